@@ -1,0 +1,1 @@
+"""Out-of-fold probabilities, on plain arrays."""

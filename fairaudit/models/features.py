@@ -1,0 +1,79 @@
+"""Context variables as the two learners want them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+
+from fairaudit.arrays import Floats, Ints
+
+_MOST_LEVELS = 5_000
+_TREE_LEVELS = 250
+
+
+def _by_frequency(codes: Ints) -> Ints:
+    """Renumber categories from the commonest down. Those seen only once or twice share the last number."""
+    counts = np.bincount(codes)
+    rank = np.argsort(np.argsort(-counts, kind="stable"))
+    return np.minimum(rank, min(_MOST_LEVELS, np.count_nonzero(counts > 2)))[codes]
+
+
+def _quantile_codes(values: Floats, bins: int) -> Ints:
+    """Bins of about equal size, after each heavily repeated value has been given one of its own."""
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) <= bins:
+        return np.searchsorted(distinct, values)
+    heavy = counts > len(values) / bins
+    light = np.cumsum(np.where(heavy, 0, counts))
+    step = np.floor((light - 0.5) * bins / max(light[-1], 1)) + np.cumsum(heavy | np.r_[False, heavy[:-1]])
+    return np.unique(step, return_inverse=True)[1][np.searchsorted(distinct, values)]
+
+
+def _standardised(values: Floats) -> Floats:
+    values = values / max(np.abs(values).max(), 1e-300)
+    low, high = np.quantile(values, [0.002, 0.998])
+    values = np.clip(values, low, high)
+    return (values - values.mean()) / (values.std() or 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    slopes: Floats  # standardised numbers
+    levels: Ints  # per row, the indicator columns that are on
+    strengths: Floats  # what "on" is worth in each column of `levels`: the less, the harder it is penalised
+    width: int  # the number of indicator columns
+    tree: Ints  # small codes
+    unordered: tuple[bool, ...]  # which columns of `tree` are categories
+
+    @staticmethod
+    def build(numbers: Sequence[Floats], categories: Sequence[Ints], length: int) -> "Features":
+        """A NaN among `numbers` is filled in, so the caller also passes a category that tells such rows apart."""
+        filled = [np.where(np.isnan(values), np.nanmedian(values), values) for values in numbers]
+        ranked = [_by_frequency(codes) for codes in categories]
+        steps = [_quantile_codes(values, int(np.clip(length ** (1 / 3) / 2, 3, 16))) for values in filled]
+        starts = np.cumsum([0] + [int(codes.max()) + 1 for codes in ranked + steps])
+
+        def side_by_side(columns: Sequence[Floats | Ints], dtype: type) -> np.ndarray:
+            matrix: np.ndarray = np.empty((length, len(columns)), dtype)
+            for position, column in enumerate(columns):
+                matrix[:, position] = column
+            return matrix
+
+        tree = [np.minimum(codes, _TREE_LEVELS) for codes in ranked] + [_quantile_codes(v, 100) for v in filled]
+        return Features(
+            slopes=side_by_side([_standardised(values) for values in filled], np.float32),
+            levels=side_by_side(ranked + steps, np.int32) + starts[:-1].astype(np.int32),
+            strengths=np.r_[np.ones(len(ranked)), np.full(len(steps), 0.5)],
+            width=int(starts[-1]),
+            tree=side_by_side(tree, np.uint8),
+            unordered=(True,) * len(ranked) + (False,) * len(filled),
+        )
+
+    def linear(self, rows: Ints) -> sp.csr_matrix:
+        """The design matrix of the logistic model, for some rows."""
+        count, slopes = len(rows), self.slopes.shape[1]
+        values = np.hstack([np.tile(self.strengths, (count, 1)), self.slopes[rows]])
+        columns = np.hstack([self.levels[rows], np.tile(self.width + np.arange(slopes, dtype=np.int32), (count, 1))])
+        starts = np.arange(count + 1) * values.shape[1]
+        return sp.csr_matrix((values.ravel(), columns.ravel(), starts), shape=(count, self.width + slopes))

@@ -1,0 +1,54 @@
+"""How well something tells two kinds of row apart."""
+
+import warnings
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_curve
+
+from fairaudit.arrays import Bools, Floats, Ints, sample
+from fairaudit.models.features import Features
+
+GIVEAWAY = 0.99  # the balanced accuracy from which a predictor fixes its target
+_FEWEST = 5  # with fewer rows of one kind, luck alone separates them
+
+
+def _too_few(target: Bools) -> bool:
+    return min(np.count_nonzero(target), np.count_nonzero(~target)) < _FEWEST
+
+
+def accuracy_of_cut(scores: Floats | Bools, target: Bools) -> float:
+    """The balanced accuracy of the best single cut-off, in either direction."""
+    if _too_few(target):
+        return 0.5
+    false_positives, true_positives, _ = roc_curve(target, scores)
+    return float(0.5 + np.abs(true_positives - false_positives).max() / 2)
+
+
+def accuracy_of_values(codes: Ints, target: Bools) -> float:
+    """The balanced accuracy of guessing each row from the other rows with its value. A tie counts half."""
+    if _too_few(target):
+        return 0.5
+    yes, no = (np.bincount(codes[side], minlength=codes.max() + 1) for side in (target, ~target))
+    recalls = [
+        own @ (np.sign((own - 1) / (own.sum() - 1) - other / other.sum()) + 1) / 2 / own.sum()
+        for own, other in ((yes, no), (no, yes))
+    ]
+    return float(np.mean(recalls))
+
+
+def separates(features: Features, probabilities: Floats, target: Bools) -> bool:
+    """Whether the context fixes the target, as the parts of a score with a pass mark do."""
+    accuracy = accuracy_of_cut(probabilities, target)
+    if accuracy >= GIVEAWAY or accuracy < 0.9:
+        return accuracy >= GIVEAWAY
+    # Out of fold, a few rows beside the pass mark always go astray. See whether a straight line gets them all.
+    rows = sample(np.arange(len(target)), 20_000, 0)
+    indicators = features.levels[rows][:, features.strengths == 1]
+    design = features.linear(rows)[:, np.r_[np.unique(indicators), features.width + np.arange(features.slopes.shape[1])]]
+    rare = min(np.count_nonzero(target[rows]), np.count_nonzero(~target[rows]))
+    if rare < 3 * design.shape[1]:  # so many coefficients would separate anything
+        return False
+    with warnings.catch_warnings(action="ignore"):
+        line = LogisticRegression(C=1e6, max_iter=500).fit(design, target[rows])
+    return accuracy_of_cut(line.decision_function(design), target[rows]) >= 0.995

@@ -1,0 +1,106 @@
+"""The two probabilities behind every like-for-like figure: p(x) of a favourable outcome, and e(x) of a category."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fairaudit.arrays import Bools, Floats, Ints
+from fairaudit.models.features import Features
+from fairaudit.models.probabilities import out_of_fold
+from fairaudit.models.separation import separates
+from fairaudit.study.classes import PROTECTED, Category
+from fairaudit.study.prepare import Study, features_of
+
+FEWEST = 10  # people in a category, for a like-for-like comparison
+MOST_CATEGORIES = 20
+_COUNTERPART_ODDS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """A category beside those it is compared with. `inside` and `e` have an entry for each of `rows`."""
+
+    category: Category
+    rows: Ints
+    inside: Bools
+    e: Floats
+
+    def counterparts(self) -> Bools:
+        """Who has people of the other side in a like situation, allowing for the sizes of the two sides."""
+        share = self.inside.mean()
+        lean = self.e / (1 - self.e) * (1 - share) / share
+        return np.where(self.inside, (lean < _COUNTERPART_ODDS) | (self.e < 0.9), (lean > 1 / _COUNTERPART_ODDS) | (self.e > 0.1))
+
+
+class Baseline:
+    """Fits each probability once, when it is first needed."""
+
+    def __init__(self, study: Study, seed: int, like: "Baseline | None" = None) -> None:
+        """Whatever does not depend on the outcomes is shared with `like`, if that is about the same people."""
+        self.study, self.seed = study, seed
+        self.features: Features
+        self._contrasts: dict[tuple[bytes, bool], Contrast]
+        if like is not None and like.seed == seed and _same_people(study, like.study):
+            self.features, self._contrasts = like.features, like._contrasts
+        else:
+            self.features, self._contrasts = features_of(study.context, len(study)), {}
+        self._p: Floats | None = None
+
+    @property
+    def p(self) -> Floats:
+        if self._p is None:
+            study, label = self.study, "Learning how the context bears on the outcome"
+            self._p = out_of_fold(self.features, study.y, np.arange(len(study)), study.cell, self.seed, label)
+        return self._p
+
+    @cached_property
+    def outcome_is_fixed(self) -> bool:
+        return "outcome" in self.study.leaks.values() or separates(self.features, self.p, self.study.y)
+
+    def contrast(self, category: Category, against_all: bool = False) -> Contrast:
+        """The category against the reference class, or against all other compared people."""
+        key = (category.cells.tobytes(), against_all)
+        if key not in self._contrasts:
+            study = self.study
+            inside = study.members(category)
+            rows = np.flatnonzero(inside | ~study.protected | against_all)
+            e = out_of_fold(self.features, inside, rows, study.cell, self.seed, "Learning who is comparable with whom")
+            self._contrasts[key] = Contrast(category, rows, inside[rows], e)
+        return self._contrasts[key]
+
+    @property
+    def pooled(self) -> Contrast:
+        return self.contrast(self.study.population.protected_class)
+
+
+def _same_people(one: Study, other: Study) -> bool:
+    return (
+        [variable.name for variable in one.context] == [variable.name for variable in other.context]
+        and np.array_equal(one.cell, other.cell)
+        and np.array_equal(one.protected, other.protected)
+        and all(np.array_equal(a.codes, b.codes) for a, b in zip(one.context, other.context, strict=True))
+    )
+
+
+def testable_categories(study: Study, only_protected: bool) -> tuple[list[Category], dict[str, str]]:
+    """The categories that get a comparison of their own, and why each of the others does not.
+
+    Of categories with the same people, the one with the shortest description stands for all.
+    """
+    classes = study.population.classes
+    sizes = np.bincount(study.cell, minlength=len(classes.sides))
+    distinct: dict[bytes, Category] = {}
+    for category in classes.categories():
+        wanted = category.side == PROTECTED if only_protected else 0 < sizes[category.cells].sum() < len(study)
+        if wanted:
+            distinct.setdefault(category.cells[sizes[category.cells] > 0].tobytes(), category)
+    tested, untested = [], {}
+    for category in sorted(distinct.values(), key=lambda category: -sizes[category.cells].sum()):
+        if sizes[category.cells].sum() < FEWEST:
+            untested[category.label] = f"fewer than {FEWEST} people"
+        elif len(tested) == MOST_CATEGORIES:
+            untested[category.label] = f"only the {MOST_CATEGORIES} largest categories are tested on their own"
+        else:
+            tested.append(category)
+    return tested, untested

@@ -1,0 +1,96 @@
+"""The like-for-like gap (double machine learning, partially linear model) and its verdict."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+from scipy import stats
+
+from fairaudit.arrays import Bools, Floats
+from fairaudit.parity.baseline import FEWEST, Baseline, Contrast
+
+FEWEST_COVERED = 0.1
+POWER = 0.8
+
+
+class Verdict(StrEnum):
+    PROTECTED_WORSE = "protected worse"
+    REFERENCE_WORSE = "reference worse"
+    NO_GAP = "no gap"
+    TOO_LITTLE_DATA = "too little data"
+    CANNOT_BE_TESTED = "cannot be tested"
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Protected minus reference favourable rate, as fractions. What cannot be tested is NaN."""
+
+    raw: float
+    estimate: float
+    low: float
+    high: float
+    verdict: Verdict
+    error: float  # the standard error
+    size: int
+    rate: float
+    reference_size: int
+    reference_rate: float
+    covered: float  # the share of the protected who have counterparts
+    reference_covered: float
+    obstacle: str | None = None  # why it cannot be tested: "no counterparts" or "outcome fixed"
+
+    @property
+    def detectable(self) -> float:
+        """The size of gap that this table would show four times in five."""
+        return float((stats.norm.ppf(0.975) + stats.norm.ppf(POWER)) * self.error)
+
+
+def estimate_gap(y: Bools, p: Floats, inside: Bools, e: Floats) -> tuple[float, float]:
+    """θ = Σ(S−e)(y−p) / Σ(S−e)², and its standard error."""
+    lean, surprise = inside - e, y - p
+    information = lean @ lean
+    theta = lean @ surprise / information
+    sandwich = lean**2 @ (surprise - theta * lean) ** 2
+    # The sandwich collapses when a small class happens to share one outcome. What p(x) expects does not.
+    expected = lean**2 @ (p * (1 - p))
+    weight = lean**2
+    effective_size = information**2 / (weight @ weight)
+    trust = effective_size / (effective_size + 50)
+    return float(theta), float(np.sqrt(trust * sandwich + (1 - trust) * expected) / information)
+
+
+def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
+    study, inside = baseline.study, contrast.inside
+    y = study.y[contrast.rows]
+    rate, reference_rate = float(y[inside].mean()), float(y[~inside].mean())
+    size, reference_size = int(inside.sum()), int((~inside).sum())
+    counterparts = contrast.counterparts() & ("class" not in study.leaks.values())
+    covered = float(counterparts[inside].mean())
+    obstacle = "no counterparts" if covered < FEWEST_COVERED else "outcome fixed" if baseline.outcome_is_fixed else None
+
+    theta, error = (np.nan, np.nan) if obstacle else estimate_gap(y, baseline.p[contrast.rows], inside, contrast.e)
+    margin = stats.t.ppf(0.975, max(min(size, reference_size) - 1, 1)) * error
+    low, high = float(np.clip(theta - margin, -1, 1)), float(np.clip(theta + margin, -1, 1))
+    if obstacle:
+        verdict = Verdict.CANNOT_BE_TESTED
+    elif min(size, reference_size) < FEWEST:
+        verdict = Verdict.TOO_LITTLE_DATA
+    elif high < 0 or low > 0:
+        verdict = Verdict.PROTECTED_WORSE if high < 0 else Verdict.REFERENCE_WORSE
+    else:
+        verdict = Verdict.TOO_LITTLE_DATA if low <= -reference_rate / 5 else Verdict.NO_GAP
+    return Gap(
+        raw=rate - reference_rate,
+        estimate=float(np.clip(theta, -1, 1)),
+        low=low,
+        high=high,
+        verdict=verdict,
+        error=error,
+        size=size,
+        rate=rate,
+        reference_size=reference_size,
+        reference_rate=reference_rate,
+        covered=covered,
+        reference_covered=float(counterparts[~inside].mean()),
+        obstacle=obstacle,
+    )

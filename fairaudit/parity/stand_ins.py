@@ -1,0 +1,78 @@
+"""Which context variables give away the sensitive one, and what each does to the gap."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sklearn.metrics import roc_auc_score
+
+from fairaudit import work
+from fairaudit.arrays import Bools, Ints, sample
+from fairaudit.parity.baseline import Baseline
+from fairaudit.parity.gap import Gap, like_for_like
+from fairaudit.study.coarsen import Variable
+from fairaudit.study.prepare import Study
+
+STRONG = 0.7  # the area under the ROC curve from which a variable is called a stand-in
+MOST_ROWS = 50_000
+
+
+@dataclass(frozen=True)
+class StandIn:
+    name: str
+    auc: float  # the chance that it tells a protected person from a reference one: 0.5 is a coin toss
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    """The gap with the whole context and without each variable, all on the same `rows` people."""
+
+    whole: Gap
+    without: dict[str, Gap]
+    rows: int
+
+
+def _held_out_auc(codes: Ints, protected: Bools) -> float:
+    """Score each half of the people by the share of the protected in the other half's rows with their value."""
+    half = np.random.default_rng(0).permutation(len(codes)) % 2 == 0
+    areas = []
+    for train in (half, ~half):
+        hits, totals = (np.bincount(codes[rows], minlength=codes.max() + 1) for rows in (train & protected, train))
+        share = (hits + protected.mean()) / (totals + 1)
+        if 0 < protected[~train].mean() < 1:
+            areas.append(roc_auc_score(protected[~train], share[codes[~train]]))
+    return max(0.5, float(np.mean(areas))) if areas else 0.5
+
+
+def rank_stand_ins(study: Study) -> tuple[StandIn, ...]:
+    rows = sample(np.arange(len(study)), 2 * MOST_ROWS, 0)
+    ranked = [
+        StandIn(v.name, _held_out_auc((v.codes if v.numbers is None else v.bins)[rows].astype(int), study.protected[rows]))
+        for v in study.context
+    ]
+    return tuple(sorted(ranked, key=lambda stand_in: -stand_in.auc))
+
+
+def _on_rows(variable: Variable, rows: Ints) -> Variable:
+    numbers = None if variable.numbers is None or np.isnan(variable.numbers[rows]).all() else variable.numbers[rows]
+    return replace(variable, codes=variable.codes[rows], numbers=numbers, bins=variable.bins[rows])
+
+
+def _thinned(study: Study, seed: int) -> Study:
+    sides = (np.flatnonzero(side) for side in (study.protected, ~study.protected))
+    rows = np.sort(np.concatenate([sample(side, max(2_000, MOST_ROWS * len(side) // len(study)), seed) for side in sides]))
+    arrays = {name: getattr(study, name)[rows] for name in ("rows", "y", "protected", "cell")}
+    return replace(study, context=tuple(_on_rows(variable, rows) for variable in study.context), **arrays)
+
+
+def gap_without_each(baseline: Baseline) -> Sensitivity:
+    """Refit both models once per variable. A large table is sampled."""
+    if len(baseline.study) > MOST_ROWS:
+        baseline = Baseline(_thinned(baseline.study, baseline.seed), baseline.seed)
+    study, without = baseline.study, {}
+    for done, variable in enumerate(study.context):
+        with work.stage(f"The gap without variable {done + 1} of {len(study.context)}", done, len(study.context)):
+            context = tuple(other for other in study.context if other is not variable)
+            leaks = {name: what for name, what in study.leaks.items() if name != variable.name}
+            reduced = Baseline(replace(study, context=context, leaks=leaks), baseline.seed)
+            without[variable.name] = like_for_like(reduced, reduced.pooled)
+    return Sensitivity(like_for_like(baseline, baseline.pooled), without, len(study))

@@ -1,0 +1,1 @@
+"""The question, and the arrays prepared from a table to answer it."""

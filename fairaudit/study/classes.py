@@ -1,0 +1,189 @@
+"""The categories of the sensitive columns, and which are protected and which the reference."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fairaudit.arrays import Bools, Ints, joint_rank, one_row_each
+from fairaudit.errors import InputError, quoted
+from fairaudit.study.coarsen import bands, given_edges
+from fairaudit.study.question import JOINER, Question
+from fairaudit.tables.columns import Column, Columns, fold
+
+PROTECTED, REFERENCE, NEITHER, MIXED = "protected", "reference", "neither", "mixed"
+MOST_CATEGORIES = 10_000
+_MOST_CODES = 25  # a numeric column with more values than this is a measurement, not a list of codes
+
+
+@dataclass(frozen=True, eq=False)
+class Category:
+    """A value of one sensitive column, a combination of values, or a whole class."""
+
+    conditions: Mapping[str, str]
+    cells: Ints  # the combinations that it covers
+    side: str = NEITHER
+
+    @property
+    def label(self) -> str:
+        return JOINER.join(self.conditions.values())
+
+
+@dataclass(frozen=True, eq=False)
+class Attribute:
+    """A sensitive column as categories. `codes` has one entry per table row, -1 where it is unknown."""
+
+    column: Column
+    codes: Ints
+    labels: tuple[str, ...]
+    banded: bool
+
+    def find(self, value: str) -> int | None:
+        if not self.banded:
+            return self.column.find(value)
+        labels = [fold(label) for label in self.labels]
+        return labels.index(fold(value)) if fold(value) in labels else None
+
+
+def read_attributes(columns: Columns, question: Question) -> list[Attribute]:
+    attributes = []
+    for name in question.sensitive:
+        column = columns.usable(name)
+        unknown = np.isin(column.codes, [code for code in map(column.find, question.unknown) if code is not None])
+        if name in question.bins:
+            band, labels = bands(column, column.numbers, given_edges(column, question.bins[name]), name_single=False)
+            codes = np.r_[band, np.full(len(column.words) + 1, -1)][column.codes]
+        elif len(column.numbers) > _MOST_CODES and not (question.protected or question.reference):
+            raise InputError(
+                f"The sensitive column “{name}” has {len(column.numbers):,} different numbers. Give it a cut-off, such "
+                "as 40 for age (--bins), or make its kind “category” if the numbers are codes."
+            )
+        else:
+            _check_count(column.levels, [name])
+            codes, labels = column.codes, [column.label(code) for code in range(column.levels)]
+        attributes.append(Attribute(column, np.where(unknown, -1, codes), tuple(labels), name in question.bins))
+    return attributes
+
+
+def _check_count(count: int, names: Sequence[str]) -> None:
+    if count > MOST_CATEGORIES:
+        raise InputError(
+            f"{quoted(names)} gives {count:,} categories, and the limit is {MOST_CATEGORIES:,}. "
+            "A sensitive column sorts people into a few groups, as sex or race does."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """A cell is one combination of the sensitive columns' values; each cell is on one side."""
+
+    attributes: tuple[Attribute, ...]
+    cell: Ints  # per table row; -1 if any sensitive value is unknown
+    values: Ints  # per cell, its code in each attribute
+    sides: np.ndarray  # per cell
+
+    @staticmethod
+    def of(attributes: Sequence[Attribute], decided: Ints) -> "Classes":
+        """The cells that occur among the rows `decided`, on no side yet."""
+        codes = np.column_stack([attribute.codes for attribute in attributes])
+        known = decided[(codes[decided] >= 0).all(axis=1)]
+        ranks = joint_rank(codes[known].T, len(known))
+        cell = np.full(len(codes), -1)
+        cell[known] = ranks
+        values = codes[known[one_row_each(ranks)]]
+        names = [attribute.column.name for attribute in attributes]
+        _check_count(len(values), names)
+        if len(values) < 2:
+            raise InputError(
+                f"Among the rows with an outcome, {quoted(names)} has {'only one' if len(values) else 'no'} category, "
+                "so there is nobody to compare. Choose another sensitive column or cut-off, or widen the filter."
+            )
+        return Classes(tuple(attributes), cell, values, np.full(len(values), NEITHER, object))
+
+    def side_of(self, cells: Ints) -> str:
+        sides = set(self.sides[cells])
+        return str(sides.pop()) if len(sides) == 1 else MIXED if sides else NEITHER
+
+    def category(self, codes: Mapping[int, int]) -> Category:
+        """The category with the given code in each of some attributes."""
+        cells = np.flatnonzero((self.values[:, list(codes)] == list(codes.values())).all(axis=1))
+        conditions = {self.attributes[a].column.name: self.attributes[a].labels[code] for a, code in codes.items()}
+        return Category(conditions, cells, self.side_of(cells))
+
+    def combinations(self) -> list[Category]:
+        return [self.category(dict(enumerate(values))) for values in self.values]
+
+    def categories(self) -> list[Category]:
+        """Each column's values, then their combinations."""
+        single = [self.category({a: code}) for a, codes in enumerate(self.values.T) for code in np.unique(codes)]
+        return single + (self.combinations() if len(self.attributes) > 1 else [])
+
+    def whole(self, side: str) -> Category:
+        """A class as one category, under its shortest description."""
+        cells = np.flatnonzero(self.sides == side)
+        for category in self.categories():
+            if np.array_equal(category.cells, cells):
+                return category
+        inside = [c for c in self.categories() if c.side == side]
+        parts = [c for c in inside if len(c.conditions) == 1]
+        covered = np.concatenate([[-1], *(c.cells for c in parts)])
+        parts += [c for c in inside if len(c.conditions) > 1 and c.cells[0] not in covered]
+        others = np.flatnonzero(self.sides != side)
+        rest = [c for c in self.categories() if np.array_equal(c.cells, others)] if len(parts) > 2 else []
+        labels = [c.label for c in parts[:5]] + ([f"{len(parts) - 5:,} more"] if len(parts) > 5 else [])
+        names = {name for c in (rest[:1] or parts) for name in c.conditions}
+        key = JOINER.join(a.column.name for a in self.attributes if a.column.name in names)
+        return Category({key: f"not {rest[0].label}" if rest else " or ".join(labels)}, cells, side)
+
+    def _code_of(self, text: str) -> dict[int, int]:
+        """Read `Black` or `race=Black` as a code of one attribute."""
+        found = {a: code for a, attribute in enumerate(self.attributes) if (code := attribute.find(text)) is not None}
+        name, _, value = text.partition("=")
+        for a, attribute in enumerate(self.attributes):
+            if not found and fold(name) == fold(attribute.column.name) and (code := attribute.find(value)) is not None:
+                return {a: code}
+        return found
+
+    def _select(self, text: str) -> Ints:
+        found, parts = self._code_of(text), [self._code_of(part) for part in text.split(JOINER.strip())]
+        names = quoted(attribute.column.name for attribute in self.attributes)
+        if not found and len(parts) == len(self.attributes) and all(a in part for a, part in enumerate(parts)):
+            found = {a: part[a] for a, part in enumerate(parts)}
+        elif any(len(part) > 1 for part in ([found] if found else parts)):
+            example = f"{self.attributes[0].column.name}={text}"
+            raise InputError(f"“{text}” is a value of more than one of {names}. Say which, as in “{example}”.")
+        elif not found and all(parts):
+            found = {a: code for part in parts for a, code in part.items()}
+        if not found:
+            choices = quoted(category.label for category in self.categories())
+            hint = " A range of numbers needs a cut-off (--bins)." if any(map(_unbanded, self.attributes)) else ""
+            raise InputError(f"“{text}” is not a value of {names}. Choose among {choices}.{hint}")
+        return self.category(found).cells
+
+    def _selected(self, texts: Sequence[str]) -> Bools:
+        chosen = np.zeros(len(self.values), bool)
+        for text in texts:
+            chosen[self._select(text)] = True
+        return chosen
+
+    def with_sides(self, question: Question, people: Ints) -> "Classes":
+        """Put the cells on their sides. `people` lists a table row once for each person in it."""
+        protected, reference = self._selected(question.protected), self._selected(question.reference)
+        if not question.protected and not question.reference:
+            reference[np.bincount(self.cell[people] + 1)[1:].argmax()] = True
+        if not question.protected:
+            protected = ~reference
+        elif not question.reference:
+            reference = ~protected
+        if (both := protected & reference).any():
+            labels = quoted(category.label for category in np.array(self.combinations())[both])
+            raise InputError(f"{labels} is in both the protected and the reference class. Take it out of one.")
+        for side, cells, named in ((PROTECTED, protected, question.protected), (REFERENCE, reference, question.reference)):
+            if not cells.any():
+                why = f"no row of {quoted(named)} has an outcome" if named else "the other class holds every category"
+                raise InputError(f"The {side} class is empty: {why}. Choose other categories.")
+        return replace(self, sides=np.select([protected, reference], [PROTECTED, REFERENCE], NEITHER).astype(object))
+
+
+def _unbanded(attribute: Attribute) -> bool:
+    return attribute.column.ordered and not attribute.banded

@@ -1,0 +1,137 @@
+"""Context variables: each row's own value, and the bin that rules and matching use."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from fairaudit.arrays import Floats, Ints
+from fairaudit.errors import InputError
+from fairaudit.tables.columns import Column
+
+BINS = 4
+MOST_BINS = 60
+_HEAVY = 0.3  # a value with this share of the rows gets a bin of its own
+_RARE = 0.005
+_ALWAYS_KEPT = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    name: str
+    codes: Ints  # each row's value, uncoarsened
+    numbers: Floats | None  # each row's number, NaN for a blank or a word; None for a column of categories
+    bins: Ints
+    labels: tuple[str, ...]  # of the bins
+    edges: tuple[str, ...] = ()  # where the bins of a numeric column start
+    merged: int = 0  # how many rare values share one bin
+
+    def words(self) -> Ints:
+        """Codes for what is not a number: all numbers are 0, and each blank or word has a code of its own."""
+        if self.numbers is None:
+            return self.codes
+        return np.unique(np.where(np.isnan(self.numbers), self.codes + 1, 0), return_inverse=True)[1]
+
+
+def _roundest(low: float, high: float, target: float) -> float:
+    """The number with the fewest digits in (low, high], and nearest to the target among those."""
+    power = int(np.floor(np.log10(max(abs(low), abs(high), 1e-300)))) + 1
+    for exponent in range(power, power - 17, -1):
+        for step in (10.0**exponent, 10.0**exponent / 2):
+            first, last = np.floor(low / step + 1e-9) + 1, np.floor(high / step + 1e-9)
+            if first <= last:
+                return float(f"{np.clip(np.round(target / step), first, last) * step:.15g}") + 0.0
+    return high
+
+
+def quantile_edges(numbers: Floats, counts: Ints) -> list[float]:
+    """Round numbers near the quartiles of distinct `numbers`, leaving a heavily repeated value on its own."""
+    if len(numbers) <= BINS + 2:
+        return [float(number) for number in numbers[1:]]
+    heavy = counts >= _HEAVY * counts.sum()
+    edges = set()
+    for place in np.flatnonzero(heavy):
+        edges |= {float(numbers[i]) for i in (place, place + 1) if 0 < i < len(numbers)}
+    pieces = max(2, BINS - 2 * int(heavy.sum()))
+    rest, share = numbers[~heavy], np.cumsum(counts[~heavy]) / counts[~heavy].sum()
+    for quantile in np.arange(1, pieces) / pieces:
+        low, target, high = rest[np.searchsorted(share, [quantile - 0.04, quantile, quantile + 0.04])]
+        if low == high:  # one value spans the quantile: cut on its nearer side
+            place = int(np.searchsorted(rest, low))
+            place -= int(place > 0 and quantile - share[place - 1] < share[place] - quantile)
+            low, high = rest[place], rest[min(place + 1, len(rest) - 1)]
+        if low < high:
+            edges.add(_roundest(low, high, target))
+    return sorted(edges)
+
+
+def given_edges(column: Column, texts: Sequence[str]) -> list[float]:
+    if not column.ordered:
+        raise InputError(f"“{column.name}” holds neither numbers nor dates, so it cannot be cut into bins.")
+    if len(texts) >= MOST_BINS:
+        raise InputError(f"“{column.name}” can have at most {MOST_BINS} bins. Give fewer edges.")
+    edges = [column.number(text) for text in texts]
+    for text, edge in zip(texts, edges, strict=True):
+        if np.isnan(edge):
+            raise InputError(f"The cut-off “{text}” for “{column.name}” is not a {column.kind}.")
+    return sorted(set(edges))
+
+
+def bands(column: Column, numbers: Floats, edges: Sequence[float], name_single: bool) -> tuple[Ints, list[str]]:
+    """The band of each of the distinct `numbers`, and the labels of the bands in use. An edge starts a band."""
+    used, band = np.unique(np.searchsorted(edges, numbers, side="right"), return_inverse=True)
+    whole = bool(np.all(numbers % 1 == 0))
+    below, onward = ("before {}", "from {}") if column.kind == "date" else ("under {}", "{} and over")
+    spans = list(pairwise([-np.inf, *edges, np.inf]))
+    labels = []
+    for place, (low, high) in enumerate(spans[i] for i in used):
+        inside = numbers[band == place]
+        if name_single and len(inside) == 1:
+            labels.append(column.spell(inside[0]))
+        elif np.isinf(low):
+            labels.append("any number" if np.isinf(high) else below.format(column.spell(high)))
+        elif np.isinf(high):
+            labels.append(onward.format(column.spell(low)))
+        elif whole:
+            labels.append(f"{column.spell(np.ceil(low))} to {column.spell(np.ceil(high) - 1)}")
+        else:
+            labels.append(f"{column.spell(low)} to under {column.spell(high)}")
+    return band, labels
+
+
+def _common(counts: Ints, total: int) -> Ints:
+    """The values that keep a bin of their own."""
+    order = np.argsort(-counts, kind="stable")
+    kept = int(np.clip(np.count_nonzero(counts >= _RARE * total), _ALWAYS_KEPT, MOST_BINS))
+    return np.sort(order if len(order) <= kept + 1 else order[:kept])
+
+
+def coarsen(column: Column, rows: Ints, edges: Sequence[str] | None) -> Variable:
+    """A column on the given rows, binned at `edges` or by default."""
+    blank = column.levels  # sorted last
+    own = np.where(column.codes[rows] < 0, blank, column.codes[rows])
+    counts = np.bincount(own, minlength=blank + 1)
+    present = np.flatnonzero(counts)
+    codes = (np.cumsum(counts > 0) - 1).astype(np.int32)[own]
+    counts = counts[present]
+    numeric = int(np.searchsorted(present, len(column.numbers)))
+    numbers = column.numbers[present[:numeric]]
+    cuts = quantile_edges(numbers, counts[:numeric]) if edges is None else given_edges(column, edges)
+    band, labels = bands(column, numbers, cuts, name_single=True)
+
+    common = _common(counts[numeric:], len(rows))
+    word_bin = np.full(len(present) - numeric, len(labels) + len(common))
+    word_bin[common] = len(labels) + np.arange(len(common))
+    labels += [column.label(-1 if code == blank else code) for code in present[numeric:][common]]
+    if merged := len(word_bin) - len(common):
+        labels.append(f"({merged:,} rare values)")
+    return Variable(
+        name=column.name,
+        codes=codes,
+        numbers=column.values()[rows] if numeric else None,
+        bins=np.concatenate([band, word_bin]).astype(np.uint8)[codes],
+        labels=tuple(labels),
+        edges=tuple(map(column.spell, cuts)),
+        merged=merged,
+    )

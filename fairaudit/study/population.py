@@ -1,0 +1,168 @@
+"""Sort a table's people by the question: who has an outcome, who is in which class, who is left out and why."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from fairaudit.arrays import Bools, Ints
+from fairaudit.errors import InputError, counted, quoted
+from fairaudit.study.classes import NEITHER, PROTECTED, REFERENCE, Category, Classes, read_attributes
+from fairaudit.study.outcome import filtered_rows, outcome_notes, people_per_row, read_outcome, read_truth
+from fairaudit.study.question import Question
+from fairaudit.study.screen import unfit_columns
+from fairaudit.tables.columns import Columns
+from fairaudit.tables.format import row_numbers
+
+
+@dataclass(frozen=True, eq=False)
+class Population:
+    """A *row* here is a position in `columns.table`, the filtered table. Lists of people repeat a counted row."""
+
+    question: Question  # with the table's own column names
+    columns: Columns
+    positions: Ints  # of each row in the whole table
+    favourable: Bools  # per row
+    cutoff: float | None
+    truth: Ints | None  # per row
+    classes: Classes
+    decided: Ints  # the people with an outcome
+    compared: Ints  # those of them who are in either class
+    left_out: dict[str, int]  # reason -> people
+    notes: tuple[str, ...]
+
+    @cached_property
+    def protected(self) -> Bools:
+        """Per row."""
+        return np.r_[self.classes.sides == PROTECTED, False][self.classes.cell]
+
+    @cached_property
+    def protected_class(self) -> Category:
+        return self.classes.whole(PROTECTED)
+
+    @cached_property
+    def reference_class(self) -> Category:
+        return self.classes.whole(REFERENCE)
+
+    @cached_property
+    def candidates(self) -> list[str]:
+        """The columns that have no other role."""
+        return [name for name in self.columns.names if name not in roles(self.question)]
+
+    @cached_property
+    def unfit(self) -> dict[str, str]:
+        """Why each candidate that is not in the default context is left out of it."""
+        rows = self.compared
+        return unfit_columns(self.columns, self.candidates, rows, self.favourable[rows], self.protected[rows])
+
+
+def roles(question: Question) -> dict[str, str]:
+    """The columns that cannot be context, with the role that each has."""
+    named = [(question.outcome, "the outcome"), *((name, "a sensitive column") for name in question.sensitive)]
+    optional = {"the true outcome": question.truth, "the count column": question.count, "the ID": question.id_column}
+    named += [(name, role) for role, name in optional.items() if name is not None]
+    taken: dict[str, str] = {}
+    for name, role in named:
+        if taken.setdefault(name, role) != role:
+            raise InputError(f"“{name}” cannot be both {taken[name]} and {role}. Give it one role.")
+    for name, role in [(name, "context") for name in question.context or ()] + [(str(question.by), "the breakdown")]:
+        if name in taken and (role == "context" or question.by is not None):
+            raise InputError(f"“{name}” cannot be both {taken[name]} and {role}. Give it one role.")
+    return taken
+
+
+def resolved(question: Question, columns: Columns) -> Question:
+    """The question under the table's own column names. A missing column is an error."""
+    own = columns.resolve
+
+    def optional(name: str | None) -> str | None:
+        return None if name is None else own(name)
+
+    question = replace(
+        question,
+        outcome=own(question.outcome),
+        sensitive=tuple(map(own, question.sensitive)),
+        context=None if question.context is None else tuple(map(own, question.context)),
+        bins={own(name): edges for name, edges in question.bins.items()},
+        kinds={own(name): kind for name, kind in question.kinds.items()},
+        where={own(name): values for name, values in question.where.items()},
+        by=optional(question.by),
+        count=optional(question.count),
+        id_column=optional(question.id_column),
+        truth=optional(question.truth),
+    )
+    roles(question)
+    return question
+
+
+def _repeated_ids(columns: Columns, question: Question) -> list[str]:
+    if question.id_column is None:
+        return []
+    column = columns[question.id_column]
+    repeated = np.flatnonzero(column.counts() > 1)
+    if not len(repeated):
+        return []
+    return [
+        f"{counted(len(repeated), 'ID')} in “{column.name}” occur{'s' * (len(repeated) == 1)} more than once. Each row "
+        "is counted as a different person, so if people repeat, the intervals are too narrow."
+    ]
+
+
+def _check_both_outcomes(favourable: Bools, question: Question) -> None:
+    if favourable.all() or not favourable.any():
+        remedy = "Choose other favourable values" if question.cutoff is None else "Move the cut-off"
+        raise InputError(
+            f"Every compared row has {'a favourable' if favourable.any() else 'an unfavourable'} outcome in "
+            f"“{question.outcome}”, so there is no difference to audit. {remedy}, or choose another outcome."
+        )
+
+
+def narrowed(columns: Columns, question: Question) -> tuple[Columns, Ints]:
+    """The filtered table, read afresh so that it is audited exactly as a file of only its rows would be."""
+    positions = filtered_rows(columns, question)
+    whole = len(positions) == len(columns.table)
+    return columns if whole else Columns(columns.table.iloc[positions], question.kinds), positions
+
+
+def sort_people(columns: Columns, question: Question) -> Population:
+    """`columns` must have been made with the question's kinds."""
+    if columns.table.empty:
+        raise InputError("The table has no rows of decisions.")
+    question = resolved(question, columns)
+    numbers = row_numbers(columns.table)
+    columns, positions = narrowed(columns, question)
+    people = np.repeat(np.arange(len(positions)), people_per_row(columns, question, numbers[positions]))
+    outcome = columns.usable(question.outcome)
+    favourable, undecided, cutoff = read_outcome(outcome, question, people)
+    left_out = {f"rows outside the filter on {quoted(question.where)}": len(numbers) - len(positions)}
+    left_out |= {reason: int(rows[people].sum()) for reason, rows in undecided.items()}
+    decided = people[~np.any(list(undecided.values()), axis=0)[people]]
+    if not len(decided):
+        raise InputError(f"No row has an outcome in “{outcome.name}” that can be audited. Choose another outcome.")
+    _check_both_outcomes(favourable[decided], question)
+
+    classes = Classes.of(read_attributes(columns, question), decided).with_sides(question, decided)
+    cell = classes.cell[decided]
+    neither = (cell >= 0) & (classes.sides == NEITHER)[cell]
+    left_out[f"unknown {' or '.join(f'“{name}”' for name in question.sensitive)}"] = int((cell < 0).sum())
+    left_out["in neither class"] = int(neither.sum())
+    compared = decided[(cell >= 0) & ~neither]
+    _check_both_outcomes(favourable[compared], question)
+
+    notes = outcome_notes(outcome, question, compared[~favourable[compared]]) + _repeated_ids(columns, question)
+    if absent := [v for v in question.unknown if all(a.column.find(v) is None for a in classes.attributes)]:
+        notes.append(f"{quoted(absent)} was to be read as unknown, but no sensitive column holds it.")
+    notes += [note for name in (question.outcome, *question.sensitive) for note in columns[name].notes]
+    return Population(
+        question=question,
+        columns=columns,
+        positions=positions,
+        favourable=favourable,
+        cutoff=cutoff,
+        truth=read_truth(columns, question),
+        classes=classes,
+        decided=decided,
+        compared=compared,
+        left_out={reason: count for reason, count in left_out.items() if count},
+        notes=tuple(notes),
+    )

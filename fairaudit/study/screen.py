@@ -1,0 +1,114 @@
+"""Which columns are fit to be context, and why the others are not."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from fairaudit import work
+from fairaudit.arrays import Bools, Ints, joint_rank, sample
+from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut, accuracy_of_values
+from fairaudit.tables.columns import Column, Columns, fold
+
+_ID_WORDS = {"id", "uuid", "guid", "key", "ref", "no", "nr", "num", "number", "index", "row", "rownames", "unnamed", "ssn"}
+_WEIGHT = re.compile(r"wgt|(sampl\w*|survey|fairness) ?weight|pweight")
+_TRAITS = {"sex", "gender", "race", "ethnicity", "ethnic", "religion", "age", "disability", "disabled", "marital"}
+_TRAITS |= {"nationality", "native", "citizenship", "pregnant", "pregnancy", "veteran", "orientation", "caste", "birth"}
+
+
+def name_words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+
+
+def is_protected_trait(name: str) -> bool:
+    return not _TRAITS.isdisjoint(name_words(name))
+
+
+def without_variety(column: Column, rows: Ints) -> str | None:
+    codes = column.codes[rows]
+    if codes.min() != codes.max():
+        return None
+    return "it has no values" if codes[0] < 0 else "it has the same value in every row"
+
+
+def is_identifier(column: Column, rows: Ints) -> bool:
+    """`rows` are distinct table rows."""
+    counts = np.bincount(column.codes[rows] + 1)[1:]
+    filled, distinct = counts.sum(), np.count_nonzero(counts)
+    words = name_words(column.name) or [""]
+    if words[-1] in ("id", "uuid", "guid") and distinct > filled / 5 and distinct > 10:
+        return True
+    if column.kind == "number":
+        whole = bool(np.all(column.numbers % 1 == 0))
+        serial = len(rows) >= 30 and distinct == len(rows) and np.ptp(column.numbers) < 1.1 * len(column.codes)
+        named = not _ID_WORDS.isdisjoint(words) and distinct >= 0.95 * filled
+        return bool(whole and (serial or named))
+    return column.kind != "date" and distinct > max(filled / 2, min(20, len(rows) - 1))
+
+
+def gives_away(column: Column, rows: Ints, target: Bools) -> bool:
+    """Whether the column's values, a cut-off on them, or its blanks alone predict the target."""
+    codes = column.codes[rows]
+    if max(accuracy_of_values(codes + 1, target), accuracy_of_values((codes < 0).astype(int), target)) >= GIVEAWAY:
+        return True
+    if not column.ordered:
+        return False
+    number = (codes >= 0) & (codes < len(column.numbers))
+    return any(accuracy_of_cut(np.where(number, codes, end), target) >= GIVEAWAY for end in {-1, column.levels})
+
+
+def leak(column: Column, rows: Ints, favourable: Bools, protected: Bools) -> str | None:
+    """Which of "class" and "outcome" the column gives away, if either."""
+    order = np.lexsort((favourable, protected, column.codes[rows])) if len(rows) > 100_000 else np.arange(len(rows))
+    some = order[sample(np.arange(len(rows)), 100_000, 0)]
+    for what, target in (("class", protected), ("outcome", favourable)):
+        if gives_away(column, rows[some], target[some]):
+            return what
+    return None
+
+
+LEAKS = {
+    "class": "it gives away who is in the protected class, so nobody would have a counterpart",
+    "outcome": "it fixes the outcome: it is the decision in another form, or was filled in after it",
+}
+
+
+def _unfit(column: Column, rows: Ints, distinct_rows: Ints, favourable: Bools, protected: Bools) -> str | None:
+    if reason := without_variety(column, rows):
+        return reason
+    if what := leak(column, rows, favourable, protected):
+        return LEAKS[what]
+    # In an aggregated file a few rows stand for many people, and most of their values may well differ.
+    if is_identifier(column, distinct_rows) and len(rows) < 2 * len(distinct_rows):
+        wordy = len(column.words) and column.words[:1000].str.count(" ").to_numpy().mean() >= 3
+        return "it looks like free text" if wordy else "it looks like an identifier: most rows have their own value"
+    if column.kind == "number" and _WEIGHT.search(" ".join(name_words(column.name))):
+        return "it looks like a sampling weight, which says nothing about the person"
+    return None
+
+
+def unfit_columns(
+    columns: Columns, names: Sequence[str], rows: Ints, favourable: Bools, protected: Bools
+) -> dict[str, str]:
+    """The reason for each of `names` that should not be context by default."""
+    reasons = {}
+    distinct_rows = np.unique(rows)
+    for done, name in enumerate(names):
+        work.report("Looking over the columns", done / len(names))
+        if reason := _unfit(columns[name], rows, distinct_rows, favourable, protected):
+            reasons[name] = reason
+    first_of_its_shape: dict[bytes, list[str]] = {}
+    for name in sorted(set(names) - set(reasons), key=lambda name: (not columns[name].ordered, fold(name), name)):
+        codes = columns[name].codes[rows] + 1
+        counts = np.bincount(codes)
+        counts = np.sort(counts[counts > 0])
+        if len(counts) > len(rows) / 5:  # columns of mostly distinct values pair off by luck
+            continue
+        peers = first_of_its_shape.setdefault(counts.tobytes(), [])
+        for peer in peers[:20]:
+            if joint_rank([codes, columns[peer].codes[rows] + 1], len(rows)).max() + 1 == len(counts):
+                reasons[name] = f"it says the same as “{peer}”"
+                break
+        else:
+            peers.append(name)
+    return reasons

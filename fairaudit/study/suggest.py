@@ -1,0 +1,41 @@
+"""First guesses at a question, for the user to confirm."""
+
+from fairaudit.study.screen import name_words
+from fairaudit.tables.columns import NO_VALUE, Column, Columns, fold
+
+_OUTCOMES = "outcome decision hired approved admitted admit accepted selected promoted granted result status label"
+_OUTCOMES += " target callback call offer income class"
+_SENSITIVE = "race ethnicity ethnic sex gender religion disability nationality age"
+_GOOD = "yes y true 1 hired approved admitted accepted selected promoted granted offer offered pass passed good >50k"
+_BAD_OUTCOMES = {"denied", "rejected", "refused", "declined", "default", "fired", "dismissed", "failed"}
+_UNDECIDED = NO_VALUE | {"pending", "withdrawn", "incomplete", "cancelled", "canceled", "in progress", "unknown"}
+_UNSTATED = NO_VALUE | {"unknown", "not stated", "not disclosed", "undisclosed", "prefer not to say", "not specified"}
+
+
+def _named(columns: Columns, words: str) -> list[str]:
+    parts = {name: name_words(name) for name in columns.names}
+    return [name for word in words.split() for name in columns.names if word in parts[name]]
+
+
+def suggest_outcome(columns: Columns) -> str | None:
+    likely = [name for name in _named(columns, _OUTCOMES) if 2 <= columns[name].levels <= 6]
+    return next((name for name in [*likely, columns.names[-1]] if 2 <= columns[name].levels <= 6), None)
+
+
+def suggest_favourable(column: Column) -> list[str]:
+    """Nothing where a guess could well be the wrong way round."""
+    if not _BAD_OUTCOMES.isdisjoint(name_words(column.name)) or (column.ordered and column.find("0") is None):
+        return []
+    return [label for label in column.commonest(20) if fold(label) in _GOOD.split()]
+
+
+def suggest_left_out(column: Column) -> list[str]:
+    return [label for label in column.commonest(20) if fold(label) in _UNDECIDED]
+
+
+def suggest_sensitive(columns: Columns, outcome: str | None) -> list[str]:
+    return [name for name in _named(columns, _SENSITIVE) if name != outcome and columns[name].levels > 1][:1]
+
+
+def suggest_unknown(column: Column) -> list[str]:
+    return [label for label in column.commonest(50) if fold(label) in _UNSTATED]

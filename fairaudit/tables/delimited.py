@@ -1,0 +1,103 @@
+"""CSV and TSV: from bytes to a grid of text."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import charset_normalizer
+import pandas as pd
+
+from fairaudit.errors import InputError, counted
+from fairaudit.limits import MAX_BYTES, MAX_ROWS, check_size
+from fairaudit.tables.format import Format
+from fairaudit.tables.grid import OTHER_ROWS, gather
+
+SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
+_CHOOSE_ENCODING = "Choose the file's encoding on the Data page, or with --encoding."
+csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+
+
+def _encoding(raw: bytes) -> str:
+    match = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if match is None:
+        raise InputError(f"The file is not text in UTF-8, UTF-16 or Windows-1252. {_CHOOSE_ENCODING}")
+    return match.encoding
+
+
+def _separator(lines: list[str]) -> str:
+    """The separator that cuts the most lines into the same number of cells."""
+
+    def regularity(separator: str) -> tuple[int, int]:
+        widths = Counter(len(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        return max(((times, width) for width, times in widths.items() if width > 1), default=(0, 0))
+
+    return max(SEPARATORS, key=regularity)
+
+
+def _learn_style(lines: list[str], separator: str | None, source: Format) -> None:
+    declared = re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE)
+    source.separator_line = bool(declared)
+    separator = next((mark for mark, word in SEPARATORS.items() if word == separator), separator)
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
+        raise InputError(f"The separator must be one character, or comma, semicolon, tab or bar; not “{separator}”.")
+    mark = source.separator = separator or (declared[1] if declared else _separator(lines))
+    rows = [line.rstrip("\r\n") for line in lines[source.separator_line :] if mark in line]
+    outside_quotes = [re.sub(r'"(?:[^"]|"")*"', "\0", row) for row in rows]
+    source.padded = bool(rows) and all(mark not in row.rstrip(mark).replace(mark + " ", "") for row in outside_quotes)
+    source.quote_all = bool(rows) and all(set(row) <= {"\0", mark, " "} for row in outside_quotes)
+    ending = re.search(r"\r\n|\r|\n", lines[0])
+    source.line_end = ending[0] if ending else "\n"
+
+
+def _records(lines: Iterable[str], source: Format, widths: Counter[int]) -> Iterator[list[str]]:
+    reader = csv.reader(lines, delimiter=source.separator, skipinitialspace=source.padded, strict=True)
+    start = 0
+    try:
+        for row in islice(reader, int(source.separator_line), None):
+            start = reader.line_num
+            widths[len(row)] += 1
+            yield row
+    except csv.Error as error:
+        raise InputError(
+            f"The row that starts at line {start + 1:,} has a quotation mark that is not closed, or text after a "
+            "closing one. Mend that line, or save the file again from a spreadsheet."
+        ) from error
+
+
+def read_delimited(raw: bytes, source: Format, encoding: str | None, separator: str | None) -> pd.DataFrame:
+    """The file's rows as a grid. What is learnt about its style goes into `source`."""
+    source.kind = "CSV"
+
+    def lines() -> io.TextIOWrapper:
+        return io.TextIOWrapper(io.BytesIO(raw), source.encoding, newline="")
+
+    if b'"' not in raw:
+        check_size(rows=raw.count(b"\n") // 2)  # even if every other line is empty
+    try:
+        source.encoding = encoding or _encoding(raw)
+        if codecs.lookup(source.encoding).name == "utf-8" and raw.startswith(codecs.BOM_UTF8):
+            source.encoding = "utf_8_sig"
+        head = list(islice(lines(), 200))
+        if not head:
+            return pd.DataFrame()
+        _learn_style(head, separator, source)
+        if max(raw.count(b"\n"), raw.count(b"\r")) > MAX_ROWS:  # count first, so that a refusal costs no memory
+            filled = filter(any, _records(lines(), source, Counter()))
+            check_size(rows=sum(1 for _ in islice(filled, MAX_ROWS + OTHER_ROWS + 1)) - OTHER_ROWS)
+        widths: Counter[int] = Counter()
+        grid = gather(_records(lines(), source, widths))
+    except LookupError as error:
+        raise InputError(f"“{encoding}” is not the name of an encoding. Try utf-8, cp1252 or utf-16.") from error
+    except UnicodeError as error:
+        raise InputError(f"The file is not text in the encoding {source.encoding}. {_CHOOSE_ENCODING}") from error
+    usual = source.width = max(widths, key=lambda width: (width > 1, widths[width], -width), default=0)
+    if short := sum(times for width, times in widths.items() if max(1, usual // 2) < width < usual):
+        source.notes.append(
+            f"{counted(short, 'line')} with fewer than the usual {usual} cells: the last cells are read as blank. "
+            "If a cell is missing from the middle of such a line, its other values are in the wrong columns."
+        )
+    return grid

@@ -1,0 +1,63 @@
+"""How a table was written, so that it can be explained to the user and written back the same way."""
+
+import json
+from dataclasses import asdict, dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.arrays import Ints
+
+_KEY = "fairaudit"
+
+
+@dataclass
+class Format:
+    """Travels in `DataFrame.attrs` as plain JSON values."""
+
+    name: str = ""
+    sha256: str = ""
+    kind: str = "DataFrame"
+    encoding: str = "utf_8"
+    separator: str = ","
+    padded: bool = False  # a space follows each separator
+    quote_all: bool = False
+    line_end: str = "\n"
+    separator_line: bool = False  # the file opens with Excel's "sep=;"
+    width: int = 0  # the usual number of cells on a line of a text file
+    decimal: str | None = "."  # None when nothing in the file settles it
+    decimal_stated: bool = False
+    day_first: bool | None = None
+    sheet: str | None = None
+    sheets: list[str] = field(default_factory=list)
+    cell_types: dict[str, str] = field(default_factory=dict)  # a workbook's columns that held only "text" or "date"
+    header: dict[str, str] = field(default_factory=dict)  # column name -> its header cell as written
+    header_row: int = 1  # counted from 1; 0 when the file has none
+    rows: int = 0
+    # The rows that hold no decision, as [position, cells]. One string, because pandas copies attrs at every step.
+    set_aside: str = "[]"
+    notes: list[str] = field(default_factory=list)
+
+    @staticmethod
+    def of(table: pd.DataFrame) -> "Format":
+        return Format(**table.attrs.get(_KEY, {}))
+
+    def attach(self, table: pd.DataFrame) -> pd.DataFrame:
+        table.attrs[_KEY] = asdict(self)
+        return table
+
+    def other_rows(self) -> list[tuple[int, list[str]]]:
+        return [(position, cells) for position, cells in json.loads(self.set_aside)]
+
+    def describes(self, table: pd.DataFrame) -> bool:
+        """Whether `table` still has the file's rows in the file's order."""
+        return self.rows > 0 and table.index.equals(pd.RangeIndex(self.rows))
+
+
+def row_numbers(table: pd.DataFrame) -> Ints:
+    """The number that a spreadsheet shows beside each row of the table."""
+    source = Format.of(table)
+    if not source.describes(table):
+        return np.arange(len(table)) + 2
+    taken = [position for position, _ in source.other_rows()] + ([source.header_row - 1] if source.header_row else [])
+    return np.delete(np.arange(len(table) + len(taken)), taken) + 1

@@ -1,0 +1,167 @@
+"""Find the table in a grid: its header, and the titles, units, totals and empty rows that hold no decision."""
+
+import json
+import re
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.arrays import Bools, Ints
+from fairaudit.errors import InputError, counted, quoted
+from fairaudit.tables.columns import fold, folded, trimmed, unique_names
+from fairaudit.tables.format import Format
+from fairaudit.tables.numbers import read_numbers
+
+_HEAD = 200
+_TOTAL = re.compile(
+    r"(grand |sub ?)?(totals?|totale|totaal|totalt|sum|summe|suma|gesamt(summe|ergebnis)?|average|mean)"
+    r"( général| general| rows?| count)?\W*[\d ,.()]*"
+)
+_NUMERIC = re.compile(r"\W{0,3}\d[\d\s.,/:%'€$£)+e-]*")
+
+
+def _filled_cells(grid: pd.DataFrame) -> Ints:
+    filled = np.zeros(len(grid), np.int32)
+    for position in grid:
+        filled += grid[position].str.strip().ne("").to_numpy()
+    return filled
+
+
+def _likeness(row: list[str], below: list[list[str]]) -> float | None:
+    """The share of a row's cells that look like the data under them; None if no column can tell."""
+    votes = []
+    for cell, column in zip(row, zip(*(other for other in below if other != row), strict=True), strict=False):
+        values = [value for value in column if value]
+        if not cell or not values:
+            continue
+        if sum(bool(_NUMERIC.fullmatch(value)) for value in values) > len(values) / 2:
+            votes.append(bool(_NUMERIC.fullmatch(cell)))
+        elif cell in values or len(set(values)) <= len(values) / 2:
+            votes.append(cell in values)
+    return sum(votes) / len(votes) if votes else None
+
+
+def _find_header(head: list[list[str]]) -> tuple[int | None, int]:
+    """Among the first filled rows: the place of the header, if there is one, and of the first decision."""
+    filled = [sum(map(bool, row)) for row in head]
+    usual = np.median(filled[len(filled) // 2 :])
+    first = next(place for place, cells in enumerate(filled) if cells > usual / 2)
+    likeness = _likeness(head[first], head[first + 1 :])
+    numbered = head[first] in ([str(i + start) for i in range(len(head[first]))] for start in (0, 1))
+    if likeness is not None and likeness >= 0.75 and not numbered:
+        above = head[first - 1] if first else []
+        sparse_header = sum(map(bool, above)) >= 2 and _likeness(above, head[first:]) == 0
+        return (first - 1 if sparse_header else None), first
+    start = first + 1
+    while start < min(first + 4, len(head) - 2) and _is_caption(head[start], head[start + 1 :]):
+        start += 1
+    return max(range(first, start), key=lambda place: len(set(head[place]) - {""})), start
+
+
+def _is_caption(row: list[str], below: list[list[str]]) -> bool:
+    """Whether a row under the first is a second header or a row of units. A decision shares its outcome with others."""
+    return _likeness(row, below) == 0 and not any(_NUMERIC.fullmatch(cell) for cell in row)
+
+
+def _count_footer(grid: pd.DataFrame, body: Ints) -> int:
+    """How many of the last rows are totals or footnotes."""
+    count = 0
+    for position in body[:-11:-1][: len(body) - 1]:
+        cells = [(place, cell) for place, cell in enumerate(grid.iloc[position]) if cell.strip()]
+        place, first = cells[0]
+        labelled = [(place, cell) for place, cell in cells[:2] if _TOTAL.fullmatch(fold(cell))]
+        total = any((grid[place] == cell).sum() == 1 for place, cell in labelled)
+        footnote = len(cells) == 1 and grid.shape[1] > 2 and (grid[place] == first).sum() <= 2
+        if not (total or (footnote and not _NUMERIC.fullmatch(first))):
+            break
+        count += 1
+    return count
+
+
+def _repeats_of(grid: pd.DataFrame, header: int, body: Ints) -> Bools:
+    same = np.ones(len(body), bool)
+    for position in grid:
+        same &= (grid[position] == grid[position].iloc[header]).to_numpy()[body]
+        if not same.any():
+            break
+    return same
+
+
+def _check_width(grid: pd.DataFrame, header: int | None, body: Ints, source: Format) -> int:
+    """The table's width. A line that is longer than the header and the other lines has slipped out of its columns."""
+    if source.kind != "CSV":
+        return grid.shape[1]
+    named = 0 if header is None else max(place for place in grid if grid[place].iloc[header].strip()) + 1
+    width = max(named, source.width)
+    for position in range(width, grid.shape[1]):
+        spill = body[grid[position].str.strip().ne("").to_numpy()[body]]
+        if len(spill):
+            raise InputError(
+                f"Row {spill[0] + 1:,} has more cells than the other rows ({width}): "
+                f"{quoted([grid[position].iloc[spill[0]]])} is left over. A value there may hold the separator "
+                "without quotation marks. Mend that row, or choose the separator on the Data page or with --separator."
+            )
+    return width
+
+
+def _settle_decimal(table: pd.DataFrame, source: Format) -> None:
+    """Let the columns that show the file's decimal mark speak for those that do not."""
+    head = table.head(max(20, 40_000 // table.shape[1])).to_numpy().ravel()
+    evidence = read_numbers(folded(trimmed(pd.Series(pd.unique(head), dtype="str")))).evidence
+    if len(evidence) == 1:
+        source.decimal = evidence.pop()
+    elif source.kind == "CSV" and source.separator != ",":
+        source.decimal = None
+
+
+def _note_rows(grid: pd.DataFrame, rows: Ints, what: str, remedy: str, source: Format) -> None:
+    if len(rows):
+        text = " ".join(cell.strip() for cell in grid.iloc[rows[0]] if cell.strip())
+        where = f"row {rows[0] + 1:,}: {quoted([text])}"
+        source.notes.append(f"Set aside {counted(len(rows), 'row')} {what} ({where}). {remedy}".strip())
+
+
+def cut_table(grid: pd.DataFrame, source: Format, header_row: int | None, footer_rows: int | None) -> pd.DataFrame:
+    """The decisions in a grid, under their column names. Everything set aside is kept and explained in `source`."""
+    filled = np.flatnonzero(_filled_cells(grid))
+    if not len(filled):
+        raise InputError("The file is empty. Choose a file with a header row and one row per decision.")
+    header: int | None
+    if header_row is None:
+        place, start = _find_header([[fold(cell) for cell in row] for row in grid.iloc[filled[:_HEAD]].to_numpy()])
+        header, body = None if place is None else int(filled[place]), filled[start:]
+    elif header_row == 0 or header_row - 1 in filled:
+        header, body = header_row - 1 if header_row else None, filled[filled >= header_row]
+    else:
+        raise InputError(f"Row {header_row} is empty, so it cannot be the header. Give its number, or 0 for none.")
+    if header is not None:
+        repeats = _repeats_of(grid, header, body)
+        _note_rows(grid, body[repeats], "repeating the header", "", source)
+        body = body[~repeats]
+    footer = _count_footer(grid, body) if footer_rows is None else footer_rows
+    if len(body) <= footer:
+        raise InputError("The file has a header but no rows of decisions under it.")
+    body, below = body[: len(body) - footer], body[len(body) - footer :]
+    above = filled[(filled < body[0]) & (filled != header)]
+    _note_rows(grid, above, "above the data", "If that is wrong, set the header row (--header-row).", source)
+    _note_rows(grid, below, "of totals or notes", "If that is wrong, set the rows to skip (--footer-rows).", source)
+    if gaps := int(body[-1] - body[0] + 1 - np.count_nonzero((filled >= body[0]) & (filled <= body[-1]))):
+        source.notes.append(f"Skipped {counted(gaps, 'empty row')} inside the table.")
+
+    width = _check_width(grid, header, body, source)
+    written = [""] * width if header is None else grid.iloc[header, :width].tolist()
+    names = unique_names(written)
+    if header is None:
+        source.notes.append("The file has no header, so its columns are numbered. If it has one, set the header row.")
+    elif renamed := [name for name, cell in zip(names, written, strict=True) if fold(name) != fold(cell)]:
+        source.notes.append(f"Columns with a blank or repeated name are called {quoted(renamed)} here.")
+    other = np.delete(np.arange(len(grid)), body if header is None else np.append(body, header))
+    has_text = set(np.intersect1d(other, filled).tolist())
+    source.set_aside = json.dumps([[i, grid.iloc[i].tolist() if i in has_text else []] for i in other.tolist()])
+    source.header = dict(zip(names, written, strict=True))
+    source.header_row = 0 if header is None else header + 1
+    unbroken = body[-1] - body[0] + 1 == len(body)
+    table = grid.iloc[slice(body[0], body[-1] + 1) if unbroken else body, :width]
+    table = table.set_axis(names, axis=1).reset_index(drop=True)
+    _settle_decimal(table, source)
+    return table

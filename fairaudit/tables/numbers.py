@@ -1,0 +1,74 @@
+"""Numbers as people write them: 1,234.5 and 1.234,5, €12, 40%, (7)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.arrays import Bools, Floats
+
+_UNIT = r"(?:US|R|A|C)?[$€£¥₹₩₽₺₪%]|USD|EUR|GBP|CHF|CAD|AUD|zł|Kč|kr\.?"
+_EXPONENT = r"(?:[eE][+-]?[0-9]{1,3})?"
+
+
+def _pattern(point: str, group: str) -> str:
+    grouped = rf"[1-9][0-9]{{0,2}}(?:[{group} '’][0-9]{{3}})+|[1-9][0-9]?(?:{group}[0-9]{{2}})+{group}[0-9]{{3}}"
+    return rf"[+-]?(?:(?:{grouped}|[0-9]+)(?:{point}[0-9]*)?|{point}[0-9]+){_EXPONENT}"
+
+
+_PLAIN = rf"[+-]?[0-9]+(?:\.[0-9]+)?{_EXPONENT}"
+_WITH_POINT = _pattern(r"\.", ",")
+_WITH_COMMA = _pattern(",", r"\.")
+
+
+@dataclass(frozen=True)
+class Readings:
+    """Each text's value under a decimal point and under a decimal comma; NaN where it has none."""
+
+    point: Floats
+    comma: Floats
+
+    @property
+    def ambiguous(self) -> Bools:
+        return np.isfinite(self.point) & np.isfinite(self.comma) & (self.point != self.comma)
+
+    @property
+    def evidence(self) -> set[str]:
+        """The decimal marks that some text can only be read with."""
+        point, comma = np.isfinite(self.point), np.isfinite(self.comma)
+        return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
+
+    def values(self, decimal: str) -> Floats:
+        first, second = (self.comma, self.point) if decimal == "," else (self.point, self.comma)
+        return np.where(np.isfinite(first), first, second)
+
+
+def _bare(texts: pd.Series) -> pd.Series:
+    """Take units off, and move every kind of minus sign to the front."""
+    texts = texts.str.replace("[−–]", "-", regex=True)
+    texts = texts.str.replace(rf"^([-+(]?) ?(?:{_UNIT}) ?| ?(?:{_UNIT})(\)?)$", r"\1\2", regex=True)
+    return texts.str.replace(r"^\((.*)\)$|^(.*[0-9])-$", r"-\1\2", regex=True)
+
+
+def _parse(texts: pd.Series, pattern: str, drop: str) -> Floats:
+    values = np.full(len(texts), np.nan)
+    fits = texts.str.fullmatch(pattern).to_numpy(bool)
+    digits = texts[fits].str.replace(f"[{drop} '’+]", "", regex=True).str.replace(",", ".", regex=False)
+    values[fits] = digits.astype("float64[pyarrow]").to_numpy(float)
+    return np.where(np.isfinite(values), values + 0.0, np.nan)
+
+
+def read_numbers(texts: pd.Series) -> Readings:
+    """Read trimmed texts both ways."""
+    if not texts.str.fullmatch(_PLAIN).all():
+        texts = _bare(texts)
+    return Readings(_parse(texts, _WITH_POINT, ","), _parse(texts, _WITH_COMMA, "."))
+
+
+def currencies(texts: pd.Series) -> list[str]:
+    return [sign for sign in "$€£¥₹" if texts.str.contains(sign, regex=False).any()]
+
+
+def number_text(value: float) -> str:
+    """The shortest plain spelling of a number: 40, not 40.0."""
+    return str(int(value)) if float(value).is_integer() and abs(value) < 1e16 else repr(float(value))

@@ -1,0 +1,47 @@
+"""Files that know their own columns: Parquet, SPSS and Stata."""
+
+import io
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pyreadstat
+
+from fairaudit.limits import check_size
+from fairaudit.tables.format import Format
+from fairaudit.tables.numbers import number_text
+
+
+def read_parquet(raw: bytes, source: Format) -> pd.DataFrame:
+    source.kind = "Parquet"
+    file = pq.ParquetFile(io.BytesIO(raw))
+    groups = (file.metadata.row_group(group) for group in range(file.num_row_groups))
+    stored = sum(group.total_byte_size for group in groups)
+    check_size(rows=file.metadata.num_rows, columns=len(file.schema_arrow), size=stored)
+    batches, size = [], 0
+    for batch in file.iter_batches(batch_size=2_000):  # repeated values are stored once, so measure them unpacked
+        size += batch.nbytes
+        check_size(size=size)
+        batches.append(batch)
+    table = pa.Table.from_batches(batches, file.schema_arrow).to_pandas(
+        types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_integer(kind) else None
+    )
+    table.attrs.clear()
+    return table.reset_index(drop=not any(table.index.names))
+
+
+def read_labelled(raw: bytes, source: Format, kind: str, encoding: str | None) -> pd.DataFrame:
+    """An SPSS or Stata file, with its value labels in place of the codes."""
+    source.kind = kind
+    read = pyreadstat.read_sav if kind == "SPSS" else pyreadstat.read_dta
+    about = read(io.BytesIO(raw), metadataonly=True, encoding=encoding)[1]
+    rows = max(about.number_rows or 0, 0)
+    check_size(rows=rows, columns=about.number_columns, size=rows * sum(about.variable_storage_width.values()))
+    table = pd.DataFrame(read(io.BytesIO(raw), encoding=encoding)[0])
+    for name, labels in about.variable_value_labels.items():
+        codes = table[name].dropna().unique()
+        unlabelled = {code: code if isinstance(code, str) else number_text(code) for code in codes}
+        table[name] = table[name].map(unlabelled | labels).astype("str")
+    if about.variable_value_labels:
+        source.notes.append("Value labels are shown in place of their codes.")
+    return table

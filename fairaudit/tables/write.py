@@ -1,0 +1,195 @@
+"""Write a table the way its source was written. Text never becomes a formula."""
+
+import datetime
+import io
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import xlsxwriter
+
+from fairaudit import work
+from fairaudit.arrays import Bools
+from fairaudit.errors import InputError
+from fairaudit.tables.columns import trimmed, unique_names
+from fairaudit.tables.format import Format, row_numbers
+from fairaudit.tables.numbers import number_text, read_numbers
+
+EXCEL_ROWS = 1_048_576
+_EXCEL_CELL = 32_767
+_FORMULA = r"\s*[=+\-@＝＋－＠]+\s*[^\s=+\-@]"
+
+
+def _texts(cells: pd.Series) -> pd.Series:
+    return cells.astype("str").fillna("").reset_index(drop=True)
+
+
+def _would_run(texts: pd.Series) -> Bools:
+    """The cells that a spreadsheet would run as a formula. Numbers such as -5 are not among them."""
+    risky = texts.str.match(_FORMULA).to_numpy(bool, copy=True)
+    if risky.any():
+        risky[risky] = np.isnan(read_numbers(trimmed(texts[risky])).values("."))
+    return risky
+
+
+def _header(table: pd.DataFrame, source: Format) -> list[str]:
+    return [source.header.get(str(name), str(name)) for name in table.columns]
+
+
+def _other_rows(table: pd.DataFrame, source: Format) -> dict[int, list[str]]:
+    """The header and the rows set aside on reading, by their position in the file to be written."""
+    header = _header(table, source)
+    if not source.describes(table):
+        return {0: header}
+    other = {position: cells for position, cells in source.other_rows()}
+    return dict(sorted((other | ({source.header_row - 1: header} if source.header_row else {})).items()))
+
+
+def formula_cells(table: pd.DataFrame) -> pd.DataFrame:
+    """The cells that `csv_bytes` neutralises: their row in the file, column and text."""
+    numbers, names = row_numbers(table), unique_names(table.columns)
+    found = []
+    for position, cells in _other_rows(table, Format.of(table)).items():
+        if any(cells):
+            for place in np.flatnonzero(_would_run(pd.Series(cells, dtype="str"))):
+                found.append((position + 1, names[place] if place < len(names) else "", cells[place]))
+    for place, name in enumerate(names):
+        if table.dtypes.iloc[place].kind not in "iufb":
+            texts = _texts(table.iloc[:, place])
+            risky = _would_run(texts)
+            found += [(int(number), name, text) for number, text in zip(numbers[risky], texts[risky], strict=True)]
+    return pd.DataFrame(found, columns=["row", "column", "text"]).sort_values("row", kind="stable", ignore_index=True)
+
+
+def _fields(texts: pd.Series, source: Format, neutralise: bool) -> pd.Series:
+    if neutralise and (risky := _would_run(texts)).any():
+        texts = texts.mask(risky, "'" + texts)
+    special = texts.str.contains(f'["\r\n{re.escape(source.separator)}]') | source.quote_all
+    return texts.mask(special, '"' + texts.str.replace('"', '""') + '"') if special.any() else texts
+
+
+def _lines(table: pd.DataFrame, source: Format, neutralise: bool) -> Iterator[str]:
+    joint = source.separator + " " * source.padded
+    other = _other_rows(table, source)
+
+    def others_from(position: int) -> Iterator[str]:
+        while position in other:
+            cells = other[position]
+            yield joint.join(_fields(pd.Series(cells, dtype="str"), source, neutralise)) if cells else ""
+            position += 1
+
+    if source.separator_line:
+        yield f"sep={source.separator}"
+    yield from others_from(0)
+    numbers = row_numbers(table).tolist()
+    for block in work.slices(len(table), 100_000):
+        columns = (_fields(_texts(table.iloc[block, place]), source, neutralise) for place in range(table.shape[1]))
+        arrays = [pa.array(column).cast(pa.large_string()) for column in columns]
+        lines = pc.binary_join_element_wise(*arrays, pa.scalar(joint, pa.large_string())).to_pylist()
+        for number, line in zip(numbers[block], lines, strict=True):
+            yield line
+            if number in other:
+                yield from others_from(number)
+
+
+def csv_bytes(table: pd.DataFrame, *, neutralise: bool = True, separator: str | None = None) -> bytes:
+    """The table as delimited text, in its source's separator, encoding and layout."""
+    source = Format.of(table)
+    source.separator = separator or source.separator
+    if source.kind != "CSV" and not all(_all_ascii(cells) for cells in [table.columns.to_series(), *_text_columns(table)]):
+        source.encoding = "utf_8_sig"  # without the mark, Excel misreads accents
+    stream = io.TextIOWrapper(buffer := io.BytesIO(), source.encoding, newline="")
+    try:
+        stream.writelines(line + source.line_end for line in _lines(table, source, neutralise))
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"“{error.object[error.start : error.end]}” cannot be written in the file's encoding, {source.encoding}. "
+            "Export to Excel instead."
+        ) from error
+    stream.flush()
+    return buffer.getvalue()
+
+
+def _text_columns(table: pd.DataFrame) -> list[pd.Series]:
+    return [cells for _, cells in table.items() if cells.dtype.kind not in "iufb"]
+
+
+def _all_ascii(cells: pd.Series) -> bool:
+    return bool(_texts(cells).str.isascii().all())
+
+
+def _excel_value(value: Any, cell_type: str) -> Any:
+    """A cell as the type it had in its workbook; in a text file, as a number if that changes nothing in it."""
+    if not isinstance(value, str):
+        value = value.item() if isinstance(value, np.number | np.bool_) else value
+        if isinstance(value, bool | int | float) and np.isfinite(float(value)) and abs(value) < 1e15:
+            return value
+        if pd.api.types.is_scalar(value) and pd.isna(value):
+            return None
+        return value if isinstance(value, datetime.date) and not getattr(value, "tzinfo", None) else str(value)
+    try:
+        if cell_type == "date":
+            return datetime.datetime.fromisoformat(value).replace(tzinfo=None)
+        if cell_type == "number" and number_text(float(value)) == value and abs(float(value)) < 1e15:
+            return float(value)
+    except ValueError:
+        pass
+    return value or None
+
+
+def _fill_sheet(book: Any, title: str, table: pd.DataFrame) -> None:
+    source = Format.of(table)
+    other, numbers = _other_rows(table, source), row_numbers(table)
+    if max(len(table) + len(other), 1) > EXCEL_ROWS:
+        raise InputError(f"An Excel sheet holds {EXCEL_ROWS:,} rows and this table has more. Export it as CSV.")
+    sheet = book.add_worksheet(title)
+    bold = book.add_format({"bold": True})
+    for place, name in enumerate(table.columns):
+        longest = _texts(table.iloc[:200, place]).str.len().max() if len(table) else 0
+        sheet.set_column(place, place, min(60, max(len(str(name)), longest, 8) + 2))
+    default = "text" if source.kind == "DataFrame" else "number"
+    types = [source.cell_types.get(str(name), default) for name in table.columns]
+    rows = table.itertuples(index=False, name=None)
+    for position in range(len(numbers) + len(other)):
+        cells = other[position] if position in other else map(_excel_value, next(rows), types)
+        for place, value in enumerate(cells):
+            if not isinstance(value, str):
+                sheet.write(position, place, value)
+            elif len(value) > _EXCEL_CELL:
+                raise InputError(f"A cell in row {position + 1:,} is too long for Excel. Export the table as CSV.")
+            elif value:
+                sheet.write_string(position, place, value, bold if position in other else None)
+
+
+def excel_bytes(tables: Mapping[str, pd.DataFrame]) -> bytes:
+    """A workbook with a sheet for each table. Text is always stored as text."""
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"in_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
+        for title, table in tables.items():
+            _fill_sheet(book, title, table)
+    return buffer.getvalue()
+
+
+def write_bytes(path: str | os.PathLike[str], content: bytes) -> None:
+    try:
+        Path(path).write_bytes(content)
+    except OSError as error:
+        raise InputError(f"The file “{path}” cannot be written: {error.strerror}.") from error
+
+
+def write_table(table: pd.DataFrame, path: str | os.PathLike[str], *, neutralise: bool = True) -> pd.DataFrame:
+    """Write a .csv, .tsv, .txt or .xlsx file, and return the cells that were neutralised."""
+    suffix = Path(path).suffix.lower()
+    if suffix == ".xlsx":
+        write_bytes(path, excel_bytes({Format.of(table).sheet or "Data": table}))
+    elif suffix in (".csv", ".tsv", ".txt"):
+        write_bytes(path, csv_bytes(table, neutralise=neutralise, separator="\t" if suffix == ".tsv" else None))
+    else:
+        raise InputError(f"A table is written as .csv, .tsv, .txt or .xlsx, not as “{Path(path).name}”.")
+    return formula_cells(table) if neutralise and suffix != ".xlsx" else pd.DataFrame(columns=["row", "column", "text"])

@@ -1,0 +1,72 @@
+"""Long work: running it on several cores, reporting its progress, and abandoning it.
+
+A listener abandons the work by raising from its callback; tasks that have not started then never do.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Listener = Callable[[str, float], None]
+
+WORKERS = min(os.cpu_count() or 1, 8)
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    """Send the progress of this thread's work to `listener(label, fraction)`."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def report(label: str, fraction: float) -> None:
+    if listener := _listener.get():
+        listener(label, fraction)
+
+
+@cache
+def _native_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def _single_threaded() -> None:
+    # The cores are shared out between tasks. Native thread pools inside each task would only spin against one another.
+    _native_pools().limit(limits=1)
+
+
+def in_parallel(task: Callable[[Item], Result], items: Sequence[Item], label: str) -> Iterator[Result]:
+    """Yield `task(item)` for each item, in order. Tasks should release the GIL."""
+    report(label, 0.0)
+    blas = _native_pools().select(user_api="blas").limit(limits=1)
+    pool = ThreadPoolExecutor(WORKERS, initializer=_single_threaded)
+    try:
+        for done, result in enumerate(pool.map(task, items), start=1):
+            report(label, done / len(items))
+            yield result
+    finally:
+        pool.shutdown(cancel_futures=True)
+        blas.restore_original_limits()
+
+
+def slices(length: int, size: int) -> list[slice]:
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]
+
+
+@contextmanager
+def stage(label: str, done: int, total: int) -> Iterator[None]:
+    """Report whatever happens inside as step `done` of `total`."""
+    outer = _listener.get() or (lambda label, fraction: None)
+    with listening(lambda _label, _fraction: outer(label, done / total)):
+        yield
