@@ -1,0 +1,13 @@
+"""Find which groups and which people were treated worse than comparable others.
+
+These three names are the public interface. Everything else in the package is private.
+"""
+
+from importlib.metadata import version
+
+from fairaudit.audit import Audit
+from fairaudit.errors import InputError
+from fairaudit.tables.read import read_table
+
+__all__ = ["Audit", "InputError", "read_table"]
+__version__ = version("fairaudit")

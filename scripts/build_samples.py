@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from fairaudit.experiments.hiring import generate
+from fairaudit.experiments.samples import HIRING_DESIGN, HIRING_SEED
+
 SAMPLES = Path(__file__).resolve().parent.parent / "sample_data"
 ADULT_COLUMNS = (
     "age workclass fnlwgt education education-num marital-status occupation relationship race sex "
@@ -59,3 +62,4 @@ def berkeley() -> pd.DataFrame:
 if __name__ == "__main__":
     adult(Path(sys.argv[1])).to_csv(SAMPLES / "adult.csv.gz", index=False, compression={"method": "gzip", "mtime": 0})
     berkeley().to_csv(SAMPLES / "berkeley.csv", index=False)
+    generate(HIRING_DESIGN, HIRING_SEED).table.to_csv(SAMPLES / "hiring.csv", index=False)

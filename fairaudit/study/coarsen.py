@@ -1,6 +1,6 @@
 """Context variables: each row's own value, and the bin that rules and matching use."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -12,7 +12,7 @@ from fairaudit.tables.columns import Column
 
 BINS = 4
 MOST_BINS = 60
-_HEAVY = 0.3  # a value with this share of the rows gets a bin of its own
+_HEAVY = 0.4  # a value with this share of the rows gets a bin of its own
 _RARE = 0.005
 _ALWAYS_KEPT = 12
 
@@ -45,24 +45,29 @@ def _roundest(low: float, high: float, target: float) -> float:
     return high
 
 
+def _cuts(numbers: Floats, counts: Ints, pieces: int) -> Iterator[float]:
+    share = np.cumsum(counts) / counts.sum()
+    for quantile in np.arange(1, pieces) / pieces:
+        low, target, high = numbers[np.searchsorted(share, [quantile - 0.04, quantile, quantile + 0.04])]
+        if low == high:  # one value spans the quantile: cut on its nearer side
+            place = int(np.searchsorted(numbers, low))
+            place -= int(place > 0 and quantile - share[place - 1] < share[place] - quantile)
+            low, high = numbers[place], numbers[min(place + 1, len(numbers) - 1)]
+        if low < high:
+            yield _roundest(low, high, target)
+
+
 def quantile_edges(numbers: Floats, counts: Ints) -> list[float]:
     """Round numbers near the quartiles of distinct `numbers`, leaving a heavily repeated value on its own."""
     if len(numbers) <= BINS + 2:
         return [float(number) for number in numbers[1:]]
     heavy = counts >= _HEAVY * counts.sum()
-    edges = set()
-    for place in np.flatnonzero(heavy):
-        edges |= {float(numbers[i]) for i in (place, place + 1) if 0 < i < len(numbers)}
-    pieces = max(2, BINS - 2 * int(heavy.sum()))
-    rest, share = numbers[~heavy], np.cumsum(counts[~heavy]) / counts[~heavy].sum()
-    for quantile in np.arange(1, pieces) / pieces:
-        low, target, high = rest[np.searchsorted(share, [quantile - 0.04, quantile, quantile + 0.04])]
-        if low == high:  # one value spans the quantile: cut on its nearer side
-            place = int(np.searchsorted(rest, low))
-            place -= int(place > 0 and quantile - share[place - 1] < share[place] - quantile)
-            low, high = rest[place], rest[min(place + 1, len(rest) - 1)]
-        if low < high:
-            edges.add(_roundest(low, high, target))
+    starts = np.flatnonzero(heavy[1:] | heavy[:-1]) + 1
+    edges = {float(number) for number in numbers[starts]}
+    stretches = [stretch for stretch in np.split(np.arange(len(numbers)), starts) if not heavy[stretch[0]]]
+    for stretch in stretches:
+        pieces = max(round(BINS * counts[stretch].sum() / counts.sum()), 2 if len(stretches) == 1 else 1)
+        edges.update(_cuts(numbers[stretch], counts[stretch], pieces))
     return sorted(edges)
 
 

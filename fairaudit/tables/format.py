@@ -1,7 +1,7 @@
 """How a table was written, so that it can be explained to the user and written back the same way."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -48,6 +48,10 @@ class Format:
 
     def other_rows(self) -> list[tuple[int, list[str]]]:
         return [(position, cells) for position, cells in json.loads(self.set_aside)]
+
+    def without_columns(self, positions: list[int]) -> "Format":
+        rows = [[row, [c for place, c in enumerate(cells) if place not in positions]] for row, cells in self.other_rows()]
+        return replace(self, set_aside=json.dumps(rows))
 
     def describes(self, table: pd.DataFrame) -> bool:
         """Whether `table` still has the file's rows in the file's order."""

@@ -1,0 +1,1 @@
+"""The papers' generators, scenarios and grading, and the samples."""

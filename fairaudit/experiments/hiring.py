@@ -1,0 +1,122 @@
+"""The hiring experiment of Genga, Allodi and Zannone: tables with planted groups, and five grades for a finding."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairaudit import work
+from fairaudit.arrays import Bools
+from fairaudit.audit import Audit
+from fairaudit.groups.search import Search
+
+AGES = ("25 or under", "26 to 50", "over 50")
+DOMAINS = {
+    "SpeakLanguage": ("Y", "N"),
+    "PreviousRole": ("Employee", "Manager", "Self-employed", "Unemployed"),
+    "Education": ("School", "Bachelor", "Master", "Doctorate"),
+    "Region": ("North", "South", "East", "West"),
+    "Contract": ("Full-time", "Part-time", "Temporary"),
+    "Referral": ("Agency", "Colleague", "Website"),
+}
+QUESTION: dict[str, Any] = {"outcome": "Hired", "favourable": ["Y"], "sensitive": "Age", "context": list(DOMAINS)}
+GRADES = ("exact", "too general", "too specific", "partial", "off target")
+USEFUL = GRADES[:2]
+SUPPORTS = tuple(percent / 100 for percent in range(1, 11))
+CONFIDENCES = tuple(percent / 100 for percent in range(50, 100, 5))
+
+
+@dataclass(frozen=True)
+class Design:
+    groups: int
+    noise: bool  # people outside a group may have its context values
+    overlap: bool  # the groups share a context value
+    shared_age: bool = False  # two groups have the same Age value
+
+    @property
+    def label(self) -> str:
+        return f"{'noise' if self.noise else 'no noise'}, {'overlap' if self.overlap else 'no overlap'}"
+
+
+DESIGNS = tuple(Design(*parts) for parts in product((1, 2, 3), (False, True), (False, True)))
+
+
+@dataclass(frozen=True, eq=False)
+class Hiring:
+    table: pd.DataFrame
+    planted: tuple[dict[str, str], ...]
+
+    def rows(self, conditions: Mapping[str, str]) -> Bools:
+        return np.all([(self.table[name] == value).to_numpy() for name, value in conditions.items()], axis=0)
+
+    def recovered(self, members: Sequence[pd.Index]) -> int:
+        """How many planted groups are, row for row, among the found ones."""
+        truths = (np.flatnonzero(self.rows(conditions)) for conditions in self.planted)
+        return sum(any(np.array_equal(truth, found) for found in members) for truth in truths)
+
+
+def _plant(design: Design, rng: np.random.Generator) -> list[dict[str, str]]:
+    """Each context variable is used once, apart from the shared one, so that each keeps a value for everyone else."""
+    names = [str(name) for name in rng.permutation(list(DOMAINS))]
+
+    def condition() -> dict[str, str]:
+        name = names.pop()
+        return {name: str(rng.choice(DOMAINS[name]))}
+
+    ages = [str(age) for age in rng.permutation(AGES)[: design.groups]]
+    if design.shared_age and design.groups > 1:
+        ages[1] = ages[0]
+    shared = condition() if design.overlap and design.groups > 1 else {}
+    planted = []
+    for age in ages:
+        own = int(rng.integers(1, 3)) - len(shared)
+        own = max(own, int(bool(shared) and design.shared_age))  # else two groups would be one
+        planted.append({"Age": age} | shared | {k: v for _ in range(own) for k, v in condition().items()})
+    return planted
+
+
+def generate(design: Design, seed: int, rows: int = 10_000, refused: float = 0.8) -> Hiring:
+    """Each group is a quarter of the rows, refused at the given rate. Everyone else is refused at 50%."""
+    rng = np.random.default_rng([seed, design.groups, design.noise, design.overlap])
+    planted = _plant(design, rng)
+    reserved = set() if design.noise else {pair for group in planted for pair in group.items() if pair[0] != "Age"}
+    free = {name: [v for v in values if (name, v) not in reserved] for name, values in ({"Age": AGES} | DOMAINS).items()}
+
+    def people(own: dict[str, str], count: int) -> pd.DataFrame:
+        """People with the given values and random others, who belong to no other planted group."""
+        drawn = pd.DataFrame({name: rng.choice(values, 20 * count) for name, values in free.items()}).assign(**own)
+        stray = [Hiring(drawn, ()).rows(other) for other in planted if other != own]
+        drawn = drawn[~np.any([np.zeros(len(drawn), bool), *stray], axis=0)].head(count)
+        return drawn.assign(Hired=np.where(rng.random(len(drawn)) < (refused if own else 0.5), "N", "Y"))
+
+    parts = [people(group, rows // 4) for group in planted] + [people({}, rows - len(planted) * (rows // 4))]
+    table = pd.concat(parts)
+    return Hiring(table.iloc[rng.permutation(len(table))].reset_index(drop=True), tuple(planted))
+
+
+def grade(conditions: Mapping[str, str], planted: Sequence[Mapping[str, str]]) -> str:
+    """The best grade that a finding earns against any planted group."""
+    found, truths = set(conditions.items()), [set(group.items()) for group in planted]
+    earned = [(found == truth, found < truth, found > truth, bool(found & truth), True).index(True) for truth in truths]
+    return GRADES[min(earned, default=len(GRADES) - 1)]
+
+
+def sweep(hiring: Hiring) -> pd.DataFrame:
+    """For each pair of thresholds, and for "rules" alone and the "filter": how many findings earn each grade."""
+    audit = Audit(hiring.table, **QUESTION)
+    search = Search(audit._baseline, "everyone", audit._settings, hiring.table.index)
+    family = search.families[0]
+    grades = np.array([grade(family.conditions(rule), hiring.planted) for rule in range(len(family.rules))])
+    rows = []
+    for done, (support, confidence) in enumerate(product(SUPPORTS, CONFIDENCES)):
+        with work.stage("Trying each pair of thresholds", done, len(SUPPORTS) * len(CONFIDENCES)):
+            found = {"rules": family.passing(support, confidence), "filter": list(family.select(support, confidence))}
+        for method, which in found.items():
+            counts = Counter(grades[which])
+            row = {"method": method, "support": support, "confidence": confidence, "found": counts.total()}
+            rows.append(row | {name: counts[name] for name in GRADES} | {"useful": sum(counts[g] for g in USEFUL)})
+    return pd.DataFrame(rows)

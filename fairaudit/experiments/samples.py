@@ -1,0 +1,63 @@
+"""The sample tables, each with its question."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from fairaudit.experiments import hiring
+from fairaudit.paths import APP_FOLDER
+from fairaudit.study.question import Question
+
+HIRING_DESIGN, HIRING_SEED = hiring.Design(groups=2, noise=True, overlap=False), 1
+ADULT_CONTEXT = (
+    "age",
+    "workclass",
+    "education-num",
+    "marital-status",
+    "occupation",
+    "relationship",
+    "sex",
+    "capital-gain",
+    "capital-loss",
+    "hours-per-week",
+    "native-area",
+)
+
+
+@dataclass(frozen=True)
+class Sample:
+    title: str
+    file: str
+    question: Question
+    look_for: str
+    credit: str
+
+    @property
+    def path(self) -> Path:
+        return APP_FOLDER / "sample_data" / self.file
+
+
+ADULT = Sample(
+    "Adult census income",
+    "adult.csv.gz",
+    Question("income", ("race",), (">50K",), reference=("White",), context=ADULT_CONTEXT),
+    "Non-white people earn over 50K far less often. See how much of that gap the context explains, "
+    "and how differently the categories inside the class fare.",
+    "Becker and Kohavi (1996), UCI Machine Learning Repository, CC BY 4.0.",
+)
+BERKELEY = Sample(
+    "Berkeley admissions, 1973",
+    "berkeley.csv",
+    Question("Admit", ("Gender",), ("Admitted",), protected=("Female",), context=("Dept",), by="Dept"),
+    "Women were admitted less often overall. Compare them with men who applied to the same department, "
+    "and watch the gap change sign.",
+    "Counts from Bickel, Hammel and O'Connell (1975).",
+)
+HIRING = Sample(
+    "Hiring with planted groups",
+    "hiring.csv",
+    Question("Hired", ("Age",), ("Y",), reference=("25 or under",), context=tuple(hiring.DOMAINS)),
+    "Two groups are refused 80% of the time and everyone else 50%: those aged 26 to 50 who want full-time work, "
+    "and those over 50 from the East. See thousands of rules come down to those two.",
+    "Synthetic, after Genga, Allodi and Zannone (2022).",
+)
+SAMPLES = (ADULT, BERKELEY, HIRING)

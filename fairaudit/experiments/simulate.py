@@ -1,0 +1,69 @@
+"""Real people with simulated decisions, so that the truth is known.
+
+The decisions come from a neural network fitted to the real ones without the sensitive column. The product's own models
+are of other families, so they are never simply right.
+"""
+
+import warnings
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit, logit
+from sklearn.neural_network import MLPClassifier
+
+from fairaudit.arrays import Bools, Floats
+from fairaudit.audit import Audit
+from fairaudit.study.population import sort_people
+from fairaudit.study.prepare import Study, prepare
+from fairaudit.study.question import Question, Settings
+from fairaudit.tables.columns import Columns
+
+OUTCOME = "decision"
+
+
+def _network_inputs(study: Study) -> Floats:
+    blocks = []
+    for variable in study.context:
+        words = variable.words()
+        blocks.append(np.eye(words.max() + 1)[words])
+        if variable.numbers is not None:
+            numbers = np.nan_to_num(variable.numbers)
+            blocks += [((values - values.mean()) / values.std())[:, None] for values in (numbers, np.arcsinh(numbers))]
+    return np.hstack(blocks)
+
+
+@dataclass(frozen=True, eq=False)
+class World:
+    table: pd.DataFrame  # the context and the sensitive column of the compared people
+    question: Question
+    protected: Bools
+    chance: Floats  # of a favourable decision, from the context alone
+
+    @staticmethod
+    def of(real: Audit) -> "World":
+        study = real._study
+        inputs = _network_inputs(study)
+        network = MLPClassifier((32, 16), "tanh", alpha=0.01, learning_rate_init=0.003, max_iter=20, random_state=0)
+        with warnings.catch_warnings(action="ignore"):  # stopped early on purpose, before it learns rows by heart
+            network.fit(inputs, study.y)
+        table = real._columns.table.iloc[study.positions][[*real.context, *study.question.sensitive]]
+        question = Question(OUTCOME, study.question.sensitive, ("yes",), reference=study.question.reference, context=tuple(real.context))
+        return World(table.reset_index(drop=True), question, study.protected, network.predict_proba(inputs)[:, 1])
+
+    def subsample(self, size: int, rng: np.random.Generator) -> "World":
+        rows = rng.permutation(len(self.table))[:size]
+        return World(self.table.iloc[rows].reset_index(drop=True), self.question, self.protected[rows], self.chance[rows])
+
+    def with_gap(self, gap: float) -> "World":
+        """Every protected person's chance is lower by the same `gap`, so that is the true like-for-like gap."""
+        return replace(self, chance=gap + (1 - gap) * self.chance - gap * self.protected)
+
+    def with_odds_cut(self, victims: Bools, factor: float) -> "World":
+        return replace(self, chance=expit(logit(self.chance) - np.log(factor) * victims))
+
+    def draw(self, rng: np.random.Generator, like: Audit | None = None) -> Audit:
+        """An audit of fresh decisions. It shares with `like` the models that do not depend on them."""
+        table = self.table.assign(**{OUTCOME: np.where(rng.random(len(self.table)) < self.chance, "yes", "no")})
+        columns = Columns(table)
+        return Audit._of(columns, prepare(sort_people(columns, self.question)), Settings(), like and like._baseline)

@@ -1,0 +1,1 @@
+"""Groups treated worse: association rules, filtered by regression."""

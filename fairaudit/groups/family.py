@@ -1,0 +1,110 @@
+"""One model's rules: their counts, their penalties, and the filter that chooses among them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from scipy.special import logit
+
+from fairaudit.arrays import Bools, Ints, sample
+from fairaudit.groups.mining import Items, Mined, RuleRows
+from fairaudit.groups.selection import Filter, Model
+from fairaudit.parity.baseline import Baseline, Contrast
+
+FEWEST_OTHERS = 5  # comparable people in a context, for it to be testable
+MOST_SEARCHED = 60_000  # rows of each side
+
+
+class Family:
+    """With a `contrast`, the like-for-like model of one category. Without, the model of everyone."""
+
+    def __init__(
+        self, baseline: Baseline, items: Items, mined: Sequence[Mined], contrast: Contrast | None, level: float
+    ) -> None:
+        self.baseline, self.items, self.mined, self.contrast, self.level = baseline, items, mined, contrast, level
+        study = baseline.study
+        self.rules = [rule for found in mined for rule in found.rules]
+        self.lengths = np.array([len(rule.items) for rule in self.rules])
+        self.rows = np.arange(len(study)) if contrast is None else contrast.rows
+        self.laid = RuleRows(items, self.rules, self.rows, within_category=contrast is None)
+        inside = np.ones(len(study), bool) if contrast is None else contrast.inside
+        # Sums of random whole numbers are exact, and equal only for rules that cover the same people.
+        tag = np.random.default_rng(0).integers(2**30, size=len(inside))
+        sums = self.laid.sums(inside, inside & ~study.y[self.rows], ~inside, inside * tag)
+        self.sizes, self.refused, self.others = sums[:, :3].T.astype(np.int64)
+        self.testable = (self.others >= FEWEST_OTHERS) | (contrast is None)
+        shortest_first = np.lexsort((self.others, self.lengths, ~self.testable))
+        same_people = pd.DataFrame(sums[shortest_first][:, [0, 1, 3]]).groupby([0, 1, 2], sort=False).ngroup().to_numpy()
+        self.twin = np.empty(len(self.rules), np.int64)  # the shortest rule that covers the same people
+        self.twin[shortest_first] = shortest_first[np.unique(same_people, return_index=True)[1]][same_people]
+        self.distinct = self.twin == np.arange(len(self.rules))
+
+        per_length = np.bincount(self.lengths[self.distinct & self.testable], minlength=self.lengths.max() + 1)
+        self.tests = np.maximum(np.count_nonzero(per_length) * per_length[self.lengths], 1)
+        self.penalties = stats.chi2.isf(level / self.tests, 1)
+
+    @cached_property
+    def _searched(self) -> tuple[Ints, float]:
+        """The places in `rows` that the filter searches, and the factor by which that sampling multiplies e's odds."""
+        seed = self.baseline.seed
+        if len(self.rows) <= 2 * MOST_SEARCHED:
+            return np.arange(len(self.rows)), 1.0
+        if self.contrast is None:
+            cells = pd.Series(self.rows).groupby(self.baseline.study.cell).indices.values()
+            kept = [sample(rows, max(1_000, 2 * MOST_SEARCHED * len(rows) // len(self.rows)), seed) for rows in cells]
+            return np.sort(np.concatenate(kept)), 1.0
+        sides = [np.flatnonzero(self.contrast.inside), np.flatnonzero(~self.contrast.inside)]
+        kept = [sample(side, MOST_SEARCHED, seed) for side in sides]
+        return np.sort(np.concatenate(kept)), len(kept[0]) / len(sides[0]) * len(sides[1]) / len(kept[1])
+
+    @property
+    def sampled(self) -> bool:
+        return len(self._searched[0]) < len(self.rows)
+
+    @cached_property
+    def filter(self) -> Filter:
+        places, factor = self._searched
+        rows = self.rows[places]
+        laid = RuleRows(self.items, self.rules, rows, self.contrast is None) if self.sampled else self.laid
+        y = self.baseline.study.y[rows]
+        if self.contrast is None:
+            return Filter(laid, self.penalties, y, np.zeros(len(y)), np.ones(len(y), bool), np.zeros(len(y)))
+        e = self.contrast.e[places]
+        e = e * factor / (e * factor + 1 - e)
+        return Filter(laid, self.penalties, y, logit(self.baseline.p[rows]), self.contrast.inside[places], e)
+
+    @cached_property
+    def _above(self) -> Ints:
+        """Pairs of a rule and a more general one."""
+        place = {rule: index for index, rule in enumerate((rule.category, rule.items) for rule in self.rules)}
+        return np.array(
+            [
+                (index, place[rule.category, fewer])
+                for index, rule in enumerate(self.rules)
+                for length in range(len(rule.items) + 1)
+                for fewer in combinations(rule.items, length)
+            ]
+        )
+
+    def conditions(self, index: int) -> dict[str, str]:
+        rule = self.rules[index]
+        return dict(rule.category.conditions) | self.items.conditions(rule.items)
+
+    def passing(self, support: float, confidence: float) -> Bools:
+        """The rules that meet the user's thresholds. One that is exactly at a threshold does."""
+        enough = self.refused >= support * len(self.baseline.study) - 1e-9
+        return enough & (self.refused >= confidence * self.sizes - 1e-9)
+
+    def select(self, support: float, confidence: float) -> Model:
+        passing = self.passing(support, confidence)
+        eligible = np.zeros(len(self.rules), bool)
+        eligible[self.twin[passing if passing.all() else self._above[passing[self._above[:, 0]], 1]]] = True
+        if self.contrast is None:  # worse than everybody else, not only than those whom other groups leave over
+            eligible &= self.filter.screen(frozenset())[:, 0] > self.penalties
+        return self.filter.select(eligible & self.testable)
+
+    def corrected_p_value(self, model: Model, rule: int, alpha: float) -> float:
+        return float(min(1, stats.chi2.sf(self.filter.evidence(model, rule), 1) * self.tests[rule] * alpha / self.level))

@@ -1,0 +1,87 @@
+"""What the search for groups returns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import overload
+
+import pandas as pd
+
+from fairaudit.arrays import Bools, Ints
+from fairaudit.parity.baseline import Contrast
+
+COMPARISONS = ("like-for-like", "everyone", "all-others")
+
+
+def describe(conditions: dict[str, str]) -> str:
+    return " and ".join(f"{column} = {label}" for column, label in conditions.items())
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Rates and odds are of the favourable outcome."""
+
+    conditions: dict[str, str]
+    members: pd.Index = field(repr=False)
+    size: int
+    rate: float
+    comparable_size: int
+    comparable_rate: float
+    odds_ratio: float
+    low: float
+    high: float
+    p_value: float  # corrected for every candidate that was searched
+    within: tuple["Group", ...] = ()  # single categories' groups that this one accounts for
+    explained: Ints | None = field(default=None, repr=False)  # rows of `Findings.rules` that it explains away
+    people: Ints | None = field(default=None, repr=False)  # its members in the study
+    in_context: Bools | None = field(default=None, repr=False)  # everyone in the study who meets its context conditions
+    contrast: Contrast | None = field(default=None, repr=False)
+
+    @property
+    def label(self) -> str:
+        return describe(self.conditions)
+
+    @property
+    def excess(self) -> float:
+        """How many more unfavourable decisions it had than comparable others would have."""
+        return (self.comparable_rate - self.rate) * self.size
+
+
+@dataclass(frozen=True)
+class Isolated:
+    """A context that fares badly and has almost nobody to compare with."""
+
+    conditions: dict[str, str]
+    size: int
+    rate: float
+    others: int
+
+
+@dataclass(frozen=True, eq=False)
+class Findings(Sequence[Group]):
+    """The flagged groups, strongest first, and an account of the search."""
+
+    compare: str
+    groups: tuple[Group, ...]
+    rules: pd.DataFrame = field(repr=False)  # every rule that met the support and the confidence
+    candidates: int
+    isolated: tuple[Isolated, ...]
+    untested: dict[str, str]
+    notes: tuple[str, ...]
+    detectable: dict[str, float]  # a kind of group -> the gap that would be flagged four times in five
+    obstacle: str | None = None  # as in `Gap`
+
+    @overload
+    def __getitem__(self, index: int) -> Group: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Group]: ...
+    def __getitem__(self, index: int | slice) -> Group | Sequence[Group]:
+        return list(self.groups)[index]
+
+    def __len__(self) -> int:
+        return len(self.groups)
+
+    def __iter__(self) -> Iterator[Group]:
+        return iter(self.groups)
+
+    def __eq__(self, other: object) -> bool:
+        return list(self) == list(other) if isinstance(other, Sequence) else NotImplemented

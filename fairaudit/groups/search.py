@@ -1,0 +1,255 @@
+"""The whole search under one comparison: mine, filter, measure, and account for every rule."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from scipy.special import logit
+
+from fairaudit import work
+from fairaudit.arrays import Bools, Ints, sample
+from fairaudit.errors import InputError, quoted
+from fairaudit.groups.effects import effect, extra_disadvantage
+from fairaudit.groups.family import MOST_SEARCHED, Family
+from fairaudit.groups.mining import LEAST_SHARE, MOST_MINED_ROWS, Items, mine
+from fairaudit.groups.results import COMPARISONS, Findings, Group, Isolated, describe
+from fairaudit.groups.selection import MOST_GROUPS, Model
+from fairaudit.parity.baseline import FEWEST, Baseline, testable_categories
+from fairaudit.parity.gap import POWER, like_for_like
+from fairaudit.study.question import Settings
+
+_STANDS_OUT = stats.chi2.isf(0.01, 1)
+_FARES_WORSE = stats.chi2.isf(0.05, 1)
+_MOST_ISOLATED = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Kept:
+    """A rule that the filter kept. The masks are over the study's people."""
+
+    family: Family
+    model: Model
+    rule: int
+    members: Bools
+    in_context: Bools
+
+    @property
+    def conditions(self) -> dict[str, str]:
+        return self.family.conditions(self.rule)
+
+
+class Search:
+    """The mining is done once, so `find` can be asked again with other thresholds."""
+
+    def __init__(self, baseline: Baseline, compare: str, settings: Settings, index: pd.Index) -> None:
+        if compare not in COMPARISONS:
+            raise InputError(f"`compare` must be one of {quoted(COMPARISONS)}, not “{compare}”.")
+        self.baseline, self.compare, self.settings, self.index = baseline, compare, settings, index
+        study, alpha = baseline.study, settings.alpha
+        self.items = Items(study)
+        categories, self.untested = testable_categories(study, only_protected=compare == "like-for-like")
+        self.obstacle = None if compare == "everyone" else like_for_like(baseline, baseline.pooled).obstacle
+        pooled = study.population.protected_class
+        self.has_pooled = compare == "like-for-like" and study.protected.sum() >= FEWEST
+        if self.has_pooled:
+            categories = [c for c in categories if study.members(c).sum() < study.protected.sum()]
+        share = alpha / 2 if self.has_pooled and categories else alpha
+        levels = dict.fromkeys(categories, share / max(len(categories), 1))
+        levels = {} if self.obstacle else ({pooled: share} if self.has_pooled else {}) | levels
+
+        mined = {}
+        for done, category in enumerate(levels):
+            work.report("Mining rules", done / len(levels))
+            mined[category] = mine(self.items, category, settings.depth, settings.seed)
+        self.families: list[Family] = []
+        if compare == "everyone" and mined:
+            self.families.append(Family(baseline, self.items, list(mined.values()), None, alpha))
+        elif compare != "everyone":
+            for category, level in levels.items():
+                contrast = baseline.contrast(category, against_all=compare == "all-others")
+                if category is pooled or not like_for_like(baseline, contrast).obstacle:
+                    self.families.append(Family(baseline, self.items, [mined[category]], contrast, level))
+                else:
+                    self.untested[category.label] = "almost nobody in it has a counterpart"
+
+    def keep(self, support: float, confidence: float) -> list[Kept]:
+        kept = []
+        for done, family in enumerate(self.families):
+            with work.stage("Filtering the rules by regression", done, len(self.families)):
+                model = family.select(support, confidence)
+            for index in sorted(model):
+                rule = family.rules[index]
+                in_context = self.items.cover(rule.items)
+                kept.append(Kept(family, model, index, in_context & self.baseline.study.members(rule.category), in_context))
+        return kept
+
+    def _compared(self, kept: Kept) -> tuple[Ints, np.ndarray, np.ndarray]:
+        """A group's members and those they are compared with, and for each the offset and e(x)."""
+        contrast = kept.family.contrast
+        if contrast is None:
+            rows = np.arange(len(kept.members))
+            return rows, np.zeros(len(rows)), np.zeros(len(rows))
+        places = kept.in_context[contrast.rows]
+        return contrast.rows[places], logit(self.baseline.p[contrast.rows[places]]), contrast.e[places]
+
+    def _measure(self, kept: Kept) -> Group:
+        study = self.baseline.study
+        rows, offset, e = self._compared(kept)
+        measured = effect(study.y[rows], kept.members[rows], offset, e)
+        people = np.flatnonzero(kept.members)
+        return Group(
+            conditions=kept.conditions,
+            members=self.index[np.unique(study.positions[people])],
+            size=len(people),
+            rate=float(study.y[people].mean()),
+            comparable_size=len(rows) - len(people),
+            comparable_rate=measured.comparable_rate,
+            odds_ratio=measured.odds_ratio,
+            low=measured.low,
+            high=measured.high,
+            p_value=kept.family.corrected_p_value(kept.model, kept.rule, self.settings.alpha),
+            people=people,
+            in_context=kept.in_context,
+            contrast=kept.family.contrast,
+        )
+
+    def _split(self, whole: Kept, part: Bools) -> tuple[float, float]:
+        rows, offset, e = self._compared(whole)
+        some = sample(np.arange(len(rows)), 2 * MOST_SEARCHED, 0)
+        rows, part = rows[some], part & whole.members
+        if part[rows].sum() == whole.members[rows].sum():
+            return 0.0, np.inf
+        return extra_disadvantage(self.baseline.study.y[rows], whole.members[rows], part[rows], offset[some], e[some])
+
+    def _nest(self, kept: list[Kept]) -> dict[Kept, list[Kept]]:
+        """Put each category's group under the pooled group that accounts for it, unless it fares clearly worse.
+
+        A pooled group whose other members show no gap is an echo of its categories' groups, and gives way to them.
+        """
+        pooled = [one for one in kept if self.has_pooled and one.family is self.families[0]]
+        nested: dict[Kept, list[Kept]] = {one: [] for one in pooled}
+        worse: dict[Kept, list[Kept]] = {one: [] for one in pooled}
+        for one in (one for one in kept if one not in pooled):
+            overlaps = {whole: np.count_nonzero(whole.members & one.members) for whole in pooled}
+            homes = [whole for whole in pooled if 2 * overlaps[whole] >= one.members.sum()]
+            home = max(homes, key=lambda whole: overlaps[whole] / (whole.members | one.members).sum(), default=None)
+            if home is not None:
+                same_context = np.array_equal(home.in_context, one.in_context)
+                if self._split(home, one.members)[0] < (_STANDS_OUT if same_context else one.family.penalties[one.rule]):
+                    nested[home].append(one)
+                    continue
+                worse[home].append(one)
+            nested[one] = []
+        for whole, parts in worse.items():
+            if parts and self._split(whole, np.any([part.members for part in parts], axis=0))[1] < _FARES_WORSE:
+                nested |= {one: [] for one in nested.pop(whole)}
+        return nested
+
+    def _isolated(self) -> list[Isolated]:
+        """The widest contexts without counterparts that fare clearly worse than the other side does overall."""
+        study, found = self.baseline.study, []
+        covered = np.zeros(len(study), bool)
+        for family in self.families:
+            if family.contrast is None:
+                continue
+            refusals = 1 - study.y[family.rows][~family.contrast.inside].mean()
+            lonely = np.flatnonzero(family.distinct & ~family.testable)
+            chance = stats.binom.sf(family.refused[lonely] - 1, family.sizes[lonely], refusals)
+            lonely = lonely[chance * len(lonely) < family.level]
+            for index in lonely[np.argsort(-family.sizes[lonely], kind="stable")]:
+                people = family.rows[family.laid.mask(index) & family.contrast.inside]
+                if len(found) < _MOST_ISOLATED and covered[people].mean() < 0.5:
+                    covered[people] = True
+                    rate = float(study.y[people].mean())
+                    found.append(Isolated(family.conditions(index), len(people), rate, int(family.others[index])))
+        return found
+
+    def _rules(self, support: float, confidence: float, shown: Sequence[Kept]) -> pd.DataFrame:
+        """Every rule that passes the thresholds, with the place in `shown` of the group that explains it, or -1.
+
+        A group explains away a rule that looks adverse on its own, overlaps it, and adds nothing once it is known.
+        """
+        frames = []
+        for family in self.families:
+            explainer = np.full(len(family.rules), -1)
+            if shown:
+                adverse = family.filter.screen(frozenset())[:, 0] > _FARES_WORSE
+                inside = True if family.contrast is None else family.contrast.inside
+                overlap = family.laid.sums(*(one.members[family.rows] & inside for one in shown))
+                likeness = overlap / (family.sizes[:, None] + [one.members.sum() for one in shown] - overlap)
+                explainer = np.where(adverse & overlap.any(axis=1), likeness.argmax(axis=1), -1)
+            status = np.where(family.testable, np.where(explainer >= 0, "explained away", "not flagged"), "untestable")
+            for place, one in enumerate(shown):
+                if one.family is family:
+                    status[one.rule], explainer[one.rule] = "flagged", place
+            passing = np.flatnonzero(family.passing(support, confidence))
+            columns = {
+                "rule": [describe(family.conditions(index)) for index in passing],
+                "people": family.sizes[passing],
+                "support": family.refused[passing] / len(self.baseline.study),
+                "confidence": family.refused[passing] / family.sizes[passing],
+                "status": status[passing],
+                "group": explainer[passing],
+            }
+            frames.append(pd.DataFrame(columns))
+        names = ["rule", "people", "support", "confidence", "status", "group"]
+        return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=names)
+
+    def _notes(self, kept: Sequence[Kept]) -> list[str]:
+        notes = []
+        mined = [found for family in self.families for found in family.mined]
+        if cut := [found for found in mined if found.share > LEAST_SHARE or found.depth < self.settings.depth]:
+            notes.append(
+                f"This context gives too many rules to test them all. For {quoted(m.rules[0].category.label for m in cut)}"
+                f", a group had to cover {max(m.share for m in cut):.0%} of the category, with at most "
+                f"{min(m.depth for m in cut)} conditions. Fewer context variables allow a finer search."
+            )
+        if any(family.sizes.max() > MOST_MINED_ROWS for family in self.families):
+            notes.append(f"In large categories, the rules were mined on a sample of {MOST_MINED_ROWS:,} people.")
+        if any(family.sampled for family in self.families):
+            notes.append(
+                f"Groups were chosen and tested on a sample of about {2 * MOST_SEARCHED:,} people. "
+                "Their sizes, rates and odds ratios are from all rows."
+            )
+        if any(len(one.model) >= MOST_GROUPS for one in kept):
+            notes.append(f"The search stops at {MOST_GROUPS} groups per model, and reached that. There may be more.")
+        return notes
+
+    def _detectable(self) -> dict[str, float]:
+        """From the standard error of the first model's whole category, scaled to smaller groups."""
+        if not self.families or (contrast := (family := self.families[0]).contrast) is None:
+            return {}
+        error = like_for_like(self.baseline, contrast).error
+        error *= np.sqrt(len(family.rows) / len(family.filter.y))
+        kinds = {"the whole class": (0, 1.0), "a quarter of it": (1, 0.25), "a twentieth of it": (2, 0.05)}
+        return {
+            kind: float((np.sqrt(family.penalties[family.lengths == length][0]) + stats.norm.ppf(POWER)) * error / share**0.5)
+            for kind, (length, share) in kinds.items()
+            if (family.lengths == length).any()
+        }
+
+    def find(self, support: float, confidence: float) -> Findings:
+        kept = self.keep(support, confidence)
+        nested = self._nest(kept)
+        shown = sorted(nested, key=lambda one: -one.family.filter.evidence(one.model, one.rule))
+        rules = self._rules(support, confidence, shown)
+        groups = []
+        for place, one in enumerate(shown):
+            work.report("Measuring the groups", place / len(shown))
+            explained = np.flatnonzero((rules["group"] == place) & (rules["status"] == "explained away"))
+            within = tuple(self._measure(part) for part in nested[one])
+            groups.append(replace(self._measure(one), within=within, explained=explained))
+        rules["group"] = np.array([group.label for group in groups] + [""])[rules["group"].to_numpy(int)]
+        return Findings(
+            compare=self.compare,
+            groups=tuple(groups),
+            rules=rules,
+            candidates=sum(len(family.rules) for family in self.families),
+            isolated=tuple(self._isolated()),
+            untested=self.untested,
+            notes=tuple(self._notes(kept)),
+            detectable=self._detectable(),
+            obstacle=self.obstacle,
+        )

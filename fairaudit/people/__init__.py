@@ -1,0 +1,1 @@
+"""Scores for each protected person: sequential coarsened exact matching, nearest neighbours, and their chance level."""

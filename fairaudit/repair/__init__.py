@@ -1,0 +1,1 @@
+"""The four repairs, and how to judge them."""

@@ -1,0 +1,92 @@
+"""What a repair costs: the accuracy, on untouched held-out rows, of a tree trained on the repaired ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier
+
+from fairaudit import work
+from fairaudit.arrays import Bools, Floats, Ints, sample
+from fairaudit.parity.baseline import Baseline
+from fairaudit.parity.gap import like_for_like
+from fairaudit.repair.selection import gaps_after, queue
+from fairaudit.study.coarsen import Variable
+from fairaudit.study.prepare import Study
+
+MOST_ROWS = 90_000
+SHARES = (0, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25)
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    everyone: float
+    reference: float
+    protected: float
+    predicted_gap: float  # protected minus reference share that the tree would favour
+
+
+@dataclass(frozen=True)
+class Step:
+    changed: int
+    gap: float  # like for like
+    accuracy: Accuracy
+
+
+def tree_inputs(context: Sequence[Variable], y: Bools, train: Ints) -> Floats:
+    """Numbers as their ranks, and each bin of categories as its favourable share in the training rows."""
+    inputs = np.zeros((len(y), max(len(context), 1)), np.float32)
+    for place, variable in enumerate(context):
+        if variable.numbers is None:
+            favoured, people = (np.bincount(variable.bins[train], w, len(variable.labels)) for w in (y[train], None))
+            inputs[:, place] = ((favoured + y[train].mean()) / (people + 1))[variable.bins]
+        else:
+            inputs[:, place] = variable.codes
+    return inputs
+
+
+def pruned_tree(inputs: Floats, y: Bools, weights: Floats | None = None) -> DecisionTreeClassifier:
+    """A split must remove about as much impurity as three rows hold."""
+    return DecisionTreeClassifier(ccp_alpha=3 / len(y), min_samples_leaf=5, random_state=0).fit(inputs, y, weights)
+
+
+class Trial:
+    """Trees that never see the sensitive columns, trained on `train` and tested on the others' original outcomes."""
+
+    def __init__(self, study: Study, context: Sequence[Variable], train: Ints, test: Ints) -> None:
+        self.study, self.train, self.test = study, train, test
+        inputs = tree_inputs(context, study.y, train)
+        self._train_inputs, self._test_inputs = inputs[train], inputs[test]
+
+    @staticmethod
+    def at_random(study: Study, context: Sequence[Variable], seed: int) -> "Trial":
+        """A third of the rows is held out."""
+        rows = np.random.default_rng(seed).permutation(sample(np.arange(len(study)), MOST_ROWS, seed))
+        return Trial(study, context, *np.split(rows, [2 * len(rows) // 3]))
+
+    def accuracy(self, outcomes: Bools, weights: Floats | None = None) -> Accuracy:
+        weights = None if weights is None or not weights[self.train].any() else weights[self.train]
+        predicted = pruned_tree(self._train_inputs, outcomes[self.train], weights).predict(self._test_inputs)
+        right, protected = predicted == self.study.y[self.test], self.study.protected[self.test]
+
+        def mean(values: Bools) -> float:
+            return float(values.mean()) if len(values) else np.nan
+
+        gap = mean(predicted[protected]) - mean(predicted[~protected])
+        return Accuracy(mean(right), mean(right[~protected]), mean(right[protected]), gap)
+
+
+def trade_off(baseline: Baseline, badness: Floats) -> tuple[Step, ...]:
+    """The gap and the accuracy as more and more of the protected class is relabelled, worst score first."""
+    study = baseline.study
+    line = queue(study, badness, baseline.seed)
+    gaps = gaps_after(baseline, line) * (np.nan if like_for_like(baseline, baseline.pooled).obstacle else 1)
+    trial = Trial.at_random(study, study.context, baseline.seed)
+
+    def step(changed: int) -> Step:
+        outcomes = study.y.copy()
+        outcomes[line[:changed]] = True
+        return Step(changed, float(gaps[changed]), trial.accuracy(outcomes))
+
+    counts = sorted({min(round(share * np.count_nonzero(study.protected)), len(line)) for share in SHARES})
+    return tuple(work.in_parallel(step, counts, "Weighing fairness against accuracy"))

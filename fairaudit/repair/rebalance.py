@@ -1,0 +1,58 @@
+"""Reweighing and resampling (Kamiran and Calders): make the outcome independent of the class."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fairaudit.arrays import Floats
+from fairaudit.errors import InputError, counted
+from fairaudit.repair.result import Plan, Repaired, change_list, new_name, with_counts
+from fairaudit.study.prepare import Study
+from fairaudit.tables.columns import Columns
+
+
+def _weights(study: Study) -> Floats:
+    """P(S) · P(y) / P(S, y) for each person."""
+    kind = 2 * study.protected + study.y
+    counts = np.bincount(kind, minlength=4).reshape(2, 2)
+    if not counts.all():
+        side, outcome = np.argwhere(counts == 0)[0]
+        raise InputError(
+            f"Nobody in the {('reference', 'protected')[side]} class has {('an unfavourable', 'a favourable')[outcome]} "
+            "outcome, so no weights can make the rates equal. Relabel instead."
+        )
+    return (np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(study) / counts).ravel()[kind]
+
+
+def reweigh(columns: Columns, study: Study, plan: Plan) -> Repaired:
+    weights, per_row = _weights(study), np.ones(len(columns.table))
+    per_row[study.positions] = weights
+    table, name = columns.table.copy(), new_name(columns, "fairness weight")
+    table[name] = per_row
+    if columns.source.decimal == "," and columns.source.kind == "CSV":
+        table[name] = table[name].astype("str").str.replace(".", ",", regex=False)
+    rows = np.flatnonzero(per_row != 1)
+    changes = change_list(columns, study, rows, column=name, old=1.0, new=per_row[rows])
+    notes = (f"Added the column “{name}”. Rows outside the comparison have weight 1.",)
+    return Repaired(table, changes, plan, notes, study.question, int((weights != 1).sum()), weights=weights)
+
+
+def resample(columns: Columns, study: Study, plan: Plan, seed: int) -> Repaired:
+    weights, rng = _weights(study), np.random.default_rng(seed)
+    copies = np.zeros(len(study), np.int64)
+    for kind in range(4):
+        people = rng.permutation(np.flatnonzero(2 * study.protected + study.y == kind))
+        each, extra = divmod(round(weights[people[0]] * len(people)), len(people))
+        copies[people] = each + (np.arange(len(people)) < extra)
+    before, after = (np.bincount(study.positions, w, len(columns.table)).astype(int) for w in (None, copies))
+    rows, count = np.flatnonzero(before != after), study.question.count
+    if count is None:
+        table = columns.table.iloc[np.repeat(np.arange(len(before)), 1 + after - before)].reset_index(drop=True)
+        replace(columns.source, rows=0).attach(table)  # these are no longer the rows of the file
+    else:
+        table = columns.table.copy()
+        with_counts(columns, table, count, rows, after[rows])
+    changes = change_list(columns, study, rows, column=count or "(copies of the row)", old=before[rows], new=after[rows])
+    dropped, added = int((copies == 0).sum()), int(np.maximum(copies - 1, 0).sum())
+    notes = (f"Dropped {counted(dropped, 'person', 'people')} and added {counted(added, 'copy', 'copies')}, at random.",)
+    return Repaired(table, changes, plan, notes, study.question, dropped + added, weights=copies.astype(float))

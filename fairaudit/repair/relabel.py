@@ -1,0 +1,78 @@
+"""Write the chosen people's favourable outcome into a copy of the table."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.arrays import Floats, Ints
+from fairaudit.errors import InputError, quoted
+from fairaudit.people.scores import WORSE
+from fairaudit.repair.result import Plan, Repaired, change_list, new_name, with_counts
+from fairaudit.repair.selection import Selection
+from fairaudit.study.prepare import Study
+from fairaudit.tables.columns import Columns
+
+
+def _favourable_cell(study: Study, value: str | None) -> Any:
+    """The commonest spelling of the commonest favourable value, or of the user's choice."""
+    population, name = study.population, study.question.outcome
+    column = population.columns[name]
+    rows = population.decided[population.favourable[population.decided]]
+    code = np.bincount(column.codes[rows]).argmax() if value is None else column.require(value)
+    rows = rows[column.codes[rows] == code]
+    if not len(rows):
+        raise InputError(f"“{value}” is not a favourable value. Choose among {quoted(study.question.favourable)}.")
+    cells = population.columns.cells(name).iloc[rows]
+    spellings = cells.astype("str").to_numpy()
+    return cells.iloc[int(np.argmax(spellings == pd.Series(spellings).mode().iloc[0]))]
+
+
+def _with_decision_column(columns: Columns, study: Study) -> tuple[pd.DataFrame, str]:
+    """For a cut-off: the table with a new yes/no column, blank where the row has no outcome."""
+    population = study.population
+    cells = np.full(len(columns.table), "", object)
+    cells[population.positions[population.decided]] = np.where(population.favourable[population.decided], "yes", "no")
+    table, name = columns.table.copy(), new_name(columns, f"{study.question.outcome} favourable")
+    table[name] = pd.array(cells, dtype="str")
+    return table, name
+
+
+def _split_rows(columns: Columns, table: pd.DataFrame, count: str, rows: Ints, people: Ints) -> tuple[pd.DataFrame, Ints]:
+    """Where only some of a counted row's people change, give them a row of their own just under it."""
+    staying = columns[count].values()[rows].astype(int) - people
+    split = staying > 0
+    if not split.any():
+        return table, rows
+    changed = rows + np.cumsum(split)
+    table = table.iloc[np.sort(np.r_[np.arange(len(table)), rows[split]])].reset_index(drop=True)
+    with_counts(columns, table, count, np.r_[changed[split] - 1, changed[split]], np.r_[staying[split], people[split]])
+    return table, changed
+
+
+def relabel(columns: Columns, study: Study, selection: Selection, badness: Floats, plan: Plan) -> Repaired:
+    question, notes = study.question, list(selection.notes)
+    rows, first, people = np.unique(study.positions[selection.people], return_index=True, return_counts=True)
+    if question.cutoff is None:
+        table, position, new = columns.table.copy(), columns.position(question.outcome), _favourable_cell(study, plan.value)
+    else:
+        table, name = _with_decision_column(columns, study)
+        position, new = table.shape[1] - 1, "yes"
+        question = replace(question, outcome=name, favourable=("yes",), cutoff=None, direction=None, leave_out=())
+        notes.append(f"The numbers in “{study.question.outcome}” are untouched; the new column “{name}” has the decision.")
+    details = {"column": question.outcome, "old": table.iloc[rows, position].array, "new": new}
+    details[plan.score] = WORSE[plan.score] * badness[selection.people[first]]
+    targets = rows
+    if question.count is not None:
+        details["people"] = people
+        table, targets = _split_rows(columns, table, question.count, rows, people)
+        if len(table) > len(columns.table):
+            notes.append("Where only some of a row's people were relabelled, they have a new row just under it.")
+    cells = table.iloc[:, position].copy()
+    cells.iloc[targets] = new
+    table.isetitem(position, cells)
+    outcomes = study.y.copy()
+    outcomes[selection.people] = True
+    changes = change_list(columns, study, rows, **details)
+    return Repaired(table, changes, plan, tuple(notes), question, len(selection.people), outcomes=outcomes)

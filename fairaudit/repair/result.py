@@ -1,0 +1,90 @@
+"""What a repair is asked to do, and what it returns."""
+
+import os
+from dataclasses import dataclass, field
+from numbers import Real
+
+import pandas as pd
+
+from fairaudit.arrays import Bools, Floats, Ints
+from fairaudit.errors import InputError, quoted
+from fairaudit.people.scores import WORSE
+from fairaudit.study.prepare import Study
+from fairaudit.study.question import Question
+from fairaudit.tables.columns import Columns, fold
+from fairaudit.tables.format import row_numbers
+from fairaudit.tables.write import write_table
+
+METHODS = ("relabel", "reweigh", "resample", "remove")
+
+
+@dataclass(frozen=True)
+class Plan:
+    method: str = "relabel"
+    score: str = "D"
+    threshold: float | None = None
+    share: float | None = None
+    groups_only: bool = False
+    value: str | None = None
+    drop: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "drop", (self.drop,) if isinstance(self.drop, str) else tuple(map(str, self.drop)))
+        for name, choices in (("method", METHODS), ("score", WORSE)):
+            if getattr(self, name) not in choices:
+                raise InputError(f"The repair's {name} must be one of {quoted(choices)}, not “{getattr(self, name)}”.")
+        for name, low in (("threshold", -1), ("share", 0)):
+            value = getattr(self, name)
+            if value is not None and not (isinstance(value, Real) and low <= float(value) <= 1):
+                raise InputError(f"The repair's {name} must be a number from {low} to 1, not {value!r}.")
+        if self.threshold is not None and self.share is not None:
+            raise InputError("Relabel by a threshold or by a share, not both.")
+        if self.method != "relabel" and (self.threshold is not None or self.share is not None or self.groups_only):
+            raise InputError(f"A threshold, a share and flagged groups apply to relabelling, not to “{self.method}”.")
+        if self.method != "remove" and self.drop:
+            raise InputError(f"Columns are dropped by the method “remove”, not by “{self.method}”.")
+
+
+@dataclass(frozen=True, eq=False)
+class Repaired:
+    table: pd.DataFrame = field(repr=False)
+    changes: pd.DataFrame = field(repr=False)  # one row per change, on the table's index
+    plan: Plan
+    notes: tuple[str, ...]
+    question: Question = field(repr=False)  # the same question, put to the repaired table
+    changed: int = 0  # people
+    # What a model trained on the table would learn from, for each person of the study:
+    outcomes: Bools | None = field(default=None, repr=False)
+    weights: Floats | None = field(default=None, repr=False)
+
+    def write(self, path: str | os.PathLike[str], *, neutralise: bool = True) -> pd.DataFrame:
+        """Write the table as .csv, .tsv or .xlsx.
+
+        In a text file, a cell that a spreadsheet would run as a formula gets a leading apostrophe unless `neutralise`
+        is false. Those cells are returned.
+        """
+        return write_table(self.table, path, neutralise=neutralise)
+
+
+def change_list(columns: Columns, study: Study, positions: Ints, **details: object) -> pd.DataFrame:
+    """The changes at some positions of the whole table, with each row's number in the file and its ID."""
+    listed: dict[str, object] = {"row": row_numbers(columns.table)[positions]}
+    if study.question.id_column is not None:
+        listed["id"] = columns.cells(study.question.id_column).iloc[positions].array
+    return pd.DataFrame(listed | details, index=columns.table.index[positions])
+
+
+def new_name(columns: Columns, name: str) -> str:
+    """`name`, or a numbered form of it that the table does not have yet."""
+    taken = {fold(own) for own in columns.names}
+    return next(n for copy in range(1, len(taken) + 2) if fold(n := f"{name} ({copy})" if copy > 1 else name) not in taken)
+
+
+def with_counts(columns: Columns, table: pd.DataFrame, name: str, rows: Ints, counts: Ints) -> None:
+    """Write whole numbers into some rows of the count column, in that column's type."""
+    position = columns.position(name)
+    cells = table.iloc[:, position]
+    numeric = cells.dtype.kind in "iuf"
+    cells = cells.astype("int64" if cells.dtype.kind in "iu" else cells.dtype if numeric else "str")
+    cells.iloc[rows] = counts if numeric else counts.astype(str)
+    table.isetitem(position, cells)
