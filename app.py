@@ -1,0 +1,5 @@
+"""The dashboard: `streamlit run app.py`."""
+
+from fairaudit.dashboard.shell import navigate
+
+navigate()

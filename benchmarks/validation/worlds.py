@@ -1,30 +1,38 @@
 """The real tables whose context columns the simulations keep."""
 
 import os
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from fairaudit import Audit, read_table
+from fairaudit import read_table
+from fairaudit.analysis import Analysis
 from fairaudit.experiments.samples import ADULT, ADULT_CONTEXT
 from fairaudit.experiments.simulate import World
+from fairaudit.study.question import Question
 
-COMPAS_CONTEXT = ["sex", "age", "juv_fel_count", "juv_misd_count", "juv_other_count", "priors_count", "c_charge_degree"]
-
-
-def data_folder() -> Path:
-    return Path(os.environ.get("FAIRAUDIT_DATA", Path(__file__).resolve().parents[3] / "shared" / "data"))
+DATA = Path(os.environ.get("FAIRAUDIT_DATA", Path(__file__).resolve().parents[3] / "shared" / "data"))
+_COMPAS = ("sex", "age", "juv_fel_count", "juv_misd_count", "juv_other_count", "priors_count", "c_charge_degree")
+_BY_SEX = tuple(name for name in ADULT_CONTEXT if name != "sex")
+SOURCES = {
+    "Adult by race": (ADULT.path, ADULT.question),
+    "Adult by sex": (ADULT.path, replace(ADULT.question, sensitive=("sex",), reference=("Male",), context=_BY_SEX)),
+    "COMPAS": (
+        DATA / "compas.csv",
+        Question(
+            "score_text",
+            ("race",),
+            ("Low",),
+            protected=("African-American",),
+            reference=("Caucasian",),
+            context=_COMPAS,
+        ),
+    ),
+    "Résumés": (DATA / "resumes.csv", Question("call", ("ethnicity",), ("yes",), reference=("cauc",))),
+}
 
 
 @cache
 def world(name: str) -> World:
-    if name == "Adult by race":
-        real = Audit(read_table(ADULT.path), "income", ">50K", "race", reference="White", context=ADULT_CONTEXT)
-    elif name == "Adult by sex":
-        context = [column for column in ADULT_CONTEXT if column != "sex"]
-        real = Audit(read_table(ADULT.path), "income", ">50K", "sex", reference="Male", context=context)
-    elif name == "COMPAS":
-        table = read_table(data_folder() / "compas.csv")
-        real = Audit(table, "score_text", "Low", "race", "African-American", "Caucasian", COMPAS_CONTEXT)
-    else:
-        real = Audit(read_table(data_folder() / "resumes.csv"), "call", "yes", "ethnicity", reference="cauc")
-    return World.of(real)
+    path, question = SOURCES[name]
+    return World.of(Analysis.of(read_table(path), question))

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from fairaudit.analysis import Analysis
 from fairaudit.arrays import Floats
-from fairaudit.audit import Audit, audit_of
 from fairaudit.experiments.samples import ADULT, ADULT_CONTEXT
 from fairaudit.people.cem import match
 from fairaudit.people.scores import score_sets
@@ -21,27 +21,35 @@ SCENARIOS = {
     "c": "(c) Plant discrimination",
 }
 PAPER_TABLE = pd.DataFrame(
-    [(0, 85.76, 85.06, 90.10), (5, 85.90, 85.17, 90.43), (10, 85.55, 84.92, 89.47), (15, 85.06, 84.55, 88.23), (25, 84.81, 84.51, 86.65)],
+    [
+        (0, 85.76, 85.06, 90.10),
+        (5, 85.90, 85.17, 90.43),
+        (10, 85.55, 84.92, 89.47),
+        (15, 85.06, 84.55, 88.23),
+        (25, 84.81, 84.51, 86.65),
+    ],
     columns=["changed", "all", "reference", "protected"],
 )
 
 
-def original() -> Audit:
+def original() -> Analysis:
     table = read_table(ADULT.path)
     table.attrs.clear()  # the scenarios are new tables, not that file
-    return audit_of(table, ADULT.question, Settings())
+    return Analysis.of(table, ADULT.question)
 
 
-def _tree_probabilities(adult: Audit) -> Floats:
+def _tree_probabilities(adult: Analysis) -> Floats:
     """Per table row, from a tree that sees everything but race."""
-    study = adult._study
+    study = adult.study
     inputs = tree_inputs(study.context, study.y, np.arange(len(study)))
     return pruned_tree(inputs, study.y).predict_proba(inputs)[np.argsort(study.positions), 1]
 
 
-def scenario(adult: Audit, name: str, seed: int, harmed: int = 200, helped: int = 2_000) -> tuple[pd.DataFrame, Question]:
+def scenario(
+    adult: Analysis, name: str, seed: int, harmed: int = 200, helped: int = 2_000
+) -> tuple[pd.DataFrame, Question]:
     """The scenario's table, and the question to put to it. `harmed` and `helped` are the numbers changed in (c)."""
-    table, rng = adult._columns.table, np.random.default_rng(seed)
+    table, rng = adult.columns.table, np.random.default_rng(seed)
     protected, favourable = (table["race"] != "White").to_numpy(), (table["income"] == ">50K").to_numpy().copy()
     if name == "a":
         added = np.where(rng.random(len(table)) < np.where(protected, 0.7, 0.3), "high", "low")
@@ -51,31 +59,36 @@ def scenario(adult: Audit, name: str, seed: int, harmed: int = 200, helped: int 
         favourable = rng.random(len(table)) < chance
     else:
         doubtful = (chance >= 0.3) & (chance <= 0.7)
-        lose, gain = np.flatnonzero(doubtful & protected & favourable), np.flatnonzero(doubtful & ~protected & ~favourable)
+        lose, gain = (
+            np.flatnonzero(doubtful & protected & favourable),
+            np.flatnonzero(doubtful & ~protected & ~favourable),
+        )
         favourable[rng.permutation(lose)[:harmed]] = False
         favourable[rng.permutation(gain)[:helped]] = True
     return table.assign(income=np.where(favourable, ">50K", "<=50K")), ADULT.question
 
 
-def scores(audit: Audit, neighbours: int = 16) -> pd.DataFrame:
+def scores(audit: Analysis, neighbours: int = 16) -> pd.DataFrame:
     """D, D_bar and delta in the table's order, without the chance level."""
-    study = audit._study
+    study = audit.study
     sets = score_sets(study, study.y[:, None], Settings(neighbours=neighbours))[0]
     frame = pd.DataFrame({name: values[:, 0] for name, values in sets.items()}, index=study.positions[study.protected])
     return frame.sort_index()
 
 
-def stability(adult: Audit, orders: int = 100) -> pd.DataFrame:
+def stability(adult: Analysis, orders: int = 100) -> pd.DataFrame:
     """D from two runs of random orders, and from the exact average."""
-    study = adult._study
+    study = adult.study
     runs = {"first run": (orders, 1), "second run": (orders, 2), "exact": (None, 0)}
-    rates = {name: match(study.bins(), study.protected, study.y[:, None], *run).reference[:, 0] for name, run in runs.items()}
+    rates = {
+        name: match(study.bins(), study.protected, study.y[:, None], *run).reference[:, 0] for name, run in runs.items()
+    }
     return pd.DataFrame({name: study.y[study.protected] - rate for name, rate in rates.items()})
 
 
-def table_one(adult: Audit) -> pd.DataFrame:
+def table_one(adult: Analysis) -> pd.DataFrame:
     """Accuracy on the test rows, in per cent, after relabelling a share of the protected training rows, lowest D first."""
-    study = adult._study
+    study = adult.study
     train, test = np.flatnonzero(study.positions < TRAINING_ROWS), np.flatnonzero(study.positions >= TRAINING_ROWS)
     protected = train[study.protected[train]]
     rates = match(study.bins()[train], study.protected[train], study.y[train, None]).reference[:, 0]

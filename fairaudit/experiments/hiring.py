@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from fairaudit import work
+from fairaudit.analysis import Analysis
 from fairaudit.arrays import Bools
-from fairaudit.audit import Audit
 from fairaudit.groups.search import Search
+from fairaudit.study.question import Question
 
 AGES = ("25 or under", "26 to 50", "over 50")
 DOMAINS = {
@@ -23,7 +23,7 @@ DOMAINS = {
     "Contract": ("Full-time", "Part-time", "Temporary"),
     "Referral": ("Agency", "Colleague", "Website"),
 }
-QUESTION: dict[str, Any] = {"outcome": "Hired", "favourable": ["Y"], "sensitive": "Age", "context": list(DOMAINS)}
+QUESTION = Question("Hired", ("Age",), ("Y",), context=tuple(DOMAINS))
 GRADES = ("exact", "too general", "too specific", "partial", "off target")
 USEFUL = GRADES[:2]
 SUPPORTS = tuple(percent / 100 for percent in range(1, 11))
@@ -84,7 +84,9 @@ def generate(design: Design, seed: int, rows: int = 10_000, refused: float = 0.8
     rng = np.random.default_rng([seed, design.groups, design.noise, design.overlap])
     planted = _plant(design, rng)
     reserved = set() if design.noise else {pair for group in planted for pair in group.items() if pair[0] != "Age"}
-    free = {name: [v for v in values if (name, v) not in reserved] for name, values in ({"Age": AGES} | DOMAINS).items()}
+    free = {
+        name: [v for v in values if (name, v) not in reserved] for name, values in ({"Age": AGES} | DOMAINS).items()
+    }
 
     def people(own: dict[str, str], count: int) -> pd.DataFrame:
         """People with the given values and random others, who belong to no other planted group."""
@@ -107,8 +109,8 @@ def grade(conditions: Mapping[str, str], planted: Sequence[Mapping[str, str]]) -
 
 def sweep(hiring: Hiring) -> pd.DataFrame:
     """For each pair of thresholds, and for "rules" alone and the "filter": how many findings earn each grade."""
-    audit = Audit(hiring.table, **QUESTION)
-    search = Search(audit._baseline, "everyone", audit._settings, hiring.table.index)
+    analysis = Analysis.of(hiring.table, QUESTION)
+    search = Search(analysis.baseline, "everyone", analysis.settings, hiring.table.index)
     family = search.families[0]
     grades = np.array([grade(family.conditions(rule), hiring.planted) for rule in range(len(family.rules))])
     rows = []

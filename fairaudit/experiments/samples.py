@@ -1,6 +1,6 @@
 """The sample tables, each with its question."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fairaudit.experiments import hiring
@@ -55,7 +55,7 @@ BERKELEY = Sample(
 HIRING = Sample(
     "Hiring with planted groups",
     "hiring.csv",
-    Question("Hired", ("Age",), ("Y",), reference=("25 or under",), context=tuple(hiring.DOMAINS)),
+    replace(hiring.QUESTION, reference=("25 or under",)),
     "Two groups are refused 80% of the time and everyone else 50%: those aged 26 to 50 who want full-time work, "
     "and those over 50 from the East. See thousands of rules come down to those two.",
     "Synthetic, after Genga, Allodi and Zannone (2022).",

@@ -12,12 +12,10 @@ import pandas as pd
 from scipy.special import expit, logit
 from sklearn.neural_network import MLPClassifier
 
+from fairaudit.analysis import Analysis
 from fairaudit.arrays import Bools, Floats
-from fairaudit.audit import Audit
-from fairaudit.study.population import sort_people
-from fairaudit.study.prepare import Study, prepare
-from fairaudit.study.question import Question, Settings
-from fairaudit.tables.columns import Columns
+from fairaudit.study.prepare import Study
+from fairaudit.study.question import Question
 
 OUTCOME = "decision"
 
@@ -41,19 +39,27 @@ class World:
     chance: Floats  # of a favourable decision, from the context alone
 
     @staticmethod
-    def of(real: Audit) -> "World":
-        study = real._study
+    def of(real: Analysis) -> "World":
+        study = real.study
         inputs = _network_inputs(study)
         network = MLPClassifier((32, 16), "tanh", alpha=0.01, learning_rate_init=0.003, max_iter=20, random_state=0)
         with warnings.catch_warnings(action="ignore"):  # stopped early on purpose, before it learns rows by heart
             network.fit(inputs, study.y)
-        table = real._columns.table.iloc[study.positions][[*real.context, *study.question.sensitive]]
-        question = Question(OUTCOME, study.question.sensitive, ("yes",), reference=study.question.reference, context=tuple(real.context))
+        table = real.columns.table.iloc[study.positions][[*(study.question.context or ()), *study.question.sensitive]]
+        question = Question(
+            OUTCOME,
+            study.question.sensitive,
+            ("yes",),
+            reference=study.question.reference,
+            context=study.question.context,
+        )
         return World(table.reset_index(drop=True), question, study.protected, network.predict_proba(inputs)[:, 1])
 
     def subsample(self, size: int, rng: np.random.Generator) -> "World":
         rows = rng.permutation(len(self.table))[:size]
-        return World(self.table.iloc[rows].reset_index(drop=True), self.question, self.protected[rows], self.chance[rows])
+        return World(
+            self.table.iloc[rows].reset_index(drop=True), self.question, self.protected[rows], self.chance[rows]
+        )
 
     def with_gap(self, gap: float) -> "World":
         """Every protected person's chance is lower by the same `gap`, so that is the true like-for-like gap."""
@@ -62,8 +68,7 @@ class World:
     def with_odds_cut(self, victims: Bools, factor: float) -> "World":
         return replace(self, chance=expit(logit(self.chance) - np.log(factor) * victims))
 
-    def draw(self, rng: np.random.Generator, like: Audit | None = None) -> Audit:
+    def draw(self, rng: np.random.Generator, like: Analysis | None = None) -> Analysis:
         """An audit of fresh decisions. It shares with `like` the models that do not depend on them."""
         table = self.table.assign(**{OUTCOME: np.where(rng.random(len(self.table)) < self.chance, "yes", "no")})
-        columns = Columns(table)
-        return Audit._of(columns, prepare(sort_people(columns, self.question)), Settings(), like and like._baseline)
+        return Analysis.of(table, self.question, like=like.baseline if like else None)

@@ -47,7 +47,9 @@ def effect(y: Bools, member: Bools, offset: Floats, e: Floats) -> Effect:
         fit = _fit(y, np.column_stack([member, controls]), offset, cov_type="HC0")
         estimate, margin = fit.params[0], _Z * fit.bse[0]
         comparable = expit(offset + controls @ fit.params[1:])[member].mean()
-        return Effect(float(comparable), *map(float, np.exp(np.clip(estimate + np.array([0, -margin, margin]), -50, 50))))
+        return Effect(
+            float(comparable), *map(float, np.exp(np.clip(estimate + np.array([0, -margin, margin]), -50, 50)))
+        )
 
     # All members were refused, or all the others favoured. The estimate is 0, and the likelihood bounds it.
     def deviance(log_odds: float) -> float:

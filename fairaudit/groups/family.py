@@ -37,7 +37,9 @@ class Family:
         self.sizes, self.refused, self.others = sums[:, :3].T.astype(np.int64)
         self.testable = (self.others >= FEWEST_OTHERS) | (contrast is None)
         shortest_first = np.lexsort((self.others, self.lengths, ~self.testable))
-        same_people = pd.DataFrame(sums[shortest_first][:, [0, 1, 3]]).groupby([0, 1, 2], sort=False).ngroup().to_numpy()
+        same_people = (
+            pd.DataFrame(sums[shortest_first][:, [0, 1, 3]]).groupby([0, 1, 2], sort=False).ngroup().to_numpy()
+        )
         self.twin = np.empty(len(self.rules), np.int64)  # the shortest rule that covers the same people
         self.twin[shortest_first] = shortest_first[np.unique(same_people, return_index=True)[1]][same_people]
         self.distinct = self.twin == np.arange(len(self.rules))
@@ -107,4 +109,6 @@ class Family:
         return self.filter.select(eligible & self.testable)
 
     def corrected_p_value(self, model: Model, rule: int, alpha: float) -> float:
-        return float(min(1, stats.chi2.sf(self.filter.evidence(model, rule), 1) * self.tests[rule] * alpha / self.level))
+        return float(
+            min(1, stats.chi2.sf(self.filter.evidence(model, rule), 1) * self.tests[rule] * alpha / self.level)
+        )

@@ -90,7 +90,9 @@ def mine(items: Items, category: Category, depth: int, seed: int) -> Mined:
     """The contexts common enough among the category's people. If too many are, raise the support, then cut depth."""
     members = np.flatnonzero(items.study.members(category))
     rows = sample(members, MOST_MINED_ROWS, seed)
-    held = pd.DataFrame(np.array([items.holds(item, rows) for item in range(len(items))], bool).reshape(-1, len(rows)).T)
+    held = pd.DataFrame(
+        np.array([items.holds(item, rows) for item in range(len(items))], bool).reshape(-1, len(rows)).T
+    )
 
     def affordable(share: float, conditions: int) -> bool:
         candidates, cover = _forecast(held, items.variable, max(share, LEAST_ROWS / len(rows)), conditions)

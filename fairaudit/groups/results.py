@@ -30,11 +30,11 @@ class Group:
     low: float
     high: float
     p_value: float  # corrected for every candidate that was searched
+    people: Ints = field(repr=False)  # its members in the study
+    in_context: Bools = field(repr=False)  # everyone in the study who meets its context conditions
+    contrast: Contrast | None = field(repr=False)  # None against everyone
     within: tuple["Group", ...] = ()  # single categories' groups that this one accounts for
-    explained: Ints | None = field(default=None, repr=False)  # rows of `Findings.rules` that it explains away
-    people: Ints | None = field(default=None, repr=False)  # its members in the study
-    in_context: Bools | None = field(default=None, repr=False)  # everyone in the study who meets its context conditions
-    contrast: Contrast | None = field(default=None, repr=False)
+    explained: list[int] = field(default_factory=list, repr=False)  # rows of `Findings.rules` that it explains away
 
     @property
     def label(self) -> str:

@@ -82,7 +82,9 @@ class Search:
             for index in sorted(model):
                 rule = family.rules[index]
                 in_context = self.items.cover(rule.items)
-                kept.append(Kept(family, model, index, in_context & self.baseline.study.members(rule.category), in_context))
+                kept.append(
+                    Kept(family, model, index, in_context & self.baseline.study.members(rule.category), in_context)
+                )
         return kept
 
     def _compared(self, kept: Kept) -> tuple[Ints, np.ndarray, np.ndarray]:
@@ -137,7 +139,9 @@ class Search:
             home = max(homes, key=lambda whole: overlaps[whole] / (whole.members | one.members).sum(), default=None)
             if home is not None:
                 same_context = np.array_equal(home.in_context, one.in_context)
-                if self._split(home, one.members)[0] < (_STANDS_OUT if same_context else one.family.penalties[one.rule]):
+                if self._split(home, one.members)[0] < (
+                    _STANDS_OUT if same_context else one.family.penalties[one.rule]
+                ):
                     nested[home].append(one)
                     continue
                 worse[home].append(one)
@@ -225,7 +229,9 @@ class Search:
         error *= np.sqrt(len(family.rows) / len(family.filter.y))
         kinds = {"the whole class": (0, 1.0), "a quarter of it": (1, 0.25), "a twentieth of it": (2, 0.05)}
         return {
-            kind: float((np.sqrt(family.penalties[family.lengths == length][0]) + stats.norm.ppf(POWER)) * error / share**0.5)
+            kind: float(
+                (np.sqrt(family.penalties[family.lengths == length][0]) + stats.norm.ppf(POWER)) * error / share**0.5
+            )
             for kind, (length, share) in kinds.items()
             if (family.lengths == length).any()
         }
@@ -240,7 +246,7 @@ class Search:
             work.report("Measuring the groups", place / len(shown))
             explained = np.flatnonzero((rules["group"] == place) & (rules["status"] == "explained away"))
             within = tuple(self._measure(part) for part in nested[one])
-            groups.append(replace(self._measure(one), within=within, explained=explained))
+            groups.append(replace(self._measure(one), within=within, explained=explained.tolist()))
         rules["group"] = np.array([group.label for group in groups] + [""])[rules["group"].to_numpy(int)]
         return Findings(
             compare=self.compare,

@@ -114,7 +114,9 @@ class Filter:
         fit = self.fit(model)
         fitted = fit.fitted[fit.cell]
         weighted = self.lean * fitted * (1 - fitted)
-        sums = self.rules.sums(self.lean * (self.y - fitted), self.lean * weighted, fit.design[fit.cell] * weighted[:, None])
+        sums = self.rules.sums(
+            self.lean * (self.y - fitted), self.lean * weighted, fit.design[fit.cell] * weighted[:, None]
+        )
         covariance = fit.covariance
         overlap = sums[:, 2:] @ covariance
         score, variance = sums[:, :1], sums[:, 1:2] - (overlap * sums[:, 2:]).sum(axis=1, keepdims=True)
@@ -133,7 +135,9 @@ class Filter:
             wald = -np.sign(kept) * kept**2 / np.maximum(np.diag(fit.covariance)[1:], 1e-12)
             slack = wald / self.penalties[list(fit.rules)]
             smaller = (model - {fit.rules[place]} for place in np.argsort(slack) if slack[place] < 2)
-            better = next((other for other in smaller if slack.min() <= 0 or self.merit(other) >= self.merit(model)), None)
+            better = next(
+                (other for other in smaller if slack.min() <= 0 or self.merit(other) >= self.merit(model)), None
+            )
             if better is None:
                 break
             model = better

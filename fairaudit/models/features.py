@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from fairaudit.arrays import Floats, Ints
+from fairaudit.arrays import Bools, Floats, Ints
 
 _MOST_LEVELS = 5_000
 _TREE_LEVELS = 250
+_FEWEST_FOR_TREES = 20  # rows of a category, for the trees to tell it from the other rare ones
 
 
 def _by_frequency(codes: Ints) -> Ints:
@@ -44,7 +45,7 @@ class Features:
     strengths: Floats  # what "on" is worth in each column of `levels`: the less, the harder it is penalised
     width: int  # the number of indicator columns
     tree: Ints  # small codes
-    unordered: tuple[bool, ...]  # which columns of `tree` are categories
+    categories: int  # how many of the first columns of `tree` are categories
 
     @staticmethod
     def build(numbers: Sequence[Floats], categories: Sequence[Ints], length: int) -> "Features":
@@ -60,15 +61,26 @@ class Features:
                 matrix[:, position] = column
             return matrix
 
-        tree = [np.minimum(codes, _TREE_LEVELS) for codes in ranked] + [_quantile_codes(v, 100) for v in filled]
+        common = [min(_TREE_LEVELS, np.count_nonzero(np.bincount(codes) >= _FEWEST_FOR_TREES)) for codes in ranked]
+        tree = list(map(np.minimum, ranked, common)) + [_quantile_codes(v, 100) for v in filled]
         return Features(
             slopes=side_by_side([_standardised(values) for values in filled], np.float32),
             levels=side_by_side(ranked + steps, np.int32) + starts[:-1].astype(np.int32),
             strengths=np.r_[np.ones(len(ranked)), np.full(len(steps), 0.5)],
             width=int(starts[-1]),
             tree=side_by_side(tree, np.uint8),
-            unordered=(True,) * len(ranked) + (False,) * len(filled),
+            categories=len(ranked),
         )
+
+    def ordinal(self, train: Ints, test: Ints, target: Bools) -> tuple[Ints, Ints]:
+        """The trees' inputs for two sets of rows, with categories ranked by their share of `target` in the first."""
+        inputs, truth = (self.tree[train], self.tree[test]), target[train]
+        for column in range(self.categories):
+            hits, rows = (np.bincount(inputs[0][:, column], weights, _TREE_LEVELS + 1) for weights in (truth, None))
+            rank = np.argsort(np.argsort((hits + 10 * truth.mean()) / (rows + 10), kind="stable"))
+            for codes in inputs:
+                codes[:, column] = rank[codes[:, column]]
+        return inputs
 
     def linear(self, rows: Ints) -> sp.csr_matrix:
         """The design matrix of the logistic model, for some rows."""

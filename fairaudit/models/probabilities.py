@@ -31,7 +31,7 @@ def _plan(size: int) -> tuple[int, int]:
     """How many folds, and how many different splits into them."""
     if size > 100_000:
         return 2, 1
-    return (10, 2) if size < _FEWEST_FOR_TREES else (5, 3) if size < 3_000 else (5, 2) if size < 10_000 else (5, 1)
+    return 5, 3 if size < 3_000 else 2 if size < 10_000 else 1
 
 
 def _folds(strata: Ints | Bools, folds: int, seed: int) -> Ints:
@@ -55,7 +55,7 @@ def _logistic_scores(features: Features, target: Bools, train: Ints, test: Ints,
     design = features.linear(train)
     narrow = design.shape[1] <= 300
     model = LogisticRegression(C=1.0, solver="newton-cholesky" if narrow else "lbfgs", max_iter=200)
-    model.fit(design.toarray() if narrow and len(train) < 5_000 else design, target[train])
+    model.fit(design.toarray() if narrow and len(train) < 1_000 else design, target[train])
     blocks = work.slices(len(test), 100_000)
     return np.concatenate([model.decision_function(features.linear(test[block])) for block in blocks]) + shift
 
@@ -69,12 +69,12 @@ def _tree_scores(features: Features, target: Bools, train: Ints, test: Ints, see
         max_leaf_nodes=int(np.clip(np.sqrt(rare) / 5, 4, 31)),
         min_samples_leaf=20,
         l2_regularization=3.0,
-        categorical_features=list(features.unordered) if any(features.unordered) else None,
+        categorical_features=None,
         early_stopping=False,
         random_state=seed,
     )
-    model.fit(features.tree[train], target[train])
-    return model.decision_function(features.tree[test]) + shift
+    known, unseen = features.ordinal(train, test, target)
+    return model.fit(known, target[train]).decision_function(unseen) + shift
 
 
 def _blend(scores: Floats, target: Bools) -> Floats:
@@ -100,7 +100,7 @@ def out_of_fold(features: Features, target: Bools, rows: Ints, strata: Ints | Bo
     """
     truth = target[rows]
     rare = min(np.count_nonzero(truth), np.count_nonzero(~truth))
-    if rare < 3 or not features.unordered:
+    if rare < 3 or not features.tree.shape[1]:
         return np.clip(np.full(len(rows), truth.mean()), FLOOR, 1 - FLOOR)
     folds, splits = _plan(len(rows))
     learners = (_logistic_scores, _tree_scores)[: 1 + (len(rows) >= _FEWEST_FOR_TREES and rare >= 40)]

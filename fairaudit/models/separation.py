@@ -45,7 +45,9 @@ def separates(features: Features, probabilities: Floats, target: Bools) -> bool:
     # Out of fold, a few rows beside the pass mark always go astray. See whether a straight line gets them all.
     rows = sample(np.arange(len(target)), 20_000, 0)
     indicators = features.levels[rows][:, features.strengths == 1]
-    design = features.linear(rows)[:, np.r_[np.unique(indicators), features.width + np.arange(features.slopes.shape[1])]]
+    design = features.linear(rows)[
+        :, np.r_[np.unique(indicators), features.width + np.arange(features.slopes.shape[1])]
+    ]
     rare = min(np.count_nonzero(target[rows]), np.count_nonzero(~target[rows]))
     if rare < 3 * design.shape[1]:  # so many coefficients would separate anything
         return False

@@ -30,7 +30,9 @@ class Contrast:
         """Who has people of the other side in a like situation, allowing for the sizes of the two sides."""
         share = self.inside.mean()
         lean = self.e / (1 - self.e) * (1 - share) / share
-        return np.where(self.inside, (lean < _COUNTERPART_ODDS) | (self.e < 0.9), (lean > 1 / _COUNTERPART_ODDS) | (self.e > 0.1))
+        return np.where(
+            self.inside, (lean < _COUNTERPART_ODDS) | (self.e < 0.9), (lean > 1 / _COUNTERPART_ODDS) | (self.e > 0.1)
+        )
 
 
 class Baseline:

@@ -32,7 +32,9 @@ class Overview:
 def overview(baseline: Baseline, omit_small: bool) -> Overview:
     study = baseline.study
     categories, untested = testable_categories(study, only_protected=True)
-    sides = [Share(np.count_nonzero(study.y[side]), np.count_nonzero(side)) for side in (study.protected, ~study.protected)]
+    sides = [
+        Share(np.count_nonzero(study.y[side]), np.count_nonzero(side)) for side in (study.protected, ~study.protected)
+    ]
     return Overview(
         breakdown=breakdown(study.population),
         gap=like_for_like(baseline, baseline.pooled),

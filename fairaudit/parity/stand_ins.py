@@ -46,7 +46,9 @@ def _held_out_auc(codes: Ints, protected: Bools) -> float:
 def rank_stand_ins(study: Study) -> tuple[StandIn, ...]:
     rows = sample(np.arange(len(study)), 2 * MOST_ROWS, 0)
     ranked = [
-        StandIn(v.name, _held_out_auc((v.codes if v.numbers is None else v.bins)[rows].astype(int), study.protected[rows]))
+        StandIn(
+            v.name, _held_out_auc((v.codes if v.numbers is None else v.bins)[rows].astype(int), study.protected[rows])
+        )
         for v in study.context
     ]
     return tuple(sorted(ranked, key=lambda stand_in: -stand_in.auc))
@@ -59,7 +61,9 @@ def _on_rows(variable: Variable, rows: Ints) -> Variable:
 
 def _thinned(study: Study, seed: int) -> Study:
     sides = (np.flatnonzero(side) for side in (study.protected, ~study.protected))
-    rows = np.sort(np.concatenate([sample(side, max(2_000, MOST_ROWS * len(side) // len(study)), seed) for side in sides]))
+    rows = np.sort(
+        np.concatenate([sample(side, max(2_000, MOST_ROWS * len(side) // len(study)), seed) for side in sides])
+    )
     arrays = {name: getattr(study, name)[rows] for name in ("rows", "y", "protected", "cell")}
     return replace(study, context=tuple(_on_rows(variable, rows) for variable in study.context), **arrays)
 

@@ -42,7 +42,12 @@ def _pooled(strata: list[Stratum]) -> list[float]:
     with np.errstate(all="ignore"):
         pooled = StratifiedTable(np.array(tables, float).transpose(1, 2, 0))
         homogeneity = pooled.test_equal_odds().pvalue if len(tables) > 1 else np.nan
-        figures = [pooled.oddsratio_pooled, *pooled.oddsratio_pooled_confint(), pooled.test_null_odds().pvalue, homogeneity]
+        figures = [
+            pooled.oddsratio_pooled,
+            *pooled.oddsratio_pooled_confint(),
+            pooled.test_null_odds().pvalue,
+            homogeneity,
+        ]
     return [float(figure) if np.isfinite(figure) else np.nan for figure in figures]
 
 

@@ -52,7 +52,11 @@ def resample(columns: Columns, study: Study, plan: Plan, seed: int) -> Repaired:
     else:
         table = columns.table.copy()
         with_counts(columns, table, count, rows, after[rows])
-    changes = change_list(columns, study, rows, column=count or "(copies of the row)", old=before[rows], new=after[rows])
+    changes = change_list(
+        columns, study, rows, column=count or "(copies of the row)", old=before[rows], new=after[rows]
+    )
     dropped, added = int((copies == 0).sum()), int(np.maximum(copies - 1, 0).sum())
-    notes = (f"Dropped {counted(dropped, 'person', 'people')} and added {counted(added, 'copy', 'copies')}, at random.",)
+    notes = (
+        f"Dropped {counted(dropped, 'person', 'people')} and added {counted(added, 'copy', 'copies')}, at random.",
+    )
     return Repaired(table, changes, plan, notes, study.question, dropped + added, weights=copies.astype(float))

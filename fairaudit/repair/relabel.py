@@ -39,7 +39,9 @@ def _with_decision_column(columns: Columns, study: Study) -> tuple[pd.DataFrame,
     return table, name
 
 
-def _split_rows(columns: Columns, table: pd.DataFrame, count: str, rows: Ints, people: Ints) -> tuple[pd.DataFrame, Ints]:
+def _split_rows(
+    columns: Columns, table: pd.DataFrame, count: str, rows: Ints, people: Ints
+) -> tuple[pd.DataFrame, Ints]:
     """Where only some of a counted row's people change, give them a row of their own just under it."""
     staying = columns[count].values()[rows].astype(int) - people
     split = staying > 0
@@ -55,12 +57,18 @@ def relabel(columns: Columns, study: Study, selection: Selection, badness: Float
     question, notes = study.question, list(selection.notes)
     rows, first, people = np.unique(study.positions[selection.people], return_index=True, return_counts=True)
     if question.cutoff is None:
-        table, position, new = columns.table.copy(), columns.position(question.outcome), _favourable_cell(study, plan.value)
+        table, position, new = (
+            columns.table.copy(),
+            columns.position(question.outcome),
+            _favourable_cell(study, plan.value),
+        )
     else:
         table, name = _with_decision_column(columns, study)
         position, new = table.shape[1] - 1, "yes"
         question = replace(question, outcome=name, favourable=("yes",), cutoff=None, direction=None, leave_out=())
-        notes.append(f"The numbers in “{study.question.outcome}” are untouched; the new column “{name}” has the decision.")
+        notes.append(
+            f"The numbers in “{study.question.outcome}” are untouched; the new column “{name}” has the decision."
+        )
     details = {"column": question.outcome, "old": table.iloc[rows, position].array, "new": new}
     details[plan.score] = WORSE[plan.score] * badness[selection.people[first]]
     targets = rows

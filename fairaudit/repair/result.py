@@ -30,6 +30,7 @@ class Plan:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "drop", (self.drop,) if isinstance(self.drop, str) else tuple(map(str, self.drop)))
+        object.__setattr__(self, "value", None if self.value is None else str(self.value))
         for name, choices in (("method", METHODS), ("score", WORSE)):
             if getattr(self, name) not in choices:
                 raise InputError(f"The repair's {name} must be one of {quoted(choices)}, not “{getattr(self, name)}”.")
@@ -77,7 +78,9 @@ def change_list(columns: Columns, study: Study, positions: Ints, **details: obje
 def new_name(columns: Columns, name: str) -> str:
     """`name`, or a numbered form of it that the table does not have yet."""
     taken = {fold(own) for own in columns.names}
-    return next(n for copy in range(1, len(taken) + 2) if fold(n := f"{name} ({copy})" if copy > 1 else name) not in taken)
+    return next(
+        n for copy in range(1, len(taken) + 2) if fold(n := f"{name} ({copy})" if copy > 1 else name) not in taken
+    )
 
 
 def with_counts(columns: Columns, table: pd.DataFrame, name: str, rows: Ints, counts: Ints) -> None:

@@ -92,14 +92,16 @@ def _just_enough(closer: _Closer, groups: Callable[[], Sequence[Group]], groups_
         why = "As asked," if groups_only else "No overall gap against the protected class is established, so"
         closer.notes.append(f"{why} only the gaps of {counted(len(flagged), 'flagged group')} were closed.")
         for group in sorted(flagged, key=lambda group: group.size):
-            assert group.contrast is not None and group.in_context is not None
+            assert group.contrast is not None
             closer.close(group.contrast, group.in_context, everyone)
     elif verdict == Verdict.CANNOT_BE_TESTED:
         closer.notes.append("Nothing was changed: the like-for-like gap cannot be tested with this context.")
     elif groups_only:
         closer.notes.append("Nothing was changed: no group is flagged.")
     else:
-        closer.notes.append("Nothing was changed: no gap against the protected class or any group in it is established.")
+        closer.notes.append(
+            "Nothing was changed: no gap against the protected class or any group in it is established."
+        )
 
 
 def select(baseline: Baseline, badness: Floats, plan: Plan, groups: Callable[[], Sequence[Group]]) -> Selection:
@@ -111,7 +113,7 @@ def select(baseline: Baseline, badness: Floats, plan: Plan, groups: Callable[[],
         _just_enough(closer, groups, plan.groups_only)
     else:
         if plan.groups_only:
-            line = line[np.isin(line, np.concatenate([line[:0], *(np.asarray(group.people) for group in groups())]))]
+            line = line[np.isin(line, np.concatenate([line[:0], *(group.people for group in groups())]))]
         if plan.share is not None:
             wanted = round(plan.share * np.count_nonzero(study.protected))
         else:

@@ -178,7 +178,10 @@ class Classes:
         if (both := protected & reference).any():
             labels = quoted(category.label for category in np.array(self.combinations())[both])
             raise InputError(f"{labels} is in both the protected and the reference class. Take it out of one.")
-        for side, cells, named in ((PROTECTED, protected, question.protected), (REFERENCE, reference, question.reference)):
+        for side, cells, named in (
+            (PROTECTED, protected, question.protected),
+            (REFERENCE, reference, question.reference),
+        ):
             if not cells.any():
                 why = f"no row of {quoted(named)} has an outcome" if named else "the other class holds every category"
                 raise InputError(f"The {side} class is empty: {why}. Choose other categories.")

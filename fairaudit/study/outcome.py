@@ -81,7 +81,9 @@ def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> lis
     if question.cutoff is None:
         labels = [column.label(code) for code in np.unique(column.codes[unfavourable])[:200]]
         if len(labels) > 1 or any(fold(label) in NO_VALUE for label in labels):
-            notes.append(f"In “{column.name}”, all of {quoted(labels)} count as unfavourable. Leave out any that is not.")
+            notes.append(
+                f"In “{column.name}”, all of {quoted(labels)} count as unfavourable. Leave out any that is not."
+            )
     return notes
 
 

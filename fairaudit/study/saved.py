@@ -9,7 +9,7 @@ from fairaudit.study.question import Question, Settings
 
 VERSION = 1
 _FORMAT = "fairaudit-settings"
-_READING = {
+READING = {
     "sheet": str,
     "separator": str,
     "encoding": str,
@@ -56,7 +56,7 @@ class Saved:
         return Saved(
             Question(**({"outcome": None, "sensitive": None} | question)),
             Settings(**_section(parts, "settings", {part.name: object for part in fields(Settings)})),
-            _section(parts, "reading", _READING),
+            _section(parts, "reading", READING),
             _section(parts, "repair", _REPAIR),
         )
 

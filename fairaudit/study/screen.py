@@ -10,7 +10,22 @@ from fairaudit.arrays import Bools, Ints, joint_rank, sample
 from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut, accuracy_of_values
 from fairaudit.tables.columns import Column, Columns, fold
 
-_ID_WORDS = {"id", "uuid", "guid", "key", "ref", "no", "nr", "num", "number", "index", "row", "rownames", "unnamed", "ssn"}
+_ID_WORDS = {
+    "id",
+    "uuid",
+    "guid",
+    "key",
+    "ref",
+    "no",
+    "nr",
+    "num",
+    "number",
+    "index",
+    "row",
+    "rownames",
+    "unnamed",
+    "ssn",
+}
 _WEIGHT = re.compile(r"wgt|(sampl\w*|survey|fairness) ?weight|pweight")
 _TRAITS = {"sex", "gender", "race", "ethnicity", "ethnic", "religion", "age", "disability", "disabled", "marital"}
 _TRAITS |= {"nationality", "native", "citizenship", "pregnant", "pregnancy", "veteran", "orientation", "caste", "birth"}

@@ -39,3 +39,13 @@ def suggest_sensitive(columns: Columns, outcome: str | None) -> list[str]:
 
 def suggest_unknown(column: Column) -> list[str]:
     return [label for label in column.commonest(50) if fold(label) in _UNSTATED]
+
+
+def suggest_band(column: Column) -> str:
+    """The age from which US law protects workers, for a column that looks like ages."""
+    return "40" if "age" in name_words(column.name) and column.numbers[0] < 40 <= column.numbers[-1] else ""
+
+
+def suggest_count(columns: Columns) -> str | None:
+    named = [name for name in columns.names if fold(name) in ("freq", "frequency", "count", "n")]
+    return next((name for name in named if columns[name].kind == "number"), None)

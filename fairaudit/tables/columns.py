@@ -209,7 +209,9 @@ def read_column(name: str, cells: pd.Series, kind: str | None, source: Format) -
     words = pd.Index(spellings.drop_duplicates("key")["label"], dtype="str")
     if kind in ("number", "date") and len(words):
         cells_worded = counted(int(counts[is_word].sum()), "cell")
-        notes.append(f"“{name}” holds {kind}s and also {quoted(words, 4)} ({cells_worded}): each word is its own value.")
+        notes.append(
+            f"“{name}” holds {kind}s and also {quoted(words, 4)} ({cells_worded}): each word is its own value."
+        )
     if kind == "number" and len(signs := currencies(labels)) > 1:
         notes.append(f"“{name}” mixes the currencies {quoted(signs)}; the amounts are not converted.")
 

@@ -50,7 +50,9 @@ class Format:
         return [(position, cells) for position, cells in json.loads(self.set_aside)]
 
     def without_columns(self, positions: list[int]) -> "Format":
-        rows = [[row, [c for place, c in enumerate(cells) if place not in positions]] for row, cells in self.other_rows()]
+        rows = [
+            [row, [c for place, c in enumerate(cells) if place not in positions]] for row, cells in self.other_rows()
+        ]
         return replace(self, set_aside=json.dumps(rows))
 
     def describes(self, table: pd.DataFrame) -> bool:

@@ -68,7 +68,9 @@ def _unpack(raw: bytes, source: Format, member: str | None) -> tuple[bytes, str]
     tables = [path for path in tables if path.suffix.lower() != ".txt"] or tables
     chosen = [member] if member in source.sheets else [str(path) for path in tables]
     if len(chosen) != 1:
-        found = f"several tables, {quoted(chosen)}. Unpack it, or name one as the sheet (--sheet)" if chosen else "no table"
+        found = (
+            f"several tables, {quoted(chosen)}. Unpack it, or name one as the sheet (--sheet)" if chosen else "no table"
+        )
         raise InputError(f"The archive holds {found}. {_READABLE}")
     check_size(size=archive.getinfo(chosen[0]).file_size)
     source.notes.append(f"Read “{chosen[0]}” from the archive.")

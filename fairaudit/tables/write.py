@@ -102,7 +102,9 @@ def csv_bytes(table: pd.DataFrame, *, neutralise: bool = True, separator: str | 
     """The table as delimited text, in its source's separator, encoding and layout."""
     source = Format.of(table)
     source.separator = separator or source.separator
-    if source.kind != "CSV" and not all(_all_ascii(cells) for cells in [table.columns.to_series(), *_text_columns(table)]):
+    if source.kind != "CSV" and not all(
+        _all_ascii(cells) for cells in [table.columns.to_series(), *_text_columns(table)]
+    ):
         source.encoding = "utf_8_sig"  # without the mark, Excel misreads accents
     stream = io.TextIOWrapper(buffer := io.BytesIO(), source.encoding, newline="")
     try:

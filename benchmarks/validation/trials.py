@@ -1,0 +1,128 @@
+"""One unit of each experiment. Each is seeded by its arguments and returns plain records."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from fairaudit.analysis import Analysis
+from fairaudit.experiments import hiring
+from fairaudit.experiments.simulate import World
+from fairaudit.groups.results import Findings
+from fairaudit.parity.gap import Verdict
+from fairaudit.repair.result import Plan
+from validation import peers
+from validation.worlds import SOURCES, world
+
+Records = list[dict[str, Any]]
+DRAWS_PER_SAMPLE = 5
+PLANTED_GAP = 0.1
+VICTIMS = {
+    "Tech-support": {"occupation": "Tech-support"},
+    "Prof-specialty": {"occupation": "Prof-specialty"},
+    "Married": {"marital-status": "Married-civ-spouse"},
+}
+
+
+def _rng(*keys: int) -> np.random.Generator:
+    return np.random.default_rng([2026, *keys])
+
+
+def _people(name: str, size: int, sample: int) -> World:
+    """A size of 0 is the whole table."""
+    return world(name).subsample(size, _rng(list(SOURCES).index(name), size, sample)) if size else world(name)
+
+
+@cache
+def _whole(name: str) -> Analysis:
+    """The models of who is comparable do not depend on the outcomes, so the draws on a whole table share them."""
+    return world(name).draw(_rng())
+
+
+def _draw(people: World, name: str, size: int, keys: tuple[int, ...], like: Analysis | None = None) -> Analysis:
+    return people.draw(_rng(list(SOURCES).index(name), size, *keys), like if size else _whole(name))
+
+
+def fair(name: str, size: int, sample: int) -> Records:
+    people, analysis, records = _people(name, size, sample), None, []
+    for draw in range(DRAWS_PER_SAMPLE):
+        analysis = _draw(people, name, size, (sample, draw, 1), analysis)
+        gap, scores = analysis.gap(), analysis.people().scores
+        record = {
+            "tested": not gap.obstacle,
+            "covers": gap.low <= 0 <= gap.high,
+            "estimate": gap.estimate,
+            "flagged": len(analysis.groups()),
+            "accused": gap.verdict == Verdict.PROTECTED_WORSE,
+            "relabelled": analysis.repair(Plan()).changed,
+            "rules": peers.rules_alone(analysis),
+        }
+        for score in ("D", "D_bar", "delta"):
+            record |= {score: scores[score].marked.observed, f"{score} expected": scores[score].marked.expected}
+        if draw < 2:
+            planted = _draw(people.with_gap(PLANTED_GAP), name, size, (sample, draw, 2), analysis)
+            gap = planted.gap()
+            record |= {"planted covers": gap.low <= -PLANTED_GAP <= gap.high, "planted estimate": gap.estimate}
+            record["planted found"] = gap.verdict == Verdict.PROTECTED_WORSE
+            if draw == 0 and record["planted found"]:
+                after = planted.again(planted.repair(Plan())).gap()
+                record["repair closes"] = after.low <= 0 <= after.high
+        records.append(record)
+    return records
+
+
+def _with_victims(group: str, factor: float) -> tuple[World, np.ndarray]:
+    adult = world("Adult by race")
+    victims = adult.protected & np.all([adult.table[c] == value for c, value in VICTIMS[group].items()], axis=0)
+    return adult.with_odds_cut(victims, factor), victims
+
+
+def _power_draw(group: str, factor: float, draw: int) -> tuple[Analysis, np.ndarray]:
+    people, victims = _with_victims(group, factor)
+    return _draw(people, "Adult by race", 0, (list(VICTIMS).index(group), int(10 * factor), draw, 3)), victims
+
+
+def _likeness(found: Findings, victims: np.ndarray) -> float:
+    """The best overlap of a flagged group with the victims: shared rows over rows in either."""
+    shared = [(victims[group.members].sum(), group.size) for group in found]
+    return max((float(both / (size + victims.sum() - both)) for both, size in shared), default=0.0)
+
+
+def power(group: str, factor: float, draw: int) -> Records:
+    analysis, victims = _power_draw(group, factor, draw)
+    found = analysis.groups()
+    return [{"victims": int(victims.sum()), "flagged": len(found), "likeness": _likeness(found, victims), "rules": peers.rules_alone(analysis)}]
+
+
+def _peers_on(analysis: Analysis) -> dict[str, Any]:
+    patterns = [pattern for pattern in peers.divexplorer(analysis) if peers.names_protected(pattern)]
+    subset = peers.subset_scan(analysis, analysis.baseline.p)
+    return {"divexplorer": len(patterns), "scan accuses": peers.names_protected(subset), "scan conditions": len(subset)}
+
+
+def peers_fair(name: str, size: int, sample: int) -> Records:
+    return [_peers_on(_draw(_people(name, size, sample), name, size, (sample, 0, 1)))]
+
+
+def peers_power(group: str, factor: float, draw: int) -> Records:
+    analysis, victims = _power_draw(group, factor, draw)
+    truth = {peers.CLASS: {"protected"}} | {column: {value} for column, value in VICTIMS[group].items()}
+    patterns = [pattern for pattern in peers.divexplorer(analysis, support=0.01) if peers.names_protected(pattern)]
+    subset, frame = peers.subset_scan(analysis, analysis.baseline.p), peers.binned(analysis)
+    inside = np.all([np.ones(len(frame), bool), *(frame[column].isin(labels) for column, labels in subset.items())], axis=0)
+    victims = victims[analysis.study.positions]
+    return [
+        {
+            "divexplorer": len(patterns),
+            "divexplorer lists it": truth in patterns,
+            "scan likeness": float((inside & victims).sum() / (inside | victims).sum()),
+            "scan conditions": len(subset),
+        }
+    ]
+
+
+def hiring_design(groups: int, noise: bool, overlap: bool, shared_age: bool, seed: int) -> Records:
+    made = hiring.generate(hiring.Design(groups, noise, overlap, shared_age), seed)
+    found = Analysis.of(made.table, hiring.QUESTION).groups("everyone")
+    default = {"method": "default", "found": len(found), "recovered": made.recovered([group.members for group in found])}
+    return [default, *([] if shared_age else hiring.sweep(made).to_dict("records"))]

@@ -1,0 +1,1 @@
+"""Streamlit state and widgets: the only subpackage that imports streamlit."""

@@ -1,0 +1,130 @@
+"""The Repair page's choices and downloads."""
+
+from dataclasses import asdict, replace
+from pathlib import PurePath
+from typing import Any
+
+import streamlit as st
+
+from fairaudit.analysis import Analysis
+from fairaudit.dashboard.shell import go_to
+from fairaudit.dashboard.show import grid, show
+from fairaudit.dashboard.widgets import Form, download
+from fairaudit.dashboard.workspace import Workspace
+from fairaudit.errors import counted
+from fairaudit.parity.stand_ins import STRONG
+from fairaudit.people.scores import WORSE
+from fairaudit.present.blocks import Callout, Heading
+from fairaudit.present.words import METHOD_USES, SCORE_NAMES
+from fairaudit.repair.result import METHODS, Plan, Repaired
+from fairaudit.tables.format import Format
+from fairaudit.tables.write import EXCEL_ROWS, csv_bytes, excel_bytes, formula_cells
+
+_AMOUNTS = ("Just enough to close the gap", "By a score threshold", "By a share of the protected class")
+
+
+def _relabelling(form: Form, analysis: Analysis, saved: Plan) -> dict[str, Any]:
+    left, middle, right = st.columns(3)
+    chosen: dict[str, Any] = {}
+    with left:
+        amount = form.radio(
+            "How many", "amount", _AMOUNTS, _AMOUNTS[(saved.threshold is not None) + 2 * (saved.share is not None)]
+        )
+    with middle:
+        chosen["score"] = form.required("Worst first, by the score", "score", list(WORSE), format_func=SCORE_NAMES.get)
+        if amount == _AMOUNTS[1]:
+            chosen["threshold"] = form.number(
+                "At least this far to the worse side", "distance", abs(saved.threshold or 0.5), 0.0, 1.0, step=0.05
+            )
+        elif amount == _AMOUNTS[2]:
+            chosen["share"] = (
+                form.number("Share to relabel (%)", "percent", 100 * (saved.share or 0.05), 0.0, 100.0, step=0.5) / 100
+            )
+    with right:
+        if len(favourable := analysis.study.question.favourable) > 1:
+            chosen["value"] = form.one("Value to write", "value", favourable, placeholder="The commonest")
+        chosen["groups_only"] = form.tick("Only inside flagged groups", "groups_only")
+    return chosen
+
+
+def choose_plan(own: Workspace, analysis: Analysis) -> Plan:
+    saved = own.plan
+    form = Form(own, own.choices.setdefault("repair form", asdict(saved) | {"drop": saved.drop or None}), "repair/")
+    method = form.radio(
+        "Method", "method", METHODS, format_func=str.capitalize, captions=[METHOD_USES[m] for m in METHODS]
+    )
+    chosen = _relabelling(form, analysis, saved) if method == "relabel" else {}
+    if method == "remove":
+        question, ranked = analysis.study.question, analysis.overview().stand_ins
+        others = [name for name in analysis.columns.names if name not in (question.outcome, *question.sensitive)]
+        offered = list(dict.fromkeys([*(one.name for one in ranked), *others]))
+        strong = [one.name for one in ranked if one.auc >= STRONG]
+        chosen["drop"] = form.several("Stand-ins to remove as well (the most telling first)", "drop", offered, strong)
+    own.choices["plan"] = {"method": method} | chosen
+    return own.plan
+
+
+def _repaired(own: Workspace) -> Repaired:
+    return own.current().repair(own.plan)
+
+
+def exports(own: Workspace, analysis: Analysis, repaired: Repaired) -> None:
+    show(Heading("Download"))
+    risky = own.latest("formulas", repaired, lambda: formula_cells(repaired.table))
+    neutralise = True
+    if len(risky):
+        lines = ["In the CSV files they get a leading apostrophe. The Excel file stores them as text."]
+        show(
+            Callout(
+                "caution", f"A spreadsheet would run {counted(len(risky), 'cell')} of this table as a formula", lines
+            )
+        )
+        with st.expander("Which cells"):
+            grid(risky)
+        neutralise = not Form(own).tick("Leave these cells untouched in the CSV files", "keep formulas")
+    stem = PurePath(own.name).name.partition(".")[0]
+    with st.container(horizontal=True):
+        download(
+            own,
+            "Repaired CSV",
+            f"{stem}-repaired.csv",
+            lambda w: csv_bytes(_repaired(w).table, neutralise=neutralise),
+            type="primary",
+        )
+        too_long = len(repaired.table) >= EXCEL_ROWS
+        download(
+            own,
+            "Repaired Excel",
+            f"{stem}-repaired.xlsx",
+            lambda w: excel_bytes({"Repaired": _repaired(w).table}),
+            disabled=too_long,
+            help="This table has more rows than an Excel sheet holds." if too_long else None,
+        )
+        download(
+            own,
+            "List of changes",
+            f"{stem}-changes.csv",
+            lambda w: csv_bytes(_repaired(w).changes, neutralise=neutralise),
+        )
+        if st.button("Open as the new dataset", icon=":material/open_in_new:"):
+            _reopen(own, analysis, repaired, f"{stem}-repaired")
+    if len(repaired.changes):
+        with st.expander("See the changes"):
+            grid(repaired.changes)
+
+
+def _reopen(own: Workspace, analysis: Analysis, repaired: Repaired, name: str) -> None:
+    source = Format.of(repaired.table)
+    table = replace(source, name=f"{name} (repaired from {source.name or own.name})", sha256="").attach(
+        repaired.table.copy(deep=False)
+    )
+    method = repaired.plan.method
+    hint = "The audit does not use the column of weights, so its figures are those of the original." * (
+        method == "reweigh"
+    )
+    own.open_table(name, table, None if method == "remove" else repaired.question, hint)
+    own.choices |= asdict(analysis.settings)
+    if method == "remove":
+        go_to("Data")
+    own.confirm_choices()
+    go_to("Overview")

@@ -1,0 +1,118 @@
+"""What surrounds every page: navigation, progress, and errors as sentences."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+import streamlit as st
+
+from fairaudit import work
+from fairaudit.analysis import Analysis
+from fairaudit.dashboard.show import show
+from fairaudit.dashboard.workspace import Workspace, workspace
+from fairaudit.errors import InputError
+from fairaudit.paths import APP_FOLDER
+from fairaudit.present.blocks import Callout, Text
+from fairaudit.present.markup import stylesheet
+from fairaudit.tables.columns import Columns
+
+PAGES = {
+    "Data": "table",
+    "Question": "help",
+    "Overview": "balance",
+    "Groups": "groups",
+    "People": "person_search",
+    "Repair": "build",
+    "Report": "description",
+    "Lab": "science",
+}
+_LAYOUT = '[data-testid="stMainBlockContainer"] { max-width: 1180px; padding: 3.5rem 2.5rem 4rem; }'
+
+
+def _page(name: str) -> st.Page:
+    return st.Page(
+        APP_FOLDER / "pages" / f"{name}.py", title=name, icon=f":material/{PAGES[name]}:", default=name == "Data"
+    )
+
+
+def navigate() -> None:
+    st.set_page_config(page_title="FairAudit", layout="wide", initial_sidebar_state=230)
+    st.session_state["navigated"] = True
+    st.navigation([_page(name) for name in PAGES]).run()
+
+
+def link(name: str, label: str) -> None:
+    st.page_link(_page(name), label=label, icon=":material/arrow_forward:")
+
+
+def go_to(name: str) -> NoReturn:
+    st.switch_page(_page(name))
+
+
+@contextmanager
+def _progress() -> Iterator[None]:
+    """A bar for work that lasts. Drawing it is also where Streamlit abandons a run that the visitor has moved on from."""
+    slot, drawn = st.container(key="progress").empty(), time.monotonic()
+
+    def draw(label: str, fraction: float) -> None:
+        nonlocal drawn
+        if time.monotonic() - drawn > 0.25:
+            slot.progress(fraction, f"{label}…")
+            drawn = time.monotonic()
+
+    try:
+        with work.listening(draw):
+            yield
+    finally:
+        slot.empty()
+
+
+@contextmanager
+def mendable() -> Iterator[None]:
+    """Show bad input as a sentence, and go on with the page."""
+    try:
+        yield
+    except InputError as error:
+        show(Callout("caution", str(error)))
+
+
+@contextmanager
+def page(title: str, introduction: str = "") -> Iterator[Workspace]:
+    if "navigated" not in st.session_state:  # Streamlit ran this page's script directly, as it does after a start
+        navigate()
+        st.stop()
+    own = workspace()
+    st.html(f"<style>{stylesheet()}{_LAYOUT}</style>")
+    st.title(title, anchor=False)
+    show(*[Text(introduction)] * bool(introduction))
+    try:
+        with _progress(), mendable():
+            yield own
+    except MemoryError:
+        show(Callout("caution", "This machine ran out of memory. Audit fewer rows or columns at a time."))
+    except Exception:
+        logging.getLogger("fairaudit").exception("The %s page failed", title)
+        lines = ["Your table and choices are kept. The details are in the window in which FairAudit was started."]
+        show(Callout("caution", "FairAudit met a fault of its own on this page.", lines))
+
+
+def need_table(own: Workspace) -> Columns:
+    own.load()
+    if own.columns is None:
+        show(Callout("note", "First open a table of decisions", [own.problem or "Upload your own, or open a sample."]))
+        link("Data", "Go to Data")
+        st.stop()
+    with st.sidebar:
+        show(Text(own.name, small=True))
+    return own.columns
+
+
+def need_question(own: Workspace) -> Analysis:
+    need_table(own)
+    if own.analysis is None:
+        show(Callout("note", "First confirm the question", ["Say what was decided, and whom to compare with whom."]))
+        link("Question", "Go to Question")
+        st.stop()
+    return own.current()

@@ -1,0 +1,134 @@
+"""Flagged groups, in words."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from fairaudit.errors import counted, quoted
+from fairaudit.groups.results import Findings, Group, describe
+from fairaudit.present import figures
+from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles
+from fairaudit.present.verdict import obstacle_sentence
+from fairaudit.present.words import context_of, group_name, listed, odds, p_value, percent, size_in_points
+from fairaudit.study.prepare import Study
+
+
+def _others(findings: Findings) -> str:
+    return "everybody else" if findings.compare == "everyone" else "comparable others"
+
+
+def group_sentence(group: Group, findings: Findings) -> str:
+    return (
+        f"{group_name(group.conditions)} had a favourable outcome {percent(group.rate)} of the time, against "
+        f"{percent(group.comparable_rate)} for {_others(findings)}."
+    )
+
+
+def _with_parents(groups: Sequence[Group]) -> Iterator[tuple[Group, str]]:
+    for group in groups:
+        yield group, ""
+        yield from ((part, group.label) for part in group.within)
+
+
+def groups_table(findings: Findings, name: str = "Groups") -> Table:
+    columns = [
+        "Group",
+        "People",
+        "Rate",
+        "Others' rate",
+        "Odds ratio",
+        "Low",
+        "High",
+        "Corrected p",
+        "Excess refusals",
+        "Part of",
+    ]
+    rows = [
+        (g.label, g.size, g.rate, g.comparable_rate, g.odds_ratio, g.low, g.high, g.p_value, round(g.excess), parent)
+        for g, parent in _with_parents(findings)
+    ]
+    frame = pd.DataFrame(rows, columns=columns)
+    formats = {"Rate": percent, "Others' rate": percent, "Odds ratio": odds, "Corrected p": p_value}
+    return Table(
+        name,
+        frame if frame["Part of"].any() else frame.drop(columns="Part of"),
+        formats,
+        {"Odds ratio": ("Low", "High")},
+    )
+
+
+def groups_headline(study: Study, findings: Findings) -> Callout:
+    if findings.obstacle:
+        return Callout(
+            "caution", "Groups cannot be compared like for like", [obstacle_sentence(study, findings.obstacle)]
+        )
+    if not findings.candidates:
+        return Callout("caution", "Too little data to search for groups", ["No category is large enough to be tested."])
+    funnel = f"{counted(len(findings.rules), 'mined rule')} became {counted(len(findings), 'group')} after the regression filter."
+    if findings.compare == "everyone":
+        basis = "This comparison takes no account of context: a lawful reason may explain any of these."
+    else:
+        basis = f"Comparable means alike in {context_of(study)}." if study.context else "No context was given."
+    if findings:
+        title = f"{counted(len(findings), 'group')} fared worse than {_others(findings)}"
+        sentences = [group_sentence(group, findings) for group in findings[:3]]
+        return Callout("caution" if findings.compare == "everyone" else "finding", title, [*sentences, funnel, basis])
+    lines = [funnel] + [basis] * (findings.compare != "everyone")
+    if reach := [f"{size_in_points(gap)} in {kind}" for kind, gap in findings.detectable.items() if gap < 1]:
+        lines.append(
+            f"The search would most likely have caught a gap of about {listed(reach, 'or')}. Smaller ones could be missed."
+        )
+    return Callout("note", f"No group was shown to fare worse than {_others(findings)}", lines)
+
+
+def groups_blocks(study: Study, findings: Findings, name: str = "Groups") -> list[Block]:
+    blocks: list[Block] = [groups_headline(study, findings)]
+    if findings:
+        caveat = (
+            "These groups were picked for having large effects, so the effects are likely to be overstated. The "
+            "p-values allow for every rule that was searched; the intervals do not."
+        )
+        chart = Chart(figures.effects_chart(findings), "Odds ratio of each flagged group")
+        blocks += [chart, groups_table(findings, name), Text(caveat, small=True)]
+    return blocks + [Text(note, small=True) for note in findings.notes]
+
+
+def untested_blocks(findings: Findings) -> list[Block]:
+    blocks: list[Block] = []
+    if findings.isolated:
+        rows = [(describe(one.conditions), one.size, one.rate, one.others) for one in findings.isolated]
+        frame = pd.DataFrame(rows, columns=["Situation", "People", "Rate", "Comparable others"])
+        sentence = "These people fare badly, but almost nobody on the other side shares their situation. They are neither flagged nor cleared."
+        blocks += [Text(sentence), Table("Untestable situations", frame, {"Rate": percent})]
+    for reason in dict.fromkeys(findings.untested.values()):
+        labels = [label for label, why in findings.untested.items() if why == reason]
+        blocks.append(Text(f"Not tested on their own ({reason}): {quoted(labels, 40)}."))
+    return [Heading("What could not be tested"), *blocks] if blocks else []
+
+
+def group_detail(group: Group, findings: Findings) -> list[Block]:
+    bound = f"95% interval {odds(group.low)} to {odds(group.high)}"
+    tiles = [
+        ("People", f"{group.size:,}", f"compared with {group.comparable_size:,}"),
+        ("Excess refusals", f"{group.excess:,.0f}", f"beyond the rate of {_others(findings)}"),
+        ("Odds ratio", odds(group.odds_ratio), bound),
+        ("Corrected p-value", p_value(group.p_value), "allows for the whole search"),
+    ]
+    chart = Chart(
+        figures.group_rates_chart(group, _others(findings).capitalize()), "The group's rate beside the others'"
+    )
+    parts = [Text(f"Within it: {group_sentence(part, findings)}") for part in group.within]
+    return [Text(group_sentence(group, findings)), Tiles(tiles), chart, *parts]
+
+
+METHOD = Fold(
+    "How groups are found",
+    [
+        Text(
+            "Association rules list every common combination of a category and a few context conditions. A logistic "
+            "regression then keeps a rule only if it explains refusals that the other rules and the context do not, by "
+            "a margin that grows with the number of rules searched. Rules that merely overlap a kept group are "
+            "explained away. The filter is FairAudit's own reconstruction of the idea of Genga, Allodi and Zannone."
+        )
+    ],
+)

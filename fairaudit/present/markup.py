@@ -1,0 +1,16 @@
+"""Blocks as HTML. Everything passes through the templates' escaping."""
+
+from jinja2 import Environment, PackageLoader
+from markupsafe import Markup
+
+from fairaudit.present.blocks import Callout, Heading, Table, Text, Tiles
+
+TEMPLATES = Environment(loader=PackageLoader("fairaudit.present"), autoescape=True, trim_blocks=True)
+
+
+def stylesheet() -> str:
+    return TEMPLATES.get_template("style.css").render()
+
+
+def as_html(block: Heading | Text | Callout | Tiles | Table) -> Markup:
+    return Markup(getattr(TEMPLATES.get_template("blocks.html").module, type(block).__name__)(block))

@@ -1,0 +1,215 @@
+"""The Overview, below its headline."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.errors import counted, quoted
+from fairaudit.parity.error_rates import ErrorRates, equalized_odds_gap
+from fairaudit.parity.gap import Gap
+from fairaudit.parity.overview import Overview
+from fairaudit.parity.rates import SMALL, Contrasted, Rate
+from fairaudit.parity.stand_ins import Sensitivity
+from fairaudit.parity.strata import Breakdown
+from fairaudit.present import figures
+from fairaudit.present.blocks import Block, Chart, Fold, Heading, Table, Text
+from fairaudit.present.verdict import VERDICTS
+from fairaudit.present.words import odds, or_else, p_value, percent, points, ratio, signed, size_in_points
+from fairaudit.study.prepare import Study
+
+_COMPARISON_FORMATS = {"Impact ratio": ratio, "Gap in SD": signed, "Fisher's p": p_value}
+
+
+def _comparison(against: Contrasted | None) -> dict[str, object]:
+    if against is None:
+        return {"Impact ratio": np.nan, "Four-fifths rule": "not rated", "Gap in SD": np.nan, "Fisher's p": np.nan}
+    rule = "undefined" if np.isnan(against.ratio) else "fails" if against.below_four_fifths else "passes"
+    return {
+        "Impact ratio": against.ratio,
+        "Four-fifths rule": rule,
+        "Gap in SD": against.deviations,
+        "Fisher's p": against.p_value,
+    }
+
+
+def rates_table(rates: Sequence[Rate]) -> Table:
+    rows = [
+        {
+            "Category": rate.label + " (too small to rely on)" * (rate.small and rate.side != "unknown"),
+            "Class": rate.side,
+        }
+        | {"People": rate.favoured.total, "Favoured": rate.favoured.count, "Rate": rate.favoured.value}
+        | dict(zip(("Rate low", "Rate high"), rate.favoured.interval, strict=True))
+        | _comparison(rate.against_benchmark)
+        for rate in rates
+    ]
+    formats = {"Rate": percent} | _COMPARISON_FORMATS
+    return Table(f"Rates by {rates[0].column}", pd.DataFrame(rows), formats, {"Rate": ("Rate low", "Rate high")})
+
+
+def gaps_table(name: str, heading: str, gaps: dict[str, Gap]) -> Table:
+    columns = [heading, "People", "Raw gap", "Like-for-like gap", "Low", "High", "With counterparts", "Verdict"]
+    rows = [
+        (label, g.size, g.raw, g.estimate, g.low, g.high, g.covered, VERDICTS[g.verdict][2])
+        for label, g in gaps.items()
+    ]
+    formats = {"Raw gap": points, "Like-for-like gap": points, "With counterparts": percent}
+    return Table(name, pd.DataFrame(rows, columns=columns), formats, {"Like-for-like gap": ("Low", "High")})
+
+
+def gap_blocks(study: Study, overview: Overview) -> list[Block]:
+    gaps = {study.population.protected_class.label: overview.gap} | overview.category_gaps
+    blocks: list[Block] = [
+        Heading("Raw and like-for-like gaps"),
+        Chart(figures.gaps_chart(gaps), "Raw and like-for-like gap of each protected category"),
+        gaps_table("Gaps", "Category", gaps),
+    ]
+    note = "Gaps are in percentage points against the reference class, with 95% intervals."
+    if len(gaps) > 1:
+        note += " Each interval stands alone: among many categories, one in twenty misses by chance."
+    if overview.untested:
+        note += f" No gap of their own for {quoted(overview.untested)}: {'; '.join(set(overview.untested.values()))}."
+    return [*blocks, Text(note, small=True)]
+
+
+def rate_blocks(overview: Overview) -> list[Block]:
+    blocks: list[Block] = []
+    for column in dict.fromkeys(rate.column for rate in overview.rates):
+        rates = [rate for rate in overview.rates if rate.column == column]
+        unknown = sum(rate.favoured.total for rate in rates if rate.side == "unknown")
+        blocks += [
+            Heading(f"Rates and impact ratios by {column}"),
+            Chart(figures.rates_chart(rates), "Favourable rate of each category"),
+            rates_table(rates),
+            Text(
+                f"{counted(unknown, 'person', 'people')} of unknown category. Each category is compared with the most "
+                f"favoured, {quoted({rate.benchmark for rate in rates if rate.benchmark}) or 'none'}. Gap in SD is in "
+                f"standard deviations: beyond 2 is unlikely to be chance. Too small means under {SMALL} people or 2%.",
+                small=True,
+            ),
+        ]
+    return blocks
+
+
+def error_blocks(study: Study, errors: ErrorRates) -> list[Block]:
+    spell = or_else(percent, "cannot be estimated")
+    measures = {
+        "True positive rate": "true_positives",
+        "False positive rate": "false_positives",
+        "Precision": "precision",
+    }
+    named = [
+        (f"Protected: {errors.protected.label}", errors.protected),
+        (f"Reference: {errors.reference.label}", errors.reference),
+    ]
+    rows = []
+    for label, row in [*named, *((row.label, row) for row in errors.categories)]:
+        cells = {"Category": label, "People": row.true_positives.total + row.false_positives.total}
+        for name, share in ((name, getattr(row, part)) for name, part in measures.items()):
+            cells |= dict(zip((name, f"{name} low", f"{name} high"), (share.value, *share.interval), strict=True))
+        rows.append(cells)
+    table = Table(
+        "Error rates",
+        pd.DataFrame(rows),
+        dict.fromkeys(measures, spell),
+        {n: (f"{n} low", f"{n} high") for n in measures},
+    )
+    own, other, gap = errors.protected, errors.reference, or_else(size_in_points, "cannot be estimated")
+    widest = [
+        f"across all of {column}: {gap(equalized_odds_gap([row for row in errors.categories if row.column == column]))}"
+        for column in dict.fromkeys(row.column for row in errors.categories)
+    ]
+    return [
+        Heading("Who is misjudged"),
+        Text(
+            f"Of those whose true outcome ({study.question.truth}) was favourable, the share refused is "
+            f"{spell(1 - own.true_positives.value)} in the protected class and {spell(1 - other.true_positives.value)} "
+            f"in the reference. Of the others, the share favoured is {spell(own.false_positives.value)} and "
+            f"{spell(other.false_positives.value)}. Equalized-odds gap between the classes: {gap(errors.gap)}."
+        ),
+        table,
+        Text(
+            f"Positive means favourable. Precision is the share of the favoured whose true outcome was favourable. "
+            f"Equalized-odds gap {'; '.join(widest)}. {counted(errors.unknown, 'person', 'people')} with no true outcome.",
+            small=True,
+        ),
+    ]
+
+
+def breakdown_blocks(breakdown: Breakdown) -> list[Block]:
+    rows = [
+        {"Value": s.label, "Protected": s.protected.total, "Their rate": s.protected.value}
+        | {"Reference": s.reference.total, "Reference rate": s.reference.value}
+        | _comparison(s.comparison)
+        for s in breakdown.strata
+    ]
+    if np.isnan(breakdown.p_value):
+        sentence = (
+            f"No {breakdown.column} has both classes and both outcomes, so the Mantel-Haenszel test cannot be made."
+        )
+    else:
+        sentence = (
+            f"Within each {breakdown.column}, the classes "
+            f"{'differ by more than chance' if breakdown.p_value < 0.05 else 'show no common difference beyond chance'} "
+            f"(Mantel-Haenszel test, p {p_value(breakdown.p_value)})."
+        )
+    if not np.isnan(breakdown.high):
+        sentence += (
+            f" The protected class's odds of a favourable outcome are {odds(breakdown.odds_ratio)} times the "
+            f"reference's (95% interval {odds(breakdown.low)} to {odds(breakdown.high)})."
+        )
+    if breakdown.homogeneity_p_value < 0.05:
+        sentence += f" The difference varies with {breakdown.column}, so read the rows as well as the total."
+    formats = {"Their rate": percent, "Reference rate": percent} | _COMPARISON_FORMATS
+    return [
+        Heading(f"Rates within each {breakdown.column}"),
+        Text(sentence),
+        Table("Breakdown", pd.DataFrame(rows), formats),
+    ]
+
+
+def stand_in_blocks(study: Study, overview: Overview, sensitivity: Sensitivity | None) -> list[Block]:
+    if not study.context:
+        return []
+    frame = pd.DataFrame(
+        [(one.name, one.auc) for one in overview.stand_ins], columns=["Variable", "Tells the classes apart"]
+    )
+    note = "Shown one protected and one reference person, how often the variable alone tells which is which. 50% is a coin toss."
+    spans = {}
+    if sensitivity:
+        frame["Gap with it"] = sensitivity.whole.estimate
+        gaps = [sensitivity.without[name] for name in frame["Variable"]]
+        frame[["Gap without it", "Low", "High"]] = [(gap.estimate, gap.low, gap.high) for gap in gaps]
+        spans["Gap without it"] = ("Low", "High")
+        note += " Gaps are like for like, in points."
+        note += f" They are from a sample of {sensitivity.rows:,} people." * (sensitivity.rows < len(study))
+    gap = or_else(points, "cannot be tested")
+    formats = {"Tells the classes apart": percent, "Gap with it": gap, "Gap without it": gap}
+    return [
+        Heading("Stand-ins for the sensitive attribute"),
+        Table("Stand-ins", frame, formats, spans),
+        Text(note, small=True),
+    ]
+
+
+def overview_blocks(study: Study, overview: Overview) -> list[Block]:
+    return [
+        *gap_blocks(study, overview),
+        *rate_blocks(overview),
+        *(breakdown_blocks(overview.breakdown) if overview.breakdown else []),
+        *(error_blocks(study, overview.errors) if overview.errors else []),
+    ]
+
+
+METHOD = Fold(
+    "How the like-for-like gap is worked out",
+    [
+        Text(
+            "Two models learn from the context alone: one how likely a favourable outcome is, the other how likely a "
+            "person is to be in the protected class. Each person is scored by models that never saw their row. The gap "
+            "is how far the surprise in the outcome goes with the surprise in the class (double machine learning). "
+            "People with no counterpart in the other class carry almost no weight."
+        )
+    ],
+)

@@ -1,0 +1,137 @@
+"""People's scores, in words."""
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.analysis import Analysis
+from fairaudit.arrays import Ints
+from fairaudit.people.scores import MARKED, WORSE, Chance, People
+from fairaudit.present import figures
+from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text
+from fairaudit.present.verdict import obstacle_sentence
+from fairaudit.present.words import SCORE_MEANINGS, SCORE_NAMES, points, signed
+from fairaudit.tables.format import row_numbers
+
+SHOWN = ("D", "D_bar", "delta")
+
+
+def _range(chance: Chance) -> str:
+    return f"about {chance.expected:,.0f} (usually {max(chance.low, 0):,.0f} to {chance.high:,.0f})"
+
+
+def people_headline(analysis: Analysis) -> Callout:
+    people, gap = analysis.people(), analysis.gap()
+    marked = people.scores["D"].marked
+    lines = [
+        f"{marked.observed:,.0f} of {len(people.people):,} protected people were refused where at least half of their "
+        f"matches in the reference class were favoured (D of −{MARKED} or less). If the sensitive attribute played no "
+        f"part, {_range(marked)} would be.",
+        "A single score is mostly luck. It marks a case to review, and proves nothing about that person.",
+    ]
+    if gap.obstacle:
+        return Callout(
+            "caution",
+            "With this context, the scores say little",
+            [obstacle_sentence(analysis.study, gap.obstacle), *lines],
+        )
+    if marked.observed > marked.high:
+        return Callout("finding", "More people score badly than chance would give", lines)
+    return Callout("note", "No more people score badly than chance could give", lines)
+
+
+def _summary(people: People) -> Table:
+    rows = []
+    for name in SHOWN:
+        mean, marked = people.scores[name].mean, people.scores[name].marked
+        worse = f"{'−' if WORSE[name] < 0 else '+'}{MARKED} or {'less' if WORSE[name] < 0 else 'more'}"
+        counts = (int(marked.observed), marked.expected, max(marked.low, 0), marked.high)
+        rows.append((SCORE_NAMES[name], mean.observed, mean.expected, mean.low, mean.high, worse, *counts))
+    columns = [
+        "Score",
+        "Mean",
+        "Mean by chance",
+        "Mean low",
+        "Mean high",
+        "Marked from",
+        "Marked",
+        "Marked by chance",
+        "Low",
+        "High",
+    ]
+    formats = dict.fromkeys(["Mean", "Mean by chance"], lambda value: signed(value, 3)) | {
+        "Marked by chance": "{:,.0f}".format
+    }
+    spans = {"Mean by chance": ("Mean low", "Mean high"), "Marked by chance": ("Low", "High")}
+    return Table("Score summary", pd.DataFrame(rows, columns=columns), formats, spans)
+
+
+def sampling_notes(people: People) -> list[str]:
+    notes = [f"The chance level is from {people.redraws} redraws of the outcomes from the context alone."]
+    if people.orders is None:
+        notes.append("Matching is averaged exactly over every order of the variables.")
+    else:
+        notes.append(
+            f"Matching is averaged over a sample of {len(people.orders):,} random orders of the variables, which leaves "
+            f"a standard error of at most {people.order_error:.3f} in a person's D."
+        )
+    if people.approximate:
+        notes.append(
+            f"For {max(people.approximate, 0.01):.0%} of people, the search for neighbours was cut short to save time: "
+            "their δ is from the nearest of those examined."
+        )
+    return notes
+
+
+def people_blocks(analysis: Analysis) -> list[Block]:
+    people = analysis.people()
+    blocks: list[Block] = [people_headline(analysis)]
+    for name in SHOWN:
+        blocks += [
+            Heading(f"{SCORE_NAMES[name]}: {'negative' if WORSE[name] < 0 else 'positive'} is worse"),
+            Text(f"For each protected person, {SCORE_MEANINGS[name]}.", small=True),
+            Chart(figures.histogram(people, name), f"Histogram of {SCORE_NAMES[name]} with its chance level"),
+        ]
+    blocks += [_summary(people), Text(" ".join(sampling_notes(people)), small=True)]
+    if people.parts:
+        rest = people.scores["D"].mean
+        parts = pd.DataFrame([*people.parts.items(), ("The rest (mean D)", rest.observed)], columns=["Part", "Points"])
+        sentence = (
+            f"Matching on each variable in turn takes the raw gap of {points(people.raw_gap)} points to a rest of "
+            f"{points(rest.observed)}, where chance alone leaves {points(rest.low)} to {points(rest.high)}. Bins leave "
+            "some of the context in that rest, so the figure to cite is the Overview's like-for-like gap."
+        )
+        blocks += [
+            Heading("What makes up the raw gap"),
+            Text(sentence),
+            Chart(figures.waterfall(people), "The raw gap split into a part per variable and a rest"),
+            Fold("The parts as a table", [Table("Parts of the raw gap", parts, {"Points": points})]),
+        ]
+    return blocks
+
+
+def identities(analysis: Analysis, positions: Ints) -> pd.DataFrame:
+    """Rows' numbers in the file, with their IDs and counts where the question has such columns."""
+    question, columns = analysis.study.question, analysis.columns
+    frame = pd.DataFrame({"row": analysis.once("row_numbers", (), lambda: row_numbers(columns.table))[positions]})
+    for heading, name in (("id", question.id_column), ("people", question.count)):
+        if name is not None:
+            frame[heading] = columns.cells(name).iloc[positions].array
+    return frame
+
+
+def scores_frame(analysis: Analysis) -> pd.DataFrame:
+    """One line per protected row, in the table's order."""
+    scores, (positions, places) = analysis.people().scores, analysis.scored_rows()
+    return identities(analysis, positions).assign(**{name: np.round(scores[name].values[places], 6) for name in SHOWN})
+
+
+METHOD = Fold(
+    "How people are scored",
+    [
+        Text(
+            "For D and D̄, a person is matched with those in the same bins of the context, adding one variable at a "
+            "time until no reference person is left (sequential coarsened exact matching, after Pappadà and Pauli). "
+            "For δ, they are compared with their nearest neighbours in each class, by Gower distance."
+        )
+    ],
+)

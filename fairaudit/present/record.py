@@ -1,0 +1,112 @@
+"""What was asked of which file, with which settings, and what the answers cannot show."""
+
+from importlib.metadata import version
+
+import pandas as pd
+
+from fairaudit.analysis import Analysis
+from fairaudit.errors import counted
+from fairaudit.models.probabilities import MOST_TRAINING_ROWS
+from fairaudit.present.blocks import Block, Heading, Table, Text
+from fairaudit.present.words import favourable_means, listed, names, who
+from fairaudit.repair.result import Plan
+from fairaudit.study.prepare import Study
+from fairaudit.tables.delimited import SEPARATORS
+from fairaudit.tables.format import Format
+
+LIMITS = (
+    "A gap is a pattern in these records. It does not prove intent, and no gap does not prove fairness.",
+    "Something lawful that the table does not record may explain a gap. Context that is itself biased may hide one.",
+    "Each row is taken to be a different person, decided independently of the others.",
+    "The four-fifths rule is a rule of thumb for when to look closer. This report is not legal advice.",
+)
+_ENCODINGS = {"utf_8": "UTF-8", "utf_8_sig": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
+
+
+def how_read(table: pd.DataFrame) -> str:
+    source = Format.of(table)
+    parts = [f"sheet “{source.sheet}”"] if source.sheet else []
+    if source.kind == "CSV":
+        parts += [
+            f"{SEPARATORS.get(source.separator, source.separator)}-separated",
+            _ENCODINGS.get(source.encoding, source.encoding),
+        ]
+    if source.kind in ("CSV", "Excel"):
+        parts.append(f"header in row {source.header_row}" if source.header_row else "no header")
+        parts += ["decimal comma"] * (source.decimal == ",")
+    size = f"{counted(len(table), 'row')} and {counted(table.shape[1], 'column')}"
+    return size if source.kind == "DataFrame" else f"{size}, read as {', '.join([source.kind, *parts])}"
+
+
+def left_out_table(study: Study) -> Table:
+    rows = [("Compared", len(study)), *((f"Left out: {why}", n) for why, n in study.population.left_out.items())]
+    return Table("Rows", pd.DataFrame(rows, columns=["People", "Number"]))
+
+
+def excluded_table(reasons: dict[str, str]) -> Table:
+    return Table("Columns left out", pd.DataFrame(list(reasons.items()), columns=["Not in the context", "Why"]))
+
+
+def bins_table(study: Study) -> Table:
+    rows = [(variable.name, "; ".join(variable.labels)) for variable in study.context if variable.edges]
+    return Table("Bins", pd.DataFrame(rows, columns=["Variable", "Bins for groups and matching"]))
+
+
+def assumptions(analysis: Analysis) -> list[str]:
+    notes = analysis.notes
+    if len(analysis.study) > 2 * MOST_TRAINING_ROWS:
+        notes.append(f"The models learn from samples of up to {MOST_TRAINING_ROWS:,} rows; the gaps are from all rows.")
+    return notes
+
+
+def data_blocks(analysis: Analysis) -> list[Block]:
+    source, study = analysis.columns.source, analysis.study
+    facts = [
+        ("File", source.name or "(not from a file)"),
+        ("SHA-256", source.sha256),
+        ("Contents", how_read(analysis.columns.table)),
+    ]
+    return [
+        Table("File", pd.DataFrame([fact for fact in facts if fact[1]], columns=["Item", "Value"])),
+        left_out_table(study),
+        *([excluded_table(study.excluded)] if study.excluded else []),
+        *map(Text, assumptions(analysis)),
+    ]
+
+
+def settings_blocks(analysis: Analysis, plan: Plan) -> list[Block]:
+    study, settings = analysis.study, analysis.settings
+    question, population = study.question, study.population
+    amount = (
+        f"threshold {plan.threshold}"
+        if plan.threshold is not None
+        else f"share {plan.share}"
+        if plan.share is not None
+        else "just enough"
+    )
+    relabelling = f", by {plan.score}, {amount}{', inside flagged groups' * plan.groups_only}" * (
+        plan.method == "relabel"
+    )
+    facts = {
+        "Favourable outcome": favourable_means(population),
+        "Outcomes left out": names(question.leave_out),
+        "Protected class": who(population.protected_class),
+        "Reference class": who(population.reference_class),
+        "Read as unknown": names(question.unknown),
+        "Context": listed(question.context or ()) or "none",
+        "Filter": listed(f"{column} {names(values, 'or')}" for column, values in question.where.items()),
+        "True outcome": question.truth and f"{question.truth} {names(question.truth_favourable, 'or')}",
+        "Count column": question.count,
+        "Categories under 2%": "left out of the impact ratios"
+        if settings.omit_small
+        else "included in the impact ratios",
+        "Rules": f"support {settings.support:g}, confidence {settings.confidence:g}, up to {settings.depth} conditions",
+        "Accepted chance of any false group": f"{100 * settings.alpha:g}%",
+        "Neighbours": str(settings.neighbours),
+        "Repair": plan.method + relabelling,
+        "Seed": str(settings.seed),
+        "FairAudit version": version("fairaudit"),
+    }
+    table = Table("Settings", pd.DataFrame([fact for fact in facts.items() if fact[1]], columns=["Setting", "Value"]))
+    bins = bins_table(study)
+    return [Heading("Question and settings"), table, *([bins] if len(bins.frame) else [])]

@@ -1,0 +1,116 @@
+"""A repair and its review, in words."""
+
+import pandas as pd
+
+from fairaudit.analysis import Analysis
+from fairaudit.errors import counted
+from fairaudit.present import figures
+from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles
+from fairaudit.present.overview import gaps_table
+from fairaudit.present.verdict import VERDICTS, interval
+from fairaudit.present.words import SCORE_NAMES, percent, points
+from fairaudit.repair.result import Plan, Repaired
+from fairaudit.repair.review import Review
+
+PURPOSE = (
+    "A repair makes a copy of the table fairer as training data. It does not amend any real decision, "
+    "and it is no remedy for the people concerned."
+)
+
+
+def repair_headline(repaired: Repaired) -> Callout:
+    plan, people = repaired.plan, counted(repaired.changed, "person", "people")
+    titles = {
+        "relabel": f"{people} relabelled, worst {SCORE_NAMES[plan.score]} first"
+        if repaired.changed
+        else "Nobody was relabelled",
+        "reweigh": f"{people} reweighed",
+        "resample": "The table was resampled",
+        "remove": f"{counted(len(repaired.changes), 'column')} removed",
+    }
+    return Callout("note", titles[plan.method], repaired.notes)
+
+
+def _warnings(review: Review) -> list[Block]:
+    lines = [
+        f"{setback.measure[0].upper()}{setback.measure[1:]} went from {points(setback.before)} to {points(setback.after)} points."
+        for setback in review.setbacks
+    ]
+    if review.overshoots:
+        lines.insert(0, "The repair overshoots: like for like, the reference class now fares worse.")
+    return [Callout("caution", "This repair makes some gaps worse", lines)] if lines else []
+
+
+def _accuracy(review: Review) -> Table:
+    sides = {"Original table": review.accuracy_before, "Repaired table": review.accuracy_after}
+    columns = ["Trained on", "Accuracy: all", "Reference", "Protected", "Gap in its predictions"]
+    frame = pd.DataFrame(
+        [(name, a.everyone, a.reference, a.protected, a.predicted_gap) for name, a in sides.items()], columns=columns
+    )
+    return Table("Accuracy", frame, dict.fromkeys(columns[1:4], percent) | {columns[4]: points})
+
+
+def review_blocks(plan: Plan, review: Review) -> list[Block]:
+    before, after = review.before.gap, review.after.gap
+    tiles = [
+        ("Raw gap, in points", f"{points(before.raw)} → {points(after.raw)}", "before → after"),
+        (
+            "Like-for-like gap",
+            f"{points(before.estimate)} → {points(after.estimate)}",
+            "cannot be tested" if after.obstacle else f"now {interval(after)}",
+        ),
+        ("Flagged groups", f"{len(review.groups_before)} → {len(review.groups_after)}", "like for like"),
+    ]
+    sentence = f"Audited again: {VERDICTS[after.verdict][1].lower()}."
+    if review.groups_after:
+        sentence += f" Flagged in the repaired table: {'; '.join(group.label for group in review.groups_after)}."
+    if plan.method == "reweigh":
+        sentence += " The weights were judged on a copy resampled in proportion to them."
+    if plan.method in ("reweigh", "resample"):
+        sentence += " Repeated rows make the new interval a little too narrow."
+    if plan.method == "remove":
+        sentence += (
+            f" The remaining context still tells a protected person from a reference one {percent(review.leakage[1])} "
+            f"of the time (before: {percent(review.leakage[0])}; a coin toss: 50%)."
+        )
+    gaps = {}
+    pairs = [("Protected class", before, after)]
+    pairs += [
+        (k, g, review.after.category_gaps.get(k))
+        for k, g in review.before.category_gaps.items()
+        if g.size < before.size
+    ]
+    for label, old, new in pairs:
+        gaps |= {f"{label}, before": old} | ({f"{label}, after": new} if new else {})
+    return [
+        Tiles(tiles),
+        Text(sentence),
+        *_warnings(review),
+        Fold("Gaps before and after, by category", [gaps_table("Gaps after repair", "Category", gaps)]),
+        Heading("What it costs in accuracy"),
+        Text(
+            "A decision tree that never sees the sensitive columns is trained on two thirds of the rows (of a sample "
+            "of 90,000 in a larger table), and tested on the original outcomes of the rest.",
+            small=True,
+        ),
+        _accuracy(review),
+    ]
+
+
+def trade_off_blocks(analysis: Analysis, repaired: Repaired) -> list[Block]:
+    if repaired.plan.method != "relabel":
+        return []
+    steps = analysis.trade_off(repaired.plan.score)
+    columns = ["People relabelled", "Remaining gap", "Accuracy: all", "Reference", "Protected"]
+    rows = [(s.changed, s.gap, s.accuracy.everyone, s.accuracy.reference, s.accuracy.protected) for s in steps]
+    table = Table(
+        "Trade-off", pd.DataFrame(rows, columns=columns), dict.fromkeys(columns[2:], percent) | {columns[1]: points}
+    )
+    return [
+        Chart(figures.trade_off_chart(steps, repaired.changed), "Rows changed against remaining gap and accuracy"),
+        Text(
+            "The curves relabel any protected person, worst score first. A gap above zero has been reversed.",
+            small=True,
+        ),
+        Fold("The curves as a table", [table]),
+    ]

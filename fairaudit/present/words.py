@@ -1,0 +1,114 @@
+"""Numbers and names, as an auditor would read them out."""
+
+from collections.abc import Callable, Iterable
+from math import isnan
+
+from fairaudit.study.classes import Category
+from fairaudit.study.population import Population
+from fairaudit.study.prepare import Study
+
+SCORE_NAMES = {"D": "D", "D_bar": "D̄", "delta": "δ", "Delta": "Δ"}
+SCORE_MEANINGS = {
+    "D": "their own outcome, less the favourable share of the reference people matched with them",
+    "D_bar": "how much more often the protected people matched with them were refused than the reference people",
+    "delta": "how much more often their nearest protected neighbours were refused than their nearest reference ones",
+    "Delta": "as δ, for the share of neighbours who had the same outcome as they did",
+}
+COMPARISON_NAMES = {
+    "like-for-like": "Like for like",
+    "everyone": "Against everyone",
+    "all-others": "Each category against all others",
+}
+COMPARISON_QUESTIONS = {
+    "like-for-like": "Are they worse off than reference people in the same situation?",
+    "everyone": "Are they worse off than everybody else, for whatever reason?",
+    "all-others": "Are they worse off than people of any other category in the same situation?",
+}
+METHOD_USES = {
+    "relabel": "Turns the worst-scoring refusals into favourable outcomes. Fits when like should be treated alike.",
+    "reweigh": "Adds a column of weights and changes no cell. Fits when the overall rates should be equal.",
+    "resample": "Repeats and drops rows to the same effect. Fits when the training software takes no weights.",
+    "remove": "Takes out the sensitive columns and their stand-ins. Fits when a model must not see them.",
+}
+
+
+def _minus(text: str) -> str:
+    return text.replace("-", "−") if text.strip("+-0.") else text.lstrip("+-")
+
+
+def percent(value: float) -> str:
+    return "–" if isnan(value) else f"{value:.1%}"
+
+
+def points(value: float) -> str:
+    """A gap in percentage points, with its sign."""
+    return "–" if isnan(value) else _minus(f"{100 * value:+.1f}")
+
+
+def size_in_points(value: float) -> str:
+    return f"{100 * abs(value):.1f} points"
+
+
+def signed(value: float, digits: int = 2) -> str:
+    return "–" if isnan(value) else _minus(f"{value:+.{digits}f}")
+
+
+def ratio(value: float) -> str:
+    return "–" if isnan(value) else f"{value:.3f}"
+
+
+def odds(value: float) -> str:
+    return "–" if isnan(value) else f"{value:.2f}" if value >= 0.01 or value == 0 else "under 0.01"
+
+
+def p_value(value: float) -> str:
+    return (
+        "–" if isnan(value) else "under 0.0001" if value < 1e-4 else f"{value:.4f}" if value < 0.01 else f"{value:.2f}"
+    )
+
+
+def or_else(spell: Callable[[float], str], missing: str) -> Callable[[float], str]:
+    return lambda value: missing if isnan(value) else spell(value)
+
+
+def listed(parts: Iterable[str], last: str = "and") -> str:
+    *rest, final = list(parts) or [""]
+    return f"{', '.join(rest)} {last} {final}" if rest else final
+
+
+def names(values: Iterable[str], last: str = "and") -> str:
+    return listed((f"“{value}”" for value in values), last)
+
+
+def who(category: Category) -> str:
+    """To follow “people with”."""
+    return listed(f"{column} “{label}”" for column, label in category.conditions.items())
+
+
+def group_name(conditions: dict[str, str]) -> str:
+    return "People with " + listed(f"{column} “{label}”" for column, label in conditions.items())
+
+
+def favourable_means(population: Population) -> str:
+    question = population.question
+    if population.cutoff is None:
+        return f"{question.outcome} {names(question.favourable, 'or')}"
+    cutoff = population.columns[question.outcome].spell(population.cutoff)
+    return (
+        f"{question.outcome} {question.direction} {f'the median, {cutoff}' if question.cutoff == 'median' else cutoff}"
+    )
+
+
+def context_of(study: Study) -> str:
+    return listed(study.question.context or ())
+
+
+def question_sentence(study: Study) -> str:
+    population, protected = study.population, int(study.protected.sum())
+    alike = f"when they are alike in {context_of(study)}" if study.context else "with no context taken into account"
+    only = listed(f"{column} {names(values, 'or')}" for column, values in study.question.where.items())
+    return (
+        f"{f'Among rows with {only}, did' if only else 'Did'} the {protected:,} people with "
+        f"{who(population.protected_class)} get a favourable outcome ({favourable_means(population)}) less often than "
+        f"the {len(study) - protected:,} with {who(population.reference_class)}, {alike}?"
+    )

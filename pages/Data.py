@@ -1,0 +1,39 @@
+import numpy as np
+import streamlit as st
+
+from fairaudit.dashboard.data_form import apply_reading, choose_table, describe_columns, kind_controls, reading_controls
+from fairaudit.dashboard.shell import link, page
+from fairaudit.dashboard.show import grid, show, table_rows
+from fairaudit.present.blocks import Callout, Heading, Text
+from fairaudit.present.record import how_read
+
+with page("FairAudit", "Find out which groups and which people were treated worse than comparable others.") as own:
+    choose_table(own)
+    apply_reading(own)
+    if own.problem:
+        show(Callout("caution", f"“{own.name}” could not be read", [own.problem]))
+        reading_controls(own, expanded=True)
+    if (columns := own.columns) is None:
+        show(
+            Text(
+                "Your table stays in the memory of the machine that runs FairAudit, and is sent nowhere else.",
+                small=True,
+            )
+        )
+        st.stop()
+
+    described = own.latest("columns", (), lambda: describe_columns(columns))
+    doubts = [doubt for name in columns.names if (doubt := columns[name].doubt)]
+    notes = [*columns.source.notes, *(note for name in columns.names for note in columns[name].notes)]
+    notes[12:] = [f"And {len(notes) - 12:,} more notes of this kind."] * (len(notes) > 12)
+    show(Callout("note", f"{own.name}: {how_read(columns.table)}", [*filter(None, [own.hint]), *notes]))
+    if doubts:
+        show(Callout("caution", "Some values can be read in two ways", doubts[:5]))
+    link("Question", "Next: ask the question")
+
+    show(Heading("The first rows"))
+    grid(table_rows(columns, np.arange(min(100, len(columns.table)))))
+    if own.is_file:
+        reading_controls(own, expanded=bool(doubts))
+    show(Heading("The columns"), described)
+    kind_controls(own, columns)

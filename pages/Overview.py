@@ -1,0 +1,30 @@
+import streamlit as st
+
+from fairaudit.dashboard.shell import link, need_question, page
+from fairaudit.dashboard.show import show
+from fairaudit.dashboard.widgets import Form
+from fairaudit.present.blocks import Fold, Text
+from fairaudit.present.overview import METHOD, overview_blocks, stand_in_blocks
+from fairaudit.present.record import data_blocks
+from fairaudit.present.verdict import verdict_blocks
+from fairaudit.present.words import question_sentence
+
+with page("Overview") as own:
+    analysis = need_question(own)
+    study = analysis.study
+    show(Text(question_sentence(study), small=True), *[Text(own.hint, small=True)] * bool(own.hint))
+    overview = analysis.overview()
+    show(*verdict_blocks(study, overview))
+    link("Groups", "Next: which groups")
+    show(*overview_blocks(study, overview))
+    Form(own).tick("Leave categories under 2% out of the impact ratios, as Local Law 144 allows", "omit_small")
+
+    stand_ins, button = st.container(), st.empty()
+    if analysis.sensitivity() is None and button.button(
+        "Show the gap without each variable", help="Refits the models once for each."
+    ):
+        analysis.gap_without_each()
+        button.empty()
+    with stand_ins:
+        show(*stand_in_blocks(study, overview, analysis.sensitivity()))
+    show(Fold("The data, and what was left out", data_blocks(analysis)), METHOD)

@@ -1,0 +1,32 @@
+import streamlit as st
+
+from fairaudit.dashboard.people_list import people_list
+from fairaudit.dashboard.shell import link, need_question, page
+from fairaudit.dashboard.show import show
+from fairaudit.dashboard.widgets import Form, download
+from fairaudit.present.people import METHOD, people_blocks, scores_frame
+from fairaudit.tables.write import csv_bytes
+
+with page("People") as own:
+    analysis, form = need_question(own), Form(own)
+    with st.expander("Advanced settings"):
+        left, right = st.columns(2)
+        with left:
+            form.number("Neighbours for δ", "neighbours", 16, 1, 500)
+        with right:
+            hint = "The paper averages over 100. Leave this empty for the exact average over all orders."
+            form.number(
+                "Random orders of matching (M)",
+                "orders",
+                None,
+                2,
+                10_000,
+                value=None,
+                placeholder="All orders",
+                help=hint,
+            )
+    show(*people_blocks(analysis))
+    people_list(own, analysis)
+    download(own, "Everyone's scores", "scores.csv", lambda current: csv_bytes(scores_frame(current.current())))
+    show(METHOD)
+    link("Repair", "Next: repair the table")
