@@ -32,6 +32,12 @@ def one_row_each(ranks: Ints) -> Ints:
     return rows
 
 
+def rarer(mask: Bools) -> int:
+    """How many rows there are of the rarer kind."""
+    true = int(np.count_nonzero(mask))
+    return min(true, len(mask) - true)
+
+
 def sample(rows: Ints, most: int, seed: int) -> Ints:
     """At most `most` of `rows`, drawn at random and kept in order."""
     if len(rows) <= most:

@@ -16,11 +16,13 @@ def packed(masks: Bools) -> np.ndarray:
     return words.view(np.uint64)
 
 
-@intrinsic
-def lowest_bit(_context: Any, _word: Any) -> Any:
+def _lowest_bit(_context: Any, _word: Any) -> Any:
     """The position of a word's lowest set bit, in one instruction."""
 
     def build(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], context.get_constant(types.boolean, True))
 
     return types.int64(types.uint64), build
+
+
+lowest_bit: Any = intrinsic(_lowest_bit)

@@ -111,7 +111,8 @@ def _parser() -> argparse.ArgumentParser:
         group = run.add_argument_group(title)
         for spelling, description, options in flags:
             flag, *metavar = spelling.split()
-            group.add_argument(flag, help=description, **options | ({"metavar": metavar[0]} if metavar else {}))
+            named: dict[str, Any] = {"metavar": metavar[0]} if metavar else {}
+            group.add_argument(flag, help=description, **options, **named)
     return parser
 
 

@@ -13,7 +13,7 @@ with page("FairAudit", "Find out which groups and which people were treated wors
     if own.problem:
         show(Callout("caution", f"“{own.name}” could not be read", [own.problem]))
         reading_controls(own, expanded=True)
-    if (columns := own.columns) is None:
+    if own.columns is None:
         show(
             Text(
                 "Your table stays in the memory of the machine that runs FairAudit, and is sent nowhere else.",
@@ -22,6 +22,7 @@ with page("FairAudit", "Find out which groups and which people were treated wors
         )
         st.stop()
 
+    columns = own.columns
     described = own.latest("columns", (), lambda: describe_columns(columns))
     doubts = [doubt for name in columns.names if (doubt := columns[name].doubt)]
     notes = [*columns.source.notes, *(note for name in columns.names for note in columns[name].notes)]

@@ -25,7 +25,7 @@ with page("People") as own:
                 placeholder="All orders",
                 help=hint,
             )
-    show(*people_blocks(analysis))
+    show(*people_blocks(analysis, form.tick("Magnify the histograms' tails (log scale)", "log scale")))
     people_list(own, analysis)
     download(own, "Everyone's scores", "scores.csv", lambda current: csv_bytes(scores_frame(current.current())))
     show(METHOD)

@@ -91,7 +91,14 @@ def _likeness(found: Findings, victims: np.ndarray) -> float:
 def power(group: str, factor: float, draw: int) -> Records:
     analysis, victims = _power_draw(group, factor, draw)
     found = analysis.groups()
-    return [{"victims": int(victims.sum()), "flagged": len(found), "likeness": _likeness(found, victims), "rules": peers.rules_alone(analysis)}]
+    return [
+        {
+            "victims": int(victims.sum()),
+            "flagged": len(found),
+            "likeness": _likeness(found, victims),
+            "rules": peers.rules_alone(analysis),
+        }
+    ]
 
 
 def _peers_on(analysis: Analysis) -> dict[str, Any]:
@@ -109,7 +116,9 @@ def peers_power(group: str, factor: float, draw: int) -> Records:
     truth = {peers.CLASS: {"protected"}} | {column: {value} for column, value in VICTIMS[group].items()}
     patterns = [pattern for pattern in peers.divexplorer(analysis, support=0.01) if peers.names_protected(pattern)]
     subset, frame = peers.subset_scan(analysis, analysis.baseline.p), peers.binned(analysis)
-    inside = np.all([np.ones(len(frame), bool), *(frame[column].isin(labels) for column, labels in subset.items())], axis=0)
+    inside = np.all(
+        [np.ones(len(frame), bool), *(frame[column].isin(labels) for column, labels in subset.items())], axis=0
+    )
     victims = victims[analysis.study.positions]
     return [
         {
@@ -124,5 +133,9 @@ def peers_power(group: str, factor: float, draw: int) -> Records:
 def hiring_design(groups: int, noise: bool, overlap: bool, shared_age: bool, seed: int) -> Records:
     made = hiring.generate(hiring.Design(groups, noise, overlap, shared_age), seed)
     found = Analysis.of(made.table, hiring.QUESTION).groups("everyone")
-    default = {"method": "default", "found": len(found), "recovered": made.recovered([group.members for group in found])}
+    default = {
+        "method": "default",
+        "found": len(found),
+        "recovered": made.recovered([group.members for group in found]),
+    }
     return [default, *([] if shared_age else hiring.sweep(made).to_dict("records"))]

@@ -32,9 +32,7 @@ def _send_on(own: Workspace, name: str, table: pd.DataFrame, question: Question,
 
 def hiring_lab(own: Workspace, form: Form) -> None:
     show(
-        Text(
-            "10,000 made-up applicants. Each planted group is a quarter of them; everyone else is refused half the time."
-        )
+        Text("10,000 made-up applicants. Each planted group is a quarter of them; the rest are refused half the time.")
     )
     left, middle, right = st.columns(3)
     with left:

@@ -43,7 +43,7 @@ def _comparisons(analysis: Analysis, place: int) -> dict[str, tuple[str, pd.Data
     }
     return {
         title: (
-            f"By weight, {percent(weights @ study.y)} of them had a favourable outcome.",
+            f"By weight, {percent(weights[study.y].sum())} of them had a favourable outcome.",
             *_compared(analysis, weights, **extra),
         )
         for title, (weights, extra) in lists.items()
@@ -56,11 +56,8 @@ def _one_person(own: Workspace, analysis: Analysis, scores: pd.DataFrame, line: 
     favoured = analysis.study.y[analysis.people().people[places[line]]]
     identity = f" (ID {scores['id'].iloc[line]})" if "id" in scores else ""
     values = ", ".join(f"{SCORE_NAMES[name]} {signed(scores[name].iloc[line])}" for name in SHOWN)
-    show(
-        Text(
-            f"Row {scores['row'].iloc[line]:,}{identity} had {'a favourable' if favoured else 'an unfavourable'} outcome. {values}."
-        )
-    )
+    outcome = "a favourable" if favoured else "an unfavourable"
+    show(Text(f"Row {scores['row'].iloc[line]:,}{identity} had {outcome} outcome. {values}."))
     grid(table_rows(analysis.columns, positions[[line]], identities(analysis, positions[[line]])))
     lists = own.latest(
         "comparisons", (analysis.study, analysis.settings, line), lambda: _comparisons(analysis, places[line])

@@ -195,11 +195,7 @@ class QuestionForm:
         values, offered = self.form.values, population.candidates
         default = [name for name in offered if name not in population.unfit]
         if len(default) > MAX_CONTEXT:
-            show(
-                Text(
-                    f"{len(default):,} columns are suitable and the limit is {MAX_CONTEXT}, so choose those that matter."
-                )
-            )
+            show(Text(f"{len(default):,} columns are suitable; choose at most {MAX_CONTEXT} of them."))
             default = []
         chosen, before = values.get("context"), values.get("default context", default)
         added, removed = (set(), set()) if chosen is None else (set(chosen) - set(before), set(before) - set(chosen))

@@ -53,7 +53,7 @@ def go_to(name: str) -> NoReturn:
 
 @contextmanager
 def _progress() -> Iterator[None]:
-    """A bar for work that lasts. Drawing it is also where Streamlit abandons a run that the visitor has moved on from."""
+    """A bar for long work. Drawing it is also where Streamlit abandons a run that the visitor has moved on from."""
     slot, drawn = st.container(key="progress").empty(), time.monotonic()
 
     def draw(label: str, fraction: float) -> None:

@@ -87,7 +87,7 @@ def stability(adult: Analysis, orders: int = 100) -> pd.DataFrame:
 
 
 def table_one(adult: Analysis) -> pd.DataFrame:
-    """Accuracy on the test rows, in per cent, after relabelling a share of the protected training rows, lowest D first."""
+    """Test accuracy in per cent, after relabelling a share of the protected training rows, lowest D first."""
     study = adult.study
     train, test = np.flatnonzero(study.positions < TRAINING_ROWS), np.flatnonzero(study.positions >= TRAINING_ROWS)
     protected = train[study.protected[train]]

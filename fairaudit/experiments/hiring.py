@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -116,9 +117,12 @@ def sweep(hiring: Hiring) -> pd.DataFrame:
     rows = []
     for done, (support, confidence) in enumerate(product(SUPPORTS, CONFIDENCES)):
         with work.stage("Trying each pair of thresholds", done, len(SUPPORTS) * len(CONFIDENCES)):
-            found = {"rules": family.passing(support, confidence), "filter": list(family.select(support, confidence))}
+            found: dict[str, Any] = {
+                "rules": family.passing(support, confidence),
+                "filter": list(family.select(support, confidence)),
+            }
         for method, which in found.items():
-            counts = Counter(grades[which])
+            counts: Counter[str] = Counter(grades[which])
             row = {"method": method, "support": support, "confidence": confidence, "found": counts.total()}
             rows.append(row | {name: counts[name] for name in GRADES} | {"useful": sum(counts[g] for g in USEFUL)})
     return pd.DataFrame(rows)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from scipy import stats
-from scipy.optimize import brentq
+from scipy.optimize import brentq, minimize
 from scipy.special import expit
 from statsmodels.genmod.families import Binomial
 from statsmodels.genmod.generalized_linear_model import GLM
@@ -15,7 +15,7 @@ from statsmodels.stats.contingency_tables import Table2x2
 from fairaudit.arrays import Bools, Floats
 
 _Z = stats.norm.ppf(0.975)
-_FAR = 15.0  # log odds beyond any finite finding
+_FAR = 30.0  # log odds beyond any finite finding
 
 
 @dataclass(frozen=True)
@@ -52,14 +52,17 @@ def effect(y: Bools, member: Bools, offset: Floats, e: Floats) -> Effect:
         )
 
     # All members were refused, or all the others favoured. The estimate is 0, and the likelihood bounds it.
-    def deviance(log_odds: float) -> float:
-        return float(_fit(y, controls, offset + log_odds * member).deviance)
+    def profile(log_odds: float) -> Any:
+        def deviance(weights: Floats) -> tuple[float, Floats]:
+            score = offset + log_odds * member + controls @ weights
+            return 2 * float(np.sum(np.logaddexp(0, score) - y * score)), 2 * (expit(score) - y) @ controls
 
-    best = min(deviance(-_FAR), float(_fit(y, np.column_stack([member, controls]), offset).deviance))
-    bounded = deviance(-_FAR) - best < _Z**2 < deviance(3.0) - best
-    bound = brentq(lambda log_odds: deviance(log_odds) - best - _Z**2, -_FAR, 3.0, xtol=1e-4) if bounded else np.nan
-    others = _fit(y[~member], controls[~member, :1], offset[~member])
-    return Effect(float(expit(offset[member] + others.params[0]).mean()), 0.0, 0.0, float(np.exp(bound)))
+        return minimize(deviance, np.zeros(controls.shape[1]), jac=True)
+
+    best = profile(-_FAR)
+    bounded = profile(_FAR).fun - best.fun > _Z**2
+    bound = brentq(lambda log_odds: profile(log_odds).fun - best.fun - _Z**2, -_FAR, _FAR) if bounded else np.nan
+    return Effect(float(expit(offset + controls @ best.x)[member].mean()), 0.0, 0.0, float(np.exp(bound)))
 
 
 def extra_disadvantage(y: Bools, member: Bools, part: Bools, offset: Floats, e: Floats) -> tuple[float, float]:

@@ -128,7 +128,7 @@ class RuleRows:
         words = np.bitwise_and.reduce(self._bits[self._rules[rule]])
         return np.unpackbits(words.view(np.uint8), count=self.length, bitorder="little").view(bool)
 
-    def sums(self, *columns: Floats | Bools) -> Floats:
+    def sums(self, *columns: Floats | Ints | Bools) -> Floats:
         """Rules by columns."""
         values = np.ascontiguousarray(np.column_stack(columns), float)
         sums = np.empty((len(self._rules), values.shape[1]))

@@ -1,43 +1,25 @@
 """The whole search under one comparison: mine, filter, measure, and account for every rule."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy import stats
-from scipy.special import logit
 
 from fairaudit import work
-from fairaudit.arrays import Bools, Ints, sample
 from fairaudit.errors import InputError, quoted
-from fairaudit.groups.effects import effect, extra_disadvantage
+from fairaudit.groups.effects import effect
 from fairaudit.groups.family import MOST_SEARCHED, Family
 from fairaudit.groups.mining import LEAST_SHARE, MOST_MINED_ROWS, Items, mine
+from fairaudit.groups.nesting import FARES_WORSE, Kept, nest
 from fairaudit.groups.results import COMPARISONS, Findings, Group, Isolated, describe
-from fairaudit.groups.selection import MOST_GROUPS, Model
+from fairaudit.groups.selection import MOST_GROUPS
 from fairaudit.parity.baseline import FEWEST, Baseline, testable_categories
 from fairaudit.parity.gap import POWER, like_for_like
 from fairaudit.study.question import Settings
 
-_STANDS_OUT = stats.chi2.isf(0.01, 1)
-_FARES_WORSE = stats.chi2.isf(0.05, 1)
 _MOST_ISOLATED = 5
-
-
-@dataclass(frozen=True, eq=False)
-class Kept:
-    """A rule that the filter kept. The masks are over the study's people."""
-
-    family: Family
-    model: Model
-    rule: int
-    members: Bools
-    in_context: Bools
-
-    @property
-    def conditions(self) -> dict[str, str]:
-        return self.family.conditions(self.rule)
 
 
 class Search:
@@ -52,12 +34,12 @@ class Search:
         categories, self.untested = testable_categories(study, only_protected=compare == "like-for-like")
         self.obstacle = None if compare == "everyone" else like_for_like(baseline, baseline.pooled).obstacle
         pooled = study.population.protected_class
-        self.has_pooled = compare == "like-for-like" and study.protected.sum() >= FEWEST
-        if self.has_pooled:
+        has_pooled = compare == "like-for-like" and study.protected.sum() >= FEWEST
+        if has_pooled:
             categories = [c for c in categories if study.members(c).sum() < study.protected.sum()]
-        share = alpha / 2 if self.has_pooled and categories else alpha
+        share = alpha / 2 if has_pooled and categories else alpha
         levels = dict.fromkeys(categories, share / max(len(categories), 1))
-        levels = {} if self.obstacle else ({pooled: share} if self.has_pooled else {}) | levels
+        levels = {} if self.obstacle else ({pooled: share} if has_pooled else {}) | levels
 
         mined = {}
         for done, category in enumerate(levels):
@@ -87,18 +69,9 @@ class Search:
                 )
         return kept
 
-    def _compared(self, kept: Kept) -> tuple[Ints, np.ndarray, np.ndarray]:
-        """A group's members and those they are compared with, and for each the offset and e(x)."""
-        contrast = kept.family.contrast
-        if contrast is None:
-            rows = np.arange(len(kept.members))
-            return rows, np.zeros(len(rows)), np.zeros(len(rows))
-        places = kept.in_context[contrast.rows]
-        return contrast.rows[places], logit(self.baseline.p[contrast.rows[places]]), contrast.e[places]
-
     def _measure(self, kept: Kept) -> Group:
         study = self.baseline.study
-        rows, offset, e = self._compared(kept)
+        rows, offset, e = kept.compared()
         measured = effect(study.y[rows], kept.members[rows], offset, e)
         people = np.flatnonzero(kept.members)
         return Group(
@@ -117,43 +90,10 @@ class Search:
             contrast=kept.family.contrast,
         )
 
-    def _split(self, whole: Kept, part: Bools) -> tuple[float, float]:
-        rows, offset, e = self._compared(whole)
-        some = sample(np.arange(len(rows)), 2 * MOST_SEARCHED, 0)
-        rows, part = rows[some], part & whole.members
-        if part[rows].sum() == whole.members[rows].sum():
-            return 0.0, np.inf
-        return extra_disadvantage(self.baseline.study.y[rows], whole.members[rows], part[rows], offset[some], e[some])
-
-    def _nest(self, kept: list[Kept]) -> dict[Kept, list[Kept]]:
-        """Put each category's group under the pooled group that accounts for it, unless it fares clearly worse.
-
-        A pooled group whose other members show no gap is an echo of its categories' groups, and gives way to them.
-        """
-        pooled = [one for one in kept if self.has_pooled and one.family is self.families[0]]
-        nested: dict[Kept, list[Kept]] = {one: [] for one in pooled}
-        worse: dict[Kept, list[Kept]] = {one: [] for one in pooled}
-        for one in (one for one in kept if one not in pooled):
-            overlaps = {whole: np.count_nonzero(whole.members & one.members) for whole in pooled}
-            homes = [whole for whole in pooled if 2 * overlaps[whole] >= one.members.sum()]
-            home = max(homes, key=lambda whole: overlaps[whole] / (whole.members | one.members).sum(), default=None)
-            if home is not None:
-                same_context = np.array_equal(home.in_context, one.in_context)
-                if self._split(home, one.members)[0] < (
-                    _STANDS_OUT if same_context else one.family.penalties[one.rule]
-                ):
-                    nested[home].append(one)
-                    continue
-                worse[home].append(one)
-            nested[one] = []
-        for whole, parts in worse.items():
-            if parts and self._split(whole, np.any([part.members for part in parts], axis=0))[1] < _FARES_WORSE:
-                nested |= {one: [] for one in nested.pop(whole)}
-        return nested
-
     def _isolated(self) -> list[Isolated]:
         """The widest contexts without counterparts that fare clearly worse than the other side does overall."""
-        study, found = self.baseline.study, []
+        study = self.baseline.study
+        found: list[Isolated] = []
         covered = np.zeros(len(study), bool)
         for family in self.families:
             if family.contrast is None:
@@ -179,7 +119,7 @@ class Search:
         for family in self.families:
             explainer = np.full(len(family.rules), -1)
             if shown:
-                adverse = family.filter.screen(frozenset())[:, 0] > _FARES_WORSE
+                adverse = family.filter.screen(frozenset())[:, 0] > FARES_WORSE
                 inside = True if family.contrast is None else family.contrast.inside
                 overlap = family.laid.sums(*(one.members[family.rows] & inside for one in shown))
                 likeness = overlap / (family.sizes[:, None] + [one.members.sum() for one in shown] - overlap)
@@ -190,7 +130,7 @@ class Search:
                     status[one.rule], explainer[one.rule] = "flagged", place
             passing = np.flatnonzero(family.passing(support, confidence))
             columns = {
-                "rule": [describe(family.conditions(index)) for index in passing],
+                "rule": [describe(family.conditions(index)) for index in passing.tolist()],
                 "people": family.sizes[passing],
                 "support": family.refused[passing] / len(self.baseline.study),
                 "confidence": family.refused[passing] / family.sizes[passing],
@@ -205,8 +145,9 @@ class Search:
         notes = []
         mined = [found for family in self.families for found in family.mined]
         if cut := [found for found in mined if found.share > LEAST_SHARE or found.depth < self.settings.depth]:
+            labels = quoted(found.rules[0].category.label for found in cut)
             notes.append(
-                f"This context gives too many rules to test them all. For {quoted(m.rules[0].category.label for m in cut)}"
+                f"This context gives too many rules to test them all. For {labels}"
                 f", a group had to cover {max(m.share for m in cut):.0%} of the category, with at most "
                 f"{min(m.depth for m in cut)} conditions. Fewer context variables allow a finer search."
             )
@@ -238,7 +179,7 @@ class Search:
 
     def find(self, support: float, confidence: float) -> Findings:
         kept = self.keep(support, confidence)
-        nested = self._nest(kept)
+        nested: dict[Kept, list[Kept]] = {one: [] for one in kept} if self.compare == "everyone" else nest(kept)
         shown = sorted(nested, key=lambda one: -one.family.filter.evidence(one.model, one.rule))
         rules = self._rules(support, confidence, shown)
         groups = []

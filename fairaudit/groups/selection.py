@@ -1,6 +1,7 @@
 """The regression filter: a stepwise logistic model whose regressors are rules."""
 
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -71,7 +72,7 @@ class Filter:
         cell = pd.factorize(np.where(pattern, self._strata, self._offset_codes) << len(rules) | pattern)[0]
         first = one_row_each(cell)
         design = np.column_stack([np.ones(len(first)), *(mask[first] * self.lean[first] for mask in masks)])
-        people, favoured = np.bincount(cell).astype(float), np.bincount(cell, self.y)
+        people, favoured = np.bincount(cell).astype(float), np.bincount(cell, self.y).astype(float)
         with warnings.catch_warnings(action="ignore"):  # a group in which all are refused separates; that is a finding
             glm = GLM(favoured / people, design, Binomial(), offset=self.offset[first], var_weights=people)
             coefficients = glm.fit(maxiter=25, tol=1e-4).params
@@ -160,14 +161,33 @@ class Filter:
                 return trial
         return None
 
+    def _split(self, model: Model, eligible: Bools, column: int) -> Model | None:
+        """Two rules in place of one: each of two groups may add too little beside their union, and both enough."""
+        whole = sorted(model)[column - 1]
+        gains = np.where(eligible & (self.penalties > self.penalties[whole]), self.screen(model)[:, column], 0)
+        first = int((gains - self.penalties).argmax())
+        if first in model or gains[first] <= 2 * self.penalties[first]:
+            return None
+        half = model - {whole} | {first}
+        others = eligible.copy()
+        others[whole] = False
+        trial = self._best_move(half, others, 0, 2)
+        return trial if trial is not None and self.merit(trial) > self.merit(model) + 1e-3 else None
+
+    def _moves(self, model: Model, eligible: Bools) -> Iterator[Model | None]:
+        """Cheapest first: add a rule, swap one, split one."""
+        kept, room = range(1, len(model) + 1), len(model) < MOST_GROUPS
+        if room:
+            yield self._best_move(model, eligible, 0, _TRIES)
+        yield from (self._best_move(model, eligible, column, 2) for column in kept)
+        yield from (self._split(model, eligible, column) for column in kept if room)
+
     def select(self, eligible: Bools) -> Model:
-        """Add, drop and swap eligible rules while the gain in likelihood beats their penalties."""
+        """Add, drop, swap and split eligible rules while the gain in likelihood beats their penalties."""
         model: Model = frozenset()
         eligible = eligible.copy()
         for _ in range(6 * MOST_GROUPS):
-            columns = range(0 if len(model) < MOST_GROUPS else 1, len(model) + 1)
-            moves = (self._best_move(model, eligible, column, 2 if column else _TRIES) for column in columns)
-            if (move := next((move for move in moves if move is not None), None)) is not None:
+            if (move := next((move for move in self._moves(model, eligible) if move is not None), None)) is not None:
                 model = move
             elif weak := [rule for rule in model if self.evidence(model, rule) <= self.penalties[rule]]:
                 worst = min(weak, key=lambda rule: self.evidence(model, rule) / self.penalties[rule])

@@ -17,7 +17,7 @@ def _by_frequency(codes: Ints) -> Ints:
     """Renumber categories from the commonest down. Those seen only once or twice share the last number."""
     counts = np.bincount(codes)
     rank = np.argsort(np.argsort(-counts, kind="stable"))
-    return np.minimum(rank, min(_MOST_LEVELS, np.count_nonzero(counts > 2)))[codes]
+    return np.minimum(rank, min(_MOST_LEVELS, int(np.count_nonzero(counts > 2))))[codes]
 
 
 def _quantile_codes(values: Floats, bins: int) -> Ints:
@@ -61,7 +61,7 @@ class Features:
                 matrix[:, position] = column
             return matrix
 
-        common = [min(_TREE_LEVELS, np.count_nonzero(np.bincount(codes) >= _FEWEST_FOR_TREES)) for codes in ranked]
+        common = [min(_TREE_LEVELS, int(np.sum(np.bincount(codes) >= _FEWEST_FOR_TREES))) for codes in ranked]
         tree = list(map(np.minimum, ranked, common)) + [_quantile_codes(v, 100) for v in filled]
         return Features(
             slopes=side_by_side([_standardised(values) for values in filled], np.float32),

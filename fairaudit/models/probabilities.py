@@ -10,7 +10,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 
 from fairaudit import work
-from fairaudit.arrays import Bools, Floats, Ints, sample
+from fairaudit.arrays import Bools, Floats, Ints, rarer, sample
 from fairaudit.models.features import Features
 
 FLOOR = 1e-4  # probabilities are kept this far from 0 and 1
@@ -62,7 +62,7 @@ def _logistic_scores(features: Features, target: Bools, train: Ints, test: Ints,
 
 def _tree_scores(features: Features, target: Bools, train: Ints, test: Ints, seed: int) -> Floats:
     train, shift = _thin(train, target, MOST_TRAINING_ROWS, seed)
-    rare = min(np.count_nonzero(target[train]), np.count_nonzero(~target[train]))
+    rare = rarer(target[train])
     model = HistGradientBoostingClassifier(
         learning_rate=0.2,
         max_iter=int(np.clip(np.sqrt(rare), 20, 60)),
@@ -99,7 +99,7 @@ def out_of_fold(features: Features, target: Bools, rows: Ints, strata: Ints | Bo
     The folds depend on `strata` and `seed` alone, so two targets are given the same ones.
     """
     truth = target[rows]
-    rare = min(np.count_nonzero(truth), np.count_nonzero(~truth))
+    rare = rarer(truth)
     if rare < 3 or not features.tree.shape[1]:
         return np.clip(np.full(len(rows), truth.mean()), FLOOR, 1 - FLOOR)
     folds, splits = _plan(len(rows))
@@ -114,7 +114,7 @@ def out_of_fold(features: Features, target: Bools, rows: Ints, strata: Ints | Bo
 
     def predict(task: _Task) -> Floats:
         share = (np.count_nonzero(target[task.train]) + 0.5) / (len(task.train) + 1)
-        if np.ptp(target[task.train].view(np.uint8)) == 0:
+        if not rarer(target[task.train]):
             return np.zeros(len(task.test))
         # Less the fold's own base rate: it is lowest exactly where the held-out rows' is highest.
         return learners[task.learner](features, target, task.train, rows[task.test], seed) - logit(share)

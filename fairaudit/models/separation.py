@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_curve
 
-from fairaudit.arrays import Bools, Floats, Ints, sample
+from fairaudit.arrays import Bools, Floats, Ints, rarer, sample
 from fairaudit.models.features import Features
 
 GIVEAWAY = 0.99  # the balanced accuracy from which a predictor fixes its target
@@ -14,7 +14,7 @@ _FEWEST = 5  # with fewer rows of one kind, luck alone separates them
 
 
 def _too_few(target: Bools) -> bool:
-    return min(np.count_nonzero(target), np.count_nonzero(~target)) < _FEWEST
+    return rarer(target) < _FEWEST
 
 
 def accuracy_of_cut(scores: Floats | Bools, target: Bools) -> float:
@@ -48,7 +48,7 @@ def separates(features: Features, probabilities: Floats, target: Bools) -> bool:
     design = features.linear(rows)[
         :, np.r_[np.unique(indicators), features.width + np.arange(features.slopes.shape[1])]
     ]
-    rare = min(np.count_nonzero(target[rows]), np.count_nonzero(~target[rows]))
+    rare = rarer(target[rows])
     if rare < 3 * design.shape[1]:  # so many coefficients would separate anything
         return False
     with warnings.catch_warnings(action="ignore"):

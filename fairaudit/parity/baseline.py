@@ -97,7 +97,8 @@ def testable_categories(study: Study, only_protected: bool) -> tuple[list[Catego
         wanted = category.side == PROTECTED if only_protected else 0 < sizes[category.cells].sum() < len(study)
         if wanted:
             distinct.setdefault(category.cells[sizes[category.cells] > 0].tobytes(), category)
-    tested, untested = [], {}
+    tested: list[Category] = []
+    untested = {}
     for category in sorted(distinct.values(), key=lambda category: -sizes[category.cells].sum()):
         if sizes[category.cells].sum() < FEWEST:
             untested[category.label] = f"fewer than {FEWEST} people"

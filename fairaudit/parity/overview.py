@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from fairaudit.parity.baseline import Baseline, testable_categories
 from fairaudit.parity.error_rates import ErrorRates, error_rates
 from fairaudit.parity.gap import Gap, like_for_like
@@ -32,9 +30,7 @@ class Overview:
 def overview(baseline: Baseline, omit_small: bool) -> Overview:
     study = baseline.study
     categories, untested = testable_categories(study, only_protected=True)
-    sides = [
-        Share(np.count_nonzero(study.y[side]), np.count_nonzero(side)) for side in (study.protected, ~study.protected)
-    ]
+    sides = [Share(int(study.y[side].sum()), int(side.sum())) for side in (study.protected, ~study.protected)]
     return Overview(
         breakdown=breakdown(study.population),
         gap=like_for_like(baseline, baseline.pooled),

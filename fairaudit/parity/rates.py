@@ -67,8 +67,12 @@ class Rate:
     against_benchmark: Contrasted | None
 
     @property
-    def small(self) -> bool:
-        return self.favoured.total < SMALL or self.share < SMALL_SHARE
+    def too_small(self) -> bool:
+        return self.favoured.total < SMALL
+
+    @property
+    def under_two_percent(self) -> bool:
+        return self.share < SMALL_SHARE
 
 
 def breakdowns(population: Population) -> Iterator[tuple[str, Ints, dict[int, Category]]]:
@@ -76,8 +80,8 @@ def breakdowns(population: Population) -> Iterator[tuple[str, Ints, dict[int, Ca
     classes, people = population.classes, population.decided
     for position, attribute in enumerate(classes.attributes):
         codes = attribute.codes[people]
-        present = np.flatnonzero(np.bincount(codes + 1)[1:])
-        yield attribute.column.name, codes, {int(code): classes.category({position: code}) for code in present}
+        present = np.flatnonzero(np.bincount(codes + 1)[1:]).tolist()
+        yield attribute.column.name, codes, {code: classes.category({position: code}) for code in present}
     if len(classes.attributes) > 1:
         yield JOINER.join(population.question.sensitive), classes.cell[people], dict(enumerate(classes.combinations()))
 
@@ -94,10 +98,10 @@ def category_rates(population: Population, omit_small: bool) -> tuple[Rate, ...]
     for column, codes, categories in breakdowns(population):
         shares = tally(codes, np.ones(len(y), bool), y)
         known = len(y) - shares[-1].total
-        rated = [code for code in categories if not omit_small or shares[code].total >= SMALL_SHARE * known]
-        best = max(rated, key=lambda code: (shares[code].value, shares[code].total), default=-1)
+        rated = {code for code in categories if not omit_small or shares[code].total >= SMALL_SHARE * known}
+        best = max(sorted(rated), key=lambda code: (shares[code].value, shares[code].total), default=-1)
         for code, category in categories.items():
-            own, included = shares[code], code in set(rated) if omit_small else True
+            own, included = shares[code], code in rated
             benchmark, against = (categories[best].label, contrasted(own, shares[best])) if included else (None, None)
             rates.append(Rate(column, category.label, category.side, own, own.total / known, benchmark, against))
         if shares[-1].total:

@@ -132,7 +132,7 @@ def _step_weight(size: int, held: int) -> float:
 
 
 def _parts(sets: Bools, sums: Floats, broken: Floats, profiles: _Profiles) -> Floats:
-    """Each variable's step: the reference rates of the cells that it leads to, less those of the cells it starts from."""
+    """Each variable's step: the reference rates of the cells that it leads to, less those it starts from."""
     size = sets.shape[1]
     weight = np.array([_step_weight(size, held) for held in range(-1, size + 1)])
     held = sets.sum(axis=1)

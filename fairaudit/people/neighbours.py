@@ -82,7 +82,7 @@ def neighbours_of(context: Sequence[Variable], protected: Bools, person: int, k:
     weights = np.zeros(len(protected))
     for side in (protected, ~protected):
         side = side & (np.arange(len(protected)) != person)
-        if places := min(k, np.count_nonzero(side)):
+        if places := min(k, int(side.sum())):
             last = np.partition(distance[side], places - 1)[places - 1]
             closer, tied = side & (distance < last - TIE), side & (np.abs(distance - last) <= TIE)
             weights[closer], weights[tied] = 1 / places, (places - closer.sum()) / tied.sum() / places

@@ -52,6 +52,10 @@ def _whiskers(values: Any, lows: Any, highs: Any, colour: str) -> dict[str, Any]
     return {"array": (highs - values).tolist(), "arrayminus": (values - lows).tolist(), "color": colour, "thickness": 2}
 
 
+def _name_dashed_line(figure: go.Figure, name: str) -> None:
+    figure.add_scatter(x=[None], y=[None], mode="lines", line={"color": GREY, "dash": "dash"}, name=name)
+
+
 def rates_chart(rates: Sequence[Rate]) -> go.Figure:
     rates = sorted(rates, key=lambda rate: -rate.favoured.total)[:MOST_BARS]
     figure = go.Figure()
@@ -72,21 +76,18 @@ def rates_chart(rates: Sequence[Rate]) -> go.Figure:
     best = next((rate.favoured.value for rate in rates if rate.label == rate.benchmark), 0)
     if best:
         figure.add_vline(80 * best, line={"color": GREY, "dash": "dash"})
-        figure.add_scatter(
-            x=[None], y=[None], mode="lines", line={"color": GREY, "dash": "dash"}, name="Four fifths of the highest"
-        )
+        _name_dashed_line(figure, "Four fifths of the highest")
     axis = {"title": "Favourable outcomes (%), with 95% interval", "rangemode": "tozero"}
     return _row_chart(figure.update_layout(barmode="overlay"), [rate.label for rate in rates], axis)
 
 
-def gaps_chart(gaps: dict[str, Gap], with_raw: bool = True) -> go.Figure:
+def gaps_chart(gaps: dict[str, Gap]) -> go.Figure:
     rows, values = list(range(len(gaps))), [100 * gap.estimate for gap in gaps.values()]
     lows, highs = 100 * np.array([[gap.low, gap.high] for gap in gaps.values()]).T
     figure = go.Figure()
     dots = {"y": rows, "mode": "markers", "hovertemplate": "%{x:+.1f} points<extra></extra>"}
-    if with_raw:
-        marker = {"color": GREY, "size": 11, "symbol": "diamond-open", "line_width": 2}
-        figure.add_scatter(x=[100 * gap.raw for gap in gaps.values()], name="Raw gap", marker=marker, **dots)
+    marker = {"color": GREY, "size": 11, "symbol": "diamond-open", "line_width": 2}
+    figure.add_scatter(x=[100 * gap.raw for gap in gaps.values()], name="Raw gap", marker=marker, **dots)
     figure.add_scatter(
         x=values,
         name="Like for like, with 95% interval",
@@ -129,7 +130,7 @@ def group_rates_chart(group: Group, others: str) -> go.Figure:
     return _row_chart(go.Figure(bars), ["This group", others], axis).update_layout(margin_t=10, height=170)
 
 
-def histogram(people: People, name: str) -> go.Figure:
+def histogram(people: People, name: str, log_scale: bool = False) -> go.Figure:
     score, centres = people.scores[name], ((EDGES[1:] + EDGES[:-1]) / 2).round(3).tolist()
     figure = go.Figure()
     figure.add_bar(x=centres, y=score.counts.tolist(), name="Observed", marker_color=PROTECTED)
@@ -146,8 +147,9 @@ def histogram(people: People, name: str) -> go.Figure:
         yref="paper",
         showarrow=False,
     )
+    yaxis = {"title": "Protected people"} | ({"type": "log", "dtick": 1, "minallowed": -0.3} if log_scale else {})
     xaxis = {"title": f"Score {SCORE_NAMES[name]}", "range": [-1.05, 1.05], "zeroline": False}
-    return styled(figure, 270, xaxis=xaxis, yaxis_title="Protected people", bargap=0.08, hovermode="x unified")
+    return styled(figure, 270, xaxis=xaxis, yaxis=yaxis, bargap=0.08, hovermode="x unified")
 
 
 def waterfall(people: People) -> go.Figure:
@@ -191,6 +193,7 @@ def trade_off_chart(steps: Sequence[Step], chosen: int) -> go.Figure:
         accuracies = [100 * getattr(step.accuracy, name) for step in steps]
         figure.add_scatter(x=changed, y=accuracies, name=f"Accuracy: {name}", line_color=colour, row=1, col=2)
     figure.add_hline(0, line={"color": GREY, "width": 1}, row=1, col=1)
-    figure.add_vline(chosen, line={"color": GREY, "dash": "dash"}, annotation_text="this repair")
+    figure.add_vline(chosen, line={"color": GREY, "dash": "dash"})
+    _name_dashed_line(figure, "This repair")
     figure.update_xaxes(title="People relabelled", zeroline=False)
     return styled(figure, 330, yaxis_title="Like-for-like gap (points)", yaxis2_title="Accuracy on held-out rows (%)")

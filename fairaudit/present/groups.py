@@ -64,7 +64,8 @@ def groups_headline(study: Study, findings: Findings) -> Callout:
         )
     if not findings.candidates:
         return Callout("caution", "Too little data to search for groups", ["No category is large enough to be tested."])
-    funnel = f"{counted(len(findings.rules), 'mined rule')} became {counted(len(findings), 'group')} after the regression filter."
+    rules, kept = counted(len(findings.rules), "mined rule"), counted(len(findings), "group")
+    funnel = f"{rules} became {kept} after the regression filter."
     if findings.compare == "everyone":
         basis = "This comparison takes no account of context: a lawful reason may explain any of these."
     else:
@@ -75,9 +76,8 @@ def groups_headline(study: Study, findings: Findings) -> Callout:
         return Callout("caution" if findings.compare == "everyone" else "finding", title, [*sentences, funnel, basis])
     lines = [funnel] + [basis] * (findings.compare != "everyone")
     if reach := [f"{size_in_points(gap)} in {kind}" for kind, gap in findings.detectable.items() if gap < 1]:
-        lines.append(
-            f"The search would most likely have caught a gap of about {listed(reach, 'or')}. Smaller ones could be missed."
-        )
+        lines.append(f"This table could have shown a gap of about {listed(reach, 'or')}. Smaller ones could be missed.")
+    lines.append("A group must clear a higher bar than the Overview's gap, because so many are searched.")
     return Callout("note", f"No group was shown to fare worse than {_others(findings)}", lines)
 
 
@@ -98,7 +98,10 @@ def untested_blocks(findings: Findings) -> list[Block]:
     if findings.isolated:
         rows = [(describe(one.conditions), one.size, one.rate, one.others) for one in findings.isolated]
         frame = pd.DataFrame(rows, columns=["Situation", "People", "Rate", "Comparable others"])
-        sentence = "These people fare badly, but almost nobody on the other side shares their situation. They are neither flagged nor cleared."
+        sentence = (
+            "These people fare badly, but almost nobody on the other side shares their situation. "
+            "They are neither flagged nor cleared."
+        )
         blocks += [Text(sentence), Table("Untestable situations", frame, {"Rate": percent})]
     for reason in dict.fromkeys(findings.untested.values()):
         labels = [label for label, why in findings.untested.items() if why == reason]

@@ -101,7 +101,10 @@ def _truth(original: Analysis, name: str, table: pd.DataFrame) -> str:
         return "Truth: incomes were redrawn from a tree that never saw race, so the like-for-like gap is zero."
     changed = table["income"] != original.columns.table["income"]
     harmed = int((changed & (table["race"] != "White")).sum())
-    return f"Truth: in doubtful cases, {harmed:,} non-white people lost a favourable outcome and {changed.sum() - harmed:,} white people gained one."
+    return (
+        f"Truth: in doubtful cases, {harmed:,} non-white people lost a favourable outcome "
+        f"and {changed.sum() - harmed:,} white people gained one."
+    )
 
 
 def _paper_checks(original: Analysis) -> list[Block]:
@@ -109,7 +112,7 @@ def _paper_checks(original: Analysis) -> list[Block]:
     ours = adult.table_one(original).set_index("changed").add_prefix("Accuracy: ")
     table = ours.join(adult.PAPER_TABLE.set_index("changed").add_prefix("Paper: "))
     sentence = (
-        f"Two runs of 100 random orders give D with a correlation of {runs.corr().iloc[0, 1]:.4f}. One run differs from "
+        f"Two runs of 100 random orders give D a correlation of {runs.corr().iloc[0, 1]:.4f}. One run differs from "
         f"the exact average by up to {(runs['first run'] - runs['exact']).abs().max():.2f} for a single person."
     )
     formats = dict.fromkeys(table.columns, "{:.2f}".format)

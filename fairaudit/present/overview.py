@@ -33,10 +33,15 @@ def _comparison(against: Contrasted | None) -> dict[str, object]:
     }
 
 
+def _size_mark(rate: Rate) -> str:
+    marks = ["too small to rely on"] * rate.too_small + ["under 2%"] * rate.under_two_percent
+    return f" ({', '.join(marks)})" if marks and rate.side != "unknown" else ""
+
+
 def rates_table(rates: Sequence[Rate]) -> Table:
     rows = [
         {
-            "Category": rate.label + " (too small to rely on)" * (rate.small and rate.side != "unknown"),
+            "Category": rate.label + _size_mark(rate),
             "Class": rate.side,
         }
         | {"People": rate.favoured.total, "Favoured": rate.favoured.count, "Rate": rate.favoured.value}
@@ -85,7 +90,7 @@ def rate_blocks(overview: Overview) -> list[Block]:
             Text(
                 f"{counted(unknown, 'person', 'people')} of unknown category. Each category is compared with the most "
                 f"favoured, {quoted({rate.benchmark for rate in rates if rate.benchmark}) or 'none'}. Gap in SD is in "
-                f"standard deviations: beyond 2 is unlikely to be chance. Too small means under {SMALL} people or 2%.",
+                f"standard deviations: beyond 2 is unlikely to be chance. Too small means under {SMALL} people.",
                 small=True,
             ),
         ]
@@ -131,7 +136,8 @@ def error_blocks(study: Study, errors: ErrorRates) -> list[Block]:
         table,
         Text(
             f"Positive means favourable. Precision is the share of the favoured whose true outcome was favourable. "
-            f"Equalized-odds gap {'; '.join(widest)}. {counted(errors.unknown, 'person', 'people')} with no true outcome.",
+            f"Equalized-odds gap {'; '.join(widest)}. "
+            f"{counted(errors.unknown, 'person', 'people')} with no true outcome.",
             small=True,
         ),
     ]
@@ -145,13 +151,11 @@ def breakdown_blocks(breakdown: Breakdown) -> list[Block]:
         for s in breakdown.strata
     ]
     if np.isnan(breakdown.p_value):
-        sentence = (
-            f"No {breakdown.column} has both classes and both outcomes, so the Mantel-Haenszel test cannot be made."
-        )
+        sentence = f"No {breakdown.column} has both classes and both outcomes, so no test can be made."
     else:
         sentence = (
             f"Within each {breakdown.column}, the classes "
-            f"{'differ by more than chance' if breakdown.p_value < 0.05 else 'show no common difference beyond chance'} "
+            f"{'differ by more than chance' if breakdown.p_value < 0.05 else 'show no common gap beyond chance'} "
             f"(Mantel-Haenszel test, p {p_value(breakdown.p_value)})."
         )
     if not np.isnan(breakdown.high):
@@ -175,7 +179,7 @@ def stand_in_blocks(study: Study, overview: Overview, sensitivity: Sensitivity |
     frame = pd.DataFrame(
         [(one.name, one.auc) for one in overview.stand_ins], columns=["Variable", "Tells the classes apart"]
     )
-    note = "Shown one protected and one reference person, how often the variable alone tells which is which. 50% is a coin toss."
+    note = "Given one person of each class, how often the variable alone tells which is which. 50% is a coin toss."
     spans = {}
     if sensitivity:
         frame["Gap with it"] = sensitivity.whole.estimate

@@ -71,8 +71,8 @@ def sampling_notes(people: People) -> list[str]:
         notes.append("Matching is averaged exactly over every order of the variables.")
     else:
         notes.append(
-            f"Matching is averaged over a sample of {len(people.orders):,} random orders of the variables, which leaves "
-            f"a standard error of at most {people.order_error:.3f} in a person's D."
+            f"Matching is averaged over a sample of {len(people.orders):,} random orders of the variables, "
+            f"which leaves a standard error of at most {people.order_error:.3f} in a person's D."
         )
     if people.approximate:
         notes.append(
@@ -82,14 +82,16 @@ def sampling_notes(people: People) -> list[str]:
     return notes
 
 
-def people_blocks(analysis: Analysis) -> list[Block]:
+def people_blocks(analysis: Analysis, log_scale: bool = False) -> list[Block]:
     people = analysis.people()
     blocks: list[Block] = [people_headline(analysis)]
     for name in SHOWN:
         blocks += [
             Heading(f"{SCORE_NAMES[name]}: {'negative' if WORSE[name] < 0 else 'positive'} is worse"),
             Text(f"For each protected person, {SCORE_MEANINGS[name]}.", small=True),
-            Chart(figures.histogram(people, name), f"Histogram of {SCORE_NAMES[name]} with its chance level"),
+            Chart(
+                figures.histogram(people, name, log_scale), f"Histogram of {SCORE_NAMES[name]} with its chance level"
+            ),
         ]
     blocks += [_summary(people), Text(" ".join(sampling_notes(people)), small=True)]
     if people.parts:

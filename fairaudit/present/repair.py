@@ -32,10 +32,7 @@ def repair_headline(repaired: Repaired) -> Callout:
 
 
 def _warnings(review: Review) -> list[Block]:
-    lines = [
-        f"{setback.measure[0].upper()}{setback.measure[1:]} went from {points(setback.before)} to {points(setback.after)} points."
-        for setback in review.setbacks
-    ]
+    lines = [f"From {points(one.before)} to {points(one.after)} points: {one.measure}." for one in review.setbacks]
     if review.overshoots:
         lines.insert(0, "The repair overshoots: like for like, the reference class now fares worse.")
     return [Callout("caution", "This repair makes some gaps worse", lines)] if lines else []
@@ -73,15 +70,9 @@ def review_blocks(plan: Plan, review: Review) -> list[Block]:
             f" The remaining context still tells a protected person from a reference one {percent(review.leakage[1])} "
             f"of the time (before: {percent(review.leakage[0])}; a coin toss: 50%)."
         )
-    gaps = {}
-    pairs = [("Protected class", before, after)]
-    pairs += [
-        (k, g, review.after.category_gaps.get(k))
-        for k, g in review.before.category_gaps.items()
-        if g.size < before.size
-    ]
-    for label, old, new in pairs:
-        gaps |= {f"{label}, before": old} | ({f"{label}, after": new} if new else {})
+    gaps = {"Protected class, before": before, "Protected class, after": after}
+    for label, (old, new) in review.categories.items():
+        gaps |= {f"{label}, before": old, f"{label}, after": new}
     return [
         Tiles(tiles),
         Text(sentence),

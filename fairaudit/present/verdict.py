@@ -27,7 +27,7 @@ def obstacle_sentence(study: Study, obstacle: str | None) -> str:
     if obstacle == "no counterparts":
         return (
             f"{culprit or 'The context'} gives away who is in the protected class, so almost nobody has a counterpart "
-            f"to be compared with. This is no clean bill. Take {'it' if culprit else 'the stand-ins'} out of the context."
+            f"to be compared with. This is no clean bill. Take {'it' if culprit else 'stand-ins'} out of the context."
         )
     return (
         f"{culprit or f'The context ({context_of(study)})'} fixes the outcome, as a test with a pass mark does, so "
@@ -44,7 +44,7 @@ def _like_for_like(study: Study, overview: Overview) -> list[str]:
         f"Among people alike in {context_of(study)}" if study.context else "With no context, everyone counts as alike:"
     )
     lines = [
-        f"{alike}{',' * bool(study.context)} those with {who(population.protected_class)} were favoured "
+        f"{alike}{',' * bool(study.context)} those with {who(population.protected_class)} had a favourable outcome "
         f"{size_in_points(gap.estimate)} {'less' if gap.estimate < 0 else 'more'} often ({interval(gap)})."
     ]
     if gap.verdict in (Verdict.NO_GAP, Verdict.TOO_LITTLE_DATA):
@@ -75,7 +75,7 @@ def _raw(study: Study, overview: Overview) -> Callout:
     for column in dict.fromkeys(rate.column for rate in failing):
         rates = sorted((rate for rate in failing if rate.column == column), key=lambda rate: -rate.favoured.total)
         parts = [
-            f"“{rate.label}” ({ratio(rate.against_benchmark.ratio)}{', a small category' * rate.small})"
+            f"“{rate.label}” ({ratio(rate.against_benchmark.ratio)}{', too few to rely on' * rate.too_small})"
             for rate in rates[:5]
             if rate.against_benchmark
         ]

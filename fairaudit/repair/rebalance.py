@@ -18,8 +18,9 @@ def _weights(study: Study) -> Floats:
     if not counts.all():
         side, outcome = np.argwhere(counts == 0)[0]
         raise InputError(
-            f"Nobody in the {('reference', 'protected')[side]} class has {('an unfavourable', 'a favourable')[outcome]} "
-            "outcome, so no weights can make the rates equal. Relabel instead."
+            f"Nobody in the {('reference', 'protected')[side]} class has "
+            f"{('an unfavourable', 'a favourable')[outcome]} outcome, so no weights can make the rates equal. "
+            "Relabel instead."
         )
     return (np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(study) / counts).ravel()[kind]
 

@@ -39,11 +39,16 @@ class Review:
     def overshoots(self) -> bool:
         return self.after.gap.verdict == Verdict.REFERENCE_WORSE != self.before.gap.verdict
 
+    @property
+    def categories(self) -> dict[str, tuple[Gap, Gap]]:
+        """Each category's gap before and after, unless it is the whole class."""
+        after = self.after.category_gaps
+        parts = {label: gap for label, gap in self.before.category_gaps.items() if gap.size < self.before.gap.size}
+        return {label: (gap, after[label]) for label, gap in parts.items() if label in after}
+
     def _pairs(self) -> Iterator[tuple[str, float, float]]:
-        gaps: dict[str, tuple[Gap, Gap]] = {"the protected class": (self.before.gap, self.after.gap)}
-        for label, gap in self.before.category_gaps.items():
-            if label in self.after.category_gaps and gap.size < self.before.gap.size:
-                gaps[f"“{label}”"] = gap, self.after.category_gaps[label]
+        gaps = {"the protected class": (self.before.gap, self.after.gap)}
+        gaps |= {f"“{label}”": pair for label, pair in self.categories.items()}
         for whom, (before, after) in gaps.items():
             yield f"the raw gap of {whom}", before.raw, after.raw
             yield f"the like-for-like gap of {whom}", before.estimate, after.estimate

@@ -117,7 +117,7 @@ def select(baseline: Baseline, badness: Floats, plan: Plan, groups: Callable[[],
         if plan.share is not None:
             wanted = round(plan.share * np.count_nonzero(study.protected))
         else:
-            wanted = np.count_nonzero(badness[line] >= abs(plan.threshold or 0) - 1e-9)
+            wanted = int(np.sum(badness[line] >= abs(plan.threshold or 0) - 1e-9))
         closer.take(line, wanted)
         if wanted > len(line):
             closer.notes.append(f"That share is {wanted:,} people, but only {len(line):,} were eligible.")

@@ -94,7 +94,7 @@ def prepare(population: Population) -> Study:
     # The outcome sorts last, so that new outcomes for the same people leave every other array as it is.
     keys = [columns.usable(name).codes[people] for name in names]
     keys = [np.where(codes < 0, codes.max() + 1, codes) for codes in keys]
-    keys += [population.classes.cell[people], population.favourable[people]]
+    keys += [population.classes.cell[people], population.favourable[people].astype(np.int8)]
     rows = people[np.argsort(joint_rank(keys, len(people)), kind="stable")]
     y, protected = population.favourable[rows], population.protected[rows]
 

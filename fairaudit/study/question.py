@@ -1,4 +1,4 @@
-"""What is asked of a table, and the settings of the methods. Both are checked here, once, and hold only plain values."""
+"""What is asked of a table, and the settings of the methods. Both are checked here, and hold only plain values."""
 
 import math
 import operator

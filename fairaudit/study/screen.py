@@ -58,7 +58,7 @@ def is_identifier(column: Column, rows: Ints) -> bool:
         serial = len(rows) >= 30 and distinct == len(rows) and np.ptp(column.numbers) < 1.1 * len(column.codes)
         named = not _ID_WORDS.isdisjoint(words) and distinct >= 0.95 * filled
         return bool(whole and (serial or named))
-    return column.kind != "date" and distinct > max(filled / 2, min(20, len(rows) - 1))
+    return column.kind != "date" and bool(distinct > max(filled / 2, min(20, len(rows) - 1)))
 
 
 def gives_away(column: Column, rows: Ints, target: Bools) -> bool:

@@ -4,14 +4,17 @@ import codecs
 import csv
 import io
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from array import array
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, MutableSequence
 from itertools import islice
 
 import charset_normalizer
+import numpy as np
 import pandas as pd
 
-from fairaudit.errors import InputError, counted
+from fairaudit.arrays import Ints
+from fairaudit.errors import InputError
 from fairaudit.limits import MAX_BYTES, MAX_ROWS, check_size
 from fairaudit.tables.format import Format
 from fairaudit.tables.grid import OTHER_ROWS, gather
@@ -53,13 +56,13 @@ def _learn_style(lines: list[str], separator: str | None, source: Format) -> Non
     source.line_end = ending[0] if ending else "\n"
 
 
-def _records(lines: Iterable[str], source: Format, widths: Counter[int]) -> Iterator[list[str]]:
+def _records(lines: Iterable[str], source: Format, widths: MutableSequence[int]) -> Iterator[list[str]]:
     reader = csv.reader(lines, delimiter=source.separator, skipinitialspace=source.padded, strict=True)
     start = 0
     try:
         for row in islice(reader, int(source.separator_line), None):
             start = reader.line_num
-            widths[len(row)] += 1
+            widths.append(len(row))
             yield row
     except csv.Error as error:
         raise InputError(
@@ -68,8 +71,10 @@ def _records(lines: Iterable[str], source: Format, widths: Counter[int]) -> Iter
         ) from error
 
 
-def read_delimited(raw: bytes, source: Format, encoding: str | None, separator: str | None) -> pd.DataFrame:
-    """The file's rows as a grid. What is learnt about its style goes into `source`."""
+def read_delimited(
+    raw: bytes, source: Format, encoding: str | None, separator: str | None
+) -> tuple[pd.DataFrame, Ints]:
+    """The file's rows as a grid, and how many cells each had. What is learnt about its style goes into `source`."""
     source.kind = "CSV"
 
     def lines() -> io.TextIOWrapper:
@@ -83,21 +88,15 @@ def read_delimited(raw: bytes, source: Format, encoding: str | None, separator: 
             source.encoding = "utf_8_sig"
         head = list(islice(lines(), 200))
         if not head:
-            return pd.DataFrame()
+            return pd.DataFrame(), np.zeros(0, int)
         _learn_style(head, separator, source)
         if max(raw.count(b"\n"), raw.count(b"\r")) > MAX_ROWS:  # count first, so that a refusal costs no memory
-            filled = filter(any, _records(lines(), source, Counter()))
+            filled = filter(any, _records(lines(), source, deque(maxlen=0)))
             check_size(rows=sum(1 for _ in islice(filled, MAX_ROWS + OTHER_ROWS + 1)) - OTHER_ROWS)
-        widths: Counter[int] = Counter()
+        widths = array("i")
         grid = gather(_records(lines(), source, widths))
     except LookupError as error:
         raise InputError(f"“{encoding}” is not the name of an encoding. Try utf-8, cp1252 or utf-16.") from error
     except UnicodeError as error:
         raise InputError(f"The file is not text in the encoding {source.encoding}. {_CHOOSE_ENCODING}") from error
-    usual = source.width = max(widths, key=lambda width: (width > 1, widths[width], -width), default=0)
-    if short := sum(times for width, times in widths.items() if max(1, usual // 2) < width < usual):
-        source.notes.append(
-            f"{counted(short, 'line')} with fewer than the usual {usual} cells: the last cells are read as blank. "
-            "If a cell is missing from the middle of such a line, its other values are in the wrong columns."
-        )
-    return grid
+    return grid, np.array(widths)

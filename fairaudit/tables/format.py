@@ -24,7 +24,6 @@ class Format:
     quote_all: bool = False
     line_end: str = "\n"
     separator_line: bool = False  # the file opens with Excel's "sep=;"
-    width: int = 0  # the usual number of cells on a line of a text file
     decimal: str | None = "."  # None when nothing in the file settles it
     decimal_stated: bool = False
     day_first: bool | None = None
@@ -34,7 +33,8 @@ class Format:
     header: dict[str, str] = field(default_factory=dict)  # column name -> its header cell as written
     header_row: int = 1  # counted from 1; 0 when the file has none
     rows: int = 0
-    # The rows that hold no decision, as [position, cells]. One string, because pandas copies attrs at every step.
+    # The rows that hold no decision, as [position, cells], or [position, how many cells] if all are empty.
+    # One string, because pandas copies attrs at every step.
     set_aside: str = "[]"
     notes: list[str] = field(default_factory=list)
 
@@ -47,7 +47,7 @@ class Format:
         return table
 
     def other_rows(self) -> list[tuple[int, list[str]]]:
-        return [(position, cells) for position, cells in json.loads(self.set_aside)]
+        return [(row, [""] * cells if isinstance(cells, int) else cells) for row, cells in json.loads(self.set_aside)]
 
     def without_columns(self, positions: list[int]) -> "Format":
         rows = [
@@ -65,5 +65,7 @@ def row_numbers(table: pd.DataFrame) -> Ints:
     source = Format.of(table)
     if not source.describes(table):
         return np.arange(len(table)) + 2
-    taken = [position for position, _ in source.other_rows()] + ([source.header_row - 1] if source.header_row else [])
+    taken = [position for position, _ in json.loads(source.set_aside)] + (
+        [source.header_row - 1] if source.header_row else []
+    )
     return np.delete(np.arange(len(table) + len(taken)), taken) + 1

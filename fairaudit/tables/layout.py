@@ -87,12 +87,14 @@ def _repeats_of(grid: pd.DataFrame, header: int, body: Ints) -> Bools:
     return same
 
 
-def _check_width(grid: pd.DataFrame, header: int | None, body: Ints, source: Format) -> int:
+def _check_width(grid: pd.DataFrame, widths: Ints, header: int | None, body: Ints, source: Format) -> int:
     """The table's width. A line that is longer than the header and the other lines has slipped out of its columns."""
-    if source.kind != "CSV":
-        return grid.shape[1]
     named = 0 if header is None else max(place for place in grid if grid[place].iloc[header].strip()) + 1
-    width = max(named, source.width)
+    usual = int(np.bincount(widths[body]).argmax())
+    width = max(named, usual)
+    remedy = "Their last cells are read as blank. If a cell is missing from the middle, mend the file."
+    if len(short := body[widths[body] < named]):
+        source.notes.append(f"{counted(len(short), 'row')} with too few cells, from row {short[0] + 1:,} on. {remedy}")
     for position in range(width, grid.shape[1]):
         spill = body[grid[position].str.strip().ne("").to_numpy()[body]]
         if len(spill):
@@ -121,7 +123,9 @@ def _note_rows(grid: pd.DataFrame, rows: Ints, what: str, remedy: str, source: F
         source.notes.append(f"Set aside {counted(len(rows), 'row')} {what} ({where}). {remedy}".strip())
 
 
-def cut_table(grid: pd.DataFrame, source: Format, header_row: int | None, footer_rows: int | None) -> pd.DataFrame:
+def cut_table(
+    grid: pd.DataFrame, widths: Ints, source: Format, header_row: int | None, footer_rows: int | None
+) -> pd.DataFrame:
     """The decisions in a grid, under their column names. Everything set aside is kept and explained in `source`."""
     filled = np.flatnonzero(_filled_cells(grid))
     if not len(filled):
@@ -148,7 +152,7 @@ def cut_table(grid: pd.DataFrame, source: Format, header_row: int | None, footer
     if gaps := int(body[-1] - body[0] + 1 - np.count_nonzero((filled >= body[0]) & (filled <= body[-1]))):
         source.notes.append(f"Skipped {counted(gaps, 'empty row')} inside the table.")
 
-    width = _check_width(grid, header, body, source)
+    width = _check_width(grid, widths, header, body, source)
     written = [""] * width if header is None else grid.iloc[header, :width].tolist()
     names = unique_names(written)
     if header is None:
@@ -156,8 +160,13 @@ def cut_table(grid: pd.DataFrame, source: Format, header_row: int | None, footer
     elif renamed := [name for name, cell in zip(names, written, strict=True) if fold(name) != fold(cell)]:
         source.notes.append(f"Columns with a blank or repeated name are called {quoted(renamed)} here.")
     other = np.delete(np.arange(len(grid)), body if header is None else np.append(body, header))
-    has_text = set(np.intersect1d(other, filled).tolist())
-    source.set_aside = json.dumps([[i, grid.iloc[i].tolist() if i in has_text else []] for i in other.tolist()])
+    with_text = np.intersect1d(other, filled)
+    cells = dict(zip(other.tolist(), widths[other].tolist(), strict=True))
+    cells |= {
+        row: line[: widths[row]]
+        for row, line in zip(with_text.tolist(), grid.iloc[with_text].to_numpy().tolist(), strict=True)
+    }
+    source.set_aside = json.dumps(list(cells.items()))
     source.header = dict(zip(names, written, strict=True))
     source.header_row = 0 if header is None else header + 1
     unbroken = body[-1] - body[0] + 1 == len(body)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 
 from fairaudit.errors import InputError, quoted
@@ -107,12 +108,12 @@ def read_table(
         if raw.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff")):
             raise InputError(f"“{name}” is a document or a picture, not a table. {_READABLE}")
         if kind == "CSV":
-            table = cut_table(read_delimited(raw, source, encoding, separator), source, header_row, footer_rows)
+            table = cut_table(*read_delimited(raw, source, encoding, separator), source, header_row, footer_rows)
         elif kind == "Excel":
             if raw.startswith(b"PK"):
                 check_size(size=sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(raw)).infolist()))
             grid, types = read_workbook(raw, source, None if sheet == name else sheet)
-            table = cut_table(grid, source, header_row, footer_rows)
+            table = cut_table(grid, np.full(len(grid), grid.shape[1]), source, header_row, footer_rows)
             source.cell_types = dict(zip(table.columns, types, strict=True))
         else:
             table = read_parquet(raw, source) if kind == "Parquet" else read_labelled(raw, source, kind, encoding)

@@ -36,7 +36,7 @@ def read_labelled(raw: bytes, source: Format, kind: str, encoding: str | None) -
     read = pyreadstat.read_sav if kind == "SPSS" else pyreadstat.read_dta
     about = read(io.BytesIO(raw), metadataonly=True, encoding=encoding)[1]
     rows = max(about.number_rows or 0, 0)
-    check_size(rows=rows, columns=about.number_columns, size=rows * sum(about.variable_storage_width.values()))
+    check_size(rows=rows, columns=len(about.column_names), size=rows * sum(about.variable_storage_width.values()))
     table = pd.DataFrame(read(io.BytesIO(raw), encoding=encoding)[0])
     for name, labels in about.variable_value_labels.items():
         codes = table[name].dropna().unique()

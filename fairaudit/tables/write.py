@@ -47,7 +47,7 @@ def _other_rows(table: pd.DataFrame, source: Format) -> dict[int, list[str]]:
     header = _header(table, source)
     if not source.describes(table):
         return {0: header}
-    other = {position: cells for position, cells in source.other_rows()}
+    other = dict(source.other_rows())
     return dict(sorted((other | ({source.header_row - 1: header} if source.header_row else {})).items()))
 
 
@@ -57,7 +57,7 @@ def formula_cells(table: pd.DataFrame) -> pd.DataFrame:
     found = []
     for position, cells in _other_rows(table, Format.of(table)).items():
         if any(cells):
-            for place in np.flatnonzero(_would_run(pd.Series(cells, dtype="str"))):
+            for place in np.flatnonzero(_would_run(pd.Series(cells, dtype="str"))).tolist():
                 found.append((position + 1, names[place] if place < len(names) else "", cells[place]))
     for place, name in enumerate(names):
         if table.dtypes.iloc[place].kind not in "iufb":
@@ -81,7 +81,7 @@ def _lines(table: pd.DataFrame, source: Format, neutralise: bool) -> Iterator[st
     def others_from(position: int) -> Iterator[str]:
         while position in other:
             cells = other[position]
-            yield joint.join(_fields(pd.Series(cells, dtype="str"), source, neutralise)) if cells else ""
+            yield joint.join(_fields(pd.Series(cells, dtype="str"), source, neutralise) if any(cells) else cells)
             position += 1
 
     if source.separator_line:

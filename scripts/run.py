@@ -1,0 +1,46 @@
+"""Make the project's own environment if it is missing or out of date, then start the dashboard or run the tests.
+
+python scripts/run.py [arguments of fairaudit]
+python scripts/run.py test [arguments of pytest]
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+HOME = ROOT / ".venv"
+PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def prepare(target: str) -> None:
+    wanted = (ROOT / "pyproject.toml").read_bytes() + f"{ROOT}{target}".encode()
+    stamp = HOME / f"installed-{hashlib.sha256(wanted).hexdigest()[:16]}"
+    if stamp.exists() and PYTHON.exists():
+        return
+    print(f"Installing FairAudit into {HOME}. This takes a few minutes, once.", flush=True)
+    if not any(HOME.glob("installed-*")) or not PYTHON.exists():
+        venv.create(HOME, with_pip=True, symlinks=os.name != "nt")
+    if subprocess.call([str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", target], cwd=ROOT):
+        sys.exit("The installation failed; pip's message is above. Check the network, and run this again.")
+    stamp.touch()
+
+
+def main(arguments: list[str]) -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036 - this script runs before anything has checked the version
+        sys.exit("FairAudit needs Python 3.11 or newer.")
+    if arguments[:1] == ["test"]:
+        prepare(".[test]")
+        return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
+    prepare(".")
+    return subprocess.call([str(PYTHON), "-m", "fairaudit", *arguments])
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,36 @@
+import os
+from pathlib import Path
+
+import pytest
+from browser import chromium, chromium_path
+
+from fairaudit import read_table
+from fairaudit.experiments.samples import ADULT
+
+DATA = Path(os.environ.get("FAIRAUDIT_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
+
+
+@pytest.fixture(scope="session")
+def real_file():
+    """The path of a real table that the repository does not carry."""
+
+    def path(name):
+        if not (DATA / name).exists():
+            pytest.skip(f"{name} is not in {DATA}; set FAIRAUDIT_DATA to the folder that holds it")
+        return DATA / name
+
+    return path
+
+
+@pytest.fixture(scope="session")
+def adult_table():
+    return read_table(ADULT.path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if chromium_path() is None:
+        reason = "no Chromium or Chrome on PATH; set FAIRAUDIT_BROWSER to its executable"
+        (pytest.fail if os.environ.get("FAIRAUDIT_REQUIRE_BROWSER") else pytest.skip)(reason)
+    with chromium() as running:
+        yield running

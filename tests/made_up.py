@@ -1,0 +1,45 @@
+"""Small seeded tables with a known truth."""
+
+import io
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from fairaudit import Audit, read_table
+
+QUESTION = {"outcome": "hired", "favourable": ["yes"], "sensitive": "sex", "protected": ["F"]}
+
+
+def applicants(rows=360, bias=0.0, seed=0):
+    """Hiring depends on score and department, both tied to sex. `bias` lowers women's log odds."""
+    rng = np.random.default_rng(seed)
+    female = rng.random(rows) < 0.45
+    score = np.round(rng.normal(60 - 4 * female, 12))
+    department = np.where(rng.random(rows) < 0.3 + 0.2 * female, "care", rng.choice(["sales", "tech"], rows))
+    chance = expit((score - 58) / 12 - 0.7 * (department == "care") - bias * female)
+    return pd.DataFrame(
+        {
+            "sex": np.where(female, "F", "M"),
+            "score": score.astype(int),
+            "department": department,
+            "hired": np.where(rng.random(rows) < chance, "yes", "no"),
+        }
+    )
+
+
+def audit(table, **changes):
+    return Audit(table, **QUESTION | changes)
+
+
+def read(content, name="table.csv", **options):
+    file = io.BytesIO(content.encode() if isinstance(content, str) else content)
+    file.name = name
+    return read_table(file, **options)
+
+
+def results(one):
+    """Everything that must be equal between two audits of the same people."""
+    gap = one.overview().gap
+    scores = sorted(map(tuple, one.scores().round(9).to_numpy().tolist()))
+    return gap.raw, gap.estimate, gap.low, gap.high, [(g.size, g.odds_ratio) for g in one.groups()], scores

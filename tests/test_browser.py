@@ -1,0 +1,267 @@
+"""Whole audits, by clicking."""
+
+import gzip
+import json
+import subprocess
+import sys
+from urllib.parse import urlsplit
+
+import pandas as pd
+import pytest
+from browser import ROOT, Visitor, dashboard
+from made_up import applicants, audit
+from playwright.sync_api import expect
+
+from fairaudit.experiments.samples import ADULT
+from fairaudit.present.verdict import interval
+
+PAGES = ("Question", "Overview", "Groups", "People", "Repair", "Report")
+
+
+@pytest.fixture(scope="module")
+def address(browser):
+    with dashboard() as (running, _):
+        yield running
+
+
+@pytest.fixture
+def visit(browser, address):
+    """Opens visitors, and checks at the end that none of them contacted another host."""
+    visitors = []
+
+    def one(path=""):
+        visitors.append(Visitor(browser, address, path))
+        return visitors[-1]
+
+    yield one
+    for visitor in visitors:
+        visitor.context.close()
+        places = {urlsplit(url).netloc for url in visitor.requests if not url.startswith(("data:", "blob:"))}
+        assert places == {urlsplit(address).netloc}
+
+
+def ask(visitor, path, table=None):
+    if table is not None:
+        table.to_csv(path, index=False)
+    visitor.upload(path, then=f"{path.name}: ")
+    visitor.go("Question")
+
+
+def confirm(visitor):
+    visitor.click("Yes, run this audit")
+    visitor.sees("Raw and like-for-like gaps")
+    visitor.settle()
+
+
+def open_report(browser, path):
+    context = browser.new_context(offline=True)
+    page = context.new_page()
+    page.goto(path.as_uri())
+    assert page.locator("figure .main-svg").count() >= page.locator("figure").count() >= 6
+    return page
+
+
+def test_a_bookmark_gets_the_navigation_and_says_what_to_do_first(visit):
+    visitor = visit("/Groups")  # the first request after the start
+    visitor.sees("First open a table")
+    expect(visitor.page.get_by_test_id("stSidebarNav").get_by_role("link")).to_contain_text(["Data", *PAGES, "Lab"])
+    assert visitor.page.get_by_text("Deploy").count() == 0
+
+
+def test_adult_from_upload_to_the_repaired_file(visit, tmp_path):
+    (tmp_path / "adult.csv").write_bytes(gzip.decompress(ADULT.path.read_bytes()))
+    visitor = visit()
+    ask(visitor, tmp_path / "adult.csv")
+    for label, value in {"Outcome column": "income", "Favourable values": ">50K", "Sensitive columns": "race"}.items():
+        visitor.clear(label)
+        visitor.choose(label, value)
+    visitor.choose("Reference class", "White")
+    visitor.sees("the 6,319 people with race “not White”")
+    confirm(visitor)
+    visitor.sees("The protected class fared worse than comparable others")
+    visitor.go("Groups")
+    visitor.choose("Flagged group", "race = Amer-Indian-Eskimo")
+    visitor.sees("The rules that it explains away")
+    visitor.go("People")
+    for score in ("D", "D̄", "δ"):
+        expect(visitor.main.locator(".xtitle").get_by_text(f"Score {score}", exact=True)).to_have_count(1)
+    visitor.go("Repair")
+    original, repaired = (
+        pd.read_csv(path, dtype=str) for path in (tmp_path / "adult.csv", visitor.download("Repaired CSV", tmp_path))
+    )
+    changes = pd.read_csv(visitor.download("List of changes", tmp_path))
+    assert len(changes) > 0
+    for change in changes.itertuples():
+        assert original.loc[change.row - 2, change.column] == change.old != change.new
+        original.loc[change.row - 2, change.column] = change.new
+    pd.testing.assert_frame_equal(original, repaired)
+    visitor.click("Open as the new dataset")
+    visitor.sees("No gap beyond chance")
+
+
+def test_compas_with_true_outcomes_from_upload_to_report(visit, browser, real_file, tmp_path):
+    visitor = visit()
+    ask(visitor, real_file("compas.csv"))
+    visitor.choose("Outcome column", "score_text")
+    visitor.choose("Favourable values", "Low")
+    visitor.choose("Protected class", "African-American")
+    visitor.choose("Reference class", "Caucasian")
+    visitor.click("More: filter, breakdown, true outcome, counts, IDs")
+    visitor.choose("True outcome column", "two_year_recid")
+    visitor.choose("Favourable true outcomes", "0")
+    visitor.sees("it fixes the outcome")
+    assert not any(name in visitor.shows("Context variables") for name in ("decile_score", "two_year_recid"))
+    confirm(visitor)
+    visitor.go("Report")
+    report = open_report(browser, visitor.download("Report (HTML)", tmp_path)).inner_text("body")
+    for figure in ("41.2% of people", "65.2%", "1,064", "44.8% in the protected class and 23.5%", "28.0% and 47.7%"):
+        assert figure in report
+
+
+def test_resumes_from_upload_to_report_and_again_from_the_saved_question(visit, browser, real_file, tmp_path):
+    visitor = visit()
+    ask(visitor, real_file("resumes.csv"))
+    visitor.choose("Protected class", "afam")
+    visitor.sees("it gives away who is in the protected class")
+    confirm(visitor)
+    verdict = visitor.main.locator(".fa-callout").first.inner_text()
+    visitor.go("Report")
+    report = open_report(browser, visitor.download("Report (HTML)", tmp_path)).inner_text("body")
+    assert "People with ethnicity “afam” had a favourable outcome 6.4% of the time" in report
+    assert pd.read_excel(visitor.download("All tables", tmp_path), "Rates by ethnicity")["Favoured"].tolist() == [
+        157,
+        235,
+    ]
+    settings = visitor.download("Question and settings", tmp_path)
+    assert json.loads(settings.read_text())["version"] == 1
+
+    second = visit()
+    ask(second, real_file("resumes.csv"))
+    second.click("Load a saved question")
+    second.main.locator("input[type=file]").set_input_files(settings)
+    second.sees("the 2,435 people with ethnicity “afam”")
+    second.settle()
+    second.go("Overview")
+    assert second.main.locator(".fa-callout").first.inner_text() == verdict
+    second.go("Question")
+    second.choose("Context variables", "name")
+    confirm(second)
+    second.sees("cannot be tested")
+
+
+def test_bad_input_is_named_and_choices_stay(visit, tmp_path):
+    visitor = visit()
+    (tmp_path / "empty.csv").write_text("")
+    visitor.upload(tmp_path / "empty.csv", then="The file is empty")
+    ask(visitor, tmp_path / "a.csv", applicants(bias=1.5))
+    visitor.choose("Protected class", "F")
+    visitor.choose("Reference class", "F")
+    visitor.sees("“F” is in both")
+    visitor.go("Overview")
+    visitor.sees("First confirm the question")
+    visitor.go("Question")
+    assert "F" in visitor.shows("Protected class") and "yes" in visitor.shows("Favourable values")
+    visitor.clear("Reference class")
+    confirm(visitor)
+    visitor.go("Question")
+    visitor.clear("Context variables")
+    visitor.go("Groups")
+    visitor.sees("First confirm the question")  # never the old question's results
+    visitor.go("Question")
+    visitor.sees("with no context taken into account")
+
+
+def test_an_ambiguous_file_is_settled_on_the_data_page(visit, tmp_path):
+    visitor = visit()
+    applicants().assign(pay=lambda t: "1.2" + (10 + t.index % 50).astype(str)).to_csv(
+        tmp_path / "a.csv", sep=";", index=False
+    )
+    visitor.upload(tmp_path / "a.csv", then="“1.210” could be 1.21 or 1210")
+    visitor.choose("Decimal mark", "Comma: 1.234,5")
+    visitor.sees("1210 to 1259")
+    visitor.click("Change a column's kind")
+    visitor.choose("Column", "pay")
+    visitor.choose("Kind", "category")
+    visitor.go("Question")
+    visitor.sees("department and pay?")
+    visitor.go("Data")
+    expect(visitor.main.get_by_role("row").filter(has_text="pay").last).to_contain_text("category")
+
+
+def test_users_text_stays_text_on_every_page(visit, browser, tmp_path):
+    name, value = "**sex** <i>x</i> :red[a] $b$", "![p](/leak.png) <img src=/leak.png> :smile:"
+    table = applicants(bias=2).rename(columns={"sex": name, "score": "<b>s</b>"}).replace({"F": value, "care": "=1+1"})
+    visitor = visit()
+    ask(visitor, tmp_path / "a.csv", table)
+    confirm(visitor)
+    assert "<img src=/leak.png>" in " ".join(visitor.main.locator(".ytick").all_text_contents()).replace(
+        "<imgsrc", "<img src"
+    )
+    for page in PAGES:
+        visitor.go(page)
+        if page not in ("People", "Repair"):
+            visitor.sees(f"{name} “{value}”")
+        assert visitor.main.locator("i, img[src*=leak]").count() == 0
+    visitor.go("Repair")
+    visitor.sees("A spreadsheet would run")
+    assert "'=1+1" in visitor.download("Repaired CSV", tmp_path).read_text()
+    visitor.click("Leave these cells untouched in the CSV files")
+    assert "'=1+1" not in visitor.download("Repaired CSV", tmp_path).read_text()
+    visitor.go("Report")
+    report = open_report(browser, visitor.download("Report (HTML)", tmp_path))
+    assert f"{name} “{value}”" in report.inner_text("body") and report.locator("i, img").count() == 0
+    assert any(text.startswith("<b>s</b>") for text in report.locator(".ytick").all_text_contents())
+    assert not any("leak" in url for url in visitor.requests)
+
+
+def test_five_visitors_at_once_get_their_own_numbers(visit, tmp_path):
+    tables = [applicants(3_000, bias=0.3 * i, seed=i).replace("care", f"private{i}") for i in range(5)]
+    visitors = [visit() for _ in tables]
+    for i, visitor in enumerate(visitors):
+        (tmp_path / str(i)).mkdir()
+        ask(visitor, tmp_path / str(i) / "same-name.csv", tables[i])
+    for visitor in visitors:
+        visitor.click("Yes, run this audit", wait=False)
+    for i, visitor in enumerate(visitors):
+        visitor.sees(interval(audit(tables[i]).overview().gap))
+    for visitor in visitors:
+        visitor.go("Repair", wait=False)
+    for i, visitor in enumerate(visitors):
+        repaired = pd.read_csv(visitor.download("Repaired CSV", tmp_path / str(i)))
+        pd.testing.assert_frame_equal(repaired, audit(tables[i]).repair().table)
+
+
+def test_the_lab_shows_the_truth_and_sends_its_table_on(visit):
+    visitor = visit("/Lab")
+    visitor.click("Adult: score people")
+    visitor.click("Run")
+    visitor.sees("200 non-white people lost a favourable outcome")
+    visitor.click("Hiring: find planted groups")
+    visitor.click("Run")
+    visitor.sees("2 of 2 planted groups found row for row")
+    visitor.click("Audit this table")
+    visitor.sees("Raw and like-for-like gaps")
+    visitor.go("Groups")
+    visitor.sees("2 groups fared worse than everybody else")
+
+
+def test_the_wheel_serves_every_page_and_sample_outside_the_checkout(browser, tmp_path):
+    install = ["pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target", str(tmp_path), str(ROOT)]
+    subprocess.run([sys.executable, "-m", *install], check=True)
+    where = [sys.executable, "-c", "from fairaudit.paths import APP_FOLDER; print(APP_FOLDER)"]
+    assert subprocess.check_output(where, cwd=tmp_path, text=True).strip() == str(tmp_path / "fairaudit" / "_app")
+    with dashboard(folder=tmp_path) as (installed, _):
+        visitor = Visitor(browser, installed)
+        assert visitor.page.get_by_text("Deploy").count() == 0  # so its settings came along
+        for title, rows in (
+            ("Adult census income", "45,222"),
+            ("Hiring with planted groups", "10,000"),
+            ("Berkeley admissions, 1973", "4,526"),
+        ):
+            visitor.click(title)
+            visitor.sees(f"{rows} rows")
+            visitor.settle()
+            visitor.click("Or open a sample")
+        for page in (*PAGES, "Lab"):
+            visitor.go(page)
+            assert "First " not in visitor.text()

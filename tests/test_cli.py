@@ -1,0 +1,104 @@
+import hashlib
+import json
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+from made_up import applicants, audit
+
+from fairaudit.cli import main
+
+VERSION_1 = Path(__file__).parent / "fixtures" / "settings-v1.json"
+FLAGS = ["--outcome", "hired", "--favourable", "yes", "--sensitive", "sex", "--protected", "F"]
+TABLE = applicants(bias=1.5).assign(person=[f"secret{i:03}" for i in range(360)])
+
+
+def run(folder, *flags, table=TABLE, out="out"):
+    table.to_csv(folder / "in.csv", index=False)
+    return main(["run", str(folder / "in.csv"), "--out", str(folder / out), *map(str, flags)])
+
+
+def summary(folder):
+    return json.loads((folder / "summary.json").read_text("utf-8"))
+
+
+@pytest.fixture(scope="module")
+def done(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    assert run(folder, *FLAGS, "--id", "person") == 0
+    return folder
+
+
+def test_the_command_writes_what_the_library_returns(done):
+    one = audit(TABLE)
+    assert summary(done / "out")["gap"]["estimate"] == one.overview().gap.estimate
+    assert pd.read_csv(done / "out/groups.csv")["group"].tolist() == [group.label for group in one.groups()]
+    assert pd.read_csv(done / "out/scores.csv")["D"].tolist() == pytest.approx(one.scores()["D"].tolist(), abs=1e-6)
+    pd.testing.assert_frame_equal(pd.read_csv(done / "out/repaired.csv"), one.repair().table)
+
+
+def test_the_report_names_its_file_and_holds_no_row(done):
+    report = (done / "out/report.html").read_text("utf-8").split("<body>")[1]
+    assert hashlib.sha256((done / "in.csv").read_bytes()).hexdigest() in report and "in.csv" in report
+    assert "secret" not in report and " src=" not in report and " href=" not in report
+    sheets = openpyxl.load_workbook(done / "out/report.xlsx").sheetnames
+    assert {"Summary", "Gaps", "Rates by sex", "Stand-ins", "Groups", "Rules", "Scores", "Changes", "Settings"} <= set(
+        sheets
+    )
+
+
+def test_saved_settings_hold_no_data_and_give_the_same_numbers(done):
+    assert "secret" not in (done / "out/settings.json").read_text("utf-8")
+    assert run(done, "--settings", done / "out/settings.json", out="again") == 0
+    for name in ("summary.json", "scores.csv", "repaired.csv", "groups.csv", "settings.json"):
+        assert (done / "again" / name).read_bytes() == (done / "out" / name).read_bytes()
+
+
+def test_a_version_1_file_opens_whole_on_a_new_table(tmp_path):
+    assert run(tmp_path, "--settings", VERSION_1, table=applicants(300, seed=5).iloc[:, ::-1]) == 0
+    assert json.loads((tmp_path / "out/settings.json").read_text("utf-8")) == json.loads(VERSION_1.read_text())
+    assert summary(tmp_path / "out")["repair"]["changed"] == round(0.1 * summary(tmp_path / "out")["gap"]["size"])
+
+
+def test_flags_override_a_settings_file(tmp_path):
+    assert (
+        run(tmp_path, "--settings", VERSION_1, "--threshold", 0.4, "--no-context", "--where", "department=sales") == 0
+    )
+    found = summary(tmp_path / "out")
+    assert (found["repair"]["share"], found["question"]["context"]) == (None, [])
+    assert found["compared"] == (TABLE["department"] == "sales").sum()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('"version": 1', '"version": 2', "from a newer FairAudit"),
+        ('["score", "department"]', '["grade"]', "no column “grade”"),
+        ('"depth": 2', '"depth": "two"', "`depth` must be"),
+        ('"depth"', '"dept"', "unknown entry “dept”"),
+        ("{", "[", "not valid JSON"),
+        ("fairaudit-settings", "other", "not a FairAudit settings file"),
+    ],
+)
+def test_bad_settings_are_one_message_and_status_2(tmp_path, capsys, old, new, message):
+    (tmp_path / "s.json").write_text(VERSION_1.read_text().replace(old, new))
+    assert run(tmp_path, "--settings", tmp_path / "s.json") == 2
+    error = capsys.readouterr().err
+    assert message in error and error.count("\n") == 1 and not (tmp_path / "out").exists()
+
+
+def test_the_input_is_never_overwritten(done, capsys):
+    before = (done / "out/repaired.csv").read_bytes()
+    assert main(["run", str(done / "out/repaired.csv"), "--out", str(done / "out"), *FLAGS]) == 2
+    assert "would overwrite" in capsys.readouterr().err and (done / "out/repaired.csv").read_bytes() == before
+
+
+def test_users_text_stays_text_in_every_output(tmp_path, capsys):
+    table = applicants(bias=2).rename(columns={"sex": "=sex()"}).replace({"F": "</script><b>F</b>", "care": "=1+1"})
+    assert run(tmp_path, *FLAGS[:4], "--sensitive", "=sex()", "--by", "department", table=table) == 0
+    assert "neutralised.csv lists them" in capsys.readouterr().out
+    assert "<b>F" not in (tmp_path / "out/report.html").read_text("utf-8")
+    assert pd.read_csv(tmp_path / "out/groups.csv")["group"][0].startswith("'=sex()")
+    cells = [cell for sheet in openpyxl.load_workbook(tmp_path / "out/report.xlsx") for row in sheet for cell in row]
+    assert "=1+1" in [cell.value for cell in cells] and "f" not in {cell.data_type for cell in cells}

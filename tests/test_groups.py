@@ -1,0 +1,129 @@
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from made_up import applicants, audit
+from scipy import stats
+from scipy.special import expit
+
+from fairaudit import Audit, InputError
+from fairaudit.groups import family
+from fairaudit.groups.effects import effect
+from fairaudit.groups.mining import Items, RuleRows, mine
+from fairaudit.groups.search import Search
+
+
+def loans(seed, harm, rows=6_000):
+    """Approval depends on income and region. `harm(table)` is taken off the log odds."""
+    rng = np.random.default_rng(seed)
+    race = rng.choice(["white", "black", "asian"], rows, p=[0.5, 0.25, 0.25])
+    table = pd.DataFrame(
+        {
+            "race": race,
+            "income": rng.normal(50 - 5 * (race == "black"), 12).round(),
+            "region": rng.choice(["north", "south", "east", "west"], rows),
+            "product": rng.choice(["car", "home", "card"], rows),
+        }
+    )
+    odds = (table["income"] - 45) / 15 - 0.5 * (table["region"] == "south") - harm(table)
+    return Audit(table.assign(ok=rng.random(rows) < expit(odds)), "ok", [True], "race"), table
+
+
+def test_mining_and_sums_equal_brute_force():
+    study = audit(applicants(900))._analysis.study
+    items, category = Items(study), study.population.protected_class
+    expected = [
+        itemset
+        for length in range(3)
+        for itemset in combinations(range(len(items)), length)
+        if (items.cover(itemset) & study.protected).sum() >= 20
+    ]
+    rules = mine(items, category, 3, 0).rules
+    assert [rule.items for rule in rules] == expected
+    values = np.random.default_rng(0).random(len(study))
+    for within in (False, True):
+        laid = RuleRows(items, rules, np.arange(len(study)), within)
+        masks = np.array([items.cover(itemset) & (study.protected | (not within)) for itemset in expected])
+        np.testing.assert_allclose(laid.sums(values, study.y), masks @ np.c_[values, study.y])
+        assert np.array_equal([laid.mask(rule) for rule in range(len(rules))], masks)
+
+
+def test_the_filters_fit_on_cells_equals_statsmodels_on_rows():
+    analysis = audit(applicants(900, bias=1))._analysis
+    chooser = Search(analysis.baseline, "like-for-like", analysis.settings, pd.RangeIndex(900)).families[0].filter
+    design = np.column_stack([np.ones(900), *(chooser.rules.mask(rule) * chooser.lean for rule in (0, 2))])
+    plain = sm.Logit(chooser.y, design, offset=chooser.offset).fit(disp=0)
+    fit = chooser.fit(frozenset({0, 2}))
+    np.testing.assert_allclose(fit.coefficients, plain.params, atol=1e-5)
+    assert fit.twice_log_likelihood == pytest.approx(2 * plain.llf)
+
+
+def test_a_group_planted_across_the_class_is_found_row_for_row_with_its_categories_under_it():
+    one, table = loans(0, lambda t: 1.3 * ((t["race"] != "white") & (t["region"] == "east")))
+    (group,) = one.groups()
+    assert group.conditions == {"race": "asian or black", "region": "east"}
+    assert group.members.equals(table.index[(table["race"] != "white") & (table["region"] == "east")])
+    assert group.low < np.exp(-1.3) < group.high
+    assert sorted(part.conditions["race"] for part in group.within) == ["asian", "black"]
+    explained = one.groups().rules.iloc[group.explained]
+    assert len(explained) > 5 and set(explained["status"]) == {"explained away"}
+
+
+def test_harm_to_one_category_is_not_blamed_on_the_whole_class():
+    one, _ = loans(1, lambda t: 1.5 * ((t["race"] == "black") & (t["product"] == "home")))
+    assert [group.conditions for group in one.groups()] == [{"race": "black", "product": "home"}]
+
+
+def test_context_alone_is_flagged_against_everyone_but_not_like_for_like():
+    one, _ = loans(2, lambda t: 0)
+    assert not one.groups() and one.groups().detectable["the whole class"] < 0.06
+    assert one.groups("everyone") and all(group.rate < group.comparable_rate for group in one.groups("everyone"))
+
+
+def test_against_all_others_the_reference_can_be_flagged():
+    one, _ = loans(3, lambda t: 0.8 * (t["race"] == "white"))
+    assert not one.groups()
+    assert one.groups("all-others")[0].conditions == {"race": "white"}
+
+
+def test_a_search_on_a_sample_says_so_and_measures_on_all_rows(monkeypatch):
+    monkeypatch.setattr(family, "MOST_SEARCHED", 1_200)
+    one, table = loans(4, lambda t: 2.0 * ((t["race"] != "white") & (t["region"] == "east")))
+    assert one.groups()[0].size == ((table["race"] != "white") & (table["region"] == "east")).sum()
+    assert any("sample" in note for note in one.groups().notes)
+
+
+def test_groups_of_several_sensitive_columns():
+    rng = np.random.default_rng(5)
+    table = applicants(4_000).assign(race=rng.choice(["black", "white"], 4_000))
+    table.loc[(table["sex"] == "F") & (table["race"] == "black") & (rng.random(4_000) < 0.6), "hired"] = "no"
+    one = Audit(table, "hired", "yes", ["sex", "race"], reference=[("M", "white")])
+    assert [group.conditions for group in one.groups()] == [{"sex": "F", "race": "black"}]
+    assert set(one.overview().category_gaps) == {"F", "black", "F × black", "F × white", "M × black"}
+
+
+def test_a_context_without_counterparts_is_listed_apart():
+    table = pd.concat(
+        [applicants(900), pd.DataFrame({"sex": ["F"] * 60, "score": 60, "department": "typing", "hired": "no"})]
+    )
+    found = audit(table).groups()
+    assert not found
+    assert [(one.conditions, one.size) for one in found.isolated] == [({"sex": "F", "department": "typing"}, 60)]
+
+
+def test_the_bound_for_an_all_refused_group_is_the_profile_likelihoods():
+    member, y = np.arange(130) < 30, np.arange(130) >= 80
+    found = effect(y, member, np.zeros(130), np.zeros(130))
+    intercepts = np.linspace(-2, 2, 40_001)
+    at_bound = 30 * np.log(expit(-intercepts - np.log(found.high))) + 50 * np.log(
+        expit(intercepts) * expit(-intercepts)
+    )
+    assert 2 * (100 * np.log(0.5) - at_bound.max()) == pytest.approx(stats.chi2.ppf(0.95, 1), abs=0.01)
+    assert found.odds_ratio == 0 and found.comparable_rate == pytest.approx(0.5)
+
+
+def test_an_unknown_comparison_is_named():
+    with pytest.raises(InputError, match=r"like-for-like.*nobody"):
+        audit(applicants()).groups("nobody")

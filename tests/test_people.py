@@ -1,0 +1,148 @@
+"""The compiled kernels against plain, slow twins."""
+
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+import pytest
+from made_up import applicants, audit
+
+from fairaudit.analysis import Analysis
+from fairaudit.people import neighbours
+from fairaudit.people.cem import comparison_weights, match
+from fairaudit.study.question import Question, Settings
+
+
+def papers_loop(bins, protected, y, orders):
+    """The reference and protected rates of each protected person's last matched cell, and each variable's step."""
+    reference, own, parts = [], [], np.zeros(bins.shape[1])
+    for person in np.flatnonzero(protected):
+        ends = []
+        for order in orders:
+            cell = np.ones(len(y), bool)
+            for variable in order:
+                finer = cell & (bins[:, variable] == bins[person, variable])
+                if not (finer & ~protected).any():
+                    break
+                parts[variable] += y[finer & ~protected].mean() - y[cell & ~protected].mean()
+                cell = finer
+            ends.append((y[cell & ~protected].mean(), y[cell & protected].mean()))
+        reference.append(np.mean(ends, axis=0)[0])
+        own.append(np.mean(ends, axis=0)[1])
+    return np.array(reference), np.array(own), parts / len(orders) / protected.sum()
+
+
+def random_bins(seed):
+    rng = np.random.default_rng(seed)
+    rows, size = rng.integers(8, 70), seed % 6
+    protected = np.r_[True, False, rng.random(rows - 2) < 0.35]
+    levels = rng.choice([1, 2, 3, 5, 70], size)
+    return rng.integers(levels, size=(rows, size)).astype(np.uint8), protected, rng.random((rows, 3)) < 0.5
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_exact_matching_equals_brute_force_over_all_orders(seed):
+    bins, protected, outcomes = random_bins(seed)
+    found = match(bins, protected, outcomes)
+    assert found.orders is None
+    for draw in (2, 0):
+        reference, own, parts = papers_loop(
+            bins, protected, outcomes[:, draw], list(permutations(range(bins.shape[1])))
+        )
+        np.testing.assert_allclose(found.reference[:, draw], reference, atol=1e-12)
+        np.testing.assert_allclose(found.protected[:, draw], own, atol=1e-12)
+    np.testing.assert_allclose(found.parts, parts, atol=1e-12)
+
+
+@pytest.mark.parametrize("seed", [2, 3, 4, 5, 11, 17])
+def test_sampled_orders_equal_the_papers_loop_on_those_orders(seed):
+    bins, protected, outcomes = random_bins(seed)
+    found = match(bins, protected, outcomes[:, :1], orders=7, seed=seed)
+    reference, own, parts = papers_loop(bins, protected, outcomes[:, 0], found.orders)
+    np.testing.assert_allclose(np.c_[found.reference, found.protected], np.c_[reference, own], atol=1e-12)
+    np.testing.assert_allclose(found.parts, parts, atol=1e-12)
+    each = [papers_loop(bins, protected, outcomes[:, 0], [order])[0] for order in found.orders]
+    np.testing.assert_allclose(found.error, np.std(each, axis=0, ddof=1) / np.sqrt(7), atol=1e-7)
+
+
+@pytest.mark.parametrize("orders", [None, 9])
+@pytest.mark.parametrize("seed", range(6))
+def test_the_people_shown_as_matches_give_the_score(seed, orders):
+    bins, protected, outcomes = random_bins(seed)
+    found = match(bins, protected, outcomes, orders)
+    for place, person in enumerate(np.flatnonzero(protected)):
+        weights = comparison_weights(bins, protected, person, found.orders)
+        assert weights.sum() == pytest.approx(1) and not weights[protected].any()
+        assert weights @ outcomes[:, 0] == pytest.approx(found.reference[place, 0], abs=1e-6)
+
+
+def mixed_table(seed):
+    rng = np.random.default_rng(seed)
+    rows = [12, 60, 300][seed % 3]
+    columns = {
+        "whole": rng.integers(0, 5, rows).astype(float),
+        "colour": rng.choice(["red", "green", "blue", None], rows),
+        "real": rng.normal(size=rows).round(1),
+        "town": rng.choice(list("abcdefghijklmnopqrst"), rows),
+    }
+    table = pd.DataFrame(dict(list(columns.items())[: 1 + seed % 4]))
+    table.loc[rng.random(rows) < 0.15, "whole"] = np.nan
+    return table, np.r_[True, True, False, rng.random(rows - 3) < 0.4], np.r_[True, False, rng.random(rows - 2) < 0.5]
+
+
+def all_pairs_delta(table, protected, y, k):
+    distance = np.zeros((len(table), len(table)))
+    for _, cells in table.items():
+        blank = cells.isna().to_numpy()
+        if cells.dtype.kind == "f":
+            apart = np.abs(np.subtract.outer(cells.to_numpy(), cells.to_numpy())) / (cells.max() - cells.min())
+        else:
+            apart = np.not_equal.outer(*[cells.to_numpy(object)] * 2)
+        distance += np.where(blank[:, None] | blank, blank[:, None] != blank, apart)
+
+    def refused(person, side):
+        others = np.flatnonzero(side & (np.arange(len(y)) != person))
+        gaps, places = distance[person, others].round(9), min(k, len(others))
+        last = np.sort(gaps)[places - 1]
+        weights = (gaps < last) + (gaps == last) * (places - (gaps < last).sum()) / (gaps == last).sum()
+        return weights @ ~y[others] / places
+
+    return [refused(person, protected) - refused(person, ~protected) for person in np.flatnonzero(protected)]
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_delta_equals_all_pairs(seed):
+    table, protected, y = mixed_table(seed)
+    k = [1, 3, 8, 16, 32][seed % 5]
+    question = Question("y", ("s",), ("True",), protected=("True",), context=tuple(table))
+    analysis = Analysis.of(table.assign(y=y, s=protected), question, Settings(neighbours=k))
+    study = analysis.study
+    found = neighbours.nearest(study.context, study.protected, study.y[:, None], k)
+    delta = (found.reference - found.protected)[:, 0]
+    np.testing.assert_allclose(delta[analysis.scored_rows()[1]], all_pairs_delta(table, protected, y, k), atol=1e-9)
+    weights = neighbours.neighbours_of(study.context, study.protected, np.flatnonzero(study.protected)[0], k)[1]
+    assert (weights * np.where(study.protected, -1, 1)) @ study.y == pytest.approx(delta[0])
+
+
+def test_a_search_that_is_cut_short_says_so_and_stays_close(monkeypatch):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.random((4_000, 7))).assign(y=rng.random(4_000) < 0.5, s=rng.random(4_000) < 0.3)
+    study = Analysis.of(table, Question("y", ("s",), ("True",), protected=("True",))).study
+    exact = neighbours.nearest(study.context, study.protected, study.y[:, None], 16)
+    monkeypatch.setattr(neighbours, "_WORK", 0)
+    rough = neighbours.nearest(study.context, study.protected, study.y[:, None], 16)
+    assert exact.approximate == 0 < rough.approximate
+    assert np.corrcoef(exact.reference[:, 0], rough.reference[:, 0])[0, 1] > 0.9
+
+
+def test_the_signs_of_the_scores_mark_the_worse_side():
+    means = audit(applicants(bias=2)).scores().mean()
+    assert means["D"] < -0.2 and means["D_bar"] > 0.2 and means["delta"] > 0.2
+
+
+def test_the_parts_and_mean_d_add_up_to_the_raw_gap():
+    analysis = audit(applicants(bias=1))._analysis
+    people = analysis.people()
+    assert sum(people.parts.values()) + people.scores["D"].mean.observed == pytest.approx(analysis.gap().raw)
+    refused = ~analysis.study.y[people.people]
+    np.testing.assert_allclose(people.scores["Delta"].values, np.where(refused, 1, -1) * people.scores["delta"].values)

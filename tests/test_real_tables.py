@@ -1,0 +1,89 @@
+"""Published tables with known answers."""
+
+import pandas as pd
+import pytest
+from test_parity import headline_text
+
+from fairaudit import Audit, read_table
+from fairaudit.analysis import Analysis
+from fairaudit.experiments import hiring, samples
+
+COMPAS_CONTEXT = ["sex", "age", "juv_fel_count", "juv_misd_count", "juv_other_count", "priors_count", "c_charge_degree"]
+
+
+def rates(gap):
+    return gap.size, round(100 * gap.rate, 2), gap.reference_size, round(100 * gap.reference_rate, 2)
+
+
+def test_berkeley():
+    one = Audit(read_table(samples.BERKELEY.path), "Admit", "Admitted", "Gender", "Female", by="Dept")
+    overview = one.overview()
+    assert one.context == ["Dept"] and rates(overview.gap) == (1_835, 30.35, 2_691, 44.52)
+    assert 0.013 < overview.gap.estimate < 0.023 and overview.gap.low < 0 < overview.gap.high
+    assert "differ in sign" in headline_text(one) and "explained by Dept, which must" in headline_text(one)
+    assert not one.groups() and one.repair().changes.empty
+    # As R's mantelhaen.test(UCBAdmissions, correct = FALSE) gives them, for men against women.
+    assert 1 / overview.breakdown.odds_ratio == pytest.approx(0.9047, abs=1e-4)
+    assert overview.breakdown.p_value == pytest.approx(0.2169, abs=1e-4)
+
+
+def test_berkeley_as_counts(real_file):
+    counts = Audit(read_table(real_file("berkeley_counts.csv")), "Admit", "Admitted", "Gender", "Female", count="Freq")
+    people = Audit(read_table(samples.BERKELEY.path), "Admit", "Admitted", "Gender", "Female")
+    assert counts.overview().gap == people.overview().gap
+
+
+def test_resumes(real_file):
+    table = read_table(real_file("resumes.csv"))
+    one = Audit(table, "call", "yes", "ethnicity", "afam")
+    overview = one.overview()
+    assert list(one.excluded) == ["name"] and "minimum" in one.context
+    assert [(rate.favoured.count, rate.favoured.total) for rate in overview.rates] == [(157, 2_435), (235, 2_435)]
+    assert overview.raw.p_value == pytest.approx(4.76e-05, rel=2e-3)
+    assert -0.037 < overview.gap.estimate < -0.027
+    assert [group.conditions for group in one.groups()] == [{"ethnicity": "afam"}]
+    with_name = Audit(table, "call", "yes", "ethnicity", "afam", context=[*one.context, "name"])
+    assert with_name.overview().gap.verdict == "cannot be tested" and "“name” gives away" in headline_text(with_name)
+
+
+def test_compas(real_file):
+    asked = read_table(real_file("compas.csv")), "score_text", "Low", "race", "African-American", "Caucasian"
+    default = Audit(*asked, truth="two_year_recid", truth_favourable=0)
+    assert set(default.excluded) == {"id", "decile_score"} and default.left_out == {"in neither class": 1_064}
+    for one in (default, Audit(*asked, COMPAS_CONTEXT)):
+        assert rates(one.overview().gap) == (3_696, 41.18, 2_454, 65.20) and -0.11 < one.overview().gap.estimate < -0.06
+    sides = default.overview().errors.protected, default.overview().errors.reference
+    assert [round(100 - 100 * side.true_positives.value, 2) for side in sides] == [44.85, 23.45]
+    assert [round(100 * side.false_positives.value, 2) for side in sides] == [27.99, 47.72]
+
+
+def test_ricci(real_file):
+    one = Audit(read_table(real_file("ricci.csv")), "Combine", sensitive="Race", protected=["B", "H"], cutoff=70)
+    found = [(r.favoured.count, r.favoured.total, round(r.against_benchmark.ratio, 3)) for r in one.overview().rates]
+    assert found == [(9, 27, 0.553), (6, 23, 0.433), (41, 68, 1)]
+    assert {"Oral", "Written"} <= set(one.context) and one.overview().gap.verdict == "cannot be tested"
+    assert "itself is what to question" in headline_text(one) and "fail the four-fifths rule" in headline_text(one)
+
+
+def test_adult_by_race(adult_table):
+    one = Audit(adult_table, "income", ">50K", "race")
+    assert set(one.context) == set(samples.ADULT_CONTEXT)
+    assert rates(one.overview().gap) == (6_319, 15.84, 38_903, 26.24)
+    assert -0.016 < one.overview().gap.estimate < -0.005 and -0.025 < one.scores()["D"].mean() < -0.012
+    assert one.overview().category_gaps["Asian-Pac-Islander"].estimate > 0
+    assert "Asian-Pac-Islander" not in set(adult_table.loc[one.repair().changes.index, "race"])
+
+
+def test_adult_by_sex(adult_table):
+    one = Audit(adult_table, "income", ">50K", "sex", context=[c for c in samples.ADULT_CONTEXT if c != "sex"])
+    assert rates(one.overview().gap) == (14_695, 11.36, 30_527, 31.25) and -0.035 < one.overview().gap.estimate < -0.02
+    assert one.overview().stand_ins[0].name == "relationship" and "“relationship”" in headline_text(one)
+
+
+def test_the_hiring_sample_shows_what_it_promises():
+    made = hiring.generate(samples.HIRING_DESIGN, samples.HIRING_SEED)
+    table = read_table(samples.HIRING.path)
+    pd.testing.assert_frame_equal(table, made.table)
+    analysis = Analysis.of(table, samples.HIRING.question)
+    for compare in ("like-for-like", "everyone"):
+        assert sorted(str(group.conditions) for group in analysis.groups(compare)) == sorted(map(str, made.planted))

@@ -1,0 +1,141 @@
+import numpy as np
+import pandas as pd
+import pytest
+from made_up import applicants, audit, read
+
+from fairaudit import InputError, read_table
+from fairaudit.tables.write import csv_bytes
+
+TABLE = applicants(1_200, bias=1)
+
+
+@pytest.fixture(scope="module")
+def biased():
+    return audit(TABLE)
+
+
+def test_the_default_closes_the_gap_and_changes_exactly_the_listed_cells(biased):
+    repaired = biased.repair()
+    after = audit(repaired.table).overview().gap
+    assert after.low < 0 < after.high and abs(after.estimate) < 0.01 and after == biased.review(repaired).after.gap
+    differences = repaired.table.compare(TABLE)
+    assert differences.index.equals(repaired.changes.index) and list(
+        differences.columns.levels[0][differences.columns.codes[0][:1]]
+    ) == ["hired"]
+    assert differences.shape[1] == 2 and set(TABLE.loc[differences.index, "sex"]) == {"F"}
+    assert (repaired.changes["row"] == repaired.changes.index + 2).all()
+
+
+def test_fair_data_is_left_alone():
+    table = applicants(1_200, seed=1)
+    repaired = audit(table).repair()
+    assert repaired.changes.empty and repaired.table.equals(table) and "Nothing was changed" in repaired.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("score", "column", "sign"), [("D", "D", -1), ("D_bar", "D_bar", 1), ("delta", "delta", 1), ("Delta", "delta", 1)]
+)
+def test_threshold_and_share_take_the_worst_scores(biased, score, column, sign):
+    badness = (sign * biased.scores()[column])[TABLE["hired"] == "no"]
+    assert biased.repair(score=score, threshold=0.3).changes.index.equals(badness.index[badness >= 0.3])
+    changed = biased.repair(score=score, share=0.1).changes.index
+    assert len(changed) == round(0.1 * len(biased.scores())) and badness[changed].min() >= badness.drop(changed).max()
+
+
+def test_a_cut_through_a_tie_is_reported():
+    assert any("inside a tie" in note for note in audit(TABLE, context=[]).repair().notes)
+
+
+def test_with_no_overall_gap_only_flagged_groups_are_closed():
+    table, rng = applicants(3_000), np.random.default_rng(1)
+    women = table["sex"] == "F"
+    table.loc[women & (table["department"] == "tech") & (rng.random(3_000) < 0.6), "hired"] = "no"
+    table.loc[women & (table["department"] != "tech") & (rng.random(3_000) < 0.2), "hired"] = "yes"
+    one = audit(table)
+    assert one.overview().gap.verdict == "no gap"
+    for repaired in (one.repair(), one.repair(groups_only=True, share=0.05)):
+        assert len(repaired.changes) and repaired.changes.index.isin(one.groups()[0].members).all()
+    closed = audit(one.repair().table, where={"department": "tech"}).overview().gap
+    assert closed.low < 0 < closed.high
+
+
+def test_the_commonest_favourable_value_is_written_unless_another_is_chosen():
+    table = TABLE.assign(hired=TABLE["hired"].mask((TABLE["hired"] == "yes") & (TABLE.index % 4 == 0), "trial"))
+    one = audit(table, favourable=["trial", "yes"])
+    assert set(one.repair().changes["new"]) == {"yes"} and set(one.repair(value="trial").changes["new"]) == {"trial"}
+    with pytest.raises(InputError, match="not a favourable value"):
+        one.repair(value="no")
+
+
+def test_a_cut_off_gets_a_new_column_and_keeps_its_numbers():
+    one = audit(TABLE, outcome="score", favourable=None, cutoff=60, context=["department"])
+    repaired = one.repair()
+    assert repaired.table[TABLE.columns].equals(TABLE)
+    assert TABLE.index[(repaired.table["score favourable"] == "yes") != (TABLE["score"] >= 60)].equals(
+        repaired.changes.index
+    )
+    assert abs(one.review(repaired).after.gap.estimate) < 0.01
+
+
+def test_reweighing_and_resampling_make_the_rates_equal(biased):
+    hired, weights = TABLE["hired"] == "yes", biased.repair("reweigh").table["fairness weight"]
+    for sex in "FM":
+        assert np.average(hired[TABLE["sex"] == sex], weights=weights[TABLE["sex"] == sex]) == pytest.approx(
+            hired.mean()
+        )
+    resampled = biased.repair("resample")
+    rates = (resampled.table["hired"] == "yes").groupby(resampled.table["sex"]).mean()
+    assert rates.tolist() == pytest.approx([hired.mean()] * 2, abs=0.002)
+    assert len(resampled.table) == len(TABLE) + (resampled.changes["new"] - resampled.changes["old"]).sum()
+    assert resampled.table.equals(audit(TABLE).repair("resample").table)
+    assert abs(biased.review(biased.repair("reweigh")).after.gap.raw) < 0.003
+
+
+def test_removing_shows_what_still_leaks(biased):
+    repaired = biased.repair("remove", drop=["department"])
+    before, after = biased.review(repaired).leakage
+    assert list(repaired.table) == ["score", "hired"] and 0.55 < after < before
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"method": "fix"},
+        {"share": 5},
+        {"share": 0.1, "threshold": 0.5},
+        {"score": "E"},
+        {"method": "remove", "drop": "hired"},
+    ],
+)
+def test_bad_options(biased, options):
+    with pytest.raises(InputError):
+        biased.repair(**options)
+
+
+def test_the_trade_off_passes_through_the_measured_gaps(biased):
+    steps = biased._analysis.trade_off("D")
+    assert steps[0].gap == pytest.approx(biased.overview().gap.estimate)
+    assert steps[-1].gap == pytest.approx(biased.review(biased.repair(share=0.25)).after.gap.estimate, abs=0.01)
+
+
+def test_formulas_are_neutralised_in_csv_and_stay_text_in_excel(tmp_path):
+    cells = ["=1+1", "@SUM(A1)", "+cmd|x", "-2+3", " =HYPERLINK(1)", "-5", "+1.5", "-", "007", "-$5", "a=b"]
+    table = applicants(bias=1.5).assign(**{"=note": (cells * 40)[:360]})
+    repaired = audit(read(table.to_csv(index=False)), context=["score"]).repair()
+    listed = repaired.write(tmp_path / "a.csv")
+    assert read_table(tmp_path / "a.csv")["'=note"][:11].tolist() == ["'" + cell for cell in cells[:5]] + cells[5:]
+    assert listed["row"].tolist()[:7] == [1, 2, 3, 4, 5, 6, 13] and set(listed["column"]) == {"=note"}
+    assert repaired.write(tmp_path / "b.csv", neutralise=False).empty and repaired.write(tmp_path / "c.xlsx").empty
+    for name in ("b.csv", "c.xlsx"):
+        assert read_table(tmp_path / name)["=note"][:11].tolist() == cells
+    assert pd.read_excel(tmp_path / "c.xlsx", dtype=object)["score"].tolist() == table["score"].tolist()
+
+
+@pytest.mark.parametrize("method", ["relabel", "reweigh", "resample", "remove"])
+def test_every_repair_keeps_the_files_separator_and_encoding(method):
+    text = "Année 2024\r\n" + TABLE.head(300).replace("care", "santé").to_csv(
+        index=False, sep=";", lineterminator="\r\n"
+    )
+    repaired = audit(read(text.encode("cp1252"))).repair(method)
+    written = csv_bytes(repaired.table)
+    assert b";sant\xe9;" in written and b"\r\n" in written and read(written).shape == repaired.table.shape
