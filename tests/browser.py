@@ -13,7 +13,7 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).resolve().parent.parent
-PATIENCE = 240_000
+PATIENCE = 40_000
 expect.set_options(timeout=PATIENCE)
 
 
@@ -116,12 +116,12 @@ class Visitor:
             field.click()
             field.fill(option)
             self.page.get_by_role("option", name=option, exact=True).click()
-            self.page.keyboard.press("Escape")
+            self.main.locator("h1").click()  # closes the list
             self.settle()
 
     def clear(self, label):
         self._field(label).get_by_role("button", name="Clear").click()
-        self.page.keyboard.press("Escape")
+        self.main.locator("h1").click()
         self.settle()
 
     def type(self, label, text):

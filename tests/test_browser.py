@@ -261,7 +261,8 @@ def test_the_wheel_serves_every_page_and_sample_outside_the_checkout(browser, tm
             visitor.click(title)
             visitor.sees(f"{rows} rows")
             visitor.settle()
-            visitor.click("Or open a sample")
+            if not visitor.main.get_by_role("button", name=title).is_visible():
+                visitor.click("Or open a sample")
         for page in (*PAGES, "Lab"):
             visitor.go(page)
             assert "First " not in visitor.text()

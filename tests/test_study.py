@@ -82,7 +82,8 @@ def test_editing_a_table_or_a_result_afterwards_changes_nothing():
     table = applicants(bias=1.5)
     one, expected = audit(table), audit(table.copy()).repair().table
     table.loc[:, "hired"] = "no"
-    one.repair().table.loc[:, "score"] = 0
+    repaired = one.repair().table
+    repaired.loc[:, "score"] = 0
     pd.testing.assert_frame_equal(one.repair().table, expected)
 
 

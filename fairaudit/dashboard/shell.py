@@ -38,7 +38,8 @@ def _page(name: str) -> st.Page:
 
 
 def navigate() -> None:
-    st.set_page_config(page_title="FairAudit", layout="wide", initial_sidebar_state=230)
+    # Without an icon of its own, the browser's tab would fetch each page's icon from Google.
+    st.set_page_config(page_title="FairAudit", page_icon="⚖️", layout="wide", initial_sidebar_state=230)
     st.session_state["navigated"] = True
     st.navigation([_page(name) for name in PAGES]).run()
 

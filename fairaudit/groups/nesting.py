@@ -75,7 +75,10 @@ def nest(kept: Sequence[Kept]) -> dict[Kept, list[Kept]]:
         else:
             leading[home].append(one)
     for whole in reversed(list(leading)):
-        parts = [one.members for one in leading if one.cells < whole.cells and (one.members & whole.members).any()]
-        if parts and whole.split(np.any(parts, axis=0))[1] < FARES_WORSE:
+        parts = [one for one in leading if one.cells < whole.cells and (one.members & whole.members).any()]
+        # A context that no narrower group shares was picked among all candidates, so the rest must clear that bar.
+        shared = any(np.array_equal(one.in_context, whole.in_context) for one in parts)
+        bar = FARES_WORSE if shared else whole.family.penalties[whole.rule]
+        if parts and whole.split(np.any([one.members for one in parts], axis=0))[1] < bar:
             return nest([one for one in kept if one is not whole])
     return leading

@@ -120,7 +120,8 @@ def out_of_fold(features: Features, target: Bools, rows: Ints, strata: Ints | Bo
         return learners[task.learner](features, target, task.train, rows[task.test], seed) - logit(share)
 
     scores = np.zeros((len(rows), len(learners)))
-    with warnings.catch_warnings(action="ignore"):  # a learner that converges poorly loses weight in the blend
+    # A learner that converges poorly loses weight in the blend. Recorded, as scikit-learn's threads reset the filters.
+    with warnings.catch_warnings(action="ignore", record=True):
         for task, predicted in zip(tasks, work.in_parallel(predict, tasks, label), strict=True):
             scores[task.test, task.learner] += predicted / splits
     return np.clip(_blend(scores, truth), FLOOR, 1 - FLOOR)

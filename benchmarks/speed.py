@@ -1,0 +1,120 @@
+"""Time FairAudit beside its peers, and print the tables of docs/performance.md: python benchmarks/speed.py
+
+Each measurement has a process of its own, so its peak memory is its own. Needs Linux or macOS.
+"""
+
+import argparse
+import multiprocessing
+import resource
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+from timing import cases
+from timing.tables import QUESTIONS, table_file
+
+from fairaudit.study.question import Question
+
+MILLION = 1_000_000
+_REPEAT_UNDER = 5.0  # seconds
+Case = Callable[[Path, Question], cases.Work]
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    gigabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.3g} s, {self.gigabytes:.2f} GB"
+
+
+def _alone(case: Case, path: Path, question: Question) -> Cost:
+    cases.load_kernels()
+    times: list[float] = []
+    while not times or (len(times) < 5 and times[0] < _REPEAT_UNDER):
+        task = case(path, question)
+        start = time.perf_counter()
+        task()
+        times.append(time.perf_counter() - start)
+        del task
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Cost(median(times), peak / 2**30)
+
+
+def measure(case: Case, kind: str = "adult", rows: int = 0) -> Cost:
+    # Forked from a small server: a child of this process would start with this one's peak memory.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
+        return pool.submit(_alone, case, table_file(kind, rows), QUESTIONS[kind]).result()
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def head(*names: str) -> None:
+    print()
+    row(*names)
+    row(*["---"] * len(names))
+
+
+def peers() -> None:
+    head("Work", "FairAudit", "Peer", "Its cost", "Times faster")
+    loop = "the paper's loop in pandas, M = 100"
+    for title, ours, peer, theirs, table in (
+        ("D and D̄, Adult", cases.matching, loop, cases.matching_in_pandas, ("adult", 0)),
+        ("D and D̄, 1,000,000 rows", cases.matching, loop, cases.matching_in_pandas, ("adult", MILLION)),
+        ("δ, Adult", cases.neighbours, "scikit-learn, brute force", cases.neighbours_in_scikit_learn, ("adult", 0)),
+        (
+            "Groups, 1% support",
+            cases.groups_at_one_percent,
+            "DivExplorer",
+            cases.groups_in_divexplorer,
+            ("white or not", 0),
+        ),
+    ):
+        own, other = measure(ours, *table), measure(theirs, *table)
+        row(title, own, peer, other, f"{other.seconds / own.seconds:.1f}")
+
+
+def adult() -> None:
+    head("Work on Adult", "Cost")
+    row("Groups, race as white or not", measure(cases.groups, "white or not"))
+    row("Groups, five categories of race", measure(cases.groups))
+    row("Whole audit", measure(cases.audit))
+    row("`fairaudit run`", measure(cases.command))
+
+
+def scale() -> None:
+    head("Work", "100,000 rows", "1,000,000 rows", "Times the time", "Times the memory")
+    for title, case, kind in (
+        ("Whole audit", cases.audit, "adult"),
+        ("Whole audit, mostly numeric context", cases.audit, "numeric"),
+        ("`fairaudit run`", cases.command, "adult"),
+    ):
+        small, large = measure(case, kind, MILLION // 10), measure(case, kind, MILLION)
+        row(title, small, large, f"{large.seconds / small.seconds:.1f}", f"{large.gigabytes / small.gigabytes:.1f}")
+
+
+def clicks() -> None:
+    from timing.clicks import click_seconds
+
+    head("Click, 1,000,000 rows", "Seconds")
+    for name, seconds in click_seconds(table_file("adult", MILLION), QUESTIONS["adult"]).items():
+        row(name, f"{seconds:.2f}")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (peers, adult, scale, clicks)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", action="append", choices=list(parts), help="run this table only; may repeat")
+    for name in parser.parse_args().only or parts:
+        parts[name]()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,121 @@
+"""Each case does its set-up, and returns the work to be timed."""
+
+import contextlib
+import io
+import tempfile
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.neighbors import NearestNeighbors
+
+from fairaudit import cli, read_table, work
+from fairaudit.analysis import Analysis
+from fairaudit.people.cem import match
+from fairaudit.people.neighbours import nearest
+from fairaudit.repair.result import Plan
+from fairaudit.study.question import Question, Settings
+from fairaudit.study.saved import Saved
+
+Work = Callable[[], object]
+
+
+def load_kernels() -> None:
+    """Compile the kernels, or load them from the cache."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(2, size=(200, 5)), columns=list("ysabc"))
+    Analysis.of(table, Question("y", ("s",), ("1",))).review(Plan())
+
+
+def matching(path: Path, question: Question) -> Work:
+    study = Analysis.of(read_table(path), question).study
+    return lambda: match(study.bins(), study.protected, study.y[:, None])
+
+
+def matching_in_pandas(path: Path, question: Question) -> Work:
+    """The paper's loop: 100 random orders, one grouping per added variable, ending when nobody is matched."""
+    study = Analysis.of(read_table(path), question).study
+    frame = pd.DataFrame(study.bins()).assign(
+        reference=np.where(study.protected, np.nan, study.y), protected=np.where(study.protected, study.y, np.nan)
+    )
+    sides = ["reference", "protected"]
+
+    def loop() -> np.ndarray:
+        rng, total = np.random.default_rng(0), np.zeros((study.protected.sum(), 2))
+        for _ in range(100):
+            order = rng.permutation(len(study.context)).tolist()
+            last = np.tile(frame[sides].mean(), (len(total), 1))
+            for held in range(1, len(order) + 1):
+                rates = frame.groupby(order[:held], sort=False)[sides].transform("mean").to_numpy()[study.protected]
+                if not (matched := ~np.isnan(rates[:, 0])).any():
+                    break
+                last[matched] = rates[matched]
+            total += last
+        return total / 100
+
+    return loop
+
+
+def neighbours(path: Path, question: Question) -> Work:
+    study = Analysis.of(read_table(path), question).study
+    return lambda: nearest(study.context, study.protected, study.y[:, None], 16)
+
+
+def neighbours_in_scikit_learn(path: Path, question: Question) -> Work:
+    """Gower's distance is the Manhattan distance on scaled numbers and halved indicators."""
+    study = Analysis.of(read_table(path), question).study
+    points = np.hstack(
+        [
+            np.eye(v.codes.max() + 1)[v.codes] / 2 if v.numbers is None else v.numbers[:, None] / np.ptp(v.numbers)
+            for v in study.context
+        ]
+    )
+    own, other = points[study.protected], points[~study.protected]
+    search = NearestNeighbors(n_neighbors=16, algorithm="brute", metric="manhattan", n_jobs=work.WORKERS)
+    return lambda: (search.fit(own).kneighbors(), search.fit(other).kneighbors(own))
+
+
+def groups(path: Path, question: Question) -> Work:
+    return Analysis.of(read_table(path), question).groups
+
+
+def groups_at_one_percent(path: Path, question: Question) -> Work:
+    return Analysis.of(read_table(path), question, Settings(support=0.01)).groups
+
+
+def groups_in_divexplorer(path: Path, question: Question) -> Work:
+    from divexplorer import DivergenceExplorer
+    from validation.peers import binned
+
+    analysis = Analysis.of(read_table(path), question)
+    frame = binned(analysis).assign(refused=(~analysis.study.y).astype(int))
+    warnings.simplefilter("ignore")
+    return lambda: DivergenceExplorer(frame).get_pattern_divergence(min_support=0.01, boolean_outcomes=["refused"])
+
+
+def audit(path: Path, question: Question) -> Work:
+    """From the file to the overview, the groups, the scores with their chance level, and the repaired file."""
+
+    def whole() -> None:
+        analysis = Analysis.of(read_table(path), question)
+        analysis.overview()
+        analysis.groups()
+        analysis.people()
+        with tempfile.TemporaryDirectory() as folder:
+            analysis.repair(Plan()).write(Path(folder) / "repaired.csv")
+
+    return whole
+
+
+def command(path: Path, question: Question) -> Work:
+    """`fairaudit run`: the audit, a second audit of the repaired table, the report and the workbook."""
+
+    def run() -> None:
+        with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
+            (saved := Path(folder) / "question.json").write_text(Saved(question, Settings(), {}, {}).to_json())
+            if cli.main(["run", str(path), "--settings", str(saved), "--out", folder]):
+                raise RuntimeError("fairaudit run refused the table")
+
+    return run

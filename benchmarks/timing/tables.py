@@ -1,0 +1,36 @@
+"""The tables that are timed. Larger ones are Adult resampled, with a tenth of the cells redrawn."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.experiments.samples import ADULT
+from fairaudit.study.question import Question
+
+CACHE = Path(__file__).resolve().parent.parent / ".cache"
+_MEASURES = ("age", "education-num", "hours-per-week", "capital-gain", "capital-loss", "fnlwgt")
+QUESTIONS: dict[str, Question] = {
+    "adult": ADULT.question,
+    "white or not": ADULT.question,
+    "numeric": replace(ADULT.question, context=(*_MEASURES, "sex", "marital-status")),
+}
+
+
+def table_file(kind: str, rows: int) -> Path:
+    """A CSV file, written once. No `rows` means Adult's own. In a numeric table hardly two people tie."""
+    path = CACHE / f"{kind.replace(' ', '-')}-{rows}.csv"
+    if not path.exists():
+        adult, rng = pd.read_csv(ADULT.path), np.random.default_rng(0)
+        table = adult.iloc[rng.integers(len(adult), size=rows)].reset_index(drop=True) if rows else adult
+        for name in adult.columns if rows else ():
+            redrawn = rng.random(rows) < 0.1
+            table.loc[redrawn, name] = rng.choice(adult[name].to_numpy(), redrawn.sum())
+        if kind == "white or not":
+            table["race"] = table["race"].where(table["race"] == "White", "Not white")
+        if kind == "numeric":
+            table = table.assign(**{name: (table[name] + rng.random(len(table))).round(2) for name in _MEASURES})
+        CACHE.mkdir(exist_ok=True)
+        table.to_csv(path, index=False)
+    return path
