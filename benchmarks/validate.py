@@ -17,6 +17,7 @@ os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # one proce
 
 import pandas as pd
 from validation import trials
+from validation.document import write_document
 from validation.worlds import SOURCES
 
 from fairaudit import work
@@ -74,8 +75,6 @@ def main() -> None:
         for count, line in enumerate(pool.imap_unordered(run, waiting), start=1):
             print(line, file=file, flush=True)
             print(f"\r{count} of {len(waiting)} trials", end="", flush=True)
-    from validation.document import write_document
-
     write_document(results())
 
 

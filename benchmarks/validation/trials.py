@@ -49,6 +49,7 @@ def fair(name: str, size: int, sample: int) -> Records:
         analysis = _draw(people, name, size, (sample, draw, 1), analysis)
         gap, scores = analysis.gap(), analysis.people().scores
         record = {
+            "draw": draw,
             "tested": not gap.obstacle,
             "covers": gap.low <= 0 <= gap.high,
             "estimate": gap.estimate,

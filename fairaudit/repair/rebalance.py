@@ -57,7 +57,7 @@ def resample(columns: Columns, study: Study, plan: Plan, seed: int) -> Repaired:
         columns, study, rows, column=count or "(copies of the row)", old=before[rows], new=after[rows]
     )
     dropped, added = int((copies == 0).sum()), int(np.maximum(copies - 1, 0).sum())
-    notes = (
-        f"Dropped {counted(dropped, 'person', 'people')} and added {counted(added, 'copy', 'copies')}, at random.",
-    )
-    return Repaired(table, changes, plan, notes, study.question, dropped + added, weights=copies.astype(float))
+    notes = [f"Dropped {counted(dropped, 'person', 'people')} and added {counted(added, 'copy', 'copies')}, at random."]
+    if count is None and any(any(cells) for _, cells in columns.source.other_rows()):
+        notes.append("The file's titles and totals no longer describe these rows, and are left off.")
+    return Repaired(table, changes, plan, tuple(notes), study.question, dropped + added, weights=copies.astype(float))

@@ -1,0 +1,60 @@
+"""The Adult experiment's scores and tables."""
+
+import pandas as pd
+
+from fairaudit.analysis import Analysis
+from fairaudit.experiments import adult
+
+NEIGHBOURS = (8, 16, 32)
+
+
+def _scores(audit: Analysis) -> pd.DataFrame:
+    by_k = {k: adult.scores(audit, k) for k in NEIGHBOURS}
+    cem = {"D": by_k[16]["D"], "D̄": by_k[16]["D_bar"]}
+    return pd.DataFrame(cem | {f"δ, k = {k}": scores["delta"] for k, scores in by_k.items()})
+
+
+class AdultRuns:
+    def __init__(self) -> None:
+        self.original = adult.original()
+        self.audits = {"Original": self.original} | {
+            f"({name})": Analysis.of(*adult.scenario(self.original, name, seed=0), like=self.original.baseline)
+            for name in adult.SCENARIOS
+        }
+        self.scores = {name: _scores(audit) for name, audit in self.audits.items()}
+
+    def scenarios(self) -> pd.DataFrame:
+        rows = []
+        for name, audit in self.audits.items():
+            gap = audit.gap()
+            rows.append(
+                {
+                    "Table": name,
+                    "Favourable, reference and protected": f"{gap.reference_rate:.2%}, {gap.rate:.2%}",
+                    "Like-for-like gap (points)": f"{100 * gap.estimate:+.1f} "
+                    f"({100 * gap.low:+.1f} to {100 * gap.high:+.1f})",
+                }
+                | {f"Mean {score}": f"{mean:+.3f}" for score, mean in self.scores[name].mean().items()}
+            )
+        return pd.DataFrame(rows)
+
+    def stability(self) -> pd.DataFrame:
+        runs = adult.stability(self.original)
+        pairs = (("first run", "second run"), ("first run", "exact"), ("second run", "exact"))
+        rows = [
+            (
+                f"{one} against {other}",
+                f"{runs[one].corr(runs[other]):.4f}",
+                f"{(runs[one] - runs[other]).abs().max():.3f}",
+            )
+            for one, other in pairs
+        ]
+        return pd.DataFrame(rows, columns=["D", "Correlation", "Largest difference for one person"])
+
+    def table_one(self) -> pd.DataFrame:
+        ours, paper = adult.table_one(self.original), adult.PAPER_TABLE
+        columns = {
+            f"{name.capitalize()} (paper)": ours[name].map("{:.2f}".format) + paper[name].map(" ({:.2f})".format)
+            for name in ("all", "reference", "protected")
+        }
+        return pd.DataFrame({"Protected training rows relabelled": paper["changed"].map("{}%".format)} | columns)

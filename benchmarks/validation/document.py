@@ -1,0 +1,51 @@
+"""Fill in docs/validation.md: each table stands between <!-- name --> and <!-- /name -->."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from validation import adult_runs, plots, summaries
+
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+
+
+def markdown(table: pd.DataFrame) -> str:
+    rows = [list(table.columns), ["---"] * table.shape[1], *table.astype(str).to_numpy().tolist()]
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def write_document(results: dict[str, pd.DataFrame]) -> None:
+    hiring, fair, power = results["hiring_design"], results["fair"], results["power"]
+    adult = adult_runs.AdultRuns()
+    tables = {
+        "headline": summaries.headline(hiring, fair, power),
+        "fair": summaries.fair_designs(fair),
+        "planted-gap": summaries.planted_gap(fair),
+        "power": summaries.power_table(power),
+        "chance": summaries.chance_level(fair),
+        "repair": summaries.repairs(fair),
+        "peers-fair": summaries.peers_on_fair_draws(fair, results["peers_fair"]),
+        "peers-power": summaries.peers_on_planted_draws(power, results["peers_power"]),
+        "hiring-counts": summaries.hiring_counts(hiring),
+        "hiring-designs": summaries.hiring_designs(hiring),
+        "hiring-shared-age": summaries.shared_age(hiring),
+        "scenarios": adult.scenarios(),
+        "stability": adult.stability(),
+        "table-one": adult.table_one(),
+    }
+    page = DOCS / "validation.md"
+    text = page.read_text(encoding="utf-8")
+    for name, table in tables.items():
+        before, _, after = re.split(rf"<!-- /?{name} -->\n", text)
+        text = f"{before}<!-- {name} -->\n{markdown(table)}<!-- /{name} -->\n{after}"
+    page.write_text(text, encoding="utf-8")
+    figures = {
+        "hiring-rules": plots.usefulness(hiring, "rules"),
+        "hiring-filter": plots.usefulness(hiring, "filter"),
+        "hiring-counts": plots.rules_against_groups(hiring),
+        "adult-scatter": plots.scores(adult.scores, quantiles=False),
+        "adult-qq": plots.scores(adult.scores, quantiles=True),
+    }
+    for name, figure in figures.items():
+        figure.savefig(DOCS / "img" / f"{name}.png", dpi=90)

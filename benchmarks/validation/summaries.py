@@ -1,0 +1,187 @@
+"""The trials' records, summed up as tables of text."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+from scipy import stats
+
+from fairaudit.experiments.hiring import GRADES, Design
+from validation.trials import PLANTED_GAP
+
+_SCORES = {"D": "D", "D_bar": "D̄", "delta": "δ"}
+
+
+def _count(hits: float, total: float) -> str:
+    return f"{hits:,.0f} of {total:,.0f} ({hits / total:.1%})" if total else "none"
+
+
+def _share(flags: pd.Series) -> str:
+    flags = flags.dropna().astype(bool)
+    return _count(flags.sum(), len(flags))
+
+
+def _designs(fair: pd.DataFrame) -> Iterator[tuple[dict[str, str], pd.DataFrame]]:
+    for (name, size), draws in fair.replace({"size": {0: 10**9}}).groupby(["name", "size"]):
+        yield {"Context": name, "Rows": "all" if size == 10**9 else f"{size:,}"}, draws
+
+
+def _main_designs(hiring: pd.DataFrame, method: str) -> pd.DataFrame:
+    return hiring[~hiring["shared_age"] & (hiring["method"] == method)]
+
+
+def _professionals(power: pd.DataFrame) -> pd.DataFrame:
+    return power[(power["group"] == "Prof-specialty") & (power["factor"] == 2.5)]
+
+
+def headline(hiring: pd.DataFrame, fair: pd.DataFrame, power: pd.DataFrame) -> pd.DataFrame:
+    tested, default, grid = fair[fair["tested"]], _main_designs(hiring, "default"), _main_designs(hiring, "filter")
+    rows = [
+        ("Fair draws in which some group is flagged", _share(fair["flagged"] > 0), "at most 5%"),
+        ("Fair draws whose 95% interval covers 0", _share(tested["covers"]), "93–97%"),
+        ("Draws with a planted gap whose interval covers it", _share(tested["planted covers"]), "93–97%"),
+        ("Odds cut by 2.5 in Prof-specialty, found exactly", _share(_professionals(power)["likeness"] == 1), "85%"),
+        (
+            "Planted hiring groups recovered row for row",
+            _count(default["recovered"].sum(), default["groups"].sum()),
+            "98%",
+        ),
+        ("Useful hiring findings, over all thresholds", _count(grid["useful"].sum(), grid["found"].sum()), "95%"),
+    ]
+    return pd.DataFrame(rows, columns=["Measure", "Result", "Aim"])
+
+
+def fair_designs(fair: pd.DataFrame) -> pd.DataFrame:
+    rows = []
+    for design, draws in _designs(fair):
+        alarms, covers = draws["flagged"] > 0, draws.loc[draws["tested"], "covers"]
+        worst = stats.binom.sf([alarms.sum() - 1, (~covers).sum() - 1], [len(alarms), len(covers)], 0.05).min()
+        rows.append(
+            design
+            | {
+                "Group flagged": _share(alarms),
+                "Interval covers 0": _share(covers),
+                "“Protected fared worse”": _share(draws["accused"]),
+                "Mean gap (points)": f"{100 * draws['estimate'].mean():+.2f}",
+                "p": f"{worst:.2f}",
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def planted_gap(fair: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        design
+        | {
+            f"Interval covers −{100 * PLANTED_GAP:.0f}": _share(draws["planted covers"]),
+            "Mean estimate (points)": f"{100 * draws['planted estimate'].mean():+.1f}",
+            "“Protected fared worse”": _share(draws["planted found"]),
+        }
+        for design, draws in _designs(fair[fair["tested"]])
+    )
+
+
+def power_table(power: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Non-white people in": group,
+            "People": f"{people:,}",
+            "Odds cut by": f"{factor:g}",
+            "Some group flagged": _share(draws["flagged"] > 0),
+            "Overlap of half or more": _share(draws["likeness"] >= 0.5),
+            "Exactly that group": _share(draws["likeness"] == 1),
+        }
+        for (people, group, factor), draws in power.groupby(["victims", "group", "factor"])
+    )
+
+
+def chance_level(fair: pd.DataFrame) -> pd.DataFrame:
+    def beside(draws: pd.DataFrame, score: str) -> str:
+        real, shown = draws[score].mean(), draws[f"{score} expected"].mean()
+        return f"{shown:.1f} ({real:.1f})" + " ✗" * bool(abs(shown - real) > max(3, 0.15 * real))
+
+    return pd.DataFrame(
+        design | {f"{name}: shown (real)": beside(draws, score) for score, name in _SCORES.items()}
+        for design, draws in _designs(fair)
+    )
+
+
+def repairs(fair: pd.DataFrame) -> pd.DataFrame:
+    alarm, changed = (fair["flagged"] > 0) | fair["accused"], fair["relabelled"] > 0
+    rows = [
+        ("Planted gap found: after the repair, the interval holds 0", _share(fair["repair closes"])),
+        ("Fair draw with no alarm: some row is changed", _share(changed[~alarm])),
+        ("Fair draw with a false alarm: some row is changed", _share(changed[alarm])),
+    ]
+    return pd.DataFrame(rows, columns=["Default repair", "Draws"])
+
+
+def peers_on_fair_draws(fair: pd.DataFrame, peers: pd.DataFrame) -> pd.DataFrame:
+    same = fair[fair["draw"] == 0].merge(peers, on=["name", "size", "sample"])
+    counts = {
+        "FairAudit": same["flagged"],
+        "Rule mining alone": same["rules"],
+        "DivExplorer": same["divexplorer"],
+        "AIF360 subset scan": same["scan accuses"].astype(int),
+    }
+    return pd.DataFrame(
+        {
+            "Tool": tool,
+            "Fair draws with a group of the protected class": _share(found > 0),
+            "Such groups: median": f"{found.median():,.0f}",
+            "Most": f"{found.max():,}",
+        }
+        for tool, found in counts.items()
+    )
+
+
+def peers_on_planted_draws(power: pd.DataFrame, peers: pd.DataFrame) -> pd.DataFrame:
+    same = power.merge(peers, on=["group", "factor", "draw"]).sort_values("draw")
+    return pd.DataFrame(
+        {
+            "Draw": draw["draw"] + 1,
+            "FairAudit": f"{draw['flagged']} flagged, overlap {draw['likeness']:.2f}",
+            "Rule mining alone": f"{draw['rules']:,} rules",
+            "DivExplorer": f"{draw['divexplorer']:,} patterns, the true one "
+            + ("among them" if draw["divexplorer lists it"] else "not among them"),
+            "AIF360 subset scan": f"{draw['scan conditions']} conditions, overlap {draw['scan likeness']:.2f}",
+        }
+        for draw in same.to_dict("records")
+    )
+
+
+def hiring_counts(hiring: pd.DataFrame) -> pd.DataFrame:
+    rows = []
+    for method, title in (("rules", "Rules alone"), ("filter", "After the filter")):
+        runs = _main_designs(hiring, method)
+        for grade in ("found", *GRADES):
+            counts = runs[grade]
+            quartiles = counts.quantile([0, 0.25, 0.5, 0.75, 1]).map("{:,.0f}".format)
+            rows.append(
+                (title, grade.replace("found", "all"), f"{counts.mean():.2f}", f"{counts.std():.2f}", *quartiles)
+            )
+    return pd.DataFrame(rows, columns=["Method", "Grade", "Mean", "SD", "Min", "Q1", "Median", "Q3", "Max"])
+
+
+def _recovery(design: Design, default: pd.DataFrame) -> dict[str, str]:
+    return {
+        "Design": f"{design.groups} planted; {design.label}",
+        "Recovered row for row": _count(default["recovered"].sum(), default["groups"].sum()),
+        "Other groups returned": f"{(default['found'] - default['recovered']).sum():.0f}",
+    }
+
+
+def hiring_designs(hiring: pd.DataFrame) -> pd.DataFrame:
+    rows = []
+    for parts, runs in hiring[~hiring["shared_age"]].groupby(["groups", "noise", "overlap"]):
+        sums = runs.groupby("method")[["useful", "found"]].sum()
+        useful = {
+            f"Useful: {method}": f"{sums['useful'][method] / sums['found'][method]:.1%}"
+            for method in ("rules", "filter")
+        }
+        rows.append(_recovery(Design(*parts), runs[runs["method"] == "default"]) | useful)
+    return pd.DataFrame(rows)
+
+
+def shared_age(hiring: pd.DataFrame) -> pd.DataFrame:
+    designs = hiring[hiring["shared_age"]].groupby(["groups", "noise", "overlap"])
+    return pd.DataFrame(_recovery(Design(*parts), runs) for parts, runs in designs)

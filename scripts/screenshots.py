@@ -1,0 +1,33 @@
+"""Retake the pictures in docs/img, from an audit of Adult: python scripts/screenshots.py"""
+
+import gzip
+import importlib
+import sys
+import tempfile
+from pathlib import Path
+
+from fairaudit.experiments.samples import ADULT
+
+ROOT = Path(__file__).resolve().parent.parent
+HEIGHTS = {"Question": 1250, "Overview": 900, "Groups": 1000, "People": 1450, "Repair": 1000, "Report": 800}
+
+
+def main() -> None:
+    sys.path.append(str(ROOT / "tests"))
+    driver = importlib.import_module("browser")
+    with driver.chromium() as browser, driver.dashboard() as (address, _), tempfile.TemporaryDirectory() as folder:
+        (table := Path(folder) / "adult.csv").write_bytes(gzip.decompress(ADULT.path.read_bytes()))
+        visitor = driver.Visitor(browser, address)
+        visitor.upload(table, then="45,222 rows")
+        visitor.screenshot(ROOT / "docs" / "img" / "data.png", 900)
+        for page, height in HEIGHTS.items():
+            visitor.go(page)
+            if page == "Question":
+                visitor.choose("Reference class", "White")
+            visitor.screenshot(ROOT / "docs" / "img" / f"{page.lower()}.png", height)
+            if page == "Question":
+                visitor.click("Yes, run this audit")
+
+
+if __name__ == "__main__":
+    main()
