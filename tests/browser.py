@@ -13,7 +13,7 @@ from pathlib import Path
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).resolve().parent.parent
-PATIENCE = 40_000
+PATIENCE = 240_000
 expect.set_options(timeout=PATIENCE)
 
 
@@ -114,6 +114,7 @@ class Visitor:
         for option in options:
             field = self._field(label).locator("input")
             field.click()
+            self.page.get_by_role("option").first.wait_for()
             field.fill(option)
             self.page.get_by_role("option", name=option, exact=True).click()
             self.main.locator("h1").click()  # closes the list

@@ -54,6 +54,7 @@ SAVED_AS = {
     "repeated header": f"{TEXT.partition(chr(10))[0]}\n{''.join(LINES[:40])}{HEADER}\n{''.join(LINES[40:])}",
     "header in other case": HEADER.upper().replace(",", " ,") + "\n" + BODY,
     "spellings": TEXT.replace(",yes,", ",Yes ,", 9).replace(",yes,", ",YES,", 5).replace("\nF,", "\n f,", 7),
+    "full stops": TEXT.replace(",yes,", ",yes.,", 9).replace("\nF,", "\nF.,", 3),
     "decomposed accents": TEXT.replace("é", "e\u0301", 9),
     "dollars and thousands": with_pay("${:,.2f}".format),
     "euros": with_pay(lambda v: f"{v:_.2f} €".replace(".", ",").replace("_", "."), sep=";"),

@@ -96,7 +96,8 @@ def people_blocks(analysis: Analysis, log_scale: bool = False) -> list[Block]:
     blocks += [_summary(people), Text(" ".join(sampling_notes(people)), small=True)]
     if people.parts:
         rest = people.scores["D"].mean
-        parts = pd.DataFrame([*people.parts.items(), ("The rest (mean D)", rest.observed)], columns=["Part", "Points"])
+        columns = ["Part", "Points of the raw gap"]
+        parts = pd.DataFrame([*people.parts.items(), ("The rest (mean D)", rest.observed)], columns=columns)
         sentence = (
             f"Matching on each variable in turn takes the raw gap of {points(people.raw_gap)} points to a rest of "
             f"{points(rest.observed)}, where chance alone leaves {points(rest.low)} to {points(rest.high)}. Bins leave "
@@ -106,7 +107,7 @@ def people_blocks(analysis: Analysis, log_scale: bool = False) -> list[Block]:
             Heading("What makes up the raw gap"),
             Text(sentence),
             Chart(figures.waterfall(people), "The raw gap split into a part per variable and a rest"),
-            Fold("The parts as a table", [Table("Parts of the raw gap", parts, {"Points": points})]),
+            Fold("The parts as a table", [Table("Parts of the raw gap", parts, {columns[1]: points})]),
         ]
     return blocks
 

@@ -33,9 +33,10 @@ def report_sections(analysis: Analysis, plan: Plan, comparisons: Sequence[str] =
             group_blocks += [Heading(COMPARISON_NAMES[compare]), Text(COMPARISON_QUESTIONS[compare])]
             group_blocks += groups.groups_blocks(study, analysis.groups(compare), f"Groups, {compare}")
     flagged = groups.groups_headline(study, found)
+    strongest = [groups.group_sentence(group, found) for group in found[:3]]
     return {
         "The question": [Text(question_sentence(study))],
-        "Verdict": [*verdict_blocks(study, analysis.overview()), Callout(flagged.tone, flagged.title)],
+        "Verdict": [*verdict_blocks(study, analysis.overview()), Callout(flagged.tone, flagged.title, strongest)],
         "The data": record.data_blocks(analysis),
         "Overall gaps": [
             *overview.overview_blocks(study, analysis.overview()),

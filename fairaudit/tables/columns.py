@@ -35,6 +35,11 @@ def folded(texts: pd.Series) -> pd.Series:
     return texts.str.lower() if texts.str.isascii().all() else texts.str.normalize("NFKC").str.casefold()
 
 
+def _word_keys(keys: pd.Series) -> pd.Series:
+    """Folded words without a closing full stop, so that `Yes.` is `Yes`."""
+    return keys.str.replace(r"([^.])\.$", r"\1", regex=True)
+
+
 def fold(text: object) -> str:
     return " ".join(unicodedata.normalize("NFKC", str(text)).split()).casefold()
 
@@ -105,7 +110,8 @@ class Column:
         for text in (fold(value), twin.get(fold(value), "")):
             number = self.number(text)
             texts = [text, number_text(number)] if np.isfinite(number) else [text]
-            hits = np.flatnonzero(np.r_[self.numbers == number, folded(self.words.to_series()).isin(texts)])
+            words = _word_keys(folded(self.words.to_series())).isin(_word_keys(pd.Series(texts, dtype="str")))
+            hits = np.flatnonzero(np.r_[self.numbers == number, words])
             if len(hits):
                 return int(hits[0])
         return None
@@ -198,6 +204,8 @@ def read_column(name: str, cells: pd.Series, kind: str | None, source: Format) -
         notes.append(f"In “{name}”, {quoted(labels[markers])} ({cells_marked}) is read as blank.")
     is_word = np.isnan(values) & ~blank
     spellings = pd.DataFrame({"key": keys, "label": labels, "count": counts})[is_word]
+    if kind != "exact text":
+        spellings["key"] = _word_keys(spellings["key"])
     word_codes, word_keys = pd.factorize(spellings["key"], sort=True)
     if len(word_keys) < len(spellings):
         spellings = spellings.groupby(["key", "label"], as_index=False).sum()
