@@ -113,6 +113,8 @@ class Visitor:
     def choose(self, label, *options):
         for option in options:
             field = self._field(label).locator("input")
+            field.scroll_into_view_if_needed()
+            self.page.wait_for_timeout(300)  # a scroll that ends after the click would close the list
             field.click()
             self.page.get_by_role("option").first.wait_for()
             field.fill(option)

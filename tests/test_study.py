@@ -41,7 +41,7 @@ def test_an_empty_table_and_too_much_context_are_refused():
     with pytest.raises(InputError, match="no rows"):
         audit(applicants().head(0))
     wide = applicants().join(pd.DataFrame(np.random.default_rng(0).integers(5, size=(360, 51))))
-    with pytest.raises(InputError, match="limit is 50"):
+    with pytest.raises(InputError, match="more than 50 variables"):
         audit(wide)
 
 

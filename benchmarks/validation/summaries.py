@@ -97,7 +97,8 @@ def power_table(power: pd.DataFrame) -> pd.DataFrame:
 def chance_level(fair: pd.DataFrame) -> pd.DataFrame:
     def beside(draws: pd.DataFrame, score: str) -> str:
         real, shown = draws[score].mean(), draws[f"{score} expected"].mean()
-        return f"{shown:.1f} ({real:.1f})" + " ✗" * bool(abs(shown - real) > max(3, 0.15 * real))
+        missed = abs(shown - real) > max(3, 0.15 * real)
+        return f"{shown:.1f} ({real:.1f} ± {draws[score].sem():.1f})" + " ✗" * bool(missed)
 
     return pd.DataFrame(
         design | {f"{name}: shown (real)": beside(draws, score) for score, name in _SCORES.items()}

@@ -52,8 +52,11 @@ class Population:
     @cached_property
     def unfit(self) -> dict[str, str]:
         """Why each candidate that is not in the default context is left out of it."""
+        return self.unfit_among(self.candidates)
+
+    def unfit_among(self, names: list[str]) -> dict[str, str]:
         rows = self.compared
-        return unfit_columns(self.columns, self.candidates, rows, self.favourable[rows], self.protected[rows])
+        return unfit_columns(self.columns, names, rows, self.favourable[rows], self.protected[rows])
 
 
 def roles(question: Question) -> dict[str, str]:

@@ -56,19 +56,26 @@ def features_of(context: Sequence[Variable], length: int) -> Features:
     return Features.build(numbers, [words for variable in context if (words := variable.words()).any()], length)
 
 
+def _check_context_size(variables: int) -> None:
+    if variables > MAX_CONTEXT:
+        raise InputError(
+            f"The context would have more than {MAX_CONTEXT} variables, which is the limit. "
+            "Name those that were known before the decision and may lawfully explain it."
+        )
+
+
 def _choose_context(population: Population) -> tuple[list[str], dict[str, str]]:
     asked, columns = population.question.context, population.columns
     if asked is None:
+        if len(population.candidates) > 4 * MAX_CONTEXT:  # the first columns may be enough for a quick refusal
+            first = population.candidates[: 2 * MAX_CONTEXT]
+            _check_context_size(len(first) - len(population.unfit_among(first)))
         excluded = dict(population.unfit)
     else:
         reasons = {name: without_variety(columns[name], population.compared) for name in asked[: 2 * MAX_CONTEXT]}
         excluded = {name: reason for name, reason in reasons.items() if reason}
     names = [name for name in (population.candidates if asked is None else asked) if name not in excluded]
-    if len(names) > MAX_CONTEXT:
-        raise InputError(
-            f"The context would have {len(names):,} variables, and the limit is {MAX_CONTEXT}. "
-            "Name those that were known before the decision and may lawfully explain it."
-        )
+    _check_context_size(len(names))
     return names, excluded
 
 

@@ -17,7 +17,7 @@ from fairaudit.arrays import Ints
 from fairaudit.errors import InputError
 from fairaudit.limits import MAX_BYTES, MAX_ROWS, check_size
 from fairaudit.tables.format import Format
-from fairaudit.tables.grid import OTHER_ROWS, gather
+from fairaudit.tables.grid import gather
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 _CHOOSE_ENCODING = "Choose the file's encoding on the Data page, or with --encoding."
@@ -92,7 +92,7 @@ def read_delimited(
         _learn_style(head, separator, source)
         if max(raw.count(b"\n"), raw.count(b"\r")) > MAX_ROWS:  # count first, so that a refusal costs no memory
             filled = filter(any, _records(lines(), source, deque(maxlen=0)))
-            check_size(rows=sum(1 for _ in islice(filled, MAX_ROWS + OTHER_ROWS + 1)) - OTHER_ROWS)
+            check_size(rows=sum(1 for _ in islice(filled, 1, MAX_ROWS + 2)))
         widths = array("i")
         grid = gather(_records(lines(), source, widths))
     except LookupError as error:

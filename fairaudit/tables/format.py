@@ -1,7 +1,7 @@
 """How a table was written, so that it can be explained to the user and written back the same way."""
 
 import json
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ _KEY = "fairaudit"
 
 @dataclass
 class Format:
-    """Travels in `DataFrame.attrs` as plain JSON values."""
+    """Travels in `DataFrame.attrs` as one JSON string, because pandas copies attrs deeply at every step."""
 
     name: str = ""
     sha256: str = ""
@@ -34,16 +34,15 @@ class Format:
     header_row: int = 1  # counted from 1; 0 when the file has none
     rows: int = 0
     # The rows that hold no decision, as [position, cells], or [position, how many cells] if all are empty.
-    # One string, because pandas copies attrs at every step.
-    set_aside: str = "[]"
+    set_aside: str = "[]"  # JSON, parsed only when it is needed
     notes: list[str] = field(default_factory=list)
 
     @staticmethod
     def of(table: pd.DataFrame) -> "Format":
-        return Format(**table.attrs.get(_KEY, {}))
+        return Format(**json.loads(table.attrs.get(_KEY, "{}")))
 
     def attach(self, table: pd.DataFrame) -> pd.DataFrame:
-        table.attrs[_KEY] = asdict(self)
+        table.attrs[_KEY] = json.dumps(vars(self))
         return table
 
     def other_rows(self) -> list[tuple[int, list[str]]]:

@@ -9,7 +9,7 @@ import pyarrow as pa
 from fairaudit import work
 from fairaudit.limits import check_size
 
-OTHER_ROWS = 1_000  # room above the limit for a header, titles and totals
+_OTHER_ROWS = 1_000  # room above the limit for a header and empty rows
 
 
 def gather(rows: Iterable[list[str]]) -> pd.DataFrame:
@@ -26,7 +26,7 @@ def gather(rows: Iterable[list[str]]) -> pd.DataFrame:
         count += len(block)
         size += blocks[-1].nbytes - 8 * width * len(block)
         cells = max(cells, width * count)  # every cell takes at least a separator
-        check_size(rows=count - OTHER_ROWS, size=size + cells)
+        check_size(rows=count - _OTHER_ROWS, size=size + cells)
         step = max(100, 100_000 // width)
         work.report(f"Reading the file: {count:,} rows", 0.0)
     if not blocks:
