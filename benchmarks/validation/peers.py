@@ -13,6 +13,7 @@ from fairaudit.analysis import Analysis
 
 Subgroup = dict[str, set[str]]
 CLASS = "class"
+SCANS = {"AIF360, default penalty": 1e-17, "AIF360, penalty 3": 3.0}
 
 
 def binned(analysis: Analysis) -> pd.DataFrame:
@@ -44,13 +45,12 @@ def divexplorer(analysis: Analysis, support: float = 0.1) -> list[Subgroup]:
     return [{item.partition("=")[0]: {item.partition("=")[2]} for item in itemset} for itemset in adverse["itemset"]]
 
 
-def subset_scan(analysis: Analysis, expectations: np.ndarray | None) -> Subgroup:
-    """The one subset that `bias_scan` returns with its defaults. It gives a score, and no test."""
+def subset_scan(analysis: Analysis, penalty: float) -> Subgroup:
+    """The one subset that `bias_scan` returns, given p(x) as the expectations. It gives a score, and no test."""
     logging.disable(logging.WARNING)  # on import, AIF360 lists the optional parts that are not installed
     from aif360.detectors import bias_scan
 
-    observed = pd.Series(analysis.study.y.astype(int))
-    expected = None if expectations is None else pd.Series(expectations)
+    observed, expected = pd.Series(analysis.study.y.astype(int)), pd.Series(analysis.baseline.p)
     with warnings.catch_warnings(action="ignore"):
-        subset, _ = bias_scan(binned(analysis), observed, expected, favorable_value=1, overpredicted=True)
+        subset, _ = bias_scan(binned(analysis), observed, expected, 1, overpredicted=True, penalty=penalty)
     return {column: set(labels) for column, labels in subset.items()}

@@ -40,7 +40,7 @@ def rules_against_groups(hiring: pd.DataFrame) -> Figure:
         style = {"color": colour, "marker": marker, "s": 14, "alpha": 0.5}
         top.scatter(rules[rules > 0], kept[rules > 0], label=design.label, **style)
         bottom.scatter(rules[kept > 0], (kept / np.maximum(rules, 1))[kept > 0], **style)
-        top.set(title=f"{design.groups} planted", xscale="log")
+        top.set(title=f"{design.groups} planted", xscale="log", yticks=range(4))
         bottom.set(yscale="log", xlabel="Rules mined")
     axes[0, 0].set_ylabel("Groups after the filter")
     axes[1, 0].set_ylabel("Groups per rule")

@@ -6,6 +6,7 @@ import pandas as pd
 from scipy import stats
 
 from fairaudit.experiments.hiring import GRADES, Design
+from validation.peers import SCANS
 from validation.trials import PLANTED_GAP
 
 _SCORES = {"D": "D", "D_bar": "D̄", "delta": "δ"}
@@ -122,8 +123,7 @@ def peers_on_fair_draws(fair: pd.DataFrame, peers: pd.DataFrame) -> pd.DataFrame
         "FairAudit": same["flagged"],
         "Rule mining alone": same["rules"],
         "DivExplorer": same["divexplorer"],
-        "AIF360 subset scan": same["scan accuses"].astype(int),
-    }
+    } | {scan: same[scan].astype(int) for scan in SCANS}
     return pd.DataFrame(
         {
             "Tool": tool,
@@ -144,8 +144,8 @@ def peers_on_planted_draws(power: pd.DataFrame, peers: pd.DataFrame) -> pd.DataF
             "Rule mining alone": f"{draw['rules']:,} rules",
             "DivExplorer": f"{draw['divexplorer']:,} patterns, the true one "
             + ("among them" if draw["divexplorer lists it"] else "not among them"),
-            "AIF360 subset scan": f"{draw['scan conditions']} conditions, overlap {draw['scan likeness']:.2f}",
         }
+        | {scan: "{} conditions, overlap {:.2f}".format(*draw[scan]) for scan in SCANS}
         for draw in same.to_dict("records")
     )
 

@@ -102,33 +102,23 @@ def power(group: str, factor: float, draw: int) -> Records:
     ]
 
 
-def _peers_on(analysis: Analysis) -> dict[str, Any]:
-    patterns = [pattern for pattern in peers.divexplorer(analysis) if peers.names_protected(pattern)]
-    subset = peers.subset_scan(analysis, analysis.baseline.p)
-    return {"divexplorer": len(patterns), "scan accuses": peers.names_protected(subset), "scan conditions": len(subset)}
-
-
 def peers_fair(name: str, size: int, sample: int) -> Records:
-    return [_peers_on(_draw(_people(name, size, sample), name, size, (sample, 0, 1)))]
+    analysis = _draw(_people(name, size, sample), name, size, (sample, 0, 1))
+    scans = {scan: peers.names_protected(peers.subset_scan(analysis, penalty)) for scan, penalty in peers.SCANS.items()}
+    return [{"divexplorer": sum(map(peers.names_protected, peers.divexplorer(analysis)))} | scans]
 
 
 def peers_power(group: str, factor: float, draw: int) -> Records:
     analysis, victims = _power_draw(group, factor, draw)
     truth = {peers.CLASS: {"protected"}} | {column: {value} for column, value in VICTIMS[group].items()}
     patterns = [pattern for pattern in peers.divexplorer(analysis, support=0.01) if peers.names_protected(pattern)]
-    subset, frame = peers.subset_scan(analysis, analysis.baseline.p), peers.binned(analysis)
-    inside = np.all(
-        [np.ones(len(frame), bool), *(frame[column].isin(labels) for column, labels in subset.items())], axis=0
-    )
-    victims = victims[analysis.study.positions]
-    return [
-        {
-            "divexplorer": len(patterns),
-            "divexplorer lists it": truth in patterns,
-            "scan likeness": float((inside & victims).sum() / (inside | victims).sum()),
-            "scan conditions": len(subset),
-        }
-    ]
+    record: dict[str, Any] = {"divexplorer": len(patterns), "divexplorer lists it": truth in patterns}
+    frame, victims = peers.binned(analysis), victims[analysis.study.positions]
+    for scan, penalty in peers.SCANS.items():
+        subset = peers.subset_scan(analysis, penalty)
+        inside = frame[list(subset)].isin(subset).all(axis=1).to_numpy()
+        record[scan] = len(subset), float((inside & victims).sum() / (inside | victims).sum())
+    return [record]
 
 
 def hiring_design(groups: int, noise: bool, overlap: bool, shared_age: bool, seed: int) -> Records:
