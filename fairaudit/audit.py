@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import fields, replace
 from typing import Any
+from weakref import WeakSet
 
 import pandas as pd
 
@@ -41,6 +42,7 @@ class Audit:
         options |= {"outcome": outcome, "favourable": favourable, "sensitive": sensitive, "context": context}
         question = Question(protected=protected, reference=reference, **options)
         self._analysis = Analysis.of(table, question, Settings(**settings))
+        self._repairs: WeakSet[Repaired] = WeakSet()
 
     @property
     def context(self) -> list[str]:
@@ -89,8 +91,12 @@ class Audit:
     ) -> Repaired:
         """A repaired copy of the table. By default, relabel just enough to close the like-for-like gap."""
         repaired = self._analysis.repair(Plan(method, score, threshold, share, groups_only, value, drop))
-        return replace(repaired, table=repaired.table.copy(deep=False), changes=repaired.changes.copy(deep=False))
+        repaired = replace(repaired, table=repaired.table.copy(deep=False), changes=repaired.changes.copy(deep=False))
+        self._repairs.add(repaired)
+        return repaired
 
     def review(self, repaired: Repaired) -> Review:
         """Audit one of this audit's repairs again: the gaps, groups and accuracy before and after."""
+        if repaired not in self._repairs:
+            raise InputError("`review` takes what this audit's own `repair` returned.")
         return self._analysis.review(repaired.plan)

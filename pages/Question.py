@@ -1,21 +1,16 @@
 import streamlit as st
 
 from fairaudit.analysis import Analysis
-from fairaudit.dashboard.question_form import QuestionForm
-from fairaudit.dashboard.shell import go_to, mendable, need_table, page
+from fairaudit.dashboard.question_form import QuestionForm, load_saved_question
+from fairaudit.dashboard.shell import go_to, need_table, page
 from fairaudit.dashboard.show import show
-from fairaudit.dashboard.widgets import take_upload
 from fairaudit.present.blocks import Callout, Heading, Text
 from fairaudit.present.record import left_out_table
 from fairaudit.present.words import question_sentence
-from fairaudit.study.saved import Saved
 
 with page("Question") as own:
     columns = need_table(own)
-    with st.expander("Load a saved question"), mendable():
-        if upload := take_upload("A settings file from the Report page", "settings", ["json"]):
-            own.restore(Saved.from_json(upload[1]))
-            st.rerun()
+    load_saved_question(own)
 
     study = own.settle(QuestionForm(own, columns).study)
     show(Heading("4. Check the question"), Callout("note", question_sentence(study)))

@@ -171,6 +171,22 @@ def test_bad_input_is_named_and_choices_stay(visit, tmp_path):
     visitor.sees("with no context taken into account")
 
 
+def test_classes_and_saved_choices_survive_changes_to_the_form(visit, tmp_path):
+    visitor = visit()
+    ask(visitor, tmp_path / "a.csv", applicants(bias=1).assign(age=lambda t: 20 + t.index % 40))
+    visitor.choose("Protected class", "M")
+    visitor.choose("Sensitive columns", "age")
+    visitor.sees("people with sex “M” get")
+    (tmp_path / "bad.json").write_text("{}")
+    saved = json.loads((ROOT / "tests" / "fixtures" / "settings-v1.json").read_text())
+    (tmp_path / "good.json").write_text(json.dumps(saved | {"repair": {"threshold": 0}}))
+    visitor.click("Load a saved question")
+    visitor.upload(tmp_path / "bad.json", then="not a FairAudit settings file")
+    visitor.upload(tmp_path / "good.json", then="“withdrawn” was to be left out")
+    visitor.go("Repair")
+    assert "0.00" in visitor.shows("At least this far to the worse side")
+
+
 def test_an_ambiguous_file_is_settled_on_the_data_page(visit, tmp_path):
     visitor = visit()
     applicants().assign(pay=lambda t: "1.2" + (10 + t.index % 50).astype(str)).to_csv(

@@ -85,7 +85,7 @@ def test_mantel_haenszel_by_its_formula():
 def test_verdicts(rows, bias, verdict):
     one = audit(applicants(rows, bias, seed=1))
     assert one.overview().gap.verdict == verdict
-    assert ("would have shown a gap" in headline_text(one)) == (bias == 0)
+    assert ("could reliably have shown a gap" in headline_text(one)) == (bias == 0)
 
 
 def test_a_pass_mark_on_two_variables_cannot_be_tested():

@@ -10,7 +10,8 @@ from fairaudit.dashboard.widgets import Form, take_upload
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.experiments.samples import SAMPLES
 from fairaudit.present.blocks import Table, Text
-from fairaudit.tables.columns import KINDS, Columns
+from fairaudit.tables.column import KINDS
+from fairaudit.tables.columns import Columns
 from fairaudit.tables.delimited import SEPARATORS
 from fairaudit.tables.read import EXTENSIONS
 

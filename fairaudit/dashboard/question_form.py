@@ -9,20 +9,35 @@ import numpy as np
 import streamlit as st
 
 from fairaudit.dashboard.show import show
-from fairaudit.dashboard.widgets import Form
+from fairaudit.dashboard.widgets import Form, take_upload
 from fairaudit.dashboard.workspace import Workspace
+from fairaudit.errors import InputError
 from fairaudit.limits import MAX_CONTEXT
-from fairaudit.present.blocks import Heading, Text
+from fairaudit.present.blocks import Callout, Heading, Text
 from fairaudit.present.record import bins_table, excluded_table
 from fairaudit.study import suggest
 from fairaudit.study.classes import REFERENCE, Classes, read_attributes
 from fairaudit.study.outcome import years
 from fairaudit.study.population import Population, sort_people
 from fairaudit.study.prepare import Study, prepare
-from fairaudit.study.question import DIRECTIONS, Question
-from fairaudit.tables.columns import BLANK, Column, Columns
+from fairaudit.study.question import DIRECTIONS, Question, default_direction
+from fairaudit.study.saved import Saved
+from fairaudit.tables.column import BLANK, Column
+from fairaudit.tables.columns import Columns
 
 _MOST_OPTIONS = 2_000
+
+
+def load_saved_question(own: Workspace) -> None:
+    with st.expander("Load a saved question"):
+        if upload := take_upload("A settings file from the Report page", "settings", ["json"]):
+            try:
+                own.restore(Saved.from_json(upload[1]))
+            except InputError as error:
+                own.choices["refused settings"] = str(error)
+            st.rerun()  # also after a refusal, for an empty uploader
+        if refusal := own.choices.pop("refused settings", None):
+            show(Callout("caution", refusal))
 
 
 class QuestionForm:
@@ -37,6 +52,15 @@ class QuestionForm:
                 self.form.values.pop(dependent, None)
         self.form.values[f"{name} before"] = value
 
+    def _withdraw(self, name: str, offered: Sequence[str]) -> list[str]:
+        """Forget what was chosen from options that have gone. The rest stays on offer, as a saved choice must."""
+        values = self.form.values
+        gone = set(values.get(f"{name} on offer", ())) - set(offered)
+        values[f"{name} on offer"] = offered
+        if values.get(name):
+            values[name] = [value for value in values[name] if value not in gone]
+        return list(dict.fromkeys([*offered, *(values.get(name) or ())]))
+
     def _values(
         self, form: Form, label: str, name: str, column: Column, default: Sequence[str] = (), **options: Any
     ) -> list[str]:
@@ -46,11 +70,7 @@ class QuestionForm:
                 value if (code := column.find(value)) is None else column.label(code) for value in chosen
             ]
         extra = options.pop("extra", [])
-        offered = [
-            *extra,
-            *column.commonest(_MOST_OPTIONS),
-            *(v for v in form.values.get(name) or () if column.find(v) is not None),
-        ]
+        offered = [*extra, *column.commonest(_MOST_OPTIONS), *(form.values.get(name) or ())]
         return form.several(label, name, list(dict.fromkeys(offered)), default, **options)
 
     def _edges(self, label: str, name: str, default: str = "", **options: Any) -> None:
@@ -74,7 +94,9 @@ class QuestionForm:
         with left:
             default = self.own.latest("outcome", (), lambda: suggest.suggest_outcome(columns))
             name = self.asked["outcome"] = form.one("Outcome column", "outcome", columns.names, default)
-        self._changed("outcome", name, "favourable", "leave_out", "cutoff", "direction", "use cutoff")
+        self._changed(
+            "outcome", name, "favourable", "leave_out", "cutoff", "direction", "use cutoff", "blank_unfavourable"
+        )
         if name is None:
             return
         column = columns[name]
@@ -85,11 +107,11 @@ class QuestionForm:
             cut = column.ordered and form.tick("Use a cut-off", "use cutoff", likely)
         with middle:
             if cut:
-                direction = form.radio(
-                    "Favourable when the value is", "direction", list(DIRECTIONS), "above", horizontal=True
-                )
                 cutoff = form.text("Cut-off: a number, or “median”", "cutoff", "median")
-                self.asked |= {"cutoff": cutoff.lower() or None, "direction": direction}
+                direction = form.one(
+                    "Favourable when the value is", "direction", list(DIRECTIONS), placeholder=default_direction(cutoff)
+                )
+                self.asked |= {"cutoff": cutoff or None, "direction": direction}
             else:
                 self.asked["favourable"] = self._values(
                     form, "Favourable values", "favourable", column, suggest.suggest_favourable(column)
@@ -100,12 +122,15 @@ class QuestionForm:
             self.asked["leave_out"] = self._values(
                 form, "Outcomes to leave out", "leave_out", column, default_out, help=hint, placeholder="None"
             )
+            if (column.codes < 0).any():
+                self.asked["blank_unfavourable"] = form.tick("A blank means unfavourable", "blank_unfavourable")
 
     def _classes(self, names: Sequence[str]) -> tuple[list[str], str]:
         """The categories on offer, and the largest."""
         question = Question("", tuple(names), ("",), bins=self.asked["bins"], unknown=self.asked["unknown"])
+        blank = (BLANK,) if any(self.columns[name].is_ticks for name in names) else ()
         everyone = np.arange(len(self.columns.table))
-        classes = Classes.of(read_attributes(self.columns, question), everyone)
+        classes = Classes.of(read_attributes(self.columns, replace(question, reference=blank)), everyone)
         largest = classes.with_sides(question, everyone).whole(REFERENCE)
         categories = classes.categories()
         labels = [category.label for category in categories]
@@ -122,7 +147,6 @@ class QuestionForm:
                 "sensitive", (), lambda: suggest.suggest_sensitive(columns, self.asked["outcome"])
             )
             names = self.asked["sensitive"] = form.several("Sensitive columns", "sensitive", columns.names, default)
-            self._changed("sensitive", names, "protected", "reference", "unknown")
             for name in names:
                 if len(columns[name].numbers) > 6 or name in form.values.get("bins", {}):
                     show(Text(f"Bands of “{name}”:", small=True))
@@ -132,27 +156,30 @@ class QuestionForm:
             return
         with left:
             words = [label for name in names for label in columns[name].commonest(100)]
-            unstated = [label for name in names for label in suggest.suggest_unknown(columns[name])]
-            offered = list(dict.fromkeys([*words, *(form.values.get("unknown") or ())]))
-            self.asked["unknown"] = form.several(
-                "Values that mean unknown", "unknown", offered, unstated, placeholder="None"
-            )
+            known = form.values.get("sensitive before", names if "unknown" in form.values else ())
+            unstated = [
+                label for name in names if name not in known for label in suggest.suggest_unknown(columns[name])
+            ]
+            form.values["unknown"] = list(dict.fromkeys([*form.values.get("unknown", ()), *unstated]))
+            form.values["sensitive before"] = names
+            offered = self._withdraw("unknown", words)
+            self.asked["unknown"] = form.several("Values that mean unknown", "unknown", offered, placeholder="None")
         key = repr((names, self.asked["bins"], self.asked["unknown"]))
         categories, largest = self.own.latest("categories", key, lambda: self._classes(names))
-        self._changed("bands", repr(self.asked["bins"]), "protected", "reference")
-        categories = list(
-            dict.fromkeys([*categories, *(form.values.get("protected") or ()), *(form.values.get("reference") or ())])
-        )
         with middle:
             hint = "Those who may have been treated worse."
             self.asked["protected"] = form.several(
-                "Protected class", "protected", categories, help=hint, placeholder="Everyone else"
+                "Protected class",
+                "protected",
+                self._withdraw("protected", categories),
+                help=hint,
+                placeholder="Everyone else",
             )
         with right:
             hint = "Those they are compared with. If neither class is named, this is the largest category: check that."
             empty = "Everyone else" if self.asked["protected"] else f"The largest: {largest}"
             self.asked["reference"] = form.several(
-                "Reference class", "reference", categories, help=hint, placeholder=empty
+                "Reference class", "reference", self._withdraw("reference", categories), help=hint, placeholder=empty
             )
 
     def _extras(self) -> None:

@@ -12,10 +12,9 @@ from fairaudit.dashboard.show import grid, show
 from fairaudit.dashboard.widgets import Form, download
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.errors import counted
-from fairaudit.parity.stand_ins import STRONG
 from fairaudit.people.scores import WORSE
-from fairaudit.present.blocks import Callout, Heading
-from fairaudit.present.words import METHOD_USES, SCORE_NAMES
+from fairaudit.present.blocks import Callout, Heading, Text
+from fairaudit.present.words import METHOD_USES, SCORE_MEANINGS, SCORE_NAMES
 from fairaudit.repair.result import METHODS, Plan, Repaired
 from fairaudit.tables.format import Format
 from fairaudit.tables.write import EXCEL_ROWS, csv_bytes, excel_bytes, formula_cells
@@ -24,6 +23,8 @@ _AMOUNTS = ("Just enough to close the gap", "By a score threshold", "By a share 
 
 
 def _relabelling(form: Form, analysis: Analysis, saved: Plan) -> dict[str, Any]:
+    distance = 0.5 if saved.threshold is None else abs(saved.threshold)
+    percent = 5.0 if saved.share is None else 100 * saved.share
     left, middle, right = st.columns(3)
     chosen: dict[str, Any] = {}
     with left:
@@ -32,14 +33,13 @@ def _relabelling(form: Form, analysis: Analysis, saved: Plan) -> dict[str, Any]:
         )
     with middle:
         chosen["score"] = form.required("Worst first, by the score", "score", list(WORSE), format_func=SCORE_NAMES.get)
+        show(Text(f"For each protected person: {SCORE_MEANINGS[chosen['score']]}.", small=True))
         if amount == _AMOUNTS[1]:
             chosen["threshold"] = form.number(
-                "At least this far to the worse side", "distance", abs(saved.threshold or 0.5), 0.0, 1.0, step=0.05
+                "At least this far to the worse side", "distance", distance, 0.0, 1.0, step=0.05
             )
         elif amount == _AMOUNTS[2]:
-            chosen["share"] = (
-                form.number("Share to relabel (%)", "percent", 100 * (saved.share or 0.05), 0.0, 100.0, step=0.5) / 100
-            )
+            chosen["share"] = form.number("Share to relabel (%)", "percent", percent, 0.0, 100.0, step=0.5) / 100
     with right:
         if len(favourable := analysis.study.question.favourable) > 1:
             chosen["value"] = form.one("Value to write", "value", favourable, placeholder="The commonest")
@@ -58,7 +58,7 @@ def choose_plan(own: Workspace, analysis: Analysis) -> Plan:
         question, ranked = analysis.study.question, analysis.overview().stand_ins
         others = [name for name in analysis.columns.names if name not in (question.outcome, *question.sensitive)]
         offered = list(dict.fromkeys([*(one.name for one in ranked), *others]))
-        strong = [one.name for one in ranked if one.auc >= STRONG]
+        strong = [one.name for one in ranked if one.strong]
         chosen["drop"] = form.several("Stand-ins to remove as well (the most telling first)", "drop", offered, strong)
     own.choices["plan"] = {"method": method} | chosen
     return own.plan

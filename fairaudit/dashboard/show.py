@@ -6,8 +6,9 @@ import streamlit as st
 from fairaudit.arrays import Ints
 from fairaudit.present.blocks import Block, Chart, Fold, Table, Text
 from fairaudit.present.markup import as_html
-from fairaudit.tables.columns import Columns, unique_names
+from fairaudit.tables.columns import Columns
 from fairaudit.tables.format import row_numbers
+from fairaudit.tables.text import unique_names
 
 MOST_ROWS = 1_000
 _LONG_TABLE = 40

@@ -12,7 +12,7 @@ from fairaudit.parity.gap import Gap, like_for_like
 from fairaudit.study.coarsen import Variable
 from fairaudit.study.prepare import Study
 
-STRONG = 0.7  # the area under the ROC curve from which a variable is called a stand-in
+_STRONG = 0.7  # the area under the ROC curve from which a variable is called a stand-in
 MOST_ROWS = 50_000
 
 
@@ -20,6 +20,7 @@ MOST_ROWS = 50_000
 class StandIn:
     name: str
     auc: float  # the chance that it tells a protected person from a reference one: 0.5 is a coin toss
+    strong: bool
 
 
 @dataclass(frozen=True)
@@ -45,12 +46,14 @@ def _held_out_auc(codes: Ints, protected: Bools) -> float:
 
 def rank_stand_ins(study: Study) -> tuple[StandIn, ...]:
     rows = sample(np.arange(len(study)), 2 * MOST_ROWS, 0)
-    ranked = [
-        StandIn(
-            v.name, _held_out_auc((v.codes if v.numbers is None else v.bins)[rows].astype(int), study.protected[rows])
+    protected = study.protected[rows]
+    luck = 3 * np.sqrt((len(rows) + 1) / (12 * max(protected.sum() * (~protected).sum(), 1)))  # standard errors
+    ranked = []
+    for variable in study.context:
+        auc = _held_out_auc(
+            (variable.codes if variable.numbers is None else variable.bins)[rows].astype(int), protected
         )
-        for v in study.context
-    ]
+        ranked.append(StandIn(variable.name, auc, strong=bool(auc >= max(_STRONG, 0.5 + luck))))
     return tuple(sorted(ranked, key=lambda stand_in: -stand_in.auc))
 
 

@@ -16,6 +16,7 @@ from fairaudit.present import figures
 from fairaudit.present.blocks import Block, Chart, Fold, Heading, Table, Text
 from fairaudit.present.verdict import VERDICTS
 from fairaudit.present.words import odds, or_else, p_value, percent, points, ratio, signed, size_in_points
+from fairaudit.study.classes import MIXED
 from fairaudit.study.prepare import Study
 
 _COMPARISON_FORMATS = {"Impact ratio": ratio, "Gap in SD": signed, "Fisher's p": p_value}
@@ -42,7 +43,7 @@ def rates_table(rates: Sequence[Rate]) -> Table:
     rows = [
         {
             "Category": rate.label + _size_mark(rate),
-            "Class": rate.side,
+            "Class": "both" if rate.side == MIXED else rate.side,
         }
         | {"People": rate.favoured.total, "Favoured": rate.favoured.count, "Rate": rate.favoured.value}
         | dict(zip(("Rate low", "Rate high"), rate.favoured.interval, strict=True))
@@ -94,6 +95,13 @@ def rate_blocks(overview: Overview) -> list[Block]:
                 small=True,
             ),
         ]
+        # The intersection has the most unknown people, and they are the ones who are in no class.
+        if more := max(rate.favoured.total * (rate.side == "unknown") for rate in overview.rates) - unknown:
+            sentence = (
+                f"This table includes {counted(more, 'person', 'people')} whom the verdict leaves out, because another "
+                "of their sensitive values is unknown. So its rates can differ from the verdict's."
+            )
+            blocks.append(Text(sentence, small=True))
     return blocks
 
 

@@ -52,16 +52,16 @@ def _summary(people: People) -> Table:
         "Mean by chance",
         "Mean low",
         "Mean high",
-        "Marked from",
-        "Marked",
-        "Marked by chance",
+        "A bad score is",
+        "People with one",
+        "By chance",
         "Low",
         "High",
     ]
     formats = dict.fromkeys(["Mean", "Mean by chance"], lambda value: signed(value, 3)) | {
-        "Marked by chance": "{:,.0f}".format
+        "By chance": "{:,.0f}".format
     }
-    spans = {"Mean by chance": ("Mean low", "Mean high"), "Marked by chance": ("Low", "High")}
+    spans = {"Mean by chance": ("Mean low", "Mean high"), "By chance": ("Low", "High")}
     return Table("Score summary", pd.DataFrame(rows, columns=columns), formats, spans)
 
 

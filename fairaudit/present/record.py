@@ -90,6 +90,7 @@ def settings_blocks(analysis: Analysis, plan: Plan) -> list[Block]:
     facts = {
         "Favourable outcome": favourable_means(population),
         "Outcomes left out": names(question.leave_out),
+        "Blank outcomes": "unfavourable" if question.blank_unfavourable else None,
         "Protected class": who(population.protected_class),
         "Reference class": who(population.reference_class),
         "Read as unknown": names(question.unknown),

@@ -2,7 +2,7 @@
 
 import json
 import math
-from dataclasses import asdict
+from dataclasses import asdict, is_dataclass
 from importlib.metadata import version
 from typing import Any
 
@@ -27,7 +27,10 @@ _GROUP_FIGURES = (
 
 
 def _plain(value: Any) -> Any:
-    """JSON has no NaN: what cannot be estimated is null."""
+    """Results come with their derived figures. JSON has no NaN: what cannot be estimated is null."""
+    if is_dataclass(value):
+        derived = [name for name, member in vars(type(value)).items() if isinstance(member, property)]
+        value = {name: getattr(value, name) for name in [*vars(value), *derived]}
     if isinstance(value, dict):
         return {key: _plain(part) for key, part in value.items()}
     if isinstance(value, list | tuple):
@@ -61,12 +64,11 @@ def summary_json(analysis: Analysis, plan: Plan, searches: list[Findings]) -> by
         "excluded": study.excluded,
         "notes": analysis.notes,
         "headline": [" ".join([f"{callout.title}.", *callout.lines]) for callout in headline(study, overview)],
-        **asdict(overview),
+        **_plain(overview),
         "groups": {found.compare: list(map(_group, found)) for found in searches},
         "scores": {
             name: {"mean": asdict(s.mean), "marked": asdict(s.marked)} for name, s in analysis.people().scores.items()
         },
-        "repair": asdict(plan)
-        | {"changed": repaired.changed, "notes": repaired.notes, "gap_after": asdict(review.after.gap)},
+        "repair": asdict(plan) | {"changed": repaired.changed, "notes": repaired.notes, "gap_after": review.after.gap},
     }
     return (json.dumps(_plain(summary), indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()

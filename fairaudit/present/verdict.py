@@ -1,9 +1,9 @@
 """The headline: what the raw rates and the like-for-like gap say, in plain words."""
 
-from fairaudit.errors import quoted
+from fairaudit.errors import counted, quoted
+from fairaudit.parity.baseline import FEWEST
 from fairaudit.parity.gap import Gap, Verdict
 from fairaudit.parity.overview import Overview
-from fairaudit.parity.stand_ins import STRONG
 from fairaudit.present.blocks import Block, Callout, Text, Tiles
 from fairaudit.present.words import context_of, names, percent, points, ratio, size_in_points, who
 from fairaudit.study.prepare import Study
@@ -47,9 +47,11 @@ def _like_for_like(study: Study, overview: Overview) -> list[str]:
         f"{alike}{',' * bool(study.context)} those with {who(population.protected_class)} had a favourable outcome "
         f"{size_in_points(gap.estimate)} {'less' if gap.estimate < 0 else 'more'} often ({interval(gap)})."
     ]
-    if gap.verdict in (Verdict.NO_GAP, Verdict.TOO_LITTLE_DATA):
+    if min(gap.size, gap.reference_size) < FEWEST:
+        lines.append(f"A class has fewer than {FEWEST} people, so that interval cannot be relied on.")
+    elif gap.verdict in (Verdict.NO_GAP, Verdict.TOO_LITTLE_DATA):
         lines.append(
-            f"This table would have shown a gap of about {size_in_points(min(gap.detectable, 1))} four times in five. "
+            f"This table could reliably have shown a gap of about {size_in_points(min(gap.detectable, 1))}. "
             "A smaller one, or one confined to a group, could be missed."
         )
     if overview.reversed:
@@ -80,11 +82,18 @@ def _raw(study: Study, overview: Overview) -> Callout:
             if rate.against_benchmark
         ]
         more = f" and {len(rates) - 5:,} more" if len(rates) > 5 else ""
+        best = next(rate for rate in overview.rates if (rate.column, rate.label) == (column, rates[0].benchmark))
+        few = f" (only {counted(best.favoured.total, 'person', 'people')})" if best.too_small else ""
         lines.append(
-            f"Under four fifths of the rate of “{rates[0].benchmark}”, the most favoured: {', '.join(parts)}{more}."
+            f"Under four fifths of the rate of “{best.label}”{few}, the most favoured: {', '.join(parts)}{more}."
         )
-    if failing or overview.raw.below_four_fifths:
-        return Callout("finding", "The raw rates fail the four-fifths rule", lines)
+    comparisons = [overview.raw, *(rate.against_benchmark for rate in failing)]
+    if chances := [one.p_value for one in comparisons if one and one.below_four_fifths]:
+        if min(chances) < 0.05:
+            return Callout("finding", "The raw rates fail the four-fifths rule", lines)
+        return Callout(
+            "caution", "The raw rates fail the four-fifths rule, on too few people to rule out chance", lines
+        )
     if overview.raw.p_value < 0.05:
         return Callout("caution", "The raw rates pass the four-fifths rule, but differ by more than chance", lines)
     return Callout("clear", "The raw rates pass the four-fifths rule", lines)
@@ -97,7 +106,7 @@ def _coverage(study: Study, overview: Overview) -> list[str]:
             f"The like-for-like figure is in effect about those who have counterparts in the other class: "
             f"{gap.covered:.0%} of the protected and {gap.reference_covered:.0%} of the reference."
         )
-    if strong := [stand_in.name for stand_in in overview.stand_ins if stand_in.auc >= STRONG]:
+    if strong := [stand_in.name for stand_in in overview.stand_ins if stand_in.strong]:
         verb = "stands" if len(strong) == 1 else "stand"
         lines.append(
             f"{names(strong)} largely {verb} in for {quoted(study.question.sensitive)}, and can hide a real gap."

@@ -93,7 +93,7 @@ def favourable_means(population: Population) -> str:
     question = population.question
     if population.cutoff is None:
         return f"{question.outcome} {names(question.favourable, 'or')}"
-    cutoff = population.columns[question.outcome].spell(population.cutoff)
+    cutoff = population.columns[question.outcome].spell(float(f"{population.cutoff:.14g}"))
     return (
         f"{question.outcome} {question.direction} {f'the median, {cutoff}' if question.cutoff == 'median' else cutoff}"
     )

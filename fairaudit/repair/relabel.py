@@ -67,7 +67,8 @@ def relabel(columns: Columns, study: Study, selection: Selection, badness: Float
         position, new = table.shape[1] - 1, "yes"
         question = replace(question, outcome=name, favourable=("yes",), cutoff=None, direction=None, leave_out=())
         notes.append(
-            f"The numbers in “{study.question.outcome}” are untouched; the new column “{name}” has the decision."
+            f"The numbers in “{study.question.outcome}” are untouched; the new column “{name}” has the decision, "
+            "and is blank in rows that had none or were filtered out."
         )
     details = {"column": question.outcome, "old": table.iloc[rows, position].array, "new": new}
     details[plan.score] = WORSE[plan.score] * badness[selection.people[first]]

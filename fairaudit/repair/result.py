@@ -10,9 +10,10 @@ from fairaudit.arrays import Bools, Floats, Ints
 from fairaudit.errors import InputError, quoted
 from fairaudit.people.scores import WORSE
 from fairaudit.study.prepare import Study
-from fairaudit.study.question import Question
-from fairaudit.tables.columns import Columns, fold
+from fairaudit.study.question import Question, as_texts
+from fairaudit.tables.columns import Columns
 from fairaudit.tables.format import row_numbers
+from fairaudit.tables.text import fold
 from fairaudit.tables.write import write_table
 
 METHODS = ("relabel", "reweigh", "resample", "remove")
@@ -29,10 +30,10 @@ class Plan:
     drop: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "drop", (self.drop,) if isinstance(self.drop, str) else tuple(map(str, self.drop)))
+        object.__setattr__(self, "drop", as_texts(self.drop))
         object.__setattr__(self, "value", None if self.value is None else str(self.value))
         for name, choices in (("method", METHODS), ("score", WORSE)):
-            if getattr(self, name) not in choices:
+            if getattr(self, name) not in tuple(choices):
                 raise InputError(f"The repair's {name} must be one of {quoted(choices)}, not “{getattr(self, name)}”.")
         for name, low in (("threshold", -1), ("share", 0)):
             value = getattr(self, name)

@@ -9,7 +9,9 @@ from fairaudit.arrays import Bools, Ints, joint_rank, one_row_each
 from fairaudit.errors import InputError, quoted
 from fairaudit.study.coarsen import bands, given_edges
 from fairaudit.study.question import JOINER, Question
-from fairaudit.tables.columns import Column, Columns, fold
+from fairaudit.tables.column import BLANK, Column
+from fairaudit.tables.columns import Columns
+from fairaudit.tables.text import fold
 
 PROTECTED, REFERENCE, NEITHER, MIXED = "protected", "reference", "neither", "mixed"
 MOST_CATEGORIES = 10_000
@@ -39,6 +41,8 @@ class Attribute:
     banded: bool
 
     def find(self, value: str) -> int | None:
+        if value == BLANK and BLANK in self.labels:
+            return self.labels.index(BLANK)
         if not self.banded:
             return self.column.find(value)
         labels = [fold(label) for label in self.labels]
@@ -53,6 +57,8 @@ def read_attributes(columns: Columns, question: Question) -> list[Attribute]:
         if name in question.bins:
             band, labels = bands(column, column.numbers, given_edges(column, question.bins[name]), name_single=False)
             codes = np.r_[band, np.full(len(column.words) + 1, -1)][column.codes]
+        elif column.is_ticks and any(BLANK in text for text in (*question.protected, *question.reference)):
+            codes, labels = np.where(column.codes < 0, 1, 0), [column.label(0), BLANK]
         elif len(column.numbers) > _MOST_CODES and not (question.protected or question.reference):
             raise InputError(
                 f"The sensitive column “{name}” has {len(column.numbers):,} different numbers. Give it a cut-off, such "
@@ -94,9 +100,11 @@ class Classes:
         names = [attribute.column.name for attribute in attributes]
         _check_count(len(values), names)
         if len(values) < 2:
+            ticks = any(attribute.column.is_ticks for attribute in attributes)
+            hint = f" Blank cells count as unknown, unless you name {BLANK} as a class." if ticks else ""
             raise InputError(
                 f"Among the rows with an outcome, {quoted(names)} has {'only one' if len(values) else 'no'} category, "
-                "so there is nobody to compare. Choose another sensitive column or cut-off, or widen the filter."
+                "so there is nobody to compare. Choose another sensitive column or cut-off, or widen the filter." + hint
             )
         return Classes(tuple(attributes), cell, values, np.full(len(values), NEITHER, object))
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from fairaudit.arrays import Floats, Ints
 from fairaudit.errors import InputError
-from fairaudit.tables.columns import Column
+from fairaudit.tables.column import Column
 
 BINS = 4
 MOST_BINS = 60
@@ -80,6 +80,11 @@ def given_edges(column: Column, texts: Sequence[str]) -> list[float]:
     for text, edge in zip(texts, edges, strict=True):
         if np.isnan(edge):
             raise InputError(f"The cut-off “{text}” for “{column.name}” is not a {column.kind}.")
+        if "," in text and edge % 1 and not np.any(column.numbers % 1):
+            raise InputError(
+                f"“{column.name}” holds whole numbers, so “{text}” may be two cut-offs. "
+                "Put a semicolon between them, or repeat --bins."
+            )
     return sorted(set(edges))
 
 

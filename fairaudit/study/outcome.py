@@ -6,8 +6,10 @@ from fairaudit.arrays import Bools, Ints
 from fairaudit.errors import InputError, quoted
 from fairaudit.limits import MAX_ROWS
 from fairaudit.study.question import DIRECTIONS, Question
-from fairaudit.tables.columns import BLANK, NO_VALUE, Column, Columns, fold
+from fairaudit.tables.column import BLANK, Column
+from fairaudit.tables.columns import Columns
 from fairaudit.tables.dates import date_text
+from fairaudit.tables.text import NO_VALUE, TOTAL, fold
 
 
 def years(column: Column) -> Ints:
@@ -51,10 +53,23 @@ def people_per_row(columns: Columns, question: Question, row_numbers: Ints) -> I
     return counts.astype(np.int64)
 
 
+def rows_of_totals(columns: Columns, counts: Ints) -> Bools:
+    """In a table of counts, the rows called “Total”, “North total” or “All” that hold as many people as their parts."""
+    totals = np.zeros(len(counts), bool)
+    for column in map(columns.__getitem__, columns.names):
+        words = {fold(word): code for code, word in enumerate(column.words, start=len(column.numbers))}
+        wholes = [code for word, code in words.items() if word == "all" or TOTAL.fullmatch(word)]
+        parts = [code for word, code in words.items() if word.endswith(" total") and column.find(word[:-6]) is not None]
+        whole, part = np.isin(column.codes, wholes), np.isin(column.codes, parts)
+        rest = counts[(column.codes >= 0) & ~whole & ~part].sum()
+        totals |= part | (whole & (0 < rest <= counts[whole].sum()) & (counts[whole].sum() % max(rest, 1) == 0))
+    return totals
+
+
 def read_outcome(column: Column, question: Question, people: Ints) -> tuple[Bools, dict[str, Bools], float | None]:
     """Per table row: whether it is favourable, and the reasons for leaving it out. Also the cut-off, as a number."""
     skipped = [code for code in map(column.find, question.leave_out) if code is not None]
-    left_out = {f"no value in “{column.name}”": column.codes < 0}
+    left_out = {f"no value in “{column.name}”": (column.codes < 0) & (not question.blank_unfavourable)}
     if skipped:
         left_out[f"“{column.name}” is {quoted(map(column.label, skipped))}"] = np.isin(column.codes, skipped)
     if question.cutoff is None:
@@ -64,9 +79,11 @@ def read_outcome(column: Column, question: Question, people: Ints) -> tuple[Bool
     if not column.ordered:
         raise InputError(f"“{column.name}” does not hold numbers, so it has no cut-off. Name its favourable values.")
     values = column.values()
-    left_out[f"“{column.name}” is not a number"] = np.isnan(values) & ~np.any(list(left_out.values()), axis=0)
+    left_out[f"“{column.name}” is not a number"] = (column.codes >= len(column.numbers)) & ~np.isin(
+        column.codes, skipped
+    )
     if question.cutoff == "median":
-        scored = values[people][~np.any(list(left_out.values()), axis=0)[people]]
+        scored = values[people][(np.isfinite(values) & ~np.isin(column.codes, skipped))[people]]
         cutoff = float(np.median(scored)) if len(scored) else 0.0
     elif np.isnan(cutoff := column.number(question.cutoff)):
         raise InputError(f"The cut-off for “{column.name}” must be a number or “median”, not “{question.cutoff}”.")

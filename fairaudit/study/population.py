@@ -8,9 +8,17 @@ import numpy as np
 from fairaudit.arrays import Bools, Ints
 from fairaudit.errors import InputError, counted, quoted
 from fairaudit.study.classes import NEITHER, PROTECTED, REFERENCE, Category, Classes, read_attributes
-from fairaudit.study.outcome import filtered_rows, outcome_notes, people_per_row, read_outcome, read_truth
+from fairaudit.study.outcome import (
+    filtered_rows,
+    outcome_notes,
+    people_per_row,
+    read_outcome,
+    read_truth,
+    rows_of_totals,
+)
 from fairaudit.study.question import Question
 from fairaudit.study.screen import unfit_columns
+from fairaudit.study.suggest import suggest_count, suggest_unknown
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.format import row_numbers
 
@@ -111,9 +119,23 @@ def _repeated_ids(columns: Columns, question: Question) -> list[str]:
     ]
 
 
-def _check_both_outcomes(favourable: Bools, question: Question) -> None:
+def _hints(columns: Columns, question: Question) -> list[str]:
+    """Point out what looks like a count or an unknown category, and was not named as one."""
+    hints = []
+    if question.count is None and (count := suggest_count(columns)) and count not in roles(question):
+        hints.append(f"Each row is taken as one person. If “{count}” counts people, make it the count column.")
+    for column in map(columns.__getitem__, question.sensitive):
+        named = set(map(column.find, question.unknown))
+        if unstated := [label for label in suggest_unknown(column) if column.find(label) not in named]:
+            hints.append(f"In “{column.name}”, {quoted(unstated)} is taken as a category, not as unknown.")
+    return hints
+
+
+def _check_both_outcomes(favourable: Bools, question: Question, blanks: bool = False) -> None:
     if favourable.all() or not favourable.any():
         remedy = "Choose other favourable values" if question.cutoff is None else "Move the cut-off"
+        if blanks and favourable.all():
+            remedy = "Its blank cells were left out: if they are refusals, say so (--blank-unfavourable)"
         raise InputError(
             f"Every compared row has {'a favourable' if favourable.any() else 'an unfavourable'} outcome in "
             f"“{question.outcome}”, so there is no difference to audit. {remedy}, or choose another outcome."
@@ -124,7 +146,7 @@ def narrowed(columns: Columns, question: Question) -> tuple[Columns, Ints]:
     """The filtered table, read afresh so that it is audited exactly as a file of only its rows would be."""
     positions = filtered_rows(columns, question)
     whole = len(positions) == len(columns.table)
-    return columns if whole else Columns(columns.table.iloc[positions], question.kinds), positions
+    return columns if whole else Columns(columns.table.iloc[positions], question.kinds, columns), positions
 
 
 def sort_people(columns: Columns, question: Question) -> Population:
@@ -134,17 +156,24 @@ def sort_people(columns: Columns, question: Question) -> Population:
     question = resolved(question, columns)
     numbers = row_numbers(columns.table)
     columns, positions = narrowed(columns, question)
-    people = np.repeat(np.arange(len(positions)), people_per_row(columns, question, numbers[positions]))
+    counts = people_per_row(columns, question, numbers[positions])
+    totals = np.zeros(len(counts), bool) if question.count is None else rows_of_totals(columns, counts)
+    people = np.repeat(np.arange(len(positions)), counts * ~totals)
     outcome = columns.usable(question.outcome)
     favourable, undecided, cutoff = read_outcome(outcome, question, people)
     left_out = {f"rows outside the filter on {quoted(question.where)}": len(numbers) - len(positions)}
+    left_out["rows of totals"] = int(totals.sum())
     left_out |= {reason: int(rows[people].sum()) for reason, rows in undecided.items()}
     decided = people[~np.any(list(undecided.values()), axis=0)[people]]
     if not len(decided):
         raise InputError(f"No row has an outcome in “{outcome.name}” that can be audited. Choose another outcome.")
-    _check_both_outcomes(favourable[decided], question)
+    _check_both_outcomes(favourable[decided], question, bool((outcome.codes < 0).any()))
 
     classes = Classes.of(read_attributes(columns, question), decided).with_sides(question, decided)
+    if not (question.protected or question.reference):  # spelt out, so that it holds for next quarter's file too
+        question = replace(
+            question, reference=(classes.combinations()[int(np.argmax(classes.sides == REFERENCE))].label,)
+        )
     cell = classes.cell[decided]
     neither = (cell >= 0) & (classes.sides == NEITHER)[cell]
     left_out[f"unknown {' or '.join(f'“{name}”' for name in question.sensitive)}"] = int((cell < 0).sum())
@@ -155,6 +184,7 @@ def sort_people(columns: Columns, question: Question) -> Population:
     notes = outcome_notes(outcome, question, compared[~favourable[compared]]) + _repeated_ids(columns, question)
     if absent := [v for v in question.unknown if all(a.column.find(v) is None for a in classes.attributes)]:
         notes.append(f"{quoted(absent)} was to be read as unknown, but no sensitive column holds it.")
+    notes += _hints(columns, question)
     notes += [note for name in (question.outcome, *question.sensitive) for note in columns[name].notes]
     return Population(
         question=question,

@@ -15,7 +15,7 @@ from fairaudit.study.coarsen import Variable, coarsen
 from fairaudit.study.population import Population
 from fairaudit.study.question import Question
 from fairaudit.study.screen import is_protected_trait, leak, without_variety
-from fairaudit.tables.columns import fold
+from fairaudit.tables.text import fold
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +85,11 @@ def _context_notes(population: Population, context: Sequence[Variable]) -> list[
         f"“{variable.name}” has many categories. For groups and matching, its {variable.merged:,} rarest are merged."
         for variable in context
         if variable.merged
+    ]
+    notes += [
+        f"Every number in “{variable.name}” falls in one bin ({variable.labels[0]}). Check the edges that were given."
+        for variable in context
+        if variable.name in population.question.bins and not variable.bins[variable.words() == 0].any()
     ]
     if traits := [variable.name for variable in context if is_protected_trait(variable.name)]:
         notes.append(

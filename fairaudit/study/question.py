@@ -8,13 +8,17 @@ from numbers import Integral, Real
 from typing import Any
 
 from fairaudit.errors import InputError, quoted
-from fairaudit.tables.columns import KINDS
+from fairaudit.tables.column import KINDS
 
 DIRECTIONS = {"at least": operator.ge, "above": operator.gt, "at most": operator.le, "below": operator.lt}
 JOINER = " × "  # between the parts of a combined category
 
 
-def _texts(values: Any) -> tuple[str, ...]:
+def default_direction(cutoff: str) -> str:
+    return "above" if cutoff.lower() == "median" else "at least"
+
+
+def as_texts(values: Any) -> tuple[str, ...]:
     """One value or several, as distinct texts. A tuple or mapping among them is a combined category."""
     if values is None:
         return ()
@@ -45,6 +49,7 @@ class Question:
     cutoff: str | None = None
     direction: str | None = None
     leave_out: tuple[str, ...] = ()
+    blank_unfavourable: bool = False
     protected: tuple[str, ...] = ()
     reference: tuple[str, ...] = ()
     unknown: tuple[str, ...] = ()
@@ -61,14 +66,15 @@ class Question:
     def __post_init__(self) -> None:
         plain: dict[str, Any] = {"kinds": _by_column("kinds", self.kinds)}
         for name in ("sensitive", "favourable", "leave_out", "protected", "reference", "unknown", "truth_favourable"):
-            plain[name] = _texts(getattr(self, name))
+            plain[name] = as_texts(getattr(self, name))
         for name in ("outcome", "cutoff", "by", "count", "id_column", "truth"):
             plain[name] = None if getattr(self, name) is None else str(getattr(self, name))
         for name in ("bins", "where"):
-            plain[name] = {column: _texts(values) for column, values in _by_column(name, getattr(self, name)).items()}
-        plain["context"] = None if self.context is None else _texts(self.context)
-        if self.cutoff is not None and self.direction is None:
-            plain["direction"] = "above" if self.cutoff == "median" else "at least"
+            plain[name] = {column: as_texts(values) for column, values in _by_column(name, getattr(self, name)).items()}
+        plain["context"] = None if self.context is None else as_texts(self.context)
+        if self.cutoff is not None:
+            plain["cutoff"] = plain["cutoff"].strip().lower()
+            plain["direction"] = self.direction or default_direction(plain["cutoff"])
         for name, value in plain.items():
             object.__setattr__(self, name, value)
         self._check()
@@ -84,6 +90,8 @@ class Question:
             raise InputError(f"Give either favourable values or a cut-off for “{self.outcome}”, not both.")
         if self.direction not in (None, *DIRECTIONS):
             raise InputError(f"The direction must be one of {quoted(DIRECTIONS)}, not “{self.direction}”.")
+        if self.blank_unfavourable not in (True, False):
+            raise InputError(f"`blank_unfavourable` must be true or false, not {self.blank_unfavourable!r}.")
         for column, kind in self.kinds.items():
             if kind not in KINDS:
                 raise InputError(f"The kind of “{column}” must be one of {quoted(KINDS)}, not “{kind}”.")

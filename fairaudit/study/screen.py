@@ -8,7 +8,9 @@ import numpy as np
 from fairaudit import work
 from fairaudit.arrays import Bools, Ints, joint_rank, sample
 from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut, accuracy_of_values
-from fairaudit.tables.columns import Column, Columns, fold
+from fairaudit.tables.column import Column
+from fairaudit.tables.columns import Columns
+from fairaudit.tables.text import fold
 
 _ID_WORDS = {
     "id",

@@ -1,13 +1,16 @@
 """First guesses at a question, for the user to confirm."""
 
 from fairaudit.study.screen import name_words
-from fairaudit.tables.columns import NO_VALUE, Column, Columns, fold
+from fairaudit.tables.column import Column
+from fairaudit.tables.columns import Columns
+from fairaudit.tables.text import NO_VALUE, fold
 
 _OUTCOMES = "outcome decision hired approved admitted admit accepted selected promoted granted result status label"
 _OUTCOMES += " target callback call offer income class"
 _SENSITIVE = "race ethnicity ethnic sex gender religion disability nationality age"
-_GOOD = "yes y true 1 hired approved admitted accepted selected promoted granted offer offered pass passed good >50k"
-_BAD_OUTCOMES = {"denied", "rejected", "refused", "declined", "default", "fired", "dismissed", "failed"}
+_GOOD = {"hire", "hired", "approved", "admit", "admitted", "accepted", "selected", "promoted", "granted", "offer"}
+_GOOD |= {"offered", "pass", "passed", "shortlisted", "call", "callback", "good", ">50k"}
+_YES = {"yes", "y", "true", "1", "x"}
 _UNDECIDED = NO_VALUE | {"pending", "withdrawn", "incomplete", "cancelled", "canceled", "in progress", "unknown"}
 _UNSTATED = NO_VALUE | {"unknown", "not stated", "not disclosed", "undisclosed", "prefer not to say", "not specified"}
 
@@ -24,9 +27,9 @@ def suggest_outcome(columns: Columns) -> str | None:
 
 def suggest_favourable(column: Column) -> list[str]:
     """Nothing where a guess could well be the wrong way round."""
-    if not _BAD_OUTCOMES.isdisjoint(name_words(column.name)) or (column.ordered and column.find("0") is None):
-        return []
-    return [label for label in column.commonest(20) if fold(label) in _GOOD.split()]
+    words = set(name_words(column.name))
+    yes_is_good = words & _GOOD and not words & {"no", "non", "not"} and (not column.ordered or 0 in column.numbers)
+    return [label for label in column.commonest(20) if fold(label) in (_GOOD | _YES if yes_is_good else _GOOD)]
 
 
 def suggest_left_out(column: Column) -> list[str]:

@@ -29,7 +29,7 @@ class Format:
     day_first: bool | None = None
     sheet: str | None = None
     sheets: list[str] = field(default_factory=list)
-    cell_types: dict[str, str] = field(default_factory=dict)  # a workbook's columns that held only "text" or "date"
+    cell_types: dict[str, str] = field(default_factory=dict)  # what each column of a workbook mostly held
     header: dict[str, str] = field(default_factory=dict)  # column name -> its header cell as written
     header_row: int = 1  # counted from 1; 0 when the file has none
     rows: int = 0

@@ -8,15 +8,11 @@ import pandas as pd
 
 from fairaudit.arrays import Bools, Ints
 from fairaudit.errors import InputError, counted, quoted
-from fairaudit.tables.columns import fold, folded, trimmed, unique_names
 from fairaudit.tables.format import Format
 from fairaudit.tables.numbers import read_numbers
+from fairaudit.tables.text import TOTAL, fold, folded, trimmed, unique_names
 
 _HEAD = 200
-_TOTAL = re.compile(
-    r"(grand |sub ?)?(totals?|totale|totaal|totalt|sum|summe|suma|gesamt(summe|ergebnis)?|average|mean)"
-    r"( général| general| rows?| count)?\W*[\d ,.()]*"
-)
 _NUMERIC = re.compile(r"\W{0,3}\d[\d\s.,/:%'€$£)+e-]*")
 
 
@@ -69,7 +65,7 @@ def _count_footer(grid: pd.DataFrame, body: Ints) -> int:
     for position in body[:-11:-1][: len(body) - 1]:
         cells = [(place, cell) for place, cell in enumerate(grid.iloc[position]) if cell.strip()]
         place, first = cells[0]
-        labelled = [(place, cell) for place, cell in cells[:2] if _TOTAL.fullmatch(fold(cell))]
+        labelled = [(place, cell) for place, cell in cells[:2] if TOTAL.fullmatch(fold(cell))]
         total = any((grid[place] == cell).sum() == 1 for place, cell in labelled)
         footnote = len(cells) == 1 and grid.shape[1] > 2 and (grid[place] == first).sum() <= 2
         if not (total or (footnote and not _NUMERIC.fullmatch(first))):

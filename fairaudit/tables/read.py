@@ -14,10 +14,10 @@ import pandas as pd
 
 from fairaudit.errors import InputError, quoted
 from fairaudit.limits import MAX_BYTES, check_size
-from fairaudit.tables.columns import unique_names
 from fairaudit.tables.delimited import read_delimited
 from fairaudit.tables.format import Format
 from fairaudit.tables.layout import cut_table
+from fairaudit.tables.text import unique_names
 from fairaudit.tables.typed import read_labelled, read_parquet
 from fairaudit.tables.workbook import read_workbook
 

@@ -4,65 +4,90 @@ import datetime
 import io
 import re
 import warnings
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import xlrd
+from openpyxl.utils import range_boundaries
 
+from fairaudit.arrays import Ints
 from fairaudit.errors import InputError, quoted
-from fairaudit.tables.columns import fold
 from fairaudit.tables.format import Format
 from fairaudit.tables.grid import gather
 from fairaudit.tables.numbers import number_text
+from fairaudit.tables.text import fold
 
-Sheets = dict[str, Callable[[], Iterable[Iterable[Any]]]]
-CellTypes = dict[int, list[int]]  # per column, how many cells held a number and how many a date
+Merged = list[tuple[int, int, int, int]]  # first column, first row, last column, last row, counted from 1
 
 
-def _xlsx_sheets(raw: bytes) -> Sheets:
+class Sheet(NamedTuple):
+    rows: Callable[[], Iterable[Iterable[Any]]]
+    merged: Callable[[], Merged]
+
+
+def _xlsx_sheet(sheet: Any) -> Sheet:
     def value(cell: Any) -> Any:
         padded = type(cell.value) is int and re.fullmatch("00+", cell.number_format)  # 7 shown as 007
         return str(cell.value).zfill(len(cell.number_format)) if padded else cell.value
 
-    def reader(sheet: Any) -> Callable[[], Iterable[Iterable[Any]]]:
-        sheet.reset_dimensions()  # the size that a workbook declares is often wrong
-        return lambda: (map(value, row) for row in sheet.iter_rows())
+    def merged() -> Merged:
+        with sheet._get_source() as xml:  # openpyxl lists merged cells only if it holds the whole sheet in memory
+            ranges = re.findall(rb'mergeCell ref="([A-Z0-9:]+)"', xml.read())
+        return [range_boundaries(cells.decode()) for cells in ranges]
 
-    book = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=True)
-    return {sheet.title: reader(sheet) for sheet in book.worksheets}
+    sheet.reset_dimensions()  # the size that a workbook declares is often wrong
+    return Sheet(lambda: (map(value, row) for row in sheet.iter_rows()), merged)
 
 
-def _xls_sheets(raw: bytes) -> Sheets:
-    book = xlrd.open_workbook(file_contents=raw, logfile=io.StringIO())
-
+def _xls_sheet(sheet: Any) -> Sheet:
     def value(cell: Any) -> Any:
         if cell.ctype == xlrd.XL_CELL_DATE:
-            return xlrd.xldate_as_datetime(cell.value, book.datemode)
+            return xlrd.xldate_as_datetime(cell.value, sheet.book.datemode)
         if cell.ctype == xlrd.XL_CELL_ERROR:
             return xlrd.error_text_from_code[cell.value]
         return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
 
-    def reader(sheet: Any) -> Callable[[], Iterable[Iterable[Any]]]:
-        return lambda: (map(value, row) for row in sheet.get_rows())
-
-    return {sheet.name: reader(sheet) for sheet in book.sheets()}
+    merged = [(left + 1, top + 1, right, bottom) for top, bottom, left, right in sheet.merged_cells]
+    return Sheet(lambda: (map(value, row) for row in sheet.get_rows()), lambda: merged)
 
 
-def _as_text(rows: Iterable[Iterable[Any]], types: CellTypes) -> Iterator[list[str]]:
+def _sheets(raw: bytes) -> dict[str, Sheet]:
+    if raw.startswith(b"PK"):
+        book = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=True)
+        return {sheet.title: _xlsx_sheet(sheet) for sheet in book.worksheets}
+    book = xlrd.open_workbook(file_contents=raw, logfile=io.StringIO(), formatting_info=True)
+    return {sheet.name: _xls_sheet(sheet) for sheet in book.sheets()}
+
+
+def _fill_merged(grid: pd.DataFrame, merged: Merged, source: Format) -> None:
+    """A cell that is merged downwards holds for each of its rows. One merged across is a title."""
+    origins: dict[int, Ints] = defaultdict(lambda: np.arange(len(grid)))
+    for left, top, right, bottom in merged:
+        if left == right <= grid.shape[1] and top < min(bottom, len(grid)):
+            origins[left - 1][top:bottom] = top - 1
+    for position, rows in origins.items():
+        grid[position] = grid[position].array.take(rows)
+    if origins:
+        source.notes.append("Where cells are merged down a column, their value is read in each of those rows.")
+
+
+def _as_text(rows: Iterable[Iterable[Any]], types: dict[int, Counter[str]]) -> Iterator[list[str]]:
     for row in rows:
         cells = []
         for position, value in enumerate(row):
             if isinstance(value, bool):
+                types[position]["boolean"] += 1
                 value = str(value).upper()
             elif isinstance(value, int | float):
-                types[position][0] += 1
+                types[position]["number"] += 1
                 value = number_text(value)
             elif isinstance(value, datetime.date):
-                types[position][1] += 1
+                types[position]["date"] += 1
                 value = str(value).removesuffix(" 00:00:00")
             cells.append("" if value is None else str(value))
         while cells and not cells[-1]:
@@ -70,7 +95,7 @@ def _as_text(rows: Iterable[Iterable[Any]], types: CellTypes) -> Iterator[list[s
         yield cells
 
 
-def _choose(sheets: Sheets, wanted: str | None) -> str:
+def _choose(sheets: dict[str, Sheet], wanted: str | None) -> str:
     """The sheet asked for, or else the first that is about as full as any."""
     if wanted is not None:
         for name in sheets:
@@ -78,22 +103,22 @@ def _choose(sheets: Sheets, wanted: str | None) -> str:
                 return name
         raise InputError(f"The workbook has no sheet “{wanted}”. Its sheets are {quoted(sheets)}.")
     cells = {
-        name: sum(value not in (None, "") for row in islice(rows(), 500) for value in row)
-        for name, rows in sheets.items()
+        name: sum(value not in (None, "") for row in islice(sheet.rows(), 500) for value in row)
+        for name, sheet in sheets.items()
     }
     return next(name for name in sheets if 2 * cells[name] >= max(cells.values()))
 
 
 def read_workbook(raw: bytes, source: Format, sheet: str | None) -> tuple[pd.DataFrame, list[str]]:
-    """One sheet as a grid, and whether each of its columns held a "number", a "date" or only "text"."""
+    """One sheet as a grid, and whether each of its columns held a "number", a "date", a "boolean" or only "text"."""
     source.kind = "Excel"
-    types: CellTypes = defaultdict(lambda: [0, 0])
+    types: dict[int, Counter[str]] = defaultdict(Counter)
     with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which an audit does not read
-        sheets = _xlsx_sheets(raw) if raw.startswith(b"PK") else _xls_sheets(raw)
+        sheets = _sheets(raw)
         source.sheets, source.sheet = list(sheets), _choose(sheets, sheet)
-        grid = gather(_as_text(sheets[source.sheet](), types))
+        grid = gather(_as_text(sheets[source.sheet].rows(), types))
+    _fill_merged(grid, sheets[source.sheet].merged(), source)
     if sheet is None and len(sheets) > 1:
         others = quoted(name for name in sheets if name != source.sheet)
         source.notes.append(f"Read the sheet “{source.sheet}”. To read {others} instead, choose the sheet (--sheet).")
-    counts = (types[position] for position in grid)
-    return grid, ["date" if dates > numbers else "number" if numbers else "text" for numbers, dates in counts]
+    return grid, [types[position].most_common(1)[0][0] if types[position] else "text" for position in grid]

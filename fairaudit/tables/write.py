@@ -1,10 +1,12 @@
 """Write a table the way its source was written. Text never becomes a formula."""
 
+import contextlib
 import datetime
 import io
 import os
 import re
 from collections.abc import Iterator, Mapping
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +19,13 @@ import xlsxwriter
 from fairaudit import work
 from fairaudit.arrays import Bools
 from fairaudit.errors import InputError
-from fairaudit.tables.columns import trimmed, unique_names
 from fairaudit.tables.format import Format, row_numbers
-from fairaudit.tables.numbers import number_text, read_numbers
+from fairaudit.tables.numbers import read_numbers
+from fairaudit.tables.text import trimmed, unique_names
 
 EXCEL_ROWS = 1_048_576
 _EXCEL_CELL = 32_767
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})((?P<mark>[.,])[0-9]+)?(e-[0-9]{2})?")  # not 007, and not a long ID
 _FORMULA = r"\s*[=+\-@＝＋－＠]+\s*[^\s=+\-@]"
 
 
@@ -126,8 +129,8 @@ def _all_ascii(cells: pd.Series) -> bool:
     return bool(_texts(cells).str.isascii().all())
 
 
-def _excel_value(value: Any, cell_type: str) -> Any:
-    """A cell as the type it had in its workbook; in a text file, as a number if that changes nothing in it."""
+def _excel_value(value: Any, cell_type: str, decimal: str | None) -> Any:
+    """A cell as the type it had in its workbook; in a text file, as a number if it is plainly one."""
     if not isinstance(value, str):
         value = value.item() if isinstance(value, np.number | np.bool_) else value
         if isinstance(value, bool | int | float) and np.isfinite(float(value)) and abs(value) < 1e15:
@@ -135,13 +138,13 @@ def _excel_value(value: Any, cell_type: str) -> Any:
         if pd.api.types.is_scalar(value) and pd.isna(value):
             return None
         return value if isinstance(value, datetime.date) and not getattr(value, "tzinfo", None) else str(value)
-    try:
-        if cell_type == "date":
+    if cell_type == "number" and (number := _PLAIN_NUMBER.fullmatch(value)) and number["mark"] in (None, decimal):
+        return float(value.replace(",", "."))
+    if cell_type == "boolean" and value in ("TRUE", "FALSE"):
+        return value == "TRUE"
+    if cell_type == "date":
+        with contextlib.suppress(ValueError):
             return datetime.datetime.fromisoformat(value).replace(tzinfo=None)
-        if cell_type == "number" and number_text(float(value)) == value and abs(float(value)) < 1e15:
-            return float(value)
-    except ValueError:
-        pass
     return value or None
 
 
@@ -157,9 +160,10 @@ def _fill_sheet(book: Any, title: str, table: pd.DataFrame) -> None:
         sheet.set_column(place, place, min(60, max(len(str(name)), longest, 8) + 2))
     default = "text" if source.kind == "DataFrame" else "number"
     types = [source.cell_types.get(str(name), default) for name in table.columns]
+    marks = repeat(source.decimal if source.kind == "CSV" else ".")
     rows = table.itertuples(index=False, name=None)
     for position in range(len(numbers) + len(other)):
-        cells = other[position] if position in other else map(_excel_value, next(rows), types)
+        cells = other[position] if position in other else map(_excel_value, next(rows), types, marks)
         for place, value in enumerate(cells):
             if not isinstance(value, str):
                 sheet.write(position, place, value)

@@ -1,31 +1,18 @@
-"""`fairaudit` opens the dashboard; `fairaudit run` audits a file and writes the results to a folder."""
+"""The command's flags, and the request that they and a settings file add up to."""
 
 import argparse
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
-from fairaudit import __version__, work
-from fairaudit.analysis import Analysis
-from fairaudit.errors import InputError, counted
+from fairaudit import __version__
+from fairaudit.errors import InputError
 from fairaudit.groups.results import COMPARISONS
 from fairaudit.people.scores import WORSE
-from fairaudit.present.groups import groups_headline
-from fairaudit.present.people import scores_frame
-from fairaudit.present.record import assumptions
-from fairaudit.present.repair import repair_headline
-from fairaudit.present.report import report_html, report_sections, report_workbook
-from fairaudit.present.summary import groups_frame, summary_json
-from fairaudit.present.verdict import headline
-from fairaudit.present.words import question_sentence
 from fairaudit.repair.result import METHODS, Plan
 from fairaudit.study.question import DIRECTIONS, Question, Settings
 from fairaudit.study.saved import READING, Saved
-from fairaudit.tables.read import read_table
-from fairaudit.tables.write import csv_bytes, formula_cells, write_bytes
 
 _MANY: dict[str, Any] = {"action": "append"}
 _SWITCH: dict[str, Any] = {"action": "store_true"}
@@ -36,6 +23,7 @@ _FLAGS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
         ("--cutoff NUMBER", "for a numeric outcome, the pass mark, or “median”", {}),
         ("--direction", "which side of the cut-off is favourable", {"choices": list(DIRECTIONS)}),
         ("--leave-out VALUE", "an outcome to leave out, such as withdrawn", _MANY),
+        ("--blank-unfavourable", "a blank outcome is a refusal, not a row to leave out", _SWITCH),
         ("--sensitive COLUMN", "a sensitive column", _MANY),
         ("--protected VALUE", "a category of the protected class (default: all but the reference)", _MANY),
         ("--reference VALUE", "a category of the reference class (default: the rest, or the largest)", _MANY),
@@ -93,7 +81,7 @@ _RIVALS = {
 }
 
 
-def _parser() -> argparse.ArgumentParser:
+def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="fairaudit", description="With no command, open the dashboard.")
     parser.add_argument("--version", action="version", version=f"FairAudit {__version__}")
     parser.add_argument("--port", type=int, help="the dashboard's port (8501)")
@@ -126,7 +114,7 @@ def _pairs(flag: str, texts: Sequence[str]) -> dict[str, list[str]]:
     return pairs
 
 
-def _request(given: dict[str, Any]) -> Saved:
+def read_request(given: dict[str, Any]) -> Saved:
     """The settings file, if there is one, overridden by the flags."""
     options: dict[str, Any] = {"outcome": None, "sensitive": None}
     if "settings" in given:
@@ -150,97 +138,3 @@ def _request(given: dict[str, Any]) -> Saved:
 
     question, settings, plan = (part([field.name for field in fields(kind)]) for kind in (Question, Settings, Plan))
     return Saved(Question(**question), Settings(**settings), part(list(READING)), plan)
-
-
-@contextmanager
-def _progress() -> Iterator[None]:
-    def show(label: str, fraction: float) -> None:
-        if sys.stderr.isatty():
-            print(f"\r{f'{label}… {fraction:.0%}' if label else '':<70}\r", end="", file=sys.stderr)
-
-    try:
-        with work.listening(show):
-            yield
-    finally:
-        show("", 0)
-
-
-def _outputs(analysis: Analysis, request: Saved, given: dict[str, Any]) -> dict[str, bytes]:
-    plan, neutralise = Plan(**request.repair), "keep_formulas" not in given
-    if "without_each" in given:
-        analysis.gap_without_each()
-    repaired, comparisons = analysis.repair(plan), list(dict.fromkeys(["like-for-like", *given.get("compare", [])]))
-    sections = report_sections(analysis, plan, comparisons)
-    searches = [analysis.groups(compare) for compare in comparisons]
-    tables = {"groups.csv": groups_frame(searches), "scores.csv": scores_frame(analysis)}
-    tables |= {"repaired.csv": repaired.table, "changes.csv": repaired.changes}
-    if neutralise and len(risky := formula_cells(repaired.table)):
-        tables["neutralised.csv"] = risky
-    return {name: csv_bytes(table, neutralise=neutralise) for name, table in tables.items()} | {
-        "summary.json": summary_json(analysis, plan, searches),
-        "report.html": report_html(analysis, sections),
-        "report.xlsx": report_workbook(analysis, sections, plan),
-        "settings.json": Saved(analysis.study.question, request.settings, request.reading, request.repair)
-        .to_json()
-        .encode(),
-    }
-
-
-def _tell(analysis: Analysis, plan: Plan) -> None:
-    study = analysis.study
-    print(question_sentence(study))
-    for why, people in study.population.left_out.items():
-        print(f"Left out, {why}: {people:,}")
-    for name, why in study.excluded.items():
-        print(f"Not in the context, “{name}”: {why}.")
-    for note in assumptions(analysis):
-        print(f"Note: {note}")
-    callouts = [*headline(study, analysis.overview()), groups_headline(study, analysis.groups())]
-    for callout in [*callouts, repair_headline(analysis.repair(plan))]:
-        print(f"\n{callout.title}.", *callout.lines, sep="\n  ")
-
-
-def _run(given: dict[str, Any]) -> None:
-    file, folder, request = given["file"], given["out"], _request(given)
-    plan = Plan(**request.repair)
-    with _progress():
-        analysis = Analysis.of(read_table(file, **request.reading), request.question, request.settings)
-        outputs = _outputs(analysis, request, given)
-    if file.resolve() in [(folder / name).resolve() for name in [*outputs, "neutralised.csv"]]:
-        raise InputError(f"The results would overwrite “{file}” itself. Choose another folder with --out.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "neutralised.csv").unlink(missing_ok=True)  # an earlier run's list would be wrong now
-    except OSError as error:
-        raise InputError(f"The folder “{folder}” cannot be written to: {error.strerror}.") from error
-    for name, content in outputs.items():
-        write_bytes(folder / name, content)
-    _tell(analysis, plan)
-    if "neutralised.csv" in outputs:
-        cells = counted(len(formula_cells(analysis.repair(plan).table)), "cell")
-        print(
-            f"\nIn repaired.csv, {cells} that a spreadsheet would run as a formula got a leading apostrophe. "
-            "neutralised.csv lists them; --keep-formulas leaves them untouched."
-        )
-    print(f"\nWrote {', '.join(outputs)} to {folder}")
-
-
-def main(arguments: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")  # a console that lacks δ must not end the run
-    given = vars(_parser().parse_args(arguments))
-    if given["command"] is None:
-        from fairaudit.dashboard.server import serve  # only the dashboard needs Streamlit
-
-        serve(given["port"], not given["no_browser"])
-        return 0
-    try:
-        _run(given)
-    except InputError as error:
-        print(f"fairaudit: {error}", file=sys.stderr)
-        return 2
-    except MemoryError:
-        print("fairaudit: this machine ran out of memory. Audit fewer rows or columns at a time.", file=sys.stderr)
-        return 2
-    return 0

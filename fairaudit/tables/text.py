@@ -1,0 +1,51 @@
+"""Different spellings of one text, and words with a meaning of their own."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+import pandas as pd
+
+TOTAL = re.compile(
+    r"(grand |sub ?)?(totals?|totale|totaal|totalt|sum|summe|suma|gesamt(summe|ergebnis)?|average|mean)"
+    r"( général| general| rows?| count)?\W*[\d ,.()]*"
+)
+NO_VALUE = frozenset(
+    {"?", "-", "--", ".", "na", "n/a", "n.a.", "nan", "null", "inf", "-inf", "infinity", "-infinity"}
+    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
+)
+_SPACE = "[\\s\x00\u00a0\u202f\u2007\u2009\u200b\ufeff\u3000]+"
+
+
+def trimmed(texts: pd.Series) -> pd.Series:
+    """Texts without stray or doubled spaces, and with accents in one form."""
+    texts = texts.str.replace(_SPACE, " ", regex=True).str.strip()
+    return texts if texts.str.isascii().all() else texts.str.normalize("NFC")
+
+
+def folded(texts: pd.Series) -> pd.Series:
+    """Trimmed texts in the form in which `Yes`, `YES` and `Ｙｅｓ` are equal."""
+    return texts.str.lower() if texts.str.isascii().all() else texts.str.normalize("NFKC").str.casefold()
+
+
+def word_keys(keys: pd.Series) -> pd.Series:
+    """Folded words without a closing full stop, so that `Yes.` is `Yes`."""
+    return keys.str.replace(r"([^.])\.$", r"\1", regex=True)
+
+
+def fold(text: object) -> str:
+    return " ".join(unicodedata.normalize("NFKC", str(text)).split()).casefold()
+
+
+def unique_names(header: Iterable[object]) -> list[str]:
+    """Name every column: a blank header becomes “Column 3”, a repeated one “age (2)”."""
+    written = trimmed(pd.Series([str(cell) for cell in header], dtype="str")).tolist()
+    names: dict[str, None] = {}
+    for position, cell in enumerate(written, start=1):
+        name = stem = cell or f"Column {position}"
+        copy = 1
+        while name in names or (name != cell and name in written):
+            copy += 1
+            name = f"{stem} ({copy})"
+        names[name] = None
+    return list(names)
