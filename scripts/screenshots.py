@@ -9,7 +9,7 @@ from pathlib import Path
 from fairaudit.experiments.samples import ADULT
 
 ROOT = Path(__file__).resolve().parent.parent
-HEIGHTS = {"Question": 1250, "Overview": 900, "Groups": 1000, "People": 1450, "Repair": 1000, "Report": 800}
+HEIGHTS = {"Question": 1350, "Overview": 1150, "Groups": 1330, "People": 1600, "Repair": 1040, "Report": 1020}
 
 
 def main() -> None:

@@ -13,7 +13,7 @@ from fairaudit.analysis import Analysis
 
 Subgroup = dict[str, set[str]]
 CLASS = "class"
-SCANS = {"AIF360, default penalty": 1e-17, "AIF360, penalty 3": 3.0}
+SCANS = {"AIF360, default penalty": 1e-17, "AIF360, penalty 0.5": 0.5}
 
 
 def binned(analysis: Analysis) -> pd.DataFrame:

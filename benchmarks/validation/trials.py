@@ -116,7 +116,7 @@ def peers_power(group: str, factor: float, draw: int) -> Records:
     frame, victims = peers.binned(analysis), victims[analysis.study.positions]
     for scan, penalty in peers.SCANS.items():
         subset = peers.subset_scan(analysis, penalty)
-        inside = frame[list(subset)].isin(subset).all(axis=1).to_numpy()
+        inside = np.all([np.ones(len(frame), bool), *(frame[c].isin(labels) for c, labels in subset.items())], axis=0)
         record[scan] = len(subset), float((inside & victims).sum() / (inside | victims).sum())
     return [record]
 

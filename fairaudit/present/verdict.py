@@ -4,6 +4,7 @@ from fairaudit.errors import counted, quoted
 from fairaudit.parity.baseline import FEWEST
 from fairaudit.parity.gap import Gap, Verdict
 from fairaudit.parity.overview import Overview
+from fairaudit.parity.rates import Rate
 from fairaudit.present.blocks import Block, Callout, Text, Tiles
 from fairaudit.present.words import context_of, names, percent, points, ratio, size_in_points, who
 from fairaudit.study.prepare import Study
@@ -66,6 +67,10 @@ def _like_for_like(study: Study, overview: Overview) -> list[str]:
     return lines
 
 
+def _few(rate: Rate, frame: str) -> str:
+    return frame.format(f"only {counted(rate.favoured.total, 'person', 'people')}") if rate.too_small else ""
+
+
 def _raw(study: Study, overview: Overview) -> Callout:
     gap, population = overview.gap, study.population
     lines = [
@@ -77,13 +82,13 @@ def _raw(study: Study, overview: Overview) -> Callout:
     for column in dict.fromkeys(rate.column for rate in failing):
         rates = sorted((rate for rate in failing if rate.column == column), key=lambda rate: -rate.favoured.total)
         parts = [
-            f"“{rate.label}” ({ratio(rate.against_benchmark.ratio)}{', too few to rely on' * rate.too_small})"
+            f"“{rate.label}” ({ratio(rate.against_benchmark.ratio)}{_few(rate, ', {}')})"
             for rate in rates[:5]
             if rate.against_benchmark
         ]
         more = f" and {len(rates) - 5:,} more" if len(rates) > 5 else ""
         best = next(rate for rate in overview.rates if (rate.column, rate.label) == (column, rates[0].benchmark))
-        few = f" (only {counted(best.favoured.total, 'person', 'people')})" if best.too_small else ""
+        few = _few(best, " ({})")
         lines.append(
             f"Under four fifths of the rate of “{best.label}”{few}, the most favoured: {', '.join(parts)}{more}."
         )
