@@ -57,6 +57,7 @@ def test_a_cell_merged_downwards_holds_for_each_of_its_rows(name, write, tmp_pat
     [
         pd.DataFrame([["All", "All", "All", len(TABLE)]], columns=COUNTS.columns),
         COUNTS.groupby(["sex", "hired"], as_index=False)["n"].sum().assign(department="Total"),
+        COUNTS.groupby(["sex", "hired"], as_index=False)["n"].sum().eval("n = n + 1").assign(department="All jobs"),
         COUNTS.assign(department=COUNTS["department"] + " Total"),
     ],
 )
@@ -67,7 +68,9 @@ def test_totals_in_a_table_of_counts_are_not_people(totals):
 
 
 def test_a_category_that_is_merely_called_all_stays():
-    assert audit(COUNTS.replace("tech", "All"), count="n").left_out == {}
+    one = audit(COUNTS.replace("tech", "All"), count="n")
+    assert one.left_out == {} and any("“All” are counted as people" in note for note in one.notes)
+    assert audit(COUNTS.assign(n=10).query("department != 'care'").replace("tech", "Average"), count="n").left_out == {}
 
 
 def test_a_count_or_an_unknown_that_was_not_named_is_pointed_out():
@@ -143,13 +146,44 @@ def test_single_precision_numbers_are_what_they_print_as(dtype):
     assert Audit(table, "score", [0.7], "sex").overview().gap.rate == 0.25
 
 
+@pytest.mark.parametrize("name", ["a.dta", "a.parquet"])
+def test_single_precision_files_keep_their_numbers(name, tmp_path):
+    table = pd.DataFrame({"score": np.float32([0.5, 0.6, 0.7, 0.8] * 10), "sex": ["F"] * 20 + ["M"] * 20})
+    table["children"] = [1.0, np.nan] * 20
+    if name == "a.dta":
+        table.to_stata(tmp_path / name, write_index=False)
+    else:
+        table.assign(digest=b"\xff\x00").to_parquet(tmp_path / name)
+    one = Audit(read_table(tmp_path / name), "score", sensitive="sex", cutoff=0.7)
+    assert one.overview().gap.rate == 0.5
+    one.repair().write(tmp_path / "out.csv")
+    assert "\n0.7,F,1" + ("," if name == "a.dta" else ".0,") in (tmp_path / "out.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"), [("zip", "category"), ("Branch No", "category"), ("years at branch", "number")]
+)
+def test_numbers_under_the_name_of_a_code_are_categories(name, kind):
+    assert Columns(pd.DataFrame({name: np.arange(100) % 20}))[name].kind == kind
+
+
+def test_identifiers_are_told_from_numbers_that_merely_differ():
+    shuffled = np.random.default_rng(0).permutation(len(TABLE))
+    more = {"rank": shuffled + 1, "num_transactions": shuffled * 7, "Applicant #": shuffled * 13}
+    assert set(audit(TABLE.assign(**more)).excluded) == {"Applicant #"}
+
+
+def test_years_can_name_columns_and_a_rating_can_end_a_table():
+    years = TABLE.assign(**{str(year): TABLE["score"] + year % 7 for year in range(2010, 2025)})
+    assert list(read(years.to_csv(index=False))) == list(years)
+    assert len(read("rating,sex,hired\nGood,F,yes\nGood,M,no\nPoor,F,no\nPoor,M,yes\nAverage,F,yes\n")) == 5
+
+
 def test_columns_of_ticks_can_be_audited_once_the_blanks_are_explained():
-    ticks = TABLE.replace({"no": "", "M": ""})
+    ticks = TABLE.replace({"no": "", "M": "", "F": "x"})
     with pytest.raises(InputError, match="blank cells were left out"):
         audit(ticks)
-    with pytest.raises(InputError, match=r"name \(blank\) as a class"):
-        audit(ticks, blank_unfavourable=True)
-    one = audit(ticks, blank_unfavourable=True, reference="(blank)")
+    one = audit(ticks, blank_unfavourable=True, protected="x")
     assert results(one) == results(audit(TABLE))
     assert set(one.repair().changes["old"]) == {""}
 

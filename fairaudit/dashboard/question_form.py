@@ -128,9 +128,8 @@ class QuestionForm:
     def _classes(self, names: Sequence[str]) -> tuple[list[str], str]:
         """The categories on offer, and the largest."""
         question = Question("", tuple(names), ("",), bins=self.asked["bins"], unknown=self.asked["unknown"])
-        blank = (BLANK,) if any(self.columns[name].is_ticks for name in names) else ()
         everyone = np.arange(len(self.columns.table))
-        classes = Classes.of(read_attributes(self.columns, replace(question, reference=blank)), everyone)
+        classes = Classes.of(read_attributes(self.columns, question), everyone)
         largest = classes.with_sides(question, everyone).whole(REFERENCE)
         categories = classes.categories()
         labels = [category.label for category in categories]
@@ -166,6 +165,13 @@ class QuestionForm:
             self.asked["unknown"] = form.several("Values that mean unknown", "unknown", offered, placeholder="None")
         key = repr((names, self.asked["bins"], self.asked["unknown"]))
         categories, largest = self.own.latest("categories", key, lambda: self._classes(names))
+        older = [
+            f"{suggest.suggest_band(columns[name])} and over"
+            for name in names
+            if name not in known and columns[name].ordered
+        ]
+        if len(names) == 1 and not (form.values.get("protected") or form.values.get("reference")):
+            form.values["protected"] = [label for label in older if label in categories]
         with middle:
             hint = "Those who may have been treated worse."
             self.asked["protected"] = form.several(

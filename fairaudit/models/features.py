@@ -61,7 +61,8 @@ class Features:
                 matrix[:, position] = column
             return matrix
 
-        common = [min(_TREE_LEVELS, int(np.sum(np.bincount(codes) >= _FEWEST_FOR_TREES))) for codes in ranked]
+        fewest = np.clip(length // 20, 5, _FEWEST_FOR_TREES)
+        common = [min(_TREE_LEVELS, int(np.sum(np.bincount(codes) >= fewest))) for codes in ranked]
         tree = list(map(np.minimum, ranked, common)) + [_quantile_codes(v, 100) for v in filled]
         return Features(
             slopes=side_by_side([_standardised(values) for values in filled], np.float32),

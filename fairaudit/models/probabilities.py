@@ -12,11 +12,13 @@ from sklearn.linear_model import LogisticRegression
 from fairaudit import work
 from fairaudit.arrays import Bools, Floats, Ints, rarer, sample
 from fairaudit.models.features import Features
+from fairaudit.models.pairs import pair_effects
 
 FLOOR = 1e-4  # probabilities are kept this far from 0 and 1
 MOST_TRAINING_ROWS = 200_000
 _MOST_LINEAR_ROWS = 50_000
-_FEWEST_FOR_TREES = 400
+_MOST_ROWS_FOR_PAIRS = 10_000
+_FEWEST_FOR_TREES = 12  # rows of the rarer class
 _MAJORITY_RATIO = 6  # beyond this many per row of the rarer class, more rows of the commoner one teach little
 
 
@@ -57,7 +59,11 @@ def _logistic_scores(features: Features, target: Bools, train: Ints, test: Ints,
     model = LogisticRegression(C=1.0, solver="newton-cholesky" if narrow else "lbfgs", max_iter=200)
     model.fit(design.toarray() if narrow and len(train) < 1_000 else design, target[train])
     blocks = work.slices(len(test), 100_000)
-    return np.concatenate([model.decision_function(features.linear(test[block])) for block in blocks]) + shift
+    scores = np.concatenate([model.decision_function(features.linear(test[block])) for block in blocks]) + shift
+    if len(features.levels) <= _MOST_ROWS_FOR_PAIRS:
+        known = model.decision_function(design)
+        scores += pair_effects(features.levels[train], features.levels[test], known, target[train])
+    return scores
 
 
 def _tree_scores(features: Features, target: Bools, train: Ints, test: Ints, seed: int) -> Floats:
@@ -67,7 +73,7 @@ def _tree_scores(features: Features, target: Bools, train: Ints, test: Ints, see
         learning_rate=0.2,
         max_iter=int(np.clip(np.sqrt(rare), 20, 60)),
         max_leaf_nodes=int(np.clip(np.sqrt(rare) / 5, 4, 31)),
-        min_samples_leaf=20,
+        min_samples_leaf=int(np.clip(len(train) // 25, 4, 20)),
         l2_regularization=3.0,
         categorical_features=None,
         early_stopping=False,
@@ -103,7 +109,7 @@ def out_of_fold(features: Features, target: Bools, rows: Ints, strata: Ints | Bo
     if rare < 3 or not features.tree.shape[1]:
         return np.clip(np.full(len(rows), truth.mean()), FLOOR, 1 - FLOOR)
     folds, splits = _plan(len(rows))
-    learners = (_logistic_scores, _tree_scores)[: 1 + (len(rows) >= _FEWEST_FOR_TREES and rare >= 40)]
+    learners = (_logistic_scores, _tree_scores)[: 1 + (rare >= _FEWEST_FOR_TREES)]
     tasks = []
     for split in range(splits):
         fold = _folds(strata[rows], folds, seed + split)

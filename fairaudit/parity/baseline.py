@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from fairaudit.arrays import Bools, Floats, Ints
+from fairaudit.models.balance import balanced
 from fairaudit.models.features import Features
 from fairaudit.models.probabilities import out_of_fold
 from fairaudit.models.separation import separates
@@ -68,6 +69,9 @@ class Baseline:
             inside = study.members(category)
             rows = np.flatnonzero(inside | ~study.protected | against_all)
             e = out_of_fold(self.features, inside, rows, study.cell, self.seed, "Learning who is comparable with whom")
+            e = balanced(
+                e, inside[rows], [variable.codes[rows] for variable in study.context if variable.numbers is None]
+            )
             self._contrasts[key] = Contrast(category, rows, inside[rows], e)
         return self._contrasts[key]
 

@@ -70,6 +70,8 @@ def relabel(columns: Columns, study: Study, selection: Selection, badness: Float
             f"The numbers in “{study.question.outcome}” are untouched; the new column “{name}” has the decision, "
             "and is blank in rows that had none or were filtered out."
         )
+    if len(rows) and "rows of totals" in study.population.left_out:
+        notes.append("The rows of totals were not updated.")
     details = {"column": question.outcome, "old": table.iloc[rows, position].array, "new": new}
     details[plan.score] = WORSE[plan.score] * badness[selection.people[first]]
     targets = rows

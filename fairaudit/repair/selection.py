@@ -65,16 +65,42 @@ class _Closer:
                 "were drawn at random (with a fixed seed) to be relabelled."
             )
 
-    def close(self, contrast: Contrast, in_context: Bools, allowed: Bools) -> None:
-        """Take just enough people to bring the category's gap within the context to zero."""
+    def needed(self, contrast: Contrast, in_context: Bools, allowed: Bools) -> tuple[Ints, int, bool]:
+        """Who is in line, how many of them close the category's gap in the context, and whether there are enough."""
         study = self.baseline.study
         lean, comparable = _leans(study, contrast)
         line = self.waiting[(comparable & in_context & allowed & ~self.chosen)[self.waiting]]
         shortfall = (lean * in_context) @ ((study.y | self.chosen) - self.baseline.p)
         path = np.cumsum(np.r_[shortfall, lean[line]])
-        self.take(line, int(np.abs(path).argmin()))
-        if path[-1] < -0.5:
-            self.notes.append("Even relabelling everyone who was eligible does not quite close the gap.")
+        return line, int(np.abs(path).argmin()), bool(path[-1] >= -0.5)
+
+    def close(self, contrast: Contrast, in_context: Bools, *choices: Bools) -> None:
+        """Take just enough people, from each of `choices` in turn."""
+        for allowed in choices:
+            line, count, enough = self.needed(contrast, in_context, allowed)
+            self.take(line, count)
+            if enough:
+                return
+        self.notes.append("Even relabelling everyone who was eligible does not quite close the gap.")
+
+
+def _close_overall(closer: _Closer) -> None:
+    """A category is drawn on only until its own gap is closed, as long as the others can make up the rest."""
+    baseline, study = closer.baseline, closer.baseline.study
+    everyone, spared = np.ones(len(study), bool), []
+    owed, unspared = everyone.copy(), everyone.copy()
+    for category in testable_categories(study, only_protected=True)[0]:
+        contrast = baseline.contrast(category)
+        line, count, _ = closer.needed(contrast, everyone, everyone)
+        if contrast is not baseline.pooled:
+            owed[line[count:]] = False
+        if like_for_like(baseline, contrast).estimate > 0:
+            spared.append(category.label)
+            unspared &= ~study.members(category)
+    closer.notes.append("Relabelled just enough to bring the like-for-like gap to zero.")
+    if spared:
+        closer.notes.append(f"Spared {quoted(spared)}, which fares better than the reference.")
+    closer.close(baseline.pooled, everyone, owed & unspared, unspared)
 
 
 def _just_enough(closer: _Closer, groups: Callable[[], Sequence[Group]], groups_only: bool) -> None:
@@ -82,12 +108,13 @@ def _just_enough(closer: _Closer, groups: Callable[[], Sequence[Group]], groups_
     study, verdict = baseline.study, like_for_like(baseline, baseline.pooled).verdict
     everyone = np.ones(len(study), bool)
     if verdict == Verdict.PROTECTED_WORSE and not groups_only:
-        categories = testable_categories(study, only_protected=True)[0]
-        spared = [c for c in categories if like_for_like(baseline, baseline.contrast(c)).estimate > 0]
-        closer.notes.append("Relabelled just enough to bring the like-for-like gap to zero.")
-        if spared:
-            closer.notes.append(f"Spared {quoted(c.label for c in spared)}, which fares better than the reference.")
-        closer.close(baseline.pooled, everyone, ~np.any([~everyone, *map(study.members, spared)], axis=0))
+        _close_overall(closer)
+        outside = np.setdiff1d(np.flatnonzero(closer.chosen), np.concatenate([[-1], *(g.people for g in groups())]))
+        if len(outside) and groups():
+            closer.notes.append(
+                f"Outside the flagged groups: {len(outside):,} of these people. "
+                "If the harm lies in those groups alone, relabel only inside them."
+            )
     elif flagged := groups():
         why = "As asked," if groups_only else "No overall gap against the protected class is established, so"
         closer.notes.append(f"{why} only the gaps of {counted(len(flagged), 'flagged group')} were closed.")

@@ -57,7 +57,7 @@ def read_attributes(columns: Columns, question: Question) -> list[Attribute]:
         if name in question.bins:
             band, labels = bands(column, column.numbers, given_edges(column, question.bins[name]), name_single=False)
             codes = np.r_[band, np.full(len(column.words) + 1, -1)][column.codes]
-        elif column.is_ticks and any(BLANK in text for text in (*question.protected, *question.reference)):
+        elif column.is_tick_box:
             codes, labels = np.where(column.codes < 0, 1, 0), [column.label(0), BLANK]
         elif len(column.numbers) > _MOST_CODES and not (question.protected or question.reference):
             raise InputError(
@@ -100,8 +100,7 @@ class Classes:
         names = [attribute.column.name for attribute in attributes]
         _check_count(len(values), names)
         if len(values) < 2:
-            ticks = any(attribute.column.is_ticks for attribute in attributes)
-            hint = f" Blank cells count as unknown, unless you name {BLANK} as a class." if ticks else ""
+            hint = " Blank cells count as unknown." if (codes[decided] < 0).any() else ""
             raise InputError(
                 f"Among the rows with an outcome, {quoted(names)} has {'only one' if len(values) else 'no'} category, "
                 "so there is nobody to compare. Choose another sensitive column or cut-off, or widen the filter." + hint

@@ -9,7 +9,7 @@ from fairaudit.study.question import DIRECTIONS, Question
 from fairaudit.tables.column import BLANK, Column
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dates import date_text
-from fairaudit.tables.text import NO_VALUE, TOTAL, fold
+from fairaudit.tables.text import NO_VALUE, fold
 
 
 def years(column: Column) -> Ints:
@@ -51,19 +51,6 @@ def people_per_row(columns: Columns, question: Question, row_numbers: Ints) -> I
     if not 0 < counts.sum() <= MAX_ROWS:
         raise InputError(f"“{column.name}” adds up to {counts.sum():,.0f} people; it must be from 1 to {MAX_ROWS:,}.")
     return counts.astype(np.int64)
-
-
-def rows_of_totals(columns: Columns, counts: Ints) -> Bools:
-    """In a table of counts, the rows called “Total”, “North total” or “All” that hold as many people as their parts."""
-    totals = np.zeros(len(counts), bool)
-    for column in map(columns.__getitem__, columns.names):
-        words = {fold(word): code for code, word in enumerate(column.words, start=len(column.numbers))}
-        wholes = [code for word, code in words.items() if word == "all" or TOTAL.fullmatch(word)]
-        parts = [code for word, code in words.items() if word.endswith(" total") and column.find(word[:-6]) is not None]
-        whole, part = np.isin(column.codes, wholes), np.isin(column.codes, parts)
-        rest = counts[(column.codes >= 0) & ~whole & ~part].sum()
-        totals |= part | (whole & (0 < rest <= counts[whole].sum()) & (counts[whole].sum() % max(rest, 1) == 0))
-    return totals
 
 
 def read_outcome(column: Column, question: Question, people: Ints) -> tuple[Bools, dict[str, Bools], float | None]:

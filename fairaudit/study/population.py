@@ -14,11 +14,12 @@ from fairaudit.study.outcome import (
     people_per_row,
     read_outcome,
     read_truth,
-    rows_of_totals,
 )
 from fairaudit.study.question import Question
 from fairaudit.study.screen import unfit_columns
 from fairaudit.study.suggest import suggest_count, suggest_unknown
+from fairaudit.study.totals import rows_of_totals
+from fairaudit.tables.column import BLANK
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.format import row_numbers
 
@@ -125,6 +126,8 @@ def _hints(columns: Columns, question: Question) -> list[str]:
     if question.count is None and (count := suggest_count(columns)) and count not in roles(question):
         hints.append(f"Each row is taken as one person. If “{count}” counts people, make it the count column.")
     for column in map(columns.__getitem__, question.sensitive):
+        if column.is_tick_box:
+            hints.append(f"In “{column.name}”, a blank is read as not ticked, and is the category {BLANK}.")
         named = set(map(column.find, question.unknown))
         if unstated := [label for label in suggest_unknown(column) if column.find(label) not in named]:
             hints.append(f"In “{column.name}”, {quoted(unstated)} is taken as a category, not as unknown.")
@@ -135,7 +138,10 @@ def _check_both_outcomes(favourable: Bools, question: Question, blanks: bool = F
     if favourable.all() or not favourable.any():
         remedy = "Choose other favourable values" if question.cutoff is None else "Move the cut-off"
         if blanks and favourable.all():
-            remedy = "Its blank cells were left out: if they are refusals, say so (--blank-unfavourable)"
+            remedy = (
+                "Its blank cells were left out: if they are refusals, tick “A blank means unfavourable” "
+                "(--blank-unfavourable)"
+            )
         raise InputError(
             f"Every compared row has {'a favourable' if favourable.any() else 'an unfavourable'} outcome in "
             f"“{question.outcome}”, so there is no difference to audit. {remedy}, or choose another outcome."
@@ -157,7 +163,7 @@ def sort_people(columns: Columns, question: Question) -> Population:
     numbers = row_numbers(columns.table)
     columns, positions = narrowed(columns, question)
     counts = people_per_row(columns, question, numbers[positions])
-    totals = np.zeros(len(counts), bool) if question.count is None else rows_of_totals(columns, counts)
+    totals, doubts = (np.zeros(len(counts), bool), []) if question.count is None else rows_of_totals(columns, counts)
     people = np.repeat(np.arange(len(positions)), counts * ~totals)
     outcome = columns.usable(question.outcome)
     favourable, undecided, cutoff = read_outcome(outcome, question, people)
@@ -184,7 +190,7 @@ def sort_people(columns: Columns, question: Question) -> Population:
     notes = outcome_notes(outcome, question, compared[~favourable[compared]]) + _repeated_ids(columns, question)
     if absent := [v for v in question.unknown if all(a.column.find(v) is None for a in classes.attributes)]:
         notes.append(f"{quoted(absent)} was to be read as unknown, but no sensitive column holds it.")
-    notes += _hints(columns, question)
+    notes += doubts + _hints(columns, question)
     notes += [note for name in (question.outcome, *question.sensitive) for note in columns[name].notes]
     return Population(
         question=question,

@@ -10,31 +10,14 @@ from fairaudit.arrays import Bools, Ints, joint_rank, sample
 from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut, accuracy_of_values
 from fairaudit.tables.column import Column
 from fairaudit.tables.columns import Columns
-from fairaudit.tables.text import fold
+from fairaudit.tables.text import fold, name_words
 
-_ID_WORDS = {
-    "id",
-    "uuid",
-    "guid",
-    "key",
-    "ref",
-    "no",
-    "nr",
-    "num",
-    "number",
-    "index",
-    "row",
-    "rownames",
-    "unnamed",
-    "ssn",
-}
-_WEIGHT = re.compile(r"wgt|(sampl\w*|survey|fairness) ?weight|pweight")
+_ID_WORDS = {"id", "uuid", "guid", "key", "ref", "no", "nr", "num", "number", "index", "row", "rownames", "ssn"}
+_ID_WORDS |= {"applicant", "application", "employee", "empid", "customer", "account", "phone"}
+_RANKS = {"rank", "ranking", "position", "score"}
+_WEIGHT = re.compile(r"fnlwgt|^wgt$|(sampl\w*|survey|fairness) ?(weight|wgt)|pweight")
 _TRAITS = {"sex", "gender", "race", "ethnicity", "ethnic", "religion", "age", "disability", "disabled", "marital"}
 _TRAITS |= {"nationality", "native", "citizenship", "pregnant", "pregnancy", "veteran", "orientation", "caste", "birth"}
-
-
-def name_words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
 
 
 def is_protected_trait(name: str) -> bool:
@@ -58,8 +41,8 @@ def is_identifier(column: Column, rows: Ints) -> bool:
     if column.kind == "number":
         whole = bool(np.all(column.numbers % 1 == 0))
         serial = len(rows) >= 30 and distinct == len(rows) and np.ptp(column.numbers) < 1.1 * len(column.codes)
-        named = not _ID_WORDS.isdisjoint(words) and distinct >= 0.95 * filled
-        return bool(whole and (serial or named))
+        named = (words[-1] in _ID_WORDS or words[0] == "unnamed" or "#" in column.name) and distinct >= 0.95 * filled
+        return bool(whole and (named or (serial and _RANKS.isdisjoint(words))))
     return column.kind != "date" and bool(distinct > max(filled / 2, min(20, len(rows) - 1)))
 
 

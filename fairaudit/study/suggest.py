@@ -1,16 +1,14 @@
 """First guesses at a question, for the user to confirm."""
 
-from fairaudit.study.screen import name_words
 from fairaudit.tables.column import Column
 from fairaudit.tables.columns import Columns
-from fairaudit.tables.text import NO_VALUE, fold
+from fairaudit.tables.text import NO_VALUE, YES, fold, name_words
 
 _OUTCOMES = "outcome decision hired approved admitted admit accepted selected promoted granted result status label"
 _OUTCOMES += " target callback call offer income class"
 _SENSITIVE = "race ethnicity ethnic sex gender religion disability nationality age"
 _GOOD = {"hire", "hired", "approved", "admit", "admitted", "accepted", "selected", "promoted", "granted", "offer"}
 _GOOD |= {"offered", "pass", "passed", "shortlisted", "call", "callback", "good", ">50k"}
-_YES = {"yes", "y", "true", "1", "x"}
 _UNDECIDED = NO_VALUE | {"pending", "withdrawn", "incomplete", "cancelled", "canceled", "in progress", "unknown"}
 _UNSTATED = NO_VALUE | {"unknown", "not stated", "not disclosed", "undisclosed", "prefer not to say", "not specified"}
 
@@ -29,7 +27,7 @@ def suggest_favourable(column: Column) -> list[str]:
     """Nothing where a guess could well be the wrong way round."""
     words = set(name_words(column.name))
     yes_is_good = words & _GOOD and not words & {"no", "non", "not"} and (not column.ordered or 0 in column.numbers)
-    return [label for label in column.commonest(20) if fold(label) in (_GOOD | _YES if yes_is_good else _GOOD)]
+    return [label for label in column.commonest(20) if fold(label) in (_GOOD | YES if yes_is_good else _GOOD)]
 
 
 def suggest_left_out(column: Column) -> list[str]:

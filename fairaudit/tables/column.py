@@ -10,7 +10,7 @@ from fairaudit.arrays import Bools, Floats, Ints
 from fairaudit.errors import InputError, quoted
 from fairaudit.tables.dates import date_text, read_dates
 from fairaudit.tables.numbers import number_text, read_numbers
-from fairaudit.tables.text import fold, folded, word_keys
+from fairaudit.tables.text import YES, fold, folded, word_keys
 
 KINDS = ("number", "date", "category", "exact text")
 BLANK = "(blank)"
@@ -39,9 +39,9 @@ class Column:
         return self.kind in ("number", "date")
 
     @property
-    def is_ticks(self) -> bool:
-        """Whether it has one value and blanks, as a column of tick boxes does."""
-        return self.levels == 1 and bool((self.codes < 0).any())
+    def is_tick_box(self) -> bool:
+        """Whether it holds only blanks and one mark such as “x” or “yes”."""
+        return self.levels == 1 and fold(self.label(0)) in YES and bool((self.codes < 0).any())
 
     def counts(self) -> Ints:
         return np.bincount(self.codes[self.codes >= 0], minlength=self.levels)

@@ -12,10 +12,12 @@ from fairaudit.errors import InputError, counted, quoted
 from fairaudit.tables.column import Column
 from fairaudit.tables.dates import read_dates
 from fairaudit.tables.format import Format
-from fairaudit.tables.numbers import currencies, number_text, read_numbers
-from fairaudit.tables.text import NO_VALUE, fold, folded, trimmed, unique_names, word_keys
+from fairaudit.tables.numbers import currencies, number_text, read_numbers, widened
+from fairaudit.tables.text import NO_VALUE, fold, folded, name_words, trimmed, unique_names, word_keys
 
 _CODE = r"0[0-9]{2,}|[0-9]{16,}"  # 00501, or an account number too long for a float
+_CODE_WORDS = {"zip", "zipcode", "postcode", "plz", "fips", "code", "id"}
+_PLACES = {"branch", "store", "office", "site", "dept", "department", "county", "district", "region", "tract", "school"}
 
 
 @dataclass(frozen=True)
@@ -80,14 +82,28 @@ def _interpret(
     return dates if kind == "date" or _mostly(dates.values, keys, counts) else _Reading("category", none)
 
 
+def _holds_codes(column: Column) -> bool:
+    """Whether many whole numbers repeat under a name such as “zip” or “branch no”."""
+    words = [word for word in name_words(column.name) if word not in ("no", "nr", "num", "number")] or [""]
+    named = words[-1] in _CODE_WORDS or (len(words) == 1 and words[0] in _PLACES)
+    return named and 6 < len(column.numbers) <= len(column.codes) / 2 and not np.any(column.numbers % 1)
+
+
 def read_column(name: str, cells: pd.Series, kind: str | None, source: Format) -> Column:
     """Interpret a column of any dtype. `kind` overrides the guess."""
+    column = _read_as(name, cells, kind, source)
+    if kind is None and column.kind == "number" and _holds_codes(column):
+        note = f"“{name}” is read as codes, not as amounts. If that is wrong, make its kind “number”."
+        return replace(codes := _read_as(name, cells, "category", source), notes=(note, *codes.notes))
+    return column
+
+
+def _read_as(name: str, cells: pd.Series, kind: str | None, source: Format) -> Column:
     no_words = pd.Index([], dtype="str")
+    cells = widened(cells)
     if cells.dtype.kind in "iuf" and kind in (None, "number") and not (cells.abs() > 2**53).any():
         values = cells.to_numpy(float, na_value=np.nan)
         codes, numbers = pd.factorize(np.where(np.isfinite(values), values + 0.0, np.nan), sort=True)
-        if cells.dtype.kind == "f" and getattr(cells.dtype, "itemsize", 8) < 8:  # 0.7, not 0.699999988
-            numbers = numbers.astype(np.float32).astype(str).astype(float)
         return Column(name, "number" if len(numbers) else "empty", codes.astype(np.int32), numbers, no_words)
     if cells.dtype.kind == "f":
         cells = cells.map(number_text, na_action="ignore")

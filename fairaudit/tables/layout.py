@@ -10,9 +10,14 @@ from fairaudit.arrays import Bools, Ints
 from fairaudit.errors import InputError, counted, quoted
 from fairaudit.tables.format import Format
 from fairaudit.tables.numbers import read_numbers
-from fairaudit.tables.text import TOTAL, fold, folded, trimmed, unique_names
+from fairaudit.tables.text import fold, folded, trimmed, unique_names
 
 _HEAD = 200
+_TOTAL = re.compile(
+    r"(grand |sub ?)?(totals?|totale|totaal|totalt|sum|summe|suma|gesamt(summe|ergebnis)?|average|mean)"
+    r"( général| general| rows?| count)?\W*[\d ,.()]*"
+)
+_YEAR = re.compile(r"(19|20)[0-9]{2}")
 _NUMERIC = re.compile(r"\W{0,3}\d[\d\s.,/:%'€$£)+e-]*")
 
 
@@ -31,7 +36,8 @@ def _likeness(row: list[str], below: list[list[str]]) -> float | None:
         if not cell or not values:
             continue
         if sum(bool(_NUMERIC.fullmatch(value)) for value in values) > len(values) / 2:
-            votes.append(bool(_NUMERIC.fullmatch(cell)))
+            names_a_year = _YEAR.fullmatch(cell) and not any(len(value) == len(cell) for value in values)
+            votes.append(bool(_NUMERIC.fullmatch(cell)) and not names_a_year)
         elif cell in values or len(set(values)) <= len(values) / 2:
             votes.append(cell in values)
     return sum(votes) / len(votes) if votes else None
@@ -65,7 +71,9 @@ def _count_footer(grid: pd.DataFrame, body: Ints) -> int:
     for position in body[:-11:-1][: len(body) - 1]:
         cells = [(place, cell) for place, cell in enumerate(grid.iloc[position]) if cell.strip()]
         place, first = cells[0]
-        labelled = [(place, cell) for place, cell in cells[:2] if TOTAL.fullmatch(fold(cell))]
+        labelled = [(place, cell) for place, cell in cells[:2] if _TOTAL.fullmatch(fold(cell))]
+        if len(cells) == grid.shape[1]:  # in a full row, “Average” may well be a rating
+            labelled = [(place, cell) for place, cell in labelled if fold(cell) not in ("average", "mean")]
         total = any((grid[place] == cell).sum() == 1 for place, cell in labelled)
         footnote = len(cells) == 1 and grid.shape[1] > 2 and (grid[place] == first).sum() <= 2
         if not (total or (footnote and not _NUMERIC.fullmatch(first))):

@@ -65,6 +65,14 @@ def read_numbers(texts: pd.Series) -> Readings:
     return Readings(_parse(texts, _WITH_POINT, ","), _parse(texts, _WITH_COMMA, "."))
 
 
+def widened(cells: pd.Series) -> pd.Series:
+    """Single-precision numbers as what they print as: 0.7, not 0.699999988. Other columns stay as they are."""
+    if cells.dtype.kind != "f" or getattr(cells.dtype, "itemsize", 8) >= 8:
+        return cells
+    codes, distinct = pd.factorize(cells.to_numpy(np.float32, na_value=np.nan), use_na_sentinel=False)
+    return pd.Series(distinct.astype(str).astype(float)[codes], cells.index)
+
+
 def currencies(texts: pd.Series) -> list[str]:
     return [sign for sign in "$€£¥₹" if texts.str.contains(sign, regex=False).any()]
 

@@ -6,10 +6,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-TOTAL = re.compile(
-    r"(grand |sub ?)?(totals?|totale|totaal|totalt|sum|summe|suma|gesamt(summe|ergebnis)?|average|mean)"
-    r"( général| general| rows?| count)?\W*[\d ,.()]*"
-)
+YES = frozenset({"yes", "y", "true", "1", "x", "✓", "✔"})
 NO_VALUE = frozenset(
     {"?", "-", "--", ".", "na", "n/a", "n.a.", "nan", "null", "inf", "-inf", "infinity", "-infinity"}
     | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
@@ -35,6 +32,10 @@ def word_keys(keys: pd.Series) -> pd.Series:
 
 def fold(text: object) -> str:
     return " ".join(unicodedata.normalize("NFKC", str(text)).split()).casefold()
+
+
+def name_words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
 
 
 def unique_names(header: Iterable[object]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import io
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -9,7 +10,14 @@ import pyreadstat
 
 from fairaudit.limits import check_size
 from fairaudit.tables.format import Format
-from fairaudit.tables.numbers import number_text
+from fairaudit.tables.numbers import number_text, widened
+
+
+def _plain(value: object) -> object:
+    """Bytes and lists as text."""
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return str(value.tolist()) if isinstance(value, np.ndarray) else value
 
 
 def read_parquet(raw: bytes, source: Format) -> pd.DataFrame:
@@ -27,6 +35,8 @@ def read_parquet(raw: bytes, source: Format) -> pd.DataFrame:
         types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_integer(kind) else None
     )
     table.attrs.clear()
+    for position, (_, cells) in enumerate(table.items()):
+        table.isetitem(position, cells.map(_plain, na_action="ignore") if cells.dtype == object else widened(cells))
     return table.reset_index(drop=not any(table.index.names))
 
 
@@ -38,6 +48,11 @@ def read_labelled(raw: bytes, source: Format, kind: str, encoding: str | None) -
     rows = max(about.number_rows or 0, 0)
     check_size(rows=rows, columns=len(about.column_names), size=rows * sum(about.variable_storage_width.values()))
     table = pd.DataFrame(read(io.BytesIO(raw), encoding=encoding)[0])
+    for name in table.select_dtypes(float):  # every number arrives as a double
+        single = about.readstat_variable_types[name] == "float"
+        numbers = widened(table[name].astype(np.float32)) if single else table[name]
+        whole = (numbers.isna() | ((numbers % 1 == 0) & (numbers.abs() < 2**53))).all()
+        table[name] = numbers.astype("Int64") if whole else numbers
     for name, labels in about.variable_value_labels.items():
         codes = table[name].dropna().unique()
         unlabelled = {code: code if isinstance(code, str) else number_text(code) for code in codes}

@@ -30,10 +30,14 @@ class Sheet(NamedTuple):
     merged: Callable[[], Merged]
 
 
+def _padded(number: int, shown_as: str) -> int | str:
+    """7 as 007, if the sheet shows it so."""
+    return str(number).zfill(len(shown_as)) if re.fullmatch("00+", shown_as) else number
+
+
 def _xlsx_sheet(sheet: Any) -> Sheet:
     def value(cell: Any) -> Any:
-        padded = type(cell.value) is int and re.fullmatch("00+", cell.number_format)  # 7 shown as 007
-        return str(cell.value).zfill(len(cell.number_format)) if padded else cell.value
+        return _padded(cell.value, cell.number_format) if type(cell.value) is int else cell.value
 
     def merged() -> Merged:
         with sheet._get_source() as xml:  # openpyxl lists merged cells only if it holds the whole sheet in memory
@@ -44,10 +48,14 @@ def _xlsx_sheet(sheet: Any) -> Sheet:
     return Sheet(lambda: (map(value, row) for row in sheet.iter_rows()), merged)
 
 
-def _xls_sheet(sheet: Any) -> Sheet:
+def _xls_sheet(book: Any, sheet: Any) -> Sheet:
     def value(cell: Any) -> Any:
         if cell.ctype == xlrd.XL_CELL_DATE:
-            return xlrd.xldate_as_datetime(cell.value, sheet.book.datemode)
+            moment = xlrd.xldate_as_datetime(cell.value, book.datemode)
+            return moment.time() if cell.value < 1 else moment
+        if cell.ctype == xlrd.XL_CELL_NUMBER and cell.value.is_integer():
+            style = book.format_map.get(book.xf_list[cell.xf_index].format_key)
+            return _padded(int(cell.value), style.format_str if style else "")
         if cell.ctype == xlrd.XL_CELL_ERROR:
             return xlrd.error_text_from_code[cell.value]
         return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
@@ -61,14 +69,14 @@ def _sheets(raw: bytes) -> dict[str, Sheet]:
         book = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=True)
         return {sheet.title: _xlsx_sheet(sheet) for sheet in book.worksheets}
     book = xlrd.open_workbook(file_contents=raw, logfile=io.StringIO(), formatting_info=True)
-    return {sheet.name: _xls_sheet(sheet) for sheet in book.sheets()}
+    return {sheet.name: _xls_sheet(book, sheet) for sheet in book.sheets()}
 
 
 def _fill_merged(grid: pd.DataFrame, merged: Merged, source: Format) -> None:
-    """A cell that is merged downwards holds for each of its rows. One merged across is a title."""
+    """A cell that is merged downwards holds for each of its rows. Across, it stays in its first column."""
     origins: dict[int, Ints] = defaultdict(lambda: np.arange(len(grid)))
-    for left, top, right, bottom in merged:
-        if left == right <= grid.shape[1] and top < min(bottom, len(grid)):
+    for left, top, _, bottom in merged:
+        if left <= grid.shape[1] and top < min(bottom, len(grid)):
             origins[left - 1][top:bottom] = top - 1
     for position, rows in origins.items():
         grid[position] = grid[position].array.take(rows)

@@ -1,0 +1,34 @@
+"""In a table of counts, the rows that add up other rows."""
+
+import re
+
+import numpy as np
+
+from fairaudit.arrays import Bools, Ints
+from fairaudit.errors import quoted
+from fairaudit.tables.columns import Columns
+from fairaudit.tables.text import fold
+
+_SUMMING = re.compile(r"\b((sub ?|grand )?tota+l[est]?|sum(me)?|gesamt|overall|all)\b")
+
+
+def rows_of_totals(columns: Columns, counts: Ints) -> tuple[Bools, list[str]]:
+    """The rows that are totals, and a note on those that are named like totals and do not add up.
+
+    “North total” is a total if there is a “North”. “Total” or “All branches” is one if it holds, to within 2%, as many
+    people as the rest of its column, or a multiple of that.
+    """
+    totals, doubtful = np.zeros(len(counts), bool), {}
+    for column in map(columns.__getitem__, columns.names):
+        wholes, parts = [], []
+        for code, word in enumerate(map(fold, column.words), start=len(column.numbers)):
+            if _SUMMING.search(word):
+                rest = _SUMMING.sub("", word).strip()
+                (parts if "total" in word and rest and column.find(rest) is not None else wholes).append(code)
+        whole, part = np.isin(column.codes, wholes), np.isin(column.codes, parts)
+        times = counts[whole].sum() / max(counts[(column.codes >= 0) & ~whole & ~part].sum(), 1)
+        totals |= part | (whole & (1 <= round(times) <= 8 and abs(times - round(times)) <= 0.02))
+        doubtful |= {(column.name, column.label(code)): column.codes == code for code in wholes}
+    labels = dict.fromkeys(label for (_, label), rows in doubtful.items() if (rows & ~totals).any())
+    note = f"Rows with {quoted(labels)} are counted as people. If they are totals, filter them out."
+    return totals, [note] if labels else []
