@@ -18,9 +18,11 @@ def rows_of_totals(columns: Columns, counts: Ints) -> tuple[Bools, list[str]]:
     “North total” is a total if there is a “North”. “Total” or “All branches” is one if it holds, to within 2%, as many
     people as the rest of its column, or a multiple of that.
     """
-    totals, doubtful = np.zeros(len(counts), bool), {}
+    totals = np.zeros(len(counts), bool)
+    doubtful: dict[tuple[str, str], Bools] = {}
     for column in map(columns.__getitem__, columns.names):
-        wholes, parts = [], []
+        wholes: list[int] = []
+        parts: list[int] = []
         for code, word in enumerate(map(fold, column.words), start=len(column.numbers)):
             if _SUMMING.search(word):
                 rest = _SUMMING.sub("", word).strip()
