@@ -31,7 +31,7 @@ def chromium():
 
 
 @contextmanager
-def dashboard(command=(sys.executable, "-m", "fairaudit"), folder=ROOT, log=subprocess.DEVNULL):
+def dashboard(command=(sys.executable, "-m", "fairaudit"), folder=ROOT, log=None):
     """A running server: its address and its process."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))

@@ -49,15 +49,17 @@ def test_a_released_workspace_holds_nothing():
 
 # The dashboard with a short grace, and a thread that keeps writing down how many tables are alive in it.
 WATCHED = """
-import gc, pathlib, threading, time
+import pathlib, threading, time, weakref
 from fairaudit import cli
 from fairaudit.dashboard import workspace
 from fairaudit.tables.columns import Columns
 
+alive, make = weakref.WeakSet(), Columns.__init__
+Columns.__init__ = lambda self, *arguments: alive.add(self) or make(self, *arguments)
+
 def watch():
     while True:
-        alive = sum(type(thing) is Columns for thing in gc.get_objects())
-        pathlib.Path("alive").write_text(str(alive))
+        pathlib.Path("alive").write_text(str(len(alive)))
         time.sleep(0.5)
 
 workspace.GRACE_SECONDS = 1
