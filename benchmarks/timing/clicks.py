@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
+from subprocess import DEVNULL
 
 from fairaudit.study.question import Question, Settings
 from fairaudit.study.saved import Saved
@@ -24,7 +25,7 @@ document.addEventListener("click", () => { window.clicked = Date.now() }, true)"
 
 def click_seconds(path: Path, question: Question) -> dict[str, float]:
     """The median of three clicks, each from the click until the page is complete."""
-    with chromium() as browser, dashboard() as (address, _), tempfile.TemporaryDirectory() as folder:
+    with chromium() as browser, dashboard(log=DEVNULL) as (address, _), tempfile.TemporaryDirectory() as folder:
         (saved := Path(folder) / "question.json").write_text(Saved(question, Settings(), {}, {}).to_json())
         visitor = Visitor(browser, address)
         visitor.upload(path, then=f"{path.name}: ")
