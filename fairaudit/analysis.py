@@ -136,7 +136,8 @@ class Analysis:
         again, study, seed = self.again(repaired), self.study, self.settings.seed
         kept = [variable for variable in study.context if variable.name in (repaired.question.context or ())]
         outcomes = study.y if repaired.outcomes is None else repaired.outcomes
-        before, after = (roc_auc_score(one.baseline.pooled.inside, one.baseline.pooled.e) for one in (self, again))
+        contrasts = self.baseline.pooled, again.baseline.pooled
+        before, after = (roc_auc_score(one.inside, one.e, sample_weight=one.design.weights) for one in contrasts)
         untouched = self.once("accuracy", (), lambda: Trial.at_random(study, study.context, seed).accuracy(study.y))
         return Review(
             before=self.overview(),

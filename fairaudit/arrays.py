@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+Outcomes = Bools | Floats  # the mean outcome of each entry's people
+Rows = Ints | Bools | slice  # some rows of an array
+Split = tuple[Ints, Ints]  # the rows to train on, and those to test on
 
 
 def joint_rank(columns: Iterable[Any], length: int) -> Ints:
@@ -32,14 +35,33 @@ def one_row_each(ranks: Ints) -> Ints:
     return rows
 
 
-def rarer(mask: Bools) -> int:
-    """How many rows there are of the rarer kind."""
-    true = int(np.count_nonzero(mask))
-    return min(true, len(mask) - true)
+def exact_type(weights: Floats | Ints) -> type:
+    """The smallest type of float in which sums of these weights lose nothing."""
+    return np.float32 if weights.sum() < 2**24 and not np.any(weights % 1) else np.float64
 
 
-def sample(rows: Ints, most: int, seed: int) -> Ints:
-    """At most `most` of `rows`, drawn at random and kept in order."""
-    if len(rows) <= most:
-        return rows
-    return np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
+def rarer(mask: Bools, weights: Floats | Ints | None = None) -> int:
+    """How many rows there are of the rarer kind, or how much they weigh."""
+    return round(np.bincount(mask, weights, minlength=2).min())
+
+
+def sample(length: int, most: int, seed: int) -> Ints:
+    """At most `most` of the numbers below `length`, drawn at random and kept in order."""
+    if length <= most:
+        return np.arange(length)
+    return np.sort(np.random.default_rng(seed).choice(length, most, replace=False))
+
+
+def weighted_sample(weights: Floats, most: int, seed: int) -> tuple[Ints, Floats]:
+    """At most `most` rows, and the weights with which they stand for all. A heavy row is the likelier to be kept."""
+    if len(weights) <= most or np.ptp(weights) == 0:
+        return (rows := sample(len(weights), most, seed)), weights[rows]
+    drawn = np.random.default_rng(seed).multinomial(most, weights / weights.sum())
+    return np.flatnonzero(drawn), drawn[drawn > 0].astype(float)
+
+
+def median(values: Floats, counts: Ints) -> float:
+    """The median of `values`, each repeated as often as its count."""
+    order = np.argsort(values)
+    ends = np.cumsum(counts[order])
+    return float(values[order[np.searchsorted(ends, [(ends[-1] - 1) // 2, ends[-1] // 2], side="right")]].mean())

@@ -4,6 +4,7 @@ from fairaudit.errors import InputError
 
 MAX_BYTES = 2**30
 MAX_ROWS = 5_000_000
+MAX_PEOPLE = 500_000_000  # in a table of counts
 MAX_COLUMNS = 2_000
 MAX_CONTEXT = 50
 

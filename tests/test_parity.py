@@ -11,6 +11,7 @@ from fairaudit import Audit
 from fairaudit.parity.gap import estimate_gap
 from fairaudit.parity.rates import Share, contrasted
 from fairaudit.present.verdict import headline
+from fairaudit.study.design import Design
 
 
 def headline_text(one):
@@ -64,7 +65,9 @@ def test_the_gap_and_its_error_equal_a_robust_regression_of_residuals():
     inside = rng.random(20_000) < e
     y = rng.random(20_000) < p - 0.1 * (inside - e)
     theirs = sm.OLS(y - p, inside - e).fit(cov_type="HC0")
-    assert estimate_gap(y, p, inside, e) == pytest.approx((theirs.params[0], theirs.bse[0]), rel=1e-3)
+    assert estimate_gap(y, p, inside, e, Design.single(20_000)) == pytest.approx(
+        (theirs.params[0], theirs.bse[0]), rel=1e-3
+    )
 
 
 def test_mantel_haenszel_by_its_formula():

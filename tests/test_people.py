@@ -43,7 +43,7 @@ def random_bins(seed):
 @pytest.mark.parametrize("seed", range(24))
 def test_exact_matching_equals_brute_force_over_all_orders(seed):
     bins, protected, outcomes = random_bins(seed)
-    found = match(bins, protected, outcomes)
+    found = match(bins, protected, outcomes, np.ones(len(bins)))
     assert found.orders is None
     for draw in (2, 0):
         reference, own, parts = papers_loop(
@@ -57,7 +57,7 @@ def test_exact_matching_equals_brute_force_over_all_orders(seed):
 @pytest.mark.parametrize("seed", [2, 3, 4, 5, 11, 17])
 def test_sampled_orders_equal_the_papers_loop_on_those_orders(seed):
     bins, protected, outcomes = random_bins(seed)
-    found = match(bins, protected, outcomes[:, :1], orders=7, seed=seed)
+    found = match(bins, protected, outcomes[:, :1], np.ones(len(bins)), orders=7, seed=seed)
     reference, own, parts = papers_loop(bins, protected, outcomes[:, 0], found.orders)
     np.testing.assert_allclose(np.c_[found.reference, found.protected], np.c_[reference, own], atol=1e-12)
     np.testing.assert_allclose(found.parts, parts, atol=1e-12)
@@ -69,9 +69,9 @@ def test_sampled_orders_equal_the_papers_loop_on_those_orders(seed):
 @pytest.mark.parametrize("seed", range(6))
 def test_the_people_shown_as_matches_give_the_score(seed, orders):
     bins, protected, outcomes = random_bins(seed)
-    found = match(bins, protected, outcomes, orders)
+    found = match(bins, protected, outcomes, np.ones(len(bins)), orders)
     for place, person in enumerate(np.flatnonzero(protected)):
-        weights = comparison_weights(bins, protected, person, found.orders)
+        weights = comparison_weights(bins, protected, np.ones(len(bins)), person, found.orders)
         assert weights.sum() == pytest.approx(1) and not weights[protected].any()
         assert weights @ outcomes[:, 0] == pytest.approx(found.reference[place, 0], abs=1e-6)
 
@@ -117,10 +117,12 @@ def test_delta_equals_all_pairs(seed):
     question = Question("y", ("s",), ("True",), protected=("True",), context=tuple(table))
     analysis = Analysis.of(table.assign(y=y, s=protected), question, Settings(neighbours=k))
     study = analysis.study
-    found = neighbours.nearest(study.context, study.protected, study.y[:, None], k)
+    found = neighbours.nearest(study.context, study.protected, study.y[:, None], study.design.counts, k)
     delta = (found.reference - found.protected)[:, 0]
     np.testing.assert_allclose(delta[analysis.scored_rows()[1]], all_pairs_delta(table, protected, y, k), atol=1e-9)
-    weights = neighbours.neighbours_of(study.context, study.protected, np.flatnonzero(study.protected)[0], k)[1]
+    weights = neighbours.neighbours_of(
+        study.context, study.protected, study.design.counts, np.flatnonzero(study.protected)[0], k
+    )[1]
     assert (weights * np.where(study.protected, -1, 1)) @ study.y == pytest.approx(delta[0])
 
 
@@ -128,9 +130,9 @@ def test_a_search_that_is_cut_short_says_so_and_stays_close(monkeypatch):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.random((4_000, 7))).assign(y=rng.random(4_000) < 0.5, s=rng.random(4_000) < 0.3)
     study = Analysis.of(table, Question("y", ("s",), ("True",), protected=("True",))).study
-    exact = neighbours.nearest(study.context, study.protected, study.y[:, None], 16)
+    exact = neighbours.nearest(study.context, study.protected, study.y[:, None], study.design.counts, 16)
     monkeypatch.setattr(neighbours, "_WORK", 0)
-    rough = neighbours.nearest(study.context, study.protected, study.y[:, None], 16)
+    rough = neighbours.nearest(study.context, study.protected, study.y[:, None], study.design.counts, 16)
     assert exact.approximate == 0 < rough.approximate
     assert np.corrcoef(exact.reference[:, 0], rough.reference[:, 0])[0, 1] > 0.9
 

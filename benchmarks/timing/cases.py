@@ -31,7 +31,7 @@ def load_kernels() -> None:
 
 def matching(path: Path, question: Question) -> Work:
     study = Analysis.of(read_table(path), question).study
-    return lambda: match(study.bins(), study.protected, study.y[:, None])
+    return lambda: match(study.bins(), study.protected, study.y[:, None], study.design.weights)
 
 
 def matching_in_pandas(path: Path, question: Question) -> Work:
@@ -60,7 +60,7 @@ def matching_in_pandas(path: Path, question: Question) -> Work:
 
 def neighbours(path: Path, question: Question) -> Work:
     study = Analysis.of(read_table(path), question).study
-    return lambda: nearest(study.context, study.protected, study.y[:, None], 16)
+    return lambda: nearest(study.context, study.protected, study.y[:, None], study.design.counts, 16)
 
 
 def neighbours_in_scikit_learn(path: Path, question: Question) -> Work:

@@ -34,8 +34,10 @@ def _compared(analysis: Analysis, weights: Floats, **extra: Floats) -> tuple[pd.
 def _comparisons(analysis: Analysis, place: int) -> dict[str, tuple[str, pd.DataFrame, int]]:
     study, people = analysis.study, analysis.people()
     person = int(people.people[place])
-    matched = comparison_weights(study.bins(), study.protected, person, people.orders)
-    distance, near = neighbours_of(study.context, study.protected, person, analysis.settings.neighbours)
+    matched = comparison_weights(study.bins(), study.protected, study.design.weights, person, people.orders)
+    distance, near = neighbours_of(
+        study.context, study.protected, study.design.counts, person, analysis.settings.neighbours
+    )
     lists = {
         "Reference matches (D)": (matched, {}),
         "Reference neighbours (δ)": (near * ~study.protected, {"distance": distance}),

@@ -130,7 +130,7 @@ class QuestionForm:
         question = Question("", tuple(names), ("",), bins=self.asked["bins"], unknown=self.asked["unknown"])
         everyone = np.arange(len(self.columns.table))
         classes = Classes.of(read_attributes(self.columns, question), everyone)
-        largest = classes.with_sides(question, everyone).whole(REFERENCE)
+        largest = classes.with_sides(question, np.ones_like(everyone)).whole(REFERENCE)
         categories = classes.categories()
         labels = [category.label for category in categories]
         shared = {label for label in labels if labels.count(label) > 1} if len(names) > 1 else set()

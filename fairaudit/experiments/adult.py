@@ -9,7 +9,7 @@ from fairaudit.analysis import Analysis
 from fairaudit.arrays import Floats
 from fairaudit.experiments.samples import ADULT, ADULT_CONTEXT
 from fairaudit.people.cem import match
-from fairaudit.people.scores import score_sets
+from fairaudit.people.scores import Scoring
 from fairaudit.repair.accuracy import Trial, pruned_tree, tree_inputs
 from fairaudit.study.question import Question, Settings
 from fairaudit.tables.read import read_table
@@ -71,8 +71,11 @@ def scenario(
 def scores(audit: Analysis, neighbours: int = 16) -> pd.DataFrame:
     """D, D_bar and delta in the table's order, without the chance level."""
     study = audit.study
-    sets = score_sets(study, study.y[:, None], Settings(neighbours=neighbours))[0]
-    frame = pd.DataFrame({name: values[:, 0] for name, values in sets.items()}, index=study.positions[study.protected])
+    scoring = Scoring.of(study, study.y[:, None], Settings(neighbours=neighbours))
+    sets = scoring.scores(scoring.outcomes)
+    frame = pd.DataFrame(
+        {name: sets[name][:, 0] for name in ("D", "D_bar", "delta")}, index=study.positions[study.protected]
+    )
     return frame.sort_index()
 
 
@@ -81,7 +84,8 @@ def stability(adult: Analysis, orders: int = 100) -> pd.DataFrame:
     study = adult.study
     runs = {"first run": (orders, 1), "second run": (orders, 2), "exact": (None, 0)}
     rates = {
-        name: match(study.bins(), study.protected, study.y[:, None], *run).reference[:, 0] for name, run in runs.items()
+        name: match(study.bins(), study.protected, study.y[:, None], study.design.weights, *run).reference[:, 0]
+        for name, run in runs.items()
     }
     return pd.DataFrame({name: study.y[study.protected] - rate for name, rate in rates.items()})
 
@@ -91,7 +95,9 @@ def table_one(adult: Analysis) -> pd.DataFrame:
     study = adult.study
     train, test = np.flatnonzero(study.positions < TRAINING_ROWS), np.flatnonzero(study.positions >= TRAINING_ROWS)
     protected = train[study.protected[train]]
-    rates = match(study.bins()[train], study.protected[train], study.y[train, None]).reference[:, 0]
+    rates = match(
+        study.bins()[train], study.protected[train], study.y[train, None], study.design.weights[train]
+    ).reference[:, 0]
     line = protected[np.argsort(study.y[protected] - rates, kind="stable")]
     trial, rows = Trial(study, study.context, train, test), []
     for percent in PAPER_TABLE["changed"]:

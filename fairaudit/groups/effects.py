@@ -13,6 +13,7 @@ from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.stats.contingency_tables import Table2x2
 
 from fairaudit.arrays import Bools, Floats
+from fairaudit.study.design import Design
 
 _Z = stats.norm.ppf(0.975)
 _FAR = 30.0  # log odds beyond any finite finding
@@ -28,47 +29,60 @@ class Effect:
     high: float
 
 
-def _fit(y: Bools, design: Floats, offset: Floats, **options: str) -> Any:
-    with warnings.catch_warnings(action="ignore"):
-        return GLM(y.astype(float), design, Binomial(), offset=offset).fit(maxiter=50, tol=1e-6, **options)
+@dataclass(frozen=True, eq=False)
+class Compared:
+    """A group and those it is compared with: for each entry, its outcome, the model's offset and e(x)."""
+
+    design: Design
+    y: Bools
+    offset: Floats
+    e: Floats
+
+    @property
+    def controls(self) -> Floats:
+        """The intercept, and e(x) where it varies by more than the folds make it."""
+        centred, ones = self.e - self.design.mean(self.e), np.ones(len(self.e))
+        return np.column_stack([ones, centred] if self.design.mean(centred**2) > 0.03**2 else [ones])
+
+    def fit(self, regressors: Floats) -> Any:
+        model = GLM(self.y.astype(float), regressors, Binomial(), self.offset, var_weights=self.design.weights)
+        with warnings.catch_warnings(action="ignore"):
+            return model.fit(maxiter=50, tol=1e-6)
 
 
-def _controls(e: Floats) -> Floats:
-    """The intercept, and e(x) where it varies by more than the folds make it."""
-    return np.column_stack([np.ones(len(e)), e - e.mean()]) if e.std() > 0.03 else np.ones((len(e), 1))
-
-
-def effect(y: Bools, member: Bools, offset: Floats, e: Floats) -> Effect:
-    if not offset.any() and (table := np.bincount(2 * member + y, minlength=4).reshape(2, 2)).all():
+def effect(compared: Compared, member: Bools) -> Effect:
+    design, y, offset, controls = compared.design, compared.y, compared.offset, compared.controls
+    table = np.bincount(2 * member + y, design.weights, 4).reshape(2, 2)
+    if design.is_simple and table.all() and not offset.any():
         counts = Table2x2(table)  # the same model in closed form
-        return Effect(float(y[~member].mean()), float(counts.oddsratio), *map(float, counts.oddsratio_confint()))
-    controls = _controls(e)
+        return Effect(design.mean(y, ~member), float(counts.oddsratio), *map(float, counts.oddsratio_confint()))
     if y[member].any() and not y[~member].all():
-        fit = _fit(y, np.column_stack([member, controls]), offset, cov_type="HC0")
-        estimate, margin = fit.params[0], _Z * fit.bse[0]
-        comparable = expit(offset + controls @ fit.params[1:])[member].mean()
-        return Effect(
-            float(comparable), *map(float, np.exp(np.clip(estimate + np.array([0, -margin, margin]), -50, 50)))
-        )
+        fit = compared.fit(regressors := np.column_stack([member, controls]))
+        curvature = regressors.T @ (regressors * (design.weights * fit.mu * (1 - fit.mu))[:, None])
+        influence = regressors @ np.linalg.pinv(curvature, hermitian=True)[0] * (y - fit.mu)
+        log_odds = fit.params[0] + np.array([0, -_Z, _Z]) * np.sqrt(design.variance(influence))
+        comparable = design.mean(expit(offset + controls @ fit.params[1:]), member)
+        return Effect(comparable, *map(float, np.exp(np.clip(log_odds, -50, 50))))
 
     # All members were refused, or all the others favoured. The estimate is 0, and the likelihood bounds it.
     def profile(log_odds: float) -> Any:
         def deviance(weights: Floats) -> tuple[float, Floats]:
             score = offset + log_odds * member + controls @ weights
-            return 2 * float(np.sum(np.logaddexp(0, score) - y * score)), 2 * (expit(score) - y) @ controls
+            slopes = 2 * design.weights * (expit(score) - y) @ controls
+            return 2 * design.total(np.logaddexp(0, score) - y * score), slopes
 
         return minimize(deviance, np.zeros(controls.shape[1]), jac=True)
 
     best = profile(-_FAR)
     bounded = profile(_FAR).fun - best.fun > _Z**2
     bound = brentq(lambda log_odds: profile(log_odds).fun - best.fun - _Z**2, -_FAR, _FAR) if bounded else np.nan
-    return Effect(float(expit(offset + controls @ best.x)[member].mean()), 0.0, 0.0, float(np.exp(bound)))
+    return Effect(design.mean(expit(offset + controls @ best.x), member), 0.0, 0.0, float(np.exp(bound)))
 
 
-def extra_disadvantage(y: Bools, member: Bools, part: Bools, offset: Floats, e: Floats) -> tuple[float, float]:
+def extra_disadvantage(compared: Compared, member: Bools, part: Bools) -> tuple[float, float]:
     """Two χ², each 0 unless adverse: for `part` faring worse than the other members, and for those others at all."""
-    controls = _controls(e)
-    full = _fit(y, np.column_stack([part, member, controls]), offset)
-    without = [_fit(y, np.column_stack([kept, controls]), offset) for kept in (member, part)]
+    controls = compared.controls
+    full = compared.fit(np.column_stack([part, member, controls]))
+    without = [compared.fit(np.column_stack([kept, controls])) for kept in (member, part)]
     extra, rest = (float(fit.deviance - full.deviance) * (full.params[place] < 0) for place, fit in enumerate(without))
     return extra, rest

@@ -9,10 +9,11 @@ import pandas as pd
 from scipy import stats
 from scipy.special import logit
 
-from fairaudit.arrays import Bools, Ints, sample
+from fairaudit.arrays import Bools, Ints
 from fairaudit.groups.mining import Items, Mined, RuleRows
 from fairaudit.groups.selection import Filter, Model
 from fairaudit.parity.baseline import Baseline, Contrast
+from fairaudit.study.design import Design
 
 FEWEST_OTHERS = 5  # comparable people in a context, for it to be testable
 MOST_SEARCHED = 60_000  # rows of each side
@@ -30,10 +31,12 @@ class Family:
         self.lengths = np.array([len(rule.items) for rule in self.rules])
         self.rows = np.arange(len(study)) if contrast is None else contrast.rows
         self.laid = RuleRows(items, self.rules, self.rows, within_category=contrast is None)
+        self.design = study.design if contrast is None else contrast.design
         inside = np.ones(len(study), bool) if contrast is None else contrast.inside
         # Sums of random whole numbers are exact, and equal only for rules that cover the same people.
         tag = np.random.default_rng(0).integers(2**30, size=len(inside))
-        sums = self.laid.sums(inside, inside & ~study.y[self.rows], ~inside, inside * tag)
+        counted = (self.design.counts * among for among in (inside, inside & ~study.y[self.rows], ~inside))
+        sums = self.laid.sums(*counted, inside * tag)
         self.sizes, self.refused, self.others = sums[:, :3].T.astype(np.int64)
         self.testable = (self.others >= FEWEST_OTHERS) | (contrast is None)
         shortest_first = np.lexsort((self.others, self.lengths, ~self.testable))
@@ -49,18 +52,19 @@ class Family:
         self.penalties = stats.chi2.isf(level / self.tests, 1)
 
     @cached_property
-    def _searched(self) -> tuple[Ints, float]:
-        """The places in `rows` that the filter searches, and the factor by which that sampling multiplies e's odds."""
-        seed = self.baseline.seed
+    def _searched(self) -> tuple[Ints, Design, float]:
+        """The places in `rows` that the filter searches, their design, and that sampling's factor on e's odds."""
+        seed, whole = self.baseline.seed, self.design
         if len(self.rows) <= 2 * MOST_SEARCHED:
-            return np.arange(len(self.rows)), 1.0
+            return np.arange(len(self.rows)), whole, 1.0
         if self.contrast is None:
-            cells = pd.Series(self.rows).groupby(self.baseline.study.cell).indices.values()
-            kept = [sample(rows, max(1_000, 2 * MOST_SEARCHED * len(rows) // len(self.rows)), seed) for rows in cells]
-            return np.sort(np.concatenate(kept)), 1.0
-        sides = [np.flatnonzero(self.contrast.inside), np.flatnonzero(~self.contrast.inside)]
-        kept = [sample(side, MOST_SEARCHED, seed) for side in sides]
-        return np.sort(np.concatenate(kept)), len(kept[0]) / len(sides[0]) * len(sides[1]) / len(kept[1])
+            cells, people = pd.Series(self.rows).groupby(self.baseline.study.cell).indices.values(), whole.people()
+            drawn = [whole.sample(max(1_000, 2 * MOST_SEARCHED * whole.people(c) // people), seed, c) for c in cells]
+            return *whole.of_sample(np.concatenate(drawn)), 1.0
+        sides = [self.contrast.inside, ~self.contrast.inside]
+        drawn = [whole.sample(MOST_SEARCHED, seed, side) for side in sides]
+        factor = len(drawn[0]) / whole.people(sides[0]) * whole.people(sides[1]) / len(drawn[1])
+        return *whole.of_sample(np.concatenate(drawn)), factor
 
     @property
     def sampled(self) -> bool:
@@ -68,15 +72,15 @@ class Family:
 
     @cached_property
     def filter(self) -> Filter:
-        places, factor = self._searched
+        places, design, factor = self._searched
         rows = self.rows[places]
         laid = RuleRows(self.items, self.rules, rows, self.contrast is None) if self.sampled else self.laid
         y = self.baseline.study.y[rows]
         if self.contrast is None:
-            return Filter(laid, self.penalties, y, np.zeros(len(y)), np.ones(len(y), bool), np.zeros(len(y)))
+            return Filter(laid, self.penalties, design, y, np.zeros(len(y)), np.ones(len(y), bool), np.zeros(len(y)))
         e = self.contrast.e[places]
         e = e * factor / (e * factor + 1 - e)
-        return Filter(laid, self.penalties, y, logit(self.baseline.p[rows]), self.contrast.inside[places], e)
+        return Filter(laid, self.penalties, design, y, logit(self.baseline.p[rows]), self.contrast.inside[places], e)
 
     @cached_property
     def _above(self) -> Ints:
@@ -97,7 +101,7 @@ class Family:
 
     def passing(self, support: float, confidence: float) -> Bools:
         """The rules that meet the user's thresholds. One that is exactly at a threshold does."""
-        enough = self.refused >= support * len(self.baseline.study) - 1e-9
+        enough = self.refused >= support * self.baseline.study.size - 1e-9
         return enough & (self.refused >= confidence * self.sizes - 1e-9)
 
     def select(self, support: float, confidence: float) -> Model:

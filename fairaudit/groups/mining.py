@@ -40,7 +40,7 @@ class Items:
         return self.study.context[self.variable[item]].bins[rows] == self.bin[item]
 
     def cover(self, items: Sequence[int], rows: Ints | slice = slice(None)) -> Bools:
-        covered = np.ones(len(self.study.y[rows]), bool)
+        covered = np.ones(len(self.study.rows[rows]), bool)
         for item in items:
             covered &= self.holds(item, rows)
         return covered
@@ -74,7 +74,7 @@ def _frequent(held: pd.DataFrame, rows: int, depth: int) -> list[tuple[int, ...]
 def _forecast(held: pd.DataFrame, variables: Ints, least: float, depth: int) -> tuple[float, float]:
     """From a few random candidates: about how many will be frequent, and how many will cover the average row."""
     rng = np.random.default_rng(0)
-    some = held.to_numpy()[sample(np.arange(len(held)), 2_000, 0)]
+    some = held.to_numpy()[sample(len(held), 2_000, 0)]
     frequent = np.flatnonzero(held.mean().to_numpy() >= least)
     if len(frequent) < depth:
         return 0, 0
@@ -88,8 +88,7 @@ def _forecast(held: pd.DataFrame, variables: Ints, least: float, depth: int) -> 
 
 def mine(items: Items, category: Category, depth: int, seed: int) -> Mined:
     """The contexts common enough among the category's people. If too many are, raise the support, then cut depth."""
-    members = np.flatnonzero(items.study.members(category))
-    rows = sample(members, MOST_MINED_ROWS, seed)
+    rows = items.study.design.sample(MOST_MINED_ROWS, seed, items.study.members(category))
     held = pd.DataFrame(
         np.array([items.holds(item, rows) for item in range(len(items))], bool).reshape(-1, len(rows)).T
     )

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import stats
 from scipy.special import logit
 
-from fairaudit.arrays import Bools, Floats, Ints, sample
-from fairaudit.groups.effects import extra_disadvantage
+from fairaudit.arrays import Bools, Ints
+from fairaudit.groups.effects import Compared, extra_disadvantage
 from fairaudit.groups.family import MOST_SEARCHED, Family
 from fairaudit.groups.selection import Model
 
@@ -18,7 +18,7 @@ _STANDS_OUT = stats.chi2.isf(0.01, 1)
 
 @dataclass(frozen=True, eq=False)
 class Kept:
-    """A rule that the filter kept. The masks are over the study's people."""
+    """A rule that the filter kept. The masks are over the study's entries."""
 
     family: Family
     model: Model
@@ -34,31 +34,35 @@ class Kept:
     def cells(self) -> set[int]:
         return set(self.family.rules[self.rule].category.cells.tolist())
 
-    def compared(self) -> tuple[Ints, Floats, Floats]:
-        """Its members and those they are compared with, and for each the offset and e(x)."""
-        contrast = self.family.contrast
-        if contrast is None:
-            return np.arange(len(self.members)), np.zeros(len(self.members)), np.zeros(len(self.members))
-        places = self.in_context[contrast.rows]
-        return contrast.rows[places], logit(self.family.baseline.p[contrast.rows[places]]), contrast.e[places]
+    def people(self, among: Bools) -> int:
+        return self.family.baseline.study.design.people(among)
+
+    def compared(self, most: int | None = None) -> tuple[Ints, Compared]:
+        """The entries of its members and of those they are compared with, or of a sample of `most` of them."""
+        baseline, contrast, design = self.family.baseline, self.family.contrast, self.family.design
+        places: Ints = np.arange(len(design)) if contrast is None else np.flatnonzero(self.in_context[contrast.rows])
+        if most is not None and len(places) > most:
+            places, design = design.of_sample(design.sample(most, 0, places))
+        else:
+            design = design[places]
+        rows = self.family.rows[places]
+        offset, e = (np.zeros(len(rows)),) * 2 if contrast is None else (logit(baseline.p[rows]), contrast.e[places])
+        return rows, Compared(design, baseline.study.y[rows], offset, e)
 
     def split(self, part: Bools) -> tuple[float, float]:
         """Two χ²: for `part` faring worse than the other members, and for those others faring worse at all."""
-        rows, offset, e = self.compared()
-        some = sample(np.arange(len(rows)), 2 * MOST_SEARCHED, 0)
-        members, part = self.members[rows[some]], (part & self.members)[rows[some]]
-        if np.array_equal(members, part):
-            return 0.0, 0.0
-        return extra_disadvantage(self.family.baseline.study.y[rows[some]], members, part, offset[some], e[some])
+        rows, compared = self.compared(2 * MOST_SEARCHED)
+        members, part = self.members[rows], (part & self.members)[rows]
+        return (0.0, 0.0) if np.array_equal(members, part) else extra_disadvantage(compared, members, part)
 
 
 def _home(one: Kept, leading: Sequence[Kept]) -> Kept | None:
     """The group of a wider category that holds most of this one, if this one fares no worse than the rest of it."""
-    overlaps = {whole: int((whole.members & one.members).sum()) for whole in leading if one.cells < whole.cells}
-    homes = [whole for whole, overlap in overlaps.items() if 2 * overlap >= one.members.sum()]
+    overlaps = {whole: one.people(whole.members & one.members) for whole in leading if one.cells < whole.cells}
+    homes = [whole for whole, overlap in overlaps.items() if 2 * overlap >= one.people(one.members)]
     if not homes:
         return None
-    home = max(homes, key=lambda whole: overlaps[whole] / (whole.members | one.members).sum())
+    home = max(homes, key=lambda whole: overlaps[whole] / one.people(whole.members | one.members))
     bar = _STANDS_OUT if np.array_equal(home.in_context, one.in_context) else one.family.penalties[one.rule]
     return home if home.split(one.members)[0] < bar else None
 

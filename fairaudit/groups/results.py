@@ -30,7 +30,7 @@ class Group:
     low: float
     high: float
     p_value: float  # corrected for every candidate that was searched
-    people: Ints = field(repr=False)  # its members in the study
+    people: Ints = field(repr=False)  # its entries in the study
     in_context: Bools = field(repr=False)  # everyone in the study who meets its context conditions
     contrast: Contrast | None = field(repr=False)  # None against everyone
     within: tuple["Group", ...] = ()  # single categories' groups that this one accounts for

@@ -34,7 +34,7 @@ class Search:
         categories, self.untested = testable_categories(study, only_protected=compare == "like-for-like")
         self.obstacle = None if compare == "everyone" else like_for_like(baseline, baseline.pooled).obstacle
         pooled = study.population.protected_class
-        has_pooled = compare == "like-for-like" and study.protected.sum() >= FEWEST
+        has_pooled = compare == "like-for-like" and study.design.people(study.protected) >= FEWEST
         if has_pooled:
             categories = [c for c in categories if study.members(c).sum() < study.protected.sum()]
         share = alpha / 2 if has_pooled and categories else alpha
@@ -71,15 +71,15 @@ class Search:
 
     def _measure(self, kept: Kept) -> Group:
         study = self.baseline.study
-        rows, offset, e = kept.compared()
-        measured = effect(study.y[rows], kept.members[rows], offset, e)
+        rows, compared = kept.compared()
+        measured = effect(compared, kept.members[rows])
         people = np.flatnonzero(kept.members)
         return Group(
             conditions=kept.conditions,
             members=self.index[np.unique(study.positions[people])],
-            size=len(people),
-            rate=float(study.y[people].mean()),
-            comparable_size=len(rows) - len(people),
+            size=study.design.people(people),
+            rate=study.design.mean(study.y, people),
+            comparable_size=compared.design.people(~kept.members[rows]),
             comparable_rate=measured.comparable_rate,
             odds_ratio=measured.odds_ratio,
             low=measured.low,
@@ -98,16 +98,16 @@ class Search:
         for family in self.families:
             if family.contrast is None:
                 continue
-            refusals = 1 - study.y[family.rows][~family.contrast.inside].mean()
+            refusals = 1 - family.design.mean(study.y[family.rows], ~family.contrast.inside)
             lonely = np.flatnonzero(family.distinct & ~family.testable)
             chance = stats.binom.sf(family.refused[lonely] - 1, family.sizes[lonely], refusals)
             lonely = lonely[chance * len(lonely) < family.level]
             for index in lonely[np.argsort(-family.sizes[lonely], kind="stable")]:
                 people = family.rows[family.laid.mask(index) & family.contrast.inside]
-                if len(found) < _MOST_ISOLATED and covered[people].mean() < 0.5:
+                if len(found) < _MOST_ISOLATED and study.design.mean(covered, people) < 0.5:
                     covered[people] = True
-                    rate = float(study.y[people].mean())
-                    found.append(Isolated(family.conditions(index), len(people), rate, int(family.others[index])))
+                    size, rate = study.design.people(people), study.design.mean(study.y, people)
+                    found.append(Isolated(family.conditions(index), size, rate, int(family.others[index])))
         return found
 
     def _rules(self, support: float, confidence: float, shown: Sequence[Kept]) -> pd.DataFrame:
@@ -121,8 +121,10 @@ class Search:
             if shown:
                 adverse = family.filter.screen(frozenset())[:, 0] > FARES_WORSE
                 inside = True if family.contrast is None else family.contrast.inside
-                overlap = family.laid.sums(*(one.members[family.rows] & inside for one in shown))
-                likeness = overlap / (family.sizes[:, None] + [one.members.sum() for one in shown] - overlap)
+                overlap = family.laid.sums(
+                    *(family.design.counts * (one.members[family.rows] & inside) for one in shown)
+                )
+                likeness = overlap / (family.sizes[:, None] + [one.people(one.members) for one in shown] - overlap)
                 explainer = np.where(adverse & overlap.any(axis=1), likeness.argmax(axis=1), -1)
             status = np.where(family.testable, np.where(explainer >= 0, "explained away", "not flagged"), "untestable")
             for place, one in enumerate(shown):
@@ -132,7 +134,7 @@ class Search:
             columns = {
                 "rule": [describe(family.conditions(index)) for index in passing.tolist()],
                 "people": family.sizes[passing],
-                "support": family.refused[passing] / len(self.baseline.study),
+                "support": family.refused[passing] / self.baseline.study.size,
                 "confidence": family.refused[passing] / family.sizes[passing],
                 "status": status[passing],
                 "group": explainer[passing],
@@ -167,7 +169,7 @@ class Search:
         if not self.families or (contrast := (family := self.families[0]).contrast) is None:
             return {}
         error = like_for_like(self.baseline, contrast).error
-        error *= np.sqrt(len(family.rows) / len(family.filter.y))
+        error *= np.sqrt(family.design.people() / family.filter.design.people())
         kinds = {"the whole class": (0, 1.0), "a quarter of it": (1, 0.25), "a twentieth of it": (2, 0.05)}
         return {
             kind: float(

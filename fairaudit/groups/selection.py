@@ -12,6 +12,7 @@ from statsmodels.genmod.generalized_linear_model import GLM
 
 from fairaudit.arrays import Bools, Floats, Ints, one_row_each
 from fairaudit.groups.mining import RuleRows
+from fairaudit.study.design import Design
 
 MOST_GROUPS = 12  # per model
 _TRIES = 4  # how many of the best screened moves get a real refit
@@ -25,7 +26,7 @@ class Fit:
 
     rules: tuple[int, ...]
     cell: Ints  # per row
-    design: Floats  # per cell: the intercept, then each rule's regressor
+    regressors: Floats  # per cell: the intercept, then each rule's regressor
     people: Floats
     favoured: Floats
     fitted: Floats
@@ -35,26 +36,29 @@ class Fit:
     @property
     def covariance(self) -> Floats:
         weights = self.people * self.fitted * (1 - self.fitted)
-        return np.linalg.pinv(self.design.T @ (self.design * weights[:, None]), hermitian=True)
+        return np.linalg.pinv(self.regressors.T @ (self.regressors * weights[:, None]), hermitian=True)
 
 
-def _rounded(values: Floats, key: Floats) -> tuple[Ints, Floats]:
+def _rounded(values: Floats, key: Floats, weights: Floats) -> tuple[Ints, Floats]:
     """Replace values by their mean within each whole number of `key`."""
     codes = pd.factorize(np.round(key))[0]
-    return codes, (np.bincount(codes, values) / np.bincount(codes))[codes]
+    return codes, (np.bincount(codes, values * weights) / np.bincount(codes, weights))[codes]
 
 
 class Filter:
-    """Choose rules for logit P(favourable) = offset + intercept + Σ β · lean · 1[rule], with every β adverse.
+    """Choose rules for logit P(favourable) = offset + intercept + Σ β · (S − e) · 1[rule], with every β adverse.
 
-    The offset and the lean are rounded finely, so that a refit runs on a few thousand cells and not on every row.
+    The offset and e are rounded finely, so that a refit runs on a few thousand cells and not on every row.
     """
 
-    def __init__(self, rules: RuleRows, penalties: Floats, y: Bools, offset: Floats, inside: Bools, e: Floats) -> None:
-        self.rules, self.penalties, self.y = rules, penalties, y
-        offset_codes, self.offset = _rounded(offset, offset * 8)
-        e_codes, e = _rounded(e, logit(np.clip(e, 1e-3, 1 - 1e-3)) * 5)
-        self.lean = inside - e
+    def __init__(
+        self, rules: RuleRows, penalties: Floats, design: Design, y: Bools, offset: Floats, inside: Bools, e: Floats
+    ) -> None:
+        self.rules, self.penalties, self.design, self.y = rules, penalties, design, y
+        fineness = np.sqrt(design.counts.mean())  # among millions of people, coarse rounding would pass for a gap
+        offset_codes, self.offset = _rounded(offset, offset * 8 * fineness, design.weights)
+        e_codes, e = _rounded(e, logit(np.clip(e, 1e-3, 1 - 1e-3)) * 5 * fineness, design.weights)
+        self.class_residual = inside - e
         self._offset_codes = offset_codes.astype(np.int64)
         self._strata = (self._offset_codes * (e_codes.max() + 1) + e_codes) * 2 + inside
         self._scores: dict[Model, tuple[float, bool]] = {}
@@ -71,16 +75,18 @@ class Filter:
             pattern += mask * (1 << bit)
         cell = pd.factorize(np.where(pattern, self._strata, self._offset_codes) << len(rules) | pattern)[0]
         first = one_row_each(cell)
-        design = np.column_stack([np.ones(len(first)), *(mask[first] * self.lean[first] for mask in masks)])
-        people, favoured = np.bincount(cell).astype(float), np.bincount(cell, self.y).astype(float)
+        regressors = np.column_stack(
+            [np.ones(len(first)), *(mask[first] * self.class_residual[first] for mask in masks)]
+        )
+        people, favoured = (np.bincount(cell, self.design.weights * values).astype(float) for values in (1, self.y))
         with warnings.catch_warnings(action="ignore"):  # a group in which all are refused separates; that is a finding
-            glm = GLM(favoured / people, design, Binomial(), offset=self.offset[first], var_weights=people)
+            glm = GLM(favoured / people, regressors, Binomial(), offset=self.offset[first], var_weights=people)
             coefficients = glm.fit(maxiter=25, tol=1e-4).params
-        score = self.offset[first] + design @ coefficients
+        score = self.offset[first] + regressors @ coefficients
         likelihood = 2 * float(favoured @ score - people @ np.logaddexp(0, score))
         if len(self._fits) > 40:
             del self._fits[next(iter(self._fits))]
-        self._fits[model] = Fit(rules, cell, design, people, favoured, expit(score), coefficients, likelihood)
+        self._fits[model] = Fit(rules, cell, regressors, people, favoured, expit(score), coefficients, likelihood)
         return self._fits[model]
 
     def _likelihood(self, model: Model) -> tuple[float, bool]:
@@ -97,11 +103,12 @@ class Filter:
     def robust_score(self, model: Model, rule: int) -> float:
         """The χ² of a score test for `rule` that does not trust the model's variances."""
         fit = self.fit(model - {rule})
-        regressor = self.rules.mask(rule) * self.lean
+        regressor = self.rules.mask(rule) * self.class_residual
         weights = fit.fitted * (1 - fit.fitted)
-        explained = fit.design @ (fit.covariance @ (fit.design.T @ (weights * np.bincount(fit.cell, regressor))))
+        in_cells = np.bincount(fit.cell, self.design.weights * regressor)
+        explained = fit.regressors @ (fit.covariance @ (fit.regressors.T @ (weights * in_cells)))
         terms = (regressor - explained[fit.cell]) * (self.y - fit.fitted[fit.cell])
-        return float(terms.sum() ** 2 / max(terms @ terms, 1e-12))
+        return self.design.total(terms) ** 2 / max(self.design.variance(terms), 1e-12)
 
     def evidence(self, model: Model, rule: int) -> float:
         """The weaker of a kept rule's two tests, as a χ²."""
@@ -114,9 +121,10 @@ class Filter:
             return self._screens[model]
         fit = self.fit(model)
         fitted = fit.fitted[fit.cell]
-        weighted = self.lean * fitted * (1 - fitted)
+        leverage = self.design.weights * self.class_residual
+        weighted = leverage * fitted * (1 - fitted)
         sums = self.rules.sums(
-            self.lean * (self.y - fitted), self.lean * weighted, fit.design[fit.cell] * weighted[:, None]
+            leverage * (self.y - fitted), self.class_residual * weighted, fit.regressors[fit.cell] * weighted[:, None]
         )
         covariance = fit.covariance
         overlap = sums[:, 2:] @ covariance

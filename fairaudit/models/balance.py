@@ -12,16 +12,16 @@ _MANY = 30  # values
 _LEARNABLE = 200  # rows per value
 
 
-def balanced(probabilities: Floats, target: Bools, categories: Sequence[Ints]) -> Floats:
+def balanced(probabilities: Floats, target: Bools, weights: Floats, categories: Sequence[Ints]) -> Floats:
     """Shift the log odds in each value of the thinly filled `categories`, until its share of `target` is met.
 
     With a few rows per branch, any model shrinks every branch's effect, and what is left of it would pass for a gap.
     After this, people are in effect compared within their own branch.
     """
-    thin, room = [], len(target) / 2  # each value costs a row's worth of information
+    thin, room = [], weights.sum() / 2  # each value costs a row's worth of information
     for codes in categories:
         values = np.count_nonzero(np.bincount(codes))
-        if max(_MANY, len(target) / _LEARNABLE) <= values <= room:
+        if max(_MANY, weights.sum() / _LEARNABLE) <= values <= room:
             thin.append(codes)
             room -= values
     if not thin:
@@ -30,6 +30,7 @@ def balanced(probabilities: Floats, target: Bools, categories: Sequence[Ints]) -
     for _ in range(25):
         for codes in thin:
             fitted = expit(scores)
-            step = np.bincount(codes, target - fitted) / (np.bincount(codes, fitted * (1 - fitted)) + 1e-12)
+            missed, spread = (np.bincount(codes, weights * w) for w in (target - fitted, fitted * (1 - fitted)))
+            step = missed / (spread + 1e-12)
             scores += np.clip(step, -1, 1)[codes]
     return np.clip(expit(scores), FLOOR, 1 - FLOOR)

@@ -6,22 +6,22 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_curve
 
-from fairaudit.arrays import Bools, Floats, Ints, rarer, sample
+from fairaudit.arrays import Bools, Floats, Ints, rarer, weighted_sample
 from fairaudit.models.features import Features
 
 GIVEAWAY = 0.99  # the balanced accuracy from which a predictor fixes its target
 _FEWEST = 5  # with fewer rows of one kind, luck alone separates them
 
 
-def _too_few(target: Bools) -> bool:
-    return rarer(target) < _FEWEST
+def _too_few(target: Bools, weights: Floats | None = None) -> bool:
+    return rarer(target, weights) < _FEWEST
 
 
-def accuracy_of_cut(scores: Floats | Bools, target: Bools) -> float:
+def accuracy_of_cut(scores: Floats | Bools, target: Bools, weights: Floats | None = None) -> float:
     """The balanced accuracy of the best single cut-off, in either direction."""
-    if _too_few(target):
+    if _too_few(target, weights):
         return 0.5
-    false_positives, true_positives, _ = roc_curve(target, scores)
+    false_positives, true_positives, _ = roc_curve(target, scores, sample_weight=weights)
     return float(0.5 + np.abs(true_positives - false_positives).max() / 2)
 
 
@@ -37,20 +37,20 @@ def accuracy_of_values(codes: Ints, target: Bools) -> float:
     return float(np.mean(recalls))
 
 
-def separates(features: Features, probabilities: Floats, target: Bools) -> bool:
+def separates(features: Features, probabilities: Floats, target: Bools, weights: Floats) -> bool:
     """Whether the context fixes the target, as the parts of a score with a pass mark do."""
-    accuracy = accuracy_of_cut(probabilities, target)
+    accuracy = accuracy_of_cut(probabilities, target, weights)
     if accuracy >= GIVEAWAY or accuracy < 0.9:
         return accuracy >= GIVEAWAY
     # Out of fold, a few rows beside the pass mark always go astray. See whether a straight line gets them all.
-    rows = sample(np.arange(len(target)), 20_000, 0)
+    rows, weights = weighted_sample(weights, 20_000, 0)
     indicators = features.levels[rows][:, features.strengths == 1]
     design = features.linear(rows)[
         :, np.r_[np.unique(indicators), features.width + np.arange(features.slopes.shape[1])]
     ]
-    rare = rarer(target[rows])
+    rare = rarer(target[rows], weights)
     if rare < 3 * design.shape[1]:  # so many coefficients would separate anything
         return False
     with warnings.catch_warnings(action="ignore"):
-        line = LogisticRegression(C=1e6, max_iter=500).fit(design, target[rows])
-    return accuracy_of_cut(line.decision_function(design), target[rows]) >= 0.995
+        line = LogisticRegression(C=1e6, max_iter=500).fit(design, target[rows], weights)
+    return accuracy_of_cut(line.decision_function(design), target[rows], weights) >= 0.995

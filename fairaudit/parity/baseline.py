@@ -11,6 +11,7 @@ from fairaudit.models.features import Features
 from fairaudit.models.probabilities import out_of_fold
 from fairaudit.models.separation import separates
 from fairaudit.study.classes import PROTECTED, Category
+from fairaudit.study.design import Design
 from fairaudit.study.prepare import Study, features_of
 
 FEWEST = 10  # people in a category, for a like-for-like comparison
@@ -20,19 +21,20 @@ _COUNTERPART_ODDS = 20
 
 @dataclass(frozen=True, eq=False)
 class Contrast:
-    """A category beside those it is compared with. `inside` and `e` have an entry for each of `rows`."""
+    """A category beside those it is compared with. The design, `inside` and `e` are of `rows` alone."""
 
     category: Category
     rows: Ints
+    design: Design
     inside: Bools
     e: Floats
 
     def counterparts(self) -> Bools:
         """Who has people of the other side in a like situation, allowing for the sizes of the two sides."""
-        share = self.inside.mean()
-        lean = self.e / (1 - self.e) * (1 - share) / share
+        share = self.design.mean(self.inside)
+        odds = self.e / (1 - self.e) * (1 - share) / share
         return np.where(
-            self.inside, (lean < _COUNTERPART_ODDS) | (self.e < 0.9), (lean > 1 / _COUNTERPART_ODDS) | (self.e > 0.1)
+            self.inside, (odds < _COUNTERPART_ODDS) | (self.e < 0.9), (odds > 1 / _COUNTERPART_ODDS) | (self.e > 0.1)
         )
 
 
@@ -47,19 +49,24 @@ class Baseline:
         if like is not None and like.seed == seed and _same_people(study, like.study):
             self.features, self._contrasts = like.features, like._contrasts
         else:
-            self.features, self._contrasts = features_of(study.context, len(study)), {}
+            self.features, self._contrasts = features_of(study.context, study.design), {}
         self._p: Floats | None = None
 
     @property
     def p(self) -> Floats:
         if self._p is None:
             study, label = self.study, "Learning how the context bears on the outcome"
-            self._p = out_of_fold(self.features, study.y, np.arange(len(study)), study.cell, self.seed, label)
+            folds = study.design.folds(study.cell, self.seed)
+            self._p = out_of_fold(
+                self.features, study.y, study.design.weights, np.arange(len(study)), folds, self.seed, label
+            )
         return self._p
 
     @cached_property
     def outcome_is_fixed(self) -> bool:
-        return "outcome" in self.study.leaks.values() or separates(self.features, self.p, self.study.y)
+        return "outcome" in self.study.leaks.values() or separates(
+            self.features, self.p, self.study.y, self.study.design.weights
+        )
 
     def contrast(self, category: Category, against_all: bool = False) -> Contrast:
         """The category against the reference class, or against all other compared people."""
@@ -68,11 +75,12 @@ class Baseline:
             study = self.study
             inside = study.members(category)
             rows = np.flatnonzero(inside | ~study.protected | against_all)
-            e = out_of_fold(self.features, inside, rows, study.cell, self.seed, "Learning who is comparable with whom")
-            e = balanced(
-                e, inside[rows], [variable.codes[rows] for variable in study.context if variable.numbers is None]
-            )
-            self._contrasts[key] = Contrast(category, rows, inside[rows], e)
+            design, label = study.design[rows], "Learning who is comparable with whom"
+            folds = design.folds(study.cell[rows], self.seed)
+            e = out_of_fold(self.features, inside, study.design.weights, rows, folds, self.seed, label)
+            categories = [variable.codes[rows] for variable in study.context if variable.numbers is None]
+            e = balanced(e, inside[rows], design.weights, categories)
+            self._contrasts[key] = Contrast(category, rows, design, inside[rows], e)
         return self._contrasts[key]
 
     @property
@@ -83,6 +91,7 @@ class Baseline:
 def _same_people(one: Study, other: Study) -> bool:
     return (
         [variable.name for variable in one.context] == [variable.name for variable in other.context]
+        and one.design.equals(other.design)
         and np.array_equal(one.cell, other.cell)
         and np.array_equal(one.protected, other.protected)
         and all(np.array_equal(a.codes, b.codes) for a, b in zip(one.context, other.context, strict=True))
@@ -95,10 +104,10 @@ def testable_categories(study: Study, only_protected: bool) -> tuple[list[Catego
     Of categories with the same people, the one with the shortest description stands for all.
     """
     classes = study.population.classes
-    sizes = np.bincount(study.cell, minlength=len(classes.sides))
+    sizes = np.bincount(study.cell, study.design.counts, len(classes.sides))
     distinct: dict[bytes, Category] = {}
     for category in classes.categories():
-        wanted = category.side == PROTECTED if only_protected else 0 < sizes[category.cells].sum() < len(study)
+        wanted = category.side == PROTECTED if only_protected else 0 < sizes[category.cells].sum() < study.size
         if wanted:
             distinct.setdefault(category.cells[sizes[category.cells] > 0].tobytes(), category)
     tested: list[Category] = []

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairaudit.arrays import Bools, Ints
+from fairaudit.arrays import Ints
 from fairaudit.parity.rates import Share, breakdowns, tally
 from fairaudit.study.population import Population
 
@@ -38,21 +38,22 @@ def equalized_odds_gap(rows: list[Errors]) -> float:
     return float(np.ptp([[row.true_positives.value, row.false_positives.value] for row in rows], axis=0).max())
 
 
-def _errors(column: str, labels: dict[int, str], codes: Ints, y: Bools, truth: Ints) -> list[Errors]:
-    true, false = tally(codes, truth == 1, y), tally(codes, truth == 0, y)
-    precision = tally(codes, y & (truth >= 0), truth == 1)
+def _errors(column: str, labels: dict[int, str], codes: Ints, population: Population, rows: Ints) -> list[Errors]:
+    assert population.truth is not None
+    y, truth, people = population.favourable[rows], population.truth[rows], population.counts[rows]
+    true, false = tally(codes, people, truth == 1, y), tally(codes, people, truth == 0, y)
+    precision = tally(codes, people, y & (truth >= 0), truth == 1)
     return [Errors(column, label, true[code], false[code], precision[code]) for code, label in labels.items()]
 
 
 def error_rates(population: Population) -> ErrorRates | None:
     if population.truth is None:
         return None
-    y, truth = population.favourable[population.decided], population.truth[population.decided]
-    categories = []
+    decided, compared, categories = population.decided, population.compared, []
     for column, codes, present in breakdowns(population):
-        categories += _errors(column, {code: category.label for code, category in present.items()}, codes, y, truth)
-    rows = population.compared
+        labels = {code: category.label for code, category in present.items()}
+        categories += _errors(column, labels, codes, population, decided)
     labels = {1: population.protected_class.label, 0: population.reference_class.label}
-    sides = population.protected[rows].astype(int)
-    protected, reference = _errors("class", labels, sides, population.favourable[rows], population.truth[rows])
-    return ErrorRates(protected, reference, tuple(categories), int((truth < 0).sum()))
+    protected, reference = _errors("class", labels, population.protected[compared].astype(int), population, compared)
+    unknown = int(population.counts[decided] @ (population.truth[decided] < 0))
+    return ErrorRates(protected, reference, tuple(categories), unknown)

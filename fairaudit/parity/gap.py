@@ -8,6 +8,7 @@ from scipy import stats
 
 from fairaudit.arrays import Bools, Floats
 from fairaudit.parity.baseline import FEWEST, Baseline, Contrast
+from fairaudit.study.design import Design
 
 FEWEST_COVERED = 0.1
 POWER = 0.8
@@ -45,35 +46,37 @@ class Gap:
         return float((stats.norm.ppf(0.975) + stats.norm.ppf(POWER)) * self.error)
 
 
-def estimate_gap(y: Bools, p: Floats, inside: Bools, e: Floats) -> tuple[float, float]:
+def estimate_gap(y: Bools, p: Floats, inside: Bools, e: Floats, design: Design) -> tuple[float, float]:
     """θ = Σ(S−e)(y−p) / Σ(S−e)², and its standard error."""
-    lean, surprise = inside - e, y - p
-    information = lean @ lean
-    theta = lean @ surprise / information
-    sandwich = lean**2 @ (surprise - theta * lean) ** 2
+    class_residual, outcome_residual = inside - e, y - p
+    information = design.total(class_residual**2)
+    theta = design.total(class_residual * outcome_residual) / information
+    sandwich = design.variance(class_residual * (outcome_residual - theta * class_residual))
     # The sandwich collapses when a small class happens to share one outcome. What p(x) expects does not.
-    expected = lean**2 @ (p * (1 - p))
-    weight = lean**2
-    effective_size = information**2 / (weight @ weight)
+    expected = design.variance_from(class_residual**2 * p * (1 - p))
+    effective_size = information**2 / design.variance(class_residual**2)
     trust = effective_size / (effective_size + 50)
     return float(theta), float(np.sqrt(trust * sandwich + (1 - trust) * expected) / information)
 
 
 def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
-    study, inside = baseline.study, contrast.inside
+    study, design, inside = baseline.study, contrast.design, contrast.inside
     y = study.y[contrast.rows]
-    rate, reference_rate = float(y[inside].mean()), float(y[~inside].mean())
-    size, reference_size = int(inside.sum()), int((~inside).sum())
+    rate, reference_rate = design.mean(y, inside), design.mean(y, ~inside)
+    size, reference_size = design.people(inside), design.people(~inside)
     counterparts = contrast.counterparts() & ("class" not in study.leaks.values())
-    covered = float(counterparts[inside].mean())
+    covered = design.mean(counterparts, inside)
     obstacle = "no counterparts" if covered < FEWEST_COVERED else "outcome fixed" if baseline.outcome_is_fixed else None
 
-    theta, error = (np.nan, np.nan) if obstacle else estimate_gap(y, baseline.p[contrast.rows], inside, contrast.e)
-    margin = stats.t.ppf(0.975, max(min(size, reference_size) - 1, 1)) * error
+    theta = error = np.nan
+    if not obstacle:
+        theta, error = estimate_gap(y, baseline.p[contrast.rows], inside, contrast.e, design)
+    units = min(design.units(inside), design.units(~inside))
+    margin = stats.t.ppf(0.975, max(units - 1, 1)) * error
     low, high = float(np.clip(theta - margin, -1, 1)), float(np.clip(theta + margin, -1, 1))
     if obstacle:
         verdict = Verdict.CANNOT_BE_TESTED
-    elif min(size, reference_size) < FEWEST:
+    elif units < FEWEST:
         verdict = Verdict.TOO_LITTLE_DATA
     elif high < 0 or low > 0:
         verdict = Verdict.PROTECTED_WORSE if high < 0 else Verdict.REFERENCE_WORSE
@@ -91,6 +94,6 @@ def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
         reference_size=reference_size,
         reference_rate=reference_rate,
         covered=covered,
-        reference_covered=float(counterparts[~inside].mean()),
+        reference_covered=design.mean(counterparts, ~inside),
         obstacle=obstacle,
     )

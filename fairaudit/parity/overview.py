@@ -30,7 +30,10 @@ class Overview:
 def overview(baseline: Baseline, omit_small: bool) -> Overview:
     study = baseline.study
     categories, untested = testable_categories(study, only_protected=True)
-    sides = [Share(int(study.y[side].sum()), int(side.sum())) for side in (study.protected, ~study.protected)]
+    sides = [
+        Share(study.design.people(side & study.y), study.design.people(side))
+        for side in (study.protected, ~study.protected)
+    ]
     return Overview(
         breakdown=breakdown(study.population),
         gap=like_for_like(baseline, baseline.pooled),

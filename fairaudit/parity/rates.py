@@ -7,7 +7,7 @@ import numpy as np
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
-from fairaudit.arrays import Ints
+from fairaudit.arrays import Bools, Ints
 from fairaudit.study.classes import Category
 from fairaudit.study.population import Population
 from fairaudit.study.question import JOINER
@@ -76,34 +76,34 @@ class Rate:
 
 
 def breakdowns(population: Population) -> Iterator[tuple[str, Ints, dict[int, Category]]]:
-    """Each sensitive column, then their intersection: its name, each decided person's code, and the categories."""
-    classes, people = population.classes, population.decided
+    """Each sensitive column, then their intersection: its name, each decided row's code, and the categories."""
+    classes, rows = population.classes, population.decided
     for position, attribute in enumerate(classes.attributes):
-        codes = attribute.codes[people]
+        codes = attribute.codes[rows]
         present = np.flatnonzero(np.bincount(codes + 1)[1:]).tolist()
         yield attribute.column.name, codes, {code: classes.category({position: code}) for code in present}
     if len(classes.attributes) > 1:
-        yield JOINER.join(population.question.sensitive), classes.cell[people], dict(enumerate(classes.combinations()))
+        yield JOINER.join(population.question.sensitive), classes.cell[rows], dict(enumerate(classes.combinations()))
 
 
-def tally(codes: Ints, among: np.ndarray, hits: np.ndarray) -> dict[int, Share]:
-    """For each code from -1 up, the share of `hits` in the people `among`."""
-    totals, counts = (np.bincount(codes[mask] + 1, minlength=codes.max() + 2) for mask in (among, among & hits))
+def tally(codes: Ints, people: Ints, among: Bools, hits: Bools) -> dict[int, Share]:
+    """For each code from -1 up, the share of `hits` in the rows `among`, each of so many `people`."""
+    totals, counts = (np.bincount(codes[rows] + 1, people[rows], codes.max() + 2) for rows in (among, among & hits))
     return {code - 1: Share(int(counts[code]), int(totals[code])) for code in range(len(totals))}
 
 
 def category_rates(population: Population, omit_small: bool) -> tuple[Rate, ...]:
-    y = population.favourable[population.decided]
+    y, people = population.favourable[population.decided], population.counts[population.decided]
     rates = []
     for column, codes, categories in breakdowns(population):
-        shares = tally(codes, np.ones(len(y), bool), y)
-        known = len(y) - shares[-1].total
+        shares = tally(codes, people, np.ones(len(y), bool), y)
+        known = int(people.sum()) - shares[-1].total
         rated = {code for code in categories if not omit_small or shares[code].total >= SMALL_SHARE * known}
         best = max(sorted(rated), key=lambda code: (shares[code].value, shares[code].total), default=-1)
         for code, category in categories.items():
-            own, included = shares[code], code in rated
-            benchmark, against = (categories[best].label, contrasted(own, shares[best])) if included else (None, None)
-            rates.append(Rate(column, category.label, category.side, own, own.total / known, benchmark, against))
+            share, included = shares[code], code in rated
+            benchmark, against = (categories[best].label, contrasted(share, shares[best])) if included else (None, None)
+            rates.append(Rate(column, category.label, category.side, share, share.total / known, benchmark, against))
         if shares[-1].total:
             rates.append(Rate(column, UNKNOWN, "unknown", shares[-1], np.nan, None, None))
     return tuple(rates)

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 
 from fairaudit import work
-from fairaudit.arrays import Bools, Ints, sample
+from fairaudit.arrays import Bools, Ints
 from fairaudit.parity.baseline import Baseline
 from fairaudit.parity.gap import Gap, like_for_like
 from fairaudit.study.coarsen import Variable
@@ -45,7 +45,7 @@ def _held_out_auc(codes: Ints, protected: Bools) -> float:
 
 
 def rank_stand_ins(study: Study) -> tuple[StandIn, ...]:
-    rows = sample(np.arange(len(study)), 2 * MOST_ROWS, 0)
+    rows = study.design.sample(2 * MOST_ROWS, 0)
     protected = study.protected[rows]
     luck = 3 * np.sqrt((len(rows) + 1) / (12 * max(protected.sum() * (~protected).sum(), 1)))  # standard errors
     ranked = []
@@ -63,12 +63,13 @@ def _on_rows(variable: Variable, rows: Ints) -> Variable:
 
 
 def _thinned(study: Study, seed: int) -> Study:
-    sides = (np.flatnonzero(side) for side in (study.protected, ~study.protected))
-    rows = np.sort(
-        np.concatenate([sample(side, max(2_000, MOST_ROWS * len(side) // len(study)), seed) for side in sides])
-    )
+    sides, whole = (study.protected, ~study.protected), study.design
+    drawn = [whole.sample(max(2_000, MOST_ROWS * whole.people(side) // study.size), seed, side) for side in sides]
+    rows, design = whole.of_sample(np.concatenate(drawn))
     arrays = {name: getattr(study, name)[rows] for name in ("rows", "y", "protected", "cell")}
-    return replace(study, context=tuple(_on_rows(variable, rows) for variable in study.context), **arrays)
+    return replace(
+        study, design=design, context=tuple(_on_rows(variable, rows) for variable in study.context), **arrays
+    )
 
 
 def gap_without_each(baseline: Baseline) -> Sensitivity:
@@ -82,4 +83,4 @@ def gap_without_each(baseline: Baseline) -> Sensitivity:
             leaks = {name: what for name, what in study.leaks.items() if name != variable.name}
             reduced = Baseline(replace(study, context=context, leaks=leaks), baseline.seed)
             without[variable.name] = like_for_like(reduced, reduced.pooled)
-    return Sensitivity(like_for_like(baseline, baseline.pooled), without, len(study))
+    return Sensitivity(like_for_like(baseline, baseline.pooled), without, study.size)

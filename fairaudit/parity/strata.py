@@ -57,7 +57,7 @@ def breakdown(population: Population) -> Breakdown | None:
         return None
     column = population.columns.usable(question.by)
     if question.by in question.bins or (column.kind == "date" and column.levels > 25):
-        variable = coarsen(column, rows, question.bins.get(question.by))
+        variable = coarsen(column, rows, population.counts[rows], question.bins.get(question.by))
         codes, labels = variable.bins.astype(int), list(variable.labels)
     else:
         present, codes = np.unique(column.codes[rows], return_inverse=True)
@@ -67,10 +67,10 @@ def breakdown(population: Population) -> Breakdown | None:
                 f"(the limit is {MOST_STRATA:,}). Choose a column such as the job or the product."
             )
         labels = [column.label(code) for code in present]
-    y, protected = population.favourable[rows], population.protected[rows]
-    own, other = tally(codes, protected, y), tally(codes, ~protected, y)
-    strata = [
-        Stratum(label, own[i], other[i], contrasted(own[i], other[i]) if own[i].total and other[i].total else None)
-        for i, label in enumerate(labels)
-    ]
+    y, protected, people = population.favourable[rows], population.protected[rows], population.counts[rows]
+    sides = [tally(codes, people, side, y) for side in (protected, ~protected)]
+    strata = []
+    for code, label in enumerate(labels):
+        one, other = (side[code] for side in sides)
+        strata.append(Stratum(label, one, other, contrasted(one, other) if one.total and other.total else None))
     return Breakdown(column.name, tuple(strata), *_pooled(strata))

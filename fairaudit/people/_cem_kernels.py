@@ -80,7 +80,7 @@ def settle(
     totals: Array,
     seen: Array,
     waiting: Array,
-    own: Array,
+    bins: Array,
     people: Array,
     per_break: float,
     if_unbroken: float,
@@ -89,7 +89,7 @@ def settle(
 ) -> float:
     """Credit each waiting profile with its cell's rates, weighted by the chance that matching ends in that cell.
 
-    There is one entry per cell. `own` has a profile's bins as bits. Returns the reference rate summed over the waiting
+    There is one entry per cell. `bins` has a profile's bins as bits. Returns the reference rate summed over the waiting
     people, and adds to `broken` the same sum, per bin, over those whose bin no reference person in the cell has.
     """
     row_of = np.empty(len(entries), np.int32)
@@ -103,7 +103,7 @@ def settle(
         summed += mass
         breaks = 0
         for word in range(seen.shape[1]):
-            missing = own[number, word] & ~seen[row, word]
+            missing = bins[number, word] & ~seen[row, word]
             while missing:
                 broken[64 * word + lowest_bit(missing)] += mass
                 missing &= missing - np.uint64(1)

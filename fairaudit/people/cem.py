@@ -12,7 +12,7 @@ from math import comb
 import numpy as np
 
 from fairaudit import work
-from fairaudit.arrays import Bools, Floats, Ints, joint_rank, one_row_each
+from fairaudit.arrays import Bools, Floats, Ints, Outcomes, exact_type, joint_rank, one_row_each
 from fairaudit.bits import packed
 from fairaudit.people._cem_kernels import merge, refine, settle
 
@@ -45,16 +45,18 @@ class _Cells:
 class _Profiles:
     """People grouped by their bins, sorted so that profiles with the same last variables are adjacent."""
 
-    def __init__(self, bins: Ints, protected: Bools, outcomes: Bools) -> None:
+    def __init__(self, bins: Ints, protected: Bools, outcomes: Outcomes, weights: Floats) -> None:
         profile = joint_rank(bins.T[::-1], len(bins))
         self.codes = np.ascontiguousarray(bins[one_row_each(profile)].T, np.uint8)
         size = self.codes.shape[1]
         self.levels = self.codes.max(axis=1, initial=0).astype(int) + 1
-        sides = (~protected, protected)
-        columns = [*sides, *(side & outcome for side in sides for outcome in outcomes.T)]
-        totals = np.empty((size, len(columns)), np.float32)  # exact up to 16 million people
-        for place, column in enumerate(columns):
-            totals[:, place] = np.bincount(profile[column], minlength=size)
+        sides, sets = (~protected, protected), outcomes.shape[1]
+        totals = np.empty((size, 2 + 2 * sets), exact_type(weights))
+        for place, side in enumerate(sides):
+            profiles, side_weights = profile[side], weights[side]
+            totals[:, place] = np.bincount(profiles, side_weights, size)
+            for column, outcome in enumerate(outcomes.T, start=2 + place * sets):
+                totals[:, column] = np.bincount(profiles, side_weights * outcome[side], size)
         scored, self.of_person = np.unique(profile[protected], return_inverse=True)
         self.people = totals[scored, 1].astype(float)
         self.variable_of_bit = np.repeat(np.arange(len(self.levels)), self.levels)
@@ -88,7 +90,7 @@ def _exact(profiles: _Profiles) -> Matching:
     """Walk all subsets depth first. A variable that is passed over never splits a cell again, so entries merge."""
     size = len(profiles.levels)
     bits = profiles.bits()
-    own = bits[profiles.start.waiting[:, 1]]
+    protected_bits = bits[profiles.start.waiting[:, 1]]
     start = replace(profiles.start, seen=bits * (profiles.start.totals[:, :1] > 0))
     differs = np.logical_or.accumulate(np.diff(profiles.codes, axis=1, prepend=0)[::-1] != 0)[::-1]
     rests = [*np.cumsum(differs[1:], axis=1, dtype=np.int32), profiles.nothing]
@@ -107,19 +109,19 @@ def _exact(profiles: _Profiles) -> Matching:
         cells = start
         for variable, added in enumerate(first):
             cells = step(cells, variable, added)
-        rates = np.zeros((len(own), 2 * profiles.draws))
-        broken = np.zeros((size + 1, 64 * own.shape[1]))  # by the number of variables in the cell
+        rates = np.zeros((len(protected_bits), 2 * profiles.draws))
+        broken = np.zeros((size + 1, 64 * protected_bits.shape[1]))  # by the number of variables in the cell
         sets, sums = [], []
         for leaf, chosen in leaves(cells, first):
             held = sum(chosen)
             weights = (_step_weight(size, held), 0.0) if held < size else (0.0, 1.0)
             arrays = leaf.entries, leaf.totals, leaf.seen, leaf.waiting
-            sums.append(settle(*arrays, own, profiles.people, *weights, rates, broken[held]))
+            sums.append(settle(*arrays, protected_bits, profiles.people, *weights, rates, broken[held]))
             sets.append(chosen)
         return rates, _parts(np.array(sets, bool).reshape(len(sets), size), np.array(sums), broken, profiles)
 
     firsts = list(product((True, False), repeat=min(size, 3 if len(bits) < 50_000 else 5)))
-    rates, parts = np.zeros((len(own), 2 * profiles.draws)), np.zeros(size)
+    rates, parts = np.zeros((len(protected_bits), 2 * profiles.draws)), np.zeros(size)
     for more_rates, more_parts in work.in_parallel(branch, firsts, _LABEL):
         rates += more_rates
         parts += more_parts
@@ -192,15 +194,17 @@ def _sampled(profiles: _Profiles, orders: Ints) -> Matching:
     return replace(profiles.matching(rates, parts / len(orders)), orders=orders, error=error[profiles.of_person])
 
 
-def match(bins: Ints, protected: Bools, outcomes: Bools, orders: int | None = None, seed: int = 0) -> Matching:
-    """Match on `bins` (people by variables), for several sets of `outcomes` (people by sets) in one pass.
+def match(
+    bins: Ints, protected: Bools, outcomes: Outcomes, weights: Floats, orders: int | None = None, seed: int = 0
+) -> Matching:
+    """Match on `bins` (entries by variables), for several sets of `outcomes` (entries by sets) in one pass.
 
     The average is over all orders where that is affordable and `orders` is None; else over seeded random orders.
     """
     size = bins.shape[1]
     # Variables with many bins go first: the sooner a cell loses its match, the less there is to walk.
     walk = np.argsort(-bins.max(axis=0, initial=0).astype(int), kind="stable")
-    profiles = _Profiles(bins[:, walk], protected, outcomes)
+    profiles = _Profiles(bins[:, walk], protected, outcomes, weights)
     affordable = size <= _MOST_EXACT_VARIABLES and 2**size * len(profiles.people) <= _MOST_EXACT_WORK
     if size < 2 or (orders is None and affordable):
         result = _exact(profiles)
@@ -211,11 +215,12 @@ def match(bins: Ints, protected: Bools, outcomes: Bools, orders: int | None = No
     return replace(result, parts=result.parts[np.argsort(walk)])
 
 
-def comparison_weights(bins: Ints, protected: Bools, person: int, orders: Ints | None) -> Floats:
-    """Each person's weight in the reference rate that `person` is compared with. The weights add up to 1."""
+def comparison_weights(bins: Ints, protected: Bools, weights: Floats, person: int, orders: Ints | None) -> Floats:
+    """Each entry's weight in the reference rate that `person` is compared with. The weights add up to 1."""
     size = bins.shape[1]
     agreement = (bins[~protected] == bins[person]) @ (1 << np.arange(size, dtype=np.int64))
-    masks, mask_of, people = np.unique(agreement, return_inverse=True, return_counts=True)
+    masks, mask_of = np.unique(agreement, return_inverse=True)
+    people = np.bincount(mask_of, weights[~protected])
     if orders is None:
         shares = _exact_shares(masks, people, size)
     else:
@@ -224,12 +229,12 @@ def comparison_weights(bins: Ints, protected: Bools, person: int, orders: Ints |
             reach = np.cumprod(masks[:, None] >> order & 1, axis=1).sum(axis=1)
             last = reach == reach.max()
             shares[last] += 1 / people[last].sum() / len(orders)
-    weights = np.zeros(len(bins))
-    weights[~protected] = shares[mask_of]
-    return weights
+    per_person = np.zeros(len(bins))
+    per_person[~protected] = shares[mask_of]
+    return per_person * weights
 
 
-def _exact_shares(masks: Ints, people: Ints, size: int) -> Floats:
+def _exact_shares(masks: Ints, people: Floats | Ints, size: int) -> Floats:
     sets = np.arange(2**size)
     in_cell = np.zeros(2**size)
     in_cell[masks] = people

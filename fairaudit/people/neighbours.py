@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit import work
-from fairaudit.arrays import Bools, Floats, Ints, joint_rank, one_row_each
+from fairaudit.arrays import Bools, Floats, Ints, Outcomes, exact_type, joint_rank, one_row_each
 from fairaudit.people._neighbour_kernels import TIE, build, search
 from fairaudit.study.coarsen import Variable
 
@@ -17,10 +17,11 @@ _LABEL = "Finding each person's neighbours"
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    """Protected people by sets of outcomes. `protected` is NaN for the only person of the class."""
+    """Protected entries by sets of outcomes. `protected` is NaN for the only person of the class."""
 
     reference: Floats
-    protected: Floats
+    protected: Floats  # for a person whose outcome is the mean of their entry's
+    each_protected: Floats  # the weight of one protected neighbour, per entry
     approximate: float  # the share of people whose search stopped before it had proved its neighbours the nearest
 
 
@@ -39,15 +40,15 @@ def coordinates(context: Sequence[Variable], rows: Ints) -> Floats:
 class _Side:
     """One class's distinct points in a tree, with the people and favourable outcomes at each."""
 
-    def __init__(self, context: Sequence[Variable], rows: Ints, outcomes: Bools) -> None:
+    def __init__(self, context: Sequence[Variable], rows: Ints, outcomes: Outcomes, counts: Ints) -> None:
         point = joint_rank((variable.codes[rows] for variable in context), len(rows))
         points = coordinates(context, rows[one_row_each(point)])
         order, self.nodes, self.boxes = build(points)
         self.points, self.point_of = points[order], np.argsort(order)[point]
-        self.people = np.bincount(self.point_of)
-        self.totals = np.empty((len(points), outcomes.shape[1]), np.float32)
+        self.people = np.bincount(self.point_of, counts := counts[rows]).astype(np.int64)
+        self.totals: Floats = np.empty((len(points), outcomes.shape[1]), exact_type(counts))
         for column, outcome in enumerate(outcomes.T):
-            self.totals[:, column] = np.bincount(self.point_of[outcome[rows]], minlength=len(points))
+            self.totals[:, column] = np.bincount(self.point_of, counts * outcome[rows])
 
     def around(self, queries: Floats, k: int) -> list[np.ndarray]:
         budget = int(max(_LEAST_BUDGET, 4 * k, _WORK / queries.size / 4))
@@ -59,31 +60,34 @@ class _Side:
         return [np.concatenate(arrays) for arrays in zip(*work.in_parallel(part, blocks, _LABEL), strict=True)]
 
 
-def nearest(context: Sequence[Variable], protected: Bools, outcomes: Bools, k: int) -> Neighbours:
+def nearest(context: Sequence[Variable], protected: Bools, outcomes: Outcomes, counts: Ints, k: int) -> Neighbours:
     """A class with fewer than k other people is used whole."""
     sides = [np.flatnonzero(protected), np.flatnonzero(~protected)]
-    own, other = work.in_parallel(lambda rows: _Side(context, rows, outcomes), sides, _LABEL)
-    k_own, k_other = min(k, len(sides[0]) - 1), min(k, len(sides[1]))
-    sums, _, cut_short = (array[own.point_of] for array in other.around(own.points, k_other))
+    scored, reference = work.in_parallel(lambda rows: _Side(context, rows, outcomes, counts), sides, _LABEL)
+    k_protected, k_reference = min(k, int(scored.people.sum()) - 1), min(k, int(reference.people.sum()))
+    sums, _, cut_short = (array[scored.point_of] for array in reference.around(scored.points, k_reference))
     # A person is their own nearest neighbour: search for one more, and take them out.
-    with_self, twins, also_cut = (array[own.point_of] for array in own.around(own.points, k_own + 1))
-    twins = np.where(twins, twins, k_own + 1)[:, None]
-    with np.errstate(invalid="ignore"):
-        alike = (with_self * twins / (k_own + 1) - outcomes[protected]) / (twins - 1)
-    return Neighbours(sums / k_other, alike, float((cut_short | also_cut).mean()))
+    with_self, twins, also_cut = (array[scored.point_of] for array in scored.around(scored.points, k_protected + 1))
+    twins = np.where(twins, twins, k_protected + 1)[:, None]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        alike, each = (with_self * twins / (k_protected + 1) - outcomes[protected]) / (twins - 1), 1 / (twins - 1)
+    return Neighbours(sums / k_reference, alike, each, float(np.average(cut_short | also_cut, None, counts[protected])))
 
 
-def neighbours_of(context: Sequence[Variable], protected: Bools, person: int, k: int) -> tuple[Floats, Floats]:
-    """Everyone's Gower distance from one person, and their weight among that person's neighbours of their class."""
+def neighbours_of(
+    context: Sequence[Variable], protected: Bools, counts: Ints, person: int, k: int
+) -> tuple[Floats, Floats]:
+    """Each entry's Gower distance from one person, and its weight among that person's neighbours of its class."""
     distance = np.zeros(len(protected))
     for variable in context:
         axis = coordinates([variable], np.arange(len(protected)))[:, 0]
         distance += np.minimum(1, np.abs(axis - axis[person]))
-    weights = np.zeros(len(protected))
+    others, weights = counts - (np.arange(len(counts)) == person), np.zeros(len(protected))
     for side in (protected, ~protected):
-        side = side & (np.arange(len(protected)) != person)
-        if places := min(k, int(side.sum())):
-            last = np.partition(distance[side], places - 1)[places - 1]
+        if places := min(k, int(others[side].sum())):
+            last = np.quantile(
+                distance[side], (places - 0.5) / others[side].sum(), method="inverted_cdf", weights=others[side]
+            )
             closer, tied = side & (distance < last - TIE), side & (np.abs(distance - last) <= TIE)
-            weights[closer], weights[tied] = 1 / places, (places - closer.sum()) / tied.sum() / places
-    return distance / max(len(context), 1), weights
+            weights[closer], weights[tied] = 1 / places, (places - others[closer].sum()) / others[tied].sum() / places
+    return distance / max(len(context), 1), weights * others

@@ -1,13 +1,14 @@
 """D, D̄ and δ for every protected person, beside what chance alone would give."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from fairaudit.arrays import Bools, Floats, Ints
+from fairaudit.arrays import Bools, Floats, Ints, Outcomes
 from fairaudit.parity.baseline import Baseline
 from fairaudit.people.cem import Matching, match
-from fairaudit.people.neighbours import nearest
+from fairaudit.people.neighbours import Neighbours, nearest
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import Settings
 
@@ -34,7 +35,7 @@ class Chance:
 
 @dataclass(frozen=True, eq=False)
 class Score:
-    values: Floats  # one per protected person, in the study's order
+    values: Floats  # one per protected entry, in the study's order
     counts: Ints  # between EDGES
     expected_counts: Floats
     mean: Chance
@@ -43,7 +44,8 @@ class Score:
 
 @dataclass(frozen=True, eq=False)
 class People:
-    people: Ints  # the protected people's places in the study
+    people: Ints  # the protected entries' places in the study
+    size: int  # how many people they are
     scores: dict[str, Score]
     raw_gap: float
     parts: dict[str, float]  # these and mean D add up to the raw gap
@@ -53,49 +55,91 @@ class People:
     approximate: float  # the share of people whose neighbours may not be the very nearest
 
 
-def score_sets(study: Study, outcomes: Bools, settings: Settings) -> tuple[dict[str, Floats], Matching, float]:
-    """Each score, for protected people by sets of outcomes."""
-    matching = match(study.bins(), study.protected, outcomes, settings.orders, settings.seed)
-    around = nearest(study.context, study.protected, outcomes, settings.neighbours)
-    scores = {
-        "D": outcomes[study.protected] - matching.reference,
-        "D_bar": matching.reference - matching.protected,
-        "delta": around.reference - around.protected,
-    }
-    for values in scores.values():  # equal scores must tie, whatever order their terms were added in
-        np.round(values, 12, out=values)
-    return scores, matching, around.approximate
+@dataclass(frozen=True, eq=False)
+class Scoring:
+    """What the protected entries are compared with, under several sets of `outcomes`."""
+
+    outcomes: Outcomes
+    matching: Matching
+    neighbours: Neighbours
+
+    @staticmethod
+    def of(study: Study, outcomes: Outcomes, settings: Settings) -> "Scoring":
+        design, protected = study.design, study.protected
+        return Scoring(
+            outcomes[protected],
+            match(study.bins(), protected, outcomes, design.weights, settings.orders, settings.seed),
+            nearest(study.context, protected, outcomes, design.counts, settings.neighbours),
+        )
+
+    def scores(self, outcomes: Outcomes) -> dict[str, Floats]:
+        """Entries by sets: each score, for a person of the entry who has the given outcome."""
+        matching, around = self.matching, self.neighbours
+        alike = around.protected
+        if outcomes is not self.outcomes:
+            alike = alike + (self.outcomes - outcomes) * around.each_protected
+        scores = {
+            "D": outcomes - matching.reference,
+            "D_bar": matching.reference - matching.protected,
+            "delta": around.reference - alike,
+        }
+        for values in scores.values():  # equal scores must tie, whatever order their terms were added in
+            np.round(values, 12, out=values)
+        return scores | {"Delta": np.where(outcomes, -scores["delta"], scores["delta"])}
 
 
 def marked(name: str, values: Floats) -> Bools:
     return WORSE[name] * values >= MARKED - 1e-6
 
 
-def _summarise(name: str, sets: Floats) -> Score:
-    counts = np.array([np.histogram(values[np.isfinite(values)], EDGES)[0] for values in sets.T])
+def _summarise(name: str, values: Floats, cases: Sequence[tuple[Floats, Floats]]) -> Score:
+    """Each case has scores, and how much the people who have them weigh: both entries by sets."""
+    counts = np.zeros((cases[0][0].shape[1], len(EDGES) - 1))
+    for sets, weights in cases:
+        for place, (scores, people) in enumerate(zip(sets.T, weights.T, strict=True)):
+            counts[place] += np.histogram(scores, len(EDGES) - 1, (EDGES[0], EDGES[-1]), weights=people)[0]
+    total, summed, bad = np.sum(
+        [[np.einsum("es,es->s", w, part) for part in (w > 0, sets, marked(name, sets))] for sets, w in cases], axis=0
+    )
     return Score(
-        values=sets[:, 0] + 0.0,
-        counts=counts[0],
+        values=values + 0.0,
+        counts=counts[0].round().astype(np.int64),
         expected_counts=counts[1:].mean(axis=0),
-        mean=Chance.of(sets.mean(axis=0)),
-        marked=Chance.of(marked(name, sets).sum(axis=0).astype(float)),
+        mean=Chance.of(summed / total),
+        marked=Chance.of(bad),
     )
 
 
 def score_people(baseline: Baseline, settings: Settings) -> People:
-    study = baseline.study
+    study, rng = baseline.study, np.random.default_rng(settings.seed)
+    design, protected = study.design, study.protected
     redraws = int(np.clip(2e6 // len(study), 7, 199))  # counts in a large table hardly vary
-    rng = np.random.default_rng(settings.seed)
-    outcomes = np.array([study.y, *(rng.random(len(study)) < baseline.p for _ in range(redraws))]).T
-    sets, matching, approximate = score_sets(study, outcomes, settings)
-    sets["Delta"] = np.where(outcomes[study.protected], -sets["delta"], sets["delta"])
+    single = study.size == len(study)
+    drawn = (
+        rng.random(len(study)) < baseline.p if single else rng.binomial(design.counts, baseline.p) / design.counts
+        for _ in range(redraws)
+    )
+    scoring = Scoring.of(study, np.vstack([study.y, *drawn]).T, settings)
+    weights, outcomes = design.weights[protected, None], scoring.outcomes
+    if single:
+        cases = [(scoring.scores(outcomes), np.broadcast_to(weights, outcomes.shape))]
+    else:
+        cases = [
+            (scoring.scores(np.full(outcomes.shape, y)), weights * np.abs(1 - y - outcomes)) for y in (False, True)
+        ]
+    observed = cases[0][0] if single else scoring.scores(np.broadcast_to(study.y[protected, None], outcomes.shape))
+    matching = scoring.matching
     return People(
-        people=np.flatnonzero(study.protected),
-        scores={name: _summarise(name, values) for name, values in sets.items()},
-        raw_gap=float(study.y[study.protected].mean() - study.y[~study.protected].mean()),
+        people=np.flatnonzero(protected),
+        size=design.people(protected),
+        scores={
+            name: _summarise(name, observed[name][:, 0], [(sets[name], people) for sets, people in cases])
+            for name in observed
+        },
+        raw_gap=design.mean(study.y, protected) - design.mean(study.y, ~protected),
         parts={variable.name: float(part) for variable, part in zip(study.context, matching.parts, strict=True)},
         redraws=redraws,
         orders=matching.orders,
         order_error=0.0 if matching.error is None else float(matching.error.max()),
-        approximate=approximate,
+        approximate=scoring.neighbours.approximate,
     )

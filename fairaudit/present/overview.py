@@ -195,7 +195,7 @@ def stand_in_blocks(study: Study, overview: Overview, sensitivity: Sensitivity |
         frame[["Gap without it", "Low", "High"]] = [(gap.estimate, gap.low, gap.high) for gap in gaps]
         spans["Gap without it"] = ("Low", "High")
         note += " Gaps are like for like, in points."
-        note += f" They are from a sample of {sensitivity.rows:,} people." * (sensitivity.rows < len(study))
+        note += f" They are from a sample of {sensitivity.rows:,} people." * (sensitivity.rows < study.size)
     gap = or_else(points, "cannot be tested")
     formats = {"Tells the classes apart": percent, "Gap with it": gap, "Gap without it": gap}
     return [

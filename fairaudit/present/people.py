@@ -23,7 +23,7 @@ def people_headline(analysis: Analysis) -> Callout:
     people, gap = analysis.people(), analysis.gap()
     marked = people.scores["D"].marked
     lines = [
-        f"{marked.observed:,.0f} of {len(people.people):,} protected people were refused where at least half of their "
+        f"{marked.observed:,.0f} of {people.size:,} protected people were refused where at least half of their "
         f"matches in the reference class were favoured (D of −{MARKED} or less). If the sensitive attribute played no "
         f"part, {_range(marked)} would be.",
         "A single score is mostly luck. It marks a case to review, and proves nothing about that person.",

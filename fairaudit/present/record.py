@@ -39,7 +39,7 @@ def how_read(table: pd.DataFrame) -> str:
 
 
 def left_out_table(study: Study) -> Table:
-    rows = [("Compared", len(study)), *((f"Left out: {why}", n) for why, n in study.population.left_out.items())]
+    rows = [("Compared", study.size), *((f"Left out: {why}", n) for why, n in study.population.left_out.items())]
     return Table("Rows", pd.DataFrame(rows, columns=["People", "Number"]))
 
 

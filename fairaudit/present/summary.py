@@ -59,7 +59,7 @@ def summary_json(analysis: Analysis, plan: Plan, searches: list[Findings]) -> by
         "file": {"name": source.name, "sha256": source.sha256, "rows": len(analysis.columns.table)},
         "question": asdict(study.question),
         "settings": asdict(analysis.settings),
-        "compared": len(study),
+        "compared": study.size,
         "left_out": study.population.left_out,
         "excluded": study.excluded,
         "notes": analysis.notes,

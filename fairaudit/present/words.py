@@ -104,11 +104,11 @@ def context_of(study: Study) -> str:
 
 
 def question_sentence(study: Study) -> str:
-    population, protected = study.population, int(study.protected.sum())
+    population, protected = study.population, study.design.people(study.protected)
     alike = f"when they are alike in {context_of(study)}" if study.context else "with no context taken into account"
     only = listed(f"{column} {names(values, 'or')}" for column, values in study.question.where.items())
     return (
         f"{f'Among rows with {only}, did' if only else 'Did'} the {protected:,} people with "
         f"{who(population.protected_class)} get a favourable outcome ({favourable_means(population)}) less often than "
-        f"the {len(study) - protected:,} with {who(population.reference_class)}, {alike}?"
+        f"the {study.size - protected:,} with {who(population.reference_class)}, {alike}?"
     )

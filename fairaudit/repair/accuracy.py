@@ -7,10 +7,10 @@ import numpy as np
 from sklearn.tree import DecisionTreeClassifier
 
 from fairaudit import work
-from fairaudit.arrays import Bools, Floats, Ints, sample
+from fairaudit.arrays import Bools, Floats, Ints, Outcomes
 from fairaudit.parity.baseline import Baseline
 from fairaudit.parity.gap import like_for_like
-from fairaudit.repair.selection import gaps_after, queue
+from fairaudit.repair.selection import first_in_line, gap_after, queue
 from fairaudit.study.coarsen import Variable
 from fairaudit.study.prepare import Study
 
@@ -60,13 +60,14 @@ class Trial:
 
     @staticmethod
     def at_random(study: Study, context: Sequence[Variable], seed: int) -> "Trial":
-        """A third of the rows is held out."""
-        rows = np.random.default_rng(seed).permutation(sample(np.arange(len(study)), MOST_ROWS, seed))
+        """A third of the people is held out."""
+        rows = np.random.default_rng(seed).permutation(study.design.sample(MOST_ROWS, seed))
         return Trial(study, context, *np.split(rows, [2 * len(rows) // 3]))
 
-    def accuracy(self, outcomes: Bools, weights: Floats | None = None) -> Accuracy:
+    def accuracy(self, outcomes: Outcomes, weights: Floats | None = None) -> Accuracy:
+        favoured = np.random.default_rng(0).random(len(self.train)) < outcomes[self.train]
         weights = None if weights is None or not weights[self.train].any() else weights[self.train]
-        predicted = pruned_tree(self._train_inputs, outcomes[self.train], weights).predict(self._test_inputs)
+        predicted = pruned_tree(self._train_inputs, favoured, weights).predict(self._test_inputs)
         right, protected = predicted == self.study.y[self.test], self.study.protected[self.test]
 
         def mean(values: Bools) -> float:
@@ -80,13 +81,14 @@ def trade_off(baseline: Baseline, badness: Floats) -> tuple[Step, ...]:
     """The gap and the accuracy as more and more of the protected class is relabelled, worst score first."""
     study = baseline.study
     line = queue(study, badness, baseline.seed)
-    gaps = gaps_after(baseline, line) * (np.nan if like_for_like(baseline, baseline.pooled).obstacle else 1)
+    obstacle = like_for_like(baseline, baseline.pooled).obstacle
     trial = Trial.at_random(study, study.context, baseline.seed)
 
     def step(changed: int) -> Step:
-        outcomes = study.y.copy()
-        outcomes[line[:changed]] = True
-        return Step(changed, float(gaps[changed]), trial.accuracy(outcomes))
+        taken = first_in_line(line, study.design.counts, changed)
+        gap = np.nan if obstacle else gap_after(baseline, taken)
+        return Step(changed, gap, trial.accuracy(study.y + taken / study.design.counts))
 
-    counts = sorted({min(round(share * np.count_nonzero(study.protected)), len(line)) for share in SHARES})
+    protected, refused = study.design.people(study.protected), study.design.people(line)
+    counts = sorted({min(round(share * protected), refused) for share in SHARES})
     return tuple(work.in_parallel(step, counts, "Weighing fairness against accuracy"))

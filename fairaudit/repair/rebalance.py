@@ -12,9 +12,9 @@ from fairaudit.tables.columns import Columns
 
 
 def _weights(study: Study) -> Floats:
-    """P(S) · P(y) / P(S, y) for each person."""
+    """P(S) · P(y) / P(S, y) for each entry."""
     kind = 2 * study.protected + study.y
-    counts = np.bincount(kind, minlength=4).reshape(2, 2)
+    counts = np.bincount(kind, study.design.weights, 4).reshape(2, 2)
     if not counts.all():
         side, outcome = np.argwhere(counts == 0)[0]
         raise InputError(
@@ -22,7 +22,7 @@ def _weights(study: Study) -> Floats:
             f"{('an unfavourable', 'a favourable')[outcome]} outcome, so no weights can make the rates equal. "
             "Relabel instead."
         )
-    return (np.outer(counts.sum(axis=1), counts.sum(axis=0)) / len(study) / counts).ravel()[kind]
+    return (np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum() / counts).ravel()[kind]
 
 
 def reweigh(columns: Columns, study: Study, plan: Plan) -> Repaired:
@@ -35,17 +35,18 @@ def reweigh(columns: Columns, study: Study, plan: Plan) -> Repaired:
     rows = np.flatnonzero(per_row != 1)
     changes = change_list(columns, study, rows, column=name, old=1.0, new=per_row[rows])
     notes = (f"Added the column “{name}”. Rows outside the comparison have weight 1.",)
-    return Repaired(table, changes, plan, notes, study.question, int((weights != 1).sum()), weights=weights)
+    return Repaired(table, changes, plan, notes, study.question, study.design.people(weights != 1), weights=weights)
 
 
 def resample(columns: Columns, study: Study, plan: Plan, seed: int) -> Repaired:
     weights, rng = _weights(study), np.random.default_rng(seed)
-    copies = np.zeros(len(study), np.int64)
+    counts, copies = study.design.counts, np.zeros(len(study), np.int64)
     for kind in range(4):
-        people = rng.permutation(np.flatnonzero(2 * study.protected + study.y == kind))
-        each, extra = divmod(round(weights[people[0]] * len(people)), len(people))
-        copies[people] = each + (np.arange(len(people)) < extra)
-    before, after = (np.bincount(study.positions, w, len(columns.table)).astype(int) for w in (None, copies))
+        entries = np.flatnonzero(2 * study.protected + study.y == kind)
+        people = study.design.people(entries)
+        each, extra = divmod(round(weights[entries[0]] * people), people)
+        copies[entries] = each * counts[entries] + study.design[entries].drawn(extra, rng)
+    before, after = (np.bincount(study.positions, w, len(columns.table)).astype(int) for w in (counts, copies))
     rows, count = np.flatnonzero(before != after), study.question.count
     if count is None:
         table = columns.table.iloc[np.repeat(np.arange(len(before)), 1 + after - before)].reset_index(drop=True)
@@ -56,8 +57,8 @@ def resample(columns: Columns, study: Study, plan: Plan, seed: int) -> Repaired:
     changes = change_list(
         columns, study, rows, column=count or "(copies of the row)", old=before[rows], new=after[rows]
     )
-    dropped, added = int((copies == 0).sum()), int(np.maximum(copies - 1, 0).sum())
+    dropped, added = int(np.maximum(counts - copies, 0).sum()), int(np.maximum(copies - counts, 0).sum())
     notes = [f"Dropped {counted(dropped, 'person', 'people')} and added {counted(added, 'copy', 'copies')}, at random."]
     if count is None and any(any(cells) for _, cells in columns.source.other_rows()):
         notes.append("The file's titles and totals no longer describe these rows, and are left off.")
-    return Repaired(table, changes, plan, tuple(notes), study.question, dropped + added, weights=copies.astype(float))
+    return Repaired(table, changes, plan, tuple(notes), study.question, dropped + added, weights=copies / counts)

@@ -20,13 +20,14 @@ def _favourable_cell(study: Study, value: str | None) -> Any:
     population, name = study.population, study.question.outcome
     column = population.columns[name]
     rows = population.decided[population.favourable[population.decided]]
-    code = np.bincount(column.codes[rows]).argmax() if value is None else column.require(value)
+    code = np.bincount(column.codes[rows], population.counts[rows]).argmax() if value is None else column.require(value)
     rows = rows[column.codes[rows] == code]
     if not len(rows):
         raise InputError(f"“{value}” is not a favourable value. Choose among {quoted(study.question.favourable)}.")
     cells = population.columns.cells(name).iloc[rows]
     spellings = cells.astype("str").to_numpy()
-    return cells.iloc[int(np.argmax(spellings == pd.Series(spellings).mode().iloc[0]))]
+    commonest = pd.Series(population.counts[rows]).groupby(spellings).sum().idxmax()
+    return cells.iloc[int(np.argmax(spellings == commonest))]
 
 
 def _with_decision_column(columns: Columns, study: Study) -> tuple[pd.DataFrame, str]:
@@ -55,7 +56,9 @@ def _split_rows(
 
 def relabel(columns: Columns, study: Study, selection: Selection, badness: Floats, plan: Plan) -> Repaired:
     question, notes = study.question, list(selection.notes)
-    rows, first, people = np.unique(study.positions[selection.people], return_index=True, return_counts=True)
+    entries = np.flatnonzero(selection.taken)
+    rows, first, row_of = np.unique(study.positions[entries], return_index=True, return_inverse=True)
+    people = np.bincount(row_of, selection.taken[entries]).astype(np.int64)
     if question.cutoff is None:
         table, position, new = (
             columns.table.copy(),
@@ -73,7 +76,7 @@ def relabel(columns: Columns, study: Study, selection: Selection, badness: Float
     if len(rows) and "rows of totals" in study.population.left_out:
         notes.append("The rows of totals were not updated.")
     details = {"column": question.outcome, "old": table.iloc[rows, position].array, "new": new}
-    details[plan.score] = WORSE[plan.score] * badness[selection.people[first]]
+    details[plan.score] = WORSE[plan.score] * badness[entries[first]]
     targets = rows
     if question.count is not None:
         details["people"] = people
@@ -83,7 +86,6 @@ def relabel(columns: Columns, study: Study, selection: Selection, badness: Float
     cells = table.iloc[:, position].copy()
     cells.iloc[targets] = new
     table.isetitem(position, cells)
-    outcomes = study.y.copy()
-    outcomes[selection.people] = True
+    outcomes = study.y + selection.taken / study.design.counts
     changes = change_list(columns, study, rows, **details)
-    return Repaired(table, changes, plan, tuple(notes), question, len(selection.people), outcomes=outcomes)
+    return Repaired(table, changes, plan, tuple(notes), question, int(people.sum()), outcomes=outcomes)

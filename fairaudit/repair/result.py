@@ -6,7 +6,7 @@ from numbers import Real
 
 import pandas as pd
 
-from fairaudit.arrays import Bools, Floats, Ints
+from fairaudit.arrays import Floats, Ints
 from fairaudit.errors import InputError, quoted
 from fairaudit.people.scores import WORSE
 from fairaudit.study.prepare import Study
@@ -55,8 +55,8 @@ class Repaired:
     notes: tuple[str, ...]
     question: Question = field(repr=False)  # the same question, put to the repaired table
     changed: int = 0  # people
-    # What a model trained on the table would learn from, for each person of the study:
-    outcomes: Bools | None = field(default=None, repr=False)
+    # What a model trained on the table would learn from, for each entry of the study:
+    outcomes: Floats | None = field(default=None, repr=False)
     weights: Floats | None = field(default=None, repr=False)
 
     def write(self, path: str | os.PathLike[str], *, neutralise: bool = True) -> pd.DataFrame:

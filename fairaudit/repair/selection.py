@@ -17,68 +17,79 @@ from fairaudit.study.prepare import Study
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    people: Ints  # places in the study
+    taken: Ints  # how many people of each entry
     notes: tuple[str, ...]
 
 
 def severity(study: Study, people: People, score: str) -> Floats:
-    """Per person of the study, how far to the worse side their score is."""
+    """Per entry of the study, how far to the worse side their score is."""
     values = np.zeros(len(study))
     values[people.people] = np.nan_to_num(WORSE[score] * people.scores[score].values)
     return values
 
 
 def queue(study: Study, badness: Floats, seed: int) -> Ints:
-    """The refused protected people, worst first. A seeded draw orders those who tie."""
+    """The entries of refused protected people, worst first. A seeded draw orders those who tie."""
     refused = np.random.default_rng(seed).permutation(np.flatnonzero(study.protected & ~study.y))
     return refused[np.argsort(-badness[refused], kind="stable")]
 
 
-def _leans(study: Study, contrast: Contrast) -> tuple[Floats, Bools]:
-    """Per person of the study: S − e(x), and whether they are in the category and have counterparts."""
-    lean, comparable = np.zeros(len(study)), np.zeros(len(study), bool)
-    lean[contrast.rows] = contrast.inside - contrast.e
+def first_in_line(line: Ints, counts: Ints, people: int) -> Ints:
+    """How many of each entry of the study are among the first `people` in the line."""
+    taken = np.zeros(len(counts), np.int64)
+    taken[line] = np.clip(people - (np.cumsum(counts[line]) - counts[line]), 0, counts[line])
+    return taken
+
+
+def _gains(study: Study, contrast: Contrast) -> tuple[Floats, Bools]:
+    """Per entry: what favouring one of its people adds to Σ(S−e)(y−p), and whether it is inside with counterparts."""
+    gain, comparable = np.zeros(len(study)), np.zeros(len(study), bool)
+    gain[contrast.rows] = (contrast.inside - contrast.e) * contrast.design.weights / contrast.design.counts
     comparable[contrast.rows] = contrast.inside & contrast.counterparts()
-    return lean, comparable
+    return gain, comparable
 
 
-def gaps_after(baseline: Baseline, relabelled: Ints) -> Floats:
-    """The like-for-like gap after each further person is relabelled, from none on, with p(x) and e(x) held fixed."""
-    lean = _leans(baseline.study, baseline.pooled)[0]
-    return np.cumsum(np.r_[lean @ (baseline.study.y - baseline.p), lean[relabelled]]) / (lean @ lean)
+def gap_after(baseline: Baseline, taken: Ints) -> float:
+    """The like-for-like gap once so many of each entry are relabelled, with p(x) and e(x) held fixed."""
+    study, pooled = baseline.study, baseline.pooled
+    moved = _gains(study, pooled)[0] @ (study.design.counts * (study.y - baseline.p) + taken)
+    return float(moved / study.design.total((pooled.inside - pooled.e) ** 2))
 
 
 class _Closer:
-    """Relabel people from a queue, keeping track of what was done."""
+    """Relabel people from a queue, keeping track of what was done. Counts of people are per entry of the study."""
 
     def __init__(self, baseline: Baseline, waiting: Ints, badness: Floats) -> None:
         self.baseline, self.waiting, self.badness = baseline, waiting, badness
-        self.chosen = np.zeros(len(badness), bool)
+        self.taken = np.zeros(len(badness), np.int64)
         self.notes: list[str] = []
 
-    def take(self, line: Ints, count: int) -> None:
-        self.chosen[line[:count]] = True
-        if 0 < count < len(line) and self.badness[line[count]] == self.badness[line[count - 1]]:
-            tied = self.badness[line] == self.badness[line[count]]
-            self.notes.append(
-                f"The cut falls inside a tie: of {tied.sum():,} people with the same score, {tied[:count].sum():,} "
-                "were drawn at random (with a fixed seed) to be relabelled."
-            )
+    def take(self, line: Ints, available: Ints, people: int) -> None:
+        taken = first_in_line(line, available, people)
+        self.taken += taken
+        if 0 < people < available[line].sum():
+            tied = line[self.badness[line] == self.badness[line[taken[line] > 0][-1]]]
+            if taken[tied].sum() < available[tied].sum():
+                self.notes.append(
+                    f"The cut falls inside a tie: of {available[tied].sum():,} people with the same score, "
+                    f"{taken[tied].sum():,} were drawn at random (with a fixed seed) to be relabelled."
+                )
 
-    def needed(self, contrast: Contrast, in_context: Bools, allowed: Bools) -> tuple[Ints, int, bool]:
+    def needed(self, contrast: Contrast, in_context: Bools, available: Ints) -> tuple[Ints, int, bool]:
         """Who is in line, how many of them close the category's gap in the context, and whether there are enough."""
         study = self.baseline.study
-        lean, comparable = _leans(study, contrast)
-        line = self.waiting[(comparable & in_context & allowed & ~self.chosen)[self.waiting]]
-        shortfall = (lean * in_context) @ ((study.y | self.chosen) - self.baseline.p)
-        path = np.cumsum(np.r_[shortfall, lean[line]])
-        return line, int(np.abs(path).argmin()), bool(path[-1] >= -0.5)
+        gain, comparable = _gains(study, contrast)
+        line = self.waiting[(comparable & in_context & (available > 0))[self.waiting]]
+        balance = (gain * in_context) @ (study.design.counts * (study.y - self.baseline.p) + self.taken)
+        path, people = np.cumsum(np.r_[balance, (gain * available)[line]]), np.cumsum(np.r_[0, available[line]])
+        return line, round(np.interp(0, path, people)), bool(path[-1] >= -0.5)
 
-    def close(self, contrast: Contrast, in_context: Bools, *choices: Bools) -> None:
-        """Take just enough people, from each of `choices` in turn."""
-        for allowed in choices:
-            line, count, enough = self.needed(contrast, in_context, allowed)
-            self.take(line, count)
+    def close(self, contrast: Contrast, in_context: Bools, *allowances: Ints) -> None:
+        """Take just enough people, from each of the `allowances` in turn."""
+        for allowed in allowances:
+            available = np.maximum(allowed - self.taken, 0)
+            line, people, enough = self.needed(contrast, in_context, available)
+            self.take(line, available, people)
             if enough:
                 return
         self.notes.append("Even relabelling everyone who was eligible does not quite close the gap.")
@@ -87,32 +98,37 @@ class _Closer:
 def _close_overall(closer: _Closer) -> None:
     """A category is drawn on only until its own gap is closed, as long as the others can make up the rest."""
     baseline, study = closer.baseline, closer.baseline.study
-    everyone, spared = np.ones(len(study), bool), []
-    owed, unspared = everyone.copy(), everyone.copy()
+    counts, everyone, spared = study.design.counts, np.ones(len(study), bool), []
+    owed, unspared = counts.copy(), everyone.copy()
     for category in testable_categories(study, only_protected=True)[0]:
         contrast = baseline.contrast(category)
-        line, count, _ = closer.needed(contrast, everyone, everyone)
+        line, people, _ = closer.needed(contrast, everyone, counts)
         if contrast is not baseline.pooled:
-            owed[line[count:]] = False
+            owed[line] = np.minimum(owed, first_in_line(line, counts, people))[line]
         if like_for_like(baseline, contrast).estimate > 0:
             spared.append(category.label)
             unspared &= ~study.members(category)
     closer.notes.append("Relabelled just enough to bring the like-for-like gap to zero.")
     if spared:
         closer.notes.append(f"Spared {quoted(spared)}, which fares better than the reference.")
-    closer.close(baseline.pooled, everyone, owed & unspared, unspared)
+    closer.close(baseline.pooled, everyone, owed * unspared, counts * unspared)
+
+
+def _inside(groups: Sequence[Group], study: Study) -> Bools:
+    inside = np.zeros(len(study), bool)
+    for group in groups:
+        inside[group.people] = True
+    return inside
 
 
 def _just_enough(closer: _Closer, groups: Callable[[], Sequence[Group]], groups_only: bool) -> None:
     baseline = closer.baseline
     study, verdict = baseline.study, like_for_like(baseline, baseline.pooled).verdict
-    everyone = np.ones(len(study), bool)
     if verdict == Verdict.PROTECTED_WORSE and not groups_only:
         _close_overall(closer)
-        outside = np.setdiff1d(np.flatnonzero(closer.chosen), np.concatenate([[-1], *(g.people for g in groups())]))
-        if len(outside) and groups():
+        if groups() and (outside := int(closer.taken[~_inside(groups(), study)].sum())):
             closer.notes.append(
-                f"Outside the flagged groups: {len(outside):,} of these people. "
+                f"Outside the flagged groups: {outside:,} of these people. "
                 "If the harm lies in those groups alone, relabel only inside them."
             )
     elif flagged := groups():
@@ -120,7 +136,7 @@ def _just_enough(closer: _Closer, groups: Callable[[], Sequence[Group]], groups_
         closer.notes.append(f"{why} only the gaps of {counted(len(flagged), 'flagged group')} were closed.")
         for group in sorted(flagged, key=lambda group: group.size):
             assert group.contrast is not None
-            closer.close(group.contrast, group.in_context, everyone)
+            closer.close(group.contrast, group.in_context, study.design.counts)
     elif verdict == Verdict.CANNOT_BE_TESTED:
         closer.notes.append("Nothing was changed: the like-for-like gap cannot be tested with this context.")
     elif groups_only:
@@ -140,12 +156,12 @@ def select(baseline: Baseline, badness: Floats, plan: Plan, groups: Callable[[],
         _just_enough(closer, groups, plan.groups_only)
     else:
         if plan.groups_only:
-            line = line[np.isin(line, np.concatenate([line[:0], *(group.people for group in groups())]))]
+            line = line[_inside(groups(), study)[line]]
         if plan.share is not None:
-            wanted = round(plan.share * np.count_nonzero(study.protected))
+            wanted = round(plan.share * study.design.people(study.protected))
         else:
-            wanted = int(np.sum(badness[line] >= abs(plan.threshold or 0) - 1e-9))
-        closer.take(line, wanted)
-        if wanted > len(line):
-            closer.notes.append(f"That share is {wanted:,} people, but only {len(line):,} were eligible.")
-    return Selection(closer.waiting[closer.chosen[closer.waiting]], tuple(dict.fromkeys(closer.notes)))
+            wanted = study.design.people(line[badness[line] >= abs(plan.threshold or 0) - 1e-9])
+        closer.take(line, study.design.counts, wanted)
+        if wanted > (eligible := study.design.people(line)):
+            closer.notes.append(f"That share is {wanted:,} people, but only {eligible:,} were eligible.")
+    return Selection(closer.taken, tuple(dict.fromkeys(closer.notes)))

@@ -173,11 +173,11 @@ class Classes:
             chosen[self._select(text)] = True
         return chosen
 
-    def with_sides(self, question: Question, people: Ints) -> "Classes":
-        """Put the cells on their sides. `people` lists a table row once for each person in it."""
+    def with_sides(self, question: Question, counts: Ints) -> "Classes":
+        """Put the cells on their sides. `counts` has the people of each table row."""
         protected, reference = self._selected(question.protected), self._selected(question.reference)
         if not question.protected and not question.reference:
-            reference[np.bincount(self.cell[people] + 1)[1:].argmax()] = True
+            reference[np.bincount(self.cell + 1, counts)[1:].argmax()] = True
         if not question.protected:
             protected = ~reference
         elif not question.reference:

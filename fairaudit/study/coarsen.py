@@ -117,11 +117,11 @@ def _common(counts: Ints, total: int) -> Ints:
     return np.sort(order if len(order) <= kept + 1 else order[:kept])
 
 
-def coarsen(column: Column, rows: Ints, edges: Sequence[str] | None) -> Variable:
-    """A column on the given rows, binned at `edges` or by default."""
+def coarsen(column: Column, rows: Ints, people: Ints, edges: Sequence[str] | None) -> Variable:
+    """A column on the given rows, each of so many `people`, binned at `edges` or by default."""
     blank = column.levels  # sorted last
     own = np.where(column.codes[rows] < 0, blank, column.codes[rows])
-    counts = np.bincount(own, minlength=blank + 1)
+    counts = np.bincount(own, people, blank + 1).astype(np.int64)
     present = np.flatnonzero(counts)
     codes = (np.cumsum(counts > 0) - 1).astype(np.int32)[own]
     counts = counts[present]
@@ -130,7 +130,7 @@ def coarsen(column: Column, rows: Ints, edges: Sequence[str] | None) -> Variable
     cuts = quantile_edges(numbers, counts[:numeric]) if edges is None else given_edges(column, edges)
     band, labels = bands(column, numbers, cuts, name_single=True)
 
-    common = _common(counts[numeric:], len(rows))
+    common = _common(counts[numeric:], int(counts.sum()))
     word_bin = np.full(len(present) - numeric, len(labels) + len(common))
     word_bin[common] = len(labels) + np.arange(len(common))
     labels += [column.label(-1 if code == blank else code) for code in present[numeric:][common]]

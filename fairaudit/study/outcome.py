@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from fairaudit.arrays import Bools, Ints
+from fairaudit.arrays import Bools, Ints, median
 from fairaudit.errors import InputError, quoted
-from fairaudit.limits import MAX_ROWS
+from fairaudit.limits import MAX_PEOPLE
 from fairaudit.study.question import DIRECTIONS, Question
 from fairaudit.tables.column import BLANK, Column
 from fairaudit.tables.columns import Columns
@@ -48,12 +48,12 @@ def people_per_row(columns: Columns, question: Question, row_numbers: Ints) -> I
             f"The count column “{column.name}” must hold whole numbers of people, but row {row_numbers[wrong[0]]:,} "
             f"has {quoted([column.label(column.codes[wrong[0]])])}."
         )
-    if not 0 < counts.sum() <= MAX_ROWS:
-        raise InputError(f"“{column.name}” adds up to {counts.sum():,.0f} people; it must be from 1 to {MAX_ROWS:,}.")
+    if not 0 < counts.sum() <= MAX_PEOPLE:
+        raise InputError(f"“{column.name}” adds up to {counts.sum():,.0f} people; it must be from 1 to {MAX_PEOPLE:,}.")
     return counts.astype(np.int64)
 
 
-def read_outcome(column: Column, question: Question, people: Ints) -> tuple[Bools, dict[str, Bools], float | None]:
+def read_outcome(column: Column, question: Question, counts: Ints) -> tuple[Bools, dict[str, Bools], float | None]:
     """Per table row: whether it is favourable, and the reasons for leaving it out. Also the cut-off, as a number."""
     skipped = [code for code in map(column.find, question.leave_out) if code is not None]
     left_out = {f"no value in “{column.name}”": (column.codes < 0) & (not question.blank_unfavourable)}
@@ -70,8 +70,8 @@ def read_outcome(column: Column, question: Question, people: Ints) -> tuple[Bool
         column.codes, skipped
     )
     if question.cutoff == "median":
-        scored = values[people][(np.isfinite(values) & ~np.isin(column.codes, skipped))[people]]
-        cutoff = float(np.median(scored)) if len(scored) else 0.0
+        scored = np.isfinite(values) & ~np.isin(column.codes, skipped) & (counts > 0)
+        cutoff = median(values[scored], counts[scored]) if scored.any() else 0.0
     elif np.isnan(cutoff := column.number(question.cutoff)):
         raise InputError(f"The cut-off for “{column.name}” must be a number or “median”, not “{question.cutoff}”.")
     return DIRECTIONS[str(question.direction)](values, cutoff), left_out, cutoff

@@ -16,7 +16,7 @@ from fairaudit.study.outcome import (
     read_truth,
 )
 from fairaudit.study.question import Question
-from fairaudit.study.screen import unfit_columns
+from fairaudit.study.screen import Screened, unfit_columns
 from fairaudit.study.suggest import suggest_count, suggest_unknown
 from fairaudit.study.totals import rows_of_totals
 from fairaudit.tables.column import BLANK
@@ -26,17 +26,18 @@ from fairaudit.tables.format import row_numbers
 
 @dataclass(frozen=True, eq=False)
 class Population:
-    """A *row* here is a position in `columns.table`, the filtered table. Lists of people repeat a counted row."""
+    """A *row* here is a position in `columns.table`, the filtered table."""
 
     question: Question  # with the table's own column names
     columns: Columns
     positions: Ints  # of each row in the whole table
+    counts: Ints  # the people in each row
     favourable: Bools  # per row
     cutoff: float | None
     truth: Ints | None  # per row
     classes: Classes
-    decided: Ints  # the people with an outcome
-    compared: Ints  # those of them who are in either class
+    decided: Ints  # the rows that have people and an outcome
+    compared: Ints  # those of them that are in either class
     left_out: dict[str, int]  # reason -> people
     notes: tuple[str, ...]
 
@@ -63,9 +64,12 @@ class Population:
         """Why each candidate that is not in the default context is left out of it."""
         return self.unfit_among(self.candidates)
 
-    def unfit_among(self, names: list[str]) -> dict[str, str]:
+    def screened(self) -> Screened:
         rows = self.compared
-        return unfit_columns(self.columns, names, rows, self.favourable[rows], self.protected[rows])
+        return Screened(rows, self.counts[rows], self.favourable[rows], self.protected[rows])
+
+    def unfit_among(self, names: list[str]) -> dict[str, str]:
+        return unfit_columns(self.columns, names, self.screened())
 
 
 def roles(question: Question) -> dict[str, str]:
@@ -164,26 +168,28 @@ def sort_people(columns: Columns, question: Question) -> Population:
     columns, positions = narrowed(columns, question)
     counts = people_per_row(columns, question, numbers[positions])
     totals, doubts = (np.zeros(len(counts), bool), []) if question.count is None else rows_of_totals(columns, counts)
-    people = np.repeat(np.arange(len(positions)), counts * ~totals)
+    counts = np.where(totals, 0, counts)
     outcome = columns.usable(question.outcome)
-    favourable, undecided, cutoff = read_outcome(outcome, question, people)
+    favourable, undecided, cutoff = read_outcome(outcome, question, counts)
     left_out = {f"rows outside the filter on {quoted(question.where)}": len(numbers) - len(positions)}
     left_out["rows of totals"] = int(totals.sum())
-    left_out |= {reason: int(rows[people].sum()) for reason, rows in undecided.items()}
-    decided = people[~np.any(list(undecided.values()), axis=0)[people]]
+    left_out |= {reason: int(counts[rows].sum()) for reason, rows in undecided.items()}
+    decided = np.flatnonzero(~np.any(list(undecided.values()), axis=0) & (counts > 0))
     if not len(decided):
         raise InputError(f"No row has an outcome in “{outcome.name}” that can be audited. Choose another outcome.")
     _check_both_outcomes(favourable[decided], question, bool((outcome.codes < 0).any()))
 
-    classes = Classes.of(read_attributes(columns, question), decided).with_sides(question, decided)
+    classes = Classes.of(read_attributes(columns, question), decided).with_sides(question, counts)
     if not (question.protected or question.reference):  # spelt out, so that it holds for next quarter's file too
         question = replace(
             question, reference=(classes.combinations()[int(np.argmax(classes.sides == REFERENCE))].label,)
         )
     cell = classes.cell[decided]
     neither = (cell >= 0) & (classes.sides == NEITHER)[cell]
-    left_out[f"unknown {' or '.join(f'“{name}”' for name in question.sensitive)}"] = int((cell < 0).sum())
-    left_out["in neither class"] = int(neither.sum())
+    left_out[f"unknown {' or '.join(f'“{name}”' for name in question.sensitive)}"] = int(
+        counts[decided[cell < 0]].sum()
+    )
+    left_out["in neither class"] = int(counts[decided[neither]].sum())
     compared = decided[(cell >= 0) & ~neither]
     _check_both_outcomes(favourable[compared], question)
 
@@ -196,6 +202,7 @@ def sort_people(columns: Columns, question: Question) -> Population:
         question=question,
         columns=columns,
         positions=positions,
+        counts=counts,
         favourable=favourable,
         cutoff=cutoff,
         truth=read_truth(columns, question),

@@ -12,6 +12,7 @@ from fairaudit.limits import MAX_CONTEXT
 from fairaudit.models.features import Features
 from fairaudit.study.classes import Category
 from fairaudit.study.coarsen import Variable, coarsen
+from fairaudit.study.design import Design
 from fairaudit.study.population import Population
 from fairaudit.study.question import Question
 from fairaudit.study.screen import is_protected_trait, leak, without_variety
@@ -20,11 +21,12 @@ from fairaudit.tables.text import fold
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """Every array has one entry per compared person."""
+    """Every array has one value per entry of the design."""
 
     population: Population
     question: Question  # with the context spelt out
-    rows: Ints  # each person's row in the population
+    design: Design
+    rows: Ints  # each entry's row in the population
     y: Bools  # favourable
     protected: Bools
     cell: Ints
@@ -34,11 +36,16 @@ class Study:
     notes: tuple[str, ...]
 
     def __len__(self) -> int:
-        return len(self.y)
+        return len(self.rows)
+
+    @property
+    def size(self) -> int:
+        """How many people are compared."""
+        return self.design.people()
 
     @property
     def positions(self) -> Ints:
-        """Each person's row in the whole table."""
+        """Each entry's row in the whole table."""
         return self.population.positions[self.rows]
 
     def members(self, category: Category) -> Bools:
@@ -47,13 +54,13 @@ class Study:
         return covered[self.cell]
 
     def bins(self) -> Ints:
-        """People by variables."""
+        """Entries by variables."""
         return np.array([variable.bins for variable in self.context], np.uint8).reshape(-1, len(self)).T
 
 
-def features_of(context: Sequence[Variable], length: int) -> Features:
+def features_of(context: Sequence[Variable], design: Design) -> Features:
     numbers = [variable.numbers for variable in context if variable.numbers is not None]
-    return Features.build(numbers, [words for variable in context if (words := variable.words()).any()], length)
+    return Features.build(numbers, [words for variable in context if (words := variable.words()).any()], design.counts)
 
 
 def _check_context_size(variables: int) -> None:
@@ -100,25 +107,30 @@ def _context_notes(population: Population, context: Sequence[Variable]) -> list[
 
 
 def prepare(population: Population) -> Study:
-    question, columns, people = population.question, population.columns, population.compared
+    question, columns, compared = population.question, population.columns, population.compared
     chosen, excluded = _choose_context(population)
     names = sorted(chosen, key=lambda name: (fold(name), name))
     # The outcome sorts last, so that new outcomes for the same people leave every other array as it is.
-    keys = [columns.usable(name).codes[people] for name in names]
+    keys = [columns.usable(name).codes[compared] for name in names]
     keys = [np.where(codes < 0, codes.max() + 1, codes) for codes in keys]
-    keys += [population.classes.cell[people], population.favourable[people].astype(np.int8)]
-    rows = people[np.argsort(joint_rank(keys, len(people)), kind="stable")]
+    keys += [population.classes.cell[compared], population.favourable[compared].astype(np.int8)]
+    if Design.deals(population.counts[compared]):
+        keys.append(population.counts[compared])
+    ordered = compared[np.argsort(joint_rank(keys, len(compared)), kind="stable")]
+    places, design = Design.of(population.counts[ordered])
+    rows = ordered[places]
     y, protected = population.favourable[rows], population.protected[rows]
 
-    context, leaks = [], {}
+    context, leaks, screened = [], {}, population.screened()
     for done, name in enumerate(names):
         work.report("Preparing the context", done / len(names))
-        context.append(coarsen(columns[name], rows, question.bins.get(name)))
-        if question.context is not None and (what := leak(columns[name], rows, y, protected)):
+        context.append(coarsen(columns[name], rows, design.counts, question.bins.get(name)))
+        if question.context is not None and (what := leak(columns[name], screened)):
             leaks[name] = what
     return Study(
         population=population,
         question=replace(question, context=tuple(chosen)),
+        design=design,
         rows=rows,
         y=y,
         protected=protected,

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from fairaudit import work
-from fairaudit.arrays import Bools, Ints, joint_rank, sample
+from fairaudit.arrays import Bools, Ints, joint_rank
 from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut, accuracy_of_values
+from fairaudit.study.design import Design
 from fairaudit.tables.column import Column
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.text import fold, name_words
@@ -18,6 +20,18 @@ _RANKS = {"rank", "ranking", "position", "score"}
 _WEIGHT = re.compile(r"fnlwgt|^wgt$|(sampl\w*|survey|fairness) ?(weight|wgt)|pweight")
 _TRAITS = {"sex", "gender", "race", "ethnicity", "ethnic", "religion", "age", "disability", "disabled", "marital"}
 _TRAITS |= {"nationality", "native", "citizenship", "pregnant", "pregnancy", "veteran", "orientation", "caste", "birth"}
+
+_MOST_PEOPLE = 100_000  # on whom a column is tested for giving something away
+
+
+@dataclass(frozen=True, eq=False)
+class Screened:
+    """The compared rows of a table, and for each its people, outcome and class."""
+
+    rows: Ints
+    counts: Ints
+    favourable: Bools
+    protected: Bools
 
 
 def is_protected_trait(name: str) -> bool:
@@ -32,7 +46,6 @@ def without_variety(column: Column, rows: Ints) -> str | None:
 
 
 def is_identifier(column: Column, rows: Ints) -> bool:
-    """`rows` are distinct table rows."""
     counts = np.bincount(column.codes[rows] + 1)[1:]
     filled, distinct = counts.sum(), np.count_nonzero(counts)
     words = name_words(column.name) or [""]
@@ -57,10 +70,12 @@ def gives_away(column: Column, rows: Ints, target: Bools) -> bool:
     return any(accuracy_of_cut(np.where(number, codes, end), target) >= GIVEAWAY for end in {-1, column.levels})
 
 
-def leak(column: Column, rows: Ints, favourable: Bools, protected: Bools) -> str | None:
+def leak(column: Column, among: Screened) -> str | None:
     """Which of "class" and "outcome" the column gives away, if either."""
-    order = np.lexsort((favourable, protected, column.codes[rows])) if len(rows) > 100_000 else np.arange(len(rows))
-    some = order[sample(np.arange(len(rows)), 100_000, 0)]
+    rows, favourable, protected = among.rows, among.favourable, among.protected
+    sampled = among.counts.sum() > _MOST_PEOPLE  # then who is drawn must not depend on the order of the rows
+    order = np.lexsort((favourable, protected, column.codes[rows])) if sampled else np.arange(len(rows))
+    some = Design(among.counts, among.counts.astype(float)).sample(_MOST_PEOPLE, 0, order)
     for what, target in (("class", protected), ("outcome", favourable)):
         if gives_away(column, rows[some], target[some]):
             return what
@@ -73,13 +88,13 @@ LEAKS = {
 }
 
 
-def _unfit(column: Column, rows: Ints, distinct_rows: Ints, favourable: Bools, protected: Bools) -> str | None:
-    if reason := without_variety(column, rows):
+def _unfit(column: Column, among: Screened) -> str | None:
+    if reason := without_variety(column, among.rows):
         return reason
-    if what := leak(column, rows, favourable, protected):
+    if what := leak(column, among):
         return LEAKS[what]
     # In an aggregated file a few rows stand for many people, and most of their values may well differ.
-    if is_identifier(column, distinct_rows) and len(rows) < 2 * len(distinct_rows):
+    if is_identifier(column, among.rows) and among.counts.mean() < 2:
         wordy = len(column.words) and column.words[:1000].str.count(" ").to_numpy().mean() >= 3
         return "it looks like free text" if wordy else "it looks like an identifier: most rows have their own value"
     if column.kind == "number" and _WEIGHT.search(" ".join(name_words(column.name))):
@@ -87,22 +102,19 @@ def _unfit(column: Column, rows: Ints, distinct_rows: Ints, favourable: Bools, p
     return None
 
 
-def unfit_columns(
-    columns: Columns, names: Sequence[str], rows: Ints, favourable: Bools, protected: Bools
-) -> dict[str, str]:
+def unfit_columns(columns: Columns, names: Sequence[str], among: Screened) -> dict[str, str]:
     """The reason for each of `names` that should not be context by default."""
-    reasons = {}
-    distinct_rows = np.unique(rows)
+    reasons, rows = {}, among.rows
     for done, name in enumerate(names):
         work.report("Looking over the columns", done / len(names))
-        if reason := _unfit(columns[name], rows, distinct_rows, favourable, protected):
+        if reason := _unfit(columns[name], among):
             reasons[name] = reason
     first_of_its_shape: dict[bytes, list[str]] = {}
     for name in sorted(set(names) - set(reasons), key=lambda name: (not columns[name].ordered, fold(name), name)):
         codes = columns[name].codes[rows] + 1
-        counts = np.bincount(codes)
+        counts = np.bincount(codes, among.counts)
         counts = np.sort(counts[counts > 0])
-        if len(counts) > len(rows) / 5:  # columns of mostly distinct values pair off by luck
+        if len(counts) > counts.sum() / 5:  # columns of mostly distinct values pair off by luck
             continue
         peers = first_of_its_shape.setdefault(counts.tobytes(), [])
         for peer in peers[:20]:

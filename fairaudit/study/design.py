@@ -1,0 +1,126 @@
+"""How the entries of a study stand for people: what each weighs, which belong together, and what follows from that."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from sklearn.model_selection import GroupKFold, PredefinedSplit
+
+from fairaudit.arrays import Bools, Floats, Ints, Rows, Split, sample
+
+MOST_SINGLE_PEOPLE = 100_000
+_EVERYONE = slice(None)
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Every array has one value per *entry*: one person, or several who are alike in everything that the audit sees.
+
+    A value that is passed in, such as an outcome or a score, is that of each single person of the entry.
+    """
+
+    counts: Ints  # people
+    weights: Floats  # of those people together; the average person weighs 1
+    clusters: Ints | None = None  # entries of one cluster are not independent
+    halves: Ints | None = None  # the fold of each entry, where a counted row was dealt into two
+
+    @staticmethod
+    def of(counts: Ints) -> tuple[Ints, "Design"]:
+        """Entries for rows that each count some people: the row of each entry, and their design.
+
+        Up to `MOST_SINGLE_PEOPLE`, each person is an entry, so the results are exactly those of repeated rows. Beyond
+        it, a row's people are dealt at random into the two folds, and the cost no longer grows with their number.
+        """
+        if not Design.deals(counts):
+            rows = np.repeat(np.arange(len(counts)), counts)
+            return rows, Design.single(len(rows))
+        first = np.random.default_rng(0).binomial(counts, 0.5)
+        dealt = np.column_stack([first, counts - first])
+        rows, halves = np.nonzero(dealt)
+        return rows, Design(dealt[rows, halves], dealt[rows, halves].astype(float), halves=halves)
+
+    @staticmethod
+    def deals(counts: Ints) -> bool:
+        """Whether `of` makes entries of several people."""
+        return bool(counts.sum() > max(MOST_SINGLE_PEOPLE, 2 * len(counts)))
+
+    @staticmethod
+    def single(people: int) -> "Design":
+        return Design(np.ones(people, np.int64), np.ones(people))
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    def __getitem__(self, rows: Rows) -> "Design":
+        clusters, halves = (None if part is None else part[rows] for part in (self.clusters, self.halves))
+        return Design(self.counts[rows], self.weights[rows], clusters, halves)
+
+    def equals(self, other: "Design") -> bool:
+        parts = ("counts", "weights", "clusters", "halves")
+        return all(np.array_equal(getattr(self, part), getattr(other, part)) for part in parts)
+
+    @cached_property
+    def is_simple(self) -> bool:
+        """Whether people are independent and weigh the same, as the textbook tests of counts assume."""
+        return self.clusters is None and np.array_equal(self.counts, self.weights)
+
+    def people(self, among: Rows = _EVERYONE) -> int:
+        return int(self.counts[among].sum())
+
+    def total(self, values: Floats | Bools) -> float:
+        return float(self.weights @ values)
+
+    def mean(self, values: Floats | Bools, among: Rows = _EVERYONE) -> float:
+        return float(self.weights[among] @ values[among] / self.weights[among].sum())
+
+    def variance(self, scores: Floats) -> float:
+        """The variance of `total(scores)`, for scores whose mean is zero."""
+        if self.clusters is None:
+            return self.variance_from(scores**2)
+        sums = np.bincount(self.clusters, self.weights * scores)
+        return float(sums @ sums)
+
+    def variance_from(self, variances: Floats) -> float:
+        """The variance of a total, if people are independent and their values have the given variances."""
+        return float((self.weights**2 / self.counts) @ variances)
+
+    def units(self, among: Rows = _EVERYONE) -> int:
+        """How many independent people or clusters there are."""
+        return self.people(among) if self.clusters is None else len(np.unique(self.clusters[among]))
+
+    def sample(self, most: int, seed: int, among: Rows = _EVERYONE) -> Ints:
+        """The entries of at most `most` people drawn at random, in order. An entry recurs for each who was drawn."""
+        entries = np.arange(len(self))[among]
+        ends = np.cumsum(self.counts[entries])
+        return entries[np.searchsorted(ends, sample(self.people(entries), most, seed), side="right")]
+
+    def drawn(self, people: int, rng: np.random.Generator) -> Ints:
+        """How many of each entry are among exactly so many `people` drawn at random."""
+        if self.people() > len(self):
+            return rng.multivariate_hypergeometric(self.counts, people)
+        return np.bincount(rng.permutation(len(self))[:people], minlength=len(self))
+
+    def of_sample(self, drawn: Ints) -> tuple[Ints, "Design"]:
+        """The distinct entries of a sample, and the design of only the people who were drawn."""
+        entries, counts = np.unique(drawn, return_counts=True)
+        whole = self[entries]
+        return entries, Design(counts, whole.weights * counts / whole.counts, whole.clusters, whole.halves)
+
+    def folds(self, strata: Ints | Bools, seed: int) -> list[Split]:
+        """Entries to train on and to test on. Each is tested equally often, and never beside its own cluster."""
+        people = self.people()
+        folds = 2 if people > MOST_SINGLE_PEOPLE else 5
+        seeds = range(seed, seed + (3 if people < 3_000 else 2 if people < 10_000 else 1))
+        if self.clusters is not None:
+            splitters = [GroupKFold(min(folds, self.units()), shuffle=True, random_state=one) for one in seeds]
+            return [split for splitter in splitters for split in splitter.split(strata, groups=self.clusters)]
+        dealings = [_dealt(strata, folds, one) for one in seeds] if self.halves is None else [self.halves]
+        return [split for dealing in dealings for split in PredefinedSplit(dealing).split()]
+
+
+def _dealt(strata: Ints | Bools, folds: int, seed: int) -> Ints:
+    """A fold for each entry, even within every stratum. `StratifiedKFold` refuses strata smaller than the folds."""
+    shuffled = np.random.default_rng(seed).permutation(len(strata))
+    assigned = np.empty(len(strata), np.int8)
+    assigned[shuffled[np.argsort(strata[shuffled], kind="stable")]] = np.arange(len(strata)) % folds
+    return assigned
