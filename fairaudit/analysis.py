@@ -135,10 +135,12 @@ class Analysis:
     def _review(self, repaired: Repaired) -> Review:
         again, study, seed = self.again(repaired), self.study, self.settings.seed
         kept = [variable for variable in study.context if variable.name in (repaired.question.context or ())]
-        outcomes = study.y if repaired.outcomes is None else repaired.outcomes
+        outcomes = study.outcome.values if repaired.outcomes is None else repaired.outcomes
         contrasts = self.baseline.pooled, again.baseline.pooled
         before, after = (roc_auc_score(one.inside, one.e, sample_weight=one.design.weights) for one in contrasts)
-        untouched = self.once("accuracy", (), lambda: Trial.at_random(study, study.context, seed).accuracy(study.y))
+        untouched = self.once(
+            "accuracy", (), lambda: Trial.at_random(study, study.context, seed).accuracy(study.outcome.values)
+        )
         return Review(
             before=self.overview(),
             after=again.overview(),

@@ -4,6 +4,7 @@ A listener abandons the work by raising from its callback; tasks that have not s
 """
 
 import os
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -19,6 +20,7 @@ Listener = Callable[[str, float], None]
 
 WORKERS = min(os.cpu_count() or 1, 8)
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+_quiet = ContextVar("quiet", default=False)
 
 
 @contextmanager
@@ -36,6 +38,26 @@ def report(label: str, fraction: float) -> None:
         listener(label, fraction)
 
 
+class _WhileQuiet(type):
+    def __subclasscheck__(cls, _category: type) -> bool:
+        return _quiet.get()
+
+
+class _ExpectedWarning(Warning, metaclass=_WhileQuiet):
+    """To a filter, every warning is one of these in a thread that is `quiet`, and none is in any other."""
+
+
+@contextmanager
+def quiet() -> Iterator[None]:
+    """Hide warnings in this thread alone. `catch_warnings` would change the filters of every thread."""
+    warnings.simplefilter("ignore", _ExpectedWarning)
+    token = _quiet.set(True)
+    try:
+        yield
+    finally:
+        _quiet.reset(token)
+
+
 @cache
 def _native_pools() -> ThreadpoolController:
     return ThreadpoolController()
@@ -50,6 +72,7 @@ def in_parallel(task: Callable[[Item], Result], items: Sequence[Item], label: st
     """Yield `task(item)` for each item, in order. Tasks should release the GIL."""
     report(label, 0.0)
     blas = _native_pools().select(user_api="blas").limit(limits=1)
+    filters = warnings.filters  # scikit-learn swaps this list for copies, and its threads may put back the wrong one
     pool = ThreadPoolExecutor(WORKERS, initializer=_single_threaded)
     try:
         for done, result in enumerate(pool.map(task, items), start=1):
@@ -57,6 +80,7 @@ def in_parallel(task: Callable[[Item], Result], items: Sequence[Item], label: st
             yield result
     finally:
         pool.shutdown(cancel_futures=True)
+        warnings.filters = filters
         blas.restore_original_limits()
 
 

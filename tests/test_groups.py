@@ -14,6 +14,7 @@ from fairaudit.groups.effects import Compared, effect
 from fairaudit.groups.mining import Items, RuleRows, mine
 from fairaudit.groups.search import Search
 from fairaudit.study.design import Design
+from fairaudit.study.outcome import Decision
 
 
 def loans(seed, harm, rows=6_000):
@@ -47,7 +48,7 @@ def test_mining_and_sums_equal_brute_force():
     for within in (False, True):
         laid = RuleRows(items, rules, np.arange(len(study)), within)
         masks = np.array([items.cover(itemset) & (study.protected | (not within)) for itemset in expected])
-        np.testing.assert_allclose(laid.sums(values, study.y), masks @ np.c_[values, study.y])
+        np.testing.assert_allclose(laid.sums(values, study.outcome.values), masks @ np.c_[values, study.outcome.values])
         assert np.array_equal([laid.mask(rule) for rule in range(len(rules))], masks)
 
 
@@ -55,7 +56,7 @@ def test_the_filters_fit_on_cells_equals_statsmodels_on_rows():
     analysis = audit(applicants(900, bias=1))._analysis
     chooser = Search(analysis.baseline, "like-for-like", analysis.settings, pd.RangeIndex(900)).families[0].filter
     design = np.column_stack([np.ones(900), *(chooser.rules.mask(rule) * chooser.class_residual for rule in (0, 2))])
-    plain = sm.Logit(chooser.y, design, offset=chooser.offset).fit(disp=0)
+    plain = sm.Logit(chooser.outcome.values, design, offset=chooser.offset).fit(disp=0)
     fit = chooser.fit(frozenset({0, 2}))
     np.testing.assert_allclose(fit.coefficients, plain.params, atol=1e-5)
     assert fit.twice_log_likelihood == pytest.approx(2 * plain.llf)
@@ -116,7 +117,7 @@ def test_a_context_without_counterparts_is_listed_apart():
 
 def test_the_bound_for_an_all_refused_group_is_the_profile_likelihoods():
     member, y = np.arange(130) < 30, np.arange(130) >= 80
-    found = effect(Compared(Design.single(130), y, np.zeros(130), np.zeros(130)), member)
+    found = effect(Compared(Design.single(130), Decision(y), np.zeros(130), np.zeros(130)), member)
     intercepts = np.linspace(-2, 2, 40_001)
     at_bound = 30 * np.log(expit(-intercepts - np.log(found.high))) + 50 * np.log(
         expit(intercepts) * expit(-intercepts)

@@ -12,6 +12,7 @@ from fairaudit.parity.gap import estimate_gap
 from fairaudit.parity.rates import Share, contrasted
 from fairaudit.present.verdict import headline
 from fairaudit.study.design import Design
+from fairaudit.study.outcome import Decision
 
 
 def headline_text(one):
@@ -65,7 +66,7 @@ def test_the_gap_and_its_error_equal_a_robust_regression_of_residuals():
     inside = rng.random(20_000) < e
     y = rng.random(20_000) < p - 0.1 * (inside - e)
     theirs = sm.OLS(y - p, inside - e).fit(cov_type="HC0")
-    assert estimate_gap(y, p, inside, e, Design.single(20_000)) == pytest.approx(
+    assert estimate_gap(Decision(y), p, inside, e, Design.single(20_000)) == pytest.approx(
         (theirs.params[0], theirs.bse[0]), rel=1e-3
     )
 

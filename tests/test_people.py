@@ -117,22 +117,22 @@ def test_delta_equals_all_pairs(seed):
     question = Question("y", ("s",), ("True",), protected=("True",), context=tuple(table))
     analysis = Analysis.of(table.assign(y=y, s=protected), question, Settings(neighbours=k))
     study = analysis.study
-    found = neighbours.nearest(study.context, study.protected, study.y[:, None], study.design.counts, k)
+    found = neighbours.nearest(study.context, study.protected, study.outcome.values[:, None], study.design.counts, k)
     delta = (found.reference - found.protected)[:, 0]
     np.testing.assert_allclose(delta[analysis.scored_rows()[1]], all_pairs_delta(table, protected, y, k), atol=1e-9)
     weights = neighbours.neighbours_of(
         study.context, study.protected, study.design.counts, np.flatnonzero(study.protected)[0], k
     )[1]
-    assert (weights * np.where(study.protected, -1, 1)) @ study.y == pytest.approx(delta[0])
+    assert (weights * np.where(study.protected, -1, 1)) @ study.outcome.values == pytest.approx(delta[0])
 
 
 def test_a_search_that_is_cut_short_says_so_and_stays_close(monkeypatch):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.random((4_000, 7))).assign(y=rng.random(4_000) < 0.5, s=rng.random(4_000) < 0.3)
     study = Analysis.of(table, Question("y", ("s",), ("True",), protected=("True",))).study
-    exact = neighbours.nearest(study.context, study.protected, study.y[:, None], study.design.counts, 16)
+    exact = neighbours.nearest(study.context, study.protected, study.outcome.values[:, None], study.design.counts, 16)
     monkeypatch.setattr(neighbours, "_WORK", 0)
-    rough = neighbours.nearest(study.context, study.protected, study.y[:, None], study.design.counts, 16)
+    rough = neighbours.nearest(study.context, study.protected, study.outcome.values[:, None], study.design.counts, 16)
     assert exact.approximate == 0 < rough.approximate
     assert np.corrcoef(exact.reference[:, 0], rough.reference[:, 0])[0, 1] > 0.9
 
@@ -146,5 +146,5 @@ def test_the_parts_and_mean_d_add_up_to_the_raw_gap():
     analysis = audit(applicants(bias=1))._analysis
     people = analysis.people()
     assert sum(people.parts.values()) + people.scores["D"].mean.observed == pytest.approx(analysis.gap().raw)
-    refused = ~analysis.study.y[people.people]
+    refused = analysis.study.outcome.worse[people.people]
     np.testing.assert_allclose(people.scores["Delta"].values, np.where(refused, 1, -1) * people.scores["delta"].values)

@@ -31,14 +31,15 @@ def load_kernels() -> None:
 
 def matching(path: Path, question: Question) -> Work:
     study = Analysis.of(read_table(path), question).study
-    return lambda: match(study.bins(), study.protected, study.y[:, None], study.design.weights)
+    return lambda: match(study.bins(), study.protected, study.outcome.values[:, None], study.design.weights)
 
 
 def matching_in_pandas(path: Path, question: Question) -> Work:
     """The paper's loop: 100 random orders, one grouping per added variable, ending when nobody is matched."""
     study = Analysis.of(read_table(path), question).study
     frame = pd.DataFrame(study.bins()).assign(
-        reference=np.where(study.protected, np.nan, study.y), protected=np.where(study.protected, study.y, np.nan)
+        reference=np.where(study.protected, np.nan, study.outcome.values),
+        protected=np.where(study.protected, study.outcome.values, np.nan),
     )
     sides = ["reference", "protected"]
 
@@ -60,7 +61,7 @@ def matching_in_pandas(path: Path, question: Question) -> Work:
 
 def neighbours(path: Path, question: Question) -> Work:
     study = Analysis.of(read_table(path), question).study
-    return lambda: nearest(study.context, study.protected, study.y[:, None], study.design.counts, 16)
+    return lambda: nearest(study.context, study.protected, study.outcome.values[:, None], study.design.counts, 16)
 
 
 def neighbours_in_scikit_learn(path: Path, question: Question) -> Work:
@@ -90,7 +91,7 @@ def groups_in_divexplorer(path: Path, question: Question) -> Work:
     from validation.peers import binned
 
     analysis = Analysis.of(read_table(path), question)
-    frame = binned(analysis).assign(refused=(~analysis.study.y).astype(int))
+    frame = binned(analysis).assign(refused=(~analysis.study.outcome.values).astype(int))
     warnings.simplefilter("ignore")
     return lambda: DivergenceExplorer(frame).get_pattern_divergence(min_support=0.01, boolean_outcomes=["refused"])
 

@@ -36,7 +36,7 @@ def divexplorer(analysis: Analysis, support: float = 0.1) -> list[Subgroup]:
     """Patterns with a higher refusal rate and t over 2, most divergent first. 10% is its quick start's support."""
     from divexplorer import DivergenceExplorer
 
-    frame = binned(analysis).assign(refused=(~analysis.study.y).astype(int))
+    frame = binned(analysis).assign(refused=(~analysis.study.outcome.values).astype(int))
     with warnings.catch_warnings(action="ignore"):
         patterns = DivergenceExplorer(frame).get_pattern_divergence(min_support=support, boolean_outcomes=["refused"])
     adverse = patterns[(patterns["refused_div"] > 0) & (patterns["refused_t"] > 2)].sort_values(
@@ -50,7 +50,7 @@ def subset_scan(analysis: Analysis, penalty: float) -> Subgroup:
     logging.disable(logging.WARNING)  # on import, AIF360 lists the optional parts that are not installed
     from aif360.detectors import bias_scan
 
-    observed, expected = pd.Series(analysis.study.y.astype(int)), pd.Series(analysis.baseline.p)
+    observed, expected = pd.Series(analysis.study.outcome.values.astype(int)), pd.Series(analysis.baseline.p)
     with warnings.catch_warnings(action="ignore"):
         subset, _ = bias_scan(binned(analysis), observed, expected, 1, overpredicted=True, penalty=penalty)
     return {column: set(labels) for column, labels in subset.items()}

@@ -45,7 +45,7 @@ def _comparisons(analysis: Analysis, place: int) -> dict[str, tuple[str, pd.Data
     }
     return {
         title: (
-            f"By weight, {percent(weights[study.y].sum())} of them had a favourable outcome.",
+            f"By weight, {percent(weights[study.outcome.favoured].sum())} of them had a favourable outcome.",
             *_compared(analysis, weights, **extra),
         )
         for title, (weights, extra) in lists.items()
@@ -55,7 +55,7 @@ def _comparisons(analysis: Analysis, place: int) -> dict[str, tuple[str, pd.Data
 
 def _one_person(own: Workspace, analysis: Analysis, scores: pd.DataFrame, line: int) -> None:
     positions, places = analysis.scored_rows()
-    favoured = analysis.study.y[analysis.people().people[places[line]]]
+    favoured = analysis.study.outcome.favoured[analysis.people().people[places[line]]]
     identity = f" (ID {scores['id'].iloc[line]})" if "id" in scores else ""
     values = ", ".join(f"{SCORE_NAMES[name]} {signed(scores[name].iloc[line])}" for name in SHOWN)
     outcome = "a favourable" if favoured else "an unfavourable"

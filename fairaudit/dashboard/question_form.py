@@ -17,10 +17,10 @@ from fairaudit.present.blocks import Callout, Heading, Text
 from fairaudit.present.record import bins_table, excluded_table
 from fairaudit.study import suggest
 from fairaudit.study.classes import REFERENCE, Classes, read_attributes
-from fairaudit.study.outcome import years
 from fairaudit.study.population import Population, sort_people
 from fairaudit.study.prepare import Study, prepare
 from fairaudit.study.question import DIRECTIONS, Question, default_direction
+from fairaudit.study.rows import years
 from fairaudit.study.saved import Saved
 from fairaudit.tables.column import BLANK, Column
 from fairaudit.tables.columns import Columns

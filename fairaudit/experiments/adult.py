@@ -41,8 +41,8 @@ def original() -> Analysis:
 def _tree_probabilities(adult: Analysis) -> Floats:
     """Per table row, from a tree that sees everything but race."""
     study = adult.study
-    inputs = tree_inputs(study.context, study.y, np.arange(len(study)))
-    return pruned_tree(inputs, study.y).predict_proba(inputs)[np.argsort(study.positions), 1]
+    inputs = tree_inputs(study.context, study.outcome.favoured, np.arange(len(study)))
+    return pruned_tree(inputs, study.outcome.favoured).predict_proba(inputs)[np.argsort(study.positions), 1]
 
 
 def scenario(
@@ -71,7 +71,7 @@ def scenario(
 def scores(audit: Analysis, neighbours: int = 16) -> pd.DataFrame:
     """D, D_bar and delta in the table's order, without the chance level."""
     study = audit.study
-    scoring = Scoring.of(study, study.y[:, None], Settings(neighbours=neighbours))
+    scoring = Scoring.of(study, study.outcome.favoured[:, None], Settings(neighbours=neighbours))
     sets = scoring.scores(scoring.outcomes)
     frame = pd.DataFrame(
         {name: sets[name][:, 0] for name in ("D", "D_bar", "delta")}, index=study.positions[study.protected]
@@ -84,10 +84,12 @@ def stability(adult: Analysis, orders: int = 100) -> pd.DataFrame:
     study = adult.study
     runs = {"first run": (orders, 1), "second run": (orders, 2), "exact": (None, 0)}
     rates = {
-        name: match(study.bins(), study.protected, study.y[:, None], study.design.weights, *run).reference[:, 0]
+        name: match(
+            study.bins(), study.protected, study.outcome.favoured[:, None], study.design.weights, *run
+        ).reference[:, 0]
         for name, run in runs.items()
     }
-    return pd.DataFrame({name: study.y[study.protected] - rate for name, rate in rates.items()})
+    return pd.DataFrame({name: study.outcome.favoured[study.protected] - rate for name, rate in rates.items()})
 
 
 def table_one(adult: Analysis) -> pd.DataFrame:
@@ -96,12 +98,12 @@ def table_one(adult: Analysis) -> pd.DataFrame:
     train, test = np.flatnonzero(study.positions < TRAINING_ROWS), np.flatnonzero(study.positions >= TRAINING_ROWS)
     protected = train[study.protected[train]]
     rates = match(
-        study.bins()[train], study.protected[train], study.y[train, None], study.design.weights[train]
+        study.bins()[train], study.protected[train], study.outcome.favoured[train, None], study.design.weights[train]
     ).reference[:, 0]
-    line = protected[np.argsort(study.y[protected] - rates, kind="stable")]
+    line = protected[np.argsort(study.outcome.favoured[protected] - rates, kind="stable")]
     trial, rows = Trial(study, study.context, train, test), []
     for percent in PAPER_TABLE["changed"]:
-        outcomes = study.y.copy()
+        outcomes = study.outcome.favoured.copy()
         outcomes[line[: round(percent / 100 * len(line))]] = True
         accuracy = trial.accuracy(outcomes)
         rows.append((percent, 100 * accuracy.everyone, 100 * accuracy.reference, 100 * accuracy.protected))

@@ -1,6 +1,5 @@
 """How much worse a group fares: one small logistic model per group, on the group and those it is compared with."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,12 +7,13 @@ import numpy as np
 from scipy import stats
 from scipy.optimize import brentq, minimize
 from scipy.special import expit
-from statsmodels.genmod.families import Binomial
 from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.stats.contingency_tables import Table2x2
 
+from fairaudit import work
 from fairaudit.arrays import Bools, Floats
 from fairaudit.study.design import Design
+from fairaudit.study.outcome import Outcome
 
 _Z = stats.norm.ppf(0.975)
 _FAR = 30.0  # log odds beyond any finite finding
@@ -34,7 +34,7 @@ class Compared:
     """A group and those it is compared with: for each entry, its outcome, the model's offset and e(x)."""
 
     design: Design
-    y: Bools
+    outcome: Outcome
     offset: Floats
     e: Floats
 
@@ -45,13 +45,20 @@ class Compared:
         return np.column_stack([ones, centred] if self.design.mean(centred**2) > 0.03**2 else [ones])
 
     def fit(self, regressors: Floats) -> Any:
-        model = GLM(self.y.astype(float), regressors, Binomial(), self.offset, var_weights=self.design.weights)
-        with warnings.catch_warnings(action="ignore"):
+        model = GLM(
+            self.outcome.values.astype(float),
+            regressors,
+            self.outcome.family(),
+            self.offset,
+            var_weights=self.design.weights,
+        )
+        with work.quiet():
             return model.fit(maxiter=50, tol=1e-6)
 
 
 def effect(compared: Compared, member: Bools) -> Effect:
-    design, y, offset, controls = compared.design, compared.y, compared.offset, compared.controls
+    """Of a decision."""
+    design, y, offset, controls = compared.design, compared.outcome.favoured, compared.offset, compared.controls
     table = np.bincount(2 * member + y, design.weights, 4).reshape(2, 2)
     if design.is_simple and table.all() and not offset.any():
         counts = Table2x2(table)  # the same model in closed form

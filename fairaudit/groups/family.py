@@ -7,7 +7,6 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from scipy import stats
-from scipy.special import logit
 
 from fairaudit.arrays import Bools, Ints
 from fairaudit.groups.mining import Items, Mined, RuleRows
@@ -35,7 +34,7 @@ class Family:
         inside = np.ones(len(study), bool) if contrast is None else contrast.inside
         # Sums of random whole numbers are exact, and equal only for rules that cover the same people.
         tag = np.random.default_rng(0).integers(2**30, size=len(inside))
-        counted = (self.design.counts * among for among in (inside, inside & ~study.y[self.rows], ~inside))
+        counted = (self.design.counts * among for among in (inside, inside & study.outcome.worse[self.rows], ~inside))
         sums = self.laid.sums(*counted, inside * tag)
         self.sizes, self.refused, self.others = sums[:, :3].T.astype(np.int64)
         self.testable = (self.others >= FEWEST_OTHERS) | (contrast is None)
@@ -75,12 +74,20 @@ class Family:
         places, design, factor = self._searched
         rows = self.rows[places]
         laid = RuleRows(self.items, self.rules, rows, self.contrast is None) if self.sampled else self.laid
-        y = self.baseline.study.y[rows]
+        outcome, nothing = self.baseline.study.outcome[rows], np.zeros(len(rows))
         if self.contrast is None:
-            return Filter(laid, self.penalties, design, y, np.zeros(len(y)), np.ones(len(y), bool), np.zeros(len(y)))
+            return Filter(laid, self.penalties, design, outcome, nothing, np.ones(len(rows), bool), nothing)
         e = self.contrast.e[places]
         e = e * factor / (e * factor + 1 - e)
-        return Filter(laid, self.penalties, design, y, logit(self.baseline.p[rows]), self.contrast.inside[places], e)
+        return Filter(
+            laid,
+            self.penalties,
+            design,
+            outcome,
+            outcome.to_score(self.baseline.p[rows]),
+            self.contrast.inside[places],
+            e,
+        )
 
     @cached_property
     def _above(self) -> Ints:

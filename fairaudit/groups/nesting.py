@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import stats
-from scipy.special import logit
 
 from fairaudit.arrays import Bools, Ints
 from fairaudit.groups.effects import Compared, extra_disadvantage
@@ -46,8 +45,11 @@ class Kept:
         else:
             design = design[places]
         rows = self.family.rows[places]
-        offset, e = (np.zeros(len(rows)),) * 2 if contrast is None else (logit(baseline.p[rows]), contrast.e[places])
-        return rows, Compared(design, baseline.study.y[rows], offset, e)
+        outcome = baseline.study.outcome[rows]
+        offset, e = (
+            (np.zeros(len(rows)),) * 2 if contrast is None else (outcome.to_score(baseline.p[rows]), contrast.e[places])
+        )
+        return rows, Compared(design, outcome, offset, e)
 
     def split(self, part: Bools) -> tuple[float, float]:
         """Two χ²: for `part` faring worse than the other members, and for those others faring worse at all."""

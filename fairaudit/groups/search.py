@@ -78,7 +78,7 @@ class Search:
             conditions=kept.conditions,
             members=self.index[np.unique(study.positions[people])],
             size=study.design.people(people),
-            rate=study.design.mean(study.y, people),
+            rate=study.summary(people),
             comparable_size=compared.design.people(~kept.members[rows]),
             comparable_rate=measured.comparable_rate,
             odds_ratio=measured.odds_ratio,
@@ -98,7 +98,7 @@ class Search:
         for family in self.families:
             if family.contrast is None:
                 continue
-            refusals = 1 - family.design.mean(study.y[family.rows], ~family.contrast.inside)
+            refusals = study.design.mean(study.outcome.worse, family.rows[~family.contrast.inside])
             lonely = np.flatnonzero(family.distinct & ~family.testable)
             chance = stats.binom.sf(family.refused[lonely] - 1, family.sizes[lonely], refusals)
             lonely = lonely[chance * len(lonely) < family.level]
@@ -106,7 +106,7 @@ class Search:
                 people = family.rows[family.laid.mask(index) & family.contrast.inside]
                 if len(found) < _MOST_ISOLATED and study.design.mean(covered, people) < 0.5:
                     covered[people] = True
-                    size, rate = study.design.people(people), study.design.mean(study.y, people)
+                    size, rate = study.design.people(people), study.summary(people)
                     found.append(Isolated(family.conditions(index), size, rate, int(family.others[index])))
         return found
 

@@ -1,18 +1,18 @@
-"""The regression filter: a stepwise logistic model whose regressors are rules."""
+"""The regression filter: a stepwise model whose regressors are rules."""
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
-from statsmodels.genmod.families import Binomial
+from scipy.special import logit
 from statsmodels.genmod.generalized_linear_model import GLM
 
+from fairaudit import work
 from fairaudit.arrays import Bools, Floats, Ints, one_row_each
 from fairaudit.groups.mining import RuleRows
 from fairaudit.study.design import Design
+from fairaudit.study.outcome import Outcome
 
 MOST_GROUPS = 12  # per model
 _TRIES = 4  # how many of the best screened moves get a real refit
@@ -27,16 +27,14 @@ class Fit:
     rules: tuple[int, ...]
     cell: Ints  # per row
     regressors: Floats  # per cell: the intercept, then each rule's regressor
-    people: Floats
-    favoured: Floats
+    information: Floats  # per cell
     fitted: Floats
     coefficients: Floats
     twice_log_likelihood: float
 
     @property
     def covariance(self) -> Floats:
-        weights = self.people * self.fitted * (1 - self.fitted)
-        return np.linalg.pinv(self.regressors.T @ (self.regressors * weights[:, None]), hermitian=True)
+        return np.linalg.pinv(self.regressors.T @ (self.regressors * self.information[:, None]), hermitian=True)
 
 
 def _rounded(values: Floats, key: Floats, weights: Floats) -> tuple[Ints, Floats]:
@@ -46,15 +44,22 @@ def _rounded(values: Floats, key: Floats, weights: Floats) -> tuple[Ints, Floats
 
 
 class Filter:
-    """Choose rules for logit P(favourable) = offset + intercept + Σ β · (S − e) · 1[rule], with every β adverse.
+    """Choose rules for the outcome's score = offset + intercept + Σ β · (S − e) · 1[rule], with every β adverse.
 
     The offset and e are rounded finely, so that a refit runs on a few thousand cells and not on every row.
     """
 
     def __init__(
-        self, rules: RuleRows, penalties: Floats, design: Design, y: Bools, offset: Floats, inside: Bools, e: Floats
+        self,
+        rules: RuleRows,
+        penalties: Floats,
+        design: Design,
+        outcome: Outcome,
+        offset: Floats,
+        inside: Bools,
+        e: Floats,
     ) -> None:
-        self.rules, self.penalties, self.design, self.y = rules, penalties, design, y
+        self.rules, self.penalties, self.design, self.outcome = rules, penalties, design, outcome
         fineness = np.sqrt(design.counts.mean())  # among millions of people, coarse rounding would pass for a gap
         offset_codes, self.offset = _rounded(offset, offset * 8 * fineness, design.weights)
         e_codes, e = _rounded(e, logit(np.clip(e, 1e-3, 1 - 1e-3)) * 5 * fineness, design.weights)
@@ -70,7 +75,7 @@ class Filter:
             return self._fits[model]
         rules = tuple(sorted(model))
         masks = [self.rules.mask(rule) for rule in rules]
-        pattern = np.zeros(len(self.y), np.int64)
+        pattern = np.zeros(len(self.outcome), np.int64)
         for bit, mask in enumerate(masks):
             pattern += mask * (1 << bit)
         cell = pd.factorize(np.where(pattern, self._strata, self._offset_codes) << len(rules) | pattern)[0]
@@ -78,15 +83,19 @@ class Filter:
         regressors = np.column_stack(
             [np.ones(len(first)), *(mask[first] * self.class_residual[first] for mask in masks)]
         )
-        people, favoured = (np.bincount(cell, self.design.weights * values).astype(float) for values in (1, self.y))
-        with warnings.catch_warnings(action="ignore"):  # a group in which all are refused separates; that is a finding
-            glm = GLM(favoured / people, regressors, Binomial(), offset=self.offset[first], var_weights=people)
+        people, totals = (
+            np.bincount(cell, self.design.weights * values).astype(float) for values in (1, self.outcome.values)
+        )
+        with work.quiet():  # a group in which all are refused separates; that is a finding
+            glm = GLM(totals / people, regressors, self.outcome.family(), offset=self.offset[first], var_weights=people)
             coefficients = glm.fit(maxiter=25, tol=1e-4).params
         score = self.offset[first] + regressors @ coefficients
-        likelihood = 2 * float(favoured @ score - people @ np.logaddexp(0, score))
+        likelihood, fitted = 2 * self.outcome.log_likelihood(totals, people, score), self.outcome.from_score(score)
         if len(self._fits) > 40:
             del self._fits[next(iter(self._fits))]
-        self._fits[model] = Fit(rules, cell, regressors, people, favoured, expit(score), coefficients, likelihood)
+        self._fits[model] = Fit(
+            rules, cell, regressors, people * self.outcome.variance(fitted), fitted, coefficients, likelihood
+        )
         return self._fits[model]
 
     def _likelihood(self, model: Model) -> tuple[float, bool]:
@@ -104,10 +113,10 @@ class Filter:
         """The χ² of a score test for `rule` that does not trust the model's variances."""
         fit = self.fit(model - {rule})
         regressor = self.rules.mask(rule) * self.class_residual
-        weights = fit.fitted * (1 - fit.fitted)
+        weights = self.outcome.variance(fit.fitted)
         in_cells = np.bincount(fit.cell, self.design.weights * regressor)
         explained = fit.regressors @ (fit.covariance @ (fit.regressors.T @ (weights * in_cells)))
-        terms = (regressor - explained[fit.cell]) * (self.y - fit.fitted[fit.cell])
+        terms = (regressor - explained[fit.cell]) * (self.outcome.values - fit.fitted[fit.cell])
         return self.design.total(terms) ** 2 / max(self.design.variance(terms), 1e-12)
 
     def evidence(self, model: Model, rule: int) -> float:
@@ -122,9 +131,11 @@ class Filter:
         fit = self.fit(model)
         fitted = fit.fitted[fit.cell]
         leverage = self.design.weights * self.class_residual
-        weighted = leverage * fitted * (1 - fitted)
+        weighted = leverage * self.outcome.variance(fitted)
         sums = self.rules.sums(
-            leverage * (self.y - fitted), self.class_residual * weighted, fit.regressors[fit.cell] * weighted[:, None]
+            leverage * (self.outcome.values - fitted),
+            self.class_residual * weighted,
+            fit.regressors[fit.cell] * weighted[:, None],
         )
         covariance = fit.covariance
         overlap = sums[:, 2:] @ covariance

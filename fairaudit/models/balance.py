@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from fairaudit.arrays import Bools, Floats, Ints
-from fairaudit.models.probabilities import FLOOR
+from fairaudit.models.stack import FLOOR
 
 _MANY = 30  # values
 _LEARNABLE = 200  # rows per value

@@ -1,15 +1,15 @@
 """Context variables as the two learners want them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.sparse as sp
 
-from fairaudit.arrays import Bools, Floats, Ints
+from fairaudit.arrays import Floats, Ints, Rows
 
 _MOST_LEVELS = 5_000
-_TREE_LEVELS = 250
+TREE_LEVELS = 250
 _FEWEST_FOR_TREES = 20  # rows of a category, for the trees to tell it from the other rare ones
 
 
@@ -41,12 +41,24 @@ def _standardised(values: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Features:
+    """Rows by variables, encoded once for every model and fold. Indexing it gives some of its rows."""
+
     slopes: Floats  # standardised numbers
-    levels: Ints  # per row, the indicator columns that are on
-    strengths: Floats  # what "on" is worth in each column of `levels`: the less, the harder it is penalised
-    width: int  # the number of indicator columns
+    levels: Ints  # each category, then the step of each number
+    sizes: Ints  # how many levels each of those columns has
     tree: Ints  # small codes
-    categories: int  # how many of the first columns of `tree` are categories
+    categories: int  # how many of the first columns of `levels` and `tree` are categories
+    built_on: int  # rows
+
+    def __len__(self) -> int:
+        return len(self.tree)
+
+    def __getitem__(self, rows: Rows) -> "Features":
+        return replace(self, slopes=self.slopes[rows], levels=self.levels[rows], tree=self.tree[rows])
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.tree.shape
 
     @staticmethod
     def build(numbers: Sequence[Floats], categories: Sequence[Ints], people: Ints) -> "Features":
@@ -55,7 +67,6 @@ class Features:
         filled = [np.where(np.isnan(values), np.nanmedian(values), values) for values in numbers]
         ranked = [_by_frequency(codes, people) for codes in categories]
         steps = [_quantile_codes(values, people, int(np.clip(length ** (1 / 3) / 2, 3, 16))) for values in filled]
-        starts = np.cumsum([0] + [int(codes.max()) + 1 for codes in ranked + steps])
 
         def side_by_side(columns: Sequence[Floats | Ints], dtype: type) -> np.ndarray:
             matrix: np.ndarray = np.empty((len(people), len(columns)), dtype)
@@ -64,31 +75,27 @@ class Features:
             return matrix
 
         fewest = np.clip(length // 20, 5, _FEWEST_FOR_TREES)
-        common = [min(_TREE_LEVELS, int(np.sum(np.bincount(codes, people) >= fewest))) for codes in ranked]
+        common = [min(TREE_LEVELS, int(np.sum(np.bincount(codes, people) >= fewest))) for codes in ranked]
         tree = list(map(np.minimum, ranked, common)) + [_quantile_codes(v, people, 100) for v in filled]
         return Features(
             slopes=side_by_side([_standardised(values) for values in filled], np.float32),
-            levels=side_by_side(ranked + steps, np.int32) + starts[:-1].astype(np.int32),
-            strengths=np.r_[np.ones(len(ranked)), np.full(len(steps), 0.5)],
-            width=int(starts[-1]),
+            levels=side_by_side(ranked + steps, np.int16),
+            sizes=np.array([codes.max() + 1 for codes in ranked + steps], np.int32),
             tree=side_by_side(tree, np.uint8),
             categories=len(ranked),
+            built_on=len(people),
         )
 
-    def ordinal(self, train: Ints, test: Ints, target: Bools, weights: Floats) -> tuple[Ints, Ints]:
-        """The trees' inputs for two sets of rows, with categories ranked by their share of `target` in the first."""
-        inputs, truth = (self.tree[train], self.tree[test]), target[train]
-        for column in range(self.categories):
-            hits, rows = (np.bincount(inputs[0][:, column], w, _TREE_LEVELS + 1) for w in (truth * weights, weights))
-            rank = np.argsort(np.argsort((hits + 10 * np.average(truth, weights=weights)) / (rows + 10), kind="stable"))
-            for codes in inputs:
-                codes[:, column] = rank[codes[:, column]]
-        return inputs
+    def linear(self, steps: bool = True) -> sp.csr_matrix:
+        """Indicators of the levels, then the slopes. A step is worth half, so that it is penalised harder.
 
-    def linear(self, rows: Ints) -> sp.csr_matrix:
-        """The design matrix of the logistic model, for some rows."""
-        count, slopes = len(rows), self.slopes.shape[1]
-        values = np.hstack([np.tile(self.strengths, (count, 1)), self.slopes[rows]])
-        columns = np.hstack([self.levels[rows], np.tile(self.width + np.arange(slopes, dtype=np.int32), (count, 1))])
-        starts = np.arange(count + 1) * values.shape[1]
-        return sp.csr_matrix((values.ravel(), columns.ravel(), starts), shape=(count, self.width + slopes))
+        `OneHotEncoder` gives the same indicators, but looks every code up again: it would add seconds to each audit.
+        """
+        columns = self.levels.shape[1] if steps else self.categories
+        starts = np.cumsum(np.r_[0, self.sizes[:columns]], dtype=np.int32)
+        worth = np.where(np.arange(columns) < self.categories, 1.0, 0.5)
+        slopes = starts[-1] + np.arange(self.slopes.shape[1], dtype=np.int32)
+        values = np.hstack([np.tile(worth, (len(self), 1)), self.slopes])
+        places = np.hstack([self.levels[:, :columns] + starts[:-1], np.tile(slopes, (len(self), 1))])
+        row_starts = np.arange(len(self) + 1) * values.shape[1]
+        return sp.csr_matrix((values.ravel(), places.ravel(), row_starts), shape=(len(self), starts[-1] + len(slopes)))

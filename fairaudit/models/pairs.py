@@ -3,6 +3,7 @@
 Greedy trees miss that in a small table when neither variable matters on its own.
 """
 
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -16,18 +17,33 @@ _CHANCE = 0.02  # of taking up a pair where there is none
 _RIDGE = 0.3
 
 
-def pair_effects(levels: Ints, unseen: Ints, scores: Floats, target: Bools, weights: Floats) -> Floats:
-    """Log odds to add for the `unseen` rows, from the pairs of columns of `levels` in which `scores` clearly miss."""
-    codes = (both := np.vstack([levels, unseen]).T.astype(np.int64)) - both.min(axis=1, keepdims=True)
-    sizes, known = codes.max(axis=1) + 1, len(target)
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """Log odds to add, by the levels of two columns."""
+
+    first: int
+    second: int
+    shifts: Floats
+
+    def effects(self, levels: Ints) -> Floats:
+        return self.shifts[levels[:, self.first], levels[:, self.second]]
+
+
+def find_pairs(levels: Ints, sizes: Ints, scores: Floats, target: Bools, weights: Floats) -> list[Pair]:
+    """The pairs of columns of `levels` in which `scores` clearly miss. `sizes` has each column's number of levels."""
+    codes, found = levels.T.astype(np.int64), []
     pairs = [(a, b) for a, b in combinations(np.flatnonzero(sizes > 1), 2) if sizes[a] * sizes[b] <= weights.sum() / 3]
-    effects = np.zeros(codes.shape[1])
+
+    def per_row(log_odds: Floats) -> tuple[Floats, Floats]:
+        """What is missed, and its variance."""
+        fitted = expit(log_odds)
+        return weights * (target - fitted), weights * fitted * (1 - fitted)
+
     for _ in range(min(_MOST_PAIRS, len(pairs))):
-        fitted = expit(scores + effects[:known])
-        surprise, variance, misses = weights * (target - fitted), weights * fitted * (1 - fitted), []
+        parts, misses = per_row(scores), []
         for a, b in pairs:
-            cell = codes[a, :known] * sizes[b] + codes[b, :known]
-            missed, spread = np.bincount(cell, surprise), np.bincount(cell, variance)
+            cell = codes[a] * sizes[b] + codes[b]
+            missed, spread = (np.bincount(cell, part) for part in parts)
             misses.append((np.sum(missed**2 / (spread + _RIDGE)), np.sum(spread / (spread + _RIDGE))))
         chances = stats.chi2.sf(*np.transpose(misses))
         if not chances.min() * len(pairs) < _CHANCE:
@@ -35,10 +51,8 @@ def pair_effects(levels: Ints, unseen: Ints, scores: Floats, target: Bools, weig
         a, b = pairs[chances.argmin()]
         cell, shifts = codes[a] * sizes[b] + codes[b], np.zeros(sizes[a] * sizes[b])
         for _ in range(6):
-            fitted = expit(scores + (effects + shifts[cell])[:known])
-            missed, spread = (
-                np.bincount(cell[:known], weights * w, len(shifts)) for w in (target - fitted, fitted * (1 - fitted))
-            )
+            missed, spread = (np.bincount(cell, part, len(shifts)) for part in per_row(scores + shifts[cell]))
             shifts += np.clip((missed - _RIDGE * shifts) / (spread + _RIDGE), -2, 2)
-        effects += shifts[cell]
-    return effects[known:]
+        scores = scores + shifts[cell]
+        found.append(Pair(a, b, shifts.reshape(sizes[a], sizes[b])))
+    return found

@@ -1,11 +1,10 @@
 """How well something tells two kinds of row apart."""
 
-import warnings
-
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_curve
 
+from fairaudit import work
 from fairaudit.arrays import Bools, Floats, Ints, rarer, weighted_sample
 from fairaudit.models.features import Features
 
@@ -44,13 +43,11 @@ def separates(features: Features, probabilities: Floats, target: Bools, weights:
         return accuracy >= GIVEAWAY
     # Out of fold, a few rows beside the pass mark always go astray. See whether a straight line gets them all.
     rows, weights = weighted_sample(weights, 20_000, 0)
-    indicators = features.levels[rows][:, features.strengths == 1]
-    design = features.linear(rows)[
-        :, np.r_[np.unique(indicators), features.width + np.arange(features.slopes.shape[1])]
-    ]
+    matrix = features[rows].linear(steps=False)
+    matrix = matrix[:, np.unique(matrix.indices)]
     rare = rarer(target[rows], weights)
-    if rare < 3 * design.shape[1]:  # so many coefficients would separate anything
+    if rare < 3 * matrix.shape[1]:  # so many coefficients would separate anything
         return False
-    with warnings.catch_warnings(action="ignore"):
-        line = LogisticRegression(C=1e6, max_iter=500).fit(design, target[rows], weights)
-    return accuracy_of_cut(line.decision_function(design), target[rows], weights) >= 0.995
+    with work.quiet():
+        line = LogisticRegression(C=1e6, max_iter=500).fit(matrix, target[rows], weights)
+    return accuracy_of_cut(line.decision_function(matrix), target[rows], weights) >= 0.995

@@ -1,4 +1,4 @@
-"""The two probabilities behind every like-for-like figure: p(x) of a favourable outcome, and e(x) of a category."""
+"""The two expectations behind every like-for-like figure: p(x) of the outcome, and e(x) of a category."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,8 +8,7 @@ import numpy as np
 from fairaudit.arrays import Bools, Floats, Ints
 from fairaudit.models.balance import balanced
 from fairaudit.models.features import Features
-from fairaudit.models.probabilities import out_of_fold
-from fairaudit.models.separation import separates
+from fairaudit.models.stack import Stack
 from fairaudit.study.classes import PROTECTED, Category
 from fairaudit.study.design import Design
 from fairaudit.study.prepare import Study, features_of
@@ -55,18 +54,16 @@ class Baseline:
     @property
     def p(self) -> Floats:
         if self._p is None:
-            study, label = self.study, "Learning how the context bears on the outcome"
-            folds = study.design.folds(study.cell, self.seed)
-            self._p = out_of_fold(
-                self.features, study.y, study.design.weights, np.arange(len(study)), folds, self.seed, label
+            study = self.study
+            self._p = study.outcome.learn(
+                self.features, study.design, study.design.folds(study.cell, self.seed), self.seed
             )
         return self._p
 
     @cached_property
     def outcome_is_fixed(self) -> bool:
-        return "outcome" in self.study.leaks.values() or separates(
-            self.features, self.p, self.study.y, self.study.design.weights
-        )
+        study = self.study
+        return "outcome" in study.leaks.values() or study.outcome.is_fixed_by(self.features, study.design, self.p)
 
     def contrast(self, category: Category, against_all: bool = False) -> Contrast:
         """The category against the reference class, or against all other compared people."""
@@ -76,8 +73,8 @@ class Baseline:
             inside = study.members(category)
             rows = np.flatnonzero(inside | ~study.protected | against_all)
             design, label = study.design[rows], "Learning who is comparable with whom"
-            folds = design.folds(study.cell[rows], self.seed)
-            e = out_of_fold(self.features, inside, study.design.weights, rows, folds, self.seed, label)
+            stack = Stack(design.folds(study.cell[rows], self.seed), self.seed, label)
+            e = stack.fit(self.features[rows], inside[rows], design.weights).out_of_fold_
             categories = [variable.codes[rows] for variable in study.context if variable.numbers is None]
             e = balanced(e, inside[rows], design.weights, categories)
             self._contrasts[key] = Contrast(category, rows, design, inside[rows], e)

@@ -40,7 +40,7 @@ def equalized_odds_gap(rows: list[Errors]) -> float:
 
 def _errors(column: str, labels: dict[int, str], codes: Ints, population: Population, rows: Ints) -> list[Errors]:
     assert population.truth is not None
-    y, truth, people = population.favourable[rows], population.truth[rows], population.counts[rows]
+    y, truth, people = population.outcome.favoured[rows], population.truth[rows], population.counts[rows]
     true, false = tally(codes, people, truth == 1, y), tally(codes, people, truth == 0, y)
     precision = tally(codes, people, y & (truth >= 0), truth == 1)
     return [Errors(column, label, true[code], false[code], precision[code]) for code, label in labels.items()]

@@ -9,6 +9,7 @@ from scipy import stats
 from fairaudit.arrays import Bools, Floats
 from fairaudit.parity.baseline import FEWEST, Baseline, Contrast
 from fairaudit.study.design import Design
+from fairaudit.study.outcome import Outcome
 
 FEWEST_COVERED = 0.1
 POWER = 0.8
@@ -46,14 +47,14 @@ class Gap:
         return float((stats.norm.ppf(0.975) + stats.norm.ppf(POWER)) * self.error)
 
 
-def estimate_gap(y: Bools, p: Floats, inside: Bools, e: Floats, design: Design) -> tuple[float, float]:
+def estimate_gap(outcome: Outcome, p: Floats, inside: Bools, e: Floats, design: Design) -> tuple[float, float]:
     """θ = Σ(S−e)(y−p) / Σ(S−e)², and its standard error."""
-    class_residual, outcome_residual = inside - e, y - p
+    class_residual, outcome_residual = inside - e, outcome.values - p
     information = design.total(class_residual**2)
     theta = design.total(class_residual * outcome_residual) / information
     sandwich = design.variance(class_residual * (outcome_residual - theta * class_residual))
     # The sandwich collapses when a small class happens to share one outcome. What p(x) expects does not.
-    expected = design.variance_from(class_residual**2 * p * (1 - p))
+    expected = design.variance_from(class_residual**2 * outcome.variance(p))
     effective_size = information**2 / design.variance(class_residual**2)
     trust = effective_size / (effective_size + 50)
     return float(theta), float(np.sqrt(trust * sandwich + (1 - trust) * expected) / information)
@@ -61,8 +62,9 @@ def estimate_gap(y: Bools, p: Floats, inside: Bools, e: Floats, design: Design) 
 
 def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
     study, design, inside = baseline.study, contrast.design, contrast.inside
-    y = study.y[contrast.rows]
-    rate, reference_rate = design.mean(y, inside), design.mean(y, ~inside)
+    outcome = study.outcome[contrast.rows]
+    widest = outcome.widest_gap
+    rate, reference_rate = outcome.summary(design, inside), outcome.summary(design, ~inside)
     size, reference_size = design.people(inside), design.people(~inside)
     counterparts = contrast.counterparts() & ("class" not in study.leaks.values())
     covered = design.mean(counterparts, inside)
@@ -70,10 +72,10 @@ def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
 
     theta = error = np.nan
     if not obstacle:
-        theta, error = estimate_gap(y, baseline.p[contrast.rows], inside, contrast.e, design)
+        theta, error = estimate_gap(outcome, baseline.p[contrast.rows], inside, contrast.e, design)
     units = min(design.units(inside), design.units(~inside))
     margin = stats.t.ppf(0.975, max(units - 1, 1)) * error
-    low, high = float(np.clip(theta - margin, -1, 1)), float(np.clip(theta + margin, -1, 1))
+    low, high = float(np.clip(theta - margin, -widest, widest)), float(np.clip(theta + margin, -widest, widest))
     if obstacle:
         verdict = Verdict.CANNOT_BE_TESTED
     elif units < FEWEST:
@@ -81,10 +83,10 @@ def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
     elif high < 0 or low > 0:
         verdict = Verdict.PROTECTED_WORSE if high < 0 else Verdict.REFERENCE_WORSE
     else:
-        verdict = Verdict.TOO_LITTLE_DATA if low <= -reference_rate / 5 else Verdict.NO_GAP
+        verdict = Verdict.TOO_LITTLE_DATA if low <= -outcome.material_gap(reference_rate) else Verdict.NO_GAP
     return Gap(
         raw=rate - reference_rate,
-        estimate=float(np.clip(theta, -1, 1)),
+        estimate=float(np.clip(theta, -widest, widest)),
         low=low,
         high=high,
         verdict=verdict,

@@ -31,7 +31,7 @@ def overview(baseline: Baseline, omit_small: bool) -> Overview:
     study = baseline.study
     categories, untested = testable_categories(study, only_protected=True)
     sides = [
-        Share(study.design.people(side & study.y), study.design.people(side))
+        Share(study.design.people(side & study.outcome.favoured), study.design.people(side))
         for side in (study.protected, ~study.protected)
     ]
     return Overview(

@@ -93,7 +93,7 @@ def tally(codes: Ints, people: Ints, among: Bools, hits: Bools) -> dict[int, Sha
 
 
 def category_rates(population: Population, omit_small: bool) -> tuple[Rate, ...]:
-    y, people = population.favourable[population.decided], population.counts[population.decided]
+    y, people = population.outcome.favoured[population.decided], population.counts[population.decided]
     rates = []
     for column, codes, categories in breakdowns(population):
         shares = tally(codes, people, np.ones(len(y), bool), y)

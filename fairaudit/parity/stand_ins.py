@@ -66,7 +66,7 @@ def _thinned(study: Study, seed: int) -> Study:
     sides, whole = (study.protected, ~study.protected), study.design
     drawn = [whole.sample(max(2_000, MOST_ROWS * whole.people(side) // study.size), seed, side) for side in sides]
     rows, design = whole.of_sample(np.concatenate(drawn))
-    arrays = {name: getattr(study, name)[rows] for name in ("rows", "y", "protected", "cell")}
+    arrays = {name: getattr(study, name)[rows] for name in ("rows", "outcome", "protected", "cell")}
     return replace(
         study, design=design, context=tuple(_on_rows(variable, rows) for variable in study.context), **arrays
     )

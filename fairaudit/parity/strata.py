@@ -67,7 +67,7 @@ def breakdown(population: Population) -> Breakdown | None:
                 f"(the limit is {MOST_STRATA:,}). Choose a column such as the job or the product."
             )
         labels = [column.label(code) for code in present]
-    y, protected, people = population.favourable[rows], population.protected[rows], population.counts[rows]
+    y, protected, people = population.outcome.favoured[rows], population.protected[rows], population.counts[rows]
     sides = [tally(codes, people, side, y) for side in (protected, ~protected)]
     strata = []
     for code, label in enumerate(labels):

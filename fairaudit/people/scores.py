@@ -72,16 +72,18 @@ class Scoring:
             nearest(study.context, protected, outcomes, design.counts, settings.neighbours),
         )
 
-    def scores(self, outcomes: Outcomes) -> dict[str, Floats]:
+    def scores(self, outcomes: Outcomes, sets: slice = slice(None)) -> dict[str, Floats]:
         """Entries by sets: each score, for a person of the entry who has the given outcome."""
         matching, around = self.matching, self.neighbours
-        alike = around.protected
-        if outcomes is not self.outcomes:
-            alike = alike + (self.outcomes - outcomes) * around.each_protected
+        with np.errstate(invalid="ignore"):  # the only person of a class has no neighbour in it
+            alike = (
+                around.protected[:, sets]
+                + np.subtract(self.outcomes[:, sets], outcomes, dtype=float) * around.each_protected
+            )
         scores = {
-            "D": outcomes - matching.reference,
-            "D_bar": matching.reference - matching.protected,
-            "delta": around.reference - alike,
+            "D": outcomes - matching.reference[:, sets],
+            "D_bar": matching.reference[:, sets] - matching.protected[:, sets],
+            "delta": around.reference[:, sets] - alike,
         }
         for values in scores.values():  # equal scores must tie, whatever order their terms were added in
             np.round(values, 12, out=values)
@@ -112,22 +114,14 @@ def _summarise(name: str, values: Floats, cases: Sequence[tuple[Floats, Floats]]
 
 def score_people(baseline: Baseline, settings: Settings) -> People:
     study, rng = baseline.study, np.random.default_rng(settings.seed)
-    design, protected = study.design, study.protected
+    design, outcome, protected = study.design, study.outcome, study.protected
     redraws = int(np.clip(2e6 // len(study), 7, 199))  # counts in a large table hardly vary
-    single = study.size == len(study)
-    drawn = (
-        rng.random(len(study)) < baseline.p if single else rng.binomial(design.counts, baseline.p) / design.counts
-        for _ in range(redraws)
-    )
-    scoring = Scoring.of(study, np.vstack([study.y, *drawn]).T, settings)
-    weights, outcomes = design.weights[protected, None], scoring.outcomes
-    if single:
-        cases = [(scoring.scores(outcomes), np.broadcast_to(weights, outcomes.shape))]
-    else:
-        cases = [
-            (scoring.scores(np.full(outcomes.shape, y)), weights * np.abs(1 - y - outcomes)) for y in (False, True)
-        ]
-    observed = cases[0][0] if single else scoring.scores(np.broadcast_to(study.y[protected, None], outcomes.shape))
+    drawn = (outcome.redraw(baseline.p, design, rng) for _ in range(redraws))
+    sets: np.ndarray = np.vstack([outcome.values, *drawn])
+    scoring = Scoring.of(study, sets.T, settings)
+    weights = np.broadcast_to(design.weights[protected, None], scoring.outcomes.shape)
+    cases = [(scoring.scores(values), weights * share) for values, share in outcome.cases(scoring.outcomes)]
+    observed = scoring.scores(outcome.values[protected, None], slice(1))
     matching = scoring.matching
     return People(
         people=np.flatnonzero(protected),
@@ -136,7 +130,7 @@ def score_people(baseline: Baseline, settings: Settings) -> People:
             name: _summarise(name, observed[name][:, 0], [(sets[name], people) for sets, people in cases])
             for name in observed
         },
-        raw_gap=design.mean(study.y, protected) - design.mean(study.y, ~protected),
+        raw_gap=study.summary(protected) - study.summary(~protected),
         parts={variable.name: float(part) for variable, part in zip(study.context, matching.parts, strict=True)},
         redraws=redraws,
         orders=matching.orders,

@@ -6,7 +6,7 @@ import pandas as pd
 
 from fairaudit.analysis import Analysis
 from fairaudit.errors import counted
-from fairaudit.models.probabilities import MOST_TRAINING_ROWS
+from fairaudit.models.learners import MOST_TRAINING_ROWS
 from fairaudit.present.blocks import Block, Heading, Table, Text
 from fairaudit.present.words import favourable_means, listed, names, who
 from fairaudit.repair.result import Plan

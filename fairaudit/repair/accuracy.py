@@ -55,7 +55,7 @@ class Trial:
 
     def __init__(self, study: Study, context: Sequence[Variable], train: Ints, test: Ints) -> None:
         self.study, self.train, self.test = study, train, test
-        inputs = tree_inputs(context, study.y, train)
+        inputs = tree_inputs(context, study.outcome.favoured, train)
         self._train_inputs, self._test_inputs = inputs[train], inputs[test]
 
     @staticmethod
@@ -68,7 +68,7 @@ class Trial:
         favoured = np.random.default_rng(0).random(len(self.train)) < outcomes[self.train]
         weights = None if weights is None or not weights[self.train].any() else weights[self.train]
         predicted = pruned_tree(self._train_inputs, favoured, weights).predict(self._test_inputs)
-        right, protected = predicted == self.study.y[self.test], self.study.protected[self.test]
+        right, protected = predicted == self.study.outcome.favoured[self.test], self.study.protected[self.test]
 
         def mean(values: Bools) -> float:
             return float(values.mean()) if len(values) else np.nan
@@ -87,7 +87,7 @@ def trade_off(baseline: Baseline, badness: Floats) -> tuple[Step, ...]:
     def step(changed: int) -> Step:
         taken = first_in_line(line, study.design.counts, changed)
         gap = np.nan if obstacle else gap_after(baseline, taken)
-        return Step(changed, gap, trial.accuracy(study.y + taken / study.design.counts))
+        return Step(changed, gap, trial.accuracy(study.outcome.repaired(taken, study.design)))
 
     protected, refused = study.design.people(study.protected), study.design.people(line)
     counts = sorted({min(round(share * protected), refused) for share in SHARES})

@@ -13,7 +13,7 @@ from fairaudit.tables.columns import Columns
 
 def _weights(study: Study) -> Floats:
     """P(S) · P(y) / P(S, y) for each entry."""
-    kind = 2 * study.protected + study.y
+    kind = 2 * study.protected + study.outcome.favoured
     counts = np.bincount(kind, study.design.weights, 4).reshape(2, 2)
     if not counts.all():
         side, outcome = np.argwhere(counts == 0)[0]
@@ -42,7 +42,7 @@ def resample(columns: Columns, study: Study, plan: Plan, seed: int) -> Repaired:
     weights, rng = _weights(study), np.random.default_rng(seed)
     counts, copies = study.design.counts, np.zeros(len(study), np.int64)
     for kind in range(4):
-        entries = np.flatnonzero(2 * study.protected + study.y == kind)
+        entries = np.flatnonzero(2 * study.protected + study.outcome.favoured == kind)
         people = study.design.people(entries)
         each, extra = divmod(round(weights[entries[0]] * people), people)
         copies[entries] = each * counts[entries] + study.design[entries].drawn(extra, rng)

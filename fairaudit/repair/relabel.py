@@ -19,7 +19,7 @@ def _favourable_cell(study: Study, value: str | None) -> Any:
     """The commonest spelling of the commonest favourable value, or of the user's choice."""
     population, name = study.population, study.question.outcome
     column = population.columns[name]
-    rows = population.decided[population.favourable[population.decided]]
+    rows = population.decided[population.outcome.favoured[population.decided]]
     code = np.bincount(column.codes[rows], population.counts[rows]).argmax() if value is None else column.require(value)
     rows = rows[column.codes[rows] == code]
     if not len(rows):
@@ -34,7 +34,9 @@ def _with_decision_column(columns: Columns, study: Study) -> tuple[pd.DataFrame,
     """For a cut-off: the table with a new yes/no column, blank where the row has no outcome."""
     population = study.population
     cells = np.full(len(columns.table), "", object)
-    cells[population.positions[population.decided]] = np.where(population.favourable[population.decided], "yes", "no")
+    cells[population.positions[population.decided]] = np.where(
+        population.outcome.favoured[population.decided], "yes", "no"
+    )
     table, name = columns.table.copy(), new_name(columns, f"{study.question.outcome} favourable")
     table[name] = pd.array(cells, dtype="str")
     return table, name
@@ -86,6 +88,6 @@ def relabel(columns: Columns, study: Study, selection: Selection, badness: Float
     cells = table.iloc[:, position].copy()
     cells.iloc[targets] = new
     table.isetitem(position, cells)
-    outcomes = study.y + selection.taken / study.design.counts
+    outcomes = study.outcome.repaired(selection.taken, study.design)
     changes = change_list(columns, study, rows, **details)
     return Repaired(table, changes, plan, tuple(notes), question, int(people.sum()), outcomes=outcomes)

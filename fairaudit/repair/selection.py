@@ -30,7 +30,7 @@ def severity(study: Study, people: People, score: str) -> Floats:
 
 def queue(study: Study, badness: Floats, seed: int) -> Ints:
     """The entries of refused protected people, worst first. A seeded draw orders those who tie."""
-    refused = np.random.default_rng(seed).permutation(np.flatnonzero(study.protected & ~study.y))
+    refused = np.random.default_rng(seed).permutation(np.flatnonzero(study.protected & study.outcome.worse))
     return refused[np.argsort(-badness[refused], kind="stable")]
 
 
@@ -49,10 +49,16 @@ def _gains(study: Study, contrast: Contrast) -> tuple[Floats, Bools]:
     return gain, comparable
 
 
+def _residuals(baseline: Baseline, taken: Ints) -> Floats:
+    """y − p, summed over each entry's people, once so many of them are relabelled."""
+    design = baseline.study.design
+    return design.counts * (baseline.study.outcome.repaired(taken, design) - baseline.p)
+
+
 def gap_after(baseline: Baseline, taken: Ints) -> float:
     """The like-for-like gap once so many of each entry are relabelled, with p(x) and e(x) held fixed."""
     study, pooled = baseline.study, baseline.pooled
-    moved = _gains(study, pooled)[0] @ (study.design.counts * (study.y - baseline.p) + taken)
+    moved = _gains(study, pooled)[0] @ _residuals(baseline, taken)
     return float(moved / study.design.total((pooled.inside - pooled.e) ** 2))
 
 
@@ -80,7 +86,7 @@ class _Closer:
         study = self.baseline.study
         gain, comparable = _gains(study, contrast)
         line = self.waiting[(comparable & in_context & (available > 0))[self.waiting]]
-        balance = (gain * in_context) @ (study.design.counts * (study.y - self.baseline.p) + self.taken)
+        balance = (gain * in_context) @ _residuals(self.baseline, self.taken)
         path, people = np.cumsum(np.r_[balance, (gain * available)[line]]), np.cumsum(np.r_[0, available[line]])
         return line, round(np.interp(0, path, people)), bool(path[-1] >= -0.5)
 

@@ -1,104 +1,131 @@
-"""Who is audited and what was decided: the row filter, the count column, the outcome and the true outcome."""
+"""The kinds of outcome. Each owns its model, its summary, what counts as worse, and its repair."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
+from scipy.special import expit, logit
+from statsmodels.genmod import families
 
-from fairaudit.arrays import Bools, Ints, median
-from fairaudit.errors import InputError, quoted
-from fairaudit.limits import MAX_PEOPLE
-from fairaudit.study.question import DIRECTIONS, Question
-from fairaudit.tables.column import BLANK, Column
-from fairaudit.tables.columns import Columns
-from fairaudit.tables.dates import date_text
-from fairaudit.tables.text import NO_VALUE, fold
-
-
-def years(column: Column) -> Ints:
-    """The year of each distinct date."""
-    return np.array([int(date_text(days)[:4]) for days in column.numbers])
+from fairaudit.arrays import Bools, Floats, Ints, Outcomes, Rows, Split
+from fairaudit.models.features import Features
+from fairaudit.models.separation import separates
+from fairaudit.models.stack import Stack
+from fairaudit.study.design import Design
 
 
-def _matching(column: Column, value: str) -> Bools:
-    if value == BLANK:
-        return column.codes < 0
-    if column.kind == "date" and value.isdecimal() and int(value) in years(column):
-        return np.isin(column.codes, np.flatnonzero(years(column) == int(value)))
-    return column.holds([value])
+@dataclass(frozen=True, eq=False)
+class Outcome(ABC):
+    """What each row or entry got. A higher value is always the better one."""
+
+    values: Outcomes
+    widest_gap: ClassVar[float]  # no gap can be further from zero
+    family: ClassVar[type[families.Family]]  # of the regressions that find groups
+
+    def __getitem__(self, rows: Rows) -> Self:
+        return replace(self, values=self.values[rows])
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def summary(self, design: Design, among: Rows) -> float:
+        """The figure whose difference between two classes is the raw gap."""
+        return design.mean(self.values, among)
+
+    @property
+    @abstractmethod
+    def worse(self) -> Bools:
+        """Who got the bad side of it: those whom rules count and a repair may help."""
+
+    @property
+    def favoured(self) -> Bools:
+        """The others: those whom a rate counts."""
+        return ~self.worse
+
+    @abstractmethod
+    def material_gap(self, reference: float) -> float:
+        """The disadvantage that an interval must rule out for a clean bill, given the reference's summary."""
+
+    @abstractmethod
+    def learn(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
+        """p(x): the value to expect from the context, each entry's by models that never saw it."""
+
+    @abstractmethod
+    def is_fixed_by(self, features: Features, design: Design, expected: Floats) -> bool:
+        """Whether the context leaves nothing to be decided."""
+
+    @abstractmethod
+    def variance(self, expected: Floats) -> Floats:
+        """Of one person's value around what is expected."""
+
+    @abstractmethod
+    def to_score(self, expected: Floats) -> Floats:
+        """The scale on which regressors add up."""
+
+    @abstractmethod
+    def from_score(self, score: Floats) -> Floats: ...
+
+    @abstractmethod
+    def log_likelihood(self, totals: Floats, weights: Floats, score: Floats) -> float:
+        """Of cells of people who weigh `weights` and whose values add up to `totals`."""
+
+    @abstractmethod
+    def redraw(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
+        """Each entry's mean, had its people been decided by the context alone."""
+
+    @abstractmethod
+    def cases(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
+        """The single values behind some entries' means, each with the share of the entry's people who have it."""
+
+    @abstractmethod
+    def repaired(self, helped: Ints, design: Design) -> Floats:
+        """Each entry's mean, once so many of its people have been helped."""
 
 
-def filtered_rows(columns: Columns, question: Question) -> Ints:
-    """The positions of the rows that pass the filter."""
-    keep = np.ones(len(columns.table), bool)
-    for name, values in question.where.items():
-        if not values:
-            raise InputError(f"The filter on “{name}” names no value. Choose the values to keep, or remove the filter.")
-        keep &= np.any([_matching(columns.usable(name), value) for value in values], axis=0)
-    if not keep.any():
-        raise InputError(f"No row passes the filters on {quoted(question.where)} together. Widen or remove one.")
-    return np.flatnonzero(keep)
+class Decision(Outcome):
+    """Favourable or not. Its summary is a rate, and its repair turns refusals into favourable outcomes."""
 
+    widest_gap = 1.0
+    family = families.Binomial
 
-def people_per_row(columns: Columns, question: Question, row_numbers: Ints) -> Ints:
-    if question.count is None:
-        return np.ones(len(columns.table), np.int64)
-    column = columns.usable(question.count)
-    counts = column.values()
-    wrong = np.flatnonzero(~(counts >= 0) | (counts % 1 != 0))
-    if len(wrong):
-        raise InputError(
-            f"The count column “{column.name}” must hold whole numbers of people, but row {row_numbers[wrong[0]]:,} "
-            f"has {quoted([column.label(column.codes[wrong[0]])])}."
-        )
-    if not 0 < counts.sum() <= MAX_PEOPLE:
-        raise InputError(f"“{column.name}” adds up to {counts.sum():,.0f} people; it must be from 1 to {MAX_PEOPLE:,}.")
-    return counts.astype(np.int64)
+    @property
+    def worse(self) -> Bools:
+        return np.logical_not(self.values)
 
+    def material_gap(self, reference: float) -> float:
+        return reference / 5  # the four-fifths rule
 
-def read_outcome(column: Column, question: Question, counts: Ints) -> tuple[Bools, dict[str, Bools], float | None]:
-    """Per table row: whether it is favourable, and the reasons for leaving it out. Also the cut-off, as a number."""
-    skipped = [code for code in map(column.find, question.leave_out) if code is not None]
-    left_out = {f"no value in “{column.name}”": (column.codes < 0) & (not question.blank_unfavourable)}
-    if skipped:
-        left_out[f"“{column.name}” is {quoted(map(column.label, skipped))}"] = np.isin(column.codes, skipped)
-    if question.cutoff is None:
-        if both := {column.require(value) for value in question.favourable}.intersection(skipped):
-            raise InputError(f"{quoted(map(column.label, both))} cannot be both favourable and left out.")
-        return column.holds(question.favourable), left_out, None
-    if not column.ordered:
-        raise InputError(f"“{column.name}” does not hold numbers, so it has no cut-off. Name its favourable values.")
-    values = column.values()
-    left_out[f"“{column.name}” is not a number"] = (column.codes >= len(column.numbers)) & ~np.isin(
-        column.codes, skipped
-    )
-    if question.cutoff == "median":
-        scored = np.isfinite(values) & ~np.isin(column.codes, skipped) & (counts > 0)
-        cutoff = median(values[scored], counts[scored]) if scored.any() else 0.0
-    elif np.isnan(cutoff := column.number(question.cutoff)):
-        raise InputError(f"The cut-off for “{column.name}” must be a number or “median”, not “{question.cutoff}”.")
-    return DIRECTIONS[str(question.direction)](values, cutoff), left_out, cutoff
+    def learn(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
+        stack = Stack(folds, seed, "Learning how the context bears on the outcome")
+        return stack.fit(features, self.favoured, design.weights).out_of_fold_
 
+    def is_fixed_by(self, features: Features, design: Design, expected: Floats) -> bool:
+        return separates(features, expected, self.favoured, design.weights)
 
-def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> list[str]:
-    """Point out what is read as a refusal without having been named as one."""
-    notes = []
-    if absent := [value for value in question.leave_out if column.find(value) is None]:
-        notes.append(f"{quoted(absent)} was to be left out, but no row of “{column.name}” holds it.")
-    if question.cutoff is None:
-        labels = [column.label(code) for code in np.unique(column.codes[unfavourable])[:200]]
-        if len(labels) > 1 or any(fold(label) in NO_VALUE for label in labels):
-            notes.append(
-                f"In “{column.name}”, all of {quoted(labels)} count as unfavourable. Leave out any that is not."
-            )
-    return notes
+    def variance(self, expected: Floats) -> Floats:
+        return expected * (1 - expected)
 
+    def to_score(self, expected: Floats) -> Floats:
+        return logit(expected)
 
-def read_truth(columns: Columns, question: Question) -> Ints | None:
-    """Per table row: 1 if the true outcome was favourable, 0 if not, -1 if it is not known."""
-    if question.truth is None:
-        return None
-    column = columns.usable(question.truth)
-    values = question.truth_favourable
-    if not values:
-        raise InputError(
-            f"Say which values of the true outcome “{column.name}” are favourable: {quoted(column.commonest(8))}."
-        )
-    return np.where(column.codes < 0, -1, column.holds(values)).astype(np.int8)
+    def from_score(self, score: Floats) -> Floats:
+        return expit(score)
+
+    def log_likelihood(self, totals: Floats, weights: Floats, score: Floats) -> float:
+        return float(totals @ score - weights @ np.logaddexp(0, score))
+
+    def redraw(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
+        if design.people() == len(design):
+            return rng.random(len(design)) < expected
+        return rng.binomial(design.counts, expected) / design.counts
+
+    def cases(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
+        if means.dtype == bool:
+            return [(means, 1.0)]
+        shares = means.astype(float)
+        return [(np.zeros(means.shape, bool), 1 - shares), (np.ones(means.shape, bool), shares)]
+
+    def repaired(self, helped: Ints, design: Design) -> Floats:
+        return self.values + helped / design.counts

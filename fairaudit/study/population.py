@@ -8,14 +8,15 @@ import numpy as np
 from fairaudit.arrays import Bools, Ints
 from fairaudit.errors import InputError, counted, quoted
 from fairaudit.study.classes import NEITHER, PROTECTED, REFERENCE, Category, Classes, read_attributes
-from fairaudit.study.outcome import (
+from fairaudit.study.outcome import Outcome
+from fairaudit.study.question import Question
+from fairaudit.study.rows import (
     filtered_rows,
     outcome_notes,
     people_per_row,
     read_outcome,
     read_truth,
 )
-from fairaudit.study.question import Question
 from fairaudit.study.screen import Screened, unfit_columns
 from fairaudit.study.suggest import suggest_count, suggest_unknown
 from fairaudit.study.totals import rows_of_totals
@@ -32,7 +33,7 @@ class Population:
     columns: Columns
     positions: Ints  # of each row in the whole table
     counts: Ints  # the people in each row
-    favourable: Bools  # per row
+    outcome: Outcome  # per row
     cutoff: float | None
     truth: Ints | None  # per row
     classes: Classes
@@ -66,7 +67,7 @@ class Population:
 
     def screened(self) -> Screened:
         rows = self.compared
-        return Screened(rows, self.counts[rows], self.favourable[rows], self.protected[rows])
+        return Screened(rows, self.counts[rows], self.outcome[rows].favoured, self.protected[rows])
 
     def unfit_among(self, names: list[str]) -> dict[str, str]:
         return unfit_columns(self.columns, names, self.screened())
@@ -169,15 +170,15 @@ def sort_people(columns: Columns, question: Question) -> Population:
     counts = people_per_row(columns, question, numbers[positions])
     totals, doubts = (np.zeros(len(counts), bool), []) if question.count is None else rows_of_totals(columns, counts)
     counts = np.where(totals, 0, counts)
-    outcome = columns.usable(question.outcome)
-    favourable, undecided, cutoff = read_outcome(outcome, question, counts)
+    column = columns.usable(question.outcome)
+    outcome, undecided, cutoff = read_outcome(column, question, counts)
     left_out = {f"rows outside the filter on {quoted(question.where)}": len(numbers) - len(positions)}
     left_out["rows of totals"] = int(totals.sum())
     left_out |= {reason: int(counts[rows].sum()) for reason, rows in undecided.items()}
     decided = np.flatnonzero(~np.any(list(undecided.values()), axis=0) & (counts > 0))
     if not len(decided):
-        raise InputError(f"No row has an outcome in “{outcome.name}” that can be audited. Choose another outcome.")
-    _check_both_outcomes(favourable[decided], question, bool((outcome.codes < 0).any()))
+        raise InputError(f"No row has an outcome in “{column.name}” that can be audited. Choose another outcome.")
+    _check_both_outcomes(outcome[decided].favoured, question, bool((column.codes < 0).any()))
 
     classes = Classes.of(read_attributes(columns, question), decided).with_sides(question, counts)
     if not (question.protected or question.reference):  # spelt out, so that it holds for next quarter's file too
@@ -191,9 +192,9 @@ def sort_people(columns: Columns, question: Question) -> Population:
     )
     left_out["in neither class"] = int(counts[decided[neither]].sum())
     compared = decided[(cell >= 0) & ~neither]
-    _check_both_outcomes(favourable[compared], question)
+    _check_both_outcomes(outcome[compared].favoured, question)
 
-    notes = outcome_notes(outcome, question, compared[~favourable[compared]]) + _repeated_ids(columns, question)
+    notes = outcome_notes(column, question, compared[outcome.worse[compared]]) + _repeated_ids(columns, question)
     if absent := [v for v in question.unknown if all(a.column.find(v) is None for a in classes.attributes)]:
         notes.append(f"{quoted(absent)} was to be read as unknown, but no sensitive column holds it.")
     notes += doubts + _hints(columns, question)
@@ -203,7 +204,7 @@ def sort_people(columns: Columns, question: Question) -> Population:
         columns=columns,
         positions=positions,
         counts=counts,
-        favourable=favourable,
+        outcome=outcome,
         cutoff=cutoff,
         truth=read_truth(columns, question),
         classes=classes,

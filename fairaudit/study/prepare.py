@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairaudit import work
-from fairaudit.arrays import Bools, Ints, joint_rank
+from fairaudit.arrays import Bools, Ints, Rows, joint_rank
 from fairaudit.errors import InputError, quoted
 from fairaudit.limits import MAX_CONTEXT
 from fairaudit.models.features import Features
 from fairaudit.study.classes import Category
 from fairaudit.study.coarsen import Variable, coarsen
 from fairaudit.study.design import Design
+from fairaudit.study.outcome import Outcome
 from fairaudit.study.population import Population
 from fairaudit.study.question import Question
 from fairaudit.study.screen import is_protected_trait, leak, without_variety
@@ -27,7 +28,7 @@ class Study:
     question: Question  # with the context spelt out
     design: Design
     rows: Ints  # each entry's row in the population
-    y: Bools  # favourable
+    outcome: Outcome
     protected: Bools
     cell: Ints
     context: tuple[Variable, ...]
@@ -47,6 +48,10 @@ class Study:
     def positions(self) -> Ints:
         """Each entry's row in the whole table."""
         return self.population.positions[self.rows]
+
+    def summary(self, among: Rows) -> float:
+        """The rate or mean of some entries."""
+        return self.outcome.summary(self.design, among)
 
     def members(self, category: Category) -> Bools:
         covered = np.zeros(len(self.population.classes.sides), bool)
@@ -113,13 +118,12 @@ def prepare(population: Population) -> Study:
     # The outcome sorts last, so that new outcomes for the same people leave every other array as it is.
     keys = [columns.usable(name).codes[compared] for name in names]
     keys = [np.where(codes < 0, codes.max() + 1, codes) for codes in keys]
-    keys += [population.classes.cell[compared], population.favourable[compared].astype(np.int8)]
+    keys += [population.classes.cell[compared], np.unique(population.outcome.values[compared], return_inverse=True)[1]]
     if Design.deals(population.counts[compared]):
         keys.append(population.counts[compared])
     ordered = compared[np.argsort(joint_rank(keys, len(compared)), kind="stable")]
     places, design = Design.of(population.counts[ordered])
     rows = ordered[places]
-    y, protected = population.favourable[rows], population.protected[rows]
 
     context, leaks, screened = [], {}, population.screened()
     for done, name in enumerate(names):
@@ -132,8 +136,8 @@ def prepare(population: Population) -> Study:
         question=replace(question, context=tuple(chosen)),
         design=design,
         rows=rows,
-        y=y,
-        protected=protected,
+        outcome=population.outcome[rows],
+        protected=population.protected[rows],
         cell=population.classes.cell[rows],
         context=tuple(context),
         excluded=excluded,

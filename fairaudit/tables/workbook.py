@@ -3,7 +3,6 @@
 import datetime
 import io
 import re
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -15,6 +14,7 @@ import pandas as pd
 import xlrd
 from openpyxl.utils import range_boundaries
 
+from fairaudit import work
 from fairaudit.arrays import Ints
 from fairaudit.errors import InputError, quoted
 from fairaudit.tables.format import Format
@@ -121,7 +121,7 @@ def read_workbook(raw: bytes, source: Format, sheet: str | None) -> tuple[pd.Dat
     """One sheet as a grid, and whether each of its columns held a "number", a "date", a "boolean" or only "text"."""
     source.kind = "Excel"
     types: dict[int, Counter[str]] = defaultdict(Counter)
-    with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which an audit does not read
+    with work.quiet():  # about styles and extensions, which an audit does not read
         sheets = _sheets(raw)
         source.sheets, source.sheet = list(sheets), _choose(sheets, sheet)
         grid = gather(_as_text(sheets[source.sheet].rows(), types))

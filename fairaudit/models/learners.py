@@ -1,0 +1,92 @@
+"""The two learners of the stack, as scikit-learn estimators of `Features`. Their scores are log odds."""
+
+from typing import Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
+
+from fairaudit import work
+from fairaudit.arrays import Bools, Floats, Ints, rarer, weighted_sample
+from fairaudit.models.features import TREE_LEVELS, Features
+from fairaudit.models.pairs import find_pairs
+
+MOST_TRAINING_ROWS = 200_000
+_MOST_LINEAR_ROWS = 50_000
+_MOST_ROWS_FOR_PAIRS = 10_000
+_MAJORITY_RATIO = 6  # beyond this many per row of the rarer class, more rows of the commoner one teach little
+
+
+def _thin(target: Bools, weights: Floats, most: int, seed: int) -> tuple[Ints, Floats, float]:
+    """Fewer training rows, their weights, and the shift in log odds that undoes the thinning."""
+    sides = [np.flatnonzero(~target), np.flatnonzero(target)]
+    rare, kept, thinning = min(*map(len, sides), most // 2), np.zeros(len(weights)), []
+    for side in sides:
+        places, standing = weighted_sample(weights[side], min(max(_MAJORITY_RATIO * rare, 5_000), most - rare), seed)
+        kept[side[places]] = standing
+        thinning.append(weights[side].sum() / standing.sum())
+    return np.flatnonzero(kept), kept[kept > 0], float(np.log(thinning[1] / thinning[0]))
+
+
+class LinearLearner(BaseEstimator):
+    """A penalised logistic model. In a small table it also takes in pairs of variables that clearly act together."""
+
+    def __init__(self, random_state: int = 0) -> None:
+        self.random_state = random_state
+
+    def fit(self, features: Features, target: Bools, sample_weight: Floats) -> Self:
+        rows, weights, self.shift_ = _thin(target, sample_weight, _MOST_LINEAR_ROWS, self.random_state)
+        matrix = features[rows].linear()
+        narrow = matrix.shape[1] <= 300
+        self.model_ = LogisticRegression(C=1.0, solver="newton-cholesky" if narrow else "lbfgs", max_iter=200)
+        self.model_.fit(matrix.toarray() if narrow and len(rows) < 1_000 else matrix, target[rows], weights)
+        self.pairs_ = []
+        if features.built_on <= _MOST_ROWS_FOR_PAIRS:
+            scores = self.model_.decision_function(matrix)
+            self.pairs_ = find_pairs(features.levels[rows], features.sizes, scores, target[rows], weights)
+        return self
+
+    def decision_function(self, features: Features) -> Floats:
+        blocks = (features[block].linear() for block in work.slices(len(features), 100_000))
+        scores = np.concatenate([self.model_.decision_function(block) for block in blocks]) + self.shift_
+        return scores + sum(pair.effects(features.levels) for pair in self.pairs_)
+
+
+class TreeLearner(BaseEstimator):
+    """Boosted trees, sized by how many of the rarer class there are.
+
+    Categories are ranked by their smoothed share of the target. That is `TargetEncoder`'s job, but it takes no weights.
+    """
+
+    def __init__(self, random_state: int = 0) -> None:
+        self.random_state = random_state
+
+    def fit(self, features: Features, target: Bools, sample_weight: Floats) -> Self:
+        rows, weights, self.shift_ = _thin(target, sample_weight, MOST_TRAINING_ROWS, self.random_state)
+        features, target = features[rows], target[rows]
+        overall, rare = np.average(target, weights=weights), rarer(target, weights)
+        self.ranks_ = []
+        for codes in features.tree.T[: features.categories]:
+            hits, people = (np.bincount(codes, part, TREE_LEVELS + 1) for part in (target * weights, weights))
+            self.ranks_.append(np.argsort(np.argsort((hits + 10 * overall) / (people + 10), kind="stable")))
+        self.model_ = HistGradientBoostingClassifier(
+            learning_rate=0.2,
+            max_iter=int(np.clip(np.sqrt(rare), 20, 60)),
+            max_leaf_nodes=int(np.clip(np.sqrt(rare) / 5, 4, 31)),
+            min_samples_leaf=max(1, round(np.clip(weights.sum() // 25, 4, 20) / weights.mean())),
+            l2_regularization=3.0,
+            categorical_features=None,
+            early_stopping=False,
+            random_state=self.random_state,
+        ).fit(self._ranked(features), target, weights if np.any(weights != 1) else None)
+        return self
+
+    def _ranked(self, features: Features) -> Ints:
+        inputs = features.tree.copy()
+        for column, ranks in enumerate(self.ranks_):
+            inputs[:, column] = ranks[inputs[:, column]]
+        return inputs
+
+    def decision_function(self, features: Features) -> Floats:
+        return self.model_.decision_function(self._ranked(features)) + self.shift_

@@ -1,0 +1,112 @@
+"""P(target | context), from learners that are blended by how well they do on rows they never saw."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, logit
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.model_selection import BaseCrossValidator, check_cv
+
+from fairaudit import work
+from fairaudit.arrays import Bools, Floats, Ints, Split, rarer, weighted_sample
+from fairaudit.models.features import Features
+from fairaudit.models.learners import MOST_TRAINING_ROWS, LinearLearner, TreeLearner
+
+FLOOR = 1e-4  # probabilities are kept this far from 0 and 1
+_FEWEST = 3  # rows of the rarer class, to learn anything
+_FEWEST_FOR_TREES = 12
+
+
+@dataclass(frozen=True)
+class _Member:
+    """One learner, fitted on one fold's training rows. Without a model, those rows had one outcome only."""
+
+    learner: int
+    model: LinearLearner | TreeLearner | None
+    base_rate: float
+
+    def scores(self, features: Features) -> Floats:
+        """Less the fold's own base rate: it is lowest exactly where the held-out rows' is highest."""
+        if self.model is None:
+            return np.zeros(len(features))
+        return self.model.decision_function(features) - logit(self.base_rate)
+
+
+def _blend(scores: Floats, target: Bools, weights: Floats) -> Floats:
+    """An intercept and a coefficient per learner, by log loss. Their size is free, which calibrates the result."""
+    rows, shares = weighted_sample(weights, MOST_TRAINING_ROWS, 0)
+    centres, learners = scores.mean(axis=0), scores.shape[1]
+    inputs, truth, shares = np.c_[np.ones(len(rows)), scores[rows] - centres], target[rows], shares / shares.sum()
+
+    def loss(coefficients: Floats) -> tuple[float, Floats]:
+        score = inputs @ coefficients
+        return float(shares @ (np.logaddexp(0, score) - truth * score)), shares * (expit(score) - truth) @ inputs
+
+    start = np.r_[logit(np.average(target, weights=weights)), np.full(learners, 1 / learners)]
+    found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[(None, None)] + [(0, 5)] * learners).x
+    return np.r_[found[0] - centres @ found[1:], found[1:]]
+
+
+class Stack(ClassifierMixin, BaseEstimator):
+    """A classifier of `Features` for a true-or-false target.
+
+    `cv` is whatever scikit-learn takes as one, and must test every row equally often. After `fit`, `out_of_fold_` has
+    each training row's probability from the models that did not see it. `StackingClassifier` keeps no such thing.
+    """
+
+    def __init__(
+        self, cv: int | BaseCrossValidator | Sequence[Split] = 5, random_state: int = 0, label: str = "Learning"
+    ) -> None:
+        self.cv, self.random_state, self.label = cv, random_state, label
+
+    def fit(
+        self, features: Features, target: Bools, sample_weight: Floats | None = None, groups: Ints | None = None
+    ) -> Self:
+        weights = np.ones(len(target)) if sample_weight is None else sample_weight
+        self.classes_ = np.array([False, True])
+        self.members_: list[_Member] = []
+        rare = rarer(target, weights)
+        if rare < _FEWEST or not features.shape[1]:
+            self.blend_ = np.array([logit(np.average(target, weights=weights))])
+            self.out_of_fold_ = self._blended(np.zeros((len(target), 0)))
+            return self
+        learners = (LinearLearner(self.random_state), TreeLearner(self.random_state))[: 1 + (rare >= _FEWEST_FOR_TREES)]
+        folds = list(check_cv(self.cv, target, classifier=True).split(target, target, groups))
+        # The slow ones go first.
+        tasks = [(learner, train, test) for learner in reversed(range(len(learners))) for train, test in folds]
+
+        def fit_one(task: tuple[int, Ints, Ints]) -> tuple[_Member, Floats]:
+            learner, train, test = task
+            known, standing, model = target[train], weights[train], None
+            if known.any() and not known.all():
+                with work.quiet():  # a learner that converges poorly loses weight in the blend
+                    model = clone(learners[learner]).fit(features[train], known, standing)
+            member = _Member(learner, model, (standing @ known + 0.5) / (standing.sum() + 1))
+            return member, member.scores(features[test])
+
+        scores, repeats = np.zeros((len(target), len(learners))), sum(len(test) for _, test in folds) / len(target)
+        for (learner, _, test), (member, found) in zip(
+            tasks, work.in_parallel(fit_one, tasks, self.label), strict=True
+        ):
+            scores[test, learner] += found / repeats
+            self.members_.append(member)
+        self.blend_ = _blend(scores, target, weights)
+        self.out_of_fold_ = self._blended(scores)
+        return self
+
+    def _blended(self, scores: Floats) -> Floats:
+        return np.clip(expit(self.blend_[0] + scores @ self.blend_[1:]), FLOOR, 1 - FLOOR)
+
+    def predict_proba(self, features: Features) -> Floats:
+        """For rows that it was not fitted on: the blend of every fold's models."""
+        scores = np.zeros((len(features), len(self.blend_) - 1))
+        for member in self.members_:
+            scores[:, member.learner] += member.scores(features) * scores.shape[1] / len(self.members_)
+        probabilities = self._blended(scores)
+        return np.column_stack([1 - probabilities, probabilities])
+
+    def predict(self, features: Features) -> Bools:
+        return self.predict_proba(features)[:, 1] > 0.5

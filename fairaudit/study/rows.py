@@ -1,0 +1,105 @@
+"""Who is audited and what was decided: the row filter, the count column, the outcome and the true outcome."""
+
+import numpy as np
+
+from fairaudit.arrays import Bools, Ints, median
+from fairaudit.errors import InputError, quoted
+from fairaudit.limits import MAX_PEOPLE
+from fairaudit.study.outcome import Decision, Outcome
+from fairaudit.study.question import DIRECTIONS, Question
+from fairaudit.tables.column import BLANK, Column
+from fairaudit.tables.columns import Columns
+from fairaudit.tables.dates import date_text
+from fairaudit.tables.text import NO_VALUE, fold
+
+
+def years(column: Column) -> Ints:
+    """The year of each distinct date."""
+    return np.array([int(date_text(days)[:4]) for days in column.numbers])
+
+
+def _matching(column: Column, value: str) -> Bools:
+    if value == BLANK:
+        return column.codes < 0
+    if column.kind == "date" and value.isdecimal() and int(value) in years(column):
+        return np.isin(column.codes, np.flatnonzero(years(column) == int(value)))
+    return column.holds([value])
+
+
+def filtered_rows(columns: Columns, question: Question) -> Ints:
+    """The positions of the rows that pass the filter."""
+    keep = np.ones(len(columns.table), bool)
+    for name, values in question.where.items():
+        if not values:
+            raise InputError(f"The filter on “{name}” names no value. Choose the values to keep, or remove the filter.")
+        keep &= np.any([_matching(columns.usable(name), value) for value in values], axis=0)
+    if not keep.any():
+        raise InputError(f"No row passes the filters on {quoted(question.where)} together. Widen or remove one.")
+    return np.flatnonzero(keep)
+
+
+def people_per_row(columns: Columns, question: Question, row_numbers: Ints) -> Ints:
+    if question.count is None:
+        return np.ones(len(columns.table), np.int64)
+    column = columns.usable(question.count)
+    counts = column.values()
+    wrong = np.flatnonzero(~(counts >= 0) | (counts % 1 != 0))
+    if len(wrong):
+        raise InputError(
+            f"The count column “{column.name}” must hold whole numbers of people, but row {row_numbers[wrong[0]]:,} "
+            f"has {quoted([column.label(column.codes[wrong[0]])])}."
+        )
+    if not 0 < counts.sum() <= MAX_PEOPLE:
+        raise InputError(f"“{column.name}” adds up to {counts.sum():,.0f} people; it must be from 1 to {MAX_PEOPLE:,}.")
+    return counts.astype(np.int64)
+
+
+def read_outcome(column: Column, question: Question, counts: Ints) -> tuple[Outcome, dict[str, Bools], float | None]:
+    """Per table row: its outcome, and the reasons for leaving it out. Also the cut-off, as a number."""
+    skipped = [code for code in map(column.find, question.leave_out) if code is not None]
+    left_out = {f"no value in “{column.name}”": (column.codes < 0) & (not question.blank_unfavourable)}
+    if skipped:
+        left_out[f"“{column.name}” is {quoted(map(column.label, skipped))}"] = np.isin(column.codes, skipped)
+    if question.cutoff is None:
+        if both := {column.require(value) for value in question.favourable}.intersection(skipped):
+            raise InputError(f"{quoted(map(column.label, both))} cannot be both favourable and left out.")
+        return Decision(column.holds(question.favourable)), left_out, None
+    if not column.ordered:
+        raise InputError(f"“{column.name}” does not hold numbers, so it has no cut-off. Name its favourable values.")
+    values = column.values()
+    left_out[f"“{column.name}” is not a number"] = (column.codes >= len(column.numbers)) & ~np.isin(
+        column.codes, skipped
+    )
+    if question.cutoff == "median":
+        scored = np.isfinite(values) & ~np.isin(column.codes, skipped) & (counts > 0)
+        cutoff = median(values[scored], counts[scored]) if scored.any() else 0.0
+    elif np.isnan(cutoff := column.number(question.cutoff)):
+        raise InputError(f"The cut-off for “{column.name}” must be a number or “median”, not “{question.cutoff}”.")
+    return Decision(DIRECTIONS[str(question.direction)](values, cutoff)), left_out, cutoff
+
+
+def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> list[str]:
+    """Point out what is read as a refusal without having been named as one."""
+    notes = []
+    if absent := [value for value in question.leave_out if column.find(value) is None]:
+        notes.append(f"{quoted(absent)} was to be left out, but no row of “{column.name}” holds it.")
+    if question.cutoff is None:
+        labels = [column.label(code) for code in np.unique(column.codes[unfavourable])[:200]]
+        if len(labels) > 1 or any(fold(label) in NO_VALUE for label in labels):
+            notes.append(
+                f"In “{column.name}”, all of {quoted(labels)} count as unfavourable. Leave out any that is not."
+            )
+    return notes
+
+
+def read_truth(columns: Columns, question: Question) -> Ints | None:
+    """Per table row: 1 if the true outcome was favourable, 0 if not, -1 if it is not known."""
+    if question.truth is None:
+        return None
+    column = columns.usable(question.truth)
+    values = question.truth_favourable
+    if not values:
+        raise InputError(
+            f"Say which values of the true outcome “{column.name}” are favourable: {quoted(column.commonest(8))}."
+        )
+    return np.where(column.codes < 0, -1, column.holds(values)).astype(np.int8)

@@ -1,0 +1,85 @@
+"""The stack of learners, on plain arrays with a known truth."""
+
+import threading
+import warnings
+
+import numpy as np
+import pytest
+from scipy.special import expit
+from sklearn.base import clone
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.model_selection import GroupKFold, KFold, cross_val_score
+from sklearn.preprocessing import OneHotEncoder, TargetEncoder
+
+from fairaudit import work
+from fairaudit.models.features import Features
+from fairaudit.models.learners import LinearLearner, TreeLearner
+from fairaudit.models.stack import Stack
+
+
+def world(rows, seed=0):
+    """A bend in a number, a category, and a pair of categories that matter only together."""
+    rng = np.random.default_rng(seed)
+    number, (town, job, degree) = rng.normal(size=rows), rng.integers([[8], [2], [2]], size=(3, rows))
+    chance = expit(1 - number**2 + 0.3 * (town % 3) + 1.5 * (job == degree) - 1)
+    return Features.build([number], [town, job, degree], np.ones(rows, int)), rng.random(rows) < chance, chance
+
+
+def test_the_stack_is_nearer_the_true_chances_than_plain_boosting_out_of_fold_and_on_new_rows():
+    features, target, chance = world(6_000)
+    stack = Stack().fit(features[:4_000], target[:4_000])
+    plain = HistGradientBoostingClassifier(random_state=0).fit(features.tree[:4_000], target[:4_000])
+    bar = np.abs(plain.predict_proba(features.tree[4_000:])[:, 1] - chance[4_000:]).mean()
+    assert np.abs(stack.out_of_fold_ - chance[:4_000]).mean() < bar
+    assert np.abs(stack.predict_proba(features[4_000:])[:, 1] - chance[4_000:]).mean() < bar
+
+
+def test_it_works_where_scikit_learn_wants_an_estimator():
+    features, target, chance = world(1_500)
+    assert clone(Stack(3, random_state=4)).get_params()["random_state"] == 4
+    best = np.mean((chance > 0.5) == target)
+    assert cross_val_score(Stack(3), features, target, cv=3).mean() == pytest.approx(best, abs=0.03)
+
+
+def test_no_row_is_predicted_from_its_own_cluster():
+    rng = np.random.default_rng(0)
+    person = np.repeat(np.arange(150), 8)
+    features, target = Features.build([], [person], np.ones(1_200, int)), (rng.random(150) < 0.5)[person]
+    by_row = Stack(KFold(5, shuffle=True, random_state=0)).fit(features, target)
+    by_person = Stack(GroupKFold(5)).fit(features, target, groups=person)
+    assert np.abs(by_row.out_of_fold_ - target).mean() < 0.1 and np.abs(by_person.out_of_fold_ - target).mean() > 0.45
+
+
+def test_a_weight_is_a_repeated_row():
+    features, target, _ = world(600)
+    counts = np.random.default_rng(1).integers(1, 4, 600)
+    repeated = np.repeat(np.arange(600), counts)
+    weighed = LinearLearner().fit(features, target, counts.astype(float))
+    plain = LinearLearner().fit(features[repeated], target[repeated], np.ones(len(repeated)))
+    np.testing.assert_allclose(weighed.decision_function(features), plain.decision_function(features), atol=1e-3)
+
+
+@pytest.mark.parametrize("hits", [0, 2, 50])
+def test_with_nothing_to_learn_from_it_gives_the_base_rate(hits):
+    features = Features.build([np.arange(100.0)] if hits < 50 else [], [], np.ones(100, int))
+    assert Stack().fit(features, np.arange(100) < hits).out_of_fold_ == pytest.approx(hits / 100, abs=2e-4)
+
+
+def test_the_encodings_are_scikit_learns():
+    features, target, _ = world(900)
+    categories = features.levels[:, : features.categories]
+    np.testing.assert_array_equal(
+        features.linear(steps=False)[:, :-1].toarray(), OneHotEncoder().fit_transform(categories).toarray()
+    )
+    shares = TargetEncoder(smooth=10.0).fit(categories, target).encodings_[0]
+    ranks = TreeLearner().fit(features, target, np.ones(900)).ranks_[0][:8]
+    assert np.array_equal(np.argsort(ranks), np.argsort(shares))
+
+
+def test_quiet_work_hides_its_own_warnings_and_no_other_threads():
+    with pytest.warns(UserWarning) as heard, work.quiet():
+        warnings.warn("expected", stacklevel=1)
+        other = threading.Thread(target=warnings.warn, args=["someone else's"])
+        other.start()
+        other.join()
+    assert [str(warning.message) for warning in heard] == ["someone else's"]
