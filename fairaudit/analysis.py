@@ -23,9 +23,10 @@ from fairaudit.repair.result import Plan, Repaired
 from fairaudit.repair.review import Review
 from fairaudit.repair.selection import select, severity
 from fairaudit.study.population import sort_people
-from fairaudit.study.prepare import Study, prepare
+from fairaudit.study.prepare import Study, prepare, prepare_like
 from fairaudit.study.question import Question, Settings
 from fairaudit.tables.columns import Columns
+from fairaudit.tables.dataset import Dataset
 
 Result = TypeVar("Result")
 _KEPT = 4  # results of each step: a repair holds a whole table
@@ -34,18 +35,21 @@ _KEPT = 4  # results of each step: a repair holds a whole table
 class Analysis:
     """Results are keyed on the settings that they depend on, so any setting but the seed may be changed."""
 
-    def __init__(self, columns: Columns, study: Study, settings: Settings, like: Baseline | None = None) -> None:
-        self.columns, self.study, self.settings = columns, study, settings
+    def __init__(self, study: Study, settings: Settings, like: Baseline | None = None) -> None:
+        self.columns, self.study, self.settings = study.population.unfiltered, study, settings
         self.baseline = Baseline(study, settings.seed, like)
         self._results: dict[str, dict[Hashable, Any]] = {}
 
     @staticmethod
     def of(
-        table: pd.DataFrame, question: Question, settings: Settings | None = None, like: Baseline | None = None
+        table: Dataset | pd.DataFrame,
+        question: Question,
+        settings: Settings | None = None,
+        like: Baseline | None = None,
     ) -> "Analysis":
-        check_size(rows=len(table), columns=table.shape[1])
-        columns = Columns(table.copy(deep=False), question.kinds)  # later edits to `table` do not reach this copy
-        return Analysis(columns, prepare(sort_people(columns, question)), settings or Settings(), like)
+        dataset = table if isinstance(table, Dataset) else Dataset.of(table)
+        check_size(rows=len(dataset.table), columns=dataset.table.shape[1])
+        return Analysis(prepare(sort_people(Columns(dataset, question.kinds), question)), settings or Settings(), like)
 
     def once(self, step: str, key: Hashable, compute: Callable[[], Result]) -> Result:
         results = self._results.setdefault(step, {})
@@ -60,7 +64,7 @@ class Analysis:
 
     @property
     def notes(self) -> list[str]:
-        return [*self.columns.source.notes, *self.study.notes]
+        return [*self.columns.dataset.source.notes, *self.study.notes]
 
     def gap(self) -> Gap:
         return self.once("gap", (), lambda: like_for_like(self.baseline, self.baseline.pooled))
@@ -123,13 +127,14 @@ class Analysis:
 
     def again(self, repaired: Repaired) -> "Analysis":
         """The audit by which a repair is judged."""
+        recipe = self.study.recipe
         if repaired.plan.method == "reweigh":  # the methods take no weights; a resample has the same distribution
             repaired = self.repair(Plan("resample"))
         if repaired.plan.method == "remove":  # the sensitive columns are needed to see what is left
             if repaired.question.context != self.study.question.context:
-                return Analysis.of(self.columns.table, repaired.question, self.settings)
+                return Analysis(prepare_like(recipe, self.columns.dataset, repaired.question), self.settings)
         elif repaired.changed:
-            return Analysis.of(repaired.table, repaired.question, self.settings, self.baseline)
+            return Analysis(prepare_like(recipe, repaired.dataset, repaired.question), self.settings, self.baseline)
         return self
 
     def _review(self, repaired: Repaired) -> Review:

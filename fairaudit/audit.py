@@ -14,6 +14,7 @@ from fairaudit.parity.overview import Overview
 from fairaudit.repair.result import Plan, Repaired
 from fairaudit.repair.review import Review
 from fairaudit.study.question import Question, Settings
+from fairaudit.tables.dataset import Dataset
 
 
 class Audit:
@@ -41,7 +42,7 @@ class Audit:
             raise InputError(f"Audit has no option {quoted(sorted(unknown))}. docs/reference.md lists its options.")
         options |= {"outcome": outcome, "favourable": favourable, "sensitive": sensitive, "context": context}
         question = Question(protected=protected, reference=reference, **options)
-        self._analysis = Analysis.of(table, question, Settings(**settings))
+        self._analysis = Analysis.of(Dataset.of(table), question, Settings(**settings))
         self._repairs: WeakSet[Repaired] = WeakSet()
 
     @property
@@ -52,7 +53,7 @@ class Audit:
     @property
     def excluded(self) -> dict[str, str]:
         """The columns that were left out of the context, each with its reason."""
-        return dict(self._analysis.study.excluded)
+        return dict(self._analysis.study.recipe.excluded)
 
     @property
     def left_out(self) -> dict[str, int]:
@@ -91,7 +92,8 @@ class Audit:
     ) -> Repaired:
         """A repaired copy of the table. By default, relabel just enough to close the like-for-like gap."""
         repaired = self._analysis.repair(Plan(method, score, threshold, share, groups_only, value, drop))
-        repaired = replace(repaired, table=repaired.table.copy(deep=False), changes=repaired.changes.copy(deep=False))
+        dataset = repaired.dataset.with_table(repaired.dataset.to_frame())
+        repaired = replace(repaired, dataset=dataset, changes=repaired.changes.copy(deep=False))
         self._repairs.add(repaired)
         return repaired
 

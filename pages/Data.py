@@ -25,9 +25,9 @@ with page("FairAudit", "Find out which groups and which people were treated wors
     columns = own.columns
     described = own.latest("columns", (), lambda: describe_columns(columns))
     doubts = [doubt for name in columns.names if (doubt := columns[name].doubt)]
-    notes = [*columns.source.notes, *(note for name in columns.names for note in columns[name].notes)]
+    notes = [*columns.dataset.source.notes, *(note for name in columns.names for note in columns[name].notes)]
     notes[12:] = [f"And {len(notes) - 12:,} more notes of this kind."] * (len(notes) > 12)
-    show(Callout("note", f"{own.name}: {how_read(columns.table)}", [*filter(None, [own.hint]), *notes]))
+    show(Callout("note", f"{own.name}: {how_read(columns.dataset)}", [*filter(None, [own.hint]), *notes]))
     if doubts:
         show(Callout("caution", "Some values can be read in two ways", doubts[:5]))
     link("Question", "Next: ask the question")

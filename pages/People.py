@@ -5,6 +5,7 @@ from fairaudit.dashboard.shell import link, need_question, page
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import Form, download
 from fairaudit.present.people import METHOD, people_blocks, scores_frame
+from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.write import csv_bytes
 
 with page("People") as own:
@@ -27,6 +28,8 @@ with page("People") as own:
             )
     show(*people_blocks(analysis, form.tick("Magnify the histograms' tails (log scale)", "log scale")))
     people_list(own, analysis)
-    download(own, "Everyone's scores", "scores.csv", lambda current: csv_bytes(scores_frame(current.current())))
+    download(
+        own, "Everyone's scores", "scores.csv", lambda current: csv_bytes(Dataset(scores_frame(current.current())))
+    )
     show(METHOD)
     link("Repair", "Next: repair the table")

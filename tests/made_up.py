@@ -7,6 +7,9 @@ import pandas as pd
 from scipy.special import expit
 
 from fairaudit import Audit, read_table
+from fairaudit.tables import write
+from fairaudit.tables.columns import Columns
+from fairaudit.tables.dataset import Dataset
 
 QUESTION = {"outcome": "hired", "favourable": ["yes"], "sensitive": "sex", "protected": ["F"]}
 
@@ -36,6 +39,14 @@ def read(content, name="table.csv", **options):
     file = io.BytesIO(content.encode() if isinstance(content, str) else content)
     file.name = name
     return read_table(file, **options)
+
+
+def columns_of(table, kinds=None):
+    return Columns(Dataset.of(table), kinds)
+
+
+def csv_bytes(table, **options):
+    return write.csv_bytes(Dataset.of(table), **options)
 
 
 def results(one):

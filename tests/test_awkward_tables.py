@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import applicants, audit, read, results
+from made_up import applicants, audit, csv_bytes, read, results
 
 from fairaudit import Audit
 from fairaudit.present.overview import error_blocks, rates_table
@@ -13,7 +13,6 @@ from fairaudit.present.repair import review_blocks
 from fairaudit.present.report import report_html, report_sections, report_workbook
 from fairaudit.present.summary import summary_json
 from fairaudit.repair.result import Plan
-from fairaudit.tables.write import csv_bytes
 
 TABLE = applicants(bias=1.5)
 

@@ -7,21 +7,20 @@ import openpyxl
 import pandas as pd
 import pytest
 import xlwt
-from made_up import applicants, audit, read, results
+from made_up import applicants, audit, columns_of, read, results
 
 from fairaudit import Audit, InputError, read_table
 from fairaudit.cli import main
 from fairaudit.present.overview import rate_blocks
 from fairaudit.present.verdict import headline
 from fairaudit.study.suggest import suggest_favourable
-from fairaudit.tables.columns import Columns
 
 TABLE = applicants(bias=1).sort_values("department", ignore_index=True)
 COUNTS = TABLE.groupby(["department", "sex", "hired"]).size().reset_index(name="n")
 
 
 def column(text, **options):
-    return Columns(read(text, **options))["x"]
+    return columns_of(read(text, **options))["x"]
 
 
 def callouts(one):
@@ -90,7 +89,7 @@ def test_a_count_or_an_unknown_that_was_not_named_is_pointed_out():
     ],
 )
 def test_yes_is_suggested_as_favourable_only_where_it_must_be(name, values, suggested):
-    assert suggest_favourable(Columns(pd.DataFrame({name: values}))[name]) == suggested
+    assert suggest_favourable(columns_of(pd.DataFrame({name: values}))[name]) == suggested
 
 
 def test_a_default_reference_is_saved_by_name(tmp_path):
@@ -164,7 +163,7 @@ def test_single_precision_files_keep_their_numbers(name, tmp_path):
     ("name", "kind"), [("zip", "category"), ("Branch No", "category"), ("years at branch", "number")]
 )
 def test_numbers_under_the_name_of_a_code_are_categories(name, kind):
-    assert Columns(pd.DataFrame({name: np.arange(100) % 20}))[name].kind == kind
+    assert columns_of(pd.DataFrame({name: np.arange(100) % 20}))[name].kind == kind
 
 
 def test_identifiers_are_told_from_numbers_that_merely_differ():

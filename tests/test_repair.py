@@ -1,10 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import applicants, audit, read
+from made_up import applicants, audit, csv_bytes, read
 
 from fairaudit import InputError, read_table
-from fairaudit.tables.write import csv_bytes
 
 TABLE = applicants(1_200, bias=1)
 

@@ -9,12 +9,10 @@ import pandas as pd
 import pyreadstat
 import pytest
 import xlwt
-from made_up import applicants, audit, read, results
+from made_up import applicants, audit, columns_of, csv_bytes, read, results
 
 from fairaudit import InputError, limits, read_table
-from fairaudit.tables.columns import Columns
-from fairaudit.tables.format import row_numbers
-from fairaudit.tables.write import csv_bytes
+from fairaudit.tables.dataset import Dataset
 
 TABLE = applicants(80, bias=2).replace("care", "santé").assign(pay=lambda t: 1000.5 + 37.25 * (t.index % 23))
 TEXT = TABLE.to_csv(index=False, lineterminator="\n")
@@ -77,7 +75,7 @@ def test_a_saved_file_gives_the_clean_audit_and_is_written_back_byte_for_byte(cl
 
 def test_what_is_set_aside_is_told_and_rows_keep_their_numbers():
     table = read(f"Title\n\n{HEADER}\n{LINES[0]}\n{''.join(LINES[1:])}Total,1,,,2\n")
-    assert row_numbers(table)[:3].tolist() == [4, 6, 7]
+    assert Dataset.of(table).row_numbers[:3].tolist() == [4, 6, 7]
     assert [note.split(" (")[0] for note in audit(table).notes] == [
         "Set aside 1 row above the data",
         "Set aside 1 row of totals or notes",
@@ -108,9 +106,9 @@ def test_cells_stay_as_written():
 
 
 def column(cells, separator=";", **options):
-    return Columns(read("".join(f"k{separator}{cell}\n" for cell in ["x", *cells]).replace("k", "key", 1), **options))[
-        "x"
-    ]
+    return columns_of(
+        read("".join(f"k{separator}{cell}\n" for cell in ["x", *cells]).replace("k", "key", 1), **options)
+    )["x"]
 
 
 @pytest.mark.parametrize(
@@ -148,8 +146,8 @@ def test_ambiguous_values_name_the_cause_and_an_option_settles_them():
 
 def test_a_kind_can_be_changed():
     table = read("a,b\n10,x\n20,X\n")
-    assert (Columns(table)["a"].kind, Columns(table)["b"].levels) == ("number", 1)
-    changed = Columns(table, {"a": "category", "b": "exact text"})
+    assert (columns_of(table)["a"].kind, columns_of(table)["b"].levels) == ("number", 1)
+    changed = columns_of(table, {"a": "category", "b": "exact text"})
     assert (changed["a"].kind, changed["b"].levels) == ("category", 2)
 
 
@@ -250,3 +248,18 @@ def test_the_size_limit_counts_the_data_unpacked(monkeypatch, pack):
     monkeypatch.setattr(limits, "MAX_BYTES", 100_000)
     with pytest.raises(InputError, match="more than 1 GB"):
         read(pack(TEXT.encode() * 100))
+
+
+def test_each_column_is_read_in_the_conventions_of_its_own_file():
+    german, english = (Dataset.of(read(text)) for text in ("a;b\n1.200;0,5\n", "c,d\n1.200,0.5\n"))
+    both = Dataset(german.table.join(english.table), german.source, dict.fromkeys("cd", english.source))
+    columns = columns_of(both.to_frame())
+    assert (columns["a"].numbers[0], columns["c"].numbers[0]) == (1_200, 1.2)
+
+
+def test_a_source_survives_the_public_door_and_pandas_own_files(tmp_path):
+    table = read("Title\n\nsex;hired\nF;yes\n;\nM;no\n")
+    table.to_parquet(tmp_path / "a.parquet")
+    inside = Dataset.of(pd.read_parquet(tmp_path / "a.parquet"))
+    assert inside.source.set_aside == {0: ["Title"], 1: [], 4: ["", ""]} and inside.row_numbers.tolist() == [4, 6]
+    assert not inside.table.attrs and inside.to_frame().attrs == table.attrs

@@ -19,7 +19,8 @@ from fairaudit.present.verdict import headline
 from fairaudit.present.words import question_sentence
 from fairaudit.repair.result import Plan
 from fairaudit.study.saved import Saved
-from fairaudit.tables.read import read_table
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.read import read_dataset
 from fairaudit.tables.write import csv_bytes, formula_cells, write_bytes
 
 
@@ -43,10 +44,10 @@ def _outputs(analysis: Analysis, request: Saved, given: dict[str, Any]) -> dict[
     repaired, comparisons = analysis.repair(plan), list(dict.fromkeys(["like-for-like", *given.get("compare", [])]))
     sections = report_sections(analysis, plan, comparisons)
     searches = [analysis.groups(compare) for compare in comparisons]
-    tables = {"groups.csv": groups_frame(searches), "scores.csv": scores_frame(analysis)}
-    tables |= {"repaired.csv": repaired.table, "changes.csv": repaired.changes}
-    if neutralise and len(risky := formula_cells(repaired.table)):
-        tables["neutralised.csv"] = risky
+    tables = {"groups.csv": Dataset(groups_frame(searches)), "scores.csv": Dataset(scores_frame(analysis))}
+    tables |= {"repaired.csv": repaired.dataset, "changes.csv": Dataset(repaired.changes)}
+    if neutralise and len(risky := formula_cells(repaired.dataset)):
+        tables["neutralised.csv"] = Dataset(risky)
     return {name: csv_bytes(table, neutralise=neutralise) for name, table in tables.items()} | {
         "summary.json": summary_json(analysis, plan, searches),
         "report.html": report_html(analysis, sections),
@@ -62,7 +63,7 @@ def _tell(analysis: Analysis, plan: Plan) -> None:
     print(question_sentence(study))
     for why, people in study.population.left_out.items():
         print(f"Left out, {why}: {people:,}")
-    for name, why in study.excluded.items():
+    for name, why in study.recipe.excluded.items():
         print(f"Not in the context, “{name}”: {why}.")
     for note in assumptions(analysis):
         print(f"Note: {note}")
@@ -75,7 +76,7 @@ def run_audit(given: dict[str, Any]) -> None:
     file, folder, request = given["file"], given["out"], read_request(given)
     plan = Plan(**request.repair)
     with _progress():
-        analysis = Analysis.of(read_table(file, **request.reading), request.question, request.settings)
+        analysis = Analysis.of(read_dataset(file, **request.reading), request.question, request.settings)
         outputs = _outputs(analysis, request, given)
     if file.resolve() in [(folder / name).resolve() for name in [*outputs, "neutralised.csv"]]:
         raise InputError(f"The results would overwrite “{file}” itself. Choose another folder with --out.")
@@ -88,7 +89,7 @@ def run_audit(given: dict[str, Any]) -> None:
         write_bytes(folder / name, content)
     _tell(analysis, plan)
     if "neutralised.csv" in outputs:
-        cells = counted(len(formula_cells(analysis.repair(plan).table)), "cell")
+        cells = counted(len(formula_cells(analysis.repair(plan).dataset)), "cell")
         print(
             f"\nIn repaired.csv, {cells} that a spreadsheet would run as a formula got a leading apostrophe. "
             "neutralised.csv lists them; --keep-formulas leaves them untouched."

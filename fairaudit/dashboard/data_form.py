@@ -50,7 +50,7 @@ def choose_table(own: Workspace) -> None:
 def reading_controls(own: Workspace, expanded: bool) -> None:
     """Each control is empty while its option is worked out from the file."""
     form = Form(own, own.choices.setdefault("reading", dict(own.reading)), "reading/")
-    sheets = own.choices["sheets"] = own.columns.source.sheets if own.columns else own.choices.get("sheets", [])
+    sheets = own.choices["sheets"] = own.columns.dataset.source.sheets if own.columns else own.choices.get("sheets", [])
     automatic = {"placeholder": "Automatic"}
     with st.expander("Change how the file is read", expanded=expanded):
         left, middle, right = st.columns(3)

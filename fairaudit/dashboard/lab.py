@@ -13,6 +13,7 @@ from fairaudit.experiments import adult, hiring
 from fairaudit.present.blocks import Text
 from fairaudit.present.lab import adult_blocks, hiring_blocks
 from fairaudit.study.question import Question
+from fairaudit.tables.dataset import Dataset
 
 
 def _was_run(form: Form, choice: tuple[object, ...]) -> bool:
@@ -24,7 +25,7 @@ def _was_run(form: Form, choice: tuple[object, ...]) -> bool:
 def _send_on(own: Workspace, name: str, table: pd.DataFrame, question: Question, compare: str) -> None:
     if st.button("Audit this table", icon=":material/arrow_forward:", help="Opens it in place of the current table."):
         lab = own.choices["lab"]
-        own.open_table(name, table, question)
+        own.open_table(name, Dataset(table), question)
         own.choices |= {"lab": lab, "compare": compare}
         own.confirm_choices()
         go_to("Overview")

@@ -1,6 +1,6 @@
 """The Repair page's choices and downloads."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import PurePath
 from typing import Any
 
@@ -16,7 +16,7 @@ from fairaudit.people.scores import WORSE
 from fairaudit.present.blocks import Callout, Heading, Text
 from fairaudit.present.words import METHOD_USES, SCORE_MEANINGS, SCORE_NAMES
 from fairaudit.repair.result import METHODS, Plan, Repaired
-from fairaudit.tables.format import Format
+from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.write import EXCEL_ROWS, csv_bytes, excel_bytes, formula_cells
 
 _AMOUNTS = ("Just enough to close the gap", "By a score threshold", "By a share of the protected class")
@@ -70,7 +70,7 @@ def _repaired(own: Workspace) -> Repaired:
 
 def exports(own: Workspace, analysis: Analysis, repaired: Repaired) -> None:
     show(Heading("Download"))
-    risky = own.latest("formulas", repaired, lambda: formula_cells(repaired.table))
+    risky = own.latest("formulas", repaired, lambda: formula_cells(repaired.dataset))
     neutralise = True
     if len(risky):
         lines = ["In the CSV files they get a leading apostrophe. The Excel file stores them as text."]
@@ -88,7 +88,7 @@ def exports(own: Workspace, analysis: Analysis, repaired: Repaired) -> None:
             own,
             "Repaired CSV",
             f"{stem}-repaired.csv",
-            lambda w: csv_bytes(_repaired(w).table, neutralise=neutralise),
+            lambda w: csv_bytes(_repaired(w).dataset, neutralise=neutralise),
             type="primary",
         )
         too_long = len(repaired.table) >= EXCEL_ROWS
@@ -96,7 +96,7 @@ def exports(own: Workspace, analysis: Analysis, repaired: Repaired) -> None:
             own,
             "Repaired Excel",
             f"{stem}-repaired.xlsx",
-            lambda w: excel_bytes({"Repaired": _repaired(w).table}),
+            lambda w: excel_bytes({"Repaired": _repaired(w).dataset}),
             disabled=too_long,
             help="This table has more rows than an Excel sheet holds." if too_long else None,
         )
@@ -104,7 +104,7 @@ def exports(own: Workspace, analysis: Analysis, repaired: Repaired) -> None:
             own,
             "List of changes",
             f"{stem}-changes.csv",
-            lambda w: csv_bytes(_repaired(w).changes, neutralise=neutralise),
+            lambda w: csv_bytes(Dataset(_repaired(w).changes), neutralise=neutralise),
         )
         if st.button("Open as the new dataset", icon=":material/open_in_new:"):
             _reopen(own, analysis, repaired, f"{stem}-repaired")
@@ -114,10 +114,8 @@ def exports(own: Workspace, analysis: Analysis, repaired: Repaired) -> None:
 
 
 def _reopen(own: Workspace, analysis: Analysis, repaired: Repaired, name: str) -> None:
-    source = Format.of(repaired.table)
-    table = replace(source, name=f"{name} (repaired from {source.name or own.name})", sha256="").attach(
-        repaired.table.copy(deep=False)
-    )
+    origin = repaired.dataset.source.name or own.name
+    table = repaired.dataset.with_table(repaired.table, name=f"{name} (repaired from {origin})", sha256="")
     method = repaired.plan.method
     hint = "The audit does not use the column of weights, so its figures are those of the original." * (
         method == "reweigh"

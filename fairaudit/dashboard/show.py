@@ -7,7 +7,6 @@ from fairaudit.arrays import Ints
 from fairaudit.present.blocks import Block, Chart, Fold, Table, Text
 from fairaudit.present.markup import as_html
 from fairaudit.tables.columns import Columns
-from fairaudit.tables.format import row_numbers
 from fairaudit.tables.text import unique_names
 
 MOST_ROWS = 1_000
@@ -37,11 +36,9 @@ def grid(frame: pd.DataFrame, total: int | None = None) -> None:
 
 def table_rows(columns: Columns, positions: Ints, lead: pd.DataFrame | None = None) -> pd.DataFrame:
     """Rows of the table as they were written, after the columns of `lead` or else their row numbers."""
-    lead = pd.DataFrame({"row": row_numbers(columns.table)[positions]}) if lead is None else lead.reset_index(drop=True)
+    lead = (
+        pd.DataFrame({"row": columns.dataset.row_numbers[positions]}) if lead is None else lead.reset_index(drop=True)
+    )
     cells = columns.table.iloc[positions].astype("str").reset_index(drop=True)
     names = unique_names([*columns.names, *lead.columns])
-    joined = pd.concat([lead, cells], axis=1).set_axis(
-        names[len(columns.names) :] + names[: len(columns.names)], axis=1
-    )
-    joined.attrs.clear()
-    return joined
+    return pd.concat([lead, cells], axis=1).set_axis(names[len(columns.names) :] + names[: len(columns.names)], axis=1)

@@ -7,7 +7,6 @@ from collections.abc import Callable, Hashable
 from dataclasses import asdict, fields
 from typing import Any, TypeVar
 
-import pandas as pd
 import pyarrow as pa
 import streamlit as st
 
@@ -18,7 +17,8 @@ from fairaudit.study.prepare import Study
 from fairaudit.study.question import Question, Settings
 from fairaudit.study.saved import Saved
 from fairaudit.tables.columns import Columns
-from fairaudit.tables.read import read_table
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.read import read_dataset
 
 Result = TypeVar("Result")
 GRACE_SECONDS = 60.0  # how long a visitor whose connection dropped has to come back
@@ -59,7 +59,7 @@ class Workspace:
         self.name, self._raw, self.hint = name, raw, hint
         self.choices = {} if question is None else asdict(question)
 
-    def open_table(self, name: str, table: pd.DataFrame, question: Question | None, hint: str = "") -> None:
+    def open_table(self, name: str, table: Dataset, question: Question | None, hint: str = "") -> None:
         self.clear()
         self.name, self.hint, self.columns = name, hint, Columns(table, question.kinds if question else None)
         self.choices = {} if question is None else asdict(question)
@@ -73,10 +73,10 @@ class Workspace:
             self.reading, self.problem = reading, ""
             self._use(None)
 
-    def _read(self, raw: bytes, reading: dict[str, Any]) -> pd.DataFrame:
+    def _read(self, raw: bytes, reading: dict[str, Any]) -> Dataset:
         file = io.BytesIO(raw)
         file.name = self.name
-        return read_table(file, **reading)
+        return read_dataset(file, **reading)
 
     def load(self) -> None:
         """Read the file, if that has not been done. A rerun that interrupts this simply starts it again."""
@@ -94,7 +94,7 @@ class Workspace:
         if self.columns is not None:
             kinds = self.choices["kinds"] = {name: kind for name, kind in kinds.items() if name in self.columns.names}
             if kinds != self.columns.kinds:
-                self._use(Columns(self.columns.table, kinds))
+                self._use(Columns(self.columns.dataset, kinds))
 
     def latest(self, slot: str, key: Hashable, compute: Callable[[], Result]) -> Result:
         """`compute()`, unless the slot holds its result for the same key already."""
@@ -138,7 +138,7 @@ class Workspace:
     def restore(self, saved: Saved) -> None:
         """Take over a saved question. If it does not fit the table, nothing changes."""
         assert self.columns is not None
-        table = self.columns.table
+        table = self.columns.dataset
         if saved.reading != self.reading and self._raw is not None:
             table = self._read(self._raw, saved.reading)
         analysis = Analysis.of(table, saved.question, saved.settings)
@@ -152,7 +152,7 @@ class Workspace:
         """Start the audit of a question that came with its table."""
         self.load()
         if self.columns is not None:
-            self.analysis = Analysis.of(self.columns.table, Question(**self._chosen(Question)), self.settings)
+            self.analysis = Analysis.of(self.columns.dataset, Question(**self._chosen(Question)), self.settings)
 
 
 def _on_leaving(workspace: Workspace) -> None:

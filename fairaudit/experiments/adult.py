@@ -12,7 +12,7 @@ from fairaudit.people.cem import match
 from fairaudit.people.scores import Scoring
 from fairaudit.repair.accuracy import Trial, pruned_tree, tree_inputs
 from fairaudit.study.question import Question, Settings
-from fairaudit.tables.read import read_table
+from fairaudit.tables.read import read_dataset
 
 TRAINING_ROWS = 30_162
 SCENARIOS = {
@@ -33,9 +33,7 @@ PAPER_TABLE = pd.DataFrame(
 
 
 def original() -> Analysis:
-    table = read_table(ADULT.path)
-    table.attrs.clear()  # the scenarios are new tables, not that file
-    return Analysis.of(table, ADULT.question)
+    return Analysis.of(read_dataset(ADULT.path), ADULT.question)
 
 
 def _tree_probabilities(adult: Analysis) -> Floats:

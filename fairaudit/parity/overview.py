@@ -35,7 +35,7 @@ def overview(baseline: Baseline, omit_small: bool) -> Overview:
         for side in (study.protected, ~study.protected)
     ]
     return Overview(
-        breakdown=breakdown(study.population),
+        breakdown=breakdown(study.population, study.recipe.breakdown),
         gap=like_for_like(baseline, baseline.pooled),
         raw=contrasted(*sides),
         category_gaps={category.label: like_for_like(baseline, baseline.contrast(category)) for category in categories},

@@ -7,7 +7,7 @@ from statsmodels.stats.contingency_tables import StratifiedTable
 
 from fairaudit.errors import InputError
 from fairaudit.parity.rates import Contrasted, Share, contrasted, tally
-from fairaudit.study.coarsen import coarsen
+from fairaudit.study.coarsen import Binning, coarsen
 from fairaudit.study.population import Population
 
 MOST_STRATA = 5_000
@@ -51,13 +51,13 @@ def _pooled(strata: list[Stratum]) -> list[float]:
     return [float(figure) if np.isfinite(figure) else np.nan for figure in figures]
 
 
-def breakdown(population: Population) -> Breakdown | None:
+def breakdown(population: Population, binning: Binning | None) -> Breakdown | None:
     question, rows = population.question, population.compared
     if question.by is None:
         return None
     column = population.columns.usable(question.by)
-    if question.by in question.bins or (column.kind == "date" and column.levels > 25):
-        variable = coarsen(column, rows, population.counts[rows], question.bins.get(question.by))
+    if binning is not None:
+        variable = coarsen(column, rows, binning)
         codes, labels = variable.bins.astype(int), list(variable.labels)
     else:
         present, codes = np.unique(column.codes[rows], return_inverse=True)

@@ -10,7 +10,6 @@ from fairaudit.present import figures
 from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text
 from fairaudit.present.verdict import obstacle_sentence
 from fairaudit.present.words import SCORE_MEANINGS, SCORE_NAMES, points, signed
-from fairaudit.tables.format import row_numbers
 
 SHOWN = ("D", "D_bar", "delta")
 
@@ -115,7 +114,7 @@ def people_blocks(analysis: Analysis, log_scale: bool = False) -> list[Block]:
 def identities(analysis: Analysis, positions: Ints) -> pd.DataFrame:
     """Rows' numbers in the file, with their IDs and counts where the question has such columns."""
     question, columns = analysis.study.question, analysis.columns
-    frame = pd.DataFrame({"row": analysis.once("row_numbers", (), lambda: row_numbers(columns.table))[positions]})
+    frame = pd.DataFrame({"row": columns.dataset.row_numbers[positions]})
     for heading, name in (("id", question.id_column), ("people", question.count)):
         if name is not None:
             frame[heading] = columns.cells(name).iloc[positions].array

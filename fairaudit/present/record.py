@@ -11,8 +11,9 @@ from fairaudit.present.blocks import Block, Heading, Table, Text
 from fairaudit.present.words import favourable_means, listed, names, who
 from fairaudit.repair.result import Plan
 from fairaudit.study.prepare import Study
+from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.delimited import SEPARATORS
-from fairaudit.tables.format import Format
+from fairaudit.tables.source import FileKind
 
 LIMITS = (
     "A gap is a pattern in these records. It does not prove intent, and no gap does not prove fairness.",
@@ -23,19 +24,19 @@ LIMITS = (
 _ENCODINGS = {"utf_8": "UTF-8", "utf_8_sig": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 
 
-def how_read(table: pd.DataFrame) -> str:
-    source = Format.of(table)
+def how_read(dataset: Dataset) -> str:
+    table, source = dataset.table, dataset.source
     parts = [f"sheet “{source.sheet}”"] if source.sheet else []
-    if source.kind == "CSV":
+    if source.kind == FileKind.CSV:
         parts += [
             f"{SEPARATORS.get(source.separator, source.separator)}-separated",
             _ENCODINGS.get(source.encoding, source.encoding),
         ]
-    if source.kind in ("CSV", "Excel"):
+    if source.kind in (FileKind.CSV, FileKind.EXCEL):
         parts.append(f"header in row {source.header_row}" if source.header_row else "no header")
         parts += ["decimal comma"] * (source.decimal == ",")
     size = f"{counted(len(table), 'row')} and {counted(table.shape[1], 'column')}"
-    return size if source.kind == "DataFrame" else f"{size}, read as {', '.join([source.kind, *parts])}"
+    return size if source.kind == FileKind.NONE else f"{size}, read as {', '.join([source.kind, *parts])}"
 
 
 def left_out_table(study: Study) -> Table:
@@ -60,16 +61,16 @@ def assumptions(analysis: Analysis) -> list[str]:
 
 
 def data_blocks(analysis: Analysis) -> list[Block]:
-    source, study = analysis.columns.source, analysis.study
+    source, study = analysis.columns.dataset.source, analysis.study
     facts = [
         ("File", source.name or "(not from a file)"),
         ("SHA-256", source.sha256),
-        ("Contents", how_read(analysis.columns.table)),
+        ("Contents", how_read(analysis.columns.dataset)),
     ]
     return [
         Table("File", pd.DataFrame([fact for fact in facts if fact[1]], columns=["Item", "Value"])),
         left_out_table(study),
-        *([excluded_table(study.excluded)] if study.excluded else []),
+        *([excluded_table(study.recipe.excluded)] if study.recipe.excluded else []),
         *map(Text, assumptions(analysis)),
     ]
 

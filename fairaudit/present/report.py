@@ -18,6 +18,7 @@ from fairaudit.present.markup import TEMPLATES, as_html
 from fairaudit.present.verdict import headline, verdict_blocks
 from fairaudit.present.words import COMPARISON_NAMES, COMPARISON_QUESTIONS, question_sentence
 from fairaudit.repair.result import Plan
+from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.write import EXCEL_ROWS, excel_bytes
 
 _WIDTH = 700  # pixels: fits A4 and US Letter
@@ -74,7 +75,7 @@ def _parts(blocks: Sequence[Block], numbers: Iterator[int]) -> Iterator[Markup]:
 def report_html(analysis: Analysis, sections: Sections) -> bytes:
     numbers = count(1)
     page = TEMPLATES.get_template("report.html").render(
-        name=analysis.columns.source.name or "Table",
+        name=analysis.columns.dataset.source.name or "Table",
         date=datetime.date.today().isoformat(),
         version=version("fairaudit"),
         width=_WIDTH,
@@ -110,4 +111,4 @@ def report_workbook(analysis: Analysis, sections: Sections, plan: Plan) -> bytes
     for name, frame in frames:
         title = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", name)[:27].strip()
         sheets[f"{title} {len(sheets)}" if title.lower() in map(str.lower, sheets) else title] = frame
-    return excel_bytes(sheets)
+    return excel_bytes({title: Dataset(frame) for title, frame in sheets.items()})

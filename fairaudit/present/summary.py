@@ -52,7 +52,7 @@ def groups_frame(searches: list[Findings]) -> pd.DataFrame:
 
 
 def summary_json(analysis: Analysis, plan: Plan, searches: list[Findings]) -> bytes:
-    study, overview, source = analysis.study, analysis.overview(), analysis.columns.source
+    study, overview, source = analysis.study, analysis.overview(), analysis.columns.dataset.source
     repaired, review = analysis.repair(plan), analysis.review(plan)
     summary = {
         "fairaudit": version("fairaudit"),
@@ -61,7 +61,7 @@ def summary_json(analysis: Analysis, plan: Plan, searches: list[Findings]) -> by
         "settings": asdict(analysis.settings),
         "compared": study.size,
         "left_out": study.population.left_out,
-        "excluded": study.excluded,
+        "excluded": study.recipe.excluded,
         "notes": analysis.notes,
         "headline": [" ".join([f"{callout.title}.", *callout.lines]) for callout in headline(study, overview)],
         **_plain(overview),

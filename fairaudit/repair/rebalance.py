@@ -1,7 +1,5 @@
 """Reweighing and resampling (Kamiran and Calders): make the outcome independent of the class."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from fairaudit.arrays import Floats
@@ -9,6 +7,7 @@ from fairaudit.errors import InputError, counted
 from fairaudit.repair.result import Plan, Repaired, change_list, new_name, with_counts
 from fairaudit.study.prepare import Study
 from fairaudit.tables.columns import Columns
+from fairaudit.tables.source import FileKind
 
 
 def _weights(study: Study) -> Floats:
@@ -30,12 +29,20 @@ def reweigh(columns: Columns, study: Study, plan: Plan) -> Repaired:
     per_row[study.positions] = weights
     table, name = columns.table.copy(), new_name(columns, "fairness weight")
     table[name] = per_row
-    if columns.source.decimal == "," and columns.source.kind == "CSV":
+    if columns.dataset.source.decimal == "," and columns.dataset.source.kind == FileKind.CSV:
         table[name] = table[name].astype("str").str.replace(".", ",", regex=False)
     rows = np.flatnonzero(per_row != 1)
     changes = change_list(columns, study, rows, column=name, old=1.0, new=per_row[rows])
     notes = (f"Added the column “{name}”. Rows outside the comparison have weight 1.",)
-    return Repaired(table, changes, plan, notes, study.question, study.design.people(weights != 1), weights=weights)
+    return Repaired(
+        columns.dataset.with_table(table),
+        changes,
+        plan,
+        notes,
+        study.question,
+        study.design.people(weights != 1),
+        weights=weights,
+    )
 
 
 def resample(columns: Columns, study: Study, plan: Plan, seed: int) -> Repaired:
@@ -50,15 +57,16 @@ def resample(columns: Columns, study: Study, plan: Plan, seed: int) -> Repaired:
     rows, count = np.flatnonzero(before != after), study.question.count
     if count is None:
         table = columns.table.iloc[np.repeat(np.arange(len(before)), 1 + after - before)].reset_index(drop=True)
-        replace(columns.source, rows=0).attach(table)  # these are no longer the rows of the file
+        dataset = columns.dataset.with_table(table, rows=0)  # these are no longer the rows of the file
     else:
         table = columns.table.copy()
         with_counts(columns, table, count, rows, after[rows])
+        dataset = columns.dataset.with_table(table)
     changes = change_list(
         columns, study, rows, column=count or "(copies of the row)", old=before[rows], new=after[rows]
     )
     dropped, added = int(np.maximum(counts - copies, 0).sum()), int(np.maximum(copies - counts, 0).sum())
     notes = [f"Dropped {counted(dropped, 'person', 'people')} and added {counted(added, 'copy', 'copies')}, at random."]
-    if count is None and any(any(cells) for _, cells in columns.source.other_rows()):
+    if count is None and any(map(any, columns.dataset.source.set_aside.values())):
         notes.append("The file's titles and totals no longer describe these rows, and are left off.")
-    return Repaired(table, changes, plan, tuple(notes), study.question, dropped + added, weights=copies / counts)
+    return Repaired(dataset, changes, plan, tuple(notes), study.question, dropped + added, weights=copies / counts)

@@ -90,4 +90,6 @@ def relabel(columns: Columns, study: Study, selection: Selection, badness: Float
     table.isetitem(position, cells)
     outcomes = study.outcome.repaired(selection.taken, study.design)
     changes = change_list(columns, study, rows, **details)
-    return Repaired(table, changes, plan, tuple(notes), question, int(people.sum()), outcomes=outcomes)
+    return Repaired(
+        columns.dataset.with_table(table), changes, plan, tuple(notes), question, int(people.sum()), outcomes=outcomes
+    )

@@ -17,11 +17,17 @@ def remove(columns: Columns, study: Study, plan: Plan) -> Repaired:
     if question.outcome in names:
         raise InputError(f"“{question.outcome}” is the outcome, so it cannot be removed.")
     table = columns.table.iloc[:, [place for place, name in enumerate(columns.names) if name not in names]].copy()
-    columns.source.without_columns([columns.position(name) for name in names]).attach(table)
+    source = columns.dataset.source.without_columns([columns.position(name) for name in names])
     notes = [f"Removed {quoted(names, 50)}. No decision was changed."]
     hints = [name for name, reason in study.population.unfit.items() if reason == LEAKS["class"] and name not in names]
     if hints:
         notes.append(f"{quoted(hints)} still gives away who is in the protected class. Remove it too.")
     changes = pd.DataFrame({"column": names, "old": "present", "new": "removed"})
     context = tuple(name for name in question.context or () if name not in names)
-    return Repaired(table, changes, plan, tuple(notes), replace(question, context=context))
+    return Repaired(
+        replace(columns.dataset, table=table, source=source),
+        changes,
+        plan,
+        tuple(notes),
+        replace(question, context=context),
+    )

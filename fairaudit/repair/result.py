@@ -12,7 +12,7 @@ from fairaudit.people.scores import WORSE
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import Question, as_texts
 from fairaudit.tables.columns import Columns
-from fairaudit.tables.format import row_numbers
+from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.text import fold
 from fairaudit.tables.write import write_table
 
@@ -49,7 +49,7 @@ class Plan:
 
 @dataclass(frozen=True, eq=False)
 class Repaired:
-    table: pd.DataFrame = field(repr=False)
+    dataset: Dataset = field(repr=False)
     changes: pd.DataFrame = field(repr=False)  # one row per change, on the table's index
     plan: Plan
     notes: tuple[str, ...]
@@ -59,18 +59,22 @@ class Repaired:
     outcomes: Floats | None = field(default=None, repr=False)
     weights: Floats | None = field(default=None, repr=False)
 
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.dataset.table
+
     def write(self, path: str | os.PathLike[str], *, neutralise: bool = True) -> pd.DataFrame:
         """Write the table as .csv, .tsv or .xlsx.
 
         In a text file, a cell that a spreadsheet would run as a formula gets a leading apostrophe unless `neutralise`
         is false. Those cells are returned.
         """
-        return write_table(self.table, path, neutralise=neutralise)
+        return write_table(self.dataset, path, neutralise=neutralise)
 
 
 def change_list(columns: Columns, study: Study, positions: Ints, **details: object) -> pd.DataFrame:
     """The changes at some positions of the whole table, with each row's number in the file and its ID."""
-    listed: dict[str, object] = {"row": row_numbers(columns.table)[positions]}
+    listed: dict[str, object] = {"row": columns.dataset.row_numbers[positions]}
     if study.question.id_column is not None:
         listed["id"] = columns.cells(study.question.id_column).iloc[positions].array
     return pd.DataFrame(listed | details, index=columns.table.index[positions])

@@ -5,16 +5,26 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 
 from fairaudit.arrays import Floats, Ints
-from fairaudit.errors import InputError
+from fairaudit.errors import InputError, counted
 from fairaudit.tables.column import Column
+from fairaudit.tables.text import folded, word_keys
 
 BINS = 4
 MOST_BINS = 60
 _HEAVY = 0.4  # a value with this share of the rows gets a bin of its own
 _RARE = 0.005
 _ALWAYS_KEPT = 12
+
+
+@dataclass(frozen=True)
+class Binning:
+    """How a column is cut into bins, in terms that hold for another table too."""
+
+    edges: tuple[float, ...]  # where the bins of its numbers start
+    words: frozenset[str]  # those that have a bin of their own, under `_keys`; the others share one
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,31 +127,44 @@ def _common(counts: Ints, total: int) -> Ints:
     return np.sort(order if len(order) <= kept + 1 else order[:kept])
 
 
-def coarsen(column: Column, rows: Ints, people: Ints, edges: Sequence[str] | None) -> Variable:
-    """A column on the given rows, each of so many `people`, binned at `edges` or by default."""
-    blank = column.levels  # sorted last
-    own = np.where(column.codes[rows] < 0, blank, column.codes[rows])
-    counts = np.bincount(own, people, blank + 1).astype(np.int64)
-    present = np.flatnonzero(counts)
-    codes = (np.cumsum(counts > 0) - 1).astype(np.int32)[own]
-    counts = counts[present]
-    numeric = int(np.searchsorted(present, len(column.numbers)))
+def _present(column: Column, rows: Ints) -> tuple[Ints, Ints, int]:
+    """The codes that the rows hold, with a blank last; each row's place among them; and how many are numbers."""
+    codes = np.where(column.codes[rows] < 0, column.levels, column.codes[rows])
+    held = np.bincount(codes, minlength=column.levels + 1) > 0
+    return np.flatnonzero(held), (np.cumsum(held) - 1).astype(np.int32)[codes], int(held[: len(column.numbers)].sum())
+
+
+def _keys(column: Column, codes: Ints) -> pd.Series:
+    """Words in a form that does not depend on a table's commonest spelling. A blank is the empty one."""
+    words = pd.Series([*column.words, ""], dtype="str").iloc[codes - len(column.numbers)]
+    return words if column.kind == "exact text" else word_keys(folded(words))
+
+
+def fit_binning(column: Column, rows: Ints, people: Ints, edges: Sequence[str] | None) -> Binning:
+    """From the given rows, each of so many `people`: at `edges`, or by default."""
+    present, codes, numeric = _present(column, rows)
+    counts = np.bincount(codes, people).astype(np.int64)
     numbers = column.numbers[present[:numeric]]
     cuts = quantile_edges(numbers, counts[:numeric]) if edges is None else given_edges(column, edges)
-    band, labels = bands(column, numbers, cuts, name_single=True)
+    common = present[numeric:][_common(counts[numeric:], int(counts.sum()))]
+    return Binning(tuple(cuts), frozenset(_keys(column, common)))
 
-    common = _common(counts[numeric:], int(counts.sum()))
+
+def coarsen(column: Column, rows: Ints, binning: Binning) -> Variable:
+    present, codes, numeric = _present(column, rows)
+    band, labels = bands(column, column.numbers[present[:numeric]], binning.edges, name_single=True)
+    common = np.flatnonzero(_keys(column, present[numeric:]).isin(binning.words))
     word_bin = np.full(len(present) - numeric, len(labels) + len(common))
     word_bin[common] = len(labels) + np.arange(len(common))
-    labels += [column.label(-1 if code == blank else code) for code in present[numeric:][common]]
+    labels += [column.label(-1 if code == column.levels else code) for code in present[numeric:][common]]
     if merged := len(word_bin) - len(common):
-        labels.append(f"({merged:,} rare values)")
+        labels.append(f"({counted(merged, 'rare value')})")
     return Variable(
         name=column.name,
         codes=codes,
         numbers=column.values()[rows] if numeric else None,
         bins=np.concatenate([band, word_bin]).astype(np.uint8)[codes],
         labels=tuple(labels),
-        edges=tuple(map(column.spell, cuts)),
+        edges=tuple(map(column.spell, binning.edges)),
         merged=merged,
     )

@@ -22,7 +22,6 @@ from fairaudit.study.suggest import suggest_count, suggest_unknown
 from fairaudit.study.totals import rows_of_totals
 from fairaudit.tables.column import BLANK
 from fairaudit.tables.columns import Columns
-from fairaudit.tables.format import row_numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +29,7 @@ class Population:
     """A *row* here is a position in `columns.table`, the filtered table."""
 
     question: Question  # with the table's own column names
+    unfiltered: Columns
     columns: Columns
     positions: Ints  # of each row in the whole table
     counts: Ints  # the people in each row
@@ -153,25 +153,19 @@ def _check_both_outcomes(favourable: Bools, question: Question, blanks: bool = F
         )
 
 
-def narrowed(columns: Columns, question: Question) -> tuple[Columns, Ints]:
-    """The filtered table, read afresh so that it is audited exactly as a file of only its rows would be."""
-    positions = filtered_rows(columns, question)
-    whole = len(positions) == len(columns.table)
-    return columns if whole else Columns(columns.table.iloc[positions], question.kinds, columns), positions
-
-
-def sort_people(columns: Columns, question: Question) -> Population:
-    """`columns` must have been made with the question's kinds."""
+def sort_people(columns: Columns, question: Question, cutoff: float | None = None) -> Population:
+    """`columns` must have been made with the question's kinds. A `cutoff` stands in for this table's median."""
     if columns.table.empty:
         raise InputError("The table has no rows of decisions.")
     question = resolved(question, columns)
-    numbers = row_numbers(columns.table)
-    columns, positions = narrowed(columns, question)
+    unfiltered, numbers = columns, columns.dataset.row_numbers
+    positions = filtered_rows(columns, question)
+    columns = columns if len(positions) == len(numbers) else columns.of_rows(positions)
     counts = people_per_row(columns, question, numbers[positions])
     totals, doubts = (np.zeros(len(counts), bool), []) if question.count is None else rows_of_totals(columns, counts)
     counts = np.where(totals, 0, counts)
     column = columns.usable(question.outcome)
-    outcome, undecided, cutoff = read_outcome(column, question, counts)
+    outcome, undecided, cutoff = read_outcome(column, question, counts, cutoff)
     left_out = {f"rows outside the filter on {quoted(question.where)}": len(numbers) - len(positions)}
     left_out["rows of totals"] = int(totals.sum())
     left_out |= {reason: int(counts[rows].sum()) for reason, rows in undecided.items()}
@@ -201,6 +195,7 @@ def sort_people(columns: Columns, question: Question) -> Population:
     notes += [note for name in (question.outcome, *question.sensitive) for note in columns[name].notes]
     return Population(
         question=question,
+        unfiltered=unfiltered,
         columns=columns,
         positions=positions,
         counts=counts,

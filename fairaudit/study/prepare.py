@@ -7,16 +7,18 @@ import numpy as np
 
 from fairaudit import work
 from fairaudit.arrays import Bools, Ints, Rows, joint_rank
-from fairaudit.errors import InputError, quoted
-from fairaudit.limits import MAX_CONTEXT
+from fairaudit.errors import quoted
 from fairaudit.models.features import Features
 from fairaudit.study.classes import Category
 from fairaudit.study.coarsen import Variable, coarsen
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
-from fairaudit.study.population import Population
+from fairaudit.study.population import Population, sort_people
 from fairaudit.study.question import Question
-from fairaudit.study.screen import is_protected_trait, leak, without_variety
+from fairaudit.study.recipe import Recipe
+from fairaudit.study.screen import is_protected_trait, leak
+from fairaudit.tables.columns import Columns
+from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.text import fold
 
 
@@ -25,19 +27,22 @@ class Study:
     """Every array has one value per entry of the design."""
 
     population: Population
-    question: Question  # with the context spelt out
+    recipe: Recipe
     design: Design
     rows: Ints  # each entry's row in the population
     outcome: Outcome
     protected: Bools
     cell: Ints
     context: tuple[Variable, ...]
-    excluded: dict[str, str]  # column -> why it is not context
     leaks: dict[str, str]  # context variable -> the "class" or "outcome" that it gives away
     notes: tuple[str, ...]
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def question(self) -> Question:
+        return self.recipe.question
 
     @property
     def size(self) -> int:
@@ -68,29 +73,6 @@ def features_of(context: Sequence[Variable], design: Design) -> Features:
     return Features.build(numbers, [words for variable in context if (words := variable.words()).any()], design.counts)
 
 
-def _check_context_size(variables: int) -> None:
-    if variables > MAX_CONTEXT:
-        raise InputError(
-            f"The context would have more than {MAX_CONTEXT} variables, which is the limit. "
-            "Name those that were known before the decision and may lawfully explain it."
-        )
-
-
-def _choose_context(population: Population) -> tuple[list[str], dict[str, str]]:
-    asked, columns = population.question.context, population.columns
-    if asked is None:
-        if len(population.candidates) > 4 * MAX_CONTEXT:  # the first columns may be enough for a quick refusal
-            first = population.candidates[: 2 * MAX_CONTEXT]
-            _check_context_size(len(first) - len(population.unfit_among(first)))
-        excluded = dict(population.unfit)
-    else:
-        reasons = {name: without_variety(columns[name], population.compared) for name in asked[: 2 * MAX_CONTEXT]}
-        excluded = {name: reason for name, reason in reasons.items() if reason}
-    names = [name for name in (population.candidates if asked is None else asked) if name not in excluded]
-    _check_context_size(len(names))
-    return names, excluded
-
-
 def _context_notes(population: Population, context: Sequence[Variable]) -> list[str]:
     notes = [note for variable in context for note in population.columns[variable.name].notes]
     notes += [
@@ -111,10 +93,22 @@ def _context_notes(population: Population, context: Sequence[Variable]) -> list[
     return notes
 
 
-def prepare(population: Population) -> Study:
+def prepare_like(recipe: Recipe, dataset: Dataset, question: Question | None = None) -> Study:
+    """Another table, under the same context, kinds, bins, classes and cut-off.
+
+    Another `question` may name another outcome, or less of the context.
+    """
+    question = question or recipe.question
+    columns = Columns(dataset, dict(recipe.kinds) | question.kinds)
+    population = sort_people(columns, question, recipe.cutoff)
+    return prepare(population, replace(recipe, question=population.question))
+
+
+def prepare(population: Population, recipe: Recipe | None = None) -> Study:
+    """Without a `recipe`, one is fitted on this table."""
+    recipe = recipe or Recipe.fit(population)
     question, columns, compared = population.question, population.columns, population.compared
-    chosen, excluded = _choose_context(population)
-    names = sorted(chosen, key=lambda name: (fold(name), name))
+    names = sorted(recipe.question.context or (), key=lambda name: (fold(name), name))
     # The outcome sorts last, so that new outcomes for the same people leave every other array as it is.
     keys = [columns.usable(name).codes[compared] for name in names]
     keys = [np.where(codes < 0, codes.max() + 1, codes) for codes in keys]
@@ -128,19 +122,18 @@ def prepare(population: Population) -> Study:
     context, leaks, screened = [], {}, population.screened()
     for done, name in enumerate(names):
         work.report("Preparing the context", done / len(names))
-        context.append(coarsen(columns[name], rows, design.counts, question.bins.get(name)))
+        context.append(coarsen(columns[name], rows, recipe.binnings[name]))
         if question.context is not None and (what := leak(columns[name], screened)):
             leaks[name] = what
     return Study(
         population=population,
-        question=replace(question, context=tuple(chosen)),
+        recipe=recipe,
         design=design,
         rows=rows,
         outcome=population.outcome[rows],
         protected=population.protected[rows],
         cell=population.classes.cell[rows],
         context=tuple(context),
-        excluded=excluded,
         leaks=leaks,
         notes=(*population.notes, *_context_notes(population, context)),
     )

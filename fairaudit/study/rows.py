@@ -54,7 +54,19 @@ def people_per_row(columns: Columns, question: Question, row_numbers: Ints) -> I
     return counts.astype(np.int64)
 
 
-def read_outcome(column: Column, question: Question, counts: Ints) -> tuple[Outcome, dict[str, Bools], float | None]:
+def _cutoff(column: Column, typed: str, counts: Ints) -> float:
+    if typed == "median":
+        values = column.values()
+        scored = np.isfinite(values) & (counts > 0)
+        return median(values[scored], counts[scored]) if scored.any() else 0.0
+    if np.isnan(number := column.number(typed)):
+        raise InputError(f"The cut-off for “{column.name}” must be a number or “median”, not “{typed}”.")
+    return number
+
+
+def read_outcome(
+    column: Column, question: Question, counts: Ints, cutoff: float | None
+) -> tuple[Outcome, dict[str, Bools], float | None]:
     """Per table row: its outcome, and the reasons for leaving it out. Also the cut-off, as a number."""
     skipped = [code for code in map(column.find, question.leave_out) if code is not None]
     left_out = {f"no value in “{column.name}”": (column.codes < 0) & (not question.blank_unfavourable)}
@@ -66,16 +78,12 @@ def read_outcome(column: Column, question: Question, counts: Ints) -> tuple[Outc
         return Decision(column.holds(question.favourable)), left_out, None
     if not column.ordered:
         raise InputError(f"“{column.name}” does not hold numbers, so it has no cut-off. Name its favourable values.")
-    values = column.values()
     left_out[f"“{column.name}” is not a number"] = (column.codes >= len(column.numbers)) & ~np.isin(
         column.codes, skipped
     )
-    if question.cutoff == "median":
-        scored = np.isfinite(values) & ~np.isin(column.codes, skipped) & (counts > 0)
-        cutoff = median(values[scored], counts[scored]) if scored.any() else 0.0
-    elif np.isnan(cutoff := column.number(question.cutoff)):
-        raise InputError(f"The cut-off for “{column.name}” must be a number or “median”, not “{question.cutoff}”.")
-    return Decision(DIRECTIONS[str(question.direction)](values, cutoff)), left_out, cutoff
+    if cutoff is None:
+        cutoff = _cutoff(column, question.cutoff, np.where(np.isin(column.codes, skipped), 0, counts))
+    return Decision(DIRECTIONS[str(question.direction)](column.values(), cutoff)), left_out, cutoff
 
 
 def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> list[str]:

@@ -10,9 +10,10 @@ import pandas as pd
 from fairaudit.arrays import Floats, Ints
 from fairaudit.errors import InputError, counted, quoted
 from fairaudit.tables.column import Column
+from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.dates import read_dates
-from fairaudit.tables.format import Format
 from fairaudit.tables.numbers import currencies, number_text, read_numbers, widened
+from fairaudit.tables.source import Source
 from fairaudit.tables.text import NO_VALUE, fold, folded, name_words, trimmed, unique_names, word_keys
 
 _CODE = r"0[0-9]{2,}|[0-9]{16,}"  # 00501, or an account number too long for a float
@@ -39,7 +40,7 @@ def _mostly(values: Floats, keys: pd.Series, counts: Ints) -> bool:
     return bool(readable.any() and (few_words or counts[readable].sum() >= 9 * counts[words].sum()))
 
 
-def _as_numbers(name: str, texts: pd.Series, source: Format) -> _Reading:
+def _as_numbers(name: str, texts: pd.Series, source: Source) -> _Reading:
     readings = read_numbers(texts)
     evidence = readings.evidence
     decimal = source.decimal
@@ -55,7 +56,7 @@ def _as_numbers(name: str, texts: pd.Series, source: Format) -> _Reading:
     return _Reading("number", readings.values(decimal or "."), doubt, decimal=decimal)
 
 
-def _as_dates(name: str, keys: pd.Series, source: Format) -> _Reading:
+def _as_dates(name: str, keys: pd.Series, source: Source) -> _Reading:
     dates = read_dates(keys, source.day_first)
     doubt = dates.ambiguous and (
         f"In column “{name}”, “{dates.ambiguous}” could have the day or the month first. "
@@ -65,7 +66,7 @@ def _as_dates(name: str, keys: pd.Series, source: Format) -> _Reading:
 
 
 def _interpret(
-    name: str, labels: pd.Series, keys: pd.Series, counts: Ints, kind: str | None, source: Format
+    name: str, labels: pd.Series, keys: pd.Series, counts: Ints, kind: str | None, source: Source
 ) -> _Reading:
     none = np.full(len(keys), np.nan)
     if kind in ("category", "exact text") or (kind is None and keys.str.fullmatch(_CODE).any()):
@@ -89,7 +90,7 @@ def _holds_codes(column: Column) -> bool:
     return named and 6 < len(column.numbers) <= len(column.codes) / 2 and not np.any(column.numbers % 1)
 
 
-def read_column(name: str, cells: pd.Series, kind: str | None, source: Format) -> Column:
+def read_column(name: str, cells: pd.Series, kind: str | None, source: Source) -> Column:
     """Interpret a column of any dtype. `kind` overrides the guess."""
     column = _read_as(name, cells, kind, source)
     if kind is None and column.kind == "number" and _holds_codes(column):
@@ -98,7 +99,7 @@ def read_column(name: str, cells: pd.Series, kind: str | None, source: Format) -
     return column
 
 
-def _read_as(name: str, cells: pd.Series, kind: str | None, source: Format) -> Column:
+def _read_as(name: str, cells: pd.Series, kind: str | None, source: Source) -> Column:
     no_words = pd.Index([], dtype="str")
     cells = widened(cells)
     if cells.dtype.kind in "iuf" and kind in (None, "number") and not (cells.abs() > 2**53).any():
@@ -152,12 +153,11 @@ class Columns:
     """A table's columns by name, each interpreted when it is first needed."""
 
     def __init__(
-        self, table: pd.DataFrame, kinds: Mapping[str, str] | None = None, whole: "Columns | None" = None
+        self, dataset: Dataset, kinds: Mapping[str, str] | None = None, whole: "Columns | None" = None
     ) -> None:
-        """If `table` is some rows of `whole`, then the other rows may settle how its numbers and dates are written."""
-        self.table, self._whole = table, whole
-        self.source = Format.of(table)
-        self.names = unique_names(table.columns)
+        """If `dataset` is some rows of `whole`, the other rows may settle how its numbers and dates are written."""
+        self.dataset, self.table, self._whole = dataset, dataset.table, whole
+        self.names = unique_names(self.table.columns)
         self._positions = {name: position for position, name in enumerate(self.names)}
         self.kinds = {self.resolve(name): kind for name, kind in (kinds or {}).items()}
         self._read: dict[str, Column] = {}
@@ -182,12 +182,17 @@ class Columns:
     def __getitem__(self, name: str) -> Column:
         name = self.resolve(name)
         if name not in self._read:
-            column = read_column(name, self.cells(name), self.kinds.get(name), self.source)
+            source = self.dataset.source_of(name)
+            column = read_column(name, self.cells(name), self.kinds.get(name), source)
             if column.doubt and self._whole is not None:
-                settled = replace(self.source, decimal=self._whole[name].decimal, day_first=self._whole[name].day_first)
+                settled = replace(source, decimal=self._whole[name].decimal, day_first=self._whole[name].day_first)
                 column = read_column(name, self.cells(name), self.kinds.get(name), settled)
             self._read[name] = column
         return self._read[name]
+
+    def of_rows(self, positions: Ints) -> "Columns":
+        """Some rows, read afresh, as a file of only those rows would be."""
+        return Columns(self.dataset.with_table(self.table.iloc[positions]), self.kinds, self)
 
     def usable(self, name: str) -> Column:
         """The column, unless the user must first say how to read it."""

@@ -16,8 +16,8 @@ import pandas as pd
 from fairaudit.arrays import Ints
 from fairaudit.errors import InputError
 from fairaudit.limits import MAX_BYTES, MAX_ROWS, check_size
-from fairaudit.tables.format import Format
 from fairaudit.tables.grid import gather
+from fairaudit.tables.source import FileKind, Source
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 _CHOOSE_ENCODING = "Choose the file's encoding on the Data page, or with --encoding."
@@ -41,7 +41,7 @@ def _separator(lines: list[str]) -> str:
     return max(SEPARATORS, key=regularity)
 
 
-def _learn_style(lines: list[str], separator: str | None, source: Format) -> None:
+def _learn_style(lines: list[str], separator: str | None, source: Source) -> None:
     declared = re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE)
     source.separator_line = bool(declared)
     separator = next((mark for mark, word in SEPARATORS.items() if word == separator), separator)
@@ -56,7 +56,7 @@ def _learn_style(lines: list[str], separator: str | None, source: Format) -> Non
     source.line_end = ending[0] if ending else "\n"
 
 
-def _records(lines: Iterable[str], source: Format, widths: MutableSequence[int]) -> Iterator[list[str]]:
+def _records(lines: Iterable[str], source: Source, widths: MutableSequence[int]) -> Iterator[list[str]]:
     reader = csv.reader(lines, delimiter=source.separator, skipinitialspace=source.padded, strict=True)
     start = 0
     try:
@@ -72,10 +72,10 @@ def _records(lines: Iterable[str], source: Format, widths: MutableSequence[int])
 
 
 def read_delimited(
-    raw: bytes, source: Format, encoding: str | None, separator: str | None
+    raw: bytes, source: Source, encoding: str | None, separator: str | None
 ) -> tuple[pd.DataFrame, Ints]:
     """The file's rows as a grid, and how many cells each had. What is learnt about its style goes into `source`."""
-    source.kind = "CSV"
+    source.kind = FileKind.CSV
 
     def lines() -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(raw), source.encoding, newline="")

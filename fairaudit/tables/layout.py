@@ -1,6 +1,5 @@
 """Find the table in a grid: its header, and the titles, units, totals and empty rows that hold no decision."""
 
-import json
 import re
 
 import numpy as np
@@ -8,8 +7,8 @@ import pandas as pd
 
 from fairaudit.arrays import Bools, Ints
 from fairaudit.errors import InputError, counted, quoted
-from fairaudit.tables.format import Format
 from fairaudit.tables.numbers import read_numbers
+from fairaudit.tables.source import FileKind, Source
 from fairaudit.tables.text import fold, folded, trimmed, unique_names
 
 _HEAD = 200
@@ -91,7 +90,7 @@ def _repeats_of(grid: pd.DataFrame, header: int, body: Ints) -> Bools:
     return same
 
 
-def _check_width(grid: pd.DataFrame, widths: Ints, header: int | None, body: Ints, source: Format) -> int:
+def _check_width(grid: pd.DataFrame, widths: Ints, header: int | None, body: Ints, source: Source) -> int:
     """The table's width. A line that is longer than the header and the other lines has slipped out of its columns."""
     named = 0 if header is None else max(place for place in grid if grid[place].iloc[header].strip()) + 1
     usual = int(np.bincount(widths[body]).argmax())
@@ -110,17 +109,17 @@ def _check_width(grid: pd.DataFrame, widths: Ints, header: int | None, body: Int
     return width
 
 
-def _settle_decimal(table: pd.DataFrame, source: Format) -> None:
+def _settle_decimal(table: pd.DataFrame, source: Source) -> None:
     """Let the columns that show the file's decimal mark speak for those that do not."""
     head = table.head(max(20, 40_000 // table.shape[1])).to_numpy().ravel()
     evidence = read_numbers(folded(trimmed(pd.Series(pd.unique(head), dtype="str")))).evidence
     if len(evidence) == 1:
         source.decimal = evidence.pop()
-    elif source.kind == "CSV" and source.separator != ",":
+    elif source.kind == FileKind.CSV and source.separator != ",":
         source.decimal = None
 
 
-def _note_rows(grid: pd.DataFrame, rows: Ints, what: str, remedy: str, source: Format) -> None:
+def _note_rows(grid: pd.DataFrame, rows: Ints, what: str, remedy: str, source: Source) -> None:
     if len(rows):
         text = " ".join(cell.strip() for cell in grid.iloc[rows[0]] if cell.strip())
         where = f"row {rows[0] + 1:,}: {quoted([text])}"
@@ -128,7 +127,7 @@ def _note_rows(grid: pd.DataFrame, rows: Ints, what: str, remedy: str, source: F
 
 
 def cut_table(
-    grid: pd.DataFrame, widths: Ints, source: Format, header_row: int | None, footer_rows: int | None
+    grid: pd.DataFrame, widths: Ints, source: Source, header_row: int | None, footer_rows: int | None
 ) -> pd.DataFrame:
     """The decisions in a grid, under their column names. Everything set aside is kept and explained in `source`."""
     filled = np.flatnonzero(_filled_cells(grid))
@@ -165,12 +164,10 @@ def cut_table(
         source.notes.append(f"Columns with a blank or repeated name are called {quoted(renamed)} here.")
     other = np.delete(np.arange(len(grid)), body if header is None else np.append(body, header))
     with_text = np.intersect1d(other, filled)
-    cells = dict(zip(other.tolist(), widths[other].tolist(), strict=True))
-    cells |= {
-        row: line[: widths[row]]
-        for row, line in zip(with_text.tolist(), grid.iloc[with_text].to_numpy().tolist(), strict=True)
-    }
-    source.set_aside = json.dumps(list(cells.items()))
+    empty = {cells: [""] * cells for cells in np.unique(widths[other]).tolist()}
+    source.set_aside = {row: empty[cells] for row, cells in zip(other.tolist(), widths[other].tolist(), strict=True)}
+    for row, line in zip(with_text.tolist(), grid.iloc[with_text].to_numpy().tolist(), strict=True):
+        source.set_aside[row] = line[: widths[row]]
     source.header = dict(zip(names, written, strict=True))
     source.header_row = 0 if header is None else header + 1
     unbroken = body[-1] - body[0] + 1 == len(body)

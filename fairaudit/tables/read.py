@@ -14,9 +14,10 @@ import pandas as pd
 
 from fairaudit.errors import InputError, quoted
 from fairaudit.limits import MAX_BYTES, check_size
+from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.delimited import read_delimited
-from fairaudit.tables.format import Format
 from fairaudit.tables.layout import cut_table
+from fairaudit.tables.source import FileKind, Source
 from fairaudit.tables.text import unique_names
 from fairaudit.tables.typed import read_labelled, read_parquet
 from fairaudit.tables.workbook import read_workbook
@@ -24,12 +25,12 @@ from fairaudit.tables.workbook import read_workbook
 EXTENSIONS = ("csv", "tsv", "txt", "tab", "data", "gz", "zip", "xlsx", "xlsm", "xls", "parquet", "sav", "zsav", "dta")
 _READABLE = "FairAudit reads CSV and TSV (also .gz and .zip), Excel, Parquet, SPSS and Stata files."
 _SIGNATURES = {
-    b"PK\x03\x04": "Excel",
-    b"\xd0\xcf\x11\xe0": "Excel",
-    b"PAR1": "Parquet",
-    b"$FL2": "SPSS",
-    b"$FL3": "SPSS",
-    b"<stata_dta>": "Stata",
+    b"PK\x03\x04": FileKind.EXCEL,
+    b"\xd0\xcf\x11\xe0": FileKind.EXCEL,
+    b"PAR1": FileKind.PARQUET,
+    b"$FL2": FileKind.SPSS,
+    b"$FL3": FileKind.SPSS,
+    b"<stata_dta>": FileKind.STATA,
 }
 
 
@@ -54,7 +55,7 @@ def _inflate(opener: Callable[[], Any]) -> bytes:
         return bytes(stream.read())
 
 
-def _unpack(raw: bytes, source: Format, member: str | None) -> tuple[bytes, str]:
+def _unpack(raw: bytes, source: Source, member: str | None) -> tuple[bytes, str]:
     """The contents and name of the file inside a .gz or .zip; any other file as it is."""
     if raw.startswith(b"\x1f\x8b"):
         return _inflate(lambda: gzip.open(io.BytesIO(raw))), Path(source.name).stem
@@ -78,7 +79,7 @@ def _unpack(raw: bytes, source: Format, member: str | None) -> tuple[bytes, str]
     return archive.read(chosen[0]), chosen[0]
 
 
-def read_table(
+def read_dataset(
     file: str | os.PathLike[str] | IO[bytes],
     *,
     sheet: str | None = None,
@@ -88,7 +89,7 @@ def read_table(
     footer_rows: int | None = None,
     decimal: str | None = None,
     day_first: bool | None = None,
-) -> pd.DataFrame:
+) -> Dataset:
     """Read a table of decisions, with its cells as they were written and its format in `.attrs`.
 
     Every option is worked out from the file unless it is given. `header_row` counts from 1, and 0 means that there is
@@ -100,23 +101,25 @@ def read_table(
         raise InputError("The header row and the number of rows to skip cannot be negative.")
     raw, name = _load(file)
     check_size(size=len(raw))
-    source = Format(name=name, sha256=hashlib.sha256(raw).hexdigest(), day_first=day_first)
+    source = Source(name=name, sha256=hashlib.sha256(raw).hexdigest(), day_first=day_first)
     try:
         raw, name = _unpack(raw, source, sheet)
-        kind = next((kind for start, kind in _SIGNATURES.items() if raw.startswith(start)), "CSV")
-        kind = "Stata" if name.lower().endswith(".dta") else kind  # older Stata files have no signature
+        kind = next((kind for start, kind in _SIGNATURES.items() if raw.startswith(start)), FileKind.CSV)
+        kind = FileKind.STATA if name.lower().endswith(".dta") else kind  # older Stata files have no signature
         if raw.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff")):
             raise InputError(f"“{name}” is a document or a picture, not a table. {_READABLE}")
-        if kind == "CSV":
+        if kind == FileKind.CSV:
             table = cut_table(*read_delimited(raw, source, encoding, separator), source, header_row, footer_rows)
-        elif kind == "Excel":
+        elif kind == FileKind.EXCEL:
             if raw.startswith(b"PK"):
                 check_size(size=sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(raw)).infolist()))
             grid, types = read_workbook(raw, source, None if sheet == name else sheet)
             table = cut_table(grid, np.full(len(grid), grid.shape[1]), source, header_row, footer_rows)
             source.cell_types = dict(zip(table.columns, types, strict=True))
         else:
-            table = read_parquet(raw, source) if kind == "Parquet" else read_labelled(raw, source, kind, encoding)
+            table = (
+                read_parquet(raw, source) if kind == FileKind.PARQUET else read_labelled(raw, source, kind, encoding)
+            )
             table.columns = pd.Index(unique_names(table.columns))
     except (InputError, MemoryError):
         raise
@@ -136,4 +139,8 @@ def read_table(
     source.rows = len(table)
     if decimal:
         source.decimal, source.decimal_stated = decimal, True
-    return source.attach(table)
+    return Dataset(table, source)
+
+
+def read_table(file: str | os.PathLike[str] | IO[bytes], **options: Any) -> pd.DataFrame:
+    return read_dataset(file, **options).to_frame()

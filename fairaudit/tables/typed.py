@@ -9,8 +9,8 @@ import pyarrow.parquet as pq
 import pyreadstat
 
 from fairaudit.limits import check_size
-from fairaudit.tables.format import Format
 from fairaudit.tables.numbers import number_text, widened
+from fairaudit.tables.source import FileKind, Source
 
 
 def _plain(value: object) -> object:
@@ -20,8 +20,8 @@ def _plain(value: object) -> object:
     return str(value.tolist()) if isinstance(value, np.ndarray) else value
 
 
-def read_parquet(raw: bytes, source: Format) -> pd.DataFrame:
-    source.kind = "Parquet"
+def read_parquet(raw: bytes, source: Source) -> pd.DataFrame:
+    source.kind = FileKind.PARQUET
     file = pq.ParquetFile(io.BytesIO(raw))
     groups = (file.metadata.row_group(group) for group in range(file.num_row_groups))
     stored = sum(group.total_byte_size for group in groups)
@@ -40,10 +40,10 @@ def read_parquet(raw: bytes, source: Format) -> pd.DataFrame:
     return table.reset_index(drop=not any(table.index.names))
 
 
-def read_labelled(raw: bytes, source: Format, kind: str, encoding: str | None) -> pd.DataFrame:
+def read_labelled(raw: bytes, source: Source, kind: FileKind, encoding: str | None) -> pd.DataFrame:
     """An SPSS or Stata file, with its value labels in place of the codes."""
     source.kind = kind
-    read = pyreadstat.read_sav if kind == "SPSS" else pyreadstat.read_dta
+    read = pyreadstat.read_sav if kind == FileKind.SPSS else pyreadstat.read_dta
     about = read(io.BytesIO(raw), metadataonly=True, encoding=encoding)[1]
     rows = max(about.number_rows or 0, 0)
     check_size(rows=rows, columns=len(about.column_names), size=rows * sum(about.variable_storage_width.values()))

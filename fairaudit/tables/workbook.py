@@ -3,23 +3,24 @@
 import datetime
 import io
 import re
+import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import xlrd
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils import range_boundaries
 
 from fairaudit import work
 from fairaudit.arrays import Ints
 from fairaudit.errors import InputError, quoted
-from fairaudit.tables.format import Format
 from fairaudit.tables.grid import gather
 from fairaudit.tables.numbers import number_text
+from fairaudit.tables.source import CellType, FileKind, Source
 from fairaudit.tables.text import fold
 
 Merged = list[tuple[int, int, int, int]]  # first column, first row, last column, last row, counted from 1
@@ -35,13 +36,13 @@ def _padded(number: int, shown_as: str) -> int | str:
     return str(number).zfill(len(shown_as)) if re.fullmatch("00+", shown_as) else number
 
 
-def _xlsx_sheet(sheet: Any) -> Sheet:
+def _xlsx_sheet(sheet: Any, archive: zipfile.ZipFile, path: str) -> Sheet:
     def value(cell: Any) -> Any:
         return _padded(cell.value, cell.number_format) if type(cell.value) is int else cell.value
 
     def merged() -> Merged:
-        with sheet._get_source() as xml:  # openpyxl lists merged cells only if it holds the whole sheet in memory
-            ranges = re.findall(rb'mergeCell ref="([A-Z0-9:]+)"', xml.read())
+        # openpyxl lists merged cells only if it holds the whole sheet as objects.
+        ranges = re.findall(rb'mergeCell ref="([A-Z0-9:]+)"', archive.read(path))
         return [range_boundaries(cells.decode()) for cells in ranges]
 
     sheet.reset_dimensions()  # the size that a workbook declares is often wrong
@@ -66,13 +67,15 @@ def _xls_sheet(book: Any, sheet: Any) -> Sheet:
 
 def _sheets(raw: bytes) -> dict[str, Sheet]:
     if raw.startswith(b"PK"):
-        book = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=True)
-        return {sheet.title: _xlsx_sheet(sheet) for sheet in book.worksheets}
+        reader = ExcelReader(io.BytesIO(raw), read_only=True, data_only=True)
+        reader.read()
+        paths = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
+        return {sheet.title: _xlsx_sheet(sheet, reader.archive, paths[sheet.title]) for sheet in reader.wb.worksheets}
     book = xlrd.open_workbook(file_contents=raw, logfile=io.StringIO(), formatting_info=True)
     return {sheet.name: _xls_sheet(book, sheet) for sheet in book.sheets()}
 
 
-def _fill_merged(grid: pd.DataFrame, merged: Merged, source: Format) -> None:
+def _fill_merged(grid: pd.DataFrame, merged: Merged, source: Source) -> None:
     """A cell that is merged downwards holds for each of its rows. Across, it stays in its first column."""
     origins: dict[int, Ints] = defaultdict(lambda: np.arange(len(grid)))
     for left, top, _, bottom in merged:
@@ -84,18 +87,18 @@ def _fill_merged(grid: pd.DataFrame, merged: Merged, source: Format) -> None:
         source.notes.append("Where cells are merged down a column, their value is read in each of those rows.")
 
 
-def _as_text(rows: Iterable[Iterable[Any]], types: dict[int, Counter[str]]) -> Iterator[list[str]]:
+def _as_text(rows: Iterable[Iterable[Any]], types: dict[int, Counter[CellType]]) -> Iterator[list[str]]:
     for row in rows:
         cells = []
         for position, value in enumerate(row):
             if isinstance(value, bool):
-                types[position]["boolean"] += 1
+                types[position][CellType.BOOLEAN] += 1
                 value = str(value).upper()
             elif isinstance(value, int | float):
-                types[position]["number"] += 1
+                types[position][CellType.NUMBER] += 1
                 value = number_text(value)
             elif isinstance(value, datetime.date):
-                types[position]["date"] += 1
+                types[position][CellType.DATE] += 1
                 value = str(value).removesuffix(" 00:00:00")
             cells.append("" if value is None else str(value))
         while cells and not cells[-1]:
@@ -117,10 +120,10 @@ def _choose(sheets: dict[str, Sheet], wanted: str | None) -> str:
     return next(name for name in sheets if 2 * cells[name] >= max(cells.values()))
 
 
-def read_workbook(raw: bytes, source: Format, sheet: str | None) -> tuple[pd.DataFrame, list[str]]:
-    """One sheet as a grid, and whether each of its columns held a "number", a "date", a "boolean" or only "text"."""
-    source.kind = "Excel"
-    types: dict[int, Counter[str]] = defaultdict(Counter)
+def read_workbook(raw: bytes, source: Source, sheet: str | None) -> tuple[pd.DataFrame, list[CellType]]:
+    """One sheet as a grid, and what each of its columns mostly held."""
+    source.kind = FileKind.EXCEL
+    types: dict[int, Counter[CellType]] = defaultdict(Counter)
     with work.quiet():  # about styles and extensions, which an audit does not read
         sheets = _sheets(raw)
         source.sheets, source.sheet = list(sheets), _choose(sheets, sheet)
@@ -129,4 +132,4 @@ def read_workbook(raw: bytes, source: Format, sheet: str | None) -> tuple[pd.Dat
     if sheet is None and len(sheets) > 1:
         others = quoted(name for name in sheets if name != source.sheet)
         source.notes.append(f"Read the sheet “{source.sheet}”. To read {others} instead, choose the sheet (--sheet).")
-    return grid, [types[position].most_common(1)[0][0] if types[position] else "text" for position in grid]
+    return grid, [types[position].most_common(1)[0][0] if types[position] else CellType.TEXT for position in grid]

@@ -6,6 +6,7 @@ import io
 import os
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
 from typing import Any
@@ -19,8 +20,9 @@ import xlsxwriter
 from fairaudit import work
 from fairaudit.arrays import Bools
 from fairaudit.errors import InputError
-from fairaudit.tables.format import Format, row_numbers
+from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.numbers import read_numbers
+from fairaudit.tables.source import CellType, FileKind, Source
 from fairaudit.tables.text import trimmed, unique_names
 
 EXCEL_ROWS = 1_048_576
@@ -41,24 +43,20 @@ def _would_run(texts: pd.Series) -> Bools:
     return risky
 
 
-def _header(table: pd.DataFrame, source: Format) -> list[str]:
-    return [source.header.get(str(name), str(name)) for name in table.columns]
-
-
-def _other_rows(table: pd.DataFrame, source: Format) -> dict[int, list[str]]:
+def _other_rows(dataset: Dataset) -> dict[int, list[str]]:
     """The header and the rows set aside on reading, by their position in the file to be written."""
-    header = _header(table, source)
-    if not source.describes(table):
+    source = dataset.source
+    header = [source.header.get(str(name), str(name)) for name in dataset.table.columns]
+    if not dataset.is_whole_file:
         return {0: header}
-    other = dict(source.other_rows())
-    return dict(sorted((other | ({source.header_row - 1: header} if source.header_row else {})).items()))
+    return dict(sorted((source.set_aside | ({source.header_row - 1: header} if source.header_row else {})).items()))
 
 
-def formula_cells(table: pd.DataFrame) -> pd.DataFrame:
+def formula_cells(dataset: Dataset) -> pd.DataFrame:
     """The cells that `csv_bytes` neutralises: their row in the file, column and text."""
-    numbers, names = row_numbers(table), unique_names(table.columns)
+    table, numbers, names = dataset.table, dataset.row_numbers, unique_names(dataset.table.columns)
     found = []
-    for position, cells in _other_rows(table, Format.of(table)).items():
+    for position, cells in _other_rows(dataset).items():
         if any(cells):
             for place in np.flatnonzero(_would_run(pd.Series(cells, dtype="str"))).tolist():
                 found.append((position + 1, names[place] if place < len(names) else "", cells[place]))
@@ -70,16 +68,17 @@ def formula_cells(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(found, columns=["row", "column", "text"]).sort_values("row", kind="stable", ignore_index=True)
 
 
-def _fields(texts: pd.Series, source: Format, neutralise: bool) -> pd.Series:
+def _fields(texts: pd.Series, source: Source, neutralise: bool) -> pd.Series:
     if neutralise and (risky := _would_run(texts)).any():
         texts = texts.mask(risky, "'" + texts)
     special = texts.str.contains(f'["\r\n{re.escape(source.separator)}]') | source.quote_all
     return texts.mask(special, '"' + texts.str.replace('"', '""') + '"') if special.any() else texts
 
 
-def _lines(table: pd.DataFrame, source: Format, neutralise: bool) -> Iterator[str]:
-    joint = source.separator + " " * source.padded
-    other = _other_rows(table, source)
+def _lines(dataset: Dataset, neutralise: bool) -> Iterator[str]:
+    table, source = dataset.table, dataset.source
+    joint = f"{source.separator} " if source.padded else source.separator
+    other = _other_rows(dataset)
 
     def others_from(position: int) -> Iterator[str]:
         while position in other:
@@ -90,7 +89,7 @@ def _lines(table: pd.DataFrame, source: Format, neutralise: bool) -> Iterator[st
     if source.separator_line:
         yield f"sep={source.separator}"
     yield from others_from(0)
-    numbers = row_numbers(table).tolist()
+    numbers = dataset.row_numbers.tolist()
     for block in work.slices(len(table), 100_000):
         columns = (_fields(_texts(table.iloc[block, place]), source, neutralise) for place in range(table.shape[1]))
         arrays = [pa.array(column).cast(pa.large_string()) for column in columns]
@@ -101,17 +100,17 @@ def _lines(table: pd.DataFrame, source: Format, neutralise: bool) -> Iterator[st
                 yield from others_from(number)
 
 
-def csv_bytes(table: pd.DataFrame, *, neutralise: bool = True, separator: str | None = None) -> bytes:
+def csv_bytes(dataset: Dataset, *, neutralise: bool = True, separator: str | None = None) -> bytes:
     """The table as delimited text, in its source's separator, encoding and layout."""
-    source = Format.of(table)
-    source.separator = separator or source.separator
-    if source.kind != "CSV" and not all(
+    table, source = dataset.table, replace(dataset.source, separator=separator or dataset.source.separator)
+    if source.kind != FileKind.CSV and not all(
         _all_ascii(cells) for cells in [table.columns.to_series(), *_text_columns(table)]
     ):
         source.encoding = "utf_8_sig"  # without the mark, Excel misreads accents
+    lines = _lines(Dataset(table, source), neutralise)
     stream = io.TextIOWrapper(buffer := io.BytesIO(), source.encoding, newline="")
     try:
-        stream.writelines(line + source.line_end for line in _lines(table, source, neutralise))
+        stream.writelines(line + source.line_end for line in lines)
     except UnicodeEncodeError as error:
         raise InputError(
             f"“{error.object[error.start : error.end]}” cannot be written in the file's encoding, {source.encoding}. "
@@ -129,7 +128,7 @@ def _all_ascii(cells: pd.Series) -> bool:
     return bool(_texts(cells).str.isascii().all())
 
 
-def _excel_value(value: Any, cell_type: str, decimal: str | None) -> Any:
+def _excel_value(value: Any, cell_type: CellType, decimal: str | None) -> Any:
     """A cell as the type it had in its workbook; in a text file, as a number if it is plainly one."""
     if not isinstance(value, str):
         value = value.item() if isinstance(value, np.number | np.bool_) else value
@@ -138,19 +137,23 @@ def _excel_value(value: Any, cell_type: str, decimal: str | None) -> Any:
         if pd.api.types.is_scalar(value) and pd.isna(value):
             return None
         return value if isinstance(value, datetime.date) and not getattr(value, "tzinfo", None) else str(value)
-    if cell_type == "number" and (number := _PLAIN_NUMBER.fullmatch(value)) and number["mark"] in (None, decimal):
+    if (
+        cell_type == CellType.NUMBER
+        and (number := _PLAIN_NUMBER.fullmatch(value))
+        and number["mark"] in (None, decimal)
+    ):
         return float(value.replace(",", "."))
-    if cell_type == "boolean" and value in ("TRUE", "FALSE"):
+    if cell_type == CellType.BOOLEAN and value in ("TRUE", "FALSE"):
         return value == "TRUE"
-    if cell_type == "date":
+    if cell_type == CellType.DATE:
         with contextlib.suppress(ValueError):
             return datetime.datetime.fromisoformat(value).replace(tzinfo=None)
     return value or None
 
 
-def _fill_sheet(book: Any, title: str, table: pd.DataFrame) -> None:
-    source = Format.of(table)
-    other, numbers = _other_rows(table, source), row_numbers(table)
+def _fill_sheet(book: Any, title: str, dataset: Dataset) -> None:
+    table, source = dataset.table, dataset.source
+    other, numbers = _other_rows(dataset), dataset.row_numbers
     if max(len(table) + len(other), 1) > EXCEL_ROWS:
         raise InputError(f"An Excel sheet holds {EXCEL_ROWS:,} rows and this table has more. Export it as CSV.")
     sheet = book.add_worksheet(title)
@@ -158,9 +161,9 @@ def _fill_sheet(book: Any, title: str, table: pd.DataFrame) -> None:
     for place, name in enumerate(table.columns):
         longest = _texts(table.iloc[:200, place]).str.len().max() if len(table) else 0
         sheet.set_column(place, place, min(60, max(len(str(name)), longest, 8) + 2))
-    default = "text" if source.kind == "DataFrame" else "number"
+    default = CellType.TEXT if source.kind == FileKind.NONE else CellType.NUMBER
     types = [source.cell_types.get(str(name), default) for name in table.columns]
-    marks = repeat(source.decimal if source.kind == "CSV" else ".")
+    marks = repeat(source.decimal if source.kind == FileKind.CSV else ".")
     rows = table.itertuples(index=False, name=None)
     for position in range(len(numbers) + len(other)):
         cells = other[position] if position in other else map(_excel_value, next(rows), types, marks)
@@ -173,12 +176,12 @@ def _fill_sheet(book: Any, title: str, table: pd.DataFrame) -> None:
                 sheet.write_string(position, place, value, bold if position in other else None)
 
 
-def excel_bytes(tables: Mapping[str, pd.DataFrame]) -> bytes:
+def excel_bytes(datasets: Mapping[str, Dataset]) -> bytes:
     """A workbook with a sheet for each table. Text is always stored as text."""
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
-        for title, table in tables.items():
-            _fill_sheet(book, title, table)
+        for title, dataset in datasets.items():
+            _fill_sheet(book, title, dataset)
     return buffer.getvalue()
 
 
@@ -189,13 +192,15 @@ def write_bytes(path: str | os.PathLike[str], content: bytes) -> None:
         raise InputError(f"The file “{path}” cannot be written: {error.strerror}.") from error
 
 
-def write_table(table: pd.DataFrame, path: str | os.PathLike[str], *, neutralise: bool = True) -> pd.DataFrame:
+def write_table(dataset: Dataset, path: str | os.PathLike[str], *, neutralise: bool = True) -> pd.DataFrame:
     """Write a .csv, .tsv, .txt or .xlsx file, and return the cells that were neutralised."""
     suffix = Path(path).suffix.lower()
     if suffix == ".xlsx":
-        write_bytes(path, excel_bytes({Format.of(table).sheet or "Data": table}))
+        write_bytes(path, excel_bytes({dataset.source.sheet or "Data": dataset}))
     elif suffix in (".csv", ".tsv", ".txt"):
-        write_bytes(path, csv_bytes(table, neutralise=neutralise, separator="\t" if suffix == ".tsv" else None))
+        write_bytes(path, csv_bytes(dataset, neutralise=neutralise, separator="\t" if suffix == ".tsv" else None))
     else:
         raise InputError(f"A table is written as .csv, .tsv, .txt or .xlsx, not as “{Path(path).name}”.")
-    return formula_cells(table) if neutralise and suffix != ".xlsx" else pd.DataFrame(columns=["row", "column", "text"])
+    return (
+        formula_cells(dataset) if neutralise and suffix != ".xlsx" else pd.DataFrame(columns=["row", "column", "text"])
+    )

@@ -1,0 +1,69 @@
+"""Everything that a question leaves to be worked out from the table. Fitted on one table, it holds for the next."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from fairaudit import work
+from fairaudit.errors import InputError
+from fairaudit.limits import MAX_CONTEXT
+from fairaudit.study.coarsen import Binning, fit_binning
+from fairaudit.study.population import Population
+from fairaudit.study.question import Question
+from fairaudit.study.screen import without_variety
+
+_MOST_DATES = 25  # a breakdown by more dates than this is by bins of them
+
+
+@dataclass(frozen=True)
+class Recipe:
+    question: Question  # with the context and a default reference class spelt out
+    cutoff: float | None  # as a number
+    kinds: Mapping[str, str]  # of the context variables
+    binnings: Mapping[str, Binning]
+    breakdown: Binning | None  # None where the breakdown is by single values
+    excluded: dict[str, str]  # column -> why it is not context
+
+    @staticmethod
+    def fit(population: Population) -> "Recipe":
+        question, columns, rows = population.question, population.columns, population.compared
+        context, excluded = _choose_context(population)
+
+        def binning(name: str) -> Binning:
+            return fit_binning(columns.usable(name), rows, population.counts[rows], question.bins.get(name))
+
+        binnings = {}
+        for done, name in enumerate(context):
+            work.report("Preparing the context", done / len(context))
+            binnings[name] = binning(name)
+        breakdown, by = None, question.by
+        if by is not None and (
+            by in question.bins or (columns[by].kind == "date" and columns[by].levels > _MOST_DATES)
+        ):
+            breakdown = binning(by)
+        kinds = {name: columns[name].kind for name in context}
+        return Recipe(
+            replace(question, context=tuple(context)), population.cutoff, kinds, binnings, breakdown, excluded
+        )
+
+
+def _check_context_size(variables: int) -> None:
+    if variables > MAX_CONTEXT:
+        raise InputError(
+            f"The context would have more than {MAX_CONTEXT} variables, which is the limit. "
+            "Name those that were known before the decision and may lawfully explain it."
+        )
+
+
+def _choose_context(population: Population) -> tuple[list[str], dict[str, str]]:
+    asked, columns = population.question.context, population.columns
+    if asked is None:
+        if len(population.candidates) > 4 * MAX_CONTEXT:  # the first columns may be enough for a quick refusal
+            first = population.candidates[: 2 * MAX_CONTEXT]
+            _check_context_size(len(first) - len(population.unfit_among(first)))
+        excluded = dict(population.unfit)
+    else:
+        reasons = {name: without_variety(columns[name], population.compared) for name in asked[: 2 * MAX_CONTEXT]}
+        excluded = {name: reason for name, reason in reasons.items() if reason}
+    names = [name for name in (population.candidates if asked is None else asked) if name not in excluded]
+    _check_context_size(len(names))
+    return names, excluded

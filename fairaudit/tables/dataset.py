@@ -1,0 +1,74 @@
+"""A table together with its sources, and how the two pass through the public interface as one DataFrame."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.arrays import Ints
+from fairaudit.tables.source import CellType, FileKind, Source
+
+_KEY = "fairaudit"
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    table: pd.DataFrame
+    source: Source = field(default_factory=Source)  # of its rows, and of every column that is not borrowed
+    borrowed: Mapping[str, Source] = field(default_factory=dict)  # column -> the other file that it came from
+
+    @staticmethod
+    def of(table: pd.DataFrame) -> "Dataset":
+        """Take in a user's DataFrame. Later edits to it do not reach the dataset."""
+        stored, table = json.loads(table.attrs.get(_KEY, "{}")), table.copy(deep=False)
+        table.attrs.pop(_KEY, None)
+        borrowed = {name: _decoded(source) for name, source in stored.pop("borrowed", {}).items()}
+        return Dataset(table, _decoded(stored), borrowed)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Hand it to a user. The sources ride in `attrs` as one string, as pandas copies attrs deeply at every step."""
+        table = self.table.copy(deep=False)
+        if self.source != Source() or self.borrowed:
+            borrowed = {name: _encoded(source) for name, source in self.borrowed.items()}
+            table.attrs[_KEY] = json.dumps(_encoded(self.source) | {"borrowed": borrowed})
+        return table
+
+    def source_of(self, column: str) -> Source:
+        return self.borrowed.get(column, self.source)
+
+    def with_table(self, table: pd.DataFrame, **changes: Any) -> "Dataset":
+        """Another table from the same files, with some `changes` to its source."""
+        return Dataset(table, replace(self.source, **changes), self.borrowed)
+
+    @property
+    def is_whole_file(self) -> bool:
+        """Whether it still has the file's rows in the file's order."""
+        return self.source.rows > 0 and self.table.index.equals(pd.RangeIndex(self.source.rows))
+
+    @cached_property
+    def row_numbers(self) -> Ints:
+        """The number that a spreadsheet shows beside each row."""
+        if not self.is_whole_file:
+            return np.arange(len(self.table)) + 2
+        taken = [*self.source.set_aside, *([self.source.header_row - 1] if self.source.header_row else [])]
+        return np.delete(np.arange(len(self.table) + len(taken)), taken) + 1
+
+
+def _encoded(source: Source) -> dict[str, Any]:
+    """A row of empty cells is stored as their number."""
+    rows = [[row, cells if any(cells) else len(cells)] for row, cells in source.set_aside.items()]
+    return vars(source) | {"set_aside": json.dumps(rows)}
+
+
+def _decoded(stored: dict[str, Any]) -> Source:
+    rows = json.loads(stored.get("set_aside", "[]"))
+    typed: dict[str, Any] = {
+        "kind": FileKind(stored.get("kind", FileKind.NONE)),
+        "cell_types": {name: CellType(kind) for name, kind in stored.get("cell_types", {}).items()},
+        "set_aside": {row: [""] * cells if isinstance(cells, int) else cells for row, cells in rows},
+    }
+    return Source(**stored | typed)

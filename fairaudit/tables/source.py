@@ -1,0 +1,55 @@
+"""Where a table came from and how it was written, so that it can be explained and written back the same way."""
+
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+
+class FileKind(StrEnum):
+    NONE = "DataFrame"
+    CSV = "CSV"
+    EXCEL = "Excel"
+    PARQUET = "Parquet"
+    SPSS = "SPSS"
+    STATA = "Stata"
+
+
+class CellType(StrEnum):
+    TEXT = "text"
+    NUMBER = "number"
+    DATE = "date"
+    BOOLEAN = "boolean"
+
+
+@dataclass
+class Source:
+    """The readers fill it in. Afterwards it is only copied, with `replace`."""
+
+    name: str = ""
+    sha256: str = ""
+    kind: FileKind = FileKind.NONE
+    encoding: str = "utf_8"
+    separator: str = ","
+    padded: bool = False  # a space follows each separator
+    quote_all: bool = False
+    line_end: str = "\n"
+    separator_line: bool = False  # the file opens with Excel's "sep=;"
+    decimal: str | None = "."  # None when nothing in the file settles it
+    decimal_stated: bool = False
+    day_first: bool | None = None
+    sheet: str | None = None
+    sheets: list[str] = field(default_factory=list)
+    cell_types: dict[str, CellType] = field(default_factory=dict)  # what each column of a workbook mostly held
+    header: dict[str, str] = field(default_factory=dict)  # column name -> its header cell as written
+    header_row: int = 1  # counted from 1; 0 when the file has none
+    rows: int = 0
+    set_aside: dict[int, list[str]] = field(default_factory=dict)  # position -> cells, of rows that hold no decision
+    notes: list[str] = field(default_factory=list)
+
+    def without_columns(self, positions: list[int]) -> "Source":
+        return replace(
+            self,
+            set_aside={
+                row: [cell for place, cell in enumerate(cells) if place not in positions]
+                for row, cells in self.set_aside.items()
+            },
+        )
