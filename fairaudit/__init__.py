@@ -3,11 +3,10 @@
 These three names are the public interface. Everything else in the package is private.
 """
 
-from importlib.metadata import version
-
 from fairaudit.audit import Audit
 from fairaudit.errors import InputError
 from fairaudit.tables.read import read_table
+from fairaudit.version import VERSION
 
 __all__ = ["Audit", "InputError", "read_table"]
-__version__ = version("fairaudit")
+__version__ = VERSION

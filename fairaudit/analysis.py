@@ -1,19 +1,18 @@
 """One study's steps, each run once. The public class, the pages and the command all work through this."""
 
-from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from dataclasses import dataclass, field, replace
 
-import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from fairaudit.groups.results import Findings
 from fairaudit.groups.search import Search
 from fairaudit.limits import check_size
+from fairaudit.memo import Memo
 from fairaudit.parity.baseline import Baseline
 from fairaudit.parity.gap import Gap, like_for_like
 from fairaudit.parity.overview import Overview, overview
-from fairaudit.parity.stand_ins import Sensitivity, gap_without_each
+from fairaudit.parity.stand_ins import Sensitivity, gap_without_each, is_quick
 from fairaudit.people.scores import People, score_people
 from fairaudit.repair.accuracy import Step, Trial, trade_off
 from fairaudit.repair.rebalance import resample, reweigh
@@ -22,65 +21,74 @@ from fairaudit.repair.remove import remove
 from fairaudit.repair.result import Plan, Repaired
 from fairaudit.repair.review import Review
 from fairaudit.repair.selection import select, severity
+from fairaudit.result import AuditResult, Extras, RepairResult
 from fairaudit.study.population import sort_people
 from fairaudit.study.prepare import Study, prepare, prepare_like
 from fairaudit.study.question import Question, Settings
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
 
-Result = TypeVar("Result")
-_KEPT = 4  # results of each step: a repair holds a whole table
+_MOST_RESULTS = 4  # of each step: a repair holds a whole table
 
 
+@dataclass(frozen=True, eq=False)
 class Analysis:
-    """Results are keyed on the settings that they depend on, so any setting but the seed may be changed."""
+    """Every answer follows from the study, the settings and the arguments, whatever was asked before."""
 
-    def __init__(self, study: Study, settings: Settings, like: Baseline | None = None) -> None:
-        self.columns, self.study, self.settings = study.population.unfiltered, study, settings
-        self.baseline = Baseline(study, settings.seed, like)
-        self._results: dict[str, dict[Hashable, Any]] = {}
+    baseline: Baseline
+    settings: Settings
+    memo: Memo = field(default_factory=lambda: Memo(_MOST_RESULTS))
 
     @staticmethod
     def of(
         table: Dataset | pd.DataFrame,
         question: Question,
         settings: Settings | None = None,
-        like: Baseline | None = None,
+        earlier: Baseline | None = None,
     ) -> "Analysis":
         dataset = table if isinstance(table, Dataset) else Dataset.of(table)
         check_size(rows=len(dataset.table), columns=dataset.table.shape[1])
-        return Analysis(prepare(sort_people(Columns(dataset, question.kinds), question)), settings or Settings(), like)
+        study = prepare(sort_people(Columns(dataset, question.kinds), question))
+        return Analysis.of_study(study, settings or Settings(), earlier)
 
-    def once(self, step: str, key: Hashable, compute: Callable[[], Result]) -> Result:
-        results = self._results.setdefault(step, {})
-        if (result := results.get(key)) is None:
-            result = results[key] = compute()
-            for old in list(results)[:-_KEPT]:
-                results.pop(old, None)
-        return result
+    @staticmethod
+    def of_study(study: Study, settings: Settings, earlier: Baseline | None = None) -> "Analysis":
+        return Analysis(Baseline(study, settings.seed, earlier), settings)
 
-    def has(self, step: str) -> bool:
-        return bool(self._results.get(step))
+    def with_settings(self, settings: Settings) -> "Analysis":
+        """The same study under other settings. Results that they do not touch are shared."""
+        same_seed = settings.seed == self.settings.seed
+        return replace(self, settings=settings) if same_seed else Analysis.of_study(self.study, settings)
 
     @property
-    def notes(self) -> list[str]:
-        return [*self.columns.dataset.source.notes, *self.study.notes]
+    def study(self) -> Study:
+        return self.baseline.study
+
+    @property
+    def columns(self) -> Columns:
+        return self.study.columns
+
+    def result(self, plan: Plan, extras: Extras | None = None) -> AuditResult:
+        extras = extras or Extras()
+        return AuditResult(
+            study=self.study,
+            settings=self.settings,
+            overview=self.overview(),
+            sensitivity=self.gap_without_each() if extras.without_each or is_quick(self.study) else None,
+            searches=tuple(map(self.groups, dict.fromkeys(["like-for-like", *extras.compare]))),
+            people=self.people(),
+            repair=self.repair_result(plan),
+        )
 
     def gap(self) -> Gap:
-        return self.once("gap", (), lambda: like_for_like(self.baseline, self.baseline.pooled))
+        return self.memo.get("gap", (), lambda: like_for_like(self.baseline, self.baseline.pooled))
 
     def overview(self) -> Overview:
         omit_small = self.settings.omit_small
-        return self.once("overview", omit_small, lambda: overview(self.baseline, omit_small))
+        return self.memo.get("overview", omit_small, lambda: overview(self.baseline, omit_small))
 
     def gap_without_each(self) -> Sensitivity:
-        return self.once("gap_without_each", (), lambda: gap_without_each(self.baseline))
-
-    def sensitivity(self) -> Sensitivity | None:
-        """The gap without each variable, if that is quick or has been asked for."""
-        variables = len(self.study.context)
-        quick = variables <= 1 or (variables <= 8 and len(self.study) <= 10_000)
-        return self.gap_without_each() if quick or self.has("gap_without_each") else None
+        return self.memo.get("gap_without_each", (), lambda: gap_without_each(self.baseline))
 
     def groups(self, compare: str = "like-for-like") -> Findings:
         settings = self.settings
@@ -89,30 +97,28 @@ class Analysis:
             search = Search(self.baseline, compare, settings, self.columns.table.index)
             return search.find(settings.support, settings.confidence)
 
-        return self.once(
-            "groups", (compare, settings.alpha, settings.support, settings.confidence, settings.depth), find
-        )
+        key = (compare, settings.alpha, settings.support, settings.confidence, settings.depth)
+        return self.memo.get("groups", key, find)
 
     def people(self) -> People:
-        settings = self.settings
-        return self.once(
-            "people", (settings.neighbours, settings.orders), lambda: score_people(self.baseline, settings)
-        )
-
-    def scored_rows(self) -> tuple[np.ndarray, np.ndarray]:
-        """The protected rows' positions in the table, and for each the place of one of its people among the scores."""
-        study = self.study
-        return self.once("scored_rows", (), lambda: np.unique(study.positions[study.protected], return_index=True))
+        key = (self.settings.neighbours, self.settings.orders)
+        return self.memo.get("people", key, lambda: score_people(self.baseline, self.settings))
 
     def trade_off(self, score: str) -> tuple[Step, ...]:
         key = (score, self.settings.neighbours, self.settings.orders)
-        return self.once("trade_off", key, lambda: trade_off(self.baseline, severity(self.study, self.people(), score)))
+        return self.memo.get(
+            "trade_off", key, lambda: trade_off(self.baseline, severity(self.study, self.people(), score))
+        )
 
     def repair(self, plan: Plan) -> Repaired:
-        return self.once("repair", (plan, self.settings), lambda: self._repair(plan))
+        return self.memo.get("repair", (plan, self.settings), lambda: self._repair(plan))
 
     def review(self, plan: Plan) -> Review:
-        return self.once("review", (plan, self.settings), lambda: self._review(self.repair(plan)))
+        return self.memo.get("review", (plan, self.settings), lambda: self._review(self.repair(plan)))
+
+    def repair_result(self, plan: Plan) -> RepairResult:
+        repaired, review = self.repair(plan), self.review(plan)
+        return RepairResult(repaired, review, self.trade_off(plan.score) if plan.method == "relabel" else ())
 
     def _repair(self, plan: Plan) -> Repaired:
         columns, study = self.columns, self.study
@@ -125,25 +131,27 @@ class Analysis:
         badness = severity(study, self.people(), plan.score)
         return relabel(columns, study, select(self.baseline, badness, plan, self.groups), badness, plan)
 
-    def again(self, repaired: Repaired) -> "Analysis":
+    def of_repaired(self, repaired: Repaired) -> "Analysis":
         """The audit by which a repair is judged."""
         recipe = self.study.recipe
         if repaired.plan.method == "reweigh":  # the methods take no weights; a resample has the same distribution
             repaired = self.repair(Plan("resample"))
         if repaired.plan.method == "remove":  # the sensitive columns are needed to see what is left
             if repaired.question.context != self.study.question.context:
-                return Analysis(prepare_like(recipe, self.columns.dataset, repaired.question), self.settings)
+                return Analysis.of_study(prepare_like(recipe, self.columns.dataset, repaired.question), self.settings)
         elif repaired.changed:
-            return Analysis(prepare_like(recipe, repaired.dataset, repaired.question), self.settings, self.baseline)
+            return Analysis.of_study(
+                prepare_like(recipe, repaired.dataset, repaired.question), self.settings, self.baseline
+            )
         return self
 
     def _review(self, repaired: Repaired) -> Review:
-        again, study, seed = self.again(repaired), self.study, self.settings.seed
+        again, study, seed = self.of_repaired(repaired), self.study, self.settings.seed
         kept = [variable for variable in study.context if variable.name in (repaired.question.context or ())]
         outcomes = study.outcome.values if repaired.outcomes is None else repaired.outcomes
         contrasts = self.baseline.pooled, again.baseline.pooled
         before, after = (roc_auc_score(one.inside, one.e, sample_weight=one.design.weights) for one in contrasts)
-        untouched = self.once(
+        untouched = self.memo.get(
             "accuracy", (), lambda: Trial.at_random(study, study.context, seed).accuracy(study.outcome.values)
         )
         return Review(

@@ -11,6 +11,7 @@ from fairaudit.analysis import Analysis
 from fairaudit.errors import InputError, quoted
 from fairaudit.groups.results import Findings
 from fairaudit.parity.overview import Overview
+from fairaudit.present.record import all_notes
 from fairaudit.repair.result import Plan, Repaired
 from fairaudit.repair.review import Review
 from fairaudit.study.question import Question, Settings
@@ -63,7 +64,7 @@ class Audit:
     @property
     def notes(self) -> list[str]:
         """What was assumed in reading the file and preparing the question."""
-        return self._analysis.notes
+        return all_notes(self._analysis.study)
 
     def overview(self) -> Overview:
         """The raw and like-for-like gaps, and the standard measures for each category."""
@@ -75,7 +76,7 @@ class Audit:
 
     def scores(self) -> pd.DataFrame:
         """D, D_bar and delta of the protected rows, on the table's index."""
-        scores, (rows, places) = self._analysis.people().scores, self._analysis.scored_rows()
+        scores, (rows, places) = self._analysis.people().scores, self._analysis.study.scored_rows
         values = {name: scores[name].values[places] for name in ("D", "D_bar", "delta")}
         return pd.DataFrame(values, index=self._analysis.columns.table.index[rows])
 

@@ -52,7 +52,7 @@ with page("Groups") as own:
         with rows:
             positions = np.unique(analysis.study.positions[group.people])
             grid(
-                table_rows(analysis.columns, positions[:MOST_ROWS], identities(analysis, positions[:MOST_ROWS])),
+                table_rows(analysis.columns, positions[:MOST_ROWS], identities(analysis.study, positions[:MOST_ROWS])),
                 len(positions),
             )
         with rules:

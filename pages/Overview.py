@@ -3,6 +3,7 @@ import streamlit as st
 from fairaudit.dashboard.shell import link, need_question, page
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import Form
+from fairaudit.parity.stand_ins import is_quick
 from fairaudit.present.blocks import Fold, Text
 from fairaudit.present.overview import METHOD, overview_blocks, stand_in_blocks
 from fairaudit.present.record import data_blocks
@@ -19,12 +20,12 @@ with page("Overview") as own:
     show(*overview_blocks(study, overview))
     Form(own).tick("Leave categories under 2% out of the impact ratios, as Local Law 144 allows", "omit_small")
 
-    stand_ins, button = st.container(), st.empty()
-    if analysis.sensitivity() is None and button.button(
-        "Show the gap without each variable", help="Refits the models once for each."
-    ):
-        analysis.gap_without_each()
+    stand_ins, button, sensitivity = st.container(), st.empty(), None
+    if is_quick(study) or own.choices.get("without each, shown for") == id(study):
+        sensitivity = analysis.gap_without_each()
+    elif button.button("Show the gap without each variable", help="Refits the models once for each."):
+        sensitivity, own.choices["without each, shown for"] = analysis.gap_without_each(), id(study)
         button.empty()
     with stand_ins:
-        show(*stand_in_blocks(study, overview, analysis.sensitivity()))
-    show(Fold("The data, and what was left out", data_blocks(analysis)), METHOD)
+        show(*stand_in_blocks(study, overview, sensitivity))
+    show(Fold("The data, and what was left out", data_blocks(study)), METHOD)

@@ -18,5 +18,5 @@ with page("Question") as own:
         show(left_out_table(study))
     show(*(Text(note, small=True) for note in study.notes))
     if st.button("Yes, run this audit", type="primary"):
-        own.analysis = own.analysis or Analysis(study, own.settings)
+        own.analysis = own.analysis or Analysis.of_study(study, own.settings)
         go_to("Overview")

@@ -2,28 +2,33 @@ import streamlit as st
 
 from fairaudit.dashboard.shell import need_question, page
 from fairaudit.dashboard.show import show
-from fairaudit.dashboard.widgets import download
+from fairaudit.dashboard.widgets import Form, download
 from fairaudit.dashboard.workspace import Workspace
+from fairaudit.parity.stand_ins import is_quick
 from fairaudit.present.blocks import Heading, Text
 from fairaudit.present.report import Sections, report_html, report_sections, report_workbook
+from fairaudit.result import AuditResult, Extras
 
 
-def sections(own: Workspace) -> Sections:
-    analysis, compare = own.current(), own.choices.get("compare", "like-for-like")
-    key = (analysis.study, analysis.settings, own.plan, compare, analysis.has("gap_without_each"))
-    return own.latest("report", key, lambda: report_sections(analysis, own.plan, [compare]))
+def finished(own: Workspace) -> tuple[AuditResult, Sections]:
+    analysis = own.current()
+    extras = Extras((own.choices.get("compare", "like-for-like"),), own.choices.get("without_each", False))
+    result = analysis.result(own.plan, extras)
+    key = (analysis.study, analysis.settings, own.plan, extras)
+    return result, own.latest("report", key, lambda: report_sections(result))
 
 
 with page("Report", "The whole audit, to hand in or to repeat.") as own:
-    need_question(own)
-    opening = sections(own)
+    if not is_quick(need_question(own).study):
+        Form(own).tick("Add the gap without each context variable (takes longer)", "without_each")
+    _, opening = finished(own)
     report, workbook, settings = st.columns(3)
     with report:
         download(
             own,
             "Report (HTML)",
             "report.html",
-            lambda w: report_html(w.current(), sections(w)),
+            lambda w: report_html(*finished(w)),
             type="primary",
             width="stretch",
         )
@@ -35,7 +40,7 @@ with page("Report", "The whole audit, to hand in or to repeat.") as own:
             own,
             "All tables (Excel)",
             "report.xlsx",
-            lambda w: report_workbook(w.current(), sections(w), w.plan),
+            lambda w: report_workbook(*finished(w)),
             width="stretch",
         )
         show(

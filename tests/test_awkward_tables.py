@@ -13,6 +13,7 @@ from fairaudit.present.repair import review_blocks
 from fairaudit.present.report import report_html, report_sections, report_workbook
 from fairaudit.present.summary import summary_json
 from fairaudit.repair.result import Plan
+from fairaudit.result import Extras
 
 TABLE = applicants(bias=1.5)
 
@@ -63,7 +64,7 @@ def test_a_class_with_nobody_favoured(nobody):
 def test_a_ratio_over_zero_reads_undefined():
     table = TABLE.assign(hired=TABLE["hired"].mask((TABLE["sex"] == "M") & (TABLE["department"] == "care"), "no"))
     one = audit(table, by="department")._analysis
-    assert b"undefined" in report_html(one, report_sections(one, Plan()))
+    assert b"undefined" in report_html(result := one.result(Plan()), report_sections(result))
 
 
 def test_a_category_with_no_true_positives_cannot_be_estimated():
@@ -154,6 +155,7 @@ def test_tiny_and_lopsided_tables_get_a_whole_report(seed):
     )
     options = {"context": [None, ["x", "z"]][seed % 2], "by": "z", "truth": "t", "truth_favourable": 1}
     one, plan = Audit(table, "y", 1, "s", **options)._analysis, Plan(share=0.5 if seed % 3 else None)
-    sections = report_sections(one, plan, ["everyone", "all-others"])
-    assert b"nan" not in report_html(one, sections).split(b"<body>")[1].replace(b"nanc", b"")
-    assert report_workbook(one, sections, plan) and summary_json(one, plan, [one.groups()])
+    result = one.result(plan, Extras(("everyone", "all-others")))
+    sections = report_sections(result)
+    assert b"nan" not in report_html(result, sections).split(b"<body>")[1].replace(b"nanc", b"")
+    assert report_workbook(result, sections) and summary_json(result)

@@ -119,7 +119,7 @@ def test_delta_equals_all_pairs(seed):
     study = analysis.study
     found = neighbours.nearest(study.context, study.protected, study.outcome.values[:, None], study.design.counts, k)
     delta = (found.reference - found.protected)[:, 0]
-    np.testing.assert_allclose(delta[analysis.scored_rows()[1]], all_pairs_delta(table, protected, y, k), atol=1e-9)
+    np.testing.assert_allclose(delta[analysis.study.scored_rows[1]], all_pairs_delta(table, protected, y, k), atol=1e-9)
     weights = neighbours.neighbours_of(
         study.context, study.protected, study.design.counts, np.flatnonzero(study.protected)[0], k
     )[1]

@@ -39,7 +39,7 @@ def _whole(name: str) -> Analysis:
     return world(name).draw(_rng())
 
 
-def _draw(people: World, name: str, size: int, keys: tuple[int, ...], like: Analysis | None = None) -> Analysis:
+def _draw(people: World, name: str, size: int, keys: tuple[int, ...], earlier: Analysis | None = None) -> Analysis:
     return people.draw(_rng(list(SOURCES).index(name), size, *keys), like if size else _whole(name))
 
 
@@ -66,7 +66,7 @@ def fair(name: str, size: int, sample: int) -> Records:
             record |= {"planted covers": gap.low <= -PLANTED_GAP <= gap.high, "planted estimate": gap.estimate}
             record["planted found"] = gap.verdict == Verdict.PROTECTED_WORSE
             if draw == 0 and record["planted found"]:
-                after = planted.again(planted.repair(Plan())).gap()
+                after = planted.of_repaired(planted.repair(Plan())).gap()
                 record["repair closes"] = after.low <= 0 <= after.high
         records.append(record)
     return records

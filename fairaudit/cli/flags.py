@@ -6,13 +6,13 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
-from fairaudit import __version__
 from fairaudit.errors import InputError
 from fairaudit.groups.results import COMPARISONS
 from fairaudit.people.scores import WORSE
 from fairaudit.repair.result import METHODS, Plan
 from fairaudit.study.question import DIRECTIONS, Question, Settings
 from fairaudit.study.saved import READING, Saved
+from fairaudit.version import VERSION
 
 _MANY: dict[str, Any] = {"action": "append"}
 _SWITCH: dict[str, Any] = {"action": "store_true"}
@@ -83,7 +83,7 @@ _RIVALS = {
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="fairaudit", description="With no command, open the dashboard.")
-    parser.add_argument("--version", action="version", version=f"FairAudit {__version__}")
+    parser.add_argument("--version", action="version", version=f"FairAudit {VERSION}")
     parser.add_argument("--port", type=int, help="the dashboard's port (8501)")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     run = parser.add_subparsers(dest="command").add_parser(

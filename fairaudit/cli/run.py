@@ -3,7 +3,10 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
+
+import pandas as pd
 
 from fairaudit import work
 from fairaudit.analysis import Analysis
@@ -18,6 +21,7 @@ from fairaudit.present.summary import groups_frame, summary_json
 from fairaudit.present.verdict import headline
 from fairaudit.present.words import question_sentence
 from fairaudit.repair.result import Plan
+from fairaudit.result import AuditResult, Extras
 from fairaudit.study.saved import Saved
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.read import read_dataset
@@ -37,47 +41,47 @@ def _progress() -> Iterator[None]:
         show("", 0)
 
 
-def _outputs(analysis: Analysis, request: Saved, given: dict[str, Any]) -> dict[str, bytes]:
-    plan, neutralise = Plan(**request.repair), "keep_formulas" not in given
-    if "without_each" in given:
-        analysis.gap_without_each()
-    repaired, comparisons = analysis.repair(plan), list(dict.fromkeys(["like-for-like", *given.get("compare", [])]))
-    sections = report_sections(analysis, plan, comparisons)
-    searches = [analysis.groups(compare) for compare in comparisons]
-    tables = {"groups.csv": Dataset(groups_frame(searches)), "scores.csv": Dataset(scores_frame(analysis))}
-    tables |= {"repaired.csv": repaired.dataset, "changes.csv": Dataset(repaired.changes)}
-    if neutralise and len(risky := formula_cells(repaired.dataset)):
-        tables["neutralised.csv"] = Dataset(risky)
-    return {name: csv_bytes(table, neutralise=neutralise) for name, table in tables.items()} | {
-        "summary.json": summary_json(analysis, plan, searches),
-        "report.html": report_html(analysis, sections),
-        "report.xlsx": report_workbook(analysis, sections, plan),
-        "settings.json": Saved(analysis.study.question, request.settings, request.reading, request.repair)
-        .to_json()
-        .encode(),
+def _outputs(result: AuditResult, request: Saved, formulas: pd.DataFrame | None) -> dict[str, bytes]:
+    """`formulas` are the cells of the repaired table that are neutralised; None leaves all text untouched."""
+    repaired, sections = result.repair.repaired, report_sections(result)
+    tables = {
+        "groups.csv": Dataset(groups_frame(result.searches)),
+        "scores.csv": Dataset(scores_frame(result.study, result.people)),
+        "repaired.csv": repaired.dataset,
+        "changes.csv": Dataset(repaired.changes),
+    }
+    if formulas is not None and len(formulas):
+        tables["neutralised.csv"] = Dataset(formulas)
+    return {name: csv_bytes(table, neutralise=formulas is not None) for name, table in tables.items()} | {
+        "summary.json": summary_json(result),
+        "report.html": report_html(result, sections),
+        "report.xlsx": report_workbook(result, sections),
+        "settings.json": replace(request, question=result.study.question).to_json().encode(),
     }
 
 
-def _tell(analysis: Analysis, plan: Plan) -> None:
-    study = analysis.study
+def _tell(result: AuditResult) -> None:
+    study = result.study
     print(question_sentence(study))
     for why, people in study.population.left_out.items():
         print(f"Left out, {why}: {people:,}")
     for name, why in study.recipe.excluded.items():
         print(f"Not in the context, “{name}”: {why}.")
-    for note in assumptions(analysis):
+    for note in assumptions(study):
         print(f"Note: {note}")
-    callouts = [*headline(study, analysis.overview()), groups_headline(study, analysis.groups())]
-    for callout in [*callouts, repair_headline(analysis.repair(plan))]:
+    callouts = [*headline(study, result.overview), groups_headline(study, result.groups)]
+    for callout in [*callouts, repair_headline(result.repair.repaired)]:
         print(f"\n{callout.title}.", *callout.lines, sep="\n  ")
 
 
 def run_audit(given: dict[str, Any]) -> None:
     file, folder, request = given["file"], given["out"], read_request(given)
-    plan = Plan(**request.repair)
+    plan, extras = Plan(**request.repair), Extras(tuple(given.get("compare", ())), "without_each" in given)
     with _progress():
         analysis = Analysis.of(read_dataset(file, **request.reading), request.question, request.settings)
-        outputs = _outputs(analysis, request, given)
+        result = analysis.result(plan, extras)
+        formulas = None if "keep_formulas" in given else formula_cells(result.repair.repaired.dataset)
+        outputs = _outputs(result, request, formulas)
     if file.resolve() in [(folder / name).resolve() for name in [*outputs, "neutralised.csv"]]:
         raise InputError(f"The results would overwrite “{file}” itself. Choose another folder with --out.")
     try:
@@ -87,9 +91,9 @@ def run_audit(given: dict[str, Any]) -> None:
         raise InputError(f"The folder “{folder}” cannot be written to: {error.strerror}.") from error
     for name, content in outputs.items():
         write_bytes(folder / name, content)
-    _tell(analysis, plan)
-    if "neutralised.csv" in outputs:
-        cells = counted(len(formula_cells(analysis.repair(plan).dataset)), "cell")
+    _tell(result)
+    if formulas is not None and len(formulas):
+        cells = counted(len(formulas), "cell")
         print(
             f"\nIn repaired.csv, {cells} that a spreadsheet would run as a formula got a leading apostrophe. "
             "neutralised.csv lists them; --keep-formulas leaves them untouched."

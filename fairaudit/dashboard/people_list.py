@@ -26,7 +26,7 @@ def _compared(analysis: Analysis, weights: Floats, **extra: Floats) -> tuple[pd.
     positions, first, row = np.unique(study.positions[people], return_index=True, return_inverse=True)
     share = np.bincount(row, weights[people])
     top = np.lexsort((*(values[people[first]] for values in extra.values()), -share))[:_SAME_ROWS]
-    lead = identities(analysis, positions[top]).assign(**{"weight (%)": (100 * share[top]).round(2)})
+    lead = identities(analysis.study, positions[top]).assign(**{"weight (%)": (100 * share[top]).round(2)})
     lead = lead.assign(**{name: values[people[first[top]]].round(3) for name, values in extra.items()})
     return table_rows(analysis.columns, positions[top], lead), len(positions)
 
@@ -54,13 +54,13 @@ def _comparisons(analysis: Analysis, place: int) -> dict[str, tuple[str, pd.Data
 
 
 def _one_person(own: Workspace, analysis: Analysis, scores: pd.DataFrame, line: int) -> None:
-    positions, places = analysis.scored_rows()
+    positions, places = analysis.study.scored_rows
     favoured = analysis.study.outcome.favoured[analysis.people().people[places[line]]]
     identity = f" (ID {scores['id'].iloc[line]})" if "id" in scores else ""
     values = ", ".join(f"{SCORE_NAMES[name]} {signed(scores[name].iloc[line])}" for name in SHOWN)
     outcome = "a favourable" if favoured else "an unfavourable"
     show(Text(f"Row {scores['row'].iloc[line]:,}{identity} had {outcome} outcome. {values}."))
-    grid(table_rows(analysis.columns, positions[[line]], identities(analysis, positions[[line]])))
+    grid(table_rows(analysis.columns, positions[[line]], identities(analysis.study, positions[[line]])))
     lists = own.latest(
         "comparisons", (analysis.study, analysis.settings, line), lambda: _comparisons(analysis, places[line])
     )
@@ -78,7 +78,9 @@ def people_list(own: Workspace, analysis: Analysis) -> None:
         score = form.required("Worst first, by", "sort by", SHOWN, format_func=SCORE_NAMES.get)
     with right:
         wanted = form.text("Find a row number or an ID", "find person")
-    scores = own.latest("scores", (analysis.study, analysis.settings), lambda: scores_frame(analysis))
+    scores = own.latest(
+        "scores", (analysis.study, analysis.settings), lambda: scores_frame(analysis.study, analysis.people())
+    )
     lines = np.argsort(-WORSE[score] * scores[score].to_numpy(), kind="stable")
     if wanted:
         hits = scores["row"] == (int(digits) if (digits := wanted.replace(",", "")).isdecimal() else -1)
@@ -89,9 +91,9 @@ def people_list(own: Workspace, analysis: Analysis) -> None:
         return
     shown = lines[:MOST_ROWS]
     frame = table_rows(
-        analysis.columns, analysis.scored_rows()[0][shown], scores.iloc[shown].round(3).rename(columns=SCORE_NAMES)
+        analysis.columns, analysis.study.scored_rows[0][shown], scores.iloc[shown].round(3).rename(columns=SCORE_NAMES)
     )
-    key = f"people/{own.edition}/{id(analysis)}/{score}/{wanted}"
+    key = f"people/{own.edition}/{id(analysis.study)}/{score}/{wanted}"
     event = st.dataframe(
         frame, hide_index=True, on_select="rerun", selection_mode="single-row", key=key, placeholder=""
     )

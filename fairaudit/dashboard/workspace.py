@@ -120,8 +120,7 @@ class Workspace:
         """The confirmed question's analysis, under the settings as they stand."""
         if self.analysis is None:
             raise InputError("Confirm the question first.")
-        self.analysis.settings = self.settings
-        return self.analysis
+        return self.analysis.with_settings(self.settings)
 
     def settle(self, ask: Callable[[], Study]) -> Study:
         """The study that the form now asks for. Results of any other question are dropped, so they are never shown."""

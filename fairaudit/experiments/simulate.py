@@ -68,7 +68,7 @@ class World:
     def with_odds_cut(self, victims: Bools, factor: float) -> "World":
         return replace(self, chance=expit(logit(self.chance) - np.log(factor) * victims))
 
-    def draw(self, rng: np.random.Generator, like: Analysis | None = None) -> Analysis:
-        """An audit of fresh decisions. It shares with `like` the models that do not depend on them."""
+    def draw(self, rng: np.random.Generator, earlier: Analysis | None = None) -> Analysis:
+        """An audit of fresh decisions. It shares with `earlier` the models that do not depend on them."""
         table = self.table.assign(**{OUTCOME: np.where(rng.random(len(self.table)) < self.chance, "yes", "no")})
-        return Analysis.of(table, self.question, like=like.baseline if like else None)
+        return Analysis.of(table, self.question, earlier=earlier.baseline if earlier else None)

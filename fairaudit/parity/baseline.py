@@ -40,13 +40,13 @@ class Contrast:
 class Baseline:
     """Fits each probability once, when it is first needed."""
 
-    def __init__(self, study: Study, seed: int, like: "Baseline | None" = None) -> None:
-        """Whatever does not depend on the outcomes is shared with `like`, if that is about the same people."""
+    def __init__(self, study: Study, seed: int, earlier: "Baseline | None" = None) -> None:
+        """Whatever does not depend on the outcomes is shared with an `earlier` one about the same people."""
         self.study, self.seed = study, seed
         self.features: Features
         self._contrasts: dict[tuple[bytes, bool], Contrast]
-        if like is not None and like.seed == seed and _same_people(study, like.study):
-            self.features, self._contrasts = like.features, like._contrasts
+        if earlier is not None and earlier.seed == seed and _same_people(study, earlier.study):
+            self.features, self._contrasts = earlier.features, earlier._contrasts
         else:
             self.features, self._contrasts = features_of(study.context, study.design), {}
         self._p: Floats | None = None

@@ -72,6 +72,12 @@ def _thinned(study: Study, seed: int) -> Study:
     )
 
 
+def is_quick(study: Study) -> bool:
+    """Whether the gap without each variable costs so little that it is given unasked."""
+    variables = len(study.context)
+    return variables <= 1 or (variables <= 8 and len(study) <= 10_000)
+
+
 def gap_without_each(baseline: Baseline) -> Sensitivity:
     """Refit both models once per variable. A large table is sampled."""
     if len(baseline.study) > MOST_ROWS:

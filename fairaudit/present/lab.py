@@ -122,7 +122,7 @@ def _paper_checks(original: Analysis) -> list[Block]:
 def adult_blocks(
     original: Analysis, name: str, table: pd.DataFrame, question: Question, neighbours: int
 ) -> list[Block]:
-    changed = Analysis.of(table, question, like=original.baseline)
+    changed = Analysis.of(table, question, earlier=original.baseline)
     gap = changed.gap()
     before, after = adult.scores(original, neighbours), adult.scores(changed, neighbours)
     found = f"Found: a like-for-like gap of {points(gap.estimate)} points ({interval(gap)})."
@@ -140,6 +140,7 @@ def adult_blocks(
         ),
         Chart(score_plots(before, after, quantiles=True), "Q-Q plots of the three scores"),
         Fold(
-            "The paper's stability check and its Table 1", original.once("paper", (), lambda: _paper_checks(original))
+            "The paper's stability check and its Table 1",
+            original.memo.get("paper", (), lambda: _paper_checks(original)),
         ),
     ]

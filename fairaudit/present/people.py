@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from fairaudit.analysis import Analysis
 from fairaudit.arrays import Ints
+from fairaudit.parity.gap import Gap
 from fairaudit.people.scores import MARKED, WORSE, Chance, People
 from fairaudit.present import figures
 from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text
 from fairaudit.present.verdict import obstacle_sentence
 from fairaudit.present.words import SCORE_MEANINGS, SCORE_NAMES, points, signed
+from fairaudit.study.prepare import Study
 
 SHOWN = ("D", "D_bar", "delta")
 
@@ -18,8 +19,7 @@ def _range(chance: Chance) -> str:
     return f"about {chance.expected:,.0f} (usually {max(chance.low, 0):,.0f} to {chance.high:,.0f})"
 
 
-def people_headline(analysis: Analysis) -> Callout:
-    people, gap = analysis.people(), analysis.gap()
+def people_headline(study: Study, people: People, gap: Gap) -> Callout:
     marked = people.scores["D"].marked
     lines = [
         f"{marked.observed:,.0f} of {people.size:,} protected people were refused where at least half of their "
@@ -31,7 +31,7 @@ def people_headline(analysis: Analysis) -> Callout:
         return Callout(
             "caution",
             "With this context, the scores say little",
-            [obstacle_sentence(analysis.study, gap.obstacle), *lines],
+            [obstacle_sentence(study, gap.obstacle), *lines],
         )
     if marked.observed > marked.high:
         return Callout("finding", "More people score badly than chance would give", lines)
@@ -81,9 +81,8 @@ def sampling_notes(people: People) -> list[str]:
     return notes
 
 
-def people_blocks(analysis: Analysis, log_scale: bool = False) -> list[Block]:
-    people = analysis.people()
-    blocks: list[Block] = [people_headline(analysis)]
+def people_blocks(study: Study, people: People, gap: Gap, log_scale: bool = False) -> list[Block]:
+    blocks: list[Block] = [people_headline(study, people, gap)]
     for name in SHOWN:
         blocks += [
             Heading(f"{SCORE_NAMES[name]}: {'negative' if WORSE[name] < 0 else 'positive'} is worse"),
@@ -111,9 +110,9 @@ def people_blocks(analysis: Analysis, log_scale: bool = False) -> list[Block]:
     return blocks
 
 
-def identities(analysis: Analysis, positions: Ints) -> pd.DataFrame:
+def identities(study: Study, positions: Ints) -> pd.DataFrame:
     """Rows' numbers in the file, with their IDs and counts where the question has such columns."""
-    question, columns = analysis.study.question, analysis.columns
+    question, columns = study.question, study.columns
     frame = pd.DataFrame({"row": columns.dataset.row_numbers[positions]})
     for heading, name in (("id", question.id_column), ("people", question.count)):
         if name is not None:
@@ -121,10 +120,10 @@ def identities(analysis: Analysis, positions: Ints) -> pd.DataFrame:
     return frame
 
 
-def scores_frame(analysis: Analysis) -> pd.DataFrame:
+def scores_frame(study: Study, people: People) -> pd.DataFrame:
     """One line per protected row, in the table's order."""
-    scores, (positions, places) = analysis.people().scores, analysis.scored_rows()
-    return identities(analysis, positions).assign(**{name: np.round(scores[name].values[places], 6) for name in SHOWN})
+    scores, (positions, places) = people.scores, study.scored_rows
+    return identities(study, positions).assign(**{name: np.round(scores[name].values[places], 6) for name in SHOWN})
 
 
 METHOD = Fold(

@@ -1,19 +1,18 @@
 """What was asked of which file, with which settings, and what the answers cannot show."""
 
-from importlib.metadata import version
-
 import pandas as pd
 
-from fairaudit.analysis import Analysis
 from fairaudit.errors import counted
 from fairaudit.models.learners import MOST_TRAINING_ROWS
 from fairaudit.present.blocks import Block, Heading, Table, Text
 from fairaudit.present.words import favourable_means, listed, names, who
 from fairaudit.repair.result import Plan
 from fairaudit.study.prepare import Study
+from fairaudit.study.question import Settings
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.delimited import SEPARATORS
 from fairaudit.tables.source import FileKind
+from fairaudit.version import VERSION
 
 LIMITS = (
     "A gap is a pattern in these records. It does not prove intent, and no gap does not prove fairness.",
@@ -53,41 +52,43 @@ def bins_table(study: Study) -> Table:
     return Table("Bins", pd.DataFrame(rows, columns=["Variable", "Bins for groups and matching"]))
 
 
-def assumptions(analysis: Analysis) -> list[str]:
-    notes = analysis.notes
-    if len(analysis.study) > 2 * MOST_TRAINING_ROWS:
+def all_notes(study: Study) -> list[str]:
+    """What was assumed in reading the file and preparing the question."""
+    return [*study.columns.dataset.source.notes, *study.notes]
+
+
+def assumptions(study: Study) -> list[str]:
+    notes = all_notes(study)
+    if len(study) > 2 * MOST_TRAINING_ROWS:
         notes.append(f"The models learn from samples of up to {MOST_TRAINING_ROWS:,} rows; the gaps are from all rows.")
     return notes
 
 
-def data_blocks(analysis: Analysis) -> list[Block]:
-    source, study = analysis.columns.dataset.source, analysis.study
+def data_blocks(study: Study) -> list[Block]:
+    source = study.columns.dataset.source
     facts = [
         ("File", source.name or "(not from a file)"),
         ("SHA-256", source.sha256),
-        ("Contents", how_read(analysis.columns.dataset)),
+        ("Contents", how_read(study.columns.dataset)),
     ]
     return [
         Table("File", pd.DataFrame([fact for fact in facts if fact[1]], columns=["Item", "Value"])),
         left_out_table(study),
         *([excluded_table(study.recipe.excluded)] if study.recipe.excluded else []),
-        *map(Text, assumptions(analysis)),
+        *map(Text, assumptions(study)),
     ]
 
 
-def settings_blocks(analysis: Analysis, plan: Plan) -> list[Block]:
-    study, settings = analysis.study, analysis.settings
+def _plan_in_words(plan: Plan) -> str:
+    if plan.method != "relabel":
+        return plan.method
+    amounts = [f"{name} {value}" for name in ("threshold", "share") if (value := getattr(plan, name)) is not None]
+    parts = [plan.method, f"by {plan.score}", *(amounts or ["just enough"])]
+    return ", ".join([*parts, "inside flagged groups"] if plan.groups_only else parts)
+
+
+def settings_blocks(study: Study, settings: Settings, plan: Plan) -> list[Block]:
     question, population = study.question, study.population
-    amount = (
-        f"threshold {plan.threshold}"
-        if plan.threshold is not None
-        else f"share {plan.share}"
-        if plan.share is not None
-        else "just enough"
-    )
-    relabelling = f", by {plan.score}, {amount}{', inside flagged groups' * plan.groups_only}" * (
-        plan.method == "relabel"
-    )
     facts = {
         "Favourable outcome": favourable_means(population),
         "Outcomes left out": names(question.leave_out),
@@ -105,9 +106,9 @@ def settings_blocks(analysis: Analysis, plan: Plan) -> list[Block]:
         "Rules": f"support {settings.support:g}, confidence {settings.confidence:g}, up to {settings.depth} conditions",
         "Accepted chance of any false group": f"{100 * settings.alpha:g}%",
         "Neighbours": str(settings.neighbours),
-        "Repair": plan.method + relabelling,
+        "Repair": _plan_in_words(plan),
         "Seed": str(settings.seed),
-        "FairAudit version": version("fairaudit"),
+        "FairAudit version": VERSION,
     }
     table = Table("Settings", pd.DataFrame([fact for fact in facts.items() if fact[1]], columns=["Setting", "Value"]))
     bins = bins_table(study)

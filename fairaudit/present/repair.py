@@ -1,16 +1,19 @@
 """A repair and its review, in words."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
-from fairaudit.analysis import Analysis
 from fairaudit.errors import counted
 from fairaudit.present import figures
 from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles
 from fairaudit.present.overview import gaps_table
 from fairaudit.present.verdict import VERDICTS, interval
 from fairaudit.present.words import SCORE_NAMES, percent, points
+from fairaudit.repair.accuracy import Step
 from fairaudit.repair.result import Plan, Repaired
 from fairaudit.repair.review import Review
+from fairaudit.result import RepairResult
 
 PURPOSE = (
     "A repair makes a copy of the table fairer as training data. It does not amend any real decision, "
@@ -88,10 +91,16 @@ def review_blocks(plan: Plan, review: Review) -> list[Block]:
     ]
 
 
-def trade_off_blocks(analysis: Analysis, repaired: Repaired) -> list[Block]:
-    if repaired.plan.method != "relabel":
-        return []
-    steps = analysis.trade_off(repaired.plan.score)
+def repair_blocks(result: RepairResult) -> list[Block]:
+    repaired = result.repaired
+    return [
+        repair_headline(repaired),
+        *review_blocks(repaired.plan, result.review),
+        *(_trade_off_blocks(result.trade_off, repaired) if result.trade_off else []),
+    ]
+
+
+def _trade_off_blocks(steps: Sequence[Step], repaired: Repaired) -> list[Block]:
     columns = ["People relabelled", "Remaining gap", "Accuracy: all", "Reference", "Protected"]
     rows = [(s.changed, s.gap, s.accuracy.everyone, s.accuracy.reference, s.accuracy.protected) for s in steps]
     table = Table(

@@ -3,7 +3,6 @@
 import datetime
 import re
 from collections.abc import Iterator, Sequence
-from importlib.metadata import version
 from itertools import count
 
 import pandas as pd
@@ -11,48 +10,47 @@ import plotly.graph_objects as go
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from fairaudit.analysis import Analysis
 from fairaudit.present import groups, overview, people, record, repair
 from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Text, tables_in
 from fairaudit.present.markup import TEMPLATES, as_html
 from fairaudit.present.verdict import headline, verdict_blocks
 from fairaudit.present.words import COMPARISON_NAMES, COMPARISON_QUESTIONS, question_sentence
-from fairaudit.repair.result import Plan
+from fairaudit.result import AuditResult
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.write import EXCEL_ROWS, excel_bytes
+from fairaudit.version import VERSION
 
 _WIDTH = 700  # pixels: fits A4 and US Letter
 Sections = dict[str, list[Block]]
 
 
-def report_sections(analysis: Analysis, plan: Plan, comparisons: Sequence[str] = ()) -> Sections:
-    """Nothing in them is about one row. `comparisons` are shown after the like-for-like one."""
-    study, found, repaired = analysis.study, analysis.groups(), analysis.repair(plan)
+def report_sections(result: AuditResult) -> Sections:
+    """Nothing in them is about one row."""
+    study, found, plan = result.study, result.groups, result.repair.repaired.plan
     group_blocks = [*groups.groups_blocks(study, found), *groups.untested_blocks(found)]
-    for compare in dict.fromkeys(comparisons):
-        if compare != "like-for-like":
-            group_blocks += [Heading(COMPARISON_NAMES[compare]), Text(COMPARISON_QUESTIONS[compare])]
-            group_blocks += groups.groups_blocks(study, analysis.groups(compare), f"Groups, {compare}")
+    for other in result.searches[1:]:
+        group_blocks += [Heading(COMPARISON_NAMES[other.compare]), Text(COMPARISON_QUESTIONS[other.compare])]
+        group_blocks += groups.groups_blocks(study, other, f"Groups, {other.compare}")
     flagged = groups.groups_headline(study, found)
     strongest = [groups.group_sentence(group, found) for group in found[:3]]
     return {
         "The question": [Text(question_sentence(study))],
-        "Verdict": [*verdict_blocks(study, analysis.overview()), Callout(flagged.tone, flagged.title, strongest)],
-        "The data": record.data_blocks(analysis),
+        "Verdict": [*verdict_blocks(study, result.overview), Callout(flagged.tone, flagged.title, strongest)],
+        "The data": record.data_blocks(study),
         "Overall gaps": [
-            *overview.overview_blocks(study, analysis.overview()),
-            *overview.stand_in_blocks(study, analysis.overview(), analysis.sensitivity()),
+            *overview.overview_blocks(study, result.overview),
+            *overview.stand_in_blocks(study, result.overview, result.sensitivity),
         ],
         "Groups": group_blocks,
-        "People": people.people_blocks(analysis),
-        "Repair": [
-            Text(repair.PURPOSE),
-            repair.repair_headline(repaired),
-            *repair.review_blocks(plan, analysis.review(plan)),
-            *repair.trade_off_blocks(analysis, repaired),
-        ],
+        "People": people.people_blocks(study, result.people, result.overview.gap),
+        "Repair": [Text(repair.PURPOSE), *repair.repair_blocks(result.repair)],
         "Limits": list(map(Text, record.LIMITS)),
-        "Method": [overview.METHOD, groups.METHOD, people.METHOD, *record.settings_blocks(analysis, plan)],
+        "Method": [
+            overview.METHOD,
+            groups.METHOD,
+            people.METHOD,
+            *record.settings_blocks(study, result.settings, plan),
+        ],
     }
 
 
@@ -72,12 +70,12 @@ def _parts(blocks: Sequence[Block], numbers: Iterator[int]) -> Iterator[Markup]:
             yield as_html(block)
 
 
-def report_html(analysis: Analysis, sections: Sections) -> bytes:
+def report_html(result: AuditResult, sections: Sections) -> bytes:
     numbers = count(1)
     page = TEMPLATES.get_template("report.html").render(
-        name=analysis.columns.dataset.source.name or "Table",
+        name=result.study.columns.dataset.source.name or "Table",
         date=datetime.date.today().isoformat(),
-        version=version("fairaudit"),
+        version=VERSION,
         width=_WIDTH,
         plotly=Markup(get_plotlyjs()),
         sections={title: list(_parts(blocks, numbers)) for title, blocks in sections.items()},
@@ -85,21 +83,19 @@ def report_html(analysis: Analysis, sections: Sections) -> bytes:
     return page.encode()
 
 
-def report_workbook(analysis: Analysis, sections: Sections, plan: Plan) -> bytes:
+def report_workbook(result: AuditResult, sections: Sections) -> bytes:
     """Every table of the report, then the mined rules, the people's scores and the repair's changes."""
-    lines = [question_sentence(analysis.study)]
+    lines = [question_sentence(result.study)]
+    lines += [line for callout in headline(result.study, result.overview) for line in (callout.title, *callout.lines)]
     lines += [
-        line for callout in headline(analysis.study, analysis.overview()) for line in (callout.title, *callout.lines)
-    ]
-    lines += [
-        *record.assumptions(analysis),
+        *record.assumptions(result.study),
         "Rates and gaps in this workbook are fractions: 0.25 is 25%, or 25 points.",
     ]
     frames = [(table.name, table.frame) for blocks in sections.values() for table in tables_in(blocks)]
     lists = {
-        "Rules": analysis.groups().rules,
-        "Scores": people.scores_frame(analysis),
-        "Changes": analysis.repair(plan).changes,
+        "Rules": result.groups.rules,
+        "Scores": people.scores_frame(result.study, result.people),
+        "Changes": result.repair.repaired.changes,
     }
     frames += [(name, frame) for name, frame in lists.items() if len(frame) < EXCEL_ROWS]
     lines += [

@@ -1,36 +1,49 @@
-"""The audit's figures as JSON, for other programs."""
+"""The audit's figures as JSON, for other programs. Only the fields that are named here are written."""
 
 import json
 import math
-from dataclasses import asdict, is_dataclass
-from importlib.metadata import version
+from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
 
-from fairaudit.analysis import Analysis
 from fairaudit.groups.results import Findings, Group
+from fairaudit.parity.error_rates import ErrorRates, Errors
+from fairaudit.parity.gap import Gap
+from fairaudit.parity.overview import Overview
+from fairaudit.parity.rates import Contrasted, Rate, Share
+from fairaudit.parity.stand_ins import StandIn
+from fairaudit.parity.strata import Breakdown, Stratum
+from fairaudit.people.scores import Chance, Score
+from fairaudit.present.record import all_notes
 from fairaudit.present.verdict import headline
-from fairaudit.repair.result import Plan
+from fairaudit.result import AuditResult
+from fairaudit.version import VERSION
 
-_GROUP_FIGURES = (
-    "size",
-    "rate",
-    "comparable_size",
-    "comparable_rate",
-    "odds_ratio",
-    "low",
-    "high",
-    "p_value",
-    "excess",
-)
+_GROUP_FIGURES = "size rate comparable_size comparable_rate odds_ratio low high p_value excess"
+_FIELDS: dict[type, str] = {
+    Overview: "gap raw category_gaps untested rates errors breakdown stand_ins reversed",
+    Gap: "raw estimate low high verdict error size rate reference_size reference_rate covered reference_covered "
+    "obstacle detectable",
+    Share: "count total value interval",
+    Contrasted: "ratio below_four_fifths deviations p_value",
+    Rate: "column label side favoured share benchmark against_benchmark too_small under_two_percent",
+    Errors: "column label true_positives false_positives precision",
+    ErrorRates: "protected reference categories unknown gap",
+    Stratum: "label protected reference comparison",
+    Breakdown: "column strata odds_ratio low high p_value homogeneity_p_value",
+    StandIn: "name auc strong",
+    Group: f"conditions {_GROUP_FIGURES} within",
+    Score: "mean marked",
+    Chance: "observed expected low high",
+}
 
 
 def _plain(value: Any) -> Any:
-    """Results come with their derived figures. JSON has no NaN: what cannot be estimated is null."""
-    if is_dataclass(value):
-        derived = [name for name, member in vars(type(value)).items() if isinstance(member, property)]
-        value = {name: getattr(value, name) for name in [*vars(value), *derived]}
+    """JSON has no NaN: what cannot be estimated is null."""
+    if type(value) in _FIELDS:
+        return {name: _plain(getattr(value, name)) for name in _FIELDS[type(value)].split()}
     if isinstance(value, dict):
         return {key: _plain(part) for key, part in value.items()}
     if isinstance(value, list | tuple):
@@ -38,37 +51,33 @@ def _plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _figures(group: Group) -> dict[str, Any]:
-    return {name: getattr(group, name) for name in _GROUP_FIGURES}
+def groups_frame(searches: Sequence[Findings]) -> pd.DataFrame:
+    figures = _GROUP_FIGURES.split()
+    rows = [
+        (found.compare, group.label, *(getattr(group, name) for name in figures))
+        for found in searches
+        for group in found
+    ]
+    return pd.DataFrame(rows, columns=["compare", "group", *figures])
 
 
-def _group(group: Group) -> dict[str, Any]:
-    return {"conditions": group.conditions} | _figures(group) | {"within": list(map(_group, group.within))}
-
-
-def groups_frame(searches: list[Findings]) -> pd.DataFrame:
-    rows = [{"compare": found.compare, "group": group.label} | _figures(group) for found in searches for group in found]
-    return pd.DataFrame(rows, columns=["compare", "group", *_GROUP_FIGURES])
-
-
-def summary_json(analysis: Analysis, plan: Plan, searches: list[Findings]) -> bytes:
-    study, overview, source = analysis.study, analysis.overview(), analysis.columns.dataset.source
-    repaired, review = analysis.repair(plan), analysis.review(plan)
+def summary_json(result: AuditResult) -> bytes:
+    study, overview, dataset = result.study, result.overview, result.study.columns.dataset
+    repaired, after = result.repair.repaired, result.repair.review.after
     summary = {
-        "fairaudit": version("fairaudit"),
-        "file": {"name": source.name, "sha256": source.sha256, "rows": len(analysis.columns.table)},
+        "fairaudit": VERSION,
+        "file": {"name": dataset.source.name, "sha256": dataset.source.sha256, "rows": len(dataset.table)},
         "question": asdict(study.question),
-        "settings": asdict(analysis.settings),
+        "settings": asdict(result.settings),
         "compared": study.size,
         "left_out": study.population.left_out,
         "excluded": study.recipe.excluded,
-        "notes": analysis.notes,
+        "notes": all_notes(study),
         "headline": [" ".join([f"{callout.title}.", *callout.lines]) for callout in headline(study, overview)],
         **_plain(overview),
-        "groups": {found.compare: list(map(_group, found)) for found in searches},
-        "scores": {
-            name: {"mean": asdict(s.mean), "marked": asdict(s.marked)} for name, s in analysis.people().scores.items()
-        },
-        "repair": asdict(plan) | {"changed": repaired.changed, "notes": repaired.notes, "gap_after": review.after.gap},
+        "groups": {found.compare: found.groups for found in result.searches},
+        "scores": result.people.scores,
+        "repair": asdict(repaired.plan)
+        | {"changed": repaired.changed, "notes": repaired.notes, "gap_after": after.gap},
     }
     return (json.dumps(_plain(summary), indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()

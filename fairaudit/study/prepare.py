@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -45,6 +46,11 @@ class Study:
         return self.recipe.question
 
     @property
+    def columns(self) -> Columns:
+        """The whole table, unfiltered."""
+        return self.population.unfiltered
+
+    @property
     def size(self) -> int:
         """How many people are compared."""
         return self.design.people()
@@ -53,6 +59,11 @@ class Study:
     def positions(self) -> Ints:
         """Each entry's row in the whole table."""
         return self.population.positions[self.rows]
+
+    @cached_property
+    def scored_rows(self) -> tuple[Ints, Ints]:
+        """The protected rows' positions in the table, and for each the place of one of its entries among the scores."""
+        return np.unique(self.positions[self.protected], return_index=True)
 
     def summary(self, among: Rows) -> float:
         """The rate or mean of some entries."""

@@ -1,0 +1,45 @@
+"""A finished audit: all that the report, the command and `summary.json` tell."""
+
+from dataclasses import dataclass
+
+from fairaudit.groups.results import Findings
+from fairaudit.parity.overview import Overview
+from fairaudit.parity.stand_ins import Sensitivity
+from fairaudit.people.scores import People
+from fairaudit.repair.accuracy import Step
+from fairaudit.repair.result import Repaired
+from fairaudit.repair.review import Review
+from fairaudit.study.prepare import Study
+from fairaudit.study.question import Settings
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What a result holds beyond the usual."""
+
+    compare: tuple[str, ...] = ()
+    without_each: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class RepairResult:
+    repaired: Repaired
+    review: Review
+    trade_off: tuple[Step, ...]  # only of a relabelling
+
+
+@dataclass(frozen=True, eq=False)
+class AuditResult:
+    """It follows from the table and the options alone. A page shows one part, which `Analysis` also gives singly."""
+
+    study: Study
+    settings: Settings
+    overview: Overview
+    sensitivity: Sensitivity | None
+    searches: tuple[Findings, ...]  # like for like first
+    people: People
+    repair: RepairResult
+
+    @property
+    def groups(self) -> Findings:
+        return self.searches[0]
