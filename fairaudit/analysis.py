@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from fairaudit.groups.results import Findings
+from fairaudit.groups.results import Comparison, Findings
 from fairaudit.groups.search import Search
 from fairaudit.limits import check_size
 from fairaudit.memo import Memo
@@ -13,13 +13,13 @@ from fairaudit.parity.baseline import Baseline
 from fairaudit.parity.gap import Gap, like_for_like
 from fairaudit.parity.overview import Overview, overview
 from fairaudit.parity.stand_ins import Sensitivity, gap_without_each, is_quick
-from fairaudit.people.scores import People, score_people
+from fairaudit.people.scores import People, ScoreName, score_people
 from fairaudit.repair.accuracy import Step, Trial, trade_off
 from fairaudit.repair.rebalance import resample, reweigh
 from fairaudit.repair.relabel import relabel
 from fairaudit.repair.remove import remove
-from fairaudit.repair.result import Plan, Repaired
-from fairaudit.repair.review import Review
+from fairaudit.repair.result import Method, Plan, Repaired
+from fairaudit.repair.review import Review, setbacks
 from fairaudit.repair.selection import select, severity
 from fairaudit.result import AuditResult, Extras, RepairResult
 from fairaudit.study.population import sort_people
@@ -75,7 +75,7 @@ class Analysis:
             settings=self.settings,
             overview=self.overview(),
             sensitivity=self.gap_without_each() if extras.without_each or is_quick(self.study) else None,
-            searches=tuple(map(self.groups, dict.fromkeys(["like-for-like", *extras.compare]))),
+            searches=tuple(map(self.groups, dict.fromkeys([Comparison.LIKE_FOR_LIKE, *extras.compare]))),
             people=self.people(),
             repair=self.repair_result(plan),
         )
@@ -90,7 +90,7 @@ class Analysis:
     def gap_without_each(self) -> Sensitivity:
         return self.memo.get("gap_without_each", (), lambda: gap_without_each(self.baseline))
 
-    def groups(self, compare: str = "like-for-like") -> Findings:
+    def groups(self, compare: Comparison = Comparison.LIKE_FOR_LIKE) -> Findings:
         settings = self.settings
 
         def find() -> Findings:
@@ -104,7 +104,7 @@ class Analysis:
         key = (self.settings.neighbours, self.settings.orders)
         return self.memo.get("people", key, lambda: score_people(self.baseline, self.settings))
 
-    def trade_off(self, score: str) -> tuple[Step, ...]:
+    def trade_off(self, score: ScoreName) -> tuple[Step, ...]:
         key = (score, self.settings.neighbours, self.settings.orders)
         return self.memo.get(
             "trade_off", key, lambda: trade_off(self.baseline, severity(self.study, self.people(), score))
@@ -118,15 +118,15 @@ class Analysis:
 
     def repair_result(self, plan: Plan) -> RepairResult:
         repaired, review = self.repair(plan), self.review(plan)
-        return RepairResult(repaired, review, self.trade_off(plan.score) if plan.method == "relabel" else ())
+        return RepairResult(repaired, review, self.trade_off(plan.score) if plan.method == Method.RELABEL else ())
 
     def _repair(self, plan: Plan) -> Repaired:
         columns, study = self.columns, self.study
-        if plan.method == "reweigh":
+        if plan.method == Method.REWEIGH:
             return reweigh(columns, study, plan)
-        if plan.method == "resample":
+        if plan.method == Method.RESAMPLE:
             return resample(columns, study, plan, self.settings.seed)
-        if plan.method == "remove":
+        if plan.method == Method.REMOVE:
             return remove(columns, study, plan)
         badness = severity(study, self.people(), plan.score)
         return relabel(columns, study, select(self.baseline, badness, plan, self.groups), badness, plan)
@@ -134,9 +134,9 @@ class Analysis:
     def of_repaired(self, repaired: Repaired) -> "Analysis":
         """The audit by which a repair is judged."""
         recipe = self.study.recipe
-        if repaired.plan.method == "reweigh":  # the methods take no weights; a resample has the same distribution
-            repaired = self.repair(Plan("resample"))
-        if repaired.plan.method == "remove":  # the sensitive columns are needed to see what is left
+        if repaired.plan.method == Method.REWEIGH:  # the methods take no weights; a resample has the same distribution
+            repaired = self.repair(Plan(Method.RESAMPLE))
+        if repaired.plan.method == Method.REMOVE:  # the sensitive columns are needed to see what is left
             if repaired.question.context != self.study.question.context:
                 return Analysis.of_study(prepare_like(recipe, self.columns.dataset, repaired.question), self.settings)
         elif repaired.changed:
@@ -162,4 +162,5 @@ class Analysis:
             accuracy_before=untouched,
             accuracy_after=Trial.at_random(study, kept, seed).accuracy(outcomes, repaired.weights),
             leakage=(max(0.5, float(before)), max(0.5, float(after))),
+            setbacks=setbacks(self.overview(), again.overview()),
         )

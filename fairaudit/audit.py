@@ -1,4 +1,4 @@
-"""The public class."""
+"""The public class. Notes leave it as sentences."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import fields, replace
@@ -9,10 +9,12 @@ import pandas as pd
 
 from fairaudit.analysis import Analysis
 from fairaudit.errors import InputError, quoted
-from fairaudit.groups.results import Findings
+from fairaudit.groups.results import Comparison, Findings
 from fairaudit.parity.overview import Overview
-from fairaudit.present.record import all_notes
-from fairaudit.repair.result import Plan, Repaired
+from fairaudit.people.scores import SHOWN
+from fairaudit.present.notes import worded, worded_reasons
+from fairaudit.present.record import all_notes, left_out
+from fairaudit.repair.result import Method, Plan, Repaired
 from fairaudit.repair.review import Review
 from fairaudit.study.question import Question, Settings
 from fairaudit.tables.dataset import Dataset
@@ -54,12 +56,12 @@ class Audit:
     @property
     def excluded(self) -> dict[str, str]:
         """The columns that were left out of the context, each with its reason."""
-        return dict(self._analysis.study.recipe.excluded)
+        return worded_reasons(self._analysis.study.recipe.excluded)
 
     @property
     def left_out(self) -> dict[str, int]:
         """How many people were left out of the comparison, by reason."""
-        return dict(self._analysis.study.population.left_out)
+        return left_out(self._analysis.study)
 
     @property
     def notes(self) -> list[str]:
@@ -68,33 +70,30 @@ class Audit:
 
     def overview(self) -> Overview:
         """The raw and like-for-like gaps, and the standard measures for each category."""
-        return self._analysis.overview()
+        return _worded_overview(self._analysis.overview())
 
     def groups(self, compare: str = "like-for-like") -> Findings:
         """The groups treated worse, strongest first. `compare` may also be "everyone" or "all-others"."""
-        return self._analysis.groups(compare)
+        if compare not in tuple(Comparison):
+            raise InputError(f"`compare` must be one of {quoted(Comparison)}, not “{compare}”.")
+        return _worded_findings(self._analysis.groups(Comparison(compare)))
 
     def scores(self) -> pd.DataFrame:
         """D, D_bar and delta of the protected rows, on the table's index."""
         scores, (rows, places) = self._analysis.people().scores, self._analysis.study.scored_rows
-        values = {name: scores[name].values[places] for name in ("D", "D_bar", "delta")}
+        values = {name.value: scores[name].values[places] for name in SHOWN}
         return pd.DataFrame(values, index=self._analysis.columns.table.index[rows])
 
-    def repair(
-        self,
-        method: str = "relabel",
-        *,
-        score: str = "D",
-        threshold: float | None = None,
-        share: float | None = None,
-        groups_only: bool = False,
-        value: Any = None,
-        drop: Any = (),
-    ) -> Repaired:
+    def repair(self, method: str = Method.RELABEL, **options: Any) -> Repaired:
         """A repaired copy of the table. By default, relabel just enough to close the like-for-like gap."""
-        repaired = self._analysis.repair(Plan(method, score, threshold, share, groups_only, value, drop))
+        repaired = self._analysis.repair(Plan(**options | {"method": method}))
         dataset = repaired.dataset.with_table(repaired.dataset.to_frame())
-        repaired = replace(repaired, dataset=dataset, changes=repaired.changes.copy(deep=False))
+        repaired = replace(
+            repaired,
+            dataset=dataset,
+            changes=repaired.changes.copy(deep=False),
+            notes=tuple(map(worded, repaired.notes)),
+        )
         self._repairs.add(repaired)
         return repaired
 
@@ -102,4 +101,20 @@ class Audit:
         """Audit one of this audit's repairs again: the gaps, groups and accuracy before and after."""
         if repaired not in self._repairs:
             raise InputError("`review` takes what this audit's own `repair` returned.")
-        return self._analysis.review(repaired.plan)
+        review = self._analysis.review(repaired.plan)
+        return replace(
+            review,
+            before=_worded_overview(review.before),
+            after=_worded_overview(review.after),
+            groups_before=_worded_findings(review.groups_before),
+            groups_after=_worded_findings(review.groups_after),
+            setbacks=[replace(setback, measure=worded(setback.measure)) for setback in review.setbacks],
+        )
+
+
+def _worded_overview(overview: Overview) -> Overview:
+    return replace(overview, untested=dict(worded_reasons(overview.untested)))
+
+
+def _worded_findings(findings: Findings) -> Findings:
+    return replace(findings, untested=dict(worded_reasons(findings.untested)), notes=tuple(map(worded, findings.notes)))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fairaudit.groups.results import Findings
+from fairaudit.groups.results import Comparison, Findings
 from fairaudit.parity.overview import Overview
 from fairaudit.parity.stand_ins import Sensitivity
 from fairaudit.people.scores import People
@@ -17,7 +17,7 @@ from fairaudit.study.question import Settings
 class Extras:
     """What a result holds beyond the usual."""
 
-    compare: tuple[str, ...] = ()
+    compare: tuple[Comparison, ...] = ()
     without_each: bool = False
 
 

@@ -4,14 +4,15 @@ import streamlit as st
 from fairaudit.dashboard.data_form import apply_reading, choose_table, describe_columns, kind_controls, reading_controls
 from fairaudit.dashboard.shell import link, page
 from fairaudit.dashboard.show import grid, show, table_rows
-from fairaudit.present.blocks import Callout, Heading, Text
+from fairaudit.present.blocks import Callout, Heading, Text, Tone
+from fairaudit.present.notes import worded
 from fairaudit.present.record import how_read
 
 with page("FairAudit", "Find out which groups and which people were treated worse than comparable others.") as own:
     choose_table(own)
     apply_reading(own)
     if own.problem:
-        show(Callout("caution", f"“{own.name}” could not be read", [own.problem]))
+        show(Callout(Tone.CAUTION, f"“{own.name}” could not be read", [own.problem]))
         reading_controls(own, expanded=True)
     if own.columns is None:
         show(
@@ -25,11 +26,13 @@ with page("FairAudit", "Find out which groups and which people were treated wors
     columns = own.columns
     described = own.latest("columns", (), lambda: describe_columns(columns))
     doubts = [doubt for name in columns.names if (doubt := columns[name].doubt)]
-    notes = [*columns.dataset.source.notes, *(note for name in columns.names for note in columns[name].notes)]
-    notes[12:] = [f"And {len(notes) - 12:,} more notes of this kind."] * (len(notes) > 12)
-    show(Callout("note", f"{own.name}: {how_read(columns.dataset)}", [*filter(None, [own.hint]), *notes]))
+    remarks = [*columns.dataset.source.notes, *(note for name in columns.names for note in columns[name].notes)]
+    notes = list(map(worded, remarks[:12]))
+    if len(remarks) > len(notes):
+        notes.append(f"And {len(remarks) - len(notes):,} more notes of this kind.")
+    show(Callout(Tone.NOTE, f"{own.name}: {how_read(columns.dataset)}", [*filter(None, [own.hint]), *notes]))
     if doubts:
-        show(Callout("caution", "Some values can be read in two ways", doubts[:5]))
+        show(Callout(Tone.CAUTION, "Some values can be read in two ways", doubts[:5]))
     link("Question", "Next: ask the question")
 
     show(Heading("The first rows"))

@@ -4,7 +4,7 @@ import streamlit as st
 from fairaudit.dashboard.shell import link, need_question, page
 from fairaudit.dashboard.show import MOST_ROWS, grid, show, table_rows
 from fairaudit.dashboard.widgets import Form
-from fairaudit.groups.results import COMPARISONS
+from fairaudit.groups.results import Comparison
 from fairaudit.present.blocks import Heading, Text
 from fairaudit.present.groups import METHOD, group_detail, groups_blocks, untested_blocks
 from fairaudit.present.people import identities
@@ -12,7 +12,7 @@ from fairaudit.present.words import COMPARISON_NAMES, COMPARISON_QUESTIONS
 
 with page("Groups") as own:
     analysis, form = need_question(own), Form(own)
-    compare = form.radio("Comparison", "compare", COMPARISONS, format_func=COMPARISON_NAMES.get, horizontal=True)
+    compare = form.radio("Comparison", "compare", list(Comparison), format_func=COMPARISON_NAMES.get, horizontal=True)
     show(Text(COMPARISON_QUESTIONS[compare], small=True))
     with st.expander("Advanced settings"):
         support, confidence, depth, alpha = st.columns(4)

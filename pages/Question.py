@@ -4,7 +4,8 @@ from fairaudit.analysis import Analysis
 from fairaudit.dashboard.question_form import QuestionForm, load_saved_question
 from fairaudit.dashboard.shell import go_to, need_table, page
 from fairaudit.dashboard.show import show
-from fairaudit.present.blocks import Callout, Heading, Text
+from fairaudit.present.blocks import Callout, Heading, Text, Tone
+from fairaudit.present.notes import worded
 from fairaudit.present.record import left_out_table
 from fairaudit.present.words import question_sentence
 
@@ -13,10 +14,10 @@ with page("Question") as own:
     load_saved_question(own)
 
     study = own.settle(QuestionForm(own, columns).study)
-    show(Heading("4. Check the question"), Callout("note", question_sentence(study)))
+    show(Heading("4. Check the question"), Callout(Tone.NOTE, question_sentence(study)))
     if study.population.left_out:
         show(left_out_table(study))
-    show(*(Text(note, small=True) for note in study.notes))
+    show(*(Text(worded(note), small=True) for note in study.notes))
     if st.button("Yes, run this audit", type="primary"):
         own.analysis = own.analysis or Analysis.of_study(study, own.settings)
         go_to("Overview")

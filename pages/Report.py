@@ -4,6 +4,7 @@ from fairaudit.dashboard.shell import need_question, page
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import Form, download
 from fairaudit.dashboard.workspace import Workspace
+from fairaudit.groups.results import Comparison
 from fairaudit.parity.stand_ins import is_quick
 from fairaudit.present.blocks import Heading, Text
 from fairaudit.present.report import Sections, report_html, report_sections, report_workbook
@@ -12,7 +13,7 @@ from fairaudit.result import AuditResult, Extras
 
 def finished(own: Workspace) -> tuple[AuditResult, Sections]:
     analysis = own.current()
-    extras = Extras((own.choices.get("compare", "like-for-like"),), own.choices.get("without_each", False))
+    extras = Extras((own.choices.get("compare", Comparison.LIKE_FOR_LIKE),), own.choices.get("without_each", False))
     result = analysis.result(own.plan, extras)
     key = (analysis.study, analysis.settings, own.plan, extras)
     return result, own.latest("report", key, lambda: report_sections(result))

@@ -40,7 +40,7 @@ def _whole(name: str) -> Analysis:
 
 
 def _draw(people: World, name: str, size: int, keys: tuple[int, ...], earlier: Analysis | None = None) -> Analysis:
-    return people.draw(_rng(list(SOURCES).index(name), size, *keys), like if size else _whole(name))
+    return people.draw(_rng(list(SOURCES).index(name), size, *keys), earlier if size else _whole(name))
 
 
 def fair(name: str, size: int, sample: int) -> Records:

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from fairaudit.errors import InputError
-from fairaudit.groups.results import COMPARISONS
+from fairaudit.groups.results import Comparison
 from fairaudit.people.scores import WORSE
-from fairaudit.repair.result import METHODS, Plan
-from fairaudit.study.question import DIRECTIONS, Question, Settings
+from fairaudit.repair.result import Method, Plan
+from fairaudit.study.question import Direction, Question, Settings
 from fairaudit.study.saved import READING, Saved
 from fairaudit.version import VERSION
 
@@ -21,7 +21,7 @@ _FLAGS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
         ("--outcome COLUMN", "the decision", {}),
         ("--favourable VALUE", "a favourable value of it", _MANY),
         ("--cutoff NUMBER", "for a numeric outcome, the pass mark, or “median”", {}),
-        ("--direction", "which side of the cut-off is favourable", {"choices": list(DIRECTIONS)}),
+        ("--direction", "which side of the cut-off is favourable", {"choices": list(Direction)}),
         ("--leave-out VALUE", "an outcome to leave out, such as withdrawn", _MANY),
         ("--blank-unfavourable", "a blank outcome is a refusal, not a row to leave out", _SWITCH),
         ("--sensitive COLUMN", "a sensitive column", _MANY),
@@ -58,11 +58,11 @@ _FLAGS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
         ("--orders M", "match over M random orders, not over all", {"type": int}),
         ("--omit-small", "leave categories under 2%% out of the impact ratios", _SWITCH),
         ("--seed N", "for folds, redraws and ties (0)", {"type": int}),
-        ("--compare", "also search for groups under this comparison", _MANY | {"choices": COMPARISONS}),
+        ("--compare", "also search for groups under this comparison", _MANY | {"choices": list(Comparison)}),
         ("--without-each", "also work out the gap without each context variable (slow)", _SWITCH),
     ],
     "repair": [
-        ("--repair", "the method (relabel)", {"choices": METHODS, "dest": "method"}),
+        ("--repair", "the method (relabel)", {"choices": list(Method), "dest": "method"}),
         ("--score", "whom to relabel first (D)", {"choices": list(WORSE)}),
         ("--threshold T", "relabel scores at least this far to the worse side", {"type": float}),
         ("--share SHARE", "relabel this share of the protected class", {"type": float}),

@@ -13,8 +13,9 @@ from fairaudit.analysis import Analysis
 from fairaudit.cli.flags import read_request
 from fairaudit.errors import InputError, counted
 from fairaudit.present.groups import groups_headline
+from fairaudit.present.notes import worded_reasons
 from fairaudit.present.people import scores_frame
-from fairaudit.present.record import assumptions
+from fairaudit.present.record import assumptions, left_out
 from fairaudit.present.repair import repair_headline
 from fairaudit.present.report import report_html, report_sections, report_workbook
 from fairaudit.present.summary import groups_frame, summary_json
@@ -63,9 +64,9 @@ def _outputs(result: AuditResult, request: Saved, formulas: pd.DataFrame | None)
 def _tell(result: AuditResult) -> None:
     study = result.study
     print(question_sentence(study))
-    for why, people in study.population.left_out.items():
+    for why, people in left_out(study).items():
         print(f"Left out, {why}: {people:,}")
-    for name, why in study.recipe.excluded.items():
+    for name, why in worded_reasons(study.recipe.excluded).items():
         print(f"Not in the context, “{name}”: {why}.")
     for note in assumptions(study):
         print(f"Note: {note}")

@@ -10,6 +10,7 @@ from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import Form
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.experiments import adult, hiring
+from fairaudit.groups.results import Comparison
 from fairaudit.present.blocks import Text
 from fairaudit.present.lab import adult_blocks, hiring_blocks
 from fairaudit.study.question import Question
@@ -22,7 +23,7 @@ def _was_run(form: Form, choice: tuple[object, ...]) -> bool:
     return form.values.get("ran") == choice
 
 
-def _send_on(own: Workspace, name: str, table: pd.DataFrame, question: Question, compare: str) -> None:
+def _send_on(own: Workspace, name: str, table: pd.DataFrame, question: Question, compare: Comparison) -> None:
     if st.button("Audit this table", icon=":material/arrow_forward:", help="Opens it in place of the current table."):
         lab = own.choices["lab"]
         own.open_table(name, Dataset(table), question)
@@ -50,7 +51,13 @@ def hiring_lab(own: Workspace, form: Form) -> None:
         made = own.latest("lab table", choice, lambda: hiring.generate(design, seed, refused=refused / 100))
         blocks = own.latest("lab result", choice, lambda: hiring_blocks(made, refused / 100))
         free = [age for age in hiring.AGES if all(group["Age"] != age for group in made.planted)]
-        _send_on(own, "Generated hiring table", made.table, replace(hiring.QUESTION, reference=tuple(free)), "everyone")
+        _send_on(
+            own,
+            "Generated hiring table",
+            made.table,
+            replace(hiring.QUESTION, reference=tuple(free)),
+            Comparison.EVERYONE,
+        )
         show(*blocks)
 
 
@@ -69,5 +76,5 @@ def adult_lab(own: Workspace, form: Form) -> None:
         original = own.latest("lab adult", (), adult.original)
         table, question = own.latest("lab table", choice, lambda: adult.scenario(original, name, seed, harmed, helped))
         blocks = own.latest("lab result", choice, lambda: adult_blocks(original, name, table, question, neighbours))
-        _send_on(own, f"Adult, scenario {name}", table, question, "like-for-like")
+        _send_on(own, f"Adult, scenario {name}", table, question, Comparison.LIKE_FOR_LIKE)
         show(*blocks)

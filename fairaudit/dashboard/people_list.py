@@ -11,9 +11,9 @@ from fairaudit.dashboard.widgets import Form
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.people.cem import comparison_weights
 from fairaudit.people.neighbours import neighbours_of
-from fairaudit.people.scores import WORSE
+from fairaudit.people.scores import SHOWN, WORSE
 from fairaudit.present.blocks import Heading, Text
-from fairaudit.present.people import SHOWN, identities, scores_frame
+from fairaudit.present.people import identities, scores_frame
 from fairaudit.present.words import SCORE_NAMES, percent, signed
 
 _SAME_ROWS = 200

@@ -13,16 +13,16 @@ from fairaudit.dashboard.widgets import Form, take_upload
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.errors import InputError
 from fairaudit.limits import MAX_CONTEXT
-from fairaudit.present.blocks import Callout, Heading, Text
+from fairaudit.present.blocks import Callout, Heading, Text, Tone
 from fairaudit.present.record import bins_table, excluded_table
 from fairaudit.study import suggest
-from fairaudit.study.classes import REFERENCE, Classes, read_attributes
+from fairaudit.study.classes import Classes, Side, read_attributes
 from fairaudit.study.population import Population, sort_people
 from fairaudit.study.prepare import Study, prepare
-from fairaudit.study.question import DIRECTIONS, Question, default_direction
+from fairaudit.study.question import Direction, Question, default_direction
 from fairaudit.study.rows import years
 from fairaudit.study.saved import Saved
-from fairaudit.tables.column import BLANK, Column
+from fairaudit.tables.column import BLANK, Column, Kind
 from fairaudit.tables.columns import Columns
 
 _MOST_OPTIONS = 2_000
@@ -37,7 +37,7 @@ def load_saved_question(own: Workspace) -> None:
                 own.choices["refused settings"] = str(error)
             st.rerun()  # also after a refusal, for an empty uploader
         if refusal := own.choices.pop("refused settings", None):
-            show(Callout("caution", refusal))
+            show(Callout(Tone.CAUTION, refusal))
 
 
 class QuestionForm:
@@ -109,7 +109,7 @@ class QuestionForm:
             if cut:
                 cutoff = form.text("Cut-off: a number, or “median”", "cutoff", "median")
                 direction = form.one(
-                    "Favourable when the value is", "direction", list(DIRECTIONS), placeholder=default_direction(cutoff)
+                    "Favourable when the value is", "direction", list(Direction), placeholder=default_direction(cutoff)
                 )
                 self.asked |= {"cutoff": cutoff or None, "direction": direction}
             else:
@@ -130,7 +130,7 @@ class QuestionForm:
         question = Question("", tuple(names), ("",), bins=self.asked["bins"], unknown=self.asked["unknown"])
         everyone = np.arange(len(self.columns.table))
         classes = Classes.of(read_attributes(self.columns, question), everyone)
-        largest = classes.with_sides(question, np.ones_like(everyone)).whole(REFERENCE)
+        largest = classes.with_sides(question, np.ones_like(everyone)).whole(Side.REFERENCE)
         categories = classes.categories()
         labels = [category.label for category in categories]
         shared = {label for label in labels if labels.count(label) > 1} if len(names) > 1 else set()
@@ -199,7 +199,7 @@ class QuestionForm:
                 ):
                     show(Text(f"Values of “{name}”:", small=True))
                     column = columns[name]
-                    extra = [str(year) for year in np.unique(years(column))] if column.kind == "date" else []
+                    extra = [str(year) for year in np.unique(years(column))] if column.kind == Kind.DATE else []
                     extra += [BLANK] * bool((column.codes < 0).any())
                     asked["where"][name] = self._values(where, "Values to keep", name, column, extra=extra)
                 asked["by"] = form.one(

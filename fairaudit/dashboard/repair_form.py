@@ -13,9 +13,9 @@ from fairaudit.dashboard.widgets import Form, download
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.errors import counted
 from fairaudit.people.scores import WORSE
-from fairaudit.present.blocks import Callout, Heading, Text
+from fairaudit.present.blocks import Callout, Heading, Text, Tone
 from fairaudit.present.words import METHOD_USES, SCORE_MEANINGS, SCORE_NAMES
-from fairaudit.repair.result import METHODS, Plan, Repaired
+from fairaudit.repair.result import Method, Plan, Repaired
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.write import EXCEL_ROWS, csv_bytes, excel_bytes, formula_cells
 
@@ -51,10 +51,10 @@ def choose_plan(own: Workspace, analysis: Analysis) -> Plan:
     saved = own.plan
     form = Form(own, own.choices.setdefault("repair form", asdict(saved) | {"drop": saved.drop or None}), "repair/")
     method = form.radio(
-        "Method", "method", METHODS, format_func=str.capitalize, captions=[METHOD_USES[m] for m in METHODS]
+        "Method", "method", list(Method), format_func=str.capitalize, captions=[METHOD_USES[m] for m in list(Method)]
     )
-    chosen = _relabelling(form, analysis, saved) if method == "relabel" else {}
-    if method == "remove":
+    chosen = _relabelling(form, analysis, saved) if method == Method.RELABEL else {}
+    if method == Method.REMOVE:
         question, ranked = analysis.study.question, analysis.overview().stand_ins
         others = [name for name in analysis.columns.names if name not in (question.outcome, *question.sensitive)]
         offered = list(dict.fromkeys([*(one.name for one in ranked), *others]))
@@ -76,7 +76,7 @@ def exports(own: Workspace, analysis: Analysis, repaired: Repaired) -> None:
         lines = ["In the CSV files they get a leading apostrophe. The Excel file stores them as text."]
         show(
             Callout(
-                "caution", f"A spreadsheet would run {counted(len(risky), 'cell')} of this table as a formula", lines
+                Tone.CAUTION, f"A spreadsheet would run {counted(len(risky), 'cell')} of this table as a formula", lines
             )
         )
         with st.expander("Which cells"):
@@ -118,11 +118,11 @@ def _reopen(own: Workspace, analysis: Analysis, repaired: Repaired, name: str) -
     table = repaired.dataset.with_table(repaired.table, name=f"{name} (repaired from {origin})", sha256="")
     method = repaired.plan.method
     hint = "The audit does not use the column of weights, so its figures are those of the original." * (
-        method == "reweigh"
+        method == Method.REWEIGH
     )
-    own.open_table(name, table, None if method == "remove" else repaired.question, hint)
+    own.open_table(name, table, None if method == Method.REMOVE else repaired.question, hint)
     own.choices |= asdict(analysis.settings)
-    if method == "remove":
+    if method == Method.REMOVE:
         go_to("Data")
     own.confirm_choices()
     go_to("Overview")

@@ -14,7 +14,7 @@ from fairaudit.dashboard.show import show
 from fairaudit.dashboard.workspace import Workspace, workspace
 from fairaudit.errors import InputError
 from fairaudit.paths import APP_FOLDER
-from fairaudit.present.blocks import Callout, Text
+from fairaudit.present.blocks import Callout, Text, Tone
 from fairaudit.present.markup import stylesheet
 from fairaudit.tables.columns import Columns
 
@@ -76,7 +76,7 @@ def mendable() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        show(Callout("caution", str(error)))
+        show(Callout(Tone.CAUTION, str(error)))
 
 
 @contextmanager
@@ -92,17 +92,19 @@ def page(title: str, introduction: str = "") -> Iterator[Workspace]:
         with _progress(), mendable():
             yield own
     except MemoryError:
-        show(Callout("caution", "This machine ran out of memory. Audit fewer rows or columns at a time."))
+        show(Callout(Tone.CAUTION, "This machine ran out of memory. Audit fewer rows or columns at a time."))
     except Exception:
         logging.getLogger("fairaudit").exception("The %s page failed", title)
         lines = ["Your table and choices are kept. The details are in the window in which FairAudit was started."]
-        show(Callout("caution", "FairAudit met a fault of its own on this page.", lines))
+        show(Callout(Tone.CAUTION, "FairAudit met a fault of its own on this page.", lines))
 
 
 def need_table(own: Workspace) -> Columns:
     own.load()
     if own.columns is None:
-        show(Callout("note", "First open a table of decisions", [own.problem or "Upload your own, or open a sample."]))
+        show(
+            Callout(Tone.NOTE, "First open a table of decisions", [own.problem or "Upload your own, or open a sample."])
+        )
         link("Data", "Go to Data")
         st.stop()
     with st.sidebar:
@@ -113,7 +115,7 @@ def need_table(own: Workspace) -> Columns:
 def need_question(own: Workspace) -> Analysis:
     need_table(own)
     if own.analysis is None:
-        show(Callout("note", "First confirm the question", ["Say what was decided, and whom to compare with whom."]))
+        show(Callout(Tone.NOTE, "First confirm the question", ["Say what was decided, and whom to compare with whom."]))
         link("Question", "Go to Question")
         st.stop()
     return own.current()

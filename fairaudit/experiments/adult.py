@@ -9,7 +9,7 @@ from fairaudit.analysis import Analysis
 from fairaudit.arrays import Floats
 from fairaudit.experiments.samples import ADULT, ADULT_CONTEXT
 from fairaudit.people.cem import match
-from fairaudit.people.scores import Scoring
+from fairaudit.people.scores import SHOWN, Scoring
 from fairaudit.repair.accuracy import Trial, pruned_tree, tree_inputs
 from fairaudit.study.question import Question, Settings
 from fairaudit.tables.read import read_dataset
@@ -71,9 +71,7 @@ def scores(audit: Analysis, neighbours: int = 16) -> pd.DataFrame:
     study = audit.study
     scoring = Scoring.of(study, study.outcome.favoured[:, None], Settings(neighbours=neighbours))
     sets = scoring.scores(scoring.outcomes)
-    frame = pd.DataFrame(
-        {name: sets[name][:, 0] for name in ("D", "D_bar", "delta")}, index=study.positions[study.protected]
-    )
+    frame = pd.DataFrame({name.value: sets[name][:, 0] for name in SHOWN}, index=study.positions[study.protected])
     return frame.sort_index()
 
 

@@ -12,6 +12,7 @@ import pandas as pd
 from fairaudit import work
 from fairaudit.analysis import Analysis
 from fairaudit.arrays import Bools
+from fairaudit.groups.results import Comparison
 from fairaudit.groups.search import Search
 from fairaudit.study.question import Question
 
@@ -111,7 +112,7 @@ def grade(conditions: Mapping[str, str], planted: Sequence[Mapping[str, str]]) -
 def sweep(hiring: Hiring) -> pd.DataFrame:
     """For each pair of thresholds, and for "rules" alone and the "filter": how many findings earn each grade."""
     analysis = Analysis.of(hiring.table, QUESTION)
-    search = Search(analysis.baseline, "everyone", analysis.settings, hiring.table.index)
+    search = Search(analysis.baseline, Comparison.EVERYONE, analysis.settings, hiring.table.index)
     family = search.families[0]
     grades = np.array([grade(family.conditions(rule), hiring.planted) for rule in range(len(family.rules))])
     rows = []

@@ -2,14 +2,28 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import overload
 
 import pandas as pd
 
 from fairaudit.arrays import Bools, Ints
+from fairaudit.notes import Remark
 from fairaudit.parity.baseline import Contrast
+from fairaudit.parity.gap import Obstacle
 
-COMPARISONS = ("like-for-like", "everyone", "all-others")
+
+class Comparison(StrEnum):
+    LIKE_FOR_LIKE = "like-for-like"
+    EVERYONE = "everyone"
+    ALL_OTHERS = "all-others"
+
+
+class RuleStatus(StrEnum):
+    FLAGGED = "flagged"
+    EXPLAINED_AWAY = "explained away"
+    NOT_FLAGGED = "not flagged"
+    UNTESTABLE = "untestable"
 
 
 def describe(conditions: dict[str, str]) -> str:
@@ -60,15 +74,15 @@ class Isolated:
 class Findings(Sequence[Group]):
     """The flagged groups, strongest first, and an account of the search."""
 
-    compare: str
+    compare: Comparison
     groups: tuple[Group, ...]
     rules: pd.DataFrame = field(repr=False)  # every rule that met the support and the confidence
     candidates: int
     isolated: tuple[Isolated, ...]
-    untested: dict[str, str]
-    notes: tuple[str, ...]
-    detectable: dict[str, float]  # a kind of group -> the gap that would be flagged four times in five
-    obstacle: str | None = None  # as in `Gap`
+    untested: dict[str, Remark]
+    notes: tuple[Remark, ...]
+    detectable: dict[float, float]  # a share of the class -> the gap in it that would be flagged four times in five
+    obstacle: Obstacle | None = None
 
     @overload
     def __getitem__(self, index: int) -> Group: ...

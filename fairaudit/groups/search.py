@@ -8,33 +8,32 @@ import pandas as pd
 from scipy import stats
 
 from fairaudit import work
-from fairaudit.errors import InputError, quoted
 from fairaudit.groups.effects import effect
 from fairaudit.groups.family import MOST_SEARCHED, Family
 from fairaudit.groups.mining import LEAST_SHARE, MOST_MINED_ROWS, Items, mine
 from fairaudit.groups.nesting import FARES_WORSE, Kept, nest
-from fairaudit.groups.results import COMPARISONS, Findings, Group, Isolated, describe
+from fairaudit.groups.results import Comparison, Findings, Group, Isolated, RuleStatus, describe
 from fairaudit.groups.selection import MOST_GROUPS
+from fairaudit.notes import Code, Note
 from fairaudit.parity.baseline import FEWEST, Baseline, testable_categories
 from fairaudit.parity.gap import POWER, like_for_like
 from fairaudit.study.question import Settings
 
 _MOST_ISOLATED = 5
+TYPICAL_SHARES = (1.0, 0.25, 0.05)  # of its category, that a group of no, one and two conditions covers
 
 
 class Search:
     """The mining is done once, so `find` can be asked again with other thresholds."""
 
-    def __init__(self, baseline: Baseline, compare: str, settings: Settings, index: pd.Index) -> None:
-        if compare not in COMPARISONS:
-            raise InputError(f"`compare` must be one of {quoted(COMPARISONS)}, not “{compare}”.")
+    def __init__(self, baseline: Baseline, compare: Comparison, settings: Settings, index: pd.Index) -> None:
         self.baseline, self.compare, self.settings, self.index = baseline, compare, settings, index
         study, alpha = baseline.study, settings.alpha
         self.items = Items(study)
-        categories, self.untested = testable_categories(study, only_protected=compare == "like-for-like")
-        self.obstacle = None if compare == "everyone" else like_for_like(baseline, baseline.pooled).obstacle
+        categories, self.untested = testable_categories(study, only_protected=compare == Comparison.LIKE_FOR_LIKE)
+        self.obstacle = None if compare == Comparison.EVERYONE else like_for_like(baseline, baseline.pooled).obstacle
         pooled = study.population.protected_class
-        has_pooled = compare == "like-for-like" and study.design.people(study.protected) >= FEWEST
+        has_pooled = compare == Comparison.LIKE_FOR_LIKE and study.design.people(study.protected) >= FEWEST
         if has_pooled:
             categories = [c for c in categories if study.members(c).sum() < study.protected.sum()]
         share = alpha / 2 if has_pooled and categories else alpha
@@ -46,15 +45,15 @@ class Search:
             work.report("Mining rules", done / len(levels))
             mined[category] = mine(self.items, category, settings.depth, settings.seed)
         self.families: list[Family] = []
-        if compare == "everyone" and mined:
+        if compare == Comparison.EVERYONE and mined:
             self.families.append(Family(baseline, self.items, list(mined.values()), None, alpha))
-        elif compare != "everyone":
+        elif compare != Comparison.EVERYONE:
             for category, level in levels.items():
-                contrast = baseline.contrast(category, against_all=compare == "all-others")
+                contrast = baseline.contrast(category, against_all=compare == Comparison.ALL_OTHERS)
                 if category is pooled or not like_for_like(baseline, contrast).obstacle:
                     self.families.append(Family(baseline, self.items, [mined[category]], contrast, level))
                 else:
-                    self.untested[category.label] = "almost nobody in it has a counterpart"
+                    self.untested[category.label] = Code.NO_COUNTERPARTS()
 
     def keep(self, support: float, confidence: float) -> list[Kept]:
         kept = []
@@ -126,10 +125,14 @@ class Search:
                 )
                 likeness = overlap / (family.sizes[:, None] + [one.people(one.members) for one in shown] - overlap)
                 explainer = np.where(adverse & overlap.any(axis=1), likeness.argmax(axis=1), -1)
-            status = np.where(family.testable, np.where(explainer >= 0, "explained away", "not flagged"), "untestable")
+            status = np.where(
+                family.testable,
+                np.where(explainer >= 0, RuleStatus.EXPLAINED_AWAY, RuleStatus.NOT_FLAGGED),
+                RuleStatus.UNTESTABLE,
+            )
             for place, one in enumerate(shown):
                 if one.family is family:
-                    status[one.rule], explainer[one.rule] = "flagged", place
+                    status[one.rule], explainer[one.rule] = RuleStatus.FLAGGED, place
             passing = np.flatnonzero(family.passing(support, confidence))
             columns = {
                 "rule": [describe(family.conditions(index)) for index in passing.tolist()],
@@ -143,51 +146,46 @@ class Search:
         names = ["rule", "people", "support", "confidence", "status", "group"]
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=names)
 
-    def _notes(self, kept: Sequence[Kept]) -> list[str]:
+    def _notes(self, kept: Sequence[Kept]) -> list[Note]:
         notes = []
         mined = [found for family in self.families for found in family.mined]
         if cut := [found for found in mined if found.share > LEAST_SHARE or found.depth < self.settings.depth]:
-            labels = quoted(found.rules[0].category.label for found in cut)
-            notes.append(
-                f"This context gives too many rules to test them all. For {labels}"
-                f", a group had to cover {max(m.share for m in cut):.0%} of the category, with at most "
-                f"{min(m.depth for m in cut)} conditions. Fewer context variables allow a finer search."
-            )
+            labels = [found.rules[0].category.label for found in cut]
+            share, depth = max(found.share for found in cut), min(found.depth for found in cut)
+            notes.append(Code.SEARCH_NARROWED(categories=labels, share=share, depth=depth))
         if any(family.sizes.max() > MOST_MINED_ROWS for family in self.families):
-            notes.append(f"In large categories, the rules were mined on a sample of {MOST_MINED_ROWS:,} people.")
+            notes.append(Code.MINED_ON_SAMPLE(people=MOST_MINED_ROWS))
         if any(family.sampled for family in self.families):
-            notes.append(
-                f"Groups were chosen and tested on a sample of about {2 * MOST_SEARCHED:,} people. "
-                "Their sizes, rates and odds ratios are from all rows."
-            )
+            notes.append(Code.TESTED_ON_SAMPLE(people=2 * MOST_SEARCHED))
         if any(len(one.model) >= MOST_GROUPS for one in kept):
-            notes.append(f"The search stops at {MOST_GROUPS} groups per model, and reached that. There may be more.")
+            notes.append(Code.MOST_GROUPS_REACHED(most=MOST_GROUPS))
         return notes
 
-    def _detectable(self) -> dict[str, float]:
+    def _detectable(self) -> dict[float, float]:
         """From the standard error of the first model's whole category, scaled to smaller groups."""
         if not self.families or (contrast := (family := self.families[0]).contrast) is None:
             return {}
         error = like_for_like(self.baseline, contrast).error
         error *= np.sqrt(family.design.people() / family.filter.design.people())
-        kinds = {"the whole class": (0, 1.0), "a quarter of it": (1, 0.25), "a twentieth of it": (2, 0.05)}
         return {
-            kind: float(
+            share: float(
                 (np.sqrt(family.penalties[family.lengths == length][0]) + stats.norm.ppf(POWER)) * error / share**0.5
             )
-            for kind, (length, share) in kinds.items()
+            for length, share in enumerate(TYPICAL_SHARES)
             if (family.lengths == length).any()
         }
 
     def find(self, support: float, confidence: float) -> Findings:
         kept = self.keep(support, confidence)
-        nested: dict[Kept, list[Kept]] = {one: [] for one in kept} if self.compare == "everyone" else nest(kept)
+        nested: dict[Kept, list[Kept]] = (
+            {one: [] for one in kept} if self.compare == Comparison.EVERYONE else nest(kept)
+        )
         shown = sorted(nested, key=lambda one: -one.family.filter.evidence(one.model, one.rule))
         rules = self._rules(support, confidence, shown)
         groups = []
         for place, one in enumerate(shown):
             work.report("Measuring the groups", place / len(shown))
-            explained = np.flatnonzero((rules["group"] == place) & (rules["status"] == "explained away"))
+            explained = np.flatnonzero((rules["group"] == place) & (rules["status"] == RuleStatus.EXPLAINED_AWAY))
             within = tuple(self._measure(part) for part in nested[one])
             groups.append(replace(self._measure(one), within=within, explained=explained.tolist()))
         rules["group"] = np.array([group.label for group in groups] + [""])[rules["group"].to_numpy(int)]

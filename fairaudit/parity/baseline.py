@@ -9,9 +9,11 @@ from fairaudit.arrays import Bools, Floats, Ints
 from fairaudit.models.balance import balanced
 from fairaudit.models.features import Features
 from fairaudit.models.stack import Stack
-from fairaudit.study.classes import PROTECTED, Category
+from fairaudit.notes import Code, Remark
+from fairaudit.study.classes import Category, Side
 from fairaudit.study.design import Design
 from fairaudit.study.prepare import Study, features_of
+from fairaudit.study.screen import Leak
 
 FEWEST = 10  # people in a category, for a like-for-like comparison
 MOST_CATEGORIES = 20
@@ -63,7 +65,7 @@ class Baseline:
     @cached_property
     def outcome_is_fixed(self) -> bool:
         study = self.study
-        return "outcome" in study.leaks.values() or study.outcome.is_fixed_by(self.features, study.design, self.p)
+        return Leak.OUTCOME in study.leaks.values() or study.outcome.is_fixed_by(self.features, study.design, self.p)
 
     def contrast(self, category: Category, against_all: bool = False) -> Contrast:
         """The category against the reference class, or against all other compared people."""
@@ -95,7 +97,7 @@ def _same_people(one: Study, other: Study) -> bool:
     )
 
 
-def testable_categories(study: Study, only_protected: bool) -> tuple[list[Category], dict[str, str]]:
+def testable_categories(study: Study, only_protected: bool) -> tuple[list[Category], dict[str, Remark]]:
     """The categories that get a comparison of their own, and why each of the others does not.
 
     Of categories with the same people, the one with the shortest description stands for all.
@@ -104,16 +106,16 @@ def testable_categories(study: Study, only_protected: bool) -> tuple[list[Catego
     sizes = np.bincount(study.cell, study.design.counts, len(classes.sides))
     distinct: dict[bytes, Category] = {}
     for category in classes.categories():
-        wanted = category.side == PROTECTED if only_protected else 0 < sizes[category.cells].sum() < study.size
+        wanted = category.side == Side.PROTECTED if only_protected else 0 < sizes[category.cells].sum() < study.size
         if wanted:
             distinct.setdefault(category.cells[sizes[category.cells] > 0].tobytes(), category)
     tested: list[Category] = []
-    untested = {}
+    untested: dict[str, Remark] = {}
     for category in sorted(distinct.values(), key=lambda category: -sizes[category.cells].sum()):
         if sizes[category.cells].sum() < FEWEST:
-            untested[category.label] = f"fewer than {FEWEST} people"
+            untested[category.label] = Code.TOO_FEW_PEOPLE(fewest=FEWEST)
         elif len(tested) == MOST_CATEGORIES:
-            untested[category.label] = f"only the {MOST_CATEGORIES} largest categories are tested on their own"
+            untested[category.label] = Code.TOO_MANY_CATEGORIES(most=MOST_CATEGORIES)
         else:
             tested.append(category)
     return tested, untested

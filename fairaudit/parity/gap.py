@@ -10,6 +10,7 @@ from fairaudit.arrays import Bools, Floats
 from fairaudit.parity.baseline import FEWEST, Baseline, Contrast
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
+from fairaudit.study.screen import Leak
 
 FEWEST_COVERED = 0.1
 POWER = 0.8
@@ -21,6 +22,13 @@ class Verdict(StrEnum):
     NO_GAP = "no gap"
     TOO_LITTLE_DATA = "too little data"
     CANNOT_BE_TESTED = "cannot be tested"
+
+
+class Obstacle(StrEnum):
+    """Why a gap cannot be tested."""
+
+    NO_COUNTERPARTS = "no counterparts"
+    OUTCOME_FIXED = "outcome fixed"
 
 
 @dataclass(frozen=True)
@@ -39,7 +47,7 @@ class Gap:
     reference_rate: float
     covered: float  # the share of the protected who have counterparts
     reference_covered: float
-    obstacle: str | None = None  # why it cannot be tested: "no counterparts" or "outcome fixed"
+    obstacle: Obstacle | None = None
 
     @property
     def detectable(self) -> float:
@@ -66,9 +74,11 @@ def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
     widest = outcome.widest_gap
     rate, reference_rate = outcome.summary(design, inside), outcome.summary(design, ~inside)
     size, reference_size = design.people(inside), design.people(~inside)
-    counterparts = contrast.counterparts() & ("class" not in study.leaks.values())
+    counterparts = contrast.counterparts() & (Leak.CLASS not in study.leaks.values())
     covered = design.mean(counterparts, inside)
-    obstacle = "no counterparts" if covered < FEWEST_COVERED else "outcome fixed" if baseline.outcome_is_fixed else None
+    obstacle = Obstacle.NO_COUNTERPARTS if covered < FEWEST_COVERED else None
+    if not obstacle and baseline.outcome_is_fixed:
+        obstacle = Obstacle.OUTCOME_FIXED
 
     theta = error = np.nan
     if not obstacle:

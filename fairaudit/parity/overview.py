@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from fairaudit.notes import Remark
 from fairaudit.parity.baseline import Baseline, testable_categories
 from fairaudit.parity.error_rates import ErrorRates, error_rates
 from fairaudit.parity.gap import Gap, like_for_like
@@ -15,7 +16,7 @@ class Overview:
     gap: Gap
     raw: Contrasted  # the protected class against the reference
     category_gaps: dict[str, Gap]  # each protected category against the reference class
-    untested: dict[str, str]  # category -> why it has no like-for-like gap
+    untested: dict[str, Remark]  # category -> why it has no like-for-like gap
     rates: tuple[Rate, ...]
     errors: ErrorRates | None
     breakdown: Breakdown | None

@@ -8,7 +8,7 @@ from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 from fairaudit.arrays import Bools, Ints
-from fairaudit.study.classes import Category
+from fairaudit.study.classes import Category, Side
 from fairaudit.study.population import Population
 from fairaudit.study.question import JOINER
 
@@ -60,7 +60,7 @@ def contrasted(one: Share, other: Share) -> Contrasted:
 class Rate:
     column: str
     label: str
-    side: str  # the class that it is in, or "unknown"
+    side: Side
     favoured: Share
     share: float  # of everyone with a known category
     benchmark: str | None  # the most favoured category; None for a row that is left out of the ratios
@@ -105,5 +105,5 @@ def category_rates(population: Population, omit_small: bool) -> tuple[Rate, ...]
             benchmark, against = (categories[best].label, contrasted(share, shares[best])) if included else (None, None)
             rates.append(Rate(column, category.label, category.side, share, share.total / known, benchmark, against))
         if shares[-1].total:
-            rates.append(Rate(column, UNKNOWN, "unknown", shares[-1], np.nan, None, None))
+            rates.append(Rate(column, UNKNOWN, Side.UNKNOWN, shares[-1], np.nan, None, None))
     return tuple(rates)

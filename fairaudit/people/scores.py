@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 
@@ -12,7 +13,21 @@ from fairaudit.people.neighbours import Neighbours, nearest
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import Settings
 
-WORSE = {"D": -1, "D_bar": 1, "delta": 1, "Delta": 1}  # the sign of each score for someone treated worse
+
+class ScoreName(StrEnum):
+    D = "D"
+    D_BAR = "D_bar"
+    DELTA = "delta"
+    CAPITAL_DELTA = "Delta"
+
+
+WORSE = {
+    ScoreName.D: -1,
+    ScoreName.D_BAR: 1,
+    ScoreName.DELTA: 1,
+    ScoreName.CAPITAL_DELTA: 1,
+}  # the sign of each score for someone treated worse
+SHOWN = (ScoreName.D, ScoreName.D_BAR, ScoreName.DELTA)  # the scores that are listed for each person
 MARKED = 0.5  # how far to the worse side a score must be, to be counted
 EDGES = np.linspace(-1.025, 1.025, 42)
 
@@ -46,7 +61,7 @@ class Score:
 class People:
     people: Ints  # the protected entries' places in the study
     size: int  # how many people they are
-    scores: dict[str, Score]
+    scores: dict[ScoreName, Score]
     raw_gap: float
     parts: dict[str, float]  # these and mean D add up to the raw gap
     redraws: int
@@ -72,7 +87,7 @@ class Scoring:
             nearest(study.context, protected, outcomes, design.counts, settings.neighbours),
         )
 
-    def scores(self, outcomes: Outcomes, sets: slice = slice(None)) -> dict[str, Floats]:
+    def scores(self, outcomes: Outcomes, sets: slice = slice(None)) -> dict[ScoreName, Floats]:
         """Entries by sets: each score, for a person of the entry who has the given outcome."""
         matching, around = self.matching, self.neighbours
         with np.errstate(invalid="ignore"):  # the only person of a class has no neighbour in it
@@ -81,20 +96,20 @@ class Scoring:
                 + np.subtract(self.outcomes[:, sets], outcomes, dtype=float) * around.each_protected
             )
         scores = {
-            "D": outcomes - matching.reference[:, sets],
-            "D_bar": matching.reference[:, sets] - matching.protected[:, sets],
-            "delta": around.reference[:, sets] - alike,
+            ScoreName.D: outcomes - matching.reference[:, sets],
+            ScoreName.D_BAR: matching.reference[:, sets] - matching.protected[:, sets],
+            ScoreName.DELTA: around.reference[:, sets] - alike,
         }
         for values in scores.values():  # equal scores must tie, whatever order their terms were added in
             np.round(values, 12, out=values)
-        return scores | {"Delta": np.where(outcomes, -scores["delta"], scores["delta"])}
+        return scores | {ScoreName.CAPITAL_DELTA: np.where(outcomes, -scores[ScoreName.DELTA], scores[ScoreName.DELTA])}
 
 
-def marked(name: str, values: Floats) -> Bools:
+def marked(name: ScoreName, values: Floats) -> Bools:
     return WORSE[name] * values >= MARKED - 1e-6
 
 
-def _summarise(name: str, values: Floats, cases: Sequence[tuple[Floats, Floats]]) -> Score:
+def _summarise(name: ScoreName, values: Floats, cases: Sequence[tuple[Floats, Floats]]) -> Score:
     """Each case has scores, and how much the people who have them weigh: both entries by sets."""
     counts = np.zeros((cases[0][0].shape[1], len(EDGES) - 1))
     for sets, weights in cases:

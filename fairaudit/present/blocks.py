@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any
 
 import numpy as np
@@ -20,11 +21,16 @@ class Text:
     small: bool = False
 
 
+class Tone(StrEnum):
+    FINDING = "finding"
+    CAUTION = "caution"
+    CLEAR = "clear"
+    NOTE = "note"
+
+
 @dataclass(frozen=True)
 class Callout:
-    """`tone` is "finding", "caution", "clear" or "note"."""
-
-    tone: str
+    tone: Tone
     title: str
     lines: Sequence[str] = ()
 

@@ -12,7 +12,7 @@ from plotly.subplots import make_subplots
 from fairaudit.groups.results import Group
 from fairaudit.parity.gap import Gap
 from fairaudit.parity.rates import Rate
-from fairaudit.people.scores import EDGES, WORSE, People
+from fairaudit.people.scores import EDGES, WORSE, People, ScoreName
 from fairaudit.present.words import SCORE_NAMES, points
 from fairaudit.repair.accuracy import Step
 
@@ -130,7 +130,7 @@ def group_rates_chart(group: Group, others: str) -> go.Figure:
     return _row_chart(go.Figure(bars), ["This group", others], axis).update_layout(margin_t=10, height=170)
 
 
-def histogram(people: People, name: str, log_scale: bool = False) -> go.Figure:
+def histogram(people: People, name: ScoreName, log_scale: bool = False) -> go.Figure:
     score, centres = people.scores[name], ((EDGES[1:] + EDGES[:-1]) / 2).round(3).tolist()
     figure = go.Figure()
     figure.add_bar(x=centres, y=score.counts.tolist(), name="Observed", marker_color=PROTECTED)
@@ -156,7 +156,7 @@ def waterfall(people: People) -> go.Figure:
     parts = sorted(people.parts.items(), key=lambda part: -abs(part[1]))
     if len(parts) > 12:
         parts = [*parts[:11], (f"{len(parts) - 11} other variables", sum(part for _, part in parts[11:]))]
-    rest = people.scores["D"].mean
+    rest = people.scores[ScoreName.D].mean
     steps = [people.raw_gap, *(-part for _, part in parts), rest.observed]
     starts = [0, *np.cumsum(steps[:-1])[:-1], 0]
     figure = go.Figure()

@@ -5,16 +5,20 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from fairaudit.errors import counted, quoted
-from fairaudit.groups.results import Findings, Group, describe
+from fairaudit.groups.results import Comparison, Findings, Group, describe
+from fairaudit.groups.search import TYPICAL_SHARES
 from fairaudit.present import figures
-from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles
+from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles, Tone
+from fairaudit.present.notes import worded
 from fairaudit.present.verdict import obstacle_sentence
 from fairaudit.present.words import context_of, group_name, listed, odds, p_value, percent, size_in_points
 from fairaudit.study.prepare import Study
 
+_SHARES = dict(zip(TYPICAL_SHARES, ("the whole class", "a quarter of it", "a twentieth of it"), strict=True))
+
 
 def _others(findings: Findings) -> str:
-    return "everybody else" if findings.compare == "everyone" else "comparable others"
+    return "everybody else" if findings.compare == Comparison.EVERYONE else "comparable others"
 
 
 def group_sentence(group: Group, findings: Findings) -> str:
@@ -60,25 +64,31 @@ def groups_table(findings: Findings, name: str = "Groups") -> Table:
 def groups_headline(study: Study, findings: Findings) -> Callout:
     if findings.obstacle:
         return Callout(
-            "caution", "Groups cannot be compared like for like", [obstacle_sentence(study, findings.obstacle)]
+            Tone.CAUTION, "Groups cannot be compared like for like", [obstacle_sentence(study, findings.obstacle)]
         )
     if not findings.candidates:
-        return Callout("caution", "Too little data to search for groups", ["No category is large enough to be tested."])
+        return Callout(
+            Tone.CAUTION, "Too little data to search for groups", ["No category is large enough to be tested."]
+        )
     rules, kept = counted(len(findings.rules), "mined rule"), counted(len(findings), "group")
     funnel = f"{rules} became {kept} after the regression filter."
-    if findings.compare == "everyone":
+    if findings.compare == Comparison.EVERYONE:
         basis = "This comparison takes no account of context: a lawful reason may explain any of these."
     else:
         basis = f"Comparable means alike in {context_of(study)}." if study.context else "No context was given."
     if findings:
         title = f"{counted(len(findings), 'group')} fared worse than {_others(findings)}"
         sentences = [group_sentence(group, findings) for group in findings[:3]]
-        return Callout("caution" if findings.compare == "everyone" else "finding", title, [*sentences, funnel, basis])
-    lines = [funnel] + [basis] * (findings.compare != "everyone")
-    if reach := [f"{size_in_points(gap)} in {kind}" for kind, gap in findings.detectable.items() if gap < 1]:
+        return Callout(
+            Tone.CAUTION if findings.compare == Comparison.EVERYONE else Tone.FINDING,
+            title,
+            [*sentences, funnel, basis],
+        )
+    lines = [funnel] if findings.compare == Comparison.EVERYONE else [funnel, basis]
+    if reach := [f"{size_in_points(gap)} in {_SHARES[share]}" for share, gap in findings.detectable.items() if gap < 1]:
         lines.append(f"This table could have shown a gap of about {listed(reach, 'or')}. Smaller ones could be missed.")
     lines.append("A group must clear a higher bar than the Overview's gap, because so many are searched.")
-    return Callout("note", f"No group was shown to fare worse than {_others(findings)}", lines)
+    return Callout(Tone.NOTE, f"No group was shown to fare worse than {_others(findings)}", lines)
 
 
 def groups_blocks(study: Study, findings: Findings, name: str = "Groups") -> list[Block]:
@@ -90,7 +100,7 @@ def groups_blocks(study: Study, findings: Findings, name: str = "Groups") -> lis
         )
         chart = Chart(figures.effects_chart(findings), "Odds ratio of each flagged group")
         blocks += [chart, groups_table(findings, name), Text(caveat, small=True)]
-    return blocks + [Text(note, small=True) for note in findings.notes]
+    return blocks + [Text(worded(note), small=True) for note in findings.notes]
 
 
 def untested_blocks(findings: Findings) -> list[Block]:
@@ -105,7 +115,7 @@ def untested_blocks(findings: Findings) -> list[Block]:
         blocks += [Text(sentence), Table("Untestable situations", frame, {"Rate": percent})]
     for reason in dict.fromkeys(findings.untested.values()):
         labels = [label for label, why in findings.untested.items() if why == reason]
-        blocks.append(Text(f"Not tested on their own ({reason}): {quoted(labels, 40)}."))
+        blocks.append(Text(f"Not tested on their own ({worded(reason)}): {quoted(labels, 40)}."))
     return [Heading("What could not be tested"), *blocks] if blocks else []
 
 

@@ -7,8 +7,8 @@ from plotly.subplots import make_subplots
 
 from fairaudit.analysis import Analysis
 from fairaudit.experiments import adult, hiring
-from fairaudit.groups.results import describe
-from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text
+from fairaudit.groups.results import Comparison, describe
+from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone
 from fairaudit.present.figures import GREY, PROTECTED, styled
 from fairaudit.present.overview import gaps_table
 from fairaudit.present.people import SHOWN
@@ -48,11 +48,11 @@ def rules_against_groups(sweep: pd.DataFrame) -> go.Figure:
 
 
 def hiring_blocks(made: hiring.Hiring, refused: float) -> list[Block]:
-    found, sweep = Analysis.of(made.table, hiring.QUESTION).groups("everyone"), hiring.sweep(made)
+    found, sweep = Analysis.of(made.table, hiring.QUESTION).groups(Comparison.EVERYONE), hiring.sweep(made)
     planted = made.planted if refused > 0.5 else ()
     recovered = made.recovered([group.members for group in found])
     title = f"{recovered} of {len(planted)} planted groups found row for row" if planted else "Nothing was planted"
-    tone = "clear" if recovered == len(planted) == len(found) else "caution"
+    tone = Tone.CLEAR if recovered == len(planted) == len(found) else Tone.CAUTION
     truth = pd.DataFrame(
         [(describe(g), int(made.rows(g).sum()), refused) for g in planted], columns=["Planted", "People", "Refused"]
     )
@@ -127,7 +127,7 @@ def adult_blocks(
     before, after = adult.scores(original, neighbours), adult.scores(changed, neighbours)
     found = f"Found: a like-for-like gap of {points(gap.estimate)} points ({interval(gap)})."
     return [
-        Callout("note", VERDICTS[gap.verdict][1], [_truth(original, name, table), found]),
+        Callout(Tone.NOTE, VERDICTS[gap.verdict][1], [_truth(original, name, table), found]),
         gaps_table("Gaps", "Table", {"Original": original.gap(), "Scenario": gap}),
         Heading("The scores, before and after"),
         Text(

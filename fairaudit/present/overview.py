@@ -14,9 +14,10 @@ from fairaudit.parity.stand_ins import Sensitivity
 from fairaudit.parity.strata import Breakdown
 from fairaudit.present import figures
 from fairaudit.present.blocks import Block, Chart, Fold, Heading, Table, Text
+from fairaudit.present.notes import worded
 from fairaudit.present.verdict import VERDICTS
 from fairaudit.present.words import odds, or_else, p_value, percent, points, ratio, signed, size_in_points
-from fairaudit.study.classes import MIXED
+from fairaudit.study.classes import Side
 from fairaudit.study.prepare import Study
 
 _COMPARISON_FORMATS = {"Impact ratio": ratio, "Gap in SD": signed, "Fisher's p": p_value}
@@ -35,15 +36,19 @@ def _comparison(against: Contrasted | None) -> dict[str, object]:
 
 
 def _size_mark(rate: Rate) -> str:
-    marks = ["too small to rely on"] * rate.too_small + ["under 2%"] * rate.under_two_percent
-    return f" ({', '.join(marks)})" if marks and rate.side != "unknown" else ""
+    marks = [
+        mark
+        for mark, holds in (("too small to rely on", rate.too_small), ("under 2%", rate.under_two_percent))
+        if holds
+    ]
+    return f" ({', '.join(marks)})" if marks and rate.side != Side.UNKNOWN else ""
 
 
 def rates_table(rates: Sequence[Rate]) -> Table:
     rows = [
         {
             "Category": rate.label + _size_mark(rate),
-            "Class": "both" if rate.side == MIXED else rate.side,
+            "Class": "both" if rate.side == Side.MIXED else rate.side,
         }
         | {"People": rate.favoured.total, "Favoured": rate.favoured.count, "Rate": rate.favoured.value}
         | dict(zip(("Rate low", "Rate high"), rate.favoured.interval, strict=True))
@@ -75,7 +80,8 @@ def gap_blocks(study: Study, overview: Overview) -> list[Block]:
     if len(gaps) > 1:
         note += " Each interval stands alone: among many categories, one in twenty misses by chance."
     if overview.untested:
-        note += f" No gap of their own for {quoted(overview.untested)}: {'; '.join(set(overview.untested.values()))}."
+        reasons = "; ".join(dict.fromkeys(map(worded, overview.untested.values())))
+        note += f" No gap of their own for {quoted(overview.untested)}: {reasons}."
     return [*blocks, Text(note, small=True)]
 
 
@@ -83,7 +89,7 @@ def rate_blocks(overview: Overview) -> list[Block]:
     blocks: list[Block] = []
     for column in dict.fromkeys(rate.column for rate in overview.rates):
         rates = [rate for rate in overview.rates if rate.column == column]
-        unknown = sum(rate.favoured.total for rate in rates if rate.side == "unknown")
+        unknown = sum(rate.favoured.total for rate in rates if rate.side == Side.UNKNOWN)
         blocks += [
             Heading(f"Rates and impact ratios by {column}"),
             Chart(figures.rates_chart(rates), "Favourable rate of each category"),
@@ -96,7 +102,10 @@ def rate_blocks(overview: Overview) -> list[Block]:
             ),
         ]
         # The intersection has the most unknown people, and they are the ones who are in no class.
-        if more := max(rate.favoured.total * (rate.side == "unknown") for rate in overview.rates) - unknown:
+        if (
+            more := max((rate.favoured.total for rate in overview.rates if rate.side == Side.UNKNOWN), default=0)
+            - unknown
+        ):
             sentence = (
                 f"This table includes {counted(more, 'person', 'people')} whom the verdict leaves out, because another "
                 "of their sensitive values is unknown. So its rates can differ from the verdict's."
@@ -195,7 +204,8 @@ def stand_in_blocks(study: Study, overview: Overview, sensitivity: Sensitivity |
         frame[["Gap without it", "Low", "High"]] = [(gap.estimate, gap.low, gap.high) for gap in gaps]
         spans["Gap without it"] = ("Low", "High")
         note += " Gaps are like for like, in points."
-        note += f" They are from a sample of {sensitivity.rows:,} people." * (sensitivity.rows < study.size)
+        if sensitivity.rows < study.size:
+            note += f" They are from a sample of {sensitivity.rows:,} people."
     gap = or_else(points, "cannot be tested")
     formats = {"Tells the classes apart": percent, "Gap with it": gap, "Gap without it": gap}
     return [

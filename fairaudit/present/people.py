@@ -5,14 +5,12 @@ import pandas as pd
 
 from fairaudit.arrays import Ints
 from fairaudit.parity.gap import Gap
-from fairaudit.people.scores import MARKED, WORSE, Chance, People
+from fairaudit.people.scores import MARKED, SHOWN, WORSE, Chance, People, ScoreName
 from fairaudit.present import figures
-from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text
+from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone
 from fairaudit.present.verdict import obstacle_sentence
 from fairaudit.present.words import SCORE_MEANINGS, SCORE_NAMES, points, signed
 from fairaudit.study.prepare import Study
-
-SHOWN = ("D", "D_bar", "delta")
 
 
 def _range(chance: Chance) -> str:
@@ -20,7 +18,7 @@ def _range(chance: Chance) -> str:
 
 
 def people_headline(study: Study, people: People, gap: Gap) -> Callout:
-    marked = people.scores["D"].marked
+    marked = people.scores[ScoreName.D].marked
     lines = [
         f"{marked.observed:,.0f} of {people.size:,} protected people were refused where at least half of their "
         f"matches in the reference class were favoured (D of −{MARKED} or less). If the sensitive attribute played no "
@@ -29,13 +27,13 @@ def people_headline(study: Study, people: People, gap: Gap) -> Callout:
     ]
     if gap.obstacle:
         return Callout(
-            "caution",
+            Tone.CAUTION,
             "With this context, the scores say little",
             [obstacle_sentence(study, gap.obstacle), *lines],
         )
     if marked.observed > marked.high:
-        return Callout("finding", "More people score badly than chance would give", lines)
-    return Callout("note", "No more people score badly than chance could give", lines)
+        return Callout(Tone.FINDING, "More people score badly than chance would give", lines)
+    return Callout(Tone.NOTE, "No more people score badly than chance could give", lines)
 
 
 def _summary(people: People) -> Table:
@@ -93,7 +91,7 @@ def people_blocks(study: Study, people: People, gap: Gap, log_scale: bool = Fals
         ]
     blocks += [_summary(people), Text(" ".join(sampling_notes(people)), small=True)]
     if people.parts:
-        rest = people.scores["D"].mean
+        rest = people.scores[ScoreName.D].mean
         columns = ["Part", "Points of the raw gap"]
         parts = pd.DataFrame([*people.parts.items(), ("The rest (mean D)", rest.observed)], columns=columns)
         sentence = (
@@ -123,7 +121,9 @@ def identities(study: Study, positions: Ints) -> pd.DataFrame:
 def scores_frame(study: Study, people: People) -> pd.DataFrame:
     """One line per protected row, in the table's order."""
     scores, (positions, places) = people.scores, study.scored_rows
-    return identities(study, positions).assign(**{name: np.round(scores[name].values[places], 6) for name in SHOWN})
+    return identities(study, positions).assign(
+        **{name.value: np.round(scores[name].values[places], 6) for name in SHOWN}
+    )
 
 
 METHOD = Fold(

@@ -4,9 +4,11 @@ import pandas as pd
 
 from fairaudit.errors import counted
 from fairaudit.models.learners import MOST_TRAINING_ROWS
+from fairaudit.notes import Note
 from fairaudit.present.blocks import Block, Heading, Table, Text
+from fairaudit.present.notes import worded, worded_reasons
 from fairaudit.present.words import favourable_means, listed, names, who
-from fairaudit.repair.result import Plan
+from fairaudit.repair.result import Method, Plan
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import Settings
 from fairaudit.tables.dataset import Dataset
@@ -33,18 +35,25 @@ def how_read(dataset: Dataset) -> str:
         ]
     if source.kind in (FileKind.CSV, FileKind.EXCEL):
         parts.append(f"header in row {source.header_row}" if source.header_row else "no header")
-        parts += ["decimal comma"] * (source.decimal == ",")
+        if source.decimal == ",":
+            parts.append("decimal comma")
     size = f"{counted(len(table), 'row')} and {counted(table.shape[1], 'column')}"
     return size if source.kind == FileKind.NONE else f"{size}, read as {', '.join([source.kind, *parts])}"
 
 
+def left_out(study: Study) -> dict[str, int]:
+    return {worded(why): people for why, people in study.population.left_out.items()}
+
+
 def left_out_table(study: Study) -> Table:
-    rows = [("Compared", study.size), *((f"Left out: {why}", n) for why, n in study.population.left_out.items())]
+    rows = [("Compared", study.size), *((f"Left out: {why}", n) for why, n in left_out(study).items())]
     return Table("Rows", pd.DataFrame(rows, columns=["People", "Number"]))
 
 
-def excluded_table(reasons: dict[str, str]) -> Table:
-    return Table("Columns left out", pd.DataFrame(list(reasons.items()), columns=["Not in the context", "Why"]))
+def excluded_table(reasons: dict[str, Note]) -> Table:
+    return Table(
+        "Columns left out", pd.DataFrame(list(worded_reasons(reasons).items()), columns=["Not in the context", "Why"])
+    )
 
 
 def bins_table(study: Study) -> Table:
@@ -54,7 +63,7 @@ def bins_table(study: Study) -> Table:
 
 def all_notes(study: Study) -> list[str]:
     """What was assumed in reading the file and preparing the question."""
-    return [*study.columns.dataset.source.notes, *study.notes]
+    return [worded(note) for note in (*study.columns.dataset.source.notes, *study.notes)]
 
 
 def assumptions(study: Study) -> list[str]:
@@ -80,7 +89,7 @@ def data_blocks(study: Study) -> list[Block]:
 
 
 def _plan_in_words(plan: Plan) -> str:
-    if plan.method != "relabel":
+    if plan.method != Method.RELABEL:
         return plan.method
     amounts = [f"{name} {value}" for name in ("threshold", "share") if (value := getattr(plan, name)) is not None]
     parts = [plan.method, f"by {plan.score}", *(amounts or ["just enough"])]

@@ -6,12 +6,13 @@ import pandas as pd
 
 from fairaudit.errors import counted
 from fairaudit.present import figures
-from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles
+from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles, Tone
+from fairaudit.present.notes import worded
 from fairaudit.present.overview import gaps_table
 from fairaudit.present.verdict import VERDICTS, interval
 from fairaudit.present.words import SCORE_NAMES, percent, points
 from fairaudit.repair.accuracy import Step
-from fairaudit.repair.result import Plan, Repaired
+from fairaudit.repair.result import Method, Plan, Repaired
 from fairaudit.repair.review import Review
 from fairaudit.result import RepairResult
 
@@ -24,21 +25,23 @@ PURPOSE = (
 def repair_headline(repaired: Repaired) -> Callout:
     plan, people = repaired.plan, counted(repaired.changed, "person", "people")
     titles = {
-        "relabel": f"{people} relabelled, worst {SCORE_NAMES[plan.score]} first"
+        Method.RELABEL: f"{people} relabelled, worst {SCORE_NAMES[plan.score]} first"
         if repaired.changed
         else "Nobody was relabelled",
-        "reweigh": f"{people} reweighed",
-        "resample": "The table was resampled",
-        "remove": f"{counted(len(repaired.changes), 'column')} removed",
+        Method.REWEIGH: f"{people} reweighed",
+        Method.RESAMPLE: "The table was resampled",
+        Method.REMOVE: f"{counted(len(repaired.changes), 'column')} removed",
     }
-    return Callout("note", titles[plan.method], repaired.notes)
+    return Callout(Tone.NOTE, titles[plan.method], list(map(worded, repaired.notes)))
 
 
 def _warnings(review: Review) -> list[Block]:
-    lines = [f"From {points(one.before)} to {points(one.after)} points: {one.measure}." for one in review.setbacks]
+    lines = [
+        f"From {points(one.before)} to {points(one.after)} points: {worded(one.measure)}." for one in review.setbacks
+    ]
     if review.overshoots:
         lines.insert(0, "The repair overshoots: like for like, the reference class now fares worse.")
-    return [Callout("caution", "This repair makes some gaps worse", lines)] if lines else []
+    return [Callout(Tone.CAUTION, "This repair makes some gaps worse", lines)] if lines else []
 
 
 def _accuracy(review: Review) -> Table:
@@ -64,11 +67,11 @@ def review_blocks(plan: Plan, review: Review) -> list[Block]:
     sentence = f"Audited again: {VERDICTS[after.verdict][1].lower()}."
     if review.groups_after:
         sentence += f" Flagged in the repaired table: {'; '.join(group.label for group in review.groups_after)}."
-    if plan.method == "reweigh":
+    if plan.method == Method.REWEIGH:
         sentence += " The weights were judged on a copy resampled in proportion to them."
-    if plan.method in ("reweigh", "resample"):
+    if plan.method in (Method.REWEIGH, Method.RESAMPLE):
         sentence += " Repeated rows make the new interval a little too narrow."
-    if plan.method == "remove":
+    if plan.method == Method.REMOVE:
         sentence += (
             f" The remaining context still tells a protected person from a reference one {percent(review.leakage[1])} "
             f"of the time (before: {percent(review.leakage[0])}; a coin toss: 50%)."

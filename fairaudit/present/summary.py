@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from fairaudit.groups.results import Findings, Group
+from fairaudit.notes import Note
 from fairaudit.parity.error_rates import ErrorRates, Errors
 from fairaudit.parity.gap import Gap
 from fairaudit.parity.overview import Overview
@@ -16,7 +17,8 @@ from fairaudit.parity.rates import Contrasted, Rate, Share
 from fairaudit.parity.stand_ins import StandIn
 from fairaudit.parity.strata import Breakdown, Stratum
 from fairaudit.people.scores import Chance, Score
-from fairaudit.present.record import all_notes
+from fairaudit.present.notes import worded
+from fairaudit.present.record import all_notes, left_out
 from fairaudit.present.verdict import headline
 from fairaudit.result import AuditResult
 from fairaudit.version import VERSION
@@ -44,6 +46,8 @@ def _plain(value: Any) -> Any:
     """JSON has no NaN: what cannot be estimated is null."""
     if type(value) in _FIELDS:
         return {name: _plain(getattr(value, name)) for name in _FIELDS[type(value)].split()}
+    if isinstance(value, Note):
+        return worded(value)
     if isinstance(value, dict):
         return {key: _plain(part) for key, part in value.items()}
     if isinstance(value, list | tuple):
@@ -70,7 +74,7 @@ def summary_json(result: AuditResult) -> bytes:
         "question": asdict(study.question),
         "settings": asdict(result.settings),
         "compared": study.size,
-        "left_out": study.population.left_out,
+        "left_out": left_out(study),
         "excluded": study.recipe.excluded,
         "notes": all_notes(study),
         "headline": [" ".join([f"{callout.title}.", *callout.lines]) for callout in headline(study, overview)],

@@ -2,19 +2,24 @@
 
 from fairaudit.errors import counted, quoted
 from fairaudit.parity.baseline import FEWEST
-from fairaudit.parity.gap import Gap, Verdict
+from fairaudit.parity.gap import Gap, Obstacle, Verdict
 from fairaudit.parity.overview import Overview
 from fairaudit.parity.rates import Rate
-from fairaudit.present.blocks import Block, Callout, Text, Tiles
+from fairaudit.present.blocks import Block, Callout, Text, Tiles, Tone
 from fairaudit.present.words import context_of, names, percent, points, ratio, size_in_points, who
 from fairaudit.study.prepare import Study
+from fairaudit.study.screen import Leak
 
 VERDICTS = {
-    Verdict.PROTECTED_WORSE: ("finding", "The protected class fared worse than comparable others", "fares worse"),
-    Verdict.REFERENCE_WORSE: ("caution", "The reference class fared worse than comparable others", "fares better"),
-    Verdict.NO_GAP: ("clear", "No gap beyond chance between comparable people", "no gap shown"),
-    Verdict.TOO_LITTLE_DATA: ("caution", "Too little data to tell whether like was treated alike", "too little data"),
-    Verdict.CANNOT_BE_TESTED: ("caution", "Whether like was treated alike cannot be tested", "cannot be tested"),
+    Verdict.PROTECTED_WORSE: (Tone.FINDING, "The protected class fared worse than comparable others", "fares worse"),
+    Verdict.REFERENCE_WORSE: (Tone.CAUTION, "The reference class fared worse than comparable others", "fares better"),
+    Verdict.NO_GAP: (Tone.CLEAR, "No gap beyond chance between comparable people", "no gap shown"),
+    Verdict.TOO_LITTLE_DATA: (
+        Tone.CAUTION,
+        "Too little data to tell whether like was treated alike",
+        "too little data",
+    ),
+    Verdict.CANNOT_BE_TESTED: (Tone.CAUTION, "Whether like was treated alike cannot be tested", "cannot be tested"),
 }
 
 
@@ -22,10 +27,10 @@ def interval(gap: Gap) -> str:
     return f"95% interval {points(gap.low)} to {points(gap.high)}"
 
 
-def obstacle_sentence(study: Study, obstacle: str | None) -> str:
-    what = "class" if obstacle == "no counterparts" else "outcome"
+def obstacle_sentence(study: Study, obstacle: Obstacle | None) -> str:
+    what = Leak.CLASS if obstacle == Obstacle.NO_COUNTERPARTS else Leak.OUTCOME
     culprit = names(name for name, leak in study.leaks.items() if leak == what)
-    if obstacle == "no counterparts":
+    if obstacle == Obstacle.NO_COUNTERPARTS:
         return (
             f"{culprit or 'The context'} gives away who is in the protected class, so almost nobody has a counterpart "
             f"to be compared with. This is no clean bill. Take {'it' if culprit else 'stand-ins'} out of the context."
@@ -42,10 +47,10 @@ def _like_for_like(study: Study, overview: Overview) -> list[str]:
     if gap.obstacle:
         return [obstacle_sentence(study, gap.obstacle)]
     alike = (
-        f"Among people alike in {context_of(study)}" if study.context else "With no context, everyone counts as alike:"
+        f"Among people alike in {context_of(study)}," if study.context else "With no context, everyone counts as alike:"
     )
     lines = [
-        f"{alike}{',' * bool(study.context)} those with {who(population.protected_class)} had a favourable outcome "
+        f"{alike} those with {who(population.protected_class)} had a favourable outcome "
         f"{size_in_points(gap.estimate)} {'less' if gap.estimate < 0 else 'more'} often ({interval(gap)})."
     ]
     if min(gap.size, gap.reference_size) < FEWEST:
@@ -95,13 +100,13 @@ def _raw(study: Study, overview: Overview) -> Callout:
     comparisons = [overview.raw, *(rate.against_benchmark for rate in failing)]
     if chances := [one.p_value for one in comparisons if one and one.below_four_fifths]:
         if min(chances) < 0.05:
-            return Callout("finding", "The raw rates fail the four-fifths rule", lines)
+            return Callout(Tone.FINDING, "The raw rates fail the four-fifths rule", lines)
         return Callout(
-            "caution", "The raw rates fail the four-fifths rule, on too few people to rule out chance", lines
+            Tone.CAUTION, "The raw rates fail the four-fifths rule, on too few people to rule out chance", lines
         )
     if overview.raw.p_value < 0.05:
-        return Callout("caution", "The raw rates pass the four-fifths rule, but differ by more than chance", lines)
-    return Callout("clear", "The raw rates pass the four-fifths rule", lines)
+        return Callout(Tone.CAUTION, "The raw rates pass the four-fifths rule, but differ by more than chance", lines)
+    return Callout(Tone.CLEAR, "The raw rates pass the four-fifths rule", lines)
 
 
 def _coverage(study: Study, overview: Overview) -> list[str]:
@@ -126,8 +131,8 @@ def headline(study: Study, overview: Overview) -> list[Callout]:
     worse = [label for label, gap in overview.category_gaps.items() if gap.verdict == Verdict.PROTECTED_WORSE]
     if worse and overview.gap.verdict != Verdict.PROTECTED_WORSE:
         lines.append(f"Taken on its own, {names(worse)} does fare worse. The class as a whole hides this.")
-    if tone == "clear" and (raw.tone != "clear" or worse):
-        tone = "note"  # a raw gap that the context explains is no acquittal
+    if tone == Tone.CLEAR and (raw.tone != Tone.CLEAR or worse):
+        tone = Tone.NOTE  # a raw gap that the context explains is no acquittal
     return [Callout(tone, title, lines), raw]
 
 

@@ -3,32 +3,41 @@
 from collections.abc import Callable, Iterable
 from math import isnan
 
+from fairaudit.groups.results import Comparison
+from fairaudit.people.scores import ScoreName
+from fairaudit.repair.result import Method
 from fairaudit.study.classes import Category
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
 
-SCORE_NAMES = {"D": "D", "D_bar": "D̄", "delta": "δ", "Delta": "Δ"}
+SCORE_NAMES = {ScoreName.D: ScoreName.D, ScoreName.D_BAR: "D̄", ScoreName.DELTA: "δ", ScoreName.CAPITAL_DELTA: "Δ"}
 SCORE_MEANINGS = {
-    "D": "their own outcome, less the favourable share of the reference people matched with them",
-    "D_bar": "how much more often the protected people matched with them were refused than the reference people",
-    "delta": "how much more often their nearest protected neighbours were refused than their nearest reference ones",
-    "Delta": "as δ, for the share of neighbours who had the same outcome as they did",
+    ScoreName.D: "their own outcome, less the favourable share of the reference people matched with them",
+    ScoreName.D_BAR: (
+        "how much more often the protected people matched with them were refused than the reference people"
+    ),
+    ScoreName.DELTA: (
+        "how much more often their nearest protected neighbours were refused than their nearest reference ones"
+    ),
+    ScoreName.CAPITAL_DELTA: "as δ, for the share of neighbours who had the same outcome as they did",
 }
 COMPARISON_NAMES = {
-    "like-for-like": "Like for like",
-    "everyone": "Against everyone",
-    "all-others": "Each category against all others",
+    Comparison.LIKE_FOR_LIKE: "Like for like",
+    Comparison.EVERYONE: "Against everyone",
+    Comparison.ALL_OTHERS: "Each category against all others",
 }
 COMPARISON_QUESTIONS = {
-    "like-for-like": "Are they worse off than reference people in the same situation?",
-    "everyone": "Are they worse off than everybody else, for whatever reason?",
-    "all-others": "Are they worse off than people of any other category in the same situation?",
+    Comparison.LIKE_FOR_LIKE: "Are they worse off than reference people in the same situation?",
+    Comparison.EVERYONE: "Are they worse off than everybody else, for whatever reason?",
+    Comparison.ALL_OTHERS: "Are they worse off than people of any other category in the same situation?",
 }
 METHOD_USES = {
-    "relabel": "Turns the worst-scoring refusals into favourable outcomes. Fits when like should be treated alike.",
-    "reweigh": "Adds a column of weights and changes no cell. Fits when the overall rates should be equal.",
-    "resample": "Repeats and drops rows to the same effect. Fits when the training software takes no weights.",
-    "remove": "Takes out the sensitive columns and their stand-ins. Fits when a model must not see them.",
+    Method.RELABEL: (
+        "Turns the worst-scoring refusals into favourable outcomes. Fits when like should be treated alike."
+    ),
+    Method.REWEIGH: "Adds a column of weights and changes no cell. Fits when the overall rates should be equal.",
+    Method.RESAMPLE: "Repeats and drops rows to the same effect. Fits when the training software takes no weights.",
+    Method.REMOVE: "Takes out the sensitive columns and their stand-ins. Fits when a model must not see them.",
 }
 
 

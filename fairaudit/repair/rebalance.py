@@ -3,7 +3,8 @@
 import numpy as np
 
 from fairaudit.arrays import Floats
-from fairaudit.errors import InputError, counted
+from fairaudit.errors import InputError
+from fairaudit.notes import Code
 from fairaudit.repair.result import Plan, Repaired, change_list, new_name, with_counts
 from fairaudit.study.prepare import Study
 from fairaudit.tables.columns import Columns
@@ -33,7 +34,7 @@ def reweigh(columns: Columns, study: Study, plan: Plan) -> Repaired:
         table[name] = table[name].astype("str").str.replace(".", ",", regex=False)
     rows = np.flatnonzero(per_row != 1)
     changes = change_list(columns, study, rows, column=name, old=1.0, new=per_row[rows])
-    notes = (f"Added the column “{name}”. Rows outside the comparison have weight 1.",)
+    notes = (Code.WEIGHT_COLUMN(column=name),)
     return Repaired(
         columns.dataset.with_table(table),
         changes,
@@ -66,7 +67,7 @@ def resample(columns: Columns, study: Study, plan: Plan, seed: int) -> Repaired:
         columns, study, rows, column=count or "(copies of the row)", old=before[rows], new=after[rows]
     )
     dropped, added = int(np.maximum(counts - copies, 0).sum()), int(np.maximum(copies - counts, 0).sum())
-    notes = [f"Dropped {counted(dropped, 'person', 'people')} and added {counted(added, 'copy', 'copies')}, at random."]
+    notes = [Code.RESAMPLED(dropped=dropped, added=added)]
     if count is None and any(map(any, columns.dataset.source.set_aside.values())):
-        notes.append("The file's titles and totals no longer describe these rows, and are left off.")
+        notes.append(Code.TITLES_LEFT_OFF())
     return Repaired(dataset, changes, plan, tuple(notes), study.question, dropped + added, weights=copies / counts)

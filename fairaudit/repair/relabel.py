@@ -8,6 +8,7 @@ import pandas as pd
 
 from fairaudit.arrays import Floats, Ints
 from fairaudit.errors import InputError, quoted
+from fairaudit.notes import Code
 from fairaudit.people.scores import WORSE
 from fairaudit.repair.result import Plan, Repaired, change_list, new_name, with_counts
 from fairaudit.repair.selection import Selection
@@ -71,20 +72,17 @@ def relabel(columns: Columns, study: Study, selection: Selection, badness: Float
         table, name = _with_decision_column(columns, study)
         position, new = table.shape[1] - 1, "yes"
         question = replace(question, outcome=name, favourable=("yes",), cutoff=None, direction=None, leave_out=())
-        notes.append(
-            f"The numbers in “{study.question.outcome}” are untouched; the new column “{name}” has the decision, "
-            "and is blank in rows that had none or were filtered out."
-        )
-    if len(rows) and "rows of totals" in study.population.left_out:
-        notes.append("The rows of totals were not updated.")
+        notes.append(Code.DECISION_COLUMN(outcome=study.question.outcome, column=name))
+    if len(rows) and Code.TOTALS() in study.population.left_out:
+        notes.append(Code.TOTALS_STALE())
     details = {"column": question.outcome, "old": table.iloc[rows, position].array, "new": new}
-    details[plan.score] = WORSE[plan.score] * badness[entries[first]]
+    details[str(plan.score)] = WORSE[plan.score] * badness[entries[first]]
     targets = rows
     if question.count is not None:
         details["people"] = people
         table, targets = _split_rows(columns, table, question.count, rows, people)
         if len(table) > len(columns.table):
-            notes.append("Where only some of a row's people were relabelled, they have a new row just under it.")
+            notes.append(Code.ROWS_SPLIT())
     cells = table.iloc[:, position].copy()
     cells.iloc[targets] = new
     table.isetitem(position, cells)

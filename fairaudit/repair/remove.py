@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pandas as pd
 
-from fairaudit.errors import InputError, quoted
+from fairaudit.errors import InputError
+from fairaudit.notes import Code
 from fairaudit.repair.result import Plan, Repaired
 from fairaudit.study.prepare import Study
-from fairaudit.study.screen import LEAKS
 from fairaudit.tables.columns import Columns
 
 
@@ -18,10 +18,14 @@ def remove(columns: Columns, study: Study, plan: Plan) -> Repaired:
         raise InputError(f"“{question.outcome}” is the outcome, so it cannot be removed.")
     table = columns.table.iloc[:, [place for place, name in enumerate(columns.names) if name not in names]].copy()
     source = columns.dataset.source.without_columns([columns.position(name) for name in names])
-    notes = [f"Removed {quoted(names, 50)}. No decision was changed."]
-    hints = [name for name, reason in study.population.unfit.items() if reason == LEAKS["class"] and name not in names]
+    notes = [Code.REMOVED(columns=names)]
+    hints = [
+        name
+        for name, reason in study.population.unfit.items()
+        if reason == Code.GIVES_AWAY_CLASS() and name not in names
+    ]
     if hints:
-        notes.append(f"{quoted(hints)} still gives away who is in the protected class. Remove it too.")
+        notes.append(Code.CLASS_STILL_SHOWS(columns=hints))
     changes = pd.DataFrame({"column": names, "old": "present", "new": "removed"})
     context = tuple(name for name in question.context or () if name not in names)
     return Repaired(

@@ -2,13 +2,15 @@
 
 import os
 from dataclasses import dataclass, field
+from enum import StrEnum
 from numbers import Real
 
 import pandas as pd
 
 from fairaudit.arrays import Floats, Ints
 from fairaudit.errors import InputError, quoted
-from fairaudit.people.scores import WORSE
+from fairaudit.notes import Remark
+from fairaudit.people.scores import WORSE, ScoreName
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import Question, as_texts
 from fairaudit.tables.columns import Columns
@@ -16,13 +18,18 @@ from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.text import fold
 from fairaudit.tables.write import write_table
 
-METHODS = ("relabel", "reweigh", "resample", "remove")
+
+class Method(StrEnum):
+    RELABEL = "relabel"
+    REWEIGH = "reweigh"
+    RESAMPLE = "resample"
+    REMOVE = "remove"
 
 
 @dataclass(frozen=True)
 class Plan:
-    method: str = "relabel"
-    score: str = "D"
+    method: Method = Method.RELABEL
+    score: ScoreName = ScoreName.D
     threshold: float | None = None
     share: float | None = None
     groups_only: bool = False
@@ -32,7 +39,7 @@ class Plan:
     def __post_init__(self) -> None:
         object.__setattr__(self, "drop", as_texts(self.drop))
         object.__setattr__(self, "value", None if self.value is None else str(self.value))
-        for name, choices in (("method", METHODS), ("score", WORSE)):
+        for name, choices in (("method", Method), ("score", WORSE)):
             if getattr(self, name) not in tuple(choices):
                 raise InputError(f"The repair's {name} must be one of {quoted(choices)}, not “{getattr(self, name)}”.")
         for name, low in (("threshold", -1), ("share", 0)):
@@ -41,9 +48,9 @@ class Plan:
                 raise InputError(f"The repair's {name} must be a number from {low} to 1, not {value!r}.")
         if self.threshold is not None and self.share is not None:
             raise InputError("Relabel by a threshold or by a share, not both.")
-        if self.method != "relabel" and (self.threshold is not None or self.share is not None or self.groups_only):
+        if self.method != Method.RELABEL and (self.threshold is not None or self.share is not None or self.groups_only):
             raise InputError(f"A threshold, a share and flagged groups apply to relabelling, not to “{self.method}”.")
-        if self.method != "remove" and self.drop:
+        if self.method != Method.REMOVE and self.drop:
             raise InputError(f"Columns are dropped by the method “remove”, not by “{self.method}”.")
 
 
@@ -52,7 +59,7 @@ class Repaired:
     dataset: Dataset = field(repr=False)
     changes: pd.DataFrame = field(repr=False)  # one row per change, on the table's index
     plan: Plan
-    notes: tuple[str, ...]
+    notes: tuple[Remark, ...]
     question: Question = field(repr=False)  # the same question, put to the repaired table
     changed: int = 0  # people
     # What a model trained on the table would learn from, for each entry of the study:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from fairaudit.groups.results import Findings
+from fairaudit.notes import Code, Remark
 from fairaudit.parity.gap import Gap, Verdict
 from fairaudit.parity.overview import Overview
 from fairaudit.repair.accuracy import Accuracy
@@ -15,7 +16,7 @@ _NOTICEABLE = 0.005
 class Setback:
     """A gap that the repair left further from zero."""
 
-    measure: str
+    measure: Remark
     before: float
     after: float
 
@@ -29,11 +30,7 @@ class Review:
     accuracy_before: Accuracy
     accuracy_after: Accuracy
     leakage: tuple[float, float]  # how well the context tells the classes apart (ROC area), before and after
-
-    @property
-    def setbacks(self) -> list[Setback]:
-        pairs = (Setback(*pair) for pair in self._pairs())
-        return [pair for pair in pairs if abs(pair.after) > abs(pair.before) + _NOTICEABLE]
+    setbacks: list[Setback]
 
     @property
     def overshoots(self) -> bool:
@@ -42,15 +39,23 @@ class Review:
     @property
     def categories(self) -> dict[str, tuple[Gap, Gap]]:
         """Each category's gap before and after, unless it is the whole class."""
-        after = self.after.category_gaps
-        parts = {label: gap for label, gap in self.before.category_gaps.items() if gap.size < self.before.gap.size}
-        return {label: (gap, after[label]) for label, gap in parts.items() if label in after}
+        return _categories(self.before, self.after)
 
-    def _pairs(self) -> Iterator[tuple[str, float, float]]:
-        gaps = {"the protected class": (self.before.gap, self.after.gap)}
-        gaps |= {f"“{label}”": pair for label, pair in self.categories.items()}
-        for whom, (before, after) in gaps.items():
-            yield f"the raw gap of {whom}", before.raw, after.raw
-            yield f"the like-for-like gap of {whom}", before.estimate, after.estimate
-        if self.before.errors and self.after.errors:
-            yield "the equalized-odds gap", self.before.errors.gap, self.after.errors.gap
+
+def _categories(before: Overview, after: Overview) -> dict[str, tuple[Gap, Gap]]:
+    parts = {label: gap for label, gap in before.category_gaps.items() if gap.size < before.gap.size}
+    return {label: (gap, after.category_gaps[label]) for label, gap in parts.items() if label in after.category_gaps}
+
+
+def _changes(before: Overview, after: Overview) -> Iterator[Setback]:
+    yield Setback(Code.RAW_GAP(), before.gap.raw, after.gap.raw)
+    yield Setback(Code.GAP(), before.gap.estimate, after.gap.estimate)
+    for label, (old, new) in _categories(before, after).items():
+        yield Setback(Code.CATEGORY_RAW_GAP(category=label), old.raw, new.raw)
+        yield Setback(Code.CATEGORY_GAP(category=label), old.estimate, new.estimate)
+    if before.errors and after.errors:
+        yield Setback(Code.EQUALIZED_ODDS_GAP(), before.errors.gap, after.errors.gap)
+
+
+def setbacks(before: Overview, after: Overview) -> list[Setback]:
+    return [change for change in _changes(before, after) if abs(change.after) > abs(change.before) + _NOTICEABLE]

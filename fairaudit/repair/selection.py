@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.arrays import Bools, Floats, Ints
-from fairaudit.errors import counted, quoted
 from fairaudit.groups.results import Group
+from fairaudit.notes import Code, Note
 from fairaudit.parity.baseline import Baseline, Contrast, testable_categories
 from fairaudit.parity.gap import Verdict, like_for_like
-from fairaudit.people.scores import WORSE, People
+from fairaudit.people.scores import WORSE, People, ScoreName
 from fairaudit.repair.result import Plan
 from fairaudit.study.prepare import Study
 
@@ -18,10 +18,10 @@ from fairaudit.study.prepare import Study
 @dataclass(frozen=True, eq=False)
 class Selection:
     taken: Ints  # how many people of each entry
-    notes: tuple[str, ...]
+    notes: tuple[Note, ...]
 
 
-def severity(study: Study, people: People, score: str) -> Floats:
+def severity(study: Study, people: People, score: ScoreName) -> Floats:
     """Per entry of the study, how far to the worse side their score is."""
     values = np.zeros(len(study))
     values[people.people] = np.nan_to_num(WORSE[score] * people.scores[score].values)
@@ -68,7 +68,7 @@ class _Closer:
     def __init__(self, baseline: Baseline, waiting: Ints, badness: Floats) -> None:
         self.baseline, self.waiting, self.badness = baseline, waiting, badness
         self.taken = np.zeros(len(badness), np.int64)
-        self.notes: list[str] = []
+        self.notes: list[Note] = []
 
     def take(self, line: Ints, available: Ints, people: int) -> None:
         taken = first_in_line(line, available, people)
@@ -76,10 +76,7 @@ class _Closer:
         if 0 < people < available[line].sum():
             tied = line[self.badness[line] == self.badness[line[taken[line] > 0][-1]]]
             if taken[tied].sum() < available[tied].sum():
-                self.notes.append(
-                    f"The cut falls inside a tie: of {available[tied].sum():,} people with the same score, "
-                    f"{taken[tied].sum():,} were drawn at random (with a fixed seed) to be relabelled."
-                )
+                self.notes.append(Code.CUT_IN_TIE(tied=available[tied].sum(), taken=taken[tied].sum()))
 
     def needed(self, contrast: Contrast, in_context: Bools, available: Ints) -> tuple[Ints, int, bool]:
         """Who is in line, how many of them close the category's gap in the context, and whether there are enough."""
@@ -98,7 +95,7 @@ class _Closer:
             self.take(line, available, people)
             if enough:
                 return
-        self.notes.append("Even relabelling everyone who was eligible does not quite close the gap.")
+        self.notes.append(Code.NOT_ENOUGH())
 
 
 def _close_overall(closer: _Closer) -> None:
@@ -114,9 +111,9 @@ def _close_overall(closer: _Closer) -> None:
         if like_for_like(baseline, contrast).estimate > 0:
             spared.append(category.label)
             unspared &= ~study.members(category)
-    closer.notes.append("Relabelled just enough to bring the like-for-like gap to zero.")
+    closer.notes.append(Code.JUST_ENOUGH())
     if spared:
-        closer.notes.append(f"Spared {quoted(spared)}, which fares better than the reference.")
+        closer.notes.append(Code.SPARED(categories=spared))
     closer.close(baseline.pooled, everyone, owed * unspared, counts * unspared)
 
 
@@ -133,24 +130,19 @@ def _just_enough(closer: _Closer, groups: Callable[[], Sequence[Group]], groups_
     if verdict == Verdict.PROTECTED_WORSE and not groups_only:
         _close_overall(closer)
         if groups() and (outside := int(closer.taken[~_inside(groups(), study)].sum())):
-            closer.notes.append(
-                f"Outside the flagged groups: {outside:,} of these people. "
-                "If the harm lies in those groups alone, relabel only inside them."
-            )
+            closer.notes.append(Code.OUTSIDE_GROUPS(people=outside))
     elif flagged := groups():
-        why = "As asked," if groups_only else "No overall gap against the protected class is established, so"
-        closer.notes.append(f"{why} only the gaps of {counted(len(flagged), 'flagged group')} were closed.")
+        why = Code.GROUPS_AS_ASKED if groups_only else Code.GROUPS_ALONE
+        closer.notes.append(why(groups=len(flagged)))
         for group in sorted(flagged, key=lambda group: group.size):
             assert group.contrast is not None
             closer.close(group.contrast, group.in_context, study.design.counts)
     elif verdict == Verdict.CANNOT_BE_TESTED:
-        closer.notes.append("Nothing was changed: the like-for-like gap cannot be tested with this context.")
+        closer.notes.append(Code.UNCHANGED_UNTESTABLE())
     elif groups_only:
-        closer.notes.append("Nothing was changed: no group is flagged.")
+        closer.notes.append(Code.UNCHANGED_NO_GROUP())
     else:
-        closer.notes.append(
-            "Nothing was changed: no gap against the protected class or any group in it is established."
-        )
+        closer.notes.append(Code.UNCHANGED_NO_GAP())
 
 
 def select(baseline: Baseline, badness: Floats, plan: Plan, groups: Callable[[], Sequence[Group]]) -> Selection:
@@ -169,5 +161,5 @@ def select(baseline: Baseline, badness: Floats, plan: Plan, groups: Callable[[],
             wanted = study.design.people(line[badness[line] >= abs(plan.threshold or 0) - 1e-9])
         closer.take(line, study.design.counts, wanted)
         if wanted > (eligible := study.design.people(line)):
-            closer.notes.append(f"That share is {wanted:,} people, but only {eligible:,} were eligible.")
+            closer.notes.append(Code.TOO_FEW_ELIGIBLE(wanted=wanted, eligible=eligible))
     return Selection(closer.taken, tuple(dict.fromkeys(closer.notes)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 
 import numpy as np
 
@@ -13,9 +14,16 @@ from fairaudit.tables.column import BLANK, Column
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.text import fold
 
-PROTECTED, REFERENCE, NEITHER, MIXED = "protected", "reference", "neither", "mixed"
 MOST_CATEGORIES = 10_000
 _MOST_CODES = 25  # a numeric column with more values than this is a measurement, not a list of codes
+
+
+class Side(StrEnum):
+    PROTECTED = "protected"
+    REFERENCE = "reference"
+    NEITHER = "neither"
+    MIXED = "mixed"
+    UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +32,7 @@ class Category:
 
     conditions: Mapping[str, str]
     cells: Ints  # the combinations that it covers
-    side: str = NEITHER
+    side: Side = Side.NEITHER
 
     @property
     def label(self) -> str:
@@ -105,11 +113,11 @@ class Classes:
                 f"Among the rows with an outcome, {quoted(names)} has {'only one' if len(values) else 'no'} category, "
                 "so there is nobody to compare. Choose another sensitive column or cut-off, or widen the filter." + hint
             )
-        return Classes(tuple(attributes), cell, values, np.full(len(values), NEITHER, object))
+        return Classes(tuple(attributes), cell, values, np.full(len(values), Side.NEITHER, object))
 
-    def side_of(self, cells: Ints) -> str:
+    def side_of(self, cells: Ints) -> Side:
         sides = set(self.sides[cells])
-        return str(sides.pop()) if len(sides) == 1 else MIXED if sides else NEITHER
+        return Side(sides.pop()) if len(sides) == 1 else Side.MIXED if sides else Side.NEITHER
 
     def category(self, codes: Mapping[int, int]) -> Category:
         """The category with the given code in each of some attributes."""
@@ -125,7 +133,7 @@ class Classes:
         single = [self.category({a: code}) for a, codes in enumerate(self.values.T) for code in np.unique(codes)]
         return single + (self.combinations() if len(self.attributes) > 1 else [])
 
-    def whole(self, side: str) -> Category:
+    def whole(self, side: Side) -> Category:
         """A class as one category, under its shortest description."""
         cells = np.flatnonzero(self.sides == side)
         for category in self.categories():
@@ -186,13 +194,15 @@ class Classes:
             labels = quoted(category.label for category in np.array(self.combinations())[both])
             raise InputError(f"{labels} is in both the protected and the reference class. Take it out of one.")
         for side, cells, named in (
-            (PROTECTED, protected, question.protected),
-            (REFERENCE, reference, question.reference),
+            (Side.PROTECTED, protected, question.protected),
+            (Side.REFERENCE, reference, question.reference),
         ):
             if not cells.any():
                 why = f"no row of {quoted(named)} has an outcome" if named else "the other class holds every category"
                 raise InputError(f"The {side} class is empty: {why}. Choose other categories.")
-        return replace(self, sides=np.select([protected, reference], [PROTECTED, REFERENCE], NEITHER).astype(object))
+        return replace(
+            self, sides=np.select([protected, reference], [Side.PROTECTED, Side.REFERENCE], Side.NEITHER).astype(object)
+        )
 
 
 def _unbanded(attribute: Attribute) -> bool:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from fairaudit.arrays import Floats, Ints
 from fairaudit.errors import InputError, counted
-from fairaudit.tables.column import Column
+from fairaudit.tables.column import Column, Kind
 from fairaudit.tables.text import folded, word_keys
 
 BINS = 4
@@ -102,7 +102,7 @@ def bands(column: Column, numbers: Floats, edges: Sequence[float], name_single: 
     """The band of each of the distinct `numbers`, and the labels of the bands in use. An edge starts a band."""
     used, band = np.unique(np.searchsorted(edges, numbers, side="right"), return_inverse=True)
     whole = bool(np.all(numbers % 1 == 0))
-    below, onward = ("before {}", "from {}") if column.kind == "date" else ("under {}", "{} and over")
+    below, onward = ("before {}", "from {}") if column.kind == Kind.DATE else ("under {}", "{} and over")
     spans = list(pairwise([-np.inf, *edges, np.inf]))
     labels = []
     for place, (low, high) in enumerate(spans[i] for i in used):
@@ -137,7 +137,7 @@ def _present(column: Column, rows: Ints) -> tuple[Ints, Ints, int]:
 def _keys(column: Column, codes: Ints) -> pd.Series:
     """Words in a form that does not depend on a table's commonest spelling. A blank is the empty one."""
     words = pd.Series([*column.words, ""], dtype="str").iloc[codes - len(column.numbers)]
-    return words if column.kind == "exact text" else word_keys(folded(words))
+    return words if column.kind == Kind.EXACT_TEXT else word_keys(folded(words))
 
 
 def fit_binning(column: Column, rows: Ints, people: Ints, edges: Sequence[str] | None) -> Binning:

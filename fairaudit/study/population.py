@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from fairaudit.arrays import Bools, Ints
-from fairaudit.errors import InputError, counted, quoted
-from fairaudit.study.classes import NEITHER, PROTECTED, REFERENCE, Category, Classes, read_attributes
+from fairaudit.errors import InputError
+from fairaudit.notes import Code, Note
+from fairaudit.study.classes import Category, Classes, Side, read_attributes
 from fairaudit.study.outcome import Outcome
 from fairaudit.study.question import Question
 from fairaudit.study.rows import (
@@ -39,21 +40,21 @@ class Population:
     classes: Classes
     decided: Ints  # the rows that have people and an outcome
     compared: Ints  # those of them that are in either class
-    left_out: dict[str, int]  # reason -> people
-    notes: tuple[str, ...]
+    left_out: dict[Note, int]  # reason -> people
+    notes: tuple[Note, ...]
 
     @cached_property
     def protected(self) -> Bools:
         """Per row."""
-        return np.r_[self.classes.sides == PROTECTED, False][self.classes.cell]
+        return np.r_[self.classes.sides == Side.PROTECTED, False][self.classes.cell]
 
     @cached_property
     def protected_class(self) -> Category:
-        return self.classes.whole(PROTECTED)
+        return self.classes.whole(Side.PROTECTED)
 
     @cached_property
     def reference_class(self) -> Category:
-        return self.classes.whole(REFERENCE)
+        return self.classes.whole(Side.REFERENCE)
 
     @cached_property
     def candidates(self) -> list[str]:
@@ -61,7 +62,7 @@ class Population:
         return [name for name in self.columns.names if name not in roles(self.question)]
 
     @cached_property
-    def unfit(self) -> dict[str, str]:
+    def unfit(self) -> dict[str, Note]:
         """Why each candidate that is not in the default context is left out of it."""
         return self.unfit_among(self.candidates)
 
@@ -69,7 +70,7 @@ class Population:
         rows = self.compared
         return Screened(rows, self.counts[rows], self.outcome[rows].favoured, self.protected[rows])
 
-    def unfit_among(self, names: list[str]) -> dict[str, str]:
+    def unfit_among(self, names: list[str]) -> dict[str, Note]:
         return unfit_columns(self.columns, names, self.screened())
 
 
@@ -112,30 +113,25 @@ def resolved(question: Question, columns: Columns) -> Question:
     return question
 
 
-def _repeated_ids(columns: Columns, question: Question) -> list[str]:
+def _repeated_ids(columns: Columns, question: Question) -> list[Note]:
     if question.id_column is None:
         return []
     column = columns[question.id_column]
     repeated = np.flatnonzero(column.counts() > 1)
-    if not len(repeated):
-        return []
-    return [
-        f"{counted(len(repeated), 'ID')} in “{column.name}” occur{'s' * (len(repeated) == 1)} more than once. Each row "
-        "is counted as a different person, so if people repeat, the intervals are too narrow."
-    ]
+    return [Code.REPEATED_IDS(column=column.name, ids=len(repeated))] if len(repeated) else []
 
 
-def _hints(columns: Columns, question: Question) -> list[str]:
+def _hints(columns: Columns, question: Question) -> list[Note]:
     """Point out what looks like a count or an unknown category, and was not named as one."""
     hints = []
     if question.count is None and (count := suggest_count(columns)) and count not in roles(question):
-        hints.append(f"Each row is taken as one person. If “{count}” counts people, make it the count column.")
+        hints.append(Code.MAY_BE_COUNTS(column=count))
     for column in map(columns.__getitem__, question.sensitive):
         if column.is_tick_box:
-            hints.append(f"In “{column.name}”, a blank is read as not ticked, and is the category {BLANK}.")
+            hints.append(Code.BLANK_IS_UNTICKED(column=column.name, blank=BLANK))
         named = set(map(column.find, question.unknown))
         if unstated := [label for label in suggest_unknown(column) if column.find(label) not in named]:
-            hints.append(f"In “{column.name}”, {quoted(unstated)} is taken as a category, not as unknown.")
+            hints.append(Code.MAY_BE_UNKNOWN(column=column.name, values=unstated))
     return hints
 
 
@@ -166,8 +162,8 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
     counts = np.where(totals, 0, counts)
     column = columns.usable(question.outcome)
     outcome, undecided, cutoff = read_outcome(column, question, counts, cutoff)
-    left_out = {f"rows outside the filter on {quoted(question.where)}": len(numbers) - len(positions)}
-    left_out["rows of totals"] = int(totals.sum())
+    left_out = {Code.OUTSIDE_FILTER(columns=question.where): len(numbers) - len(positions)}
+    left_out[Code.TOTALS()] = int(totals.sum())
     left_out |= {reason: int(counts[rows].sum()) for reason, rows in undecided.items()}
     decided = np.flatnonzero(~np.any(list(undecided.values()), axis=0) & (counts > 0))
     if not len(decided):
@@ -177,20 +173,18 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
     classes = Classes.of(read_attributes(columns, question), decided).with_sides(question, counts)
     if not (question.protected or question.reference):  # spelt out, so that it holds for next quarter's file too
         question = replace(
-            question, reference=(classes.combinations()[int(np.argmax(classes.sides == REFERENCE))].label,)
+            question, reference=(classes.combinations()[int(np.argmax(classes.sides == Side.REFERENCE))].label,)
         )
     cell = classes.cell[decided]
-    neither = (cell >= 0) & (classes.sides == NEITHER)[cell]
-    left_out[f"unknown {' or '.join(f'“{name}”' for name in question.sensitive)}"] = int(
-        counts[decided[cell < 0]].sum()
-    )
-    left_out["in neither class"] = int(counts[decided[neither]].sum())
+    neither = (cell >= 0) & (classes.sides == Side.NEITHER)[cell]
+    left_out[Code.UNKNOWN_CATEGORY(columns=question.sensitive)] = int(counts[decided[cell < 0]].sum())
+    left_out[Code.NEITHER_CLASS()] = int(counts[decided[neither]].sum())
     compared = decided[(cell >= 0) & ~neither]
     _check_both_outcomes(outcome[compared].favoured, question)
 
     notes = outcome_notes(column, question, compared[outcome.worse[compared]]) + _repeated_ids(columns, question)
     if absent := [v for v in question.unknown if all(a.column.find(v) is None for a in classes.attributes)]:
-        notes.append(f"{quoted(absent)} was to be read as unknown, but no sensitive column holds it.")
+        notes.append(Code.ABSENT_UNKNOWN(values=absent))
     notes += doubts + _hints(columns, question)
     notes += [note for name in (question.outcome, *question.sensitive) for note in columns[name].notes]
     return Population(

@@ -8,8 +8,8 @@ import numpy as np
 
 from fairaudit import work
 from fairaudit.arrays import Bools, Ints, Rows, joint_rank
-from fairaudit.errors import quoted
 from fairaudit.models.features import Features
+from fairaudit.notes import Code, Note
 from fairaudit.study.classes import Category
 from fairaudit.study.coarsen import Variable, coarsen
 from fairaudit.study.design import Design
@@ -17,7 +17,7 @@ from fairaudit.study.outcome import Outcome
 from fairaudit.study.population import Population, sort_people
 from fairaudit.study.question import Question
 from fairaudit.study.recipe import Recipe
-from fairaudit.study.screen import is_protected_trait, leak
+from fairaudit.study.screen import Leak, is_protected_trait, leak
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.text import fold
@@ -35,8 +35,8 @@ class Study:
     protected: Bools
     cell: Ints
     context: tuple[Variable, ...]
-    leaks: dict[str, str]  # context variable -> the "class" or "outcome" that it gives away
-    notes: tuple[str, ...]
+    leaks: dict[str, Leak]  # by context variable
+    notes: tuple[Note, ...]
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -84,23 +84,18 @@ def features_of(context: Sequence[Variable], design: Design) -> Features:
     return Features.build(numbers, [words for variable in context if (words := variable.words()).any()], design.counts)
 
 
-def _context_notes(population: Population, context: Sequence[Variable]) -> list[str]:
+def _context_notes(population: Population, context: Sequence[Variable]) -> list[Note]:
     notes = [note for variable in context for note in population.columns[variable.name].notes]
     notes += [
-        f"“{variable.name}” has many categories. For groups and matching, its {variable.merged:,} rarest are merged."
-        for variable in context
-        if variable.merged
+        Code.RARE_VALUES_MERGED(column=variable.name, merged=variable.merged) for variable in context if variable.merged
     ]
     notes += [
-        f"Every number in “{variable.name}” falls in one bin ({variable.labels[0]}). Check the edges that were given."
+        Code.ONE_BIN(column=variable.name, label=variable.labels[0])
         for variable in context
         if variable.name in population.question.bins and not variable.bins[variable.words() == 0].any()
     ]
     if traits := [variable.name for variable in context if is_protected_trait(variable.name)]:
-        notes.append(
-            f"The context includes {quoted(traits)}, which the law may protect too. "
-            "A gap that such a trait explains is not thereby lawful."
-        )
+        notes.append(Code.TRAITS_IN_CONTEXT(columns=traits))
     return notes
 
 

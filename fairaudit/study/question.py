@@ -1,21 +1,30 @@
 """What is asked of a table, and the settings of the methods. Both are checked here, and hold only plain values."""
 
 import math
-import operator
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from numbers import Integral, Real
 from typing import Any
 
 from fairaudit.errors import InputError, quoted
 from fairaudit.tables.column import KINDS
 
-DIRECTIONS = {"at least": operator.ge, "above": operator.gt, "at most": operator.le, "below": operator.lt}
+MEDIAN = "median"  # in place of a cut-off
 JOINER = " × "  # between the parts of a combined category
 
 
-def default_direction(cutoff: str) -> str:
-    return "above" if cutoff.lower() == "median" else "at least"
+class Direction(StrEnum):
+    """Which side of a cut-off is favourable."""
+
+    AT_LEAST = "at least"
+    ABOVE = "above"
+    AT_MOST = "at most"
+    BELOW = "below"
+
+
+def default_direction(cutoff: str) -> Direction:
+    return Direction.ABOVE if cutoff.lower() == MEDIAN else Direction.AT_LEAST
 
 
 def as_texts(values: Any) -> tuple[str, ...]:
@@ -88,8 +97,8 @@ class Question:
             raise InputError(f"Say which values of “{self.outcome}” are favourable, or give a cut-off.")
         if self.favourable and self.cutoff is not None:
             raise InputError(f"Give either favourable values or a cut-off for “{self.outcome}”, not both.")
-        if self.direction not in (None, *DIRECTIONS):
-            raise InputError(f"The direction must be one of {quoted(DIRECTIONS)}, not “{self.direction}”.")
+        if self.direction not in (None, *Direction):
+            raise InputError(f"The direction must be one of {quoted(Direction)}, not “{self.direction}”.")
         if self.blank_unfavourable not in (True, False):
             raise InputError(f"`blank_unfavourable` must be true or false, not {self.blank_unfavourable!r}.")
         for column, kind in self.kinds.items():

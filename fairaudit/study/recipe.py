@@ -6,10 +6,12 @@ from dataclasses import dataclass, replace
 from fairaudit import work
 from fairaudit.errors import InputError
 from fairaudit.limits import MAX_CONTEXT
+from fairaudit.notes import Note
 from fairaudit.study.coarsen import Binning, fit_binning
 from fairaudit.study.population import Population
 from fairaudit.study.question import Question
 from fairaudit.study.screen import without_variety
+from fairaudit.tables.column import Kind
 
 _MOST_DATES = 25  # a breakdown by more dates than this is by bins of them
 
@@ -18,10 +20,10 @@ _MOST_DATES = 25  # a breakdown by more dates than this is by bins of them
 class Recipe:
     question: Question  # with the context and a default reference class spelt out
     cutoff: float | None  # as a number
-    kinds: Mapping[str, str]  # of the context variables
+    kinds: Mapping[str, Kind]  # of the context variables
     binnings: Mapping[str, Binning]
     breakdown: Binning | None  # None where the breakdown is by single values
-    excluded: dict[str, str]  # column -> why it is not context
+    excluded: dict[str, Note]  # column -> why it is not context
 
     @staticmethod
     def fit(population: Population) -> "Recipe":
@@ -37,7 +39,7 @@ class Recipe:
             binnings[name] = binning(name)
         breakdown, by = None, question.by
         if by is not None and (
-            by in question.bins or (columns[by].kind == "date" and columns[by].levels > _MOST_DATES)
+            by in question.bins or (columns[by].kind == Kind.DATE and columns[by].levels > _MOST_DATES)
         ):
             breakdown = binning(by)
         kinds = {name: columns[name].kind for name in context}
@@ -54,7 +56,7 @@ def _check_context_size(variables: int) -> None:
         )
 
 
-def _choose_context(population: Population) -> tuple[list[str], dict[str, str]]:
+def _choose_context(population: Population) -> tuple[list[str], dict[str, Note]]:
     asked, columns = population.question.context, population.columns
     if asked is None:
         if len(population.candidates) > 4 * MAX_CONTEXT:  # the first columns may be enough for a quick refusal

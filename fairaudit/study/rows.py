@@ -5,12 +5,20 @@ import numpy as np
 from fairaudit.arrays import Bools, Ints, median
 from fairaudit.errors import InputError, quoted
 from fairaudit.limits import MAX_PEOPLE
+from fairaudit.notes import Code, Note
 from fairaudit.study.outcome import Decision, Outcome
-from fairaudit.study.question import DIRECTIONS, Question
-from fairaudit.tables.column import BLANK, Column
+from fairaudit.study.question import MEDIAN, Direction, Question
+from fairaudit.tables.column import BLANK, Column, Kind
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dates import date_text
 from fairaudit.tables.text import NO_VALUE, fold
+
+_PASSES = {
+    Direction.AT_LEAST: np.greater_equal,
+    Direction.ABOVE: np.greater,
+    Direction.AT_MOST: np.less_equal,
+    Direction.BELOW: np.less,
+}
 
 
 def years(column: Column) -> Ints:
@@ -21,7 +29,7 @@ def years(column: Column) -> Ints:
 def _matching(column: Column, value: str) -> Bools:
     if value == BLANK:
         return column.codes < 0
-    if column.kind == "date" and value.isdecimal() and int(value) in years(column):
+    if column.kind == Kind.DATE and value.isdecimal() and int(value) in years(column):
         return np.isin(column.codes, np.flatnonzero(years(column) == int(value)))
     return column.holds([value])
 
@@ -55,7 +63,7 @@ def people_per_row(columns: Columns, question: Question, row_numbers: Ints) -> I
 
 
 def _cutoff(column: Column, typed: str, counts: Ints) -> float:
-    if typed == "median":
+    if typed == MEDIAN:
         values = column.values()
         scored = np.isfinite(values) & (counts > 0)
         return median(values[scored], counts[scored]) if scored.any() else 0.0
@@ -66,37 +74,37 @@ def _cutoff(column: Column, typed: str, counts: Ints) -> float:
 
 def read_outcome(
     column: Column, question: Question, counts: Ints, cutoff: float | None
-) -> tuple[Outcome, dict[str, Bools], float | None]:
+) -> tuple[Outcome, dict[Note, Bools], float | None]:
     """Per table row: its outcome, and the reasons for leaving it out. Also the cut-off, as a number."""
     skipped = [code for code in map(column.find, question.leave_out) if code is not None]
-    left_out = {f"no value in “{column.name}”": (column.codes < 0) & (not question.blank_unfavourable)}
+    left_out = {Code.NO_OUTCOME(column=column.name): (column.codes < 0) & (not question.blank_unfavourable)}
     if skipped:
-        left_out[f"“{column.name}” is {quoted(map(column.label, skipped))}"] = np.isin(column.codes, skipped)
+        left_out[Code.OUTCOME_LEFT_OUT(column=column.name, values=map(column.label, skipped))] = np.isin(
+            column.codes, skipped
+        )
     if question.cutoff is None:
         if both := {column.require(value) for value in question.favourable}.intersection(skipped):
             raise InputError(f"{quoted(map(column.label, both))} cannot be both favourable and left out.")
         return Decision(column.holds(question.favourable)), left_out, None
     if not column.ordered:
         raise InputError(f"“{column.name}” does not hold numbers, so it has no cut-off. Name its favourable values.")
-    left_out[f"“{column.name}” is not a number"] = (column.codes >= len(column.numbers)) & ~np.isin(
+    left_out[Code.NOT_A_NUMBER(column=column.name)] = (column.codes >= len(column.numbers)) & ~np.isin(
         column.codes, skipped
     )
     if cutoff is None:
         cutoff = _cutoff(column, question.cutoff, np.where(np.isin(column.codes, skipped), 0, counts))
-    return Decision(DIRECTIONS[str(question.direction)](column.values(), cutoff)), left_out, cutoff
+    return Decision(_PASSES[Direction(str(question.direction))](column.values(), cutoff)), left_out, cutoff
 
 
-def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> list[str]:
+def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> list[Note]:
     """Point out what is read as a refusal without having been named as one."""
     notes = []
     if absent := [value for value in question.leave_out if column.find(value) is None]:
-        notes.append(f"{quoted(absent)} was to be left out, but no row of “{column.name}” holds it.")
+        notes.append(Code.ABSENT_LEFT_OUT(column=column.name, values=absent))
     if question.cutoff is None:
         labels = [column.label(code) for code in np.unique(column.codes[unfavourable])[:200]]
         if len(labels) > 1 or any(fold(label) in NO_VALUE for label in labels):
-            notes.append(
-                f"In “{column.name}”, all of {quoted(labels)} count as unfavourable. Leave out any that is not."
-            )
+            notes.append(Code.ALL_UNFAVOURABLE(column=column.name, values=labels))
     return notes
 
 

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 
 from fairaudit import work
 from fairaudit.arrays import Bools, Ints, joint_rank
 from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut, accuracy_of_values
+from fairaudit.notes import Code, Note
 from fairaudit.study.design import Design
-from fairaudit.tables.column import Column
+from fairaudit.tables.column import Column, Kind
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.text import fold, name_words
 
@@ -22,6 +24,13 @@ _TRAITS = {"sex", "gender", "race", "ethnicity", "ethnic", "religion", "age", "d
 _TRAITS |= {"nationality", "native", "citizenship", "pregnant", "pregnancy", "veteran", "orientation", "caste", "birth"}
 
 _MOST_PEOPLE = 100_000  # on whom a column is tested for giving something away
+
+
+class Leak(StrEnum):
+    """What a column gives away."""
+
+    CLASS = "class"
+    OUTCOME = "outcome"
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +47,11 @@ def is_protected_trait(name: str) -> bool:
     return not _TRAITS.isdisjoint(name_words(name))
 
 
-def without_variety(column: Column, rows: Ints) -> str | None:
+def without_variety(column: Column, rows: Ints) -> Note | None:
     codes = column.codes[rows]
     if codes.min() != codes.max():
         return None
-    return "it has no values" if codes[0] < 0 else "it has the same value in every row"
+    return Code.NO_VALUES() if codes[0] < 0 else Code.ONE_VALUE()
 
 
 def is_identifier(column: Column, rows: Ints) -> bool:
@@ -51,12 +60,12 @@ def is_identifier(column: Column, rows: Ints) -> bool:
     words = name_words(column.name) or [""]
     if words[-1] in ("id", "uuid", "guid") and distinct > filled / 5 and distinct > 10:
         return True
-    if column.kind == "number":
+    if column.kind == Kind.NUMBER:
         whole = bool(np.all(column.numbers % 1 == 0))
         serial = len(rows) >= 30 and distinct == len(rows) and np.ptp(column.numbers) < 1.1 * len(column.codes)
         named = (words[-1] in _ID_WORDS or words[0] == "unnamed" or "#" in column.name) and distinct >= 0.95 * filled
         return bool(whole and (named or (serial and _RANKS.isdisjoint(words))))
-    return column.kind != "date" and bool(distinct > max(filled / 2, min(20, len(rows) - 1)))
+    return column.kind != Kind.DATE and bool(distinct > max(filled / 2, min(20, len(rows) - 1)))
 
 
 def gives_away(column: Column, rows: Ints, target: Bools) -> bool:
@@ -70,39 +79,33 @@ def gives_away(column: Column, rows: Ints, target: Bools) -> bool:
     return any(accuracy_of_cut(np.where(number, codes, end), target) >= GIVEAWAY for end in {-1, column.levels})
 
 
-def leak(column: Column, among: Screened) -> str | None:
-    """Which of "class" and "outcome" the column gives away, if either."""
+def leak(column: Column, among: Screened) -> Leak | None:
+    """Which of the class and the outcome the column gives away, if either."""
     rows, favourable, protected = among.rows, among.favourable, among.protected
     sampled = among.counts.sum() > _MOST_PEOPLE  # then who is drawn must not depend on the order of the rows
     order = np.lexsort((favourable, protected, column.codes[rows])) if sampled else np.arange(len(rows))
     some = Design(among.counts, among.counts.astype(float)).sample(_MOST_PEOPLE, 0, order)
-    for what, target in (("class", protected), ("outcome", favourable)):
+    for what, target in ((Leak.CLASS, protected), (Leak.OUTCOME, favourable)):
         if gives_away(column, rows[some], target[some]):
             return what
     return None
 
 
-LEAKS = {
-    "class": "it gives away who is in the protected class, so nobody would have a counterpart",
-    "outcome": "it fixes the outcome: it is the decision in another form, or was filled in after it",
-}
-
-
-def _unfit(column: Column, among: Screened) -> str | None:
+def _unfit(column: Column, among: Screened) -> Note | None:
     if reason := without_variety(column, among.rows):
         return reason
     if what := leak(column, among):
-        return LEAKS[what]
+        return Code.GIVES_AWAY_CLASS() if what == Leak.CLASS else Code.FIXES_OUTCOME()
     # In an aggregated file a few rows stand for many people, and most of their values may well differ.
     if is_identifier(column, among.rows) and among.counts.mean() < 2:
         wordy = len(column.words) and column.words[:1000].str.count(" ").to_numpy().mean() >= 3
-        return "it looks like free text" if wordy else "it looks like an identifier: most rows have their own value"
-    if column.kind == "number" and _WEIGHT.search(" ".join(name_words(column.name))):
-        return "it looks like a sampling weight, which says nothing about the person"
+        return Code.FREE_TEXT() if wordy else Code.IDENTIFIER()
+    if column.kind == Kind.NUMBER and _WEIGHT.search(" ".join(name_words(column.name))):
+        return Code.SAMPLING_WEIGHT()
     return None
 
 
-def unfit_columns(columns: Columns, names: Sequence[str], among: Screened) -> dict[str, str]:
+def unfit_columns(columns: Columns, names: Sequence[str], among: Screened) -> dict[str, Note]:
     """The reason for each of `names` that should not be context by default."""
     reasons, rows = {}, among.rows
     for done, name in enumerate(names):
@@ -119,7 +122,7 @@ def unfit_columns(columns: Columns, names: Sequence[str], among: Screened) -> di
         peers = first_of_its_shape.setdefault(counts.tobytes(), [])
         for peer in peers[:20]:
             if joint_rank([codes, columns[peer].codes[rows] + 1], len(rows)).max() + 1 == len(counts):
-                reasons[name] = f"it says the same as “{peer}”"
+                reasons[name] = Code.SAME_AS(column=peer)
                 break
         else:
             peers.append(name)

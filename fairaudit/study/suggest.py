@@ -1,6 +1,6 @@
 """First guesses at a question, for the user to confirm."""
 
-from fairaudit.tables.column import Column
+from fairaudit.tables.column import Column, Kind
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.text import NO_VALUE, YES, fold, name_words
 
@@ -49,4 +49,4 @@ def suggest_band(column: Column) -> str:
 
 def suggest_count(columns: Columns) -> str | None:
     named = [name for name in columns.names if fold(name) in ("freq", "frequency", "count", "n")]
-    return next((name for name in named if columns[name].kind == "number"), None)
+    return next((name for name in named if columns[name].kind == Kind.NUMBER), None)

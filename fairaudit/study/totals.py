@@ -5,14 +5,14 @@ import re
 import numpy as np
 
 from fairaudit.arrays import Bools, Ints
-from fairaudit.errors import quoted
+from fairaudit.notes import Code, Note
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.text import fold
 
 _SUMMING = re.compile(r"\b((sub ?|grand )?tota+l[est]?|sum(me)?|gesamt|overall|all)\b")
 
 
-def rows_of_totals(columns: Columns, counts: Ints) -> tuple[Bools, list[str]]:
+def rows_of_totals(columns: Columns, counts: Ints) -> tuple[Bools, list[Note]]:
     """The rows that are totals, and a note on those that are named like totals and do not add up.
 
     “North total” is a total if there is a “North”. “Total” or “All branches” is one if it holds, to within 2%, as many
@@ -32,5 +32,4 @@ def rows_of_totals(columns: Columns, counts: Ints) -> tuple[Bools, list[str]]:
         totals |= part | (whole & (1 <= round(times) <= 8 and abs(times - round(times)) <= 0.02))
         doubtful |= {(column.name, column.label(code)): column.codes == code for code in wholes}
     labels = dict.fromkeys(label for (_, label), rows in doubtful.items() if (rows & ~totals).any())
-    note = f"Rows with {quoted(labels)} are counted as people. If they are totals, filter them out."
-    return totals, [note] if labels else []
+    return totals, [Code.MAY_BE_TOTALS(values=labels)] if labels else []

@@ -2,18 +2,30 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 import pandas as pd
 
 from fairaudit.arrays import Bools, Floats, Ints
 from fairaudit.errors import InputError, quoted
+from fairaudit.notes import Note
 from fairaudit.tables.dates import date_text, read_dates
 from fairaudit.tables.numbers import number_text, read_numbers
 from fairaudit.tables.text import YES, fold, folded, word_keys
 
-KINDS = ("number", "date", "category", "exact text")
 BLANK = "(blank)"
+
+
+class Kind(StrEnum):
+    NUMBER = "number"
+    DATE = "date"
+    CATEGORY = "category"
+    EXACT_TEXT = "exact text"
+    EMPTY = "empty"
+
+
+KINDS = tuple(kind for kind in Kind if kind != Kind.EMPTY)  # those that a user can choose
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,11 +33,11 @@ class Column:
     """A column's distinct values (its numbers in order, then its words) and each row's place among them."""
 
     name: str
-    kind: str  # one of KINDS, or "empty"
+    kind: Kind
     codes: Ints  # -1 for a blank cell
     numbers: Floats
     words: pd.Index
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     doubt: str | None = None  # why the column cannot be used until the user settles how to read it
     decimal: str | None = None  # the column's own conventions, where it or the user has settled them
     day_first: bool | None = None
@@ -36,7 +48,7 @@ class Column:
 
     @property
     def ordered(self) -> bool:
-        return self.kind in ("number", "date")
+        return self.kind in (Kind.NUMBER, Kind.DATE)
 
     @property
     def is_tick_box(self) -> bool:
@@ -51,7 +63,7 @@ class Column:
         return np.concatenate([self.numbers, np.full(len(self.words) + 1, np.nan)])[self.codes]
 
     def spell(self, number: float) -> str:
-        return date_text(number) if self.kind == "date" else number_text(number)
+        return date_text(number) if self.kind == Kind.DATE else number_text(number)
 
     def label(self, code: int) -> str:
         if code < 0:
@@ -64,7 +76,7 @@ class Column:
     def number(self, value: object) -> float:
         """A number or date as a user typed it, in the column's conventions; NaN if it is neither."""
         text = pd.Series([fold(value)], dtype="str")
-        if self.kind == "date" and np.isfinite((dates := read_dates(text, self.day_first)).days[0]):
+        if self.kind == Kind.DATE and np.isfinite((dates := read_dates(text, self.day_first)).days[0]):
             if dates.ambiguous:
                 raise InputError(f"“{value}” could have the day or the month first. Write it like 2024-12-31.")
             return float(dates.days[0])

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.arrays import Floats, Ints
-from fairaudit.errors import InputError, counted, quoted
-from fairaudit.tables.column import Column
+from fairaudit.errors import InputError, quoted
+from fairaudit.notes import Code
+from fairaudit.tables.column import Column, Kind
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.dates import read_dates
 from fairaudit.tables.numbers import currencies, number_text, read_numbers, widened
@@ -25,7 +26,7 @@ _PLACES = {"branch", "store", "office", "site", "dept", "department", "county", 
 class _Reading:
     """Each distinct text's number, under the conventions that the column showed."""
 
-    kind: str
+    kind: Kind
     values: Floats
     doubt: str | None = None
     decimal: str | None = None
@@ -53,7 +54,7 @@ def _as_numbers(name: str, texts: pd.Series, source: Source) -> _Reading:
             f"In column “{name}”, “{texts.iloc[first]}” could be {number_text(readings.point[first])} or "
             f"{number_text(readings.comma[first])}. Choose the decimal mark on the Data page, or with --decimal."
         )
-    return _Reading("number", readings.values(decimal or "."), doubt, decimal=decimal)
+    return _Reading(Kind.NUMBER, readings.values(decimal or "."), doubt, decimal=decimal)
 
 
 def _as_dates(name: str, keys: pd.Series, source: Source) -> _Reading:
@@ -62,25 +63,25 @@ def _as_dates(name: str, keys: pd.Series, source: Source) -> _Reading:
         f"In column “{name}”, “{dates.ambiguous}” could have the day or the month first. "
         "Choose the order of dates on the Data page, or with --day-first or --month-first."
     )
-    return _Reading("date", dates.days, doubt, day_first=dates.day_first)
+    return _Reading(Kind.DATE, dates.days, doubt, day_first=dates.day_first)
 
 
 def _interpret(
-    name: str, labels: pd.Series, keys: pd.Series, counts: Ints, kind: str | None, source: Source
+    name: str, labels: pd.Series, keys: pd.Series, counts: Ints, kind: Kind | None, source: Source
 ) -> _Reading:
     none = np.full(len(keys), np.nan)
-    if kind in ("category", "exact text") or (kind is None and keys.str.fullmatch(_CODE).any()):
-        return _Reading(kind or "category", none)
-    if kind != "date":
+    if kind in (Kind.CATEGORY, Kind.EXACT_TEXT) or (kind is None and keys.str.fullmatch(_CODE).any()):
+        return _Reading(kind or Kind.CATEGORY, none)
+    if kind != Kind.DATE:
         texts = labels if labels.str.isascii().all() else labels.str.normalize("NFKC")
         numbers = _as_numbers(name, texts, source)
-        if kind == "number" or _mostly(numbers.values, keys, counts):
+        if kind == Kind.NUMBER or _mostly(numbers.values, keys, counts):
             return numbers
     dates = _as_dates(name, keys, source)
-    if kind == "date" and np.isnan(dates.values).all():  # a spreadsheet's serial numbers
+    if kind == Kind.DATE and np.isnan(dates.values).all():  # a spreadsheet's serial numbers
         days = np.floor(read_numbers(keys).values("."))
-        return _Reading("date", np.where(np.abs(days) > 2e6, np.nan, days))
-    return dates if kind == "date" or _mostly(dates.values, keys, counts) else _Reading("category", none)
+        return _Reading(Kind.DATE, np.where(np.abs(days) > 2e6, np.nan, days))
+    return dates if kind == Kind.DATE or _mostly(dates.values, keys, counts) else _Reading(Kind.CATEGORY, none)
 
 
 def _holds_codes(column: Column) -> bool:
@@ -90,40 +91,39 @@ def _holds_codes(column: Column) -> bool:
     return named and 6 < len(column.numbers) <= len(column.codes) / 2 and not np.any(column.numbers % 1)
 
 
-def read_column(name: str, cells: pd.Series, kind: str | None, source: Source) -> Column:
+def read_column(name: str, cells: pd.Series, kind: Kind | None, source: Source) -> Column:
     """Interpret a column of any dtype. `kind` overrides the guess."""
     column = _read_as(name, cells, kind, source)
-    if kind is None and column.kind == "number" and _holds_codes(column):
-        note = f"“{name}” is read as codes, not as amounts. If that is wrong, make its kind “number”."
-        return replace(codes := _read_as(name, cells, "category", source), notes=(note, *codes.notes))
+    if kind is None and column.kind == Kind.NUMBER and _holds_codes(column):
+        note = Code.READ_AS_CODES(column=name)
+        return replace(codes := _read_as(name, cells, Kind.CATEGORY, source), notes=(note, *codes.notes))
     return column
 
 
-def _read_as(name: str, cells: pd.Series, kind: str | None, source: Source) -> Column:
+def _read_as(name: str, cells: pd.Series, kind: Kind | None, source: Source) -> Column:
     no_words = pd.Index([], dtype="str")
     cells = widened(cells)
-    if cells.dtype.kind in "iuf" and kind in (None, "number") and not (cells.abs() > 2**53).any():
+    if cells.dtype.kind in "iuf" and kind in (None, Kind.NUMBER) and not (cells.abs() > 2**53).any():
         values = cells.to_numpy(float, na_value=np.nan)
         codes, numbers = pd.factorize(np.where(np.isfinite(values), values + 0.0, np.nan), sort=True)
-        return Column(name, "number" if len(numbers) else "empty", codes.astype(np.int32), numbers, no_words)
+        return Column(name, Kind.NUMBER if len(numbers) else Kind.EMPTY, codes.astype(np.int32), numbers, no_words)
     if cells.dtype.kind == "f":
         cells = cells.map(number_text, na_action="ignore")
     written_codes, written = pd.factorize(cells.astype("str"), use_na_sentinel=False)
     counts = np.bincount(written_codes, minlength=len(written))
     labels = trimmed(pd.Series(written, dtype="str").fillna(""))
-    keys = labels if kind == "exact text" else folded(labels)
+    keys = labels if kind == Kind.EXACT_TEXT else folded(labels)
     reading = _interpret(name, labels, keys, counts, kind, source)
     kind, values = reading.kind, reading.values
 
     notes = []
     blank = (keys == "").to_numpy()
-    if kind in ("number", "date") and (markers := keys.isin(NO_VALUE).to_numpy()).any():
+    if kind in (Kind.NUMBER, Kind.DATE) and (markers := keys.isin(NO_VALUE).to_numpy()).any():
         blank = blank | markers
-        cells_marked = counted(int(counts[markers].sum()), "cell")
-        notes.append(f"In “{name}”, {quoted(labels[markers])} ({cells_marked}) is read as blank.")
+        notes.append(Code.READ_AS_BLANK(column=name, values=labels[markers], cells=counts[markers].sum()))
     is_word = np.isnan(values) & ~blank
     spellings = pd.DataFrame({"key": keys, "label": labels, "count": counts})[is_word]
-    if kind != "exact text":
+    if kind != Kind.EXACT_TEXT:
         spellings["key"] = word_keys(spellings["key"])
     word_codes, distinct = pd.factorize(spellings["key"], sort=True)
     if len(distinct) < len(spellings):
@@ -131,20 +131,17 @@ def _read_as(name: str, cells: pd.Series, kind: str | None, source: Source) -> C
         joined = spellings[spellings["key"].duplicated(keep=False)]
         if len(joined):
             example = joined["label"][joined["key"] == joined["key"].iloc[0]]
-            notes.append(f"In “{name}”, spellings such as {quoted(example)} are read as one value.")
+            notes.append(Code.SPELLINGS_JOINED(column=name, values=example))
     spellings = spellings.sort_values(["key", "count", "label"], ascending=[True, False, True])
     words = pd.Index(spellings.drop_duplicates("key")["label"], dtype="str")
-    if kind in ("number", "date") and len(words):
-        cells_worded = counted(int(counts[is_word].sum()), "cell")
-        notes.append(
-            f"“{name}” holds {kind}s and also {quoted(words, 4)} ({cells_worded}): each word is its own value."
-        )
-    if kind == "number" and len(signs := currencies(labels)) > 1:
-        notes.append(f"“{name}” mixes the currencies {quoted(signs)}; the amounts are not converted.")
+    if kind in (Kind.NUMBER, Kind.DATE) and len(words):
+        notes.append(Code.WORDS_AMONG_NUMBERS(column=name, kind=kind, values=words, cells=counts[is_word].sum()))
+    if kind == Kind.NUMBER and len(signs := currencies(labels)) > 1:
+        notes.append(Code.MIXED_CURRENCIES(column=name, signs=signs))
 
     codes, numbers = pd.factorize(values, sort=True)
     codes[is_word] = len(numbers) + word_codes
-    kind = "empty" if blank.all() else kind
+    kind = Kind.EMPTY if blank.all() else kind
     codes = codes.astype(np.int32)[written_codes]
     return Column(name, kind, codes, numbers, words, tuple(notes), reading.doubt, reading.decimal, reading.day_first)
 
@@ -159,7 +156,7 @@ class Columns:
         self.dataset, self.table, self._whole = dataset, dataset.table, whole
         self.names = unique_names(self.table.columns)
         self._positions = {name: position for position, name in enumerate(self.names)}
-        self.kinds = {self.resolve(name): kind for name, kind in (kinds or {}).items()}
+        self.kinds = {self.resolve(name): Kind(kind) for name, kind in (kinds or {}).items()}
         self._read: dict[str, Column] = {}
 
     def resolve(self, name: Hashable) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.arrays import Ints
+from fairaudit.notes import Code
 from fairaudit.tables.source import CellType, FileKind, Source
 
 _KEY = "fairaudit"
@@ -61,7 +62,8 @@ class Dataset:
 def _encoded(source: Source) -> dict[str, Any]:
     """A row of empty cells is stored as their number."""
     rows = [[row, cells if any(cells) else len(cells)] for row, cells in source.set_aside.items()]
-    return vars(source) | {"set_aside": json.dumps(rows)}
+    notes = [note if isinstance(note, str) else [note.code, dict(note.values)] for note in source.notes]
+    return vars(source) | {"set_aside": json.dumps(rows), "notes": notes}
 
 
 def _decoded(stored: dict[str, Any]) -> Source:
@@ -69,6 +71,7 @@ def _decoded(stored: dict[str, Any]) -> Source:
     typed: dict[str, Any] = {
         "kind": FileKind(stored.get("kind", FileKind.NONE)),
         "cell_types": {name: CellType(kind) for name, kind in stored.get("cell_types", {}).items()},
+        "notes": [note if isinstance(note, str) else Code(note[0])(**note[1]) for note in stored.get("notes", ())],
         "set_aside": {row: [""] * cells if isinstance(cells, int) else cells for row, cells in rows},
     }
     return Source(**stored | typed)

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.arrays import Bools, Ints
-from fairaudit.errors import InputError, counted, quoted
+from fairaudit.errors import InputError, quoted
+from fairaudit.notes import Code
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import FileKind, Source
 from fairaudit.tables.text import fold, folded, trimmed, unique_names
@@ -95,9 +96,8 @@ def _check_width(grid: pd.DataFrame, widths: Ints, header: int | None, body: Int
     named = 0 if header is None else max(place for place in grid if grid[place].iloc[header].strip()) + 1
     usual = int(np.bincount(widths[body]).argmax())
     width = max(named, usual)
-    remedy = "Their last cells are read as blank. If a cell is missing from the middle, mend the file."
     if len(short := body[widths[body] < named]):
-        source.notes.append(f"{counted(len(short), 'row')} with too few cells, from row {short[0] + 1:,} on. {remedy}")
+        source.notes.append(Code.SHORT_ROWS(rows=len(short), first=short[0] + 1))
     for position in range(width, grid.shape[1]):
         spill = body[grid[position].str.strip().ne("").to_numpy()[body]]
         if len(spill):
@@ -119,11 +119,10 @@ def _settle_decimal(table: pd.DataFrame, source: Source) -> None:
         source.decimal = None
 
 
-def _note_rows(grid: pd.DataFrame, rows: Ints, what: str, remedy: str, source: Source) -> None:
+def _note_rows(grid: pd.DataFrame, rows: Ints, code: Code, source: Source) -> None:
     if len(rows):
         text = " ".join(cell.strip() for cell in grid.iloc[rows[0]] if cell.strip())
-        where = f"row {rows[0] + 1:,}: {quoted([text])}"
-        source.notes.append(f"Set aside {counted(len(rows), 'row')} {what} ({where}). {remedy}".strip())
+        source.notes.append(code(rows=len(rows), first=rows[0] + 1, text=[text]))
 
 
 def cut_table(
@@ -143,25 +142,25 @@ def cut_table(
         raise InputError(f"Row {header_row} is empty, so it cannot be the header. Give its number, or 0 for none.")
     if header is not None:
         repeats = _repeats_of(grid, header, body)
-        _note_rows(grid, body[repeats], "repeating the header", "", source)
+        _note_rows(grid, body[repeats], Code.REPEATED_HEADER, source)
         body = body[~repeats]
     footer = _count_footer(grid, body) if footer_rows is None else footer_rows
     if len(body) <= footer:
         raise InputError("The file has a header but no rows of decisions under it.")
     body, below = body[: len(body) - footer], body[len(body) - footer :]
     above = filled[(filled < body[0]) & (filled != header)]
-    _note_rows(grid, above, "above the data", "If that is wrong, set the header row (--header-row).", source)
-    _note_rows(grid, below, "of totals or notes", "If that is wrong, set the rows to skip (--footer-rows).", source)
+    _note_rows(grid, above, Code.ROWS_ABOVE, source)
+    _note_rows(grid, below, Code.ROWS_BELOW, source)
     if gaps := int(body[-1] - body[0] + 1 - np.count_nonzero((filled >= body[0]) & (filled <= body[-1]))):
-        source.notes.append(f"Skipped {counted(gaps, 'empty row')} inside the table.")
+        source.notes.append(Code.EMPTY_ROWS(rows=gaps))
 
     width = _check_width(grid, widths, header, body, source)
     written = [""] * width if header is None else grid.iloc[header, :width].tolist()
     names = unique_names(written)
     if header is None:
-        source.notes.append("The file has no header, so its columns are numbered. If it has one, set the header row.")
+        source.notes.append(Code.NO_HEADER())
     elif renamed := [name for name, cell in zip(names, written, strict=True) if fold(name) != fold(cell)]:
-        source.notes.append(f"Columns with a blank or repeated name are called {quoted(renamed)} here.")
+        source.notes.append(Code.RENAMED_COLUMNS(names=renamed))
     other = np.delete(np.arange(len(grid)), body if header is None else np.append(body, header))
     with_text = np.intersect1d(other, filled)
     empty = {cells: [""] * cells for cells in np.unique(widths[other]).tolist()}

@@ -14,6 +14,7 @@ import pandas as pd
 
 from fairaudit.errors import InputError, quoted
 from fairaudit.limits import MAX_BYTES, check_size
+from fairaudit.notes import Code
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.delimited import read_delimited
 from fairaudit.tables.layout import cut_table
@@ -75,7 +76,7 @@ def _unpack(raw: bytes, source: Source, member: str | None) -> tuple[bytes, str]
         )
         raise InputError(f"The archive holds {found}. {_READABLE}")
     check_size(size=archive.getinfo(chosen[0]).file_size)
-    source.notes.append(f"Read “{chosen[0]}” from the archive.")
+    source.notes.append(Code.FROM_ARCHIVE(name=chosen[0]))
     return archive.read(chosen[0]), chosen[0]
 
 

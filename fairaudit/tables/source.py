@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from fairaudit.notes import Remark
+
 
 class FileKind(StrEnum):
     NONE = "DataFrame"
@@ -43,7 +45,7 @@ class Source:
     header_row: int = 1  # counted from 1; 0 when the file has none
     rows: int = 0
     set_aside: dict[int, list[str]] = field(default_factory=dict)  # position -> cells, of rows that hold no decision
-    notes: list[str] = field(default_factory=list)
+    notes: list[Remark] = field(default_factory=list)
 
     def without_columns(self, positions: list[int]) -> "Source":
         return replace(

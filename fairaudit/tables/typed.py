@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 import pyreadstat
 
 from fairaudit.limits import check_size
+from fairaudit.notes import Code
 from fairaudit.tables.numbers import number_text, widened
 from fairaudit.tables.source import FileKind, Source
 
@@ -58,5 +59,5 @@ def read_labelled(raw: bytes, source: Source, kind: FileKind, encoding: str | No
         unlabelled = {code: code if isinstance(code, str) else number_text(code) for code in codes}
         table[name] = table[name].map(unlabelled | labels).astype("str")
     if about.variable_value_labels:
-        source.notes.append("Value labels are shown in place of their codes.")
+        source.notes.append(Code.VALUE_LABELS())
     return table

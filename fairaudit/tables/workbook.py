@@ -18,6 +18,7 @@ from openpyxl.utils import range_boundaries
 from fairaudit import work
 from fairaudit.arrays import Ints
 from fairaudit.errors import InputError, quoted
+from fairaudit.notes import Code
 from fairaudit.tables.grid import gather
 from fairaudit.tables.numbers import number_text
 from fairaudit.tables.source import CellType, FileKind, Source
@@ -84,7 +85,7 @@ def _fill_merged(grid: pd.DataFrame, merged: Merged, source: Source) -> None:
     for position, rows in origins.items():
         grid[position] = grid[position].array.take(rows)
     if origins:
-        source.notes.append("Where cells are merged down a column, their value is read in each of those rows.")
+        source.notes.append(Code.MERGED_CELLS())
 
 
 def _as_text(rows: Iterable[Iterable[Any]], types: dict[int, Counter[CellType]]) -> Iterator[list[str]]:
@@ -130,6 +131,7 @@ def read_workbook(raw: bytes, source: Source, sheet: str | None) -> tuple[pd.Dat
         grid = gather(_as_text(sheets[source.sheet].rows(), types))
     _fill_merged(grid, sheets[source.sheet].merged(), source)
     if sheet is None and len(sheets) > 1:
-        others = quoted(name for name in sheets if name != source.sheet)
-        source.notes.append(f"Read the sheet “{source.sheet}”. To read {others} instead, choose the sheet (--sheet).")
+        source.notes.append(
+            Code.SHEET_CHOSEN(sheet=source.sheet, others=[name for name in sheets if name != source.sheet])
+        )
     return grid, [types[position].most_common(1)[0][0] if types[position] else CellType.TEXT for position in grid]

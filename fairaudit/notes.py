@@ -1,0 +1,121 @@
+"""What the methods have to tell a user, as codes with values. `present/notes.py` has the words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from typing import Any
+
+import numpy as np
+
+
+class Code(StrEnum):
+    """Calling a code with its values makes a note: `Code.SAME_AS(column="age")`."""
+
+    # Reading a file
+    FROM_ARCHIVE = auto()
+    SHEET_CHOSEN = auto()
+    MERGED_CELLS = auto()
+    VALUE_LABELS = auto()
+    SHORT_ROWS = auto()
+    REPEATED_HEADER = auto()
+    ROWS_ABOVE = auto()
+    ROWS_BELOW = auto()
+    EMPTY_ROWS = auto()
+    NO_HEADER = auto()
+    RENAMED_COLUMNS = auto()
+
+    # Reading a column
+    READ_AS_CODES = auto()
+    READ_AS_BLANK = auto()
+    SPELLINGS_JOINED = auto()
+    WORDS_AMONG_NUMBERS = auto()
+    MIXED_CURRENCIES = auto()
+
+    # Why people are left out
+    OUTSIDE_FILTER = auto()
+    TOTALS = auto()
+    NO_OUTCOME = auto()
+    OUTCOME_LEFT_OUT = auto()
+    NOT_A_NUMBER = auto()
+    UNKNOWN_CATEGORY = auto()
+    NEITHER_CLASS = auto()
+
+    # Why a column is not context
+    NO_VALUES = auto()
+    ONE_VALUE = auto()
+    GIVES_AWAY_CLASS = auto()
+    FIXES_OUTCOME = auto()
+    FREE_TEXT = auto()
+    IDENTIFIER = auto()
+    SAMPLING_WEIGHT = auto()
+    SAME_AS = auto()
+
+    # Preparing the question
+    ABSENT_LEFT_OUT = auto()
+    ABSENT_UNKNOWN = auto()
+    ALL_UNFAVOURABLE = auto()
+    REPEATED_IDS = auto()
+    MAY_BE_TOTALS = auto()
+    MAY_BE_COUNTS = auto()
+    MAY_BE_UNKNOWN = auto()
+    BLANK_IS_UNTICKED = auto()
+    RARE_VALUES_MERGED = auto()
+    ONE_BIN = auto()
+    TRAITS_IN_CONTEXT = auto()
+
+    # Why a category is not tested
+    TOO_FEW_PEOPLE = auto()
+    TOO_MANY_CATEGORIES = auto()
+    NO_COUNTERPARTS = auto()
+
+    # Searching for groups
+    SEARCH_NARROWED = auto()
+    MINED_ON_SAMPLE = auto()
+    TESTED_ON_SAMPLE = auto()
+    MOST_GROUPS_REACHED = auto()
+
+    # Repairing
+    JUST_ENOUGH = auto()
+    NOT_ENOUGH = auto()
+    CUT_IN_TIE = auto()
+    SPARED = auto()
+    OUTSIDE_GROUPS = auto()
+    GROUPS_AS_ASKED = auto()
+    GROUPS_ALONE = auto()
+    UNCHANGED_UNTESTABLE = auto()
+    UNCHANGED_NO_GROUP = auto()
+    UNCHANGED_NO_GAP = auto()
+    TOO_FEW_ELIGIBLE = auto()
+    DECISION_COLUMN = auto()
+    TOTALS_STALE = auto()
+    ROWS_SPLIT = auto()
+    WEIGHT_COLUMN = auto()
+    RESAMPLED = auto()
+    TITLES_LEFT_OFF = auto()
+    REMOVED = auto()
+    CLASS_STILL_SHOWS = auto()
+
+    # What a repair made worse
+    RAW_GAP = auto()
+    GAP = auto()
+    CATEGORY_RAW_GAP = auto()
+    CATEGORY_GAP = auto()
+    EQUALIZED_ODDS_GAP = auto()
+
+    def __call__(self, **values: object) -> "Note":
+        return Note(self, tuple((name, _plain(value)) for name, value in values.items()))
+
+
+@dataclass(frozen=True)
+class Note:
+    code: Code
+    values: tuple[tuple[str, Any], ...]  # texts, numbers and tuples of them, by name
+
+
+Remark = Note | str  # a text is a note that has been put into words, as those of the public interface are
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return tuple(map(_plain, value))
+    return value.item() if isinstance(value, np.generic) else value

@@ -1,0 +1,155 @@
+"""The words of every note."""
+
+from collections.abc import Mapping
+from string import Formatter
+from typing import Any
+
+from fairaudit.errors import counted, quoted
+from fairaudit.notes import Code, Remark
+
+WORDING = {
+    # Reading a file
+    Code.FROM_ARCHIVE: "Read “{name}” from the archive.",
+    Code.SHEET_CHOSEN: "Read the sheet “{sheet}”. To read {others:list} instead, choose the sheet (--sheet).",
+    Code.MERGED_CELLS: "Where cells are merged down a column, their value is read in each of those rows.",
+    Code.VALUE_LABELS: "Value labels are shown in place of their codes.",
+    Code.SHORT_ROWS: (
+        "{rows:count row} with too few cells, from row {first:,} on. Their last cells are read as blank. "
+        "If a cell is missing from the middle, mend the file."
+    ),
+    Code.REPEATED_HEADER: "Set aside {rows:count row} repeating the header (row {first:,}: {text:list}).",
+    Code.ROWS_ABOVE: (
+        "Set aside {rows:count row} above the data (row {first:,}: {text:list}). If that is wrong, "
+        "set the header row (--header-row)."
+    ),
+    Code.ROWS_BELOW: (
+        "Set aside {rows:count row} of totals or notes (row {first:,}: {text:list}). If that is wrong, "
+        "set the rows to skip (--footer-rows)."
+    ),
+    Code.EMPTY_ROWS: "Skipped {rows:count empty row} inside the table.",
+    Code.NO_HEADER: "The file has no header, so its columns are numbered. If it has one, set the header row.",
+    Code.RENAMED_COLUMNS: "Columns with a blank or repeated name are called {names:list} here.",
+    # Reading a column
+    Code.READ_AS_CODES: "“{column}” is read as codes, not as amounts. If that is wrong, make its kind “number”.",
+    Code.READ_AS_BLANK: "In “{column}”, {values:list} ({cells:count cell}) is read as blank.",
+    Code.SPELLINGS_JOINED: "In “{column}”, spellings such as {values:list} are read as one value.",
+    Code.WORDS_AMONG_NUMBERS: (
+        "“{column}” holds {kind}s and also {values:list 4} ({cells:count cell}): each word is its own value."
+    ),
+    Code.MIXED_CURRENCIES: "“{column}” mixes the currencies {signs:list}; the amounts are not converted.",
+    # Why people are left out
+    Code.OUTSIDE_FILTER: "rows outside the filter on {columns:list}",
+    Code.TOTALS: "rows of totals",
+    Code.NO_OUTCOME: "no value in “{column}”",
+    Code.OUTCOME_LEFT_OUT: "“{column}” is {values:list}",
+    Code.NOT_A_NUMBER: "“{column}” is not a number",
+    Code.UNKNOWN_CATEGORY: "unknown {columns:either}",
+    Code.NEITHER_CLASS: "in neither class",
+    # Why a column is not context
+    Code.NO_VALUES: "it has no values",
+    Code.ONE_VALUE: "it has the same value in every row",
+    Code.GIVES_AWAY_CLASS: "it gives away who is in the protected class, so nobody would have a counterpart",
+    Code.FIXES_OUTCOME: "it fixes the outcome: it is the decision in another form, or was filled in after it",
+    Code.FREE_TEXT: "it looks like free text",
+    Code.IDENTIFIER: "it looks like an identifier: most rows have their own value",
+    Code.SAMPLING_WEIGHT: "it looks like a sampling weight, which says nothing about the person",
+    Code.SAME_AS: "it says the same as “{column}”",
+    # Preparing the question
+    Code.ABSENT_LEFT_OUT: "{values:list} was to be left out, but no row of “{column}” holds it.",
+    Code.ABSENT_UNKNOWN: "{values:list} was to be read as unknown, but no sensitive column holds it.",
+    Code.ALL_UNFAVOURABLE: "In “{column}”, all of {values:list} count as unfavourable. Leave out any that is not.",
+    Code.REPEATED_IDS: (
+        "{ids:count ID} in “{column}” {ids:agree occurs/occur} more than once. "
+        "Each row is counted as a different person, so if people repeat, the intervals are too narrow."
+    ),
+    Code.MAY_BE_TOTALS: "Rows with {values:list} are counted as people. If they are totals, filter them out.",
+    Code.MAY_BE_COUNTS: "Each row is taken as one person. If “{column}” counts people, make it the count column.",
+    Code.MAY_BE_UNKNOWN: "In “{column}”, {values:list} is taken as a category, not as unknown.",
+    Code.BLANK_IS_UNTICKED: "In “{column}”, a blank is read as not ticked, and is the category {blank}.",
+    Code.RARE_VALUES_MERGED: (
+        "“{column}” has many categories. For groups and matching, its {merged:,} rarest are merged."
+    ),
+    Code.ONE_BIN: "Every number in “{column}” falls in one bin ({label}). Check the edges that were given.",
+    Code.TRAITS_IN_CONTEXT: (
+        "The context includes {columns:list}, which the law may protect too. "
+        "A gap that such a trait explains is not thereby lawful."
+    ),
+    # Why a category is not tested
+    Code.TOO_FEW_PEOPLE: "fewer than {fewest} people",
+    Code.TOO_MANY_CATEGORIES: "only the {most} largest categories are tested on their own",
+    Code.NO_COUNTERPARTS: "almost nobody in it has a counterpart",
+    # Searching for groups
+    Code.SEARCH_NARROWED: (
+        "This context gives too many rules to test them all. For {categories:list}, "
+        "a group had to cover {share:.0%} of the category, with at most {depth} conditions. "
+        "Fewer context variables allow a finer search."
+    ),
+    Code.MINED_ON_SAMPLE: "In large categories, the rules were mined on a sample of {people:,} people.",
+    Code.TESTED_ON_SAMPLE: (
+        "Groups were chosen and tested on a sample of about {people:,} people. Their sizes, "
+        "rates and odds ratios are from all rows."
+    ),
+    Code.MOST_GROUPS_REACHED: "The search stops at {most} groups per model, and reached that. There may be more.",
+    # Repairing
+    Code.JUST_ENOUGH: "Relabelled just enough to bring the like-for-like gap to zero.",
+    Code.NOT_ENOUGH: "Even relabelling everyone who was eligible does not quite close the gap.",
+    Code.CUT_IN_TIE: (
+        "The cut falls inside a tie: of {tied:,} people with the same score, "
+        "{taken:,} were drawn at random (with a fixed seed) to be relabelled."
+    ),
+    Code.SPARED: "Spared {categories:list}, which fares better than the reference.",
+    Code.OUTSIDE_GROUPS: (
+        "Outside the flagged groups: {people:,} of these people. If the harm lies in those groups alone, "
+        "relabel only inside them."
+    ),
+    Code.GROUPS_AS_ASKED: "As asked, only the gaps of {groups:count flagged group} were closed.",
+    Code.GROUPS_ALONE: (
+        "No overall gap against the protected class is established, "
+        "so only the gaps of {groups:count flagged group} were closed."
+    ),
+    Code.UNCHANGED_UNTESTABLE: "Nothing was changed: the like-for-like gap cannot be tested with this context.",
+    Code.UNCHANGED_NO_GROUP: "Nothing was changed: no group is flagged.",
+    Code.UNCHANGED_NO_GAP: "Nothing was changed: no gap against the protected class or any group in it is established.",
+    Code.TOO_FEW_ELIGIBLE: "That share is {wanted:,} people, but only {eligible:,} were eligible.",
+    Code.DECISION_COLUMN: (
+        "The numbers in “{outcome}” are untouched; the new column “{column}” has the decision, "
+        "and is blank in rows that had none or were filtered out."
+    ),
+    Code.TOTALS_STALE: "The rows of totals were not updated.",
+    Code.ROWS_SPLIT: "Where only some of a row's people were relabelled, they have a new row just under it.",
+    Code.WEIGHT_COLUMN: "Added the column “{column}”. Rows outside the comparison have weight 1.",
+    Code.RESAMPLED: "Dropped {dropped:count person/people} and added {added:count copy/copies}, at random.",
+    Code.TITLES_LEFT_OFF: "The file's titles and totals no longer describe these rows, and are left off.",
+    Code.REMOVED: "Removed {columns:list 50}. No decision was changed.",
+    Code.CLASS_STILL_SHOWS: "{columns:list} still gives away who is in the protected class. Remove it too.",
+    # What a repair made worse
+    Code.RAW_GAP: "the raw gap of the protected class",
+    Code.GAP: "the like-for-like gap of the protected class",
+    Code.CATEGORY_RAW_GAP: "the raw gap of “{category}”",
+    Code.CATEGORY_GAP: "the like-for-like gap of “{category}”",
+    Code.EQUALIZED_ODDS_GAP: "the equalized-odds gap",
+}
+
+
+class _Wording(Formatter):
+    """Beside Python's own formats: `list [most]`, `either`, `count noun[/plural]` and `agree singular/plural`."""
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        match format_spec.split(" ", 1):
+            case ["list", *most]:
+                return quoted(value, *map(int, most))
+            case ["either"]:
+                return " or ".join(f"“{part}”" for part in value)
+            case ["count", nouns]:
+                return counted(value, *nouns.split("/"))
+            case ["agree", verbs]:
+                return verbs.split("/")[value != 1]
+        return format(value, format_spec)
+
+
+def worded(note: Remark) -> str:
+    return note if isinstance(note, str) else _Wording().format(WORDING[note.code], **dict(note.values))
+
+
+def worded_reasons(reasons: Mapping[str, Remark]) -> dict[str, str]:
+    return {name: worded(reason) for name, reason in reasons.items()}

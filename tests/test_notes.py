@@ -1,0 +1,42 @@
+"""Notes are codes with values inside, and sentences outside."""
+
+import json
+
+import pytest
+from made_up import applicants, audit, read
+
+from fairaudit.notes import Code
+from fairaudit.present.notes import WORDING, worded
+
+
+def test_every_code_has_its_words():
+    assert set(WORDING) == set(Code)
+
+
+@pytest.mark.parametrize(
+    ("note", "sentence"),
+    [
+        (Code.RESAMPLED(dropped=1, added=2_000), "Dropped 1 person and added 2,000 copies, at random."),
+        (Code.UNKNOWN_CATEGORY(columns=["sex", "race"]), "unknown “sex” or “race”"),
+        (Code.SAME_AS(column="{column.__class__}"), "it says the same as “{column.__class__}”"),
+    ],
+)
+def test_values_are_spelt_out_and_stay_text(note, sentence):
+    assert worded(note) == sentence
+
+
+def test_the_public_interface_gives_plain_sentences():
+    table = applicants(bias=1).assign(same=1)
+    table.loc[:2, "sex"], table.loc[3:5, "hired"] = "X", ""
+    one = audit(read("A title\n" + table.to_csv(index=False)), protected=["F", "X"])
+    repaired = one.repair(share=0.6)
+    review = one.review(repaired)
+    parts = [one.notes, one.left_out, one.excluded.values(), one.overview().untested.values(), one.repair().notes]
+    parts += [review.groups_after.untested.values(), [setback.measure for setback in review.setbacks]]
+    assert all(part and {type(text) for text in part} == {str} for part in parts)
+
+
+def test_a_table_that_was_stored_with_worded_notes_keeps_them():
+    table = applicants()
+    table.attrs["fairaudit"] = json.dumps({"name": "a.csv", "kind": "CSV", "notes": ["Skipped 1 empty row."]})
+    assert audit(table).notes == ["Skipped 1 empty row."]
