@@ -1,7 +1,7 @@
 """The public class. Notes leave it as sentences."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 from weakref import WeakSet
 
@@ -10,6 +10,9 @@ import pandas as pd
 from fairaudit.analysis import Analysis
 from fairaudit.errors import InputError, quoted
 from fairaudit.groups.results import Comparison, Findings
+from fairaudit.options import (
+    OneOf,
+)
 from fairaudit.parity.overview import Overview
 from fairaudit.people.scores import SHOWN
 from fairaudit.present.notes import worded, worded_reasons
@@ -40,12 +43,11 @@ class Audit:
     ) -> None:
         if not isinstance(table, pd.DataFrame):
             raise InputError(f"`table` must be a DataFrame, not a {type(table).__name__}. Open a file with read_table.")
-        settings = {part.name: options.pop(part.name) for part in fields(Settings) if part.name in options}
-        if unknown := set(options) - {part.name for part in fields(Question)}:
+        if unknown := set(options) - {*Question.declared(), *Settings.declared()}:
             raise InputError(f"Audit has no option {quoted(sorted(unknown))}. docs/reference.md lists its options.")
         options |= {"outcome": outcome, "favourable": favourable, "sensitive": sensitive, "context": context}
-        question = Question(protected=protected, reference=reference, **options)
-        self._analysis = Analysis.of(Dataset.of(table), question, Settings(**settings))
+        options |= {"protected": protected, "reference": reference}
+        self._analysis = Analysis.of(Dataset.of(table), Question.of(options), Settings.of(options))
         self._repairs: WeakSet[Repaired] = WeakSet()
 
     @property
@@ -74,9 +76,7 @@ class Audit:
 
     def groups(self, compare: str = "like-for-like") -> Findings:
         """The groups treated worse, strongest first. `compare` may also be "everyone" or "all-others"."""
-        if compare not in tuple(Comparison):
-            raise InputError(f"`compare` must be one of {quoted(Comparison)}, not “{compare}”.")
-        return _worded_findings(self._analysis.groups(Comparison(compare)))
+        return _worded_findings(self._analysis.groups(Comparison(OneOf(Comparison).clean(compare, "`compare`"))))
 
     def scores(self) -> pd.DataFrame:
         """D, D_bar and delta of the protected rows, on the table's index."""
@@ -86,7 +86,8 @@ class Audit:
 
     def repair(self, method: str = Method.RELABEL, **options: Any) -> Repaired:
         """A repaired copy of the table. By default, relabel just enough to close the like-for-like gap."""
-        repaired = self._analysis.repair(Plan(**options | {"method": method}))
+        options["method"] = method
+        repaired = self._analysis.repair(Plan(**options))
         dataset = repaired.dataset.with_table(repaired.dataset.to_frame())
         repaired = replace(
             repaired,

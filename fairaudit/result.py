@@ -3,6 +3,12 @@
 from dataclasses import dataclass
 
 from fairaudit.groups.results import Comparison, Findings
+from fairaudit.options import (
+    Options,
+    SomeOf,
+    Switch,
+    option,
+)
 from fairaudit.parity.overview import Overview
 from fairaudit.parity.stand_ins import Sensitivity
 from fairaudit.people.scores import People
@@ -14,11 +20,18 @@ from fairaudit.study.question import Settings
 
 
 @dataclass(frozen=True)
-class Extras:
-    """What a result holds beyond the usual."""
+class Extras(Options):
+    """What a result holds beyond the usual, and how it is written. The settings file does not keep these."""
 
-    compare: tuple[Comparison, ...] = ()
-    without_each: bool = False
+    compare: tuple[Comparison, ...] = option(
+        SomeOf(Comparison), "--compare", "also search for groups under this comparison", ()
+    )
+    without_each: bool = option(
+        Switch(), "--without-each", "also work out the gap without each context variable (slow)", False
+    )
+    keep_formulas: bool = option(
+        Switch(), "--keep-formulas", "do not neutralise text that a spreadsheet would run", False
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -64,7 +64,8 @@ def test_a_class_with_nobody_favoured(nobody):
 def test_a_ratio_over_zero_reads_undefined():
     table = TABLE.assign(hired=TABLE["hired"].mask((TABLE["sex"] == "M") & (TABLE["department"] == "care"), "no"))
     one = audit(table, by="department")._analysis
-    assert b"undefined" in report_html(result := one.result(Plan()), report_sections(result))
+    result = one.result(Plan())
+    assert b"undefined" in report_html(result, report_sections(result))
 
 
 def test_a_category_with_no_true_positives_cannot_be_estimated():

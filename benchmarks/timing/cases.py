@@ -16,8 +16,8 @@ from fairaudit.analysis import Analysis
 from fairaudit.people.cem import match
 from fairaudit.people.neighbours import nearest
 from fairaudit.repair.result import Plan
+from fairaudit.request.saved import Saved
 from fairaudit.study.question import Question, Settings
-from fairaudit.study.saved import Saved
 
 Work = Callable[[], object]
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from statistics import median
 from subprocess import DEVNULL
 
+from fairaudit.request.saved import Saved
 from fairaudit.study.question import Question, Settings
-from fairaudit.study.saved import Saved
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "tests"))
 from browser import Visitor, chromium, dashboard

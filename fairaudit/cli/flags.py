@@ -1,84 +1,71 @@
 """The command's flags, and the request that they and a settings file add up to."""
 
 import argparse
-from collections.abc import Sequence
-from dataclasses import asdict, fields
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fairaudit.errors import InputError
-from fairaudit.groups.results import Comparison
-from fairaudit.people.scores import WORSE
-from fairaudit.repair.result import Method, Plan
-from fairaudit.study.question import Direction, Question, Settings
-from fairaudit.study.saved import READING, Saved
+from fairaudit.options import (
+    Number,
+    OneOf,
+    Option,
+    Options,
+    PerColumn,
+    SomeOf,
+    Switch,
+    Texts,
+    ValueType,
+)
+from fairaudit.repair.result import Plan
+from fairaudit.request.saved import DECLARED, Saved
+from fairaudit.result import Extras
+from fairaudit.study.question import Question, Settings
+from fairaudit.tables.read import Reading
 from fairaudit.version import VERSION
 
-_MANY: dict[str, Any] = {"action": "append"}
-_SWITCH: dict[str, Any] = {"action": "store_true"}
-_FLAGS: dict[str, list[tuple[str, str, dict[str, Any]]]] = {
-    "the question (repeat a flag to give several values)": [
-        ("--outcome COLUMN", "the decision", {}),
-        ("--favourable VALUE", "a favourable value of it", _MANY),
-        ("--cutoff NUMBER", "for a numeric outcome, the pass mark, or “median”", {}),
-        ("--direction", "which side of the cut-off is favourable", {"choices": list(Direction)}),
-        ("--leave-out VALUE", "an outcome to leave out, such as withdrawn", _MANY),
-        ("--blank-unfavourable", "a blank outcome is a refusal, not a row to leave out", _SWITCH),
-        ("--sensitive COLUMN", "a sensitive column", _MANY),
-        ("--protected VALUE", "a category of the protected class (default: all but the reference)", _MANY),
-        ("--reference VALUE", "a category of the reference class (default: the rest, or the largest)", _MANY),
-        ("--unknown VALUE", "a sensitive value that means unknown", _MANY),
-        ("--context COLUMN", "a context variable (default: every suitable column)", _MANY),
-        ("--no-context", "use no context", {"action": "store_const", "const": [], "dest": "context"}),
-        ("--bins COLUMN=EDGE", "where a bin or an age band starts, as in age=40", _MANY),
-        ("--kind COLUMN=KIND", "number, date, category or “exact text”", _MANY | {"dest": "kinds"}),
-        ("--where COLUMN=VALUE", "keep only such rows; a year works on dates", _MANY),
-        ("--by COLUMN", "break the rates down by job or product", {}),
-        ("--count COLUMN", "how many people each row stands for", {}),
-        ("--id COLUMN", "shown in the lists of people and changes", {"dest": "id_column"}),
-        ("--truth COLUMN", "the true outcome, for error rates", {}),
-        ("--truth-favourable VALUE", "a favourable value of it", _MANY),
-    ],
-    "reading the file (worked out unless given)": [
-        ("--sheet NAME", "a workbook's sheet, or a file in an archive", {}),
-        ("--separator MARK", "comma, semicolon, tab, bar or one character", {}),
-        ("--encoding NAME", "such as cp1251 or shift_jis", {}),
-        ("--header-row N", "counted from 1; 0 if there is no header", {"type": int}),
-        ("--footer-rows N", "how many last rows are totals or notes", {"type": int}),
-        ("--decimal MARK", "“.” or “,”", {}),
-        ("--day-first", "01/02/2024 is in February", _SWITCH),
-        ("--month-first", "01/02/2024 is in January", {"action": "store_false", "dest": "day_first"}),
-    ],
-    "methods": [
-        ("--alpha P", "accepted chance of any false group (0.05)", {"type": float}),
-        ("--support SHARE", "least support of a rule (0)", {"type": float}),
-        ("--confidence SHARE", "least confidence of a rule (0)", {"type": float}),
-        ("--depth N", "most context conditions in a rule (3)", {"type": int}),
-        ("--neighbours K", "for δ (16)", {"type": int}),
-        ("--orders M", "match over M random orders, not over all", {"type": int}),
-        ("--omit-small", "leave categories under 2%% out of the impact ratios", _SWITCH),
-        ("--seed N", "for folds, redraws and ties (0)", {"type": int}),
-        ("--compare", "also search for groups under this comparison", _MANY | {"choices": list(Comparison)}),
-        ("--without-each", "also work out the gap without each context variable (slow)", _SWITCH),
-    ],
-    "repair": [
-        ("--repair", "the method (relabel)", {"choices": list(Method), "dest": "method"}),
-        ("--score", "whom to relabel first (D)", {"choices": list(WORSE)}),
-        ("--threshold T", "relabel scores at least this far to the worse side", {"type": float}),
-        ("--share SHARE", "relabel this share of the protected class", {"type": float}),
-        ("--groups-only", "relabel only inside flagged groups", _SWITCH),
-        ("--value VALUE", "the favourable value to write", {}),
-        ("--drop COLUMN", "a stand-in to remove with the sensitive columns", _MANY),
-        ("--keep-formulas", "do not neutralise text that a spreadsheet would run", _SWITCH),
-    ],
+_TITLES: dict[type[Options], str] = {
+    Question: "the question (repeat a flag to give several values)",
+    Reading: "reading the file (worked out unless given)",
+    Settings: "methods",
+    Plan: "repair",
+    Extras: "what is written",
 }
-# A flag on the command line also replaces its rival in a settings file.
-_RIVALS = {
-    "favourable": ("cutoff", "direction"),
-    "cutoff": ("favourable",),
-    "share": ("threshold",),
-    "threshold": ("share",),
-}
+
+
+def _parsing(kind: ValueType) -> dict[str, Any]:
+    match kind:
+        case Switch():
+            return {"action": "store_true"}
+        case Number():
+            return {"type": int if kind.whole else float}
+        case OneOf():
+            return {"choices": list(map(str, kind.choices))}
+        case SomeOf():
+            return {"choices": list(map(str, kind.choices)), "action": "append"}
+        case Texts() | PerColumn():
+            return {"action": "append"}
+    return {}
+
+
+def _add_flags(add: Callable[..., object], name: str, declared: Option) -> None:
+    flag, *metavar = declared.flag.split()
+    parsing, description = _parsing(declared.type), declared.help.replace("%", "%%")
+    if metavar:
+        parsing["metavar"] = metavar[0]
+    if isinstance(declared.type, Number | OneOf) and declared.default is not None:
+        description += f" ({declared.default})"
+    add(flag, dest=name, help=description, **parsing)
+    if declared.negation:
+        flag, description = declared.negation
+        add(
+            flag,
+            dest=name,
+            help=description,
+            action="store_const",
+            const=False if isinstance(declared.type, Switch) else [],
+        )
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -95,46 +82,40 @@ def build_parser() -> argparse.ArgumentParser:
     run.add_argument("file", type=Path, metavar="FILE", help="the table of decisions")
     run.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="where to write the results")
     run.add_argument("--settings", type=Path, metavar="JSON", help="a saved question; other flags override it")
-    for title, flags in _FLAGS.items():
+    for options, title in _TITLES.items():
         group = run.add_argument_group(title)
-        for spelling, description, options in flags:
-            flag, *metavar = spelling.split()
-            named: dict[str, Any] = {"metavar": metavar[0]} if metavar else {}
-            group.add_argument(flag, help=description, **options, **named)
+        for name, declared in options.declared().items():
+            _add_flags(group.add_argument, name, declared)
     return parser
 
 
-def _pairs(flag: str, texts: Sequence[str]) -> dict[str, list[str]]:
+def _per_column(flag: str, kind: PerColumn, texts: Sequence[str]) -> dict[str, Any]:
     pairs: dict[str, list[str]] = {}
     for text in texts:
         column, equals, value = text.partition("=")
         if not equals:
-            raise InputError(f"--{flag} takes COLUMN=VALUE, not “{text}”.")
+            raise InputError(f"{flag.split()[0]} takes COLUMN=VALUE, not “{text}”.")
         pairs.setdefault(column, []).append(value)
-    return pairs
+    return {column: values if isinstance(kind.each, Texts) else values[-1] for column, values in pairs.items()}
 
 
-def read_request(given: dict[str, Any]) -> Saved:
-    """The settings file, if there is one, overridden by the flags."""
-    options: dict[str, Any] = {"outcome": None, "sensitive": None}
-    if "settings" in given:
-        try:
-            saved = Saved.from_json(given["settings"].read_bytes())
-        except OSError as error:
-            raise InputError(f"The settings file “{given['settings']}” cannot be opened: {error.strerror}.") from error
-        options = asdict(saved.question) | asdict(saved.settings) | saved.reading
-        options |= {} if given.get("method", saved.repair.get("method")) != saved.repair.get("method") else saved.repair
-    for name in given:
-        options = {key: value for key, value in options.items() if key not in _RIVALS.get(name, ())}
-    for name, flag in (("bins", "bins"), ("where", "where"), ("kinds", "kind")):
-        pairs = _pairs(flag, given.pop(name, []))
-        options[name] = options.get(name, {}) | {
-            c: values[-1] if name == "kinds" else values for c, values in pairs.items()
-        }
-    options |= given
+def _saved_options(path: Path, method: str | None) -> dict[str, Any]:
+    """A saved repair holds only for its own method."""
+    try:
+        saved = Saved.from_json(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"The settings file “{path}” cannot be opened: {error.strerror}.") from error
+    return (saved if method in (None, saved.repair.get("method")) else replace(saved, repair={})).values()
 
-    def part(names: Sequence[str]) -> dict[str, Any]:
-        return {name: options[name] for name in names if name in options}
 
-    question, settings, plan = (part([field.name for field in fields(kind)]) for kind in (Question, Settings, Plan))
-    return Saved(Question(**question), Settings(**settings), part(list(READING)), plan)
+def read_request(given: Mapping[str, Any]) -> Saved:
+    """The settings file, if there is one, overridden by the flags. A flag also replaces its rivals in the file."""
+    flags = {name: value for name, value in given.items() if name in DECLARED}
+    options = _saved_options(given["settings"], flags.get("method")) if "settings" in given else {}
+    replaced = {rival for name in flags for rival in DECLARED[name].rivals}
+    options = {name: value for name, value in options.items() if name not in replaced}
+    for name, value in flags.items():
+        if isinstance(kind := DECLARED[name].type, PerColumn):
+            value = options.get(name, {}) | _per_column(DECLARED[name].flag, kind, value)
+        options[name] = value
+    return Saved.of(options)

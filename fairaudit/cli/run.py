@@ -22,10 +22,10 @@ from fairaudit.present.summary import groups_frame, summary_json
 from fairaudit.present.verdict import headline
 from fairaudit.present.words import question_sentence
 from fairaudit.repair.result import Plan
+from fairaudit.request.saved import Saved
 from fairaudit.result import AuditResult, Extras
-from fairaudit.study.saved import Saved
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.read import read_dataset
+from fairaudit.tables.read import Reading, read_dataset
 from fairaudit.tables.write import csv_bytes, formula_cells, write_bytes
 
 
@@ -77,11 +77,11 @@ def _tell(result: AuditResult) -> None:
 
 def run_audit(given: dict[str, Any]) -> None:
     file, folder, request = given["file"], given["out"], read_request(given)
-    plan, extras = Plan(**request.repair), Extras(tuple(given.get("compare", ())), "without_each" in given)
+    plan, extras = Plan(**request.repair), Extras.of(given)
     with _progress():
-        analysis = Analysis.of(read_dataset(file, **request.reading), request.question, request.settings)
+        analysis = Analysis.of(read_dataset(file, Reading(**request.reading)), request.question, request.settings)
         result = analysis.result(plan, extras)
-        formulas = None if "keep_formulas" in given else formula_cells(result.repair.repaired.dataset)
+        formulas = None if extras.keep_formulas else formula_cells(result.repair.repaired.dataset)
         outputs = _outputs(result, request, formulas)
     if file.resolve() in [(folder / name).resolve() for name in [*outputs, "neutralised.csv"]]:
         raise InputError(f"The results would overwrite “{file}” itself. Choose another folder with --out.")

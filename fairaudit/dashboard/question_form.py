@@ -15,13 +15,13 @@ from fairaudit.errors import InputError
 from fairaudit.limits import MAX_CONTEXT
 from fairaudit.present.blocks import Callout, Heading, Text, Tone
 from fairaudit.present.record import bins_table, excluded_table
+from fairaudit.request.saved import Saved
 from fairaudit.study import suggest
 from fairaudit.study.classes import Classes, Side, read_attributes
 from fairaudit.study.population import Population, sort_people
 from fairaudit.study.prepare import Study, prepare
 from fairaudit.study.question import Direction, Question, default_direction
 from fairaudit.study.rows import years
-from fairaudit.study.saved import Saved
 from fairaudit.tables.column import BLANK, Column, Kind
 from fairaudit.tables.columns import Columns
 

@@ -13,12 +13,12 @@ import streamlit as st
 from fairaudit.analysis import Analysis
 from fairaudit.errors import InputError
 from fairaudit.repair.result import Plan
+from fairaudit.request.saved import Saved
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import Question, Settings
-from fairaudit.study.saved import Saved
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.read import read_dataset
+from fairaudit.tables.read import Reading, read_dataset
 
 Result = TypeVar("Result")
 GRACE_SECONDS = 60.0  # how long a visitor whose connection dropped has to come back
@@ -76,7 +76,7 @@ class Workspace:
     def _read(self, raw: bytes, reading: dict[str, Any]) -> Dataset:
         file = io.BytesIO(raw)
         file.name = self.name
-        return read_dataset(file, **reading)
+        return read_dataset(file, Reading(**reading))
 
     def load(self) -> None:
         """Read the file, if that has not been done. A rerun that interrupts this simply starts it again."""

@@ -8,9 +8,9 @@ from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 from fairaudit.arrays import Bools, Ints
+from fairaudit.options import JOINER
 from fairaudit.study.classes import Category, Side
 from fairaudit.study.population import Population
-from fairaudit.study.question import JOINER
 
 SMALL = 30  # people
 SMALL_SHARE = 0.02

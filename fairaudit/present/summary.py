@@ -3,7 +3,6 @@
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
@@ -20,6 +19,7 @@ from fairaudit.people.scores import Chance, Score
 from fairaudit.present.notes import worded
 from fairaudit.present.record import all_notes, left_out
 from fairaudit.present.verdict import headline
+from fairaudit.request.saved import FIRST_VERSION
 from fairaudit.result import AuditResult
 from fairaudit.version import VERSION
 
@@ -71,8 +71,8 @@ def summary_json(result: AuditResult) -> bytes:
     summary = {
         "fairaudit": VERSION,
         "file": {"name": dataset.source.name, "sha256": dataset.source.sha256, "rows": len(dataset.table)},
-        "question": asdict(study.question),
-        "settings": asdict(result.settings),
+        "question": study.question.values(FIRST_VERSION),
+        "settings": result.settings.values(FIRST_VERSION),
         "compared": study.size,
         "left_out": left_out(study),
         "excluded": study.recipe.excluded,
@@ -81,7 +81,7 @@ def summary_json(result: AuditResult) -> bytes:
         **_plain(overview),
         "groups": {found.compare: found.groups for found in result.searches},
         "scores": result.people.scores,
-        "repair": asdict(repaired.plan)
+        "repair": repaired.plan.values(FIRST_VERSION)
         | {"changed": repaired.changed, "notes": repaired.notes, "gap_after": after.gap},
     }
     return (json.dumps(_plain(summary), indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()

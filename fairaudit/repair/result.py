@@ -3,16 +3,24 @@
 import os
 from dataclasses import dataclass, field
 from enum import StrEnum
-from numbers import Real
 
 import pandas as pd
 
 from fairaudit.arrays import Floats, Ints
-from fairaudit.errors import InputError, quoted
+from fairaudit.errors import InputError
 from fairaudit.notes import Remark
-from fairaudit.people.scores import WORSE, ScoreName
+from fairaudit.options import (
+    ColumnNames,
+    Number,
+    OneOf,
+    Options,
+    Switch,
+    Text,
+    option,
+)
+from fairaudit.people.scores import ScoreName
 from fairaudit.study.prepare import Study
-from fairaudit.study.question import Question, as_texts
+from fairaudit.study.question import Question
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.text import fold
@@ -27,25 +35,33 @@ class Method(StrEnum):
 
 
 @dataclass(frozen=True)
-class Plan:
-    method: Method = Method.RELABEL
-    score: ScoreName = ScoreName.D
-    threshold: float | None = None
-    share: float | None = None
-    groups_only: bool = False
-    value: str | None = None
-    drop: tuple[str, ...] = ()
+class Plan(Options):
+    method: Method = option(OneOf(Method), "--repair", "the method", Method.RELABEL, called="The repair's method")
+    score: ScoreName = option(
+        OneOf(ScoreName), "--score", "whom to relabel first", ScoreName.D, called="The repair's score"
+    )
+    threshold: float | None = option(
+        Number(-1, 1),
+        "--threshold T",
+        "relabel scores at least this far to the worse side",
+        called="The repair's threshold",
+        rivals=("share",),
+    )
+    share: float | None = option(
+        Number(0, 1),
+        "--share SHARE",
+        "relabel this share of the protected class",
+        called="The repair's share",
+        rivals=("threshold",),
+    )
+    groups_only: bool = option(Switch(), "--groups-only", "relabel only inside flagged groups", False)
+    value: str | None = option(Text(), "--value VALUE", "the favourable value to write", about="outcome")
+    drop: tuple[str, ...] = option(
+        ColumnNames(), "--drop COLUMN", "a stand-in to remove with the sensitive columns", ()
+    )
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "drop", as_texts(self.drop))
-        object.__setattr__(self, "value", None if self.value is None else str(self.value))
-        for name, choices in (("method", Method), ("score", WORSE)):
-            if getattr(self, name) not in tuple(choices):
-                raise InputError(f"The repair's {name} must be one of {quoted(choices)}, not “{getattr(self, name)}”.")
-        for name, low in (("threshold", -1), ("share", 0)):
-            value = getattr(self, name)
-            if value is not None and not (isinstance(value, Real) and low <= float(value) <= 1):
-                raise InputError(f"The repair's {name} must be a number from {low} to 1, not {value!r}.")
+        super().__post_init__()
         if self.threshold is not None and self.share is not None:
             raise InputError("Relabel by a threshold or by a share, not both.")
         if self.method != Method.RELABEL and (self.threshold is not None or self.share is not None or self.groups_only):

@@ -8,8 +8,9 @@ import numpy as np
 
 from fairaudit.arrays import Bools, Ints, joint_rank, one_row_each
 from fairaudit.errors import InputError, quoted
+from fairaudit.options import JOINER
 from fairaudit.study.coarsen import bands, given_edges
-from fairaudit.study.question import JOINER, Question
+from fairaudit.study.question import Question
 from fairaudit.tables.column import BLANK, Column
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.text import fold

@@ -59,7 +59,8 @@ class Population:
     @cached_property
     def candidates(self) -> list[str]:
         """The columns that have no other role."""
-        return [name for name in self.columns.names if name not in roles(self.question)]
+        roles = self.question.roles()
+        return [name for name in self.columns.names if name not in roles]
 
     @cached_property
     def unfit(self) -> dict[str, Note]:
@@ -74,45 +75,6 @@ class Population:
         return unfit_columns(self.columns, names, self.screened())
 
 
-def roles(question: Question) -> dict[str, str]:
-    """The columns that cannot be context, with the role that each has."""
-    named = [(question.outcome, "the outcome"), *((name, "a sensitive column") for name in question.sensitive)]
-    optional = {"the true outcome": question.truth, "the count column": question.count, "the ID": question.id_column}
-    named += [(name, role) for role, name in optional.items() if name is not None]
-    taken: dict[str, str] = {}
-    for name, role in named:
-        if taken.setdefault(name, role) != role:
-            raise InputError(f"“{name}” cannot be both {taken[name]} and {role}. Give it one role.")
-    for name, role in [(name, "context") for name in question.context or ()] + [(str(question.by), "the breakdown")]:
-        if name in taken and (role == "context" or question.by is not None):
-            raise InputError(f"“{name}” cannot be both {taken[name]} and {role}. Give it one role.")
-    return taken
-
-
-def resolved(question: Question, columns: Columns) -> Question:
-    """The question under the table's own column names. A missing column is an error."""
-    own = columns.resolve
-
-    def optional(name: str | None) -> str | None:
-        return None if name is None else own(name)
-
-    question = replace(
-        question,
-        outcome=own(question.outcome),
-        sensitive=tuple(map(own, question.sensitive)),
-        context=None if question.context is None else tuple(map(own, question.context)),
-        bins={own(name): edges for name, edges in question.bins.items()},
-        kinds={own(name): kind for name, kind in question.kinds.items()},
-        where={own(name): values for name, values in question.where.items()},
-        by=optional(question.by),
-        count=optional(question.count),
-        id_column=optional(question.id_column),
-        truth=optional(question.truth),
-    )
-    roles(question)
-    return question
-
-
 def _repeated_ids(columns: Columns, question: Question) -> list[Note]:
     if question.id_column is None:
         return []
@@ -124,7 +86,7 @@ def _repeated_ids(columns: Columns, question: Question) -> list[Note]:
 def _hints(columns: Columns, question: Question) -> list[Note]:
     """Point out what looks like a count or an unknown category, and was not named as one."""
     hints = []
-    if question.count is None and (count := suggest_count(columns)) and count not in roles(question):
+    if question.count is None and (count := suggest_count(columns)) and count not in question.roles():
         hints.append(Code.MAY_BE_COUNTS(column=count))
     for column in map(columns.__getitem__, question.sensitive):
         if column.is_tick_box:
@@ -153,7 +115,8 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
     """`columns` must have been made with the question's kinds. A `cutoff` stands in for this table's median."""
     if columns.table.empty:
         raise InputError("The table has no rows of decisions.")
-    question = resolved(question, columns)
+    question = question.renamed(columns.resolve)
+    question.roles()
     unfiltered, numbers = columns, columns.dataset.row_numbers
     positions = filtered_rows(columns, question)
     columns = columns if len(positions) == len(numbers) else columns.of_rows(positions)

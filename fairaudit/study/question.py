@@ -1,17 +1,24 @@
 """What is asked of a table, and the settings of the methods. Both are checked here, and hold only plain values."""
 
-import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
-from numbers import Integral, Real
-from typing import Any
 
-from fairaudit.errors import InputError, quoted
-from fairaudit.tables.column import KINDS
+from fairaudit.errors import InputError
+from fairaudit.options import (
+    ColumnName,
+    ColumnNames,
+    Number,
+    OneOf,
+    Options,
+    PerColumn,
+    Switch,
+    Text,
+    Texts,
+    option,
+)
+from fairaudit.tables.column import KINDS, Kind
 
 MEDIAN = "median"  # in place of a cut-off
-JOINER = " × "  # between the parts of a combined category
 
 
 class Direction(StrEnum):
@@ -27,68 +34,97 @@ def default_direction(cutoff: str) -> Direction:
     return Direction.ABOVE if cutoff.lower() == MEDIAN else Direction.AT_LEAST
 
 
-def as_texts(values: Any) -> tuple[str, ...]:
-    """One value or several, as distinct texts. A tuple or mapping among them is a combined category."""
-    if values is None:
-        return ()
-    if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
-        values = [values]
-
-    def text(value: Any) -> str:
-        if isinstance(value, Mapping):
-            return JOINER.join(f"{column}={part}" for column, part in value.items())
-        return JOINER.join(map(str, value)) if isinstance(value, tuple | list) else str(value)
-
-    return tuple(dict.fromkeys(map(text, values)))
-
-
-def _by_column(name: str, mapping: Any) -> dict[str, Any]:
-    if not isinstance(mapping or {}, Mapping):
-        raise InputError(f"`{name}` must map column names to values, not be {mapping!r}.")
-    return {str(column): value for column, value in (mapping or {}).items()}
-
-
 @dataclass(frozen=True)
-class Question:
-    """See docs/reference.md for each field. Values are kept as text and looked up in their column."""
+class Question(Options):
+    """Values are kept as text and looked up in their column."""
 
-    outcome: str
-    sensitive: tuple[str, ...]
-    favourable: tuple[str, ...] = ()
-    cutoff: str | None = None
-    direction: str | None = None
-    leave_out: tuple[str, ...] = ()
-    blank_unfavourable: bool = False
-    protected: tuple[str, ...] = ()
-    reference: tuple[str, ...] = ()
-    unknown: tuple[str, ...] = ()
-    context: tuple[str, ...] | None = None
-    bins: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    kinds: dict[str, str] = field(default_factory=dict)
-    where: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    by: str | None = None
-    count: str | None = None
-    id_column: str | None = None
-    truth: str | None = None
-    truth_favourable: tuple[str, ...] = ()
+    outcome: str = option(ColumnName(), "--outcome COLUMN", "the decision", role="the outcome")
+    sensitive: tuple[str, ...] = option(
+        ColumnNames(), "--sensitive COLUMN", "a sensitive column", (), role="a sensitive column"
+    )
+    favourable: tuple[str, ...] = option(
+        Texts(),
+        "--favourable VALUE",
+        "a favourable value of the outcome",
+        (),
+        about="outcome",
+        rivals=("cutoff", "direction"),
+    )
+    cutoff: str | None = option(
+        Text(),
+        "--cutoff NUMBER",
+        "for a numeric outcome, the pass mark, or “median”",
+        about="outcome",
+        rivals=("favourable",),
+    )
+    direction: Direction | None = option(
+        OneOf(Direction),
+        "--direction",
+        "which side of the cut-off is favourable",
+        called="The direction",
+        about="outcome",
+    )
+    leave_out: tuple[str, ...] = option(
+        Texts(), "--leave-out VALUE", "an outcome to leave out, such as withdrawn", (), about="outcome"
+    )
+    blank_unfavourable: bool = option(
+        Switch(), "--blank-unfavourable", "a blank outcome is a refusal, not a row to leave out", False, about="outcome"
+    )
+    protected: tuple[str, ...] = option(
+        Texts(),
+        "--protected VALUE",
+        "a category of the protected class (default: all but the reference)",
+        (),
+        about="sensitive",
+    )
+    reference: tuple[str, ...] = option(
+        Texts(),
+        "--reference VALUE",
+        "a category of the reference class (default: the rest, or the largest)",
+        (),
+        about="sensitive",
+    )
+    unknown: tuple[str, ...] = option(
+        Texts(), "--unknown VALUE", "a sensitive value that means unknown", (), about="sensitive"
+    )
+    context: tuple[str, ...] | None = option(
+        ColumnNames(),
+        "--context COLUMN",
+        "a context variable (default: every suitable column)",
+        negation=("--no-context", "use no context"),
+        role="context",
+        shared_role=True,
+    )
+    bins: dict[str, tuple[str, ...]] = option(
+        PerColumn(Texts()), "--bins COLUMN=EDGE", "where a bin or an age band starts, as in age=40", {}
+    )
+    kinds: dict[str, Kind] = option(
+        PerColumn(OneOf(KINDS), "The kind"), "--kind COLUMN=KIND", "number, date, category or “exact text”", {}
+    )
+    where: dict[str, tuple[str, ...]] = option(
+        PerColumn(Texts()), "--where COLUMN=VALUE", "keep only such rows; a year works on dates", {}
+    )
+    by: str | None = option(
+        ColumnName(), "--by COLUMN", "break the rates down by job or product", role="the breakdown", shared_role=True
+    )
+    count: str | None = option(
+        ColumnName(), "--count COLUMN", "how many people each row stands for", role="the count column"
+    )
+    id_column: str | None = option(
+        ColumnName(), "--id COLUMN", "shown in the lists of people and changes", role="the ID"
+    )
+    truth: str | None = option(
+        ColumnName(), "--truth COLUMN", "the true outcome, for error rates", role="the true outcome"
+    )
+    truth_favourable: tuple[str, ...] = option(
+        Texts(), "--truth-favourable VALUE", "a favourable value of it", (), about="truth"
+    )
 
     def __post_init__(self) -> None:
-        plain: dict[str, Any] = {"kinds": _by_column("kinds", self.kinds)}
-        for name in ("sensitive", "favourable", "leave_out", "protected", "reference", "unknown", "truth_favourable"):
-            plain[name] = as_texts(getattr(self, name))
-        for name in ("outcome", "cutoff", "by", "count", "id_column", "truth"):
-            plain[name] = None if getattr(self, name) is None else str(getattr(self, name))
-        for name in ("bins", "where"):
-            plain[name] = {column: as_texts(values) for column, values in _by_column(name, getattr(self, name)).items()}
-        plain["context"] = None if self.context is None else as_texts(self.context)
+        super().__post_init__()
         if self.cutoff is not None:
-            plain["cutoff"] = plain["cutoff"].strip().lower()
-            plain["direction"] = self.direction or default_direction(plain["cutoff"])
-        for name, value in plain.items():
-            object.__setattr__(self, name, value)
-        self._check()
-
-    def _check(self) -> None:
+            object.__setattr__(self, "cutoff", self.cutoff.strip().lower())
+            object.__setattr__(self, "direction", self.direction or default_direction(self.cutoff))
         if self.outcome is None:
             raise InputError("Choose the column that holds the outcome.")
         if not self.sensitive:
@@ -97,45 +133,29 @@ class Question:
             raise InputError(f"Say which values of “{self.outcome}” are favourable, or give a cut-off.")
         if self.favourable and self.cutoff is not None:
             raise InputError(f"Give either favourable values or a cut-off for “{self.outcome}”, not both.")
-        if self.direction not in (None, *Direction):
-            raise InputError(f"The direction must be one of {quoted(Direction)}, not “{self.direction}”.")
-        if self.blank_unfavourable not in (True, False):
-            raise InputError(f"`blank_unfavourable` must be true or false, not {self.blank_unfavourable!r}.")
-        for column, kind in self.kinds.items():
-            if kind not in KINDS:
-                raise InputError(f"The kind of “{column}” must be one of {quoted(KINDS)}, not “{kind}”.")
 
-
-_RANGES: dict[str, tuple[Any, float, float]] = {
-    "alpha": (Real, 1e-6, 0.5),
-    "support": (Real, 0, 1),
-    "confidence": (Real, 0, 1),
-    "depth": (Integral, 0, 4),
-    "neighbours": (Integral, 1, 500),
-    "orders": (Integral, 2, 10_000),
-    "seed": (Integral, 0, 2**31 - 1),
-}
+    def roles(self) -> dict[str, str]:
+        """The columns that cannot be context, with the role that each has. A column with two roles is an error."""
+        taken: dict[str, str] = {}
+        for name, declared in sorted(self.declared().items(), key=lambda named: named[1].shared_role):
+            value = getattr(self, name) if declared.role else None
+            for column in [value] if isinstance(value, str) else value or ():
+                if taken.get(column, declared.role) != declared.role:
+                    raise InputError(
+                        f"“{column}” cannot be both {taken[column]} and {declared.role}. Give it one role."
+                    )
+                if not declared.shared_role:
+                    taken[column] = declared.role
+        return taken
 
 
 @dataclass(frozen=True)
-class Settings:
-    alpha: float = 0.05  # the accepted chance of flagging any group on fair data
-    support: float = 0.0
-    confidence: float = 0.0
-    depth: int = 3
-    neighbours: int = 16
-    orders: int | None = None  # None averages over all orders where that is affordable
-    omit_small: bool = False  # leave categories under 2% out of the impact ratios
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        for name, (kind, low, high) in _RANGES.items():
-            value = getattr(self, name)
-            if name == "orders" and value is None:
-                continue
-            if not isinstance(value, kind) or math.isnan(value) or not low <= value <= high:
-                what = "a whole number" if kind is Integral else "a number"
-                raise InputError(f"`{name}` must be {what} from {low} to {high}, not {value!r}.")
-            object.__setattr__(self, name, int(value) if kind is Integral else float(value))
-        if self.omit_small not in (True, False):
-            raise InputError(f"`omit_small` must be true or false, not {self.omit_small!r}.")
+class Settings(Options):
+    alpha: float = option(Number(1e-6, 0.5), "--alpha P", "accepted chance of any false group", 0.05)
+    support: float = option(Number(0, 1), "--support SHARE", "least support of a rule", 0.0)
+    confidence: float = option(Number(0, 1), "--confidence SHARE", "least confidence of a rule", 0.0)
+    depth: int = option(Number(0, 4, whole=True), "--depth N", "most context conditions in a rule", 3)
+    neighbours: int = option(Number(1, 500, whole=True), "--neighbours K", "for δ", 16)
+    orders: int | None = option(Number(2, 10_000, whole=True), "--orders M", "match over M random orders, not over all")
+    omit_small: bool = option(Switch(), "--omit-small", "leave categories under 2% out of the impact ratios", False)
+    seed: int = option(Number(0, 2**31 - 1, whole=True), "--seed N", "for folds, redraws and ties", 0)

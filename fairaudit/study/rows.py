@@ -7,7 +7,7 @@ from fairaudit.errors import InputError, quoted
 from fairaudit.limits import MAX_PEOPLE
 from fairaudit.notes import Code, Note
 from fairaudit.study.outcome import Decision, Outcome
-from fairaudit.study.question import MEDIAN, Direction, Question
+from fairaudit.study.question import MEDIAN, Direction, Question, default_direction
 from fairaudit.tables.column import BLANK, Column, Kind
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dates import date_text
@@ -93,7 +93,11 @@ def read_outcome(
     )
     if cutoff is None:
         cutoff = _cutoff(column, question.cutoff, np.where(np.isin(column.codes, skipped), 0, counts))
-    return Decision(_PASSES[Direction(str(question.direction))](column.values(), cutoff)), left_out, cutoff
+    return (
+        Decision(_PASSES[question.direction or default_direction(question.cutoff)](column.values(), cutoff)),
+        left_out,
+        cutoff,
+    )
 
 
 def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> list[Note]:

@@ -6,6 +6,7 @@ import io
 import os
 import zipfile
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -13,8 +14,15 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.errors import InputError, quoted
-from fairaudit.limits import MAX_BYTES, check_size
+from fairaudit.limits import MAX_BYTES, MAX_ROWS, check_size
 from fairaudit.notes import Code
+from fairaudit.options import (
+    Number,
+    Options,
+    Switch,
+    Text,
+    option,
+)
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.delimited import read_delimited
 from fairaudit.tables.layout import cut_table
@@ -33,6 +41,30 @@ _SIGNATURES = {
     b"$FL3": FileKind.SPSS,
     b"<stata_dta>": FileKind.STATA,
 }
+
+
+@dataclass(frozen=True)
+class Reading(Options):
+    """Each is worked out from the file unless it is given."""
+
+    sheet: str | None = option(Text(), "--sheet NAME", "a workbook's sheet, or a file in an archive")
+    separator: str | None = option(Text(), "--separator MARK", "comma, semicolon, tab, bar or one character")
+    encoding: str | None = option(Text(), "--encoding NAME", "such as cp1251 or shift_jis")
+    header_row: int | None = option(
+        Number(0, MAX_ROWS, whole=True), "--header-row N", "counted from 1; 0 if there is no header"
+    )
+    footer_rows: int | None = option(
+        Number(0, MAX_ROWS, whole=True), "--footer-rows N", "how many last rows are totals or notes"
+    )
+    decimal: str | None = option(Text(), "--decimal MARK", "“.” or “,”")
+    day_first: bool | None = option(
+        Switch(), "--day-first", "01/02/2024 is in February", negation=("--month-first", "01/02/2024 is in January")
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f"The decimal mark must be “.” or “,”, not “{self.decimal}”.")
 
 
 def _load(file: str | os.PathLike[str] | IO[bytes]) -> tuple[bytes, str]:
@@ -80,29 +112,12 @@ def _unpack(raw: bytes, source: Source, member: str | None) -> tuple[bytes, str]
     return archive.read(chosen[0]), chosen[0]
 
 
-def read_dataset(
-    file: str | os.PathLike[str] | IO[bytes],
-    *,
-    sheet: str | None = None,
-    separator: str | None = None,
-    encoding: str | None = None,
-    header_row: int | None = None,
-    footer_rows: int | None = None,
-    decimal: str | None = None,
-    day_first: bool | None = None,
-) -> Dataset:
-    """Read a table of decisions, with its cells as they were written and its format in `.attrs`.
-
-    Every option is worked out from the file unless it is given. `header_row` counts from 1, and 0 means that there is
-    no header; `footer_rows` is how many filled rows at the end are not decisions; `decimal` is "." or ",".
-    """
-    if decimal not in (None, ".", ","):
-        raise InputError(f"The decimal mark must be “.” or “,”, not “{decimal}”.")
-    if (header_row or 0) < 0 or (footer_rows or 0) < 0:
-        raise InputError("The header row and the number of rows to skip cannot be negative.")
+def read_dataset(file: str | os.PathLike[str] | IO[bytes], reading: Reading | None = None) -> Dataset:
+    reading = reading or Reading()
+    sheet, encoding, rows = reading.sheet, reading.encoding, (reading.header_row, reading.footer_rows)
     raw, name = _load(file)
     check_size(size=len(raw))
-    source = Source(name=name, sha256=hashlib.sha256(raw).hexdigest(), day_first=day_first)
+    source = Source(name=name, sha256=hashlib.sha256(raw).hexdigest(), day_first=reading.day_first)
     try:
         raw, name = _unpack(raw, source, sheet)
         kind = next((kind for start, kind in _SIGNATURES.items() if raw.startswith(start)), FileKind.CSV)
@@ -110,12 +125,12 @@ def read_dataset(
         if raw.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff")):
             raise InputError(f"“{name}” is a document or a picture, not a table. {_READABLE}")
         if kind == FileKind.CSV:
-            table = cut_table(*read_delimited(raw, source, encoding, separator), source, header_row, footer_rows)
+            table = cut_table(*read_delimited(raw, source, encoding, reading.separator), source, *rows)
         elif kind == FileKind.EXCEL:
             if raw.startswith(b"PK"):
                 check_size(size=sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(raw)).infolist()))
             grid, types = read_workbook(raw, source, None if sheet == name else sheet)
-            table = cut_table(grid, np.full(len(grid), grid.shape[1]), source, header_row, footer_rows)
+            table = cut_table(grid, np.full(len(grid), grid.shape[1]), source, *rows)
             source.cell_types = dict(zip(table.columns, types, strict=True))
         else:
             table = (
@@ -138,10 +153,15 @@ def read_dataset(
             "If the file has more, choose its separator on the Data page, or with --separator."
         )
     source.rows = len(table)
-    if decimal:
-        source.decimal, source.decimal_stated = decimal, True
+    if reading.decimal:
+        source.decimal, source.decimal_stated = reading.decimal, True
     return Dataset(table, source)
 
 
 def read_table(file: str | os.PathLike[str] | IO[bytes], **options: Any) -> pd.DataFrame:
-    return read_dataset(file, **options).to_frame()
+    """Read a table of decisions, with its cells as they were written and its format in `.attrs`.
+
+    The options are `sheet`, `separator`, `encoding`, `header_row`, `footer_rows`, `decimal` and `day_first`. Each is
+    worked out from the file unless it is given; docs/reference.md describes them.
+    """
+    return read_dataset(file, Reading(**options)).to_frame()

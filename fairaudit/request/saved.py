@@ -1,0 +1,66 @@
+"""A question and its settings as a small, versioned JSON file that holds no data."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from fairaudit.errors import InputError, quoted
+from fairaudit.options import Options
+from fairaudit.repair.result import Plan
+from fairaudit.result import Extras
+from fairaudit.study.question import Question, Settings
+from fairaudit.tables.read import Reading
+
+_FORMAT = "fairaudit-settings"
+FIRST_VERSION = 1
+SECTIONS: dict[str, type[Options]] = {"question": Question, "settings": Settings, "reading": Reading, "repair": Plan}
+DECLARED = {name: declared for kind in SECTIONS.values() for name, declared in kind.declared().items()}
+DECLARED |= Extras.declared()
+VERSION = max(declared.since for declared in DECLARED.values())
+
+
+@dataclass(frozen=True)
+class Saved:
+    question: Question
+    settings: Settings
+    reading: dict[str, Any] = field(default_factory=dict)  # the options of `Reading` that the user set
+    repair: dict[str, Any] = field(default_factory=dict)  # those of `Plan`
+
+    @staticmethod
+    def of(values: Mapping[str, Any]) -> "Saved":
+        return Saved(Question.of(values), Settings.of(values), Reading.among(values), Plan.among(values))
+
+    def values(self) -> dict[str, Any]:
+        return self.question.values() | self.settings.values() | self.reading | self.repair
+
+    def to_json(self) -> str:
+        """In the oldest version that can hold it, so that older releases go on reading what they understand."""
+        question, settings = self.question.values(FIRST_VERSION), self.settings.values(FIRST_VERSION)
+        sections = dict(zip(SECTIONS, (question, settings, self.reading, self.repair), strict=True))
+        version = max(DECLARED[name].since for section in sections.values() for name in section)
+        return json.dumps({"format": _FORMAT, "version": version} | sections, indent=2, ensure_ascii=False) + "\n"
+
+    @staticmethod
+    def from_json(content: bytes) -> "Saved":
+        try:
+            parts = json.loads(content)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"The settings file is not valid JSON ({error}). Save it again from FairAudit.") from error
+        if not isinstance(parts, dict) or parts.get("format") != _FORMAT or type(parts.get("version")) is not int:
+            raise InputError("This is not a FairAudit settings file. Save one from the Report page.")
+        if parts["version"] > VERSION:
+            raise InputError(
+                f"The settings file has version {parts['version']}, from a newer FairAudit; this one reads up to "
+                f"version {VERSION}. Update FairAudit to open it."
+            )
+        return Saved.of({name: value for section in SECTIONS for name, value in _section(parts, section).items()})
+
+
+def _section(parts: dict[str, Any], name: str) -> dict[str, Any]:
+    section, declared = parts.get(name, {}), SECTIONS[name].declared()
+    if not isinstance(section, dict):
+        raise InputError(f"In the settings file, “{name}” must hold named values.")
+    if unknown := [key for key in section if key not in declared]:
+        raise InputError(f"In the settings file, “{name}” has the unknown entry {quoted(unknown)}.")
+    return {key: declared[key].clean(key, value) for key, value in section.items() if value is not None}
