@@ -1,20 +1,22 @@
 import numpy as np
 import streamlit as st
 
-from fairaudit.dashboard.data_form import apply_reading, choose_table, describe_columns, kind_controls, reading_controls
+from fairaudit.dashboard.data_form import choose_table, describe_columns, kind_controls, reading_controls
 from fairaudit.dashboard.shell import link, page
 from fairaudit.dashboard.show import grid, show, table_rows
 from fairaudit.present.blocks import Callout, Heading, Text, Tone
 from fairaudit.present.notes import worded
 from fairaudit.present.record import how_read
 
-with page("FairAudit", "Find out which groups and which people were treated worse than comparable others.") as own:
-    choose_table(own)
-    apply_reading(own)
-    if own.problem:
-        show(Callout(Tone.CAUTION, f"“{own.name}” could not be read", [own.problem]))
-        reading_controls(own, expanded=True)
-    if own.columns is None:
+with page(
+    "FairAudit", "Find out which groups and which people were treated worse than comparable others."
+) as workspace:
+    choose_table(workspace)
+    workspace.load()
+    if workspace.problem:
+        show(Callout(Tone.CAUTION, f"“{workspace.name}” could not be read", [workspace.problem]))
+        reading_controls(workspace, expanded=True)
+    if workspace.columns is None:
         show(
             Text(
                 "Your table stays in the memory of the machine that runs FairAudit, and is sent nowhere else.",
@@ -23,21 +25,23 @@ with page("FairAudit", "Find out which groups and which people were treated wors
         )
         st.stop()
 
-    columns = own.columns
-    described = own.latest("columns", (), lambda: describe_columns(columns))
+    columns = workspace.columns
+    described = workspace.memo.get("columns", (), lambda: describe_columns(columns))
     doubts = [doubt for name in columns.names if (doubt := columns[name].doubt)]
     remarks = [*columns.dataset.source.notes, *(note for name in columns.names for note in columns[name].notes)]
     notes = list(map(worded, remarks[:12]))
     if len(remarks) > len(notes):
         notes.append(f"And {len(remarks) - len(notes):,} more notes of this kind.")
-    show(Callout(Tone.NOTE, f"{own.name}: {how_read(columns.dataset)}", [*filter(None, [own.hint]), *notes]))
+    show(
+        Callout(Tone.NOTE, f"{workspace.name}: {how_read(columns.dataset)}", [*filter(None, [workspace.hint]), *notes])
+    )
     if doubts:
         show(Callout(Tone.CAUTION, "Some values can be read in two ways", doubts[:5]))
     link("Question", "Next: ask the question")
 
     show(Heading("The first rows"))
     grid(table_rows(columns, np.arange(min(100, len(columns.table)))))
-    if own.is_file:
-        reading_controls(own, expanded=bool(doubts))
+    if workspace.is_file:
+        reading_controls(workspace, expanded=bool(doubts))
     show(Heading("The columns"), described)
-    kind_controls(own, columns)
+    kind_controls(workspace, columns)

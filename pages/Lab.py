@@ -1,8 +1,10 @@
 from fairaudit.dashboard.lab import adult_lab, hiring_lab
 from fairaudit.dashboard.shell import page
-from fairaudit.dashboard.widgets import Form
+from fairaudit.dashboard.widgets import (
+    radio,
+    view,
+)
 
-with page("Lab", "Plant discrimination where you know the truth, and see what FairAudit finds.") as own:
-    form = Form(own).part("lab")
+with page("Lab", "Plant discrimination where you know the truth, and see what FairAudit finds.") as workspace:
     experiments = {"Hiring: find planted groups": hiring_lab, "Adult: score people": adult_lab}
-    experiments[form.radio("Experiment", "experiment", list(experiments), horizontal=True)](own, form)
+    experiments[radio("Experiment", view(workspace, "experiment"), list(experiments), horizontal=True)](workspace)

@@ -2,7 +2,9 @@ import streamlit as st
 
 from fairaudit.dashboard.shell import link, need_question, page
 from fairaudit.dashboard.show import show
-from fairaudit.dashboard.widgets import Form
+from fairaudit.dashboard.widgets import (
+    control,
+)
 from fairaudit.parity.stand_ins import is_quick
 from fairaudit.present.blocks import Fold, Text
 from fairaudit.present.overview import METHOD, overview_blocks, stand_in_blocks
@@ -10,21 +12,23 @@ from fairaudit.present.record import data_blocks
 from fairaudit.present.verdict import verdict_blocks
 from fairaudit.present.words import question_sentence
 
-with page("Overview") as own:
-    analysis = need_question(own)
+with page("Overview") as workspace:
+    analysis = need_question(workspace)
     study = analysis.study
-    show(Text(question_sentence(study), small=True), *[Text(own.hint, small=True)] * bool(own.hint))
+    show(Text(question_sentence(study), small=True))
+    if workspace.hint:
+        show(Text(workspace.hint, small=True))
     overview = analysis.overview()
     show(*verdict_blocks(study, overview))
     link("Groups", "Next: which groups")
     show(*overview_blocks(study, overview))
-    Form(own).tick("Leave categories under 2% out of the impact ratios, as Local Law 144 allows", "omit_small")
+    control(workspace, "Leave categories under 2% out of the impact ratios, as Local Law 144 allows", "omit_small")
 
     stand_ins, button, sensitivity = st.container(), st.empty(), None
-    if is_quick(study) or own.choices.get("without each, shown for") == id(study):
+    if is_quick(study) or workspace.view.get("without each, shown for") == study.question:
         sensitivity = analysis.gap_without_each()
     elif button.button("Show the gap without each variable", help="Refits the models once for each."):
-        sensitivity, own.choices["without each, shown for"] = analysis.gap_without_each(), id(study)
+        sensitivity, workspace.view["without each, shown for"] = analysis.gap_without_each(), study.question
         button.empty()
     with stand_ins:
         show(*stand_in_blocks(study, overview, sensitivity))

@@ -1,7 +1,6 @@
 import streamlit as st
 
-from fairaudit.analysis import Analysis
-from fairaudit.dashboard.question_form import QuestionForm, load_saved_question
+from fairaudit.dashboard.question_form import load_saved_question, question_form
 from fairaudit.dashboard.shell import go_to, need_table, page
 from fairaudit.dashboard.show import show
 from fairaudit.present.blocks import Callout, Heading, Text, Tone
@@ -9,15 +8,15 @@ from fairaudit.present.notes import worded
 from fairaudit.present.record import left_out_table
 from fairaudit.present.words import question_sentence
 
-with page("Question") as own:
-    columns = need_table(own)
-    load_saved_question(own)
+with page("Question") as workspace:
+    need_table(workspace)
+    load_saved_question(workspace)
 
-    study = own.settle(QuestionForm(own, columns).study)
+    study = workspace.settle(lambda: question_form(workspace))
     show(Heading("4. Check the question"), Callout(Tone.NOTE, question_sentence(study)))
     if study.population.left_out:
         show(left_out_table(study))
     show(*(Text(worded(note), small=True) for note in study.notes))
     if st.button("Yes, run this audit", type="primary"):
-        own.analysis = own.analysis or Analysis.of_study(study, own.settings)
+        workspace.confirm()
         go_to("Overview")

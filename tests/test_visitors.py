@@ -38,12 +38,14 @@ def test_an_abandoned_audit_leaves_nothing_half_done():
 
 
 def test_a_released_workspace_holds_nothing():
-    own = Workspace()
-    own.open_file("a.csv", applicants().to_csv(index=False).encode(), Question("hired", ("sex",), ("yes",)))
-    own.confirm_choices()
-    own.current().review(own.plan)
-    held = [weakref.ref(part) for part in (own.columns.table, own.analysis, own.analysis.study)]
-    own.release()
+    workspace = Workspace()
+    workspace.open_file(
+        "a.csv", applicants().to_csv(index=False).encode(), Question("hired", ("sex",), ("yes",)).values()
+    )
+    workspace.confirm()
+    workspace.current().review(workspace.plan)
+    held = [weakref.ref(part) for part in (workspace.columns.table, workspace.analysis, workspace.analysis.study)]
+    workspace.release()
     assert [reference() for reference in held] == [None] * 3
 
 

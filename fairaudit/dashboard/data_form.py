@@ -1,12 +1,23 @@
 """The Data page's parts: opening a table, saying how to read it, and describing its columns."""
 
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from fairaudit import work
 from fairaudit.dashboard.show import show
-from fairaudit.dashboard.widgets import Form, take_upload
+from fairaudit.dashboard.widgets import (
+    control,
+    one,
+    option,
+    slot,
+    take_upload,
+    view,
+)
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.experiments.samples import SAMPLES
 from fairaudit.present.blocks import Table, Text
@@ -33,52 +44,46 @@ _ENCODINGS = {
 }
 
 
-def choose_table(own: Workspace) -> None:
+def choose_table(workspace: Workspace) -> None:
     if upload := take_upload("Upload a table with one row per decision", "table", EXTENSIONS):
-        own.open_file(*upload)
+        workspace.open_file(*upload)
         st.rerun()
-    with st.expander("Or open a sample", expanded=not own.name):
+    with st.expander("Or open a sample", expanded=not workspace.name):
         for column, sample in zip(st.columns(len(SAMPLES)), SAMPLES, strict=True):
             with column:
                 if st.button(sample.title, width="stretch"):
-                    own.open_file(sample.file, sample.path.read_bytes(), sample.question, sample.look_for)
-                    own.confirm_choices()
+                    workspace.open_file(
+                        sample.file, sample.path.read_bytes(), sample.question.values(), sample.look_for
+                    )
+                    workspace.confirm()
                     st.rerun()
                 show(Text(sample.look_for), Text(sample.credit, small=True))
 
 
-def reading_controls(own: Workspace, expanded: bool) -> None:
+def reading_controls(workspace: Workspace, expanded: bool) -> None:
     """Each control is empty while its option is worked out from the file."""
-    form = Form(own, own.choices.setdefault("reading", dict(own.reading)), "reading/")
-    sheets = own.choices["sheets"] = own.columns.dataset.source.sheets if own.columns else own.choices.get("sheets", [])
-    automatic = {"placeholder": "Automatic"}
+    if workspace.columns is not None:
+        workspace.view["sheets"] = workspace.columns.dataset.source.sheets  # still on offer after a choice that fails
+    automatic: dict[str, Any] = {"placeholder": "Automatic"}
+
+    def pick(label: str, name: str, choices: Mapping[Any, str]) -> None:
+        place = option(workspace, name)
+        offered = [*choices, *([] if place.value in (None, *choices) else [place.value])]
+        one(label, place, offered, format_func=lambda choice: choices.get(choice, choice), **automatic)
+
     with st.expander("Change how the file is read", expanded=expanded):
         left, middle, right = st.columns(3)
         with left:
-            separators = list(dict.fromkeys([*SEPARATORS.values(), *filter(None, [form.values.get("separator")])]))
-            form.one("Separator", "separator", separators, **automatic)
-            form.number("Header row (0 for none)", "header_row", None, 0, 100_000, value=None, **automatic)
+            pick("Separator", "separator", {name: name for name in SEPARATORS.values()})
+            control(workspace, "Header row (0 for none)", "header_row", **automatic)
         with middle:
-            encodings = list(dict.fromkeys([*_ENCODINGS, *filter(None, [form.values.get("encoding")])]))
-            form.one(
-                "Encoding", "encoding", encodings, format_func=lambda name: _ENCODINGS.get(name, name), **automatic
-            )
-            form.number(
-                "Rows of totals or notes to skip at the end", "footer_rows", None, 0, 100_000, value=None, **automatic
-            )
+            pick("Encoding", "encoding", _ENCODINGS)
+            control(workspace, "Rows of totals or notes to skip at the end", "footer_rows", **automatic)
         with right:
-            marks = {".": "Point: 1,234.5", ",": "Comma: 1.234,5"}
-            form.one("Decimal mark", "decimal", list(marks), format_func=marks.get, **automatic)
-            orders = {True: "Day first: 31/12/2024", False: "Month first: 12/31/2024"}
-            form.one("Order of dates", "day_first", list(orders), format_func=orders.get, **automatic)
-        if len(sheets) > 1:
-            form.one("Sheet", "sheet", sheets, **automatic)
-
-
-def apply_reading(own: Workspace) -> None:
-    chosen = own.choices.get("reading", own.reading)
-    own.read_with({name: value for name, value in chosen.items() if value is not None})
-    own.load()
+            pick("Decimal mark", "decimal", {".": "Point: 1,234.5", ",": "Comma: 1.234,5"})
+            pick("Order of dates", "day_first", {True: "Day first: 31/12/2024", False: "Month first: 12/31/2024"})
+        if len(sheets := workspace.view.get("sheets", ())) > 1:
+            pick("Sheet", "sheet", {name: name for name in sheets})
 
 
 def describe_columns(columns: Columns) -> Table:
@@ -96,17 +101,18 @@ def describe_columns(columns: Columns) -> Table:
     )
 
 
-def kind_controls(own: Workspace, columns: Columns) -> None:
+def kind_controls(workspace: Workspace, columns: Columns) -> None:
     with st.expander("Change a column's kind"):
         show(Text("Make numeric codes a category. Exact text keeps apart values that differ only in case.", small=True))
         left, right = st.columns(2)
         with left:
-            name = Form(own).one("Column", "column to change", columns.names)
+            name = one("Column", view(workspace, "column to change"), columns.names)
         if name is not None:
             with right:
-                kind = Form(own, own.choices.setdefault("kind choices", dict(columns.kinds)), "kind/").one(
-                    "Kind", name, KINDS, placeholder="Automatic"
+                place = slot(
+                    workspace,
+                    f"kinds/{name}",
+                    columns.kinds.get(name),
+                    partial(workspace.draft.choose_for, "kinds", name),
                 )
-            if kind != columns.kinds.get(name):
-                own.set_kinds({column: chosen for column, chosen in (columns.kinds | {name: kind}).items() if chosen})
-                st.rerun()
+                one("Kind", place, KINDS, placeholder="Automatic")

@@ -7,7 +7,11 @@ import streamlit as st
 from fairaudit.analysis import Analysis
 from fairaudit.arrays import Floats
 from fairaudit.dashboard.show import MOST_ROWS, grid, show, table_rows
-from fairaudit.dashboard.widgets import Form
+from fairaudit.dashboard.widgets import (
+    required,
+    text,
+    view,
+)
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.people.cem import comparison_weights
 from fairaudit.people.neighbours import neighbours_of
@@ -53,7 +57,7 @@ def _comparisons(analysis: Analysis, place: int) -> dict[str, tuple[str, pd.Data
     }
 
 
-def _one_person(own: Workspace, analysis: Analysis, scores: pd.DataFrame, line: int) -> None:
+def _one_person(workspace: Workspace, analysis: Analysis, scores: pd.DataFrame, line: int) -> None:
     positions, places = analysis.study.scored_rows
     favoured = analysis.study.outcome.favoured[analysis.people().people[places[line]]]
     identity = f" (ID {scores['id'].iloc[line]})" if "id" in scores else ""
@@ -61,7 +65,7 @@ def _one_person(own: Workspace, analysis: Analysis, scores: pd.DataFrame, line: 
     outcome = "a favourable" if favoured else "an unfavourable"
     show(Text(f"Row {scores['row'].iloc[line]:,}{identity} had {outcome} outcome. {values}."))
     grid(table_rows(analysis.columns, positions[[line]], identities(analysis.study, positions[[line]])))
-    lists = own.latest(
+    lists = workspace.memo.get(
         "comparisons", (analysis.study, analysis.settings, line), lambda: _comparisons(analysis, places[line])
     )
     for tab, (sentence, frame, total) in zip(st.tabs(list(lists)), lists.values(), strict=True):
@@ -70,15 +74,14 @@ def _one_person(own: Workspace, analysis: Analysis, scores: pd.DataFrame, line: 
             grid(frame, total)
 
 
-def people_list(own: Workspace, analysis: Analysis) -> None:
-    form = Form(own)
+def people_list(workspace: Workspace, analysis: Analysis) -> None:
     show(Heading("Cases to review"))
     left, right = st.columns(2)
     with left:
-        score = form.required("Worst first, by", "sort by", SHOWN, format_func=SCORE_NAMES.get)
+        score = required("Worst first, by", view(workspace, "sort by"), SHOWN, format_func=SCORE_NAMES.get)
     with right:
-        wanted = form.text("Find a row number or an ID", "find person")
-    scores = own.latest(
+        wanted = text("Find a row number or an ID", view(workspace, "find person"))
+    scores = workspace.memo.get(
         "scores", (analysis.study, analysis.settings), lambda: scores_frame(analysis.study, analysis.people())
     )
     lines = np.argsort(-WORSE[score] * scores[score].to_numpy(), kind="stable")
@@ -93,11 +96,11 @@ def people_list(own: Workspace, analysis: Analysis) -> None:
     frame = table_rows(
         analysis.columns, analysis.study.scored_rows[0][shown], scores.iloc[shown].round(3).rename(columns=SCORE_NAMES)
     )
-    key = f"people/{own.edition}/{id(analysis.study)}/{score}/{wanted}"
+    key = f"people/{workspace.edition}/{id(analysis.study)}/{score}/{wanted}"
     event = st.dataframe(
         frame, hide_index=True, on_select="rerun", selection_mode="single-row", key=key, placeholder=""
     )
-    count = f"The worst {len(shown):,} of {len(lines):,}. " * (len(lines) > len(shown))
+    count = f"The worst {len(shown):,} of {len(lines):,}. " if len(lines) > len(shown) else ""
     show(Text(f"{count}Click a heading to sort; tick a row to see whom that person was compared with.", small=True))
     show(Heading("Whom this person was compared with"))
-    _one_person(own, analysis, scores, int(shown[next(iter(event["selection"]["rows"]), 0)]))
+    _one_person(workspace, analysis, scores, int(shown[next(iter(event["selection"]["rows"]), 0)]))

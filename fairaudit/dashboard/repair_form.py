@@ -1,76 +1,81 @@
 """The Repair page's choices and downloads."""
 
-from dataclasses import asdict
+from collections.abc import Sequence
 from pathlib import PurePath
-from typing import Any
 
 import streamlit as st
 
 from fairaudit.analysis import Analysis
 from fairaudit.dashboard.shell import go_to
 from fairaudit.dashboard.show import grid, show
-from fairaudit.dashboard.widgets import Form, download
+from fairaudit.dashboard.widgets import (
+    control,
+    download,
+    number,
+    one,
+    option,
+    radio,
+    several,
+    slot,
+)
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.errors import counted
-from fairaudit.people.scores import WORSE
 from fairaudit.present.blocks import Callout, Heading, Text, Tone
 from fairaudit.present.words import METHOD_USES, SCORE_MEANINGS, SCORE_NAMES
 from fairaudit.repair.result import Method, Plan, Repaired
+from fairaudit.request.choices import Amount
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.write import EXCEL_ROWS, csv_bytes, excel_bytes, formula_cells
 
-_AMOUNTS = ("Just enough to close the gap", "By a score threshold", "By a share of the protected class")
+_AMOUNTS = {
+    Amount.ENOUGH: "Just enough to close the gap",
+    Amount.THRESHOLD: "By a score threshold",
+    Amount.SHARE: "By a share of the protected class",
+}
 
 
-def _relabelling(form: Form, analysis: Analysis, saved: Plan) -> dict[str, Any]:
-    distance = 0.5 if saved.threshold is None else abs(saved.threshold)
-    percent = 5.0 if saved.share is None else 100 * saved.share
+def _relabelling(workspace: Workspace, favourable: Sequence[str]) -> None:
+    draft = workspace.draft
     left, middle, right = st.columns(3)
-    chosen: dict[str, Any] = {}
     with left:
-        amount = form.radio(
-            "How many", "amount", _AMOUNTS, _AMOUNTS[(saved.threshold is not None) + 2 * (saved.share is not None)]
-        )
+        place = slot(workspace, "amount", draft.choices.amount, draft.choose_amount)
+        amount = radio("How many", place, list(Amount), format_func=_AMOUNTS.get)
     with middle:
-        chosen["score"] = form.required("Worst first, by the score", "score", list(WORSE), format_func=SCORE_NAMES.get)
-        show(Text(f"For each protected person: {SCORE_MEANINGS[chosen['score']]}.", small=True))
-        if amount == _AMOUNTS[1]:
-            chosen["threshold"] = form.number(
-                "At least this far to the worse side", "distance", distance, 0.0, 1.0, step=0.05
-            )
-        elif amount == _AMOUNTS[2]:
-            chosen["share"] = form.number("Share to relabel (%)", "percent", percent, 0.0, 100.0, step=0.5) / 100
+        score = control(workspace, "Worst first, by the score", "score", format_func=SCORE_NAMES.get)
+        show(Text(f"For each protected person: {SCORE_MEANINGS[score]}.", small=True))
+        if amount == Amount.THRESHOLD:
+            distance = option(workspace, "threshold").as_shown(abs(draft["threshold"]), float)
+            number("At least this far to the worse side", distance, 0.0, 1.0, step=0.05)
+        elif amount == Amount.SHARE:
+            percent = option(workspace, "share").as_shown(100 * draft["share"], lambda shown: shown / 100)
+            number("Share to relabel (%)", percent, 0.0, 100.0, step=0.5)
     with right:
-        if len(favourable := analysis.study.question.favourable) > 1:
-            chosen["value"] = form.one("Value to write", "value", favourable, placeholder="The commonest")
-        chosen["groups_only"] = form.tick("Only inside flagged groups", "groups_only")
-    return chosen
+        if len(favourable) > 1:
+            value = option(workspace, "value").as_shown(workspace.plan.value, lambda shown: shown)
+            one("Value to write", value, favourable, placeholder="The commonest")
+        control(workspace, "Only inside flagged groups", "groups_only")
 
 
-def choose_plan(own: Workspace, analysis: Analysis) -> Plan:
-    saved = own.plan
-    form = Form(own, own.choices.setdefault("repair form", asdict(saved) | {"drop": saved.drop or None}), "repair/")
-    method = form.radio(
-        "Method", "method", list(Method), format_func=str.capitalize, captions=[METHOD_USES[m] for m in list(Method)]
-    )
-    chosen = _relabelling(form, analysis, saved) if method == Method.RELABEL else {}
-    if method == Method.REMOVE:
-        question, ranked = analysis.study.question, analysis.overview().stand_ins
+def choose_plan(workspace: Workspace, analysis: Analysis) -> Plan:
+    question, uses = analysis.study.question, [METHOD_USES[method] for method in Method]
+    method = radio("Method", option(workspace, "method"), list(Method), format_func=str.capitalize, captions=uses)
+    if method == Method.RELABEL:
+        _relabelling(workspace, question.favourable)
+    elif method == Method.REMOVE:
         others = [name for name in analysis.columns.names if name not in (question.outcome, *question.sensitive)]
-        offered = list(dict.fromkeys([*(one.name for one in ranked), *others]))
-        strong = [one.name for one in ranked if one.strong]
-        chosen["drop"] = form.several("Stand-ins to remove as well (the most telling first)", "drop", offered, strong)
-    own.choices["plan"] = {"method": method} | chosen
-    return own.plan
+        offered = [*(stand_in.name for stand_in in analysis.overview().stand_ins), *others]
+        dropped = option(workspace, "drop").as_shown(workspace.plan.drop, tuple)
+        several("Stand-ins to remove as well (the most telling first)", dropped, offered)
+    return workspace.plan
 
 
-def _repaired(own: Workspace) -> Repaired:
-    return own.current().repair(own.plan)
+def _repaired(workspace: Workspace) -> Repaired:
+    return workspace.current().repair(workspace.plan)
 
 
-def exports(own: Workspace, analysis: Analysis, repaired: Repaired) -> None:
+def exports(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> None:
     show(Heading("Download"))
-    risky = own.latest("formulas", repaired, lambda: formula_cells(repaired.dataset))
+    risky = workspace.memo.get("formulas", repaired, lambda: formula_cells(repaired.dataset))
     neutralise = True
     if len(risky):
         lines = ["In the CSV files they get a leading apostrophe. The Excel file stores them as text."]
@@ -81,11 +86,11 @@ def exports(own: Workspace, analysis: Analysis, repaired: Repaired) -> None:
         )
         with st.expander("Which cells"):
             grid(risky)
-        neutralise = not Form(own).tick("Leave these cells untouched in the CSV files", "keep formulas")
-    stem = PurePath(own.name).name.partition(".")[0]
+        neutralise = not control(workspace, "Leave these cells untouched in the CSV files", "keep_formulas")
+    stem = PurePath(workspace.name).name.partition(".")[0]
     with st.container(horizontal=True):
         download(
-            own,
+            workspace,
             "Repaired CSV",
             f"{stem}-repaired.csv",
             lambda w: csv_bytes(_repaired(w).dataset, neutralise=neutralise),
@@ -93,7 +98,7 @@ def exports(own: Workspace, analysis: Analysis, repaired: Repaired) -> None:
         )
         too_long = len(repaired.table) >= EXCEL_ROWS
         download(
-            own,
+            workspace,
             "Repaired Excel",
             f"{stem}-repaired.xlsx",
             lambda w: excel_bytes({"Repaired": _repaired(w).dataset}),
@@ -101,28 +106,26 @@ def exports(own: Workspace, analysis: Analysis, repaired: Repaired) -> None:
             help="This table has more rows than an Excel sheet holds." if too_long else None,
         )
         download(
-            own,
+            workspace,
             "List of changes",
             f"{stem}-changes.csv",
             lambda w: csv_bytes(Dataset(_repaired(w).changes), neutralise=neutralise),
         )
         if st.button("Open as the new dataset", icon=":material/open_in_new:"):
-            _reopen(own, analysis, repaired, f"{stem}-repaired")
+            _reopen(workspace, analysis, repaired, f"{stem}-repaired")
     if len(repaired.changes):
         with st.expander("See the changes"):
             grid(repaired.changes)
 
 
-def _reopen(own: Workspace, analysis: Analysis, repaired: Repaired, name: str) -> None:
-    origin = repaired.dataset.source.name or own.name
+def _reopen(workspace: Workspace, analysis: Analysis, repaired: Repaired, name: str) -> None:
+    origin = repaired.dataset.source.name or workspace.name
     table = repaired.dataset.with_table(repaired.table, name=f"{name} (repaired from {origin})", sha256="")
     method = repaired.plan.method
-    hint = "The audit does not use the column of weights, so its figures are those of the original." * (
-        method == Method.REWEIGH
-    )
-    own.open_table(name, table, None if method == Method.REMOVE else repaired.question, hint)
-    own.choices |= asdict(analysis.settings)
+    unweighted = "The audit does not use the column of weights, so its figures are those of the original."
+    options = analysis.settings.values() | ({} if method == Method.REMOVE else repaired.question.values())
+    workspace.open_table(name, table, options, unweighted if method == Method.REWEIGH else "")
     if method == Method.REMOVE:
         go_to("Data")
-    own.confirm_choices()
+    workspace.confirm()
     go_to("Overview")

@@ -11,7 +11,7 @@ import streamlit as st
 from fairaudit import work
 from fairaudit.analysis import Analysis
 from fairaudit.dashboard.show import show
-from fairaudit.dashboard.workspace import Workspace, workspace
+from fairaudit.dashboard.workspace import Workspace, visitors_workspace
 from fairaudit.errors import InputError
 from fairaudit.paths import APP_FOLDER
 from fairaudit.present.blocks import Callout, Text, Tone
@@ -84,13 +84,14 @@ def page(title: str, introduction: str = "") -> Iterator[Workspace]:
     if "navigated" not in st.session_state:  # Streamlit ran this page's script directly, as it does after a start
         navigate()
         st.stop()
-    own = workspace()
+    workspace = visitors_workspace()
     st.html(f"<style>{stylesheet()}{_LAYOUT}</style>")
     st.title(title, anchor=False)
-    show(*[Text(introduction)] * bool(introduction))
+    if introduction:
+        show(Text(introduction))
     try:
         with _progress(), mendable():
-            yield own
+            yield workspace
     except MemoryError:
         show(Callout(Tone.CAUTION, "This machine ran out of memory. Audit fewer rows or columns at a time."))
     except Exception:
@@ -99,23 +100,27 @@ def page(title: str, introduction: str = "") -> Iterator[Workspace]:
         show(Callout(Tone.CAUTION, "FairAudit met a fault of its own on this page.", lines))
 
 
-def need_table(own: Workspace) -> Columns:
-    own.load()
-    if own.columns is None:
+def need_table(workspace: Workspace) -> Columns:
+    workspace.load()
+    if workspace.columns is None:
         show(
-            Callout(Tone.NOTE, "First open a table of decisions", [own.problem or "Upload your own, or open a sample."])
+            Callout(
+                Tone.NOTE,
+                "First open a table of decisions",
+                [workspace.problem or "Upload your own, or open a sample."],
+            )
         )
         link("Data", "Go to Data")
         st.stop()
     with st.sidebar:
-        show(Text(own.name, small=True))
-    return own.columns
+        show(Text(workspace.name, small=True))
+    return workspace.columns
 
 
-def need_question(own: Workspace) -> Analysis:
-    need_table(own)
-    if own.analysis is None:
+def need_question(workspace: Workspace) -> Analysis:
+    need_table(workspace)
+    if workspace.analysis is None:
         show(Callout(Tone.NOTE, "First confirm the question", ["Say what was decided, and whom to compare with whom."]))
         link("Question", "Go to Question")
         st.stop()
-    return own.current()
+    return workspace.current()

@@ -1,72 +1,121 @@
 """Widgets whose values live in the workspace, so that they survive a change of page or of another choice."""
 
-from collections.abc import Callable, MutableMapping, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from fairaudit.dashboard.workspace import Workspace
+from fairaudit.errors import InputError
+from fairaudit.options import ColumnName, ColumnNames, Number, OneOf, Switch, Texts
+from fairaudit.request.choices import as_names
+from fairaudit.request.saved import DECLARED
+
+MOST_OPTIONS = 2_000
 
 
-class Form:
-    """Labels are the product's own words. Users' text appears only among a list's options, which are never Markdown."""
+@dataclass(frozen=True)
+class Slot:
+    """What a widget shows, and where it stores what the visitor makes of it. Drawing it stores nothing."""
 
-    def __init__(self, own: Workspace, values: MutableMapping[str, Any] | None = None, scope: str = "") -> None:
-        self.own, self.scope = own, scope
-        self.values = own.choices if values is None else values
+    key: str
+    value: Any
+    store: Callable[[Any], None]  # outlives the page, so it must hold no table or result
 
-    def part(self, name: str) -> "Form":
-        return Form(self.own, self.values.setdefault(name, {}), f"{self.scope}{name}/")
+    def as_shown(self, value: Any, meaning: Callable[[Any], Any]) -> "Slot":
+        """Show it in another form, whose `meaning` is what is stored."""
+        store = self.store
+        return Slot(self.key, value, lambda shown: store(meaning(shown)))
 
-    def widget(self, draw: Callable[..., Any], label: str, name: str, value: Any, /, **options: Any) -> Any:
-        """Draw a widget that shows `value`, and that stores what the visitor makes of it."""
-        key = f"{self.own.edition}/{self.scope}{name}"
 
-        def keep() -> None:
-            self.values[name] = st.session_state[key]
+def slot(workspace: Workspace, name: str, value: Any, store: Callable[[Any], None]) -> Slot:
+    return Slot(f"{workspace.edition}/{name}", value, store)
 
-        if key not in st.session_state or st.session_state[key] != value:
-            st.session_state[key] = value
-        self.values[name] = draw(label, key=key, on_change=keep, **options)
-        return self.values[name]
 
-    def one(self, label: str, name: str, choices: Sequence[Any], default: Any = None, **options: Any) -> Any:
-        """One of `choices`, or none."""
-        value = self.values.get(name, default)
-        value = value if value is None or value in choices else default
-        return self.widget(st.selectbox, label, name, value, options=choices, index=None, **options)
+def option(workspace: Workspace, name: str) -> Slot:
+    """One of the audit's options."""
+    return slot(workspace, name, workspace.draft[name], partial(workspace.draft.choose, name))
 
-    def required(self, label: str, name: str, choices: Sequence[Any], **options: Any) -> Any:
-        value = self.values.get(name)
-        return self.widget(
-            st.selectbox, label, name, value if value in choices else choices[0], options=choices, **options
-        )
 
-    def several(
-        self, label: str, name: str, choices: Sequence[str], default: Sequence[str] = (), **options: Any
-    ) -> list[str]:
-        """If none of what was chosen is on offer any more, the default returns."""
-        chosen = self.values.get(name)
-        valid = [value for value in chosen or () if value in choices]
-        value = list(default) if chosen is None or (chosen and not valid) else valid
-        options = {"select_all": False, "wrap": True} | options
-        return list(self.widget(st.multiselect, label, name, value, options=choices, **options))
+def view(workspace: Workspace, name: str, default: Any = None) -> Slot:
+    """Something that only changes what a page shows."""
+    return slot(workspace, f"view/{name}", workspace.view.get(name, default), partial(workspace.view.__setitem__, name))
 
-    def radio(self, label: str, name: str, choices: Sequence[Any], default: Any = None, **options: Any) -> Any:
-        value = self.values.get(name, default)
-        return self.widget(st.radio, label, name, value if value in choices else choices[0], options=choices, **options)
 
-    def number(self, label: str, name: str, default: float | None, low: float, high: float, **options: Any) -> Any:
-        value = self.values.get(name)
-        value = default if value is None else type(low)(min(max(value, low), high))
-        return self.widget(st.number_input, label, name, value, min_value=low, max_value=high, **options)
+# Labels are the product's own words. Users' text appears only among a list's options, which are never Markdown.
 
-    def text(self, label: str, name: str, default: str = "", **options: Any) -> str:
-        return str(self.widget(st.text_input, label, name, self.values.get(name) or default, **options)).strip()
 
-    def tick(self, label: str, name: str, default: bool = False, **options: Any) -> bool:
-        return bool(self.widget(st.checkbox, label, name, bool(self.values.get(name, default)), **options))
+def _draw(widget: Callable[..., Any], label: str, place: Slot, shown: Any, /, **details: Any) -> Any:
+    key, store = place.key, place.store
+
+    def keep() -> None:
+        with suppress(InputError):  # it arrived with a change that takes this widget away, and the page says why
+            store(st.session_state[key])
+
+    if key not in st.session_state or st.session_state[key] != shown:
+        st.session_state[key] = shown
+    return widget(label, key=key, on_change=keep, **details)
+
+
+def one(label: str, place: Slot, choices: Sequence[Any], **details: Any) -> Any:
+    """One of `choices`, or none."""
+    shown = place.value if place.value in choices else None
+    return _draw(st.selectbox, label, place, shown, options=choices, index=None, **details)
+
+
+def required(label: str, place: Slot, choices: Sequence[Any], **details: Any) -> Any:
+    shown = place.value if place.value in choices else choices[0]
+    return _draw(st.selectbox, label, place, shown, options=choices, **details)
+
+
+def radio(label: str, place: Slot, choices: Sequence[Any], **details: Any) -> Any:
+    return _draw(
+        st.radio, label, place, place.value if place.value in choices else choices[0], options=choices, **details
+    )
+
+
+def several(label: str, place: Slot, choices: Sequence[str], **details: Any) -> list[str]:
+    """What is chosen is always on offer."""
+    offered, details = list(dict.fromkeys([*choices, *place.value])), {"select_all": False, "wrap": True} | details
+    return list(_draw(st.multiselect, label, place, list(place.value), options=offered, **details))
+
+
+def number(label: str, place: Slot, low: float, high: float, **details: Any) -> Any:
+    return _draw(st.number_input, label, place, place.value, min_value=low, max_value=high, **details)
+
+
+def text(label: str, place: Slot, **details: Any) -> str:
+    return str(_draw(st.text_input, label, place, place.value or "", **details)).strip()
+
+
+def tick(label: str, place: Slot, **details: Any) -> bool:
+    return bool(_draw(st.checkbox, label, place, bool(place.value), **details))
+
+
+def control(workspace: Workspace, label: str, name: str, **details: Any) -> Any:
+    """The widget that an option's declaration calls for."""
+    declared, place, draft = DECLARED[name], option(workspace, name), workspace.draft
+    match kind := declared.type:
+        case Switch():
+            return tick(label, place, **details)
+        case Number():
+            low, high = (kind.low, kind.high) if kind.whole else (float(kind.low), float(kind.high))
+            may_be_empty = {"value": None} if declared.default is None else {}
+            return number(label, place, low, high, **details, **may_be_empty)
+        case OneOf():
+            return (one if declared.default is None else required)(label, place, list(kind.choices), **details)
+        case ColumnName():
+            return one(label, place, draft.columns.names, **details)
+        case ColumnNames():
+            return several(label, place, draft.columns.names, **details)
+        case Texts():
+            columns = map(draft.columns.__getitem__, as_names(draft[declared.about]))
+            return several(label, place, [v for column in columns for v in column.commonest(MOST_OPTIONS)], **details)
+    return text(label, place, **details)
 
 
 def take_upload(label: str, name: str, types: Sequence[str]) -> tuple[str, bytes] | None:
@@ -81,6 +130,10 @@ def take_upload(label: str, name: str, types: Sequence[str]) -> tuple[str, bytes
     return file.name, file.getvalue()
 
 
-def download(own: Workspace, label: str, file_name: str, content: Callable[[Workspace], bytes], **options: Any) -> None:
+def download(
+    workspace: Workspace, label: str, file_name: str, content: Callable[[Workspace], bytes], **options: Any
+) -> None:
     """The file is made on the click. `content` gets the workspace so that the button holds no results alive."""
-    st.download_button(label, lambda: content(own), file_name, on_click="ignore", icon=":material/download:", **options)
+    st.download_button(
+        label, lambda: content(workspace), file_name, on_click="ignore", icon=":material/download:", **options
+    )

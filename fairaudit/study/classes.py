@@ -1,5 +1,6 @@
 """The categories of the sensitive columns, and which are protected and which the reference."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -175,6 +176,20 @@ class Classes:
             hint = " A range of numbers needs a cut-off (--bins)." if any(map(_unbanded, self.attributes)) else ""
             raise InputError(f"“{text}” is not a value of {names}. Choose among {choices}.{hint}")
         return self.category(found).cells
+
+    def has(self, text: str) -> bool:
+        """Whether the text names one category."""
+        try:
+            self._select(text)
+        except InputError:
+            return False
+        return True
+
+    def names(self) -> list[str]:
+        """Every category, by its label, or by its column too where labels are shared."""
+        categories = self.categories()
+        uses = Counter(category.label for category in categories)
+        return [c.label if uses[c.label] == 1 else f"{next(iter(c.conditions))}={c.label}" for c in categories]
 
     def _selected(self, texts: Sequence[str]) -> Bools:
         chosen = np.zeros(len(self.values), bool)

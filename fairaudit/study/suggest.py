@@ -42,9 +42,10 @@ def suggest_unknown(column: Column) -> list[str]:
     return [label for label in column.commonest(50) if fold(label) in _UNSTATED]
 
 
-def suggest_band(column: Column) -> str:
+def suggest_band(column: Column) -> tuple[str, ...]:
     """The age from which US law protects workers, for a column that looks like ages."""
-    return "40" if "age" in name_words(column.name) and column.numbers[0] < 40 <= column.numbers[-1] else ""
+    ages = "age" in name_words(column.name) and len(column.numbers) and column.numbers[0] < 40 <= column.numbers[-1]
+    return ("40",) if ages else ()
 
 
 def suggest_count(columns: Columns) -> str | None:

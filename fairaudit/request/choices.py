@@ -1,0 +1,66 @@
+"""What a user chose, and nothing that was only defaulted. A choice stays here until the user makes another."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from fairaudit.options import ColumnNames
+from fairaudit.request.saved import DECLARED
+
+Names = tuple[str, ...]
+
+
+class Amount(StrEnum):
+    """What settles how many are relabelled. A threshold and a share are named as their options are."""
+
+    ENOUGH = "enough"
+    THRESHOLD = "threshold"
+    SHARE = "share"
+
+
+@dataclass(frozen=True)
+class Choice:
+    value: Any  # as its option's declaration cleans it
+    about: Names  # the columns whose values were on offer
+
+
+@dataclass
+class Choices:
+    options: dict[str, list[Choice]] = field(default_factory=dict)  # oldest first
+    uses_cutoff: dict[str, bool] = field(default_factory=dict)  # by outcome column
+    bands: dict[str, Names] = field(default_factory=dict)  # where the bands of a sensitive column start
+    band_ends: dict[str, tuple[str, int]] = field(default_factory=dict)  # an earlier band -> its column, and 0 or -1
+    insisted: set[str] = field(default_factory=set)  # context that was chosen although it is unfit
+    amount: Amount = Amount.ENOUGH
+
+    @staticmethod
+    def of(values: Mapping[str, Any]) -> "Choices":
+        """As if the user had chosen all these options, such as those of a settings file."""
+        sensitive, bins = values.get("sensitive", ()), values.get("bins", {})
+        choices = Choices(
+            uses_cutoff={values["outcome"]: values.get("cutoff") is not None} if "outcome" in values else {},
+            bands={name: bins.get(name, ()) for name in sensitive},
+            insisted=set(values.get("context") or ()),
+            amount=next((amount for amount in Amount if values.get(amount) is not None), Amount.ENOUGH),
+        )
+        others = {"bins": {name: edges for name, edges in bins.items() if name not in sensitive}}
+        for name, value in (dict(values) | others).items():
+            choices.put(name, value, as_names(values.get(DECLARED[name].about)))
+        return choices
+
+    def put(self, name: str, value: Any, about: Names) -> None:
+        declared = DECLARED[name]
+        choice = Choice(declared.clean(name, declared.default if value is None else value), about)
+        self.options[name] = [*(old for old in self.options.get(name, ()) if old.about != about), choice]
+
+    def latest(self, name: str, about: Names = ()) -> Choice | None:
+        """The last that was chosen for any of these columns."""
+        for choice in reversed(self.options.get(name, ())):
+            if choice.about == about or set(choice.about) & set(about):
+                return choice
+        return None
+
+
+def as_names(value: str | Names | None) -> Names:
+    return ColumnNames().clean(value, "")

@@ -1,0 +1,251 @@
+"""An audit's options while they are being chosen: the user's choices where they fit the table, defaults elsewhere."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from fairaudit.errors import InputError
+from fairaudit.limits import MAX_CONTEXT
+from fairaudit.memo import Memo
+from fairaudit.options import ColumnName, ColumnNames, Options, PerColumn, Texts
+from fairaudit.repair.result import Method
+from fairaudit.request.choices import Amount, Choice, Choices, Names, as_names
+from fairaudit.request.saved import DECLARED
+from fairaudit.result import Extras
+from fairaudit.study import suggest
+from fairaudit.study.classes import Classes, read_attributes
+from fairaudit.study.population import Population, sort_people
+from fairaudit.study.prepare import Study, prepare
+from fairaudit.study.question import MEDIAN, Question, Settings
+from fairaudit.tables.columns import Columns
+from fairaudit.tables.read import Reading
+
+MOST_LISTED_NUMBERS = 6  # a column with more is cut, not picked from
+_OPENING_VALUES = {"cutoff": MEDIAN, "threshold": 0.5, "share": 0.05}
+
+
+class Draft:
+    """`draft[name]` is an option's value as it stands. Reading one never changes a choice.
+
+    An `InputError` says what is still missing or wrong.
+    """
+
+    def __init__(self, choices: Choices | None = None) -> None:
+        self.choices = choices or Choices()
+        self.use(None)
+
+    def use(self, columns: Columns | None) -> None:
+        """Take another table, or another reading of it."""
+        self._columns, self._memo = columns, Memo()
+
+    @property
+    def columns(self) -> Columns:
+        if self._columns is None:
+            raise InputError("First open a table of decisions.")
+        return self._columns
+
+    # Choosing
+
+    def choose(self, name: str, value: Any) -> None:
+        if name == "context":
+            value = self._with_hidden_context(value)
+        self.choices.put(name, value, self._about(name))
+
+    def choose_columns(self, name: str, chosen: Sequence[str], offered: Sequence[str]) -> None:
+        """For an option with values per column: which of the `offered` columns it has."""
+        kept = {column: values for column, values in self[name].items() if column in chosen or column not in offered}
+        self.choose(name, kept | {column: () for column in chosen if column not in kept})
+
+    def choose_for(self, name: str, column: str, value: Any) -> None:
+        """For an option with values per column: one column's, or None to take it out."""
+        self.choose(name, {c: part for c, part in (self[name] | {column: value}).items() if part is not None})
+
+    def choose_cutoff(self, used: bool) -> None:
+        self.choices.uses_cutoff[self["outcome"]] = used
+
+    def choose_bands(self, column: str, edges: Sequence[str]) -> None:
+        """A class that was the first or the last band stays so."""
+        labels = self._band_labels(column)
+        self.choices.band_ends |= {labels[end]: (column, end) for end in (0, -1) if labels}
+        self.choices.bands[column] = tuple(edges)
+
+    def choose_amount(self, amount: Amount) -> None:
+        self.choices.amount = amount
+
+    def _with_hidden_context(self, chosen: Sequence[str]) -> list[str]:
+        """A chosen column that has another role just now, or is unfit, returns when that ends."""
+        shown, earlier = self["context"], self.choices.latest("context")
+        self.choices.insisted |= set(chosen) & set(self.population().unfit)
+        hidden = [name for name in (earlier and earlier.value) or () if name not in shown]
+        return [*chosen, *(name for name in hidden if name not in chosen)]
+
+    # The options as they stand
+
+    def __getitem__(self, name: str) -> Any:
+        choice = self.choices.latest(name, self._about(name))
+        if choice is None or (choice.value is None and name in ("context", *_OPENING_VALUES)):
+            return DECLARED[name].clean(name, self._default(name))
+        fitting = self._fitting(name, choice)
+        if choice.value and not fitting and name != "context":
+            return DECLARED[name].clean(name, self._default(name))
+        return fitting
+
+    def _about(self, name: str) -> Names:
+        return as_names(self[about]) if (about := DECLARED[name].about) else ()
+
+    def _suggested(self, suggestion: Callable[..., Any], *given: Hashable) -> Any:
+        return self._memo.get(suggestion.__name__, given, lambda: suggestion(*given))
+
+    def _default(self, name: str) -> Any:
+        match name:
+            case "outcome":
+                return self._suggested(suggest.suggest_outcome, self.columns)
+            case "sensitive":
+                return self._suggested(suggest.suggest_sensitive, self.columns, self["outcome"])
+            case "count":
+                return self._suggested(suggest.suggest_count, self.columns)
+            case "favourable" if self["outcome"]:
+                return self._suggested(suggest.suggest_favourable, self.columns[self["outcome"]])
+            case "leave_out" if self["outcome"]:
+                return self._suggested(suggest.suggest_left_out, self.columns[self["outcome"]])
+            case "unknown":
+                return self._unstated(self["sensitive"])
+            case "protected":
+                aged = [column for column in self["sensitive"] if suggest.suggest_band(self.columns[column])]
+                older = [label for column in aged[:1] for label in self._band_labels(column)[-1:]]
+                return tuple(label for label in older if label not in self["reference"])
+            case "context":
+                return tuple(self.suitable()) if len(self.suitable()) <= MAX_CONTEXT else ()
+        return _OPENING_VALUES.get(name, DECLARED[name].default)
+
+    def _fitting(self, name: str, choice: Choice) -> Any:
+        """As much of a choice as the table and the other choices leave room for."""
+        value, declared = choice.value, DECLARED[name]
+        match name, declared.type:
+            case "context", _:
+                population = self.population()
+                fit = {*self.suitable(), *self.choices.insisted.intersection(population.candidates)}
+                return tuple(column for column in value if column in fit)
+            case "protected" | "reference", _:
+                return tuple(dict.fromkeys(filter(None, (self._category(entry, choice.about) for entry in value))))
+            case "unknown", _:
+                columns = self["sensitive"]
+                if columns != choice.about:
+                    value = [one for one in value if any(self.columns[c].find(one) is not None for c in columns)]
+                return tuple(dict.fromkeys([*value, *self._unstated(c for c in columns if c not in choice.about)]))
+            case _, ColumnName():
+                return value if value in self.columns.names else None
+            case _, ColumnNames():
+                return tuple(column for column in value if column in self.columns.names)
+            case _, PerColumn():
+                return {column: part for column, part in value.items() if column in self.columns.names}
+            case _, Texts() if choice.about:
+                return self.spelt(choice.about[0], value)
+        return value
+
+    def spelt(self, name: str, values: Iterable[str]) -> Names:
+        """Values as their column spells them. One that it lacks stays, to be asked about."""
+        column = self.columns[name]
+        return tuple(dict.fromkeys(v if (code := column.find(v)) is None else column.label(code) for v in values))
+
+    def _unstated(self, names: Iterable[str]) -> Names:
+        found = (self._suggested(suggest.suggest_unknown, self.columns[name]) for name in names)
+        return tuple(dict.fromkeys(label for labels in found for label in labels))
+
+    # The outcome, the classes and the context
+
+    @property
+    def uses_cutoff(self) -> bool:
+        if (name := self["outcome"]) is None or not self.columns[name].ordered:
+            return False
+        return self.choices.uses_cutoff.get(name, len(self.columns[name].numbers) > MOST_LISTED_NUMBERS)
+
+    def bands(self) -> dict[str, Names]:
+        """The sensitive columns that can be cut into bands, with where their bands start."""
+        columns, chosen = [self.columns[name] for name in self["sensitive"]], self.choices.bands
+        return {
+            column.name: chosen.get(column.name, suggest.suggest_band(column))
+            for column in columns
+            if len(column.numbers) > MOST_LISTED_NUMBERS or chosen.get(column.name)
+        }
+
+    def _about_classes(self, names: Names) -> Question:
+        bins = {name: edges for name, edges in self.bands().items() if edges}
+        return Question("", names, ("",), bins=bins, unknown=self["unknown"])
+
+    def _band_labels(self, column: str) -> Names:
+        if not self.bands().get(column):
+            return ()
+        try:
+            return read_attributes(self.columns, self._about_classes((column,)))[0].labels
+        except InputError:  # a mistyped edge must not keep the user from typing another
+            return ()
+
+    def classes(self) -> Classes:
+        """Of the whole table, as they stand if neither is named."""
+        question = self._about_classes(self["sensitive"])
+
+        def sort() -> Classes:
+            everyone = np.arange(len(self.columns.table))
+            classes = Classes.of(read_attributes(self.columns, question), everyone)
+            return classes.with_sides(question, np.ones_like(everyone))
+
+        return self._memo.get("classes", repr(question), sort)
+
+    def _category(self, entry: str, about: Names) -> str | None:
+        """What a class's entry is called now, if it is still there."""
+        names = [entry, f"{about[0]}={entry}"] if len(about) == 1 else [entry]
+        if entry in self.choices.band_ends:
+            column, end = self.choices.band_ends[entry]
+            names += [labels[end]] if (labels := self._band_labels(column)) else []
+        return next(filter(self.classes().has, names), None)
+
+    def population(self) -> Population:
+        """Under the question without its context."""
+        asked = {name: self[name] for name in Question.declared() if name not in ("context", "bins")}
+        asked |= dict.fromkeys(["favourable"] if self.uses_cutoff else ["cutoff", "direction"])
+        question = Question.of(asked | {"bins": {name: edges for name, edges in self.bands().items() if edges}})
+        return self._memo.get("population", repr(question), lambda: sort_people(self.columns, question))
+
+    def suitable(self) -> list[str]:
+        """The columns that are fit to be context."""
+        population = self.population()
+        return [name for name in population.candidates if name not in population.unfit]
+
+    def study(self) -> Study:
+        population, context = self.population(), self["context"]
+        bins = {name: edges for name, edges in self["bins"].items() if edges and name in (*context, self["by"])}
+        question = replace(population.question, context=context, bins=population.question.bins | bins)
+        return self._memo.get("study", repr(question), lambda: prepare(replace(population, question=question)))
+
+    # The other sets of options
+
+    def _values(self, options: type[Options]) -> dict[str, Any]:
+        return {name: self[name] for name in options.declared()}
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        return {name: value for name, value in self._values(Reading).items() if value is not None}
+
+    @property
+    def settings(self) -> Settings:
+        return Settings.of(self._values(Settings))
+
+    @property
+    def extras(self) -> Extras:
+        return Extras.of(self._values(Extras))
+
+    def repair(self, stand_ins: Callable[[], Sequence[str]]) -> dict[str, Any]:
+        """The options that apply to the chosen method. The `stand_ins` are removed unless others were chosen."""
+        options = {"method": self["method"]}
+        if self["method"] == Method.REMOVE:
+            options["drop"] = self["drop"] if self.choices.latest("drop") else tuple(stand_ins())
+        elif self["method"] == Method.RELABEL:
+            options |= {name: self[name] for name in ("score", "groups_only")}
+            if self.choices.amount != Amount.ENOUGH:
+                options[self.choices.amount.value] = self[self.choices.amount]
+            if self["value"] and (value := self.spelt(self["outcome"], [self["value"]])[0]) in self["favourable"]:
+                options["value"] = value
+        return options

@@ -1,0 +1,136 @@
+"""The form's logic, without a browser: defaults follow the table, and choices stay."""
+
+import copy
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from made_up import applicants, audit, columns_of
+
+from fairaudit import InputError
+from fairaudit.dashboard.workspace import Workspace
+from fairaudit.repair.result import Plan
+from fairaudit.request.choices import Amount, Choices
+from fairaudit.request.draft import Draft
+from fairaudit.request.saved import DECLARED, Saved
+
+RNG = np.random.default_rng(0)
+TABLE = applicants(bias=1).assign(
+    age=RNG.integers(20, 65, 360),
+    origin=RNG.choice(["A", "B", "Unknown"], 360),
+    hobby=RNG.choice(["chess", "golf"], 360),
+    called=RNG.choice(["Y", "N", "pending"], 360),
+)
+
+
+@pytest.fixture
+def draft():
+    made = Draft()
+    made.use(columns_of(TABLE))
+    return made
+
+
+def test_an_untouched_draft_asks_what_the_library_would_and_stores_nothing(draft):
+    asked = draft.study().question
+    assert asked == audit(TABLE, protected=None)._analysis.study.question
+    assert [draft[name] for name in DECLARED] and draft.choices == Choices()
+
+
+def test_a_variable_that_was_taken_out_stays_out(draft):
+    draft.choose("context", [name for name in draft["context"] if name != "hobby"])
+    chosen = draft["context"]
+    draft.choose("where", {"hobby": ["golf"], "department": ["care"]})
+    assert "department" not in draft["context"]  # it has one value now
+    draft.choose("where", {})
+    draft.choose("sensitive", ["sex", "hobby", "origin"])
+    draft.choose("context", draft["context"])
+    draft.choose("sensitive", ["hobby"])
+    assert "sex" not in draft["context"]
+    draft.choose("sensitive", ["sex"])
+    assert set(draft["context"]) == set(chosen)
+
+
+def test_unfit_context_stays_only_if_it_was_asked_for():
+    draft = Draft()
+    draft.use(columns_of(TABLE.assign(title=TABLE["sex"].map({"F": "Ms", "M": "Mr"}), initial=TABLE["origin"].str[0])))
+    draft.choose("context", ["title", "score", "initial"])
+    assert draft.study().leaks == {"title": "class"}
+    draft.choose("sensitive", ["origin"])
+    assert draft["context"] == ("title", "score")
+
+
+def test_each_outcome_keeps_its_own_values(draft):
+    draft.choose("favourable", ["NO"])
+    draft.choose("outcome", "called")
+    assert (draft["favourable"], draft["leave_out"]) == ((), ("pending",))
+    draft.choose("outcome", "score")
+    assert draft.study().question.cutoff == "median"
+    draft.choose("outcome", "hired")
+    assert draft.study().question.favourable == ("no",)
+
+
+@pytest.mark.parametrize(
+    ("chosen", "then"), [(None, "35 and over"), ("40 and over", "35 and over"), ("under 40", "under 35")]
+)
+def test_the_protected_band_follows_the_cut_off(draft, chosen, then):
+    draft.choose("sensitive", ["age"])
+    assert draft["protected"] == ("40 and over",)
+    if chosen:
+        draft.choose("protected", [chosen])
+    draft.choose_bands("age", ["old"])
+    with pytest.raises(InputError, match="“old” for “age” is not a number"):
+        draft.study()
+    draft.choose_bands("age", ["35"])
+    draft.choose("sensitive", ["age", "sex"])
+    assert draft.study().population.protected_class.label == then
+
+
+def test_a_class_returns_with_its_column_and_unknown_can_be_declined(draft):
+    draft.choose("protected", ["M"])
+    draft.choose("sensitive", ["origin"])
+    assert (draft["protected"], draft["unknown"]) == ((), ("Unknown",))
+    draft.choose("unknown", [])
+    draft.choose("sensitive", ["origin", "sex"])
+    assert (draft["protected"], draft["unknown"]) == (("M",), ())
+
+
+def test_choices_outlive_a_reading_that_lacks_their_columns(draft):
+    for name, value in {"protected": ["M"], "by": "hobby", "where": {"origin": ["A"]}, "context": ["score"]}.items():
+        draft.choose(name, value)
+    asked = draft.study().question
+    draft.use(columns_of(TABLE.set_axis(range(TABLE.shape[1]), axis=1)))
+    assert (draft["by"], draft["where"]) == (None, {})
+    draft.use(columns_of(TABLE))
+    assert draft.study().question == asked
+
+
+def test_a_repair_holds_only_what_applies_and_remembers_the_rest(draft):
+    def plan():
+        return Plan.of(draft.repair(lambda: ["department"]))
+
+    assert plan() == Plan()
+    draft.choose_amount(Amount.SHARE)
+    draft.choose("share", 0.2)
+    draft.choose("method", "remove")
+    assert plan() == Plan("remove", drop=["department"])
+    draft.choose("drop", [])
+    assert plan() == Plan("remove")
+    draft.choose("method", "relabel")
+    assert plan() == Plan(share=0.2)
+
+
+@pytest.mark.parametrize("repair", [{"method": "remove"}, {"method": "relabel", "threshold": 0, "value": "YES"}])
+def test_a_loaded_question_is_the_one_that_the_form_asks_and_saves(repair):
+    stored = json.loads((Path(__file__).parent / "fixtures" / "settings-v1.json").read_text()) | {"repair": repair}
+    saved, workspace = Saved.from_json(json.dumps(stored).encode()), Workspace()
+    workspace.open_file("a.csv", TABLE.to_csv(index=False).encode())
+    workspace.load()
+    workspace.restore(saved)
+    before = copy.deepcopy(workspace.draft.choices)
+    workspace.load()
+    workspace.settle(workspace.draft.study)
+    again = workspace.saved()
+    assert (again.question, again.settings, again.reading) == (saved.question, saved.settings, saved.reading)
+    assert Plan.of(again.repair) == Plan.of(repair | ({"value": "yes"} if "value" in repair else {}))
+    assert workspace.draft.choices == before
