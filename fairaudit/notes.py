@@ -25,7 +25,6 @@ class Code(StrEnum):
     RENAMED_COLUMNS = auto()
 
     # Reading a column
-    READ_AS_CODES = auto()
     READ_AS_BLANK = auto()
     SPELLINGS_JOINED = auto()
     WORDS_AMONG_NUMBERS = auto()
@@ -59,6 +58,8 @@ class Code(StrEnum):
     MAY_BE_COUNTS = auto()
     MAY_BE_UNKNOWN = auto()
     BLANK_IS_UNTICKED = auto()
+    READ_AS_CODES = auto()
+    MAY_BE_CODES = auto()
     RARE_VALUES_MERGED = auto()
     ONE_BIN = auto()
     TRAITS_IN_CONTEXT = auto()

@@ -8,6 +8,11 @@ import pytest
 from made_up import applicants, audit
 
 from fairaudit.cli import main
+from fairaudit.present.report import report_html, report_sections
+from fairaudit.present.summary import summary_json
+from fairaudit.repair.result import Plan
+from fairaudit.result import Extras
+from fairaudit.study.question import Settings
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "settings-v1.json"
 FLAGS = ["--outcome", "hired", "--favourable", "yes", "--sensitive", "sex", "--protected", "F"]
@@ -102,3 +107,25 @@ def test_users_text_stays_text_in_every_output(tmp_path, capsys):
     assert pd.read_csv(tmp_path / "out/groups.csv")["group"][0].startswith("'=sex()")
     cells = [cell for sheet in openpyxl.load_workbook(tmp_path / "out/report.xlsx") for row in sheet for cell in row]
     assert "=1+1" in [cell.value for cell in cells] and "f" not in {cell.data_type for cell in cells}
+
+
+def test_a_default_reference_is_saved_by_name(tmp_path):
+    applicants().to_csv(tmp_path / "first.csv", index=False)
+    applicants().replace({"F": "M", "M": "F"}).to_csv(tmp_path / "next.csv", index=False)
+    question = ["--outcome", "hired", "--favourable", "yes", "--sensitive", "sex"]
+    for name, flags in (("first", question), ("next", ["--settings", str(tmp_path / "first" / "settings.json")])):
+        assert main(["run", str(tmp_path / f"{name}.csv"), *flags, "--out", str(tmp_path / name)]) == 0
+        summary = json.loads((tmp_path / name / "summary.json").read_text())
+        assert [rate["label"] for rate in summary["rates"] if rate["side"] == "reference"] == ["M"]
+    share = summary["rates"][0]["favoured"]
+    assert share["interval"][0] < share["count"] / share["total"] < share["interval"][1]
+
+
+def test_the_report_is_the_same_whatever_was_looked_at_first():
+    wide = TABLE.join(pd.DataFrame({f"x{step}": TABLE.index // step % 2 for step in range(1, 8)}))
+    fresh, used = (audit(wide)._analysis for _ in range(2))
+    used.gap_without_each()
+    used.with_settings(Settings(depth=1, neighbours=3, omit_small=True)).result(Plan("resample"), Extras("everyone"))
+    one, other = (analysis.result(Plan()) for analysis in (fresh, used))
+    assert report_html(one, report_sections(one)) == report_html(other, report_sections(other))
+    assert summary_json(one) == summary_json(other)

@@ -21,8 +21,8 @@ def middle_age_is_best(rng):
 
 def many_small_branches(rng):
     branch = rng.integers(600, size=3_000)
-    lean = 1.5 * rng.normal(size=600)[branch]
-    return {"zip": 10_000 + branch}, expit(lean), 0.15 + 0.85 * expit(-lean)
+    tilt = 1.5 * rng.normal(size=600)[branch]
+    return {"x": 10_000 + branch}, expit(tilt), 0.15 + 0.85 * expit(-tilt)
 
 
 @pytest.mark.parametrize("planted", [0, 0.15])

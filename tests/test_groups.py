@@ -9,7 +9,7 @@ from scipy import stats
 from scipy.special import expit
 
 from fairaudit import Audit, InputError
-from fairaudit.groups import family
+from fairaudit.groups import rule_set
 from fairaudit.groups.effects import Compared, effect
 from fairaudit.groups.mining import Items, RuleRows, mine
 from fairaudit.groups.search import Search
@@ -46,15 +46,17 @@ def test_mining_and_sums_equal_brute_force():
     assert [rule.items for rule in rules] == expected
     values = np.random.default_rng(0).random(len(study))
     for within in (False, True):
-        laid = RuleRows(items, rules, np.arange(len(study)), within)
+        coverage = RuleRows(items, rules, np.arange(len(study)), within)
         masks = np.array([items.cover(itemset) & (study.protected | (not within)) for itemset in expected])
-        np.testing.assert_allclose(laid.sums(values, study.outcome.values), masks @ np.c_[values, study.outcome.values])
-        assert np.array_equal([laid.mask(rule) for rule in range(len(rules))], masks)
+        np.testing.assert_allclose(
+            coverage.sums(values, study.outcome.values), masks @ np.c_[values, study.outcome.values]
+        )
+        assert np.array_equal([coverage.mask(rule) for rule in range(len(rules))], masks)
 
 
 def test_the_filters_fit_on_cells_equals_statsmodels_on_rows():
     analysis = audit(applicants(900, bias=1))._analysis
-    chooser = Search(analysis.baseline, "like-for-like", analysis.settings, pd.RangeIndex(900)).families[0].filter
+    chooser = Search(analysis.baseline, "like-for-like", analysis.settings, pd.RangeIndex(900)).rule_sets[0].filter
     design = np.column_stack([np.ones(900), *(chooser.rules.mask(rule) * chooser.class_residual for rule in (0, 2))])
     plain = sm.Logit(chooser.outcome.values, design, offset=chooser.offset).fit(disp=0)
     fit = chooser.fit(frozenset({0, 2}))
@@ -91,7 +93,7 @@ def test_against_all_others_the_reference_can_be_flagged():
 
 
 def test_a_search_on_a_sample_says_so_and_measures_on_all_rows(monkeypatch):
-    monkeypatch.setattr(family, "MOST_SEARCHED", 1_200)
+    monkeypatch.setattr(rule_set, "MOST_SEARCHED", 1_200)
     one, table = loans(4, lambda t: 2.0 * ((t["race"] != "white") & (t["region"] == "east")))
     assert one.groups()[0].size == ((table["race"] != "white") & (table["region"] == "east")).sum()
     assert any("sample" in note for note in one.groups().notes)

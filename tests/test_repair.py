@@ -138,3 +138,9 @@ def test_every_repair_keeps_the_files_separator_and_encoding(method):
     repaired = audit(read(text.encode("cp1252"))).repair(method)
     written = csv_bytes(repaired.table)
     assert b";sant\xe9;" in written and b"\r\n" in written and read(written).shape == repaired.table.shape
+
+
+def test_a_review_is_of_the_audits_own_repair():
+    for stranger in (audit(applicants(seed=1)).repair("reweigh"), None):
+        with pytest.raises(InputError, match="own `repair`"):
+            audit(TABLE).review(stranger)

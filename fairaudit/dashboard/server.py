@@ -7,5 +7,7 @@ from fairaudit.paths import APP_FOLDER
 
 def serve(port: int | None, browser: bool) -> None:
     """Streamlit reads the privacy settings from the .streamlit folder beside app.py."""
-    options = [f"--server.port={port}"] * (port is not None) + ["--server.headless=true"] * (not browser)
+    options = [] if port is None else [f"--server.port={port}"]
+    if not browser:
+        options.append("--server.headless=true")
     streamlit(["run", str(APP_FOLDER / "app.py"), *options], prog_name="fairaudit")

@@ -75,9 +75,9 @@ def _plant(design: Design, rng: np.random.Generator) -> list[dict[str, str]]:
     shared = condition() if design.overlap and design.groups > 1 else {}
     planted = []
     for age in ages:
-        own = int(rng.integers(1, 3)) - len(shared)
-        own = max(own, int(bool(shared) and design.shared_age))  # else two groups would be one
-        planted.append({"Age": age} | shared | {k: v for _ in range(own) for k, v in condition().items()})
+        unshared = int(rng.integers(1, 3)) - len(shared)
+        unshared = max(unshared, int(bool(shared) and design.shared_age))  # else two groups would be one
+        planted.append({"Age": age} | shared | {k: v for _ in range(unshared) for k, v in condition().items()})
     return planted
 
 
@@ -90,12 +90,12 @@ def generate(design: Design, seed: int, rows: int = 10_000, refused: float = 0.8
         name: [v for v in values if (name, v) not in reserved] for name, values in ({"Age": AGES} | DOMAINS).items()
     }
 
-    def people(own: dict[str, str], count: int) -> pd.DataFrame:
+    def people(group: dict[str, str], count: int) -> pd.DataFrame:
         """People with the given values and random others, who belong to no other planted group."""
-        drawn = pd.DataFrame({name: rng.choice(values, 20 * count) for name, values in free.items()}).assign(**own)
-        stray = [Hiring(drawn, ()).rows(other) for other in planted if other != own]
+        drawn = pd.DataFrame({name: rng.choice(values, 20 * count) for name, values in free.items()}).assign(**group)
+        stray = [Hiring(drawn, ()).rows(other) for other in planted if other != group]
         drawn = drawn[~np.any([np.zeros(len(drawn), bool), *stray], axis=0)].head(count)
-        return drawn.assign(Hired=np.where(rng.random(len(drawn)) < (refused if own else 0.5), "N", "Y"))
+        return drawn.assign(Hired=np.where(rng.random(len(drawn)) < (refused if group else 0.5), "N", "Y"))
 
     parts = [people(group, rows // 4) for group in planted] + [people({}, rows - len(planted) * (rows // 4))]
     table = pd.concat(parts)
@@ -113,14 +113,14 @@ def sweep(hiring: Hiring) -> pd.DataFrame:
     """For each pair of thresholds, and for "rules" alone and the "filter": how many findings earn each grade."""
     analysis = Analysis.of(hiring.table, QUESTION)
     search = Search(analysis.baseline, Comparison.EVERYONE, analysis.settings, hiring.table.index)
-    family = search.families[0]
-    grades = np.array([grade(family.conditions(rule), hiring.planted) for rule in range(len(family.rules))])
+    rule_set = search.rule_sets[0]
+    grades = np.array([grade(rule_set.conditions(rule), hiring.planted) for rule in range(len(rule_set.rules))])
     rows = []
     for done, (support, confidence) in enumerate(product(SUPPORTS, CONFIDENCES)):
         with work.stage("Trying each pair of thresholds", done, len(SUPPORTS) * len(CONFIDENCES)):
             found: dict[str, Any] = {
-                "rules": family.passing(support, confidence),
-                "filter": list(family.select(support, confidence)),
+                "rules": rule_set.passing(support, confidence),
+                "filter": list(rule_set.select(support, confidence)),
             }
         for method, which in found.items():
             counts: Counter[str] = Counter(grades[which])

@@ -105,7 +105,7 @@ def mine(items: Items, category: Category, depth: int, seed: int) -> Mined:
 
 
 class RuleRows:
-    """Rules laid over some rows of the study. With `within_category`, a rule covers A ∧ B; without, B alone."""
+    """Rules coverage over some rows of the study. With `within_category`, a rule covers A ∧ B; without, B alone."""
 
     def __init__(self, items: Items, rules: Sequence[Rule], rows: Ints, within_category: bool) -> None:
         self.length = len(rows)

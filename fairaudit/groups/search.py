@@ -9,10 +9,10 @@ from scipy import stats
 
 from fairaudit import work
 from fairaudit.groups.effects import effect
-from fairaudit.groups.family import MOST_SEARCHED, Family
 from fairaudit.groups.mining import LEAST_SHARE, MOST_MINED_ROWS, Items, mine
-from fairaudit.groups.nesting import FARES_WORSE, Kept, nest
+from fairaudit.groups.nesting import FARES_WORSE, KeptRule, nest
 from fairaudit.groups.results import Comparison, Findings, Group, Isolated, RuleStatus, describe
+from fairaudit.groups.rule_set import MOST_SEARCHED, RuleSet
 from fairaudit.groups.selection import MOST_GROUPS
 from fairaudit.notes import Code, Note
 from fairaudit.parity.baseline import FEWEST, Baseline, testable_categories
@@ -44,31 +44,33 @@ class Search:
         for done, category in enumerate(levels):
             work.report("Mining rules", done / len(levels))
             mined[category] = mine(self.items, category, settings.depth, settings.seed)
-        self.families: list[Family] = []
+        self.rule_sets: list[RuleSet] = []
         if compare == Comparison.EVERYONE and mined:
-            self.families.append(Family(baseline, self.items, list(mined.values()), None, alpha))
+            self.rule_sets.append(RuleSet(baseline, self.items, list(mined.values()), None, alpha))
         elif compare != Comparison.EVERYONE:
             for category, level in levels.items():
                 contrast = baseline.contrast(category, against_all=compare == Comparison.ALL_OTHERS)
                 if category is pooled or not like_for_like(baseline, contrast).obstacle:
-                    self.families.append(Family(baseline, self.items, [mined[category]], contrast, level))
+                    self.rule_sets.append(RuleSet(baseline, self.items, [mined[category]], contrast, level))
                 else:
                     self.untested[category.label] = Code.NO_COUNTERPARTS()
 
-    def keep(self, support: float, confidence: float) -> list[Kept]:
+    def keep(self, support: float, confidence: float) -> list[KeptRule]:
         kept = []
-        for done, family in enumerate(self.families):
-            with work.stage("Filtering the rules by regression", done, len(self.families)):
-                model = family.select(support, confidence)
+        for done, rule_set in enumerate(self.rule_sets):
+            with work.stage("Filtering the rules by regression", done, len(self.rule_sets)):
+                model = rule_set.select(support, confidence)
             for index in sorted(model):
-                rule = family.rules[index]
+                rule = rule_set.rules[index]
                 in_context = self.items.cover(rule.items)
                 kept.append(
-                    Kept(family, model, index, in_context & self.baseline.study.members(rule.category), in_context)
+                    KeptRule(
+                        rule_set, model, index, in_context & self.baseline.study.members(rule.category), in_context
+                    )
                 )
         return kept
 
-    def _measure(self, kept: Kept) -> Group:
+    def _measure(self, kept: KeptRule) -> Group:
         study = self.baseline.study
         rows, compared = kept.compared()
         measured = effect(compared, kept.members[rows])
@@ -83,10 +85,10 @@ class Search:
             odds_ratio=measured.odds_ratio,
             low=measured.low,
             high=measured.high,
-            p_value=kept.family.corrected_p_value(kept.model, kept.rule, self.settings.alpha),
+            p_value=kept.rule_set.corrected_p_value(kept.model, kept.rule, self.settings.alpha),
             people=people,
             in_context=kept.in_context,
-            contrast=kept.family.contrast,
+            contrast=kept.rule_set.contrast,
         )
 
     def _isolated(self) -> list[Isolated]:
@@ -94,51 +96,51 @@ class Search:
         study = self.baseline.study
         found: list[Isolated] = []
         covered = np.zeros(len(study), bool)
-        for family in self.families:
-            if family.contrast is None:
+        for rule_set in self.rule_sets:
+            if rule_set.contrast is None:
                 continue
-            refusals = study.design.mean(study.outcome.worse, family.rows[~family.contrast.inside])
-            lonely = np.flatnonzero(family.distinct & ~family.testable)
-            chance = stats.binom.sf(family.refused[lonely] - 1, family.sizes[lonely], refusals)
-            lonely = lonely[chance * len(lonely) < family.level]
-            for index in lonely[np.argsort(-family.sizes[lonely], kind="stable")]:
-                people = family.rows[family.laid.mask(index) & family.contrast.inside]
+            refusals = study.design.mean(study.outcome.worse, rule_set.rows[~rule_set.contrast.inside])
+            lonely = np.flatnonzero(rule_set.distinct & ~rule_set.testable)
+            chance = stats.binom.sf(rule_set.refused[lonely] - 1, rule_set.sizes[lonely], refusals)
+            lonely = lonely[chance * len(lonely) < rule_set.level]
+            for index in lonely[np.argsort(-rule_set.sizes[lonely], kind="stable")]:
+                people = rule_set.rows[rule_set.coverage.mask(index) & rule_set.contrast.inside]
                 if len(found) < _MOST_ISOLATED and study.design.mean(covered, people) < 0.5:
                     covered[people] = True
                     size, rate = study.design.people(people), study.summary(people)
-                    found.append(Isolated(family.conditions(index), size, rate, int(family.others[index])))
+                    found.append(Isolated(rule_set.conditions(index), size, rate, int(rule_set.others[index])))
         return found
 
-    def _rules(self, support: float, confidence: float, shown: Sequence[Kept]) -> pd.DataFrame:
+    def _rules(self, support: float, confidence: float, shown: Sequence[KeptRule]) -> pd.DataFrame:
         """Every rule that passes the thresholds, with the place in `shown` of the group that explains it, or -1.
 
         A group explains away a rule that looks adverse on its own, overlaps it, and adds nothing once it is known.
         """
         frames = []
-        for family in self.families:
-            explainer = np.full(len(family.rules), -1)
+        for rule_set in self.rule_sets:
+            explainer = np.full(len(rule_set.rules), -1)
             if shown:
-                adverse = family.filter.screen(frozenset())[:, 0] > FARES_WORSE
-                inside = True if family.contrast is None else family.contrast.inside
-                overlap = family.laid.sums(
-                    *(family.design.counts * (one.members[family.rows] & inside) for one in shown)
+                adverse = rule_set.filter.screen(frozenset())[:, 0] > FARES_WORSE
+                inside = True if rule_set.contrast is None else rule_set.contrast.inside
+                overlap = rule_set.coverage.sums(
+                    *(rule_set.design.counts * (one.members[rule_set.rows] & inside) for one in shown)
                 )
-                likeness = overlap / (family.sizes[:, None] + [one.people(one.members) for one in shown] - overlap)
+                likeness = overlap / (rule_set.sizes[:, None] + [one.people(one.members) for one in shown] - overlap)
                 explainer = np.where(adverse & overlap.any(axis=1), likeness.argmax(axis=1), -1)
             status = np.where(
-                family.testable,
+                rule_set.testable,
                 np.where(explainer >= 0, RuleStatus.EXPLAINED_AWAY, RuleStatus.NOT_FLAGGED),
                 RuleStatus.UNTESTABLE,
             )
             for place, one in enumerate(shown):
-                if one.family is family:
+                if one.rule_set is rule_set:
                     status[one.rule], explainer[one.rule] = RuleStatus.FLAGGED, place
-            passing = np.flatnonzero(family.passing(support, confidence))
+            passing = np.flatnonzero(rule_set.passing(support, confidence))
             columns = {
-                "rule": [describe(family.conditions(index)) for index in passing.tolist()],
-                "people": family.sizes[passing],
-                "support": family.refused[passing] / self.baseline.study.size,
-                "confidence": family.refused[passing] / family.sizes[passing],
+                "rule": [describe(rule_set.conditions(index)) for index in passing.tolist()],
+                "people": rule_set.sizes[passing],
+                "support": rule_set.refused[passing] / self.baseline.study.size,
+                "confidence": rule_set.refused[passing] / rule_set.sizes[passing],
                 "status": status[passing],
                 "group": explainer[passing],
             }
@@ -146,16 +148,16 @@ class Search:
         names = ["rule", "people", "support", "confidence", "status", "group"]
         return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=names)
 
-    def _notes(self, kept: Sequence[Kept]) -> list[Note]:
+    def _notes(self, kept: Sequence[KeptRule]) -> list[Note]:
         notes = []
-        mined = [found for family in self.families for found in family.mined]
+        mined = [found for rule_set in self.rule_sets for found in rule_set.mined]
         if cut := [found for found in mined if found.share > LEAST_SHARE or found.depth < self.settings.depth]:
             labels = [found.rules[0].category.label for found in cut]
             share, depth = max(found.share for found in cut), min(found.depth for found in cut)
             notes.append(Code.SEARCH_NARROWED(categories=labels, share=share, depth=depth))
-        if any(family.sizes.max() > MOST_MINED_ROWS for family in self.families):
+        if any(rule_set.sizes.max() > MOST_MINED_ROWS for rule_set in self.rule_sets):
             notes.append(Code.MINED_ON_SAMPLE(people=MOST_MINED_ROWS))
-        if any(family.sampled for family in self.families):
+        if any(rule_set.sampled for rule_set in self.rule_sets):
             notes.append(Code.TESTED_ON_SAMPLE(people=2 * MOST_SEARCHED))
         if any(len(one.model) >= MOST_GROUPS for one in kept):
             notes.append(Code.MOST_GROUPS_REACHED(most=MOST_GROUPS))
@@ -163,24 +165,26 @@ class Search:
 
     def _detectable(self) -> dict[float, float]:
         """From the standard error of the first model's whole category, scaled to smaller groups."""
-        if not self.families or (contrast := (family := self.families[0]).contrast) is None:
+        if not self.rule_sets or (contrast := (rule_set := self.rule_sets[0]).contrast) is None:
             return {}
         error = like_for_like(self.baseline, contrast).error
-        error *= np.sqrt(family.design.people() / family.filter.design.people())
+        error *= np.sqrt(rule_set.design.people() / rule_set.filter.design.people())
         return {
             share: float(
-                (np.sqrt(family.penalties[family.lengths == length][0]) + stats.norm.ppf(POWER)) * error / share**0.5
+                (np.sqrt(rule_set.penalties[rule_set.lengths == length][0]) + stats.norm.ppf(POWER))
+                * error
+                / share**0.5
             )
             for length, share in enumerate(TYPICAL_SHARES)
-            if (family.lengths == length).any()
+            if (rule_set.lengths == length).any()
         }
 
     def find(self, support: float, confidence: float) -> Findings:
         kept = self.keep(support, confidence)
-        nested: dict[Kept, list[Kept]] = (
+        nested: dict[KeptRule, list[KeptRule]] = (
             {one: [] for one in kept} if self.compare == Comparison.EVERYONE else nest(kept)
         )
-        shown = sorted(nested, key=lambda one: -one.family.filter.evidence(one.model, one.rule))
+        shown = sorted(nested, key=lambda one: -one.rule_set.filter.evidence(one.model, one.rule))
         rules = self._rules(support, confidence, shown)
         groups = []
         for place, one in enumerate(shown):
@@ -193,7 +197,7 @@ class Search:
             compare=self.compare,
             groups=tuple(groups),
             rules=rules,
-            candidates=sum(len(family.rules) for family in self.families),
+            candidates=sum(len(rule_set.rules) for rule_set in self.rule_sets),
             isolated=tuple(self._isolated()),
             untested=self.untested,
             notes=tuple(self._notes(kept)),

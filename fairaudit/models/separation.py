@@ -30,8 +30,8 @@ def accuracy_of_values(codes: Ints, target: Bools) -> float:
         return 0.5
     yes, no = (np.bincount(codes[side], minlength=codes.max() + 1) for side in (target, ~target))
     recalls = [
-        own @ (np.sign((own - 1) / (own.sum() - 1) - other / other.sum()) + 1) / 2 / own.sum()
-        for own, other in ((yes, no), (no, yes))
+        hits @ (np.sign((hits - 1) / (hits.sum() - 1) - other / other.sum()) + 1) / 2 / hits.sum()
+        for hits, other in ((yes, no), (no, yes))
     ]
     return float(np.mean(recalls))
 

@@ -30,7 +30,6 @@ WORDING = {
     Code.NO_HEADER: "The file has no header, so its columns are numbered. If it has one, set the header row.",
     Code.RENAMED_COLUMNS: "Columns with a blank or repeated name are called {names:list} here.",
     # Reading a column
-    Code.READ_AS_CODES: "“{column}” is read as codes, not as amounts. If that is wrong, make its kind “number”.",
     Code.READ_AS_BLANK: "In “{column}”, {values:list} ({cells:count cell}) is read as blank.",
     Code.SPELLINGS_JOINED: "In “{column}”, spellings such as {values:list} are read as one value.",
     Code.WORDS_AMONG_NUMBERS: (
@@ -66,6 +65,8 @@ WORDING = {
     Code.MAY_BE_COUNTS: "Each row is taken as one person. If “{column}” counts people, make it the count column.",
     Code.MAY_BE_UNKNOWN: "In “{column}”, {values:list} is taken as a category, not as unknown.",
     Code.BLANK_IS_UNTICKED: "In “{column}”, a blank is read as not ticked, and is the category {blank}.",
+    Code.READ_AS_CODES: "“{column}” is read as codes, not as amounts. If that is wrong, make its kind “number”.",
+    Code.MAY_BE_CODES: "“{column}” is read as amounts. If its numbers are codes, make its kind “category”.",
     Code.RARE_VALUES_MERGED: (
         "“{column}” has many categories. For groups and matching, its {merged:,} rarest are merged."
     ),

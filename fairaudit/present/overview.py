@@ -137,7 +137,7 @@ def error_blocks(study: Study, errors: ErrorRates) -> list[Block]:
         dict.fromkeys(measures, spell),
         {n: (f"{n} low", f"{n} high") for n in measures},
     )
-    own, other, gap = errors.protected, errors.reference, or_else(size_in_points, "cannot be estimated")
+    protected, other, gap = errors.protected, errors.reference, or_else(size_in_points, "cannot be estimated")
     widest = [
         f"across all of {column}: {gap(equalized_odds_gap([row for row in errors.categories if row.column == column]))}"
         for column in dict.fromkeys(row.column for row in errors.categories)
@@ -146,8 +146,9 @@ def error_blocks(study: Study, errors: ErrorRates) -> list[Block]:
         Heading("Who is misjudged"),
         Text(
             f"Of those whose true outcome ({study.question.truth}) was favourable, the share refused is "
-            f"{spell(1 - own.true_positives.value)} in the protected class and {spell(1 - other.true_positives.value)} "
-            f"in the reference. Of the others, the share favoured is {spell(own.false_positives.value)} and "
+            f"{spell(1 - protected.true_positives.value)} in the protected class and "
+            f"{spell(1 - other.true_positives.value)} in the reference. "
+            f"Of the others, the share favoured is {spell(protected.false_positives.value)} and "
             f"{spell(other.false_positives.value)}. Equalized-odds gap between the classes: {gap(errors.gap)}."
         ),
         table,

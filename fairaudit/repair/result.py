@@ -105,7 +105,7 @@ def change_list(columns: Columns, study: Study, positions: Ints, **details: obje
 
 def new_name(columns: Columns, name: str) -> str:
     """`name`, or a numbered form of it that the table does not have yet."""
-    taken = {fold(own) for own in columns.names}
+    taken = {fold(known) for known in columns.names}
     return next(
         n for copy in range(1, len(taken) + 2) if fold(n := f"{name} ({copy})" if copy > 1 else name) not in taken
     )

@@ -12,6 +12,7 @@ from fairaudit.errors import InputError, quoted
 from fairaudit.options import JOINER
 from fairaudit.study.coarsen import bands, given_edges
 from fairaudit.study.question import Question
+from fairaudit.tables import hints
 from fairaudit.tables.column import BLANK, Column
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.text import fold
@@ -59,6 +60,10 @@ class Attribute:
         return labels.index(fold(value)) if fold(value) in labels else None
 
 
+def _is_measurement(column: Column) -> bool:
+    return len(column.numbers) > _MOST_CODES and not hints.names_codes(column.name)
+
+
 def read_attributes(columns: Columns, question: Question) -> list[Attribute]:
     attributes = []
     for name in question.sensitive:
@@ -69,7 +74,7 @@ def read_attributes(columns: Columns, question: Question) -> list[Attribute]:
             codes = np.r_[band, np.full(len(column.words) + 1, -1)][column.codes]
         elif column.is_tick_box:
             codes, labels = np.where(column.codes < 0, 1, 0), [column.label(0), BLANK]
-        elif len(column.numbers) > _MOST_CODES and not (question.protected or question.reference):
+        elif _is_measurement(column) and not (question.protected or question.reference):
             raise InputError(
                 f"The sensitive column “{name}” has {len(column.numbers):,} different numbers. Give it a cut-off, such "
                 "as 40 for age (--bins), or make its kind “category” if the numbers are codes."

@@ -12,12 +12,15 @@ from fairaudit.models.features import Features
 from fairaudit.notes import Code, Note
 from fairaudit.study.classes import Category
 from fairaudit.study.coarsen import Variable, coarsen
+from fairaudit.study.codes import could_be_codes
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
 from fairaudit.study.population import Population, sort_people
 from fairaudit.study.question import Question
 from fairaudit.study.recipe import Recipe
-from fairaudit.study.screen import Leak, is_protected_trait, leak
+from fairaudit.study.screen import Leak, leak
+from fairaudit.tables import hints
+from fairaudit.tables.column import Column
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.text import fold
@@ -84,8 +87,16 @@ def features_of(context: Sequence[Variable], design: Design) -> Features:
     return Features.build(numbers, [words for variable in context if (words := variable.words()).any()], design.counts)
 
 
-def _context_notes(population: Population, context: Sequence[Variable]) -> list[Note]:
-    notes = [note for variable in context for note in population.columns[variable.name].notes]
+def _kind_notes(population: Population, column: Column) -> list[Note]:
+    name, question = column.name, population.question
+    if column.kind != population.columns[name].kind:
+        return [Code.READ_AS_CODES(column=name)]
+    doubtful = hints.names_codes(name) and could_be_codes(column, int(population.counts.sum()))
+    return [Code.MAY_BE_CODES(column=name)] if doubtful and name not in (*question.kinds, *question.bins) else []
+
+
+def _context_notes(population: Population, columns: Sequence[Column], context: Sequence[Variable]) -> list[Note]:
+    notes = [note for column in columns for note in (*_kind_notes(population, column), *column.notes)]
     notes += [
         Code.RARE_VALUES_MERGED(column=variable.name, merged=variable.merged) for variable in context if variable.merged
     ]
@@ -94,7 +105,7 @@ def _context_notes(population: Population, context: Sequence[Variable]) -> list[
         for variable in context
         if variable.name in population.question.bins and not variable.bins[variable.words() == 0].any()
     ]
-    if traits := [variable.name for variable in context if is_protected_trait(variable.name)]:
+    if traits := [variable.name for variable in context if hints.names_a_trait(variable.name)]:
         notes.append(Code.TRAITS_IN_CONTEXT(columns=traits))
     return notes
 
@@ -113,10 +124,11 @@ def prepare_like(recipe: Recipe, dataset: Dataset, question: Question | None = N
 def prepare(population: Population, recipe: Recipe | None = None) -> Study:
     """Without a `recipe`, one is fitted on this table."""
     recipe = recipe or Recipe.fit(population)
-    question, columns, compared = population.question, population.columns, population.compared
+    question, compared = population.question, population.compared
     names = sorted(recipe.question.context or (), key=lambda name: (fold(name), name))
+    columns = [population.columns.read_as(name, recipe.kinds[name]) for name in names]
     # The outcome sorts last, so that new outcomes for the same people leave every other array as it is.
-    keys = [columns.usable(name).codes[compared] for name in names]
+    keys = [column.codes[compared] for column in columns]
     keys = [np.where(codes < 0, codes.max() + 1, codes) for codes in keys]
     keys += [population.classes.cell[compared], np.unique(population.outcome.values[compared], return_inverse=True)[1]]
     if Design.deals(population.counts[compared]):
@@ -126,11 +138,11 @@ def prepare(population: Population, recipe: Recipe | None = None) -> Study:
     rows = ordered[places]
 
     context, leaks, screened = [], {}, population.screened()
-    for done, name in enumerate(names):
+    for done, column in enumerate(columns):
         work.report("Preparing the context", done / len(names))
-        context.append(coarsen(columns[name], rows, recipe.binnings[name]))
-        if question.context is not None and (what := leak(columns[name], screened)):
-            leaks[name] = what
+        context.append(coarsen(column, rows, recipe.binnings[column.name]))
+        if question.context is not None and (what := leak(column, screened)):
+            leaks[column.name] = what
     return Study(
         population=population,
         recipe=recipe,
@@ -141,5 +153,5 @@ def prepare(population: Population, recipe: Recipe | None = None) -> Study:
         cell=population.classes.cell[rows],
         context=tuple(context),
         leaks=leaks,
-        notes=(*population.notes, *_context_notes(population, context)),
+        notes=(*population.notes, *_context_notes(population, columns, context)),
     )

@@ -8,10 +8,11 @@ from fairaudit.errors import InputError
 from fairaudit.limits import MAX_CONTEXT
 from fairaudit.notes import Note
 from fairaudit.study.coarsen import Binning, fit_binning
+from fairaudit.study.codes import holds_codes
 from fairaudit.study.population import Population
 from fairaudit.study.question import Question
 from fairaudit.study.screen import without_variety
-from fairaudit.tables.column import Kind
+from fairaudit.tables.column import Column, Kind
 
 _MOST_DATES = 25  # a breakdown by more dates than this is by bins of them
 
@@ -30,19 +31,20 @@ class Recipe:
         question, columns, rows = population.question, population.columns, population.compared
         context, excluded = _choose_context(population)
 
-        def binning(name: str) -> Binning:
-            return fit_binning(columns.usable(name), rows, population.counts[rows], question.bins.get(name))
+        def binning(column: Column) -> Binning:
+            return fit_binning(column, rows, population.counts[rows], question.bins.get(column.name))
 
-        binnings = {}
+        kinds, binnings, screened = {}, {}, population.screened()
         for done, name in enumerate(context):
             work.report("Preparing the context", done / len(context))
-            binnings[name] = binning(name)
+            settled = name in question.kinds or name in question.bins
+            kinds[name] = Kind.CATEGORY if not settled and holds_codes(columns[name], screened) else columns[name].kind
+            binnings[name] = binning(columns.read_as(name, kinds[name]))
         breakdown, by = None, question.by
         if by is not None and (
             by in question.bins or (columns[by].kind == Kind.DATE and columns[by].levels > _MOST_DATES)
         ):
-            breakdown = binning(by)
-        kinds = {name: columns[name].kind for name in context}
+            breakdown = binning(columns.usable(by))
         return Recipe(
             replace(question, context=tuple(context)), population.cutoff, kinds, binnings, breakdown, excluded
         )

@@ -8,10 +8,11 @@ from fairaudit.limits import MAX_PEOPLE
 from fairaudit.notes import Code, Note
 from fairaudit.study.outcome import Decision, Outcome
 from fairaudit.study.question import MEDIAN, Direction, Question, default_direction
+from fairaudit.tables import hints
 from fairaudit.tables.column import BLANK, Column, Kind
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dates import date_text
-from fairaudit.tables.text import NO_VALUE, fold
+from fairaudit.tables.text import fold
 
 _PASSES = {
     Direction.AT_LEAST: np.greater_equal,
@@ -107,7 +108,7 @@ def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> lis
         notes.append(Code.ABSENT_LEFT_OUT(column=column.name, values=absent))
     if question.cutoff is None:
         labels = [column.label(code) for code in np.unique(column.codes[unfavourable])[:200]]
-        if len(labels) > 1 or any(fold(label) in NO_VALUE for label in labels):
+        if len(labels) > 1 or any(fold(label) in hints.NO_VALUE for label in labels):
             notes.append(Code.ALL_UNFAVOURABLE(column=column.name, values=labels))
     return notes
 

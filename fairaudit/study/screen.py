@@ -1,6 +1,5 @@
 """Which columns are fit to be context, and why the others are not."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -12,16 +11,10 @@ from fairaudit.arrays import Bools, Ints, joint_rank
 from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut, accuracy_of_values
 from fairaudit.notes import Code, Note
 from fairaudit.study.design import Design
+from fairaudit.tables import hints
 from fairaudit.tables.column import Column, Kind
 from fairaudit.tables.columns import Columns
-from fairaudit.tables.text import fold, name_words
-
-_ID_WORDS = {"id", "uuid", "guid", "key", "ref", "no", "nr", "num", "number", "index", "row", "rownames", "ssn"}
-_ID_WORDS |= {"applicant", "application", "employee", "empid", "customer", "account", "phone"}
-_RANKS = {"rank", "ranking", "position", "score"}
-_WEIGHT = re.compile(r"fnlwgt|^wgt$|(sampl\w*|survey|fairness) ?(weight|wgt)|pweight")
-_TRAITS = {"sex", "gender", "race", "ethnicity", "ethnic", "religion", "age", "disability", "disabled", "marital"}
-_TRAITS |= {"nationality", "native", "citizenship", "pregnant", "pregnancy", "veteran", "orientation", "caste", "birth"}
+from fairaudit.tables.text import fold
 
 _MOST_PEOPLE = 100_000  # on whom a column is tested for giving something away
 
@@ -43,10 +36,6 @@ class Screened:
     protected: Bools
 
 
-def is_protected_trait(name: str) -> bool:
-    return not _TRAITS.isdisjoint(name_words(name))
-
-
 def without_variety(column: Column, rows: Ints) -> Note | None:
     codes = column.codes[rows]
     if codes.min() != codes.max():
@@ -57,14 +46,13 @@ def without_variety(column: Column, rows: Ints) -> Note | None:
 def is_identifier(column: Column, rows: Ints) -> bool:
     counts = np.bincount(column.codes[rows] + 1)[1:]
     filled, distinct = counts.sum(), np.count_nonzero(counts)
-    words = name_words(column.name) or [""]
-    if words[-1] in ("id", "uuid", "guid") and distinct > filled / 5 and distinct > 10:
+    if hints.names_a_key(column.name) and distinct > filled / 5 and distinct > 10:
         return True
     if column.kind == Kind.NUMBER:
         whole = bool(np.all(column.numbers % 1 == 0))
         serial = len(rows) >= 30 and distinct == len(rows) and np.ptp(column.numbers) < 1.1 * len(column.codes)
-        named = (words[-1] in _ID_WORDS or words[0] == "unnamed" or "#" in column.name) and distinct >= 0.95 * filled
-        return bool(whole and (named or (serial and _RANKS.isdisjoint(words))))
+        named = hints.names_a_serial(column.name) and distinct >= 0.95 * filled
+        return bool(whole and (named or (serial and not hints.names_a_rank(column.name))))
     return column.kind != Kind.DATE and bool(distinct > max(filled / 2, min(20, len(rows) - 1)))
 
 
@@ -100,7 +88,7 @@ def _unfit(column: Column, among: Screened) -> Note | None:
     if is_identifier(column, among.rows) and among.counts.mean() < 2:
         wordy = len(column.words) and column.words[:1000].str.count(" ").to_numpy().mean() >= 3
         return Code.FREE_TEXT() if wordy else Code.IDENTIFIER()
-    if column.kind == Kind.NUMBER and _WEIGHT.search(" ".join(name_words(column.name))):
+    if column.kind == Kind.NUMBER and hints.names_a_weight(column.name):
         return Code.SAMPLING_WEIGHT()
     return None
 

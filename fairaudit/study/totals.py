@@ -1,15 +1,12 @@
 """In a table of counts, the rows that add up other rows."""
 
-import re
-
 import numpy as np
 
 from fairaudit.arrays import Bools, Ints
 from fairaudit.notes import Code, Note
+from fairaudit.tables import hints
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.text import fold
-
-_SUMMING = re.compile(r"\b((sub ?|grand )?tota+l[est]?|sum(me)?|gesamt|overall|all)\b")
 
 
 def rows_of_totals(columns: Columns, counts: Ints) -> tuple[Bools, list[Note]]:
@@ -24,9 +21,10 @@ def rows_of_totals(columns: Columns, counts: Ints) -> tuple[Bools, list[Note]]:
         wholes: list[int] = []
         parts: list[int] = []
         for code, word in enumerate(map(fold, column.words), start=len(column.numbers)):
-            if _SUMMING.search(word):
-                rest = _SUMMING.sub("", word).strip()
-                (parts if "total" in word and rest and column.find(rest) is not None else wholes).append(code)
+            if hints.SUMMING.search(word):
+                rest = hints.SUMMING.sub("", word).strip()
+                of_a_part = hints.SUBTOTAL.search(word) and rest and column.find(rest) is not None
+                (parts if of_a_part else wholes).append(code)
         whole, part = np.isin(column.codes, wholes), np.isin(column.codes, parts)
         times = counts[whole].sum() / max(counts[(column.codes >= 0) & ~whole & ~part].sum(), 1)
         totals |= part | (whole & (1 <= round(times) <= 8 and abs(times - round(times)) <= 0.02))

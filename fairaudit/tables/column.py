@@ -10,9 +10,10 @@ import pandas as pd
 from fairaudit.arrays import Bools, Floats, Ints
 from fairaudit.errors import InputError, quoted
 from fairaudit.notes import Note
+from fairaudit.tables import hints
 from fairaudit.tables.dates import date_text, read_dates
 from fairaudit.tables.numbers import number_text, read_numbers
-from fairaudit.tables.text import YES, fold, folded, word_keys
+from fairaudit.tables.text import fold, folded, word_keys
 
 BLANK = "(blank)"
 
@@ -53,7 +54,7 @@ class Column:
     @property
     def is_tick_box(self) -> bool:
         """Whether it holds only blanks and one mark such as “x” or “yes”."""
-        return self.levels == 1 and fold(self.label(0)) in YES and bool((self.codes < 0).any())
+        return self.levels == 1 and fold(self.label(0)) in hints.YES and bool((self.codes < 0).any())
 
     def counts(self) -> Ints:
         return np.bincount(self.codes[self.codes >= 0], minlength=self.levels)

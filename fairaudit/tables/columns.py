@@ -10,16 +10,15 @@ import pandas as pd
 from fairaudit.arrays import Floats, Ints
 from fairaudit.errors import InputError, quoted
 from fairaudit.notes import Code
+from fairaudit.tables import hints
 from fairaudit.tables.column import Column, Kind
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.dates import read_dates
 from fairaudit.tables.numbers import currencies, number_text, read_numbers, widened
 from fairaudit.tables.source import Source
-from fairaudit.tables.text import NO_VALUE, fold, folded, name_words, trimmed, unique_names, word_keys
+from fairaudit.tables.text import fold, folded, trimmed, unique_names, word_keys
 
 _CODE = r"0[0-9]{2,}|[0-9]{16,}"  # 00501, or an account number too long for a float
-_CODE_WORDS = {"zip", "zipcode", "postcode", "plz", "fips", "code", "id"}
-_PLACES = {"branch", "store", "office", "site", "dept", "department", "county", "district", "region", "tract", "school"}
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class _Reading:
 def _mostly(values: Floats, keys: pd.Series, counts: Ints) -> bool:
     """Whether the readable cells make a column numeric, with a few words such as “Exempt” among them."""
     readable = np.isfinite(values)
-    words = ~readable & ~keys.isin(NO_VALUE | {""}).to_numpy()
+    words = ~readable & ~keys.isin(hints.NO_VALUE | {""}).to_numpy()
     few_words = keys[words].nunique() <= min(10, readable.sum() // 3)
     return bool(readable.any() and (few_words or counts[readable].sum() >= 9 * counts[words].sum()))
 
@@ -84,23 +83,8 @@ def _interpret(
     return dates if kind == Kind.DATE or _mostly(dates.values, keys, counts) else _Reading(Kind.CATEGORY, none)
 
 
-def _holds_codes(column: Column) -> bool:
-    """Whether many whole numbers repeat under a name such as “zip” or “branch no”."""
-    words = [word for word in name_words(column.name) if word not in ("no", "nr", "num", "number")] or [""]
-    named = words[-1] in _CODE_WORDS or (len(words) == 1 and words[0] in _PLACES)
-    return named and 6 < len(column.numbers) <= len(column.codes) / 2 and not np.any(column.numbers % 1)
-
-
 def read_column(name: str, cells: pd.Series, kind: Kind | None, source: Source) -> Column:
-    """Interpret a column of any dtype. `kind` overrides the guess."""
-    column = _read_as(name, cells, kind, source)
-    if kind is None and column.kind == Kind.NUMBER and _holds_codes(column):
-        note = Code.READ_AS_CODES(column=name)
-        return replace(codes := _read_as(name, cells, Kind.CATEGORY, source), notes=(note, *codes.notes))
-    return column
-
-
-def _read_as(name: str, cells: pd.Series, kind: Kind | None, source: Source) -> Column:
+    """Interpret a column of any dtype. `kind` overrides the guess, which is from the cells alone."""
     no_words = pd.Index([], dtype="str")
     cells = widened(cells)
     if cells.dtype.kind in "iuf" and kind in (None, Kind.NUMBER) and not (cells.abs() > 2**53).any():
@@ -118,7 +102,7 @@ def _read_as(name: str, cells: pd.Series, kind: Kind | None, source: Source) -> 
 
     notes = []
     blank = (keys == "").to_numpy()
-    if kind in (Kind.NUMBER, Kind.DATE) and (markers := keys.isin(NO_VALUE).to_numpy()).any():
+    if kind in (Kind.NUMBER, Kind.DATE) and (markers := keys.isin(hints.NO_VALUE).to_numpy()).any():
         blank = blank | markers
         notes.append(Code.READ_AS_BLANK(column=name, values=labels[markers], cells=counts[markers].sum()))
     is_word = np.isnan(values) & ~blank
@@ -163,7 +147,7 @@ class Columns:
         """The table's own name for a column, whatever the case and spacing it was asked for in."""
         if str(name) in self._positions:
             return str(name)
-        matches = [own for own in self.names if fold(own) == fold(name)]
+        matches = [known for known in self.names if fold(known) == fold(name)]
         if len(matches) == 1:
             return matches[0]
         near = matches or difflib.get_close_matches(str(name), self.names, n=3)
@@ -190,6 +174,10 @@ class Columns:
     def of_rows(self, positions: Ints) -> "Columns":
         """Some rows, read afresh, as a file of only those rows would be."""
         return Columns(self.dataset.with_table(self.table.iloc[positions]), self.kinds, self)
+
+    def read_as(self, name: str, kind: Kind) -> Column:
+        column = self.usable(name)
+        return column if column.kind == kind else Columns(self.dataset, {name: kind}, self._whole).usable(name)
 
     def usable(self, name: str) -> Column:
         """The column, unless the user must first say how to read it."""

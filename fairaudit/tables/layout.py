@@ -8,15 +8,12 @@ import pandas as pd
 from fairaudit.arrays import Bools, Ints
 from fairaudit.errors import InputError, quoted
 from fairaudit.notes import Code
+from fairaudit.tables import hints
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import FileKind, Source
 from fairaudit.tables.text import fold, folded, trimmed, unique_names
 
 _HEAD = 200
-_TOTAL = re.compile(
-    r"(grand |sub ?)?(totals?|totale|totaal|totalt|sum|summe|suma|gesamt(summe|ergebnis)?|average|mean)"
-    r"( général| general| rows?| count)?\W*[\d ,.()]*"
-)
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
 _NUMERIC = re.compile(r"\W{0,3}\d[\d\s.,/:%'€$£)+e-]*")
 
@@ -71,7 +68,7 @@ def _count_footer(grid: pd.DataFrame, body: Ints) -> int:
     for position in body[:-11:-1][: len(body) - 1]:
         cells = [(place, cell) for place, cell in enumerate(grid.iloc[position]) if cell.strip()]
         place, first = cells[0]
-        labelled = [(place, cell) for place, cell in cells[:2] if _TOTAL.fullmatch(fold(cell))]
+        labelled = [(place, cell) for place, cell in cells[:2] if hints.FOOTER_LABEL.fullmatch(fold(cell))]
         if len(cells) == grid.shape[1]:  # in a full row, “Average” may well be a rating
             labelled = [(place, cell) for place, cell in labelled if fold(cell) not in ("average", "mean")]
         total = any((grid[place] == cell).sum() == 1 for place, cell in labelled)

@@ -1,4 +1,4 @@
-"""Different spellings of one text, and words with a meaning of their own."""
+"""Different spellings of one text."""
 
 import re
 import unicodedata
@@ -6,11 +6,6 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-YES = frozenset({"yes", "y", "true", "1", "x", "✓", "✔"})
-NO_VALUE = frozenset(
-    {"?", "-", "--", ".", "na", "n/a", "n.a.", "nan", "null", "inf", "-inf", "infinity", "-infinity"}
-    | {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
-)
 _SPACE = "[\\s\x00\u00a0\u202f\u2007\u2009\u200b\ufeff\u3000]+"
 
 

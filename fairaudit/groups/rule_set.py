@@ -18,7 +18,7 @@ FEWEST_OTHERS = 5  # comparable people in a context, for it to be testable
 MOST_SEARCHED = 60_000  # rows of each side
 
 
-class Family:
+class RuleSet:
     """With a `contrast`, the like-for-like model of one category. Without, the model of everyone."""
 
     def __init__(
@@ -29,13 +29,13 @@ class Family:
         self.rules = [rule for found in mined for rule in found.rules]
         self.lengths = np.array([len(rule.items) for rule in self.rules])
         self.rows = np.arange(len(study)) if contrast is None else contrast.rows
-        self.laid = RuleRows(items, self.rules, self.rows, within_category=contrast is None)
+        self.coverage = RuleRows(items, self.rules, self.rows, within_category=contrast is None)
         self.design = study.design if contrast is None else contrast.design
         inside = np.ones(len(study), bool) if contrast is None else contrast.inside
         # Sums of random whole numbers are exact, and equal only for rules that cover the same people.
         tag = np.random.default_rng(0).integers(2**30, size=len(inside))
         counted = (self.design.counts * among for among in (inside, inside & study.outcome.worse[self.rows], ~inside))
-        sums = self.laid.sums(*counted, inside * tag)
+        sums = self.coverage.sums(*counted, inside * tag)
         self.sizes, self.refused, self.others = sums[:, :3].T.astype(np.int64)
         self.testable = (self.others >= FEWEST_OTHERS) | (contrast is None)
         shortest_first = np.lexsort((self.others, self.lengths, ~self.testable))
@@ -73,14 +73,14 @@ class Family:
     def filter(self) -> Filter:
         places, design, factor = self._searched
         rows = self.rows[places]
-        laid = RuleRows(self.items, self.rules, rows, self.contrast is None) if self.sampled else self.laid
+        coverage = RuleRows(self.items, self.rules, rows, self.contrast is None) if self.sampled else self.coverage
         outcome, nothing = self.baseline.study.outcome[rows], np.zeros(len(rows))
         if self.contrast is None:
-            return Filter(laid, self.penalties, design, outcome, nothing, np.ones(len(rows), bool), nothing)
+            return Filter(coverage, self.penalties, design, outcome, nothing, np.ones(len(rows), bool), nothing)
         e = self.contrast.e[places]
         e = e * factor / (e * factor + 1 - e)
         return Filter(
-            laid,
+            coverage,
             self.penalties,
             design,
             outcome,

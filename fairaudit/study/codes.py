@@ -1,0 +1,43 @@
+"""Whether a column's numbers are codes, such as those of offices. The data says so, in any language, or it does not.
+
+A model takes neighbouring amounts to be alike. That is wrong where each value has a class mix or an outcome of its own.
+"""
+
+import numpy as np
+from scipy import stats
+
+from fairaudit.arrays import Bools, Floats, Ints
+from fairaudit.study.screen import Screened
+from fairaudit.tables.column import Column, Kind
+
+_FEWEST_VALUES = 13  # the models can give each of fewer values a level of its own
+_HEAVY = 0.4  # one value with this share is the zero or the norm of an amount
+_LEVEL = 0.001
+_ORDERED = 2.5  # standard errors
+
+
+def could_be_codes(column: Column, people: int) -> bool:
+    """Whole numbers that repeat."""
+    return column.kind == Kind.NUMBER and 6 < len(column.numbers) <= people / 2 and not np.any(column.numbers % 1)
+
+
+def _surprises(places: Ints, people: Ints, target: Bools) -> Floats:
+    """For each value in order, how far its share of the target is from everyone's, in standard errors."""
+    sizes, hits = np.bincount(places, people), np.bincount(places, people * target)
+    share = hits.sum() / sizes.sum()
+    return (hits - share * sizes) / np.sqrt(np.maximum(share * (1 - share) * sizes, 1e-12))
+
+
+def holds_codes(column: Column, among: Screened) -> bool:
+    """Whether the class or the outcome differs between the values, while neither is alike between neighbours."""
+    codes = column.codes[among.rows]
+    numbered = (codes >= 0) & (codes < len(column.numbers))
+    people = among.counts[numbered]
+    if not could_be_codes(column, int(people.sum())):
+        return False
+    values, places = np.unique(codes[numbered], return_inverse=True)
+    if len(values) < _FEWEST_VALUES or np.bincount(places, people).max() >= _HEAVY * people.sum():
+        return False
+    surprises = [_surprises(places, people, target[numbered]) for target in (among.protected, among.favourable)]
+    differs = any(stats.chi2.sf(one @ one, len(values) - 1) < _LEVEL for one in surprises)
+    return differs and not any(one[1:] @ one[:-1] > _ORDERED * (one @ one) / np.sqrt(len(values)) for one in surprises)
