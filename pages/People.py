@@ -1,5 +1,6 @@
 import streamlit as st
 
+from fairaudit.dashboard import files
 from fairaudit.dashboard.people_list import people_list
 from fairaudit.dashboard.shell import link, need_question, page
 from fairaudit.dashboard.show import show
@@ -9,16 +10,7 @@ from fairaudit.dashboard.widgets import (
     tick,
     view,
 )
-from fairaudit.dashboard.workspace import Workspace
-from fairaudit.present.people import METHOD, people_blocks, scores_frame
-from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.write import csv_bytes
-
-
-def scores_csv(workspace: Workspace) -> bytes:
-    analysis = workspace.current()
-    return csv_bytes(Dataset(scores_frame(analysis.study, analysis.people())))
-
+from fairaudit.present.people import METHOD, people_blocks
 
 with page("People") as workspace:
     analysis = need_question(workspace)
@@ -32,6 +24,6 @@ with page("People") as workspace:
     log_scale = tick("Magnify the histograms' tails (log scale)", view(workspace, "log scale"))
     show(*people_blocks(analysis.study, analysis.people(), analysis.gap(), log_scale))
     people_list(workspace, analysis)
-    download(workspace, "Everyone's scores", "scores.csv", scores_csv)
+    download(workspace, "Everyone's scores", "scores.csv", files.scores)
     show(METHOD)
     link("Repair", "Next: repair the table")

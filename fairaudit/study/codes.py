@@ -13,6 +13,7 @@ from fairaudit.tables.column import Column, Kind
 _FEWEST_VALUES = 13  # the models can give each of fewer values a level of its own
 _HEAVY = 0.4  # one value with this share is the zero or the norm of an amount
 _LEVEL = 0.001
+_OUTCOME_ALONE = 2  # the outcome varies with an amount too, through the other context, so it must vary more
 _ORDERED = 2.5  # standard errors
 
 
@@ -39,5 +40,7 @@ def holds_codes(column: Column, among: Screened) -> bool:
     if len(values) < _FEWEST_VALUES or np.bincount(places, people).max() >= _HEAVY * people.sum():
         return False
     surprises = [_surprises(places, people, target[numbered]) for target in (among.protected, among.favourable)]
-    differs = any(stats.chi2.sf(one @ one, len(values) - 1) < _LEVEL for one in surprises)
+    by_class, by_outcome = (one @ one for one in surprises)
+    bar = stats.chi2.isf(_LEVEL, len(values) - 1)
+    differs = by_class > bar or by_outcome > _OUTCOME_ALONE * bar
     return differs and not any(one[1:] @ one[:-1] > _ORDERED * (one @ one) / np.sqrt(len(values)) for one in surprises)

@@ -1,0 +1,31 @@
+"""The files that the pages offer. They are made here, as a function of a page's script would keep its results alive."""
+
+from fairaudit.dashboard.workspace import Workspace
+from fairaudit.present.people import scores_frame
+from fairaudit.present.report import Sections, report_html, report_sections, report_workbook
+from fairaudit.result import AuditResult
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.write import csv_bytes
+
+
+def finished(workspace: Workspace) -> tuple[AuditResult, Sections]:
+    analysis, plan, extras = workspace.current(), workspace.plan, workspace.draft.extras
+    result, key = analysis.result(plan, extras), (analysis.study, analysis.settings, plan, extras)
+    return result, workspace.memo.get("report", key, lambda: report_sections(result))
+
+
+def report(workspace: Workspace) -> bytes:
+    return report_html(*finished(workspace))
+
+
+def workbook(workspace: Workspace) -> bytes:
+    return report_workbook(*finished(workspace))
+
+
+def settings(workspace: Workspace) -> bytes:
+    return workspace.saved().to_json().encode()
+
+
+def scores(workspace: Workspace) -> bytes:
+    analysis = workspace.current()
+    return csv_bytes(Dataset(scores_frame(analysis.study, analysis.people())))
