@@ -1,5 +1,6 @@
 """One study's steps, each run once. The public class, the pages and the command all work through this."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
@@ -28,6 +29,7 @@ from fairaudit.study.question import Question, Settings
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
 
+_OF_GROUPS = ("alpha", "support", "confidence", "depth")
 _MOST_RESULTS = 4  # of each step: a repair holds a whole table
 
 
@@ -80,12 +82,16 @@ class Analysis:
             repair=self.repair_result(plan),
         )
 
+    def _settings_but(self, *idle: str) -> Hashable:
+        """What a step depends on: every setting but those that it is known not to read."""
+        return tuple(value for name, value in self.settings.values().items() if name not in idle)
+
     def gap(self) -> Gap:
         return self.memo.get("gap", (), lambda: like_for_like(self.baseline, self.baseline.pooled))
 
     def overview(self) -> Overview:
-        omit_small = self.settings.omit_small
-        return self.memo.get("overview", omit_small, lambda: overview(self.baseline, omit_small))
+        key = self._settings_but(*_OF_GROUPS, "neighbours", "orders")
+        return self.memo.get("overview", key, lambda: overview(self.baseline, self.settings.omit_small))
 
     def gap_without_each(self) -> Sensitivity:
         return self.memo.get("gap_without_each", (), lambda: gap_without_each(self.baseline))
@@ -97,15 +103,15 @@ class Analysis:
             search = Search(self.baseline, compare, settings, self.columns.table.index)
             return search.find(settings.support, settings.confidence)
 
-        key = (compare, settings.alpha, settings.support, settings.confidence, settings.depth)
+        key = (compare, self._settings_but("neighbours", "orders", "omit_small"))
         return self.memo.get("groups", key, find)
 
     def people(self) -> People:
-        key = (self.settings.neighbours, self.settings.orders)
+        key = self._settings_but(*_OF_GROUPS, "omit_small")
         return self.memo.get("people", key, lambda: score_people(self.baseline, self.settings))
 
     def trade_off(self, score: ScoreName) -> tuple[Step, ...]:
-        key = (score, self.settings.neighbours, self.settings.orders)
+        key = (score, self._settings_but(*_OF_GROUPS, "omit_small"))
         return self.memo.get(
             "trade_off", key, lambda: trade_off(self.baseline, severity(self.study, self.people(), score))
         )

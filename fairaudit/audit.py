@@ -10,6 +10,7 @@ import pandas as pd
 from fairaudit.analysis import Analysis
 from fairaudit.errors import InputError, quoted
 from fairaudit.groups.results import Comparison, Findings
+from fairaudit.memo import Memo
 from fairaudit.options import (
     OneOf,
 )
@@ -48,6 +49,7 @@ class Audit:
         options |= {"outcome": outcome, "favourable": favourable, "sensitive": sensitive, "context": context}
         options |= {"protected": protected, "reference": reference}
         self._analysis = Analysis.of(Dataset.of(table), Question.of(options), Settings.of(options))
+        self._worded = Memo(len(Comparison))
         self._repairs: WeakSet[Repaired] = WeakSet()
 
     @property
@@ -72,11 +74,12 @@ class Audit:
 
     def overview(self) -> Overview:
         """The raw and like-for-like gaps, and the standard measures for each category."""
-        return _worded_overview(self._analysis.overview())
+        return self._worded.get("overview", (), lambda: _worded_overview(self._analysis.overview()))
 
     def groups(self, compare: str = "like-for-like") -> Findings:
         """The groups treated worse, strongest first. `compare` may also be "everyone" or "all-others"."""
-        return _worded_findings(self._analysis.groups(Comparison(OneOf(Comparison).clean(compare, "`compare`"))))
+        chosen = Comparison(OneOf(Comparison).clean(compare, "`compare`"))
+        return self._worded.get("groups", chosen, lambda: _worded_findings(self._analysis.groups(chosen)))
 
     def scores(self) -> pd.DataFrame:
         """D, D_bar and delta of the protected rows, on the table's index."""
@@ -118,4 +121,9 @@ def _worded_overview(overview: Overview) -> Overview:
 
 
 def _worded_findings(findings: Findings) -> Findings:
-    return replace(findings, untested=dict(worded_reasons(findings.untested)), notes=tuple(map(worded, findings.notes)))
+    return replace(
+        findings,
+        untested=dict(worded_reasons(findings.untested)),
+        notes=tuple(map(worded, findings.notes)),
+        detectable={worded(kind): gap for kind, gap in findings.detectable.items()},
+    )

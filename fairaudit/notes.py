@@ -36,6 +36,7 @@ class Code(StrEnum):
     NO_OUTCOME = auto()
     OUTCOME_LEFT_OUT = auto()
     NOT_A_NUMBER = auto()
+    NO_WEIGHT = auto()
     UNKNOWN_CATEGORY = auto()
     NEITHER_CLASS = auto()
 
@@ -47,13 +48,16 @@ class Code(StrEnum):
     FREE_TEXT = auto()
     IDENTIFIER = auto()
     SAMPLING_WEIGHT = auto()
+    IS_CLUSTER = auto()
     SAME_AS = auto()
 
     # Preparing the question
     ABSENT_LEFT_OUT = auto()
     ABSENT_UNKNOWN = auto()
     ALL_UNFAVOURABLE = auto()
-    REPEATED_IDS = auto()
+    CLUSTERED = auto()
+    PERSONS_FOUND = auto()
+    WEIGHTED = auto()
     MAY_BE_TOTALS = auto()
     MAY_BE_COUNTS = auto()
     MAY_BE_UNKNOWN = auto()
@@ -70,6 +74,9 @@ class Code(StrEnum):
     NO_COUNTERPARTS = auto()
 
     # Searching for groups
+    WHOLE_CLASS = auto()
+    QUARTER_OF_CLASS = auto()
+    TWENTIETH_OF_CLASS = auto()
     SEARCH_NARROWED = auto()
     MINED_ON_SAMPLE = auto()
     TESTED_ON_SAMPLE = auto()

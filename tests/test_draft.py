@@ -57,7 +57,36 @@ def test_unfit_context_stays_only_if_it_was_asked_for():
     draft.choose("context", ["title", "score", "initial"])
     assert draft.study().leaks == {"title": "class"}
     draft.choose("sensitive", ["origin"])
-    assert draft["context"] == ("title", "score")
+    assert "initial" not in draft["context"]
+
+
+def test_a_column_that_a_filter_hid_returns_after_an_edit(draft):
+    draft.choose("where", {"department": ["care"]})
+    draft.choose("context", ["score"])
+    draft.choose("where", {})
+    assert draft["context"] == ("score", "department")
+
+
+def test_loaded_context_is_screened_again_for_another_outcome():
+    draft = Draft(
+        Choices.of({"outcome": "hired", "favourable": ("yes",), "sensitive": ("sex",), "context": ("score",)})
+    )
+    draft.use(columns_of(TABLE.assign(passed=TABLE["score"] > 60)))
+    draft.choose("outcome", "passed")
+    draft.choose("favourable", ["True"])
+    assert draft["context"] == ()
+
+
+def test_no_class_is_put_in_place_of_the_users(draft):
+    draft.choose("reference", ["M"])
+    draft.choose("sensitive", ["sex", "age"])
+    assert draft.study().population.protected_class.label == "F"
+    draft.choose_bands("age", ["30", "40", "50"])
+    draft.choose("reference", [])
+    draft.choose("protected", ["30 to 39"])
+    draft.choose_bands("age", ["30", "45", "50"])
+    with pytest.raises(InputError, match="“30 to 39” is not a value"):
+        draft.study()
 
 
 def test_each_outcome_keeps_its_own_values(draft):

@@ -174,7 +174,7 @@ def _context(workspace: Workspace) -> Study:
         show(excluded_table(left_out))
     with st.expander("Bins of numeric variables"):
         table = st.container()
-        binned = [name for name in chosen if draft.columns[name].ordered]
+        binned = [name for name in dict.fromkeys([*chosen, draft["by"]]) if name and draft.columns[name].ordered]
         for name in several(
             "Set the bins yourself for", _columns_of(workspace, "bins", binned), binned, placeholder="None"
         ):

@@ -47,7 +47,9 @@ class KeptRule:
         rows = self.rule_set.rows[places]
         outcome = baseline.study.outcome[rows]
         offset, e = (
-            (np.zeros(len(rows)),) * 2 if contrast is None else (outcome.to_score(baseline.p[rows]), contrast.e[places])
+            (np.zeros(len(rows)),) * 2
+            if contrast is None
+            else (outcome.to_score(contrast.p[places]), contrast.e[places])
         )
         return rows, Compared(design, outcome, offset, e)
 

@@ -81,7 +81,7 @@ class Findings(Sequence[Group]):
     isolated: tuple[Isolated, ...]
     untested: dict[str, Remark]
     notes: tuple[Remark, ...]
-    detectable: dict[float, float]  # a share of the class -> the gap in it that would be flagged four times in five
+    detectable: dict[Remark, float]  # a size of group -> the gap that would be flagged four times in five
     obstacle: Obstacle | None = None
 
     @overload

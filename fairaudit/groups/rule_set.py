@@ -84,7 +84,7 @@ class RuleSet:
             self.penalties,
             design,
             outcome,
-            outcome.to_score(self.baseline.p[rows]),
+            outcome.to_score(self.contrast.p[places]),
             self.contrast.inside[places],
             e,
         )

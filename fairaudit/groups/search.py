@@ -14,13 +14,14 @@ from fairaudit.groups.nesting import FARES_WORSE, KeptRule, nest
 from fairaudit.groups.results import Comparison, Findings, Group, Isolated, RuleStatus, describe
 from fairaudit.groups.rule_set import MOST_SEARCHED, RuleSet
 from fairaudit.groups.selection import MOST_GROUPS
-from fairaudit.notes import Code, Note
+from fairaudit.notes import Code, Note, Remark
 from fairaudit.parity.baseline import FEWEST, Baseline, testable_categories
 from fairaudit.parity.gap import POWER, like_for_like
 from fairaudit.study.question import Settings
 
 _MOST_ISOLATED = 5
-TYPICAL_SHARES = (1.0, 0.25, 0.05)  # of its category, that a group of no, one and two conditions covers
+# The share of its category that a group of no, one and two conditions typically covers.
+_TYPICAL = {Code.WHOLE_CLASS(): 1.0, Code.QUARTER_OF_CLASS(): 0.25, Code.TWENTIETH_OF_CLASS(): 0.05}
 
 
 class Search:
@@ -163,19 +164,19 @@ class Search:
             notes.append(Code.MOST_GROUPS_REACHED(most=MOST_GROUPS))
         return notes
 
-    def _detectable(self) -> dict[float, float]:
+    def _detectable(self) -> dict[Remark, float]:
         """From the standard error of the first model's whole category, scaled to smaller groups."""
         if not self.rule_sets or (contrast := (rule_set := self.rule_sets[0]).contrast) is None:
             return {}
         error = like_for_like(self.baseline, contrast).error
         error *= np.sqrt(rule_set.design.people() / rule_set.filter.design.people())
         return {
-            share: float(
+            kind: float(
                 (np.sqrt(rule_set.penalties[rule_set.lengths == length][0]) + stats.norm.ppf(POWER))
                 * error
                 / share**0.5
             )
-            for length, share in enumerate(TYPICAL_SHARES)
+            for length, (kind, share) in enumerate(_TYPICAL.items())
             if (rule_set.lengths == length).any()
         }
 

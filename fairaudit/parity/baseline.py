@@ -1,34 +1,39 @@
 """The two expectations behind every like-for-like figure: p(x) of the outcome, and e(x) of a category."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairaudit.arrays import Bools, Floats, Ints
-from fairaudit.models.balance import balanced
+from fairaudit.arrays import Bools, Floats, Ints, joint_rank, rarer
+from fairaudit.memo import Memo
 from fairaudit.models.features import Features
 from fairaudit.models.stack import Stack
 from fairaudit.notes import Code, Remark
+from fairaudit.parity.balance import Cells, Fitted, balance, spent_on
 from fairaudit.study.classes import Category, Side
 from fairaudit.study.design import Design
+from fairaudit.study.outcome import Decision
 from fairaudit.study.prepare import Study, features_of
 from fairaudit.study.screen import Leak
 
 FEWEST = 10  # people in a category, for a like-for-like comparison
 MOST_CATEGORIES = 20
 _COUNTERPART_ODDS = 20
+_UNLEARNT = 45  # variances grow by this over the number of people, for what few rows cannot teach the models
+_PER_PROFILE = 10  # independent rows, on average, for an exact comparison within each
 
 
 @dataclass(frozen=True, eq=False)
 class Contrast:
-    """A category beside those it is compared with. The design, `inside` and `e` are of `rows` alone."""
+    """A category beside those it is compared with. The design and the arrays are of `rows` alone."""
 
     category: Category
     rows: Ints
     design: Design
     inside: Bools
     e: Floats
+    p: Floats
+    absorbed: tuple[tuple[str, ...], ...] = ()  # the sets of variables within whose cells people are compared
 
     def counterparts(self) -> Bools:
         """Who has people of the other side in a like situation, allowing for the sizes of the two sides."""
@@ -46,41 +51,72 @@ class Baseline:
         """Whatever does not depend on the outcomes is shared with an `earlier` one about the same people."""
         self.study, self.seed = study, seed
         self.features: Features
-        self._contrasts: dict[tuple[bytes, bool], Contrast]
+        self._memberships: dict[tuple[bytes, bool], Floats]
         if earlier is not None and earlier.seed == seed and _same_people(study, earlier.study):
-            self.features, self._contrasts = earlier.features, earlier._contrasts
+            self.features, self._memberships = earlier.features, earlier._memberships
         else:
-            self.features, self._contrasts = features_of(study.context, study.design), {}
-        self._p: Floats | None = None
+            self.features, self._memberships = features_of(study.context, study.design), {}
+        self._contrasts: dict[tuple[bytes, bool], Contrast] = {}
+        self._fitted = Memo()
 
     @property
     def p(self) -> Floats:
-        if self._p is None:
-            study = self.study
-            self._p = study.outcome.learn(
-                self.features, study.design, study.design.folds(study.cell, self.seed), self.seed
-            )
-        return self._p
+        """As the models give it. A contrast has it after the balance check."""
+        study, seed = self.study, self.seed
 
-    @cached_property
+        def learn() -> Floats:
+            return study.outcome.learn(self.features, study.design, study.design.folds(study.cell, seed), seed)
+
+        return self._fitted.get("p", (), learn)
+
+    @property
     def outcome_is_fixed(self) -> bool:
         study = self.study
-        return Leak.OUTCOME in study.leaks.values() or study.outcome.is_fixed_by(self.features, study.design, self.p)
+        return Leak.OUTCOME in study.leaks.values() or self._fitted.get(
+            "fixed", (), lambda: study.outcome.is_fixed_by(self.features, study.design, self.p)
+        )
+
+    @property
+    def profiles(self) -> Ints:
+        """Entries are numbered alike if their whole context is the same."""
+        codes = [variable.codes for variable in self.study.context]
+        return self._fitted.get("profiles", (), lambda: joint_rank(codes, len(self.study)))
 
     def contrast(self, category: Category, against_all: bool = False) -> Contrast:
         """The category against the reference class, or against all other compared people."""
         key = (category.cells.tobytes(), against_all)
         if key not in self._contrasts:
-            study = self.study
-            inside = study.members(category)
-            rows = np.flatnonzero(inside | ~study.protected | against_all)
-            design, label = study.design[rows], "Learning who is comparable with whom"
-            stack = Stack(design.folds(study.cell[rows], self.seed), self.seed, label)
-            e = stack.fit(self.features[rows], inside[rows], design.weights).out_of_fold_
-            categories = [variable.codes[rows] for variable in study.context if variable.numbers is None]
-            e = balanced(e, inside[rows], design.weights, categories)
-            self._contrasts[key] = Contrast(category, rows, design, inside[rows], e)
+            self._contrasts[key] = self._compare(category, key, against_all)
         return self._contrasts[key]
+
+    def _compare(self, category: Category, key: tuple[bytes, bool], against_all: bool) -> Contrast:
+        study = self.study
+        members = study.members(category)
+        rows = np.flatnonzero(members | ~study.protected | against_all)
+        design, inside, outcome = study.design[rows], members[rows], study.outcome[rows]
+        profile = np.unique(self.profiles[rows], return_inverse=True)[1]
+        unlearnt, few = 0.0, min(design.units() / _PER_PROFILE, rarer(inside, design.counts) / 2)
+        if profile.max() < few:
+            # Few different situations need no model: this is Mantel and Haenszel's comparison.
+            absorbed, people = [Cells((), profile)], np.bincount(profile, design.weights)
+            e, p = (
+                kind.bounded(np.bincount(profile, design.weights * kind.values) / people)[profile]
+                for kind in (Decision(inside), outcome)
+            )
+        else:
+            if key not in self._memberships:
+                stack = Stack(
+                    design.folds(study.cell[rows], self.seed), self.seed, "Learning who is comparable with whom"
+                )
+                self._memberships[key] = stack.fit(self.features[rows], inside, design.weights).out_of_fold_
+            learnt = Fitted(Decision(inside), self._memberships[key]), Fitted(outcome, self.p[rows])
+            absorbed, *mended = balance(study.context, rows, design, *learnt)
+            e, p = (fitted.expected for fitted in mended)
+            unlearnt = _UNLEARNT / (_UNLEARNT + design.people()) if len(study.context) > 1 else 0.0
+        design = replace(design, spent=1 - (1 - spent_on(absorbed, inside - e, design)) * (1 - unlearnt))
+        return Contrast(
+            category, rows, design, inside, e, p, tuple(part.variables for part in absorbed if part.variables)
+        )
 
     @property
     def pooled(self) -> Contrast:

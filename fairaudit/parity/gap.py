@@ -14,6 +14,7 @@ from fairaudit.study.screen import Leak
 
 FEWEST_COVERED = 0.1
 POWER = 0.8
+FEWEST_EVENTS = 4  # of the rarer outcome in a class: with fewer, even none at all is within chance
 
 
 class Verdict(StrEnum):
@@ -48,6 +49,19 @@ class Gap:
     covered: float  # the share of the protected who have counterparts
     reference_covered: float
     obstacle: Obstacle | None = None
+    p_value: float = np.nan  # two-sided; a category's allows for how many categories were tested
+    information: float = np.nan  # Σ(S−e)²: the people that a gap of 1 would come to
+    robustness: float = np.nan  # the share of what is left of both class and outcome that a missing factor must explain
+    scant: bool = False  # whether a class has too few people, clusters or events for the interval to be relied on
+
+    @property
+    def shortfall(self) -> float:
+        """The favourable decisions that the class lacks. It is negative for a surplus."""
+        return -self.estimate * self.information
+
+    @property
+    def shortfall_interval(self) -> tuple[float, float]:
+        return -self.high * self.information, -self.low * self.information
 
     @property
     def detectable(self) -> float:
@@ -62,10 +76,26 @@ def estimate_gap(outcome: Outcome, p: Floats, inside: Bools, e: Floats, design: 
     theta = design.total(class_residual * outcome_residual) / information
     sandwich = design.variance(class_residual * (outcome_residual - theta * class_residual))
     # The sandwich collapses when a small class happens to share one outcome. What p(x) expects does not.
-    expected = design.variance_from(class_residual**2 * outcome.variance(p))
-    effective_size = information**2 / design.variance(class_residual**2)
-    trust = effective_size / (effective_size + 50)
+    expected = max(sandwich, design.variance_from(class_residual**2 * outcome.variance(p)))
+    size = min(_effective_size(class_residual, design), 4 * _events(outcome, p, inside, design))
+    trust = size / (size + 50)
     return float(theta), float(np.sqrt(trust * sandwich + (1 - trust) * expected) / information)
+
+
+def _effective_size(class_residual: Floats, design: Design) -> float:
+    return design.total(class_residual**2) ** 2 / design.variance(class_residual**2)
+
+
+def _events(outcome: Outcome, p: Floats, inside: Bools, design: Design) -> float:
+    return min(outcome.events(p, design, side) for side in (inside, ~inside))
+
+
+def robustness_value(class_residual: Floats, outcome_residual: Floats, design: Design) -> float:
+    """Cinelli and Hazlett's, from the correlation of the two residuals."""
+    spreads = design.total(class_residual**2) * design.total(outcome_residual**2)
+    explained = min(design.total(class_residual * outcome_residual) ** 2 / max(spreads, 1e-300), 1 - 1e-9)
+    f2 = explained / (1 - explained)
+    return float((np.sqrt(f2**2 + 4 * f2) - f2) / 2)
 
 
 def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
@@ -80,15 +110,19 @@ def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
     if not obstacle and baseline.outcome_is_fixed:
         obstacle = Obstacle.OUTCOME_FIXED
 
-    theta = error = np.nan
+    theta = error = robustness = np.nan
+    class_residual = inside - contrast.e
     if not obstacle:
-        theta, error = estimate_gap(outcome, baseline.p[contrast.rows], inside, contrast.e, design)
-    units = min(design.units(inside), design.units(~inside))
-    margin = stats.t.ppf(0.975, max(units - 1, 1)) * error
+        theta, error = estimate_gap(outcome, contrast.p, inside, contrast.e, design)
+        robustness = robustness_value(class_residual, outcome.values - contrast.p, design)
+    units, events = min(design.units(inside), design.units(~inside)), _events(outcome, contrast.p, inside, design)
+    freedom = min(units, 4 * events, np.inf if design.is_simple else _effective_size(class_residual, design))
+    curve, scant = stats.t(max(freedom - 1, 1)), units < FEWEST or events < FEWEST_EVENTS
+    margin = curve.ppf(0.975) * error
     low, high = float(np.clip(theta - margin, -widest, widest)), float(np.clip(theta + margin, -widest, widest))
     if obstacle:
         verdict = Verdict.CANNOT_BE_TESTED
-    elif units < FEWEST:
+    elif scant:
         verdict = Verdict.TOO_LITTLE_DATA
     elif high < 0 or low > 0:
         verdict = Verdict.PROTECTED_WORSE if high < 0 else Verdict.REFERENCE_WORSE
@@ -108,4 +142,8 @@ def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
         covered=covered,
         reference_covered=design.mean(counterparts, ~inside),
         obstacle=obstacle,
+        p_value=float(2 * curve.sf(abs(theta) / max(error, 1e-300))),
+        information=design.total(class_residual**2),
+        robustness=robustness,
+        scant=bool(scant),
     )

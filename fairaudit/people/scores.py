@@ -131,7 +131,7 @@ def score_people(baseline: Baseline, settings: Settings) -> People:
     study, rng = baseline.study, np.random.default_rng(settings.seed)
     design, outcome, protected = study.design, study.outcome, study.protected
     redraws = int(np.clip(2e6 // len(study), 7, 199))  # counts in a large table hardly vary
-    drawn = (outcome.redraw(baseline.p, design, rng) for _ in range(redraws))
+    drawn = (outcome.redraw(baseline.pooled.p, design, rng) for _ in range(redraws))
     sets: np.ndarray = np.vstack([outcome.values, *drawn])
     scoring = Scoring.of(study, sets.T, settings)
     weights = np.broadcast_to(design.weights[protected, None], scoring.outcomes.shape)

@@ -6,15 +6,12 @@ import pandas as pd
 
 from fairaudit.errors import counted, quoted
 from fairaudit.groups.results import Comparison, Findings, Group, describe
-from fairaudit.groups.search import TYPICAL_SHARES
 from fairaudit.present import figures
 from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles, Tone
 from fairaudit.present.notes import worded
 from fairaudit.present.verdict import obstacle_sentence
 from fairaudit.present.words import context_of, group_name, listed, odds, p_value, percent, size_in_points
 from fairaudit.study.prepare import Study
-
-_SHARES = dict(zip(TYPICAL_SHARES, ("the whole class", "a quarter of it", "a twentieth of it"), strict=True))
 
 
 def _others(findings: Findings) -> str:
@@ -85,7 +82,7 @@ def groups_headline(study: Study, findings: Findings) -> Callout:
             [*sentences, funnel, basis],
         )
     lines = [funnel] if findings.compare == Comparison.EVERYONE else [funnel, basis]
-    if reach := [f"{size_in_points(gap)} in {_SHARES[share]}" for share, gap in findings.detectable.items() if gap < 1]:
+    if reach := [f"{size_in_points(gap)} in {worded(kind)}" for kind, gap in findings.detectable.items() if gap < 1]:
         lines.append(f"This table could have shown a gap of about {listed(reach, 'or')}. Smaller ones could be missed.")
     lines.append("A group must clear a higher bar than the Overview's gap, because so many are searched.")
     return Callout(Tone.NOTE, f"No group was shown to fare worse than {_others(findings)}", lines)

@@ -42,6 +42,7 @@ WORDING = {
     Code.NO_OUTCOME: "no value in “{column}”",
     Code.OUTCOME_LEFT_OUT: "“{column}” is {values:list}",
     Code.NOT_A_NUMBER: "“{column}” is not a number",
+    Code.NO_WEIGHT: "a weight of 0",
     Code.UNKNOWN_CATEGORY: "unknown {columns:either}",
     Code.NEITHER_CLASS: "in neither class",
     # Why a column is not context
@@ -52,14 +53,23 @@ WORDING = {
     Code.FREE_TEXT: "it looks like free text",
     Code.IDENTIFIER: "it looks like an identifier: most rows have their own value",
     Code.SAMPLING_WEIGHT: "it looks like a sampling weight, which says nothing about the person",
+    Code.IS_CLUSTER: "it tells which rows belong together",
     Code.SAME_AS: "it says the same as “{column}”",
     # Preparing the question
     Code.ABSENT_LEFT_OUT: "{values:list} was to be left out, but no row of “{column}” holds it.",
     Code.ABSENT_UNKNOWN: "{values:list} was to be read as unknown, but no sensitive column holds it.",
     Code.ALL_UNFAVOURABLE: "In “{column}”, all of {values:list} count as unfavourable. Leave out any that is not.",
-    Code.REPEATED_IDS: (
-        "{ids:count ID} in “{column}” {ids:agree occurs/occur} more than once. "
-        "Each row is counted as a different person, so if people repeat, the intervals are too narrow."
+    Code.CLUSTERED: (
+        "Rows with the same “{column}” are taken to belong together ({clusters:count cluster}). "
+        "Every interval and test allows for that."
+    ),
+    Code.PERSONS_FOUND: (
+        "“{column}” seems to tell which rows are one person's: its values repeat, and always in the same class. "
+        "Every interval and test allows for that ({clusters:count cluster})."
+    ),
+    Code.WEIGHTED: (
+        "Rates, gaps and shortfalls are weighted by “{column}”, scaled to the number of people. "
+        "Counts are of people in the table."
     ),
     Code.MAY_BE_TOTALS: "Rows with {values:list} are counted as people. If they are totals, filter them out.",
     Code.MAY_BE_COUNTS: "Each row is taken as one person. If “{column}” counts people, make it the count column.",
@@ -80,6 +90,9 @@ WORDING = {
     Code.TOO_MANY_CATEGORIES: "only the {most} largest categories are tested on their own",
     Code.NO_COUNTERPARTS: "almost nobody in it has a counterpart",
     # Searching for groups
+    Code.WHOLE_CLASS: "the whole class",
+    Code.QUARTER_OF_CLASS: "a quarter of it",
+    Code.TWENTIETH_OF_CLASS: "a twentieth of it",
     Code.SEARCH_NARROWED: (
         "This context gives too many rules to test them all. For {categories:list}, "
         "a group had to cover {share:.0%} of the category, with at most {depth} conditions. "

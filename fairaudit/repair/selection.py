@@ -52,7 +52,7 @@ def _gains(study: Study, contrast: Contrast) -> tuple[Floats, Bools]:
 def _residuals(baseline: Baseline, taken: Ints) -> Floats:
     """y − p, summed over each entry's people, once so many of them are relabelled."""
     design = baseline.study.design
-    return design.counts * (baseline.study.outcome.repaired(taken, design) - baseline.p)
+    return design.counts * (baseline.study.outcome.repaired(taken, design) - baseline.pooled.p)
 
 
 def gap_after(baseline: Baseline, taken: Ints) -> float:

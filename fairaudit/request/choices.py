@@ -31,7 +31,8 @@ class Choices:
     uses_cutoff: dict[str, bool] = field(default_factory=dict)  # by outcome column
     bands: dict[str, Names] = field(default_factory=dict)  # where the bands of a sensitive column start
     band_ends: dict[str, tuple[str, int]] = field(default_factory=dict)  # an earlier band -> its column, and 0 or -1
-    insisted: set[str] = field(default_factory=set)  # context that was chosen although it is unfit
+    # Context that was chosen although it is unfit, with the outcome and the sensitive columns of that time.
+    insisted: dict[str, Names] = field(default_factory=dict)
     amount: Amount = Amount.ENOUGH
 
     @staticmethod
@@ -41,7 +42,7 @@ class Choices:
         choices = Choices(
             uses_cutoff={values["outcome"]: values.get("cutoff") is not None} if "outcome" in values else {},
             bands={name: bins.get(name, ()) for name in sensitive},
-            insisted=set(values.get("context") or ()),
+            insisted=dict.fromkeys(values.get("context") or (), (values.get("outcome", ""), *sensitive)),
             amount=next((amount for amount in Amount if values.get(amount) is not None), Amount.ENOUGH),
         )
         others = {"bins": {name: edges for name, edges in bins.items() if name not in sensitive}}

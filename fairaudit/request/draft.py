@@ -75,13 +75,18 @@ class Draft:
         self.choices.amount = amount
 
     def _with_hidden_context(self, chosen: Sequence[str]) -> list[str]:
-        """A chosen column that has another role just now, or is unfit, returns when that ends."""
-        shown, earlier = self["context"], self.choices.latest("context")
-        self.choices.insisted |= set(chosen) & set(self.population().unfit)
-        hidden = [name for name in (earlier and earlier.value) or () if name not in shown]
+        """A column that is unfit just now, or that was chosen and has another role now, returns when that ends."""
+        shown, earlier, unfit = self["context"], self.choices.latest("context"), self.population().unfit
+        self.choices.insisted |= {name: self._subjects for name in chosen if name in unfit}
+        kept = unfit if earlier is None or earlier.value is None else earlier.value
+        hidden = [name for name in kept if name not in shown]
         return [*chosen, *(name for name in hidden if name not in chosen)]
 
     # The options as they stand
+
+    @property
+    def _subjects(self) -> Names:
+        return (self["outcome"], *self["sensitive"])
 
     def __getitem__(self, name: str) -> Any:
         choice = self.choices.latest(name, self._about(name))
@@ -113,8 +118,8 @@ class Draft:
             case "unknown":
                 return self._unstated(self["sensitive"])
             case "protected":
-                aged = [column for column in self["sensitive"] if suggest.suggest_band(self.columns[column])]
-                older = [label for column in aged[:1] for label in self._band_labels(column)[-1:]]
+                aged = [column for column in self["sensitive"][:1] if suggest.suggest_band(self.columns[column])]
+                older = [label for column in aged for label in self._band_labels(column)[-1:]]
                 return tuple(label for label in older if label not in self["reference"])
             case "context":
                 return tuple(self.suitable()) if len(self.suitable()) <= MAX_CONTEXT else ()
@@ -125,8 +130,8 @@ class Draft:
         value, declared = choice.value, DECLARED[name]
         match name, declared.type:
             case "context", _:
-                population = self.population()
-                fit = {*self.suitable(), *self.choices.insisted.intersection(population.candidates)}
+                insisted = {column for column, subjects in self.choices.insisted.items() if subjects == self._subjects}
+                fit = {*self.suitable(), *insisted.intersection(self.population().candidates)}
                 return tuple(column for column in value if column in fit)
             case "protected" | "reference", _:
                 return tuple(dict.fromkeys(filter(None, (self._category(entry, choice.about) for entry in value))))
@@ -195,12 +200,12 @@ class Draft:
         return self._memo.get("classes", repr(question), sort)
 
     def _category(self, entry: str, about: Names) -> str | None:
-        """What a class's entry is called now, if it is still there."""
+        """What a class's entry is called now. If it has gone and its columns have not, it stays to be asked about."""
         names = [entry, f"{about[0]}={entry}"] if len(about) == 1 else [entry]
         if entry in self.choices.band_ends:
             column, end = self.choices.band_ends[entry]
             names += [labels[end]] if (labels := self._band_labels(column)) else []
-        return next(filter(self.classes().has, names), None)
+        return next(filter(self.classes().has, names), entry if set(about) <= set(self["sensitive"]) else None)
 
     def population(self) -> Population:
         """Under the question without its context."""

@@ -1,9 +1,10 @@
 """How the entries of a study stand for people: what each weighs, which belong together, and what follows from that."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import scipy.sparse as sp
 from sklearn.model_selection import GroupKFold, PredefinedSplit
 
 from fairaudit.arrays import Bools, Floats, Ints, Rows, Split, sample
@@ -22,7 +23,8 @@ class Design:
     counts: Ints  # people
     weights: Floats  # of those people together; the average person weighs 1
     clusters: Ints | None = None  # entries of one cluster are not independent
-    halves: Ints | None = None  # the fold of each entry, where a counted row was dealt into two
+    halves: Ints | None = None  # the fold of each entry, where that is fixed
+    spent: float = 0.0  # the share of a variance that residuals lose, where means were taken from these very people
 
     @staticmethod
     def of(counts: Ints) -> tuple[Ints, "Design"]:
@@ -53,7 +55,7 @@ class Design:
 
     def __getitem__(self, rows: Rows) -> "Design":
         clusters, halves = (None if part is None else part[rows] for part in (self.clusters, self.halves))
-        return Design(self.counts[rows], self.weights[rows], clusters, halves)
+        return Design(self.counts[rows], self.weights[rows], clusters, halves, self.spent)
 
     def equals(self, other: "Design") -> bool:
         parts = ("counts", "weights", "clusters", "halves")
@@ -78,15 +80,31 @@ class Design:
         if self.clusters is None:
             return self.variance_from(scores**2)
         sums = np.bincount(self.clusters, self.weights * scores)
-        return float(sums @ sums)
+        return float(sums @ sums) * self._few_clusters / (1 - self.spent)
+
+    @cached_property
+    def _few_clusters(self) -> float:
+        return self.units() / max(self.units() - 1, 1)
+
+    def covariance(self, scores: Floats) -> Floats:
+        """As `variance`, between the totals of the columns of `scores`."""
+        sums = self.unit_sums(sp.csr_array(scores)).toarray()
+        return sums.T @ sums
+
+    def unit_sums(self, scores: sp.sparray) -> sp.sparray:
+        """For sparse columns of scores: rows whose sums of squares and products are the totals' (co)variances."""
+        units = np.arange(len(self)) if self.clusters is None else self.clusters
+        scale = 1 / np.sqrt(self.counts) if self.clusters is None else np.sqrt(self._few_clusters)
+        summing = sp.csr_array((self.weights * scale / np.sqrt(1 - self.spent), (units, np.arange(len(self)))))
+        return summing @ scores
 
     def variance_from(self, variances: Floats) -> float:
         """The variance of a total, if people are independent and their values have the given variances."""
-        return float((self.weights**2 / self.counts) @ variances)
+        return float((self.weights**2 / self.counts) @ variances) / (1 - self.spent)
 
     def units(self, among: Rows = _EVERYONE) -> int:
         """How many independent people or clusters there are."""
-        return self.people(among) if self.clusters is None else len(np.unique(self.clusters[among]))
+        return self.people(among) if self.clusters is None else int(np.count_nonzero(np.bincount(self.clusters[among])))
 
     def sample(self, most: int, seed: int, among: Rows = _EVERYONE) -> Ints:
         """The entries of at most `most` people drawn at random, in order. An entry recurs for each who was drawn."""
@@ -104,14 +122,34 @@ class Design:
         """The distinct entries of a sample, and the design of only the people who were drawn."""
         entries, counts = np.unique(drawn, return_counts=True)
         whole = self[entries]
-        return entries, Design(counts, whole.weights * counts / whole.counts, whole.clusters, whole.halves)
+        return entries, replace(whole, counts=counts, weights=whole.weights * counts / whole.counts)
+
+    def in_halves(self, strata: Ints, seed: int) -> "Design":
+        """The same people in two folds, which are quicker to fit."""
+        return self if self.halves is not None else replace(self, halves=_dealt(strata, 2, seed))
+
+    def uniforms(self, likeness: float, rng: np.random.Generator) -> Floats:
+        """A draw from 0 to 1 for each entry. Two of one cluster are the same draw with the chance `likeness`."""
+        draws = rng.random(len(self))
+        if self.clusters is None:
+            return draws
+        shared = rng.random(self.clusters.max() + 1)[self.clusters]
+        return np.where(rng.random(len(self)) < np.sqrt(likeness), shared, draws)
+
+    def likeness(self, residuals: Floats) -> float:
+        """The correlation of two people's residuals within a cluster."""
+        if self.clusters is None:
+            return 0.0
+        sums, sizes = (np.bincount(self.clusters, self.counts * part) for part in (residuals, 1))
+        squares, pairs = self.counts @ residuals**2, sizes @ (sizes - 1)
+        return float(np.clip((sums @ sums - squares) / max(pairs * squares / self.people(), 1e-12), 0, 1))
 
     def folds(self, strata: Ints | Bools, seed: int) -> list[Split]:
         """Entries to train on and to test on. Each is tested equally often, and never beside its own cluster."""
         people = self.people()
         folds = 2 if people > MOST_SINGLE_PEOPLE else 5
         seeds = range(seed, seed + (3 if people < 3_000 else 2 if people < 10_000 else 1))
-        if self.clusters is not None:
+        if self.clusters is not None and self.units() > 1:
             splitters = [GroupKFold(min(folds, self.units()), shuffle=True, random_state=one) for one in seeds]
             return [split for splitter in splitters for split in splitter.split(strata, groups=self.clusters)]
         dealings = [_dealt(strata, folds, one) for one in seeds] if self.halves is None else [self.halves]

@@ -12,7 +12,7 @@ from statsmodels.genmod import families
 from fairaudit.arrays import Bools, Floats, Ints, Outcomes, Rows, Split
 from fairaudit.models.features import Features
 from fairaudit.models.separation import separates
-from fairaudit.models.stack import Stack
+from fairaudit.models.stack import FLOOR, Stack
 from fairaudit.study.design import Design
 
 
@@ -60,12 +60,20 @@ class Outcome(ABC):
     def variance(self, expected: Floats) -> Floats:
         """Of one person's value around what is expected."""
 
+    def events(self, expected: Floats, design: Design, among: Rows) -> float:
+        """How many observations some entries are worth, for the bell curve to describe their mean."""
+        return design.people(among)
+
     @abstractmethod
     def to_score(self, expected: Floats) -> Floats:
         """The scale on which regressors add up."""
 
     @abstractmethod
     def from_score(self, score: Floats) -> Floats: ...
+
+    def bounded(self, expected: Floats) -> Floats:
+        """Kept where its score is finite."""
+        return expected
 
     @abstractmethod
     def log_likelihood(self, totals: Floats, weights: Floats, score: Floats) -> float:
@@ -107,18 +115,27 @@ class Decision(Outcome):
     def variance(self, expected: Floats) -> Floats:
         return expected * (1 - expected)
 
+    def events(self, expected: Floats, design: Design, among: Rows) -> float:
+        """Those of the rarer outcome, seen or expected: 30,000 refusals add little to 35 hires."""
+        counts = design.counts[among]
+        favoured = np.array([counts @ self.values[among], counts @ expected[among]])
+        return float(min(favoured.max(), (counts.sum() - favoured).max()))
+
     def to_score(self, expected: Floats) -> Floats:
         return logit(expected)
 
     def from_score(self, score: Floats) -> Floats:
         return expit(score)
 
+    def bounded(self, expected: Floats) -> Floats:
+        return np.clip(expected, FLOOR, 1 - FLOOR)
+
     def log_likelihood(self, totals: Floats, weights: Floats, score: Floats) -> float:
         return float(totals @ score - weights @ np.logaddexp(0, score))
 
     def redraw(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
         if design.people() == len(design):
-            return rng.random(len(design)) < expected
+            return design.uniforms(design.likeness(self.values - expected), rng) < expected
         return rng.binomial(design.counts, expected) / design.counts
 
     def cases(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:

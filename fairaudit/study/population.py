@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from fairaudit.arrays import Bools, Ints
+from fairaudit.arrays import Bools, Floats, Ints
 from fairaudit.errors import InputError
 from fairaudit.notes import Code, Note
 from fairaudit.study.classes import Category, Classes, Side, read_attributes
+from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
 from fairaudit.study.question import Question
 from fairaudit.study.rows import (
@@ -18,6 +19,7 @@ from fairaudit.study.rows import (
     read_outcome,
     read_truth,
 )
+from fairaudit.study.sampling import cluster_codes, person_column, repeats, sampling_weights
 from fairaudit.study.screen import Screened, unfit_columns
 from fairaudit.study.suggest import suggest_count, suggest_unknown
 from fairaudit.study.totals import rows_of_totals
@@ -34,11 +36,13 @@ class Population:
     columns: Columns
     positions: Ints  # of each row in the whole table
     counts: Ints  # the people in each row
+    weights: Floats  # of each of a row's people; the average compared person weighs 1
     outcome: Outcome  # per row
     cutoff: float | None
     truth: Ints | None  # per row
     classes: Classes
     decided: Ints  # the rows that have people and an outcome
+    unrecorded: Ints  # the rows that have people and a blank for an outcome
     compared: Ints  # those of them that are in either class
     left_out: dict[Note, int]  # reason -> people
     notes: tuple[Note, ...]
@@ -72,15 +76,26 @@ class Population:
         return Screened(rows, self.counts[rows], self.outcome[rows].favoured, self.protected[rows])
 
     def unfit_among(self, names: list[str]) -> dict[str, Note]:
-        return unfit_columns(self.columns, names, self.screened())
+        clustered = {self.cluster: Code.IS_CLUSTER()} if self.cluster in names and self.cluster else {}
+        return (
+            unfit_columns(self.columns, [name for name in names if name not in clustered], self.screened()) | clustered
+        )
 
+    @cached_property
+    def cluster(self) -> str | None:
+        """The column whose values tell which rows belong together: the one named, or an ID that repeats."""
+        question = self.question
+        if question.cluster is not None:
+            return question.cluster
+        if question.id_column is not None and repeats(self.columns[question.id_column], self.decided):
+            return question.id_column
+        return person_column(self.columns, self.candidates, self.screened())
 
-def _repeated_ids(columns: Columns, question: Question) -> list[Note]:
-    if question.id_column is None:
-        return []
-    column = columns[question.id_column]
-    repeated = np.flatnonzero(column.counts() > 1)
-    return [Code.REPEATED_IDS(column=column.name, ids=len(repeated))] if len(repeated) else []
+    @cached_property
+    def design(self) -> Design:
+        """With an entry for each row."""
+        clusters = None if self.cluster is None else cluster_codes(self.columns[self.cluster])
+        return Design(self.counts, self.counts * self.weights, clusters)
 
 
 def _hints(columns: Columns, question: Question) -> list[Note]:
@@ -131,6 +146,9 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
     decided = np.flatnonzero(~np.any(list(undecided.values()), axis=0) & (counts > 0))
     if not len(decided):
         raise InputError(f"No row has an outcome in “{column.name}” that can be audited. Choose another outcome.")
+    weights = sampling_weights(columns, question, numbers[positions], decided)
+    left_out[Code.NO_WEIGHT()] = int(counts[decided[weights[decided] == 0]].sum())
+    decided = decided[weights[decided] > 0]
     _check_both_outcomes(outcome[decided].favoured, question, bool((column.codes < 0).any()))
 
     classes = Classes.of(read_attributes(columns, question), decided).with_sides(question, counts)
@@ -145,7 +163,7 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
     compared = decided[(cell >= 0) & ~neither]
     _check_both_outcomes(outcome[compared].favoured, question)
 
-    notes = outcome_notes(column, question, compared[outcome.worse[compared]]) + _repeated_ids(columns, question)
+    notes = outcome_notes(column, question, compared[outcome.worse[compared]])
     if absent := [v for v in question.unknown if all(a.column.find(v) is None for a in classes.attributes)]:
         notes.append(Code.ABSENT_UNKNOWN(values=absent))
     notes += doubts + _hints(columns, question)
@@ -156,6 +174,8 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
         columns=columns,
         positions=positions,
         counts=counts,
+        weights=weights / np.average(weights[compared], weights=counts[compared]),
+        unrecorded=np.flatnonzero(undecided[Code.NO_OUTCOME(column=column.name)] & (counts * weights > 0)),
         outcome=outcome,
         cutoff=cutoff,
         truth=read_truth(columns, question),

@@ -1,10 +1,11 @@
 """The study: the compared people as arrays, in an order that does not depend on the table's."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from fairaudit import work
 from fairaudit.arrays import Bools, Ints, Rows, joint_rank
@@ -68,6 +69,11 @@ class Study:
         """The protected rows' positions in the table, and for each the place of one of its entries among the scores."""
         return np.unique(self.positions[self.protected], return_index=True)
 
+    def within(self, names: Collection[str]) -> "Study":
+        """The same people, with only some of the context."""
+        context = tuple(variable for variable in self.context if variable.name in names)
+        return replace(self, context=context, leaks={name: what for name, what in self.leaks.items() if name in names})
+
     def summary(self, among: Rows) -> float:
         """The rate or mean of some entries."""
         return self.outcome.summary(self.design, among)
@@ -85,6 +91,16 @@ class Study:
 def features_of(context: Sequence[Variable], design: Design) -> Features:
     numbers = [variable.numbers for variable in context if variable.numbers is not None]
     return Features.build(numbers, [words for variable in context if (words := variable.words()).any()], design.counts)
+
+
+def _design_notes(population: Population, design: Design) -> list[Note]:
+    question, notes = population.question, []
+    if population.cluster is not None:
+        why = Code.CLUSTERED if population.cluster in (question.cluster, question.id_column) else Code.PERSONS_FOUND
+        notes.append(why(column=population.cluster, clusters=design.units()))
+    if question.weight is not None:
+        notes.append(Code.WEIGHTED(column=question.weight))
+    return notes
 
 
 def _kind_notes(population: Population, column: Column) -> list[Note]:
@@ -130,12 +146,21 @@ def prepare(population: Population, recipe: Recipe | None = None) -> Study:
     # The outcome sorts last, so that new outcomes for the same people leave every other array as it is.
     keys = [column.codes[compared] for column in columns]
     keys = [np.where(codes < 0, codes.max() + 1, codes) for codes in keys]
-    keys += [population.classes.cell[compared], np.unique(population.outcome.values[compared], return_inverse=True)[1]]
-    if Design.deals(population.counts[compared]):
-        keys.append(population.counts[compared])
-    ordered = compared[np.argsort(joint_rank(keys, len(compared)), kind="stable")]
-    places, design = Design.of(population.counts[ordered])
-    rows = ordered[places]
+    whole = population.design[compared]
+    keys.append(population.classes.cell[compared])
+    if not whole.is_simple:
+        keys.append(np.unique(population.weights[compared], return_inverse=True)[1])
+    if population.cluster is not None:
+        keys.append(population.columns[population.cluster].codes[compared] + 1)
+    keys.append(np.unique(population.outcome.values[compared], return_inverse=True)[1])
+    if Design.deals(whole.counts):
+        keys.append(whole.counts)
+    ordered = np.argsort(joint_rank(keys, len(compared)), kind="stable")
+    places, design = Design.of(whole.counts[ordered])
+    rows = compared[ordered[places]]
+    # Numbered as they first occur, so that the table's order does not reach the folds through rows without a value.
+    clusters = None if whole.clusters is None else pd.factorize(whole.clusters[ordered[places]])[0]
+    design = replace(design, weights=design.counts * population.weights[rows], clusters=clusters)
 
     context, leaks, screened = [], {}, population.screened()
     for done, column in enumerate(columns):
@@ -153,5 +178,5 @@ def prepare(population: Population, recipe: Recipe | None = None) -> Study:
         cell=population.classes.cell[rows],
         context=tuple(context),
         leaks=leaks,
-        notes=(*population.notes, *_context_notes(population, columns, context)),
+        notes=(*population.notes, *_design_notes(population, design), *_context_notes(population, columns, context)),
     )

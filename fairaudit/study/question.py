@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from fairaudit.errors import InputError
+from fairaudit.errors import InputError, quoted
 from fairaudit.options import (
     ColumnName,
     ColumnNames,
@@ -119,8 +119,23 @@ class Question(Options):
     truth_favourable: tuple[str, ...] = option(
         Texts(), "--truth-favourable VALUE", "a favourable value of it", (), about="truth"
     )
+    cluster: str | None = option(
+        ColumnName(), "--cluster COLUMN", "rows with the same value belong together, as one person's do", since=2
+    )
+    weight: str | None = option(ColumnName(), "--weight COLUMN", "sampling weights", role="the weight", since=2)
+    accepted: tuple[str, ...] = option(
+        ColumnNames(),
+        "--accepted COLUMN",
+        "a context variable that was known beforehand and is a lawful reason",
+        (),
+        since=2,
+    )
+    doubtful: tuple[str, ...] = option(
+        ColumnNames(), "--doubtful COLUMN", "a context variable that may not be a fair reason", (), since=2
+    )
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "direction", self.direction or None)
         super().__post_init__()
         if self.cutoff is not None:
             object.__setattr__(self, "cutoff", self.cutoff.strip().lower())
@@ -133,6 +148,8 @@ class Question(Options):
             raise InputError(f"Say which values of “{self.outcome}” are favourable, or give a cut-off.")
         if self.favourable and self.cutoff is not None:
             raise InputError(f"Give either favourable values or a cut-off for “{self.outcome}”, not both.")
+        if both := [name for name in self.accepted if name in self.doubtful]:
+            raise InputError(f"{quoted(both)} cannot be both accepted and doubtful. Give one answer.")
 
     def roles(self) -> dict[str, str]:
         """The columns that cannot be context, with the role that each has. A column with two roles is an error."""

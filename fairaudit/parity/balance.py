@@ -1,0 +1,165 @@
+"""The balance check: find the cells of the context that the models missed, and compare people within them.
+
+Whatever both models miss in the same cells passes for a gap. Absorbing cells needlessly only widens the interval, so
+the check is generous. It reads no headings.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations, islice
+
+import numpy as np
+from scipy import stats
+
+from fairaudit import work
+from fairaudit.arrays import Floats, Ints, joint_rank, one_row_each
+from fairaudit.parity._kernels import cell_spreads
+from fairaudit.study.coarsen import Variable
+from fairaudit.study.design import Design
+from fairaudit.study.outcome import Outcome
+
+_LEVEL = 0.01  # for the class alone, after Bonferroni
+_JOINT_LEVELS = 0.3, 1.5  # for the class and the outcome together: in a large table, and in one of up to 600 rows
+_ROUNDS = 4
+_PER_VALUE, _PER_CELL = 2, 5  # the fewest independent rows, on average
+_MANY, _LEARNABLE = 12, 200  # so many values, with fewer rows each, are always shrunk too far by the models
+_MOST_ROWS = 100_000  # that are checked
+_WORK = 1e8  # rows × sets
+_MOST_CELLS = 250_000  # of a set, filled or not
+_MOST_SPENT = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    variables: tuple[str, ...]
+    cell: Ints  # per entry
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """Something observed, and what is expected of it."""
+
+    observed: Outcome
+    expected: Floats
+
+    @property
+    def residuals(self) -> Floats:
+        return self.observed.values - self.expected
+
+    def absorbing(self, parts: Sequence[Cells], design: Design) -> "Fitted":
+        """Shift the scores in each cell until its residuals add up to nothing."""
+        if not parts:
+            return self
+        kind, weights = self.observed, design.weights
+        scores = kind.to_score(self.expected)
+        for _ in range(25):
+            worst = 0.0
+            for part in parts:
+                fitted = kind.from_score(scores)
+                missed = np.bincount(part.cell, weights * (kind.values - fitted))
+                spread = np.bincount(part.cell, weights * kind.variance(fitted))
+                scores = scores + np.clip(missed / (spread + 1e-12), -1, 1)[part.cell]
+                worst = max(worst, np.abs(missed).max())
+            if worst < 0.01:
+                break
+        return Fitted(kind, kind.bounded(kind.from_score(scores)))
+
+
+def spent_on(parts: Sequence[Cells], class_residual: Floats, design: Design) -> float:
+    """The share of the sandwich that is lost by taking each cell's mean from its own people."""
+    information, spent = design.weights * class_residual**2, 0.0
+    for part in parts:
+        if design.clusters is None:
+            units = np.bincount(part.cell, design.counts)
+        else:
+            units = np.bincount(part.cell[one_row_each(joint_rank([part.cell, design.clusters], len(design)))])
+        spent += float(information @ np.where(units > 1, 1 / np.maximum(units, 1), 0)[part.cell])
+    return float(min(spent / max(information.sum(), 1e-12), _MOST_SPENT))
+
+
+class _Check:
+    """The sets of variables whose cells can be tested, as rows of one table of codes. Row 0 is all zeros."""
+
+    def __init__(self, context: Sequence[Variable], rows: Ints, design: Design) -> None:
+        self.context, self.rows = context, rows
+        places, design = (
+            design.of_sample(design.sample(_MOST_ROWS, 0))
+            if len(design) > _MOST_ROWS
+            else (np.arange(len(rows)), design)
+        )
+        order = np.arange(len(design)) if design.clusters is None else np.argsort(design.clusters, kind="stable")
+        self.places, self.design = places[order], design[order]
+        tested, count = rows[self.places], len(context)
+        bins, values = ([getattr(variable, part)[tested] for variable in context] for part in ("bins", "codes"))
+        self.codes = np.array([np.zeros(len(tested)), *bins, *values], np.int32)
+        self.sizes = self.codes.max(axis=1).astype(np.int64) + 1
+        coarsest = sorted(range(1, count + 1), key=lambda row: self.sizes[row])
+        triples = ((a, b, coarsest[last]) for last in range(count) for a, b in combinations(coarsest[:last], 2))
+        sets = [(0, 0, row) for row in range(count + 1, 2 * count + 1)]
+        sets += [(0, *pair) for pair in combinations(coarsest, 2)]
+        sets += islice(triples, max(int(_WORK / len(tested)) - len(sets), 0))
+        self.sets = np.array([one for one in sets if self.sizes[list(one)].prod() <= _MOST_CELLS]).reshape(-1, 3)
+        self.tests = np.bincount(np.count_nonzero(self.sets, axis=1), minlength=4)
+
+    def cells(self, chosen: Ints) -> Cells:
+        count = len(self.context)
+        variables = [(self.context[(row - 1) % count], row > count) for row in chosen if row]
+        columns = [(variable.codes if by_value else variable.bins)[self.rows] for variable, by_value in variables]
+        return Cells(tuple(sorted(variable.name for variable, _ in variables)), joint_rank(columns, len(self.rows)))
+
+    def worst(self, membership: Fitted, outcome: Fitted, room: float) -> Ints | None:
+        """The least flat set that fails and has no more cells than there is `room` for. Clear passes are dropped."""
+        design = self.design
+        terms = np.column_stack([membership.residuals, outcome.residuals])[self.places] * design.weights[:, None]
+        independent = design.clusters is None
+        units = np.arange(len(design)) if design.clusters is None else design.clusters
+        counts = design.counts if independent else np.ones(len(design), np.int64)
+
+        def spreads(block: slice) -> Floats:
+            return cell_spreads(self.codes, self.sizes, self.sets[block], design.weights, terms, units, counts)
+
+        blocks = work.slices(len(self.sets), max(1, int(4e6 / len(design))))
+        found = np.concatenate(list(work.in_parallel(spreads, blocks, "Checking the balance")))
+        cells, between, by_chance, squares = np.moveaxis(found, 2, 0) + 1e-300
+        # The one-way F test, with each cell's own variance (Satterthwaite).
+        freedom = by_chance**2 / squares
+        of_class, of_outcome = np.maximum(stats.chi2.sf(between / by_chance * freedom, freedom), 1e-300).T
+        jointly = stats.chi2.sf(-2 * np.log(of_class) - 2 * np.log(of_outcome), 4)
+        length = np.count_nonzero(self.sets, axis=1)
+        tests = self.tests[length] * np.count_nonzero(self.tests)
+        fits = cells[:, 0] <= np.minimum(room, design.units() / np.where(length == 1, _PER_VALUE, _PER_CELL))
+        joint_level = np.clip(900 / design.units(), *_JOINT_LEVELS)
+        margin = np.minimum(of_class / _LEVEL, np.where(of_class < 0.4, jointly / joint_level, np.inf)) * tests
+        failing = np.flatnonzero(fits & (margin < 1))
+        if not len(failing):
+            return None
+        # Of sets that fail beyond what a float can tell, the one with the most to take out per cell.
+        first = failing[np.lexsort((-(between / by_chance)[failing, 0], np.maximum(margin[failing], 1e-200)))[0]]
+        chosen, again = self.sets[first], fits & (margin < 100)
+        again[first] = False
+        self.sets = self.sets[again]
+        return chosen
+
+
+def _thinly_filled(context: Sequence[Variable], rows: Ints, design: Design) -> list[Cells]:
+    thin, room = [], design.people() / _PER_VALUE
+    for variable in context:
+        values = np.count_nonzero(np.bincount(variable.codes[rows]))
+        if variable.numbers is None and max(_MANY, design.people() / _LEARNABLE) <= values <= room:
+            thin.append(Cells((variable.name,), variable.codes[rows]))
+            room -= values
+    return thin
+
+
+def balance(
+    context: Sequence[Variable], rows: Ints, design: Design, membership: Fitted, outcome: Fitted
+) -> tuple[list[Cells], Fitted, Fitted]:
+    """The cells that were absorbed, and both expectations after that. All but the `context` is of `rows` alone."""
+    absorbed, check = _thinly_filled(context, rows, design), _Check(context, rows, design)
+    for tried in range(_ROUNDS + 1):
+        membership, outcome = membership.absorbing(absorbed, design), outcome.absorbing(absorbed, design)
+        room = design.people() / _PER_VALUE - sum(np.count_nonzero(np.bincount(part.cell)) for part in absorbed)
+        if tried == _ROUNDS or not len(check.sets) or (worst := check.worst(membership, outcome, room)) is None:
+            break
+        absorbed.append(check.cells(worst))
+    return absorbed, membership, outcome

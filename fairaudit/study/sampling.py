@@ -1,0 +1,63 @@
+"""How the rows came about: what each weighs, and which belong together."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fairaudit.arrays import Floats, Ints
+from fairaudit.errors import InputError, quoted
+from fairaudit.study.question import Question
+from fairaudit.study.screen import Screened
+from fairaudit.tables.column import Column
+from fairaudit.tables.columns import Columns
+
+_FEWEST_PERSONS = 30
+_MOST_ROWS_EACH = 30
+_MOST_SEARCHED = 200  # columns
+_STRAY = 0.02  # of the changes of class that chance would give within a value
+
+
+def sampling_weights(columns: Columns, question: Question, row_numbers: Ints, needed: Ints) -> Floats:
+    """Per row, the weight of each of its people. The rows `needed` must have one."""
+    if question.weight is None:
+        return np.ones(len(columns.table))
+    column = columns.usable(question.weight)
+    weights = column.values()
+    if len(wrong := needed[~(weights[needed] >= 0)]):
+        raise InputError(
+            f"The weight column “{column.name}” must hold numbers from 0 up, but row {row_numbers[wrong[0]]:,} has "
+            f"{quoted([column.label(column.codes[wrong[0]])])}. Mend it, or filter such rows out."
+        )
+    weights = np.where(weights >= 0, weights, 0)
+    if not weights[needed].any():
+        raise InputError(f"Every weight in “{column.name}” is 0. Choose another weight column.")
+    return weights / weights.max()
+
+
+def cluster_codes(column: Column) -> Ints:
+    """A row without a value is a cluster of its own."""
+    return np.where(column.codes < 0, column.levels + np.cumsum(column.codes < 0) - 1, column.codes)
+
+
+def repeats(column: Column, rows: Ints) -> bool:
+    return bool((np.bincount(column.codes[rows] + 1)[1:] > 1).any())
+
+
+def _names_persons(column: Column, among: Screened) -> bool:
+    """Whether it has many values that repeat, and the class hardly ever changes within one."""
+    filled = column.codes[among.rows] >= 0
+    codes, people = column.codes[among.rows][filled], among.counts[filled]
+    sizes, protected = np.bincount(codes, people), np.bincount(codes, people * among.protected[filled])
+    repeated = np.count_nonzero(np.bincount(codes) > 1)
+    if repeated < _FEWEST_PERSONS or sizes.sum() > _MOST_ROWS_EACH * np.count_nonzero(sizes):
+        return False
+    share = protected.sum() / sizes.sum()
+    by_chance = share * (1 - share) * (sizes.sum() - np.count_nonzero(sizes))
+    return bool(by_chance >= 10 and np.sum(protected * (1 - protected / np.maximum(sizes, 1))) <= _STRAY * by_chance)
+
+
+def person_column(columns: Columns, names: Sequence[str], among: Screened) -> str | None:
+    """The column that tells which rows are one person's, whatever it is called."""
+    varied = [name for name in names[:_MOST_SEARCHED] if columns.cells(name).nunique() >= _FEWEST_PERSONS]
+    found = [name for name in varied if _names_persons(columns[name], among)]
+    return min(found, key=lambda name: (columns[name].levels, name), default=None)
