@@ -1,6 +1,7 @@
 """One study's steps, each run once. The public class, the pages and the command all work through this."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
@@ -11,16 +12,20 @@ from fairaudit.groups.search import Search
 from fairaudit.limits import check_size
 from fairaudit.memo import Memo
 from fairaudit.parity.baseline import Baseline
+from fairaudit.parity.concerns import Scrutiny, scrutinise
 from fairaudit.parity.gap import Gap, like_for_like
-from fairaudit.parity.overview import Overview, overview
-from fairaudit.parity.stand_ins import Sensitivity, gap_without_each, is_quick
+from fairaudit.parity.ladder import ladder
+from fairaudit.parity.linear import LeastSquares
+from fairaudit.parity.overview import Overview, mix_of, overview
+from fairaudit.parity.regression import regression
+from fairaudit.parity.stand_ins import Sensitivity, StandIn, gap_without_each, is_quick, rank_stand_ins
 from fairaudit.people.scores import People, ScoreName, score_people
 from fairaudit.repair.accuracy import Step, Trial, trade_off
 from fairaudit.repair.rebalance import resample, reweigh
 from fairaudit.repair.relabel import relabel
 from fairaudit.repair.remove import remove
 from fairaudit.repair.result import Method, Plan, Repaired
-from fairaudit.repair.review import Review, setbacks
+from fairaudit.repair.review import Review, reversals, setbacks
 from fairaudit.repair.selection import select, severity
 from fairaudit.result import AuditResult, Extras, RepairResult
 from fairaudit.study.population import sort_people
@@ -62,6 +67,12 @@ class Analysis:
         same_seed = settings.seed == self.settings.seed
         return replace(self, settings=settings) if same_seed else Analysis.of_study(self.study, settings)
 
+    def with_answers(self, accepted: Sequence[str], doubtful: Sequence[str]) -> "Analysis":
+        """The same, with other answers about the context. Nothing is fitted again."""
+        baseline = copy(self.baseline)
+        baseline.study = self.study.with_answers(accepted, doubtful)
+        return replace(self, baseline=baseline)
+
     @property
     def study(self) -> Study:
         return self.baseline.study
@@ -76,6 +87,7 @@ class Analysis:
             study=self.study,
             settings=self.settings,
             overview=self.overview(),
+            scrutiny=self.scrutiny(),
             sensitivity=self.gap_without_each() if extras.without_each or is_quick(self.study) else None,
             searches=tuple(map(self.groups, dict.fromkeys([Comparison.LIKE_FOR_LIKE, *extras.compare]))),
             people=self.people(),
@@ -89,9 +101,34 @@ class Analysis:
     def gap(self) -> Gap:
         return self.memo.get("gap", (), lambda: like_for_like(self.baseline, self.baseline.pooled))
 
-    def overview(self) -> Overview:
+    def _stand_ins(self) -> tuple[StandIn, ...]:
+        return self.memo.get("stand-ins", (), lambda: rank_stand_ins(self.study))
+
+    def _lines(self) -> LeastSquares:
+        return self.memo.get("lines", (), lambda: LeastSquares(self.study))
+
+    def scrutiny(self) -> Scrutiny:
+        """It needs none of the models."""
+        return self.memo.get("scrutiny", (), lambda: scrutinise(self.study, self._lines(), self._stand_ins()))
+
+    def gaps(self) -> Overview:
+        """The overview without what is only there to question it."""
         key = self._settings_but(*_OF_GROUPS, "neighbours", "orders")
-        return self.memo.get("overview", key, lambda: overview(self.baseline, self.settings.omit_small))
+        return self.memo.get(
+            "gaps", key, lambda: overview(self.baseline, self._lines(), self._stand_ins(), self.settings.omit_small)
+        )
+
+    def overview(self) -> Overview:
+        study, gaps, scrutiny = self.study, self.gaps(), self.scrutiny()
+        in_doubt = tuple(scrutiny.in_doubt(study))
+        return replace(
+            gaps,
+            regression=self.memo.get("regression", (), lambda: regression(study, self.settings.seed)),
+            ladder=self.memo.get("ladder", in_doubt, lambda: ladder(self.baseline, self._lines(), in_doubt)),
+            bearings=scrutiny.bearings,
+            concerns=scrutiny.open(study),
+            mix=mix_of(study, scrutiny.bearings[0].name) if gaps.reversed and scrutiny.bearings else None,
+        )
 
     def gap_without_each(self) -> Sensitivity:
         return self.memo.get("gap_without_each", (), lambda: gap_without_each(self.baseline))
@@ -161,12 +198,12 @@ class Analysis:
             "accuracy", (), lambda: Trial.at_random(study, study.context, seed).accuracy(study.outcome.values)
         )
         return Review(
-            before=self.overview(),
-            after=again.overview(),
+            before=self.gaps(),
+            after=again.gaps(),
             groups_before=self.groups(),
             groups_after=again.groups(),
             accuracy_before=untouched,
             accuracy_after=Trial.at_random(study, kept, seed).accuracy(outcomes, repaired.weights),
             leakage=(max(0.5, float(before)), max(0.5, float(after))),
-            setbacks=setbacks(self.overview(), again.overview()),
+            setbacks=setbacks(self.gaps(), again.gaps()) + reversals(self.baseline, again.baseline),
         )

@@ -14,9 +14,11 @@ from fairaudit.memo import Memo
 from fairaudit.options import (
     OneOf,
 )
+from fairaudit.parity.concerns import Concern
 from fairaudit.parity.overview import Overview
 from fairaudit.people.scores import SHOWN
 from fairaudit.present.notes import worded, worded_reasons
+from fairaudit.present.public import worded_concern, worded_findings, worded_overview, worded_review
 from fairaudit.present.record import all_notes, left_out
 from fairaudit.repair.result import Method, Plan, Repaired
 from fairaudit.repair.review import Review
@@ -72,14 +74,19 @@ class Audit:
         """What was assumed in reading the file and preparing the question."""
         return all_notes(self._analysis.study)
 
+    @property
+    def concerns(self) -> list[Concern]:
+        """The open doubts that may change the answer. `accepted` and `doubtful` answer those about the context."""
+        return list(map(worded_concern, self._analysis.scrutiny().open(self._analysis.study)))
+
     def overview(self) -> Overview:
         """The raw and like-for-like gaps, and the standard measures for each category."""
-        return self._worded.get("overview", (), lambda: _worded_overview(self._analysis.overview()))
+        return self._worded.get("overview", (), lambda: worded_overview(self._analysis.overview()))
 
     def groups(self, compare: str = "like-for-like") -> Findings:
         """The groups treated worse, strongest first. `compare` may also be "everyone" or "all-others"."""
         chosen = Comparison(OneOf(Comparison).clean(compare, "`compare`"))
-        return self._worded.get("groups", chosen, lambda: _worded_findings(self._analysis.groups(chosen)))
+        return self._worded.get("groups", chosen, lambda: worded_findings(self._analysis.groups(chosen)))
 
     def scores(self) -> pd.DataFrame:
         """D, D_bar and delta of the protected rows, on the table's index."""
@@ -105,25 +112,4 @@ class Audit:
         """Audit one of this audit's repairs again: the gaps, groups and accuracy before and after."""
         if repaired not in self._repairs:
             raise InputError("`review` takes what this audit's own `repair` returned.")
-        review = self._analysis.review(repaired.plan)
-        return replace(
-            review,
-            before=_worded_overview(review.before),
-            after=_worded_overview(review.after),
-            groups_before=_worded_findings(review.groups_before),
-            groups_after=_worded_findings(review.groups_after),
-            setbacks=[replace(setback, measure=worded(setback.measure)) for setback in review.setbacks],
-        )
-
-
-def _worded_overview(overview: Overview) -> Overview:
-    return replace(overview, untested=dict(worded_reasons(overview.untested)))
-
-
-def _worded_findings(findings: Findings) -> Findings:
-    return replace(
-        findings,
-        untested=dict(worded_reasons(findings.untested)),
-        notes=tuple(map(worded, findings.notes)),
-        detectable={worded(kind): gap for kind, gap in findings.detectable.items()},
-    )
+        return worded_review(self._analysis.review(repaired.plan))

@@ -65,6 +65,7 @@ class Code(StrEnum):
     READ_AS_CODES = auto()
     MAY_BE_CODES = auto()
     RARE_VALUES_MERGED = auto()
+    ANSWER_IDLE = auto()
     ONE_BIN = auto()
     TRAITS_IN_CONTEXT = auto()
 
@@ -72,6 +73,15 @@ class Code(StrEnum):
     TOO_FEW_PEOPLE = auto()
     TOO_MANY_CATEGORIES = auto()
     NO_COUNTERPARTS = auto()
+
+    # Concerns about a context variable
+    FOLLOWS_OUTCOME = auto()
+    BLANKS_FOLLOW_OUTCOME = auto()
+    DATED_LATER = auto()
+    MOVES_GAP = auto()
+    STANDS_IN = auto()
+    IS_A_TRAIT = auto()
+    NUMBER_ASTRAY = auto()
 
     # Searching for groups
     WHOLE_CLASS = auto()
@@ -98,6 +108,7 @@ class Code(StrEnum):
     TOTALS_STALE = auto()
     ROWS_SPLIT = auto()
     WEIGHT_COLUMN = auto()
+    WEIGHTS_MULTIPLY = auto()
     RESAMPLED = auto()
     TITLES_LEFT_OFF = auto()
     REMOVED = auto()
@@ -108,6 +119,7 @@ class Code(StrEnum):
     GAP = auto()
     CATEGORY_RAW_GAP = auto()
     CATEGORY_GAP = auto()
+    GAP_WITHIN = auto()
     EQUALIZED_ODDS_GAP = auto()
 
     def __call__(self, **values: object) -> "Note":

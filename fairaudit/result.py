@@ -9,6 +9,7 @@ from fairaudit.options import (
     Switch,
     option,
 )
+from fairaudit.parity.concerns import Scrutiny
 from fairaudit.parity.overview import Overview
 from fairaudit.parity.stand_ins import Sensitivity
 from fairaudit.people.scores import People
@@ -48,6 +49,7 @@ class AuditResult:
     study: Study
     settings: Settings
     overview: Overview
+    scrutiny: Scrutiny
     sensitivity: Sensitivity | None
     searches: tuple[Findings, ...]  # like for like first
     people: People

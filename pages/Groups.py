@@ -1,16 +1,21 @@
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
+from fairaudit.dashboard import files
 from fairaudit.dashboard.shell import link, need_question, page
-from fairaudit.dashboard.show import MOST_ROWS, grid, show, table_rows
+from fairaudit.dashboard.show import grid, show, table_rows
 from fairaudit.dashboard.widgets import (
     control,
+    download,
     option,
     radio,
     required,
     text,
     view,
 )
+from fairaudit.errors import counted
 from fairaudit.groups.results import Comparison
 from fairaudit.present.blocks import Heading, Text
 from fairaudit.present.groups import METHOD, group_detail, groups_blocks, untested_blocks
@@ -36,30 +41,33 @@ with page("Groups") as workspace:
             control(workspace, "Chance of a false finding", "alpha", step=0.01, format="%g")
 
     findings = analysis.groups(compare)
-    show(*groups_blocks(analysis.study, findings))
+    show(*groups_blocks(analysis.study, findings, analysis.scrutiny().in_doubt(analysis.study)))
     if findings:
         show(Heading("Look at a group"))
         groups = {group.label: group for group in findings}
         group = groups[required("Flagged group", view(workspace, "group"), list(groups))]
-        show(*group_detail(group, findings))
+        show(*group_detail(analysis.study, group, findings))
         rows, rules = st.tabs(["Its rows", f"The rules that it explains away ({len(group.explained):,})"])
         with rows:
             positions = np.unique(analysis.study.positions[group.people])
+            study = analysis.study
             grid(
-                table_rows(analysis.columns, positions[:MOST_ROWS], identities(analysis.study, positions[:MOST_ROWS])),
-                len(positions),
+                workspace.memo.get(
+                    "group", group, lambda: table_rows(study.columns, positions, identities(study, positions))
+                )
             )
+            download(workspace, "All its rows", files.name_for(group.label), partial(files.rows, positions))
         with rules:
             grid(findings.rules.iloc[group.explained, :4])
     show(*untested_blocks(findings))
 
-    with st.expander(f"Browse all {len(findings.rules):,} mined rules"):
+    with st.expander(f"Browse the {counted(len(findings.rules), 'mined rule')}"):
         wanted = text("Only rules that mention", view(workspace, "rule search"))
         mined = (
             findings.rules[findings.rules["rule"].str.contains(wanted, case=False, regex=False)]
             if wanted
             else findings.rules
         )
-        st.dataframe(mined, hide_index=True, lazy=len(mined) > 20_000)
+        grid(mined)
     show(METHOD)
     link("People", "Next: which people")

@@ -1,5 +1,6 @@
 import streamlit as st
 
+from fairaudit.dashboard.context_form import context_form
 from fairaudit.dashboard.shell import link, need_question, page
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import (
@@ -7,6 +8,7 @@ from fairaudit.dashboard.widgets import (
 )
 from fairaudit.parity.stand_ins import is_quick
 from fairaudit.present.blocks import Fold, Text
+from fairaudit.present.expert import expert_blocks
 from fairaudit.present.overview import METHOD, overview_blocks, stand_in_blocks
 from fairaudit.present.record import data_blocks
 from fairaudit.present.verdict import verdict_blocks
@@ -19,7 +21,8 @@ with page("Overview") as workspace:
     if workspace.hint:
         show(Text(workspace.hint, small=True))
     overview = analysis.overview()
-    show(*verdict_blocks(study, overview))
+    show(*verdict_blocks(study, overview, analysis.groups()))
+    context_form(workspace, analysis)
     link("Groups", "Next: which groups")
     show(*overview_blocks(study, overview))
     control(workspace, "Leave categories under 2% out of the impact ratios, as Local Law 144 allows", "omit_small")
@@ -32,4 +35,6 @@ with page("Overview") as workspace:
         button.empty()
     with stand_ins:
         show(*stand_in_blocks(study, overview, sensitivity))
+    with st.expander("For an expert: how firm it is, and the conventional regression"):
+        show(*expert_blocks(study, overview))
     show(Fold("The data, and what was left out", data_blocks(study)), METHOD)

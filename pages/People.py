@@ -22,7 +22,11 @@ with page("People") as workspace:
             hint = "The paper averages over 100. Leave this empty for the exact average over all orders."
             control(workspace, "Random orders of matching (M)", "orders", placeholder="All orders", help=hint)
     log_scale = tick("Magnify the histograms' tails (log scale)", view(workspace, "log scale"))
-    show(*people_blocks(analysis.study, analysis.people(), analysis.gap(), log_scale))
+    show(
+        *people_blocks(
+            analysis.study, analysis.people(), analysis.gap(), analysis.scrutiny().in_doubt(analysis.study), log_scale
+        )
+    )
     people_list(workspace, analysis)
     download(workspace, "Everyone's scores", "scores.csv", files.scores)
     show(METHOD)

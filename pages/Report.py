@@ -43,5 +43,14 @@ with page("Report", "The whole audit, to hand in or to repeat.") as workspace:
         show(
             Text("No data. Load it on the Question page to repeat this audit, or to run it on a new file.", small=True)
         )
+    if workspace.is_file:
+        with st.expander("For an expert: check the figures without FairAudit"):
+            show(
+                Text(
+                    "A short Python script works out the raw tables and the conventional regression again. "
+                    "Put it beside your file."
+                )
+            )
+            download(workspace, "Script", "reproduce.py", files.reproduction)
     show(Heading("How the report opens"), *opening["The question"], *opening["Verdict"])
     show(Text(f"Its sections: {', '.join(opening)}.", small=True))

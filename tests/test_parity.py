@@ -9,7 +9,7 @@ from sklearn.metrics import precision_score
 
 from fairaudit import Audit
 from fairaudit.parity.gap import estimate_gap
-from fairaudit.parity.rates import Share, contrasted
+from fairaudit.parity.shares import Share, contrasted
 from fairaudit.present.verdict import headline
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Decision

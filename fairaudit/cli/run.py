@@ -1,9 +1,11 @@
 """`fairaudit run`: audit a file, write the results to a folder, and sum them up."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -12,12 +14,14 @@ from fairaudit import work
 from fairaudit.analysis import Analysis
 from fairaudit.cli.flags import read_request
 from fairaudit.errors import InputError, counted
+from fairaudit.present.context import concern_message
 from fairaudit.present.groups import groups_headline
 from fairaudit.present.notes import worded_reasons
 from fairaudit.present.people import scores_frame
 from fairaudit.present.record import assumptions, left_out
 from fairaudit.present.repair import repair_headline
 from fairaudit.present.report import report_html, report_sections, report_workbook
+from fairaudit.present.script import script
 from fairaudit.present.summary import groups_frame, summary_json
 from fairaudit.present.verdict import headline
 from fairaudit.present.words import question_sentence
@@ -42,7 +46,7 @@ def _progress() -> Iterator[None]:
         show("", 0)
 
 
-def _outputs(result: AuditResult, request: Saved, formulas: pd.DataFrame | None) -> dict[str, bytes]:
+def _outputs(result: AuditResult, request: Saved, formulas: pd.DataFrame | None, file: str) -> dict[str, bytes]:
     """`formulas` are the cells of the repaired table that are neutralised; None leaves all text untouched."""
     repaired, sections = result.repair.repaired, report_sections(result)
     tables = {
@@ -58,7 +62,13 @@ def _outputs(result: AuditResult, request: Saved, formulas: pd.DataFrame | None)
         "report.html": report_html(result, sections),
         "report.xlsx": report_workbook(result, sections),
         "settings.json": replace(request, question=result.study.question).to_json().encode(),
+        "reproduce.py": script(result, file),
     }
+
+
+def _seen_from(folder: Path, file: Path) -> str:
+    folder, file = folder.resolve(), file.resolve()
+    return Path(os.path.relpath(file, folder) if file.drive == folder.drive else file).as_posix()
 
 
 def _tell(result: AuditResult) -> None:
@@ -70,9 +80,12 @@ def _tell(result: AuditResult) -> None:
         print(f"Not in the context, “{name}”: {why}.")
     for note in assumptions(study):
         print(f"Note: {note}")
-    callouts = [*headline(study, result.overview), groups_headline(study, result.groups)]
+    callouts = [*headline(study, result.overview, result.groups), groups_headline(study, result.groups)]
     for callout in [*callouts, repair_headline(result.repair.repaired)]:
         print(f"\n{callout.title}.", *callout.lines, sep="\n  ")
+    if concerns := result.overview.concerns:
+        print("\nOpen concerns. Answer each with --accepted or --doubtful, or leave the column out of the context.")
+        print(*(f"  {concern_message(concern)}" for concern in concerns), sep="\n")
 
 
 def run_audit(given: dict[str, Any]) -> None:
@@ -82,7 +95,7 @@ def run_audit(given: dict[str, Any]) -> None:
         analysis = Analysis.of(read_dataset(file, Reading(**request.reading)), request.question, request.settings)
         result = analysis.result(plan, extras)
         formulas = None if extras.keep_formulas else formula_cells(result.repair.repaired.dataset)
-        outputs = _outputs(result, request, formulas)
+        outputs = _outputs(result, request, formulas, _seen_from(folder, file))
     if file.resolve() in [(folder / name).resolve() for name in [*outputs, "neutralised.csv"]]:
         raise InputError(f"The results would overwrite “{file}” itself. Choose another folder with --out.")
     try:

@@ -21,6 +21,13 @@ from fairaudit.present.lab import adult_blocks, hiring_blocks
 from fairaudit.study.question import Question
 from fairaudit.tables.dataset import Dataset
 
+_WHY_THEY_DIFFER = {
+    Comparison.EVERYONE: (
+        "The Lab compared each group with everybody else, as the Groups page now does. This page compares like with "
+        "like. It cannot judge a planted group whose situation nobody else shares, or one in the reference class."
+    )
+}
+
 
 def _was_run(workspace: Workspace, choice: tuple[object, ...]) -> bool:
     if st.button("Run", type="primary"):
@@ -31,7 +38,9 @@ def _was_run(workspace: Workspace, choice: tuple[object, ...]) -> bool:
 def _send_on(workspace: Workspace, name: str, table: pd.DataFrame, question: Question, compare: Comparison) -> None:
     if st.button("Audit this table", icon=":material/arrow_forward:", help="Opens it in place of the current table."):
         dials = workspace.view
-        workspace.open_table(name, Dataset(table), question.values() | {"compare": compare})
+        workspace.open_table(
+            name, Dataset(table), question.values() | {"compare": compare}, _WHY_THEY_DIFFER.get(compare, "")
+        )
         workspace.view |= dials
         workspace.confirm()
         go_to("Overview")

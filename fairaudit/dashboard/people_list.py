@@ -1,90 +1,122 @@
 """The sortable list of people, and whom one of them was compared with."""
 
+from dataclasses import dataclass
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from fairaudit.analysis import Analysis
-from fairaudit.arrays import Floats
-from fairaudit.dashboard.show import MOST_ROWS, grid, show, table_rows
-from fairaudit.dashboard.widgets import (
-    required,
-    text,
-    view,
-)
+from fairaudit.arrays import Floats, Ints
+from fairaudit.dashboard import files
+from fairaudit.dashboard.show import grid, show, table_rows
+from fairaudit.dashboard.widgets import download, required, text, view
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.people.cem import comparison_weights
 from fairaudit.people.neighbours import neighbours_of
-from fairaudit.people.scores import SHOWN, WORSE
+from fairaudit.people.scores import SHOWN, WORSE, ScoreName
 from fairaudit.present.blocks import Heading, Text
 from fairaudit.present.people import identities, scores_frame
-from fairaudit.present.words import SCORE_NAMES, percent, signed
+from fairaudit.present.words import SCORE_NAMES, people, percent, signed
+from fairaudit.study.prepare import Study
 
-_SAME_ROWS = 200
+_MOST_LISTED = 1_000
+_EVIDENCE = "Strength of evidence"
 
 
-def _compared(analysis: Analysis, weights: Floats, **extra: Floats) -> tuple[pd.DataFrame, int]:
-    """The rows that carry weight, heaviest first, and how many there are."""
+@dataclass(frozen=True, eq=False)
+class _Comparators:
+    sentence: str
+    frame: pd.DataFrame  # the person, then those they were compared with
+    positions: Ints
+
+
+def _differences(study: Study, person: int, entries: Ints) -> np.ndarray:
+    """For each entry, the variables on which it is in another bin than the person."""
+    bins = study.bins()
+    patterns, pattern = np.unique(bins[entries] != bins[person], axis=0, return_inverse=True)
+    names = np.array([variable.name for variable in study.context], object)
+    return np.array([", ".join(names[differs]) for differs in patterns], object)[pattern]
+
+
+def _comparators(study: Study, person: int, weights: Floats, distances: Floats | None) -> _Comparators:
+    """The rows that carry weight, heaviest and nearest first."""
+    entries = np.flatnonzero(weights)
+    _, first, row = np.unique(study.positions[entries], return_index=True, return_inverse=True)
+    share, rows = np.bincount(row, weights[entries]), entries[first]
+    order = np.lexsort((np.zeros(len(rows)) if distances is None else distances[rows], -share))
+    shown = np.r_[person, rows[order]]
+    lead = identities(study, study.positions[shown])
+    lead["weight (%)"] = np.r_[np.nan, (100 * share[order]).round(2)]
+    if distances is not None:
+        lead["distance"] = distances[shown].round(3)
+    lead["differs in"] = [
+        "(this person)",
+        *(_differences(study, person, shown[1:]) if study.context else [""] * len(rows)),
+    ]
+    question = study.question
+    frame = table_rows(study.columns, study.positions[shown], lead, [question.outcome, *(question.context or ())])
+    frame.insert(0, question.outcome, frame.pop(question.outcome))
+    sentence = (
+        f"Compared with {people(study.design.people(entries))}. By weight, "
+        f"{percent(weights[study.outcome.favoured].sum())} of them had a favourable outcome."
+    )
+    return _Comparators(sentence, frame, study.positions[shown])
+
+
+def _comparisons(analysis: Analysis, person: int) -> dict[str, _Comparators]:
     study = analysis.study
-    people = np.flatnonzero(weights)
-    positions, first, row = np.unique(study.positions[people], return_index=True, return_inverse=True)
-    share = np.bincount(row, weights[people])
-    top = np.lexsort((*(values[people[first]] for values in extra.values()), -share))[:_SAME_ROWS]
-    lead = identities(analysis.study, positions[top]).assign(**{"weight (%)": (100 * share[top]).round(2)})
-    lead = lead.assign(**{name: values[people[first[top]]].round(3) for name, values in extra.items()})
-    return table_rows(analysis.columns, positions[top], lead), len(positions)
-
-
-def _comparisons(analysis: Analysis, place: int) -> dict[str, tuple[str, pd.DataFrame, int]]:
-    study, people = analysis.study, analysis.people()
-    person = int(people.people[place])
-    matched = comparison_weights(study.bins(), study.protected, study.design.weights, person, people.orders)
+    matched = comparison_weights(study.bins(), study.protected, study.design.weights, person, analysis.people().orders)
     distance, near = neighbours_of(
         study.context, study.protected, study.design.counts, person, analysis.settings.neighbours
     )
     lists = {
-        "Reference matches (D)": (matched, {}),
-        "Reference neighbours (δ)": (near * ~study.protected, {"distance": distance}),
-        "Protected neighbours (δ)": (near * study.protected, {"distance": distance}),
+        "Reference matches (D)": (matched, None),
+        "Reference neighbours (δ)": (near * ~study.protected, distance),
+        "Protected neighbours (δ)": (near * study.protected, distance),
     }
-    return {
-        title: (
-            f"By weight, {percent(weights[study.outcome.favoured].sum())} of them had a favourable outcome.",
-            *_compared(analysis, weights, **extra),
-        )
-        for title, (weights, extra) in lists.items()
-        if weights.any()
-    }
+    return {title: _comparators(study, person, *found) for title, found in lists.items() if found[0].any()}
 
 
 def _one_person(workspace: Workspace, analysis: Analysis, scores: pd.DataFrame, line: int) -> None:
-    positions, places = analysis.study.scored_rows
-    favoured = analysis.study.outcome.favoured[analysis.people().people[places[line]]]
+    study, row = analysis.study, scores["row"].iloc[line]
+    person = int(analysis.people().people[study.scored_rows[1][line]])
     identity = f" (ID {scores['id'].iloc[line]})" if "id" in scores else ""
     values = ", ".join(f"{SCORE_NAMES[name]} {signed(scores[name].iloc[line])}" for name in SHOWN)
-    outcome = "a favourable" if favoured else "an unfavourable"
-    show(Text(f"Row {scores['row'].iloc[line]:,}{identity} had {outcome} outcome. {values}."))
-    grid(table_rows(analysis.columns, positions[[line]], identities(analysis.study, positions[[line]])))
-    lists = workspace.memo.get(
-        "comparisons", (analysis.study, analysis.settings, line), lambda: _comparisons(analysis, places[line])
-    )
-    for tab, (sentence, frame, total) in zip(st.tabs(list(lists)), lists.values(), strict=True):
+    outcome = "a favourable" if study.outcome.favoured[person] else "an unfavourable"
+    show(Text(f"Row {row:,}{identity} had {outcome} outcome. {values}."))
+    if bins := [f"{one.name} {one.labels[one.bins[person]]}" for one in study.context if one.edges]:
+        show(Text(f"For matching, these count as the same as theirs: {'; '.join(bins)}.", small=True))
+    lists = workspace.memo.get("comparisons", (study, analysis.settings, line), lambda: _comparisons(analysis, person))
+    for tab, (title, found) in zip(st.tabs(list(lists)) if lists else (), lists.items(), strict=True):
         with tab:
-            show(Text(sentence))
-            grid(frame, total)
+            show(Text(found.sentence))
+            grid(found.frame)
+            name = files.name_for(f"row {row} {title.partition(' (')[0]}")
+            download(workspace, "These rows", name, partial(files.rows, found.positions), key=title)
+
+
+def _listed(analysis: Analysis) -> tuple[pd.DataFrame, Floats]:
+    found, places = analysis.people(), analysis.study.scored_rows[1]
+    return scores_frame(analysis.study, found).assign(**{"exact matches": found.matches[places]}), found.evidence[
+        places
+    ]
 
 
 def people_list(workspace: Workspace, analysis: Analysis) -> None:
+    study, orders = analysis.study, {_EVIDENCE: None} | {SCORE_NAMES[name]: name for name in SHOWN}
     show(Heading("Cases to review"))
     left, right = st.columns(2)
     with left:
-        score = required("Worst first, by", view(workspace, "sort by"), SHOWN, format_func=SCORE_NAMES.get)
+        hint = "The evidence is strongest where a refusal stands against many favoured matches, and against the model."
+        score: ScoreName | None = orders[
+            required("Worst first, by", view(workspace, "sort by"), list(orders), help=hint)
+        ]
     with right:
         wanted = text("Find a row number or an ID", view(workspace, "find person"))
-    scores = workspace.memo.get(
-        "scores", (analysis.study, analysis.settings), lambda: scores_frame(analysis.study, analysis.people())
-    )
-    lines = np.argsort(-WORSE[score] * scores[score].to_numpy(), kind="stable")
+    scores, evidence = workspace.memo.get("scores", (study, analysis.settings), lambda: _listed(analysis))
+    lines = np.lexsort((evidence, evidence if score is None else -WORSE[score] * scores[score].to_numpy()))
     if wanted:
         hits = scores["row"] == (int(digits) if (digits := wanted.replace(",", "")).isdecimal() else -1)
         hits |= scores["id"].astype("str").str.strip() == wanted if "id" in scores else False
@@ -92,11 +124,10 @@ def people_list(workspace: Workspace, analysis: Analysis) -> None:
     if not len(lines):
         show(Text(f"No protected person has the row number or ID “{wanted}”."))
         return
-    shown = lines[:MOST_ROWS]
-    frame = table_rows(
-        analysis.columns, analysis.study.scored_rows[0][shown], scores.iloc[shown].round(3).rename(columns=SCORE_NAMES)
-    )
-    key = f"people/{workspace.edition}/{id(analysis.study)}/{score}/{wanted}"
+    shown = lines[:_MOST_LISTED]
+    lead = scores.iloc[shown].round(3).rename(columns=SCORE_NAMES)
+    frame = table_rows(study.columns, study.scored_rows[0][shown], lead, [study.question.outcome])
+    key = f"people/{workspace.edition}/{id(study)}/{score}/{wanted}"
     event = st.dataframe(
         frame, hide_index=True, on_select="rerun", selection_mode="single-row", key=key, placeholder=""
     )

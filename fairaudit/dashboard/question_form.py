@@ -107,7 +107,7 @@ def _classes(workspace: Workspace) -> None:
         control(workspace, "Values that mean unknown", "unknown", placeholder="None")
     classes = draft.classes()
     categories, largest = workspace.memo.get(
-        "categories", classes, lambda: (classes.names(), classes.whole(Side.REFERENCE))
+        "categories", classes, lambda: ([one.label for one in classes.categories()], classes.whole(Side.REFERENCE))
     )
     with middle:
         hint = "Those who may have been treated worse."
@@ -153,6 +153,12 @@ def _more(workspace: Workspace) -> None:
             hint = "For a table in which each row stands for several people."
             control(workspace, "Count column", "count", help=hint, placeholder="One person per row")
             control(workspace, "ID column", "id_column", placeholder="None")
+            hint = (
+                "Such as an applicant who applied several times, or a team. An ID that repeats needs no second mention."
+            )
+            control(workspace, "Rows belong together by", "cluster", help=hint, placeholder="Worked out from the table")
+            hint = "For a survey or a sample in which some people were likelier to be drawn."
+            control(workspace, "Sampling weights", "weight", help=hint, placeholder="None")
 
 
 def _context(workspace: Workspace) -> Study:

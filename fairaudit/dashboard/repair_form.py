@@ -124,6 +124,7 @@ def _reopen(workspace: Workspace, analysis: Analysis, repaired: Repaired, name: 
     method = repaired.plan.method
     unweighted = "The audit does not use the column of weights, so its figures are those of the original."
     options = analysis.settings.values() | ({} if method == Method.REMOVE else repaired.question.values())
+    options |= {answer: workspace.draft[answer] for answer in ("accepted", "doubtful")}
     workspace.open_table(name, table, options, unweighted if method == Method.REWEIGH else "")
     if method == Method.REMOVE:
         go_to("Data")

@@ -119,6 +119,8 @@ def need_table(workspace: Workspace) -> Columns:
 
 def need_question(workspace: Workspace) -> Analysis:
     need_table(workspace)
+    if workspace.confirmed_in_advance:
+        workspace.confirm()
     if workspace.analysis is None:
         show(Callout(Tone.NOTE, "First confirm the question", ["Say what was decided, and whom to compare with whom."]))
         link("Question", "Go to Question")

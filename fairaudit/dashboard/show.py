@@ -1,15 +1,18 @@
 """Draw blocks. Users' text goes through escaped HTML or a data grid, and never through Markdown."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 from fairaudit.arrays import Ints
-from fairaudit.present.blocks import Block, Chart, Fold, Table, Text
+from fairaudit.present.blocks import Block, Chart, Fold, Table
 from fairaudit.present.markup import as_html
+from fairaudit.tables.column import Kind
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.text import unique_names
 
-MOST_ROWS = 1_000
 _LONG_TABLE = 40
 
 
@@ -22,23 +25,37 @@ def show(*blocks: Block) -> None:
             config = {"displaylogo": False, "modeBarButtons": [["toImage"]]}
             st.plotly_chart(block.figure, config=config, alt=block.description)
         elif isinstance(block, Table) and len(block.frame) > _LONG_TABLE:
-            st.dataframe(block.shown(), hide_index=True)
+            _sortable(block)
         else:
             st.html(str(as_html(block)))
 
 
-def grid(frame: pd.DataFrame, total: int | None = None) -> None:
-    """The first rows of a list. `total` is its whole length, if `frame` has been cut already."""
-    st.dataframe(frame.head(MOST_ROWS), hide_index=True, placeholder="")
-    if (total or len(frame)) > min(len(frame), MOST_ROWS):
-        show(Text(f"The first {min(len(frame), MOST_ROWS):,} of {total or len(frame):,} rows.", small=True))
+def _sortable(table: Table) -> None:
+    """A grid sorts by the numbers behind its texts. An interval's ends are columns of their own."""
+    formats = {end: table.formats[name] for name, ends in table.spans.items() for end in ends} | dict(table.formats)
+    st.dataframe(
+        table.frame.style.format({name: formats[name] for name in table.frame if name in formats}), hide_index=True
+    )
 
 
-def table_rows(columns: Columns, positions: Ints, lead: pd.DataFrame | None = None) -> pd.DataFrame:
-    """Rows of the table as they were written, after the columns of `lead` or else their row numbers."""
+def grid(frame: pd.DataFrame) -> None:
+    """A whole list, so that what is sorted or saved from it is whole too."""
+    st.dataframe(frame, hide_index=True, placeholder="", lazy=len(frame) > 20_000)
+
+
+def table_rows(
+    columns: Columns, positions: Ints, lead: pd.DataFrame | None = None, first: Sequence[str] = ()
+) -> pd.DataFrame:
+    """Rows of the table after the columns of `lead`, or else their row numbers. Numbers are numbers, to sort as such."""
     lead = (
         pd.DataFrame({"row": columns.dataset.row_numbers[positions]}) if lead is None else lead.reset_index(drop=True)
     )
-    cells = columns.table.iloc[positions].astype("str").reset_index(drop=True)
-    names = unique_names([*columns.names, *lead.columns])
-    return pd.concat([lead, cells], axis=1).set_axis(names[len(columns.names) :] + names[: len(columns.names)], axis=1)
+    cells = {}
+    for name in dict.fromkeys([*first, *columns.names]):
+        column = columns[name]
+        if column.kind == Kind.NUMBER and not len(column.words) and not column.doubt:
+            cells[name] = np.append(column.numbers, np.nan)[column.codes[positions]]
+        else:
+            cells[name] = columns.cells(name).iloc[positions].astype("str").array
+    names = unique_names([*cells, *lead.columns])
+    return pd.concat([lead, pd.DataFrame(cells)], axis=1).set_axis(names[len(cells) :] + names[: len(cells)], axis=1)

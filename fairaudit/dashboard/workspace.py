@@ -47,6 +47,7 @@ class Workspace:
         self.columns, self.memo = columns, Memo()
         self.analysis: Analysis | None = None  # of the confirmed question
         self._set_aside: Analysis | None = None  # the last confirmed one, in case the form returns to its question
+        self.confirmed_in_advance = False  # the draft's question is to be audited as soon as a page needs it
         self.draft.use(columns)
 
     def release(self) -> None:
@@ -99,13 +100,18 @@ class Workspace:
         return Plan.of(self._repair_options())
 
     def current(self) -> Analysis:
-        """The confirmed question's analysis, under the settings as they stand."""
+        """The confirmed question's analysis, under the settings and the answers as they stand."""
         if self.analysis is None:
             raise InputError("Confirm the question first.")
-        return self.analysis.with_settings(self.draft.settings)
+        analysis, context = self.analysis, self.analysis.study.question.context or ()
+        answers = [tuple(name for name in self.draft[option] if name in context) for option in ("accepted", "doubtful")]
+        answered = self.memo.get("answered", (analysis, *answers), lambda: analysis.with_answers(*answers))
+        return answered.with_settings(self.draft.settings)
 
     def settle(self, ask: Callable[[], Study]) -> Study:
         """The study that the form now asks for. Results of any other question are dropped, so they are never shown."""
+        if self.confirmed_in_advance:
+            self.confirm()
         kept, edition, self.analysis = self.analysis, self.edition, None
         self._set_aside = kept or self._set_aside
         study = ask()
@@ -124,14 +130,20 @@ class Workspace:
         analysis = Analysis.of(table, saved.question, saved.settings)
         plan = Plan.of(saved.repair).renamed(analysis.columns.resolve)
         self._use(analysis.columns)
-        self._read_as, self.analysis = saved.reading, analysis
+        self._read_as, self.analysis = saved.reading, analysis.with_answers((), ())
         self.draft.choices = Choices.of(saved.values() | analysis.study.question.values() | plan.values())
         self.edition += 1
+
+    def leave_out(self, column: str) -> None:
+        """Take a variable out of the confirmed question's context."""
+        self.draft.choose("context", [name for name in self.draft["context"] if name != column])
+        self.analysis, self.confirmed_in_advance = None, True
 
     def confirm(self) -> None:
         """Start the audit that the draft asks for."""
         self.load()
         self.analysis = self.analysis or Analysis.of_study(self.draft.study(), self.draft.settings)
+        self.confirmed_in_advance = False
 
 
 def _on_leaving(workspace: Workspace) -> None:

@@ -91,5 +91,8 @@ def extra_disadvantage(compared: Compared, member: Bools, part: Bools) -> tuple[
     controls = compared.controls
     full = compared.fit(np.column_stack([part, member, controls]))
     without = [compared.fit(np.column_stack([kept, controls])) for kept in (member, part)]
-    extra, rest = (float(fit.deviance - full.deviance) * (full.params[place] < 0) for place, fit in enumerate(without))
+    extra, rest = (
+        float(fit.deviance - full.deviance) * compared.design.least_worth if full.params[place] < 0 else 0.0
+        for place, fit in enumerate(without)
+    )
     return extra, rest

@@ -12,6 +12,7 @@ from fairaudit.arrays import Bools, Ints
 from fairaudit.groups.mining import Items, Mined, RuleRows
 from fairaudit.groups.selection import Filter, Model
 from fairaudit.parity.baseline import Baseline, Contrast
+from fairaudit.parity.shares import contrasted, tally
 from fairaudit.study.design import Design
 
 FEWEST_OTHERS = 5  # comparable people in a context, for it to be testable
@@ -120,6 +121,11 @@ class RuleSet:
         return self.filter.select(eligible & self.testable)
 
     def corrected_p_value(self, model: Model, rule: int, alpha: float) -> float:
-        return float(
-            min(1, stats.chi2.sf(self.filter.evidence(model, rule), 1) * self.tests[rule] * alpha / self.level)
-        )
+        """Against everyone, the weaker of its test in the model and on its own, as it is shown."""
+        models = [model] if self.contrast is not None else [model, frozenset({rule})]
+        p_value = stats.chi2.sf(min(self.filter.evidence(one, rule) for one in models), 1)
+        if self.contrast is None:
+            members, study = self.coverage.mask(rule), self.baseline.study
+            sides = tally(members.astype(int), self.design, np.ones(len(study), bool), study.outcome.favoured)
+            p_value = max(p_value, contrasted(sides[1], sides[0]).p_value)
+        return float(min(1, p_value * self.tests[rule] * alpha / self.level))

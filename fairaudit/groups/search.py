@@ -102,7 +102,9 @@ class Search:
                 continue
             refusals = study.design.mean(study.outcome.worse, rule_set.rows[~rule_set.contrast.inside])
             lonely = np.flatnonzero(rule_set.distinct & ~rule_set.testable)
-            chance = stats.binom.sf(rule_set.refused[lonely] - 1, rule_set.sizes[lonely], refusals)
+            worth = rule_set.design.least_worth
+            refused, sizes = (np.round(worth * people[lonely]) for people in (rule_set.refused, rule_set.sizes))
+            chance = stats.binom.sf(refused - 1, sizes, refusals)
             lonely = lonely[chance * len(lonely) < rule_set.level]
             for index in lonely[np.argsort(-rule_set.sizes[lonely], kind="stable")]:
                 people = rule_set.rows[rule_set.coverage.mask(index) & rule_set.contrast.inside]
@@ -202,6 +204,6 @@ class Search:
             isolated=tuple(self._isolated()),
             untested=self.untested,
             notes=tuple(self._notes(kept)),
-            detectable=self._detectable(),
+            detectable=self._detectable() if len(rules) else {},
             obstacle=self.obstacle,
         )

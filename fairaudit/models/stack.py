@@ -42,8 +42,9 @@ def _blend(scores: Floats, target: Bools, weights: Floats) -> Floats:
     inputs, truth, shares = np.c_[np.ones(len(rows)), scores[rows] - centres], target[rows], shares / shares.sum()
 
     def loss(coefficients: Floats) -> tuple[float, Floats]:
-        score = inputs @ coefficients
-        return float(shares @ (np.logaddexp(0, score) - truth * score)), shares * (expit(score) - truth) @ inputs
+        score = np.clip(inputs @ coefficients, -50, 50)
+        odds = np.exp(score)
+        return float(shares @ (np.log1p(odds) - truth * score)), shares * (odds / (1 + odds) - truth) @ inputs
 
     start = np.r_[logit(np.average(target, weights=weights)), np.full(learners, 1 / learners)]
     found = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[(None, None)] + [(0, 5)] * learners).x

@@ -31,8 +31,15 @@ _MOST_SPENT = 0.6
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    variables: tuple[str, ...]
-    cell: Ints  # per entry
+    """The cells of one variable's values, or of several variables' bins."""
+
+    variables: tuple[Variable, ...]
+    cell: Ints  # per entry that is compared
+
+    @staticmethod
+    def of(variables: Sequence[Variable], rows: Ints) -> "Cells":
+        columns = [(one.bins if len(variables) > 1 else one.codes)[rows] for one in variables]
+        return Cells(tuple(variables), joint_rank(columns, len(rows)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,10 +109,8 @@ class _Check:
         self.tests = np.bincount(np.count_nonzero(self.sets, axis=1), minlength=4)
 
     def cells(self, chosen: Ints) -> Cells:
-        count = len(self.context)
-        variables = [(self.context[(row - 1) % count], row > count) for row in chosen if row]
-        columns = [(variable.codes if by_value else variable.bins)[self.rows] for variable, by_value in variables]
-        return Cells(tuple(sorted(variable.name for variable, _ in variables)), joint_rank(columns, len(self.rows)))
+        places = sorted((row - 1) % len(self.context) for row in chosen if row)
+        return Cells.of([self.context[place] for place in places], self.rows)
 
     def worst(self, membership: Fitted, outcome: Fitted, room: float) -> Ints | None:
         """The least flat set that fails and has no more cells than there is `room` for. Clear passes are dropped."""
@@ -146,7 +151,7 @@ def _thinly_filled(context: Sequence[Variable], rows: Ints, design: Design) -> l
     for variable in context:
         values = np.count_nonzero(np.bincount(variable.codes[rows]))
         if variable.numbers is None and max(_MANY, design.people() / _LEARNABLE) <= values <= room:
-            thin.append(Cells((variable.name,), variable.codes[rows]))
+            thin.append(Cells.of([variable], rows))
             room -= values
     return thin
 

@@ -11,6 +11,7 @@ from fairaudit.models.stack import Stack
 from fairaudit.notes import Code, Remark
 from fairaudit.parity.balance import Cells, Fitted, balance, spent_on
 from fairaudit.study.classes import Category, Side
+from fairaudit.study.coarsen import Variable
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Decision
 from fairaudit.study.prepare import Study, features_of
@@ -20,7 +21,7 @@ FEWEST = 10  # people in a category, for a like-for-like comparison
 MOST_CATEGORIES = 20
 _COUNTERPART_ODDS = 20
 _UNLEARNT = 45  # variances grow by this over the number of people, for what few rows cannot teach the models
-_PER_PROFILE = 10  # independent rows, on average, for an exact comparison within each
+PER_PROFILE = 10  # independent rows, on average, for an exact comparison within each
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +34,7 @@ class Contrast:
     inside: Bools
     e: Floats
     p: Floats
-    absorbed: tuple[tuple[str, ...], ...] = ()  # the sets of variables within whose cells people are compared
+    absorbed: tuple[tuple[Variable, ...], ...] = ()  # the sets of variables within whose cells people are compared
 
     def counterparts(self) -> Bools:
         """Who has people of the other side in a like situation, allowing for the sizes of the two sides."""
@@ -95,7 +96,7 @@ class Baseline:
         rows = np.flatnonzero(members | ~study.protected | against_all)
         design, inside, outcome = study.design[rows], members[rows], study.outcome[rows]
         profile = np.unique(self.profiles[rows], return_inverse=True)[1]
-        unlearnt, few = 0.0, min(design.units() / _PER_PROFILE, rarer(inside, design.counts) / 2)
+        unlearnt, few = 0.0, min(design.units() / PER_PROFILE, rarer(inside, design.counts) / 2)
         if profile.max() < few:
             # Few different situations need no model: this is Mantel and Haenszel's comparison.
             absorbed, people = [Cells((), profile)], np.bincount(profile, design.weights)

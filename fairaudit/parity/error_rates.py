@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.arrays import Ints
-from fairaudit.parity.rates import Share, breakdowns, tally
+from fairaudit.parity.rates import SMALL, breakdowns
+from fairaudit.parity.shares import Share, tally
 from fairaudit.study.population import Population
 
 
@@ -38,11 +39,16 @@ def equalized_odds_gap(rows: list[Errors]) -> float:
     return float(np.ptp([[row.true_positives.value, row.false_positives.value] for row in rows], axis=0).max())
 
 
+def reliable(rows: list[Errors]) -> list[Errors]:
+    """The categories with enough people of either true outcome for their rates to set a gap."""
+    return [row for row in rows if min(row.true_positives.total, row.false_positives.total) >= SMALL]
+
+
 def _errors(column: str, labels: dict[int, str], codes: Ints, population: Population, rows: Ints) -> list[Errors]:
     assert population.truth is not None
-    y, truth, people = population.outcome.favoured[rows], population.truth[rows], population.counts[rows]
-    true, false = tally(codes, people, truth == 1, y), tally(codes, people, truth == 0, y)
-    precision = tally(codes, people, y & (truth >= 0), truth == 1)
+    y, truth, design = population.outcome.favoured[rows], population.truth[rows], population.design[rows]
+    true, false = tally(codes, design, truth == 1, y), tally(codes, design, truth == 0, y)
+    precision = tally(codes, design, y & (truth >= 0), truth == 1)
     return [Errors(column, label, true[code], false[code], precision[code]) for code, label in labels.items()]
 
 
@@ -51,7 +57,7 @@ def error_rates(population: Population) -> ErrorRates | None:
         return None
     decided, compared, categories = population.decided, population.compared, []
     for column, codes, present in breakdowns(population):
-        labels = {code: category.label for code, category in present.items()}
+        labels = {code: category.bare_label for code, category in present.items()}
         categories += _errors(column, labels, codes, population, decided)
     labels = {1: population.protected_class.label, 0: population.reference_class.label}
     protected, reference = _errors("class", labels, population.protected[compared].astype(int), population, compared)

@@ -98,6 +98,14 @@ def robustness_value(class_residual: Floats, outcome_residual: Floats, design: D
     return float((np.sqrt(f2**2 + 4 * f2) - f2) / 2)
 
 
+def verdict_of(low: float, high: float, material: float, scant: bool) -> Verdict:
+    if scant:
+        return Verdict.TOO_LITTLE_DATA
+    if high < 0 or low > 0:
+        return Verdict.PROTECTED_WORSE if high < 0 else Verdict.REFERENCE_WORSE
+    return Verdict.TOO_LITTLE_DATA if low <= -material else Verdict.NO_GAP
+
+
 def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
     study, design, inside = baseline.study, contrast.design, contrast.inside
     outcome = study.outcome[contrast.rows]
@@ -120,14 +128,9 @@ def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
     curve, scant = stats.t(max(freedom - 1, 1)), units < FEWEST or events < FEWEST_EVENTS
     margin = curve.ppf(0.975) * error
     low, high = float(np.clip(theta - margin, -widest, widest)), float(np.clip(theta + margin, -widest, widest))
-    if obstacle:
-        verdict = Verdict.CANNOT_BE_TESTED
-    elif scant:
-        verdict = Verdict.TOO_LITTLE_DATA
-    elif high < 0 or low > 0:
-        verdict = Verdict.PROTECTED_WORSE if high < 0 else Verdict.REFERENCE_WORSE
-    else:
-        verdict = Verdict.TOO_LITTLE_DATA if low <= -outcome.material_gap(reference_rate) else Verdict.NO_GAP
+    verdict = (
+        Verdict.CANNOT_BE_TESTED if obstacle else verdict_of(low, high, outcome.material_gap(reference_rate), scant)
+    )
     return Gap(
         raw=rate - reference_rate,
         estimate=float(np.clip(theta, -widest, widest)),

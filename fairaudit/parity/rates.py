@@ -4,56 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
-from statsmodels.stats.proportion import proportion_confint
 
-from fairaudit.arrays import Bools, Ints
+from fairaudit.arrays import Ints
 from fairaudit.options import JOINER
+from fairaudit.parity.shares import Contrasted, Share, contrasted, tally
 from fairaudit.study.classes import Category, Side
 from fairaudit.study.population import Population
+from fairaudit.tables import hints
+from fairaudit.tables.text import fold
 
 SMALL = 30  # people
 SMALL_SHARE = 0.02
 UNKNOWN = "(unknown)"
-
-
-@dataclass(frozen=True)
-class Share:
-    """A proportion with its 95% Wilson interval. Out of nobody it is NaN."""
-
-    count: int
-    total: int
-
-    @property
-    def value(self) -> float:
-        return self.count / self.total if self.total else np.nan
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        low, high = proportion_confint(self.count, self.total, method="wilson") if self.total else (np.nan, np.nan)
-        return float(np.clip(low, 0, 1)), float(np.clip(high, 0, 1))
-
-
-@dataclass(frozen=True)
-class Contrasted:
-    """One rate against another."""
-
-    ratio: float  # NaN when the other rate is 0
-    below_four_fifths: bool
-    deviations: float  # the gap in pooled standard deviations
-    p_value: float  # Fisher's exact test, two-sided
-
-
-def contrasted(one: Share, other: Share) -> Contrasted:
-    pooled = (one.count + other.count) / (one.total + other.total)
-    spread = np.sqrt(pooled * (1 - pooled) * (1 / one.total + 1 / other.total))
-    table = [[share.count, share.total - share.count] for share in (one, other)]
-    return Contrasted(
-        ratio=one.value / other.value if other.count else np.nan,
-        below_four_fifths=5 * one.count * other.total < 4 * other.count * one.total,  # in whole numbers: 0.8 passes
-        deviations=float((one.value - other.value) / spread) if spread else 0.0,
-        p_value=float(stats.fisher_exact(table).pvalue),
-    )
 
 
 @dataclass(frozen=True)
@@ -63,8 +25,9 @@ class Rate:
     side: Side
     favoured: Share
     share: float  # of everyone with a known category
-    benchmark: str | None  # the most favoured category; None for a row that is left out of the ratios
+    benchmark: str | None  # the category that it is compared with; None for a row that is left out of the ratios
     against_benchmark: Contrasted | None
+    corrected_p_value: float = np.nan  # allows for the benchmark being the luckiest, and for every pair of categories
 
     @property
     def too_small(self) -> bool:
@@ -86,24 +49,33 @@ def breakdowns(population: Population) -> Iterator[tuple[str, Ints, dict[int, Ca
         yield JOINER.join(population.question.sensitive), classes.cell[rows], dict(enumerate(classes.combinations()))
 
 
-def tally(codes: Ints, people: Ints, among: Bools, hits: Bools) -> dict[int, Share]:
-    """For each code from -1 up, the share of `hits` in the rows `among`, each of so many `people`."""
-    totals, counts = (np.bincount(codes[rows] + 1, people[rows], codes.max() + 2) for rows in (among, among & hits))
-    return {code - 1: Share(int(counts[code]), int(totals[code])) for code in range(len(totals))}
+def _benchmark(shares: dict[int, Share], categories: dict[int, Category]) -> int:
+    """The most favoured category that is large enough to rely on, and that does not stand for the unknown."""
+    stated = [code for code in shares if hints.UNSTATED.isdisjoint(map(fold, categories[code].conditions.values()))]
+    known = sorted(stated or shares)
+    largest = max((shares[code].total for code in known), default=0)
+    eligible = [code for code in known if shares[code].total >= min(SMALL, largest)]
+    return max(eligible, key=lambda code: (shares[code].value, shares[code].total), default=-1)
 
 
 def category_rates(population: Population, omit_small: bool) -> tuple[Rate, ...]:
-    y, people = population.outcome.favoured[population.decided], population.counts[population.decided]
+    y, design = population.outcome.favoured[population.decided], population.design[population.decided]
     rates = []
     for column, codes, categories in breakdowns(population):
-        shares = tally(codes, people, np.ones(len(y), bool), y)
-        known = int(people.sum()) - shares[-1].total
+        shares = tally(codes, design, np.ones(len(y), bool), y)
+        known = design.people() - shares[-1].total
         rated = {code for code in categories if not omit_small or shares[code].total >= SMALL_SHARE * known}
-        best = max(sorted(rated), key=lambda code: (shares[code].value, shares[code].total), default=-1)
+        best = _benchmark({code: shares[code] for code in rated}, categories)
+        pairs = max(len(rated) * (len(rated) - 1) // 2, 1)
         for code, category in categories.items():
             share, included = shares[code], code in rated
-            benchmark, against = (categories[best].label, contrasted(share, shares[best])) if included else (None, None)
-            rates.append(Rate(column, category.label, category.side, share, share.total / known, benchmark, against))
+            benchmark, against = (
+                (categories[best].bare_label, contrasted(share, shares[best])) if included else (None, None)
+            )
+            chance = min(1.0, pairs * against.p_value) if against else np.nan
+            rates.append(
+                Rate(column, category.bare_label, category.side, share, share.total / known, benchmark, against, chance)
+            )
         if shares[-1].total:
             rates.append(Rate(column, UNKNOWN, Side.UNKNOWN, shares[-1], np.nan, None, None))
     return tuple(rates)

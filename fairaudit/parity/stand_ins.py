@@ -1,6 +1,6 @@
 """Which context variables give away the sensitive one, and what each does to the gap."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
@@ -9,7 +9,6 @@ from fairaudit import work
 from fairaudit.arrays import Bools, Ints
 from fairaudit.parity.baseline import Baseline
 from fairaudit.parity.gap import Gap, like_for_like
-from fairaudit.study.coarsen import Variable
 from fairaudit.study.prepare import Study
 
 _STRONG = 0.7  # the area under the ROC curve from which a variable is called a stand-in
@@ -40,7 +39,8 @@ def _held_out_auc(codes: Ints, protected: Bools) -> float:
         hits, totals = (np.bincount(codes[rows], minlength=codes.max() + 1) for rows in (train & protected, train))
         share = (hits + protected.mean()) / (totals + 1)
         if 0 < protected[~train].mean() < 1:
-            areas.append(roc_auc_score(protected[~train], share[codes[~train]]))
+            people = np.bincount(2 * codes[~train] + protected[~train], minlength=2 * len(share))
+            areas.append(roc_auc_score(np.arange(len(people)) % 2, np.repeat(share, 2), sample_weight=people))
     return max(0.5, float(np.mean(areas))) if areas else 0.5
 
 
@@ -57,21 +57,6 @@ def rank_stand_ins(study: Study) -> tuple[StandIn, ...]:
     return tuple(sorted(ranked, key=lambda stand_in: -stand_in.auc))
 
 
-def _on_rows(variable: Variable, rows: Ints) -> Variable:
-    numbers = None if variable.numbers is None or np.isnan(variable.numbers[rows]).all() else variable.numbers[rows]
-    return replace(variable, codes=variable.codes[rows], numbers=numbers, bins=variable.bins[rows])
-
-
-def _thinned(study: Study, seed: int) -> Study:
-    sides, whole = (study.protected, ~study.protected), study.design
-    drawn = [whole.sample(max(2_000, MOST_ROWS * whole.people(side) // study.size), seed, side) for side in sides]
-    rows, design = whole.of_sample(np.concatenate(drawn))
-    arrays = {name: getattr(study, name)[rows] for name in ("rows", "outcome", "protected", "cell")}
-    return replace(
-        study, design=design, context=tuple(_on_rows(variable, rows) for variable in study.context), **arrays
-    )
-
-
 def is_quick(study: Study) -> bool:
     """Whether the gap without each variable costs so little that it is given unasked."""
     variables = len(study.context)
@@ -81,12 +66,10 @@ def is_quick(study: Study) -> bool:
 def gap_without_each(baseline: Baseline) -> Sensitivity:
     """Refit both models once per variable. A large table is sampled."""
     if len(baseline.study) > MOST_ROWS:
-        baseline = Baseline(_thinned(baseline.study, baseline.seed), baseline.seed)
+        baseline = Baseline(baseline.study.thinned(MOST_ROWS, baseline.seed), baseline.seed)
     study, without = baseline.study, {}
     for done, variable in enumerate(study.context):
         with work.stage(f"The gap without variable {done + 1} of {len(study.context)}", done, len(study.context)):
-            context = tuple(other for other in study.context if other is not variable)
-            leaks = {name: what for name, what in study.leaks.items() if name != variable.name}
-            reduced = Baseline(replace(study, context=context, leaks=leaks), baseline.seed)
+            reduced = Baseline(study.within({one.name for one in study.context} - {variable.name}), baseline.seed)
             without[variable.name] = like_for_like(reduced, reduced.pooled)
     return Sensitivity(like_for_like(baseline, baseline.pooled), without, study.size)

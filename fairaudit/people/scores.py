@@ -6,7 +6,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from fairaudit.arrays import Bools, Floats, Ints, Outcomes
+from fairaudit.arrays import Bools, Floats, Ints, Outcomes, joint_rank
 from fairaudit.parity.baseline import Baseline
 from fairaudit.people.cem import Matching, match
 from fairaudit.people.neighbours import Neighbours, nearest
@@ -29,6 +29,7 @@ WORSE = {
 }  # the sign of each score for someone treated worse
 SHOWN = (ScoreName.D, ScoreName.D_BAR, ScoreName.DELTA)  # the scores that are listed for each person
 MARKED = 0.5  # how far to the worse side a score must be, to be counted
+_MODEL_WORTH = 10  # matches
 EDGES = np.linspace(-1.025, 1.025, 42)
 
 
@@ -62,6 +63,8 @@ class People:
     people: Ints  # the protected entries' places in the study
     size: int  # how many people they are
     scores: dict[ScoreName, Score]
+    matches: Ints  # per protected entry, the reference people in the same bins on every variable
+    evidence: Floats  # D, drawn towards what the model expects where those are few
     raw_gap: float
     parts: dict[str, float]  # these and mean D add up to the raw gap
     redraws: int
@@ -109,14 +112,18 @@ def marked(name: ScoreName, values: Floats) -> Bools:
     return WORSE[name] * values >= MARKED - 1e-6
 
 
-def _summarise(name: ScoreName, values: Floats, cases: Sequence[tuple[Floats, Floats]]) -> Score:
-    """Each case has scores, and how much the people who have them weigh: both entries by sets."""
+def _summarise(name: ScoreName, values: Floats, cases: Sequence[tuple[Floats, Floats]], each: Floats) -> Score:
+    """Each case has scores, and how many people have them: both entries by sets. `each` is what one of them weighs."""
     counts = np.zeros((cases[0][0].shape[1], len(EDGES) - 1))
     for sets, weights in cases:
         for place, (scores, people) in enumerate(zip(sets.T, weights.T, strict=True)):
             counts[place] += np.histogram(scores, len(EDGES) - 1, (EDGES[0], EDGES[-1]), weights=people)[0]
     total, summed, bad = np.sum(
-        [[np.einsum("es,es->s", w, part) for part in (w > 0, sets, marked(name, sets))] for sets, w in cases], axis=0
+        [
+            [each @ people, each @ (people * sets), np.einsum("es,es->s", people, marked(name, sets))]
+            for sets, people in cases
+        ],
+        axis=0,
     )
     return Score(
         values=values + 0.0,
@@ -134,17 +141,22 @@ def score_people(baseline: Baseline, settings: Settings) -> People:
     drawn = (outcome.redraw(baseline.pooled.p, design, rng) for _ in range(redraws))
     sets: np.ndarray = np.vstack([outcome.values, *drawn])
     scoring = Scoring.of(study, sets.T, settings)
-    weights = np.broadcast_to(design.weights[protected, None], scoring.outcomes.shape)
+    weights = np.broadcast_to(design.counts[protected, None].astype(float), scoring.outcomes.shape)
     cases = [(scoring.scores(values), weights * share) for values, share in outcome.cases(scoring.outcomes)]
     observed = scoring.scores(outcome.values[protected, None], slice(1))
-    matching = scoring.matching
+    matching, each = scoring.matching, (design.weights / design.counts)[protected]
+    cell = joint_rank(study.bins().T, len(study))
+    matches = np.bincount(cell, design.counts * ~protected).astype(np.int64)[cell[protected]]
+    surprise = (outcome.values - baseline.pooled.p)[protected]
     return People(
         people=np.flatnonzero(protected),
         size=design.people(protected),
         scores={
-            name: _summarise(name, observed[name][:, 0], [(sets[name], people) for sets, people in cases])
+            name: _summarise(name, observed[name][:, 0], [(sets[name], people) for sets, people in cases], each)
             for name in observed
         },
+        matches=matches,
+        evidence=(matches * observed[ScoreName.D][:, 0] + _MODEL_WORTH * surprise) / (matches + _MODEL_WORTH),
         raw_gap=study.summary(protected) - study.summary(~protected),
         parts={variable.name: float(part) for variable, part in zip(study.context, matching.parts, strict=True)},
         redraws=redraws,

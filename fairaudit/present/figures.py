@@ -11,6 +11,7 @@ from plotly.subplots import make_subplots
 
 from fairaudit.groups.results import Group
 from fairaudit.parity.gap import Gap
+from fairaudit.parity.ladder import Rung
 from fairaudit.parity.rates import Rate
 from fairaudit.people.scores import EDGES, WORSE, People, ScoreName
 from fairaudit.present.words import SCORE_NAMES, points
@@ -76,7 +77,7 @@ def rates_chart(rates: Sequence[Rate]) -> go.Figure:
     best = next((rate.favoured.value for rate in rates if rate.label == rate.benchmark), 0)
     if best:
         figure.add_vline(80 * best, line={"color": GREY, "dash": "dash"})
-        _name_dashed_line(figure, "Four fifths of the highest")
+        _name_dashed_line(figure, "Four fifths of the benchmark")
     axis = {"title": "Favourable outcomes (%), with 95% interval", "rangemode": "tozero"}
     return _row_chart(figure.update_layout(barmode="overlay"), [rate.label for rate in rates], axis)
 
@@ -98,6 +99,28 @@ def gaps_chart(gaps: dict[str, Gap]) -> go.Figure:
     figure.add_vline(0, line={"color": REFERENCE, "width": 2})
     axis = {"title": "← worse than the reference · gap in percentage points · better →", "rangemode": "tozero"}
     return _row_chart(figure.update_layout(showlegend=True), list(gaps), axis)
+
+
+def ladder_chart(rungs: Sequence[Rung], labels: Sequence[str]) -> go.Figure:
+    figure = go.Figure()
+    for in_doubt, name, colour in ((False, "Not in doubt", REFERENCE), (True, "In doubt", PROTECTED)):
+        if rows := [row for row, rung in enumerate(rungs) if rung.in_doubt == in_doubt]:
+            values, lows, highs = (
+                100 * np.array([[rungs[r].gap.estimate, rungs[r].gap.low, rungs[r].gap.high] for r in rows]).T
+            )
+            symbols = ["circle-open" if rungs[row].approximate else "circle" for row in rows]
+            figure.add_scatter(
+                x=values.tolist(),
+                y=rows,
+                name=name,
+                mode="markers",
+                marker={"color": colour, "size": 11, "symbol": symbols, "line_width": 2, "line_color": colour},
+                error_x=_whiskers(values, lows, highs, colour),
+                hovertemplate="%{x:+.2f} points<extra></extra>",
+            )
+    figure.add_vline(0, line={"color": GREY, "width": 2})
+    axis = {"title": "← worse than the reference · gap in points, with 95% interval", "rangemode": "tozero"}
+    return _row_chart(figure, labels, axis)
 
 
 def effects_chart(groups: Sequence[Group]) -> go.Figure:

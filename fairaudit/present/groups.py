@@ -8,21 +8,15 @@ from fairaudit.errors import counted, quoted
 from fairaudit.groups.results import Comparison, Findings, Group, describe
 from fairaudit.present import figures
 from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles, Tone
+from fairaudit.present.context import rests_on
 from fairaudit.present.notes import worded
-from fairaudit.present.verdict import obstacle_sentence
-from fairaudit.present.words import context_of, group_name, listed, odds, p_value, percent, size_in_points
+from fairaudit.present.verdict import group_sentence, obstacle_sentence
+from fairaudit.present.words import context_of, listed, odds, p_value, percent, size_in_points
 from fairaudit.study.prepare import Study
 
 
 def _others(findings: Findings) -> str:
     return "everybody else" if findings.compare == Comparison.EVERYONE else "comparable others"
-
-
-def group_sentence(group: Group, findings: Findings) -> str:
-    return (
-        f"{group_name(group.conditions)} had a favourable outcome {percent(group.rate)} of the time, against "
-        f"{percent(group.comparable_rate)} for {_others(findings)}."
-    )
 
 
 def _with_parents(groups: Sequence[Group]) -> Iterator[tuple[Group, str]]:
@@ -67,6 +61,9 @@ def groups_headline(study: Study, findings: Findings) -> Callout:
         return Callout(
             Tone.CAUTION, "Too little data to search for groups", ["No category is large enough to be tested."]
         )
+    if not len(findings.rules):
+        lines = ["No rule has the support and the confidence that were asked for. Lower them to search for groups."]
+        return Callout(Tone.CAUTION, "The thresholds exclude every rule, so no group was tested", lines)
     rules, kept = counted(len(findings.rules), "mined rule"), counted(len(findings), "group")
     funnel = f"{rules} became {kept} after the regression filter."
     if findings.compare == Comparison.EVERYONE:
@@ -75,20 +72,25 @@ def groups_headline(study: Study, findings: Findings) -> Callout:
         basis = f"Comparable means alike in {context_of(study)}." if study.context else "No context was given."
     if findings:
         title = f"{counted(len(findings), 'group')} fared worse than {_others(findings)}"
-        sentences = [group_sentence(group, findings) for group in findings[:3]]
+        sentences = [group_sentence(study, group, findings) for group in findings[:3]]
         return Callout(
             Tone.CAUTION if findings.compare == Comparison.EVERYONE else Tone.FINDING,
             title,
             [*sentences, funnel, basis],
         )
     lines = [funnel] if findings.compare == Comparison.EVERYONE else [funnel, basis]
-    if reach := [f"{size_in_points(gap)} in {worded(kind)}" for kind, gap in findings.detectable.items() if gap < 1]:
+    if reach := [
+        f"{size_in_points(gap, gap / 4)} in {worded(kind)}" for kind, gap in findings.detectable.items() if gap < 1
+    ]:
         lines.append(f"This table could have shown a gap of about {listed(reach, 'or')}. Smaller ones could be missed.")
-    lines.append("A group must clear a higher bar than the Overview's gap, because so many are searched.")
+    lines.append(
+        "A group must clear a higher bar than the Overview's gaps, because so many are searched. So this takes back "
+        "nothing that the Overview shows."
+    )
     return Callout(Tone.NOTE, f"No group was shown to fare worse than {_others(findings)}", lines)
 
 
-def groups_blocks(study: Study, findings: Findings, name: str = "Groups") -> list[Block]:
+def groups_blocks(study: Study, findings: Findings, in_doubt: Sequence[str] = (), name: str = "Groups") -> list[Block]:
     blocks: list[Block] = [groups_headline(study, findings)]
     if findings:
         caveat = (
@@ -97,6 +99,8 @@ def groups_blocks(study: Study, findings: Findings, name: str = "Groups") -> lis
         )
         chart = Chart(figures.effects_chart(findings), "Odds ratio of each flagged group")
         blocks += [chart, groups_table(findings, name), Text(caveat, small=True)]
+    if findings.compare != Comparison.EVERYONE and in_doubt and not findings.obstacle:
+        blocks.insert(1, Text(rests_on(in_doubt)))
     return blocks + [Text(worded(note), small=True) for note in findings.notes]
 
 
@@ -116,7 +120,7 @@ def untested_blocks(findings: Findings) -> list[Block]:
     return [Heading("What could not be tested"), *blocks] if blocks else []
 
 
-def group_detail(group: Group, findings: Findings) -> list[Block]:
+def group_detail(study: Study, group: Group, findings: Findings) -> list[Block]:
     bound = f"95% interval {odds(group.low)} to {odds(group.high)}"
     tiles = [
         ("People", f"{group.size:,}", f"compared with {group.comparable_size:,}"),
@@ -127,8 +131,8 @@ def group_detail(group: Group, findings: Findings) -> list[Block]:
     chart = Chart(
         figures.group_rates_chart(group, _others(findings).capitalize()), "The group's rate beside the others'"
     )
-    parts = [Text(f"Within it: {group_sentence(part, findings)}") for part in group.within]
-    return [Text(group_sentence(group, findings)), Tiles(tiles), chart, *parts]
+    parts = [Text(f"Within it: {group_sentence(study, part, findings)}") for part in group.within]
+    return [Text(group_sentence(study, group, findings)), Tiles(tiles), chart, *parts]
 
 
 METHOD = Fold(

@@ -6,6 +6,7 @@ from typing import Any
 
 from fairaudit.errors import counted, quoted
 from fairaudit.notes import Code, Remark
+from fairaudit.present.words import points
 
 WORDING = {
     # Reading a file
@@ -80,6 +81,7 @@ WORDING = {
     Code.RARE_VALUES_MERGED: (
         "“{column}” has many categories. For groups and matching, its {merged:,} rarest are merged."
     ),
+    Code.ANSWER_IDLE: "{columns:list} was called accepted or doubtful, but is not in the context.",
     Code.ONE_BIN: "Every number in “{column}” falls in one bin ({label}). Check the edges that were given.",
     Code.TRAITS_IN_CONTEXT: (
         "The context includes {columns:list}, which the law may protect too. "
@@ -89,6 +91,24 @@ WORDING = {
     Code.TOO_FEW_PEOPLE: "fewer than {fewest} people",
     Code.TOO_MANY_CATEGORIES: "only the {most} largest categories are tested on their own",
     Code.NO_COUNTERPARTS: "almost nobody in it has a counterpart",
+    # Concerns about a context variable
+    Code.FOLLOWS_OUTCOME: (
+        "It nearly fixes the outcome (it tells it right {accuracy:.0%} of the time), "
+        "as a column that was filled in after the decision would."
+    ),
+    Code.BLANKS_FOLLOW_OUTCOME: (
+        "Whether it is blank goes with the outcome, as in a column that was filled in after the decision."
+    ),
+    Code.DATED_LATER: "Most of its dates are later than those in “{other}”.",
+    Code.MOVES_GAP: "Leaving it out moves the gap by about {shift:points} points.",
+    Code.STANDS_IN: (
+        "It largely gives away who is in the protected class (it tells two people apart {auc:.0%} of the time)."
+    ),
+    Code.IS_A_TRAIT: "Its name suggests a trait that the law may protect too.",
+    Code.NUMBER_ASTRAY: (
+        "Row {row:,} has {value}, while nearly all others are from {low} to {high}. "
+        "Such numbers are taken to be at the end of that range; mend any that is a mistake."
+    ),
     # Searching for groups
     Code.WHOLE_CLASS: "the whole class",
     Code.QUARTER_OF_CLASS: "a quarter of it",
@@ -105,8 +125,8 @@ WORDING = {
     ),
     Code.MOST_GROUPS_REACHED: "The search stops at {most} groups per model, and reached that. There may be more.",
     # Repairing
-    Code.JUST_ENOUGH: "Relabelled just enough to bring the like-for-like gap to zero.",
-    Code.NOT_ENOUGH: "Even relabelling everyone who was eligible does not quite close the gap.",
+    Code.JUST_ENOUGH: "Relabelled just enough to bring the like-for-like gap to zero, evenly over the context.",
+    Code.NOT_ENOUGH: "The gap is not quite closed: too few people were eligible where it lies.",
     Code.CUT_IN_TIE: (
         "The cut falls inside a tie: of {tied:,} people with the same score, "
         "{taken:,} were drawn at random (with a fixed seed) to be relabelled."
@@ -132,6 +152,7 @@ WORDING = {
     Code.TOTALS_STALE: "The rows of totals were not updated.",
     Code.ROWS_SPLIT: "Where only some of a row's people were relabelled, they have a new row just under it.",
     Code.WEIGHT_COLUMN: "Added the column “{column}”. Rows outside the comparison have weight 1.",
+    Code.WEIGHTS_MULTIPLY: "Multiply them by the sampling weights in “{column}”.",
     Code.RESAMPLED: "Dropped {dropped:count person/people} and added {added:count copy/copies}, at random.",
     Code.TITLES_LEFT_OFF: "The file's titles and totals no longer describe these rows, and are left off.",
     Code.REMOVED: "Removed {columns:list 50}. No decision was changed.",
@@ -141,23 +162,26 @@ WORDING = {
     Code.GAP: "the like-for-like gap of the protected class",
     Code.CATEGORY_RAW_GAP: "the raw gap of “{category}”",
     Code.CATEGORY_GAP: "the like-for-like gap of “{category}”",
+    Code.GAP_WITHIN: (
+        "the like-for-like gap where {column} is “{label}”, which is now a gap against the reference class"
+    ),
     Code.EQUALIZED_ODDS_GAP: "the equalized-odds gap",
 }
 
 
 class _Wording(Formatter):
-    """Beside Python's own formats: `list [most]`, `either`, `count noun[/plural]` and `agree singular/plural`."""
+    """Beside Python's own formats: `list [most]`, `either`, `points` and `count noun[/plural]`."""
 
     def format_field(self, value: Any, format_spec: str) -> str:
         match format_spec.split(" ", 1):
             case ["list", *most]:
                 return quoted(value, *map(int, most))
+            case ["points"]:
+                return points(value)
             case ["either"]:
                 return " or ".join(f"“{part}”" for part in value)
             case ["count", nouns]:
                 return counted(value, *nouns.split("/"))
-            case ["agree", verbs]:
-                return verbs.split("/")[value != 1]
         return format(value, format_spec)
 
 

@@ -1,35 +1,45 @@
 """The Overview, below its headline."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import astuple
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from fairaudit.errors import counted, quoted
-from fairaudit.parity.error_rates import ErrorRates, equalized_odds_gap
-from fairaudit.parity.gap import Gap
+from fairaudit.parity.error_rates import ErrorRates, equalized_odds_gap, reliable
+from fairaudit.parity.gap import Gap, Verdict
 from fairaudit.parity.overview import Overview
-from fairaudit.parity.rates import SMALL, Contrasted, Rate
+from fairaudit.parity.rates import SMALL, Rate
+from fairaudit.parity.shares import Contrasted
 from fairaudit.parity.stand_ins import Sensitivity
-from fairaudit.parity.strata import Breakdown
+from fairaudit.parity.strata import Breakdown, Stratum
 from fairaudit.present import figures
 from fairaudit.present.blocks import Block, Chart, Fold, Heading, Table, Text
 from fairaudit.present.notes import worded
 from fairaudit.present.verdict import VERDICTS
-from fairaudit.present.words import odds, or_else, p_value, percent, points, ratio, signed, size_in_points
+from fairaudit.present.words import odds, or_else, p_value, percent, points, ratio, signed, size_in_points, who, whole
 from fairaudit.study.classes import Side
 from fairaudit.study.prepare import Study
 
-_COMPARISON_FORMATS = {"Impact ratio": ratio, "Gap in SD": signed, "Fisher's p": p_value}
+_COMPARISON_FORMATS = {"Impact ratio": ratio, "Adverse ratio": odds, "Gap in SD": signed, "Fisher's p": p_value}
 
 
 def _comparison(against: Contrasted | None) -> dict[str, object]:
     if against is None:
-        return {"Impact ratio": np.nan, "Four-fifths rule": "not rated", "Gap in SD": np.nan, "Fisher's p": np.nan}
+        return {
+            "Impact ratio": np.nan,
+            "Four-fifths rule": "not rated",
+            "Adverse ratio": np.nan,
+            "Gap in SD": np.nan,
+            "Fisher's p": np.nan,
+        }
     rule = "undefined" if np.isnan(against.ratio) else "fails" if against.below_four_fifths else "passes"
     return {
         "Impact ratio": against.ratio,
         "Four-fifths rule": rule,
+        "Adverse ratio": against.adverse_ratio,
         "Gap in SD": against.deviations,
         "Fisher's p": against.p_value,
     }
@@ -59,14 +69,27 @@ def rates_table(rates: Sequence[Rate]) -> Table:
     return Table(f"Rates by {rates[0].column}", pd.DataFrame(rows), formats, {"Rate": ("Rate low", "Rate high")})
 
 
+def _verdict(gap: Gap) -> str:
+    lucky = gap.verdict == Verdict.TOO_LITTLE_DATA and not gap.scant and not gap.low <= 0 <= gap.high
+    return "could be chance, among so many" if lucky else VERDICTS[gap.verdict][2]
+
+
 def gaps_table(name: str, heading: str, gaps: dict[str, Gap]) -> Table:
     columns = [heading, "People", "Raw gap", "Like-for-like gap", "Low", "High", "With counterparts", "Verdict"]
+    columns += ["Shortfall", "Shortfall low", "Shortfall high"]
     rows = [
-        (label, g.size, g.raw, g.estimate, g.low, g.high, g.covered, VERDICTS[g.verdict][2])
+        (label, g.size, g.raw, g.estimate, g.low, g.high, g.covered, _verdict(g), g.shortfall, *g.shortfall_interval)
         for label, g in gaps.items()
     ]
-    formats = {"Raw gap": points, "Like-for-like gap": points, "With counterparts": percent}
-    return Table(name, pd.DataFrame(rows, columns=columns), formats, {"Like-for-like gap": ("Low", "High")})
+    spell = partial(points, error=min((gap.error for gap in gaps.values() if gap.error > 0), default=0))
+    formats: dict[str, Callable[[float], str]] = {
+        "Raw gap": spell,
+        "Like-for-like gap": spell,
+        "With counterparts": percent,
+        "Shortfall": whole,
+    }
+    spans = {"Like-for-like gap": ("Low", "High"), "Shortfall": ("Shortfall low", "Shortfall high")}
+    return Table(name, pd.DataFrame(rows, columns=columns), formats, spans)
 
 
 def gap_blocks(study: Study, overview: Overview) -> list[Block]:
@@ -76,9 +99,13 @@ def gap_blocks(study: Study, overview: Overview) -> list[Block]:
         Chart(figures.gaps_chart(gaps), "Raw and like-for-like gap of each protected category"),
         gaps_table("Gaps", "Category", gaps),
     ]
-    note = "Gaps are in percentage points against the reference class, with 95% intervals."
+    note = (
+        f"Gaps are in percentage points against people with {who(study.population.reference_class)}, "
+        "with 95% intervals. "
+        "The shortfall is the favourable outcomes that a category lacks, like for like; a negative one is a surplus."
+    )
     if len(gaps) > 1:
-        note += " Each interval stands alone: among many categories, one in twenty misses by chance."
+        note += " Each interval stands alone, while the categories' verdicts allow for how many there are."
     if overview.untested:
         reasons = "; ".join(dict.fromkeys(map(worded, overview.untested.values())))
         note += f" No gap of their own for {quoted(overview.untested)}: {reasons}."
@@ -96,8 +123,10 @@ def rate_blocks(overview: Overview) -> list[Block]:
             rates_table(rates),
             Text(
                 f"{counted(unknown, 'person', 'people')} of unknown category. Each category is compared with the most "
-                f"favoured, {quoted({rate.benchmark for rate in rates if rate.benchmark}) or 'none'}. Gap in SD is in "
-                f"standard deviations: beyond 2 is unlikely to be chance. Too small means under {SMALL} people.",
+                "favoured that can be relied on, "
+                f"{quoted({rate.benchmark for rate in rates if rate.benchmark}) or 'none'}. "
+                "The adverse ratio compares the unfavourable rates. Gap in SD is in standard deviations: for one pair, "
+                f"beyond 2 is unlikely to be chance. Too small means under {SMALL} people.",
                 small=True,
             ),
         ]
@@ -138,10 +167,10 @@ def error_blocks(study: Study, errors: ErrorRates) -> list[Block]:
         {n: (f"{n} low", f"{n} high") for n in measures},
     )
     protected, other, gap = errors.protected, errors.reference, or_else(size_in_points, "cannot be estimated")
-    widest = [
-        f"across all of {column}: {gap(equalized_odds_gap([row for row in errors.categories if row.column == column]))}"
-        for column in dict.fromkeys(row.column for row in errors.categories)
-    ]
+    widest = []
+    for column in dict.fromkeys(row.column for row in errors.categories):
+        large = reliable([row for row in errors.categories if row.column == column])
+        widest.append(f"across {column}: {gap(equalized_odds_gap(large) if len(large) > 1 else np.nan)}")
     return [
         Heading("Who is misjudged"),
         Text(
@@ -155,17 +184,25 @@ def error_blocks(study: Study, errors: ErrorRates) -> list[Block]:
         Text(
             f"Positive means favourable. Precision is the share of the favoured whose true outcome was favourable. "
             f"Equalized-odds gap {'; '.join(widest)}. "
+            f"It is of the categories with at least {SMALL} people of each true outcome. "
             f"{counted(errors.unknown, 'person', 'people')} with no true outcome.",
             small=True,
         ),
     ]
 
 
+def _lower(stratum: Stratum) -> str:
+    difference = stratum.protected.value - stratum.reference.value
+    return Side.PROTECTED if difference < 0 else Side.REFERENCE if difference > 0 else ""
+
+
 def breakdown_blocks(breakdown: Breakdown) -> list[Block]:
     rows = [
         {"Value": s.label, "Protected": s.protected.total, "Their rate": s.protected.value}
         | {"Reference": s.reference.total, "Reference rate": s.reference.value}
-        | _comparison(s.comparison)
+        | {"Lower rate": _lower(s)}
+        | {name: cell for name, cell in _comparison(s.comparison).items() if name != "Adverse ratio"}
+        | dict(zip(("Shortfall", "Low", "High"), astuple(s.shortfall) if s.shortfall else [np.nan] * 3, strict=True))
         for s in breakdown.strata
     ]
     if np.isnan(breakdown.p_value):
@@ -183,11 +220,16 @@ def breakdown_blocks(breakdown: Breakdown) -> list[Block]:
         )
     if breakdown.homogeneity_p_value < 0.05:
         sentence += f" The difference varies with {breakdown.column}, so read the rows as well as the total."
-    formats = {"Their rate": percent, "Reference rate": percent} | _COMPARISON_FORMATS
+    formats = {"Their rate": percent, "Reference rate": percent, "Shortfall": whole} | _COMPARISON_FORMATS
     return [
         Heading(f"Rates within each {breakdown.column}"),
         Text(sentence),
-        Table("Breakdown", pd.DataFrame(rows), formats),
+        Table("Breakdown", pd.DataFrame(rows), formats, {"Shortfall": ("Low", "High")}),
+        Text(
+            "The impact ratio is the lower rate over the higher. The shortfall is the protected class's, "
+            "like for like.",
+            small=True,
+        ),
     ]
 
 
@@ -232,7 +274,10 @@ METHOD = Fold(
             "Two models learn from the context alone: one how likely a favourable outcome is, the other how likely a "
             "person is to be in the protected class. Each person is scored by models that never saw their row. The gap "
             "is how far the surprise in the outcome goes with the surprise in the class (double machine learning). "
-            "People with no counterpart in the other class carry almost no weight."
+            "People with no counterpart in the other class carry almost no weight. "
+            "A check then looks for situations that "
+            "both models missed, and compares people within them. Where there are only a few different situations, "
+            "people are simply compared within each."
         )
     ],
 )

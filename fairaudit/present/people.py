@@ -1,15 +1,18 @@
 """People's scores, in words."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from fairaudit.arrays import Ints
-from fairaudit.parity.gap import Gap
+from fairaudit.parity.gap import Gap, Verdict
 from fairaudit.people.scores import MARKED, SHOWN, WORSE, Chance, People, ScoreName
 from fairaudit.present import figures
 from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone
+from fairaudit.present.context import rests_on
 from fairaudit.present.verdict import obstacle_sentence
-from fairaudit.present.words import SCORE_MEANINGS, SCORE_NAMES, points, signed
+from fairaudit.present.words import SCORE_MEANINGS, SCORE_NAMES, names, points, signed
 from fairaudit.study.prepare import Study
 
 
@@ -17,23 +20,45 @@ def _range(chance: Chance) -> str:
     return f"about {chance.expected:,.0f} (usually {max(chance.low, 0):,.0f} to {chance.high:,.0f})"
 
 
+def _unmatched(study: Study) -> list[str]:
+    merged = [variable.name for variable in study.context if variable.merged_share >= 0.1]
+    sentence = (
+        f"{names(merged)} has too many values to match on: its rare ones count as one. What it explains stays in D, so "
+        "read D only against its chance level."
+    )
+    return [sentence] if merged else []
+
+
 def people_headline(study: Study, people: People, gap: Gap) -> Callout:
-    marked = people.scores[ScoreName.D].marked
+    """The count of bad scores says nothing where hardly anyone is favoured. The mean does at any rate."""
+    marked, mean = people.scores[ScoreName.D].marked, people.scores[ScoreName.D].mean
+    spread = (mean.high - mean.low) / 4
     lines = [
-        f"{marked.observed:,.0f} of {people.size:,} protected people were refused where at least half of their "
-        f"matches in the reference class were favoured (D of −{MARKED} or less). If the sensitive attribute played no "
-        f"part, {_range(marked)} would be.",
+        "Against their matches in the reference class, "
+        f"protected people's outcomes are {points(mean.observed, spread)} "
+        "points on average (mean D). If the sensitive attribute played no part, "
+        f"that would be {points(mean.low, spread)} "
+        f"to {points(mean.high, spread)}.",
+        f"{marked.observed:,.0f} of {people.size:,} were refused where at least half of their matches were favoured "
+        f"(D of −{MARKED} or less), against {_range(marked)} by chance.",
+        *_unmatched(study),
         "A single score is mostly luck. It marks a case to review, and proves nothing about that person.",
     ]
     if gap.obstacle:
         return Callout(
-            Tone.CAUTION,
-            "With this context, the scores say little",
-            [obstacle_sentence(study, gap.obstacle), *lines],
+            Tone.CAUTION, "With this context, the scores say little", [obstacle_sentence(study, gap.obstacle), *lines]
         )
-    if marked.observed > marked.high:
-        return Callout(Tone.FINDING, "More people score badly than chance would give", lines)
-    return Callout(Tone.NOTE, "No more people score badly than chance could give", lines)
+    established = gap.verdict == Verdict.PROTECTED_WORSE
+    if marked.observed > marked.high or mean.observed < mean.low:
+        if not established:
+            lines.append(
+                "The Overview's more exact test shows no gap against the class as a whole. That is the one to cite."
+            )
+        title = "More people score badly" if marked.observed > marked.high else "The scores are worse"
+        return Callout(Tone.FINDING if established else Tone.CAUTION, f"{title} than chance would give", lines)
+    if established:
+        return Callout(Tone.CAUTION, "The class fared worse, but the scores are too rough to show in whom", lines)
+    return Callout(Tone.NOTE, "The scores are no worse than chance could give", lines)
 
 
 def _summary(people: People) -> Table:
@@ -79,8 +104,12 @@ def sampling_notes(people: People) -> list[str]:
     return notes
 
 
-def people_blocks(study: Study, people: People, gap: Gap, log_scale: bool = False) -> list[Block]:
+def people_blocks(
+    study: Study, people: People, gap: Gap, in_doubt: Sequence[str] = (), log_scale: bool = False
+) -> list[Block]:
     blocks: list[Block] = [people_headline(study, people, gap)]
+    if in_doubt:
+        blocks.append(Text(rests_on(in_doubt)))
     for name in SHOWN:
         blocks += [
             Heading(f"{SCORE_NAMES[name]}: {'negative' if WORSE[name] < 0 else 'positive'} is worse"),
@@ -97,8 +126,10 @@ def people_blocks(study: Study, people: People, gap: Gap, log_scale: bool = Fals
         sentence = (
             f"Matching on each variable in turn takes the raw gap of {points(people.raw_gap)} points to a rest of "
             f"{points(rest.observed)}, where chance alone leaves {points(rest.low)} to {points(rest.high)}. Bins leave "
-            "some of the context in that rest, so the figure to cite is the Overview's like-for-like gap."
+            "some of the context in that rest."
         )
+        if not gap.obstacle:
+            sentence += " So the figure to cite is the Overview's like-for-like gap."
         blocks += [
             Heading("What makes up the raw gap"),
             Text(sentence),

@@ -19,7 +19,7 @@ from fairaudit.version import VERSION
 LIMITS = (
     "A gap is a pattern in these records. It does not prove intent, and no gap does not prove fairness.",
     "Something lawful that the table does not record may explain a gap. Context that is itself biased may hide one.",
-    "Each row is taken to be a different person, decided independently of the others.",
+    "Rows are taken to be decided independently, unless the notes on the data say that some belong together.",
     "The four-fifths rule is a rule of thumb for when to look closer. This report is not legal advice.",
 )
 _ENCODINGS = {"utf_8": "UTF-8", "utf_8_sig": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
@@ -109,6 +109,8 @@ def settings_blocks(study: Study, settings: Settings, plan: Plan) -> list[Block]
         "Filter": listed(f"{column} {names(values, 'or')}" for column, values in question.where.items()),
         "True outcome": question.truth and f"{question.truth} {names(question.truth_favourable, 'or')}",
         "Count column": question.count,
+        "Rows belong together by": population.cluster,
+        "Sampling weights": question.weight,
         "Categories under 2%": "left out of the impact ratios"
         if settings.omit_small
         else "included in the impact ratios",

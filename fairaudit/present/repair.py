@@ -1,6 +1,7 @@
 """A repair and its review, in words."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 
@@ -37,8 +38,11 @@ def repair_headline(repaired: Repaired) -> Callout:
 
 def _warnings(review: Review) -> list[Block]:
     lines = [
-        f"From {points(one.before)} to {points(one.after)} points: {worded(one.measure)}." for one in review.setbacks
+        f"From {points(one.before)} to {points(one.after)} points: {worded(one.measure)}."
+        for one in review.setbacks[:8]
     ]
+    if len(review.setbacks) > len(lines):
+        lines.append(f"And {len(review.setbacks) - len(lines):,} more.")
     if review.overshoots:
         lines.insert(0, "The repair overshoots: like for like, the reference class now fares worse.")
     return [Callout(Tone.CAUTION, "This repair makes some gaps worse", lines)] if lines else []
@@ -54,17 +58,19 @@ def _accuracy(review: Review) -> Table:
 
 
 def review_blocks(plan: Plan, review: Review) -> list[Block]:
-    before, after = review.before.gap, review.after.gap
+    before, after, spell = review.before.gap, review.after.gap, partial(points, error=review.before.raw_error)
     tiles = [
-        ("Raw gap, in points", f"{points(before.raw)} → {points(after.raw)}", "before → after"),
+        ("Raw gap, in points", f"{spell(before.raw)} → {spell(after.raw)}", "before → after"),
         (
             "Like-for-like gap",
-            f"{points(before.estimate)} → {points(after.estimate)}",
+            f"{spell(before.estimate)} → {spell(after.estimate)}",
             "cannot be tested" if after.obstacle else f"now {interval(after)}",
         ),
         ("Flagged groups", f"{len(review.groups_before)} → {len(review.groups_after)}", "like for like"),
     ]
-    sentence = f"Audited again: {VERDICTS[after.verdict][1].lower()}."
+    sentence = (
+        f"Audited again, for the class as a whole and with the whole context: {VERDICTS[after.verdict][1].lower()}."
+    )
     if review.groups_after:
         sentence += f" Flagged in the repaired table: {'; '.join(group.label for group in review.groups_after)}."
     if plan.method == Method.REWEIGH:

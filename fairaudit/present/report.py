@@ -11,7 +11,9 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from fairaudit.present import groups, overview, people, record, repair
-from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Text, tables_in
+from fairaudit.present.blocks import Block, Chart, Fold, Heading, Text, tables_in
+from fairaudit.present.context import concern_message, context_blocks
+from fairaudit.present.expert import expert_blocks
 from fairaudit.present.markup import TEMPLATES, as_html
 from fairaudit.present.verdict import headline, verdict_blocks
 from fairaudit.present.words import COMPARISON_NAMES, COMPARISON_QUESTIONS, question_sentence
@@ -27,22 +29,23 @@ Sections = dict[str, list[Block]]
 def report_sections(result: AuditResult) -> Sections:
     """Nothing in them is about one row."""
     study, found, plan = result.study, result.groups, result.repair.repaired.plan
-    group_blocks = [*groups.groups_blocks(study, found), *groups.untested_blocks(found)]
+    in_doubt = result.overview.in_doubt
+    group_blocks = [*groups.groups_blocks(study, found, in_doubt), *groups.untested_blocks(found)]
     for other in result.searches[1:]:
         group_blocks += [Heading(COMPARISON_NAMES[other.compare]), Text(COMPARISON_QUESTIONS[other.compare])]
-        group_blocks += groups.groups_blocks(study, other, f"Groups, {other.compare}")
-    flagged = groups.groups_headline(study, found)
-    strongest = [groups.group_sentence(group, found) for group in found[:3]]
+        group_blocks += groups.groups_blocks(study, other, in_doubt, f"Groups, {other.compare}")
     return {
         "The question": [Text(question_sentence(study))],
-        "Verdict": [*verdict_blocks(study, result.overview), Callout(flagged.tone, flagged.title, strongest)],
+        "Verdict": verdict_blocks(study, result.overview, found),
+        "The context": context_blocks(study, result.overview, result.scrutiny),
         "The data": record.data_blocks(study),
         "Overall gaps": [
             *overview.overview_blocks(study, result.overview),
             *overview.stand_in_blocks(study, result.overview, result.sensitivity),
         ],
+        "For an expert": expert_blocks(study, result.overview),
         "Groups": group_blocks,
-        "People": people.people_blocks(study, result.people, result.overview.gap),
+        "People": people.people_blocks(study, result.people, result.overview.gap, in_doubt),
         "Repair": [Text(repair.PURPOSE), *repair.repair_blocks(result.repair)],
         "Limits": list(map(Text, record.LIMITS)),
         "Method": [
@@ -86,8 +89,13 @@ def report_html(result: AuditResult, sections: Sections) -> bytes:
 def report_workbook(result: AuditResult, sections: Sections) -> bytes:
     """Every table of the report, then the mined rules, the people's scores and the repair's changes."""
     lines = [question_sentence(result.study)]
-    lines += [line for callout in headline(result.study, result.overview) for line in (callout.title, *callout.lines)]
     lines += [
+        line
+        for callout in headline(result.study, result.overview, result.groups)
+        for line in (callout.title, *callout.lines)
+    ]
+    lines += [
+        *map(concern_message, result.overview.concerns),
         *record.assumptions(result.study),
         "Rates and gaps in this workbook are fractions: 0.25 is 25%, or 25 points.",
     ]

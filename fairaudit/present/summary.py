@@ -9,14 +9,22 @@ import pandas as pd
 
 from fairaudit.groups.results import Findings, Group
 from fairaudit.notes import Note
+from fairaudit.parity.bounds import Bounds
+from fairaudit.parity.categories import CategoryGaps, Joint
+from fairaudit.parity.concerns import Concern
 from fairaudit.parity.error_rates import ErrorRates, Errors
 from fairaudit.parity.gap import Gap
+from fairaudit.parity.ladder import Rung
+from fairaudit.parity.linear import Bearing
 from fairaudit.parity.overview import Overview
-from fairaudit.parity.rates import Contrasted, Rate, Share
+from fairaudit.parity.rates import Rate
+from fairaudit.parity.regression import Coefficient, Regression, Term
+from fairaudit.parity.shares import Contrasted, Share
 from fairaudit.parity.stand_ins import StandIn
-from fairaudit.parity.strata import Breakdown, Stratum
+from fairaudit.parity.strata import Breakdown, Shortfall, Stratum
 from fairaudit.people.scores import Chance, Score
 from fairaudit.present.notes import worded
+from fairaudit.present.public import worded_overview
 from fairaudit.present.record import all_notes, left_out
 from fairaudit.present.verdict import headline
 from fairaudit.request.saved import FIRST_VERSION
@@ -25,18 +33,28 @@ from fairaudit.version import VERSION
 
 _GROUP_FIGURES = "size rate comparable_size comparable_rate odds_ratio low high p_value excess"
 _FIELDS: dict[type, str] = {
-    Overview: "gap raw category_gaps untested rates errors breakdown stand_ins reversed",
+    Overview: "gap raw category_gaps untested rates errors breakdown stand_ins reversed "
+    "joint bounds absorbed regression ladder bearings concerns in_doubt",
     Gap: "raw estimate low high verdict error size rate reference_size reference_rate covered reference_covered "
-    "obstacle detectable",
+    "obstacle detectable p_value shortfall shortfall_interval robustness",
     Share: "count total value interval",
-    Contrasted: "ratio below_four_fifths deviations p_value",
-    Rate: "column label side favoured share benchmark against_benchmark too_small under_two_percent",
+    Contrasted: "ratio below_four_fifths deviations p_value adverse_ratio",
+    Rate: "column label side favoured share benchmark against_benchmark too_small under_two_percent corrected_p_value",
     Errors: "column label true_positives false_positives precision",
     ErrorRates: "protected reference categories unknown gap",
-    Stratum: "label protected reference comparison",
+    Stratum: "label protected reference comparison shortfall",
     Breakdown: "column strata odds_ratio low high p_value homogeneity_p_value",
     StandIn: "name auc strong",
     Group: f"conditions {_GROUP_FIGURES} within",
+    Shortfall: "estimate low high",
+    Joint: "statistic freedom p_value",
+    Bounds: "low high no_class no_outcome",
+    Regression: "estimate low high p_value odds_ratio odds_low odds_high people coefficients",
+    Coefficient: "term estimate error low high p_value",
+    Term: "column value rare",
+    Rung: "name added gap in_doubt approximate",
+    Bearing: "name shift of_class of_outcome",
+    Concern: "column message options",
     Score: "mean marked",
     Chance: "observed expected low high",
 }
@@ -48,6 +66,8 @@ def _plain(value: Any) -> Any:
         return {name: _plain(getattr(value, name)) for name in _FIELDS[type(value)].split()}
     if isinstance(value, Note):
         return worded(value)
+    if isinstance(value, CategoryGaps):
+        value = dict(value) | value.by_bare_label
     if isinstance(value, dict):
         return {key: _plain(part) for key, part in value.items()}
     if isinstance(value, list | tuple):
@@ -77,8 +97,10 @@ def summary_json(result: AuditResult) -> bytes:
         "left_out": left_out(study),
         "excluded": study.recipe.excluded,
         "notes": all_notes(study),
-        "headline": [" ".join([f"{callout.title}.", *callout.lines]) for callout in headline(study, overview)],
-        **_plain(overview),
+        "headline": [
+            " ".join([f"{callout.title}.", *callout.lines]) for callout in headline(study, overview, result.groups)
+        ],
+        **_plain(worded_overview(overview)),
         "groups": {found.compare: found.groups for found in result.searches},
         "scores": result.people.scores,
         "repair": repaired.plan.values(FIRST_VERSION)

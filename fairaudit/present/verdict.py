@@ -1,12 +1,23 @@
-"""The headline: what the raw rates and the like-for-like gap say, in plain words."""
+"""The headline: the strongest thing that was found, in plain words."""
 
 from fairaudit.errors import counted, quoted
+from fairaudit.groups.results import Comparison, Findings, Group
 from fairaudit.parity.baseline import FEWEST
 from fairaudit.parity.gap import Gap, Obstacle, Verdict
 from fairaudit.parity.overview import Overview
-from fairaudit.parity.rates import Rate
 from fairaudit.present.blocks import Block, Callout, Text, Tiles, Tone
-from fairaudit.present.words import context_of, names, percent, points, ratio, size_in_points, who
+from fairaudit.present.raw_rates import raw_callout
+from fairaudit.present.words import (
+    context_of,
+    group_name,
+    names,
+    p_value,
+    people,
+    percent,
+    points,
+    size_in_points,
+    who,
+)
 from fairaudit.study.prepare import Study
 from fairaudit.study.screen import Leak
 
@@ -24,7 +35,7 @@ VERDICTS = {
 
 
 def interval(gap: Gap) -> str:
-    return f"95% interval {points(gap.low)} to {points(gap.high)}"
+    return f"95% interval {points(gap.low, gap.error)} to {points(gap.high, gap.error)}"
 
 
 def obstacle_sentence(study: Study, obstacle: Obstacle | None) -> str:
@@ -42,110 +53,237 @@ def obstacle_sentence(study: Study, obstacle: Obstacle | None) -> str:
     )
 
 
-def _like_for_like(study: Study, overview: Overview) -> list[str]:
-    gap, population = overview.gap, study.population
+def comparable(study: Study, findings: Findings) -> str:
+    """Whom a group was compared with."""
+    if findings.compare == Comparison.LIKE_FOR_LIKE:
+        return f"comparable people with {who(study.population.reference_class)}"
+    return "everybody else" if findings.compare == Comparison.EVERYONE else "comparable people of all other categories"
+
+
+def group_sentence(study: Study, group: Group, findings: Findings) -> str:
+    return (
+        f"{group_name(group.conditions)} had a favourable outcome {percent(group.rate)} of the time, against "
+        f"{percent(group.comparable_rate)} for {comparable(study, findings)}."
+    )
+
+
+def _gap_sentence(study: Study, gap: Gap, opening: str, whom: str) -> str:
+    return (
+        f"{opening} {whom} had a favourable outcome {size_in_points(gap.estimate, gap.error)} "
+        f"{'less' if gap.estimate < 0 else 'more'} often than those with {who(study.population.reference_class)} "
+        f"({interval(gap)})."
+    )
+
+
+def _the_class(study: Study, overview: Overview, opening: str = "") -> list[str]:
+    gap = overview.gap
     if gap.obstacle:
         return [obstacle_sentence(study, gap.obstacle)]
     alike = (
-        f"Among people alike in {context_of(study)}," if study.context else "With no context, everyone counts as alike:"
+        f"among people alike in {context_of(study)}," if study.context else "with no context, everyone counts as alike:"
     )
-    lines = [
-        f"{alike} those with {who(population.protected_class)} had a favourable outcome "
-        f"{size_in_points(gap.estimate)} {'less' if gap.estimate < 0 else 'more'} often ({interval(gap)})."
-    ]
-    if min(gap.size, gap.reference_size) < FEWEST:
-        lines.append(f"A class has fewer than {FEWEST} people, so that interval cannot be relied on.")
-    elif gap.verdict in (Verdict.NO_GAP, Verdict.TOO_LITTLE_DATA):
-        lines.append(
-            f"This table could reliably have shown a gap of about {size_in_points(min(gap.detectable, 1))}. "
-            "A smaller one, or one confined to a group, could be missed."
-        )
-    if overview.reversed:
-        lines.append(
-            "The raw and like-for-like gaps differ in sign: the classes are spread differently over situations that "
-            "are themselves treated differently (Simpson's paradox)."
-        )
-    if study.context and gap.raw < min(gap.low, 0) and overview.raw.p_value < 0.05:
-        amount = "Part of the raw gap" if gap.verdict == Verdict.PROTECTED_WORSE else "The raw gap"
-        by = context_of(study) if len(study.context) <= 3 else "this context"
-        lines.append(f"{amount} is explained by {by}, which must itself be justified.")
+    opening = f"{opening} {alike}" if opening else alike[0].upper() + alike[1:]
+    sentence = _gap_sentence(study, gap, opening, f"those with {who(study.population.protected_class)}")
+    if gap.verdict == Verdict.PROTECTED_WORSE:
+        sentence += f" That is a shortfall of about {counted(round(gap.shortfall), 'favourable outcome')}."
+    if gap.scant:
+        few = min(gap.size, gap.reference_size) < FEWEST
+        why = f"fewer than {FEWEST} people" if few else "too few clusters, or too few people with one of the outcomes"
+        return [sentence, f"A class has {why}, so that interval cannot be relied on."]
+    if gap.verdict in (Verdict.NO_GAP, Verdict.TOO_LITTLE_DATA):
+        reach = size_in_points(min(gap.detectable, 1), gap.error)
+        return [
+            sentence,
+            f"This table could reliably have shown a gap of about {reach}. A smaller one could be missed.",
+        ]
+    return [sentence]
+
+
+def _worse_categories(overview: Overview) -> dict[str, Gap]:
+    """The strongest first, and not the whole class under another name."""
+    gaps = sorted(overview.category_gaps.items(), key=lambda named: named[1].p_value)
+    return {
+        label: gap for label, gap in gaps if gap.verdict == Verdict.PROTECTED_WORSE and gap.size < overview.gap.size
+    }
+
+
+def _categories(study: Study, overview: Overview) -> list[str]:
+    worse = list(_worse_categories(overview).items())
+    lines = [_gap_sentence(study, gap, "Like for like,", f"those in “{label}”") for label, gap in worse[:1]]
+    if others := [label for label, _ in worse[1:]]:
+        lines[0] += f" {quoted(others)} fared worse too."
     return lines
 
 
-def _few(rate: Rate, frame: str) -> str:
-    return frame.format(f"only {counted(rate.favoured.total, 'person', 'people')}") if rate.too_small else ""
+def _groups(study: Study, findings: Findings | None, overview: Overview) -> list[str]:
+    """Those that are narrower than what the headline has named already."""
+    named = {overview.gap.size} if overview.gap.verdict == Verdict.PROTECTED_WORSE else set()
+    named |= {gap.size for gap in _worse_categories(overview).values()}
+    groups = [g for g in findings or () if not (g.size in named and g.in_context.all())]
+    if findings is None or not groups:
+        return []
+    more = f" The Groups section has {counted(len(groups) - 1, 'other')}." if len(groups) > 1 else ""
+    return [group_sentence(study, groups[0], findings) + more]
 
 
-def _raw(study: Study, overview: Overview) -> Callout:
-    gap, population = overview.gap, study.population
-    lines = [
-        f"{percent(gap.rate)} of people with {who(population.protected_class)} had a favourable outcome, against "
-        f"{percent(gap.reference_rate)} of those with {who(population.reference_class)}: a raw gap of "
-        f"{points(gap.raw)} points{'' if overview.raw.p_value < 0.05 else ', which chance alone could give'}."
+def _differ(overview: Overview) -> bool:
+    return overview.joint.freedom > 1 and overview.joint.p_value < 0.05
+
+
+def _joint(study: Study, overview: Overview) -> list[str]:
+    whose, p = names(study.question.sensitive), p_value(overview.joint.p_value)
+    return (
+        [f"Taken together, the categories of {whose} differ by more than chance, like for like (p {p})."]
+        if _differ(overview)
+        else []
+    )
+
+
+def _isolated(findings: Findings | None) -> list[str]:
+    return [
+        f"{group_name(one.conditions)} had a favourable outcome only {percent(one.rate)} of the time, and "
+        "almost nobody in the reference class shares their situation. They are neither flagged nor cleared."
+        for one in (findings.isolated[:1] if findings is not None else ())
     ]
-    failing = [rate for rate in overview.rates if rate.against_benchmark and rate.against_benchmark.below_four_fifths]
-    for column in dict.fromkeys(rate.column for rate in failing):
-        rates = sorted((rate for rate in failing if rate.column == column), key=lambda rate: -rate.favoured.total)
-        parts = [
-            f"“{rate.label}” ({ratio(rate.against_benchmark.ratio)}{_few(rate, ', {}')})"
-            for rate in rates[:5]
-            if rate.against_benchmark
+
+
+def _doubts(study: Study, overview: Overview) -> list[str]:
+    lines = []
+    if in_doubt := overview.in_doubt:
+        gap, it = overview.without_doubts, "it" if len(in_doubt) == 1 else "them"
+        figure = (
+            "cannot be tested" if gap.obstacle else f"is {points(gap.estimate, gap.error)} points ({interval(gap)})"
+        )
+        state = "has yet to be settled" if set(in_doubt) - set(study.question.doubtful) else "is doubted"
+        whether = f"Whether {names(in_doubt)} {'is a fair reason' if it == 'it' else 'are fair reasons'} {state}."
+        lines.append(f"{whether} Without {it}, the gap {figure}.")
+    if astray := [str(concern.column) for concern in overview.concerns if not concern.is_about_fairness]:
+        lines.append(f"A number in {names(astray)} is far from all the others, and has yet to be checked.")
+    return lines
+
+
+def _raw_gap_explained(study: Study, overview: Overview) -> list[str]:
+    gap, population = overview.gap, study.population
+    if gap.obstacle or gap.scant or not study.context or overview.raw.p_value >= 0.05:
+        return []
+    if overview.reversed:
+        sentence = "The raw gap points the other way (Simpson's paradox)"
+        if (mix := overview.mix) is None or (mix.protected - mix.reference) * gap.raw >= 0:
+            return [f"{sentence}: the classes are spread differently over situations that are treated differently."]
+        shares = (population.protected_class, mix.protected), (population.reference_class, mix.reference)
+        (more, high), (less, low) = sorted(shares, key=lambda share: -share[1])
+        return [
+            f"{sentence}: {high:.0%} of those with {who(more)}, against {low:.0%} of those with {who(less)}, are in "
+            f"{mix.column} {quoted(mix.labels)}. There {mix.rate:.0%} of all people had a favourable outcome, and "
+            f"elsewhere {mix.rate_elsewhere:.0%}."
         ]
-        more = f" and {len(rates) - 5:,} more" if len(rates) > 5 else ""
-        best = next(rate for rate in overview.rates if (rate.column, rate.label) == (column, rates[0].benchmark))
-        few = _few(best, " ({})")
-        lines.append(
-            f"Under four fifths of the rate of “{best.label}”{few}, the most favoured: {', '.join(parts)}{more}."
-        )
-    comparisons = [overview.raw, *(rate.against_benchmark for rate in failing)]
-    if chances := [one.p_value for one in comparisons if one and one.below_four_fifths]:
-        if min(chances) < 0.05:
-            return Callout(Tone.FINDING, "The raw rates fail the four-fifths rule", lines)
-        return Callout(
-            Tone.CAUTION, "The raw rates fail the four-fifths rule, on too few people to rule out chance", lines
-        )
-    if overview.raw.p_value < 0.05:
-        return Callout(Tone.CAUTION, "The raw rates pass the four-fifths rule, but differ by more than chance", lines)
-    return Callout(Tone.CLEAR, "The raw rates pass the four-fifths rule", lines)
+    if gap.raw >= 0 or gap.low <= gap.raw / 2 or gap.verdict == Verdict.TOO_LITTLE_DATA or overview.in_doubt:
+        return []
+    by = context_of(study) if len(study.context) <= 3 else "this context"
+    return [f"Most of the raw gap is explained by {by}, which must itself be justified."]
 
 
-def _coverage(study: Study, overview: Overview) -> list[str]:
+def _caveats(overview: Overview) -> list[str]:
     gap, lines = overview.gap, []
     if not gap.obstacle and min(gap.covered, gap.reference_covered) < 0.9:
         lines.append(
             f"The like-for-like figure is in effect about those who have counterparts in the other class: "
             f"{gap.covered:.0%} of the protected and {gap.reference_covered:.0%} of the reference."
         )
-    if strong := [stand_in.name for stand_in in overview.stand_ins if stand_in.strong]:
-        verb = "stands" if len(strong) == 1 else "stand"
+    if overview.regression_disagrees:
+        other = overview.regression
         lines.append(
-            f"{names(strong)} largely {verb} in for {quoted(study.question.sensitive)}, and can hide a real gap."
+            f"A conventional regression disagrees: it gives {points(other.estimate, gap.error)} points "
+            f"({points(other.low, gap.error)} to {points(other.high, gap.error)})"
+            f"{', but it cannot tell rare values apart' if other.fewest > 1 else ''}."
         )
     return lines
 
 
-def headline(study: Study, overview: Overview) -> list[Callout]:
-    tone, title, _ = VERDICTS[overview.gap.verdict]
-    raw = _raw(study, overview)
-    lines = _like_for_like(study, overview) + _coverage(study, overview)
-    worse = [label for label, gap in overview.category_gaps.items() if gap.verdict == Verdict.PROTECTED_WORSE]
-    if worse and overview.gap.verdict != Verdict.PROTECTED_WORSE:
-        lines.append(f"Taken on its own, {names(worse)} does fare worse. The class as a whole hides this.")
-    if tone == Tone.CLEAR and (raw.tone != Tone.CLEAR or worse):
+def _stand_ins(study: Study, overview: Overview) -> list[str]:
+    strong = [stand_in.name for stand_in in overview.stand_ins if stand_in.strong]
+    if not strong or overview.gap.obstacle:
+        return []
+    verb = "stands" if len(strong) == 1 else "stand"
+    return [f"{names(strong)} largely {verb} in for {quoted(study.question.sensitive)}, and can hide a real gap."]
+
+
+def _conditional(overview: Overview) -> str:
+    """The title of a verdict that rests on the variables in doubt."""
+    in_doubt, other = overview.in_doubt, overview.without_doubts
+    what = (
+        quoted(in_doubt)
+        if len(in_doubt) == 1
+        else names(in_doubt)
+        if len(in_doubt) <= 3
+        else f"{len(in_doubt)} variables in doubt"
+    )
+    one, figure = (
+        len(in_doubt) == 1,
+        "no test is possible" if other.obstacle else f"{points(other.estimate, other.error)} points",
+    )
+    without = f"without {'it' if one else 'them'}, {figure}"
+    if overview.gap.verdict == Verdict.TOO_LITTLE_DATA:
+        return f"With {what} in the context there is too little data to tell; {without}"
+    verdict = "No gap" if overview.gap.verdict == Verdict.NO_GAP else VERDICTS[overview.gap.verdict][1]
+    return f"{verdict} if {what} {'is a fair reason' if one else 'are fair reasons'}; {without}"
+
+
+def _lead(study: Study, overview: Overview, findings: Findings | None) -> tuple[Tone, str, list[str]]:
+    """The tone and the title, and the sentences that bear them out."""
+    gap, worse = overview.gap, _worse_categories(overview)
+    tone, title, _ = VERDICTS[gap.verdict]
+    categories, groups = _categories(study, overview), _groups(study, findings, overview)
+    if gap.verdict == Verdict.PROTECTED_WORSE:
+        if overview.in_doubt and overview.without_doubts.verdict != Verdict.PROTECTED_WORSE:
+            title = _conditional(overview)
+        return tone, title, [*_the_class(study, overview), *categories, *groups]
+    overall = _the_class(study, overview, "For the class as a whole,")
+    if findings and (not worse or (groups and findings[0].p_value < next(iter(worse.values())).p_value)):
+        title = f"{counted(len(findings), 'group')} fared worse than comparable others"
+        return Tone.FINDING, title, [*groups, *categories, *overall]
+    if worse:
+        return Tone.FINDING, f"{quoted(worse, 3)} fared worse than comparable others", [*categories, *groups, *overall]
+    if gap.verdict != Verdict.REFERENCE_WORSE and _differ(overview):
+        return Tone.CAUTION, f"The categories of {names(study.question.sensitive)} were not treated alike", overall
+    if not gap.obstacle and gap.verdict != Verdict.REFERENCE_WORSE and _isolated(findings):
+        return Tone.CAUTION, "Some people fared badly, and have nobody to be compared with", overall
+    if overview.in_doubt and not gap.obstacle:
+        return Tone.CAUTION, _conditional(overview), _the_class(study, overview)
+    return tone, title, _the_class(study, overview)
+
+
+def headline(study: Study, overview: Overview, findings: Findings | None = None) -> list[Callout]:
+    """`findings` are those like for like."""
+    tone, title, lines = _lead(study, overview, findings)
+    others = [*_joint(study, overview), *_isolated(findings)]
+    lines = [*lines, *others] if tone == Tone.FINDING else [*others, *lines]
+    lines += [
+        *_doubts(study, overview),
+        *_raw_gap_explained(study, overview),
+        *_caveats(overview),
+        *_stand_ins(study, overview),
+    ]
+    raw = raw_callout(study, overview)
+    if tone == Tone.CLEAR and (raw.tone != Tone.CLEAR or overview.concerns or overview.regression_disagrees):
         tone = Tone.NOTE  # a raw gap that the context explains is no acquittal
     return [Callout(tone, title, lines), raw]
 
 
-def verdict_blocks(study: Study, overview: Overview) -> list[Block]:
+def verdict_blocks(study: Study, overview: Overview, findings: Findings) -> list[Block]:
     gap = overview.gap
     tiles = [
-        ("Protected class favoured", percent(gap.rate), f"of {gap.size:,} people"),
-        ("Reference class favoured", percent(gap.reference_rate), f"of {gap.reference_size:,} people"),
-        ("Raw gap", f"{points(gap.raw)} points", "protected minus reference"),
+        ("Protected class favoured", percent(gap.rate), f"of {people(gap.size)}"),
+        ("Reference class favoured", percent(gap.reference_rate), f"of {people(gap.reference_size)}"),
+        ("Raw gap", f"{points(gap.raw, overview.raw_error)} points", "protected minus reference"),
         (
             "Like-for-like gap",
-            *(("–", "cannot be tested") if gap.obstacle else (f"{points(gap.estimate)} points", interval(gap))),
+            *(
+                ("–", "cannot be tested")
+                if gap.obstacle
+                else (f"{points(gap.estimate, gap.error)} points", interval(gap))
+            ),
         ),
     ]
     caveat = "None of this proves or rules out intent, and something that the table does not record may explain it."
-    return [*headline(study, overview), Tiles(tiles), Text(caveat, small=True)]
+    return [*headline(study, overview, findings), Tiles(tiles), Text(caveat, small=True)]

@@ -1,9 +1,11 @@
 """Numbers and names, as an auditor would read them out."""
 
 from collections.abc import Callable, Iterable
-from math import isnan
+from math import floor, isnan, log10
 
+from fairaudit.errors import counted
 from fairaudit.groups.results import Comparison
+from fairaudit.options import JOINER
 from fairaudit.people.scores import ScoreName
 from fairaudit.repair.result import Method
 from fairaudit.study.classes import Category
@@ -45,17 +47,36 @@ def _minus(text: str) -> str:
     return text.replace("-", "−") if text.strip("+-0.") else text.lstrip("+-")
 
 
+def _decimals(size: float) -> int:
+    """For hundredths: one, unless a figure of this size needs more to show two digits."""
+    return 1 if not 0 < size < 0.00995 else min(1 - floor(log10(100 * size * 1.005)), 5)
+
+
 def percent(value: float) -> str:
-    return "–" if isnan(value) else f"{value:.1%}"
+    nearest_end = min(value, 1 - value)
+    return "–" if isnan(value) else f"{value:.{_decimals(nearest_end if nearest_end > 1e-9 else 0)}%}"
 
 
-def points(value: float) -> str:
-    """A gap in percentage points, with its sign."""
-    return "–" if isnan(value) else _minus(f"{100 * value:+.1f}")
+def points(value: float, error: float = 0.0) -> str:
+    """A gap in percentage points, with its sign. A small standard `error` calls for more digits."""
+    return (
+        "–"
+        if isnan(value)
+        else _minus(f"{100 * value:+.{_decimals(max(4 * error, abs(value) / 10) if error > 0 else 0)}f}")
+    )
 
 
-def size_in_points(value: float) -> str:
-    return f"{100 * abs(value):.1f} points"
+def size_in_points(value: float, error: float = 0.0) -> str:
+    return f"{points(abs(value), error).lstrip('+')} points"
+
+
+def people(number: float) -> str:
+    return counted(round(number), "person", "people")
+
+
+def whole(value: float) -> str:
+    """A number of decisions, with a decimal while it is small."""
+    return "–" if isnan(value) else _minus(f"{value:,.{1 if abs(value) < 100 else 0}f}")
 
 
 def signed(value: float, digits: int = 2) -> str:
@@ -91,7 +112,10 @@ def names(values: Iterable[str], last: str = "and") -> str:
 
 def who(category: Category) -> str:
     """To follow “people with”."""
-    return listed(f"{column} “{label}”" for column, label in category.conditions.items())
+    return listed(
+        f"“{label}”" if label.partition("=")[0] in column.split(JOINER) and "=" in label else f"{column} “{label}”"
+        for column, label in category.conditions.items()
+    )
 
 
 def group_name(conditions: dict[str, str]) -> str:
@@ -117,7 +141,7 @@ def question_sentence(study: Study) -> str:
     alike = f"when they are alike in {context_of(study)}" if study.context else "with no context taken into account"
     only = listed(f"{column} {names(values, 'or')}" for column, values in study.question.where.items())
     return (
-        f"{f'Among rows with {only}, did' if only else 'Did'} the {protected:,} people with "
+        f"{f'Among rows with {only}, did' if only else 'Did'} the {people(protected)} with "
         f"{who(population.protected_class)} get a favourable outcome ({favourable_means(population)}) less often than "
         f"the {study.size - protected:,} with {who(population.reference_class)}, {alike}?"
     )

@@ -62,19 +62,24 @@ class Trial:
     def at_random(study: Study, context: Sequence[Variable], seed: int) -> "Trial":
         """A third of the people is held out."""
         rows = np.random.default_rng(seed).permutation(study.design.sample(MOST_ROWS, seed))
+        if (clusters := study.design.clusters) is not None:  # keep them together, but for the one at the cut
+            rows = rows[
+                np.argsort(np.random.default_rng(seed).permutation(clusters.max() + 1)[clusters[rows]], kind="stable")
+            ]
         return Trial(study, context, *np.split(rows, [2 * len(rows) // 3]))
 
     def accuracy(self, outcomes: Outcomes, weights: Floats | None = None) -> Accuracy:
         favoured = np.random.default_rng(0).random(len(self.train)) < outcomes[self.train]
-        weights = None if weights is None or not weights[self.train].any() else weights[self.train]
-        predicted = pruned_tree(self._train_inputs, favoured, weights).predict(self._test_inputs)
+        sampling = self.study.design.weights / self.study.design.counts
+        weights = sampling if weights is None or not weights[self.train].any() else weights * sampling
+        predicted = pruned_tree(self._train_inputs, favoured, weights[self.train]).predict(self._test_inputs)
         right, protected = predicted == self.study.outcome.favoured[self.test], self.study.protected[self.test]
 
-        def mean(values: Bools) -> float:
-            return float(values.mean()) if len(values) else np.nan
+        def mean(values: Bools, among: Bools) -> float:
+            return float(np.average(values[among], weights=sampling[self.test][among])) if among.any() else np.nan
 
-        gap = mean(predicted[protected]) - mean(predicted[~protected])
-        return Accuracy(mean(right), mean(right[~protected]), mean(right[protected]), gap)
+        gap = mean(predicted, protected) - mean(predicted, ~protected)
+        return Accuracy(mean(right, np.ones_like(protected)), mean(right, ~protected), mean(right, protected), gap)
 
 
 def trade_off(baseline: Baseline, badness: Floats) -> tuple[Step, ...]:

@@ -34,12 +34,14 @@ def reweigh(columns: Columns, study: Study, plan: Plan) -> Repaired:
         table[name] = table[name].astype("str").str.replace(".", ",", regex=False)
     rows = np.flatnonzero(per_row != 1)
     changes = change_list(columns, study, rows, column=name, old=1.0, new=per_row[rows])
-    notes = (Code.WEIGHT_COLUMN(column=name),)
+    notes = [Code.WEIGHT_COLUMN(column=name)]
+    if study.question.weight is not None:
+        notes.append(Code.WEIGHTS_MULTIPLY(column=study.question.weight))
     return Repaired(
         columns.dataset.with_table(table),
         changes,
         plan,
-        notes,
+        tuple(notes),
         study.question,
         study.design.people(weights != 1),
         weights=weights,

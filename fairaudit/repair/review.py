@@ -3,18 +3,23 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from fairaudit.groups.results import Findings
 from fairaudit.notes import Code, Remark
+from fairaudit.parity.baseline import FEWEST, Baseline
 from fairaudit.parity.gap import Gap, Verdict
 from fairaudit.parity.overview import Overview
 from fairaudit.repair.accuracy import Accuracy
+from fairaudit.study.coarsen import Variable
 
 _NOTICEABLE = 0.005
+_CLEAR = 2.5  # standard errors
 
 
 @dataclass(frozen=True)
 class Setback:
-    """A gap that the repair left further from zero."""
+    """A gap that the repair left further from zero, or turned round."""
 
     measure: Remark
     before: float
@@ -59,3 +64,39 @@ def _changes(before: Overview, after: Overview) -> Iterator[Setback]:
 
 def setbacks(before: Overview, after: Overview) -> list[Setback]:
     return [change for change in _changes(before, after) if abs(change.after) > abs(change.before) + _NOTICEABLE]
+
+
+def _gaps_in_bins(baseline: Baseline, variable: Variable) -> dict[str, tuple[float, float]]:
+    """The like-for-like gap in each bin that has enough people, with its standard error."""
+    contrast, outcome, design = baseline.pooled, baseline.study.outcome, baseline.pooled.design
+    class_residual = contrast.inside - contrast.e
+    terms = (
+        outcome.values - contrast.p,
+        class_residual,
+        class_residual * outcome.variance(contrast.p) * design.weights / design.counts,
+    )
+    totals, information, variances = (
+        np.bincount(variable.bins, design.weights * class_residual * term) for term in terms
+    )
+    return {
+        variable.labels[place]: (
+            float(totals[place] / information[place]),
+            float(np.sqrt(variances[place]) / information[place]),
+        )
+        for place in np.flatnonzero(information >= FEWEST / 4)
+    }
+
+
+def reversals(before: Baseline, after: Baseline) -> list[Setback]:
+    """The bins of the context in which the protected class is now clearly ahead, and was not before."""
+    found, earlier = [], {variable.name: variable for variable in before.study.context}
+    for variable in after.study.context if after is not before else ():
+        old, new = _gaps_in_bins(before, earlier[variable.name]), _gaps_in_bins(after, variable)
+        for label, (gap, error) in new.items():
+            if (
+                label in old
+                and old[label][0] < _CLEAR * old[label][1]
+                and gap > max(_CLEAR * error, old[label][0] + error)
+            ):
+                found.append(Setback(Code.GAP_WITHIN(column=variable.name, label=label), old[label][0], gap))
+    return sorted(found, key=lambda setback: -setback.after)

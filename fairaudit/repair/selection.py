@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.optimize import brentq
 
-from fairaudit.arrays import Bools, Floats, Ints
+from fairaudit.arrays import Bools, Floats, Ints, joint_rank
 from fairaudit.groups.results import Group
 from fairaudit.notes import Code, Note
 from fairaudit.parity.baseline import Baseline, Contrast, testable_categories
@@ -13,6 +15,8 @@ from fairaudit.parity.gap import Verdict, like_for_like
 from fairaudit.people.scores import WORSE, People, ScoreName
 from fairaudit.repair.result import Plan
 from fairaudit.study.prepare import Study
+
+_BANDS, _PER_BAND = 10, 15  # the most bands, and the fewest people of the class in each
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,17 +53,43 @@ def _gains(study: Study, contrast: Contrast) -> tuple[Floats, Bools]:
     return gain, comparable
 
 
-def _residuals(baseline: Baseline, taken: Ints) -> Floats:
+def _residuals(study: Study, contrast: Contrast, taken: Ints) -> Floats:
     """y − p, summed over each entry's people, once so many of them are relabelled."""
-    design = baseline.study.design
-    return design.counts * (baseline.study.outcome.repaired(taken, design) - baseline.pooled.p)
+    residuals = np.zeros(len(study))
+    residuals[contrast.rows] = study.outcome.repaired(taken, study.design)[contrast.rows] - contrast.p
+    return study.design.counts * residuals
 
 
 def gap_after(baseline: Baseline, taken: Ints) -> float:
     """The like-for-like gap once so many of each entry are relabelled, with p(x) and e(x) held fixed."""
     study, pooled = baseline.study, baseline.pooled
-    moved = _gains(study, pooled)[0] @ _residuals(baseline, taken)
+    moved = _gains(study, pooled)[0] @ _residuals(study, pooled, taken)
     return float(moved / study.design.total((pooled.inside - pooled.e) ** 2))
+
+
+class _Strata:
+    """People in line within strata of the context, and how far each stratum's own gap is from closed."""
+
+    def __init__(self, stratum: Ints, line: Ints, gain: Floats, balance: Floats, information: Floats) -> None:
+        """`gain` is per person, and the others are per entry: its parts of Σ(S−e)(y−p) and of Σ(S−e)²."""
+        self.line = line[np.argsort(stratum[line], kind="stable")]
+        self.stratum, self.gain = stratum[self.line], gain[self.line]
+        self.balance, self.information = (np.bincount(stratum, part)[self.stratum] for part in (balance, information))
+
+    def people(self, available: Ints, level: float) -> Floats:
+        """How many of each entry in the line bring every stratum's gap up to the `level`."""
+        gains = self.gain * available[self.line]
+        before = np.cumsum(gains) - gains
+        before -= before[np.searchsorted(self.stratum, self.stratum)]
+        return np.clip((level * self.information - self.balance - before) / self.gain, 0, available[self.line])
+
+
+def _bands(contrast: Contrast, among: Bools) -> Ints:
+    """Of the expected outcome, with about equally many of the people `among` the contrast's entries in each."""
+    counts = contrast.design.counts[among]
+    shares = np.linspace(0, 1, int(np.clip(counts.sum() // _PER_BAND, 1, _BANDS)) + 1)[1:-1]
+    edges = np.quantile(contrast.p[among], shares, method="inverted_cdf", weights=counts) if len(shares) else shares
+    return np.searchsorted(edges, contrast.p)
 
 
 class _Closer:
@@ -69,30 +99,64 @@ class _Closer:
         self.baseline, self.waiting, self.badness = baseline, waiting, badness
         self.taken = np.zeros(len(badness), np.int64)
         self.notes: list[Note] = []
+        self._tied = np.zeros(len(badness), bool)  # entries between which a draw decided
 
-    def take(self, line: Ints, available: Ints, people: int) -> None:
-        taken = first_in_line(line, available, people)
+    def take(self, taken: Ints, available: Ints, stratum: Ints) -> None:
         self.taken += taken
-        if 0 < people < available[line].sum():
-            tied = line[self.badness[line] == self.badness[line[taken[line] > 0][-1]]]
-            if taken[tied].sum() < available[tied].sum():
-                self.notes.append(Code.CUT_IN_TIE(tied=available[tied].sum(), taken=taken[tied].sum()))
+        tie = joint_rank([stratum, np.unique(self.badness, return_inverse=True)[1]], len(taken))
+        drawn, there = (np.bincount(tie, people)[tie] for people in (taken, available))
+        self._tied |= (available > 0) & (drawn > 0) & (drawn < there)
 
-    def needed(self, contrast: Contrast, in_context: Bools, available: Ints) -> tuple[Ints, int, bool]:
-        """Who is in line, how many of them close the category's gap in the context, and whether there are enough."""
+    def selection(self) -> Selection:
+        tied, taken = self.baseline.study.design.people(self._tied), self.taken[self._tied].sum()
+        ties = [Code.CUT_IN_TIE(tied=tied, taken=taken)] if taken < tied else []
+        return Selection(self.taken, tuple(dict.fromkeys([*self.notes, *ties])))
+
+    def needed(self, contrast: Contrast, in_context: Bools, allowed: Ints) -> tuple[Ints, Ints, Ints, bool]:
+        """Who closes the category's gap in the context, from whom, in which bands, and whether they are enough.
+
+        Worst first over everyone would put every change where the reference fares best, and reverse the gap there. So
+        the bands that are furthest behind are raised first, and no band or cell of the bins goes beyond its own zero.
+        """
         study = self.baseline.study
         gain, comparable = _gains(study, contrast)
-        line = self.waiting[(comparable & in_context & (available > 0))[self.waiting]]
-        balance = (gain * in_context) @ _residuals(self.baseline, self.taken)
-        path, people = np.cumsum(np.r_[balance, (gain * available)[line]]), np.cumsum(np.r_[0, available[line]])
-        return line, round(np.interp(0, path, people)), bool(path[-1] >= -0.5)
+        available = np.maximum(allowed - self.taken, 0) * (comparable & in_context & (gain > 0))
+        line, taken, band = self.waiting[available[self.waiting] > 0], *np.zeros((2, len(study)), np.int64)
+        balance, information = gain * in_context * _residuals(study, contrast, self.taken), np.zeros(len(study))
+        information[contrast.rows] = contrast.design.weights * (contrast.inside - contrast.e) ** 2
+        if not len(line) or balance.sum() >= 0:
+            return taken, np.zeros_like(taken), band, bool(balance.sum() >= -0.5)
+        band[contrast.rows] = _bands(contrast, contrast.inside & in_context[contrast.rows])
+        cells, bands = (_Strata(by, line, gain, balance, information * in_context) for by in (self._cells, band))
+        evenly = np.zeros_like(taken)
+        evenly[cells.line] = np.ceil(cells.people(available, 0) - 0.25)
+
+        def lacking(level: float, available: Ints) -> float:
+            return float(-balance.sum() - bands.gain @ bands.people(available, level))
+
+        waiting = np.zeros_like(taken)
+        waiting[line] = available[line]
+        available = evenly if lacking(0, evenly) <= 0.5 else available
+        level = (
+            0.0
+            if lacking(0, available) >= 0
+            else brentq(lacking, np.min(bands.balance / bands.information) - 1e-9, 0, (available,))
+        )
+        people = bands.people(available, level)
+        whole = np.floor(people)
+        whole[np.argsort(whole - people, kind="stable")[: round((people - whole).sum())]] += 1
+        taken[bands.line] = whole
+        return taken, waiting, band, lacking(0, available) <= 0.5
+
+    @cached_property
+    def _cells(self) -> Ints:
+        return joint_rank(self.baseline.study.bins().T, len(self.taken))
 
     def close(self, contrast: Contrast, in_context: Bools, *allowances: Ints) -> None:
         """Take just enough people, from each of the `allowances` in turn."""
         for allowed in allowances:
-            available = np.maximum(allowed - self.taken, 0)
-            line, people, enough = self.needed(contrast, in_context, available)
-            self.take(line, available, people)
+            taken, available, band, enough = self.needed(contrast, in_context, allowed)
+            self.take(taken, available, band)
             if enough:
                 return
         self.notes.append(Code.NOT_ENOUGH())
@@ -105,9 +169,9 @@ def _close_overall(closer: _Closer) -> None:
     owed, unspared = counts.copy(), everyone.copy()
     for category in testable_categories(study, only_protected=True)[0]:
         contrast = baseline.contrast(category)
-        line, people, _ = closer.needed(contrast, everyone, counts)
         if contrast is not baseline.pooled:
-            owed[line] = np.minimum(owed, first_in_line(line, counts, people))[line]
+            members = study.members(category)
+            owed[members] = np.minimum(owed, closer.needed(contrast, everyone, counts)[0])[members]
         if like_for_like(baseline, contrast).estimate > 0:
             spared.append(category.label)
             unspared &= ~study.members(category)
@@ -159,7 +223,8 @@ def select(baseline: Baseline, badness: Floats, plan: Plan, groups: Callable[[],
             wanted = round(plan.share * study.design.people(study.protected))
         else:
             wanted = study.design.people(line[badness[line] >= abs(plan.threshold or 0) - 1e-9])
-        closer.take(line, study.design.counts, wanted)
+        counts = study.design.counts
+        closer.take(first_in_line(line, counts, wanted), first_in_line(line, counts, study.size), np.zeros_like(counts))
         if wanted > (eligible := study.design.people(line)):
             closer.notes.append(Code.TOO_FEW_ELIGIBLE(wanted=wanted, eligible=eligible))
-    return Selection(closer.taken, tuple(dict.fromkeys(closer.notes)))
+    return closer.selection()

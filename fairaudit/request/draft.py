@@ -18,7 +18,7 @@ from fairaudit.study import suggest
 from fairaudit.study.classes import Classes, read_attributes
 from fairaudit.study.population import Population, sort_people
 from fairaudit.study.prepare import Study, prepare
-from fairaudit.study.question import MEDIAN, Question, Settings
+from fairaudit.study.question import MEDIAN, Answer, Question, Settings
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.read import Reading
 
@@ -70,6 +70,11 @@ class Draft:
         labels = self._band_labels(column)
         self.choices.band_ends |= {labels[end]: (column, end) for end in (0, -1) if labels}
         self.choices.bands[column] = tuple(edges)
+
+    def answer(self, column: str, answer: Answer) -> None:
+        for name in (Answer.ACCEPTED, Answer.DOUBTFUL):
+            others = [other for other in self[name] if other != column]
+            self.choose(name, [*others, column] if answer == name else others)
 
     def choose_amount(self, amount: Amount) -> None:
         self.choices.amount = amount
@@ -208,8 +213,8 @@ class Draft:
         return next(filter(self.classes().has, names), entry if set(about) <= set(self["sensitive"]) else None)
 
     def population(self) -> Population:
-        """Under the question without its context."""
-        asked = {name: self[name] for name in Question.declared() if name not in ("context", "bins")}
+        """Under the question without its context, and without the answers about that."""
+        asked = {name: self[name] for name in Question.declared() if name not in ("context", "bins", *Answer)}
         asked |= dict.fromkeys(["favourable"] if self.uses_cutoff else ["cutoff", "direction"])
         question = Question.of(asked | {"bins": {name: edges for name, edges in self.bands().items() if edges}})
         return self._memo.get("population", repr(question), lambda: sort_people(self.columns, question))

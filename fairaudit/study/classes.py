@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -36,10 +37,15 @@ class Category:
     conditions: Mapping[str, str]
     cells: Ints  # the combinations that it covers
     side: Side = Side.NEITHER
+    qualified: bool = False  # whether its values need their columns' names, as “Yes” does where two columns have it
+
+    @property
+    def bare_label(self) -> str:
+        return JOINER.join(self.conditions.values())
 
     @property
     def label(self) -> str:
-        return JOINER.join(self.conditions.values())
+        return JOINER.join(map("=".join, self.conditions.items())) if self.qualified else self.bare_label
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +136,12 @@ class Classes:
         """The category with the given code in each of some attributes."""
         cells = np.flatnonzero((self.values[:, list(codes)] == list(codes.values())).all(axis=1))
         conditions = {self.attributes[a].column.name: self.attributes[a].labels[code] for a, code in codes.items()}
-        return Category(conditions, cells, self.side_of(cells))
+        return Category(conditions, cells, self.side_of(cells), not self._shared_labels.isdisjoint(conditions.values()))
+
+    @cached_property
+    def _shared_labels(self) -> set[str]:
+        uses = Counter(label for attribute in self.attributes for label in set(attribute.labels))
+        return {label for label, times in uses.items() if times > 1}
 
     def combinations(self) -> list[Category]:
         return [self.category(dict(enumerate(values))) for values in self.values]
@@ -190,11 +201,13 @@ class Classes:
             return False
         return True
 
-    def names(self) -> list[str]:
-        """Every category, by its label, or by its column too where labels are shared."""
-        categories = self.categories()
-        uses = Counter(category.label for category in categories)
-        return [c.label if uses[c.label] == 1 else f"{next(iter(c.conditions))}={c.label}" for c in categories]
+    def sides_of(self, rows: Ints) -> np.ndarray:
+        """The side of any rows, also of those without an outcome."""
+        codes = np.column_stack([attribute.codes[rows] for attribute in self.attributes])
+        ranks = joint_rank(np.vstack([self.values, codes]).T + 1, len(self.values) + len(rows))
+        sides = np.full(ranks.max() + 1, Side.NEITHER, object)
+        sides[ranks[: len(self.values)]] = self.sides
+        return np.where((codes < 0).any(axis=1), Side.UNKNOWN, sides[ranks[len(self.values) :]])
 
     def _selected(self, texts: Sequence[str]) -> Bools:
         chosen = np.zeros(len(self.values), bool)

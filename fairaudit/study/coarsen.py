@@ -1,13 +1,13 @@
 """Context variables: each row's own value, and the bin that rules and matching use."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from fairaudit.arrays import Floats, Ints
+from fairaudit.arrays import Floats, Ints, median
 from fairaudit.errors import InputError, counted
 from fairaudit.tables.column import Column, Kind
 from fairaudit.tables.text import folded, word_keys
@@ -17,6 +17,7 @@ MOST_BINS = 60
 _HEAVY = 0.4  # a value with this share of the rows gets a bin of its own
 _RARE = 0.005
 _ALWAYS_KEPT = 12
+_LEAP = 100  # how many times further from the median a number must be than all the rest, to be astray
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Binning:
 
     edges: tuple[float, ...]  # where the bins of its numbers start
     words: frozenset[str]  # those that have a bin of their own, under `_keys`; the others share one
+    limits: tuple[float, float] = (-np.inf, np.inf)  # a number beyond them is taken to be at them
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,11 @@ class Variable:
     labels: tuple[str, ...]  # of the bins
     edges: tuple[str, ...] = ()  # where the bins of a numeric column start
     merged: int = 0  # how many rare values share one bin
+    merged_share: float = 0.0  # of the entries
+
+    def __getitem__(self, rows: Ints) -> "Variable":
+        numbers = None if self.numbers is None or np.isnan(self.numbers[rows]).all() else self.numbers[rows]
+        return replace(self, codes=self.codes[rows], numbers=numbers, bins=self.bins[rows])
 
     def words(self) -> Ints:
         """Codes for what is not a number: all numbers are 0, and each blank or word has a code of its own."""
@@ -134,6 +141,21 @@ def _present(column: Column, rows: Ints) -> tuple[Ints, Ints, int]:
     return np.flatnonzero(held), (np.cumsum(held) - 1).astype(np.int32)[codes], int(held[: len(column.numbers)].sum())
 
 
+def _ordinary_range(numbers: Floats, counts: Ints) -> tuple[float, float]:
+    """Infinite, unless a few people's numbers lie beyond a great leap from all the others."""
+    if len(numbers) < 5:
+        return -np.inf, np.inf
+    distances = np.abs(numbers / 2 - median(numbers, counts) / 2)
+    order = np.argsort(distances, kind="stable")
+    beyond = counts.sum() - np.cumsum(counts[order])[:-1]
+    few = (beyond <= max(1, counts.sum() // 100)) & (np.arange(len(beyond)) >= len(beyond) // 2)
+    leaps = np.flatnonzero(few & (distances[order][1:] / _LEAP > distances[order][:-1]))
+    if not len(leaps):
+        return -np.inf, np.inf
+    ordinary = numbers[order[: leaps[0] + 1]]
+    return float(ordinary.min()), float(ordinary.max())
+
+
 def _keys(column: Column, codes: Ints) -> pd.Series:
     """Words in a form that does not depend on a table's commonest spelling. A blank is the empty one."""
     words = pd.Series([*column.words, ""], dtype="str").iloc[codes - len(column.numbers)]
@@ -147,7 +169,7 @@ def fit_binning(column: Column, rows: Ints, people: Ints, edges: Sequence[str] |
     numbers = column.numbers[present[:numeric]]
     cuts = quantile_edges(numbers, counts[:numeric]) if edges is None else given_edges(column, edges)
     common = present[numeric:][_common(counts[numeric:], int(counts.sum()))]
-    return Binning(tuple(cuts), frozenset(_keys(column, common)))
+    return Binning(tuple(cuts), frozenset(_keys(column, common)), _ordinary_range(numbers, counts[:numeric]))
 
 
 def coarsen(column: Column, rows: Ints, binning: Binning) -> Variable:
@@ -162,9 +184,10 @@ def coarsen(column: Column, rows: Ints, binning: Binning) -> Variable:
     return Variable(
         name=column.name,
         codes=codes,
-        numbers=column.values()[rows] if numeric else None,
+        numbers=np.clip(column.values()[rows], *binning.limits) if numeric else None,
         bins=np.concatenate([band, word_bin]).astype(np.uint8)[codes],
         labels=tuple(labels),
         edges=tuple(map(column.spell, binning.edges)),
         merged=merged,
+        merged_share=float(np.mean(np.concatenate([band, word_bin])[codes] == len(labels) - 1)) if merged else 0.0,
     )

@@ -23,7 +23,7 @@ class Design:
     counts: Ints  # people
     weights: Floats  # of those people together; the average person weighs 1
     clusters: Ints | None = None  # entries of one cluster are not independent
-    halves: Ints | None = None  # the fold of each entry, where that is fixed
+    halves: Ints | None = None  # the fold of each entry, where a counted row was dealt into two
     spent: float = 0.0  # the share of a variance that residuals lose, where means were taken from these very people
 
     @staticmethod
@@ -102,6 +102,12 @@ class Design:
         """The variance of a total, if people are independent and their values have the given variances."""
         return float((self.weights**2 / self.counts) @ variances) / (1 - self.spent)
 
+    @property
+    def least_worth(self) -> float:
+        """What a person is worth beside an independent one, if the people of a cluster all fare alike (Kish)."""
+        ones = np.ones(len(self))
+        return 1.0 if self.is_simple else self.total(ones) ** 2 / self.variance(ones) / self.people()
+
     def units(self, among: Rows = _EVERYONE) -> int:
         """How many independent people or clusters there are."""
         return self.people(among) if self.clusters is None else int(np.count_nonzero(np.bincount(self.clusters[among])))
@@ -124,10 +130,6 @@ class Design:
         whole = self[entries]
         return entries, replace(whole, counts=counts, weights=whole.weights * counts / whole.counts)
 
-    def in_halves(self, strata: Ints, seed: int) -> "Design":
-        """The same people in two folds, which are quicker to fit."""
-        return self if self.halves is not None else replace(self, halves=_dealt(strata, 2, seed))
-
     def uniforms(self, likeness: float, rng: np.random.Generator) -> Floats:
         """A draw from 0 to 1 for each entry. Two of one cluster are the same draw with the chance `likeness`."""
         draws = rng.random(len(self))
@@ -147,7 +149,7 @@ class Design:
     def folds(self, strata: Ints | Bools, seed: int) -> list[Split]:
         """Entries to train on and to test on. Each is tested equally often, and never beside its own cluster."""
         people = self.people()
-        folds = 2 if people > MOST_SINGLE_PEOPLE else 5
+        folds = 2 if people > MOST_SINGLE_PEOPLE else 3 if people > 20_000 else 5
         seeds = range(seed, seed + (3 if people < 3_000 else 2 if people < 10_000 else 1))
         if self.clusters is not None and self.units() > 1:
             splitters = [GroupKFold(min(folds, self.units()), shuffle=True, random_state=one) for one in seeds]

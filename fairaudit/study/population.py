@@ -154,7 +154,7 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
     classes = Classes.of(read_attributes(columns, question), decided).with_sides(question, counts)
     if not (question.protected or question.reference):  # spelt out, so that it holds for next quarter's file too
         question = replace(
-            question, reference=(classes.combinations()[int(np.argmax(classes.sides == Side.REFERENCE))].label,)
+            question, reference=(classes.combinations()[int(np.argmax(classes.sides == Side.REFERENCE))].bare_label,)
         )
     cell = classes.cell[decided]
     neither = (cell >= 0) & (classes.sides == Side.NEITHER)[cell]

@@ -74,6 +74,32 @@ class Study:
         context = tuple(variable for variable in self.context if variable.name in names)
         return replace(self, context=context, leaks={name: what for name, what in self.leaks.items() if name in names})
 
+    def thinning(self, most: int, seed: int) -> tuple[Ints, Design]:
+        """The entries of about `most` people, if there are more entries than that. A small class is kept whole."""
+        if len(self) <= most:
+            return np.arange(len(self)), self.design
+        sides, whole = (self.protected, ~self.protected), self.design
+        drawn = [whole.sample(max(2_000, most * whole.people(side) // self.size), seed, side) for side in sides]
+        return whole.of_sample(np.concatenate(drawn))
+
+    def thinned(self, most: int, seed: int) -> "Study":
+        return self.of_entries(*self.thinning(most, seed))
+
+    def of_entries(self, rows: Ints, design: Design) -> "Study":
+        if design is self.design:
+            return self
+        arrays = {name: getattr(self, name)[rows] for name in ("rows", "outcome", "protected", "cell")}
+        return replace(self, design=design, context=tuple(variable[rows] for variable in self.context), **arrays)
+
+    def with_answers(self, accepted: Sequence[str], doubtful: Sequence[str]) -> "Study":
+        """No array depends on what the user says of the context."""
+        return replace(
+            self,
+            recipe=replace(
+                self.recipe, question=replace(self.question, accepted=tuple(accepted), doubtful=tuple(doubtful))
+            ),
+        )
+
     def summary(self, among: Rows) -> float:
         """The rate or mean of some entries."""
         return self.outcome.summary(self.design, among)
@@ -121,6 +147,9 @@ def _context_notes(population: Population, columns: Sequence[Column], context: S
         for variable in context
         if variable.name in population.question.bins and not variable.bins[variable.words() == 0].any()
     ]
+    answered, names = (*population.question.accepted, *population.question.doubtful), [one.name for one in context]
+    if idle := [name for name in answered if name not in names]:
+        notes.append(Code.ANSWER_IDLE(columns=idle))
     if traits := [variable.name for variable in context if hints.names_a_trait(variable.name)]:
         notes.append(Code.TRAITS_IN_CONTEXT(columns=traits))
     return notes

@@ -30,6 +30,14 @@ class Direction(StrEnum):
     BELOW = "below"
 
 
+class Answer(StrEnum):
+    """What the user says of a context variable. Each is named as its option is."""
+
+    NONE = "none"
+    ACCEPTED = "accepted"
+    DOUBTFUL = "doubtful"
+
+
 def default_direction(cutoff: str) -> Direction:
     return Direction.ABOVE if cutoff.lower() == MEDIAN else Direction.AT_LEAST
 
@@ -150,6 +158,11 @@ class Question(Options):
             raise InputError(f"Give either favourable values or a cut-off for “{self.outcome}”, not both.")
         if both := [name for name in self.accepted if name in self.doubtful]:
             raise InputError(f"{quoted(both)} cannot be both accepted and doubtful. Give one answer.")
+
+    def answer(self, column: str) -> Answer:
+        return (
+            Answer.ACCEPTED if column in self.accepted else Answer.DOUBTFUL if column in self.doubtful else Answer.NONE
+        )
 
     def roles(self) -> dict[str, str]:
         """The columns that cannot be context, with the role that each has. A column with two roles is an error."""

@@ -89,5 +89,12 @@ def names_a_weight(heading: str) -> bool:
     return bool(_WEIGHT.search(" ".join(name_words(heading))))
 
 
+def names_the_decision(heading: str, outcome: str) -> bool:
+    """Whether a column of dates may be that of the decision: it says so, or is called after the outcome."""
+    return not {"decision", "decided", *(word for word in name_words(outcome) if len(word) > 3)}.isdisjoint(
+        name_words(heading)
+    )
+
+
 def names_a_count(heading: str) -> bool:
     return fold(heading) in _words("freq frequency count n")

@@ -37,10 +37,11 @@ def _texts(cells: pd.Series) -> pd.Series:
 
 def _would_run(texts: pd.Series) -> Bools:
     """The cells that a spreadsheet would run as a formula. Numbers such as -5 are not among them."""
-    risky = texts.str.match(_FORMULA).to_numpy(bool, copy=True)
-    if risky.any():
-        risky[risky] = np.isnan(read_numbers(trimmed(texts[risky])).values("."))
-    return risky
+    distinct = pd.Series(texts.unique(), dtype="str")
+    risky = distinct[distinct.str.match(_FORMULA).to_numpy(bool)]
+    if not len(risky):
+        return np.zeros(len(texts), bool)
+    return texts.isin(risky[np.isnan(read_numbers(trimmed(risky)).values("."))]).to_numpy(bool)
 
 
 def _other_rows(dataset: Dataset) -> dict[int, list[str]]:

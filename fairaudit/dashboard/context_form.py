@@ -1,0 +1,64 @@
+"""The screen on which the user answers for each context variable."""
+
+from functools import partial
+
+import streamlit as st
+
+from fairaudit.analysis import Analysis
+from fairaudit.dashboard.show import show
+from fairaudit.dashboard.widgets import radio, slot
+from fairaudit.dashboard.workspace import Workspace
+from fairaudit.notes import Code
+from fairaudit.parity.linear import Bearing
+from fairaudit.present.blocks import Callout, Heading, Text, Tone
+from fairaudit.present.context import ANSWERS, ladder_blocks, reasons
+from fairaudit.present.notes import worded
+from fairaudit.study.question import Answer
+
+_LEAVE_OUT = "Leave it out"
+
+
+def _store(workspace: Workspace, column: str, chosen: str) -> None:
+    if chosen == _LEAVE_OUT:
+        workspace.leave_out(column)
+    else:
+        workspace.draft.answer(column, next(answer for answer, words in ANSWERS.items() if words == chosen))
+
+
+def _variable(workspace: Workspace, analysis: Analysis, bearing: Bearing) -> None:
+    name = bearing.name
+    concern = next((concern for concern in analysis.scrutiny().concerns if concern.column == name), None)
+    lines = [reasons(concern)] if concern else []
+    if concern is None or Code.MOVES_GAP not in {reason.code for reason in concern.reasons}:
+        lines.append(worded(Code.MOVES_GAP(shift=bearing.shift)))
+    answer = analysis.study.question.answer(name)
+    tone = Tone.CAUTION if answer == Answer.DOUBTFUL or (concern and answer == Answer.NONE) else Tone.NOTE
+    left, right = st.columns([3, 2], vertical_alignment="center")
+    with left:
+        show(Callout(tone, name, [" ".join(lines)]))
+    with right:
+        place = slot(workspace, f"answer/{name}", ANSWERS[answer], partial(_store, workspace, name))
+        radio("Is it a fair reason?", place, [*ANSWERS.values(), _LEAVE_OUT], label_visibility="collapsed")
+
+
+def context_form(workspace: Workspace, analysis: Analysis) -> None:
+    """The variables with a concern stand open, and keep their place once they are answered for."""
+    scrutiny, overview = analysis.scrutiny(), analysis.overview()
+    concerned = {concern.column for concern in scrutiny.concerns}
+    if concerned:
+        advice = (
+            "The table cannot show whether these were known before the decision, or are lawful reasons for it. Until "
+            "you say so, the verdict gives the gap with them and without. One that you leave out can be put back on "
+            "the Question page."
+        )
+        show(Heading("Are these fair reasons?"), Text(advice))
+        for bearing in scrutiny.bearings:
+            if bearing.name in concerned:
+                _variable(workspace, analysis, bearing)
+        show(*ladder_blocks(overview))
+    if others := [bearing for bearing in scrutiny.bearings if bearing.name not in concerned]:
+        with st.expander("The other context variables" if concerned else "What the context does to the gap"):
+            for bearing in others:
+                _variable(workspace, analysis, bearing)
+            if not concerned:
+                show(*ladder_blocks(overview))

@@ -1,0 +1,40 @@
+"""How far the raw gap could move, if the people of unknown class or outcome were all placed at one extreme."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairaudit.study.classes import Side
+from fairaudit.study.population import Population
+
+
+@dataclass(frozen=True)
+class Bounds:
+    low: float
+    high: float
+    no_class: int  # people
+    no_outcome: int  # people, some of whom may have no class either
+
+
+def bounds(population: Population) -> Bounds | None:
+    """Outcomes that the user left out, such as withdrawals, are not unknown."""
+    rows = np.r_[population.decided, population.unrecorded]
+    sides, design = population.classes.sides_of(rows), population.design[rows]
+    blank = np.arange(len(rows)) >= len(population.decided)
+    no_class, no_outcome = design.people(sides == Side.UNKNOWN), design.people(blank & (sides != Side.NEITHER))
+    if not no_class + no_outcome:
+        return None
+    favoured = population.outcome.favoured[rows]
+    protected, reference, unknown = (
+        np.array([design.total((sides == side) & kind) for kind in (~blank & favoured, ~blank & ~favoured, blank)])
+        for side in (Side.PROTECTED, Side.REFERENCE, Side.UNKNOWN)
+    )
+
+    def lowest(under: np.ndarray, over: np.ndarray) -> float:
+        """Every unknown refusal goes to the class `under`, and every unknown success to the other."""
+        refused = np.linspace(0, unknown[2], min(no_outcome, 1_000) + 1)  # those of whom neither is known
+        favoured = unknown[0] + unknown[2] - refused
+        lower = under[0] / (under.sum() + unknown[1] + refused)
+        return float(np.min(lower - (over[0] + over[2] + favoured) / (over.sum() + favoured)))
+
+    return Bounds(lowest(protected, reference), -lowest(reference, protected), no_class, no_outcome)

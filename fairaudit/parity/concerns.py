@@ -1,0 +1,128 @@
+"""Doubts about the context that only the user can settle.
+
+Data cannot show that a column was filled in after the decision, or is itself tainted. It can show which columns carry
+the verdict.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from fairaudit.arrays import Bools, Ints
+from fairaudit.models.separation import accuracy_of_cut, accuracy_of_values
+from fairaudit.notes import Code, Note
+from fairaudit.parity.linear import Bearing, LeastSquares
+from fairaudit.parity.stand_ins import StandIn
+from fairaudit.study.coarsen import Variable
+from fairaudit.study.prepare import Study
+from fairaudit.tables import hints
+from fairaudit.tables.column import Kind
+
+_FOLLOWS = 0.85  # the balanced accuracy from which a column nearly fixes the outcome
+_PLAINLY_FOLLOWS = 0.75  # the same, for a column of only a few values: a lawful reason is rarely so close and so coarse
+_MOST_PEOPLE = 100_000
+_MOST_SEARCHED = 200  # columns
+
+
+@dataclass(frozen=True)
+class Concern:
+    """A doubt that may change the answer."""
+
+    column: str | None  # None where it is about rows
+    reasons: tuple[Note, ...]
+    message: str = ""  # the reasons in words, once it has left through the public interface
+    options: dict[str, Any] = field(default_factory=dict)  # those of `Audit` that settle it; none if only the user can
+
+    @property
+    def is_about_fairness(self) -> bool:
+        """Whether the column may be no fair reason, and does not only hold a strange value."""
+        return any(reason.code != Code.NUMBER_ASTRAY for reason in self.reasons)
+
+
+@dataclass(frozen=True)
+class Scrutiny:
+    """The context, looked over. None of it depends on the user's answers."""
+
+    bearings: tuple[Bearing, ...]
+    concerns: tuple[Concern, ...]
+
+    def open(self, study: Study) -> tuple[Concern, ...]:
+        answered = (*study.question.accepted, *study.question.doubtful)
+        return tuple(concern for concern in self.concerns if concern.column not in answered)
+
+    def in_doubt(self, study: Study) -> list[str]:
+        """The variables that are doubtful or not yet answered for, the one that moves the gap most first."""
+        names = {*study.question.doubtful, *(one.column for one in self.open(study) if one.is_about_fairness)}
+        return [bearing.name for bearing in self.bearings if bearing.name in names]
+
+
+def _follows(variable: Variable, blank: Bools, entries: Ints, favoured: Bools) -> Iterator[Note]:
+    counts = np.bincount(favoured, minlength=2)
+    luck = 0.5 + np.sqrt(np.sum(1 / np.maximum(counts, 1)))  # what the best of all cut-offs reaches once in a thousand
+    codes = variable.codes[entries]
+    accuracy = accuracy_of_values(codes, favoured)
+    if variable.numbers is not None and counts.min() >= 0.02 * len(entries):  # any good score singles out a rare event
+        accuracy = max(
+            accuracy,
+            *(
+                accuracy_of_cut(np.where(blank, end, codes), favoured)
+                for end in {-1, codes.max() + 1 if blank.any() else -1}
+            ),
+        )
+    elif variable.numbers is not None and codes.max() > 3:
+        accuracy = 0.5
+    if accuracy >= max(_PLAINLY_FOLLOWS if codes.max() <= 2 else _FOLLOWS, luck):
+        yield Code.FOLLOWS_OUTCOME(accuracy=accuracy)
+    elif blank.any():
+        shares = np.bincount(favoured, ~blank, 2) / np.maximum(counts, 1)  # filled in, by outcome
+        for marked in (shares, 1 - shares):
+            if marked.min() <= marked.max() / 20 and marked.max() >= 0.2 and marked.max() * counts.min() >= 15:
+                yield Code.BLANKS_FOLLOW_OUTCOME()
+                return
+
+
+def _dated_later(study: Study, name: str) -> Iterator[Note]:
+    columns, rows = study.population.columns, study.population.compared
+    for other in columns.names[:_MOST_SEARCHED] if columns[name].kind == Kind.DATE else ():
+        named = other != name and hints.names_the_decision(other, study.question.outcome)
+        if named and columns[other].kind == Kind.DATE and not columns[other].doubt:
+            days = columns[name].values()[rows] - columns[other].values()[rows]
+            if np.count_nonzero(days > 0) > max(np.count_nonzero(np.isfinite(days)) / 2, 0):
+                yield Code.DATED_LATER(other=other)
+                return
+
+
+def _astray(study: Study, name: str) -> Iterator[Note]:
+    (low, high), column = study.recipe.binnings[name].limits, study.population.columns[name]
+    if np.isfinite(high):
+        values = column.values()[study.population.compared]
+        row = study.population.compared[first := np.argmax((values < low) | (values > high))]
+        number = study.columns.dataset.row_numbers[study.population.positions[row]]
+        yield Code.NUMBER_ASTRAY(
+            row=number, value=column.spell(values[first]), low=column.spell(low), high=column.spell(high)
+        )
+
+
+def scrutinise(study: Study, lines: LeastSquares, stand_ins: Sequence[StandIn]) -> Scrutiny:
+    bearings, variables = lines.bearings(), {variable.name: variable for variable in study.context}
+    raw, error = study.summary(study.protected) - study.summary(~study.protected), lines.gap(lines.names)[1]
+    entries, strong = study.design.sample(_MOST_PEOPLE, 0), {one.name: one for one in stand_ins if one.strong}
+    concerns = []
+    for bearing in bearings:
+        name = bearing.name
+        blank = study.population.columns[name].codes[study.rows[entries]] < 0
+        reasons = [
+            *_follows(variables[name], blank, entries, study.outcome.favoured[entries]),
+            *_dated_later(study, name),
+        ]
+        if abs(bearing.shift) >= max(abs(raw) / 10, 2 * error, 1e-6):
+            reasons.append(Code.MOVES_GAP(shift=bearing.shift))
+        if name in strong:
+            reasons.append(Code.STANDS_IN(auc=strong[name].auc))
+        if hints.names_a_trait(name):
+            reasons.append(Code.IS_A_TRAIT())
+        if reasons := [*reasons, *_astray(study, name)]:
+            concerns.append(Concern(name, tuple(reasons)))
+    return Scrutiny(bearings, tuple(concerns))

@@ -1,0 +1,220 @@
+"""The conventional regression: logistic, with each number as a straight line and each category as an indicator."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import linalg, stats
+from statsmodels.genmod.generalized_linear_model import GLM
+
+from fairaudit import work
+from fairaudit.arrays import Bools, Floats, Ints
+from fairaudit.study.coarsen import Variable
+from fairaudit.study.prepare import Study
+
+_MOST_CELLS = 2e7  # entries × terms
+_MOST_TERMS = 400
+_STEPS, _FAR = 18, 10  # of Newton's method; a coefficient that is so far out by then has no finite value
+_MOST_FOR_CATEGORIES = 20_000  # entries, for the test of all categories, which takes two more fits
+
+
+@dataclass(frozen=True)
+class Term:
+    """A column's slope, or the indicator of one of its values."""
+
+    column: str
+    value: str | None = None
+    rare: bool = False  # it stands for all of the column's rarest values
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    """In log odds. NaN where everyone with that value had the same outcome, or other terms say the same."""
+
+    term: Term | None  # None for the intercept
+    estimate: float
+    error: float
+    low: float
+    high: float
+    p_value: float
+
+
+@dataclass(frozen=True)
+class Regression:
+    """`estimate` is the class's average marginal effect, in the gap's units. NaN where there is no fit."""
+
+    estimate: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+    p_value: float = np.nan
+    odds_ratio: float = np.nan
+    odds_low: float = np.nan
+    odds_high: float = np.nan
+    coefficients: tuple[Coefficient, ...] = ()  # the class's, the intercept, then the context's
+    people: int = 0  # fewer than are compared, if it is from a sample
+    fewest: int = 1  # people, for a value to have a term of its own
+    categories: tuple[float, int, float] | None = None  # the likelihood-ratio χ² of all categories, its freedom and p
+
+
+def _fewest(study: Study) -> int:
+    sizes = np.concatenate([[0], *(np.bincount(one.words(), study.design.counts) for one in study.context)])
+    most = min(_MOST_TERMS, max(study.size // 5, 20))
+    return int(np.sort(sizes)[-most - 1]) + 1 if len(sizes) > most else 1
+
+
+def _terms(study: Study, variable: Variable, fewest: int) -> tuple[dict[Term, Floats | Bools], Ints]:
+    """Its terms, and each entry's level. The commonest level has no term; all numbers are one level."""
+    column = study.population.columns.read_as(variable.name, study.recipe.kinds[variable.name])
+    levels = variable.words()
+    sizes = np.bincount(levels, study.design.counts)
+    rare = sizes < fewest
+    if variable.numbers is not None:
+        rare[0] = False
+    levels = np.where(rare[levels], len(sizes), levels)
+    present, first = np.unique(levels, return_index=True)
+    base = 0 if variable.numbers is not None else np.bincount(levels, study.design.counts).argmax()
+    terms: dict[Term, Floats | Bools] = {}
+    if variable.numbers is not None:
+        terms[Term(variable.name)] = np.nan_to_num(variable.numbers)
+    for level, entry in zip(present, first, strict=True):
+        if level != base:
+            label = "" if level == len(sizes) else column.label(column.codes[study.rows[entry]])
+            terms[Term(variable.name, label, rare=bool(level == len(sizes)))] = levels == level
+    return terms, levels
+
+
+def _informative(levels: list[Ints], favoured: Bools) -> Bools:
+    """Not the entries of a level with one outcome: they are predicted perfectly, and say nothing of other terms."""
+    kept, before = np.ones(len(favoured), bool), 0
+    while before != (before := int(kept.sum())):
+        for codes in levels:
+            hits, sizes = (np.bincount(codes, part) for part in (kept & favoured, kept))
+            kept &= ((hits > 0) & (hits < sizes))[codes]
+    return kept
+
+
+def _independent(matrix: Floats) -> Ints:
+    """The columns that the ones before them do not add up to."""
+    gram, kept = matrix.T @ matrix, list[int]()
+    root = np.zeros_like(gram)
+    for column in range(len(gram)):
+        part = linalg.solve_triangular(root[: len(kept), : len(kept)], gram[kept, column], lower=True)
+        if (rest := gram[column, column] - part @ part) > 1e-9 * max(gram[column, column], 1):
+            root[len(kept), : len(kept) + 1] = np.r_[part, np.sqrt(rest)]
+            kept.append(column)
+    return np.array(kept, int)
+
+
+def _fit(study: Study, entries: Ints, matrix: Floats) -> Any:
+    """None if it does not converge, as where a straight line separates the outcomes."""
+    design, outcome = study.design[entries], study.outcome[entries]
+    robust: dict[str, Any] = {"cov_type": "HC0"}
+    weights = {"freq_weights": design.counts, "var_weights": design.weights / design.counts}
+    if design.clusters is not None:
+        robust = {"cov_type": "cluster", "cov_kwds": {"groups": pd.factorize(design.clusters)[0]}}
+        weights = {"var_weights": design.weights}
+    with work.quiet(), np.errstate(all="ignore"):
+        model = GLM(outcome.values.astype(float), matrix, outcome.family(), hasconst=True, **weights)
+        start = np.r_[outcome.to_score(np.array([design.mean(outcome.values)])), np.zeros(matrix.shape[1] - 1)]
+        try:
+            fit = model.fit(start, _STEPS, "newton", max_start_irls=0, **robust)
+        except (np.linalg.LinAlgError, ZeroDivisionError):
+            return None
+        return (
+            fit
+            if np.isfinite(fit.bse[1]) and abs(fit.params[1]) < _FAR and np.any(abs(fit.resid_response) > 1e-3)
+            else None
+        )
+
+
+def _categories(study: Study, entries: Ints, context: Floats) -> tuple[float, int, float] | None:
+    cells = np.unique(study.cell[entries])
+    if not 2 < len(cells) <= 60 or len(entries) > _MOST_FOR_CATEGORIES or not study.design.is_simple:
+        return None
+    full = np.column_stack([context, study.cell[entries, None] == cells[1:]])
+    outcome, matrices = study.outcome[entries], [matrix[:, _independent(matrix)] for matrix in (context, full)]
+    with work.quiet():
+        without, with_them = (
+            GLM(outcome.values.astype(float), matrix, outcome.family(), freq_weights=study.design.counts[entries]).fit(
+                tol=1e-4
+            )
+            for matrix in matrices
+        )
+    statistic, freedom = float(without.deviance - with_them.deviance), matrices[1].shape[1] - matrices[0].shape[1]
+    return (statistic, freedom, float(stats.chi2.sf(statistic, freedom))) if freedom else None
+
+
+def _marginal_effect(study: Study, entries: Ints, matrix: Floats, fit: Any) -> tuple[float, float]:
+    """The mean change in everyone's chance from one class to the other, and its error by the delta method."""
+    outcome, shares = study.outcome, study.design.weights[entries] / study.design.weights.sum()
+    without = matrix @ fit.params - matrix[:, 1] * fit.params[1]
+    inside, outside = outcome.from_score(without + fit.params[1]), outcome.from_score(without)
+    slopes = shares * (outcome.variance(inside) - outcome.variance(outside)) @ matrix
+    slopes[1] = shares @ outcome.variance(inside)
+    return float(shares @ (inside - outside)), float(np.sqrt(max(slopes @ fit.cov_params() @ slopes, 0)))
+
+
+def regression(study: Study, seed: int) -> Regression:
+    fewest = _fewest(study)
+    width = sum(int(np.sum(np.bincount(one.words(), study.design.counts) >= fewest)) for one in study.context)
+    study = study.thinned(int(_MOST_CELLS / (width + 2)), seed)
+    parts = [_terms(study, variable, fewest) for variable in study.context]
+    terms: list[tuple[Term | None, Floats | Bools]] = [(None, np.ones(len(study))), (Term("", ""), study.protected)]
+    terms += [term for part, _ in parts for term in part.items()]
+    entries = np.flatnonzero(_informative([levels for _, levels in parts], study.outcome.favoured))
+    if not len(entries):
+        return Regression(people=study.size, fewest=fewest)
+    # Slopes are fitted on standardised numbers, so that dates and amounts do not upset the solver.
+    matrix = np.column_stack([values[entries] for _, values in terms]).astype(float)
+    sloped = np.array([term is not None and term.value is None for term, _ in terms])
+    centres, scales = np.zeros(len(terms)), np.ones(len(terms))
+    largest = np.abs(matrix[:, sloped]).max(axis=0) + 1e-300
+    centres[sloped], scales[sloped] = (
+        largest * part(matrix[:, sloped] / largest, axis=0) for part in (np.mean, np.std)
+    )
+    scales[scales == 0] = 1
+    matrix[:, sloped] = (matrix[:, sloped] - centres[sloped]) / scales[sloped]
+    last = np.r_[0, 2 : len(terms), 1]  # the class goes last, to be dropped if the context gives it away
+    kept = np.sort(last[_independent(matrix[:, last])])
+    if 1 not in kept or (fit := _fit(study, entries, matrix := matrix[:, kept])) is None:
+        return Regression(people=study.size, fewest=fewest)
+
+    unscale = np.diag(1 / scales[kept])
+    unscale[0, 1:] = -(centres / scales)[kept][1:]
+    estimates, errors = np.full((2, len(terms)), np.nan)
+    estimates[kept], errors[kept] = (
+        unscale @ fit.params,
+        np.sqrt(np.abs(np.diag(unscale @ fit.cov_params() @ unscale.T))),
+    )
+    endless = kept[np.abs(fit.params) > _FAR]
+    estimates[endless] = errors[endless] = np.nan
+    z = float(stats.norm.ppf(0.975))
+
+    def tested(estimate: float, error: float) -> tuple[float, float, float]:
+        return (
+            float(estimate - z * error),
+            float(estimate + z * error),
+            float(2 * stats.norm.sf(abs(estimate) / max(error, 1e-300))),
+        )
+
+    coefficients = [
+        Coefficient(term, float(b), float(se), *tested(b, se))
+        for (term, _), b, se in zip(terms, estimates, errors, strict=True)
+    ]
+    of_class, (effect, error) = coefficients[1], _marginal_effect(study, entries, matrix, fit)
+    low, high, p_value = tested(effect, error)
+    odds = np.exp(np.clip([of_class.estimate, of_class.low, of_class.high], -50, 50)).tolist()
+    return Regression(
+        effect,
+        low,
+        high,
+        p_value,
+        odds_ratio=odds[0],
+        odds_low=odds[1],
+        odds_high=odds[2],
+        coefficients=(of_class, coefficients[0], *coefficients[2:]),
+        people=study.size,
+        fewest=fewest,
+        categories=_categories(study, entries, np.delete(matrix, 1, axis=1)),
+    )

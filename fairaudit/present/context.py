@@ -1,0 +1,87 @@
+"""What each context variable does to the gap, the doubts about it, and the ladder."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from fairaudit.parity.concerns import Concern, Scrutiny
+from fairaudit.parity.ladder import Rung
+from fairaudit.parity.overview import Overview
+from fairaudit.present import figures
+from fairaudit.present.blocks import Block, Chart, Table, Text
+from fairaudit.present.notes import worded
+from fairaudit.present.words import names, points
+from fairaudit.study.prepare import Study
+from fairaudit.study.question import Answer
+
+ANSWERS = {
+    Answer.NONE: "Not answered",
+    Answer.ACCEPTED: "Known beforehand, and a lawful reason",
+    Answer.DOUBTFUL: "Doubtful",
+}
+
+
+def reasons(concern: Concern) -> str:
+    return " ".join(map(worded, concern.reasons))
+
+
+def concern_message(concern: Concern) -> str:
+    ask = (
+        "Was it known before the decision, and is it a lawful reason?"
+        if concern.is_about_fairness
+        else "Is that right?"
+    )
+    return f"“{concern.column}”: {reasons(concern)} {ask}"
+
+
+def rests_on(in_doubt: Sequence[str]) -> str:
+    return f"This takes {names(in_doubt)} to be fair, which is in doubt. It is no clean bill: see the Overview."
+
+
+def rung_name(rung: Rung) -> str:
+    if rung.in_doubt:
+        return f"With {rung.added[0]}"
+    return (
+        "No context"
+        if not rung.added
+        else f"With {rung.added[0]}"
+        if len(rung.added) == 1
+        else "With the context not in doubt"
+    )
+
+
+def ladder_blocks(overview: Overview) -> list[Block]:
+    rungs = overview.ladder
+    note = "Each step keeps the context of those above it."
+    if any(rung.approximate for rung in rungs):
+        note += " Hollow dots are approximate, by least squares."
+    if any(rung.gap.obstacle for rung in rungs):
+        note += " A step without a dot cannot be tested."
+    chart = figures.ladder_chart(rungs, list(map(rung_name, rungs)))
+    return [Chart(chart, "The gap as the context is added, step by step"), Text(note, small=True)]
+
+
+def ladder_table(overview: Overview) -> Table:
+    rows = [(rung_name(rung), rung.gap.estimate, rung.gap.low, rung.gap.high) for rung in overview.ladder]
+    frame, error = pd.DataFrame(rows, columns=["Step", "Gap", "Low", "High"]), overview.raw_error
+    return Table("Ladder", frame, {"Gap": lambda gap: points(gap, error)}, {"Gap": ("Low", "High")})
+
+
+def context_blocks(study: Study, overview: Overview, scrutiny: Scrutiny) -> list[Block]:
+    if not study.context:
+        return [Text("No context was taken into account.")]
+    concerns = {concern.column: reasons(concern) for concern in scrutiny.concerns}
+    rows = []
+    for bearing in scrutiny.bearings:
+        answer = study.question.answer(bearing.name)
+        said = ANSWERS[answer] if answer != Answer.NONE or bearing.name in concerns else ""
+        rows.append((bearing.name, bearing.shift, concerns.get(bearing.name, ""), said))
+    moved = "Leaving it out moves the gap by"
+    frame = pd.DataFrame(rows, columns=["Variable", moved, "Concern", "The auditor's answer"])
+    table = Table("Context", frame, {moved: lambda shift: points(shift, overview.raw_error)})
+    return [
+        *ladder_blocks(overview),
+        ladder_table(overview),
+        table,
+        Text("Moves are in points, by least squares.", small=True),
+    ]

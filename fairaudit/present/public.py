@@ -1,0 +1,43 @@
+"""Results as they leave the package: with sentences in place of their notes."""
+
+from dataclasses import replace
+
+from fairaudit.groups.results import Findings
+from fairaudit.parity.concerns import Concern
+from fairaudit.parity.overview import Overview
+from fairaudit.present.context import concern_message, rung_name
+from fairaudit.present.notes import worded, worded_reasons
+from fairaudit.repair.review import Review
+
+
+def worded_concern(concern: Concern) -> Concern:
+    return replace(concern, message=concern_message(concern))
+
+
+def worded_overview(overview: Overview) -> Overview:
+    return replace(
+        overview,
+        untested=dict(worded_reasons(overview.untested)),
+        ladder=tuple(replace(rung, name=rung_name(rung)) for rung in overview.ladder),
+        concerns=tuple(map(worded_concern, overview.concerns)),
+    )
+
+
+def worded_findings(findings: Findings) -> Findings:
+    return replace(
+        findings,
+        untested=dict(worded_reasons(findings.untested)),
+        notes=tuple(map(worded, findings.notes)),
+        detectable={worded(kind): gap for kind, gap in findings.detectable.items()},
+    )
+
+
+def worded_review(review: Review) -> Review:
+    return replace(
+        review,
+        before=worded_overview(review.before),
+        after=worded_overview(review.after),
+        groups_before=worded_findings(review.groups_before),
+        groups_after=worded_findings(review.groups_after),
+        setbacks=[replace(setback, measure=worded(setback.measure)) for setback in review.setbacks],
+    )

@@ -1,0 +1,80 @@
+"""The headline's second box: the raw rates and the four-fifths rule."""
+
+from collections.abc import Sequence
+
+from fairaudit.parity.overview import Overview
+from fairaudit.parity.rates import Rate
+from fairaudit.present.blocks import Callout, Tone
+from fairaudit.present.words import listed, people, percent, points, ratio, who
+from fairaudit.study.prepare import Study
+
+_MANY_UNKNOWN = 0.1
+
+
+def _named(rates: Sequence[Rate]) -> str:
+    parts = [
+        f"“{rate.label}” ({ratio(rate.against_benchmark.ratio)}"
+        + (f", only {people(rate.favoured.total)})" if rate.too_small else ")")
+        for rate in sorted(rates, key=lambda rate: -rate.favoured.total)[:5]
+        if rate.against_benchmark
+    ]
+    return listed([*parts, f"{len(rates) - 5:,} more"] if len(rates) > 5 else parts)
+
+
+def _under(overview: Overview, rates: Sequence[Rate]) -> list[str]:
+    lines = []
+    for column in dict.fromkeys(rate.column for rate in rates):
+        under = [rate for rate in rates if rate.column == column]
+        every = [rate for rate in overview.rates if rate.column == column and rate.against_benchmark]
+        best = next(rate for rate in every if rate.label == under[0].benchmark)
+        passed_over = any(rate.favoured.value > best.favoured.value for rate in every)
+        lines.append(
+            f"By {column}, {_named(under)} {'is' if len(under) == 1 else 'are'} under four fifths of the rate of "
+            f"“{best.label}”, the most favoured{' category that can be relied on' if passed_over else ''}."
+        )
+    return lines
+
+
+def _the_pair(study: Study, overview: Overview) -> list[str]:
+    gap, raw, population = overview.gap, overview.raw, study.population
+    as_ratio = f" and a ratio of {ratio(raw.ratio)}" if gap.reference_rate else ""
+    lines = [
+        f"{percent(gap.rate)} of people with {who(population.protected_class)} had a favourable outcome, against "
+        f"{percent(gap.reference_rate)} of those with {who(population.reference_class)}: a raw gap of "
+        f"{points(gap.raw, overview.raw_error)} points{as_ratio}"
+        f"{'' if raw.p_value < 0.05 else ', which chance alone could give'}."
+    ]
+    if raw.p_value < 0.05 and raw.adverse_ratio >= 1.25 and not raw.below_four_fifths:
+        lines.append(
+            f"The other way round, they had an unfavourable outcome {raw.adverse_ratio:.1f} times as often: "
+            f"{percent(1 - gap.rate)} against {percent(1 - gap.reference_rate)}. "
+            "The four-fifths rule does not see that."
+        )
+    if (bounds := overview.bounds) and bounds.no_class + bounds.no_outcome >= _MANY_UNKNOWN * study.size:
+        lines.append(
+            f"The class or the outcome of many is unknown. Counting them, the raw gap could be anywhere from "
+            f"{points(bounds.low)} to {points(bounds.high)} points."
+        )
+    return lines
+
+
+def raw_callout(study: Study, overview: Overview) -> Callout:
+    """A small category decides nothing, unless it fares so badly that chance is ruled out."""
+    gap, raw = overview.gap, overview.raw
+    failing = [rate for rate in overview.rates if rate.against_benchmark and rate.against_benchmark.below_four_fifths]
+    deciding = [rate for rate in failing if not rate.too_small or rate.corrected_p_value < 0.05]
+    lines = _the_pair(study, overview) + _under(overview, failing)
+    if failing and not deciding:
+        lines.append("On its own, so small a category is too little to go by.")
+    chances = [rate.corrected_p_value for rate in deciding]
+    if raw.below_four_fifths or gap.reference_rate < 0.8 * gap.rate - 1e-12:
+        chances.append(raw.p_value)
+    if chances and min(chances) < 0.05:
+        return Callout(Tone.FINDING, "The raw rates fail the four-fifths rule", lines)
+    if chances:
+        if sum(rate.against_benchmark is not None for rate in overview.rates) > 2:
+            lines.append("Among several categories, one is bound to be the luckiest. These differ no more than that.")
+        return Callout(Tone.CAUTION, "The raw rates fail the four-fifths rule, but chance alone could give this", lines)
+    if raw.p_value < 0.05:
+        return Callout(Tone.CAUTION, "The raw rates pass the four-fifths rule, but differ by more than chance", lines)
+    return Callout(Tone.NOTE if failing else Tone.CLEAR, "The raw rates pass the four-fifths rule", lines)

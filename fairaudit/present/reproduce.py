@@ -1,0 +1,110 @@
+"""Work out an audit's raw tables and its conventional regression again, with pandas and statsmodels alone.
+
+Run it as: python reproduce.py [FILE]. AUDIT, at the end, holds the question and how the file was read.
+"""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+
+
+def plain(cells: pd.Series) -> pd.Series:
+    texts = cells.astype("string").fillna("").str.strip().str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+    return texts.replace({"True": "TRUE", "False": "FALSE"})
+
+
+def parse(texts: pd.Series, form: dict[str, Any]) -> pd.Series:
+    """Numbers, or dates as days. `form["odd"]` has the cells that this simple reading gets wrong."""
+    if "dayfirst" in form:
+        dates = pd.to_datetime(texts, errors="coerce", format="mixed", dayfirst=form["dayfirst"], utc=True)
+        numbers = (dates - pd.Timestamp("1899-12-30", tz="UTC")).dt.days
+    else:
+        digits = texts.str.replace(f"[^0-9eE+{form['decimal']}-]", "", regex=True).str.replace(",", ".")
+        numbers = pd.to_numeric(digits, errors="coerce")
+    return numbers.astype(float).mask(texts.isin(list(form["odd"])), texts.map(form["odd"]).astype(float))
+
+
+def read(audit: dict[str, Any], path: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each column's labels and numbers, for the rows of decisions."""
+    cells = getattr(pd, audit["reader"])(path, **audit["reading"]).drop(index=audit["not_people"], errors="ignore")
+    labels, numbers = pd.DataFrame(index=cells.index), pd.DataFrame(index=cells.index)
+    for name, column in audit["columns"].items():
+        texts = plain(cells[column["at"]])
+        texts = texts.replace("", None).ffill().fillna("") if column.get("merged") else texts
+        labels[name] = texts.replace(column.get("respelt", {})).astype(object)
+        if "odd" in column:
+            numbers[name] = parse(texts, column)
+            labels[name] = numbers[name].astype(object).fillna(labels[name])
+    return labels, numbers
+
+
+def people(audit: dict[str, Any], labels: pd.DataFrame, numbers: pd.DataFrame) -> pd.DataFrame:
+    """One line per row with an outcome: y, its people n, their weight w, and their category in each table."""
+    outcome, cutoff = labels[audit["outcome"]], audit["cutoff"]
+    y = getattr(numbers[audit["outcome"]], cutoff[0])(cutoff[1]) if cutoff else outcome.isin(audit["favourable"])
+    rows = pd.DataFrame({"y": y.astype(float), "n": numbers.get(audit["count"], 1.0)})
+    rows["w"] = rows["n"] * numbers.get(audit["weight"], 1.0)
+    for name, (edges, names) in audit["sensitive"].items():
+        values = pd.cut(numbers[name], [-np.inf, *edges, np.inf], right=False, labels=False) if edges else labels[name]
+        rows[f"by {name}"] = values.map(names).astype("string").mask(labels[name].isin(audit["unknown"][name]))
+    rows["by all"] = rows.iloc[:, 3].str.cat(rows.iloc[:, 4:], sep=" × ") if len(rows.columns) > 4 else rows.iloc[:, 3]
+    keep = ~outcome.isin(audit["left_out"]) & (rows["w"] > 0)
+    for name, (values, spans) in audit["where"].items():
+        keep &= labels[name].isin(values) | np.any([numbers[name].between(*span) for span in spans], axis=0)
+    return rows[keep]
+
+
+def rates(rows: pd.DataFrame, by: Any) -> pd.DataFrame:
+    sums = rows.assign(favoured=rows["n"] * rows["y"], wy=rows["w"] * rows["y"]).groupby(by, dropna=False)
+    table = sums[["n", "favoured", "w", "wy"]].sum()
+    return table[["n", "favoured"]].astype(int).assign(rate=table["wy"] / table["w"]).rename(columns={"n": "people"})
+
+
+def regress(audit: dict[str, Any], rows: pd.DataFrame, labels: pd.DataFrame, numbers: pd.DataFrame) -> float:
+    terms = [pd.DataFrame({"intercept": 1.0, "protected class": rows["protected"].astype(float)})]
+    for name, limits in audit["context"].items():
+        levels = labels[name].astype(str)
+        if limits:
+            terms.append(numbers[name].clip(*map(float, limits)).fillna(0).rename(f"{name}, per unit"))
+            levels = levels.mask(numbers[name].notna(), "(a number)")
+        rare = (rows["n"].groupby(levels).transform("sum") < audit["fewest"]) & (levels != "(a number)")
+        levels = levels.mask(rare, "(rare)")
+        base = "(a number)" if limits else rows["n"].groupby(levels).sum().idxmax()
+        terms.append(pd.get_dummies(levels, dtype=float).drop(columns=base).add_prefix(f"{name}: "))
+    x, y = pd.concat(terms, axis=1), rows["y"]
+    if audit["cluster"]:
+        ids = labels[audit["cluster"]]
+        groups = pd.factorize(ids.mask(ids == "", "row " + ids.index.astype(str)))[0]
+        fit = sm.GLM(y, x, sm.families.Binomial(), var_weights=rows["w"]).fit(
+            cov_type="cluster", cov_kwds={"groups": groups}
+        )
+    else:
+        fit = sm.GLM(y, x, sm.families.Binomial(), freq_weights=rows["n"], var_weights=rows["w"] / rows["n"]).fit(
+            cov_type="HC0"
+        )
+    print(fit.summary().tables[1], f"\nOdds ratio of the protected class: {np.exp(fit.params.iloc[1]):.4f}")
+    change = fit.predict(x.assign(**{"protected class": 1.0})) - fit.predict(x.assign(**{"protected class": 0.0}))
+    return float(np.average(change, weights=rows["w"]))
+
+
+def main(audit: dict[str, Any]) -> None:
+    labels, numbers = read(audit, Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent / audit["file"])
+    rows = people(audit, labels, numbers)
+    for column, benchmark in audit["benchmarks"].items():
+        table = rates(rows, column)
+        print(table.assign(impact_ratio=table["rate"] / table["rate"].get(benchmark, np.nan)).to_string(), "\n")
+    rows = rows[rows["by all"].isin(audit["protected"] + audit["reference"])]
+    rows = rows.assign(protected=rows["by all"].isin(audit["protected"]))
+    labels, numbers = labels.loc[rows.index], numbers.loc[rows.index]
+    for name in audit["within"]:
+        print(rates(rows, [labels[name].astype(str), "protected"]).to_string(), "\n")
+    found = {"raw gap": rates(rows, "protected")["rate"].diff().iloc[-1]}
+    if "average marginal effect" in audit["reported"]:
+        found["average marginal effect"] = regress(audit, rows, labels, numbers)
+    for name, figure in found.items():
+        verdict = "as in the report" if abs(figure - audit["reported"][name]) < 1e-5 else "NOT as in the report"
+        print(f"{name}: {figure:.6f}, {verdict} ({audit['reported'][name]:.6f})")

@@ -1,0 +1,145 @@
+"""The script that an expert can run: `reproduce.py`, followed by this audit's question as plain data."""
+
+import inspect
+from collections.abc import Iterable
+from pprint import pformat
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairaudit import work
+from fairaudit.arrays import one_row_each
+from fairaudit.notes import Code
+from fairaudit.options import JOINER
+from fairaudit.present import reproduce
+from fairaudit.result import AuditResult
+from fairaudit.study.classes import Attribute, Side
+from fairaudit.study.coarsen import given_edges
+from fairaudit.study.prepare import Study
+from fairaudit.study.question import Direction
+from fairaudit.study.rows import years
+from fairaudit.tables.column import BLANK, Column, Kind
+from fairaudit.tables.columns import Columns
+from fairaudit.tables.source import FileKind
+
+_PASSES = {Direction.AT_LEAST: "ge", Direction.ABOVE: "gt", Direction.AT_MOST: "le", Direction.BELOW: "lt"}
+_TYPED_READERS = {FileKind.PARQUET: "read_parquet", FileKind.SPSS: "read_spss", FileKind.STATA: "read_stata"}
+
+
+def _value(column: Column, code: int) -> str | float:
+    """As the script holds it: a number, a word, or an empty text for a blank."""
+    return "" if code < 0 else float(column.numbers[code]) if code < len(column.numbers) else str(column.label(code))
+
+
+def _values(column: Column, texts: Iterable[str]) -> list[str | float]:
+    codes = (-1 if text == BLANK else column.find(text) for text in texts)
+    return [_value(column, code) for code in codes if code is not None]
+
+
+def _reader(study: Study) -> dict[str, Any]:
+    dataset, population = study.columns.dataset, study.population
+    source, totals = dataset.source, population.positions[population.counts == 0]
+    if source.kind in _TYPED_READERS:
+        return {"reader": _TYPED_READERS[source.kind], "reading": {}, "not_people": totals.tolist()}
+    others = sorted([*source.set_aside, *([source.header_row - 1] if source.header_row else [])])
+    reading: dict[str, Any] = {"header": None, "dtype": "str", "keep_default_na": False}
+    if source.kind == FileKind.EXCEL:
+        not_people = [*others, *(dataset.row_numbers[totals] - 1).tolist()]
+        return {"reader": "read_excel", "reading": reading | {"sheet_name": source.sheet}, "not_people": not_people}
+    reading |= {"sep": source.separator, "encoding": source.encoding, "skipinitialspace": source.padded}
+    reading |= {"skiprows": others, "usecols": range(dataset.table.shape[1]), "skip_blank_lines": False}
+    return {"reader": "read_csv", "reading": reading, "not_people": totals.tolist()}
+
+
+def _column(study: Study, columns: Columns, name: str) -> dict[str, Any]:
+    """Where it is, and every cell that the script's own simple reading would take otherwise than FairAudit does."""
+    column, source, cells = columns[name], columns.dataset.source, columns.cells(name)
+    found: dict[str, Any] = {"at": name if source.kind in _TYPED_READERS else columns.position(name)}
+    if Code.MERGED_CELLS() in source.notes and column.codes.min() >= 0:
+        found["merged"] = True
+    rows = one_row_each(pd.factorize(cells.astype("str"), use_na_sentinel=False)[0])
+    texts, values = reproduce.plain(cells.iloc[rows]), [_value(column, code) for code in column.codes[rows]]
+    if respelt := {
+        text: word for text, word in zip(texts, values, strict=True) if isinstance(word, str) and word != text
+    }:
+        found["respelt"] = respelt
+    if column.ordered:
+        found |= (
+            {"dayfirst": bool(column.day_first)} if column.kind == Kind.DATE else {"decimal": column.decimal or "."}
+        )
+        with work.quiet():
+            theirs, ours = reproduce.parse(texts, found | {"odd": {}}), column.values()[rows]
+        odd = ~np.isclose(theirs, ours, rtol=1e-14, atol=0, equal_nan=True)
+        found["odd"] = {text: None if np.isnan(n) else float(n) for text, n in zip(texts[odd], ours[odd], strict=True)}
+    return found
+
+
+def _categories(study: Study, attribute: Attribute) -> tuple[list[float], dict[Any, str]]:
+    """The edges of its bands, if it has any, and the label of each band or value."""
+    column, rows = attribute.column, one_row_each(attribute.column.codes + 1)
+    known = [row for row in np.unique(rows[np.unique(column.codes + 1)]) if attribute.codes[row] >= 0]
+    edges = given_edges(column, study.question.bins[column.name]) if attribute.banded else []
+    keys = [_value(column, column.codes[row]) for row in known]
+    keys = np.searchsorted(edges, np.array(keys, float), side="right").tolist() if edges else keys
+    return edges, {key: str(attribute.labels[attribute.codes[row]]) for key, row in zip(keys, known, strict=True)}
+
+
+def _filter(column: Column, values: Iterable[str]) -> tuple[list[str | float], list[tuple[float, float]]]:
+    """The values to keep, and the first and last day of each year to keep."""
+    of_day = years(column) if column.kind == Kind.DATE else np.zeros(0, int)
+    chosen = [value for value in values if value.isdecimal() and int(value) in of_day]
+    days = [column.numbers[of_day == int(year)] for year in chosen]
+    return _values(column, [v for v in values if v not in chosen]), [(float(d[0]), float(d[-1])) for d in days]
+
+
+def _audit(result: AuditResult, file: str) -> dict[str, Any]:
+    study, overview = result.study, result.overview
+    question, population, columns = study.question, study.population, study.population.columns
+    outcome, classes = columns[question.outcome], population.classes
+    within = [name for name in (None if study.recipe.breakdown else question.by, question.truth) if name]
+    used = [question.outcome, *question.sensitive, *(question.context or ()), question.count, question.weight]
+    used += [population.cluster, *within, *question.where]
+    left_out = _values(outcome, question.leave_out) + ([] if question.blank_unfavourable else [""])
+    limits = {one.name: one.numbers is not None and study.recipe.binnings[one.name].limits for one in study.context}
+    tables = {f"by {name}": name for name in question.sensitive} | {"by all": JOINER.join(question.sensitive)}
+    benchmarks = {rate.column: rate.benchmark for rate in overview.rates if rate.benchmark}
+    reported = {"raw gap": overview.gap.raw}
+    if overview.regression.coefficients:
+        reported["average marginal effect"] = overview.regression.estimate
+    return {
+        "file": file,
+        **_reader(study),
+        "columns": {
+            name: _column(study, study.columns if name in question.where else columns, name) for name in used if name
+        },
+        "where": {name: _filter(study.columns[name], values) for name, values in question.where.items()},
+        "outcome": question.outcome,
+        "favourable": _values(outcome, question.favourable),
+        "cutoff": question.direction
+        and population.cutoff is not None
+        and (_PASSES[question.direction], population.cutoff),
+        "left_out": left_out + ([] if population.cutoff is None else list(map(str, outcome.words))),
+        "sensitive": {one.column.name: _categories(study, one) for one in classes.attributes},
+        "unknown": {one.column.name: _values(one.column, question.unknown) for one in classes.attributes},
+        **{
+            side.value: [c.bare_label for c in classes.combinations() if c.side == side]
+            for side in (Side.PROTECTED, Side.REFERENCE)
+        },
+        "context": {name: ends and tuple(map(str, ends)) for name, ends in limits.items()},
+        "fewest": overview.regression.fewest,
+        "count": question.count,
+        "weight": question.weight,
+        "cluster": population.cluster,
+        "within": within,
+        "benchmarks": {
+            key: benchmarks.get(name) for key, name in list(tables.items())[: None if len(tables) > 2 else 1]
+        },
+        "reported": {name: float(figure) for name, figure in reported.items()},
+    }
+
+
+def script(result: AuditResult, file: str) -> bytes:
+    """`file` is the source's path from the script's folder. Users' text is only ever in Python's own literals."""
+    audit = pformat(_audit(result, file), width=120, compact=True, sort_dicts=False)
+    return f"{inspect.getsource(reproduce)}\n\nAUDIT = {audit}\n\nmain(AUDIT)\n".encode()
