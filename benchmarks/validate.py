@@ -21,9 +21,11 @@ from validation.document import write_document
 from validation.worlds import SOURCES
 
 from fairaudit import work
+from fairaudit.experiments import traps
 
 RECORDS = Path(__file__).parent / ".cache" / "validation.jsonl"
 SAMPLES = {200: 20, 1_000: 16, 5_000: 12, 0: 8}  # per table; a size of 0 is the whole table
+TRAP_DRAWS = 200
 Job = tuple[str, tuple[Any, ...]]
 
 
@@ -33,6 +35,8 @@ def jobs() -> Iterator[Job]:
         if groups > 1 or not shared_age:
             yield "hiring_design", (groups, noise, overlap, shared_age, seed)
     designs = [(name, size) for name in SOURCES for size in SAMPLES if (name, size) != ("Résumés", 5_000)]
+    yield from (("trap", (name, draw)) for draw in range(TRAP_DRAWS) for name in traps.FAIR)
+    yield from (("follower", (name, draw)) for draw in range(100) for name in traps.FOLLOWED)
     for draw in range(40):
         yield "power", ("Prof-specialty", 2.5, draw)
     for sample in range(max(SAMPLES.values())):

@@ -21,6 +21,8 @@ def write_document(results: dict[str, pd.DataFrame]) -> None:
     tables = {
         "headline": summaries.headline(hiring, fair, power),
         "fair": summaries.fair_designs(fair),
+        "traps": summaries.trap_table(results["trap"]),
+        "followers": summaries.follower_table(results["follower"]),
         "planted-gap": summaries.planted_gap(fair),
         "power": summaries.power_table(power),
         "chance": summaries.chance_level(fair),

@@ -6,6 +6,7 @@ import pandas as pd
 from scipy import stats
 
 from fairaudit.experiments.hiring import GRADES, Design
+from fairaudit.experiments.traps import FAIR, FOLLOWED
 from validation.peers import SCANS
 from validation.trials import PLANTED_GAP
 
@@ -49,6 +50,24 @@ def headline(hiring: pd.DataFrame, fair: pd.DataFrame, power: pd.DataFrame) -> p
         ("Useful hiring findings, over all thresholds", _count(grid["useful"].sum(), grid["found"].sum()), "95%"),
     ]
     return pd.DataFrame(rows, columns=["Measure", "Result", "Aim"])
+
+
+def trap_table(traps: pd.DataFrame) -> pd.DataFrame:
+    columns = {
+        "covers": "Interval covers 0",
+        "accused": "“Protected fared worse”",
+        "flagged": "Group flagged",
+        "planted covers": "Covers a planted −10",
+    }
+    worlds = [*((name, traps[traps["name"] == name]) for name in FAIR), ("**All**", traps)]
+    return pd.DataFrame(
+        [{"World": name} | {title: _share(draws[c]) for c, title in columns.items()} for name, draws in worlds]
+    )
+
+
+def follower_table(draws: pd.DataFrame) -> pd.DataFrame:
+    rows = [(name, *(_share(draws.loc[draws["name"] == name, c]) for c in ("named", "other"))) for name in FOLLOWED]
+    return pd.DataFrame(rows, columns=["The column", "A concern names it", "A concern names a sound column"])
 
 
 def fair_designs(fair: pd.DataFrame) -> pd.DataFrame:

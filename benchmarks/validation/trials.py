@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fairaudit.analysis import Analysis
-from fairaudit.experiments import hiring
+from fairaudit.experiments import hiring, traps
 from fairaudit.experiments.simulate import World
 from fairaudit.groups.results import Findings
 from fairaudit.parity.gap import Verdict
@@ -70,6 +70,29 @@ def fair(name: str, size: int, sample: int) -> Records:
                 record["repair closes"] = after.low <= 0 <= after.high
         records.append(record)
     return records
+
+
+def trap(name: str, draw: int) -> Records:
+    """Every other draw also has a planted gap, in a world of its own."""
+    rng = _rng(99, list(traps.FAIR).index(name), draw)
+    analysis = traps.FAIR[name](rng).audit(rng)
+    gap = analysis.gap()
+    record = {
+        "covers": gap.low <= 0 <= gap.high,
+        "accused": gap.verdict == Verdict.PROTECTED_WORSE,
+        "flagged": len(analysis.groups()) > 0,
+    }
+    if draw % 2 and name != traps.RARE:
+        gap = traps.FAIR[name](rng).audit(rng, PLANTED_GAP).gap()
+        record["planted covers"] = gap.low <= -PLANTED_GAP <= gap.high
+    return [record]
+
+
+def follower(name: str, draw: int) -> Records:
+    rng = _rng(98, list(traps.FOLLOWED).index(name), draw)
+    concerns = traps.FOLLOWED[name](rng).audit(rng, PLANTED_GAP).scrutiny().concerns
+    named = [concern.column == traps.FOLLOWER for concern in concerns]
+    return [{"named": any(named), "other": not all(named)}]
 
 
 def _with_victims(group: str, factor: float) -> tuple[World, np.ndarray]:

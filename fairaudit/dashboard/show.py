@@ -46,7 +46,7 @@ def grid(frame: pd.DataFrame) -> None:
 def table_rows(
     columns: Columns, positions: Ints, lead: pd.DataFrame | None = None, first: Sequence[str] = ()
 ) -> pd.DataFrame:
-    """Rows of the table after the columns of `lead`, or else their row numbers. Numbers are numbers, to sort as such."""
+    """Rows of the table after the columns of `lead`, or else their row numbers. Numbers sort as numbers."""
     lead = (
         pd.DataFrame({"row": columns.dataset.row_numbers[positions]}) if lead is None else lead.reset_index(drop=True)
     )

@@ -13,6 +13,7 @@ from fairaudit.analysis import Analysis
 from fairaudit.arrays import Bools, Floats
 from fairaudit.study.question import Question
 
+RARE = "30,000 rows and about 35 hires"
 FOLLOWER = "x9"  # no word list knows any of these headings
 
 
@@ -123,7 +124,7 @@ FAIR: dict[str, Callable[[Generator], Trap]] = {
     "The same among ten, 600 rows": lambda rng: three_together(rng, 600, 7),
     "Two categories together, 150 rows": two_together,
     "Two numbers together, 300 rows": two_numbers_together,
-    "30,000 rows and about 35 hires": rare_hires,
+    RARE: rare_hires,
 }
 FOLLOWED: dict[str, Callable[[Generator], Trap]] = {
     "Equals the decision in 96% of rows": lambda rng: copied(rng, 0.96),

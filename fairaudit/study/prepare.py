@@ -155,6 +155,12 @@ def _context_notes(population: Population, columns: Sequence[Column], context: S
     return notes
 
 
+def _fingerprint(codes: Ints, people: Ints) -> tuple[int, list[float]]:
+    """Orders columns by what they hold, so that their names do not reach the folds."""
+    sizes = np.bincount(codes, people)
+    return len(sizes), sizes[:1_000].tolist()
+
+
 def prepare_like(recipe: Recipe, dataset: Dataset, question: Question | None = None) -> Study:
     """Another table, under the same context, kinds, bins, classes and cut-off.
 
@@ -175,6 +181,7 @@ def prepare(population: Population, recipe: Recipe | None = None) -> Study:
     # The outcome sorts last, so that new outcomes for the same people leave every other array as it is.
     keys = [column.codes[compared] for column in columns]
     keys = [np.where(codes < 0, codes.max() + 1, codes) for codes in keys]
+    keys.sort(key=lambda codes: _fingerprint(codes, population.counts[compared]))
     whole = population.design[compared]
     keys.append(population.classes.cell[compared])
     if not whole.is_simple:
