@@ -5,7 +5,6 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
-from sklearn.metrics import roc_auc_score
 
 from fairaudit.groups.results import Comparison, Findings
 from fairaudit.groups.search import Search
@@ -25,7 +24,7 @@ from fairaudit.repair.rebalance import resample, reweigh
 from fairaudit.repair.relabel import relabel
 from fairaudit.repair.remove import remove
 from fairaudit.repair.result import Method, Plan, Repaired
-from fairaudit.repair.review import Review, reversals, setbacks
+from fairaudit.repair.review import Review, leakage, reversals, setbacks
 from fairaudit.repair.selection import select, severity
 from fairaudit.result import AuditResult, Extras, RepairResult
 from fairaudit.study.population import sort_people
@@ -177,7 +176,7 @@ class Analysis:
     def of_repaired(self, repaired: Repaired) -> "Analysis":
         """The audit by which a repair is judged."""
         recipe = self.study.recipe
-        if repaired.plan.method == Method.REWEIGH:  # the methods take no weights; a resample has the same distribution
+        if repaired.plan.method == Method.REWEIGH:  # a resample has the same distribution, and people to count
             repaired = self.repair(Plan(Method.RESAMPLE))
         if repaired.plan.method == Method.REMOVE:  # the sensitive columns are needed to see what is left
             if repaired.question.context != self.study.question.context:
@@ -192,8 +191,6 @@ class Analysis:
         again, study, seed = self.of_repaired(repaired), self.study, self.settings.seed
         kept = [variable for variable in study.context if variable.name in (repaired.question.context or ())]
         outcomes = study.outcome.values if repaired.outcomes is None else repaired.outcomes
-        contrasts = self.baseline.pooled, again.baseline.pooled
-        before, after = (roc_auc_score(one.inside, one.e, sample_weight=one.design.weights) for one in contrasts)
         untouched = self.memo.get(
             "accuracy", (), lambda: Trial.at_random(study, study.context, seed).accuracy(study.outcome.values)
         )
@@ -204,6 +201,6 @@ class Analysis:
             groups_after=again.groups(),
             accuracy_before=untouched,
             accuracy_after=Trial.at_random(study, kept, seed).accuracy(outcomes, repaired.weights),
-            leakage=(max(0.5, float(before)), max(0.5, float(after))),
+            leakage=(leakage(self.baseline), leakage(again.baseline)),
             setbacks=setbacks(self.gaps(), again.gaps()) + reversals(self.baseline, again.baseline),
         )

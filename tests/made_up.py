@@ -7,6 +7,8 @@ import pandas as pd
 from scipy.special import expit
 
 from fairaudit import Audit, read_table
+from fairaudit.present.blocks import Callout, Text
+from fairaudit.present.verdict import headline
 from fairaudit.tables import write
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
@@ -54,3 +56,18 @@ def results(one):
     gap = one.overview().gap
     scores = sorted(map(tuple, one.scores().round(9).to_numpy().tolist()))
     return gap.raw, gap.estimate, gap.low, gap.high, [(g.size, g.odds_ratio) for g in one.groups()], scores
+
+
+def headline_of(one):
+    return headline(one._analysis.study, one.overview(), one.groups())
+
+
+def text_of(blocks):
+    parts = (
+        [b.title, *b.lines] if isinstance(b, Callout) else [b.text] for b in blocks if isinstance(b, Callout | Text)
+    )
+    return " ".join(line for part in parts for line in part)
+
+
+def headline_text(one):
+    return text_of(headline_of(one))

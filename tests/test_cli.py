@@ -66,6 +66,13 @@ def test_a_version_1_file_opens_whole_on_a_new_table(tmp_path):
     assert summary(tmp_path / "out")["repair"]["changed"] == round(0.1 * summary(tmp_path / "out")["gap"]["size"])
 
 
+def test_a_version_2_file_opens_whole_on_a_new_table(tmp_path):
+    saved = VERSION_1.with_name("settings-v2.json")
+    table = applicants(300, seed=5).assign(team=lambda t: t.index % 70, w=lambda t: 1 + t.index % 3)
+    assert run(tmp_path, "--settings", saved, table=table) == 0
+    assert json.loads((tmp_path / "out/settings.json").read_text("utf-8")) == json.loads(saved.read_text())
+
+
 def test_flags_override_a_settings_file(tmp_path):
     assert (
         run(tmp_path, "--settings", VERSION_1, "--threshold", 0.4, "--no-context", "--where", "department=sales") == 0
@@ -78,7 +85,7 @@ def test_flags_override_a_settings_file(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "from a newer FairAudit"),
+        ('"version": 1', '"version": 99', "from a newer FairAudit"),
         ('["score", "department"]', '["grade"]', "no column “grade”"),
         ('"depth": 2', '"depth": "two"', "`depth` must be"),
         ('"depth"', '"dept"', "unknown entry “dept”"),

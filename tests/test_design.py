@@ -22,7 +22,7 @@ def test_the_variance_of_a_score_is_statsmodels_sandwich(clustered):
     clusters, weights = rng.integers(40, size=500), rng.uniform(0.2, 1.8, 500)
     values = rng.normal(size=500) + rng.normal(size=40)[clusters]
     design = Design(np.ones(500, int), weights, clusters if clustered else None)
-    options = {"cov_type": "cluster", "cov_kwds": {"groups": clusters, "use_correction": False}}
+    options = {"cov_type": "cluster", "cov_kwds": {"groups": clusters}}
     theirs = sm.WLS(values, np.ones(500), weights).fit(**options if clustered else {"cov_type": "HC0"})
     assert design.mean(values) == pytest.approx(theirs.params[0])
     assert design.variance(values - theirs.params[0]) ** 0.5 / weights.sum() == pytest.approx(theirs.bse[0])

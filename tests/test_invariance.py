@@ -35,6 +35,10 @@ HIRED = {"outcome": "hired", "favourable": "yes"}
 CASES = {
     "decision": Case(people(0), HIRED | SEXES | {"by": "department", "truth": "did_well", "truth_favourable": 1}),
     "two sensitive columns": Case(people(1), HIRED | SEXES | {"sensitive": ["sex", "origin"]}),
+    "clusters and weights": Case(
+        people(3).assign(team=lambda t: t.index % 90, w=lambda t: 1 + t.index % 3),
+        HIRED | SEXES | {"by": "department", "cluster": "team", "weight": "w", "doubtful": ["score"]},
+    ),
     "cut-off": Case(
         people(2).assign(mark=lambda t: 3 * (t["hired"] == "yes") + t.index % 4).drop(columns="hired"),
         {"outcome": "mark", "cutoff": "median"} | SEXES,
@@ -56,6 +60,8 @@ def results(case):
     counted = {
         "gaps": [(gap.raw, gap.size, gap.reference_size) for gap in gaps],
         "rates": [(rate.favoured.count, rate.favoured.total) for rate in view.rates],
+        "regression": [round(figure, 6) for figure in (view.regression.estimate, view.regression.low)],
+        "concerns": len(one.concerns),
         "errors": view.errors and view.errors.gap,
         "breakdown": view.breakdown and (view.breakdown.odds_ratio, view.breakdown.p_value),
         "scores": sorted(np.repeat(scores.round(9).to_numpy(), counts, axis=0).tolist()),
@@ -63,6 +69,8 @@ def results(case):
     searches = [one.groups(compare) for compare in ("like-for-like", "everyone", "all-others")]
     modelled = {
         "gaps": list(map(gap_figures, gaps)),
+        "ladder": [gap_figures(step.gap) for step in view.ladder],
+        "expert": [view.gap.shortfall, view.gap.robustness, view.joint.p_value],
         "stand-ins": [stand_in.auc for stand_in in view.stand_ins],
         "groups": [(g.size, g.rate, g.comparable_rate, g.odds_ratio, g.p_value) for found in searches for g in found],
         "repairs": [repaired.changed, one.repair("reweigh").changed, one.repair("resample").changed],

@@ -3,20 +3,15 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 from fairlearn import metrics
-from made_up import applicants, audit
+from made_up import applicants, audit, headline_text
 from scipy import stats
 from sklearn.metrics import precision_score
 
 from fairaudit import Audit
 from fairaudit.parity.gap import estimate_gap
 from fairaudit.parity.shares import Share, contrasted
-from fairaudit.present.verdict import headline
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Decision
-
-
-def headline_text(one):
-    return " ".join(f"{c.title}. {' '.join(c.lines)}" for c in headline(one._analysis.study, one.overview()))
 
 
 def test_rates_and_error_rates_equal_fairlearns():
@@ -100,12 +95,18 @@ def test_a_pass_mark_on_two_variables_cannot_be_tested():
 
 
 def test_a_failed_four_fifths_test_reaches_the_headline_and_small_categories_may_be_left_out():
-    sizes = {"a": (200, 100), "b": (200, 95), "c": (4, 4)}
+    sizes = {"a": (200, 100), "b": (200, 95), "c": (4, 4), "d": (2_000, 1_000), "e": (40, 8)}
     table = pd.DataFrame([(k, i < good) for k, (n, good) in sizes.items() for i in range(n)], columns=["race", "ok"])
     assert "fail the four-fifths rule" in headline_text(Audit(table, "ok", True, "race"))
     lenient = Audit(table, "ok", True, "race", omit_small=True)
     assert "pass the four-fifths rule" in headline_text(lenient)
-    assert [(r.favoured.total, r.benchmark) for r in lenient.overview().rates] == [(200, "a"), (200, "a"), (4, None)]
+    assert [(r.favoured.total, r.benchmark) for r in lenient.overview().rates] == [
+        (200, "d"),
+        (200, "d"),
+        (4, None),
+        (2_000, "d"),
+        (40, None),
+    ]
 
 
 def test_stand_ins_are_ranked_and_dropping_one_shows_its_part_in_the_gap():

@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from test_parity import headline_text
+from made_up import headline_of, headline_text
 
 from fairaudit import Audit, read_table
 from fairaudit.analysis import Analysis
@@ -20,7 +20,13 @@ def test_berkeley():
     overview = one.overview()
     assert one.context == ["Dept"] and rates(overview.gap) == (1_835, 30.35, 2_691, 44.52)
     assert 0.013 < overview.gap.estimate < 0.023 and overview.gap.low < 0 < overview.gap.high
-    assert "differ in sign" in headline_text(one) and "explained by Dept, which must" in headline_text(one)
+    assert (round(overview.gap.shortfall, 1), round(overview.regression.odds_ratio, 3)) == (-15.4, 1.105)
+    assert headline_of(one)[0].title == "No gap if “Dept” is a fair reason; without it, −14.2 points"
+    assert "“Female” (0.682) is under four fifths of the rate of “Male”" in headline_text(one)
+    assert "93% of those with Gender “Female”, against 49% of those with Gender “Male”, are in Dept" in headline_text(
+        one
+    )
+    assert overview.breakdown.strata[0].comparison.ratio == pytest.approx(0.753, abs=5e-4)
     assert not one.groups() and one.repair().changes.empty
     # As R's mantelhaen.test(UCBAdmissions, correct = FALSE) gives them, for men against women.
     assert 1 / overview.breakdown.odds_ratio == pytest.approx(0.9047, abs=1e-4)
@@ -63,6 +69,24 @@ def test_ricci(real_file):
     assert found == [(9, 27, 0.553), (6, 23, 0.433), (41, 68, 1)]
     assert {"Oral", "Written"} <= set(one.context) and one.overview().gap.verdict == "cannot be tested"
     assert "itself is what to question" in headline_text(one) and "fail the four-fifths rule" in headline_text(one)
+
+
+def test_ricci_on_the_written_test_alone_is_not_said_to_be_explained(real_file):
+    table = read_table(real_file("ricci.csv"))
+    one = Audit(
+        table, "Combine", None, "Race", ["B", "H"], context=["Position", "Written"], cutoff=70, accepted="Written"
+    )
+    assert "Too little data" in headline_text(one) and "explained" not in headline_text(one)
+
+
+def test_the_judges_of_refugee_appeals_differ(real_file):
+    table = read_table(real_file("refugee_appeals.csv"))
+    one = Audit(table, "decision", "yes", "judge", context=["rater", "language", "location", "success"])
+    statistic, freedom, _ = one.overview().regression.categories
+    assert (round(statistic, 1), freedom) == (49.7, 9) and one.overview().joint.p_value < 1e-4
+    assert "Too little" not in headline_of(one)[0].title and "differ by more than chance" in headline_text(one)
+    rates = {rate.label: rate for rate in Audit(table, "decision", "yes", "nation").overview().rates}
+    assert all(rates[rate.benchmark].favoured.total >= 30 for rate in rates.values())
 
 
 def test_adult_by_race(adult_table):

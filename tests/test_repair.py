@@ -90,6 +90,25 @@ def test_reweighing_and_resampling_make_the_rates_equal(biased):
     assert abs(biased.review(biased.repair("reweigh")).after.gap.raw) < 0.003
 
 
+def graded(seed):
+    """A gap of 18 points in each of five grades."""
+    rng = np.random.default_rng(seed)
+    female, grade = rng.random(5_000) < 0.5, rng.integers(5, size=5_000)
+    hired = rng.random(5_000) < 0.25 + 0.15 * grade - 0.18 * female
+    columns = {"sex": np.where(female, "F", "M"), "grade": grade, "noise": rng.normal(size=5_000).round(2)}
+    return pd.DataFrame(columns | {"hired": np.where(hired, "yes", "no")})
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_the_default_repair_is_even_and_an_uneven_one_is_warned_of(seed):
+    one = audit(graded(seed))
+    even = one.repair()
+    rates = pd.crosstab(even.table["grade"], even.table["sex"], even.table["hired"] == "yes", aggfunc="mean")
+    assert (rates["F"] - rates["M"]).abs().max() < 0.04 and not one.review(even).setbacks
+    worst_first = one.review(one.repair(share=even.changed / one.overview().gap.size))
+    assert any("grade" in setback.measure and setback.after > 0.1 for setback in worst_first.setbacks)
+
+
 def test_removing_shows_what_still_leaks(biased):
     repaired = biased.repair("remove", drop=["department"])
     before, after = biased.review(repaired).leakage

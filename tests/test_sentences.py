@@ -1,27 +1,163 @@
-"""What the headline and the tables say."""
+"""What the headlines say, as a function of the results."""
+
+import itertools
+import re
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
-from made_up import applicants, audit
+import pytest
+from made_up import applicants, audit, headline_of, text_of
 
+from fairaudit.parity.categories import Joint
+from fairaudit.parity.gap import Obstacle, Verdict
+from fairaudit.parity.ladder import Rung
+from fairaudit.present.groups import groups_blocks
 from fairaudit.present.overview import rate_blocks
-from fairaudit.present.verdict import headline
+from fairaudit.present.people import people_blocks, people_headline
+from fairaudit.present.verdict import headline, verdict_blocks
 
-TABLE = applicants(bias=1).sort_values("department", ignore_index=True)
+GAPS = {
+    Verdict.PROTECTED_WORSE: (-0.1, 0.02),
+    Verdict.REFERENCE_WORSE: (0.1, 0.02),
+    Verdict.NO_GAP: (0.001, 0.01),
+    Verdict.TOO_LITTLE_DATA: (-0.05, 0.1),
+    Verdict.CANNOT_BE_TESTED: (np.nan, np.nan),
+}
 
 
-def callouts(one):
-    return headline(one._analysis.study, one.overview())
+@cache
+def found():
+    """A real audit with a flagged group, whose results the grid then varies."""
+    rng, table = np.random.default_rng(0), applicants(3_000)
+    table["sex"] = table["sex"].mask((table["sex"] == "F") & (rng.random(3_000) < 0.4), "X")
+    table.loc[(table["sex"] != "M") & (table["department"] == "tech"), "hired"] = "no"
+    return audit(table, protected=["F", "X"])._analysis
+
+
+def with_verdict(gap, verdict):
+    estimate, error = GAPS[verdict]
+    return replace(
+        gap,
+        estimate=estimate,
+        error=error,
+        low=estimate - 2 * error,
+        high=estimate + 2 * error,
+        p_value=1e-6 if abs(estimate) > 2 * error else 0.6,
+        verdict=verdict,
+        obstacle=Obstacle.OUTCOME_FIXED if np.isnan(estimate) else None,
+    )
+
+
+def grid():
+    analysis, switch = found(), (False, True)
+    view, groups = analysis.overview(), analysis.groups()
+    for verdict, category, group, joint, without in itertools.product(GAPS, switch, switch, switch, [None, *GAPS]):
+        if verdict == Verdict.CANNOT_BE_TESTED and (category or group or joint):
+            continue
+        gap = with_verdict(view.gap, verdict)
+        of_x = with_verdict(view.category_gaps["X"], Verdict.PROTECTED_WORSE if category else Verdict.TOO_LITTLE_DATA)
+        rungs = (Rung(("score",), with_verdict(gap, without)), Rung(("department",), gap, True)) if without else ()
+        varied = replace(
+            view,
+            gap=gap,
+            category_gaps={"X": of_x},
+            joint=Joint(9, 2, 0.01 if joint else 0.5),
+            ladder=rungs,
+            concerns=(),
+            regression=replace(view.regression, estimate=gap.estimate, p_value=gap.p_value),
+        )
+        box = headline(analysis.study, varied, groups if group else None)[0]
+        yield (verdict, category, group, joint, without), box, " ".join([box.title, *box.lines])
+
+
+def test_over_a_grid_the_headline_leads_with_what_was_found():
+    for case, box, _ in grid():
+        verdict, category, group, joint, without = case
+        assert (box.tone == "finding") == (verdict == Verdict.PROTECTED_WORSE or category or group), case
+        assert box.tone != "finding" or "fared worse" in box.title, case
+        clean = verdict == Verdict.NO_GAP and not (category or group or joint or without)
+        assert (box.tone in ("clear", "note")) == box.title.startswith("No gap beyond chance") == clean, case
+
+
+def test_over_a_grid_the_headline_says_all_that_is_so_and_nothing_else():
+    for case, _, text in grid():
+        verdict, category, group, joint, without = case
+        assert not re.search(r"\bnan\b|None|  ", text), case
+        assert ("those in “X”" in text, "tech" in text, "Taken together" in text) == (category, group, joint), case
+        assert ("Without it, the gap" in text) == bool(without), case
+        assert ("than those with sex “M”" in text) == (verdict != Verdict.CANNOT_BE_TESTED), case
+        assert "shortfall" not in text or verdict == Verdict.PROTECTED_WORSE, case
+        assert "is explained" not in text or not (without or verdict == Verdict.TOO_LITTLE_DATA), case
+
+
+@pytest.mark.parametrize("verdict", GAPS)
+def test_the_people_page_never_contradicts_the_overview(verdict):
+    gap = with_verdict(found().gap(), verdict)
+    box = people_headline(found().study, found().people(), gap)
+    assert (box.tone == "finding") == (verdict == Verdict.PROTECTED_WORSE)
+    text = text_of(people_blocks(found().study, found().people(), gap))
+    assert ("like-for-like gap" in text) == (verdict != Verdict.CANNOT_BE_TESTED)
+
+
+def test_where_no_woman_is_hired_the_scores_say_so():
+    table = applicants(3_000).assign(hired=lambda t: np.where((t["sex"] == "M") & (t.index % 12 == 0), "yes", "no"))
+    analysis = audit(table)._analysis
+    assert people_headline(analysis.study, analysis.people(), analysis.gap()).tone == "finding"
 
 
 def test_one_person_does_not_make_a_four_fifths_finding():
     table = pd.DataFrame({"sex": ["F", "F", "M", "M"] * 100 + ["X"], "hired": ["yes", "no"] * 200 + ["yes"]})
-    raw = callouts(audit(table))[1]
-    assert raw.tone == "caution" and "fail the four-fifths rule" in raw.title
-    assert "“X” (only 1 person)" in raw.lines[1]
+    one = audit(table)
+    assert "X" not in {rate.benchmark for rate in one.overview().rates}
+    assert headline_of(one)[1].title == "The raw rates pass the four-fifths rule"
+
+
+def test_the_luckiest_of_twenty_categories_is_put_down_to_chance():
+    titles = []
+    for rng in map(np.random.default_rng, range(8)):
+        table = pd.DataFrame(
+            {"sex": rng.choice(list("ABCDEFGHIJKLMNOPQRST"), 2_000), "hired": rng.choice(["yes", "no"], 2_000)}
+        )
+        titles.append(headline_of(audit(table, protected=None))[1].title)
+    assert titles.count("The raw rates fail the four-fifths rule, but chance alone could give this") >= 7
+
+
+def test_a_rare_outcome_gets_the_digits_that_it_needs():
+    table = pd.DataFrame({"sex": list("FFMM"), "hired": ["yes", "no"] * 2, "n": [14, 39_986, 56, 39_944]})
+    analysis = audit(table, count="n")._analysis
+    text = text_of(verdict_blocks(analysis.study, analysis.overview(), analysis.groups()))
+    assert "0.035%" in text and "0.14%" in text and not re.search(r"\b0\.0\b", text)
+
+
+def test_with_two_sensitive_columns_both_sides_are_named():
+    table = applicants(2_000, bias=1).assign(race=np.resize(["White", "White", "Black"], 2_000))
+    box = headline_of(audit(table, sensitive=["sex", "race"], protected=None, reference="M × White"))[0]
+    assert all("“M × White”" in line for line in box.lines[:2]), box
+
+
+def test_labels_that_two_columns_share_carry_their_column():
+    table = applicants(900).assign(a=np.resize(["Yes", "No", "No"], 900), b=np.resize(["Yes", "No", "No", "No"], 900))
+    gaps = audit(table, sensitive=["a", "b"], protected=None).overview().category_gaps
+    assert sorted(gap.size for gap in gaps.values() if gap.size in (225, 300)) == [225, 225, 300]
+    assert gaps["Yes"].size == 225 and "Yes" not in list(gaps)
+
+
+def test_a_threshold_that_excludes_every_rule_is_said_to():
+    analysis = audit(applicants(2_000, bias=1), confidence=0.999, support=0.2)._analysis
+    text = text_of(groups_blocks(analysis.study, analysis.groups()))
+    assert "could" not in text and "threshold" in text
+
+
+def test_the_scores_name_a_variable_that_they_could_not_match_on():
+    table = applicants(2_000).assign(branch=lambda t: "b" + (t.index % 500).astype(str))
+    analysis = audit(table)._analysis
+    assert "“branch”" in " ".join(people_headline(analysis.study, analysis.people(), analysis.gap()).lines)
 
 
 def test_a_table_of_rates_says_when_it_counts_more_people_than_the_verdict():
-    table = TABLE.assign(race=np.resize(["A", "B", "B", ""], len(TABLE)))
-    blocks = rate_blocks(audit(table, sensitive=["sex", "race"]).overview())
-    assert sum("includes 90 people whom the verdict leaves out" in getattr(b, "text", "") for b in blocks) == 1
+    table = applicants(bias=1).assign(race=np.resize(["A", "B", "B", ""], 360))
+    assert (
+        text_of(rate_blocks(audit(table, sensitive=["sex", "race"]).overview())).count("includes 90 people whom") == 1
+    )

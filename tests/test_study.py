@@ -145,11 +145,11 @@ def test_a_count_column_equals_repeating_the_rows():
     assert repaired.changes["people"].sum() == len(audit(table).repair().changes) > 0
 
 
-def test_ids_are_listed_and_repeats_are_warned_of():
+def test_ids_are_listed_and_repeats_are_clusters():
     table = applicants(bias=1.5).assign(person=[f"{i % 350:04}" for i in range(360)])
     one = audit(table, id_column="person")
     assert one.repair().changes["id"].equals(table.loc[one.repair().changes.index, "person"].rename("id"))
-    assert any("10 IDs in “person” occur more than once" in note for note in one.notes)
+    assert any("“person” are taken to belong together (350 clusters)" in note for note in one.notes)
 
 
 def test_a_year_filters_a_date_column():

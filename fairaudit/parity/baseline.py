@@ -87,14 +87,29 @@ class Baseline:
         """The category against the reference class, or against all other compared people."""
         key = (category.cells.tobytes(), against_all)
         if key not in self._contrasts:
-            self._contrasts[key] = self._compare(category, key, against_all)
+            self._contrasts[key] = self._compare(category, against_all)
         return self._contrasts[key]
 
-    def _compare(self, category: Category, key: tuple[bytes, bool], against_all: bool) -> Contrast:
-        study = self.study
-        members = study.members(category)
-        rows = np.flatnonzero(members | ~study.protected | against_all)
-        design, inside, outcome = study.design[rows], members[rows], study.outcome[rows]
+    def _sides(self, category: Category, against_all: bool) -> tuple[Ints, Bools]:
+        """The entries that are compared, and which of them are in the category."""
+        members = self.study.members(category)
+        rows = np.flatnonzero(members | ~self.study.protected | against_all)
+        return rows, members[rows]
+
+    def e(self, category: Category, against_all: bool = False) -> Floats:
+        """As the models give it, out of fold, for the entries of that contrast."""
+        key = (category.cells.tobytes(), against_all)
+        if key not in self._memberships:
+            rows, inside = self._sides(category, against_all)
+            design = self.study.design[rows]
+            folds = design.folds(self.study.cell[rows], self.seed)
+            stack = Stack(folds, self.seed, "Learning who is comparable with whom")
+            self._memberships[key] = stack.fit(self.features[rows], inside, design.weights).out_of_fold_
+        return self._memberships[key]
+
+    def _compare(self, category: Category, against_all: bool) -> Contrast:
+        study, (rows, inside) = self.study, self._sides(category, against_all)
+        design, outcome = study.design[rows], study.outcome[rows]
         profile = np.unique(self.profiles[rows], return_inverse=True)[1]
         unlearnt, few = 0.0, min(design.units() / PER_PROFILE, rarer(inside, design.counts) / 2)
         if profile.max() < few:
@@ -105,12 +120,7 @@ class Baseline:
                 for kind in (Decision(inside), outcome)
             )
         else:
-            if key not in self._memberships:
-                stack = Stack(
-                    design.folds(study.cell[rows], self.seed), self.seed, "Learning who is comparable with whom"
-                )
-                self._memberships[key] = stack.fit(self.features[rows], inside, design.weights).out_of_fold_
-            learnt = Fitted(Decision(inside), self._memberships[key]), Fitted(outcome, self.p[rows])
+            learnt = Fitted(Decision(inside), self.e(category, against_all)), Fitted(outcome, self.p[rows])
             absorbed, *mended = balance(study.context, rows, design, *learnt)
             e, p = (fitted.expected for fitted in mended)
             unlearnt = _UNLEARNT / (_UNLEARNT + design.people()) if len(study.context) > 1 else 0.0

@@ -29,10 +29,13 @@ def bounds(population: Population) -> Bounds | None:
         np.array([design.total((sides == side) & kind) for kind in (~blank & favoured, ~blank & ~favoured, blank)])
         for side in (Side.PROTECTED, Side.REFERENCE, Side.UNKNOWN)
     )
+    refused = np.linspace(0, unknown[2], min(design.people(blank & (sides == Side.UNKNOWN)), 1_000) + 1)
 
     def lowest(under: np.ndarray, over: np.ndarray) -> float:
-        """Every unknown refusal goes to the class `under`, and every unknown success to the other."""
-        refused = np.linspace(0, unknown[2], min(no_outcome, 1_000) + 1)  # those of whom neither is known
+        """Every unknown refusal goes to the class `under`, and every unknown success to the other.
+
+        Of those of whom neither is known, any number may be `refused`.
+        """
         favoured = unknown[0] + unknown[2] - refused
         lower = under[0] / (under.sum() + unknown[1] + refused)
         return float(np.min(lower - (over[0] + over[2] + favoured) / (over.sum() + favoured)))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.metrics import roc_auc_score
 
 from fairaudit.groups.results import Findings
 from fairaudit.notes import Code, Remark
@@ -45,6 +46,12 @@ class Review:
     def categories(self) -> dict[str, tuple[Gap, Gap]]:
         """Each category's gap before and after, unless it is the whole class."""
         return _categories(self.before, self.after)
+
+
+def leakage(baseline: Baseline) -> float:
+    study = baseline.study
+    foreseen = baseline.e(study.population.protected_class)
+    return max(0.5, float(roc_auc_score(study.protected, foreseen, sample_weight=study.design.weights)))
 
 
 def _categories(before: Overview, after: Overview) -> dict[str, tuple[Gap, Gap]]:

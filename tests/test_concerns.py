@@ -1,0 +1,91 @@
+"""Doubts about the context, the ladder, and what the user's answers change."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from made_up import applicants, audit, headline_of
+
+from fairaudit import InputError
+from fairaudit.cli import main
+
+
+def interviewed(rows=3_000):
+    """A true gap, and a column that equals the decision in 96% of rows."""
+    table = applicants(rows, bias=0.6)
+    copied = (table["hired"] == "yes") == (np.random.default_rng(1).random(rows) < 0.96)
+    return table.assign(stap=np.where(copied, "b", "a"))[["sex", "stap", "department", "hired"]]
+
+
+def fair_interviews():
+    table = interviewed()
+    hired = (table["stap"] == "b") == (np.random.default_rng(2).random(len(table)) < 0.96)
+    return table.assign(hired=np.where(hired, "yes", "no"))
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("rows", [200, 3_000])
+def test_a_sound_table_raises_no_concern(rows, seed):
+    table = applicants(rows, bias=0.7, seed=seed)
+    unrelated = table.assign(score=np.random.default_rng(seed).permutation(table["score"]))
+    assert audit(unrelated).concerns == []
+
+
+@pytest.mark.parametrize("answer", [{}, {"doubtful": ["stap"]}])
+def test_until_it_is_accepted_the_headline_gives_both_figures_and_no_clean_bill(answer):
+    one = audit(fair_interviews(), **answer)
+    view, box = one.overview(), headline_of(one)[0]
+    without = audit(fair_interviews(), context=["department"]).overview().gap
+    assert [(concern.column, concern.options) for concern in one.concerns] == ([] if answer else [("stap", {})])
+    assert view.gap.verdict == "no gap" and without.verdict == "protected worse"
+    assert [step.name for step in view.ladder] == ["No context", "With department", "With stap"]
+    assert [step.gap.estimate for step in view.ladder] == pytest.approx(
+        [view.gap.raw, without.estimate, view.gap.estimate]
+    )
+    assert box.tone == "caution"
+    assert box.title == f"No gap if “stap” is a fair reason; without it, −{-100 * without.estimate:.1f} points"
+
+
+def test_accepting_it_settles_the_verdict_and_moves_no_figure():
+    asked, accepted = audit(fair_interviews()), audit(fair_interviews(), accepted=["stap"])
+    assert not accepted.concerns and accepted.overview().gap == asked.overview().gap
+    assert headline_of(accepted)[0].title == "No gap beyond chance between comparable people"
+
+
+def test_the_command_prints_the_concern_and_the_report_keeps_it(tmp_path, capsys):
+    fair_interviews().to_csv(tmp_path / "a.csv", index=False)
+    command = ["run", str(tmp_path / "a.csv"), "--outcome", "hired", "--favourable", "yes", "--sensitive", "sex"]
+    main([*command, "--protected", "F", "--out", str(tmp_path / "open")])
+    printed, report = capsys.readouterr().out, (tmp_path / "open" / "report.html").read_text(encoding="utf-8")
+    assert all("No gap if “stap” is a fair reason" in text for text in (printed, report)) and "--accepted" in printed
+    summary = json.loads((tmp_path / "open" / "summary.json").read_text(encoding="utf-8"))
+    assert [concern["column"] for concern in summary["concerns"]] == ["stap"]
+    main([*command, "--protected", "F", "--accepted", "stap", "--out", str(tmp_path / "settled")])
+    assert "No gap if" not in capsys.readouterr().out
+
+
+def test_a_date_after_the_decision_is_a_concern():
+    rng, table = np.random.default_rng(0), applicants(400)
+    decided = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(200, size=400), "D")
+    lag = pd.to_timedelta(rng.integers(5, 30, 400), "D")
+    table = table.assign(decision_date=decided, earlier=decided - lag, later=decided + lag)
+    assert [concern.column for concern in audit(table, context=["earlier", "later"]).concerns] == ["later"]
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("astray", [1e15, 1e308])
+def test_one_huge_number_is_a_concern_and_sets_nobodys_distances(astray):
+    table = applicants(1_500).astype({"score": float})
+    strayed = table.assign(score=table["score"].mask(table.index == 5, astray))
+    clean, one = audit(table), audit(strayed)
+    assert any(concern.column == "score" and "Row 7" in concern.message for concern in one.concerns)
+    assert one.scores()["delta"].mean() == pytest.approx(clean.scores()["delta"].mean(), abs=0.01)
+    assert one.overview().regression.estimate == pytest.approx(clean.overview().regression.estimate, abs=0.005)
+
+
+def test_answers_must_be_about_the_context_and_not_contradict_each_other():
+    with pytest.raises(InputError, match="score"):
+        audit(applicants(), accepted=["score"], doubtful=["score"])
+    with pytest.raises(InputError, match="scroe"):
+        audit(applicants(), doubtful=["scroe"])
