@@ -6,6 +6,7 @@ import subprocess
 import sys
 from urllib.parse import urlsplit
 
+import numpy as np
 import pandas as pd
 import pytest
 from browser import ROOT, Visitor, dashboard
@@ -147,6 +148,33 @@ def test_resumes_from_upload_to_report_and_again_from_the_saved_question(visit, 
     second.choose("Context variables", "name")
     confirm(second)
     second.sees("cannot be tested")
+
+
+def test_a_column_filled_in_afterwards_is_settled_on_the_overview(visit, browser, tmp_path):
+    table = applicants(3_000, bias=1.2)
+    table["badge"] = np.where((table["hired"] == "yes") == (table.index % 25 > 0), "issued", "none")
+    visitor = visit()
+    ask(visitor, tmp_path / "a.csv", table)
+    visitor.choose("Outcome column", "hired")
+    confirm(visitor)
+    verdict = visitor.main.locator(".fa-callout").first
+
+    def answer(words):
+        row = visitor.main.get_by_test_id("stHorizontalBlock").filter(has_text="badge")
+        row.get_by_text(words, exact=True).click()
+        visitor.settle()
+
+    expect(verdict).to_contain_text("has yet to be settled")
+    answer("Doubtful")
+    visitor.go("Report")
+    report = open_report(browser, visitor.download("Report (HTML)", tmp_path)).inner_text("body")
+    assert "Doubtful" in report and "Without" in report
+    saved = json.loads(visitor.download("Question and settings", tmp_path).read_text())
+    assert saved["version"] == 2 and saved["question"]["doubtful"] == ["badge"]
+    visitor.go("Overview")
+    answer("Leave it out")
+    expect(verdict).to_contain_text(interval(audit(table.drop(columns="badge")).overview().gap))
+    expect(verdict).not_to_contain_text("badge")
 
 
 def test_bad_input_is_named_and_choices_stay(visit, tmp_path):

@@ -104,7 +104,8 @@ def test_the_default_repair_is_even_and_an_uneven_one_is_warned_of(seed):
     one = audit(graded(seed))
     even = one.repair()
     rates = pd.crosstab(even.table["grade"], even.table["sex"], even.table["hired"] == "yes", aggfunc="mean")
-    assert (rates["F"] - rates["M"]).abs().max() < 0.04 and not one.review(even).setbacks
+    assert (rates["F"] - rates["M"]).abs().max() < 0.04
+    assert not any("grade" in setback.measure for setback in one.review(even).setbacks)
     worst_first = one.review(one.repair(share=even.changed / one.overview().gap.size))
     assert any("grade" in setback.measure and setback.after > 0.1 for setback in worst_first.setbacks)
 

@@ -134,7 +134,8 @@ def test_a_rare_outcome_gets_the_digits_that_it_needs():
 def test_with_two_sensitive_columns_both_sides_are_named():
     table = applicants(2_000, bias=1).assign(race=np.resize(["White", "White", "Black"], 2_000))
     box = headline_of(audit(table, sensitive=["sex", "race"], protected=None, reference="M × White"))[0]
-    assert all("“M × White”" in line for line in box.lines[:2]), box
+    compared = [line for line in box.lines if "often than" in line or "of the time" in line]
+    assert compared and all("sex “M” and race “White”" in line for line in compared), box
 
 
 def test_labels_that_two_columns_share_carry_their_column():
