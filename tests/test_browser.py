@@ -97,7 +97,7 @@ def test_adult_from_upload_to_the_repaired_file(visit, tmp_path):
         original.loc[change.row - 2, change.column] = change.new
     pd.testing.assert_frame_equal(original, repaired)
     visitor.click("Open as the new dataset")
-    visitor.sees("No gap beyond chance")
+    visitor.sees("No gap if")  # the context holds other protected traits
 
 
 def test_compas_with_true_outcomes_from_upload_to_report(visit, browser, real_file, tmp_path):

@@ -1,17 +1,17 @@
 """One model's rules: their counts, their penalties, and the filter that chooses among them."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from fairaudit.arrays import Bools, Ints
+from fairaudit.arrays import Bools, Floats, Ints
 from fairaudit.groups.mining import Items, Mined, RuleRows
 from fairaudit.groups.selection import Filter, Model
-from fairaudit.parity.baseline import Baseline, Contrast
+from fairaudit.parity.baseline import FEWEST, Baseline, Contrast
 from fairaudit.parity.shares import contrasted, tally
 from fairaudit.study.design import Design
 
@@ -106,6 +106,19 @@ class RuleSet:
     def conditions(self, index: int) -> dict[str, str]:
         rule = self.rules[index]
         return dict(rule.category.conditions) | self.items.conditions(rule.items)
+
+    def harshest_for_others(self, rules: Ints) -> Floats:
+        """Per rule, the other side's refusal rate: overall, or under just one of its conditions if that is higher."""
+        assert self.contrast is not None
+        study, others = self.baseline.study, self.rows[~self.contrast.inside]
+
+        @cache
+        def refusals(item: int) -> float:
+            among = others[self.items.holds(item, others)]
+            return study.design.mean(study.outcome.worse, among) if study.design.people(among) >= FEWEST else 0.0
+
+        overall = study.design.mean(study.outcome.worse, others)
+        return np.array([max([overall, *map(refusals, self.rules[rule].items)]) for rule in rules])
 
     def passing(self, support: float, confidence: float) -> Bools:
         """The rules that meet the user's thresholds. One that is exactly at a threshold does."""

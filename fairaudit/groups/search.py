@@ -93,15 +93,15 @@ class Search:
         )
 
     def _isolated(self) -> list[Isolated]:
-        """The widest contexts without counterparts that fare clearly worse than the other side does overall."""
+        """The widest contexts without counterparts that fare clearly worse than the other side does in any like one."""
         study = self.baseline.study
         found: list[Isolated] = []
         covered = np.zeros(len(study), bool)
         for rule_set in self.rule_sets:
             if rule_set.contrast is None:
                 continue
-            refusals = study.design.mean(study.outcome.worse, rule_set.rows[~rule_set.contrast.inside])
             lonely = np.flatnonzero(rule_set.distinct & ~rule_set.testable)
+            refusals = rule_set.harshest_for_others(lonely)
             worth = rule_set.design.least_worth
             refused, sizes = (np.round(worth * people[lonely]) for people in (rule_set.refused, rule_set.sizes))
             chance = stats.binom.sf(refused - 1, sizes, refusals)

@@ -35,7 +35,7 @@ def concern_message(concern: Concern) -> str:
 
 
 def rests_on(in_doubt: Sequence[str]) -> str:
-    return f"This takes {names(in_doubt)} to be fair, which is in doubt. It is no clean bill: see the Overview."
+    return f"This takes {names(in_doubt)} to be fair. That is in doubt, so more may lie hidden: see the Overview."
 
 
 def rung_name(rung: Rung) -> str:

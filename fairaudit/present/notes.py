@@ -131,7 +131,7 @@ WORDING = {
         "The cut falls inside a tie: of {tied:,} people with the same score, "
         "{taken:,} were drawn at random (with a fixed seed) to be relabelled."
     ),
-    Code.SPARED: "Spared {categories:list}, which fares better than the reference.",
+    Code.SPARED: "Spared, as faring no worse than the reference: {categories:list}.",
     Code.OUTSIDE_GROUPS: (
         "Outside the flagged groups: {people:,} of these people. If the harm lies in those groups alone, "
         "relabel only inside them."

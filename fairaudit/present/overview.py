@@ -85,7 +85,7 @@ def gaps_table(name: str, heading: str, gaps: dict[str, Gap]) -> Table:
     formats: dict[str, Callable[[float], str]] = {
         "Raw gap": spell,
         "Like-for-like gap": spell,
-        "With counterparts": percent,
+        "With counterparts": "{:.0%}".format,
         "Shortfall": whole,
     }
     spans = {"Like-for-like gap": ("Low", "High"), "Shortfall": ("Shortfall low", "Shortfall high")}

@@ -68,11 +68,17 @@ def group_sentence(study: Study, group: Group, findings: Findings) -> str:
 
 
 def _gap_sentence(study: Study, gap: Gap, opening: str, whom: str) -> str:
+    size = size_in_points(gap.estimate, gap.error)
+    often = f"{size} {'less' if gap.estimate < 0 else 'more'} often than"
     return (
-        f"{opening} {whom} had a favourable outcome {size_in_points(gap.estimate, gap.error)} "
-        f"{'less' if gap.estimate < 0 else 'more'} often than those with {who(study.population.reference_class)} "
-        f"({interval(gap)})."
+        f"{opening} {whom} had a favourable outcome {often if float(size.split()[0]) else 'about as often as'} "
+        f"those with {who(study.population.reference_class)} ({interval(gap)})."
     )
+
+
+def _in_short(study: Study) -> str:
+    """The question above the headline lists a long context."""
+    return context_of(study) if len(study.context) <= 4 else f"the {len(study.context)} context variables"
 
 
 def _the_class(study: Study, overview: Overview, opening: str = "") -> list[str]:
@@ -80,7 +86,7 @@ def _the_class(study: Study, overview: Overview, opening: str = "") -> list[str]
     if gap.obstacle:
         return [obstacle_sentence(study, gap.obstacle)]
     alike = (
-        f"among people alike in {context_of(study)}," if study.context else "with no context, everyone counts as alike:"
+        f"among people alike in {_in_short(study)}," if study.context else "with no context, everyone counts as alike:"
     )
     opening = f"{opening} {alike}" if opening else alike[0].upper() + alike[1:]
     sentence = _gap_sentence(study, gap, opening, f"those with {who(study.population.protected_class)}")
@@ -111,7 +117,7 @@ def _categories(study: Study, overview: Overview) -> list[str]:
     worse = list(_worse_categories(overview).items())
     lines = [_gap_sentence(study, gap, "Like for like,", f"those in “{label}”") for label, gap in worse[:1]]
     if others := [label for label, _ in worse[1:]]:
-        lines[0] += f" {quoted(others)} fared worse too."
+        lines[0] += f" {names(others) if len(others) <= 4 else quoted(others)} fared worse too."
     return lines
 
 
@@ -134,7 +140,7 @@ def _joint(study: Study, overview: Overview) -> list[str]:
     whose, p = names(study.question.sensitive), p_value(overview.joint.p_value)
     return (
         [f"Taken together, the categories of {whose} differ by more than chance, like for like (p {p})."]
-        if _differ(overview)
+        if _differ(overview) and not _worse_categories(overview)
         else []
     )
 
@@ -179,8 +185,7 @@ def _raw_gap_explained(study: Study, overview: Overview) -> list[str]:
         ]
     if gap.raw >= 0 or gap.low <= gap.raw / 2 or gap.verdict == Verdict.TOO_LITTLE_DATA or overview.in_doubt:
         return []
-    by = context_of(study) if len(study.context) <= 3 else "this context"
-    return [f"Most of the raw gap is explained by {by}, which must itself be justified."]
+    return [f"Most of the raw gap is explained by {_in_short(study)}, which must in turn be justified."]
 
 
 def _caveats(overview: Overview) -> list[str]:
