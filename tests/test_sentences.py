@@ -85,7 +85,11 @@ def test_over_a_grid_the_headline_says_all_that_is_so_and_nothing_else():
     for case, _, text in grid():
         verdict, category, group, joint, without = case
         assert not re.search(r"\bnan\b|None|  ", text), case
-        assert ("those in “X”" in text, "tech" in text, "Taken together" in text) == (category, group, joint), case
+        assert ("those in “X”" in text, "tech" in text, "Taken together" in text) == (
+            category,
+            group,
+            joint > category,
+        ), case
         assert ("Without it, the gap" in text) == bool(without), case
         assert ("than those with sex “M”" in text) == (verdict != Verdict.CANNOT_BE_TESTED), case
         assert "shortfall" not in text or verdict == Verdict.PROTECTED_WORSE, case
