@@ -12,7 +12,7 @@ from fairaudit.limits import check_size
 from fairaudit.memo import Memo
 from fairaudit.parity.baseline import Baseline
 from fairaudit.parity.concerns import Scrutiny, scrutinise
-from fairaudit.parity.gap import Gap, like_for_like
+from fairaudit.parity.gap import Gap, Verdict, like_for_like
 from fairaudit.parity.ladder import ladder
 from fairaudit.parity.linear import LeastSquares
 from fairaudit.parity.overview import Overview, mix_of, overview
@@ -132,15 +132,31 @@ class Analysis:
     def gap_without_each(self) -> Sensitivity:
         return self.memo.get("gap_without_each", (), lambda: gap_without_each(self.baseline))
 
-    def groups(self, compare: Comparison = Comparison.LIKE_FOR_LIKE) -> Findings:
+    def _search(self, compare: Comparison, without: tuple[str, ...] = ()) -> Findings:
         settings = self.settings
 
         def find() -> Findings:
-            search = Search(self.baseline, compare, settings, self.columns.table.index)
+            baseline = self.baseline.within([one.name for one in self.study.context if one.name not in without])
+            search = Search(baseline, compare, settings, self.columns.table.index)
             return search.find(settings.support, settings.confidence)
 
-        key = (compare, self._settings_but("neighbours", "orders", "omit_small"))
-        return self.memo.get("groups", key, find)
+        return self.memo.get(
+            "search", (compare, without, self._settings_but("neighbours", "orders", "omit_small")), find
+        )
+
+    def flagged(self, compare: Comparison = Comparison.LIKE_FOR_LIKE) -> Findings:
+        """With the whole context."""
+        return self._search(compare)
+
+    def groups(self, compare: Comparison = Comparison.LIKE_FOR_LIKE) -> Findings:
+        """Where nothing is found, the search is also made without the variables in doubt."""
+        found = self.flagged(compare)
+        if found or compare != Comparison.LIKE_FOR_LIKE or self.gap().verdict == Verdict.PROTECTED_WORSE:
+            return found
+        if not (in_doubt := tuple(self.scrutiny().in_doubt(self.study))):
+            return found
+        hidden = self._search(compare, in_doubt).groups
+        return replace(found, hidden=hidden) if hidden else found
 
     def people(self) -> People:
         key = self._settings_but(*_OF_GROUPS, "omit_small")
@@ -171,7 +187,7 @@ class Analysis:
         if plan.method == Method.REMOVE:
             return remove(columns, study, plan)
         badness = severity(study, self.people(), plan.score)
-        return relabel(columns, study, select(self.baseline, badness, plan, self.groups), badness, plan)
+        return relabel(columns, study, select(self.baseline, badness, plan, self.flagged), badness, plan)
 
     def of_repaired(self, repaired: Repaired) -> "Analysis":
         """The audit by which a repair is judged."""
@@ -197,8 +213,8 @@ class Analysis:
         return Review(
             before=self.gaps(),
             after=again.gaps(),
-            groups_before=self.groups(),
-            groups_after=again.groups(),
+            groups_before=self.flagged(),
+            groups_after=again.flagged(),
             accuracy_before=untouched,
             accuracy_after=Trial.at_random(study, kept, seed).accuracy(outcomes, repaired.weights),
             leakage=(leakage(self.baseline), leakage(again.baseline)),

@@ -73,6 +73,7 @@ class Code(StrEnum):
     TOO_FEW_PEOPLE = auto()
     TOO_MANY_CATEGORIES = auto()
     NO_COUNTERPARTS = auto()
+    SCANT = auto()
 
     # Concerns about a context variable
     FOLLOWS_OUTCOME = auto()

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import applicants, audit, headline_of
+from made_up import applicants, audit, headline_of, headline_text
 
 from fairaudit import InputError
 from fairaudit.cli import main
@@ -89,3 +89,19 @@ def test_answers_must_be_about_the_context_and_not_contradict_each_other():
         audit(applicants(), accepted=["score"], doubtful=["score"])
     with pytest.raises(InputError, match="scroe"):
         audit(applicants(), doubtful=["scroe"])
+
+
+def test_a_group_that_a_doubtful_column_hides_reaches_the_headline():
+    rng, table = np.random.default_rng(7), applicants(4_000)
+    shift = (table["sex"] == "F") * table["department"].map({"tech": -0.3, "sales": 0.08, "care": 0.08})
+    hired = rng.random(4_000) < 0.5 + shift
+    table["hired"], table["contract"] = np.where(hired, "yes", "no"), hired == (rng.random(4_000) < 0.985)
+    one = audit(table, doubtful=["contract"], context=["department", "contract"])
+    assert not one.groups() and "1 group fared worse" in headline_of(one)[0].title
+    assert "department “tech”" in headline_text(one)
+
+
+def test_no_group_is_flagged_on_data_too_scant_for_the_gap():
+    table = applicants(1_600, bias=3).assign(panel=lambda t: t["sex"] + (t.index % 4).astype(str))
+    one = audit(table, cluster="panel")
+    assert one.overview().gap.verdict == "too little data" and not one.groups() and not one.repair().changed

@@ -110,6 +110,13 @@ def test_the_default_repair_is_even_and_an_uneven_one_is_warned_of(seed):
     assert any("grade" in setback.measure and setback.after > 0.1 for setback in worst_first.setbacks)
 
 
+def test_the_default_repair_is_even_over_a_variable_that_does_not_matter():
+    rng, table = np.random.default_rng(7), graded(0)
+    repaired = audit(table.assign(noise=rng.normal(size=len(table)).round(2))).repair().table
+    rates = pd.crosstab(pd.qcut(repaired["noise"], 4), repaired["sex"], repaired["hired"] == "yes", aggfunc="mean")
+    assert (rates["F"] - rates["M"]).abs().max() < 0.06
+
+
 def test_removing_shows_what_still_leaks(biased):
     repaired = biased.repair("remove", drop=["department"])
     before, after = biased.review(repaired).leakage

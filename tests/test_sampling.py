@@ -103,3 +103,23 @@ def test_a_weight_that_is_no_number_from_zero_up_is_named_by_its_row(cell):
     table.loc[7, "w"] = cell
     with pytest.raises(InputError, match="row 9"):
         audit(table, weight="w")
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_persons_own_income_stays_a_reason_however_often_they_apply(named):
+    rng = np.random.default_rng(0)
+    analysis = traps.own_incomes(rng, named).audit(rng)
+    study, gap = analysis.study, analysis.gap()
+    assert study.population.cluster == "k" and study.question.context == ("x1", "x2")
+    assert study.recipe.kinds["x1"] == "number" and gap.raw < -0.1 and gap.low < 0 < gap.high
+
+
+def test_a_panel_that_is_named_as_the_cluster_stays_in_the_context():
+    rng = np.random.default_rng(0)
+    analysis = traps.harsh_panels(rng).audit(rng)
+    assert "k" in analysis.study.question.context and analysis.gap().raw < -0.1 and analysis.gap().high > 0
+
+
+def test_the_sensitive_column_is_no_cluster():
+    with pytest.raises(InputError, match="belong together"):
+        audit(applicants(), cluster="sex")

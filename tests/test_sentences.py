@@ -125,7 +125,7 @@ def test_the_luckiest_of_twenty_categories_is_put_down_to_chance():
             {"sex": rng.choice(list("ABCDEFGHIJKLMNOPQRST"), 2_000), "hired": rng.choice(["yes", "no"], 2_000)}
         )
         titles.append(headline_of(audit(table, protected=None))[1].title)
-    assert titles.count("The raw rates fail the four-fifths rule, but chance alone could give this") >= 7
+    assert sum(title.endswith("fail the four-fifths rule, but chance alone could give this") for title in titles) >= 7
 
 
 def test_a_rare_outcome_gets_the_digits_that_it_needs():

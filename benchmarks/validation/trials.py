@@ -53,7 +53,7 @@ def fair(name: str, size: int, sample: int) -> Records:
             "tested": not gap.obstacle,
             "covers": gap.low <= 0 <= gap.high,
             "estimate": gap.estimate,
-            "flagged": len(analysis.groups()),
+            "flagged": len(analysis.flagged()),
             "accused": gap.verdict == Verdict.PROTECTED_WORSE,
             "relabelled": analysis.repair(Plan()).changed,
             "rules": peers.rules_alone(analysis),
@@ -80,7 +80,7 @@ def trap(name: str, draw: int) -> Records:
     record = {
         "covers": gap.low <= 0 <= gap.high,
         "accused": gap.verdict == Verdict.PROTECTED_WORSE,
-        "flagged": len(analysis.groups()) > 0,
+        "flagged": len(analysis.flagged()) > 0,
     }
     if draw % 2 and name != traps.RARE:
         gap = traps.FAIR[name](rng).audit(rng, PLANTED_GAP).gap()
@@ -114,7 +114,7 @@ def _likeness(found: Findings, victims: np.ndarray) -> float:
 
 def power(group: str, factor: float, draw: int) -> Records:
     analysis, victims = _power_draw(group, factor, draw)
-    found = analysis.groups()
+    found = analysis.flagged()
     return [
         {
             "victims": int(victims.sum()),

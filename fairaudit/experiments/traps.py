@@ -54,7 +54,31 @@ def few_large_clusters(rng: Generator) -> Trap:
     """Forty teams of very different sizes, each mostly of one class, and each with a luck of its own."""
     team = rng.choice(40, 3_000, p=rng.dirichlet(np.full(40, 1.5)))
     protected = rng.random(3_000) < rng.choice([0.15, 0.85], 40)[team]
-    return Trap({"k": team} | _noise(rng, 3_000), protected, expit(rng.normal(0, 0.7, 40)[team]), {"cluster": "k"})
+    options = {"cluster": "k", "context": ("n1", "n2")}
+    return Trap({"k": team} | _noise(rng, 3_000), protected, expit(rng.normal(0, 0.7, 40)[team]), options)
+
+
+def own_incomes(rng: Generator, named: bool) -> Trap:
+    """Each customer's income is lawful, is lower in the class, and comes again with each of their applications."""
+    person, protected = np.repeat(np.arange(400), rng.integers(2, 6, 400)), rng.random(400) < 0.45
+    income = rng.normal(40_000 - 6_000 * protected, 8_000).round()
+    columns = {
+        "k": np.char.add("c", person.astype(str)),
+        "x1": income[person],
+        "x2": rng.choice(list("abc"), len(person)),
+    }
+    chance = expit((income - 38_000) / 6_000 + rng.normal(0, 0.5, 400))[person]
+    return Trap(columns, protected[person], chance, {"id_column": "k"} if named else {})
+
+
+def harsh_panels(rng: Generator) -> Trap:
+    panel = rng.integers(30, size=2_000)
+    return _confounded(rng, {"k": panel} | _noise(rng, 2_000), rng.normal(0, 1, 30)[panel], cluster="k")
+
+
+def heavy_weights(rng: Generator) -> Trap:
+    columns = _noise(rng, 2_000) | {"w": rng.lognormal(0, 1.5, 2_000)}
+    return _confounded(rng, columns, (columns["n1"] - 50) / 15, weight="w")
 
 
 def unequal_sampling(rng: Generator) -> Trap:
@@ -114,7 +138,7 @@ def copied(rng: Generator, share: float, rows: int = 2_000) -> Trap:
 FAIR: dict[str, Callable[[Generator], Trap]] = {
     "400 people apply up to 12 times, ID named": lambda rng: repeat_applicants(rng, id_column="k"),
     "The same, ID not named": repeat_applicants,
-    "40 unequal clusters, 3,000 rows": few_large_clusters,
+    "40 unequal clusters, named but not in the context": few_large_clusters,
     "Unequal sampling, with weights": unequal_sampling,
     "100 offices as numbers, 4,000 rows": lambda rng: offices(rng, 100, 4_000),
     "25 offices as numbers, 500 rows": lambda rng: offices(rng, 25, 500),
@@ -125,6 +149,10 @@ FAIR: dict[str, Callable[[Generator], Trap]] = {
     "Two categories together, 150 rows": two_together,
     "Two numbers together, 300 rows": two_numbers_together,
     RARE: rare_hires,
+    "400 customers with their own incomes, ID named": lambda rng: own_incomes(rng, True),
+    "The same customers, ID not named": lambda rng: own_incomes(rng, False),
+    "30 panels, some harsh, named as clusters": harsh_panels,
+    "A few very large weights, 2,000 rows": heavy_weights,
 }
 FOLLOWED: dict[str, Callable[[Generator], Trap]] = {
     "Equals the decision in 96% of rows": lambda rng: copied(rng, 0.96),

@@ -83,6 +83,7 @@ class Findings(Sequence[Group]):
     notes: tuple[Remark, ...]
     detectable: dict[Remark, float]  # a size of group -> the gap that would be flagged four times in five
     obstacle: Obstacle | None = None
+    hidden: tuple[Group, ...] = ()  # flagged without the variables in doubt, where nothing is found with them
 
     @overload
     def __getitem__(self, index: int) -> Group: ...

@@ -51,10 +51,10 @@ class Search:
         elif compare != Comparison.EVERYONE:
             for category, level in levels.items():
                 contrast = baseline.contrast(category, against_all=compare == Comparison.ALL_OTHERS)
-                if category is pooled or not like_for_like(baseline, contrast).obstacle:
-                    self.rule_sets.append(RuleSet(baseline, self.items, [mined[category]], contrast, level))
+                if (gap := like_for_like(baseline, contrast)).obstacle or gap.scant:
+                    self.untested[category.label] = Code.NO_COUNTERPARTS() if gap.obstacle else Code.SCANT()
                 else:
-                    self.untested[category.label] = Code.NO_COUNTERPARTS()
+                    self.rule_sets.append(RuleSet(baseline, self.items, [mined[category]], contrast, level))
 
     def keep(self, support: float, confidence: float) -> list[KeptRule]:
         kept = []

@@ -1,5 +1,6 @@
 """The two expectations behind every like-for-like figure: p(x) of the outcome, and e(x) of a category."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -82,6 +83,14 @@ class Baseline:
         """Entries are numbered alike if their whole context is the same."""
         codes = [variable.codes for variable in self.study.context]
         return self._fitted.get("profiles", (), lambda: joint_rank(codes, len(self.study)))
+
+    def within(self, names: Collection[str]) -> "Baseline":
+        """Of the same people, with only some of the context."""
+        if len(names) == len(self.study.context):
+            return self
+        return self._fitted.get(
+            f"within {bool(names)}", frozenset(names), lambda: Baseline(self.study.within(names), self.seed)
+        )
 
     def contrast(self, category: Category, against_all: bool = False) -> Contrast:
         """The category against the reference class, or against all other compared people."""

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from fairaudit.arrays import Bools, Ints
+from fairaudit.arrays import Bools, Ints, joint_rank
 from fairaudit.models.separation import accuracy_of_cut, accuracy_of_values
 from fairaudit.notes import Code, Note
 from fairaudit.parity.linear import Bearing, LeastSquares
@@ -83,6 +83,17 @@ def _follows(variable: Variable, blank: Bools, entries: Ints, favoured: Bools) -
                 return
 
 
+def _independent(study: Study, variable: Variable, entries: Ints) -> Ints:
+    """One entry of each cluster, for a variable that belongs to the cluster: else it foretells the cluster's luck."""
+    if study.design.clusters is None:
+        return entries
+    pairs = joint_rank([study.design.clusters[entries], variable.codes[entries]], len(entries))
+    if pairs.max() + 1 > 1.1 * study.design.units(entries):
+        return entries
+    shuffled = np.random.default_rng(0).permutation(len(entries))
+    return entries[shuffled[np.unique(pairs[shuffled], return_index=True)[1]]]
+
+
 def _dated_later(study: Study, name: str) -> Iterator[Note]:
     columns, rows = study.population.columns, study.population.compared
     for other in columns.names[:_MOST_SEARCHED] if columns[name].kind == Kind.DATE else ():
@@ -108,10 +119,11 @@ def _astray(study: Study, name: str) -> Iterator[Note]:
 def scrutinise(study: Study, lines: LeastSquares, stand_ins: Sequence[StandIn]) -> Scrutiny:
     bearings, variables = lines.bearings(), {variable.name: variable for variable in study.context}
     raw, error = study.summary(study.protected) - study.summary(~study.protected), lines.gap(lines.names)[1]
-    entries, strong = study.design.sample(_MOST_PEOPLE, 0), {one.name: one for one in stand_ins if one.strong}
+    sampled, strong = study.design.sample(_MOST_PEOPLE, 0), {one.name: one for one in stand_ins if one.strong}
     concerns = []
     for bearing in bearings:
         name = bearing.name
+        entries = _independent(study, variables[name], sampled)
         blank = study.population.columns[name].codes[study.rows[entries]] < 0
         reasons = [
             *_follows(variables[name], blank, entries, study.outcome.favoured[entries]),

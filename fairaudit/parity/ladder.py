@@ -24,8 +24,7 @@ class Rung:
 
 def gap_within(baseline: Baseline, names: Sequence[str]) -> Gap:
     """A whole audit's gap, with only some of the context."""
-    if len(names) < len(baseline.study.context):
-        baseline = Baseline(baseline.study.within(names), baseline.seed)
+    baseline = baseline.within(names)
     with work.stage("The gap without the variables in doubt", 0, 1):
         return like_for_like(baseline, baseline.pooled)
 

@@ -79,6 +79,10 @@ def groups_headline(study: Study, findings: Findings) -> Callout:
             [*sentences, funnel, basis],
         )
     lines = [funnel] if findings.compare == Comparison.EVERYONE else [funnel, basis]
+    if findings.hidden:
+        hidden = [group_sentence(study, group, findings) for group in findings.hidden[:3]]
+        title = f"Without the variables in doubt, {counted(len(findings.hidden), 'group')} fared worse; with them, none"
+        return Callout(Tone.CAUTION, title, [*hidden, "To look into them, leave those variables out.", *lines])
     if reach := [
         f"{size_in_points(gap, gap / 4)} in {worded(kind)}" for kind, gap in findings.detectable.items() if gap < 1
     ]:
@@ -99,7 +103,7 @@ def groups_blocks(study: Study, findings: Findings, in_doubt: Sequence[str] = ()
         )
         chart = Chart(figures.effects_chart(findings), "Odds ratio of each flagged group")
         blocks += [chart, groups_table(findings, name), Text(caveat, small=True)]
-    if findings.compare != Comparison.EVERYONE and in_doubt and not findings.obstacle:
+    if findings.compare != Comparison.EVERYONE and in_doubt and not (findings.obstacle or findings.hidden):
         blocks.insert(1, Text(rests_on(in_doubt)))
     return blocks + [Text(worded(note), small=True) for note in findings.notes]
 

@@ -62,11 +62,11 @@ WORDING = {
     Code.ALL_UNFAVOURABLE: "In “{column}”, all of {values:list} count as unfavourable. Leave out any that is not.",
     Code.CLUSTERED: (
         "Rows with the same “{column}” are taken to belong together ({clusters:count cluster}). "
-        "Every interval and test allows for that."
+        "Every interval and test allows for that. Where people are counted, each row still counts."
     ),
     Code.PERSONS_FOUND: (
         "“{column}” seems to tell which rows are one person's: its values repeat, and always in the same class. "
-        "Every interval and test allows for that ({clusters:count cluster})."
+        "Every interval and test allows for that ({clusters:count cluster}). Where people are counted, each row counts."
     ),
     Code.WEIGHTED: (
         "Rates, gaps and shortfalls are weighted by “{column}”, scaled to the number of people. "
@@ -91,9 +91,10 @@ WORDING = {
     Code.TOO_FEW_PEOPLE: "fewer than {fewest} people",
     Code.TOO_MANY_CATEGORIES: "only the {most} largest categories are tested on their own",
     Code.NO_COUNTERPARTS: "almost nobody in it has a counterpart",
+    Code.SCANT: "one side has too few independent decisions, or too few with one of the outcomes",
     # Concerns about a context variable
     Code.FOLLOWS_OUTCOME: (
-        "It nearly fixes the outcome (it tells it right {accuracy:.0%} of the time), "
+        "It goes very closely with the outcome (alone, it foretells it {accuracy:.0%} of the time), "
         "as a column that was filled in after the decision would."
     ),
     Code.BLANKS_FOLLOW_OUTCOME: (
@@ -102,7 +103,8 @@ WORDING = {
     Code.DATED_LATER: "Most of its dates are later than those in “{other}”.",
     Code.MOVES_GAP: "Leaving it out moves the gap by about {shift:points} points.",
     Code.STANDS_IN: (
-        "It largely gives away who is in the protected class (it tells two people apart {auc:.0%} of the time)."
+        "It largely gives away who is in the protected class (of one person from each class, it tells which is which "
+        "{auc:.0%} of the time)."
     ),
     Code.IS_A_TRAIT: "Its name suggests a trait that the law may protect too.",
     Code.NUMBER_ASTRAY: (

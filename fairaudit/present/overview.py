@@ -102,7 +102,8 @@ def gap_blocks(study: Study, overview: Overview) -> list[Block]:
     note = (
         f"Gaps are in percentage points against people with {who(study.population.reference_class)}, "
         "with 95% intervals. "
-        "The shortfall is the favourable outcomes that a category lacks, like for like; a negative one is a surplus."
+        "The shortfall is how many more a category would have had, had the same number of favourable outcomes been "
+        "shared fairly; a negative one is a surplus."
     )
     if len(gaps) > 1:
         note += " Each interval stands alone, while the categories' verdicts allow for how many there are."

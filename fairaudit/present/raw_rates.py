@@ -48,7 +48,7 @@ def _the_pair(study: Study, overview: Overview) -> list[str]:
         lines.append(
             f"The other way round, they had an unfavourable outcome {raw.adverse_ratio:.1f} times as often: "
             f"{percent(1 - gap.rate)} against {percent(1 - gap.reference_rate)}. "
-            "The four-fifths rule does not see that."
+            "The four-fifths rule looks only at favourable outcomes."
         )
     if (bounds := overview.bounds) and bounds.no_class + bounds.no_outcome >= _MANY_UNKNOWN * study.size:
         lines.append(
@@ -67,14 +67,18 @@ def raw_callout(study: Study, overview: Overview) -> Callout:
     if failing and not deciding:
         lines.append("On its own, so small a category is too little to go by.")
     chances = [rate.corrected_p_value for rate in deciding]
+    fail = "The raw rates fail the four-fifths rule"
     if raw.below_four_fifths or gap.reference_rate < 0.8 * gap.rate - 1e-12:
         chances.append(raw.p_value)
+    elif chances:
+        fail = "The raw rates of some categories fail the four-fifths rule"
+        lines.append("The two classes as wholes pass it.")
     if chances and min(chances) < 0.05:
-        return Callout(Tone.FINDING, "The raw rates fail the four-fifths rule", lines)
+        return Callout(Tone.FINDING, fail, lines)
     if chances:
         if sum(rate.against_benchmark is not None for rate in overview.rates) > 2:
-            lines.append("Among several categories, one is bound to be the luckiest. These differ no more than that.")
-        return Callout(Tone.CAUTION, "The raw rates fail the four-fifths rule, but chance alone could give this", lines)
+            lines.append("Among several categories, one is bound to be the luckiest, so no one pair proves much.")
+        return Callout(Tone.CAUTION, f"{fail}, but chance alone could give this", lines)
     if raw.p_value < 0.05:
         return Callout(Tone.CAUTION, "The raw rates pass the four-fifths rule, but differ by more than chance", lines)
     return Callout(Tone.NOTE if failing else Tone.CLEAR, "The raw rates pass the four-fifths rule", lines)

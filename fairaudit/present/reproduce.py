@@ -79,7 +79,7 @@ def regress(audit: dict[str, Any], rows: pd.DataFrame, labels: pd.DataFrame, num
     if audit["cluster"]:
         ids = labels[audit["cluster"]]
         groups = pd.factorize(ids.mask(ids == "", "row " + ids.index.astype(str)))[0]
-        fit = sm.GLM(y, x, sm.families.Binomial(), var_weights=rows["w"]).fit(
+        fit = sm.GLM(y, x, sm.families.Binomial(), var_weights=rows["w"] if rows["w"].ne(1).any() else None).fit(
             cov_type="cluster", cov_kwds={"groups": groups}
         )
     else:

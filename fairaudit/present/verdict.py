@@ -91,10 +91,13 @@ def _the_class(study: Study, overview: Overview, opening: str = "") -> list[str]
     opening = f"{opening} {alike}" if opening else alike[0].upper() + alike[1:]
     sentence = _gap_sentence(study, gap, opening, f"those with {who(study.population.protected_class)}")
     if gap.verdict == Verdict.PROTECTED_WORSE:
-        sentence += f" That is a shortfall of about {counted(round(gap.shortfall), 'favourable outcome')}."
+        sentence += (
+            f" That is a shortfall of about {round(gap.shortfall):,} from their fair share of the favourable outcomes."
+        )
     if gap.scant:
         few = min(gap.size, gap.reference_size) < FEWEST
-        why = f"fewer than {FEWEST} people" if few else "too few clusters, or too few people with one of the outcomes"
+        why = f"fewer than {FEWEST} people" if few else "too few people with one of the outcomes"
+        why += "" if few or study.design.clusters is None else ", or too few clusters"
         return [sentence, f"A class has {why}, so that interval cannot be relied on."]
     if gap.verdict in (Verdict.NO_GAP, Verdict.TOO_LITTLE_DATA):
         reach = size_in_points(min(gap.detectable, 1), gap.error)
@@ -153,7 +156,13 @@ def _isolated(findings: Findings | None) -> list[str]:
     ]
 
 
-def _doubts(study: Study, overview: Overview) -> list[str]:
+def _hidden(findings: Findings | None) -> list[Group]:
+    """Of the groups that show only without the variables in doubt, those that are not the whole class."""
+    groups = findings.hidden if findings is not None else ()
+    return [g for g in groups if not (g.in_context.all() and g.contrast and len(g.contrast.rows) == len(g.in_context))]
+
+
+def _doubts(study: Study, overview: Overview, findings: Findings | None) -> list[str]:
     lines = []
     if in_doubt := overview.in_doubt:
         gap, it = overview.without_doubts, "it" if len(in_doubt) == 1 else "them"
@@ -163,6 +172,8 @@ def _doubts(study: Study, overview: Overview) -> list[str]:
         state = "has yet to be settled" if set(in_doubt) - set(study.question.doubtful) else "is doubted"
         whether = f"Whether {names(in_doubt)} {'is a fair reason' if it == 'it' else 'are fair reasons'} {state}."
         lines.append(f"{whether} Without {it}, the gap {figure}.")
+        if findings is not None and (hidden := _hidden(findings)):
+            lines.append(f"Also without {it}: {group_sentence(study, hidden[0], findings)}")
     if astray := [str(concern.column) for concern in overview.concerns if not concern.is_about_fairness]:
         lines.append(f"A number in {names(astray)} is far from all the others, and has yet to be checked.")
     return lines
@@ -213,7 +224,7 @@ def _stand_ins(study: Study, overview: Overview) -> list[str]:
     return [f"{names(strong)} largely {verb} in for {quoted(study.question.sensitive)}, and can hide a real gap."]
 
 
-def _conditional(overview: Overview) -> str:
+def _conditional(overview: Overview, findings: Findings | None) -> str:
     """The title of a verdict that rests on the variables in doubt."""
     in_doubt, other = overview.in_doubt, overview.without_doubts
     what = (
@@ -227,6 +238,8 @@ def _conditional(overview: Overview) -> str:
         len(in_doubt) == 1,
         "no test is possible" if other.obstacle else f"{points(other.estimate, other.error)} points",
     )
+    if other.verdict != Verdict.PROTECTED_WORSE and (hidden := _hidden(findings)):
+        figure = f"{counted(len(hidden), 'group')} fared worse"
     without = f"without {'it' if one else 'them'}, {figure}"
     if overview.gap.verdict == Verdict.TOO_LITTLE_DATA:
         return f"With {what} in the context there is too little data to tell; {without}"
@@ -241,7 +254,7 @@ def _lead(study: Study, overview: Overview, findings: Findings | None) -> tuple[
     categories, groups = _categories(study, overview), _groups(study, findings, overview)
     if gap.verdict == Verdict.PROTECTED_WORSE:
         if overview.in_doubt and overview.without_doubts.verdict != Verdict.PROTECTED_WORSE:
-            title = _conditional(overview)
+            title = _conditional(overview, findings)
         return tone, title, [*_the_class(study, overview), *categories, *groups]
     overall = _the_class(study, overview, "For the class as a whole,")
     if findings and (not worse or (groups and findings[0].p_value < next(iter(worse.values())).p_value)):
@@ -251,10 +264,11 @@ def _lead(study: Study, overview: Overview, findings: Findings | None) -> tuple[
         return Tone.FINDING, f"{quoted(worse, 3)} fared worse than comparable others", [*categories, *groups, *overall]
     if gap.verdict != Verdict.REFERENCE_WORSE and _differ(overview):
         return Tone.CAUTION, f"The categories of {names(study.question.sensitive)} were not treated alike", overall
+    stands = gap.verdict == overview.without_doubts.verdict == Verdict.REFERENCE_WORSE and not _hidden(findings)
+    if overview.in_doubt and not gap.obstacle and not stands:
+        return Tone.CAUTION, _conditional(overview, findings), _the_class(study, overview)
     if not gap.obstacle and gap.verdict != Verdict.REFERENCE_WORSE and _isolated(findings):
         return Tone.CAUTION, "Some people fared badly, and have nobody to be compared with", overall
-    if overview.in_doubt and not gap.obstacle:
-        return Tone.CAUTION, _conditional(overview), _the_class(study, overview)
     return tone, title, _the_class(study, overview)
 
 
@@ -262,9 +276,13 @@ def headline(study: Study, overview: Overview, findings: Findings | None = None)
     """`findings` are those like for like."""
     tone, title, lines = _lead(study, overview, findings)
     others = [*_joint(study, overview), *_isolated(findings)]
-    lines = [*lines, *others] if tone == Tone.FINDING else [*others, *lines]
+    lines = (
+        [*lines, *others]
+        if tone == Tone.FINDING or (overview.in_doubt and not _differ(overview))
+        else [*others, *lines]
+    )
     lines += [
-        *_doubts(study, overview),
+        *_doubts(study, overview, findings),
         *_raw_gap_explained(study, overview),
         *_caveats(overview),
         *_stand_ins(study, overview),

@@ -53,7 +53,7 @@ def _decimals(size: float) -> int:
 
 
 def percent(value: float) -> str:
-    nearest_end = min(value, 1 - value)
+    nearest_end = min(value, 10 * (1 - value))  # 99.2% is plain enough, and 0.8% is not
     return "–" if isnan(value) else f"{value:.{_decimals(nearest_end if nearest_end > 1e-9 else 0)}%}"
 
 

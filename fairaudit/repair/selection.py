@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
@@ -16,6 +17,7 @@ from fairaudit.people.scores import WORSE, People, ScoreName
 from fairaudit.repair.result import Plan
 from fairaudit.study.prepare import Study
 
+_CLOSED = 0.5  # of one decision
 _BANDS, _PER_BAND = 10, 15  # the most bands, and the fewest people of the class in each
 
 
@@ -83,6 +85,25 @@ class _Strata:
         before -= before[np.searchsorted(self.stratum, self.stratum)]
         return np.clip((level * self.information - self.balance - before) / self.gain, 0, available[self.line])
 
+    def levelled(self, available: Ints, owed: float) -> Ints:
+        """Whole people, from the strata furthest behind, until what is `owed` is made up or all of them are at zero."""
+
+        def lacking(level: float) -> float:
+            return float(owed - self.gain @ self.people(available, level))
+
+        level = 0.0 if lacking(0) >= 0 else brentq(lacking, np.min(self.balance / self.information) - 1e-9, 0)
+        people = self.people(available, level)
+        whole = np.floor(people).astype(np.int64)
+        whole[np.argsort(whole - people, kind="stable")[: round((people - whole).sum())]] += 1
+        return whole
+
+
+class _Need(NamedTuple):
+    taken: Ints
+    waiting: Ints  # those who could have been taken
+    band: Ints
+    enough: bool
+
 
 def _bands(contrast: Contrast, among: Bools) -> Ints:
     """Of the expected outcome, with about equally many of the people `among` the contrast's entries in each."""
@@ -112,41 +133,36 @@ class _Closer:
         ties = [Code.CUT_IN_TIE(tied=tied, taken=taken)] if taken < tied else []
         return Selection(self.taken, tuple(dict.fromkeys([*self.notes, *ties])))
 
-    def needed(self, contrast: Contrast, in_context: Bools, allowed: Ints) -> tuple[Ints, Ints, Ints, bool]:
-        """Who closes the category's gap in the context, from whom, in which bands, and whether they are enough.
+    def needed(self, contrast: Contrast, in_context: Bools, allowed: Ints) -> _Need:
+        """Who closes the category's gap in the context.
 
         Worst first over everyone would put every change where the reference fares best, and reverse the gap there. So
-        the bands that are furthest behind are raised first, and no band or cell of the bins goes beyond its own zero.
+        the bands that are furthest behind are raised first, and neither a band nor a cell of the bins goes beyond its
+        own zero. Only if that is not enough is the one limit dropped, and then the other.
         """
         study = self.baseline.study
         gain, comparable = _gains(study, contrast)
-        available = np.maximum(allowed - self.taken, 0) * (comparable & in_context & (gain > 0))
-        line, taken, band = self.waiting[available[self.waiting] > 0], *np.zeros((2, len(study)), np.int64)
-        balance, information = gain * in_context * _residuals(study, contrast, self.taken), np.zeros(len(study))
-        information[contrast.rows] = contrast.design.weights * (contrast.inside - contrast.e) ** 2
-        if not len(line) or balance.sum() >= 0:
-            return taken, np.zeros_like(taken), band, bool(balance.sum() >= -0.5)
-        band[contrast.rows] = _bands(contrast, contrast.inside & in_context[contrast.rows])
-        cells, bands = (_Strata(by, line, gain, balance, information * in_context) for by in (self._cells, band))
-        evenly = np.zeros_like(taken)
-        evenly[cells.line] = np.ceil(cells.people(available, 0) - 0.25)
-
-        def lacking(level: float, available: Ints) -> float:
-            return float(-balance.sum() - bands.gain @ bands.people(available, level))
-
-        waiting = np.zeros_like(taken)
-        waiting[line] = available[line]
-        available = evenly if lacking(0, evenly) <= 0.5 else available
-        level = (
-            0.0
-            if lacking(0, available) >= 0
-            else brentq(lacking, np.min(bands.balance / bands.information) - 1e-9, 0, (available,))
+        waiting = np.maximum(allowed - self.taken, 0) * (comparable & in_context & (gain > 0))
+        taken, band = np.zeros((2, len(study)), np.int64)
+        information = np.zeros(len(study))
+        information[contrast.rows] = (
+            in_context[contrast.rows] * contrast.design.weights * (contrast.inside - contrast.e) ** 2
         )
-        people = bands.people(available, level)
-        whole = np.floor(people)
-        whole[np.argsort(whole - people, kind="stable")[: round((people - whole).sum())]] += 1
-        taken[bands.line] = whole
-        return taken, waiting, band, lacking(0, available) <= 0.5
+
+        def balance() -> Floats:
+            return gain * in_context * _residuals(study, contrast, self.taken + taken)
+
+        if waiting.any():
+            band[contrast.rows] = _bands(contrast, contrast.inside & in_context[contrast.rows])
+        for stratum, by_cell in ((band, True), (self._cells, False), (band, False)):
+            available, owed = waiting - taken, -balance().sum()
+            if owed <= (_CLOSED if taken.any() else 0) or not len(line := self.waiting[available[self.waiting] > 0]):
+                break
+            cells, strata = (_Strata(by, line, gain, balance(), information) for by in (self._cells, stratum))
+            if by_cell:
+                available[cells.line] = np.ceil(cells.people(available, 0) - 0.25)
+            taken[strata.line] += strata.levelled(available, owed)
+        return _Need(taken, waiting, band, bool(-balance().sum() <= _CLOSED))
 
     @cached_property
     def _cells(self) -> Ints:
@@ -155,9 +171,9 @@ class _Closer:
     def close(self, contrast: Contrast, in_context: Bools, *allowances: Ints) -> None:
         """Take just enough people, from each of the `allowances` in turn."""
         for allowed in allowances:
-            taken, available, band, enough = self.needed(contrast, in_context, allowed)
-            self.take(taken, available, band)
-            if enough:
+            need = self.needed(contrast, in_context, allowed)
+            self.take(need.taken, need.waiting, need.band)
+            if need.enough:
                 return
         self.notes.append(Code.NOT_ENOUGH())
 
@@ -171,7 +187,7 @@ def _close_overall(closer: _Closer) -> None:
         contrast = baseline.contrast(category)
         if contrast is not baseline.pooled:
             members = study.members(category)
-            owed[members] = np.minimum(owed, closer.needed(contrast, everyone, counts)[0])[members]
+            owed[members] = np.minimum(owed, closer.needed(contrast, everyone, counts).taken)[members]
         if like_for_like(baseline, contrast).estimate > 0:
             spared.append(category.label)
             unspared &= ~study.members(category)

@@ -31,6 +31,7 @@ def _surprises(places: Ints, people: Ints, target: Bools) -> Floats:
 
 def holds_codes(column: Column, among: Screened) -> bool:
     """Whether the class or the outcome differs between the values, while neither is alike between neighbours."""
+    among = among.independent_for(column)
     codes = column.codes[among.rows]
     numbered = (codes >= 0) & (codes < len(column.numbers))
     people = among.counts[numbered]

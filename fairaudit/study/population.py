@@ -19,7 +19,7 @@ from fairaudit.study.rows import (
     read_outcome,
     read_truth,
 )
-from fairaudit.study.sampling import cluster_codes, person_column, repeats, sampling_weights
+from fairaudit.study.sampling import cluster_codes, only_names_clusters, person_column, repeats, sampling_weights
 from fairaudit.study.screen import Screened, unfit_columns
 from fairaudit.study.suggest import suggest_count, suggest_unknown
 from fairaudit.study.totals import rows_of_totals
@@ -71,15 +71,22 @@ class Population:
         """Why each candidate that is not in the default context is left out of it."""
         return self.unfit_among(self.candidates)
 
-    def screened(self) -> Screened:
+    def _rows_apart(self) -> Screened:
         rows = self.compared
         return Screened(rows, self.counts[rows], self.outcome[rows].favoured, self.protected[rows])
 
+    def screened(self) -> Screened:
+        return replace(self._rows_apart(), clusters=self.design[self.compared].clusters)
+
     def unfit_among(self, names: list[str]) -> dict[str, Note]:
-        clustered = {self.cluster: Code.IS_CLUSTER()} if self.cluster in names and self.cluster else {}
-        return (
-            unfit_columns(self.columns, [name for name in names if name not in clustered], self.screened()) | clustered
-        )
+        among, known = self.screened(), {}
+        if (
+            self.cluster is not None
+            and self.cluster in names
+            and only_names_clusters(self.columns[self.cluster], among)
+        ):
+            known[self.cluster] = Code.IS_CLUSTER()
+        return unfit_columns(self.columns, [name for name in names if name not in known], among) | known
 
     @cached_property
     def cluster(self) -> str | None:
@@ -89,7 +96,7 @@ class Population:
             return question.cluster
         if question.id_column is not None and repeats(self.columns[question.id_column], self.decided):
             return question.id_column
-        return person_column(self.columns, self.candidates, self.screened())
+        return person_column(self.columns, self.candidates, self._rows_apart())
 
     @cached_property
     def design(self) -> Design:

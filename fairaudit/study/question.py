@@ -156,6 +156,8 @@ class Question(Options):
             raise InputError(f"Say which values of “{self.outcome}” are favourable, or give a cut-off.")
         if self.favourable and self.cutoff is not None:
             raise InputError(f"Give either favourable values or a cut-off for “{self.outcome}”, not both.")
+        if self.cluster in (self.outcome, *self.sensitive):
+            raise InputError(f"Rows cannot belong together by “{self.cluster}”, which is what the audit compares.")
         if both := [name for name in self.accepted if name in self.doubtful]:
             raise InputError(f"{quoted(both)} cannot be both accepted and doubtful. Give one answer.")
 

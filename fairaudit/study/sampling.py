@@ -8,7 +8,8 @@ from fairaudit.arrays import Floats, Ints
 from fairaudit.errors import InputError, quoted
 from fairaudit.study.question import Question
 from fairaudit.study.screen import Screened
-from fairaudit.tables.column import Column
+from fairaudit.tables import hints
+from fairaudit.tables.column import Column, Kind
 from fairaudit.tables.columns import Columns
 
 _FEWEST_PERSONS = 30
@@ -56,8 +57,26 @@ def _names_persons(column: Column, among: Screened) -> bool:
     return bool(by_chance >= 10 and np.sum(protected * (1 - protected / np.maximum(sizes, 1))) <= _STRAY * by_chance)
 
 
+def _is_an_amount(column: Column) -> bool:
+    """A person's income repeats as their ID does. But IDs are words, or whole numbers that fill their range evenly."""
+    if not column.ordered or len(column.numbers) < 4:
+        return False
+    evenly = np.linspace(column.numbers[0], column.numbers[-1], len(column.numbers))
+    uneven = np.abs(column.numbers - evenly).max() > 0.12 * np.ptp(evenly)
+    return bool(column.kind == Kind.DATE or np.any(column.numbers % 1) or uneven)
+
+
+def only_names_clusters(column: Column, among: Screened) -> bool:
+    """A cluster column is context too if it is an amount, or if both classes meet in its clusters, as in panels."""
+    codes = cluster_codes(column)[among.rows]
+    sizes, protected = np.bincount(codes, among.counts), np.bincount(codes, among.counts * among.protected)
+    mixed = sizes[(protected > 0) & (protected < sizes)].sum() > sizes.sum() / 2
+    return not mixed and (not _is_an_amount(column) or hints.names_a_serial(column.name))
+
+
 def person_column(columns: Columns, names: Sequence[str], among: Screened) -> str | None:
     """The column that tells which rows are one person's, whatever it is called."""
     varied = [name for name in names[:_MOST_SEARCHED] if columns.cells(name).nunique() >= _FEWEST_PERSONS]
-    found = [name for name in varied if _names_persons(columns[name], among)]
-    return min(found, key=lambda name: (columns[name].levels, name), default=None)
+    found = [columns[name] for name in varied if _names_persons(columns[name], among)]
+    best = min(found, key=lambda column: (_is_an_amount(column), column.levels, column.name), default=None)
+    return None if best is None else best.name

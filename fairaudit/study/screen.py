@@ -7,7 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from fairaudit import work
-from fairaudit.arrays import Bools, Ints, joint_rank
+from fairaudit.arrays import Bools, Ints, joint_rank, one_row_each
 from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut, accuracy_of_values
 from fairaudit.notes import Code, Note
 from fairaudit.study.design import Design
@@ -34,6 +34,22 @@ class Screened:
     counts: Ints
     favourable: Bools
     protected: Bools
+    clusters: Ints | None = None
+
+    def independent_for(self, column: Column) -> "Screened":
+        """If the column and the class belong to the cluster, as a person's income does, then one row for each.
+
+        Else a value would seem to give away the class only because the same person has it again.
+        """
+        if self.clusters is None:
+            return self
+        cluster = np.unique(self.clusters, return_inverse=True)[1]
+        triple = joint_rank([cluster, column.codes[self.rows] + 1, self.protected.astype(int)], len(cluster))
+        sizes, kinds = np.bincount(cluster), np.bincount(cluster[one_row_each(triple)])
+        if sizes[kinds > 1].sum() > sizes[sizes > 1].sum() / 4:  # they often change within a cluster
+            return self
+        first, favoured = one_row_each(triple), np.bincount(triple, self.counts * (2 * self.favourable - 1))
+        return Screened(self.rows[first], np.ones(len(first), np.int64), favoured > 0, self.protected[first])
 
 
 def without_variety(column: Column, rows: Ints) -> Note | None:
@@ -69,6 +85,7 @@ def gives_away(column: Column, rows: Ints, target: Bools) -> bool:
 
 def leak(column: Column, among: Screened) -> Leak | None:
     """Which of the class and the outcome the column gives away, if either."""
+    among = among.independent_for(column)
     rows, favourable, protected = among.rows, among.favourable, among.protected
     sampled = among.counts.sum() > _MOST_PEOPLE  # then who is drawn must not depend on the order of the rows
     order = np.lexsort((favourable, protected, column.codes[rows])) if sampled else np.arange(len(rows))
@@ -85,6 +102,7 @@ def _unfit(column: Column, among: Screened) -> Note | None:
     if what := leak(column, among):
         return Code.GIVES_AWAY_CLASS() if what == Leak.CLASS else Code.FIXES_OUTCOME()
     # In an aggregated file a few rows stand for many people, and most of their values may well differ.
+    among = among.independent_for(column)
     if is_identifier(column, among.rows) and among.counts.mean() < 2:
         wordy = len(column.words) and column.words[:1000].str.count(" ").to_numpy().mean() >= 3
         return Code.FREE_TEXT() if wordy else Code.IDENTIFIER()
