@@ -97,7 +97,7 @@ def test_a_group_that_a_doubtful_column_hides_reaches_the_headline():
     hired = rng.random(4_000) < 0.5 + shift
     table["hired"], table["contract"] = np.where(hired, "yes", "no"), hired == (rng.random(4_000) < 0.985)
     one = audit(table, doubtful=["contract"], context=["department", "contract"])
-    assert not one.groups() and "1 group fared worse" in headline_of(one)[0].title
+    assert not one.groups() and headline_of(one)[0].title.startswith("No gap if “contract”")
     assert "department “tech”" in headline_text(one)
 
 
