@@ -1,12 +1,13 @@
 """Find which groups and which people were treated worse than comparable others.
 
-These three names are the public interface. Everything else in the package is private.
+These names are the public interface. Everything else in the package is private.
 """
 
 from fairaudit.audit import Audit
 from fairaudit.errors import InputError
+from fairaudit.tables.combine import join, stack
 from fairaudit.tables.read import read_table
 from fairaudit.version import VERSION
 
-__all__ = ["Audit", "InputError", "read_table"]
+__all__ = ["Audit", "InputError", "join", "read_table", "stack"]
 __version__ = VERSION

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
+from fairaudit.concern import Concern
+from fairaudit.doubts import data_doubts
 from fairaudit.groups.results import Comparison, Findings
 from fairaudit.groups.search import Search
 from fairaudit.limits import check_size
@@ -54,7 +56,7 @@ class Analysis:
     ) -> "Analysis":
         dataset = table if isinstance(table, Dataset) else Dataset.of(table)
         check_size(rows=len(dataset.table), columns=dataset.table.shape[1])
-        study = prepare(sort_people(Columns(dataset, question.kinds), question))
+        study = prepare(sort_people(Columns(dataset, question), question))
         return Analysis.of_study(study, settings or Settings(), earlier)
 
     @staticmethod
@@ -110,6 +112,10 @@ class Analysis:
         """It needs none of the models."""
         return self.memo.get("scrutiny", (), lambda: scrutinise(self.study, self._lines(), self._stand_ins()))
 
+    def concerns(self) -> tuple[Concern, ...]:
+        """The open ones: about the data, then about the context."""
+        return (*self.memo.get("doubts", (), lambda: data_doubts(self.study)), *self.scrutiny().open(self.study))
+
     def gaps(self) -> Overview:
         """The overview without what is only there to question it."""
         key = self._settings_but(*_OF_GROUPS, "neighbours", "orders")
@@ -125,7 +131,7 @@ class Analysis:
             regression=self.memo.get("regression", (), lambda: regression(study, self.settings.seed)),
             ladder=self.memo.get("ladder", in_doubt, lambda: ladder(self.baseline, self._lines(), in_doubt)),
             bearings=scrutiny.bearings,
-            concerns=scrutiny.open(study),
+            concerns=self.concerns(),
             mix=mix_of(study, scrutiny.bearings[0].name) if gaps.reversed and scrutiny.bearings else None,
         )
 

@@ -8,13 +8,13 @@ from weakref import WeakSet
 import pandas as pd
 
 from fairaudit.analysis import Analysis
+from fairaudit.concern import Concern
 from fairaudit.errors import InputError, quoted
 from fairaudit.groups.results import Comparison, Findings
 from fairaudit.memo import Memo
 from fairaudit.options import (
     OneOf,
 )
-from fairaudit.parity.concerns import Concern
 from fairaudit.parity.overview import Overview
 from fairaudit.people.scores import SHOWN
 from fairaudit.present.notes import worded, worded_reasons
@@ -22,7 +22,9 @@ from fairaudit.present.public import worded_concern, worded_findings, worded_ove
 from fairaudit.present.record import all_notes, left_out
 from fairaudit.repair.result import Method, Plan, Repaired
 from fairaudit.repair.review import Review
+from fairaudit.study.layouts import completed
 from fairaudit.study.question import Question, Settings
+from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
 
 
@@ -36,7 +38,7 @@ class Audit:
     def __init__(
         self,
         table: pd.DataFrame,
-        outcome: Hashable,
+        outcome: Hashable = None,
         favourable: Any = None,
         sensitive: Any = None,
         protected: Any = None,
@@ -50,7 +52,9 @@ class Audit:
             raise InputError(f"Audit has no option {quoted(sorted(unknown))}. docs/reference.md lists its options.")
         options |= {"outcome": outcome, "favourable": favourable, "sensitive": sensitive, "context": context}
         options |= {"protected": protected, "reference": reference}
-        self._analysis = Analysis.of(Dataset.of(table), Question.of(options), Settings.of(options))
+        dataset = Dataset.of(table)
+        options = completed(Columns(dataset), options)
+        self._analysis = Analysis.of(dataset, Question.of(options), Settings.of(options))
         self._worded = Memo(len(Comparison))
         self._repairs: WeakSet[Repaired] = WeakSet()
 
@@ -76,8 +80,8 @@ class Audit:
 
     @property
     def concerns(self) -> list[Concern]:
-        """The open doubts that may change the answer. `accepted` and `doubtful` answer those about the context."""
-        return list(map(worded_concern, self._analysis.scrutiny().open(self._analysis.study)))
+        """The open doubts that may change the answer, about the data and about the context."""
+        return [worded_concern(concern) for concern in self._analysis.concerns()]
 
     def overview(self) -> Overview:
         """The raw and like-for-like gaps, and the standard measures for each category."""

@@ -1,10 +1,18 @@
 """The one exception for anything that a user can mend."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 
 class InputError(ValueError):
-    """A file or a question that cannot be audited. The message names the cause and the remedy."""
+    """A file or a question that cannot be audited. The message names the cause and the remedy.
+
+    Each of the `remedies`, if there are any, is a set of options that would let the audit go on.
+    """
+
+    def __init__(self, *message: object, remedies: Iterable[Mapping[str, Any]] = ()) -> None:
+        super().__init__(*message)
+        self.remedies = tuple(map(dict, remedies))
 
 
 def quoted(values: Iterable[object], most: int = 8) -> str:

@@ -14,6 +14,12 @@ class Code(StrEnum):
     # Reading a file
     FROM_ARCHIVE = auto()
     SHEET_CHOSEN = auto()
+    HIDDEN_SHEETS = auto()
+    HIDDEN_ROWS = auto()
+    HIDDEN_COLUMNS = auto()
+    FORMULAS_UNSAVED = auto()
+    USER_MISSING = auto()
+    SUBTOTALS = auto()
     MERGED_CELLS = auto()
     VALUE_LABELS = auto()
     SHORT_ROWS = auto()
@@ -24,15 +30,27 @@ class Code(StrEnum):
     NO_HEADER = auto()
     RENAMED_COLUMNS = auto()
 
+    # Joining and stacking
+    JOINED = auto()
+    UNMATCHED_LEFT = auto()
+    UNMATCHED_RIGHT = auto()
+    IDS_LOOSELY = auto()
+    JOINED_REPEATS = auto()
+    STACKED = auto()
+    RESPELT = auto()
+    OF_PART = auto()
+
     # Reading a column
     READ_AS_BLANK = auto()
     SPELLINGS_JOINED = auto()
     WORDS_AMONG_NUMBERS = auto()
     MIXED_CURRENCIES = auto()
+    RANGES_ORDERED = auto()
 
     # Why people are left out
     OUTSIDE_FILTER = auto()
     TOTALS = auto()
+    REPEATS = auto()
     NO_OUTCOME = auto()
     OUTCOME_LEFT_OUT = auto()
     NOT_A_NUMBER = auto()
@@ -50,23 +68,28 @@ class Code(StrEnum):
     SAMPLING_WEIGHT = auto()
     IS_CLUSTER = auto()
     SAME_AS = auto()
+    PART_OF = auto()
+    NOT_IN_LAYOUT = auto()
+    TOO_MANY_COLUMNS = auto()
 
     # Preparing the question
+    NAMED_LIKE_OUTCOME = auto()
+    HOLDS_DECISIONS = auto()
+    IN_LAYOUT = auto()
     ABSENT_LEFT_OUT = auto()
     ABSENT_UNKNOWN = auto()
     ALL_UNFAVOURABLE = auto()
     CLUSTERED = auto()
     PERSONS_FOUND = auto()
     WEIGHTED = auto()
-    MAY_BE_TOTALS = auto()
-    MAY_BE_COUNTS = auto()
-    MAY_BE_UNKNOWN = auto()
+    READ_AS_UNKNOWN = auto()
     BLANK_IS_UNTICKED = auto()
     READ_AS_CODES = auto()
     MAY_BE_CODES = auto()
     RARE_VALUES_MERGED = auto()
     ANSWER_IDLE = auto()
     ONE_BIN = auto()
+    NUMBERS_CLIPPED = auto()
     TRAITS_IN_CONTEXT = auto()
 
     # Why a category is not tested
@@ -75,6 +98,19 @@ class Code(StrEnum):
     NO_COUNTERPARTS = auto()
     SCANT = auto()
 
+    # Doubts about the data
+    MAY_BE_SPELLINGS = auto()
+    MAY_BE_UNKNOWN = auto()
+    MAY_BE_UNDECIDED = auto()
+    SEVERAL_ANSWERS = auto()
+    MAY_BE_MISSING = auto()
+    MIXED_UNITS = auto()
+    MIXED_SCALES = auto()
+    MAY_BE_TOTALS = auto()
+    MAY_BE_REPEATS = auto()
+    MAY_BE_COUNTS = auto()
+    CONTEXT_PICKED = auto()
+
     # Concerns about a context variable
     FOLLOWS_OUTCOME = auto()
     BLANKS_FOLLOW_OUTCOME = auto()
@@ -82,7 +118,6 @@ class Code(StrEnum):
     MOVES_GAP = auto()
     STANDS_IN = auto()
     IS_A_TRAIT = auto()
-    NUMBER_ASTRAY = auto()
 
     # Searching for groups
     WHOLE_CLASS = auto()

@@ -47,6 +47,15 @@ class ColumnNames(Texts):
         return tuple(map(rename, value))
 
 
+class Mapped(ValueType):
+    """Texts, each with the text that goes with it."""
+
+    def clean(self, value: Any, called: str) -> dict[str, str]:
+        if not isinstance(value, Mapping):
+            raise InputError(f"{called} must map old values to new ones, not be {value!r}.")
+        return {str(old): "" if new is None else str(new) for old, new in value.items()}
+
+
 class Switch(ValueType):
     def clean(self, value: Any, called: str) -> bool:
         if value not in (True, False, None):
@@ -98,7 +107,7 @@ class PerColumn(ValueType):
         return {str(name): self.each.clean(part, f"{self.each_called} of “{name}”") for name, part in parts}
 
     def renamed(self, value: Mapping[str, Any], rename: Callable[[str], str]) -> dict[str, Any]:
-        return {rename(name): part for name, part in value.items()}
+        return {rename(name): self.each.renamed(part, rename) for name, part in value.items()}
 
 
 def _several(value: Any) -> Iterable[Any]:

@@ -1,7 +1,9 @@
 import numpy as np
 import streamlit as st
 
+from fairaudit.dashboard.checks import remedies
 from fairaudit.dashboard.data_form import choose_table, describe_columns, kind_controls, reading_controls
+from fairaudit.dashboard.files_form import files_form
 from fairaudit.dashboard.shell import link, page
 from fairaudit.dashboard.show import grid, show, table_rows
 from fairaudit.present.blocks import Callout, Heading, Text, Tone
@@ -14,8 +16,11 @@ with page(
     choose_table(workspace)
     workspace.load()
     if workspace.problem:
-        show(Callout(Tone.CAUTION, f"“{workspace.name}” could not be read", [workspace.problem]))
-        reading_controls(workspace, expanded=True)
+        show(Callout(Tone.CAUTION, f"“{workspace.name}” could not be read", [str(workspace.problem)]))
+        remedies(workspace, workspace.problem)
+        reading_controls(workspace, expanded=not workspace.problem.remedies)
+        if workspace.files is not None:
+            files_form(workspace, workspace.files)
     if workspace.columns is None:
         show(
             Text(
@@ -36,12 +41,13 @@ with page(
         Callout(Tone.NOTE, f"{workspace.name}: {how_read(columns.dataset)}", [*filter(None, [workspace.hint]), *notes])
     )
     if doubts:
-        show(Callout(Tone.CAUTION, "Some values can be read in two ways", doubts[:5]))
+        show(Callout(Tone.CAUTION, "Some columns cannot be read yet", doubts[:5]))
     link("Question", "Next: ask the question")
 
     show(Heading("The first rows"))
     grid(table_rows(columns, np.arange(min(100, len(columns.table)))))
-    if workspace.is_file:
+    if workspace.files is not None:
         reading_controls(workspace, expanded=bool(doubts))
+        files_form(workspace, workspace.files)
     show(Heading("The columns"), described)
     kind_controls(workspace, columns)

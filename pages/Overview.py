@@ -1,5 +1,6 @@
 import streamlit as st
 
+from fairaudit.dashboard.checks import doubts_form
 from fairaudit.dashboard.context_form import context_form
 from fairaudit.dashboard.shell import link, need_question, page
 from fairaudit.dashboard.show import show
@@ -7,7 +8,7 @@ from fairaudit.dashboard.widgets import (
     control,
 )
 from fairaudit.parity.stand_ins import is_quick
-from fairaudit.present.blocks import Fold, Text
+from fairaudit.present.blocks import Fold, Heading, Text
 from fairaudit.present.expert import expert_blocks
 from fairaudit.present.overview import METHOD, overview_blocks, stand_in_blocks
 from fairaudit.present.record import data_blocks
@@ -22,6 +23,9 @@ with page("Overview") as workspace:
         show(Text(workspace.hint, small=True))
     overview = analysis.overview()
     show(*verdict_blocks(study, overview, analysis.groups()))
+    if overview.doubts:
+        show(Heading("Is the data right?"))
+        doubts_form(workspace, study, overview.doubts, audit=True)
     context_form(workspace, analysis)
     link("Groups", "Next: which groups")
     show(*overview_blocks(study, overview))

@@ -1,8 +1,11 @@
 import streamlit as st
 
+from fairaudit.dashboard.checks import doubts_form
+from fairaudit.dashboard.mend_form import mend_form
 from fairaudit.dashboard.question_form import load_saved_question, question_form
-from fairaudit.dashboard.shell import go_to, need_table, page
+from fairaudit.dashboard.shell import go_to, mendable, need_table, page
 from fairaudit.dashboard.show import show
+from fairaudit.doubts import data_doubts
 from fairaudit.present.blocks import Callout, Heading, Text, Tone
 from fairaudit.present.notes import worded
 from fairaudit.present.record import left_out_table
@@ -12,8 +15,16 @@ with page("Question") as workspace:
     need_table(workspace)
     load_saved_question(workspace)
 
-    study = workspace.settle(lambda: question_form(workspace))
-    show(Heading("4. Check the question"), Callout(Tone.NOTE, question_sentence(study)))
+    study = None
+    with st.container(), mendable(workspace):
+        study = workspace.settle(lambda: question_form(workspace))
+    mend_form(workspace)
+    if study is None:
+        st.stop()
+    show(Heading("4. Check the question"))
+    doubts = workspace.memo.get("doubts", study, lambda: data_doubts(workspace.draft.study()))
+    doubts_form(workspace, study, doubts)
+    show(Callout(Tone.NOTE, question_sentence(study)))
     if study.population.left_out:
         show(left_out_table(study))
     show(*(Text(worded(note), small=True) for note in study.notes))

@@ -9,6 +9,7 @@ from fairaudit.dashboard.widgets import (
 )
 from fairaudit.parity.stand_ins import is_quick
 from fairaudit.present.blocks import Heading, Text
+from fairaudit.present.script import PREPARED, is_prepared
 
 with page("Report", "The whole audit, to hand in or to repeat.") as workspace:
     if not is_quick(need_question(workspace).study):
@@ -52,5 +53,8 @@ with page("Report", "The whole audit, to hand in or to repeat.") as workspace:
                 )
             )
             download(workspace, "Script", "reproduce.py", files.reproduction)
+            if is_prepared(workspace.current().study):
+                show(Text("Your files alone do not hold what was audited, so it reads this one. It has personal data."))
+                download(workspace, "The audited columns", PREPARED, files.prepared)
     show(Heading("How the report opens"), *opening["The question"], *opening["Verdict"])
     show(Text(f"Its sections: {', '.join(opening)}.", small=True))

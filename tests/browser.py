@@ -98,7 +98,7 @@ class Visitor:
             self.settle()
 
     def upload(self, path, then):
-        self.main.locator("input[type=file]").set_input_files(path)
+        self.main.locator("input[type=file]").first.set_input_files(path)
         self.sees(then)
         self.settle()
 

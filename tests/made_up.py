@@ -12,6 +12,7 @@ from fairaudit.present.verdict import headline
 from fairaudit.tables import write
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.mends import Mends
 
 QUESTION = {"outcome": "hired", "favourable": ["yes"], "sensitive": "sex", "protected": ["F"]}
 
@@ -44,7 +45,7 @@ def read(content, name="table.csv", **options):
 
 
 def columns_of(table, kinds=None):
-    return Columns(Dataset.of(table), kinds)
+    return Columns(Dataset.of(table), Mends(kinds=kinds))
 
 
 def csv_bytes(table, **options):

@@ -177,6 +177,50 @@ def test_a_column_filled_in_afterwards_is_settled_on_the_overview(visit, browser
     expect(verdict).not_to_contain_text("badge")
 
 
+def test_the_mortgage_register_needs_no_choices(visit, real_file):
+    visitor = visit()
+    ask(visitor, real_file("hmda_one_lender.csv"))
+    visitor.sees("“Loan made” or “Approved, not accepted”")
+    confirm(visitor)
+    for figure in ("61.3%", "of 191 people", "73.2%", "of 463 people", "−12.0 points"):
+        visitor.sees(figure)
+
+
+def test_two_messy_files_are_joined_and_mended_by_clicking(visit, tmp_path):
+    table = applicants(400, bias=1.5).assign(id=lambda t: [f"{row:04}" for row in t.index])
+    decisions = table.drop(columns="sex").assign(score=table["score"].mask(table.index < 9, 999))
+    decisions.to_csv(tmp_path / "a.csv", index=False)
+    spelt = table["sex"].mask(table.index % 3 == 0, table["sex"].map({"F": "Female", "M": "Male"}))
+    pd.DataFrame({"Nr": table.index, "sex": spelt})[5:].to_csv(tmp_path / "b.csv", index=False)
+    visitor = visit()
+    visitor.upload(tmp_path / "a.csv", then="400 rows")
+    visitor.click("Add another file or sheet")
+    visitor.main.locator("input[type=file]").last.set_input_files(tmp_path / "b.csv")
+    visitor.sees("write an ID differently")
+    visitor.click("Do this")
+    visitor.sees("395 of 400 rows found their match")
+    visitor.go("Question")
+    visitor.sees("may be other spellings")
+    visitor.click("Mend it")
+    visitor.choose("Protected class", "Female")
+    confirm(visitor)
+    visitor.sees("Provisional")
+    visitor.click("Mend it")
+    clean = table.assign(score=table["score"].mask(table.index < 9))[5:]
+    visitor.sees(interval(audit(clean).overview().gap))
+    assert "Provisional" not in visitor.text()
+
+    visitor.go("Question")
+    visitor.click("Mend values")
+    visitor.choose("Column to mend", "department")
+    visitor.choose("Values to mend", "sales", "tech")
+    visitor.type("Their new name", "office")
+    visitor.click("Merge or rename")
+    visitor.sees("read “sales”, “tech” as “office”")
+    visitor.click("Undo")
+    visitor.sees("but it also has “999”")
+
+
 def test_bad_input_is_named_and_choices_stay(visit, tmp_path):
     visitor = visit()
     (tmp_path / "empty.csv").write_text("")

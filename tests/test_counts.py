@@ -27,10 +27,9 @@ def test_totals_in_a_table_of_counts_are_not_people(totals):
 
 def test_a_category_that_is_merely_called_all_stays():
     one = audit(COUNTS.replace("tech", "All"), count="n")
-    assert one.left_out == {} and any("“All” are counted as people" in note for note in one.notes)
+    assert one.left_out == {} and one.concerns[0].options == {"leave_out_rows": {"department": ["All"]}}
     assert audit(COUNTS.assign(n=10).query("department != 'care'").replace("tech", "Average"), count="n").left_out == {}
 
 
-def test_a_count_or_an_unknown_that_was_not_named_is_pointed_out():
-    notes = " ".join(audit(COUNTS.replace("M", "Unknown")).notes)
-    assert "If “n” counts people" in notes and "“Unknown” is taken as a category" in notes
+def test_a_count_that_was_not_named_is_asked_about():
+    assert audit(COUNTS).concerns[0].options == {"count": "n"}

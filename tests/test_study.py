@@ -42,7 +42,7 @@ def test_an_empty_table_and_too_much_context_are_refused():
         audit(applicants().head(0))
     wide = applicants().join(pd.DataFrame(np.random.default_rng(0).integers(5, size=(360, 51))))
     with pytest.raises(InputError, match="more than 50 variables"):
-        audit(wide)
+        audit(wide, context=[*range(51)])
 
 
 def test_without_context_the_gap_is_the_raw_one():

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from fairaudit.cli.flags import build_parser
+from fairaudit.cli.flags import as_flags, build_parser
 from fairaudit.cli.run import run_audit
 from fairaudit.errors import InputError
 
@@ -22,6 +22,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         run_audit(given)
     except InputError as error:
         print(f"fairaudit: {error}", file=sys.stderr)
+        for remedy in error.remedies:
+            print(f"  Perhaps: {as_flags(remedy)}", file=sys.stderr)
         return 2
     except MemoryError:
         print("fairaudit: this machine ran out of memory. Audit fewer rows or columns at a time.", file=sys.stderr)

@@ -1,6 +1,7 @@
 """The command's flags, and the request that they and a settings file add up to."""
 
 import argparse
+import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 from fairaudit.errors import InputError
 from fairaudit.options import (
+    Mapped,
     Number,
     OneOf,
     Option,
@@ -18,16 +20,19 @@ from fairaudit.options import (
     Texts,
     ValueType,
 )
+from fairaudit.present.mends import STEPS
 from fairaudit.repair.result import Plan
 from fairaudit.request.saved import DECLARED, Saved
 from fairaudit.result import Extras
-from fairaudit.study.question import Question, Settings
+from fairaudit.study.question import Question, Settings, merged
+from fairaudit.tables.combine import Combining
 from fairaudit.tables.read import Reading
 from fairaudit.version import VERSION
 
 _TITLES: dict[type[Options], str] = {
     Question: "the question (repeat a flag to give several values)",
     Reading: "reading the file (worked out unless given)",
+    Combining: "several files or sheets",
     Settings: "methods",
     Plan: "repair",
     Extras: "what is written",
@@ -82,6 +87,8 @@ def build_parser() -> argparse.ArgumentParser:
     run.add_argument("file", type=Path, metavar="FILE", help="the table of decisions")
     run.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="where to write the results")
     run.add_argument("--settings", type=Path, metavar="JSON", help="a saved question; other flags override it")
+    run.add_argument("--stack", type=Path, action="append", metavar="FILE", help="more rows, in the same layout")
+    run.add_argument("--join", type=Path, metavar="FILE", help="more columns, by an ID")
     for options, title in _TITLES.items():
         group = run.add_argument_group(title)
         for name, declared in options.declared().items():
@@ -93,9 +100,11 @@ def _per_column(flag: str, kind: PerColumn, texts: Sequence[str]) -> dict[str, A
     pairs: dict[str, list[str]] = {}
     for text in texts:
         column, equals, value = text.partition("=")
-        if not equals:
-            raise InputError(f"{flag.split()[0]} takes COLUMN=VALUE, not “{text}”.")
+        if not equals or (isinstance(kind.each, Mapped) and "=" not in value):
+            raise InputError(f"{' takes '.join(flag.split())}, not “{text}”.")
         pairs.setdefault(column, []).append(value)
+    if isinstance(kind.each, Mapped):
+        return {column: dict(value.rsplit("=", 1) for value in values) for column, values in pairs.items()}
     return {column: values if isinstance(kind.each, Texts) else values[-1] for column, values in pairs.items()}
 
 
@@ -108,7 +117,25 @@ def _saved_options(path: Path, method: str | None) -> dict[str, Any]:
     return (saved if method in (None, saved.repair.get("method")) else replace(saved, repair={})).values()
 
 
-def read_request(given: Mapping[str, Any]) -> Saved:
+def as_flags(options: Mapping[str, Any]) -> str:
+    """To be typed in a shell."""
+
+    def texts(value: Any) -> list[str]:
+        if isinstance(value, Mapping):
+            return [f"{key}={text}" for key, part in value.items() for text in texts(part)]
+        return list(value) if isinstance(value, list | tuple) else [str(value)]
+
+    words = []
+    for name, value in options.items():
+        flag, negation = DECLARED[name].flag.split()[0], DECLARED[name].negation
+        if isinstance(value, bool) or (negation and not value):
+            words.append(negation[0] if negation and not value else flag)
+        else:
+            words += [f"{flag}{'=' if text.startswith('-') else ' '}{shlex.quote(text)}" for text in texts(value)]
+    return " ".join(words)
+
+
+def read_options(given: Mapping[str, Any]) -> dict[str, Any]:
     """The settings file, if there is one, overridden by the flags. A flag also replaces its rivals in the file."""
     flags = {name: value for name, value in given.items() if name in DECLARED}
     options = _saved_options(given["settings"], flags.get("method")) if "settings" in given else {}
@@ -116,6 +143,7 @@ def read_request(given: Mapping[str, Any]) -> Saved:
     options = {name: value for name, value in options.items() if name not in replaced}
     for name, value in flags.items():
         if isinstance(kind := DECLARED[name].type, PerColumn):
-            value = options.get(name, {}) | _per_column(DECLARED[name].flag, kind, value)
+            saved, value = options.get(name, {}), _per_column(DECLARED[name].flag, kind, value)
+            value = merged(saved, value) if name in STEPS else saved | value  # a mend adds to the saved ones
         options[name] = value
-    return Saved.of(options)
+    return options

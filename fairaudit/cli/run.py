@@ -12,25 +12,30 @@ import pandas as pd
 
 from fairaudit import work
 from fairaudit.analysis import Analysis
-from fairaudit.cli.flags import read_request
+from fairaudit.cli.flags import as_flags, read_options
 from fairaudit.errors import InputError, counted
 from fairaudit.present.context import concern_message
 from fairaudit.present.groups import groups_headline
-from fairaudit.present.notes import worded_reasons
+from fairaudit.present.mends import news
 from fairaudit.present.people import scores_frame
-from fairaudit.present.record import assumptions, left_out
+from fairaudit.present.record import assumptions, excluded_table, left_out, mends
 from fairaudit.present.repair import repair_headline
 from fairaudit.present.report import report_html, report_sections, report_workbook
-from fairaudit.present.script import script
+from fairaudit.present.script import PREPARED, prepared_table, script
 from fairaudit.present.summary import groups_frame, summary_json
 from fairaudit.present.verdict import headline
 from fairaudit.present.words import question_sentence
 from fairaudit.repair.result import Plan
 from fairaudit.request.saved import Saved
 from fairaudit.result import AuditResult, Extras
+from fairaudit.study.layouts import completed
+from fairaudit.tables.columns import Columns
+from fairaudit.tables.combine import Combining, Files, Upload
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.read import Reading, read_dataset
+from fairaudit.tables.read import Reading, load
 from fairaudit.tables.write import csv_bytes, formula_cells, write_bytes
+
+_OPTIONAL = ("neutralised.csv", PREPARED)
 
 
 @contextmanager
@@ -57,13 +62,17 @@ def _outputs(result: AuditResult, request: Saved, formulas: pd.DataFrame | None,
     }
     if formulas is not None and len(formulas):
         tables["neutralised.csv"] = Dataset(formulas)
-    return {name: csv_bytes(table, neutralise=formulas is not None) for name, table in tables.items()} | {
-        "summary.json": summary_json(result),
-        "report.html": report_html(result, sections),
-        "report.xlsx": report_workbook(result, sections),
-        "settings.json": replace(request, question=result.study.question).to_json().encode(),
-        "reproduce.py": script(result, file),
-    }
+    return (
+        {name: csv_bytes(table, neutralise=formulas is not None) for name, table in tables.items()}
+        | {
+            "summary.json": summary_json(result),
+            "report.html": report_html(result, sections),
+            "report.xlsx": report_workbook(result, sections),
+            "settings.json": replace(request, question=result.study.question).to_json().encode(),
+            "reproduce.py": script(result, file),
+        }
+        | ({PREPARED: prepared} if (prepared := prepared_table(result.study)) else {})
+    )
 
 
 def _seen_from(folder: Path, file: Path) -> str:
@@ -76,31 +85,50 @@ def _tell(result: AuditResult) -> None:
     print(question_sentence(study))
     for why, people in left_out(study).items():
         print(f"Left out, {why}: {people:,}")
-    for name, why in worded_reasons(study.recipe.excluded).items():
-        print(f"Not in the context, “{name}”: {why}.")
+    for name, why in excluded_table(study.recipe.excluded).frame.to_numpy():
+        print(f"Not in the context, {name if name.startswith('“') else f'“{name}”'}: {why}.")
+    for step in mends(study):
+        print(f"Mend: {step}")
     for note in assumptions(study):
         print(f"Note: {note}")
     callouts = [*headline(study, result.overview, result.groups), groups_headline(study, result.groups)]
     for callout in [*callouts, repair_headline(result.repair.repaired)]:
         print(f"\n{callout.title}.", *callout.lines, sep="\n  ")
-    if concerns := result.overview.concerns:
+    for doubt in result.overview.doubts:
+        print(f"\nDoubt about the data. {concern_message(doubt)}")
+        for what, options in (("To mend it", doubt.options), ("If it is right as it is", doubt.dismissal)):
+            if options:
+                print(f"  {what}: {as_flags(news(options, study.question.values()))}")
+    if concerns := [concern for concern in result.overview.concerns if not concern.is_about_data]:
         print("\nOpen concerns. Answer each with --accepted or --doubtful, or leave the column out of the context.")
         print(*(f"  {concern_message(concern)}" for concern in concerns), sep="\n")
 
 
+def _files(given: dict[str, Any]) -> Files:
+    def upload(path: Path) -> Upload:
+        raw, name = load(path)
+        return Upload(name, raw)
+
+    joined = upload(given["join"]) if "join" in given else None
+    return Files(upload(given["file"]), tuple(map(upload, given.get("stack", ()))), joined)
+
+
 def run_audit(given: dict[str, Any]) -> None:
-    file, folder, request = given["file"], given["out"], read_request(given)
-    plan, extras = Plan(**request.repair), Extras.of(given)
+    file, folder, options = given["file"], given["out"], read_options(given)
+    plan, extras = Plan.of(options), Extras.of(given)
     with _progress():
-        analysis = Analysis.of(read_dataset(file, Reading(**request.reading)), request.question, request.settings)
-        result = analysis.result(plan, extras)
+        dataset = _files(given).read(Reading.of(options), Combining.of(options))
+        request = Saved.of(completed(Columns(dataset), options))
+        result = Analysis.of(dataset, request.question, request.settings).result(plan, extras)
         formulas = None if extras.keep_formulas else formula_cells(result.repair.repaired.dataset)
         outputs = _outputs(result, request, formulas, _seen_from(folder, file))
-    if file.resolve() in [(folder / name).resolve() for name in [*outputs, "neutralised.csv"]]:
-        raise InputError(f"The results would overwrite “{file}” itself. Choose another folder with --out.")
+    for read in filter(None, [file, given.get("join"), *given.get("stack", ())]):
+        if read.resolve() in [(folder / name).resolve() for name in [*outputs, *_OPTIONAL]]:
+            raise InputError(f"The results would overwrite “{read}” itself. Choose another folder with --out.")
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / "neutralised.csv").unlink(missing_ok=True)  # an earlier run's list would be wrong now
+        for name in _OPTIONAL:  # an earlier run's would be wrong now
+            (folder / name).unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"The folder “{folder}” cannot be written to: {error.strerror}.") from error
     for name, content in outputs.items():

@@ -64,6 +64,8 @@ def reading_controls(workspace: Workspace, expanded: bool) -> None:
     """Each control is empty while its option is worked out from the file."""
     if workspace.columns is not None:
         workspace.view["sheets"] = workspace.columns.dataset.source.sheets  # still on offer after a choice that fails
+    elif workspace.problem and (sheets := [one["sheet"] for one in workspace.problem.remedies if "sheet" in one]):
+        workspace.view["sheets"] = sheets
     automatic: dict[str, Any] = {"placeholder": "Automatic"}
 
     def pick(label: str, name: str, choices: Mapping[Any, str]) -> None:
@@ -93,7 +95,7 @@ def describe_columns(columns: Columns) -> Table:
         column = columns[name]
         examples = ", ".join(label[:30] for label in column.commonest(4))
         if len(column.numbers) > 4:
-            examples = f"{column.spell(column.numbers[0])} to {column.spell(column.numbers[-1])}"
+            examples = f"{column.label(0)} to {column.label(len(column.numbers) - 1)}"
         rows.append((name, column.kind, int(np.count_nonzero(column.codes < 0)), column.levels, examples))
     return Table(
         "Columns",
@@ -112,7 +114,7 @@ def kind_controls(workspace: Workspace, columns: Columns) -> None:
                 place = slot(
                     workspace,
                     f"kinds/{name}",
-                    columns.kinds.get(name),
+                    columns.mends.kinds.get(name),
                     partial(workspace.draft.choose_for, "kinds", name),
                 )
                 one("Kind", place, KINDS, placeholder="Automatic")

@@ -4,7 +4,7 @@ from fairaudit.arrays import Ints
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.present.people import scores_frame
 from fairaudit.present.report import Sections, report_html, report_sections, report_workbook
-from fairaudit.present.script import script
+from fairaudit.present.script import prepared_table, script
 from fairaudit.result import AuditResult
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.text import name_words
@@ -23,6 +23,10 @@ def report(workspace: Workspace) -> bytes:
 
 def workbook(workspace: Workspace) -> bytes:
     return report_workbook(*finished(workspace))
+
+
+def prepared(workspace: Workspace) -> bytes:
+    return prepared_table(workspace.current().study) or b""
 
 
 def reproduction(workspace: Workspace) -> bytes:

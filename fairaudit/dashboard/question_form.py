@@ -24,9 +24,9 @@ from fairaudit.dashboard.workspace import Workspace
 from fairaudit.errors import InputError
 from fairaudit.limits import MAX_CONTEXT
 from fairaudit.present.blocks import Callout, Heading, Text, Tone
+from fairaudit.present.notes import worded
 from fairaudit.present.record import bins_table, excluded_table
 from fairaudit.request.saved import Saved
-from fairaudit.study.classes import Side
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import default_direction
 from fairaudit.study.rows import years
@@ -77,6 +77,8 @@ def _outcome(workspace: Workspace) -> None:
     with left:
         if (name := control(workspace, "Outcome column", "outcome")) is None:
             return
+        if (suggested := draft.suggested_outcome) and suggested[0] == name:
+            show(Text(worded(suggested[1]), small=True))
         if draft.columns[name].ordered:
             tick("Use a cut-off", slot(workspace, "uses cutoff", draft.uses_cutoff, draft.choose_cutoff))
     with middle:
@@ -106,9 +108,7 @@ def _classes(workspace: Workspace) -> None:
             _edges("Cut-off", slot(workspace, f"bands/{name}", edges, partial(draft.choose_bands, name)), help=hint)
         control(workspace, "Values that mean unknown", "unknown", placeholder="None")
     classes = draft.classes()
-    categories, largest = workspace.memo.get(
-        "categories", classes, lambda: ([one.label for one in classes.categories()], classes.whole(Side.REFERENCE))
-    )
+    categories = workspace.memo.get("categories", classes, lambda: [one.label for one in classes.categories()])
     with middle:
         hint = "Those who may have been treated worse."
         named = several(
@@ -116,7 +116,8 @@ def _classes(workspace: Workspace) -> None:
         )
     with right:
         hint = "Those they are compared with. If neither class is named, this is the largest category: check that."
-        empty = "Everyone else" if named else f"The largest: {largest.label}"
+        unnamed = not (named or draft["reference"])
+        empty = f"The largest: {draft.largest().label}" if unnamed else "Everyone else"
         several("Reference class", option(workspace, "reference"), categories, help=hint, placeholder=empty)
 
 
@@ -168,12 +169,16 @@ def _context(workspace: Workspace) -> Study:
     )
     show(Heading("3. What may lawfully explain the decision"), Text(advice, small=True))
     population = draft.population()
-    if (suitable := len(draft.suitable())) > MAX_CONTEXT:
-        show(Text(f"{suitable:,} columns are suitable; choose at most {MAX_CONTEXT} of them."))
+    ranked = [name for name in population.candidates if name not in (*population.too_many, *population.unfit)]
+    if population.too_many:
+        advice = (
+            f"{len(draft.suitable()):,} columns are suitable. Those that bear most on the outcome are listed first."
+        )
+        show(Text(f"{advice} Choose at most {MAX_CONTEXT}."))
     chosen = several(
         "Context variables",
         option(workspace, "context"),
-        population.candidates,
+        [*ranked, *population.too_many, *population.candidates],
         placeholder="No context: compare the raw rates",
     )
     if left_out := {name: why for name, why in population.unfit.items() if name not in chosen}:

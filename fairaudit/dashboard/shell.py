@@ -10,6 +10,7 @@ import streamlit as st
 
 from fairaudit import work
 from fairaudit.analysis import Analysis
+from fairaudit.dashboard.checks import remedies
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.workspace import Workspace, visitors_workspace
 from fairaudit.errors import InputError
@@ -71,12 +72,13 @@ def _progress() -> Iterator[None]:
 
 
 @contextmanager
-def mendable() -> Iterator[None]:
+def mendable(workspace: Workspace) -> Iterator[None]:
     """Show bad input as a sentence, and go on with the page."""
     try:
         yield
     except InputError as error:
         show(Callout(Tone.CAUTION, str(error)))
+        remedies(workspace, error)
 
 
 @contextmanager
@@ -90,7 +92,7 @@ def page(title: str, introduction: str = "") -> Iterator[Workspace]:
     if introduction:
         show(Text(introduction))
     try:
-        with _progress(), mendable():
+        with _progress(), mendable(workspace):
             yield workspace
     except MemoryError:
         show(Callout(Tone.CAUTION, "This machine ran out of memory. Audit fewer rows or columns at a time."))
@@ -107,7 +109,7 @@ def need_table(workspace: Workspace) -> Columns:
             Callout(
                 Tone.NOTE,
                 "First open a table of decisions",
-                [workspace.problem or "Upload your own, or open a sample."],
+                [str(workspace.problem or "") or "Upload your own, or open a sample."],
             )
         )
         link("Data", "Go to Data")

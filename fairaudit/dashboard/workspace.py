@@ -1,9 +1,9 @@
 """One visitor's table, choices and results. Nothing is cached anywhere that another visitor could reach."""
 
 import gc
-import io
 import threading
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -18,9 +18,12 @@ from fairaudit.request.draft import Draft
 from fairaudit.request.saved import Saved
 from fairaudit.study.prepare import Study
 from fairaudit.tables.columns import Columns
+from fairaudit.tables.combine import Combining, Files, Upload, joined
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.read import Reading, read_dataset
+from fairaudit.tables.read import Reading
+from fairaudit.tables.stacking import shared_layout
 
+_SAME_LAYOUT = 0.6  # the share of its columns that a file has in common with another, to be stacked on it
 GRACE_SECONDS = 60.0  # how long a visitor whose connection dropped has to come back
 
 
@@ -34,11 +37,12 @@ class Workspace:
     def clear(self) -> None:
         self.name = ""
         self.hint = ""  # what to look for, in a sample
-        self.problem = ""  # why the file could not be read
+        self.problem: InputError | None = None  # why the files could not be read
         self.view: dict[str, Any] = {}  # how the pages show things; none of it reaches a result
         self.draft.choices = Choices()
-        self._raw: bytes | None = None
-        self._read_as: dict[str, Any] = {}
+        self.files: Files | None = None
+        self._sides = Memo()  # the two tables of a join, as they were read
+        self._read_as: object = None
         self._use(None)
         self.edition += 1
 
@@ -57,11 +61,11 @@ class Workspace:
 
     @property
     def is_file(self) -> bool:
-        return self._raw is not None
+        return self.files is not None
 
     def open_file(self, name: str, raw: bytes, options: Mapping[str, Any] | None = None, hint: str = "") -> None:
         self.clear()
-        self.name, self._raw, self.hint = name, raw, hint
+        self.name, self.files, self.hint = name, Files(Upload(name, raw)), hint
         self.draft.choices = Choices.of(options or {})
 
     def open_table(self, name: str, table: Dataset, options: Mapping[str, Any], hint: str = "") -> None:
@@ -70,27 +74,52 @@ class Workspace:
         self.draft.choices = Choices.of(options)
         self._use(Columns(table))
 
-    def _read(self, raw: bytes, reading: dict[str, Any]) -> Dataset:
-        file = io.BytesIO(raw)
-        file.name = self.name
-        return read_dataset(file, Reading(**reading))
+    def add_file(self, upload: Upload) -> None:
+        """Stack it if it is laid out like the table, or else join it. One that cannot be read changes nothing."""
+        assert self.files is not None
+        stacks = shared_layout(Columns(self.sides()[0]), Columns(upload.read())) > _SAME_LAYOUT
+        self.files = (
+            replace(self.files, stacked=(*self.files.stacked, upload)) if stacks else replace(self.files, joined=upload)
+        )
+
+    def sides(self, options: Mapping[str, Any] | None = None) -> tuple[Dataset, Dataset | None]:
+        """The stacked table, and the one that is to be joined to it."""
+        files, options = self.files, self.draft.reading | self.draft.combining if options is None else options
+        assert files is not None
+        reading, combining = Reading.of(options), Combining.of(options)
+        left = (files.main, files.stacked, reading, combining.sheets, combining.part_column)
+        return (
+            self._sides.get("left", left, lambda: files.left(reading, combining)),
+            self._sides.get("right", (files.joined, combining.right_sheet), lambda: files.right(combining)),
+        )
+
+    def _read(self, options: Mapping[str, Any]) -> Dataset:
+        return joined(*self.sides(options), Combining.of(options))
 
     def load(self) -> None:
-        """Read the file as the draft asks, if that has not been done. A rerun that interrupts this starts it again."""
-        if (raw := self._raw) is not None:
-            if (reading := self.draft.reading) != self._read_as:
-                self._read_as, self.problem = reading, ""
+        """Read the files as the draft asks, if that has not been done. A rerun that interrupts this starts it again."""
+        if self.files is not None:
+            options = self.draft.reading | self.draft.combining
+            if (asked := (self.files, options)) != self._read_as:
+                self._read_as, self.problem = asked, None
                 self._use(None)
             if self.columns is None and not self.problem:
                 try:
-                    columns, problem = Columns(self._read(raw, reading)), ""
-                except InputError as error:
-                    columns, problem = None, str(error)
-                if raw is self._raw and reading == self._read_as:  # else the visitor has moved on
+                    columns, problem = Columns(self._read(options)), None
+                except InputError as error:  # a new one, as a traceback would keep the tables alive
+                    columns, problem = None, InputError(str(error), remedies=error.remedies)
+                if asked == self._read_as:  # else the visitor has moved on
                     self.problem = problem
                     self._use(columns)
-        if self.columns is not None and self.draft["kinds"] != self.columns.kinds:
-            self._use(Columns(self.columns.dataset, self.draft["kinds"]))
+        if self.columns is not None and self.draft.mends != self.columns.mends:
+            self._use(self.columns.mended(self.draft.mends))
+
+    def apply(self, options: Mapping[str, Any], audit: bool = False) -> None:
+        """Take a proposed mend, and perhaps go on to `audit` the mended table."""
+        self.draft.apply(options)
+        self.load()
+        if audit:
+            self.analysis, self.confirmed_in_advance = None, True
 
     def _repair_options(self) -> dict[str, Any]:
         return self.draft.repair(lambda: [one.name for one in self.current().overview().stand_ins if one.strong])
@@ -120,17 +149,22 @@ class Workspace:
         return study
 
     def saved(self) -> Saved:
-        return Saved(self.current().study.question, self.draft.settings, self.draft.reading, self._repair_options())
+        return Saved(
+            self.current().study.question,
+            self.draft.settings,
+            self.draft.reading,
+            self._repair_options(),
+            self.draft.combining,
+        )
 
     def restore(self, saved: Saved) -> None:
         """Take over a saved question. If it does not fit the table, nothing changes."""
-        table = self.draft.columns.dataset
-        if saved.reading != self._read_as and self._raw is not None:
-            table = self._read(self._raw, saved.reading)
+        options = saved.reading | saved.combining
+        table = self._read(options) if self.files is not None else self.draft.columns.dataset
         analysis = Analysis.of(table, saved.question, saved.settings)
         plan = Plan.of(saved.repair).renamed(analysis.columns.resolve)
         self._use(analysis.columns)
-        self._read_as, self.analysis = saved.reading, analysis.with_answers((), ())
+        self._read_as, self.analysis = (self.files, options), analysis.with_answers((), ())
         self.draft.choices = Choices.of(saved.values() | analysis.study.question.values() | plan.values())
         self.edition += 1
 

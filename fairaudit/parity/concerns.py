@@ -5,12 +5,12 @@ the verdict.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
 from fairaudit.arrays import Bools, Ints, joint_rank
+from fairaudit.concern import Concern
 from fairaudit.models.separation import accuracy_of_cut, accuracy_of_values
 from fairaudit.notes import Code, Note
 from fairaudit.parity.linear import Bearing, LeastSquares
@@ -27,21 +27,6 @@ _MOST_SEARCHED = 200  # columns
 
 
 @dataclass(frozen=True)
-class Concern:
-    """A doubt that may change the answer."""
-
-    column: str | None  # None where it is about rows
-    reasons: tuple[Note, ...]
-    message: str = ""  # the reasons in words, once it has left through the public interface
-    options: dict[str, Any] = field(default_factory=dict)  # those of `Audit` that settle it; none if only the user can
-
-    @property
-    def is_about_fairness(self) -> bool:
-        """Whether the column may be no fair reason, and does not only hold a strange value."""
-        return any(reason.code != Code.NUMBER_ASTRAY for reason in self.reasons)
-
-
-@dataclass(frozen=True)
 class Scrutiny:
     """The context, looked over. None of it depends on the user's answers."""
 
@@ -54,7 +39,7 @@ class Scrutiny:
 
     def in_doubt(self, study: Study) -> list[str]:
         """The variables that are doubtful or not yet answered for, the one that moves the gap most first."""
-        names = {*study.question.doubtful, *(one.column for one in self.open(study) if one.is_about_fairness)}
+        names = {*study.question.doubtful, *(one.column for one in self.open(study))}
         return [bearing.name for bearing in self.bearings if bearing.name in names]
 
 
@@ -105,17 +90,6 @@ def _dated_later(study: Study, name: str) -> Iterator[Note]:
                 return
 
 
-def _astray(study: Study, name: str) -> Iterator[Note]:
-    (low, high), column = study.recipe.binnings[name].limits, study.population.columns[name]
-    if np.isfinite(high):
-        values = column.values()[study.population.compared]
-        row = study.population.compared[first := np.argmax((values < low) | (values > high))]
-        number = study.columns.dataset.row_numbers[study.population.positions[row]]
-        yield Code.NUMBER_ASTRAY(
-            row=number, value=column.spell(values[first]), low=column.spell(low), high=column.spell(high)
-        )
-
-
 def scrutinise(study: Study, lines: LeastSquares, stand_ins: Sequence[StandIn]) -> Scrutiny:
     bearings, variables = lines.bearings(), {variable.name: variable for variable in study.context}
     raw, error = study.summary(study.protected) - study.summary(~study.protected), lines.gap(lines.names)[1]
@@ -135,6 +109,6 @@ def scrutinise(study: Study, lines: LeastSquares, stand_ins: Sequence[StandIn]) 
             reasons.append(Code.STANDS_IN(auc=strong[name].auc))
         if hints.names_a_trait(name):
             reasons.append(Code.IS_A_TRAIT())
-        if reasons := [*reasons, *_astray(study, name)]:
+        if reasons:
             concerns.append(Concern(name, tuple(reasons)))
     return Scrutiny(bearings, tuple(concerns))

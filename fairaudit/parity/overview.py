@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from fairaudit.concern import Concern
 from fairaudit.notes import Remark
 from fairaudit.parity.baseline import Baseline, testable_categories
 from fairaudit.parity.bounds import Bounds, bounds
 from fairaudit.parity.categories import CategoryGaps, Joint, category_gaps, joint_test
-from fairaudit.parity.concerns import Concern
 from fairaudit.parity.error_rates import ErrorRates, error_rates
 from fairaudit.parity.gap import Gap, like_for_like
 from fairaudit.parity.ladder import Rung
@@ -72,6 +72,11 @@ class Overview:
         gap, other = self.gap, self.regression
         bar = 2 if (gap.p_value < 0.05) == (other.p_value < 0.05) else 1
         return bool(not gap.scant and abs(gap.estimate - other.estimate) > bar * gap.error)
+
+    @property
+    def doubts(self) -> list[Concern]:
+        """The open concerns that are about the data."""
+        return [concern for concern in self.concerns if concern.is_about_data]
 
     @property
     def in_doubt(self) -> list[str]:

@@ -11,7 +11,6 @@ from fairaudit.parity.shares import Contrasted, Share, contrasted, tally
 from fairaudit.study.classes import Category, Side
 from fairaudit.study.population import Population
 from fairaudit.tables import hints
-from fairaudit.tables.text import fold
 
 SMALL = 30  # people
 SMALL_SHARE = 0.02
@@ -51,7 +50,7 @@ def breakdowns(population: Population) -> Iterator[tuple[str, Ints, dict[int, Ca
 
 def _benchmark(shares: dict[int, Share], categories: dict[int, Category]) -> int:
     """The most favoured category that is large enough to rely on, and that does not stand for the unknown."""
-    stated = [code for code in shares if hints.UNSTATED.isdisjoint(map(fold, categories[code].conditions.values()))]
+    stated = [code for code in shares if not any(map(hints.is_unstated, categories[code].conditions.values()))]
     known = sorted(stated or shares)
     largest = max((shares[code].total for code in known), default=0)
     eligible = [code for code in known if shares[code].total >= min(SMALL, largest)]

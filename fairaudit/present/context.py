@@ -4,11 +4,14 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from fairaudit.parity.concerns import Concern, Scrutiny
+from fairaudit.concern import Concern
+from fairaudit.errors import counted
+from fairaudit.parity.concerns import Scrutiny
 from fairaudit.parity.ladder import Rung
 from fairaudit.parity.overview import Overview
 from fairaudit.present import figures
-from fairaudit.present.blocks import Block, Chart, Table, Text
+from fairaudit.present.blocks import Block, Callout, Chart, Table, Text, Tone
+from fairaudit.present.mends import proposal
 from fairaudit.present.notes import worded
 from fairaudit.present.words import names, points
 from fairaudit.study.prepare import Study
@@ -26,12 +29,21 @@ def reasons(concern: Concern) -> str:
 
 
 def concern_message(concern: Concern) -> str:
-    ask = (
-        "Was it known before the decision, and is it a lawful reason?"
-        if concern.is_about_fairness
-        else "Is that right?"
-    )
-    return f"“{concern.column}”: {reasons(concern)} {ask}"
+    about = "" if concern.column is None else f"“{concern.column}”: "
+    if not concern.is_about_data:
+        return f"{about}{reasons(concern)} Was it known before the decision, and is it a lawful reason?"
+    return f"{about}{reasons(concern)}" + (f" It touches {counted(concern.rows, 'row')}." if concern.rows else "")
+
+
+def doubt_callout(study: Study, doubt: Concern) -> Callout:
+    title = ", ".join([doubt.column or "The table", *([counted(doubt.rows, "row")] if doubt.rows else [])])
+    mend = proposal(doubt.options, study.question.values()) if doubt.options != doubt.dismissal else ""
+    return Callout(Tone.CAUTION, title, [reasons(doubt), *([f"Proposed: {mend}"] if mend else [])])
+
+
+def doubt_blocks(study: Study, overview: Overview) -> list[Block]:
+    callouts = [doubt_callout(study, doubt) for doubt in overview.doubts]
+    return [Text("These doubts about the data have not been settled."), *callouts] if callouts else []
 
 
 def rests_on(in_doubt: Sequence[str]) -> str:

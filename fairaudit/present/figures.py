@@ -68,6 +68,7 @@ def rates_chart(rates: Sequence[Rate]) -> go.Figure:
             figure.add_bar(
                 x=values,
                 y=rows,
+                width=0.75,  # else a side whose rows lie apart gets wider bars
                 orientation="h",
                 name=SIDE_NAMES.get(side or "", "Other"),
                 marker_color=SIDE_COLOURS.get(side or "", "#B8BCC4"),

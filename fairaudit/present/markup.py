@@ -4,8 +4,10 @@ from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
 from fairaudit.present.blocks import Callout, Heading, Table, Text, Tiles
+from fairaudit.present.controls import with_controls
 
 TEMPLATES = Environment(loader=PackageLoader("fairaudit.present"), autoescape=True, trim_blocks=True)
+TEMPLATES.filters["with_controls"] = with_controls
 
 
 def stylesheet() -> str:

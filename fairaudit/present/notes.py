@@ -11,7 +11,19 @@ from fairaudit.present.words import points
 WORDING = {
     # Reading a file
     Code.FROM_ARCHIVE: "Read “{name}” from the archive.",
-    Code.SHEET_CHOSEN: "Read the sheet “{sheet}”. To read {others:list} instead, choose the sheet (--sheet).",
+    Code.SHEET_CHOSEN: "Read the sheet “{sheet}”. To read {others:list} instead, use --sheet.",
+    Code.HIDDEN_SHEETS: "The workbook also has hidden sheets, which were not read: {sheets:list}.",
+    Code.HIDDEN_ROWS: (
+        "The sheet has {rows:count hidden row}, from row {first:,} on, perhaps under a filter. "
+        "They are read like the others."
+    ),
+    Code.HIDDEN_COLUMNS: "The sheet has hidden columns, {letters:list}. They are read like the others.",
+    Code.FORMULAS_UNSAVED: (
+        "The workbook stores no result for {cells:count formula}, from {first} on, so they are read as blank. "
+        "Open it in a spreadsheet and save it again."
+    ),
+    Code.USER_MISSING: "In “{column}”, the file itself calls these missing, and they are read as blank: {kinds:list}.",
+    Code.SUBTOTALS: "Set aside {rows:count row} adding up other rows (row {first:,}: {text:list}).",
     Code.MERGED_CELLS: "Where cells are merged down a column, their value is read in each of those rows.",
     Code.VALUE_LABELS: "Value labels are shown in place of their codes.",
     Code.SHORT_ROWS: (
@@ -20,16 +32,24 @@ WORDING = {
     ),
     Code.REPEATED_HEADER: "Set aside {rows:count row} repeating the header (row {first:,}: {text:list}).",
     Code.ROWS_ABOVE: (
-        "Set aside {rows:count row} above the data (row {first:,}: {text:list}). If that is wrong, "
-        "set the header row (--header-row)."
+        "Set aside {rows:count row} above the data (row {first:,}: {text:list}). If that is wrong, set --header-row."
     ),
     Code.ROWS_BELOW: (
         "Set aside {rows:count row} of totals or notes (row {first:,}: {text:list}). If that is wrong, "
-        "set the rows to skip (--footer-rows)."
+        "set --footer-rows."
     ),
     Code.EMPTY_ROWS: "Skipped {rows:count empty row} inside the table.",
-    Code.NO_HEADER: "The file has no header, so its columns are numbered. If it has one, set the header row.",
+    Code.NO_HEADER: "The file has no header, so its columns are numbered. If it has one, set --header-row.",
     Code.RENAMED_COLUMNS: "Columns with a blank or repeated name are called {names:list} here.",
+    # Joining and stacking
+    Code.JOINED: "Joined “{name}” by “{column}”: {matched:,} of {rows:count row} found their match there.",
+    Code.UNMATCHED_LEFT: "{rows:count row} found no match ({ids:list 3}), and their joined columns are blank.",
+    Code.UNMATCHED_RIGHT: "{rows:count row} of “{name}” matched nobody ({ids:list 3}).",
+    Code.IDS_LOOSELY: "IDs that are written differently, such as {ids:list}, were matched in {rows:count row}.",
+    Code.JOINED_REPEATS: "{rows:count row} of “{name}” only repeated another, and each was used once.",
+    Code.STACKED: "Stacked {parts:list 12}. The new column “{column}” says where each row is from.",
+    Code.RESPELT: "The parts write the numbers or dates of {columns:list} differently, so these were put in one form.",
+    Code.OF_PART: "“{name}”: {note:note}",
     # Reading a column
     Code.READ_AS_BLANK: "In “{column}”, {values:list} ({cells:count cell}) is read as blank.",
     Code.SPELLINGS_JOINED: "In “{column}”, spellings such as {values:list} are read as one value.",
@@ -37,9 +57,11 @@ WORDING = {
         "“{column}” holds {kind}s and also {values:list 4} ({cells:count cell}): each word is its own value."
     ),
     Code.MIXED_CURRENCIES: "“{column}” mixes the currencies {signs:list}; the amounts are not converted.",
+    Code.RANGES_ORDERED: "In “{column}”, ranges such as {values:list 3} are read as ordered values.",
     # Why people are left out
     Code.OUTSIDE_FILTER: "rows outside the filter on {columns:list}",
     Code.TOTALS: "rows of totals",
+    Code.REPEATS: "repeats of other rows",
     Code.NO_OUTCOME: "no value in “{column}”",
     Code.OUTCOME_LEFT_OUT: "“{column}” is {values:list}",
     Code.NOT_A_NUMBER: "“{column}” is not a number",
@@ -56,7 +78,13 @@ WORDING = {
     Code.SAMPLING_WEIGHT: "it looks like a sampling weight, which says nothing about the person",
     Code.IS_CLUSTER: "it tells which rows belong together",
     Code.SAME_AS: "it says the same as “{column}”",
+    Code.PART_OF: "it is part of the sensitive column “{column}”",
+    Code.NOT_IN_LAYOUT: "in {layout}, it is none of the usual reasons, known before the decision",
+    Code.TOO_MANY_COLUMNS: "the table has too many columns, and {kept} others bear more on the outcome and the class",
     # Preparing the question
+    Code.NAMED_LIKE_OUTCOME: "Suggested by its name.",
+    Code.HOLDS_DECISIONS: "Suggested because it holds {values:list}.",
+    Code.IN_LAYOUT: "Suggested, like the rest of the question, because this is {layout}.",
     Code.ABSENT_LEFT_OUT: "{values:list} was to be left out, but no row of “{column}” holds it.",
     Code.ABSENT_UNKNOWN: "{values:list} was to be read as unknown, but no sensitive column holds it.",
     Code.ALL_UNFAVOURABLE: "In “{column}”, all of {values:list} count as unfavourable. Leave out any that is not.",
@@ -72,17 +100,16 @@ WORDING = {
         "Rates, gaps and shortfalls are weighted by “{column}”, scaled to the number of people. "
         "Counts are of people in the table."
     ),
-    Code.MAY_BE_TOTALS: "Rows with {values:list} are counted as people. If they are totals, filter them out.",
-    Code.MAY_BE_COUNTS: "Each row is taken as one person. If “{column}” counts people, make it the count column.",
-    Code.MAY_BE_UNKNOWN: "In “{column}”, {values:list} is taken as a category, not as unknown.",
+    Code.READ_AS_UNKNOWN: "In “{column}”, {values:list} is read as unknown, and joins neither class.",
     Code.BLANK_IS_UNTICKED: "In “{column}”, a blank is read as not ticked, and is the category {blank}.",
-    Code.READ_AS_CODES: "“{column}” is read as codes, not as amounts. If that is wrong, make its kind “number”.",
-    Code.MAY_BE_CODES: "“{column}” is read as amounts. If its numbers are codes, make its kind “category”.",
+    Code.READ_AS_CODES: "“{column}” is read as codes, not as amounts. If that is wrong, make it a number with --kind.",
+    Code.MAY_BE_CODES: "“{column}” is read as amounts. If its numbers are codes, make it a category with --kind.",
     Code.RARE_VALUES_MERGED: (
         "“{column}” has many categories. For groups and matching, its {merged:,} rarest are merged."
     ),
     Code.ANSWER_IDLE: "{columns:list} was called accepted or doubtful, but is not in the context.",
     Code.ONE_BIN: "Every number in “{column}” falls in one bin ({label}). Check the edges that were given.",
+    Code.NUMBERS_CLIPPED: "In “{column}”, numbers far beyond all others count as the nearest of {low} to {high}.",
     Code.TRAITS_IN_CONTEXT: (
         "The context includes {columns:list}, which the law may protect too. "
         "A gap that such a trait explains is not thereby lawful."
@@ -92,6 +119,30 @@ WORDING = {
     Code.TOO_MANY_CATEGORIES: "only the {most} largest categories are tested on their own",
     Code.NO_COUNTERPARTS: "almost nobody in it has a counterpart",
     Code.SCANT: "one side has too few independent decisions, or too few with one of the outcomes",
+    # Doubts about the data
+    Code.MAY_BE_SPELLINGS: "What counts as different values may be other spellings of {others:list}: {values:list}.",
+    Code.MAY_BE_UNKNOWN: "{values:list} may mean that no answer was given, but counts as a category of its own.",
+    Code.MAY_BE_UNDECIDED: "{values:list} may mean that nothing was decided, but counts as unfavourable.",
+    Code.SEVERAL_ANSWERS: "Some people gave several answers, as in {values:list 3}, and each mix is a category.",
+    Code.MAY_BE_MISSING: (
+        "Most values are from {low} to {high}, but it also has {values:list} (first in row {row:,}). "
+        "Such a value may be a slip, or a code for “not known”, but it counts as real."
+    ),
+    Code.MIXED_UNITS: "It mixes units, as in {values:list}, so its values cannot be compared.",
+    Code.MIXED_SCALES: (
+        "Some values are at most {small} and the others at least {large}, with nothing between. "
+        "They may be in different units."
+    ),
+    Code.MAY_BE_TOTALS: "Rows with {values:list} may be totals, but count as people.",
+    Code.MAY_BE_REPEATS: (
+        "Some rows are in the table more than once (row {row:,} repeats row {original:,}), as if it had been exported "
+        "several times. Each counts as another decision."
+    ),
+    Code.MAY_BE_COUNTS: "It seems to say how many people each row stands for, but each row counts as one person.",
+    Code.CONTEXT_PICKED: (
+        "{columns:,} columns could be context, which is too many. The {kept} that go most with the outcome and the "
+        "class were taken. Check that no lawful reason is missing from them."
+    ),
     # Concerns about a context variable
     Code.FOLLOWS_OUTCOME: (
         "It goes very closely with the outcome (alone, it foretells it {accuracy:.0%} of the time), "
@@ -107,10 +158,6 @@ WORDING = {
         "{auc:.0%} of the time)."
     ),
     Code.IS_A_TRAIT: "Its name suggests a trait that the law may protect too.",
-    Code.NUMBER_ASTRAY: (
-        "Row {row:,} has {value}, while nearly all others are from {low} to {high}. "
-        "Such numbers are taken to be at the end of that range; mend any that is a mistake."
-    ),
     # Searching for groups
     Code.WHOLE_CLASS: "the whole class",
     Code.QUARTER_OF_CLASS: "a quarter of it",
@@ -172,12 +219,14 @@ WORDING = {
 
 
 class _Wording(Formatter):
-    """Beside Python's own formats: `list [most]`, `either`, `points` and `count noun[/plural]`."""
+    """Beside Python's own formats: `list [most]`, `either`, `note`, `points` and `count noun[/plural]`."""
 
     def format_field(self, value: Any, format_spec: str) -> str:
         match format_spec.split(" ", 1):
             case ["list", *most]:
                 return quoted(value, *map(int, most))
+            case ["note"]:
+                return worded(value)
             case ["points"]:
                 return points(value)
             case ["either"]:

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from fairaudit.concern import Concern
 from fairaudit.groups.results import Findings
-from fairaudit.parity.concerns import Concern
 from fairaudit.parity.overview import Overview
 from fairaudit.present.context import concern_message, rung_name
 from fairaudit.present.notes import worded, worded_reasons

@@ -2,10 +2,11 @@
 
 import pandas as pd
 
-from fairaudit.errors import counted
+from fairaudit.errors import counted, quoted
 from fairaudit.models.learners import MOST_TRAINING_ROWS
 from fairaudit.notes import Note
 from fairaudit.present.blocks import Block, Heading, Table, Text
+from fairaudit.present.mends import STEPS, steps
 from fairaudit.present.notes import worded, worded_reasons
 from fairaudit.present.words import favourable_means, listed, names, who
 from fairaudit.repair.result import Method, Plan
@@ -51,9 +52,16 @@ def left_out_table(study: Study) -> Table:
 
 
 def excluded_table(reasons: dict[str, Note]) -> Table:
-    return Table(
-        "Columns left out", pd.DataFrame(list(worded_reasons(reasons).items()), columns=["Not in the context", "Why"])
-    )
+    """Many columns with one reason share a line."""
+    names_by_reason: dict[str, list[str]] = {}
+    for name, why in worded_reasons(reasons).items():
+        names_by_reason.setdefault(why, []).append(name)
+    rows = [
+        (name, why)
+        for why, columns in names_by_reason.items()
+        for name in (columns if len(columns) <= 5 else [quoted(columns, 5)])
+    ]
+    return Table("Columns left out", pd.DataFrame(rows, columns=["Not in the context", "Why"]))
 
 
 def bins_table(study: Study) -> Table:
@@ -73,6 +81,10 @@ def assumptions(study: Study) -> list[str]:
     return notes
 
 
+def mends(study: Study) -> list[str]:
+    return [step.sentence for step in steps({name: getattr(study.question, name) for name in STEPS})]
+
+
 def data_blocks(study: Study) -> list[Block]:
     source = study.columns.dataset.source
     facts = [
@@ -85,6 +97,7 @@ def data_blocks(study: Study) -> list[Block]:
         left_out_table(study),
         *([excluded_table(study.recipe.excluded)] if study.recipe.excluded else []),
         *map(Text, assumptions(study)),
+        *([Table("Mends", pd.DataFrame({"Mends, as the auditor chose them": made}))] if (made := mends(study)) else []),
     ]
 
 

@@ -12,7 +12,8 @@ from plotly.offline import get_plotlyjs
 
 from fairaudit.present import groups, overview, people, record, repair
 from fairaudit.present.blocks import Block, Chart, Fold, Heading, Text, tables_in
-from fairaudit.present.context import concern_message, context_blocks
+from fairaudit.present.context import concern_message, context_blocks, doubt_blocks
+from fairaudit.present.controls import with_controls
 from fairaudit.present.expert import expert_blocks
 from fairaudit.present.markup import TEMPLATES, as_html
 from fairaudit.present.verdict import headline, verdict_blocks
@@ -38,7 +39,7 @@ def report_sections(result: AuditResult) -> Sections:
         "The question": [Text(question_sentence(study))],
         "Verdict": verdict_blocks(study, result.overview, found),
         "The context": context_blocks(study, result.overview, result.scrutiny),
-        "The data": record.data_blocks(study),
+        "The data": [*doubt_blocks(study, result.overview), *record.data_blocks(study)],
         "Overall gaps": [
             *overview.overview_blocks(study, result.overview),
             *overview.stand_in_blocks(study, result.overview, result.sensitivity),
@@ -111,7 +112,7 @@ def report_workbook(result: AuditResult, sections: Sections) -> bytes:
         for name, frame in lists.items()
         if len(frame) >= EXCEL_ROWS
     ]
-    sheets = {"Summary": pd.DataFrame({"Summary": lines})}
+    sheets = {"Summary": pd.DataFrame({"Summary": list(map(with_controls, lines))})}
     for name, frame in frames:
         title = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", name)[:27].strip()
         sheets[f"{title} {len(sheets)}" if title.lower() in map(str.lower, sheets) else title] = frame

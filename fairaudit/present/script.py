@@ -18,11 +18,12 @@ from fairaudit.study.classes import Attribute, Side
 from fairaudit.study.coarsen import given_edges
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import Direction
-from fairaudit.study.rows import years
+from fairaudit.study.rows import filtered_rows, years
 from fairaudit.tables.column import BLANK, Column, Kind
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.source import FileKind
 
+PREPARED = "audited.json"
 _PASSES = {Direction.AT_LEAST: "ge", Direction.ABOVE: "gt", Direction.AT_MOST: "le", Direction.BELOW: "lt"}
 _TYPED_READERS = {FileKind.PARQUET: "read_parquet", FileKind.SPSS: "read_spss", FileKind.STATA: "read_stata"}
 
@@ -37,9 +38,42 @@ def _values(column: Column, texts: Iterable[str]) -> list[str | float]:
     return [_value(column, code) for code in codes if code is not None]
 
 
+def prepared_table(study: Study) -> bytes | None:
+    """Where the source file alone does not hold what was audited: the columns in use, for the script to read."""
+    if not is_prepared(study):
+        return None
+    cells = {name: _cells(study.columns, name).astype("str").array for name in _used(study)}
+    return str(pd.DataFrame(cells).to_json(orient="split", index=False)).encode()
+
+
+def is_prepared(study: Study) -> bool:
+    return study.columns.dataset.source.combined or not set(study.question.derived).isdisjoint(_used(study))
+
+
+def _within(study: Study) -> list[str]:
+    return [name for name in (None if study.recipe.breakdown else study.question.by, study.question.truth) if name]
+
+
+def _used(study: Study) -> list[str]:
+    question = study.question
+    used = [question.outcome, *question.sensitive, *(question.context or ()), question.count, question.weight]
+    return [name for name in (*used, study.population.cluster, *_within(study), *question.where) if name]
+
+
+def _cells(columns: Columns, name: str) -> pd.Series:
+    if name not in columns.mends.derived:
+        return columns.cells(name)
+    column = columns[name]
+    return pd.Series(np.array([*map(column.label, range(column.levels)), ""], object)[column.codes], dtype="str")
+
+
 def _reader(study: Study) -> dict[str, Any]:
     dataset, population = study.columns.dataset, study.population
-    source, totals = dataset.source, population.positions[population.counts == 0]
+    counted = population.positions[population.counts > 0]
+    source, totals = dataset.source, np.setdiff1d(filtered_rows(study.columns, study.question), counted)
+    if is_prepared(study):
+        as_text = {"orient": "split", "dtype": False, "convert_dates": False, "convert_axes": False}
+        return {"file": PREPARED, "reader": "read_json", "reading": as_text, "not_people": totals.tolist()}
     if source.kind in _TYPED_READERS:
         return {"reader": _TYPED_READERS[source.kind], "reading": {}, "not_people": totals.tolist()}
     others = sorted([*source.set_aside, *([source.header_row - 1] if source.header_row else [])])
@@ -54,8 +88,10 @@ def _reader(study: Study) -> dict[str, Any]:
 
 def _column(study: Study, columns: Columns, name: str) -> dict[str, Any]:
     """Where it is, and every cell that the script's own simple reading would take otherwise than FairAudit does."""
-    column, source, cells = columns[name], columns.dataset.source, columns.cells(name)
-    found: dict[str, Any] = {"at": name if source.kind in _TYPED_READERS else columns.position(name)}
+    column, source, cells = columns[name], columns.dataset.source, _cells(columns, name)
+    found: dict[str, Any] = {
+        "at": name if source.kind in _TYPED_READERS or is_prepared(study) else columns.position(name)
+    }
     if Code.MERGED_CELLS() in source.notes and column.codes.min() >= 0:
         found["merged"] = True
     rows = one_row_each(pd.factorize(cells.astype("str"), use_na_sentinel=False)[0])
@@ -97,9 +133,6 @@ def _audit(result: AuditResult, file: str) -> dict[str, Any]:
     study, overview = result.study, result.overview
     question, population, columns = study.question, study.population, study.population.columns
     outcome, classes = columns[question.outcome], population.classes
-    within = [name for name in (None if study.recipe.breakdown else question.by, question.truth) if name]
-    used = [question.outcome, *question.sensitive, *(question.context or ()), question.count, question.weight]
-    used += [population.cluster, *within, *question.where]
     left_out = _values(outcome, question.leave_out) + ([] if question.blank_unfavourable else [""])
     limits = {one.name: one.numbers is not None and study.recipe.binnings[one.name].limits for one in study.context}
     tables = {f"by {name}": name for name in question.sensitive} | {"by all": JOINER.join(question.sensitive)}
@@ -111,7 +144,7 @@ def _audit(result: AuditResult, file: str) -> dict[str, Any]:
         "file": file,
         **_reader(study),
         "columns": {
-            name: _column(study, study.columns if name in question.where else columns, name) for name in used if name
+            name: _column(study, study.columns if name in question.where else columns, name) for name in _used(study)
         },
         "where": {name: _filter(study.columns[name], values) for name, values in question.where.items()},
         "outcome": question.outcome,
@@ -131,7 +164,7 @@ def _audit(result: AuditResult, file: str) -> dict[str, Any]:
         "count": question.count,
         "weight": question.weight,
         "cluster": population.cluster,
-        "within": within,
+        "within": _within(study),
         "benchmarks": {
             key: benchmarks.get(name) for key, name in list(tables.items())[: None if len(tables) > 2 else 1]
         },

@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from fairaudit.concern import Concern
 from fairaudit.groups.results import Findings, Group
 from fairaudit.notes import Note
 from fairaudit.parity.bounds import Bounds
 from fairaudit.parity.categories import CategoryGaps, Joint
-from fairaudit.parity.concerns import Concern
 from fairaudit.parity.error_rates import ErrorRates, Errors
 from fairaudit.parity.gap import Gap
 from fairaudit.parity.ladder import Rung
@@ -54,7 +54,7 @@ _FIELDS: dict[type, str] = {
     Term: "column value rare",
     Rung: "name added gap in_doubt approximate",
     Bearing: "name shift of_class of_outcome",
-    Concern: "column message options",
+    Concern: "column message options dismissal rows",
     Score: "mean marked",
     Chance: "observed expected low high",
 }

@@ -10,6 +10,7 @@ from fairaudit.present.raw_rates import raw_callout
 from fairaudit.present.words import (
     context_of,
     group_name,
+    listed,
     names,
     p_value,
     people,
@@ -174,8 +175,6 @@ def _doubts(study: Study, overview: Overview, findings: Findings | None) -> list
         lines.append(f"{whether} Without {it}, the gap {figure}.")
         if findings is not None and (hidden := _hidden(findings)):
             lines.append(f"Also without {it}: {group_sentence(study, hidden[0], findings)}")
-    if astray := [str(concern.column) for concern in overview.concerns if not concern.is_about_fairness]:
-        lines.append(f"A number in {names(astray)} is far from all the others, and has yet to be checked.")
     return lines
 
 
@@ -290,6 +289,10 @@ def headline(study: Study, overview: Overview, findings: Findings | None = None)
     raw = raw_callout(study, overview)
     if tone == Tone.CLEAR and (raw.tone != Tone.CLEAR or overview.concerns or overview.regression_disagrees):
         tone = Tone.NOTE  # a raw gap that the context explains is no acquittal
+    if doubts := overview.doubts:
+        about = listed(dict.fromkeys("its rows" if one.column is None else f"“{one.column}”" for one in doubts))
+        lines.insert(0, f"The table is taken as it is written, though {about} may need mending first.")
+        tone, title = Tone.CAUTION, f"Provisional: {title[0].lower()}{title[1:]}"
     return [Callout(tone, title, lines), raw]
 
 

@@ -1,5 +1,7 @@
 """Reweighing and resampling (Kamiran and Calders): make the outcome independent of the class."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fairaudit.arrays import Floats
@@ -28,6 +30,7 @@ def _weights(study: Study) -> Floats:
 def reweigh(columns: Columns, study: Study, plan: Plan) -> Repaired:
     weights, per_row = _weights(study), np.ones(len(columns.table))
     per_row[study.positions] = weights
+    per_row = per_row[study.population.originals]
     table, name = columns.table.copy(), new_name(columns, "fairness weight")
     table[name] = per_row
     if columns.dataset.source.decimal == "," and columns.dataset.source.kind == FileKind.CSV:
@@ -58,12 +61,16 @@ def resample(columns: Columns, study: Study, plan: Plan, seed: int) -> Repaired:
         copies[entries] = each * counts[entries] + study.design[entries].drawn(extra, rng)
     before, after = (np.bincount(study.positions, w, len(columns.table)).astype(int) for w in (counts, copies))
     rows, count = np.flatnonzero(before != after), study.question.count
+    originals, question = study.population.originals, study.question
     if count is None:
-        table = columns.table.iloc[np.repeat(np.arange(len(before)), 1 + after - before)].reset_index(drop=True)
+        times = (originals == np.arange(len(before))) + after - before  # repeats go, or none could be told from a copy
+        table = columns.table.iloc[np.repeat(np.arange(len(before)), times)].reset_index(drop=True)
+        question = replace(question, drop_repeats=False) if question.drop_repeats else question
         dataset = columns.dataset.with_table(table, rows=0)  # these are no longer the rows of the file
     else:
         table = columns.table.copy()
-        with_counts(columns, table, count, rows, after[rows])
+        with_repeats = np.flatnonzero(np.isin(originals, rows))
+        with_counts(columns, table, count, with_repeats, after[originals[with_repeats]])
         dataset = columns.dataset.with_table(table)
     changes = change_list(
         columns, study, rows, column=count or "(copies of the row)", old=before[rows], new=after[rows]
@@ -72,4 +79,4 @@ def resample(columns: Columns, study: Study, plan: Plan, seed: int) -> Repaired:
     notes = [Code.RESAMPLED(dropped=dropped, added=added)]
     if count is None and any(map(any, columns.dataset.source.set_aside.values())):
         notes.append(Code.TITLES_LEFT_OFF())
-    return Repaired(dataset, changes, plan, tuple(notes), study.question, dropped + added, weights=copies / counts)
+    return Repaired(dataset, changes, plan, tuple(notes), question, dropped + added, weights=copies / counts)

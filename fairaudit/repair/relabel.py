@@ -39,7 +39,7 @@ def _with_decision_column(columns: Columns, study: Study) -> tuple[pd.DataFrame,
         population.outcome.favoured[population.decided], "yes", "no"
     )
     table, name = columns.table.copy(), new_name(columns, f"{study.question.outcome} favourable")
-    table[name] = pd.array(cells, dtype="str")
+    table[name] = pd.array(cells[population.originals], dtype="str")
     return table, name
 
 
@@ -62,6 +62,10 @@ def relabel(columns: Columns, study: Study, selection: Selection, badness: Float
     entries = np.flatnonzero(selection.taken)
     rows, first, row_of = np.unique(study.positions[entries], return_index=True, return_inverse=True)
     people = np.bincount(row_of, selection.taken[entries]).astype(np.int64)
+    changed, originals = int(people.sum()), study.population.originals
+    chosen, rows = rows, np.flatnonzero(np.isin(originals, rows))  # a row's repeats change with it, and stay repeats
+    places = np.searchsorted(chosen, originals[rows])
+    first, people = first[places], people[places]
     if question.cutoff is None:
         table, position, new = (
             columns.table.copy(),
@@ -77,7 +81,7 @@ def relabel(columns: Columns, study: Study, selection: Selection, badness: Float
         notes.append(Code.TOTALS_STALE())
     details = {"column": question.outcome, "old": table.iloc[rows, position].array, "new": new}
     details[str(plan.score)] = WORSE[plan.score] * badness[entries[first]]
-    targets = rows
+    targets: Ints = rows
     if question.count is not None:
         details["people"] = people
         table, targets = _split_rows(columns, table, question.count, rows, people)
@@ -89,5 +93,5 @@ def relabel(columns: Columns, study: Study, selection: Selection, badness: Float
     outcomes = study.outcome.repaired(selection.taken, study.design)
     changes = change_list(columns, study, rows, **details)
     return Repaired(
-        columns.dataset.with_table(table), changes, plan, tuple(notes), question, int(people.sum()), outcomes=outcomes
+        columns.dataset.with_table(table), changes, plan, tuple(notes), question, changed, outcomes=outcomes
     )

@@ -1,28 +1,32 @@
 """An audit's options while they are being chosen: the user's choices where they fit the table, defaults elsewhere."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from fairaudit.errors import InputError
-from fairaudit.limits import MAX_CONTEXT
 from fairaudit.memo import Memo
+from fairaudit.notes import Code, Note
 from fairaudit.options import ColumnName, ColumnNames, Options, PerColumn, Texts
 from fairaudit.repair.result import Method
 from fairaudit.request.choices import Amount, Choice, Choices, Names, as_names
 from fairaudit.request.saved import DECLARED
 from fairaudit.result import Extras
 from fairaudit.study import suggest
-from fairaudit.study.classes import Classes, read_attributes
+from fairaudit.study.classes import Category, Classes, Side, read_attributes
+from fairaudit.study.layouts import layout_of
 from fairaudit.study.population import Population, sort_people
 from fairaudit.study.prepare import Study, prepare
 from fairaudit.study.question import MEDIAN, Answer, Question, Settings
 from fairaudit.tables.columns import Columns
+from fairaudit.tables.combine import Combining
+from fairaudit.tables.mends import Mends
 from fairaudit.tables.read import Reading
 
 MOST_LISTED_NUMBERS = 6  # a column with more is cut, not picked from
+_CLASSES = ("protected", "reference")
 _OPENING_VALUES = {"cutoff": MEDIAN, "threshold": 0.5, "share": 0.05}
 
 
@@ -49,9 +53,27 @@ class Draft:
     # Choosing
 
     def choose(self, name: str, value: Any) -> None:
+        for other in _CLASSES if name in _CLASSES else ():  # a layout's other class stays, unless it is chosen here
+            if other != name and (proposed := self._from_layout(other)):
+                self.choices.put(other, [entry for entry in proposed if entry not in value], self["sensitive"])
         if name == "context":
             value = self._with_hidden_context(value)
+        if name == "unknown":  # what would be unknown by itself, and was taken off the list, stands as it is written
+            for column in self["sensitive"]:
+                if standing := [label for label in self._unstated([column]) if label not in (value or ())]:
+                    self.choose_for("as_written", column, [*self["as_written"].get(column, ()), *standing])
         self.choices.put(name, value, self._about(name))
+
+    def apply(self, options: Mapping[str, Any]) -> None:
+        """Choose the options that a concern or an error proposes."""
+        for name, value in options.items():
+            if name != "bins":
+                self.choose(name, value)
+        for column, edges in options.get("bins", {}).items():
+            if column in self["sensitive"]:
+                self.choose_bands(column, edges)
+            else:
+                self.choose_for("bins", column, edges)
 
     def choose_columns(self, name: str, chosen: Sequence[str], offered: Sequence[str]) -> None:
         """For an option with values per column: which of the `offered` columns it has."""
@@ -108,10 +130,30 @@ class Draft:
     def _suggested(self, suggestion: Callable[..., Any], *given: Hashable) -> Any:
         return self._memo.get(suggestion.__name__, given, lambda: suggestion(*given))
 
+    @property
+    def suggested_outcome(self) -> tuple[str, Note] | None:
+        if layout := self._suggested(layout_of, self.columns):
+            return layout.outcome, Code.IN_LAYOUT(layout=layout.title)
+        found: tuple[str, Note] | None = self._suggested(suggest.suggest_outcome, self.columns)
+        return found
+
+    def _from_layout(self, name: str) -> Any:
+        """None where the table has no known layout, or that has nothing to say."""
+        if name not in Question.declared() or not (layout := self._suggested(layout_of, self.columns)):
+            return None
+        if name in ("favourable", "leave_out"):
+            return self.spelt(layout.outcome, layout.about(self.columns, self["outcome"], ()).get(name, ())) or None
+        if name in _CLASSES:
+            chosen = [other for other in _CLASSES if self.choices.latest(other, self["sensitive"])]
+            return None if chosen else layout.about(self.columns, None, self["sensitive"]).get(name)
+        return (layout.mends(self.columns) | {"sensitive": layout.sensitive}).get(name)
+
     def _default(self, name: str) -> Any:
+        if (proposed := self._from_layout(name)) is not None:
+            return proposed
         match name:
             case "outcome":
-                return self._suggested(suggest.suggest_outcome, self.columns)
+                return self.suggested_outcome and self.suggested_outcome[0]
             case "sensitive":
                 return self._suggested(suggest.suggest_sensitive, self.columns, self["outcome"])
             case "count":
@@ -123,11 +165,11 @@ class Draft:
             case "unknown":
                 return self._unstated(self["sensitive"])
             case "protected":
-                aged = [column for column in self["sensitive"][:1] if suggest.suggest_band(self.columns[column])]
+                aged = [column for column in self["sensitive"][:1] if suggest.suggest_band(self.columns, column)]
                 older = [label for column in aged for label in self._band_labels(column)[-1:]]
                 return tuple(label for label in older if label not in self["reference"])
             case "context":
-                return tuple(self.suitable()) if len(self.suitable()) <= MAX_CONTEXT else ()
+                return tuple(name for name in self.suitable() if name not in self.population().too_many)
         return _OPENING_VALUES.get(name, DECLARED[name].default)
 
     def _fitting(self, name: str, choice: Choice) -> Any:
@@ -150,7 +192,8 @@ class Draft:
             case _, ColumnNames():
                 return tuple(column for column in value if column in self.columns.names)
             case _, PerColumn():
-                return {column: part for column, part in value.items() if column in self.columns.names}
+                names, paired = self.columns.names, isinstance(declared.type.each, ColumnName)
+                return {c: part for c, part in value.items() if c in names and (not paired or part in names)}
             case _, Texts() if choice.about:
                 return self.spelt(choice.about[0], value)
         return value
@@ -176,14 +219,16 @@ class Draft:
         """The sensitive columns that can be cut into bands, with where their bands start."""
         columns, chosen = [self.columns[name] for name in self["sensitive"]], self.choices.bands
         return {
-            column.name: chosen.get(column.name, suggest.suggest_band(column))
+            column.name: chosen.get(column.name, suggest.suggest_band(self.columns, column.name))
             for column in columns
-            if len(column.numbers) > MOST_LISTED_NUMBERS or chosen.get(column.name)
+            if len(column.numbers) > MOST_LISTED_NUMBERS or column.spans or chosen.get(column.name)
         }
 
     def _about_classes(self, names: Names) -> Question:
         bins = {name: edges for name, edges in self.bands().items() if edges}
-        return Question("", names, ("",), bins=bins, unknown=self["unknown"])
+        return Question(
+            "", names, ("",), bins=bins, **{name: self[name] for name in ("unknown", "as_written", "age_at")}
+        )
 
     def _band_labels(self, column: str) -> Names:
         if not self.bands().get(column):
@@ -203,6 +248,13 @@ class Draft:
             return classes.with_sides(question, np.ones_like(everyone))
 
         return self._memo.get("classes", repr(question), sort)
+
+    def largest(self) -> Category:
+        """The reference class if neither is named: the audit's own, as soon as the question allows one."""
+        try:
+            return self.population().reference_class
+        except InputError:
+            return self.classes().whole(Side.REFERENCE)
 
     def _category(self, entry: str, about: Names) -> str | None:
         """What a class's entry is called now. If it has gone and its columns have not, it stays to be asked about."""
@@ -227,7 +279,10 @@ class Draft:
     def study(self) -> Study:
         population, context = self.population(), self["context"]
         bins = {name: edges for name, edges in self["bins"].items() if edges and name in (*context, self["by"])}
-        question = replace(population.question, context=context, bins=population.question.bins | bins)
+        picked = bool(population.too_many) and self.choices.latest("context") is None  # then that is a doubt
+        question = replace(
+            population.question, context=None if picked else context, bins=population.question.bins | bins
+        )
         return self._memo.get("study", repr(question), lambda: prepare(replace(population, question=question)))
 
     # The other sets of options
@@ -235,9 +290,20 @@ class Draft:
     def _values(self, options: type[Options]) -> dict[str, Any]:
         return {name: self[name] for name in options.declared()}
 
+    def _set(self, options: type[Options]) -> dict[str, Any]:
+        return {name: value for name, value in self._values(options).items() if value != DECLARED[name].default}
+
     @property
     def reading(self) -> dict[str, Any]:
-        return {name: value for name, value in self._values(Reading).items() if value is not None}
+        return self._set(Reading)
+
+    @property
+    def combining(self) -> dict[str, Any]:
+        return self._set(Combining)
+
+    @property
+    def mends(self) -> Mends:
+        return Mends.of(self._values(Mends))
 
     @property
     def settings(self) -> Settings:

@@ -10,11 +10,13 @@ from fairaudit.options import Options
 from fairaudit.repair.result import Plan
 from fairaudit.result import Extras
 from fairaudit.study.question import Question, Settings
+from fairaudit.tables.combine import Combining
 from fairaudit.tables.read import Reading
 
 _FORMAT = "fairaudit-settings"
 FIRST_VERSION = 1
 SECTIONS: dict[str, type[Options]] = {"question": Question, "settings": Settings, "reading": Reading, "repair": Plan}
+SECTIONS["combining"] = Combining
 DECLARED = {name: declared for kind in SECTIONS.values() for name, declared in kind.declared().items()}
 DECLARED |= Extras.declared()
 VERSION = max(declared.since for declared in DECLARED.values())
@@ -26,18 +28,22 @@ class Saved:
     settings: Settings
     reading: dict[str, Any] = field(default_factory=dict)  # the options of `Reading` that the user set
     repair: dict[str, Any] = field(default_factory=dict)  # those of `Plan`
+    combining: dict[str, Any] = field(default_factory=dict)
 
     @staticmethod
     def of(values: Mapping[str, Any]) -> "Saved":
-        return Saved(Question.of(values), Settings.of(values), Reading.among(values), Plan.among(values))
+        return Saved(
+            Question.of(values), Settings.of(values), Reading.among(values), Plan.among(values), Combining.among(values)
+        )
 
     def values(self) -> dict[str, Any]:
-        return self.question.values() | self.settings.values() | self.reading | self.repair
+        return self.question.values() | self.settings.values() | self.reading | self.repair | self.combining
 
     def to_json(self) -> str:
         """In the oldest version that can hold it, so that older releases go on reading what they understand."""
         question, settings = self.question.values(FIRST_VERSION), self.settings.values(FIRST_VERSION)
-        sections = dict(zip(SECTIONS, (question, settings, self.reading, self.repair), strict=True))
+        sections = {"question": question, "settings": settings, "reading": self.reading, "repair": self.repair}
+        sections |= {"combining": self.combining} if self.combining else {}
         version = max(DECLARED[name].since for section in sections.values() for name in section)
         return json.dumps({"format": _FORMAT, "version": version} | sections, indent=2, ensure_ascii=False) + "\n"
 

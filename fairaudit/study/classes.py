@@ -14,11 +14,12 @@ from fairaudit.options import JOINER
 from fairaudit.study.coarsen import bands, given_edges
 from fairaudit.study.question import Question
 from fairaudit.tables import hints
-from fairaudit.tables.column import BLANK, Column
+from fairaudit.tables.column import BLANK, Column, Kind
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.text import fold
 
 MOST_CATEGORIES = 10_000
+PROTECTED_AGE = 40  # from which US law protects workers
 _MOST_CODES = 25  # a numeric column with more values than this is a measurement, not a list of codes
 
 
@@ -70,11 +71,40 @@ def _is_measurement(column: Column) -> bool:
     return len(column.numbers) > _MOST_CODES and not hints.names_codes(column.name)
 
 
+def _named(column: Column, question: Question) -> set[int | None]:
+    """The codes that the user put into a class."""
+    parts = [part for entry in (*question.protected, *question.reference) for part in entry.split(JOINER)]
+    return {column.find(text) for part in parts for text in (part, part.partition("=")[2]) if text}
+
+
+def unstated(column: Column, question: Question) -> list[str]:
+    """Answers such as “declined to say”. They are unknown unless the user names them as a class or lets them stand."""
+    found = [word for word in column.words[:MOST_CATEGORIES] if hints.is_unstated(word)]
+    named = _named(column, question) if found else ()
+    return [word for word in found if column.find(word) not in named and not question.stands(column.name, word)]
+
+
+def _check_not_birth_dates(columns: Columns, column: Column, question: Question) -> None:
+    edges = question.bins.get(column.name, ())
+    born = column.kind == Kind.DATE or (len(column.numbers) and 1900 <= np.median(column.numbers) <= 2020)
+    for_ages = any(edge.isdecimal() and int(edge) < 130 for edge in edges)
+    if (born and for_ages) or (column.kind == Kind.DATE and not edges and _is_measurement(column)):
+        dated = [name for name in columns.names[:200] if columns[name].kind == Kind.DATE and name != column.name]
+        bins = question.adding("bins", {column.name: list(edges) or [str(PROTECTED_AGE)]})
+        raise InputError(
+            f"“{column.name}” holds dates or years, not ages. If they are of birth, say with --age-at when the ages "
+            "are to be taken: at another column's date, or at a date such as 2024-12-31.",
+            remedies=[question.adding("age_at", {column.name: name}) | bins for name in dated[:4]],
+        )
+
+
 def read_attributes(columns: Columns, question: Question) -> list[Attribute]:
     attributes = []
     for name in question.sensitive:
         column = columns.usable(name)
-        unknown = np.isin(column.codes, [code for code in map(column.find, question.unknown) if code is not None])
+        _check_not_birth_dates(columns, column, question)
+        unknowns = map(column.find, (*question.unknown, *unstated(column, question)))
+        unknown = np.isin(column.codes, [code for code in unknowns if code is not None])
         if name in question.bins:
             band, labels = bands(column, column.numbers, given_edges(column, question.bins[name]), name_single=False)
             codes = np.r_[band, np.full(len(column.words) + 1, -1)][column.codes]
@@ -82,8 +112,8 @@ def read_attributes(columns: Columns, question: Question) -> list[Attribute]:
             codes, labels = np.where(column.codes < 0, 1, 0), [column.label(0), BLANK]
         elif _is_measurement(column) and not (question.protected or question.reference):
             raise InputError(
-                f"The sensitive column “{name}” has {len(column.numbers):,} different numbers. Give it a cut-off, such "
-                "as 40 for age (--bins), or make its kind “category” if the numbers are codes."
+                f"The sensitive column “{name}” has {len(column.numbers):,} different numbers. Give it a cut-off with "
+                "--bins, such as 40 for age. If the numbers are codes, make it a category with --kind."
             )
         else:
             _check_count(column.levels, [name])
@@ -121,7 +151,7 @@ class Classes:
         names = [attribute.column.name for attribute in attributes]
         _check_count(len(values), names)
         if len(values) < 2:
-            hint = " Blank cells count as unknown." if (codes[decided] < 0).any() else ""
+            hint = " Blanks and answers such as “not stated” count as unknown." if (codes[decided] < 0).any() else ""
             raise InputError(
                 f"Among the rows with an outcome, {quoted(names)} has {'only one' if len(values) else 'no'} category, "
                 "so there is nobody to compare. Choose another sensitive column or cut-off, or widen the filter." + hint
@@ -189,7 +219,7 @@ class Classes:
             found = {a: code for part in parts for a, code in part.items()}
         if not found:
             choices = quoted(category.label for category in self.categories())
-            hint = " A range of numbers needs a cut-off (--bins)." if any(map(_unbanded, self.attributes)) else ""
+            hint = " A range of numbers needs a cut-off: use --bins." if any(map(_unbanded, self.attributes)) else ""
             raise InputError(f"“{text}” is not a value of {names}. Choose among {choices}.{hint}")
         return self.category(found).cells
 

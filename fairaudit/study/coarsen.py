@@ -1,8 +1,10 @@
 """Context variables: each row's own value, and the bin that rules and matching use."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ import pandas as pd
 from fairaudit.arrays import Floats, Ints, median
 from fairaudit.errors import InputError, counted
 from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.ranges import Span
 from fairaudit.tables.text import folded, word_keys
 
 BINS = 4
@@ -88,11 +91,43 @@ def quantile_edges(numbers: Floats, counts: Ints) -> list[float]:
     return sorted(edges)
 
 
+def _ends(column: Column, span: Span, inclusive_above: bool = True) -> list[float]:
+    """The cut-offs on either side of a range."""
+    spans = [column.spans[n][1] if n in column.spans else Span(n, n) for n in column.numbers]
+    place = spans.index(span)
+    pairs = list(pairwise(spans[max(place - 1, 0) : place + 2]))
+    ends = [above.low if inclusive_above else below.high for below, above in pairs]
+    return [float(f"{end:.8g}") for end in ends if np.isfinite(end)]
+
+
+def check_cut(
+    column: Column, cut: float, instead: Callable[[str], Mapping[str, Any]], inclusive_above: bool = True
+) -> None:
+    """Refuse a cut-off inside a range. `instead` gives the options that put another in its place."""
+    if inside := column.range_cut_by(cut, inclusive_above):
+        ends = list(map(column.spell, _ends(column, inside[1], inclusive_above)))
+        raise InputError(
+            f"The cut-off {column.spell(cut)} falls inside the range “{inside[0]}” of “{column.name}”, so nobody can "
+            f"tell on which side those people are. Use {' or '.join(ends) or 'another column'}.",
+            remedies=map(instead, ends),
+        )
+
+
+def _at_range_ends(column: Column, edges: Iterable[float]) -> list[float]:
+    """The same bins, with edges that name no point inside a range."""
+    firsts = column.numbers[np.searchsorted(column.numbers, list(edges))]
+    return sorted({float(f"{column.spans[n][1].low:.8g}") if n in column.spans else n for n in firsts} - {-np.inf})
+
+
 def given_edges(column: Column, texts: Sequence[str]) -> list[float]:
     if not column.ordered:
         raise InputError(f"“{column.name}” holds neither numbers nor dates, so it cannot be cut into bins.")
     if len(texts) >= MOST_BINS:
         raise InputError(f"“{column.name}” can have at most {MOST_BINS} bins. Give fewer edges.")
+
+    def moved(old: str, new: str) -> dict[str, Any]:
+        return {"bins": {column.name: [new if text == old else text for text in texts]}}
+
     edges = [column.number(text) for text in texts]
     for text, edge in zip(texts, edges, strict=True):
         if np.isnan(edge):
@@ -100,8 +135,9 @@ def given_edges(column: Column, texts: Sequence[str]) -> list[float]:
         if "," in text and edge % 1 and not np.any(column.numbers % 1):
             raise InputError(
                 f"“{column.name}” holds whole numbers, so “{text}” may be two cut-offs. "
-                "Put a semicolon between them, or repeat --bins."
+                "Give them one by one, or with a semicolon between them."
             )
+        check_cut(column, edge, partial(moved, text))
     return sorted(set(edges))
 
 
@@ -115,7 +151,7 @@ def bands(column: Column, numbers: Floats, edges: Sequence[float], name_single: 
     for place, (low, high) in enumerate(spans[i] for i in used):
         inside = numbers[band == place]
         if name_single and len(inside) == 1:
-            labels.append(column.spell(inside[0]))
+            labels.append(column.label(int(np.searchsorted(column.numbers, inside[0]))))
         elif np.isinf(low):
             labels.append("any number" if np.isinf(high) else below.format(column.spell(high)))
         elif np.isinf(high):
@@ -141,7 +177,7 @@ def _present(column: Column, rows: Ints) -> tuple[Ints, Ints, int]:
     return np.flatnonzero(held), (np.cumsum(held) - 1).astype(np.int32)[codes], int(held[: len(column.numbers)].sum())
 
 
-def _ordinary_range(numbers: Floats, counts: Ints) -> tuple[float, float]:
+def ordinary_range(numbers: Floats, counts: Ints) -> tuple[float, float]:
     """Infinite, unless a few people's numbers lie beyond a great leap from all the others."""
     if len(numbers) < 5:
         return -np.inf, np.inf
@@ -168,8 +204,9 @@ def fit_binning(column: Column, rows: Ints, people: Ints, edges: Sequence[str] |
     counts = np.bincount(codes, people).astype(np.int64)
     numbers = column.numbers[present[:numeric]]
     cuts = quantile_edges(numbers, counts[:numeric]) if edges is None else given_edges(column, edges)
+    cuts = _at_range_ends(column, cuts) if column.spans and edges is None else cuts
     common = present[numeric:][_common(counts[numeric:], int(counts.sum()))]
-    return Binning(tuple(cuts), frozenset(_keys(column, common)), _ordinary_range(numbers, counts[:numeric]))
+    return Binning(tuple(cuts), frozenset(_keys(column, common)), ordinary_range(numbers, counts[:numeric]))
 
 
 def coarsen(column: Column, rows: Ints, binning: Binning) -> Variable:

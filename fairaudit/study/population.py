@@ -2,29 +2,37 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from fairaudit.arrays import Bools, Floats, Ints
 from fairaudit.errors import InputError
+from fairaudit.limits import MAX_CONTEXT
 from fairaudit.notes import Code, Note
-from fairaudit.study.classes import Category, Classes, Side, read_attributes
+from fairaudit.study.classes import Category, Classes, Side, read_attributes, unstated
 from fairaudit.study.design import Design
+from fairaudit.study.layouts import layout_of
 from fairaudit.study.outcome import Outcome
 from fairaudit.study.question import Question
+from fairaudit.study.repeats import find_repeats
 from fairaudit.study.rows import (
     filtered_rows,
     outcome_notes,
+    people_in,
     people_per_row,
     read_outcome,
     read_truth,
+    unwanted_rows,
 )
 from fairaudit.study.sampling import cluster_codes, only_names_clusters, person_column, repeats, sampling_weights
-from fairaudit.study.screen import Screened, unfit_columns
-from fairaudit.study.suggest import suggest_count, suggest_unknown
+from fairaudit.study.screen import WIDE_DEFAULT, Screened, by_bearing, unfit_columns
 from fairaudit.study.totals import rows_of_totals
 from fairaudit.tables.column import BLANK
 from fairaudit.tables.columns import Columns
+from fairaudit.tables.source import FileKind
+from fairaudit.tables.sums import odd_rows
+from fairaudit.tables.text import fold
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +43,7 @@ class Population:
     unfiltered: Columns
     columns: Columns
     positions: Ints  # of each row in the whole table
+    originals: Ints  # per row of the whole table: itself, or the row whose repeat it is taken to be
     counts: Ints  # the people in each row
     weights: Floats  # of each of a row's people; the average compared person weighs 1
     outcome: Outcome  # per row
@@ -79,14 +88,21 @@ class Population:
         return replace(self._rows_apart(), clusters=self.design[self.compared].clusters)
 
     def unfit_among(self, names: list[str]) -> dict[str, Note]:
-        among, known = self.screened(), {}
-        if (
-            self.cluster is not None
-            and self.cluster in names
-            and only_names_clusters(self.columns[self.cluster], among)
-        ):
-            known[self.cluster] = Code.IS_CLUSTER()
+        among, cluster = self.screened(), self.cluster
+        known = {cluster: Code.IS_CLUSTER()} if cluster and only_names_clusters(self.columns[cluster], among) else {}
+        rule = self.question.hispanic_first
+        known |= {rule[race]: Code.PART_OF(column=race) for race in self.question.sensitive if race in rule}
+        if layout := layout_of(self.columns):
+            known |= {name: Code.NOT_IN_LAYOUT(layout=layout.title) for name in names if name not in layout.context}
+        known = {name: reason for name, reason in known.items() if name in names}
         return unfit_columns(self.columns, [name for name in names if name not in known], among) | known
+
+    @cached_property
+    def too_many(self) -> dict[str, Note]:
+        """In a wide table, the fit columns that the default context has no room for."""
+        fit = [name for name in self.candidates if name not in self.unfit]
+        weaker = by_bearing(self.columns, fit, self.screened())[WIDE_DEFAULT:] if len(fit) > MAX_CONTEXT else ()
+        return dict.fromkeys(weaker, Code.TOO_MANY_COLUMNS(kept=WIDE_DEFAULT))
 
     @cached_property
     def cluster(self) -> str | None:
@@ -105,31 +121,43 @@ class Population:
         return Design(self.counts, self.counts * self.weights, clusters)
 
 
-def _hints(columns: Columns, question: Question) -> list[Note]:
-    """Point out what looks like a count or an unknown category, and was not named as one."""
-    hints = []
-    if question.count is None and (count := suggest_count(columns)) and count not in question.roles():
-        hints.append(Code.MAY_BE_COUNTS(column=count))
+def _class_notes(columns: Columns, question: Question) -> list[Note]:
+    notes = []
     for column in map(columns.__getitem__, question.sensitive):
         if column.is_tick_box:
-            hints.append(Code.BLANK_IS_UNTICKED(column=column.name, blank=BLANK))
-        named = set(map(column.find, question.unknown))
-        if unstated := [label for label in suggest_unknown(column) if column.find(label) not in named]:
-            hints.append(Code.MAY_BE_UNKNOWN(column=column.name, values=unstated))
-    return hints
+            notes.append(Code.BLANK_IS_UNTICKED(column=column.name, blank=BLANK))
+        if values := unstated(column, question):
+            notes.append(Code.READ_AS_UNKNOWN(column=column.name, values=values))
+    return notes
+
+
+def _rows_in(columns: Columns, question: Question) -> tuple[Ints, Ints, dict[Note, int]]:
+    """The positions of the rows that are looked at; each row's original; and the people in the others, by reason."""
+    size = len(columns.table)
+    originals = find_repeats(columns.table).originals if question.drop_repeats else np.arange(size)
+    aside = {Code.TOTALS(): np.zeros(size, bool), Code.REPEATS(): originals != np.arange(size)}
+    if columns.dataset.source.kind not in (FileKind.CSV, FileKind.EXCEL):  # else the reader has seen to them
+        aside[Code.TOTALS()][odd_rows(columns.table).totals] = True
+    aside |= unwanted_rows(columns, question)
+    aside[Code.OUTSIDE_FILTER(columns=question.where)] = ~np.isin(np.arange(size), filtered_rows(columns, question))
+    kept, people = np.ones(size, bool), {}
+    for reason, rows in aside.items():
+        people[reason] = int(rows.sum()) if reason == Code.TOTALS() else people_in(columns, question, rows & kept)
+        kept &= ~rows
+    if not kept.any():
+        raise InputError("No row is left to audit. Leave out fewer rows.")
+    return np.flatnonzero(kept), originals, people
 
 
 def _check_both_outcomes(favourable: Bools, question: Question, blanks: bool = False) -> None:
     if favourable.all() or not favourable.any():
         remedy = "Choose other favourable values" if question.cutoff is None else "Move the cut-off"
         if blanks and favourable.all():
-            remedy = (
-                "Its blank cells were left out: if they are refusals, tick “A blank means unfavourable” "
-                "(--blank-unfavourable)"
-            )
+            remedy = "Its blank cells were left out: if they are refusals, say so with --blank-unfavourable"
         raise InputError(
             f"Every compared row has {'a favourable' if favourable.any() else 'an unfavourable'} outcome in "
-            f"“{question.outcome}”, so there is no difference to audit. {remedy}, or choose another outcome."
+            f"“{question.outcome}”, so there is no difference to audit. {remedy}, or choose another outcome.",
+            remedies=[{"blank_unfavourable": True}] if blanks and favourable.all() else [],
         )
 
 
@@ -139,17 +167,20 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
         raise InputError("The table has no rows of decisions.")
     question = question.renamed(columns.resolve)
     question.roles()
+    for name in ("favourable", "leave_out"):  # under their new names, if they were renamed
+        aliases = columns[question.outcome].aliases if question.outcome in question.recode else {}
+        renamed: dict[str, Any] = {name: [aliases.get(fold(value), value) for value in getattr(question, name)]}
+        question = replace(question, **renamed)
     unfiltered, numbers = columns, columns.dataset.row_numbers
-    positions = filtered_rows(columns, question)
+    positions, originals, left_out = _rows_in(columns, question)
     columns = columns if len(positions) == len(numbers) else columns.of_rows(positions)
     counts = people_per_row(columns, question, numbers[positions])
-    totals, doubts = (np.zeros(len(counts), bool), []) if question.count is None else rows_of_totals(columns, counts)
+    totals = np.zeros(len(counts), bool) if question.count is None else rows_of_totals(columns, question.count, counts)
     counts = np.where(totals, 0, counts)
     column = columns.usable(question.outcome)
     outcome, undecided, cutoff = read_outcome(column, question, counts, cutoff)
-    left_out = {Code.OUTSIDE_FILTER(columns=question.where): len(numbers) - len(positions)}
-    left_out[Code.TOTALS()] = int(totals.sum())
-    left_out |= {reason: int(counts[rows].sum()) for reason, rows in undecided.items()}
+    left_out[Code.TOTALS()] += int(totals.sum())
+    left_out |= {reason: left_out.get(reason, 0) + int(counts[rows].sum()) for reason, rows in undecided.items()}
     decided = np.flatnonzero(~np.any(list(undecided.values()), axis=0) & (counts > 0))
     if not len(decided):
         raise InputError(f"No row has an outcome in “{column.name}” that can be audited. Choose another outcome.")
@@ -173,13 +204,14 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
     notes = outcome_notes(column, question, compared[outcome.worse[compared]])
     if absent := [v for v in question.unknown if all(a.column.find(v) is None for a in classes.attributes)]:
         notes.append(Code.ABSENT_UNKNOWN(values=absent))
-    notes += doubts + _hints(columns, question)
+    notes += _class_notes(columns, question)
     notes += [note for name in (question.outcome, *question.sensitive) for note in columns[name].notes]
     return Population(
         question=question,
         unfiltered=unfiltered,
         columns=columns,
         positions=positions,
+        originals=originals,
         counts=counts,
         weights=weights / np.average(weights[compared], weights=counts[compared]),
         unrecorded=np.flatnonzero(undecided[Code.NO_OUTCOME(column=column.name)] & (counts * weights > 0)),

@@ -155,6 +155,15 @@ def _context_notes(population: Population, columns: Sequence[Column], context: S
     return notes
 
 
+def _clipped(column: Column, limits: tuple[float, float]) -> list[Note]:
+    low, high = limits
+    return (
+        [Code.NUMBERS_CLIPPED(column=column.name, low=column.spell(low), high=column.spell(high))]
+        if np.isfinite(high)
+        else []
+    )
+
+
 def _fingerprint(codes: Ints, people: Ints) -> tuple[int, list[float]]:
     """Orders columns by what they hold, so that their names do not reach the folds."""
     sizes = np.bincount(codes, people)
@@ -167,7 +176,8 @@ def prepare_like(recipe: Recipe, dataset: Dataset, question: Question | None = N
     Another `question` may name another outcome, or less of the context.
     """
     question = question or recipe.question
-    columns = Columns(dataset, dict(recipe.kinds) | question.kinds)
+    kinds = {name: kind for name, kind in recipe.kinds.items() if name not in question.derived}
+    columns = Columns(dataset, replace(question, kinds=kinds | question.kinds))
     population = sort_people(columns, question, recipe.cutoff)
     return prepare(population, replace(recipe, question=population.question))
 
@@ -214,5 +224,10 @@ def prepare(population: Population, recipe: Recipe | None = None) -> Study:
         cell=population.classes.cell[rows],
         context=tuple(context),
         leaks=leaks,
-        notes=(*population.notes, *_design_notes(population, design), *_context_notes(population, columns, context)),
+        notes=(
+            *population.notes,
+            *_design_notes(population, design),
+            *_context_notes(population, columns, context),
+            *(note for column in columns for note in _clipped(column, recipe.binnings[column.name].limits)),
+        ),
     )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from fairaudit.errors import InputError, quoted
 from fairaudit.options import (
@@ -16,9 +17,11 @@ from fairaudit.options import (
     Texts,
     option,
 )
-from fairaudit.tables.column import KINDS, Kind
+from fairaudit.tables.mends import Mends
+from fairaudit.tables.text import fold
 
 MEDIAN = "median"  # in place of a cut-off
+ALL = "(all)"  # in place of a column's values
 
 
 class Direction(StrEnum):
@@ -42,8 +45,14 @@ def default_direction(cutoff: str) -> Direction:
     return Direction.ABOVE if cutoff.lower() == MEDIAN else Direction.AT_LEAST
 
 
+def merged(old: Any, added: Any) -> Any:
+    if isinstance(added, dict):
+        return (old or {}) | {key: merged((old or {}).get(key), part) for key, part in added.items()}
+    return list(dict.fromkeys([*(old or ()), *added])) if isinstance(added, list) else added
+
+
 @dataclass(frozen=True)
-class Question(Options):
+class Question(Mends):
     """Values are kept as text and looked up in their column."""
 
     outcome: str = option(ColumnName(), "--outcome COLUMN", "the decision", role="the outcome")
@@ -106,9 +115,6 @@ class Question(Options):
     bins: dict[str, tuple[str, ...]] = option(
         PerColumn(Texts()), "--bins COLUMN=EDGE", "where a bin or an age band starts, as in age=40", {}
     )
-    kinds: dict[str, Kind] = option(
-        PerColumn(OneOf(KINDS), "The kind"), "--kind COLUMN=KIND", "number, date, category or “exact text”", {}
-    )
     where: dict[str, tuple[str, ...]] = option(
         PerColumn(Texts()), "--where COLUMN=VALUE", "keep only such rows; a year works on dates", {}
     )
@@ -141,6 +147,19 @@ class Question(Options):
     doubtful: tuple[str, ...] = option(
         ColumnNames(), "--doubtful COLUMN", "a context variable that may not be a fair reason", (), since=2
     )
+    leave_out_rows: dict[str, tuple[str, ...]] = option(
+        PerColumn(Texts()), "--leave-out-rows COLUMN=VALUE", "rows that are no decisions, such as totals", {}, since=2
+    )
+    drop_repeats: bool | None = option(
+        Switch(),
+        "--drop-repeats",
+        "count rows that were exported several times once",
+        negation=("--keep-repeats", "identical rows are different decisions"),
+        since=2,
+    )
+    as_written: dict[str, tuple[str, ...]] = option(
+        PerColumn(Texts()), "--as-written COLUMN=VALUE", f"a doubted value that is right; “{ALL}” for all", {}, since=2
+    )
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "direction", self.direction or None)
@@ -165,6 +184,14 @@ class Question(Options):
         return (
             Answer.ACCEPTED if column in self.accepted else Answer.DOUBTFUL if column in self.doubtful else Answer.NONE
         )
+
+    def stands(self, column: str, value: str = ALL) -> bool:
+        """Whether the user has said that a value is right as it is written."""
+        return not {ALL, fold(value)}.isdisjoint(map(fold, self.as_written.get(column, ())))
+
+    def adding(self, name: str, added: Any) -> dict[str, Any]:
+        """An option as it would be with something more in it."""
+        return {name: merged(getattr(self, name), added)}
 
     def roles(self) -> dict[str, str]:
         """The columns that cannot be context, with the role that each has. A column with two roles is an error."""

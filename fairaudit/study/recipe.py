@@ -9,6 +9,7 @@ from fairaudit.limits import MAX_CONTEXT
 from fairaudit.notes import Note
 from fairaudit.study.coarsen import Binning, fit_binning
 from fairaudit.study.codes import holds_codes
+from fairaudit.study.layouts import layout_of
 from fairaudit.study.population import Population
 from fairaudit.study.question import Question
 from fairaudit.study.screen import without_variety
@@ -35,10 +36,12 @@ class Recipe:
             return fit_binning(column, rows, population.counts[rows], question.bins.get(column.name))
 
         kinds, binnings, screened = {}, {}, population.screened()
+        coded = layout.codes if (layout := layout_of(columns)) else {}
         for done, name in enumerate(context):
             work.report("Preparing the context", done / len(context))
-            settled = name in question.kinds or name in question.bins
-            kinds[name] = Kind.CATEGORY if not settled and holds_codes(columns[name], screened) else columns[name].kind
+            settled = name in (*question.kinds, *question.bins, *question.derived, *question.rescale)
+            codes = not settled and (name in coded or holds_codes(columns[name], screened))
+            kinds[name] = Kind.CATEGORY if codes else columns[name].kind
             binnings[name] = binning(columns.read_as(name, kinds[name]))
         breakdown, by = None, question.by
         if by is not None and (
@@ -50,24 +53,17 @@ class Recipe:
         )
 
 
-def _check_context_size(variables: int) -> None:
-    if variables > MAX_CONTEXT:
-        raise InputError(
-            f"The context would have more than {MAX_CONTEXT} variables, which is the limit. "
-            "Name those that were known before the decision and may lawfully explain it."
-        )
-
-
 def _choose_context(population: Population) -> tuple[list[str], dict[str, Note]]:
     asked, columns = population.question.context, population.columns
     if asked is None:
-        if len(population.candidates) > 4 * MAX_CONTEXT:  # the first columns may be enough for a quick refusal
-            first = population.candidates[: 2 * MAX_CONTEXT]
-            _check_context_size(len(first) - len(population.unfit_among(first)))
-        excluded = dict(population.unfit)
+        excluded = population.unfit | population.too_many
     else:
         reasons = {name: without_variety(columns[name], population.compared) for name in asked[: 2 * MAX_CONTEXT]}
         excluded = {name: reason for name, reason in reasons.items() if reason}
     names = [name for name in (population.candidates if asked is None else asked) if name not in excluded]
-    _check_context_size(len(names))
+    if len(names) > MAX_CONTEXT:
+        raise InputError(
+            f"The context would have more than {MAX_CONTEXT} variables, which is the limit. "
+            "Name those that were known before the decision and may lawfully explain it."
+        )
     return names, excluded

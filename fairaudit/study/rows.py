@@ -1,11 +1,13 @@
 """Who is audited and what was decided: the row filter, the count column, the outcome and the true outcome."""
 
 import numpy as np
+import pandas as pd
 
 from fairaudit.arrays import Bools, Ints, median
 from fairaudit.errors import InputError, quoted
 from fairaudit.limits import MAX_PEOPLE
 from fairaudit.notes import Code, Note
+from fairaudit.study.coarsen import check_cut
 from fairaudit.study.outcome import Decision, Outcome
 from fairaudit.study.question import MEDIAN, Direction, Question, default_direction
 from fairaudit.tables import hints
@@ -47,6 +49,23 @@ def filtered_rows(columns: Columns, question: Question) -> Ints:
     return np.flatnonzero(keep)
 
 
+def unwanted_rows(columns: Columns, question: Question) -> dict[Note, Bools]:
+    """The rows that the user has said are no decisions. A value that this table lacks touches none."""
+    found = {}
+    for name, values in question.leave_out_rows.items():
+        codes = [-1 if value == BLANK else columns[name].find(value) for value in values]
+        found[Code.OUTCOME_LEFT_OUT(column=name, values=values)] = np.isin(
+            columns[name].codes, [c for c in codes if c is not None]
+        )
+    return found
+
+
+def people_in(columns: Columns, question: Question, rows: Bools) -> int:
+    """Of rows that are not audited, so a count that cannot be read is taken as one person."""
+    counts = np.ones(len(rows)) if question.count is None else columns[question.count].values()
+    return int(np.where(counts >= 0, counts, 1)[rows].sum())
+
+
 def people_per_row(columns: Columns, question: Question, row_numbers: Ints) -> Ints:
     if question.count is None:
         return np.ones(len(columns.table), np.int64)
@@ -54,9 +73,11 @@ def people_per_row(columns: Columns, question: Question, row_numbers: Ints) -> I
     counts = column.values()
     wrong = np.flatnonzero(~(counts >= 0) | (counts % 1 != 0))
     if len(wrong):
+        labels = [column.label(code) for code in pd.unique(column.codes[wrong])]
         raise InputError(
             f"The count column “{column.name}” must hold whole numbers of people, but row {row_numbers[wrong[0]]:,} "
-            f"has {quoted([column.label(column.codes[wrong[0]])])}."
+            f"has {quoted(labels[:1])}. Mend the file, or leave such rows out with --leave-out-rows.",
+            remedies=[question.adding("leave_out_rows", {column.name: labels})] if len(labels) <= 5 else [],
         )
     if not 0 < counts.sum() <= MAX_PEOPLE:
         raise InputError(f"“{column.name}” adds up to {counts.sum():,.0f} people; it must be from 1 to {MAX_PEOPLE:,}.")
@@ -94,11 +115,11 @@ def read_outcome(
     )
     if cutoff is None:
         cutoff = _cutoff(column, question.cutoff, np.where(np.isin(column.codes, skipped), 0, counts))
-    return (
-        Decision(_PASSES[question.direction or default_direction(question.cutoff)](column.values(), cutoff)),
-        left_out,
-        cutoff,
-    )
+    direction = question.direction or default_direction(question.cutoff)
+    if question.cutoff != MEDIAN:
+        inclusive = direction in (Direction.AT_LEAST, Direction.BELOW)
+        check_cut(column, cutoff, lambda edge: {"cutoff": edge}, inclusive)
+    return Decision(_PASSES[direction](column.values(), cutoff)), left_out, cutoff
 
 
 def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> list[Note]:

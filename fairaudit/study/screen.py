@@ -16,6 +16,7 @@ from fairaudit.tables.column import Column, Kind
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.text import fold
 
+WIDE_DEFAULT = 20  # context variables, where a table has more fit columns than the limit
 _MOST_PEOPLE = 100_000  # on whom a column is tested for giving something away
 
 
@@ -133,3 +134,22 @@ def unfit_columns(columns: Columns, names: Sequence[str], among: Screened) -> di
         else:
             peers.append(name)
     return reasons
+
+
+def by_bearing(columns: Columns, names: Sequence[str], among: Screened) -> list[str]:
+    """Those first that go most with the outcome, and with the class too: leaving one of them out would leave a gap."""
+
+    def strength(name: str) -> float:
+        column = columns[name]
+        codes = column.codes[among.rows] + 1
+        if len(column.numbers) > 8:
+            before = np.cumsum(sizes := np.bincount(codes, among.counts)) - sizes
+            codes = np.where(codes <= len(column.numbers), (8 * before // sizes.sum())[codes], codes).astype(int)
+        sizes, shares = np.bincount(codes, among.counts), []
+        for target in (among.favourable, among.protected):
+            rate = np.average(target, weights=among.counts)
+            spread = (np.bincount(codes, among.counts * (target - rate)) ** 2 / np.maximum(sizes, 1)).sum()
+            shares.append(max(spread / (rate * (1 - rate)) - np.count_nonzero(sizes) + 1, 0) / sizes.sum())
+        return float(shares[0] * (0.01 + shares[1]))
+
+    return sorted(names, key=lambda name: (-strength(name), fold(name)))

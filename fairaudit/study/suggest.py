@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from fairaudit.notes import Code, Note
+from fairaudit.study.classes import PROTECTED_AGE
 from fairaudit.tables import hints
 from fairaudit.tables.column import Column, Kind
 from fairaudit.tables.columns import Columns
@@ -13,9 +15,15 @@ def _named(columns: Columns, words: Sequence[str]) -> list[str]:
     return [name for word in words for name in columns.names if word in parts[name]]
 
 
-def suggest_outcome(columns: Columns) -> str | None:
-    likely = [name for name in _named(columns, hints.OUTCOMES) if 2 <= columns[name].levels <= 6]
-    return next((name for name in [*likely, columns.names[-1]] if 2 <= columns[name].levels <= 6), None)
+def suggest_outcome(columns: Columns) -> tuple[str, Note] | None:
+    """With the reason. Nothing, if neither a heading nor a value speaks of a decision."""
+    for name in _named(columns, hints.OUTCOMES):
+        if 2 <= columns[name].levels <= 6 or columns[name].is_tick_box:
+            return name, Code.NAMED_LIKE_OUTCOME()
+    for name in columns.names[:-51:-1]:
+        if 2 <= columns[name].levels <= 6 and (good := [w for w in columns[name].words if fold(w) in hints.DECISIONS]):
+            return name, Code.HOLDS_DECISIONS(values=good)
+    return None
 
 
 def suggest_favourable(column: Column) -> list[str]:
@@ -37,13 +45,14 @@ def suggest_sensitive(columns: Columns, outcome: str | None) -> list[str]:
 
 
 def suggest_unknown(column: Column) -> list[str]:
-    return [label for label in column.commonest(50) if fold(label) in hints.UNSTATED]
+    return [label for label in column.commonest(50) if hints.is_unstated(label)]
 
 
-def suggest_band(column: Column) -> tuple[str, ...]:
+def suggest_band(columns: Columns, name: str) -> tuple[str, ...]:
     """The age from which US law protects workers, for a column that looks like ages."""
-    ages = hints.names_an_age(column.name) and len(column.numbers) and column.numbers[0] < 40 <= column.numbers[-1]
-    return ("40",) if ages else ()
+    column, named = columns[name], hints.names_an_age(name) or name in columns.mends.age_at
+    ages = named and len(column.numbers) and column.numbers[0] < PROTECTED_AGE <= column.numbers[-1]
+    return (str(PROTECTED_AGE),) if ages and not column.range_cut_by(PROTECTED_AGE) else ()
 
 
 def suggest_count(columns: Columns) -> str | None:

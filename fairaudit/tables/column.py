@@ -1,7 +1,7 @@
 """An interpreted column, and how to look up in it what a user typed."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 import numpy as np
@@ -13,6 +13,7 @@ from fairaudit.notes import Note
 from fairaudit.tables import hints
 from fairaudit.tables.dates import date_text, read_dates
 from fairaudit.tables.numbers import number_text, read_numbers
+from fairaudit.tables.ranges import Span
 from fairaudit.tables.text import fold, folded, word_keys
 
 BLANK = "(blank)"
@@ -42,6 +43,9 @@ class Column:
     doubt: str | None = None  # why the column cannot be used until the user settles how to read it
     decimal: str | None = None  # the column's own conventions, where it or the user has settled them
     day_first: bool | None = None
+    spans: Mapping[float, tuple[str, Span]] = field(default_factory=dict)  # the numbers that are written in words
+    aliases: Mapping[str, str] = field(default_factory=dict)  # folded text -> the label that it is read as
+    percent: bool = False  # whether 0.7 is shown as 70%
 
     @property
     def levels(self) -> int:
@@ -64,18 +68,33 @@ class Column:
         return np.concatenate([self.numbers, np.full(len(self.words) + 1, np.nan)])[self.codes]
 
     def spell(self, number: float) -> str:
+        if number in self.spans and self.spans[number][1].low != number:
+            return self.spans[number][0]
+        if self.percent:
+            return f"{number_text(float(f'{100 * number:.12g}'))}%"
         return date_text(number) if self.kind == Kind.DATE else number_text(number)
 
     def label(self, code: int) -> str:
         if code < 0:
             return BLANK
-        return self.spell(self.numbers[code]) if code < len(self.numbers) else self.words[code - len(self.numbers)]
+        if code >= len(self.numbers):
+            return str(self.words[code - len(self.numbers)])
+        return self.spans[number][0] if (number := self.numbers[code]) in self.spans else self.spell(number)
+
+    def range_cut_by(self, cut: float, inclusive_above: bool = True) -> tuple[str, Span] | None:
+        return next((named for named in self.spans.values() if named[1].is_cut_by(cut, inclusive_above)), None)
 
     def commonest(self, most: int) -> list[str]:
         return [self.label(code) for code in np.argsort(-self.counts(), kind="stable")[:most]]
 
     def number(self, value: object) -> float:
         """A number or date as a user typed it, in the column's conventions; NaN if it is neither."""
+        number = self._plain_number(value)
+        if self.percent and ("%" in str(value) or abs(number) > max(1, 2 * np.abs(self.numbers).max(initial=0))):
+            return float(f"{number / 100:.15g}")
+        return number
+
+    def _plain_number(self, value: object) -> float:
         text = pd.Series([fold(value)], dtype="str")
         if self.kind == Kind.DATE and np.isfinite((dates := read_dates(text, self.day_first)).days[0]):
             if dates.ambiguous:
@@ -99,6 +118,10 @@ class Column:
         """The code of a value as a user typed it."""
         if str(value) in self.words:
             return len(self.numbers) + int(self.words.get_loc(str(value)))
+        value = self.aliases.get(fold(value), value)
+        for number, (label, _) in self.spans.items():
+            if fold(label) == fold(value):
+                return int(np.searchsorted(self.numbers, number))
         twin = {"true": "1", "false": "0", "1": "true", "0": "false"}
         for text in (fold(value), twin.get(fold(value), "")):
             spelt = float(read_numbers(pd.Series([text], dtype="str")).point[0])  # as `label` writes it

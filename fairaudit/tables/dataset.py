@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.arrays import Ints
-from fairaudit.notes import Code
+from fairaudit.notes import Code, Note, Remark
 from fairaudit.tables.source import CellType, FileKind, Source
 
 _KEY = "fairaudit"
@@ -62,8 +62,22 @@ class Dataset:
 def _encoded(source: Source) -> dict[str, Any]:
     """A row of empty cells is stored as their number."""
     rows = [[row, cells if any(cells) else len(cells)] for row, cells in source.set_aside.items()]
-    notes = [note if isinstance(note, str) else [note.code, dict(note.values)] for note in source.notes]
-    return vars(source) | {"set_aside": json.dumps(rows), "notes": notes}
+    return vars(source) | {"set_aside": json.dumps(rows), "notes": list(map(_encoded_note, source.notes))}
+
+
+def _encoded_note(note: Any) -> Any:
+    """A note's `note` is another."""
+    if not isinstance(note, Note):
+        return note
+    return [note.code, {name: _encoded_note(value) for name, value in note.values}]
+
+
+def _decoded_note(stored: Any) -> Remark:
+    if isinstance(stored, str):
+        return stored
+    return Code(stored[0])(
+        **{name: _decoded_note(part) if name == "note" else part for name, part in stored[1].items()}
+    )
 
 
 def _decoded(stored: dict[str, Any]) -> Source:
@@ -71,7 +85,7 @@ def _decoded(stored: dict[str, Any]) -> Source:
     typed: dict[str, Any] = {
         "kind": FileKind(stored.get("kind", FileKind.NONE)),
         "cell_types": {name: CellType(kind) for name, kind in stored.get("cell_types", {}).items()},
-        "notes": [note if isinstance(note, str) else Code(note[0])(**note[1]) for note in stored.get("notes", ())],
+        "notes": list(map(_decoded_note, stored.get("notes", ()))),
         "set_aside": {row: [""] * cells if isinstance(cells, int) else cells for row, cells in rows},
     }
     return Source(**stored | typed)

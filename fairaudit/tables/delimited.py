@@ -9,9 +9,9 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, MutableSequence
 from itertools import islice
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
+from bs4 import UnicodeDammit
 
 from fairaudit.arrays import Ints
 from fairaudit.errors import InputError
@@ -20,15 +20,16 @@ from fairaudit.tables.grid import gather
 from fairaudit.tables.source import FileKind, Source
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
-_CHOOSE_ENCODING = "Choose the file's encoding on the Data page, or with --encoding."
+_CHOOSE_ENCODING = "Give the file's encoding with --encoding."
+_WITH_MARK = {"utf-16-le": "utf_16", "utf-16-be": "utf_16", "utf-32-le": "utf_32", "utf-32-be": "utf_32"}
 csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
 
 
 def _encoding(raw: bytes) -> str:
-    match = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if match is None:
-        raise InputError(f"The file is not text in UTF-8, UTF-16 or Windows-1252. {_CHOOSE_ENCODING}")
-    return match.encoding
+    """Under a name that reads its byte-order mark, and writes one back."""
+    found = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).original_encoding
+    name = codecs.lookup(found or "utf-8").name
+    return _WITH_MARK.get(name, name.replace("-", "_"))
 
 
 def _separator(lines: list[str]) -> str:

@@ -12,7 +12,8 @@ def _words(text: str) -> frozenset[str]:
 
 
 # Cells, folded
-YES = _words("yes y true 1 x ✓ ✔")
+YES = _words("yes y true 1 x ✓ ✔ ☑ ✅ ja oui sí si sim tak да")
+NO = _words("no n false 0 nein nee non não nie nej нет")
 NO_VALUE = _words(
     "? - -- . na n/a n.a. nan null inf -inf infinity -infinity #n/a #div/0! #value! #ref! #name? #num! #null!"
 )
@@ -20,14 +21,66 @@ GOOD = _words(
     "hire hired approved admit admitted accepted selected promoted granted offer offered pass passed shortlisted "
     "call callback good >50k"
 )
-UNDECIDED = NO_VALUE | _words("pending withdrawn incomplete cancelled canceled in_progress unknown")
-UNSTATED = NO_VALUE | _words("unknown not_stated not_disclosed undisclosed prefer_not_to_say not_specified")
+DECISIONS = GOOD - {"good", "call"} | _words("rejected denied refused declined failed")
+UNDECIDED = NO_VALUE | _words(
+    "pending withdrawn withdrew incomplete cancelled canceled in_progress unknown tbd on_hold under_review "
+    "zurückgezogen ausstehend en_cours en_attente pendiente retirado ingetrokken"
+)
+_UNSTATED = re.compile(
+    r"\b(unknown|undisclosed|unspecified|undeclared|unreported|unstated|missing|refused?|declined?s?|withheld|"
+    r"(prefer|rather|choose|chose|elect)\w* not|(do not|don.t|does not|did not) (wish|want|know|answer|respond|say|"
+    r"identify|self|disclose)|no (answer|response|data|information)|not (stated|disclosed|specified|available|provided|"
+    r"given|known|reported|declared|recorded|answered|applicable|collected|asked)|opt(ed)?.out|"
+    r"keine angaben?|ohne angabe|unbekannt|nicht angegeben|inconnue?|non (renseigné|précisé|communiqué|déclaré)e?|"
+    r"ne souhaite pas|préfère ne pas|desconocid[oa]|prefiero no|no (consta|contesta|responde|especificad[oa])|"
+    r"sin (especificar|datos|respuesta)|onbekend|zeg ik liever niet|wil ik niet zeggen|geen antwoord|"
+    r"não (informad[oa]|declarad[oa])|prefiro não|non (specificat|dichiarat)[oa]|preferisco non|okänd|vill inte|"
+    r"ukjent|ukendt|brak danych|nie podano|не указано?)\b|^k\. ?a\.?$|^n/d$|不明|未回答|回答しない|不愿透露|未知"
+)
+FEMALE = _words(
+    "female woman women f w fem weiblich frau femme féminin feminin mujer femenino feminino mulher femmina donna "
+    "vrouw v kvinna kvinne kvinde kobieta k женский ж 女 女性"
+)
+MALE = _words(
+    "male man men m männlich maennlich mann homme h masculin hombre masculino varón homem maschio uomo mand "
+    "mężczyzna мужской м 男 男性"
+)
+SYNONYMS = (FEMALE, MALE, YES - {"x"}, NO)
+USUAL = _words("female male yes no")
+RACES = re.compile(r"white|black|asian|indian|native|pacific|african|caucasian|hispan|latin|mixed|races|racial|arab")
+OTHER_GENDERS = re.compile(r"binar|binair|divers|trans|inter|queer|fluid|agender|other|otro|autre|ander|joint|^[xd]$")
+HISPANIC = re.compile(r"hispan|latin[oaxe]")
+NEGATED = re.compile(r"\b(not|non|no)\b")
+RANGE_WORDS = {
+    sign: re.compile(rf"(?<![^\W\d])(?:{words})(?![^\W\d])")
+    for sign, words in {
+        "": "between|from|aged?|old|zwischen|von|entre|^de(?= +#)|van",
+        "≥": "at least|ab|mindestens|vanaf|desde",
+        "≤": "(?:or|and|oder|und|ou|et|o|y) (?:less|fewer|younger|under|below|weniger|jünger|moins|menos)|up to|"
+        "at most|^ *bis|hasta",
+        "+": "(?:or|and|oder|und|ou|et|o|y|of|en) (?:more|over|older|above|up|higher|mehr|älter|plus|más|meer|ouder)",
+        "<": "under|below|(?:less|fewer|younger) than|unter|weniger als|moins de|menos de|menor de|onder|jonger dan",
+        ">": "over|above|(?:more|greater|older) than|über|mehr als|plus de|más de|mayor de|boven|ouder dan",
+        "-": "to|through|and|bis|und|à|a|et|y|tot|t/m",
+    }.items()
+}
+MONTHS = {  # in each unit of time
+    word: months
+    for words, months in {
+        "year years yr yrs y jahr jahre an ans año años jaar anno anni år": 12.0,
+        "month months mo mos mth mths monat monate mois mes meses maand maanden mese mesi": 1.0,
+        "week weeks wk wks woche wochen semaine semaines semana semanas weken": 12 * 7 / 365.25,
+        "day days tag tage jour jours día días dag dagen": 12 / 365.25,
+    }.items()
+    for word in words.split()
+}
 FOOTER_LABEL = re.compile(
     r"(grand |sub ?)?(totals?|totale|totaal|totalt|sum|summe|suma|gesamt(summe|ergebnis)?|average|mean)"
     r"( général| general| rows?| count)?\W*[\d ,.()]*"
 )
 SUMMING = re.compile(r"\b((sub ?|grand )?tota+l[est]?|sum(me)?|gesamt|overall|all)\b")
 SUBTOTAL = re.compile("total")
+TOTAL_LABEL = re.compile(r"(.* )?((sub ?|grand )?tota+l[est]?|summe|gesamt)( .*)?")
 
 # Headings, likeliest first
 OUTCOMES = (
@@ -50,6 +103,15 @@ _WEIGHT = re.compile(r"fnlwgt|^wgt$|(sampl\w*|survey|fairness) ?(weight|wgt)|pwe
 
 def _last(words: list[str]) -> str:
     return words[-1] if words else ""
+
+
+def is_unstated(label: str) -> bool:
+    """Such as “declined to say”."""
+    return fold(label) in NO_VALUE or bool(_UNSTATED.search(fold(label)))
+
+
+def names_an_ethnicity(heading: str) -> bool:
+    return bool(re.search("hispan|latin|ethnic", fold(heading)))
 
 
 def names_a_trait(heading: str) -> bool:
@@ -97,4 +159,4 @@ def names_the_decision(heading: str, outcome: str) -> bool:
 
 
 def names_a_count(heading: str) -> bool:
-    return fold(heading) in _words("freq frequency count n")
+    return fold(heading) in _words("freq frequency count n anzahl aantal effectif frecuencia")

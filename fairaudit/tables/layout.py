@@ -11,9 +11,10 @@ from fairaudit.notes import Code
 from fairaudit.tables import hints
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import FileKind, Source
+from fairaudit.tables.sums import odd_rows
 from fairaudit.tables.text import fold, folded, trimmed, unique_names
 
-_HEAD = 200
+_HEAD, _TITLES = 200, 15
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
 _NUMERIC = re.compile(r"\W{0,3}\d[\d\s.,/:%'€$£)+e-]*")
 
@@ -40,11 +41,24 @@ def _likeness(row: list[str], below: list[list[str]]) -> float | None:
     return sum(votes) / len(votes) if votes else None
 
 
-def _find_header(head: list[list[str]]) -> tuple[int | None, int]:
-    """Among the first filled rows: the place of the header, if there is one, and of the first decision."""
+def _past_titles(head: list[list[str]], numbers: Ints, first: int) -> int:
+    """A wide title gives way to a later row of words that is as full, if it has a number or a row lies between."""
+    for place in range(first + 1, min(first + _TITLES, len(head) - 2)):
+        if (_likeness(head[place], head[place + 1 :]) or 0) >= 0.75:
+            break
+        apart = numbers[place] > numbers[first] + 1 or not _is_caption(head[first], head[place + 1 :])
+        as_full = sum(map(bool, head[place])) >= sum(map(bool, head[first]))
+        if apart and as_full and _is_caption(head[place], head[place + 1 :]):
+            first = place
+    return first
+
+
+def _find_header(head: list[list[str]], numbers: Ints) -> tuple[int | None, int]:
+    """Among the first filled rows, at these `numbers`: the place of any header, and of the first decision."""
     filled = [sum(map(bool, row)) for row in head]
     usual = np.median(filled[len(filled) // 2 :])
     first = next(place for place, cells in enumerate(filled) if cells > usual / 2)
+    first = _past_titles(head, numbers, first)
     likeness = _likeness(head[first], head[first + 1 :])
     numbered = head[first] in ([str(i + start) for i in range(len(head[first]))] for start in (0, 1))
     if likeness is not None and likeness >= 0.75 and not numbered:
@@ -54,7 +68,23 @@ def _find_header(head: list[list[str]]) -> tuple[int | None, int]:
     start = first + 1
     while start < min(first + 4, len(head) - 2) and _is_caption(head[start], head[start + 1 :]):
         start += 1
+    if start > first + 1 and _spans(head[start - 2], head[start - 1]):
+        return start - 1, start
     return max(range(first, start), key=lambda place: len(set(head[place]) - {""})), start
+
+
+def _spans(upper: list[str], lower: list[str]) -> bool:
+    """Whether a row of headings stands over several of the next row's. A row of units has a heading above each."""
+    return any(cell and not above for above, cell in zip(upper, lower, strict=True))
+
+
+def _joined_headings(upper: list[str], lower: list[str]) -> list[str]:
+    """The lower headings, helped out by the upper where they are blank or repeat."""
+    over = pd.Series([cell.strip() or None for cell in upper], dtype="str").ffill().fillna("")
+    return [
+        own if not cell.strip() else f"{above} {cell}" if lower.count(cell) > 1 else cell
+        for own, above, cell in zip(upper, over, lower, strict=True)
+    ]
 
 
 def _is_caption(row: list[str], below: list[list[str]]) -> bool:
@@ -101,7 +131,7 @@ def _check_width(grid: pd.DataFrame, widths: Ints, header: int | None, body: Int
             raise InputError(
                 f"Row {spill[0] + 1:,} has more cells than the other rows ({width}): "
                 f"{quoted([grid[position].iloc[spill[0]]])} is left over. A value there may hold the separator "
-                "without quotation marks. Mend that row, or choose the separator on the Data page or with --separator."
+                "without quotation marks. Mend that row, or give the separator with --separator."
             )
     return width
 
@@ -122,16 +152,39 @@ def _note_rows(grid: pd.DataFrame, rows: Ints, code: Code, source: Source) -> No
         source.notes.append(code(rows=len(rows), first=rows[0] + 1, text=[text]))
 
 
+def _without_totals(grid: pd.DataFrame, body: Ints, footer_rows: int | None, source: Source) -> tuple[Ints, Ints]:
+    """The rows of decisions, and the footer. Of the last rows, the user's word is final."""
+    footer = _count_footer(grid, body) if footer_rows is None else footer_rows
+    if len(body) <= footer:
+        raise InputError("The file has a header but no rows of decisions under it.")
+    body, below = body[: len(body) - footer], body[len(body) - footer :]
+    found = odd_rows(_rows_of(grid, body))
+    aside = np.isin(np.arange(len(body)), np.r_[found.totals, found.remarks])
+    end = int(np.flatnonzero(~aside)[-1]) + 1
+    _note_rows(grid, body[:end][aside[:end]], Code.SUBTOTALS, source)
+    if footer_rows is not None:
+        return np.r_[body[:end][~aside[:end]], body[end:]], below
+    return body[~aside], np.r_[body[end:], below]
+
+
+def _rows_of(grid: pd.DataFrame, body: Ints) -> pd.DataFrame:
+    unbroken = body[-1] - body[0] + 1 == len(body)
+    return grid.iloc[slice(body[0], body[-1] + 1) if unbroken else body]
+
+
 def cut_table(
     grid: pd.DataFrame, widths: Ints, source: Source, header_row: int | None, footer_rows: int | None
 ) -> pd.DataFrame:
     """The decisions in a grid, under their column names. Everything set aside is kept and explained in `source`."""
-    filled = np.flatnonzero(_filled_cells(grid))
+    filled: Ints = np.flatnonzero(_filled_cells(grid))
+    body: Ints
     if not len(filled):
         raise InputError("The file is empty. Choose a file with a header row and one row per decision.")
     header: int | None
     if header_row is None:
-        place, start = _find_header([[fold(cell) for cell in row] for row in grid.iloc[filled[:_HEAD]].to_numpy()])
+        place, start = _find_header(
+            [[fold(cell) for cell in row] for row in grid.iloc[filled[:_HEAD]].to_numpy()], filled
+        )
         header, body = None if place is None else int(filled[place]), filled[start:]
     elif header_row == 0 or header_row - 1 in filled:
         header, body = header_row - 1 if header_row else None, filled[filled >= header_row]
@@ -141,11 +194,8 @@ def cut_table(
         repeats = _repeats_of(grid, header, body)
         _note_rows(grid, body[repeats], Code.REPEATED_HEADER, source)
         body = body[~repeats]
-    footer = _count_footer(grid, body) if footer_rows is None else footer_rows
-    if len(body) <= footer:
-        raise InputError("The file has a header but no rows of decisions under it.")
-    body, below = body[: len(body) - footer], body[len(body) - footer :]
-    above = filled[(filled < body[0]) & (filled != header)]
+    above = filled[(filled < body[:1].sum()) & (filled != header)]
+    body, below = _without_totals(grid, body, footer_rows, source)
     _note_rows(grid, above, Code.ROWS_ABOVE, source)
     _note_rows(grid, below, Code.ROWS_BELOW, source)
     if gaps := int(body[-1] - body[0] + 1 - np.count_nonzero((filled >= body[0]) & (filled <= body[-1]))):
@@ -153,10 +203,15 @@ def cut_table(
 
     width = _check_width(grid, widths, header, body, source)
     written = [""] * width if header is None else grid.iloc[header, :width].tolist()
-    names = unique_names(written)
+    headings = written
+    if header_row is None and header and header - 1 in above:
+        upper = grid.iloc[header - 1, :width].tolist()
+        is_title = sum(map(bool, upper)) < 2 and all(written) and len(set(written)) == width
+        headings = _joined_headings(upper, written) if _spans(upper, written) and not is_title else written
+    names = unique_names(headings)
     if header is None:
         source.notes.append(Code.NO_HEADER())
-    elif renamed := [name for name, cell in zip(names, written, strict=True) if fold(name) != fold(cell)]:
+    elif renamed := [name for name, cell in zip(names, headings, strict=True) if fold(name) != fold(cell)]:
         source.notes.append(Code.RENAMED_COLUMNS(names=renamed))
     other = np.delete(np.arange(len(grid)), body if header is None else np.append(body, header))
     with_text = np.intersect1d(other, filled)
@@ -166,8 +221,6 @@ def cut_table(
         source.set_aside[row] = line[: widths[row]]
     source.header = dict(zip(names, written, strict=True))
     source.header_row = 0 if header is None else header + 1
-    unbroken = body[-1] - body[0] + 1 == len(body)
-    table = grid.iloc[slice(body[0], body[-1] + 1) if unbroken else body, :width]
-    table = table.set_axis(names, axis=1).reset_index(drop=True)
+    table = _rows_of(grid, body).iloc[:, :width].set_axis(names, axis=1).reset_index(drop=True)
     _settle_decimal(table, source)
     return table

@@ -29,12 +29,13 @@ from fairaudit.tables.layout import cut_table
 from fairaudit.tables.source import FileKind, Source
 from fairaudit.tables.text import unique_names
 from fairaudit.tables.typed import read_labelled, read_parquet
-from fairaudit.tables.workbook import read_workbook
+from fairaudit.tables.workbook import note_types, read_workbook
 
 EXTENSIONS = ("csv", "tsv", "txt", "tab", "data", "gz", "zip", "xlsx", "xlsm", "xls", "parquet", "sav", "zsav", "dta")
 _READABLE = "FairAudit reads CSV and TSV (also .gz and .zip), Excel, Parquet, SPSS and Stata files."
+_ZIP = b"PK\x03\x04"
 _SIGNATURES = {
-    b"PK\x03\x04": FileKind.EXCEL,
+    _ZIP: FileKind.EXCEL,
     b"\xd0\xcf\x11\xe0": FileKind.EXCEL,
     b"PAR1": FileKind.PARQUET,
     b"$FL2": FileKind.SPSS,
@@ -67,7 +68,7 @@ class Reading(Options):
             raise InputError(f"The decimal mark must be “.” or “,”, not “{self.decimal}”.")
 
 
-def _load(file: str | os.PathLike[str] | IO[bytes]) -> tuple[bytes, str]:
+def load(file: str | os.PathLike[str] | IO[bytes]) -> tuple[bytes, str]:
     if not isinstance(file, str | os.PathLike):
         return file.read(MAX_BYTES + 1), Path(str(getattr(file, "name", "table"))).name
     path = Path(file)
@@ -92,7 +93,7 @@ def _unpack(raw: bytes, source: Source, member: str | None) -> tuple[bytes, str]
     """The contents and name of the file inside a .gz or .zip; any other file as it is."""
     if raw.startswith(b"\x1f\x8b"):
         return _inflate(lambda: gzip.open(io.BytesIO(raw))), Path(source.name).stem
-    if not raw.startswith(b"PK"):
+    if not raw.startswith(_ZIP):
         return raw, source.name
     archive = zipfile.ZipFile(io.BytesIO(raw))
     if "[Content_Types].xml" in archive.namelist():
@@ -103,10 +104,8 @@ def _unpack(raw: bytes, source: Source, member: str | None) -> tuple[bytes, str]
     tables = [path for path in tables if path.suffix.lower() != ".txt"] or tables
     chosen = [member] if member in source.sheets else [str(path) for path in tables]
     if len(chosen) != 1:
-        found = (
-            f"several tables, {quoted(chosen)}. Unpack it, or name one as the sheet (--sheet)" if chosen else "no table"
-        )
-        raise InputError(f"The archive holds {found}. {_READABLE}")
+        found = f"several tables, {quoted(chosen)}. Choose one with --sheet" if chosen else "no table"
+        raise InputError(f"The archive holds {found}. {_READABLE}", remedies=[{"sheet": name} for name in chosen])
     check_size(size=archive.getinfo(chosen[0]).file_size)
     source.notes.append(Code.FROM_ARCHIVE(name=chosen[0]))
     return archive.read(chosen[0]), chosen[0]
@@ -115,7 +114,7 @@ def _unpack(raw: bytes, source: Source, member: str | None) -> tuple[bytes, str]
 def read_dataset(file: str | os.PathLike[str] | IO[bytes], reading: Reading | None = None) -> Dataset:
     reading = reading or Reading()
     sheet, encoding, rows = reading.sheet, reading.encoding, (reading.header_row, reading.footer_rows)
-    raw, name = _load(file)
+    raw, name = load(file)
     check_size(size=len(raw))
     source = Source(name=name, sha256=hashlib.sha256(raw).hexdigest(), day_first=reading.day_first)
     try:
@@ -127,11 +126,11 @@ def read_dataset(file: str | os.PathLike[str] | IO[bytes], reading: Reading | No
         if kind == FileKind.CSV:
             table = cut_table(*read_delimited(raw, source, encoding, reading.separator), source, *rows)
         elif kind == FileKind.EXCEL:
-            if raw.startswith(b"PK"):
+            if raw.startswith(_ZIP):
                 check_size(size=sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(raw)).infolist()))
-            grid, types = read_workbook(raw, source, None if sheet == name else sheet)
+            grid, held = read_workbook(raw, source, None if sheet == name else sheet)
             table = cut_table(grid, np.full(len(grid), grid.shape[1]), source, *rows)
-            source.cell_types = dict(zip(table.columns, types, strict=True))
+            note_types(dict(zip(table.columns, held, strict=True)), source)
         else:
             table = (
                 read_parquet(raw, source) if kind == FileKind.PARQUET else read_labelled(raw, source, kind, encoding)
@@ -150,7 +149,7 @@ def read_dataset(file: str | os.PathLike[str] | IO[bytes], reading: Reading | No
     if table.shape[1] < 2:
         raise InputError(
             f"Only one column was found, {quoted(table.columns)}. An audit needs an outcome and a sensitive column. "
-            "If the file has more, choose its separator on the Data page, or with --separator."
+            "If the file has more, give its separator with --separator."
         )
     source.rows = len(table)
     if reading.decimal:

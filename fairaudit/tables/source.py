@@ -41,11 +41,29 @@ class Source:
     sheet: str | None = None
     sheets: list[str] = field(default_factory=list)
     cell_types: dict[str, CellType] = field(default_factory=dict)  # what each column of a workbook mostly held
+    # For each column of a workbook that has true numbers: the texts among them that were typed with a point or a comma.
+    typed: dict[str, list[str]] = field(default_factory=dict)
+    percentages: list[str] = field(default_factory=list)  # the columns in which the sheet shows 0.7 as 70%
+    scales: dict[str, dict[str, float]] = field(default_factory=dict)  # column -> the number behind each value label
+    combined: bool = False  # whether other files or sheets were joined to it or stacked on it
     header: dict[str, str] = field(default_factory=dict)  # column name -> its header cell as written
     header_row: int = 1  # counted from 1; 0 when the file has none
     rows: int = 0
     set_aside: dict[int, list[str]] = field(default_factory=dict)  # position -> cells, of rows that hold no decision
     notes: list[Remark] = field(default_factory=list)
+
+    def of_column(self, old: str, new: str) -> "Source":
+        """Only what it takes to read one column, which goes by another name."""
+        return replace(
+            self,
+            typed={new: self.typed[old]} if old in self.typed else {},
+            scales={new: self.scales[old]} if old in self.scales else {},
+            percentages=[new] if old in self.percentages else [],
+            cell_types={},
+            header={},
+            set_aside={},
+            notes=[],
+        )
 
     def without_columns(self, positions: list[int]) -> "Source":
         return replace(

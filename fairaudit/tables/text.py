@@ -21,8 +21,15 @@ def folded(texts: pd.Series) -> pd.Series:
 
 
 def word_keys(keys: pd.Series) -> pd.Series:
-    """Folded words without a closing full stop, so that `Yes.` is `Yes`."""
-    return keys.str.replace(r"([^.])\.$", r"\1", regex=True)
+    """Folded words without a closing full stop, so that `Yes.` is `Yes`, and with several answers in one order."""
+    keys = keys.str.replace(r"([^.])\.$", r"\1", regex=True)
+    several = keys.str.contains("[;|,]") & (keys.str.len() <= 200) & ~keys.str.contains("[0-9]")
+    return keys.mask(several, keys[several].map(lambda key: ";".join(sorted(answers(key))))) if several.any() else keys
+
+
+def answers(label: str, marks: str = ";|,") -> list[str]:
+    """The parts of an answer such as “White; Asian”."""
+    return [part.strip() for part in re.split(f"[{marks}]", label) if part.strip()]
 
 
 def fold(text: object) -> str:

@@ -1,6 +1,8 @@
 """Files that know their own columns: Parquet, SPSS and Stata."""
 
 import io
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -41,6 +43,34 @@ def read_parquet(raw: bytes, source: Source) -> pd.DataFrame:
     return table.reset_index(drop=not any(table.index.names))
 
 
+def _blank_the_missing(table: pd.DataFrame, about: Any, source: Source) -> None:
+    """Codes that the file itself calls missing become blanks, and each kind is counted under its label."""
+    for name in table:
+        cells, labels = table[name], about.variable_value_labels.get(name, {})
+        missing = cells.isin(about.missing_user_values.get(name, ()))
+        for span in about.missing_ranges.get(name, ()):
+            missing |= cells.between(span["lo"], span["hi"])
+        if missing.any():
+            found = cells[missing].value_counts()
+            kinds = [f"{labels.get(code) or _spelt(code)} ({cells:,})" for code, cells in found.items()]
+            source.notes.append(Code.USER_MISSING(column=name, kinds=kinds))
+            table[name] = cells.mask(missing).infer_objects()
+
+
+def _spelt(code: Any) -> str:
+    return code if isinstance(code, str) else number_text(code)
+
+
+def _scale(codes: Sequence[Any], labels: Mapping[Any, str]) -> dict[str, float]:
+    """The numbers behind the labels, if they mark only some points of a scale, such as its ends."""
+    bare = [code for code in codes if code not in labels and not isinstance(code, str)]
+    if len(bare) < 2:
+        return {}
+    low, high = min(bare) - 1, max(bare) + 1
+    marks = {label: float(code) for code, label in labels.items() if not isinstance(code, str) and low <= code <= high}
+    return marks if len(marks) <= len(bare) + 1 else {}
+
+
 def read_labelled(raw: bytes, source: Source, kind: FileKind, encoding: str | None) -> pd.DataFrame:
     """An SPSS or Stata file, with its value labels in place of the codes."""
     source.kind = kind
@@ -48,7 +78,8 @@ def read_labelled(raw: bytes, source: Source, kind: FileKind, encoding: str | No
     about = read(io.BytesIO(raw), metadataonly=True, encoding=encoding)[1]
     rows = max(about.number_rows or 0, 0)
     check_size(rows=rows, columns=len(about.column_names), size=rows * sum(about.variable_storage_width.values()))
-    table = pd.DataFrame(read(io.BytesIO(raw), encoding=encoding)[0])
+    contents, about = read(io.BytesIO(raw), encoding=encoding, user_missing=True)
+    _blank_the_missing(table := pd.DataFrame(contents), about, source)
     for name in table.select_dtypes(float):  # every number arrives as a double
         single = about.readstat_variable_types[name] == "float"
         numbers = widened(table[name].astype(np.float32)) if single else table[name]
@@ -56,8 +87,9 @@ def read_labelled(raw: bytes, source: Source, kind: FileKind, encoding: str | No
         table[name] = numbers.astype("Int64") if whole else numbers
     for name, labels in about.variable_value_labels.items():
         codes = table[name].dropna().unique()
-        unlabelled = {code: code if isinstance(code, str) else number_text(code) for code in codes}
-        table[name] = table[name].map(unlabelled | labels).astype("str")
+        if scale := _scale(codes, labels):
+            source.scales[name] = scale
+        table[name] = table[name].map({code: _spelt(code) for code in codes} | labels).astype("str")
     if about.variable_value_labels:
         source.notes.append(Code.VALUE_LABELS())
     return table

@@ -1,85 +1,61 @@
 """Excel workbooks: from bytes to a grid of text."""
 
 import datetime
-import io
 import re
-import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice, repeat
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import xlrd
-from openpyxl.reader.excel import ExcelReader
-from openpyxl.utils import range_boundaries
+from openpyxl.utils import get_column_letter
 
 from fairaudit import work
 from fairaudit.arrays import Ints
 from fairaudit.errors import InputError, quoted
+from fairaudit.limits import MAX_COLUMNS
 from fairaudit.notes import Code
 from fairaudit.tables.grid import gather
 from fairaudit.tables.numbers import number_text
+from fairaudit.tables.sheets import Form, Percentage, Sheet, open_sheets
 from fairaudit.tables.source import CellType, FileKind, Source
 from fairaudit.tables.text import fold
 
-Merged = list[tuple[int, int, int, int]]  # first column, first row, last column, last row, counted from 1
+_MOST_EMPTY = 5_000_000  # cells in one stretch of empty rows
+_MARKED_NUMBER = re.compile(r"[0-9][.,][0-9]")
 
 
-class Sheet(NamedTuple):
-    rows: Callable[[], Iterable[Iterable[Any]]]
-    merged: Callable[[], Merged]
+@dataclass
+class Held:
+    """What the cells of one column were, before they became text."""
+
+    types: Counter[CellType] = field(default_factory=Counter)
+    percentages: int = 0
+    typed: set[str] = field(default_factory=set)
+
+    def text(self, value: Any) -> str:
+        if isinstance(value, str):
+            if len(value) < 30 and _MARKED_NUMBER.search(value):
+                self.typed.add(value.strip())
+            return value
+        if isinstance(value, bool):
+            self.types[CellType.BOOLEAN] += 1
+            return str(value).upper()
+        if isinstance(value, int | float):
+            self.types[CellType.NUMBER] += 1
+            self.percentages += isinstance(value, Percentage)
+            return number_text(value)
+        if isinstance(value, datetime.date):
+            self.types[CellType.DATE] += 1
+        return str(value).removesuffix(" 00:00:00")
 
 
-def _padded(number: int, shown_as: str) -> int | str:
-    """7 as 007, if the sheet shows it so."""
-    return str(number).zfill(len(shown_as)) if re.fullmatch("00+", shown_as) else number
-
-
-def _xlsx_sheet(sheet: Any, archive: zipfile.ZipFile, path: str) -> Sheet:
-    def value(cell: Any) -> Any:
-        return _padded(cell.value, cell.number_format) if type(cell.value) is int else cell.value
-
-    def merged() -> Merged:
-        # openpyxl lists merged cells only if it holds the whole sheet as objects.
-        ranges = re.findall(rb'mergeCell ref="([A-Z0-9:]+)"', archive.read(path))
-        return [range_boundaries(cells.decode()) for cells in ranges]
-
-    sheet.reset_dimensions()  # the size that a workbook declares is often wrong
-    return Sheet(lambda: (map(value, row) for row in sheet.iter_rows()), merged)
-
-
-def _xls_sheet(book: Any, sheet: Any) -> Sheet:
-    def value(cell: Any) -> Any:
-        if cell.ctype == xlrd.XL_CELL_DATE:
-            moment = xlrd.xldate_as_datetime(cell.value, book.datemode)
-            return moment.time() if cell.value < 1 else moment
-        if cell.ctype == xlrd.XL_CELL_NUMBER and cell.value.is_integer():
-            style = book.format_map.get(book.xf_list[cell.xf_index].format_key)
-            return _padded(int(cell.value), style.format_str if style else "")
-        if cell.ctype == xlrd.XL_CELL_ERROR:
-            return xlrd.error_text_from_code[cell.value]
-        return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
-
-    merged = [(left + 1, top + 1, right, bottom) for top, bottom, left, right in sheet.merged_cells]
-    return Sheet(lambda: (map(value, row) for row in sheet.get_rows()), lambda: merged)
-
-
-def _sheets(raw: bytes) -> dict[str, Sheet]:
-    if raw.startswith(b"PK"):
-        reader = ExcelReader(io.BytesIO(raw), read_only=True, data_only=True)
-        reader.read()
-        paths = {sheet.name: link.target for sheet, link in reader.parser.find_sheets()}
-        return {sheet.title: _xlsx_sheet(sheet, reader.archive, paths[sheet.title]) for sheet in reader.wb.worksheets}
-    book = xlrd.open_workbook(file_contents=raw, logfile=io.StringIO(), formatting_info=True)
-    return {sheet.name: _xls_sheet(book, sheet) for sheet in book.sheets()}
-
-
-def _fill_merged(grid: pd.DataFrame, merged: Merged, source: Source) -> None:
+def _fill_merged(grid: pd.DataFrame, form: Form, source: Source) -> None:
     """A cell that is merged downwards holds for each of its rows. Across, it stays in its first column."""
     origins: dict[int, Ints] = defaultdict(lambda: np.arange(len(grid)))
-    for left, top, _, bottom in merged:
+    for left, top, _, bottom in form.merged:
         if left <= grid.shape[1] and top < min(bottom, len(grid)):
             origins[left - 1][top:bottom] = top - 1
     for position, rows in origins.items():
@@ -88,50 +64,75 @@ def _fill_merged(grid: pd.DataFrame, merged: Merged, source: Source) -> None:
         source.notes.append(Code.MERGED_CELLS())
 
 
-def _as_text(rows: Iterable[Iterable[Any]], types: dict[int, Counter[CellType]]) -> Iterator[list[str]]:
-    for row in rows:
-        cells = []
-        for position, value in enumerate(row):
-            if isinstance(value, bool):
-                types[position][CellType.BOOLEAN] += 1
-                value = str(value).upper()
-            elif isinstance(value, int | float):
-                types[position][CellType.NUMBER] += 1
-                value = number_text(value)
-            elif isinstance(value, datetime.date):
-                types[position][CellType.DATE] += 1
-                value = str(value).removesuffix(" 00:00:00")
-            cells.append("" if value is None else str(value))
+def _note_form(grid: pd.DataFrame, form: Form, source: Source) -> None:
+    if rows := [row for row in form.hidden_rows if row <= len(grid)]:
+        source.notes.append(Code.HIDDEN_ROWS(rows=len(rows), first=min(rows)))
+    if columns := [column for column in form.hidden_columns if column <= grid.shape[1]]:
+        source.notes.append(Code.HIDDEN_COLUMNS(letters=map(get_column_letter, columns)))
+    if form.unsaved:
+        source.notes.append(Code.FORMULAS_UNSAVED(cells=len(form.unsaved), first=form.unsaved[0]))
+
+
+def _as_text(rows: Iterable[Iterable[Any]], held: dict[int, Held]) -> Iterator[list[str]]:
+    """Empty rows at the end cost nothing. A cell far out in empty space is refused before that space is filled."""
+    empty = width = 0
+    for number, row in enumerate(rows, start=1):
+        cells = ["" if value is None else held[position].text(value) for position, value in enumerate(row)]
         while cells and not cells[-1]:
             cells.pop()
+        if not cells:
+            empty += 1
+            continue
+        width = max(width, len(cells))
+        if empty * width > _MOST_EMPTY or (len(cells) > MAX_COLUMNS and not any(cells[-100:-1])):
+            raise InputError(
+                f"The cell {get_column_letter(len(cells))}{number}, {quoted(cells[-1:])}, lies far from the table. "
+                "Delete it, or copy the table to a new sheet."
+            )
+        yield from repeat([], empty)
         yield cells
+        empty = 0
 
 
 def _choose(sheets: dict[str, Sheet], wanted: str | None) -> str:
-    """The sheet asked for, or else the first that is about as full as any."""
+    """The sheet asked for, or else the first visible one that is about as full as any."""
     if wanted is not None:
         for name in sheets:
             if fold(name) == fold(wanted):
                 return name
-        raise InputError(f"The workbook has no sheet “{wanted}”. Its sheets are {quoted(sheets)}.")
-    cells = {
-        name: sum(value not in (None, "") for row in islice(sheet.rows(), 500) for value in row)
-        for name, sheet in sheets.items()
-    }
-    return next(name for name in sheets if 2 * cells[name] >= max(cells.values()))
-
-
-def read_workbook(raw: bytes, source: Source, sheet: str | None) -> tuple[pd.DataFrame, list[CellType]]:
-    """One sheet as a grid, and what each of its columns mostly held."""
-    source.kind = FileKind.EXCEL
-    types: dict[int, Counter[CellType]] = defaultdict(Counter)
-    with work.quiet():  # about styles and extensions, which an audit does not read
-        sheets = _sheets(raw)
-        source.sheets, source.sheet = list(sheets), _choose(sheets, sheet)
-        grid = gather(_as_text(sheets[source.sheet].rows(), types))
-    _fill_merged(grid, sheets[source.sheet].merged(), source)
-    if sheet is None and len(sheets) > 1:
-        source.notes.append(
-            Code.SHEET_CHOSEN(sheet=source.sheet, others=[name for name in sheets if name != source.sheet])
+        raise InputError(
+            f"The workbook has no sheet “{wanted}”. Its sheets are {quoted(sheets)}.",
+            remedies=[{"sheet": name} for name in sheets],
         )
-    return grid, [types[position].most_common(1)[0][0] if types[position] else CellType.TEXT for position in grid]
+    cells = {
+        name: sum(value not in (None, "") for row in islice(sheets[name].rows(), 500) for value in row)
+        for name in [name for name, sheet in sheets.items() if not sheet.hidden] or sheets
+    }
+    return next(name for name in cells if 2 * cells[name] >= max(cells.values()))
+
+
+def read_workbook(raw: bytes, source: Source, sheet: str | None) -> tuple[pd.DataFrame, list[Held]]:
+    """One sheet as a grid, and what each of its columns held."""
+    source.kind = FileKind.EXCEL
+    held: dict[int, Held] = defaultdict(Held)
+    with work.quiet():  # about styles and extensions, which an audit does not read
+        sheets = open_sheets(raw)
+        source.sheets, source.sheet = list(sheets), _choose(sheets, sheet)
+        grid = gather(_as_text(sheets[source.sheet].rows(), held))
+    form, others = sheets[source.sheet].form(), [name for name in sheets if name != source.sheet and sheet is None]
+    if visible := [name for name in others if not sheets[name].hidden]:
+        source.notes.append(Code.SHEET_CHOSEN(sheet=source.sheet, others=visible))
+    if hidden := [name for name in others if sheets[name].hidden]:
+        source.notes.append(Code.HIDDEN_SHEETS(sheets=hidden))
+    _fill_merged(grid, form, source)
+    _note_form(grid, form, source)
+    return grid, [held[position] for position in grid]
+
+
+def note_types(columns: Mapping[str, Held], source: Source) -> None:
+    for name, held in columns.items():
+        source.cell_types[name] = held.types.most_common(1)[0][0] if held.types else CellType.TEXT
+        if numbers := held.types[CellType.NUMBER]:
+            source.typed[name] = sorted(held.typed)
+            if 2 * held.percentages > numbers:
+                source.percentages.append(name)

@@ -1,0 +1,37 @@
+"""Doubts about the data, and errors that have a remedy, each settled with one click."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from fairaudit.concern import Concern
+from fairaudit.dashboard.show import show
+from fairaudit.dashboard.workspace import Workspace
+from fairaudit.errors import InputError
+from fairaudit.present.blocks import Text
+from fairaudit.present.context import doubt_callout
+from fairaudit.present.mends import proposal
+from fairaudit.study.prepare import Study
+
+
+def remedies(workspace: Workspace, error: InputError) -> None:
+    for place, options in enumerate(error.remedies):
+        left, right = st.columns([4, 1], vertical_alignment="center")
+        with left:
+            show(Text(proposal(options, {})))
+        if right.button("Do this", key=f"remedy {place}", width="stretch"):
+            workspace.apply(options)
+            st.rerun()
+
+
+def doubts_form(workspace: Workspace, study: Study, doubts: Sequence[Concern], audit: bool = False) -> None:
+    """With `audit`, the page that is open shows the mended table's results."""
+    for place, doubt in enumerate(doubts):
+        left, right = st.columns([4, 1], vertical_alignment="center")
+        with left:
+            show(doubt_callout(study, doubt))
+        answers = {"Mend it": doubt.options} if doubt.options not in ({}, doubt.dismissal) else {}
+        for label, options in (answers | {"It is right as it is": doubt.dismissal}).items():
+            if right.button(label, key=f"{label} {place} {doubt.column} {doubt.reasons[0].code}", width="stretch"):
+                workspace.apply(options, audit)
+                st.rerun()

@@ -1,0 +1,80 @@
+"""The Data page's part for several files: stack those of one layout, and join one by an ID."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import streamlit as st
+
+from fairaudit.dashboard.show import show
+from fairaudit.dashboard.widgets import control, one, option, several, take_upload
+from fairaudit.dashboard.workspace import Workspace
+from fairaudit.errors import InputError
+from fairaudit.present.blocks import Callout, Text, Tone
+from fairaudit.tables.columns import Columns
+from fairaudit.tables.combine import Files, Upload
+from fairaudit.tables.read import EXTENSIONS
+
+
+def _added(workspace: Workspace, sentence: str, key: str, without: Files) -> None:
+    left, right = st.columns([5, 1], vertical_alignment="center")
+    with left:
+        show(Text(sentence))
+    if right.button("Remove", key=key, width="stretch"):
+        workspace.files = without
+        if key == "unjoin":
+            workspace.draft.apply(dict.fromkeys(("on", "right_on", "right_sheet", "loose_ids")))
+        st.rerun()
+
+
+def _keys(workspace: Workspace) -> None:
+    left, right = workspace.sides()
+    if right is not None:
+        ours, theirs = st.columns(2)
+        with ours:
+            chosen = one("Join by", option(workspace, "on"), Columns(left).names, placeholder="Automatic")
+        with theirs:
+            names = Columns(right).names
+            one(
+                "Its name in the other file",
+                option(workspace, "right_on"),
+                names,
+                placeholder="The same",
+                disabled=not chosen,
+            )
+
+
+def files_form(workspace: Workspace, files: Files) -> None:
+    sheets, refusal = workspace.view.get("sheets", ()), workspace.view.pop("refused file", None)
+    in_use = bool(files.stacked or files.joined or workspace.draft.combining or refusal)
+    with st.expander("Add another file or sheet", expanded=in_use):
+        advice = (
+            "A file with the same columns is put under this one. Any other is joined to it by an ID that both have."
+        )
+        show(Text(advice, small=True))
+        if upload := take_upload("Another file", "other", EXTENSIONS):
+            try:
+                workspace.add_file(Upload(*upload))
+            except InputError as error:
+                workspace.view["refused file"] = f"“{upload[0]}” was not added. {error}"
+            st.rerun()
+        if refusal:
+            show(Callout(Tone.CAUTION, refusal))
+        for place, file in enumerate(files.stacked):
+            rest = files.stacked[:place] + files.stacked[place + 1 :]
+            _added(workspace, f"Stacked: {file.name}", f"unstack {place}", replace(files, stacked=rest))
+        if files.joined:
+            _added(workspace, f"Joined: {files.joined.name}", "unjoin", replace(files, joined=None))
+        if len(sheets) > 1:
+            several("Stack these sheets", option(workspace, "sheets"), sheets, placeholder="None")
+        if files.stacked or workspace.draft["sheets"]:
+            control(workspace, "Name of the new column", "part_column")
+        with suppress(InputError):  # the page has said why the files cannot be read
+            right = workspace.sides()[1]
+            if len(others := right.source.sheets if right else sheets) > 1:
+                one(
+                    "Join this sheet",
+                    option(workspace, "right_sheet"),
+                    others,
+                    placeholder="Automatic" if files.joined else "None",
+                )
+            _keys(workspace)

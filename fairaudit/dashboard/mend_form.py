@@ -1,0 +1,85 @@
+"""The small editor of values, and the list of the mends that were made."""
+
+from typing import Any
+
+import streamlit as st
+
+from fairaudit.dashboard.show import show
+from fairaudit.dashboard.widgets import MOST_OPTIONS, one, several, text, view
+from fairaudit.dashboard.workspace import Workspace
+from fairaudit.present.blocks import Text
+from fairaudit.present.mends import STEPS, steps
+from fairaudit.study.question import merged
+from fairaudit.tables.column import BLANK, Column, Kind
+
+
+def _add(workspace: Workspace, option: str, column: str, part: Any) -> None:
+    workspace.apply({option: merged(workspace.draft[option], {column: part})})
+    for name in ("values to mend", "new name"):
+        workspace.view.pop(f"{name}/{column}", None)
+    st.rerun()
+
+
+def _values(workspace: Workspace, column: Column) -> None:
+    name, offered = column.name, column.commonest(MOST_OPTIONS) + ([BLANK] if (column.codes < 0).any() else [])
+    left, right = st.columns(2)
+    with left:
+        chosen = several("Values to mend", view(workspace, f"values to mend/{name}", ()), offered)
+    with right:
+        new = text("Their new name", view(workspace, f"new name/{name}"), placeholder="To merge them, a name in use")
+    # A value that is itself a new name stands for all that were given it.
+    written = [*chosen, *(old for old, now in workspace.draft["recode"].get(name, {}).items() if now in chosen)]
+    rename, unknown, leave = st.columns(3)
+    if rename.button("Merge or rename", disabled=not (chosen and new), width="stretch"):
+        _add(workspace, "recode", name, dict.fromkeys(written, new))
+    if unknown.button("Mark as not known", disabled=not chosen, width="stretch"):
+        _add(workspace, "missing", name, written)
+    if leave.button("Leave these rows out", disabled=not chosen, width="stretch"):
+        _add(workspace, "leave_out_rows", name, chosen)
+
+
+def _ages(workspace: Workspace, name: str) -> None:
+    columns = workspace.draft.columns
+    dated = [other for other in columns.names[:200] if other != name and columns[other].kind == Kind.DATE]
+    left, middle, right = st.columns(3, vertical_alignment="bottom")
+    with left:
+        when = one("Ages at the date in", view(workspace, "ages at"), dated, placeholder="A column of dates")
+    with middle:
+        when = text("Or on this day", view(workspace, "ages on"), placeholder="2024-12-31") or when
+    if right.button("Read as ages", disabled=not when, width="stretch"):
+        _add(workspace, "age_at", name, when)
+
+
+def _us_rule(workspace: Workspace, name: str) -> None:
+    others = [other for other in workspace.draft.columns.names if other != name]
+    left, right = st.columns([2, 1], vertical_alignment="bottom")
+    with left:
+        hint = "US reports count Hispanic people of any race first, and then those of two or more races."
+        ethnicity = one("For a race: the column of Hispanic ethnicity", view(workspace, "ethnicity"), others, help=hint)
+    if right.button("Apply the US rule", disabled=not ethnicity, width="stretch"):
+        _add(workspace, "hispanic_first", name, ethnicity)
+
+
+def mend_form(workspace: Workspace) -> None:
+    draft = workspace.draft
+    with st.expander("Mend values"):
+        show(Text("A mend changes how the table is read. Its cells stay as they are, in downloads too.", small=True))
+        if (name := one("Column to mend", view(workspace, "column to mend"), draft.columns.names)) is not None:
+            column = draft.columns[name]
+            if column.kind == Kind.DATE or (
+                len(column.numbers) and 1850 < column.numbers[len(column.numbers) // 2] < 2100
+            ):
+                _ages(workspace, name)
+            _values(workspace, column)
+            if name in draft["sensitive"] and not column.ordered:
+                _us_rule(workspace, name)
+        for step in steps({option: draft[option] for option in STEPS}):
+            left, right = st.columns([5, 1], vertical_alignment="center")
+            with left:
+                show(Text(step.sentence))
+            if right.button("Undo", key=f"undo {step.option} {step.column}", width="stretch"):
+                if step.column is None:
+                    draft.choose(step.option, None)
+                else:
+                    draft.choose_for(step.option, step.column, None)
+                st.rerun()

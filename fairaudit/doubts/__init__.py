@@ -1,0 +1,21 @@
+"""The check before the audit: what is doubtful in the columns in use, and the options that would mend it.
+
+What is certain was applied in reading the table. The data raises a doubt wherever it can; word lists only add to that.
+"""
+
+from fairaudit.concern import Concern
+from fairaudit.doubts.labels import label_doubts
+from fairaudit.doubts.numbers import number_doubts
+from fairaudit.doubts.rows import row_doubts
+from fairaudit.doubts.subject import Subject
+from fairaudit.study.prepare import Study
+
+
+def data_doubts(study: Study) -> tuple[Concern, ...]:
+    question, found = study.question, list(row_doubts(study))
+    for name in dict.fromkeys(
+        [question.outcome, *question.sensitive, *(question.context or ()), *filter(None, [question.by])]
+    ):
+        subject = Subject.of(study, name)
+        found += [*label_doubts(subject), *number_doubts(subject)]
+    return tuple(found)

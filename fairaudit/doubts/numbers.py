@@ -1,0 +1,135 @@
+"""Doubts about amounts: codes such as 999 among them, and several units in one column."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.arrays import Floats, Ints, median
+from fairaudit.concern import Concern
+from fairaudit.doubts.subject import Subject
+from fairaudit.notes import Code
+from fairaudit.study.coarsen import ordinary_range
+from fairaudit.tables import hints
+from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.numbers import number_text
+from fairaudit.tables.ranges import read_spans, same_unit
+from fairaudit.tables.text import folded
+
+_CODE_LIKE = re.compile(r"-?(9+[5-9]?|([1-8])\2{2,}|77|88)(\.9+)?|-[1-9]")
+_MOST_CODES, _MOST_NEGATIVE = 8, 3  # more small negative numbers are the low end of a real amount
+_PLACEHOLDER_DAYS = ("-01-01", "-12-30", "-12-31")
+_FACTORS = (12, 100, 1_000, 2_080)  # months in a year, per cent, thousands, working hours in a year
+
+
+def _stretch(numbers: Floats) -> Floats:
+    """A scale on which a long tail of amounts is no gap: their logarithm, from the smallest that is not zero."""
+    sizes = np.abs(numbers[numbers != 0])
+    return np.sign(numbers) * np.log1p(np.abs(numbers) / sizes.min()) if len(sizes) else numbers
+
+
+def _is_apart(value: float, people: int, rest: Floats, sizes: Ints, column: Column) -> bool:
+    """Whether a value that lies beyond all the `rest` is no natural end of them."""
+    above, extent = value > rest[-1], rest[-1] - rest[0]
+    gap = value - rest[-1] if above else rest[0] - value
+    if column.kind == Kind.DATE:
+        return bool(gap > extent / 2 and column.spell(value).endswith(_PLACEHOLDER_DAYS) and gap > 3_650)
+    with np.errstate(all="ignore"):
+        low, high, place = _stretch(np.array([rest[0], rest[-1], value, *rest[rest != 0][:1]]))[:3]
+        leap = (place - high if above else low - place) / (high - low)
+    few = people <= sizes.sum() / 3
+    if value == 0:  # among ages or credit scores, but not among bonuses
+        return bool(few and not above and gap >= 0.4 * extent and gap > 4 * np.diff(rest[:6]).max())
+    if not _CODE_LIKE.fullmatch(number_text(value)):
+        return bool(few and len(rest) >= 4 and gap > 3 * extent and leap >= 0.5)
+    if value < 0 <= rest[0]:
+        return len(rest) >= 4 or value < -1
+    # Where most people have one value, as with capital gains, the nines are a cap on a long tail.
+    spike = above and sizes.max() < 0.4 * sizes.sum() and people >= 3 * sizes[-5:].mean()
+    wide = gap > 2.5 * np.diff(rest[-6:] if above else rest[:6]).max()
+    return bool(wide and (leap >= 0.25 or spike) and (above or value < 0))
+
+
+def _apart(subject: Subject) -> tuple[list[int], Ints]:
+    """The codes of the numbers that stand apart at either end, and of the others."""
+    column, sizes = subject.column, subject.sizes
+    held = np.flatnonzero(sizes[: len(column.numbers)])
+    low, high = ordinary_range(column.numbers[held], sizes[held]) if len(held) else (0, 0)
+    rest = held[(column.numbers[held] >= low) & (column.numbers[held] <= high)]
+    for end in (slice(None, None, -1), slice(None)):  # the top first, then the bottom
+        for taken in range(min(_MOST_CODES, len(rest) - 3), 0, -1):
+            outer, inner = rest[end][:taken], rest[end][taken:][end]
+            tests = (_is_apart(column.numbers[c], sizes[c], column.numbers[inner], sizes[inner], column) for c in outer)
+            tail = np.count_nonzero((column.numbers[outer] < 0) & (column.numbers[outer] > -9)) > _MOST_NEGATIVE
+            if not tail and all(tests) and not any(column.numbers[code] in column.spans for code in outer):
+                rest = inner
+                break
+    return np.setdiff1d(held, rest).tolist(), rest
+
+
+def _two_scales(subject: Subject, codes: Ints) -> Concern | None:
+    """Two clumps of amounts, of which one times a usual factor falls among the other."""
+    column = subject.column
+    codes = codes[column.numbers[codes] > 0]
+    numbers, sizes = column.numbers[codes], subject.sizes[codes]
+    if len(codes) < 10 or column.kind != Kind.NUMBER or column.spans:
+        return None
+    logs = np.log(numbers)
+    split = int(np.diff(logs).argmax()) + 1
+    gap, sides = logs[split] - logs[split - 1], (slice(split), slice(split, None))
+    others = np.sort(np.diff(logs))[-2]
+    if min(split, len(codes) - split) < 3 or gap < np.log(3) or gap < 3 * others:
+        return None
+    small, large = (median(numbers[side], sizes[side]) for side in sides)
+    ratio = large / small
+    factor = min(_FACTORS, key=lambda factor: abs(np.log(ratio / factor)))
+    if abs(np.log(ratio / factor)) > np.log(1.6) or not subject.unsettled(codes[:split].tolist()):
+        return None
+    limit = float(f"{np.sqrt(numbers[split] * numbers[split - 1]):.2g}")
+    reason = Code.MIXED_SCALES(small=column.spell(numbers[split - 1]), large=column.spell(numbers[split]))
+    return subject.doubt(reason, codes[:split].tolist(), subject.mend("rescale", {number_text(limit): str(factor)}))
+
+
+def _units_in_words(subject: Subject) -> Iterator[Concern]:
+    """As in “2 years” and “18 months”. Such a column was read as categories."""
+    column = subject.column
+    keys = folded(pd.Series(column.words, dtype="str"))
+    spans = read_spans(keys, column.decimal or ".")
+    found = {len(column.numbers) + place: spans[key] for place, key in enumerate(keys) if key in spans}
+    units = pd.Series([span.unit for span in found.values()], dtype="str")
+    if 2 * len(found) <= len(keys) or len(found) < 6 or units.nunique() > 6 or not subject.unsettled(list(found)):
+        return
+    usual = max(
+        units, key=lambda unit: sum(subject.sizes[c] for c, s in found.items() if s.unit and same_unit(unit, s.unit))
+    )
+    if odd := [code for code, span in found.items() if not same_unit(usual, span.unit)]:
+        options = {}
+        if all(unit in hints.MONTHS for unit in (usual, *(found[code].unit for code in odd))):
+            amounts = {c: found[c].number * hints.MONTHS[found[c].unit] / hints.MONTHS[usual] for c in odd}
+            options = subject.mend("recode", {column.label(c): f"{n:.2f} {usual}" for c, n in amounts.items()})
+        example = subject.labels([next(code for code in found if code not in odd), odd[0]])
+        if subject.unsettled(odd):
+            yield subject.doubt(Code.MIXED_UNITS(values=example), odd, options)
+
+
+def number_doubts(subject: Subject) -> Iterator[Concern]:
+    column, question = subject.column, subject.question
+    as_categories = (
+        column.name not in question.bins if subject.is_sensitive else subject.is_outcome and not question.cutoff
+    )
+    if as_categories:
+        return
+    if not column.ordered:
+        yield from _units_in_words(subject)
+        return
+    apart, rest = _apart(subject)
+    if scales := _two_scales(subject, np.union1d(rest, apart).astype(int)) or _two_scales(subject, rest):
+        yield scales
+    elif codes := subject.unsettled(apart):
+        labels, (low, high) = subject.labels(codes), subject.labels(rest[[0, -1]].tolist())
+        reason = Code.MAY_BE_MISSING(values=labels, low=low, high=high, row=subject.first_row(codes))
+        yield subject.doubt(reason, codes, subject.mend("missing", labels))
+    for note in column.notes:
+        if note.code == Code.MIXED_CURRENCIES and not question.stands(column.name):
+            yield subject.doubt(Code.MIXED_UNITS(values=dict(note.values)["signs"]), [], {})

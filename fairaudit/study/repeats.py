@@ -1,0 +1,64 @@
+"""Rows that are in the table several times."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.arrays import Ints, joint_rank
+
+_FEWEST_DISTINCT = 30  # with fewer, round numbers of identical rows are how a summary is written out
+_FEWEST_IDS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Repeats:
+    """Identical rows are normal in a table without IDs. They are `suspect` if that cannot explain them."""
+
+    originals: Ints  # per row, the row that it is a copy of, or itself
+    suspect: bool
+
+    @property
+    def copies(self) -> Ints:
+        return np.flatnonzero(self.originals != np.arange(len(self.originals)))
+
+
+def _first_alike(table: pd.DataFrame) -> Ints:
+    """Per row, the first row that is identical to it. Rows drop out of the search as soon as they stand alone."""
+    rows, first = np.arange(len(table)), np.arange(len(table))
+    kinds: Ints = np.zeros(len(table), np.int64)
+    for _, cells in table.items():
+        some = cells.iloc[rows]
+        kinds = joint_rank(
+            [kinds, pd.factorize(some.astype("str") if some.dtype == object else some)[0] + 1], len(rows)
+        )
+        shared = np.bincount(kinds)[kinds] > 1
+        rows, kinds = rows[shared], kinds[shared]
+        if not len(rows):
+            return first
+    first[rows] = pd.Series(rows).groupby(kinds).transform("min")
+    return first
+
+
+def _has_ids(table: pd.DataFrame, distinct: Ints) -> bool:
+    """Whether some column alone tells nearly all of the distinct rows apart."""
+    some = table.iloc[distinct[:20_000]]
+    return len(some) >= _FEWEST_IDS and any(
+        cells.astype("str").nunique() >= 0.95 * len(some) for _, cells in some.items()
+    )
+
+
+def find_repeats(table: pd.DataFrame) -> Repeats:
+    """If there are no IDs and every row's number of twins is a multiple of three, a third of them are originals."""
+    first = _first_alike(table)
+    distinct, kind, times = np.unique(first, return_inverse=True, return_counts=True)
+    if len(distinct) == len(table):
+        return Repeats(first, False)
+    exports, has_ids = int(np.gcd.reduce(times)), _has_ids(table, distinct)
+    if exports == 1 or has_ids:
+        return Repeats(first, has_ids)
+    turn = pd.Series(kind).groupby(kind).cumcount().to_numpy() % (times[kind] // exports)
+    person = joint_rank([kind, turn], len(table))
+    return Repeats(
+        pd.Series(np.arange(len(table))).groupby(person).transform("min").to_numpy(), len(distinct) >= _FEWEST_DISTINCT
+    )

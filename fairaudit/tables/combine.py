@@ -1,0 +1,102 @@
+"""Several files as one table: from Python, and from the options of the command and the pages."""
+
+import io
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from fairaudit.errors import InputError
+from fairaudit.options import Options, Switch, Text, Texts, option
+from fairaudit.tables import joining, stacking
+from fairaudit.tables.columns import Columns
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.read import Reading, read_dataset
+from fairaudit.tables.text import unique_names
+
+PART = "Part"
+
+
+class Upload(NamedTuple):
+    name: str
+    raw: bytes
+
+    def read(self, reading: Reading | None = None) -> Dataset:
+        file = io.BytesIO(self.raw)
+        file.name = self.name
+        return read_dataset(file, reading)
+
+
+@dataclass(frozen=True)
+class Combining(Options):
+    sheets: tuple[str, ...] = option(Texts(), "--stack-sheet NAME", "stack these sheets of the file", (), since=2)
+    part_column: str = option(Text(), "--part-column NAME", "the new column of a stack (Part)", PART, since=2)
+    on: str | None = option(Text(), "--on COLUMN", "the ID to join by", since=2)
+    right_on: str | None = option(Text(), "--right-on COLUMN", "its name in the joined file, if that differs", since=2)
+    right_sheet: str | None = option(Text(), "--right-sheet NAME", "the sheet to join, of either file", since=2)
+    loose_ids: bool | None = option(
+        Switch(), "--loose-ids", "007 is 7, and A-1 is a1", negation=("--exact-ids", "IDs match as written"), since=2
+    )
+
+
+@dataclass(frozen=True)
+class Files:
+    main: Upload
+    stacked: tuple[Upload, ...] = ()
+    joined: Upload | None = None
+
+    def _parts(self, reading: Reading, sheets: Sequence[str]) -> dict[str, Dataset]:
+        parts = [(name, self.main.read(replace(reading, sheet=name))) for name in sheets]
+        parts = parts or [(Path(self.main.name).stem, self.main.read(reading))]
+        conventions = Reading(decimal=reading.decimal, day_first=reading.day_first, encoding=reading.encoding)
+        parts += [(Path(file.name).stem, _read_other(file, conventions)) for file in self.stacked]
+        return dict(zip(unique_names(name for name, _ in parts), (part for _, part in parts), strict=True))
+
+    def left(self, reading: Reading, combining: Combining) -> Dataset:
+        parts = self._parts(reading, combining.sheets)
+        return stacking.stack(parts, combining.part_column) if len(parts) > 1 else next(iter(parts.values()))
+
+    def right(self, combining: Combining) -> Dataset | None:
+        file = self.joined or (self.main if combining.right_sheet else None)
+        return None if file is None else _read_other(file, Reading(sheet=combining.right_sheet))
+
+    def read(self, reading: Reading, combining: Combining) -> Dataset:
+        return joined(self.left(reading, combining), self.right(combining), combining)
+
+
+def _read_other(file: Upload, reading: Reading) -> Dataset:
+    try:
+        return file.read(reading)
+    except InputError as error:
+        raise InputError(f"“{file.name}”: {error}") from error
+
+
+def joined(left: Dataset, right: Dataset | None, combining: Combining) -> Dataset:
+    if right is None:
+        return left
+    keys = (combining.on, combining.right_on) if combining.on else joining.suggest_key(Columns(left), Columns(right))
+    if keys is None:
+        raise InputError(f"No column of “{right.source.name}” seems to hold this table's IDs. Name it with --on.")
+    return joining.join(left, right, *keys, combining.loose_ids)
+
+
+def _dataset(table: Any) -> Dataset:
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"A table must be a DataFrame, not a {type(table).__name__}. Open a file with read_table.")
+    return Dataset.of(table)
+
+
+def join(
+    left: pd.DataFrame, right: pd.DataFrame, on: Hashable, *, right_on: Hashable = None, loose_ids: bool | None = None
+) -> pd.DataFrame:
+    """Every row of `left`, once, with the columns of its match in `right`. An audit's notes say who found none."""
+    return joining.join(_dataset(left), _dataset(right), on, right_on, loose_ids).to_frame()
+
+
+def stack(tables: Mapping[Any, pd.DataFrame], name: str = PART) -> pd.DataFrame:
+    """Tables of one layout under one another, with their keys in a new column `name`."""
+    if not isinstance(tables, Mapping):
+        raise InputError('Give the tables by name, as in stack({"2025": first, "2026": second}).')
+    return stacking.stack({str(label): _dataset(table) for label, table in tables.items()}, str(name)).to_frame()

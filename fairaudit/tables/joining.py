@@ -1,0 +1,110 @@
+"""Add another table's columns to each row, by an ID that both have."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.arrays import Ints
+from fairaudit.errors import InputError, counted, quoted
+from fairaudit.limits import check_size
+from fairaudit.notes import Code, Remark
+from fairaudit.tables.columns import Columns
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.numbers import number_text
+from fairaudit.tables.text import folded, trimmed, unique_names
+
+
+def _ids(cells: pd.Series) -> pd.Series:
+    """As texts, in which 7.0 is 7. A blank is missing."""
+    texts = (cells.map(number_text, na_action="ignore") if cells.dtype.kind == "f" else cells).astype("str")
+    texts = trimmed(texts.fillna("")).str.replace(r"^([0-9]+)\.0+$", r"\1", regex=True)
+    return texts.mask(texts == "").reset_index(drop=True)
+
+
+def _loosely(ids: pd.Series) -> pd.Series:
+    """Without case, leading zeros, spaces or punctuation: A-007 as a7."""
+    keys = folded(ids.fillna("")).str.replace(r"(^|[^0-9])0+([0-9])", r"\1\2", regex=True)
+    keys = keys.str.replace(r"([0-9])[-_./ ]+([0-9])", r"\1|\2", regex=True).str.replace(r"[-_./ #']", "", regex=True)
+    return keys.mask(keys == "")
+
+
+def _places(left: pd.Series, right: pd.Series) -> Ints:
+    """For each left ID, the first right row that has it; or -1."""
+    first = right.dropna().drop_duplicates()
+    return np.r_[first.index, -1][pd.Index(first).get_indexer(left)]
+
+
+def suggest_key(left: Columns, right: Columns) -> tuple[str, str] | None:
+    """The column of the right table that tells its rows apart, and the left one that shares most values with it."""
+    found = []
+    for other in right.names[:50]:
+        theirs = _loosely(_ids(right.cells(other))).dropna()
+        if theirs.nunique() >= max(0.8 * len(right.table), 1):
+            for name in left.names[:200]:
+                ours = _loosely(_ids(left.cells(name).head(2_000))).dropna().drop_duplicates()
+                found.append((int(ours.isin(theirs).sum()), name == other, name, other))
+    return max(found)[2:] if found and max(found)[0] else None
+
+
+def _check_one_each(right: Dataset, keys: pd.Series, ids: pd.Series, used: Ints, column: int) -> int:
+    """How many rows only repeat another. An ID with different rows is refused, if any left row has it."""
+    rows = np.flatnonzero(keys.duplicated(keep=False) & keys.isin(keys.iloc[used]))
+    cells = right.table.iloc[rows].astype("str").set_axis(range(right.table.shape[1]), axis=1)
+    cells[column] = keys.iloc[rows].array
+    distinct = cells.set_axis(rows).drop_duplicates()
+    if len(clash := distinct.index[distinct[column].duplicated(keep=False)]):
+        first = clash[keys.iloc[clash] == keys.iloc[clash[0]]][:2]
+        numbers = " and ".join(f"{number:,}" for number in right.row_numbers[first])
+        raise InputError(
+            f"In “{right.source.name or 'the second table'}”, {counted(keys.iloc[clash].nunique(), 'ID')} came with "
+            f"different rows, such as {quoted(ids.iloc[first].unique())} in rows {numbers}. Joining would count those "
+            "people twice. Keep one row for each ID there, or join the tables the other way round."
+        )
+    return len(rows) - len(distinct)
+
+
+def join(left: Dataset, right: Dataset, on: Hashable, right_on: Hashable | None, loose_ids: bool | None) -> Dataset:
+    """Every left row, once. Whether 007 is 7 must be said with `loose_ids`, if it matters."""
+    ours, theirs, name = Columns(left), Columns(right), right.source.name or "the second table"
+    key, other_key = ours.resolve(on), theirs.resolve(on if right_on is None else right_on)
+    ids, other_ids = _ids(ours.cells(key)), _ids(theirs.cells(other_key))
+    places, loose = _places(ids, other_ids), _places(_loosely(ids), _loosely(other_ids))
+    near = np.flatnonzero((places < 0) & (loose >= 0))
+    example = [ids.iloc[near[0]], other_ids.iloc[loose[near[0]]]] if len(near) else []
+    if example and loose_ids is None:
+        raise InputError(
+            f"In {counted(len(near), 'row')}, the two tables write an ID differently, as in {quoted(example)}. "
+            "Say with --loose-ids or --exact-ids whether those are the same people.",
+            remedies=[{"loose_ids": True}, {"loose_ids": False}],
+        )
+    notes: list[Remark] = []
+    position = theirs.position(other_key)
+    repeated = _check_one_each(right, other_ids, other_ids, places[places >= 0], position)
+    if example and loose_ids:
+        _check_one_each(right, _loosely(other_ids), other_ids, loose[near], position)
+        places = np.where(places < 0, loose, places)
+        notes.append(Code.IDS_LOOSELY(ids=example, rows=len(near)))
+    if not (matched := places >= 0).any():
+        raise InputError(
+            f"No ID in “{key}” ({quoted(ids.dropna().head(3))}) is in “{other_key}” of “{name}” "
+            f"({quoted(other_ids.dropna().head(3))}). Choose the columns that hold the same IDs with --on."
+        )
+    notes.insert(0, Code.JOINED(name=name, column=key, matched=matched.sum(), rows=len(places)))
+    if not matched.all():
+        notes.append(Code.UNMATCHED_LEFT(rows=(~matched).sum(), ids=ids[~matched].fillna("").unique()[:3]))
+    if len(unused := other_ids[~other_ids.isin(other_ids.iloc[places[matched]])]):
+        notes.append(Code.UNMATCHED_RIGHT(name=name, rows=len(unused), ids=unused.fillna("").unique()[:3]))
+    if repeated:
+        notes.append(Code.JOINED_REPEATS(name=name, rows=repeated))
+    notes += [Code.OF_PART(name=name, note=note) for note in right.source.notes]
+
+    added = [column for column in theirs.names if column != other_key]
+    check_size(columns=len(ours.names) + len(added))
+    table, borrowed = left.table.copy(deep=False), dict(left.borrowed)
+    for old, new in zip(added, unique_names([*ours.names, *added])[len(ours.names) :], strict=True):
+        cells = theirs.cells(old)
+        cells = cells.convert_dtypes() if cells.dtype.kind in "iub" else cells  # so that a blank makes no 7 a 7.0
+        table[new], borrowed[new] = cells.array.take(places, allow_fill=True), right.source_of(old).of_column(old, new)
+    return Dataset(table, replace(left.source, combined=True, notes=[*left.source.notes, *notes]), borrowed)

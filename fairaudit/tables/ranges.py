@@ -1,0 +1,94 @@
+"""Ranges and amounts in words, as ordered values: 30-39, 65+, >60%, under 25, 6 years."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.tables import hints
+from fairaudit.tables.numbers import read_numbers
+
+_MOST = 200  # different texts
+_NUMBER = re.compile(r"([0-9]+(?:[.,' ][0-9]{3})*(?:[.,][0-9]+)?)( ?k\b)?")
+_SHAPES = {  # without its words and signs of a unit -> whether it has a lower end and an upper, and whether they are in
+    "#": (True, True),
+    "#-#": (True, True),
+    "#-<#": (True, False),
+    "#<#": (True, False),
+    ">#-#": (False, True),
+    "≥#<#": (True, False),
+    "<#": (None, False),
+    "≤#": (None, True),
+    "#≤": (None, True),
+    "#-≤#": (True, True),
+    ">#": (False, None),
+    "≥#": (True, None),
+    "#+": (True, None),
+    "#≥": (True, None),
+    "#>": (True, None),  # “65 and over”
+    "#<": (None, True),
+}
+
+
+@dataclass(frozen=True)
+class Span:
+    """A value that is written in words. Both ends are in it."""
+
+    low: float
+    high: float
+    unit: str = ""
+
+    @property
+    def number(self) -> float:
+        """Where it stands among numbers: in its middle, or at its only end. A range never equals a plain number."""
+        if self.low == self.high:
+            return self.low
+        if np.isfinite(self.high - self.low):
+            return float(f"{(self.low + self.high) / 2:.12g}") * (1 + 1e-13)
+        end, inward = (self.low, 1) if np.isfinite(self.low) else (self.high, -1)
+        return end + inward * 1e-13 * max(abs(end), 1)
+
+    def is_cut_by(self, cut: float, inclusive_above: bool = True) -> bool:
+        """Whether it lies on both sides of a cut-off, which itself belongs to the upper side or to the lower."""
+        return self.low < cut <= self.high if inclusive_above else self.low <= cut < self.high
+
+
+def _span(key: str, decimal: str) -> Span | None:
+    found = _NUMBER.findall(key)
+    if not 1 <= len(found) <= 2 or any(re.match("0[0-9]{2}", digits) for digits, _ in found):
+        return None
+    shape = _NUMBER.sub(" # ", re.sub("[–—~〜]", "-", key)).replace("<=", "≤").replace(">=", "≥")
+    for sign, words in hints.RANGE_WORDS.items():
+        shape = words.sub(sign, shape)
+    units = set(re.findall(r"[^\W\d_]+", shape))
+    ends = _SHAPES.get(re.sub(r"[^\W\d]|[\s%$€£¥.]", "", shape))
+    bare_word = len(found) == 1 and ends == (True, True)
+    if ends is None or len(units) > 1 or (bare_word and not re.fullmatch(r"\W*[0-9.,' ]+( [^\W\d]+\.?|k| k)", key)):
+        return None
+    values = read_numbers(pd.Series([digits for digits, _ in found], dtype="str")).values(decimal)
+    first, last = (values * (1_000 if found[-1][1] else 1))[[0, -1]].tolist()
+    step = 1 if None in ends and first % 1 == 0 else 1e-9 * max(last, 1)  # “>59” starts at 60
+    low = -np.inf if ends[0] is None else first if ends[0] else first + step
+    high = np.inf if ends[1] is None else last if ends[1] else last - step
+    return Span(low, high, "".join(units)) if low < high or (bare_word and low == high) else None
+
+
+def same_unit(one: str, other: str) -> bool:
+    """As “year” and “years”, or “Jahr” and “Jahre”. No unit goes with any."""
+    return one[:2] == other[:2] or not one or not other or hints.MONTHS.get(one, -1) == hints.MONTHS.get(other)
+
+
+def read_spans(keys: pd.Series, decimal: str) -> dict[str, Span]:
+    """Those of the folded texts that are ranges or amounts. None are, if ranges overlap as codes such as 1-2 do."""
+    keys = keys[keys.str.contains("[0-9]")].drop_duplicates()
+    spans = {key: span for key in keys.head(_MOST + 1) if (span := _span(key, decimal))}
+    ranges = sorted({(span.low, span.high) for span in spans.values() if span.low < span.high})
+    if len(keys) > _MOST or any(later[0] < earlier[1] for earlier, later in pairwise(ranges)):
+        return {}
+    starts = {low for low, _ in ranges}  # in “30-40” beside “40-50”, 40 belongs to the second
+    return {
+        key: Span(span.low, span.high * (1 - 1e-9), span.unit) if span.low < span.high in starts else span
+        for key, span in spans.items()
+    }

@@ -1,0 +1,92 @@
+"""Put tables of one layout under one another."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.errors import InputError, quoted
+from fairaudit.limits import check_size
+from fairaudit.notes import Code, Remark
+from fairaudit.tables.column import Column
+from fairaudit.tables.columns import Columns
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.dates import date_text
+from fairaudit.tables.interpret import read_column
+from fairaudit.tables.numbers import number_text
+from fairaudit.tables.source import Source
+from fairaudit.tables.text import fold
+
+
+def shared_layout(one: Columns, other: Columns) -> float:
+    ours, theirs = (set(map(fold, columns.names)) for columns in (one, other))
+    return len(ours & theirs) / max(len(ours), len(theirs))
+
+
+def _check_layout(parts: Mapping[str, Columns]) -> None:
+    (first, model), *others = parts.items()
+    for label, part in others:
+        lacks, adds = (
+            [n for n in a.names if fold(n) not in map(fold, b.names)] for a, b in ((model, part), (part, model))
+        )
+        if lacks or adds:
+            differences = [f"{verb} {quoted(names)}" for verb, names in (("lacks", lacks), ("has", adds)) if names]
+            raise InputError(
+                f"“{label}” is not laid out as “{first}” is: it {' and '.join(differences)}. "
+                "Give the columns the same headings in each, and stack them again."
+            )
+
+
+def _plainly(column: Column, cells: pd.Series) -> pd.Series:
+    """Numbers with a decimal point and dates as 2024-12-31. Other cells stay."""
+    spell = date_text if column.kind == "date" else number_text
+    plain = [None if number in column.spans else spell(number) for number in column.numbers]
+    texts = pd.Series(np.array([*plain, *[None] * (len(column.words) + 1)], object)[column.codes], dtype="str")
+    return texts.fillna(cells.astype("str").reset_index(drop=True))
+
+
+def _one_column(name: str, parts: Sequence[Columns], source: Source) -> tuple[pd.Series, bool]:
+    """Its cells, and whether they had to be respelt for each to mean what it meant in its own part."""
+    cells = [part.cells(name) for part in parts]
+    if len({str(part.dtype) for part in cells}) > 1 and not all(part.dtype.kind in "iuf" for part in cells):
+        cells = [part.astype("str") for part in cells]
+    whole, own = pd.concat(cells, ignore_index=True), [part[name] for part in parts]
+    if not any(column.ordered for column in own):
+        return whole, False
+    together, alone = read_column(name, whole, None, source), np.concatenate([column.values() for column in own])
+    settled = np.repeat([not column.doubt for column in own], list(map(len, cells))) & np.isfinite(alone)
+    same_making = len({(part.dataset.source.kind, part.dataset.source.separator) for part in parts}) == 1
+    unchanged = not settled.any() or (not together.doubt and np.array_equal(together.values()[settled], alone[settled]))
+    if unchanged and (same_making or not any(column.doubt for column in own)):
+        return whole, False
+    plain = [_plainly(part.usable(name), part.cells(name)) for part in parts]
+    return pd.concat(plain, ignore_index=True), True
+
+
+def stack(datasets: Mapping[str, Dataset], name: str) -> Dataset:
+    """In the first one's order of columns, with a last column `name` that holds each part's label."""
+    if not datasets:
+        raise InputError("There are no tables to stack.")
+    parts = {label: Columns(dataset) for label, dataset in datasets.items()}
+    _check_layout(parts)
+    model, sizes = next(iter(parts.values())), [len(part.table) for part in parts.values()]
+    check_size(rows=sum(sizes))
+    if fold(name) in map(fold, model.names):
+        raise InputError(
+            f"The tables already have a column “{name}”. Give the new one another name with --part-column."
+        )
+    first = model.dataset.source
+    typed = {c: sorted({t for d in datasets.values() for t in d.source.typed.get(c, ())}) for c in first.typed}
+    source = replace(first, combined=True, rows=0, set_aside={}, header_row=1, typed=typed)
+    columns = {column: _one_column(column, list(parts.values()), source) for column in model.names}
+    table = pd.DataFrame({column: cells for column, (cells, _) in columns.items()})
+    table[name] = pd.array(np.repeat(list(parts), sizes), dtype="str")
+    notes: list[Remark] = [
+        Code.STACKED(parts=[f"{label} ({size:,})" for label, size in zip(parts, sizes, strict=True)], column=name)
+    ]
+    if respelt := [column for column, (_, changed) in columns.items() if changed]:
+        notes.append(Code.RESPELT(columns=respelt))
+    notes += [Code.OF_PART(name=label, note=note) for label, part in datasets.items() for note in part.source.notes]
+    borrowed = dict(model.dataset.borrowed) | dict.fromkeys(respelt, Source(decimal_stated=True))
+    return Dataset(table, replace(source, notes=notes), borrowed)

@@ -1,0 +1,253 @@
+"""No rewriting of a table changes the answer without a concern, and the proposed mends bring the answer back."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from made_up import applicants, audit, headline_of, read
+
+from fairaudit import Audit, InputError
+from fairaudit.cli import main
+from fairaudit.experiments.samples import SAMPLES
+
+SEXES = [
+    {"F": ["Female", "F", "Woman"], "M": ["Male", "M"]},
+    {"F": ["weiblich", "w", "Frau"], "M": ["männlich", "m", "maennlich"]},
+    {"F": ["Mujer", "M"], "M": ["Hombre", "H"]},
+    {"F": ["Nainen", "N", *["Nainen"] * 9, "Nainne"], "M": ["Mies", "M"]},  # no word list has Finnish
+]
+
+
+def clean(seed, rows=400):
+    rng = np.random.default_rng([seed, 1])
+    table = applicants(rows, bias=0.8, seed=seed)
+    table.insert(0, "id", [f"A{row:03}" for row in range(rows)])
+    return table.assign(years=rng.integers(1, 16, rows), pay=rng.lognormal(10.7, 0.3, rows).round(-2))
+
+
+def doubts(one):
+    return [concern for concern in one.concerns if concern.is_about_data]
+
+
+def mended(table, **options):
+    """With every proposed mend accepted, and how many that were."""
+    for accepted in range(6):
+        if not (found := doubts(one := audit(table, **options))):
+            return one, accepted
+        assert found[0].options and found[0].rows and found[0].message
+        options |= found[0].options
+    raise AssertionError(found)
+
+
+def figures(one):
+    gap = one.overview().gap
+    return gap.size, gap.reference_size, gap.raw, one.overview().regression.odds_ratio
+
+
+def some(table, rng, share):
+    return rng.random(len(table)) < share
+
+
+def spellings(table, rng):
+    words = SEXES[rng.integers(len(SEXES))]
+    return table.assign(sex=[rng.choice(words[sex]) for sex in table["sex"]]), table, {"protected": words["F"][0]}
+
+
+def slips(table, rng):
+    table = table.replace({"department": {"sales": "Marketing"}})
+    slipped = table["department"].mask((table["department"] == "Marketing") & some(table, rng, 0.1), "Marekting")
+    return (
+        table.assign(
+            department=slipped, hired=table["hired"].mask((table["hired"] == "yes") & some(table, rng, 0.3), "Y")
+        ),
+        table,
+        {},
+    )
+
+
+def declined(table, rng):
+    word = rng.choice(["Prefer not to say", "keine Angabe", "En halua vastata", "Δεν απαντώ", "?", "9"])
+    rows = some(table, rng, 0.05)
+    return table.assign(sex=table["sex"].mask(rows, word)), table[~rows], {}
+
+
+def undecided(table, rng):
+    rows = some(table, rng, 0.05)
+    return table.assign(hired=table["hired"].mask(rows, rng.choice(["withdrawn", "peruutettu"]))), table[~rows], {}
+
+
+def codes(table, rng):
+    name, code = [("years", -1), ("years", 99), ("score", 8888), ("score", 1985), ("pay", -9), ("pay", 9_999_999)][
+        rng.integers(6)
+    ]
+    rows = some(table, rng, rng.choice([0.01, 0.1])) | (table.index == 3)
+    return table.assign(**{name: table[name].mask(rows, code)}), table.assign(**{name: table[name].mask(rows)}), {}
+
+
+def one_huge_cell(table, rng):
+    row = table.index == rng.integers(len(table))
+    return (
+        table.assign(score=table["score"].astype(str).mask(row, "9" * 20)),
+        table.assign(score=table["score"].mask(row)),
+        {},
+    )
+
+
+def thousands(table, rng):
+    return (
+        table.assign(pay=table["pay"].mask(some(table, rng, rng.choice([0.03, 0.4])), table["pay"] / 1_000)),
+        table,
+        {},
+    )
+
+
+def months(table, rng):
+    written = (table["years"].astype(str) + " years").mask(
+        some(table, rng, 0.2), (12 * table["years"]).astype(str) + " months"
+    )
+    return table.assign(years=written), table, {}
+
+
+def repeated(table, rng):
+    again = [table] * rng.integers(1, 3) if rng.random() < 0.5 else [table.sample(40, random_state=rng)]
+    return pd.concat([table, *again]), table, {}
+
+
+def exported_twice_without_ids(table, rng):
+    table = table[["sex", "score", "hired"]]
+    return pd.concat([table, table]).sample(frac=1, random_state=rng), table, {}
+
+
+def subtotals(table, rng):
+    word, parts = rng.choice(["total", "yhteensä", "合計"]), []
+    for name, part in table.groupby("department"):
+        parts += [part, pd.DataFrame([{"department": f"{name} {word}", "sex": len(part), "pay": part["pay"].sum()}])]
+    return (
+        pd.concat([*parts, pd.DataFrame([{"id": word, "sex": len(table), "hired": 1, "pay": table["pay"].sum()}])]),
+        table,
+        {},
+    )
+
+
+def counted(table, rng):
+    table = table[["department", "sex", "hired"]]
+    counts = table.value_counts().rename(rng.choice(["Applicants", "Hakijoita"])).reset_index()
+    everywhere = counts.groupby(["sex", "hired"], as_index=False).sum(numeric_only=True).assign(department="Kaikki")
+    return (pd.concat([counts, everywhere]) if rng.random() < 0.5 else counts), table, {}
+
+
+REWRITINGS = [
+    *(spellings, slips, declined, undecided, codes, one_huge_cell, thousands, months),
+    *(repeated, exported_twice_without_ids, subtotals, counted),
+]
+
+
+@pytest.mark.parametrize("rewrite", REWRITINGS)
+@pytest.mark.parametrize("seed", range(4))
+def test_a_rewritten_table_gives_the_clean_answer_directly_or_after_the_proposed_mends(rewrite, seed):
+    messy, truth, options = rewrite(clean(seed, 200), np.random.default_rng([seed, 2]))
+    one, accepted = mended(read(messy.to_csv(index=False)) if seed % 2 else messy, **options)
+    assert accepted <= 2 and figures(one) == pytest.approx(figures(audit(truth)))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_clean_table_raises_no_doubt(seed):
+    rng, table = np.random.default_rng([seed, 3]), clean(seed, (60, 400, 3_000)[seed % 3])
+    rows = len(table)
+    table = table.assign(
+        assets=rng.lognormal(9, 1.5, rows).round(),
+        bonus=rng.choice([0, 1], rows, p=[0.2, 0.8]) * rng.integers(500, 9_000, rows),
+        children=rng.poisson(1.2, rows),
+        change=rng.normal(0, 4, rows).round(),
+        rating=rng.integers(1, 6, rows),
+        test=rng.integers(40, 100, rows),
+        size=rng.choice(["S", "M", "L"], rows),
+        team=rng.choice(["Team A", "Team B", "Level I", "Level II"], rows, p=[0.6, 0.05, 0.3, 0.05]),
+        sex=table["sex"].mask(some(table, rng, 0.02), "Non-binary"),
+    )
+    assert not doubts(audit(table if seed % 2 else table.drop(columns="id")))
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.file)
+def test_the_samples_raise_no_doubt(sample):
+    assert not doubts(Audit(read(sample.path.read_bytes(), sample.file), **sample.question.values()))
+
+
+@pytest.mark.parametrize(
+    ("name", "question"),
+    [
+        ("compas.csv", ("score_text", "Low", "race")),
+        ("resumes.csv", ("call", "yes", "ethnicity")),
+        ("refugee_appeals.csv", ("decision", "yes", "judge")),
+        ("county_payroll.csv", ("Gender", "F", "Department")),  # hundreds of identical rows, and no IDs
+        ("professors.csv", ("rank", "Prof", "sex")),
+    ],
+)
+def test_real_tables_raise_no_doubt(real_file, name, question):
+    assert not doubts(Audit(read(real_file(name).read_bytes()), *question))
+
+
+def test_the_verdict_is_provisional_until_a_doubt_is_settled_either_way():
+    table = clean(0).assign(years=lambda t: t["years"].mask(t.index < 9, 99))
+    (doubt,) = doubts(one := audit(table))
+    assert (doubt.column, doubt.rows, doubt.options) == ("years", 9, {"missing": {"years": ["99"]}})
+    assert headline_of(one)[0].title.startswith("Provisional")
+    assert not headline_of(audit(table, **doubt.dismissal))[0].title.startswith("Provisional")
+
+
+def test_an_unstated_answer_is_unknown_unless_it_is_asked_about():
+    table = clean(0).assign(sex=lambda t: t["sex"].mask(t.index < 40, "Decline to self identify"))
+    assert audit(table, protected=None).left_out == {"unknown “sex”": 40}
+    assert audit(table, protected="decline to self identify").overview().gap.size == 40
+    assert not audit(table, as_written={"sex": "Decline to self identify"}).left_out
+
+
+def test_the_command_prints_flags_that_settle_each_doubt(tmp_path, capsys):
+    table = spellings(clean(0), np.random.default_rng(11))[0].assign(years=lambda t: t["years"].mask(t.index < 9, -1))
+    pd.concat([table, table]).to_csv(tmp_path / "a.csv", index=False)
+    run = [
+        "run",
+        str(tmp_path / "a.csv"),
+        "--outcome",
+        "hired",
+        "--favourable",
+        "yes",
+        "--sensitive",
+        "sex",
+        "--out",
+        str(tmp_path / "o"),
+    ]
+    assert main(run) == 0
+    mends = [line.split(": ", 1)[1] for line in capsys.readouterr().out.splitlines() if line.startswith("  To mend it")]
+    assert len(mends) == 3 and "have not been settled" in (tmp_path / "o" / "report.html").read_text()
+    assert main([*run, *" ".join(mends).replace("'", "").split()]) == 0
+    assert (
+        "Doubt" not in capsys.readouterr().out
+        and "not been settled" not in (tmp_path / "o" / "report.html").read_text()
+    )
+
+
+def test_a_blank_count_is_named_and_can_be_left_out():
+    counts = (
+        counted(clean(0), np.random.default_rng(0))[0]
+        .query("department != 'Kaikki'")
+        .set_axis(["department", "sex", "hired", "k"], axis=1)
+    )
+    total, counts.loc[2, "k"] = counts["k"].sum() - counts.loc[2, "k"], np.nan
+    with pytest.raises(InputError, match="row 4") as refusal:
+        audit(counts, count="k")
+    gap = audit(counts, count="k", **refusal.value.remedies[0]).overview().gap
+    assert gap.size + gap.reference_size == total
+
+
+def test_those_outside_a_filter_are_counted_as_people():
+    counts = clean(0)[["department", "sex", "hired"]].value_counts().reset_index()
+    outside = counts.query("department != 'care'")["count"].sum()
+    assert list(audit(counts, count="count", where={"department": "care"}).left_out.values()) == [outside]
+
+
+def test_a_wide_table_gets_the_columns_that_matter_and_a_doubt():
+    rng, table = np.random.default_rng(5), applicants(1_500)
+    wide = pd.concat([pd.DataFrame(rng.normal(size=(1_500, 70)).round(2)).add_prefix("x"), table], axis=1)
+    (doubt,) = doubts(one := audit(wide))
+    assert {"score", "department"} <= set(one.context) and len(one.context) == 20 and len(one.excluded) == 52
+    assert not doubts(audit(wide, **doubt.options))
