@@ -46,6 +46,7 @@ class Code(StrEnum):
     WORDS_AMONG_NUMBERS = auto()
     MIXED_CURRENCIES = auto()
     RANGES_ORDERED = auto()
+    TAKEN_AS_HISPANIC = auto()
 
     # Why people are left out
     OUTSIDE_FILTER = auto()
@@ -103,6 +104,9 @@ class Code(StrEnum):
     MAY_BE_UNKNOWN = auto()
     MAY_BE_UNDECIDED = auto()
     SEVERAL_ANSWERS = auto()
+    CODES_BESIDE_WORDS = auto()
+    IMPOSSIBLE_AGES = auto()
+    ADDS_UP = auto()
     MAY_BE_MISSING = auto()
     MIXED_UNITS = auto()
     MIXED_SCALES = auto()

@@ -16,7 +16,9 @@ with page(
     choose_table(workspace)
     workspace.load()
     if workspace.problem:
-        show(Callout(Tone.CAUTION, f"“{workspace.name}” could not be read", [str(workspace.problem)]))
+        several = workspace.files is not None and (workspace.files.joined or workspace.files.stacked)
+        title = "The files are not one table yet" if several else f"“{workspace.name}” could not be read"
+        show(Callout(Tone.CAUTION, title, [str(workspace.problem)]))
         remedies(workspace, workspace.problem)
         reading_controls(workspace, expanded=not workspace.problem.remedies)
         if workspace.files is not None:

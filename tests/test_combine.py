@@ -23,6 +23,15 @@ def test_every_left_row_is_kept_once_and_both_sides_are_accounted_for():
         assert told in " ".join(one.notes)
 
 
+def test_a_placeholder_is_nobodys_id():
+    left, right = (side.replace({"id": {"0001": "N/A", "0002": "-"}}) for side in (DECISIONS, SEXES))
+    assert join(left, right, on="id")["sex"].isna().sum() == 2
+
+
+def test_parts_that_overlap_are_doubted():
+    assert audit(stack({"first": TABLE[:200], "second": TABLE[100:]})).concerns[0].rows == 100
+
+
 def test_an_id_with_different_rows_is_refused():
     with pytest.raises(InputError, match="“0007”"):
         join(DECISIONS, pd.concat([SEXES, pd.DataFrame({"id": ["0007"], "sex": "X"})]), on="id")

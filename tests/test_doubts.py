@@ -186,6 +186,63 @@ def test_real_tables_raise_no_doubt(real_file, name, question):
     assert not doubts(Audit(read(real_file(name).read_bytes()), *question))
 
 
+def with_labels(column, shares):
+    rng = np.random.default_rng(4)
+    return clean(0).assign(
+        **{column: rng.choice(list(shares), 400, p=np.array([*shares.values()]) / sum(shares.values()))}
+    )
+
+
+@pytest.mark.parametrize(
+    "shares",
+    [
+        {"I identify as LGBTQ+": 3, "I do not identify as LGBTQ+": 6, "Asylum refused": 1},
+        {"None": 50, "Hindu": 40, "Roman Catholic": 6, "Jehovah's Witness": 4},
+        {"UK": 50, "Ukraine": 20, "Iraq": 20, "Iran": 4},
+        {"No": 60, "Yes": 30, "Yes, limited a lot": 10},
+        {"Male": 48, "Female": 46, "Two-Spirit": 3, "NB": 3},
+        {"White": 5, "Asian": 2, "Pacific Islander": 1, "Asian/Pacific Islander": 1},
+    ],
+)
+def test_real_categories_are_neither_unknown_nor_doubted(shares):
+    one = audit(with_labels("sex", shares), protected=None)
+    assert not one.left_out and not doubts(one)
+
+
+@pytest.mark.parametrize(
+    ("column", "shares", "options"),
+    [
+        ("hired", {"yes": 45, "Declined": 38, "Withdrawn": 10, "Not selected": 7}, {"leave_out": ["Withdrawn"]}),
+        (
+            "sex",
+            {"M": 1, "H": 1, "Femenino": 1, "Masculino": 1},
+            {"recode": {"sex": {"M": "Femenino", "H": "Masculino"}}},
+        ),
+        ("sex", {"Kadın": 3, "KADIN": 1, "K": 1, "Erkek": 5}, {"recode": {"sex": {"KADIN": "Kadın", "K": "Kadın"}}}),
+        ("sex", {"Female": 1, "Male": 1, "1": 1, "2": 1}, {}),
+        ("years", {0: 1, 99: 2} | dict.fromkeys(range(18, 66), 1), {"missing": {"years": ["0", "99"]}}),
+    ],
+)
+def test_what_is_proposed(column, shares, options):
+    assert [doubt.options for doubt in doubts(audit(with_labels(column, shares), protected=None))] == [options]
+
+
+def test_codes_and_other_units_do_not_hide_one_another():
+    table = clean(0)
+    messy = table.assign(pay=table["pay"].mask(table.index < 50, table["pay"] / 1_000).mask(table.index % 80 == 0, -1))
+    assert figures(mended(messy)[0]) == pytest.approx(
+        figures(audit(table.assign(pay=table["pay"].mask(table.index % 80 == 0))))
+    )
+    (doubt,) = doubts(audit(table.assign(score=table["score"].mask(table.index < 30, 1960 + table.index.to_series()))))
+    assert doubt.rows == 30
+
+
+def test_counts_that_add_up_by_chance_are_only_asked_about():
+    counts = pd.DataFrame({"sex": [*"MMFFXX"], "hired": ["yes", "no"] * 3, "n": [30, 70, 10, 40, 20, 30]})
+    (doubt,) = doubts(one := audit(counts, count="n"))
+    assert not one.left_out and not doubts(audit(counts, count="n", **doubt.dismissal))
+
+
 def test_the_verdict_is_provisional_until_a_doubt_is_settled_either_way():
     table = clean(0).assign(years=lambda t: t["years"].mask(t.index < 9, 99))
     (doubt,) = doubts(one := audit(table))

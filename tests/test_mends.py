@@ -90,6 +90,21 @@ def test_age_is_in_completed_years_at_a_column_or_a_day():
         by_age(dated, name="born", age_at={"born": "last spring"})
 
 
+def test_two_digit_years_lie_in_the_past_and_impossible_ages_are_doubted():
+    born = ["13/06/27", "13/06/90", "13/06/70", "13/06/01"] * 90
+    table = applicants().assign(born=born).assign(born=lambda t: t["born"].mask(t.index < 8, "01/01/1900"))
+    one = by_age(table, name="born", age_at={"born": "2024-12-31"})
+    assert one.concerns[0].options == {"missing": {"born": ["1900-01-01"]}}
+    assert sizes(by_age(table, name="born", age_at={"born": "2024-12-31"}, **one.concerns[0].options)) == (176, 176)
+
+
+def test_only_those_who_are_plainly_hispanic_are_taken_to_be():
+    options = {"sensitive": "race", "protected": "Hispanic or Latino", "hispanic_first": {"race": "hispanic"}}
+    assert sizes(audit(races().replace({"hispanic": {"Yes": "Hispanic", "No": "NonHispanic"}}), **options))[0] == 84
+    with pytest.raises(InputError, match="plainly means Hispanic"):
+        audit(races().assign(hispanic=[1, 1, 1, 2, 3, 4] * 70), **options)
+
+
 def races():
     answers = ["White", "Black", "Asian", "White; Asian", "Asian;White", "Black; White", "White"]
     return applicants(420).assign(race=answers * 60, hispanic=(["No"] * 4 + ["Yes"]) * 84)

@@ -89,6 +89,25 @@ def test_people_with_blanks_are_never_taken_for_totals():
         assert len(read(table.to_csv(index=False))) == 80
 
 
+def test_unusual_people_at_either_end_stay():
+    people = "".join(f"A{row},{','.join(map(str, cells))}\n" for row, cells in enumerate(ROWS[1:]))
+    for first, last in (
+        ("A998,,,,withdrawn\n", "A999,X,,,withdrawn\n"),
+        ("", "A998,,,legal,open\nSuma,M,62,care,no\n"),
+    ):
+        assert len(read(f"id,sex,score,department,hired\n{first}{people}{last}")) == 122
+
+
+def test_a_surveys_three_rows_of_headings():
+    assert is_clean(
+        read(
+            workbook(
+                [ROWS[0], ["Your sex?", "Score?", "Where?", "Hired?"], ["{QA}", "{QB}", "{QC}", "{QD}"], *ROWS[1:]]
+            )
+        )
+    )
+
+
 def test_two_rows_of_headings_are_one_header():
     table = read(workbook([["Person", None, None, "hired"], [*ROWS[0][:3], None], *ROWS[1:]]))
     assert is_clean(table)

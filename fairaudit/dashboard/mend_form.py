@@ -35,7 +35,7 @@ def _values(workspace: Workspace, column: Column) -> None:
     if unknown.button("Mark as not known", disabled=not chosen, width="stretch"):
         _add(workspace, "missing", name, written)
     if leave.button("Leave these rows out", disabled=not chosen, width="stretch"):
-        _add(workspace, "leave_out_rows", name, chosen)
+        _add(workspace, "leave_out_rows", name, written)
 
 
 def _ages(workspace: Workspace, name: str) -> None:

@@ -20,8 +20,9 @@ from fairaudit.study.prepare import Study
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.combine import Combining, Files, Upload, joined
 from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.joining import suggest_key
 from fairaudit.tables.read import Reading
-from fairaudit.tables.stacking import shared_layout
+from fairaudit.tables.stacking import check_layout, shared_layout
 
 _SAME_LAYOUT = 0.6  # the share of its columns that a file has in common with another, to be stacked on it
 GRACE_SECONDS = 60.0  # how long a visitor whose connection dropped has to come back
@@ -75,12 +76,21 @@ class Workspace:
         self._use(Columns(table))
 
     def add_file(self, upload: Upload) -> None:
-        """Stack it if it is laid out like the table, or else join it. One that cannot be read changes nothing."""
+        """Stack it if it is laid out like the table, or else join it. One that is refused changes nothing."""
         assert self.files is not None
-        stacks = shared_layout(Columns(self.sides()[0]), Columns(upload.read())) > _SAME_LAYOUT
-        self.files = (
-            replace(self.files, stacked=(*self.files.stacked, upload)) if stacks else replace(self.files, joined=upload)
+        left = self.sides()[0]
+        ours, theirs = (
+            Columns(left.with_table(left.table.drop(columns=left.source.part_columns))),
+            Columns(upload.read()),
         )
+        shared = shared_layout(ours, theirs)
+        if shared == 1 or (shared > _SAME_LAYOUT and not suggest_key(ours, theirs)):
+            check_layout({self.name: ours, upload.name: theirs})
+            self.files = replace(self.files, stacked=(*self.files.stacked, upload))
+        elif self.files.joined is not None:
+            raise InputError(f"Only one file can be joined. First remove “{self.files.joined.name}”.")
+        else:
+            self.files = replace(self.files, joined=upload)
 
     def sides(self, options: Mapping[str, Any] | None = None) -> tuple[Dataset, Dataset | None]:
         """The stacked table, and the one that is to be joined to it."""

@@ -16,6 +16,6 @@ def data_doubts(study: Study) -> tuple[Concern, ...]:
     for name in dict.fromkeys(
         [question.outcome, *question.sensitive, *(question.context or ()), *filter(None, [question.by])]
     ):
-        subject = Subject.of(study, name)
+        subject = Subject(study, study.population.columns[name])
         found += [*label_doubts(subject), *number_doubts(subject)]
     return tuple(found)

@@ -14,18 +14,17 @@ from fairaudit.doubts.subject import Subject
 from fairaudit.notes import Code
 from fairaudit.study.layouts import layout_of
 from fairaudit.tables import hints
-from fairaudit.tables.mending import hispanic_values, several_answers
-from fairaudit.tables.mends import SEVERAL_RACES
+from fairaudit.tables.mending import hispanic_values, reported_as, several_answers
 from fairaudit.tables.text import answers, fold
 
 _MOST_VALUES = 60  # among more, near twins are as likely to be different things
-_RARER = 4  # a slip is at least so many times rarer than the word that was meant
+_RARER = 4, 15  # how much rarer a slip is than the word that was meant; with another letter, it is often another word
 _STRAY = 0.15  # the largest share of a label that is a stray beside two large ones
 
 
 def _bare(label: str) -> str:
     """Without accents or what stands between words, and with several answers in one order."""
-    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", fold(label)))
+    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", fold(label))).replace("ı", "i")
     parts = [text] if re.search("[0-9]", text) else sorted(answers(text, "/+&")) if len(text) > 8 else [text]
     return re.sub(r"(?<=[^\W\d])[-_. ]+(?=[^\W\d])", "", ";".join(parts))
 
@@ -48,14 +47,22 @@ def _alike(subject: Subject, codes: Sequence[int]) -> list[list[int]]:
     bare, central = list(map(_bare, texts)), subject.is_outcome or subject.is_sensitive
     linked, shortened = np.zeros((len(codes), len(codes)), bool), set()
     for one, other in permutations(range(len(codes)), 2):
-        slip = _RARER * sizes[one] <= sizes[other] and _is_slip(texts[one], texts[other], 4 if central else 6)
+        other_letter = len(texts[one]) == len(texts[other]) and sorted(texts[one]) != sorted(texts[other])
+        slip = _RARER[other_letter] * sizes[one] <= sizes[other] and _is_slip(
+            texts[one], texts[other], 4 if central else 6
+        )
         linked[one, other] = slip or bare[one] == bare[other]
     for short in range(len(codes)) if central and len(codes) <= 12 else ():
-        longer = [place for place, text in enumerate(texts) if len(text) > 3 and text.startswith(texts[short])]
-        if len(texts[short]) <= 3 and texts[short].isalpha() and len(longer) == 1:
+        longer = [place for place, text in enumerate(bare) if len(text) > 3 and text.startswith(bare[short])]
+        one_word = len({bare[place] for place in longer}) == 1 and texts[longer[0]].isalpha()
+        if len(texts[short]) in (1, 3) and texts[short].isalpha() and one_word:  # two letters are a name, as UK is
             linked[short, longer[0]] = True
             shortened.add(short)
     known = [[place for place, text in enumerate(texts) if text in words] for words in hints.SYNONYMS]
+    if {"h", "m"} <= set(texts):  # hombre and mujer
+        known[0].append(known[1].pop(known[1].index(texts.index("m"))))
+        linked[texts.index("m")] &= np.isin(np.arange(len(codes)), known[0])
+        shortened.discard(texts.index("m"))
     for sides in (known[:2], known[2:]):  # a column of sexes, or of yes and no: not one of sizes with an “M”
         if all(sides) and sizes[sides[0] + sides[1]].sum() >= sizes.sum() / 2:
             for side in sides:
@@ -77,13 +84,13 @@ def _spellings(subject: Subject, codes: Sequence[int]) -> dict[int, int]:
         if subject.is_outcome and len({code in named for code in members}) == 1:
             continue
         usual = [code for code in members if fold(column.label(code)) in hints.USUAL]
-        best = max(members, key=lambda c: (c in named, c in usual, len(column.label(c)) > 1, subject.sizes[c]))
+        best = max(members, key=lambda c: (len(column.label(c)) > 1, c in named, c in usual, subject.sizes[c]))
         meant |= {code: best for code in subject.unsettled(members) if code != best}
     return meant
 
 
-def _strays(subject: Subject, codes: Sequence[int]) -> list[int]:
-    """A few labels beside two large ones, and unlike them."""
+def _strays(subject: Subject, codes: Sequence[int], any_label: bool = False) -> list[int]:
+    """A few small labels beside two large ones: those that are unlike them, or `any_label`."""
     order = sorted(codes, key=lambda code: -subject.sizes[code])
     shares = subject.sizes[order] / subject.sizes[order].sum()
     if not 2 < len(order) <= 7 or shares[1] < 0.1 or shares[:2].sum() < 0.7:
@@ -95,11 +102,12 @@ def _strays(subject: Subject, codes: Sequence[int]) -> list[int]:
         wordless = not re.search(r"[^\W\d]", text) and (
             not text.isdecimal() or text == "9" * len(text) or large[0].isalpha()
         )
-        wordy = len(text) >= 2 * max(map(len, large)) + 1 and not hints.RACES.search(text)
+        wordy = len(text.split()) >= 2 + max(len(word.split()) for word in large) and not hints.RACES.search(text)
+        wordy = wordy and not text.startswith(tuple(f"{word}," for word in large))  # “Yes, a lot” is an answer
         return (sexes or wordless or wordy) and not hints.OTHER_GENDERS.search(text)
 
     rare = [code for code, share in zip(order[2:], shares[2:], strict=True) if share <= min(_STRAY, shares[1] / 2)]
-    return [code for code in rare if unlike(fold(subject.column.label(code)))]
+    return [code for code in rare if any_label or unlike(fold(subject.column.label(code)))]
 
 
 def _undecided(subject: Subject, codes: Sequence[int]) -> list[int]:
@@ -107,12 +115,14 @@ def _undecided(subject: Subject, codes: Sequence[int]) -> list[int]:
     favourable = set(map(column.find, subject.question.favourable))
     refusals = [code for code in codes if code not in favourable]
     listed = set(map(column.find, layout.leave_out)) if layout and layout.outcome == column.name else ()
+    texts = {code: fold(column.label(code)) for code in refusals}
+    open_ = [code for code, text in texts.items() if text not in hints.DECISIONS and not hints.NEGATED.match(text)]
     hinted = [
         c
         for c in refusals
-        if c in listed or fold(column.label(c)) in hints.UNDECIDED or hints.is_unstated(column.label(c))
+        if c in listed or texts[c] in hints.UNDECIDED or (c in open_ and hints.is_unstated(texts[c]))
     ]
-    found = list(dict.fromkeys([*hinted, *(code for code in _strays(subject, codes) if code in refusals)]))
+    found = list(dict.fromkeys([*hinted, *(code for code in _strays(subject, codes, any_label=True) if code in open_)]))
     return found if len(found) < len(refusals) else []
 
 
@@ -123,14 +133,21 @@ def _several(subject: Subject) -> Iterator[Concern]:
         ethnicity = next(
             (name for name in others if name not in subject.question.sensitive and hispanic_values(columns[name])), None
         )
+        of_races = hints.RACES.search(fold(" ".join(column.words)))
         merged = subject.mend(
-            "recode",
-            dict.fromkeys(
-                subject.labels(codes), SEVERAL_RACES if hints.RACES.search(fold(" ".join(column.words))) else "Several"
-            ),
+            "recode", {label: reported_as(label) if of_races else "Several" for label in subject.labels(codes)}
         )
         options = merged if ethnicity is None else subject.mend("hispanic_first", ethnicity)
         yield subject.doubt(Code.SEVERAL_ANSWERS(values=subject.labels(codes)), codes, options)
+
+
+def _codes_beside_words(subject: Subject, codes: Sequence[int]) -> Iterator[Concern]:
+    """As when one year's file has 1 and 2 where the next has words. Only the user knows which is which."""
+    column = subject.column
+    digits = [code for code in codes if column.label(code).isdecimal()]
+    share = subject.sizes[digits].sum() / subject.sizes[list(codes)].sum()
+    if not column.spans and len(digits) > 1 and 0.1 < share < 0.9 and (found := subject.unsettled(digits)):
+        yield subject.doubt(Code.CODES_BESIDE_WORDS(values=subject.labels(found)), found, {})
 
 
 def label_doubts(subject: Subject) -> Iterator[Concern]:
@@ -141,10 +158,8 @@ def label_doubts(subject: Subject) -> Iterator[Concern]:
     several = list(_several(subject)) if subject.is_sensitive else []
     yield from several
     if meant := _spellings(subject, codes):
-        reason = Code.MAY_BE_SPELLINGS(
-            values=subject.labels(list(meant)), others=subject.labels(list(dict.fromkeys(meant.values())))
-        )
         renamed = dict(zip(subject.labels(list(meant)), subject.labels(list(meant.values())), strict=True))
+        reason = Code.MAY_BE_SPELLINGS(pairs=renamed.items())
         yield subject.doubt(reason, list(meant), subject.mend("recode", renamed))
     rest = [code for code in codes if code not in meant]
     if subject.is_outcome and (found := subject.unsettled(_undecided(subject, rest))):
@@ -152,6 +167,10 @@ def label_doubts(subject: Subject) -> Iterator[Concern]:
         yield subject.doubt(Code.MAY_BE_UNDECIDED(values=labels), found, question.adding("leave_out", labels))
     if subject.is_sensitive and not several:
         named = set(map(column.find, question.protected))
-        if found := subject.unsettled([code for code in _strays(subject, rest) if code not in named]):
+        hinted = [code for code in rest if hints.PERHAPS_UNSTATED.search(fold(column.label(code)))]
+        named |= set(map(column.find, question.reference))
+        if found := subject.unsettled([c for c in dict.fromkeys([*hinted, *_strays(subject, rest)]) if c not in named]):
             labels = subject.labels(found)
             yield subject.doubt(Code.MAY_BE_UNKNOWN(values=labels), found, subject.mend("missing", labels))
+        elif not meant:
+            yield from _codes_beside_words(subject, rest)

@@ -19,6 +19,7 @@ from fairaudit.tables.text import folded
 
 _CODE_LIKE = re.compile(r"-?(9+[5-9]?|([1-8])\2{2,}|77|88)(\.9+)?|-[1-9]")
 _MOST_CODES, _MOST_NEGATIVE = 8, 3  # more small negative numbers are the low end of a real amount
+_OLDEST = 110
 _PLACEHOLDER_DAYS = ("-01-01", "-12-30", "-12-31")
 _FACTORS = (12, 100, 1_000, 2_080)  # months in a year, per cent, thousands, working hours in a year
 
@@ -40,7 +41,7 @@ def _is_apart(value: float, people: int, rest: Floats, sizes: Ints, column: Colu
         leap = (place - high if above else low - place) / (high - low)
     few = people <= sizes.sum() / 3
     if value == 0:  # among ages or credit scores, but not among bonuses
-        return bool(few and not above and gap >= 0.4 * extent and gap > 4 * np.diff(rest[:6]).max())
+        return bool(few and not above and gap >= 0.28 * extent and gap > 4 * np.diff(rest[:6]).max())
     if not _CODE_LIKE.fullmatch(number_text(value)):
         return bool(few and len(rest) >= 4 and gap > 3 * extent and leap >= 0.5)
     if value < 0 <= rest[0]:
@@ -51,6 +52,35 @@ def _is_apart(value: float, people: int, rest: Floats, sizes: Ints, column: Colu
     return bool(wide and (leap >= 0.25 or spike) and (above or value < 0))
 
 
+def _are_apart(column: Column, sizes: Ints, outer: Ints, inner: Ints) -> bool:
+    numbers = column.numbers
+    if np.count_nonzero((numbers[outer] < 0) & (numbers[outer] > -9)) > _MOST_NEGATIVE:
+        return False
+    if len(outer) > _MOST_CODES and sizes[outer].sum() > sizes[inner].sum() / 3:
+        return False
+    low = numbers[inner] <= 0
+    if (
+        outer[0] > inner[-1]
+        and low.sum() <= _MOST_NEGATIVE < (~low).sum()
+        and 5 * sizes[inner[low]].sum() < sizes[inner].sum()
+    ):
+        inner = inner[~low]  # codes at the bottom must not hide those at the top
+    tests = (_is_apart(numbers[code], sizes[code], numbers[inner], sizes[inner], column) for code in outer)
+    return all(tests) and not any(numbers[code] in column.spans for code in outer)
+
+
+def _impossible_ages(subject: Subject) -> Iterator[Concern]:
+    """Named by the dates as they are written, which do not change with the day on which ages are taken."""
+    column = subject.column
+    born, ages = subject.study.population.columns.written(column.name), column.values()
+    dates = Subject(subject.study, born)
+    if codes := dates.unsettled(np.unique(born.codes[(ages < 0) | (ages > _OLDEST)]).tolist()):
+        labels = dates.labels(codes)
+        yield dates.doubt(
+            Code.IMPOSSIBLE_AGES(values=labels, row=dates.first_row(codes)), codes, dates.mend("missing", labels)
+        )
+
+
 def _apart(subject: Subject) -> tuple[list[int], Ints]:
     """The codes of the numbers that stand apart at either end, and of the others."""
     column, sizes = subject.column, subject.sizes
@@ -58,11 +88,12 @@ def _apart(subject: Subject) -> tuple[list[int], Ints]:
     low, high = ordinary_range(column.numbers[held], sizes[held]) if len(held) else (0, 0)
     rest = held[(column.numbers[held] >= low) & (column.numbers[held] <= high)]
     for end in (slice(None, None, -1), slice(None)):  # the top first, then the bottom
-        for taken in range(min(_MOST_CODES, len(rest) - 3), 0, -1):
+        beyond_widest_gap = int(np.abs(np.diff(column.numbers[rest[end]] / 2)).argmax()) + 1 if len(rest) > 1 else 0
+        for taken in sorted(
+            {*range(1, _MOST_CODES + 1), beyond_widest_gap} & set(range(1, len(rest) - 2)), reverse=True
+        ):
             outer, inner = rest[end][:taken], rest[end][taken:][end]
-            tests = (_is_apart(column.numbers[c], sizes[c], column.numbers[inner], sizes[inner], column) for c in outer)
-            tail = np.count_nonzero((column.numbers[outer] < 0) & (column.numbers[outer] > -9)) > _MOST_NEGATIVE
-            if not tail and all(tests) and not any(column.numbers[code] in column.spans for code in outer):
+            if _are_apart(column, sizes, outer, inner):
                 rest = inner
                 break
     return np.setdiff1d(held, rest).tolist(), rest
@@ -123,10 +154,17 @@ def number_doubts(subject: Subject) -> Iterator[Concern]:
     if not column.ordered:
         yield from _units_in_words(subject)
         return
+    if column.name in question.age_at:
+        yield from _impossible_ages(subject)
+        return
     apart, rest = _apart(subject)
-    if scales := _two_scales(subject, np.union1d(rest, apart).astype(int)) or _two_scales(subject, rest):
+    coded = [code for code in apart if _CODE_LIKE.fullmatch(number_text(column.numbers[code]))]
+    if scales := _two_scales(subject, np.setdiff1d(np.union1d(rest, apart), coded).astype(int)):
+        apart = coded
         yield scales
-    elif codes := subject.unsettled(apart):
+    elif scales := _two_scales(subject, rest):
+        yield scales
+    if codes := subject.unsettled(apart):
         labels, (low, high) = subject.labels(codes), subject.labels(rest[[0, -1]].tolist())
         reason = Code.MAY_BE_MISSING(values=labels, low=low, high=high, row=subject.first_row(codes))
         yield subject.doubt(reason, codes, subject.mend("missing", labels))

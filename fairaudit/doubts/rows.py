@@ -11,15 +11,16 @@ from fairaudit.notes import Code, Note
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import ALL
 from fairaudit.study.repeats import find_repeats
+from fairaudit.study.totals import margins
 from fairaudit.tables import hints
 from fairaudit.tables.column import Column, Kind
 from fairaudit.tables.text import fold
 
-_MOST_COLUMNS = 30  # of a table of counts
+_MOST_COLUMNS, _MOST_ROWS = 30, 200_000  # of a table of counts
 
 
 def _repeats(study: Study) -> Iterator[Concern]:
-    if study.question.drop_repeats is None and (repeats := find_repeats(study.columns.table)).suspect:
+    if study.question.drop_repeats is None and (repeats := find_repeats(study.columns.dataset)).suspect:
         copies = np.intersect1d(repeats.copies, study.population.positions)
         for copy in copies[:1]:
             row, original = study.columns.dataset.row_numbers[[copy, repeats.originals[copy]]]
@@ -48,12 +49,11 @@ def _counts(study: Study) -> Iterator[Concern]:
     question, columns = study.question, study.columns
     if question.count is not None or question.weight is not None or len(columns.names) > _MOST_COLUMNS:
         return
-    if len(columns.table) > 200_000:
-        names = [name for name in study.population.candidates if hints.names_a_count(name)]
-    else:
-        names = sorted(study.population.candidates, key=hints.names_a_count)[::-1]
-    for name in names:
-        if _could_count(columns[name]) and (hints.names_a_count(name) or _is_cross_table(study, name)):
+    for name in sorted(study.population.candidates, key=hints.names_a_count)[::-1]:
+        named = hints.names_a_count(name) and not any(map(hints.names_a_key, columns.names))
+        if _could_count(columns[name]) and (
+            named or (len(columns.table) <= _MOST_ROWS and _is_cross_table(study, name))
+        ):
             if not question.stands(name):
                 options: dict[str, object] = {"count": name}
                 if name in (asked := study.population.question.context or ()):
@@ -62,21 +62,31 @@ def _counts(study: Study) -> Iterator[Concern]:
             return
 
 
+def _called_total(column: Column, word: str, of_counts: bool) -> bool:
+    """Among people, “Sales total” and “Total Sales” are, but not a department called “Total Rewards”."""
+    rest = hints.SUMMING.sub("", fold(word)).strip()
+    return bool(
+        hints.SUMMING.search(fold(word))
+        if of_counts
+        else hints.TOTAL_LABEL.fullmatch(fold(word)) and (not rest or column.find(rest) is not None)
+    )
+
+
 def _totals(study: Study) -> Iterator[Concern]:
-    """Rows that are called totals, and were not found to add up."""
-    population, of_counts = study.population, study.question.count is not None
-    names = population.columns.names if of_counts else [*study.question.sensitive, *(study.question.context or ())]
+    """Rows that are called totals and do not add up, or that add up and are not called so."""
+    population, count = study.population, study.question.count
+    names = population.columns.names if count else [*study.question.sensitive, *(study.question.context or ())]
+    adding = dict(margins(population.columns, count, population.counts)) if count else {}
     for subject in (Subject(study, population.columns[name]) for name in names):
         column, first = subject.column, len(subject.column.numbers)
         called = [
-            code
-            for code, word in enumerate(column.words[:2_000], start=first)
-            if (hints.SUMMING.search if of_counts else hints.TOTAL_LABEL.fullmatch)(fold(word))
+            c for c, word in enumerate(column.words[:2_000], start=first) if _called_total(column, word, bool(count))
         ]
-        rare = [code for code in called if subject.sizes[code] and (of_counts or subject.sizes[code] <= 2)]
-        if codes := subject.unsettled(rare):
+        rare = [code for code in called if subject.sizes[code] and (count or subject.sizes[code] <= 2)]
+        if codes := subject.unsettled(list(dict.fromkeys([*rare, *adding.get(column.name, ())]))):
             labels = subject.labels(codes)
-            yield subject.doubt(Code.MAY_BE_TOTALS(values=labels), codes, subject.mend("leave_out_rows", labels))
+            reason = Code.MAY_BE_TOTALS if rare else Code.ADDS_UP
+            yield subject.doubt(reason(values=labels), codes, subject.mend("leave_out_rows", labels))
 
 
 def _unsaved_formulas(study: Study) -> Iterator[Concern]:

@@ -20,13 +20,6 @@ class Subject:
     study: Study
     column: Column
 
-    @staticmethod
-    def of(study: Study, name: str) -> "Subject":
-        columns = study.population.columns
-        return Subject(
-            study, columns.read_as(name, study.recipe.kinds[name]) if name in study.recipe.kinds else columns[name]
-        )
-
     @property
     def question(self) -> Question:
         return self.study.question

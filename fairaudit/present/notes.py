@@ -57,6 +57,7 @@ WORDING = {
         "“{column}” holds {kind}s and also {values:list 4} ({cells:count cell}): each word is its own value."
     ),
     Code.MIXED_CURRENCIES: "“{column}” mixes the currencies {signs:list}; the amounts are not converted.",
+    Code.TAKEN_AS_HISPANIC: "People with {values:list} in “{column}” are taken to be Hispanic.",
     Code.RANGES_ORDERED: "In “{column}”, ranges such as {values:list 3} are read as ordered values.",
     # Why people are left out
     Code.OUTSIDE_FILTER: "rows outside the filter on {columns:list}",
@@ -100,7 +101,7 @@ WORDING = {
         "Rates, gaps and shortfalls are weighted by “{column}”, scaled to the number of people. "
         "Counts are of people in the table."
     ),
-    Code.READ_AS_UNKNOWN: "In “{column}”, {values:list} is read as unknown, and joins neither class.",
+    Code.READ_AS_UNKNOWN: "People with {values:list} in “{column}” count as unknown, and join neither class.",
     Code.BLANK_IS_UNTICKED: "In “{column}”, a blank is read as not ticked, and is the category {blank}.",
     Code.READ_AS_CODES: "“{column}” is read as codes, not as amounts. If that is wrong, make it a number with --kind.",
     Code.MAY_BE_CODES: "“{column}” is read as amounts. If its numbers are codes, make it a category with --kind.",
@@ -120,9 +121,12 @@ WORDING = {
     Code.NO_COUNTERPARTS: "almost nobody in it has a counterpart",
     Code.SCANT: "one side has too few independent decisions, or too few with one of the outcomes",
     # Doubts about the data
-    Code.MAY_BE_SPELLINGS: "What counts as different values may be other spellings of {others:list}: {values:list}.",
-    Code.MAY_BE_UNKNOWN: "{values:list} may mean that no answer was given, but counts as a category of its own.",
-    Code.MAY_BE_UNDECIDED: "{values:list} may mean that nothing was decided, but counts as unfavourable.",
+    Code.MAY_BE_SPELLINGS: "These count as different values, but may be one: {pairs:pairs}.",
+    Code.MAY_BE_UNKNOWN: "People with {values:list} count as a category, but perhaps they gave no answer.",
+    Code.MAY_BE_UNDECIDED: "Rows with {values:list} count as unfavourable, but perhaps nothing was decided there.",
+    Code.CODES_BESIDE_WORDS: "It has the codes {values:list} beside words. Give each its word with --recode.",
+    Code.IMPOSSIBLE_AGES: "Nobody can have the age that follows from {values:list 4} (first in row {row:,}).",
+    Code.ADDS_UP: "Rows with {values:list} count as people, but their counts are exactly the sum of the others'.",
     Code.SEVERAL_ANSWERS: "Some people gave several answers, as in {values:list 3}, and each mix is a category.",
     Code.MAY_BE_MISSING: (
         "Most values are from {low} to {high}, but it also has {values:list} (first in row {row:,}). "
@@ -219,12 +223,14 @@ WORDING = {
 
 
 class _Wording(Formatter):
-    """Beside Python's own formats: `list [most]`, `either`, `note`, `points` and `count noun[/plural]`."""
+    """Beside Python's own formats: `list [most]`, `either`, `pairs`, `note`, `points` and `count noun[/plural]`."""
 
     def format_field(self, value: Any, format_spec: str) -> str:
         match format_spec.split(" ", 1):
             case ["list", *most]:
                 return quoted(value, *map(int, most))
+            case ["pairs"]:
+                return "; ".join(f"“{one}” and “{other}”" for one, other in value[:8])
             case ["note"]:
                 return worded(value)
             case ["points"]:

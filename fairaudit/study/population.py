@@ -134,7 +134,7 @@ def _class_notes(columns: Columns, question: Question) -> list[Note]:
 def _rows_in(columns: Columns, question: Question) -> tuple[Ints, Ints, dict[Note, int]]:
     """The positions of the rows that are looked at; each row's original; and the people in the others, by reason."""
     size = len(columns.table)
-    originals = find_repeats(columns.table).originals if question.drop_repeats else np.arange(size)
+    originals = find_repeats(columns.dataset).originals if question.drop_repeats else np.arange(size)
     aside = {Code.TOTALS(): np.zeros(size, bool), Code.REPEATS(): originals != np.arange(size)}
     if columns.dataset.source.kind not in (FileKind.CSV, FileKind.EXCEL):  # else the reader has seen to them
         aside[Code.TOTALS()][odd_rows(columns.table).totals] = True
@@ -175,7 +175,7 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
     positions, originals, left_out = _rows_in(columns, question)
     columns = columns if len(positions) == len(numbers) else columns.of_rows(positions)
     counts = people_per_row(columns, question, numbers[positions])
-    totals = np.zeros(len(counts), bool) if question.count is None else rows_of_totals(columns, question.count, counts)
+    totals = np.zeros(len(counts), bool) if question.count is None else rows_of_totals(columns, counts)
     counts = np.where(totals, 0, counts)
     column = columns.usable(question.outcome)
     outcome, undecided, cutoff = read_outcome(column, question, counts, cutoff)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.arrays import Ints, joint_rank
+from fairaudit.tables.dataset import Dataset
 
 _FEWEST_DISTINCT = 30  # with fewer, round numbers of identical rows are how a summary is written out
 _FEWEST_IDS = 10
@@ -48,8 +49,9 @@ def _has_ids(table: pd.DataFrame, distinct: Ints) -> bool:
     )
 
 
-def find_repeats(table: pd.DataFrame) -> Repeats:
+def find_repeats(dataset: Dataset) -> Repeats:
     """If there are no IDs and every row's number of twins is a multiple of three, a third of them are originals."""
+    table = dataset.table.drop(columns=dataset.source.part_columns, errors="ignore")  # stacked parts may overlap
     first = _first_alike(table)
     distinct, kind, times = np.unique(first, return_inverse=True, return_counts=True)
     if len(distinct) == len(table):

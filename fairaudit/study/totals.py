@@ -1,6 +1,6 @@
 """In a table of counts, the rows that add up other rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -12,26 +12,28 @@ from fairaudit.tables.text import fold
 _MOST_KEYS = 12  # columns
 
 
-def _margins(columns: Columns, keys: Sequence[str], name: str, counts: Ints) -> Bools:
-    """The rows of a value whose count, beside every combination of the other columns, is the sum of all the rest."""
-    column, others = columns[name], [columns[other].codes + 1 for other in keys if other != name]
-    cell = joint_rank(others, len(counts))
-    sums, sizes = np.bincount(cell, counts)[cell], np.bincount(cell)[cell]
-    adds_up = (2 * counts == sums) & (counts > 0) & (sizes > 2)
-    rows, adding = (np.bincount(column.codes + 1, part, column.levels + 1) for part in (counts > 0, adds_up))
-    return ((adding >= 2) & (adding == rows))[column.codes + 1]
+def margins(columns: Columns, count: str, counts: Ints) -> Iterator[tuple[str, list[int]]]:
+    """By column, the values whose count is the sum of all the others', beside every combination of the other columns.
+
+    Round numbers can do that by chance, so these are only asked about.
+    """
+    rows = np.flatnonzero(counts)
+    keys = [name for name in columns.names if name != count and columns[name].levels <= max(len(counts) / 2, 3)]
+    codes, counts = {name: columns[name].codes[rows] + 1 for name in keys[:_MOST_KEYS]}, counts[rows]
+    for name, own in codes.items():
+        cell = joint_rank([other for key, other in codes.items() if key != name], len(rows))
+        adds_up = (2 * counts == np.bincount(cell, counts)[cell]) & (np.bincount(cell)[cell] > 2)
+        adding = np.bincount(own, adds_up)
+        yield name, (np.flatnonzero((adding >= 2) & (adding == np.bincount(own))) - 1).tolist()
 
 
-def rows_of_totals(columns: Columns, count: str, counts: Ints) -> Bools:
-    """Those that add up the others exactly, whatever they are called, and those that do so roughly and say so.
+def rows_of_totals(columns: Columns, counts: Ints) -> Bools:
+    """Those that are called totals, and add up.
 
     “North total” is a total if there is a “North”. “Total” or “All branches” is one if it holds, to within 2%, as many
     people as the rest of its column, or a multiple of that.
     """
     totals = np.zeros(len(counts), bool)
-    keys = [name for name in columns.names if name != count and columns[name].levels <= max(len(counts) / 2, 3)]
-    for name in keys[:_MOST_KEYS]:
-        totals |= _margins(columns, keys[:_MOST_KEYS], name, counts)
     for column in map(columns.__getitem__, columns.names):
         wholes: list[int] = []
         parts: list[int] = []

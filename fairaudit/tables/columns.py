@@ -9,6 +9,7 @@ import pandas as pd
 
 from fairaudit.arrays import Floats, Ints
 from fairaudit.errors import InputError, quoted
+from fairaudit.notes import Code
 from fairaudit.tables import mending
 from fairaudit.tables.column import Column, Kind
 from fairaudit.tables.dataset import Dataset
@@ -87,12 +88,14 @@ class Columns:
         if name in mends.rescale:
             column = mending.rescaled(column, mends.rescale[name])
         if name in mends.age_at:
-            column = mending.ages(column, self._days(mends.age_at[name], column))
-            if name in mends.missing:  # ages that are no ages can be named too
-                absent = [code for code in map(column.find, mends.missing[name]) if code is not None]
-                column = mending.with_numbers(column, np.where(np.isin(column.codes, absent), np.nan, column.values()))
+            column = mending.ages(column, self.cells(name), self._days(mends.age_at[name], column))
         if name in mends.hispanic_first:
-            column = self._interpret(name, mending.by_us_rule(column, self.usable(mends.hispanic_first[name])))
+            ethnicity = self.usable(mends.hispanic_first[name])
+            column = self._interpret(name, mending.by_us_rule(column, ethnicity))
+            note = Code.TAKEN_AS_HISPANIC(
+                column=ethnicity.name, values=map(ethnicity.label, mending.hispanic_values(ethnicity))
+            )
+            column = replace(column, notes=(*column.notes, note))
         return column
 
     def _days(self, when: str, born: Column) -> Floats:

@@ -21,22 +21,26 @@ GOOD = _words(
     "hire hired approved admit admitted accepted selected promoted granted offer offered pass passed shortlisted "
     "call callback good >50k"
 )
-DECISIONS = GOOD - {"good", "call"} | _words("rejected denied refused declined failed")
+DECISIONS = GOOD - {"good", "call"} | _words(
+    "rejected denied refused declined failed unsuccessful abgelehnt refusé rechazado afgewezen"
+)
 UNDECIDED = NO_VALUE | _words(
     "pending withdrawn withdrew incomplete cancelled canceled in_progress unknown tbd on_hold under_review "
     "zurückgezogen ausstehend en_cours en_attente pendiente retirado ingetrokken"
 )
 _UNSTATED = re.compile(
-    r"\b(unknown|undisclosed|unspecified|undeclared|unreported|unstated|missing|refused?|declined?s?|withheld|"
-    r"(prefer|rather|choose|chose|elect)\w* not|(do not|don.t|does not|did not) (wish|want|know|answer|respond|say|"
-    r"identify|self|disclose)|no (answer|response|data|information)|not (stated|disclosed|specified|available|provided|"
-    r"given|known|reported|declared|recorded|answered|applicable|collected|asked)|opt(ed)?.out|"
+    r"(\w+ )?(unknown|undisclosed|unspecified|undeclared|unreported|unstated|information not provided.*|"
+    r"not (stated|disclosed|specified|available|provided|given|known|reported|declared|recorded|answered|collected))|"
+    r"missing|refused?|declined?|withheld|not (applicable|asked)|opt(ed)?.out|no (answer|response|data|information)|"
+    r"(i.?d? )?(would )?(prefers?|rather|choose|chose|elect|declined?s?|refused?|(do|does|did) not|don.t)( not)?"
+    r"( wish| want)?( to)? (say|answer|know|respond|state|specify|disclose|provide|(self.)?(identify|disclose|report))|"
     r"keine angaben?|ohne angabe|unbekannt|nicht angegeben|inconnue?|non (renseigné|précisé|communiqué|déclaré)e?|"
-    r"ne souhaite pas|préfère ne pas|desconocid[oa]|prefiero no|no (consta|contesta|responde|especificad[oa])|"
-    r"sin (especificar|datos|respuesta)|onbekend|zeg ik liever niet|wil ik niet zeggen|geen antwoord|"
-    r"não (informad[oa]|declarad[oa])|prefiro não|non (specificat|dichiarat)[oa]|preferisco non|okänd|vill inte|"
-    r"ukjent|ukendt|brak danych|nie podano|не указано?)\b|^k\. ?a\.?$|^n/d$|不明|未回答|回答しない|不愿透露|未知"
+    r"(je )?(ne souhaite pas|préfère ne pas) \w+( \w+)?|desconocid[oa]|prefiero no \w+|"
+    r"no (consta|contesta|responde|especificad[oa])|sin (especificar|datos|respuesta)|onbekend|zeg ik liever niet|"
+    r"wil ik niet zeggen|geen antwoord|não (informad[oa]|declarad[oa])|prefiro não \w+|non (specificat|dichiarat)[oa]|"
+    r"preferisco non \w+|okänd|ukjent|ukendt|brak danych|nie podano|не указано?|k\. ?a|n/d|不明|未回答|不愿透露|未知"
 )
+PERHAPS_UNSTATED = re.compile(r"\b(unknown|declined?|not (to|wish|want|stated|known|disclosed)|no answer)\b")
 FEMALE = _words(
     "female woman women f w fem weiblich frau femme féminin feminin mujer femenino feminino mulher femmina donna "
     "vrouw v kvinna kvinne kvinde kobieta k женский ж 女 女性"
@@ -46,11 +50,14 @@ MALE = _words(
     "mężczyzna мужской м 男 男性"
 )
 SYNONYMS = (FEMALE, MALE, YES - {"x"}, NO)
+ONE_RACE = re.compile(r"asian\W+(and )?pacific islander")
 USUAL = _words("female male yes no")
 RACES = re.compile(r"white|black|asian|indian|native|pacific|african|caucasian|hispan|latin|mixed|races|racial|arab")
-OTHER_GENDERS = re.compile(r"binar|binair|divers|trans|inter|queer|fluid|agender|other|otro|autre|ander|joint|^[xd]$")
+OTHER_GENDERS = re.compile(
+    r"binar|binair|divers|trans|inter|queer|fluid|agender|other|otro|autre|ander|joint|spirit|enby|^(x|d|nb)$"
+)
 HISPANIC = re.compile(r"hispan|latin[oaxe]")
-NEGATED = re.compile(r"\b(not|non|no)\b")
+NEGATED = re.compile(r"\b(not|non|no)(\b|_|hisp|latin)")
 RANGE_WORDS = {
     sign: re.compile(rf"(?<![^\W\d])(?:{words})(?![^\W\d])")
     for sign, words in {
@@ -106,8 +113,8 @@ def _last(words: list[str]) -> str:
 
 
 def is_unstated(label: str) -> bool:
-    """Such as “declined to say”."""
-    return fold(label) in NO_VALUE or bool(_UNSTATED.search(fold(label)))
+    """Whether the whole label is one such as “declined to say”."""
+    return fold(label) in NO_VALUE or bool(_UNSTATED.fullmatch(fold(label).strip("().! ")))
 
 
 def names_an_ethnicity(heading: str) -> bool:

@@ -10,6 +10,7 @@ from fairaudit.arrays import Ints
 from fairaudit.errors import InputError, counted, quoted
 from fairaudit.limits import check_size
 from fairaudit.notes import Code, Remark
+from fairaudit.tables import hints
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.numbers import number_text
@@ -17,10 +18,10 @@ from fairaudit.tables.text import folded, trimmed, unique_names
 
 
 def _ids(cells: pd.Series) -> pd.Series:
-    """As texts, in which 7.0 is 7. A blank is missing."""
+    """As texts, in which 7.0 is 7. A blank is missing, and so is a placeholder such as “N/A”."""
     texts = (cells.map(number_text, na_action="ignore") if cells.dtype.kind == "f" else cells).astype("str")
     texts = trimmed(texts.fillna("")).str.replace(r"^([0-9]+)\.0+$", r"\1", regex=True)
-    return texts.mask(texts == "").reset_index(drop=True)
+    return texts.mask(folded(texts).isin(hints.NO_VALUE | {"", "unknown", "none"})).reset_index(drop=True)
 
 
 def _loosely(ids: pd.Series) -> pd.Series:

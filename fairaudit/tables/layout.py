@@ -15,6 +15,7 @@ from fairaudit.tables.sums import odd_rows
 from fairaudit.tables.text import fold, folded, trimmed, unique_names
 
 _HEAD, _TITLES = 200, 15
+_DIGITS = re.compile("[0-9]+")
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
 _NUMERIC = re.compile(r"\W{0,3}\d[\d\s.,/:%'€$£)+e-]*")
 
@@ -38,15 +39,17 @@ def _likeness(row: list[str], below: list[list[str]]) -> float | None:
             votes.append(bool(_NUMERIC.fullmatch(cell)) and not names_a_year)
         elif cell in values or len(set(values)) <= len(values) / 2:
             votes.append(cell in values)
+        elif _DIGITS.search(cell) and _DIGITS.sub("0", cell) in {_DIGITS.sub("0", value) for value in values}:
+            votes.append(True)  # shaped like the IDs under it
     return sum(votes) / len(votes) if votes else None
 
 
 def _past_titles(head: list[list[str]], numbers: Ints, first: int) -> int:
-    """A wide title gives way to a later row of words that is as full, if it has a number or a row lies between."""
+    """A wide title gives way to a later row of words as full as it, if it has a number or an empty row follows."""
     for place in range(first + 1, min(first + _TITLES, len(head) - 2)):
         if (_likeness(head[place], head[place + 1 :]) or 0) >= 0.75:
             break
-        apart = numbers[place] > numbers[first] + 1 or not _is_caption(head[first], head[place + 1 :])
+        apart = numbers[place] - numbers[first] > place - first or not _is_caption(head[first], head[place + 1 :])
         as_full = sum(map(bool, head[place])) >= sum(map(bool, head[first]))
         if apart and as_full and _is_caption(head[place], head[place + 1 :]):
             first = place
@@ -102,6 +105,8 @@ def _count_footer(grid: pd.DataFrame, body: Ints) -> int:
         if len(cells) == grid.shape[1]:  # in a full row, “Average” may well be a rating
             labelled = [(place, cell) for place, cell in labelled if fold(cell) not in ("average", "mean")]
         total = any((grid[place] == cell).sum() == 1 for place, cell in labelled)
+        if total and len(cells) == grid.shape[1]:  # and “Suma” a name, if the row's other words are everyone's
+            total = sum(not _NUMERIC.fullmatch(cell) and (grid[place] == cell).sum() > 2 for place, cell in cells) < 2
         footnote = len(cells) == 1 and grid.shape[1] > 2 and (grid[place] == first).sum() <= 2
         if not (total or (footnote and not _NUMERIC.fullmatch(first))):
             break
@@ -159,7 +164,10 @@ def _without_totals(grid: pd.DataFrame, body: Ints, footer_rows: int | None, sou
         raise InputError("The file has a header but no rows of decisions under it.")
     body, below = body[: len(body) - footer], body[len(body) - footer :]
     found = odd_rows(_rows_of(grid, body))
-    aside = np.isin(np.arange(len(body)), np.r_[found.totals, found.remarks])
+    aside = np.isin(np.arange(len(body)), found.totals)
+    for row in found.remarks:  # only if an empty row or a total has ended the table
+        aside[row] = aside[row - 1] or body[row] > body[row - 1] + 1
+    aside[found.remarks] &= np.logical_and.accumulate(aside[::-1])[::-1][found.remarks]
     end = int(np.flatnonzero(~aside)[-1]) + 1
     _note_rows(grid, body[:end][aside[:end]], Code.SUBTOTALS, source)
     if footer_rows is not None:

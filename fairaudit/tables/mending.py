@@ -40,12 +40,12 @@ def rescaled(column: Column, factors: Mapping[str, str]) -> Column:
         raise InputError(f"“{column.name}” does not hold plain numbers, so it cannot be rescaled.")
     numbers = column.numbers.copy()
     for limit, factor in sorted(factors.items(), key=lambda pair: -float(pair[0])):
-        small = column.numbers < float(limit)
+        small = (column.numbers > 0) & (column.numbers < float(limit))  # a code such as -1 stays what it is
         numbers[small] = [float(f"{number:.15g}") for number in column.numbers[small] * float(factor)]
     return with_numbers(column, replace(column, numbers=numbers).values())
 
 
-def ages(born: Column, when: Floats) -> Column:
+def ages(born: Column, cells: pd.Series, when: Floats) -> Column:
     """In completed years, on the days `when`. A column of years of birth gives the age reached in that year."""
     if born.kind != Kind.DATE and not (born.kind == Kind.NUMBER and 1850 < np.nanmedian(born.values()) < 2100):
         raise InputError(f"“{born.name}” does not hold dates of birth. If it does, make its kind “date” with --kind.")
@@ -56,7 +56,9 @@ def ages(born: Column, when: Floats) -> Column:
 
     with np.errstate(invalid="ignore"):
         birth = digits(born.values()) if born.kind == Kind.DATE else 10_000 * born.values()
-        return with_numbers(born, np.floor((digits(when) - birth) / 10_000) + 0.0)
+        years = np.floor((digits(when) - birth) / 10_000) + 0.0
+    two_digits = ~cells.astype("str").str.contains("[0-9]{4}").to_numpy(bool)  # then 27 may well be 1927
+    return with_numbers(born, np.where(two_digits & (years < 0), years + 100, years))
 
 
 def several_answers(column: Column) -> list[str]:
@@ -65,7 +67,9 @@ def several_answers(column: Column) -> list[str]:
     found = []
     for word in column.words:
         parts, loose = answers(fold(word), ";|"), answers(fold(word).replace(" and ", ","), ",/+&")
-        if (len(parts) > 1 and alone.intersection(parts)) or len(alone.intersection(loose)) > 1:
+        if (len(parts) > 1 and alone.intersection(parts)) or (
+            len(alone.intersection(loose)) > 1 and not hints.ONE_RACE.fullmatch(fold(word))
+        ):
             found.append(word)
     return found
 
@@ -73,7 +77,14 @@ def several_answers(column: Column) -> list[str]:
 def hispanic_values(ethnicity: Column) -> list[int]:
     labels = [fold(ethnicity.label(code)) for code in range(min(ethnicity.levels, 50))]
     said = [code for code, text in enumerate(labels) if hints.HISPANIC.search(text) and not hints.NEGATED.search(text)]
-    return said or [code for code, text in enumerate(labels) if text in hints.YES]
+    answered = all(text in hints.YES | hints.NO or hints.is_unstated(text) for text in labels)  # not codes 1 to 4
+    return said or [code for code, text in enumerate(labels) if answered and text in hints.YES]
+
+
+def reported_as(several: str) -> str:
+    return (
+        HISPANIC if hints.HISPANIC.search(fold(several)) and not hints.NEGATED.search(fold(several)) else SEVERAL_RACES
+    )
 
 
 def by_us_rule(race: Column, ethnicity: Column) -> pd.Series:
@@ -84,7 +95,7 @@ def by_us_rule(race: Column, ethnicity: Column) -> pd.Series:
         )
     several = set(several_answers(race))
     labels: Sequence[str] = [*map(race.label, range(race.levels)), ""]
-    cells = np.array([SEVERAL_RACES if label in several else label for label in labels], object)[race.codes]
+    cells = np.array([reported_as(label) if label in several else label for label in labels], object)[race.codes]
     return pd.Series(np.where(np.isin(ethnicity.codes, hispanic), HISPANIC, cells), dtype="str")
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import pandas as pd
+
 from fairaudit.errors import InputError
 from fairaudit.options import ColumnName, Mapped, OneOf, Options, PerColumn, Text, Texts, option
 from fairaudit.tables.column import KINDS, Kind
@@ -43,10 +45,9 @@ class Mends(Options):
     def __post_init__(self) -> None:
         super().__post_init__()
         for name, factors in self.rescale.items():
-            try:
-                list(map(float, (*factors, *factors.values())))
-            except ValueError as error:
-                raise InputError(f"To rescale “{name}”, give a limit and a factor as plain numbers.") from error
+            numbers = pd.to_numeric(pd.Series([*factors, *factors.values()], dtype=object), errors="coerce")
+            if not numbers.between(1e-12, 1e12).all():
+                raise InputError(f"To rescale “{name}”, give a limit and a factor as plain numbers above 0.")
         if self.hispanic_first.keys() & self.hispanic_first.values():
             raise InputError("Race and Hispanic ethnicity must be two different columns.")
 

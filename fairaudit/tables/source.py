@@ -46,6 +46,7 @@ class Source:
     percentages: list[str] = field(default_factory=list)  # the columns in which the sheet shows 0.7 as 70%
     scales: dict[str, dict[str, float]] = field(default_factory=dict)  # column -> the number behind each value label
     combined: bool = False  # whether other files or sheets were joined to it or stacked on it
+    part_columns: list[str] = field(default_factory=list)  # added by stacking
     header: dict[str, str] = field(default_factory=dict)  # column name -> its header cell as written
     header_row: int = 1  # counted from 1; 0 when the file has none
     rows: int = 0

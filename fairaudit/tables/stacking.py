@@ -24,7 +24,7 @@ def shared_layout(one: Columns, other: Columns) -> float:
     return len(ours & theirs) / max(len(ours), len(theirs))
 
 
-def _check_layout(parts: Mapping[str, Columns]) -> None:
+def check_layout(parts: Mapping[str, Columns]) -> None:
     (first, model), *others = parts.items()
     for label, part in others:
         lacks, adds = (
@@ -58,6 +58,8 @@ def _one_column(name: str, parts: Sequence[Columns], source: Source) -> tuple[pd
     settled = np.repeat([not column.doubt for column in own], list(map(len, cells))) & np.isfinite(alone)
     same_making = len({(part.dataset.source.kind, part.dataset.source.separator) for part in parts}) == 1
     unchanged = not settled.any() or (not together.doubt and np.array_equal(together.values()[settled], alone[settled]))
+    if not together.ordered:  # codes in one part and words in another, which the check asks about
+        return whole, False
     if unchanged and (same_making or not any(column.doubt for column in own)):
         return whole, False
     plain = [_plainly(part.usable(name), part.cells(name)) for part in parts]
@@ -69,7 +71,7 @@ def stack(datasets: Mapping[str, Dataset], name: str) -> Dataset:
     if not datasets:
         raise InputError("There are no tables to stack.")
     parts = {label: Columns(dataset) for label, dataset in datasets.items()}
-    _check_layout(parts)
+    check_layout(parts)
     model, sizes = next(iter(parts.values())), [len(part.table) for part in parts.values()]
     check_size(rows=sum(sizes))
     if fold(name) in map(fold, model.names):
@@ -78,7 +80,9 @@ def stack(datasets: Mapping[str, Dataset], name: str) -> Dataset:
         )
     first = model.dataset.source
     typed = {c: sorted({t for d in datasets.values() for t in d.source.typed.get(c, ())}) for c in first.typed}
-    source = replace(first, combined=True, rows=0, set_aside={}, header_row=1, typed=typed)
+    source = replace(
+        first, combined=True, rows=0, set_aside={}, header_row=1, typed=typed, part_columns=[*first.part_columns, name]
+    )
     columns = {column: _one_column(column, list(parts.values()), source) for column in model.names}
     table = pd.DataFrame({column: cells for column, (cells, _) in columns.items()})
     table[name] = pd.array(np.repeat(list(parts), sizes), dtype="str")
