@@ -14,7 +14,8 @@ from fairaudit.notes import Code
 from fairaudit.options import JOINER
 from fairaudit.present import reproduce
 from fairaudit.result import AuditResult
-from fairaudit.study.classes import Attribute, Side
+from fairaudit.study.attributes import Attribute
+from fairaudit.study.classes import Side
 from fairaudit.study.coarsen import given_edges
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import Direction

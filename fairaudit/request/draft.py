@@ -15,7 +15,8 @@ from fairaudit.request.choices import Amount, Choice, Choices, Names, as_names
 from fairaudit.request.saved import DECLARED
 from fairaudit.result import Extras
 from fairaudit.study import suggest
-from fairaudit.study.classes import Category, Classes, Side, read_attributes
+from fairaudit.study.attributes import read_attributes
+from fairaudit.study.classes import Category, Classes, Side
 from fairaudit.study.layouts import layout_of
 from fairaudit.study.population import Population, sort_people
 from fairaudit.study.prepare import Study, prepare

@@ -11,16 +11,9 @@ import numpy as np
 from fairaudit.arrays import Bools, Ints, joint_rank, one_row_each
 from fairaudit.errors import InputError, quoted
 from fairaudit.options import JOINER
-from fairaudit.study.coarsen import bands, given_edges
+from fairaudit.study.attributes import Attribute, check_count
 from fairaudit.study.question import Question
-from fairaudit.tables import hints
-from fairaudit.tables.column import BLANK, Column, Kind
-from fairaudit.tables.columns import Columns
 from fairaudit.tables.text import fold
-
-MOST_CATEGORIES = 10_000
-PROTECTED_AGE = 40  # from which US law protects workers
-_MOST_CODES = 25  # a numeric column with more values than this is a measurement, not a list of codes
 
 
 class Side(StrEnum):
@@ -50,87 +43,6 @@ class Category:
 
 
 @dataclass(frozen=True, eq=False)
-class Attribute:
-    """A sensitive column as categories. `codes` has one entry per table row, -1 where it is unknown."""
-
-    column: Column
-    codes: Ints
-    labels: tuple[str, ...]
-    banded: bool
-
-    def find(self, value: str) -> int | None:
-        if value == BLANK and BLANK in self.labels:
-            return self.labels.index(BLANK)
-        if not self.banded:
-            return self.column.find(value)
-        labels = [fold(label) for label in self.labels]
-        return labels.index(fold(value)) if fold(value) in labels else None
-
-
-def _is_measurement(column: Column) -> bool:
-    return len(column.numbers) > _MOST_CODES and not hints.names_codes(column.name)
-
-
-def _named(column: Column, question: Question) -> set[int | None]:
-    """The codes that the user put into a class."""
-    parts = [part for entry in (*question.protected, *question.reference) for part in entry.split(JOINER)]
-    return {column.find(text) for part in parts for text in (part, part.partition("=")[2]) if text}
-
-
-def unstated(column: Column, question: Question) -> list[str]:
-    """Answers such as “declined to say”. They are unknown unless the user names them as a class or lets them stand."""
-    found = [word for word in column.words[:MOST_CATEGORIES] if hints.is_unstated(word)]
-    named = _named(column, question) if found else ()
-    return [word for word in found if column.find(word) not in named and not question.stands(column.name, word)]
-
-
-def _check_not_birth_dates(columns: Columns, column: Column, question: Question) -> None:
-    edges = question.bins.get(column.name, ())
-    born = column.kind == Kind.DATE or (len(column.numbers) and 1900 <= np.median(column.numbers) <= 2020)
-    for_ages = any(edge.isdecimal() and int(edge) < 130 for edge in edges)
-    if (born and for_ages) or (column.kind == Kind.DATE and not edges and _is_measurement(column)):
-        dated = [name for name in columns.names[:200] if columns[name].kind == Kind.DATE and name != column.name]
-        bins = question.adding("bins", {column.name: list(edges) or [str(PROTECTED_AGE)]})
-        raise InputError(
-            f"“{column.name}” holds dates or years, not ages. If they are of birth, say with --age-at when the ages "
-            "are to be taken: at another column's date, or at a date such as 2024-12-31.",
-            remedies=[question.adding("age_at", {column.name: name}) | bins for name in dated[:4]],
-        )
-
-
-def read_attributes(columns: Columns, question: Question) -> list[Attribute]:
-    attributes = []
-    for name in question.sensitive:
-        column = columns.usable(name)
-        _check_not_birth_dates(columns, column, question)
-        unknowns = map(column.find, (*question.unknown, *unstated(column, question)))
-        unknown = np.isin(column.codes, [code for code in unknowns if code is not None])
-        if name in question.bins:
-            band, labels = bands(column, column.numbers, given_edges(column, question.bins[name]), name_single=False)
-            codes = np.r_[band, np.full(len(column.words) + 1, -1)][column.codes]
-        elif column.is_tick_box:
-            codes, labels = np.where(column.codes < 0, 1, 0), [column.label(0), BLANK]
-        elif _is_measurement(column) and not (question.protected or question.reference):
-            raise InputError(
-                f"The sensitive column “{name}” has {len(column.numbers):,} different numbers. Give it a cut-off with "
-                "--bins, such as 40 for age. If the numbers are codes, make it a category with --kind."
-            )
-        else:
-            _check_count(column.levels, [name])
-            codes, labels = column.codes, [column.label(code) for code in range(column.levels)]
-        attributes.append(Attribute(column, np.where(unknown, -1, codes), tuple(labels), name in question.bins))
-    return attributes
-
-
-def _check_count(count: int, names: Sequence[str]) -> None:
-    if count > MOST_CATEGORIES:
-        raise InputError(
-            f"{quoted(names)} gives {count:,} categories, and the limit is {MOST_CATEGORIES:,}. "
-            "A sensitive column sorts people into a few groups, as sex or race does."
-        )
-
-
-@dataclass(frozen=True, eq=False)
 class Classes:
     """A cell is one combination of the sensitive columns' values; each cell is on one side."""
 
@@ -149,7 +61,7 @@ class Classes:
         cell[known] = ranks
         values = codes[known[one_row_each(ranks)]]
         names = [attribute.column.name for attribute in attributes]
-        _check_count(len(values), names)
+        check_count(len(values), names)
         if len(values) < 2:
             hint = " Blanks and answers such as “not stated” count as unknown." if (codes[decided] < 0).any() else ""
             raise InputError(

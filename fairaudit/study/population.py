@@ -10,7 +10,8 @@ from fairaudit.arrays import Bools, Floats, Ints
 from fairaudit.errors import InputError
 from fairaudit.limits import MAX_CONTEXT
 from fairaudit.notes import Code, Note
-from fairaudit.study.classes import Category, Classes, Side, read_attributes, unstated
+from fairaudit.study.attributes import read_attributes, unstated
+from fairaudit.study.classes import Category, Classes, Side
 from fairaudit.study.design import Design
 from fairaudit.study.layouts import layout_of
 from fairaudit.study.outcome import Outcome

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fairaudit.notes import Code, Note
-from fairaudit.study.classes import PROTECTED_AGE
+from fairaudit.study.attributes import PROTECTED_AGE
 from fairaudit.tables import hints
 from fairaudit.tables.column import Column, Kind
 from fairaudit.tables.columns import Columns
