@@ -117,6 +117,18 @@ def test_the_default_repair_is_even_over_a_variable_that_does_not_matter():
     assert (rates["F"] - rates["M"]).abs().max() < 0.06
 
 
+def test_the_category_that_is_furthest_behind_is_raised_first():
+    rng, table = np.random.default_rng(7), graded(0)
+    table["sex"] = rng.choice(["M", "F", "X", "Y"], len(table), p=[0.5, 0.25, 0.1, 0.15])
+    chance = 0.5 + table["sex"].map({"M": 0, "F": -0.12, "X": -0.3, "Y": 0.12})
+    one = audit(table.assign(hired=np.where(rng.random(len(table)) < chance, "yes", "no")), protected=None)
+    after = one.review(one.repair()).after
+    assert (
+        abs(after.gap.estimate) < 0.005
+        and abs(after.category_gaps["F"].estimate - after.category_gaps["X"].estimate) < 0.025
+    )
+
+
 def test_removing_shows_what_still_leaks(biased):
     repaired = biased.repair("remove", drop=["department"])
     before, after = biased.review(repaired).leakage

@@ -133,8 +133,8 @@ class _Closer:
         ties = [Code.CUT_IN_TIE(tied=tied, taken=taken)] if taken < tied else []
         return Selection(self.taken, tuple(dict.fromkeys([*self.notes, *ties])))
 
-    def needed(self, contrast: Contrast, in_context: Bools, allowed: Ints) -> _Need:
-        """Who closes the category's gap in the context.
+    def needed(self, contrast: Contrast, in_context: Bools, allowed: Ints, part: float = 1.0) -> _Need:
+        """Who closes the category's gap in the context, or a `part` of it.
 
         Worst first over everyone would put every change where the reference fares best, and reverse the gap there. So
         the bands that are furthest behind are raised first, and neither a band nor a cell of the bins goes beyond its
@@ -152,10 +152,11 @@ class _Closer:
         def balance() -> Floats:
             return gain * in_context * _residuals(study, contrast, self.taken + taken)
 
+        left_open = (1 - part) * -balance().sum()
         if waiting.any():
             band[contrast.rows] = _bands(contrast, contrast.inside & in_context[contrast.rows])
         for stratum, by_cell in ((band, True), (self._cells, False), (band, False)):
-            available, owed = waiting - taken, -balance().sum()
+            available, owed = waiting - taken, -balance().sum() - left_open
             if owed <= (_CLOSED if taken.any() else 0) or not len(line := self.waiting[available[self.waiting] > 0]):
                 break
             cells, strata = (_Strata(by, line, gain, balance(), information) for by in (self._cells, stratum))
@@ -178,23 +179,41 @@ class _Closer:
         self.notes.append(Code.NOT_ENOUGH())
 
 
+def _parts_to_close(baseline: Baseline, gaps: Floats, owed: Sequence[Ints]) -> Floats:
+    """How much of each category's gap, so that the class's is closed and what is left is the same in all."""
+    gain = _gains(baseline.study, baseline.pooled)[0]
+    worth = np.array([gain @ people for people in owed])
+    needed = -gain @ _residuals(baseline.study, baseline.pooled, np.zeros_like(baseline.study.design.counts))
+
+    def parts(level: float) -> Floats:
+        return np.clip(1 - level / gaps, 0, 1)
+
+    if not 0 < needed < worth.sum():
+        return np.ones(len(gaps))
+    return parts(brentq(lambda level: worth @ parts(level) - needed, gaps.min(), 0))
+
+
 def _close_overall(closer: _Closer) -> None:
-    """A category is drawn on only until its own gap is closed, as long as the others can make up the rest."""
+    """The categories furthest behind go first, and each only until its own gap is closed, if others can do the rest."""
     baseline, study = closer.baseline, closer.baseline.study
-    counts, everyone, spared = study.design.counts, np.ones(len(study), bool), []
-    owed, unspared = counts.copy(), everyone.copy()
-    for category in testable_categories(study, only_protected=True)[0]:
-        contrast = baseline.contrast(category)
-        if contrast is not baseline.pooled:
-            members = study.members(category)
-            owed[members] = np.minimum(owed, closer.needed(contrast, everyone, counts).taken)[members]
-        if like_for_like(baseline, contrast).estimate > 0:
-            spared.append(category.label)
-            unspared &= ~study.members(category)
+    counts, everyone = study.design.counts, np.ones(len(study), bool)
+    gaps = {
+        one: like_for_like(baseline, baseline.contrast(one)).estimate for one in testable_categories(study, True)[0]
+    }
+    behind = [one for one, gap in gaps.items() if gap < 0 and baseline.contrast(one) is not baseline.pooled]
+    spared = [one for one, gap in gaps.items() if gap > 0]
+    unspared = counts * ~np.any([~everyone, *map(study.members, spared)], axis=0)
+    owed = [closer.needed(baseline.contrast(one), everyone, counts).taken for one in behind]
+    first, then = unspared.copy(), unspared.copy()
+    parts = _parts_to_close(baseline, np.array([gaps[one] for one in behind]), owed)
+    first[~np.any([np.full(len(study), not behind), *map(study.members, behind)], axis=0)] = 0
+    for category, whole, part in zip(behind, owed, parts, strict=True):
+        members, some = study.members(category), closer.needed(baseline.contrast(category), everyone, counts, part)
+        first[members], then[members] = np.minimum(first, some.taken)[members], np.minimum(then, whole)[members]
     closer.notes.append(Code.JUST_ENOUGH())
     if spared:
-        closer.notes.append(Code.SPARED(categories=spared))
-    closer.close(baseline.pooled, everyone, owed * unspared, counts * unspared)
+        closer.notes.append(Code.SPARED(categories=[one.label for one in spared]))
+    closer.close(baseline.pooled, everyone, first, then, unspared)
 
 
 def _inside(groups: Sequence[Group], study: Study) -> Bools:
