@@ -200,7 +200,7 @@ def test_two_messy_files_are_joined_and_mended_by_clicking(visit, tmp_path):
     visitor.click("Do this")
     visitor.sees("395 of 400 rows found their match")
     visitor.go("Question")
-    visitor.sees("may be other spellings")
+    visitor.sees("may be one: “F” and “Female”")
     visitor.click("Mend it")
     visitor.choose("Protected class", "Female")
     confirm(visitor)
