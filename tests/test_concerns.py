@@ -79,7 +79,7 @@ def test_one_huge_number_is_a_concern_and_sets_nobodys_distances(astray):
     table = applicants(1_500).astype({"score": float})
     strayed = table.assign(score=table["score"].mask(table.index == 5, astray))
     clean, one = audit(table), audit(strayed)
-    assert any(concern.column == "score" and "Row 7" in concern.message for concern in one.concerns)
+    assert any(concern.column == "score" and "row 7" in concern.message for concern in one.concerns)
     assert one.scores()["delta"].mean() == pytest.approx(clean.scores()["delta"].mean(), abs=0.01)
     assert one.overview().regression.estimate == pytest.approx(clean.overview().regression.estimate, abs=0.005)
 
