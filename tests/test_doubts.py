@@ -179,6 +179,7 @@ def test_the_samples_raise_no_doubt(sample):
         ("resumes.csv", ("call", "yes", "ethnicity")),
         ("refugee_appeals.csv", ("decision", "yes", "judge")),
         ("county_payroll.csv", ("Gender", "F", "Department")),  # hundreds of identical rows, and no IDs
+        ("ricci.csv", ("Position", "Captain", "Race")),  # two candidates have the same marks
         ("professors.csv", ("rank", "Prof", "sex")),
     ],
 )

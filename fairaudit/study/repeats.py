@@ -42,11 +42,15 @@ def _first_alike(table: pd.DataFrame) -> Ints:
 
 
 def _has_ids(table: pd.DataFrame, distinct: Ints) -> bool:
-    """Whether some column alone tells nearly all of the distinct rows apart."""
-    some = table.iloc[distinct[:20_000]]
-    return len(some) >= _FEWEST_IDS and any(
-        cells.astype("str").nunique() >= 0.95 * len(some) for _, cells in some.items()
-    )
+    """Whether some column alone tells the distinct rows apart. A fine measurement may, and still tie now and then."""
+    some, many = table.iloc[distinct[:20_000]], len(distinct) <= 0.95 * len(table)
+    for _, cells in some.items() if len(some) >= _FEWEST_IDS else ():
+        texts = cells.astype("str")
+        if texts.nunique() >= 0.95 * len(some) and (
+            many or not texts.str.fullmatch(r"\W*[0-9]+[.,][0-9]*[1-9].*").any()
+        ):
+            return True
+    return False
 
 
 def find_repeats(dataset: Dataset) -> Repeats:
