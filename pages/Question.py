@@ -19,15 +19,14 @@ with page("Question") as workspace:
     with st.container(), mendable(workspace):
         study = workspace.settle(lambda: question_form(workspace))
     mend_form(workspace)
-    if study is None:
-        st.stop()
-    show(Heading("4. Check the question"))
-    doubts = workspace.memo.get("doubts", study, lambda: data_doubts(workspace.draft.study()))
-    doubts_form(workspace, study, doubts)
-    show(Callout(Tone.NOTE, question_sentence(study)))
-    if study.population.left_out:
-        show(left_out_table(study))
-    show(*(Text(worded(note), small=True) for note in study.notes))
-    if st.button("Yes, run this audit", type="primary"):
-        workspace.confirm()
-        go_to("Overview")
+    if study is not None:  # after st.stop(), a widget that comes back would be drawn empty
+        show(Heading("4. Check the question"))
+        doubts = workspace.memo.get("doubts", study, lambda: data_doubts(workspace.draft.study()))
+        doubts_form(workspace, study, doubts)
+        show(Callout(Tone.NOTE, question_sentence(study)))
+        if study.population.left_out:
+            show(left_out_table(study))
+        show(*(Text(worded(note), small=True) for note in study.notes))
+        if st.button("Yes, run this audit", type="primary"):
+            workspace.confirm()
+            go_to("Overview")
