@@ -138,7 +138,8 @@ class Analysis:
     def gap_without_each(self) -> Sensitivity:
         return self.memo.get("gap_without_each", (), lambda: gap_without_each(self.baseline))
 
-    def _search(self, compare: Comparison, without: tuple[str, ...] = ()) -> Findings:
+    def flagged(self, compare: Comparison = Comparison.LIKE_FOR_LIKE, without: tuple[str, ...] = ()) -> Findings:
+        """One search, with the whole context or `without` some of it."""
         settings = self.settings
 
         def find() -> Findings:
@@ -150,10 +151,6 @@ class Analysis:
             "search", (compare, without, self._settings_but("neighbours", "orders", "omit_small")), find
         )
 
-    def flagged(self, compare: Comparison = Comparison.LIKE_FOR_LIKE) -> Findings:
-        """With the whole context."""
-        return self._search(compare)
-
     def groups(self, compare: Comparison = Comparison.LIKE_FOR_LIKE) -> Findings:
         """Where nothing is found, the search is also made without the variables in doubt."""
         found = self.flagged(compare)
@@ -161,7 +158,7 @@ class Analysis:
             return found
         if not (in_doubt := tuple(self.scrutiny().in_doubt(self.study))):
             return found
-        hidden = self._search(compare, in_doubt).groups
+        hidden = self.flagged(compare, in_doubt).groups
         return replace(found, hidden=hidden) if hidden else found
 
     def people(self) -> People:

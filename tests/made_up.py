@@ -38,6 +38,12 @@ def audit(table, **changes):
     return Audit(table, **QUESTION | changes)
 
 
+def command(folder, sensitive="sex"):
+    """The arguments that audit a.csv in the folder, and write to o."""
+    question = ["--outcome", "hired", "--favourable", "yes", "--sensitive", sensitive]
+    return ["run", str(folder / "a.csv"), *question, "--out", str(folder / "o")]
+
+
 def read(content, name="table.csv", **options):
     file = io.BytesIO(content.encode() if isinstance(content, str) else content)
     file.name = name

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import applicants, audit, headline_of, read
+from made_up import applicants, audit, command, headline_of, read
 
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
@@ -262,18 +262,7 @@ def test_an_unstated_answer_is_unknown_unless_it_is_asked_about():
 def test_the_command_prints_flags_that_settle_each_doubt(tmp_path, capsys):
     table = spellings(clean(0), np.random.default_rng(11))[0].assign(years=lambda t: t["years"].mask(t.index < 9, -1))
     pd.concat([table, table]).to_csv(tmp_path / "a.csv", index=False)
-    run = [
-        "run",
-        str(tmp_path / "a.csv"),
-        "--outcome",
-        "hired",
-        "--favourable",
-        "yes",
-        "--sensitive",
-        "sex",
-        "--out",
-        str(tmp_path / "o"),
-    ]
+    run = command(tmp_path)
     assert main(run) == 0
     mends = [line.split(": ", 1)[1] for line in capsys.readouterr().out.splitlines() if line.startswith("  To mend it")]
     assert len(mends) == 3 and "have not been settled" in (tmp_path / "o" / "report.html").read_text()

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from browser import ROOT
-from made_up import applicants, audit, columns_of, read
+from made_up import applicants, audit, columns_of, command, read
 
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
@@ -142,18 +142,7 @@ def test_the_script_reproduces_a_mended_and_joined_audit(tmp_path):
     )
     pd.concat([table, table]).drop(columns="hispanic").to_csv(tmp_path / "a.csv", index=False)
     table[["id", "hispanic"]].to_csv(tmp_path / "b.csv", index=False)
-    run = [
-        "run",
-        str(tmp_path / "a.csv"),
-        "--outcome",
-        "hired",
-        "--favourable",
-        "yes",
-        "--sensitive",
-        "race",
-        "--out",
-        str(tmp_path / "o"),
-    ]
+    run = command(tmp_path, "race")
     run += [
         "--missing",
         "score=999",

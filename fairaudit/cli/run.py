@@ -13,12 +13,12 @@ import pandas as pd
 from fairaudit import work
 from fairaudit.analysis import Analysis
 from fairaudit.cli.flags import as_flags, read_options
-from fairaudit.errors import InputError, counted
+from fairaudit.errors import InputError, counted, quoted
 from fairaudit.present.context import concern_message
 from fairaudit.present.groups import groups_headline
 from fairaudit.present.mends import news
 from fairaudit.present.people import scores_frame
-from fairaudit.present.record import assumptions, excluded_table, left_out, mends
+from fairaudit.present.record import assumptions, exclusions, left_out, mends
 from fairaudit.present.repair import repair_headline
 from fairaudit.present.report import report_html, report_sections, report_workbook
 from fairaudit.present.script import PREPARED, prepared_table, script
@@ -85,8 +85,8 @@ def _tell(result: AuditResult) -> None:
     print(question_sentence(study))
     for why, people in left_out(study).items():
         print(f"Left out, {why}: {people:,}")
-    for name, why in excluded_table(study.recipe.excluded).frame.to_numpy():
-        print(f"Not in the context, {name if name.startswith('“') else f'“{name}”'}: {why}.")
+    for names, why in exclusions(study.recipe.excluded):
+        print(f"Not in the context, {f'“{names[0]}”' if len(names) == 1 else quoted(names, 5)}: {why}.")
     for step in mends(study):
         print(f"Mend: {step}")
     for note in assumptions(study):

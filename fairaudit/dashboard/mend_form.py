@@ -39,8 +39,7 @@ def _values(workspace: Workspace, column: Column) -> None:
 
 
 def _ages(workspace: Workspace, name: str) -> None:
-    columns = workspace.draft.columns
-    dated = [other for other in columns.names[:200] if other != name and columns[other].kind == Kind.DATE]
+    dated = workspace.draft.columns.dates_besides(name)
     left, middle, right = st.columns(3, vertical_alignment="bottom")
     with left:
         when = one("Ages at the date in", view(workspace, "ages at"), dated, placeholder="A column of dates")

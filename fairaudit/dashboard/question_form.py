@@ -169,7 +169,6 @@ def _context(workspace: Workspace) -> Study:
     )
     show(Heading("3. What may lawfully explain the decision"), Text(advice, small=True))
     population = draft.population()
-    ranked = [name for name in population.candidates if name not in (*population.too_many, *population.unfit)]
     if population.too_many:
         advice = (
             f"{len(draft.suitable()):,} columns are suitable. Those that bear most on the outcome are listed first."
@@ -178,7 +177,7 @@ def _context(workspace: Workspace) -> Study:
     chosen = several(
         "Context variables",
         option(workspace, "context"),
-        [*ranked, *population.too_many, *population.candidates],
+        [*population.default_context, *population.too_many, *population.candidates],
         placeholder="No context: compare the raw rates",
     )
     if left_out := {name: why for name, why in population.unfit.items() if name not in chosen}:

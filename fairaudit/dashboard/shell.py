@@ -109,7 +109,7 @@ def need_table(workspace: Workspace) -> Columns:
             Callout(
                 Tone.NOTE,
                 "First open a table of decisions",
-                [str(workspace.problem or "") or "Upload your own, or open a sample."],
+                [str(workspace.problem or "Upload your own, or open a sample.")],
             )
         )
         link("Data", "Go to Data")

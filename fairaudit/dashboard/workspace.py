@@ -180,8 +180,7 @@ class Workspace:
 
     def leave_out(self, column: str) -> None:
         """Take a variable out of the confirmed question's context."""
-        self.draft.choose("context", [name for name in self.draft["context"] if name != column])
-        self.analysis, self.confirmed_in_advance = None, True
+        self.apply({"context": [name for name in self.draft["context"] if name != column]}, audit=True)
 
     def confirm(self) -> None:
         """Start the audit that the draft asks for."""

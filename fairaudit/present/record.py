@@ -51,16 +51,20 @@ def left_out_table(study: Study) -> Table:
     return Table("Rows", pd.DataFrame(rows, columns=["People", "Number"]))
 
 
-def excluded_table(reasons: dict[str, Note]) -> Table:
-    """Many columns with one reason share a line."""
+def exclusions(reasons: dict[str, Note]) -> list[tuple[list[str], str]]:
+    """Line by line, the columns and why they are not context. Many with one reason share a line."""
     names_by_reason: dict[str, list[str]] = {}
     for name, why in worded_reasons(reasons).items():
         names_by_reason.setdefault(why, []).append(name)
-    rows = [
-        (name, why)
+    return [
+        (line, why)
         for why, columns in names_by_reason.items()
-        for name in (columns if len(columns) <= 5 else [quoted(columns, 5)])
+        for line in ([[name] for name in columns] if len(columns) <= 5 else [columns])
     ]
+
+
+def excluded_table(reasons: dict[str, Note]) -> Table:
+    rows = [(line[0] if len(line) == 1 else quoted(line, 5), why) for line, why in exclusions(reasons)]
     return Table("Columns left out", pd.DataFrame(rows, columns=["Not in the context", "Why"]))
 
 

@@ -156,10 +156,11 @@ class _Closer:
         if waiting.any():
             band[contrast.rows] = _bands(contrast, contrast.inside & in_context[contrast.rows])
         for stratum, by_cell in ((band, True), (self._cells, False), (band, False)):
-            available, owed = waiting - taken, -balance().sum() - left_open
+            available, standing = waiting - taken, balance()
+            owed = -standing.sum() - left_open
             if owed <= (_CLOSED if taken.any() else 0) or not len(line := self.waiting[available[self.waiting] > 0]):
                 break
-            cells, strata = (_Strata(by, line, gain, balance(), information) for by in (self._cells, stratum))
+            cells, strata = (_Strata(by, line, gain, standing, information) for by in (self._cells, stratum))
             if by_cell:
                 available[cells.line] = np.ceil(cells.people(available, 0) - 0.25)
             taken[strata.line] += strata.levelled(available, owed)

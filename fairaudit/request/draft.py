@@ -170,7 +170,7 @@ class Draft:
                 older = [label for column in aged for label in self._band_labels(column)[-1:]]
                 return tuple(label for label in older if label not in self["reference"])
             case "context":
-                return tuple(name for name in self.suitable() if name not in self.population().too_many)
+                return tuple(self.population().default_context)
         return _OPENING_VALUES.get(name, DECLARED[name].default)
 
     def _fitting(self, name: str, choice: Choice) -> Any:

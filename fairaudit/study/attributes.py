@@ -60,7 +60,7 @@ def _check_not_birth_dates(columns: Columns, column: Column, question: Question)
     born = column.kind == Kind.DATE or (len(column.numbers) and 1900 <= np.median(column.numbers) <= 2020)
     for_ages = any(edge.isdecimal() and int(edge) < 130 for edge in edges)
     if (born and for_ages) or (column.kind == Kind.DATE and not edges and _is_measurement(column)):
-        dated = [name for name in columns.names[:200] if columns[name].kind == Kind.DATE and name != column.name]
+        dated = columns.dates_besides(column.name)
         bins = question.adding("bins", {column.name: list(edges) or [str(PROTECTED_AGE)]})
         raise InputError(
             f"“{column.name}” holds dates or years, not ages. If they are of birth, say with --age-at when the ages "

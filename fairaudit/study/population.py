@@ -79,17 +79,7 @@ class Population:
     @cached_property
     def unfit(self) -> dict[str, Note]:
         """Why each candidate that is not in the default context is left out of it."""
-        return self.unfit_among(self.candidates)
-
-    def _rows_apart(self) -> Screened:
-        rows = self.compared
-        return Screened(rows, self.counts[rows], self.outcome[rows].favoured, self.protected[rows])
-
-    def screened(self) -> Screened:
-        return replace(self._rows_apart(), clusters=self.design[self.compared].clusters)
-
-    def unfit_among(self, names: list[str]) -> dict[str, Note]:
-        among, cluster = self.screened(), self.cluster
+        names, among, cluster = self.candidates, self.screened(), self.cluster
         known = {cluster: Code.IS_CLUSTER()} if cluster and only_names_clusters(self.columns[cluster], among) else {}
         rule = self.question.hispanic_first
         known |= {rule[race]: Code.PART_OF(column=race) for race in self.question.sensitive if race in rule}
@@ -98,12 +88,23 @@ class Population:
         known = {name: reason for name, reason in known.items() if name in names}
         return unfit_columns(self.columns, [name for name in names if name not in known], among) | known
 
+    def _rows_apart(self) -> Screened:
+        rows = self.compared
+        return Screened(rows, self.counts[rows], self.outcome[rows].favoured, self.protected[rows])
+
+    def screened(self) -> Screened:
+        return replace(self._rows_apart(), clusters=self.design[self.compared].clusters)
+
     @cached_property
     def too_many(self) -> dict[str, Note]:
         """In a wide table, the fit columns that the default context has no room for."""
         fit = [name for name in self.candidates if name not in self.unfit]
         weaker = by_bearing(self.columns, fit, self.screened())[WIDE_DEFAULT:] if len(fit) > MAX_CONTEXT else ()
         return dict.fromkeys(weaker, Code.TOO_MANY_COLUMNS(kept=WIDE_DEFAULT))
+
+    @property
+    def default_context(self) -> list[str]:
+        return [name for name in self.candidates if name not in self.unfit and name not in self.too_many]
 
     @cached_property
     def cluster(self) -> str | None:

@@ -1,7 +1,7 @@
 """Which columns are fit to be context, and why the others are not."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
@@ -46,10 +46,11 @@ class Screened:
             return self
         cluster = np.unique(self.clusters, return_inverse=True)[1]
         triple = joint_rank([cluster, column.codes[self.rows] + 1, self.protected.astype(int)], len(cluster))
-        sizes, kinds = np.bincount(cluster), np.bincount(cluster[one_row_each(triple)])
+        first = one_row_each(triple)
+        sizes, kinds = np.bincount(cluster), np.bincount(cluster[first])
         if sizes[kinds > 1].sum() > sizes[sizes > 1].sum() / 4:  # they often change within a cluster
-            return self
-        first, favoured = one_row_each(triple), np.bincount(triple, self.counts * (2 * self.favourable - 1))
+            return replace(self, clusters=None)
+        favoured = np.bincount(triple, self.counts * (2 * self.favourable - 1))
         return Screened(self.rows[first], np.ones(len(first), np.int64), favoured > 0, self.protected[first])
 
 
@@ -100,10 +101,10 @@ def leak(column: Column, among: Screened) -> Leak | None:
 def _unfit(column: Column, among: Screened) -> Note | None:
     if reason := without_variety(column, among.rows):
         return reason
+    among = among.independent_for(column)
     if what := leak(column, among):
         return Code.GIVES_AWAY_CLASS() if what == Leak.CLASS else Code.FIXES_OUTCOME()
     # In an aggregated file a few rows stand for many people, and most of their values may well differ.
-    among = among.independent_for(column)
     if is_identifier(column, among.rows) and among.counts.mean() < 2:
         wordy = len(column.words) and column.words[:1000].str.count(" ").to_numpy().mean() >= 3
         return Code.FREE_TEXT() if wordy else Code.IDENTIFIER()

@@ -112,6 +112,10 @@ class Columns:
             )
         return np.full(len(self.table), day)
 
+    def dates_besides(self, name: str) -> list[str]:
+        """The other columns of dates, among the first of a wide table."""
+        return [other for other in self.names[:200] if other != name and self[other].kind == Kind.DATE]
+
     def of_rows(self, positions: Ints) -> "Columns":
         """Some rows, read afresh, as a file of only those rows would be."""
         return Columns(self.dataset.with_table(self.table.iloc[positions]), self.mends, self)

@@ -10,7 +10,7 @@ from fairaudit.notes import Code
 from fairaudit.tables import hints
 from fairaudit.tables.column import Column, Kind
 from fairaudit.tables.dates import read_dates
-from fairaudit.tables.numbers import Readings, currencies, number_text, read_numbers, widened
+from fairaudit.tables.numbers import Readings, as_texts, currencies, number_text, read_numbers, widened
 from fairaudit.tables.ranges import Span, read_spans, same_unit
 from fairaudit.tables.source import Source
 from fairaudit.tables.text import fold, folded, trimmed, word_keys
@@ -114,9 +114,7 @@ def read_column(name: str, cells: pd.Series, kind: Kind | None, source: Source) 
         values = cells.to_numpy(float, na_value=np.nan)
         codes, numbers = pd.factorize(np.where(np.isfinite(values), values + 0.0, np.nan), sort=True)
         return Column(name, Kind.NUMBER if len(numbers) else Kind.EMPTY, codes.astype(np.int32), numbers, no_words)
-    if cells.dtype.kind == "f":
-        cells = cells.map(number_text, na_action="ignore")
-    written_codes, written = pd.factorize(cells.astype("str"), use_na_sentinel=False)
+    written_codes, written = pd.factorize(as_texts(cells), use_na_sentinel=False)
     counts = np.bincount(written_codes, minlength=len(written))
     labels = trimmed(pd.Series(written, dtype="str").fillna(""))
     keys = labels if kind == Kind.EXACT_TEXT else folded(labels)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -13,14 +14,13 @@ from fairaudit.notes import Code, Remark
 from fairaudit.tables import hints
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.numbers import number_text
+from fairaudit.tables.numbers import as_texts
 from fairaudit.tables.text import folded, trimmed, unique_names
 
 
 def _ids(cells: pd.Series) -> pd.Series:
     """As texts, in which 7.0 is 7. A blank is missing, and so is a placeholder such as “N/A”."""
-    texts = (cells.map(number_text, na_action="ignore") if cells.dtype.kind == "f" else cells).astype("str")
-    texts = trimmed(texts.fillna("")).str.replace(r"^([0-9]+)\.0+$", r"\1", regex=True)
+    texts = trimmed(as_texts(cells).fillna("")).str.replace(r"^([0-9]+)\.0+$", r"\1", regex=True)
     return texts.mask(folded(texts).isin(hints.NO_VALUE | {"", "unknown", "none"})).reset_index(drop=True)
 
 
@@ -39,13 +39,16 @@ def _places(left: pd.Series, right: pd.Series) -> Ints:
 
 def suggest_key(left: Columns, right: Columns) -> tuple[str, str] | None:
     """The column of the right table that tells its rows apart, and the left one that shares most values with it."""
+
+    @cache
+    def ours(name: str) -> pd.Series:
+        return _loosely(_ids(left.cells(name).head(2_000))).dropna().drop_duplicates()
+
     found = []
     for other in right.names[:50]:
         theirs = _loosely(_ids(right.cells(other))).dropna()
         if theirs.nunique() >= max(0.8 * len(right.table), 1):
-            for name in left.names[:200]:
-                ours = _loosely(_ids(left.cells(name).head(2_000))).dropna().drop_duplicates()
-                found.append((int(ours.isin(theirs).sum()), name == other, name, other))
+            found += [(int(ours(name).isin(theirs).sum()), name == other, name, other) for name in left.names[:200]]
     return max(found)[2:] if found and max(found)[0] else None
 
 

@@ -12,14 +12,13 @@ from fairaudit.tables import hints
 from fairaudit.tables.column import BLANK, Column, Kind
 from fairaudit.tables.dates import EPOCH
 from fairaudit.tables.mends import HISPANIC, SEVERAL_RACES
-from fairaudit.tables.numbers import number_text, widened
+from fairaudit.tables.numbers import as_texts, widened
 from fairaudit.tables.text import answers, fold
 
 
 def recoded(cells: pd.Series, written: Column, changes: Mapping[str, str]) -> pd.Series:
     """The cells with each old value replaced. One that the column lacks may be in next quarter's file."""
-    cells = widened(cells)
-    texts = (cells.map(number_text, na_action="ignore") if cells.dtype.kind == "f" else cells).astype("str")
+    texts = as_texts(widened(cells))
     new = np.full(written.levels + 1, None, object)
     for old, text in changes.items():
         if (code := -1 if old == BLANK else written.find(old)) is not None:
@@ -74,17 +73,19 @@ def several_answers(column: Column) -> list[str]:
     return found
 
 
+def _says_hispanic(text: str) -> bool:
+    return bool(hints.HISPANIC.search(text) and not hints.NEGATED.search(text))
+
+
 def hispanic_values(ethnicity: Column) -> list[int]:
     labels = [fold(ethnicity.label(code)) for code in range(min(ethnicity.levels, 50))]
-    said = [code for code, text in enumerate(labels) if hints.HISPANIC.search(text) and not hints.NEGATED.search(text)]
+    said = [code for code, text in enumerate(labels) if _says_hispanic(text)]
     answered = all(text in hints.YES | hints.NO or hints.is_unstated(text) for text in labels)  # not codes 1 to 4
     return said or [code for code, text in enumerate(labels) if answered and text in hints.YES]
 
 
 def reported_as(several: str) -> str:
-    return (
-        HISPANIC if hints.HISPANIC.search(fold(several)) and not hints.NEGATED.search(fold(several)) else SEVERAL_RACES
-    )
+    return HISPANIC if _says_hispanic(fold(several)) else SEVERAL_RACES
 
 
 def by_us_rule(race: Column, ethnicity: Column) -> pd.Series:

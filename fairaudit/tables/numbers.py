@@ -80,3 +80,8 @@ def currencies(texts: pd.Series) -> list[str]:
 def number_text(value: float) -> str:
     """The shortest plain spelling of a number: 40, not 40.0."""
     return str(int(value)) if float(value).is_integer() and abs(value) < 1e16 else repr(float(value))
+
+
+def as_texts(cells: pd.Series) -> pd.Series:
+    """Cells of any dtype, with 7.0 as 7. A blank stays missing."""
+    return (cells.map(number_text, na_action="ignore") if cells.dtype.kind == "f" else cells).astype("str")

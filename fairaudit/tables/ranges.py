@@ -83,9 +83,11 @@ def same_unit(one: str, other: str) -> bool:
 def read_spans(keys: pd.Series, decimal: str) -> dict[str, Span]:
     """Those of the folded texts that are ranges or amounts. None are, if ranges overlap as codes such as 1-2 do."""
     keys = keys[keys.str.contains("[0-9]")].drop_duplicates()
-    spans = {key: span for key in keys.head(_MOST + 1) if (span := _span(key, decimal))}
+    if len(keys) > _MOST:
+        return {}
+    spans = {key: span for key in keys if (span := _span(key, decimal))}
     ranges = sorted({(span.low, span.high) for span in spans.values() if span.low < span.high})
-    if len(keys) > _MOST or any(later[0] < earlier[1] for earlier, later in pairwise(ranges)):
+    if any(later[0] < earlier[1] for earlier, later in pairwise(ranges)):
         return {}
     starts = {low for low, _ in ranges}  # in “30-40” beside “40-50”, 40 belongs to the second
     return {
