@@ -82,7 +82,7 @@ class Analysis:
     def columns(self) -> Columns:
         return self.study.columns
 
-    def result(self, plan: Plan, extras: Extras | None = None) -> AuditResult:
+    def result(self, plan: Plan | None, extras: Extras | None = None) -> AuditResult:
         extras = extras or Extras()
         return AuditResult(
             study=self.study,
@@ -92,7 +92,7 @@ class Analysis:
             sensitivity=self.gap_without_each() if extras.without_each or is_quick(self.study) else None,
             searches=tuple(map(self.groups, dict.fromkeys([Comparison.LIKE_FOR_LIKE, *extras.compare]))),
             people=self.people(),
-            repair=self.repair_result(plan),
+            repair=None if plan is None else self.repair_result(plan),
         )
 
     def _settings_but(self, *idle: str) -> Hashable:

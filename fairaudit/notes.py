@@ -26,6 +26,8 @@ class Code(StrEnum):
     REPEATED_HEADER = auto()
     ROWS_ABOVE = auto()
     ROWS_BELOW = auto()
+    DATA_ABOVE = auto()
+    DATA_BELOW = auto()
     EMPTY_ROWS = auto()
     NO_HEADER = auto()
     RENAMED_COLUMNS = auto()

@@ -22,16 +22,16 @@ from fairaudit.study.question import Settings
 
 @dataclass(frozen=True)
 class Extras(Options):
-    """What a result holds beyond the usual, and how it is written. The settings file does not keep these."""
+    """What a result holds beyond the usual, and how it is written."""
 
     compare: tuple[Comparison, ...] = option(
-        SomeOf(Comparison), "--compare", "also search for groups under this comparison", ()
+        SomeOf(Comparison), "--compare", "also search for groups under this comparison", (), since=2
     )
     without_each: bool = option(
-        Switch(), "--without-each", "also work out the gap without each context variable (slow)", False
+        Switch(), "--without-each", "also work out the gap without each context variable (slow)", False, since=2
     )
     keep_formulas: bool = option(
-        Switch(), "--keep-formulas", "do not neutralise text that a spreadsheet would run", False
+        Switch(), "--keep-formulas", "do not neutralise text that a spreadsheet would run", False, since=2
     )
 
 
@@ -53,7 +53,7 @@ class AuditResult:
     sensitivity: Sensitivity | None
     searches: tuple[Findings, ...]  # like for like first
     people: People
-    repair: RepairResult
+    repair: RepairResult | None  # None if no plan was given
 
     @property
     def groups(self) -> Findings:

@@ -4,6 +4,7 @@ import streamlit as st
 from fairaudit.dashboard.checks import remedies
 from fairaudit.dashboard.data_form import choose_table, describe_columns, kind_controls, reading_controls
 from fairaudit.dashboard.files_form import files_form
+from fairaudit.dashboard.keeping import how_long
 from fairaudit.dashboard.shell import link, page
 from fairaudit.dashboard.show import grid, show, table_rows
 from fairaudit.present.blocks import Callout, Heading, Text, Tone
@@ -16,20 +17,16 @@ with page(
     choose_table(workspace)
     workspace.load()
     if workspace.problem:
-        several = workspace.files is not None and (workspace.files.joined or workspace.files.stacked)
-        title = "The files are not one table yet" if several else f"“{workspace.name}” could not be read"
+        several = workspace.case.files is not None and (workspace.case.files.joined or workspace.case.files.stacked)
+        title = "The files are not one table yet" if several else f"“{workspace.case.name}” could not be read"
         show(Callout(Tone.CAUTION, title, [str(workspace.problem)]))
         remedies(workspace, workspace.problem)
         reading_controls(workspace, expanded=not workspace.problem.remedies)
-        if workspace.files is not None:
-            files_form(workspace, workspace.files)
+        if workspace.case.files is not None:
+            files_form(workspace, workspace.case.files)
     if workspace.columns is None:
-        show(
-            Text(
-                "Your table stays in the memory of the machine that runs FairAudit, and is sent nowhere else.",
-                small=True,
-            )
-        )
+        kept = f"Your table stays in the memory of the machine that runs FairAudit, until {how_long()} after you leave."
+        show(Text(f"{kept} It is sent nowhere else.", small=True))
         st.stop()
 
     columns = workspace.columns
@@ -40,7 +37,11 @@ with page(
     if len(remarks) > len(notes):
         notes.append(f"And {len(remarks) - len(notes):,} more notes of this kind.")
     show(
-        Callout(Tone.NOTE, f"{workspace.name}: {how_read(columns.dataset)}", [*filter(None, [workspace.hint]), *notes])
+        Callout(
+            Tone.NOTE,
+            f"{workspace.case.name}: {how_read(columns.dataset)}",
+            [*filter(None, [workspace.case.hint]), *notes],
+        )
     )
     if doubts:
         show(Callout(Tone.CAUTION, "Some columns cannot be read yet", doubts[:5]))
@@ -48,8 +49,8 @@ with page(
 
     show(Heading("The first rows"))
     grid(table_rows(columns, np.arange(min(100, len(columns.table)))))
-    if workspace.files is not None:
+    if workspace.case.files is not None:
         reading_controls(workspace, expanded=bool(doubts))
-        files_form(workspace, workspace.files)
+        files_form(workspace, workspace.case.files)
     show(Heading("The columns"), described)
     kind_controls(workspace, columns)

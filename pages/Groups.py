@@ -9,6 +9,7 @@ from fairaudit.dashboard.show import grid, show, table_rows
 from fairaudit.dashboard.widgets import (
     control,
     download,
+    note,
     option,
     radio,
     required,
@@ -47,6 +48,8 @@ with page("Groups") as workspace:
         groups = {group.label: group for group in findings}
         group = groups[required("Flagged group", view(workspace, "group"), list(groups))]
         show(*group_detail(analysis.study, group, findings))
+        hint = "It is printed in the report, as you wrote it."
+        note(workspace, "Your note on this group", "group", workspace.case.notes.groups, group.label, help=hint)
         rows, rules = st.tabs(["Its rows", f"The rules that it explains away ({len(group.explained):,})"])
         with rows:
             positions = np.unique(analysis.study.positions[group.people])

@@ -7,4 +7,4 @@ from fairaudit.dashboard.widgets import (
 
 with page("Lab", "Plant discrimination where you know the truth, and see what FairAudit finds.") as workspace:
     experiments = {"Hiring: find planted groups": hiring_lab, "Adult: score people": adult_lab}
-    experiments[radio("Experiment", view(workspace, "experiment"), list(experiments), horizontal=True)](workspace)
+    experiments[radio("Experiment", view(workspace, "lab/experiment"), list(experiments), horizontal=True)](workspace)

@@ -19,8 +19,8 @@ with page("Overview") as workspace:
     analysis = need_question(workspace)
     study = analysis.study
     show(Text(question_sentence(study), small=True))
-    if workspace.hint:
-        show(Text(workspace.hint, small=True))
+    if workspace.case.hint:
+        show(Text(workspace.case.hint, small=True))
     overview = analysis.overview()
     show(*verdict_blocks(study, overview, analysis.groups()))
     if overview.doubts:

@@ -17,7 +17,7 @@ with page("Question") as workspace:
 
     study = None
     with st.container(), mendable(workspace):
-        study = workspace.settle(lambda: question_form(workspace))
+        study = question_form(workspace)
     mend_form(workspace)
     if study is not None:  # after st.stop(), a widget that comes back would be drawn empty
         show(Heading("4. Check the question"))

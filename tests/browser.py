@@ -1,5 +1,10 @@
 """Drive the dashboard in a real browser."""
 
+import select
+import socketserver
+import threading
+from contextlib import suppress
+from urllib.parse import urlsplit
 import os
 import shutil
 import socket
@@ -53,9 +58,30 @@ def dashboard(command=(sys.executable, "-m", "fairaudit"), folder=ROOT, log=None
         process.wait()
 
 
+class Line(socketserver.ThreadingTCPServer):
+    """The network between a browser and a dashboard, which can be cut."""
+
+    daemon_threads = True
+
+    def __init__(self, address):
+        super().__init__(("127.0.0.1", 0), None)
+        self.address, self._far = f"http://localhost:{self.server_address[1]}", ("127.0.0.1", urlsplit(address).port)
+        self.is_up = True
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def finish_request(self, near, _):
+        with socket.create_connection(self._far) as far, suppress(OSError):
+            while self.is_up:
+                for ready in select.select([near, far], [], [], 0.1)[0]:
+                    if not (part := ready.recv(2**16)):
+                        return
+                    (far if ready is near else near).sendall(part)
+
+
 class Visitor:
-    def __init__(self, browser, address, path="", **options):
-        self.context = browser.new_context(**{"viewport": {"width": 1366, "height": 900}} | options)
+    def __init__(self, browser, address, path="", context=None, **options):
+        """With another visitor's `context`, it is a second tab of theirs."""
+        self.context = context or browser.new_context(**{"viewport": {"width": 1366, "height": 900}} | options)
         self.page = self.context.new_page()
         self.page.set_default_timeout(PATIENCE)
         self.requests = []
@@ -63,6 +89,12 @@ class Visitor:
         self.page.on("websocket", lambda connection: self.requests.append(connection.url))
         self.page.goto(address + path)
         self.main = self.page.get_by_test_id("stMain")
+        self.sidebar = self.page.get_by_test_id("stSidebar")
+        self.main.locator("h1").wait_for()
+        self.settle()
+
+    def reload(self):
+        self.page.reload()
         self.main.locator("h1").wait_for()
         self.settle()
 
@@ -133,13 +165,17 @@ class Visitor:
         field.press("Enter")
         self.settle()
 
+    def write(self, label, text):
+        """Into a note, without leaving the field."""
+        self.main.get_by_label(label, exact=True).locator("visible=true").last.fill(text)
+
     def shows(self, label):
         field = self._field(label)
         return f"{field.inner_text()} {field.locator('input').input_value()}"
 
     def download(self, label, folder):
         with self.page.expect_download() as started:
-            self.main.get_by_role("button", name=label).click()
+            self.page.get_by_role("button", name=label).click()
         path = Path(folder) / started.value.suggested_filename
         started.value.save_as(path)
         return path

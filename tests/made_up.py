@@ -7,7 +7,9 @@ import pandas as pd
 from scipy.special import expit
 
 from fairaudit import Audit, read_table
+from fairaudit.handover import Handover, Notes
 from fairaudit.present.blocks import Callout, Text
+from fairaudit.present.report import report
 from fairaudit.present.verdict import headline
 from fairaudit.tables import write
 from fairaudit.tables.columns import Columns
@@ -78,3 +80,7 @@ def text_of(blocks):
 
 def headline_text(one):
     return text_of(headline_of(one))
+
+
+def document_of(result, **options):
+    return report(result, Handover(**options), Notes(), with_repair=True)

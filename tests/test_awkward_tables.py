@@ -5,13 +5,17 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import applicants, audit, csv_bytes, read, results
+from made_up import applicants, audit, csv_bytes, document_of, read, results
 
 from fairaudit import Audit
+from fairaudit.handover import Notes, Paper
+from fairaudit.present.cases import case_lists, working_workbook
+from fairaudit.present.html import html_bytes
 from fairaudit.present.overview import error_blocks, rates_table
+from fairaudit.present.pdf import pdf
 from fairaudit.present.repair import review_blocks
-from fairaudit.present.report import report_html, report_sections, report_workbook
 from fairaudit.present.summary import summary_json
+from fairaudit.present.workbook import workbook_bytes
 from fairaudit.repair.result import Plan
 from fairaudit.result import Extras
 
@@ -65,7 +69,7 @@ def test_a_ratio_over_zero_reads_undefined():
     table = TABLE.assign(hired=TABLE["hired"].mask((TABLE["sex"] == "M") & (TABLE["department"] == "care"), "no"))
     one = audit(table, by="department")._analysis
     result = one.result(Plan())
-    assert b"undefined" in report_html(result, report_sections(result))
+    assert b"undefined" in html_bytes(document_of(result))
 
 
 def test_a_category_with_no_true_positives_cannot_be_estimated():
@@ -157,6 +161,7 @@ def test_tiny_and_lopsided_tables_get_a_whole_report(seed):
     options = {"context": [None, ["x", "z"]][seed % 2], "by": "z", "truth": "t", "truth_favourable": 1}
     one, plan = Audit(table, "y", 1, "s", **options)._analysis, Plan(share=0.5 if seed % 3 else None)
     result = one.result(plan, Extras(("everyone", "all-others")))
-    sections = report_sections(result)
-    assert b"nan" not in report_html(result, sections).split(b"<body>")[1].replace(b"nanc", b"")
-    assert report_workbook(result, sections) and summary_json(result)
+    document = document_of(result, smallest_cell=[1, 2, 5][seed % 3])
+    assert b"nan" not in html_bytes(document).split(b"<body>")[1].replace(b"nanc", b"")
+    assert pdf(document, Paper.A4).content and workbook_bytes(document, Paper.A4)
+    assert working_workbook(result) and case_lists(result, Notes()) and summary_json(result)

@@ -5,10 +5,10 @@ from pathlib import Path
 import openpyxl
 import pandas as pd
 import pytest
-from made_up import applicants, audit
+from made_up import applicants, audit, document_of
 
 from fairaudit.cli import main
-from fairaudit.present.report import report_html, report_sections
+from fairaudit.present.html import html_bytes
 from fairaudit.present.summary import summary_json
 from fairaudit.repair.result import Plan
 from fairaudit.result import Extras
@@ -134,5 +134,5 @@ def test_the_report_is_the_same_whatever_was_looked_at_first():
     used.gap_without_each()
     used.with_settings(Settings(depth=1, neighbours=3, omit_small=True)).result(Plan("resample"), Extras("everyone"))
     one, other = (analysis.result(Plan()) for analysis in (fresh, used))
-    assert report_html(one, report_sections(one)) == report_html(other, report_sections(other))
+    assert html_bytes(document_of(one)) == html_bytes(document_of(other))
     assert summary_json(one) == summary_json(other)

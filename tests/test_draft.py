@@ -9,11 +9,13 @@ import pytest
 from made_up import applicants, audit, columns_of
 
 from fairaudit import InputError
+from fairaudit.dashboard.opening import load_settings, open_table
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.repair.result import Plan
 from fairaudit.request.choices import Amount, Choices
 from fairaudit.request.draft import Draft
 from fairaudit.request.saved import DECLARED, Saved
+from fairaudit.tables.combine import Upload
 
 RNG = np.random.default_rng(0)
 TABLE = applicants(bias=1).assign(
@@ -153,12 +155,11 @@ def test_a_repair_holds_only_what_applies_and_remembers_the_rest(draft):
 def test_a_loaded_question_is_the_one_that_the_form_asks_and_saves(repair):
     stored = json.loads((Path(__file__).parent / "fixtures" / "settings-v1.json").read_text()) | {"repair": repair}
     saved, workspace = Saved.from_json(json.dumps(stored).encode()), Workspace()
-    workspace.open_file("a.csv", TABLE.to_csv(index=False).encode())
+    open_table(workspace, Upload("a.csv", TABLE.to_csv(index=False).encode()))
     workspace.load()
-    workspace.restore(saved)
+    load_settings(workspace, saved)
     before = copy.deepcopy(workspace.draft.choices)
     workspace.load()
-    workspace.settle(workspace.draft.study)
     again = workspace.saved()
     assert (again.question, again.settings, again.reading) == (saved.question, saved.settings, saved.reading)
     assert Plan.of(again.repair) == Plan.of(repair | ({"value": "yes"} if "value" in repair else {}))

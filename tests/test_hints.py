@@ -63,3 +63,12 @@ def test_columns_of_ticks_can_be_audited_once_the_blanks_are_explained():
     one = audit(ticks, blank_unfavourable=True, protected="x")
     assert results(one) == results(audit(TABLE))
     assert set(one.repair().changes["old"]) == {""}
+
+
+def test_an_amount_of_few_values_with_a_steady_effect_is_not_read_as_codes():
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        years = rng.integers(15, size=3_000)
+        hired = np.where(rng.random(3_000) < 0.37 + 0.018 * years, "yes", "no")
+        one = audit(pd.DataFrame({"sex": rng.choice(["F", "M"], 3_000), "years": years, "hired": hired}))
+        assert not any("read as codes" in note for note in one.notes)

@@ -47,5 +47,5 @@ def test_a_file_takes_a_newer_version_only_if_it_uses_a_newer_option(with_a_new_
 
 
 def test_no_two_options_share_a_name():
-    sets = [*saved.SECTIONS.values(), saved.Extras]
+    sets = saved.SECTIONS.values()
     assert sum(len(options.declared()) for options in sets) == len(saved.DECLARED)

@@ -1,11 +1,27 @@
 """`fairaudit` opens the dashboard; `fairaudit run` audits a file and writes the results to a folder."""
 
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from fairaudit.cli.flags import as_flags, build_parser
 from fairaudit.cli.run import run_audit
 from fairaudit.errors import InputError
+
+
+@contextmanager
+def _stoppable() -> Iterator[None]:
+    """A request to end is taken as Ctrl-C is, so that nothing half written stays behind."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -19,7 +35,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         serve(given["port"], not given["no_browser"])
         return 0
     try:
-        run_audit(given)
+        with _stoppable():
+            run_audit(given)
     except InputError as error:
         print(f"fairaudit: {error}", file=sys.stderr)
         for remedy in error.remedies:
@@ -28,4 +45,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MemoryError:
         print("fairaudit: this machine ran out of memory. Audit fewer rows or columns at a time.", file=sys.stderr)
         return 2
+    except OSError as error:
+        print(f"fairaudit: the system refused a step: {error.strerror or error}.", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("fairaudit: stopped.", file=sys.stderr)
+        return 130
     return 0

@@ -3,11 +3,11 @@
 import argparse
 import shlex
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fairaudit.errors import InputError
+from fairaudit.handover import Handover, Publication
 from fairaudit.options import (
     Mapped,
     Number,
@@ -36,6 +36,8 @@ _TITLES: dict[type[Options], str] = {
     Settings: "methods",
     Plan: "repair",
     Extras: "what is written",
+    Handover: "what is handed in",
+    Publication: "New York City's Local Law 144",
 }
 
 
@@ -84,7 +86,7 @@ def build_parser() -> argparse.ArgumentParser:
         usage="fairaudit run FILE --outcome COLUMN --favourable VALUE --sensitive COLUMN --out FOLDER [options]",
         argument_default=argparse.SUPPRESS,
     )
-    run.add_argument("file", type=Path, metavar="FILE", help="the table of decisions")
+    run.add_argument("file", type=Path, metavar="FILE", help="the table of decisions, or a saved audit")
     run.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="where to write the results")
     run.add_argument("--settings", type=Path, metavar="JSON", help="a saved question; other flags override it")
     run.add_argument("--stack", type=Path, action="append", metavar="FILE", help="more rows, in the same layout")
@@ -108,13 +110,11 @@ def _per_column(flag: str, kind: PerColumn, texts: Sequence[str]) -> dict[str, A
     return {column: values if isinstance(kind.each, Texts) else values[-1] for column, values in pairs.items()}
 
 
-def _saved_options(path: Path, method: str | None) -> dict[str, Any]:
-    """A saved repair holds only for its own method."""
+def _saved_options(path: Path) -> dict[str, Any]:
     try:
-        saved = Saved.from_json(path.read_bytes())
+        return Saved.from_json(path.read_bytes()).values()
     except OSError as error:
         raise InputError(f"The settings file “{path}” cannot be opened: {error.strerror}.") from error
-    return (saved if method in (None, saved.repair.get("method")) else replace(saved, repair={})).values()
 
 
 def as_flags(options: Mapping[str, Any]) -> str:
@@ -135,11 +135,16 @@ def as_flags(options: Mapping[str, Any]) -> str:
     return " ".join(words)
 
 
-def read_options(given: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings file, if there is one, overridden by the flags. A flag also replaces its rivals in the file."""
+def read_options(given: Mapping[str, Any], audited: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """The settings file or else what a saved audit `audited`, overridden by the flags.
+
+    A flag also replaces its saved rivals, and a saved repair holds only for its own method.
+    """
     flags = {name: value for name, value in given.items() if name in DECLARED}
-    options = _saved_options(given["settings"], flags.get("method")) if "settings" in given else {}
+    options = _saved_options(given["settings"]) if "settings" in given else dict(audited or {})
     replaced = {rival for name in flags for rival in DECLARED[name].rivals}
+    if flags.get("method") not in (None, options.get("method")):
+        replaced |= set(Plan.declared())
     options = {name: value for name, value in options.items() if name not in replaced}
     for name, value in flags.items():
         if isinstance(kind := DECLARED[name].type, PerColumn):

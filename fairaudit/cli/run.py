@@ -8,34 +8,32 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from fairaudit import work
 from fairaudit.analysis import Analysis
 from fairaudit.cli.flags import as_flags, read_options
-from fairaudit.errors import InputError, counted, quoted
+from fairaudit.cli.outputs import NAMES, TO_HAND_IN, Outputs
+from fairaudit.disk import Results
+from fairaudit.errors import InputError, quoted
+from fairaudit.handover import Notes
+from fairaudit.parity.local_law import bias_audit
 from fairaudit.present.context import concern_message
 from fairaudit.present.groups import groups_headline
 from fairaudit.present.mends import news
-from fairaudit.present.people import scores_frame
+from fairaudit.present.notes import worded
 from fairaudit.present.record import assumptions, exclusions, left_out, mends
 from fairaudit.present.repair import repair_headline
-from fairaudit.present.report import report_html, report_sections, report_workbook
-from fairaudit.present.script import PREPARED, prepared_table, script
-from fairaudit.present.summary import groups_frame, summary_json
 from fairaudit.present.verdict import headline
-from fairaudit.present.words import question_sentence
+from fairaudit.present.words import listed, question_sentence
 from fairaudit.repair.result import Plan
-from fairaudit.request.saved import Saved
-from fairaudit.result import AuditResult, Extras
+from fairaudit.request.audit_file import SavedAudit, is_audit_file
+from fairaudit.request.carry import skipped_decisions
+from fairaudit.request.saved import Output, Saved
+from fairaudit.result import AuditResult
 from fairaudit.study.layouts import completed
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.combine import Combining, Files, Upload
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.read import Reading, load
-from fairaudit.tables.write import csv_bytes, formula_cells, write_bytes
-
-_OPTIONAL = ("neutralised.csv", PREPARED)
 
 
 @contextmanager
@@ -49,30 +47,6 @@ def _progress() -> Iterator[None]:
             yield
     finally:
         show("", 0)
-
-
-def _outputs(result: AuditResult, request: Saved, formulas: pd.DataFrame | None, file: str) -> dict[str, bytes]:
-    """`formulas` are the cells of the repaired table that are neutralised; None leaves all text untouched."""
-    repaired, sections = result.repair.repaired, report_sections(result)
-    tables = {
-        "groups.csv": Dataset(groups_frame(result.searches)),
-        "scores.csv": Dataset(scores_frame(result.study, result.people)),
-        "repaired.csv": repaired.dataset,
-        "changes.csv": Dataset(repaired.changes),
-    }
-    if formulas is not None and len(formulas):
-        tables["neutralised.csv"] = Dataset(formulas)
-    return (
-        {name: csv_bytes(table, neutralise=formulas is not None) for name, table in tables.items()}
-        | {
-            "summary.json": summary_json(result),
-            "report.html": report_html(result, sections),
-            "report.xlsx": report_workbook(result, sections),
-            "settings.json": replace(request, question=result.study.question).to_json().encode(),
-            "reproduce.py": script(result, file),
-        }
-        | ({PREPARED: prepared} if (prepared := prepared_table(result.study)) else {})
-    )
 
 
 def _seen_from(folder: Path, file: Path) -> str:
@@ -92,7 +66,7 @@ def _tell(result: AuditResult) -> None:
     for note in assumptions(study):
         print(f"Note: {note}")
     callouts = [*headline(study, result.overview, result.groups), groups_headline(study, result.groups)]
-    for callout in [*callouts, repair_headline(result.repair.repaired)]:
+    for callout in [*callouts, *([repair_headline(result.repair.repaired)] if result.repair else [])]:
         print(f"\n{callout.title}.", *callout.lines, sep="\n  ")
     for doubt in result.overview.doubts:
         print(f"\nDoubt about the data. {concern_message(doubt)}")
@@ -104,40 +78,63 @@ def _tell(result: AuditResult) -> None:
         print(*(f"  {concern_message(concern)}" for concern in concerns), sep="\n")
 
 
-def _files(given: dict[str, Any]) -> Files:
-    def upload(path: Path) -> Upload:
-        raw, name = load(path)
-        return Upload(name, raw)
+def _upload(path: Path) -> Upload:
+    raw, name = load(path)
+    return Upload(name, raw)
 
-    joined = upload(given["join"]) if "join" in given else None
-    return Files(upload(given["file"]), tuple(map(upload, given.get("stack", ()))), joined)
+
+def _opened(given: dict[str, Any]) -> SavedAudit:
+    """A table is taken as an audit in which nothing has been chosen yet."""
+    main = _upload(given["file"])
+    audit = (
+        SavedAudit.from_upload(main) if is_audit_file(main) else SavedAudit(main.name, Files(main), {}, True, Notes())
+    )
+    if not audit.confirmed and not {"settings", "outcome"} & set(given):
+        raise InputError("This audit was saved before its question was confirmed. Confirm it there, and save it again.")
+    if not {"stack", "join"} & set(given):
+        return audit
+    if not isinstance(files := audit.origin, Files):
+        raise InputError("This audit's table was made by FairAudit, and no file can be added to it.")
+    stacked = (*files.stacked, *map(_upload, given.get("stack", ())))
+    return replace(
+        audit, origin=Files(files.main, stacked, _upload(given["join"]) if "join" in given else files.joined)
+    )
+
+
+def _read(audit: SavedAudit, options: dict[str, Any], given: dict[str, Any]) -> Dataset:
+    """A settings file may be from another table, so it sets no decisions aside unless a flag agrees."""
+    if not isinstance(audit.origin, Files):
+        return audit.origin
+    dataset = audit.origin.read(Reading.of(options), Combining.of(options))
+    for name, note in skipped_decisions(dataset).items() if "settings" in given else ():
+        if name not in given:
+            raise InputError(
+                f"{worded(note)} That option is from the settings file: give it again, as it should be for this table.",
+                remedies=[{name: int(name == "header_row")}, {name: options[name]}],
+            )
+    return dataset
 
 
 def run_audit(given: dict[str, Any]) -> None:
-    file, folder, options = given["file"], given["out"], read_options(given)
-    plan, extras = Plan.of(options), Extras.of(given)
+    file, folder = given["file"], given["out"]
+    results = Results(folder, NAMES, filter(None, [file, given.get("join"), *given.get("stack", ())]))
     with _progress():
-        dataset = _files(given).read(Reading.of(options), Combining.of(options))
+        audit = _opened(given)
+        options = read_options(given, audit.options)
+        plan, output = Plan.of(options), Output.of(options)
+        dataset = _read(audit, options, given)
         request = Saved.of(completed(Columns(dataset), options))
-        result = Analysis.of(dataset, request.question, request.settings).result(plan, extras)
-        formulas = None if extras.keep_formulas else formula_cells(result.repair.repaired.dataset)
-        outputs = _outputs(result, request, formulas, _seen_from(folder, file))
-    for read in filter(None, [file, given.get("join"), *given.get("stack", ())]):
-        if read.resolve() in [(folder / name).resolve() for name in [*outputs, *_OPTIONAL]]:
-            raise InputError(f"The results would overwrite “{read}” itself. Choose another folder with --out.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name in _OPTIONAL:  # an earlier run's would be wrong now
-            (folder / name).unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"The folder “{folder}” cannot be written to: {error.strerror}.") from error
-    for name, content in outputs.items():
-        write_bytes(folder / name, content)
+        analysis, outputs = Analysis.of(dataset, request.question, request.settings), Outputs()
+        if output.local_law_144:
+            outputs.add_local_law(bias_audit(analysis.study.population, output, request.settings.omit_small), output)
+        result = analysis.result(plan, output)
+        outputs.add_report(result, output, audit.notes, with_repair=bool(request.repair))
+        outputs.add_tables(result, output.keep_formulas)
+        source = _seen_from(folder, file) if audit.name == file.name else audit.name
+        outputs.add_records(result, request, audit.notes, source)
+    results.replace_with(outputs.files)
     _tell(result)
-    if formulas is not None and len(formulas):
-        cells = counted(len(formulas), "cell")
-        print(
-            f"\nIn repaired.csv, {cells} that a spreadsheet would run as a formula got a leading apostrophe. "
-            "neutralised.csv lists them; --keep-formulas leaves them untouched."
-        )
-    print(f"\nWrote {', '.join(outputs)} to {folder}")
+    for remark in outputs.remarks:
+        print(f"\n{remark}")
+    print(f"\nWrote {', '.join(outputs.files)} to {folder}")
+    print(f"To hand in: {listed(TO_HAND_IN)}. The others withhold nothing, and some list people.")

@@ -9,6 +9,8 @@ import pandas as pd
 import streamlit as st
 
 from fairaudit import work
+from fairaudit.dashboard.opening import open_asked, open_audit, open_table
+from fairaudit.dashboard.shell import go_to
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import (
     control,
@@ -19,10 +21,14 @@ from fairaudit.dashboard.widgets import (
     view,
 )
 from fairaudit.dashboard.workspace import Workspace
+from fairaudit.errors import InputError
 from fairaudit.experiments.samples import SAMPLES
-from fairaudit.present.blocks import Table, Text
+from fairaudit.present.blocks import Callout, Table, Text, Tone
+from fairaudit.present.controls import with_controls
+from fairaudit.request.audit_file import EXTENSION, SavedAudit, is_audit_file
 from fairaudit.tables.column import KINDS
 from fairaudit.tables.columns import Columns
+from fairaudit.tables.combine import Files, Upload
 from fairaudit.tables.delimited import SEPARATORS
 from fairaudit.tables.read import EXTENSIONS
 
@@ -44,18 +50,57 @@ _ENCODINGS = {
 }
 
 
+def _take(workspace: Workspace, upload: Upload, unread: bool = False) -> None:
+    workspace.view.pop("refused table", None)
+    try:
+        if is_audit_file(upload):
+            open_audit(workspace, SavedAudit.from_upload(upload))
+            if workspace.is_confirmed:
+                go_to("Overview")
+        else:
+            carried = open_table(workspace, upload, unread)
+            workspace.view["carried"] = carried
+    except InputError as error:
+        can_be_told = not is_audit_file(upload) and (error.remedies or with_controls(str(error)) != str(error))
+        workspace.view["refused table"] = (upload.name, str(error), upload if can_be_told else None)
+    st.rerun()
+
+
+def _refusal(workspace: Workspace, name: str, why: str, upload: Upload | None) -> None:
+    unchanged = ["Your audit is as it was."] if workspace.case.origin is not None else []
+    show(Callout(Tone.CAUTION, f"“{name}” was not opened", [why, *unchanged]))
+    with st.container(horizontal=True):
+        if upload and st.button("Open it, and let me say how to read it"):
+            _take(workspace, upload, unread=True)
+        st.button("Never mind", on_click=workspace.view.pop, args=("refused table", None))
+
+
+def way_back(workspace: Workspace) -> None:
+    if (previous := workspace.previous) is not None:
+        left, right = st.columns([4, 1], vertical_alignment="center")
+        with left:
+            show(Text(f"Your audit of “{previous.name}” is still there, as it was before this change.", small=True))
+        if right.button("Go back to it", width="stretch"):
+            workspace.open(previous)
+            st.rerun()
+
+
 def choose_table(workspace: Workspace) -> None:
-    if upload := take_upload("Upload a table with one row per decision", "table", EXTENSIONS):
-        workspace.open_file(*upload)
-        st.rerun()
-    with st.expander("Or open a sample", expanded=not workspace.name):
+    label = "Upload a table with one row per decision, or a saved audit"
+    if upload := take_upload(label, "table", [*EXTENSIONS, EXTENSION]):
+        _take(workspace, upload)
+    with st.container():
+        if refused := workspace.view.get("refused table"):
+            _refusal(workspace, *refused)
+        if carried := workspace.view.get("carried"):
+            show(carried)
+        way_back(workspace)
+    with st.expander("Or open a sample", expanded=not workspace.case.name):
         for column, sample in zip(st.columns(len(SAMPLES)), SAMPLES, strict=True):
             with column:
                 if st.button(sample.title, width="stretch"):
-                    workspace.open_file(
-                        sample.file, sample.path.read_bytes(), sample.question.values(), sample.look_for
-                    )
-                    workspace.confirm()
+                    origin = Files(Upload(sample.file, sample.path.read_bytes()))
+                    open_asked(workspace, sample.file, origin, sample.question.values(), sample.look_for)
                     st.rerun()
                 show(Text(sample.look_for), Text(sample.credit, small=True))
 

@@ -1,45 +1,36 @@
 """The files that the pages offer. They are made here, as a function of a page's script would keep its results alive."""
 
+import datetime
+from pathlib import PurePath
+
+import pandas as pd
+
 from fairaudit.arrays import Ints
 from fairaudit.dashboard.workspace import Workspace
+from fairaudit.handover import Section
+from fairaudit.parity.local_law import BiasAudit, bias_audit
+from fairaudit.present.blocks import Document
+from fairaudit.present.cases import case_lists
+from fairaudit.present.html import html_bytes
+from fairaudit.present.local_law import local_law_document
+from fairaudit.present.pdf import Pdf, pdf
 from fairaudit.present.people import scores_frame
-from fairaudit.present.report import Sections, report_html, report_sections, report_workbook
+from fairaudit.present.report import report
 from fairaudit.present.script import prepared_table, script
+from fairaudit.present.workbook import workbook_bytes
+from fairaudit.request.saved import Output
 from fairaudit.result import AuditResult
-from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.read import EXTENSIONS
 from fairaudit.tables.text import name_words
-from fairaudit.tables.write import csv_bytes
+from fairaudit.tables.write import list_bytes
 
 
-def finished(workspace: Workspace) -> tuple[AuditResult, Sections]:
-    analysis, plan, extras = workspace.current(), workspace.plan, workspace.draft.extras
-    result, key = analysis.result(plan, extras), (analysis.study, analysis.settings, plan, extras)
-    return result, workspace.memo.get("report", key, lambda: report_sections(result))
-
-
-def report(workspace: Workspace) -> bytes:
-    return report_html(*finished(workspace))
-
-
-def workbook(workspace: Workspace) -> bytes:
-    return report_workbook(*finished(workspace))
-
-
-def prepared(workspace: Workspace) -> bytes:
-    return prepared_table(workspace.current().study) or b""
-
-
-def reproduction(workspace: Workspace) -> bytes:
-    return script(finished(workspace)[0], workspace.name)
-
-
-def settings(workspace: Workspace) -> bytes:
-    return workspace.saved().to_json().encode()
-
-
-def scores(workspace: Workspace) -> bytes:
-    analysis = workspace.current()
-    return csv_bytes(Dataset(scores_frame(analysis.study, analysis.people())))
+def stem(name: str) -> str:
+    """A file's whole name, without the endings that say its type."""
+    path = PurePath(name)
+    while path.suffix[1:].lower() in EXTENSIONS:
+        path = path.with_suffix("")
+    return path.name
 
 
 def name_for(label: str) -> str:
@@ -47,9 +38,91 @@ def name_for(label: str) -> str:
     return f"{'-'.join(name_words(label))[:100] or 'rows'}.csv"
 
 
+def output(workspace: Workspace) -> Output:
+    return Output.of(workspace.draft.output)
+
+
+def _result(workspace: Workspace, with_repair: bool) -> AuditResult:
+    return workspace.current().result(workspace.plan if with_repair else None, output(workspace))
+
+
+def document(workspace: Workspace) -> Document:
+    analysis, chosen, notes = workspace.current(), output(workspace), workspace.case.notes
+    with_repair = Section.REPAIR in chosen.chosen_sections(workspace.draft.wants_repair)
+    plan = workspace.plan if with_repair else None
+    key = (analysis.study, analysis.settings, plan, chosen, repr(notes), datetime.date.today())
+    return workspace.memo.get(
+        "report", key, lambda: report(_result(workspace, with_repair), chosen, notes, with_repair)
+    )
+
+
+def printed(workspace: Workspace) -> Pdf:
+    made = document(workspace)
+    return workspace.memo.get("pdf", made, lambda: pdf(made, output(workspace).paper))
+
+
+def report_pdf(workspace: Workspace) -> bytes:
+    return printed(workspace).content
+
+
+def report_html(workspace: Workspace) -> bytes:
+    return html_bytes(document(workspace))
+
+
+def workbook(workspace: Workspace) -> bytes:
+    return workbook_bytes(document(workspace), output(workspace).paper)
+
+
+def cases(workspace: Workspace) -> bytes:
+    return case_lists(_result(workspace, workspace.draft.wants_repair), workspace.case.notes)
+
+
+def local_law(workspace: Workspace) -> BiasAudit:
+    study, chosen, omit = workspace.current().study, output(workspace), workspace.draft["omit_small"]
+    key = (study, chosen.sex_column, chosen.race_column, omit)
+    return workspace.memo.get("local law", key, lambda: bias_audit(study.population, chosen, omit))
+
+
+def local_law_summary(workspace: Workspace) -> Document:
+    return local_law_document(local_law(workspace), output(workspace), output(workspace))
+
+
+def local_law_pdf(workspace: Workspace) -> bytes:
+    return pdf(local_law_summary(workspace), output(workspace).paper).content
+
+
+def local_law_html(workspace: Workspace) -> bytes:
+    return html_bytes(local_law_summary(workspace))
+
+
+def prepared(workspace: Workspace) -> bytes:
+    return prepared_table(workspace.current().study) or b""
+
+
+def reproduction(workspace: Workspace) -> bytes:
+    return script(_result(workspace, with_repair=False), workspace.case.name)
+
+
+def settings(workspace: Workspace) -> bytes:
+    return workspace.saved().to_json().encode()
+
+
+def audit(workspace: Workspace) -> bytes:
+    return workspace.saved_audit().to_bytes()
+
+
+def listing(workspace: Workspace, frame: pd.DataFrame, neutralise: bool = True) -> bytes:
+    return list_bytes(frame, workspace.draft.columns.dataset.source, neutralise=neutralise)
+
+
+def scores(workspace: Workspace) -> bytes:
+    analysis = workspace.current()
+    return listing(workspace, scores_frame(analysis.study, analysis.people()))
+
+
 def rows(positions: Ints, workspace: Workspace) -> bytes:
     """Rows of the table as they were written, after their numbers."""
     study = workspace.current().study
     cells = study.columns.table.iloc[positions].reset_index(drop=True)
     cells.insert(0, "row", study.columns.dataset.row_numbers[positions], allow_duplicates=True)
-    return csv_bytes(Dataset(cells))
+    return listing(workspace, cells)

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import streamlit as st
 
+from fairaudit.dashboard.opening import add_file
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import control, one, option, several, take_upload
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.errors import InputError
 from fairaudit.present.blocks import Callout, Text, Tone
 from fairaudit.tables.columns import Columns
-from fairaudit.tables.combine import Files, Upload
+from fairaudit.tables.combine import Files
 from fairaudit.tables.read import EXTENSIONS
 
 
@@ -20,7 +21,7 @@ def _added(workspace: Workspace, sentence: str, key: str, without: Files) -> Non
     with left:
         show(Text(sentence))
     if right.button("Remove", key=key, width="stretch"):
-        workspace.files = without
+        workspace.case.origin = without
         if key == "unjoin":
             workspace.draft.apply(dict.fromkeys(("on", "right_on", "right_sheet", "loose_ids")))
         st.rerun()
@@ -53,9 +54,9 @@ def files_form(workspace: Workspace, files: Files) -> None:
         show(Text(advice, small=True))
         if upload := take_upload("Another file", "other", EXTENSIONS):
             try:
-                workspace.add_file(Upload(*upload))
+                add_file(workspace, upload)
             except InputError as error:
-                workspace.view["refused file"] = f"“{upload[0]}” was not added. {error}"
+                workspace.view["refused file"] = f"“{upload.name}” was not added. {error}"
             st.rerun()
         if refusal:
             show(Callout(Tone.CAUTION, refusal))

@@ -5,9 +5,11 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
+from fairaudit.dashboard.opening import open_asked
 from fairaudit.dashboard.shell import go_to
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import (
+    Slot,
     number,
     radio,
     tick,
@@ -21,6 +23,7 @@ from fairaudit.present.lab import adult_blocks, hiring_blocks
 from fairaudit.study.question import Question
 from fairaudit.tables.dataset import Dataset
 
+_DIAL = "lab/"  # begins the names of what stays set when the Lab sends its table on
 _WHY_THEY_DIFFER = {
     Comparison.EVERYONE: (
         "The Lab compared each group with everybody else, as the Groups page now does. This page compares like with "
@@ -29,20 +32,22 @@ _WHY_THEY_DIFFER = {
 }
 
 
+def _dial(workspace: Workspace, name: str, default: object = None) -> Slot:
+    return view(workspace, _DIAL + name, default)
+
+
 def _was_run(workspace: Workspace, choice: tuple[object, ...]) -> bool:
     if st.button("Run", type="primary"):
-        workspace.view["ran"] = choice
-    return workspace.view.get("ran") == choice
+        workspace.view[f"{_DIAL}ran"] = choice
+    return workspace.view.get(f"{_DIAL}ran") == choice
 
 
 def _send_on(workspace: Workspace, name: str, table: pd.DataFrame, question: Question, compare: Comparison) -> None:
     if st.button("Audit this table", icon=":material/arrow_forward:", help="Opens it in place of the current table."):
         dials = workspace.view
-        workspace.open_table(
-            name, Dataset(table), question.values() | {"compare": compare}, _WHY_THEY_DIFFER.get(compare, "")
-        )
-        workspace.view |= dials
-        workspace.confirm()
+        options = question.values() | {"compare": compare}
+        open_asked(workspace, name, Dataset(table), options, _WHY_THEY_DIFFER.get(compare, ""))
+        workspace.view |= {dial: value for dial, value in dials.items() if dial.startswith(_DIAL)}
         go_to("Overview")
 
 
@@ -52,14 +57,14 @@ def hiring_lab(workspace: Workspace) -> None:
     )
     left, middle, right = st.columns(3)
     with left:
-        groups = radio("Planted groups", view(workspace, "groups", 2), (1, 2, 3), horizontal=True)
-        refused = number("Their refusal rate (%); 50 plants nothing", view(workspace, "refused", 80), 50, 100, step=5)
+        groups = radio("Planted groups", _dial(workspace, "groups", 2), (1, 2, 3), horizontal=True)
+        refused = number("Their refusal rate (%); 50 plants nothing", _dial(workspace, "refused", 80), 50, 100, step=5)
     with middle:
-        noise = tick("Noise: others share the groups' context values", view(workspace, "noise", True))
-        overlap = tick("Overlap: the groups share a context value", view(workspace, "overlap"))
-        shared_age = tick("Harder: two groups share an age band", view(workspace, "shared_age"))
+        noise = tick("Noise: others share the groups' context values", _dial(workspace, "noise", True))
+        overlap = tick("Overlap: the groups share a context value", _dial(workspace, "overlap"))
+        shared_age = tick("Harder: two groups share an age band", _dial(workspace, "shared_age"))
     with right:
-        seed = number("Seed", view(workspace, "seed", 0), 0, 9_999)
+        seed = number("Seed", _dial(workspace, "seed", 0), 0, 9_999)
     design = hiring.Design(groups, noise, overlap, shared_age)
     if _was_run(workspace, choice := (design, refused, seed)):
         made = workspace.memo.get("lab table", choice, lambda: hiring.generate(design, seed, refused=refused / 100))
@@ -80,18 +85,18 @@ def adult_lab(workspace: Workspace) -> None:
     left, middle, right = st.columns([2, 1, 1])
     with left:
         name = radio(
-            "Scenario", view(workspace, "scenario", "c"), list(adult.SCENARIOS), format_func=adult.SCENARIOS.get
+            "Scenario", _dial(workspace, "scenario", "c"), list(adult.SCENARIOS), format_func=adult.SCENARIOS.get
         )
     with middle:
         harmed = number(
-            "Non-white people turned down", view(workspace, "harmed", 200), 0, 2_000, step=50, disabled=name != "c"
+            "Non-white people turned down", _dial(workspace, "harmed", 200), 0, 2_000, step=50, disabled=name != "c"
         )
         helped = number(
-            "White people favoured", view(workspace, "helped", 2_000), 0, 5_000, step=250, disabled=name != "c"
+            "White people favoured", _dial(workspace, "helped", 2_000), 0, 5_000, step=250, disabled=name != "c"
         )
     with right:
-        neighbours = radio("Neighbours for δ", view(workspace, "k", 16), (8, 16, 32), horizontal=True)
-        seed = number("Seed", view(workspace, "seed", 0), 0, 9_999)
+        neighbours = radio("Neighbours for δ", _dial(workspace, "k", 16), (8, 16, 32), horizontal=True)
+        seed = number("Seed", _dial(workspace, "seed", 0), 0, 9_999)
     if _was_run(workspace, choice := (name, harmed, helped, neighbours, seed)):
         original = workspace.memo.get("lab adult", (), adult.original)
         table, question = workspace.memo.get(

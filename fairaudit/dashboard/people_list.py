@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from fairaudit.analysis import Analysis
 from fairaudit.arrays import Floats, Ints
 from fairaudit.dashboard import files
 from fairaudit.dashboard.show import grid, show, table_rows
-from fairaudit.dashboard.widgets import download, required, text, view
+from fairaudit.dashboard.widgets import download, note, required, text, view
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.people.cem import comparison_weights
 from fairaudit.people.neighbours import neighbours_of
@@ -88,6 +89,9 @@ def _one_person(workspace: Workspace, analysis: Analysis, scores: pd.DataFrame, 
     show(Text(f"Row {row:,}{identity} had {outcome} outcome. {values}."))
     if bins := [f"{one.name} {one.labels[one.bins[person]]}" for one in study.context if one.edges]:
         show(Text(f"For matching, these count as the same as theirs: {'; '.join(bins)}.", small=True))
+    notes = workspace.case.notes.people.setdefault(study.columns.dataset.numbering, {})
+    hint = "It goes into the case lists and the saved audit, and never into the report."
+    note(workspace, "Your note on this person", "person", notes, int(row), help=hint)
     lists = workspace.memo.get("comparisons", (study, analysis.settings, line), lambda: _comparisons(analysis, person))
     for tab, (title, found) in zip(st.tabs(list(lists)) if lists else (), lists.items(), strict=True):
         with tab:
@@ -128,10 +132,23 @@ def people_list(workspace: Workspace, analysis: Analysis) -> None:
     lead = scores.iloc[shown].round(3).rename(columns=SCORE_NAMES)
     frame = table_rows(study.columns, study.scored_rows[0][shown], lead, [study.question.outcome])
     key = f"people/{workspace.edition}/{id(study)}/{score}/{wanted}"
+    rows, last = scores["row"].to_numpy()[shown], workspace.view.get("person")
+    ticked: Any = {"selection": {"rows": np.flatnonzero(rows == last).tolist()}}
     event = st.dataframe(
-        frame, hide_index=True, on_select="rerun", selection_mode="single-row", key=key, placeholder=""
+        frame,
+        hide_index=True,
+        on_select="rerun",
+        selection_mode="single-row",
+        selection_default=ticked,
+        key=key,
+        placeholder="",
     )
+    if picked := event["selection"]["rows"]:
+        workspace.view["person"] = int(rows[picked[0]])
     count = f"The worst {len(shown):,} of {len(lines):,}. " if len(lines) > len(shown) else ""
     show(Text(f"{count}Click a heading to sort; tick a row to see whom that person was compared with.", small=True))
     show(Heading("Whom this person was compared with"))
-    _one_person(workspace, analysis, scores, int(shown[next(iter(event["selection"]["rows"]), 0)]))
+    _one_person(workspace, analysis, scores, int(shown[next(iter(picked), 0)]))
+    if notes := workspace.case.notes.people.get(study.columns.dataset.numbering):
+        with st.expander(f"All your notes on people ({len(notes):,})"):
+            grid(pd.DataFrame(sorted(notes.items()), columns=["row", "note"]))

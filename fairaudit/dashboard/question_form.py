@@ -1,13 +1,14 @@
 """The Question page's form. It draws the draft, and hands the user's choices to it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
+from fairaudit.dashboard.opening import load_settings
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import (
     MOST_OPTIONS,
@@ -26,23 +27,53 @@ from fairaudit.limits import MAX_CONTEXT
 from fairaudit.present.blocks import Callout, Heading, Text, Tone
 from fairaudit.present.notes import worded
 from fairaudit.present.record import bins_table, excluded_table
+from fairaudit.present.words import names
+from fairaudit.request.carry import absent_columns
 from fairaudit.request.saved import Saved
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import default_direction
 from fairaudit.study.rows import years
 from fairaudit.tables.column import BLANK, Kind
 
+_ROLES = {
+    "outcome": "The outcome",
+    "sensitive": "Whom to compare",
+    "context": "Context",
+    "where": "The filter",
+    "by": "The breakdown",
+    "truth": "The true outcome",
+    "count": "The count",
+    "id_column": "The ID",
+    "cluster": "What rows belong together by",
+    "weight": "The weights",
+}
+
 
 def load_saved_question(workspace: Workspace) -> None:
     with st.expander("Load a saved question"):
         if upload := take_upload("A settings file from the Report page", "settings", ["json"]):
             try:
-                workspace.restore(Saved.from_json(upload[1]))
+                news = load_settings(workspace, Saved.from_json(upload.raw))
             except InputError as error:
-                workspace.view["refused settings"] = str(error)
+                news = Callout(Tone.CAUTION, f"“{upload.name}” was not loaded", [str(error)])
+            workspace.view["settings"] = news
             st.rerun()  # also after a refusal, for an empty uploader
-        if refusal := workspace.view.pop("refused settings", None):
-            show(Callout(Tone.CAUTION, refusal))
+    with st.container():
+        if told := workspace.view.pop("settings", None):
+            show(told)
+        if absent := absent_columns(workspace.draft):
+            _absent(workspace, absent)
+
+
+def _absent(workspace: Workspace, absent: Mapping[str, Sequence[str]]) -> None:
+    left, right = st.columns([4, 1], vertical_alignment="center")
+    with left:
+        lines = [f"{_ROLES[name]}: {names(columns)}." for name, columns in absent.items()]
+        advice = "The question below goes without them. Choose others, or add the file that has them on the Data page."
+        show(Callout(Tone.CAUTION, "This table lacks columns that you chose earlier", [*lines, advice]))
+    if right.button("Go on without them", width="stretch"):
+        workspace.draft.apply({name: workspace.draft[name] for name in absent})
+        st.rerun()
 
 
 def question_form(workspace: Workspace) -> Study:

@@ -1,11 +1,12 @@
 """The Repair page's choices and downloads."""
 
 from collections.abc import Sequence
-from pathlib import PurePath
 
 import streamlit as st
 
 from fairaudit.analysis import Analysis
+from fairaudit.dashboard import files
+from fairaudit.dashboard.opening import open_asked
 from fairaudit.dashboard.shell import go_to
 from fairaudit.dashboard.show import grid, show
 from fairaudit.dashboard.widgets import (
@@ -24,7 +25,6 @@ from fairaudit.present.blocks import Callout, Heading, Text, Tone
 from fairaudit.present.words import METHOD_USES, SCORE_MEANINGS, SCORE_NAMES
 from fairaudit.repair.result import Method, Plan, Repaired
 from fairaudit.request.choices import Amount
-from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.write import EXCEL_ROWS, csv_bytes, excel_bytes, formula_cells
 
 _AMOUNTS = {
@@ -51,12 +51,14 @@ def _relabelling(workspace: Workspace, favourable: Sequence[str]) -> None:
             number("Share to relabel (%)", percent, 0.0, 100.0, step=0.5)
     with right:
         if len(favourable) > 1:
-            value = option(workspace, "value").as_shown(workspace.plan.value, lambda shown: shown)
+            value = option(workspace, "value").as_shown(workspace.plan.value)
             one("Value to write", value, favourable, placeholder="The commonest")
         control(workspace, "Only inside flagged groups", "groups_only")
 
 
 def choose_plan(workspace: Workspace, analysis: Analysis) -> Plan:
+    if not workspace.draft.wants_repair:  # to come here is to ask for one
+        workspace.draft.choose("method", workspace.draft["method"])
     question, uses = analysis.study.question, [METHOD_USES[method] for method in Method]
     method = radio("Method", option(workspace, "method"), list(Method), format_func=str.capitalize, captions=uses)
     if method == Method.RELABEL:
@@ -87,7 +89,7 @@ def exports(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> Non
         with st.expander("Which cells"):
             grid(risky)
         neutralise = not control(workspace, "Leave these cells untouched in the CSV files", "keep_formulas")
-    stem = PurePath(workspace.name).name.partition(".")[0]
+    stem = files.stem(workspace.case.name)
     with st.container(horizontal=True):
         download(
             workspace,
@@ -109,7 +111,7 @@ def exports(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> Non
             workspace,
             "List of changes",
             f"{stem}-changes.csv",
-            lambda w: csv_bytes(Dataset(_repaired(w).changes), neutralise=neutralise),
+            lambda w: files.listing(w, _repaired(w).changes, neutralise),
         )
         if st.button("Open as the new dataset", icon=":material/open_in_new:"):
             _reopen(workspace, analysis, repaired, f"{stem}-repaired")
@@ -119,14 +121,11 @@ def exports(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> Non
 
 
 def _reopen(workspace: Workspace, analysis: Analysis, repaired: Repaired, name: str) -> None:
-    origin = repaired.dataset.source.name or workspace.name
+    origin = repaired.dataset.source.name or workspace.case.name
     table = repaired.dataset.with_table(repaired.table, name=f"{name} (repaired from {origin})", sha256="")
     method = repaired.plan.method
     unweighted = "The audit does not use the column of weights, so its figures are those of the original."
     options = analysis.settings.values() | ({} if method == Method.REMOVE else repaired.question.values())
     options |= {answer: workspace.draft[answer] for answer in ("accepted", "doubtful")}
-    workspace.open_table(name, table, options, unweighted if method == Method.REWEIGH else "")
-    if method == Method.REMOVE:
-        go_to("Data")
-    workspace.confirm()
-    go_to("Overview")
+    open_asked(workspace, name, table, options, unweighted if method == Method.REWEIGH else "")
+    go_to("Data" if method == Method.REMOVE else "Overview")

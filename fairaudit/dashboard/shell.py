@@ -11,8 +11,10 @@ import streamlit as st
 from fairaudit import work
 from fairaudit.analysis import Analysis
 from fairaudit.dashboard.checks import remedies
+from fairaudit.dashboard.keeping import expired_callout, keeping_controls
 from fairaudit.dashboard.show import show
-from fairaudit.dashboard.workspace import Workspace, visitors_workspace
+from fairaudit.dashboard.visit import visitors_workspace
+from fairaudit.dashboard.workspace import Workspace
 from fairaudit.errors import InputError
 from fairaudit.paths import APP_FOLDER
 from fairaudit.present.blocks import Callout, Text, Tone
@@ -91,6 +93,10 @@ def page(title: str, introduction: str = "") -> Iterator[Workspace]:
     st.title(title, anchor=False)
     if introduction:
         show(Text(introduction))
+    keeping_controls(workspace)
+    with st.container():
+        if workspace.view.get("expired"):
+            show(expired_callout())
     try:
         with _progress(), mendable(workspace):
             yield workspace
@@ -114,16 +120,12 @@ def need_table(workspace: Workspace) -> Columns:
         )
         link("Data", "Go to Data")
         st.stop()
-    with st.sidebar:
-        show(Text(workspace.name, small=True))
     return workspace.columns
 
 
 def need_question(workspace: Workspace) -> Analysis:
     need_table(workspace)
-    if workspace.confirmed_in_advance:
-        workspace.confirm()
-    if workspace.analysis is None:
+    if not workspace.is_confirmed:
         show(Callout(Tone.NOTE, "First confirm the question", ["Say what was decided, and whom to compare with whom."]))
         link("Question", "Go to Question")
         st.stop()

@@ -1,5 +1,8 @@
 """Widgets whose values live in the workspace, so that they survive a change of page or of another choice."""
 
+import time
+import mimetypes
+import secrets
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,8 +17,11 @@ from fairaudit.errors import InputError
 from fairaudit.options import ColumnName, ColumnNames, Number, OneOf, Switch, Texts
 from fairaudit.request.choices import as_names
 from fairaudit.request.saved import DECLARED
+from fairaudit.tables.combine import Upload
 
 MOST_OPTIONS = 2_000
+_MOST_LETTERS = 5_000
+_LAST_WORD_SECONDS = 0.7  # a field reports its text when it is left, which may be by the very click on a download
 
 
 @dataclass(frozen=True)
@@ -26,7 +32,7 @@ class Slot:
     value: Any
     store: Callable[[Any], None]  # outlives the page, so it must hold no table or result
 
-    def as_shown(self, value: Any, meaning: Callable[[Any], Any]) -> "Slot":
+    def as_shown(self, value: Any, meaning: Callable[[Any], Any] = lambda shown: shown) -> "Slot":
         """Show it in another form, whose `meaning` is what is stored."""
         store = self.store
         return Slot(self.key, value, lambda shown: store(meaning(shown)))
@@ -92,6 +98,23 @@ def text(label: str, place: Slot, **details: Any) -> str:
     return str(_draw(st.text_input, label, place, place.value or "", **details)).strip()
 
 
+def note(workspace: Workspace, label: str, name: str, notes: dict[Any, str], about: Any, **details: Any) -> None:
+    """The auditor's own words on something, kept in `notes`."""
+
+    def store(written: str) -> None:
+        if written.strip():
+            notes[about] = written
+        else:
+            notes.pop(about, None)
+
+    place = slot(workspace, f"note/{name}/{about}", notes.get(about, ""), store)
+    long_text(label, place, **details)
+
+
+def long_text(label: str, place: Slot, **details: Any) -> None:
+    _draw(st.text_area, label, place, place.value, max_chars=_MOST_LETTERS, height="content", **details)
+
+
 def tick(label: str, place: Slot, **details: Any) -> bool:
     return bool(_draw(st.checkbox, label, place, bool(place.value), **details))
 
@@ -118,8 +141,8 @@ def control(workspace: Workspace, label: str, name: str, **details: Any) -> Any:
     return text(label, place, **details)
 
 
-def take_upload(label: str, name: str, types: Sequence[str]) -> tuple[str, bytes] | None:
-    """A newly uploaded file's name and bytes. Streamlit's own copy is dropped, and the uploader is emptied."""
+def take_upload(label: str, name: str, types: Sequence[str]) -> Upload | None:
+    """A newly uploaded file. Streamlit's own copy is dropped, and the uploader is emptied."""
     turn = st.session_state.setdefault(f"{name} uploads", 0)
     file = st.file_uploader(label, type=types, key=f"{name} upload {turn}")
     if file is None:
@@ -127,13 +150,19 @@ def take_upload(label: str, name: str, types: Sequence[str]) -> tuple[str, bytes
     st.session_state[f"{name} uploads"] += 1
     if context := get_script_run_ctx():
         context.uploaded_file_mgr.remove_session_files(context.session_id)
-    return file.name, file.getvalue()
+    return Upload(file.name, file.getvalue())
 
 
 def download(
     workspace: Workspace, label: str, file_name: str, content: Callable[[Workspace], bytes], **options: Any
 ) -> None:
     """The file is made on the click. `content` gets the workspace so that the button holds no results alive."""
-    st.download_button(
-        label, lambda: content(workspace), file_name, on_click="ignore", icon=":material/download:", **options
-    )
+    # Streamlit names a file by its type and a sample of its bytes. Two that differ little would get one address.
+    kind = f"{mimetypes.guess_type(file_name)[0] or 'application/octet-stream'}; copy={secrets.token_hex(16)}"
+    options = {"key": f"download/{label}", "on_click": "ignore", "icon": ":material/download:"} | options
+
+    def made() -> bytes:
+        time.sleep(_LAST_WORD_SECONDS)
+        return content(workspace)
+
+    st.download_button(label, made, file_name, kind, **options)

@@ -1,135 +1,135 @@
-"""One visitor's table, choices and results. Nothing is cached anywhere that another visitor could reach."""
+"""One visitor's case, and what has been worked out from it. Nothing is cached where another visitor could reach it."""
 
-import gc
-import threading
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
-import pyarrow as pa
-import streamlit as st
-
 from fairaudit.analysis import Analysis
+from fairaudit.dashboard.case import Case
 from fairaudit.errors import InputError
 from fairaudit.memo import Memo
 from fairaudit.repair.result import Plan
-from fairaudit.request.choices import Choices
+from fairaudit.request.audit_file import SavedAudit
+from fairaudit.request.carry import chosen_so_far
 from fairaudit.request.draft import Draft
 from fairaudit.request.saved import Saved
-from fairaudit.study.prepare import Study
 from fairaudit.tables.columns import Columns
-from fairaudit.tables.combine import Combining, Files, Upload, joined
+from fairaudit.tables.combine import Combining, Files, joined
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.joining import suggest_key
 from fairaudit.tables.read import Reading
-from fairaudit.tables.stacking import check_layout, shared_layout
-
-_SAME_LAYOUT = 0.6  # the share of its columns that a file has in common with another, to be stacked on it
-GRACE_SECONDS = 60.0  # how long a visitor whose connection dropped has to come back
 
 
 class Workspace:
     def __init__(self) -> None:
-        self.edition = 0  # part of every widget's key, so that widgets start afresh when choices are set from outside
-        self.farewell: threading.Timer | None = None
-        self.draft = Draft()
-        self.clear()
+        self.edition = 0  # part of every widget's key, so that widgets start afresh with another case
+        self.draft, self.case = Draft(), Case()
+        self.forget()
 
-    def clear(self) -> None:
-        self.name = ""
-        self.hint = ""  # what to look for, in a sample
-        self.problem: InputError | None = None  # why the files could not be read
+    def forget(self) -> None:
+        self._take(Case())
+        self.previous: Case | None = None
+
+    def open(self, case: Case) -> None:
+        """The case that it replaces can be opened again, as `previous`."""
+        self.previous = self.case if self.case.origin is not None else None
+        self._take(case)
+
+    def _take(self, case: Case) -> None:
+        self.case, self.draft.choices = case, case.choices
         self.view: dict[str, Any] = {}  # how the pages show things; none of it reaches a result
-        self.draft.choices = Choices()
-        self.files: Files | None = None
+        self.edition += 1
+        self.drop_results()
+
+    def drop_results(self) -> None:
         self._sides = Memo()  # the two tables of a join, as they were read
         self._read_as: object = None
+        self.problem: InputError | None = None  # why the files could not be read
         self._use(None)
-        self.edition += 1
 
     def _use(self, columns: Columns | None) -> None:
         """Whatever was worked out from another reading of the table goes with it."""
         self.columns, self.memo = columns, Memo()
-        self.analysis: Analysis | None = None  # of the confirmed question
-        self._set_aside: Analysis | None = None  # the last confirmed one, in case the form returns to its question
-        self.confirmed_in_advance = False  # the draft's question is to be audited as soon as a page needs it
         self.draft.use(columns)
 
-    def release(self) -> None:
-        self.clear()
-        gc.collect()
-        pa.default_memory_pool().release_unused()
-
-    @property
-    def is_file(self) -> bool:
-        return self.files is not None
-
-    def open_file(self, name: str, raw: bytes, options: Mapping[str, Any] | None = None, hint: str = "") -> None:
-        self.clear()
-        self.name, self.files, self.hint = name, Files(Upload(name, raw)), hint
-        self.draft.choices = Choices.of(options or {})
-
-    def open_table(self, name: str, table: Dataset, options: Mapping[str, Any], hint: str = "") -> None:
-        self.clear()
-        self.name, self.hint = name, hint
-        self.draft.choices = Choices.of(options)
-        self._use(Columns(table))
-
-    def add_file(self, upload: Upload) -> None:
-        """Stack it if it is laid out like the table, or else join it. One that is refused changes nothing."""
-        assert self.files is not None
-        left = self.sides()[0]
-        ours, theirs = (
-            Columns(left.with_table(left.table.drop(columns=left.source.part_columns))),
-            Columns(upload.read()),
-        )
-        shared = shared_layout(ours, theirs)
-        if shared == 1 or (shared > _SAME_LAYOUT and not suggest_key(ours, theirs)):
-            check_layout({self.name: ours, upload.name: theirs})
-            self.files = replace(self.files, stacked=(*self.files.stacked, upload))
-        elif self.files.joined is not None:
-            raise InputError(f"Only one file can be joined. First remove “{self.files.joined.name}”.")
-        else:
-            self.files = replace(self.files, joined=upload)
+    # The table
 
     def sides(self, options: Mapping[str, Any] | None = None) -> tuple[Dataset, Dataset | None]:
         """The stacked table, and the one that is to be joined to it."""
-        files, options = self.files, self.draft.reading | self.draft.combining if options is None else options
+        files, options = self.case.files, self.draft.reading | self.draft.combining if options is None else options
         assert files is not None
         reading, combining = Reading.of(options), Combining.of(options)
-        left = (files.main, files.stacked, reading, combining.sheets, combining.part_column)
+        left = _left_key(files, reading, combining)
         return (
             self._sides.get("left", left, lambda: files.left(reading, combining)),
             self._sides.get("right", (files.joined, combining.right_sheet), lambda: files.right(combining)),
         )
 
-    def _read(self, options: Mapping[str, Any]) -> Dataset:
+    def was_read(self, main: Dataset) -> None:
+        """Spare a second reading of a file that stands alone."""
+        files, combining = self.case.files, Combining.of(self.draft.combining)
+        if files and not (files.stacked or combining.sheets):
+            self._sides.get("left", _left_key(files, Reading.of(self.draft.reading), combining), lambda: main)
+
+    def read(self, options: Mapping[str, Any]) -> Dataset:
+        if isinstance(self.case.origin, Dataset):
+            return self.case.origin
         return joined(*self.sides(options), Combining.of(options))
 
     def load(self) -> None:
         """Read the files as the draft asks, if that has not been done. A rerun that interrupts this starts it again."""
-        if self.files is not None:
-            options = self.draft.reading | self.draft.combining
-            if (asked := (self.files, options)) != self._read_as:
-                self._read_as, self.problem = asked, None
-                self._use(None)
-            if self.columns is None and not self.problem:
-                try:
-                    columns, problem = Columns(self._read(options)), None
-                except InputError as error:  # a new one, as a traceback would keep the tables alive
-                    columns, problem = None, InputError(str(error), remedies=error.remedies)
-                if asked == self._read_as:  # else the visitor has moved on
-                    self.problem = problem
-                    self._use(columns)
+        if self.case.origin is None:
+            return
+        options = self.draft.reading | self.draft.combining
+        if (asked := (self.edition, self.case.files, options)) != self._read_as:
+            self._read_as, self.problem = asked, None
+            self._use(None)
+        if self.columns is None and not self.problem:
+            try:
+                columns, problem = Columns(self.read(options)), None
+            except InputError as error:  # a new one, as a traceback would keep the tables alive
+                columns, problem = None, InputError(str(error), remedies=error.remedies)
+            if asked == self._read_as:  # else the visitor has moved on
+                self.problem = problem
+                self._use(columns)
         if self.columns is not None and self.draft.mends != self.columns.mends:
             self._use(self.columns.mended(self.draft.mends))
+
+    # The audit
+
+    def confirm(self) -> None:
+        """Agree to the question that the draft asks, if it asks one."""
+        with suppress(InputError):  # the Question page says what is missing
+            self.load()
+            self.case.confirmed = self.draft.study().question
+
+    @property
+    def is_confirmed(self) -> bool:
+        try:
+            self.load()
+            return self.case.confirmed is not None and self.case.confirmed == self.draft.study().question
+        except InputError:
+            return False
 
     def apply(self, options: Mapping[str, Any], audit: bool = False) -> None:
         """Take a proposed mend, and perhaps go on to `audit` the mended table."""
         self.draft.apply(options)
-        self.load()
         if audit:
-            self.analysis, self.confirmed_in_advance = None, True
+            self.confirm()
+
+    def leave_out(self, column: str) -> None:
+        """Take a variable out of the confirmed question's context."""
+        self.apply({"context": [name for name in self.draft["context"] if name != column]}, audit=True)
+
+    def current(self) -> Analysis:
+        """The confirmed question's analysis, under the settings and the answers as they stand."""
+        if not self.is_confirmed:
+            raise InputError("Confirm the question first.")
+        study, settings = self.draft.study(), self.draft.settings
+        key, context = (repr(study.question), settings.seed), study.question.context or ()
+        analysis = self.memo.get("analysis", key, lambda: Analysis.of_study(study, settings))
+        answers = [tuple(name for name in self.draft[option] if name in context) for option in ("accepted", "doubtful")]
+        answered = self.memo.get("answered", (analysis, *answers), lambda: analysis.with_answers(*answers))
+        return answered.with_settings(settings)
 
     def _repair_options(self) -> dict[str, Any]:
         return self.draft.repair(lambda: [one.name for one in self.current().overview().stand_ins if one.strong])
@@ -138,74 +138,20 @@ class Workspace:
     def plan(self) -> Plan:
         return Plan.of(self._repair_options())
 
-    def current(self) -> Analysis:
-        """The confirmed question's analysis, under the settings and the answers as they stand."""
-        if self.analysis is None:
-            raise InputError("Confirm the question first.")
-        analysis, context = self.analysis, self.analysis.study.question.context or ()
-        answers = [tuple(name for name in self.draft[option] if name in context) for option in ("accepted", "doubtful")]
-        answered = self.memo.get("answered", (analysis, *answers), lambda: analysis.with_answers(*answers))
-        return answered.with_settings(self.draft.settings)
-
-    def settle(self, ask: Callable[[], Study]) -> Study:
-        """The study that the form now asks for. Results of any other question are dropped, so they are never shown."""
-        if self.confirmed_in_advance:
-            self.confirm()
-        kept, edition, self.analysis = self.analysis, self.edition, None
-        self._set_aside = kept or self._set_aside
-        study = ask()
-        if self._set_aside and edition == self.edition and self._set_aside.study.question == study.question:
-            self.analysis = self._set_aside
-        return study
+    # Saving
 
     def saved(self) -> Saved:
+        draft, repair = self.draft, self._repair_options() if self.draft.wants_repair else {}
         return Saved(
-            self.current().study.question,
-            self.draft.settings,
-            self.draft.reading,
-            self._repair_options(),
-            self.draft.combining,
+            self.current().study.question, draft.settings, draft.reading, repair, draft.combining, draft.output
         )
 
-    def restore(self, saved: Saved) -> None:
-        """Take over a saved question. If it does not fit the table, nothing changes."""
-        options = saved.reading | saved.combining
-        table = self._read(options) if self.files is not None else self.draft.columns.dataset
-        analysis = Analysis.of(table, saved.question, saved.settings)
-        plan = Plan.of(saved.repair).renamed(analysis.columns.resolve)
-        self._use(analysis.columns)
-        self._read_as, self.analysis = (self.files, options), analysis.with_answers((), ())
-        self.draft.choices = Choices.of(saved.values() | analysis.study.question.values() | plan.values())
-        self.edition += 1
-
-    def leave_out(self, column: str) -> None:
-        """Take a variable out of the confirmed question's context."""
-        self.apply({"context": [name for name in self.draft["context"] if name != column]}, audit=True)
-
-    def confirm(self) -> None:
-        """Start the audit that the draft asks for."""
-        self.load()
-        self.analysis = self.analysis or Analysis.of_study(self.draft.study(), self.draft.settings)
-        self.confirmed_in_advance = False
+    def saved_audit(self) -> SavedAudit:
+        case, confirmed = self.case, self.is_confirmed
+        assert case.origin is not None
+        options = self.saved().values() if confirmed else chosen_so_far(self.draft)
+        return SavedAudit(case.name, case.origin, options, confirmed, case.notes)
 
 
-def _on_leaving(workspace: Workspace) -> None:
-    workspace.farewell = threading.Timer(GRACE_SECONDS, workspace.release)
-    workspace.farewell.daemon = True
-    workspace.farewell.start()
-
-
-@st.cache_resource(scope="session", on_release=_on_leaving, show_spinner=False)
-def _watch(_workspace: Workspace) -> Workspace:
-    """Streamlit drops this entry when the connection closes. Its own store of old sessions is emptied only lazily."""
-    return _workspace
-
-
-def visitors_workspace() -> Workspace:
-    if "workspace" not in st.session_state:
-        st.session_state["workspace"] = Workspace()
-    workspace: Workspace = st.session_state["workspace"]
-    if workspace.farewell is not None:
-        workspace.farewell.cancel()
-    _watch(workspace)
-    return workspace
+def _left_key(files: Files, reading: Reading, combining: Combining) -> tuple[object, ...]:
+    return (files.main, files.stacked, reading, combining.sheets, combining.part_column)

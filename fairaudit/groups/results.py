@@ -49,6 +49,7 @@ class Group:
     contrast: Contrast | None = field(repr=False)  # None against everyone
     within: tuple["Group", ...] = ()  # single categories' groups that this one accounts for
     explained: list[int] = field(default_factory=list, repr=False)  # rows of `Findings.rules` that it explains away
+    withheld: bool = False  # from outsiders
 
     @property
     def label(self) -> str:
@@ -68,6 +69,7 @@ class Isolated:
     size: int
     rate: float
     others: int
+    withheld: bool = False  # from outsiders
 
 
 @dataclass(frozen=True, eq=False)

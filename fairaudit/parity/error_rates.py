@@ -19,6 +19,7 @@ class Errors:
     true_positives: Share  # favoured, of those who deserved it
     false_positives: Share  # favoured, of those who did not
     precision: Share  # deserved it, of those favoured
+    withheld: bool = False  # from outsiders
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,7 @@ class Gap:
     information: float = np.nan  # Σ(S−e)²: the people that a gap of 1 would come to
     robustness: float = np.nan  # the share of what is left of both class and outcome that a missing factor must explain
     scant: bool = False  # whether a class has too few people, clusters or events for the interval to be relied on
+    withheld: bool = False  # from outsiders
 
     @property
     def shortfall(self) -> float:

@@ -52,6 +52,7 @@ class Overview:
     bearings: tuple[Bearing, ...] = ()
     concerns: tuple[Concern, ...] = ()  # the open ones
     mix: Mix | None = None  # of the variable that moves the gap most
+    smallest_cell: int = 0  # the size under which its parts are marked as withheld, if it is for outsiders
 
     @property
     def reversed(self) -> bool:

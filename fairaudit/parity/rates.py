@@ -27,6 +27,7 @@ class Rate:
     benchmark: str | None  # the category that it is compared with; None for a row that is left out of the ratios
     against_benchmark: Contrasted | None
     corrected_p_value: float = np.nan  # allows for the benchmark being the luckiest, and for every pair of categories
+    withheld: bool = False  # from outsiders
 
     @property
     def too_small(self) -> bool:

@@ -1,6 +1,6 @@
 """The conventional regression: logistic, with each number as a straight line and each category as an indicator."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ class Term:
     column: str
     value: str | None = None
     rare: bool = False  # it stands for all of the column's rarest values
+    people: int | None = field(default=None, compare=False)  # who have that value
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,8 @@ def _terms(study: Study, variable: Variable, fewest: int) -> tuple[dict[Term, Fl
     for level, entry in zip(present, first, strict=True):
         if level != base:
             label = "" if level == len(sizes) else column.label(column.codes[study.rows[entry]])
-            terms[Term(variable.name, label, rare=bool(level == len(sizes)))] = levels == level
+            has_it = levels == level
+            terms[Term(variable.name, label, bool(level == len(sizes)), study.design.people(has_it))] = has_it
     return terms, levels
 
 

@@ -33,6 +33,7 @@ class Stratum:
     reference: Share
     comparison: Contrasted | None  # None where a class is absent; its ratio is the lower rate over the higher
     shortfall: Shortfall | None = None
+    withheld: bool = False  # from outsiders
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,16 @@
 """The pieces of a page or a report. Their text is always plain: whoever shows it escapes it."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+
+WITHHELD = "withheld"
+Formats = Mapping[str, Callable[[Any], str]]
 
 
 @dataclass(frozen=True)
@@ -54,25 +57,43 @@ class Table:
 
     name: str
     frame: pd.DataFrame
-    formats: Mapping[str, Callable[[Any], str]] = field(default_factory=dict)
+    formats: Formats = field(default_factory=dict)
     spans: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # a column -> the two that hold its interval
+    withheld: Mapping[int, Sequence[str]] = field(default_factory=dict)  # a line -> its columns that were emptied
 
-    def shown(self) -> pd.DataFrame:
+    def withholding(self, lines: Sequence[bool], columns: Sequence[str]) -> "Table":
+        """The same, without the figures in these columns of some lines."""
+        if not any(lines):
+            return self
+        frame, chosen = self.frame.copy(), np.array(lines)
+        for name in columns:
+            frame[name] = (frame[name].astype("Int64") if frame[name].dtype.kind in "iu" else frame[name]).mask(chosen)
+        return replace(
+            self, frame=frame, withheld=dict.fromkeys(np.flatnonzero(chosen).tolist(), columns) | dict(self.withheld)
+        )
+
+    def texts(self) -> dict[str, list[str]]:
+        """Column by column. An interval's ends are columns of their own."""
+        formats = {end: self.formats[name] for name, ends in self.spans.items() for end in ends} | dict(self.formats)
         texts = {}
         for name, cells in self.frame.items():
-            if name in self.formats:
-                texts[name] = [self.formats[name](cell) for cell in cells]
+            if name in formats:
+                texts[name] = [formats[name](cell) for cell in cells]
             elif cells.dtype.kind in "iu":
                 texts[name] = [f"{cell:,}" for cell in cells]
             else:
                 texts[name] = ["" if pd.isna(cell) else str(cell) for cell in cells]
+        for line, columns in self.withheld.items():
+            for name in columns:
+                texts[name][line] = WITHHELD if name == columns[0] else ""
+        return texts
+
+    def shown(self) -> pd.DataFrame:
+        texts = self.texts()
         for name, (low, high) in self.spans.items():
-            spell = self.formats[name]
-            texts[name] = [
-                f"{text} ({spell(lo)} to {spell(hi)})" if np.isfinite([lo, hi]).all() else text
-                for text, lo, hi in zip(texts[name], self.frame[low], self.frame[high], strict=True)
-            ]
-            del texts[low], texts[high]
+            known = np.isfinite(self.frame[[low, high]].to_numpy(float)).all(axis=1)
+            parts = zip(texts[name], texts.pop(low), texts.pop(high), known, strict=True)
+            texts[name] = [f"{text} ({start} to {end})" if both else text for text, start, end, both in parts]
         return pd.DataFrame(texts, columns=list(texts))
 
     def is_numeric(self, column: str) -> bool:
@@ -90,8 +111,19 @@ class Fold:
 Block = Heading | Text | Callout | Tiles | Chart | Table | Fold
 
 
-def tables_in(blocks: Sequence[Block]) -> list[Table]:
-    found = []
+@dataclass(frozen=True, eq=False)
+class Document:
+    """What is handed in, whether as HTML, as a PDF or as a workbook."""
+
+    title: str
+    byline: Sequence[str]
+    sections: Mapping[str, Sequence[Block]]  # by title
+    cover: bool = False  # whether the first section is to fill one page
+
+
+def unfolded(blocks: Sequence[Block]) -> Iterator[Heading | Text | Callout | Tiles | Chart | Table]:
     for block in blocks:
-        found += [block] if isinstance(block, Table) else tables_in(block.blocks) if isinstance(block, Fold) else []
-    return found
+        if isinstance(block, Fold):
+            yield from unfolded([Heading(block.title), *block.blocks])
+        else:
+            yield block

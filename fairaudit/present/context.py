@@ -24,8 +24,8 @@ ANSWERS = {
 }
 
 
-def reasons(concern: Concern) -> str:
-    return " ".join(map(worded, concern.reasons))
+def reasons(concern: Concern, discreet: bool = False) -> str:
+    return " ".join(worded(reason, discreet) for reason in concern.reasons)
 
 
 def concern_message(concern: Concern) -> str:
@@ -41,8 +41,9 @@ def doubt_callout(study: Study, doubt: Concern) -> Callout:
     return Callout(Tone.CAUTION, title, [reasons(doubt), *([f"Proposed: {mend}"] if mend else [])])
 
 
-def doubt_blocks(study: Study, overview: Overview) -> list[Block]:
-    callouts = [doubt_callout(study, doubt) for doubt in overview.doubts]
+def doubt_blocks(overview: Overview) -> list[Block]:
+    """For the report, which quotes nobody's value."""
+    callouts = [Callout(Tone.CAUTION, one.column or "The table", [reasons(one, True)]) for one in overview.doubts]
     return [Text("These doubts about the data have not been settled."), *callouts] if callouts else []
 
 

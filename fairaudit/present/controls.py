@@ -12,6 +12,8 @@ CONTROLS = {
     "--decimal": _READING.format("Decimal mark"),
     "--day-first or --month-first": _READING.format("Order of dates"),
     "--kind": _READING.format("Change a column's kind"),
+    "--sex-column and --race-column": "the two lists above",
+    "--omit-small": "the tick above",
     "--on": "“Join by”",
     "--part-column": "“Name of the new column”",
     "--loose-ids or --exact-ids": "a button below",

@@ -58,6 +58,8 @@ def _regression(study: Study, overview: Overview) -> list[Block]:
     )
     if found.fewest > 1:
         note += f" Values of under {people(found.fewest)} share a term."
+    if overview.smallest_cell > 1:
+        note += f" A term for under {people(overview.smallest_cell)} is in the model, but is not listed."
     return [Text(sentence), table, Text(note, small=True)]
 
 

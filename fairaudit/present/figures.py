@@ -9,6 +9,7 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from fairaudit.arrays import Bools
 from fairaudit.groups.results import Group
 from fairaudit.parity.gap import Gap
 from fairaudit.parity.ladder import Rung
@@ -154,10 +155,10 @@ def group_rates_chart(group: Group, others: str) -> go.Figure:
     return _row_chart(go.Figure(bars), ["This group", others], axis).update_layout(margin_t=10, height=170)
 
 
-def histogram(people: People, name: ScoreName, log_scale: bool = False) -> go.Figure:
+def histogram(people: People, name: ScoreName, withheld: Bools, log_scale: bool = False) -> go.Figure:
     score, centres = people.scores[name], ((EDGES[1:] + EDGES[:-1]) / 2).round(3).tolist()
     figure = go.Figure()
-    figure.add_bar(x=centres, y=score.counts.tolist(), name="Observed", marker_color=PROTECTED)
+    figure.add_bar(x=centres, y=np.where(withheld, 0, score.counts).tolist(), name="Observed", marker_color=PROTECTED)
     line = {"color": GREY, "shape": "hvh", "width": 2}
     figure.add_scatter(
         x=centres, y=score.expected_counts.round(1).tolist(), name="By chance alone", mode="lines", line=line

@@ -1,17 +1,18 @@
 """Flagged groups, in words."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import pandas as pd
 
 from fairaudit.errors import counted, quoted
 from fairaudit.groups.results import Comparison, Findings, Group, describe
 from fairaudit.present import figures
-from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles, Tone
+from fairaudit.present.blocks import Block, Callout, Chart, Fold, Formats, Heading, Table, Text, Tiles, Tone
 from fairaudit.present.context import rests_on
 from fairaudit.present.notes import worded
 from fairaudit.present.verdict import group_sentence, obstacle_sentence
-from fairaudit.present.words import context_of, listed, odds, p_value, percent, size_in_points
+from fairaudit.present.words import context_of, listed, odds, p_value, percent, size_in_points, tally
 from fairaudit.study.prepare import Study
 
 
@@ -44,12 +45,13 @@ def groups_table(findings: Findings, name: str = "Groups") -> Table:
     ]
     frame = pd.DataFrame(rows, columns=columns)
     formats = {"Rate": percent, "Others' rate": percent, "Odds ratio": odds, "Corrected p": p_value}
-    return Table(
+    table = Table(
         name,
         frame if frame["Part of"].any() else frame.drop(columns="Part of"),
         formats,
         {"Odds ratio": ("Low", "High")},
     )
+    return table.withholding([group.withheld for group, _ in _with_parents(findings)], columns[1:-1])
 
 
 def groups_headline(study: Study, findings: Findings) -> Callout:
@@ -101,23 +103,24 @@ def groups_blocks(study: Study, findings: Findings, in_doubt: Sequence[str] = ()
             "These groups were picked for having large effects, so the effects are likely to be overstated. The "
             "p-values allow for every rule that was searched; the intervals do not."
         )
-        chart = Chart(figures.effects_chart(findings), "Odds ratio of each flagged group")
-        blocks += [chart, groups_table(findings, name), Text(caveat, small=True)]
+        if shown := [group for group in findings if not group.withheld]:
+            blocks.append(Chart(figures.effects_chart(shown), "Odds ratio of each flagged group"))
+        blocks += [groups_table(findings, name), Text(caveat, small=True)]
     if findings.compare != Comparison.EVERYONE and in_doubt and not (findings.obstacle or findings.hidden):
         blocks.insert(1, Text(rests_on(in_doubt)))
     return blocks + [Text(worded(note), small=True) for note in findings.notes]
 
 
-def untested_blocks(findings: Findings) -> list[Block]:
+def untested_blocks(findings: Findings, smallest: int = 0) -> list[Block]:
     blocks: list[Block] = []
-    if findings.isolated:
-        rows = [(describe(one.conditions), one.size, one.rate, one.others) for one in findings.isolated]
+    if rows := [(describe(o.conditions), o.size, o.rate, o.others) for o in findings.isolated if not o.withheld]:
         frame = pd.DataFrame(rows, columns=["Situation", "People", "Rate", "Comparable others"])
         sentence = (
             "These people fare badly, but almost nobody on the other side shares their situation. "
             "They are neither flagged nor cleared."
         )
-        blocks += [Text(sentence), Table("Untestable situations", frame, {"Rate": percent})]
+        formats: Formats = {"Rate": percent, "Comparable others": partial(tally, smallest=smallest)}
+        blocks += [Text(sentence), Table("Untestable situations", frame, formats)]
     for reason in dict.fromkeys(findings.untested.values()):
         labels = [label for label, why in findings.untested.items() if why == reason]
         blocks.append(Text(f"Not tested on their own ({worded(reason)}): {quoted(labels, 40)}."))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from fairaudit.errors import quoted
+from fairaudit.errors import counted, quoted
 from fairaudit.present.words import listed
 from fairaudit.study.question import ALL
 from fairaudit.tables.mends import Mends
@@ -60,6 +60,10 @@ def _of_table(option: str, value: Any) -> str:
             return f"Use {quoted(value, 20) or 'nothing'} as the context."
         case "cutoff":
             return f"Use the cut-off {value}."
+        case "footer_rows":
+            return f"Skip the last {counted(value, 'row')}." if value else "Skip no row at the end."
+        case "header_row":
+            return f"Take row {value:,} as the header." if value else "Read it as having no header."
         case "sheet":
             return f"Read “{value}”."
     return {"blank_unfavourable": "Read a blank outcome as unfavourable."}[option]
@@ -71,6 +75,17 @@ def steps(options: Mapping[str, Any]) -> Iterator[Step]:
             yield from (Step(option, name, _of_column(option, name, part)) for name, part in value.items() if part)
         elif value is not None:
             yield Step(option, None, _of_table(option, value))
+
+
+def discreet_sentence(step: Step) -> str:
+    """For a column whose values may be one person's."""
+    sentences = {
+        "missing": "In “{}”, read some values as not known.",
+        "recode": "In “{}”, rename some values.",
+        "leave_out_rows": "Leave out some rows, by their “{}”.",
+        "as_written": "In “{}”, take doubted values as written.",
+    }
+    return sentences[step.option].format(step.column) if step.option in sentences else step.sentence
 
 
 def news(options: Mapping[str, Any], standing: Mapping[str, Any]) -> dict[str, Any]:

@@ -38,6 +38,8 @@ WORDING = {
         "Set aside {rows:count row} of totals or notes (row {first:,}: {text:list}). If that is wrong, "
         "set --footer-rows."
     ),
+    Code.DATA_ABOVE: "Row {first:,} looks like a decision, but is not read as one because of --header-row.",
+    Code.DATA_BELOW: "Row {first:,} looks like a decision, but is not read as one because of --footer-rows.",
     Code.EMPTY_ROWS: "Skipped {rows:count empty row} inside the table.",
     Code.NO_HEADER: "The file has no header, so its columns are numbered. If it has one, set --header-row.",
     Code.RENAMED_COLUMNS: "Columns with a blank or repeated name are called {names:list} here.",
@@ -221,9 +223,27 @@ WORDING = {
     Code.EQUALIZED_ODDS_GAP: "the equalized-odds gap",
 }
 
+# In what is handed in: for the notes that quote somebody's row, ID or value.
+_DISCREET = {
+    Code.SUBTOTALS: "Set aside {rows:count row} adding up other rows.",
+    Code.ROWS_ABOVE: "Set aside {rows:count row} above the data.",
+    Code.ROWS_BELOW: "Set aside {rows:count row} of totals or notes.",
+    Code.UNMATCHED_LEFT: "{rows:count row} found no match, and their joined columns are blank.",
+    Code.UNMATCHED_RIGHT: "{rows:count row} of “{name}” matched nobody.",
+    Code.IDS_LOOSELY: "IDs that are written differently were matched in {rows:count row}.",
+    Code.WORDS_AMONG_NUMBERS: "“{column}” holds {kind}s and also words: each word is its own value.",
+    Code.IMPOSSIBLE_AGES: "Nobody can have the ages that follow from some of its dates.",
+    Code.MAY_BE_MISSING: "Some values are far from the others. They may be slips or codes, but count as real.",
+    Code.MIXED_UNITS: "It mixes units, so its values cannot be compared.",
+    Code.MAY_BE_REPEATS: "Some rows are in the table more than once, and each counts as another decision.",
+}
+
 
 class _Wording(Formatter):
     """Beside Python's own formats: `list [most]`, `either`, `pairs`, `note`, `points` and `count noun[/plural]`."""
+
+    def __init__(self, discreet: bool) -> None:
+        self._discreet = discreet
 
     def format_field(self, value: Any, format_spec: str) -> str:
         match format_spec.split(" ", 1):
@@ -232,7 +252,7 @@ class _Wording(Formatter):
             case ["pairs"]:
                 return "; ".join(f"“{one}” and “{other}”" for one, other in value[:8])
             case ["note"]:
-                return worded(value)
+                return worded(value, self._discreet)
             case ["points"]:
                 return points(value)
             case ["either"]:
@@ -242,8 +262,11 @@ class _Wording(Formatter):
         return format(value, format_spec)
 
 
-def worded(note: Remark) -> str:
-    return note if isinstance(note, str) else _Wording().format(WORDING[note.code], **dict(note.values))
+def worded(note: Remark, discreet: bool = False) -> str:
+    if isinstance(note, str):
+        return note
+    wording = (discreet and _DISCREET.get(note.code)) or WORDING[note.code]
+    return _Wording(discreet).format(wording, **dict(note.values))
 
 
 def worded_reasons(reasons: Mapping[str, Remark]) -> dict[str, str]:

@@ -19,7 +19,19 @@ from fairaudit.present import figures
 from fairaudit.present.blocks import Block, Chart, Fold, Heading, Table, Text
 from fairaudit.present.notes import worded
 from fairaudit.present.verdict import VERDICTS
-from fairaudit.present.words import odds, or_else, p_value, percent, points, ratio, signed, size_in_points, who, whole
+from fairaudit.present.words import (
+    odds,
+    or_else,
+    p_value,
+    percent,
+    points,
+    ratio,
+    signed,
+    size_in_points,
+    tally,
+    who,
+    whole,
+)
 from fairaudit.study.classes import Side
 from fairaudit.study.prepare import Study
 
@@ -66,7 +78,10 @@ def rates_table(rates: Sequence[Rate]) -> Table:
         for rate in rates
     ]
     formats = {"Rate": percent} | _COMPARISON_FORMATS
-    return Table(f"Rates by {rates[0].column}", pd.DataFrame(rows), formats, {"Rate": ("Rate low", "Rate high")})
+    table = Table(f"Rates by {rates[0].column}", pd.DataFrame(rows), formats, {"Rate": ("Rate low", "Rate high")})
+    table = table.withholding([rate.withheld for rate in rates], list(table.frame)[2:])
+    hidden = {rate.label for rate in rates if rate.withheld}  # a ratio gives away its benchmark's rate
+    return table.withholding([rate.benchmark in hidden for rate in rates], list(_comparison(None)))
 
 
 def _verdict(gap: Gap) -> str:
@@ -89,14 +104,18 @@ def gaps_table(name: str, heading: str, gaps: dict[str, Gap]) -> Table:
         "Shortfall": whole,
     }
     spans = {"Like-for-like gap": ("Low", "High"), "Shortfall": ("Shortfall low", "Shortfall high")}
-    return Table(name, pd.DataFrame(rows, columns=columns), formats, spans)
+    table = Table(name, pd.DataFrame(rows, columns=columns), formats, spans)
+    return table.withholding([gap.withheld for gap in gaps.values()], [c for c in columns[1:] if c != "Verdict"])
 
 
 def gap_blocks(study: Study, overview: Overview) -> list[Block]:
     gaps = {study.population.protected_class.label: overview.gap} | overview.category_gaps
     blocks: list[Block] = [
         Heading("Raw and like-for-like gaps"),
-        Chart(figures.gaps_chart(gaps), "Raw and like-for-like gap of each protected category"),
+        Chart(
+            figures.gaps_chart({k: gap for k, gap in gaps.items() if not gap.withheld}),
+            "Raw and like-for-like gap of each protected category",
+        ),
         gaps_table("Gaps", "Category", gaps),
     ]
     note = (
@@ -113,38 +132,43 @@ def gap_blocks(study: Study, overview: Overview) -> list[Block]:
     return [*blocks, Text(note, small=True)]
 
 
+def _unknown_sentences(overview: Overview, rates: Sequence[Rate]) -> tuple[str, str]:
+    """How many of a table's people are of unknown category; and how many more the verdict leaves out, if any."""
+    unknown = [rate for rate in overview.rates if rate.side == Side.UNKNOWN]
+    own = sum(rate.favoured.total for rate in rates if rate.side == Side.UNKNOWN)
+    # The intersection has the most unknown people, and they are the ones who are in no class.
+    more = max((rate.favoured.total for rate in unknown), default=0) - own
+    vague = any(rate.withheld for rate in unknown)
+    first = f"{'Some people' if vague and own else counted(own, 'person', 'people')} of unknown category."
+    second = (
+        f"This table includes {'some people' if vague else counted(more, 'person', 'people')} whom the verdict leaves "
+        "out, because another of their sensitive values is unknown. So its rates can differ from the verdict's."
+    )
+    return first, second if more else ""
+
+
 def rate_blocks(overview: Overview) -> list[Block]:
     blocks: list[Block] = []
     for column in dict.fromkeys(rate.column for rate in overview.rates):
         rates = [rate for rate in overview.rates if rate.column == column]
-        unknown = sum(rate.favoured.total for rate in rates if rate.side == Side.UNKNOWN)
+        shown, (unknown, more) = [rate for rate in rates if not rate.withheld], _unknown_sentences(overview, rates)
         blocks += [
             Heading(f"Rates and impact ratios by {column}"),
-            Chart(figures.rates_chart(rates), "Favourable rate of each category"),
+            *([Chart(figures.rates_chart(shown), "Favourable rate of each category")] if shown else []),
             rates_table(rates),
             Text(
-                f"{counted(unknown, 'person', 'people')} of unknown category. Each category is compared with the most "
-                "favoured that can be relied on, "
+                f"{unknown} Each category is compared with the most favoured that can be relied on, "
                 f"{quoted({rate.benchmark for rate in rates if rate.benchmark}) or 'none'}. "
                 "The adverse ratio compares the unfavourable rates. Gap in SD is in standard deviations: for one pair, "
                 f"beyond 2 is unlikely to be chance. Too small means under {SMALL} people.",
                 small=True,
             ),
+            *([Text(more, small=True)] if more else []),
         ]
-        # The intersection has the most unknown people, and they are the ones who are in no class.
-        if (
-            more := max((rate.favoured.total for rate in overview.rates if rate.side == Side.UNKNOWN), default=0)
-            - unknown
-        ):
-            sentence = (
-                f"This table includes {counted(more, 'person', 'people')} whom the verdict leaves out, because another "
-                "of their sensitive values is unknown. So its rates can differ from the verdict's."
-            )
-            blocks.append(Text(sentence, small=True))
     return blocks
 
 
-def error_blocks(study: Study, errors: ErrorRates) -> list[Block]:
+def error_blocks(study: Study, errors: ErrorRates, smallest: int) -> list[Block]:
     spell = or_else(percent, "cannot be estimated")
     measures = {
         "True positive rate": "true_positives",
@@ -155,8 +179,9 @@ def error_blocks(study: Study, errors: ErrorRates) -> list[Block]:
         (f"Protected: {errors.protected.label}", errors.protected),
         (f"Reference: {errors.reference.label}", errors.reference),
     ]
+    named += [(row.label, row) for row in errors.categories]
     rows = []
-    for label, row in [*named, *((row.label, row) for row in errors.categories)]:
+    for label, row in named:
         cells = {"Category": label, "People": row.true_positives.total + row.false_positives.total}
         for name, share in ((name, getattr(row, part)) for name, part in measures.items()):
             cells |= dict(zip((name, f"{name} low", f"{name} high"), (share.value, *share.interval), strict=True))
@@ -167,26 +192,28 @@ def error_blocks(study: Study, errors: ErrorRates) -> list[Block]:
         dict.fromkeys(measures, spell),
         {n: (f"{n} low", f"{n} high") for n in measures},
     )
+    table = table.withholding([row.withheld for _, row in named], list(table.frame)[1:])
     protected, other, gap = errors.protected, errors.reference, or_else(size_in_points, "cannot be estimated")
     widest = []
     for column in dict.fromkeys(row.column for row in errors.categories):
-        large = reliable([row for row in errors.categories if row.column == column])
+        large = reliable([row for row in errors.categories if row.column == column and not row.withheld])
         widest.append(f"across {column}: {gap(equalized_odds_gap(large) if len(large) > 1 else np.nan)}")
+    sentence = (
+        f"Of those whose true outcome ({study.question.truth}) was favourable, the share refused is "
+        f"{spell(1 - protected.true_positives.value)} in the protected class and "
+        f"{spell(1 - other.true_positives.value)} in the reference. "
+        f"Of the others, the share favoured is {spell(protected.false_positives.value)} and "
+        f"{spell(other.false_positives.value)}. Equalized-odds gap between the classes: {gap(errors.gap)}."
+    )
     return [
         Heading("Who is misjudged"),
-        Text(
-            f"Of those whose true outcome ({study.question.truth}) was favourable, the share refused is "
-            f"{spell(1 - protected.true_positives.value)} in the protected class and "
-            f"{spell(1 - other.true_positives.value)} in the reference. "
-            f"Of the others, the share favoured is {spell(protected.false_positives.value)} and "
-            f"{spell(other.false_positives.value)}. Equalized-odds gap between the classes: {gap(errors.gap)}."
-        ),
+        *([] if protected.withheld or other.withheld else [Text(sentence)]),
         table,
         Text(
             f"Positive means favourable. Precision is the share of the favoured whose true outcome was favourable. "
             f"Equalized-odds gap {'; '.join(widest)}. "
             f"It is of the categories with at least {SMALL} people of each true outcome. "
-            f"{counted(errors.unknown, 'person', 'people')} with no true outcome.",
+            f"People with no true outcome: {tally(errors.unknown, smallest)}.",
             small=True,
         ),
     ]
@@ -205,6 +232,7 @@ def breakdown_blocks(breakdown: Breakdown) -> list[Block]:
         | {name: cell for name, cell in _comparison(s.comparison).items() if name != "Adverse ratio"}
         | dict(zip(("Shortfall", "Low", "High"), astuple(s.shortfall) if s.shortfall else [np.nan] * 3, strict=True))
         for s in breakdown.strata
+        if not s.withheld
     ]
     if np.isnan(breakdown.p_value):
         sentence = f"No {breakdown.column} has both classes and both outcomes, so no test can be made."
@@ -222,9 +250,13 @@ def breakdown_blocks(breakdown: Breakdown) -> list[Block]:
     if breakdown.homogeneity_p_value < 0.05:
         sentence += f" The difference varies with {breakdown.column}, so read the rows as well as the total."
     formats = {"Their rate": percent, "Reference rate": percent, "Shortfall": whole} | _COMPARISON_FORMATS
+    if hidden := len(breakdown.strata) - len(rows):  # not even named, as a value may be one person's
+        sentence += f" Withheld from the table: {hidden:,} of its {counted(len(breakdown.strata), 'line')}."
+    blocks: list[Block] = [Heading(f"Rates within each {breakdown.column}"), Text(sentence)]
+    if not rows:
+        return blocks
     return [
-        Heading(f"Rates within each {breakdown.column}"),
-        Text(sentence),
+        *blocks,
         Table("Breakdown", pd.DataFrame(rows), formats, {"Shortfall": ("Low", "High")}),
         Text(
             "The impact ratio is the lower rate over the higher. The shortfall is the protected class's, "
@@ -264,7 +296,7 @@ def overview_blocks(study: Study, overview: Overview) -> list[Block]:
         *gap_blocks(study, overview),
         *rate_blocks(overview),
         *(breakdown_blocks(overview.breakdown) if overview.breakdown else []),
-        *(error_blocks(study, overview.errors) if overview.errors else []),
+        *(error_blocks(study, overview.errors, overview.smallest_cell) if overview.errors else []),
     ]
 
 

@@ -1,18 +1,20 @@
 """People's scores, in words."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from fairaudit.arrays import Ints
+from fairaudit.disclosure.cells import withheld_lines
 from fairaudit.parity.gap import Gap, Verdict
 from fairaudit.people.scores import MARKED, SHOWN, WORSE, Chance, People, ScoreName
 from fairaudit.present import figures
-from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone
+from fairaudit.present.blocks import Block, Callout, Chart, Fold, Formats, Heading, Table, Text, Tone
 from fairaudit.present.context import rests_on
 from fairaudit.present.verdict import obstacle_sentence
-from fairaudit.present.words import SCORE_MEANINGS, SCORE_NAMES, names, points, signed
+from fairaudit.present.words import SCORE_MEANINGS, SCORE_NAMES, names, points, signed, tally
 from fairaudit.study.prepare import Study
 
 
@@ -29,7 +31,7 @@ def _unmatched(study: Study) -> list[str]:
     return [sentence] if merged else []
 
 
-def people_headline(study: Study, people: People, gap: Gap) -> Callout:
+def people_headline(study: Study, people: People, gap: Gap, smallest: int = 0) -> Callout:
     """The count of bad scores says nothing where hardly anyone is favoured. The mean does at any rate."""
     marked, mean = people.scores[ScoreName.D].marked, people.scores[ScoreName.D].mean
     spread = (mean.high - mean.low) / 4
@@ -39,8 +41,8 @@ def people_headline(study: Study, people: People, gap: Gap) -> Callout:
         "points on average (mean D). If the sensitive attribute played no part, "
         f"that would be {points(mean.low, spread)} "
         f"to {points(mean.high, spread)}.",
-        f"{marked.observed:,.0f} of {people.size:,} were refused where at least half of their matches were favoured "
-        f"(D of −{MARKED} or less), against {_range(marked)} by chance.",
+        f"{tally(marked.observed, smallest).capitalize()} of {people.size:,} were refused where at least half of "
+        f"their matches were favoured (D of −{MARKED} or less), against {_range(marked)} by chance.",
         *_unmatched(study),
         "A single score is mostly luck. It marks a case to review, and proves nothing about that person.",
     ]
@@ -61,7 +63,7 @@ def people_headline(study: Study, people: People, gap: Gap) -> Callout:
     return Callout(Tone.NOTE, "The scores are no worse than chance could give", lines)
 
 
-def _summary(people: People) -> Table:
+def _summary(people: People, smallest: int) -> Table:
     rows = []
     for name in SHOWN:
         mean, marked = people.scores[name].mean, people.scores[name].marked
@@ -80,8 +82,10 @@ def _summary(people: People) -> Table:
         "Low",
         "High",
     ]
-    formats = dict.fromkeys(["Mean", "Mean by chance"], lambda value: signed(value, 3)) | {
-        "By chance": "{:,.0f}".format
+    formats: Formats = {
+        **dict.fromkeys(["Mean", "Mean by chance"], lambda value: signed(value, 3)),
+        "By chance": "{:,.0f}".format,
+        "People with one": partial(tally, smallest=smallest),
     }
     spans = {"Mean by chance": ("Mean low", "Mean high"), "By chance": ("Low", "High")}
     return Table("Score summary", pd.DataFrame(rows, columns=columns), formats, spans)
@@ -105,20 +109,23 @@ def sampling_notes(people: People) -> list[str]:
 
 
 def people_blocks(
-    study: Study, people: People, gap: Gap, in_doubt: Sequence[str] = (), log_scale: bool = False
+    study: Study, people: People, gap: Gap, in_doubt: Sequence[str] = (), log_scale: bool = False, smallest: int = 0
 ) -> list[Block]:
-    blocks: list[Block] = [people_headline(study, people, gap)]
+    blocks: list[Block] = [people_headline(study, people, gap, smallest)]
     if in_doubt:
         blocks.append(Text(rests_on(in_doubt)))
     for name in SHOWN:
+        hidden = withheld_lines(people.scores[name].counts[:, None], smallest)
+        caption = f"For each protected person, {SCORE_MEANINGS[name]}."
         blocks += [
             Heading(f"{SCORE_NAMES[name]}: {'negative' if WORSE[name] < 0 else 'positive'} is worse"),
-            Text(f"For each protected person, {SCORE_MEANINGS[name]}.", small=True),
+            Text(f"{caption} The lowest bars are withheld." if hidden.any() else caption, small=True),
             Chart(
-                figures.histogram(people, name, log_scale), f"Histogram of {SCORE_NAMES[name]} with its chance level"
+                figures.histogram(people, name, hidden, log_scale),
+                f"Histogram of {SCORE_NAMES[name]} with its chance level",
             ),
         ]
-    blocks += [_summary(people), Text(" ".join(sampling_notes(people)), small=True)]
+    blocks += [_summary(people, smallest), Text(" ".join(sampling_notes(people)), small=True)]
     if people.parts:
         rest = people.scores[ScoreName.D].mean
         columns = ["Part", "Points of the raw gap"]

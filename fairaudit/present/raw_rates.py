@@ -11,13 +11,15 @@ from fairaudit.study.prepare import Study
 _MANY_UNKNOWN = 0.1
 
 
-def _named(rates: Sequence[Rate]) -> str:
-    parts = [
-        f"“{rate.label}” ({ratio(rate.against_benchmark.ratio)}"
-        + (f", only {people(rate.favoured.total)})" if rate.too_small else ")")
-        for rate in sorted(rates, key=lambda rate: -rate.favoured.total)[:5]
-        if rate.against_benchmark
-    ]
+def _figures(rate: Rate, best: Rate) -> str:
+    if rate.withheld or best.withheld or rate.against_benchmark is None:
+        return "figures withheld"
+    return ratio(rate.against_benchmark.ratio) + (f", only {people(rate.favoured.total)}" if rate.too_small else "")
+
+
+def _named(rates: Sequence[Rate], best: Rate) -> str:
+    largest = sorted(rates, key=lambda rate: -rate.favoured.total)[:5]
+    parts = [f"“{rate.label}” ({_figures(rate, best)})" for rate in largest]
     return listed([*parts, f"{len(rates) - 5:,} more"] if len(rates) > 5 else parts)
 
 
@@ -27,9 +29,9 @@ def _under(overview: Overview, rates: Sequence[Rate]) -> list[str]:
         under = [rate for rate in rates if rate.column == column]
         every = [rate for rate in overview.rates if rate.column == column and rate.against_benchmark]
         best = next(rate for rate in every if rate.label == under[0].benchmark)
-        passed_over = any(rate.favoured.value > best.favoured.value for rate in every)
+        passed_over = any(rate.withheld or rate.favoured.value > best.favoured.value for rate in every)
         lines.append(
-            f"By {column}, {_named(under)} {'is' if len(under) == 1 else 'are'} under four fifths of the rate of "
+            f"By {column}, {_named(under, best)} {'is' if len(under) == 1 else 'are'} under four fifths of the rate of "
             f"“{best.label}”, the most favoured{' category that can be relied on' if passed_over else ''}."
         )
     return lines
@@ -63,7 +65,10 @@ def raw_callout(study: Study, overview: Overview) -> Callout:
     gap, raw = overview.gap, overview.raw
     failing = [rate for rate in overview.rates if rate.against_benchmark and rate.against_benchmark.below_four_fifths]
     deciding = [rate for rate in failing if not rate.too_small or rate.corrected_p_value < 0.05]
-    lines = _the_pair(study, overview) + _under(overview, failing)
+    # To say that a withheld category fails would tell how its few people fared, so only one that decides is named.
+    failing = [rate for rate in failing if not (rate.withheld and rate.too_small and rate not in deciding)]
+    nameable = [rate for rate in failing if rate.favoured.total >= overview.smallest_cell]
+    lines = _the_pair(study, overview) + _under(overview, nameable)
     if failing and not deciding:
         lines.append("On its own, so small a category is too little to go by.")
     chances = [rate.corrected_p_value for rate in deciding]
@@ -81,4 +86,6 @@ def raw_callout(study: Study, overview: Overview) -> Callout:
         return Callout(Tone.CAUTION, f"{fail}, but chance alone could give this", lines)
     if raw.p_value < 0.05:
         return Callout(Tone.CAUTION, "The raw rates pass the four-fifths rule, but differ by more than chance", lines)
-    return Callout(Tone.NOTE if failing else Tone.CLEAR, "The raw rates pass the four-fifths rule", lines)
+    if unsaid := any(rate.withheld and rate.too_small and rate.against_benchmark for rate in overview.rates):
+        lines.append("This says nothing of the smallest categories, whose figures are withheld.")
+    return Callout(Tone.NOTE if failing or unsaid else Tone.CLEAR, "The raw rates pass the four-fifths rule", lines)

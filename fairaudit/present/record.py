@@ -1,14 +1,16 @@
 """What was asked of which file, with which settings, and what the answers cannot show."""
 
+from functools import partial
+
 import pandas as pd
 
 from fairaudit.errors import counted, quoted
 from fairaudit.models.learners import MOST_TRAINING_ROWS
 from fairaudit.notes import Note
 from fairaudit.present.blocks import Block, Heading, Table, Text
-from fairaudit.present.mends import STEPS, steps
+from fairaudit.present.mends import STEPS, discreet_sentence, steps
 from fairaudit.present.notes import worded, worded_reasons
-from fairaudit.present.words import favourable_means, listed, names, who
+from fairaudit.present.words import favourable_means, listed, names, tally, who
 from fairaudit.repair.result import Method, Plan
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import Settings
@@ -46,9 +48,11 @@ def left_out(study: Study) -> dict[str, int]:
     return {worded(why): people for why, people in study.population.left_out.items()}
 
 
-def left_out_table(study: Study) -> Table:
+def left_out_table(study: Study, smallest: int = 0) -> Table:
     rows = [("Compared", study.size), *((f"Left out: {why}", n) for why, n in left_out(study).items())]
-    return Table("Rows", pd.DataFrame(rows, columns=["People", "Number"]))
+    return Table(
+        "Rows", pd.DataFrame(rows, columns=["People", "Number"]), {"Number": partial(tally, smallest=smallest)}
+    )
 
 
 def exclusions(reasons: dict[str, Note]) -> list[tuple[list[str], str]]:
@@ -73,23 +77,35 @@ def bins_table(study: Study) -> Table:
     return Table("Bins", pd.DataFrame(rows, columns=["Variable", "Bins for groups and matching"]))
 
 
-def all_notes(study: Study) -> list[str]:
+def all_notes(study: Study, discreet: bool = False) -> list[str]:
     """What was assumed in reading the file and preparing the question."""
-    return [worded(note) for note in (*study.columns.dataset.source.notes, *study.notes)]
+    return [worded(note, discreet) for note in (*study.columns.dataset.source.notes, *study.notes)]
 
 
-def assumptions(study: Study) -> list[str]:
-    notes = all_notes(study)
+def assumptions(study: Study, discreet: bool = False) -> list[str]:
+    notes = all_notes(study, discreet)
     if len(study) > 2 * MOST_TRAINING_ROWS:
         notes.append(f"The models learn from samples of up to {MOST_TRAINING_ROWS:,} rows; the gaps are from all rows.")
     return notes
 
 
-def mends(study: Study) -> list[str]:
-    return [step.sentence for step in steps({name: getattr(study.question, name) for name in STEPS})]
+def _is_personal(study: Study, name: str) -> bool:
+    """Whether a value of this column may well stand for one person, as an ID or a date of birth does."""
+    columns, question = study.columns, study.question
+    named = name in (question.id_column, study.population.cluster, *question.age_at)
+    return named or columns[name].levels > len(columns.table) / 4
 
 
-def data_blocks(study: Study) -> list[Block]:
+def mends(study: Study, discreet: bool = False) -> list[str]:
+    return [
+        discreet_sentence(step) if discreet and step.column and _is_personal(study, step.column) else step.sentence
+        for step in steps({name: getattr(study.question, name) for name in STEPS})
+    ]
+
+
+def data_blocks(study: Study, smallest: int = 0) -> list[Block]:
+    """With a `smallest` cell, it is for outsiders."""
+    made = mends(study, smallest > 0)
     source = study.columns.dataset.source
     facts = [
         ("File", source.name or "(not from a file)"),
@@ -98,10 +114,10 @@ def data_blocks(study: Study) -> list[Block]:
     ]
     return [
         Table("File", pd.DataFrame([fact for fact in facts if fact[1]], columns=["Item", "Value"])),
-        left_out_table(study),
+        left_out_table(study, smallest),
         *([excluded_table(study.recipe.excluded)] if study.recipe.excluded else []),
-        *map(Text, assumptions(study)),
-        *([Table("Mends", pd.DataFrame({"Mends, as the auditor chose them": made}))] if (made := mends(study)) else []),
+        *map(Text, assumptions(study, smallest > 0)),
+        *([Table("Mends", pd.DataFrame({"Mends, as the auditor chose them": made}))] if made else []),
     ]
 
 
@@ -113,7 +129,7 @@ def _plan_in_words(plan: Plan) -> str:
     return ", ".join([*parts, "inside flagged groups"] if plan.groups_only else parts)
 
 
-def settings_blocks(study: Study, settings: Settings, plan: Plan) -> list[Block]:
+def settings_blocks(study: Study, settings: Settings, plan: Plan | None) -> list[Block]:
     question, population = study.question, study.population
     facts = {
         "Favourable outcome": favourable_means(population),
@@ -134,7 +150,7 @@ def settings_blocks(study: Study, settings: Settings, plan: Plan) -> list[Block]
         "Rules": f"support {settings.support:g}, confidence {settings.confidence:g}, up to {settings.depth} conditions",
         "Accepted chance of any false group": f"{100 * settings.alpha:g}%",
         "Neighbours": str(settings.neighbours),
-        "Repair": _plan_in_words(plan),
+        "Repair": plan and _plan_in_words(plan),
         "Seed": str(settings.seed),
         "FairAudit version": VERSION,
     }

@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 
 from fairaudit.errors import counted
+from fairaudit.notes import Note
 from fairaudit.present import figures
 from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles, Tone
 from fairaudit.present.notes import worded
@@ -14,7 +15,7 @@ from fairaudit.present.verdict import VERDICTS, interval
 from fairaudit.present.words import SCORE_NAMES, percent, points
 from fairaudit.repair.accuracy import Step
 from fairaudit.repair.result import Method, Plan, Repaired
-from fairaudit.repair.review import Review
+from fairaudit.repair.review import Review, Setback
 from fairaudit.result import RepairResult
 
 PURPOSE = (
@@ -36,11 +37,15 @@ def repair_headline(repaired: Repaired) -> Callout:
     return Callout(Tone.NOTE, titles[plan.method], list(map(worded, repaired.notes)))
 
 
+def _setback(review: Review, setback: Setback) -> str:
+    about = dict(setback.measure.values).get("category") if isinstance(setback.measure, Note) else None
+    if about is not None and review.before.category_gaps[about].withheld:
+        return f"Figures withheld: {worded(setback.measure)}."
+    return f"From {points(setback.before)} to {points(setback.after)} points: {worded(setback.measure)}."
+
+
 def _warnings(review: Review) -> list[Block]:
-    lines = [
-        f"From {points(one.before)} to {points(one.after)} points: {worded(one.measure)}."
-        for one in review.setbacks[:8]
-    ]
+    lines = [_setback(review, setback) for setback in review.setbacks[:8]]
     if len(review.setbacks) > len(lines):
         lines.append(f"And {len(review.setbacks) - len(lines):,} more.")
     if review.overshoots:

@@ -1,119 +1,105 @@
-"""The report: one HTML file that works offline, and a workbook of its tables."""
+"""What the report says, section by section. `html`, `pdf` and `workbook` give it its forms."""
 
 import datetime
-import re
-from collections.abc import Iterator, Sequence
-from itertools import count
+from collections.abc import Callable, Sequence
 
-import pandas as pd
-import plotly.graph_objects as go
-from markupsafe import Markup
-from plotly.offline import get_plotlyjs
-
+from fairaudit.disclosure.marking import for_outsiders
+from fairaudit.handover import Handover, Notes, Section
 from fairaudit.present import groups, overview, people, record, repair
-from fairaudit.present.blocks import Block, Chart, Fold, Heading, Text, tables_in
-from fairaudit.present.context import concern_message, context_blocks, doubt_blocks
-from fairaudit.present.controls import with_controls
+from fairaudit.present.blocks import Block, Callout, Document, Heading, Text, Tone
+from fairaudit.present.context import context_blocks, doubt_blocks
 from fairaudit.present.expert import expert_blocks
-from fairaudit.present.markup import TEMPLATES, as_html
-from fairaudit.present.verdict import headline, verdict_blocks
+from fairaudit.present.verdict import verdict_blocks
 from fairaudit.present.words import COMPARISON_NAMES, COMPARISON_QUESTIONS, question_sentence
 from fairaudit.result import AuditResult
-from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.write import EXCEL_ROWS, excel_bytes
 from fairaudit.version import VERSION
 
-_WIDTH = 700  # pixels: fits A4 and US Letter
-Sections = dict[str, list[Block]]
+TITLES = {
+    Section.SUMMARY: "Summary",
+    Section.GAPS: "Overall gaps",
+    Section.GROUPS: "Groups",
+    Section.PEOPLE: "People",
+    Section.CONTEXT: "The context",
+    Section.REPAIR: "Repair",
+    Section.EXPERT: "For an expert",
+    Section.DATA: "The data",
+    Section.METHOD: "Method",
+    Section.LIMITS: "Limits",
+}
 
 
-def report_sections(result: AuditResult) -> Sections:
-    """Nothing in them is about one row."""
-    study, found, plan = result.study, result.groups, result.repair.repaired.plan
-    in_doubt = result.overview.in_doubt
-    group_blocks = [*groups.groups_blocks(study, found, in_doubt), *groups.untested_blocks(found)]
+def _note(title: str, text: str) -> list[Block]:
+    return [Callout(Tone.NOTE, title, [line for line in text.splitlines() if line.strip()])] if text.strip() else []
+
+
+def _withholding(smallest: int) -> list[Block]:
+    sentence = (
+        f"Figures about fewer than {smallest} people are withheld from this report, and so are others from which they "
+        "could be worked out."
+    )
+    return [Text(sentence, small=True)] if smallest > 1 else []
+
+
+def _groups(result: AuditResult, notes: Notes) -> list[Block]:
+    study, in_doubt, smallest = result.study, result.overview.in_doubt, result.overview.smallest_cell
+    blocks = groups.groups_blocks(study, result.groups, in_doubt)
+    blocks += groups.untested_blocks(result.groups, smallest)
     for other in result.searches[1:]:
-        group_blocks += [Heading(COMPARISON_NAMES[other.compare]), Text(COMPARISON_QUESTIONS[other.compare])]
-        group_blocks += groups.groups_blocks(study, other, in_doubt, f"Groups, {other.compare}")
-    return {
-        "The question": [Text(question_sentence(study))],
-        "Verdict": verdict_blocks(study, result.overview, found),
-        "The context": context_blocks(study, result.overview, result.scrutiny),
-        "The data": [*doubt_blocks(study, result.overview), *record.data_blocks(study)],
-        "Overall gaps": [
-            *overview.overview_blocks(study, result.overview),
-            *overview.stand_in_blocks(study, result.overview, result.sensitivity),
+        blocks += [Heading(COMPARISON_NAMES[other.compare]), Text(COMPARISON_QUESTIONS[other.compare])]
+        blocks += groups.groups_blocks(study, other, in_doubt, f"Groups, {other.compare}")
+    for label in dict.fromkeys(group.label for found in result.searches for group in found):
+        blocks += _note(f"The auditor's note on “{label}”", notes.groups.get(label, ""))
+    return blocks
+
+
+def report_sections(result: AuditResult, chosen: Sequence[Section], notes: Notes) -> dict[str, list[Block]]:
+    """Nothing in them is about one row."""
+    study, view, smallest = result.study, result.overview, result.overview.smallest_cell
+    plan = result.repair.repaired.plan if result.repair and Section.REPAIR in chosen else None
+    makers: dict[Section, Callable[[], list[Block]]] = {
+        Section.SUMMARY: lambda: [
+            Text(question_sentence(study)),
+            *verdict_blocks(study, view, result.groups),
+            *_note("The auditor's note", notes.verdict),
+            *_withholding(smallest),
         ],
-        "For an expert": expert_blocks(study, result.overview),
-        "Groups": group_blocks,
-        "People": people.people_blocks(study, result.people, result.overview.gap, in_doubt),
-        "Repair": [Text(repair.PURPOSE), *repair.repair_blocks(result.repair)],
-        "Limits": list(map(Text, record.LIMITS)),
-        "Method": [
+        Section.GAPS: lambda: [
+            *overview.overview_blocks(study, view),
+            *overview.stand_in_blocks(study, view, result.sensitivity),
+        ],
+        Section.GROUPS: lambda: _groups(result, notes),
+        Section.PEOPLE: lambda: people.people_blocks(study, result.people, view.gap, view.in_doubt, smallest=smallest),
+        Section.CONTEXT: lambda: context_blocks(study, view, result.scrutiny),
+        Section.REPAIR: lambda: [Text(repair.PURPOSE), *(repair.repair_blocks(result.repair) if result.repair else ())],
+        Section.EXPERT: lambda: expert_blocks(study, view),
+        Section.DATA: lambda: [*doubt_blocks(view), *record.data_blocks(study, smallest)],
+        Section.METHOD: lambda: [
             overview.METHOD,
             groups.METHOD,
             people.METHOD,
             *record.settings_blocks(study, result.settings, plan),
         ],
+        Section.LIMITS: lambda: [*map(Text, record.LIMITS), *_withholding(smallest)],
     }
+    return {TITLES[section]: makers[section]() for section in chosen}
 
 
-def _parts(blocks: Sequence[Block], numbers: Iterator[int]) -> Iterator[Markup]:
-    for block in blocks:
-        if isinstance(block, Fold):
-            yield from _parts([Heading(block.title), *block.blocks], numbers)
-        elif isinstance(block, Chart):
-            figure = go.Figure(block.figure).update_layout(
-                width=_WIDTH, font={"size": 11, "family": "system-ui, sans-serif"}
-            )
-            drawn = figure.to_html(
-                full_html=False, include_plotlyjs=False, div_id=f"chart-{next(numbers)}", config={"staticPlot": True}
-            )
-            yield Markup('<figure role="img" aria-label="{}">{}</figure>').format(block.description, Markup(drawn))
-        else:
-            yield as_html(block)
+def report(result: AuditResult, handover: Handover, notes: Notes, with_repair: bool) -> Document:
+    """For outsiders."""
+    gap, smallest, chosen = result.overview.gap, handover.smallest_cell, handover.chosen_sections(with_repair)
+    if min(gap.size, gap.reference_size) < smallest:
+        why = f"One of the two classes has fewer than {smallest} people, so any figure would tell how they fared."
+        sections = {
+            TITLES[Section.SUMMARY]: [
+                Callout(Tone.CAUTION, "The results are withheld", [why, "This is no clean bill."])
+            ]
+        }
+        return Document("Fairness audit", _byline(result, handover), sections)
+    blocks = report_sections(for_outsiders(result, smallest), chosen, notes)
+    return Document("Fairness audit", _byline(result, handover), blocks, cover=Section.SUMMARY in chosen)
 
 
-def report_html(result: AuditResult, sections: Sections) -> bytes:
-    numbers = count(1)
-    page = TEMPLATES.get_template("report.html").render(
-        name=result.study.columns.dataset.source.name or "Table",
-        date=datetime.date.today().isoformat(),
-        version=VERSION,
-        width=_WIDTH,
-        plotly=Markup(get_plotlyjs()),
-        sections={title: list(_parts(blocks, numbers)) for title, blocks in sections.items()},
-    )
-    return page.encode()
-
-
-def report_workbook(result: AuditResult, sections: Sections) -> bytes:
-    """Every table of the report, then the mined rules, the people's scores and the repair's changes."""
-    lines = [question_sentence(result.study)]
-    lines += [
-        line
-        for callout in headline(result.study, result.overview, result.groups)
-        for line in (callout.title, *callout.lines)
-    ]
-    lines += [
-        *map(concern_message, result.overview.concerns),
-        *record.assumptions(result.study),
-        "Rates and gaps in this workbook are fractions: 0.25 is 25%, or 25 points.",
-    ]
-    frames = [(table.name, table.frame) for blocks in sections.values() for table in tables_in(blocks)]
-    lists = {
-        "Rules": result.groups.rules,
-        "Scores": people.scores_frame(result.study, result.people),
-        "Changes": result.repair.repaired.changes,
-    }
-    frames += [(name, frame) for name, frame in lists.items() if len(frame) < EXCEL_ROWS]
-    lines += [
-        f"“{name}” has too many rows for a sheet: use its CSV file."
-        for name, frame in lists.items()
-        if len(frame) >= EXCEL_ROWS
-    ]
-    sheets = {"Summary": pd.DataFrame({"Summary": list(map(with_controls, lines))})}
-    for name, frame in frames:
-        title = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", name)[:27].strip()
-        sheets[f"{title} {len(sheets)}" if title.lower() in map(str.lower, sheets) else title] = frame
-    return excel_bytes({title: Dataset(frame) for title, frame in sheets.items()})
+def _byline(result: AuditResult, handover: Handover) -> list[str]:
+    auditor = [f"Auditor: {handover.auditor}"] if handover.auditor.strip() else []
+    name = result.study.columns.dataset.source.name or "Table"
+    return [name, *auditor, datetime.date.today().isoformat(), f"FairAudit {VERSION}"]

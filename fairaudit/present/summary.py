@@ -87,6 +87,7 @@ def groups_frame(searches: Sequence[Findings]) -> pd.DataFrame:
 
 def summary_json(result: AuditResult) -> bytes:
     study, overview, dataset = result.study, result.overview, result.study.columns.dataset
+    assert result.repair is not None
     repaired, after = result.repair.repaired, result.repair.review.after
     summary = {
         "fairaudit": VERSION,

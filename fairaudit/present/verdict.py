@@ -62,6 +62,8 @@ def comparable(study: Study, findings: Findings) -> str:
 
 
 def group_sentence(study: Study, group: Group, findings: Findings) -> str:
+    if group.withheld:
+        return f"{group_name(group.conditions)} fared worse than {comparable(study, findings)} (figures withheld)."
     return (
         f"{group_name(group.conditions)} had a favourable outcome {percent(group.rate)} of the time, against "
         f"{percent(group.comparable_rate)} for {comparable(study, findings)}."
@@ -69,6 +71,10 @@ def group_sentence(study: Study, group: Group, findings: Findings) -> str:
 
 
 def _gap_sentence(study: Study, gap: Gap, opening: str, whom: str) -> str:
+    if gap.withheld:
+        return (
+            f"{opening} {whom} fared worse than those with {who(study.population.reference_class)} (figures withheld)."
+        )
     size = size_in_points(gap.estimate, gap.error)
     often = f"{size} {'less' if gap.estimate < 0 else 'more'} often than"
     return (
@@ -153,6 +159,8 @@ def _isolated(findings: Findings | None) -> list[str]:
     return [
         f"{group_name(one.conditions)} had a favourable outcome only {percent(one.rate)} of the time, and "
         "almost nobody in the reference class shares their situation. They are neither flagged nor cleared."
+        if not one.withheld
+        else "A few people fared badly in a situation that almost nobody in the reference class shares."
         for one in (findings.isolated[:1] if findings is not None else ())
     ]
 

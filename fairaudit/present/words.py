@@ -74,6 +74,11 @@ def people(number: float) -> str:
     return counted(round(number), "person", "people")
 
 
+def tally(number: float, smallest: int) -> str:
+    """A number of people, unless they are too few to be told to outsiders."""
+    return f"under {smallest}" if 0 < number < smallest else f"{number:,.0f}"
+
+
 def whole(value: float) -> str:
     """A number of decisions, with a decimal while it is small."""
     return "–" if isnan(value) else _minus(f"{value:,.{1 if abs(value) < 100 else 0}f}")

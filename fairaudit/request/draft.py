@@ -12,8 +12,7 @@ from fairaudit.notes import Code, Note
 from fairaudit.options import ColumnName, ColumnNames, Options, PerColumn, Texts
 from fairaudit.repair.result import Method
 from fairaudit.request.choices import Amount, Choice, Choices, Names, as_names
-from fairaudit.request.saved import DECLARED
-from fairaudit.result import Extras
+from fairaudit.request.saved import DECLARED, Output
 from fairaudit.study import suggest
 from fairaudit.study.attributes import read_attributes
 from fairaudit.study.classes import Category, Classes, Side
@@ -27,6 +26,7 @@ from fairaudit.tables.mends import Mends
 from fairaudit.tables.read import Reading
 
 MOST_LISTED_NUMBERS = 6  # a column with more is cut, not picked from
+_MOST_SUGGESTIONS = 8  # of one kind, as for several sensitive columns
 _CLASSES = ("protected", "reference")
 _OPENING_VALUES = {"cutoff": MEDIAN, "threshold": 0.5, "share": 0.05}
 
@@ -43,7 +43,7 @@ class Draft:
 
     def use(self, columns: Columns | None) -> None:
         """Take another table, or another reading of it."""
-        self._columns, self._memo = columns, Memo()
+        self._columns, self._memo, self._suggestions = columns, Memo(), Memo(_MOST_SUGGESTIONS)
 
     @property
     def columns(self) -> Columns:
@@ -63,7 +63,7 @@ class Draft:
             for column in self["sensitive"]:
                 if standing := [label for label in self._unstated([column]) if label not in (value or ())]:
                     self.choose_for("as_written", column, [*self["as_written"].get(column, ()), *standing])
-        self.choices.put(name, value, self._about(name))
+        self.choices.put(name, value, self.about(name))
 
     def apply(self, options: Mapping[str, Any]) -> None:
         """Choose the options that a concern or an error proposes."""
@@ -117,7 +117,7 @@ class Draft:
         return (self["outcome"], *self["sensitive"])
 
     def __getitem__(self, name: str) -> Any:
-        choice = self.choices.latest(name, self._about(name))
+        choice = self.choice(name)
         if choice is None or (choice.value is None and name in ("context", *_OPENING_VALUES)):
             return DECLARED[name].clean(name, self._default(name))
         fitting = self._fitting(name, choice)
@@ -125,11 +125,15 @@ class Draft:
             return DECLARED[name].clean(name, self._default(name))
         return fitting
 
-    def _about(self, name: str) -> Names:
+    def choice(self, name: str) -> Choice | None:
+        """What the user chose for an option, whether or not it fits."""
+        return self.choices.latest(name, self.about(name))
+
+    def about(self, name: str) -> Names:
         return as_names(self[about]) if (about := DECLARED[name].about) else ()
 
     def _suggested(self, suggestion: Callable[..., Any], *given: Hashable) -> Any:
-        return self._memo.get(suggestion.__name__, given, lambda: suggestion(*given))
+        return self._suggestions.get(suggestion.__name__, given, lambda: suggestion(*given))
 
     @property
     def suggested_outcome(self) -> tuple[str, Note] | None:
@@ -311,8 +315,12 @@ class Draft:
         return Settings.of(self._values(Settings))
 
     @property
-    def extras(self) -> Extras:
-        return Extras.of(self._values(Extras))
+    def output(self) -> dict[str, Any]:
+        return self._set(Output)
+
+    @property
+    def wants_repair(self) -> bool:
+        return self.choices.latest("method") is not None
 
     def repair(self, stand_ins: Callable[[], Sequence[str]]) -> dict[str, Any]:
         """The options that apply to the chosen method. The `stand_ins` are removed unless others were chosen."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fairaudit.errors import InputError, quoted
+from fairaudit.handover import Handover, Publication
 from fairaudit.options import Options
 from fairaudit.repair.result import Plan
 from fairaudit.result import Extras
@@ -15,10 +16,16 @@ from fairaudit.tables.read import Reading
 
 _FORMAT = "fairaudit-settings"
 FIRST_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Output(Publication, Handover, Extras):
+    """The options that change no figure."""
+
+
 SECTIONS: dict[str, type[Options]] = {"question": Question, "settings": Settings, "reading": Reading, "repair": Plan}
-SECTIONS["combining"] = Combining
+SECTIONS |= {"combining": Combining, "output": Output}
 DECLARED = {name: declared for kind in SECTIONS.values() for name, declared in kind.declared().items()}
-DECLARED |= Extras.declared()
 VERSION = max(declared.since for declared in DECLARED.values())
 
 
@@ -27,23 +34,25 @@ class Saved:
     question: Question
     settings: Settings
     reading: dict[str, Any] = field(default_factory=dict)  # the options of `Reading` that the user set
-    repair: dict[str, Any] = field(default_factory=dict)  # those of `Plan`
+    repair: dict[str, Any] = field(default_factory=dict)  # those of `Plan`; none if no repair was asked for
     combining: dict[str, Any] = field(default_factory=dict)
+    output: dict[str, Any] = field(default_factory=dict)
 
     @staticmethod
     def of(values: Mapping[str, Any]) -> "Saved":
-        return Saved(
-            Question.of(values), Settings.of(values), Reading.among(values), Plan.among(values), Combining.among(values)
-        )
+        others = (kind.among(values) for kind in (Reading, Plan, Combining, Output))
+        return Saved(Question.of(values), Settings.of(values), *others)
 
     def values(self) -> dict[str, Any]:
-        return self.question.values() | self.settings.values() | self.reading | self.repair | self.combining
+        return (
+            self.question.values() | self.settings.values() | self.reading | self.repair | self.combining | self.output
+        )
 
     def to_json(self) -> str:
         """In the oldest version that can hold it, so that older releases go on reading what they understand."""
         question, settings = self.question.values(FIRST_VERSION), self.settings.values(FIRST_VERSION)
         sections = {"question": question, "settings": settings, "reading": self.reading, "repair": self.repair}
-        sections |= {"combining": self.combining} if self.combining else {}
+        sections |= {name: part for name, part in (("combining", self.combining), ("output", self.output)) if part}
         version = max(DECLARED[name].since for section in sections.values() for name in section)
         return json.dumps({"format": _FORMAT, "version": version} | sections, indent=2, ensure_ascii=False) + "\n"
 

@@ -29,6 +29,11 @@ def _surprises(places: Ints, people: Ints, target: Bools) -> Floats:
     return (hits - share * sizes) / np.sqrt(np.maximum(share * (1 - share) * sizes, 1e-12))
 
 
+def _beyond_a_slope(surprises: Floats) -> float:
+    """χ², less the part that a steady rise or fall explains."""
+    return float(surprises @ surprises - (stats.zscore(np.arange(len(surprises))) @ surprises) ** 2 / len(surprises))
+
+
 def holds_codes(column: Column, among: Screened) -> bool:
     """Whether the class or the outcome differs between the values, while neither is alike between neighbours."""
     among = among.independent_for(column)
@@ -41,7 +46,7 @@ def holds_codes(column: Column, among: Screened) -> bool:
     if len(values) < _FEWEST_VALUES or np.bincount(places, people).max() >= _HEAVY * people.sum():
         return False
     surprises = [_surprises(places, people, target[numbered]) for target in (among.protected, among.favourable)]
-    by_class, by_outcome = (one @ one for one in surprises)
+    by_class, by_outcome = map(_beyond_a_slope, surprises)
     bar = stats.chi2.isf(_LEVEL, len(values) - 1)
     differs = by_class > bar or by_outcome > _OUTCOME_ALONE * bar
     return differs and not any(one[1:] @ one[:-1] > _ORDERED * (one @ one) / np.sqrt(len(values)) for one in surprises)

@@ -1,6 +1,6 @@
 """First guesses at a question, for the user to confirm."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from fairaudit.notes import Code, Note
 from fairaudit.study.attributes import PROTECTED_AGE
@@ -58,3 +58,19 @@ def suggest_band(columns: Columns, name: str) -> tuple[str, ...]:
 def suggest_count(columns: Columns) -> str | None:
     named = [name for name in columns.names if hints.names_a_count(name)]
     return next((name for name in named if columns[name].kind == Kind.NUMBER), None)
+
+
+def suggest_sex_and_race(columns: Columns, sensitive: Sequence[str]) -> tuple[str | None, str | None]:
+    """By their headings or else their values, and among the `sensitive` columns first."""
+    few = [name for name in dict.fromkeys([*sensitive, *columns.names[:200]]) if 1 < columns[name].levels <= 40]
+
+    def first(headings: Sequence[str], fits: Callable[[str], object], taken: str | None = None) -> str | None:
+        named = _named(columns, headings)
+        holding = [name for name in few if sum(bool(fits(fold(word))) for word in columns[name].words) >= 2]
+        found = [
+            name for name in [*(n for n in named if n in holding), *named, *holding] if name in few and name != taken
+        ]
+        return min(found, key=lambda name: name not in sensitive, default=None)
+
+    sex = first(("sex", "gender"), (hints.FEMALE | hints.MALE).__contains__)
+    return sex, first(("race", "ethnicity", "ethnic"), hints.RACES.search, sex)

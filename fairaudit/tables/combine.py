@@ -47,6 +47,10 @@ class Files:
     stacked: tuple[Upload, ...] = ()
     joined: Upload | None = None
 
+    @property
+    def uploads(self) -> list[Upload]:
+        return [self.main, *self.stacked, *([self.joined] if self.joined else [])]
+
     def _parts(self, reading: Reading, sheets: Sequence[str]) -> dict[str, Dataset]:
         parts = [(name, self.main.read(replace(reading, sheet=name))) for name in sheets]
         parts = parts or [(Path(self.main.name).stem, self.main.read(reading))]

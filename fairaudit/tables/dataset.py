@@ -50,6 +50,12 @@ class Dataset:
         """Whether it still has the file's rows in the file's order."""
         return self.source.rows > 0 and self.table.index.equals(pd.RangeIndex(self.source.rows))
 
+    @property
+    def numbering(self) -> str:
+        """Tables that share this have the same person under the same row number."""
+        source = self.source
+        return f"{source.sha256 or source.name} {source.sheet or ''} {len(self.table) if source.part_columns else ''}"
+
     @cached_property
     def row_numbers(self) -> Ints:
         """The number that a spreadsheet shows beside each row."""

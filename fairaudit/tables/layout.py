@@ -157,6 +157,19 @@ def _note_rows(grid: pd.DataFrame, rows: Ints, code: Code, source: Source) -> No
         source.notes.append(code(rows=len(rows), first=rows[0] + 1, text=[text]))
 
 
+def _note_decisions(grid: pd.DataFrame, rows: Ints, body: Ints, code: Code, source: Source) -> None:
+    """Of the rows that an option sets aside, note those that are like the table's own."""
+    sample = [[fold(cell) for cell in row] for row in grid.iloc[body[:_HEAD]].to_numpy()]
+    usual, found = np.median([sum(map(bool, row)) for row in sample]), []
+    for position in rows[:_HEAD].tolist():
+        row = [fold(cell) for cell in grid.iloc[position]]
+        is_full = sum(map(bool, row)) >= 0.75 * usual and not any(map(hints.FOOTER_LABEL.fullmatch, row[:2]))
+        if is_full and (_likeness(row, sample) or 0) >= 0.75:
+            found.append(position)
+    if found:
+        source.notes.append(code(first=found[0] + 1))
+
+
 def _without_totals(grid: pd.DataFrame, body: Ints, footer_rows: int | None, source: Source) -> tuple[Ints, Ints]:
     """The rows of decisions, and the footer. Of the last rows, the user's word is final."""
     footer = _count_footer(grid, body) if footer_rows is None else footer_rows
@@ -206,6 +219,10 @@ def cut_table(
     body, below = _without_totals(grid, body, footer_rows, source)
     _note_rows(grid, above, Code.ROWS_ABOVE, source)
     _note_rows(grid, below, Code.ROWS_BELOW, source)
+    if header_row and header is not None:
+        _note_decisions(grid, np.append(above, header), body, Code.DATA_ABOVE, source)
+    if footer_rows:
+        _note_decisions(grid, below, body, Code.DATA_BELOW, source)
     if gaps := int(body[-1] - body[0] + 1 - np.count_nonzero((filled >= body[0]) & (filled <= body[-1]))):
         source.notes.append(Code.EMPTY_ROWS(rows=gaps))
 

@@ -65,12 +65,3 @@ class Source:
             set_aside={},
             notes=[],
         )
-
-    def without_columns(self, positions: list[int]) -> "Source":
-        return replace(
-            self,
-            set_aside={
-                row: [cell for place, cell in enumerate(cells) if place not in positions]
-                for row, cells in self.set_aside.items()
-            },
-        )

@@ -19,6 +19,7 @@ import xlsxwriter
 
 from fairaudit import work
 from fairaudit.arrays import Bools
+from fairaudit.disk import write_bytes
 from fairaudit.errors import InputError
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.numbers import read_numbers
@@ -121,6 +122,18 @@ def csv_bytes(dataset: Dataset, *, neutralise: bool = True, separator: str | Non
     return buffer.getvalue()
 
 
+def list_bytes(frame: pd.DataFrame, source: Source, *, neutralise: bool = True) -> bytes:
+    """A list of our own making, so that it opens in the spreadsheet that wrote the `source`."""
+    if source.kind != FileKind.CSV:
+        return csv_bytes(Dataset(frame), neutralise=neutralise)
+    if source.decimal == "," or (source.decimal is None and source.separator == ";"):
+        frame = frame.apply(
+            lambda cells: _texts(cells).str.replace(".", ",").array if cells.dtype.kind == "f" else cells
+        )
+    alike = Source(separator=source.separator, line_end=source.line_end, separator_line=source.separator_line)
+    return csv_bytes(Dataset(frame, alike), neutralise=neutralise)
+
+
 def _text_columns(table: pd.DataFrame) -> list[pd.Series]:
     return [cells for _, cells in table.items() if cells.dtype.kind not in "iufb"]
 
@@ -158,7 +171,7 @@ def _fill_sheet(book: Any, title: str, dataset: Dataset) -> None:
     if max(len(table) + len(other), 1) > EXCEL_ROWS:
         raise InputError(f"An Excel sheet holds {EXCEL_ROWS:,} rows and this table has more. Export it as CSV.")
     sheet = book.add_worksheet(title)
-    bold = book.add_format({"bold": True})
+    bold, with_time = book.add_format({"bold": True}), book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
     for place, name in enumerate(table.columns):
         longest = _texts(table.iloc[:200, place]).str.len().max() if len(table) else 0
         sheet.set_column(place, place, min(60, max(len(str(name)), longest, 8) + 2))
@@ -170,27 +183,23 @@ def _fill_sheet(book: Any, title: str, dataset: Dataset) -> None:
         cells = other[position] if position in other else map(_excel_value, next(rows), types, marks)
         for place, value in enumerate(cells):
             if not isinstance(value, str):
-                sheet.write(position, place, value)
+                timed = isinstance(value, datetime.datetime) and value.time() != datetime.time()
+                sheet.write(position, place, value, with_time if timed else None)
             elif len(value) > _EXCEL_CELL:
                 raise InputError(f"A cell in row {position + 1:,} is too long for Excel. Export the table as CSV.")
             elif value:
                 sheet.write_string(position, place, value, bold if position in other else None)
 
 
-def excel_bytes(datasets: Mapping[str, Dataset]) -> bytes:
-    """A workbook with a sheet for each table. Text is always stored as text."""
+def excel_bytes(datasets: Mapping[str, Dataset], prose: str | None = None) -> bytes:
+    """A workbook with a sheet for each table, of which one may be a column of `prose`. Text is stored as text."""
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
         for title, dataset in datasets.items():
             _fill_sheet(book, title, dataset)
+            if title == prose:
+                book.get_worksheet_by_name(title).set_column(0, 0, 110, book.add_format({"text_wrap": True}))
     return buffer.getvalue()
-
-
-def write_bytes(path: str | os.PathLike[str], content: bytes) -> None:
-    try:
-        Path(path).write_bytes(content)
-    except OSError as error:
-        raise InputError(f"The file “{path}” cannot be written: {error.strerror}.") from error
 
 
 def write_table(dataset: Dataset, path: str | os.PathLike[str], *, neutralise: bool = True) -> pd.DataFrame:

@@ -1,0 +1,36 @@
+"""All that a visitor could lose: tables, choices and notes. The rest can be worked out again."""
+
+from copy import deepcopy
+from dataclasses import dataclass, field
+
+from fairaudit.handover import Handover, Notes
+from fairaudit.request.choices import Choices
+from fairaudit.study.question import Question
+from fairaudit.tables.combine import Files
+from fairaudit.tables.dataset import Dataset
+
+
+@dataclass(eq=False)
+class Case:
+    name: str = ""
+    origin: Files | Dataset | None = None  # a table that FairAudit made has no file
+    choices: Choices = field(default_factory=Choices)
+    notes: Notes = field(default_factory=Notes)
+    hint: str = ""  # what to look for, in a sample
+    confirmed: Question | None = None  # results are shown only while the choices ask this
+
+    @property
+    def files(self) -> Files | None:
+        return self.origin if isinstance(self.origin, Files) else None
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        if isinstance(self.origin, Dataset):
+            return int(self.origin.table.memory_usage(deep=True).sum())
+        return sum(len(file.raw) for file in self.origin.uploads) if self.origin else 0
+
+    def with_handover_of(self, other: "Case") -> "Case":
+        """The auditor's name and the form of the report belong to no table."""
+        self.choices.options = deepcopy(Handover.among(other.choices.options)) | self.choices.options
+        return self

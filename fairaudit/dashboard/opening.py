@@ -1,0 +1,125 @@
+"""The ways in which a case begins or takes in a file. One that raises an `InputError` has changed nothing."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any
+
+from fairaudit.dashboard.case import Case
+from fairaudit.dashboard.workspace import Workspace
+from fairaudit.errors import InputError, quoted
+from fairaudit.present.blocks import Callout, Tone
+from fairaudit.present.words import listed, names
+from fairaudit.request import carry
+from fairaudit.request.audit_file import SavedAudit
+from fairaudit.request.choices import Choices
+from fairaudit.request.saved import Saved
+from fairaudit.tables.columns import Columns
+from fairaudit.tables.combine import Files, Upload
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.joining import suggest_key
+from fairaudit.tables.stacking import check_layout, shared_layout
+
+_SAME_LAYOUT = 0.6  # the share of its columns that a file has in common with another, to be stacked on it
+_RELATED = 0.5  # likewise, to take over its choices
+_OF_FILES = {
+    "sheet": "the sheet",
+    "sheets": "the sheets to stack",
+    "right_sheet": "the sheet to join",
+    "separator": "the separator",
+    "encoding": "the encoding",
+    "header_row": "the header row",
+    "footer_rows": "the rows to skip at the end",
+    "decimal": "the decimal mark",
+    "day_first": "the order of dates",
+}
+
+
+def open_asked(
+    workspace: Workspace, name: str, origin: Files | Dataset, options: Mapping[str, Any], hint: str = ""
+) -> None:
+    """A table, with its question if the `options` hold one."""
+    workspace.open(Case(name, origin, Choices.of(options), hint=hint).with_handover_of(workspace.case))
+    if "outcome" in options:
+        workspace.confirm()
+
+
+def open_audit(workspace: Workspace, audit: SavedAudit) -> None:
+    workspace.open(Case(audit.name, audit.origin, Choices.of(audit.options), audit.notes))
+    if audit.confirmed:
+        workspace.confirm()
+
+
+def _not_taken_over(unfit: list[str]) -> list[str]:
+    what = listed(_OF_FILES[name] for name in unfit)
+    return [f"Not taken over, as this file is laid out differently: {what}. See the Data page."] if unfit else []
+
+
+def _is_related(workspace: Workspace, table: Dataset) -> bool:
+    if workspace.columns is None:  # the choices may be those of the table before
+        return True
+    asked = carry.subjects({name: workspace.draft[name] for name in ("outcome", "sensitive")})
+    return carry.share_present(workspace.columns.names, table) >= _RELATED or carry.share_present(asked, table) == 1
+
+
+def open_table(workspace: Workspace, upload: Upload, unread: bool = False) -> Callout | None:
+    """A table like the open one takes over its choices. Opened `unread`, it waits to be told how to read it."""
+    old, options = workspace.case, carry.chosen_so_far(workspace.draft)
+    if old.origin is None:
+        workspace.open(Case(upload.name, Files(upload)))
+        return None
+    if old.files and old.files.joined:
+        options.pop("right_sheet", None)
+    table, unfit = (None, list(_OF_FILES)) if unread else carry.unfit_options(upload, options)
+    if table is not None and not _is_related(workspace, table):
+        workspace.open(Case(upload.name, Files(upload)).with_handover_of(old))
+        return None
+    choices = carry.pinned(workspace.draft, old.confirmed if workspace.is_confirmed else None)
+    if table is not None and workspace.columns is not None:
+        choices = carry.for_headings(choices, workspace.columns, Columns(table))
+    choices.options = {n: c for n, c in choices.options.items() if n not in _OF_FILES or n in options.keys() - unfit}
+    workspace.open(Case(upload.name, Files(upload), choices, deepcopy(old.notes)))
+    if table is not None:
+        workspace.was_read(table)
+    lines = _not_taken_over([name for name in unfit if options.get(name)])
+    if old.files and (others := [file.name for file in old.files.uploads[1:]]):
+        lines.append(f"If you need {names(others)} again, use “Add another file or sheet”.")
+    if old.notes:
+        lines.append("Your notes on the findings were kept too. Check on the Report page that they still hold.")
+    title = f"Your choices for “{old.name}” were kept, where they fit"
+    return Callout(Tone.NOTE, title, lines) if choices != Choices() or lines else None
+
+
+def add_file(workspace: Workspace, upload: Upload) -> None:
+    """Stack it if it is laid out like the table, or else join it."""
+    case, left = workspace.case, workspace.sides()[0]
+    files = case.files
+    assert files is not None
+    ours, theirs = Columns(left.with_table(left.table.drop(columns=left.source.part_columns))), Columns(upload.read())
+    shared = shared_layout(ours, theirs)
+    if shared == 1 or (shared > _SAME_LAYOUT and not suggest_key(ours, theirs)):
+        check_layout({case.name: ours, upload.name: theirs})
+        case.origin = replace(files, stacked=(*files.stacked, upload))
+    elif files.joined is not None:
+        raise InputError(f"Only one file can be joined. First remove “{files.joined.name}”.")
+    else:
+        case.origin = replace(files, joined=upload)
+
+
+def load_settings(workspace: Workspace, saved: Saved) -> Callout:
+    """What fits is loaded. Only a question that fits whole counts as confirmed."""
+    old, options, unfit = workspace.case, saved.values(), list[str]()
+    if old.files:
+        unfit = carry.unfit_options(old.files.main, options, joined=old.files.joined)[1]
+        options = {name: value for name, value in options.items() if name not in unfit}
+    table = workspace.read(options)
+    if not carry.share_present(asked := carry.subjects(options), table):
+        raise InputError(f"The settings are about {quoted(asked)}, and this table has no such columns.")
+    choices = Choices.of(carry.respelt(options, Columns(table)))
+    workspace.open(replace(old, choices=choices, confirmed=None).with_handover_of(old))
+    workspace.load()
+    if not (unfit or carry.absent_columns(workspace.draft)):
+        workspace.confirm()
+    if workspace.is_confirmed:
+        return Callout(Tone.CLEAR, "The saved question is loaded")
+    return Callout(Tone.CAUTION, "The saved question fits only in part. Check it below", _not_taken_over(unfit))

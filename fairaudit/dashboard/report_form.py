@@ -1,0 +1,119 @@
+"""The Report page's choices and downloads."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from fairaudit.analysis import Analysis
+from fairaudit.dashboard import files
+from fairaudit.dashboard.shell import mendable
+from fairaudit.dashboard.show import show
+from fairaudit.dashboard.widgets import control, download, long_text, one, option, several, slot
+from fairaudit.dashboard.workspace import Workspace
+from fairaudit.handover import Section
+from fairaudit.parity.local_law import sex_and_race
+from fairaudit.parity.stand_ins import is_quick
+from fairaudit.present.blocks import Callout, Text, Tone
+from fairaudit.present.local_law import local_law_warnings
+from fairaudit.present.report import TITLES
+from fairaudit.present.script import PREPARED, is_prepared
+from fairaudit.present.words import names
+
+Offer = tuple[str, str, Callable[[Workspace], bytes], str]  # its label, its file's name, its content and its use
+TO_HAND_IN: list[Offer] = [
+    ("Report (PDF)", "report.pdf", files.report_pdf, "A page for a manager, then the findings, method and limits."),
+    ("Report (HTML)", "report.html", files.report_html, "The same, as one web page that opens offline."),
+    ("All tables (Excel)", "tables.xlsx", files.workbook, "The report's tables, set up for printing."),
+]
+TO_KEEP: list[Offer] = [
+    (
+        "Case lists (Excel)",
+        "cases.xlsx",
+        files.cases,
+        "Personal data: people by row number and ID, with their scores, their flagged groups and your notes on them.",
+    ),
+    (
+        "Question and settings",
+        "settings.json",
+        files.settings,
+        "No rows. Load it on the Question page to repeat this audit, or to run it on a new file.",
+    ),
+]
+
+
+def offers(workspace: Workspace, offered: list[Offer]) -> None:
+    for column, (label, name, content, use) in zip(st.columns(3), offered, strict=False):
+        with column:
+            look: dict[str, Any] = {"type": "primary"} if content is files.report_pdf else {}
+            download(workspace, label, name, content, width="stretch", **look)
+            show(Text(use, small=True))
+
+
+def report_choices(workspace: Workspace, analysis: Analysis) -> None:
+    draft, notes = workspace.draft, workspace.case.notes
+    with st.expander("Your name, your note, and what goes in"):
+        left, middle, right = st.columns([2, 1, 1])
+        with left:
+            control(workspace, "Auditor", "auditor", placeholder="Your name")
+        with middle:
+            hint = "Figures about fewer people are left out, so that nobody can be recognised. 1 withholds nothing."
+            control(workspace, "Withhold figures under (people)", "smallest_cell", help=hint)
+        with right:
+            control(workspace, "Paper", "paper")
+        place = slot(workspace, "note/verdict", notes.verdict, partial(setattr, notes, "verdict"))
+        long_text("Your note on the verdict", place, help="It is printed on the first page, as you wrote it.")
+        sections = files.output(workspace).chosen_sections(draft.wants_repair)
+        several(
+            "Sections", option(workspace, "sections").as_shown(sections, tuple), list(Section), format_func=TITLES.get
+        )
+        if not is_quick(analysis.study):
+            control(workspace, "Add the gap without each context variable (takes longer)", "without_each")
+
+
+def unused_notes(workspace: Workspace, analysis: Analysis) -> None:
+    searches = analysis.result(None, files.output(workspace)).searches
+    flagged = {group.label for found in searches for group in found}
+    if unused := {label: text for label, text in workspace.case.notes.groups.items() if label not in flagged}:
+        lines = [f"{names([label])}: {text}" for label, text in unused.items()]
+        show(Callout(Tone.NOTE, "These notes stay out of the report, as their groups are not flagged now", lines))
+
+
+def local_law_form(workspace: Workspace, analysis: Analysis) -> None:
+    """It works nothing out until it is asked for."""
+    if not control(workspace, "Make the summary that New York City's Local Law 144 requires", "local_law_144"):
+        return
+    with st.container(border=True), mendable(workspace):
+        guesses = sex_and_race(analysis.study.population, files.output(workspace))
+        left, right = st.columns(2)
+        with left:
+            one("Column of sex", option(workspace, "sex_column").as_shown(guesses[0]), analysis.columns.names)
+            control(workspace, "Name of the tool", "tool")
+            control(workspace, "Date of this audit", "audit_date", placeholder="Today")
+        with right:
+            place = option(workspace, "race_column").as_shown(guesses[1])
+            one("Column of race or ethnicity", place, analysis.columns.names)
+            control(workspace, "When the employer began to use the tool", "tool_date")
+            hint = "Whose data it is, of when, and whether historical"
+            control(workspace, "Source of the data", "data_source", placeholder=hint)
+        if control(workspace, "Exclude categories under 2% from the impact ratios", "omit_small"):
+            control(workspace, "Why they are excluded", "why_omitted")
+        chosen = files.output(workspace)
+        if warnings := local_law_warnings(files.local_law(workspace), chosen, chosen):
+            show(Callout(Tone.CAUTION, "Before you publish it", warnings))
+        with st.container(horizontal=True):
+            download(workspace, "Summary (PDF)", "local-law-144.pdf", files.local_law_pdf)
+            download(workspace, "Summary (HTML)", "local-law-144.html", files.local_law_html)
+        with st.expander("What it says"):
+            show(*(block for blocks in files.local_law_summary(workspace).sections.values() for block in blocks))
+
+
+def script_downloads(workspace: Workspace, analysis: Analysis) -> None:
+    with st.expander("For an expert: check the figures without FairAudit"):
+        what = "A short Python script works out the raw tables and the conventional regression again."
+        show(Text(f"{what} Put it beside your file."))
+        download(workspace, "Script", "reproduce.py", files.reproduction)
+        if is_prepared(analysis.study):
+            show(Text("Your files alone do not hold what was audited, so it reads this one. It has personal data."))
+            download(workspace, "The audited columns", PREPARED, files.prepared)

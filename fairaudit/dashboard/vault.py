@@ -1,0 +1,82 @@
+"""The visitors' workspaces, each under a token that only its browser has, and how long they are kept."""
+
+import os
+import secrets
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from fairaudit.dashboard.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Keeping:
+    """The limits on audits that no browser has open. Past a limit, those left longest ago go first."""
+
+    hours: float = field(default_factory=lambda: float(os.environ.get("FAIRAUDIT_KEEP_HOURS", "24")))
+    audits: int = 50
+    size: int = 2**31  # bytes of tables
+    # Results are much larger than their tables, and come out the same when they are worked out again.
+    result_minutes: float = 30
+    with_results: int = 3
+
+
+@dataclass(eq=False)
+class _Held:
+    workspace: Workspace
+    seen: float
+    sessions: set[str] = field(default_factory=set)
+    has_results: bool = True
+
+
+class Vault:
+    def __init__(self, keeping: Keeping, is_connected: Callable[[str], bool], clock: Callable[[], float]) -> None:
+        self.keeping, self._is_connected, self._clock = keeping, is_connected, clock
+        self._held: dict[str, _Held] = {}
+        self._lock = threading.Lock()
+
+    def issue(self) -> str:
+        token = secrets.token_urlsafe(32)
+        with self._lock:
+            self._held[token] = _Held(Workspace(), self._clock())
+        return token
+
+    def enter(self, token: str, session: str) -> Workspace | None:
+        with self._lock:
+            if (held := self._held.get(token)) is None:
+                return None
+            held.sessions.add(session)
+            held.seen, held.has_results = self._clock(), True
+            return held.workspace
+
+    def is_open(self, token: str) -> bool:
+        """Whether some browser tab shows it now."""
+        with self._lock:
+            return token in self._held and any(map(self._is_connected, self._held[token].sessions))
+
+    def sweep(self) -> bool:
+        """Apply the limits, and say whether anything was let go."""
+        with self._lock:
+            now, keeping, left = self._clock(), self.keeping, {}
+            for token, held in self._held.items():
+                if any(map(self._is_connected, held.sessions)):
+                    held.seen = now
+                else:
+                    left[token] = held
+            audits, size, freed = 0, 0, False
+            for token, held in sorted(left.items(), key=lambda entry: -entry[1].seen):
+                workspace, minutes = held.workspace, (now - held.seen) / 60
+                if workspace.case.origin is None:
+                    gone = minutes >= keeping.result_minutes
+                else:
+                    audits += 1
+                    size += sum(case.size for case in (workspace.case, workspace.previous) if case)
+                    too_much = audits > keeping.audits or (audits > 1 and size > keeping.size)
+                    gone = too_much or minutes >= 60 * keeping.hours
+                if gone:
+                    self._held.pop(token).workspace.forget()
+                    freed = True
+                elif held.has_results and (minutes >= keeping.result_minutes or audits > keeping.with_results):
+                    workspace.drop_results()
+                    held.has_results, freed = False, True
+            return freed

@@ -1,0 +1,105 @@
+"""Which workspace a browser tab gets. Its token lies in the browser's storage, and never in a page's address."""
+
+import gc
+import secrets
+import threading
+import time
+
+import pyarrow as pa
+import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from fairaudit.dashboard.vault import Keeping, Vault
+from fairaudit.dashboard.workspace import Workspace
+
+SWEEP_SECONDS = 30.0
+# A tab keeps its own token. The browser keeps that of the last audit, for a tab that is opened after the others closed.
+_KEEPER = """
+export default function ({ data, setStateValue }) {
+    const name = "fairaudit";
+    let stored = {};
+    try {
+        if (data.token) {
+            sessionStorage.setItem(name, data.token);
+            sessionStorage.setItem(name + " used", data.used ? "yes" : "");
+            if (data.used) localStorage.setItem(name, data.token);
+            else if ([data.token, data.lost].includes(localStorage.getItem(name))) localStorage.removeItem(name);
+        }
+        stored = {
+            own: sessionStorage.getItem(name),
+            used: sessionStorage.getItem(name + " used"),
+            last: localStorage.getItem(name),
+        };
+    } catch {}  // a browser that forbids storage starts afresh each time
+    if (data.ask) setStateValue("stored", { ...stored, ask: data.ask });
+    document.oninput = ({ target }) => {  // a note is sent at each pause, and not only when its field is left
+        if (!target.closest("[data-testid=stTextArea]")) return;
+        const keys = new KeyboardEvent("keydown", { key: "Enter", ctrlKey: true, bubbles: true });
+        clearTimeout(target.pause);
+        target.pause = setTimeout(() => target.dispatchEvent(keys), 1500);
+    };
+}
+"""
+
+
+def _is_connected(session: str) -> bool:
+    return not runtime.exists() or bool(runtime.get_instance().is_active_session(session))
+
+
+VAULT = Vault(Keeping(), _is_connected, time.time)
+
+
+def free_memory() -> None:
+    gc.collect()
+    pa.default_memory_pool().release_unused()
+
+
+def _sweep_forever() -> None:
+    while True:
+        time.sleep(SWEEP_SECONDS)
+        if VAULT.sweep():
+            free_memory()
+        if runtime.exists():  # Streamlit itself clears old downloads only when some page runs
+            runtime.get_instance().media_file_mgr.remove_orphaned_files()
+
+
+@st.cache_resource(show_spinner=False)
+def _start_sweeping() -> None:
+    threading.Thread(target=_sweep_forever, name="sweeper", daemon=True).start()
+
+
+def _tell_browser(**data: object) -> None:
+    st.html("<style>.st-key-keeper { display: none; }</style>")
+    st.components.v2.component("keeper", js=_KEEPER)(key="keeper", data=data, on_stored_change=lambda: None)
+
+
+def _claimed() -> tuple[str, bool]:
+    """The token that the browser holds for this tab, and whether it had a table. The run ends if it has yet to say."""
+    ask = st.session_state.setdefault("ask", secrets.token_hex(8))  # a browser that reconnects repeats old answers
+    stored = st.session_state.get("keeper", {}).get("stored")
+    if not isinstance(stored, dict) or stored.get("ask") != ask:
+        _tell_browser(ask=ask)
+        st.stop()
+    if stored.get("own"):
+        return str(stored["own"]), bool(stored.get("used"))
+    last = str(stored.get("last") or "")
+    return ("", False) if VAULT.is_open(last) else (last, bool(last))
+
+
+def visitors_workspace() -> Workspace:
+    """The session holds the token alone, so that what the vault lets go is gone."""
+    _start_sweeping()
+    context, state, in_browser = get_script_run_ctx(), st.session_state, bool(st.context.url)
+    session = context.session_id if context else ""
+    if "token" not in state:
+        state["token"], state["used"] = _claimed() if in_browser else ("", False)
+    if (workspace := VAULT.enter(state["token"], session)) is None:
+        state["lost"], state["token"] = state["token"], VAULT.issue()
+        workspace = VAULT.enter(state["token"], session)
+        assert workspace is not None
+        workspace.view["expired"] = state["used"]
+    state["used"] = workspace.case.origin is not None
+    if in_browser:
+        _tell_browser(token=state["token"], used=state["used"], lost=state.get("lost"))
+    return workspace

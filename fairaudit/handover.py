@@ -1,0 +1,74 @@
+"""The options of what is handed in, and the auditor's own notes."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from fairaudit.options import ColumnName, Number, OneOf, Options, SomeOf, Switch, Text, option
+
+
+class Section(StrEnum):
+    """Of the report, in their order."""
+
+    SUMMARY = "summary"
+    GAPS = "gaps"
+    GROUPS = "groups"
+    PEOPLE = "people"
+    CONTEXT = "context"
+    REPAIR = "repair"
+    EXPERT = "expert"
+    DATA = "data"
+    METHOD = "method"
+    LIMITS = "limits"
+
+
+class Paper(StrEnum):
+    A4 = "A4"
+    LETTER = "Letter"
+
+
+@dataclass(frozen=True)
+class Handover(Options):
+    auditor: str = option(Text(), "--auditor NAME", "who signs the report", "", since=2)
+    sections: tuple[Section, ...] = option(
+        SomeOf(Section),
+        "--section",
+        "a section of the report (default: all, with the repair if one is named)",
+        (),
+        since=2,
+    )
+    smallest_cell: int = option(
+        Number(1, 1_000, whole=True), "--smallest-cell N", "withhold figures about fewer people", 5, since=2
+    )
+    paper: Paper = option(OneOf(Paper), "--paper", "of the PDF and the workbook", Paper.A4, since=2)
+
+    def chosen_sections(self, with_repair: bool) -> list[Section]:
+        usual = [section for section in Section if with_repair or section != Section.REPAIR]
+        return [section for section in Section if section in (self.sections or usual)]
+
+
+@dataclass(frozen=True)
+class Publication(Options):
+    """What the summary under New York City's Local Law 144 needs, beyond the question."""
+
+    local_law_144: bool = option(
+        Switch(), "--local-law-144", "also write the summary that New York City has employers publish", False, since=2
+    )
+    sex_column: str | None = option(ColumnName(), "--sex-column COLUMN", "for that summary", since=2)
+    race_column: str | None = option(ColumnName(), "--race-column COLUMN", "race or ethnicity, likewise", since=2)
+    tool: str = option(Text(), "--tool NAME", "the tool that was audited", "", since=2)
+    tool_date: str = option(Text(), "--tool-date DATE", "when the employer began to use it", "", since=2)
+    audit_date: str = option(Text(), "--audit-date DATE", "the audit's date (default: today)", "", since=2)
+    data_source: str = option(
+        Text(), "--data-source TEXT", "whose data it is, of when, and whether historical", "", since=2
+    )
+    why_omitted: str = option(Text(), "--why-omitted TEXT", "why categories under 2% are left out", "", since=2)
+
+
+@dataclass
+class Notes:
+    verdict: str = ""
+    groups: dict[str, str] = field(default_factory=dict)  # by the group's label
+    people: dict[str, dict[int, str]] = field(default_factory=dict)  # by `Dataset.numbering`, then by row number
+
+    def __bool__(self) -> bool:
+        return bool(self.verdict or self.groups or any(self.people.values()))

@@ -1,0 +1,118 @@
+"""Take what was chosen for one file over to another, or into a saved audit."""
+
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from copy import deepcopy
+from itertools import combinations
+from typing import Any
+
+from fairaudit.errors import InputError
+from fairaudit.notes import Code, Note
+from fairaudit.request.choices import Amount, Choices, Names, as_names
+from fairaudit.request.draft import Draft
+from fairaudit.request.saved import DECLARED
+from fairaudit.study.question import Question
+from fairaudit.tables.columns import Columns
+from fairaudit.tables.combine import Upload
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.read import Reading
+from fairaudit.tables.text import fold
+
+_SKIPPING = {Code.DATA_ABOVE: "header_row", Code.DATA_BELOW: "footer_rows"}
+
+
+def skipped_decisions(dataset: Dataset) -> dict[str, Note]:
+    """The options of reading that set aside rows which look like decisions."""
+    notes = [note for note in dataset.source.notes if isinstance(note, Note)]
+    notes += [inner for note in notes if isinstance(inner := dict(note.values).get("note"), Note)]
+    return {_SKIPPING[note.code]: note for note in notes if note.code in _SKIPPING}
+
+
+def subjects(options: Mapping[str, Any]) -> tuple[str, ...]:
+    return (*as_names(options.get("outcome")), *as_names(options.get("sensitive")))
+
+
+def share_present(names: Collection[str], dataset: Dataset) -> float:
+    present = set(map(fold, dataset.table.columns))
+    return sum(fold(name) in present for name in names) / max(len(names), 1)
+
+
+def unfit_options(
+    upload: Upload, options: Mapping[str, Any], joined: Upload | None = None
+) -> tuple[Dataset, list[str]]:
+    """The file under as many of the options of reading as suit it, and the names of the options that do not.
+
+    One does not if the file cannot be read with it, loses decisions by it, or shows fewer of the question's columns.
+    """
+    reading = {name: value for name, value in Reading.among(options).items() if value is not None}
+    wanted, best = subjects(options), None
+    for size in range(len(reading) + 1):
+        for dropped in combinations(reading, size):
+            try:
+                dataset = upload.read(Reading.of({name: reading[name] for name in reading if name not in dropped}))
+            except InputError:
+                if size == len(reading) and best is None:
+                    raise
+                continue
+            found = share_present(wanted, dataset)
+            if not skipped_decisions(dataset) and (best is None or found > best[0]):
+                best = found, dataset, list(dropped)
+        if best and (best[0] == 1 or not wanted):
+            break
+    assert best is not None
+    sheets = set(best[1].source.sheets)
+    has = {"sheets": sheets, "right_sheet": set(joined.read().source.sheets) if joined else sheets}
+    absent = [name for name in has if not has[name].issuperset(as_names(options.get(name)))]
+    return best[1], [*best[2], *absent]
+
+
+def respelt(options: Mapping[str, Any], columns: Columns) -> dict[str, Any]:
+    """With the table's own spelling of each column that it has."""
+
+    def own(name: str) -> str:
+        with suppress(InputError):
+            return columns.resolve(name)
+        return name
+
+    return {name: None if value is None else DECLARED[name].type.renamed(value, own) for name, value in options.items()}
+
+
+def absent_columns(draft: Draft) -> dict[str, Names]:
+    """By option, the columns that were chosen and that the table lacks. The choices wait for them."""
+    lacking = {}
+    for name in ("outcome", "sensitive", "context", "where", "by", "truth", "count", "id_column", "cluster", "weight"):
+        value = choice.value if (choice := draft.choice(name)) else None
+        named = tuple(value) if isinstance(value, Mapping) else as_names(value)
+        lacking[name] = tuple(column for column in named if column not in draft.columns.names)
+    return {name: columns for name, columns in lacking.items() if columns}
+
+
+def for_headings(choices: Choices, old: Columns, new: Columns) -> Choices:
+    """A heading may be written in other capitals or with other spaces in the next file."""
+    draft = Draft(choices)
+    draft.use(old)
+    values = chosen_so_far(draft)
+    return choices if (renamed := respelt(values, new)) == values else Choices.of(renamed)
+
+
+def pinned(draft: Draft, question: Question | None) -> Choices:
+    """The choices, with those defaults of a confirmed question that another table must not shift."""
+    choices = deepcopy(draft.choices)
+    for name in ("outcome", "sensitive", "favourable", "protected", "reference", "context"):
+        if getattr(question, name, None) and not getattr(draft.choice(name), "value", None):
+            choices.put(name, getattr(question, name), draft.about(name))
+    return choices
+
+
+def chosen_so_far(draft: Draft) -> dict[str, Any]:
+    """A draft that may not be a question yet, in the form that `Choices.of` takes."""
+    values = {name: choice.value for name in DECLARED if (choice := draft.choices.latest(name))}
+    with suppress(InputError):  # while the table cannot be read, those are all there is
+        values |= {name: draft[name] for name in ("outcome", "sensitive", "truth")}
+        for name in (name for name, declared in DECLARED.items() if declared.about and draft.choice(name)):
+            values[name] = getattr(draft.choice(name), "value", None)
+        values["bins"] = draft["bins"] | draft.bands()
+        values["cutoff"] = draft["cutoff"] if draft.uses_cutoff else None
+    for amount in (Amount.THRESHOLD, Amount.SHARE):
+        values[amount.value] = draft[amount] if amount == draft.choices.amount else None
+    return {name: value for name, value in values.items() if value is not None}
