@@ -1,24 +1,23 @@
 """Drive the dashboard in a real browser."""
 
-import select
-import socketserver
-import threading
-from contextlib import suppress
-from urllib.parse import urlsplit
 import os
+import select
 import shutil
 import socket
+import socketserver
 import subprocess
 import sys
+import threading
 import time
 import urllib.request
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).resolve().parent.parent
-PATIENCE = 240_000
+PATIENCE = 1_000 * int(os.environ.get("FAIRAUDIT_PATIENCE", "240"))
 expect.set_options(timeout=PATIENCE)
 
 

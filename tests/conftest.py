@@ -1,4 +1,6 @@
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -34,3 +36,19 @@ def browser():
         (pytest.fail if os.environ.get("FAIRAUDIT_REQUIRE_BROWSER") else pytest.skip)(reason)
     with chromium() as running:
         yield running
+
+
+@pytest.fixture
+def office(tmp_path):
+    """Has LibreOffice save a file in another format, and gives the new file."""
+    if (program := shutil.which("soffice")) is None:
+        reason = "LibreOffice (soffice) is not on PATH"
+        (pytest.fail if os.environ.get("FAIRAUDIT_REQUIRE_OFFICE") else pytest.skip)(reason)
+
+    def convert(path, ending):
+        profile, saved = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", tmp_path / "saved"
+        command = [program, profile, "--headless", "--convert-to", ending, "--outdir", saved, path]
+        subprocess.run(command, check=True, capture_output=True, timeout=180)
+        return saved / f"{path.stem}.{ending}"
+
+    return convert

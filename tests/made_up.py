@@ -4,6 +4,7 @@ import io
 
 import numpy as np
 import pandas as pd
+import pypdf
 from scipy.special import expit
 
 from fairaudit import Audit, read_table
@@ -84,3 +85,8 @@ def headline_text(one):
 
 def document_of(result, **options):
     return report(result, Handover(**options), Notes(), with_repair=True)
+
+
+def pdf_pages(content):
+    """Each page's text, with single spaces."""
+    return [" ".join(page.extract_text().split()) for page in pypdf.PdfReader(io.BytesIO(content)).pages]

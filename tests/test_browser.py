@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 
 from fairaudit.experiments.samples import ADULT
 from fairaudit.present.verdict import interval
+from fairaudit.present.words import SCORE_NAMES
 
 PAGES = ("Question", "Overview", "Groups", "People", "Repair", "Report")
 
@@ -300,6 +301,18 @@ def test_users_text_stays_text_on_every_page(visit, browser, tmp_path):
     assert f"{name} “{value}”" in report.inner_text("body") and report.locator("i, img").count() == 0
     assert any(text.startswith("<b>s</b>") for text in report.locator(".ytick").all_text_contents())
     assert not any("leak" in url for url in visitor.requests)
+
+
+def test_two_repairs_of_a_large_file_are_two_downloads(visit, tmp_path):
+    table = applicants(bias=1.5).assign(remark="x" * 4_000)
+    visitor = visit()
+    ask(visitor, tmp_path / "a.csv", table)
+    confirm(visitor)
+    visitor.go("Repair")
+    for score in ("D", "delta"):
+        visitor.choose("Worst first, by the score", SCORE_NAMES[score])
+        repaired = pd.read_csv(visitor.download("Repaired CSV", tmp_path))
+        pd.testing.assert_frame_equal(repaired, audit(table).repair(score=score).table)
 
 
 def test_five_visitors_at_once_get_their_own_numbers(visit, tmp_path):

@@ -2,6 +2,8 @@
 
 import copy
 import json
+import random
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -134,6 +136,69 @@ def test_choices_outlive_a_reading_that_lacks_their_columns(draft):
     assert (draft["by"], draft["where"]) == (None, {})
     draft.use(columns_of(TABLE))
     assert draft.study().question == asked
+
+
+EDITS = {
+    "outcome": ["hired", "called"],
+    "sensitive": [["sex"], ["sex", "origin"], ["age"], ["age", "sex"], ["hobby"]],
+    "where": [{}, {"department": ["care"]}, {"hobby": ["golf"]}, {"origin": ["A", "B"]}],
+    "by": [None, "hobby", "department"],
+    "id_column": [None, "age"],
+    "truth": [None, "called"],
+    "kinds": [{}, {"score": "category"}, {"age": "category"}],
+    "recode": [{}, {"origin": {"A": "B"}}, {"sex": {"F": "Female"}}],
+    "depth": [1, 2, 3],
+    "method": ["relabel", "remove"],
+    "auditor": ["", "The audit office"],
+}
+OTHER_TABLES = [TABLE[:200], TABLE.drop(columns="hobby"), TABLE.drop(columns="sex"), TABLE.add_prefix("new ")]
+
+
+def edit_at_random(draft, rng):
+    """One thing that a user can do on the form, and the option that it is about."""
+    name = rng.choice([*EDITS, "favourable", "protected", "context"])
+    with suppress(InputError):
+        if name in EDITS:
+            draft.choose(name, rng.choice(EDITS[name]))
+        elif name == "favourable":
+            draft.choose(name, [rng.choice(draft.columns[draft["outcome"]].commonest(5))])
+        elif name == "protected":
+            draft.choose(name, [rng.choice(list(draft.classes().categories())).label])
+        else:
+            draft.choose(name, [column for column in draft.suitable() if rng.random() < 0.6])
+    return name
+
+
+def as_shown(draft):
+    """Drawing the form reads every option."""
+    shown = {}
+    draft.use(draft.columns.mended(draft.mends))
+    for name in DECLARED:
+        with suppress(InputError):
+            shown[name] = draft[name]
+    return shown
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_sequence_of_edits_loses_a_choice(draft, seed):
+    """An edit changes its own option alone, and after any detour that is taken back, the form shows what it did."""
+    rng = random.Random(seed)
+    draft.apply({name: values[0] for name, values in EDITS.items()})
+    for _ in range(8):
+        before = copy.deepcopy(draft.choices.options)
+        name = edit_at_random(draft, rng)
+        shown = as_shown(draft)
+        assert draft.choices.options | {name: None} == before | {name: None}
+
+        detour = {other: draft.choice(other).value for other in rng.sample(sorted(EDITS), 3)}
+        for other in detour:
+            draft.choose(other, rng.choice(EDITS[other]))
+            as_shown(draft)
+        draft.use(columns_of(rng.choice(OTHER_TABLES)))
+        as_shown(draft)
+        draft.use(columns_of(TABLE))
+        draft.apply(detour)
+        assert as_shown(draft) == shown
 
 
 def test_a_repair_holds_only_what_applies_and_remembers_the_rest(draft):

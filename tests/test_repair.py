@@ -4,6 +4,8 @@ import pytest
 from made_up import applicants, audit, csv_bytes, read
 
 from fairaudit import InputError, read_table
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.write import list_bytes
 
 TABLE = applicants(1_200, bias=1)
 
@@ -183,3 +185,17 @@ def test_a_review_is_of_the_audits_own_repair():
     for stranger in (audit(applicants(seed=1)).repair("reweigh"), None):
         with pytest.raises(InputError, match="own `repair`"):
             audit(TABLE).review(stranger)
+
+
+def test_removing_the_first_column_keeps_the_title_the_totals_label_and_the_footnote():
+    rows = applicants().to_csv(index=False)
+    total = f"Total,{applicants()['score'].sum()},,\n"
+    repaired = audit(read(f"Hiring in 2024,,,\n,,,\n{rows}{total}Source: the office,,,\n")).repair("remove")
+    lines = csv_bytes(repaired.table).decode("utf-8-sig").splitlines()
+    assert lines[0].startswith("Hiring in 2024") and lines[2] == "score,department,hired"
+    assert "Total" in lines[-2] and lines[-1].startswith("Source: the office")
+
+
+def test_a_list_is_written_as_its_source_was():
+    source = Dataset.of(read("a;b\n1,5;x\n2,25;y\n")).source
+    assert list_bytes(pd.DataFrame({"row": [2], "D": [0.5]}), source).decode("utf-8-sig").split() == ["row;D", "2;0,5"]

@@ -1,16 +1,24 @@
-"""Abandoned work stops, and a visitor's memory goes when they do."""
+"""Abandoned work stops, a visitor loses nothing, and what they leave behind goes in its time."""
 
 import sys
 import time
-import weakref
 
 import pytest
-from browser import Visitor, dashboard
-from made_up import applicants, audit, results
+from browser import Line, Visitor, dashboard
+from made_up import applicants, audit, pdf_pages, results
+from playwright.sync_api import expect
 
 from fairaudit import work
-from fairaudit.dashboard.workspace import Workspace
-from fairaudit.study.question import Question
+
+PAGES = ("Data", "Question", "Overview", "Groups", "People", "Repair", "Report")
+# The dashboard, where Streamlit drops a session at once when its browser is cut off.
+IMPATIENT = """
+from streamlit.runtime.memory_session_storage import MemorySessionStorage
+from fairaudit import cli
+
+MemorySessionStorage.save = lambda self, session: None
+cli.main()
+"""
 
 
 class MovedOn(BaseException):
@@ -37,23 +45,94 @@ def test_an_abandoned_audit_leaves_nothing_half_done():
     assert results(one) == results(audit(applicants(bias=1)))
 
 
-def test_a_released_workspace_holds_nothing():
-    workspace = Workspace()
-    workspace.open_file(
-        "a.csv", applicants().to_csv(index=False).encode(), Question("hired", ("sex",), ("yes",)).values()
-    )
-    workspace.confirm()
-    workspace.current().review(workspace.plan)
-    held = [weakref.ref(part) for part in (workspace.columns.table, workspace.analysis, workspace.analysis.study)]
-    workspace.release()
-    assert [reference() for reference in held] == [None] * 3
+def work_on_an_audit(visitor, folder):
+    """Makes a choice on every page, and gives what each page then shows."""
+    table = applicants(600, bias=1.5).assign(site=["north", "south", "east"] * 200)
+    table.to_csv(folder / "Loans 2024.Q1.csv", index=False)
+    visitor.upload(folder / "Loans 2024.Q1.csv", then="600 rows")
+    visitor.go("Question")
+    visitor.choose("Reference class", "M")
+    visitor.clear("Context variables")
+    visitor.choose("Context variables", "score")
+    visitor.click("Yes, run this audit")
+    visitor.sees("Raw and like-for-like gaps")
+    visitor.go("Groups")
+    visitor.click("Against everyone")
+    visitor.write("Your note on this group", "Ask the panel")
+    visitor.go("People")
+    visitor.write("Your note on this person", "She appealed")
+    visitor.page.wait_for_timeout(2_500)  # the field is never left
+    visitor.reload()
+    visitor.sees("All your notes on people (1)")
+    visitor.go("Repair")
+    visitor.click("Resample")
+    visitor.go("Report")
+    visitor.click("Your name, your note, and what goes in")
+    visitor.type("Auditor", "The audit office")
+    visitor.write("Your note on the verdict", "Geprüft")
+    report = " ".join(pdf_pages(visitor.download("Report (PDF)", folder).read_bytes()))
+    assert all(words in report for words in ("The audit office", "Geprüft", "Ask the panel", "everybody else"))
+    return {page: visitor.go(page) or state(visitor) for page in PAGES}
 
 
-# The dashboard with a short grace, and a thread that keeps writing down how many tables are alive in it.
+def state(visitor):
+    fields = visitor.main.locator("textarea, input:not([type=file])")
+    return visitor.text(), fields.evaluate_all("all => all.map(field => [field.value, field.checked])")
+
+
+def test_nothing_is_lost_by_a_reload_a_cut_line_or_a_move_to_another_server(browser, tmp_path):
+    with dashboard([sys.executable, "-c", IMPATIENT]) as (address, _):
+        line = Line(address)
+        visitor = Visitor(browser, line.address)
+        shown = work_on_an_audit(visitor, tmp_path)
+        for page in PAGES:
+            visitor.go(page)
+            visitor.reload()
+            assert state(visitor) == shown[page]
+
+        visitor.go("Groups")
+        line.is_up = False
+        expect(visitor.page.get_by_text("Connection error")).to_be_visible()
+        line.is_up = True
+        expect(visitor.page.get_by_text("Connection error")).to_be_hidden()
+        visitor.settle()
+        assert state(visitor) == shown["Groups"]
+        visitor.go("Report")
+        assert state(visitor) == shown["Report"]
+
+        for context in (None, visitor.context):  # another browser, and another tab while the first is open
+            stranger = Visitor(browser, visitor.page.url, context=context)
+            stranger.sees("First open a table")
+            stranger.page.close()
+        assert visitor.page.url == f"{line.address}/Report"
+        saved = visitor.download("Save this audit", tmp_path)
+        assert saved.name == "Loans 2024.Q1.fairaudit"
+        visitor.page.close()
+        visitor = Visitor(browser, line.address, "/Overview", context=visitor.context)
+        assert state(visitor) == shown["Overview"]
+        line.shutdown()
+        visitor.context.close()
+
+    with dashboard() as (address, _):
+        visitor = Visitor(browser, address)
+        visitor.upload(saved, then="Raw and like-for-like gaps")
+        for page in PAGES:
+            visitor.go(page)
+            assert state(visitor)[0].split("\n") == shown[page][0].split("\n") and state(visitor)[1] == shown[page][1]
+        visitor.sidebar.get_by_text("Forget this audit").click()
+        visitor.page.get_by_text("Yes, forget it").click()
+        visitor.sees("First open a table")
+        visitor.reload()
+        assert "First open a table" in visitor.text() and "no longer here" not in visitor.text()
+        visitor.context.close()
+
+
+# The dashboard, keeping an audit for a few seconds, and a thread that writes down how many tables are alive in it.
 WATCHED = """
-import pathlib, threading, time, weakref
+import os, pathlib, threading, time, weakref
+os.environ["FAIRAUDIT_KEEP_HOURS"] = "0.001"
 from fairaudit import cli
-from fairaudit.dashboard import workspace
+from fairaudit.dashboard import visit
 from fairaudit.tables.columns import Columns
 
 alive, make = weakref.WeakSet(), Columns.__init__
@@ -64,13 +143,13 @@ def watch():
         pathlib.Path("alive").write_text(str(len(alive)))
         time.sleep(0.5)
 
-workspace.GRACE_SECONDS = 1
+visit.SWEEP_SECONDS = 1
 threading.Thread(target=watch, daemon=True).start()
 cli.main()
 """
 
 
-def test_closing_the_browser_frees_the_visitors_tables(browser, tmp_path):
+def test_tables_and_downloads_go_when_their_time_is_up(browser, tmp_path):
     def becomes(wanted):
         return any(wanted((tmp_path / "alive").read_text()) or time.sleep(0.2) for _ in range(300))
 
@@ -81,5 +160,11 @@ def test_closing_the_browser_frees_the_visitors_tables(browser, tmp_path):
         for page in ("Question", "Groups", "People", "Repair", "Report"):
             visitor.go(page)
         assert becomes(lambda alive: alive not in ("", "0"))
-        visitor.context.close()
+        with visitor.page.expect_download() as started:
+            visitor.main.get_by_role("button", name="Case lists").click()
+        assert visitor.context.request.get(started.value.url).ok
+        visitor.page.close()
         assert becomes(lambda alive: alive == "0")
+        assert becomes(lambda _: not visitor.context.request.get(started.value.url).ok)
+        Visitor(browser, address, context=visitor.context).sees("Your earlier audit is no longer here")
+        visitor.context.close()

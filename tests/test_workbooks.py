@@ -1,9 +1,6 @@
 """Workbooks and statistics files as people really keep them."""
 
 import io
-import os
-import shutil
-import subprocess
 
 import numpy as np
 import openpyxl
@@ -47,12 +44,7 @@ def with_formula_totals():
 
 
 @pytest.mark.parametrize("ending", ["xlsx", "xls"])
-def test_formula_totals_saved_by_a_real_spreadsheet_program(tmp_path, ending):
-    if (office := shutil.which("soffice")) is None:
-        (pytest.fail if os.environ.get("FAIRAUDIT_REQUIRE_OFFICE") else pytest.skip)(
-            "LibreOffice (soffice) is not on PATH"
-        )
-
+def test_formula_totals_saved_by_a_real_spreadsheet_program(office, tmp_path, ending):
     def hide(sheet):
         sheet.row_dimensions[9].hidden = sheet.column_dimensions["C"].hidden = True
         sheet.parent.create_sheet("Draft", 0).sheet_state = "hidden"
@@ -61,14 +53,7 @@ def test_formula_totals_saved_by_a_real_spreadsheet_program(tmp_path, ending):
         sheet.parent.active = 1
 
     (tmp_path / "made.xlsx").write_bytes(workbook(with_formula_totals(), hide))
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    subprocess.run(
-        [office, profile, "--headless", "--convert-to", ending, "--outdir", "saved", "made.xlsx"],
-        cwd=tmp_path,
-        check=True,
-        timeout=300,
-    )
-    table = read_table(tmp_path / "saved" / f"made.{ending}")
+    table = read_table(office(tmp_path / "made.xlsx", ending))
     assert is_clean(table) and not audit(table).overview().doubts
     assert all(
         told in notes(table)

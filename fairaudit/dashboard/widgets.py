@@ -1,8 +1,8 @@
 """Widgets whose values live in the workspace, so that they survive a change of page or of another choice."""
 
-import time
 import mimetypes
 import secrets
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass

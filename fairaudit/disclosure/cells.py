@@ -15,6 +15,7 @@ def showable(sizes: Ints, cells: Iterable[Ints], smallest: int) -> Iterator[bool
     The people are cut into pieces of these `sizes`, and a cell lists its pieces. What a reader can work out is the span
     of the cells shown. It is kept in reduced row echelon form, where a piece that can be worked out is a row of its
     own. The pivots are the largest pieces, so what is left over among the small ones shows up as a row too.
+    A mix of rows keeps their pivots, so it can be small only if two rows with small pivots overlap.
     """
     rows: dict[int, Floats] = {}  # by pivot
     known = sizes == 0
@@ -33,7 +34,12 @@ def showable(sizes: Ints, cells: Iterable[Ints], smallest: int) -> Iterator[bool
             changed = {at: row - row[pivot] * new for at, row in rows.items() if abs(row[pivot]) > _NOUGHT}
             changed[pivot] = new
         supports = {at: abs(row) > _NOUGHT for at, row in changed.items()}
-        safe = all(sizes[pieces].sum() >= smallest for pieces in supports.values())
+        safe = all(sizes[pieces].sum() >= smallest for pieces in supports.values()) and not any(
+            other != at and sizes[at] + sizes[other] < smallest and (abs(row[pieces]) > _NOUGHT).any()
+            for at, pieces in supports.items()
+            if sizes[at] < smallest
+            for other, row in (rows | changed).items()
+        )
         if safe:
             rows |= changed
             for at in (at for at, pieces in supports.items() if np.count_nonzero(pieces) == 1):

@@ -17,6 +17,8 @@ from fairaudit.present.verdict import obstacle_sentence
 from fairaudit.present.words import SCORE_MEANINGS, SCORE_NAMES, names, points, signed, tally
 from fairaudit.study.prepare import Study
 
+_MOST_HIDDEN = 0.2  # of the people in a histogram
+
 
 def _range(chance: Chance) -> str:
     return f"about {chance.expected:,.0f} (usually {max(chance.low, 0):,.0f} to {chance.high:,.0f})"
@@ -108,6 +110,23 @@ def sampling_notes(people: People) -> list[str]:
     return notes
 
 
+def _histogram_blocks(people: People, name: ScoreName, log_scale: bool, smallest: int) -> list[Block]:
+    """A chart that lacks many of its people would mislead, so it is left out."""
+    counts, caption = people.scores[name].counts, f"For each protected person, {SCORE_MEANINGS[name]}."
+    hidden = withheld_lines(counts[:, None], smallest)
+    heading = Heading(f"{SCORE_NAMES[name]}: {'negative' if WORSE[name] < 0 else 'positive'} is worse")
+    if counts[hidden].sum() > _MOST_HIDDEN * counts.sum():
+        return [heading, Text(f"{caption} The chart is withheld: its bars are of too few people.", small=True)]
+    return [
+        heading,
+        Text(f"{caption} The lowest bars are withheld." if hidden.any() else caption, small=True),
+        Chart(
+            figures.histogram(people, name, hidden, log_scale),
+            f"Histogram of {SCORE_NAMES[name]} with its chance level",
+        ),
+    ]
+
+
 def people_blocks(
     study: Study, people: People, gap: Gap, in_doubt: Sequence[str] = (), log_scale: bool = False, smallest: int = 0
 ) -> list[Block]:
@@ -115,16 +134,7 @@ def people_blocks(
     if in_doubt:
         blocks.append(Text(rests_on(in_doubt)))
     for name in SHOWN:
-        hidden = withheld_lines(people.scores[name].counts[:, None], smallest)
-        caption = f"For each protected person, {SCORE_MEANINGS[name]}."
-        blocks += [
-            Heading(f"{SCORE_NAMES[name]}: {'negative' if WORSE[name] < 0 else 'positive'} is worse"),
-            Text(f"{caption} The lowest bars are withheld." if hidden.any() else caption, small=True),
-            Chart(
-                figures.histogram(people, name, hidden, log_scale),
-                f"Histogram of {SCORE_NAMES[name]} with its chance level",
-            ),
-        ]
+        blocks += _histogram_blocks(people, name, log_scale, smallest)
     blocks += [_summary(people, smallest), Text(" ".join(sampling_notes(people)), small=True)]
     if people.parts:
         rest = people.scores[ScoreName.D].mean

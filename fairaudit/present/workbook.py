@@ -3,6 +3,7 @@
 import io
 import re
 import textwrap
+import unicodedata
 from collections.abc import Collection, Sequence
 from functools import cache
 from typing import Any
@@ -15,7 +16,8 @@ from fairaudit.present.controls import with_controls
 
 _PAPERS = {Paper.A4: 9, Paper.LETTER: 1}  # Excel's numbers for them
 _NUMBER = re.compile(r"(?P<sign>[+−-]?)(?P<whole>[0-9][0-9,]*)(\.(?P<decimals>[0-9]+))?(?P<percent>%?)")
-_PAGE, _WIDEST = 95, 42  # characters: of an upright page, and of a column
+_PAGE, _WIDEST = 85, 36  # characters: of an upright page, and of a column
+_FONT = {"font_name": "Arial", "font_size": 10}
 
 
 def sheet_title(name: str, taken: Collection[str]) -> str:
@@ -31,6 +33,13 @@ def _number(text: str) -> tuple[float, str] | None:
     value = float(f"{found['whole'].replace(',', '')}.{decimals}{'e-2' if found['percent'] else ''}")
     shape = f"#,##0{'.' if decimals else ''}{'0' * len(decimals)}{found['percent']}"
     return -value if found["sign"] in ("−", "-") else value, f"+{shape}" if found["sign"] == "+" else shape
+
+
+def _height(text: str, width: float, size: float = 10) -> float:
+    """In points. LibreOffice does not fit a row to its text."""
+    wide = "".join("xx" if unicodedata.east_asian_width(letter) in "WF" else letter for letter in text)
+    crowded = 1 + 0.3 * sum(map(str.isupper, text)) / max(len(text), 1)
+    return 1.3 * size * max(len(textwrap.wrap(wide, max(int(10 * width / size / crowded), 1))), 1) + 3
 
 
 class _Book:
@@ -54,8 +63,9 @@ class _Book:
     def say(self, text: str, apart: bool = False, **style: Any) -> None:
         """A row is only so high, so a long text takes several."""
         self._line += apart
-        for part in textwrap.wrap(with_controls(text), 15 * _PAGE):
+        for part in textwrap.wrap(with_controls(text), 10 * _PAGE):
             self._front.write_string(self._line, 0, part, self._style(**style))
+            self._front.set_row(self._line, _height(part, _PAGE, style.get("font_size", 10)))
             self._line += 1
 
     def table(self, table: Table, footnotes: Sequence[str]) -> None:
@@ -68,19 +78,21 @@ class _Book:
         }
         order = [name for name in texts if name not in headings]
         names = [part for name in order for part in (name, *table.spans.get(name, ()))]
-        widths = [min(_WIDEST, 3 + max(map(len, [*texts[name], *headings.get(name, name).split()]))) for name in names]
+        columns = {name: [headings.get(name, name), *texts[name]] for name in names}
+        widths = [min(_WIDEST, 3 + max(map(len, [*head.split(), *cells]))) for head, *cells in columns.values()]
         widths[0] += max(0, 60 - sum(widths))
         sheet = self._sheet(table.name, sum(widths))
-        for place, (name, width) in enumerate(zip(names, widths, strict=True)):
-            align = "right" if numeric[name] else "left"
-            sheet.set_column(place, place, width)
-            heading = self._style(bold=True, bottom=1, valign="bottom", align=align, bg_color="#EEF1F4")
-            sheet.write_string(0, place, headings.get(name, name), heading)
-            for line, text in enumerate(texts[name], start=1):
+        for place, (name, (heading, *cells)) in enumerate(columns.items()):
+            look: dict[str, Any] = {"align": "right"} if numeric[name] else {"align": "left", "indent": min(place, 1)}
+            sheet.set_column(place, place, widths[place])
+            sheet.write_string(0, place, heading, self._style(bold=True, bottom=1, bg_color="#EEF1F4", **look))
+            for line, text in enumerate(cells, start=1):
                 if numeric[name] and (number := _number(text)):
                     sheet.write_number(line, place, number[0], self._style(num_format=number[1], bottom=7))
                 else:
-                    sheet.write_string(line, place, text, self._style(align=align, bottom=7))
+                    sheet.write_string(line, place, text, self._style(bottom=7, **look))
+        for line, row in enumerate(zip(*columns.values(), strict=True)):
+            sheet.set_row(line, max(_height(text, width - 2) for text, width in zip(row, widths, strict=True)))
         sheet.freeze_panes(1, 0)
         sheet.repeat_rows(0)
         lines = [line for note in footnotes for line in textwrap.wrap(with_controls(note), sum(widths))]
@@ -91,7 +103,7 @@ class _Book:
 
 def workbook_bytes(document: Document, paper: Paper) -> bytes:
     """Text is always stored as text. Charts are left out: the tables hold their figures."""
-    with xlsxwriter.Workbook(buffer := io.BytesIO(), {"in_memory": True}) as raw:
+    with xlsxwriter.Workbook(buffer := io.BytesIO(), {"in_memory": True, "default_format_properties": _FONT}) as raw:
         book = _Book(raw, document, paper)
         book.say(document.title, bold=True, font_size=18)
         book.say(" · ".join(document.byline), font_color="#555555")

@@ -1,0 +1,78 @@
+"""A folder of results holds the old ones or the new, and never a mixture."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from made_up import applicants, command
+
+from fairaudit import InputError, disk
+from fairaudit.cli import main, run
+
+OLD = {"report.pdf": b"old", "scores.csv": b"old", "cases.xlsx": b"old", "mine.txt": b"mine"}
+NEW = {"report.pdf": b"new", "scores.csv": b"new"}
+
+
+@pytest.fixture
+def folder(tmp_path):
+    applicants().to_csv(tmp_path / "a.csv", index=False)
+    (tmp_path / "o").mkdir()
+    for name, content in OLD.items():
+        (tmp_path / "o" / name).write_bytes(content)
+    return tmp_path / "o"
+
+
+def contents(folder):
+    return {path.name: path.is_file() and path.read_bytes() for path in folder.iterdir()}
+
+
+def results(folder):
+    return disk.Results(folder, OLD.keys() - {"mine.txt"}, [])
+
+
+def test_a_second_run_takes_away_what_only_the_first_wrote(folder):
+    results(folder).replace_with(NEW)
+    assert contents(folder) == NEW | {"mine.txt": b"mine"}
+
+
+@pytest.mark.parametrize("step", range(5))
+@pytest.mark.parametrize("moved", [False, True])
+def test_ctrl_c_at_any_move_leaves_the_old_results(folder, monkeypatch, step, moved):
+    replace, steps = Path.replace, iter(range(100))
+
+    def interrupted(source, target):
+        if (now := next(steps) == step) and not moved:
+            raise KeyboardInterrupt
+        replace(source, target)
+        if now:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        results(folder).replace_with(NEW)
+    assert contents(folder) == OLD
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs ulimit")
+def test_a_full_disk_is_one_line_and_leaves_the_old_results(folder):
+    limited = ["sh", "-c", 'ulimit -f 1000; exec "$@"', "sh", sys.executable, "-m", "fairaudit"]
+    ended = subprocess.run([*limited, *command(folder.parent)], capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stderr.count("\n")) == (2, 1) and "Nothing in it was changed" in ended.stderr
+    assert contents(folder) == OLD
+
+
+def test_what_stands_in_the_way_is_refused_before_the_file_is_read(folder, monkeypatch, capsys):
+    monkeypatch.setattr(run, "load", pytest.fail)
+    (folder / "groups.csv").hardlink_to(folder.parent / "a.csv")
+    assert main(command(folder.parent)) == 2 and "would overwrite" in capsys.readouterr().err
+    assert main([*command(folder.parent), "--out", str(folder / "mine.txt" / "in")]) == 2
+    assert "cannot be written to" in capsys.readouterr().err
+
+
+def test_a_single_file_that_fails_leaves_the_old_one(folder, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: os.close(-1))
+    with pytest.raises(InputError, match="cannot be written"):
+        disk.write_bytes(folder / "scores.csv", b"new")
+    assert contents(folder) == OLD

@@ -1,0 +1,107 @@
+"""The PDF, the workbook and the case lists."""
+
+import io
+
+import openpyxl
+import pandas as pd
+import pypdf
+import pytest
+from made_up import applicants, audit, document_of, pdf_pages
+
+from fairaudit.dashboard.files import stem
+from fairaudit.handover import Handover, Notes, Paper
+from fairaudit.present.blocks import Document, Table, Text, unfolded
+from fairaudit.present.cases import case_lists
+from fairaudit.present.pdf import pdf
+from fairaudit.present.report import report
+from fairaudit.present.verdict import interval
+from fairaudit.present.workbook import workbook_bytes
+from fairaudit.repair.result import Plan
+
+LONG = "requisition_department_name_at_the_time_of_the_application"
+TABLE = applicants(900, bias=1.5).assign(id=[f"secret{row}" for row in range(900)])
+TABLE = TABLE.rename(columns={"department": LONG}).replace("care", "Customer_Operations_and_Field_Support_" * 3)
+
+
+@pytest.fixture(scope="module")
+def result():
+    return audit(TABLE, id_column="id", by=LONG)._analysis.result(Plan())
+
+
+def printed(*texts):
+    return pdf(Document("Title", [], {"Section": list(map(Text, texts))}), Paper.A4)
+
+
+def letters(text):
+    return "".join(text.split())
+
+
+def tables(document):
+    return [block for part in document.sections.values() for block in unfolded(part) if isinstance(block, Table)]
+
+
+def test_the_pdf_opens_with_one_page_for_a_manager_and_numbers_its_pages(result):
+    document = report(result, Handover("The audit office"), Notes("Seen and agreed."), with_repair=False)
+    pages = pdf_pages(pdf(document, Paper.A4).content)
+    assert all(words in pages[0] for words in ("The audit office", "Seen and agreed.", interval(result.overview.gap)))
+    assert pages[1].startswith("Overall gaps") and "secret" not in "".join(pages)
+    assert all(f"Page {number} of {len(pages)}" in page for number, page in enumerate(pages, start=1))
+    assert "Repair" not in document.sections
+
+
+def test_the_pdf_holds_every_sentence_and_cell_of_the_chosen_sections(result):
+    document = document_of(result, sections=["limits", "gaps", "repair"])
+    assert list(document.sections) == ["Overall gaps", "Repair", "Limits"]
+    content = pdf(document, Paper.LETTER).content
+    assert pypdf.PdfReader(io.BytesIO(content)).pages[0].mediabox.width == 612
+    text = letters("".join(pdf_pages(content)))
+    assert all(letters(cell) in text for table in tables(document) for cell in table.shown().to_numpy().flat)
+    assert all(letters(block.text) in text for block in document.sections["Limits"])
+
+
+@pytest.mark.parametrize(
+    "word",
+    ["Łódź Nguyễn", "Ελένη", "Женщина", "女性", "じょせい", "여성", "نساء", "נשים", "महिला", "หญิง", "ሴት", "პირი"],
+)
+def test_every_script_is_printed(word):
+    made = printed(word)
+    assert not made.unprintable and set(word) <= set(pdf_pages(made.content)[0])
+
+
+def test_a_character_without_a_font_is_named_and_markup_stays_text():
+    markup = '#read("/x") *bold* $x$ <a> @b ] \\'
+    made = printed(markup, "a\U000f0001b")
+    assert made.unprintable == ["\U000f0001"]
+    assert markup in pdf_pages(made.content)[0] and "a[U+F0001]b" in pdf_pages(made.content)[0]
+
+
+def test_the_workbook_shows_numbers_as_the_report_does_and_holds_no_person(result):
+    sheets = openpyxl.load_workbook(io.BytesIO(workbook_bytes(document_of(result), Paper.A4)))
+    assert not any("secret" in str(cell.value) for sheet in sheets for row in sheet for cell in row)
+    gap = {head.value: cell for head, cell in zip(*sheets["Gaps"][1:2], strict=True)}["Raw gap"]
+    assert (gap.value, gap.number_format) == (round(100 * result.overview.gap.raw, 1), "#,##0.0")
+
+
+def test_libreoffice_prints_the_whole_workbook_one_page_wide(result, office, tmp_path):
+    document = document_of(result)
+    (tmp_path / "tables.xlsx").write_bytes(workbook_bytes(document, Paper.A4))
+    pages = pdf_pages(office(tmp_path / "tables.xlsx", "pdf").read_bytes())
+    assert "###" not in "".join(pages) and len(pages) <= len(tables(document)) + 6
+    pages = [letters(page).replace("-", "−") for page in pages]
+    for block in document.sections["Summary"]:
+        assert all(letters(line).replace("-", "−") in pages[0] for line in getattr(block, "lines", ()))
+    for table in tables(document):
+        for row in zip(*table.texts().values(), strict=True):
+            assert any(all(letters(cell).replace("-", "−") in page for cell in row) for page in pages), row
+
+
+def test_the_case_lists_say_what_they_hold(result):
+    notes = Notes(people={result.study.columns.dataset.numbering: {2: "=She appealed"}})
+    sheets = pd.read_excel(io.BytesIO(case_lists(result, notes)), None)
+    assert "personal data" in sheets["About"].iloc[0, 0]
+    assert set(sheets["Scores"]["id"]) == set(TABLE["id"][TABLE["sex"] == "F"])
+    assert sheets["Notes"].to_numpy().tolist() == [[2, "secret0", "=She appealed"]]
+
+
+def test_a_download_keeps_the_whole_name():
+    assert [stem(name) for name in ("Loans 2024.Q1.xlsx", "a.b.CSV.gz", "v1.2")] == ["Loans 2024.Q1", "a.b", "v1.2"]

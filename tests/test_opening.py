@@ -1,0 +1,199 @@
+"""Another file, a settings file or a saved audit arrives: what fits stays, and a failure changes nothing."""
+
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import pytest
+from made_up import applicants, audit, pdf_pages
+
+from fairaudit import InputError
+from fairaudit.cli import main
+from fairaudit.dashboard import files
+from fairaudit.dashboard.opening import add_file, load_settings, open_asked, open_audit, open_table
+from fairaudit.dashboard.workspace import Workspace
+from fairaudit.request import audit_file
+from fairaudit.request.audit_file import SavedAudit
+from fairaudit.request.carry import absent_columns
+from fairaudit.request.saved import Saved
+from fairaudit.tables.combine import Upload
+from fairaudit.tables.dataset import Dataset
+
+FIXTURES = Path(__file__).parent / "fixtures"
+TABLE = applicants(bias=1.5).assign(id=[f"P{row}" for row in range(360)], site=["north", "south", "east"] * 120)
+CHOSEN = {"protected": ["M"], "where": {"site": ["north", "east"]}, "id_column": "id", "context": ["score"]}
+
+
+def upload(table, name="a.csv", after=""):
+    return Upload(name, (table.to_csv(index=False) + after).encode())
+
+
+def opened(file, **choices):
+    workspace = Workspace()
+    open_table(workspace, file)
+    workspace.load()
+    workspace.draft.apply(choices)
+    workspace.confirm()
+    return workspace
+
+
+def question(workspace):
+    workspace.load()
+    return workspace.draft.study().question
+
+
+def loaded(saved, file):
+    workspace = opened(file)
+    told = load_settings(workspace, Saved.from_json(files.settings(saved)))
+    return workspace, " ".join([told.title, *told.lines])
+
+
+def reopened(content):
+    workspace = Workspace()
+    open_audit(workspace, SavedAudit.from_upload(Upload("a.fairaudit", content)))
+    return workspace
+
+
+@pytest.mark.parametrize("content", [b"", b"sex,hired\n", b"PK\x03\x04 cut off"])
+def test_a_failed_upload_changes_nothing(content):
+    workspace = opened(upload(TABLE), **CHOSEN)
+    analysis = workspace.current()
+    with pytest.raises(InputError):
+        open_table(workspace, Upload("b.csv", content))
+    assert workspace.case.name == "a.csv" and workspace.current().study is analysis.study
+
+
+def test_the_next_quarters_file_keeps_the_choices_and_waits_to_be_confirmed():
+    workspace = opened(upload(TABLE), **CHOSEN)
+    asked = question(workspace)
+    open_table(workspace, upload(TABLE[::-1][:300].iloc[:, ::-1], "b.csv"))
+    assert question(workspace) == asked and not workspace.is_confirmed
+    open_table(workspace, upload(TABLE.rename(columns=str.upper), "c.csv"))
+    assert (question(workspace).protected, question(workspace).context) == (("M",), ("SCORE",))
+
+
+def test_an_unrelated_table_starts_afresh_and_the_last_audit_can_be_had_back():
+    workspace = opened(upload(TABLE), **CHOSEN, auditor="The audit office")
+    asked = question(workspace)
+    open_table(workspace, upload(TABLE.add_prefix("other "), "b.csv"))
+    assert list(workspace.draft.choices.options) == ["auditor"]
+    workspace.open(workspace.previous)
+    assert workspace.current().study.question == asked
+
+
+def test_a_wrong_header_row_can_be_taken_back():
+    workspace = opened(upload(TABLE), **CHOSEN)
+    workspace.draft.choose("header_row", 3)
+    assert not workspace.is_confirmed
+    workspace.draft.choose("header_row", None)
+    assert workspace.is_confirmed
+
+
+def test_saved_settings_keep_an_empty_removal_and_the_comparison():
+    table = TABLE.assign(contract=TABLE["sex"].map({"F": "part", "M": "full"}).mask(TABLE.index % 9 == 0, "part"))
+    first = opened(upload(table), context=["score", "contract"], method="remove", compare=["everyone"])
+    assert first.plan.drop == ("contract",)
+    first.draft.choose("drop", [])
+    second, _ = loaded(first, upload(table))
+    assert second.is_confirmed and (second.plan, second.draft["compare"]) == (first.plan, ("everyone",))
+
+
+def test_saved_footer_rows_never_drop_decisions(tmp_path, capsys):
+    first = opened(upload(TABLE, after="Printed\nby\nthe office\n"), footer_rows=3)
+    second, told = loaded(first, upload(TABLE))
+    assert len(second.columns.table) == 360 and "rows to skip" in told
+    (tmp_path / "s.json").write_bytes(files.settings(first))
+    (tmp_path / "a.csv").write_bytes(upload(TABLE).raw)
+    assert main(["run", str(tmp_path / "a.csv"), "--settings", str(tmp_path / "s.json"), "--out", str(tmp_path)]) == 2
+    assert "--footer-rows" in capsys.readouterr().err
+
+
+def test_what_fits_of_a_settings_file_loads_and_the_rest_is_asked_about():
+    first = opened(upload(TABLE), **CHOSEN)
+    second, told = loaded(first, upload(TABLE.drop(columns="site")))
+    assert "only in part" in told and not second.is_confirmed
+    assert absent_columns(second.draft) == {"where": ("site",)} and question(second).protected == ("M",)
+    assert "is loaded" in loaded(first, upload(TABLE))[1]
+
+
+@pytest.fixture(scope="module")
+def worked():
+    """Two stacked files and a joined one, with mends, an answer and notes."""
+    decisions = TABLE.drop(columns="sex")
+    workspace = opened(upload(decisions[:200]))
+    add_file(workspace, upload(decisions[200:], "b.csv"))
+    add_file(workspace, upload(TABLE[["id", "sex"]], "c.csv"))
+    workspace.load()
+    mends = {"recode": {"department": {"tech": "sales"}}, "doubtful": ["site"], "auditor": "The audit office"}
+    workspace.apply({"protected": ["F"], "context": ["score", "department", "site"], "seed": 3} | mends, audit=True)
+    notes = workspace.case.notes
+    notes.verdict, notes.groups["sex = F"] = "Geprüft, 確認済み", "Ask the panel"
+    notes.people[workspace.columns.dataset.numbering] = {5: "She appealed"}
+    return workspace
+
+
+def test_a_saved_audit_reopens_to_the_same_report(worked):
+    again = reopened(files.audit(worked))
+    assert files.report_html(again) == files.report_html(worked) and again.case.notes == worked.case.notes
+    assert files.scores(again) == files.scores(worked) and again.saved() == worked.saved()
+
+
+@pytest.mark.parametrize("source", ["now", "version 1"])
+def test_the_command_runs_a_saved_audit(worked, tmp_path, source):
+    content = files.audit(worked) if source == "now" else (FIXTURES / "audit-v1.fairaudit").read_bytes()
+    (tmp_path / "a.fairaudit").write_bytes(content)
+    assert main(["run", str(tmp_path / "a.fairaudit"), "--out", str(tmp_path)]) == 0
+    table = TABLE.replace({"department": {"tech": "sales"}})
+    expected = audit(table, context=["score", "department", "site"], seed=3).overview().gap
+    assert json.loads((tmp_path / "summary.json").read_text())["gap"]["estimate"] == pytest.approx(expected.estimate)
+    text = " ".join(pdf_pages((tmp_path / "report.pdf").read_bytes()))
+    assert all(words in text for words in ("The audit office", "Geprüft, 確認済み", "Ask the panel", "Doubtful"))
+    assert "She appealed" not in text and (tmp_path / "cases.xlsx").exists()
+
+
+def test_an_audit_can_be_saved_before_its_question_is_whole():
+    first = opened(upload(TABLE), **CHOSEN, reference=["M"])
+    second = reopened(files.audit(first))
+    second.load()
+    second.draft.choose("reference", ["F"])
+    assert not second.is_confirmed and (question(second).id_column, question(second).context) == ("id", ("score",))
+
+
+def test_an_audit_of_a_table_that_fairaudit_made_reopens():
+    first = Workspace()
+    open_asked(first, "made", Dataset.of(TABLE), {"outcome": "hired", "favourable": ["yes"], "sensitive": ["sex"]})
+    assert files.scores(reopened(files.audit(first))) == files.scores(first)
+
+
+def rewritten(content, member, change):
+    with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(buffer := io.BytesIO(), "w") as new:
+        for name in old.namelist():
+            new.writestr(name, change(old.read(name)) if member in name else old.read(name))
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("member", "old", "new", "message"),
+    [
+        ("audit.json", b'"version": 1', b'"version": 2', "newer FairAudit"),
+        ("audit.json", b'"options_version": 2', b'"options_version": 99', "newer FairAudit"),
+        ("audit.json", b'"notes"', b'"nodes"', "is damaged"),
+        ("audit.json", b'"She appealed"', b"[]", "is damaged"),
+        ("audit.json", b'"seed": 3', b'"seed": "x"', "`seed` must be"),
+        ("b.csv", b"no", b"yes", "“b.csv” was changed after saving"),
+    ],
+)
+def test_a_damaged_or_newer_audit_is_named(worked, member, old, new, message):
+    with pytest.raises(InputError, match=message):
+        reopened(rewritten(files.audit(worked), member, lambda content: content.replace(old, new)))
+
+
+def test_a_cut_off_or_oversized_audit_is_named(worked, monkeypatch):
+    content = files.audit(worked)
+    for length in range(0, len(content), 500):
+        with pytest.raises(InputError, match="is damaged"):
+            reopened(content[:length])
+    monkeypatch.setattr(audit_file, "MOST_BYTES", 1_000)
+    with pytest.raises(InputError, match="limit of a saved audit"):
+        reopened(content)
