@@ -76,7 +76,7 @@ def test_a_category_with_no_true_positives_cannot_be_estimated():
     one = audit(TABLE.assign(able=(TABLE["sex"] == "M") & (TABLE["score"] > 60)), truth="able", truth_favourable=[True])
     errors = one.overview().errors
     assert np.isnan(errors.gap) and np.isnan(errors.protected.true_positives.value)
-    assert "between the classes: cannot be estimated" in error_blocks(one._analysis.study, errors)[1].text
+    assert "between the classes: cannot be estimated" in error_blocks(one._analysis.study, errors, 0)[1].text
 
 
 def test_a_category_of_one_person():

@@ -130,7 +130,9 @@ def test_resumes_from_upload_to_report_and_again_from_the_saved_question(visit, 
     visitor.go("Report")
     report = open_report(browser, visitor.download("Report (HTML)", tmp_path)).inner_text("body")
     assert "People with ethnicity “afam” had a favourable outcome 6.4% of the time" in report
-    assert pd.read_excel(visitor.download("All tables", tmp_path), "Rates by ethnicity")["Favoured"].tolist() == [
+    assert pd.read_excel(visitor.download("All tables", tmp_path), "Rates by ethnicity")[
+        "Favoured"
+    ].dropna().tolist() == [
         157,
         235,
     ]

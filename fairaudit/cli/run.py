@@ -28,7 +28,7 @@ from fairaudit.repair.result import Plan
 from fairaudit.request.audit_file import SavedAudit, is_audit_file
 from fairaudit.request.carry import skipped_decisions
 from fairaudit.request.saved import Output, Saved
-from fairaudit.result import AuditResult
+from fairaudit.result import AuditResult, Extras
 from fairaudit.study.layouts import completed
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.combine import Combining, Files, Upload
@@ -131,7 +131,8 @@ def run_audit(given: dict[str, Any]) -> None:
         outputs.add_report(result, output, audit.notes, with_repair=bool(request.repair))
         outputs.add_tables(result, output.keep_formulas)
         source = _seen_from(folder, file) if audit.name == file.name else audit.name
-        outputs.add_records(result, request, audit.notes, source)
+        lasting = {name: value for name, value in request.output.items() if name not in Extras.among(given)}
+        outputs.add_records(result, replace(request, output=lasting), audit.notes, source)
     results.replace_with(outputs.files)
     _tell(result)
     for remark in outputs.remarks:
