@@ -81,3 +81,24 @@ def test_a_class_of_a_few_withholds_the_whole_report():
     table = applicants().assign(sex=["F"] * 4 + ["M"] * 356)
     (blocks,) = document_of(audit(table)._analysis.result(None)).sections.values()
     assert [block.title for block in blocks] == ["The results are withheld"]
+
+
+def test_a_line_of_the_breakdown_less_a_group_leaves_no_two_people():
+    counts = {("Black", "Sales"): (10, 90), ("Asian", "Sales"): (2, 0), ("White", "Sales"): (60, 40)}
+    counts |= {(race, dept): (50, 50) for race in ("Black", "Asian", "White") for dept in ("Tech", "Care")}
+    rows = [(*key, y, n) for key, both in counts.items() for y, n in zip((1, 0), both, strict=True)]
+    table = pd.DataFrame(rows, columns=["race", "dept", "y", "n"])
+    result = Audit(table, "y", 1, "race", reference="White", count="n", by="dept")._analysis.result(None)
+    marked = for_outsiders(result, 5)
+    sizes = [group.size for top in marked.groups for group in (top, *top.within) if not group.withheld]
+    sizes += [line.protected.total for line in marked.overview.breakdown.strata if not line.withheld]
+    assert sizes and not {100, 102} <= set(sizes)
+
+
+def test_one_persons_number_or_missing_truth_is_not_given_away():
+    table = applicants(600).assign(pay=lambda t: 30_000 + 37 * t.index, truth=["good", "bad"] * 300)
+    table.loc[0, ["pay", "truth"]], table.loc[1, "pay"] = (187_654, None), 10**12
+    result = audit(table, truth="truth", truth_favourable="good")._analysis.result(None)
+    assert b"187654" not in html_bytes(document_of(result))
+    lines = for_outsiders(result, 5).overview.errors.categories
+    assert [line.withheld for line in lines if line.label == table["sex"][0]] == [True]

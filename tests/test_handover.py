@@ -44,14 +44,14 @@ def test_the_pdf_opens_with_one_page_for_a_manager_and_numbers_its_pages(result)
     document = report(result, Handover("The audit office"), Notes("Seen and agreed."), with_repair=False)
     pages = pdf_pages(pdf(document, Paper.A4).content)
     assert all(words in pages[0] for words in ("The audit office", "Seen and agreed.", interval(result.overview.gap)))
-    assert pages[1].startswith("Overall gaps") and "secret" not in "".join(pages)
+    assert pages[1].startswith("Overview") and "secret" not in "".join(pages)
     assert all(f"Page {number} of {len(pages)}" in page for number, page in enumerate(pages, start=1))
     assert "Repair" not in document.sections
 
 
 def test_the_pdf_holds_every_sentence_and_cell_of_the_chosen_sections(result):
     document = document_of(result, sections=["limits", "gaps", "repair"])
-    assert list(document.sections) == ["Overall gaps", "Repair", "Limits"]
+    assert list(document.sections) == ["Overview", "Repair", "Limits"]
     content = pdf(document, Paper.LETTER).content
     assert pypdf.PdfReader(io.BytesIO(content)).pages[0].mediabox.width == 612
     text = letters("".join(pdf_pages(content)))

@@ -82,6 +82,25 @@ def test_an_unrelated_table_starts_afresh_and_the_last_audit_can_be_had_back():
     assert workspace.current().study.question == asked
 
 
+def test_the_right_file_after_a_wrong_one_takes_over_the_audit():
+    workspace = opened(upload(TABLE), **CHOSEN, audit_date="1 March")
+    asked = question(workspace)
+    open_table(workspace, upload(TABLE.add_prefix("other "), "wrong.csv"))
+    told = open_table(workspace, upload(TABLE[:300], "b.csv"))
+    assert question(workspace) == asked and workspace.previous.name == "a.csv"
+    assert workspace.draft["audit_date"] == "" and "given anew" in told.lines[0]
+
+
+@pytest.mark.parametrize(("ids", "rows"), [("id", {2: "first", 359: "last"}), (None, {2: "first"})])
+def test_a_note_on_a_person_follows_them_or_is_said_to_stay_behind(ids, rows):
+    workspace = opened(upload(TABLE), id_column=ids)
+    workspace.case.notes.people[workspace.columns.dataset.numbering] = {2: "first", 4: "gone", 361: "last"}
+    told = open_table(workspace, upload(TABLE.drop(index=[2, 3]), "b.csv"))
+    workspace.load()
+    assert workspace.case.notes.people == {workspace.columns.dataset.numbering: rows}
+    assert "stay with the earlier audit" in told.lines[-1]
+
+
 def test_a_wrong_header_row_can_be_taken_back():
     workspace = opened(upload(TABLE), **CHOSEN)
     workspace.draft.choose("header_row", 3)

@@ -90,7 +90,7 @@ def _opened(given: dict[str, Any]) -> SavedAudit:
         SavedAudit.from_upload(main) if is_audit_file(main) else SavedAudit(main.name, Files(main), {}, True, Notes())
     )
     if not audit.confirmed and not {"settings", "outcome"} & set(given):
-        raise InputError("This audit was saved before its question was confirmed. Confirm it there, and save it again.")
+        raise InputError("This audit's question is not confirmed. Confirm it in the dashboard, and save it again.")
     if not {"stack", "join"} & set(given):
         return audit
     if not isinstance(files := audit.origin, Files):

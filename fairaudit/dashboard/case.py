@@ -30,6 +30,12 @@ class Case:
             return int(self.origin.table.memory_usage(deep=True).sum())
         return sum(len(file.raw) for file in self.origin.uploads) if self.origin else 0
 
+    @property
+    def has_work(self) -> bool:
+        """Whether it holds more than an upload or a sample would give again."""
+        chosen = self.confirmed is not None or bool(self.choices.options.keys() - Handover.declared())
+        return bool(self.notes) or (chosen and not self.hint)
+
     def with_handover_of(self, other: "Case") -> "Case":
         """The auditor's name and the form of the report belong to no table."""
         self.choices.options = deepcopy(Handover.among(other.choices.options)) | self.choices.options

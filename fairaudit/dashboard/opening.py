@@ -1,15 +1,15 @@
 """The ways in which a case begins or takes in a file. One that raises an `InputError` has changed nothing."""
 
 from collections.abc import Mapping
-from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
 from fairaudit.dashboard.case import Case
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.errors import InputError, quoted
+from fairaudit.handover import Notes
 from fairaudit.present.blocks import Callout, Tone
-from fairaudit.present.words import listed, names
+from fairaudit.present.words import listed, names, people
 from fairaudit.request import carry
 from fairaudit.request.audit_file import SavedAudit
 from fairaudit.request.choices import Choices
@@ -22,6 +22,7 @@ from fairaudit.tables.stacking import check_layout, shared_layout
 
 _SAME_LAYOUT = 0.6  # the share of its columns that a file has in common with another, to be stacked on it
 _RELATED = 0.5  # likewise, to take over its choices
+_OF_THAT_TABLE = ("audit_date", "data_source")
 _OF_FILES = {
     "sheet": "the sheet",
     "sheets": "the sheets to stack",
@@ -55,6 +56,14 @@ def _not_taken_over(unfit: list[str]) -> list[str]:
     return [f"Not taken over, as this file is laid out differently: {what}. See the Data page."] if unfit else []
 
 
+def _about_notes(old: Notes, new: Notes) -> list[str]:
+    lines = ["Your notes were kept too. Check that they still hold."] if new else []
+    before, after = (sum(map(len, notes.people.values())) for notes in (old, new))
+    if before > after:
+        lines.append(f"Notes on {people(before - after)} who could not be found here stay with the earlier audit.")
+    return lines
+
+
 def _is_related(workspace: Workspace, table: Dataset) -> bool:
     if workspace.columns is None:  # the choices may be those of the table before
         return True
@@ -64,6 +73,10 @@ def _is_related(workspace: Workspace, table: Dataset) -> bool:
 
 def open_table(workspace: Workspace, upload: Upload, unread: bool = False) -> Callout | None:
     """A table like the open one takes over its choices. Opened `unread`, it waits to be told how to read it."""
+    if workspace.previous is not None and workspace.is_detour and not unread:
+        upload.read()  # a file that fails must change nothing
+        workspace.open(workspace.previous)
+        workspace.load()
     old, options = workspace.case, carry.chosen_so_far(workspace.draft)
     if old.origin is None:
         workspace.open(Case(upload.name, Files(upload)))
@@ -77,15 +90,17 @@ def open_table(workspace: Workspace, upload: Upload, unread: bool = False) -> Ca
     choices = carry.pinned(workspace.draft, old.confirmed if workspace.is_confirmed else None)
     if table is not None and workspace.columns is not None:
         choices = carry.for_headings(choices, workspace.columns, Columns(table))
-    choices.options = {n: c for n, c in choices.options.items() if n not in _OF_FILES or n in options.keys() - unfit}
-    workspace.open(Case(upload.name, Files(upload), choices, deepcopy(old.notes)))
+    dropped = {*_OF_THAT_TABLE, *(_OF_FILES.keys() - (options.keys() - unfit))}
+    choices.options = {name: chosen for name, chosen in choices.options.items() if name not in dropped}
+    notes = carry.notes_for(old.notes, workspace.columns, table, options.get("id_column"))
+    workspace.open(Case(upload.name, Files(upload), choices, notes))
     if table is not None:
         workspace.was_read(table)
-    lines = _not_taken_over([name for name in unfit if options.get(name)])
+    lines = _not_taken_over([name for name in unfit if options.get(name)]) + _about_notes(old.notes, notes)
     if old.files and (others := [file.name for file in old.files.uploads[1:]]):
         lines.append(f"If you need {names(others)} again, use “Add another file or sheet”.")
-    if old.notes:
-        lines.append("Your notes on the findings were kept too. Check on the Report page that they still hold.")
+    if any(map(options.get, _OF_THAT_TABLE)):
+        lines.append("The audit's date and the source of the data, on the Report page, must be given anew.")
     title = f"Your choices for “{old.name}” were kept, where they fit"
     return Callout(Tone.NOTE, title, lines) if choices != Choices() or lines else None
 

@@ -198,8 +198,8 @@ def _context(workspace: Workspace) -> Study:
         workspace.draft,
         "Keep only what was known before the decision. Too much context explains real discrimination away.",
     )
+    population = draft.population()  # what is wrong with it is about the steps above
     show(Heading("3. What may lawfully explain the decision"), Text(advice, small=True))
-    population = draft.population()
     if population.too_many:
         advice = (
             f"{len(draft.suitable()):,} columns are suitable. Those that bear most on the outcome are listed first."

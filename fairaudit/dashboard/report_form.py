@@ -58,7 +58,10 @@ def report_choices(workspace: Workspace, analysis: Analysis) -> None:
         with left:
             control(workspace, "Auditor", "auditor", placeholder="Your name")
         with middle:
-            hint = "Figures about fewer people are left out, so that nobody can be recognised. 1 withholds nothing."
+            hint = (
+                "So that nobody can be recognised. 1 withholds nothing. A tiny category can take a large one with it: "
+                "to avoid that, merge it or call it unknown on the Question page."
+            )
             control(workspace, "Withhold figures under (people)", "smallest_cell", help=hint)
         with right:
             control(workspace, "Paper", "paper")

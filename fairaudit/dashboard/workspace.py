@@ -30,9 +30,15 @@ class Workspace:
         self.previous: Case | None = None
 
     def open(self, case: Case) -> None:
-        """The case that it replaces can be opened again, as `previous`."""
-        self.previous = self.case if self.case.origin is not None else None
+        """The case that it replaces can be opened again, as `previous`, unless that would lose one with work in it."""
+        if self.previous is case or not self.is_detour:
+            self.previous = self.case if self.case.origin is not None else None
         self._take(case)
+
+    @property
+    def is_detour(self) -> bool:
+        """Whether all the work is in the previous case, as after an upload of the wrong file."""
+        return self.previous is not None and self.previous.has_work and not self.case.has_work
 
     def _take(self, case: Case) -> None:
         self.case, self.draft.choices = case, case.choices

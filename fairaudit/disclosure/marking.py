@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,12 +12,14 @@ from fairaudit.groups.results import Findings, Group
 from fairaudit.parity.error_rates import ErrorRates
 from fairaudit.parity.overview import Overview
 from fairaudit.parity.rates import UNKNOWN, breakdowns
-from fairaudit.parity.strata import Breakdown
+from fairaudit.parity.strata import Breakdown, strata_of
 from fairaudit.result import AuditResult
 from fairaudit.study.classes import Side
+from fairaudit.study.prepare import Study
 
 _CLASSES = (Side.PROTECTED, Side.REFERENCE)
 _EVERYONE = "everyone"
+_MOST_LINES = 200
 
 
 def _groups_in(groups: Sequence[Group]) -> Iterator[Group]:
@@ -26,10 +28,35 @@ def _groups_in(groups: Sequence[Group]) -> Iterator[Group]:
         yield from _groups_in(group.within)
 
 
+@dataclass(frozen=True)
+class _Line:
+    """One class within a line of the breakdown."""
+
+    place: int
+    protected: bool
+
+
+def _lines(study: Study, smallest: int) -> tuple[Ints, list[_Line], set[Hashable]]:
+    """Each row's number among the largest lines, from 1; those lines; and the ones that the breakdown alone hides."""
+    population, places = study.population, np.zeros(len(study.population.counts), int)
+    if study.question.by is None:
+        return places, [], set()
+    (strata, labels), rows = strata_of(study, study.question.by), population.compared
+    halves = 2 * strata + population.protected[rows]
+    sizes = np.bincount(halves, population.counts[rows], 2 * len(labels)).astype(np.int64).reshape(-1, 2)
+    hidden = withheld_lines(sizes, smallest)
+    largest = [place for place in np.argsort(-sizes.sum(axis=1), kind="stable") if not hidden[place]][:_MOST_LINES]
+    lines = [_Line(int(place), protected) for place in largest for protected in (False, True)]
+    numbers = np.zeros(sizes.size, int)
+    numbers[[2 * line.place + line.protected for line in lines]] = np.arange(len(lines)) + 1
+    places[rows] = numbers[halves]
+    return places, lines, {_Line(int(place), True) for place in np.flatnonzero(hidden)}
+
+
 class _Cells:
     """Every set of people that the report gives a rate of. They overlap, so they are judged together.
 
-    A cell's key is its side, its group, a rate's column and label, or a category's label alone in a tuple.
+    A cell's key is its side, its group, its line, a rate's column and label, or a category's label alone in a tuple.
     """
 
     def __init__(self, result: AuditResult, smallest: int) -> None:
@@ -38,7 +65,8 @@ class _Cells:
         groups = [group for found in result.searches for group in _groups_in((*found.groups, *found.hidden))]
         members = [np.isin(self._rows, study.rows[group.people]) for group in groups]
         codes = [attribute.codes[self._rows] + 1 for attribute in classes.attributes]
-        self._piece = joint_rank([*codes, *members], len(self._rows))
+        line_of, lines, self.small_lines = _lines(study, smallest)
+        self._piece = joint_rank([*codes, *members, line_of[self._rows]], len(self._rows))
         one = one_row_each(self._piece)
         cell = classes.cell[self._rows[one]]
         cells: dict[Hashable, Ints] = {
@@ -52,6 +80,7 @@ class _Cells:
         tested = (category for category in classes.categories() if category.label in result.overview.category_gaps)
         cells |= {(category.label,): np.flatnonzero(np.isin(cell, category.cells)) for category in tested}
         cells |= {group: np.flatnonzero(inside[one]) for group, inside in zip(groups, members, strict=True)}
+        cells |= {line: np.flatnonzero(line_of[self._rows[one]] == n) for n, line in enumerate(lines, start=1)}
         self._cells = cells
         self._first = {*_CLASSES, *((rate.column, rate.benchmark) for rate in result.overview.rates)}
 
@@ -61,16 +90,18 @@ class _Cells:
         if not ((sizes > 0) & (sizes < self._smallest)).any():
             return set()
         cells, first = self._cells, self._first
-        keys = sorted(cells, key=lambda key: (key not in _CLASSES, key not in first, -sizes[cells[key]].sum()))
+        keys = sorted(cells, key=lambda key: -sizes[cells[key]].sum())
+        keys.sort(key=lambda key: (key not in _CLASSES, key not in first, isinstance(key, _Line)))
         shown = showable(sizes, map(cells.__getitem__, keys), self._smallest)
         return {key for key, safe in zip(keys, shown, strict=True) if not safe}
 
 
 def _errors(result: AuditResult, errors: ErrorRates, cells: _Cells, hidden: set[Hashable]) -> ErrorRates:
-    """Each of a line's three rates is of other people."""
+    """Each of a line's three rates is of other people, and those who are in none of them follow by subtraction."""
     population = result.study.population
     assert population.truth is not None
-    bases = (population.truth == 1, population.truth == 0, population.outcome.favoured & (population.truth >= 0))
+    truth = population.truth
+    bases = (truth == 1, truth == 0, truth < 0, population.outcome.favoured & (truth >= 0))
     hidden = hidden.union(*(cells.withheld(population.counts * base) for base in bases))
     return replace(
         errors,
@@ -80,10 +111,13 @@ def _errors(result: AuditResult, errors: ErrorRates, cells: _Cells, hidden: set[
     )
 
 
-def _breakdown(breakdown: Breakdown, smallest: int) -> Breakdown:
-    sizes = np.array([(stratum.protected.total, stratum.reference.total) for stratum in breakdown.strata])
-    marks = zip(breakdown.strata, withheld_lines(sizes, smallest).tolist(), strict=True)
-    return replace(breakdown, strata=tuple(replace(stratum, withheld=mark) for stratum, mark in marks))
+def _is_hidden(place: int, hidden: set[Hashable]) -> bool:
+    return not hidden.isdisjoint({_Line(place, True), _Line(place, False)})
+
+
+def _breakdown(breakdown: Breakdown, hidden: set[Hashable]) -> Breakdown:
+    strata = (replace(one, withheld=_is_hidden(place, hidden)) for place, one in enumerate(breakdown.strata))
+    return replace(breakdown, strata=tuple(strata))
 
 
 def _with_gaps(overview: Overview, hidden: set[Hashable]) -> Overview:
@@ -105,7 +139,7 @@ def _overview(result: AuditResult, cells: _Cells, hidden: set[Hashable], smalles
         _with_gaps(overview, hidden),
         rates=tuple(replace(rate, withheld=(rate.column, rate.label) in hidden) for rate in overview.rates),
         errors=overview.errors and _errors(result, overview.errors, cells, hidden),
-        breakdown=overview.breakdown and _breakdown(overview.breakdown, smallest),
+        breakdown=overview.breakdown and _breakdown(overview.breakdown, hidden),
         regression=replace(regression, coefficients=tuple(terms)),
         mix=None if thin else mix,
         bounds=None if few else bounds,
@@ -127,7 +161,7 @@ def _findings(findings: Findings, hidden: set[Hashable], smallest: int) -> Findi
 def for_outsiders(result: AuditResult, smallest: int) -> AuditResult:
     """Both classes must have at least the `smallest` number of people."""
     cells = _Cells(result, smallest)
-    hidden, repair = cells.withheld(result.study.population.counts), result.repair
+    hidden, repair = cells.withheld(result.study.population.counts) | cells.small_lines, result.repair
     if repair is not None:
         before, after = (_with_gaps(one, hidden) for one in (repair.review.before, repair.review.after))
         repair = replace(repair, review=replace(repair.review, before=before, after=after))

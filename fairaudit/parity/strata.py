@@ -13,6 +13,7 @@ from fairaudit.parity.baseline import Baseline
 from fairaudit.parity.shares import Contrasted, Share, contrasted, tally
 from fairaudit.study.coarsen import coarsen
 from fairaudit.study.design import Design
+from fairaudit.study.prepare import Study
 
 MOST_STRATA = 5_000
 
@@ -110,23 +111,27 @@ def _shortfalls(baseline: Baseline, codes: Ints) -> list[Shortfall]:
     return [Shortfall(*map(float, -total + np.array([0, -1, 1]) * m)) for total, m in zip(totals, margins, strict=True)]
 
 
+def strata_of(study: Study, name: str) -> tuple[Ints, list[str]]:
+    """Each compared row's stratum, and their labels."""
+    column, rows = study.population.columns.usable(name), study.population.compared
+    if study.recipe.breakdown is not None:
+        variable = coarsen(column, rows, study.recipe.breakdown)
+        return variable.bins.astype(int), list(variable.labels)
+    present, codes = np.unique(column.codes[rows], return_inverse=True)
+    if len(present) > MOST_STRATA:
+        raise InputError(
+            f"“{column.name}” has {len(present):,} values, too many to break the rates down by "
+            f"(the limit is {MOST_STRATA:,}). Choose a column such as the job or the product."
+        )
+    return codes, [column.label(code) for code in present]
+
+
 def breakdown(baseline: Baseline, testable: bool) -> Breakdown | None:
-    population, binning = baseline.study.population, baseline.study.recipe.breakdown
+    population = baseline.study.population
     question, rows = population.question, population.compared
     if question.by is None:
         return None
-    column = population.columns.usable(question.by)
-    if binning is not None:
-        variable = coarsen(column, rows, binning)
-        codes, labels = variable.bins.astype(int), list(variable.labels)
-    else:
-        present, codes = np.unique(column.codes[rows], return_inverse=True)
-        if len(present) > MOST_STRATA:
-            raise InputError(
-                f"“{column.name}” has {len(present):,} values, too many to break the rates down by "
-                f"(the limit is {MOST_STRATA:,}). Choose a column such as the job or the product."
-            )
-        labels = [column.label(code) for code in present]
+    codes, labels = strata_of(baseline.study, question.by)
     y, protected, design = population.outcome.favoured[rows], population.protected[rows], population.design[rows]
     sides = [tally(codes, design, side, y) for side in (protected, ~protected)]
     shortfalls = _shortfalls(baseline, codes[np.searchsorted(rows, baseline.study.rows)]) if testable else None
@@ -140,4 +145,4 @@ def breakdown(baseline: Baseline, testable: bool) -> Breakdown | None:
         else:
             strata.append(Stratum(label, one, other, None))
     pooled = _pooled(strata) if design.is_simple else _surveyed(codes, protected, y, design)
-    return Breakdown(column.name, tuple(strata), *pooled)
+    return Breakdown(question.by, tuple(strata), *pooled)

@@ -232,6 +232,8 @@ _DISCREET = {
     Code.UNMATCHED_RIGHT: "{rows:count row} of “{name}” matched nobody.",
     Code.IDS_LOOSELY: "IDs that are written differently were matched in {rows:count row}.",
     Code.WORDS_AMONG_NUMBERS: "“{column}” holds {kind}s and also words: each word is its own value.",
+    Code.NUMBERS_CLIPPED: "In “{column}”, numbers far beyond all others count as the nearest ordinary one.",
+    Code.MIXED_SCALES: "Its values fall into two sizes, with nothing between. They may be in different units.",
     Code.IMPOSSIBLE_AGES: "Nobody can have the ages that follow from some of its dates.",
     Code.MAY_BE_MISSING: "Some values are far from the others. They may be slips or codes, but count as real.",
     Code.MIXED_UNITS: "It mixes units, so its values cannot be compared.",

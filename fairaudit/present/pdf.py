@@ -19,7 +19,7 @@ from fairaudit.present.drawing import drawing
 _FONT_PACKS = ("western_core", "intl_cjk", "intl_rtl", "intl_sea", "intl_south_asia", "intl_africa")
 _PAPERS = {Paper.A4: "a4", Paper.LETTER: "us-letter"}
 _ROOM = 104  # characters in a line of a table
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff](?:[^“”\n]*”|(?=[:,;]| [=(×]))")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff](?:[^“”\n]*”|(?=[:,;]| [=(×]|$))")
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from fairaudit.version import VERSION
 
 TITLES = {
     Section.SUMMARY: "Summary",
-    Section.GAPS: "Overall gaps",
+    Section.GAPS: "Overview",
     Section.GROUPS: "Groups",
     Section.PEOPLE: "People",
     Section.CONTEXT: "The context",
@@ -35,7 +35,7 @@ def _note(title: str, text: str) -> list[Block]:
 def _withholding(smallest: int) -> list[Block]:
     sentence = (
         f"Figures about fewer than {smallest} people are withheld from this report, and so are others from which they "
-        "could be worked out."
+        "could be worked out. So a category that is withheld may itself be large."
     )
     return [Text(sentence, small=True)] if smallest > 1 else []
 

@@ -6,7 +6,10 @@ from copy import deepcopy
 from itertools import combinations
 from typing import Any
 
+import pandas as pd
+
 from fairaudit.errors import InputError
+from fairaudit.handover import Notes
 from fairaudit.notes import Code, Note
 from fairaudit.request.choices import Amount, Choices, Names, as_names
 from fairaudit.request.draft import Draft
@@ -93,6 +96,29 @@ def for_headings(choices: Choices, old: Columns, new: Columns) -> Choices:
     draft.use(old)
     values = chosen_so_far(draft)
     return choices if (renamed := respelt(values, new)) == values else Choices.of(renamed)
+
+
+def notes_for(notes: Notes, old: Columns | None, new: Dataset | None, id_column: str | None) -> Notes:
+    """A note on a person follows their ID. Without IDs, it stays on a row that has not changed."""
+    kept = Notes(notes.verdict, dict(notes.groups))
+    if old is None or new is None or not (noted := notes.people.get(old.dataset.numbering)):
+        return kept
+    others = Columns(new)
+    shared = [name for name in old.names if name in others.names]
+
+    def keys(columns: Columns) -> pd.Series:
+        """By row number."""
+        numbers = columns.dataset.row_numbers
+        if id_column in shared and (ids := columns.cells(id_column)).is_unique:
+            return pd.Series(ids.astype("str").array, numbers)
+        cells = pd.DataFrame({name: columns.cells(name).astype("str").array for name in shared}, numbers)
+        return pd.util.hash_pandas_object(cells)
+
+    after = keys(others) if shared else pd.Series()
+    rows = dict(zip(after, after.index, strict=True))
+    found = {row: rows.get(key) for row, key in keys(old).reindex(list(noted)).items()} if shared else {}
+    kept.people[new.numbering] = {int(row): noted[before] for before, row in found.items() if row is not None}
+    return kept
 
 
 def pinned(draft: Draft, question: Question | None) -> Choices:
