@@ -89,6 +89,11 @@ def adult() -> None:
     row("`fairaudit run`", measure(cases.command))
 
 
+def pay() -> None:
+    head("Work on pay", "Cost")
+    row("Whole audit of a county's 10,291 salaries", measure(cases.audit, "county"))
+
+
 def scale() -> None:
     head("Work", "100,000 rows", "1,000,000 rows", "Times the time", "Times the memory")
     for title, case, kind in (
@@ -109,7 +114,7 @@ def clicks() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (peers, adult, scale, clicks)}
+    parts = {part.__name__: part for part in (peers, adult, pay, scale, clicks)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=list(parts), help="run this table only; may repeat")
     for name in parser.parse_args().only or parts:

@@ -1,4 +1,4 @@
-"""Regenerate every figure of docs/validation.md: python benchmarks/validate.py
+"""Regenerate the figures on decisions in docs/validation.md: python benchmarks/validate.py
 
 COMPAS and the résumés are read from the folder named by FAIRAUDIT_DATA (see docs/development.md).
 """

@@ -21,9 +21,10 @@ from fairaudit.parity.overview import Overview, mix_of, overview
 from fairaudit.parity.regression import regression
 from fairaudit.parity.stand_ins import Sensitivity, StandIn, gap_without_each, is_quick, rank_stand_ins
 from fairaudit.people.scores import People, ScoreName, score_people
-from fairaudit.repair.accuracy import Step, Trial, trade_off
+from fairaudit.repair.accuracy import Accuracy, Step, Trial, trade_off
 from fairaudit.repair.rebalance import resample, reweigh
 from fairaudit.repair.relabel import relabel
+from fairaudit.repair.remedy import remedy
 from fairaudit.repair.remove import remove
 from fairaudit.repair.result import Method, Plan, Repaired
 from fairaudit.repair.review import Review, leakage, reversals, setbacks
@@ -179,16 +180,20 @@ class Analysis:
 
     def repair_result(self, plan: Plan) -> RepairResult:
         repaired, review = self.repair(plan), self.review(plan)
-        return RepairResult(repaired, review, self.trade_off(plan.score) if plan.method == Method.RELABEL else ())
+        relabels = plan.method == Method.RELABEL and self.study.outcome.measure.is_rate
+        return RepairResult(repaired, review, self.trade_off(plan.score) if relabels else ())
 
     def _repair(self, plan: Plan) -> Repaired:
         columns, study = self.columns, self.study
+        plan.check_for(study.question)
         if plan.method == Method.REWEIGH:
             return reweigh(columns, study, plan)
         if plan.method == Method.RESAMPLE:
             return resample(columns, study, plan, self.settings.seed)
         if plan.method == Method.REMOVE:
             return remove(columns, study, plan)
+        if not study.outcome.measure.is_rate:
+            return remedy(self.baseline, self.flagged(), plan)
         badness = severity(study, self.people(), plan.score)
         return relabel(columns, study, select(self.baseline, badness, plan, self.flagged), badness, plan)
 
@@ -206,20 +211,26 @@ class Analysis:
             )
         return self
 
-    def _review(self, repaired: Repaired) -> Review:
-        again, study, seed = self.of_repaired(repaired), self.study, self.settings.seed
+    def _accuracies(self, repaired: Repaired) -> tuple[Accuracy, Accuracy]:
+        study, seed = self.study, self.settings.seed
+        if not study.outcome.measure.is_rate:
+            return Accuracy(), Accuracy()
         kept = [variable for variable in study.context if variable.name in (repaired.question.context or ())]
         outcomes = study.outcome.values if repaired.outcomes is None else repaired.outcomes
         untouched = self.memo.get(
             "accuracy", (), lambda: Trial.at_random(study, study.context, seed).accuracy(study.outcome.values)
         )
+        return untouched, Trial.at_random(study, kept, seed).accuracy(outcomes, repaired.weights)
+
+    def _review(self, repaired: Repaired) -> Review:
+        again, (untouched, after) = self.of_repaired(repaired), self._accuracies(repaired)
         return Review(
             before=self.gaps(),
             after=again.gaps(),
             groups_before=self.flagged(),
             groups_after=again.flagged(),
             accuracy_before=untouched,
-            accuracy_after=Trial.at_random(study, kept, seed).accuracy(outcomes, repaired.weights),
+            accuracy_after=after,
             leakage=(leakage(self.baseline), leakage(again.baseline)),
             setbacks=setbacks(self.gaps(), again.gaps()) + reversals(self.baseline, again.baseline),
         )

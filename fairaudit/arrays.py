@@ -35,9 +35,9 @@ def one_row_each(ranks: Ints) -> Ints:
     return rows
 
 
-def exact_type(weights: Floats | Ints) -> type:
-    """The smallest type of float in which sums of these weights lose nothing."""
-    return np.float32 if weights.sum() < 2**24 and not np.any(weights % 1) else np.float64
+def exact_type(weights: Floats | Ints, outcomes: Outcomes) -> type:
+    """The smallest type of float in which weighted sums of these outcomes lose nothing."""
+    return np.float32 if outcomes.dtype == bool and weights.sum() < 2**24 and not np.any(weights % 1) else np.float64
 
 
 def rarer(mask: Bools, weights: Floats | Ints | None = None) -> int:
@@ -65,3 +65,9 @@ def median(values: Floats, counts: Ints) -> float:
     order = np.argsort(values)
     ends = np.cumsum(counts[order])
     return float(values[order[np.searchsorted(ends, [(ends[-1] - 1) // 2, ends[-1] // 2], side="right")]].mean())
+
+
+def round_step(rough: float) -> float:
+    """The least of 1, 2 and 5 times a power of ten that is at least this."""
+    unit = 10.0 ** np.floor(np.log10(rough))
+    return float(next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough * (1 - 1e-9)))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from fairaudit.options import ColumnName, Number, OneOf, Options, SomeOf, Switch, Text, option
+from fairaudit.options import ColumnName, ColumnNames, Number, OneOf, Options, SomeOf, Switch, Text, option
 
 
 class Section(StrEnum):
@@ -62,6 +62,31 @@ class Publication(Options):
         Text(), "--data-source TEXT", "whose data it is, of when, and whether historical", "", since=2
     )
     why_omitted: str = option(Text(), "--why-omitted TEXT", "why categories under 2% are left out", "", since=2)
+
+
+class Law(StrEnum):
+    GB = "GB"
+    EU = "EU"
+
+
+@dataclass(frozen=True)
+class PayReport(Options):
+    """What the statutory tables of pay need, beyond the question and the column of sex."""
+
+    pay_report: tuple[Law, ...] = option(SomeOf(Law), "--pay-report", "also write this law's figures", (), since=2)
+    variable_pay: tuple[str, ...] = option(
+        ColumnNames(), "--variable-pay COLUMN", "bonus pay, or a complementary or variable component", (), since=2
+    )
+    worker_category: str | None = option(
+        ColumnName(), "--worker-category COLUMN", "the EU's categories of workers", since=2
+    )
+    women: str | None = option(Text(), "--women VALUE", "in the column of sex (default: guessed)", since=2)
+    men: str | None = option(Text(), "--men VALUE", "likewise", since=2)
+
+
+@dataclass(frozen=True)
+class Statutory(PayReport, Publication):
+    """The two share the column of sex."""
 
 
 @dataclass

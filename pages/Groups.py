@@ -31,10 +31,12 @@ with page("Groups") as workspace:
     with st.expander("Advanced settings"):
         support, confidence, depth, alpha = st.columns(4)
         with support:
-            hint = "The least share of all people who meet a rule and were refused."
+            hint = (
+                "The least share of all people who meet a rule and were refused, or are in the worse half of an amount."
+            )
             control(workspace, "Support", "support", step=0.01, help=hint)
         with confidence:
-            hint = "The least refusal rate among those who meet a rule."
+            hint = "The same, as a share of those who meet a rule."
             control(workspace, "Confidence", "confidence", step=0.05, help=hint)
         with depth:
             control(workspace, "Depth", "depth", help="The most context conditions in a rule.")
@@ -62,7 +64,7 @@ with page("Groups") as workspace:
             download(workspace, "All its rows", files.name_for(group.label), partial(files.rows, positions))
         with rules:
             grid(findings.rules.iloc[group.explained, :4])
-    show(*untested_blocks(findings))
+    show(*untested_blocks(analysis.study, findings))
 
     with st.expander(f"Browse the {counted(len(findings.rules), 'mined rule')}"):
         wanted = text("Only rules that mention", view(workspace, "rule search"))

@@ -29,7 +29,8 @@ with page("Overview") as workspace:
     context_form(workspace, analysis)
     link("Groups", "Next: which groups")
     show(*overview_blocks(study, overview))
-    control(workspace, "Leave categories under 2% out of the impact ratios, as Local Law 144 allows", "omit_small")
+    if overview.rates:
+        control(workspace, "Leave categories under 2% out of the impact ratios, as Local Law 144 allows", "omit_small")
 
     stand_ins, button, sensitivity = st.container(), st.empty(), None
     if is_quick(study) or workspace.view.get("without each, shown for") == study.question:

@@ -10,6 +10,7 @@ from fairaudit.dashboard.widgets import (
     tick,
     view,
 )
+from fairaudit.present.amounts import expectation_blocks
 from fairaudit.present.people import METHOD, people_blocks
 
 with page("People") as workspace:
@@ -27,6 +28,7 @@ with page("People") as workspace:
             analysis.study, analysis.people(), analysis.gap(), analysis.scrutiny().in_doubt(analysis.study), log_scale
         )
     )
+    show(*expectation_blocks(analysis.baseline))
     people_list(workspace, analysis)
     download(workspace, "Everyone's scores", "scores.csv", files.scores)
     show(METHOD)

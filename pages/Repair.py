@@ -1,11 +1,13 @@
 from fairaudit.dashboard.repair_form import choose_plan, exports
 from fairaudit.dashboard.shell import link, need_question, page
 from fairaudit.dashboard.show import show
-from fairaudit.present.repair import PURPOSE, repair_blocks
+from fairaudit.present.blocks import Text
+from fairaudit.present.repair import purpose, repair_blocks
 
-with page("Repair", PURPOSE) as workspace:
+with page("Repair") as workspace:
     analysis = need_question(workspace)
+    show(Text(purpose(analysis.study)))
     result = analysis.repair_result(choose_plan(workspace, analysis))
-    show(*repair_blocks(result))
+    show(*repair_blocks(analysis.study, result))
     exports(workspace, analysis, result.repaired)
     link("Report", "Next: the report")

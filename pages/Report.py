@@ -1,6 +1,7 @@
 import streamlit as st
 
 from fairaudit.dashboard import files
+from fairaudit.dashboard.pay_form import pay_form
 from fairaudit.dashboard.report_form import (
     TO_HAND_IN,
     TO_KEEP,
@@ -16,6 +17,8 @@ from fairaudit.handover import Section
 from fairaudit.present.blocks import Callout, Heading, Text, Tone
 from fairaudit.present.pdf import unprintable_sentence
 from fairaudit.present.report import TITLES
+from fairaudit.present.words import is_pay
+from fairaudit.study.question import Better
 
 with page("Report") as workspace:
     analysis = need_question(workspace)
@@ -26,7 +29,10 @@ with page("Report") as workspace:
     withheld = f", and withhold figures about fewer than {smallest} people" if smallest > 1 else ""
     show(Text(f"These list nobody{withheld}. Sections: {', '.join(document.sections)}.", small=True))
     remarks = st.container()
-    local_law_form(workspace, analysis)
+    if analysis.study.question.better == Better.HIGHER:
+        pay_form(workspace, analysis)
+    if not is_pay(analysis.study):
+        local_law_form(workspace, analysis)
 
     show(Heading("To keep"))
     offers(workspace, TO_KEEP)

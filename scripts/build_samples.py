@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from fairaudit.experiments.hiring import generate
+from fairaudit.experiments.payroll import payroll
 from fairaudit.experiments.samples import HIRING_DESIGN, HIRING_SEED
 
 SAMPLES = Path(__file__).resolve().parent.parent / "sample_data"
@@ -63,3 +64,4 @@ if __name__ == "__main__":
     adult(Path(sys.argv[1])).to_csv(SAMPLES / "adult.csv.gz", index=False, compression={"method": "gzip", "mtime": 0})
     berkeley().to_csv(SAMPLES / "berkeley.csv", index=False)
     generate(HIRING_DESIGN, HIRING_SEED).table.to_csv(SAMPLES / "hiring.csv", index=False)
+    payroll().to_csv(SAMPLES / "payroll.csv", index=False)

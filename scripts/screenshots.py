@@ -1,4 +1,4 @@
-"""Retake the pictures in docs/img, from an audit of Adult: python scripts/screenshots.py"""
+"""Retake the pictures in docs/img, from two of the samples: python scripts/screenshots.py"""
 
 import gzip
 import importlib
@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from fairaudit.experiments.samples import ADULT
+from fairaudit.experiments.samples import ADULT, PAYROLL
 
 ROOT = Path(__file__).resolve().parent.parent
 HEIGHTS = {"Question": 1350, "Overview": 1150, "Groups": 1330, "People": 1600, "Repair": 1040, "Report": 1020}
@@ -27,6 +27,10 @@ def main() -> None:
             visitor.screenshot(ROOT / "docs" / "img" / f"{page.lower()}.png", height)
             if page == "Question":
                 visitor.click("Yes, run this audit")
+        visitor = driver.Visitor(browser, address)
+        visitor.click(PAYROLL.title)
+        visitor.go("Overview")
+        visitor.screenshot(ROOT / "docs" / "img" / "pay.png", 1150)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from browser import ROOT, Visitor, dashboard
-from made_up import applicants, audit
+from made_up import applicants, audit, pdf_pages
 from playwright.sync_api import expect
 
 from fairaudit.experiments.samples import ADULT
@@ -224,6 +224,34 @@ def test_two_messy_files_are_joined_and_mended_by_clicking(visit, tmp_path):
     visitor.sees("but it also has “999”")
 
 
+def test_the_professors_need_no_choices(visit, real_file):
+    visitor = visit()
+    ask(visitor, real_file("professors.csv"))
+    confirm(visitor)
+    for figure in ("were paid 12.2% less", "101,002 against 115,090", "103,750 and 108,043"):
+        visitor.sees(figure)
+
+
+def test_the_county_from_upload_to_the_raises_and_the_statutory_figures(visit, real_file, tmp_path):
+    visitor = visit()
+    ask(visitor, real_file("county_payroll.csv"))
+    visitor.clear("Context variables")
+    visitor.choose("Context variables", "Grade", "Department")
+    confirm(visitor)
+    visitor.sees("were paid 5.3% less")
+    for page in ("Groups", "People", "Repair"):
+        visitor.go(page)
+        assert "refus" not in visitor.text()
+    visitor.type("Budget", "500000")
+    before, after = map(pd.read_csv, (real_file("county_payroll.csv"), visitor.download("Repaired CSV", tmp_path)))
+    assert 499_000 < (after["Base_Salary"] - before["Base_Salary"]).sum() <= 500_000.01
+    visitor.go("Report")
+    visitor.click("Make Great Britain's gender pay gap figures")
+    visitor.choose("Bonus or variable pay", "Overtime_Pay")
+    text = " ".join(pdf_pages(visitor.download("GB figures (PDF)", tmp_path).read_bytes()))
+    assert all(figures in text for figures in ("5.3% 5.2%", "34.0% 70.1%", "Lower 48.8%", "Upper 39.3%"))
+
+
 def test_bad_input_is_named_and_choices_stay(visit, tmp_path):
     visitor = visit()
     (tmp_path / "empty.csv").write_text("")
@@ -359,6 +387,7 @@ def test_the_wheel_serves_every_page_and_sample_outside_the_checkout(browser, tm
         for title, rows in (
             ("Adult census income", "45,222"),
             ("Hiring with planted groups", "10,000"),
+            ("Pay in a made-up firm", "1,500"),
             ("Berkeley admissions, 1973", "4,526"),
         ):
             visitor.click(title)

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from validation.worlds import DATA
 
 from fairaudit.experiments.samples import ADULT
-from fairaudit.study.question import Question
+from fairaudit.study.question import Better, Question
 
 CACHE = Path(__file__).resolve().parent.parent / ".cache"
 _MEASURES = ("age", "education-num", "hours-per-week", "capital-gain", "capital-loss", "fnlwgt")
@@ -15,11 +16,14 @@ QUESTIONS: dict[str, Question] = {
     "adult": ADULT.question,
     "white or not": ADULT.question,
     "numeric": replace(ADULT.question, context=(*_MEASURES, "sex", "marital-status")),
+    "county": Question("Base_Salary", ("Gender",), better=Better.HIGHER, protected=("F",)),
 }
 
 
 def table_file(kind: str, rows: int) -> Path:
     """A CSV file, written once. No `rows` means Adult's own. In a numeric table hardly two people tie."""
+    if kind == "county":
+        return DATA / "county_payroll.csv"
     path = CACHE / f"{kind.replace(' ', '-')}-{rows}.csv"
     if not path.exists():
         adult, rng = pd.read_csv(ADULT.path), np.random.default_rng(0)

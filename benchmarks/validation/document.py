@@ -15,6 +15,15 @@ def markdown(table: pd.DataFrame) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
+def fill(tables: dict[str, pd.DataFrame]) -> None:
+    page = DOCS / "validation.md"
+    text = page.read_text(encoding="utf-8")
+    for name, table in tables.items():
+        before, _, after = re.split(rf"<!-- /?{name} -->\n", text)
+        text = f"{before}<!-- {name} -->\n{markdown(table)}<!-- /{name} -->\n{after}"
+    page.write_text(text, encoding="utf-8")
+
+
 def write_document(results: dict[str, pd.DataFrame]) -> None:
     hiring, fair, power = results["hiring_design"], results["fair"], results["power"]
     adult = adult_runs.AdultRuns()
@@ -36,12 +45,7 @@ def write_document(results: dict[str, pd.DataFrame]) -> None:
         "stability": adult.stability(),
         "table-one": adult.table_one(),
     }
-    page = DOCS / "validation.md"
-    text = page.read_text(encoding="utf-8")
-    for name, table in tables.items():
-        before, _, after = re.split(rf"<!-- /?{name} -->\n", text)
-        text = f"{before}<!-- {name} -->\n{markdown(table)}<!-- /{name} -->\n{after}"
-    page.write_text(text, encoding="utf-8")
+    fill(tables)
     figures = {
         "hiring-rules": plots.usefulness(hiring, "rules"),
         "hiring-filter": plots.usefulness(hiring, "filter"),

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fairaudit.errors import InputError
-from fairaudit.handover import Handover, Publication
+from fairaudit.handover import Handover, PayReport, Publication
 from fairaudit.options import (
     Mapped,
     Number,
@@ -38,6 +38,7 @@ _TITLES: dict[type[Options], str] = {
     Extras: "what is written",
     Handover: "what is handed in",
     Publication: "New York City's Local Law 144",
+    PayReport: "statutory tables of pay",
 }
 
 

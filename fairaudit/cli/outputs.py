@@ -1,13 +1,16 @@
 """The files that `fairaudit run` writes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from fairaudit.errors import counted
-from fairaudit.handover import Notes
+from fairaudit.handover import Law, Notes
 from fairaudit.parity.local_law import BiasAudit
+from fairaudit.parity.pay_laws import PayFigures
 from fairaudit.present.cases import case_lists, working_workbook
 from fairaudit.present.html import html_bytes
 from fairaudit.present.local_law import local_law_document, local_law_warnings
+from fairaudit.present.pay_laws import pay_document, pay_warnings
 from fairaudit.present.pdf import pdf, unprintable_sentence
 from fairaudit.present.people import scores_frame
 from fairaudit.present.report import report
@@ -24,6 +27,7 @@ NAMES = (  # all that a run may write, and so replaces
     *TO_HAND_IN,
     *("groups.csv", "scores.csv", "repaired.csv", "changes.csv", "neutralised.csv", "summary.json", "report.xlsx"),
     *("settings.json", "reproduce.py", PREPARED, "cases.xlsx", "local-law-144.pdf", "local-law-144.html"),
+    *(f"pay-gap-{law.lower()}.{ending}" for law in Law for ending in ("pdf", "xlsx")),
 )
 
 
@@ -75,3 +79,11 @@ class Outputs:
         self.files["local-law-144.html"] = html_bytes(document)
         if warnings := local_law_warnings(audit, output, output):
             self.remarks.append("\n  ".join(["Before you publish the Local Law 144 summary:", *warnings]))
+
+    def add_pay_reports(self, reports: Sequence[PayFigures], output: Output) -> None:
+        for figures in reports:
+            document, name = pay_document(figures, output, output), f"pay-gap-{figures.law.lower()}"
+            self.files[f"{name}.pdf"] = pdf(document, output.paper).content
+            self.files[f"{name}.xlsx"] = workbook_bytes(document, output.paper)
+            if warnings := pay_warnings(figures, output, output):
+                self.remarks.append("\n  ".join([f"Before you publish {name}.pdf:", *warnings]))

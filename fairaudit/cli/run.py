@@ -16,6 +16,7 @@ from fairaudit.disk import Results
 from fairaudit.errors import InputError, quoted
 from fairaudit.handover import Notes
 from fairaudit.parity.local_law import bias_audit
+from fairaudit.parity.pay_laws import pay_figures
 from fairaudit.present.context import concern_message
 from fairaudit.present.groups import groups_headline
 from fairaudit.present.mends import news
@@ -66,7 +67,7 @@ def _tell(result: AuditResult) -> None:
     for note in assumptions(study):
         print(f"Note: {note}")
     callouts = [*headline(study, result.overview, result.groups), groups_headline(study, result.groups)]
-    for callout in [*callouts, *([repair_headline(result.repair.repaired)] if result.repair else [])]:
+    for callout in [*callouts, *([repair_headline(study, result.repair.repaired)] if result.repair else [])]:
         print(f"\n{callout.title}.", *callout.lines, sep="\n  ")
     for doubt in result.overview.doubts:
         print(f"\nDoubt about the data. {concern_message(doubt)}")
@@ -124,9 +125,12 @@ def run_audit(given: dict[str, Any]) -> None:
         plan, output = Plan.of(options), Output.of(options)
         dataset = _read(audit, options, given)
         request = Saved.of(completed(Columns(dataset), options))
+        plan.check_for(request.question)
         analysis, outputs = Analysis.of(dataset, request.question, request.settings), Outputs()
         if output.local_law_144:
             outputs.add_local_law(bias_audit(analysis.study.population, output, request.settings.omit_small), output)
+        if output.pay_report:
+            outputs.add_pay_reports(pay_figures(analysis.study.population, output), output)
         result = analysis.result(plan, output)
         outputs.add_report(result, output, audit.notes, with_repair=bool(request.repair))
         outputs.add_tables(result, output.keep_formulas)

@@ -8,7 +8,7 @@ from fairaudit.analysis import Analysis
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import radio, slot
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.notes import Code
+from fairaudit.parity.concerns import moves_gap
 from fairaudit.parity.linear import Bearing
 from fairaudit.present.blocks import Callout, Heading, Text, Tone
 from fairaudit.present.context import ANSWERS, ladder_blocks, reasons
@@ -29,8 +29,9 @@ def _variable(workspace: Workspace, analysis: Analysis, bearing: Bearing) -> Non
     name = bearing.name
     concern = next((concern for concern in analysis.scrutiny().concerns if concern.column == name), None)
     lines = [reasons(concern)] if concern else []
-    if concern is None or Code.MOVES_GAP not in {reason.code for reason in concern.reasons}:
-        lines.append(worded(Code.MOVES_GAP(shift=bearing.shift)))
+    moves = moves_gap(analysis.study.outcome.measure, bearing)
+    if concern is None or moves not in concern.reasons:
+        lines.append(worded(moves))
     answer = analysis.study.question.answer(name)
     tone = Tone.CAUTION if answer == Answer.DOUBTFUL or (concern and answer == Answer.NONE) else Tone.NOTE
     left, right = st.columns([3, 2], vertical_alignment="center")

@@ -1,18 +1,21 @@
 """The files that the pages offer. They are made here, as a function of a page's script would keep its results alive."""
 
 import datetime
+from dataclasses import replace
 from pathlib import PurePath
 
 import pandas as pd
 
 from fairaudit.arrays import Ints
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.handover import Section
+from fairaudit.handover import Law, Section
 from fairaudit.parity.local_law import BiasAudit, bias_audit
+from fairaudit.parity.pay_laws import pay_figures
 from fairaudit.present.blocks import Document
 from fairaudit.present.cases import case_lists
 from fairaudit.present.html import html_bytes
 from fairaudit.present.local_law import local_law_document
+from fairaudit.present.pay_laws import pay_document, pay_warnings
 from fairaudit.present.pdf import Pdf, pdf
 from fairaudit.present.people import scores_frame
 from fairaudit.present.report import report
@@ -93,6 +96,25 @@ def local_law_pdf(workspace: Workspace) -> bytes:
 
 def local_law_html(workspace: Workspace) -> bytes:
     return html_bytes(local_law_summary(workspace))
+
+
+def pay_report(law: Law, workspace: Workspace) -> tuple[Document, list[str]]:
+    """With what to know before publishing it."""
+    study, chosen = workspace.current().study, replace(output(workspace), pay_report=(law,))
+
+    def made() -> tuple[Document, list[str]]:
+        (figures,) = pay_figures(study.population, chosen)
+        return pay_document(figures, chosen, chosen), pay_warnings(figures, chosen, chosen)
+
+    return workspace.memo.get(f"pay report {law}", (study, chosen, datetime.date.today()), made)
+
+
+def pay_report_pdf(law: Law, workspace: Workspace) -> bytes:
+    return pdf(pay_report(law, workspace)[0], output(workspace).paper).content
+
+
+def pay_report_workbook(law: Law, workspace: Workspace) -> bytes:
+    return workbook_bytes(pay_report(law, workspace)[0], output(workspace).paper)
 
 
 def prepared(workspace: Workspace) -> bytes:

@@ -16,10 +16,11 @@ from fairaudit.dashboard.widgets import download, note, required, text, view
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.people.cem import comparison_weights
 from fairaudit.people.neighbours import neighbours_of
-from fairaudit.people.scores import SHOWN, WORSE, ScoreName
+from fairaudit.people.scores import SHOWN, ScoreName
 from fairaudit.present.blocks import Heading, Text
-from fairaudit.present.people import identities, scores_frame
-from fairaudit.present.words import SCORE_NAMES, people, percent, signed
+from fairaudit.present.people import identities, score_figure, scores_frame
+from fairaudit.present.words import SCORE_NAMES, amount, people, percent
+from fairaudit.study.outcome import Amount
 from fairaudit.study.prepare import Study
 
 _MOST_LISTED = 1_000
@@ -59,10 +60,12 @@ def _comparators(study: Study, person: int, weights: Floats, distances: Floats |
     question = study.question
     frame = table_rows(study.columns, study.positions[shown], lead, [question.outcome, *(question.context or ())])
     frame.insert(0, question.outcome, frame.pop(question.outcome))
-    sentence = (
-        f"Compared with {people(study.design.people(entries))}. By weight, "
-        f"{percent(weights[study.outcome.favoured].sum())} of them had a favourable outcome."
-    )
+    outcome = study.outcome
+    if isinstance(outcome, Amount):
+        got = f"they got {amount(outcome.measure, outcome.measure.amount(weights @ outcome.values))}"
+    else:
+        got = f"{percent(weights[outcome.favoured].sum())} of them had a favourable outcome"
+    sentence = f"Compared with {people(study.design.people(entries))}. By weight, {got}."
     return _Comparators(sentence, frame, study.positions[shown])
 
 
@@ -84,9 +87,13 @@ def _one_person(workspace: Workspace, analysis: Analysis, scores: pd.DataFrame, 
     study, row = analysis.study, scores["row"].iloc[line]
     person = int(analysis.people().people[study.scored_rows[1][line]])
     identity = f" (ID {scores['id'].iloc[line]})" if "id" in scores else ""
-    values = ", ".join(f"{SCORE_NAMES[name]} {signed(scores[name].iloc[line])}" for name in SHOWN)
-    outcome = "a favourable" if study.outcome.favoured[person] else "an unfavourable"
-    show(Text(f"Row {row:,}{identity} had {outcome} outcome. {values}."))
+    outcome, measure = study.outcome, study.outcome.measure
+    values = ", ".join(f"{SCORE_NAMES[name]} {score_figure(measure, scores[name].iloc[line])}" for name in SHOWN)
+    if isinstance(outcome, Amount):
+        got = f"got {amount(measure, outcome.amounts[person])}"
+    else:
+        got = f"had {'a favourable' if outcome.favoured[person] else 'an unfavourable'} outcome"
+    show(Text(f"Row {row:,}{identity} {got}. {values}."))
     if bins := [f"{one.name} {one.labels[one.bins[person]]}" for one in study.context if one.edges]:
         show(Text(f"For matching, these count as the same as theirs: {'; '.join(bins)}.", small=True))
     notes = workspace.case.notes.people.setdefault(study.columns.dataset.numbering, {})
@@ -113,14 +120,16 @@ def people_list(workspace: Workspace, analysis: Analysis) -> None:
     show(Heading("Cases to review"))
     left, right = st.columns(2)
     with left:
-        hint = "The evidence is strongest where a refusal stands against many favoured matches, and against the model."
+        hint = "The evidence is strongest where a bad outcome stands against many matches, and against the model."
         score: ScoreName | None = orders[
             required("Worst first, by", view(workspace, "sort by"), list(orders), help=hint)
         ]
     with right:
         wanted = text("Find a row number or an ID", view(workspace, "find person"))
     scores, evidence = workspace.memo.get("scores", (study, analysis.settings), lambda: _listed(analysis))
-    lines = np.lexsort((evidence, evidence if score is None else -WORSE[score] * scores[score].to_numpy()))
+    lines = np.lexsort(
+        (evidence, evidence if score is None else -analysis.people().ruler.worse(score) * scores[score].to_numpy())
+    )
     if wanted:
         hits = scores["row"] == (int(digits) if (digits := wanted.replace(",", "")).isdecimal() else -1)
         hits |= scores["id"].astype("str").str.strip() == wanted if "id" in scores else False
@@ -130,6 +139,9 @@ def people_list(workspace: Workspace, analysis: Analysis) -> None:
         return
     shown = lines[:_MOST_LISTED]
     lead = scores.iloc[shown].round(3).rename(columns=SCORE_NAMES)
+    if study.outcome.measure.is_relative:
+        headings = {SCORE_NAMES[name]: f"{SCORE_NAMES[name]} (%)" for name in SHOWN}
+        lead = lead.assign(**{name: (100 * lead[name]).round(1) for name in headings}).rename(columns=headings)
     frame = table_rows(study.columns, study.scored_rows[0][shown], lead, [study.question.outcome])
     key = f"people/{workspace.edition}/{id(study)}/{score}/{wanted}"
     rows, last = scores["row"].to_numpy()[shown], workspace.view.get("person")

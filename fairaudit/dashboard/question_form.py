@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from fairaudit.dashboard.opening import load_settings
 from fairaudit.dashboard.show import show
@@ -15,11 +16,11 @@ from fairaudit.dashboard.widgets import (
     Slot,
     control,
     option,
+    radio,
     several,
     slot,
     take_upload,
     text,
-    tick,
 )
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.errors import InputError
@@ -29,6 +30,7 @@ from fairaudit.present.notes import worded
 from fairaudit.present.record import bins_table, excluded_table
 from fairaudit.present.words import names
 from fairaudit.request.carry import absent_columns
+from fairaudit.request.choices import Form
 from fairaudit.request.saved import Saved
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import default_direction
@@ -37,6 +39,8 @@ from fairaudit.tables.column import BLANK, Kind
 
 _ROLES = {
     "outcome": "The outcome",
+    "plus": "Parts of the amount",
+    "per": "The hours",
     "sensitive": "Whom to compare",
     "context": "Context",
     "where": "The filter",
@@ -46,6 +50,11 @@ _ROLES = {
     "id_column": "The ID",
     "cluster": "What rows belong together by",
     "weight": "The weights",
+}
+_FORMS = {
+    Form.AMOUNT: "An amount, such as pay",
+    Form.CUTOFF: "Pass or fail, by a cut-off",
+    Form.VALUES: "A list of outcomes",
 }
 
 
@@ -101,6 +110,18 @@ def _part_of(workspace: Workspace, name: str, column: str, shown: Sequence[str])
     return slot(workspace, f"{name}/{column}", shown, partial(workspace.draft.choose_for, name, column))
 
 
+def _amount(workspace: Workspace, middle: DeltaGenerator, right: DeltaGenerator) -> None:
+    with middle:
+        control(workspace, "Better for the person", "better", format_func=str.capitalize, placeholder="Higher or lower")
+        hint = "Percent suits pay and prices. Units suit scores, rates of interest, and amounts that are often 0."
+        control(workspace, "Compare in", "scale", format_func=str.capitalize, help=hint)
+    with right:
+        hint = "Other parts of the same amount, such as allowances. A blank counts as 0."
+        control(workspace, "Add these columns", "plus", help=hint, placeholder="None")
+        hint = "Unless the amount is already per hour or for full time."
+        control(workspace, "Scale by hours or a full-time share", "per", help=hint, placeholder="None")
+
+
 def _outcome(workspace: Workspace) -> None:
     draft = workspace.draft
     show(Heading("1. What was decided"))
@@ -111,9 +132,13 @@ def _outcome(workspace: Workspace) -> None:
         if (suggested := draft.suggested_outcome) and suggested[0] == name:
             show(Text(worded(suggested[1]), small=True))
         if draft.columns[name].ordered:
-            tick("Use a cut-off", slot(workspace, "uses cutoff", draft.uses_cutoff, draft.choose_cutoff))
+            place = slot(workspace, "form", draft.form, draft.choose_form)
+            radio("Take it as", place, list(Form), format_func=_FORMS.get)
+    if draft.form == Form.AMOUNT:
+        _amount(workspace, middle, right)
+        return
     with middle:
-        if draft.uses_cutoff:
+        if draft.form == Form.CUTOFF:
             typed = option(workspace, "cutoff").as_shown(draft["cutoff"], lambda cutoff: cutoff.strip() or None)
             cutoff = text("Cut-off: a number, or “median”", typed)
             control(workspace, "Favourable when the value is", "direction", placeholder=default_direction(cutoff))
@@ -179,7 +204,8 @@ def _more(workspace: Workspace) -> None:
             control(workspace, "Break the rates down by", "by", placeholder="A job or product column")
         with middle:
             hint = "What really happened later, such as whether the loan was repaid."
-            if control(workspace, "True outcome column", "truth", help=hint, placeholder="None") is not None:
+            is_decision = workspace.draft.form != Form.AMOUNT
+            if is_decision and control(workspace, "True outcome column", "truth", help=hint, placeholder="None"):
                 control(workspace, "Favourable true outcomes", "truth_favourable")
         with right:
             hint = "For a table in which each row stands for several people."

@@ -59,6 +59,13 @@ def _relabelling(workspace: Workspace, favourable: Sequence[str]) -> None:
 def choose_plan(workspace: Workspace, analysis: Analysis) -> Plan:
     if not workspace.draft.wants_repair:  # to come here is to ask for one
         workspace.draft.choose("method", workspace.draft["method"])
+    if analysis.study.question.better is not None:
+        left, right = st.columns(2, vertical_alignment="bottom")
+        with left:
+            control(workspace, "Budget", "budget", placeholder="As much as closes the gap", format="%.12g")
+        with right:
+            control(workspace, "Only inside flagged groups", "groups_only")
+        return workspace.plan
     question, uses = analysis.study.question, [METHOD_USES[method] for method in Method]
     method = radio("Method", option(workspace, "method"), list(Method), format_func=str.capitalize, captions=uses)
     if method == Method.RELABEL:

@@ -10,6 +10,7 @@ from fairaudit.arrays import Ints, joint_rank, one_row_each
 from fairaudit.disclosure.cells import showable, withheld_lines
 from fairaudit.groups.results import Findings, Group
 from fairaudit.parity.error_rates import ErrorRates
+from fairaudit.parity.levels import Levels
 from fairaudit.parity.overview import Overview
 from fairaudit.parity.rates import UNKNOWN, breakdowns
 from fairaudit.parity.strata import Breakdown, strata_of
@@ -120,6 +121,12 @@ def _breakdown(breakdown: Breakdown, hidden: set[Hashable]) -> Breakdown:
     return replace(breakdown, strata=tuple(strata))
 
 
+def _levels(levels: Levels, hidden: set[Hashable]) -> Levels:
+    categories = (replace(one, withheld=(one.column, one.label) in hidden) for one in levels.categories)
+    strata = (replace(one, withheld=_is_hidden(place, hidden)) for place, one in enumerate(levels.strata))
+    return replace(levels, categories=tuple(categories), strata=tuple(strata))
+
+
 def _with_gaps(overview: Overview, hidden: set[Hashable]) -> Overview:
     gaps = copy(overview.category_gaps)
     gaps.update({label: replace(gap, withheld=True) for label, gap in gaps.items() if (label,) in hidden})
@@ -140,6 +147,7 @@ def _overview(result: AuditResult, cells: _Cells, hidden: set[Hashable], smalles
         rates=tuple(replace(rate, withheld=(rate.column, rate.label) in hidden) for rate in overview.rates),
         errors=overview.errors and _errors(result, overview.errors, cells, hidden),
         breakdown=overview.breakdown and _breakdown(overview.breakdown, hidden),
+        amounts=overview.amounts and _levels(overview.amounts, hidden),
         regression=replace(regression, coefficients=tuple(terms)),
         mix=None if thin else mix,
         bounds=None if few else bounds,

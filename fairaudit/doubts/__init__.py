@@ -4,6 +4,7 @@ What is certain was applied in reading the table. The data raises a doubt wherev
 """
 
 from fairaudit.concern import Concern
+from fairaudit.doubts.amounts import amount_doubts
 from fairaudit.doubts.labels import label_doubts
 from fairaudit.doubts.numbers import number_doubts
 from fairaudit.doubts.rows import row_doubts
@@ -12,9 +13,15 @@ from fairaudit.study.prepare import Study
 
 
 def data_doubts(study: Study) -> tuple[Concern, ...]:
-    question, found = study.question, list(row_doubts(study))
+    question, found = study.question, [*row_doubts(study), *amount_doubts(study)]
     for name in dict.fromkeys(
-        [question.outcome, *question.sensitive, *(question.context or ()), *filter(None, [question.by])]
+        [
+            question.outcome,
+            *question.amount_columns,
+            *question.sensitive,
+            *(question.context or ()),
+            *filter(None, [question.by]),
+        ]
     ):
         subject = Subject(study, study.population.columns[name])
         found += [*label_doubts(subject), *number_doubts(subject)]

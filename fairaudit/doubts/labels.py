@@ -81,7 +81,7 @@ def _codes_beside_words(subject: Subject, codes: Sequence[int]) -> Iterator[Conc
 
 def label_doubts(subject: Subject) -> Iterator[Concern]:
     column, question, codes = subject.column, subject.question, np.flatnonzero(subject.sizes).tolist()
-    as_amounts = column.name in question.bins or (subject.is_outcome and question.cutoff is not None)
+    as_amounts = column.name in question.bins or (subject.is_outcome and not question.favourable)
     if len(codes) > _MOST_VALUES or as_amounts or (len(column.numbers) > 6 and not subject.is_sensitive):
         return
     several = list(_several(subject)) if subject.is_sensitive else []

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from fairaudit.arrays import Floats, Ints, median
+from fairaudit.arrays import Bools, Floats, Ints, median
 from fairaudit.concern import Concern
 from fairaudit.doubts.subject import Subject
 from fairaudit.notes import Code
@@ -20,6 +20,7 @@ from fairaudit.tables.text import folded
 _CODE_LIKE = re.compile(r"-?(9+[5-9]?|([1-8])\2{2,}|77|88)(\.9+)?|-[1-9]")
 _MOST_CODES, _MOST_NEGATIVE = 8, 3  # more small negative numbers are the low end of a real amount
 _OLDEST = 110
+_TIMES = 8  # beyond a quartile, for an amount to be far out
 _PLACEHOLDER_DAYS = ("-01-01", "-12-30", "-12-31")
 _FACTORS = (12, 100, 1_000, 2_080)  # months in a year, per cent, thousands, working hours in a year
 
@@ -81,6 +82,16 @@ def _impossible_ages(subject: Subject) -> Iterator[Concern]:
         )
 
 
+def _far_out(numbers: Floats, sizes: Ints) -> Bools:
+    """Amounts that are many times more or less than most. One of them can carry a mean."""
+    if np.count_nonzero(positive := numbers > 0) < 10:
+        return np.zeros(len(numbers), bool)
+    logs = np.log(np.where(positive, numbers, 1))
+    low, high = np.quantile(logs[positive], [0.25, 0.75], weights=sizes[positive], method="inverted_cdf")
+    reach = max(4 * (high - low), np.log(_TIMES))
+    return positive & ((logs < low - reach) | (logs > high + reach))
+
+
 def _apart(subject: Subject) -> tuple[list[int], Ints]:
     """The codes of the numbers that stand apart at either end, and of the others."""
     column, sizes = subject.column, subject.sizes
@@ -96,6 +107,8 @@ def _apart(subject: Subject) -> tuple[list[int], Ints]:
             if _are_apart(column, sizes, outer, inner):
                 rest = inner
                 break
+    if subject.is_amount:
+        rest = rest[~_far_out(column.numbers[rest], sizes[rest])]
     return np.setdiff1d(held, rest).tolist(), rest
 
 
@@ -110,12 +123,13 @@ def _two_scales(subject: Subject, codes: Ints) -> Concern | None:
     split = int(np.diff(logs).argmax()) + 1
     gap, sides = logs[split] - logs[split - 1], (slice(split), slice(split, None))
     others = np.sort(np.diff(logs))[-2]
-    if min(split, len(codes) - split) < 3 or gap < np.log(3) or gap < 3 * others:
+    if split < (1 if subject.is_amount else 3) or len(codes) - split < 3 or gap < np.log(3) or gap < 3 * others:
         return None
     small, large = (median(numbers[side], sizes[side]) for side in sides)
     ratio = large / small
     factor = min(_FACTORS, key=lambda factor: abs(np.log(ratio / factor)))
-    if abs(np.log(ratio / factor)) > np.log(1.6) or not subject.unsettled(codes[:split].tolist()):
+    among = subject.is_amount and ratio > 500 and numbers[split] / 2 <= small * factor <= numbers[-1]
+    if not (among or abs(np.log(ratio / factor)) <= np.log(1.6)) or not subject.unsettled(codes[:split].tolist()):
         return None
     limit = float(f"{np.sqrt(numbers[split] * numbers[split - 1]):.2g}")
     reason = Code.MIXED_SCALES(small=column.spell(numbers[split - 1]), large=column.spell(numbers[split]))
@@ -147,7 +161,7 @@ def _units_in_words(subject: Subject) -> Iterator[Concern]:
 def number_doubts(subject: Subject) -> Iterator[Concern]:
     column, question = subject.column, subject.question
     as_categories = (
-        column.name not in question.bins if subject.is_sensitive else subject.is_outcome and not question.cutoff
+        column.name not in question.bins if subject.is_sensitive else subject.is_outcome and question.favourable
     )
     if as_categories:
         return

@@ -29,6 +29,10 @@ class Subject:
         return self.column.name == self.question.outcome
 
     @property
+    def is_amount(self) -> bool:
+        return self.is_outcome and self.question.better is not None
+
+    @property
     def is_sensitive(self) -> bool:
         return self.column.name in self.question.sensitive
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from fairaudit.experiments import hiring
+from fairaudit.experiments import hiring, payroll
 from fairaudit.paths import APP_FOLDER
 from fairaudit.study.question import Question
 
@@ -60,4 +60,12 @@ HIRING = Sample(
     "and those over 50 from the East. See thousands of rules come down to those two.",
     "Synthetic, after Genga, Allodi and Zannone (2022).",
 )
-SAMPLES = (ADULT, BERKELEY, HIRING)
+PAYROLL = Sample(
+    "Pay in a made-up firm",
+    "payroll.csv",
+    payroll.QUESTION,
+    "Women earn less on average. See how much of that their grades explain, find the department that pays them 8% less "
+    "for the same work, and price the remedy.",
+    "Synthetic.",
+)
+SAMPLES = (ADULT, BERKELEY, HIRING, PAYROLL)

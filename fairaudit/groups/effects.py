@@ -1,4 +1,4 @@
-"""How much worse a group fares: one small logistic model per group, on the group and those it is compared with."""
+"""How much worse a group fares: one small regression per group, on the group and those it is compared with."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -21,7 +21,7 @@ _FAR = 30.0  # log odds beyond any finite finding
 
 @dataclass(frozen=True)
 class Effect:
-    """The odds ratio is of a favourable outcome, so under 1 is worse."""
+    """The odds ratio is of a favourable outcome, so under 1 is worse. For an amount, the ends are its gap's."""
 
     comparable_rate: float
     odds_ratio: float
@@ -53,11 +53,25 @@ class Compared:
             var_weights=self.design.weights,
         )
         with work.quiet():
-            return model.fit(maxiter=50, tol=1e-6)
+            return model.fit(maxiter=50, tol=1e-6, scale=1.0)
+
+
+def _of_amount(compared: Compared, member: Bools) -> Effect:
+    design, outcome, regressors = compared.design, compared.outcome, np.column_stack([member, compared.controls])
+    weighted = regressors * design.weights[:, None]
+    inverse = np.linalg.pinv(regressors.T @ weighted, hermitian=True)
+    coefficients = inverse @ (weighted.T @ outcome.values)
+    influence = regressors @ inverse[0] * (outcome.values - regressors @ coefficients)
+    freedom = max(min(design.units(member), design.units(~member)) - 1, 1)
+    margin = stats.t.ppf(0.975, freedom) * np.sqrt(design.variance(influence) * (freedom + 1) / freedom)
+    measure, difference = outcome.measure, coefficients[0]
+    comparable = measure.without(float(measure.gap(difference)), outcome.summary(design, member))
+    return Effect(comparable, np.nan, *measure.ends(difference - margin, difference + margin))
 
 
 def effect(compared: Compared, member: Bools) -> Effect:
-    """Of a decision."""
+    if not compared.outcome.measure.is_rate:
+        return _of_amount(compared, member)
     design, y, offset, controls = compared.design, compared.outcome.favoured, compared.offset, compared.controls
     table = np.bincount(2 * member + y, design.weights, 4).reshape(2, 2)
     if design.is_simple and table.all() and not offset.any():

@@ -38,20 +38,14 @@ class KeptRule:
 
     def compared(self, most: int | None = None) -> tuple[Ints, Compared]:
         """The entries of its members and of those they are compared with, or of a sample of `most` of them."""
-        baseline, contrast, design = self.rule_set.baseline, self.rule_set.contrast, self.rule_set.design
+        rule_set, contrast, design = self.rule_set, self.rule_set.contrast, self.rule_set.design
         places: Ints = np.arange(len(design)) if contrast is None else np.flatnonzero(self.in_context[contrast.rows])
         if most is not None and len(places) > most:
             places, design = design.of_sample(design.sample(most, 0, places))
         else:
             design = design[places]
-        rows = self.rule_set.rows[places]
-        outcome = baseline.study.outcome[rows]
-        offset, e = (
-            (np.zeros(len(rows)),) * 2
-            if contrast is None
-            else (outcome.to_score(contrast.p[places]), contrast.e[places])
-        )
-        return rows, Compared(design, outcome, offset, e)
+        e = np.zeros(len(places)) if contrast is None else contrast.e[places]
+        return rule_set.rows[places], Compared(design, rule_set.outcome[places], rule_set.offset[places], e)
 
     def split(self, part: Bools) -> tuple[float, float]:
         """Two χ²: for `part` faring worse than the other members, and for those others faring worse at all."""

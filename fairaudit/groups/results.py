@@ -11,6 +11,7 @@ from fairaudit.arrays import Bools, Ints
 from fairaudit.notes import Remark
 from fairaudit.parity.baseline import Contrast
 from fairaudit.parity.gap import Obstacle
+from fairaudit.study.measure import Measure
 
 
 class Comparison(StrEnum):
@@ -32,7 +33,10 @@ def describe(conditions: dict[str, str]) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """Rates and odds are of the favourable outcome."""
+    """Rates and odds are of the favourable outcome.
+
+    Of an amount, a rate is a mean, there is no odds ratio, and `low` and `high` are the ends of the `gap`'s interval.
+    """
 
     conditions: dict[str, str]
     members: pd.Index = field(repr=False)
@@ -50,6 +54,11 @@ class Group:
     within: tuple["Group", ...] = ()  # single categories' groups that this one accounts for
     explained: list[int] = field(default_factory=list, repr=False)  # rows of `Findings.rules` that it explains away
     withheld: bool = False  # from outsiders
+    measure: Measure = field(default_factory=Measure, repr=False)
+
+    @property
+    def gap(self) -> float:
+        return float(self.measure.between(self.rate, self.comparable_rate))
 
     @property
     def label(self) -> str:
@@ -57,8 +66,8 @@ class Group:
 
     @property
     def excess(self) -> float:
-        """How many more unfavourable decisions it had than comparable others would have."""
-        return (self.comparable_rate - self.rate) * self.size
+        """How many more unfavourable decisions it had than comparable others would have, or the sum that it lacks."""
+        return self.measure.sign * (self.comparable_rate - self.rate) * self.size
 
 
 @dataclass(frozen=True)

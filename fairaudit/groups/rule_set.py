@@ -32,6 +32,7 @@ class RuleSet:
         self.rows = np.arange(len(study)) if contrast is None else contrast.rows
         self.coverage = RuleRows(items, self.rules, self.rows, within_category=contrast is None)
         self.design = study.design if contrast is None else contrast.design
+        self.outcome, self.offset = study.outcome[self.rows].against(contrast.p if contrast else None, self.design)
         inside = np.ones(len(study), bool) if contrast is None else contrast.inside
         # Sums of random whole numbers are exact, and equal only for rules that cover the same people.
         tag = np.random.default_rng(0).integers(2**30, size=len(inside))
@@ -75,20 +76,12 @@ class RuleSet:
         places, design, factor = self._searched
         rows = self.rows[places]
         coverage = RuleRows(self.items, self.rules, rows, self.contrast is None) if self.sampled else self.coverage
-        outcome, nothing = self.baseline.study.outcome[rows], np.zeros(len(rows))
+        outcome, nothing = self.outcome[places], np.zeros(len(rows))
         if self.contrast is None:
             return Filter(coverage, self.penalties, design, outcome, nothing, np.ones(len(rows), bool), nothing)
         e = self.contrast.e[places]
         e = e * factor / (e * factor + 1 - e)
-        return Filter(
-            coverage,
-            self.penalties,
-            design,
-            outcome,
-            outcome.to_score(self.contrast.p[places]),
-            self.contrast.inside[places],
-            e,
-        )
+        return Filter(coverage, self.penalties, design, outcome, self.offset[places], self.contrast.inside[places], e)
 
     @cached_property
     def _above(self) -> Ints:
@@ -137,7 +130,7 @@ class RuleSet:
         """Against everyone, the weaker of its test in the model and on its own, as it is shown."""
         models = [model] if self.contrast is not None else [model, frozenset({rule})]
         p_value = stats.chi2.sf(min(self.filter.evidence(one, rule) for one in models), 1)
-        if self.contrast is None:
+        if self.contrast is None and self.outcome.measure.is_rate:
             members, study = self.coverage.mask(rule), self.baseline.study
             sides = tally(members.astype(int), self.design, np.ones(len(study), bool), study.outcome.favoured)
             p_value = max(p_value, contrasted(sides[1], sides[0]).p_value)

@@ -90,6 +90,7 @@ class Search:
             people=people,
             in_context=kept.in_context,
             contrast=kept.rule_set.contrast,
+            measure=study.outcome.measure,
         )
 
     def _isolated(self) -> list[Isolated]:
@@ -100,7 +101,9 @@ class Search:
         for rule_set in self.rule_sets:
             if rule_set.contrast is None:
                 continue
-            lonely = np.flatnonzero(rule_set.distinct & ~rule_set.testable)
+            # Several conditions that each lower an amount a little are bound to put it in the worse half together.
+            simple = (rule_set.lengths <= 1) | study.outcome.measure.is_rate
+            lonely = np.flatnonzero(rule_set.distinct & ~rule_set.testable & simple)
             refusals = rule_set.harshest_for_others(lonely)
             worth = rule_set.design.least_worth
             refused, sizes = (np.round(worth * people[lonely]) for people in (rule_set.refused, rule_set.sizes))

@@ -88,13 +88,13 @@ class Filter:
         )
         with work.quiet():  # a group in which all are refused separates; that is a finding
             glm = GLM(totals / people, regressors, self.outcome.family(), offset=self.offset[first], var_weights=people)
-            coefficients = glm.fit(maxiter=25, tol=1e-4).params
+            coefficients = glm.fit(maxiter=25, tol=1e-4, scale=1.0).params
         score = self.offset[first] + regressors @ coefficients
         likelihood, fitted = 2 * self.outcome.log_likelihood(totals, people, score), self.outcome.from_score(score)
         if len(self._fits) > 40:
             del self._fits[next(iter(self._fits))]
         self._fits[model] = Fit(
-            rules, cell, regressors, people * self.outcome.variance(fitted), fitted, coefficients, likelihood
+            rules, cell, regressors, people * self.outcome.slope(fitted), fitted, coefficients, likelihood
         )
         return self._fits[model]
 
@@ -113,7 +113,7 @@ class Filter:
         """The χ² of a score test for `rule` that does not trust the model's variances."""
         fit = self.fit(model - {rule})
         regressor = self.rules.mask(rule) * self.class_residual
-        weights = self.outcome.variance(fit.fitted)
+        weights = self.outcome.slope(fit.fitted)
         in_cells = np.bincount(fit.cell, self.design.weights * regressor)
         explained = fit.regressors @ (fit.covariance @ (fit.regressors.T @ (weights * in_cells)))
         terms = (regressor - explained[fit.cell]) * (self.outcome.values - fit.fitted[fit.cell])
@@ -131,7 +131,7 @@ class Filter:
         fit = self.fit(model)
         fitted = fit.fitted[fit.cell]
         leverage = self.design.weights * self.class_residual
-        weighted = leverage * self.outcome.variance(fitted)
+        weighted = leverage * self.outcome.slope(fitted)
         sums = self.rules.sums(
             leverage * (self.outcome.values - fitted),
             self.class_residual * weighted,

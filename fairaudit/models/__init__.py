@@ -1,1 +1,1 @@
-"""Out-of-fold probabilities, on plain arrays."""
+"""Out-of-fold probabilities and means, on plain arrays."""

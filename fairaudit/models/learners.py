@@ -53,11 +53,24 @@ class LinearLearner(BaseEstimator):
         return scores + sum(pair.effects(features.levels) for pair in self.pairs_)
 
 
-class TreeLearner(BaseEstimator):
-    """Boosted trees, sized by how many of the rarer class there are.
+def category_ranks(features: Features, target: Bools | Floats, weights: Floats) -> list[Ints]:
+    """By their smoothed mean of the target. That is `TargetEncoder`'s job, but it takes no weights."""
+    overall, ranks = np.average(target, weights=weights), list[Ints]()
+    for codes in features.tree.T[: features.categories]:
+        totals, people = (np.bincount(codes, part, TREE_LEVELS + 1) for part in (target * weights, weights))
+        ranks.append(np.argsort(np.argsort((totals + 10 * overall) / (people + 10), kind="stable")))
+    return ranks
 
-    Categories are ranked by their smoothed share of the target. That is `TargetEncoder`'s job, but it takes no weights.
-    """
+
+def ranked(features: Features, ranks: list[Ints]) -> Ints:
+    inputs = features.tree.copy()
+    for column, order in enumerate(ranks):
+        inputs[:, column] = order[inputs[:, column]]
+    return inputs
+
+
+class TreeLearner(BaseEstimator):
+    """Boosted trees, sized by how many of the rarer class there are."""
 
     def __init__(self, random_state: int = 0) -> None:
         self.random_state = random_state
@@ -65,11 +78,7 @@ class TreeLearner(BaseEstimator):
     def fit(self, features: Features, target: Bools, sample_weight: Floats) -> Self:
         rows, weights, self.shift_ = _thin(target, sample_weight, MOST_TRAINING_ROWS, self.random_state)
         features, target = features[rows], target[rows]
-        overall, rare = np.average(target, weights=weights), rarer(target, weights)
-        self.ranks_ = []
-        for codes in features.tree.T[: features.categories]:
-            hits, people = (np.bincount(codes, part, TREE_LEVELS + 1) for part in (target * weights, weights))
-            self.ranks_.append(np.argsort(np.argsort((hits + 10 * overall) / (people + 10), kind="stable")))
+        rare, self.ranks_ = rarer(target, weights), category_ranks(features, target, weights)
         self.model_ = HistGradientBoostingClassifier(
             learning_rate=0.2,
             max_iter=int(np.clip(np.sqrt(rare), 20, 60)),
@@ -79,14 +88,8 @@ class TreeLearner(BaseEstimator):
             categorical_features=None,
             early_stopping=False,
             random_state=self.random_state,
-        ).fit(self._ranked(features), target, weights if np.any(weights != 1) else None)
+        ).fit(ranked(features, self.ranks_), target, weights if np.any(weights != 1) else None)
         return self
 
-    def _ranked(self, features: Features) -> Ints:
-        inputs = features.tree.copy()
-        for column, ranks in enumerate(self.ranks_):
-            inputs[:, column] = ranks[inputs[:, column]]
-        return inputs
-
     def decision_function(self, features: Features) -> Floats:
-        return self.model_.decision_function(self._ranked(features)) + self.shift_
+        return self.model_.decision_function(ranked(features, self.ranks_)) + self.shift_

@@ -64,7 +64,7 @@ class Fitted:
             for part in parts:
                 fitted = kind.from_score(scores)
                 missed = np.bincount(part.cell, weights * (kind.values - fitted))
-                spread = np.bincount(part.cell, weights * kind.variance(fitted))
+                spread = np.bincount(part.cell, weights * kind.slope(fitted))
                 scores = scores + np.clip(missed / (spread + 1e-12), -1, 1)[part.cell]
                 worst = max(worst, np.abs(missed).max())
             if worst < 0.01:

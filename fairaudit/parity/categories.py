@@ -83,15 +83,15 @@ def joint_test(baseline: Baseline, lines: LeastSquares, categories: Sequence[Cat
         return Joint(float(stats.chi2.isf(max(gap.p_value, 1e-300), 1)), 1, gap.p_value)
     residuals, p = _unexplained_memberships(baseline, lines, categories), pooled.p[lines.entries]
     design, surprise = replace(lines.study.design, spent=pooled.design.spent), outcome.values - p
-    expected = (residuals * (design.weights * outcome.variance(p))[:, None]).T @ residuals
+    variances, is_rate = outcome.variance(p), outcome.measure.is_rate
+    expected = (residuals * (design.weights * variances)[:, None]).T @ residuals
     # Directions with under one event's worth of information would make too much of a single decision.
     information, directions = np.linalg.eigh(expected)
-    if not (informative := information >= 1).any():
+    if not (informative := information >= (1 if is_rate else 4 * design.mean(variances))).any():
         return Joint(np.nan, 0, np.nan)
     scores = residuals @ directions[:, informative] * surprise[:, None]
-    covariance = (
-        np.diag(information[informative]) / (1 - design.spent) if design.is_simple else design.covariance(scores)
-    )
+    known = design.is_simple and is_rate
+    covariance = np.diag(information[informative]) / (1 - design.spent) if known else design.covariance(scores)
     totals, freedom = design.weights @ scores, int(informative.sum())
     statistic = float(totals @ np.linalg.pinv(covariance, hermitian=True) @ totals)
     return Joint(statistic, freedom, float(stats.chi2.sf(statistic, freedom)))

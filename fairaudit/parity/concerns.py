@@ -16,12 +16,17 @@ from fairaudit.notes import Code, Note
 from fairaudit.parity.linear import Bearing, LeastSquares
 from fairaudit.parity.stand_ins import StandIn
 from fairaudit.study.coarsen import Variable
+from fairaudit.study.measure import Measure
+from fairaudit.study.outcome import Amount
 from fairaudit.study.prepare import Study
+from fairaudit.study.question import Scale
+from fairaudit.study.screen import rank_likeness
 from fairaudit.tables import hints
 from fairaudit.tables.column import Kind
 
 _FOLLOWS = 0.85  # the balanced accuracy from which a column nearly fixes the outcome
 _PLAINLY_FOLLOWS = 0.75  # the same, for a column of only a few values: a lawful reason is rarely so close and so coarse
+_FOLLOWS_AMOUNT = 0.95  # a rank correlation
 _MOST_PEOPLE = 100_000
 _MOST_SEARCHED = 200  # columns
 
@@ -68,6 +73,18 @@ def _follows(variable: Variable, blank: Bools, entries: Ints, favoured: Bools) -
                 return
 
 
+def _follows_amount(variable: Variable, entries: Ints, outcome: Amount) -> Iterator[Note]:
+    numbers = variable.numbers
+    if numbers is not None and rank_likeness(numbers[entries], outcome.amounts[entries]) >= _FOLLOWS_AMOUNT:
+        yield Code.FOLLOWS_AMOUNT()
+
+
+def moves_gap(measure: Measure, bearing: Bearing) -> Note:
+    if measure.scale == Scale.UNITS:
+        return Code.MOVES_AMOUNT(shift=(measure, bearing.shift))
+    return Code.MOVES_GAP(shift=bearing.shift)
+
+
 def _independent(study: Study, variable: Variable, entries: Ints) -> Ints:
     """One entry of each cluster, for a variable that belongs to the cluster: else it foretells the cluster's luck."""
     if study.design.clusters is None:
@@ -92,19 +109,24 @@ def _dated_later(study: Study, name: str) -> Iterator[Note]:
 
 def scrutinise(study: Study, lines: LeastSquares, stand_ins: Sequence[StandIn]) -> Scrutiny:
     bearings, variables = lines.bearings(), {variable.name: variable for variable in study.context}
-    raw, error = study.summary(study.protected) - study.summary(~study.protected), lines.gap(lines.names)[1]
+    outcome, measure = study.outcome, study.outcome.measure
+    raw = measure.between(study.summary(study.protected), study.summary(~study.protected))
+    error = measure.error(*lines.gap(lines.names))
     sampled, strong = study.design.sample(_MOST_PEOPLE, 0), {one.name: one for one in stand_ins if one.strong}
     concerns = []
     for bearing in bearings:
         name = bearing.name
         entries = _independent(study, variables[name], sampled)
         blank = study.population.columns[name].codes[study.rows[entries]] < 0
-        reasons = [
-            *_follows(variables[name], blank, entries, study.outcome.favoured[entries]),
-            *_dated_later(study, name),
-        ]
+        if isinstance(outcome, Amount):
+            reasons = list(_follows_amount(variables[name], entries, outcome))
+        else:
+            reasons = [
+                *_follows(variables[name], blank, entries, outcome.favoured[entries]),
+                *_dated_later(study, name),
+            ]
         if abs(bearing.shift) >= max(abs(raw) / 10, 2 * error, 1e-6):
-            reasons.append(Code.MOVES_GAP(shift=bearing.shift))
+            reasons.append(moves_gap(measure, bearing))
         if name in strong:
             reasons.append(Code.STANDS_IN(auc=strong[name].auc))
         if hints.names_a_trait(name):

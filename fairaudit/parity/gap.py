@@ -1,6 +1,6 @@
 """The like-for-like gap (double machine learning, partially linear model) and its verdict."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 import numpy as np
@@ -9,6 +9,7 @@ from scipy import stats
 from fairaudit.arrays import Bools, Floats
 from fairaudit.parity.baseline import FEWEST, Baseline, Contrast
 from fairaudit.study.design import Design
+from fairaudit.study.measure import Measure
 from fairaudit.study.outcome import Outcome
 from fairaudit.study.screen import Leak
 
@@ -34,7 +35,7 @@ class Obstacle(StrEnum):
 
 @dataclass(frozen=True)
 class Gap:
-    """Protected minus reference favourable rate, as fractions. What cannot be tested is NaN."""
+    """Protected against reference, in the terms of the `measure`. What cannot be tested is NaN."""
 
     raw: float
     estimate: float
@@ -43,7 +44,7 @@ class Gap:
     verdict: Verdict
     error: float  # the standard error
     size: int
-    rate: float
+    rate: float  # of an amount, the mean
     reference_size: int
     reference_rate: float
     covered: float  # the share of the protected who have counterparts
@@ -54,15 +55,22 @@ class Gap:
     robustness: float = np.nan  # the share of what is left of both class and outcome that a missing factor must explain
     scant: bool = False  # whether a class has too few people, clusters or events for the interval to be relied on
     withheld: bool = False  # from outsiders
+    measure: Measure = field(default_factory=Measure, repr=False)
+
+    def _lacking(self, gap: float) -> float:
+        if self.measure.is_rate:
+            return -gap * self.information
+        return self.measure.sign * self.size * (self.measure.without(gap, self.rate) - self.rate)
 
     @property
     def shortfall(self) -> float:
-        """The favourable decisions that the class lacks. It is negative for a surplus."""
-        return -self.estimate * self.information
+        """The favourable decisions, or the sum, that the class lacks. It is negative for a surplus."""
+        return self._lacking(self.estimate)
 
     @property
     def shortfall_interval(self) -> tuple[float, float]:
-        return -self.high * self.information, -self.low * self.information
+        first, second = self._lacking(self.high), self._lacking(self.low)
+        return (first, second) if self.measure.sign > 0 else (second, first)
 
     @property
     def detectable(self) -> float:
@@ -110,7 +118,7 @@ def verdict_of(low: float, high: float, material: float, scant: bool) -> Verdict
 def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
     study, design, inside = baseline.study, contrast.design, contrast.inside
     outcome = study.outcome[contrast.rows]
-    widest = outcome.widest_gap
+    widest, measure = outcome.widest_gap, outcome.measure
     rate, reference_rate = outcome.summary(design, inside), outcome.summary(design, ~inside)
     size, reference_size = design.people(inside), design.people(~inside)
     counterparts = contrast.counterparts() & (Leak.CLASS not in study.leaks.values())
@@ -132,13 +140,14 @@ def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
     verdict = (
         Verdict.CANNOT_BE_TESTED if obstacle else verdict_of(low, high, outcome.material_gap(reference_rate), scant)
     )
+    low, high = measure.ends(low, high)
     return Gap(
-        raw=rate - reference_rate,
-        estimate=float(np.clip(theta, -widest, widest)),
+        raw=measure.between(rate, reference_rate),
+        estimate=float(measure.gap(np.clip(theta, -widest, widest))),
         low=low,
         high=high,
         verdict=verdict,
-        error=error,
+        error=measure.error(theta, error),
         size=size,
         rate=rate,
         reference_size=reference_size,
@@ -150,4 +159,5 @@ def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
         information=design.total(class_residual**2),
         robustness=robustness,
         scant=bool(scant),
+        measure=measure,
     )

@@ -32,16 +32,18 @@ def gap_within(baseline: Baseline, names: Sequence[str]) -> Gap:
 def _between(study: Study, lines: LeastSquares, names: Sequence[str], ends: Sequence[tuple[Sequence[str], Gap]]) -> Gap:
     """Least squares is off by a known amount at the `ends`. That is spread by how much of the class is explained."""
     (gap, error), known = lines.gap(names), ends[0][1]
-    offsets = [end.estimate - lines.gap(context)[0] for context, end in ends]
+    measure = known.measure
+    offsets = [measure.difference(end.estimate) - lines.gap(context)[0] for context, end in ends]
     gap += float(np.interp(-lines.unexplained(names), [-lines.unexplained(context) for context, _ in ends], offsets))
     low, high = gap + np.array([-1, 1]) * stats.norm.ppf(0.975) * error
     verdict = verdict_of(low, high, study.outcome.material_gap(known.reference_rate), known.scant)
+    low, high = measure.ends(low, high)
     return replace(
         known,
-        estimate=gap,
-        low=float(low),
-        high=float(high),
-        error=error,
+        estimate=float(measure.gap(gap)),
+        low=low,
+        high=high,
+        error=measure.error(gap, error),
         verdict=verdict,
         p_value=np.nan,
         information=np.nan,

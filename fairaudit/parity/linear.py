@@ -88,13 +88,20 @@ class LeastSquares:
             self.names, self._terms.T @ (values * self.study.design.weights[:, None])
         )
 
+    def parts(self) -> dict[str, float]:
+        """Gelbach's split of the gap with no context, less that with all of it. It needs no order."""
+        study, solved = self.study, self._solve(self.names)
+        weights, protected = study.design.weights, study.protected
+        lean = weights * (protected / (weights @ protected) - ~protected / (weights @ ~protected))
+        terms = (self._terms.T @ lean) * (solved[:, 1] - self._left(self.names)[0] * solved[:, 0])
+        return dict(zip(self.names, np.bincount(self._owner + 1, terms)[1:].tolist(), strict=True))
+
     def bearings(self) -> tuple[Bearing, ...]:
         """The variable that moves the gap most comes first."""
         gap, of_class, of_outcome = self._left(self.names)
-        found = []
+        found, in_units = [], self.study.outcome.measure.gap
         for name in self.names:
             without = self._left(set(self.names) - {name})
-            found.append(
-                Bearing(name, without[0] - gap, max(1 - of_class / without[1], 0), max(1 - of_outcome / without[2], 0))
-            )
+            shift = float(in_units(without[0]) - in_units(gap))
+            found.append(Bearing(name, shift, max(1 - of_class / without[1], 0), max(1 - of_outcome / without[2], 0)))
         return tuple(sorted(found, key=lambda bearing: -round(abs(bearing.shift), 6)))

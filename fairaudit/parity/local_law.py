@@ -12,7 +12,7 @@ from fairaudit.errors import InputError
 from fairaudit.handover import Publication
 from fairaudit.parity.rates import SMALL_SHARE, breakdowns
 from fairaudit.study.population import Population, sort_people
-from fairaudit.study.question import MEDIAN, Direction
+from fairaudit.study.question import MEDIAN, Better, Direction
 from fairaudit.study.suggest import suggest_sex_and_race
 
 
@@ -57,6 +57,9 @@ def _by_sex_and_race(population: Population, publication: Publication) -> Popula
             "Name them with --sex-column and --race-column."
         )
     asked = population.question
+    if asked.better is not None:  # a score, which the rule cuts at the median
+        side = Direction.ABOVE if asked.better == Better.HIGHER else Direction.BELOW
+        asked = replace(asked, cutoff=MEDIAN, direction=side, better=None, scale=None, plus=(), per=None)
     direction = Direction.ABOVE if asked.cutoff == MEDIAN and asked.direction == Direction.AT_LEAST else asked.direction
     question = replace(
         asked,

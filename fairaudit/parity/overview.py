@@ -1,6 +1,7 @@
 """Everything about the classes and categories as wholes."""
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -12,12 +13,14 @@ from fairaudit.parity.categories import CategoryGaps, Joint, category_gaps, join
 from fairaudit.parity.error_rates import ErrorRates, error_rates
 from fairaudit.parity.gap import Gap, like_for_like
 from fairaudit.parity.ladder import Rung
+from fairaudit.parity.levels import Levels, levels, raw_test
 from fairaudit.parity.linear import Bearing, LeastSquares
 from fairaudit.parity.rates import Rate, category_rates
 from fairaudit.parity.regression import Regression
 from fairaudit.parity.shares import Contrasted, contrasted, tally
 from fairaudit.parity.stand_ins import StandIn
 from fairaudit.parity.strata import Breakdown, breakdown
+from fairaudit.study.outcome import Amount
 from fairaudit.study.prepare import Study
 
 
@@ -39,13 +42,16 @@ class Overview:
     raw: Contrasted  # the protected class against the reference
     category_gaps: CategoryGaps  # each protected category against the reference class
     untested: dict[str, Remark]  # category -> why it has no like-for-like gap
-    rates: tuple[Rate, ...]
-    errors: ErrorRates | None
-    breakdown: Breakdown | None
     stand_ins: tuple[StandIn, ...]
     joint: Joint
-    bounds: Bounds | None  # None if nobody's class or outcome is unknown
     absorbed: tuple[tuple[str, ...], ...]  # by the balance check
+    # Of a decision:
+    rates: tuple[Rate, ...] = ()
+    errors: ErrorRates | None = None
+    breakdown: Breakdown | None = None
+    bounds: Bounds | None = None  # None if nobody's class or outcome is unknown
+    # Of an amount:
+    amounts: Levels | None = None
     # The overviews of a review lack the rest.
     regression: Regression = field(default_factory=Regression)
     ladder: tuple[Rung, ...] = ()
@@ -94,7 +100,7 @@ def mix_of(study: Study, name: str) -> Mix | None:
     variable, design = next(one for one in study.context if one.name == name), study.design
     sizes, totals = (np.bincount(variable.bins, design.weights * part) for part in (1, study.outcome.values))
     harsh = totals < sizes * design.mean(study.outcome.values)
-    if not (there := harsh[variable.bins]).any() or there.all():
+    if not (there := harsh[variable.bins]).any() or there.all() or not study.outcome.measure.is_rate:
         return None
     labels = tuple(variable.labels[place] for place in np.flatnonzero(harsh))
     protected, reference = (design.mean(there, side) for side in (study.protected, ~study.protected))
@@ -104,17 +110,22 @@ def mix_of(study: Study, name: str) -> Mix | None:
 def overview(baseline: Baseline, lines: LeastSquares, stand_ins: tuple[StandIn, ...], omit_small: bool) -> Overview:
     study, gap = baseline.study, like_for_like(baseline, baseline.pooled)
     categories, untested = testable_categories(study, only_protected=True)
-    sides = tally(study.protected.astype(int), study.design, np.ones(len(study), bool), study.outcome.favoured)
-    return Overview(
-        breakdown=breakdown(baseline, testable=not gap.obstacle),
+    common = partial(
+        Overview,
         gap=gap,
-        raw=contrasted(sides[1], sides[0]),
         category_gaps=CategoryGaps(category_gaps(baseline, categories)),
         untested=untested,
-        rates=category_rates(study.population, omit_small),
-        errors=error_rates(study.population),
         stand_ins=stand_ins,
         joint=joint_test(baseline, lines, categories),
-        bounds=bounds(study.population),
         absorbed=tuple(tuple(variable.name for variable in part) for part in baseline.pooled.absorbed),
+    )
+    if isinstance(study.outcome, Amount):
+        return common(raw=raw_test(study, study.outcome), amounts=levels(study, lines, gap))
+    sides = tally(study.protected.astype(int), study.design, np.ones(len(study), bool), study.outcome.favoured)
+    return common(
+        raw=contrasted(sides[1], sides[0]),
+        rates=category_rates(study.population, omit_small),
+        errors=error_rates(study.population),
+        breakdown=breakdown(baseline, testable=not gap.obstacle),
+        bounds=bounds(study.population),
     )

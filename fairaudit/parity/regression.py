@@ -1,4 +1,4 @@
-"""The conventional regression: logistic, with each number as a straight line and each category as an indicator."""
+"""The conventional regression: logistic or least squares, with numbers as lines and categories as indicators."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, stats
 from statsmodels.genmod.generalized_linear_model import GLM
+from statsmodels.regression.linear_model import WLS
 
 from fairaudit import work
 from fairaudit.arrays import Bools, Floats, Ints
@@ -31,7 +32,10 @@ class Term:
 
 @dataclass(frozen=True)
 class Coefficient:
-    """In log odds. NaN where everyone with that value had the same outcome, or other terms say the same."""
+    """In log odds, or in the amount or its logarithm.
+
+    NaN where everyone with that value had the same decision, or other terms say the same.
+    """
 
     term: Term | None  # None for the intercept
     estimate: float
@@ -43,7 +47,7 @@ class Coefficient:
 
 @dataclass(frozen=True)
 class Regression:
-    """`estimate` is the class's average marginal effect, in the gap's units. NaN where there is no fit."""
+    """`estimate` is in the gap's units: for a decision, the average marginal effect. NaN without a fit."""
 
     estimate: float = np.nan
     low: float = np.nan
@@ -130,6 +134,20 @@ def _fit(study: Study, entries: Ints, matrix: Floats) -> Any:
         )
 
 
+def _least_squares(study: Study, entries: Ints, matrix: Floats) -> Any:
+    """Of an amount's values, with HC1 or clustered errors. None without more people than terms."""
+    design, values = study.design[entries], study.outcome.values[entries]
+    if design.people() <= matrix.shape[1] + 1 or design.units() < 2:
+        return None
+    if design.people() > len(design):  # only `GLM` knows that an entry is several people
+        return _fit(study, entries, matrix)
+    groups = {} if design.clusters is None else {"groups": pd.factorize(design.clusters)[0]}
+    with work.quiet():
+        return WLS(values, matrix, design.weights, hasconst=True).fit(
+            "qr", "cluster" if groups else "HC1", groups, use_t=False
+        )
+
+
 def _categories(study: Study, entries: Ints, context: Floats) -> tuple[float, int, float] | None:
     cells = np.unique(study.cell[entries])
     if not 2 < len(cells) <= 60 or len(entries) > _MOST_FOR_CATEGORIES or not study.design.is_simple:
@@ -164,7 +182,8 @@ def regression(study: Study, seed: int) -> Regression:
     parts = [_terms(study, variable, fewest) for variable in study.context]
     terms: list[tuple[Term | None, Floats | Bools]] = [(None, np.ones(len(study))), (Term("", ""), study.protected)]
     terms += [term for part, _ in parts for term in part.items()]
-    entries = np.flatnonzero(_informative([levels for _, levels in parts], study.outcome.favoured))
+    measure, fitter = study.outcome.measure, _fit if study.outcome.measure.is_rate else _least_squares
+    entries = np.flatnonzero(_informative([levels for _, levels in parts if measure.is_rate], study.outcome.favoured))
     if not len(entries):
         return Regression(people=study.size, fewest=fewest)
     # Slopes are fitted on standardised numbers, so that dates and amounts do not upset the solver.
@@ -179,7 +198,7 @@ def regression(study: Study, seed: int) -> Regression:
     matrix[:, sloped] = (matrix[:, sloped] - centres[sloped]) / scales[sloped]
     last = np.r_[0, 2 : len(terms), 1]  # the class goes last, to be dropped if the context gives it away
     kept = np.sort(last[_independent(matrix[:, last])])
-    if 1 not in kept or (fit := _fit(study, entries, matrix := matrix[:, kept])) is None:
+    if 1 not in kept or (fit := fitter(study, entries, matrix := matrix[:, kept])) is None:
         return Regression(people=study.size, fewest=fewest)
 
     unscale = np.diag(1 / scales[kept])
@@ -189,8 +208,10 @@ def regression(study: Study, seed: int) -> Regression:
         unscale @ fit.params,
         np.sqrt(np.abs(np.diag(unscale @ fit.cov_params() @ unscale.T))),
     )
-    endless = kept[np.abs(fit.params) > _FAR]
+    endless = kept[(np.abs(fit.params) > _FAR) & measure.is_rate]
     estimates[endless] = errors[endless] = np.nan
+    estimates, errors = measure.sign * measure.spread * estimates, measure.spread * errors
+    estimates[0] += measure.centre
     z = float(stats.norm.ppf(0.975))
 
     def tested(estimate: float, error: float) -> tuple[float, float, float]:
@@ -204,7 +225,12 @@ def regression(study: Study, seed: int) -> Regression:
         Coefficient(term, float(b), float(se), *tested(b, se))
         for (term, _), b, se in zip(terms, estimates, errors, strict=True)
     ]
-    of_class, (effect, error) = coefficients[1], _marginal_effect(study, entries, matrix, fit)
+    of_class, listed = coefficients[1], (coefficients[1], coefficients[0], *coefficients[2:])
+    if not measure.is_rate:
+        figures = np.array([of_class.estimate, of_class.low, of_class.high]) * measure.sign / measure.spread
+        gap, low, high = measure.gap(figures).tolist()
+        return Regression(gap, low, high, of_class.p_value, coefficients=listed, people=study.size, fewest=fewest)
+    effect, error = _marginal_effect(study, entries, matrix, fit)
     low, high, p_value = tested(effect, error)
     odds = np.exp(np.clip([of_class.estimate, of_class.low, of_class.high], -50, 50)).tolist()
     return Regression(
@@ -215,7 +241,7 @@ def regression(study: Study, seed: int) -> Regression:
         odds_ratio=odds[0],
         odds_low=odds[1],
         odds_high=odds[2],
-        coefficients=(of_class, coefficients[0], *coefficients[2:]),
+        coefficients=listed,
         people=study.size,
         fewest=fewest,
         categories=_categories(study, entries, np.delete(matrix, 1, axis=1)),

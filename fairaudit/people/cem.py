@@ -51,7 +51,7 @@ class _Profiles:
         size = self.codes.shape[1]
         self.levels = self.codes.max(axis=1, initial=0).astype(int) + 1
         sides, sets = (~protected, protected), outcomes.shape[1]
-        totals = np.empty((size, 2 + 2 * sets), exact_type(weights))
+        totals = np.empty((size, 2 + 2 * sets), exact_type(weights, outcomes))
         for place, side in enumerate(sides):
             profiles, side_weights = profile[side], weights[side]
             totals[:, place] = np.bincount(profiles, side_weights, size)

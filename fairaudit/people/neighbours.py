@@ -46,7 +46,7 @@ class _Side:
         order, self.nodes, self.boxes = build(points)
         self.points, self.point_of = points[order], np.argsort(order)[point]
         self.people = np.bincount(self.point_of, counts := counts[rows]).astype(np.int64)
-        self.totals: Floats = np.empty((len(points), outcomes.shape[1]), exact_type(counts))
+        self.totals: Floats = np.empty((len(points), outcomes.shape[1]), exact_type(counts, outcomes))
         for column, outcome in enumerate(outcomes.T):
             self.totals[:, column] = np.bincount(self.point_of, counts * outcome[rows])
 

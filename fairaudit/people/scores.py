@@ -6,10 +6,11 @@ from enum import StrEnum
 
 import numpy as np
 
-from fairaudit.arrays import Bools, Floats, Ints, Outcomes, joint_rank
+from fairaudit.arrays import Bools, Floats, Ints, Outcomes, joint_rank, round_step
 from fairaudit.parity.baseline import Baseline
 from fairaudit.people.cem import Matching, match
 from fairaudit.people.neighbours import Neighbours, nearest
+from fairaudit.study.measure import Measure
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import Settings
 
@@ -28,9 +29,29 @@ WORSE = {
     ScoreName.CAPITAL_DELTA: 1,
 }  # the sign of each score for someone treated worse
 SHOWN = (ScoreName.D, ScoreName.D_BAR, ScoreName.DELTA)  # the scores that are listed for each person
-MARKED = 0.5  # how far to the worse side a score must be, to be counted
+MARKED = 0.5  # how far to the worse side a decision's score must be, to be counted
+_MARKED_PERCENT = 0.1
 _MODEL_WORTH = 10  # matches
 EDGES = np.linspace(-1.025, 1.025, 42)
+
+
+@dataclass(frozen=True)
+class Ruler:
+    """How the scores are read, in the gap's units."""
+
+    mark: float = MARKED
+    reach: float = 1.0  # of the histogram, whose first and last bar take in all that lies beyond
+    sign: int = 1  # −1 where less is better
+
+    @property
+    def edges(self) -> Floats:
+        return self.reach * EDGES
+
+    def worse(self, name: ScoreName) -> int:
+        return self.sign * WORSE[name]
+
+    def marked(self, name: ScoreName, values: Floats) -> Bools:
+        return self.worse(name) * values >= self.mark * (1 - 2e-6)
 
 
 @dataclass(frozen=True)
@@ -52,10 +73,10 @@ class Chance:
 @dataclass(frozen=True, eq=False)
 class Score:
     values: Floats  # one per protected entry, in the study's order
-    counts: Ints  # between EDGES
+    counts: Ints  # between the ruler's edges
     expected_counts: Floats
     mean: Chance
-    marked: Chance  # how many people are at least MARKED to the worse side
+    marked: Chance  # how many people are at least the mark to the worse side
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +87,12 @@ class People:
     matches: Ints  # per protected entry, the reference people in the same bins on every variable
     evidence: Floats  # D, drawn towards what the model expects where those are few
     raw_gap: float
-    parts: dict[str, float]  # these and mean D add up to the raw gap
+    parts: dict[str, float]  # of a rate: these and mean D add up to the raw gap
     redraws: int
     orders: Ints | None  # the sampled orders, or None for the exact average
     order_error: float  # the largest standard error that sampling orders leaves in a D
     approximate: float  # the share of people whose neighbours may not be the very nearest
+    ruler: Ruler
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,19 +130,33 @@ class Scoring:
         return scores | {ScoreName.CAPITAL_DELTA: np.where(outcomes, -scores[ScoreName.DELTA], scores[ScoreName.DELTA])}
 
 
-def marked(name: ScoreName, values: Floats) -> Bools:
-    return WORSE[name] * values >= MARKED - 1e-6
+def _in_units(scores: dict[ScoreName, Floats], measure: Measure) -> dict[ScoreName, Floats]:
+    """An amount has no Δ. Its D̄ and δ are how much less the protected get."""
+    if measure.is_rate:
+        return scores
+    return {name: -WORSE[name] * measure.gap(-WORSE[name] * scores[name]) for name in SHOWN}
 
 
-def _summarise(name: ScoreName, values: Floats, cases: Sequence[tuple[Floats, Floats]], each: Floats) -> Score:
+def _ruler(measure: Measure, own: Floats) -> Ruler:
+    if measure.is_rate:
+        return Ruler()
+    mark = _MARKED_PERCENT if measure.is_relative else round_step(measure.spread / 3)
+    return Ruler(mark, round_step(max(2 * mark, np.quantile(np.abs(own), 0.95))), measure.sign)
+
+
+def _summarise(
+    name: ScoreName, values: Floats, cases: Sequence[tuple[Floats, Floats]], each: Floats, ruler: Ruler
+) -> Score:
     """Each case has scores, and how many people have them: both entries by sets. `each` is what one of them weighs."""
     counts = np.zeros((cases[0][0].shape[1], len(EDGES) - 1))
     for sets, weights in cases:
         for place, (scores, people) in enumerate(zip(sets.T, weights.T, strict=True)):
-            counts[place] += np.histogram(scores, len(EDGES) - 1, (EDGES[0], EDGES[-1]), weights=people)[0]
+            counts[place] += np.histogram(
+                np.clip(scores / ruler.reach, -1, 1), len(EDGES) - 1, (EDGES[0], EDGES[-1]), weights=people
+            )[0]
     total, summed, bad = np.sum(
         [
-            [each @ people, each @ (people * sets), np.einsum("es,es->s", people, marked(name, sets))]
+            [each @ people, each @ (people * sets), np.einsum("es,es->s", people, ruler.marked(name, sets))]
             for sets, people in cases
         ],
         axis=0,
@@ -142,8 +178,10 @@ def score_people(baseline: Baseline, settings: Settings) -> People:
     sets: np.ndarray = np.vstack([outcome.values, *drawn])
     scoring = Scoring.of(study, sets.T, settings)
     weights = np.broadcast_to(design.counts[protected, None].astype(float), scoring.outcomes.shape)
-    cases = [(scoring.scores(values), weights * share) for values, share in outcome.cases(scoring.outcomes)]
-    observed = scoring.scores(outcome.values[protected, None], slice(1))
+    measure, differences = outcome.measure, scoring.scores(outcome.values[protected, None], slice(1))
+    cases = [(_in_units(scoring.scores(v), measure), weights * share) for v, share in outcome.cases(scoring.outcomes)]
+    observed = _in_units(differences, measure)
+    ruler = _ruler(measure, observed[ScoreName.D])
     matching, each = scoring.matching, (design.weights / design.counts)[protected]
     cell = joint_rank(study.bins().T, len(study))
     matches = np.bincount(cell, design.counts * ~protected).astype(np.int64)[cell[protected]]
@@ -152,15 +190,18 @@ def score_people(baseline: Baseline, settings: Settings) -> People:
         people=np.flatnonzero(protected),
         size=design.people(protected),
         scores={
-            name: _summarise(name, observed[name][:, 0], [(sets[name], people) for sets, people in cases], each)
+            name: _summarise(name, observed[name][:, 0], [(sets[name], people) for sets, people in cases], each, ruler)
             for name in observed
         },
         matches=matches,
-        evidence=(matches * observed[ScoreName.D][:, 0] + _MODEL_WORTH * surprise) / (matches + _MODEL_WORTH),
-        raw_gap=study.summary(protected) - study.summary(~protected),
-        parts={variable.name: float(part) for variable, part in zip(study.context, matching.parts, strict=True)},
+        evidence=(matches * differences[ScoreName.D][:, 0] + _MODEL_WORTH * surprise) / (matches + _MODEL_WORTH),
+        raw_gap=measure.between(study.summary(protected), study.summary(~protected)),
+        parts={
+            one.name: float(part) for one, part in zip(study.context, matching.parts, strict=True) if measure.is_rate
+        },
         redraws=redraws,
         orders=matching.orders,
-        order_error=0.0 if matching.error is None else float(matching.error.max()),
+        order_error=0.0 if matching.error is None else measure.error(0, matching.error.max()),
         approximate=scoring.neighbours.approximate,
+        ruler=ruler,
     )

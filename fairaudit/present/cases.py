@@ -73,7 +73,7 @@ def working_workbook(result: AuditResult) -> bytes:
         *(line for callout in callouts for line in (callout.title, *callout.lines)),
         *map(concern_message, result.overview.concerns),
         *record.assumptions(result.study),
-        "Rates and gaps in this workbook are fractions: 0.25 is 25%, or 25 points.",
+        "Rates, and gaps in points or percent, are fractions in this workbook: 0.25 is 25%, or 25 points.",
         PERSONAL,
     ]
     blocks = [block for part in report_sections(result, list(Section), Notes()).values() for block in unfolded(part)]

@@ -1,6 +1,7 @@
 """What each context variable does to the gap, the doubts about it, and the ladder."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 
@@ -13,7 +14,7 @@ from fairaudit.present import figures
 from fairaudit.present.blocks import Block, Callout, Chart, Table, Text, Tone
 from fairaudit.present.mends import proposal
 from fairaudit.present.notes import worded
-from fairaudit.present.words import names, points
+from fairaudit.present.words import gap_figure, gap_units, names
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import Answer
 
@@ -77,7 +78,9 @@ def ladder_blocks(overview: Overview) -> list[Block]:
 def ladder_table(overview: Overview) -> Table:
     rows = [(rung_name(rung), rung.gap.estimate, rung.gap.low, rung.gap.high) for rung in overview.ladder]
     frame, error = pd.DataFrame(rows, columns=["Step", "Gap", "Low", "High"]), overview.raw_error
-    return Table("Ladder", frame, {"Gap": lambda gap: points(gap, error)}, {"Gap": ("Low", "High")})
+    return Table(
+        "Ladder", frame, {"Gap": partial(gap_figure, overview.gap.measure, error=error)}, {"Gap": ("Low", "High")}
+    )
 
 
 def context_blocks(study: Study, overview: Overview, scrutiny: Scrutiny) -> list[Block]:
@@ -91,10 +94,10 @@ def context_blocks(study: Study, overview: Overview, scrutiny: Scrutiny) -> list
         rows.append((bearing.name, bearing.shift, concerns.get(bearing.name, ""), said))
     moved = "Leaving it out moves the gap by"
     frame = pd.DataFrame(rows, columns=["Variable", moved, "Concern", "The auditor's answer"])
-    table = Table("Context", frame, {moved: lambda shift: points(shift, overview.raw_error)})
+    table = Table("Context", frame, {moved: partial(gap_figure, overview.gap.measure, error=overview.raw_error)})
     return [
         *ladder_blocks(overview),
         ladder_table(overview),
         table,
-        Text("Moves are in points, by least squares.", small=True),
+        Text(f"Moves are in {gap_units(overview.gap.measure)}, by least squares.", small=True),
     ]

@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from fairaudit.arrays import round_step
+
 Shape = dict[str, Any]
 WIDTH = 490
 _GRID = "#E3E5E8"
@@ -32,8 +34,7 @@ class _Scale:
 
     def ticks(self) -> dict[float, str]:
         rough = (self.high - self.low) / max(abs(self.end - self.start) / 45, 3)
-        unit = 10.0 ** math.floor(math.log10(rough))
-        step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= 0.8 * rough)
+        step = round_step(0.8 * rough)
         values = step * np.arange(math.ceil(self.low / step), math.floor(self.high / step) + 1)
         return {value: f"{round(value, 10) + 0:,.10g}".replace("-", "−") for value in values.tolist()}
 

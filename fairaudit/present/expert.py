@@ -5,7 +5,19 @@ import pandas as pd
 from fairaudit.parity.overview import Overview
 from fairaudit.parity.regression import Term
 from fairaudit.present.blocks import Block, Heading, Table, Text
-from fairaudit.present.words import listed, names, odds, or_else, p_value, people, percent, points, who
+from fairaudit.present.words import (
+    gap_figure,
+    gap_text,
+    listed,
+    names,
+    odds,
+    or_else,
+    p_value,
+    people,
+    percent,
+    points,
+    who,
+)
 from fairaudit.study.prepare import Study
 
 
@@ -18,25 +30,31 @@ def _term(term: Term | None) -> str:
 
 
 def _regression(study: Study, overview: Overview) -> list[Block]:
-    found, gap = overview.regression, overview.gap
+    found, gap, measure = overview.regression, overview.gap, overview.gap.measure
     if not found.coefficients:
-        return [Text("It has no answer here: the context or the class separates the outcomes completely.")]
+        why = (
+            "the context or the class separates the outcomes completely" if measure.is_rate else "it has too many terms"
+        )
+        return [Text(f"It has no answer here: {why}.")]
     errors = "clustered" if study.design.clusters is not None else "robust"
-    low, high = (points(end, overview.raw_error) for end in (found.low, found.high))
-    sentence = (
-        "A logistic regression on the same context puts the gap at "
-        f"{points(found.estimate, overview.raw_error)} points "
-        f"(average marginal effect; {errors} 95% interval {low} to {high}; p {p_value(found.p_value)}). Its odds ratio "
-        f"is {found.odds_ratio:.3f} ({odds(found.odds_low)} to {odds(found.odds_high)})."
-    )
+    low, high = (gap_figure(measure, end, overview.raw_error) for end in (found.low, found.high))
+    tested = f"{errors} 95% interval {low} to {high}; p {p_value(found.p_value)}"
+    puts = f"on the same context puts the gap at {gap_text(measure, found.estimate, overview.raw_error)}"
+    if measure.is_rate:
+        heading, ratio = "Log odds", f"{found.odds_ratio:.3f} ({odds(found.odds_low)} to {odds(found.odds_high)})"
+        sentence = f"A logistic regression {puts} (average marginal effect; {tested}). Its odds ratio is {ratio}."
+    else:
+        heading, of = "Coefficient", "the amount's logarithm" if measure.is_relative else "the amount"
+        sentence = f"A least-squares regression of {of} {puts} ({tested})."
     if overview.regression_disagrees:
         sentence += (
-            f" That disagrees with the like-for-like gap of {points(gap.estimate, gap.error)}. The regression takes "
+            f" That disagrees with the like-for-like gap of {gap_figure(measure, gap.estimate, gap.error)}. "
+            "The regression takes "
             "numbers to act in straight lines and variables to act apart, and it averages over everyone, also where "
             "one class is absent. The like-for-like gap does neither."
         )
     elif not gap.obstacle:
-        sentence += f" That agrees with the like-for-like gap of {points(gap.estimate, gap.error)}."
+        sentence += f" That agrees with the like-for-like gap of {gap_figure(measure, gap.estimate, gap.error)}."
     if found.people < study.size:
         sentence += f" It is from a sample of {people(found.people)}."
     labels = [
@@ -47,10 +65,10 @@ def _regression(study: Study, overview: Overview) -> list[Block]:
         (label, c.estimate, c.error, c.low, c.high, c.p_value)
         for label, c in zip(labels, found.coefficients, strict=True)
     ]
-    frame = pd.DataFrame(rows, columns=["Term", "Log odds", "Standard error", "Low", "High", "p"])
-    figure = or_else(lambda value: f"{value:.3g}".replace("-", "−"), "–")
+    frame = pd.DataFrame(rows, columns=["Term", heading, "Standard error", "Low", "High", "p"])
+    figure = or_else(lambda value: format(value, ",.0f" if abs(value) >= 100 else ".3g").replace("-", "−"), "–")
     table = Table(
-        "Regression", frame, {"Log odds": figure, "Standard error": figure, "p": p_value}, {"Log odds": ("Low", "High")}
+        "Regression", frame, {heading: figure, "Standard error": figure, "p": p_value}, {heading: ("Low", "High")}
     )
     note = (
         "Each category is set against its column's commonest. "

@@ -14,15 +14,17 @@ from fairaudit.groups.results import Group
 from fairaudit.parity.gap import Gap
 from fairaudit.parity.ladder import Rung
 from fairaudit.parity.rates import Rate
-from fairaudit.people.scores import EDGES, WORSE, People, ScoreName
-from fairaudit.present.words import SCORE_NAMES, points
+from fairaudit.people.scores import People, ScoreName
+from fairaudit.present.words import SCORE_NAMES, gap_units, points
 from fairaudit.repair.accuracy import Step
+from fairaudit.study.measure import Measure
 
 # Okabe and Ito's colour-blind-safe palette.
 PROTECTED, REFERENCE, GREY, GREEN, PURPLE = "#D55E00", "#0072B2", "#8A8F98", "#009E73", "#CC79A7"
 SIDE_COLOURS = {"protected": PROTECTED, "reference": REFERENCE}
 SIDE_NAMES = {"protected": "Protected class", "reference": "Reference class"}
 MOST_BARS = 25
+_HOVER = "%{x:+,.2f}<extra></extra>"
 
 
 def literal(text: str, width: int = 38) -> str:
@@ -42,20 +44,31 @@ def styled(figure: go.Figure, height: int, **layout: Any) -> go.Figure:
     return figure.update_xaxes(automargin=True).update_yaxes(automargin=True)
 
 
-def _row_chart(figure: go.Figure, labels: Sequence[str], axis: dict[str, Any], per_row: int = 38) -> go.Figure:
+def row_chart(figure: go.Figure, labels: Sequence[str], axis: dict[str, Any], per_row: int = 38) -> go.Figure:
     """Rows are numbered and then named, so that labels which look like numbers or dates stay labels."""
     ticks = {"tickvals": list(range(len(labels))), "ticktext": [literal(label) for label in labels]}
     rows = ticks | {"range": [len(labels) - 0.5, -0.5], "showgrid": False, "zeroline": False}
     return styled(figure, 120 + per_row * len(labels), xaxis={"showgrid": True, "zeroline": False} | axis, yaxis=rows)
 
 
-def _whiskers(values: Any, lows: Any, highs: Any, colour: str) -> dict[str, Any]:
+def whiskers(values: Any, lows: Any, highs: Any, colour: str) -> dict[str, Any]:
     values, lows, highs = (np.asarray(array, float) for array in (values, lows, highs))
     return {"array": (highs - values).tolist(), "arrayminus": (values - lows).tolist(), "color": colour, "thickness": 2}
 
 
-def _name_dashed_line(figure: go.Figure, name: str) -> None:
+def name_dashed_line(figure: go.Figure, name: str) -> None:
     figure.add_scatter(x=[None], y=[None], mode="lines", line={"color": GREY, "dash": "dash"}, name=name)
+
+
+def plotted(measure: Measure) -> int:
+    """The factor from a gap to its place on an axis."""
+    return 100 if measure.is_rate or measure.is_relative or measure.symbol == "%" else 1
+
+
+def gap_axis(measure: Measure, more: str = "") -> dict[str, Any]:
+    what = f"gap in {gap_units(measure)}{more}"
+    title = f"← worse than the reference · {what}" if measure.sign > 0 else f"{what} · worse than the reference →"
+    return {"title": title, "rangemode": "tozero"}
 
 
 def rates_chart(rates: Sequence[Rate]) -> go.Figure:
@@ -73,42 +86,44 @@ def rates_chart(rates: Sequence[Rate]) -> go.Figure:
                 orientation="h",
                 name=SIDE_NAMES.get(side or "", "Other"),
                 marker_color=SIDE_COLOURS.get(side or "", "#B8BCC4"),
-                error_x=_whiskers(values, lows, highs, GREY),
+                error_x=whiskers(values, lows, highs, GREY),
                 hovertemplate="%{x:.1f}%<extra></extra>",
             )
     best = next((rate.favoured.value for rate in rates if rate.label == rate.benchmark), 0)
     if best:
         figure.add_vline(80 * best, line={"color": GREY, "dash": "dash"})
-        _name_dashed_line(figure, "Four fifths of the benchmark")
+        name_dashed_line(figure, "Four fifths of the benchmark")
     axis = {"title": "Favourable outcomes (%), with 95% interval", "rangemode": "tozero"}
-    return _row_chart(figure.update_layout(barmode="overlay"), [rate.label for rate in rates], axis)
+    return row_chart(figure.update_layout(barmode="overlay"), [rate.label for rate in rates], axis)
 
 
 def gaps_chart(gaps: dict[str, Gap]) -> go.Figure:
-    rows, values = list(range(len(gaps))), [100 * gap.estimate for gap in gaps.values()]
-    lows, highs = 100 * np.array([[gap.low, gap.high] for gap in gaps.values()]).T
+    factor = plotted(measure := next(iter(gaps.values())).measure)
+    rows, values = list(range(len(gaps))), [factor * gap.estimate for gap in gaps.values()]
+    lows, highs = factor * np.array([[gap.low, gap.high] for gap in gaps.values()]).T
     figure = go.Figure()
-    dots = {"y": rows, "mode": "markers", "hovertemplate": "%{x:+.1f} points<extra></extra>"}
+    dots = {"y": rows, "mode": "markers", "hovertemplate": _HOVER}
     marker = {"color": GREY, "size": 11, "symbol": "diamond-open", "line_width": 2}
-    figure.add_scatter(x=[100 * gap.raw for gap in gaps.values()], name="Raw gap", marker=marker, **dots)
+    figure.add_scatter(x=[factor * gap.raw for gap in gaps.values()], name="Raw gap", marker=marker, **dots)
     figure.add_scatter(
         x=values,
         name="Like for like, with 95% interval",
         marker={"color": PROTECTED, "size": 11},
-        error_x=_whiskers(values, lows, highs, PROTECTED),
+        error_x=whiskers(values, lows, highs, PROTECTED),
         **dots,
     )
     figure.add_vline(0, line={"color": REFERENCE, "width": 2})
-    axis = {"title": "← worse than the reference · gap in percentage points · better →", "rangemode": "tozero"}
-    return _row_chart(figure.update_layout(showlegend=True), list(gaps), axis)
+    axis = gap_axis(measure)
+    return row_chart(figure.update_layout(showlegend=True), list(gaps), axis)
 
 
 def ladder_chart(rungs: Sequence[Rung], labels: Sequence[str]) -> go.Figure:
-    figure = go.Figure()
+    figure, measure = go.Figure(), rungs[0].gap.measure
     for in_doubt, name, colour in ((False, "Not in doubt", REFERENCE), (True, "In doubt", PROTECTED)):
         if rows := [row for row, rung in enumerate(rungs) if rung.in_doubt == in_doubt]:
             values, lows, highs = (
-                100 * np.array([[rungs[r].gap.estimate, rungs[r].gap.low, rungs[r].gap.high] for r in rows]).T
+                plotted(measure)
+                * np.array([[rungs[r].gap.estimate, rungs[r].gap.low, rungs[r].gap.high] for r in rows]).T
             )
             symbols = ["circle-open" if rungs[row].approximate else "circle" for row in rows]
             figure.add_scatter(
@@ -117,12 +132,12 @@ def ladder_chart(rungs: Sequence[Rung], labels: Sequence[str]) -> go.Figure:
                 name=name,
                 mode="markers",
                 marker={"color": colour, "size": 11, "symbol": symbols, "line_width": 2, "line_color": colour},
-                error_x=_whiskers(values, lows, highs, colour),
-                hovertemplate="%{x:+.2f} points<extra></extra>",
+                error_x=whiskers(values, lows, highs, colour),
+                hovertemplate=_HOVER,
             )
     figure.add_vline(0, line={"color": GREY, "width": 2})
-    axis = {"title": "← worse than the reference · gap in points, with 95% interval", "rangemode": "tozero"}
-    return _row_chart(figure, labels, axis)
+    axis = gap_axis(measure, ", with 95% interval")
+    return row_chart(figure, labels, axis)
 
 
 def effects_chart(groups: Sequence[Group]) -> go.Figure:
@@ -134,7 +149,7 @@ def effects_chart(groups: Sequence[Group]) -> go.Figure:
         y=list(range(len(groups))),
         mode="markers",
         marker={"color": PROTECTED, "size": 11},
-        error_x=_whiskers(values, lows, highs, PROTECTED),
+        error_x=whiskers(values, lows, highs, PROTECTED),
         hovertemplate="odds ratio %{x:.2f}<extra></extra>",
     )
     figure.add_vline(
@@ -144,7 +159,7 @@ def effects_chart(groups: Sequence[Group]) -> go.Figure:
         "title": "← worse · odds ratio of a favourable outcome, with 95% interval",
         "range": [-0.03, max(1.12, *highs)],
     }
-    return _row_chart(figure, [group.label for group in groups], axis, per_row=56)
+    return row_chart(figure, [group.label for group in groups], axis, per_row=56)
 
 
 def group_rates_chart(group: Group, others: str) -> go.Figure:
@@ -152,28 +167,30 @@ def group_rates_chart(group: Group, others: str) -> go.Figure:
     bars = go.Bar(x=rates, y=[0, 1], orientation="h", marker_color=[PROTECTED, REFERENCE], hoverinfo="skip")
     bars.update(text=[f"{rate:.1f}%" for rate in rates], textposition="outside", cliponaxis=False)
     axis = {"title": "Favourable outcomes (%)", "range": [0, 1.15 * max(*rates, 1)]}
-    return _row_chart(go.Figure(bars), ["This group", others], axis).update_layout(margin_t=10, height=170)
+    return row_chart(go.Figure(bars), ["This group", others], axis).update_layout(margin_t=10, height=170)
 
 
-def histogram(people: People, name: ScoreName, withheld: Bools, log_scale: bool = False) -> go.Figure:
-    score, centres = people.scores[name], ((EDGES[1:] + EDGES[:-1]) / 2).round(3).tolist()
+def histogram(people: People, name: ScoreName, measure: Measure, withheld: Bools, log_scale: bool) -> go.Figure:
+    ruler, factor = people.ruler, 1 if measure.is_rate else plotted(measure)
+    edges, mark, end = factor * ruler.edges, factor * ruler.mark, 1.05 * factor * ruler.reach
+    score, centres, worse = people.scores[name], ((edges[1:] + edges[:-1]) / 2).round(9).tolist(), ruler.worse(name)
     figure = go.Figure()
     figure.add_bar(x=centres, y=np.where(withheld, 0, score.counts).tolist(), name="Observed", marker_color=PROTECTED)
     line = {"color": GREY, "shape": "hvh", "width": 2}
     figure.add_scatter(
         x=centres, y=score.expected_counts.round(1).tolist(), name="By chance alone", mode="lines", line=line
     )
-    left = WORSE[name] < 0
-    figure.add_vrect(*sorted([0.5 * WORSE[name], 1.05 * WORSE[name]]), fillcolor=PROTECTED, opacity=0.08, line_width=0)
+    figure.add_vrect(*sorted([mark * worse, end * worse]), fillcolor=PROTECTED, opacity=0.08, line_width=0)
     figure.add_annotation(
-        text="← treated worse" if left else "treated worse →",
-        x=0.76 * WORSE[name],
+        text="← treated worse" if worse < 0 else "treated worse →",
+        x=(mark + end) / 2 * worse,
         y=0.95,
         yref="paper",
         showarrow=False,
     )
     yaxis = {"title": "Protected people"} | ({"type": "log", "dtick": 1, "minallowed": -0.3} if log_scale else {})
-    xaxis = {"title": f"Score {SCORE_NAMES[name]}", "range": [-1.05, 1.05], "zeroline": False}
+    units = "" if measure.is_rate else f", in {gap_units(measure)}"
+    xaxis = {"title": f"Score {SCORE_NAMES[name]}{units}", "range": [-end, end], "zeroline": False}
     return styled(figure, 270, xaxis=xaxis, yaxis=yaxis, bargap=0.08, hovermode="x unified")
 
 
@@ -200,14 +217,14 @@ def waterfall(people: People) -> go.Figure:
         mode="markers",
         name="The rest by chance alone, with its 95% range",
         marker={"color": GREY, "size": 9, "symbol": "diamond"},
-        error_x=_whiskers([100 * rest.expected], [100 * rest.low], [100 * rest.high], GREY),
+        error_x=whiskers([100 * rest.expected], [100 * rest.low], [100 * rest.high], GREY),
         hovertemplate="%{x:+.1f} points<extra></extra>",
     )
     figure.add_vline(0, line={"color": REFERENCE, "width": 2})
     labels = ["Raw gap", *(name for name, _ in parts), "The rest (mean D)"]
     labels = [f"{label}: {points(step)}" for label, step in zip(labels, steps, strict=True)]
     axis = {"title": "← worse than the reference · gap in percentage points"}
-    return _row_chart(figure.update_layout(showlegend=True), labels, axis, per_row=28)
+    return row_chart(figure.update_layout(showlegend=True), labels, axis, per_row=28)
 
 
 def trade_off_chart(steps: Sequence[Step], chosen: int) -> go.Figure:
@@ -219,6 +236,6 @@ def trade_off_chart(steps: Sequence[Step], chosen: int) -> go.Figure:
         figure.add_scatter(x=changed, y=accuracies, name=f"Accuracy: {name}", line_color=colour, row=1, col=2)
     figure.add_hline(0, line={"color": GREY, "width": 1}, row=1, col=1)
     figure.add_vline(chosen, line={"color": GREY, "dash": "dash"})
-    _name_dashed_line(figure, "This repair")
+    name_dashed_line(figure, "This repair")
     figure.update_xaxes(title="People relabelled", zeroline=False)
     return styled(figure, 330, yaxis_title="Like-for-like gap (points)", yaxis2_title="Accuracy on held-out rows (%)")

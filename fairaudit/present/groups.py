@@ -7,12 +7,23 @@ import pandas as pd
 
 from fairaudit.errors import counted, quoted
 from fairaudit.groups.results import Comparison, Findings, Group, describe
-from fairaudit.present import figures
+from fairaudit.present import amount_figures, figures
 from fairaudit.present.blocks import Block, Callout, Chart, Fold, Formats, Heading, Table, Text, Tiles, Tone
 from fairaudit.present.context import rests_on
 from fairaudit.present.notes import worded
 from fairaudit.present.verdict import group_sentence, obstacle_sentence
-from fairaudit.present.words import context_of, listed, odds, p_value, percent, size_in_points, tally
+from fairaudit.present.words import (
+    amount,
+    context_of,
+    gap_figure,
+    gap_size,
+    gap_text,
+    listed,
+    odds,
+    p_value,
+    percent,
+    tally,
+)
 from fairaudit.study.prepare import Study
 
 
@@ -26,30 +37,28 @@ def _with_parents(groups: Sequence[Group]) -> Iterator[tuple[Group, str]]:
         yield from ((part, group.label) for part in group.within)
 
 
+def _figures(group: Group) -> dict[str, float]:
+    if group.measure.is_rate:
+        rates = {"Rate": group.rate, "Others' rate": group.comparable_rate, "Odds ratio": group.odds_ratio}
+        excess = {"Excess refusals": round(group.excess)}
+    else:
+        rates, excess = {"Mean": group.rate, "Others' mean": group.comparable_rate, "Gap": group.gap}, {}
+    return {"People": group.size, **rates, "Low": group.low, "High": group.high, "Corrected p": group.p_value, **excess}
+
+
 def groups_table(findings: Findings, name: str = "Groups") -> Table:
-    columns = [
-        "Group",
-        "People",
-        "Rate",
-        "Others' rate",
-        "Odds ratio",
-        "Low",
-        "High",
-        "Corrected p",
-        "Excess refusals",
-        "Part of",
-    ]
-    rows = [
-        (g.label, g.size, g.rate, g.comparable_rate, g.odds_ratio, g.low, g.high, g.p_value, round(g.excess), parent)
-        for g, parent in _with_parents(findings)
-    ]
-    frame = pd.DataFrame(rows, columns=columns)
-    formats = {"Rate": percent, "Others' rate": percent, "Odds ratio": odds, "Corrected p": p_value}
+    frame = pd.DataFrame([{"Group": g.label, **_figures(g), "Part of": top} for g, top in _with_parents(findings)])
+    measure, columns = findings[0].measure, list(frame)
+    formats: Formats = {
+        **dict.fromkeys(columns[2:4], percent if measure.is_rate else partial(amount, measure)),
+        columns[4]: odds if measure.is_rate else partial(gap_figure, measure),
+        "Corrected p": p_value,
+    }
     table = Table(
         name,
         frame if frame["Part of"].any() else frame.drop(columns="Part of"),
         formats,
-        {"Odds ratio": ("Low", "High")},
+        {columns[4]: ("Low", "High")},
     )
     return table.withholding([group.withheld for group, _ in _with_parents(findings)], columns[1:-1])
 
@@ -85,9 +94,9 @@ def groups_headline(study: Study, findings: Findings) -> Callout:
         hidden = [group_sentence(study, group, findings) for group in findings.hidden[:3]]
         title = f"Without the variables in doubt, {counted(len(findings.hidden), 'group')} fared worse; with them, none"
         return Callout(Tone.CAUTION, title, [*hidden, "To look into them, leave those variables out.", *lines])
-    if reach := [
-        f"{size_in_points(gap, gap / 4)} in {worded(kind)}" for kind, gap in findings.detectable.items() if gap < 1
-    ]:
+    measure, widest = study.outcome.measure, study.outcome.widest_gap
+    gaps = {kind: gap for kind, gap in findings.detectable.items() if gap < (1 if measure.is_relative else widest)}
+    if reach := [f"{gap_size(measure, gap, gap / 4)} in {worded(kind)}" for kind, gap in gaps.items()]:
         lines.append(f"This table could have shown a gap of about {listed(reach, 'or')}. Smaller ones could be missed.")
     lines.append(
         "A group must clear a higher bar than the Overview's gaps, because so many are searched. So this takes back "
@@ -104,22 +113,25 @@ def groups_blocks(study: Study, findings: Findings, in_doubt: Sequence[str] = ()
             "p-values allow for every rule that was searched; the intervals do not."
         )
         if shown := [group for group in findings if not group.withheld]:
-            blocks.append(Chart(figures.effects_chart(shown), "Odds ratio of each flagged group"))
+            draw = figures.effects_chart if study.outcome.measure.is_rate else amount_figures.group_gaps
+            blocks.append(Chart(draw(shown), "How much worse each flagged group fared"))
         blocks += [groups_table(findings, name), Text(caveat, small=True)]
     if findings.compare != Comparison.EVERYONE and in_doubt and not (findings.obstacle or findings.hidden):
         blocks.insert(1, Text(rests_on(in_doubt)))
     return blocks + [Text(worded(note), small=True) for note in findings.notes]
 
 
-def untested_blocks(findings: Findings, smallest: int = 0) -> list[Block]:
+def untested_blocks(study: Study, findings: Findings, smallest: int = 0) -> list[Block]:
     blocks: list[Block] = []
+    measure = study.outcome.measure
+    level, spell = ("Rate", percent) if measure.is_rate else ("Mean", partial(amount, measure))
     if rows := [(describe(o.conditions), o.size, o.rate, o.others) for o in findings.isolated if not o.withheld]:
-        frame = pd.DataFrame(rows, columns=["Situation", "People", "Rate", "Comparable others"])
+        frame = pd.DataFrame(rows, columns=["Situation", "People", level, "Comparable others"])
         sentence = (
             "These people fare badly, but almost nobody on the other side shares their situation. "
             "They are neither flagged nor cleared."
         )
-        formats: Formats = {"Rate": percent, "Comparable others": partial(tally, smallest=smallest)}
+        formats: Formats = {level: spell, "Comparable others": partial(tally, smallest=smallest)}
         blocks += [Text(sentence), Table("Untestable situations", frame, formats)]
     for reason in dict.fromkeys(findings.untested.values()):
         labels = [label for label, why in findings.untested.items() if why == reason]
@@ -128,28 +140,37 @@ def untested_blocks(findings: Findings, smallest: int = 0) -> list[Block]:
 
 
 def group_detail(study: Study, group: Group, findings: Findings) -> list[Block]:
-    bound = f"95% interval {odds(group.low)} to {odds(group.high)}"
+    measure, charts, others = group.measure, list[Block](), _others(findings)
+    if measure.is_rate:
+        figures_of_kind = [
+            ("Excess refusals", f"{group.excess:,.0f}", f"beyond the rate of {others}"),
+            ("Odds ratio", odds(group.odds_ratio), f"95% interval {odds(group.low)} to {odds(group.high)}"),
+        ]
+        charts = [Chart(figures.group_rates_chart(group, others.capitalize()), "The group's rate beside the others'")]
+    else:
+        low, high = (gap_figure(measure, end) for end in (group.low, group.high))
+        figures_of_kind = [
+            ("On average", amount(measure, group.rate), f"{amount(measure, group.comparable_rate)} for {others}"),
+            ("Gap", gap_text(measure, group.gap), f"95% interval {low} to {high}"),
+        ]
     tiles = [
         ("People", f"{group.size:,}", f"compared with {group.comparable_size:,}"),
-        ("Excess refusals", f"{group.excess:,.0f}", f"beyond the rate of {_others(findings)}"),
-        ("Odds ratio", odds(group.odds_ratio), bound),
+        *figures_of_kind,
         ("Corrected p-value", p_value(group.p_value), "allows for the whole search"),
     ]
-    chart = Chart(
-        figures.group_rates_chart(group, _others(findings).capitalize()), "The group's rate beside the others'"
-    )
     parts = [Text(f"Within it: {group_sentence(study, part, findings)}") for part in group.within]
-    return [Text(group_sentence(study, group, findings)), Tiles(tiles), chart, *parts]
+    return [Text(group_sentence(study, group, findings)), Tiles(tiles), *charts, *parts]
 
 
 METHOD = Fold(
     "How groups are found",
     [
         Text(
-            "Association rules list every common combination of a category and a few context conditions. A logistic "
-            "regression then keeps a rule only if it explains refusals that the other rules and the context do not, by "
-            "a margin that grows with the number of rules searched. Rules that merely overlap a kept group are "
-            "explained away. The filter is FairAudit's own reconstruction of the idea of Genga, Allodi and Zannone."
+            "Association rules list every common combination of a category and a few context conditions. A "
+            "regression then keeps a rule only if it explains bad outcomes that the other rules and the context do "
+            "not, by a margin that grows with the number of rules searched. Rules that merely overlap a kept "
+            "group are explained away. "
+            "The filter is FairAudit's own reconstruction of the idea of Genga, Allodi and Zannone."
         )
     ],
 )

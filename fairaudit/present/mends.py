@@ -60,6 +60,10 @@ def _of_table(option: str, value: Any) -> str:
             return f"Use {quoted(value, 20) or 'nothing'} as the context."
         case "cutoff":
             return f"Use the cut-off {value}."
+        case "scale":
+            return f"Compare the amounts in {value}."
+        case "per":
+            return f"Scale the amount to full time by “{value}”."
         case "footer_rows":
             return f"Skip the last {counted(value, 'row')}." if value else "Skip no row at the end."
         case "header_row":

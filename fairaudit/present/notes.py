@@ -6,7 +6,7 @@ from typing import Any
 
 from fairaudit.errors import counted, quoted
 from fairaudit.notes import Code, Remark
-from fairaudit.present.words import points
+from fairaudit.present.words import gap_text, points
 
 WORDING = {
     # Reading a file
@@ -68,6 +68,8 @@ WORDING = {
     Code.NO_OUTCOME: "no value in “{column}”",
     Code.OUTCOME_LEFT_OUT: "“{column}” is {values:list}",
     Code.NOT_A_NUMBER: "“{column}” is not a number",
+    Code.NO_HOURS: "no hours or share in “{column}”",
+    Code.NOT_POSITIVE: "“{column}” is 0 or less",
     Code.NO_WEIGHT: "a weight of 0",
     Code.UNKNOWN_CATEGORY: "unknown {columns:either}",
     Code.NEITHER_CLASS: "in neither class",
@@ -81,6 +83,7 @@ WORDING = {
     Code.SAMPLING_WEIGHT: "it looks like a sampling weight, which says nothing about the person",
     Code.IS_CLUSTER: "it tells which rows belong together",
     Code.SAME_AS: "it says the same as “{column}”",
+    Code.PAY_TOO: "it looks like pay too, which is no reason for pay. It can be added to the amount",
     Code.PART_OF: "it is part of the sensitive column “{column}”",
     Code.NOT_IN_LAYOUT: "in {layout}, it is none of the usual reasons, known before the decision",
     Code.TOO_MANY_COLUMNS: "the table has too many columns, and {kept} others bear more on the outcome and the class",
@@ -91,6 +94,7 @@ WORDING = {
     Code.ABSENT_LEFT_OUT: "{values:list} was to be left out, but no row of “{column}” holds it.",
     Code.ABSENT_UNKNOWN: "{values:list} was to be read as unknown, but no sensitive column holds it.",
     Code.ALL_UNFAVOURABLE: "In “{column}”, all of {values:list} count as unfavourable. Leave out any that is not.",
+    Code.BLANK_PART: "In “{column}”, a blank counts as 0.",
     Code.CLUSTERED: (
         "Rows with the same “{column}” are taken to belong together ({clusters:count cluster}). "
         "Every interval and test allows for that. Where people are counted, each row still counts."
@@ -149,6 +153,15 @@ WORDING = {
         "{columns:,} columns could be context, which is too many. The {kept} that go most with the outcome and the "
         "class were taken. Check that no lawful reason is missing from them."
     ),
+    Code.WITHOUT_AMOUNT: "Some people are left out, as no amount can be worked out for them: {why:note}.",
+    Code.NO_PERCENT: (
+        "Some amounts are 0 or less. They cannot be compared in percent, so those people are left out. That is right "
+        "if 0 means not known or not employed, and hides a gap if it means that they got nothing."
+    ),
+    Code.MAY_BE_HOURS: (
+        "It seems to hold hours or a share of full time, and “{outcome}” rises in step with it. As it stands, working "
+        "less counts as being paid less."
+    ),
     # Concerns about a context variable
     Code.FOLLOWS_OUTCOME: (
         "It goes very closely with the outcome (alone, it foretells it {accuracy:.0%} of the time), "
@@ -158,6 +171,8 @@ WORDING = {
         "Whether it is blank goes with the outcome, as in a column that was filled in after the decision."
     ),
     Code.DATED_LATER: "Most of its dates are later than those in “{other}”.",
+    Code.FOLLOWS_AMOUNT: "It goes very closely with the amount, as a column that is worked out from it would.",
+    Code.MOVES_AMOUNT: "Leaving it out moves the gap by about {shift:gap}.",
     Code.MOVES_GAP: "Leaving it out moves the gap by about {shift:points} points.",
     Code.STANDS_IN: (
         "It largely gives away who is in the protected class (of one person from each class, it tells which is which "
@@ -204,6 +219,12 @@ WORDING = {
         "The numbers in “{outcome}” are untouched; the new column “{column}” has the decision, "
         "and is blank in rows that had none or were filtered out."
     ),
+    Code.RAISED: (
+        "Those furthest behind what comparable others get come first, at every level of the amount. Nobody loses, and "
+        "nobody is taken past that."
+    ),
+    Code.BUDGET_SPENT: "The budget ran out before the gap was closed.",
+    Code.RAISE_COLUMN: "The source's cells are untouched. The new column “{column}” has what each person gets on top.",
     Code.TOTALS_STALE: "The rows of totals were not updated.",
     Code.ROWS_SPLIT: "Where only some of a row's people were relabelled, they have a new row just under it.",
     Code.WEIGHT_COLUMN: "Added the column “{column}”. Rows outside the comparison have weight 1.",
@@ -242,7 +263,7 @@ _DISCREET = {
 
 
 class _Wording(Formatter):
-    """Beside Python's own formats: `list [most]`, `either`, `pairs`, `note`, `points` and `count noun[/plural]`."""
+    """Beside Python's formats: `list [most]`, `either`, `pairs`, `note`, `points`, `gap` and `count noun[/plural]`."""
 
     def __init__(self, discreet: bool) -> None:
         self._discreet = discreet
@@ -257,6 +278,8 @@ class _Wording(Formatter):
                 return worded(value, self._discreet)
             case ["points"]:
                 return points(value)
+            case ["gap"]:
+                return gap_text(*value)
             case ["either"]:
                 return " or ".join(f"“{part}”" for part in value)
             case ["count", nouns]:

@@ -16,15 +16,17 @@ from fairaudit.parity.shares import Contrasted
 from fairaudit.parity.stand_ins import Sensitivity
 from fairaudit.parity.strata import Breakdown, Stratum
 from fairaudit.present import figures
+from fairaudit.present.amounts import amount_blocks
 from fairaudit.present.blocks import Block, Chart, Fold, Heading, Table, Text
 from fairaudit.present.notes import worded
 from fairaudit.present.verdict import VERDICTS
 from fairaudit.present.words import (
+    gap_figure,
+    gap_units,
     odds,
     or_else,
     p_value,
     percent,
-    points,
     ratio,
     signed,
     size_in_points,
@@ -96,7 +98,8 @@ def gaps_table(name: str, heading: str, gaps: dict[str, Gap]) -> Table:
         (label, g.size, g.raw, g.estimate, g.low, g.high, g.covered, _verdict(g), g.shortfall, *g.shortfall_interval)
         for label, g in gaps.items()
     ]
-    spell = partial(points, error=min((gap.error for gap in gaps.values() if gap.error > 0), default=0))
+    measure = next(iter(gaps.values())).measure
+    spell = partial(gap_figure, measure, error=min((gap.error for gap in gaps.values() if gap.error > 0), default=0))
     formats: dict[str, Callable[[float], str]] = {
         "Raw gap": spell,
         "Like-for-like gap": spell,
@@ -104,7 +107,11 @@ def gaps_table(name: str, heading: str, gaps: dict[str, Gap]) -> Table:
         "Shortfall": whole,
     }
     spans = {"Like-for-like gap": ("Low", "High"), "Shortfall": ("Shortfall low", "Shortfall high")}
-    table = Table(name, pd.DataFrame(rows, columns=columns), formats, spans)
+    frame = pd.DataFrame(rows, columns=columns)
+    if not measure.is_rate:
+        columns = columns[:-3]
+        del spans["Shortfall"]
+    table = Table(name, frame[columns], formats, spans)
     return table.withholding([gap.withheld for gap in gaps.values()], [c for c in columns[1:] if c != "Verdict"])
 
 
@@ -118,12 +125,13 @@ def gap_blocks(study: Study, overview: Overview) -> list[Block]:
         ),
         gaps_table("Gaps", "Category", gaps),
     ]
-    note = (
-        f"Gaps are in percentage points against people with {who(study.population.reference_class)}, "
-        "with 95% intervals. "
-        "The shortfall is how many more a category would have had, had the same number of favourable outcomes been "
-        "shared fairly; a negative one is a surplus."
-    )
+    measure, others = overview.gap.measure, who(study.population.reference_class)
+    note = f"Gaps are in {gap_units(measure)} against people with {others}, with 95% intervals."
+    if measure.is_rate:
+        note += (
+            " The shortfall is how many more a category would have had, had the same number of favourable outcomes "
+            "been shared fairly; a negative one is a surplus."
+        )
     if len(gaps) > 1:
         note += " Each interval stands alone, while the categories' verdicts allow for how many there are."
     if overview.untested:
@@ -279,10 +287,10 @@ def stand_in_blocks(study: Study, overview: Overview, sensitivity: Sensitivity |
         gaps = [sensitivity.without[name] for name in frame["Variable"]]
         frame[["Gap without it", "Low", "High"]] = [(gap.estimate, gap.low, gap.high) for gap in gaps]
         spans["Gap without it"] = ("Low", "High")
-        note += " Gaps are like for like, in points."
+        note += f" Gaps are like for like, in {gap_units(overview.gap.measure)}."
         if sensitivity.rows < study.size:
             note += f" They are from a sample of {sensitivity.rows:,} people."
-    gap = or_else(points, "cannot be tested")
+    gap = or_else(partial(gap_figure, overview.gap.measure), "cannot be tested")
     formats = {"Tells the classes apart": percent, "Gap with it": gap, "Gap without it": gap}
     return [
         Heading("Stand-ins for the sensitive attribute"),
@@ -294,6 +302,7 @@ def stand_in_blocks(study: Study, overview: Overview, sensitivity: Sensitivity |
 def overview_blocks(study: Study, overview: Overview) -> list[Block]:
     return [
         *gap_blocks(study, overview),
+        *amount_blocks(study, overview),
         *rate_blocks(overview),
         *(breakdown_blocks(overview.breakdown) if overview.breakdown else []),
         *(error_blocks(study, overview.errors, overview.smallest_cell) if overview.errors else []),
@@ -304,7 +313,7 @@ METHOD = Fold(
     "How the like-for-like gap is worked out",
     [
         Text(
-            "Two models learn from the context alone: one how likely a favourable outcome is, the other how likely a "
+            "Two models learn from the context alone: one what outcome to expect, the other how likely a "
             "person is to be in the protected class. Each person is scored by models that never saw their row. The gap "
             "is how far the surprise in the outcome goes with the surprise in the class (double machine learning). "
             "People with no counterpart in the other class carry almost no weight. "

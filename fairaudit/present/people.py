@@ -9,12 +9,22 @@ import pandas as pd
 from fairaudit.arrays import Ints
 from fairaudit.disclosure.cells import withheld_lines
 from fairaudit.parity.gap import Gap, Verdict
-from fairaudit.people.scores import MARKED, SHOWN, WORSE, Chance, People, ScoreName
+from fairaudit.people.scores import MARKED, SHOWN, Chance, People, ScoreName
 from fairaudit.present import figures
 from fairaudit.present.blocks import Block, Callout, Chart, Fold, Formats, Heading, Table, Text, Tone
 from fairaudit.present.context import rests_on
 from fairaudit.present.verdict import obstacle_sentence
-from fairaudit.present.words import SCORE_MEANINGS, SCORE_NAMES, names, points, signed, tally
+from fairaudit.present.words import (
+    SCORE_NAMES,
+    gap_figure,
+    gap_size,
+    names,
+    points,
+    score_meaning,
+    signed,
+    tally,
+)
+from fairaudit.study.measure import Measure
 from fairaudit.study.prepare import Study
 
 _MOST_HIDDEN = 0.2  # of the people in a histogram
@@ -36,15 +46,19 @@ def _unmatched(study: Study) -> list[str]:
 def people_headline(study: Study, people: People, gap: Gap, smallest: int = 0) -> Callout:
     """The count of bad scores says nothing where hardly anyone is favoured. The mean does at any rate."""
     marked, mean = people.scores[ScoreName.D].marked, people.scores[ScoreName.D].mean
-    spread = (mean.high - mean.low) / 4
+    measure, ruler = gap.measure, people.ruler
+    spell = partial(gap_figure, measure, error=(mean.high - mean.low) / 4)
+    badly = (
+        f"were refused where at least half of their matches were favoured (D of −{MARKED} or less)"
+        if measure.is_rate
+        else f"did at least {gap_size(measure, ruler.mark)} worse than their matches"
+    )
     lines = [
-        "Against their matches in the reference class, "
-        f"protected people's outcomes are {points(mean.observed, spread)} "
-        "points on average (mean D). If the sensitive attribute played no part, "
-        f"that would be {points(mean.low, spread)} "
-        f"to {points(mean.high, spread)}.",
-        f"{tally(marked.observed, smallest).capitalize()} of {people.size:,} were refused where at least half of "
-        f"their matches were favoured (D of −{MARKED} or less), against {_range(marked)} by chance.",
+        f"Against their matches in the reference class, protected people's outcomes are {spell(mean.observed)}"
+        f"{' points' if measure.is_rate else ''} on average (mean D). If the sensitive attribute played no part, "
+        f"that would be {spell(mean.low)} to {spell(mean.high)}.",
+        f"{tally(marked.observed, smallest).capitalize()} of {people.size:,} {badly}, "
+        f"against {_range(marked)} by chance.",
         *_unmatched(study),
         "A single score is mostly luck. It marks a case to review, and proves nothing about that person.",
     ]
@@ -53,7 +67,7 @@ def people_headline(study: Study, people: People, gap: Gap, smallest: int = 0) -
             Tone.CAUTION, "With this context, the scores say little", [obstacle_sentence(study, gap.obstacle), *lines]
         )
     established = gap.verdict == Verdict.PROTECTED_WORSE
-    if marked.observed > marked.high or mean.observed < mean.low:
+    if marked.observed > marked.high or (mean.observed < mean.low if ruler.sign > 0 else mean.observed > mean.high):
         if not established:
             lines.append(
                 "The Overview's more exact test shows no gap against the class as a whole. That is the one to cite."
@@ -65,11 +79,16 @@ def people_headline(study: Study, people: People, gap: Gap, smallest: int = 0) -
     return Callout(Tone.NOTE, "The scores are no worse than chance could give", lines)
 
 
-def _summary(people: People, smallest: int) -> Table:
+def score_figure(measure: Measure, value: float, digits: int = 2) -> str:
+    return signed(value, digits) if measure.is_rate else gap_figure(measure, value)
+
+
+def _summary(people: People, measure: Measure, smallest: int) -> Table:
     rows = []
     for name in SHOWN:
         mean, marked = people.scores[name].mean, people.scores[name].marked
-        worse = f"{'−' if WORSE[name] < 0 else '+'}{MARKED} or {'less' if WORSE[name] < 0 else 'more'}"
+        side = people.ruler.worse(name)
+        worse = f"{score_figure(measure, side * people.ruler.mark, 1)} or {'less' if side < 0 else 'more'}"
         counts = (int(marked.observed), marked.expected, max(marked.low, 0), marked.high)
         rows.append((SCORE_NAMES[name], mean.observed, mean.expected, mean.low, mean.high, worse, *counts))
     columns = [
@@ -85,7 +104,7 @@ def _summary(people: People, smallest: int) -> Table:
         "High",
     ]
     formats: Formats = {
-        **dict.fromkeys(["Mean", "Mean by chance"], lambda value: signed(value, 3)),
+        **dict.fromkeys(["Mean", "Mean by chance"], partial(score_figure, measure, digits=3)),
         "By chance": "{:,.0f}".format,
         "People with one": partial(tally, smallest=smallest),
     }
@@ -110,18 +129,18 @@ def sampling_notes(people: People) -> list[str]:
     return notes
 
 
-def _histogram_blocks(people: People, name: ScoreName, log_scale: bool, smallest: int) -> list[Block]:
+def _histogram_blocks(people: People, name: ScoreName, measure: Measure, log_scale: bool, smallest: int) -> list[Block]:
     """A chart that lacks many of its people would mislead, so it is left out."""
-    counts, caption = people.scores[name].counts, f"For each protected person, {SCORE_MEANINGS[name]}."
+    counts, caption = people.scores[name].counts, f"For each protected person, {score_meaning(measure, name)}."
     hidden = withheld_lines(counts[:, None], smallest)
-    heading = Heading(f"{SCORE_NAMES[name]}: {'negative' if WORSE[name] < 0 else 'positive'} is worse")
+    heading = Heading(f"{SCORE_NAMES[name]}: {'negative' if people.ruler.worse(name) < 0 else 'positive'} is worse")
     if counts[hidden].sum() > _MOST_HIDDEN * counts.sum():
         return [heading, Text(f"{caption} The chart is withheld: its bars are of too few people.", small=True)]
     return [
         heading,
         Text(f"{caption} The lowest bars are withheld." if hidden.any() else caption, small=True),
         Chart(
-            figures.histogram(people, name, hidden, log_scale),
+            figures.histogram(people, name, measure, hidden, log_scale),
             f"Histogram of {SCORE_NAMES[name]} with its chance level",
         ),
     ]
@@ -134,8 +153,8 @@ def people_blocks(
     if in_doubt:
         blocks.append(Text(rests_on(in_doubt)))
     for name in SHOWN:
-        blocks += _histogram_blocks(people, name, log_scale, smallest)
-    blocks += [_summary(people, smallest), Text(" ".join(sampling_notes(people)), small=True)]
+        blocks += _histogram_blocks(people, name, gap.measure, log_scale, smallest)
+    blocks += [_summary(people, gap.measure, smallest), Text(" ".join(sampling_notes(people)), small=True)]
     if people.parts:
         rest = people.scores[ScoreName.D].mean
         columns = ["Part", "Points of the raw gap"]

@@ -10,10 +10,10 @@ from fairaudit.notes import Note
 from fairaudit.present.blocks import Block, Heading, Table, Text
 from fairaudit.present.mends import STEPS, discreet_sentence, steps
 from fairaudit.present.notes import worded, worded_reasons
-from fairaudit.present.words import favourable_means, listed, names, tally, who
+from fairaudit.present.words import amount_means, favourable_means, listed, names, tally, who
 from fairaudit.repair.result import Method, Plan
 from fairaudit.study.prepare import Study
-from fairaudit.study.question import Settings
+from fairaudit.study.question import Question, Settings
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.delimited import SEPARATORS
 from fairaudit.tables.source import FileKind
@@ -23,7 +23,7 @@ LIMITS = (
     "A gap is a pattern in these records. It does not prove intent, and no gap does not prove fairness.",
     "Something lawful that the table does not record may explain a gap. Context that is itself biased may hide one.",
     "Rows are taken to be decided independently, unless the notes on the data say that some belong together.",
-    "The four-fifths rule is a rule of thumb for when to look closer. This report is not legal advice.",
+    "A threshold such as four fifths or 5% only says when to look closer. This report is not legal advice.",
 )
 _ENCODINGS = {"utf_8": "UTF-8", "utf_8_sig": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 
@@ -121,18 +121,21 @@ def data_blocks(study: Study, smallest: int = 0) -> list[Block]:
     ]
 
 
-def _plan_in_words(plan: Plan) -> str:
+def _plan_in_words(plan: Plan, question: Question) -> str:
     if plan.method != Method.RELABEL:
         return plan.method
     amounts = [f"{name} {value}" for name in ("threshold", "share") if (value := getattr(plan, name)) is not None]
     parts = [plan.method, f"by {plan.score}", *(amounts or ["just enough"])]
+    if question.better:
+        parts = ["raises", "just enough" if plan.budget is None else f"within a budget of {plan.budget:,.12g}"]
     return ", ".join([*parts, "inside flagged groups"] if plan.groups_only else parts)
 
 
 def settings_blocks(study: Study, settings: Settings, plan: Plan | None) -> list[Block]:
     question, population = study.question, study.population
     facts = {
-        "Favourable outcome": favourable_means(population),
+        "Favourable outcome": not question.better and favourable_means(population),
+        "Amount": question.better and f"{amount_means(population)}; {question.better} is better; in {question.scale}",
         "Outcomes left out": names(question.leave_out),
         "Blank outcomes": "unfavourable" if question.blank_unfavourable else None,
         "Protected class": who(population.protected_class),
@@ -144,13 +147,12 @@ def settings_blocks(study: Study, settings: Settings, plan: Plan | None) -> list
         "Count column": question.count,
         "Rows belong together by": population.cluster,
         "Sampling weights": question.weight,
-        "Categories under 2%": "left out of the impact ratios"
-        if settings.omit_small
-        else "included in the impact ratios",
+        "Categories under 2%": not question.better
+        and f"{'left out of' if settings.omit_small else 'included in'} the impact ratios",
         "Rules": f"support {settings.support:g}, confidence {settings.confidence:g}, up to {settings.depth} conditions",
         "Accepted chance of any false group": f"{100 * settings.alpha:g}%",
         "Neighbours": str(settings.neighbours),
-        "Repair": plan and _plan_in_words(plan),
+        "Repair": plan and _plan_in_words(plan, question),
         "Seed": str(settings.seed),
         "FairAudit version": VERSION,
     }

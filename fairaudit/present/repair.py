@@ -7,24 +7,43 @@ import pandas as pd
 
 from fairaudit.errors import counted
 from fairaudit.notes import Note
-from fairaudit.present import figures
+from fairaudit.present import amount_figures, figures
 from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles, Tone
 from fairaudit.present.notes import worded
 from fairaudit.present.overview import gaps_table
 from fairaudit.present.verdict import VERDICTS, interval
-from fairaudit.present.words import SCORE_NAMES, percent, points
+from fairaudit.present.words import SCORE_NAMES, amount, gap_figure, gap_text, is_pay, percent, points
 from fairaudit.repair.accuracy import Step
 from fairaudit.repair.result import Method, Plan, Repaired
 from fairaudit.repair.review import Review, Setback
 from fairaudit.result import RepairResult
-
-PURPOSE = (
-    "A repair makes a copy of the table fairer as training data. It does not amend any real decision, "
-    "and it is no remedy for the people concerned."
-)
+from fairaudit.study.measure import Measure
+from fairaudit.study.prepare import Study
 
 
-def repair_headline(repaired: Repaired) -> Callout:
+def purpose(study: Study) -> str:
+    if study.outcome.measure.is_rate:
+        return (
+            "A repair makes a copy of the table fairer as training data. It does not amend any real decision, "
+            "and it is no remedy for the people concerned."
+        )
+    return (
+        "This works out changes in people's favour that would close the like-for-like gap, and what they cost. It is a "
+        "plan to review person by person, and no ruling on what anybody is owed."
+    )
+
+
+def _remedy_title(study: Study, repaired: Repaired, smallest: int) -> str:
+    what = "Raises" if is_pay(study) else "Changes"
+    if not repaired.changed:
+        return f"No {what.lower()}"
+    if repaired.changed < smallest:
+        return f"{what} for under {smallest} people (figures withheld)"
+    cost = amount(study.outcome.measure, repaired.cost)
+    return f"{what} for {counted(repaired.changed, 'person', 'people')}, which come to {cost}"
+
+
+def repair_headline(study: Study, repaired: Repaired, smallest: int = 0) -> Callout:
     plan, people = repaired.plan, counted(repaired.changed, "person", "people")
     titles = {
         Method.RELABEL: f"{people} relabelled, worst {SCORE_NAMES[plan.score]} first"
@@ -34,6 +53,8 @@ def repair_headline(repaired: Repaired) -> Callout:
         Method.RESAMPLE: "The table was resampled",
         Method.REMOVE: f"{counted(len(repaired.changes), 'column')} removed",
     }
+    if not study.outcome.measure.is_rate:
+        titles[Method.RELABEL] = _remedy_title(study, repaired, smallest)
     return Callout(Tone.NOTE, titles[plan.method], list(map(worded, repaired.notes)))
 
 
@@ -41,7 +62,10 @@ def _setback(review: Review, setback: Setback) -> str:
     about = dict(setback.measure.values).get("category") if isinstance(setback.measure, Note) else None
     if about is not None and review.before.category_gaps[about].withheld:
         return f"Figures withheld: {worded(setback.measure)}."
-    return f"From {points(setback.before)} to {points(setback.after)} points: {worded(setback.measure)}."
+    measure = review.before.gap.measure
+    return (
+        f"From {gap_figure(measure, setback.before)} to {gap_text(measure, setback.after)}: {worded(setback.measure)}."
+    )
 
 
 def _warnings(review: Review) -> list[Block]:
@@ -63,9 +87,10 @@ def _accuracy(review: Review) -> Table:
 
 
 def review_blocks(plan: Plan, review: Review) -> list[Block]:
-    before, after, spell = review.before.gap, review.after.gap, partial(points, error=review.before.raw_error)
+    before, after, is_rate = review.before.gap, review.after.gap, review.before.gap.measure.is_rate
+    spell = partial(gap_figure, before.measure, error=review.before.raw_error)
     tiles = [
-        ("Raw gap, in points", f"{spell(before.raw)} → {spell(after.raw)}", "before → after"),
+        ("Raw gap, in points" if is_rate else "Raw gap", f"{spell(before.raw)} → {spell(after.raw)}", "before → after"),
         (
             "Like-for-like gap",
             f"{spell(before.estimate)} → {spell(after.estimate)}",
@@ -95,22 +120,44 @@ def review_blocks(plan: Plan, review: Review) -> list[Block]:
         Text(sentence),
         *_warnings(review),
         Fold("Gaps before and after, by category", [gaps_table("Gaps after repair", "Category", gaps)]),
-        Heading("What it costs in accuracy"),
-        Text(
-            "A decision tree that never sees the sensitive columns is trained on two thirds of the rows (of a sample "
-            "of 90,000 in a larger table), and tested on the original outcomes of the rest.",
-            small=True,
-        ),
-        _accuracy(review),
+        *(_accuracy_blocks(review) if is_rate else []),
     ]
 
 
-def repair_blocks(result: RepairResult) -> list[Block]:
-    repaired = result.repaired
+def _accuracy_blocks(review: Review) -> list[Block]:
+    note = (
+        "A decision tree that never sees the sensitive columns is trained on two thirds of the rows (of a sample "
+        "of 90,000 in a larger table), and tested on the original outcomes of the rest."
+    )
+    return [Heading("What it costs in accuracy"), Text(note, small=True), _accuracy(review)]
+
+
+def _price_blocks(measure: Measure, repaired: Repaired, smallest: int) -> list[Block]:
+    if len(prices := [one for one in repaired.prices if not 0 < one.people < smallest]) < 2:
+        return []
+    frame = pd.DataFrame([(one.cost, one.people, one.gap) for one in prices], columns=["Cost", "People", "Gap left"])
+    table = Table("Cost", frame, {"Cost": partial(amount, measure), "Gap left": partial(gap_figure, measure)})
+    note = (
+        "The cost is for the period that the amounts are for, at the hours that people work, with nothing for taxes or "
+        "back pay. The gap is before the models are fitted again, so the audit above can differ a little."
+    )
     return [
-        repair_headline(repaired),
+        Heading("What closing the gap costs"),
+        Chart(amount_figures.prices_chart(measure, prices, repaired.cost), "Cost against the gap that is left"),
+        Text(note, small=True),
+        Fold("The curve as a table", [table]),
+    ]
+
+
+def repair_blocks(study: Study, result: RepairResult, smallest: int = 0) -> list[Block]:
+    repaired, measure = result.repaired, study.outcome.measure
+    if not measure.is_rate and 0 < repaired.changed < smallest:
+        return [repair_headline(study, repaired, smallest)]
+    return [
+        repair_headline(study, repaired),
         *review_blocks(repaired.plan, result.review),
         *(_trade_off_blocks(result.trade_off, repaired) if result.trade_off else []),
+        *_price_blocks(measure, repaired, smallest),
     ]
 
 

@@ -43,7 +43,7 @@ def _withholding(smallest: int) -> list[Block]:
 def _groups(result: AuditResult, notes: Notes) -> list[Block]:
     study, in_doubt, smallest = result.study, result.overview.in_doubt, result.overview.smallest_cell
     blocks = groups.groups_blocks(study, result.groups, in_doubt)
-    blocks += groups.untested_blocks(result.groups, smallest)
+    blocks += groups.untested_blocks(study, result.groups, smallest)
     for other in result.searches[1:]:
         blocks += [Heading(COMPARISON_NAMES[other.compare]), Text(COMPARISON_QUESTIONS[other.compare])]
         blocks += groups.groups_blocks(study, other, in_doubt, f"Groups, {other.compare}")
@@ -70,7 +70,10 @@ def report_sections(result: AuditResult, chosen: Sequence[Section], notes: Notes
         Section.GROUPS: lambda: _groups(result, notes),
         Section.PEOPLE: lambda: people.people_blocks(study, result.people, view.gap, view.in_doubt, smallest=smallest),
         Section.CONTEXT: lambda: context_blocks(study, view, result.scrutiny),
-        Section.REPAIR: lambda: [Text(repair.PURPOSE), *(repair.repair_blocks(result.repair) if result.repair else ())],
+        Section.REPAIR: lambda: [
+            Text(repair.purpose(study)),
+            *(repair.repair_blocks(study, result.repair, smallest) if result.repair else ()),
+        ],
         Section.EXPERT: lambda: expert_blocks(study, view),
         Section.DATA: lambda: [*doubt_blocks(view), *record.data_blocks(study, smallest)],
         Section.METHOD: lambda: [

@@ -46,22 +46,27 @@ def people(audit: dict[str, Any], labels: pd.DataFrame, numbers: pd.DataFrame) -
     """One line per row with an outcome: y, its people n, their weight w, and their category in each table."""
     outcome, cutoff = labels[audit["outcome"]], audit["cutoff"]
     y = getattr(numbers[audit["outcome"]], cutoff[0])(cutoff[1]) if cutoff else outcome.isin(audit["favourable"])
+    if amount := audit["amount"]:
+        y = numbers[audit["outcome"]] + sum(numbers[name].mask(labels[name] == "", 0) for name in amount["plus"])
+        hours = numbers.get(amount["per"], pd.Series(1.0, y.index)) / amount["full_time"]
+        y = (y / hours.where(hours > 0)).where((y > 0) | (not amount["percent"]))
     rows = pd.DataFrame({"y": y.astype(float), "n": numbers.get(audit["count"], 1.0)})
     rows["w"] = rows["n"] * numbers.get(audit["weight"], 1.0)
     for name, (edges, names) in audit["sensitive"].items():
         values = pd.cut(numbers[name], [-np.inf, *edges, np.inf], right=False, labels=False) if edges else labels[name]
         rows[f"by {name}"] = values.map(names).astype("string").mask(labels[name].isin(audit["unknown"][name]))
     rows["by all"] = rows.iloc[:, 3].str.cat(rows.iloc[:, 4:], sep=" × ") if len(rows.columns) > 4 else rows.iloc[:, 3]
-    keep = ~outcome.isin(audit["left_out"]) & (rows["w"] > 0)
+    keep = ~outcome.isin(audit["left_out"]) & (rows["w"] > 0) & rows["y"].notna()
     for name, (values, spans) in audit["where"].items():
         keep &= labels[name].isin(values) | np.any([numbers[name].between(*span) for span in spans], axis=0)
     return rows[keep]
 
 
-def rates(rows: pd.DataFrame, by: Any) -> pd.DataFrame:
+def rates(audit: dict[str, Any], rows: pd.DataFrame, by: Any) -> pd.DataFrame:
     sums = rows.assign(favoured=rows["n"] * rows["y"], wy=rows["w"] * rows["y"]).groupby(by, dropna=False)
     table = sums[["n", "favoured", "w", "wy"]].sum()
-    return table[["n", "favoured"]].astype(int).assign(rate=table["wy"] / table["w"]).rename(columns={"n": "people"})
+    counts = table[["n"] if audit["amount"] else ["n", "favoured"]].astype(int).rename(columns={"n": "people"})
+    return counts.assign(**{"mean" if audit["amount"] else "rate": table["wy"] / table["w"]})
 
 
 def regress(audit: dict[str, Any], rows: pd.DataFrame, labels: pd.DataFrame, numbers: pd.DataFrame) -> float:
@@ -76,16 +81,19 @@ def regress(audit: dict[str, Any], rows: pd.DataFrame, labels: pd.DataFrame, num
         base = "(a number)" if limits else rows["n"].groupby(levels).sum().idxmax()
         terms.append(pd.get_dummies(levels, dtype=float).drop(columns=base).add_prefix(f"{name}: "))
     x, y = pd.concat(terms, axis=1), rows["y"]
+    amount, robust = audit["amount"], {"cov_type": "HC0"}
+    weights = {"freq_weights": rows["n"], "var_weights": rows["w"] / rows["n"]}
     if audit["cluster"]:
         ids = labels[audit["cluster"]]
-        groups = pd.factorize(ids.mask(ids == "", "row " + ids.index.astype(str)))[0]
-        fit = sm.GLM(y, x, sm.families.Binomial(), var_weights=rows["w"] if rows["w"].ne(1).any() else None).fit(
-            cov_type="cluster", cov_kwds={"groups": groups}
-        )
-    else:
-        fit = sm.GLM(y, x, sm.families.Binomial(), freq_weights=rows["n"], var_weights=rows["w"] / rows["n"]).fit(
-            cov_type="HC0"
-        )
+        groups: Any = {"groups": pd.factorize(ids.mask(ids == "", "row " + ids.index.astype(str)))[0]}
+        robust = {"cov_type": "cluster", "cov_kwds": groups}
+        weights = {"var_weights": rows["w"] if rows["w"].ne(1).any() else None}
+    if amount:
+        y = np.log(y) if amount["percent"] else y
+        fit = sm.WLS(y, x, rows["w"]).fit(**robust if audit["cluster"] else {"cov_type": "HC1"})
+        print(fit.summary().tables[1])
+        return float(np.expm1(fit.params.iloc[1]) if amount["percent"] else fit.params.iloc[1])
+    fit = sm.GLM(y, x, sm.families.Binomial(), **weights).fit(**robust)
     print(fit.summary().tables[1], f"\nOdds ratio of the protected class: {np.exp(fit.params.iloc[1]):.4f}")
     change = fit.predict(x.assign(**{"protected class": 1.0})) - fit.predict(x.assign(**{"protected class": 0.0}))
     return float(np.average(change, weights=rows["w"]))
@@ -95,16 +103,21 @@ def main(audit: dict[str, Any]) -> None:
     labels, numbers = read(audit, Path(sys.argv[1]) if sys.argv[1:] else Path(__file__).parent / audit["file"])
     rows = people(audit, labels, numbers)
     for column, benchmark in audit["benchmarks"].items():
-        table = rates(rows, column)
-        print(table.assign(impact_ratio=table["rate"] / table["rate"].get(benchmark, np.nan)).to_string(), "\n")
+        table = rates(audit, rows, column)
+        if not audit["amount"]:
+            table["impact_ratio"] = table["rate"] / table["rate"].get(benchmark, np.nan)
+        print(table.to_string(), "\n")
     rows = rows[rows["by all"].isin(audit["protected"] + audit["reference"])]
     rows = rows.assign(protected=rows["by all"].isin(audit["protected"]))
     labels, numbers = labels.loc[rows.index], numbers.loc[rows.index]
     for name in audit["within"]:
-        print(rates(rows, [labels[name].astype(str), "protected"]).to_string(), "\n")
-    found = {"raw gap": rates(rows, "protected")["rate"].diff().iloc[-1]}
-    if "average marginal effect" in audit["reported"]:
-        found["average marginal effect"] = regress(audit, rows, labels, numbers)
+        print(rates(audit, rows, [labels[name].astype(str), "protected"]).to_string(), "\n")
+    other, own = rates(audit, rows, "protected").iloc[:, -1]
+    found = {"raw gap": own / other - 1 if audit["amount"] and audit["amount"]["percent"] else own - other}
+    for name in audit["reported"].keys() - found.keys():
+        found[name] = regress(audit, rows, labels, numbers)
     for name, figure in found.items():
-        verdict = "as in the report" if abs(figure - audit["reported"][name]) < 1e-5 else "NOT as in the report"
+        verdict = (
+            "as in the report" if np.isclose(figure, audit["reported"][name], 1e-6, 1e-5) else "NOT as in the report"
+        )
         print(f"{name}: {figure:.6f}, {verdict} ({audit['reported'][name]:.6f})")

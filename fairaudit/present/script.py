@@ -14,6 +14,7 @@ from fairaudit.notes import Code
 from fairaudit.options import JOINER
 from fairaudit.present import reproduce
 from fairaudit.result import AuditResult
+from fairaudit.study.amounts import full_time
 from fairaudit.study.attributes import Attribute
 from fairaudit.study.classes import Side
 from fairaudit.study.coarsen import given_edges
@@ -57,7 +58,14 @@ def _within(study: Study) -> list[str]:
 
 def _used(study: Study) -> list[str]:
     question = study.question
-    used = [question.outcome, *question.sensitive, *(question.context or ()), question.count, question.weight]
+    used = [
+        question.outcome,
+        *question.amount_columns[1:],
+        *question.sensitive,
+        *(question.context or ()),
+        question.count,
+        question.weight,
+    ]
     return [name for name in (*used, study.population.cluster, *_within(study), *question.where) if name]
 
 
@@ -130,6 +138,12 @@ def _filter(column: Column, values: Iterable[str]) -> tuple[list[str | float], l
     return _values(column, [v for v in values if v not in chosen]), [(float(d[0]), float(d[-1])) for d in days]
 
 
+def _amount(study: Study) -> dict[str, Any]:
+    question = study.question
+    full = 1.0 if question.per is None else full_time(study.population.columns[question.per])
+    return {"plus": list(question.plus), "per": question.per, "full_time": full, "percent": question.scale == "percent"}
+
+
 def _audit(result: AuditResult, file: str) -> dict[str, Any]:
     study, overview = result.study, result.overview
     question, population, columns = study.question, study.population, study.population.columns
@@ -140,7 +154,9 @@ def _audit(result: AuditResult, file: str) -> dict[str, Any]:
     benchmarks = {rate.column: rate.benchmark for rate in overview.rates if rate.benchmark}
     reported = {"raw gap": overview.gap.raw}
     if overview.regression.coefficients:
-        reported["average marginal effect"] = overview.regression.estimate
+        reported["the regression's gap" if question.better else "average marginal effect"] = (
+            overview.regression.estimate
+        )
     return {
         "file": file,
         **_reader(study),
@@ -149,6 +165,7 @@ def _audit(result: AuditResult, file: str) -> dict[str, Any]:
         },
         "where": {name: _filter(study.columns[name], values) for name, values in question.where.items()},
         "outcome": question.outcome,
+        "amount": question.better and _amount(study),
         "favourable": _values(outcome, question.favourable),
         "cutoff": question.direction
         and population.cutoff is not None

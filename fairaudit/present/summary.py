@@ -15,6 +15,7 @@ from fairaudit.parity.categories import CategoryGaps, Joint
 from fairaudit.parity.error_rates import ErrorRates, Errors
 from fairaudit.parity.gap import Gap
 from fairaudit.parity.ladder import Rung
+from fairaudit.parity.levels import CategoryLevel, Explained, Level, Levels, StratumLevels
 from fairaudit.parity.linear import Bearing
 from fairaudit.parity.overview import Overview
 from fairaudit.parity.rates import Rate
@@ -34,7 +35,7 @@ from fairaudit.version import VERSION
 _GROUP_FIGURES = "size rate comparable_size comparable_rate odds_ratio low high p_value excess"
 _FIELDS: dict[type, str] = {
     Overview: "gap raw category_gaps untested rates errors breakdown stand_ins reversed "
-    "joint bounds absorbed regression ladder bearings concerns in_doubt",
+    "joint bounds absorbed regression ladder bearings concerns in_doubt amounts",
     Gap: "raw estimate low high verdict error size rate reference_size reference_rate covered reference_covered "
     "obstacle detectable p_value shortfall shortfall_interval robustness",
     Share: "count total value interval",
@@ -45,7 +46,12 @@ _FIELDS: dict[type, str] = {
     Stratum: "label protected reference comparison shortfall",
     Breakdown: "column strata odds_ratio low high p_value homogeneity_p_value",
     StandIn: "name auc strong",
-    Group: f"conditions {_GROUP_FIGURES} within",
+    Group: f"conditions {_GROUP_FIGURES} gap within",
+    Levels: "protected reference categories strata explained",
+    Level: "people mean median",
+    CategoryLevel: "column label side level",
+    StratumLevels: "label protected reference",
+    Explained: "variables extremes together",
     Shortfall: "estimate low high",
     Joint: "statistic freedom p_value",
     Bounds: "low high no_class no_outcome",
@@ -77,6 +83,8 @@ def _plain(value: Any) -> Any:
 
 def groups_frame(searches: Sequence[Findings]) -> pd.DataFrame:
     figures = _GROUP_FIGURES.split()
+    if any(not group.measure.is_rate for found in searches for group in found):
+        figures[figures.index("odds_ratio")] = "gap"
     rows = [
         (found.compare, group.label, *(getattr(group, name) for name in figures))
         for found in searches
@@ -105,6 +113,7 @@ def summary_json(result: AuditResult) -> bytes:
         "groups": {found.compare: found.groups for found in result.searches},
         "scores": result.people.scores,
         "repair": repaired.plan.values(FIRST_VERSION)
-        | {"changed": repaired.changed, "notes": repaired.notes, "gap_after": after.gap},
+        | {"changed": repaired.changed, "notes": repaired.notes, "gap_after": after.gap}
+        | ({"cost": repaired.cost} if study.question.better else {}),
     }
     return (json.dumps(_plain(summary), indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()

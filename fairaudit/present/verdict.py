@@ -1,21 +1,28 @@
 """The headline: the strongest thing that was found, in plain words."""
 
+from functools import partial
+
 from fairaudit.errors import counted, quoted
 from fairaudit.groups.results import Comparison, Findings, Group
 from fairaudit.parity.baseline import FEWEST
 from fairaudit.parity.gap import Gap, Obstacle, Verdict
 from fairaudit.parity.overview import Overview
+from fairaudit.present.amounts import amounts_callout
 from fairaudit.present.blocks import Block, Callout, Text, Tiles, Tone
 from fairaudit.present.raw_rates import raw_callout
 from fairaudit.present.words import (
+    amount,
     context_of,
+    fared,
+    gap_figure,
+    gap_size,
+    gap_text,
     group_name,
     listed,
     names,
     p_value,
     people,
     percent,
-    points,
     size_in_points,
     who,
 )
@@ -36,7 +43,13 @@ VERDICTS = {
 
 
 def interval(gap: Gap) -> str:
-    return f"95% interval {points(gap.low, gap.error)} to {points(gap.high, gap.error)}"
+    return (
+        f"95% interval {gap_figure(gap.measure, gap.low, gap.error)} to {gap_figure(gap.measure, gap.high, gap.error)}"
+    )
+
+
+def _estimate(gap: Gap) -> str:
+    return gap_text(gap.measure, gap.estimate, gap.error)
 
 
 def obstacle_sentence(study: Study, obstacle: Obstacle | None) -> str:
@@ -46,6 +59,11 @@ def obstacle_sentence(study: Study, obstacle: Obstacle | None) -> str:
         return (
             f"{culprit or 'The context'} gives away who is in the protected class, so almost nobody has a counterpart "
             f"to be compared with. This is no clean bill. Take {'it' if culprit else 'stand-ins'} out of the context."
+        )
+    if not study.outcome.measure.is_rate:
+        return (
+            f"{culprit or f'The context ({context_of(study)})'} fixes the amount, so people who are alike in it are "
+            "bound to get the same. This is no clean bill: take what fixes it out of the context to see its effect."
         )
     return (
         f"{culprit or f'The context ({context_of(study)})'} fixes the outcome, as a test with a pass mark does, so "
@@ -64,6 +82,8 @@ def comparable(study: Study, findings: Findings) -> str:
 def group_sentence(study: Study, group: Group, findings: Findings) -> str:
     if group.withheld:
         return f"{group_name(group.conditions)} fared worse than {comparable(study, findings)} (figures withheld)."
+    if not group.measure.is_rate:
+        return f"{group_name(group.conditions)} {fared(study, group.gap)} {comparable(study, findings)}."
     return (
         f"{group_name(group.conditions)} had a favourable outcome {percent(group.rate)} of the time, against "
         f"{percent(group.comparable_rate)} for {comparable(study, findings)}."
@@ -75,6 +95,9 @@ def _gap_sentence(study: Study, gap: Gap, opening: str, whom: str) -> str:
         return (
             f"{opening} {whom} fared worse than those with {who(study.population.reference_class)} (figures withheld)."
         )
+    if not gap.measure.is_rate:
+        others = who(study.population.reference_class)
+        return f"{opening} {whom} {fared(study, gap.estimate, gap.error)} those with {others} ({interval(gap)})."
     size = size_in_points(gap.estimate, gap.error)
     often = f"{size} {'less' if gap.estimate < 0 else 'more'} often than"
     return (
@@ -97,7 +120,7 @@ def _the_class(study: Study, overview: Overview, opening: str = "") -> list[str]
     )
     opening = f"{opening} {alike}" if opening else alike[0].upper() + alike[1:]
     sentence = _gap_sentence(study, gap, opening, f"those with {who(study.population.protected_class)}")
-    if gap.verdict == Verdict.PROTECTED_WORSE:
+    if gap.verdict == Verdict.PROTECTED_WORSE and gap.measure.is_rate:
         sentence += (
             f" That is a shortfall of about {round(gap.shortfall):,} from their fair share of the favourable outcomes."
         )
@@ -105,9 +128,10 @@ def _the_class(study: Study, overview: Overview, opening: str = "") -> list[str]
         few = min(gap.size, gap.reference_size) < FEWEST
         why = f"fewer than {FEWEST} people" if few else "too few people with one of the outcomes"
         why += "" if few or study.design.clusters is None else ", or too few clusters"
+        why = why if few or gap.measure.is_rate else "too few clusters"
         return [sentence, f"A class has {why}, so that interval cannot be relied on."]
     if gap.verdict in (Verdict.NO_GAP, Verdict.TOO_LITTLE_DATA):
-        reach = size_in_points(min(gap.detectable, 1), gap.error)
+        reach = gap_size(gap.measure, min(gap.detectable, study.outcome.widest_gap), gap.error)
         return [
             sentence,
             f"This table could reliably have shown a gap of about {reach}. A smaller one could be missed.",
@@ -155,13 +179,20 @@ def _joint(study: Study, overview: Overview) -> list[str]:
     )
 
 
-def _isolated(findings: Findings | None) -> list[str]:
+def _isolated(study: Study, findings: Findings | None) -> list[str]:
+    if findings is None or not findings.isolated:
+        return []
+    if (one := findings.isolated[0]).withheld:
+        return ["A few people fared badly in a situation that almost nobody in the reference class shares."]
+    measure = study.outcome.measure
+    got = (
+        f"had a favourable outcome only {percent(one.rate)} of the time"
+        if measure.is_rate
+        else f"got {amount(measure, one.rate)} on average, which is worse than most"
+    )
     return [
-        f"{group_name(one.conditions)} had a favourable outcome only {percent(one.rate)} of the time, and "
-        "almost nobody in the reference class shares their situation. They are neither flagged nor cleared."
-        if not one.withheld
-        else "A few people fared badly in a situation that almost nobody in the reference class shares."
-        for one in (findings.isolated[:1] if findings is not None else ())
+        f"{group_name(one.conditions)} {got}, and almost nobody in the reference class shares their situation. "
+        "They are neither flagged nor cleared."
     ]
 
 
@@ -175,9 +206,7 @@ def _doubts(study: Study, overview: Overview, findings: Findings | None) -> list
     lines = []
     if in_doubt := overview.in_doubt:
         gap, it = overview.without_doubts, "it" if len(in_doubt) == 1 else "them"
-        figure = (
-            "cannot be tested" if gap.obstacle else f"is {points(gap.estimate, gap.error)} points ({interval(gap)})"
-        )
+        figure = "cannot be tested" if gap.obstacle else f"is {_estimate(gap)} ({interval(gap)})"
         state = "has yet to be settled" if set(in_doubt) - set(study.question.doubtful) else "is doubted"
         whether = f"Whether {names(in_doubt)} {'is a fair reason' if it == 'it' else 'are fair reasons'} {state}."
         lines.append(f"{whether} Without {it}, the gap {figure}.")
@@ -201,7 +230,8 @@ def _raw_gap_explained(study: Study, overview: Overview) -> list[str]:
             f"{mix.column} {quoted(mix.labels)}. There {mix.rate:.0%} of all people had a favourable outcome, and "
             f"elsewhere {mix.rate_elsewhere:.0%}."
         ]
-    if gap.raw >= 0 or gap.low <= gap.raw / 2 or gap.verdict == Verdict.TOO_LITTLE_DATA or overview.in_doubt:
+    raw, *ends = (gap.measure.sign * figure for figure in (gap.raw, gap.low, gap.high))
+    if raw >= 0 or min(ends) <= raw / 2 or gap.verdict == Verdict.TOO_LITTLE_DATA or overview.in_doubt:
         return []
     return [f"Most of the raw gap is explained by {_in_short(study)}, which must in turn be justified."]
 
@@ -215,9 +245,10 @@ def _caveats(overview: Overview) -> list[str]:
         )
     if overview.regression_disagrees:
         other = overview.regression
+        low, high = (gap_figure(gap.measure, end, gap.error) for end in (other.low, other.high))
         lines.append(
-            f"A conventional regression disagrees: it gives {points(other.estimate, gap.error)} points "
-            f"({points(other.low, gap.error)} to {points(other.high, gap.error)})"
+            f"A conventional regression disagrees: it gives {gap_text(gap.measure, other.estimate, gap.error)} "
+            f"({low} to {high})"
             f"{', but it cannot tell rare values apart' if other.fewest > 1 else ''}."
         )
     return lines
@@ -243,7 +274,7 @@ def _conditional(overview: Overview, findings: Findings | None) -> str:
     )
     one, figure = (
         len(in_doubt) == 1,
-        "no test is possible" if other.obstacle else f"{points(other.estimate, other.error)} points",
+        "no test is possible" if other.obstacle else _estimate(other),
     )
     if other.verdict != Verdict.PROTECTED_WORSE and (hidden := _hidden(findings)):
         figure = f"{counted(len(hidden), 'group')} fared worse"
@@ -274,7 +305,7 @@ def _lead(study: Study, overview: Overview, findings: Findings | None) -> tuple[
     stands = gap.verdict == overview.without_doubts.verdict == Verdict.REFERENCE_WORSE and not _hidden(findings)
     if overview.in_doubt and not gap.obstacle and not stands:
         return Tone.CAUTION, _conditional(overview, findings), _the_class(study, overview)
-    if not gap.obstacle and gap.verdict != Verdict.REFERENCE_WORSE and _isolated(findings):
+    if not gap.obstacle and gap.verdict != Verdict.REFERENCE_WORSE and _isolated(study, findings):
         return Tone.CAUTION, "Some people fared badly, and have nobody to be compared with", overall
     return tone, title, _the_class(study, overview)
 
@@ -282,7 +313,7 @@ def _lead(study: Study, overview: Overview, findings: Findings | None) -> tuple[
 def headline(study: Study, overview: Overview, findings: Findings | None = None) -> list[Callout]:
     """`findings` are those like for like."""
     tone, title, lines = _lead(study, overview, findings)
-    others = [*_joint(study, overview), *_isolated(findings)]
+    others = [*_joint(study, overview), *_isolated(study, findings)]
     lines = (
         [*lines, *others]
         if tone == Tone.FINDING or (overview.in_doubt and not _differ(overview))
@@ -294,7 +325,7 @@ def headline(study: Study, overview: Overview, findings: Findings | None = None)
         *_caveats(overview),
         *_stand_ins(study, overview),
     ]
-    raw = raw_callout(study, overview)
+    raw = amounts_callout(study, overview) if overview.amounts else raw_callout(study, overview)
     if tone == Tone.CLEAR and (raw.tone != Tone.CLEAR or overview.concerns or overview.regression_disagrees):
         tone = Tone.NOTE  # a raw gap that the context explains is no acquittal
     if doubts := overview.doubts:
@@ -306,18 +337,12 @@ def headline(study: Study, overview: Overview, findings: Findings | None = None)
 
 def verdict_blocks(study: Study, overview: Overview, findings: Findings) -> list[Block]:
     gap = overview.gap
+    what, spell = ("favoured", percent) if gap.measure.is_rate else ("on average", partial(amount, gap.measure))
     tiles = [
-        ("Protected class favoured", percent(gap.rate), f"of {people(gap.size)}"),
-        ("Reference class favoured", percent(gap.reference_rate), f"of {people(gap.reference_size)}"),
-        ("Raw gap", f"{points(gap.raw, overview.raw_error)} points", "protected minus reference"),
-        (
-            "Like-for-like gap",
-            *(
-                ("–", "cannot be tested")
-                if gap.obstacle
-                else (f"{points(gap.estimate, gap.error)} points", interval(gap))
-            ),
-        ),
+        (f"Protected class {what}", spell(gap.rate), f"of {people(gap.size)}"),
+        (f"Reference class {what}", spell(gap.reference_rate), f"of {people(gap.reference_size)}"),
+        ("Raw gap", gap_text(gap.measure, gap.raw, overview.raw_error), "protected against reference"),
+        ("Like-for-like gap", *(("–", "cannot be tested") if gap.obstacle else (_estimate(gap), interval(gap)))),
     ]
     caveat = "None of this proves or rules out intent, and something that the table does not record may explain it."
     return [*headline(study, overview, findings), Tiles(tiles), Text(caveat, small=True)]

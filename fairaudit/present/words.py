@@ -1,16 +1,21 @@
 """Numbers and names, as an auditor would read them out."""
 
+import re
 from collections.abc import Callable, Iterable
-from math import floor, isnan, log10
+from math import exp, floor, isnan, log10
 
 from fairaudit.errors import counted
 from fairaudit.groups.results import Comparison
 from fairaudit.options import JOINER
 from fairaudit.people.scores import ScoreName
 from fairaudit.repair.result import Method
+from fairaudit.study.amounts import full_time
 from fairaudit.study.classes import Category
+from fairaudit.study.measure import Measure
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
+from fairaudit.study.question import Better
+from fairaudit.tables import hints
 
 SCORE_NAMES = {ScoreName.D: ScoreName.D, ScoreName.D_BAR: "D̄", ScoreName.DELTA: "δ", ScoreName.CAPITAL_DELTA: "Δ"}
 SCORE_MEANINGS = {
@@ -22,6 +27,11 @@ SCORE_MEANINGS = {
         "how much more often their nearest protected neighbours were refused than their nearest reference ones"
     ),
     ScoreName.CAPITAL_DELTA: "as δ, for the share of neighbours who had the same outcome as they did",
+}
+_AMOUNT_MEANINGS = {
+    ScoreName.D: "their own amount, against that of the reference people matched with them",
+    ScoreName.D_BAR: "how much less the protected people matched with them got than the reference people",
+    ScoreName.DELTA: "how much less their nearest protected neighbours got than their nearest reference ones",
 }
 COMPARISON_NAMES = {
     Comparison.LIKE_FOR_LIKE: "Like for like",
@@ -68,6 +78,64 @@ def points(value: float, error: float = 0.0) -> str:
 
 def size_in_points(value: float, error: float = 0.0) -> str:
     return f"{points(abs(value), error).lstrip('+')} points"
+
+
+def amount(measure: Measure, value: float, error: float = 0.0) -> str:
+    """With its currency sign, and as many decimals as such amounts need."""
+    if isnan(value):
+        return "–"
+    factor = 100 if measure.symbol == "%" else 1
+    usual = factor * (exp(measure.centre) if measure.is_relative else max(abs(measure.centre), measure.spread))
+    decimals = 0 if usual >= 1_000 else 2 if usual >= 1 else min(2 - floor(log10(usual)), 8)
+    digits = f"{abs(factor * value):,.{decimals + (0 < factor * error < 10**-decimals)}f}"
+    sign = "−" if value < 0 and digits.strip("0.,") else ""
+    return f"{sign}{digits}%" if factor > 1 else f"{sign}{measure.symbol}{digits}"
+
+
+def gap_figure(measure: Measure, value: float, error: float = 0.0) -> str:
+    """With its sign. Points are left for a heading or a sentence to name."""
+    if measure.is_rate or isnan(value):
+        return points(value, error)
+    if measure.is_relative:
+        return f"{points(value, error)}%"
+    figure = amount(measure, value, error).rstrip("%")
+    return f"+{figure}" if value > 0 and re.search("[1-9]", figure) else figure
+
+
+def _in_points(measure: Measure) -> bool:
+    return measure.is_rate or (measure.symbol == "%" and not measure.is_relative)
+
+
+def gap_text(measure: Measure, value: float, error: float = 0.0) -> str:
+    figure = gap_figure(measure, value, error)
+    return f"{figure} points" if _in_points(measure) else figure
+
+
+def gap_size(measure: Measure, value: float, error: float = 0.0) -> str:
+    return gap_text(measure, abs(value), error).lstrip("+")
+
+
+def gap_units(measure: Measure) -> str:
+    """To follow “in”."""
+    return "percentage points" if _in_points(measure) else "percent" if measure.is_relative else "the amount's units"
+
+
+def is_pay(study: Study) -> bool:
+    return study.question.better == Better.HIGHER and hints.names_pay(study.question.outcome)
+
+
+def fared(study: Study, value: float, error: float = 0.0) -> str:
+    """How some people's amount compares, up to those whom it is compared with."""
+    size, name = gap_size(study.outcome.measure, value, error), f"“{study.question.outcome}”"
+    if not re.search("[1-9]", size):
+        return "were paid about as much as" if is_pay(study) else f"had about the same {name} as"
+    if is_pay(study):
+        return f"were paid {size} {'less' if value < 0 else 'more'} than"
+    return f"had a {name} {size} {'lower' if value < 0 else 'higher'} than"
+
+
+def score_meaning(measure: Measure, name: ScoreName) -> str:
+    return (SCORE_MEANINGS if measure.is_rate else _AMOUNT_MEANINGS)[name]
 
 
 def people(number: float) -> str:
@@ -137,6 +205,25 @@ def favourable_means(population: Population) -> str:
     )
 
 
+def amount_means(population: Population) -> str:
+    question = population.question
+    text = " plus ".join((question.outcome, *question.plus))
+    if question.per is None:
+        return text
+    full = full_time(hours := population.columns[question.per])
+    return f"{text}, scaled to {'full time by' if full == 1 else f'{hours.spell(full)} in'} {question.per}"
+
+
+def _worse_off(study: Study) -> tuple[str, str]:
+    """The question's verb, and what follows its subject."""
+    population = study.population
+    if study.question.better is None:
+        return "did", f"get a favourable outcome ({favourable_means(population)}) less often"
+    if is_pay(study):
+        return "were", f"paid less ({amount_means(population)})"
+    return "did", f"get a {'lower' if study.question.better == Better.HIGHER else 'higher'} {amount_means(population)}"
+
+
 def context_of(study: Study) -> str:
     return listed(study.question.context or ())
 
@@ -145,8 +232,9 @@ def question_sentence(study: Study) -> str:
     population, protected = study.population, study.design.people(study.protected)
     alike = f"when they are alike in {context_of(study)}" if study.context else "with no context taken into account"
     only = listed(f"{column} {names(values, 'or')}" for column, values in study.question.where.items())
+    verb, worse = _worse_off(study)
     return (
-        f"{f'Among rows with {only}, did' if only else 'Did'} the {people(protected)} with "
-        f"{who(population.protected_class)} get a favourable outcome ({favourable_means(population)}) less often than "
+        f"{f'Among rows with {only}, {verb}' if only else verb.capitalize()} the {people(protected)} with "
+        f"{who(population.protected_class)} {worse} than "
         f"the {study.size - protected:,} with {who(population.reference_class)}, {alike}?"
     )

@@ -15,7 +15,9 @@ from fairaudit.present.blocks import Callout, Document, Heading, Table, Text, Ti
 from fairaudit.present.controls import with_controls
 
 _PAPERS = {Paper.A4: 9, Paper.LETTER: 1}  # Excel's numbers for them
-_NUMBER = re.compile(r"(?P<sign>[+−-]?)(?P<whole>[0-9][0-9,]*)(\.(?P<decimals>[0-9]+))?(?P<percent>%?)")
+_NUMBER = re.compile(
+    r"(?P<sign>[+−-]?)(?P<symbol>[$€£¥₹]?)(?P<whole>[0-9][0-9,]*)(\.(?P<decimals>[0-9]+))?(?P<percent>%?)"
+)
 _PAGE, _WIDEST = 85, 36  # characters: of an upright page, and of a column
 _FONT = {"font_name": "Arial", "font_size": 10}
 
@@ -31,7 +33,8 @@ def _number(text: str) -> tuple[float, str] | None:
         return None
     decimals = found["decimals"] or ""
     value = float(f"{found['whole'].replace(',', '')}.{decimals}{'e-2' if found['percent'] else ''}")
-    shape = f"#,##0{'.' if decimals else ''}{'0' * len(decimals)}{found['percent']}"
+    symbol = found["symbol"] and f'"{found["symbol"]}"'
+    shape = f"{symbol}#,##0{'.' if decimals else ''}{'0' * len(decimals)}{found['percent']}"
     return -value if found["sign"] in ("−", "-") else value, f"+{shape}" if found["sign"] == "+" else shape
 
 

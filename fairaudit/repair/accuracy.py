@@ -10,7 +10,7 @@ from fairaudit import work
 from fairaudit.arrays import Bools, Floats, Ints, Outcomes
 from fairaudit.parity.baseline import Baseline
 from fairaudit.parity.gap import like_for_like
-from fairaudit.repair.selection import first_in_line, gap_after, queue
+from fairaudit.repair.selection import first_in_line, gap_after, queue, relabelled
 from fairaudit.study.coarsen import Variable
 from fairaudit.study.prepare import Study
 
@@ -20,10 +20,12 @@ SHARES = (0, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25)
 
 @dataclass(frozen=True)
 class Accuracy:
-    everyone: float
-    reference: float
-    protected: float
-    predicted_gap: float  # protected minus reference share that the tree would favour
+    """An amount has none."""
+
+    everyone: float = np.nan
+    reference: float = np.nan
+    protected: float = np.nan
+    predicted_gap: float = np.nan  # protected minus reference share that the tree would favour
 
 
 @dataclass(frozen=True)
@@ -92,7 +94,7 @@ def trade_off(baseline: Baseline, badness: Floats) -> tuple[Step, ...]:
     def step(changed: int) -> Step:
         taken = first_in_line(line, study.design.counts, changed)
         gap = np.nan if obstacle else gap_after(baseline, taken)
-        return Step(changed, gap, trial.accuracy(study.outcome.repaired(taken, study.design)))
+        return Step(changed, gap, trial.accuracy(relabelled(study, taken)))
 
     protected, refused = study.design.people(study.protected), study.design.people(line)
     counts = sorted({min(round(share * protected), refused) for share in SHARES})

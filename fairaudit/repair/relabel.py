@@ -11,7 +11,7 @@ from fairaudit.errors import InputError, quoted
 from fairaudit.notes import Code
 from fairaudit.people.scores import WORSE
 from fairaudit.repair.result import Plan, Repaired, change_list, new_name, with_counts
-from fairaudit.repair.selection import Selection
+from fairaudit.repair.selection import Selection, relabelled
 from fairaudit.study.prepare import Study
 from fairaudit.tables.columns import Columns
 
@@ -90,7 +90,7 @@ def relabel(columns: Columns, study: Study, selection: Selection, badness: Float
     cells = table.iloc[:, position].copy()
     cells.iloc[targets] = new
     table.isetitem(position, cells)
-    outcomes = study.outcome.repaired(selection.taken, study.design)
+    outcomes = relabelled(study, selection.taken)
     changes = change_list(columns, study, rows, **details)
     return Repaired(
         columns.dataset.with_table(table), changes, plan, tuple(notes), question, changed, outcomes=outcomes

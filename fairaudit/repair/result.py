@@ -56,6 +56,13 @@ class Plan(Options):
     )
     groups_only: bool = option(Switch(), "--groups-only", "relabel only inside flagged groups", False)
     value: str | None = option(Text(), "--value VALUE", "the favourable value to write", about="outcome")
+    budget: float | None = option(
+        Number(0, 1e15),
+        "--budget SUM",
+        "for an amount: the most that all raises may cost",
+        called="The budget",
+        since=2,
+    )
     drop: tuple[str, ...] = option(
         ColumnNames(), "--drop COLUMN", "a stand-in to remove with the sensitive columns", ()
     )
@@ -66,8 +73,27 @@ class Plan(Options):
             raise InputError("Relabel by a threshold or by a share, not both.")
         if self.method != Method.RELABEL and (self.threshold is not None or self.share is not None or self.groups_only):
             raise InputError(f"A threshold, a share and flagged groups apply to relabelling, not to “{self.method}”.")
+        if self.method != Method.RELABEL and self.budget is not None:
+            raise InputError(f"A budget applies to raises, not to “{self.method}”.")
         if self.method != Method.REMOVE and self.drop:
             raise InputError(f"Columns are dropped by the method “remove”, not by “{self.method}”.")
+
+    def check_for(self, question: Question) -> None:
+        """For an amount, to relabel is to raise."""
+        if question.better is None and self.budget is not None:
+            raise InputError("A budget applies to an amount, such as pay, and not to a decision.")
+        others = any(part is not None for part in (self.threshold, self.share, self.value))
+        if question.better is not None and (others or self.method in (Method.REWEIGH, Method.RESAMPLE)):
+            raise InputError("An amount is repaired by raises: in full, within a budget, or in flagged groups only.")
+
+
+@dataclass(frozen=True)
+class Price:
+    """Of some raises, for the hours that people work."""
+
+    cost: float
+    people: int
+    gap: float  # what is left, like for like, with the models held fixed
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +107,9 @@ class Repaired:
     # What a model trained on the table would learn from, for each entry of the study:
     outcomes: Floats | None = field(default=None, repr=False)
     weights: Floats | None = field(default=None, repr=False)
+    # Of raises:
+    cost: float = 0.0
+    prices: tuple[Price, ...] = field(default=(), repr=False)  # from nothing to all that closes the gap
 
     @property
     def table(self) -> pd.DataFrame:

@@ -70,7 +70,9 @@ def _changes(before: Overview, after: Overview) -> Iterator[Setback]:
 
 
 def setbacks(before: Overview, after: Overview) -> list[Setback]:
-    return [change for change in _changes(before, after) if abs(change.after) > abs(change.before) + _NOTICEABLE]
+    measure = before.gap.measure
+    noticeable = _NOTICEABLE if measure.is_rate else measure.error(0, 4 * _NOTICEABLE)
+    return [change for change in _changes(before, after) if abs(change.after) > abs(change.before) + noticeable]
 
 
 def _gaps_in_bins(baseline: Baseline, variable: Variable) -> dict[str, tuple[float, float]]:
@@ -105,5 +107,6 @@ def reversals(before: Baseline, after: Baseline) -> list[Setback]:
                 and old[label][0] < _CLEAR * old[label][1]
                 and gap > max(_CLEAR * error, old[label][0] + error)
             ):
-                found.append(Setback(Code.GAP_WITHIN(column=variable.name, label=label), old[label][0], gap))
-    return sorted(found, key=lambda setback: -setback.after)
+                ends = before.study.outcome.measure.gap(old[label][0]), after.study.outcome.measure.gap(gap)
+                found.append(Setback(Code.GAP_WITHIN(column=variable.name, label=label), *map(float, ends)))
+    return sorted(found, key=lambda setback: -abs(setback.after))

@@ -47,6 +47,11 @@ def first_in_line(line: Ints, counts: Ints, people: int) -> Ints:
     return taken
 
 
+def relabelled(study: Study, taken: Ints) -> Floats:
+    """Each entry's rate, once so many of its people are favoured."""
+    return study.outcome.values + taken / study.design.counts
+
+
 def _gains(study: Study, contrast: Contrast) -> tuple[Floats, Bools]:
     """Per entry: what favouring one of its people adds to Σ(S−e)(y−p), and whether it is inside with counterparts."""
     gain, comparable = np.zeros(len(study)), np.zeros(len(study), bool)
@@ -58,7 +63,7 @@ def _gains(study: Study, contrast: Contrast) -> tuple[Floats, Bools]:
 def _residuals(study: Study, contrast: Contrast, taken: Ints) -> Floats:
     """y − p, summed over each entry's people, once so many of them are relabelled."""
     residuals = np.zeros(len(study))
-    residuals[contrast.rows] = study.outcome.repaired(taken, study.design)[contrast.rows] - contrast.p
+    residuals[contrast.rows] = relabelled(study, taken)[contrast.rows] - contrast.p
     return study.design.counts * residuals
 
 
@@ -105,7 +110,7 @@ class _Need(NamedTuple):
     enough: bool
 
 
-def _bands(contrast: Contrast, among: Bools) -> Ints:
+def bands(contrast: Contrast, among: Bools) -> Ints:
     """Of the expected outcome, with about equally many of the people `among` the contrast's entries in each."""
     counts = contrast.design.counts[among]
     shares = np.linspace(0, 1, int(np.clip(counts.sum() // _PER_BAND, 1, _BANDS)) + 1)[1:-1]
@@ -154,7 +159,7 @@ class _Closer:
 
         left_open = (1 - part) * -balance().sum()
         if waiting.any():
-            band[contrast.rows] = _bands(contrast, contrast.inside & in_context[contrast.rows])
+            band[contrast.rows] = bands(contrast, contrast.inside & in_context[contrast.rows])
         for stratum, by_cell in ((band, True), (self._cells, False), (band, False)):
             available, standing = waiting - taken, balance()
             owed = -standing.sum() - left_open

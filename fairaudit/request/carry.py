@@ -11,7 +11,7 @@ import pandas as pd
 from fairaudit.errors import InputError
 from fairaudit.handover import Notes
 from fairaudit.notes import Code, Note
-from fairaudit.request.choices import Amount, Choices, Names, as_names
+from fairaudit.request.choices import Amount, Choices, Form, Names, as_names
 from fairaudit.request.draft import Draft
 from fairaudit.request.saved import DECLARED
 from fairaudit.study.question import Question
@@ -21,6 +21,20 @@ from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.read import Reading
 from fairaudit.tables.text import fold
 
+_WITH_COLUMNS = (
+    "outcome",
+    "plus",
+    "per",
+    "sensitive",
+    "context",
+    "where",
+    "by",
+    "truth",
+    "count",
+    "id_column",
+    "cluster",
+    "weight",
+)
 _SKIPPING = {Code.DATA_ABOVE: "header_row", Code.DATA_BELOW: "footer_rows"}
 
 
@@ -83,7 +97,7 @@ def respelt(options: Mapping[str, Any], columns: Columns) -> dict[str, Any]:
 def absent_columns(draft: Draft) -> dict[str, Names]:
     """By option, the columns that were chosen and that the table lacks. The choices wait for them."""
     lacking = {}
-    for name in ("outcome", "sensitive", "context", "where", "by", "truth", "count", "id_column", "cluster", "weight"):
+    for name in _WITH_COLUMNS:
         value = choice.value if (choice := draft.choice(name)) else None
         named = tuple(value) if isinstance(value, Mapping) else as_names(value)
         lacking[name] = tuple(column for column in named if column not in draft.columns.names)
@@ -124,7 +138,9 @@ def notes_for(notes: Notes, old: Columns | None, new: Dataset | None, id_column:
 def pinned(draft: Draft, question: Question | None) -> Choices:
     """The choices, with those defaults of a confirmed question that another table must not shift."""
     choices = deepcopy(draft.choices)
-    for name in ("outcome", "sensitive", "favourable", "protected", "reference", "context"):
+    if question is not None:
+        choices.forms[question.outcome] = draft.form
+    for name in ("outcome", "sensitive", "favourable", "better", "scale", "protected", "reference", "context"):
         if getattr(question, name, None) and not getattr(draft.choice(name), "value", None):
             choices.put(name, getattr(question, name), draft.about(name))
     return choices
@@ -138,7 +154,8 @@ def chosen_so_far(draft: Draft) -> dict[str, Any]:
         for name in (name for name, declared in DECLARED.items() if declared.about and draft.choice(name)):
             values[name] = getattr(draft.choice(name), "value", None)
         values["bins"] = draft["bins"] | draft.bands()
-        values["cutoff"] = draft["cutoff"] if draft.uses_cutoff else None
+        values["cutoff"] = draft["cutoff"] if draft.form == Form.CUTOFF else None
+        values["better"] = draft["better"] if draft.form == Form.AMOUNT else None
     for amount in (Amount.THRESHOLD, Amount.SHARE):
         values[amount.value] = draft[amount] if amount == draft.choices.amount else None
     return {name: value for name, value in values.items() if value is not None}

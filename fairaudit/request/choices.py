@@ -7,8 +7,10 @@ from typing import Any
 
 from fairaudit.options import ColumnNames
 from fairaudit.request.saved import DECLARED
+from fairaudit.study.question import OF_AMOUNTS
 
 Names = tuple[str, ...]
+_OF_DECISIONS = ("blank_unfavourable", "truth", "truth_favourable")
 
 
 class Amount(StrEnum):
@@ -17,6 +19,28 @@ class Amount(StrEnum):
     ENOUGH = "enough"
     THRESHOLD = "threshold"
     SHARE = "share"
+
+
+class Form(StrEnum):
+    """What kind of outcome a column is taken as."""
+
+    AMOUNT = "amount"
+    CUTOFF = "cut-off"
+    VALUES = "values"
+
+    @staticmethod
+    def of(values: Mapping[str, Any]) -> "Form":
+        return Form.AMOUNT if values.get("better") else Form.VALUES if values.get("cutoff") is None else Form.CUTOFF
+
+    @property
+    def idle(self) -> Names:
+        """The options that only the other forms have."""
+        own = {
+            Form.AMOUNT: OF_AMOUNTS,
+            Form.CUTOFF: ("cutoff", "direction", *_OF_DECISIONS),
+            Form.VALUES: ("favourable", *_OF_DECISIONS),
+        }
+        return tuple(name for names in own.values() for name in names if name not in own[self])
 
 
 @dataclass(frozen=True)
@@ -28,7 +52,7 @@ class Choice:
 @dataclass
 class Choices:
     options: dict[str, list[Choice]] = field(default_factory=dict)  # oldest first
-    uses_cutoff: dict[str, bool] = field(default_factory=dict)  # by outcome column
+    forms: dict[str, Form] = field(default_factory=dict)  # by outcome column
     bands: dict[str, Names] = field(default_factory=dict)  # where the bands of a sensitive column start
     band_ends: dict[str, tuple[str, int]] = field(default_factory=dict)  # an earlier band -> its column, and 0 or -1
     # Context that was chosen although it is unfit, with the outcome and the sensitive columns of that time.
@@ -40,7 +64,7 @@ class Choices:
         """As if the user had chosen all these options, such as those of a settings file."""
         sensitive, bins = values.get("sensitive", ()), values.get("bins", {})
         choices = Choices(
-            uses_cutoff={values["outcome"]: values.get("cutoff") is not None} if "outcome" in values else {},
+            forms={values["outcome"]: Form.of(values)} if "outcome" in values else {},
             bands={name: bins.get(name, ()) for name in sensitive},
             insisted=dict.fromkeys(values.get("context") or (), (values.get("outcome", ""), *sensitive)),
             amount=next((amount for amount in Amount if values.get(amount) is not None), Amount.ENOUGH),

@@ -11,7 +11,7 @@ from fairaudit.memo import Memo
 from fairaudit.notes import Code, Note
 from fairaudit.options import ColumnName, ColumnNames, Options, PerColumn, Texts
 from fairaudit.repair.result import Method
-from fairaudit.request.choices import Amount, Choice, Choices, Names, as_names
+from fairaudit.request.choices import Amount, Choice, Choices, Form, Names, as_names
 from fairaudit.request.saved import DECLARED, Output
 from fairaudit.study import suggest
 from fairaudit.study.attributes import read_attributes
@@ -20,6 +20,7 @@ from fairaudit.study.layouts import layout_of
 from fairaudit.study.population import Population, sort_people
 from fairaudit.study.prepare import Study, prepare
 from fairaudit.study.question import MEDIAN, Answer, Question, Settings
+from fairaudit.tables.column import Kind
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.combine import Combining
 from fairaudit.tables.mends import Mends
@@ -85,8 +86,8 @@ class Draft:
         """For an option with values per column: one column's, or None to take it out."""
         self.choose(name, {c: part for c, part in (self[name] | {column: value}).items() if part is not None})
 
-    def choose_cutoff(self, used: bool) -> None:
-        self.choices.uses_cutoff[self["outcome"]] = used
+    def choose_form(self, form: Form) -> None:
+        self.choices.forms[self["outcome"]] = form
 
     def choose_bands(self, column: str, edges: Sequence[str]) -> None:
         """A class that was the first or the last band stays so."""
@@ -118,7 +119,7 @@ class Draft:
 
     def __getitem__(self, name: str) -> Any:
         choice = self.choice(name)
-        if choice is None or (choice.value is None and name in ("context", *_OPENING_VALUES)):
+        if choice is None or (choice.value is None and name in ("context", "better", "scale", *_OPENING_VALUES)):
             return DECLARED[name].clean(name, self._default(name))
         fitting = self._fitting(name, choice)
         if choice.value and not fitting and name != "context":
@@ -167,6 +168,10 @@ class Draft:
                 return self._suggested(suggest.suggest_favourable, self.columns[self["outcome"]])
             case "leave_out" if self["outcome"]:
                 return self._suggested(suggest.suggest_left_out, self.columns[self["outcome"]])
+            case "better" if self["outcome"]:
+                return self._suggested(suggest.suggest_better, self.columns[self["outcome"]])
+            case "scale" if self["outcome"]:
+                return self._suggested(suggest.suggest_scale, self.columns[self["outcome"]])
             case "unknown":
                 return self._unstated(self["sensitive"])
             case "protected":
@@ -215,10 +220,11 @@ class Draft:
     # The outcome, the classes and the context
 
     @property
-    def uses_cutoff(self) -> bool:
-        if (name := self["outcome"]) is None or not self.columns[name].ordered:
-            return False
-        return self.choices.uses_cutoff.get(name, len(self.columns[name].numbers) > MOST_LISTED_NUMBERS)
+    def form(self) -> Form:
+        if (name := self["outcome"]) is None or not (column := self.columns[name]).ordered:
+            return Form.VALUES
+        many = Form.AMOUNT if column.kind == Kind.NUMBER and not column.spans else Form.CUTOFF
+        return self.choices.forms.get(name, many if len(column.numbers) > MOST_LISTED_NUMBERS else Form.VALUES)
 
     def bands(self) -> dict[str, Names]:
         """The sensitive columns that can be cut into bands, with where their bands start."""
@@ -272,7 +278,9 @@ class Draft:
     def population(self) -> Population:
         """Under the question without its context, and without the answers about that."""
         asked = {name: self[name] for name in Question.declared() if name not in ("context", "bins", *Answer)}
-        asked |= dict.fromkeys(["favourable"] if self.uses_cutoff else ["cutoff", "direction"])
+        asked |= dict.fromkeys(self.form.idle)
+        if self.form == Form.VALUES and self["outcome"] and self["sensitive"] and not asked["favourable"]:
+            raise InputError(f"Say which values of “{self['outcome']}” are favourable.")
         question = Question.of(asked | {"bins": {name: edges for name, edges in self.bands().items() if edges}})
         return self._memo.get("population", repr(question), lambda: sort_people(self.columns, question))
 
@@ -324,6 +332,10 @@ class Draft:
 
     def repair(self, stand_ins: Callable[[], Sequence[str]]) -> dict[str, Any]:
         """The options that apply to the chosen method. The `stand_ins` are removed unless others were chosen."""
+        if self.form == Form.AMOUNT:
+            return {"method": Method.RELABEL, "groups_only": self["groups_only"]} | (
+                {} if self["budget"] is None else {"budget": self["budget"]}
+            )
         options = {"method": self["method"]}
         if self["method"] == Method.REMOVE:
             options["drop"] = self["drop"] if self.choices.latest("drop") else tuple(stand_ins())

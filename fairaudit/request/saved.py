@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fairaudit.errors import InputError, quoted
-from fairaudit.handover import Handover, Publication
+from fairaudit.handover import Handover, Statutory
 from fairaudit.options import Options
 from fairaudit.repair.result import Plan
 from fairaudit.result import Extras
@@ -19,7 +19,7 @@ FIRST_VERSION = 1
 
 
 @dataclass(frozen=True)
-class Output(Publication, Handover, Extras):
+class Output(Statutory, Handover, Extras):
     """The options that change no figure."""
 
 

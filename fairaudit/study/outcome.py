@@ -1,8 +1,8 @@
-"""The kinds of outcome. Each owns its model, its summary, what counts as worse, and its repair."""
+"""The kinds of outcome. Each owns its model, its summary, and what counts as worse."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -11,9 +11,15 @@ from statsmodels.genmod import families
 
 from fairaudit.arrays import Bools, Floats, Ints, Outcomes, Rows, Split
 from fairaudit.models.features import Features
+from fairaudit.models.means import expected_values
 from fairaudit.models.separation import separates
 from fairaudit.models.stack import FLOOR, Stack
 from fairaudit.study.design import Design
+from fairaudit.study.measure import Measure
+
+_TOLERATED = 0.05  # the gap in pay from which the EU and Switzerland ask for action
+_SMALL = 0.2  # standard deviations: by convention, a small effect
+_FIXED, _LEAST_VARIANCE = 1e-4, 1e-10  # shares of the whole variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +27,7 @@ class Outcome(ABC):
     """What each row or entry got. A higher value is always the better one."""
 
     values: Outcomes
+    measure: Measure = field(default_factory=Measure)
     widest_gap: ClassVar[float]  # no gap can be further from zero
     family: ClassVar[type[families.Family]]  # of the regressions that find groups
 
@@ -31,13 +38,13 @@ class Outcome(ABC):
         return len(self.values)
 
     def summary(self, design: Design, among: Rows) -> float:
-        """The figure whose difference between two classes is the raw gap."""
+        """The rate or the mean amount, which the raw gap compares."""
         return design.mean(self.values, among)
 
     @property
     @abstractmethod
     def worse(self) -> Bools:
-        """Who got the bad side of it: those whom rules count and a repair may help."""
+        """Who got the bad side of it: those whom rules count."""
 
     @property
     def favoured(self) -> Bools:
@@ -59,6 +66,14 @@ class Outcome(ABC):
     @abstractmethod
     def variance(self, expected: Floats) -> Floats:
         """Of one person's value around what is expected."""
+
+    @abstractmethod
+    def slope(self, expected: Floats) -> Floats:
+        """Of what is expected, against its score. In a regression that `against` sets up, it is the variance too."""
+
+    @abstractmethod
+    def against(self, expected: Floats | None, design: Design) -> tuple[Self, Floats]:
+        """The outcome and the offset of a regression on what is not `expected`, whose likelihood ratios are χ²."""
 
     def events(self, expected: Floats, design: Design, among: Rows) -> float:
         """How many observations some entries are worth, for the bell curve to describe their mean."""
@@ -87,13 +102,9 @@ class Outcome(ABC):
     def cases(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
         """The single values behind some entries' means, each with the share of the entry's people who have it."""
 
-    @abstractmethod
-    def repaired(self, helped: Ints, design: Design) -> Floats:
-        """Each entry's mean, once so many of its people have been helped."""
-
 
 class Decision(Outcome):
-    """Favourable or not. Its summary is a rate, and its repair turns refusals into favourable outcomes."""
+    """Favourable or not. Its summary is a rate."""
 
     widest_gap = 1.0
     family = families.Binomial
@@ -114,6 +125,12 @@ class Decision(Outcome):
 
     def variance(self, expected: Floats) -> Floats:
         return expected * (1 - expected)
+
+    def slope(self, expected: Floats) -> Floats:
+        return self.variance(expected)
+
+    def against(self, expected: Floats | None, design: Design) -> tuple[Self, Floats]:
+        return self, np.zeros(len(self)) if expected is None else self.to_score(expected)
 
     def events(self, expected: Floats, design: Design, among: Rows) -> float:
         """Those of the rarer outcome, seen or expected: 30,000 refusals add little to 35 hires."""
@@ -144,5 +161,72 @@ class Decision(Outcome):
         shares = means.astype(float)
         return [(np.zeros(means.shape, bool), 1 - shares), (np.ones(means.shape, bool), shares)]
 
-    def repaired(self, helped: Ints, design: Design) -> Floats:
-        return self.values + helped / design.counts
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Amount(Outcome):
+    """Such as pay. Its values are the `amounts`, standardised as the measure says."""
+
+    amounts: Floats  # NaN in a row that has none
+    middle: float  # the value under which about half the people lie
+
+    widest_gap = np.inf
+    family = families.Gaussian
+
+    def __getitem__(self, rows: Rows) -> Self:
+        return replace(self, values=self.values[rows], amounts=self.amounts[rows])
+
+    def summary(self, design: Design, among: Rows) -> float:
+        return design.mean(self.amounts, among)
+
+    @property
+    def worse(self) -> Bools:
+        return self.values < self.middle
+
+    def material_gap(self, reference: float) -> float:
+        measure = self.measure
+        return -measure.difference(-measure.sign * _TOLERATED) if measure.is_relative else _SMALL
+
+    def learn(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
+        return expected_values(features, self.values.astype(float), design.weights, folds, seed)
+
+    def is_fixed_by(self, features: Features, design: Design, expected: Floats) -> bool:
+        return design.mean((self.values - expected) ** 2) < _FIXED
+
+    def variance(self, expected: Floats) -> Floats:
+        """As it is among those who are expected to get about as much."""
+        band = _bands(expected)
+        squares = np.bincount(band, (self.values - expected) ** 2) / np.maximum(np.bincount(band), 1)
+        return np.maximum(squares, _LEAST_VARIANCE)[band]
+
+    def slope(self, expected: Floats) -> Floats:
+        return np.ones(len(expected))
+
+    def against(self, expected: Floats | None, design: Design) -> tuple[Self, Floats]:
+        residuals = self.values - (design.mean(self.values) if expected is None else expected)
+        noise = float(np.sqrt(max(design.mean(residuals**2) / (1 - design.spent), _LEAST_VARIANCE)))
+        measure = replace(self.measure, spread=self.measure.spread * noise)
+        return replace(self, values=residuals / noise, measure=measure), np.zeros(len(self))
+
+    def to_score(self, expected: Floats) -> Floats:
+        return expected
+
+    def from_score(self, score: Floats) -> Floats:
+        return score
+
+    def log_likelihood(self, totals: Floats, weights: Floats, score: Floats) -> float:
+        return float(totals @ score - weights @ score**2 / 2)
+
+    def redraw(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
+        """Each gets the residual of somebody, of either class, who is expected to get about as much."""
+        band, residuals = _bands(expected), self.values - expected
+        sizes, draws = np.bincount(band), design.uniforms(design.likeness(residuals), rng)
+        places = (np.cumsum(sizes) - sizes)[band] + (draws * sizes[band]).astype(int)
+        return expected + residuals[np.lexsort((residuals, band))[places]] / np.sqrt(design.counts)
+
+    def cases(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
+        return [(means, 1.0)]
+
+
+def _bands(expected: Floats) -> Ints:
+    shares = np.linspace(0, 1, int(np.clip(len(expected) // 50, 1, 10)) + 1)[1:-1]
+    return np.searchsorted(np.quantile(expected, shares), expected)

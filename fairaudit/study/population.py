@@ -10,11 +10,12 @@ from fairaudit.arrays import Bools, Floats, Ints
 from fairaudit.errors import InputError
 from fairaudit.limits import MAX_CONTEXT
 from fairaudit.notes import Code, Note
+from fairaudit.study.amounts import amount_notes
 from fairaudit.study.attributes import read_attributes, unstated
 from fairaudit.study.classes import Category, Classes, Side
 from fairaudit.study.design import Design
 from fairaudit.study.layouts import layout_of
-from fairaudit.study.outcome import Outcome
+from fairaudit.study.outcome import Amount, Outcome
 from fairaudit.study.question import Question
 from fairaudit.study.repeats import find_repeats
 from fairaudit.study.rows import (
@@ -27,8 +28,9 @@ from fairaudit.study.rows import (
     unwanted_rows,
 )
 from fairaudit.study.sampling import cluster_codes, only_names_clusters, person_column, repeats, sampling_weights
-from fairaudit.study.screen import WIDE_DEFAULT, Screened, by_bearing, unfit_columns
+from fairaudit.study.screen import WIDE_DEFAULT, Screened, by_bearing, holds_pay, unfit_columns
 from fairaudit.study.totals import rows_of_totals
+from fairaudit.tables import hints
 from fairaudit.tables.column import BLANK
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.source import FileKind
@@ -83,6 +85,8 @@ class Population:
         known = {cluster: Code.IS_CLUSTER()} if cluster and only_names_clusters(self.columns[cluster], among) else {}
         rule = self.question.hispanic_first
         known |= {rule[race]: Code.PART_OF(column=race) for race in self.question.sensitive if race in rule}
+        if self.question.better and hints.names_pay(self.question.outcome):
+            known |= {name: Code.PAY_TOO() for name in names if holds_pay(self.columns[name])}
         if layout := layout_of(self.columns):
             known |= {name: Code.NOT_IN_LAYOUT(layout=layout.title) for name in names if name not in layout.context}
         known = {name: reason for name, reason in known.items() if name in names}
@@ -90,7 +94,9 @@ class Population:
 
     def _rows_apart(self) -> Screened:
         rows = self.compared
-        return Screened(rows, self.counts[rows], self.outcome[rows].favoured, self.protected[rows])
+        outcome = self.outcome[rows]
+        amounts = outcome.amounts if isinstance(outcome, Amount) else None
+        return Screened(rows, self.counts[rows], outcome.favoured, self.protected[rows], amounts=amounts)
 
     def screened(self) -> Screened:
         return replace(self._rows_apart(), clusters=self.design[self.compared].clusters)
@@ -151,8 +157,11 @@ def _rows_in(columns: Columns, question: Question) -> tuple[Ints, Ints, dict[Not
     return np.flatnonzero(kept), originals, people
 
 
-def _check_both_outcomes(favourable: Bools, question: Question, blanks: bool = False) -> None:
-    if favourable.all() or not favourable.any():
+def _check_variety(outcome: Outcome, question: Question, blanks: bool = False) -> None:
+    if question.better is not None:
+        if not np.ptp(outcome.values):
+            raise InputError(f"Every compared row has the same “{question.outcome}”, so there is nothing to audit.")
+    elif (favourable := outcome.favoured).all() or not favourable.any():
         remedy = "Choose other favourable values" if question.cutoff is None else "Move the cut-off"
         if blanks and favourable.all():
             remedy = "Its blank cells were left out: if they are refusals, say so with --blank-unfavourable"
@@ -180,7 +189,7 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
     totals = np.zeros(len(counts), bool) if question.count is None else rows_of_totals(columns, counts)
     counts = np.where(totals, 0, counts)
     column = columns.usable(question.outcome)
-    outcome, undecided, cutoff = read_outcome(column, question, counts, cutoff)
+    outcome, undecided, cutoff = read_outcome(columns, question, counts, cutoff)
     left_out[Code.TOTALS()] += int(totals.sum())
     left_out |= {reason: left_out.get(reason, 0) + int(counts[rows].sum()) for reason, rows in undecided.items()}
     decided = np.flatnonzero(~np.any(list(undecided.values()), axis=0) & (counts > 0))
@@ -189,7 +198,7 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
     weights = sampling_weights(columns, question, numbers[positions], decided)
     left_out[Code.NO_WEIGHT()] = int(counts[decided[weights[decided] == 0]].sum())
     decided = decided[weights[decided] > 0]
-    _check_both_outcomes(outcome[decided].favoured, question, bool((column.codes < 0).any()))
+    _check_variety(outcome[decided], question, bool((column.codes < 0).any()))
 
     classes = Classes.of(read_attributes(columns, question), decided).with_sides(question, counts)
     if not (question.protected or question.reference):  # spelt out, so that it holds for next quarter's file too
@@ -201,12 +210,12 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
     left_out[Code.UNKNOWN_CATEGORY(columns=question.sensitive)] = int(counts[decided[cell < 0]].sum())
     left_out[Code.NEITHER_CLASS()] = int(counts[decided[neither]].sum())
     compared = decided[(cell >= 0) & ~neither]
-    _check_both_outcomes(outcome[compared].favoured, question)
+    _check_variety(outcome[compared], question)
 
     notes = outcome_notes(column, question, compared[outcome.worse[compared]])
     if absent := [v for v in question.unknown if all(a.column.find(v) is None for a in classes.attributes)]:
         notes.append(Code.ABSENT_UNKNOWN(values=absent))
-    notes += _class_notes(columns, question)
+    notes += _class_notes(columns, question) + amount_notes(columns, question)
     notes += [note for name in (question.outcome, *question.sensitive) for note in columns[name].notes]
     return Population(
         question=question,

@@ -22,6 +22,7 @@ from fairaudit.tables.text import fold
 
 MEDIAN = "median"  # in place of a cut-off
 ALL = "(all)"  # in place of a column's values
+OF_AMOUNTS = ("better", "scale", "plus", "per")  # the options that only an amount has
 
 
 class Direction(StrEnum):
@@ -31,6 +32,20 @@ class Direction(StrEnum):
     ABOVE = "above"
     AT_MOST = "at most"
     BELOW = "below"
+
+
+class Better(StrEnum):
+    """Which way an amount is better for the person."""
+
+    HIGHER = "higher"
+    LOWER = "lower"
+
+
+class Scale(StrEnum):
+    """How amounts are compared."""
+
+    PERCENT = "percent"
+    UNITS = "units"
 
 
 class Answer(StrEnum):
@@ -65,14 +80,14 @@ class Question(Mends):
         "a favourable value of the outcome",
         (),
         about="outcome",
-        rivals=("cutoff", "direction"),
+        rivals=("cutoff", "direction", *OF_AMOUNTS),
     )
     cutoff: str | None = option(
         Text(),
         "--cutoff NUMBER",
         "for a numeric outcome, the pass mark, or “median”",
         about="outcome",
-        rivals=("favourable",),
+        rivals=("favourable", *OF_AMOUNTS),
     )
     direction: Direction | None = option(
         OneOf(Direction),
@@ -80,6 +95,23 @@ class Question(Mends):
         "which side of the cut-off is favourable",
         called="The direction",
         about="outcome",
+    )
+    better: Better | None = option(
+        OneOf(Better),
+        "--better",
+        "the outcome is an amount, such as pay, and this way is better",
+        about="outcome",
+        rivals=("favourable", "cutoff", "direction"),
+        since=2,
+    )
+    scale: Scale | None = option(
+        OneOf(Scale), "--scale", "how amounts are compared (default: percent)", about="outcome", since=2
+    )
+    plus: tuple[str, ...] = option(
+        ColumnNames(), "--plus COLUMN", "add this to the amount", (), role="a part of the amount", since=2
+    )
+    per: str | None = option(
+        ColumnName(), "--per COLUMN", "hours or a full-time share, to scale the amount by", role="the hours", since=2
     )
     leave_out: tuple[str, ...] = option(
         Texts(), "--leave-out VALUE", "an outcome to leave out, such as withdrawn", (), about="outcome"
@@ -171,14 +203,31 @@ class Question(Mends):
             raise InputError("Choose the column that holds the outcome.")
         if not self.sensitive:
             raise InputError("Choose at least one sensitive column, such as sex or race.")
-        if not self.favourable and self.cutoff is None:
-            raise InputError(f"Say which values of “{self.outcome}” are favourable, or give a cut-off.")
-        if self.favourable and self.cutoff is not None:
-            raise InputError(f"Give either favourable values or a cut-off for “{self.outcome}”, not both.")
+        self._check_outcome()
         if self.cluster in (self.outcome, *self.sensitive):
             raise InputError(f"Rows cannot belong together by “{self.cluster}”, which is what the audit compares.")
         if both := [name for name in self.accepted if name in self.doubtful]:
             raise InputError(f"{quoted(both)} cannot be both accepted and doubtful. Give one answer.")
+
+    def _check_outcome(self) -> None:
+        name = self.outcome
+        if self.better is not None:
+            object.__setattr__(self, "scale", self.scale or Scale.PERCENT)
+            if self.favourable or self.cutoff is not None or self.blank_unfavourable or self.truth is not None:
+                raise InputError(f"As an amount, “{name}” has no favourable values, cut-off or true outcome.")
+        elif self.scale or self.plus or self.per:
+            raise InputError(f"Say whether more or less of “{name}” is better for a person, with --better.")
+        elif not self.favourable and self.cutoff is None:
+            raise InputError(
+                f"Say which values of “{name}” are favourable, or give a cut-off. For an amount, use --better."
+            )
+        if self.favourable and self.cutoff is not None:
+            raise InputError(f"Give either favourable values or a cut-off for “{name}”, not both.")
+
+    @property
+    def amount_columns(self) -> tuple[str, ...]:
+        """Those that an amount is worked out from. None, for a decision."""
+        return (self.outcome, *self.plus, *filter(None, [self.per])) if self.better else ()
 
     def answer(self, column: str) -> Answer:
         return (

@@ -7,6 +7,7 @@ from fairaudit.arrays import Bools, Ints, median
 from fairaudit.errors import InputError, quoted
 from fairaudit.limits import MAX_PEOPLE
 from fairaudit.notes import Code, Note
+from fairaudit.study.amounts import read_amount
 from fairaudit.study.coarsen import check_cut
 from fairaudit.study.outcome import Decision, Outcome
 from fairaudit.study.question import MEDIAN, Direction, Question, default_direction
@@ -95,15 +96,18 @@ def _cutoff(column: Column, typed: str, counts: Ints) -> float:
 
 
 def read_outcome(
-    column: Column, question: Question, counts: Ints, cutoff: float | None
+    columns: Columns, question: Question, counts: Ints, cutoff: float | None
 ) -> tuple[Outcome, dict[Note, Bools], float | None]:
     """Per table row: its outcome, and the reasons for leaving it out. Also the cut-off, as a number."""
+    column = columns.usable(question.outcome)
     skipped = [code for code in map(column.find, question.leave_out) if code is not None]
     left_out = {Code.NO_OUTCOME(column=column.name): (column.codes < 0) & (not question.blank_unfavourable)}
     if skipped:
         left_out[Code.OUTCOME_LEFT_OUT(column=column.name, values=map(column.label, skipped))] = np.isin(
             column.codes, skipped
         )
+    if question.better is not None:
+        return *read_amount(columns, question, counts, left_out), None
     if question.cutoff is None:
         if both := {column.require(value) for value in question.favourable}.intersection(skipped):
             raise InputError(f"{quoted(map(column.label, both))} cannot be both favourable and left out.")
@@ -127,7 +131,7 @@ def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> lis
     notes = []
     if absent := [value for value in question.leave_out if column.find(value) is None]:
         notes.append(Code.ABSENT_LEFT_OUT(column=column.name, values=absent))
-    if question.cutoff is None:
+    if question.favourable:
         labels = [column.label(code) for code in np.unique(column.codes[unfavourable])[:200]]
         if len(labels) > 1 or any(fold(label) in hints.NO_VALUE for label in labels):
             notes.append(Code.ALL_UNFAVOURABLE(column=column.name, values=labels))

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
+from scipy import stats
 
 from fairaudit import work
-from fairaudit.arrays import Bools, Ints, joint_rank, one_row_each
+from fairaudit.arrays import Bools, Floats, Ints, joint_rank, one_row_each
 from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut, accuracy_of_values
 from fairaudit.notes import Code, Note
 from fairaudit.study.design import Design
@@ -18,6 +19,9 @@ from fairaudit.tables.text import fold
 
 WIDE_DEFAULT = 20  # context variables, where a table has more fit columns than the limit
 _MOST_PEOPLE = 100_000  # on whom a column is tested for giving something away
+
+_MOST_STEPS = 30  # a column with more numbers is no scale of grades
+_RESTATES = 0.999  # the rank correlation from which a column is the amount in another form
 
 
 class Leak(StrEnum):
@@ -36,6 +40,7 @@ class Screened:
     favourable: Bools
     protected: Bools
     clusters: Ints | None = None
+    amounts: Floats | None = None  # where the outcome is one; `favourable` is then its better half
 
     def independent_for(self, column: Column) -> "Screened":
         """If the column and the class belong to the cluster, as a person's income does, then one row for each.
@@ -51,7 +56,8 @@ class Screened:
         if sizes[kinds > 1].sum() > sizes[sizes > 1].sum() / 4:  # they often change within a cluster
             return replace(self, clusters=None)
         favoured = np.bincount(triple, self.counts * (2 * self.favourable - 1))
-        return Screened(self.rows[first], np.ones(len(first), np.int64), favoured > 0, self.protected[first])
+        ones, amounts = np.ones(len(first), np.int64), None if self.amounts is None else self.amounts[first]
+        return Screened(self.rows[first], ones, favoured > 0, self.protected[first], amounts=amounts)
 
 
 def without_variety(column: Column, rows: Ints) -> Note | None:
@@ -85,6 +91,18 @@ def gives_away(column: Column, rows: Ints, target: Bools) -> bool:
     return any(accuracy_of_cut(np.where(number, codes, end), target) >= GIVEAWAY for end in {-1, column.levels})
 
 
+def rank_likeness(numbers: Floats, amounts: Floats) -> float:
+    """The size of their rank correlation; 0 unless the numbers are many and mostly known, as amounts are."""
+    known = np.isfinite(numbers)
+    if known.mean() < 0.9 or len(np.unique(numbers[known])) <= _MOST_STEPS or not np.ptp(amounts[known]):
+        return 0.0
+    return abs(float(stats.spearmanr(numbers[known], amounts[known]).statistic))
+
+
+def holds_pay(column: Column) -> bool:
+    return column.kind == Kind.NUMBER and len(column.numbers) > 2 and hints.names_pay(column.name)
+
+
 def leak(column: Column, among: Screened) -> Leak | None:
     """Which of the class and the outcome the column gives away, if either."""
     among = among.independent_for(column)
@@ -92,10 +110,11 @@ def leak(column: Column, among: Screened) -> Leak | None:
     sampled = among.counts.sum() > _MOST_PEOPLE  # then who is drawn must not depend on the order of the rows
     order = np.lexsort((favourable, protected, column.codes[rows])) if sampled else np.arange(len(rows))
     some = Design(among.counts, among.counts.astype(float)).sample(_MOST_PEOPLE, 0, order)
-    for what, target in ((Leak.CLASS, protected), (Leak.OUTCOME, favourable)):
-        if gives_away(column, rows[some], target[some]):
-            return what
-    return None
+    if gives_away(column, rows[some], protected[some]):
+        return Leak.CLASS
+    if among.amounts is not None:
+        return Leak.OUTCOME if rank_likeness(column.values()[rows], among.amounts) >= _RESTATES else None
+    return Leak.OUTCOME if gives_away(column, rows[some], favourable[some]) else None
 
 
 def _unfit(column: Column, among: Screened) -> Note | None:

@@ -2,8 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
+
 from fairaudit.notes import Code, Note
 from fairaudit.study.attributes import PROTECTED_AGE
+from fairaudit.study.question import Better, Scale
+from fairaudit.study.screen import holds_pay
 from fairaudit.tables import hints
 from fairaudit.tables.column import Column, Kind
 from fairaudit.tables.columns import Columns
@@ -16,14 +20,27 @@ def _named(columns: Columns, words: Sequence[str]) -> list[str]:
 
 
 def suggest_outcome(columns: Columns) -> tuple[str, Note] | None:
-    """With the reason. Nothing, if neither a heading nor a value speaks of a decision."""
+    """With the reason. Nothing, if neither a heading nor a value speaks of a decision or of pay."""
     for name in _named(columns, hints.OUTCOMES):
         if 2 <= columns[name].levels <= 6 or columns[name].is_tick_box:
             return name, Code.NAMED_LIKE_OUTCOME()
     for name in columns.names[:-51:-1]:
         if 2 <= columns[name].levels <= 6 and (good := [w for w in columns[name].words if fold(w) in hints.DECISIONS]):
             return name, Code.HOLDS_DECISIONS(values=good)
-    return None
+    paid = [name for name in columns.names[:200] if holds_pay(columns[name]) and columns[name].levels > 6]
+    return (min(paid, key=hints.names_variable_pay), Code.NAMED_LIKE_OUTCOME()) if paid else None
+
+
+def suggest_better(column: Column) -> Better | None:
+    """Nothing where a guess could well be the wrong way round, as for a score."""
+    return Better.HIGHER if hints.names_pay(column.name) else Better.LOWER if hints.names_a_cost(column.name) else None
+
+
+def suggest_scale(column: Column) -> Scale:
+    """Percent is for money that nearly everyone gets."""
+    none = np.mean(column.values() <= 0) > 0.1
+    is_money = hints.names_pay(column.name) or (len(column.numbers) and np.median(column.numbers) >= 1_000)
+    return Scale.PERCENT if is_money and not none else Scale.UNITS
 
 
 def suggest_favourable(column: Column) -> list[str]:

@@ -99,6 +99,17 @@ _TRAITS = _words(
     "sex gender race ethnicity ethnic religion age disability disabled marital nationality native citizenship "
     "pregnant pregnancy veteran orientation caste birth"
 )
+_PAY = re.compile(
+    r"\b(pay|salary|salaries|wages?|earnings|compensation|remuneration|bonus|overtime|allowances?|commission|"
+    r"hourly rate|salaire|rémunération|prime|salario|salário|sueldo|stipendio|retribuzione|wynagrodzenie|"
+    r"\w*(gehalt|lohn|entgelt|vergütung|salaris|loon|lön))\b"
+)
+_NO_AMOUNTS = _words(
+    "grade band level scale step group class type code id range period frequency year date rank eligible gruppe stufe"
+)
+_VARIABLE_PAY = _words("bonus overtime commission incentive variable prime")
+_COSTS = _words("interest apr price fee fees premium spread zins zinssatz")
+_HOURS = re.compile(r"\b(hours?|hrs|fte|full time|pensum|etp|heures|horas|uren|\w*stunden|beschäftigungsgrad)\b")
 _KEYS = _words("id uuid guid")
 _NUMBERINGS = _words("no nr num number")
 _SERIALS = _KEYS | _NUMBERINGS | _words("key ref index row rownames ssn phone")
@@ -133,6 +144,27 @@ def names_an_age(heading: str) -> bool:
 def names_something_good(heading: str) -> bool:
     words = name_words(heading)
     return not GOOD.isdisjoint(words) and _words("no non not").isdisjoint(words)
+
+
+def names_pay(heading: str) -> bool:
+    words = name_words(heading)
+    return bool(_PAY.search(" ".join(words))) and _last(words) not in _NO_AMOUNTS and not names_hours(heading)
+
+
+def names_variable_pay(heading: str) -> bool:
+    return not _VARIABLE_PAY.isdisjoint(name_words(heading)) and not names_hours(heading)
+
+
+def names_a_cost(heading: str) -> bool:
+    """Something of which less is better."""
+    return not _COSTS.isdisjoint(name_words(heading))
+
+
+def names_hours(heading: str) -> bool:
+    """Or a share of full time. “FTE salary” and “pay per hour” do not."""
+    text = " ".join(name_words(heading))
+    found = _HOURS.search(text)
+    return bool(found and (not _PAY.search(text) or text.endswith("hours")))
 
 
 def names_a_key(heading: str) -> bool:

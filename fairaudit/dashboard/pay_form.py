@@ -1,0 +1,58 @@
+"""The Report page's statutory tables of pay."""
+
+from functools import partial
+
+import streamlit as st
+
+from fairaudit.analysis import Analysis
+from fairaudit.dashboard import files
+from fairaudit.dashboard.shell import mendable
+from fairaudit.dashboard.show import show
+from fairaudit.dashboard.widgets import control, download, one, option, slot, tick
+from fairaudit.dashboard.workspace import Workspace
+from fairaudit.handover import Law
+from fairaudit.parity.pay_laws import sex_column, sexes
+from fairaudit.present.blocks import Callout, Fold, Heading, Tone
+from fairaudit.present.pay_laws import TITLES
+from fairaudit.request.draft import Draft
+
+_LABELS = {Law.GB: "Make Great Britain's gender pay gap figures", Law.EU: "Make the figures of the EU's pay directive"}
+
+
+def _choose(draft: Draft, law: Law, wanted: bool) -> None:
+    draft.choose("pay_report", [one for one in Law if (wanted if one == law else one in draft["pay_report"])])
+
+
+def _columns(workspace: Workspace, analysis: Analysis) -> None:
+    columns, chosen = analysis.columns, files.output(workspace)
+    sex = columns[sex_column(analysis.study.population, chosen)]
+    left, middle, right = st.columns(3)
+    with left:
+        one("Column of sex", option(workspace, "sex_column").as_shown(sex.name), columns.names)
+        control(workspace, "Bonus or variable pay", "variable_pay", placeholder="None")
+    for place, label, guess in zip((middle, right), ("Women", "Men"), sexes(sex, chosen), strict=True):
+        with place:
+            one(label, option(workspace, label.lower()).as_shown(guess), sex.commonest(20))
+    if Law.EU in chosen.pay_report:
+        with middle:
+            control(workspace, "Categories of workers", "worker_category", placeholder="Such as the grade")
+
+
+def pay_form(workspace: Workspace, analysis: Analysis) -> None:
+    draft = workspace.draft
+    for law, label in _LABELS.items():
+        tick(label, slot(workspace, f"pay report/{law}", law in draft["pay_report"], partial(_choose, draft, law)))
+    if not draft["pay_report"]:
+        return
+    with st.container(border=True), mendable(workspace):
+        _columns(workspace, analysis)
+        for law in draft["pay_report"]:
+            (document, warnings), name = files.pay_report(law, workspace), f"pay-gap-{law.lower()}"
+            show(Heading(TITLES[law]))
+            if warnings:
+                show(Callout(Tone.CAUTION, "Before you publish them", warnings))
+            with st.container(horizontal=True):
+                download(workspace, f"{law} figures (PDF)", f"{name}.pdf", partial(files.pay_report_pdf, law))
+                download(workspace, f"{law} figures (Excel)", f"{name}.xlsx", partial(files.pay_report_workbook, law))
+            parts = [block for title, blocks in document.sections.items() for block in (Heading(title), *blocks)]
+            show(Fold(f"What the {law} figures say", parts))

@@ -1,0 +1,65 @@
+"""The mean of a standardised amount given the context: ridge regressions and boosted trees, blended out of fold."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.linear_model import LinearRegression, Ridge
+
+from fairaudit import work
+from fairaudit.arrays import Floats, Ints, Split, weighted_sample
+from fairaudit.models.features import Features
+from fairaudit.models.learners import MOST_TRAINING_ROWS, category_ranks, ranked
+
+_PENALTIES = (0.1, 4.0)  # the first suits a pay scale, and the second a noisy amount
+_FEWEST = 10  # rows, to learn anything
+
+
+def _predictions(train: Features, values: Floats, weights: Floats, test: Features, seed: int) -> Floats:
+    """A column per learner, less the training mean.
+
+    One set of trees learns the values. The other learns what a ridge regression missed, and sees what it gave, so that
+    it can learn that a variable matters more at the top.
+    """
+    values, known, new = values - np.average(values, weights=weights), train.linear(), test.linear()
+    lines = [Ridge(penalty, solver="sparse_cg", tol=1e-5).fit(known, values, weights) for penalty in _PENALTIES]
+    fitted, found = lines[-1].predict(known), [line.predict(new) for line in lines]
+    ranks, size = category_ranks(train, values, weights), np.sqrt(weights.sum())
+    inputs, unseen = ranked(train, ranks), ranked(test, ranks)
+    steps = np.quantile(fitted, np.linspace(0, 1, 60))
+
+    def trees(inputs: Ints, target: Floats, unseen: Ints) -> Floats:
+        model = HistGradientBoostingRegressor(
+            learning_rate=0.18,
+            max_iter=int(np.clip(2 * size, 25, 70)),
+            max_leaf_nodes=int(np.clip(size / 4, 4, 16)),
+            min_samples_leaf=max(1, round(np.clip(weights.sum() // 25, 4, 10) / weights.mean())),
+            categorical_features=None,
+            early_stopping=False,
+            random_state=seed,
+        )
+        return np.asarray(model.fit(inputs, target, weights if np.any(weights != 1) else None).predict(unseen))
+
+    missed = trees(
+        np.c_[inputs, np.digitize(fitted, steps)], values - fitted, np.c_[unseen, np.digitize(found[-1], steps)]
+    )
+    return np.column_stack([*found, missed, trees(inputs, values, unseen)])
+
+
+def expected_values(features: Features, values: Floats, weights: Floats, folds: Sequence[Split], seed: int) -> Floats:
+    """Each row's, from the models that did not see it. The `folds` must test every row equally often."""
+    if weights.sum() < _FEWEST or len(values) < 4 or not features.shape[1]:
+        return np.full(len(values), np.average(values, weights=weights))
+
+    def predict(fold: Split) -> Floats:
+        places, standing = weighted_sample(weights[fold[0]], MOST_TRAINING_ROWS, seed)
+        train = fold[0][places]
+        with work.quiet():
+            return _predictions(features[train], values[train], standing, features[fold[1]], seed)
+
+    scores = np.zeros((len(values), len(_PENALTIES) + 2))
+    found = work.in_parallel(predict, folds, "Learning how the context bears on the amount")
+    for (_, test), predicted in zip(folds, found, strict=True):
+        scores[test] += predicted
+    blended: Floats = LinearRegression(positive=True).fit(scores, values, weights).predict(scores)
+    return blended

@@ -1,0 +1,95 @@
+"""An amount as payroll holds it: in several columns, and for more or fewer hours."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fairaudit.arrays import Bools, Floats, Ints, median
+from fairaudit.errors import InputError
+from fairaudit.notes import Code, Note
+from fairaudit.study.measure import Measure
+from fairaudit.study.outcome import Amount
+from fairaudit.study.question import Better, Question, Scale
+from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.columns import Columns
+from fairaudit.tables.numbers import currencies
+
+
+def numeric(columns: Columns, name: str) -> Column:
+    column = columns.usable(name)
+    if column.kind not in (Kind.NUMBER, Kind.EMPTY) or any(s.low != s.high for _, s in column.spans.values()):
+        raise InputError(
+            f"“{name}” does not hold plain numbers, so it cannot be an amount. If it should, mend the cells that are "
+            "not, or make it a number with --kind."
+        )
+    return column
+
+
+def total(columns: Columns, names: Sequence[str]) -> Floats:
+    """Per row. A blank counts as nothing, and a word makes the sum NaN."""
+    parts = (numeric(columns, name) for name in names)
+    return sum((np.where(part.codes < 0, 0, part.values()) for part in parts), np.zeros(len(columns.table)))
+
+
+def full_time(hours: Column) -> float:
+    """1 for a share. Of hours, the commonest in the upper half, or else the median."""
+    sizes = hours.counts()[: len(hours.numbers)] * (hours.numbers > 0)
+    if not sizes.any() or hours.numbers[-1] <= 1.5:
+        return 1.0
+    middle = median(hours.numbers, sizes)
+    upper = sizes * (hours.numbers >= middle)
+    return float(hours.numbers[upper.argmax()]) if upper.max() >= sizes.sum() / 10 else middle
+
+
+def time_shares(columns: Columns, question: Question) -> Floats:
+    """Per row, the share of full time. NaN where it is unknown or nothing."""
+    if question.per is None:
+        return np.ones(len(columns.table))
+    hours = numeric(columns, question.per)
+    return np.where(hours.values() > 0, hours.values() / full_time(hours), np.nan)
+
+
+def _symbol(columns: Columns, name: str) -> str:
+    signs = currencies(columns.cells(name).iloc[:1_000].astype("str").fillna(""))
+    return "%" if columns[name].percent else signs[0] if len(signs) == 1 else ""
+
+
+def _standardised(amounts: Floats, counts: Ints, question: Question, symbol: str) -> Amount:
+    """`counts` are 0 in the rows that are left out. Sums are over distinct values, so row order plays no part."""
+    plain, sign, used = np.zeros(len(amounts)), 1 if question.better == Better.HIGHER else -1, counts > 0
+    plain[used] = np.log(amounts[used]) if question.scale == Scale.PERCENT else amounts[used]
+    distinct, places = np.unique(plain[used], return_inverse=True)
+    if len(distinct) < 2:
+        return Amount(np.zeros(len(amounts)), Measure(question.scale, sign), amounts=amounts, middle=0.0)
+    people = np.bincount(places, counts[used]).astype(np.int64)
+    centre = float(np.average(distinct, weights=people))
+    spread = float(np.sqrt(np.average((distinct - centre) ** 2, weights=people)))
+    levels = sign * (distinct - centre) / spread
+    middle = max(median(levels, people), float(np.sort(levels)[1]))
+    values = np.where(used, sign * (plain - centre) / spread, 0)
+    return Amount(values, Measure(question.scale, sign, centre, spread, symbol), amounts=amounts, middle=middle)
+
+
+def read_amount(
+    columns: Columns, question: Question, counts: Ints, left_out: dict[Note, Bools]
+) -> tuple[Amount, dict[Note, Bools]]:
+    """Per table row: its amount, and the reasons for leaving it out, after those that are `left_out` already."""
+    name, shares = question.outcome, time_shares(columns, question)
+    parts = {part: total(columns, [part]) for part in (name, *question.plus)}
+    amounts = np.where(np.any(list(left_out.values()), axis=0), np.nan, np.sum(list(parts.values()), axis=0) / shares)
+    reasons = {Code.NOT_A_NUMBER(column=part): np.isnan(values) for part, values in parts.items()}
+    if question.per is not None:
+        reasons[Code.NO_HOURS(column=question.per)] = np.isnan(shares)
+    if question.scale == Scale.PERCENT:
+        reasons[Code.NOT_POSITIVE(column=name)] = amounts <= 0
+    gone, left_out = np.any(list(left_out.values()), axis=0), dict(left_out)
+    for reason, rows in reasons.items():
+        left_out[reason], gone = rows & ~gone, gone | rows
+    if np.any(np.abs(amounts[~gone]) > 1e15):
+        raise InputError(f"“{name}” holds numbers too large to be amounts. Read them as not known, with --missing.")
+    return _standardised(amounts, counts * ~gone, question, _symbol(columns, name)), left_out
+
+
+def amount_notes(columns: Columns, question: Question) -> list[Note]:
+    notes = [Code.BLANK_PART(column=name) for name in question.plus if (columns[name].codes < 0).any()]
+    return notes + [note for name in question.amount_columns[1:] for note in columns[name].notes]

@@ -1,0 +1,58 @@
+"""Between the values that the methods work on, and the figures that a user is told."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fairaudit.study.question import Scale
+
+
+@dataclass(frozen=True)
+class Measure:
+    """An amount's value is `sign` · (it or its logarithm − `centre`) / `spread`, so that higher is always better.
+
+    A *difference* is between two values. A *gap* is the same in the user's terms, with the amount's own sign: −0.05 is
+    5% less. For a rate, which has no `scale`, the two are one.
+    """
+
+    scale: Scale | None = None
+    sign: int = 1
+    centre: float = 0.0
+    spread: float = 1.0
+    symbol: str = ""  # the currency sign that the column is written with, or % for fractions that it shows so
+
+    @property
+    def is_rate(self) -> bool:
+        return self.scale is None
+
+    @property
+    def is_relative(self) -> bool:
+        return self.scale == Scale.PERCENT
+
+    def gap(self, difference: Any) -> Any:
+        change = self.sign * self.spread * difference
+        return np.expm1(np.clip(change, -30, 30)) if self.is_relative else change
+
+    def difference(self, gap: float) -> float:
+        return float(np.log1p(gap) if self.is_relative else gap) * self.sign / self.spread
+
+    def ends(self, low: float, high: float) -> tuple[float, float]:
+        """An interval of differences, as one of gaps."""
+        first, second = float(self.gap(low)), float(self.gap(high))
+        return (first, second) if self.sign > 0 else (second, first)
+
+    def error(self, difference: float, error: float) -> float:
+        return float(self.spread * error * (1 + self.gap(difference) if self.is_relative else 1))
+
+    def amount(self, values: Any) -> Any:
+        plain = self.centre + self.sign * self.spread * values
+        return np.exp(plain) if self.is_relative else plain
+
+    def between(self, one: Any, other: Any) -> Any:
+        """The gap between two rates or amounts."""
+        return one / other - 1 if self.is_relative else one - other
+
+    def without(self, gap: float, one: float) -> float:
+        """What a rate or an amount would be without its gap."""
+        return one / (1 + gap) if self.is_relative else one - gap

@@ -1,0 +1,84 @@
+"""Raises: only up, enough and no more, within a budget, and written as the source is."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from made_up import applicants, audit, csv_bytes, read
+
+from fairaudit import Audit, InputError
+from fairaudit.experiments.payroll import payroll
+
+FAIR = payroll(900, seed=0, cut=0)
+WOMAN = FAIR["Sex"] == "Female"
+PART_TIME = FAIR.assign(Salary=(FAIR["Salary"] * np.where(WOMAN, 0.94, 1)).round().astype(int))
+TABLE = PART_TIME.assign(Salary=(PART_TIME["Salary"] / FAIR["FTE"]).round().astype(int)).drop(columns="FTE")
+
+
+def pay(table=TABLE, **options):
+    return Audit(table, "Salary", sensitive="Sex", protected="Female", better="higher", **options)
+
+
+@pytest.fixture(scope="module")
+def one():
+    return pay()
+
+
+def test_raises_close_the_gap_in_every_grade_and_touch_nothing_else(one):
+    repaired = one.repair()
+    change = repaired.table["Salary"] - TABLE["Salary"]
+    assert change.min() == 0 and not change[~WOMAN].any() and change.sum() == repaired.cost
+    assert change[change > 0].to_dict() == repaired.changes["change"].to_dict() and change.dtype.kind == "i"
+    assert (repaired.changes["new"] <= repaired.changes["comparable others get"] * 1.005).all()
+    pd.testing.assert_frame_equal(repaired.table.drop(columns="Salary"), TABLE.drop(columns="Salary"))
+    review = one.review(repaired)
+    assert abs(review.after.gap.estimate) < 0.004 and not review.groups_after and not review.setbacks
+    lifts = np.log(repaired.table["Salary"] / TABLE["Salary"])[WOMAN].groupby(TABLE["Grade"]).agg(["mean", "size"])
+    assert lifts["mean"][lifts["size"] > 40].between(0.04, 0.08).all()
+
+
+def test_a_budget_is_spent_and_not_passed_on_those_furthest_behind(one):
+    whole = one.repair()
+    part = one.repair(budget=whole.cost / 3)
+    assert 0.999 * whole.cost / 3 <= part.cost <= whole.cost / 3 and "budget ran out" in " ".join(part.notes)
+    behind = 1 - whole.changes["old"] / whole.changes["comparable others get"]
+    assert behind[part.changes.index].mean() > behind.drop(part.changes.index).mean()
+    assert one.review(part).after.gap.estimate == pytest.approx(2 / 3 * one.overview().gap.estimate, abs=0.006)
+    assert one.repair(budget=0).changed == 0 and one.repair(budget=1e9).cost == whole.cost
+    assert np.all(np.diff([(price.cost, price.gap) for price in whole.prices], axis=0) > 0)
+
+
+def test_fair_pay_gets_no_raise_and_a_cut_in_one_department_is_mended_there():
+    assert pay(FAIR, per="FTE").repair().changed == 0
+    table = payroll()
+    changes = pay(table, per="FTE").repair().changes
+    assert changes["change"][table["Department"] == "Sales"].sum() > 0.85 * changes["change"].sum()
+
+
+def test_part_time_gets_a_column_of_its_own_and_its_share_of_the_raise(one):
+    part_time = pay(PART_TIME, per="FTE")
+    repaired = part_time.repair()
+    pd.testing.assert_frame_equal(repaired.table.iloc[:, :-1], PART_TIME)
+    full = one.repair().table["Salary"] - TABLE["Salary"]
+    assert repaired.table["Salary raise"].sum() == pytest.approx((full * FAIR["FTE"]).sum(), rel=0.03)
+    assert abs(part_time.review(repaired).after.gap.estimate) < 0.004
+
+
+def german(value):
+    return f"{value:,.2f} €".translate(str.maketrans(",.", ".,"))
+
+
+@pytest.mark.parametrize("spell", ["${:,.2f}".format, german, lambda value: f"CHF {value:,}".replace(",", "'"), str])
+def test_a_new_amount_is_written_as_the_old_one_was(one, spell):
+    def written(table):
+        return table.assign(Salary=table["Salary"].map(spell)).to_csv(index=False, sep=";")
+
+    repaired = pay(read(written(TABLE))).repair()
+    assert csv_bytes(repaired.table).decode("utf-8-sig") == written(one.repair().table)
+
+
+def test_each_kind_of_outcome_has_its_own_repairs(one):
+    for options in ({"method": "reweigh"}, {"share": 0.1}):
+        with pytest.raises(InputError, match="by raises"):
+            one.repair(**options)
+    with pytest.raises(InputError, match="not to a decision"):
+        audit(applicants()).repair(budget=5)
