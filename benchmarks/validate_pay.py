@@ -63,7 +63,7 @@ def audit(name: str, table: pd.DataFrame, earlier: Analysis | None = None) -> An
 
 
 def fair_trial(name: str, size: int, number: int) -> dict[str, Any]:
-    table = draw(name, size, [size, number])
+    table = draw(name, size, [size, number, 2])
     fair = audit(name, table)
     planted = audit(name, table.assign(pay=table["pay"] * (1 + GAP * table["woman"])), fair).gap()
     return {

@@ -21,7 +21,6 @@ from fairaudit.study.screen import Leak
 FEWEST = 10  # people in a category, for a like-for-like comparison
 MOST_CATEGORIES = 20
 _COUNTERPART_ODDS = 20
-_UNLEARNT = 45  # variances grow by this over the number of people, for what few rows cannot teach the models
 PER_PROFILE = 10  # independent rows, on average, for an exact comparison within each
 
 
@@ -132,7 +131,7 @@ class Baseline:
             learnt = Fitted(Decision(inside), self.e(category, against_all)), Fitted(outcome, self.p[rows])
             absorbed, *mended = balance(study.context, rows, design, *learnt)
             e, p = (fitted.expected for fitted in mended)
-            unlearnt = _UNLEARNT / (_UNLEARNT + design.people()) if len(study.context) > 1 else 0.0
+            unlearnt = outcome.unlearnt(design.people()) if len(study.context) > 1 else 0.0
         design = replace(design, spent=1 - (1 - spent_on(absorbed, inside - e, design)) * (1 - unlearnt))
         return Contrast(
             category, rows, design, inside, e, p, tuple(part.variables for part in absorbed if part.variables)

@@ -60,6 +60,10 @@ class Outcome(ABC):
         """p(x): the value to expect from the context, each entry's by models that never saw it."""
 
     @abstractmethod
+    def unlearnt(self, people: int) -> float:
+        """The share of a gap's variance that the sandwich misses, for what few rows cannot teach the models."""
+
+    @abstractmethod
     def is_fixed_by(self, features: Features, design: Design, expected: Floats) -> bool:
         """Whether the context leaves nothing to be decided."""
 
@@ -119,6 +123,9 @@ class Decision(Outcome):
     def learn(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
         stack = Stack(folds, seed, "Learning how the context bears on the outcome")
         return stack.fit(features, self.favoured, design.weights).out_of_fold_
+
+    def unlearnt(self, people: int) -> float:
+        return 45 / (45 + people)
 
     def is_fixed_by(self, features: Features, design: Design, expected: Floats) -> bool:
         return separates(features, expected, self.favoured, design.weights)
@@ -188,6 +195,10 @@ class Amount(Outcome):
 
     def learn(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
         return expected_values(features, self.values.astype(float), design.weights, folds, seed)
+
+    def unlearnt(self, people: int) -> float:
+        """An amount has less noise than a decision, so what the models miss counts for more."""
+        return min(350 / (350 + people), 0.27)
 
     def is_fixed_by(self, features: Features, design: Design, expected: Floats) -> bool:
         return design.mean((self.values - expected) ** 2) < _FIXED
