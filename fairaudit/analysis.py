@@ -12,6 +12,7 @@ from fairaudit.groups.results import Comparison, Findings
 from fairaudit.groups.search import Search
 from fairaudit.limits import check_size
 from fairaudit.memo import Memo
+from fairaudit.notes import Code
 from fairaudit.parity.baseline import Baseline
 from fairaudit.parity.concerns import Scrutiny, scrutinise
 from fairaudit.parity.gap import Gap, Verdict, like_for_like
@@ -193,7 +194,9 @@ class Analysis:
         if plan.method == Method.REMOVE:
             return remove(columns, study, plan)
         if not study.outcome.measure.is_rate:
-            return remedy(self.baseline, self.flagged(), plan)
+            raised = remedy(self.baseline, self.flagged(), plan)
+            in_doubt = raised.changed and any(concern.is_about_data for concern in self.concerns())
+            return replace(raised, notes=(Code.RAISES_IN_DOUBT(), *raised.notes)) if in_doubt else raised
         badness = severity(study, self.people(), plan.score)
         return relabel(columns, study, select(self.baseline, badness, plan, self.flagged), badness, plan)
 

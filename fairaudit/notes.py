@@ -123,6 +123,7 @@ class Code(StrEnum):
     WITHOUT_AMOUNT = auto()
     NO_PERCENT = auto()
     MAY_BE_HOURS = auto()
+    ODD_HOURS = auto()
 
     # Concerns about a context variable
     FOLLOWS_OUTCOME = auto()
@@ -157,6 +158,7 @@ class Code(StrEnum):
     TOO_FEW_ELIGIBLE = auto()
     DECISION_COLUMN = auto()
     RAISED = auto()
+    RAISES_IN_DOUBT = auto()
     BUDGET_SPENT = auto()
     RAISE_COLUMN = auto()
     TOTALS_STALE = auto()

@@ -1,6 +1,7 @@
 """An amount as the outcome, against statsmodels, brute force and planted truth."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -121,7 +122,7 @@ def test_where_lower_is_better_a_higher_rate_is_the_harm():
     one = audit(table, outcome="rate", better="lower", scale="units")
     gap, repaired = one.overview().gap, one.repair()
     assert gap.verdict == "protected worse" and gap.low < 0.3 < gap.high and gap.shortfall > 0
-    assert one.groups()[0].gap > 0 < one.scores()["D"].mean() and "higher than those" in headline_text(one)
+    assert one.groups()[0].gap > 0 < one.scores()["D"].mean() and "higher in “rate” than" in headline_text(one)
     assert (repaired.table["rate"] <= table["rate"]).all() and abs(one.review(repaired).after.gap.estimate) < 0.03
 
 
@@ -152,6 +153,29 @@ def test_hourly_rates_and_part_time_are_asked_about_and_mended(plain):
     assert figures(settled(hourly)) == figures(plain).expected
     part_time = TABLE.assign(Salary=TABLE["Salary"] * PAID["FTE"], Deeltijd=PAID["FTE"])
     assert figures(settled(part_time)) == figures(plain).expected
+
+
+def test_shares_and_percentages_in_one_column_of_hours_are_asked_about_and_mended(plain):
+    table = TABLE.assign(
+        Salary=TABLE["Salary"] * PAID["FTE"], FTE=PAID["FTE"].mask(TABLE.index < 40, 100 * PAID["FTE"])
+    )
+    assert figures(settled(table, per="FTE")) == figures(plain).expected
+
+
+def test_a_small_payroll_is_no_table_of_counts():
+    assert not audit(TABLE.assign(Grade=TABLE["Grade"].str[1:].astype(int)).drop(columns="Years")).overview().doubts
+
+
+def test_a_strict_pay_scale_has_no_gap_and_gets_no_raise():
+    one = audit(TABLE.assign(Salary=TABLE.groupby("Grade")["Salary"].transform("max")), context=["Grade", "Department"])
+    assert "disagrees" not in headline_text(one) and "0.000" not in headline_text(one)
+    assert [note[:19] for note in one.repair(budget=1e4).notes] == ["Nothing was changed"]
+
+
+def test_percentages_are_compared_in_points():
+    rates = (5 + 0.5 * WOMAN + TABLE.index % 7 / 10).map("{:.2f}%".format)
+    one = audit(TABLE.drop(columns="Salary").assign(rate=rates), outcome="rate", better="lower", context=[])
+    assert re.search(r"0\.[45]\d points higher in “rate”.* 5\.\d\d% against", headline_text(one))
 
 
 def test_nobody_is_left_out_without_a_question():

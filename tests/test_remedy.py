@@ -1,11 +1,12 @@
 """Raises: only up, enough and no more, within a budget, and written as the source is."""
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from made_up import applicants, audit, csv_bytes, read
 
-from fairaudit import Audit, InputError
+from fairaudit import Audit, InputError, read_table
 from fairaudit.experiments.payroll import payroll
 
 FAIR = payroll(900, seed=0, cut=0)
@@ -82,3 +83,15 @@ def test_each_kind_of_outcome_has_its_own_repairs(one):
             one.repair(**options)
     with pytest.raises(InputError, match="not to a decision"):
         audit(applicants()).repair(budget=5)
+
+
+def test_a_rate_that_its_sheet_shows_in_percent_is_exported_so(tmp_path):
+    rates = TABLE.assign(Salary=(4_000 / TABLE["Salary"]).round(4))
+    with pd.ExcelWriter(tmp_path / "a.xlsx", engine="xlsxwriter") as writer:
+        rates.to_excel(writer, index=False)
+        writer.sheets["Sheet1"].set_column(5, 5, 9, writer.book.add_format({"num_format": "0.00%"}))
+    one = Audit(read_table(tmp_path / "a.xlsx"), "Salary", sensitive="Sex", protected="Female", better="lower")
+    (repaired := one.repair()).write(tmp_path / "b.xlsx")
+    column = openpyxl.load_workbook(tmp_path / "b.xlsx").active["F"][1:]
+    assert all(cell.number_format.endswith("%") for cell in column) and repaired.changed
+    assert sum(cell.value for cell in column) == pytest.approx(rates["Salary"].sum() - repaired.cost)

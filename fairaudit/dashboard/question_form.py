@@ -124,7 +124,7 @@ def _amount(workspace: Workspace, middle: DeltaGenerator, right: DeltaGenerator)
 
 def _outcome(workspace: Workspace) -> None:
     draft = workspace.draft
-    show(Heading("1. What was decided"))
+    show(Heading("1. What was decided or paid"))
     left, middle, right = st.columns(3)
     with left:
         if (name := control(workspace, "Outcome column", "outcome")) is None:

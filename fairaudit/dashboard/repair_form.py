@@ -62,7 +62,11 @@ def choose_plan(workspace: Workspace, analysis: Analysis) -> Plan:
     if analysis.study.question.better is not None:
         left, right = st.columns(2, vertical_alignment="bottom")
         with left:
-            control(workspace, "Budget", "budget", placeholder="As much as closes the gap", format="%.12g")
+            budget, shown = workspace.draft["budget"], analysis.study.outcome.measure.shown
+            place = option(workspace, "budget").as_shown(
+                budget and shown * budget, lambda typed: typed and typed / shown
+            )
+            number("Budget", place, 0.0, 1e15, value=None, placeholder="As much as closes the gap", format="%.12g")
         with right:
             control(workspace, "Only inside flagged groups", "groups_only")
         return workspace.plan

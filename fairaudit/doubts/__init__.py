@@ -17,7 +17,7 @@ def data_doubts(study: Study) -> tuple[Concern, ...]:
     for name in dict.fromkeys(
         [
             question.outcome,
-            *question.amount_columns,
+            *question.plus,
             *question.sensitive,
             *(question.context or ()),
             *filter(None, [question.by]),

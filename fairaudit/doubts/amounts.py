@@ -5,12 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from fairaudit.concern import Concern
+from fairaudit.doubts.subject import Subject
 from fairaudit.notes import Code
+from fairaudit.study.amounts import full_time
 from fairaudit.study.outcome import Amount
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import ALL, Scale
 from fairaudit.tables import hints
 from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.numbers import number_text
 
 _LEFT_OUT = "(left out)"  # in place of a value that is right as it is written
 _MOST_SEARCHED = 200  # columns
@@ -29,6 +32,20 @@ def _without_amount(study: Study) -> Iterator[Concern]:
                     dismissal=question.adding("as_written", {name: [_LEFT_OUT]}),
                     rows=people,
                 )
+
+
+def _odd_hours(study: Study, name: str) -> Iterator[Concern]:
+    """Far more or less than full time, as where 0.8 and 80 stand in one column."""
+    subject = Subject(study, column := study.population.columns[name])
+    held, full = np.flatnonzero(subject.sizes[: len(column.numbers)]), full_time(column)
+    hours = column.numbers[held]
+    if not (codes := subject.unsettled(held[(hours > 3 * full) | (hours < full / 30)].tolist())):
+        return
+    options, large = subject.mend("missing", subject.labels(codes)), hours > 1.5
+    if large.any() and not large.all() and hours[large].min() >= 5 and hours[-1] <= 150:
+        whole = 100 if hours[-1] > 60 else hours[large][subject.sizes[held][large].argmax()]
+        options = subject.mend("rescale", {"2": number_text(whole)})
+    yield subject.doubt(Code.ODD_HOURS(full=column.spell(full), values=subject.labels(codes)), codes, options)
 
 
 def _part_timers(study: Study, outcome: Amount, column: Column) -> int:
@@ -51,6 +68,8 @@ def amount_doubts(study: Study) -> Iterator[Concern]:
     if not isinstance(outcome, Amount):
         return
     yield from _without_amount(study)
+    if question.per is not None:
+        yield from _odd_hours(study, question.per)
     for name in population.candidates[:_MOST_SEARCHED] if question.per is None and outcome.measure.sign > 0 else ():
         column = population.columns[name]
         if column.kind == Kind.NUMBER and not question.stands(name) and (rows := _part_timers(study, outcome, column)):

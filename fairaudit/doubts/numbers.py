@@ -20,6 +20,7 @@ from fairaudit.tables.text import folded
 _CODE_LIKE = re.compile(r"-?(9+[5-9]?|([1-8])\2{2,}|77|88)(\.9+)?|-[1-9]")
 _MOST_CODES, _MOST_NEGATIVE = 8, 3  # more small negative numbers are the low end of a real amount
 _OLDEST = 110
+_MONTHLY_HOURS = 173
 _TIMES = 8  # beyond a quartile, for an amount to be far out
 _PLACEHOLDER_DAYS = ("-01-01", "-12-30", "-12-31")
 _FACTORS = (12, 100, 1_000, 2_080)  # months in a year, per cent, thousands, working hours in a year
@@ -127,8 +128,10 @@ def _two_scales(subject: Subject, codes: Ints) -> Concern | None:
         return None
     small, large = (median(numbers[side], sizes[side]) for side in sides)
     ratio = large / small
-    factor = min(_FACTORS, key=lambda factor: abs(np.log(ratio / factor)))
-    among = subject.is_amount and ratio > 500 and numbers[split] / 2 <= small * factor <= numbers[-1]
+    factor = min(
+        (*_FACTORS, _MONTHLY_HOURS) if subject.is_amount else _FACTORS, key=lambda factor: abs(np.log(ratio / factor))
+    )
+    among = subject.is_amount and ratio > 50 and numbers[split] / 2 <= small * factor <= numbers[-1]
     if not (among or abs(np.log(ratio / factor)) <= np.log(1.6)) or not subject.unsettled(codes[:split].tolist()):
         return None
     limit = float(f"{np.sqrt(numbers[split] * numbers[split - 1]):.2g}")

@@ -17,6 +17,7 @@ from fairaudit.tables.column import Column, Kind
 from fairaudit.tables.text import fold
 
 _MOST_COLUMNS, _MOST_ROWS = 30, 200_000  # of a table of counts
+_MOST_OUTCOMES = 12  # in a table of counts
 
 
 def _repeats(study: Study) -> Iterator[Concern]:
@@ -37,6 +38,8 @@ def _is_cross_table(study: Study, count: str) -> bool:
     """Without the column no two rows are alike, yet most have a twin that differs only in the outcome."""
     columns, outcome = study.columns, study.question.outcome
     size, own = len(columns.table), (count, outcome)
+    if columns[outcome].levels > _MOST_OUTCOMES:  # any two rows differ in an amount
+        return False
     figures = [name for name in columns.names if columns[name].kind == Kind.NUMBER and columns[name].levels > size / 2]
     keys = [columns[name].codes + 1 for name in columns.names if name not in (*own, *figures)]
     situation = joint_rank(keys, size)

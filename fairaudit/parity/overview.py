@@ -78,7 +78,9 @@ class Overview:
         """Whether the two differ by two standard errors, or by one while only one of them rules out chance."""
         gap, other = self.gap, self.regression
         bar = 2 if (gap.p_value < 0.05) == (other.p_value < 0.05) else 1
-        return bool(not gap.scant and abs(gap.estimate - other.estimate) > bar * gap.error)
+        # On a strict pay scale the gap has no error at all, while a straight line has.
+        error = gap.error if gap.measure.is_rate else max(gap.error, (other.high - other.low) / 4)
+        return bool(not gap.scant and abs(gap.estimate - other.estimate) > bar * error)
 
     @property
     def doubts(self) -> list[Concern]:

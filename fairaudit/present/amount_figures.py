@@ -31,13 +31,9 @@ MOST_DOTS = 2_500  # of each class
 _CLASSES = (("Protected class", PROTECTED), ("Reference class", REFERENCE))
 
 
-def _shown(measure: Measure) -> int:
-    return 100 if measure.symbol == "%" else 1
-
-
 def distributions(levels: Levels, measure: Measure, name: str, withheld: Bools) -> go.Figure:
     """`withheld` is bars by classes."""
-    centres, figure = (_shown(measure) * (levels.edges[1:] + levels.edges[:-1]) / 2).tolist(), go.Figure()
+    centres, figure = (measure.shown * (levels.edges[1:] + levels.edges[:-1]) / 2).tolist(), go.Figure()
     shares = np.where(withheld, 0, 100 * levels.counts / levels.counts.sum(axis=0)).round(1)
     for (side, colour), heights in zip(_CLASSES, shares.T, strict=True):
         line = {"color": colour, "shape": "hvh", "width": 2}
@@ -75,7 +71,7 @@ def actual_against_expected(
     measure: Measure, actual: Floats, expected: Floats, protected: Bools, rows: Ints
 ) -> go.Figure:
     """A dot is a person, so this is never handed in."""
-    figure, factor = go.Figure(), _shown(measure)
+    figure, factor = go.Figure(), measure.shown
     for (side, colour), among in reversed(list(zip(_CLASSES, (protected, ~protected), strict=True))):
         some = np.flatnonzero(among)[sample(int(among.sum()), MOST_DOTS, 0)]
         figure.add_scatter(
@@ -93,9 +89,9 @@ def actual_against_expected(
 
 
 def prices_chart(measure: Measure, prices: Sequence[Price], cost: float) -> go.Figure:
-    costs, gaps = [_shown(measure) * one.cost for one in prices], [plotted(measure) * one.gap for one in prices]
+    costs, gaps = [measure.shown * one.cost for one in prices], [plotted(measure) * one.gap for one in prices]
     figure = go.Figure(go.Scatter(x=costs, y=gaps, name="Remaining gap", line_color=PURPLE))
     figure.add_hline(0, line={"color": GREY, "width": 1})
-    figure.add_vline(_shown(measure) * cost, line={"color": GREY, "dash": "dash"})
+    figure.add_vline(measure.shown * cost, line={"color": GREY, "dash": "dash"})
     name_dashed_line(figure, "This remedy")
     return styled(figure, 320, xaxis_title="Cost", yaxis_title=f"Gap in {gap_units(measure)}")

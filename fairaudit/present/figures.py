@@ -62,7 +62,7 @@ def name_dashed_line(figure: go.Figure, name: str) -> None:
 
 def plotted(measure: Measure) -> int:
     """The factor from a gap to its place on an axis."""
-    return 100 if measure.is_rate or measure.is_relative or measure.symbol == "%" else 1
+    return 100 if measure.is_rate or measure.is_relative else measure.shown
 
 
 def gap_axis(measure: Measure, more: str = "") -> dict[str, Any]:

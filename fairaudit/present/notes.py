@@ -162,6 +162,7 @@ WORDING = {
         "It seems to hold hours or a share of full time, and “{outcome}” rises in step with it. As it stands, working "
         "less counts as being paid less."
     ),
+    Code.ODD_HOURS: "Full time seems to be {full}, but it also has {values:list 4}. They may be in other units.",
     # Concerns about a context variable
     Code.FOLLOWS_OUTCOME: (
         "It goes very closely with the outcome (alone, it foretells it {accuracy:.0%} of the time), "
@@ -223,6 +224,7 @@ WORDING = {
         "Those furthest behind what comparable others get come first, at every level of the amount. Nobody loses, and "
         "nobody is taken past that."
     ),
+    Code.RAISES_IN_DOUBT: "A doubt about the data is open. Settle it first: a wrong cell can draw a wrong raise.",
     Code.BUDGET_SPENT: "The budget ran out before the gap was closed.",
     Code.RAISE_COLUMN: "The source's cells are untouched. The new column “{column}” has what each person gets on top.",
     Code.TOTALS_STALE: "The rows of totals were not updated.",

@@ -1,6 +1,7 @@
 """A repair and its review, in words."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -12,13 +13,14 @@ from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table
 from fairaudit.present.notes import worded
 from fairaudit.present.overview import gaps_table
 from fairaudit.present.verdict import VERDICTS, interval
-from fairaudit.present.words import SCORE_NAMES, amount, gap_figure, gap_text, is_pay, percent, points
+from fairaudit.present.words import SCORE_NAMES, amount, gap_figure, gap_size, gap_text, is_pay, percent, points
 from fairaudit.repair.accuracy import Step
 from fairaudit.repair.result import Method, Plan, Repaired
 from fairaudit.repair.review import Review, Setback
 from fairaudit.result import RepairResult
 from fairaudit.study.measure import Measure
 from fairaudit.study.prepare import Study
+from fairaudit.study.question import Scale
 
 
 def purpose(study: Study) -> str:
@@ -39,8 +41,11 @@ def _remedy_title(study: Study, repaired: Repaired, smallest: int) -> str:
         return f"No {what.lower()}"
     if repaired.changed < smallest:
         return f"{what} for under {smallest} people (figures withheld)"
-    cost = amount(study.outcome.measure, repaired.cost)
-    return f"{what} for {counted(repaired.changed, 'person', 'people')}, which come to {cost}"
+    measure, whom = study.outcome.measure, counted(repaired.changed, "person", "people")
+    if is_pay(study):
+        return f"{what} for {whom}, which come to {amount(measure, repaired.cost)}"
+    each, total = (gap_size(replace(measure, scale=Scale.UNITS), repaired.cost / n) for n in (repaired.changed, 1))
+    return f"{what} for {whom}, of {each} on average and {total} in all"
 
 
 def repair_headline(study: Study, repaired: Repaired, smallest: int = 0) -> Callout:

@@ -124,6 +124,8 @@ def _the_class(study: Study, overview: Overview, opening: str = "") -> list[str]
         sentence += (
             f" That is a shortfall of about {round(gap.shortfall):,} from their fair share of the favourable outcomes."
         )
+    if not (gap.measure.is_rate or gap.scant) and max(abs(gap.estimate), gap.error) < gap.measure.error(0, 1e-4):
+        return [f"{opening} both classes got exactly the same."]
     if gap.scant:
         few = min(gap.size, gap.reference_size) < FEWEST
         why = f"fewer than {FEWEST} people" if few else "too few people with one of the outcomes"

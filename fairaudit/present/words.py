@@ -84,12 +84,12 @@ def amount(measure: Measure, value: float, error: float = 0.0) -> str:
     """With its currency sign, and as many decimals as such amounts need."""
     if isnan(value):
         return "–"
-    factor = 100 if measure.symbol == "%" else 1
+    factor = measure.shown
     usual = factor * (exp(measure.centre) if measure.is_relative else max(abs(measure.centre), measure.spread))
     decimals = 0 if usual >= 1_000 else 2 if usual >= 1 else min(2 - floor(log10(usual)), 8)
     digits = f"{abs(factor * value):,.{decimals + (0 < factor * error < 10**-decimals)}f}"
     sign = "−" if value < 0 and digits.strip("0.,") else ""
-    return f"{sign}{digits}%" if factor > 1 else f"{sign}{measure.symbol}{digits}"
+    return f"{sign}{digits}%" if measure.symbol == "%" else f"{sign}{measure.symbol}{digits}"
 
 
 def gap_figure(measure: Measure, value: float, error: float = 0.0) -> str:
@@ -131,7 +131,7 @@ def fared(study: Study, value: float, error: float = 0.0) -> str:
         return "were paid about as much as" if is_pay(study) else f"had about the same {name} as"
     if is_pay(study):
         return f"were paid {size} {'less' if value < 0 else 'more'} than"
-    return f"had a {name} {size} {'lower' if value < 0 else 'higher'} than"
+    return f"came out {size} {'lower' if value < 0 else 'higher'} in {name} than"
 
 
 def score_meaning(measure: Measure, name: ScoreName) -> str:

@@ -18,6 +18,7 @@ from fairaudit.study.outcome import Amount
 
 _STEPS = 10  # of the curve of cost against gap
 _HALVINGS = 30
+_NOUGHT = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +86,7 @@ def _targets(baseline: Baseline, groups: Sequence[Group], plan: Plan) -> tuple[l
     gap, pooled = like_for_like(baseline, baseline.pooled), baseline.pooled
     ordered = sorted(groups, key=lambda group: group.size)
     targets = [Target(group.label, group.contrast, group.in_context) for group in ordered if group.contrast]
-    wished = plan.budget is not None and gap.measure.sign * gap.estimate < 0 and not gap.scant
+    wished = plan.budget is not None and gap.measure.difference(gap.estimate) < -_NOUGHT and not gap.scant
     if (gap.verdict == Verdict.PROTECTED_WORSE or wished) and not plan.groups_only:
         return [*targets, Target(pooled.category.label, pooled, np.ones(len(baseline.study), bool))], None
     if targets:
@@ -114,7 +115,8 @@ class _Payroll:
         unspared = ~np.any([np.zeros(len(study), bool), *map(study.members, self.spared)], axis=0)
         for place, target in enumerate(self.targets):
             rows, eligible = target.contrast.rows, unspared | (not target.in_context.all())
-            more = _closing(outcome, target, lifted if part == 1 else lifted / part, eligible, part) if part else 0.0
+            # Each target has the same part of what the earlier ones would leave it if they were closed in full.
+            more = _closing(outcome, target, lifted / part, eligible, part) if part else 0.0
             reason[rows[(more > 0) & (lifted[rows] == 0)]] = place
             lifted[rows] += more
         moved = np.abs(outcome.measure.amount(outcome.values + lifted) - outcome.measure.amount(outcome.values))

@@ -49,7 +49,9 @@ def remedy(baseline: Baseline, groups: Sequence[Group], plan: Plan) -> Repaired:
     if len(rows) and Code.TOTALS() in population.left_out:
         notes.append(Code.TOTALS_STALE())
     figures = {"old": old, "new": old + sums, "change": sums}
-    details: dict[str, object] = {"column": name} | {key: part.round(decimals + 2) for key, part in figures.items()}
+    details: dict[str, object] = {"column": " + ".join((study.question.outcome, *study.question.plus))} | {
+        key: part.round(decimals + 2) for key, part in figures.items()
+    }
     details |= {"comparable others get": found.expected[places].round(decimals)}
     details |= {"to close the gap of": np.array(found.reasons, object)[places]}
     if question.count is not None:

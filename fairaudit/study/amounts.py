@@ -1,6 +1,7 @@
 """An amount as payroll holds it: in several columns, and for more or fewer hours."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -49,12 +50,21 @@ def time_shares(columns: Columns, question: Question) -> Floats:
     return np.where(hours.values() > 0, hours.values() / full_time(hours), np.nan)
 
 
-def _symbol(columns: Columns, name: str) -> str:
-    signs = currencies(columns.cells(name).iloc[:1_000].astype("str").fillna(""))
-    return "%" if columns[name].percent else signs[0] if len(signs) == 1 else ""
+def symbol_of(columns: Columns, name: str) -> str:
+    texts = columns.cells(name).iloc[:1_000].astype("str").fillna("")
+    if columns[name].percent or texts.str.endswith("%").mean() > 0.5:
+        return "%"
+    return signs[0] if len(signs := currencies(texts)) == 1 else ""
 
 
-def _standardised(amounts: Floats, counts: Ints, question: Question, symbol: str) -> Amount:
+def with_scale(columns: Columns, question: Question) -> Question:
+    """Percentages are compared in points by default, as a percent of a percent is easily misread."""
+    if question.better is None or question.scale is not None:
+        return question
+    return replace(question, scale=Scale.UNITS if symbol_of(columns, question.outcome) == "%" else Scale.PERCENT)
+
+
+def _standardised(amounts: Floats, counts: Ints, question: Question, symbol: str, shown: int) -> Amount:
     """`counts` are 0 in the rows that are left out. Sums are over distinct values, so row order plays no part."""
     plain, sign, used = np.zeros(len(amounts)), 1 if question.better == Better.HIGHER else -1, counts > 0
     plain[used] = np.log(amounts[used]) if question.scale == Scale.PERCENT else amounts[used]
@@ -67,7 +77,7 @@ def _standardised(amounts: Floats, counts: Ints, question: Question, symbol: str
     levels = sign * (distinct - centre) / spread
     middle = max(median(levels, people), float(np.sort(levels)[1]))
     values = np.where(used, sign * (plain - centre) / spread, 0)
-    return Amount(values, Measure(question.scale, sign, centre, spread, symbol), amounts=amounts, middle=middle)
+    return Amount(values, Measure(question.scale, sign, centre, spread, symbol, shown), amounts=amounts, middle=middle)
 
 
 def read_amount(
@@ -87,7 +97,8 @@ def read_amount(
         left_out[reason], gone = rows & ~gone, gone | rows
     if np.any(np.abs(amounts[~gone]) > 1e15):
         raise InputError(f"“{name}” holds numbers too large to be amounts. Read them as not known, with --missing.")
-    return _standardised(amounts, counts * ~gone, question, _symbol(columns, name)), left_out
+    shown = 100 if columns[name].percent else 1
+    return _standardised(amounts, counts * ~gone, question, symbol_of(columns, name), shown), left_out
 
 
 def amount_notes(columns: Columns, question: Question) -> list[Note]:

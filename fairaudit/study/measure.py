@@ -20,7 +20,8 @@ class Measure:
     sign: int = 1
     centre: float = 0.0
     spread: float = 1.0
-    symbol: str = ""  # the currency sign that the column is written with, or % for fractions that it shows so
+    symbol: str = ""  # the currency sign or the % that the column is written with
+    shown: int = 1  # the factor by which its sheet shows it: 100, where 0.07 is shown as 7%
 
     @property
     def is_rate(self) -> bool:

@@ -10,7 +10,7 @@ from fairaudit.arrays import Bools, Floats, Ints
 from fairaudit.errors import InputError
 from fairaudit.limits import MAX_CONTEXT
 from fairaudit.notes import Code, Note
-from fairaudit.study.amounts import amount_notes
+from fairaudit.study.amounts import amount_notes, with_scale
 from fairaudit.study.attributes import read_attributes, unstated
 from fairaudit.study.classes import Category, Classes, Side
 from fairaudit.study.design import Design
@@ -176,7 +176,7 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
     """`columns` must have been made with the question's kinds. A `cutoff` stands in for this table's median."""
     if columns.table.empty:
         raise InputError("The table has no rows of decisions.")
-    question = question.renamed(columns.resolve)
+    question = with_scale(columns, question.renamed(columns.resolve))
     question.roles()
     for name in ("favourable", "leave_out"):  # under their new names, if they were renamed
         aliases = columns[question.outcome].aliases if question.outcome in question.recode else {}

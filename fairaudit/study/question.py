@@ -105,7 +105,11 @@ class Question(Mends):
         since=2,
     )
     scale: Scale | None = option(
-        OneOf(Scale), "--scale", "how amounts are compared (default: percent)", about="outcome", since=2
+        OneOf(Scale),
+        "--scale",
+        "how amounts are compared (default: percent, or units for percentages)",
+        about="outcome",
+        since=2,
     )
     plus: tuple[str, ...] = option(
         ColumnNames(), "--plus COLUMN", "add this to the amount", (), role="a part of the amount", since=2
@@ -212,7 +216,6 @@ class Question(Mends):
     def _check_outcome(self) -> None:
         name = self.outcome
         if self.better is not None:
-            object.__setattr__(self, "scale", self.scale or Scale.PERCENT)
             if self.favourable or self.cutoff is not None or self.blank_unfavourable or self.truth is not None:
                 raise InputError(f"As an amount, “{name}” has no favourable values, cut-off or true outcome.")
         elif self.scale or self.plus or self.per:

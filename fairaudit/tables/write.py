@@ -172,9 +172,11 @@ def _fill_sheet(book: Any, title: str, dataset: Dataset) -> None:
         raise InputError(f"An Excel sheet holds {EXCEL_ROWS:,} rows and this table has more. Export it as CSV.")
     sheet = book.add_worksheet(title)
     bold, with_time = book.add_format({"bold": True}), book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+    percent = book.add_format({"num_format": "0.0##%"})
     for place, name in enumerate(table.columns):
         longest = _texts(table.iloc[:200, place]).str.len().max() if len(table) else 0
-        sheet.set_column(place, place, min(60, max(len(str(name)), longest, 8) + 2))
+        look = percent if str(name) in source.percentages else None
+        sheet.set_column(place, place, min(60, max(len(str(name)), longest, 8) + 2), look)
     default = CellType.TEXT if source.kind == FileKind.NONE else CellType.NUMBER
     types = [source.cell_types.get(str(name), default) for name in table.columns]
     marks = repeat(source.decimal if source.kind == FileKind.CSV else ".")
