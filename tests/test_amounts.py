@@ -142,6 +142,25 @@ def test_order_units_and_payrolls_own_forms_change_nothing(plain):
         assert figures(audit(table, **options)) == figures(plain).expected
 
 
+def test_counts_are_repeated_rows_and_weights_are_those_of_statsmodels():
+    table = TABLE[:300].assign(n=1 + TABLE.index[:300] % 3)
+    counted, times = audit(table, count="n"), table.pop("n")
+    assert figures(counted) == figures(audit(table.loc[table.index.repeat(times)])).expected
+    table["w"] = 1 + table.index % 4
+    view, fit = audit(table, weight="w").overview(), smf.wls(f"np.log(Salary) ~ {FORMULA}", table, weights=table["w"])
+    assert view.regression.estimate == pytest.approx(np.expm1(fit.fit().params.filter(like="Sex").item()))
+    women, men = (np.average(part["Salary"], weights=part["w"]) for _, part in table.groupby("Sex"))
+    assert view.gap.raw == pytest.approx(women / men - 1)
+
+
+def test_the_pay_of_a_few_is_withheld():
+    table = TABLE.assign(
+        Sex=TABLE["Sex"].mask(TABLE.index < 2, "X"), Salary=TABLE["Salary"].mask(TABLE.index < 2, 77_777)
+    )
+    result = audit(table, protected=["Female", "X"], by="Grade")._analysis.result(None)
+    assert [b"77,777" in html_bytes(document_of(result, smallest_cell=size)) for size in (1, 5)] == [True, False]
+
+
 def settled(table, **options):
     """The audit once its one doubt about the data is mended as proposed."""
     (doubt,) = audit(table, **options).overview().doubts

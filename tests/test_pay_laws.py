@@ -86,4 +86,4 @@ def test_the_command_writes_both_and_says_what_is_left_to_the_employer(tmp_path,
     assert main(["run", str(tmp_path / "a.csv"), *flags, "--out", str(tmp_path)]) == 0
     gb, eu = (" ".join(pdf_pages((tmp_path / f"pay-gap-{law}.pdf").read_bytes())) for law in ("gb", "eu"))
     assert "Hourly pay 35.0% 50.0%" in gb and "relevant employee" in gb and "opposite sign" in gb
-    assert "b 1 2 withheld yes" in eu and "under 5 people of one sex" in capsys.readouterr().out
+    assert "b under 5 under 5 withheld yes" in eu and "under 5 people of one sex" in capsys.readouterr().out

@@ -1,6 +1,7 @@
 """The statutory tables of pay, and what they leave to the employer."""
 
 import datetime
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from fairaudit.doubts import data_doubts
 from fairaudit.handover import Handover, Law, Statutory
 from fairaudit.parity.pay_laws import Gaps, PayFigures, PayGap
-from fairaudit.present.blocks import Block, Document, Table, Text
+from fairaudit.present.blocks import Block, Document, Formats, Table, Text
 from fairaudit.present.context import concern_message
 from fairaudit.present.words import amount_means, listed, names, people, percent, points, tally
 from fairaudit.study.prepare import prepare
@@ -76,7 +77,11 @@ def _category_blocks(figures: PayFigures, smallest: int) -> list[Block]:
         return [Text("No categories of workers were named.")]
     columns, found = ["Category", "Women", "Men", "All pay", "Basic", "Variable", "5% or more"], figures.categories
     rows = [(n, g.pay.women, g.pay.men, g.pay.mean, g.basic.mean, g.variable.mean, _mark(g)) for n, g in found.items()]
-    table = Table("Categories", pd.DataFrame(rows, columns=columns), dict.fromkeys(columns[3:6], _gap))
+    formats: Formats = {
+        **dict.fromkeys(columns[1:3], partial(tally, smallest=smallest)),
+        **dict.fromkeys(columns[3:6], _gap),
+    }
+    table = Table("Categories", pd.DataFrame(rows, columns=columns), formats)
     table = table.withholding([_is_small(one.pay, smallest) for one in found.values()], columns[3:6])
     table = table.withholding([_is_small(one.variable, smallest) for one in found.values()], columns[5:6])
     note = "These are gaps in means. One of 5% or more is marked whichever sex it is against."

@@ -33,7 +33,7 @@ def suggest_outcome(columns: Columns) -> tuple[str, Note] | None:
 
 def suggest_better(column: Column) -> Better | None:
     """Nothing where a guess could well be the wrong way round, as for a score."""
-    return Better.HIGHER if hints.names_pay(column.name) else Better.LOWER if hints.names_a_cost(column.name) else None
+    return Better.LOWER if hints.names_a_cost(column.name) else Better.HIGHER if hints.names_pay(column.name) else None
 
 
 def suggest_scale(column: Column) -> Scale:

@@ -101,7 +101,7 @@ _TRAITS = _words(
 )
 _PAY = re.compile(
     r"\b(pay|salary|salaries|wages?|earnings|compensation|remuneration|bonus|overtime|allowances?|commission|"
-    r"hourly rate|salaire|rémunération|prime|salario|salário|sueldo|stipendio|retribuzione|wynagrodzenie|"
+    r"hourly rate|salaire|rémunération|salario|salário|sueldo|stipendio|retribuzione|wynagrodzenie|"
     r"\w*(gehalt|lohn|entgelt|vergütung|salaris|loon|lön))\b"
 )
 _NO_AMOUNTS = _words(
