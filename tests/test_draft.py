@@ -14,7 +14,7 @@ from fairaudit import InputError
 from fairaudit.dashboard.opening import load_settings, open_table
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.repair.result import Plan
-from fairaudit.request.choices import Amount, Choices
+from fairaudit.request.choices import Amount, Choices, Form
 from fairaudit.request.draft import Draft
 from fairaudit.request.saved import DECLARED, Saved
 from fairaudit.tables.combine import Upload
@@ -98,7 +98,11 @@ def test_each_outcome_keeps_its_own_values(draft):
     draft.choose("outcome", "called")
     assert (draft["favourable"], draft["leave_out"]) == ((), ("pending",))
     draft.choose("outcome", "score")
+    draft.choose_form(Form.CUTOFF)
     assert draft.study().question.cutoff == "median"
+    draft.choose_form(Form.AMOUNT)
+    draft.choose("better", "higher")
+    assert (draft.study().question.cutoff, draft.study().question.scale) == (None, "units")
     draft.choose("outcome", "hired")
     assert draft.study().question.favourable == ("no",)
 

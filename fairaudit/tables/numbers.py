@@ -60,6 +60,11 @@ def _parse(texts: pd.Series, pattern: str, drop: str) -> Floats:
 
 def read_numbers(texts: pd.Series) -> Readings:
     """Read trimmed texts both ways."""
+    if texts.str.fullmatch("-?[0-9]{1,15}").all():  # the commonest case, and much the quickest
+        whole = texts.astype("float64[pyarrow]").to_numpy(float) + 0.0
+        return Readings(whole, whole.copy())
+    if not texts.str.contains("[0-9]").any():
+        return Readings(*np.full((2, len(texts)), np.nan))
     if not texts.str.fullmatch(_PLAIN).all():
         texts = _bare(texts)
     return Readings(_parse(texts, _WITH_POINT, ","), _parse(texts, _WITH_COMMA, "."))
