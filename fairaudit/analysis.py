@@ -8,6 +8,13 @@ import pandas as pd
 
 from fairaudit.concern import Concern
 from fairaudit.doubts import data_doubts
+from fairaudit.followups.cutoffs import Cutoffs, cutoffs
+from fairaudit.followups.funnel import Funnel, Passages
+from fairaudit.followups.further import Further
+from fairaudit.followups.options import Followups
+from fairaudit.followups.periods import periods_of, suggest_period
+from fairaudit.followups.scored import suggest_score
+from fairaudit.followups.trend import Trend, before_the_last, trend
 from fairaudit.groups.results import Comparison, Findings
 from fairaudit.groups.search import Search
 from fairaudit.limits import check_size
@@ -38,6 +45,7 @@ from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
 
 _OF_GROUPS = ("alpha", "support", "confidence", "depth")
+_OF_PEOPLE = ("neighbours", "orders", "omit_small")
 _MOST_RESULTS = 4  # of each step: a repair holds a whole table
 
 
@@ -84,7 +92,9 @@ class Analysis:
     def columns(self) -> Columns:
         return self.study.columns
 
-    def result(self, plan: Plan | None, extras: Extras | None = None) -> AuditResult:
+    def result(
+        self, plan: Plan | None, extras: Extras | None = None, followups: Followups | None = None
+    ) -> AuditResult:
         extras = extras or Extras()
         return AuditResult(
             study=self.study,
@@ -95,6 +105,7 @@ class Analysis:
             searches=tuple(map(self.groups, dict.fromkeys([Comparison.LIKE_FOR_LIKE, *extras.compare]))),
             people=self.people(),
             repair=None if plan is None else self.repair_result(plan),
+            further=self.further(followups or Followups()),
         )
 
     def _settings_but(self, *idle: str) -> Hashable:
@@ -149,9 +160,7 @@ class Analysis:
             search = Search(baseline, compare, settings, self.columns.table.index)
             return search.find(settings.support, settings.confidence)
 
-        return self.memo.get(
-            "search", (compare, without, self._settings_but("neighbours", "orders", "omit_small")), find
-        )
+        return self.memo.get("search", (compare, without, self._settings_but(*_OF_PEOPLE)), find)
 
     def groups(self, compare: Comparison = Comparison.LIKE_FOR_LIKE) -> Findings:
         """Where nothing is found, the search is also made without the variables in doubt."""
@@ -162,6 +171,38 @@ class Analysis:
             return found
         hidden = self.flagged(compare, in_doubt).groups
         return replace(found, hidden=hidden) if hidden else found
+
+    def funnel(self) -> Funnel | None:
+        if self.study.population.progress is None or self.study.question.stage is not None:
+            return None
+        return self.memo.get("passages", (), lambda: Passages(self.baseline)).funnel(self.study)
+
+    def completed(self, followups: Followups) -> Followups:
+        """With the period and the score that the table suggests, where none is named."""
+        period, score = self.memo.get("suggested", (), lambda: (suggest_period(self.study), suggest_score(self.study)))
+        scores = followups.score_columns or tuple(filter(None, [score]))
+        return replace(Followups.of(followups.values()), period=followups.period or period, score_columns=scores)
+
+    def trend(self, followups: Followups) -> Trend | None:
+        if (name := self.completed(followups).period) is None:
+            return None
+
+        def follow() -> Trend:
+            periods, flagged = periods_of(self.study, name, followups.period_unit), list(self.flagged())
+            if periods.column in self.columns.dataset.source.part_columns:  # a new file must not drown what was found
+                flagged += Analysis.of_study(before_the_last(self.study, periods), self.settings).flagged()
+            return trend(self.baseline, periods, flagged)
+
+        return self.memo.get("trend", (name, followups.period_unit, self._settings_but(*_OF_PEOPLE)), follow)
+
+    def cutoffs(self, followups: Followups) -> Cutoffs | None:
+        asked = replace(self.completed(followups), period=None, period_unit=None)
+        return (
+            self.memo.get("cutoffs", repr(asked), lambda: cutoffs(self.study, asked)) if asked.score_columns else None
+        )
+
+    def further(self, followups: Followups) -> Further:
+        return Further(self.funnel(), self.trend(followups), self.cutoffs(followups))
 
     def people(self) -> People:
         key = self._settings_but(*_OF_GROUPS, "omit_small")

@@ -10,6 +10,10 @@ import pandas as pd
 from fairaudit.analysis import Analysis
 from fairaudit.concern import Concern
 from fairaudit.errors import InputError, quoted
+from fairaudit.followups.cutoffs import Cutoffs
+from fairaudit.followups.funnel import Funnel
+from fairaudit.followups.options import Followups
+from fairaudit.followups.trend import Trend
 from fairaudit.groups.results import Comparison, Findings
 from fairaudit.memo import Memo
 from fairaudit.options import (
@@ -18,7 +22,7 @@ from fairaudit.options import (
 from fairaudit.parity.overview import Overview
 from fairaudit.people.scores import SHOWN
 from fairaudit.present.notes import worded, worded_reasons
-from fairaudit.present.public import worded_concern, worded_findings, worded_overview, worded_review
+from fairaudit.present.public import worded_concern, worded_findings, worded_funnel, worded_overview, worded_review
 from fairaudit.present.record import all_notes, left_out
 from fairaudit.repair.result import Method, Plan, Repaired
 from fairaudit.repair.review import Review
@@ -48,13 +52,14 @@ class Audit:
     ) -> None:
         if not isinstance(table, pd.DataFrame):
             raise InputError(f"`table` must be a DataFrame, not a {type(table).__name__}. Open a file with read_table.")
-        if unknown := set(options) - {*Question.declared(), *Settings.declared()}:
+        if unknown := set(options) - {*Question.declared(), *Settings.declared(), *Followups.declared()}:
             raise InputError(f"Audit has no option {quoted(sorted(unknown))}. docs/reference.md lists its options.")
         options |= {"outcome": outcome, "favourable": favourable, "sensitive": sensitive, "context": context}
         options |= {"protected": protected, "reference": reference}
         dataset = Dataset.of(table)
         options = completed(Columns(dataset), options)
         self._analysis = Analysis.of(dataset, Question.of(options), Settings.of(options))
+        self._followups = Followups.of(options).renamed(self._analysis.columns.resolve)
         self._worded = Memo(len(Comparison))
         self._repairs: WeakSet[Repaired] = WeakSet()
 
@@ -91,6 +96,28 @@ class Audit:
         """The groups treated worse, strongest first. `compare` may also be "everyone" or "all-others"."""
         chosen = Comparison(OneOf(Comparison).clean(compare, "`compare`"))
         return self._worded.get("groups", chosen, lambda: worded_findings(self._analysis.groups(chosen)))
+
+    def funnel(self) -> Funnel:
+        """Each passage between two of the `stages`, among those who reached it."""
+        if (funnel := self._analysis.funnel()) is None:
+            raise InputError("A funnel needs the `stages` of the whole process, and no single `stage`.")
+        return worded_funnel(funnel)
+
+    def trend(self) -> Trend:
+        """The gap in each period, and a test of change."""
+        if (trend := self._analysis.trend(self._followups)) is None:
+            raise InputError("No column seems to tell when. Name one of dates or periods as `period`.")
+        return trend
+
+    def cutoffs(self) -> pd.DataFrame:
+        """One row for each cut-off of the score."""
+        return self.score_review().table.copy()
+
+    def score_review(self) -> Cutoffs:
+        """The score in each class, and beside a second one at the same pass rate."""
+        if (found := self._analysis.cutoffs(self._followups)) is None:
+            raise InputError("No column seems to be a score with a cut-off. Name it in `score_columns`.")
+        return found
 
     def scores(self) -> pd.DataFrame:
         """D, D_bar and delta of the protected rows, on the table's index."""

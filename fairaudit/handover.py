@@ -11,6 +11,9 @@ class Section(StrEnum):
 
     SUMMARY = "summary"
     GAPS = "gaps"
+    STAGES = "stages"
+    PERIODS = "periods"
+    CUTOFFS = "cutoffs"
     GROUPS = "groups"
     PEOPLE = "people"
     CONTEXT = "context"

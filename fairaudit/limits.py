@@ -7,6 +7,8 @@ MAX_ROWS = 5_000_000
 MAX_PEOPLE = 500_000_000  # in a table of counts
 MAX_COLUMNS = 2_000
 MAX_CONTEXT = 50
+MAX_STAGES = 20
+MAX_PERIODS = 60
 
 
 def check_size(*, size: int = 0, rows: int = 0, columns: int = 0) -> None:

@@ -63,7 +63,14 @@ class Code(StrEnum):
     UNKNOWN_CATEGORY = auto()
     NEITHER_CLASS = auto()
 
+    LATER_ROWS = auto()
+    NOT_REACHED = auto()
+    WAITING = auto()
     # Why a column is not context
+    IS_A_STAGE = auto()
+    KNOWN_LATER = auto()
+    CHANGES_BY_STAGE = auto()
+    DRIVEN_BY_SCORE = auto()
     NO_VALUES = auto()
     ONE_VALUE = auto()
     GIVES_AWAY_CLASS = auto()
@@ -81,6 +88,7 @@ class Code(StrEnum):
     # Preparing the question
     NAMED_LIKE_OUTCOME = auto()
     HOLDS_DECISIONS = auto()
+    HOLDS_STAGES = auto()
     IN_LAYOUT = auto()
     ABSENT_LEFT_OUT = auto()
     ABSENT_UNKNOWN = auto()
@@ -99,6 +107,15 @@ class Code(StrEnum):
     NUMBERS_CLIPPED = auto()
     TRAITS_IN_CONTEXT = auto()
 
+    ROW_PER_STAGE = auto()
+    # Records of a process that are odd
+    ODD_RECORDS = auto()
+    SKIPS_A_STAGE = auto()
+    CONTRADICTS_ITSELF = auto()
+    DATES_OUT_OF_ORDER = auto()
+    REPEATS_A_STAGE = auto()
+    PASSED_AND_STOPPED = auto()
+    NO_STAGE = auto()
     # Why a category is not tested
     TOO_FEW_PEOPLE = auto()
     TOO_MANY_CATEGORIES = auto()
@@ -119,6 +136,7 @@ class Code(StrEnum):
     MAY_BE_TOTALS = auto()
     MAY_BE_REPEATS = auto()
     MAY_BE_COUNTS = auto()
+    MAY_BE_STAGES = auto()
     CONTEXT_PICKED = auto()
     WITHOUT_AMOUNT = auto()
     NO_PERCENT = auto()

@@ -5,6 +5,7 @@ its name in Python and in the settings file.
 """
 
 from abc import ABC, abstractmethod
+from collections import OrderedDict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
@@ -120,6 +121,17 @@ def _combined(value: Any) -> str:
     if isinstance(value, Mapping):
         return JOINER.join(f"{column}={part}" for column, part in value.items())
     return JOINER.join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+
+
+class Sequenced(ValueType):
+    """Names in an order that matters, each perhaps with some values."""
+
+    def clean(self, value: Any, called: str) -> OrderedDict[str, tuple[str, ...]]:
+        parts = list(value.items() if isinstance(value, Mapping) else ((name, ()) for name in _several(value)))
+        found = OrderedDict((str(name), Texts().clean(values, called)) for name, values in parts)
+        if len(found) < len(parts):
+            raise InputError(f"{called} must name each once.")
+        return found
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """A finished audit: all that the report, the command and `summary.json` tell."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from fairaudit.followups.further import Further
 from fairaudit.groups.results import Comparison, Findings
 from fairaudit.options import (
     Options,
@@ -54,6 +55,8 @@ class AuditResult:
     searches: tuple[Findings, ...]  # like for like first
     people: People
     repair: RepairResult | None  # None if no plan was given
+
+    further: Further = field(default_factory=Further)
 
     @property
     def groups(self) -> Findings:

@@ -1,4 +1,4 @@
-from fairaudit.dashboard.lab import adult_lab, hiring_lab
+from fairaudit.dashboard.lab import adult_lab, hiring_lab, process_lab
 from fairaudit.dashboard.shell import page
 from fairaudit.dashboard.widgets import (
     radio,
@@ -6,5 +6,9 @@ from fairaudit.dashboard.widgets import (
 )
 
 with page("Lab", "Plant discrimination where you know the truth, and see what FairAudit finds.") as workspace:
-    experiments = {"Hiring: find planted groups": hiring_lab, "Adult: score people": adult_lab}
+    experiments = {
+        "Hiring: find planted groups": hiring_lab,
+        "Adult: score people": adult_lab,
+        "Process: find the stage and the quarter": process_lab,
+    }
     experiments[radio("Experiment", view(workspace, "lab/experiment"), list(experiments), horizontal=True)](workspace)

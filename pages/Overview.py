@@ -2,6 +2,7 @@ import streamlit as st
 
 from fairaudit.dashboard.checks import doubts_form
 from fairaudit.dashboard.context_form import context_form
+from fairaudit.dashboard.followup_forms import stage_buttons
 from fairaudit.dashboard.shell import link, need_question, page
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import (
@@ -22,7 +23,11 @@ with page("Overview") as workspace:
     if workspace.case.hint:
         show(Text(workspace.case.hint, small=True))
     overview = analysis.overview()
-    show(*verdict_blocks(study, overview, analysis.groups()))
+    further = workspace.further()
+    show(*verdict_blocks(study, overview, analysis.groups(), further))
+    if further.funnel is not None:
+        stage_buttons(workspace, further.funnel, only_at_fault=True)
+        link("Stages", "See every stage")
     if overview.doubts:
         show(Heading("Is the data right?"))
         doubts_form(workspace, study, overview.doubts, audit=True)

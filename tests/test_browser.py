@@ -14,8 +14,7 @@ from made_up import applicants, audit, pdf_pages
 from playwright.sync_api import expect
 
 from fairaudit.experiments.samples import ADULT
-from fairaudit.present.verdict import interval
-from fairaudit.present.words import SCORE_NAMES
+from fairaudit.present.words import SCORE_NAMES, interval
 
 PAGES = ("Question", "Overview", "Groups", "People", "Repair", "Report")
 

@@ -14,7 +14,7 @@ from fairaudit.present.blocks import Document, Table, Text, unfolded
 from fairaudit.present.cases import case_lists
 from fairaudit.present.pdf import pdf
 from fairaudit.present.report import report
-from fairaudit.present.verdict import interval
+from fairaudit.present.words import interval
 from fairaudit.present.workbook import workbook_bytes
 from fairaudit.repair.result import Plan
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from fairaudit.errors import InputError
+from fairaudit.followups.options import Followups
 from fairaudit.handover import Handover, PayReport, Publication
 from fairaudit.options import (
     Mapped,
@@ -15,6 +16,7 @@ from fairaudit.options import (
     Option,
     Options,
     PerColumn,
+    Sequenced,
     SomeOf,
     Switch,
     Texts,
@@ -31,6 +33,7 @@ from fairaudit.version import VERSION
 
 _TITLES: dict[type[Options], str] = {
     Question: "the question (repeat a flag to give several values)",
+    Followups: "periods and cut-offs",
     Reading: "reading the file (worked out unless given)",
     Combining: "several files or sheets",
     Settings: "methods",
@@ -52,7 +55,7 @@ def _parsing(kind: ValueType) -> dict[str, Any]:
             return {"choices": list(map(str, kind.choices))}
         case SomeOf():
             return {"choices": list(map(str, kind.choices)), "action": "append"}
-        case Texts() | PerColumn():
+        case Texts() | PerColumn() | Sequenced():
             return {"action": "append"}
     return {}
 
@@ -111,6 +114,13 @@ def _per_column(flag: str, kind: PerColumn, texts: Sequence[str]) -> dict[str, A
     return {column: values if isinstance(kind.each, Texts) else values[-1] for column, values in pairs.items()}
 
 
+def _sequenced(texts: Sequence[str]) -> dict[str, list[str]]:
+    named: dict[str, list[str]] = {}
+    for name, equals, value in (text.partition("=") for text in texts):
+        named.setdefault(name, []).extend([value] if equals else [])
+    return named
+
+
 def _saved_options(path: Path) -> dict[str, Any]:
     try:
         return Saved.from_json(path.read_bytes()).values()
@@ -123,7 +133,9 @@ def as_flags(options: Mapping[str, Any]) -> str:
 
     def texts(value: Any) -> list[str]:
         if isinstance(value, Mapping):
-            return [f"{key}={text}" for key, part in value.items() for text in texts(part)]
+            return [
+                f"{key}={text}" if part != () else key for key, part in value.items() for text in texts(part) or [""]
+            ]
         return list(value) if isinstance(value, list | tuple) else [str(value)]
 
     words = []
@@ -151,5 +163,7 @@ def read_options(given: Mapping[str, Any], audited: Mapping[str, Any] | None = N
         if isinstance(kind := DECLARED[name].type, PerColumn):
             saved, value = options.get(name, {}), _per_column(DECLARED[name].flag, kind, value)
             value = merged(saved, value) if name in STEPS else saved | value  # a mend adds to the saved ones
+        elif isinstance(kind, Sequenced):
+            value = _sequenced(value)
         options[name] = value
     return options

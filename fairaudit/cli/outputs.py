@@ -26,6 +26,7 @@ TO_HAND_IN = ("report.pdf", "report.html", "tables.xlsx")
 NAMES = (  # all that a run may write, and so replaces
     *TO_HAND_IN,
     *("groups.csv", "scores.csv", "repaired.csv", "changes.csv", "neutralised.csv", "summary.json", "report.xlsx"),
+    "cutoffs.csv",
     *("settings.json", "reproduce.py", PREPARED, "cases.xlsx", "local-law-144.pdf", "local-law-144.html"),
     *(f"pay-gap-{law.lower()}.{ending}" for law in Law for ending in ("pdf", "xlsx")),
 )
@@ -45,6 +46,8 @@ class Outputs:
             "repaired.csv": repaired.dataset,
             "changes.csv": Dataset(repaired.changes),
         }
+        if result.further.cutoffs:
+            tables["cutoffs.csv"] = Dataset(result.further.cutoffs.table)
         if not keep_formulas and len(formulas := formula_cells(repaired.dataset)):
             tables["neutralised.csv"] = Dataset(formulas)
             self.remarks.append(

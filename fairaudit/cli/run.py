@@ -18,11 +18,13 @@ from fairaudit.handover import Notes
 from fairaudit.parity.local_law import bias_audit
 from fairaudit.parity.pay_laws import pay_figures
 from fairaudit.present.context import concern_message
+from fairaudit.present.cutoffs import cutoffs_callout
 from fairaudit.present.groups import groups_headline
 from fairaudit.present.mends import news
 from fairaudit.present.notes import worded
 from fairaudit.present.record import assumptions, exclusions, left_out, mends
 from fairaudit.present.repair import repair_headline
+from fairaudit.present.trend import trend_callout
 from fairaudit.present.verdict import headline
 from fairaudit.present.words import listed, question_sentence
 from fairaudit.repair.result import Plan
@@ -66,7 +68,10 @@ def _tell(result: AuditResult) -> None:
         print(f"Mend: {step}")
     for note in assumptions(study):
         print(f"Note: {note}")
-    callouts = [*headline(study, result.overview, result.groups), groups_headline(study, result.groups)]
+    further = result.further
+    callouts = [*headline(study, result.overview, result.groups, further), groups_headline(study, result.groups)]
+    callouts += [trend_callout(further.trend)] if further.trend else []
+    callouts += [cutoffs_callout(further.cutoffs)] if further.cutoffs else []
     for callout in [*callouts, *([repair_headline(study, result.repair.repaired)] if result.repair else [])]:
         print(f"\n{callout.title}.", *callout.lines, sep="\n  ")
     for doubt in result.overview.doubts:
@@ -74,6 +79,12 @@ def _tell(result: AuditResult) -> None:
         for what, options in (("To mend it", doubt.options), ("If it is right as it is", doubt.dismissal)):
             if options:
                 print(f"  {what}: {as_flags(news(options, study.question.values()))}")
+    for passage in further.funnel or ():
+        if passage.rests_on_doubts:
+            print(f"\nFor {passage.name}, answer for {quoted(passage.in_doubt)} with --accepted or --doubtful.")
+    for oddity in further.funnel.oddities if further.funnel else ():
+        rows = study.columns.dataset.row_numbers[oddity.positions]
+        print(f"\nOdd records, {oddity.people:,}: {worded(oddity.what)}. Rows {quoted(rows, 5)}.")
     if concerns := [concern for concern in result.overview.concerns if not concern.is_about_data]:
         print("\nOpen concerns. Answer each with --accepted or --doubtful, or leave the column out of the context.")
         print(*(f"  {concern_message(concern)}" for concern in concerns), sep="\n")
@@ -122,6 +133,8 @@ def run_audit(given: dict[str, Any]) -> None:
     with _progress():
         audit = _opened(given)
         options = read_options(given, audit.options)
+        if "stack" in given and audit.options and "period" not in given:  # next quarter's file, on a saved audit
+            options["period"] = Combining.of(options).part_column
         plan, output = Plan.of(options), Output.of(options)
         dataset = _read(audit, options, given)
         request = Saved.of(completed(Columns(dataset), options))
@@ -131,7 +144,7 @@ def run_audit(given: dict[str, Any]) -> None:
             outputs.add_local_law(bias_audit(analysis.study.population, output, request.settings.omit_small), output)
         if output.pay_report:
             outputs.add_pay_reports(pay_figures(analysis.study.population, output), output)
-        result = analysis.result(plan, output)
+        result = analysis.result(plan, output, output)
         outputs.add_report(result, output, audit.notes, with_repair=bool(request.repair))
         outputs.add_tables(result, output.keep_formulas)
         source = _seen_from(folder, file) if audit.name == file.name else audit.name

@@ -9,8 +9,8 @@ import pandas as pd
 import streamlit as st
 
 from fairaudit import work
-from fairaudit.dashboard.opening import open_asked, open_audit, open_table
-from fairaudit.dashboard.shell import go_to
+from fairaudit.dashboard.opening import compare_with_previous, open_asked, open_audit, open_table
+from fairaudit.dashboard.shell import go_to, mendable
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import (
     control,
@@ -85,6 +85,16 @@ def way_back(workspace: Workspace) -> None:
             st.rerun()
 
 
+def _offer_comparison(workspace: Workspace) -> None:
+    left, right = st.columns([4, 1], vertical_alignment="center")
+    with left:
+        show(Text("Is this the next period? Put it after the earlier table, and see what changed."))
+    if right.button("Compare the periods", type="primary", width="stretch"):
+        with mendable(workspace):
+            compare_with_previous(workspace)
+            go_to("Periods" if workspace.is_confirmed else "Question")
+
+
 def choose_table(workspace: Workspace) -> None:
     label = "Upload a table with one row per decision, or a saved audit"
     if upload := take_upload(label, "table", [*EXTENSIONS, EXTENSION]):
@@ -94,13 +104,21 @@ def choose_table(workspace: Workspace) -> None:
             _refusal(workspace, *refused)
         if carried := workspace.view.get("carried"):
             show(carried)
+        if workspace.view.get("comparable"):
+            _offer_comparison(workspace)
         way_back(workspace)
     with st.expander("Or open a sample", expanded=not workspace.case.name):
         for column, sample in zip(st.columns(len(SAMPLES)), SAMPLES, strict=True):
             with column:
                 if st.button(sample.title, width="stretch"):
                     origin = Files(Upload(sample.file, sample.path.read_bytes()))
-                    open_asked(workspace, sample.file, origin, sample.question.values(), sample.look_for)
+                    open_asked(
+                        workspace,
+                        sample.file,
+                        origin,
+                        sample.question.values() | sample.followups.values(),
+                        sample.look_for,
+                    )
                     st.rerun()
                 show(Text(sample.look_for), Text(sample.credit, small=True))
 

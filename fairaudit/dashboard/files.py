@@ -46,7 +46,7 @@ def output(workspace: Workspace) -> Output:
 
 
 def _result(workspace: Workspace, with_repair: bool) -> AuditResult:
-    return workspace.current().result(workspace.plan if with_repair else None, output(workspace))
+    return workspace.current().result(workspace.plan if with_repair else None, output(workspace), workspace.followups)
 
 
 def document(workspace: Workspace) -> Document:
@@ -135,6 +135,12 @@ def audit(workspace: Workspace) -> bytes:
 
 def listing(workspace: Workspace, frame: pd.DataFrame, neutralise: bool = True) -> bytes:
     return list_bytes(frame, workspace.draft.columns.dataset.source, neutralise=neutralise)
+
+
+def cutoffs(workspace: Workspace) -> bytes:
+    found = workspace.current().cutoffs(workspace.followups)
+    assert found is not None
+    return listing(workspace, found.table)
 
 
 def scores(workspace: Workspace) -> bytes:

@@ -16,10 +16,10 @@ from fairaudit.dashboard.widgets import (
     view,
 )
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.experiments import adult, hiring
+from fairaudit.experiments import adult, hiring, process
 from fairaudit.groups.results import Comparison
 from fairaudit.present.blocks import Text
-from fairaudit.present.lab import adult_blocks, hiring_blocks
+from fairaudit.present.lab import adult_blocks, hiring_blocks, process_blocks
 from fairaudit.study.question import Question
 from fairaudit.tables.dataset import Dataset
 
@@ -106,4 +106,26 @@ def adult_lab(workspace: Workspace) -> None:
             "lab result", choice, lambda: adult_blocks(original, name, table, question, neighbours)
         )
         _send_on(workspace, f"Adult, scenario {name}", table, question, Comparison.LIKE_FOR_LIKE)
+        show(*blocks)
+
+
+def process_lab(workspace: Workspace) -> None:
+    show(Text("5,000 made-up applicants over one year. They are screened, interviewed, made an offer and hired."))
+    left, middle, right = st.columns(3)
+    with left:
+        stage = radio("Women are held back from being", _dial(workspace, "stage", "Interviewed"), process.STAGES[1:])
+    with middle:
+        barrier = number("By so many points; 0 plants nothing", _dial(workspace, "barrier", 15), 0, 25, step=5)
+        since = radio("From the quarter", _dial(workspace, "since", 1), (1, 2, 3, 4), horizontal=True)
+        mix = tick("From July on, the mix of applicants moves", _dial(workspace, "mix"))
+    with right:
+        lower = number(
+            "The test underrates women by (standard deviations)", _dial(workspace, "test", 0.0), 0.0, 1.0, step=0.25
+        )
+        seed = number("Seed", _dial(workspace, "seed", 0), 0, 9_999)
+    truth = process.Truth(stage if barrier else None, barrier / 100, since, mix, lower)
+    if _was_run(workspace, choice := (truth, seed)):
+        table = workspace.memo.get("lab table", choice, lambda: process.process(truth, seed=seed))
+        blocks = workspace.memo.get("lab result", choice, lambda: process_blocks(table, truth))
+        _send_on(workspace, "Generated hiring process", table, process.QUESTION, Comparison.LIKE_FOR_LIKE)
         show(*blocks)

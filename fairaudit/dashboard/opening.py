@@ -1,6 +1,7 @@
 """The ways in which a case begins or takes in a file. One that raises an `InputError` has changed nothing."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +15,7 @@ from fairaudit.request import carry
 from fairaudit.request.audit_file import SavedAudit
 from fairaudit.request.choices import Choices
 from fairaudit.request.saved import Saved
+from fairaudit.study.question import Question
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.combine import Files, Upload
 from fairaudit.tables.dataset import Dataset
@@ -71,6 +73,16 @@ def _is_related(workspace: Workspace, table: Dataset) -> bool:
     return carry.share_present(workspace.columns.names, table) >= _RELATED or carry.share_present(asked, table) == 1
 
 
+def _own_columns(workspace: Workspace) -> Columns:
+    """Without what stacking and joining added."""
+    left = workspace.sides()[0]
+    return Columns(left.with_table(left.table.drop(columns=left.source.part_columns)))
+
+
+def _same_layout(workspace: Workspace, table: Dataset) -> bool:
+    return shared_layout(_own_columns(workspace), Columns(table)) == 1
+
+
 def open_table(workspace: Workspace, upload: Upload, unread: bool = False) -> Callout | None:
     """A table like the open one takes over its choices. Opened `unread`, it waits to be told how to read it."""
     if workspace.previous is not None and workspace.is_detour and not unread:
@@ -93,7 +105,12 @@ def open_table(workspace: Workspace, upload: Upload, unread: bool = False) -> Ca
     dropped = {*_OF_THAT_TABLE, *(_OF_FILES.keys() - (options.keys() - unfit))}
     choices.options = {name: chosen for name, chosen in choices.options.items() if name not in dropped}
     notes = carry.notes_for(old.notes, workspace.columns, table, options.get("id_column"))
+    audited = (
+        workspace.is_confirmed and old.files is not None and upload.raw not in (one.raw for one in old.files.uploads)
+    )
+    comparable = audited and table is not None and _same_layout(workspace, table)
     workspace.open(Case(upload.name, Files(upload), choices, notes))
+    workspace.view["comparable"] = comparable
     if table is not None:
         workspace.was_read(table)
     lines = _not_taken_over([name for name in unfit if options.get(name)]) + _about_notes(old.notes, notes)
@@ -105,12 +122,51 @@ def open_table(workspace: Workspace, upload: Upload, unread: bool = False) -> Ca
     return Callout(Tone.NOTE, title, lines) if choices != Choices() or lines else None
 
 
+def compare_with_previous(workspace: Workspace) -> None:
+    """The earlier audit, with the open file stacked on it as its last period."""
+    earlier, new = workspace.previous, workspace.case.files
+    assert earlier is not None and earlier.files is not None and new is not None
+    files = replace(earlier.files, stacked=(*earlier.files.stacked, new.main))
+    workspace.open(earlier)
+    workspace.load()
+    choices = carry.pinned(workspace.draft, earlier.confirmed)
+    choices.put("period", workspace.draft["part_column"], ())
+    workspace.open(
+        replace(earlier, origin=files, choices=choices, notes=deepcopy(earlier.notes), hint="", confirmed=None)
+    )
+    workspace.confirm()
+
+
+def open_stage(workspace: Workspace, question: Question) -> None:
+    """One passage as an audit of its own. The whole process stays, as the previous case."""
+    known_from = {name: stage for name, stage in question.known_from.items() if name not in (question.context or ())}
+    whole, draft = workspace.case, workspace.draft
+    options = workspace.saved().values() | question.values() | {"known_from": known_from}
+    options |= {answer: draft[answer] for answer in ("accepted", "doubtful")} | {"value": None}
+    workspace.open(Case(whole.name, whole.origin, Choices.of(options)))
+    workspace.previous = whole
+    workspace.confirm()
+
+
+def leave_stage(workspace: Workspace) -> None:
+    previous = workspace.previous
+    if (
+        previous is not None
+        and previous.origin is workspace.case.origin
+        and previous.confirmed
+        and not previous.confirmed.stage
+    ):
+        workspace.open(previous)
+    else:
+        workspace.apply({"stage": None}, audit=True)
+
+
 def add_file(workspace: Workspace, upload: Upload) -> None:
     """Stack it if it is laid out like the table, or else join it."""
-    case, left = workspace.case, workspace.sides()[0]
+    case = workspace.case
     files = case.files
     assert files is not None
-    ours, theirs = Columns(left.with_table(left.table.drop(columns=left.source.part_columns))), Columns(upload.read())
+    ours, theirs = _own_columns(workspace), Columns(upload.read())
     shared = shared_layout(ours, theirs)
     if shared == 1 or (shared > _SAME_LAYOUT and not suggest_key(ours, theirs)):
         check_layout({case.name: ours, upload.name: theirs})

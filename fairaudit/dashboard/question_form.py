@@ -11,6 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from fairaudit.dashboard.opening import load_settings
 from fairaudit.dashboard.show import show
+from fairaudit.dashboard.stages_form import known_form, staged_tick, stages_form
 from fairaudit.dashboard.widgets import (
     MOST_OPTIONS,
     Slot,
@@ -50,6 +51,7 @@ _ROLES = {
     "id_column": "The ID",
     "cluster": "What rows belong together by",
     "weight": "The weights",
+    "stage_column": "The stages",
 }
 _FORMS = {
     Form.AMOUNT: "An amount, such as pay",
@@ -88,8 +90,14 @@ def _absent(workspace: Workspace, absent: Mapping[str, Sequence[str]]) -> None:
 def question_form(workspace: Workspace) -> Study:
     """An `InputError` says what is still missing or wrong; every choice stays."""
     _outcome(workspace)
+    can_be_staged = bool(workspace.draft["outcome"]) and workspace.draft.form == Form.VALUES
+    draft = workspace.draft
+    if shown := can_be_staged and bool(draft["stages"] or draft.choice("stages") or workspace.view.get("staged")):
+        with st.container():
+            if staged_tick(workspace):
+                stages_form(workspace)
     _classes(workspace)
-    _more(workspace)
+    _more(workspace, can_be_staged and not shown)
     return _context(workspace)
 
 
@@ -143,10 +151,16 @@ def _outcome(workspace: Workspace) -> None:
             cutoff = text("Cut-off: a number, or “median”", typed)
             control(workspace, "Favourable when the value is", "direction", placeholder=default_direction(cutoff))
         else:
-            control(workspace, "Favourable values", "favourable")
+            dated = draft.columns[name].kind == Kind.DATE and draft["stages"]
+            control(workspace, "Favourable values", "favourable", placeholder="Any date" if dated else None)
     with right:
         hint = "Such as withdrawn or pending. Other values count as unfavourable."
-        control(workspace, "Outcomes to leave out", "leave_out", help=hint, placeholder="None")
+        offered = [
+            v
+            for one in draft.decision_columns
+            for v in draft.columns[one].commonest(MOST_OPTIONS if one == name else 20)
+        ]
+        several("Outcomes to leave out", option(workspace, "leave_out"), offered, help=hint, placeholder="None")
         if (draft.columns[name].codes < 0).any():
             control(workspace, "A blank means unfavourable", "blank_unfavourable")
 
@@ -196,7 +210,7 @@ def _filters(workspace: Workspace) -> None:
         )
 
 
-def _more(workspace: Workspace) -> None:
+def _more(workspace: Workspace, offer_stages: bool) -> None:
     with st.expander("More: filter, breakdown, true outcome, counts, IDs"):
         left, middle, right = st.columns(3)
         with left:
@@ -207,6 +221,8 @@ def _more(workspace: Workspace) -> None:
             is_decision = workspace.draft.form != Form.AMOUNT
             if is_decision and control(workspace, "True outcome column", "truth", help=hint, placeholder="None"):
                 control(workspace, "Favourable true outcomes", "truth_favourable")
+            if offer_stages:
+                staged_tick(workspace)
         with right:
             hint = "For a table in which each row stands for several people."
             control(workspace, "Count column", "count", help=hint, placeholder="One person per row")
@@ -239,6 +255,8 @@ def _context(workspace: Workspace) -> Study:
     )
     if left_out := {name: why for name, why in population.unfit.items() if name not in chosen}:
         show(excluded_table(left_out))
+    if population.progress is not None:
+        known_form(workspace, population)
     with st.expander("Bins of numeric variables"):
         table = st.container()
         binned = [name for name in dict.fromkeys([*chosen, draft["by"]]) if name and draft.columns[name].ordered]

@@ -22,6 +22,7 @@ from fairaudit.present.script import PREPARED, is_prepared
 from fairaudit.present.words import names
 
 Offer = tuple[str, str, Callable[[Workspace], bytes], str]  # its label, its file's name, its content and its use
+_OF_PAGES = {"Stages": Section.STAGES, "Periods": Section.PERIODS, "Cut-offs": Section.CUTOFFS}
 TO_HAND_IN: list[Offer] = [
     ("Report (PDF)", "report.pdf", files.report_pdf, "A page for a manager, then the findings, method and limits."),
     ("Report (HTML)", "report.html", files.report_html, "The same, as one web page that opens offline."),
@@ -68,15 +69,20 @@ def report_choices(workspace: Workspace, analysis: Analysis) -> None:
         place = slot(workspace, "note/verdict", notes.verdict, partial(setattr, notes, "verdict"))
         long_text("Your note on the verdict", place, help="It is printed on the first page, as you wrote it.")
         sections = files.output(workspace).chosen_sections(draft.wants_repair)
+        absent = [section for page, section in _OF_PAGES.items() if page not in workspace.view.get("pages", ())]
+        sections, offered = ([one for one in part if one not in absent] for part in (sections, Section))
         several(
-            "Sections", option(workspace, "sections").as_shown(sections, tuple), list(Section), format_func=TITLES.get
+            "Sections",
+            option(workspace, "sections").as_shown(sections, lambda kept: (*kept, *absent) if kept else ()),
+            offered,
+            format_func=TITLES.get,
         )
         if not is_quick(analysis.study):
             control(workspace, "Add the gap without each context variable (takes longer)", "without_each")
 
 
 def unused_notes(workspace: Workspace, analysis: Analysis) -> None:
-    searches = analysis.result(None, files.output(workspace)).searches
+    searches = analysis.result(None, files.output(workspace), workspace.followups).searches
     flagged = {group.label for found in searches for group in found}
     if unused := {label: text for label, text in workspace.case.notes.groups.items() if label not in flagged}:
         lines = [f"{names([label])}: {text}" for label, text in unused.items()]

@@ -12,10 +12,12 @@ from fairaudit import work
 from fairaudit.analysis import Analysis
 from fairaudit.dashboard.checks import remedies
 from fairaudit.dashboard.keeping import expired_callout, keeping_controls
+from fairaudit.dashboard.opening import leave_stage
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.visit import visitors_workspace
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.errors import InputError
+from fairaudit.followups.scored import possible_scores
 from fairaudit.paths import APP_FOLDER
 from fairaudit.present.blocks import Callout, Text, Tone
 from fairaudit.present.markup import stylesheet
@@ -25,19 +27,42 @@ PAGES = {
     "Data": "table",
     "Question": "help",
     "Overview": "balance",
+    "Stages": "filter_alt",
+    "Periods": "calendar_month",
+    "Cut-offs": "tune",
     "Groups": "groups",
     "People": "person_search",
     "Repair": "build",
     "Report": "description",
     "Lab": "science",
 }
+_ON_DEMAND = ("Stages", "Periods", "Cut-offs")  # in the menu only where the table has what they need
 _LAYOUT = '[data-testid="stMainBlockContainer"] { max-width: 1180px; padding: 3.5rem 2.5rem 4rem; }'
 
 
 def _page(name: str) -> st.Page:
+    hidden = name in _ON_DEMAND and name not in st.session_state.get("pages", ())
     return st.Page(
-        APP_FOLDER / "pages" / f"{name}.py", title=name, icon=f":material/{PAGES[name]}:", default=name == "Data"
+        APP_FOLDER / "pages" / f"{name.replace('-', '')}.py",
+        title=name,
+        icon=f":material/{PAGES[name]}:",
+        default=name == "Data",
+        visibility="hidden" if hidden else "visible",
     )
+
+
+def _update_menu(workspace: Workspace) -> None:
+    """The menu is drawn before the visitor's workspace is known."""
+    if (pages := workspace.view.get("pages", ())) != st.session_state.get("pages", ()):
+        st.session_state["pages"] = pages
+        st.rerun()
+
+
+def _pages_for(workspace: Workspace, analysis: Analysis) -> tuple[str, ...]:
+    study, asked = analysis.study, analysis.completed(workspace.followups)
+    periods = asked.period or study.columns.dataset.source.part_columns or study.columns.dates_besides("")
+    needs = (study.question.stages, periods, asked.score_columns or possible_scores(study))
+    return tuple(name for name, met in zip(_ON_DEMAND, needs, strict=True) if met)
 
 
 def navigate() -> None:
@@ -89,6 +114,7 @@ def page(title: str, introduction: str = "") -> Iterator[Workspace]:
         navigate()
         st.stop()
     workspace = visitors_workspace()
+    _update_menu(workspace)
     st.html(f"<style>{stylesheet()}{_LAYOUT}</style>")
     st.title(title, anchor=False)
     if introduction:
@@ -123,10 +149,24 @@ def need_table(workspace: Workspace) -> Columns:
     return workspace.columns
 
 
+def _one_stage(workspace: Workspace, stage: str) -> None:
+    left, right = st.columns([3, 1], vertical_alignment="center")
+    with left:
+        show(Text(f"This is the audit of one passage alone: that to “{stage}”."))
+    if right.button("Back to the whole process", width="stretch"):
+        leave_stage(workspace)
+        go_to("Stages")
+
+
 def need_question(workspace: Workspace) -> Analysis:
     need_table(workspace)
     if not workspace.is_confirmed:
         show(Callout(Tone.NOTE, "First confirm the question", ["Say what was decided, and whom to compare with whom."]))
         link("Question", "Go to Question")
         st.stop()
-    return workspace.current()
+    analysis = workspace.current()
+    workspace.view["pages"] = _pages_for(workspace, analysis)
+    _update_menu(workspace)
+    if analysis.study.question.stage is not None:
+        _one_stage(workspace, analysis.study.question.stage)
+    return analysis

@@ -7,6 +7,8 @@ from typing import Any
 from fairaudit.analysis import Analysis
 from fairaudit.dashboard.case import Case
 from fairaudit.errors import InputError
+from fairaudit.followups.further import Further
+from fairaudit.followups.options import Followups
 from fairaudit.memo import Memo
 from fairaudit.repair.result import Plan
 from fairaudit.request.audit_file import SavedAudit
@@ -131,11 +133,27 @@ class Workspace:
         if not self.is_confirmed:
             raise InputError("Confirm the question first.")
         study, settings = self.draft.study(), self.draft.settings
-        key, context = (repr(study.question), settings.seed), study.question.context or ()
+        key, context = (
+            (repr(study.question), settings.seed),
+            (*(study.question.context or ()), *study.question.known_from),
+        )
         analysis = self.memo.get("analysis", key, lambda: Analysis.of_study(study, settings))
         answers = [tuple(name for name in self.draft[option] if name in context) for option in ("accepted", "doubtful")]
         answered = self.memo.get("answered", (analysis, *answers), lambda: analysis.with_answers(*answers))
         return answered.with_settings(settings)
+
+    @property
+    def followups(self) -> Followups:
+        return Followups.of(self.draft.output)
+
+    def further(self) -> Further:
+        """A period or a score that cannot be used is left out. Its own page says why."""
+        analysis, trend, cutoffs = self.current(), None, None
+        with suppress(InputError):
+            trend = analysis.trend(self.followups)
+        with suppress(InputError):
+            cutoffs = analysis.cutoffs(self.followups)
+        return Further(analysis.funnel(), trend, cutoffs)
 
     def _repair_options(self) -> dict[str, Any]:
         return self.draft.repair(lambda: [one.name for one in self.current().overview().stand_ins if one.strong])

@@ -8,6 +8,7 @@ import numpy as np
 
 from fairaudit.arrays import Ints, joint_rank, one_row_each
 from fairaudit.disclosure.cells import showable, withheld_lines
+from fairaudit.disclosure.further import further_for_outsiders
 from fairaudit.groups.results import Findings, Group
 from fairaudit.parity.error_rates import ErrorRates
 from fairaudit.parity.levels import Levels
@@ -170,6 +171,7 @@ def for_outsiders(result: AuditResult, smallest: int) -> AuditResult:
     """Both classes must have at least the `smallest` number of people."""
     cells = _Cells(result, smallest)
     hidden, repair = cells.withheld(result.study.population.counts) | cells.small_lines, result.repair
+    sizes = (result.overview.gap.size, result.overview.gap.reference_size)
     if repair is not None:
         before, after = (_with_gaps(one, hidden) for one in (repair.review.before, repair.review.after))
         repair = replace(repair, review=replace(repair.review, before=before, after=after))
@@ -178,4 +180,5 @@ def for_outsiders(result: AuditResult, smallest: int) -> AuditResult:
         overview=_overview(result, cells, hidden, smallest),
         searches=tuple(_findings(findings, hidden, smallest) for findings in result.searches),
         repair=repair,
+        further=further_for_outsiders(result.further, smallest, sizes, any(isinstance(key, Group) for key in hidden)),
     )

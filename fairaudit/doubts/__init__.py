@@ -8,15 +8,16 @@ from fairaudit.doubts.amounts import amount_doubts
 from fairaudit.doubts.labels import label_doubts
 from fairaudit.doubts.numbers import number_doubts
 from fairaudit.doubts.rows import row_doubts
+from fairaudit.doubts.stages import stage_doubts
 from fairaudit.doubts.subject import Subject
 from fairaudit.study.prepare import Study
 
 
 def data_doubts(study: Study) -> tuple[Concern, ...]:
-    question, found = study.question, [*row_doubts(study), *amount_doubts(study)]
+    question, found = study.question, [*row_doubts(study), *amount_doubts(study), *stage_doubts(study)]
     for name in dict.fromkeys(
         [
-            question.outcome,
+            *([] if question.stages else [question.outcome]),
             *question.plus,
             *question.sensitive,
             *(question.context or ()),

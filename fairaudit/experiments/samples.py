@@ -1,9 +1,10 @@
 """The sample tables, each with its question."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from fairaudit.experiments import hiring, payroll
+from fairaudit.experiments import hiring, payroll, process
+from fairaudit.followups.options import Followups
 from fairaudit.paths import APP_FOLDER
 from fairaudit.study.question import Question
 
@@ -30,6 +31,8 @@ class Sample:
     question: Question
     look_for: str
     credit: str
+
+    followups: Followups = field(default_factory=Followups)
 
     @property
     def path(self) -> Path:
@@ -68,4 +71,13 @@ PAYROLL = Sample(
     "for the same work, and price the remedy.",
     "Synthetic.",
 )
-SAMPLES = (ADULT, BERKELEY, HIRING, PAYROLL)
+PROCESS = Sample(
+    "Hiring in stages",
+    "process.csv",
+    process.QUESTION,
+    "From July on, women are invited to interview less often, and the test underrates them. Find the stage and the "
+    "quarter, and see what another cut-off or the work sample would have done.",
+    "Synthetic.",
+    Followups(score_columns=process.SCORES),
+)
+SAMPLES = (ADULT, BERKELEY, HIRING, PAYROLL, PROCESS)

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 import scipy.sparse as sp
 from scipy import stats
-from statsmodels.stats.multitest import multipletests
 
 from fairaudit.arrays import Floats
 from fairaudit.parity.balance import Cells
 from fairaudit.parity.baseline import PER_PROFILE, Baseline
-from fairaudit.parity.gap import Gap, Verdict, like_for_like
+from fairaudit.parity.gap import Gap, corrected, like_for_like
 from fairaudit.parity.linear import LeastSquares
 from fairaudit.study.classes import Category
 
@@ -46,15 +45,9 @@ class Joint:
 
 
 def category_gaps(baseline: Baseline, categories: Sequence[Category]) -> dict[Category, Gap]:
-    """The p-values are Holm's. A gap that does not survive that correction has no verdict of a gap."""
     gaps = {category: like_for_like(baseline, baseline.contrast(category)) for category in categories}
-    tested = [one for one in categories if not gaps[one].obstacle and baseline.contrast(one) is not baseline.pooled]
-    corrected = multipletests([gaps[one].p_value for one in tested], method="holm")[1] if tested else ()
-    for category, p_value in zip(tested, corrected, strict=True):
-        gap = gaps[category]
-        lucky = p_value >= 0.05 and gap.verdict in (Verdict.PROTECTED_WORSE, Verdict.REFERENCE_WORSE)
-        gaps[category] = replace(gap, p_value=float(p_value), verdict=Verdict.TOO_LITTLE_DATA if lucky else gap.verdict)
-    return gaps
+    single = [one for one in categories if baseline.contrast(one) is not baseline.pooled]
+    return gaps | dict(zip(single, corrected([gaps[one] for one in single]), strict=True))
 
 
 def _unexplained_memberships(baseline: Baseline, lines: LeastSquares, categories: Sequence[Category]) -> Floats:

@@ -1,10 +1,12 @@
 """The like-for-like gap (double machine learning, partially linear model) and its verdict."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 import numpy as np
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
 from fairaudit.arrays import Bools, Floats
 from fairaudit.parity.baseline import FEWEST, Baseline, Contrast
@@ -113,6 +115,38 @@ def verdict_of(low: float, high: float, material: float, scant: bool) -> Verdict
     if high < 0 or low > 0:
         return Verdict.PROTECTED_WORSE if high < 0 else Verdict.REFERENCE_WORSE
     return Verdict.TOO_LITTLE_DATA if low <= -material else Verdict.NO_GAP
+
+
+def untested_gap(outcome: Outcome, design: Design, inside: Bools, obstacle: Obstacle) -> Gap:
+    """Of people among whom a class is absent, or all fared alike."""
+    rate, other = (outcome.summary(design, side) if design.total(side) else np.nan for side in (inside, ~inside))
+    return Gap(
+        raw=outcome.measure.between(rate, other),
+        estimate=np.nan,
+        low=np.nan,
+        high=np.nan,
+        verdict=Verdict.CANNOT_BE_TESTED,
+        error=np.nan,
+        size=design.people(inside),
+        rate=rate,
+        reference_size=design.people(~inside),
+        reference_rate=other,
+        covered=np.nan,
+        reference_covered=np.nan,
+        obstacle=obstacle,
+        measure=outcome.measure,
+    )
+
+
+def corrected(gaps: Sequence[Gap]) -> list[Gap]:
+    """With Holm's p-values. A gap that does not survive that correction has no verdict of a gap."""
+    found, tested = list(gaps), [place for place, gap in enumerate(gaps) if not gap.obstacle]
+    p_values = multipletests([gaps[place].p_value for place in tested], method="holm")[1] if tested else ()
+    for place, p_value in zip(tested, p_values, strict=True):
+        gap = gaps[place]
+        lucky = p_value >= 0.05 and gap.verdict in (Verdict.PROTECTED_WORSE, Verdict.REFERENCE_WORSE)
+        found[place] = replace(gap, p_value=float(p_value), verdict=Verdict.TOO_LITTLE_DATA if lucky else gap.verdict)
+    return found
 
 
 def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:

@@ -29,7 +29,9 @@ def gap_within(baseline: Baseline, names: Sequence[str]) -> Gap:
         return like_for_like(baseline, baseline.pooled)
 
 
-def _between(study: Study, lines: LeastSquares, names: Sequence[str], ends: Sequence[tuple[Sequence[str], Gap]]) -> Gap:
+def approximate_gap(
+    study: Study, lines: LeastSquares, names: Sequence[str], ends: Sequence[tuple[Sequence[str], Gap]]
+) -> Gap:
     """Least squares is off by a known amount at the `ends`. That is spread by how much of the class is explained."""
     (gap, error), known = lines.gap(names), ends[0][1]
     measure = known.measure
@@ -64,6 +66,6 @@ def ladder(baseline: Baseline, lines: LeastSquares, in_doubt: Sequence[str]) -> 
     ends = [end for end in ((tuple(names), rungs[-1].gap), (lines.names, whole)) if not end[1].obstacle]
     for name in reversed(in_doubt[1:]):
         names.append(name)
-        gap = _between(study, lines, names, ends) if ends else whole
+        gap = approximate_gap(study, lines, names, ends) if ends else whole
         rungs.append(Rung((name,), gap, in_doubt=True, approximate=True))
     return (*rungs, Rung((in_doubt[0],), whole, in_doubt=True))

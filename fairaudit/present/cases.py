@@ -67,7 +67,7 @@ def case_lists(result: AuditResult, notes: Notes) -> bytes:
 
 def working_workbook(result: AuditResult) -> bytes:
     """Every table of the report in unrounded fractions, then the mined rules, the scores and the changes."""
-    callouts = headline(result.study, result.overview, result.groups)
+    callouts = headline(result.study, result.overview, result.groups, result.further)
     lines = [
         question_sentence(result.study),
         *(line for callout in callouts for line in (callout.title, *callout.lines)),

@@ -98,7 +98,7 @@ def _bars(trace: Any, x: _Scale, y: _Scale) -> Iterator[Shape]:
     for place, (start, end, across) in enumerate(zip(*_ends(trace), _numbers(trace.y), strict=True)):
         colour = _nth(trace.marker.color, place)
         if trace.orientation == "h" and np.isfinite(end):
-            yield _box([x(start), x(end)], [y(across - 0.36), y(across + 0.36)], colour)
+            yield _box([x(start), x(end)], [y(across + side * (trace.width or 0.72) / 2) for side in (-1, 1)], colour)
         elif trace.orientation != "h":
             half = 0.46 * (trace.x[1] - trace.x[0])
             yield _box([x(end - half), x(end + half)], [y(0), y(across)], colour)

@@ -1,19 +1,25 @@
 """The papers' experiments, with the truth beside what was found."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from fairaudit.analysis import Analysis
-from fairaudit.experiments import adult, hiring
+from fairaudit.experiments import adult, hiring, process
+from fairaudit.followups.options import Followups
 from fairaudit.groups.results import Comparison, describe
 from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone
+from fairaudit.present.cutoffs import cutoffs_blocks
 from fairaudit.present.figures import GREY, PROTECTED, styled
+from fairaudit.present.funnel import funnel_blocks
 from fairaudit.present.overview import gaps_table
 from fairaudit.present.people import SHOWN
-from fairaudit.present.verdict import VERDICTS, interval
-from fairaudit.present.words import SCORE_NAMES, percent, points
+from fairaudit.present.trend import trend_blocks
+from fairaudit.present.verdict import VERDICTS
+from fairaudit.present.words import SCORE_NAMES, interval, percent, points
 from fairaudit.study.question import Question
 
 _METHODS = {"rules": "Rules alone", "filter": "After the filter"}
@@ -143,4 +149,27 @@ def adult_blocks(
             "The paper's stability check and its Table 1",
             original.memo.get("paper", (), lambda: _paper_checks(original)),
         ),
+    ]
+
+
+def process_blocks(table: pd.DataFrame, truth: process.Truth) -> list[Block]:
+    whole, asked = Analysis.of(table, process.QUESTION), Followups(score_columns=process.SCORES)
+    funnel, cutoffs = whole.funnel(), whole.cutoffs(asked)
+    at_stage = Analysis.of(table, replace(whole.study.question, stage=truth.stage)) if truth.stage else whole
+    trend = at_stage.trend(asked)
+    assert funnel is not None and trend is not None and cutoffs is not None
+    lines = [
+        f"Women reach “{truth.stage}” {100 * truth.barrier:.0f} points less often, from quarter {truth.since} on."
+        if truth.stage
+        else "No stage has a barrier.",
+        *(["From July on, other women apply."] if truth.mix_moves else []),
+        *([f"The test underrates women by {truth.test_gap:g} standard deviations."] if truth.test_gap else []),
+    ]
+    return [
+        Callout(Tone.NOTE, "What was planted", lines),
+        *funnel_blocks(whole.study, funnel)[:3],
+        Heading(f"Reaching “{truth.stage or process.STAGES[-1]}”, over time"),
+        *trend_blocks(trend)[:2],
+        Heading("The test"),
+        *cutoffs_blocks(cutoffs)[:2],
     ]

@@ -58,6 +58,10 @@ def _of_table(option: str, value: Any) -> str:
             return f"Leave out the outcomes {quoted(value)}."
         case "context":
             return f"Use {quoted(value, 20) or 'nothing'} as the context."
+        case "stages":
+            return f"Audit the stages {' → '.join(f'“{name}”' for name in value)}." if value else "Take it as one step."
+        case "stage_column":
+            return f"They are the values of “{value}”."
         case "cutoff":
             return f"Use the cut-off {value}."
         case "scale":
@@ -75,7 +79,7 @@ def _of_table(option: str, value: Any) -> str:
 
 def steps(options: Mapping[str, Any]) -> Iterator[Step]:
     for option, value in options.items():
-        if isinstance(value, Mapping):
+        if isinstance(value, Mapping) and option != "stages":
             yield from (Step(option, name, _of_column(option, name, part)) for name, part in value.items() if part)
         elif value is not None:
             yield Step(option, None, _of_table(option, value))
@@ -100,7 +104,7 @@ def news(options: Mapping[str, Any], standing: Mapping[str, Any]) -> dict[str, A
             return {key: part for key in new if (part := added(new[key], (old or {}).get(key)))}
         return [one for one in new if one not in (old or ())] if isinstance(new, list) else new if new != old else None
 
-    whole = ("context", "bins")
+    whole = ("context", "bins", "stages")
     return {name: value if name in whole else added(value, standing.get(name)) for name, value in options.items()}
 
 

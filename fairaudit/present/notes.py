@@ -73,7 +73,14 @@ WORDING = {
     Code.NO_WEIGHT: "a weight of 0",
     Code.UNKNOWN_CATEGORY: "unknown {columns:either}",
     Code.NEITHER_CLASS: "in neither class",
+    Code.LATER_ROWS: "further rows of a candidate who is counted by the first",
+    Code.NOT_REACHED: "did not reach “{stage}”",
+    Code.WAITING: "pending or withdrawn before “{stage}”",
     # Why a column is not context
+    Code.IS_A_STAGE: "it records how far people got",
+    Code.KNOWN_LATER: "it is known only of those who reached “{stage}”",
+    Code.CHANGES_BY_STAGE: "it changes from one of a candidate's rows to the next",
+    Code.DRIVEN_BY_SCORE: "it is a decision that follows from the score",
     Code.NO_VALUES: "it has no values",
     Code.ONE_VALUE: "it has the same value in every row",
     Code.GIVES_AWAY_CLASS: "it gives away who is in the protected class, so nobody would have a counterpart",
@@ -89,6 +96,7 @@ WORDING = {
     Code.TOO_MANY_COLUMNS: "the table has too many columns, and {kept} others bear more on the outcome and the class",
     # Preparing the question
     Code.NAMED_LIKE_OUTCOME: "Suggested by its name.",
+    Code.HOLDS_STAGES: "Suggested because it seems to tell how far each person got.",
     Code.HOLDS_DECISIONS: "Suggested because it holds {values:list}.",
     Code.IN_LAYOUT: "Suggested, like the rest of the question, because this is {layout}.",
     Code.ABSENT_LEFT_OUT: "{values:list} was to be left out, but no row of “{column}” holds it.",
@@ -121,6 +129,18 @@ WORDING = {
         "The context includes {columns:list}, which the law may protect too. "
         "A gap that such a trait explains is not thereby lawful."
     ),
+    Code.ROW_PER_STAGE: (
+        "The table has a row for each candidate and stage. Each “{column}” counts once, with the values of the first "
+        "stage's row."
+    ),
+    # Records of a process that are odd
+    Code.ODD_RECORDS: "Some records are odd: {what:note}.",
+    Code.SKIPS_A_STAGE: "they skip a stage, and count as having passed it",
+    Code.CONTRADICTS_ITSELF: "they contradict themselves, and the latest decision counts",
+    Code.DATES_OUT_OF_ORDER: "their dates are out of order, and the furthest stage counts",
+    Code.REPEATS_A_STAGE: "they have a stage more than once, and count once, by the furthest",
+    Code.PASSED_AND_STOPPED: "they passed a stage but have no row for the next, and count as not having reached it",
+    Code.NO_STAGE: "they name no stage, and are placed at the first",
     # Why a category is not tested
     Code.TOO_FEW_PEOPLE: "fewer than {fewest} people",
     Code.TOO_MANY_CATEGORIES: "only the {most} largest categories are tested on their own",
@@ -152,6 +172,9 @@ WORDING = {
     Code.CONTEXT_PICKED: (
         "{columns:,} columns could be context, which is too many. The {kept} that go most with the outcome and the "
         "class were taken. Check that no lawful reason is missing from them."
+    ),
+    Code.MAY_BE_STAGES: (
+        "It seems to have been decided in stages. Taken as one step, a barrier at an early stage can go unseen."
     ),
     Code.WITHOUT_AMOUNT: "Some people are left out, as no amount can be worked out for them: {why:note}.",
     Code.NO_PERCENT: (
@@ -217,7 +240,7 @@ WORDING = {
     Code.UNCHANGED_NO_GAP: "Nothing was changed: no gap against the protected class or any group in it is established.",
     Code.TOO_FEW_ELIGIBLE: "That share is {wanted:,} people, but only {eligible:,} were eligible.",
     Code.DECISION_COLUMN: (
-        "The numbers in “{outcome}” are untouched; the new column “{column}” has the decision, "
+        "The cells of “{outcome}” are untouched; the new column “{column}” has the decision, "
         "and is blank in rows that had none or were filtered out."
     ),
     Code.RAISED: (

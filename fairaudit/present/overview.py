@@ -9,7 +9,7 @@ import pandas as pd
 
 from fairaudit.errors import counted, quoted
 from fairaudit.parity.error_rates import ErrorRates, equalized_odds_gap, reliable
-from fairaudit.parity.gap import Gap, Verdict
+from fairaudit.parity.gap import Gap
 from fairaudit.parity.overview import Overview
 from fairaudit.parity.rates import SMALL, Rate
 from fairaudit.parity.shares import Contrasted
@@ -19,7 +19,6 @@ from fairaudit.present import figures
 from fairaudit.present.amounts import amount_blocks
 from fairaudit.present.blocks import Block, Chart, Fold, Heading, Table, Text
 from fairaudit.present.notes import worded
-from fairaudit.present.verdict import VERDICTS
 from fairaudit.present.words import (
     gap_figure,
     gap_units,
@@ -31,6 +30,7 @@ from fairaudit.present.words import (
     signed,
     size_in_points,
     tally,
+    verdict_label,
     who,
     whole,
 )
@@ -86,16 +86,22 @@ def rates_table(rates: Sequence[Rate]) -> Table:
     return table.withholding([rate.benchmark in hidden for rate in rates], list(_comparison(None)))
 
 
-def _verdict(gap: Gap) -> str:
-    lucky = gap.verdict == Verdict.TOO_LITTLE_DATA and not gap.scant and not gap.low <= 0 <= gap.high
-    return "could be chance, among so many" if lucky else VERDICTS[gap.verdict][2]
-
-
 def gaps_table(name: str, heading: str, gaps: dict[str, Gap]) -> Table:
     columns = [heading, "People", "Raw gap", "Like-for-like gap", "Low", "High", "With counterparts", "Verdict"]
     columns += ["Shortfall", "Shortfall low", "Shortfall high"]
     rows = [
-        (label, g.size, g.raw, g.estimate, g.low, g.high, g.covered, _verdict(g), g.shortfall, *g.shortfall_interval)
+        (
+            label,
+            g.size,
+            g.raw,
+            g.estimate,
+            g.low,
+            g.high,
+            g.covered,
+            verdict_label(g),
+            g.shortfall,
+            *g.shortfall_interval,
+        )
         for label, g in gaps.items()
     ]
     measure = next(iter(gaps.values())).measure

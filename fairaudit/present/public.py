@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from fairaudit.concern import Concern
+from fairaudit.followups.funnel import Funnel
 from fairaudit.groups.results import Findings
 from fairaudit.parity.overview import Overview
 from fairaudit.present.context import concern_message, rung_name
@@ -40,4 +41,12 @@ def worded_review(review: Review) -> Review:
         groups_before=worded_findings(review.groups_before),
         groups_after=worded_findings(review.groups_after),
         setbacks=[replace(setback, measure=worded(setback.measure)) for setback in review.setbacks],
+    )
+
+
+def worded_funnel(funnel: Funnel) -> Funnel:
+    return replace(
+        funnel,
+        passages=tuple(replace(one, concerns=tuple(map(worded_concern, one.concerns))) for one in funnel),
+        oddities=tuple(replace(one, what=worded(one.what)) for one in funnel.oddities),
     )

@@ -136,6 +136,8 @@ def settings_blocks(study: Study, settings: Settings, plan: Plan | None) -> list
     facts = {
         "Favourable outcome": not question.better and favourable_means(population),
         "Amount": question.better and f"{amount_means(population)}; {question.better} is better; in {question.scale}",
+        "Stages": population.progress and " → ".join(population.progress.names),
+        "Known only from a stage": listed(f"{name} (“{stage}”)" for name, stage in question.known_from.items()),
         "Outcomes left out": names(question.leave_out),
         "Blank outcomes": "unfavourable" if question.blank_unfavourable else None,
         "Protected class": who(population.protected_class),

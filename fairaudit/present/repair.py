@@ -12,8 +12,18 @@ from fairaudit.present import amount_figures, figures
 from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles, Tone
 from fairaudit.present.notes import worded
 from fairaudit.present.overview import gaps_table
-from fairaudit.present.verdict import VERDICTS, interval
-from fairaudit.present.words import SCORE_NAMES, amount, gap_figure, gap_size, gap_text, is_pay, percent, points
+from fairaudit.present.verdict import VERDICTS
+from fairaudit.present.words import (
+    SCORE_NAMES,
+    amount,
+    gap_figure,
+    gap_size,
+    gap_text,
+    interval,
+    is_pay,
+    percent,
+    points,
+)
 from fairaudit.repair.accuracy import Step
 from fairaudit.repair.result import Method, Plan, Repaired
 from fairaudit.repair.review import Review, Setback

@@ -8,7 +8,10 @@ from fairaudit.handover import Handover, Notes, Section
 from fairaudit.present import groups, overview, people, record, repair
 from fairaudit.present.blocks import Block, Callout, Document, Heading, Text, Tone
 from fairaudit.present.context import context_blocks, doubt_blocks
+from fairaudit.present.cutoffs import cutoffs_blocks
 from fairaudit.present.expert import expert_blocks
+from fairaudit.present.funnel import funnel_blocks
+from fairaudit.present.trend import trend_blocks
 from fairaudit.present.verdict import verdict_blocks
 from fairaudit.present.words import COMPARISON_NAMES, COMPARISON_QUESTIONS, question_sentence
 from fairaudit.result import AuditResult
@@ -17,6 +20,9 @@ from fairaudit.version import VERSION
 TITLES = {
     Section.SUMMARY: "Summary",
     Section.GAPS: "Overview",
+    Section.STAGES: "Stages",
+    Section.PERIODS: "Periods",
+    Section.CUTOFFS: "Cut-offs",
     Section.GROUPS: "Groups",
     Section.PEOPLE: "People",
     Section.CONTEXT: "The context",
@@ -56,10 +62,11 @@ def report_sections(result: AuditResult, chosen: Sequence[Section], notes: Notes
     """Nothing in them is about one row."""
     study, view, smallest = result.study, result.overview, result.overview.smallest_cell
     plan = result.repair.repaired.plan if result.repair and Section.REPAIR in chosen else None
+    further = result.further
     makers: dict[Section, Callable[[], list[Block]]] = {
         Section.SUMMARY: lambda: [
             Text(question_sentence(study)),
-            *verdict_blocks(study, view, result.groups),
+            *verdict_blocks(study, view, result.groups, further),
             *_note("The auditor's note", notes.verdict),
             *_withholding(smallest),
         ],
@@ -67,6 +74,9 @@ def report_sections(result: AuditResult, chosen: Sequence[Section], notes: Notes
             *overview.overview_blocks(study, view),
             *overview.stand_in_blocks(study, view, result.sensitivity),
         ],
+        Section.STAGES: lambda: funnel_blocks(study, further.funnel, smallest) if further.funnel else [],
+        Section.PERIODS: lambda: trend_blocks(further.trend, smallest) if further.trend else [],
+        Section.CUTOFFS: lambda: cutoffs_blocks(further.cutoffs, smallest) if further.cutoffs else [],
         Section.GROUPS: lambda: _groups(result, notes),
         Section.PEOPLE: lambda: people.people_blocks(study, result.people, view.gap, view.in_doubt, smallest=smallest),
         Section.CONTEXT: lambda: context_blocks(study, view, result.scrutiny),
@@ -84,7 +94,7 @@ def report_sections(result: AuditResult, chosen: Sequence[Section], notes: Notes
         ],
         Section.LIMITS: lambda: [*map(Text, record.LIMITS), *_withholding(smallest)],
     }
-    return {TITLES[section]: makers[section]() for section in chosen}
+    return {TITLES[section]: blocks for section in chosen if (blocks := makers[section]())}
 
 
 def report(result: AuditResult, handover: Handover, notes: Notes, with_repair: bool) -> Document:

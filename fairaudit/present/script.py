@@ -18,7 +18,8 @@ from fairaudit.study.amounts import full_time
 from fairaudit.study.attributes import Attribute
 from fairaudit.study.classes import Side
 from fairaudit.study.coarsen import given_edges
-from fairaudit.study.prepare import Study
+from fairaudit.study.decided import with_decision_column
+from fairaudit.study.prepare import Study, prepare_like
 from fairaudit.study.question import Direction
 from fairaudit.study.rows import filtered_rows, years
 from fairaudit.tables.column import BLANK, Column, Kind
@@ -40,16 +41,26 @@ def _values(column: Column, texts: Iterable[str]) -> list[str | float]:
     return [_value(column, code) for code in codes if code is not None]
 
 
+def _in_one_step(study: Study) -> Study:
+    """The script knows nothing of stages: it is given who got through as a column."""
+    if not study.question.stages:
+        return study
+    table, question = with_decision_column(study)
+    return prepare_like(study.recipe, study.columns.dataset.with_table(table, combined=True), question)
+
+
 def prepared_table(study: Study) -> bytes | None:
     """Where the source file alone does not hold what was audited: the columns in use, for the script to read."""
     if not is_prepared(study):
         return None
+    study = _in_one_step(study)
     cells = {name: _cells(study.columns, name).astype("str").array for name in _used(study)}
     return str(pd.DataFrame(cells).to_json(orient="split", index=False)).encode()
 
 
 def is_prepared(study: Study) -> bool:
-    return study.columns.dataset.source.combined or not set(study.question.derived).isdisjoint(_used(study))
+    derived = study.question.stages or set(study.question.derived).intersection(_used(study))
+    return bool(study.columns.dataset.source.combined or derived)
 
 
 def _within(study: Study) -> list[str]:
@@ -145,7 +156,7 @@ def _amount(study: Study) -> dict[str, Any]:
 
 
 def _audit(result: AuditResult, file: str) -> dict[str, Any]:
-    study, overview = result.study, result.overview
+    study, overview = _in_one_step(result.study), result.overview
     question, population, columns = study.question, study.population, study.population.columns
     outcome, classes = columns[question.outcome], population.classes
     left_out = _values(outcome, question.leave_out) + ([] if question.blank_unfavourable else [""])

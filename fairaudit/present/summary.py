@@ -8,6 +8,10 @@ from typing import Any
 import pandas as pd
 
 from fairaudit.concern import Concern
+from fairaudit.followups.cutoffs import Cutoffs, Rival
+from fairaudit.followups.funnel import Funnel, Oddity, Passage, Stage
+from fairaudit.followups.trend import Change, GroupTrend, Period, Trend
+from fairaudit.followups.validity import Band, ClassScore, Estimate, Validity
 from fairaudit.groups.results import Findings, Group
 from fairaudit.notes import Note
 from fairaudit.parity.bounds import Bounds
@@ -61,6 +65,19 @@ _FIELDS: dict[type, str] = {
     Rung: "name added gap in_doubt approximate",
     Bearing: "name shift of_class of_outcome",
     Concern: "column message options dismissal rows",
+    Funnel: "passages stages overall oddities",
+    Passage: "name start end gap ratio share waiting context tests in_doubt without_doubts at_fault",
+    Stage: "name protected reference",
+    Oddity: "what people",
+    Trend: "column unit periods change moved undated groups",
+    Period: "name gap",
+    Change: "movement periods estimate low high p_value raw_p_value detectable",
+    GroupTrend: "label periods change persistence",
+    Validity: "protected reference difference bands miscalibration",
+    ClassScore: "people mean deviation auc",
+    Estimate: "value low high",
+    Band: "low high protected reference",
+    Rival: "name direction cutoff protected_rate reference_rate impact_ratio accuracy difference",
     Score: "mean marked",
     Chance: "observed expected low high",
 }
@@ -93,6 +110,20 @@ def groups_frame(searches: Sequence[Findings]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["compare", "group", *figures])
 
 
+def _cutoffs(found: Cutoffs) -> dict[str, Any]:
+    """The whole table is a file of its own."""
+    marked = {
+        mark: next(iter(found.table[found.table[mark]].to_dict("records")), None) for mark in ("today", "nearest")
+    }
+    return {
+        "score": found.column.name,
+        "direction": found.direction,
+        **marked,
+        "validity": found.validity,
+        "rivals": found.rivals,
+    }
+
+
 def summary_json(result: AuditResult) -> bytes:
     study, overview, dataset = result.study, result.overview, result.study.columns.dataset
     assert result.repair is not None
@@ -107,11 +138,15 @@ def summary_json(result: AuditResult) -> bytes:
         "excluded": study.recipe.excluded,
         "notes": all_notes(study),
         "headline": [
-            " ".join([f"{callout.title}.", *callout.lines]) for callout in headline(study, overview, result.groups)
+            " ".join([f"{callout.title}.", *callout.lines])
+            for callout in headline(study, overview, result.groups, result.further)
         ],
         **_plain(worded_overview(overview)),
         "groups": {found.compare: found.groups for found in result.searches},
         "scores": result.people.scores,
+        "funnel": result.further.funnel,
+        "trend": result.further.trend,
+        "cutoffs": result.further.cutoffs and _cutoffs(result.further.cutoffs),
         "repair": repaired.plan.values(FIRST_VERSION)
         | {"changed": repaired.changed, "notes": repaired.notes, "gap_after": after.gap}
         | ({"cost": repaired.cost} if study.question.better else {}),

@@ -1,15 +1,20 @@
 """The headline: the strongest thing that was found, in plain words."""
 
+from dataclasses import replace
 from functools import partial
 
 from fairaudit.errors import counted, quoted
+from fairaudit.followups.further import Further
+from fairaudit.followups.trend import Movement
 from fairaudit.groups.results import Comparison, Findings, Group
 from fairaudit.parity.baseline import FEWEST
 from fairaudit.parity.gap import Gap, Obstacle, Verdict
 from fairaudit.parity.overview import Overview
 from fairaudit.present.amounts import amounts_callout
 from fairaudit.present.blocks import Block, Callout, Text, Tiles, Tone
+from fairaudit.present.funnel import funnel_callout
 from fairaudit.present.raw_rates import raw_callout
+from fairaudit.present.trend import trend_callout
 from fairaudit.present.words import (
     amount,
     context_of,
@@ -18,6 +23,7 @@ from fairaudit.present.words import (
     gap_size,
     gap_text,
     group_name,
+    interval,
     listed,
     names,
     p_value,
@@ -30,22 +36,12 @@ from fairaudit.study.prepare import Study
 from fairaudit.study.screen import Leak
 
 VERDICTS = {
-    Verdict.PROTECTED_WORSE: (Tone.FINDING, "The protected class fared worse than comparable others", "fares worse"),
-    Verdict.REFERENCE_WORSE: (Tone.CAUTION, "The reference class fared worse than comparable others", "fares better"),
-    Verdict.NO_GAP: (Tone.CLEAR, "No gap beyond chance between comparable people", "no gap shown"),
-    Verdict.TOO_LITTLE_DATA: (
-        Tone.CAUTION,
-        "Too little data to tell whether like was treated alike",
-        "too little data",
-    ),
-    Verdict.CANNOT_BE_TESTED: (Tone.CAUTION, "Whether like was treated alike cannot be tested", "cannot be tested"),
+    Verdict.PROTECTED_WORSE: (Tone.FINDING, "The protected class fared worse than comparable others"),
+    Verdict.REFERENCE_WORSE: (Tone.CAUTION, "The reference class fared worse than comparable others"),
+    Verdict.NO_GAP: (Tone.CLEAR, "No gap beyond chance between comparable people"),
+    Verdict.TOO_LITTLE_DATA: (Tone.CAUTION, "Too little data to tell whether like was treated alike"),
+    Verdict.CANNOT_BE_TESTED: (Tone.CAUTION, "Whether like was treated alike cannot be tested"),
 }
-
-
-def interval(gap: Gap) -> str:
-    return (
-        f"95% interval {gap_figure(gap.measure, gap.low, gap.error)} to {gap_figure(gap.measure, gap.high, gap.error)}"
-    )
 
 
 def _estimate(gap: Gap) -> str:
@@ -290,7 +286,7 @@ def _conditional(overview: Overview, findings: Findings | None) -> str:
 def _lead(study: Study, overview: Overview, findings: Findings | None) -> tuple[Tone, str, list[str]]:
     """The tone and the title, and the sentences that bear them out."""
     gap, worse = overview.gap, _worse_categories(overview)
-    tone, title, _ = VERDICTS[gap.verdict]
+    tone, title = VERDICTS[gap.verdict]
     categories, groups = _categories(study, overview), _groups(study, findings, overview)
     if gap.verdict == Verdict.PROTECTED_WORSE:
         if overview.in_doubt and overview.without_doubts.verdict != Verdict.PROTECTED_WORSE:
@@ -312,7 +308,40 @@ def _lead(study: Study, overview: Overview, findings: Findings | None) -> tuple[
     return tone, title, _the_class(study, overview)
 
 
-def headline(study: Study, overview: Overview, findings: Findings | None = None) -> list[Callout]:
+def _with_further(study: Study, whole: Callout, further: Further) -> Callout:
+    """A stage at fault leads. A stage or a period that is not clear keeps the whole from being called so."""
+    others = []
+    if further.funnel is not None:
+        staged = funnel_callout(study, further.funnel)
+        if staged.tone == Tone.FINDING:
+            return _with_further(
+                study,
+                replace(
+                    staged,
+                    lines=[
+                        *staged.lines,
+                        f"From first to last: {whole.title[0].lower()}{whole.title[1:]}.",
+                        *whole.lines,
+                    ],
+                ),
+                replace(further, funnel=None),
+            )
+        others.append(staged)
+    if further.trend is not None:
+        timed = trend_callout(further.trend)
+        others += [timed] if timed.tone == Tone.FINDING or further.trend.change.movement == Movement.CHANGED else []
+    lines = [" ".join([f"{one.title}.", *one.lines[: one.tone != Tone.CLEAR]]) for one in others]
+    if whole.tone in (Tone.CLEAR, Tone.NOTE) and (
+        grave := [one for one in others if one.tone in (Tone.FINDING, Tone.CAUTION)]
+    ):
+        first = grave[0].title
+        return Callout(Tone.CAUTION, f"No gap over all. But {first[0].lower()}{first[1:]}", [*whole.lines, *lines])
+    return replace(whole, lines=[*whole.lines, *lines])
+
+
+def headline(
+    study: Study, overview: Overview, findings: Findings | None = None, further: Further | None = None
+) -> list[Callout]:
     """`findings` are those like for like."""
     tone, title, lines = _lead(study, overview, findings)
     others = [*_joint(study, overview), *_isolated(study, findings)]
@@ -330,6 +359,8 @@ def headline(study: Study, overview: Overview, findings: Findings | None = None)
     raw = amounts_callout(study, overview) if overview.amounts else raw_callout(study, overview)
     if tone == Tone.CLEAR and (raw.tone != Tone.CLEAR or overview.concerns or overview.regression_disagrees):
         tone = Tone.NOTE  # a raw gap that the context explains is no acquittal
+    lead = _with_further(study, Callout(tone, title, lines), further or Further())
+    tone, title, lines = lead.tone, lead.title, list(lead.lines)
     if doubts := overview.doubts:
         about = listed(dict.fromkeys("its rows" if one.column is None else f"“{one.column}”" for one in doubts))
         lines.insert(0, f"The table is taken as it is written, though {about} may need mending first.")
@@ -337,7 +368,7 @@ def headline(study: Study, overview: Overview, findings: Findings | None = None)
     return [Callout(tone, title, lines), raw]
 
 
-def verdict_blocks(study: Study, overview: Overview, findings: Findings) -> list[Block]:
+def verdict_blocks(study: Study, overview: Overview, findings: Findings, further: Further | None = None) -> list[Block]:
     gap = overview.gap
     what, spell = ("favoured", percent) if gap.measure.is_rate else ("on average", partial(amount, gap.measure))
     tiles = [
@@ -347,4 +378,4 @@ def verdict_blocks(study: Study, overview: Overview, findings: Findings) -> list
         ("Like-for-like gap", *(("–", "cannot be tested") if gap.obstacle else (_estimate(gap), interval(gap)))),
     ]
     caveat = "None of this proves or rules out intent, and something that the table does not record may explain it."
-    return [*headline(study, overview, findings), Tiles(tiles), Text(caveat, small=True)]
+    return [*headline(study, overview, findings, further), Tiles(tiles), Text(caveat, small=True)]

@@ -7,6 +7,7 @@ from math import exp, floor, isnan, log10
 from fairaudit.errors import counted
 from fairaudit.groups.results import Comparison
 from fairaudit.options import JOINER
+from fairaudit.parity.gap import Gap, Verdict
 from fairaudit.people.scores import ScoreName
 from fairaudit.repair.result import Method
 from fairaudit.study.amounts import full_time
@@ -42,6 +43,13 @@ COMPARISON_QUESTIONS = {
     Comparison.LIKE_FOR_LIKE: "Are they worse off than reference people in the same situation?",
     Comparison.EVERYONE: "Are they worse off than everybody else, for whatever reason?",
     Comparison.ALL_OTHERS: "Are they worse off than people of any other category in the same situation?",
+}
+_VERDICT_LABELS = {
+    Verdict.PROTECTED_WORSE: "fares worse",
+    Verdict.REFERENCE_WORSE: "fares better",
+    Verdict.NO_GAP: "no gap shown",
+    Verdict.TOO_LITTLE_DATA: "too little data",
+    Verdict.CANNOT_BE_TESTED: "cannot be tested",
 }
 METHOD_USES = {
     Method.RELABEL: (
@@ -197,6 +205,9 @@ def group_name(conditions: dict[str, str]) -> str:
 
 def favourable_means(population: Population) -> str:
     question = population.question
+    if (progress := population.progress) is not None:
+        start, end = progress.span(question.stage)
+        return f"reaching “{progress.names[end]}”" + (f" from “{progress.names[start]}”" if start else "")
     if population.cutoff is None:
         return f"{question.outcome} {names(question.favourable, 'or')}"
     cutoff = population.columns[question.outcome].spell(float(f"{population.cutoff:.14g}"))
@@ -238,3 +249,13 @@ def question_sentence(study: Study) -> str:
         f"{who(population.protected_class)} {worse} than "
         f"the {study.size - protected:,} with {who(population.reference_class)}, {alike}?"
     )
+
+
+def interval(gap: Gap) -> str:
+    low, high = (gap_figure(gap.measure, end, gap.error) for end in (gap.low, gap.high))
+    return f"95% interval {low} to {high}"
+
+
+def verdict_label(gap: Gap) -> str:
+    lucky = gap.verdict == Verdict.TOO_LITTLE_DATA and not gap.scant and not gap.low <= 0 <= gap.high
+    return "could be chance, among so many" if lucky else _VERDICT_LABELS[gap.verdict]

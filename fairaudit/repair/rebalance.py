@@ -7,7 +7,7 @@ import numpy as np
 from fairaudit.arrays import Floats
 from fairaudit.errors import InputError
 from fairaudit.notes import Code
-from fairaudit.repair.result import Plan, Repaired, change_list, new_name, with_counts
+from fairaudit.repair.result import Plan, Repaired, change_list, with_counts
 from fairaudit.study.prepare import Study
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.source import FileKind
@@ -31,7 +31,7 @@ def reweigh(columns: Columns, study: Study, plan: Plan) -> Repaired:
     weights, per_row = _weights(study), np.ones(len(columns.table))
     per_row[study.positions] = weights
     per_row = per_row[study.population.originals]
-    table, name = columns.table.copy(), new_name(columns, "fairness weight")
+    table, name = columns.table.copy(), columns.new_name("fairness weight")
     table[name] = per_row
     if columns.dataset.source.decimal == "," and columns.dataset.source.kind == FileKind.CSV:
         table[name] = table[name].astype("str").str.replace(".", ",", regex=False)

@@ -1,6 +1,5 @@
 """Write the chosen people's favourable outcome into a copy of the table."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,8 +9,9 @@ from fairaudit.arrays import Floats, Ints
 from fairaudit.errors import InputError, quoted
 from fairaudit.notes import Code
 from fairaudit.people.scores import WORSE
-from fairaudit.repair.result import Plan, Repaired, change_list, new_name, with_counts
+from fairaudit.repair.result import Plan, Repaired, change_list, with_counts
 from fairaudit.repair.selection import Selection, relabelled
+from fairaudit.study.decided import YES, with_decision_column
 from fairaudit.study.prepare import Study
 from fairaudit.tables.columns import Columns
 
@@ -29,18 +29,6 @@ def _favourable_cell(study: Study, value: str | None) -> Any:
     spellings = cells.astype("str").to_numpy()
     commonest = pd.Series(population.counts[rows]).groupby(spellings).sum().idxmax()
     return cells.iloc[int(np.argmax(spellings == commonest))]
-
-
-def _with_decision_column(columns: Columns, study: Study) -> tuple[pd.DataFrame, str]:
-    """For a cut-off: the table with a new yes/no column, blank where the row has no outcome."""
-    population = study.population
-    cells = np.full(len(columns.table), "", object)
-    cells[population.positions[population.decided]] = np.where(
-        population.outcome.favoured[population.decided], "yes", "no"
-    )
-    table, name = columns.table.copy(), new_name(columns, f"{study.question.outcome} favourable")
-    table[name] = pd.array(cells[population.originals], dtype="str")
-    return table, name
 
 
 def _split_rows(
@@ -66,17 +54,16 @@ def relabel(columns: Columns, study: Study, selection: Selection, badness: Float
     chosen, rows = rows, np.flatnonzero(np.isin(originals, rows))  # a row's repeats change with it, and stay repeats
     places = np.searchsorted(chosen, originals[rows])
     first, people = first[places], people[places]
-    if question.cutoff is None:
+    if question.cutoff is None and not question.stages:
         table, position, new = (
             columns.table.copy(),
             columns.position(question.outcome),
             _favourable_cell(study, plan.value),
         )
     else:
-        table, name = _with_decision_column(columns, study)
-        position, new = table.shape[1] - 1, "yes"
-        question = replace(question, outcome=name, favourable=("yes",), cutoff=None, direction=None, leave_out=())
-        notes.append(Code.DECISION_COLUMN(outcome=study.question.outcome, column=name))
+        table, question = with_decision_column(study)
+        position, new = table.shape[1] - 1, YES
+        notes.append(Code.DECISION_COLUMN(outcome=study.question.outcome, column=question.outcome))
     if len(rows) and Code.TOTALS() in study.population.left_out:
         notes.append(Code.TOTALS_STALE())
     details = {"column": question.outcome, "old": table.iloc[rows, position].array, "new": new}

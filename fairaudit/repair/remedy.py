@@ -11,7 +11,7 @@ from fairaudit.groups.results import Group
 from fairaudit.notes import Code
 from fairaudit.parity.baseline import Baseline
 from fairaudit.repair.raises import raises
-from fairaudit.repair.result import Plan, Repaired, change_list, new_name
+from fairaudit.repair.result import Plan, Repaired, change_list
 from fairaudit.study.amounts import total
 from fairaudit.tables.column import Column
 from fairaudit.tables.spelling import decimals_of, written_like
@@ -39,7 +39,7 @@ def remedy(baseline: Baseline, groups: Sequence[Group], plan: Plan) -> Repaired:
     old, sums = total(population.columns, [name, *question.plus])[found.rows][places], found.sums[places]
     table, cells, notes = columns.table.copy(), columns.cells(name), list(found.notes)
     if len(rows) and (question.plus or question.per or name in (*question.rescale, *question.recode)):
-        name, added = new_name(columns, f"{name} raise"), np.zeros(len(table))
+        name, added = columns.new_name(f"{name} raise"), np.zeros(len(table))
         added[rows] = sums
         table[name] = _rewritten(cells, column, np.arange(len(table)), added, decimals)
         question = replace(question, plus=(*question.plus, name))

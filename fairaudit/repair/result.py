@@ -23,7 +23,6 @@ from fairaudit.study.prepare import Study
 from fairaudit.study.question import Question
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.text import fold
 from fairaudit.tables.write import write_table
 
 
@@ -130,14 +129,6 @@ def change_list(columns: Columns, study: Study, positions: Ints, **details: obje
     if study.question.id_column is not None:
         listed["id"] = columns.cells(study.question.id_column).iloc[positions].array
     return pd.DataFrame(listed | details, index=columns.table.index[positions])
-
-
-def new_name(columns: Columns, name: str) -> str:
-    """`name`, or a numbered form of it that the table does not have yet."""
-    taken = {fold(known) for known in columns.names}
-    return next(
-        n for copy in range(1, len(taken) + 2) if fold(n := f"{name} ({copy})" if copy > 1 else name) not in taken
-    )
 
 
 def with_counts(columns: Columns, table: pd.DataFrame, name: str, rows: Ints, counts: Ints) -> None:

@@ -34,6 +34,11 @@ _WITH_COLUMNS = (
     "id_column",
     "cluster",
     "weight",
+    "stage_column",
+)
+_PINNED = (
+    *("outcome", "sensitive", "favourable", "better", "scale", "protected", "reference", "context"),
+    *("stage_column", "stages", "known_from"),
 )
 _SKIPPING = {Code.DATA_ABOVE: "header_row", Code.DATA_BELOW: "footer_rows"}
 
@@ -140,7 +145,7 @@ def pinned(draft: Draft, question: Question | None) -> Choices:
     choices = deepcopy(draft.choices)
     if question is not None:
         choices.forms[question.outcome] = draft.form
-    for name in ("outcome", "sensitive", "favourable", "better", "scale", "protected", "reference", "context"):
+    for name in _PINNED:
         if getattr(question, name, None) and not getattr(draft.choice(name), "value", None):
             choices.put(name, getattr(question, name), draft.about(name))
     return choices

@@ -38,7 +38,7 @@ class Form(StrEnum):
         own = {
             Form.AMOUNT: OF_AMOUNTS,
             Form.CUTOFF: ("cutoff", "direction", *_OF_DECISIONS),
-            Form.VALUES: ("favourable", *_OF_DECISIONS),
+            Form.VALUES: ("favourable", "stages", *_OF_DECISIONS),
         }
         return tuple(name for names in own.values() for name in names if name not in own[self])
 

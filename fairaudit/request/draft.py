@@ -19,7 +19,10 @@ from fairaudit.study.classes import Category, Classes, Side
 from fairaudit.study.layouts import layout_of
 from fairaudit.study.population import Population, sort_people
 from fairaudit.study.prepare import Study, prepare
+from fairaudit.study.progress import EVERYONE
 from fairaudit.study.question import MEDIAN, Answer, Question, Settings
+from fairaudit.study.stages import are_columns
+from fairaudit.study.suggest_stages import suggest_stage_column, suggest_stages
 from fairaudit.tables.column import Kind
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.combine import Combining
@@ -60,6 +63,8 @@ class Draft:
                 self.choices.put(other, [entry for entry in proposed if entry not in value], self["sensitive"])
         if name == "context":
             value = self._with_hidden_context(value)
+        if name == "stages" and not self.choice("stage_column"):
+            self.choices.put("stage_column", self["stage_column"], self.about(name))
         if name == "unknown":  # what would be unknown by itself, and was taken off the list, stands as it is written
             for column in self["sensitive"]:
                 if standing := [label for label in self._unstated([column]) if label not in (value or ())]:
@@ -122,7 +127,7 @@ class Draft:
         if choice is None or (choice.value is None and name in ("context", "better", "scale", *_OPENING_VALUES)):
             return DECLARED[name].clean(name, self._default(name))
         fitting = self._fitting(name, choice)
-        if choice.value and not fitting and name != "context":
+        if choice.value and not fitting and name not in ("context", "known_from"):
             return DECLARED[name].clean(name, self._default(name))
         return fitting
 
@@ -165,9 +170,14 @@ class Draft:
             case "count":
                 return self._suggested(suggest.suggest_count, self.columns)
             case "favourable" if self["outcome"]:
-                return self._suggested(suggest.suggest_favourable, self.columns[self["outcome"]])
+                return self._last_stage() or self._suggested(suggest.suggest_favourable, self.columns[self["outcome"]])
             case "leave_out" if self["outcome"]:
-                return self._suggested(suggest.suggest_left_out, self.columns[self["outcome"]])
+                columns = map(self.columns.__getitem__, self.decision_columns)
+                return [value for column in columns for value in self._suggested(suggest.suggest_left_out, column)]
+            case "stage_column" | "stages" if self.form == Form.VALUES and self["outcome"]:
+                return self._staged(name)
+            case "known_from" if self["stages"]:
+                return self.population().timing.known_from(None)
             case "better" if self["outcome"]:
                 return self._suggested(suggest.suggest_better, self.columns[self["outcome"]])
             case "scale" if self["outcome"]:
@@ -181,6 +191,34 @@ class Draft:
             case "context":
                 return tuple(self.population().default_context)
         return _OPENING_VALUES.get(name, DECLARED[name].default)
+
+    def _last_stage(self) -> Names:
+        """Its values, if the outcome's values are the stages."""
+        outcome, chosen, held = self["outcome"], self.choice("stages"), self.choice("stage_column")
+        found = self._suggested(suggest_stage_column, self.columns, outcome)
+        stages = chosen.value if chosen else found[1] if found and found[0] == outcome else None
+        if not stages or (held and held.value not in (None, outcome)):
+            return ()
+        name, values = next(reversed(stages.items()))
+        return tuple(value for value in values or [name] if self.columns[outcome].find(value) is not None)
+
+    def _staged(self, name: str) -> Any:
+        """The suggested stages, or their column. That holds only for as long as they do."""
+        found = self._suggested(suggest_stages, self.columns, self["outcome"], self["favourable"])
+        if name == "stages":
+            return found and found[1]
+        return found[0] if found and not self.choice("stages") else None
+
+    @property
+    def stages_are_columns(self) -> bool:
+        stages = self["stages"]
+        return bool(stages) and are_columns(self.columns, stages, self["stage_column"], self["outcome"])
+
+    @property
+    def decision_columns(self) -> Names:
+        """The outcome, and the other columns that record its stages."""
+        others = self["stages"] if self.stages_are_columns else [self["stage_column"]]
+        return tuple(dict.fromkeys([self["outcome"], *(name for name in others if name in self.columns.names)]))
 
     def _fitting(self, name: str, choice: Choice) -> Any:
         """As much of a choice as the table and the other choices leave room for."""
@@ -204,6 +242,8 @@ class Draft:
             case _, PerColumn():
                 names, paired = self.columns.names, isinstance(declared.type.each, ColumnName)
                 return {c: part for c, part in value.items() if c in names and (not paired or part in names)}
+            case "leave_out", _ if len(self.decision_columns) > 1:
+                return value
             case _, Texts() if choice.about:
                 return self.spelt(choice.about[0], value)
         return value
@@ -223,6 +263,8 @@ class Draft:
     def form(self) -> Form:
         if (name := self["outcome"]) is None or not (column := self.columns[name]).ordered:
             return Form.VALUES
+        if column.kind == Kind.DATE and self._suggested(suggest_stages, self.columns, name, ()):
+            return self.choices.forms.get(name, Form.VALUES)
         many = Form.AMOUNT if column.kind == Kind.NUMBER and not column.spans else Form.CUTOFF
         return self.choices.forms.get(name, many if len(column.numbers) > MOST_LISTED_NUMBERS else Form.VALUES)
 
@@ -277,9 +319,21 @@ class Draft:
 
     def population(self) -> Population:
         """Under the question without its context, and without the answers about that."""
-        asked = {name: self[name] for name in Question.declared() if name not in ("context", "bins", *Answer)}
+        asked = {
+            name: self[name] for name in Question.declared() if name not in ("context", "bins", "known_from", *Answer)
+        }
         asked |= dict.fromkeys(self.form.idle)
-        if self.form == Form.VALUES and self["outcome"] and self["sensitive"] and not asked["favourable"]:
+        if not asked["stages"]:
+            asked |= dict.fromkeys(("stage", "stage_column"))
+        elif self.choice("known_from"):
+            stages = {*asked["stages"], EVERYONE}
+            asked["known_from"] = {name: stage for name, stage in self["known_from"].items() if stage in stages}
+        if (
+            self.form == Form.VALUES
+            and self["outcome"]
+            and self["sensitive"]
+            and not (asked["favourable"] or asked["stages"])
+        ):
             raise InputError(f"Say which values of “{self['outcome']}” are favourable.")
         question = Question.of(asked | {"bins": {name: edges for name, edges in self.bands().items() if edges}})
         return self._memo.get("population", repr(question), lambda: sort_people(self.columns, question))
@@ -296,6 +350,8 @@ class Draft:
         question = replace(
             population.question, context=None if picked else context, bins=population.question.bins | bins
         )
+        if question.stages and not self.choice("known_from"):
+            question = replace(question, known_from=self["known_from"])
         return self._memo.get("study", repr(question), lambda: prepare(replace(population, question=question)))
 
     # The other sets of options

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fairaudit.errors import InputError, quoted
+from fairaudit.followups.options import Followups
 from fairaudit.handover import Handover, Statutory
 from fairaudit.options import Options
 from fairaudit.repair.result import Plan
@@ -19,8 +20,8 @@ FIRST_VERSION = 1
 
 
 @dataclass(frozen=True)
-class Output(Statutory, Handover, Extras):
-    """The options that change no figure."""
+class Output(Statutory, Handover, Extras, Followups):
+    """The options that change no figure of the audit itself."""
 
 
 SECTIONS: dict[str, type[Options]] = {"question": Question, "settings": Settings, "reading": Reading, "repair": Plan}

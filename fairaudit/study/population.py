@@ -14,8 +14,10 @@ from fairaudit.study.amounts import amount_notes, with_scale
 from fairaudit.study.attributes import read_attributes, unstated
 from fairaudit.study.classes import Category, Classes, Side
 from fairaudit.study.design import Design
+from fairaudit.study.driven import follows_score, is_score
 from fairaudit.study.layouts import layout_of
 from fairaudit.study.outcome import Amount, Outcome
+from fairaudit.study.progress import Progress
 from fairaudit.study.question import Question
 from fairaudit.study.repeats import find_repeats
 from fairaudit.study.rows import (
@@ -29,6 +31,8 @@ from fairaudit.study.rows import (
 )
 from fairaudit.study.sampling import cluster_codes, only_names_clusters, person_column, repeats, sampling_weights
 from fairaudit.study.screen import WIDE_DEFAULT, Screened, by_bearing, holds_pay, unfit_columns
+from fairaudit.study.stages import check_placed, read_progress
+from fairaudit.study.timing import Timing
 from fairaudit.study.totals import rows_of_totals
 from fairaudit.tables import hints
 from fairaudit.tables.column import BLANK
@@ -59,6 +63,8 @@ class Population:
     left_out: dict[Note, int]  # reason -> people
     notes: tuple[Note, ...]
 
+    progress: Progress | None = None  # per row, where the question has stages
+
     @cached_property
     def protected(self) -> Bools:
         """Per row."""
@@ -79,6 +85,10 @@ class Population:
         return [name for name in self.columns.names if name not in roles]
 
     @cached_property
+    def timing(self) -> Timing:
+        return Timing.of(self.columns, self.candidates, self.progress, self.question) if self.progress else Timing()
+
+    @cached_property
     def unfit(self) -> dict[str, Note]:
         """Why each candidate that is not in the default context is left out of it."""
         names, among, cluster = self.candidates, self.screened(), self.cluster
@@ -89,7 +99,11 @@ class Population:
             known |= {name: Code.PAY_TOO() for name in names if holds_pay(self.columns[name])}
         if layout := layout_of(self.columns):
             known |= {name: Code.NOT_IN_LAYOUT(layout=layout.title) for name in names if name not in layout.context}
-        known = {name: reason for name, reason in known.items() if name in names}
+        if is_score(self.columns, self.question):
+            score, is_cut = self.columns[self.question.outcome], self.cutoff is not None
+            driven = (name for name in names if follows_score(self.columns[name], score, among.rows, is_cut))
+            known |= dict.fromkeys(driven, Code.DRIVEN_BY_SCORE())
+        known = {name: reason for name, reason in (known | self.timing.barred).items() if name in names}
         return unfit_columns(self.columns, [name for name in names if name not in known], among) | known
 
     def _rows_apart(self) -> Screened:
@@ -139,13 +153,15 @@ def _class_notes(columns: Columns, question: Question) -> list[Note]:
     return notes
 
 
-def _rows_in(columns: Columns, question: Question) -> tuple[Ints, Ints, dict[Note, int]]:
+def _rows_in(columns: Columns, question: Question, progress: Progress | None) -> tuple[Ints, Ints, dict[Note, int]]:
     """The positions of the rows that are looked at; each row's original; and the people in the others, by reason."""
     size = len(columns.table)
     originals = find_repeats(columns.dataset).originals if question.drop_repeats else np.arange(size)
     aside = {Code.TOTALS(): np.zeros(size, bool), Code.REPEATS(): originals != np.arange(size)}
     if columns.dataset.source.kind not in (FileKind.CSV, FileKind.EXCEL):  # else the reader has seen to them
         aside[Code.TOTALS()][odd_rows(columns.table).totals] = True
+    if progress is not None:
+        aside[Code.LATER_ROWS()] = ~progress.counted
     aside |= unwanted_rows(columns, question)
     aside[Code.OUTSIDE_FILTER(columns=question.where)] = ~np.isin(np.arange(size), filtered_rows(columns, question))
     kept, people = np.ones(size, bool), {}
@@ -163,6 +179,7 @@ def _check_variety(outcome: Outcome, question: Question, blanks: bool = False) -
             raise InputError(f"Every compared row has the same “{question.outcome}”, so there is nothing to audit.")
     elif (favourable := outcome.favoured).all() or not favourable.any():
         remedy = "Choose other favourable values" if question.cutoff is None else "Move the cut-off"
+        remedy = "Choose other stages" if question.stages else remedy
         if blanks and favourable.all():
             remedy = "Its blank cells were left out: if they are refusals, say so with --blank-unfavourable"
         raise InputError(
@@ -183,13 +200,18 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
         renamed: dict[str, Any] = {name: [aliases.get(fold(value), value) for value in getattr(question, name)]}
         question = replace(question, **renamed)
     unfiltered, numbers = columns, columns.dataset.row_numbers
-    positions, originals, left_out = _rows_in(columns, question)
+    progress = read_progress(columns, question)
+    positions, originals, left_out = _rows_in(columns, question, progress)
     columns = columns if len(positions) == len(numbers) else columns.of_rows(positions)
     counts = people_per_row(columns, question, numbers[positions])
     totals = np.zeros(len(counts), bool) if question.count is None else rows_of_totals(columns, counts)
     counts = np.where(totals, 0, counts)
     column = columns.usable(question.outcome)
-    outcome, undecided, cutoff = read_outcome(columns, question, counts, cutoff)
+    if progress is None:
+        outcome, undecided, cutoff = read_outcome(columns, question, counts, cutoff)
+    else:
+        check_placed(columns, progress := progress[positions], question, counts)
+        outcome, undecided = progress.outcome(question.stage)
     left_out[Code.TOTALS()] += int(totals.sum())
     left_out |= {reason: left_out.get(reason, 0) + int(counts[rows].sum()) for reason, rows in undecided.items()}
     decided = np.flatnonzero(~np.any(list(undecided.values()), axis=0) & (counts > 0))
@@ -198,7 +220,7 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
     weights = sampling_weights(columns, question, numbers[positions], decided)
     left_out[Code.NO_WEIGHT()] = int(counts[decided[weights[decided] == 0]].sum())
     decided = decided[weights[decided] > 0]
-    _check_variety(outcome[decided], question, bool((column.codes < 0).any()))
+    _check_variety(outcome[decided], question, not progress and bool((column.codes < 0).any()))
 
     classes = Classes.of(read_attributes(columns, question), decided).with_sides(question, counts)
     if not (question.protected or question.reference):  # spelt out, so that it holds for next quarter's file too
@@ -212,7 +234,7 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
     compared = decided[(cell >= 0) & ~neither]
     _check_variety(outcome[compared], question)
 
-    notes = outcome_notes(column, question, compared[outcome.worse[compared]])
+    notes = progress.notes() if progress else outcome_notes(column, question, compared[outcome.worse[compared]])
     if absent := [v for v in question.unknown if all(a.column.find(v) is None for a in classes.attributes)]:
         notes.append(Code.ABSENT_UNKNOWN(values=absent))
     notes += _class_notes(columns, question) + amount_notes(columns, question)
@@ -225,7 +247,7 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
         originals=originals,
         counts=counts,
         weights=weights / np.average(weights[compared], weights=counts[compared]),
-        unrecorded=np.flatnonzero(undecided[Code.NO_OUTCOME(column=column.name)] & (counts * weights > 0)),
+        unrecorded=np.flatnonzero(undecided.get(Code.NO_OUTCOME(column=column.name), False) & (counts * weights > 0)),
         outcome=outcome,
         cutoff=cutoff,
         truth=read_truth(columns, question),
@@ -234,4 +256,5 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
         compared=compared,
         left_out={reason: count for reason, count in left_out.items() if count},
         notes=tuple(notes),
+        progress=progress,
     )

@@ -12,6 +12,7 @@ from fairaudit.options import (
     OneOf,
     Options,
     PerColumn,
+    Sequenced,
     Switch,
     Text,
     Texts,
@@ -197,12 +198,38 @@ class Question(Mends):
         PerColumn(Texts()), "--as-written COLUMN=VALUE", f"a doubted value that is right; “{ALL}” for all", {}, since=2
     )
 
+    stages: dict[str, tuple[str, ...]] | None = option(
+        Sequenced(),
+        "--stages NAME[=VALUE]",
+        "the stages in order: values of the outcome, or columns with their passing values",
+        called="The stages",
+        negation=("--no-stages", "it was decided in one step"),
+        about="outcome",
+        since=2,
+    )
+    stage_column: str | None = option(
+        ColumnName(), "--stage-column COLUMN", "holds the stages, if the outcome does not", about="outcome", since=2
+    )
+    row_per_stage: bool | None = option(
+        Switch(),
+        "--row-per-stage",
+        "a candidate has a row for each stage (default: worked out)",
+        negation=("--row-per-candidate", "each row has the furthest stage of one application"),
+        since=2,
+    )
+    known_from: dict[str, str] = option(
+        PerColumn(Text()), "--known-from COLUMN=STAGE", "context only for those who reached this stage", {}, since=2
+    )
+    stage: str | None = option(Text(), "--stage NAME", "audit only the passage to this stage", about="outcome", since=2)
+
     def __post_init__(self) -> None:
         object.__setattr__(self, "direction", self.direction or None)
         super().__post_init__()
         if self.cutoff is not None:
             object.__setattr__(self, "cutoff", self.cutoff.strip().lower())
             object.__setattr__(self, "direction", self.direction or default_direction(self.cutoff))
+        if self.outcome is None and self.stages and self.stage_column is None:
+            object.__setattr__(self, "outcome", list(self.stages)[-1])
         if self.outcome is None:
             raise InputError("Choose the column that holds the outcome.")
         if not self.sensitive:
@@ -215,12 +242,16 @@ class Question(Mends):
 
     def _check_outcome(self) -> None:
         name = self.outcome
+        if self.stages and (self.better is not None or self.cutoff is not None):
+            raise InputError("Stages lead to a yes or a no. Choose such an outcome, or take the stages out.")
+        if not self.stages and (self.stage or self.stage_column or self.known_from):
+            raise InputError("Give the stages in their order, with --stages.")
         if self.better is not None:
             if self.favourable or self.cutoff is not None or self.blank_unfavourable or self.truth is not None:
                 raise InputError(f"As an amount, “{name}” has no favourable values, cut-off or true outcome.")
         elif self.scale or self.plus or self.per:
             raise InputError(f"Say whether more or less of “{name}” is better for a person, with --better.")
-        elif not self.favourable and self.cutoff is None:
+        elif not self.favourable and self.cutoff is None and not self.stages:
             raise InputError(
                 f"Say which values of “{name}” are favourable, or give a cut-off. For an amount, use --better."
             )

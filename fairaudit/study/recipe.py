@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from fairaudit import work
 from fairaudit.errors import InputError
 from fairaudit.limits import MAX_CONTEXT
-from fairaudit.notes import Note
+from fairaudit.notes import Code, Note
 from fairaudit.study.coarsen import Binning, fit_binning
 from fairaudit.study.codes import holds_codes
 from fairaudit.study.layouts import layout_of
 from fairaudit.study.population import Population
 from fairaudit.study.question import Question
-from fairaudit.study.screen import without_variety
+from fairaudit.study.screen import Leak, leak, without_variety
 from fairaudit.tables.column import Column, Kind
 
 _MOST_DATES = 25  # a breakdown by more dates than this is by bins of them
@@ -48,17 +48,27 @@ class Recipe:
             by in question.bins or (columns[by].kind == Kind.DATE and columns[by].levels > _MOST_DATES)
         ):
             breakdown = binning(columns.usable(by))
-        return Recipe(
-            replace(question, context=tuple(context)), population.cutoff, kinds, binnings, breakdown, excluded
-        )
+        known_from = question.known_from | population.timing.known_from(question.context)
+        question = replace(question, context=tuple(context), known_from=known_from)
+        return Recipe(question, population.cutoff, kinds, binnings, breakdown, excluded)
+
+
+def _unusable(population: Population, name: str) -> Note | None:
+    """Of context that was asked for. A test with a pass mark is what one passage is, and so cannot explain it."""
+    column = population.columns[name]
+    if reason := population.timing.barred.get(name) or without_variety(column, population.compared):
+        return reason
+    is_the_test = population.question.stage is not None and leak(column, population.screened()) == Leak.OUTCOME
+    return Code.FIXES_OUTCOME() if is_the_test else None
 
 
 def _choose_context(population: Population) -> tuple[list[str], dict[str, Note]]:
-    asked, columns = population.question.context, population.columns
+    asked = population.question.context
     if asked is None:
         excluded = population.unfit | population.too_many
     else:
-        reasons = {name: without_variety(columns[name], population.compared) for name in asked[: 2 * MAX_CONTEXT]}
+        asked = tuple(dict.fromkeys([*asked, *population.timing.named]))
+        reasons = {name: _unusable(population, name) for name in asked[: 2 * MAX_CONTEXT]}
         excluded = {name: reason for name, reason in reasons.items() if reason}
     names = [name for name in (population.candidates if asked is None else asked) if name not in excluded]
     if len(names) > MAX_CONTEXT:

@@ -8,6 +8,7 @@ from fairaudit.notes import Code, Note
 from fairaudit.study.attributes import PROTECTED_AGE
 from fairaudit.study.question import Better, Scale
 from fairaudit.study.screen import holds_pay
+from fairaudit.study.suggest_stages import last_dated_stage, suggest_stage_column
 from fairaudit.tables import hints
 from fairaudit.tables.column import Column, Kind
 from fairaudit.tables.columns import Columns
@@ -27,6 +28,8 @@ def suggest_outcome(columns: Columns) -> tuple[str, Note] | None:
     for name in columns.names[:-51:-1]:
         if 2 <= columns[name].levels <= 6 and (good := [w for w in columns[name].words if fold(w) in hints.DECISIONS]):
             return name, Code.HOLDS_DECISIONS(values=good)
+    if staged := last_dated_stage(columns) or next(iter(suggest_stage_column(columns, None) or ()), None):
+        return str(staged), Code.HOLDS_STAGES()
     paid = [name for name in columns.names[:200] if holds_pay(columns[name]) and columns[name].levels > 6]
     return (min(paid, key=hints.names_variable_pay), Code.NAMED_LIKE_OUTCOME()) if paid else None
 
@@ -54,7 +57,7 @@ def suggest_favourable(column: Column) -> list[str]:
 
 
 def suggest_left_out(column: Column) -> list[str]:
-    return [label for label in column.commonest(20) if fold(label) in hints.UNDECIDED]
+    return [label for label in column.commonest(20) if hints.is_undecided(label)]
 
 
 def suggest_sensitive(columns: Columns, outcome: str | None) -> list[str]:

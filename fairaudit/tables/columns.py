@@ -47,6 +47,12 @@ class Columns:
         hint = f"Did you mean {quoted(near)}?" if near else f"Its columns are {quoted(self.names, 15)}."
         raise InputError(f"The table has no column {quoted([name])}. {hint}")
 
+    def new_name(self, name: str) -> str:
+        """`name`, or a numbered form of it that the table does not have yet."""
+        taken = set(map(fold, self.names))
+        names = (f"{name} ({copy})" if copy > 1 else name for copy in range(1, len(taken) + 2))
+        return next(one for one in names if fold(one) not in taken)
+
     def position(self, name: str) -> int:
         return self._positions[self.resolve(name)]
 

@@ -89,6 +89,29 @@ SUMMING = re.compile(r"\b((sub ?|grand )?tota+l[est]?|sum(me)?|gesamt|overall|al
 SUBTOTAL = re.compile("total")
 TOTAL_LABEL = re.compile(r"(.* )?((sub ?|grand )?tota+l[est]?|summe|gesamt)( .*)?")
 
+STAGES = tuple(  # of hiring, in their usual order; they serve for headings too
+    re.compile(rf"\b(?:{words})")
+    for words in (
+        "appl(?:ied|ica)|submit|received|new\\b|beworben|bewerbung|candidature|solicit|sollicit",
+        "screen|review|sift|cv\\b|r[ée]sum[ée]|longlist|vorauswahl|présélect|preselec|cribado",
+        "shortlist",
+        "test|assess|exam|prueba",
+        "interview|on.?site|\\w*gespräch|entretien|entrevista|gesprek|colloqui",
+        "reference|background",
+        "offer|offre|oferta|angebot|aanbod",
+        "hire|(?:offer )?accepted|start|joined|eingestellt|einstellung|embauch|contratad|aangenomen|assunt",
+    )
+)
+ENDED = re.compile(r"\b(reject|fail|unsuccess|declin|withdr|pending|await|abgelehnt|absage|refus|rechaz|afgewezen)")
+ORDINALS = {"phone": 0, "first": 1, "second": 2, "third": 3, "onsite": 8, "final": 9}
+MONTH_NAMES = tuple(
+    map(re.compile, (rf"\b(?:{start})" for start in (
+        "jan|ene|genn", "f[eé][bv]", "m[aä]+r|mrt", "a[pbv]r", "ma[yig]|mei", "jun|juin|giu", "jul|juil|lug",
+        "aug|ao[uû]|ago", "se[pt]", "o[ckt]t|out", "nov", "d[eéi][cz]",
+    )))
+)  # fmt: skip
+PERIOD = re.compile(r"(?<!\d)(19|20)\d\d(?!\d{3})|(?<![a-z])(q[1-4]|h[12]|fy ?\d\d)(?!\d)")
+
 # Headings, likeliest first
 OUTCOMES = (
     *("outcome", "decision", "hired", "approved", "admitted", "admit", "accepted", "selected", "promoted", "granted"),
@@ -126,6 +149,14 @@ def _last(words: list[str]) -> str:
 def is_unstated(label: str) -> bool:
     """Whether the whole label is one such as “declined to say”."""
     return fold(label) in NO_VALUE or bool(_UNSTATED.fullmatch(fold(label).strip("().! ")))
+
+
+def is_undecided(label: str) -> bool:
+    """Also “withdrew after interview”."""
+    text = fold(label)
+    return text in UNDECIDED or bool(
+        re.search(r"\b(withdr|pending|await)", text) and any(s.search(text) for s in STAGES)
+    )
 
 
 def names_an_ethnicity(heading: str) -> bool:
@@ -195,6 +226,33 @@ def names_the_decision(heading: str, outcome: str) -> bool:
     return not {"decision", "decided", *(word for word in name_words(outcome) if len(word) > 3)}.isdisjoint(
         name_words(heading)
     )
+
+
+def names_stages(heading: str) -> bool:
+    return not _words("stage step phase round étape etape etapa fase stufe runde schritt").isdisjoint(
+        name_words(heading)
+    )
+
+
+def names_a_period(heading: str) -> bool:
+    """“Year” or “fiscal quarter”, but not “year of birth”."""
+    words = set(name_words(heading))
+    units = _words("period year quarter month cycle jahr quartal monat année trimestre mois año mes jaar kwartaal")
+    return bool(words & units) and words <= units | _words("activity fiscal application hiring decision reporting")
+
+
+def names_a_birth(heading: str) -> bool:
+    return bool(re.search("birth|born|dob|geb|naissance|nacimiento|nasci|graduat", fold(heading)))
+
+
+def names_a_score(heading: str) -> bool:
+    return bool(
+        re.search(r"score|\b(test|exam|rating|marks?|points|punkte|note|nota|puntaje)\b", " ".join(name_words(heading)))
+    )
+
+
+def names_a_decision(heading: str) -> bool:
+    return not (GOOD | _words("outcome decision result status rejected")).isdisjoint(name_words(heading))
 
 
 def names_a_count(heading: str) -> bool:

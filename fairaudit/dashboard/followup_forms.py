@@ -1,0 +1,133 @@
+"""The controls of the pages on stages, periods and cut-offs."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from fairaudit.analysis import Analysis
+from fairaudit.dashboard import files
+from fairaudit.dashboard.opening import open_stage
+from fairaudit.dashboard.shell import go_to
+from fairaudit.dashboard.show import grid, show, table_rows
+from fairaudit.dashboard.widgets import control, download, one, option, radio, slot, text
+from fairaudit.dashboard.workspace import Workspace
+from fairaudit.followups.funnel import Funnel
+from fairaudit.followups.scored import possible_scores
+from fairaudit.present.blocks import Callout, Heading, Text, Tone
+from fairaudit.present.context import ANSWERS, reasons
+from fairaudit.present.notes import worded
+from fairaudit.request.draft import Draft
+from fairaudit.study.question import Better
+from fairaudit.tables.column import Kind
+
+_MOST_SHOWN = 1_000  # rows
+
+
+def stage_buttons(workspace: Workspace, funnel: Funnel, only_at_fault: bool) -> None:
+    for passage in funnel.at_fault if only_at_fault else funnel:
+        left, right = st.columns([3, 1], vertical_alignment="center")
+        with left:
+            show(
+                Text(
+                    f"{passage.name}: its groups, people and repair."
+                    if passage.question
+                    else f"{passage.name}: nothing to audit."
+                )
+            )
+        look: dict[str, Any] = {"key": f"stage {only_at_fault} {passage.name}", "disabled": passage.question is None}
+        if right.button(
+            "Audit this stage", type="primary" if passage.at_fault else "secondary", width="stretch", **look
+        ):
+            assert passage.question is not None
+            open_stage(workspace, passage.question)
+            go_to("Overview")
+
+
+def _answer(draft: Draft, column: str, chosen: str) -> None:
+    draft.answer(column, next(answer for answer, words in ANSWERS.items() if words == chosen))
+
+
+def stage_concerns(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> None:
+    """Those on which a stage's verdict rests, and those that were answered for."""
+    question = analysis.study.question
+    answered = (*question.accepted, *question.doubtful)
+    concerns = {
+        str(concern.column): (passage, concern)
+        for passage in reversed(funnel)
+        for concern in passage.concerns
+        if concern.column in answered or passage.rests_on_doubts
+    }
+    if concerns:
+        show(Heading("Are these fair reasons?"))
+    for name, (passage, concern) in concerns.items():
+        left, right = st.columns([3, 2], vertical_alignment="center")
+        with left:
+            show(
+                Callout(
+                    Tone.NOTE if name in question.accepted else Tone.CAUTION,
+                    name,
+                    [f"{passage.name}: {reasons(concern)}"],
+                )
+            )
+        with right:
+            place = slot(
+                workspace, f"answer/{name}", ANSWERS[question.answer(name)], partial(_answer, workspace.draft, name)
+            )
+            radio("Is it a fair reason?", place, list(ANSWERS.values()), label_visibility="collapsed")
+
+
+def odd_records(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> None:
+    if funnel.oddities:
+        with st.expander("See the odd records"):
+            for place, oddity in enumerate(funnel.oddities):
+                show(Text(f"{worded(oddity.what).capitalize()}:"))
+                grid(table_rows(analysis.columns, oddity.positions[:_MOST_SHOWN]))
+                download(
+                    workspace,
+                    "These rows",
+                    "odd-records.csv",
+                    partial(files.rows, oddity.positions),
+                    key=f"odd {place}",
+                )
+
+
+def period_controls(workspace: Workspace, analysis: Analysis) -> None:
+    left, right, _ = st.columns(3)
+    with left:
+        place = option(workspace, "period").as_shown(analysis.completed(workspace.followups).period)
+        name = one("Periods from", place, analysis.columns.names, placeholder="A column of dates or periods")
+    if name and analysis.columns[name].kind == Kind.DATE:
+        with right:
+            control(workspace, "By", "period_unit", format_func=str.capitalize, placeholder="Automatic")
+
+
+def _set_score(draft: Draft, scores: tuple[str, ...], place: int, name: str | None) -> None:
+    chosen = [*scores[:place], name, *scores[place + 1 :]]
+    draft.choose("score_columns", [one for one in chosen if one])
+    if place == 0:
+        draft.choose("pass_mark", None)
+
+
+def score_controls(workspace: Workspace, analysis: Analysis) -> None:
+    draft, columns = workspace.draft, analysis.columns
+    if not analysis.completed(workspace.followups).score_columns and not draft.choice("score_columns"):
+        draft.choose("score_columns", possible_scores(analysis.study)[:1])  # to come here is to ask for one
+    scores = analysis.completed(workspace.followups).score_columns
+    numeric = [name for name in columns.names if columns[name].kind == Kind.NUMBER]
+    for place, (part, label) in enumerate(zip(parts := st.columns(3), ("Score", "A second score"), strict=False)):
+        with part:
+            chosen = slot(
+                workspace, f"score/{place}", next(iter(scores[place:]), None), partial(_set_score, draft, scores, place)
+            )
+            if name := one(label, chosen, [n for n in numeric if n not in scores[:place]], placeholder="None"):
+                side = slot(
+                    workspace,
+                    f"better/{name}",
+                    draft["score_better"].get(name),
+                    partial(draft.choose_for, "score_better", name),
+                )
+                one("Better for the person", side, list(Better), format_func=str.capitalize, placeholder="Automatic")
+    with parts[2]:
+        typed = option(workspace, "pass_mark").as_shown(draft["pass_mark"], lambda mark: mark.strip() or None)
+        text("Today's cut-off", typed, placeholder="Worked out from the table")

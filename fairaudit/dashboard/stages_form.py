@@ -1,0 +1,106 @@
+"""The Question page's part for a process: its stages in order, and what was known at each."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from fairaudit.dashboard.show import show
+from fairaudit.dashboard.widgets import MOST_OPTIONS, one, radio, several, slot, tick
+from fairaudit.dashboard.workspace import Workspace
+from fairaudit.present.blocks import Text
+from fairaudit.request.draft import Draft
+from fairaudit.study.population import Population
+from fairaudit.study.suggest_stages import stage_values
+
+_LAYOUTS = {False: "The values of one column", True: "A column each: yes or no, or a date"}
+_BY_COLUMNS = "stages by columns"
+
+
+def _switch(workspace: Workspace, wanted: bool) -> None:
+    """Ticked again, the stages are what they were."""
+    draft, view = workspace.draft, workspace.view
+    view["staged"] = wanted
+    if not wanted:
+        view["stages/" + draft["outcome"]] = draft["stages"]
+    draft.choose("stages", view.get("stages/" + draft["outcome"]) or _guessed(draft) if wanted else ())
+
+
+def _guessed(draft: Draft) -> object:
+    return stage_values(draft.columns, draft["stage_column"] or draft["outcome"], insist=True) or ()
+
+
+def staged_tick(workspace: Workspace) -> bool:
+    staged = bool(workspace.draft["stages"] or workspace.view.get("staged"))
+    return tick("It was decided in stages", slot(workspace, "staged", staged, partial(_switch, workspace)))
+
+
+def _set_layout(workspace: Workspace, by_columns: bool) -> None:
+    workspace.view |= {_BY_COLUMNS: by_columns, "staged": True}
+    workspace.draft.apply({"stage_column": None, "stages": ()})
+
+
+def _set_column(workspace: Workspace, name: str | None) -> None:
+    workspace.view["staged"], draft = True, workspace.draft
+    draft.choose("stage_column", None if name == draft["outcome"] else name)
+    draft.choose("stages", _guessed(draft))
+
+
+def _set_order(workspace: Workspace, names: Sequence[str]) -> None:
+    workspace.view["staged"], draft = True, workspace.draft
+    draft.choose("stages", {name: (draft["stages"] or {}).get(name, ()) for name in names})
+
+
+def _set_values(draft: Draft, name: str, values: Sequence[str]) -> None:
+    draft.choose("stages", draft["stages"] | {name: values})
+
+
+def stages_form(workspace: Workspace) -> None:
+    draft, stages = workspace.draft, workspace.draft["stages"] or {}
+    by_columns = draft.stages_are_columns if stages else bool(workspace.view.get(_BY_COLUMNS))
+    workspace.view[_BY_COLUMNS] = by_columns
+    holder = draft.columns[draft["stage_column"] or draft["outcome"]]
+    hint = "Check the order. To change it, take stages out and add them again."
+    offered = draft.columns.names if by_columns else holder.commonest(MOST_OPTIONS)
+    several(
+        "Stages, in order", slot(workspace, "stages", list(stages), partial(_set_order, workspace)), offered, help=hint
+    )
+    with st.expander("How the table records the stages", expanded=not stages):
+        left, right = st.columns(2)
+        with left:
+            place = slot(workspace, "stage layout", by_columns, partial(_set_layout, workspace))
+            radio("The stages are", place, list(_LAYOUTS), format_func=_LAYOUTS.get)
+        if not by_columns:
+            with right:
+                place = slot(workspace, "stage_column", holder.name, partial(_set_column, workspace))
+                one("Column of stages", place, draft.columns.names)
+                rows = {None: "Worked out from the table", True: "A candidate and a stage", False: "A candidate"}
+                place = slot(workspace, "row_per_stage", draft["row_per_stage"], partial(draft.choose, "row_per_stage"))
+                one("Each row is", place, [True, False], format_func=rows.get, placeholder=rows[None])
+        for name, values in stages.items():
+            if not by_columns or (name != draft["outcome"] and name in draft.columns.names):
+                column = draft.columns[name] if by_columns else holder
+                show(Text(f"Values that mean {'passing' if by_columns else 'getting as far as'} “{name}”:", small=True))
+                place = slot(workspace, f"stage/{name}", values, partial(_set_values, draft, name))
+                empty = "A date, or a plain yes" if by_columns else "Its own name"
+                several("Values", place, column.commonest(50), placeholder=empty, label_visibility="collapsed")
+
+
+def _set_known(draft: Draft, stage: str, names: Sequence[str]) -> None:
+    others = {name: since for name, since in draft["known_from"].items() if since != stage}
+    draft.choose("known_from", others | dict.fromkeys(names, stage))
+
+
+def known_form(workspace: Workspace, population: Population) -> None:
+    draft, progress = workspace.draft, population.progress
+    assert progress is not None
+    with st.expander("What became known only at a later stage", expanded=bool(draft["known_from"])):
+        show(
+            Text("Such as an interview's rating. It is context only for the decisions that came after it.", small=True)
+        )
+        offered = [name for name in population.candidates if name not in progress.columns]
+        for stage in progress.names[1:-1]:
+            show(Text(f"Known of those who reached “{stage}”:", small=True))
+            chosen = [name for name, since in draft["known_from"].items() if since == stage]
+            place = slot(workspace, f"known/{stage}", chosen, partial(_set_known, draft, stage))
+            several("Known from this stage", place, offered, placeholder="Nothing new", label_visibility="collapsed")

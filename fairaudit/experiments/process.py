@@ -1,0 +1,80 @@
+"""A made-up hiring process, with stages, dates and scores, in which a barrier can be planted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from fairaudit.study.question import Question
+
+STAGES = ("Applied", "Screened", "Interviewed", "Offered", "Hired")
+QUESTION = Question(
+    "Status",
+    ("Sex",),
+    ("Hired",),
+    leave_out=("Withdrawn",),
+    protected=("Female",),
+    id_column="Candidate",
+    truth="Licensed later",
+    truth_favourable=("Yes",),
+    stage_column="Furthest stage",
+    stages=dict.fromkeys(STAGES, ()),
+)
+SCORES = ("Test score", "Work sample")
+
+
+@dataclass(frozen=True)
+class Truth:
+    """What is planted. Everything else is decided by the context, and by a talent that no column records."""
+
+    stage: str | None = "Interviewed"  # women reach it less often
+    barrier: float = 0.15
+    since: int = 1  # the quarter of 2025 from which the barrier stands
+    mix_moves: bool = False  # from July on, women apply with less experience, and more often where few are taken
+    test_gap: float = 0.0  # how many standard deviations lower women score in the test, at the same talent
+
+
+SAMPLE = Truth(barrier=0.25, since=3, test_gap=0.5)
+
+
+def process(truth: Truth = SAMPLE, people: int = 5_000, seed: int = 1) -> pd.DataFrame:
+    rng = np.random.default_rng(seed)
+    applied = pd.Timestamp("2025-01-01") + pd.to_timedelta(np.sort(rng.integers(365, size=people)), "D")
+    woman, quarter = rng.random(people) < 0.48, applied.quarter.to_numpy()
+    moved = woman & (quarter >= 3) & truth.mix_moves
+    care = rng.random(people) < 0.3 + 0.08 * woman + 0.4 * moved
+    department = np.where(care, "Care", rng.choice(["Sales", "Engineering"], people))
+    years = np.minimum(rng.gamma(2.5, 2.6, people) * np.where(moved, 0.45, 1), 30).astype(int)
+    talent = rng.normal(size=people)
+    test = np.clip(60 + 12 * (0.7 * talent + rng.normal(0, 0.7, people) - truth.test_gap * woman), 0, 100).round()
+    sample = np.clip(60 + 12 * (0.65 * talent + rng.normal(0, 0.75, people)), 0, 100).round()
+    rating = np.clip(3 + 0.6 * talent + rng.normal(0, 0.8, people), 1, 5).round()
+    merits = (
+        0.8 + (test - 58) / 7 + (np.sqrt(years) - 2.3) - care,
+        0.9 + 1.2 * (np.sqrt(years) - 2.3) - 0.9 * care + 0.3 * talent,
+        0.5 + 0.9 * (rating - 3) + (sample - 60) / 30 - 0.5 * care,
+        1.2 - 0.5 * (department == "Engineering") - 0.04 * years,
+    )
+    reached, withdrawn = np.zeros(people, int), np.zeros(people, bool)
+    for place, merit in enumerate(merits):
+        barred = woman & (STAGES[place + 1] == truth.stage) & (quarter >= truth.since)
+        withdrawn |= (reached == place) & (rng.random(people) < 0.02)
+        reached += (
+            (reached == place) & ~withdrawn & (rng.random(people) < 0.25 + 0.72 * expit(merit) - truth.barrier * barred)
+        )
+    return pd.DataFrame(
+        {
+            "Candidate": [f"C{number:05}" for number in range(1, people + 1)],
+            "Applied on": applied.strftime("%Y-%m-%d"),
+            "Sex": np.where(woman, "Female", "Male"),
+            "Department": department,
+            "Experience": years,
+            "Test score": test.astype(int),
+            "Work sample": sample.astype(int),
+            "Interview rating": pd.Series(rating, dtype="Int64").where(reached >= 2),
+            "Furthest stage": np.array(STAGES)[reached],
+            "Status": np.select([reached == 4, withdrawn], ["Hired", "Withdrawn"], "Rejected"),
+            "Licensed later": np.where(rng.random(people) < expit(0.4 + 1.6 * talent), "Yes", "No"),
+        }
+    )

@@ -1,0 +1,119 @@
+"""Which period each person is in: from dates, from a column of periods, or from the file that a row came from."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.arrays import Ints
+from fairaudit.errors import InputError, quoted
+from fairaudit.followups.options import Unit
+from fairaudit.limits import MAX_PERIODS
+from fairaudit.parity.baseline import FEWEST
+from fairaudit.study.prepare import Study
+from fairaudit.tables import hints
+from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.dates import EPOCH
+from fairaudit.tables.text import fold
+
+_MONTHS = {Unit.MONTH: 1, Unit.QUARTER: 3, Unit.YEAR: 12}
+_USUAL_MOST, _USUAL_PEOPLE = 10, 200  # periods, and people in each, for a unit to be the default
+_MOST_DAYS = 3_660  # dates that span more are hardly those of one set of decisions
+_MOST_SEARCHED = 100  # columns
+
+
+@dataclass(frozen=True, eq=False)
+class Periods:
+    column: str
+    unit: Unit | None  # None where the column names them
+    labels: tuple[str, ...]  # in the order of time
+    codes: Ints  # per entry; -1 without a period
+
+
+def _in_time(label: str) -> tuple[int, int] | None:
+    """The year and the part of it, of a label such as “Q3 2025”, “2025-07” or “July 2025”."""
+    text = fold(label).replace("_", " ")
+    year = re.search(r"(?<!\d)(?:19|20)\d\d", text) or re.search(r"(?:(?<=fy)|(?<=fy )|(?<=[a-z]{3}-))\d\d(?!\d)", text)
+    rest = text.replace(year[0], " ", 1) if year else text
+    part = next((month for month, name in enumerate(hints.MONTH_NAMES, start=1) if name.search(rest)), None)
+    part = int(number[0]) if (number := re.search(r"\d+", rest)) else part
+    return None if year is None and part is None else (int(year[0]) % 100 if year else 0, part or 0)
+
+
+def _named(column: Column, codes: Ints) -> tuple[Ints, list[str]]:
+    """By what their names say, or else as they first come in the table."""
+    present = [code for code in pd.unique(column.codes) if code >= 0 and code in set(np.unique(codes))]
+    times = {code: _in_time(column.label(code)) for code in present}
+    if column.kind == Kind.NUMBER and not column.spans:
+        present.sort()
+    elif None not in times.values() and len(set(times.values())) == len(times):
+        present.sort(key=lambda code: times[code] or ())
+    places = np.full(column.levels + 1, -1)
+    places[present] = np.arange(len(present))
+    return places[codes], [column.label(code) for code in present]
+
+
+def _dated(column: Column, codes: Ints, unit: Unit) -> tuple[Ints, list[str]]:
+    months = (np.datetime64(EPOCH, "D") + column.numbers.astype("timedelta64[D]")).astype("datetime64[M]").astype(int)
+    starts, dated = months - months % _MONTHS[unit], (codes >= 0) & (codes < len(months))
+    present, places = np.unique(starts[codes[dated]]), np.full(len(codes), -1)
+    places[dated] = np.searchsorted(present, starts[codes[dated]])
+    spelt = {Unit.MONTH: "{year}-{month:02}", Unit.QUARTER: "{year} Q{quarter}", Unit.YEAR: "{year}"}[unit]
+    return places, [spelt.format(year=1970 + m // 12, month=m % 12 + 1, quarter=m % 12 // 3 + 1) for m in present]
+
+
+def _usual_unit(column: Column, codes: Ints, people: int) -> Unit:
+    counts = {unit: len(_dated(column, codes, unit)[1]) for unit in Unit}
+    several = [unit for unit in Unit if counts[unit] > 1] or [Unit.MONTH]
+    return next((unit for unit in several if counts[unit] <= min(_USUAL_MOST, people / _USUAL_PEOPLE)), several[-1])
+
+
+def periods_of(study: Study, name: str, unit: Unit | None) -> Periods:
+    column = study.population.columns.usable(name)
+    codes = column.codes[study.rows]
+    if column.kind == Kind.DATE:
+        places, labels = _dated(column, codes, unit := unit or _usual_unit(column, codes, study.size))
+    elif len(np.unique(codes)) > MAX_PERIODS:
+        raise InputError(
+            f"“{column.name}” has more than {MAX_PERIODS} values, too many for periods. "
+            "If they are dates, say so with --kind."
+        )
+    else:
+        (places, labels), unit = _named(column, codes), None
+    if len(labels) > MAX_PERIODS:
+        raise InputError(
+            f"That makes {len(labels):,} periods, and the limit is {MAX_PERIODS}. Choose longer ones with "
+            "--period-unit."
+        )
+    if len(labels) < 2:
+        raise InputError(
+            f"By “{column.name}” there is nothing to compare: it has {quoted(labels) or 'no period'} alone."
+        )
+    return Periods(column.name, unit, tuple(labels), places)
+
+
+def _tells_time(study: Study, column: Column) -> bool:
+    if column.doubt or np.mean(column.codes[study.rows] >= 0) < 0.9 or hints.names_a_birth(column.name):
+        return False
+    if column.kind == Kind.DATE:  # in a payroll, a date is one of joining
+        return study.question.better is None and bool(np.ptp(column.numbers) <= _MOST_DAYS)
+    labels = column.commonest(MAX_PERIODS + 1)
+    is_part = column.name in study.columns.dataset.source.part_columns
+    timely = all(hints.PERIOD.search(fold(label)) for label in labels) and (is_part or column.kind != Kind.NUMBER)
+    return hints.names_a_period(column.name) or (timely and (is_part or all(len(label) <= 14 for label in labels)))
+
+
+def suggest_period(study: Study) -> str | None:
+    """A column that says when, and gives at least two periods with both classes. Stacked files come first."""
+    columns, parts = study.population.columns, study.columns.dataset.source.part_columns
+    taken = study.question.roles()
+    for name in dict.fromkeys([*parts, *columns.names[:_MOST_SEARCHED]]):
+        if name in columns.names and name not in taken and _tells_time(study, columns[name]):
+            with suppress(InputError):
+                codes = periods_of(study, name, None).codes + 1
+                sizes = [np.bincount(codes, study.design.counts * side) for side in (study.protected, ~study.protected)]
+                if np.count_nonzero(np.minimum(*sizes)[1:] >= FEWEST) > 1:
+                    return name
+    return None

@@ -1,0 +1,141 @@
+"""A score among the compared people: which way it is better, and where today's cut-off lies."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fairaudit.arrays import Bools, Floats, Ints
+from fairaudit.errors import InputError
+from fairaudit.followups.options import Followups
+from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut
+from fairaudit.notes import Code
+from fairaudit.study.design import Design
+from fairaudit.study.driven import is_score
+from fairaudit.study.population import Population
+from fairaudit.study.prepare import Study
+from fairaudit.study.question import Better, Direction
+from fairaudit.tables import hints
+from fairaudit.tables.column import Column, Kind
+
+_FEWEST_VALUES = 4
+_MOST_SEARCHED = 100  # columns
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """Every array has one value for each compared row that has the score."""
+
+    column: Column
+    rows: Ints
+    values: Floats
+    design: Design
+    protected: Bools
+    truth: Ints | None
+    direction: Direction = Direction.AT_LEAST
+
+    @staticmethod
+    def of(population: Population, name: str, rows: Ints) -> "Scored":
+        column = population.columns.usable(name)
+        if column.kind != Kind.NUMBER or len(column.numbers) < 2:
+            raise InputError(
+                f"“{column.name}” does not hold numbers, so it is no score. Choose another with --score-column."
+            )
+        rows = rows[np.isfinite(column.values()[rows])]
+        if not 0 < population.protected[rows].sum() < len(rows):
+            raise InputError(f"One of the two classes has nobody with a score in “{column.name}”.")
+        truth = None if population.truth is None else population.truth[rows]
+        return Scored(column, rows, column.values()[rows], population.design[rows], population.protected[rows], truth)
+
+    @property
+    def rises(self) -> bool:
+        return self.direction in (Direction.AT_LEAST, Direction.ABOVE)
+
+    @property
+    def merit(self) -> Floats:
+        """The score, turned so that higher is better."""
+        return self.values if self.rises else -self.values
+
+    def passing(self, cutoffs: Floats, amounts: Floats | Ints) -> Floats:
+        """For each cut-off, the sum of the `amounts` of the rows that pass it."""
+        distinct, places = np.unique(self.merit, return_inverse=True)
+        from_there = np.r_[np.cumsum(np.bincount(places, amounts)[::-1])[::-1], 0]
+        inclusive = self.direction in (Direction.AT_LEAST, Direction.AT_MOST)
+        return from_there[
+            np.searchsorted(distinct, cutoffs if self.rises else -cutoffs, "left" if inclusive else "right")
+        ]
+
+    def turned(self, better: Better | None, like: Floats | Bools) -> "Scored":
+        """Unless the better side is given, it is the one that goes with more of `like`."""
+        lean = self.design.total((like - self.design.mean(like)) * np.unique(self.values, return_inverse=True)[1])
+        lower = better == Better.LOWER if better else lean < 0
+        return replace(self, direction=Direction.AT_MOST if lower else Direction.AT_LEAST)
+
+
+@dataclass(frozen=True)
+class Today:
+    cutoff: float | None = None
+    agreement: float = np.nan  # the share of the decisions that it gives, if it was worked out from them
+    stage: str | None = None  # that those decisions lead to
+
+
+def _decisions(population: Population, name: str) -> tuple[Scored, Bools, str | None]:
+    """The decision that the score tells best: the outcome, or one passage among those who reached it."""
+    rows, progress = population.compared, population.progress
+    options: list[tuple[Ints, Bools, str | None]] = [(rows, population.outcome.favoured, None)]
+    if progress and population.question.stage is None:
+        options = []
+        for end in progress.names[1:]:
+            outcome, left_out = progress.outcome(end)
+            options.append((rows[~np.any(list(left_out.values()), axis=0)[rows]], outcome.favoured, end))
+    values = population.columns.usable(name).values()
+    options = [(among[np.isfinite(values[among])], favoured, stage) for among, favoured, stage in options]
+    among, favoured, stage = max(options, key=lambda one: accuracy_of_cut(values[one[0]], one[1][one[0]]))
+    scored = Scored.of(population, name, among)
+    return scored, favoured[scored.rows], stage
+
+
+def first_score(population: Population, name: str, followups: Followups) -> tuple[Scored, Today]:
+    question, better = population.question, followups.score_better.get(name)
+    if name == question.outcome and not question.favourable:
+        side = Direction.AT_MOST if (better or question.better) == Better.LOWER else Direction.AT_LEAST
+        scored = replace(Scored.of(population, name, population.compared), direction=question.direction or side)
+        today = Today(population.cutoff)
+    else:
+        scored, favoured, stage = _decisions(population, name)
+        scored = scored.turned(better, favoured)
+        cutoffs, weights = np.unique(scored.values), scored.design.weights
+        nearest = cutoffs[[np.abs(scored.passing(cutoffs, weights) - weights @ favoured).argmin()]]
+        wrong = scored.passing(nearest, weights * (1 - 2 * favoured))[0] + weights @ favoured
+        today = Today(None if question.better else float(nearest[0]), float(1 - wrong / weights.sum()), stage)
+    if followups.pass_mark is not None:
+        if np.isnan(mark := scored.column.number(followups.pass_mark)):
+            raise InputError(f"Today's cut-off must be a number, not “{followups.pass_mark}”.")
+        today = Today(mark, stage=today.stage)
+    return scored, today
+
+
+def possible_scores(study: Study) -> list[str]:
+    """The columns of numbers that are called scores."""
+    columns, roles = study.population.columns, study.question.roles()
+    named = (name for name in columns.names[:_MOST_SEARCHED] if name not in roles and hints.names_a_score(name))
+    return [
+        name for name in named if columns[name].kind == Kind.NUMBER and len(columns[name].numbers) >= _FEWEST_VALUES
+    ]
+
+
+def suggest_score(study: Study) -> str | None:
+    """The outcome, if it is a score; or a column on which one cut-off gives the decision, or that of a stage."""
+    population, question = study.population, study.question
+    if is_score(population.columns, question):
+        return question.outcome
+    fixing = [name for name, why in study.recipe.excluded.items() if why == Code.FIXES_OUTCOME()]
+    for name in dict.fromkeys([*possible_scores(study), *fixing, *study.leaks]) if question.better is None else ():
+        column = population.columns[name]
+        if column.kind == Kind.NUMBER and len(column.numbers) >= _FEWEST_VALUES and not column.doubt:
+            with suppress(InputError):
+                scored, favoured, _ = _decisions(population, name)
+                varied = all(len(np.unique(scored.values[side])) > 1 for side in (favoured, ~favoured))
+                if varied and accuracy_of_cut(scored.values, favoured) >= GIVEAWAY:
+                    return name
+    return None

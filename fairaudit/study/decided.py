@@ -1,0 +1,37 @@
+"""An outcome that is worked out, by a cut-off or from stages, written into the table as a column of its own."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.study.prepare import Study
+from fairaudit.study.question import Question
+
+YES = "yes"
+
+
+def with_decision_column(study: Study) -> tuple[pd.DataFrame, Question]:
+    """The table with a new last column, blank where the row has no outcome; and the same question put to that."""
+    population, columns, question = study.population, study.columns, study.question
+    cells = np.full(len(columns.table), "", object)
+    cells[population.positions[population.decided]] = np.where(
+        population.outcome.favoured[population.decided], YES, "no"
+    )
+    progress = population.progress
+    name = (
+        f"Reached {progress.names[progress.span(question.stage)[1]]}" if progress else f"{question.outcome} favourable"
+    )
+    table, name = columns.table.copy(), columns.new_name(name)
+    table[name] = pd.array(cells[population.originals], dtype="str")
+    plain = replace(
+        question,
+        stages=None if progress else question.stages,
+        stage=None,
+        stage_column=None,
+        known_from={},
+        favourable=(YES,),
+        cutoff=None,
+        direction=None,
+    )
+    return table, replace(plain, outcome=name, leave_out=(), blank_unfavourable=False, row_per_stage=None)

@@ -1,0 +1,43 @@
+"""Decisions that a score drove. As context for that score, they would explain its gap away."""
+
+import numpy as np
+
+from fairaudit.arrays import Ints
+from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut
+from fairaudit.study.question import Question
+from fairaudit.tables import hints
+from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.columns import Columns
+from fairaudit.tables.text import fold
+
+_MOST_VALUES = 6  # of a decision
+_GOES_WITH = 0.62  # the balanced accuracy that is enough, for a column that is called a decision
+
+
+def is_score(columns: Columns, question: Question) -> bool:
+    """Whether the outcome is a number and no money. A grade follows from pay as closely, and is a reason for it."""
+    column = columns[question.outcome]
+    if (question.cutoff is None and question.better is None) or column.kind != Kind.NUMBER or question.per:
+        return False
+    money = hints.names_pay(column.name) or hints.names_a_cost(column.name) or np.median(column.numbers) >= 1_000
+    return hints.names_a_score(column.name) or not money
+
+
+def follows_score(column: Column, score: Column, rows: Ints, has_pass_mark: bool) -> bool:
+    """Whether each value is a band of the score; or one is never given at one end; or it is called a decision."""
+    if not 1 <= column.levels <= _MOST_VALUES:
+        return False
+    scores, codes = score.values()[rows], column.codes[rows]
+    scores, codes = scores[np.isfinite(scores)], codes[np.isfinite(scores)]
+    present = sorted(np.unique(codes), key=lambda code: scores[codes == code].mean())
+    cuts = [accuracy_of_cut(scores, np.isin(codes, present[:end])) for end in range(1, len(present))]
+    called = hints.names_a_decision(column.name) or not hints.DECISIONS.isdisjoint(map(fold, column.words))
+    if not cuts or min(cuts) >= GIVEAWAY or (called and max(cuts) >= _GOES_WITH):
+        return bool(cuts)
+    if len(present) > 2 or not (has_pass_mark or hints.names_a_score(score.name)):
+        return False
+    low, high = np.quantile(scores, [0.25, 0.75])
+    for code, end in ((present[1], scores <= low), (present[0], scores >= high)):
+        if np.mean(codes == code) * end.sum() >= 20 and not np.any(codes[end] == code) and cuts[0] >= 0.7:
+            return True
+    return False

@@ -1,0 +1,55 @@
+"""How far each candidate got in a process of several stages."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from fairaudit.arrays import Bools, Ints
+from fairaudit.errors import InputError, quoted
+from fairaudit.notes import Code, Note
+from fairaudit.study.outcome import Decision
+from fairaudit.tables.text import fold
+
+EVERYONE = "Everyone"  # the first stage, where no column stands for it
+
+
+@dataclass(frozen=True, eq=False)
+class Progress:
+    """Every array has one value per table row. A stage is a place in `names`."""
+
+    names: tuple[str, ...]
+    columns: tuple[str, ...]  # that record it
+    reached: Ints  # the furthest stage
+    waiting: Bools  # pending or withdrawn there
+    goal: int  # the stage that the outcome stands for
+    counted: Bools  # all rows, or each candidate's first
+    unplaced: Bools  # rows whose value is no stage, and is not left out either
+    oddities: dict[Note, Bools] = field(default_factory=dict)
+    candidate: str | None = None  # the ID, where there is a row per candidate and stage
+    changing: tuple[str, ...] = ()  # the columns that differ between one candidate's rows
+
+    def __getitem__(self, rows: Ints) -> "Progress":
+        arrays = {name: getattr(self, name)[rows] for name in ("reached", "waiting", "counted", "unplaced")}
+        return replace(self, oddities={what: marked[rows] for what, marked in self.oddities.items()}, **arrays)
+
+    def place(self, name: str) -> int:
+        if fold(name) not in (folded := list(map(fold, self.names))):
+            raise InputError(f"“{name}” is not a stage. Choose among {quoted(self.names, 20)}.")
+        return folded.index(fold(name))
+
+    def span(self, stage: str | None) -> tuple[int, int]:
+        """From where to where: the passage to one stage, or else the whole way to the outcome."""
+        if (end := self.goal if stage is None else self.place(stage)) == 0:
+            raise InputError(f"Everyone reached “{self.names[0]}”, so there is nothing to audit. Choose a later stage.")
+        return 0 if stage is None else end - 1, end
+
+    def outcome(self, stage: str | None) -> tuple[Decision, dict[Note, Bools]]:
+        """Who got there, and the reasons for leaving the others out."""
+        start, end = self.span(stage)
+        early, passed = self.reached < start, self.reached >= end
+        left_out = {Code.NOT_REACHED(stage=self.names[start]): early}
+        return Decision(passed), left_out | {Code.WAITING(stage=self.names[end]): self.waiting & ~early & ~passed}
+
+    def notes(self) -> list[Note]:
+        notes = [Code.ROW_PER_STAGE(column=self.candidate)] if self.candidate else []
+        return notes + [Code.ODD_RECORDS(what=what) for what, rows in self.oddities.items() if np.any(rows)]

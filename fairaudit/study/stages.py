@@ -1,0 +1,246 @@
+"""Read a process as systems export it: the furthest stage, a column per stage, or a row per candidate and stage."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fairaudit.arrays import Bools, Ints, joint_rank, one_row_each
+from fairaudit.errors import InputError, quoted
+from fairaudit.limits import MAX_STAGES
+from fairaudit.notes import Code
+from fairaudit.study.progress import EVERYONE, Progress
+from fairaudit.study.question import Question
+from fairaudit.study.sampling import cluster_codes
+from fairaudit.tables import hints
+from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.columns import Columns
+from fairaudit.tables.text import fold
+
+SLIPS = 0.02  # the share of records that may be wrong without changing what a column is
+_MOST_SEARCHED = 200  # columns
+
+
+def holding(column: Column, values: Iterable[str]) -> Bools:
+    """A value that the column lacks touches no row: in some quarters, nobody withdraws."""
+    return np.isin(column.codes, [code for code in map(column.find, values) if code is not None])
+
+
+def blanks(column: Column) -> Bools:
+    """With marks such as n/a, which exports put under the stages that somebody never reached."""
+    return (column.codes < 0) | holding(column, [word for word in column.words[:50] if fold(word) in hints.NO_VALUE])
+
+
+@dataclass(frozen=True, eq=False)
+class _Marks:
+    """What one column says of each row. At most one of these is true."""
+
+    passed: Bools
+    undecided: Bools
+    blank: Bools
+
+    @property
+    def refused(self) -> Bools:
+        return ~(self.passed | self.undecided | self.blank)
+
+    @staticmethod
+    def of(column: Column, values: Sequence[str], question: Question) -> "_Marks":
+        """Without `values`, a date or a plain yes passes."""
+        if not values and column.kind == Kind.DATE:
+            passed = np.isfinite(column.values())
+        elif values := values or [v for v in column.commonest(20) if fold(v) in hints.YES | hints.GOOD]:
+            passed = column.holds(values)
+        else:
+            raise InputError(f"Say which values of “{column.name}” pass. It has {quoted(column.commonest(8))}.")
+        blank = blanks(column) & ~passed
+        return _Marks(passed, holding(column, question.leave_out) & ~blank & ~passed, blank)
+
+
+def _one_row_each(names: Sequence[str], columns: Sequence[str], reached: Ints, waiting: Bools) -> Progress:
+    rows = np.ones(len(reached), bool)
+    return Progress(tuple(names), tuple(columns), reached, waiting, len(names) - 1, rows, ~rows)
+
+
+def _with_outcome(progress: Progress, marks: _Marks, question: Question) -> Progress:
+    """An outcome in a column of its own has the last word. It is one more stage, unless it repeats the last."""
+    last, passed = len(progress.names) - 1, marks.passed
+    at_end, values = progress.reached == last, question.favourable
+    name = values[0] if len(values) == 1 and fold(values[0]) not in hints.YES else question.outcome
+    silent = marks.blank & (question.blank_unfavourable or not marks.refused.any())
+    stopped = at_end & (marks.refused | silent)
+    further = bool(stopped.sum() > SLIPS * at_end.sum()) and fold(name) not in map(fold, progress.names)
+    # A column that is mostly blank before the last stage is not filled in for those who drop out.
+    pending = marks.blank & ~silent & (at_end | (marks.blank[~at_end].sum() < (~at_end).sum() / 2))
+    odd, contradicts = (passed & ~at_end) | (stopped & (not further)), Code.CONTRADICTS_ITSELF()
+    return replace(
+        progress,
+        names=(*progress.names, *[name][:further]),
+        reached=np.where(passed, last + further, np.minimum(progress.reached, last + further - 1)),
+        waiting=~passed & (marks.undecided | pending | (progress.waiting & ~marks.refused)),
+        goal=last + further,
+        oddities=progress.oddities | {contradicts: odd | progress.oddities.get(contradicts, False)},
+    )
+
+
+def _waiting_before(stage: _Marks, later: Sequence[_Marks], stopped: Bools, question: Question) -> Bools:
+    """Of those who `stopped` just before a stage. A blank is pending where refusals are written out."""
+    refused, left = stopped & stage.refused, np.any([one.undecided for one in (stage, *later)], axis=0)
+    if (left & refused).sum() > refused.sum() / 2:  # then it only fills the cells after a refusal
+        left &= ~refused
+    spelt_out = refused.sum() > (stopped & stage.blank).sum() / 10 and not question.blank_unfavourable
+    return stopped & (left | (stage.blank & spelt_out))
+
+
+def _of_columns(columns: Columns, question: Question) -> Progress:
+    stages = {columns.resolve(name): values for name, values in (question.stages or {}).items()}
+    if question.outcome in stages:
+        stages[question.outcome] = question.favourable or stages[question.outcome]
+    marks = [_Marks.of(columns.usable(name), values, question) for name, values in stages.items()]
+    opens = marks[0].passed.mean() >= 1 - SLIPS and not marks[0].refused.any()
+    names, steps = ([*stages], marks[1:]) if opens else ([EVERYONE, *stages], marks)
+    reached = np.zeros(len(columns.table), np.int64)
+    for place, step in enumerate(steps, start=1):
+        reached[step.passed] = place
+    waiting, skips, contradicts, disordered = np.zeros((4, len(reached)), bool)
+    for place, step in enumerate(steps):
+        waiting |= _waiting_before(step, steps[place + 1 :], reached == place, question)
+        skips |= (reached > place) & (step.blank | step.undecided)
+        contradicts |= (reached > place) & step.refused
+    latest = np.full(len(reached), np.nan)
+    for days in (columns[name].values() for name in stages if columns[name].kind == Kind.DATE):
+        disordered, latest = disordered | (days < latest), np.fmax(latest, days)
+    odd = {Code.SKIPS_A_STAGE(): skips, Code.CONTRADICTS_ITSELF(): contradicts, Code.DATES_OUT_OF_ORDER(): disordered}
+    progress = replace(_one_row_each(names, list(stages), reached, waiting), oddities=odd)
+    if question.outcome in stages:
+        return replace(progress, goal=names.index(question.outcome))
+    return _with_outcome(progress, _outcome_marks(columns, question), question)
+
+
+def _outcome_marks(columns: Columns, question: Question) -> _Marks:
+    return _Marks.of(columns.usable(question.outcome), question.favourable, question)
+
+
+def _stages_seen(ids: Ints, stage: Ints) -> Ints:
+    """Candidates by stages: how many rows."""
+    width, staged = max(stage.max(), 0) + 1, stage >= 0
+    return np.bincount(ids[staged] * width + stage[staged], minlength=(ids.max() + 1) * width).reshape(-1, width)
+
+
+def candidate_column(columns: Columns, stage: Ints, names: Iterable[str]) -> str | None:
+    """The ID under which whoever has a later stage nearly always has the earlier ones too, and each about once."""
+    found = {}
+    for column in map(columns.__getitem__, names):
+        if (stage == 0).sum() / 3 <= column.levels < len(stage) and column.kind != Kind.DATE:
+            seen = _stages_seen(np.unique(cluster_codes(column), return_inverse=True)[1], stage)
+            seen = seen[seen.any(axis=1)]
+            onward = seen[seen[:, 1:].any(axis=1)] > 0
+            whole, once = (onward[:, :-1] >= onward[:, 1:]).all(axis=1), np.count_nonzero(seen) / max(seen.sum(), 1)
+            enough = once >= (0.4 if hints.names_a_serial(column.name) or len(seen) >= 300 else 0.9)
+            if len(onward) >= 3 and whole.mean() >= 0.7 and (seen[:, 0] > 0).mean() >= 0.9 and enough:
+                found[column.name] = once
+    return max(found, key=found.__getitem__, default=None)
+
+
+def _candidate(columns: Columns, question: Question, stage: Ints) -> str | None:
+    if question.row_per_stage is False or question.count is not None:
+        return None
+    named = [name for name in (question.id_column, question.cluster) if name]
+    found = candidate_column(columns, stage, dict.fromkeys([*named, *columns.names[:_MOST_SEARCHED]]))
+    if question.row_per_stage and not (found or named):
+        raise InputError("Say which column tells whose rows they are, with --id.")
+    return found or (named[0] if question.row_per_stage else None)
+
+
+def _changing(columns: Columns, ids: Ints) -> tuple[str, ...]:
+    def changes(codes: Ints) -> bool:
+        owners = ids[codes >= 0]
+        values = np.bincount(owners[one_row_each(joint_rank([owners, codes[codes >= 0]], len(owners)))])
+        return bool((values > 1).sum() > (np.bincount(ids) > 1).sum() / 5)
+
+    return tuple(name for name in columns.names[:_MOST_SEARCHED] if changes(columns[name].codes))
+
+
+def _of_rows(columns: Columns, question: Question, rows: Progress, stage: Ints, candidate: str) -> Progress:
+    """`rows` takes each row as a candidate. A row of no stage, such as “Rejected”, tells how it ended."""
+    ids = np.unique(cluster_codes(columns[candidate]), return_inverse=True)[1]
+    seen, order = _stages_seen(ids, stage), np.lexsort((np.where(stage < 0, len(rows.names), stage), ids))
+    first = order[np.unique(ids[order], return_index=True)[1]]
+    furthest = ((seen > 0) * np.arange(seen.shape[1])).max(axis=1)
+    closing = (stage == furthest[ids]) | (stage < 0)
+
+    def anywhere(marked: Bools) -> Bools:
+        return np.bincount(ids, marked) > 0
+
+    oddities = {
+        Code.SKIPS_A_STAGE(): ((seen == 0) & (np.arange(seen.shape[1]) < furthest[:, None])).any(axis=1),
+        Code.REPEATS_A_STAGE(): (seen > 1).any(axis=1),
+        Code.NO_STAGE(): ~seen.any(axis=1),
+    }
+    waiting = anywhere(closing & rows.waiting & (columns[rows.columns[0]].codes >= 0))
+    progress = replace(_one_row_each(rows.names, rows.columns, furthest, waiting), goal=rows.goal, oddities=oddities)
+    if question.outcome not in rows.columns:
+        marks = _outcome_marks(columns, question)
+        passed, undecided = anywhere(closing & marks.passed), anywhere(closing & marks.undecided)
+        if (anywhere(marks.passed) & ~passed).sum() > SLIPS * len(passed):  # it is each stage's own result
+            oddities[Code.CONTRADICTS_ITSELF()] = anywhere(marks.refused & ~closing)
+            oddities[Code.PASSED_AND_STOPPED()] = stopped = passed & (furthest < len(rows.names) - 1)
+            passed = passed & ~stopped
+        progress = _with_outcome(
+            progress, _Marks(passed, undecided & ~passed, ~anywhere(closing & ~marks.blank)), question
+        )
+    counted = first[ids] == np.arange(len(ids))
+    return replace(progress[ids], counted=counted, candidate=candidate, changing=_changing(columns, ids))
+
+
+def _of_values(columns: Columns, question: Question) -> Progress:
+    column, stages = columns.usable(question.stage_column or question.outcome), question.stages or {}
+    stage, is_outcome = np.full(len(column.codes), -1), column.name == question.outcome
+    for place, (name, values) in enumerate(stages.items()):
+        if (stage[rows := holding(column, values or [name])] >= 0).any():
+            raise InputError(f"A value of the stage “{name}” is in an earlier stage too. Give each value one stage.")
+        stage[rows] = place
+    if stage.max() < 0:
+        raise InputError(
+            f"The stages are neither columns nor values of “{column.name}”, which has {quoted(column.commonest(8))}."
+        )
+    blank, left_out = blanks(column), holding(column, question.leave_out)
+    waiting = left_out | (blank & (is_outcome and not question.blank_unfavourable))
+    progress = _one_row_each(list(stages), [column.name], np.maximum(stage, 0), waiting)
+    if is_outcome and question.favourable and (favoured := stage[column.holds(question.favourable)]).max() >= 0:
+        progress = replace(progress, goal=int(favoured[favoured >= 0].min()))
+    if candidate := _candidate(columns, question, stage):
+        return _of_rows(columns, question, progress, stage, candidate)
+    progress = replace(progress, unplaced=(stage < 0) & ~blank & ~left_out, oddities={Code.NO_STAGE(): stage < 0})
+    return progress if is_outcome else _with_outcome(progress, _outcome_marks(columns, question), question)
+
+
+def are_columns(columns: Columns, stages: Iterable[str], stage_column: str | None, outcome: str) -> bool:
+    """Whether the stages are named after columns, and not after values."""
+    named = [fold(name) in map(fold, columns.names) for name in stages]
+    valued = [columns[outcome].find(name) is not None for name in stages]
+    return stage_column is None and sum(named) > sum(valued)
+
+
+def read_progress(columns: Columns, question: Question) -> Progress | None:
+    if not (stages := question.stages):
+        return None
+    if len(stages) > MAX_STAGES:
+        raise InputError(f"There are {len(stages):,} stages, and the limit is {MAX_STAGES}. Merge some.")
+    in_columns = are_columns(columns, stages, question.stage_column, question.outcome)
+    progress = (_of_columns if in_columns else _of_values)(columns, question)
+    if len(progress.names) < 3:
+        raise InputError("A process needs a stage between its start and its end. Add more, in their order.")
+    return progress
+
+
+def check_placed(columns: Columns, progress: Progress, question: Question, counts: Ints) -> None:
+    """A value that is no stage could be at any, so it is never guessed."""
+    if (rows := progress.unplaced & (counts > 0)).any():
+        column = columns[progress.columns[0]]
+        values = [column.label(code) for code in np.unique(column.codes[rows])]
+        undecided = all(fold(value) in hints.UNDECIDED for value in values)
+        raise InputError(
+            f"In “{column.name}”, {quoted(values)} is at none of the stages. Put it with the furthest stage that those "
+            "people reached, or leave it out.",
+            remedies=[question.adding("leave_out", values)] if undecided else [],
+        )

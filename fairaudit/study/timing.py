@@ -1,0 +1,59 @@
+"""What was known at which stage. A variable can explain only the decisions that came after it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from fairaudit.arrays import Ints
+from fairaudit.notes import Code, Note
+from fairaudit.study.progress import Progress
+from fairaudit.study.question import Question
+from fairaudit.study.screen import is_identifier
+from fairaudit.study.stages import SLIPS
+from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.columns import Columns
+
+_FEWEST = 15  # rows, for their sameness to be no luck
+
+
+def first_known(column: Column, reached: Ints) -> int:
+    """The last stage before which nearly everyone has a blank, or one filler such as 0, and after which many do not."""
+    for stage in range(reached.max(), 0, -1):
+        before, after = column.codes[reached < stage] + 1, column.codes[reached >= stage] + 1
+        if len(before) >= _FEWEST and (sizes := np.bincount(before)).max() >= (1 - SLIPS) * len(before):
+            # Those just at this stage must have it too, or else it may be from a later one.
+            filler, at = sizes.argmax(), column.codes[reached == stage] + 1
+            if min(np.mean(part != filler) for part in (after, at) if len(part)) >= (0.5 if filler else 0.2):
+                return stage
+    return 0
+
+
+@dataclass(frozen=True)
+class Timing:
+    barred: dict[str, Note] = field(default_factory=dict)  # the columns that cannot be context in this audit
+    named: tuple[str, ...] = ()  # those that the user said were known by now
+    later: dict[str, str] = field(default_factory=dict)  # those that can be context further on, with their stage
+    usual: tuple[str, ...] = ()  # which of these are so by default
+
+    @staticmethod
+    def of(columns: Columns, names: Sequence[str], progress: Progress, question: Question) -> "Timing":
+        start, last = progress.span(question.stage)[0], len(progress.names) - 1
+        barred = dict.fromkeys(progress.changing, Code.CHANGES_BY_STAGE())
+        barred |= dict.fromkeys(progress.columns, Code.IS_A_STAGE())
+        said = {name: progress.place(stage) for name, stage in question.known_from.items()}
+        later, usual = {}, []
+        for name in (name for name in names if name not in barred):
+            column = columns[name]
+            if (stage := said[name] if name in said else first_known(column, progress.reached)) > start:
+                barred[name] = Code.KNOWN_LATER(stage=progress.names[stage])
+                if stage < last:
+                    later[name] = progress.names[stage]
+                    if column.kind != Kind.DATE and not is_identifier(column, np.flatnonzero(column.codes >= 0)):
+                        usual.append(name)
+        return Timing(barred, tuple(name for name in said if name in names and name not in barred), later, tuple(usual))
+
+    def known_from(self, context: Sequence[str] | None) -> dict[str, str]:
+        return {
+            name: stage for name, stage in self.later.items() if name in (self.usual if context is None else context)
+        }
