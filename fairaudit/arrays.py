@@ -14,6 +14,20 @@ Rows = Ints | Bools | slice  # some rows of an array
 Split = tuple[Ints, Ints]  # the rows to train on, and those to test on
 
 
+def ranks_of(values: Floats | Ints | Bools) -> tuple[Ints, int]:
+    """Number the distinct values 0, 1, … in order, and count them. Codes in a narrow range need no sorting."""
+    if (
+        values.dtype.kind != "f"
+        and len(values)
+        and (high := int(values.max())) - (low := int(values.min())) < 4 * len(values)
+    ):
+        shifted, present = values.astype(np.int64) - low, np.zeros(high - low + 1, bool)
+        present[shifted] = True
+        return (np.cumsum(present) - 1)[shifted], int(np.count_nonzero(present))
+    distinct, ranks = np.unique(values, return_inverse=True)
+    return ranks, len(distinct)
+
+
 def joint_rank(columns: Iterable[Any], length: int) -> Ints:
     """Number the distinct rows of non-negative integer columns 0, 1, … in dictionary order."""
     key = np.zeros(length, np.int64)
@@ -21,11 +35,11 @@ def joint_rank(columns: Iterable[Any], length: int) -> Ints:
     for column in columns:
         levels = int(column.max(initial=0)) + 1
         if span * levels >= 2**62:
-            key = np.unique(key, return_inverse=True)[1]
-            span = int(key.max()) + 1
-        key = key * levels + column
+            key, span = ranks_of(key)
+        key *= levels
+        key += column
         span *= levels
-    return np.unique(key, return_inverse=True)[1]
+    return ranks_of(key)[0]
 
 
 def one_row_each(ranks: Ints) -> Ints:

@@ -13,6 +13,7 @@ from browser import ROOT, Visitor, dashboard
 from made_up import applicants, audit, pdf_pages
 from playwright.sync_api import expect
 
+from fairaudit.experiments.process import STAGES, Truth, process
 from fairaudit.experiments.samples import ADULT
 from fairaudit.present.words import SCORE_NAMES, interval
 
@@ -397,3 +398,33 @@ def test_the_wheel_serves_every_page_and_sample_outside_the_checkout(browser, tm
         for page in (*PAGES, "Lab"):
             visitor.go(page)
             assert "First " not in visitor.text()
+
+
+def test_from_two_uploaded_files_to_the_stage_at_fault(visit, tmp_path):
+    table = process(Truth("Offered", 0.25), 2_000).drop(columns=["Work sample", "Licensed later"])
+    table.drop(columns="Sex").to_csv(tmp_path / "applications.csv", index=False)
+    table[["Candidate", "Sex"]].sample(frac=1, random_state=0).to_excel(tmp_path / "self-id.xlsx", index=False)
+    visitor = visit()
+    menu = visitor.page.get_by_test_id("stSidebarNav")
+    visitor.upload(tmp_path / "applications.csv", then="applications.csv: ")
+    assert "Stages" not in menu.inner_text()
+    visitor.click("Add another file or sheet")
+    visitor.main.locator("input[type=file]").last.set_input_files(tmp_path / "self-id.xlsx")
+    visitor.sees("found their match")
+    visitor.go("Question")
+    assert visitor.shows("Stages, in order").split()[:5] == list(STAGES)
+    confirm(visitor)
+    visitor.sees("The protected class fared worse between “Interviewed” and “Offered”")
+    for name, sentence in (
+        ("Periods", "No change between periods"),
+        ("Cut-offs", "The score in each class"),
+        ("Stages", "higher bar"),
+    ):
+        visitor.go(name)
+        visitor.sees(sentence)
+    visitor.reload()
+    visitor.click("Audit this stage")
+    visitor.sees("reaching “Offered” from “Interviewed”")
+    visitor.settle()
+    visitor.click("Back to the whole process")
+    visitor.sees("The gap at each passage")

@@ -7,13 +7,16 @@ import numpy as np
 import pytest
 from scipy.special import expit
 from sklearn.base import clone
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, KFold, cross_val_score
 from sklearn.preprocessing import OneHotEncoder, TargetEncoder
 
 from fairaudit import work
+from fairaudit.models.boosting import Trees
 from fairaudit.models.features import Features
 from fairaudit.models.learners import LinearLearner, TreeLearner
+from fairaudit.models.logistic import fit_logistic
 from fairaudit.models.stack import Stack
 
 
@@ -83,3 +86,30 @@ def test_quiet_work_hides_its_own_warnings_and_no_other_threads():
         other.start()
         other.join()
     assert [str(warning.message) for warning in heard] == ["someone else's"]
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_trees_are_scikit_learns(weighted):
+    features, target, chance = world(3_000)
+    weights = np.random.default_rng(0).uniform(0.5, 2, 3_000) if weighted else np.ones(3_000)
+    alike = {
+        "max_iter": 15,
+        "max_leaf_nodes": 9,
+        "min_samples_leaf": 12,
+        "learning_rate": 0.2,
+        "l2_regularization": 3.0,
+    }
+    for theirs, values in ((HistGradientBoostingClassifier, target), (HistGradientBoostingRegressor, target + chance)):
+        model = theirs(early_stopping=False, **alike).fit(features.tree, values, weights)
+        expected = getattr(model, "decision_function", model.predict)(features.tree)
+        ours = Trees.fit(features.tree, values, weights, 15, 9, 12, 0.2, 3.0)
+        np.testing.assert_allclose(ours.scores(features.tree), expected, atol=1e-4)
+
+
+def test_the_logistic_model_is_scikit_learns():
+    features, target, _ = world(2_000)
+    weights, matrix = np.random.default_rng(0).uniform(0.5, 2, 2_000), features.linear()
+    theirs = LogisticRegression(solver="newton-cholesky", tol=1e-10).fit(matrix, target, weights)
+    np.testing.assert_allclose(
+        fit_logistic(matrix, target, weights), np.r_[theirs.coef_[0], theirs.intercept_], atol=1e-3
+    )

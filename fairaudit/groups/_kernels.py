@@ -1,12 +1,12 @@
 """Sums over the rows of each rule, with rows held as bits."""
 
 import numpy as np
-from numba import njit
 
 from fairaudit.bits import lowest_bit
+from fairaudit.compiled import kernel
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def rule_sums(bits: np.ndarray, rules: np.ndarray, values: np.ndarray) -> np.ndarray:
     """For each rule (a row of item numbers), the column sums of `values` over the rows that have all its items."""
     sums = np.zeros((len(rules), values.shape[1]))

@@ -54,7 +54,10 @@ class Features:
         return len(self.tree)
 
     def __getitem__(self, rows: Rows) -> "Features":
-        return replace(self, slopes=self.slopes[rows], levels=self.levels[rows], tree=self.tree[rows])
+        if not isinstance(rows, np.ndarray) or rows.dtype == bool:  # `take` is the quicker, for positions
+            return replace(self, slopes=self.slopes[rows], levels=self.levels[rows], tree=self.tree[rows])
+        slopes, levels, tree = (part.take(rows, axis=0) for part in (self.slopes, self.levels, self.tree))
+        return replace(self, slopes=slopes, levels=levels, tree=tree)
 
     @property
     def shape(self) -> tuple[int, ...]:

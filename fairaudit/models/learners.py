@@ -3,13 +3,14 @@
 from typing import Self
 
 import numpy as np
+import scipy.sparse as sp
 from sklearn.base import BaseEstimator
-from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.linear_model import LogisticRegression
 
 from fairaudit import work
 from fairaudit.arrays import Bools, Floats, Ints, rarer, weighted_sample
+from fairaudit.models.boosting import Trees
 from fairaudit.models.features import TREE_LEVELS, Features
+from fairaudit.models.logistic import fit_logistic
 from fairaudit.models.pairs import find_pairs
 
 MOST_TRAINING_ROWS = 200_000
@@ -38,18 +39,19 @@ class LinearLearner(BaseEstimator):
     def fit(self, features: Features, target: Bools, sample_weight: Floats) -> Self:
         rows, weights, self.shift_ = _thin(target, sample_weight, _MOST_LINEAR_ROWS, self.random_state)
         matrix = features[rows].linear()
-        narrow = matrix.shape[1] <= 300
-        self.model_ = LogisticRegression(C=1.0, solver="newton-cholesky" if narrow else "lbfgs", max_iter=200)
-        self.model_.fit(matrix.toarray() if narrow and len(rows) < 1_000 else matrix, target[rows], weights)
+        self.coefficients_ = fit_logistic(matrix, target[rows], weights)
         self.pairs_ = []
         if features.built_on <= _MOST_ROWS_FOR_PAIRS:
-            scores = self.model_.decision_function(matrix)
+            scores = self._scores(matrix)
             self.pairs_ = find_pairs(features.levels[rows], features.sizes, scores, target[rows], weights)
         return self
 
+    def _scores(self, matrix: sp.csr_matrix) -> Floats:
+        return np.asarray(matrix @ self.coefficients_[:-1] + self.coefficients_[-1])
+
     def decision_function(self, features: Features) -> Floats:
         blocks = (features[block].linear() for block in work.slices(len(features), 100_000))
-        scores = np.concatenate([self.model_.decision_function(block) for block in blocks]) + self.shift_
+        scores = np.concatenate(list(map(self._scores, blocks))) + self.shift_
         return scores + sum(pair.effects(features.levels) for pair in self.pairs_)
 
 
@@ -79,17 +81,17 @@ class TreeLearner(BaseEstimator):
         rows, weights, self.shift_ = _thin(target, sample_weight, MOST_TRAINING_ROWS, self.random_state)
         features, target = features[rows], target[rows]
         rare, self.ranks_ = rarer(target, weights), category_ranks(features, target, weights)
-        self.model_ = HistGradientBoostingClassifier(
-            learning_rate=0.2,
-            max_iter=int(np.clip(np.sqrt(rare), 20, 60)),
-            max_leaf_nodes=int(np.clip(np.sqrt(rare) / 5, 4, 31)),
-            min_samples_leaf=max(1, round(np.clip(weights.sum() // 25, 4, 20) / weights.mean())),
-            l2_regularization=3.0,
-            categorical_features=None,
-            early_stopping=False,
-            random_state=self.random_state,
-        ).fit(ranked(features, self.ranks_), target, weights if np.any(weights != 1) else None)
+        self.model_ = Trees.fit(
+            ranked(features, self.ranks_),
+            target,
+            weights,
+            trees=int(np.clip(np.sqrt(rare), 20, 60)),
+            leaves=int(np.clip(np.sqrt(rare) / 5, 4, 31)),
+            fewest=max(1, round(np.clip(weights.sum() // 25, 4, 20) / weights.mean())),
+            rate=0.2,
+            ridge=3.0,
+        )
         return self
 
     def decision_function(self, features: Features) -> Floats:
-        return self.model_.decision_function(ranked(features, self.ranks_)) + self.shift_
+        return self.model_.scores(ranked(features, self.ranks_)) + self.shift_

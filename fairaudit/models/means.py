@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import LinearRegression, Ridge
 
 from fairaudit import work
 from fairaudit.arrays import Floats, Ints, Split, weighted_sample
+from fairaudit.models.boosting import Trees
 from fairaudit.models.features import Features
 from fairaudit.models.learners import MOST_TRAINING_ROWS, category_ranks, ranked
 
@@ -15,7 +15,7 @@ _PENALTIES = (0.1, 4.0)  # the first suits a pay scale, and the second a noisy a
 _FEWEST = 10  # rows, to learn anything
 
 
-def _predictions(train: Features, values: Floats, weights: Floats, test: Features, seed: int) -> Floats:
+def _predictions(train: Features, values: Floats, weights: Floats, test: Features) -> Floats:
     """A column per learner, less the training mean.
 
     One set of trees learns the values. The other learns what a ridge regression missed, and sees what it gave, so that
@@ -29,16 +29,9 @@ def _predictions(train: Features, values: Floats, weights: Floats, test: Feature
     steps = np.quantile(fitted, np.linspace(0, 1, 60))
 
     def trees(inputs: Ints, target: Floats, unseen: Ints) -> Floats:
-        model = HistGradientBoostingRegressor(
-            learning_rate=0.18,
-            max_iter=int(np.clip(2 * size, 25, 70)),
-            max_leaf_nodes=int(np.clip(size / 4, 4, 16)),
-            min_samples_leaf=max(1, round(np.clip(weights.sum() // 25, 4, 10) / weights.mean())),
-            categorical_features=None,
-            early_stopping=False,
-            random_state=seed,
-        )
-        return np.asarray(model.fit(inputs, target, weights if np.any(weights != 1) else None).predict(unseen))
+        count, leaves = int(np.clip(2 * size, 25, 70)), int(np.clip(size / 4, 4, 16))
+        fewest = max(1, round(np.clip(weights.sum() // 25, 4, 10) / weights.mean()))
+        return Trees.fit(inputs, target, weights, count, leaves, fewest, rate=0.18, ridge=0.0).scores(unseen)
 
     missed = trees(
         np.c_[inputs, np.digitize(fitted, steps)], values - fitted, np.c_[unseen, np.digitize(found[-1], steps)]
@@ -55,7 +48,7 @@ def expected_values(features: Features, values: Floats, weights: Floats, folds: 
         places, standing = weighted_sample(weights[fold[0]], MOST_TRAINING_ROWS, seed)
         train = fold[0][places]
         with work.quiet():
-            return _predictions(features[train], values[train], standing, features[fold[1]], seed)
+            return _predictions(features[train], values[train], standing, features[fold[1]])
 
     scores = np.zeros((len(values), len(_PENALTIES) + 2))
     found = work.in_parallel(predict, folds, "Learning how the context bears on the amount")

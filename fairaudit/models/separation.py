@@ -2,10 +2,9 @@
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_curve
 
 from fairaudit import work
-from fairaudit.arrays import Bools, Floats, Ints, rarer, weighted_sample
+from fairaudit.arrays import Bools, Floats, Ints, ranks_of, rarer, weighted_sample
 from fairaudit.models.features import Features
 
 GIVEAWAY = 0.99  # the balanced accuracy from which a predictor fixes its target
@@ -20,8 +19,11 @@ def accuracy_of_cut(scores: Floats | Bools, target: Bools, weights: Floats | Non
     """The balanced accuracy of the best single cut-off, in either direction."""
     if _too_few(target, weights):
         return 0.5
-    false_positives, true_positives, _ = roc_curve(target, scores, sample_weight=weights)
-    return float(0.5 + np.abs(true_positives - false_positives).max() / 2)
+    ranks, size = ranks_of(scores)
+    yes, no = (
+        np.cumsum(np.bincount(ranks, side if weights is None else side * weights, size)) for side in (target, ~target)
+    )
+    return float(0.5 + np.abs(yes / yes[-1] - no / no[-1]).max() / 2)
 
 
 def accuracy_of_values(codes: Ints, target: Bools) -> float:

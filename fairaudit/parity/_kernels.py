@@ -1,10 +1,11 @@
 """Sums of two residuals within the cells of a few variables."""
 
 import numpy as np
-from numba import njit
+
+from fairaudit.compiled import kernel
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def cell_spreads(
     codes: np.ndarray,
     sizes: np.ndarray,

@@ -6,7 +6,6 @@ from enum import StrEnum
 
 import numpy as np
 from scipy import stats
-from statsmodels.stats.multitest import multipletests
 
 from fairaudit.arrays import Bools, Floats
 from fairaudit.parity.baseline import FEWEST, Baseline, Contrast
@@ -141,8 +140,9 @@ def untested_gap(outcome: Outcome, design: Design, inside: Bools, obstacle: Obst
 def corrected(gaps: Sequence[Gap]) -> list[Gap]:
     """With Holm's p-values. A gap that does not survive that correction has no verdict of a gap."""
     found, tested = list(gaps), [place for place, gap in enumerate(gaps) if not gap.obstacle]
-    p_values = multipletests([gaps[place].p_value for place in tested], method="holm")[1] if tested else ()
-    for place, p_value in zip(tested, p_values, strict=True):
+    tested.sort(key=lambda place: gaps[place].p_value)  # statsmodels would collect all garbage at each call
+    p_values = np.maximum.accumulate([gaps[place].p_value * (len(tested) - rank) for rank, place in enumerate(tested)])
+    for place, p_value in zip(tested, np.minimum(p_values, 1), strict=True):
         gap = gaps[place]
         lucky = p_value >= 0.05 and gap.verdict in (Verdict.PROTECTED_WORSE, Verdict.REFERENCE_WORSE)
         found[place] = replace(gap, p_value=float(p_value), verdict=Verdict.TOO_LITTLE_DATA if lucky else gap.verdict)

@@ -5,14 +5,14 @@ totals. Column 0 of the totals counts reference people, and column 1 protected o
 """
 
 import numpy as np
-from numba import njit
 
 from fairaudit.bits import lowest_bit
+from fairaudit.compiled import kernel
 
 Array = np.ndarray
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def refine(
     entries: Array, totals: Array, waiting: Array, cells: int, codes: Array, levels: int
 ) -> tuple[Array, Array, int]:
@@ -32,7 +32,7 @@ def refine(
     return _survivors(entries, state, codes, levels), _survivors(waiting, state, codes, levels), count
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _survivors(rows: Array, state: Array, codes: Array, levels: int) -> Array:
     kept = np.empty_like(rows)
     count = 0
@@ -43,7 +43,7 @@ def _survivors(rows: Array, state: Array, codes: Array, levels: int) -> Array:
     return kept[:count]
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def merge(entries: Array, totals: Array, seen: Array, cells: int, rest: Array) -> tuple[Array, Array, Array]:
     """Join the entries of a cell that agree on the variables still to come. Equal `rest` must be adjacent.
 
@@ -74,7 +74,7 @@ def merge(entries: Array, totals: Array, seen: Array, cells: int, rest: Array) -
     return merged[:count], new_totals, new_seen
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def settle(
     entries: Array,
     totals: Array,

@@ -1,16 +1,18 @@
 """A k-d tree for the distance Σ min(1, |a − b|), which is Gower's once categories are spaced at least 1 apart."""
 
 import heapq
+from functools import partial
 
 import numpy as np
-from numba import njit
+
+from fairaudit.compiled import kernel
 
 Array = np.ndarray
 TIE = 1e-9
 _LEAF = 24
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def _widest(points: Array, order: Array, start: int, stop: int, low: Array, high: Array) -> int:
     """The axis along which pairs of the node's points are furthest apart on average."""
     size = stop - start
@@ -28,7 +30,7 @@ def _widest(points: Array, order: Array, start: int, stop: int, low: Array, high
     return best
 
 
-@njit(nogil=True, cache=True)
+@kernel
 def build(points: Array) -> tuple[Array, Array, Array]:
     """For distinct points: their order in the tree, each node's start, stop and first child, and each node's box."""
     order = np.arange(len(points))
@@ -64,7 +66,7 @@ def build(points: Array) -> tuple[Array, Array, Array]:
     return order, nodes[:count].copy(), boxes[:count].copy()
 
 
-@njit(nogil=True, cache=True, fastmath=True, inline="always")
+@partial(kernel, fastmath=True, inline="always")
 def _to_box(queries: Array, query: int, boxes: Array, node: int) -> float:
     distance = 0.0
     for axis in range(queries.shape[1]):
@@ -73,7 +75,7 @@ def _to_box(queries: Array, query: int, boxes: Array, node: int) -> float:
     return distance
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@partial(kernel, fastmath=True)
 def search(
     points: Array, people: Array, totals: Array, nodes: Array, boxes: Array, queries: Array, k: int, budget: int
 ) -> tuple[Array, Array, Array]:

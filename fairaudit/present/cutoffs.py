@@ -85,7 +85,7 @@ def cutoffs_callout(found: Cutoffs) -> Callout:
             "No cut-off that still selects passes the four-fifths rule",
             [*lines, "The score itself is what to question."],
         )
-    lines += [f"At {_rule(found, nearest)}, {_effect(nearest)}. {_cost(today, nearest)}", *under]
+    lines += [f"With {_rule(found, nearest)}, {_effect(nearest)}. {_cost(today, nearest)}", *under]
     lines.append("That is one cut-off for everyone. It was picked on these people, so on others it may not pass.")
     title = f"Today's cut-off fails the four-fifths rule; the nearest that passes is {_rule(found, nearest)}"
     return Callout(Tone.CAUTION, title, lines)

@@ -1,0 +1,59 @@
+"""Boosted trees on small codes, for log odds or for a mean."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logit
+
+from fairaudit.arrays import Bools, Floats, Ints
+from fairaudit.models import _kernels
+
+
+@dataclass(frozen=True, eq=False)
+class Trees:
+    start: float
+    nodes: Ints  # trees by nodes
+    values: Floats
+
+    @staticmethod
+    def fit(
+        codes: Ints,
+        target: Bools | Floats,
+        weights: Floats,
+        trees: int,
+        leaves: int,
+        fewest: int,
+        rate: float,
+        ridge: float,
+    ) -> "Trees":
+        """Of log loss for a true-or-false target, else of squared error. A leaf has at least the `fewest` rows."""
+        starts = 3 * np.r_[0, np.cumsum(codes.max(axis=0).astype(np.int64) + 1)]
+        places = np.ascontiguousarray(3 * codes.astype(np.uint32) + starts[:-1].astype(np.uint32))
+        by_column, mean, is_choice = (
+            np.ascontiguousarray(codes.T, np.uint8),
+            np.average(target, weights=weights),
+            target.dtype == bool,
+        )
+        found = Trees(
+            float(logit(mean) if is_choice else mean),
+            np.zeros((trees, 2 * leaves - 1, 3), np.int64),
+            np.zeros((trees, 2 * leaves - 1)),
+        )
+        scores, terms, histograms = (
+            np.full(len(target), found.start),
+            np.empty((len(target), 2)),
+            np.empty((leaves, starts[-1])),
+        )
+        observed, terms[:, 1] = target.astype(float), weights
+        for nodes, values in zip(found.nodes, found.values, strict=True):
+            fitted = 1 / (1 + np.exp(-scores)) if is_choice else scores
+            terms[:, 0] = weights * (fitted - observed)
+            if is_choice:
+                terms[:, 1] = weights * fitted * (1 - fitted)
+            _kernels.grow(by_column, places, starts, terms, fewest, ridge, rate, nodes, values, scores, histograms)
+        return found
+
+    def scores(self, codes: Ints) -> Floats:
+        scores = np.full(len(codes), self.start)
+        _kernels.predict(np.ascontiguousarray(codes.T, np.uint8), self.nodes, self.values, scores)
+        return scores

@@ -1,0 +1,46 @@
+"""A logistic model with a ridge penalty of 1, as scikit-learn's `LogisticRegression` fits it."""
+
+import numpy as np
+import scipy.sparse as sp
+from scipy import linalg
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
+
+from fairaudit.arrays import Bools, Floats
+from fairaudit.models._kernels import add_products
+
+_MOST_FOR_NEWTON = 600  # terms
+_CLOSE = 1e-4  # in log likelihood
+
+
+def fit_logistic(matrix: sp.csr_matrix, target: Bools, weights: Floats) -> Floats:
+    """The coefficients, then the intercept. Every row of the matrix holds as many values, as `Features` makes it."""
+    if matrix.shape[1] > _MOST_FOR_NEWTON:
+        model = LogisticRegression(max_iter=200).fit(matrix, target, weights)
+        return np.r_[model.coef_[0], model.intercept_]
+    places, values = (part.reshape(len(target), -1) for part in (matrix.indices.astype(np.uint32), matrix.data))
+    width, observed, transposed = matrix.shape[1], target.astype(float), matrix.T
+    penalty, coefficients = np.r_[np.ones(width), 0], np.r_[np.zeros(width), logit(np.average(target, weights=weights))]
+
+    def at(trial: Floats) -> tuple[float, Floats]:
+        scores = np.clip(matrix @ trial[:-1] + trial[-1], -50, 50)
+        odds = np.exp(scores)
+        return float(weights @ (np.log(1 + odds) - observed * scores) + penalty @ trial**2 / 2), odds / (1 + odds)
+
+    (loss, fitted), gain, last_gain = at(coefficients), np.inf, np.inf
+    for _ in range(60):
+        if not (gain < 5 and gain < last_gain / 3):  # near the end, the last curvature is as good
+            hessian, bends = np.diag(penalty + 1e-10), weights * fitted * (1 - fitted)
+            add_products(places, values, bends, hessian)
+            hessian[-1] += np.r_[transposed @ bends, bends.sum()]
+            factor = linalg.cho_factor(hessian, lower=True, check_finite=False)
+        misses = weights * (observed - fitted)
+        slope = np.r_[transposed @ misses, misses.sum()] - penalty * coefficients
+        step = linalg.cho_solve(factor, slope, check_finite=False)
+        gain, last_gain = float(slope @ step), gain
+        if gain < _CLOSE:
+            return coefficients + step
+        while (tried := at(coefficients + step))[0] > loss and np.abs(step).max() > 1e-9:
+            step /= 2
+        coefficients, (loss, fitted) = coefficients + step, tried
+    return coefficients
