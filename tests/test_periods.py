@@ -41,7 +41,7 @@ def test_each_period_has_the_gap_of_its_own_audit_and_the_change_is_named():
 
 
 def test_more_people_where_the_gap_always_was_only_looks_like_a_change():
-    trend = audit(stack({"2025": two_departments(0.2, -0.3, 0), "2026": two_departments(0.8, -0.3, 1)})).trend()
+    trend = audit(stack({"2025": two_departments(0.2, -0.3, 2), "2026": two_departments(0.8, -0.3, 3)})).trend()
     assert trend[1].gap.high < trend[0].gap.low
     assert (trend.change.movement, trend.moved, trend.groups[0].persistence) == (
         "only the mix moved",

@@ -53,7 +53,7 @@ def document(workspace: Workspace) -> Document:
     analysis, chosen, notes = workspace.current(), output(workspace), workspace.case.notes
     with_repair = Section.REPAIR in chosen.chosen_sections(workspace.draft.wants_repair)
     plan = workspace.plan if with_repair else None
-    key = (analysis.study, analysis.settings, plan, chosen, repr(notes), datetime.date.today())
+    key = (analysis.study, analysis.settings, plan, repr(chosen), repr(notes), datetime.date.today())
     return workspace.memo.get(
         "report", key, lambda: report(_result(workspace, with_repair), chosen, notes, with_repair)
     )
@@ -106,7 +106,7 @@ def pay_report(law: Law, workspace: Workspace) -> tuple[Document, list[str]]:
         (figures,) = pay_figures(study.population, chosen)
         return pay_document(figures, chosen, chosen), pay_warnings(figures, chosen, chosen)
 
-    return workspace.memo.get(f"pay report {law}", (study, chosen, datetime.date.today()), made)
+    return workspace.memo.get(f"pay report {law}", (study, repr(chosen), datetime.date.today()), made)
 
 
 def pay_report_pdf(law: Law, workspace: Workspace) -> bytes:
