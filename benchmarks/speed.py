@@ -94,6 +94,12 @@ def pay() -> None:
     row("Whole audit of a county's 10,291 salaries", measure(cases.audit, "county"))
 
 
+def funnel() -> None:
+    head("Work on 5,000 applicants", "Cost")
+    row("Whole audit, taken as one step", measure(cases.audit, "one step"))
+    row("Funnel of four passages, from the file", measure(cases.funnel, "process"))
+
+
 def scale() -> None:
     head("Work", "100,000 rows", "1,000,000 rows", "Times the time", "Times the memory")
     for title, case, kind in (
@@ -114,7 +120,7 @@ def clicks() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (peers, adult, pay, scale, clicks)}
+    parts = {part.__name__: part for part in (peers, adult, pay, funnel, scale, clicks)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=list(parts), help="run this table only; may repeat")
     for name in parser.parse_args().only or parts:

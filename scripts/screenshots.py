@@ -1,4 +1,4 @@
-"""Retake the pictures in docs/img, from two of the samples: python scripts/screenshots.py"""
+"""Retake the pictures in docs/img, from three of the samples: python scripts/screenshots.py"""
 
 import gzip
 import importlib
@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from fairaudit.experiments.samples import ADULT, PAYROLL
+from fairaudit.experiments.samples import ADULT, PAYROLL, PROCESS
 
 ROOT = Path(__file__).resolve().parent.parent
 HEIGHTS = {"Question": 1350, "Overview": 1150, "Groups": 1330, "People": 1600, "Repair": 1040, "Report": 1020}
@@ -31,6 +31,12 @@ def main() -> None:
         visitor.click(PAYROLL.title)
         visitor.go("Overview")
         visitor.screenshot(ROOT / "docs" / "img" / "pay.png", 1150)
+
+        visitor = driver.Visitor(browser, address)
+        visitor.click(PROCESS.title)
+        visitor.go("Overview")
+        visitor.go("Stages")
+        visitor.screenshot(ROOT / "docs" / "img" / "stages.png", 1150)
 
 
 if __name__ == "__main__":

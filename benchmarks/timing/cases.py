@@ -110,6 +110,10 @@ def audit(path: Path, question: Question) -> Work:
     return whole
 
 
+def funnel(path: Path, question: Question) -> Work:
+    return lambda: Analysis.of(read_table(path), question).funnel()
+
+
 def command(path: Path, question: Question) -> Work:
     """`fairaudit run`: the audit, a second audit of the repaired table, the report and the workbook."""
 

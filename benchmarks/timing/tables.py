@@ -7,15 +7,18 @@ import numpy as np
 import pandas as pd
 from validation.worlds import DATA
 
-from fairaudit.experiments.samples import ADULT
+from fairaudit.experiments.samples import ADULT, PROCESS
 from fairaudit.study.question import Better, Question
 
 CACHE = Path(__file__).resolve().parent.parent / ".cache"
 _MEASURES = ("age", "education-num", "hours-per-week", "capital-gain", "capital-loss", "fnlwgt")
+_AT_THE_START = ("Applied on", "Department", "Experience", "Test score", "Work sample")
 QUESTIONS: dict[str, Question] = {
     "adult": ADULT.question,
     "white or not": ADULT.question,
     "numeric": replace(ADULT.question, context=(*_MEASURES, "sex", "marital-status")),
+    "process": PROCESS.question,
+    "one step": replace(PROCESS.question, stages={}, stage_column=None, context=_AT_THE_START),
     "county": Question("Base_Salary", ("Gender",), better=Better.HIGHER, protected=("F",)),
 }
 
@@ -24,6 +27,8 @@ def table_file(kind: str, rows: int) -> Path:
     """A CSV file, written once. No `rows` means Adult's own. In a numeric table hardly two people tie."""
     if kind == "county":
         return DATA / "county_payroll.csv"
+    if kind in ("process", "one step"):
+        return PROCESS.path
     path = CACHE / f"{kind.replace(' ', '-')}-{rows}.csv"
     if not path.exists():
         adult, rng = pd.read_csv(ADULT.path), np.random.default_rng(0)

@@ -142,7 +142,7 @@ def cutoffs(study: Study, followups: Followups) -> Cutoffs:
         table=table,
         today=today,
         validity=validity(scored),
-        unscored=study.size - scored.design.people(),
+        unscored=scored.unscored,
         judged=judged,
         still_under=_still_under(study, scored, table["cutoff"][table["nearest"]].to_numpy()),
         rivals=rivals,

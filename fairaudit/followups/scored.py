@@ -10,6 +10,7 @@ from fairaudit.errors import InputError
 from fairaudit.followups.options import Followups
 from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut
 from fairaudit.notes import Code
+from fairaudit.study.classes import Side
 from fairaudit.study.design import Design
 from fairaudit.study.driven import is_score
 from fairaudit.study.population import Population
@@ -32,6 +33,7 @@ class Scored:
     design: Design
     protected: Bools
     truth: Ints | None
+    unscored: int  # the people who lack it
     direction: Direction = Direction.AT_LEAST
 
     @staticmethod
@@ -41,11 +43,13 @@ class Scored:
             raise InputError(
                 f"“{column.name}” does not hold numbers, so it is no score. Choose another with --score-column."
             )
-        rows = rows[np.isfinite(column.values()[rows])]
-        if not 0 < population.protected[rows].sum() < len(rows):
+        known = np.isfinite(column.values()[rows])
+        rows, unscored = rows[known], population.design.people(rows[~known])
+        protected = population.classes.sides_of(rows) == Side.PROTECTED
+        if not 0 < protected.sum() < len(rows):
             raise InputError(f"One of the two classes has nobody with a score in “{column.name}”.")
         truth = None if population.truth is None else population.truth[rows]
-        return Scored(column, rows, column.values()[rows], population.design[rows], population.protected[rows], truth)
+        return Scored(column, rows, column.values()[rows], population.design[rows], protected, truth, unscored)
 
     @property
     def rises(self) -> bool:
@@ -84,13 +88,18 @@ def _decisions(population: Population, name: str) -> tuple[Scored, Bools, str | 
     rows, progress = population.compared, population.progress
     options: list[tuple[Ints, Bools, str | None]] = [(rows, population.outcome.favoured, None)]
     if progress and population.question.stage is None:
-        options = []
+        sides = population.classes.sides_of(rows := np.flatnonzero(population.design.weights > 0))
+        rows, options = rows[(sides == Side.PROTECTED) | (sides == Side.REFERENCE)], []
         for end in progress.names[1:]:
             outcome, left_out = progress.outcome(end)
             options.append((rows[~np.any(list(left_out.values()), axis=0)[rows]], outcome.favoured, end))
     values = population.columns.usable(name).values()
-    options = [(among[np.isfinite(values[among])], favoured, stage) for among, favoured, stage in options]
-    among, favoured, stage = max(options, key=lambda one: accuracy_of_cut(values[one[0]], one[1][one[0]]))
+
+    def accuracy(among: Ints, favoured: Bools) -> float:
+        known = among[np.isfinite(values[among])]
+        return accuracy_of_cut(values[known], favoured[known])
+
+    among, favoured, stage = max(options, key=lambda one: accuracy(one[0], one[1]))
     scored = Scored.of(population, name, among)
     return scored, favoured[scored.rows], stage
 

@@ -87,7 +87,7 @@ def cutoffs_callout(found: Cutoffs) -> Callout:
         )
     lines += [f"With {_rule(found, nearest)}, {_effect(nearest)}. {_cost(today, nearest)}", *under]
     lines.append("That is one cut-off for everyone. It was picked on these people, so on others it may not pass.")
-    title = f"Today's cut-off fails the four-fifths rule; the nearest that passes is {_rule(found, nearest)}"
+    title = f"Today's cut-off fails the four-fifths rule; the nearest that passes is “{_rule(found, nearest)}”"
     return Callout(Tone.CAUTION, title, lines)
 
 
@@ -217,17 +217,11 @@ def _rivals(found: Cutoffs) -> list[Block]:
 
 
 def cutoffs_blocks(found: Cutoffs, smallest: int = 0) -> list[Block]:
-    remarks = [
-        "These are raw rates, with no context. Wrongly refused is of those who did well, and wrongly passed "
-        "of those who did not."
-        if "accuracy" in found.table
-        else "These are raw rates, with no context."
-    ]
+    remarks, table = ["These are raw rates, with no context."], list[Block]([_cutoffs_table(found)])
+    if "accuracy" in found.table:
+        table.append(Text("Wrongly refused is of those who did well, and wrongly passed of the others.", small=True))
     if found.unscored:
-        remarks.append(
-            f"People without this score{' at that stage' if found.today.stage else ''}, who are left out "
-            f"here alone: {tally(found.unscored, smallest)}."
-        )
+        remarks.append(f"People without this score, who are left out here alone: {tally(found.unscored, smallest)}.")
     partial = found.judged and found.judged[1] < 0.8 * found.judged[0]
     caveat = [
         "Mostly those who passed have a true outcome. So accuracy, AUC and calibration say little of those who did not."
@@ -237,7 +231,7 @@ def cutoffs_blocks(found: Cutoffs, smallest: int = 0) -> list[Block]:
         *([Callout(Tone.CAUTION, "The true outcomes are of a selected lot", caveat)] if partial else []),
         Chart(cutoffs_chart(found), "Impact ratio at each cut-off"),
         Text(" ".join(remarks), small=True),
-        *([Fold("The table of cut-offs", [_cutoffs_table(found)])] if len(found.table) else []),
+        Fold("The table of cut-offs", table),
         *_rivals(found),
         *_classes(found),
         *_calibration(found),

@@ -79,7 +79,7 @@ def funnel_callout(study: Study, funnel: Funnel) -> Callout:
     if in_doubt := names(dict.fromkeys(name for one in doubted for name in one.in_doubt)):
         return Callout(
             Tone.CAUTION,
-            f"No stage is at fault if {in_doubt} can be trusted",
+            f"A stage may be at fault, unless {in_doubt} can be trusted",
             lines,
         )
     if funnel.overall.verdict == Verdict.PROTECTED_WORSE:
@@ -177,13 +177,13 @@ def funnel_blocks(study: Study, funnel: Funnel, smallest: int = 0) -> list[Block
     )
     return [
         funnel_callout(study, funnel),
-        *_selection(funnel),
         Chart(funnel_chart(funnel.stages[: len(shown) + 1]), "The share of each class that reached each stage"),
         _rates_table(funnel, smallest),
         Heading("The gap at each passage"),
         Chart(figures.gaps_chart(gaps), "Raw and like-for-like gap at each passage"),
         _gaps_table(funnel),
         Text(note, small=True),
+        *_selection(funnel),
         _context_table(funnel),
         *([oddities_table(funnel, smallest)] if funnel.oddities else []),
     ]

@@ -167,7 +167,7 @@ def process_blocks(table: pd.DataFrame, truth: process.Truth) -> list[Block]:
     ]
     return [
         Callout(Tone.NOTE, "What was planted", lines),
-        *funnel_blocks(whole.study, funnel)[:3],
+        *funnel_blocks(whole.study, funnel)[:2],
         Heading(f"Reaching “{truth.stage or process.STAGES[-1]}”, over time"),
         *trend_blocks(trend)[:2],
         Heading("The test"),

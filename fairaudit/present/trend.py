@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from fairaudit.errors import quoted
 from fairaudit.followups.trend import Change, GroupTrend, Movement, Persistence, Trend
 from fairaudit.parity.gap import Gap, Verdict
 from fairaudit.present import figures
@@ -88,6 +89,14 @@ def trend_callout(trend: Trend) -> Callout:
             Tone.CAUTION, "The gap may have changed", [_step(trend) if change.p_value < 0.05 else raw, *lines]
         )
     return Callout(Tone.NOTE, "No change between periods beyond chance", lines)
+
+
+def trend_alarm(trend: Trend) -> Callout | None:
+    """What the headline must not pass over: a change, or a period that fares worse."""
+    worse = [one.name for one in trend if one.gap.verdict == Verdict.PROTECTED_WORSE]
+    if trend.change.movement == Movement.CHANGED:
+        return Callout(Tone.CAUTION, trend_callout(trend).title, _latest(trend))
+    return Callout(Tone.CAUTION, f"The protected class fared worse in {quoted(worse, 3)}") if worse else None
 
 
 def _table(trend: Trend) -> Table:

@@ -5,7 +5,6 @@ from functools import partial
 
 from fairaudit.errors import counted, quoted
 from fairaudit.followups.further import Further
-from fairaudit.followups.trend import Movement
 from fairaudit.groups.results import Comparison, Findings, Group
 from fairaudit.parity.baseline import FEWEST
 from fairaudit.parity.gap import Gap, Obstacle, Verdict
@@ -14,7 +13,7 @@ from fairaudit.present.amounts import amounts_callout
 from fairaudit.present.blocks import Block, Callout, Text, Tiles, Tone
 from fairaudit.present.funnel import funnel_callout
 from fairaudit.present.raw_rates import raw_callout
-from fairaudit.present.trend import trend_callout
+from fairaudit.present.trend import trend_alarm
 from fairaudit.present.words import (
     amount,
     context_of,
@@ -308,35 +307,27 @@ def _lead(study: Study, overview: Overview, findings: Findings | None) -> tuple[
     return tone, title, _the_class(study, overview)
 
 
+def _lower(title: str) -> str:
+    return title[0].lower() + title[1:]
+
+
 def _with_further(study: Study, whole: Callout, further: Further) -> Callout:
     """A stage at fault leads. A stage or a period that is not clear keeps the whole from being called so."""
     others = []
     if further.funnel is not None:
         staged = funnel_callout(study, further.funnel)
         if staged.tone == Tone.FINDING:
-            return _with_further(
-                study,
-                replace(
-                    staged,
-                    lines=[
-                        *staged.lines,
-                        f"From first to last: {whole.title[0].lower()}{whole.title[1:]}.",
-                        *whole.lines,
-                    ],
-                ),
-                replace(further, funnel=None),
-            )
-        others.append(staged)
-    if further.trend is not None:
-        timed = trend_callout(further.trend)
-        others += [timed] if timed.tone == Tone.FINDING or further.trend.change.movement == Movement.CHANGED else []
-    lines = [" ".join([f"{one.title}.", *one.lines[: one.tone != Tone.CLEAR]]) for one in others]
-    if whole.tone in (Tone.CLEAR, Tone.NOTE) and (
-        grave := [one for one in others if one.tone in (Tone.FINDING, Tone.CAUTION)]
-    ):
-        first = grave[0].title
-        return Callout(Tone.CAUTION, f"No gap over all. But {first[0].lower()}{first[1:]}", [*whole.lines, *lines])
-    return replace(whole, lines=[*whole.lines, *lines])
+            overall = f"From first to last: {_lower(whole.title)}. {whole.lines[0]}"
+            whole = replace(staged, lines=[*staged.lines, overall, *whole.lines[1:]])
+        else:
+            others.append(replace(staged, lines=staged.lines[: staged.tone != Tone.CLEAR]))
+    if further.trend is not None and (timed := trend_alarm(further.trend)):
+        others += [timed] if timed.lines or whole.tone != Tone.FINDING else []
+    lines = [*whole.lines, *(" ".join([f"{one.title}.", *one.lines]) for one in others)]
+    grave = [one.title for one in others if one.tone == Tone.CAUTION]
+    if grave and whole.tone in (Tone.CLEAR, Tone.NOTE):
+        return Callout(Tone.CAUTION, f"No gap over all, but {_lower(grave[0])}", lines)
+    return replace(whole, lines=lines)
 
 
 def headline(
@@ -364,7 +355,7 @@ def headline(
     if doubts := overview.doubts:
         about = listed(dict.fromkeys("its rows" if one.column is None else f"“{one.column}”" for one in doubts))
         lines.insert(0, f"The table is taken as it is written, though {about} may need mending first.")
-        tone, title = Tone.CAUTION, f"Provisional: {title[0].lower()}{title[1:]}"
+        tone, title = Tone.CAUTION, f"Provisional: {_lower(title)}"
     return [Callout(tone, title, lines), raw]
 
 

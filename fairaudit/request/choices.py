@@ -70,8 +70,10 @@ class Choices:
             amount=next((amount for amount in Amount if values.get(amount) is not None), Amount.ENOUGH),
         )
         others = {"bins": {name: edges for name, edges in bins.items() if name not in sensitive}}
+        spelt_out = values.get("known_from") or (values.get("stages") and values.get("context") is not None)
         for name, value in (dict(values) | others).items():
-            choices.put(name, value, as_names(values.get(DECLARED[name].about)))
+            if name != "known_from" or spelt_out:
+                choices.put(name, value, as_names(values.get(DECLARED[name].about)))
         return choices
 
     def put(self, name: str, value: Any, about: Names) -> None:
