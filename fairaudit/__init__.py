@@ -3,11 +3,28 @@
 These names are the public interface. Everything else in the package is private.
 """
 
-from fairaudit.audit import Audit
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from fairaudit.errors import InputError
-from fairaudit.tables.combine import join, stack
-from fairaudit.tables.read import read_table
 from fairaudit.version import VERSION
+
+if TYPE_CHECKING:
+    from fairaudit.audit import Audit
+    from fairaudit.tables.combine import join, stack
+    from fairaudit.tables.read import read_table
 
 __all__ = ["Audit", "InputError", "join", "read_table", "stack"]
 __version__ = VERSION
+_HOMES = {"Audit": "audit", "join": "tables.combine", "stack": "tables.combine", "read_table": "tables.read"}
+
+
+def __getattr__(name: str) -> Any:
+    """Imported when they are first used, so that the command can answer `--help` at once."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fairaudit' has no attribute '{name}'")
+    return getattr(import_module(f"fairaudit.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_HOMES]

@@ -15,8 +15,10 @@ from fairaudit.followups.options import Followups
 from fairaudit.followups.periods import periods_of, suggest_period
 from fairaudit.followups.scored import suggest_score
 from fairaudit.followups.trend import Trend, before_the_last, trend
-from fairaudit.groups.results import Comparison, Findings
+from fairaudit.groups.comparison import Comparison
+from fairaudit.groups.results import Findings
 from fairaudit.groups.search import Search
+from fairaudit.handover import Extras
 from fairaudit.limits import check_size
 from fairaudit.memo import Memo
 from fairaudit.notes import Code
@@ -28,16 +30,18 @@ from fairaudit.parity.linear import LeastSquares
 from fairaudit.parity.overview import Overview, mix_of, overview
 from fairaudit.parity.regression import regression
 from fairaudit.parity.stand_ins import Sensitivity, StandIn, gap_without_each, is_quick, rank_stand_ins
-from fairaudit.people.scores import People, ScoreName, score_people
+from fairaudit.people.names import ScoreName
+from fairaudit.people.scores import People, score_people
 from fairaudit.repair.accuracy import Accuracy, Step, Trial, trade_off
+from fairaudit.repair.plan import Method, Plan
 from fairaudit.repair.rebalance import resample, reweigh
 from fairaudit.repair.relabel import relabel
 from fairaudit.repair.remedy import remedy
 from fairaudit.repair.remove import remove
-from fairaudit.repair.result import Method, Plan, Repaired
+from fairaudit.repair.result import Repaired
 from fairaudit.repair.review import Review, leakage, reversals, setbacks
 from fairaudit.repair.selection import select, severity
-from fairaudit.result import AuditResult, Extras, RepairResult
+from fairaudit.result import AuditResult, RepairResult
 from fairaudit.study.population import sort_people
 from fairaudit.study.prepare import Study, prepare, prepare_like
 from fairaudit.study.question import Question, Settings

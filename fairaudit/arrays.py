@@ -30,7 +30,7 @@ def ranks_of(values: Floats | Ints | Bools) -> tuple[Ints, int]:
 
 def joint_rank(columns: Iterable[Any], length: int) -> Ints:
     """Number the distinct rows of non-negative integer columns 0, 1, … in dictionary order."""
-    key = np.zeros(length, np.int64)
+    key: Ints = np.zeros(length, np.int64)
     span = 1
     for column in columns:
         levels = int(column.max(initial=0)) + 1

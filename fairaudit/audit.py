@@ -14,7 +14,8 @@ from fairaudit.followups.cutoffs import Cutoffs
 from fairaudit.followups.funnel import Funnel
 from fairaudit.followups.options import Followups
 from fairaudit.followups.trend import Trend
-from fairaudit.groups.results import Comparison, Findings
+from fairaudit.groups.comparison import Comparison
+from fairaudit.groups.results import Findings
 from fairaudit.memo import Memo
 from fairaudit.options import (
     OneOf,
@@ -24,7 +25,8 @@ from fairaudit.people.scores import SHOWN
 from fairaudit.present.notes import worded, worded_reasons
 from fairaudit.present.public import worded_concern, worded_findings, worded_funnel, worded_overview, worded_review
 from fairaudit.present.record import all_notes, left_out
-from fairaudit.repair.result import Method, Plan, Repaired
+from fairaudit.repair.plan import Method, Plan
+from fairaudit.repair.result import Repaired
 from fairaudit.repair.review import Review
 from fairaudit.study.layouts import completed
 from fairaudit.study.question import Question, Settings

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from fairaudit.groups.comparison import Comparison
 from fairaudit.options import ColumnName, ColumnNames, Number, OneOf, Options, SomeOf, Switch, Text, option
 
 
@@ -27,6 +28,21 @@ class Section(StrEnum):
 class Paper(StrEnum):
     A4 = "A4"
     LETTER = "Letter"
+
+
+@dataclass(frozen=True)
+class Extras(Options):
+    """What a result holds beyond the usual, and how it is written."""
+
+    compare: tuple[Comparison, ...] = option(
+        SomeOf(Comparison), "--compare", "also search for groups under this comparison", (), since=2
+    )
+    without_each: bool = option(
+        Switch(), "--without-each", "also work out the gap without each context variable (slow)", False, since=2
+    )
+    keep_formulas: bool = option(
+        Switch(), "--keep-formulas", "do not neutralise text that a spreadsheet would run", False, since=2
+    )
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,7 @@
 from dataclasses import dataclass, field
 
 from fairaudit.followups.further import Further
-from fairaudit.groups.results import Comparison, Findings
-from fairaudit.options import (
-    Options,
-    SomeOf,
-    Switch,
-    option,
-)
+from fairaudit.groups.results import Findings
 from fairaudit.parity.concerns import Scrutiny
 from fairaudit.parity.overview import Overview
 from fairaudit.parity.stand_ins import Sensitivity
@@ -19,21 +13,6 @@ from fairaudit.repair.result import Repaired
 from fairaudit.repair.review import Review
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import Settings
-
-
-@dataclass(frozen=True)
-class Extras(Options):
-    """What a result holds beyond the usual, and how it is written."""
-
-    compare: tuple[Comparison, ...] = option(
-        SomeOf(Comparison), "--compare", "also search for groups under this comparison", (), since=2
-    )
-    without_each: bool = option(
-        Switch(), "--without-each", "also work out the gap without each context variable (slow)", False, since=2
-    )
-    keep_formulas: bool = option(
-        Switch(), "--keep-formulas", "do not neutralise text that a spreadsheet would run", False, since=2
-    )
 
 
 @dataclass(frozen=True, eq=False)

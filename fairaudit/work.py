@@ -5,8 +5,9 @@ A listener abandons the work by raising from its callback; tasks that have not s
 
 import os
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -19,6 +20,8 @@ Result = TypeVar("Result")
 Listener = Callable[[str, float], None]
 
 WORKERS = min(os.cpu_count() or 1, 8)
+DELAYS: list[str] = []  # what holds up all threads just now
+PATIENCE = 0.25  # seconds between reports, while waiting
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 _quiet = ContextVar("quiet", default=False)
 
@@ -35,7 +38,7 @@ def listening(listener: Listener) -> Iterator[None]:
 
 def report(label: str, fraction: float) -> None:
     if listener := _listener.get():
-        listener(label, fraction)
+        listener(next(iter(DELAYS), label), fraction)
 
 
 class _WhileQuiet(type):
@@ -75,9 +78,12 @@ def in_parallel(task: Callable[[Item], Result], items: Sequence[Item], label: st
     filters = warnings.filters  # scikit-learn swaps this list for copies, and its threads may put back the wrong one
     pool = ThreadPoolExecutor(WORKERS, initializer=_single_threaded)
     try:
-        for done, result in enumerate(pool.map(task, items), start=1):
-            report(label, done / len(items))
-            yield result
+        pending = deque(pool.submit(task, item) for item in items)
+        for done in range(len(items)):
+            while not wait([pending[0]], PATIENCE).done:
+                report(label, done / len(items))
+            report(label, (done + 1) / len(items))
+            yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
         warnings.filters = filters
@@ -92,5 +98,5 @@ def slices(length: int, size: int) -> list[slice]:
 def stage(label: str, done: int, total: int) -> Iterator[None]:
     """Report whatever happens inside as step `done` of `total`."""
     outer = _listener.get() or (lambda label, fraction: None)
-    with listening(lambda _label, _fraction: outer(label, done / total)):
+    with listening(lambda _label, _fraction: outer(next(iter(DELAYS), label), done / total)):
         yield

@@ -17,7 +17,7 @@ from fairaudit.dashboard.widgets import (
     view,
 )
 from fairaudit.errors import counted
-from fairaudit.groups.results import Comparison
+from fairaudit.groups.comparison import Comparison
 from fairaudit.present.blocks import Heading, Text
 from fairaudit.present.groups import METHOD, group_detail, groups_blocks, untested_blocks
 from fairaudit.present.people import identities

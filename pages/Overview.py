@@ -1,5 +1,7 @@
 import streamlit as st
 
+from fairaudit.analysis import Analysis
+from fairaudit.dashboard.ahead import prepare_ahead
 from fairaudit.dashboard.checks import doubts_form
 from fairaudit.dashboard.context_form import context_form
 from fairaudit.dashboard.followup_forms import stage_buttons
@@ -11,7 +13,7 @@ from fairaudit.dashboard.widgets import (
 from fairaudit.parity.stand_ins import is_quick
 from fairaudit.present.blocks import Fold, Heading, Text
 from fairaudit.present.expert import expert_blocks
-from fairaudit.present.overview import METHOD, overview_blocks, stand_in_blocks
+from fairaudit.present.overview import METHOD, first_blocks, overview_blocks, stand_in_blocks
 from fairaudit.present.record import data_blocks
 from fairaudit.present.verdict import verdict_blocks
 from fairaudit.present.words import question_sentence
@@ -22,9 +24,13 @@ with page("Overview") as workspace:
     show(Text(question_sentence(study), small=True))
     if workspace.case.hint:
         show(Text(workspace.case.hint, small=True))
-    overview = analysis.overview()
-    further = workspace.further()
-    show(*verdict_blocks(study, overview, analysis.groups(), further))
+    meanwhile = st.empty()
+    if not analysis.memo.has("search"):
+        with meanwhile.container():
+            show(*first_blocks(study, analysis.settings.omit_small))
+    overview, groups, further = analysis.overview(), analysis.groups(), workspace.further()
+    meanwhile.empty()
+    show(*verdict_blocks(study, overview, groups, further))
     if further.funnel is not None:
         stage_buttons(workspace, further.funnel, only_at_fault=True)
         link("Stages", "See every stage")
@@ -48,3 +54,4 @@ with page("Overview") as workspace:
     with st.expander("For an expert: how firm it is, and the conventional regression"):
         show(*expert_blocks(study, overview))
     show(Fold("The data, and what was left out", data_blocks(study)), METHOD)
+    prepare_ahead(workspace, analysis, Analysis.people)

@@ -1,6 +1,10 @@
+from functools import partial
+
 import streamlit as st
 
+from fairaudit.analysis import Analysis
 from fairaudit.dashboard import files
+from fairaudit.dashboard.ahead import prepare_ahead
 from fairaudit.dashboard.people_list import people_list
 from fairaudit.dashboard.shell import link, need_question, page
 from fairaudit.dashboard.show import show
@@ -33,3 +37,4 @@ with page("People") as workspace:
     download(workspace, "Everyone's scores", "scores.csv", files.scores)
     show(METHOD)
     link("Repair", "Next: repair the table")
+    prepare_ahead(workspace, analysis, partial(Analysis.repair_result, plan=workspace.plan))

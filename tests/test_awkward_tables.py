@@ -8,7 +8,7 @@ import pytest
 from made_up import applicants, audit, csv_bytes, document_of, read, results
 
 from fairaudit import Audit
-from fairaudit.handover import Notes, Paper
+from fairaudit.handover import Extras, Notes, Paper
 from fairaudit.present.cases import case_lists, working_workbook
 from fairaudit.present.html import html_bytes
 from fairaudit.present.overview import error_blocks, rates_table
@@ -16,8 +16,7 @@ from fairaudit.present.pdf import pdf
 from fairaudit.present.repair import review_blocks
 from fairaudit.present.summary import summary_json
 from fairaudit.present.workbook import workbook_bytes
-from fairaudit.repair.result import Plan
-from fairaudit.result import Extras
+from fairaudit.repair.plan import Plan
 
 TABLE = applicants(bias=1.5)
 

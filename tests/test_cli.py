@@ -8,10 +8,10 @@ import pytest
 from made_up import applicants, audit, document_of
 
 from fairaudit.cli import main
+from fairaudit.handover import Extras
 from fairaudit.present.html import html_bytes
 from fairaudit.present.summary import summary_json
-from fairaudit.repair.result import Plan
-from fairaudit.result import Extras
+from fairaudit.repair.plan import Plan
 from fairaudit.study.question import Settings
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "settings-v1.json"

@@ -13,7 +13,7 @@ from made_up import applicants, audit, columns_of
 from fairaudit import InputError
 from fairaudit.dashboard.opening import load_settings, open_table
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.repair.result import Plan
+from fairaudit.repair.plan import Plan
 from fairaudit.request.choices import Amount, Choices, Form
 from fairaudit.request.draft import Draft
 from fairaudit.request.saved import DECLARED, Saved

@@ -6,7 +6,7 @@ import pytest
 from fairaudit.analysis import Analysis
 from fairaudit.experiments import adult, hiring
 from fairaudit.experiments.simulate import World
-from fairaudit.repair.result import Plan
+from fairaudit.repair.plan import Plan
 
 
 @pytest.fixture(scope="module")

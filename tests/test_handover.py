@@ -16,7 +16,7 @@ from fairaudit.present.pdf import pdf
 from fairaudit.present.report import report
 from fairaudit.present.words import interval
 from fairaudit.present.workbook import workbook_bytes
-from fairaudit.repair.result import Plan
+from fairaudit.repair.plan import Plan
 
 LONG = "requisition_department_name_at_the_time_of_the_application"
 TABLE = applicants(900, bias=1.5).assign(id=[f"secret{row}" for row in range(900)])

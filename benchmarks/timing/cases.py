@@ -15,7 +15,7 @@ from fairaudit import cli, read_table, work
 from fairaudit.analysis import Analysis
 from fairaudit.people.cem import match
 from fairaudit.people.neighbours import nearest
-from fairaudit.repair.result import Plan
+from fairaudit.repair.plan import Plan
 from fairaudit.request.saved import Saved
 from fairaudit.study.question import Question, Settings
 

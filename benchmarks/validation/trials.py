@@ -10,7 +10,7 @@ from fairaudit.experiments import hiring, traps
 from fairaudit.experiments.simulate import World
 from fairaudit.groups.results import Findings
 from fairaudit.parity.gap import Verdict
-from fairaudit.repair.result import Plan
+from fairaudit.repair.plan import Plan
 from validation import peers
 from validation.worlds import SOURCES, world
 

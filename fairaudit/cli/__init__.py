@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from fairaudit.cli.flags import as_flags, build_parser
-from fairaudit.cli.run import run_audit
 from fairaudit.errors import InputError
 
 
@@ -36,6 +35,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     try:
         with _stoppable():
+            from fairaudit.cli.run import run_audit  # the scientific libraries take seconds to load
+
             run_audit(given)
     except InputError as error:
         print(f"fairaudit: {error}", file=sys.stderr)

@@ -8,7 +8,7 @@ from typing import Any
 
 from fairaudit.errors import InputError
 from fairaudit.followups.options import Followups
-from fairaudit.handover import Handover, PayReport, Publication
+from fairaudit.handover import Extras, Handover, PayReport, Publication
 from fairaudit.options import (
     Mapped,
     Number,
@@ -22,13 +22,10 @@ from fairaudit.options import (
     Texts,
     ValueType,
 )
-from fairaudit.present.mends import STEPS
-from fairaudit.repair.result import Plan
+from fairaudit.repair.plan import Plan
 from fairaudit.request.saved import DECLARED, Saved
-from fairaudit.result import Extras
-from fairaudit.study.question import Question, Settings, merged
-from fairaudit.tables.combine import Combining
-from fairaudit.tables.read import Reading
+from fairaudit.study.question import STEPS, Question, Settings, merged
+from fairaudit.tables.options import Combining, Reading
 from fairaudit.version import VERSION
 
 _TITLES: dict[type[Options], str] = {

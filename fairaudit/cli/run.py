@@ -14,7 +14,7 @@ from fairaudit.cli.flags import as_flags, read_options
 from fairaudit.cli.outputs import NAMES, TO_HAND_IN, Outputs
 from fairaudit.disk import Results
 from fairaudit.errors import InputError, quoted
-from fairaudit.handover import Notes
+from fairaudit.handover import Extras, Notes
 from fairaudit.parity.local_law import bias_audit
 from fairaudit.parity.pay_laws import pay_figures
 from fairaudit.present.context import concern_message
@@ -27,16 +27,17 @@ from fairaudit.present.repair import repair_headline
 from fairaudit.present.trend import trend_callout
 from fairaudit.present.verdict import headline
 from fairaudit.present.words import listed, question_sentence
-from fairaudit.repair.result import Plan
+from fairaudit.repair.plan import Plan
 from fairaudit.request.audit_file import SavedAudit, is_audit_file
 from fairaudit.request.carry import skipped_decisions
 from fairaudit.request.saved import Output, Saved
-from fairaudit.result import AuditResult, Extras
+from fairaudit.result import AuditResult
 from fairaudit.study.layouts import completed
 from fairaudit.tables.columns import Columns
-from fairaudit.tables.combine import Combining, Files, Upload
+from fairaudit.tables.combine import Files, Upload
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.read import Reading, load
+from fairaudit.tables.options import Combining, Reading
+from fairaudit.tables.read import load
 
 
 @contextmanager

@@ -26,10 +26,10 @@ from fairaudit.experiments.samples import SAMPLES
 from fairaudit.present.blocks import Callout, Table, Text, Tone
 from fairaudit.present.controls import with_controls
 from fairaudit.request.audit_file import EXTENSION, SavedAudit, is_audit_file
-from fairaudit.tables.column import KINDS
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.combine import Files, Upload
 from fairaudit.tables.delimited import SEPARATORS
+from fairaudit.tables.options import KINDS
 from fairaudit.tables.read import EXTENSIONS
 
 _ENCODINGS = {

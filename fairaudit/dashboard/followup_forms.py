@@ -19,7 +19,7 @@ from fairaudit.present.context import ANSWERS, reasons
 from fairaudit.present.notes import worded
 from fairaudit.request.draft import Draft
 from fairaudit.study.question import Better
-from fairaudit.tables.column import Kind
+from fairaudit.tables.options import Kind
 
 _MOST_SHOWN = 1_000  # rows
 

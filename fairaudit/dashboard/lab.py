@@ -17,7 +17,7 @@ from fairaudit.dashboard.widgets import (
 )
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.experiments import adult, hiring, process
-from fairaudit.groups.results import Comparison
+from fairaudit.groups.comparison import Comparison
 from fairaudit.present.blocks import Text
 from fairaudit.present.lab import adult_blocks, hiring_blocks, process_blocks
 from fairaudit.study.question import Question

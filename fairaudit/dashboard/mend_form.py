@@ -8,9 +8,10 @@ from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import MOST_OPTIONS, one, several, text, view
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.present.blocks import Text
-from fairaudit.present.mends import STEPS, steps
-from fairaudit.study.question import merged
-from fairaudit.tables.column import BLANK, Column, Kind
+from fairaudit.present.mends import steps
+from fairaudit.study.question import STEPS, merged
+from fairaudit.tables.column import BLANK, Column
+from fairaudit.tables.options import Kind
 
 
 def _add(workspace: Workspace, option: str, column: str, part: Any) -> None:

@@ -15,8 +15,9 @@ from fairaudit.dashboard.show import grid, show, table_rows
 from fairaudit.dashboard.widgets import download, note, required, text, view
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.people.cem import comparison_weights
+from fairaudit.people.names import ScoreName
 from fairaudit.people.neighbours import neighbours_of
-from fairaudit.people.scores import SHOWN, ScoreName
+from fairaudit.people.scores import SHOWN
 from fairaudit.present.blocks import Heading, Text
 from fairaudit.present.people import identities, score_figure, scores_frame
 from fairaudit.present.words import SCORE_NAMES, amount, people, percent

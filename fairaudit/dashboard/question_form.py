@@ -36,7 +36,8 @@ from fairaudit.request.saved import Saved
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import default_direction
 from fairaudit.study.rows import years
-from fairaudit.tables.column import BLANK, Kind
+from fairaudit.tables.column import BLANK
+from fairaudit.tables.options import Kind
 
 _ROLES = {
     "outcome": "The outcome",

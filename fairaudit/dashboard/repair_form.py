@@ -23,7 +23,8 @@ from fairaudit.dashboard.workspace import Workspace
 from fairaudit.errors import counted
 from fairaudit.present.blocks import Callout, Heading, Text, Tone
 from fairaudit.present.words import METHOD_USES, SCORE_MEANINGS, SCORE_NAMES
-from fairaudit.repair.result import Method, Plan, Repaired
+from fairaudit.repair.plan import Method, Plan
+from fairaudit.repair.result import Repaired
 from fairaudit.request.choices import Amount
 from fairaudit.tables.write import EXCEL_ROWS, csv_bytes, excel_bytes, formula_cells
 

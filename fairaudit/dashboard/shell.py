@@ -10,6 +10,7 @@ import streamlit as st
 
 from fairaudit import work
 from fairaudit.analysis import Analysis
+from fairaudit.dashboard.ahead import warm_up
 from fairaudit.dashboard.checks import remedies
 from fairaudit.dashboard.keeping import expired_callout, keeping_controls
 from fairaudit.dashboard.opening import leave_stage
@@ -115,6 +116,7 @@ def page(title: str, introduction: str = "") -> Iterator[Workspace]:
         st.stop()
     workspace = visitors_workspace()
     _update_menu(workspace)
+    warm_up()
     st.html(f"<style>{stylesheet()}{_LAYOUT}</style>")
     st.title(title, anchor=False)
     if introduction:

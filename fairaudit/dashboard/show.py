@@ -9,8 +9,8 @@ import streamlit as st
 from fairaudit.arrays import Ints
 from fairaudit.present.blocks import Block, Chart, Fold, Table
 from fairaudit.present.markup import as_html
-from fairaudit.tables.column import Kind
 from fairaudit.tables.columns import Columns
+from fairaudit.tables.options import Kind
 from fairaudit.tables.text import unique_names
 
 _LONG_TABLE = 40

@@ -10,15 +10,15 @@ from fairaudit.errors import InputError
 from fairaudit.followups.further import Further
 from fairaudit.followups.options import Followups
 from fairaudit.memo import Memo
-from fairaudit.repair.result import Plan
+from fairaudit.repair.plan import Plan
 from fairaudit.request.audit_file import SavedAudit
 from fairaudit.request.carry import chosen_so_far
 from fairaudit.request.draft import Draft
 from fairaudit.request.saved import Saved
 from fairaudit.tables.columns import Columns
-from fairaudit.tables.combine import Combining, Files, joined
+from fairaudit.tables.combine import Files, joined
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.read import Reading
+from fairaudit.tables.options import Combining, Reading
 
 
 class Workspace:

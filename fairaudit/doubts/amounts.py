@@ -12,8 +12,9 @@ from fairaudit.study.outcome import Amount
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import ALL, Scale
 from fairaudit.tables import hints
-from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.column import Column
 from fairaudit.tables.numbers import number_text
+from fairaudit.tables.options import Kind
 
 _LEFT_OUT = "(left out)"  # in place of a value that is right as it is written
 _MOST_SEARCHED = 200  # columns

@@ -11,8 +11,8 @@ from fairaudit.doubts.subject import Subject
 from fairaudit.notes import Code
 from fairaudit.study.layouts import layout_of
 from fairaudit.tables import hints
+from fairaudit.tables.folding import fold
 from fairaudit.tables.mending import hispanic_values, reported_as, several_answers
-from fairaudit.tables.text import fold
 
 _MOST_VALUES = 60  # among more, near twins are as likely to be different things
 _STRAY = 0.15  # the largest share of a label that is a stray beside two large ones

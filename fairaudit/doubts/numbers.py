@@ -12,8 +12,9 @@ from fairaudit.doubts.subject import Subject
 from fairaudit.notes import Code
 from fairaudit.study.coarsen import ordinary_range
 from fairaudit.tables import hints
-from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.column import Column
 from fairaudit.tables.numbers import number_text
+from fairaudit.tables.options import Kind
 from fairaudit.tables.ranges import read_spans, same_unit
 from fairaudit.tables.text import folded
 

@@ -13,8 +13,9 @@ from fairaudit.study.question import ALL
 from fairaudit.study.repeats import find_repeats
 from fairaudit.study.totals import margins
 from fairaudit.tables import hints
-from fairaudit.tables.column import Column, Kind
-from fairaudit.tables.text import fold
+from fairaudit.tables.column import Column
+from fairaudit.tables.folding import fold
+from fairaudit.tables.options import Kind
 
 _MOST_COLUMNS, _MOST_ROWS = 30, 200_000  # of a table of counts
 _MOST_OUTCOMES = 12  # in a table of counts

@@ -11,7 +11,8 @@ from scipy.sparse.csgraph import connected_components
 
 from fairaudit.doubts.subject import Subject
 from fairaudit.tables import hints
-from fairaudit.tables.text import answers, fold
+from fairaudit.tables.folding import fold
+from fairaudit.tables.text import answers
 
 _RARER = 4, 15  # how much rarer a slip is than the word that was meant; with another letter, it is often another word
 

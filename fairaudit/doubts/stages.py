@@ -9,7 +9,7 @@ from fairaudit.study.prepare import Study
 from fairaudit.study.suggest import suggest_left_out
 from fairaudit.study.suggest_stages import suggest_stages
 from fairaudit.tables import hints
-from fairaudit.tables.text import fold
+from fairaudit.tables.folding import fold
 
 
 def _unnamed(study: Study) -> Iterator[Concern]:

@@ -12,7 +12,7 @@ import pandas as pd
 from fairaudit import work
 from fairaudit.analysis import Analysis
 from fairaudit.arrays import Bools
-from fairaudit.groups.results import Comparison
+from fairaudit.groups.comparison import Comparison
 from fairaudit.groups.search import Search
 from fairaudit.study.question import Question
 

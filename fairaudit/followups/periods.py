@@ -14,9 +14,10 @@ from fairaudit.limits import MAX_PERIODS
 from fairaudit.parity.baseline import FEWEST
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
-from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.column import Column
 from fairaudit.tables.dates import EPOCH
-from fairaudit.tables.text import fold
+from fairaudit.tables.folding import fold
+from fairaudit.tables.options import Kind
 
 _MONTHS = {Unit.MONTH: 1, Unit.QUARTER: 3, Unit.YEAR: 12}
 _USUAL_MOST, _USUAL_PEOPLE = 10, 200  # periods, and people in each, for a unit to be the default

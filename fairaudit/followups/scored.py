@@ -17,7 +17,8 @@ from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import Better, Direction
 from fairaudit.tables import hints
-from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.column import Column
+from fairaudit.tables.options import Kind
 
 _FEWEST_VALUES = 4
 _MOST_SEARCHED = 100  # columns

@@ -20,7 +20,7 @@ from fairaudit.parity.baseline import Baseline, Contrast
 from fairaudit.parity.gap import POWER, Gap, Obstacle, Verdict, corrected, like_for_like, untested_gap
 from fairaudit.study.coarsen import Variable
 from fairaudit.study.prepare import Study, features_of
-from fairaudit.tables.column import Kind
+from fairaudit.tables.options import Kind
 
 LEVEL = 0.01  # a trend is looked at again every quarter, so a change needs more evidence than a gap does
 _MOST_GROUPS = 12

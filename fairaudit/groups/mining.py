@@ -7,8 +7,6 @@ from functools import cached_property
 from itertools import chain
 
 import numpy as np
-import pandas as pd
-from mlxtend.frequent_patterns import apriori
 
 from fairaudit import work
 from fairaudit.arrays import Bools, Floats, Ints, sample
@@ -21,6 +19,7 @@ LEAST_SHARE = 0.01
 LEAST_ROWS = 20
 MOST_MINED_ROWS = 20_000
 _MOST_CANDIDATES = 40_000  # per category
+_NEVER_MORE = 2 * _MOST_CANDIDATES  # where the forecast, which is of the longest rules alone, was too low
 _MOST_VISITS = 1.5e8  # rows covered, summed over the candidates: the cost of one pass of the filter
 _SUPPORT_STEPS = (LEAST_SHARE, 0.02, 0.05, 0.1)
 
@@ -63,24 +62,38 @@ class Mined:
     depth: int
 
 
-def _frequent(held: pd.DataFrame, rows: int, depth: int) -> list[tuple[int, ...]]:
-    if not depth or not held.shape[1] or rows > len(held):
-        return []
-    # Half a row of slack, so that a rule with exactly the least number of rows survives rounding.
-    found = apriori(held, min_support=(rows - 0.5) / len(held), max_len=depth, low_memory=True)
-    return [tuple(sorted(map(int, itemset))) for itemset in found["itemsets"]]
+def _frequent(bits: np.ndarray, rows: int, depth: int) -> list[tuple[int, ...]] | None:
+    """The sets of items that so many `rows` share, shortest first. None as soon as they prove too many.
+
+    A set is extended only by the last items of its later siblings (Eclat), so no candidate is made in vain.
+    """
+    found: list[tuple[int, ...]] = []
+
+    def extend(prefix: tuple[int, ...], items: Ints, covers: np.ndarray) -> None:
+        common = np.bitwise_count(covers).sum(axis=1) >= rows
+        items, covers = items[common], covers[common]
+        found.extend((*prefix, item) for item in items.tolist())
+        for place in range(len(items) - 1 if len(prefix) + 1 < depth else 0):
+            if len(found) <= _NEVER_MORE:
+                extend((*prefix, int(items[place])), items[place + 1 :], covers[place + 1 :] & covers[place])
+
+    if depth:
+        extend((), np.arange(len(bits)), bits)
+    return sorted(found, key=lambda itemset: (len(itemset), itemset)) if len(found) <= _NEVER_MORE else None
 
 
-def _forecast(held: pd.DataFrame, variables: Ints, least: float, depth: int) -> tuple[float, float]:
+def _forecast(held: Bools, variables: Ints, least: float, depth: int) -> tuple[float, float]:
     """From a few random candidates: about how many will be frequent, and how many will cover the average row."""
     rng = np.random.default_rng(0)
-    some = held.to_numpy()[sample(len(held), 2_000, 0)]
-    frequent = np.flatnonzero(held.mean().to_numpy() >= least)
+    some = held[:, sample(held.shape[1], 2_000, 0)]
+    frequent = np.flatnonzero(held.mean(axis=1) >= least)
     if len(frequent) < depth:
         return 0, 0
     picks = frequent[rng.integers(len(frequent), size=(1_000, depth))]
     different = (np.diff(np.sort(variables[picks], axis=1), axis=1) > 0).all(axis=1)
-    shares = some[:, picks].all(axis=2).mean(axis=0) * different
+    shares = (
+        np.bitwise_count(np.bitwise_and.reduce(packed(some)[picks], axis=1)).sum(axis=1) / some.shape[1] * different
+    )
     shares[shares < least] = 0
     orders = len(frequent) ** depth / math.factorial(depth)
     return orders * float(np.mean(shares > 0)), orders * float(shares.mean())
@@ -89,19 +102,18 @@ def _forecast(held: pd.DataFrame, variables: Ints, least: float, depth: int) -> 
 def mine(items: Items, category: Category, depth: int, seed: int) -> Mined:
     """The contexts common enough among the category's people. If too many are, raise the support, then cut depth."""
     rows = items.study.design.sample(MOST_MINED_ROWS, seed, items.study.members(category))
-    held = pd.DataFrame(
-        np.array([items.holds(item, rows) for item in range(len(items))], bool).reshape(-1, len(rows)).T
-    )
+    held = np.array([items.holds(item, rows) for item in range(len(items))], bool).reshape(-1, len(rows))
+    bits = packed(held)
 
     def affordable(share: float, conditions: int) -> bool:
         candidates, cover = _forecast(held, items.variable, max(share, LEAST_ROWS / len(rows)), conditions)
         return candidates <= _MOST_CANDIDATES and cover * min(len(items.study), 120_000) <= _MOST_VISITS
 
     options = ((share, conditions) for conditions in range(depth, 1, -1) for share in _SUPPORT_STEPS)
-    share, depth = next((option for option in options if affordable(*option)), (LEAST_SHARE, min(depth, 1)))
-    itemsets = _frequent(held, max(LEAST_ROWS, math.ceil(share * len(rows) - 1e-9)), depth)
-    ordered = sorted(itemsets, key=lambda itemset: (len(itemset), itemset))
-    return Mined([Rule(category, itemset) for itemset in [(), *ordered]], share, depth)
+    for share, conditions in chain((one for one in options if affordable(*one)), [(LEAST_SHARE, min(depth, 1))]):
+        if (itemsets := _frequent(bits, max(LEAST_ROWS, math.ceil(share * len(rows) - 1e-9)), conditions)) is not None:
+            break
+    return Mined([Rule(category, itemset) for itemset in [(), *(itemsets or ())]], share, conditions)
 
 
 class RuleRows:

@@ -8,16 +8,11 @@ from typing import overload
 import pandas as pd
 
 from fairaudit.arrays import Bools, Ints
+from fairaudit.groups.comparison import Comparison
 from fairaudit.notes import Remark
 from fairaudit.parity.baseline import Contrast
 from fairaudit.parity.gap import Obstacle
 from fairaudit.study.measure import Measure
-
-
-class Comparison(StrEnum):
-    LIKE_FOR_LIKE = "like-for-like"
-    EVERYONE = "everyone"
-    ALL_OTHERS = "all-others"
 
 
 class RuleStatus(StrEnum):

@@ -8,10 +8,11 @@ import pandas as pd
 from scipy import stats
 
 from fairaudit import work
+from fairaudit.groups.comparison import Comparison
 from fairaudit.groups.effects import effect
 from fairaudit.groups.mining import LEAST_SHARE, MOST_MINED_ROWS, Items, mine
 from fairaudit.groups.nesting import FARES_WORSE, KeptRule, nest
-from fairaudit.groups.results import Comparison, Findings, Group, Isolated, RuleStatus, describe
+from fairaudit.groups.results import Findings, Group, Isolated, RuleStatus, describe
 from fairaudit.groups.rule_set import MOST_SEARCHED, RuleSet
 from fairaudit.groups.selection import MOST_GROUPS
 from fairaudit.notes import Code, Note, Remark

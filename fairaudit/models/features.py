@@ -56,8 +56,9 @@ class Features:
     def __getitem__(self, rows: Rows) -> "Features":
         if not isinstance(rows, np.ndarray) or rows.dtype == bool:  # `take` is the quicker, for positions
             return replace(self, slopes=self.slopes[rows], levels=self.levels[rows], tree=self.tree[rows])
-        slopes, levels, tree = (part.take(rows, axis=0) for part in (self.slopes, self.levels, self.tree))
-        return replace(self, slopes=slopes, levels=levels, tree=tree)
+        return replace(
+            self, slopes=self.slopes.take(rows, 0), levels=self.levels.take(rows, 0), tree=self.tree.take(rows, 0)
+        )
 
     @property
     def shape(self) -> tuple[int, ...]:

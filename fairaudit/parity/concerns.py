@@ -22,7 +22,7 @@ from fairaudit.study.prepare import Study
 from fairaudit.study.question import Scale
 from fairaudit.study.screen import rank_likeness
 from fairaudit.tables import hints
-from fairaudit.tables.column import Kind
+from fairaudit.tables.options import Kind
 
 _FOLLOWS = 0.85  # the balanced accuracy from which a column nearly fixes the outcome
 _PLAINLY_FOLLOWS = 0.75  # the same, for a column of only a few values: a lawful reason is rarely so close and so coarse

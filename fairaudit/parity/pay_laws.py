@@ -19,7 +19,7 @@ from fairaudit.study.population import Population
 from fairaudit.study.question import Better
 from fairaudit.tables import hints
 from fairaudit.tables.column import Column
-from fairaudit.tables.text import fold
+from fairaudit.tables.folding import fold
 
 MARK = 0.05  # article 10
 

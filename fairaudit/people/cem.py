@@ -79,7 +79,8 @@ class _Profiles:
         return _Cells(entries, cells.totals, cells.seen, waiting, count)
 
     def join(self, cells: _Cells, rest: Ints) -> _Cells:
-        return _Cells(*merge(cells.entries, cells.totals, cells.seen, cells.count, rest), cells.waiting, cells.count)
+        entries, totals, seen = merge(cells.entries, cells.totals, cells.seen, cells.count, rest)
+        return _Cells(entries, totals, seen, cells.waiting, cells.count)
 
     def matching(self, rates: Floats, parts: Floats) -> Matching:
         rates = rates[self.of_person]

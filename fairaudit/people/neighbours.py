@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit import work
-from fairaudit.arrays import Bools, Floats, Ints, Outcomes, exact_type, joint_rank, one_row_each
+from fairaudit.arrays import Bools, Floats, Ints, Outcomes, exact_type, joint_rank, one_row_each, sample
 from fairaudit.people._neighbour_kernels import TIE, build, search
 from fairaudit.study.coarsen import Variable
 
 _WORK = 6e9  # points examined × variables, over all searches of one class
 _LEAST_BUDGET = 400  # points examined per person
+_CHECKED = 100  # people whose search was cut short, and is then done in full
 _LABEL = "Finding each person's neighbours"
 
 
@@ -23,6 +24,7 @@ class Neighbours:
     protected: Floats  # for a person whose outcome is the mean of their entry's
     each_protected: Floats  # the weight of one protected neighbour, per entry
     approximate: float  # the share of people whose search stopped before it had proved its neighbours the nearest
+    error: float = 0.0  # what that leaves in δ: the root mean square, over a sample of them searched in full
 
 
 def coordinates(context: Sequence[Variable], rows: Ints) -> Floats:
@@ -50,13 +52,13 @@ class _Side:
         for column, outcome in enumerate(outcomes.T):
             self.totals[:, column] = np.bincount(self.point_of, counts * outcome[rows])
 
-    def around(self, queries: Floats, k: int) -> list[np.ndarray]:
-        budget = int(max(_LEAST_BUDGET, 4 * k, _WORK / queries.size / 4))
+    def around(self, queries: Floats, k: int, in_full: bool = False) -> list[np.ndarray]:
+        budget = len(self.points) if in_full else int(max(_LEAST_BUDGET, 4 * k, _WORK / queries.size / 4))
 
         def part(block: slice) -> tuple[Floats, Floats, Bools]:
             return search(self.points, self.people, self.totals, self.nodes, self.boxes, queries[block], k, budget)
 
-        blocks = work.slices(len(queries), max(500, len(queries) // 100))
+        blocks = work.slices(len(queries), 10 if in_full else max(500, len(queries) // 100))
         return [np.concatenate(arrays) for arrays in zip(*work.in_parallel(part, blocks, _LABEL), strict=True)]
 
 
@@ -68,10 +70,20 @@ def nearest(context: Sequence[Variable], protected: Bools, outcomes: Outcomes, c
     sums, _, cut_short = (array[scored.point_of] for array in reference.around(scored.points, k_reference))
     # A person is their own nearest neighbour: search for one more, and take them out.
     with_self, twins, also_cut = (array[scored.point_of] for array in scored.around(scored.points, k_protected + 1))
+    error = 0.0
+    if len(cut := np.flatnonzero(cut_short | also_cut)):
+        cut = cut[sample(len(cut), _CHECKED, 0)]
+        of_reference, of_own = (
+            (side.around(scored.points[scored.point_of[cut]], places, in_full=True)[0] - found[cut])[:, 0]
+            for side, places, found in ((reference, k_reference, sums), (scored, k_protected + 1, with_self))
+        )
+        error = float(np.sqrt(np.mean((of_reference / k_reference - of_own / max(k_protected, 1)) ** 2)))
     twins = np.where(twins, twins, k_protected + 1)[:, None]
     with np.errstate(invalid="ignore", divide="ignore"):
         alike, each = (with_self * twins / (k_protected + 1) - outcomes[protected]) / (twins - 1), 1 / (twins - 1)
-    return Neighbours(sums / k_reference, alike, each, float(np.average(cut_short | also_cut, None, counts[protected])))
+    return Neighbours(
+        sums / k_reference, alike, each, float(np.average(cut_short | also_cut, None, counts[protected])), error
+    )
 
 
 def neighbours_of(

@@ -2,25 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 
 import numpy as np
 
 from fairaudit.arrays import Bools, Floats, Ints, Outcomes, joint_rank, round_step
 from fairaudit.parity.baseline import Baseline
 from fairaudit.people.cem import Matching, match
+from fairaudit.people.names import ScoreName
 from fairaudit.people.neighbours import Neighbours, nearest
 from fairaudit.study.measure import Measure
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import Settings
-
-
-class ScoreName(StrEnum):
-    D = "D"
-    D_BAR = "D_bar"
-    DELTA = "delta"
-    CAPITAL_DELTA = "Delta"
-
 
 WORSE = {
     ScoreName.D: -1,
@@ -92,6 +84,7 @@ class People:
     orders: Ints | None  # the sampled orders, or None for the exact average
     order_error: float  # the largest standard error that sampling orders leaves in a D
     approximate: float  # the share of people whose neighbours may not be the very nearest
+    neighbour_error: float  # what that typically leaves in their δ
     ruler: Ruler
 
 
@@ -203,5 +196,6 @@ def score_people(baseline: Baseline, settings: Settings) -> People:
         orders=matching.orders,
         order_error=0.0 if matching.error is None else measure.error(0, matching.error.max()),
         approximate=scoring.neighbours.approximate,
+        neighbour_error=measure.error(0, scoring.neighbours.error),
         ruler=ruler,
     )

@@ -14,7 +14,8 @@ from fairaudit.groups.results import Group
 from fairaudit.parity.gap import Gap
 from fairaudit.parity.ladder import Rung
 from fairaudit.parity.rates import Rate
-from fairaudit.people.scores import People, ScoreName
+from fairaudit.people.names import ScoreName
+from fairaudit.people.scores import People
 from fairaudit.present.words import SCORE_NAMES, gap_units, points
 from fairaudit.repair.accuracy import Step
 from fairaudit.study.measure import Measure

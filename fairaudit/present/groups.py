@@ -6,7 +6,8 @@ from functools import partial
 import pandas as pd
 
 from fairaudit.errors import counted, quoted
-from fairaudit.groups.results import Comparison, Findings, Group, describe
+from fairaudit.groups.comparison import Comparison
+from fairaudit.groups.results import Findings, Group, describe
 from fairaudit.present import amount_figures, figures
 from fairaudit.present.blocks import Block, Callout, Chart, Fold, Formats, Heading, Table, Text, Tiles, Tone
 from fairaudit.present.context import rests_on

@@ -10,7 +10,8 @@ from plotly.subplots import make_subplots
 from fairaudit.analysis import Analysis
 from fairaudit.experiments import adult, hiring, process
 from fairaudit.followups.options import Followups
-from fairaudit.groups.results import Comparison, describe
+from fairaudit.groups.comparison import Comparison
+from fairaudit.groups.results import describe
 from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone
 from fairaudit.present.cutoffs import cutoffs_blocks
 from fairaudit.present.figures import GREY, PROTECTED, styled

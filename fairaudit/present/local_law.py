@@ -17,7 +17,7 @@ from fairaudit.present.words import favourable_means, listed, names, or_else, pe
 from fairaudit.study.prepare import prepare
 from fairaudit.study.question import MEDIAN
 from fairaudit.tables import hints
-from fairaudit.tables.text import fold
+from fairaudit.tables.folding import fold
 
 _TITLES = ("Sex categories", "Race or ethnicity categories", "Intersectional categories")
 _UNKNOWN = ("sex", "race or ethnicity", "sex, race or ethnicity")

@@ -6,9 +6,6 @@ from typing import Any, NamedTuple
 from fairaudit.errors import counted, quoted
 from fairaudit.present.words import listed
 from fairaudit.study.question import ALL
-from fairaudit.tables.mends import Mends
-
-STEPS = (*Mends.declared(), "leave_out_rows", "drop_repeats", "as_written")
 
 
 class Step(NamedTuple):

@@ -11,20 +11,22 @@ from fairaudit.errors import counted, quoted
 from fairaudit.parity.error_rates import ErrorRates, equalized_odds_gap, reliable
 from fairaudit.parity.gap import Gap
 from fairaudit.parity.overview import Overview
-from fairaudit.parity.rates import SMALL, Rate
+from fairaudit.parity.rates import SMALL, Rate, category_rates
 from fairaudit.parity.shares import Contrasted
 from fairaudit.parity.stand_ins import Sensitivity
 from fairaudit.parity.strata import Breakdown, Stratum
 from fairaudit.present import figures
 from fairaudit.present.amounts import amount_blocks
-from fairaudit.present.blocks import Block, Chart, Fold, Heading, Table, Text
+from fairaudit.present.blocks import Block, Chart, Fold, Heading, Table, Text, Tiles
 from fairaudit.present.notes import worded
 from fairaudit.present.words import (
+    amount,
     gap_figure,
     gap_units,
     odds,
     or_else,
     p_value,
+    people,
     percent,
     ratio,
     signed,
@@ -302,6 +304,25 @@ def stand_in_blocks(study: Study, overview: Overview, sensitivity: Sensitivity |
         Heading("Stand-ins for the sensitive attribute"),
         Table("Stand-ins", frame, formats, spans),
         Text(note, small=True),
+    ]
+
+
+def first_blocks(study: Study, omit_small: bool) -> list[Block]:
+    """What needs no model, to be read while they are fitted."""
+    measure, sides = study.outcome.measure, {"Protected": study.protected, "Reference": ~study.protected}
+    what, spell = ("favoured", percent) if measure.is_rate else ("on average", partial(amount, measure))
+    tiles = [
+        (f"{name} class {what}", spell(study.summary(side)), f"of {people(study.design.people(side))}")
+        for name, side in sides.items()
+    ]
+    rates = category_rates(study.population, omit_small) if measure.is_rate else ()
+    tables = (
+        rates_table([r for r in rates if r.column == column]) for column in dict.fromkeys(r.column for r in rates)
+    )
+    return [
+        Text("These are the raw figures, and no verdict. Comparable people are being compared now."),
+        Tiles(tiles),
+        *tables,
     ]
 
 

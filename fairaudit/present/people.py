@@ -9,7 +9,8 @@ import pandas as pd
 from fairaudit.arrays import Ints
 from fairaudit.disclosure.cells import withheld_lines
 from fairaudit.parity.gap import Gap, Verdict
-from fairaudit.people.scores import MARKED, SHOWN, Chance, People, ScoreName
+from fairaudit.people.names import ScoreName
+from fairaudit.people.scores import MARKED, SHOWN, Chance, People
 from fairaudit.present import figures
 from fairaudit.present.blocks import Block, Callout, Chart, Fold, Formats, Heading, Table, Text, Tone
 from fairaudit.present.context import rests_on

@@ -8,12 +8,12 @@ from fairaudit.errors import counted, quoted
 from fairaudit.models.learners import MOST_TRAINING_ROWS
 from fairaudit.notes import Note
 from fairaudit.present.blocks import Block, Heading, Table, Text
-from fairaudit.present.mends import STEPS, discreet_sentence, steps
+from fairaudit.present.mends import discreet_sentence, steps
 from fairaudit.present.notes import worded, worded_reasons
 from fairaudit.present.words import amount_means, favourable_means, listed, names, tally, who
-from fairaudit.repair.result import Method, Plan
+from fairaudit.repair.plan import Method, Plan
 from fairaudit.study.prepare import Study
-from fairaudit.study.question import Question, Settings
+from fairaudit.study.question import STEPS, Question, Settings
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.delimited import SEPARATORS
 from fairaudit.tables.source import FileKind

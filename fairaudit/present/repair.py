@@ -25,7 +25,8 @@ from fairaudit.present.words import (
     points,
 )
 from fairaudit.repair.accuracy import Step
-from fairaudit.repair.result import Method, Plan, Repaired
+from fairaudit.repair.plan import Method, Plan
+from fairaudit.repair.result import Repaired
 from fairaudit.repair.review import Review, Setback
 from fairaudit.result import RepairResult
 from fairaudit.study.measure import Measure

@@ -22,8 +22,9 @@ from fairaudit.study.decided import with_decision_column
 from fairaudit.study.prepare import Study, prepare_like
 from fairaudit.study.question import Direction
 from fairaudit.study.rows import filtered_rows, years
-from fairaudit.tables.column import BLANK, Column, Kind
+from fairaudit.tables.column import BLANK, Column
 from fairaudit.tables.columns import Columns
+from fairaudit.tables.options import Kind
 from fairaudit.tables.source import FileKind
 
 PREPARED = "audited.json"

@@ -5,7 +5,8 @@ from functools import partial
 
 from fairaudit.errors import counted, quoted
 from fairaudit.followups.further import Further
-from fairaudit.groups.results import Comparison, Findings, Group
+from fairaudit.groups.comparison import Comparison
+from fairaudit.groups.results import Findings, Group
 from fairaudit.parity.baseline import FEWEST
 from fairaudit.parity.gap import Gap, Obstacle, Verdict
 from fairaudit.parity.overview import Overview

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from math import exp, floor, isnan, log10
 
 from fairaudit.errors import counted
-from fairaudit.groups.results import Comparison
+from fairaudit.groups.comparison import Comparison
 from fairaudit.options import JOINER
 from fairaudit.parity.gap import Gap, Verdict
-from fairaudit.people.scores import ScoreName
-from fairaudit.repair.result import Method
+from fairaudit.people.names import ScoreName
+from fairaudit.repair.plan import Method
 from fairaudit.study.amounts import full_time
 from fairaudit.study.classes import Category
 from fairaudit.study.measure import Measure

@@ -11,7 +11,8 @@ from fairaudit.notes import Code, Note
 from fairaudit.parity.baseline import Baseline, Contrast, testable_categories
 from fairaudit.parity.gap import Verdict, like_for_like
 from fairaudit.parity.levels import expected_of_reference
-from fairaudit.repair.result import Plan, Price
+from fairaudit.repair.plan import Plan
+from fairaudit.repair.result import Price
 from fairaudit.repair.selection import bands
 from fairaudit.study.amounts import time_shares
 from fairaudit.study.outcome import Amount

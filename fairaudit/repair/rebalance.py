@@ -7,7 +7,8 @@ import numpy as np
 from fairaudit.arrays import Floats
 from fairaudit.errors import InputError
 from fairaudit.notes import Code
-from fairaudit.repair.result import Plan, Repaired, change_list, with_counts
+from fairaudit.repair.plan import Plan
+from fairaudit.repair.result import Repaired, change_list, with_counts
 from fairaudit.study.prepare import Study
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.source import FileKind

@@ -9,7 +9,8 @@ from fairaudit.arrays import Floats, Ints
 from fairaudit.errors import InputError, quoted
 from fairaudit.notes import Code
 from fairaudit.people.scores import WORSE
-from fairaudit.repair.result import Plan, Repaired, change_list, with_counts
+from fairaudit.repair.plan import Plan
+from fairaudit.repair.result import Repaired, change_list, with_counts
 from fairaudit.repair.selection import Selection, relabelled
 from fairaudit.study.decided import YES, with_decision_column
 from fairaudit.study.prepare import Study

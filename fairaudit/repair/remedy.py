@@ -10,8 +10,9 @@ from fairaudit.arrays import Floats, Ints
 from fairaudit.groups.results import Group
 from fairaudit.notes import Code
 from fairaudit.parity.baseline import Baseline
+from fairaudit.repair.plan import Plan
 from fairaudit.repair.raises import raises
-from fairaudit.repair.result import Plan, Repaired, change_list
+from fairaudit.repair.result import Repaired, change_list
 from fairaudit.study.amounts import total
 from fairaudit.tables.column import Column
 from fairaudit.tables.spelling import decimals_of, written_like

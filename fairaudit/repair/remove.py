@@ -8,11 +8,13 @@ import pandas as pd
 
 from fairaudit.errors import InputError
 from fairaudit.notes import Code
-from fairaudit.repair.result import Plan, Repaired
+from fairaudit.repair.plan import Plan
+from fairaudit.repair.result import Repaired
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
 from fairaudit.tables.columns import Columns
-from fairaudit.tables.text import fold, name_words
+from fairaudit.tables.folding import fold
+from fairaudit.tables.text import name_words
 
 _MOST_VALUES = 200
 

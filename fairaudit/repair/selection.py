@@ -13,8 +13,9 @@ from fairaudit.groups.results import Group
 from fairaudit.notes import Code, Note
 from fairaudit.parity.baseline import Baseline, Contrast, testable_categories
 from fairaudit.parity.gap import Verdict, like_for_like
-from fairaudit.people.scores import WORSE, People, ScoreName
-from fairaudit.repair.result import Plan
+from fairaudit.people.names import ScoreName
+from fairaudit.people.scores import WORSE, People
+from fairaudit.repair.plan import Plan
 from fairaudit.study.prepare import Study
 
 _CLOSED = 0.5  # of one decision

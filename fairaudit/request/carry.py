@@ -18,8 +18,8 @@ from fairaudit.study.question import Question
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.combine import Upload
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.read import Reading
-from fairaudit.tables.text import fold
+from fairaudit.tables.folding import fold
+from fairaudit.tables.options import Reading
 
 _WITH_COLUMNS = (
     "outcome",

@@ -10,7 +10,7 @@ from fairaudit.errors import InputError
 from fairaudit.memo import Memo
 from fairaudit.notes import Code, Note
 from fairaudit.options import ColumnName, ColumnNames, Options, PerColumn, Texts
-from fairaudit.repair.result import Method
+from fairaudit.repair.plan import Method
 from fairaudit.request.choices import Amount, Choice, Choices, Form, Names, as_names
 from fairaudit.request.saved import DECLARED, Output
 from fairaudit.study import suggest
@@ -23,11 +23,9 @@ from fairaudit.study.progress import EVERYONE
 from fairaudit.study.question import MEDIAN, Answer, Question, Settings
 from fairaudit.study.stages import are_columns
 from fairaudit.study.suggest_stages import suggest_stage_column, suggest_stages
-from fairaudit.tables.column import Kind
 from fairaudit.tables.columns import Columns
-from fairaudit.tables.combine import Combining
 from fairaudit.tables.mends import Mends
-from fairaudit.tables.read import Reading
+from fairaudit.tables.options import Combining, Kind, Reading
 
 MOST_LISTED_NUMBERS = 6  # a column with more is cut, not picked from
 _MOST_SUGGESTIONS = 8  # of one kind, as for several sensitive columns

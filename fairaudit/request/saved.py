@@ -7,13 +7,11 @@ from typing import Any
 
 from fairaudit.errors import InputError, quoted
 from fairaudit.followups.options import Followups
-from fairaudit.handover import Handover, Statutory
+from fairaudit.handover import Extras, Handover, Statutory
 from fairaudit.options import Options
-from fairaudit.repair.result import Plan
-from fairaudit.result import Extras
+from fairaudit.repair.plan import Plan
 from fairaudit.study.question import Question, Settings
-from fairaudit.tables.combine import Combining
-from fairaudit.tables.read import Reading
+from fairaudit.tables.options import Combining, Reading
 
 _FORMAT = "fairaudit-settings"
 FIRST_VERSION = 1

@@ -11,9 +11,10 @@ from fairaudit.notes import Code, Note
 from fairaudit.study.measure import Measure
 from fairaudit.study.outcome import Amount
 from fairaudit.study.question import Better, Question, Scale
-from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.column import Column
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.numbers import currencies
+from fairaudit.tables.options import Kind
 
 
 def numeric(columns: Columns, name: str) -> Column:

@@ -11,9 +11,10 @@ from fairaudit.options import JOINER
 from fairaudit.study.coarsen import bands, given_edges
 from fairaudit.study.question import Question
 from fairaudit.tables import hints
-from fairaudit.tables.column import BLANK, Column, Kind
+from fairaudit.tables.column import BLANK, Column
 from fairaudit.tables.columns import Columns
-from fairaudit.tables.text import fold
+from fairaudit.tables.folding import fold
+from fairaudit.tables.options import Kind
 
 MOST_CATEGORIES = 10_000
 PROTECTED_AGE = 40  # from which US law protects workers

@@ -13,7 +13,7 @@ from fairaudit.errors import InputError, quoted
 from fairaudit.options import JOINER
 from fairaudit.study.attributes import Attribute, check_count
 from fairaudit.study.question import Question
-from fairaudit.tables.text import fold
+from fairaudit.tables.folding import fold
 
 
 class Side(StrEnum):

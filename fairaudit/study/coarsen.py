@@ -11,7 +11,8 @@ import pandas as pd
 
 from fairaudit.arrays import Floats, Ints, median
 from fairaudit.errors import InputError, counted
-from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.column import Column
+from fairaudit.tables.options import Kind
 from fairaudit.tables.ranges import Span
 from fairaudit.tables.text import folded, word_keys
 

@@ -8,7 +8,8 @@ from scipy import stats
 
 from fairaudit.arrays import Bools, Floats, Ints
 from fairaudit.study.screen import Screened
-from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.column import Column
+from fairaudit.tables.options import Kind
 
 _FEWEST_VALUES = 13  # the models can give each of fewer values a level of its own
 _HEAVY = 0.4  # one value with this share is the zero or the norm of an amount

@@ -6,9 +6,10 @@ from fairaudit.arrays import Ints
 from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut
 from fairaudit.study.question import Question
 from fairaudit.tables import hints
-from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.column import Column
 from fairaudit.tables.columns import Columns
-from fairaudit.tables.text import fold
+from fairaudit.tables.folding import fold
+from fairaudit.tables.options import Kind
 
 _MOST_VALUES = 6  # of a decision
 _GOES_WITH = 0.62  # the balanced accuracy that is enough, for a column that is called a decision

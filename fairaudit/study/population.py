@@ -37,9 +37,9 @@ from fairaudit.study.totals import rows_of_totals
 from fairaudit.tables import hints
 from fairaudit.tables.column import BLANK
 from fairaudit.tables.columns import Columns
+from fairaudit.tables.folding import fold
 from fairaudit.tables.source import FileKind
 from fairaudit.tables.sums import odd_rows
-from fairaudit.tables.text import fold
 
 
 @dataclass(frozen=True, eq=False)

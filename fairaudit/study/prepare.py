@@ -24,7 +24,7 @@ from fairaudit.tables import hints
 from fairaudit.tables.column import Column
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.text import fold
+from fairaudit.tables.folding import fold
 
 
 @dataclass(frozen=True, eq=False)

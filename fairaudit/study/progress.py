@@ -8,7 +8,7 @@ from fairaudit.arrays import Bools, Ints
 from fairaudit.errors import InputError, quoted
 from fairaudit.notes import Code, Note
 from fairaudit.study.outcome import Decision
-from fairaudit.tables.text import fold
+from fairaudit.tables.folding import fold
 
 EVERYONE = "Everyone"  # the first stage, where no column stands for it
 

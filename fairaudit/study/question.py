@@ -18,11 +18,12 @@ from fairaudit.options import (
     Texts,
     option,
 )
+from fairaudit.tables.folding import fold
 from fairaudit.tables.mends import Mends
-from fairaudit.tables.text import fold
 
 MEDIAN = "median"  # in place of a cut-off
 ALL = "(all)"  # in place of a column's values
+STEPS = (*Mends.declared(), "leave_out_rows", "drop_repeats", "as_written")  # the options that mend a table
 OF_AMOUNTS = ("better", "scale", "plus", "per")  # the options that only an amount has
 
 

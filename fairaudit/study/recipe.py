@@ -13,7 +13,8 @@ from fairaudit.study.layouts import layout_of
 from fairaudit.study.population import Population
 from fairaudit.study.question import Question
 from fairaudit.study.screen import Leak, leak, without_variety
-from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.column import Column
+from fairaudit.tables.options import Kind
 
 _MOST_DATES = 25  # a breakdown by more dates than this is by bins of them
 

@@ -12,10 +12,11 @@ from fairaudit.study.coarsen import check_cut
 from fairaudit.study.outcome import Decision, Outcome
 from fairaudit.study.question import MEDIAN, Direction, Question, default_direction
 from fairaudit.tables import hints
-from fairaudit.tables.column import BLANK, Column, Kind
+from fairaudit.tables.column import BLANK, Column
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dates import date_text
-from fairaudit.tables.text import fold
+from fairaudit.tables.folding import fold
+from fairaudit.tables.options import Kind
 
 _PASSES = {
     Direction.AT_LEAST: np.greater_equal,

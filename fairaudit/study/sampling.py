@@ -9,8 +9,9 @@ from fairaudit.errors import InputError, quoted
 from fairaudit.study.question import Question
 from fairaudit.study.screen import Screened
 from fairaudit.tables import hints
-from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.column import Column
 from fairaudit.tables.columns import Columns
+from fairaudit.tables.options import Kind
 
 _FEWEST_PERSONS = 30
 _MOST_ROWS_EACH = 30

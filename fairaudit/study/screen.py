@@ -13,9 +13,10 @@ from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut, accuracy_of_v
 from fairaudit.notes import Code, Note
 from fairaudit.study.design import Design
 from fairaudit.tables import hints
-from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.column import Column
 from fairaudit.tables.columns import Columns
-from fairaudit.tables.text import fold
+from fairaudit.tables.folding import fold
+from fairaudit.tables.options import Kind
 
 WIDE_DEFAULT = 20  # context variables, where a table has more fit columns than the limit
 _MOST_PEOPLE = 100_000  # on whom a column is tested for giving something away

@@ -13,9 +13,10 @@ from fairaudit.study.progress import EVERYONE, Progress
 from fairaudit.study.question import Question
 from fairaudit.study.sampling import cluster_codes
 from fairaudit.tables import hints
-from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.column import Column
 from fairaudit.tables.columns import Columns
-from fairaudit.tables.text import fold
+from fairaudit.tables.folding import fold
+from fairaudit.tables.options import Kind
 
 SLIPS = 0.02  # the share of records that may be wrong without changing what a column is
 _MOST_SEARCHED = 200  # columns

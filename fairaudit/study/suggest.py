@@ -10,9 +10,11 @@ from fairaudit.study.question import Better, Scale
 from fairaudit.study.screen import holds_pay
 from fairaudit.study.suggest_stages import last_dated_stage, suggest_stage_column
 from fairaudit.tables import hints
-from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.column import Column
 from fairaudit.tables.columns import Columns
-from fairaudit.tables.text import fold, name_words
+from fairaudit.tables.folding import fold
+from fairaudit.tables.options import Kind
+from fairaudit.tables.text import name_words
 
 
 def _named(columns: Columns, words: Sequence[str]) -> list[str]:

@@ -9,9 +9,11 @@ from fairaudit.arrays import Bools
 from fairaudit.study.layouts import layout_of
 from fairaudit.study.stages import SLIPS, blanks, candidate_column, holding
 from fairaudit.tables import hints
-from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.column import Column
 from fairaudit.tables.columns import Columns
-from fairaudit.tables.text import fold, name_words
+from fairaudit.tables.folding import fold
+from fairaudit.tables.options import Kind
+from fairaudit.tables.text import name_words
 
 Stages = dict[str, tuple[str, ...]]
 _MOST_SEARCHED, _MOST_VALUES = 100, 20

@@ -11,8 +11,9 @@ from fairaudit.study.progress import Progress
 from fairaudit.study.question import Question
 from fairaudit.study.screen import is_identifier
 from fairaudit.study.stages import SLIPS
-from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.column import Column
 from fairaudit.tables.columns import Columns
+from fairaudit.tables.options import Kind
 
 _FEWEST = 15  # rows, for their sameness to be no luck
 

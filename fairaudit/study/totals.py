@@ -7,7 +7,7 @@ import numpy as np
 from fairaudit.arrays import Bools, Ints, joint_rank
 from fairaudit.tables import hints
 from fairaudit.tables.columns import Columns
-from fairaudit.tables.text import fold
+from fairaudit.tables.folding import fold
 
 _MOST_KEYS = 12  # columns
 

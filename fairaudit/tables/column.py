@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from enum import StrEnum
 
 import numpy as np
 import pandas as pd
@@ -12,22 +11,13 @@ from fairaudit.errors import InputError, quoted
 from fairaudit.notes import Note
 from fairaudit.tables import hints
 from fairaudit.tables.dates import date_text, read_dates
+from fairaudit.tables.folding import fold
 from fairaudit.tables.numbers import number_text, read_numbers
+from fairaudit.tables.options import Kind
 from fairaudit.tables.ranges import Span
-from fairaudit.tables.text import fold, folded, word_keys
+from fairaudit.tables.text import folded, word_keys
 
 BLANK = "(blank)"
-
-
-class Kind(StrEnum):
-    NUMBER = "number"
-    DATE = "date"
-    CATEGORY = "category"
-    EXACT_TEXT = "exact text"
-    EMPTY = "empty"
-
-
-KINDS = tuple(kind for kind in Kind if kind != Kind.EMPTY)  # those that a user can choose
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,11 +11,13 @@ from fairaudit.arrays import Floats, Ints
 from fairaudit.errors import InputError, quoted
 from fairaudit.notes import Code
 from fairaudit.tables import mending
-from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.column import Column
 from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.folding import fold
 from fairaudit.tables.interpret import read_column
 from fairaudit.tables.mends import Mends
-from fairaudit.tables.text import fold, unique_names
+from fairaudit.tables.options import Kind
+from fairaudit.tables.text import unique_names
 
 
 class Columns:

@@ -9,14 +9,12 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from fairaudit.errors import InputError
-from fairaudit.options import Options, Switch, Text, Texts, option
 from fairaudit.tables import joining, stacking
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.read import Reading, read_dataset
+from fairaudit.tables.options import PART, Combining, Reading
+from fairaudit.tables.read import read_dataset
 from fairaudit.tables.text import unique_names
-
-PART = "Part"
 
 
 class Upload(NamedTuple):
@@ -27,18 +25,6 @@ class Upload(NamedTuple):
         file = io.BytesIO(self.raw)
         file.name = self.name
         return read_dataset(file, reading)
-
-
-@dataclass(frozen=True)
-class Combining(Options):
-    sheets: tuple[str, ...] = option(Texts(), "--stack-sheet NAME", "stack these sheets of the file", (), since=2)
-    part_column: str = option(Text(), "--part-column NAME", "the new column of a stack (Part)", PART, since=2)
-    on: str | None = option(Text(), "--on COLUMN", "the ID to join by", since=2)
-    right_on: str | None = option(Text(), "--right-on COLUMN", "its name in the joined file, if that differs", since=2)
-    right_sheet: str | None = option(Text(), "--right-sheet NAME", "the sheet to join, of either file", since=2)
-    loose_ids: bool | None = option(
-        Switch(), "--loose-ids", "007 is 7, and A-1 is a1", negation=("--exact-ids", "IDs match as written"), since=2
-    )
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ the user sees, prompts a note, or names a candidate that the data must then conf
 
 import re
 
-from fairaudit.tables.text import fold, name_words
+from fairaudit.tables.folding import fold
+from fairaudit.tables.text import name_words
 
 
 def _words(text: str) -> frozenset[str]:

@@ -8,12 +8,14 @@ import pandas as pd
 from fairaudit.arrays import Floats, Ints
 from fairaudit.notes import Code
 from fairaudit.tables import hints
-from fairaudit.tables.column import Column, Kind
+from fairaudit.tables.column import Column
 from fairaudit.tables.dates import read_dates
+from fairaudit.tables.folding import fold
 from fairaudit.tables.numbers import Readings, as_texts, currencies, number_text, read_numbers, widened
+from fairaudit.tables.options import Kind
 from fairaudit.tables.ranges import Span, read_spans, same_unit
 from fairaudit.tables.source import Source
-from fairaudit.tables.text import fold, folded, trimmed, word_keys
+from fairaudit.tables.text import folded, trimmed, word_keys
 
 _CODE = r"0[0-9]{2,}|[0-9]{16,}"  # 00501, or an account number too long for a float
 

@@ -9,10 +9,11 @@ from fairaudit.arrays import Bools, Ints
 from fairaudit.errors import InputError, quoted
 from fairaudit.notes import Code
 from fairaudit.tables import hints
+from fairaudit.tables.folding import fold
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import FileKind, Source
 from fairaudit.tables.sums import odd_rows
-from fairaudit.tables.text import fold, folded, trimmed, unique_names
+from fairaudit.tables.text import folded, trimmed, unique_names
 
 _HEAD, _TITLES = 200, 15
 _DIGITS = re.compile("[0-9]+")

@@ -9,11 +9,13 @@ import pandas as pd
 from fairaudit.arrays import Floats
 from fairaudit.errors import InputError, quoted
 from fairaudit.tables import hints
-from fairaudit.tables.column import BLANK, Column, Kind
+from fairaudit.tables.column import BLANK, Column
 from fairaudit.tables.dates import EPOCH
+from fairaudit.tables.folding import fold
 from fairaudit.tables.mends import HISPANIC, SEVERAL_RACES
 from fairaudit.tables.numbers import as_texts, widened
-from fairaudit.tables.text import answers, fold
+from fairaudit.tables.options import Kind
+from fairaudit.tables.text import answers
 
 
 def recoded(cells: pd.Series, written: Column, changes: Mapping[str, str]) -> pd.Series:

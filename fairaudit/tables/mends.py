@@ -2,13 +2,18 @@
 
 from dataclasses import dataclass
 
-import pandas as pd
-
 from fairaudit.errors import InputError
 from fairaudit.options import ColumnName, Mapped, OneOf, Options, PerColumn, Text, Texts, option
-from fairaudit.tables.column import KINDS, Kind
+from fairaudit.tables.options import KINDS, Kind
 
 HISPANIC, SEVERAL_RACES = "Hispanic or Latino", "Two or more races"
+
+
+def _is_a_factor(text: str) -> bool:
+    try:
+        return 1e-12 <= float(text) <= 1e12
+    except ValueError:
+        return False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,8 +50,7 @@ class Mends(Options):
     def __post_init__(self) -> None:
         super().__post_init__()
         for name, factors in self.rescale.items():
-            numbers = pd.to_numeric(pd.Series([*factors, *factors.values()], dtype=object), errors="coerce")
-            if not numbers.between(1e-12, 1e12).all():
+            if not all(map(_is_a_factor, [*factors, *factors.values()])):
                 raise InputError(f"To rescale “{name}”, give a limit and a factor as plain numbers above 0.")
         if self.hispanic_first.keys() & self.hispanic_first.values():
             raise InputError("Race and Hispanic ethnicity must be two different columns.")

@@ -6,7 +6,6 @@ import io
 import os
 import zipfile
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -14,18 +13,12 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.errors import InputError, quoted
-from fairaudit.limits import MAX_BYTES, MAX_ROWS, check_size
+from fairaudit.limits import MAX_BYTES, check_size
 from fairaudit.notes import Code
-from fairaudit.options import (
-    Number,
-    Options,
-    Switch,
-    Text,
-    option,
-)
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.delimited import read_delimited
 from fairaudit.tables.layout import cut_table
+from fairaudit.tables.options import Reading
 from fairaudit.tables.source import FileKind, Source
 from fairaudit.tables.text import unique_names
 from fairaudit.tables.typed import read_labelled, read_parquet
@@ -42,30 +35,6 @@ _SIGNATURES = {
     b"$FL3": FileKind.SPSS,
     b"<stata_dta>": FileKind.STATA,
 }
-
-
-@dataclass(frozen=True)
-class Reading(Options):
-    """Each is worked out from the file unless it is given."""
-
-    sheet: str | None = option(Text(), "--sheet NAME", "a workbook's sheet, or a file in an archive")
-    separator: str | None = option(Text(), "--separator MARK", "comma, semicolon, tab, bar or one character")
-    encoding: str | None = option(Text(), "--encoding NAME", "such as cp1251 or shift_jis")
-    header_row: int | None = option(
-        Number(0, MAX_ROWS, whole=True), "--header-row N", "counted from 1; 0 if there is no header"
-    )
-    footer_rows: int | None = option(
-        Number(0, MAX_ROWS, whole=True), "--footer-rows N", "how many last rows are totals or notes"
-    )
-    decimal: str | None = option(Text(), "--decimal MARK", "“.” or “,”")
-    day_first: bool | None = option(
-        Switch(), "--day-first", "01/02/2024 is in February", negation=("--month-first", "01/02/2024 is in January")
-    )
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"The decimal mark must be “.” or “,”, not “{self.decimal}”.")
 
 
 def load(file: str | os.PathLike[str] | IO[bytes]) -> tuple[bytes, str]:

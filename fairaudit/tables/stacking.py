@@ -13,10 +13,10 @@ from fairaudit.tables.column import Column
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.dates import date_text
+from fairaudit.tables.folding import fold
 from fairaudit.tables.interpret import read_column
 from fairaudit.tables.numbers import number_text
 from fairaudit.tables.source import Source
-from fairaudit.tables.text import fold
 
 
 def shared_layout(one: Columns, other: Columns) -> float:

@@ -1,10 +1,11 @@
 """Different spellings of one text."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 
 import pandas as pd
+
+from fairaudit.tables.folding import fold
 
 _SPACE = "[\\s\x00\u00a0\u202f\u2007\u2009\u200b\ufeff\u3000]+"
 
@@ -30,10 +31,6 @@ def word_keys(keys: pd.Series) -> pd.Series:
 def answers(label: str, marks: str = ";|,") -> list[str]:
     """The parts of an answer such as “White; Asian”."""
     return [part.strip() for part in re.split(f"[{marks}]", label) if part.strip()]
-
-
-def fold(text: object) -> str:
-    return " ".join(unicodedata.normalize("NFKC", str(text)).split()).casefold()
 
 
 def name_words(name: str) -> list[str]:

@@ -17,11 +17,11 @@ from fairaudit.arrays import Ints
 from fairaudit.errors import InputError, quoted
 from fairaudit.limits import MAX_COLUMNS
 from fairaudit.notes import Code
+from fairaudit.tables.folding import fold
 from fairaudit.tables.grid import gather
 from fairaudit.tables.numbers import number_text
 from fairaudit.tables.sheets import Form, Percentage, Sheet, open_sheets
 from fairaudit.tables.source import CellType, FileKind, Source
-from fairaudit.tables.text import fold
 
 _MOST_EMPTY = 5_000_000  # cells in one stretch of empty rows
 _MARKED_NUMBER = re.compile(r"[0-9][.,][0-9]")

@@ -1,0 +1,52 @@
+"""Work that is done while the visitor reads: the next page's results, and the compiling of a new installation."""
+
+import logging
+import threading
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from fairaudit import work
+from fairaudit.analysis import Analysis
+from fairaudit.dashboard.workspace import Workspace
+from fairaudit.study.question import Question
+
+
+class _MovedOn(Exception):
+    """The visitor has asked another question."""
+
+
+def prepare_ahead(workspace: Workspace, analysis: Analysis, step: Callable[[Analysis], object]) -> None:
+    """A fault is left for the page that needs the result to meet again, and to show."""
+    memo, asked = workspace.memo, workspace.case.confirmed
+
+    def check(_label: str, _fraction: float) -> None:
+        if workspace.memo is not memo or workspace.case.confirmed != asked:
+            raise _MovedOn
+
+    def run() -> None:
+        try:
+            with work.listening(check):
+                step(analysis)
+        except Exception:
+            logging.getLogger("fairaudit").debug("Work ahead was given up", exc_info=True)
+
+    running = workspace.view.get("ahead")
+    if running is None or not running.is_alive():
+        workspace.view["ahead"] = threading.Thread(target=run, name="ahead", daemon=True)
+        workspace.view["ahead"].start()
+
+
+def _small_audit() -> None:
+    table = pd.DataFrame(np.random.default_rng(0).integers(2, size=(200, 7)))
+    analysis = Analysis.of(table, Question("0", ("1",), ("1",)))
+    analysis.groups()
+    analysis.people()
+
+
+@st.cache_resource(show_spinner=False)
+def warm_up() -> None:
+    """Once per server, while its first visitor chooses a file."""
+    threading.Thread(target=_small_audit, name="warm-up", daemon=True).start()
