@@ -192,15 +192,19 @@ class Analysis:
             return None
 
         def follow() -> Trend:
-            periods, flagged = periods_of(self.study, name, followups.period_unit), list(self.flagged())
+            periods, flagged = (
+                periods_of(self.study, name, followups.period_unit, followups.period_order),
+                list(self.flagged()),
+            )
             if periods.column in self.columns.dataset.source.part_columns:  # a new file must not drown what was found
                 flagged += Analysis.of_study(before_the_last(self.study, periods), self.settings).flagged()
             return trend(self.baseline, periods, flagged)
 
-        return self.memo.get("trend", (name, followups.period_unit, self._settings_but(*_OF_PEOPLE)), follow)
+        key = (name, followups.period_unit, followups.period_order, self._settings_but(*_OF_PEOPLE))
+        return self.memo.get("trend", key, follow)
 
     def cutoffs(self, followups: Followups) -> Cutoffs | None:
-        asked = replace(self.completed(followups), period=None, period_unit=None)
+        asked = replace(self.completed(followups), period=None, period_unit=None, period_order=())
         return (
             self.memo.get("cutoffs", repr(asked), lambda: cutoffs(self.study, asked)) if asked.score_columns else None
         )

@@ -111,6 +111,7 @@ class Code(StrEnum):
     # Records of a process that are odd
     ODD_RECORDS = auto()
     SKIPS_A_STAGE = auto()
+    WITHDREW = auto()
     CONTRADICTS_ITSELF = auto()
     DATES_OUT_OF_ORDER = auto()
     REPEATS_A_STAGE = auto()

@@ -12,6 +12,7 @@ from fairaudit import Audit, InputError, read_table
 from fairaudit.experiments.process import Truth, process
 from fairaudit.followups.options import Followups
 from fairaudit.present.blocks import Chart
+from fairaudit.present.cutoffs import cutoffs_callout
 
 WHO = {"sensitive": "Sex", "protected": "Female"}
 TABLE = process(Truth(None, test_gap=0.6), 2_500)[["Sex", "Test score", "Work sample", "Licensed later"]]
@@ -108,3 +109,26 @@ def test_the_report_shows_nobodys_score():
 def test_a_column_of_words_is_no_score():
     with pytest.raises(InputError, match="does not hold numbers"):
         Audit(TABLE, **TEST, score_columns="Sex").cutoffs()
+
+
+def decided(passed, **options):
+    table = TABLE[["Sex", "Test score"]].assign(Hired=np.where(passed, "yes", "no"))
+    return Audit(table, outcome="Hired", favourable="yes", score_columns="Test score", context=[], **WHO | options)
+
+
+def test_no_cutoff_is_made_up_for_decisions_that_followed_none():
+    for seed in range(4):
+        review = decided(np.random.default_rng(seed).random(len(TABLE)) < 0.3).score_review()
+        assert review.line("today") is None and review.direction == "at least" and not review.today.bars
+
+
+def test_a_cutoff_for_each_class_is_revealed():
+    review = decided(TABLE["Test score"] >= np.where(TABLE["Sex"] == "Female", 65, 58)).score_review()
+    assert review.today.bars == (65, 58) and review.line("today") is None
+    assert "different cut-offs" in cutoffs_callout(review).title
+
+
+def test_a_code_among_the_scores_is_a_doubt():
+    table = TABLE.assign(**{"Work sample": TABLE["Work sample"].mask(TABLE.index < 40, 9999)})
+    (doubt,) = Audit(table, **TEST, score_columns="Work sample", context=[]).score_review().doubts
+    assert doubt.options == {"missing": {"Work sample": ["9999"]}}

@@ -1,5 +1,7 @@
 """Gaps over time, against planted truth and the audit of each period alone."""
 
+from itertools import permutations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +11,9 @@ from fairaudit import Audit, InputError, stack
 from fairaudit.dashboard.opening import compare_with_previous, open_table
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.experiments.payroll import payroll
+from fairaudit.followups.chronology import in_order
 from fairaudit.present.blocks import Table
+from fairaudit.present.trend import trend_callout
 from fairaudit.tables.combine import Upload
 
 
@@ -107,3 +111,33 @@ def test_next_quarters_file_over_last_quarters_audit_leads_to_the_comparison():
     trend = workspace.further().trend
     assert [one.name for one in trend] == ["spring", "autumn"] and trend.change.movement == "changed"
     assert workspace.saved_audit().options["period"] == "Part"
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "Q3 24|Q4 24|Q1 25",
+        "3Q24|4Q24|1Q25",
+        "Oct|Nov|Dec|Jan",
+        "Q3|Q4|Q1",
+        "Dec-24|Jan-25",
+        "Spring 2024|Fall 2024|Spring 2025",
+        "2024/25 Q3|2024/25 Q4|2025/26 Q1",
+        "2024-11|2024-12|2025-01",
+        "FY24 H2|FY25 H1",
+        "Before|After",
+        "Wave 2|Wave 10",
+    ],
+)
+def test_names_put_periods_in_order_however_they_come(labels):
+    for order in permutations(labels.split("|")):
+        assert in_order(order, as_opened=False) == (labels.split("|"), True)
+
+
+def test_an_order_that_names_do_not_settle_is_said_to_be_assumed_and_can_be_given():
+    assert in_order(["Q4", "Q1"], as_opened=True) == (["Q4", "Q1"], False)
+    assert in_order(["Q3", "Q4", "Q1", "Q2"], as_opened=False) == (["Q3", "Q4", "Q1", "Q2"], False)
+    table = stack({"Syksy": applicants(900, 1.5), "Kevät": applicants(900, 0, seed=1)})
+    assumed, given = (audit(table, period="Part", period_order=order).trend() for order in ([], ["Kevät"]))
+    assert "--period-order" in trend_callout(assumed).lines[-1] and not given.order_assumed
+    assert given.change.estimate == pytest.approx(-assumed.change.estimate) and given.change.estimate < 0

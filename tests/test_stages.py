@@ -15,6 +15,7 @@ from fairaudit.experiments.process import STAGES, Truth, process
 from fairaudit.present.blocks import Table
 from fairaudit.present.verdict import headline
 from fairaudit.request.draft import Draft
+from fairaudit.study.stage_words import by_words
 
 TABLE = process(Truth("Interviewed", 0.25), 1_500, seed=4).drop(columns=["Work sample", "Licensed later"])
 FURTHEST, REACHED = "Furthest stage", TABLE["Furthest stage"].map(STAGES.index)
@@ -196,3 +197,74 @@ def test_the_command_writes_it_all_and_its_settings_and_script_repeat_it(tmp_pat
     )
     alone = json.loads((tmp_path / "p/summary.json").read_text("utf-8"))
     assert alone["gap"]["estimate"] == summary["funnel"]["passages"][1]["gap"]["estimate"]
+
+
+def drafted(table):
+    draft = Draft()
+    draft.use(columns_of(table))
+    return draft
+
+
+@pytest.mark.parametrize(
+    "stages",
+    [
+        "Applied|Screened|Interviewed, not hired|Hired",
+        "Application started|Interview|Offer|Hired",
+        "Applied|Admitted|Enrolled",
+        "Applied|Accepted|Offer accepted",
+        "Applied|Pre-approved|Underwriting|Approved|Funded",
+        "Rejected at screening|Rejected after phone screen|Rejected after interview|Hired",
+        "Rejected without interview|Interviewed|Hired",
+        "Not hired - screen|Not hired - interview|Hired",
+        "Absage nach Vorauswahl|Absage nach Gespräch|Eingestellt",
+        "Applied+Not shortlisted|Shortlisted|Interview+Interview scheduled|Hired",
+    ],
+)
+def test_labels_are_put_in_their_order(stages):
+    expected = [tuple(stage.split("+")) for stage in stages.split("|")]
+    found = by_words(sorted(label for stage in expected for label in stage))
+    assert [values or (name,) for name, values in found.items()] == expected
+
+
+@pytest.mark.parametrize("loose", ["Not hired", "Rejected before interview", "Rejected"])
+def test_a_label_that_could_be_at_several_stages_is_not_placed(loose):
+    assert by_words(["Applied", "Screened", "Interviewed", "Hired", loose]) is None
+
+
+def test_categories_that_sound_like_stages_are_context():
+    jobs = np.random.default_rng(0).choice(["Application developer", "Test engineer", "Claims reviewer"], len(TABLE))
+    assert drafted(PEOPLE.assign(Job=jobs, Hired=np.where(REACHED == 4, "yes", "no")))["stages"] is None
+
+
+def test_the_favourable_stage_is_not_guessed_from_being_rare():
+    draft = drafted(TABLE[["Sex"]].assign(Stage=np.array(["Haku", "Seula", "Valittu", "Koe", "Tarjous"])[REACHED]))
+    draft.choose("outcome", "Stage")
+    assert not draft["favourable"] and not draft["stages"]
+
+
+def test_dates_of_withdrawing_and_leaving_are_no_stages():
+    table = marks(day, "").replace("Withdrawn", "")
+    table["Withdrawn on"], table["Termination"] = (
+        day(5).where(WITHDRAWN),
+        day(9).where((REACHED == 4) & (TABLE.index < 500)),
+    )
+    question = drafted(table).study().question
+    asked = question.values() | WHO | {"context": [], "known_from": {}, "reference": "Male"}
+    assert question.outcome == "Hired" and figures(Audit(table, **asked).funnel()) == list(by_hand())
+
+
+def test_two_kinds_of_yes_pass_and_open_cases_are_left_out():
+    table = marks(lambda place: np.where((TABLE.index % 2 == 0) & (place == 2), "Strong yes", "Yes"), "No")
+    assert set(drafted(table)["stages"]["Interviewed"]) == {"Yes", "Strong yes"}
+    table = TABLE.assign(
+        Status=TABLE["Status"].mask(WITHDRAWN, np.where(TABLE.index % 2, "Active", "Candidate withdrew"))
+    )
+    assert set(drafted(table)["leave_out"]) == {"Active", "Candidate withdrew"}
+
+
+def test_a_second_application_in_a_long_export_counts_by_itself():
+    table = long(results=False)
+    number = table["Candidate"].str[1:].astype(int)
+    table = table.assign(Candidate=number % 1_100, Requisition=number // 1_100)
+    one = Audit(table, **ASKED | {"stage_column": "Step", "outcome": "Result"}, stages=STAGES, context=[])
+    assert figures(one.funnel()) == list(by_hand()) and one._analysis.study.population.cluster == "Candidate"

@@ -10,13 +10,15 @@ from fairaudit.dashboard import files
 from fairaudit.dashboard.opening import open_stage
 from fairaudit.dashboard.shell import go_to
 from fairaudit.dashboard.show import grid, show, table_rows
-from fairaudit.dashboard.widgets import control, download, one, option, radio, slot, text
+from fairaudit.dashboard.widgets import control, download, one, option, radio, several, slot, text
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.followups.funnel import Funnel
 from fairaudit.followups.scored import possible_scores
+from fairaudit.limits import MAX_PERIODS
 from fairaudit.present.blocks import Callout, Heading, Text, Tone
 from fairaudit.present.context import ANSWERS, reasons
 from fairaudit.present.notes import worded
+from fairaudit.present.words import capitalised
 from fairaudit.request.draft import Draft
 from fairaudit.study.question import Better
 from fairaudit.tables.options import Kind
@@ -81,7 +83,7 @@ def odd_records(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> Non
     if funnel.oddities:
         with st.expander("See the odd records"):
             for place, oddity in enumerate(funnel.oddities):
-                show(Text(f"{worded(oddity.what).capitalize()}:"))
+                show(Text(f"{capitalised(worded(oddity.what))}:"))
                 grid(table_rows(analysis.columns, oddity.positions[:_MOST_SHOWN]))
                 download(
                     workspace,
@@ -100,6 +102,10 @@ def period_controls(workspace: Workspace, analysis: Analysis) -> None:
     if name and analysis.columns[name].kind == Kind.DATE:
         with right:
             control(workspace, "By", "period_unit", format_func=str.capitalize, placeholder="Automatic")
+    elif name:
+        with right:
+            offered = analysis.columns[name].commonest(MAX_PERIODS)
+            several("Earliest first", option(workspace, "period_order"), offered, placeholder="In the order shown")
 
 
 def _set_score(draft: Draft, scores: tuple[str, ...], place: int, name: str | None) -> None:

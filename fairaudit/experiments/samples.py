@@ -76,8 +76,8 @@ PROCESS = Sample(
     "process.csv",
     process.QUESTION,
     "From July on, women are invited to interview less often, and the test underrates them. Find the stage and the "
-    "quarter, and see what another cut-off or the work sample would have done.",
+    "quarter, and see what a pass mark of 55, another one or the work sample would do.",
     "Synthetic.",
-    Followups(score_columns=process.SCORES),
+    Followups(score_columns=process.SCORES, pass_mark="55"),
 )
 SAMPLES = (ADULT, BERKELEY, HIRING, PAYROLL, PROCESS)

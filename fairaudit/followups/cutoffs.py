@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.arrays import Bools, Floats
+from fairaudit.concern import Concern
+from fairaudit.doubts.numbers import number_doubts
+from fairaudit.doubts.subject import Subject
 from fairaudit.followups.options import Followups
 from fairaudit.followups.scored import Scored, Today, first_score
 from fairaudit.followups.validity import Estimate, Validity, validity
@@ -47,6 +50,7 @@ class Cutoffs:
     rivals: tuple[Rival, ...]
     both_scored: int  # people, if there are two scores
     pass_rate: float  # at which the two are compared
+    doubts: tuple[Concern, ...] = ()  # about the score's numbers
 
     def line(self, mark: str) -> pd.Series | None:
         """That of "today" or of the "nearest"."""
@@ -83,6 +87,7 @@ def _table(scored: Scored, cutoffs: Floats) -> pd.DataFrame:
 def _nearest(table: pd.DataFrame) -> Bools:
     """The one that changes the fewest results. To pass everyone, or a handful, is no way to select."""
     enough = table[["protected_passed", "reference_passed"]].min(axis=1) >= _FEWEST_PASSING
+    enough &= table["rate"] >= table["rate"][table["today"]].sum() / 3
     usable, today = table[table["four_fifths"] & enough & (table["rate"] < 1 - 1e-12)], table[table["today"]]
     if today.empty or today["four_fifths"].iloc[0]:
         return table["today"].to_numpy(bool)
@@ -148,4 +153,5 @@ def cutoffs(study: Study, followups: Followups) -> Cutoffs:
         rivals=rivals,
         both_scored=both,
         pass_rate=rate,
+        doubts=tuple(number_doubts(Subject(study, scored.column))),
     )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from fairaudit.errors import InputError
-from fairaudit.options import ColumnName, ColumnNames, OneOf, Options, PerColumn, Text, option
+from fairaudit.options import ColumnName, ColumnNames, OneOf, Options, PerColumn, Text, Texts, option
 from fairaudit.study.question import Better
 
 
@@ -22,6 +22,7 @@ class Followups(Options):
 
     period: str | None = option(ColumnName(), "--period COLUMN", "dates or periods, to compare over time", since=2)
     period_unit: Unit | None = option(OneOf(Unit), "--period-unit", "of a column of dates", since=2)
+    period_order: tuple[str, ...] = option(Texts(), "--period-order VALUE", "the periods, earliest first", (), since=2)
     score_columns: tuple[str, ...] = option(
         ColumnNames(), "--score-column COLUMN", "a score to try cut-offs on; a second is compared with it", (), since=2
     )

@@ -1,6 +1,6 @@
 """Which period each person is in: from dates, from a column of periods, or from the file that a row came from."""
 
-import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,6 +9,7 @@ import pandas as pd
 
 from fairaudit.arrays import Ints
 from fairaudit.errors import InputError, quoted
+from fairaudit.followups.chronology import in_order
 from fairaudit.followups.options import Unit
 from fairaudit.limits import MAX_PERIODS
 from fairaudit.parity.baseline import FEWEST
@@ -31,29 +32,22 @@ class Periods:
     unit: Unit | None  # None where the column names them
     labels: tuple[str, ...]  # in the order of time
     codes: Ints  # per entry; -1 without a period
+    order_assumed: bool = False
 
 
-def _in_time(label: str) -> tuple[int, int] | None:
-    """The year and the part of it, of a label such as “Q3 2025”, “2025-07” or “July 2025”."""
-    text = fold(label).replace("_", " ")
-    year = re.search(r"(?<!\d)(?:19|20)\d\d", text) or re.search(r"(?:(?<=fy)|(?<=fy )|(?<=[a-z]{3}-))\d\d(?!\d)", text)
-    rest = text.replace(year[0], " ", 1) if year else text
-    part = next((month for month, name in enumerate(hints.MONTH_NAMES, start=1) if name.search(rest)), None)
-    part = int(number[0]) if (number := re.search(r"\d+", rest)) else part
-    return None if year is None and part is None else (int(year[0]) % 100 if year else 0, part or 0)
-
-
-def _named(column: Column, codes: Ints) -> tuple[Ints, list[str]]:
-    """By what their names say, or else as they first come in the table."""
-    present = [code for code in pd.unique(column.codes) if code >= 0 and code in set(np.unique(codes))]
-    times = {code: _in_time(column.label(code)) for code in present}
+def _named(column: Column, codes: Ints, order: Sequence[str], is_part: bool) -> Periods:
+    """In the `order` given, and then by what their names say, or else as they first come in the table."""
+    used = set(np.unique(codes))
+    present, sure = {column.label(code): code for code in pd.unique(column.codes) if code >= 0 and code in used}, True
     if column.kind == Kind.NUMBER and not column.spans:
-        present.sort()
-    elif None not in times.values() and len(set(times.values())) == len(times):
-        present.sort(key=lambda code: times[code] or ())
+        labels = sorted(present, key=present.__getitem__)
+    else:
+        labels, sure = in_order(list(present), is_part) if present else ([], True)
+    given = [label for code in map(column.find, order) if code is not None and (label := column.label(code)) in present]
+    labels = list(dict.fromkeys([*given, *labels]))
     places = np.full(column.levels + 1, -1)
-    places[present] = np.arange(len(present))
-    return places[codes], [column.label(code) for code in present]
+    places[[present[label] for label in labels]] = np.arange(len(labels))
+    return Periods(column.name, None, tuple(labels), places[codes], not sure and len(given) < len(labels) - 1)
 
 
 def _dated(column: Column, codes: Ints, unit: Unit) -> tuple[Ints, list[str]]:
@@ -71,32 +65,34 @@ def _usual_unit(column: Column, codes: Ints, people: int) -> Unit:
     return next((unit for unit in several if counts[unit] <= min(_USUAL_MOST, people / _USUAL_PEOPLE)), several[-1])
 
 
-def periods_of(study: Study, name: str, unit: Unit | None) -> Periods:
+def periods_of(study: Study, name: str, unit: Unit | None, order: Sequence[str] = ()) -> Periods:
     column = study.population.columns.usable(name)
     codes = column.codes[study.rows]
     if column.kind == Kind.DATE:
         places, labels = _dated(column, codes, unit := unit or _usual_unit(column, codes, study.size))
+        periods = Periods(column.name, unit, tuple(labels), places)
     elif len(np.unique(codes)) > MAX_PERIODS:
         raise InputError(
             f"“{column.name}” has more than {MAX_PERIODS} values, too many for periods. "
             "If they are dates, say so with --kind."
         )
     else:
-        (places, labels), unit = _named(column, codes), None
-    if len(labels) > MAX_PERIODS:
+        periods = _named(column, codes, order, column.name in study.columns.dataset.source.part_columns)
+    if len(periods.labels) > MAX_PERIODS:
         raise InputError(
-            f"That makes {len(labels):,} periods, and the limit is {MAX_PERIODS}. Choose longer ones with "
+            f"That makes {len(periods.labels):,} periods, and the limit is {MAX_PERIODS}. Choose longer ones with "
             "--period-unit."
         )
-    if len(labels) < 2:
+    if len(periods.labels) < 2:
         raise InputError(
-            f"By “{column.name}” there is nothing to compare: it has {quoted(labels) or 'no period'} alone."
+            f"By “{column.name}” there is nothing to compare: it has {quoted(periods.labels) or 'no period'} alone."
         )
-    return Periods(column.name, unit, tuple(labels), places)
+    return periods
 
 
 def _tells_time(study: Study, column: Column) -> bool:
-    if column.doubt or np.mean(column.codes[study.rows] >= 0) < 0.9 or hints.names_a_birth(column.name):
+    elsewhen = hints.names_a_birth(column.name) or hints.names_an_ending(column.name)
+    if column.doubt or np.mean(column.codes[study.rows] >= 0) < 0.9 or elsewhen:
         return False
     if column.kind == Kind.DATE:  # in a payroll, a date is one of joining
         return study.question.better is None and bool(np.ptp(column.numbers) <= _MOST_DAYS)

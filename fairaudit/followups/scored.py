@@ -21,6 +21,8 @@ from fairaudit.tables.column import Column
 from fairaudit.tables.options import Kind
 
 _FEWEST_VALUES = 4
+_AGREES = 0.97  # the share of the decisions that a cut-off must give, to be called today's
+_TELLS = 0.85  # the balanced accuracy from which a score is taken to serve one passage
 _MOST_SEARCHED = 100  # columns
 
 
@@ -71,21 +73,30 @@ class Scored:
         ]
 
     def turned(self, better: Better | None, like: Floats | Bools) -> "Scored":
-        """Unless the better side is given, it is the one that goes with more of `like`."""
-        lean = self.design.total((like - self.design.mean(like)) * np.unique(self.values, return_inverse=True)[1])
-        lower = better == Better.LOWER if better else lean < 0
+        """Unless the better side is given it is the higher, or the lower if that plainly goes with more of `like`."""
+        ranks = np.unique(self.values, return_inverse=True)[1].astype(float)
+        leans = self.design.weights * (like - self.design.mean(like)) * (ranks - self.design.mean(ranks))
+        lower = better == Better.LOWER if better else leans.sum() < -2.5 * np.sqrt(leans**2 @ (1 / self.design.counts))
         return replace(self, direction=Direction.AT_MOST if lower else Direction.AT_LEAST)
+
+    def best_cutoff(self, favoured: Bools, among: Bools) -> tuple[float, float]:
+        """The one that gives the most of these decisions, and the share that it gives."""
+        cutoffs, weights = np.unique(self.values[among]), self.design.weights * among
+        right = (self.passing(cutoffs, weights * (2.0 * favoured - 1)) + weights @ ~favoured) / weights.sum()
+        return float(cutoffs[right.argmax()]), float(right.max())
 
 
 @dataclass(frozen=True)
 class Today:
     cutoff: float | None = None
-    agreement: float = np.nan  # the share of the decisions that it gives, if it was worked out from them
+    agreement: float = np.nan  # the share of the decisions that the best cut-off gives, if it was sought in them
     stage: str | None = None  # that those decisions lead to
+    bars: tuple[float, float] | None = None  # the protected class's and the reference's, if each had its own
+    given: bool = False  # by the user
 
 
 def _decisions(population: Population, name: str) -> tuple[Scored, Bools, str | None]:
-    """The decision that the score tells best: the outcome, or one passage among those who reached it."""
+    """The decision that the score tells best: one passage among those who reached it, or the outcome."""
     rows, progress = population.compared, population.progress
     options: list[tuple[Ints, Bools, str | None]] = [(rows, population.outcome.favoured, None)]
     if progress and population.question.stage is None:
@@ -101,8 +112,23 @@ def _decisions(population: Population, name: str) -> tuple[Scored, Bools, str | 
         return accuracy_of_cut(values[known], favoured[known])
 
     among, favoured, stage = max(options, key=lambda one: accuracy(one[0], one[1]))
+    if accuracy(among, favoured) < _TELLS:
+        among, favoured, stage = population.compared, population.outcome.favoured, None
     scored = Scored.of(population, name, among)
     return scored, favoured[scored.rows], stage
+
+
+def _today(scored: Scored, favoured: Bools, stage: str | None) -> Today:
+    """A cut-off is never made up for decisions that followed none."""
+    cutoff, agreement = scored.best_cutoff(favoured, np.ones(len(favoured), bool))
+    sides, design = (scored.protected, ~scored.protected), scored.design
+    bars, shares = zip(*(scored.best_cutoff(favoured, side) for side in sides), strict=True)
+    gained = sum(share * design.people(side) for share, side in zip(shares, sides, strict=True))
+    varied = all(0 < design.mean(favoured, side) < 1 for side in sides)
+    if varied and min(shares) >= _AGREES and gained - agreement * design.people() >= max(5, design.people() / 200):
+        return Today(None, agreement, stage, (bars[0], bars[1]))
+    follows = agreement >= _AGREES and accuracy_of_cut(scored.values, favoured) >= 0.9
+    return Today(cutoff if follows else None, agreement, stage)
 
 
 def first_score(population: Population, name: str, followups: Followups) -> tuple[Scored, Today]:
@@ -114,14 +140,11 @@ def first_score(population: Population, name: str, followups: Followups) -> tupl
     else:
         scored, favoured, stage = _decisions(population, name)
         scored = scored.turned(better, favoured)
-        cutoffs, weights = np.unique(scored.values), scored.design.weights
-        nearest = cutoffs[[np.abs(scored.passing(cutoffs, weights) - weights @ favoured).argmin()]]
-        wrong = scored.passing(nearest, weights * (1 - 2 * favoured))[0] + weights @ favoured
-        today = Today(None if question.better else float(nearest[0]), float(1 - wrong / weights.sum()), stage)
+        today = Today() if question.better else _today(scored, favoured, stage)
     if followups.pass_mark is not None:
         if np.isnan(mark := scored.column.number(followups.pass_mark)):
             raise InputError(f"Today's cut-off must be a number, not “{followups.pass_mark}”.")
-        today = Today(mark, stage=today.stage)
+        today = replace(today, cutoff=mark, given=True)
     return scored, today
 
 

@@ -81,6 +81,7 @@ class Trend(Sequence[Period]):
     moved: str | None  # the variable whose mix moved the raw gap most
     undated: int  # people
     groups: tuple[GroupTrend, ...]
+    order_assumed: bool = False
 
     @overload
     def __getitem__(self, index: int) -> Period: ...
@@ -213,4 +214,5 @@ def trend(baseline: Baseline, periods: Periods, flagged: Sequence[Group]) -> Tre
         moved=timeline.moved_most() if change.movement == Movement.MIX_ONLY else None,
         undated=study.design.people(periods.codes < 0),
         groups=tuple(groups.values()),
+        order_assumed=periods.order_assumed,
     )

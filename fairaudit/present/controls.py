@@ -22,6 +22,7 @@ CONTROLS = {
     "--stages": "“Stages, in order”",
     "--id": "“ID column”",
     "--period-unit": "“By”",
+    "--period-order": "“Earliest first” on the Periods page",
     "--period": "“Periods from”",
     "--score-column": "“Score”",
     "--pass-mark": "“Today's cut-off”",

@@ -8,6 +8,7 @@ import pandas as pd
 
 from fairaudit.followups.cutoffs import Cutoffs
 from fairaudit.present.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone
+from fairaudit.present.context import concern_message
 from fairaudit.present.further_figures import calibration_chart, cutoffs_chart, distribution_chart
 from fairaudit.present.words import names, people, percent, points, ratio, signed, size_in_points, tally, whole
 
@@ -50,25 +51,26 @@ def _cost(today: pd.Series, nearest: pd.Series) -> str:
 def _how_known(found: Cutoffs) -> list[str]:
     today = found.today
     what = f"who reached “{today.stage}”" if today.stage else "the decisions"
-    if np.isnan(today.agreement) or today.cutoff is None:
-        return []
-    if today.agreement >= 0.99:
-        return [f"That cut-off is worked out from {what}."]
-    return [
-        f"No single cut-off decided {what}. This one passes as many people, and agrees with "
-        f"{today.agreement:.0%} of the "
-        "real decisions, so these figures are of the score and not of what was decided."
-    ]
+    lines = [f"The figures are of those who were considered for “{today.stage}”."] if today.stage else []
+    if np.isnan(today.agreement):
+        return lines
+    if today.cutoff is not None and not today.given:
+        return [f"That cut-off is worked out from {what}, and gives {percent(today.agreement)} of the results.", *lines]
+    if today.agreement < 0.97 or today.bars or today.cutoff is None:
+        lines.insert(0, f"No single cut-off explains {what}, so the figures are of the score, not of what was decided.")
+    return lines
 
 
 def cutoffs_callout(found: Cutoffs) -> Callout:
     today, nearest, name = found.line("today"), found.line("nearest"), found.column.name
+    ask = ["If there is a cut-off today, give it with --pass-mark to find the nearest that passes four fifths."]
+    if bars := found.today.bars:
+        ours, theirs = (f"{found.direction} {found.column.spell(bar)}" for bar in bars)
+        said = f"In “{name}” the protected class needed {ours}, and the reference {theirs}."
+        lines = [said, *_how_known(found), *(ask if today is None else ())]
+        return Callout(Tone.FINDING, "The two classes were held to different cut-offs", lines)
     if today is None:
-        return Callout(
-            Tone.NOTE,
-            f"What each cut-off of “{name}” would do",
-            ["Give today's with --pass-mark, to find the nearest that passes four fifths."],
-        )
+        return Callout(Tone.NOTE, f"What each cut-off of “{name}” would do", [*_how_known(found), *ask])
     lines = [f"With “{name}” {_rule(found, today)}, {_effect(today)}.", *_how_known(found)]
     under = (
         [f"{names(found.still_under)} would be under four fifths of the reference even so."]
@@ -228,6 +230,7 @@ def cutoffs_blocks(found: Cutoffs, smallest: int = 0) -> list[Block]:
     ]
     return [
         cutoffs_callout(found),
+        *(Callout(Tone.CAUTION, "A doubt about the score", [concern_message(doubt)]) for doubt in found.doubts),
         *([Callout(Tone.CAUTION, "The true outcomes are of a selected lot", caveat)] if partial else []),
         Chart(cutoffs_chart(found), "Impact ratio at each cut-off"),
         Text(" ".join(remarks), small=True),

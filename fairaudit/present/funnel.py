@@ -12,6 +12,7 @@ from fairaudit.present.blocks import Block, Callout, Chart, Heading, Table, Text
 from fairaudit.present.further_figures import funnel_chart
 from fairaudit.present.notes import worded
 from fairaudit.present.words import (
+    capitalised,
     interval,
     listed,
     names,
@@ -161,7 +162,7 @@ def _selection(funnel: Funnel) -> list[Block]:
 
 def oddities_table(funnel: Funnel, smallest: int = 0) -> Table:
     frame = pd.DataFrame(
-        [(worded(one.what).capitalize(), one.people) for one in funnel.oddities], columns=["Odd records", "People"]
+        [(capitalised(worded(one.what)), one.people) for one in funnel.oddities], columns=["Odd records", "People"]
     )
     return Table("Odd records", frame, {"People": lambda people: tally(people, smallest)})
 
@@ -172,8 +173,8 @@ def funnel_blocks(study: Study, funnel: Funnel, smallest: int = 0) -> list[Block
     note = (
         "Gaps are in percentage points, with 95% intervals. Each interval stands alone, while the verdicts allow for "
         "the number of stages. The ratios of the passages multiply to the overall one, apart from those who "
-        "are pending "
-        "or withdrew; they are left out of that passage alone."
+        "are pending or withdrew; they are left out of that passage alone. A passage's shortfall counts people at "
+        "that passage, so it can be larger than the shortfall from first to last."
     )
     return [
         funnel_callout(study, funnel),

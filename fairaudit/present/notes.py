@@ -130,11 +130,12 @@ WORDING = {
         "A gap that such a trait explains is not thereby lawful."
     ),
     Code.ROW_PER_STAGE: (
-        "The table has a row for each candidate and stage. Each “{column}” counts once, with the values of the first "
-        "stage's row."
+        "The table has a row for each candidate and stage. Each application, known by “{column}”, counts once, with "
+        "the values of its first stage's row."
     ),
     # Records of a process that are odd
     Code.ODD_RECORDS: "Some records are odd: {what:note}.",
+    Code.WITHDREW: "an entry in “{column}”, which is taken as a withdrawal and not as a refusal",
     Code.SKIPS_A_STAGE: "they skip a stage, and count as having passed it",
     Code.CONTRADICTS_ITSELF: "they contradict themselves, and the latest decision counts",
     Code.DATES_OUT_OF_ORDER: "their dates are out of order, and the furthest stage counts",

@@ -68,7 +68,9 @@ def trend_callout(trend: Trend) -> Callout:
     if change.movement == Movement.CHANGED:
         against = measure.sign * change.estimate < 0
         title = f"The gap moved {'against' if against else 'in favour of'} the protected class {_when(change)}"
-        return Callout(Tone.FINDING if against and worse else Tone.CAUTION, title, [_step(trend), *_latest(trend)])
+        order = f"This takes “{trend[0].name}” to be the earliest period. If it is not, say so with --period-order."
+        lines = [_step(trend), *_latest(trend), *([order] if trend.order_assumed else [])]
+        return Callout(Tone.FINDING if against and worse else Tone.CAUTION, title, lines)
     lines = [f"A change of under about {gap_size(measure, change.detectable)} could be missed.", *_latest(trend)]
     if 0 < len(worse) < len(trend):
         lines.insert(

@@ -17,6 +17,7 @@ from fairaudit.present.raw_rates import raw_callout
 from fairaudit.present.trend import trend_alarm
 from fairaudit.present.words import (
     amount,
+    capitalised,
     context_of,
     fared,
     gap_figure,
@@ -114,7 +115,7 @@ def _the_class(study: Study, overview: Overview, opening: str = "") -> list[str]
     alike = (
         f"among people alike in {_in_short(study)}," if study.context else "with no context, everyone counts as alike:"
     )
-    opening = f"{opening} {alike}" if opening else alike[0].upper() + alike[1:]
+    opening = f"{opening} {alike}" if opening else capitalised(alike)
     sentence = _gap_sentence(study, gap, opening, f"those with {who(study.population.protected_class)}")
     if gap.verdict == Verdict.PROTECTED_WORSE and gap.measure.is_rate:
         sentence += (

@@ -239,6 +239,11 @@ def context_of(study: Study) -> str:
     return listed(study.question.context or ())
 
 
+def capitalised(text: str) -> str:
+    """The rest stays as it is: it may hold a column's name."""
+    return text[:1].upper() + text[1:]
+
+
 def question_sentence(study: Study) -> str:
     population, protected = study.population, study.design.people(study.protected)
     alike = f"when they are alike in {context_of(study)}" if study.context else "with no context taken into account"

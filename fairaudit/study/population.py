@@ -132,8 +132,9 @@ class Population:
         question = self.question
         if question.cluster is not None:
             return question.cluster
-        if question.id_column is not None and repeats(self.columns[question.id_column], self.decided):
-            return question.id_column
+        for name in (question.id_column, self.progress.candidate if self.progress else None):
+            if name is not None and repeats(self.columns[name], self.decided):
+                return name
         return person_column(self.columns, self.candidates, self._rows_apart())
 
     @cached_property

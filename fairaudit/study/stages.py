@@ -161,9 +161,22 @@ def _changing(columns: Columns, ids: Ints) -> tuple[str, ...]:
     return tuple(name for name in columns.names[:_MOST_SEARCHED] if changes(columns[name].codes))
 
 
+def _applications(columns: Columns, candidate: str, stage: Ints) -> Ints:
+    """Each row's candidate. If some start twice, and one column tells their starts apart, then its application."""
+    ids = np.unique(cluster_codes(columns[candidate]), return_inverse=True)[1]
+    if (again := np.count_nonzero(_stages_seen(ids, stage)[:, 0] > 1)) <= SLIPS * ids.max():
+        return ids
+    faults = {}
+    for name in columns.names[:_MOST_SEARCHED]:
+        starts = _stages_seen(joint_rank([ids, columns[name].codes + 1], len(ids)), stage)[:, 0]
+        faults[name] = np.count_nonzero(starts != 1)
+    best = min(faults, key=faults.__getitem__)
+    return joint_rank([ids, columns[best].codes + 1], len(ids)) if faults[best] <= again / 2 else ids
+
+
 def _of_rows(columns: Columns, question: Question, rows: Progress, stage: Ints, candidate: str) -> Progress:
     """`rows` takes each row as a candidate. A row of no stage, such as “Rejected”, tells how it ended."""
-    ids = np.unique(cluster_codes(columns[candidate]), return_inverse=True)[1]
+    ids = _applications(columns, candidate, stage)
     seen, order = _stages_seen(ids, stage), np.lexsort((np.where(stage < 0, len(rows.names), stage), ids))
     first = order[np.unique(ids[order], return_index=True)[1]]
     furthest = ((seen > 0) * np.arange(seen.shape[1])).max(axis=1)
@@ -215,6 +228,22 @@ def _of_values(columns: Columns, question: Question) -> Progress:
     return progress if is_outcome else _with_outcome(progress, _outcome_marks(columns, question), question)
 
 
+def _with_withdrawals(columns: Columns, question: Question, progress: Progress) -> Progress:
+    """A column of their own, with a date or a yes, that is next to never filled in for those who got through."""
+    for name in columns.names[:_MOST_SEARCHED]:
+        if hints.names_a_withdrawal(name) and name not in (*progress.columns, *question.roles()):
+            column, through = columns[name], progress.reached == len(progress.names) - 1
+            left = np.isfinite(column.values()) if column.kind == Kind.DATE else holding(column, hints.YES)
+            if left.any() and through[left].mean() <= SLIPS:
+                progress = replace(
+                    progress,
+                    columns=(*progress.columns, name),
+                    waiting=progress.waiting | (left & ~through),
+                    oddities=progress.oddities | {Code.WITHDREW(column=name): left & ~through & progress.counted},
+                )
+    return progress
+
+
 def are_columns(columns: Columns, stages: Iterable[str], stage_column: str | None, outcome: str) -> bool:
     """Whether the stages are named after columns, and not after values."""
     named = [fold(name) in map(fold, columns.names) for name in stages]
@@ -231,7 +260,7 @@ def read_progress(columns: Columns, question: Question) -> Progress | None:
     progress = (_of_columns if in_columns else _of_values)(columns, question)
     if len(progress.names) < 3:
         raise InputError("A process needs a stage between its start and its end. Add more, in their order.")
-    return progress
+    return _with_withdrawals(columns, question, progress)
 
 
 def check_placed(columns: Columns, progress: Progress, question: Question, counts: Ints) -> None:

@@ -59,7 +59,9 @@ def suggest_favourable(column: Column) -> list[str]:
 
 
 def suggest_left_out(column: Column) -> list[str]:
-    return [label for label in column.commonest(20) if hints.is_undecided(label)]
+    labels = column.commonest(20)
+    still_open = hints.STILL_OPEN if any(fold(label) in hints.GOOD for label in labels) else ()
+    return [label for label in labels if hints.is_undecided(label) or fold(label) in still_open]
 
 
 def suggest_sensitive(columns: Columns, outcome: str | None) -> list[str]:

@@ -1,12 +1,12 @@
 """A first guess at a process's stages and their order, for the user to confirm."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from fairaudit.arrays import Bools
 from fairaudit.study.layouts import layout_of
+from fairaudit.study.stage_words import Stages, by_words, is_ending, is_midway, number, rank
 from fairaudit.study.stages import SLIPS, blanks, candidate_column, holding
 from fairaudit.tables import hints
 from fairaudit.tables.column import Column
@@ -15,45 +15,14 @@ from fairaudit.tables.folding import fold
 from fairaudit.tables.options import Kind
 from fairaudit.tables.text import name_words
 
-Stages = dict[str, tuple[str, ...]]
 _MOST_SEARCHED, _MOST_VALUES = 100, 20
 _FEWEST_BARRED = 10  # people who would be in the later stage without the earlier, if the two were unrelated
-
-
-def _rank(text: str) -> int | None:
-    """Its place in the usual order of hiring."""
-    words = " ".join(name_words(text))
-    return max((rank for rank, pattern in enumerate(hints.STAGES) if pattern.search(words)), default=None)
-
-
-def _is_midway(text: str) -> bool:
-    return 0 < (_rank(text) or 0) < len(hints.STAGES) - 2
-
-
-def _number(label: str) -> int:
-    digits = re.search(r"[0-9]+", label)
-    return int(digits[0]) if digits else next((hints.ORDINALS[w] for w in name_words(label) if w in hints.ORDINALS), 5)
-
-
-def _by_words(labels: Sequence[str]) -> Stages | None:
-    """“Rejected at interview” goes with “Interview”, and “Not shortlisted” with the stage before that."""
-    ranks = {label: rank for label in labels if (rank := _rank(label)) is not None}
-    if len(ranks) < len(labels) or not any(map(_is_midway, labels)):
-        return None
-    places = {label: rank - 0.5 * bool(hints.NEGATED.match(fold(label))) for label, rank in ranks.items()}
-    stages: dict[str, list[str]] = {}
-    for label in sorted(labels, key=lambda one: (places[one], _number(one), bool(hints.ENDED.search(fold(one))))):
-        last = next(reversed(stages), None)
-        alike = last is not None and (places[last], _number(last)) == (places[label], _number(label))
-        joins = (alike and hints.ENDED.search(fold(label))) or places[label] % 1
-        stages.setdefault(last if last is not None and joins else label, []).append(label)
-    return {name: tuple(values) if len(values) > 1 else () for name, values in stages.items()}
 
 
 def _by_data(columns: Columns, column: Column, labels: Sequence[str]) -> Stages:
     """By a leading number. Else the further people got, the more of their cells are filled, and the fewer they are."""
     if all(label[0].isdecimal() for label in labels):
-        return dict.fromkeys(sorted(labels, key=_number), ())
+        return dict.fromkeys(sorted(labels, key=number), ())
     filled = sum((columns[name].codes >= 0).astype(int) for name in columns.names[:_MOST_SEARCHED])
     cells = {label: round(float(np.mean(np.asarray(filled)[holding(column, [label])]))) for label in labels}
     return dict.fromkeys(sorted(labels, key=lambda label: (fold(label) in hints.GOOD, cells[label])), ())
@@ -65,19 +34,27 @@ def stage_values(columns: Columns, name: str, insist: bool = False) -> Stages | 
     if not 3 <= column.levels <= _MOST_VALUES or column.kind == Kind.DATE:
         return None
     labels = [label for label in column.commonest(_MOST_VALUES) if fold(label) not in hints.UNDECIDED]
-    ends = [label for label in labels if _rank(label) is None and hints.ENDED.search(fold(label))]
-    labels = [label for label in labels if label not in ends]
-    if len(labels) < 3:
+    ends = [label for label in labels if rank(label) is None and is_ending(label)]
+    plain = [label for label in labels if label not in ends]
+    if len(plain) < 2 or len(labels) < 3:
         return None
-    numbered = all(label[0].isdecimal() for label in labels)
-    worded = _by_words(labels)
-    stages = worded if worded and not numbered else _by_data(columns, column, labels)
-    if insist or (not ends and (worded or hints.names_stages(name)) and len(stages) >= 3):
+    numbered = all(label[0].isdecimal() for label in plain)
+    whole = None if numbered else by_words(labels)
+    worded = whole or (None if numbered else by_words(plain))
+    stages = worded or _by_data(columns, column, plain)
+    if insist or (len(stages) >= 3 and (whole or (not ends and hints.names_stages(name)))):
         return stages
-    by_size = np.select([holding(column, [label]) for label in labels], range(len(labels)), -1)
-    if candidate_column(columns, by_size, columns.names[:_MOST_SEARCHED]):
-        return worded or dict.fromkeys(labels, ())
+    by_size = np.select([holding(column, [label]) for label in plain], range(len(plain)), -1)
+    if len(plain) >= 3 and candidate_column(columns, by_size, columns.names[:_MOST_SEARCHED]):
+        return worded or dict.fromkeys(plain, ())
     return None
+
+
+def _has_a_sure_end(columns: Columns, name: str, stages: Stages) -> bool:
+    """As the outcome, its last stage is the favourable value. That is never guessed from how rare it is."""
+    last = next(reversed(stages))
+    spoken = fold(last) in hints.GOOD or last[0].isdecimal() or rank(last) is not None
+    return spoken or _is_nested(columns, name, stages)
 
 
 def suggest_stage_column(columns: Columns, outcome: str | None) -> tuple[str, Stages] | None:
@@ -85,12 +62,12 @@ def suggest_stage_column(columns: Columns, outcome: str | None) -> tuple[str, St
     if layout_of(columns):
         return None
     if outcome is not None and (stages := stage_values(columns, outcome)):
-        return outcome, stages
+        return (outcome, stages) if _has_a_sure_end(columns, outcome, stages) else None
     for name in columns.names[:_MOST_SEARCHED]:
         column = columns[name]
         if name != outcome and 3 <= len(column.words) <= _MOST_VALUES:
-            ranked = [word for word in column.words if _rank(word) is not None]
-            speaks = len(ranked) >= 3 and any(map(_is_midway, ranked))
+            ranked = [word for word in column.words if rank(word) is not None]
+            speaks = len(ranked) >= 3
             if (speaks or hints.names_stages(name)) and (stages := stage_values(columns, name)):
                 return name, stages
     return None
@@ -101,9 +78,11 @@ def _gate(column: Column, later: Bools) -> tuple[Bools, tuple[str, ...]] | None:
     if column.kind == Kind.DATE:
         passed, values = np.isfinite(column.values()), tuple[str, ...]()
     elif 1 <= column.levels <= 6 and (held := column.codes[later & ~blanks(column)]).size:
-        code = int(np.bincount(held).argmax())
-        passed, values = column.codes == code, (column.label(code),)
-        if fold(values[0]) in hints.NO or np.mean(held != code) > 2.5 * SLIPS:
+        shares = np.bincount(held) / len(held)
+        ayes = [c for c in np.flatnonzero(shares).tolist() if not hints.YES.isdisjoint(name_words(column.label(c)))]
+        codes = ayes if len(ayes) > 1 else [int(shares.argmax())]  # “yes” and “strong yes”
+        passed, values = np.isin(column.codes, codes), tuple(map(column.label, codes))
+        if not hints.NO.isdisjoint(map(fold, values)) or shares[codes].sum() < 1 - 2.5 * SLIPS:
             return None
     else:
         return None
@@ -126,17 +105,25 @@ def suggest_stage_columns(columns: Columns, outcome: str, favourable: Sequence[s
             unfilled = inner.kind == Kind.DATE or blanks(inner)[~gate[0]].mean() >= 1 - SLIPS
             structural |= bool(unfilled and (inner.levels > 1 or columns[name].kind == Kind.DATE))
             chain, later, inner = {name: gate[1]} | chain, gate[0], columns[name]
-    named = {name: values for name, values in chain.items() if name == outcome or _rank(name) or not values}
-    if len(named) > 1 and any(map(_is_midway, named)):
+    named = {name: values for name, values in chain.items() if name == outcome or rank(name) or not values}
+    if len(named) > 1 and any(map(is_midway, named)):
         return named
     return chain if len(chain) > 2 or (structural and len(chain) > 1) else None
 
 
 def last_dated_stage(columns: Columns) -> str | None:
-    """Where each stage is a column of dates, the one that the fewest people have."""
+    """Where each stage is a column of dates: the furthest by its heading, or else the one that the fewest have."""
     dated = [name for name in columns.names[:_MOST_SEARCHED] if columns[name].kind == Kind.DATE]
-    last = min(dated, key=lambda name: columns[name].counts().sum(), default=None)
-    return last if last and len(dated) > 2 and suggest_stage_columns(columns, last, ()) else None
+    onward = [name for name in dated if not hints.names_an_ending(name) and not is_ending(name)]
+    last = min(onward, key=lambda name: (-(rank(name) or 0), columns[name].counts().sum()), default=None)
+    return last if last and len(onward) > 2 and suggest_stage_columns(columns, last, ()) else None
+
+
+def _leads_to(columns: Columns, name: str, stages: Stages, got: Bools) -> bool:
+    """Whether those who `got` through are at its last stages. A “career stage” or a job's title is context."""
+    rows = [holding(columns[name], values or [stage]) for stage, values in stages.items()]
+    short = (~rows[-1], ~(rows[-1] | rows[-2])) if got.any() else ()
+    return any(early[got].mean() <= min(0.1, early.mean() / 3) for early in short)
 
 
 def suggest_stages(columns: Columns, outcome: str, favourable: Sequence[str]) -> tuple[str | None, Stages] | None:
@@ -144,10 +131,7 @@ def suggest_stages(columns: Columns, outcome: str, favourable: Sequence[str]) ->
     if found := suggest_stage_column(columns, outcome):
         if found[0] == outcome:
             return None, found[1]
-        # A column of an applicant's “career stage” is context. A stage of this process has all who got through.
-        ends = holding(columns[found[0]], (last := next(reversed(found[1].items())))[1] or [last[0]])
-        got = holding(columns[outcome], favourable)
-        if _by_words(list(found[1])) or (got.any() and ends[got].mean() >= 0.9) or _is_nested(columns, *found):
+        if _leads_to(columns, *found, holding(columns[outcome], favourable)) or _is_nested(columns, *found):
             return found
     stages = suggest_stage_columns(columns, outcome, favourable)
     return (None, stages) if stages else None

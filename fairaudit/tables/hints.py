@@ -20,7 +20,7 @@ NO_VALUE = _words(
 )
 GOOD = _words(
     "hire hired approved admit admitted accepted selected promoted granted offer offered pass passed shortlisted "
-    "call callback good >50k"
+    "enrolled funded call callback good >50k"
 )
 DECISIONS = GOOD - {"good", "call"} | _words(
     "rejected denied refused declined failed unsuccessful abgelehnt refusé rechazado afgewezen"
@@ -90,20 +90,35 @@ SUMMING = re.compile(r"\b((sub ?|grand )?tota+l[est]?|sum(me)?|gesamt|overall|al
 SUBTOTAL = re.compile("total")
 TOTAL_LABEL = re.compile(r"(.* )?((sub ?|grand )?tota+l[est]?|summe|gesamt)( .*)?")
 
-STAGES = tuple(  # of hiring, in their usual order; they serve for headings too
+STAGES = tuple(  # of hiring, admission and lending, in their usual order; they serve for headings too
     re.compile(rf"\b(?:{words})")
     for words in (
         "appl(?:ied|ica)|submit|received|new\\b|beworben|bewerbung|candidature|solicit|sollicit",
-        "screen|review|sift|cv\\b|r[ée]sum[ée]|longlist|vorauswahl|présélect|preselec|cribado",
+        "screen|review|sift|cv\\b|r[ée]sum[ée]|longlist|pre ?(?:approv|qualif)|vorauswahl|présélect|preselec|cribado",
         "shortlist",
-        "test|assess|exam|prueba",
+        "(?:tele)?phone (?:screen|call)",
+        "test|assess|exam|underwrit|prueba",
         "interview|on.?site|\\w*gespräch|entretien|entrevista|gesprek|colloqui",
         "reference|background",
-        "offer|offre|oferta|angebot|aanbod",
-        "hire|(?:offer )?accepted|start|joined|eingestellt|einstellung|embauch|contratad|aangenomen|assunt",
+        "offer|admit|(?<!pre )approved|offre|oferta|angebot|aanbod",
+        "accepted",
+        "offer accepted|accepted offer",
+        "hire|^start(?:ed| date)?$|joined|enrol|funded|disbursed|eingestellt|einstellung|embauch|contratad|aangenomen|"
+        "assunt",
     )
 )
-ENDED = re.compile(r"\b(reject|fail|unsuccess|declin|withdr|pending|await|abgelehnt|absage|refus|rechaz|afgewezen)")
+OFFER = 7  # its place in STAGES
+ENDED = re.compile(
+    r"\b(reject|fail|unsuccess|declin|denied|withdr|pending|await|schedul|abgelehnt|absage|refus|rechaz|afgewezen)\w*"
+)
+NOT_REACHED = re.compile(r"\b(not|no|nicht|kein\w*|non|(?P<loosely>without|before|ohne|vor|sans|avant|sin)) \w+")
+LINKS = _words("at after in during on the when nach bei im après à en tras na")
+STILL_OPEN = _words("active open in_process in_review offen")  # beside decisions; elsewhere “active” is an outcome
+SEASONS = {"spring": 4, "summer": 7, "fall": 10, "autumn": 10, "frühjahr": 4, "sommer": 7, "herbst": 10}  # months
+BEFORE_AND_AFTER = (
+    _words("before pre old earlier previous vorher avant"),
+    _words("after post new later nachher après"),
+)
 ORDINALS = {"phone": 0, "first": 1, "second": 2, "third": 3, "onsite": 8, "final": 9}
 MONTH_NAMES = tuple(
     map(re.compile, (rf"\b(?:{start})" for start in (
@@ -153,11 +168,9 @@ def is_unstated(label: str) -> bool:
 
 
 def is_undecided(label: str) -> bool:
-    """Also “withdrew after interview”."""
+    """Also “withdrew after interview” and “candidate withdrew”."""
     text = fold(label)
-    return text in UNDECIDED or bool(
-        re.search(r"\b(withdr|pending|await)", text) and any(s.search(text) for s in STAGES)
-    )
+    return text in UNDECIDED or bool(re.search(r"\b(withdr[ae]w|pending|awaiting|scheduled)", text))
 
 
 def names_an_ethnicity(heading: str) -> bool:
@@ -240,6 +253,16 @@ def names_a_period(heading: str) -> bool:
     words = set(name_words(heading))
     units = _words("period year quarter month cycle jahr quartal monat année trimestre mois año mes jaar kwartaal")
     return bool(words & units) and words <= units | _words("activity fiscal application hiring decision reporting")
+
+
+def names_a_withdrawal(heading: str) -> bool:
+    return bool(re.search("withdr|zurückgezogen|désist|ingetrokken", fold(heading)))
+
+
+def names_an_ending(heading: str) -> bool:
+    """A date that is no step forward, and is not that of a decision's making."""
+    ends = re.search(r"\b(terminat|expir|valid|until|leav|exit|end\b|austritt)", " ".join(name_words(heading)))
+    return bool(ends) or names_a_withdrawal(heading)
 
 
 def names_a_birth(heading: str) -> bool:

@@ -1,0 +1,69 @@
+"""What the names of stages say of their order."""
+
+import re
+from collections.abc import Sequence
+
+from fairaudit.tables import hints
+from fairaudit.tables.text import name_words
+
+Stages = dict[str, tuple[str, ...]]
+
+
+def _text(label: str) -> str:
+    return " ".join(name_words(label))
+
+
+def _highest(text: str) -> int | None:
+    return max((rank for rank, pattern in enumerate(hints.STAGES) if pattern.search(text)), default=None)
+
+
+def rank(label: str) -> int | None:
+    """The place in the usual order of the stage that was reached: “interviewed, not hired” is at the interview."""
+    return _highest(hints.NOT_REACHED.sub("", _text(label)))
+
+
+def is_midway(label: str) -> bool:
+    return 0 < (rank(label) or 0) < hints.OFFER
+
+
+def is_ending(label: str) -> bool:
+    return bool(hints.ENDED.search(_text(label)) or hints.NOT_REACHED.search(_text(label)))
+
+
+def number(label: str) -> int:
+    digits = re.search(r"[0-9]+", label)
+    return int(digits[0]) if digits else next((hints.ORDINALS[w] for w in name_words(label) if w in hints.ORDINALS), 5)
+
+
+def _stage_name(label: str) -> str:
+    """“Interview”, of “Rejected after interview”."""
+    words = hints.ENDED.sub("", hints.NOT_REACHED.sub("", _text(label))).split()
+    return " ".join(word for word in words if word not in hints.LINKS).capitalize() if is_ending(label) else label
+
+
+def _stage_before(label: str, stages: Stages) -> str | None:
+    """“Not shortlisted” stopped just short of that. “Not hired” and “rejected without interview” may be at any."""
+    found = hints.NOT_REACHED.search(_text(label))
+    if found is None or (missed := _highest(found[0])) is None:
+        return None
+    earlier = [name for name, values in stages.items() if (rank(values[0]) or 0) < missed]
+    is_plain = not found["loosely"] and missed < hints.OFFER
+    return label if not earlier else earlier[-1] if is_plain or len(earlier) == 1 else None
+
+
+def by_words(labels: Sequence[str]) -> Stages | None:
+    """“Rejected at interview” goes with “Interview”. None unless each label has one place."""
+    places = {label: (place, number(label)) for label in labels if (place := rank(label)) is not None}
+    if not any(place < hints.OFFER for place, _ in places.values()) or len({p for p, _ in places.values()}) < 2:
+        return None
+    stages: Stages = {}
+    for label in sorted(places, key=lambda one: (places[one], is_ending(one))):
+        last = next(reversed(stages), None)
+        joins = last is not None and places[stages[last][0]] == places[label] and is_ending(label)
+        name = last if last is not None and joins else _stage_name(label)
+        stages[name] = (*stages.get(name, ()), label)
+    for label in (label for label in labels if label not in places):
+        if (before := _stage_before(label, stages)) is None:
+            return None
+        stages = stages | {before: (*stages[before], label)} if before in stages else {label: (label,)} | stages
+    return {name: () if values == (name,) else values for name, values in stages.items()}
