@@ -4,9 +4,14 @@ Each measurement has a process of its own, so its peak memory is its own. Needs 
 """
 
 import argparse
+import io
+import json
 import multiprocessing
+import os
 import resource
+import subprocess
 import sys
+import tarfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -15,11 +20,13 @@ from pathlib import Path
 from statistics import median
 
 from timing import cases
-from timing.tables import QUESTIONS, table_file
+from timing.tables import CACHE, QUESTIONS, table_file
 
+from fairaudit.people.names import ScoreName
 from fairaudit.study.question import Question
 
-MILLION = 1_000_000
+MILLION, RELEASE = 1_000_000, "065250f"
+ROOT = Path(__file__).resolve().parent.parent
 _REPEAT_UNDER = 5.0  # seconds
 Case = Callable[[Path, Question], cases.Work]
 
@@ -100,15 +107,59 @@ def funnel() -> None:
     row("Funnel of four passages, from the file", measure(cases.funnel, "process"))
 
 
-def scale() -> None:
-    head("Work", "100,000 rows", "1,000,000 rows", "Times the time", "Times the memory")
-    for title, case, kind in (
-        ("Whole audit", cases.audit, "adult"),
-        ("Whole audit, mostly numeric context", cases.audit, "numeric"),
-        ("`fairaudit run`", cases.command, "adult"),
-    ):
-        small, large = measure(case, kind, MILLION // 10), measure(case, kind, MILLION)
-        row(title, small, large, f"{large.seconds / small.seconds:.1f}", f"{large.gigabytes / small.gigabytes:.1f}")
+def _released() -> Path:
+    if not (folder := CACHE / RELEASE).exists():
+        archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True)
+        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+            files.extractall(folder, filter="data")
+    return folder
+
+
+def _whole(source: Path, rows: int, *how: str) -> Cost:
+    options = {
+        name: getattr(QUESTIONS["adult"], name)
+        for name in ("outcome", "favourable", "sensitive", "reference", "context")
+    }
+    script = Path(__file__).parent / "timing" / "whole.py"
+    command = [sys.executable, str(script), str(table_file("adult", rows)), json.dumps(options), *how]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(source)})
+    seconds, peak = map(float, printed.split())
+    return Cost(seconds, peak / 2**30)
+
+
+def release() -> None:
+    head("Whole audit", f"Release {RELEASE}", "Now", "Share of the time", "Share of the memory")
+    for title, rows in (("Adult", 0), ("1,000,000 rows", MILLION)):
+        old, new = _whole(_released(), rows), _whole(ROOT, rows)
+        row(title, old, new, f"{new.seconds / old.seconds:.2f}", f"{new.gigabytes / old.gigabytes:.2f}")
+    new = _whole(ROOT, MILLION, "path")
+    row("The same, by its path", "", new, f"{new.seconds / old.seconds:.2f}", f"{new.gigabytes / old.gigabytes:.2f}")
+
+
+def register() -> None:
+    head("`fairaudit run`, 99 columns", "1,000,000 rows", "10,000,000 rows", "Times the time")
+    for kind in ("CSV", "Parquet"):
+        small, large = (measure(cases.command, f"register.{kind.lower()}", rows) for rows in (MILLION, 10 * MILLION))
+        row(kind, small, large, f"{large.seconds / small.seconds:.1f}")
+
+
+def wide() -> None:
+    head("Variables, 200,000 rows", "Approximate neighbours", "Typical error in their δ", "Spread of δ")
+    for variables in (20, 45):
+        people = cases.wide_table(200_000, variables).people()
+        spread = people.scores[ScoreName.DELTA].values.std()
+        row(variables, f"{people.approximate:.0%}", f"{people.neighbour_error:.3f}", f"{spread:.3f}")
+    start = time.perf_counter()
+    cases.wide_table(20_000, 30, depth=4).groups()
+    print(f"\nGroups at depth 4, on 20,000 rows and 30 variables: {time.perf_counter() - start:.1f} s")
+
+
+def visitors() -> None:
+    from timing.clicks import memory_after_visitors
+
+    head("Visitors who have come and gone", "Memory of the server")
+    for count, size in memory_after_visitors(50):
+        row(count, f"{size / 2**20:.0f} MB")
 
 
 def clicks() -> None:
@@ -120,7 +171,7 @@ def clicks() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (peers, adult, pay, funnel, scale, clicks)}
+    parts = {part.__name__: part for part in (peers, adult, pay, funnel, release, register, wide, visitors, clicks)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=list(parts), help="run this table only; may repeat")
     for name in parser.parse_args().only or parts:

@@ -1,5 +1,6 @@
 """The public class. Notes leave it as sentences."""
 
+import os
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from typing import Any
@@ -32,6 +33,7 @@ from fairaudit.study.layouts import completed
 from fairaudit.study.question import Question, Settings
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.read import read_dataset
 
 
 class Audit:
@@ -43,7 +45,7 @@ class Audit:
 
     def __init__(
         self,
-        table: pd.DataFrame,
+        table: pd.DataFrame | os.PathLike[str],
         outcome: Hashable = None,
         favourable: Any = None,
         sensitive: Any = None,
@@ -52,13 +54,15 @@ class Audit:
         context: Iterable[Hashable] | None = None,
         **options: Any,
     ) -> None:
-        if not isinstance(table, pd.DataFrame):
-            raise InputError(f"`table` must be a DataFrame, not a {type(table).__name__}. Open a file with read_table.")
+        if not isinstance(table, pd.DataFrame | os.PathLike):
+            raise InputError(
+                f"`table` must be a DataFrame or a Path, not a {type(table).__name__}. Open a file with read_table."
+            )
         if unknown := set(options) - {*Question.declared(), *Settings.declared(), *Followups.declared()}:
             raise InputError(f"Audit has no option {quoted(sorted(unknown))}. docs/reference.md lists its options.")
         options |= {"outcome": outcome, "favourable": favourable, "sensitive": sensitive, "context": context}
         options |= {"protected": protected, "reference": reference}
-        dataset = Dataset.of(table)
+        dataset = Dataset.of(table) if isinstance(table, pd.DataFrame) else read_dataset(table)
         options = completed(Columns(dataset), options)
         self._analysis = Analysis.of(dataset, Question.of(options), Settings.of(options))
         self._followups = Followups.of(options).renamed(self._analysis.columns.resolve)

@@ -26,3 +26,13 @@ def _lowest_bit(_context: Any, _word: Any) -> Any:
 
 
 lowest_bit: Any = intrinsic(_lowest_bit)
+
+
+def _bits_set(_context: Any, _word: Any) -> Any:
+    def build(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.uint64(types.uint64), build
+
+
+bits_set: Any = intrinsic(_bits_set)

@@ -11,17 +11,18 @@ from pathlib import Path
 
 from fairaudit.errors import InputError
 
+Content = bytes | Iterable[bytes]
 _PATIENCE = 10  # seconds, for another run to put its files in place
 
 
-def _write(path: Path, content: bytes) -> None:
+def _write(path: Path, content: Content) -> None:
     with path.open("xb") as file:
-        file.write(content)
+        file.writelines([content] if isinstance(content, bytes) else content)
         file.flush()
         os.fsync(file.fileno())
 
 
-def write_bytes(path: str | os.PathLike[str], content: bytes) -> None:
+def write_bytes(path: str | os.PathLike[str], content: Content) -> None:
     target = Path(path).resolve()
     draft = target.with_name(f".fairaudit-{secrets.token_hex(8)}")
     try:
@@ -61,7 +62,7 @@ class Results:
                 f"The folder “{self._folder}” cannot be written to: {error.strerror}. Nothing in it was changed."
             ) from error
 
-    def replace_with(self, files: Mapping[str, bytes]) -> None:
+    def replace_with(self, files: Mapping[str, Content]) -> None:
         with self._explained():
             self._folder.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self._folder, prefix=".fairaudit-new-") as new:

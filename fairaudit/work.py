@@ -3,11 +3,13 @@
 A listener abandons the work by raising from its callback; tasks that have not started then never do.
 """
 
+import ctypes
 import os
+import platform
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -78,8 +80,9 @@ def in_parallel(task: Callable[[Item], Result], items: Sequence[Item], label: st
     filters = warnings.filters  # scikit-learn swaps this list for copies, and its threads may put back the wrong one
     pool = ThreadPoolExecutor(WORKERS, initializer=_single_threaded)
     try:
-        pending = deque(pool.submit(task, item) for item in items)
+        pending, ahead = deque[Future[Result]](), 2 * WORKERS  # results that nobody has taken yet hold memory
         for done in range(len(items)):
+            pending.extend(pool.submit(task, item) for item in items[done + len(pending) : done + ahead])
             while not wait([pending[0]], PATIENCE).done:
                 report(label, done / len(items))
             report(label, (done + 1) / len(items))
@@ -100,3 +103,12 @@ def stage(label: str, done: int, total: int) -> Iterator[None]:
     outer = _listener.get() or (lambda label, fraction: None)
     with listening(lambda _label, _fraction: outer(next(iter(DELAYS), label), done / total)):
         yield
+
+
+def release_memory() -> None:
+    """Give back to the system what the allocators keep of the arrays that have gone."""
+    import pyarrow  # not before it is needed: the command's help loads this module
+
+    pyarrow.default_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

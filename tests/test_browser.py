@@ -412,7 +412,7 @@ def test_from_two_uploaded_files_to_the_stage_at_fault(visit, tmp_path):
     visitor.main.locator("input[type=file]").last.set_input_files(tmp_path / "self-id.xlsx")
     visitor.sees("found their match")
     visitor.go("Question")
-    assert visitor.shows("Stages, in order").split()[:5] == list(STAGES)
+    assert visitor.shows("Stages, in order").split()[3:8] == list(STAGES)
     confirm(visitor)
     visitor.sees("The protected class fared worse between “Interviewed” and “Offered”")
     for name, sentence in (

@@ -1,5 +1,6 @@
 """Abandoned work stops, a visitor loses nothing, and what they leave behind goes in its time."""
 
+import re
 import sys
 import time
 
@@ -168,3 +169,19 @@ def test_tables_and_downloads_go_when_their_time_is_up(browser, tmp_path):
         assert becomes(lambda _: not visitor.context.request.get(started.value.url).ok)
         Visitor(browser, address, context=visitor.context).sees("Your earlier audit is no longer here")
         visitor.context.close()
+
+
+def test_a_file_named_by_the_command_opens_once_and_for_nobody_else(browser, tmp_path):
+    applicants().to_csv(path := tmp_path / "register.csv", index=False)
+    with (
+        (tmp_path / "log").open("w") as log,
+        dashboard([sys.executable, "-m", "fairaudit", str(path)], log=log) as (address, _),
+    ):
+        for guess in ("", f"/?open={path}"):
+            Visitor(browser, address, guess).sees("It is sent nowhere else")
+        invitation = re.search(r"/\?open=\S+", (tmp_path / "log").read_text("utf-8"))[0]
+        owner = Visitor(browser, address, invitation)
+        owner.sees("register.csv: ")
+        owner.reload()
+        assert "register.csv: " in owner.text() and "open=" not in owner.page.url
+        Visitor(browser, address, invitation).sees("It is sent nowhere else")

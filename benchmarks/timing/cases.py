@@ -124,3 +124,13 @@ def command(path: Path, question: Question) -> Work:
                 raise RuntimeError("fairaudit run refused the table")
 
     return run
+
+
+def wide_table(rows: int, variables: int, depth: int = 3) -> Analysis:
+    """Half of its variables are numbers, and half categories."""
+    rng = np.random.default_rng(0)
+    context = {
+        f"x{n}": rng.normal(size=rows).round(2) if n % 2 else rng.choice(list("abcd"), rows) for n in range(variables)
+    }
+    table = pd.DataFrame(context).assign(s=rng.random(rows) < 0.3, y=context["x1"] + rng.normal(size=rows) > 0)
+    return Analysis.of(table, Question("y", ("s",), ("True",)), Settings(depth=depth))

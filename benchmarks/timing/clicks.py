@@ -3,12 +3,15 @@
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import median
 from subprocess import DEVNULL
 
+import psutil
+
+from fairaudit.dashboard.visit import SWEEP_SECONDS
 from fairaudit.request.saved import Saved
 from fairaudit.study.question import Question, Settings
 
@@ -48,3 +51,17 @@ def click_seconds(path: Path, question: Question) -> dict[str, float]:
         for one in rounds:
             one["tick a box on People"] = timed(partial(visitor.click, "Magnify the histograms' tails (log scale)"))
         return {name: median(one[name] for one in rounds) for name in rounds[0]}
+
+
+def memory_after_visitors(visitors: int) -> Iterator[tuple[int, int]]:
+    """Each audits a sample, and closes the tab. The memory is read once the server has next swept."""
+    with chromium() as browser, dashboard(log=DEVNULL) as (address, server):
+        for count in range(1, visitors + 1):
+            visitor = Visitor(browser, address)
+            visitor.click("Adult census income")
+            visitor.sees("adult.csv.gz: ")
+            visitor.go("Overview")
+            visitor.context.close()
+            if count in (2, 10, 25, visitors):
+                time.sleep(SWEEP_SECONDS + 5)
+                yield count, psutil.Process(server.pid).memory_info().rss

@@ -9,6 +9,7 @@ from validation.worlds import DATA
 
 from fairaudit.experiments.samples import ADULT, PROCESS
 from fairaudit.study.question import Better, Question
+from timing import register
 
 CACHE = Path(__file__).resolve().parent.parent / ".cache"
 _MEASURES = ("age", "education-num", "hours-per-week", "capital-gain", "capital-loss", "fnlwgt")
@@ -19,6 +20,8 @@ QUESTIONS: dict[str, Question] = {
     "numeric": replace(ADULT.question, context=(*_MEASURES, "sex", "marital-status")),
     "process": PROCESS.question,
     "one step": replace(PROCESS.question, stages={}, stage_column=None, context=_AT_THE_START),
+    "register.csv": register.QUESTION,
+    "register.parquet": register.QUESTION,
     "county": Question("Base_Salary", ("Gender",), better=Better.HIGHER, protected=("F",)),
 }
 
@@ -29,6 +32,11 @@ def table_file(kind: str, rows: int) -> Path:
         return DATA / "county_payroll.csv"
     if kind in ("process", "one step"):
         return PROCESS.path
+    CACHE.mkdir(exist_ok=True)
+    if kind.startswith("register"):
+        if not (path := CACHE / f"{rows}-{kind}").exists():
+            register.write_register(path, rows)
+        return path
     path = CACHE / f"{kind.replace(' ', '-')}-{rows}.csv"
     if not path.exists():
         adult, rng = pd.read_csv(ADULT.path), np.random.default_rng(0)
@@ -40,6 +48,5 @@ def table_file(kind: str, rows: int) -> Path:
             table["race"] = table["race"].where(table["race"] == "White", "Not white")
         if kind == "numeric":
             table = table.assign(**{name: (table[name] + rng.random(len(table))).round(2) for name in _MEASURES})
-        CACHE.mkdir(exist_ok=True)
         table.to_csv(path, index=False)
     return path

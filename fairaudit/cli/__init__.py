@@ -27,13 +27,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")  # a console that lacks δ must not end the run
-    given = vars(build_parser().parse_args(arguments))
-    if given["command"] is None:
-        from fairaudit.dashboard.server import serve  # only the dashboard needs Streamlit
-
-        serve(given["port"], not given["no_browser"])
-        return 0
+    arguments = sys.argv[1:] if arguments is None else arguments
+    given = vars(build_parser(not {"run", "-h", "--help"}.isdisjoint(arguments)).parse_args(arguments))
     try:
+        if given.get("command") is None:
+            from fairaudit.dashboard.server import serve  # only the dashboard needs Streamlit
+
+            serve(given["port"], not given["no_browser"], given.get("file"))
+            return 0
         with _stoppable():
             from fairaudit.cli.run import run_audit  # the scientific libraries take seconds to load
 

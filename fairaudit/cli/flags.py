@@ -76,12 +76,20 @@ def _add_flags(add: Callable[..., object], name: str, declared: Option) -> None:
         )
 
 
-def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="fairaudit", description="With no command, open the dashboard.")
+def build_parser(with_command: bool = True) -> argparse.ArgumentParser:
+    """Without the command, a word is a file to open."""
+    parser = argparse.ArgumentParser(
+        prog="fairaudit",
+        usage="fairaudit [FILE] [--port PORT] [--no-browser] | fairaudit run FILE [options]",
+        description="With no command, open the dashboard, and in it any FILE.",
+    )
     parser.add_argument("--version", action="version", version=f"FairAudit {VERSION}")
     parser.add_argument("--port", type=int, help="the dashboard's port (8501)")
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
-    run = parser.add_subparsers(dest="command").add_parser(
+    if not with_command:
+        parser.add_argument("file", type=Path, nargs="?", metavar="FILE")
+        return parser
+    run = parser.add_subparsers(dest="command", prog="fairaudit").add_parser(
         "run",
         help="audit a file",
         usage="fairaudit run FILE --outcome COLUMN --favourable VALUE --sensitive COLUMN --out FOLDER [options]",

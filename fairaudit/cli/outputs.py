@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from fairaudit.disk import Content
 from fairaudit.errors import counted
 from fairaudit.handover import Law, Notes
 from fairaudit.parity.local_law import BiasAudit
@@ -20,7 +21,7 @@ from fairaudit.present.workbook import workbook_bytes
 from fairaudit.request.saved import Output, Saved
 from fairaudit.result import AuditResult
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.write import csv_bytes, formula_cells
+from fairaudit.tables.write import csv_blocks, formula_cells
 
 TO_HAND_IN = ("report.pdf", "report.html", "tables.xlsx")
 NAMES = (  # all that a run may write, and so replaces
@@ -34,7 +35,7 @@ NAMES = (  # all that a run may write, and so replaces
 
 @dataclass
 class Outputs:
-    files: dict[str, bytes] = field(default_factory=dict)
+    files: dict[str, Content] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
 
     def add_tables(self, result: AuditResult, keep_formulas: bool) -> None:
@@ -54,7 +55,7 @@ class Outputs:
                 f"In repaired.csv, {counted(len(formulas), 'cell')} that a spreadsheet would run as a formula got a "
                 "leading apostrophe. neutralised.csv lists them; --keep-formulas leaves them untouched."
             )
-        self.files |= {name: csv_bytes(table, neutralise=not keep_formulas) for name, table in tables.items()}
+        self.files |= {name: csv_blocks(table, neutralise=not keep_formulas) for name, table in tables.items()}
 
     def add_records(self, result: AuditResult, request: Saved, notes: Notes, file: str) -> None:
         """`file` is the source's path from the folder of results."""

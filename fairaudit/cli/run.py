@@ -37,7 +37,6 @@ from fairaudit.tables.columns import Columns
 from fairaudit.tables.combine import Files, Upload
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.options import Combining, Reading
-from fairaudit.tables.read import load
 
 
 @contextmanager
@@ -91,14 +90,9 @@ def _tell(result: AuditResult) -> None:
         print(*(f"  {concern_message(concern)}" for concern in concerns), sep="\n")
 
 
-def _upload(path: Path) -> Upload:
-    raw, name = load(path)
-    return Upload(name, raw)
-
-
 def _opened(given: dict[str, Any]) -> SavedAudit:
     """A table is taken as an audit in which nothing has been chosen yet."""
-    main = _upload(given["file"])
+    main = Upload.of(given["file"])
     audit = (
         SavedAudit.from_upload(main) if is_audit_file(main) else SavedAudit(main.name, Files(main), {}, True, Notes())
     )
@@ -108,9 +102,9 @@ def _opened(given: dict[str, Any]) -> SavedAudit:
         return audit
     if not isinstance(files := audit.origin, Files):
         raise InputError("This audit's table was made by FairAudit, and no file can be added to it.")
-    stacked = (*files.stacked, *map(_upload, given.get("stack", ())))
+    stacked = (*files.stacked, *map(Upload.of, given.get("stack", ())))
     return replace(
-        audit, origin=Files(files.main, stacked, _upload(given["join"]) if "join" in given else files.joined)
+        audit, origin=Files(files.main, stacked, Upload.of(given["join"]) if "join" in given else files.joined)
     )
 
 
@@ -151,7 +145,7 @@ def run_audit(given: dict[str, Any]) -> None:
         source = _seen_from(folder, file) if audit.name == file.name else audit.name
         lasting = {name: value for name, value in request.output.items() if name not in Extras.among(given)}
         outputs.add_records(result, replace(request, output=lasting), audit.notes, source)
-    results.replace_with(outputs.files)
+        results.replace_with(outputs.files)
     _tell(result)
     for remark in outputs.remarks:
         print(f"\n{remark}")

@@ -28,7 +28,7 @@ class Case:
         """In bytes."""
         if isinstance(self.origin, Dataset):
             return int(self.origin.table.memory_usage(deep=True).sum())
-        return sum(len(file.raw) for file in self.origin.uploads) if self.origin else 0
+        return sum(file.size for file in self.origin.uploads) if self.origin else 0
 
     @property
     def has_work(self) -> bool:

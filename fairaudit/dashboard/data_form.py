@@ -10,6 +10,7 @@ import streamlit as st
 
 from fairaudit import work
 from fairaudit.dashboard.opening import compare_with_previous, open_asked, open_audit, open_table
+from fairaudit.dashboard.server import KEY, claim
 from fairaudit.dashboard.shell import go_to, mendable
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import (
@@ -61,6 +62,7 @@ def _take(workspace: Workspace, upload: Upload, unread: bool = False) -> None:
             carried = open_table(workspace, upload, unread)
             workspace.view["carried"] = carried
     except InputError as error:
+        workspace.view.pop("named", None)
         can_be_told = not is_audit_file(upload) and (error.remedies or with_controls(str(error)) != str(error))
         workspace.view["refused table"] = (upload.name, str(error), upload if can_be_told else None)
     st.rerun()
@@ -97,7 +99,9 @@ def _offer_comparison(workspace: Workspace) -> None:
 
 def choose_table(workspace: Workspace) -> None:
     label = "Upload a table with one row per decision, or a saved audit"
-    if upload := take_upload(label, "table", [*EXTENSIONS, EXTENSION]):
+    if KEY in st.query_params and (named := claim(st.query_params.pop(KEY))):
+        workspace.view["named"] = named  # it stays, in case this run is cut off
+    if upload := take_upload(label, "table", [*EXTENSIONS, EXTENSION]) or workspace.view.get("named"):
         _take(workspace, upload)
     with st.container():
         if refused := workspace.view.get("refused table"):

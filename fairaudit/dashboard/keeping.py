@@ -8,7 +8,7 @@ from fairaudit.dashboard.visit import VAULT, free_memory
 from fairaudit.dashboard.widgets import download
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.present.blocks import Callout, Text, Tone
-from fairaudit.request.audit_file import EXTENSION, MOST_BYTES
+from fairaudit.request.audit_file import EXTENSION, fits
 
 
 def how_long() -> str:
@@ -29,8 +29,8 @@ def keeping_controls(workspace: Workspace) -> None:
         return
     with st.sidebar:
         show(Text(case.name, small=True))
-        too_large = case.files is not None and case.size > MOST_BYTES
-        hint = "Its files hold more than 2 GB." if too_large else None
+        too_large = case.files is not None and not fits(case.files)
+        hint = "Its files are too large. Save the question and settings, on the Report page." if too_large else None
         name = f"{files.stem(case.name)}.{EXTENSION}"
         download(workspace, "Save this audit", name, files.audit, disabled=too_large, help=hint, width="stretch")
         show(Text("The saved file holds your table, so it has personal data.", small=True))

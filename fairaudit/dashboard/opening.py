@@ -106,7 +106,7 @@ def open_table(workspace: Workspace, upload: Upload, unread: bool = False) -> Ca
     choices.options = {name: chosen for name, chosen in choices.options.items() if name not in dropped}
     notes = carry.notes_for(old.notes, workspace.columns, table, options.get("id_column"))
     audited = (
-        workspace.is_confirmed and old.files is not None and upload.raw not in (one.raw for one in old.files.uploads)
+        workspace.is_confirmed and old.files is not None and upload[1:] not in (one[1:] for one in old.files.uploads)
     )
     comparable = audited and table is not None and _same_layout(workspace, table)
     workspace.open(Case(upload.name, Files(upload), choices, notes))

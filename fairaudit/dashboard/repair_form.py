@@ -21,6 +21,7 @@ from fairaudit.dashboard.widgets import (
 )
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.errors import counted
+from fairaudit.limits import MAX_BYTES
 from fairaudit.present.blocks import Callout, Heading, Text, Tone
 from fairaudit.present.words import METHOD_USES, SCORE_MEANINGS, SCORE_NAMES
 from fairaudit.repair.plan import Method, Plan
@@ -102,6 +103,9 @@ def exports(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> Non
             grid(risky)
         neutralise = not control(workspace, "Leave these cells untouched in the CSV files", "keep_formulas")
     stem = files.stem(workspace.case.name)
+    if too_large := workspace.case.size > MAX_BYTES or repaired.table.size > MAX_BYTES // 4:
+        how = "Save the question and settings on the Report page, and give them to the command: fairaudit run"
+        show(Text(f"This table is too large to download through a browser. {how}", small=True))
     with st.container(horizontal=True):
         download(
             workspace,
@@ -109,6 +113,7 @@ def exports(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> Non
             f"{stem}-repaired.csv",
             lambda w: csv_bytes(_repaired(w).dataset, neutralise=neutralise),
             type="primary",
+            disabled=too_large,
         )
         too_long = len(repaired.table) >= EXCEL_ROWS
         download(

@@ -5,11 +5,11 @@ import secrets
 import threading
 import time
 
-import pyarrow as pa
 import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from fairaudit import work
 from fairaudit.dashboard.vault import Keeping, Vault
 from fairaudit.dashboard.workspace import Workspace
 
@@ -52,7 +52,7 @@ VAULT = Vault(Keeping(), _is_connected, time.time)
 
 def free_memory() -> None:
     gc.collect()
-    pa.default_memory_pool().release_unused()
+    work.release_memory()
 
 
 def _sweep_forever() -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fairaudit.bits import lowest_bit
+from fairaudit.bits import bits_set, lowest_bit
 from fairaudit.compiled import kernel
 
 
@@ -22,3 +22,30 @@ def rule_sums(bits: np.ndarray, rules: np.ndarray, values: np.ndarray) -> np.nda
                         sums[r, column] += values[row, column]
                     word &= word - np.uint64(1)
     return sums
+
+
+@kernel
+def rule_counts(bits: np.ndarray, rules: np.ndarray, sets: np.ndarray, tags: np.ndarray) -> np.ndarray:
+    """For each rule, how many rows of each of the `sets` it covers; and last a hash of those in the first set."""
+    counts = np.zeros((len(rules), len(sets) + 1), np.uint64)
+    covered = np.empty(512, np.uint64)
+    for start in range(0, bits.shape[1], len(covered)):
+        stop = min(start + len(covered), bits.shape[1])
+        for r in range(len(rules)):
+            for i in range(rules.shape[1]):
+                words = bits[rules[r, i], start:stop]
+                for w in range(len(words)):
+                    covered[w] = covered[w] & words[w] if i else words[w]
+            for s in range(len(sets)):
+                words, total = sets[s, start:stop], np.uint64(0)
+                for w in range(len(words)):
+                    total += bits_set(covered[w] & words[w])
+                counts[r, s] += total
+            words, salts, total = sets[0, start:stop], tags[start:stop], np.uint64(0)
+            for w in range(len(words)):
+                word = covered[w] & words[w]
+                total += (word ^ (word >> np.uint64(32))) * salts[w] + (word >> np.uint64(32)) * (
+                    salts[w] >> np.uint64(7)
+                )
+            counts[r, len(sets)] += total
+    return counts

@@ -7,11 +7,10 @@ import numpy as np
 from scipy import stats
 from scipy.optimize import brentq, minimize
 from scipy.special import expit
-from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.stats.contingency_tables import Table2x2
 
-from fairaudit import work
 from fairaudit.arrays import Bools, Floats
+from fairaudit.groups.newton import Regressed, regress
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
 
@@ -44,16 +43,8 @@ class Compared:
         centred, ones = self.e - self.design.mean(self.e), np.ones(len(self.e))
         return np.column_stack([ones, centred] if self.design.mean(centred**2) > 0.03**2 else [ones])
 
-    def fit(self, regressors: Floats) -> Any:
-        model = GLM(
-            self.outcome.values.astype(float),
-            regressors,
-            self.outcome.family(),
-            self.offset,
-            var_weights=self.design.weights,
-        )
-        with work.quiet():
-            return model.fit(maxiter=50, tol=1e-6, scale=1.0)
+    def fit(self, regressors: Floats) -> Regressed:
+        return regress(self.outcome, self.outcome.values, self.design.weights, regressors, self.offset)
 
 
 def _of_amount(compared: Compared, member: Bools) -> Effect:
@@ -79,10 +70,10 @@ def effect(compared: Compared, member: Bools) -> Effect:
         return Effect(design.mean(y, ~member), float(counts.oddsratio), *map(float, counts.oddsratio_confint()))
     if y[member].any() and not y[~member].all():
         fit = compared.fit(regressors := np.column_stack([member, controls]))
-        curvature = regressors.T @ (regressors * (design.weights * fit.mu * (1 - fit.mu))[:, None])
-        influence = regressors @ np.linalg.pinv(curvature, hermitian=True)[0] * (y - fit.mu)
-        log_odds = fit.params[0] + np.array([0, -_Z, _Z]) * np.sqrt(design.variance(influence))
-        comparable = design.mean(expit(offset + controls @ fit.params[1:]), member)
+        curvature = regressors.T @ (regressors * (design.weights * fit.fitted * (1 - fit.fitted))[:, None])
+        influence = regressors @ np.linalg.pinv(curvature, hermitian=True)[0] * (y - fit.fitted)
+        log_odds = fit.coefficients[0] + np.array([0, -_Z, _Z]) * np.sqrt(design.variance(influence))
+        comparable = design.mean(expit(offset + controls @ fit.coefficients[1:]), member)
         return Effect(comparable, *map(float, np.exp(np.clip(log_odds, -50, 50))))
 
     # All members were refused, or all the others favoured. The estimate is 0, and the likelihood bounds it.
@@ -106,7 +97,9 @@ def extra_disadvantage(compared: Compared, member: Bools, part: Bools) -> tuple[
     full = compared.fit(np.column_stack([part, member, controls]))
     without = [compared.fit(np.column_stack([kept, controls])) for kept in (member, part)]
     extra, rest = (
-        float(fit.deviance - full.deviance) * compared.design.least_worth if full.params[place] < 0 else 0.0
+        (full.twice_log_likelihood - fit.twice_log_likelihood) * compared.design.least_worth
+        if full.coefficients[place] < 0
+        else 0.0
         for place, fit in enumerate(without)
     )
     return extra, rest

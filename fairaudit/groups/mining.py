@@ -11,8 +11,9 @@ import numpy as np
 from fairaudit import work
 from fairaudit.arrays import Bools, Floats, Ints, sample
 from fairaudit.bits import packed
-from fairaudit.groups._kernels import rule_sums
+from fairaudit.groups._kernels import rule_counts, rule_sums
 from fairaudit.study.classes import Category
+from fairaudit.study.design import Design
 from fairaudit.study.prepare import Study
 
 LEAST_SHARE = 0.01
@@ -21,6 +22,7 @@ MOST_MINED_ROWS = 20_000
 _MOST_CANDIDATES = 40_000  # per category
 _NEVER_MORE = 2 * _MOST_CANDIDATES  # where the forecast, which is of the longest rules alone, was too low
 _MOST_VISITS = 1.5e8  # rows covered, summed over the candidates: the cost of one pass of the filter
+_LABEL = "Testing rules"
 _SUPPORT_STEPS = (LEAST_SHARE, 0.02, 0.05, 0.1)
 
 
@@ -123,8 +125,9 @@ class RuleRows:
         self.length = len(rows)
         categories = list(dict.fromkeys(rule.category for rule in rules))
         first = {category: len(items) + place for place, category in enumerate(categories)}
+        variables = ((one.bins[rows], len(one.labels)) for one in items.study.context)
         masks = chain(
-            (items.holds(item, rows) for item in range(len(items))),
+            (bins == place for bins, size in variables for place in range(size)),
             (items.study.members(category)[rows] | (not within_category) for category in categories),
         )
         self._bits = np.vstack([packed(mask[None]) for mask in masks])
@@ -143,7 +146,23 @@ class RuleRows:
         """Rules by columns."""
         values = np.ascontiguousarray(np.column_stack(columns), float)
         sums = np.empty((len(self._rules), values.shape[1]))
-        parts = work.in_parallel(lambda b: rule_sums(self._bits, self._rules[b], values), self._blocks, "Testing rules")
+        parts = work.in_parallel(lambda b: rule_sums(self._bits, self._rules[b], values), self._blocks, _LABEL)
         for block, part in zip(self._blocks, parts, strict=True):
             sums[block] = part
         return sums
+
+    def people(self, design: Design, *sets: Bools) -> tuple[Ints, Ints]:
+        """Rules by sets; and a number for each rule that is the same for those that cover the same of the first."""
+        rng = np.random.default_rng(0)
+        if design.people() > len(design):  # sums of random whole numbers are exact
+            tag = sets[0] * rng.integers(2**30, size=self.length)
+            found = self.sums(*(design.counts * among for among in sets), tag).astype(np.int64)
+        else:
+            words, tags = packed(np.array(sets)), rng.integers(2**63, size=self._bits.shape[1], dtype=np.uint64) * 2 + 1
+            found = np.empty((len(self._rules), len(sets) + 1), np.int64)
+            parts = work.in_parallel(
+                lambda b: rule_counts(self._bits, self._rules[b], words, tags), self._blocks, _LABEL
+            )
+            for block, part in zip(self._blocks, parts, strict=True):
+                found[block] = part.view(np.int64)
+        return found[:, :-1], found[:, -1]

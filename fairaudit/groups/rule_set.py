@@ -34,16 +34,12 @@ class RuleSet:
         self.design = study.design if contrast is None else contrast.design
         self.outcome, self.offset = study.outcome[self.rows].against(contrast.p if contrast else None, self.design)
         inside = np.ones(len(study), bool) if contrast is None else contrast.inside
-        # Sums of random whole numbers are exact, and equal only for rules that cover the same people.
-        tag = np.random.default_rng(0).integers(2**30, size=len(inside))
-        counted = (self.design.counts * among for among in (inside, inside & study.outcome.worse[self.rows], ~inside))
-        sums = self.coverage.sums(*counted, inside * tag)
-        self.sizes, self.refused, self.others = sums[:, :3].T.astype(np.int64)
+        people, tags = self.coverage.people(self.design, inside, inside & study.outcome.worse[self.rows], ~inside)
+        self.sizes, self.refused, self.others = people.T
         self.testable = (self.others >= FEWEST_OTHERS) | (contrast is None)
         shortest_first = np.lexsort((self.others, self.lengths, ~self.testable))
-        same_people = (
-            pd.DataFrame(sums[shortest_first][:, [0, 1, 3]]).groupby([0, 1, 2], sort=False).ngroup().to_numpy()
-        )
+        alike = pd.DataFrame(np.column_stack([self.sizes, self.refused, tags])[shortest_first])
+        same_people = alike.groupby([0, 1, 2], sort=False).ngroup().to_numpy()
         self.twin = np.empty(len(self.rules), np.int64)  # the shortest rule that covers the same people
         self.twin[shortest_first] = shortest_first[np.unique(same_people, return_index=True)[1]][same_people]
         self.distinct = self.twin == np.arange(len(self.rules))
@@ -79,9 +75,17 @@ class RuleSet:
         outcome, nothing = self.outcome[places], np.zeros(len(rows))
         if self.contrast is None:
             return Filter(coverage, self.penalties, design, outcome, nothing, np.ones(len(rows), bool), nothing)
-        e = self.contrast.e[places]
+        e = self.contrast.e[places].astype(float)
         e = e * factor / (e * factor + 1 - e)
-        return Filter(coverage, self.penalties, design, outcome, self.offset[places], self.contrast.inside[places], e)
+        return Filter(
+            coverage,
+            self.penalties,
+            design,
+            outcome,
+            self.offset[places].astype(float),
+            self.contrast.inside[places],
+            e,
+        )
 
     @cached_property
     def _above(self) -> Ints:

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from fairaudit import work
+from fairaudit.compact import slim
 from fairaudit.groups.comparison import Comparison
 from fairaudit.groups.effects import effect
 from fairaudit.groups.mining import LEAST_SHARE, MOST_MINED_ROWS, Items, mine
@@ -76,10 +77,10 @@ class Search:
         study = self.baseline.study
         rows, compared = kept.compared()
         measured = effect(compared, kept.members[rows])
-        people = np.flatnonzero(kept.members)
+        people = slim(np.flatnonzero(kept.members))
         return Group(
             conditions=kept.conditions,
-            members=self.index[np.unique(study.positions[people])],
+            members=self.index[np.flatnonzero(np.bincount(study.positions[people]))],
             size=study.design.people(people),
             rate=study.summary(people),
             comparable_size=compared.design.people(~kept.members[rows]),
@@ -129,9 +130,8 @@ class Search:
             if shown:
                 adverse = rule_set.filter.screen(frozenset())[:, 0] > FARES_WORSE
                 inside = True if rule_set.contrast is None else rule_set.contrast.inside
-                overlap = rule_set.coverage.sums(
-                    *(rule_set.design.counts * (one.members[rule_set.rows] & inside) for one in shown)
-                )
+                members = (one.members[rule_set.rows] & inside for one in shown)
+                overlap = rule_set.coverage.people(rule_set.design, *members)[0]
                 likeness = overlap / (rule_set.sizes[:, None] + [one.people(one.members) for one in shown] - overlap)
                 explainer = np.where(adverse & overlap.any(axis=1), likeness.argmax(axis=1), -1)
             status = np.where(

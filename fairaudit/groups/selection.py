@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.special import logit
-from statsmodels.genmod.generalized_linear_model import GLM
 
-from fairaudit import work
 from fairaudit.arrays import Bools, Floats, Ints, one_row_each
 from fairaudit.groups.mining import RuleRows
+from fairaudit.groups.newton import regress
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
 
@@ -86,12 +85,9 @@ class Filter:
         people, totals = (
             np.bincount(cell, self.design.weights * values).astype(float) for values in (1, self.outcome.values)
         )
-        with work.quiet():  # a group in which all are refused separates; that is a finding
-            glm = GLM(totals / people, regressors, self.outcome.family(), offset=self.offset[first], var_weights=people)
-            coefficients = glm.fit(maxiter=25, tol=1e-4, scale=1.0).params
-        score = self.offset[first] + regressors @ coefficients
-        likelihood, fitted = 2 * self.outcome.log_likelihood(totals, people, score), self.outcome.from_score(score)
-        if len(self._fits) > 40:
+        found = regress(self.outcome, totals / people, people, regressors, self.offset[first])
+        coefficients, fitted, likelihood = found.coefficients, found.fitted, found.twice_log_likelihood
+        if len(self._fits) > 20:
             del self._fits[next(iter(self._fits))]
         self._fits[model] = Fit(
             rules, cell, regressors, people * self.outcome.slope(fitted), fitted, coefficients, likelihood

@@ -1,26 +1,29 @@
 """Context variables as the two learners want them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import cast
 
 import numpy as np
 import scipy.sparse as sp
 
-from fairaudit.arrays import Floats, Ints, Rows
+from fairaudit import work
+from fairaudit.arrays import Floats, Ints, Rows, median
+from fairaudit.compact import Coded, is_ones
 
 _MOST_LEVELS = 5_000
 TREE_LEVELS = 250
 _FEWEST_FOR_TREES = 20  # rows of a category, for the trees to tell it from the other rare ones
 
 
-def _by_frequency(codes: Ints, people: Ints) -> Ints:
+def _by_frequency(people: Floats | Ints) -> Ints:
     """Renumber categories from the commonest down. Those seen only once or twice share the last number."""
-    counts = np.bincount(codes, people)
-    rank = np.argsort(np.argsort(-counts, kind="stable"))
-    return np.minimum(rank, min(_MOST_LEVELS, int(np.count_nonzero(counts > 2))))[codes]
+    rank = np.argsort(np.argsort(-people, kind="stable"))
+    return np.minimum(rank, min(_MOST_LEVELS, int(np.count_nonzero(people > 2))))
 
 
-def _quantile_codes(values: Floats, people: Ints, bins: int) -> Ints:
+def _quantile_codes(values: Floats, people: Floats, bins: int) -> Ints:
     """Bins of about equal size, after each heavily repeated value has been given one of its own."""
     distinct, codes = np.unique(values, return_inverse=True)
     if len(distinct) <= bins:
@@ -32,63 +35,108 @@ def _quantile_codes(values: Floats, people: Ints, bins: int) -> Ints:
     return np.unique(step, return_inverse=True)[1][codes]
 
 
-def _standardised(values: Floats) -> Floats:
+def _filled(values: Floats, people: Floats) -> Floats:
+    """With the median for a NaN, and for a value that nobody has."""
+    known = np.isfinite(values) & (people > 0)
+    return np.where(known, values, median(values[known], people[known].astype(np.int64)))
+
+
+def _standardised(values: Floats, people: Floats) -> Floats:
     values = values / max(np.abs(values).max(), 1e-300)
-    low, high = np.quantile(values, [0.002, 0.998])
-    values = np.clip(values, low, high)
-    return (values - values.mean()) / (values.std() or 1.0)
+    values = np.clip(values, *np.quantile(values, [0.002, 0.998], weights=people, method="inverted_cdf"))
+    values = values - np.average(values, weights=people)
+    return values / (np.sqrt(np.average(values**2, weights=people)) or 1.0)
+
+
+def _counted(column: Coded | Floats | Ints, people: Ints) -> tuple[Coded, Floats]:
+    """With the people who have each value."""
+    if not isinstance(column, Coded):
+        column = Coded(*np.unique(column, return_inverse=True)[::-1])
+    return column, np.bincount(column.places, None if is_ones(people) else people, len(column.values)).astype(float)
+
+
+@dataclass(frozen=True, eq=False)
+class _Encoding:
+    """For every row, as look-ups in the variables' own codes."""
+
+    slopes: list[Coded]  # standardised numbers
+    levels: list[Coded]  # each category, then the step of each number
+    tree: list[Coded]  # small codes
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """Rows by variables, encoded once for every model and fold. Indexing it gives some of its rows."""
+    """Rows by variables, encoded once for every model and fold. Indexing it gives some of its rows.
 
-    slopes: Floats  # standardised numbers
-    levels: Ints  # each category, then the step of each number
-    sizes: Ints  # how many levels each of those columns has
-    tree: Ints  # small codes
+    A matrix is made when it is first asked for, so one that a large table is only drawn from takes no room.
+    """
+
+    encoding: _Encoding
+    sizes: Ints  # how many levels each column of `levels` has
     categories: int  # how many of the first columns of `levels` and `tree` are categories
     built_on: int  # rows
+    rows: Ints | None = None  # all
 
     def __len__(self) -> int:
-        return len(self.tree)
+        return self.built_on if self.rows is None else len(self.rows)
 
     def __getitem__(self, rows: Rows) -> "Features":
-        if not isinstance(rows, np.ndarray) or rows.dtype == bool:  # `take` is the quicker, for positions
-            return replace(self, slopes=self.slopes[rows], levels=self.levels[rows], tree=self.tree[rows])
-        return replace(
-            self, slopes=self.slopes.take(rows, 0), levels=self.levels.take(rows, 0), tree=self.tree.take(rows, 0)
-        )
+        if self.rows is None and isinstance(rows, np.ndarray) and rows.dtype != bool:
+            return replace(self, rows=cast(Ints, rows))
+        return replace(self, rows=(np.arange(self.built_on, dtype=np.int32) if self.rows is None else self.rows)[rows])
 
     @property
-    def shape(self) -> tuple[int, ...]:
-        return self.tree.shape
+    def shape(self) -> tuple[int, int]:
+        return len(self), len(self.encoding.tree)
+
+    def _matrix(self, columns: Sequence[Coded], dtype: type) -> np.ndarray:
+        matrix: np.ndarray = np.empty((len(columns), len(self)), dtype)
+        rows = None if self.rows is None else self.rows.astype(np.intp)
+        for line, column in zip(matrix, columns, strict=True):
+            line[:] = column.values.take(column.places if rows is None else column.places.take(rows))
+        return matrix.T
+
+    @cached_property
+    def slopes(self) -> Floats:
+        return self._matrix(self.encoding.slopes, np.float32)
+
+    @cached_property
+    def levels(self) -> Ints:
+        return self._matrix(self.encoding.levels, np.int16)
+
+    @cached_property
+    def tree(self) -> Ints:
+        return self._matrix(self.encoding.tree, np.uint8)
+
+    def in_blocks(self, score: Callable[["Features"], Floats]) -> Floats:
+        return np.concatenate([score(self[block]) for block in work.slices(len(self), 50_000)])
 
     @staticmethod
-    def build(numbers: Sequence[Floats], categories: Sequence[Ints], people: Ints) -> "Features":
+    def build(numbers: Sequence[Coded | Floats], categories: Sequence[Coded | Ints], people: Ints) -> "Features":
         """A NaN among `numbers` is filled in, so the caller also passes a category that tells such rows apart."""
-        length = int(people.sum())
-        filled = [np.where(np.isnan(values), np.nanmedian(values), values) for values in numbers]
-        ranked = [_by_frequency(codes, people) for codes in categories]
-        steps = [_quantile_codes(values, people, int(np.clip(length ** (1 / 3) / 2, 3, 16))) for values in filled]
+        length, encoding = int(people.sum()), _Encoding([], [], [])
+        fewest, steps = np.clip(length // 20, 5, _FEWEST_FOR_TREES), int(np.clip(length ** (1 / 3) / 2, 3, 16))
+        for column, counts in (_counted(column, people) for column in categories):
+            ranks = _by_frequency(np.bincount(column.values, counts))[column.values]
+            common = min(TREE_LEVELS, int(np.sum(np.bincount(ranks, counts) >= fewest)))
+            encoding.levels.append(Coded(column.places, ranks))
+            encoding.tree.append(Coded(column.places, np.minimum(ranks, common)))
+        for column, counts in (_counted(column, people) for column in numbers):
+            values = _filled(column.values, counts)
+            encoding.slopes.append(Coded(column.places, _standardised(values, counts)))
+            encoding.levels.append(Coded(column.places, _quantile_codes(values, counts, steps)))
+            encoding.tree.append(Coded(column.places, _quantile_codes(values, counts, 100)))
+        sizes = np.array([column.values.max() + 1 for column in encoding.levels], np.int32)
+        return Features(encoding, sizes, len(categories), len(people))
 
-        def side_by_side(columns: Sequence[Floats | Ints], dtype: type) -> np.ndarray:
-            matrix: np.ndarray = np.empty((len(people), len(columns)), dtype)
-            for position, column in enumerate(columns):
-                matrix[:, position] = column
-            return matrix
-
-        fewest = np.clip(length // 20, 5, _FEWEST_FOR_TREES)
-        common = [min(TREE_LEVELS, int(np.sum(np.bincount(codes, people) >= fewest))) for codes in ranked]
-        tree = list(map(np.minimum, ranked, common)) + [_quantile_codes(v, people, 100) for v in filled]
-        return Features(
-            slopes=side_by_side([_standardised(values) for values in filled], np.float32),
-            levels=side_by_side(ranked + steps, np.int16),
-            sizes=np.array([codes.max() + 1 for codes in ranked + steps], np.int32),
-            tree=side_by_side(tree, np.uint8),
-            categories=len(ranked),
-            built_on=len(people),
-        )
+    def linear_scores(self, coefficients: Floats) -> Floats:
+        """`linear() @ coefficients`, without the matrix."""
+        starts, scores = np.cumsum(np.r_[0, self.sizes]), np.zeros(len(self))
+        for place, levels in enumerate(self.levels.T):
+            scores += (coefficients[starts[place] : starts[place + 1]] / (1 if place < self.categories else 2)).take(
+                levels
+            )
+        return scores + self.slopes @ coefficients[starts[-1] :]
 
     def linear(self, steps: bool = True) -> sp.csr_matrix:
         """Indicators of the levels, then the slopes. A step is worth half, so that it is penalised harder.
@@ -99,7 +147,8 @@ class Features:
         starts = np.cumsum(np.r_[0, self.sizes[:columns]], dtype=np.int32)
         worth = np.where(np.arange(columns) < self.categories, 1.0, 0.5)
         slopes = starts[-1] + np.arange(self.slopes.shape[1], dtype=np.int32)
-        values = np.hstack([np.tile(worth, (len(self), 1)), self.slopes])
-        places = np.hstack([self.levels[:, :columns] + starts[:-1], np.tile(slopes, (len(self), 1))])
+        values, places = (np.empty((len(self), columns + len(slopes)), kind) for kind in (float, np.int32))
+        values[:, :columns], values[:, columns:] = worth, self.slopes
+        places[:, :columns], places[:, columns:] = self.levels[:, :columns] + starts[:-1], slopes
         row_starts = np.arange(len(self) + 1) * values.shape[1]
         return sp.csr_matrix((values.ravel(), places.ravel(), row_starts), shape=(len(self), starts[-1] + len(slopes)))

@@ -3,11 +3,10 @@
 from typing import Self
 
 import numpy as np
-import scipy.sparse as sp
 from sklearn.base import BaseEstimator
 
-from fairaudit import work
 from fairaudit.arrays import Bools, Floats, Ints, rarer, weighted_sample
+from fairaudit.compact import taken
 from fairaudit.models.boosting import Trees
 from fairaudit.models.features import TREE_LEVELS, Features
 from fairaudit.models.logistic import fit_logistic
@@ -22,12 +21,19 @@ _MAJORITY_RATIO = 6  # beyond this many per row of the rarer class, more rows of
 def _thin(target: Bools, weights: Floats, most: int, seed: int) -> tuple[Ints, Floats, float]:
     """Fewer training rows, their weights, and the shift in log odds that undoes the thinning."""
     sides = [np.flatnonzero(~target), np.flatnonzero(target)]
-    rare, kept, thinning = min(*map(len, sides), most // 2), np.zeros(len(weights)), []
+    rare, rows, kept, thinning = min(*map(len, sides), most // 2), [], [], []
     for side in sides:
-        places, standing = weighted_sample(weights[side], min(max(_MAJORITY_RATIO * rare, 5_000), most - rare), seed)
-        kept[side[places]] = standing
-        thinning.append(weights[side].sum() / standing.sum())
-    return np.flatnonzero(kept), kept[kept > 0], float(np.log(thinning[1] / thinning[0]))
+        whole = taken(weights, side)
+        places, standing = weighted_sample(whole, min(max(_MAJORITY_RATIO * rare, 5_000), most - rare), seed)
+        rows.append(side[places])
+        kept.append(standing)
+        thinning.append(whole.sum() / standing.sum())
+    order = np.argsort(np.concatenate(rows), kind="stable")
+    return (
+        np.concatenate(rows)[order],
+        np.concatenate(kept)[order].astype(float),
+        float(np.log(thinning[1] / thinning[0])),
+    )
 
 
 class LinearLearner(BaseEstimator):
@@ -38,21 +44,18 @@ class LinearLearner(BaseEstimator):
 
     def fit(self, features: Features, target: Bools, sample_weight: Floats) -> Self:
         rows, weights, self.shift_ = _thin(target, sample_weight, _MOST_LINEAR_ROWS, self.random_state)
-        matrix = features[rows].linear()
-        self.coefficients_ = fit_logistic(matrix, target[rows], weights)
-        self.pairs_ = []
+        features, self.pairs_ = features[rows], []
+        self.coefficients_ = fit_logistic(features.linear(), target[rows], weights)
         if features.built_on <= _MOST_ROWS_FOR_PAIRS:
-            scores = self._scores(matrix)
-            self.pairs_ = find_pairs(features.levels[rows], features.sizes, scores, target[rows], weights)
+            self.pairs_ = find_pairs(features.levels, features.sizes, self._scores(features), target[rows], weights)
         return self
 
-    def _scores(self, matrix: sp.csr_matrix) -> Floats:
-        return np.asarray(matrix @ self.coefficients_[:-1] + self.coefficients_[-1])
+    def _scores(self, features: Features) -> Floats:
+        pairs = sum(pair.effects(features.levels) for pair in self.pairs_)
+        return features.linear_scores(self.coefficients_[:-1]) + self.coefficients_[-1] + pairs
 
     def decision_function(self, features: Features) -> Floats:
-        blocks = (features[block].linear() for block in work.slices(len(features), 100_000))
-        scores = np.concatenate(list(map(self._scores, blocks))) + self.shift_
-        return scores + sum(pair.effects(features.levels) for pair in self.pairs_)
+        return features.in_blocks(self._scores) + self.shift_
 
 
 def category_ranks(features: Features, target: Bools | Floats, weights: Floats) -> list[Ints]:
@@ -65,7 +68,7 @@ def category_ranks(features: Features, target: Bools | Floats, weights: Floats) 
 
 
 def ranked(features: Features, ranks: list[Ints]) -> Ints:
-    inputs = features.tree.copy()
+    inputs = features.tree.copy(order="F")
     for column, order in enumerate(ranks):
         inputs[:, column] = order[inputs[:, column]]
     return inputs
@@ -94,4 +97,4 @@ class TreeLearner(BaseEstimator):
         return self
 
     def decision_function(self, features: Features) -> Floats:
-        return self.model_.scores(ranked(features, self.ranks_)) + self.shift_
+        return features.in_blocks(lambda block: self.model_.scores(ranked(block, self.ranks_))) + self.shift_

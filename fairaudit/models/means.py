@@ -21,22 +21,24 @@ def _predictions(train: Features, values: Floats, weights: Floats, test: Feature
     One set of trees learns the values. The other learns what a ridge regression missed, and sees what it gave, so that
     it can learn that a variable matters more at the top.
     """
-    values, known, new = values - np.average(values, weights=weights), train.linear(), test.linear()
+    values, known = values - np.average(values, weights=weights), train.linear()
     lines = [Ridge(penalty, solver="sparse_cg", tol=1e-5).fit(known, values, weights) for penalty in _PENALTIES]
-    fitted, found = lines[-1].predict(known), [line.predict(new) for line in lines]
-    ranks, size = category_ranks(train, values, weights), np.sqrt(weights.sum())
-    inputs, unseen = ranked(train, ranks), ranked(test, ranks)
-    steps = np.quantile(fitted, np.linspace(0, 1, 60))
+    fitted, ranks, size = lines[-1].predict(known), category_ranks(train, values, weights), np.sqrt(weights.sum())
+    inputs, steps = ranked(train, ranks), np.quantile(fitted, np.linspace(0, 1, 60))
 
-    def trees(inputs: Ints, target: Floats, unseen: Ints) -> Floats:
+    def trees(inputs: Ints, target: Floats) -> Trees:
         count, leaves = int(np.clip(2 * size, 25, 70)), int(np.clip(size / 4, 4, 16))
         fewest = max(1, round(np.clip(weights.sum() // 25, 4, 10) / weights.mean()))
-        return Trees.fit(inputs, target, weights, count, leaves, fewest, rate=0.18, ridge=0.0).scores(unseen)
+        return Trees.fit(inputs, target, weights, count, leaves, fewest, rate=0.18, ridge=0.0)
 
-    missed = trees(
-        np.c_[inputs, np.digitize(fitted, steps)], values - fitted, np.c_[unseen, np.digitize(found[-1], steps)]
-    )
-    return np.column_stack([*found, missed, trees(inputs, values, unseen)])
+    of_misses, of_values = trees(np.c_[inputs, np.digitize(fitted, steps)], values - fitted), trees(inputs, values)
+
+    def predict(block: Features) -> Floats:
+        found, unseen = [block.linear_scores(line.coef_) + line.intercept_ for line in lines], ranked(block, ranks)
+        missed = of_misses.scores(np.c_[unseen, np.digitize(found[-1], steps)])
+        return np.column_stack([*found, missed, of_values.scores(unseen)])
+
+    return test.in_blocks(predict)
 
 
 def expected_values(features: Features, values: Floats, weights: Floats, folds: Sequence[Split], seed: int) -> Floats:

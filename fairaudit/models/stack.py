@@ -12,6 +12,7 @@ from sklearn.model_selection import BaseCrossValidator, check_cv
 
 from fairaudit import work
 from fairaudit.arrays import Bools, Floats, Ints, Split, rarer, weighted_sample
+from fairaudit.compact import slim, taken
 from fairaudit.models.features import Features
 from fairaudit.models.learners import MOST_TRAINING_ROWS, LinearLearner, TreeLearner
 
@@ -38,7 +39,7 @@ class _Member:
 def _blend(scores: Floats, target: Bools, weights: Floats) -> Floats:
     """An intercept and a coefficient per learner, by log loss. Their size is free, which calibrates the result."""
     rows, shares = weighted_sample(weights, MOST_TRAINING_ROWS, 0)
-    centres, learners = scores.mean(axis=0), scores.shape[1]
+    centres, learners = scores.mean(axis=0, dtype=float), scores.shape[1]
     inputs, truth, shares = np.c_[np.ones(len(rows)), scores[rows] - centres], target[rows], shares / shares.sum()
 
     def loss(coefficients: Floats) -> tuple[float, Floats]:
@@ -81,21 +82,24 @@ class Stack(ClassifierMixin, BaseEstimator):
 
         def fit_one(task: tuple[int, Ints, Ints]) -> tuple[_Member, Floats]:
             learner, train, test = task
-            known, standing, model = target[train], weights[train], None
+            known, standing, model = target[train], taken(weights, train), None
             if known.any() and not known.all():
                 with work.quiet():  # a learner that converges poorly loses weight in the blend
                     model = clone(learners[learner]).fit(features[train], known, standing)
             member = _Member(learner, model, (standing @ known + 0.5) / (standing.sum() + 1))
-            return member, member.scores(features[test])
+            return member, slim(member.scores(features[test]))
 
-        scores, repeats = np.zeros((len(target), len(learners))), sum(len(test) for _, test in folds) / len(target)
+        scores, repeats = (
+            slim(np.zeros((len(target), len(learners)))),
+            sum(len(test) for _, test in folds) / len(target),
+        )
         for (learner, _, test), (member, found) in zip(
             tasks, work.in_parallel(fit_one, tasks, self.label), strict=True
         ):
             scores[test, learner] += found / repeats
             self.members_.append(member)
         self.blend_ = _blend(scores, target, weights)
-        self.out_of_fold_ = self._blended(scores)
+        self.out_of_fold_ = slim(self._blended(scores))
         return self
 
     def _blended(self, scores: Floats) -> Floats:

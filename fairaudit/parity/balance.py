@@ -67,7 +67,7 @@ class Fitted:
                 spread = np.bincount(part.cell, weights * kind.slope(fitted))
                 scores = scores + np.clip(missed / (spread + 1e-12), -1, 1)[part.cell]
                 worst = max(worst, np.abs(missed).max())
-            if worst < 0.01:
+            if worst < max(0.01, 1e-7 * len(design)):
                 break
         return Fitted(kind, kind.bounded(kind.from_score(scores)))
 
@@ -150,7 +150,7 @@ def _thinly_filled(context: Sequence[Variable], rows: Ints, design: Design) -> l
     thin, room = [], design.people() / _PER_VALUE
     for variable in context:
         values = np.count_nonzero(np.bincount(variable.codes[rows]))
-        if variable.numbers is None and max(_MANY, design.people() / _LEARNABLE) <= values <= room:
+        if variable.values is None and max(_MANY, design.people() / _LEARNABLE) <= values <= room:
             thin.append(Cells.of([variable], rows))
             room -= values
     return thin

@@ -2,10 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from fairaudit.arrays import Bools, Floats, Ints, joint_rank, rarer
+from fairaudit.arrays import Bools, Floats, Ints, joint_rank, ranks_of, rarer
+from fairaudit.compact import slim
 from fairaudit.memo import Memo
 from fairaudit.models.features import Features
 from fairaudit.models.stack import Stack
@@ -59,6 +62,7 @@ class Baseline:
             self.features, self._memberships = features_of(study.context, study.design), {}
         self._contrasts: dict[tuple[bytes, bool], Contrast] = {}
         self._fitted = Memo()
+        self.gaps: WeakKeyDictionary[Contrast, Any] = WeakKeyDictionary()  # kept by `like_for_like`
 
     @property
     def p(self) -> Floats:
@@ -81,7 +85,7 @@ class Baseline:
     def profiles(self) -> Ints:
         """Entries are numbered alike if their whole context is the same."""
         codes = [variable.codes for variable in self.study.context]
-        return self._fitted.get("profiles", (), lambda: joint_rank(codes, len(self.study)))
+        return self._fitted.get("profiles", (), lambda: slim(joint_rank(codes, len(self.study))))
 
     def within(self, names: Collection[str]) -> "Baseline":
         """Of the same people, with only some of the context."""
@@ -101,7 +105,7 @@ class Baseline:
     def _sides(self, category: Category, against_all: bool) -> tuple[Ints, Bools]:
         """The entries that are compared, and which of them are in the category."""
         members = self.study.members(category)
-        rows = np.flatnonzero(members | ~self.study.protected | against_all)
+        rows = slim(np.flatnonzero(members | ~self.study.protected | against_all))
         return rows, members[rows]
 
     def e(self, category: Category, against_all: bool = False) -> Floats:
@@ -118,7 +122,7 @@ class Baseline:
     def _compare(self, category: Category, against_all: bool) -> Contrast:
         study, (rows, inside) = self.study, self._sides(category, against_all)
         design, outcome = study.design[rows], study.outcome[rows]
-        profile = np.unique(self.profiles[rows], return_inverse=True)[1]
+        profile = ranks_of(self.profiles[rows])[0]
         unlearnt, few = 0.0, min(design.units() / PER_PROFILE, rarer(inside, design.counts) / 2)
         if profile.max() < few:
             # Few different situations need no model: this is Mantel and Haenszel's comparison.
@@ -134,7 +138,13 @@ class Baseline:
             unlearnt = outcome.unlearnt(design.people()) if len(study.context) > 1 else 0.0
         design = replace(design, spent=1 - (1 - spent_on(absorbed, inside - e, design)) * (1 - unlearnt))
         return Contrast(
-            category, rows, design, inside, e, p, tuple(part.variables for part in absorbed if part.variables)
+            category,
+            rows,
+            design,
+            inside,
+            slim(e),
+            slim(p),
+            tuple(part.variables for part in absorbed if part.variables),
         )
 
     @property

@@ -53,7 +53,7 @@ def _follows(variable: Variable, blank: Bools, entries: Ints, favoured: Bools) -
     luck = 0.5 + np.sqrt(np.sum(1 / np.maximum(counts, 1)))  # what the best of all cut-offs reaches once in a thousand
     codes = variable.codes[entries]
     accuracy = accuracy_of_values(codes, favoured)
-    if variable.numbers is not None and counts.min() >= 0.02 * len(entries):  # any good score singles out a rare event
+    if variable.values is not None and counts.min() >= 0.02 * len(entries):  # any good score singles out a rare event
         accuracy = max(
             accuracy,
             *(
@@ -61,7 +61,7 @@ def _follows(variable: Variable, blank: Bools, entries: Ints, favoured: Bools) -
                 for end in {-1, codes.max() + 1 if blank.any() else -1}
             ),
         )
-    elif variable.numbers is not None and codes.max() > 3:
+    elif variable.values is not None and codes.max() > 3:
         accuracy = 0.5
     if accuracy >= max(_PLAINLY_FOLLOWS if codes.max() <= 2 else _FOLLOWS, luck):
         yield Code.FOLLOWS_OUTCOME(accuracy=accuracy)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import cast
 
 import numpy as np
 from scipy import stats
@@ -150,6 +151,12 @@ def corrected(gaps: Sequence[Gap]) -> list[Gap]:
 
 
 def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
+    if contrast not in baseline.gaps:
+        baseline.gaps[contrast] = _measured(baseline, contrast)
+    return cast(Gap, baseline.gaps[contrast])
+
+
+def _measured(baseline: Baseline, contrast: Contrast) -> Gap:
     study, design, inside = baseline.study, contrast.design, contrast.inside
     outcome = study.outcome[contrast.rows]
     widest, measure = outcome.widest_gap, outcome.measure

@@ -50,9 +50,7 @@ def rank_stand_ins(study: Study) -> tuple[StandIn, ...]:
     luck = 3 * np.sqrt((len(rows) + 1) / (12 * max(protected.sum() * (~protected).sum(), 1)))  # standard errors
     ranked = []
     for variable in study.context:
-        auc = _held_out_auc(
-            (variable.codes if variable.numbers is None else variable.bins)[rows].astype(int), protected
-        )
+        auc = _held_out_auc((variable.codes if variable.values is None else variable.bins)[rows].astype(int), protected)
         ranked.append(StandIn(variable.name, auc, strong=bool(auc >= max(_STRONG, 0.5 + luck))))
     return tuple(sorted(ranked, key=lambda stand_in: -stand_in.auc))
 

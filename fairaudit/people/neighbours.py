@@ -7,6 +7,7 @@ import numpy as np
 
 from fairaudit import work
 from fairaudit.arrays import Bools, Floats, Ints, Outcomes, exact_type, joint_rank, one_row_each, sample
+from fairaudit.compact import slim
 from fairaudit.people._neighbour_kernels import TIE, build, search
 from fairaudit.study.coarsen import Variable
 
@@ -32,9 +33,9 @@ def coordinates(context: Sequence[Variable], rows: Ints) -> Floats:
     points = np.zeros((len(rows), max(len(context), 1)))
     for axis, variable in enumerate(context):
         points[:, axis] = 2.0 + variable.codes[rows]
-        if variable.numbers is not None:
-            low, high = np.nanmin(variable.numbers), np.nanmax(variable.numbers)
-            numbers = variable.numbers[rows]
+        if variable.values is not None:
+            low, high = np.nanmin(variable.values), np.nanmax(variable.values)
+            numbers = variable.values[variable.codes[rows]]
             np.copyto(points[:, axis], (numbers - low) / ((high - low) or 1), where=~np.isnan(numbers))
     return points
 
@@ -46,7 +47,9 @@ class _Side:
         point = joint_rank((variable.codes[rows] for variable in context), len(rows))
         points = coordinates(context, rows[one_row_each(point)])
         order, self.nodes, self.boxes = build(points)
-        self.points, self.point_of = points[order], np.argsort(order)[point]
+        for axis in points.T:  # in place
+            axis[:] = axis[order]
+        self.points, self.point_of = points, slim(np.argsort(order)[point])
         self.people = np.bincount(self.point_of, counts := counts[rows]).astype(np.int64)
         self.totals: Floats = np.empty((len(points), outcomes.shape[1]), exact_type(counts, outcomes))
         for column, outcome in enumerate(outcomes.T):

@@ -125,7 +125,8 @@ def sampling_notes(people: People) -> list[str]:
     if people.approximate:
         notes.append(
             f"For {max(people.approximate, 0.01):.0%} of people, the search for neighbours was cut short to save time: "
-            "their δ is from the nearest of those examined."
+            f"their δ is from the nearest of those examined. Searched in full for a sample of them, it differed "
+            f"by about {people.neighbour_error:.3f}."
         )
     return notes
 

@@ -22,6 +22,7 @@ from fairaudit.study.decided import with_decision_column
 from fairaudit.study.prepare import Study, prepare_like
 from fairaudit.study.question import Direction
 from fairaudit.study.rows import filtered_rows, years
+from fairaudit.tables.cells import is_coded, plain
 from fairaudit.tables.column import BLANK, Column
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.options import Kind
@@ -91,7 +92,7 @@ def _cells(columns: Columns, name: str) -> pd.Series:
 def _reader(study: Study) -> dict[str, Any]:
     dataset, population = study.columns.dataset, study.population
     counted = population.positions[population.counts > 0]
-    source, totals = dataset.source, np.setdiff1d(filtered_rows(study.columns, study.question), counted)
+    source, totals = dataset.source, np.setdiff1d(filtered_rows(study.columns, study.question), counted, True)
     if is_prepared(study):
         as_text = {"orient": "split", "dtype": False, "convert_dates": False, "convert_axes": False}
         return {"file": PREPARED, "reader": "read_json", "reading": as_text, "not_people": totals.tolist()}
@@ -115,8 +116,8 @@ def _column(study: Study, columns: Columns, name: str) -> dict[str, Any]:
     }
     if Code.MERGED_CELLS() in source.notes and column.codes.min() >= 0:
         found["merged"] = True
-    rows = one_row_each(pd.factorize(cells.astype("str"), use_na_sentinel=False)[0])
-    texts, values = reproduce.plain(cells.iloc[rows]), [_value(column, code) for code in column.codes[rows]]
+    rows = one_row_each(pd.factorize(cells if is_coded(cells) else cells.astype("str"), use_na_sentinel=False)[0])
+    texts, values = reproduce.plain(plain(cells.iloc[rows])), [_value(column, code) for code in column.codes[rows]]
     if respelt := {
         text: word for text, word in zip(texts, values, strict=True) if isinstance(word, str) and word != text
     }:
@@ -161,7 +162,7 @@ def _audit(result: AuditResult, file: str) -> dict[str, Any]:
     question, population, columns = study.question, study.population, study.population.columns
     outcome, classes = columns[question.outcome], population.classes
     left_out = _values(outcome, question.leave_out) + ([] if question.blank_unfavourable else [""])
-    limits = {one.name: one.numbers is not None and study.recipe.binnings[one.name].limits for one in study.context}
+    limits = {one.name: one.values is not None and study.recipe.binnings[one.name].limits for one in study.context}
     tables = {f"by {name}": name for name in question.sensitive} | {"by all": JOINER.join(question.sensitive)}
     benchmarks = {rate.column: rate.benchmark for rate in overview.rates if rate.benchmark}
     reported = {"raw gap": overview.gap.raw}

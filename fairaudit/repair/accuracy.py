@@ -39,7 +39,7 @@ def tree_inputs(context: Sequence[Variable], y: Bools, train: Ints) -> Floats:
     """Numbers as their ranks, and each bin of categories as its favourable share in the training rows."""
     inputs = np.zeros((len(y), max(len(context), 1)), np.float32)
     for place, variable in enumerate(context):
-        if variable.numbers is None:
+        if variable.values is None:
             favoured, people = (np.bincount(variable.bins[train], w, len(variable.labels)) for w in (y[train], None))
             inputs[:, place] = ((favoured + y[train].mean()) / (people + 1))[variable.bins]
         else:

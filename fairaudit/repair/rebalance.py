@@ -32,7 +32,7 @@ def reweigh(columns: Columns, study: Study, plan: Plan) -> Repaired:
     weights, per_row = _weights(study), np.ones(len(columns.table))
     per_row[study.positions] = weights
     per_row = per_row[study.population.originals]
-    table, name = columns.table.copy(), columns.new_name("fairness weight")
+    table, name = columns.table.copy(deep=False), columns.new_name("fairness weight")
     table[name] = per_row
     if columns.dataset.source.decimal == "," and columns.dataset.source.kind == FileKind.CSV:
         table[name] = table[name].astype("str").str.replace(".", ",", regex=False)
@@ -69,7 +69,7 @@ def resample(columns: Columns, study: Study, plan: Plan, seed: int) -> Repaired:
         question = replace(question, drop_repeats=False) if question.drop_repeats else question
         dataset = columns.dataset.with_table(table, rows=0)  # these are no longer the rows of the file
     else:
-        table = columns.table.copy()
+        table = columns.table.copy(deep=False)
         with_repeats = np.flatnonzero(np.isin(originals, rows))
         with_counts(columns, table, count, with_repeats, after[originals[with_repeats]])
         dataset = columns.dataset.with_table(table)

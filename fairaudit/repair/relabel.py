@@ -14,6 +14,7 @@ from fairaudit.repair.result import Repaired, change_list, with_counts
 from fairaudit.repair.selection import Selection, relabelled
 from fairaudit.study.decided import YES, with_decision_column
 from fairaudit.study.prepare import Study
+from fairaudit.tables.cells import each, with_value
 from fairaudit.tables.columns import Columns
 
 
@@ -27,8 +28,8 @@ def _favourable_cell(study: Study, value: str | None) -> Any:
     if not len(rows):
         raise InputError(f"“{value}” is not a favourable value. Choose among {quoted(study.question.favourable)}.")
     cells = population.columns.cells(name).iloc[rows]
-    spellings = cells.astype("str").to_numpy()
-    commonest = pd.Series(population.counts[rows]).groupby(spellings).sum().idxmax()
+    spellings = each(cells, lambda values: pd.factorize(values.astype("str"), sort=True, use_na_sentinel=False)[0])
+    commonest = np.bincount(spellings, population.counts[rows]).argmax()
     return cells.iloc[int(np.argmax(spellings == commonest))]
 
 
@@ -57,7 +58,7 @@ def relabel(columns: Columns, study: Study, selection: Selection, badness: Float
     first, people = first[places], people[places]
     if question.cutoff is None and not question.stages:
         table, position, new = (
-            columns.table.copy(),
+            columns.table.copy(deep=False),
             columns.position(question.outcome),
             _favourable_cell(study, plan.value),
         )
@@ -75,9 +76,7 @@ def relabel(columns: Columns, study: Study, selection: Selection, badness: Float
         table, targets = _split_rows(columns, table, question.count, rows, people)
         if len(table) > len(columns.table):
             notes.append(Code.ROWS_SPLIT())
-    cells = table.iloc[:, position].copy()
-    cells.iloc[targets] = new
-    table.isetitem(position, cells)
+    table.isetitem(position, with_value(table.iloc[:, position], targets, new))
     outcomes = relabelled(study, selection.taken)
     changes = change_list(columns, study, rows, **details)
     return Repaired(

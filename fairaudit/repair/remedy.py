@@ -14,6 +14,7 @@ from fairaudit.repair.plan import Plan
 from fairaudit.repair.raises import raises
 from fairaudit.repair.result import Repaired, change_list
 from fairaudit.study.amounts import total
+from fairaudit.tables.cells import plain
 from fairaudit.tables.column import Column
 from fairaudit.tables.spelling import decimals_of, written_like
 
@@ -38,7 +39,7 @@ def remedy(baseline: Baseline, groups: Sequence[Group], plan: Plan) -> Repaired:
     rows = np.flatnonzero(np.isin(population.originals, chosen))  # a row's repeats change with it
     places = np.searchsorted(chosen, population.originals[rows])
     old, sums = total(population.columns, [name, *question.plus])[found.rows][places], found.sums[places]
-    table, cells, notes = columns.table.copy(), columns.cells(name), list(found.notes)
+    table, cells, notes = columns.table.copy(deep=False), plain(columns.cells(name)), list(found.notes)
     if len(rows) and (question.plus or question.per or name in (*question.rescale, *question.recode)):
         name, added = columns.new_name(f"{name} raise"), np.zeros(len(table))
         added[rows] = sums

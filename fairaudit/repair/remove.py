@@ -54,7 +54,7 @@ def remove(columns: Columns, study: Study, plan: Plan) -> Repaired:
     names = list(dict.fromkeys([*question.sensitive, *map(columns.resolve, plan.drop)]))
     if question.outcome in names:
         raise InputError(f"“{question.outcome}” is the outcome, so it cannot be removed.")
-    table = columns.table.iloc[:, [place for place, name in enumerate(columns.names) if name not in names]].copy()
+    table = columns.table.iloc[:, [place for place, name in enumerate(columns.names) if name not in names]]
     source = replace(columns.dataset.source, set_aside=_other_rows(columns, names))
     notes = [Code.REMOVED(columns=names)]
     telling = [

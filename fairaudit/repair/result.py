@@ -10,6 +10,7 @@ from fairaudit.notes import Remark
 from fairaudit.repair.plan import Plan
 from fairaudit.study.prepare import Study
 from fairaudit.study.question import Question
+from fairaudit.tables.cells import plain
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.write import write_table
@@ -63,7 +64,7 @@ def change_list(columns: Columns, study: Study, positions: Ints, **details: obje
 def with_counts(columns: Columns, table: pd.DataFrame, name: str, rows: Ints, counts: Ints) -> None:
     """Write whole numbers into some rows of the count column, in that column's type."""
     position = columns.position(name)
-    cells = table.iloc[:, position]
+    cells = plain(table.iloc[:, position])
     numeric = cells.dtype.kind in "iuf"
     cells = cells.astype("int64" if cells.dtype.kind in "iu" else cells.dtype if numeric else "str")
     cells.iloc[rows] = counts if numeric else counts.astype(str)

@@ -40,7 +40,9 @@ class SavedAudit:
 
     def to_bytes(self) -> bytes:
         parts, buffer = self._parts(), io.BytesIO()
-        _check_total(sum(len(file.raw) for _, file in parts))
+        _check_total(sum(file.size for _, file in parts))
+        check_size(size=max(file.size for _, file in parts))
+        parts = [(role, Upload(file.name, file.path.read_bytes()) if file.path else file) for role, file in parts]
         index = {
             "format": _FORMAT,
             "version": _VERSION,
@@ -60,7 +62,8 @@ class SavedAudit:
     @staticmethod
     def from_upload(upload: Upload) -> "SavedAudit":
         try:
-            return _read(zipfile.ZipFile(io.BytesIO(upload.raw)))
+            with upload.open() as file:
+                return _read(zipfile.ZipFile(file))
         except (InputError, MemoryError):
             raise
         except Exception as error:  # the archive, the JSON and Parquet each have exceptions of their own
@@ -69,9 +72,15 @@ class SavedAudit:
             ) from error
 
 
+def fits(files: Files) -> bool:
+    sizes = [file.size for file in files.uploads]
+    return sum(sizes) <= MOST_BYTES and max(sizes) <= MAX_BYTES
+
+
 def is_audit_file(upload: Upload) -> bool:
     """By its name, or by its first member if it was renamed."""
-    return upload.name.lower().endswith(f".{EXTENSION}") or upload.raw[30:40] == _INDEX.encode()
+    with upload.open() as file:
+        return upload.name.lower().endswith(f".{EXTENSION}") or file.read(40)[30:] == _INDEX.encode()
 
 
 def _digest(raw: bytes) -> str:

@@ -57,7 +57,7 @@ class Classes:
         codes = np.column_stack([attribute.codes for attribute in attributes])
         known = decided[(codes[decided] >= 0).all(axis=1)]
         ranks = joint_rank(codes[known].T, len(known))
-        cell = np.full(len(codes), -1)
+        cell = np.full(len(codes), -1, np.int32)
         cell[known] = ranks
         values = codes[known[one_row_each(ranks)]]
         names = [attribute.column.name for attribute in attributes]

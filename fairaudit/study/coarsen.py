@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.arrays import Floats, Ints, median
+from fairaudit.compact import Coded, narrow
 from fairaudit.errors import InputError, counted
 from fairaudit.tables.column import Column
 from fairaudit.tables.options import Kind
@@ -37,7 +38,7 @@ class Binning:
 class Variable:
     name: str
     codes: Ints  # each row's value, uncoarsened
-    numbers: Floats | None  # each row's number, NaN for a blank or a word; None for a column of categories
+    values: Floats | None  # each code's number, NaN for a blank or a word; None for a column of categories
     bins: Ints
     labels: tuple[str, ...]  # of the bins
     edges: tuple[str, ...] = ()  # where the bins of a numeric column start
@@ -45,14 +46,25 @@ class Variable:
     merged_share: float = 0.0  # of the entries
 
     def __getitem__(self, rows: Ints) -> "Variable":
-        numbers = None if self.numbers is None or np.isnan(self.numbers[rows]).all() else self.numbers[rows]
-        return replace(self, codes=self.codes[rows], numbers=numbers, bins=self.bins[rows])
+        codes = self.codes[rows]
+        values = None if self.values is None or np.isnan(self.values[codes]).all() else self.values
+        return replace(self, codes=codes, values=values, bins=self.bins[rows])
+
+    @property
+    def numbers(self) -> Floats | None:
+        """Of each row."""
+        return None if self.values is None else self.values[self.codes]
+
+    def coded_words(self) -> Coded:
+        """Codes for what is not a number: all numbers are 0, and each blank or word has a code of its own."""
+        codes = np.arange(int(self.codes.max()) + 1)
+        if self.values is None:
+            return Coded(self.codes, codes)
+        present = np.bincount(self.codes) > 0
+        return Coded(self.codes, np.cumsum(np.isnan(self.values[codes]) & present))
 
     def words(self) -> Ints:
-        """Codes for what is not a number: all numbers are 0, and each blank or word has a code of its own."""
-        if self.numbers is None:
-            return self.codes
-        return np.unique(np.where(np.isnan(self.numbers), self.codes + 1, 0), return_inverse=True)[1]
+        return self.coded_words()[:]
 
 
 def _roundest(low: float, high: float, target: float) -> float:
@@ -173,9 +185,10 @@ def _common(counts: Ints, total: int) -> Ints:
 
 def _present(column: Column, rows: Ints) -> tuple[Ints, Ints, int]:
     """The codes that the rows hold, with a blank last; each row's place among them; and how many are numbers."""
-    codes = np.where(column.codes[rows] < 0, column.levels, column.codes[rows])
+    codes = column.held[rows]
+    codes[codes < 0] = column.levels
     held = np.bincount(codes, minlength=column.levels + 1) > 0
-    return np.flatnonzero(held), (np.cumsum(held) - 1).astype(np.int32)[codes], int(held[: len(column.numbers)].sum())
+    return np.flatnonzero(held), narrow(np.cumsum(held) - 1)[codes], int(held[: len(column.numbers)].sum())
 
 
 def ordinary_range(numbers: Floats, counts: Ints) -> tuple[float, float]:
@@ -219,10 +232,11 @@ def coarsen(column: Column, rows: Ints, binning: Binning) -> Variable:
     labels += [column.label(-1 if code == column.levels else code) for code in present[numeric:][common]]
     if merged := len(word_bin) - len(common):
         labels.append(f"({counted(merged, 'rare value')})")
+    values = np.r_[column.numbers[present[:numeric]], np.full(len(word_bin), np.nan)]
     return Variable(
         name=column.name,
         codes=codes,
-        numbers=np.clip(column.values()[rows], *binning.limits) if numeric else None,
+        values=np.clip(values, *binning.limits) if numeric else None,
         bins=np.concatenate([band, word_bin]).astype(np.uint8)[codes],
         labels=tuple(labels),
         edges=tuple(map(column.spell, binning.edges)),

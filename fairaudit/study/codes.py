@@ -6,7 +6,7 @@ A model takes neighbouring amounts to be alike. That is wrong where each value h
 import numpy as np
 from scipy import stats
 
-from fairaudit.arrays import Bools, Floats, Ints
+from fairaudit.arrays import Bools, Floats, Ints, ranks_of
 from fairaudit.study.screen import Screened
 from fairaudit.tables.column import Column
 from fairaudit.tables.options import Kind
@@ -43,11 +43,11 @@ def holds_codes(column: Column, among: Screened) -> bool:
     people = among.counts[numbered]
     if not could_be_codes(column, int(people.sum())):
         return False
-    values, places = np.unique(codes[numbered], return_inverse=True)
-    if len(values) < _FEWEST_VALUES or np.bincount(places, people).max() >= _HEAVY * people.sum():
+    places, values = ranks_of(codes[numbered])
+    if values < _FEWEST_VALUES or np.bincount(places, people).max() >= _HEAVY * people.sum():
         return False
     surprises = [_surprises(places, people, target[numbered]) for target in (among.protected, among.favourable)]
     by_class, by_outcome = map(_beyond_a_slope, surprises)
-    bar = stats.chi2.isf(_LEVEL, len(values) - 1)
+    bar = stats.chi2.isf(_LEVEL, values - 1)
     differs = by_class > bar or by_outcome > _OUTCOME_ALONE * bar
-    return differs and not any(one[1:] @ one[:-1] > _ORDERED * (one @ one) / np.sqrt(len(values)) for one in surprises)
+    return differs and not any(one[1:] @ one[:-1] > _ORDERED * (one @ one) / np.sqrt(values) for one in surprises)

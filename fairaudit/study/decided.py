@@ -22,7 +22,7 @@ def with_decision_column(study: Study) -> tuple[pd.DataFrame, Question]:
     name = (
         f"Reached {progress.names[progress.span(question.stage)[1]]}" if progress else f"{question.outcome} favourable"
     )
-    table, name = columns.table.copy(), columns.new_name(name)
+    table, name = columns.table.copy(deep=False), columns.new_name(name)
     table[name] = pd.array(cells[population.originals], dtype="str")
     plain = replace(
         question,

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 import scipy.sparse as sp
-from sklearn.model_selection import GroupKFold, PredefinedSplit
+from sklearn.model_selection import GroupKFold
 
 from fairaudit.arrays import Bools, Floats, Ints, Rows, Split, sample
+from fairaudit.compact import is_ones, narrow, ones, slim, taken
 
 MOST_SINGLE_PEOPLE = 100_000
 _EVERYONE = slice(None)
@@ -34,7 +35,7 @@ class Design:
         it, a row's people are dealt at random into the two folds, and the cost no longer grows with their number.
         """
         if not Design.deals(counts):
-            rows = np.repeat(np.arange(len(counts)), counts)
+            rows = np.repeat(slim(np.arange(len(counts))), counts)
             return rows, Design.single(len(rows))
         first = np.random.default_rng(0).binomial(counts, 0.5)
         dealt = np.column_stack([first, counts - first])
@@ -48,14 +49,18 @@ class Design:
 
     @staticmethod
     def single(people: int) -> "Design":
-        return Design(np.ones(people, np.int64), np.ones(people))
+        return Design(ones(people, np.int64), ones(people, float))
+
+    def weighing(self, each: Floats) -> "Design":
+        """With the weight of each single person."""
+        return replace(self, weights=each if is_ones(self.counts) else self.counts * each)
 
     def __len__(self) -> int:
         return len(self.counts)
 
     def __getitem__(self, rows: Rows) -> "Design":
         clusters, halves = (None if part is None else part[rows] for part in (self.clusters, self.halves))
-        return Design(self.counts[rows], self.weights[rows], clusters, halves, self.spent)
+        return Design(taken(self.counts, rows), taken(self.weights, rows), clusters, halves, self.spent)
 
     def equals(self, other: "Design") -> bool:
         parts = ("counts", "weights", "clusters", "halves")
@@ -67,12 +72,15 @@ class Design:
         return self.clusters is None and np.array_equal(self.counts, self.weights)
 
     def people(self, among: Rows = _EVERYONE) -> int:
-        return int(self.counts[among].sum())
+        counts = taken(self.counts, among)
+        return len(counts) if is_ones(counts) else int(counts.sum())
 
     def total(self, values: Floats | Bools) -> float:
-        return float(self.weights @ values)
+        return float(values.sum(dtype=float) if is_ones(self.weights) else self.weights @ values)
 
     def mean(self, values: Floats | Bools, among: Rows = _EVERYONE) -> float:
+        if is_ones(self.weights):
+            return float(values[among].mean(dtype=float))
         return float(self.weights[among] @ values[among] / self.weights[among].sum())
 
     def variance(self, scores: Floats) -> float:
@@ -100,13 +108,15 @@ class Design:
 
     def variance_from(self, variances: Floats) -> float:
         """The variance of a total, if people are independent and their values have the given variances."""
+        if self.is_simple:
+            return self.total(variances) / (1 - self.spent)
         return float((self.weights**2 / self.counts) @ variances) / (1 - self.spent)
 
     @property
     def least_worth(self) -> float:
         """What a person is worth beside an independent one, if the people of a cluster all fare alike (Kish)."""
-        ones = np.ones(len(self))
-        return 1.0 if self.is_simple else self.total(ones) ** 2 / self.variance(ones) / self.people()
+        everyone = ones(len(self), float)
+        return 1.0 if self.is_simple else self.total(everyone) ** 2 / self.variance(everyone) / self.people()
 
     def units(self, among: Rows = _EVERYONE) -> int:
         """How many independent people or clusters there are."""
@@ -115,6 +125,8 @@ class Design:
     def sample(self, most: int, seed: int, among: Rows = _EVERYONE) -> Ints:
         """The entries of at most `most` people drawn at random, in order. An entry recurs for each who was drawn."""
         entries = np.arange(len(self))[among]
+        if is_ones(self.counts):
+            return entries[sample(len(entries), most, seed)]
         ends = np.cumsum(self.counts[entries])
         return entries[np.searchsorted(ends, sample(self.people(entries), most, seed), side="right")]
 
@@ -155,12 +167,15 @@ class Design:
             splitters = [GroupKFold(min(folds, self.units()), shuffle=True, random_state=one) for one in seeds]
             return [split for splitter in splitters for split in splitter.split(strata, groups=self.clusters)]
         dealings = [_dealt(strata, folds, one) for one in seeds] if self.halves is None else [self.halves]
-        return [split for dealing in dealings for split in PredefinedSplit(dealing).split()]
+        parts = (dealing == fold for dealing in dealings for fold in np.flatnonzero(np.bincount(dealing)))
+        return [(slim(np.flatnonzero(~part)), slim(np.flatnonzero(part))) for part in parts]
 
 
 def _dealt(strata: Ints | Bools, folds: int, seed: int) -> Ints:
     """A fold for each entry, even within every stratum. `StratifiedKFold` refuses strata smaller than the folds."""
     shuffled = np.random.default_rng(seed).permutation(len(strata))
     assigned = np.empty(len(strata), np.int8)
-    assigned[shuffled[np.argsort(strata[shuffled], kind="stable")]] = np.arange(len(strata)) % folds
+    assigned[shuffled[np.argsort(narrow(strata.astype(np.int32))[shuffled], kind="stable")]] = (
+        np.arange(len(strata)) % folds
+    )
     return assigned

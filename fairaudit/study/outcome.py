@@ -10,6 +10,7 @@ from scipy.special import expit, logit
 from statsmodels.genmod import families
 
 from fairaudit.arrays import Bools, Floats, Ints, Outcomes, Rows, Split
+from fairaudit.compact import taken
 from fairaudit.models.features import Features
 from fairaudit.models.means import expected_values
 from fairaudit.models.separation import separates
@@ -141,8 +142,8 @@ class Decision(Outcome):
 
     def events(self, expected: Floats, design: Design, among: Rows) -> float:
         """Those of the rarer outcome, seen or expected: 30,000 refusals add little to 35 hires."""
-        counts = design.counts[among]
-        favoured = np.array([counts @ self.values[among], counts @ expected[among]])
+        counts = taken(design.counts, among)
+        favoured = np.array([np.sum(counts * part[among]) for part in (self.values, expected)])
         return float(min(favoured.max(), (counts.sum() - favoured).max()))
 
     def to_score(self, expected: Floats) -> Floats:

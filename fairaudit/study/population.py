@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from fairaudit.arrays import Bools, Floats, Ints
+from fairaudit.compact import slim, taken
 from fairaudit.errors import InputError
 from fairaudit.limits import MAX_CONTEXT
 from fairaudit.notes import Code, Note
@@ -110,7 +111,7 @@ class Population:
         rows = self.compared
         outcome = self.outcome[rows]
         amounts = outcome.amounts if isinstance(outcome, Amount) else None
-        return Screened(rows, self.counts[rows], outcome.favoured, self.protected[rows], amounts=amounts)
+        return Screened(rows, taken(self.counts, rows), outcome.favoured, self.protected[rows], amounts=amounts)
 
     def screened(self) -> Screened:
         return replace(self._rows_apart(), clusters=self.design[self.compared].clusters)
@@ -141,7 +142,7 @@ class Population:
     def design(self) -> Design:
         """With an entry for each row."""
         clusters = None if self.cluster is None else cluster_codes(self.columns[self.cluster])
-        return Design(self.counts, self.counts * self.weights, clusters)
+        return Design(self.counts, self.weights, clusters).weighing(self.weights)
 
 
 def _class_notes(columns: Columns, question: Question) -> list[Note]:
@@ -164,7 +165,7 @@ def _rows_in(columns: Columns, question: Question, progress: Progress | None) ->
     if progress is not None:
         aside[Code.LATER_ROWS()] = ~progress.counted
     aside |= unwanted_rows(columns, question)
-    aside[Code.OUTSIDE_FILTER(columns=question.where)] = ~np.isin(np.arange(size), filtered_rows(columns, question))
+    aside[Code.OUTSIDE_FILTER(columns=question.where)] = np.bincount(filtered_rows(columns, question), None, size) == 0
     kept, people = np.ones(size, bool), {}
     for reason, rows in aside.items():
         people[reason] = int(rows.sum()) if reason == Code.TOTALS() else people_in(columns, question, rows & kept)
@@ -206,7 +207,7 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
     columns = columns if len(positions) == len(numbers) else columns.of_rows(positions)
     counts = people_per_row(columns, question, numbers[positions])
     totals = np.zeros(len(counts), bool) if question.count is None else rows_of_totals(columns, counts)
-    counts = np.where(totals, 0, counts)
+    counts = np.where(totals, 0, counts) if totals.any() else counts
     column = columns.usable(question.outcome)
     if progress is None:
         outcome, undecided, cutoff = read_outcome(columns, question, counts, cutoff)
@@ -244,17 +245,19 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
         question=question,
         unfiltered=unfiltered,
         columns=columns,
-        positions=positions,
-        originals=originals,
+        positions=slim(positions),
+        originals=slim(originals),
         counts=counts,
-        weights=weights / np.average(weights[compared], weights=counts[compared]),
+        weights=weights
+        if question.weight is None
+        else weights / np.average(weights[compared], weights=counts[compared]),
         unrecorded=np.flatnonzero(undecided.get(Code.NO_OUTCOME(column=column.name), False) & (counts * weights > 0)),
         outcome=outcome,
         cutoff=cutoff,
         truth=read_truth(columns, question),
         classes=classes,
-        decided=decided,
-        compared=compared,
+        decided=slim(decided),
+        compared=slim(compared),
         left_out={reason: count for reason, count in left_out.items() if count},
         notes=tuple(notes),
         progress=progress,

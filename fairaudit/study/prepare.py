@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from fairaudit import work
-from fairaudit.arrays import Bools, Ints, Rows, joint_rank
+from fairaudit.arrays import Bools, Ints, Rows, joint_rank, ranks_of
+from fairaudit.compact import Coded, narrow, taken
 from fairaudit.models.features import Features
 from fairaudit.notes import Code, Note
 from fairaudit.study.classes import Category
@@ -115,8 +116,9 @@ class Study:
 
 
 def features_of(context: Sequence[Variable], design: Design) -> Features:
-    numbers = [variable.numbers for variable in context if variable.numbers is not None]
-    return Features.build(numbers, [words for variable in context if (words := variable.words()).any()], design.counts)
+    numbers = [Coded(variable.codes, variable.values) for variable in context if variable.values is not None]
+    words = [coded for variable in context if (coded := variable.coded_words()).values.any()]
+    return Features.build(numbers, words, design.counts)
 
 
 def _design_notes(population: Population, design: Design) -> list[Note]:
@@ -189,24 +191,25 @@ def prepare(population: Population, recipe: Recipe | None = None) -> Study:
     names = sorted(recipe.question.context or (), key=lambda name: (fold(name), name))
     columns = [population.columns.read_as(name, recipe.kinds[name]) for name in names]
     # The outcome sorts last, so that new outcomes for the same people leave every other array as it is.
-    keys = [column.codes[compared] for column in columns]
+    keys = [narrow(column.held[compared]) for column in columns]
     keys = [np.where(codes < 0, codes.max() + 1, codes) for codes in keys]
-    keys.sort(key=lambda codes: _fingerprint(codes, population.counts[compared]))
+    keys.sort(key=lambda codes: _fingerprint(codes, taken(population.counts, compared)))
     whole = population.design[compared]
     keys.append(population.classes.cell[compared])
     if not whole.is_simple:
         keys.append(np.unique(population.weights[compared], return_inverse=True)[1])
     if population.cluster is not None:
         keys.append(population.columns[population.cluster].codes[compared] + 1)
-    keys.append(np.unique(population.outcome.values[compared], return_inverse=True)[1])
+    keys.append(ranks_of(population.outcome.values[compared])[0])
     if Design.deals(whole.counts):
         keys.append(whole.counts)
     ordered = np.argsort(joint_rank(keys, len(compared)), kind="stable")
-    places, design = Design.of(whole.counts[ordered])
+    places, design = Design.of(taken(whole.counts, ordered))
+    del keys
     rows = compared[ordered[places]]
     # Numbered as they first occur, so that the table's order does not reach the folds through rows without a value.
     clusters = None if whole.clusters is None else pd.factorize(whole.clusters[ordered[places]])[0]
-    design = replace(design, weights=design.counts * population.weights[rows], clusters=clusters)
+    design = replace(design.weighing(taken(population.weights, rows)), clusters=clusters)
 
     context, leaks, screened = [], {}, population.screened()
     for done, column in enumerate(columns):

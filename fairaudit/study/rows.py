@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.arrays import Bools, Ints, median
+from fairaudit.compact import ones
 from fairaudit.errors import InputError, quoted
 from fairaudit.limits import MAX_PEOPLE
 from fairaudit.notes import Code, Note
@@ -70,7 +71,7 @@ def people_in(columns: Columns, question: Question, rows: Bools) -> int:
 
 def people_per_row(columns: Columns, question: Question, row_numbers: Ints) -> Ints:
     if question.count is None:
-        return np.ones(len(columns.table), np.int64)
+        return ones(len(columns.table), np.int64)
     column = columns.usable(question.count)
     counts = column.values()
     wrong = np.flatnonzero(~(counts >= 0) | (counts % 1 != 0))

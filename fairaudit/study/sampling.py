@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from fairaudit.arrays import Floats, Ints
+from fairaudit.compact import ones
 from fairaudit.errors import InputError, quoted
 from fairaudit.study.question import Question
 from fairaudit.study.screen import Screened
 from fairaudit.tables import hints
+from fairaudit.tables.cells import distinct
 from fairaudit.tables.column import Column
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.options import Kind
@@ -22,7 +24,7 @@ _STRAY = 0.02  # of the changes of class that chance would give within a value
 def sampling_weights(columns: Columns, question: Question, row_numbers: Ints, needed: Ints) -> Floats:
     """Per row, the weight of each of its people. The rows `needed` must have one."""
     if question.weight is None:
-        return np.ones(len(columns.table))
+        return ones(len(columns.table), float)
     column = columns.usable(question.weight)
     weights = column.values()
     if len(wrong := needed[~(weights[needed] >= 0)]):
@@ -47,8 +49,10 @@ def repeats(column: Column, rows: Ints) -> bool:
 
 def _names_persons(column: Column, among: Screened) -> bool:
     """Whether it has many values that repeat, and the class hardly ever changes within one."""
-    filled = column.codes[among.rows] >= 0
-    codes, people = column.codes[among.rows][filled], among.counts[filled]
+    if len(among.rows) > 50 * _MOST_ROWS_EACH * column.levels:  # even if nearly all cells are blank
+        return False
+    filled = (codes := column.held[among.rows]) >= 0
+    codes, people = codes[filled], among.counts[filled]
     sizes, protected = np.bincount(codes, people), np.bincount(codes, people * among.protected[filled])
     repeated = np.count_nonzero(np.bincount(codes) > 1)
     if repeated < _FEWEST_PERSONS or sizes.sum() > _MOST_ROWS_EACH * np.count_nonzero(sizes):
@@ -77,7 +81,7 @@ def only_names_clusters(column: Column, among: Screened) -> bool:
 
 def person_column(columns: Columns, names: Sequence[str], among: Screened) -> str | None:
     """The column that tells which rows are one person's, whatever it is called."""
-    varied = [name for name in names[:_MOST_SEARCHED] if columns.cells(name).nunique() >= _FEWEST_PERSONS]
+    varied = [name for name in names[:_MOST_SEARCHED] if distinct(columns.cells(name))[0].nunique() >= _FEWEST_PERSONS]
     found = [columns[name] for name in varied if _names_persons(columns[name], among)]
     best = min(found, key=lambda column: (_is_an_amount(column), column.levels, column.name), default=None)
     return None if best is None else best.name

@@ -9,6 +9,7 @@ from scipy import stats
 
 from fairaudit import work
 from fairaudit.arrays import Bools, Floats, Ints, joint_rank, one_row_each
+from fairaudit.compact import is_ones, narrow
 from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut, accuracy_of_values
 from fairaudit.notes import Code, Note
 from fairaudit.study.design import Design
@@ -109,8 +110,10 @@ def leak(column: Column, among: Screened) -> Leak | None:
     among = among.independent_for(column)
     rows, favourable, protected = among.rows, among.favourable, among.protected
     sampled = among.counts.sum() > _MOST_PEOPLE  # then who is drawn must not depend on the order of the rows
-    order = np.lexsort((favourable, protected, column.codes[rows])) if sampled else np.arange(len(rows))
-    some = Design(among.counts, among.counts.astype(float)).sample(_MOST_PEOPLE, 0, order)
+    kinds = narrow(4 * (column.held[rows] + 1) + 2 * protected + favourable)
+    order = np.argsort(kinds, kind="stable") if sampled else np.arange(len(rows))
+    design = Design.single(len(rows)) if is_ones(among.counts) else Design(among.counts, among.counts.astype(float))
+    some = design.sample(_MOST_PEOPLE, 0, order)
     if gives_away(column, rows[some], protected[some]):
         return Leak.CLASS
     if among.amounts is not None:

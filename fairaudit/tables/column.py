@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.arrays import Bools, Floats, Ints
+from fairaudit.compact import Coded
 from fairaudit.errors import InputError, quoted
 from fairaudit.notes import Note
 from fairaudit.tables import hints
@@ -26,7 +27,7 @@ class Column:
 
     name: str
     kind: Kind
-    codes: Ints  # -1 for a blank cell
+    held: Ints | Coded
     numbers: Floats
     words: pd.Index
     notes: tuple[Note, ...] = ()
@@ -36,6 +37,11 @@ class Column:
     spans: Mapping[float, tuple[str, Span]] = field(default_factory=dict)  # the numbers that are written in words
     aliases: Mapping[str, str] = field(default_factory=dict)  # folded text -> the label that it is read as
     percent: bool = False  # whether 0.7 is shown as 70%
+
+    @property
+    def codes(self) -> Ints:
+        """Each row's place; -1 for a blank cell."""
+        return self.held[:]
 
     @property
     def levels(self) -> int:
@@ -51,7 +57,7 @@ class Column:
         return self.levels == 1 and fold(self.label(0)) in hints.YES and bool((self.codes < 0).any())
 
     def counts(self) -> Ints:
-        return np.bincount(self.codes[self.codes >= 0], minlength=self.levels)
+        return np.bincount(self.codes + 1, minlength=self.levels + 1)[1:]
 
     def values(self) -> Floats:
         """Each row's number; NaN for a blank or a word."""

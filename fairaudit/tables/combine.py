@@ -4,7 +4,7 @@ import io
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import pandas as pd
 
@@ -13,18 +13,36 @@ from fairaudit.tables import joining, stacking
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.options import PART, Combining, Reading
-from fairaudit.tables.read import read_dataset
+from fairaudit.tables.read import file_size, read_dataset
 from fairaudit.tables.text import unique_names
+
+_MOST_HELD = 2**25  # bytes
 
 
 class Upload(NamedTuple):
     name: str
     raw: bytes
+    path: Path | None = None  # in place of `raw`, of a large file that the command named
+    size_on_disk: int = 0
 
-    def read(self, reading: Reading | None = None) -> Dataset:
+    @staticmethod
+    def of(path: Path) -> "Upload":
+        size = file_size(path)
+        return Upload(path.name, b"", path, size) if size > _MOST_HELD else Upload(path.name, path.read_bytes())
+
+    @property
+    def size(self) -> int:
+        return self.size_on_disk or len(self.raw)
+
+    def open(self) -> IO[bytes]:
+        if self.path:
+            return self.path.open("rb")
         file = io.BytesIO(self.raw)
         file.name = self.name
-        return read_dataset(file, reading)
+        return file
+
+    def read(self, reading: Reading | None = None) -> Dataset:
+        return read_dataset(self.path or self.open(), reading)
 
 
 @dataclass(frozen=True)

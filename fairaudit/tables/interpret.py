@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.arrays import Floats, Ints
+from fairaudit.compact import Coded
 from fairaudit.notes import Code
 from fairaudit.tables import hints
+from fairaudit.tables.cells import distinct, is_coded
 from fairaudit.tables.column import Column
 from fairaudit.tables.dates import read_dates
 from fairaudit.tables.folding import fold
@@ -110,6 +112,17 @@ def _interpret(
 
 def read_column(name: str, cells: pd.Series, kind: Kind | None, source: Source) -> Column:
     """Interpret a column of any dtype. `kind` overrides the guess, which is from the cells alone."""
+    if not is_coded(cells):
+        return _read(name, cells, None, kind, source)
+    values, places = distinct(cells)
+    times = np.roll(np.bincount(places + np.int32(1), minlength=len(cells.cat.categories) + 1), -1)[: len(values)]
+    column, codes = _read(name, values[times > 0], times[times > 0], kind, source), np.full(len(values), -1, np.int32)
+    codes[times > 0] = column.codes
+    return replace(column, held=Coded(places, codes))
+
+
+def _read(name: str, cells: pd.Series, times: Ints | None, kind: Kind | None, source: Source) -> Column:
+    """Each of the cells occurs so many `times`, or else once."""
     no_words = pd.Index([], dtype="str")
     cells = widened(cells)
     if cells.dtype.kind in "iuf" and kind in (None, Kind.NUMBER) and not (cells.abs() > 2**53).any():
@@ -117,7 +130,7 @@ def read_column(name: str, cells: pd.Series, kind: Kind | None, source: Source) 
         codes, numbers = pd.factorize(np.where(np.isfinite(values), values + 0.0, np.nan), sort=True)
         return Column(name, Kind.NUMBER if len(numbers) else Kind.EMPTY, codes.astype(np.int32), numbers, no_words)
     written_codes, written = pd.factorize(as_texts(cells), use_na_sentinel=False)
-    counts = np.bincount(written_codes, minlength=len(written))
+    counts = np.bincount(written_codes, times, len(written)).astype(np.int64)
     labels = trimmed(pd.Series(written, dtype="str").fillna(""))
     keys = labels if kind == Kind.EXACT_TEXT else folded(labels)
     reading = _interpret(name, labels, keys, counts, kind, source)
@@ -132,8 +145,8 @@ def read_column(name: str, cells: pd.Series, kind: Kind | None, source: Source) 
     spellings = pd.DataFrame({"key": keys, "label": labels, "count": counts})[is_word]
     if kind != Kind.EXACT_TEXT:
         spellings["key"] = word_keys(spellings["key"])
-    word_codes, distinct = pd.factorize(spellings["key"], sort=True)
-    if len(distinct) < len(spellings):
+    word_codes, different = pd.factorize(spellings["key"], sort=True)
+    if len(different) < len(spellings):
         spellings = spellings.groupby(["key", "label"], as_index=False).sum()
         joined = spellings[spellings["key"].duplicated(keep=False)]
         if len(joined):

@@ -12,6 +12,7 @@ from fairaudit.errors import InputError, counted, quoted
 from fairaudit.limits import check_size
 from fairaudit.notes import Code, Remark
 from fairaudit.tables import hints
+from fairaudit.tables.cells import plain
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.numbers import as_texts
@@ -20,7 +21,7 @@ from fairaudit.tables.text import folded, trimmed, unique_names
 
 def _ids(cells: pd.Series) -> pd.Series:
     """As texts, in which 7.0 is 7. A blank is missing, and so is a placeholder such as “N/A”."""
-    texts = trimmed(as_texts(cells).fillna("")).str.replace(r"^([0-9]+)\.0+$", r"\1", regex=True)
+    texts = trimmed(as_texts(plain(cells)).fillna("")).str.replace(r"^([0-9]+)\.0+$", r"\1", regex=True)
     return texts.mask(folded(texts).isin(hints.NO_VALUE | {"", "unknown", "none"})).reset_index(drop=True)
 
 

@@ -9,6 +9,7 @@ from fairaudit.arrays import Bools, Ints
 from fairaudit.errors import InputError, quoted
 from fairaudit.notes import Code
 from fairaudit.tables import hints
+from fairaudit.tables.cells import each
 from fairaudit.tables.folding import fold
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import FileKind, Source
@@ -21,11 +22,16 @@ _YEAR = re.compile(r"(19|20)[0-9]{2}")
 _NUMERIC = re.compile(r"\W{0,3}\d[\d\s.,/:%'€$£)+e-]*")
 
 
-def _filled_cells(grid: pd.DataFrame) -> Ints:
-    filled = np.zeros(len(grid), np.int32)
+def _is_filled(cells: pd.Series) -> Bools:
+    return each(cells, lambda texts: texts.str.strip().ne(""))
+
+
+def _filled_rows(grid: pd.DataFrame) -> Ints:
+    filled = np.zeros(len(grid), bool)
     for position in grid:
-        filled += grid[position].str.strip().ne("").to_numpy()
-    return filled
+        if (filled := filled | _is_filled(grid[position])).all():
+            break
+    return np.flatnonzero(filled)
 
 
 def _likeness(row: list[str], below: list[list[str]]) -> float | None:
@@ -132,7 +138,7 @@ def _check_width(grid: pd.DataFrame, widths: Ints, header: int | None, body: Int
     if len(short := body[widths[body] < named]):
         source.notes.append(Code.SHORT_ROWS(rows=len(short), first=short[0] + 1))
     for position in range(width, grid.shape[1]):
-        spill = body[grid[position].str.strip().ne("").to_numpy()[body]]
+        spill = body[_is_filled(grid[position])[body]]
         if len(spill):
             raise InputError(
                 f"Row {spill[0] + 1:,} has more cells than the other rows ({width}): "
@@ -198,7 +204,7 @@ def cut_table(
     grid: pd.DataFrame, widths: Ints, source: Source, header_row: int | None, footer_rows: int | None
 ) -> pd.DataFrame:
     """The decisions in a grid, under their column names. Everything set aside is kept and explained in `source`."""
-    filled: Ints = np.flatnonzero(_filled_cells(grid))
+    filled: Ints = _filled_rows(grid)
     body: Ints
     if not len(filled):
         raise InputError("The file is empty. Choose a file with a header row and one row per decision.")
@@ -240,7 +246,7 @@ def cut_table(
     elif renamed := [name for name, cell in zip(names, headings, strict=True) if fold(name) != fold(cell)]:
         source.notes.append(Code.RENAMED_COLUMNS(names=renamed))
     other = np.delete(np.arange(len(grid)), body if header is None else np.append(body, header))
-    with_text = np.intersect1d(other, filled)
+    with_text = other[np.isin(other, filled, kind="table")]
     empty = {cells: [""] * cells for cells in np.unique(widths[other]).tolist()}
     source.set_aside = {row: empty[cells] for row, cells in zip(other.tolist(), widths[other].tolist(), strict=True)}
     for row, line in zip(with_text.tolist(), grid.iloc[with_text].to_numpy().tolist(), strict=True):

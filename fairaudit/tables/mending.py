@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from fairaudit.arrays import Floats
+from fairaudit.arrays import Floats, Rows
 from fairaudit.errors import InputError, quoted
 from fairaudit.tables import hints
+from fairaudit.tables.cells import plain, remade
 from fairaudit.tables.column import BLANK, Column
 from fairaudit.tables.dates import EPOCH
 from fairaudit.tables.folding import fold
@@ -20,20 +21,23 @@ from fairaudit.tables.text import answers
 
 def recoded(cells: pd.Series, written: Column, changes: Mapping[str, str]) -> pd.Series:
     """The cells with each old value replaced. One that the column lacks may be in next quarter's file."""
-    texts = as_texts(widened(cells))
     new = np.full(written.levels + 1, None, object)
     for old, text in changes.items():
         if (code := -1 if old == BLANK else written.find(old)) is not None:
             new[code] = text
-    changed = pd.Series(new[written.codes], cells.index, dtype="str")
-    return texts.mask(changed.notna().to_numpy(), changed.to_numpy())
+
+    def changed(rows: Rows) -> pd.Series:
+        texts = pd.Series(new[written.held[rows]], dtype="str")
+        return as_texts(widened(plain(cells.iloc[rows]))).mask(texts.notna().to_numpy(), texts.to_numpy())
+
+    return remade(cells, changed)
 
 
 def with_numbers(column: Column, values: Floats) -> Column:
     """The same words, and other numbers."""
     codes, numbers = pd.factorize(values, sort=True)
     codes = np.where(column.codes >= len(column.numbers), column.codes - len(column.numbers) + len(numbers), codes)
-    return replace(column, kind=Kind.NUMBER, codes=codes.astype(np.int32), numbers=numbers)
+    return replace(column, kind=Kind.NUMBER, held=codes.astype(np.int32), numbers=numbers)
 
 
 def rescaled(column: Column, factors: Mapping[str, str]) -> Column:

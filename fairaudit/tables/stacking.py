@@ -9,6 +9,7 @@ import pandas as pd
 from fairaudit.errors import InputError, quoted
 from fairaudit.limits import check_size
 from fairaudit.notes import Code, Remark
+from fairaudit.tables.cells import compacted, plain
 from fairaudit.tables.column import Column
 from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
@@ -41,14 +42,14 @@ def check_layout(parts: Mapping[str, Columns]) -> None:
 def _plainly(column: Column, cells: pd.Series) -> pd.Series:
     """Numbers with a decimal point and dates as 2024-12-31. Other cells stay."""
     spell = date_text if column.kind == "date" else number_text
-    plain = [None if number in column.spans else spell(number) for number in column.numbers]
-    texts = pd.Series(np.array([*plain, *[None] * (len(column.words) + 1)], object)[column.codes], dtype="str")
+    spelt = [None if number in column.spans else spell(number) for number in column.numbers]
+    texts = pd.Series(np.array([*spelt, *[None] * (len(column.words) + 1)], object)[column.codes], dtype="str")
     return texts.fillna(cells.astype("str").reset_index(drop=True))
 
 
 def _one_column(name: str, parts: Sequence[Columns], source: Source) -> tuple[pd.Series, bool]:
     """Its cells, and whether they had to be respelt for each to mean what it meant in its own part."""
-    cells = [part.cells(name) for part in parts]
+    cells = [plain(part.cells(name)) for part in parts]
     if len({str(part.dtype) for part in cells}) > 1 and not all(part.dtype.kind in "iuf" for part in cells):
         cells = [part.astype("str") for part in cells]
     whole, own = pd.concat(cells, ignore_index=True), [part[name] for part in parts]
@@ -62,8 +63,8 @@ def _one_column(name: str, parts: Sequence[Columns], source: Source) -> tuple[pd
         return whole, False
     if unchanged and (same_making or not any(column.doubt for column in own)):
         return whole, False
-    plain = [_plainly(part.usable(name), part.cells(name)) for part in parts]
-    return pd.concat(plain, ignore_index=True), True
+    respelt = [_plainly(part.usable(name), part.cells(name)) for part in parts]
+    return pd.concat(respelt, ignore_index=True), True
 
 
 def stack(datasets: Mapping[str, Dataset], name: str) -> Dataset:
@@ -83,7 +84,10 @@ def stack(datasets: Mapping[str, Dataset], name: str) -> Dataset:
     source = replace(
         first, combined=True, rows=0, set_aside={}, header_row=1, typed=typed, part_columns=[*first.part_columns, name]
     )
-    columns = {column: _one_column(column, list(parts.values()), source) for column in model.names}
+    stacked = (_one_column(column, list(parts.values()), source) for column in model.names)
+    columns = {
+        column: (compacted(cells), changed) for column, (cells, changed) in zip(model.names, stacked, strict=True)
+    }
     table = pd.DataFrame({column: cells for column, (cells, _) in columns.items()})
     table[name] = pd.array(np.repeat(list(parts), sizes), dtype="str")
     notes: list[Remark] = [

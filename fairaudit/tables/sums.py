@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.arrays import Bools, Floats, Ints, sample
+from fairaudit.compact import Coded
 from fairaudit.tables import hints
+from fairaudit.tables.cells import distinct, each, is_coded
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.text import folded, trimmed
 
@@ -24,23 +26,29 @@ class OddRows:
 
 
 def _texts(cells: pd.Series) -> pd.Series:
-    return folded(trimmed(cells.astype("str").fillna("")))
+    codes, texts = pd.factorize(cells.astype("str").fillna(""))
+    return pd.Series(folded(trimmed(pd.Series(texts, dtype="str"))).array.take(codes))
 
 
 def _numbers(cells: pd.Series) -> Floats:
     if cells.dtype.kind in "iuf":
         return cells.to_numpy(float, na_value=np.nan)
-    codes, distinct = pd.factorize(cells.astype("str").fillna(""))
-    return read_numbers(trimmed(pd.Series(distinct, dtype="str"))).values(".")[codes]
+    codes, texts = pd.factorize(cells.astype("str").fillna(""))
+    return read_numbers(trimmed(pd.Series(texts, dtype="str"))).values(".")[codes]
+
+
+def _coded_numbers(cells: pd.Series) -> Floats | Coded:
+    values, places = distinct(cells)
+    return Coded(places, _numbers(values)) if is_coded(cells) else _numbers(cells)
 
 
 def _blank(cells: pd.Series) -> Bools:
     return (cells.isna() | cells.eq("") if cells.dtype.kind == "O" else cells.isna()).to_numpy(bool)
 
 
-def _judge(cells: pd.Series, rows: Ints) -> tuple[Bools, Bools, Floats]:
+def _judge(cells: pd.Series, rows: Ints, profiled: Ints) -> tuple[Bools, Bools, Floats]:
     """For one column's cells in some rows: which are odd, which are as usual, and their numbers."""
-    habit, texts = _texts(cells.iloc[sample(len(cells), _PROFILED, 0)]), _texts(cells.iloc[rows])
+    habit, texts = _texts(cells.iloc[profiled]), _texts(cells.iloc[rows])
     filled, numbers, blank = habit[habit != ""], _numbers(texts), (texts == "").to_numpy()
     missed, number = blank & (len(filled) >= 0.6 * len(habit)), np.isfinite(numbers)
     if np.isfinite(_numbers(filled)).sum() > len(filled) / 2:
@@ -57,7 +65,8 @@ class _Adder:
         self.numbers, self.odd, self.plain = numbers, odd, np.ones(len(table), bool)
         self.plain[odd_rows] = False
         self.columns = {
-            place: _numbers(table.iloc[:, place]) for place in np.flatnonzero(np.isfinite(numbers).any(axis=0)).tolist()
+            place: _coded_numbers(table.iloc[:, place])
+            for place in np.flatnonzero(np.isfinite(numbers).any(axis=0)).tolist()
         }
         self.ceilings = {  # a serial number may pass the highest of the plain rows by the number of the odd ones
             place: np.nan_to_num(column[self.plain]).max() + len(odd_rows) for place, column in self.columns.items()
@@ -81,13 +90,15 @@ class _Adder:
 
 def odd_rows(table: pd.DataFrame) -> OddRows:
     size, width = table.shape
-    gaps = np.zeros(size, np.int32)
+    gaps = np.zeros(size, np.int16)
     for _, cells in table.items():
-        blank = _blank(cells)
-        gaps += blank & (blank.sum() <= 0.4 * size)
+        blank = each(cells, _blank)
+        gaps += blank & (np.count_nonzero(blank) <= 0.4 * size)
     gaps[-_LAST:] += width
     rows = np.sort(np.argsort(-gaps, kind="stable")[: min(np.count_nonzero(gaps), _MOST_ODD)])
-    odd, usual, numbers = map(np.column_stack, zip(*(_judge(cells, rows) for _, cells in table.items()), strict=True))
+    profiled = sample(size, _PROFILED, 0)
+    judged = (_judge(cells, rows, profiled) for _, cells in table.items())
+    odd, usual, numbers = map(np.column_stack, zip(*judged, strict=True))
     strange = odd.sum(axis=1) >= max(2, width / 3)
     rows, odd, usual, numbers = rows[strange], odd[strange], usual[strange], numbers[strange]
     if not len(rows) or len(rows) > size / 2:

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pyreadstat
 
-from fairaudit.limits import check_size
+from fairaudit import work
+from fairaudit.compact import narrow
+from fairaudit.limits import check_size, is_large
 from fairaudit.notes import Code
+from fairaudit.tables.cells import coded, is_worth_coding, plain
 from fairaudit.tables.numbers import number_text, widened
 from fairaudit.tables.source import FileKind, Source
 
@@ -23,24 +26,48 @@ def _plain(value: object) -> object:
     return str(value.tolist()) if isinstance(value, np.ndarray) else value
 
 
-def read_parquet(raw: bytes, source: Source) -> pd.DataFrame:
+def _frame(table: pa.Table) -> pd.DataFrame:
+    frame = table.to_pandas(types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_integer(kind) else None)
+    frame.attrs.clear()
+    for position, (_, cells) in enumerate(frame.items()):
+        frame.isetitem(position, cells.map(_plain, na_action="ignore") if cells.dtype == object else widened(cells))
+    return frame.reset_index(drop=not any(frame.index.names))
+
+
+def _as_codes(name: str, cells: pa.ChunkedArray) -> pd.Series:
+    if pa.types.is_nested(cells.type) or pa.types.is_null(cells.type):
+        return _frame(pa.table({name: cells}))[name]
+    codes = (cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()).combine_chunks()
+    renumbered, values = pd.factorize(_frame(pa.table({name: codes.dictionary}))[name])  # NaN is a blank too
+    column = coded(narrow(np.r_[renumbered, -1])[codes.indices.fill_null(-1).to_numpy()], values).rename(name)
+    return column if is_worth_coding(len(values), len(column)) else plain(column)
+
+
+def _column_by_column(stream: IO[bytes], schema: pa.Schema) -> pd.DataFrame:
+    """A named index comes first, and one without a name is no column."""
+    index = [name for name in (schema.pandas_metadata or {}).get("index_columns", ()) if isinstance(name, str)]
+    names = [name for name in dict.fromkeys([*index, *schema.names]) if not name.startswith("__index_level_")]
+    file, columns = pq.ParquetFile(stream, read_dictionary=[f.name for f in schema if not f.type.num_fields]), []
+    for done, name in enumerate(names):
+        work.report("Reading the file", done / len(names))
+        read = file.read([name])
+        columns += [_as_codes(name, read.column(place)) for place in read.schema.get_all_field_indices(name)]
+    return pd.concat(columns, axis=1)
+
+
+def read_parquet(stream: IO[bytes], source: Source, on_disk: bool) -> pd.DataFrame:
     source.kind = FileKind.PARQUET
-    file = pq.ParquetFile(io.BytesIO(raw))
-    groups = (file.metadata.row_group(group) for group in range(file.num_row_groups))
-    stored = sum(group.total_byte_size for group in groups)
-    check_size(rows=file.metadata.num_rows, columns=len(file.schema_arrow), size=stored)
+    file = pq.ParquetFile(stream)
+    stored = sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups))
+    check_size(rows=file.metadata.num_rows, columns=len(file.schema_arrow), size=stored, on_disk=on_disk)
+    if is_large(file.metadata.num_rows):
+        return _column_by_column(stream, file.schema_arrow)
     batches, size = [], 0
     for batch in file.iter_batches(batch_size=2_000):  # repeated values are stored once, so measure them unpacked
         size += batch.nbytes
         check_size(size=size)
         batches.append(batch)
-    table = pa.Table.from_batches(batches, file.schema_arrow).to_pandas(
-        types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_integer(kind) else None
-    )
-    table.attrs.clear()
-    for position, (_, cells) in enumerate(table.items()):
-        table.isetitem(position, cells.map(_plain, na_action="ignore") if cells.dtype == object else widened(cells))
-    return table.reset_index(drop=not any(table.index.names))
+    return _frame(pa.Table.from_batches(batches, file.schema_arrow))
 
 
 def _blank_the_missing(table: pd.DataFrame, about: Any, source: Source) -> None:

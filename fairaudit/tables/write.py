@@ -1,13 +1,15 @@
 """Write a table the way its source was written. Text never becomes a formula."""
 
+import codecs
 import contextlib
 import datetime
 import io
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from itertools import repeat
+from itertools import pairwise, repeat
 from pathlib import Path
 from typing import Any
 
@@ -21,25 +23,27 @@ from fairaudit import work
 from fairaudit.arrays import Bools
 from fairaudit.disk import write_bytes
 from fairaudit.errors import InputError
+from fairaudit.tables.cells import distinct, each, is_coded, plain, plain_table
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import CellType, FileKind, Source
 from fairaudit.tables.text import trimmed, unique_names
 
 EXCEL_ROWS = 1_048_576
+_BLOCK, _TEXT = 2_000_000, pa.large_string()  # cells
 _EXCEL_CELL = 32_767
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})((?P<mark>[.,])[0-9]+)?(e-[0-9]{2})?")  # not 007, and not a long ID
 _FORMULA = r"\s*[=+\-@＝＋－＠]+\s*[^\s=+\-@]"
 
 
 def _texts(cells: pd.Series) -> pd.Series:
-    return cells.astype("str").fillna("").reset_index(drop=True)
+    return plain(cells).astype("str").fillna("").reset_index(drop=True)
 
 
 def _would_run(texts: pd.Series) -> Bools:
     """The cells that a spreadsheet would run as a formula. Numbers such as -5 are not among them."""
-    distinct = pd.Series(texts.unique(), dtype="str")
-    risky = distinct[distinct.str.match(_FORMULA).to_numpy(bool)]
+    values = pd.Series(texts.unique(), dtype="str")
+    risky = values[values.str.match(_FORMULA).to_numpy(bool)]
     if not len(risky):
         return np.zeros(len(texts), bool)
     return texts.isin(risky[np.isnan(read_numbers(trimmed(risky)).values("."))]).to_numpy(bool)
@@ -58,15 +62,15 @@ def formula_cells(dataset: Dataset) -> pd.DataFrame:
     """The cells that `csv_bytes` neutralises: their row in the file, column and text."""
     table, numbers, names = dataset.table, dataset.row_numbers, unique_names(dataset.table.columns)
     found = []
-    for position, cells in _other_rows(dataset).items():
-        if any(cells):
-            for place in np.flatnonzero(_would_run(pd.Series(cells, dtype="str"))).tolist():
-                found.append((position + 1, names[place] if place < len(names) else "", cells[place]))
+    for position, row in _other_rows(dataset).items():
+        if any(row):
+            for place in np.flatnonzero(_would_run(pd.Series(row, dtype="str"))).tolist():
+                found.append((position + 1, names[place] if place < len(names) else "", row[place]))
     for place, name in enumerate(names):
-        if table.dtypes.iloc[place].kind not in "iufb":
-            texts = _texts(table.iloc[:, place])
-            risky = _would_run(texts)
-            found += [(int(number), name, text) for number, text in zip(numbers[risky], texts[risky], strict=True)]
+        if (cells := table.iloc[:, place]).dtype.kind not in "iufb":
+            risky = each(cells, lambda values: _would_run(_texts(values)))
+            texts = _texts(cells[risky])
+            found += [(int(number), name, text) for number, text in zip(numbers[risky], texts, strict=True)]
     return pd.DataFrame(found, columns=["row", "column", "text"]).sort_values("row", kind="stable", ignore_index=True)
 
 
@@ -77,49 +81,65 @@ def _fields(texts: pd.Series, source: Source, neutralise: bool) -> pd.Series:
     return texts.mask(special, '"' + texts.str.replace('"', '""') + '"') if special.any() else texts
 
 
-def _lines(dataset: Dataset, neutralise: bool) -> Iterator[str]:
-    table, source = dataset.table, dataset.source
-    joint = f"{source.separator} " if source.padded else source.separator
-    other = _other_rows(dataset)
+def _field_maker(cells: pd.Series, source: Source, neutralise: bool) -> Callable[[slice], pa.Array]:
+    """For some rows of a column. Codes are spelt once."""
 
-    def others_from(position: int) -> Iterator[str]:
-        while position in other:
-            cells = other[position]
-            yield joint.join(_fields(pd.Series(cells, dtype="str"), source, neutralise) if any(cells) else cells)
-            position += 1
+    def fields(some: pd.Series) -> pa.Array:
+        return pa.chunked_array(pa.array(_fields(_texts(some), source, neutralise))).combine_chunks().cast(_TEXT)
+
+    if not is_coded(cells):
+        return lambda rows: fields(cells.iloc[rows])
+    values, places = distinct(cells)
+    spelt = fields(values)
+    return lambda rows: spelt.take(places[rows] % len(values) if values.isna().iloc[-1] else places[rows])
+
+
+def _pieces(dataset: Dataset, neutralise: bool) -> Iterator[str]:
+    table, source, other = dataset.table, dataset.source, _other_rows(dataset)
+    joint, end = f"{source.separator} " if source.padded else source.separator, source.line_end
+    makers = [_field_maker(cells, source, neutralise) for _, cells in table.items()]
+    breaks = np.array(list(other), int) - np.arange(len(other))  # how many of the table's rows stand before each
+    waiting = deque(zip(breaks.tolist(), other.values(), strict=True))
+
+    def others_before(row: int) -> Iterator[str]:
+        while waiting and waiting[0][0] <= row:
+            cells = waiting.popleft()[1]
+            yield joint.join(_fields(pd.Series(cells, dtype="str"), source, neutralise) if any(cells) else cells) + end
+
+    def lines(rows: slice) -> pa.Array:
+        return pc.binary_join_element_wise(*(make(rows) for make in makers), pa.scalar(joint, _TEXT))
+
+    def text(some: pa.Array) -> str:
+        whole = pa.LargeListArray.from_arrays([0, len(some)], some)
+        return str(pc.binary_join(whole, pa.scalar(end, _TEXT))[0].as_py()) + end
 
     if source.separator_line:
-        yield f"sep={source.separator}"
-    yield from others_from(0)
-    numbers = dataset.row_numbers.tolist()
-    for block in work.slices(len(table), 100_000):
-        columns = (_fields(_texts(table.iloc[block, place]), source, neutralise) for place in range(table.shape[1]))
-        arrays = [pa.array(column).cast(pa.large_string()) for column in columns]
-        lines = pc.binary_join_element_wise(*arrays, pa.scalar(joint, pa.large_string())).to_pylist()
-        for number, line in zip(numbers[block], lines, strict=True):
-            yield line
-            if number in other:
-                yield from others_from(number)
+        yield f"sep={source.separator}{end}"
+    blocks = work.slices(len(table), max(1_000, _BLOCK // max(len(makers), 1)))
+    for rows, block in zip(blocks, work.in_parallel(lines, blocks, "Writing the table"), strict=True):
+        inside = breaks[(breaks > rows.start) & (breaks < rows.stop)]
+        for start, stop in pairwise([rows.start, *np.unique(inside).tolist(), rows.stop]):
+            yield from others_before(start)
+            yield text(block[start - rows.start : stop - rows.start])
+    yield from others_before(len(table))
 
 
-def csv_bytes(dataset: Dataset, *, neutralise: bool = True, separator: str | None = None) -> bytes:
-    """The table as delimited text, in its source's separator, encoding and layout."""
+def csv_blocks(dataset: Dataset, *, neutralise: bool = True, separator: str | None = None) -> Iterator[bytes]:
+    """The table as delimited text, in its source's separator, encoding and layout. It is never all in memory."""
     table, source = dataset.table, replace(dataset.source, separator=separator or dataset.source.separator)
-    if source.kind != FileKind.CSV and not all(
-        _all_ascii(cells) for cells in [table.columns.to_series(), *_text_columns(table)]
-    ):
+    if source.kind != FileKind.CSV and not all(map(_all_ascii, [table.columns.to_series(), *_text_columns(table)])):
         source.encoding = "utf_8_sig"  # without the mark, Excel misreads accents
-    lines = _lines(Dataset(table, source), neutralise)
-    stream = io.TextIOWrapper(buffer := io.BytesIO(), source.encoding, newline="")
     try:
-        stream.writelines(line + source.line_end for line in lines)
+        yield from codecs.iterencode(_pieces(Dataset(table, source), neutralise), source.encoding)
     except UnicodeEncodeError as error:
         raise InputError(
             f"“{error.object[error.start : error.end]}” cannot be written in the file's encoding, {source.encoding}. "
             "Export to Excel instead."
         ) from error
-    stream.flush()
-    return buffer.getvalue()
+
+
+def csv_bytes(dataset: Dataset, *, neutralise: bool = True, separator: str | None = None) -> bytes:
+    return b"".join(csv_blocks(dataset, neutralise=neutralise, separator=separator))
 
 
 def list_bytes(frame: pd.DataFrame, source: Source, *, neutralise: bool = True) -> bytes:
@@ -139,7 +159,7 @@ def _text_columns(table: pd.DataFrame) -> list[pd.Series]:
 
 
 def _all_ascii(cells: pd.Series) -> bool:
-    return bool(_texts(cells).str.isascii().all())
+    return bool(_texts(distinct(cells)[0]).str.isascii().all())
 
 
 def _excel_value(value: Any, cell_type: CellType, decimal: str | None) -> Any:
@@ -180,7 +200,7 @@ def _fill_sheet(book: Any, title: str, dataset: Dataset) -> None:
     default = CellType.TEXT if source.kind == FileKind.NONE else CellType.NUMBER
     types = [source.cell_types.get(str(name), default) for name in table.columns]
     marks = repeat(source.decimal if source.kind == FileKind.CSV else ".")
-    rows = table.itertuples(index=False, name=None)
+    rows = plain_table(table).itertuples(index=False, name=None)
     for position in range(len(numbers) + len(other)):
         cells = other[position] if position in other else map(_excel_value, next(rows), types, marks)
         for place, value in enumerate(cells):
@@ -210,7 +230,7 @@ def write_table(dataset: Dataset, path: str | os.PathLike[str], *, neutralise: b
     if suffix == ".xlsx":
         write_bytes(path, excel_bytes({dataset.source.sheet or "Data": dataset}))
     elif suffix in (".csv", ".tsv", ".txt"):
-        write_bytes(path, csv_bytes(dataset, neutralise=neutralise, separator="\t" if suffix == ".tsv" else None))
+        write_bytes(path, csv_blocks(dataset, neutralise=neutralise, separator="\t" if suffix == ".tsv" else None))
     else:
         raise InputError(f"A table is written as .csv, .tsv, .txt or .xlsx, not as “{Path(path).name}”.")
     return (

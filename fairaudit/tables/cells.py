@@ -1,0 +1,82 @@
+"""A column's cells, which a large table holds as codes: a pandas Categorical."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.arrays import Ints, Rows, one_row_each, ranks_of
+from fairaudit.limits import is_large
+
+
+def is_coded(cells: pd.Series) -> bool:
+    return isinstance(cells.dtype, pd.CategoricalDtype)
+
+
+def is_worth_coding(values: int, rows: int) -> bool:
+    """IDs and free text are not."""
+    return values <= max(1_000, rows // 8)
+
+
+def coded(places: Ints, values: Any, index: pd.Index | None = None) -> pd.Series:
+    return pd.Series(pd.Categorical.from_codes(places, pd.Index(values), validate=False), index, copy=False)
+
+
+def distinct(cells: pd.Series) -> tuple[pd.Series, Any]:
+    """Cells that stand for all, and the rows' places among them. Of codes, those are the values, and then any blank."""
+    if not is_coded(cells):
+        return cells, slice(None)
+    values, places = pd.Series(cells.cat.categories), cells.array.codes
+    if len(places) and places.min() < 0:
+        values = values.convert_dtypes() if values.dtype.kind in "iub" else values  # so that no 7 becomes 7.0
+        values = values.reindex(range(len(values) + 1))
+    return values, places
+
+
+def each(cells: pd.Series, work_out: Callable[[pd.Series], Any]) -> np.ndarray:
+    """What `work_out` gives for each cell, worked out once for each value."""
+    values, places = distinct(cells)
+    return np.asarray(np.asarray(work_out(values))[places])
+
+
+def plain(cells: pd.Series) -> pd.Series:
+    """Not as codes."""
+    values, places = distinct(cells)
+    return pd.Series(values.array.take(places), cells.index, name=cells.name) if is_coded(cells) else cells
+
+
+def compacted(cells: pd.Series) -> pd.Series:
+    """As codes, if it is of a large table and that saves room."""
+    if not is_large(len(cells)):
+        return cells
+    places, values = pd.factorize(cells)
+    return coded(places, values, cells.index) if is_worth_coding(len(values), len(cells)) else cells
+
+
+def plain_table(table: pd.DataFrame) -> pd.DataFrame:
+    if not any(is_coded(cells) for _, cells in table.items()):
+        return table
+    return pd.concat([plain(cells) for _, cells in table.items()], axis=1).set_axis(table.columns, axis=1)
+
+
+def remade(cells: pd.Series, new_cells: Callable[[Rows], pd.Series]) -> pd.Series:
+    """`new_cells` gives what some rows' cells become. It is asked about one row of each code."""
+    if not is_coded(cells):
+        return new_cells(slice(None))
+    places = ranks_of(cells.array.codes)[0]
+    codes, values = pd.factorize(new_cells(one_row_each(places)))
+    return coded(codes[places], values, cells.index)
+
+
+def with_value(cells: pd.Series, rows: Ints, value: Any) -> pd.Series:
+    """A copy, with one value in some rows."""
+    cells = cells.cat.add_categories([value]) if is_coded(cells) and value not in cells.cat.categories else cells.copy()
+    cells.iloc[rows] = value
+    return cells
+
+
+def text_size(table: pd.DataFrame) -> int:
+    """The characters of the columns of codes."""
+    columns = (cells for _, cells in table.items() if is_coded(cells))
+    return sum(int(each(cells, lambda values: values.astype("str").fillna("").str.len()).sum()) for cells in columns)

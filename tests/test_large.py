@@ -1,0 +1,124 @@
+"""A large table is read by blocks and held as codes. None of that may change an answer."""
+
+import csv
+import io
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from made_up import applicants
+
+from fairaudit import Audit, InputError, limits
+from fairaudit.cli import main
+from fairaudit.experiments.payroll import payroll
+from fairaudit.experiments.process import process
+from fairaudit.groups import mining
+from fairaudit.tables import delimited, write
+from fairaudit.tables.cells import is_coded, plain_table
+from fairaudit.tables.read import read_dataset
+from fairaudit.tables.source import Source
+
+AWKWARD = ["", " ", "a", "NA", "1,5", 'say "x"', "two\nlines", "cr\r\nlf", "é", "\ufeffb", "5'11\"", ";", "\0", "=1+1"]
+
+
+def random_text(rng):
+    """Mostly regular, with empty, short and long lines, and quotation marks inside bare cells."""
+    mark, end, text = rng.choice([",", ";", "\t", "|"]), rng.choice(["\n", "\r\n", "\r"]), io.StringIO()
+    writer = csv.writer(
+        text, delimiter=mark, lineterminator=end, quoting=int(rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]))
+    )
+    for _ in range(120):
+        width = 4 if rng.random() < 0.96 else rng.integers(7)
+        writer.writerow([AWKWARD[n] if rng.random() < 0.1 else f"v{n}" for n in rng.integers(len(AWKWARD), size=width)])
+        text.write(f'a"b{mark}c{mark}d"{mark}e{end}' * (rng.random() < 0.01))
+    return text.getvalue().removesuffix(str(end) * int(rng.integers(2))), str(mark)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_mix_of_the_two_parsers_gives_the_csv_modules_rows(seed, monkeypatch):
+    text, mark = random_text(rng := np.random.default_rng(seed))
+    monkeypatch.setattr(delimited, "_FIRST_BLOCK", int(rng.integers(1, 200)))
+    monkeypatch.setattr(delimited, "_BLOCK", 400)
+    regular, seen = delimited._regular, []
+    monkeypatch.setattr(delimited, "_regular", lambda *given: seen.append(regular(*given)) or seen[-1])
+    grid, widths = delimited.read_delimited(lambda: io.BytesIO(text.encode()), Source(), "utf-8", mark, False)
+    rows = list(csv.reader(io.StringIO(text.removeprefix("\ufeff"), newline=""), delimiter=mark))
+    assert [row[:width] for row, width in zip(grid.to_numpy().tolist(), widths, strict=True)] == rows
+    assert any(table is not None for table in seen) or "\r" in text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_an_accent_in_a_late_block_decides_the_encoding_and_the_file_is_written_back(encoding, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK", 500)
+    monkeypatch.setattr(write, "_BLOCK", 1)
+    lines = applicants(2_500).to_csv(index=False).splitlines(keepends=True)
+    raw = "".join(
+        ["Title\n\n", *lines[:1_001], "\n", *lines[1_001:], lines[1].replace("no", "né").replace("yes", "né")]
+    )
+    dataset = read_dataset(io.BytesIO(raw.encode(encoding)))
+    assert dataset.table.iloc[-1, -1] == "né" and write.csv_bytes(dataset) == raw.encode(encoding)
+
+
+def test_an_open_quotation_mark_is_found_at_its_line_after_regular_blocks(monkeypatch):
+    monkeypatch.setattr(delimited, "_FIRST_BLOCK", 50)
+    with pytest.raises(InputError, match="line 602"):
+        read_dataset(io.BytesIO(b"a,b\n" + b'1,"x\ny"\n' * 300 + b'2,"z"z\n'))
+
+
+def messy():
+    table = applicants(900, bias=1.2).assign(id=[f"p{n}" for n in range(900)], site=["=1+1", "North", "north "] * 300)
+    return table.assign(age=np.where(np.arange(900) % 9, np.arange(900) % 40 + 20.5, np.nan))
+
+
+DECISION = "--outcome hired --favourable yes --sensitive sex --protected F --id id"
+RUNS = {
+    "relabel": (messy, f"{DECISION} --recode site=North=N --where department=care --where department=tech"),
+    "resample": (messy, f"{DECISION} --repair resample"),
+    "pay": (lambda: payroll(600, 1), "--outcome Salary --better higher --sensitive Sex --protected Female"),
+    "stages": (
+        lambda: process(people=700).drop(columns="Status"),
+        "--outcome=Furthest_stage --sensitive Sex --stages Applied --stages Screened --stages Interviewed "
+        "--stages Offered --stages Hired --context Department",
+    ),
+}
+
+
+@pytest.mark.parametrize(("run", "ending"), [*((run, "csv") for run in RUNS), ("relabel", "parquet")])
+def test_the_command_writes_the_same_from_codes(run, ending, tmp_path, monkeypatch):
+    table, flags = RUNS[run]
+    getattr(table(), f"to_{ending}")(path := tmp_path / f"a.{ending}", index=False)
+    command = ["run", str(path), *(flag.replace("_", " ") for flag in flags.split()), "--out"]
+    assert main([*command, str(tmp_path / "text")]) == 0
+    as_text = read_dataset(path).table
+    monkeypatch.setattr(limits, "LARGE", 0)
+    as_codes = read_dataset(path).table
+    assert is_coded(as_codes.iloc[:, 1]) and plain_table(as_codes).equals(as_text)
+    assert main([*command, str(tmp_path / "codes")]) == 0
+    text, codes = ({file.name: file for file in (tmp_path / way).iterdir()} for way in ("text", "codes"))
+    assert text.keys() == codes.keys() and text["repaired.csv"].read_bytes() == codes["repaired.csv"].read_bytes()
+    for name in ("scores.csv", "groups.csv"):
+        pd.testing.assert_frame_equal(pd.read_csv(text[name]), pd.read_csv(codes[name]), atol=1e-4)
+    assert subprocess.run([sys.executable, "reproduce.py"], cwd=tmp_path / "codes", capture_output=True).returncode == 0
+
+
+def test_an_audit_opens_a_path(tmp_path):
+    (table := applicants()).to_csv(tmp_path / "a.csv", index=False)
+    first, second = (Audit(one, "hired", "yes", "sex").overview().gap for one in (table, tmp_path / "a.csv"))
+    assert first == second
+
+
+def test_mining_gives_up_before_it_has_made_too_many_candidates():
+    everywhere = np.full((200, 1), 2**64 - 1, np.uint64)  # 65 million sets of four
+    assert mining._frequent(everywhere, 10, 4) is None and len(mining._frequent(everywhere, 10, 2)) == 20_100
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["run", "--help"], ["run", "a.csv", "--outcmoe", "x"], ["--prot"]])
+def test_help_and_a_misspelt_flag_load_no_scientific_library(arguments):
+    run = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "fairaudit", *arguments], capture_output=True, text=True
+    )
+    loaded = {line.split("|")[-1].strip().split(".")[0] for line in run.stderr.splitlines()}
+    assert "usage: fairaudit" in run.stdout + run.stderr and "argparse" in loaded
+    assert not loaded & {"numpy", "pandas", "scipy", "sklearn", "pyarrow", "numba", "statsmodels", "streamlit"}
