@@ -21,7 +21,7 @@ def ranks_of(values: Floats | Ints | Bools) -> tuple[Ints, int]:
         and len(values)
         and (high := int(values.max())) - (low := int(values.min())) < 4 * len(values)
     ):
-        shifted, present = values.astype(np.int64) - low, np.zeros(high - low + 1, bool)
+        shifted, present = np.subtract(values, low, dtype=np.int64), np.zeros(high - low + 1, bool)
         present[shifted] = True
         return (np.cumsum(present) - 1)[shifted], int(np.count_nonzero(present))
     distinct, ranks = np.unique(values, return_inverse=True)

@@ -34,7 +34,8 @@ class Memo:
             if depends_on not in results:
                 for old in list(results)[: max(len(results) + 1 - self._most, 0)]:  # first, as it may hold a table
                     del results[old]
-                results[depends_on] = compute()
+                with work.one_blas_thread:
+                    results[depends_on] = compute()
             known: Result = results[depends_on]
             return known
         finally:

@@ -6,11 +6,12 @@ A listener abandons the work by raising from its callback; tasks that have not s
 import ctypes
 import os
 import platform
+import threading
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache
 from typing import TypeVar
@@ -70,27 +71,48 @@ def _native_pools() -> ThreadpoolController:
 
 def _single_threaded() -> None:
     # The cores are shared out between tasks. Native thread pools inside each task would only spin against one another.
-    _native_pools().limit(limits=1)
+    _native_pools().select(user_api="openmp").limit(limits=1)
+
+
+class _OneBlasThread:
+    """While anything is being worked out. Our matrices are small, and waiting threads would spin on the other cores."""
+
+    def __init__(self) -> None:
+        self._users, self._lock, self._limit = 0, threading.Lock(), ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._limit.enter_context(_native_pools().select(user_api="blas").limit(limits=1))
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.close()
+
+
+one_blas_thread = _OneBlasThread()
 
 
 def in_parallel(task: Callable[[Item], Result], items: Sequence[Item], label: str) -> Iterator[Result]:
     """Yield `task(item)` for each item, in order. Tasks should release the GIL."""
     report(label, 0.0)
-    blas = _native_pools().select(user_api="blas").limit(limits=1)
     filters = warnings.filters  # scikit-learn swaps this list for copies, and its threads may put back the wrong one
     pool = ThreadPoolExecutor(WORKERS, initializer=_single_threaded)
     try:
         pending, ahead = deque[Future[Result]](), 2 * WORKERS  # results that nobody has taken yet hold memory
-        for done in range(len(items)):
-            pending.extend(pool.submit(task, item) for item in items[done + len(pending) : done + ahead])
-            while not wait([pending[0]], PATIENCE).done:
-                report(label, done / len(items))
-            report(label, (done + 1) / len(items))
-            yield pending.popleft().result()
+        with one_blas_thread:
+            for done in range(len(items)):
+                pending.extend(pool.submit(task, item) for item in items[done + len(pending) : done + ahead])
+                while not wait([pending[0]], PATIENCE).done:
+                    report(label, done / len(items))
+                report(label, (done + 1) / len(items))
+                yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
         warnings.filters = filters
-        blas.restore_original_limits()
 
 
 def slices(length: int, size: int) -> list[slice]:

@@ -228,11 +228,12 @@ def test_a_missing_file(tmp_path):
         read_table(tmp_path / "nothing.csv")
 
 
-def test_too_many_columns_or_rows_are_refused():
+def test_too_many_columns_or_rows_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ROWS", 5_000)
     with pytest.raises(InputError, match="2,001 columns"):
         read(",".join(map("c{}".format, range(2_001))) + "\n" + "1," * 2_000 + "1\n")
-    with pytest.raises(InputError, match="more than 5,000,000 rows"):
-        read(b"a,b\n" + b"1,2\n" * 5_002_000)
+    with pytest.raises(InputError, match="more than 5,000 rows"):
+        read(b"a,b\n" + b"1,2\n" * 5_002)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from scipy.special import expit
 from statsmodels.stats.contingency_tables import Table2x2
 
 from fairaudit.arrays import Bools, Floats
-from fairaudit.groups.newton import Regressed, regress
+from fairaudit.parity.newton import Regressed, regress
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
 

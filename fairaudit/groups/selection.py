@@ -9,7 +9,7 @@ from scipy.special import logit
 
 from fairaudit.arrays import Bools, Floats, Ints, one_row_each
 from fairaudit.groups.mining import RuleRows
-from fairaudit.groups.newton import regress
+from fairaudit.parity.newton import regress
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
 

@@ -72,10 +72,11 @@ def grow(
     values: Array,
     scores: Array,
     histograms: Array,
+    are_odds: bool,
 ) -> None:
     """One tree, best split first, into `nodes` (column, last code on the left, left child) and `values`.
 
-    `codes` is columns by rows. Each row's score gains its leaf's value.
+    `codes` is columns by rows. Each row's score, or its log odds, gains its leaf's value.
     """
     order, spare = np.empty(len(terms), np.uint32), np.empty(len(terms), np.uint32)
     for row in range(len(terms)):
@@ -106,8 +107,18 @@ def grow(
     for node in range(count):
         if not nodes[node, 2]:
             values[node] = value = -rate * splits[node, 3] / (splits[node, 4] + ridge + 1e-15)
+            factor, shift = (np.exp(value), 0.0) if are_odds else (1.0, value)
             for row in order[spans[node, 0] : spans[node, 1]]:
-                scores[row] += value
+                scores[row] = scores[row] * factor + shift
+
+
+@kernel
+def set_terms(terms: Array, scores: Array, observed: Array, weights: Array, are_odds: bool) -> None:
+    """Each row's gradient and curvature."""
+    for row in range(len(scores)):
+        fitted = scores[row] / (1 + scores[row]) if are_odds else scores[row]
+        terms[row, 0] = weights[row] * (fitted - observed[row])
+        terms[row, 1] = weights[row] * (fitted * (1 - fitted) if are_odds else 1.0)
 
 
 @kernel

@@ -40,17 +40,16 @@ class Trees:
             np.zeros((trees, 2 * leaves - 1)),
         )
         scores, terms, histograms = (
-            np.full(len(target), found.start),
+            np.full(len(target), np.exp(found.start) if is_choice else found.start),
             np.empty((len(target), 2)),
             np.empty((leaves, starts[-1])),
         )
-        observed, terms[:, 1] = target.astype(float), weights
+        observed, weights = target.astype(float), np.array(weights, float)
         for nodes, values in zip(found.nodes, found.values, strict=True):
-            fitted = 1 / (1 + np.exp(-scores)) if is_choice else scores
-            terms[:, 0] = weights * (fitted - observed)
-            if is_choice:
-                terms[:, 1] = weights * fitted * (1 - fitted)
-            _kernels.grow(by_column, places, starts, terms, fewest, ridge, rate, nodes, values, scores, histograms)
+            _kernels.set_terms(terms, scores, observed, weights, is_choice)
+            _kernels.grow(
+                by_column, places, starts, terms, fewest, ridge, rate, nodes, values, scores, histograms, is_choice
+            )
         return found
 
     def scores(self, codes: Ints) -> Floats:

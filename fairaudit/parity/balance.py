@@ -6,6 +6,7 @@ the check is generous. It reads no headings.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations, islice
 
 import numpy as np
@@ -13,7 +14,8 @@ from scipy import stats
 
 from fairaudit import work
 from fairaudit.arrays import Floats, Ints, joint_rank, one_row_each
-from fairaudit.parity._kernels import cell_spreads
+from fairaudit.compact import slim
+from fairaudit.parity._kernels import absorb, cell_spreads
 from fairaudit.study.coarsen import Variable
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
@@ -26,6 +28,7 @@ _MANY, _LEARNABLE = 12, 200  # so many values, with fewer rows each, are always 
 _MOST_ROWS = 100_000  # that are checked
 _WORK = 1e8  # rows × sets
 _MOST_CELLS = 250_000  # of a set, filled or not
+_LABEL = "Checking the balance"
 _MOST_SPENT = 0.6
 
 
@@ -39,7 +42,7 @@ class Cells:
     @staticmethod
     def of(variables: Sequence[Variable], rows: Ints) -> "Cells":
         columns = [(one.bins if len(variables) > 1 else one.codes)[rows] for one in variables]
-        return Cells(tuple(variables), joint_rank(columns, len(rows)))
+        return Cells(tuple(variables), joint_rank(columns, len(rows)).astype(np.int32))
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,19 +60,14 @@ class Fitted:
         """Shift the scores in each cell until its residuals add up to nothing."""
         if not parts:
             return self
-        kind, weights = self.observed, design.weights
-        scores = kind.to_score(self.expected)
+        kind, is_rate = self.observed, self.observed.measure.is_rate
+        scores = (self.expected / (1 - self.expected) if is_rate else self.expected).astype(float)
+        observed, weights = kind.values.astype(float), np.array(design.weights, float)
         for _ in range(25):
-            worst = 0.0
-            for part in parts:
-                fitted = kind.from_score(scores)
-                missed = np.bincount(part.cell, weights * (kind.values - fitted))
-                spread = np.bincount(part.cell, weights * kind.slope(fitted))
-                scores = scores + np.clip(missed / (spread + 1e-12), -1, 1)[part.cell]
-                worst = max(worst, np.abs(missed).max())
-            if worst < max(0.01, 1e-7 * len(design)):
+            worst = max(absorb(part.cell, observed, weights, scores, is_rate) for part in parts)
+            if worst < max(0.01, 1e-6 * len(design)):
                 break
-        return Fitted(kind, kind.bounded(kind.from_score(scores)))
+        return Fitted(kind, slim(kind.bounded(scores / (1 + scores) if is_rate else scores)))
 
 
 def spent_on(parts: Sequence[Cells], class_residual: Floats, design: Design) -> float:
@@ -115,16 +113,16 @@ class _Check:
     def worst(self, membership: Fitted, outcome: Fitted, room: float) -> Ints | None:
         """The least flat set that fails and has no more cells than there is `room` for. Clear passes are dropped."""
         design = self.design
-        terms = np.column_stack([membership.residuals, outcome.residuals])[self.places] * design.weights[:, None]
-        independent = design.clusters is None
-        units = np.arange(len(design)) if design.clusters is None else design.clusters
-        counts = design.counts if independent else np.ones(len(design), np.int64)
+        terms = np.column_stack([one.residuals[self.places] * design.weights for one in (membership, outcome)])
+        weights = np.array(design.weights, float)
+        units = np.zeros(0, np.int64) if design.clusters is None else design.clusters.astype(np.int64)
+        terms = np.column_stack([weights, terms, terms**2 / (design.counts[:, None] if design.clusters is None else 1)])
 
         def spreads(block: slice) -> Floats:
-            return cell_spreads(self.codes, self.sizes, self.sets[block], design.weights, terms, units, counts)
+            return cell_spreads(self.codes, self.sizes, self.sets[block], terms, units)
 
-        blocks = work.slices(len(self.sets), max(1, int(4e6 / len(design))))
-        found = np.concatenate(list(work.in_parallel(spreads, blocks, "Checking the balance")))
+        blocks = work.slices(len(self.sets), max(1, int(1e6 / len(design))))
+        found = np.concatenate(list(work.in_parallel(spreads, blocks, _LABEL)))
         cells, between, by_chance, squares = np.moveaxis(found, 2, 0) + 1e-300
         # The one-way F test, with each cell's own variance (Satterthwaite).
         freedom = by_chance**2 / squares
@@ -162,7 +160,9 @@ def balance(
     """The cells that were absorbed, and both expectations after that. All but the `context` is of `rows` alone."""
     absorbed, check = _thinly_filled(context, rows, design), _Check(context, rows, design)
     for tried in range(_ROUNDS + 1):
-        membership, outcome = membership.absorbing(absorbed, design), outcome.absorbing(absorbed, design)
+        if absorbed:
+            absorbing = partial(Fitted.absorbing, parts=absorbed, design=design)
+            membership, outcome = work.in_parallel(absorbing, [membership, outcome], _LABEL)
         room = design.people() / _PER_VALUE - sum(np.count_nonzero(np.bincount(part.cell)) for part in absorbed)
         if tried == _ROUNDS or not len(check.sets) or (worst := check.worst(membership, outcome, room)) is None:
             break

@@ -37,7 +37,7 @@ def _terms(variable: Variable, design: Design, most: int) -> sp.csr_array:
         return terms
     numbers = variable.numbers / max(np.nanmax(np.abs(variable.numbers)), 1e-300)
     slope = np.nan_to_num(numbers - np.nanmean(numbers)) / (np.nanstd(numbers) or 1.0)
-    return sp.hstack([terms, slope[:, None]], format="csr")
+    return sp.hstack([terms, sp.csr_array(slope[:, None])], format="csr")
 
 
 class LeastSquares:

@@ -1,22 +1,22 @@
 """The conventional regression: logistic or least squares, with numbers as lines and categories as indicators."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 from scipy import linalg, stats
-from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.regression.linear_model import WLS
 
 from fairaudit import work
 from fairaudit.arrays import Bools, Floats, Ints
+from fairaudit.parity.newton import Regressed, gram, regress
 from fairaudit.study.coarsen import Variable
 from fairaudit.study.prepare import Study
 
 _MOST_CELLS = 2e7  # entries × terms
 _MOST_TERMS = 400
-_STEPS, _FAR = 18, 10  # of Newton's method; a coefficient that is so far out by then has no finite value
+_FAR = 10  # a coefficient that is so far out has no finite value
 _MOST_FOR_CATEGORIES = 20_000  # entries, for the test of all categories, which takes two more fits
 
 
@@ -84,7 +84,7 @@ def _terms(study: Study, variable: Variable, fewest: int) -> tuple[dict[Term, Fl
         terms[Term(variable.name)] = np.nan_to_num(variable.numbers)
     for level, entry in zip(present, first, strict=True):
         if level != base:
-            label = "" if level == len(sizes) else column.label(column.codes[study.rows[entry]])
+            label = "" if level == len(sizes) else column.label(column.held[study.rows[[entry]]][0])
             has_it = levels == level
             terms[Term(variable.name, label, bool(level == len(sizes)), study.design.people(has_it))] = has_it
     return terms, levels
@@ -100,79 +100,83 @@ def _informative(levels: list[Ints], favoured: Bools) -> Bools:
     return kept
 
 
-def _independent(matrix: Floats) -> Ints:
-    """The columns that the ones before them do not add up to."""
-    gram, kept = matrix.T @ matrix, list[int]()
-    root = np.zeros_like(gram)
-    for column in range(len(gram)):
-        part = linalg.solve_triangular(root[: len(kept), : len(kept)], gram[kept, column], lower=True)
-        if (rest := gram[column, column] - part @ part) > 1e-9 * max(gram[column, column], 1):
+def _independent(products: Floats) -> Ints:
+    """From XᵀX: the columns that the ones before them do not add up to."""
+    kept = list[int]()
+    root = np.zeros_like(products)
+    for column in range(len(products)):
+        part = linalg.solve_triangular(root[: len(kept), : len(kept)], products[kept, column], lower=True)
+        if (rest := products[column, column] - part @ part) > 1e-9 * max(products[column, column], 1):
             root[len(kept), : len(kept) + 1] = np.r_[part, np.sqrt(rest)]
             kept.append(column)
     return np.array(kept, int)
 
 
-def _fit(study: Study, entries: Ints, matrix: Floats) -> Any:
-    """None if it does not converge, as where a straight line separates the outcomes."""
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    params: Floats
+    covariance: Floats
+
+
+def _regressed(study: Study, entries: Ints, matrix: Floats) -> Regressed:
+    """The first term is the intercept."""
     design, outcome = study.design[entries], study.outcome[entries]
-    robust: dict[str, Any] = {"cov_type": "HC0"}
-    weights = {"freq_weights": design.counts, "var_weights": design.weights / design.counts}
-    if design.clusters is not None:
-        robust = {"cov_type": "cluster", "cov_kwds": {"groups": pd.factorize(design.clusters)[0]}}
-        weights = {"var_weights": design.weights}
-    with work.quiet(), np.errstate(all="ignore"):
-        model = GLM(outcome.values.astype(float), matrix, outcome.family(), hasconst=True, **weights)
-        start = np.r_[outcome.to_score(np.array([design.mean(outcome.values)])), np.zeros(matrix.shape[1] - 1)]
-        try:
-            fit = model.fit(start, _STEPS, "newton", max_start_irls=0, **robust)
-        except (np.linalg.LinAlgError, ZeroDivisionError):
-            return None
-        return (
-            fit
-            if np.isfinite(fit.bse[1]) and abs(fit.params[1]) < _FAR and np.any(abs(fit.resid_response) > 1e-3)
-            else None
-        )
+    start = float(outcome.to_score(np.array([design.mean(outcome.values)]))[0])
+    found = regress(outcome, outcome.values, design.weights, matrix, np.full(len(matrix), start), close=1e-9)
+    found.coefficients[0] += start
+    return found
 
 
-def _least_squares(study: Study, entries: Ints, matrix: Floats) -> Any:
+def _fit(study: Study, entries: Ints, matrix: Floats) -> _Fit | None:
+    """With HC0 or clustered errors. None where a straight line separates the outcomes."""
+    design, outcome, found = study.design[entries], study.outcome[entries], _regressed(study, entries, matrix)
+    misses, (size, terms) = outcome.values - found.fitted, matrix.shape
+    if abs(found.coefficients[1]) >= _FAR or np.all(abs(misses) <= 1e-3) or design.units() < 2 or size <= terms:
+        return None
+    if design.clusters is None:
+        middle = gram(matrix, (design.weights * misses) ** 2 / design.counts)
+    else:
+        sums = design.unit_sums(sp.diags_array(misses)) @ matrix
+        middle = sums.T @ sums * (size - 1) / (size - terms)
+    curvature = gram(matrix, design.weights * outcome.slope(found.fitted))
+    outer = np.linalg.pinv(curvature, hermitian=True)
+    return _Fit(found.coefficients, outer @ middle @ outer)
+
+
+def _least_squares(study: Study, entries: Ints, matrix: Floats) -> _Fit | None:
     """Of an amount's values, with HC1 or clustered errors. None without more people than terms."""
-    design, values = study.design[entries], study.outcome.values[entries]
+    design = study.design[entries]
     if design.people() <= matrix.shape[1] + 1 or design.units() < 2:
         return None
-    if design.people() > len(design):  # only `GLM` knows that an entry is several people
+    if design.people() > len(design):  # `WLS` does not know that an entry is several people
         return _fit(study, entries, matrix)
     groups = {} if design.clusters is None else {"groups": pd.factorize(design.clusters)[0]}
     with work.quiet():
-        return WLS(values, matrix, design.weights, hasconst=True).fit(
-            "qr", "cluster" if groups else "HC1", groups, use_t=False
-        )
+        model = WLS(study.outcome.values[entries], matrix, design.weights, hasconst=True)
+        fit = model.fit("qr", "cluster" if groups else "HC1", groups, use_t=False)
+    return _Fit(fit.params, fit.cov_params())
 
 
-def _categories(study: Study, entries: Ints, context: Floats) -> tuple[float, int, float] | None:
+def _categories(study: Study, entries: Ints, matrix: Floats) -> tuple[float, int, float] | None:
     cells = np.unique(study.cell[entries])
     if not 2 < len(cells) <= 60 or len(entries) > _MOST_FOR_CATEGORIES or not study.design.is_simple:
         return None
+    context = np.delete(matrix, 1, axis=1)
     full = np.column_stack([context, study.cell[entries, None] == cells[1:]])
-    outcome, matrices = study.outcome[entries], [matrix[:, _independent(matrix)] for matrix in (context, full)]
-    with work.quiet():
-        without, with_them = (
-            GLM(outcome.values.astype(float), matrix, outcome.family(), freq_weights=study.design.counts[entries]).fit(
-                tol=1e-4
-            )
-            for matrix in matrices
-        )
-    statistic, freedom = float(without.deviance - with_them.deviance), matrices[1].shape[1] - matrices[0].shape[1]
+    matrices = [one[:, _independent(one.T @ one)] for one in (context, full)]
+    without, with_them = (_regressed(study, entries, one).twice_log_likelihood for one in matrices)
+    statistic, freedom = with_them - without, matrices[1].shape[1] - matrices[0].shape[1]
     return (statistic, freedom, float(stats.chi2.sf(statistic, freedom))) if freedom else None
 
 
-def _marginal_effect(study: Study, entries: Ints, matrix: Floats, fit: Any) -> tuple[float, float]:
+def _marginal_effect(study: Study, entries: Ints, matrix: Floats, fit: _Fit) -> tuple[float, float]:
     """The mean change in everyone's chance from one class to the other, and its error by the delta method."""
     outcome, shares = study.outcome, study.design.weights[entries] / study.design.weights.sum()
     without = matrix @ fit.params - matrix[:, 1] * fit.params[1]
     inside, outside = outcome.from_score(without + fit.params[1]), outcome.from_score(without)
     slopes = shares * (outcome.variance(inside) - outcome.variance(outside)) @ matrix
     slopes[1] = shares @ outcome.variance(inside)
-    return float(shares @ (inside - outside)), float(np.sqrt(max(slopes @ fit.cov_params() @ slopes, 0)))
+    return float(shares @ (inside - outside)), float(np.sqrt(max(slopes @ fit.covariance @ slopes, 0)))
 
 
 def regression(study: Study, seed: int) -> Regression:
@@ -187,7 +191,9 @@ def regression(study: Study, seed: int) -> Regression:
     if not len(entries):
         return Regression(people=study.size, fewest=fewest)
     # Slopes are fitted on standardised numbers, so that dates and amounts do not upset the solver.
-    matrix = np.column_stack([values[entries] for _, values in terms]).astype(float)
+    matrix = np.empty((len(entries), len(terms)), order="F")
+    for place, (_, values) in enumerate(terms):
+        matrix[:, place] = values[entries]
     sloped = np.array([term is not None and term.value is None for term, _ in terms])
     centres, scales = np.zeros(len(terms)), np.ones(len(terms))
     largest = np.abs(matrix[:, sloped]).max(axis=0) + 1e-300
@@ -197,8 +203,11 @@ def regression(study: Study, seed: int) -> Regression:
     scales[scales == 0] = 1
     matrix[:, sloped] = (matrix[:, sloped] - centres[sloped]) / scales[sloped]
     last = np.r_[0, 2 : len(terms), 1]  # the class goes last, to be dropped if the context gives it away
-    kept = np.sort(last[_independent(matrix[:, last])])
-    if 1 not in kept or (fit := fitter(study, entries, matrix := matrix[:, kept])) is None:
+    kept = np.sort(last[_independent((matrix.T @ matrix)[np.ix_(last, last)])])
+    if (
+        1 not in kept
+        or (fit := fitter(study, entries, matrix := matrix[:, kept] if len(kept) < len(terms) else matrix)) is None
+    ):
         return Regression(people=study.size, fewest=fewest)
 
     unscale = np.diag(1 / scales[kept])
@@ -206,7 +215,7 @@ def regression(study: Study, seed: int) -> Regression:
     estimates, errors = np.full((2, len(terms)), np.nan)
     estimates[kept], errors[kept] = (
         unscale @ fit.params,
-        np.sqrt(np.abs(np.diag(unscale @ fit.cov_params() @ unscale.T))),
+        np.sqrt(np.abs(np.diag(unscale @ fit.covariance @ unscale.T))),
     )
     endless = kept[(np.abs(fit.params) > _FAR) & measure.is_rate]
     estimates[endless] = errors[endless] = np.nan
@@ -244,5 +253,5 @@ def regression(study: Study, seed: int) -> Regression:
         coefficients=listed,
         people=study.size,
         fewest=fewest,
-        categories=_categories(study, entries, np.delete(matrix, 1, axis=1)),
+        categories=_categories(study, entries, matrix),
     )

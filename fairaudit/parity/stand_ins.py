@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from fairaudit import work
 from fairaudit.arrays import Bools, Ints
@@ -40,7 +39,9 @@ def _held_out_auc(codes: Ints, protected: Bools) -> float:
         share = (hits + protected.mean()) / (totals + 1)
         if 0 < protected[~train].mean() < 1:
             people = np.bincount(2 * codes[~train] + protected[~train], minlength=2 * len(share))
-            areas.append(roc_auc_score(np.arange(len(people)) % 2, np.repeat(share, 2), sample_weight=people))
+            ranks = np.unique(share, return_inverse=True)[1]
+            others, own = (np.bincount(ranks, people[side::2]) for side in (0, 1))
+            areas.append(own @ (np.cumsum(others) - others / 2) / own.sum() / others.sum())
     return max(0.5, float(np.mean(areas))) if areas else 0.5
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import stats
 
 from fairaudit.arrays import Bools, Floats, Ints, Outcomes, joint_rank, round_step
 from fairaudit.parity.baseline import Baseline
@@ -58,7 +59,9 @@ class Chance:
     @staticmethod
     def of(figures: Floats) -> "Chance":
         """From the observed figure followed by the redrawn ones."""
-        mean, spread = float(figures[1:].mean()), 1.96 * float(figures[1:].std(ddof=1))
+        drawn = figures[1:]
+        reach = 1.96 if len(drawn) >= 30 else stats.t.ppf(0.975, len(drawn) - 1) * np.sqrt(1 + 1 / len(drawn))
+        mean, spread = float(drawn.mean()), float(reach * drawn.std(ddof=1))
         return Chance(float(figures[0]), mean, mean - spread, mean + spread)
 
 
@@ -166,7 +169,7 @@ def _summarise(
 def score_people(baseline: Baseline, settings: Settings) -> People:
     study, rng = baseline.study, np.random.default_rng(settings.seed)
     design, outcome, protected = study.design, study.outcome, study.protected
-    redraws = int(np.clip(2e6 // len(study), 7, 199))  # counts in a large table hardly vary
+    redraws = int(np.clip(2e6 // len(study), 7 if len(study) <= 500_000 else 3, 199))  # large counts hardly vary
     drawn = (outcome.redraw(baseline.pooled.p, design, rng) for _ in range(redraws))
     sets: np.ndarray = np.vstack([outcome.values, *drawn])
     scoring = Scoring.of(study, sets.T, settings)

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import ClassVar, Self
 
 import numpy as np
-from scipy.special import expit, logit
-from statsmodels.genmod import families
+from scipy.special import logit
 
 from fairaudit.arrays import Bools, Floats, Ints, Outcomes, Rows, Split
 from fairaudit.compact import taken
@@ -30,7 +29,6 @@ class Outcome(ABC):
     values: Outcomes
     measure: Measure = field(default_factory=Measure)
     widest_gap: ClassVar[float]  # no gap can be further from zero
-    family: ClassVar[type[families.Family]]  # of the regressions that find groups
 
     def __getitem__(self, rows: Rows) -> Self:
         return replace(self, values=self.values[rows])
@@ -112,7 +110,6 @@ class Decision(Outcome):
     """Favourable or not. Its summary is a rate."""
 
     widest_gap = 1.0
-    family = families.Binomial
 
     @property
     def worse(self) -> Bools:
@@ -150,13 +147,13 @@ class Decision(Outcome):
         return logit(expected)
 
     def from_score(self, score: Floats) -> Floats:
-        return expit(score)
+        return 1 / (1 + np.exp(-np.maximum(score, -80)))  # several times quicker than `expit`
 
     def bounded(self, expected: Floats) -> Floats:
         return np.clip(expected, FLOOR, 1 - FLOOR)
 
     def log_likelihood(self, totals: Floats, weights: Floats, score: Floats) -> float:
-        return float(totals @ score - weights @ np.logaddexp(0, score))
+        return float(totals @ score - weights @ (np.maximum(score, 0) + np.log1p(np.exp(-np.abs(score)))))
 
     def redraw(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
         if design.people() == len(design):
@@ -178,7 +175,6 @@ class Amount(Outcome):
     middle: float  # the value under which about half the people lie
 
     widest_gap = np.inf
-    family = families.Gaussian
 
     def __getitem__(self, rows: Rows) -> Self:
         return replace(self, values=self.values[rows], amounts=self.amounts[rows])

@@ -63,7 +63,7 @@ class Study:
     @property
     def positions(self) -> Ints:
         """Each entry's row in the whole table."""
-        return self.population.positions[self.rows]
+        return self.rows if self.population.columns is self.columns else self.population.positions[self.rows]
 
     @cached_property
     def scored_rows(self) -> tuple[Ints, Ints]:

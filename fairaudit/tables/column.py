@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -110,6 +111,10 @@ class Column:
             "Write it with a decimal comma, or without the point."
         )
 
+    @cached_property
+    def _word_keys(self) -> pd.Series:
+        return word_keys(folded(self.words.to_series()))
+
     def find(self, value: object) -> int | None:
         """The code of a value as a user typed it."""
         if str(value) in self.words:
@@ -123,7 +128,7 @@ class Column:
             spelt = float(read_numbers(pd.Series([text], dtype="str")).point[0])  # as `label` writes it
             number = spelt if self.decimal == "," and "," not in text and spelt in self.numbers else self.number(text)
             texts = [text, number_text(number)] if np.isfinite(number) else [text]
-            words = word_keys(folded(self.words.to_series())).isin(word_keys(pd.Series(texts, dtype="str")))
+            words = self._word_keys.isin(word_keys(pd.Series(texts, dtype="str")))
             hits = np.flatnonzero(np.r_[self.numbers == number, words])
             if len(hits):
                 return int(hits[0])

@@ -25,11 +25,6 @@ class OddRows:
     remarks: Ints  # the last rows, if nothing in them is like a decision
 
 
-def _texts(cells: pd.Series) -> pd.Series:
-    codes, texts = pd.factorize(cells.astype("str").fillna(""))
-    return pd.Series(folded(trimmed(pd.Series(texts, dtype="str"))).array.take(codes))
-
-
 def _numbers(cells: pd.Series) -> Floats:
     if cells.dtype.kind in "iuf":
         return cells.to_numpy(float, na_value=np.nan)
@@ -48,14 +43,18 @@ def _blank(cells: pd.Series) -> Bools:
 
 def _judge(cells: pd.Series, rows: Ints, profiled: Ints) -> tuple[Bools, Bools, Floats]:
     """For one column's cells in some rows: which are odd, which are as usual, and their numbers."""
-    habit, texts = _texts(cells.iloc[profiled]), _texts(cells.iloc[rows])
-    filled, numbers, blank = habit[habit != ""], _numbers(texts), (texts == "").to_numpy()
-    missed, number = blank & (len(filled) >= 0.6 * len(habit)), np.isfinite(numbers)
-    if np.isfinite(_numbers(filled)).sum() > len(filled) / 2:
-        return missed | ~(blank | number | texts.isin(hints.NO_VALUE).to_numpy()), number, numbers
-    times = filled.value_counts()
-    common = ~number & texts.isin(times.index[times > 1]).to_numpy()
-    return missed | number | (~blank & ~common & (len(times) <= len(filled) / 2)), common, numbers
+    codes, written = pd.factorize(cells.iloc[np.r_[profiled, rows]].astype("str").fillna(""))
+    kinds, texts = pd.factorize(folded(trimmed(pd.Series(written, dtype="str"))))
+    habit, judged = np.split(kinds[codes], [len(profiled)])
+    numbers, blank = read_numbers(pd.Series(texts, dtype="str")).values("."), np.asarray(texts == "")
+    times, number = np.bincount(habit, minlength=len(texts)) * ~blank, np.isfinite(numbers)
+    missed = blank & (times.sum() >= 0.6 * len(habit))
+    if times[number].sum() > times.sum() / 2:
+        odd, usual = missed | ~(blank | number | texts.isin(hints.NO_VALUE)), number
+    else:
+        usual = ~number & (times > 1)
+        odd = missed | number | (~blank & ~usual & (np.count_nonzero(times) <= times.sum() / 2))
+    return odd[judged], usual[judged], numbers[judged]
 
 
 class _Adder:

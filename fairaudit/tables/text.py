@@ -12,6 +12,8 @@ _SPACE = "[\\s\x00\u00a0\u202f\u2007\u2009\u200b\ufeff\u3000]+"
 
 def trimmed(texts: pd.Series) -> pd.Series:
     """Texts without stray or doubled spaces, and with accents in one form."""
+    if not texts.str.contains("[^ -~]|^ | $|  ").any():  # the commonest case, and much the quickest
+        return texts
     texts = texts.str.replace(_SPACE, " ", regex=True).str.strip()
     return texts if texts.str.isascii().all() else texts.str.normalize("NFC")
 
@@ -23,6 +25,8 @@ def folded(texts: pd.Series) -> pd.Series:
 
 def word_keys(keys: pd.Series) -> pd.Series:
     """Folded words without a closing full stop, so that `Yes.` is `Yes`, and with several answers in one order."""
+    if not keys.str.contains("[.;|,]").any():
+        return keys
     keys = keys.str.replace(r"([^.])\.$", r"\1", regex=True)
     several = keys.str.contains("[;|,]") & (keys.str.len() <= 200) & ~keys.str.contains("[0-9]")
     return keys.mask(several, keys[several].map(lambda key: ";".join(sorted(answers(key))))) if several.any() else keys

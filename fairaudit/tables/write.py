@@ -23,7 +23,7 @@ from fairaudit import work
 from fairaudit.arrays import Bools
 from fairaudit.disk import write_bytes
 from fairaudit.errors import InputError
-from fairaudit.tables.cells import distinct, each, is_coded, plain, plain_table
+from fairaudit.tables.cells import coded, distinct, each, is_coded, plain, plain_table
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import CellType, FileKind, Source
@@ -87,6 +87,8 @@ def _field_maker(cells: pd.Series, source: Source, neutralise: bool) -> Callable
     def fields(some: pd.Series) -> pa.Array:
         return pa.chunked_array(pa.array(_fields(_texts(some), source, neutralise))).combine_chunks().cast(_TEXT)
 
+    if cells.dtype == "str" and cells.head(2_000).nunique() <= 200:
+        cells = coded(*pd.factorize(cells))
     if not is_coded(cells):
         return lambda rows: fields(cells.iloc[rows])
     values, places = distinct(cells)
