@@ -20,7 +20,7 @@ class Coded:
         return len(self.places)
 
     def __getitem__(self, rows: Rows) -> np.ndarray:
-        return self.values[self.places[rows]]
+        return self.values.take(self.places[rows])
 
 
 def narrow(codes: Ints) -> Ints:

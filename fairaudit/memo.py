@@ -1,6 +1,7 @@
 """Results that are worked out once and kept."""
 
 import threading
+import time
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
@@ -34,8 +35,11 @@ class Memo:
             if depends_on not in results:
                 for old in list(results)[: max(len(results) + 1 - self._most, 0)]:  # first, as it may hold a table
                     del results[old]
+                started = time.monotonic()
                 with work.one_blas_thread:
                     results[depends_on] = compute()
+                if time.monotonic() - started > 2:  # long work has had large arrays
+                    work.release_memory()
             known: Result = results[depends_on]
             return known
         finally:

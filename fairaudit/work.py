@@ -5,7 +5,7 @@ A listener abandons the work by raising from its callback; tasks that have not s
 
 import ctypes
 import os
-import platform
+import sys
 import threading
 import warnings
 from collections import deque
@@ -132,5 +132,5 @@ def release_memory() -> None:
     import pyarrow  # not before it is needed: the command's help loads this module
 
     pyarrow.default_memory_pool().release_unused()
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
+    if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
+        library.malloc_trim(0)

@@ -92,11 +92,11 @@ def periods_of(study: Study, name: str, unit: Unit | None, order: Sequence[str] 
 
 def _tells_time(study: Study, column: Column) -> bool:
     elsewhen = hints.names_a_birth(column.name) or hints.names_an_ending(column.name)
-    if column.doubt or np.mean(column.codes[study.rows] >= 0) < 0.9 or elsewhen:
+    if column.doubt or elsewhen:
         return False
     if column.kind == Kind.DATE:  # in a payroll, a date is one of joining
         return study.question.better is None and bool(np.ptp(column.numbers) <= _MOST_DAYS)
-    labels = column.commonest(MAX_PERIODS + 1)
+    labels = [column.label(code) for code in range(min(column.levels, MAX_PERIODS + 1))]
     is_part = column.name in study.columns.dataset.source.part_columns
     timely = all(hints.PERIOD.search(fold(label)) for label in labels) and (is_part or column.kind != Kind.NUMBER)
     return hints.names_a_period(column.name) or (timely and (is_part or all(len(label) <= 14 for label in labels)))
@@ -109,7 +109,8 @@ def suggest_period(study: Study) -> str | None:
     for name in dict.fromkeys([*parts, *columns.names[:_MOST_SEARCHED]]):
         if name in columns.names and name not in taken and _tells_time(study, columns[name]):
             with suppress(InputError):
-                codes = periods_of(study, name, None).codes + 1
+                if np.mean((codes := periods_of(study, name, None).codes + 1) > 0) < 0.9:
+                    continue
                 sizes = [np.bincount(codes, study.design.counts * side) for side in (study.protected, ~study.protected)]
                 if np.count_nonzero(np.minimum(*sizes)[1:] >= FEWEST) > 1:
                     return name

@@ -26,6 +26,13 @@ def accuracy_of_cut(scores: Floats | Bools, target: Bools, weights: Floats | Non
     return float(0.5 + np.abs(yes / yes[-1] - no / no[-1]).max() / 2)
 
 
+def area_under_curve(scores: Floats | Ints, target: Bools, weights: Floats | Ints) -> float:
+    """The chance that one of the `target` scores higher than one of the others. A tie counts half."""
+    ranks, size = ranks_of(scores)
+    own, others = (np.bincount(ranks, weights * side, size) for side in (target, ~target))
+    return float(own @ (np.cumsum(others) - others / 2) / own.sum() / others.sum())
+
+
 def accuracy_of_values(codes: Ints, target: Bools) -> float:
     """The balanced accuracy of guessing each row from the other rows with its value. A tie counts half."""
     if _too_few(target):

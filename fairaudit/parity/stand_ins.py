@@ -6,6 +6,7 @@ import numpy as np
 
 from fairaudit import work
 from fairaudit.arrays import Bools, Ints
+from fairaudit.models.separation import area_under_curve
 from fairaudit.parity.baseline import Baseline
 from fairaudit.parity.gap import Gap, like_for_like
 from fairaudit.study.prepare import Study
@@ -39,9 +40,7 @@ def _held_out_auc(codes: Ints, protected: Bools) -> float:
         share = (hits + protected.mean()) / (totals + 1)
         if 0 < protected[~train].mean() < 1:
             people = np.bincount(2 * codes[~train] + protected[~train], minlength=2 * len(share))
-            ranks = np.unique(share, return_inverse=True)[1]
-            others, own = (np.bincount(ranks, people[side::2]) for side in (0, 1))
-            areas.append(own @ (np.cumsum(others) - others / 2) / own.sum() / others.sum())
+            areas.append(area_under_curve(np.repeat(share, 2), np.arange(len(people)) % 2 == 1, people))
     return max(0.5, float(np.mean(areas))) if areas else 0.5
 
 

@@ -13,7 +13,7 @@ _LEAF = 24
 
 
 @kernel
-def _widest(points: Array, order: Array, start: int, stop: int, low: Array, high: Array) -> int:
+def _widest(points: Array, start: int, stop: int, low: Array, high: Array) -> int:
     """The axis along which pairs of the node's points are furthest apart on average."""
     size = stop - start
     pairs = min(size, 48)
@@ -24,7 +24,7 @@ def _widest(points: Array, order: Array, start: int, stop: int, low: Array, high
             for pair in range(pairs):
                 one = pair * size // pairs
                 other = (one + 1 + (pair * 7919 + size // 2) % (size - 1)) % size
-                spread += min(1.0, abs(points[order[start + one], axis] - points[order[start + other], axis]))
+                spread += min(1.0, abs(points[start + one, axis] - points[start + other, axis]))
             if spread > best_spread:
                 best, best_spread = axis, spread
     return best
@@ -32,7 +32,7 @@ def _widest(points: Array, order: Array, start: int, stop: int, low: Array, high
 
 @kernel
 def build(points: Array) -> tuple[Array, Array, Array]:
-    """For distinct points: their order in the tree, each node's start, stop and first child, and each node's box."""
+    """Sort distinct points into a tree. Gives their order, each node's start, stop and first child, and its box."""
     order = np.arange(len(points))
     nodes = np.zeros((len(points) // 4 + 3, 3), np.int64)
     boxes = np.empty((len(nodes), 2, points.shape[1]))
@@ -44,19 +44,21 @@ def build(points: Array) -> tuple[Array, Array, Array]:
         low[:], high[:] = np.inf, -np.inf
         for place in range(start, stop):
             for axis in range(points.shape[1]):
-                low[axis] = min(low[axis], points[order[place], axis])
-                high[axis] = max(high[axis], points[order[place], axis])
+                low[axis] = min(low[axis], points[place, axis])
+                high[axis] = max(high[axis], points[place, axis])
         if stop - start > _LEAF and count + 2 <= len(nodes):
-            axis = _widest(points, order, start, stop, low, high)
-            some = np.sort(points[order[start : stop : max(1, (stop - start) // 31)], axis])
+            axis = _widest(points, start, stop, low, high)
+            some = np.sort(points[start : stop : max(1, (stop - start) // 31), axis])
             cut = some[len(some) // 2]
             below, up_to = np.sum(some < cut), np.sum(some <= cut)
             strict = cut == high[axis] or (cut > low[axis] and len(some) - 2 * below < 2 * up_to - len(some))
             middle = start
             for place in range(start, stop):
-                value = points[order[place], axis]
+                value = points[place, axis]
                 if value < cut or (value == cut and not strict):
                     order[middle], order[place] = order[place], order[middle]
+                    for each in range(points.shape[1]):
+                        points[middle, each], points[place, each] = points[place, each], points[middle, each]
                     middle += 1
             nodes[node, 2] = count
             nodes[count, 0], nodes[count, 1] = start, middle

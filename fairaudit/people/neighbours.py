@@ -47,8 +47,6 @@ class _Side:
         point = joint_rank((variable.codes[rows] for variable in context), len(rows))
         points = coordinates(context, rows[one_row_each(point)])
         order, self.nodes, self.boxes = build(points)
-        for axis in points.T:  # in place
-            axis[:] = axis[order]
         self.points, self.point_of = points, slim(np.argsort(order)[point])
         self.people = np.bincount(self.point_of, counts := counts[rows]).astype(np.int64)
         self.totals: Floats = np.empty((len(points), outcomes.shape[1]), exact_type(counts, outcomes))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.arrays import Floats, Ints
+from fairaudit.compact import slim
 from fairaudit.errors import InputError, quoted
 from fairaudit.notes import Code
 from fairaudit.people.scores import WORSE
@@ -77,7 +78,7 @@ def relabel(columns: Columns, study: Study, selection: Selection, badness: Float
         if len(table) > len(columns.table):
             notes.append(Code.ROWS_SPLIT())
     table.isetitem(position, with_value(table.iloc[:, position], targets, new))
-    outcomes = relabelled(study, selection.taken)
+    outcomes = slim(relabelled(study, selection.taken))
     changes = change_list(columns, study, rows, **details)
     return Repaired(
         columns.dataset.with_table(table), changes, plan, tuple(notes), question, changed, outcomes=outcomes

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.metrics import roc_auc_score
 
 from fairaudit.groups.results import Findings
+from fairaudit.models.separation import area_under_curve
 from fairaudit.notes import Code, Remark
 from fairaudit.parity.baseline import FEWEST, Baseline
 from fairaudit.parity.gap import Gap, Verdict
@@ -51,7 +51,7 @@ class Review:
 def leakage(baseline: Baseline) -> float:
     study = baseline.study
     foreseen = baseline.e(study.population.protected_class)
-    return max(0.5, float(roc_auc_score(study.protected, foreseen, sample_weight=study.design.weights)))
+    return max(0.5, area_under_curve((1e6 * foreseen).astype(np.int32), study.protected, study.design.weights))
 
 
 def _categories(before: Overview, after: Overview) -> dict[str, tuple[Gap, Gap]]:

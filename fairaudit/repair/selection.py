@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import brentq
 
-from fairaudit.arrays import Bools, Floats, Ints, joint_rank
+from fairaudit.arrays import Bools, Floats, Ints, joint_rank, ranks_of
+from fairaudit.compact import slim
 from fairaudit.groups.results import Group
 from fairaudit.notes import Code, Note
 from fairaudit.parity.baseline import Baseline, Contrast, testable_categories
@@ -63,9 +64,9 @@ def _gains(study: Study, contrast: Contrast) -> tuple[Floats, Bools]:
 
 def _residuals(study: Study, contrast: Contrast, taken: Ints) -> Floats:
     """y − p, summed over each entry's people, once so many of them are relabelled."""
-    residuals = np.zeros(len(study))
-    residuals[contrast.rows] = relabelled(study, taken)[contrast.rows] - contrast.p
-    return study.design.counts * residuals
+    residuals, rows, counts = np.zeros(len(study)), contrast.rows, contrast.design.counts
+    residuals[rows] = counts * (study.outcome.values[rows] - contrast.p) + taken[rows]
+    return residuals
 
 
 def gap_after(baseline: Baseline, taken: Ints) -> float:
@@ -124,15 +125,16 @@ class _Closer:
 
     def __init__(self, baseline: Baseline, waiting: Ints, badness: Floats) -> None:
         self.baseline, self.waiting, self.badness = baseline, waiting, badness
-        self.taken = np.zeros(len(badness), np.int64)
+        self.taken = np.zeros(len(badness), np.int32)
         self.notes: list[Note] = []
         self._tied = np.zeros(len(badness), bool)  # entries between which a draw decided
 
     def take(self, taken: Ints, available: Ints, stratum: Ints) -> None:
         self.taken += taken
-        tie = joint_rank([stratum, np.unique(self.badness, return_inverse=True)[1]], len(taken))
-        drawn, there = (np.bincount(tie, people)[tie] for people in (taken, available))
-        self._tied |= (available > 0) & (drawn > 0) & (drawn < there)
+        rows = np.flatnonzero(available)
+        tie = joint_rank([stratum[rows], ranks_of(self.badness[rows])[0]], len(rows))
+        drawn, there = (np.bincount(tie, people[rows])[tie] for people in (taken, available))
+        self._tied[rows] |= (drawn > 0) & (drawn < there)
 
     def selection(self) -> Selection:
         tied, taken = self.baseline.study.design.people(self._tied), self.taken[self._tied].sum()
@@ -148,8 +150,8 @@ class _Closer:
         """
         study = self.baseline.study
         gain, comparable = _gains(study, contrast)
-        waiting = np.maximum(allowed - self.taken, 0) * (comparable & in_context & (gain > 0))
-        taken, band = np.zeros((2, len(study)), np.int64)
+        waiting = np.maximum(allowed - self.taken, 0).astype(np.int32) * (comparable & in_context & (gain > 0))
+        taken, band = np.zeros(len(study), np.int32), np.zeros(len(study), np.int8)
         information = np.zeros(len(study))
         information[contrast.rows] = (
             in_context[contrast.rows] * contrast.design.weights * (contrast.inside - contrast.e) ** 2
@@ -166,15 +168,16 @@ class _Closer:
             owed = -standing.sum() - left_open
             if owed <= (_CLOSED if taken.any() else 0) or not len(line := self.waiting[available[self.waiting] > 0]):
                 break
-            cells, strata = (_Strata(by, line, gain, standing, information) for by in (self._cells, stratum))
+            strata = _Strata(stratum, line, gain, standing, information)
             if by_cell:
+                cells = _Strata(self._cells, line, gain, standing, information)
                 available[cells.line] = np.ceil(cells.people(available, 0) - 0.25)
             taken[strata.line] += strata.levelled(available, owed)
         return _Need(taken, waiting, band, bool(-balance().sum() <= _CLOSED))
 
     @cached_property
     def _cells(self) -> Ints:
-        return joint_rank(self.baseline.study.bins().T, len(self.taken))
+        return slim(joint_rank((one.bins for one in self.baseline.study.context), len(self.taken)))
 
     def close(self, contrast: Contrast, in_context: Bools, *allowances: Ints) -> None:
         """Take just enough people, from each of the `allowances` in turn."""
@@ -203,7 +206,7 @@ def _parts_to_close(baseline: Baseline, gaps: Floats, owed: Sequence[Ints]) -> F
 def _close_overall(closer: _Closer) -> None:
     """The categories furthest behind go first, and each only until its own gap is closed, if others can do the rest."""
     baseline, study = closer.baseline, closer.baseline.study
-    counts, everyone = study.design.counts, np.ones(len(study), bool)
+    counts, everyone = study.design.counts.astype(np.int32), np.ones(len(study), bool)
     gaps = {
         one: like_for_like(baseline, baseline.contrast(one)).estimate for one in testable_categories(study, True)[0]
     }
@@ -215,8 +218,14 @@ def _close_overall(closer: _Closer) -> None:
     parts = _parts_to_close(baseline, np.array([gaps[one] for one in behind]), owed)
     first[~np.any([np.full(len(study), not behind), *map(study.members, behind)], axis=0)] = 0
     for category, whole, part in zip(behind, owed, parts, strict=True):
-        members, some = study.members(category), closer.needed(baseline.contrast(category), everyone, counts, part)
-        first[members], then[members] = np.minimum(first, some.taken)[members], np.minimum(then, whole)[members]
+        members, some = (
+            study.members(category),
+            closer.needed(baseline.contrast(category), everyone, counts, part).taken,
+        )
+        first[members], then[members] = (
+            np.minimum(first[members], some[members]),
+            np.minimum(then[members], whole[members]),
+        )
     closer.notes.append(Code.JUST_ENOUGH())
     if spared:
         closer.notes.append(Code.SPARED(categories=[one.label for one in spared]))

@@ -4,12 +4,13 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from fairaudit.arrays import Ints
+from fairaudit.compact import slim
 from fairaudit.notes import Code, Note, Remark
 from fairaudit.tables.source import CellType, FileKind, Source
 
@@ -62,7 +63,7 @@ class Dataset:
         if not self.is_whole_file:
             return np.arange(len(self.table)) + 2
         taken = [*self.source.set_aside, *([self.source.header_row - 1] if self.source.header_row else [])]
-        return np.delete(np.arange(len(self.table) + len(taken)), taken) + 1
+        return cast(Ints, slim(np.delete(np.arange(len(self.table) + len(taken)), taken) + 1))
 
 
 def _encoded(source: Source) -> dict[str, Any]:

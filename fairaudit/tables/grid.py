@@ -52,7 +52,9 @@ class Grid:
         parts, self._columns[place] = self._columns[place], []
         merged = pc.dictionary_encode(pa.concat_arrays([values for _, values in parts]))
         renumbered, starts = narrow(merged.indices.to_numpy()), np.cumsum([0, *(len(values) for _, values in parts)])
-        places = np.concatenate([renumbered[start:][codes] for start, (codes, _) in zip(starts, parts, strict=False)])
+        places = np.concatenate(
+            [renumbered[start:].take(codes) for start, (codes, _) in zip(starts, parts, strict=False)]
+        )
         if is_worth_coding(len(merged.dictionary), self.rows):
             return coded(places, pd.array(merged.dictionary, dtype="str"))
         return pd.Series(merged.dictionary.take(places), dtype="str")
