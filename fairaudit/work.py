@@ -22,7 +22,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Listener = Callable[[str, float], None]
 
-WORKERS = min(os.cpu_count() or 1, 8)
+WORKERS = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 8)
 DELAYS: list[str] = []  # what holds up all threads just now
 PATIENCE = 0.25  # seconds between reports, while waiting
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)

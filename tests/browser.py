@@ -102,7 +102,8 @@ class Visitor:
         self.page.evaluate("window.restingSince = null")
         self.page.wait_for_function(
             """() => {
-                const resting = document.querySelector('[data-test-script-state="notRunning"]');
+                const resting = document.querySelector('[data-test-script-state="notRunning"]')
+                    && !document.querySelector('[data-testid="stSkeleton"]');  // a widget whose code is on its way
                 window.restingSince = resting ? window.restingSince ?? Date.now() : null;
                 return resting && Date.now() - window.restingSince > 600;
             }""",

@@ -122,3 +122,14 @@ def test_help_and_a_misspelt_flag_load_no_scientific_library(arguments):
     loaded = {line.split("|")[-1].strip().split(".")[0] for line in run.stderr.splitlines()}
     assert "usage: fairaudit" in run.stdout + run.stderr and "argparse" in loaded
     assert not loaded & {"numpy", "pandas", "scipy", "sklearn", "pyarrow", "numba", "statsmodels", "streamlit"}
+
+
+@pytest.mark.parametrize("index", [None, "serial", "id", ["id", "sex"]])
+def test_parquet_has_the_same_columns_however_large(index, tmp_path, monkeypatch):
+    table = messy().assign(serial=range(1_001, 1_901), month=pd.period_range("2000", periods=900, freq="M"), none=None)
+    (table.set_index(index) if index else table.sample(frac=1, random_state=0)).to_parquet(
+        path := tmp_path / "a.parquet"
+    )
+    small = write.csv_bytes(read_dataset(path))
+    monkeypatch.setattr(limits, "LARGE", 0)
+    assert write.csv_bytes(read_dataset(path)) == small

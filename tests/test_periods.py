@@ -126,7 +126,8 @@ def test_next_quarters_file_over_last_quarters_audit_leads_to_the_comparison():
         "2024-11|2024-12|2025-01",
         "FY24 H2|FY25 H1",
         "Before|After",
-        "Wave 2|Wave 10",
+        "Wave 9|Wave 10",
+        "Fall 2023-24|Spring 2023-24|Summer 2023-24",
     ],
 )
 def test_names_put_periods_in_order_however_they_come(labels):
@@ -136,7 +137,9 @@ def test_names_put_periods_in_order_however_they_come(labels):
 
 def test_an_order_that_names_do_not_settle_is_said_to_be_assumed_and_can_be_given():
     assert in_order(["Q4", "Q1"], as_opened=True) == (["Q4", "Q1"], False)
-    assert in_order(["Q3", "Q4", "Q1", "Q2"], as_opened=False) == (["Q3", "Q4", "Q1", "Q2"], False)
+    unsure = ("Q3|Q4|Q1|Q2", "Jan|Feb|Nov", "Week 50|Week 51|Week 1", "Jan 15|Feb 01|Mar 10", "FY24 Oct|FY24 Jan")
+    for labels in (*unsure, "Fall 2023|Winter 2023"):
+        assert in_order(labels.split("|"), as_opened=False) == (labels.split("|"), False)
     table = stack({"Syksy": applicants(900, 1.5), "Kevät": applicants(900, 0, seed=1)})
     assumed, given = (audit(table, period="Part", period_order=order).trend() for order in ([], ["Kevät"]))
     assert "--period-order" in trend_callout(assumed).lines[-1] and not given.order_assumed

@@ -211,6 +211,7 @@ def drafted(table):
         "Applied|Screened|Interviewed, not hired|Hired",
         "Application started|Interview|Offer|Hired",
         "Applied|Admitted|Enrolled",
+        "Application accepted|Interview|Offer|Background check|Hired",
         "Applied|Accepted|Offer accepted",
         "Applied|Pre-approved|Underwriting|Approved|Funded",
         "Rejected at screening|Rejected after phone screen|Rejected after interview|Hired",
@@ -226,7 +227,17 @@ def test_labels_are_put_in_their_order(stages):
     assert [values or (name,) for name, values in found.items()] == expected
 
 
-@pytest.mark.parametrize("loose", ["Not hired", "Rejected before interview", "Rejected"])
+@pytest.mark.parametrize(
+    "loose",
+    [
+        "Not hired",
+        "Rejected before interview",
+        "Rejected",
+        "Not Yet Hired",
+        "Hired elsewhere",
+        "Another candidate hired",
+    ],
+)
 def test_a_label_that_could_be_at_several_stages_is_not_placed(loose):
     assert by_words(["Applied", "Screened", "Interviewed", "Hired", loose]) is None
 

@@ -184,4 +184,4 @@ def test_a_file_named_by_the_command_opens_once_and_for_nobody_else(browser, tmp
         owner.sees("register.csv: ")
         owner.reload()
         assert "register.csv: " in owner.text() and "open=" not in owner.page.url
-        Visitor(browser, address, invitation).sees("It is sent nowhere else")
+        Visitor(browser, address, invitation).sees("That address works only once")

@@ -28,7 +28,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")  # a console that lacks δ must not end the run
     arguments = sys.argv[1:] if arguments is None else arguments
-    given = vars(build_parser(not {"run", "-h", "--help"}.isdisjoint(arguments)).parse_args(arguments))
+    parser = build_parser(not {"run", "-h", "--help"}.isdisjoint(arguments))
+    if "run" not in arguments and {"--out", "--outcome", "--settings"}.intersection(arguments):
+        parser.error("to audit a file without the dashboard, start with: fairaudit run FILE")
+    given = vars(parser.parse_args(arguments))
     try:
         if given.get("command") is None:
             from fairaudit.dashboard.server import serve  # only the dashboard needs Streamlit

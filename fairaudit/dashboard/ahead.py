@@ -33,10 +33,10 @@ def prepare_ahead(workspace: Workspace, analysis: Analysis, step: Callable[[Anal
         except Exception:
             logging.getLogger("fairaudit").debug("Work ahead was given up", exc_info=True)
 
-    running = workspace.view.get("ahead")
-    if running is None or not running.is_alive():
-        workspace.view["ahead"] = threading.Thread(target=run, name="ahead", daemon=True)
-        workspace.view["ahead"].start()
+    begun = workspace.memo.get("ahead", analysis.baseline, set[object])
+    if (key := (repr(step), analysis.settings)) not in begun:
+        begun.add(key)
+        threading.Thread(target=run, name="ahead", daemon=True).start()
 
 
 def _small_audit() -> None:

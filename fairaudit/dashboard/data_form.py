@@ -99,8 +99,10 @@ def _offer_comparison(workspace: Workspace) -> None:
 
 def choose_table(workspace: Workspace) -> None:
     label = "Upload a table with one row per decision, or a saved audit"
-    if KEY in st.query_params and (named := claim(st.query_params.pop(KEY))):
-        workspace.view["named"] = named  # it stays, in case this run is cut off
+    if KEY in st.query_params:  # what it names stays in the view, in case this run is cut off
+        workspace.view["named"] = claim(st.query_params.pop(KEY))
+    if workspace.view.get("named", True) is None and workspace.case.origin is None:
+        show(Callout(Tone.NOTE, "That address works only once", ["Start the command again to get a new one."]))
     if upload := take_upload(label, "table", [*EXTENSIONS, EXTENSION]) or workspace.view.get("named"):
         _take(workspace, upload)
     with st.container():

@@ -93,7 +93,8 @@ def question_form(workspace: Workspace) -> Study:
     _outcome(workspace)
     can_be_staged = bool(workspace.draft["outcome"]) and workspace.draft.form == Form.VALUES
     draft = workspace.draft
-    if shown := can_be_staged and bool(draft["stages"] or draft.choice("stages") or workspace.view.get("staged")):
+    was_chosen = can_be_staged and (choice := draft.choice("stages")) is not None and choice.value is not None
+    if shown := can_be_staged and bool(draft["stages"] or was_chosen or workspace.view.get("staged")):
         with st.container():
             if staged_tick(workspace):
                 stages_form(workspace)

@@ -175,7 +175,8 @@ WORDING = {
         "class were taken. Check that no lawful reason is missing from them."
     ),
     Code.MAY_BE_STAGES: (
-        "It seems to have been decided in stages. Taken as one step, a barrier at an early stage can go unseen."
+        "It seems to have been decided in stages. Taken as one step, a barrier at an early stage can go unseen. "
+        "The proposed order is a guess: check it."
     ),
     Code.WITHOUT_AMOUNT: "Some people are left out, as no amount can be worked out for them: {why:note}.",
     Code.NO_PERCENT: (

@@ -130,7 +130,9 @@ def suggest_stages(columns: Columns, outcome: str, favourable: Sequence[str]) ->
     """With the column that holds them, if that is not the outcome."""
     if found := suggest_stage_column(columns, outcome):
         if found[0] == outcome:
-            return None, found[1]
+            got = holding(columns[outcome], favourable)
+            rows = (holding(columns[outcome], values or [stage]) for stage, values in found[1].items())
+            return None if any(0 < got[stage].mean() < 1 for stage in rows) else (None, found[1])
         if _leads_to(columns, *found, holding(columns[outcome], favourable)) or _is_nested(columns, *found):
             return found
     stages = suggest_stage_columns(columns, outcome, favourable)

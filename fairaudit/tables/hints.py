@@ -99,10 +99,11 @@ STAGES = tuple(  # of hiring, admission and lending, in their usual order; they 
         "(?:tele)?phone (?:screen|call)",
         "test|assess|exam|underwrit|prueba",
         "interview|on.?site|\\w*gespräch|entretien|entrevista|gesprek|colloqui",
-        "reference|background",
+        "reference|final review",
         "offer|admit|(?<!pre )approved|offre|oferta|angebot|aanbod",
-        "accepted",
+        "(?<!application )accepted",
         "offer accepted|accepted offer",
+        "background|drug|medical",
         "hire|^start(?:ed| date)?$|joined|enrol|funded|disbursed|eingestellt|einstellung|embauch|contratad|aangenomen|"
         "assunt",
     )
@@ -111,7 +112,10 @@ OFFER = 7  # its place in STAGES
 ENDED = re.compile(
     r"\b(reject|fail|unsuccess|declin|denied|withdr|pending|await|schedul|abgelehnt|absage|refus|rechaz|afgewezen)\w*"
 )
-NOT_REACHED = re.compile(r"\b(not|no|nicht|kein\w*|non|(?P<loosely>without|before|ohne|vor|sans|avant|sin)) \w+")
+NOT_REACHED = re.compile(
+    r"\b(not|no|never|nicht|kein\w*|non|(?P<loosely>without|before|ohne|vor|sans|avant|sin)) (yet |to be |been )?\w+"
+    r"|\w+ elsewhere|\b(an)?other candidate \w+"
+)
 LINKS = _words("at after in during on the when nach bei im après à en tras na")
 STILL_OPEN = _words("active open in_process in_review offen")  # beside decisions; elsewhere “active” is an outcome
 SEASONS = {"spring": 4, "summer": 7, "fall": 10, "autumn": 10, "frühjahr": 4, "sommer": 7, "herbst": 10}  # months

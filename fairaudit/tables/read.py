@@ -150,7 +150,7 @@ def read_dataset(file: str | os.PathLike[str] | IO[bytes], reading: Reading | No
     if reading.decimal:
         source.decimal, source.decimal_stated = reading.decimal, True
     work.release_memory()
-    return Dataset(table if is_large(len(table)) else plain_table(table), source)
+    return Dataset(table if is_large(len(table)) or source.kind == FileKind.PARQUET else plain_table(table), source)
 
 
 def read_table(file: str | os.PathLike[str] | IO[bytes], **options: Any) -> pd.DataFrame:
@@ -161,5 +161,6 @@ def read_table(file: str | os.PathLike[str] | IO[bytes], **options: Any) -> pd.D
     columns are Categoricals.
     """
     dataset = read_dataset(file, Reading(**options))
-    is_held_as_text = len(dataset.table) <= _MOST_ROWS_AS_TEXT and text_size(dataset.table) <= MAX_BYTES
+    rows = len(dataset.table)
+    is_held_as_text = is_large(rows) and rows <= _MOST_ROWS_AS_TEXT and text_size(dataset.table) <= MAX_BYTES
     return (dataset.with_table(plain_table(dataset.table)) if is_held_as_text else dataset).to_frame()

@@ -35,7 +35,7 @@ def _frame(table: pa.Table) -> pd.DataFrame:
 
 
 def _as_codes(name: str, cells: pa.ChunkedArray) -> pd.Series:
-    if pa.types.is_nested(cells.type) or pa.types.is_null(cells.type):
+    if pa.types.is_nested(cells.type) or pa.types.is_null(cells.type) or isinstance(cells.type, pa.BaseExtensionType):
         return _frame(pa.table({name: cells}))[name]
     codes = (cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()).combine_chunks()
     renumbered, values = pd.factorize(_frame(pa.table({name: codes.dictionary}))[name])  # NaN is a blank too
@@ -44,15 +44,24 @@ def _as_codes(name: str, cells: pa.ChunkedArray) -> pd.Series:
 
 
 def _column_by_column(stream: IO[bytes], schema: pa.Schema) -> pd.DataFrame:
-    """A named index comes first, and one without a name is no column."""
-    index = [name for name in (schema.pandas_metadata or {}).get("index_columns", ()) if isinstance(name, str)]
-    names = [name for name in dict.fromkeys([*index, *schema.names]) if not name.startswith("__index_level_")]
-    file, columns = pq.ParquetFile(stream, read_dictionary=[f.name for f in schema if not f.type.num_fields]), []
-    for done, name in enumerate(names):
-        work.report("Reading the file", done / len(names))
+    """As `_frame` gives it: an index comes first, unless it has no name."""
+    file = pq.ParquetFile(stream, read_dictionary=[field.name for field in schema if not field.type.num_fields])
+    index, columns = (schema.pandas_metadata or {}).get("index_columns", []), {}
+    for done, name in enumerate(dict.fromkeys(schema.names)):
+        work.report("Reading the file", done / len(schema))
         read = file.read([name])
-        columns += [_as_codes(name, read.column(place)) for place in read.schema.get_all_field_indices(name)]
-    return pd.concat(columns, axis=1)
+        for place, own in zip(schema.get_all_field_indices(name), read.schema.get_all_field_indices(name), strict=True):
+            columns[place] = _as_codes(name, read.column(own))
+    first = [
+        columns.pop(schema.get_field_index(level))
+        if isinstance(level, str)
+        else pd.Series(np.arange(level["start"], level["stop"], level["step"]), name=level["name"])
+        for level in index
+    ]
+    named = [cells.name is not None and not str(cells.name).startswith("__index_level_") for cells in first]
+    first = [cells if named[n] else cells.rename(f"level_{n}") for n, cells in enumerate(first) if any(named)]
+    whole = [cells for cells in first if len(cells) == file.metadata.num_rows]
+    return pd.concat([*whole, *(columns[place] for place in sorted(columns))], axis=1)
 
 
 def read_parquet(stream: IO[bytes], source: Source, on_disk: bool) -> pd.DataFrame:
