@@ -428,3 +428,21 @@ def test_from_two_uploaded_files_to_the_stage_at_fault(visit, tmp_path):
     visitor.settle()
     visitor.click("Back to the whole process")
     visitor.sees("The gap at each passage")
+
+
+def test_periods_under_any_heading_can_be_named_and_put_in_order(visit, tmp_path):
+    rounds = ["Kevät", "Kesä", "Syksy"]
+    table = pd.DataFrame({"Sex": ["Female", "Male"] * 300, "Haku": [name for name in rounds for _ in range(200)]})
+    table["Hired"] = ["Yes" if row % 4 < 2 and (row % 2 or row < 400) else "No" for row in table.index]
+    table.assign(Candidate=table.index)[1:].to_csv(tmp_path / "rounds.csv", index=False)  # men are the larger class
+    visitor = visit()
+    visitor.upload(tmp_path / "rounds.csv", then="rounds.csv: ")
+    visitor.go("Question")
+    visitor.click("More: filter, breakdown, true outcome, counts, IDs")
+    visitor.choose("Periods from", "Haku")
+    confirm(visitor)
+    visitor.go("Periods")
+    visitor.choose("Earliest first", *rounds)
+    visitor.reload()
+    assert visitor.shows("Earliest first").split()[2:] == rounds
+    visitor.sees("The gap moved against the protected class")

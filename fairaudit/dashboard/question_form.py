@@ -223,6 +223,8 @@ def _more(workspace: Workspace, offer_stages: bool) -> None:
             is_decision = workspace.draft.form != Form.AMOUNT
             if is_decision and control(workspace, "True outcome column", "truth", help=hint, placeholder="None"):
                 control(workspace, "Favourable true outcomes", "truth_favourable")
+            hint = "A column of dates, or of rounds or seasons. The Periods page compares them."
+            control(workspace, "Periods from", "period", help=hint, placeholder="Worked out from the table")
             if offer_stages:
                 staged_tick(workspace)
         with right:
