@@ -22,7 +22,7 @@ from statistics import median
 from timing import cases
 from timing.tables import CACHE, QUESTIONS, table_file
 
-from fairaudit.people.names import ScoreName
+from fairaudit.people.neighbours import nearest
 from fairaudit.study.question import Question
 
 MILLION, RELEASE = 1_000_000, "065250f"
@@ -144,11 +144,20 @@ def register() -> None:
 
 
 def wide() -> None:
-    head("Variables, 200,000 rows", "Approximate neighbours", "Typical error in their δ", "Spread of δ")
-    for variables in (20, 45):
-        people = cases.wide_table(200_000, variables).people()
-        spread = people.scores[ScoreName.DELTA].values.std()
-        row(variables, f"{people.approximate:.0%}", f"{people.neighbour_error:.3f}", f"{spread:.3f}")
+    head("Rows", "Variables", "δ takes", "Approximate neighbours", "Typical error in their δ", "Spread of δ")
+    cases.load_kernels()
+    for rows, variables in ((200_000, 20), (200_000, 45), (500_000, 20), (500_000, 45)):
+        study, start = cases.wide_table(rows, variables).study, time.perf_counter()
+        found = nearest(study.context, study.protected, study.outcome.values[:, None], study.design.counts, 16)
+        seconds, spread = time.perf_counter() - start, (found.reference - found.protected).std()
+        row(
+            f"{rows:,}",
+            variables,
+            f"{seconds:.0f} s",
+            f"{found.approximate:.0%}",
+            f"{found.error:.3f}",
+            f"{spread:.3f}",
+        )
     start = time.perf_counter()
     cases.wide_table(20_000, 30, depth=4).groups()
     print(f"\nGroups at depth 4, on 20,000 rows and 30 variables: {time.perf_counter() - start:.1f} s")

@@ -126,12 +126,36 @@ def test_delta_equals_all_pairs(seed):
     assert (weights * np.where(study.protected, -1, 1)) @ study.outcome.values == pytest.approx(delta[0])
 
 
+@pytest.mark.parametrize(("variables", "k"), [(6, 1), (20, 16), (50, 8)])
+def test_a_scan_finishes_the_searches_of_a_wide_context_exactly(variables, k, monkeypatch):
+    rng, rows = np.random.default_rng(variables), 1_200
+    kinds = (
+        lambda: rng.normal(size=rows),
+        lambda: np.char.add("town ", rng.integers(70, size=rows).astype(str)),
+        lambda: np.where(rng.random(rows) < 0.1, np.nan, rng.integers(4, size=rows)),
+    )
+    table = pd.DataFrame({f"x{n}": kinds[n % 3]() for n in range(variables)})
+    table = table.iloc[np.r_[:1_100, :100]].reset_index(drop=True)  # some are twins
+    protected, y = rng.random(rows) < 0.4, rng.random(rows) < 0.5
+    question = Question("y", ("s",), ("True",), protected=("True",), context=tuple(table))
+    study = Analysis.of(table.assign(y=y, s=protected), question).study
+    given = (study.context, study.protected, study.outcome.values[:, None], study.design.counts, k)
+    monkeypatch.setattr(neighbours, "_WORK", 0)
+    monkeypatch.setattr(neighbours, "_LEAST_BUDGET", 0)
+    found = neighbours.nearest(*given)
+    delta = (found.reference - found.protected)[study.scored_rows[1], 0]
+    np.testing.assert_allclose(delta, all_pairs_delta(table, protected, y, k), atol=1e-9)
+    monkeypatch.setattr(neighbours, "_SCAN_WORK", 0)
+    assert found.approximate == 0 and neighbours.nearest(*given).approximate > 0.5
+
+
 def test_a_search_that_is_cut_short_says_so_and_stays_close(monkeypatch):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.random((4_000, 7))).assign(y=rng.random(4_000) < 0.5, s=rng.random(4_000) < 0.3)
     study = Analysis.of(table, Question("y", ("s",), ("True",), protected=("True",))).study
     exact = neighbours.nearest(study.context, study.protected, study.outcome.values[:, None], study.design.counts, 16)
     monkeypatch.setattr(neighbours, "_WORK", 0)
+    monkeypatch.setattr(neighbours, "_SCAN_WORK", 0)
     rough = neighbours.nearest(study.context, study.protected, study.outcome.values[:, None], study.design.counts, 16)
     assert exact.approximate == 0 < rough.approximate
     assert np.corrcoef(exact.reference[:, 0], rough.reference[:, 0])[0, 1] > 0.9

@@ -17,7 +17,7 @@ from fairaudit.people.cem import match
 from fairaudit.people.neighbours import nearest
 from fairaudit.repair.plan import Plan
 from fairaudit.request.saved import Saved
-from fairaudit.study.question import Question, Settings
+from fairaudit.study.question import Better, Question, Settings
 
 Work = Callable[[], object]
 
@@ -27,6 +27,7 @@ def load_kernels() -> None:
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.integers(2, size=(200, 5)), columns=list("ysabc"))
     Analysis.of(table, Question("y", ("s",), ("1",))).review(Plan())
+    Analysis.of(table.assign(y=rng.lognormal(size=200)), Question("y", ("s",), better=Better.HIGHER)).review(Plan())
 
 
 def matching(path: Path, question: Question) -> Work:

@@ -1,4 +1,7 @@
-"""A k-d tree for the distance Σ min(1, |a − b|), which is Gower's once categories are spaced at least 1 apart."""
+"""The nearest points by the distance Σ min(1, |a − b|), which is Gower's once categories are spaced at least 1 apart.
+
+`search` walks a k-d tree. With many variables a tree rules out little, and `scan` is quicker.
+"""
 
 import heapq
 from functools import partial
@@ -10,6 +13,8 @@ from fairaudit.compiled import kernel
 Array = np.ndarray
 TIE = 1e-9
 _LEAF = 24
+BLOCK = 256  # points that a scan holds in the processor's nearest cache
+_BATCH = 16  # queries that share them
 
 
 @kernel
@@ -77,6 +82,42 @@ def _to_box(queries: Array, query: int, boxes: Array, node: int) -> float:
     return distance
 
 
+@partial(kernel, fastmath=True, inline="always")
+def _between(queries: Array, query: int, points: Array, point: int) -> float:
+    distance = 0.0
+    for axis in range(points.shape[1]):
+        distance += min(1.0, abs(points[point, axis] - queries[query, axis]))
+    return distance
+
+
+@partial(kernel, inline="always")
+def _admit(nearest: Array, distance: float, people: int) -> None:
+    """Put people at that distance among the sorted distances of the nearest."""
+    place = len(nearest) - 1
+    while place >= 0 and nearest[place] > distance:
+        nearest[place] = max(distance, nearest[place - people]) if place >= people else distance
+        place -= 1
+
+
+@kernel
+def _add_up(found: Array, distances: Array, nearest: Array, people: Array, totals: Array, sums: Array) -> int:
+    """Add the nearest people's totals to `sums`. Gives how many tie at distance 0 if they fill all places, else 0."""
+    last = nearest[-1]
+    closer = tied = 0
+    for f in range(len(found)):
+        if distances[f] < last - TIE:
+            closer += people[found[f]]
+        elif distances[f] <= last + TIE:
+            tied += people[found[f]]
+    share = (len(nearest) - closer) / tied
+    for f in range(len(found)):
+        if distances[f] <= last + TIE:
+            weight = 1.0 if distances[f] < last - TIE else share
+            for column in range(totals.shape[1]):
+                sums[column] += weight * totals[found[f], column]
+    return tied if last <= TIE else 0
+
+
 @partial(kernel, fastmath=True)
 def search(
     points: Array, people: Array, totals: Array, nodes: Array, boxes: Array, queries: Array, k: int, budget: int
@@ -116,30 +157,51 @@ def search(
                 continue
             examined += nodes[node, 1] - nodes[node, 0]
             for point in range(nodes[node, 0], nodes[node, 1]):
-                distance = 0.0
-                for axis in range(points.shape[1]):
-                    distance += min(1.0, abs(points[point, axis] - queries[q, axis]))
+                distance = _between(queries, q, points, point)
                 if distance <= nearest[k - 1] + TIE:
                     found[count], distances[count] = point, distance
                     count += 1
-                    copies = min(people[point], k)
-                    place = k - 1
-                    while place >= 0 and nearest[place] > distance:
-                        nearest[place] = max(distance, nearest[place - copies]) if place >= copies else distance
-                        place -= 1
-        last = nearest[k - 1]
-        closer = tied = 0
-        for f in range(count):
-            if distances[f] < last - TIE:
-                closer += people[found[f]]
-            elif distances[f] <= last + TIE:
-                tied += people[found[f]]
-        share = (k - closer) / tied
-        if last <= TIE:
-            twins[q] = tied
-        for f in range(count):
-            if distances[f] <= last + TIE:
-                weight = 1.0 if distances[f] < last - TIE else share
-                for column in range(totals.shape[1]):
-                    sums[q, column] += weight * totals[found[f], column]
+                    _admit(nearest, distance, people[point])
+        twins[q] = _add_up(found[:count], distances[:count], nearest, people, totals, sums[q])
     return sums, twins, gave_up
+
+
+@kernel
+def _rough_distances(blocks: Array, queries: Array, unit: np.int16, into: Array) -> None:
+    """Every step is cut back to 16 bits, so that the compiler can work on many points at once."""
+    for block in range(len(blocks)):
+        for q in range(len(queries)):
+            total = into[q, block]
+            total[:] = 0
+            for axis in range(queries.shape[1]):
+                value, values = queries[q, axis], blocks[block, axis]
+                for place in range(BLOCK):
+                    total[place] += min(unit, np.int16(max(values[place], value) - min(values[place], value)))
+
+
+@partial(kernel, fastmath=True)
+def scan(
+    points: Array, people: Array, totals: Array, blocks: Array, queries: Array, rough: Array, unit: np.int16, k: int
+) -> tuple[Array, Array]:
+    """As `search`, over all points. Only those that are near enough in whole numbers are measured exactly.
+
+    `blocks` and `rough` hold the points and the queries in `unit`ths, which add at most 1 to the distance on each axis.
+    """
+    sums, twins, nearest = np.zeros((len(queries), totals.shape[1])), np.zeros(len(queries)), np.empty(k)
+    found, distances = np.empty(len(points), np.int64), np.empty(len(points))
+    batch = np.empty((_BATCH, len(blocks), BLOCK), np.int16)
+    for q in range(len(queries)):
+        if q % _BATCH == 0:
+            _rough_distances(blocks, rough[q : q + _BATCH], unit, batch)
+        nearest[:] = 1e9
+        roughly, reach, count = batch[q % _BATCH].ravel(), 2**15, 0
+        for point in range(len(points)):
+            if roughly[point] <= reach:
+                distance = _between(queries, q, points, point)
+                if distance <= nearest[k - 1] + TIE:
+                    found[count], distances[count] = point, distance
+                    count += 1
+                    _admit(nearest, distance, people[point])
+                    reach = int(nearest[k - 1] * unit) + points.shape[1] + 1
+        twins[q] = _add_up(found[:count], distances[:count], nearest, people, totals, sums[q])
+    return sums, twins

@@ -8,11 +8,13 @@ import numpy as np
 from fairaudit import work
 from fairaudit.arrays import Bools, Floats, Ints, Outcomes, exact_type, joint_rank, one_row_each, sample
 from fairaudit.compact import slim
-from fairaudit.people._neighbour_kernels import TIE, build, search
+from fairaudit.people._neighbour_kernels import BLOCK, TIE, build, scan, search
 from fairaudit.study.coarsen import Variable
 
 _WORK = 6e9  # points examined × variables, over all searches of one class
 _LEAST_BUDGET = 400  # points examined per person
+_SCAN_WORK = 6e11  # pairs × variables that one class's scan may take, to finish the searches that were cut short
+_LABELS = 30  # that a scan tells apart at first sight
 _CHECKED = 100  # people whose search was cut short, and is then done in full
 _LABEL = "Finding each person's neighbours"
 
@@ -40,6 +42,15 @@ def coordinates(context: Sequence[Variable], rows: Ints) -> Floats:
     return points
 
 
+def _in_whole_numbers(points: Floats) -> tuple[np.ndarray, np.int16]:
+    """Coordinates whose distances fit in 16 bits, and their unit. Categories that come to share a place are nearer."""
+    unit = np.int16((2**15 - 1) // max(points.shape[1], _LABELS + 2))
+    whole = np.empty(points.shape, np.int16)
+    for axis, values in enumerate(points.T):
+        whole[:, axis] = np.where(values > 1, 2 + values % _LABELS, values) * unit
+    return whole, unit
+
+
 class _Side:
     """One class's distinct points in a tree, with the people and favourable outcomes at each."""
 
@@ -60,7 +71,22 @@ class _Side:
             return search(self.points, self.people, self.totals, self.nodes, self.boxes, queries[block], k, budget)
 
         blocks = work.slices(len(queries), 10 if in_full else max(500, len(queries) // 100))
-        return [np.concatenate(arrays) for arrays in zip(*work.in_parallel(part, blocks, _LABEL), strict=True)]
+        sums, twins, cut_short = map(np.concatenate, zip(*work.in_parallel(part, blocks, _LABEL), strict=True))
+        if 0 < cut_short.sum() * self.points.size <= _SCAN_WORK:
+            sums[cut_short], twins[cut_short] = self._scanned(queries[cut_short], k)
+            cut_short[:] = False
+        return [sums, twins, cut_short]
+
+    def _scanned(self, queries: Floats, k: int) -> list[np.ndarray]:
+        (points, unit), (rough, _) = _in_whole_numbers(self.points), _in_whole_numbers(queries)
+        points = np.pad(points, ((0, -len(points) % BLOCK), (0, 0)))
+        blocks = points.reshape(-1, BLOCK, points.shape[1]).transpose(0, 2, 1).copy()
+
+        def part(some: slice) -> tuple[Floats, Floats]:
+            return scan(self.points, self.people, self.totals, blocks, queries[some], rough[some], unit, k)
+
+        parts = work.in_parallel(part, work.slices(len(queries), 512), _LABEL)
+        return [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
 
 
 def nearest(context: Sequence[Variable], protected: Bools, outcomes: Outcomes, counts: Ints, k: int) -> Neighbours:
