@@ -22,6 +22,7 @@ from statistics import median
 from timing import cases
 from timing.tables import CACHE, QUESTIONS, table_file
 
+from fairaudit.limits import MAX_ROWS
 from fairaudit.people.neighbours import nearest
 from fairaudit.study.question import Question
 
@@ -141,6 +142,7 @@ def register() -> None:
     for kind in ("CSV", "Parquet"):
         small, large = (measure(cases.command, f"register.{kind.lower()}", rows) for rows in (MILLION, 10 * MILLION))
         row(kind, small, large, f"{large.seconds / small.seconds:.1f}")
+    print(f"\nAt the limit of {MAX_ROWS:,} rows, from CSV: {measure(cases.command, 'register.csv', MAX_ROWS)}")
 
 
 def wide() -> None:
