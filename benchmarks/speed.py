@@ -23,7 +23,6 @@ from timing import cases
 from timing.tables import CACHE, QUESTIONS, table_file
 
 from fairaudit.limits import MAX_ROWS
-from fairaudit.people.neighbours import nearest
 from fairaudit.study.question import Question
 
 MILLION, RELEASE = 1_000_000, "065250f"
@@ -150,7 +149,7 @@ def wide() -> None:
     cases.load_kernels()
     for rows, variables in ((200_000, 20), (200_000, 45), (500_000, 20), (500_000, 45)):
         study, start = cases.wide_table(rows, variables).study, time.perf_counter()
-        found = nearest(study.context, study.protected, study.outcome.values[:, None], study.design.counts, 16)
+        found = cases.neighbours_in(study)
         seconds, spread = time.perf_counter() - start, (found.reference - found.protected).std()
         row(
             f"{rows:,}",

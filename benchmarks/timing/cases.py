@@ -14,9 +14,10 @@ from sklearn.neighbors import NearestNeighbors
 from fairaudit import cli, read_table, work
 from fairaudit.analysis import Analysis
 from fairaudit.people.cem import match
-from fairaudit.people.neighbours import nearest
+from fairaudit.people.neighbours import Neighbours, nearest
 from fairaudit.repair.plan import Plan
 from fairaudit.request.saved import Saved
+from fairaudit.study.prepare import Study
 from fairaudit.study.question import Better, Question, Settings
 
 Work = Callable[[], object]
@@ -60,9 +61,13 @@ def matching_in_pandas(path: Path, question: Question) -> Work:
     return loop
 
 
+def neighbours_in(study: Study) -> Neighbours:
+    return nearest(study.context, study.protected, study.outcome.values[:, None], study.design.counts, 16)
+
+
 def neighbours(path: Path, question: Question) -> Work:
     study = Analysis.of(read_table(path), question).study
-    return lambda: nearest(study.context, study.protected, study.outcome.values[:, None], study.design.counts, 16)
+    return lambda: neighbours_in(study)
 
 
 def neighbours_in_scikit_learn(path: Path, question: Question) -> Work:

@@ -12,12 +12,10 @@ from fairaudit.study.question import Better, Question
 from timing import register
 
 CACHE = Path(__file__).resolve().parent.parent / ".cache"
-_MEASURES = ("age", "education-num", "hours-per-week", "capital-gain", "capital-loss", "fnlwgt")
 _AT_THE_START = ("Applied on", "Department", "Experience", "Test score", "Work sample")
 QUESTIONS: dict[str, Question] = {
     "adult": ADULT.question,
     "white or not": ADULT.question,
-    "numeric": replace(ADULT.question, context=(*_MEASURES, "sex", "marital-status")),
     "process": PROCESS.question,
     "one step": replace(PROCESS.question, stages={}, stage_column=None, context=_AT_THE_START),
     "register.csv": register.QUESTION,
@@ -27,7 +25,7 @@ QUESTIONS: dict[str, Question] = {
 
 
 def table_file(kind: str, rows: int) -> Path:
-    """A CSV file, written once. No `rows` means Adult's own. In a numeric table hardly two people tie."""
+    """A CSV file, written once. No `rows` means Adult's own."""
     if kind == "county":
         return DATA / "county_payroll.csv"
     if kind in ("process", "one step"):
@@ -46,7 +44,5 @@ def table_file(kind: str, rows: int) -> Path:
             table.loc[redrawn, name] = rng.choice(adult[name].to_numpy(), redrawn.sum())
         if kind == "white or not":
             table["race"] = table["race"].where(table["race"] == "White", "Not white")
-        if kind == "numeric":
-            table = table.assign(**{name: (table[name] + rng.random(len(table))).round(2) for name in _MEASURES})
         table.to_csv(path, index=False)
     return path

@@ -1,6 +1,6 @@
 """Favourable shares among each protected person's k nearest neighbours, by Gower distance."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,6 +51,11 @@ def _in_whole_numbers(points: Floats) -> tuple[np.ndarray, np.int16]:
     return whole, unit
 
 
+def _in_parts(part: Callable[[slice], tuple[np.ndarray, ...]], queries: int, size: int) -> list[np.ndarray]:
+    parts = work.in_parallel(part, work.slices(queries, size), _LABEL)
+    return [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
+
+
 class _Side:
     """One class's distinct points in a tree, with the people and favourable outcomes at each."""
 
@@ -70,8 +75,7 @@ class _Side:
         def part(block: slice) -> tuple[Floats, Floats, Bools]:
             return search(self.points, self.people, self.totals, self.nodes, self.boxes, queries[block], k, budget)
 
-        blocks = work.slices(len(queries), 10 if in_full else max(500, len(queries) // 100))
-        sums, twins, cut_short = map(np.concatenate, zip(*work.in_parallel(part, blocks, _LABEL), strict=True))
+        sums, twins, cut_short = _in_parts(part, len(queries), 10 if in_full else max(500, len(queries) // 100))
         if 0 < cut_short.sum() * self.points.size <= _SCAN_WORK:
             sums[cut_short], twins[cut_short] = self._scanned(queries[cut_short], k)
             cut_short[:] = False
@@ -85,8 +89,7 @@ class _Side:
         def part(some: slice) -> tuple[Floats, Floats]:
             return scan(self.points, self.people, self.totals, blocks, queries[some], rough[some], unit, k)
 
-        parts = work.in_parallel(part, work.slices(len(queries), 512), _LABEL)
-        return [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
+        return _in_parts(part, len(queries), 512)
 
 
 def nearest(context: Sequence[Variable], protected: Bools, outcomes: Outcomes, counts: Ints, k: int) -> Neighbours:
