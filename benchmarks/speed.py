@@ -22,8 +22,8 @@ from statistics import median
 from timing import cases
 from timing.tables import CACHE, QUESTIONS, table_file
 
-from fairaudit.limits import MAX_ROWS
-from fairaudit.study.question import Question
+from fairaudit.core.limits import MAX_ROWS
+from fairaudit.spec.question import Question
 
 MILLION, RELEASE = 1_000_000, "065250f"
 ROOT = Path(__file__).resolve().parent.parent

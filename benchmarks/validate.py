@@ -16,12 +16,11 @@ from typing import Any
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # one process per core instead
 
 import pandas as pd
-from validation import trials
+from validation import traps, trials
 from validation.document import write_document
 from validation.worlds import SOURCES
 
-from fairaudit import work
-from fairaudit.experiments import traps
+from fairaudit.core import work
 
 RECORDS = Path(__file__).parent / ".cache" / "validation.jsonl"
 SAMPLES = {200: 20, 1_000: 16, 5_000: 12, 0: 8}  # per table; a size of 0 is the whole table

@@ -16,10 +16,10 @@ from sklearn.ensemble import GradientBoostingRegressor
 from validation.document import fill
 from validation.worlds import DATA
 
-from fairaudit import work
-from fairaudit.analysis import Analysis
+from fairaudit.core import work
+from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments.samples import ADULT
-from fairaudit.study.question import Better, Question
+from fairaudit.spec.question import Better, Question
 
 _ADULT = ["age", "workclass", "education-num", "occupation", "hours-per-week", "race"]
 SOURCES = {  # the file, its column of sex, the women, and the context

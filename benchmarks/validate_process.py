@@ -10,13 +10,13 @@ os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # one proce
 import pandas as pd
 from validation.document import fill
 
-from fairaudit import work
-from fairaudit.analysis import Analysis
+from fairaudit.core import work
+from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments.process import QUESTION, STAGES, Truth, process
-from fairaudit.followups.options import Unit
-from fairaudit.followups.periods import periods_of
-from fairaudit.followups.trend import Movement, trend
-from fairaudit.parity.gap import Verdict
+from fairaudit.methods.gap.estimate import Verdict
+from fairaudit.methods.process.periods import periods_of
+from fairaudit.methods.process.trend import Movement, trend
+from fairaudit.spec.followups import Unit
 
 DRAWS = 100
 NO_BARRIER, BARRIER = "No barrier", "A barrier of 15 points at one of the four"

@@ -6,17 +6,17 @@ These names are the public interface. Everything else in the package is private.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fairaudit.errors import InputError
-from fairaudit.version import VERSION
+from fairaudit.core.errors import InputError
+from fairaudit.core.version import VERSION
 
 if TYPE_CHECKING:
-    from fairaudit.audit import Audit
+    from fairaudit.api import Audit
     from fairaudit.tables.combine import join, stack
-    from fairaudit.tables.read import read_table
+    from fairaudit.tables.io.read import read_table
 
 __all__ = ["Audit", "InputError", "join", "read_table", "stack"]
 __version__ = VERSION
-_HOMES = {"Audit": "audit", "join": "tables.combine", "stack": "tables.combine", "read_table": "tables.read"}
+_HOMES = {"Audit": "api", "join": "tables.combine", "stack": "tables.combine", "read_table": "tables.io.read"}
 
 
 def __getattr__(name: str) -> Any:

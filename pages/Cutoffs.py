@@ -3,8 +3,8 @@ from fairaudit.dashboard.followup_forms import score_controls
 from fairaudit.dashboard.shell import need_question, page
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import download
-from fairaudit.present.blocks import Text
-from fairaudit.present.cutoffs import cutoffs_blocks
+from fairaudit.report.blocks import Text
+from fairaudit.report.parts.cutoffs import cutoffs_blocks
 
 with page("Cut-offs") as workspace:
     analysis = need_question(workspace)

@@ -7,9 +7,9 @@ from fairaudit.dashboard.files_form import files_form
 from fairaudit.dashboard.keeping import how_long
 from fairaudit.dashboard.shell import link, page
 from fairaudit.dashboard.show import grid, show, table_rows
-from fairaudit.present.blocks import Callout, Heading, Text, Tone
-from fairaudit.present.notes import worded
-from fairaudit.present.record import how_read
+from fairaudit.report.blocks import Callout, Heading, Text, Tone
+from fairaudit.report.parts.record import how_read
+from fairaudit.report.text.notes import worded
 
 with page(
     "FairAudit", "Find out which groups and which people were treated worse than comparable others."

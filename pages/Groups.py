@@ -3,6 +3,7 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
+from fairaudit.core.errors import counted
 from fairaudit.dashboard import files
 from fairaudit.dashboard.shell import link, need_question, page
 from fairaudit.dashboard.show import grid, show, table_rows
@@ -16,12 +17,11 @@ from fairaudit.dashboard.widgets import (
     text,
     view,
 )
-from fairaudit.errors import counted
-from fairaudit.groups.comparison import Comparison
-from fairaudit.present.blocks import Heading, Text
-from fairaudit.present.groups import METHOD, group_detail, groups_blocks, untested_blocks
-from fairaudit.present.people import identities
-from fairaudit.present.words import COMPARISON_NAMES, COMPARISON_QUESTIONS
+from fairaudit.report.blocks import Heading, Text
+from fairaudit.report.parts.groups import METHOD, group_detail, groups_blocks, untested_blocks
+from fairaudit.report.parts.people import identities
+from fairaudit.report.text.words import COMPARISON_NAMES, COMPARISON_QUESTIONS
+from fairaudit.spec.settings import Comparison
 
 with page("Groups") as workspace:
     analysis = need_question(workspace)

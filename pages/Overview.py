@@ -1,6 +1,5 @@
 import streamlit as st
 
-from fairaudit.analysis import Analysis
 from fairaudit.dashboard.ahead import prepare_ahead
 from fairaudit.dashboard.checks import doubts_form
 from fairaudit.dashboard.context_form import context_form
@@ -10,13 +9,14 @@ from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import (
     control,
 )
-from fairaudit.parity.stand_ins import is_quick
-from fairaudit.present.blocks import Fold, Heading, Text
-from fairaudit.present.expert import expert_blocks
-from fairaudit.present.overview import METHOD, first_blocks, overview_blocks, stand_in_blocks
-from fairaudit.present.record import data_blocks
-from fairaudit.present.verdict import verdict_blocks
-from fairaudit.present.words import question_sentence
+from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.gap.stand_ins import is_quick
+from fairaudit.report.blocks import Fold, Heading, Text
+from fairaudit.report.parts.expert import expert_blocks
+from fairaudit.report.parts.overview import METHOD, first_blocks, overview_blocks, stand_in_blocks
+from fairaudit.report.parts.record import data_blocks
+from fairaudit.report.text.verdict import verdict_blocks
+from fairaudit.report.text.words import question_sentence
 
 with page("Overview") as workspace:
     analysis = need_question(workspace)

@@ -2,7 +2,6 @@ from functools import partial
 
 import streamlit as st
 
-from fairaudit.analysis import Analysis
 from fairaudit.dashboard import files
 from fairaudit.dashboard.ahead import prepare_ahead
 from fairaudit.dashboard.people_list import people_list
@@ -14,8 +13,9 @@ from fairaudit.dashboard.widgets import (
     tick,
     view,
 )
-from fairaudit.present.amounts import expectation_blocks
-from fairaudit.present.people import METHOD, people_blocks
+from fairaudit.engine.analysis import Analysis
+from fairaudit.report.parts.amounts import expectation_blocks
+from fairaudit.report.parts.people import METHOD, people_blocks
 
 with page("People") as workspace:
     analysis = need_question(workspace)

@@ -1,8 +1,8 @@
 from fairaudit.dashboard.followup_forms import period_controls
 from fairaudit.dashboard.shell import need_question, page
 from fairaudit.dashboard.show import show
-from fairaudit.present.blocks import Text
-from fairaudit.present.trend import trend_blocks
+from fairaudit.report.blocks import Text
+from fairaudit.report.parts.trend import trend_blocks
 
 with page("Periods") as workspace:
     analysis = need_question(workspace)

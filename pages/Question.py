@@ -5,11 +5,11 @@ from fairaudit.dashboard.mend_form import mend_form
 from fairaudit.dashboard.question_form import load_saved_question, question_form
 from fairaudit.dashboard.shell import go_to, mendable, need_table, page
 from fairaudit.dashboard.show import show
-from fairaudit.doubts import data_doubts
-from fairaudit.present.blocks import Callout, Heading, Text, Tone
-from fairaudit.present.notes import worded
-from fairaudit.present.record import left_out_table
-from fairaudit.present.words import question_sentence
+from fairaudit.propose.doubts import data_doubts
+from fairaudit.report.blocks import Callout, Heading, Text, Tone
+from fairaudit.report.parts.record import left_out_table
+from fairaudit.report.text.notes import worded
+from fairaudit.report.text.words import question_sentence
 
 with page("Question") as workspace:
     need_table(workspace)

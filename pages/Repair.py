@@ -1,8 +1,8 @@
 from fairaudit.dashboard.repair_form import choose_plan, exports
 from fairaudit.dashboard.shell import link, need_question, page
 from fairaudit.dashboard.show import show
-from fairaudit.present.blocks import Text
-from fairaudit.present.repair import purpose, repair_blocks
+from fairaudit.report.blocks import Text
+from fairaudit.report.parts.repair import purpose, repair_blocks
 
 with page("Repair") as workspace:
     analysis = need_question(workspace)

@@ -13,12 +13,12 @@ from fairaudit.dashboard.report_form import (
 )
 from fairaudit.dashboard.shell import need_question, page
 from fairaudit.dashboard.show import show
-from fairaudit.handover import Section
-from fairaudit.present.blocks import Callout, Heading, Text, Tone
-from fairaudit.present.pdf import unprintable_sentence
-from fairaudit.present.report import TITLES
-from fairaudit.present.words import is_pay
-from fairaudit.study.question import Better
+from fairaudit.report.blocks import Callout, Heading, Text, Tone
+from fairaudit.report.document import TITLES
+from fairaudit.report.render.pdf import unprintable_sentence
+from fairaudit.report.text.words import is_pay
+from fairaudit.spec.handover import Section
+from fairaudit.spec.question import Better
 
 with page("Report") as workspace:
     analysis = need_question(workspace)

@@ -3,8 +3,8 @@ import streamlit as st
 from fairaudit.dashboard.followup_forms import odd_records, stage_buttons, stage_concerns
 from fairaudit.dashboard.shell import link, need_question, page
 from fairaudit.dashboard.show import show
-from fairaudit.present.blocks import Text
-from fairaudit.present.funnel import funnel_blocks
+from fairaudit.report.blocks import Text
+from fairaudit.report.parts.funnel import funnel_blocks
 
 with page("Stages") as workspace:
     analysis = need_question(workspace)

@@ -8,14 +8,14 @@ import pypdf
 from scipy.special import expit
 
 from fairaudit import Audit, read_table
-from fairaudit.handover import Handover, Notes
-from fairaudit.present.blocks import Callout, Text
-from fairaudit.present.report import report
-from fairaudit.present.verdict import headline
-from fairaudit.tables import write
-from fairaudit.tables.columns import Columns
+from fairaudit.report.blocks import Callout, Text
+from fairaudit.report.document import report
+from fairaudit.report.text.verdict import headline
+from fairaudit.spec.handover import Handover, Notes
+from fairaudit.spec.mends import Mends
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.mends import Mends
+from fairaudit.tables.io import write
+from fairaudit.tables.meaning.columns import Columns
 
 QUESTION = {"outcome": "hired", "favourable": ["yes"], "sensitive": "sex", "protected": ["F"]}
 

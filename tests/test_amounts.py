@@ -14,8 +14,8 @@ from made_up import columns_of, document_of, headline_text, pdf_pages, read
 from fairaudit import Audit, InputError, read_table
 from fairaudit.cli import main
 from fairaudit.experiments.payroll import payroll
-from fairaudit.present.html import html_bytes
-from fairaudit.request.draft import Draft
+from fairaudit.propose.draft import Draft
+from fairaudit.report.render.html import html_bytes
 
 PAID = payroll(600, seed=1)
 TABLE = PAID.assign(Salary=(PAID["Salary"] / PAID["FTE"]).round()).drop(columns=["FTE", "Bonus", "Employee"])

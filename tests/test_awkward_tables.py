@@ -8,15 +8,15 @@ import pytest
 from made_up import applicants, audit, csv_bytes, document_of, read, results
 
 from fairaudit import Audit
-from fairaudit.handover import Extras, Notes, Paper
-from fairaudit.present.cases import case_lists, working_workbook
-from fairaudit.present.html import html_bytes
-from fairaudit.present.overview import error_blocks, rates_table
-from fairaudit.present.pdf import pdf
-from fairaudit.present.repair import review_blocks
-from fairaudit.present.summary import summary_json
-from fairaudit.present.workbook import workbook_bytes
-from fairaudit.repair.plan import Plan
+from fairaudit.report.cases import case_lists, working_workbook
+from fairaudit.report.parts.overview import error_blocks, rates_table
+from fairaudit.report.parts.repair import review_blocks
+from fairaudit.report.render.html import html_bytes
+from fairaudit.report.render.pdf import pdf
+from fairaudit.report.render.workbook import workbook_bytes
+from fairaudit.report.summary import summary_json
+from fairaudit.spec.handover import Extras, Notes, Paper
+from fairaudit.spec.plan import Plan
 
 TABLE = applicants(bias=1.5)
 

@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 from fairaudit.experiments.process import STAGES, Truth, process
 from fairaudit.experiments.samples import ADULT
-from fairaudit.present.words import SCORE_NAMES, interval
+from fairaudit.report.text.words import SCORE_NAMES, interval
 
 PAGES = ("Question", "Overview", "Groups", "People", "Repair", "Report")
 
@@ -379,7 +379,7 @@ def test_the_lab_shows_the_truth_and_sends_its_table_on(visit):
 def test_the_wheel_serves_every_page_and_sample_outside_the_checkout(browser, tmp_path):
     install = ["pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target", str(tmp_path), str(ROOT)]
     subprocess.run([sys.executable, "-m", *install], check=True)
-    where = [sys.executable, "-c", "from fairaudit.paths import APP_FOLDER; print(APP_FOLDER)"]
+    where = [sys.executable, "-c", "from fairaudit.core.paths import APP_FOLDER; print(APP_FOLDER)"]
     assert subprocess.check_output(where, cwd=tmp_path, text=True).strip() == str(tmp_path / "fairaudit" / "_app")
     with dashboard(folder=tmp_path) as (installed, _):
         visitor = Visitor(browser, installed)

@@ -8,11 +8,11 @@ import pytest
 from made_up import applicants, audit, document_of
 
 from fairaudit.cli import main
-from fairaudit.handover import Extras
-from fairaudit.present.html import html_bytes
-from fairaudit.present.summary import summary_json
-from fairaudit.repair.plan import Plan
-from fairaudit.study.question import Settings
+from fairaudit.report.render.html import html_bytes
+from fairaudit.report.summary import summary_json
+from fairaudit.spec.handover import Extras
+from fairaudit.spec.plan import Plan
+from fairaudit.spec.settings import Settings
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "settings-v1.json"
 FLAGS = ["--outcome", "hired", "--favourable", "yes", "--sensitive", "sex", "--protected", "F"]

@@ -10,9 +10,9 @@ from sklearn.metrics import roc_auc_score
 
 from fairaudit import Audit, InputError, read_table
 from fairaudit.experiments.process import Truth, process
-from fairaudit.followups.options import Followups
-from fairaudit.present.blocks import Chart
-from fairaudit.present.cutoffs import cutoffs_callout
+from fairaudit.report.blocks import Chart
+from fairaudit.report.parts.cutoffs import cutoffs_callout
+from fairaudit.spec.followups import Followups
 
 WHO = {"sensitive": "Sex", "protected": "Female"}
 TABLE = process(Truth(None, test_gap=0.6), 2_500)[["Sex", "Test score", "Work sample", "Licensed later"]]

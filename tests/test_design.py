@@ -10,8 +10,8 @@ from made_up import audit
 from scipy.special import expit
 
 from fairaudit import InputError
-from fairaudit.arrays import median
-from fairaudit.people.cem import match
+from fairaudit.core.arrays import median
+from fairaudit.methods.people.cem import match
 from fairaudit.study import design as designs
 from fairaudit.study.design import Design
 

@@ -10,14 +10,14 @@ import pytest
 from made_up import applicants, audit, document_of, pdf_pages
 
 from fairaudit import Audit
-from fairaudit.disclosure.cells import withheld_lines
-from fairaudit.disclosure.marking import for_outsiders
-from fairaudit.handover import Paper
-from fairaudit.parity.rates import UNKNOWN
-from fairaudit.present.blocks import Chart, Table, unfolded
-from fairaudit.present.html import html_bytes
-from fairaudit.present.pdf import pdf
-from fairaudit.present.workbook import workbook_bytes
+from fairaudit.engine.disclosure.cells import withheld_lines
+from fairaudit.engine.disclosure.marking import for_outsiders
+from fairaudit.methods.raw.rates import UNKNOWN
+from fairaudit.report.blocks import Chart, Table, unfolded
+from fairaudit.report.render.html import html_bytes
+from fairaudit.report.render.pdf import pdf
+from fairaudit.report.render.workbook import workbook_bytes
+from fairaudit.spec.handover import Paper
 
 
 def can_be_worked_out(shown, sizes, smallest):

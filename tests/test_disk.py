@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 from made_up import applicants, command
 
-from fairaudit import InputError, disk
+from fairaudit import InputError
 from fairaudit.cli import main, run
+from fairaudit.core import disk
 
 OLD = {"report.pdf": b"old", "scores.csv": b"old", "cases.xlsx": b"old", "mine.txt": b"mine"}
 NEW = {"report.pdf": b"new", "scores.csv": b"new"}

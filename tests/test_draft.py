@@ -13,10 +13,10 @@ from made_up import applicants, audit, columns_of
 from fairaudit import InputError
 from fairaudit.dashboard.opening import load_settings, open_table
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.repair.plan import Plan
-from fairaudit.request.choices import Amount, Choices, Form
-from fairaudit.request.draft import Draft
-from fairaudit.request.saved import DECLARED, Saved
+from fairaudit.propose.choices import Amount, Choices, Form
+from fairaudit.propose.draft import Draft
+from fairaudit.spec.plan import Plan
+from fairaudit.spec.request import DECLARED, Saved
 from fairaudit.tables.combine import Upload
 
 RNG = np.random.default_rng(0)

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from fairaudit.analysis import Analysis
+from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import adult, hiring
 from fairaudit.experiments.simulate import World
-from fairaudit.repair.plan import Plan
+from fairaudit.spec.plan import Plan
 
 
 @pytest.fixture(scope="module")

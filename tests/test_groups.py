@@ -9,10 +9,10 @@ from scipy import stats
 from scipy.special import expit
 
 from fairaudit import Audit, InputError
-from fairaudit.groups import rule_set
-from fairaudit.groups.effects import Compared, effect
-from fairaudit.groups.mining import Items, RuleRows, mine
-from fairaudit.groups.search import Search
+from fairaudit.methods.groups import rule_set
+from fairaudit.methods.groups.effects import Compared, effect
+from fairaudit.methods.groups.mining import Items, RuleRows, mine
+from fairaudit.methods.groups.search import Search
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Decision
 

@@ -9,14 +9,14 @@ import pytest
 from made_up import applicants, audit, document_of, pdf_pages
 
 from fairaudit.dashboard.files import stem
-from fairaudit.handover import Handover, Notes, Paper
-from fairaudit.present.blocks import Document, Table, Text, unfolded
-from fairaudit.present.cases import case_lists
-from fairaudit.present.pdf import pdf
-from fairaudit.present.report import report
-from fairaudit.present.words import interval
-from fairaudit.present.workbook import workbook_bytes
-from fairaudit.repair.plan import Plan
+from fairaudit.report.blocks import Document, Table, Text, unfolded
+from fairaudit.report.cases import case_lists
+from fairaudit.report.document import report
+from fairaudit.report.render.pdf import pdf
+from fairaudit.report.render.workbook import workbook_bytes
+from fairaudit.report.text.words import interval
+from fairaudit.spec.handover import Handover, Notes, Paper
+from fairaudit.spec.plan import Plan
 
 LONG = "requisition_department_name_at_the_time_of_the_application"
 TABLE = applicants(900, bias=1.5).assign(id=[f"secret{row}" for row in range(900)])

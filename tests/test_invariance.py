@@ -12,7 +12,7 @@ import pytest
 from made_up import applicants
 
 from fairaudit import Audit
-from fairaudit.study.question import Question
+from fairaudit.spec.question import Question
 
 
 @dataclass(frozen=True, eq=False)

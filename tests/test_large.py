@@ -10,14 +10,15 @@ import pandas as pd
 import pytest
 from made_up import applicants
 
-from fairaudit import Audit, InputError, limits
+from fairaudit import Audit, InputError
 from fairaudit.cli import main
+from fairaudit.core import limits
 from fairaudit.experiments.payroll import payroll
 from fairaudit.experiments.process import process
-from fairaudit.groups import mining
-from fairaudit.tables import delimited, write
+from fairaudit.methods.groups import mining
 from fairaudit.tables.cells import is_coded, plain_table
-from fairaudit.tables.read import read_dataset
+from fairaudit.tables.io import delimited, write
+from fairaudit.tables.io.read import read_dataset
 from fairaudit.tables.source import Source
 
 AWKWARD = ["", " ", "a", "NA", "1,5", 'say "x"', "two\nlines", "cr\r\nlf", "é", "\ufeffb", "5'11\"", ";", "\0", "=1+1"]

@@ -12,7 +12,7 @@ from made_up import applicants, audit, columns_of, command, read
 
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
-from fairaudit.present.controls import CONTROLS, with_controls
+from fairaudit.report.text.controls import CONTROLS, with_controls
 
 
 def sizes(one):

@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, KFold, cross_val_score
 from sklearn.preprocessing import OneHotEncoder, TargetEncoder
 
-from fairaudit import work
+from fairaudit.core import work
 from fairaudit.models.boosting import Trees
 from fairaudit.models.features import Features
 from fairaudit.models.learners import LinearLearner, TreeLearner

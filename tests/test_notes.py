@@ -5,8 +5,8 @@ import json
 import pytest
 from made_up import applicants, audit, read
 
-from fairaudit.notes import Code
-from fairaudit.present.notes import WORDING, worded
+from fairaudit.core.notes import Code
+from fairaudit.report.text.notes import WORDING, worded
 
 
 def test_every_code_has_its_words():

@@ -13,10 +13,10 @@ from fairaudit.cli import main
 from fairaudit.dashboard import files
 from fairaudit.dashboard.opening import add_file, load_settings, open_asked, open_audit, open_table
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.request import audit_file
-from fairaudit.request.audit_file import SavedAudit
-from fairaudit.request.carry import absent_columns
-from fairaudit.request.saved import Saved
+from fairaudit.engine import audit_file
+from fairaudit.engine.audit_file import SavedAudit
+from fairaudit.propose.carry import absent_columns
+from fairaudit.spec.request import Saved
 from fairaudit.tables.combine import Upload
 from fairaudit.tables.dataset import Dataset
 

@@ -7,10 +7,10 @@ import pytest
 
 from fairaudit import InputError
 from fairaudit.cli import flags
-from fairaudit.options import ColumnName
-from fairaudit.options import option as declare
-from fairaudit.request import saved
-from fairaudit.study.question import Question
+from fairaudit.spec import request as saved
+from fairaudit.spec.declaration import ColumnName
+from fairaudit.spec.declaration import option as declare
+from fairaudit.spec.question import Question
 
 
 @dataclass(frozen=True)

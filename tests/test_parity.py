@@ -8,8 +8,8 @@ from scipy import stats
 from sklearn.metrics import precision_score
 
 from fairaudit import Audit
-from fairaudit.parity.gap import estimate_gap
-from fairaudit.parity.shares import Share, contrasted
+from fairaudit.methods.gap.estimate import estimate_gap
+from fairaudit.methods.raw.shares import Share, contrasted
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Decision
 

@@ -6,8 +6,8 @@ from made_up import pdf_pages
 
 from fairaudit import Audit, InputError, read_table
 from fairaudit.cli import main
-from fairaudit.handover import Statutory
-from fairaudit.parity.pay_laws import PayFigures, pay_figures
+from fairaudit.methods.statutory.pay_laws import PayFigures, pay_figures
+from fairaudit.spec.handover import Statutory
 
 FIRM = pd.DataFrame(
     [

@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 from made_up import applicants, audit
 
-from fairaudit.analysis import Analysis
-from fairaudit.people import neighbours
-from fairaudit.people.cem import comparison_weights, match
-from fairaudit.study.question import Question, Settings
+from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.people import neighbours
+from fairaudit.methods.people.cem import comparison_weights, match
+from fairaudit.spec.question import Question
+from fairaudit.spec.settings import Settings
 
 
 def papers_loop(bins, protected, y, orders):

@@ -11,9 +11,9 @@ from fairaudit import Audit, InputError, stack
 from fairaudit.dashboard.opening import compare_with_previous, open_table
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.experiments.payroll import payroll
-from fairaudit.followups.chronology import in_order
-from fairaudit.present.blocks import Table
-from fairaudit.present.trend import trend_callout
+from fairaudit.methods.process.chronology import in_order
+from fairaudit.report.blocks import Table
+from fairaudit.report.parts.trend import trend_callout
 from fairaudit.tables.combine import Upload
 
 

@@ -5,7 +5,7 @@ import pytest
 from made_up import headline_of, headline_text
 
 from fairaudit import Audit, read_table
-from fairaudit.analysis import Analysis
+from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import hiring, samples
 
 COMPAS_CONTEXT = ["sex", "age", "juv_fel_count", "juv_misd_count", "juv_other_count", "priors_count", "c_charge_degree"]

@@ -8,7 +8,8 @@ import pytest
 from made_up import applicants
 
 from fairaudit import Audit, InputError, read_table
-from fairaudit.cli import build_parser, main
+from fairaudit.cli import main
+from fairaudit.cli.flags import build_parser
 
 RNG = np.random.default_rng(0)
 TABLE = applicants(600, bias=1.5).assign(

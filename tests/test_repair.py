@@ -5,7 +5,7 @@ from made_up import applicants, audit, csv_bytes, read
 
 from fairaudit import InputError, read_table
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.write import list_bytes
+from fairaudit.tables.io.write import list_bytes
 
 TABLE = applicants(1_200, bias=1)
 

@@ -7,9 +7,9 @@ import statsmodels.formula.api as smf
 from made_up import applicants, audit
 from scipy import stats
 from statsmodels.genmod.families import Binomial
+from validation import traps
 
 from fairaudit import InputError
-from fairaudit.experiments import traps
 
 pytestmark = pytest.mark.filterwarnings("ignore:cov_type not fully supported")
 

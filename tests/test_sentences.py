@@ -10,13 +10,13 @@ import pandas as pd
 import pytest
 from made_up import applicants, audit, headline_of, text_of
 
-from fairaudit.parity.categories import Joint
-from fairaudit.parity.gap import Obstacle, Verdict
-from fairaudit.parity.ladder import Rung
-from fairaudit.present.groups import groups_blocks
-from fairaudit.present.overview import rate_blocks
-from fairaudit.present.people import people_blocks, people_headline
-from fairaudit.present.verdict import headline, verdict_blocks
+from fairaudit.methods.gap.categories import Joint
+from fairaudit.methods.gap.estimate import Obstacle, Verdict
+from fairaudit.methods.gap.ladder import Rung
+from fairaudit.report.parts.groups import groups_blocks
+from fairaudit.report.parts.overview import rate_blocks
+from fairaudit.report.parts.people import people_blocks, people_headline
+from fairaudit.report.text.verdict import headline, verdict_blocks
 
 GAPS = {
     Verdict.PROTECTED_WORSE: (-0.1, 0.02),

@@ -12,10 +12,10 @@ from made_up import columns_of, document_of, pdf_pages, text_of
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
 from fairaudit.experiments.process import STAGES, Truth, process
-from fairaudit.present.blocks import Table
-from fairaudit.present.verdict import headline
-from fairaudit.request.draft import Draft
-from fairaudit.study.stage_words import by_words
+from fairaudit.propose.draft import Draft
+from fairaudit.propose.stage_words import by_words
+from fairaudit.report.blocks import Table
+from fairaudit.report.text.verdict import headline
 
 TABLE = process(Truth("Interviewed", 0.25), 1_500, seed=4).drop(columns=["Work sample", "Licensed later"])
 FURTHEST, REACHED = "Furthest stage", TABLE["Furthest stage"].map(STAGES.index)

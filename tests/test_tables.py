@@ -11,7 +11,8 @@ import pytest
 import xlwt
 from made_up import applicants, audit, columns_of, csv_bytes, read, results
 
-from fairaudit import InputError, limits, read_table
+from fairaudit import InputError, read_table
+from fairaudit.core import limits
 from fairaudit.tables.dataset import Dataset
 
 TABLE = applicants(80, bias=2).replace("care", "santé").assign(pay=lambda t: 1000.5 + 37.25 * (t.index % 23))

@@ -2,8 +2,7 @@
 
 import numpy as np
 import pytest
-
-from fairaudit.experiments import traps
+from validation import traps
 
 
 def draws(world, count, gap=0.0):

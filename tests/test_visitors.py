@@ -9,7 +9,7 @@ from browser import Line, Visitor, dashboard
 from made_up import applicants, audit, pdf_pages, results
 from playwright.sync_api import expect
 
-from fairaudit import work
+from fairaudit.core import work
 
 PAGES = ("Data", "Question", "Overview", "Groups", "People", "Repair", "Report")
 # The dashboard, where Streamlit drops a session at once when its browser is cut off.
@@ -134,7 +134,7 @@ import os, pathlib, threading, time, weakref
 os.environ["FAIRAUDIT_KEEP_HOURS"] = "0.001"
 from fairaudit import cli
 from fairaudit.dashboard import visit
-from fairaudit.tables.columns import Columns
+from fairaudit.tables.meaning.columns import Columns
 
 alive, make = weakref.WeakSet(), Columns.__init__
 Columns.__init__ = lambda self, *arguments: alive.add(self) or make(self, *arguments)

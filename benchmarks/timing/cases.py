@@ -11,14 +11,16 @@ import numpy as np
 import pandas as pd
 from sklearn.neighbors import NearestNeighbors
 
-from fairaudit import cli, read_table, work
-from fairaudit.analysis import Analysis
-from fairaudit.people.cem import match
-from fairaudit.people.neighbours import Neighbours, nearest
-from fairaudit.repair.plan import Plan
-from fairaudit.request.saved import Saved
+from fairaudit import cli, read_table
+from fairaudit.core import work
+from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.people.cem import match
+from fairaudit.methods.people.neighbours import Neighbours, nearest
+from fairaudit.spec.plan import Plan
+from fairaudit.spec.question import Better, Question
+from fairaudit.spec.request import Saved
+from fairaudit.spec.settings import Settings
 from fairaudit.study.prepare import Study
-from fairaudit.study.question import Better, Question, Settings
 
 Work = Callable[[], object]
 

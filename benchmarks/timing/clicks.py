@@ -12,8 +12,9 @@ from subprocess import DEVNULL
 import psutil
 
 from fairaudit.dashboard.visit import SWEEP_SECONDS
-from fairaudit.request.saved import Saved
-from fairaudit.study.question import Question, Settings
+from fairaudit.spec.question import Question
+from fairaudit.spec.request import Saved
+from fairaudit.spec.settings import Settings
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "tests"))
 from browser import Visitor, chromium, dashboard

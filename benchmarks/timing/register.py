@@ -10,7 +10,7 @@ import pyarrow.parquet
 from scipy.special import expit
 from validation.worlds import DATA
 
-from fairaudit.study.question import Question
+from fairaudit.spec.question import Question
 
 CONTEXT = (
     *("income", "loan_amount", "debt_to_income_ratio", "loan_to_value_ratio", "property_value", "loan_term"),

@@ -8,7 +8,7 @@ import pandas as pd
 from validation.worlds import DATA
 
 from fairaudit.experiments.samples import ADULT, PROCESS
-from fairaudit.study.question import Better, Question
+from fairaudit.spec.question import Better, Question
 from timing import register
 
 CACHE = Path(__file__).resolve().parent.parent / ".cache"

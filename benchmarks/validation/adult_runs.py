@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from fairaudit.analysis import Analysis
+from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import adult
 
 NEIGHBOURS = (8, 16, 32)

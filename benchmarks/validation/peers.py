@@ -9,7 +9,7 @@ import warnings
 import numpy as np
 import pandas as pd
 
-from fairaudit.analysis import Analysis
+from fairaudit.engine.analysis import Analysis
 
 Subgroup = dict[str, set[str]]
 CLASS = "class"

@@ -6,7 +6,7 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from fairaudit.experiments.hiring import DESIGNS, Design
-from fairaudit.present.figures import GREEN, GREY, PROTECTED, PURPLE, REFERENCE
+from fairaudit.report.charts.figures import GREEN, GREY, PROTECTED, PURPLE, REFERENCE
 
 
 def _runs(hiring: pd.DataFrame, method: str, design: Design) -> pd.DataFrame:

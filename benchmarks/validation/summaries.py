@@ -6,8 +6,8 @@ import pandas as pd
 from scipy import stats
 
 from fairaudit.experiments.hiring import GRADES, Design
-from fairaudit.experiments.traps import FAIR, FOLLOWED
 from validation.peers import SCANS
+from validation.traps import FAIR, FOLLOWED
 from validation.trials import PLANTED_GAP
 
 _SCORES = {"D": "D", "D_bar": "D̄", "delta": "δ"}

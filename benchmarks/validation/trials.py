@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from fairaudit.analysis import Analysis
-from fairaudit.experiments import hiring, traps
+from fairaudit.engine.analysis import Analysis
+from fairaudit.experiments import hiring
 from fairaudit.experiments.simulate import World
-from fairaudit.groups.results import Findings
-from fairaudit.parity.gap import Verdict
-from fairaudit.repair.plan import Plan
-from validation import peers
+from fairaudit.methods.gap.estimate import Verdict
+from fairaudit.methods.groups.results import Findings
+from fairaudit.spec.plan import Plan
+from validation import peers, traps
 from validation.worlds import SOURCES, world
 
 Records = list[dict[str, Any]]

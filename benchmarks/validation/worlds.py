@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 
 from fairaudit import read_table
-from fairaudit.analysis import Analysis
+from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments.samples import ADULT, ADULT_CONTEXT
 from fairaudit.experiments.simulate import World
-from fairaudit.study.question import Question
+from fairaudit.spec.question import Question
 
 DATA = Path(os.environ.get("FAIRAUDIT_DATA", Path(__file__).resolve().parents[3] / "shared" / "data"))
 _COMPAS = ("sex", "age", "juv_fel_count", "juv_misd_count", "juv_other_count", "priors_count", "c_charge_degree")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from fairaudit.cli.flags import as_flags, build_parser
-from fairaudit.errors import InputError
+from fairaudit.core.errors import InputError
 
 
 @contextmanager

@@ -6,10 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from fairaudit.errors import InputError
-from fairaudit.followups.options import Followups
-from fairaudit.handover import Extras, Handover, PayReport, Publication
-from fairaudit.options import (
+from fairaudit.core.errors import InputError
+from fairaudit.core.version import VERSION
+from fairaudit.spec.declaration import (
     Mapped,
     Number,
     OneOf,
@@ -22,11 +21,13 @@ from fairaudit.options import (
     Texts,
     ValueType,
 )
-from fairaudit.repair.plan import Plan
-from fairaudit.request.saved import DECLARED, Saved
-from fairaudit.study.question import STEPS, Question, Settings, merged
-from fairaudit.tables.options import Combining, Reading
-from fairaudit.version import VERSION
+from fairaudit.spec.followups import Followups
+from fairaudit.spec.handover import Extras, Handover, PayReport, Publication
+from fairaudit.spec.plan import Plan
+from fairaudit.spec.question import STEPS, Question, merged
+from fairaudit.spec.reading import Combining, Reading
+from fairaudit.spec.request import DECLARED, Saved
+from fairaudit.spec.settings import Settings
 
 _TITLES: dict[type[Options], str] = {
     Question: "the question (repeat a flag to give several values)",

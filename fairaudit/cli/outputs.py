@@ -3,25 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from fairaudit.disk import Content
-from fairaudit.errors import counted
-from fairaudit.handover import Law, Notes
-from fairaudit.parity.local_law import BiasAudit
-from fairaudit.parity.pay_laws import PayFigures
-from fairaudit.present.cases import case_lists, working_workbook
-from fairaudit.present.html import html_bytes
-from fairaudit.present.local_law import local_law_document, local_law_warnings
-from fairaudit.present.pay_laws import pay_document, pay_warnings
-from fairaudit.present.pdf import pdf, unprintable_sentence
-from fairaudit.present.people import scores_frame
-from fairaudit.present.report import report
-from fairaudit.present.script import PREPARED, prepared_table, script
-from fairaudit.present.summary import groups_frame, summary_json
-from fairaudit.present.workbook import workbook_bytes
-from fairaudit.request.saved import Output, Saved
-from fairaudit.result import AuditResult
+from fairaudit.core.disk import Content
+from fairaudit.core.errors import counted
+from fairaudit.engine.result import AuditResult
+from fairaudit.methods.statutory.local_law import BiasAudit
+from fairaudit.methods.statutory.pay_laws import PayFigures
+from fairaudit.report.cases import case_lists, working_workbook
+from fairaudit.report.document import report
+from fairaudit.report.parts.local_law import local_law_document, local_law_warnings
+from fairaudit.report.parts.pay_laws import pay_document, pay_warnings
+from fairaudit.report.parts.people import scores_frame
+from fairaudit.report.render.html import html_bytes
+from fairaudit.report.render.pdf import pdf, unprintable_sentence
+from fairaudit.report.render.workbook import workbook_bytes
+from fairaudit.report.script import PREPARED, prepared_table, script
+from fairaudit.report.summary import groups_frame, summary_json
+from fairaudit.spec.handover import Law, Notes
+from fairaudit.spec.request import Output, Saved
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.write import csv_blocks, formula_cells
+from fairaudit.tables.io.write import csv_blocks, formula_cells
 
 TO_HAND_IN = ("report.pdf", "report.html", "tables.xlsx")
 NAMES = (  # all that a run may write, and so replaces

@@ -8,35 +8,35 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fairaudit import work
-from fairaudit.analysis import Analysis
 from fairaudit.cli.flags import as_flags, read_options
 from fairaudit.cli.outputs import NAMES, TO_HAND_IN, Outputs
-from fairaudit.disk import Results
-from fairaudit.errors import InputError, quoted
-from fairaudit.handover import Extras, Notes
-from fairaudit.parity.local_law import bias_audit
-from fairaudit.parity.pay_laws import pay_figures
-from fairaudit.present.context import concern_message
-from fairaudit.present.cutoffs import cutoffs_callout
-from fairaudit.present.groups import groups_headline
-from fairaudit.present.mends import news
-from fairaudit.present.notes import worded
-from fairaudit.present.record import assumptions, exclusions, left_out, mends
-from fairaudit.present.repair import repair_headline
-from fairaudit.present.trend import trend_callout
-from fairaudit.present.verdict import headline
-from fairaudit.present.words import listed, question_sentence
-from fairaudit.repair.plan import Plan
-from fairaudit.request.audit_file import SavedAudit, is_audit_file
-from fairaudit.request.carry import skipped_decisions
-from fairaudit.request.saved import Output, Saved
-from fairaudit.result import AuditResult
+from fairaudit.core import work
+from fairaudit.core.disk import Results
+from fairaudit.core.errors import InputError, quoted
+from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.audit_file import SavedAudit, is_audit_file
+from fairaudit.engine.result import AuditResult
+from fairaudit.methods.statutory.local_law import bias_audit
+from fairaudit.methods.statutory.pay_laws import pay_figures
+from fairaudit.propose.carry import skipped_decisions
+from fairaudit.report.parts.context import concern_message
+from fairaudit.report.parts.cutoffs import cutoffs_callout
+from fairaudit.report.parts.groups import groups_headline
+from fairaudit.report.parts.record import assumptions, exclusions, left_out, mends
+from fairaudit.report.parts.repair import repair_headline
+from fairaudit.report.parts.trend import trend_callout
+from fairaudit.report.text.mends import news
+from fairaudit.report.text.notes import worded
+from fairaudit.report.text.verdict import headline
+from fairaudit.report.text.words import listed, question_sentence
+from fairaudit.spec.handover import Extras, Notes
+from fairaudit.spec.plan import Plan
+from fairaudit.spec.reading import Combining, Reading
+from fairaudit.spec.request import Output, Saved
 from fairaudit.study.layouts import completed
-from fairaudit.tables.columns import Columns
 from fairaudit.tables.combine import Files, Upload
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.options import Combining, Reading
+from fairaudit.tables.meaning.columns import Columns
 
 
 @contextmanager

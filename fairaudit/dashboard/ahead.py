@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from fairaudit import work
-from fairaudit.analysis import Analysis
+from fairaudit.core import work
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.study.question import Question
+from fairaudit.engine.analysis import Analysis
+from fairaudit.spec.question import Question
 
 
 class _MovedOn(Exception):

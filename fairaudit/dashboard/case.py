@@ -3,9 +3,9 @@
 from copy import deepcopy
 from dataclasses import dataclass, field
 
-from fairaudit.handover import Handover, Notes
-from fairaudit.request.choices import Choices
-from fairaudit.study.question import Question
+from fairaudit.propose.choices import Choices
+from fairaudit.spec.handover import Handover, Notes
+from fairaudit.spec.question import Question
 from fairaudit.tables.combine import Files
 from fairaudit.tables.dataset import Dataset
 

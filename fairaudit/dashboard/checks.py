@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from fairaudit.concern import Concern
+from fairaudit.core.concern import Concern
+from fairaudit.core.errors import InputError
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.errors import InputError
-from fairaudit.present.blocks import Text
-from fairaudit.present.context import doubt_callout
-from fairaudit.present.mends import proposal
+from fairaudit.report.blocks import Text
+from fairaudit.report.parts.context import doubt_callout
+from fairaudit.report.text.mends import proposal
 from fairaudit.study.prepare import Study
 
 

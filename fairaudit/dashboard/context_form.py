@@ -4,16 +4,16 @@ from functools import partial
 
 import streamlit as st
 
-from fairaudit.analysis import Analysis
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import radio, slot
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.parity.concerns import moves_gap
-from fairaudit.parity.linear import Bearing
-from fairaudit.present.blocks import Callout, Heading, Text, Tone
-from fairaudit.present.context import ANSWERS, ladder_blocks, reasons
-from fairaudit.present.notes import worded
-from fairaudit.study.question import Answer
+from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.gap.linear import Bearing
+from fairaudit.methods.gap.scrutiny import moves_gap
+from fairaudit.report.blocks import Callout, Heading, Text, Tone
+from fairaudit.report.parts.context import ANSWERS, ladder_blocks, reasons
+from fairaudit.report.text.notes import worded
+from fairaudit.spec.question import Answer
 
 _LEAVE_OUT = "Leave it out"
 

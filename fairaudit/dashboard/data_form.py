@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from fairaudit import work
+from fairaudit.core import work
+from fairaudit.core.errors import InputError
 from fairaudit.dashboard.opening import compare_with_previous, open_asked, open_audit, open_table
 from fairaudit.dashboard.server import KEY, claim
 from fairaudit.dashboard.shell import go_to, mendable
@@ -22,16 +23,15 @@ from fairaudit.dashboard.widgets import (
     view,
 )
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.errors import InputError
+from fairaudit.engine.audit_file import EXTENSION, SavedAudit, is_audit_file
 from fairaudit.experiments.samples import SAMPLES
-from fairaudit.present.blocks import Callout, Table, Text, Tone
-from fairaudit.present.controls import with_controls
-from fairaudit.request.audit_file import EXTENSION, SavedAudit, is_audit_file
-from fairaudit.tables.columns import Columns
+from fairaudit.report.blocks import Callout, Table, Text, Tone
+from fairaudit.report.text.controls import with_controls
+from fairaudit.spec.reading import KINDS
 from fairaudit.tables.combine import Files, Upload
-from fairaudit.tables.delimited import SEPARATORS
-from fairaudit.tables.options import KINDS
-from fairaudit.tables.read import EXTENSIONS
+from fairaudit.tables.io.delimited import SEPARATORS
+from fairaudit.tables.io.read import EXTENSIONS
+from fairaudit.tables.meaning.columns import Columns
 
 _ENCODINGS = {
     "utf-8": "UTF-8",

@@ -6,26 +6,26 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from fairaudit.arrays import Ints
+from fairaudit.core.arrays import Ints
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.handover import Law, Section
-from fairaudit.parity.local_law import BiasAudit, bias_audit
-from fairaudit.parity.pay_laws import pay_figures
-from fairaudit.present.blocks import Document
-from fairaudit.present.cases import case_lists
-from fairaudit.present.html import html_bytes
-from fairaudit.present.local_law import local_law_document
-from fairaudit.present.pay_laws import pay_document, pay_warnings
-from fairaudit.present.pdf import Pdf, pdf
-from fairaudit.present.people import scores_frame
-from fairaudit.present.report import report
-from fairaudit.present.script import prepared_table, script
-from fairaudit.present.workbook import workbook_bytes
-from fairaudit.request.saved import Output
-from fairaudit.result import AuditResult
-from fairaudit.tables.read import EXTENSIONS
+from fairaudit.engine.result import AuditResult
+from fairaudit.methods.statutory.local_law import BiasAudit, bias_audit
+from fairaudit.methods.statutory.pay_laws import pay_figures
+from fairaudit.report.blocks import Document
+from fairaudit.report.cases import case_lists
+from fairaudit.report.document import report
+from fairaudit.report.parts.local_law import local_law_document
+from fairaudit.report.parts.pay_laws import pay_document, pay_warnings
+from fairaudit.report.parts.people import scores_frame
+from fairaudit.report.render.html import html_bytes
+from fairaudit.report.render.pdf import Pdf, pdf
+from fairaudit.report.render.workbook import workbook_bytes
+from fairaudit.report.script import prepared_table, script
+from fairaudit.spec.handover import Law, Section
+from fairaudit.spec.request import Output
+from fairaudit.tables.io.read import EXTENSIONS
+from fairaudit.tables.io.write import list_bytes
 from fairaudit.tables.text import name_words
-from fairaudit.tables.write import list_bytes
 
 
 def stem(name: str) -> str:

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import streamlit as st
 
+from fairaudit.core.errors import InputError
 from fairaudit.dashboard.opening import add_file
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import control, one, option, several, take_upload
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.errors import InputError
-from fairaudit.present.blocks import Callout, Text, Tone
-from fairaudit.tables.columns import Columns
+from fairaudit.report.blocks import Callout, Text, Tone
 from fairaudit.tables.combine import Files
-from fairaudit.tables.read import EXTENSIONS
+from fairaudit.tables.io.read import EXTENSIONS
+from fairaudit.tables.meaning.columns import Columns
 
 
 def _added(workspace: Workspace, sentence: str, key: str, without: Files) -> None:

@@ -5,23 +5,23 @@ from typing import Any
 
 import streamlit as st
 
-from fairaudit.analysis import Analysis
+from fairaudit.core.limits import MAX_PERIODS
 from fairaudit.dashboard import files
 from fairaudit.dashboard.opening import open_stage
 from fairaudit.dashboard.shell import go_to
 from fairaudit.dashboard.show import grid, show, table_rows
 from fairaudit.dashboard.widgets import control, download, one, option, radio, several, slot, text
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.followups.funnel import Funnel
-from fairaudit.followups.scored import possible_scores
-from fairaudit.limits import MAX_PERIODS
-from fairaudit.present.blocks import Callout, Heading, Text, Tone
-from fairaudit.present.context import ANSWERS, reasons
-from fairaudit.present.notes import worded
-from fairaudit.present.words import capitalised
-from fairaudit.request.draft import Draft
-from fairaudit.study.question import Better
-from fairaudit.tables.options import Kind
+from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.process.funnel import Funnel
+from fairaudit.methods.process.scored import possible_scores
+from fairaudit.propose.draft import Draft
+from fairaudit.report.blocks import Callout, Heading, Text, Tone
+from fairaudit.report.parts.context import ANSWERS, reasons
+from fairaudit.report.text.notes import worded
+from fairaudit.report.text.words import capitalised
+from fairaudit.spec.question import Better
+from fairaudit.spec.reading import Kind
 
 _MOST_SHOWN = 1_000  # rows
 

@@ -7,8 +7,8 @@ from fairaudit.dashboard.show import show
 from fairaudit.dashboard.visit import VAULT, free_memory
 from fairaudit.dashboard.widgets import download
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.present.blocks import Callout, Text, Tone
-from fairaudit.request.audit_file import EXTENSION, fits
+from fairaudit.engine.audit_file import EXTENSION, fits
+from fairaudit.report.blocks import Callout, Text, Tone
 
 
 def how_long() -> str:

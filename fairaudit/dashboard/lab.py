@@ -17,10 +17,10 @@ from fairaudit.dashboard.widgets import (
 )
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.experiments import adult, hiring, process
-from fairaudit.groups.comparison import Comparison
-from fairaudit.present.blocks import Text
-from fairaudit.present.lab import adult_blocks, hiring_blocks, process_blocks
-from fairaudit.study.question import Question
+from fairaudit.experiments.lab import adult_blocks, hiring_blocks, process_blocks
+from fairaudit.report.blocks import Text
+from fairaudit.spec.question import Question
+from fairaudit.spec.settings import Comparison
 from fairaudit.tables.dataset import Dataset
 
 _DIAL = "lab/"  # begins the names of what stays set when the Lab sends its table on

@@ -7,11 +7,11 @@ import streamlit as st
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import MOST_OPTIONS, one, several, text, view
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.present.blocks import Text
-from fairaudit.present.mends import steps
-from fairaudit.study.question import STEPS, merged
-from fairaudit.tables.column import BLANK, Column
-from fairaudit.tables.options import Kind
+from fairaudit.report.blocks import Text
+from fairaudit.report.text.mends import steps
+from fairaudit.spec.question import STEPS, merged
+from fairaudit.spec.reading import Kind
+from fairaudit.tables.meaning.column import BLANK, Column
 
 
 def _add(workspace: Workspace, option: str, column: str, part: Any) -> None:

@@ -5,21 +5,21 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
+from fairaudit.core.errors import InputError, quoted
 from fairaudit.dashboard.case import Case
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.errors import InputError, quoted
-from fairaudit.handover import Notes
-from fairaudit.present.blocks import Callout, Tone
-from fairaudit.present.words import listed, names, people
-from fairaudit.request import carry
-from fairaudit.request.audit_file import SavedAudit
-from fairaudit.request.choices import Choices
-from fairaudit.request.saved import Saved
-from fairaudit.study.question import Question
-from fairaudit.tables.columns import Columns
+from fairaudit.engine.audit_file import SavedAudit
+from fairaudit.propose import carry
+from fairaudit.propose.choices import Choices
+from fairaudit.report.blocks import Callout, Tone
+from fairaudit.report.text.words import listed, names, people
+from fairaudit.spec.handover import Notes
+from fairaudit.spec.question import Question
+from fairaudit.spec.request import Saved
 from fairaudit.tables.combine import Files, Upload
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.joining import suggest_key
+from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.stacking import check_layout, shared_layout
 
 _SAME_LAYOUT = 0.6  # the share of its columns that a file has in common with another, to be stacked on it

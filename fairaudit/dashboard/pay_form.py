@@ -4,17 +4,17 @@ from functools import partial
 
 import streamlit as st
 
-from fairaudit.analysis import Analysis
 from fairaudit.dashboard import files
 from fairaudit.dashboard.shell import mendable
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import control, download, one, option, slot, tick
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.handover import Law
-from fairaudit.parity.pay_laws import sex_column, sexes
-from fairaudit.present.blocks import Callout, Fold, Heading, Tone
-from fairaudit.present.pay_laws import TITLES
-from fairaudit.request.draft import Draft
+from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.statutory.pay_laws import sex_column, sexes
+from fairaudit.propose.draft import Draft
+from fairaudit.report.blocks import Callout, Fold, Heading, Tone
+from fairaudit.report.parts.pay_laws import TITLES
+from fairaudit.spec.handover import Law
 
 _LABELS = {Law.GB: "Make Great Britain's gender pay gap figures", Law.EU: "Make the figures of the EU's pay directive"}
 

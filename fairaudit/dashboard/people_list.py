@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from fairaudit.analysis import Analysis
-from fairaudit.arrays import Floats, Ints
+from fairaudit.core.arrays import Floats, Ints
 from fairaudit.dashboard import files
 from fairaudit.dashboard.show import grid, show, table_rows
 from fairaudit.dashboard.widgets import download, note, required, text, view
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.people.cem import comparison_weights
-from fairaudit.people.names import ScoreName
-from fairaudit.people.neighbours import neighbours_of
-from fairaudit.people.scores import SHOWN
-from fairaudit.present.blocks import Heading, Text
-from fairaudit.present.people import identities, score_figure, scores_frame
-from fairaudit.present.words import SCORE_NAMES, amount, people, percent
+from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.people.cem import comparison_weights
+from fairaudit.methods.people.neighbours import neighbours_of
+from fairaudit.methods.people.scores import SHOWN
+from fairaudit.report.blocks import Heading, Text
+from fairaudit.report.parts.people import identities, score_figure, scores_frame
+from fairaudit.report.text.words import SCORE_NAMES, amount, people, percent
+from fairaudit.spec.plan import ScoreName
 from fairaudit.study.outcome import Amount
 from fairaudit.study.prepare import Study
 

@@ -9,6 +9,8 @@ import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from fairaudit.core.errors import InputError
+from fairaudit.core.limits import MAX_CONTEXT
 from fairaudit.dashboard.opening import load_settings
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.stages_form import known_form, staged_tick, stages_form
@@ -24,20 +26,18 @@ from fairaudit.dashboard.widgets import (
     text,
 )
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.errors import InputError
-from fairaudit.limits import MAX_CONTEXT
-from fairaudit.present.blocks import Callout, Heading, Text, Tone
-from fairaudit.present.notes import worded
-from fairaudit.present.record import bins_table, excluded_table
-from fairaudit.present.words import names
-from fairaudit.request.carry import absent_columns
-from fairaudit.request.choices import Form
-from fairaudit.request.saved import Saved
+from fairaudit.propose.carry import absent_columns
+from fairaudit.propose.choices import Form
+from fairaudit.report.blocks import Callout, Heading, Text, Tone
+from fairaudit.report.parts.record import bins_table, excluded_table
+from fairaudit.report.text.notes import worded
+from fairaudit.report.text.words import names
+from fairaudit.spec.question import default_direction
+from fairaudit.spec.reading import Kind
+from fairaudit.spec.request import Saved
 from fairaudit.study.prepare import Study
-from fairaudit.study.question import default_direction
 from fairaudit.study.rows import years
-from fairaudit.tables.column import BLANK
-from fairaudit.tables.options import Kind
+from fairaudit.tables.meaning.column import BLANK
 
 _ROLES = {
     "outcome": "The outcome",

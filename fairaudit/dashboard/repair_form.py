@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from fairaudit.analysis import Analysis
+from fairaudit.core.errors import counted
+from fairaudit.core.limits import MAX_BYTES
 from fairaudit.dashboard import files
 from fairaudit.dashboard.opening import open_asked
 from fairaudit.dashboard.shell import go_to
@@ -20,14 +21,13 @@ from fairaudit.dashboard.widgets import (
     slot,
 )
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.errors import counted
-from fairaudit.limits import MAX_BYTES
-from fairaudit.present.blocks import Callout, Heading, Text, Tone
-from fairaudit.present.words import METHOD_USES, SCORE_MEANINGS, SCORE_NAMES
-from fairaudit.repair.plan import Method, Plan
-from fairaudit.repair.result import Repaired
-from fairaudit.request.choices import Amount
-from fairaudit.tables.write import EXCEL_ROWS, csv_bytes, excel_bytes, formula_cells
+from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.repair.result import Repaired
+from fairaudit.propose.choices import Amount
+from fairaudit.report.blocks import Callout, Heading, Text, Tone
+from fairaudit.report.text.words import METHOD_USES, SCORE_MEANINGS, SCORE_NAMES
+from fairaudit.spec.plan import Method, Plan
+from fairaudit.tables.io.write import EXCEL_ROWS, csv_bytes, excel_bytes, formula_cells
 
 _AMOUNTS = {
     Amount.ENOUGH: "Just enough to close the gap",

@@ -6,20 +6,20 @@ from typing import Any
 
 import streamlit as st
 
-from fairaudit.analysis import Analysis
 from fairaudit.dashboard import files
 from fairaudit.dashboard.shell import mendable
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import control, download, long_text, one, option, several, slot
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.handover import Section
-from fairaudit.parity.local_law import sex_and_race
-from fairaudit.parity.stand_ins import is_quick
-from fairaudit.present.blocks import Callout, Text, Tone
-from fairaudit.present.local_law import local_law_warnings
-from fairaudit.present.report import TITLES
-from fairaudit.present.script import PREPARED, is_prepared
-from fairaudit.present.words import names
+from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.gap.stand_ins import is_quick
+from fairaudit.methods.statutory.sex_and_race import sex_and_race
+from fairaudit.report.blocks import Callout, Text, Tone
+from fairaudit.report.document import TITLES
+from fairaudit.report.parts.local_law import local_law_warnings
+from fairaudit.report.script import PREPARED, is_prepared
+from fairaudit.report.text.words import names
+from fairaudit.spec.handover import Section
 
 Offer = tuple[str, str, Callable[[Workspace], bytes], str]  # its label, its file's name, its content and its use
 _OF_PAGES = {"Stages": Section.STAGES, "Periods": Section.PERIODS, "Cut-offs": Section.CUTOFFS}

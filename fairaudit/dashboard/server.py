@@ -10,7 +10,7 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.web.cli import main as streamlit
 
-from fairaudit.paths import APP_FOLDER
+from fairaudit.core.paths import APP_FOLDER
 from fairaudit.tables.combine import Upload
 
 KEY = "open"  # in the address

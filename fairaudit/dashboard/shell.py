@@ -8,8 +8,9 @@ from typing import NoReturn
 
 import streamlit as st
 
-from fairaudit import work
-from fairaudit.analysis import Analysis
+from fairaudit.core import work
+from fairaudit.core.errors import InputError
+from fairaudit.core.paths import APP_FOLDER
 from fairaudit.dashboard.ahead import warm_up
 from fairaudit.dashboard.checks import remedies
 from fairaudit.dashboard.keeping import expired_callout, keeping_controls
@@ -17,12 +18,11 @@ from fairaudit.dashboard.opening import leave_stage
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.visit import visitors_workspace
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.errors import InputError
-from fairaudit.followups.scored import possible_scores
-from fairaudit.paths import APP_FOLDER
-from fairaudit.present.blocks import Callout, Text, Tone
-from fairaudit.present.markup import stylesheet
-from fairaudit.tables.columns import Columns
+from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.process.scored import possible_scores
+from fairaudit.report.blocks import Callout, Text, Tone
+from fairaudit.report.render.markup import stylesheet
+from fairaudit.tables.meaning.columns import Columns
 
 PAGES = {
     "Data": "table",

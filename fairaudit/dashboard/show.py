@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from fairaudit.arrays import Ints
-from fairaudit.present.blocks import Block, Chart, Fold, Table
-from fairaudit.present.markup import as_html
-from fairaudit.tables.columns import Columns
-from fairaudit.tables.options import Kind
+from fairaudit.core.arrays import Ints
+from fairaudit.report.blocks import Block, Chart, Fold, Table
+from fairaudit.report.render.markup import as_html
+from fairaudit.spec.reading import Kind
+from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.text import unique_names
 
 _LONG_TABLE = 40

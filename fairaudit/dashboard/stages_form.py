@@ -8,10 +8,10 @@ import streamlit as st
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import MOST_OPTIONS, one, radio, several, slot, tick
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.present.blocks import Text
-from fairaudit.request.draft import Draft
+from fairaudit.propose.draft import Draft
+from fairaudit.propose.suggest_stages import stage_values
+from fairaudit.report.blocks import Text
 from fairaudit.study.population import Population
-from fairaudit.study.suggest_stages import stage_values
 
 _LAYOUTS = {False: "The values of one column", True: "A column each: yes or no, or a date"}
 _BY_COLUMNS = "stages by columns"

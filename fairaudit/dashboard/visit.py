@@ -9,7 +9,7 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from fairaudit import work
+from fairaudit.core import work
 from fairaudit.dashboard.vault import Keeping, Vault
 from fairaudit.dashboard.workspace import Workspace
 

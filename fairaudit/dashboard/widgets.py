@@ -12,11 +12,11 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from fairaudit.core.errors import InputError
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.errors import InputError
-from fairaudit.options import ColumnName, ColumnNames, Number, OneOf, Switch, Texts
-from fairaudit.request.choices import as_names
-from fairaudit.request.saved import DECLARED
+from fairaudit.propose.choices import as_names
+from fairaudit.spec.declaration import ColumnName, ColumnNames, Number, OneOf, Switch, Texts
+from fairaudit.spec.request import DECLARED
 from fairaudit.tables.combine import Upload
 
 MOST_OPTIONS = 2_000

@@ -4,21 +4,21 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from fairaudit.analysis import Analysis
+from fairaudit.core.errors import InputError
+from fairaudit.core.memo import Memo
 from fairaudit.dashboard.case import Case
-from fairaudit.errors import InputError
-from fairaudit.followups.further import Further
-from fairaudit.followups.options import Followups
-from fairaudit.memo import Memo
-from fairaudit.repair.plan import Plan
-from fairaudit.request.audit_file import SavedAudit
-from fairaudit.request.carry import chosen_so_far
-from fairaudit.request.draft import Draft
-from fairaudit.request.saved import Saved
-from fairaudit.tables.columns import Columns
+from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.audit_file import SavedAudit
+from fairaudit.methods.process.further import Further
+from fairaudit.propose.carry import chosen_so_far
+from fairaudit.propose.draft import Draft
+from fairaudit.spec.followups import Followups
+from fairaudit.spec.plan import Plan
+from fairaudit.spec.reading import Combining, Reading
+from fairaudit.spec.request import Saved
 from fairaudit.tables.combine import Files, joined
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.options import Combining, Reading
+from fairaudit.tables.meaning.columns import Columns
 
 
 class Workspace:

@@ -5,14 +5,15 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from fairaudit.analysis import Analysis
-from fairaudit.arrays import Floats
+from fairaudit.core.arrays import Floats
+from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments.samples import ADULT, ADULT_CONTEXT
-from fairaudit.people.cem import match
-from fairaudit.people.scores import SHOWN, Scoring
-from fairaudit.repair.accuracy import Trial, pruned_tree, tree_inputs
-from fairaudit.study.question import Question, Settings
-from fairaudit.tables.read import read_dataset
+from fairaudit.methods.people.cem import match
+from fairaudit.methods.people.scores import SHOWN, Scoring
+from fairaudit.methods.repair.accuracy import Trial, pruned_tree, tree_inputs
+from fairaudit.spec.question import Question
+from fairaudit.spec.settings import Settings
+from fairaudit.tables.io.read import read_dataset
 
 TRAINING_ROWS = 30_162
 SCENARIOS = {

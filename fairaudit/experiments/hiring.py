@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairaudit import work
-from fairaudit.analysis import Analysis
-from fairaudit.arrays import Bools
-from fairaudit.groups.comparison import Comparison
-from fairaudit.groups.search import Search
-from fairaudit.study.question import Question
+from fairaudit.core import work
+from fairaudit.core.arrays import Bools
+from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.groups.search import Search
+from fairaudit.spec.question import Question
+from fairaudit.spec.settings import Comparison
 
 AGES = ("25 or under", "26 to 50", "over 50")
 DOMAINS = {

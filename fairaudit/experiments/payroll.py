@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from fairaudit.study.question import Better, Question
+from fairaudit.spec.question import Better, Question
 
 QUESTION = Question(
     "Salary",

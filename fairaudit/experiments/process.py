@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from fairaudit.study.question import Question
+from fairaudit.spec.question import Question
 
 STAGES = ("Applied", "Screened", "Interviewed", "Offered", "Hired")
 QUESTION = Question(

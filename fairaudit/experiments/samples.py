@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from fairaudit.core.paths import APP_FOLDER
 from fairaudit.experiments import hiring, payroll, process
-from fairaudit.followups.options import Followups
-from fairaudit.paths import APP_FOLDER
-from fairaudit.study.question import Question
+from fairaudit.spec.followups import Followups
+from fairaudit.spec.question import Question
 
 HIRING_DESIGN, HIRING_SEED = hiring.Design(groups=2, noise=True, overlap=False), 1
 ADULT_CONTEXT = (

@@ -11,11 +11,11 @@ import pandas as pd
 from scipy.special import expit, logit
 from sklearn.neural_network import MLPClassifier
 
-from fairaudit import work
-from fairaudit.analysis import Analysis
-from fairaudit.arrays import Bools, Floats
+from fairaudit.core import work
+from fairaudit.core.arrays import Bools, Floats
+from fairaudit.engine.analysis import Analysis
+from fairaudit.spec.question import Question
 from fairaudit.study.prepare import Study
-from fairaudit.study.question import Question
 
 OUTCOME = "decision"
 

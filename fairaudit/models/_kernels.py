@@ -6,7 +6,7 @@ LightGBM is as quick as this, but its wheel for macOS does not load until OpenMP
 
 import numpy as np
 
-from fairaudit.compiled import kernel
+from fairaudit.core.compiled import kernel
 
 Array = np.ndarray
 _LEAST_CURVATURE = 1e-3

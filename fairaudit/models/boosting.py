@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logit
 
-from fairaudit.arrays import Bools, Floats, Ints
+from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.models import _kernels
 
 

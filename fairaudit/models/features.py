@@ -8,9 +8,9 @@ from typing import cast
 import numpy as np
 import scipy.sparse as sp
 
-from fairaudit import work
-from fairaudit.arrays import Floats, Ints, Rows, median
-from fairaudit.compact import Coded, is_ones
+from fairaudit.core import work
+from fairaudit.core.arrays import Floats, Ints, Rows, median
+from fairaudit.core.compact import Coded, is_ones
 
 _MOST_LEVELS = 5_000
 TREE_LEVELS = 250

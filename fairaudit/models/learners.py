@@ -5,8 +5,8 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from fairaudit.arrays import Bools, Floats, Ints, rarer, weighted_sample
-from fairaudit.compact import taken
+from fairaudit.core.arrays import Bools, Floats, Ints, rarer, weighted_sample
+from fairaudit.core.compact import taken
 from fairaudit.models.boosting import Trees
 from fairaudit.models.features import TREE_LEVELS, Features
 from fairaudit.models.logistic import fit_logistic

@@ -6,7 +6,7 @@ from scipy import linalg
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
-from fairaudit.arrays import Bools, Floats
+from fairaudit.core.arrays import Bools, Floats
 from fairaudit.models._kernels import add_products
 
 _MOST_FOR_NEWTON = 600  # terms

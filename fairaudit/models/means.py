@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.linear_model import LinearRegression, Ridge
 
-from fairaudit import work
-from fairaudit.arrays import Floats, Ints, Split, weighted_sample
+from fairaudit.core import work
+from fairaudit.core.arrays import Floats, Ints, Split, weighted_sample
 from fairaudit.models.boosting import Trees
 from fairaudit.models.features import Features
 from fairaudit.models.learners import MOST_TRAINING_ROWS, category_ranks, ranked

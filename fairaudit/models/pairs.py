@@ -10,7 +10,7 @@ import numpy as np
 from scipy import stats
 from scipy.special import expit
 
-from fairaudit.arrays import Bools, Floats, Ints
+from fairaudit.core.arrays import Bools, Floats, Ints
 
 _MOST_PAIRS = 4
 _CHANCE = 0.02  # of taking up a pair where there is none

@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from fairaudit import work
-from fairaudit.arrays import Bools, Floats, Ints, ranks_of, rarer, weighted_sample
+from fairaudit.core import work
+from fairaudit.core.arrays import Bools, Floats, Ints, ranks_of, rarer, weighted_sample
 from fairaudit.models.features import Features
 
 GIVEAWAY = 0.99  # the balanced accuracy from which a predictor fixes its target

@@ -10,9 +10,9 @@ from scipy.special import expit, logit
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.model_selection import BaseCrossValidator, check_cv
 
-from fairaudit import work
-from fairaudit.arrays import Bools, Floats, Ints, Split, rarer, weighted_sample
-from fairaudit.compact import slim, taken
+from fairaudit.core import work
+from fairaudit.core.arrays import Bools, Floats, Ints, Split, rarer, weighted_sample
+from fairaudit.core.compact import slim, taken
 from fairaudit.models.features import Features
 from fairaudit.models.learners import MOST_TRAINING_ROWS, LinearLearner, TreeLearner
 

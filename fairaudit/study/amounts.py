@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from fairaudit.arrays import Bools, Floats, Ints, median
-from fairaudit.errors import InputError
-from fairaudit.notes import Code, Note
+from fairaudit.core.arrays import Bools, Floats, Ints, median
+from fairaudit.core.errors import InputError
+from fairaudit.core.notes import Code, Note
+from fairaudit.spec.question import Better, Question, Scale
+from fairaudit.spec.reading import Kind
 from fairaudit.study.measure import Measure
 from fairaudit.study.outcome import Amount
-from fairaudit.study.question import Better, Question, Scale
-from fairaudit.tables.column import Column
-from fairaudit.tables.columns import Columns
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.numbers import currencies
-from fairaudit.tables.options import Kind
 
 
 def numeric(columns: Columns, name: str) -> Column:

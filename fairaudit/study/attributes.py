@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairaudit.arrays import Ints
-from fairaudit.errors import InputError, quoted
-from fairaudit.options import JOINER
+from fairaudit.core.arrays import Ints
+from fairaudit.core.errors import InputError, quoted
+from fairaudit.core.folding import fold
+from fairaudit.spec.declaration import JOINER
+from fairaudit.spec.question import Question
+from fairaudit.spec.reading import Kind
 from fairaudit.study.coarsen import bands, given_edges
-from fairaudit.study.question import Question
 from fairaudit.tables import hints
-from fairaudit.tables.column import BLANK, Column
-from fairaudit.tables.columns import Columns
-from fairaudit.tables.folding import fold
-from fairaudit.tables.options import Kind
+from fairaudit.tables.meaning.column import BLANK, Column
+from fairaudit.tables.meaning.columns import Columns
 
 MOST_CATEGORIES = 10_000
 PROTECTED_AGE = 40  # from which US law protects workers

@@ -8,12 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
-from fairaudit.arrays import Bools, Ints, joint_rank, one_row_each
-from fairaudit.errors import InputError, quoted
-from fairaudit.options import JOINER
+from fairaudit.core.arrays import Bools, Ints, joint_rank, one_row_each
+from fairaudit.core.errors import InputError, quoted
+from fairaudit.core.folding import fold
+from fairaudit.spec.declaration import JOINER
+from fairaudit.spec.question import Question
 from fairaudit.study.attributes import Attribute, check_count
-from fairaudit.study.question import Question
-from fairaudit.tables.folding import fold
 
 
 class Side(StrEnum):

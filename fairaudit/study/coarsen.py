@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairaudit.arrays import Floats, Ints, median
-from fairaudit.compact import Coded, narrow
-from fairaudit.errors import InputError, counted
-from fairaudit.tables.column import Column
-from fairaudit.tables.options import Kind
-from fairaudit.tables.ranges import Span
+from fairaudit.core.arrays import Floats, Ints, median
+from fairaudit.core.compact import Coded, narrow
+from fairaudit.core.errors import InputError, counted
+from fairaudit.spec.reading import Kind
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.ranges import Span
 from fairaudit.tables.text import folded, word_keys
 
 BINS = 4

@@ -6,10 +6,10 @@ A model takes neighbouring amounts to be alike. That is wrong where each value h
 import numpy as np
 from scipy import stats
 
-from fairaudit.arrays import Bools, Floats, Ints, ranks_of
+from fairaudit.core.arrays import Bools, Floats, Ints, ranks_of
+from fairaudit.spec.reading import Kind
 from fairaudit.study.screen import Screened
-from fairaudit.tables.column import Column
-from fairaudit.tables.options import Kind
+from fairaudit.tables.meaning.column import Column
 
 _FEWEST_VALUES = 13  # the models can give each of fewer values a level of its own
 _HEAVY = 0.4  # one value with this share is the zero or the norm of an amount

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from fairaudit.spec.question import Question
 from fairaudit.study.prepare import Study
-from fairaudit.study.question import Question
 
 YES = "yes"
 

@@ -7,8 +7,8 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.model_selection import GroupKFold
 
-from fairaudit.arrays import Bools, Floats, Ints, Rows, Split, sample
-from fairaudit.compact import is_ones, narrow, ones, slim, taken
+from fairaudit.core.arrays import Bools, Floats, Ints, Rows, Split, sample
+from fairaudit.core.compact import is_ones, narrow, ones, slim, taken
 
 MOST_SINGLE_PEOPLE = 100_000
 _EVERYONE = slice(None)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from fairaudit.arrays import Ints
+from fairaudit.core.arrays import Ints
+from fairaudit.core.folding import fold
 from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut
-from fairaudit.study.question import Question
+from fairaudit.spec.question import Question
+from fairaudit.spec.reading import Kind
 from fairaudit.tables import hints
-from fairaudit.tables.column import Column
-from fairaudit.tables.columns import Columns
-from fairaudit.tables.folding import fold
-from fairaudit.tables.options import Kind
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.columns import Columns
 
 _MOST_VALUES = 6  # of a decision
 _GOES_WITH = 0.62  # the balanced accuracy that is enough, for a column that is called a decision

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fairaudit.study.question import Scale
+from fairaudit.spec.question import Scale
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy.special import logit
 
-from fairaudit.arrays import Bools, Floats, Ints, Outcomes, Rows, Split
-from fairaudit.compact import taken
+from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, Rows, Split
+from fairaudit.core.compact import taken
 from fairaudit.models.features import Features
 from fairaudit.models.means import expected_values
 from fairaudit.models.separation import separates

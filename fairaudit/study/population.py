@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from fairaudit.arrays import Bools, Floats, Ints
-from fairaudit.compact import slim, taken
-from fairaudit.errors import InputError
-from fairaudit.limits import MAX_CONTEXT
-from fairaudit.notes import Code, Note
+from fairaudit.core.arrays import Bools, Floats, Ints
+from fairaudit.core.compact import slim, taken
+from fairaudit.core.errors import InputError
+from fairaudit.core.folding import fold
+from fairaudit.core.limits import MAX_CONTEXT
+from fairaudit.core.notes import Code, Note
+from fairaudit.spec.question import Question
 from fairaudit.study.amounts import amount_notes, with_scale
 from fairaudit.study.attributes import read_attributes, unstated
 from fairaudit.study.classes import Category, Classes, Side
@@ -19,7 +21,6 @@ from fairaudit.study.driven import follows_score, is_score
 from fairaudit.study.layouts import layout_of
 from fairaudit.study.outcome import Amount, Outcome
 from fairaudit.study.progress import Progress
-from fairaudit.study.question import Question
 from fairaudit.study.repeats import find_repeats
 from fairaudit.study.rows import (
     filtered_rows,
@@ -36,11 +37,10 @@ from fairaudit.study.stages import check_placed, read_progress
 from fairaudit.study.timing import Timing
 from fairaudit.study.totals import rows_of_totals
 from fairaudit.tables import hints
-from fairaudit.tables.column import BLANK
-from fairaudit.tables.columns import Columns
-from fairaudit.tables.folding import fold
+from fairaudit.tables.io.sums import odd_rows
+from fairaudit.tables.meaning.column import BLANK
+from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.source import FileKind
-from fairaudit.tables.sums import odd_rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,25 +7,25 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from fairaudit import work
-from fairaudit.arrays import Bools, Ints, Rows, joint_rank, ranks_of
-from fairaudit.compact import Coded, narrow, taken
+from fairaudit.core import work
+from fairaudit.core.arrays import Bools, Ints, Rows, joint_rank, ranks_of
+from fairaudit.core.compact import Coded, narrow, taken
+from fairaudit.core.folding import fold
+from fairaudit.core.notes import Code, Note
 from fairaudit.models.features import Features
-from fairaudit.notes import Code, Note
+from fairaudit.spec.question import Question
 from fairaudit.study.classes import Category
 from fairaudit.study.coarsen import Variable, coarsen
 from fairaudit.study.codes import could_be_codes
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
 from fairaudit.study.population import Population, sort_people
-from fairaudit.study.question import Question
 from fairaudit.study.recipe import Recipe
 from fairaudit.study.screen import Leak, leak
 from fairaudit.tables import hints
-from fairaudit.tables.column import Column
-from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.folding import fold
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.columns import Columns
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fairaudit.arrays import Bools, Ints
-from fairaudit.errors import InputError, quoted
-from fairaudit.notes import Code, Note
+from fairaudit.core.arrays import Bools, Ints
+from fairaudit.core.errors import InputError, quoted
+from fairaudit.core.folding import fold
+from fairaudit.core.notes import Code, Note
 from fairaudit.study.outcome import Decision
-from fairaudit.tables.folding import fold
 
 EVERYONE = "Everyone"  # the first stage, where no column stands for it
 

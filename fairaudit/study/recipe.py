@@ -3,18 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from fairaudit import work
-from fairaudit.errors import InputError
-from fairaudit.limits import MAX_CONTEXT
-from fairaudit.notes import Code, Note
+from fairaudit.core import work
+from fairaudit.core.errors import InputError
+from fairaudit.core.limits import MAX_CONTEXT
+from fairaudit.core.notes import Code, Note
+from fairaudit.spec.question import Question
+from fairaudit.spec.reading import Kind
 from fairaudit.study.coarsen import Binning, fit_binning
 from fairaudit.study.codes import holds_codes
 from fairaudit.study.layouts import layout_of
 from fairaudit.study.population import Population
-from fairaudit.study.question import Question
 from fairaudit.study.screen import Leak, leak, without_variety
-from fairaudit.tables.column import Column
-from fairaudit.tables.options import Kind
+from fairaudit.tables.meaning.column import Column
 
 _MOST_DATES = 25  # a breakdown by more dates than this is by bins of them
 

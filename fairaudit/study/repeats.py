@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fairaudit.arrays import Ints, joint_rank
+from fairaudit.core.arrays import Ints, joint_rank
 from fairaudit.tables.dataset import Dataset
 
 _FEWEST_DISTINCT = 30  # with fewer, round numbers of identical rows are how a summary is written out

@@ -3,21 +3,21 @@
 import numpy as np
 import pandas as pd
 
-from fairaudit.arrays import Bools, Ints, median
-from fairaudit.compact import ones
-from fairaudit.errors import InputError, quoted
-from fairaudit.limits import MAX_PEOPLE
-from fairaudit.notes import Code, Note
+from fairaudit.core.arrays import Bools, Ints, median
+from fairaudit.core.compact import ones
+from fairaudit.core.errors import InputError, quoted
+from fairaudit.core.folding import fold
+from fairaudit.core.limits import MAX_PEOPLE
+from fairaudit.core.notes import Code, Note
+from fairaudit.spec.question import MEDIAN, Direction, Question, default_direction
+from fairaudit.spec.reading import Kind
 from fairaudit.study.amounts import read_amount
 from fairaudit.study.coarsen import check_cut
 from fairaudit.study.outcome import Decision, Outcome
-from fairaudit.study.question import MEDIAN, Direction, Question, default_direction
 from fairaudit.tables import hints
-from fairaudit.tables.column import BLANK, Column
-from fairaudit.tables.columns import Columns
-from fairaudit.tables.dates import date_text
-from fairaudit.tables.folding import fold
-from fairaudit.tables.options import Kind
+from fairaudit.tables.meaning.column import BLANK, Column
+from fairaudit.tables.meaning.columns import Columns
+from fairaudit.tables.meaning.dates import date_text
 
 _PASSES = {
     Direction.AT_LEAST: np.greater_equal,

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fairaudit.arrays import Floats, Ints
-from fairaudit.compact import ones
-from fairaudit.errors import InputError, quoted
-from fairaudit.study.question import Question
+from fairaudit.core.arrays import Floats, Ints
+from fairaudit.core.compact import ones
+from fairaudit.core.errors import InputError, quoted
+from fairaudit.spec.question import Question
+from fairaudit.spec.reading import Kind
 from fairaudit.study.screen import Screened
 from fairaudit.tables import hints
 from fairaudit.tables.cells import distinct
-from fairaudit.tables.column import Column
-from fairaudit.tables.columns import Columns
-from fairaudit.tables.options import Kind
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.columns import Columns
 
 _FEWEST_PERSONS = 30
 _MOST_ROWS_EACH = 30

@@ -7,17 +7,17 @@ from enum import StrEnum
 import numpy as np
 from scipy import stats
 
-from fairaudit import work
-from fairaudit.arrays import Bools, Floats, Ints, joint_rank, one_row_each
-from fairaudit.compact import is_ones, narrow
+from fairaudit.core import work
+from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, one_row_each
+from fairaudit.core.compact import is_ones, narrow
+from fairaudit.core.folding import fold
+from fairaudit.core.notes import Code, Note
 from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut, accuracy_of_values
-from fairaudit.notes import Code, Note
+from fairaudit.spec.reading import Kind
 from fairaudit.study.design import Design
 from fairaudit.tables import hints
-from fairaudit.tables.column import Column
-from fairaudit.tables.columns import Columns
-from fairaudit.tables.folding import fold
-from fairaudit.tables.options import Kind
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.columns import Columns
 
 WIDE_DEFAULT = 20  # context variables, where a table has more fit columns than the limit
 _MOST_PEOPLE = 100_000  # on whom a column is tested for giving something away

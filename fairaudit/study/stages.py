@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairaudit.arrays import Bools, Ints, joint_rank, one_row_each
-from fairaudit.errors import InputError, quoted
-from fairaudit.limits import MAX_STAGES
-from fairaudit.notes import Code
+from fairaudit.core.arrays import Bools, Ints, joint_rank, one_row_each
+from fairaudit.core.errors import InputError, quoted
+from fairaudit.core.folding import fold
+from fairaudit.core.limits import MAX_STAGES
+from fairaudit.core.notes import Code
+from fairaudit.spec.question import Question
+from fairaudit.spec.reading import Kind
 from fairaudit.study.progress import EVERYONE, Progress
-from fairaudit.study.question import Question
 from fairaudit.study.sampling import cluster_codes
 from fairaudit.tables import hints
-from fairaudit.tables.column import Column
-from fairaudit.tables.columns import Columns
-from fairaudit.tables.folding import fold
-from fairaudit.tables.options import Kind
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.columns import Columns
 
 SLIPS = 0.02  # the share of records that may be wrong without changing what a column is
 _MOST_SEARCHED = 200  # columns

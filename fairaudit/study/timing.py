@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fairaudit.arrays import Ints
-from fairaudit.notes import Code, Note
+from fairaudit.core.arrays import Ints
+from fairaudit.core.notes import Code, Note
+from fairaudit.spec.question import Question
+from fairaudit.spec.reading import Kind
 from fairaudit.study.progress import Progress
-from fairaudit.study.question import Question
 from fairaudit.study.screen import is_identifier
 from fairaudit.study.stages import SLIPS
-from fairaudit.tables.column import Column
-from fairaudit.tables.columns import Columns
-from fairaudit.tables.options import Kind
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.columns import Columns
 
 _FEWEST = 15  # rows, for their sameness to be no luck
 

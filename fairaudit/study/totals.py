@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fairaudit.arrays import Bools, Ints, joint_rank
+from fairaudit.core.arrays import Bools, Ints, joint_rank
+from fairaudit.core.folding import fold
 from fairaudit.tables import hints
-from fairaudit.tables.columns import Columns
-from fairaudit.tables.folding import fold
+from fairaudit.tables.meaning.columns import Columns
 
 _MOST_KEYS = 12  # columns
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairaudit.arrays import Ints, Rows, one_row_each, ranks_of
-from fairaudit.limits import is_large
+from fairaudit.core.arrays import Ints, Rows, one_row_each, ranks_of
+from fairaudit.core.limits import is_large
 
 
 def is_coded(cells: pd.Series) -> bool:

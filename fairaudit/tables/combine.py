@@ -8,12 +8,12 @@ from typing import IO, Any, NamedTuple
 
 import pandas as pd
 
-from fairaudit.errors import InputError
+from fairaudit.core.errors import InputError
+from fairaudit.spec.reading import PART, Combining, Reading
 from fairaudit.tables import joining, stacking
-from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.options import PART, Combining, Reading
-from fairaudit.tables.read import file_size, read_dataset
+from fairaudit.tables.io.read import file_size, read_dataset
+from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.text import unique_names
 
 _MOST_HELD = 2**25  # bytes

@@ -9,9 +9,9 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from fairaudit.arrays import Ints
-from fairaudit.compact import slim
-from fairaudit.notes import Code, Note, Remark
+from fairaudit.core.arrays import Ints
+from fairaudit.core.compact import slim
+from fairaudit.core.notes import Code, Note, Remark
 from fairaudit.tables.source import CellType, FileKind, Source
 
 _KEY = "fairaudit"

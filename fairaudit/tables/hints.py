@@ -4,7 +4,7 @@ the user sees, prompts a note, or names a candidate that the data must then conf
 
 import re
 
-from fairaudit.tables.folding import fold
+from fairaudit.core.folding import fold
 from fairaudit.tables.text import name_words
 
 

@@ -7,14 +7,14 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from fairaudit.arrays import Ints
-from fairaudit.errors import InputError, counted, quoted
-from fairaudit.limits import check_size
-from fairaudit.notes import Code, Remark
+from fairaudit.core.arrays import Ints
+from fairaudit.core.errors import InputError, counted, quoted
+from fairaudit.core.limits import check_size
+from fairaudit.core.notes import Code, Remark
 from fairaudit.tables import hints
 from fairaudit.tables.cells import plain
-from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.numbers import as_texts
 from fairaudit.tables.text import folded, trimmed, unique_names
 

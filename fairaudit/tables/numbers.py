@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fairaudit.arrays import Bools, Floats
+from fairaudit.core.arrays import Bools, Floats
 
 _UNIT = r"(?:US|R|A|C)?[$€£¥₹₩₽₺₪%]|USD|EUR|GBP|CHF|CAD|AUD|zł|Kč|kr\.?"
 _EXPONENT = r"(?:[eE][+-]?[0-9]{1,3})?"

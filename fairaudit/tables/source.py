@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from fairaudit.notes import Remark
+from fairaudit.core.notes import Remark
 
 
 class FileKind(StrEnum):

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from fairaudit.errors import InputError, quoted
-from fairaudit.limits import check_size
-from fairaudit.notes import Code, Remark
+from fairaudit.core.errors import InputError, quoted
+from fairaudit.core.folding import fold
+from fairaudit.core.limits import check_size
+from fairaudit.core.notes import Code, Remark
 from fairaudit.tables.cells import compacted, plain
-from fairaudit.tables.column import Column
-from fairaudit.tables.columns import Columns
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.dates import date_text
-from fairaudit.tables.folding import fold
-from fairaudit.tables.interpret import read_column
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.columns import Columns
+from fairaudit.tables.meaning.dates import date_text
+from fairaudit.tables.meaning.interpret import read_column
 from fairaudit.tables.numbers import number_text
 from fairaudit.tables.source import Source
 

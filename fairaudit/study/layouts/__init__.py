@@ -7,8 +7,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from fairaudit.options import ColumnNames
-from fairaudit.tables.columns import Columns
+from fairaudit.spec.declaration import ColumnNames
+from fairaudit.tables.meaning.columns import Columns
 
 
 @dataclass(frozen=True)

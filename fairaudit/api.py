@@ -1,0 +1,152 @@
+"""The public class. Notes leave it as sentences."""
+
+import os
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+from typing import Any
+from weakref import WeakSet
+
+import pandas as pd
+
+from fairaudit.core.concern import Concern
+from fairaudit.core.errors import InputError, quoted
+from fairaudit.core.memo import Memo
+from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.groups.results import Findings
+from fairaudit.methods.overview import Overview
+from fairaudit.methods.people.scores import SHOWN
+from fairaudit.methods.process.cutoffs import Cutoffs
+from fairaudit.methods.process.funnel import Funnel
+from fairaudit.methods.process.trend import Trend
+from fairaudit.methods.repair.result import Repaired
+from fairaudit.methods.repair.review import Review
+from fairaudit.report.parts.record import all_notes, left_out
+from fairaudit.report.public import worded_concern, worded_findings, worded_funnel, worded_overview, worded_review
+from fairaudit.report.text.notes import worded, worded_reasons
+from fairaudit.spec.declaration import (
+    OneOf,
+)
+from fairaudit.spec.followups import Followups
+from fairaudit.spec.plan import Method, Plan
+from fairaudit.spec.question import Question
+from fairaudit.spec.settings import Comparison, Settings
+from fairaudit.study.layouts import completed
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.io.read import read_dataset
+from fairaudit.tables.meaning.columns import Columns
+
+
+class Audit:
+    """One question put to one table. The table is never modified.
+
+    docs/reference.md lists the options. The question is checked at once, and raises `InputError`; each result is worked
+    out when it is first asked for, and kept.
+    """
+
+    def __init__(
+        self,
+        table: pd.DataFrame | os.PathLike[str],
+        outcome: Hashable = None,
+        favourable: Any = None,
+        sensitive: Any = None,
+        protected: Any = None,
+        reference: Any = None,
+        context: Iterable[Hashable] | None = None,
+        **options: Any,
+    ) -> None:
+        if not isinstance(table, pd.DataFrame | os.PathLike):
+            raise InputError(
+                f"`table` must be a DataFrame or a Path, not a {type(table).__name__}. Open a file with read_table."
+            )
+        if unknown := set(options) - {*Question.declared(), *Settings.declared(), *Followups.declared()}:
+            raise InputError(f"Audit has no option {quoted(sorted(unknown))}. docs/reference.md lists its options.")
+        options |= {"outcome": outcome, "favourable": favourable, "sensitive": sensitive, "context": context}
+        options |= {"protected": protected, "reference": reference}
+        dataset = Dataset.of(table) if isinstance(table, pd.DataFrame) else read_dataset(table)
+        options = completed(Columns(dataset), options)
+        self._analysis = Analysis.of(dataset, Question.of(options), Settings.of(options))
+        self._followups = Followups.of(options).renamed(self._analysis.columns.resolve)
+        self._worded = Memo(len(Comparison))
+        self._repairs: WeakSet[Repaired] = WeakSet()
+
+    @property
+    def context(self) -> list[str]:
+        """The context variables in use."""
+        return list(self._analysis.study.question.context or ())
+
+    @property
+    def excluded(self) -> dict[str, str]:
+        """The columns that were left out of the context, each with its reason."""
+        return worded_reasons(self._analysis.study.recipe.excluded)
+
+    @property
+    def left_out(self) -> dict[str, int]:
+        """How many people were left out of the comparison, by reason."""
+        return left_out(self._analysis.study)
+
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed in reading the file and preparing the question."""
+        return all_notes(self._analysis.study)
+
+    @property
+    def concerns(self) -> list[Concern]:
+        """The open doubts that may change the answer, about the data and about the context."""
+        return [worded_concern(concern) for concern in self._analysis.concerns()]
+
+    def overview(self) -> Overview:
+        """The raw and like-for-like gaps, and the standard measures for each category."""
+        return self._worded.get("overview", (), lambda: worded_overview(self._analysis.overview()))
+
+    def groups(self, compare: str = "like-for-like") -> Findings:
+        """The groups treated worse, strongest first. `compare` may also be "everyone" or "all-others"."""
+        chosen = Comparison(OneOf(Comparison).clean(compare, "`compare`"))
+        return self._worded.get("groups", chosen, lambda: worded_findings(self._analysis.groups(chosen)))
+
+    def funnel(self) -> Funnel:
+        """Each passage between two of the `stages`, among those who reached it."""
+        if (funnel := self._analysis.funnel()) is None:
+            raise InputError("A funnel needs the `stages` of the whole process, and no single `stage`.")
+        return worded_funnel(funnel)
+
+    def trend(self) -> Trend:
+        """The gap in each period, and a test of change."""
+        if (trend := self._analysis.trend(self._followups)) is None:
+            raise InputError("No column seems to tell when. Name one of dates or periods as `period`.")
+        return trend
+
+    def cutoffs(self) -> pd.DataFrame:
+        """One row for each cut-off of the score."""
+        return self.score_review().table.copy()
+
+    def score_review(self) -> Cutoffs:
+        """The score in each class, and beside a second one at the same pass rate."""
+        if (found := self._analysis.cutoffs(self._followups)) is None:
+            raise InputError("No column seems to be a score with a cut-off. Name it in `score_columns`.")
+        return found
+
+    def scores(self) -> pd.DataFrame:
+        """D, D_bar and delta of the protected rows, on the table's index."""
+        scores, (rows, places) = self._analysis.people().scores, self._analysis.study.scored_rows
+        values = {name.value: scores[name].values[places] for name in SHOWN}
+        return pd.DataFrame(values, index=self._analysis.columns.table.index[rows])
+
+    def repair(self, method: str = Method.RELABEL, **options: Any) -> Repaired:
+        """A repaired copy of the table. By default, relabel just enough to close the like-for-like gap."""
+        options["method"] = method
+        repaired = self._analysis.repair(Plan(**options))
+        dataset = repaired.dataset.with_table(repaired.dataset.to_frame())
+        repaired = replace(
+            repaired,
+            dataset=dataset,
+            changes=repaired.changes.copy(deep=False),
+            notes=tuple(map(worded, repaired.notes)),
+        )
+        self._repairs.add(repaired)
+        return repaired
+
+    def review(self, repaired: Repaired) -> Review:
+        """Audit one of this audit's repairs again: the gaps, groups and accuracy before and after."""
+        if repaired not in self._repairs:
+            raise InputError("`review` takes what this audit's own `repair` returned.")
+        return worded_review(self._analysis.review(repaired.plan))

@@ -1,0 +1,1 @@
+"""What every layer may use: errors, limits, progress, notes, cells of people, and small array helpers."""

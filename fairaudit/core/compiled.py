@@ -1,0 +1,27 @@
+"""Kernels: loops that numba compiles when they are first called, and keeps on disk where it may write."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba import njit
+from numba.core import event
+
+from fairaudit.core import work
+
+
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
+    try:
+        return njit(nogil=True, cache=True, error_model="numpy", **options)(function)
+    except RuntimeError:  # neither the package's folder nor the user's cache can be written to
+        return njit(nogil=True, error_model="numpy", **options)(function)
+
+
+class _Compiling(event.Listener):
+    def on_start(self, _event: Any) -> None:
+        work.DELAYS.append("Compiling for this machine, which is needed only once")
+
+    def on_end(self, _event: Any) -> None:
+        work.DELAYS.pop()
+
+
+event.register("numba:compile", _Compiling())

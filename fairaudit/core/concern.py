@@ -1,0 +1,22 @@
+"""What only the user can settle."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from fairaudit.core.notes import Note
+
+
+@dataclass(frozen=True)
+class Concern:
+    """A doubt that may change the answer: about the data, or about whether a context variable is a fair reason."""
+
+    column: str | None  # None where it is about rows
+    reasons: tuple[Note, ...]
+    message: str = ""  # the reasons in words, once it has left through the public interface
+    options: dict[str, Any] = field(default_factory=dict)  # those of `Audit` that mend it; none if only the user can
+    dismissal: dict[str, Any] = field(default_factory=dict)  # those that say that the data is right as it stands
+    rows: int = 0  # that a doubt about the data touches
+
+    @property
+    def is_about_data(self) -> bool:
+        return bool(self.dismissal)

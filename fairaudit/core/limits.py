@@ -1,0 +1,40 @@
+"""The stated limits, and their refusals."""
+
+from fairaudit.core.errors import InputError
+
+MAX_BYTES = 2**30  # of a file that is held in memory, as an upload or a workbook is
+MAX_BYTES_ON_DISK = 6 * 2**30  # of CSV or Parquet that is opened by its path
+MAX_ROWS = 13_000_000
+MAX_CELLS = 1_300_000_000
+MAX_PEOPLE = 500_000_000  # in a table of counts
+MAX_COLUMNS = 2_000
+MAX_CONTEXT = 50
+MAX_STAGES = 20
+MAX_PERIODS = 60
+LARGE = 200_000  # rows, from which cells stay codes and arrays are kept small
+
+
+def is_large(rows: int) -> bool:
+    return rows > LARGE
+
+
+def check_size(*, size: int = 0, rows: int = 0, columns: int = 0, on_disk: bool = False) -> None:
+    """Refuse a table that is known to be past a limit."""
+    fewer = "Remove columns that the audit does not need, or audit one period at a time."
+    if size > (MAX_BYTES_ON_DISK if on_disk else MAX_BYTES):
+        by_path = "" if on_disk else " A CSV or Parquet file of up to 6 GB opens with the command: fairaudit FILE"
+        raise InputError(
+            f"The file holds more than {6 if on_disk else 1} GB of data once unpacked, which is the limit. "
+            f"{fewer}{by_path}"
+        )
+    if rows > MAX_ROWS:
+        raise InputError(
+            f"The table has more than {MAX_ROWS:,} rows, which is the limit. Audit one period or branch at a time."
+        )
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"The table has {columns:,} columns and the limit is {MAX_COLUMNS:,}. "
+            "Remove those that the audit does not need."
+        )
+    if rows * columns > MAX_CELLS:
+        raise InputError(f"The table has more than {MAX_CELLS:,} cells, which is the limit. {fewer}")

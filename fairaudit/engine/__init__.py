@@ -1,0 +1,1 @@
+"""Running an audit, drawing its conclusion, and keeping a user's audits."""

@@ -1,0 +1,170 @@
+"""The balance check: find the cells of the context that the models missed, and compare people within them.
+
+Whatever both models miss in the same cells passes for a gap. Absorbing cells needlessly only widens the interval, so
+the check is generous. It reads no headings.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import combinations, islice
+
+import numpy as np
+from scipy import stats
+
+from fairaudit.core import work
+from fairaudit.core.arrays import Floats, Ints, joint_rank, one_row_each
+from fairaudit.core.compact import slim
+from fairaudit.methods.gap._kernels import absorb, cell_spreads
+from fairaudit.study.coarsen import Variable
+from fairaudit.study.design import Design
+from fairaudit.study.outcome import Outcome
+
+_LEVEL = 0.01  # for the class alone, after Bonferroni
+_JOINT_LEVELS = 0.3, 1.5  # for the class and the outcome together: in a large table, and in one of up to 600 rows
+_ROUNDS = 4
+_PER_VALUE, _PER_CELL = 2, 5  # the fewest independent rows, on average
+_MANY, _LEARNABLE = 12, 200  # so many values, with fewer rows each, are always shrunk too far by the models
+_MOST_ROWS = 100_000  # that are checked
+_WORK = 1e8  # rows × sets
+_MOST_CELLS = 250_000  # of a set, filled or not
+_LABEL = "Checking the balance"
+_MOST_SPENT = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """The cells of one variable's values, or of several variables' bins."""
+
+    variables: tuple[Variable, ...]
+    cell: Ints  # per entry that is compared
+
+    @staticmethod
+    def of(variables: Sequence[Variable], rows: Ints) -> "Cells":
+        columns = [(one.bins if len(variables) > 1 else one.codes)[rows] for one in variables]
+        return Cells(tuple(variables), joint_rank(columns, len(rows)).astype(np.int32))
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """Something observed, and what is expected of it."""
+
+    observed: Outcome
+    expected: Floats
+
+    @property
+    def residuals(self) -> Floats:
+        return self.observed.values - self.expected
+
+    def absorbing(self, parts: Sequence[Cells], design: Design) -> "Fitted":
+        """Shift the scores in each cell until its residuals add up to nothing."""
+        if not parts:
+            return self
+        kind, is_rate = self.observed, self.observed.measure.is_rate
+        scores = (self.expected / (1 - self.expected) if is_rate else self.expected).astype(float)
+        observed, weights = kind.values.astype(float), np.array(design.weights, float)
+        for _ in range(25):
+            worst = max(absorb(part.cell, observed, weights, scores, is_rate) for part in parts)
+            if worst < max(0.01, 1e-6 * len(design)):
+                break
+        return Fitted(kind, slim(kind.bounded(scores / (1 + scores) if is_rate else scores)))
+
+
+def spent_on(parts: Sequence[Cells], class_residual: Floats, design: Design) -> float:
+    """The share of the sandwich that is lost by taking each cell's mean from its own people."""
+    information, spent = design.weights * class_residual**2, 0.0
+    for part in parts:
+        if design.clusters is None:
+            units = np.bincount(part.cell, design.counts)
+        else:
+            units = np.bincount(part.cell[one_row_each(joint_rank([part.cell, design.clusters], len(design)))])
+        spent += float(information @ np.where(units > 1, 1 / np.maximum(units, 1), 0)[part.cell])
+    return float(min(spent / max(information.sum(), 1e-12), _MOST_SPENT))
+
+
+class _Check:
+    """The sets of variables whose cells can be tested, as rows of one table of codes. Row 0 is all zeros."""
+
+    def __init__(self, context: Sequence[Variable], rows: Ints, design: Design) -> None:
+        self.context, self.rows = context, rows
+        places, design = (
+            design.of_sample(design.sample(_MOST_ROWS, 0))
+            if len(design) > _MOST_ROWS
+            else (np.arange(len(rows)), design)
+        )
+        order = np.arange(len(design)) if design.clusters is None else np.argsort(design.clusters, kind="stable")
+        self.places, self.design = places[order], design[order]
+        tested, count = rows[self.places], len(context)
+        bins, values = ([getattr(variable, part)[tested] for variable in context] for part in ("bins", "codes"))
+        self.codes = np.array([np.zeros(len(tested)), *bins, *values], np.int32)
+        self.sizes = self.codes.max(axis=1).astype(np.int64) + 1
+        coarsest = sorted(range(1, count + 1), key=lambda row: self.sizes[row])
+        triples = ((a, b, coarsest[last]) for last in range(count) for a, b in combinations(coarsest[:last], 2))
+        sets = [(0, 0, row) for row in range(count + 1, 2 * count + 1)]
+        sets += [(0, *pair) for pair in combinations(coarsest, 2)]
+        sets += islice(triples, max(int(_WORK / len(tested)) - len(sets), 0))
+        self.sets = np.array([one for one in sets if self.sizes[list(one)].prod() <= _MOST_CELLS]).reshape(-1, 3)
+        self.tests = np.bincount(np.count_nonzero(self.sets, axis=1), minlength=4)
+
+    def cells(self, chosen: Ints) -> Cells:
+        places = sorted((row - 1) % len(self.context) for row in chosen if row)
+        return Cells.of([self.context[place] for place in places], self.rows)
+
+    def worst(self, membership: Fitted, outcome: Fitted, room: float) -> Ints | None:
+        """The least flat set that fails and has no more cells than there is `room` for. Clear passes are dropped."""
+        design = self.design
+        terms = np.column_stack([one.residuals[self.places] * design.weights for one in (membership, outcome)])
+        weights = np.array(design.weights, float)
+        units = np.zeros(0, np.int64) if design.clusters is None else design.clusters.astype(np.int64)
+        terms = np.column_stack([weights, terms, terms**2 / (design.counts[:, None] if design.clusters is None else 1)])
+
+        def spreads(block: slice) -> Floats:
+            return cell_spreads(self.codes, self.sizes, self.sets[block], terms, units)
+
+        blocks = work.slices(len(self.sets), max(1, int(1e6 / len(design))))
+        found = np.concatenate(list(work.in_parallel(spreads, blocks, _LABEL)))
+        cells, between, by_chance, squares = np.moveaxis(found, 2, 0) + 1e-300
+        # The one-way F test, with each cell's own variance (Satterthwaite).
+        freedom = by_chance**2 / squares
+        of_class, of_outcome = np.maximum(stats.chi2.sf(between / by_chance * freedom, freedom), 1e-300).T
+        jointly = stats.chi2.sf(-2 * np.log(of_class) - 2 * np.log(of_outcome), 4)
+        length = np.count_nonzero(self.sets, axis=1)
+        tests = self.tests[length] * np.count_nonzero(self.tests)
+        fits = cells[:, 0] <= np.minimum(room, design.units() / np.where(length == 1, _PER_VALUE, _PER_CELL))
+        joint_level = np.clip(900 / design.units(), *_JOINT_LEVELS)
+        margin = np.minimum(of_class / _LEVEL, np.where(of_class < 0.4, jointly / joint_level, np.inf)) * tests
+        failing = np.flatnonzero(fits & (margin < 1))
+        if not len(failing):
+            return None
+        # Of sets that fail beyond what a float can tell, the one with the most to take out per cell.
+        first = failing[np.lexsort((-(between / by_chance)[failing, 0], np.maximum(margin[failing], 1e-200)))[0]]
+        chosen, again = self.sets[first], fits & (margin < 100)
+        again[first] = False
+        self.sets = self.sets[again]
+        return chosen
+
+
+def _thinly_filled(context: Sequence[Variable], rows: Ints, design: Design) -> list[Cells]:
+    thin, room = [], design.people() / _PER_VALUE
+    for variable in context:
+        values = np.count_nonzero(np.bincount(variable.codes[rows]))
+        if variable.values is None and max(_MANY, design.people() / _LEARNABLE) <= values <= room:
+            thin.append(Cells.of([variable], rows))
+            room -= values
+    return thin
+
+
+def balance(
+    context: Sequence[Variable], rows: Ints, design: Design, membership: Fitted, outcome: Fitted
+) -> tuple[list[Cells], Fitted, Fitted]:
+    """The cells that were absorbed, and both expectations after that. All but the `context` is of `rows` alone."""
+    absorbed, check = _thinly_filled(context, rows, design), _Check(context, rows, design)
+    for tried in range(_ROUNDS + 1):
+        if absorbed:
+            absorbing = partial(Fitted.absorbing, parts=absorbed, design=design)
+            membership, outcome = work.in_parallel(absorbing, [membership, outcome], _LABEL)
+        room = design.people() / _PER_VALUE - sum(np.count_nonzero(np.bincount(part.cell)) for part in absorbed)
+        if tried == _ROUNDS or not len(check.sets) or (worst := check.worst(membership, outcome, room)) is None:
+            break
+        absorbed.append(check.cells(worst))
+    return absorbed, membership, outcome

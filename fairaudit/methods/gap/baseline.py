@@ -1,0 +1,186 @@
+"""The two expectations behind every like-for-like figure: p(x) of the outcome, and e(x) of a category."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, ranks_of, rarer
+from fairaudit.core.compact import slim
+from fairaudit.core.memo import Memo
+from fairaudit.core.notes import Code, Remark
+from fairaudit.methods.gap.balance import Cells, Fitted, balance, spent_on
+from fairaudit.models.features import Features
+from fairaudit.models.stack import Stack
+from fairaudit.study.classes import Category, Side
+from fairaudit.study.coarsen import Variable
+from fairaudit.study.design import Design
+from fairaudit.study.outcome import Decision
+from fairaudit.study.prepare import Study, features_of
+from fairaudit.study.screen import Leak
+
+FEWEST = 10  # people in a category, for a like-for-like comparison
+MOST_CATEGORIES = 20
+_COUNTERPART_ODDS = 20
+PER_PROFILE = 10  # independent rows, on average, for an exact comparison within each
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """A category beside those it is compared with. The design and the arrays are of `rows` alone."""
+
+    category: Category
+    rows: Ints
+    design: Design
+    inside: Bools
+    e: Floats
+    p: Floats
+    absorbed: tuple[tuple[Variable, ...], ...] = ()  # the sets of variables within whose cells people are compared
+
+    def counterparts(self) -> Bools:
+        """Who has people of the other side in a like situation, allowing for the sizes of the two sides."""
+        share = self.design.mean(self.inside)
+        odds = self.e / (1 - self.e) * (1 - share) / share
+        return np.where(
+            self.inside, (odds < _COUNTERPART_ODDS) | (self.e < 0.9), (odds > 1 / _COUNTERPART_ODDS) | (self.e > 0.1)
+        )
+
+
+class Baseline:
+    """Fits each probability once, when it is first needed."""
+
+    def __init__(self, study: Study, seed: int, earlier: "Baseline | None" = None) -> None:
+        """Whatever does not depend on the outcomes is shared with an `earlier` one about the same people."""
+        self.study, self.seed = study, seed
+        self.features: Features
+        self._memberships: dict[tuple[bytes, bool], Floats]
+        if earlier is not None and earlier.seed == seed and _same_people(study, earlier.study):
+            self.features, self._memberships = earlier.features, earlier._memberships
+        else:
+            self.features, self._memberships = features_of(study.context, study.design), {}
+        self._contrasts: dict[tuple[bytes, bool], Contrast] = {}
+        self._fitted = Memo()
+        self.gaps: WeakKeyDictionary[Contrast, Any] = WeakKeyDictionary()  # kept by `like_for_like`
+
+    @property
+    def p(self) -> Floats:
+        """As the models give it. A contrast has it after the balance check."""
+        study, seed = self.study, self.seed
+
+        def learn() -> Floats:
+            return study.outcome.learn(self.features, study.design, study.design.folds(study.cell, seed), seed)
+
+        return self._fitted.get("p", (), learn)
+
+    @property
+    def outcome_is_fixed(self) -> bool:
+        study = self.study
+        return Leak.OUTCOME in study.leaks.values() or self._fitted.get(
+            "fixed", (), lambda: study.outcome.is_fixed_by(self.features, study.design, self.p)
+        )
+
+    @property
+    def profiles(self) -> Ints:
+        """Entries are numbered alike if their whole context is the same."""
+        codes = [variable.codes for variable in self.study.context]
+        return self._fitted.get("profiles", (), lambda: slim(joint_rank(codes, len(self.study))))
+
+    def within(self, names: Collection[str]) -> "Baseline":
+        """Of the same people, with only some of the context."""
+        if len(names) == len(self.study.context):
+            return self
+        return self._fitted.get(
+            f"within {bool(names)}", frozenset(names), lambda: Baseline(self.study.within(names), self.seed)
+        )
+
+    def contrast(self, category: Category, against_all: bool = False) -> Contrast:
+        """The category against the reference class, or against all other compared people."""
+        key = (category.cells.tobytes(), against_all)
+        if key not in self._contrasts:
+            self._contrasts[key] = self._compare(category, against_all)
+        return self._contrasts[key]
+
+    def _sides(self, category: Category, against_all: bool) -> tuple[Ints, Bools]:
+        """The entries that are compared, and which of them are in the category."""
+        members = self.study.members(category)
+        rows = slim(np.flatnonzero(members | ~self.study.protected | against_all))
+        return rows, members[rows]
+
+    def e(self, category: Category, against_all: bool = False) -> Floats:
+        """As the models give it, out of fold, for the entries of that contrast."""
+        key = (category.cells.tobytes(), against_all)
+        if key not in self._memberships:
+            rows, inside = self._sides(category, against_all)
+            design = self.study.design[rows]
+            folds = design.folds(self.study.cell[rows], self.seed)
+            stack = Stack(folds, self.seed, "Learning who is comparable with whom")
+            self._memberships[key] = stack.fit(self.features[rows], inside, design.weights).out_of_fold_
+        return self._memberships[key]
+
+    def _compare(self, category: Category, against_all: bool) -> Contrast:
+        study, (rows, inside) = self.study, self._sides(category, against_all)
+        design, outcome = study.design[rows], study.outcome[rows]
+        profile = ranks_of(self.profiles[rows])[0]
+        unlearnt, few = 0.0, min(design.units() / PER_PROFILE, rarer(inside, design.counts) / 2)
+        if profile.max() < few:
+            # Few different situations need no model: this is Mantel and Haenszel's comparison.
+            absorbed, people = [Cells((), profile)], np.bincount(profile, design.weights)
+            e, p = (
+                kind.bounded(np.bincount(profile, design.weights * kind.values) / people)[profile]
+                for kind in (Decision(inside), outcome)
+            )
+        else:
+            learnt = Fitted(Decision(inside), self.e(category, against_all)), Fitted(outcome, self.p[rows])
+            absorbed, *mended = balance(study.context, rows, design, *learnt)
+            e, p = (fitted.expected for fitted in mended)
+            unlearnt = outcome.unlearnt(design.people()) if len(study.context) > 1 else 0.0
+        design = replace(design, spent=1 - (1 - spent_on(absorbed, inside - e, design)) * (1 - unlearnt))
+        return Contrast(
+            category,
+            rows,
+            design,
+            inside,
+            slim(e),
+            slim(p),
+            tuple(part.variables for part in absorbed if part.variables),
+        )
+
+    @property
+    def pooled(self) -> Contrast:
+        return self.contrast(self.study.population.protected_class)
+
+
+def _same_people(one: Study, other: Study) -> bool:
+    return (
+        [variable.name for variable in one.context] == [variable.name for variable in other.context]
+        and one.design.equals(other.design)
+        and np.array_equal(one.cell, other.cell)
+        and np.array_equal(one.protected, other.protected)
+        and all(np.array_equal(a.codes, b.codes) for a, b in zip(one.context, other.context, strict=True))
+    )
+
+
+def testable_categories(study: Study, only_protected: bool) -> tuple[list[Category], dict[str, Remark]]:
+    """The categories that get a comparison of their own, and why each of the others does not.
+
+    Of categories with the same people, the one with the shortest description stands for all.
+    """
+    classes = study.population.classes
+    sizes = np.bincount(study.cell, study.design.counts, len(classes.sides))
+    distinct: dict[bytes, Category] = {}
+    for category in classes.categories():
+        wanted = category.side == Side.PROTECTED if only_protected else 0 < sizes[category.cells].sum() < study.size
+        if wanted:
+            distinct.setdefault(category.cells[sizes[category.cells] > 0].tobytes(), category)
+    tested: list[Category] = []
+    untested: dict[str, Remark] = {}
+    for category in sorted(distinct.values(), key=lambda category: -sizes[category.cells].sum()):
+        if sizes[category.cells].sum() < FEWEST:
+            untested[category.label] = Code.TOO_FEW_PEOPLE(fewest=FEWEST)
+        elif len(tested) == MOST_CATEGORIES:
+            untested[category.label] = Code.TOO_MANY_CATEGORIES(most=MOST_CATEGORIES)
+        else:
+            tested.append(category)
+    return tested, untested

@@ -1,0 +1,90 @@
+"""The like-for-like gaps of single categories, corrected for their number, and whether the categories differ at all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from scipy import stats
+
+from fairaudit.core.arrays import Floats
+from fairaudit.methods.gap.balance import Cells
+from fairaudit.methods.gap.baseline import PER_PROFILE, Baseline
+from fairaudit.methods.gap.estimate import Gap, corrected, like_for_like
+from fairaudit.methods.gap.linear import LeastSquares
+from fairaudit.study.classes import Category
+
+_MOST_CELLS = 60
+
+
+class CategoryGaps(dict[str, Gap]):
+    """By label. Where labels carry their column, a bare one also gives the smallest category that has it."""
+
+    def __init__(self, gaps: dict[Category, Gap]) -> None:
+        super().__init__({category.label: gap for category, gap in gaps.items()})
+        self.by_bare_label = {category.bare_label: gap for category, gap in gaps.items()}
+
+    def __missing__(self, label: str) -> Gap:
+        return self.by_bare_label[label]
+
+    def __contains__(self, label: object) -> bool:
+        return super().__contains__(label) or label in self.by_bare_label
+
+    def get(self, label: str, default: Any = None) -> Any:
+        return self[label] if label in self else default  # noqa: SIM401
+
+
+@dataclass(frozen=True)
+class Joint:
+    """The test that the compared categories do not differ, given the context. NaN if that cannot be tested."""
+
+    statistic: float  # χ²
+    freedom: int
+    p_value: float
+
+
+def category_gaps(baseline: Baseline, categories: Sequence[Category]) -> dict[Category, Gap]:
+    gaps = {category: like_for_like(baseline, baseline.contrast(category)) for category in categories}
+    single = [one for one in categories if baseline.contrast(one) is not baseline.pooled]
+    return gaps | dict(zip(single, corrected([gaps[one] for one in single]), strict=True))
+
+
+def _unexplained_memberships(baseline: Baseline, lines: LeastSquares, categories: Sequence[Category]) -> Floats:
+    """For each large cell, who is in it, less what the context predicts. The largest and the smallest are the base."""
+    study, entries = lines.study, lines.entries
+    weights, sizes = study.design.weights, np.bincount(study.cell, study.design.counts)
+    largest = np.argsort(-sizes, kind="stable")[1 : min(_MOST_CELLS, int(np.count_nonzero(sizes)))]
+    residuals = lines.residuals((study.cell[:, None] == largest).astype(float))
+    contrasts = [baseline.pooled, *map(baseline.contrast, categories)]
+    absorbed = dict.fromkeys(part for contrast in contrasts for part in contrast.absorbed)
+    cells = [Cells.of(part, entries).cell for part in absorbed]
+    if baseline.profiles.max() < study.design.units() / PER_PROFILE:
+        cells = [baseline.profiles[entries]]
+    for cell in cells:
+        inside = sp.csr_array((weights, (cell, np.arange(len(cell)))))
+        residuals -= (inside @ residuals / np.maximum(inside.sum(axis=1), 1e-300)[:, None])[cell]
+    return residuals
+
+
+def joint_test(baseline: Baseline, lines: LeastSquares, categories: Sequence[Category]) -> Joint:
+    """A score test over the combinations of the sensitive columns. Of only two, it is the gap's own test."""
+    pooled, outcome = baseline.pooled, lines.study.outcome
+    if (gap := like_for_like(baseline, pooled)).obstacle:
+        return Joint(np.nan, 0, np.nan)
+    if np.count_nonzero(np.bincount(lines.study.cell)) == 2:
+        return Joint(float(stats.chi2.isf(max(gap.p_value, 1e-300), 1)), 1, gap.p_value)
+    residuals, p = _unexplained_memberships(baseline, lines, categories), pooled.p[lines.entries]
+    design, surprise = replace(lines.study.design, spent=pooled.design.spent), outcome.values - p
+    variances, is_rate = outcome.variance(p), outcome.measure.is_rate
+    expected = (residuals * (design.weights * variances)[:, None]).T @ residuals
+    # Directions with under one event's worth of information would make too much of a single decision.
+    information, directions = np.linalg.eigh(expected)
+    if not (informative := information >= (1 if is_rate else 4 * design.mean(variances))).any():
+        return Joint(np.nan, 0, np.nan)
+    scores = residuals @ directions[:, informative] * surprise[:, None]
+    known = design.is_simple and is_rate
+    covariance = np.diag(information[informative]) / (1 - design.spent) if known else design.covariance(scores)
+    totals, freedom = design.weights @ scores, int(informative.sum())
+    statistic = float(totals @ np.linalg.pinv(covariance, hermitian=True) @ totals)
+    return Joint(statistic, freedom, float(stats.chi2.sf(statistic, freedom)))

@@ -1,0 +1,107 @@
+"""The gap under any part of the context, by least squares from one Gram matrix. It is quick, and only a guide."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse as sp
+from scipy import linalg
+
+from fairaudit.core.arrays import Floats
+from fairaudit.study.coarsen import Variable
+from fairaudit.study.design import Design
+from fairaudit.study.prepare import Study
+
+_MOST_ENTRIES = 200_000
+_MOST_TERMS = 1_200
+
+
+@dataclass(frozen=True)
+class Bearing:
+    """What one variable does, given all the others."""
+
+    name: str
+    shift: float  # what leaving it out adds to the gap
+    of_class: float  # the share of the class's remaining variance that it explains
+    of_outcome: float  # and of the outcome's, given the class
+
+
+def _terms(variable: Variable, design: Design, most: int) -> sp.csr_array:
+    """An indicator for each bin of numbers or common category, and a slope."""
+    codes = variable.codes if variable.numbers is None else variable.bins
+    sizes = np.bincount(codes, design.counts)
+    rank = np.argsort(np.argsort(-sizes, kind="stable"))
+    levels = np.minimum(rank, min(most, int(np.sum(sizes >= 3))))[codes]
+    terms = sp.csr_array((np.ones(len(levels)), (np.arange(len(levels)), levels)))
+    if variable.numbers is None:
+        return terms
+    numbers = variable.numbers / max(np.nanmax(np.abs(variable.numbers)), 1e-300)
+    slope = np.nan_to_num(numbers - np.nanmean(numbers)) / (np.nanstd(numbers) or 1.0)
+    return sp.hstack([terms, sp.csr_array(slope[:, None])], format="csr")
+
+
+class LeastSquares:
+    def __init__(self, study: Study) -> None:
+        self.entries, design = study.thinning(_MOST_ENTRIES, 0)
+        self.study = study = study.of_entries(self.entries, design)
+        most = int(np.clip(study.size // 4, 8, _MOST_TERMS)) // max(len(study.context) // 4, 1)
+        blocks = [
+            sp.csr_array(np.ones((len(study), 1))),
+            *(_terms(one, design, min(max(most, 8), 300)) for one in study.context),
+        ]
+        self._owner = np.repeat(np.arange(-1, len(study.context)), [block.shape[1] for block in blocks])
+        self._terms = sp.hstack(blocks, format="csr")
+        self._targets = np.column_stack([study.protected, study.outcome.values]).astype(float)
+        weighted = sp.diags_array(design.weights) @ self._terms
+        self._gram, self._products = (self._terms.T @ weighted).toarray(), weighted.T @ self._targets
+        self._squares = self._targets.T @ (self._targets * design.weights[:, None])
+        self.names = [variable.name for variable in study.context]
+
+    def _solve(self, names: Collection[str], products: Floats | None = None) -> Floats:
+        """By default for the class and the outcome. A trace of ridge stands in for dropping a level of each."""
+        products = self._products if products is None else products
+        kept = np.flatnonzero(np.r_[[name in names for name in self.names], True].astype(bool)[self._owner])
+        gram, coefficients = self._gram[np.ix_(kept, kept)], np.zeros(products.shape)
+        gram += np.diag(1e-8 * (np.diag(gram) + 1))
+        coefficients[kept] = linalg.cho_solve(linalg.cho_factor(gram), products[kept])
+        return coefficients
+
+    def _left(self, names: Collection[str]) -> tuple[float, float, float]:
+        """The gap, and the sums of squares that are left of the class and, given the class, of the outcome."""
+        (of_class, both), (_, of_outcome) = self._squares - self._products.T @ self._solve(names)
+        of_class = max(of_class, 1e-6 * self._squares[0, 0])
+        return float(both / of_class), float(of_class), float(max(of_outcome - both**2 / of_class, 1e-9))
+
+    def gap(self, names: Collection[str]) -> tuple[float, float]:
+        """With its robust standard error."""
+        (gap, information, _), design = self._left(names), self.study.design
+        of_class, of_outcome = (self._targets - self._terms @ self._solve(names)).T
+        return gap, float(np.sqrt(design.variance(of_class * (of_outcome - gap * of_class))) / information)
+
+    def unexplained(self, names: Collection[str]) -> float:
+        """The sum of squares that is left of the class."""
+        return self._left(names)[1]
+
+    def residuals(self, values: Floats) -> Floats:
+        """Of each column of `values`, which are those of `entries`, given the whole context."""
+        return values - self._terms @ self._solve(
+            self.names, self._terms.T @ (values * self.study.design.weights[:, None])
+        )
+
+    def parts(self) -> dict[str, float]:
+        """Gelbach's split of the gap with no context, less that with all of it. It needs no order."""
+        study, solved = self.study, self._solve(self.names)
+        weights, protected = study.design.weights, study.protected
+        lean = weights * (protected / (weights @ protected) - ~protected / (weights @ ~protected))
+        terms = (self._terms.T @ lean) * (solved[:, 1] - self._left(self.names)[0] * solved[:, 0])
+        return dict(zip(self.names, np.bincount(self._owner + 1, terms)[1:].tolist(), strict=True))
+
+    def bearings(self) -> tuple[Bearing, ...]:
+        """The variable that moves the gap most comes first."""
+        gap, of_class, of_outcome = self._left(self.names)
+        found, in_units = [], self.study.outcome.measure.gap
+        for name in self.names:
+            without = self._left(set(self.names) - {name})
+            shift = float(in_units(without[0]) - in_units(gap))
+            found.append(Bearing(name, shift, max(1 - of_class / without[1], 0), max(1 - of_outcome / without[2], 0)))
+        return tuple(sorted(found, key=lambda bearing: -round(abs(bearing.shift), 6)))

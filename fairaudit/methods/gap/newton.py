@@ -1,0 +1,43 @@
+"""Regressions by Newton's method. statsmodels, which the tests compare with, takes longer to set one up than this."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairaudit.core import work
+from fairaudit.core.arrays import Floats, Outcomes
+from fairaudit.study.outcome import Outcome
+
+
+@dataclass(frozen=True, eq=False)
+class Regressed:
+    coefficients: Floats
+    fitted: Floats
+    twice_log_likelihood: float
+
+
+def gram(matrix: Floats, weights: Floats) -> Floats:
+    """XᵀWX, without a second matrix."""
+    roots = np.sqrt(weights)[:, None]
+    blocks = (matrix[rows] * roots[rows] for rows in work.slices(len(matrix), 8_192))
+    return sum((block.T @ block for block in blocks), np.zeros((matrix.shape[1],) * 2))
+
+
+def regress(
+    kind: Outcome, means: Outcomes, weights: Floats, regressors: Floats, offset: Floats, close: float = 1e-5
+) -> Regressed:
+    """Until a step gains under `close` in log likelihood. A regressor that separates outcomes ends up far out."""
+    totals, coefficients = weights * means, np.zeros(regressors.shape[1])
+    score = offset.astype(float)
+    likelihood = kind.log_likelihood(totals, weights, score)
+    for _ in range(40):
+        fitted = kind.from_score(score)
+        curvature = gram(regressors, weights * kind.slope(fitted))
+        step = np.linalg.lstsq(curvature, (totals - weights * fitted) @ regressors)[0]
+        change = regressors @ step
+        while (gain := kind.log_likelihood(totals, weights, score + change) - likelihood) < -1e-6:
+            step, change = step / 2, change / 2
+        coefficients, score, likelihood = coefficients + step, score + change, likelihood + gain
+        if gain < close:
+            break
+    return Regressed(coefficients, kind.from_score(score), 2 * likelihood)

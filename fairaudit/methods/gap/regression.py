@@ -1,0 +1,257 @@
+"""The conventional regression: logistic or least squares, with numbers as lines and categories as indicators."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+from scipy import linalg, stats
+from statsmodels.regression.linear_model import WLS
+
+from fairaudit.core import work
+from fairaudit.core.arrays import Bools, Floats, Ints
+from fairaudit.methods.gap.newton import Regressed, gram, regress
+from fairaudit.study.coarsen import Variable
+from fairaudit.study.prepare import Study
+
+_MOST_CELLS = 2e7  # entries × terms
+_MOST_TERMS = 400
+_FAR = 10  # a coefficient that is so far out has no finite value
+_MOST_FOR_CATEGORIES = 20_000  # entries, for the test of all categories, which takes two more fits
+
+
+@dataclass(frozen=True)
+class Term:
+    """A column's slope, or the indicator of one of its values."""
+
+    column: str
+    value: str | None = None
+    rare: bool = False  # it stands for all of the column's rarest values
+    people: int | None = field(default=None, compare=False)  # who have that value
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    """In log odds, or in the amount or its logarithm.
+
+    NaN where everyone with that value had the same decision, or other terms say the same.
+    """
+
+    term: Term | None  # None for the intercept
+    estimate: float
+    error: float
+    low: float
+    high: float
+    p_value: float
+
+
+@dataclass(frozen=True)
+class Regression:
+    """`estimate` is in the gap's units: for a decision, the average marginal effect. NaN without a fit."""
+
+    estimate: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+    p_value: float = np.nan
+    odds_ratio: float = np.nan
+    odds_low: float = np.nan
+    odds_high: float = np.nan
+    coefficients: tuple[Coefficient, ...] = ()  # the class's, the intercept, then the context's
+    people: int = 0  # fewer than are compared, if it is from a sample
+    fewest: int = 1  # people, for a value to have a term of its own
+    categories: tuple[float, int, float] | None = None  # the likelihood-ratio χ² of all categories, its freedom and p
+
+
+def _fewest(study: Study) -> int:
+    sizes = np.concatenate([[0], *(np.bincount(one.words(), study.design.counts) for one in study.context)])
+    most = min(_MOST_TERMS, max(study.size // 5, 20))
+    return int(np.sort(sizes)[-most - 1]) + 1 if len(sizes) > most else 1
+
+
+def _terms(study: Study, variable: Variable, fewest: int) -> tuple[dict[Term, Floats | Bools], Ints]:
+    """Its terms, and each entry's level. The commonest level has no term; all numbers are one level."""
+    column = study.population.columns.read_as(variable.name, study.recipe.kinds[variable.name])
+    levels = variable.words()
+    sizes = np.bincount(levels, study.design.counts)
+    rare = sizes < fewest
+    if variable.numbers is not None:
+        rare[0] = False
+    levels = np.where(rare[levels], len(sizes), levels)
+    present, first = np.unique(levels, return_index=True)
+    base = 0 if variable.numbers is not None else np.bincount(levels, study.design.counts).argmax()
+    terms: dict[Term, Floats | Bools] = {}
+    if variable.numbers is not None:
+        terms[Term(variable.name)] = np.nan_to_num(variable.numbers)
+    for level, entry in zip(present, first, strict=True):
+        if level != base:
+            label = "" if level == len(sizes) else column.label(column.held[study.rows[[entry]]][0])
+            has_it = levels == level
+            terms[Term(variable.name, label, bool(level == len(sizes)), study.design.people(has_it))] = has_it
+    return terms, levels
+
+
+def _informative(levels: list[Ints], favoured: Bools) -> Bools:
+    """Not the entries of a level with one outcome: they are predicted perfectly, and say nothing of other terms."""
+    kept, before = np.ones(len(favoured), bool), 0
+    while before != (before := int(kept.sum())):
+        for codes in levels:
+            hits, sizes = (np.bincount(codes, part) for part in (kept & favoured, kept))
+            kept &= ((hits > 0) & (hits < sizes))[codes]
+    return kept
+
+
+def _independent(products: Floats) -> Ints:
+    """From XᵀX: the columns that the ones before them do not add up to."""
+    kept = list[int]()
+    root = np.zeros_like(products)
+    for column in range(len(products)):
+        part = linalg.solve_triangular(root[: len(kept), : len(kept)], products[kept, column], lower=True)
+        if (rest := products[column, column] - part @ part) > 1e-9 * max(products[column, column], 1):
+            root[len(kept), : len(kept) + 1] = np.r_[part, np.sqrt(rest)]
+            kept.append(column)
+    return np.array(kept, int)
+
+
+@dataclass(frozen=True, eq=False)
+class _Fit:
+    params: Floats
+    covariance: Floats
+
+
+def _regressed(study: Study, entries: Ints, matrix: Floats) -> Regressed:
+    """The first term is the intercept."""
+    design, outcome = study.design[entries], study.outcome[entries]
+    start = float(outcome.to_score(np.array([design.mean(outcome.values)]))[0])
+    found = regress(outcome, outcome.values, design.weights, matrix, np.full(len(matrix), start), close=1e-9)
+    found.coefficients[0] += start
+    return found
+
+
+def _fit(study: Study, entries: Ints, matrix: Floats) -> _Fit | None:
+    """With HC0 or clustered errors. None where a straight line separates the outcomes."""
+    design, outcome, found = study.design[entries], study.outcome[entries], _regressed(study, entries, matrix)
+    misses, (size, terms) = outcome.values - found.fitted, matrix.shape
+    if abs(found.coefficients[1]) >= _FAR or np.all(abs(misses) <= 1e-3) or design.units() < 2 or size <= terms:
+        return None
+    if design.clusters is None:
+        middle = gram(matrix, (design.weights * misses) ** 2 / design.counts)
+    else:
+        sums = design.unit_sums(sp.diags_array(misses)) @ matrix
+        middle = sums.T @ sums * (size - 1) / (size - terms)
+    curvature = gram(matrix, design.weights * outcome.slope(found.fitted))
+    outer = np.linalg.pinv(curvature, hermitian=True)
+    return _Fit(found.coefficients, outer @ middle @ outer)
+
+
+def _least_squares(study: Study, entries: Ints, matrix: Floats) -> _Fit | None:
+    """Of an amount's values, with HC1 or clustered errors. None without more people than terms."""
+    design = study.design[entries]
+    if design.people() <= matrix.shape[1] + 1 or design.units() < 2:
+        return None
+    if design.people() > len(design):  # `WLS` does not know that an entry is several people
+        return _fit(study, entries, matrix)
+    groups = {} if design.clusters is None else {"groups": pd.factorize(design.clusters)[0]}
+    with work.quiet():
+        model = WLS(study.outcome.values[entries], matrix, design.weights, hasconst=True)
+        fit = model.fit("qr", "cluster" if groups else "HC1", groups, use_t=False)
+    return _Fit(fit.params, fit.cov_params())
+
+
+def _categories(study: Study, entries: Ints, matrix: Floats) -> tuple[float, int, float] | None:
+    cells = np.unique(study.cell[entries])
+    if not 2 < len(cells) <= 60 or len(entries) > _MOST_FOR_CATEGORIES or not study.design.is_simple:
+        return None
+    context = np.delete(matrix, 1, axis=1)
+    full = np.column_stack([context, study.cell[entries, None] == cells[1:]])
+    matrices = [one[:, _independent(one.T @ one)] for one in (context, full)]
+    without, with_them = (_regressed(study, entries, one).twice_log_likelihood for one in matrices)
+    statistic, freedom = with_them - without, matrices[1].shape[1] - matrices[0].shape[1]
+    return (statistic, freedom, float(stats.chi2.sf(statistic, freedom))) if freedom else None
+
+
+def _marginal_effect(study: Study, entries: Ints, matrix: Floats, fit: _Fit) -> tuple[float, float]:
+    """The mean change in everyone's chance from one class to the other, and its error by the delta method."""
+    outcome, shares = study.outcome, study.design.weights[entries] / study.design.weights.sum()
+    without = matrix @ fit.params - matrix[:, 1] * fit.params[1]
+    inside, outside = outcome.from_score(without + fit.params[1]), outcome.from_score(without)
+    slopes = shares * (outcome.variance(inside) - outcome.variance(outside)) @ matrix
+    slopes[1] = shares @ outcome.variance(inside)
+    return float(shares @ (inside - outside)), float(np.sqrt(max(slopes @ fit.covariance @ slopes, 0)))
+
+
+def regression(study: Study, seed: int) -> Regression:
+    fewest = _fewest(study)
+    width = sum(int(np.sum(np.bincount(one.words(), study.design.counts) >= fewest)) for one in study.context)
+    study = study.thinned(int(_MOST_CELLS / (width + 2)), seed)
+    parts = [_terms(study, variable, fewest) for variable in study.context]
+    terms: list[tuple[Term | None, Floats | Bools]] = [(None, np.ones(len(study))), (Term("", ""), study.protected)]
+    terms += [term for part, _ in parts for term in part.items()]
+    measure, fitter = study.outcome.measure, _fit if study.outcome.measure.is_rate else _least_squares
+    entries = np.flatnonzero(_informative([levels for _, levels in parts if measure.is_rate], study.outcome.favoured))
+    if not len(entries):
+        return Regression(people=study.size, fewest=fewest)
+    # Slopes are fitted on standardised numbers, so that dates and amounts do not upset the solver.
+    matrix = np.empty((len(entries), len(terms)), order="F")
+    for place, (_, values) in enumerate(terms):
+        matrix[:, place] = values[entries]
+    sloped = np.array([term is not None and term.value is None for term, _ in terms])
+    centres, scales = np.zeros(len(terms)), np.ones(len(terms))
+    largest = np.abs(matrix[:, sloped]).max(axis=0) + 1e-300
+    centres[sloped], scales[sloped] = (
+        largest * part(matrix[:, sloped] / largest, axis=0) for part in (np.mean, np.std)
+    )
+    scales[scales == 0] = 1
+    matrix[:, sloped] = (matrix[:, sloped] - centres[sloped]) / scales[sloped]
+    last = np.r_[0, 2 : len(terms), 1]  # the class goes last, to be dropped if the context gives it away
+    kept = np.sort(last[_independent((matrix.T @ matrix)[np.ix_(last, last)])])
+    if (
+        1 not in kept
+        or (fit := fitter(study, entries, matrix := matrix[:, kept] if len(kept) < len(terms) else matrix)) is None
+    ):
+        return Regression(people=study.size, fewest=fewest)
+
+    unscale = np.diag(1 / scales[kept])
+    unscale[0, 1:] = -(centres / scales)[kept][1:]
+    estimates, errors = np.full((2, len(terms)), np.nan)
+    estimates[kept], errors[kept] = (
+        unscale @ fit.params,
+        np.sqrt(np.abs(np.diag(unscale @ fit.covariance @ unscale.T))),
+    )
+    endless = kept[(np.abs(fit.params) > _FAR) & measure.is_rate]
+    estimates[endless] = errors[endless] = np.nan
+    estimates, errors = measure.sign * measure.spread * estimates, measure.spread * errors
+    estimates[0] += measure.centre
+    z = float(stats.norm.ppf(0.975))
+
+    def tested(estimate: float, error: float) -> tuple[float, float, float]:
+        return (
+            float(estimate - z * error),
+            float(estimate + z * error),
+            float(2 * stats.norm.sf(abs(estimate) / max(error, 1e-300))),
+        )
+
+    coefficients = [
+        Coefficient(term, float(b), float(se), *tested(b, se))
+        for (term, _), b, se in zip(terms, estimates, errors, strict=True)
+    ]
+    of_class, listed = coefficients[1], (coefficients[1], coefficients[0], *coefficients[2:])
+    if not measure.is_rate:
+        figures = np.array([of_class.estimate, of_class.low, of_class.high]) * measure.sign / measure.spread
+        gap, low, high = measure.gap(figures).tolist()
+        return Regression(gap, low, high, of_class.p_value, coefficients=listed, people=study.size, fewest=fewest)
+    effect, error = _marginal_effect(study, entries, matrix, fit)
+    low, high, p_value = tested(effect, error)
+    odds = np.exp(np.clip([of_class.estimate, of_class.low, of_class.high], -50, 50)).tolist()
+    return Regression(
+        effect,
+        low,
+        high,
+        p_value,
+        odds_ratio=odds[0],
+        odds_low=odds[1],
+        odds_high=odds[2],
+        coefficients=listed,
+        people=study.size,
+        fewest=fewest,
+        categories=_categories(study, entries, matrix),
+    )

@@ -1,0 +1,136 @@
+"""Doubts about the context that only the user can settle.
+
+Data cannot show that a column was filled in after the decision, or is itself tainted. It can show which columns carry
+the verdict.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairaudit.core.arrays import Bools, Ints, joint_rank
+from fairaudit.core.concern import Concern
+from fairaudit.core.notes import Code, Note
+from fairaudit.methods.gap.linear import Bearing, LeastSquares
+from fairaudit.methods.gap.stand_ins import StandIn
+from fairaudit.models.separation import accuracy_of_cut, accuracy_of_values
+from fairaudit.spec.question import Scale
+from fairaudit.spec.reading import Kind
+from fairaudit.study.coarsen import Variable
+from fairaudit.study.measure import Measure
+from fairaudit.study.outcome import Amount
+from fairaudit.study.prepare import Study
+from fairaudit.study.screen import rank_likeness
+from fairaudit.tables import hints
+
+_FOLLOWS = 0.85  # the balanced accuracy from which a column nearly fixes the outcome
+_PLAINLY_FOLLOWS = 0.75  # the same, for a column of only a few values: a lawful reason is rarely so close and so coarse
+_FOLLOWS_AMOUNT = 0.95  # a rank correlation
+_MOST_PEOPLE = 100_000
+_MOST_SEARCHED = 200  # columns
+
+
+@dataclass(frozen=True)
+class Scrutiny:
+    """The context, looked over. None of it depends on the user's answers."""
+
+    bearings: tuple[Bearing, ...]
+    concerns: tuple[Concern, ...]
+
+    def open(self, study: Study) -> tuple[Concern, ...]:
+        answered = (*study.question.accepted, *study.question.doubtful)
+        return tuple(concern for concern in self.concerns if concern.column not in answered)
+
+    def in_doubt(self, study: Study) -> list[str]:
+        """The variables that are doubtful or not yet answered for, the one that moves the gap most first."""
+        names = {*study.question.doubtful, *(one.column for one in self.open(study))}
+        return [bearing.name for bearing in self.bearings if bearing.name in names]
+
+
+def _follows(variable: Variable, blank: Bools, entries: Ints, favoured: Bools) -> Iterator[Note]:
+    counts = np.bincount(favoured, minlength=2)
+    luck = 0.5 + np.sqrt(np.sum(1 / np.maximum(counts, 1)))  # what the best of all cut-offs reaches once in a thousand
+    codes = variable.codes[entries]
+    accuracy = accuracy_of_values(codes, favoured)
+    if variable.values is not None and counts.min() >= 0.02 * len(entries):  # any good score singles out a rare event
+        accuracy = max(
+            accuracy,
+            *(
+                accuracy_of_cut(np.where(blank, end, codes), favoured)
+                for end in {-1, codes.max() + 1 if blank.any() else -1}
+            ),
+        )
+    elif variable.values is not None and codes.max() > 3:
+        accuracy = 0.5
+    if accuracy >= max(_PLAINLY_FOLLOWS if codes.max() <= 2 else _FOLLOWS, luck):
+        yield Code.FOLLOWS_OUTCOME(accuracy=accuracy)
+    elif blank.any():
+        shares = np.bincount(favoured, ~blank, 2) / np.maximum(counts, 1)  # filled in, by outcome
+        for marked in (shares, 1 - shares):
+            if marked.min() <= marked.max() / 20 and marked.max() >= 0.2 and marked.max() * counts.min() >= 15:
+                yield Code.BLANKS_FOLLOW_OUTCOME()
+                return
+
+
+def _follows_amount(variable: Variable, entries: Ints, outcome: Amount) -> Iterator[Note]:
+    numbers = variable.numbers
+    if numbers is not None and rank_likeness(numbers[entries], outcome.amounts[entries]) >= _FOLLOWS_AMOUNT:
+        yield Code.FOLLOWS_AMOUNT()
+
+
+def moves_gap(measure: Measure, bearing: Bearing) -> Note:
+    if measure.scale == Scale.UNITS:
+        return Code.MOVES_AMOUNT(shift=(measure, bearing.shift))
+    return Code.MOVES_GAP(shift=bearing.shift)
+
+
+def _independent(study: Study, variable: Variable, entries: Ints) -> Ints:
+    """One entry of each cluster, for a variable that belongs to the cluster: else it foretells the cluster's luck."""
+    if study.design.clusters is None:
+        return entries
+    pairs = joint_rank([study.design.clusters[entries], variable.codes[entries]], len(entries))
+    if pairs.max() + 1 > 1.1 * study.design.units(entries):
+        return entries
+    shuffled = np.random.default_rng(0).permutation(len(entries))
+    return entries[shuffled[np.unique(pairs[shuffled], return_index=True)[1]]]
+
+
+def _dated_later(study: Study, name: str) -> Iterator[Note]:
+    columns, rows = study.population.columns, study.population.compared
+    for other in columns.names[:_MOST_SEARCHED] if columns[name].kind == Kind.DATE else ():
+        named = other != name and hints.names_the_decision(other, study.question.outcome)
+        if named and columns[other].kind == Kind.DATE and not columns[other].doubt:
+            days = columns[name].values()[rows] - columns[other].values()[rows]
+            if np.count_nonzero(days > 0) > max(np.count_nonzero(np.isfinite(days)) / 2, 0):
+                yield Code.DATED_LATER(other=other)
+                return
+
+
+def scrutinise(study: Study, lines: LeastSquares, stand_ins: Sequence[StandIn]) -> Scrutiny:
+    bearings, variables = lines.bearings(), {variable.name: variable for variable in study.context}
+    outcome, measure = study.outcome, study.outcome.measure
+    raw = measure.between(study.summary(study.protected), study.summary(~study.protected))
+    error = measure.error(*lines.gap(lines.names))
+    sampled, strong = study.design.sample(_MOST_PEOPLE, 0), {one.name: one for one in stand_ins if one.strong}
+    concerns = []
+    for bearing in bearings:
+        name = bearing.name
+        entries = _independent(study, variables[name], sampled)
+        blank = study.population.columns[name].codes[study.rows[entries]] < 0
+        if isinstance(outcome, Amount):
+            reasons = list(_follows_amount(variables[name], entries, outcome))
+        else:
+            reasons = [
+                *_follows(variables[name], blank, entries, outcome.favoured[entries]),
+                *_dated_later(study, name),
+            ]
+        if abs(bearing.shift) >= max(abs(raw) / 10, 2 * error, 1e-6):
+            reasons.append(moves_gap(measure, bearing))
+        if name in strong:
+            reasons.append(Code.STANDS_IN(auc=strong[name].auc))
+        if hints.names_a_trait(name):
+            reasons.append(Code.IS_A_TRAIT())
+        if reasons:
+            concerns.append(Concern(name, tuple(reasons)))
+    return Scrutiny(bearings, tuple(concerns))

@@ -1,0 +1,73 @@
+"""Which context variables give away the sensitive one, and what each does to the gap."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairaudit.core import work
+from fairaudit.core.arrays import Bools, Ints
+from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.gap.estimate import Gap, like_for_like
+from fairaudit.models.separation import area_under_curve
+from fairaudit.study.prepare import Study
+
+_STRONG = 0.7  # the area under the ROC curve from which a variable is called a stand-in
+MOST_ROWS = 50_000
+
+
+@dataclass(frozen=True)
+class StandIn:
+    name: str
+    auc: float  # the chance that it tells a protected person from a reference one: 0.5 is a coin toss
+    strong: bool
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    """The gap with the whole context and without each variable, all on the same `rows` people."""
+
+    whole: Gap
+    without: dict[str, Gap]
+    rows: int
+
+
+def _held_out_auc(codes: Ints, protected: Bools) -> float:
+    """Score each half of the people by the share of the protected in the other half's rows with their value."""
+    half = np.random.default_rng(0).permutation(len(codes)) % 2 == 0
+    areas = []
+    for train in (half, ~half):
+        hits, totals = (np.bincount(codes[rows], minlength=codes.max() + 1) for rows in (train & protected, train))
+        share = (hits + protected.mean()) / (totals + 1)
+        if 0 < protected[~train].mean() < 1:
+            people = np.bincount(2 * codes[~train] + protected[~train], minlength=2 * len(share))
+            areas.append(area_under_curve(np.repeat(share, 2), np.arange(len(people)) % 2 == 1, people))
+    return max(0.5, float(np.mean(areas))) if areas else 0.5
+
+
+def rank_stand_ins(study: Study) -> tuple[StandIn, ...]:
+    rows = study.design.sample(2 * MOST_ROWS, 0)
+    protected = study.protected[rows]
+    luck = 3 * np.sqrt((len(rows) + 1) / (12 * max(protected.sum() * (~protected).sum(), 1)))  # standard errors
+    ranked = []
+    for variable in study.context:
+        auc = _held_out_auc((variable.codes if variable.values is None else variable.bins)[rows].astype(int), protected)
+        ranked.append(StandIn(variable.name, auc, strong=bool(auc >= max(_STRONG, 0.5 + luck))))
+    return tuple(sorted(ranked, key=lambda stand_in: -stand_in.auc))
+
+
+def is_quick(study: Study) -> bool:
+    """Whether the gap without each variable costs so little that it is given unasked."""
+    variables = len(study.context)
+    return variables <= 1 or (variables <= 8 and len(study) <= 10_000)
+
+
+def gap_without_each(baseline: Baseline) -> Sensitivity:
+    """Refit both models once per variable. A large table is sampled."""
+    if len(baseline.study) > MOST_ROWS:
+        baseline = Baseline(baseline.study.thinned(MOST_ROWS, baseline.seed), baseline.seed)
+    study, without = baseline.study, {}
+    for done, variable in enumerate(study.context):
+        with work.stage(f"The gap without variable {done + 1} of {len(study.context)}", done, len(study.context)):
+            reduced = Baseline(study.within({one.name for one in study.context} - {variable.name}), baseline.seed)
+            without[variable.name] = like_for_like(reduced, reduced.pooled)
+    return Sensitivity(like_for_like(baseline, baseline.pooled), without, study.size)

@@ -1,0 +1,105 @@
+"""How much worse a group fares: one small regression per group, on the group and those it is compared with."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import stats
+from scipy.optimize import brentq, minimize
+from scipy.special import expit
+from statsmodels.stats.contingency_tables import Table2x2
+
+from fairaudit.core.arrays import Bools, Floats
+from fairaudit.methods.gap.newton import Regressed, regress
+from fairaudit.study.design import Design
+from fairaudit.study.outcome import Outcome
+
+_Z = stats.norm.ppf(0.975)
+_FAR = 30.0  # log odds beyond any finite finding
+
+
+@dataclass(frozen=True)
+class Effect:
+    """The odds ratio is of a favourable outcome, so under 1 is worse. For an amount, the ends are its gap's."""
+
+    comparable_rate: float
+    odds_ratio: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class Compared:
+    """A group and those it is compared with: for each entry, its outcome, the model's offset and e(x)."""
+
+    design: Design
+    outcome: Outcome
+    offset: Floats
+    e: Floats
+
+    @property
+    def controls(self) -> Floats:
+        """The intercept, and e(x) where it varies by more than the folds make it."""
+        centred, ones = self.e - self.design.mean(self.e), np.ones(len(self.e))
+        return np.column_stack([ones, centred] if self.design.mean(centred**2) > 0.03**2 else [ones])
+
+    def fit(self, regressors: Floats) -> Regressed:
+        return regress(self.outcome, self.outcome.values, self.design.weights, regressors, self.offset)
+
+
+def _of_amount(compared: Compared, member: Bools) -> Effect:
+    design, outcome, regressors = compared.design, compared.outcome, np.column_stack([member, compared.controls])
+    weighted = regressors * design.weights[:, None]
+    inverse = np.linalg.pinv(regressors.T @ weighted, hermitian=True)
+    coefficients = inverse @ (weighted.T @ outcome.values)
+    influence = regressors @ inverse[0] * (outcome.values - regressors @ coefficients)
+    freedom = max(min(design.units(member), design.units(~member)) - 1, 1)
+    margin = stats.t.ppf(0.975, freedom) * np.sqrt(design.variance(influence) * (freedom + 1) / freedom)
+    measure, difference = outcome.measure, coefficients[0]
+    comparable = measure.without(float(measure.gap(difference)), outcome.summary(design, member))
+    return Effect(comparable, np.nan, *measure.ends(difference - margin, difference + margin))
+
+
+def effect(compared: Compared, member: Bools) -> Effect:
+    if not compared.outcome.measure.is_rate:
+        return _of_amount(compared, member)
+    design, y, offset, controls = compared.design, compared.outcome.favoured, compared.offset, compared.controls
+    table = np.bincount(2 * member + y, design.weights, 4).reshape(2, 2)
+    if design.is_simple and table.all() and not offset.any():
+        counts = Table2x2(table)  # the same model in closed form
+        return Effect(design.mean(y, ~member), float(counts.oddsratio), *map(float, counts.oddsratio_confint()))
+    if y[member].any() and not y[~member].all():
+        fit = compared.fit(regressors := np.column_stack([member, controls]))
+        curvature = regressors.T @ (regressors * (design.weights * fit.fitted * (1 - fit.fitted))[:, None])
+        influence = regressors @ np.linalg.pinv(curvature, hermitian=True)[0] * (y - fit.fitted)
+        log_odds = fit.coefficients[0] + np.array([0, -_Z, _Z]) * np.sqrt(design.variance(influence))
+        comparable = design.mean(expit(offset + controls @ fit.coefficients[1:]), member)
+        return Effect(comparable, *map(float, np.exp(np.clip(log_odds, -50, 50))))
+
+    # All members were refused, or all the others favoured. The estimate is 0, and the likelihood bounds it.
+    def profile(log_odds: float) -> Any:
+        def deviance(weights: Floats) -> tuple[float, Floats]:
+            score = offset + log_odds * member + controls @ weights
+            slopes = 2 * design.weights * (expit(score) - y) @ controls
+            return 2 * design.total(np.logaddexp(0, score) - y * score), slopes
+
+        return minimize(deviance, np.zeros(controls.shape[1]), jac=True)
+
+    best = profile(-_FAR)
+    bounded = profile(_FAR).fun - best.fun > _Z**2
+    bound = brentq(lambda log_odds: profile(log_odds).fun - best.fun - _Z**2, -_FAR, _FAR) if bounded else np.nan
+    return Effect(design.mean(expit(offset + controls @ best.x), member), 0.0, 0.0, float(np.exp(bound)))
+
+
+def extra_disadvantage(compared: Compared, member: Bools, part: Bools) -> tuple[float, float]:
+    """Two χ², each 0 unless adverse: for `part` faring worse than the other members, and for those others at all."""
+    controls = compared.controls
+    full = compared.fit(np.column_stack([part, member, controls]))
+    without = [compared.fit(np.column_stack([kept, controls])) for kept in (member, part)]
+    extra, rest = (
+        (full.twice_log_likelihood - fit.twice_log_likelihood) * compared.design.least_worth
+        if full.coefficients[place] < 0
+        else 0.0
+        for place, fit in enumerate(without)
+    )
+    return extra, rest

@@ -1,0 +1,168 @@
+"""Mine the candidate rules A ∧ B → unfavourable. Nothing here looks at the outcome."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+
+from fairaudit.core import work
+from fairaudit.core.arrays import Bools, Floats, Ints, sample
+from fairaudit.core.bits import packed
+from fairaudit.methods.groups._kernels import rule_counts, rule_sums
+from fairaudit.study.classes import Category
+from fairaudit.study.design import Design
+from fairaudit.study.prepare import Study
+
+LEAST_SHARE = 0.01
+LEAST_ROWS = 20
+MOST_MINED_ROWS = 20_000
+_MOST_CANDIDATES = 40_000  # per category
+_NEVER_MORE = 2 * _MOST_CANDIDATES  # where the forecast, which is of the longest rules alone, was too low
+_MOST_VISITS = 1.5e8  # rows covered, summed over the candidates: the cost of one pass of the filter
+_LABEL = "Testing rules"
+_SUPPORT_STEPS = (LEAST_SHARE, 0.02, 0.05, 0.1)
+
+
+class Items:
+    """Number the conditions `variable = bin`."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.variable = np.array([v for v, variable in enumerate(study.context) for _ in variable.labels], int)
+        self.bin = np.array([b for variable in study.context for b in range(len(variable.labels))], int)
+
+    def __len__(self) -> int:
+        return len(self.bin)
+
+    def holds(self, item: int, rows: Ints | slice = slice(None)) -> Bools:
+        return self.study.context[self.variable[item]].bins[rows] == self.bin[item]
+
+    def cover(self, items: Sequence[int], rows: Ints | slice = slice(None)) -> Bools:
+        covered = np.ones(len(self.study.rows[rows]), bool)
+        for item in items:
+            covered &= self.holds(item, rows)
+        return covered
+
+    def conditions(self, items: Sequence[int]) -> dict[str, str]:
+        variables = [self.study.context[self.variable[item]] for item in items]
+        return {variable.name: variable.labels[self.bin[item]] for variable, item in zip(variables, items, strict=True)}
+
+
+@dataclass(frozen=True)
+class Rule:
+    category: Category
+    items: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Mined:
+    rules: list[Rule]  # the bare category first, then by number of conditions
+    share: float  # of the category, that a rule had to cover
+    depth: int
+
+
+def _frequent(bits: np.ndarray, rows: int, depth: int) -> list[tuple[int, ...]] | None:
+    """The sets of items that so many `rows` share, shortest first. None as soon as they prove too many.
+
+    A set is extended only by the last items of its later siblings (Eclat), so no candidate is made in vain.
+    """
+    found: list[tuple[int, ...]] = []
+
+    def extend(prefix: tuple[int, ...], items: Ints, covers: np.ndarray) -> None:
+        common = np.bitwise_count(covers).sum(axis=1) >= rows
+        items, covers = items[common], covers[common]
+        found.extend((*prefix, item) for item in items.tolist())
+        for place in range(len(items) - 1 if len(prefix) + 1 < depth else 0):
+            if len(found) <= _NEVER_MORE:
+                extend((*prefix, int(items[place])), items[place + 1 :], covers[place + 1 :] & covers[place])
+
+    if depth:
+        extend((), np.arange(len(bits)), bits)
+    return sorted(found, key=lambda itemset: (len(itemset), itemset)) if len(found) <= _NEVER_MORE else None
+
+
+def _forecast(held: Bools, variables: Ints, least: float, depth: int) -> tuple[float, float]:
+    """From a few random candidates: about how many will be frequent, and how many will cover the average row."""
+    rng = np.random.default_rng(0)
+    some = held[:, sample(held.shape[1], 2_000, 0)]
+    frequent = np.flatnonzero(held.mean(axis=1) >= least)
+    if len(frequent) < depth:
+        return 0, 0
+    picks = frequent[rng.integers(len(frequent), size=(1_000, depth))]
+    different = (np.diff(np.sort(variables[picks], axis=1), axis=1) > 0).all(axis=1)
+    shares = (
+        np.bitwise_count(np.bitwise_and.reduce(packed(some)[picks], axis=1)).sum(axis=1) / some.shape[1] * different
+    )
+    shares[shares < least] = 0
+    orders = len(frequent) ** depth / math.factorial(depth)
+    return orders * float(np.mean(shares > 0)), orders * float(shares.mean())
+
+
+def mine(items: Items, category: Category, depth: int, seed: int) -> Mined:
+    """The contexts common enough among the category's people. If too many are, raise the support, then cut depth."""
+    rows = items.study.design.sample(MOST_MINED_ROWS, seed, items.study.members(category))
+    held = np.array([items.holds(item, rows) for item in range(len(items))], bool).reshape(-1, len(rows))
+    bits = packed(held)
+
+    def affordable(share: float, conditions: int) -> bool:
+        candidates, cover = _forecast(held, items.variable, max(share, LEAST_ROWS / len(rows)), conditions)
+        return candidates <= _MOST_CANDIDATES and cover * min(len(items.study), 120_000) <= _MOST_VISITS
+
+    options = ((share, conditions) for conditions in range(depth, 1, -1) for share in _SUPPORT_STEPS)
+    for share, conditions in chain((one for one in options if affordable(*one)), [(LEAST_SHARE, min(depth, 1))]):
+        if (itemsets := _frequent(bits, max(LEAST_ROWS, math.ceil(share * len(rows) - 1e-9)), conditions)) is not None:
+            break
+    return Mined([Rule(category, itemset) for itemset in [(), *(itemsets or ())]], share, conditions)
+
+
+class RuleRows:
+    """Rules coverage over some rows of the study. With `within_category`, a rule covers A ∧ B; without, B alone."""
+
+    def __init__(self, items: Items, rules: Sequence[Rule], rows: Ints, within_category: bool) -> None:
+        self.length = len(rows)
+        categories = list(dict.fromkeys(rule.category for rule in rules))
+        first = {category: len(items) + place for place, category in enumerate(categories)}
+        variables = ((one.bins[rows], len(one.labels)) for one in items.study.context)
+        masks = chain(
+            (bins == place for bins, size in variables for place in range(size)),
+            (items.study.members(category)[rows] | (not within_category) for category in categories),
+        )
+        self._bits = np.vstack([packed(mask[None]) for mask in masks])
+        width = 1 + max(len(rule.items) for rule in rules)
+        self._rules = np.array([rule.items + (first[rule.category],) * (width - len(rule.items)) for rule in rules])
+
+    @cached_property
+    def _blocks(self) -> list[Ints]:
+        return [np.arange(start, len(self._rules), work.WORKERS) for start in range(work.WORKERS)]
+
+    def mask(self, rule: int) -> Bools:
+        words = np.bitwise_and.reduce(self._bits[self._rules[rule]])
+        return np.unpackbits(words.view(np.uint8), count=self.length, bitorder="little").view(bool)
+
+    def sums(self, *columns: Floats | Ints | Bools) -> Floats:
+        """Rules by columns."""
+        values = np.ascontiguousarray(np.column_stack(columns), float)
+        sums = np.empty((len(self._rules), values.shape[1]))
+        parts = work.in_parallel(lambda b: rule_sums(self._bits, self._rules[b], values), self._blocks, _LABEL)
+        for block, part in zip(self._blocks, parts, strict=True):
+            sums[block] = part
+        return sums
+
+    def people(self, design: Design, *sets: Bools) -> tuple[Ints, Ints]:
+        """Rules by sets; and a number for each rule that is the same for those that cover the same of the first."""
+        rng = np.random.default_rng(0)
+        if design.people() > len(design):  # sums of random whole numbers are exact
+            tag = sets[0] * rng.integers(2**30, size=self.length)
+            found = self.sums(*(design.counts * among for among in sets), tag).astype(np.int64)
+        else:
+            words, tags = packed(np.array(sets)), rng.integers(2**63, size=self._bits.shape[1], dtype=np.uint64) * 2 + 1
+            found = np.empty((len(self._rules), len(sets) + 1), np.int64)
+            parts = work.in_parallel(
+                lambda b: rule_counts(self._bits, self._rules[b], words, tags), self._blocks, _LABEL
+            )
+            for block, part in zip(self._blocks, parts, strict=True):
+                found[block] = part.view(np.int64)
+        return found[:, :-1], found[:, -1]

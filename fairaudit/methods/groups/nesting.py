@@ -1,0 +1,86 @@
+"""Each category has a model of its own, so one harm can be flagged in several. Sort out which finding to lead with."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from fairaudit.core.arrays import Bools, Ints
+from fairaudit.methods.groups.effects import Compared, extra_disadvantage
+from fairaudit.methods.groups.rule_set import MOST_SEARCHED, RuleSet
+from fairaudit.methods.groups.selection import Model
+
+FARES_WORSE = stats.chi2.isf(0.05, 1)
+_STANDS_OUT = stats.chi2.isf(0.01, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class KeptRule:
+    """A rule that the filter kept. The masks are over the study's entries."""
+
+    rule_set: RuleSet
+    model: Model
+    rule: int
+    members: Bools
+    in_context: Bools
+
+    @property
+    def conditions(self) -> dict[str, str]:
+        return self.rule_set.conditions(self.rule)
+
+    @property
+    def cells(self) -> set[int]:
+        return set(self.rule_set.rules[self.rule].category.cells.tolist())
+
+    def people(self, among: Bools) -> int:
+        return self.rule_set.baseline.study.design.people(among)
+
+    def compared(self, most: int | None = None) -> tuple[Ints, Compared]:
+        """The entries of its members and of those they are compared with, or of a sample of `most` of them."""
+        rule_set, contrast, design = self.rule_set, self.rule_set.contrast, self.rule_set.design
+        places: Ints = np.arange(len(design)) if contrast is None else np.flatnonzero(self.in_context[contrast.rows])
+        if most is not None and len(places) > most:
+            places, design = design.of_sample(design.sample(most, 0, places))
+        else:
+            design = design[places]
+        e = np.zeros(len(places)) if contrast is None else contrast.e[places]
+        return rule_set.rows[places], Compared(design, rule_set.outcome[places], rule_set.offset[places], e)
+
+    def split(self, part: Bools) -> tuple[float, float]:
+        """Two χ²: for `part` faring worse than the other members, and for those others faring worse at all."""
+        rows, compared = self.compared(2 * MOST_SEARCHED)
+        members, part = self.members[rows], (part & self.members)[rows]
+        return (0.0, 0.0) if np.array_equal(members, part) else extra_disadvantage(compared, members, part)
+
+
+def _home(one: KeptRule, leading: Sequence[KeptRule]) -> KeptRule | None:
+    """The group of a wider category that holds most of this one, if this one fares no worse than the rest of it."""
+    overlaps = {whole: one.people(whole.members & one.members) for whole in leading if one.cells < whole.cells}
+    homes = [whole for whole, overlap in overlaps.items() if 2 * overlap >= one.people(one.members)]
+    if not homes:
+        return None
+    home = max(homes, key=lambda whole: overlaps[whole] / one.people(whole.members | one.members))
+    bar = _STANDS_OUT if np.array_equal(home.in_context, one.in_context) else one.rule_set.penalties[one.rule]
+    return home if home.split(one.members)[0] < bar else None
+
+
+def nest(kept: Sequence[KeptRule]) -> dict[KeptRule, list[KeptRule]]:
+    """The leading groups, each with the narrower categories' groups that it accounts for.
+
+    A group that shows no gap without the people of narrower leading groups is only their echo, and gives way to them.
+    """
+    leading: dict[KeptRule, list[KeptRule]] = {}
+    for one in sorted(kept, key=lambda one: -len(one.cells)):
+        if (home := _home(one, list(leading))) is None:
+            leading[one] = []
+        else:
+            leading[home].append(one)
+    for whole in reversed(list(leading)):
+        parts = [one for one in leading if one.cells < whole.cells and (one.members & whole.members).any()]
+        # A context that no narrower group shares was picked among all candidates, so the rest must clear that bar.
+        shared = any(np.array_equal(one.in_context, whole.in_context) for one in parts)
+        bar = FARES_WORSE if shared else whole.rule_set.penalties[whole.rule]
+        if parts and whole.split(np.any([one.members for one in parts], axis=0))[1] < bar:
+            return nest([one for one in kept if one is not whole])
+    return leading

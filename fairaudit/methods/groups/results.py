@@ -1,0 +1,108 @@
+"""What the search for groups returns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import overload
+
+import pandas as pd
+
+from fairaudit.core.arrays import Bools, Ints
+from fairaudit.core.notes import Remark
+from fairaudit.methods.gap.baseline import Contrast
+from fairaudit.methods.gap.estimate import Obstacle
+from fairaudit.spec.settings import Comparison
+from fairaudit.study.measure import Measure
+
+
+class RuleStatus(StrEnum):
+    FLAGGED = "flagged"
+    EXPLAINED_AWAY = "explained away"
+    NOT_FLAGGED = "not flagged"
+    UNTESTABLE = "untestable"
+
+
+def describe(conditions: dict[str, str]) -> str:
+    return " and ".join(f"{column} = {label}" for column, label in conditions.items())
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Rates and odds are of the favourable outcome.
+
+    Of an amount, a rate is a mean, there is no odds ratio, and `low` and `high` are the ends of the `gap`'s interval.
+    """
+
+    conditions: dict[str, str]
+    members: pd.Index = field(repr=False)
+    size: int
+    rate: float
+    comparable_size: int
+    comparable_rate: float
+    odds_ratio: float
+    low: float
+    high: float
+    p_value: float  # corrected for every candidate that was searched
+    people: Ints = field(repr=False)  # its entries in the study
+    in_context: Bools = field(repr=False)  # everyone in the study who meets its context conditions
+    contrast: Contrast | None = field(repr=False)  # None against everyone
+    within: tuple["Group", ...] = ()  # single categories' groups that this one accounts for
+    explained: list[int] = field(default_factory=list, repr=False)  # rows of `Findings.rules` that it explains away
+    withheld: bool = False  # from outsiders
+    measure: Measure = field(default_factory=Measure, repr=False)
+
+    @property
+    def gap(self) -> float:
+        return float(self.measure.between(self.rate, self.comparable_rate))
+
+    @property
+    def label(self) -> str:
+        return describe(self.conditions)
+
+    @property
+    def excess(self) -> float:
+        """How many more unfavourable decisions it had than comparable others would have, or the sum that it lacks."""
+        return self.measure.sign * (self.comparable_rate - self.rate) * self.size
+
+
+@dataclass(frozen=True)
+class Isolated:
+    """A context that fares badly and has almost nobody to compare with."""
+
+    conditions: dict[str, str]
+    size: int
+    rate: float
+    others: int
+    withheld: bool = False  # from outsiders
+
+
+@dataclass(frozen=True, eq=False)
+class Findings(Sequence[Group]):
+    """The flagged groups, strongest first, and an account of the search."""
+
+    compare: Comparison
+    groups: tuple[Group, ...]
+    rules: pd.DataFrame = field(repr=False)  # every rule that met the support and the confidence
+    candidates: int
+    isolated: tuple[Isolated, ...]
+    untested: dict[str, Remark]
+    notes: tuple[Remark, ...]
+    detectable: dict[Remark, float]  # a size of group -> the gap that would be flagged four times in five
+    obstacle: Obstacle | None = None
+    hidden: tuple[Group, ...] = ()  # flagged without the variables in doubt, where nothing is found with them
+
+    @overload
+    def __getitem__(self, index: int) -> Group: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Group]: ...
+    def __getitem__(self, index: int | slice) -> Group | Sequence[Group]:
+        return list(self.groups)[index]
+
+    def __len__(self) -> int:
+        return len(self.groups)
+
+    def __iter__(self) -> Iterator[Group]:
+        return iter(self.groups)
+
+    def __eq__(self, other: object) -> bool:
+        return list(self) == list(other) if isinstance(other, Sequence) else NotImplemented

@@ -1,0 +1,141 @@
+"""One model's rules: their counts, their penalties, and the filter that chooses among them."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from fairaudit.core.arrays import Bools, Floats, Ints
+from fairaudit.methods.gap.baseline import FEWEST, Baseline, Contrast
+from fairaudit.methods.groups.mining import Items, Mined, RuleRows
+from fairaudit.methods.groups.selection import Filter, Model
+from fairaudit.methods.raw.shares import contrasted, tally
+from fairaudit.study.design import Design
+
+FEWEST_OTHERS = 5  # comparable people in a context, for it to be testable
+MOST_SEARCHED = 60_000  # rows of each side
+
+
+class RuleSet:
+    """With a `contrast`, the like-for-like model of one category. Without, the model of everyone."""
+
+    def __init__(
+        self, baseline: Baseline, items: Items, mined: Sequence[Mined], contrast: Contrast | None, level: float
+    ) -> None:
+        self.baseline, self.items, self.mined, self.contrast, self.level = baseline, items, mined, contrast, level
+        study = baseline.study
+        self.rules = [rule for found in mined for rule in found.rules]
+        self.lengths = np.array([len(rule.items) for rule in self.rules])
+        self.rows = np.arange(len(study)) if contrast is None else contrast.rows
+        self.coverage = RuleRows(items, self.rules, self.rows, within_category=contrast is None)
+        self.design = study.design if contrast is None else contrast.design
+        self.outcome, self.offset = study.outcome[self.rows].against(contrast.p if contrast else None, self.design)
+        inside = np.ones(len(study), bool) if contrast is None else contrast.inside
+        people, tags = self.coverage.people(self.design, inside, inside & study.outcome.worse[self.rows], ~inside)
+        self.sizes, self.refused, self.others = people.T
+        self.testable = (self.others >= FEWEST_OTHERS) | (contrast is None)
+        shortest_first = np.lexsort((self.others, self.lengths, ~self.testable))
+        alike = pd.DataFrame(np.column_stack([self.sizes, self.refused, tags])[shortest_first])
+        same_people = alike.groupby([0, 1, 2], sort=False).ngroup().to_numpy()
+        self.twin = np.empty(len(self.rules), np.int64)  # the shortest rule that covers the same people
+        self.twin[shortest_first] = shortest_first[np.unique(same_people, return_index=True)[1]][same_people]
+        self.distinct = self.twin == np.arange(len(self.rules))
+
+        per_length = np.bincount(self.lengths[self.distinct & self.testable], minlength=self.lengths.max() + 1)
+        self.tests = np.maximum(np.count_nonzero(per_length) * per_length[self.lengths], 1)
+        self.penalties = stats.chi2.isf(level / self.tests, 1)
+
+    @cached_property
+    def _searched(self) -> tuple[Ints, Design, float]:
+        """The places in `rows` that the filter searches, their design, and that sampling's factor on e's odds."""
+        seed, whole = self.baseline.seed, self.design
+        if len(self.rows) <= 2 * MOST_SEARCHED:
+            return np.arange(len(self.rows)), whole, 1.0
+        if self.contrast is None:
+            cells, people = pd.Series(self.rows).groupby(self.baseline.study.cell).indices.values(), whole.people()
+            drawn = [whole.sample(max(1_000, 2 * MOST_SEARCHED * whole.people(c) // people), seed, c) for c in cells]
+            return *whole.of_sample(np.concatenate(drawn)), 1.0
+        sides = [self.contrast.inside, ~self.contrast.inside]
+        drawn = [whole.sample(MOST_SEARCHED, seed, side) for side in sides]
+        factor = len(drawn[0]) / whole.people(sides[0]) * whole.people(sides[1]) / len(drawn[1])
+        return *whole.of_sample(np.concatenate(drawn)), factor
+
+    @property
+    def sampled(self) -> bool:
+        return len(self._searched[0]) < len(self.rows)
+
+    @cached_property
+    def filter(self) -> Filter:
+        places, design, factor = self._searched
+        rows = self.rows[places]
+        coverage = RuleRows(self.items, self.rules, rows, self.contrast is None) if self.sampled else self.coverage
+        outcome, nothing = self.outcome[places], np.zeros(len(rows))
+        if self.contrast is None:
+            return Filter(coverage, self.penalties, design, outcome, nothing, np.ones(len(rows), bool), nothing)
+        e = self.contrast.e[places].astype(float)
+        e = e * factor / (e * factor + 1 - e)
+        return Filter(
+            coverage,
+            self.penalties,
+            design,
+            outcome,
+            self.offset[places].astype(float),
+            self.contrast.inside[places],
+            e,
+        )
+
+    @cached_property
+    def _above(self) -> Ints:
+        """Pairs of a rule and a more general one."""
+        place = {rule: index for index, rule in enumerate((rule.category, rule.items) for rule in self.rules)}
+        return np.array(
+            [
+                (index, place[rule.category, fewer])
+                for index, rule in enumerate(self.rules)
+                for length in range(len(rule.items) + 1)
+                for fewer in combinations(rule.items, length)
+            ]
+        )
+
+    def conditions(self, index: int) -> dict[str, str]:
+        rule = self.rules[index]
+        return dict(rule.category.conditions) | self.items.conditions(rule.items)
+
+    def harshest_for_others(self, rules: Ints) -> Floats:
+        """Per rule, the other side's refusal rate: overall, or under just one of its conditions if that is higher."""
+        assert self.contrast is not None
+        study, others = self.baseline.study, self.rows[~self.contrast.inside]
+
+        @cache
+        def refusals(item: int) -> float:
+            among = others[self.items.holds(item, others)]
+            return study.design.mean(study.outcome.worse, among) if study.design.people(among) >= FEWEST else 0.0
+
+        overall = study.design.mean(study.outcome.worse, others)
+        return np.array([max([overall, *map(refusals, self.rules[rule].items)]) for rule in rules])
+
+    def passing(self, support: float, confidence: float) -> Bools:
+        """The rules that meet the user's thresholds. One that is exactly at a threshold does."""
+        enough = self.refused >= support * self.baseline.study.size - 1e-9
+        return enough & (self.refused >= confidence * self.sizes - 1e-9)
+
+    def select(self, support: float, confidence: float) -> Model:
+        passing = self.passing(support, confidence)
+        eligible = np.zeros(len(self.rules), bool)
+        eligible[self.twin[passing if passing.all() else self._above[passing[self._above[:, 0]], 1]]] = True
+        if self.contrast is None:  # worse than everybody else, not only than those whom other groups leave over
+            eligible &= self.filter.screen(frozenset())[:, 0] > self.penalties
+        return self.filter.select(eligible & self.testable)
+
+    def corrected_p_value(self, model: Model, rule: int, alpha: float) -> float:
+        """Against everyone, the weaker of its test in the model and on its own, as it is shown."""
+        models = [model] if self.contrast is not None else [model, frozenset({rule})]
+        p_value = stats.chi2.sf(min(self.filter.evidence(one, rule) for one in models), 1)
+        if self.contrast is None and self.outcome.measure.is_rate:
+            members, study = self.coverage.mask(rule), self.baseline.study
+            sides = tally(members.astype(int), self.design, np.ones(len(study), bool), study.outcome.favoured)
+            p_value = max(p_value, contrasted(sides[1], sides[0]).p_value)
+        return float(min(1, p_value * self.tests[rule] * alpha / self.level))

@@ -1,0 +1,212 @@
+"""The whole search under one comparison: mine, filter, measure, and account for every rule."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from fairaudit.core import work
+from fairaudit.core.compact import slim
+from fairaudit.core.notes import Code, Note, Remark
+from fairaudit.methods.gap.baseline import FEWEST, Baseline, testable_categories
+from fairaudit.methods.gap.estimate import POWER, like_for_like
+from fairaudit.methods.groups.effects import effect
+from fairaudit.methods.groups.mining import LEAST_SHARE, MOST_MINED_ROWS, Items, mine
+from fairaudit.methods.groups.nesting import FARES_WORSE, KeptRule, nest
+from fairaudit.methods.groups.results import Findings, Group, Isolated, RuleStatus, describe
+from fairaudit.methods.groups.rule_set import MOST_SEARCHED, RuleSet
+from fairaudit.methods.groups.selection import MOST_GROUPS
+from fairaudit.spec.settings import Comparison, Settings
+
+_MOST_ISOLATED = 5
+# The share of its category that a group of no, one and two conditions typically covers.
+_TYPICAL = {Code.WHOLE_CLASS(): 1.0, Code.QUARTER_OF_CLASS(): 0.25, Code.TWENTIETH_OF_CLASS(): 0.05}
+
+
+class Search:
+    """The mining is done once, so `find` can be asked again with other thresholds."""
+
+    def __init__(self, baseline: Baseline, compare: Comparison, settings: Settings, index: pd.Index) -> None:
+        self.baseline, self.compare, self.settings, self.index = baseline, compare, settings, index
+        study, alpha = baseline.study, settings.alpha
+        self.items = Items(study)
+        categories, self.untested = testable_categories(study, only_protected=compare == Comparison.LIKE_FOR_LIKE)
+        self.obstacle = None if compare == Comparison.EVERYONE else like_for_like(baseline, baseline.pooled).obstacle
+        pooled = study.population.protected_class
+        has_pooled = compare == Comparison.LIKE_FOR_LIKE and study.design.people(study.protected) >= FEWEST
+        if has_pooled:
+            categories = [c for c in categories if study.members(c).sum() < study.protected.sum()]
+        share = alpha / 2 if has_pooled and categories else alpha
+        levels = dict.fromkeys(categories, share / max(len(categories), 1))
+        levels = {} if self.obstacle else ({pooled: share} if has_pooled else {}) | levels
+
+        mined = {}
+        for done, category in enumerate(levels):
+            work.report("Mining rules", done / len(levels))
+            mined[category] = mine(self.items, category, settings.depth, settings.seed)
+        self.rule_sets: list[RuleSet] = []
+        if compare == Comparison.EVERYONE and mined:
+            self.rule_sets.append(RuleSet(baseline, self.items, list(mined.values()), None, alpha))
+        elif compare != Comparison.EVERYONE:
+            for category, level in levels.items():
+                contrast = baseline.contrast(category, against_all=compare == Comparison.ALL_OTHERS)
+                if (gap := like_for_like(baseline, contrast)).obstacle or gap.scant:
+                    self.untested[category.label] = Code.NO_COUNTERPARTS() if gap.obstacle else Code.SCANT()
+                else:
+                    self.rule_sets.append(RuleSet(baseline, self.items, [mined[category]], contrast, level))
+
+    def keep(self, support: float, confidence: float) -> list[KeptRule]:
+        kept = []
+        for done, rule_set in enumerate(self.rule_sets):
+            with work.stage("Filtering the rules by regression", done, len(self.rule_sets)):
+                model = rule_set.select(support, confidence)
+            for index in sorted(model):
+                rule = rule_set.rules[index]
+                in_context = self.items.cover(rule.items)
+                kept.append(
+                    KeptRule(
+                        rule_set, model, index, in_context & self.baseline.study.members(rule.category), in_context
+                    )
+                )
+        return kept
+
+    def _measure(self, kept: KeptRule) -> Group:
+        study = self.baseline.study
+        rows, compared = kept.compared()
+        measured = effect(compared, kept.members[rows])
+        people = slim(np.flatnonzero(kept.members))
+        return Group(
+            conditions=kept.conditions,
+            members=self.index[np.flatnonzero(np.bincount(study.positions[people]))],
+            size=study.design.people(people),
+            rate=study.summary(people),
+            comparable_size=compared.design.people(~kept.members[rows]),
+            comparable_rate=measured.comparable_rate,
+            odds_ratio=measured.odds_ratio,
+            low=measured.low,
+            high=measured.high,
+            p_value=kept.rule_set.corrected_p_value(kept.model, kept.rule, self.settings.alpha),
+            people=people,
+            in_context=kept.in_context,
+            contrast=kept.rule_set.contrast,
+            measure=study.outcome.measure,
+        )
+
+    def _isolated(self) -> list[Isolated]:
+        """The widest contexts without counterparts that fare clearly worse than the other side does in any like one."""
+        study = self.baseline.study
+        found: list[Isolated] = []
+        covered = np.zeros(len(study), bool)
+        for rule_set in self.rule_sets:
+            if rule_set.contrast is None:
+                continue
+            # Several conditions that each lower an amount a little are bound to put it in the worse half together.
+            simple = (rule_set.lengths <= 1) | study.outcome.measure.is_rate
+            lonely = np.flatnonzero(rule_set.distinct & ~rule_set.testable & simple)
+            refusals = rule_set.harshest_for_others(lonely)
+            worth = rule_set.design.least_worth
+            refused, sizes = (np.round(worth * people[lonely]) for people in (rule_set.refused, rule_set.sizes))
+            chance = stats.binom.sf(refused - 1, sizes, refusals)
+            lonely = lonely[chance * len(lonely) < rule_set.level]
+            for index in lonely[np.argsort(-rule_set.sizes[lonely], kind="stable")]:
+                people = rule_set.rows[rule_set.coverage.mask(index) & rule_set.contrast.inside]
+                if len(found) < _MOST_ISOLATED and study.design.mean(covered, people) < 0.5:
+                    covered[people] = True
+                    size, rate = study.design.people(people), study.summary(people)
+                    found.append(Isolated(rule_set.conditions(index), size, rate, int(rule_set.others[index])))
+        return found
+
+    def _rules(self, support: float, confidence: float, shown: Sequence[KeptRule]) -> pd.DataFrame:
+        """Every rule that passes the thresholds, with the place in `shown` of the group that explains it, or -1.
+
+        A group explains away a rule that looks adverse on its own, overlaps it, and adds nothing once it is known.
+        """
+        frames = []
+        for rule_set in self.rule_sets:
+            explainer = np.full(len(rule_set.rules), -1)
+            if shown:
+                adverse = rule_set.filter.screen(frozenset())[:, 0] > FARES_WORSE
+                inside = True if rule_set.contrast is None else rule_set.contrast.inside
+                members = (one.members[rule_set.rows] & inside for one in shown)
+                overlap = rule_set.coverage.people(rule_set.design, *members)[0]
+                likeness = overlap / (rule_set.sizes[:, None] + [one.people(one.members) for one in shown] - overlap)
+                explainer = np.where(adverse & overlap.any(axis=1), likeness.argmax(axis=1), -1)
+            status = np.where(
+                rule_set.testable,
+                np.where(explainer >= 0, RuleStatus.EXPLAINED_AWAY, RuleStatus.NOT_FLAGGED),
+                RuleStatus.UNTESTABLE,
+            )
+            for place, one in enumerate(shown):
+                if one.rule_set is rule_set:
+                    status[one.rule], explainer[one.rule] = RuleStatus.FLAGGED, place
+            passing = np.flatnonzero(rule_set.passing(support, confidence))
+            columns = {
+                "rule": [describe(rule_set.conditions(index)) for index in passing.tolist()],
+                "people": rule_set.sizes[passing],
+                "support": rule_set.refused[passing] / self.baseline.study.size,
+                "confidence": rule_set.refused[passing] / rule_set.sizes[passing],
+                "status": status[passing],
+                "group": explainer[passing],
+            }
+            frames.append(pd.DataFrame(columns))
+        names = ["rule", "people", "support", "confidence", "status", "group"]
+        return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=names)
+
+    def _notes(self, kept: Sequence[KeptRule]) -> list[Note]:
+        notes = []
+        mined = [found for rule_set in self.rule_sets for found in rule_set.mined]
+        if cut := [found for found in mined if found.share > LEAST_SHARE or found.depth < self.settings.depth]:
+            labels = [found.rules[0].category.label for found in cut]
+            share, depth = max(found.share for found in cut), min(found.depth for found in cut)
+            notes.append(Code.SEARCH_NARROWED(categories=labels, share=share, depth=depth))
+        if any(rule_set.sizes.max() > MOST_MINED_ROWS for rule_set in self.rule_sets):
+            notes.append(Code.MINED_ON_SAMPLE(people=MOST_MINED_ROWS))
+        if any(rule_set.sampled for rule_set in self.rule_sets):
+            notes.append(Code.TESTED_ON_SAMPLE(people=2 * MOST_SEARCHED))
+        if any(len(one.model) >= MOST_GROUPS for one in kept):
+            notes.append(Code.MOST_GROUPS_REACHED(most=MOST_GROUPS))
+        return notes
+
+    def _detectable(self) -> dict[Remark, float]:
+        """From the standard error of the first model's whole category, scaled to smaller groups."""
+        if not self.rule_sets or (contrast := (rule_set := self.rule_sets[0]).contrast) is None:
+            return {}
+        error = like_for_like(self.baseline, contrast).error
+        error *= np.sqrt(rule_set.design.people() / rule_set.filter.design.people())
+        return {
+            kind: float(
+                (np.sqrt(rule_set.penalties[rule_set.lengths == length][0]) + stats.norm.ppf(POWER))
+                * error
+                / share**0.5
+            )
+            for length, (kind, share) in enumerate(_TYPICAL.items())
+            if (rule_set.lengths == length).any()
+        }
+
+    def find(self, support: float, confidence: float) -> Findings:
+        kept = self.keep(support, confidence)
+        nested: dict[KeptRule, list[KeptRule]] = (
+            {one: [] for one in kept} if self.compare == Comparison.EVERYONE else nest(kept)
+        )
+        shown = sorted(nested, key=lambda one: -one.rule_set.filter.evidence(one.model, one.rule))
+        rules = self._rules(support, confidence, shown)
+        groups = []
+        for place, one in enumerate(shown):
+            work.report("Measuring the groups", place / len(shown))
+            explained = np.flatnonzero((rules["group"] == place) & (rules["status"] == RuleStatus.EXPLAINED_AWAY))
+            within = tuple(self._measure(part) for part in nested[one])
+            groups.append(replace(self._measure(one), within=within, explained=explained.tolist()))
+        rules["group"] = np.array([group.label for group in groups] + [""])[rules["group"].to_numpy(int)]
+        return Findings(
+            compare=self.compare,
+            groups=tuple(groups),
+            rules=rules,
+            candidates=sum(len(rule_set.rules) for rule_set in self.rule_sets),
+            isolated=tuple(self._isolated()),
+            untested=self.untested,
+            notes=tuple(self._notes(kept)),
+            detectable=self._detectable() if len(rules) else {},
+            obstacle=self.obstacle,
+        )

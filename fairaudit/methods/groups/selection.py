@@ -1,0 +1,213 @@
+"""The regression filter: a stepwise model whose regressors are rules."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from fairaudit.core.arrays import Bools, Floats, Ints, one_row_each
+from fairaudit.methods.gap.newton import regress
+from fairaudit.methods.groups.mining import RuleRows
+from fairaudit.study.design import Design
+from fairaudit.study.outcome import Outcome
+
+MOST_GROUPS = 12  # per model
+_TRIES = 4  # how many of the best screened moves get a real refit
+
+Model = frozenset[int]
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A fitted model, on cells of rows that it cannot tell apart."""
+
+    rules: tuple[int, ...]
+    cell: Ints  # per row
+    regressors: Floats  # per cell: the intercept, then each rule's regressor
+    information: Floats  # per cell
+    fitted: Floats
+    coefficients: Floats
+    twice_log_likelihood: float
+
+    @property
+    def covariance(self) -> Floats:
+        return np.linalg.pinv(self.regressors.T @ (self.regressors * self.information[:, None]), hermitian=True)
+
+
+def _rounded(values: Floats, key: Floats, weights: Floats) -> tuple[Ints, Floats]:
+    """Replace values by their mean within each whole number of `key`."""
+    codes = pd.factorize(np.round(key))[0]
+    return codes, (np.bincount(codes, values * weights) / np.bincount(codes, weights))[codes]
+
+
+class Filter:
+    """Choose rules for the outcome's score = offset + intercept + Σ β · (S − e) · 1[rule], with every β adverse.
+
+    The offset and e are rounded finely, so that a refit runs on a few thousand cells and not on every row.
+    """
+
+    def __init__(
+        self,
+        rules: RuleRows,
+        penalties: Floats,
+        design: Design,
+        outcome: Outcome,
+        offset: Floats,
+        inside: Bools,
+        e: Floats,
+    ) -> None:
+        self.rules, self.penalties, self.design, self.outcome = rules, penalties, design, outcome
+        fineness = np.sqrt(design.counts.mean())  # among millions of people, coarse rounding would pass for a gap
+        offset_codes, self.offset = _rounded(offset, offset * 8 * fineness, design.weights)
+        e_codes, e = _rounded(e, logit(np.clip(e, 1e-3, 1 - 1e-3)) * 5 * fineness, design.weights)
+        self.class_residual = inside - e
+        self._offset_codes = offset_codes.astype(np.int64)
+        self._strata = (self._offset_codes * (e_codes.max() + 1) + e_codes) * 2 + inside
+        self._scores: dict[Model, tuple[float, bool]] = {}
+        self._fits: dict[Model, Fit] = {}
+        self._screens: dict[Model, Floats] = {}
+
+    def fit(self, model: Model) -> Fit:
+        if model in self._fits:
+            return self._fits[model]
+        rules = tuple(sorted(model))
+        masks = [self.rules.mask(rule) for rule in rules]
+        pattern = np.zeros(len(self.outcome), np.int64)
+        for bit, mask in enumerate(masks):
+            pattern += mask * (1 << bit)
+        cell = pd.factorize(np.where(pattern, self._strata, self._offset_codes) << len(rules) | pattern)[0]
+        first = one_row_each(cell)
+        regressors = np.column_stack(
+            [np.ones(len(first)), *(mask[first] * self.class_residual[first] for mask in masks)]
+        )
+        people, totals = (
+            np.bincount(cell, self.design.weights * values).astype(float) for values in (1, self.outcome.values)
+        )
+        found = regress(self.outcome, totals / people, people, regressors, self.offset[first])
+        coefficients, fitted, likelihood = found.coefficients, found.fitted, found.twice_log_likelihood
+        if len(self._fits) > 20:
+            del self._fits[next(iter(self._fits))]
+        self._fits[model] = Fit(
+            rules, cell, regressors, people * self.outcome.slope(fitted), fitted, coefficients, likelihood
+        )
+        return self._fits[model]
+
+    def _likelihood(self, model: Model) -> tuple[float, bool]:
+        """Twice the log likelihood, and whether every sign is adverse."""
+        if model not in self._scores:
+            fit = self.fit(model)
+            self._scores[model] = fit.twice_log_likelihood, bool((fit.coefficients[1:] < 0).all())
+        return self._scores[model]
+
+    def merit(self, model: Model) -> float:
+        likelihood, adverse = self._likelihood(model)
+        return likelihood - self.penalties[list(model)].sum() if adverse else -np.inf
+
+    def robust_score(self, model: Model, rule: int) -> float:
+        """The χ² of a score test for `rule` that does not trust the model's variances."""
+        fit = self.fit(model - {rule})
+        regressor = self.rules.mask(rule) * self.class_residual
+        weights = self.outcome.slope(fit.fitted)
+        in_cells = np.bincount(fit.cell, self.design.weights * regressor)
+        explained = fit.regressors @ (fit.covariance @ (fit.regressors.T @ (weights * in_cells)))
+        terms = (regressor - explained[fit.cell]) * (self.outcome.values - fit.fitted[fit.cell])
+        return self.design.total(terms) ** 2 / max(self.design.variance(terms), 1e-12)
+
+    def evidence(self, model: Model, rule: int) -> float:
+        """The weaker of a kept rule's two tests, as a χ²."""
+        gain = self._likelihood(model)[0] - self._likelihood(model - {rule})[0]
+        return min(gain, self.robust_score(model, rule))
+
+    def screen(self, model: Model) -> Floats:
+        """Each rule's approximate gain in likelihood: if added (column 0), or if put in place of each kept rule."""
+        if model in self._screens:
+            return self._screens[model]
+        fit = self.fit(model)
+        fitted = fit.fitted[fit.cell]
+        leverage = self.design.weights * self.class_residual
+        weighted = leverage * self.outcome.slope(fitted)
+        sums = self.rules.sums(
+            leverage * (self.outcome.values - fitted),
+            self.class_residual * weighted,
+            fit.regressors[fit.cell] * weighted[:, None],
+        )
+        covariance = fit.covariance
+        overlap = sums[:, 2:] @ covariance
+        score, variance = sums[:, :1], sums[:, 1:2] - (overlap * sums[:, 2:]).sum(axis=1, keepdims=True)
+        kept, spread = fit.coefficients[1:], np.maximum(np.diag(covariance)[1:], 1e-12)
+        score = np.hstack([score, score + overlap[:, 1:] * kept / spread])
+        variance = np.hstack([variance, variance + overlap[:, 1:] ** 2 / spread])
+        gains = np.where((score < 0) & (variance > 1e-6), score**2 / np.maximum(variance, 1e-6), 0)
+        self._screens[model] = gains
+        return gains
+
+    def _pruned(self, model: Model) -> Model:
+        """Drop rules, weakest first, while one has the wrong sign or no longer earns its penalty."""
+        while model:
+            fit = self.fit(model)
+            kept = fit.coefficients[1:]
+            wald = -np.sign(kept) * kept**2 / np.maximum(np.diag(fit.covariance)[1:], 1e-12)
+            slack = wald / self.penalties[list(fit.rules)]
+            smaller = (model - {fit.rules[place]} for place in np.argsort(slack) if slack[place] < 2)
+            better = next(
+                (other for other in smaller if slack.min() <= 0 or self.merit(other) >= self.merit(model)), None
+            )
+            if better is None:
+                break
+            model = better
+        return model
+
+    def _best_move(self, model: Model, eligible: Bools, column: int, tries: int) -> Model | None:
+        base = model - {sorted(model)[column - 1]} if column else model
+        gains = self.screen(model)[:, column]
+        promising = eligible & (gains > self.penalties / 2)
+        promising[list(model)] = False
+        ranked = np.flatnonzero(promising)[np.argsort((self.penalties - gains)[promising], kind="stable")]
+        # The best of the simplest rules is always tried: where effects are strong, the screen can underrate it.
+        simplest = ranked[np.unique(self.penalties[ranked], return_index=True)[1]][:2]
+        trials = [int(rule) for rule in dict.fromkeys([*ranked[:tries], *simplest])]
+        for rule in sorted(trials, key=lambda rule: -self._likelihood(base | {rule})[0] + self.penalties[rule]):
+            if self._likelihood(base | {rule})[0] - self.penalties[rule] < self._likelihood(base)[0]:
+                break
+            trial = self._pruned(base | {rule})
+            if self.merit(trial) > self.merit(model) + 1e-3 and self.robust_score(trial, rule) > self.penalties[rule]:
+                return trial
+        return None
+
+    def _split(self, model: Model, eligible: Bools, column: int) -> Model | None:
+        """Two rules in place of one: each of two groups may add too little beside their union, and both enough."""
+        whole = sorted(model)[column - 1]
+        gains = np.where(eligible & (self.penalties > self.penalties[whole]), self.screen(model)[:, column], 0)
+        first = int((gains - self.penalties).argmax())
+        if first in model or gains[first] <= 2 * self.penalties[first]:
+            return None
+        half = model - {whole} | {first}
+        others = eligible.copy()
+        others[whole] = False
+        trial = self._best_move(half, others, 0, 2)
+        return trial if trial is not None and self.merit(trial) > self.merit(model) + 1e-3 else None
+
+    def _moves(self, model: Model, eligible: Bools) -> Iterator[Model | None]:
+        """Cheapest first: add a rule, swap one, split one."""
+        kept, room = range(1, len(model) + 1), len(model) < MOST_GROUPS
+        if room:
+            yield self._best_move(model, eligible, 0, _TRIES)
+        yield from (self._best_move(model, eligible, column, 2) for column in kept)
+        yield from (self._split(model, eligible, column) for column in kept if room)
+
+    def select(self, eligible: Bools) -> Model:
+        """Add, drop, swap and split eligible rules while the gain in likelihood beats their penalties."""
+        model: Model = frozenset()
+        eligible = eligible.copy()
+        for _ in range(6 * MOST_GROUPS):
+            if (move := next((move for move in self._moves(model, eligible) if move is not None), None)) is not None:
+                model = move
+            elif weak := [rule for rule in model if self.evidence(model, rule) <= self.penalties[rule]]:
+                worst = min(weak, key=lambda rule: self.evidence(model, rule) / self.penalties[rule])
+                eligible[worst] = False
+                model = self._pruned(model - {worst})
+            else:
+                break
+        return frozenset(rule for rule in model if self.evidence(model, rule) > self.penalties[rule])

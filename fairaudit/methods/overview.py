@@ -1,0 +1,133 @@
+"""Everything about the classes and categories as wholes."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from fairaudit.core.concern import Concern
+from fairaudit.core.notes import Remark
+from fairaudit.methods.gap.baseline import Baseline, testable_categories
+from fairaudit.methods.gap.categories import CategoryGaps, Joint, category_gaps, joint_test
+from fairaudit.methods.gap.estimate import Gap, like_for_like
+from fairaudit.methods.gap.ladder import Rung
+from fairaudit.methods.gap.linear import Bearing, LeastSquares
+from fairaudit.methods.gap.regression import Regression
+from fairaudit.methods.gap.stand_ins import StandIn
+from fairaudit.methods.raw.bounds import Bounds, bounds
+from fairaudit.methods.raw.error_rates import ErrorRates, error_rates
+from fairaudit.methods.raw.levels import Levels, levels, raw_test
+from fairaudit.methods.raw.rates import Rate, category_rates
+from fairaudit.methods.raw.shares import Contrasted, contrasted, tally
+from fairaudit.methods.raw.strata import Breakdown, breakdown
+from fairaudit.study.outcome import Amount
+from fairaudit.study.prepare import Study
+
+
+@dataclass(frozen=True)
+class Mix:
+    """The bins of one variable in which both classes fare worse than in its others, and how each is spread."""
+
+    column: str
+    labels: tuple[str, ...]
+    protected: float  # the share of the class that is in them
+    reference: float
+    rate: float  # of everyone in them
+    rate_elsewhere: float
+
+
+@dataclass(frozen=True)
+class Overview:
+    gap: Gap
+    raw: Contrasted  # the protected class against the reference
+    category_gaps: CategoryGaps  # each protected category against the reference class
+    untested: dict[str, Remark]  # category -> why it has no like-for-like gap
+    stand_ins: tuple[StandIn, ...]
+    joint: Joint
+    absorbed: tuple[tuple[str, ...], ...]  # by the balance check
+    # Of a decision:
+    rates: tuple[Rate, ...] = ()
+    errors: ErrorRates | None = None
+    breakdown: Breakdown | None = None
+    bounds: Bounds | None = None  # None if nobody's class or outcome is unknown
+    # Of an amount:
+    amounts: Levels | None = None
+    # The overviews of a review lack the rest.
+    regression: Regression = field(default_factory=Regression)
+    ladder: tuple[Rung, ...] = ()
+    bearings: tuple[Bearing, ...] = ()
+    concerns: tuple[Concern, ...] = ()  # the open ones
+    mix: Mix | None = None  # of the variable that moves the gap most
+    smallest_cell: int = 0  # the size under which its parts are marked as withheld, if it is for outsiders
+
+    @property
+    def reversed(self) -> bool:
+        """Whether a clear raw gap and a like-for-like gap that is not next to nothing point opposite ways."""
+        gap = self.gap
+        sizeable = abs(gap.estimate) >= max(abs(gap.raw) / 10, gap.error / 2)
+        return bool(
+            gap.raw * gap.estimate < 0 and self.raw.p_value < 0.05 and sizeable and not gap.low <= gap.raw <= gap.high
+        )
+
+    @property
+    def raw_error(self) -> float:
+        return abs(self.gap.raw / self.raw.deviations) if self.raw.deviations else 0.0
+
+    @property
+    def regression_disagrees(self) -> bool:
+        """Whether the two differ by two standard errors, or by one while only one of them rules out chance."""
+        gap, other = self.gap, self.regression
+        bar = 2 if (gap.p_value < 0.05) == (other.p_value < 0.05) else 1
+        # On a strict pay scale the gap has no error at all, while a straight line has.
+        error = gap.error if gap.measure.is_rate else max(gap.error, (other.high - other.low) / 4)
+        return bool(not gap.scant and abs(gap.estimate - other.estimate) > bar * error)
+
+    @property
+    def doubts(self) -> list[Concern]:
+        """The open concerns that are about the data."""
+        return [concern for concern in self.concerns if concern.is_about_data]
+
+    @property
+    def in_doubt(self) -> list[str]:
+        """The variables that are doubtful or not yet answered for, the one that moves the gap most first."""
+        return [rung.added[0] for rung in reversed(self.ladder) if rung.in_doubt]
+
+    @property
+    def without_doubts(self) -> Gap:
+        """The gap with only the context that is not in doubt."""
+        return next((rung.gap for rung in reversed(self.ladder) if not rung.in_doubt), self.gap)
+
+
+def mix_of(study: Study, name: str) -> Mix | None:
+    variable, design = next(one for one in study.context if one.name == name), study.design
+    sizes, totals = (np.bincount(variable.bins, design.weights * part) for part in (1, study.outcome.values))
+    harsh = totals < sizes * design.mean(study.outcome.values)
+    if not (there := harsh[variable.bins]).any() or there.all() or not study.outcome.measure.is_rate:
+        return None
+    labels = tuple(variable.labels[place] for place in np.flatnonzero(harsh))
+    protected, reference = (design.mean(there, side) for side in (study.protected, ~study.protected))
+    return Mix(name, labels, protected, reference, study.summary(there), study.summary(~there))
+
+
+def overview(baseline: Baseline, lines: LeastSquares, stand_ins: tuple[StandIn, ...], omit_small: bool) -> Overview:
+    study, gap = baseline.study, like_for_like(baseline, baseline.pooled)
+    categories, untested = testable_categories(study, only_protected=True)
+    common = partial(
+        Overview,
+        gap=gap,
+        category_gaps=CategoryGaps(category_gaps(baseline, categories)),
+        untested=untested,
+        stand_ins=stand_ins,
+        joint=joint_test(baseline, lines, categories),
+        absorbed=tuple(tuple(variable.name for variable in part) for part in baseline.pooled.absorbed),
+    )
+    if isinstance(study.outcome, Amount):
+        return common(raw=raw_test(study, study.outcome), amounts=levels(study, lines, gap))
+    sides = tally(study.protected.astype(int), study.design, np.ones(len(study), bool), study.outcome.favoured)
+    return common(
+        raw=contrasted(sides[1], sides[0]),
+        rates=category_rates(study.population, omit_small),
+        errors=error_rates(study.population),
+        breakdown=breakdown(baseline, testable=not gap.obstacle),
+        bounds=bounds(study.population),
+    )

@@ -1,0 +1,207 @@
+"""The nearest points by the distance Σ min(1, |a − b|), which is Gower's once categories are spaced at least 1 apart.
+
+`search` walks a k-d tree. With many variables a tree rules out little, and `scan` is quicker.
+"""
+
+import heapq
+from functools import partial
+
+import numpy as np
+
+from fairaudit.core.compiled import kernel
+
+Array = np.ndarray
+TIE = 1e-9
+_LEAF = 24
+BLOCK = 256  # points that a scan holds in the processor's nearest cache
+_BATCH = 16  # queries that share them
+
+
+@kernel
+def _widest(points: Array, start: int, stop: int, low: Array, high: Array) -> int:
+    """The axis along which pairs of the node's points are furthest apart on average."""
+    size = stop - start
+    pairs = min(size, 48)
+    best, best_spread = -1, -1.0
+    for axis in range(points.shape[1]):
+        if high[axis] > low[axis]:
+            spread = 0.5 * min(1.0, high[axis] - low[axis])
+            for pair in range(pairs):
+                one = pair * size // pairs
+                other = (one + 1 + (pair * 7919 + size // 2) % (size - 1)) % size
+                spread += min(1.0, abs(points[start + one, axis] - points[start + other, axis]))
+            if spread > best_spread:
+                best, best_spread = axis, spread
+    return best
+
+
+@kernel
+def build(points: Array) -> tuple[Array, Array, Array]:
+    """Sort distinct points into a tree. Gives their order, each node's start, stop and first child, and its box."""
+    order = np.arange(len(points))
+    nodes = np.zeros((len(points) // 4 + 3, 3), np.int64)
+    boxes = np.empty((len(nodes), 2, points.shape[1]))
+    nodes[0, 1] = len(points)
+    node, count = 0, 1
+    while node < count:
+        start, stop = nodes[node, 0], nodes[node, 1]
+        low, high = boxes[node, 0], boxes[node, 1]
+        low[:], high[:] = np.inf, -np.inf
+        for place in range(start, stop):
+            for axis in range(points.shape[1]):
+                low[axis] = min(low[axis], points[place, axis])
+                high[axis] = max(high[axis], points[place, axis])
+        if stop - start > _LEAF and count + 2 <= len(nodes):
+            axis = _widest(points, start, stop, low, high)
+            some = np.sort(points[start : stop : max(1, (stop - start) // 31), axis])
+            cut = some[len(some) // 2]
+            below, up_to = np.sum(some < cut), np.sum(some <= cut)
+            strict = cut == high[axis] or (cut > low[axis] and len(some) - 2 * below < 2 * up_to - len(some))
+            middle = start
+            for place in range(start, stop):
+                value = points[place, axis]
+                if value < cut or (value == cut and not strict):
+                    order[middle], order[place] = order[place], order[middle]
+                    for each in range(points.shape[1]):
+                        points[middle, each], points[place, each] = points[place, each], points[middle, each]
+                    middle += 1
+            nodes[node, 2] = count
+            nodes[count, 0], nodes[count, 1] = start, middle
+            nodes[count + 1, 0], nodes[count + 1, 1] = middle, stop
+            count += 2
+        node += 1
+    return order, nodes[:count].copy(), boxes[:count].copy()
+
+
+@partial(kernel, fastmath=True, inline="always")
+def _to_box(queries: Array, query: int, boxes: Array, node: int) -> float:
+    distance = 0.0
+    for axis in range(queries.shape[1]):
+        value = queries[query, axis]
+        distance += min(1.0, max(0.0, max(boxes[node, 0, axis] - value, value - boxes[node, 1, axis])))
+    return distance
+
+
+@partial(kernel, fastmath=True, inline="always")
+def _between(queries: Array, query: int, points: Array, point: int) -> float:
+    distance = 0.0
+    for axis in range(points.shape[1]):
+        distance += min(1.0, abs(points[point, axis] - queries[query, axis]))
+    return distance
+
+
+@partial(kernel, inline="always")
+def _admit(nearest: Array, distance: float, people: int) -> None:
+    """Put people at that distance among the sorted distances of the nearest."""
+    place = len(nearest) - 1
+    while place >= 0 and nearest[place] > distance:
+        nearest[place] = max(distance, nearest[place - people]) if place >= people else distance
+        place -= 1
+
+
+@kernel
+def _add_up(found: Array, distances: Array, nearest: Array, people: Array, totals: Array, sums: Array) -> int:
+    """Add the nearest people's totals to `sums`. Gives how many tie at distance 0 if they fill all places, else 0."""
+    last = nearest[-1]
+    closer = tied = 0
+    for f in range(len(found)):
+        if distances[f] < last - TIE:
+            closer += people[found[f]]
+        elif distances[f] <= last + TIE:
+            tied += people[found[f]]
+    share = (len(nearest) - closer) / tied
+    for f in range(len(found)):
+        if distances[f] <= last + TIE:
+            weight = 1.0 if distances[f] < last - TIE else share
+            for column in range(totals.shape[1]):
+                sums[column] += weight * totals[found[f], column]
+    return tied if last <= TIE else 0
+
+
+@partial(kernel, fastmath=True)
+def search(
+    points: Array, people: Array, totals: Array, nodes: Array, boxes: Array, queries: Array, k: int, budget: int
+) -> tuple[Array, Array, Array]:
+    """Sum `totals` over each query's k nearest people. Those tied at the last place share the weight that is left.
+
+    Also returns how many are tied at distance 0 where they fill all k places (else 0), and whether the search gave up
+    after `budget` points.
+    """
+    sums = np.zeros((len(queries), totals.shape[1]))
+    twins = np.zeros(len(queries))
+    gave_up = np.zeros(len(queries), np.bool_)
+    nearest = np.empty(k)
+    found, distances = np.empty(len(points), np.int64), np.empty(len(points))
+    for q in range(len(queries)):
+        nearest[:] = 1e9
+        count = examined = 0
+        pending = [(0.0, 0)]
+        while pending:
+            bound, node = heapq.heappop(pending)
+            reach = nearest[k - 1] + TIE
+            if bound > reach:
+                break
+            if examined > budget and reach < 1e9:
+                gave_up[q] = True
+                break
+            while nodes[node, 2] and bound <= reach:
+                near = nodes[node, 2]
+                far = near + 1
+                bound, far_bound = _to_box(queries, q, boxes, near), _to_box(queries, q, boxes, far)
+                if far_bound < bound:
+                    near, far, bound, far_bound = far, near, far_bound, bound
+                if far_bound <= reach:
+                    heapq.heappush(pending, (far_bound, far))
+                node = near
+            if bound > reach:
+                continue
+            examined += nodes[node, 1] - nodes[node, 0]
+            for point in range(nodes[node, 0], nodes[node, 1]):
+                distance = _between(queries, q, points, point)
+                if distance <= nearest[k - 1] + TIE:
+                    found[count], distances[count] = point, distance
+                    count += 1
+                    _admit(nearest, distance, people[point])
+        twins[q] = _add_up(found[:count], distances[:count], nearest, people, totals, sums[q])
+    return sums, twins, gave_up
+
+
+@kernel
+def _rough_distances(blocks: Array, queries: Array, unit: np.int16, into: Array) -> None:
+    """Every step is cut back to 16 bits, so that the compiler can work on many points at once."""
+    for block in range(len(blocks)):
+        for q in range(len(queries)):
+            total = into[q, block]
+            total[:] = 0
+            for axis in range(queries.shape[1]):
+                value, values = queries[q, axis], blocks[block, axis]
+                for place in range(BLOCK):
+                    total[place] += min(unit, np.int16(max(values[place], value) - min(values[place], value)))
+
+
+@partial(kernel, fastmath=True)
+def scan(
+    points: Array, people: Array, totals: Array, blocks: Array, queries: Array, rough: Array, unit: np.int16, k: int
+) -> tuple[Array, Array]:
+    """As `search`, over all points. Only those that are near enough in whole numbers are measured exactly.
+
+    `blocks` and `rough` hold the points and the queries in `unit`ths, which add at most 1 to the distance on each axis.
+    """
+    sums, twins, nearest = np.zeros((len(queries), totals.shape[1])), np.zeros(len(queries)), np.empty(k)
+    found, distances = np.empty(len(points), np.int64), np.empty(len(points))
+    batch = np.empty((_BATCH, len(blocks), BLOCK), np.int16)
+    for q in range(len(queries)):
+        if q % _BATCH == 0:
+            _rough_distances(blocks, rough[q : q + _BATCH], unit, batch)
+        nearest[:] = 1e9
+        roughly, reach, count = batch[q % _BATCH].ravel(), 2**15, 0
+        for point in range(len(points)):
+            if roughly[point] <= reach:
+                distance = _between(queries, q, points, point)
+                if distance <= nearest[k - 1] + TIE:
+                    found[count], distances[count] = point, distance
+                    count += 1
+                    _admit(nearest, distance, people[point])
+                    reach = int(nearest[k - 1] * unit) + points.shape[1] + 1
+        twins[q] = _add_up(found[:count], distances[:count], nearest, people, totals, sums[q])
+    return sums, twins

@@ -1,0 +1,252 @@
+"""Sequential coarsened exact matching, averaged over the orders in which variables are added.
+
+Add variables one at a time and keep a person's last cell that holds a reference person. Over all K! orders, a matched
+set V is the last one with probability u / (C(K,|V|) · (K − |V|)), where u variables would break its match.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import product
+from math import comb
+
+import numpy as np
+
+from fairaudit.core import work
+from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_type, joint_rank, one_row_each
+from fairaudit.core.bits import packed
+from fairaudit.methods.people._cem_kernels import merge, refine, settle
+
+DEFAULT_ORDERS = 100
+_MOST_EXACT_VARIABLES = 16
+_MOST_EXACT_WORK = 2**30  # subsets × protected profiles
+_LABEL = "Matching people"
+
+
+@dataclass(frozen=True, eq=False)
+class Matching:
+    """Favourable shares in the last matched cell, averaged over orders: protected people by sets of outcomes."""
+
+    reference: Floats
+    protected: Floats
+    parts: Floats  # per variable, how much of the raw gap adding it takes away, for the first set of outcomes
+    orders: Ints | None = None  # the sampled orders, or None when the average is over all of them
+    error: Floats | None = None  # each person's standard error of D from that sampling
+
+
+@dataclass(frozen=True, eq=False)
+class _Cells:
+    entries: Ints
+    totals: Floats
+    seen: np.ndarray
+    waiting: Ints
+    count: int
+
+
+class _Profiles:
+    """People grouped by their bins, sorted so that profiles with the same last variables are adjacent."""
+
+    def __init__(self, bins: Ints, protected: Bools, outcomes: Outcomes, weights: Floats) -> None:
+        profile = joint_rank(bins.T[::-1], len(bins))
+        self.codes = np.ascontiguousarray(bins[one_row_each(profile)].T, np.uint8)
+        size = self.codes.shape[1]
+        self.levels = self.codes.max(axis=1, initial=0).astype(int) + 1
+        sides, sets = (~protected, protected), outcomes.shape[1]
+        totals = np.empty((size, 2 + 2 * sets), exact_type(weights, outcomes))
+        for place, side in enumerate(sides):
+            profiles, side_weights = profile[side], weights[side]
+            totals[:, place] = np.bincount(profiles, side_weights, size)
+            for column, outcome in enumerate(outcomes.T, start=2 + place * sets):
+                totals[:, column] = np.bincount(profiles, side_weights * outcome[side], size)
+        scored, self.of_person = np.unique(profile[protected], return_inverse=True)
+        self.people = totals[scored, 1].astype(float)
+        self.variable_of_bit = np.repeat(np.arange(len(self.levels)), self.levels)
+        self.draws = outcomes.shape[1]
+        everyone = np.arange(size)
+        entries = np.column_stack([0 * everyone, everyone, everyone]).astype(np.int32)
+        waiting = np.column_stack([0 * scored, scored, np.arange(len(scored))]).astype(np.int32)
+        self.start = _Cells(entries, totals, np.zeros((size, 0), np.uint64), waiting, 1)
+        self.nothing = np.zeros(size, np.int32)
+
+    def bits(self) -> np.ndarray:
+        bin_of_bit = np.concatenate([np.arange(levels) for levels in [0, *self.levels]])[:, None]
+        blocks = work.slices(self.codes.shape[1], 50_000)
+        return np.vstack([packed((self.codes[self.variable_of_bit, block] == bin_of_bit).T) for block in blocks])
+
+    def add(self, cells: _Cells, variable: int) -> _Cells:
+        entries, waiting, count = refine(
+            cells.entries, cells.totals, cells.waiting, cells.count, self.codes[variable], self.levels[variable]
+        )
+        return _Cells(entries, cells.totals, cells.seen, waiting, count)
+
+    def join(self, cells: _Cells, rest: Ints) -> _Cells:
+        entries, totals, seen = merge(cells.entries, cells.totals, cells.seen, cells.count, rest)
+        return _Cells(entries, totals, seen, cells.waiting, cells.count)
+
+    def matching(self, rates: Floats, parts: Floats) -> Matching:
+        rates = rates[self.of_person]
+        return Matching(rates[:, : self.draws], rates[:, self.draws :], parts / self.people.sum())
+
+
+def _exact(profiles: _Profiles) -> Matching:
+    """Walk all subsets depth first. A variable that is passed over never splits a cell again, so entries merge."""
+    size = len(profiles.levels)
+    bits = profiles.bits()
+    protected_bits = bits[profiles.start.waiting[:, 1]]
+    start = replace(profiles.start, seen=bits * (profiles.start.totals[:, :1] > 0))
+    differs = np.logical_or.accumulate(np.diff(profiles.codes, axis=1, prepend=0)[::-1] != 0)[::-1]
+    rests = [*np.cumsum(differs[1:], axis=1, dtype=np.int32), profiles.nothing]
+
+    def step(cells: _Cells, variable: int, added: bool) -> _Cells:
+        return profiles.add(cells, variable) if added else profiles.join(cells, rests[variable])
+
+    def leaves(cells: _Cells, chosen: tuple[bool, ...]) -> Iterator[tuple[_Cells, tuple[bool, ...]]]:
+        if len(chosen) == size:
+            yield cells, chosen
+        elif len(cells.waiting):
+            for added in (True, False):
+                yield from leaves(step(cells, len(chosen), added), (*chosen, added))
+
+    def branch(first: tuple[bool, ...]) -> tuple[Floats, Floats]:
+        cells = start
+        for variable, added in enumerate(first):
+            cells = step(cells, variable, added)
+        rates = np.zeros((len(protected_bits), 2 * profiles.draws))
+        broken = np.zeros((size + 1, 64 * protected_bits.shape[1]))  # by the number of variables in the cell
+        sets, sums = [], []
+        for leaf, chosen in leaves(cells, first):
+            held = sum(chosen)
+            weights = (_step_weight(size, held), 0.0) if held < size else (0.0, 1.0)
+            arrays = leaf.entries, leaf.totals, leaf.seen, leaf.waiting
+            sums.append(settle(*arrays, protected_bits, profiles.people, *weights, rates, broken[held]))
+            sets.append(chosen)
+        return rates, _parts(np.array(sets, bool).reshape(len(sets), size), np.array(sums), broken, profiles)
+
+    firsts = list(product((True, False), repeat=min(size, 3 if len(bits) < 50_000 else 5)))
+    rates, parts = np.zeros((len(protected_bits), 2 * profiles.draws)), np.zeros(size)
+    for more_rates, more_parts in work.in_parallel(branch, firsts, _LABEL):
+        rates += more_rates
+        parts += more_parts
+    return profiles.matching(rates, parts)
+
+
+def _step_weight(size: int, held: int) -> float:
+    """The chance that a random order starts with a given set of `held` variables, followed by a given other one."""
+    return 1 / (comb(size, held) * (size - held)) if 0 <= held < size else 0.0
+
+
+def _parts(sets: Bools, sums: Floats, broken: Floats, profiles: _Profiles) -> Floats:
+    """Each variable's step: the reference rates of the cells that it leads to, less those it starts from."""
+    size = sets.shape[1]
+    weight = np.array([_step_weight(size, held) for held in range(-1, size + 1)])
+    held = sets.sum(axis=1)
+    steps = (sums * weight[held]) @ sets - (sums * weight[held + 1]) @ ~sets
+    not_taken = (weight[1:] @ broken)[: len(profiles.variable_of_bit)]
+    return steps + np.bincount(profiles.variable_of_bit, not_taken, minlength=size)
+
+
+def _sampled(profiles: _Profiles, orders: Ints) -> Matching:
+    draws = profiles.draws
+
+    def shares(cells: _Cells, of: Ints) -> Floats:
+        """The favourable shares in the given cells."""
+        wanted = np.zeros(cells.count, bool)
+        wanted[of] = True
+        joined = profiles.join(replace(cells, entries=cells.entries[wanted[cells.entries[:, 0]]]), profiles.nothing)
+        row = np.empty(cells.count, np.int64)
+        row[joined.entries[:, 0]] = joined.entries[:, 2]
+        totals = joined.totals.astype(float)
+        return (totals[:, 2:] / np.repeat(totals[:, :2], draws, axis=1))[row[of]]
+
+    counts, favoured = (np.ascontiguousarray(profiles.start.totals[:, column], float) for column in (0, 2))
+
+    def reference_rates(cells: _Cells) -> Floats:
+        cell, profile = cells.entries[:, 0], cells.entries[:, 1]
+        return (np.bincount(cell, favoured[profile]) / np.bincount(cell, counts[profile]))[cells.waiting[:, 0]]
+
+    def follow(order: Ints) -> tuple[Floats, Floats]:
+        rates, parts = (
+            np.empty((len(profiles.people), 2 * draws), np.float32 if draws > 1 else float),
+            np.zeros(len(order)),
+        )
+        cells = profiles.start
+        current = reference_rates(cells)
+        for variable in order:
+            finer = profiles.add(cells, variable)
+            still = finer.waiting[:, 2]
+            if len(still) < len(cells.waiting):
+                lost = cells.waiting[~np.isin(cells.waiting[:, 2], still, kind="table")]
+                rates[lost[:, 2]] = shares(cells, lost[:, 0])
+            if not len(still):
+                return rates, parts
+            now = reference_rates(finer)
+            parts[variable] = profiles.people[still] @ (now - current[still])
+            current[still], cells = now, finer
+        rates[cells.waiting[:, 2]] = shares(cells, cells.waiting[:, 0])
+        return rates, parts
+
+    rates, parts = np.zeros((len(profiles.people), 2 * draws)), np.zeros(orders.shape[1])
+    squares = np.zeros(len(rates))
+    for more_rates, more_parts in work.in_parallel(follow, list(orders), _LABEL):
+        rates += more_rates
+        parts += more_parts
+        squares += more_rates[:, 0].astype(float) ** 2
+    rates /= len(orders)
+    error = np.sqrt(np.maximum(squares / len(orders) - rates[:, 0] ** 2, 0) / (len(orders) - 1))
+    return replace(profiles.matching(rates, parts / len(orders)), orders=orders, error=error[profiles.of_person])
+
+
+def match(
+    bins: Ints, protected: Bools, outcomes: Outcomes, weights: Floats, orders: int | None = None, seed: int = 0
+) -> Matching:
+    """Match on `bins` (entries by variables), for several sets of `outcomes` (entries by sets) in one pass.
+
+    The average is over all orders where that is affordable and `orders` is None; else over seeded random orders.
+    """
+    size = bins.shape[1]
+    # Variables with many bins go first: the sooner a cell loses its match, the less there is to walk.
+    walk = np.argsort(-bins.max(axis=0, initial=0).astype(int), kind="stable")
+    profiles = _Profiles(bins[:, walk], protected, outcomes, weights)
+    affordable = size <= _MOST_EXACT_VARIABLES and 2**size * len(profiles.people) <= _MOST_EXACT_WORK
+    if size < 2 or (orders is None and affordable):
+        result = _exact(profiles)
+    else:
+        count = orders or int(np.clip(2e7 // profiles.codes.shape[1], 20, DEFAULT_ORDERS))
+        drawn = np.random.default_rng(seed).permuted(np.tile(np.arange(size), (count, 1)), axis=1)
+        result = replace(_sampled(profiles, np.argsort(walk)[drawn]), orders=drawn)
+    return replace(result, parts=result.parts[np.argsort(walk)])
+
+
+def comparison_weights(bins: Ints, protected: Bools, weights: Floats, person: int, orders: Ints | None) -> Floats:
+    """Each entry's weight in the reference rate that `person` is compared with. The weights add up to 1."""
+    size = bins.shape[1]
+    agreement = (bins[~protected] == bins[person]) @ (1 << np.arange(size, dtype=np.int64))
+    masks, mask_of = np.unique(agreement, return_inverse=True)
+    people = np.bincount(mask_of, weights[~protected])
+    if orders is None:
+        shares = _exact_shares(masks, people, size)
+    else:
+        shares = np.zeros(len(masks))
+        for order in orders:
+            reach = np.cumprod(masks[:, None] >> order & 1, axis=1).sum(axis=1)
+            last = reach == reach.max()
+            shares[last] += 1 / people[last].sum() / len(orders)
+    per_person = np.zeros(len(bins))
+    per_person[~protected] = shares[mask_of]
+    return per_person * weights
+
+
+def _exact_shares(masks: Ints, people: Floats | Ints, size: int) -> Floats:
+    sets = np.arange(2**size)
+    in_cell = np.zeros(2**size)
+    in_cell[masks] = people
+    for variable in range(size):
+        halves = in_cell.reshape(-1, 2, 1 << variable)
+        halves[:, 0] += halves[:, 1]
+    breaks = sum((in_cell[sets | 1 << variable] == 0).astype(int) for variable in range(size))
+    chance = breaks * np.array([_step_weight(size, held) for held in range(size + 1)])[np.bitwise_count(sets)]
+    chance[-1] = 1
+    shares = np.divide(chance, in_cell, out=np.zeros(2**size), where=in_cell > 0)
+    for variable in range(size):
+        halves = shares.reshape(-1, 2, 1 << variable)
+        halves[:, 1] += halves[:, 0]
+    return shares[masks]

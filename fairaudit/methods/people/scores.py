@@ -1,0 +1,204 @@
+"""D, D̄ and δ for every protected person, beside what chance alone would give."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, joint_rank, round_step
+from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.people.cem import Matching, match
+from fairaudit.methods.people.neighbours import Neighbours, nearest
+from fairaudit.spec.plan import ScoreName
+from fairaudit.spec.settings import Settings
+from fairaudit.study.measure import Measure
+from fairaudit.study.prepare import Study
+
+WORSE = {
+    ScoreName.D: -1,
+    ScoreName.D_BAR: 1,
+    ScoreName.DELTA: 1,
+    ScoreName.CAPITAL_DELTA: 1,
+}  # the sign of each score for someone treated worse
+SHOWN = (ScoreName.D, ScoreName.D_BAR, ScoreName.DELTA)  # the scores that are listed for each person
+MARKED = 0.5  # how far to the worse side a decision's score must be, to be counted
+_MARKED_PERCENT = 0.1
+_MODEL_WORTH = 10  # matches
+EDGES = np.linspace(-1.025, 1.025, 42)
+
+
+@dataclass(frozen=True)
+class Ruler:
+    """How the scores are read, in the gap's units."""
+
+    mark: float = MARKED
+    reach: float = 1.0  # of the histogram, whose first and last bar take in all that lies beyond
+    sign: int = 1  # −1 where less is better
+
+    @property
+    def edges(self) -> Floats:
+        return self.reach * EDGES
+
+    def worse(self, name: ScoreName) -> int:
+        return self.sign * WORSE[name]
+
+    def marked(self, name: ScoreName, values: Floats) -> Bools:
+        return self.worse(name) * values >= self.mark * (1 - 2e-6)
+
+
+@dataclass(frozen=True)
+class Chance:
+    """A figure, and its mean and central 95% over outcomes redrawn with the sensitive columns playing no part."""
+
+    observed: float
+    expected: float
+    low: float
+    high: float
+
+    @staticmethod
+    def of(figures: Floats) -> "Chance":
+        """From the observed figure followed by the redrawn ones."""
+        drawn = figures[1:]
+        reach = 1.96 if len(drawn) >= 30 else stats.t.ppf(0.975, len(drawn) - 1) * np.sqrt(1 + 1 / len(drawn))
+        mean, spread = float(drawn.mean()), float(reach * drawn.std(ddof=1))
+        return Chance(float(figures[0]), mean, mean - spread, mean + spread)
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    values: Floats  # one per protected entry, in the study's order
+    counts: Ints  # between the ruler's edges
+    expected_counts: Floats
+    mean: Chance
+    marked: Chance  # how many people are at least the mark to the worse side
+
+
+@dataclass(frozen=True, eq=False)
+class People:
+    people: Ints  # the protected entries' places in the study
+    size: int  # how many people they are
+    scores: dict[ScoreName, Score]
+    matches: Ints  # per protected entry, the reference people in the same bins on every variable
+    evidence: Floats  # D, drawn towards what the model expects where those are few
+    raw_gap: float
+    parts: dict[str, float]  # of a rate: these and mean D add up to the raw gap
+    redraws: int
+    orders: Ints | None  # the sampled orders, or None for the exact average
+    order_error: float  # the largest standard error that sampling orders leaves in a D
+    approximate: float  # the share of people whose neighbours may not be the very nearest
+    neighbour_error: float  # what that typically leaves in their δ
+    ruler: Ruler
+
+
+@dataclass(frozen=True, eq=False)
+class Scoring:
+    """What the protected entries are compared with, under several sets of `outcomes`."""
+
+    outcomes: Outcomes
+    matching: Matching
+    neighbours: Neighbours
+
+    @staticmethod
+    def of(study: Study, outcomes: Outcomes, settings: Settings) -> "Scoring":
+        design, protected = study.design, study.protected
+        return Scoring(
+            outcomes[protected],
+            match(study.bins(), protected, outcomes, design.weights, settings.orders, settings.seed),
+            nearest(study.context, protected, outcomes, design.counts, settings.neighbours),
+        )
+
+    def scores(self, outcomes: Outcomes, sets: slice = slice(None)) -> dict[ScoreName, Floats]:
+        """Entries by sets: each score, for a person of the entry who has the given outcome."""
+        matching, around = self.matching, self.neighbours
+        with np.errstate(invalid="ignore"):  # the only person of a class has no neighbour in it
+            alike = (
+                around.protected[:, sets]
+                + np.subtract(self.outcomes[:, sets], outcomes, dtype=float) * around.each_protected
+            )
+        scores = {
+            ScoreName.D: outcomes - matching.reference[:, sets],
+            ScoreName.D_BAR: matching.reference[:, sets] - matching.protected[:, sets],
+            ScoreName.DELTA: around.reference[:, sets] - alike,
+        }
+        for values in scores.values():  # equal scores must tie, whatever order their terms were added in
+            np.round(values, 12, out=values)
+        return scores | {ScoreName.CAPITAL_DELTA: np.where(outcomes, -scores[ScoreName.DELTA], scores[ScoreName.DELTA])}
+
+
+def _in_units(scores: dict[ScoreName, Floats], measure: Measure) -> dict[ScoreName, Floats]:
+    """An amount has no Δ. Its D̄ and δ are how much less the protected get."""
+    if measure.is_rate:
+        return scores
+    return {name: -WORSE[name] * measure.gap(-WORSE[name] * scores[name]) for name in SHOWN}
+
+
+def _ruler(measure: Measure, own: Floats) -> Ruler:
+    if measure.is_rate:
+        return Ruler()
+    mark = _MARKED_PERCENT if measure.is_relative else round_step(measure.spread / 3)
+    return Ruler(mark, round_step(max(2 * mark, np.quantile(np.abs(own), 0.95))), measure.sign)
+
+
+def _summarise(
+    name: ScoreName, values: Floats, cases: Sequence[tuple[Floats, Floats]], each: Floats, ruler: Ruler
+) -> Score:
+    """Each case has scores, and how many people have them: both entries by sets. `each` is what one of them weighs."""
+    counts = np.zeros((cases[0][0].shape[1], len(EDGES) - 1))
+    for sets, weights in cases:
+        for place, (scores, people) in enumerate(zip(sets.T, weights.T, strict=True)):
+            counts[place] += np.histogram(
+                np.clip(scores / ruler.reach, -1, 1), len(EDGES) - 1, (EDGES[0], EDGES[-1]), weights=people
+            )[0]
+    total, summed, bad = np.sum(
+        [
+            [each @ people, each @ (people * sets), np.einsum("es,es->s", people, ruler.marked(name, sets))]
+            for sets, people in cases
+        ],
+        axis=0,
+    )
+    return Score(
+        values=values + 0.0,
+        counts=counts[0].round().astype(np.int64),
+        expected_counts=counts[1:].mean(axis=0),
+        mean=Chance.of(summed / total),
+        marked=Chance.of(bad),
+    )
+
+
+def score_people(baseline: Baseline, settings: Settings) -> People:
+    study, rng = baseline.study, np.random.default_rng(settings.seed)
+    design, outcome, protected = study.design, study.outcome, study.protected
+    redraws = int(np.clip(2e6 // len(study), 7 if len(study) <= 500_000 else 3, 199))  # large counts hardly vary
+    drawn = (outcome.redraw(baseline.pooled.p, design, rng) for _ in range(redraws))
+    sets: np.ndarray = np.vstack([outcome.values, *drawn])
+    scoring = Scoring.of(study, sets.T, settings)
+    weights = np.broadcast_to(design.counts[protected, None].astype(float), scoring.outcomes.shape)
+    measure, differences = outcome.measure, scoring.scores(outcome.values[protected, None], slice(1))
+    cases = [(_in_units(scoring.scores(v), measure), weights * share) for v, share in outcome.cases(scoring.outcomes)]
+    observed = _in_units(differences, measure)
+    ruler = _ruler(measure, observed[ScoreName.D])
+    matching, each = scoring.matching, (design.weights / design.counts)[protected]
+    cell = joint_rank(study.bins().T, len(study))
+    matches = np.bincount(cell, design.counts * ~protected).astype(np.int64)[cell[protected]]
+    surprise = (outcome.values - baseline.pooled.p)[protected]
+    return People(
+        people=np.flatnonzero(protected),
+        size=design.people(protected),
+        scores={
+            name: _summarise(name, observed[name][:, 0], [(sets[name], people) for sets, people in cases], each, ruler)
+            for name in observed
+        },
+        matches=matches,
+        evidence=(matches * differences[ScoreName.D][:, 0] + _MODEL_WORTH * surprise) / (matches + _MODEL_WORTH),
+        raw_gap=measure.between(study.summary(protected), study.summary(~protected)),
+        parts={
+            one.name: float(part) for one, part in zip(study.context, matching.parts, strict=True) if measure.is_rate
+        },
+        redraws=redraws,
+        orders=matching.orders,
+        order_error=0.0 if matching.error is None else measure.error(0, matching.error.max()),
+        approximate=scoring.neighbours.approximate,
+        neighbour_error=measure.error(0, scoring.neighbours.error),
+        ruler=ruler,
+    )

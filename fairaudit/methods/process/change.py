@@ -1,0 +1,121 @@
+"""Whether a gap changed between periods. That one period is significant and the next is not says nothing of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import scipy.sparse as sp
+from scipy import linalg, stats
+
+from fairaudit.core.arrays import Floats, Ints
+from fairaudit.methods.gap.baseline import Contrast
+from fairaudit.models.features import Features
+from fairaudit.study.design import Design
+from fairaudit.study.outcome import Decision, Outcome
+
+_PEOPLE_PER_TERM, _MOST_TERMS = 20, 300
+_RIDGE = 2.0  # so that a variable whose values each lie in one period does not take the change for itself
+
+
+def commonest_terms(features: Features, rows: Ints, people: int) -> sp.csr_array:
+    """The slopes and indicators of the context, as many as so many people can bear."""
+    terms = sp.csr_array(features[rows].linear())
+    used = np.bincount(terms.indices, minlength=terms.shape[1])
+    return terms[:, np.sort(np.argsort(-used, kind="stable")[: min(people // _PEOPLE_PER_TERM, _MOST_TERMS)])]
+
+
+def part_of(contrast: Contrast, places: Ints, outcome: Outcome, features: Features) -> Contrast:
+    """The models learnt from all periods. What they miss in this one, in straight lines, is taken out of both."""
+    rows, design, inside = contrast.rows[places], contrast.design[places], contrast.inside[places]
+    e, p, own = contrast.e[places], contrast.p[places], outcome[contrast.rows[places]]
+    known = np.column_stack([np.ones(len(rows)), e, p])[:, : 3 if design.people() >= 3 * _PEOPLE_PER_TERM else 1]
+    terms = sp.hstack([known, commonest_terms(features, rows, design.people())], format="csr")
+    weighted = sp.diags_array(design.weights) @ terms
+    inverse, rank = linalg.pinvh((terms.T @ weighted).toarray(), rtol=1e-9, return_rank=True)
+    of_class, of_outcome = (terms @ (inverse @ (weighted.T @ np.column_stack([inside - e, own.values - p])))).T
+    design = replace(design, spent=1 - (1 - design.spent) * max(1 - rank / design.people(), 0.4))
+    e, p = Decision(inside).bounded(e + of_class), own.bounded(p + of_outcome)
+    return replace(contrast, rows=rows, design=design, inside=inside, e=e, p=p)
+
+
+@dataclass(frozen=True)
+class Shift:
+    """The periods from `first` to `last`, against the others. It is a difference of values."""
+
+    first: int
+    last: int
+    size: float
+    error: float
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """A figure per period."""
+
+    values: Floats
+    covariance: Floats
+
+    def differ(self) -> float:
+        """The p-value of Wald's test that they are all equal."""
+        steps = np.diff(np.eye(len(self.values)), axis=0)
+        differences = steps @ self.values
+        statistic = differences @ np.linalg.pinv(steps @ self.covariance @ steps.T, hermitian=True) @ differences
+        return float(stats.chi2.sf(statistic, len(steps)))
+
+    def _shift(self, first: int, last: int) -> Shift:
+        places, precision = np.arange(len(self.values)), 1 / np.maximum(np.diag(self.covariance), 1e-12)
+        inside, outside = (
+            precision * ((first <= places) & (places <= last)),
+            precision * ((places < first) | (last < places)),
+        )
+        weights = inside / inside.sum() - outside / outside.sum()
+        return Shift(
+            first, last, float(weights @ self.values), float(np.sqrt(max(weights @ self.covariance @ weights, 1e-24)))
+        )
+
+    def change(self) -> tuple[Shift, float]:
+        """The clearest step or single period, and the p-value of any change, allowing for all that was tried."""
+        end = len(self.values) - 1
+        shifts = [*(self._shift(at, end) for at in range(1, end + 1)), *(self._shift(at, at) for at in range(1, end))]
+        best = max(shifts, key=lambda shift: abs(shift.size) / shift.error)
+        p_value = float(2 * stats.norm.sf(abs(best.size) / best.error))
+        return best, p_value if end == 1 else min(1.0, 2 * self.differ(), 2 * len(shifts) * p_value)
+
+
+def compare_periods(
+    parts: Sequence[Contrast], errors: Floats, outcome: Outcome, features: Features, whole: Design
+) -> tuple[Series, Series, Series]:
+    """The raw gaps, the like-for-like gaps at one mix of people, and the first less the second.
+
+    The gap may differ with the context, in the same way in every period. So it is no change if more people apply where
+    the gap was always wide. No period is taken to be surer than its own gap's standard error, in `errors`.
+    """
+    rows, count = np.concatenate([part.rows for part in parts]), len(parts)
+    period = np.repeat(np.arange(count), [len(part.rows) for part in parts])
+    inside, e, p = (np.concatenate([getattr(part, name) for part in parts]) for name in ("inside", "e", "p"))
+    design = replace(whole[rows], spent=float(np.mean([part.design.spent for part in parts])))
+    values, weights = outcome.values[rows], design.weights
+    in_period = sp.csr_array((np.ones(len(rows)), (np.arange(len(rows)), period)))
+
+    terms = sp.diags_array(inside - e) @ sp.hstack([in_period, commonest_terms(features, rows, design.people())])
+    weighted = sp.diags_array(weights) @ terms
+    ridge = np.diag(np.where(np.arange(terms.shape[1]) < count, 1e-9, _RIDGE))
+    inverse = np.linalg.inv((terms.T @ weighted).toarray() + ridge)
+    coefficients = inverse @ (weighted.T @ (values - p))
+
+    cell = 2 * period + inside
+    masses = np.bincount(cell, weights)
+    means = np.bincount(cell, weights * values) / masses
+    raw_scores = (2 * inside - 1) * (values - means[cell]) / masses[cell]
+    scores = sp.hstack(
+        [sp.diags_array(raw_scores) @ in_period, sp.diags_array(values - p - terms @ coefficients) @ terms]
+    )
+    sums, of_gaps = design.unit_sums(scores.tocsr()), linalg.block_diag(np.eye(count), inverse[:count])
+    covariance = of_gaps @ (sums.T @ sums).toarray() @ of_gaps.T
+    raw, alike, apart = means[1::2] - means[::2], coefficients[:count], np.hstack([np.eye(count), -np.eye(count)])
+    own = covariance[count:, count:]
+    return (
+        Series(raw, covariance[:count, :count]),
+        Series(alike, own + np.diag(np.maximum(errors**2 - np.diag(own), 0))),
+        Series(raw - alike, apart @ covariance @ apart.T + np.diag(errors**2 / 100)),
+    )

@@ -1,0 +1,154 @@
+"""What every cut-off of a score would have done. It is always one cut-off for everyone."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.core.arrays import Bools, Floats
+from fairaudit.core.concern import Concern
+from fairaudit.methods.gap.baseline import FEWEST, testable_categories
+from fairaudit.methods.process.scored import Scored, Today, first_score
+from fairaudit.methods.process.validity import Estimate, Validity, validity
+from fairaudit.spec.followups import Followups
+from fairaudit.spec.question import Direction
+from fairaudit.study.prepare import Study
+from fairaudit.tables.meaning.column import Column
+
+_FEWEST_PASSING = 5  # of each class, for a cut-off to be proposed
+
+
+@dataclass(frozen=True)
+class Rival:
+    """One of two scores, at the pass rate of today's cut-off."""
+
+    name: str
+    direction: Direction
+    cutoff: float
+    protected_rate: float
+    reference_rate: float
+    accuracy: float
+    difference: Estimate
+
+    @property
+    def impact_ratio(self) -> float:
+        return self.protected_rate / self.reference_rate if self.reference_rate else np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class Cutoffs:
+    column: Column
+    direction: Direction
+    table: pd.DataFrame  # one row per cut-off, from the lowest up; docs/reference.md lists its columns
+    today: Today
+    validity: Validity
+    unscored: int  # people
+    judged: tuple[float, float] | None  # the share with a true outcome, of those who pass today and of the others
+    still_under: tuple[str, ...]  # the categories under four fifths of the reference at the nearest cut-off
+    rivals: tuple[Rival, ...]
+    both_scored: int  # people, if there are two scores
+    pass_rate: float  # at which the two are compared
+    doubts: tuple[Concern, ...] = ()  # about the score's numbers
+
+    def line(self, mark: str) -> pd.Series | None:
+        """That of "today" or of the "nearest"."""
+        lines = self.table[self.table[mark]]
+        return lines.iloc[0] if len(lines) else None
+
+
+def _rates(scored: Scored, cutoffs: Floats, among: Bools) -> Floats:
+    weights = scored.design.weights * among
+    return scored.passing(cutoffs, weights) / weights.sum() if weights.any() else np.full(len(cutoffs), np.nan)
+
+
+def _table(scored: Scored, cutoffs: Floats) -> pd.DataFrame:
+    design, everyone = scored.design, np.ones(len(scored.rows), bool)
+    sides = {"": everyone, "protected_": scored.protected, "reference_": ~scored.protected}
+    table = pd.DataFrame({"cutoff": cutoffs})
+    for prefix, side in sides.items():
+        table[f"{prefix}passed"] = scored.passing(cutoffs, design.counts * side).astype(np.int64)
+        table[f"{prefix}rate"] = _rates(scored, cutoffs, side)
+    ours, theirs = table["protected_rate"], table["reference_rate"]
+    table["impact_ratio"] = ours / theirs.where(theirs > 0)
+    table["four_fifths"] = (np.minimum(ours, theirs) >= 0.8 * np.maximum(ours, theirs) - 1e-12) & (table["passed"] > 0)
+    table["shortfall"] = (table["rate"] - ours) * design.total(scored.protected)
+    if scored.truth is not None and (scored.truth >= 0).any():
+        good, bad = scored.truth == 1, scored.truth == 0
+        right = scored.passing(cutoffs, design.weights * (1.0 * good - bad)) + design.total(bad)
+        table["accuracy"] = right / design.total(good | bad)
+        for prefix, side in sides.items():
+            table[f"{prefix}wrongly_refused"] = 1 - _rates(scored, cutoffs, side & good)
+            table[f"{prefix}wrongly_passed"] = _rates(scored, cutoffs, side & bad)
+    return table
+
+
+def _nearest(table: pd.DataFrame) -> Bools:
+    """The one that changes the fewest results. To pass everyone, or a handful, is no way to select."""
+    enough = table[["protected_passed", "reference_passed"]].min(axis=1) >= _FEWEST_PASSING
+    enough &= table["rate"] >= table["rate"][table["today"]].sum() / 3
+    usable, today = table[table["four_fifths"] & enough & (table["rate"] < 1 - 1e-12)], table[table["today"]]
+    if today.empty or today["four_fifths"].iloc[0]:
+        return table["today"].to_numpy(bool)
+    distances = (usable["rate"] - today["rate"].iloc[0]).abs() + 1e-12 * (
+        usable["cutoff"] - today["cutoff"].iloc[0]
+    ).abs()
+    return np.asarray(table.index == (distances.idxmin() if len(usable) else -1))
+
+
+def _still_under(study: Study, scored: Scored, cutoffs: Floats) -> tuple[str, ...]:
+    cells, reference = study.population.classes.cell[scored.rows], _rates(scored, cutoffs, ~scored.protected)
+    members = {one.label: np.isin(cells, one.cells) for one in testable_categories(study, only_protected=True)[0]}
+    large = {label: side for label, side in members.items() if scored.design.people(side) >= FEWEST}
+    return tuple(
+        label for label, side in large.items() if np.any(_rates(scored, cutoffs, side) < 0.8 * reference - 1e-12)
+    )
+
+
+def _at_rate(scored: Scored, rate: float) -> Rival:
+    """Those who tie at the cut-off share the places that are left."""
+    design, merit = scored.design, scored.merit
+    mark = -float(np.quantile(-merit, max(rate - 1e-12, 0), weights=design.weights, method="inverted_cdf"))
+    chance = (merit > mark) + (merit == mark) * (rate - design.mean(merit > mark)) / design.mean(merit == mark)
+    truth, accuracy = scored.truth, np.nan
+    if truth is not None and (truth >= 0).any():
+        accuracy = design.mean(np.where(truth == 1, chance, 1 - chance), truth >= 0)
+    ours, theirs = (design.mean(chance, side) for side in (scored.protected, ~scored.protected))
+    direction, cutoff = (Direction.AT_LEAST, mark) if scored.rises else (Direction.AT_MOST, -mark)
+    return Rival(scored.column.name, direction, cutoff, ours, theirs, accuracy, validity(scored).difference)
+
+
+def _rivals(study: Study, first: Scored, name: str, followups: Followups, rate: float) -> tuple[tuple[Rival, ...], int]:
+    second = Scored.of(study.population, name, first.rows)
+    first = replace(Scored.of(study.population, first.column.name, second.rows), direction=first.direction)
+    judged = second.truth is not None and (second.truth >= 0).all()
+    second = second.turned(followups.score_better.get(name), np.asarray(second.truth == 1) if judged else first.merit)
+    return (_at_rate(first, rate), _at_rate(second, rate)), second.design.people()
+
+
+def cutoffs(study: Study, followups: Followups) -> Cutoffs:
+    followups = followups.renamed(study.columns.resolve)
+    name, *other = followups.score_columns
+    scored, today = first_score(study.population, name, followups)
+    marks = np.array([] if today.cutoff is None else [today.cutoff])
+    table = _table(scored, np.union1d(scored.values, marks))
+    table["today"] = table["cutoff"].isin(marks)
+    table["nearest"] = _nearest(table)
+    rate, judged = float(table["rate"][table["today"]].iloc[0]) if len(marks) else 0.5, None
+    if scored.truth is not None and 0 < rate < 1 and len(marks):
+        known = scored.design.weights * (scored.truth >= 0) / scored.design.weights.sum()
+        passed = float(scored.passing(marks, known)[0])
+        judged = passed / rate, float(known.sum() - passed) / (1 - rate)
+    rivals, both = _rivals(study, scored, other[0], followups, rate) if other else ((), 0)
+    return Cutoffs(
+        column=scored.column,
+        direction=scored.direction,
+        table=table,
+        today=today,
+        validity=validity(scored),
+        unscored=scored.unscored,
+        judged=judged,
+        still_under=_still_under(study, scored, table["cutoff"][table["nearest"]].to_numpy()),
+        rivals=rivals,
+        both_scored=both,
+        pass_rate=rate,
+    )

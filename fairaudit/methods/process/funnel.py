@@ -1,0 +1,171 @@
+"""Each passage between two stages, audited among those who reached it, with the context that was known by then."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import overload
+
+import numpy as np
+from scipy import stats
+
+from fairaudit.core import work
+from fairaudit.core.arrays import Ints
+from fairaudit.core.concern import Concern
+from fairaudit.core.errors import InputError
+from fairaudit.core.notes import Code, Remark
+from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.gap.estimate import Gap, Obstacle, Verdict, corrected, like_for_like, untested_gap
+from fairaudit.methods.gap.ladder import approximate_gap
+from fairaudit.methods.gap.linear import LeastSquares
+from fairaudit.methods.gap.scrutiny import scrutinise
+from fairaudit.methods.gap.stand_ins import rank_stand_ins
+from fairaudit.spec.question import Question
+from fairaudit.study.classes import Side
+from fairaudit.study.population import sort_people
+from fairaudit.study.prepare import Study, prepare
+
+
+@dataclass(frozen=True)
+class Stage:
+    """How many people of each class got at least so far."""
+
+    name: str
+    protected: int
+    reference: int
+
+
+@dataclass(frozen=True)
+class Passage:
+    start: str
+    end: str
+    gap: Gap  # its p-value and verdict allow for the number of passages
+    waiting: int  # people who were pending or withdrew here, and are left out of this passage alone
+    question: Question | None = field(default=None, repr=False)  # that audits it alone; None if nothing can
+    tests: tuple[str, ...] = ()  # the variables that fix who passes, and so are no context
+    concerns: tuple[Concern, ...] = ()  # answered or not
+    in_doubt: tuple[str, ...] = ()
+    without_doubts: Gap | None = None  # approximate
+    share: float = np.nan  # of the logarithm of the ratio from first to last
+
+    @property
+    def name(self) -> str:
+        return f"{self.start} → {self.end}"
+
+    @property
+    def ratio(self) -> float:
+        return self.gap.rate / self.gap.reference_rate if self.gap.reference_rate else np.nan
+
+    @property
+    def context(self) -> tuple[str, ...]:
+        return (self.question and self.question.context) or ()
+
+    @property
+    def at_fault(self) -> bool:
+        return self.gap.verdict == Verdict.PROTECTED_WORSE
+
+    @property
+    def rests_on_doubts(self) -> bool:
+        """Whether it would be blamed or cleared the other way, without the variables in doubt."""
+        other = self.without_doubts
+        return other is not None and (other.verdict == Verdict.PROTECTED_WORSE) != self.at_fault
+
+
+@dataclass(frozen=True, eq=False)
+class Oddity:
+    what: Remark
+    people: int
+    positions: Ints = field(repr=False)  # in the whole table
+
+
+@dataclass(frozen=True, eq=False)
+class Funnel(Sequence[Passage]):
+    passages: tuple[Passage, ...]
+    stages: tuple[Stage, ...]
+    overall: Gap  # from the first stage to the outcome, with what was known at the start
+    oddities: tuple[Oddity, ...]
+
+    @overload
+    def __getitem__(self, index: int) -> Passage: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Passage]: ...
+    def __getitem__(self, index: int | slice) -> Passage | Sequence[Passage]:
+        return self.passages[index]
+
+    def __len__(self) -> int:
+        return len(self.passages)
+
+    @property
+    def at_fault(self) -> list[Passage]:
+        return [passage for passage in self if passage.at_fault]
+
+
+class _Audited:
+    """One passage's models and concerns. None of it depends on the user's answers."""
+
+    def __init__(self, whole: Baseline, stage: str) -> None:
+        question = replace(whole.study.question, stage=stage, cluster=whole.study.population.cluster)
+        self.study = study = prepare(sort_people(whole.study.columns, question))
+        baseline, self._lines = Baseline(study, whole.seed, whole), LeastSquares(study)
+        self.gap = like_for_like(baseline, baseline.pooled)
+        self._scrutiny = scrutinise(study, self._lines, rank_stand_ins(study))
+
+    def described(self, passage: Passage, asked: Question, passages: int) -> Passage:
+        study, lines = self.study.with_answers(asked.accepted, asked.doubtful), self._lines
+        in_doubt, without = tuple(self._scrutiny.in_doubt(study)), None
+        if in_doubt:
+            sound = [name for name in lines.names if name not in in_doubt]
+            gap = replace(self.gap, estimate=lines.gap(lines.names)[0]) if self.gap.obstacle else self.gap
+            without = replace(approximate_gap(study, lines, sound, [(lines.names, gap)]), obstacle=None)
+            if passages * 2 * stats.norm.sf(abs(without.estimate) / max(without.error, 1e-12)) >= 0.05:
+                without = replace(without, verdict=Verdict.TOO_LITTLE_DATA)
+        return replace(
+            passage,
+            question=study.question,
+            tests=tuple(name for name, why in study.recipe.excluded.items() if why == Code.FIXES_OUTCOME()),
+            concerns=self._scrutiny.concerns,
+            in_doubt=in_doubt,
+            without_doubts=without,
+        )
+
+
+class Passages:
+    """Fitted once; `funnel` can be asked again with other answers about the context."""
+
+    def __init__(self, baseline: Baseline) -> None:
+        population = baseline.study.population
+        assert population.progress is not None
+        self._progress, self._overall = population.progress, like_for_like(baseline, baseline.pooled)
+        self._audited: dict[str, _Audited] = {}
+        for done, name in enumerate(names := self._progress.names[1:]):
+            with work.stage(f"Auditing stage {done + 1} of {len(names)}", done, len(names)), suppress(InputError):
+                self._audited[name] = _Audited(baseline, name)  # refused where a class is absent, or all fared alike
+
+    def funnel(self, study: Study) -> Funnel:
+        population, progress = study.population, self._progress
+        sides, design = population.classes.sides_of(np.arange(len(population.counts))), population.design
+        protected, reference = sides == Side.PROTECTED, sides == Side.REFERENCE
+        compared, gaps, waiting = protected | reference, [], []
+        for place, name in enumerate(progress.names[1:]):
+            outcome, left_out = progress.outcome(name)
+            rows = compared & ~np.any(list(left_out.values()), axis=0)
+            waiting.append(design.people(compared & progress.waiting & (progress.reached == place)))
+            alike = (rows & protected).any() and (rows & reference).any()
+            why = Obstacle.OUTCOME_FIXED if alike else Obstacle.NO_COUNTERPARTS
+            audited = self._audited.get(name)
+            gaps.append(audited.gap if audited else untested_gap(outcome[rows], design[rows], protected[rows], why))
+        passages = list(map(Passage, progress.names, progress.names[1:], corrected(gaps), waiting))
+        with np.errstate(all="ignore"):
+            logs = np.log([passage.ratio for passage in passages])
+            shares = logs / logs.sum() if -np.inf < logs.sum() < np.log(0.95) else np.full(len(logs), np.nan)
+        for place, passage in enumerate(passages):
+            passages[place] = passage = replace(passage, share=float(shares[place]))
+            if audited := self._audited.get(passage.end):
+                passages[place] = audited.described(passage, study.question, len(passages))
+        stages = (
+            Stage(name, *(design.people(side & (progress.reached >= place)) for side in (protected, reference)))
+            for place, name in enumerate(progress.names)
+        )
+        odd = (
+            Oddity(what, design.people(rows), population.positions[rows]) for what, rows in progress.oddities.items()
+        )
+        return Funnel(tuple(passages), tuple(stages), self._overall, tuple(one for one in odd if one.people))

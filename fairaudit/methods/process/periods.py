@@ -1,0 +1,117 @@
+"""Which period each person is in: from dates, from a column of periods, or from the file that a row came from."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.core.arrays import Ints
+from fairaudit.core.errors import InputError, quoted
+from fairaudit.core.folding import fold
+from fairaudit.core.limits import MAX_PERIODS
+from fairaudit.methods.gap.baseline import FEWEST
+from fairaudit.methods.process.chronology import in_order
+from fairaudit.spec.followups import Unit
+from fairaudit.spec.reading import Kind
+from fairaudit.study.prepare import Study
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.dates import EPOCH
+
+_MONTHS = {Unit.MONTH: 1, Unit.QUARTER: 3, Unit.YEAR: 12}
+_USUAL_MOST, _USUAL_PEOPLE = 10, 200  # periods, and people in each, for a unit to be the default
+_MOST_DAYS = 3_660  # dates that span more are hardly those of one set of decisions
+_MOST_SEARCHED = 100  # columns
+
+
+@dataclass(frozen=True, eq=False)
+class Periods:
+    column: str
+    unit: Unit | None  # None where the column names them
+    labels: tuple[str, ...]  # in the order of time
+    codes: Ints  # per entry; -1 without a period
+    order_assumed: bool = False
+
+
+def _named(column: Column, codes: Ints, order: Sequence[str], is_part: bool) -> Periods:
+    """In the `order` given, and then by what their names say, or else as they first come in the table."""
+    used = set(np.unique(codes))
+    present, sure = {column.label(code): code for code in pd.unique(column.codes) if code >= 0 and code in used}, True
+    if column.kind == Kind.NUMBER and not column.spans:
+        labels = sorted(present, key=present.__getitem__)
+    else:
+        labels, sure = in_order(list(present), is_part) if present else ([], True)
+    given = [label for code in map(column.find, order) if code is not None and (label := column.label(code)) in present]
+    labels = list(dict.fromkeys([*given, *labels]))
+    places = np.full(column.levels + 1, -1)
+    places[[present[label] for label in labels]] = np.arange(len(labels))
+    return Periods(column.name, None, tuple(labels), places[codes], not sure and len(given) < len(labels) - 1)
+
+
+def _dated(column: Column, codes: Ints, unit: Unit) -> tuple[Ints, list[str]]:
+    months = (np.datetime64(EPOCH, "D") + column.numbers.astype("timedelta64[D]")).astype("datetime64[M]").astype(int)
+    starts, dated = months - months % _MONTHS[unit], (codes >= 0) & (codes < len(months))
+    present, places = np.unique(starts[codes[dated]]), np.full(len(codes), -1)
+    places[dated] = np.searchsorted(present, starts[codes[dated]])
+    spelt = {Unit.MONTH: "{year}-{month:02}", Unit.QUARTER: "{year} Q{quarter}", Unit.YEAR: "{year}"}[unit]
+    return places, [spelt.format(year=1970 + m // 12, month=m % 12 + 1, quarter=m % 12 // 3 + 1) for m in present]
+
+
+def _usual_unit(column: Column, codes: Ints, people: int) -> Unit:
+    counts = {unit: len(_dated(column, codes, unit)[1]) for unit in Unit}
+    several = [unit for unit in Unit if counts[unit] > 1] or [Unit.MONTH]
+    return next((unit for unit in several if counts[unit] <= min(_USUAL_MOST, people / _USUAL_PEOPLE)), several[-1])
+
+
+def periods_of(study: Study, name: str, unit: Unit | None, order: Sequence[str] = ()) -> Periods:
+    column = study.population.columns.usable(name)
+    codes = column.codes[study.rows]
+    if column.kind == Kind.DATE:
+        places, labels = _dated(column, codes, unit := unit or _usual_unit(column, codes, study.size))
+        periods = Periods(column.name, unit, tuple(labels), places)
+    elif len(np.unique(codes)) > MAX_PERIODS:
+        raise InputError(
+            f"“{column.name}” has more than {MAX_PERIODS} values, too many for periods. "
+            "If they are dates, say so with --kind."
+        )
+    else:
+        periods = _named(column, codes, order, column.name in study.columns.dataset.source.part_columns)
+    if len(periods.labels) > MAX_PERIODS:
+        raise InputError(
+            f"That makes {len(periods.labels):,} periods, and the limit is {MAX_PERIODS}. Choose longer ones with "
+            "--period-unit."
+        )
+    if len(periods.labels) < 2:
+        raise InputError(
+            f"By “{column.name}” there is nothing to compare: it has {quoted(periods.labels) or 'no period'} alone."
+        )
+    return periods
+
+
+def _tells_time(study: Study, column: Column) -> bool:
+    elsewhen = hints.names_a_birth(column.name) or hints.names_an_ending(column.name)
+    if column.doubt or elsewhen:
+        return False
+    if column.kind == Kind.DATE:  # in a payroll, a date is one of joining
+        return study.question.better is None and bool(np.ptp(column.numbers) <= _MOST_DAYS)
+    labels = [column.label(code) for code in range(min(column.levels, MAX_PERIODS + 1))]
+    is_part = column.name in study.columns.dataset.source.part_columns
+    timely = all(hints.PERIOD.search(fold(label)) for label in labels) and (is_part or column.kind != Kind.NUMBER)
+    return hints.names_a_period(column.name) or (timely and (is_part or all(len(label) <= 14 for label in labels)))
+
+
+def suggest_period(study: Study) -> str | None:
+    """A column that says when, and gives at least two periods with both classes. Stacked files come first."""
+    columns, parts = study.population.columns, study.columns.dataset.source.part_columns
+    taken = study.question.roles()
+    for name in dict.fromkeys([*parts, *columns.names[:_MOST_SEARCHED]]):
+        if name in columns.names and name not in taken and _tells_time(study, columns[name]):
+            with suppress(InputError):
+                if np.mean((codes := periods_of(study, name, None).codes + 1) > 0) < 0.9:
+                    continue
+                sizes = [np.bincount(codes, study.design.counts * side) for side in (study.protected, ~study.protected)]
+                if np.count_nonzero(np.minimum(*sizes)[1:] >= FEWEST) > 1:
+                    return name
+    return None

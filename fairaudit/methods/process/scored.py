@@ -1,0 +1,174 @@
+"""A score among the compared people: which way it is better, and where today's cut-off lies."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fairaudit.core.arrays import Bools, Floats, Ints
+from fairaudit.core.errors import InputError
+from fairaudit.core.notes import Code
+from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut
+from fairaudit.spec.followups import Followups
+from fairaudit.spec.question import Better, Direction
+from fairaudit.spec.reading import Kind
+from fairaudit.study.classes import Side
+from fairaudit.study.design import Design
+from fairaudit.study.driven import is_score
+from fairaudit.study.population import Population
+from fairaudit.study.prepare import Study
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.column import Column
+
+_FEWEST_VALUES = 4
+_AGREES = 0.97  # the share of the decisions that a cut-off must give, to be called today's
+_TELLS = 0.85  # the balanced accuracy from which a score is taken to serve one passage
+_MOST_SEARCHED = 100  # columns
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """Every array has one value for each compared row that has the score."""
+
+    column: Column
+    rows: Ints
+    values: Floats
+    design: Design
+    protected: Bools
+    truth: Ints | None
+    unscored: int  # the people who lack it
+    direction: Direction = Direction.AT_LEAST
+
+    @staticmethod
+    def of(population: Population, name: str, rows: Ints) -> "Scored":
+        column = population.columns.usable(name)
+        if column.kind != Kind.NUMBER or len(column.numbers) < 2:
+            raise InputError(
+                f"“{column.name}” does not hold numbers, so it is no score. Choose another with --score-column."
+            )
+        known = np.isfinite(column.values()[rows])
+        rows, unscored = rows[known], population.design.people(rows[~known])
+        protected = population.classes.sides_of(rows) == Side.PROTECTED
+        if not 0 < protected.sum() < len(rows):
+            raise InputError(f"One of the two classes has nobody with a score in “{column.name}”.")
+        truth = None if population.truth is None else population.truth[rows]
+        return Scored(column, rows, column.values()[rows], population.design[rows], protected, truth, unscored)
+
+    @property
+    def rises(self) -> bool:
+        return self.direction in (Direction.AT_LEAST, Direction.ABOVE)
+
+    @property
+    def merit(self) -> Floats:
+        """The score, turned so that higher is better."""
+        return self.values if self.rises else -self.values
+
+    def passing(self, cutoffs: Floats, amounts: Floats | Ints) -> Floats:
+        """For each cut-off, the sum of the `amounts` of the rows that pass it."""
+        distinct, places = np.unique(self.merit, return_inverse=True)
+        from_there = np.r_[np.cumsum(np.bincount(places, amounts)[::-1])[::-1], 0]
+        inclusive = self.direction in (Direction.AT_LEAST, Direction.AT_MOST)
+        return from_there[
+            np.searchsorted(distinct, cutoffs if self.rises else -cutoffs, "left" if inclusive else "right")
+        ]
+
+    def turned(self, better: Better | None, like: Floats | Bools) -> "Scored":
+        """Unless the better side is given it is the higher, or the lower if that plainly goes with more of `like`."""
+        ranks = np.unique(self.values, return_inverse=True)[1].astype(float)
+        leans = self.design.weights * (like - self.design.mean(like)) * (ranks - self.design.mean(ranks))
+        lower = better == Better.LOWER if better else leans.sum() < -2.5 * np.sqrt(leans**2 @ (1 / self.design.counts))
+        return replace(self, direction=Direction.AT_MOST if lower else Direction.AT_LEAST)
+
+    def best_cutoff(self, favoured: Bools, among: Bools) -> tuple[float, float]:
+        """The one that gives the most of these decisions, and the share that it gives."""
+        cutoffs, weights = np.unique(self.values[among]), self.design.weights * among
+        right = (self.passing(cutoffs, weights * (2.0 * favoured - 1)) + weights @ ~favoured) / weights.sum()
+        return float(cutoffs[right.argmax()]), float(right.max())
+
+
+@dataclass(frozen=True)
+class Today:
+    cutoff: float | None = None
+    agreement: float = np.nan  # the share of the decisions that the best cut-off gives, if it was sought in them
+    stage: str | None = None  # that those decisions lead to
+    bars: tuple[float, float] | None = None  # the protected class's and the reference's, if each had its own
+    given: bool = False  # by the user
+
+
+def _decisions(population: Population, name: str) -> tuple[Scored, Bools, str | None]:
+    """The decision that the score tells best: one passage among those who reached it, or the outcome."""
+    rows, progress = population.compared, population.progress
+    options: list[tuple[Ints, Bools, str | None]] = [(rows, population.outcome.favoured, None)]
+    if progress and population.question.stage is None:
+        sides = population.classes.sides_of(rows := np.flatnonzero(population.design.weights > 0))
+        rows, options = rows[(sides == Side.PROTECTED) | (sides == Side.REFERENCE)], []
+        for end in progress.names[1:]:
+            outcome, left_out = progress.outcome(end)
+            options.append((rows[~np.any(list(left_out.values()), axis=0)[rows]], outcome.favoured, end))
+    values = population.columns.usable(name).values()
+
+    def accuracy(among: Ints, favoured: Bools) -> float:
+        known = among[np.isfinite(values[among])]
+        return accuracy_of_cut(values[known], favoured[known])
+
+    among, favoured, stage = max(options, key=lambda one: accuracy(one[0], one[1]))
+    if accuracy(among, favoured) < _TELLS:
+        among, favoured, stage = population.compared, population.outcome.favoured, None
+    scored = Scored.of(population, name, among)
+    return scored, favoured[scored.rows], stage
+
+
+def _today(scored: Scored, favoured: Bools, stage: str | None) -> Today:
+    """A cut-off is never made up for decisions that followed none."""
+    cutoff, agreement = scored.best_cutoff(favoured, np.ones(len(favoured), bool))
+    sides, design = (scored.protected, ~scored.protected), scored.design
+    bars, shares = zip(*(scored.best_cutoff(favoured, side) for side in sides), strict=True)
+    gained = sum(share * design.people(side) for share, side in zip(shares, sides, strict=True))
+    varied = all(0 < design.mean(favoured, side) < 1 for side in sides)
+    if varied and min(shares) >= _AGREES and gained - agreement * design.people() >= max(5, design.people() / 200):
+        return Today(None, agreement, stage, (bars[0], bars[1]))
+    follows = agreement >= _AGREES and accuracy_of_cut(scored.values, favoured) >= 0.9
+    return Today(cutoff if follows else None, agreement, stage)
+
+
+def first_score(population: Population, name: str, followups: Followups) -> tuple[Scored, Today]:
+    question, better = population.question, followups.score_better.get(name)
+    if name == question.outcome and not question.favourable:
+        side = Direction.AT_MOST if (better or question.better) == Better.LOWER else Direction.AT_LEAST
+        scored = replace(Scored.of(population, name, population.compared), direction=question.direction or side)
+        today = Today(population.cutoff)
+    else:
+        scored, favoured, stage = _decisions(population, name)
+        scored = scored.turned(better, favoured)
+        today = Today() if question.better else _today(scored, favoured, stage)
+    if followups.pass_mark is not None:
+        if np.isnan(mark := scored.column.number(followups.pass_mark)):
+            raise InputError(f"Today's cut-off must be a number, not “{followups.pass_mark}”.")
+        today = replace(today, cutoff=mark, given=True)
+    return scored, today
+
+
+def possible_scores(study: Study) -> list[str]:
+    """The columns of numbers that are called scores."""
+    columns, roles = study.population.columns, study.question.roles()
+    named = (name for name in columns.names[:_MOST_SEARCHED] if name not in roles and hints.names_a_score(name))
+    return [
+        name for name in named if columns[name].kind == Kind.NUMBER and len(columns[name].numbers) >= _FEWEST_VALUES
+    ]
+
+
+def suggest_score(study: Study) -> str | None:
+    """The outcome, if it is a score; or a column on which one cut-off gives the decision, or that of a stage."""
+    population, question = study.population, study.question
+    if is_score(population.columns, question):
+        return question.outcome
+    fixing = [name for name, why in study.recipe.excluded.items() if why == Code.FIXES_OUTCOME()]
+    for name in dict.fromkeys([*possible_scores(study), *fixing, *study.leaks]) if question.better is None else ():
+        column = population.columns[name]
+        if column.kind == Kind.NUMBER and len(column.numbers) >= _FEWEST_VALUES and not column.doubt:
+            with suppress(InputError):
+                scored, favoured, _ = _decisions(population, name)
+                varied = all(len(np.unique(scored.values[side])) > 1 for side in (favoured, ~favoured))
+                if varied and accuracy_of_cut(scored.values, favoured) >= GIVEAWAY:
+                    return name
+    return None

@@ -1,0 +1,218 @@
+"""The gap period by period, whether it changed, and whether each flagged group persists."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import overload
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from fairaudit.core import work
+from fairaudit.core.arrays import Bools
+from fairaudit.methods.gap.baseline import Baseline, Contrast
+from fairaudit.methods.gap.estimate import POWER, Gap, Obstacle, Verdict, corrected, like_for_like, untested_gap
+from fairaudit.methods.groups.results import Group, describe
+from fairaudit.methods.process.change import Series, compare_periods, part_of
+from fairaudit.methods.process.periods import Periods
+from fairaudit.models.features import Features
+from fairaudit.spec.followups import Unit
+from fairaudit.spec.reading import Kind
+from fairaudit.study.coarsen import Variable
+from fairaudit.study.prepare import Study, features_of
+
+LEVEL = 0.01  # a trend is looked at again every quarter, so a change needs more evidence than a gap does
+_MOST_GROUPS = 12
+
+
+class Movement(StrEnum):
+    CHANGED = "changed"
+    MIX_ONLY = "only the mix moved"
+    UNCLEAR = "may have changed"
+    NO_CHANGE = "no change"
+    TOO_LITTLE_DATA = "too little data"
+
+
+class Persistence(StrEnum):
+    """Of a group's gap, in the last period."""
+
+    PERSISTS = "persists"
+    NEW = "new"
+    GONE = "gone"
+    UNCLEAR = "cannot tell"
+
+
+@dataclass(frozen=True)
+class Period:
+    name: str
+    gap: Gap
+
+
+@dataclass(frozen=True)
+class Change:
+    """The clearest one: some periods against the others, at the same mix of people. NaN with too little data."""
+
+    movement: Movement
+    periods: tuple[str, ...] = ()
+    estimate: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+    p_value: float = np.nan  # of any change
+    raw_p_value: float = np.nan  # of any change in the raw gap
+    detectable: float = np.nan  # the step halfway that would be found four times in five
+
+
+@dataclass(frozen=True)
+class GroupTrend:
+    label: str
+    periods: tuple[Period, ...]
+    change: Change
+    persistence: Persistence
+    withheld: bool = False  # from outsiders
+
+
+@dataclass(frozen=True, eq=False)
+class Trend(Sequence[Period]):
+    column: str
+    unit: Unit | None
+    periods: tuple[Period, ...]  # their p-values and verdicts allow for their number
+    change: Change
+    moved: str | None  # the variable whose mix moved the raw gap most
+    undated: int  # people
+    groups: tuple[GroupTrend, ...]
+    order_assumed: bool = False
+
+    @overload
+    def __getitem__(self, index: int) -> Period: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Period]: ...
+    def __getitem__(self, index: int | slice) -> Period | Sequence[Period]:
+        return self.periods[index]
+
+    def __len__(self) -> int:
+        return len(self.periods)
+
+    @property
+    def p_value(self) -> float:
+        return self.change.p_value
+
+
+def _movement(p_value: float, raw: Series, explained: Series, plain: Series) -> Movement:
+    if p_value < 0.05:
+        return Movement.CHANGED if p_value < LEVEL else Movement.UNCLEAR
+    if plain.change()[1] < LEVEL or (raw.change()[1] < 0.05 and explained.change()[1] < LEVEL):
+        return Movement.MIX_ONLY
+    return Movement.UNCLEAR if raw.change()[1] < LEVEL else Movement.NO_CHANGE
+
+
+class _Timeline:
+    def __init__(self, baseline: Baseline, periods: Periods) -> None:
+        self.baseline, self.periods, study = baseline, periods, baseline.study
+        dated = [name for name, kind in study.recipe.kinds.items() if kind == Kind.DATE]
+        self.timeless = [one for one in study.context if one.name not in (periods.column, *dated)]
+        self._features: Features = features_of(self.timeless, study.design)
+
+    def follow(self, contrast: Contrast, among: Bools) -> tuple[list[Gap], Change]:
+        """`among` is per entry of the study."""
+        baseline, outcome, gaps, parts = self.baseline, self.baseline.study.outcome, [], dict[int, Contrast]()
+        codes = np.where(among, self.periods.codes, -1)[contrast.rows]
+        for code in range(len(self.periods.labels)):
+            places = np.flatnonzero(codes == code)
+            design, inside, own = contrast.design[places], contrast.inside[places], outcome[contrast.rows[places]]
+            if min(design.people(inside), design.people(~inside)) < 2:
+                gaps.append(untested_gap(own, design, inside, Obstacle.NO_COUNTERPARTS))
+            elif np.ptp(own.values.astype(float)) == 0:
+                gaps.append(untested_gap(own, design, inside, Obstacle.OUTCOME_FIXED))
+            else:
+                gaps.append(
+                    gap := like_for_like(baseline, part := part_of(contrast, places, outcome, baseline.features))
+                )
+                parts |= {} if gap.obstacle or gap.scant else {code: part}
+        return gaps, self._change(parts, [gaps[code] for code in parts])
+
+    def _change(self, parts: dict[int, Contrast], gaps: Sequence[Gap]) -> Change:
+        if len(parts) < 2:
+            return Change(Movement.TOO_LITTLE_DATA)
+        study, measure = self.baseline.study, gaps[0].measure
+        values = np.array([measure.difference(gap.estimate) for gap in gaps])
+        errors = np.array([gap.error / measure.error(value, 1) for gap, value in zip(gaps, values, strict=True)])
+        raw, alike, explained = compare_periods(
+            list(parts.values()), errors, study.outcome, self._features, study.design
+        )
+        shift, p_value = alike.change()
+        margin, labels = stats.norm.ppf(0.975) * shift.error, [self.periods.labels[code] for code in parts]
+        bar = stats.norm.isf(LEVEL / 2 / (1 if len(parts) == 2 else 2 * (2 * len(parts) - 3))) + stats.norm.ppf(POWER)
+        return Change(
+            _movement(p_value, raw, explained, Series(values, np.diag(errors**2))),
+            tuple(labels[shift.first : shift.last + 1]),
+            float(measure.gap(shift.size)),
+            *measure.ends(shift.size - margin, shift.size + margin),
+            p_value=p_value,
+            raw_p_value=raw.change()[1],
+            detectable=measure.error(0, bar * 2 / np.sqrt(np.sum(1 / np.maximum(errors, 1e-9) ** 2))),
+        )
+
+    def moved_most(self) -> str | None:
+        """The variable over whose bins the classes' spread, or everyone's, differs most between periods."""
+        study, dated = self.baseline.study, self.periods.codes >= 0
+
+        def unevenness(variable: Variable) -> float:
+            cells = 2 * variable.bins.astype(int) + study.protected
+            table = pd.crosstab(self.periods.codes[dated], cells[dated], study.design.counts[dated], aggfunc="sum")
+            found = stats.chi2_contingency(table.fillna(0), correction=False)
+            return float(found.statistic - found.dof)
+
+        return max(self.timeless, key=unevenness).name if self.timeless else None
+
+    def of_group(self, group: Group) -> GroupTrend | None:
+        """Without any condition on time. None for the whole class."""
+        study = self.baseline.study
+        assert group.contrast is not None
+        used, category = [one for one in self.timeless if one.name in group.conditions], group.contrast.category
+        if not used and np.array_equal(study.members(category), study.protected):
+            return None
+        among = np.ones(len(study), bool)
+        for variable in used:
+            among &= variable.bins == variable.labels.index(group.conditions[variable.name])
+        gaps, change = self.follow(self.baseline.contrast(category), among)
+        label = describe(dict(category.conditions) | {one.name: group.conditions[one.name] for one in used})
+        return GroupTrend(
+            label, tuple(map(Period, self.periods.labels, gaps)), change, _persistence(gaps, change, self.periods)
+        )
+
+
+def _persistence(gaps: Sequence[Gap], change: Change, periods: Periods) -> Persistence:
+    """Gone and new each need a change that is beyond chance, and not merely a gap that no longer shows."""
+    is_worse = [gap.verdict == Verdict.PROTECTED_WORSE for gap in gaps]
+    changed = change.movement == Movement.CHANGED and periods.labels[-1] in change.periods
+    widened = gaps[0].measure.sign * change.estimate < 0
+    if is_worse[-1]:
+        earlier = is_worse[: periods.labels.index(change.periods[0])] if changed else [True]
+        return Persistence.NEW if widened and not any(earlier) else Persistence.PERSISTS
+    return Persistence.GONE if changed and not widened else Persistence.UNCLEAR
+
+
+def before_the_last(study: Study, periods: Periods) -> Study:
+    """What an audit of the earlier files saw, under the same recipe."""
+    rows = np.flatnonzero(periods.codes < len(periods.labels) - 1)
+    return study.of_entries(rows, study.design[rows])
+
+
+def trend(baseline: Baseline, periods: Periods, flagged: Sequence[Group]) -> Trend:
+    study, timeline, groups = baseline.study, _Timeline(baseline, periods), {}
+    gaps, change = timeline.follow(baseline.pooled, np.ones(len(study), bool))
+    for done, group in enumerate(flagged[:_MOST_GROUPS]):
+        work.report("Following the groups over time", done / len(flagged))
+        if followed := timeline.of_group(group):
+            groups[followed.label] = followed
+    return Trend(
+        column=periods.column,
+        unit=periods.unit,
+        periods=tuple(map(Period, periods.labels, corrected(gaps))),
+        change=change,
+        moved=timeline.moved_most() if change.movement == Movement.MIX_ONLY else None,
+        undated=study.design.people(periods.codes < 0),
+        groups=tuple(groups.values()),
+        order_assumed=periods.order_assumed,
+    )

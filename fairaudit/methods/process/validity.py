@@ -1,0 +1,141 @@
+"""A score in each class: how it is spread, how well it ranks, and whether it means the same."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+from sklearn.metrics import roc_auc_score
+
+from fairaudit.core.arrays import Bools, Floats, Ints, round_step
+from fairaudit.methods.process.scored import Scored
+from fairaudit.methods.raw.shares import Share, tally
+
+_Z = stats.norm.ppf(0.975)
+_BANDS, _PEOPLE_PER_BAND = 10, 60
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """With its 95% interval."""
+
+    value: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+
+    @staticmethod
+    def around(value: float, error: float) -> "Estimate":
+        return Estimate(float(value), float(value - _Z * error), float(value + _Z * error))
+
+
+@dataclass(frozen=True)
+class ClassScore:
+    people: int
+    mean: float
+    deviation: float
+    auc: Estimate  # how often, of two people with different true outcomes, it ranks the right one first
+
+
+@dataclass(frozen=True)
+class Band:
+    """The share whose true outcome was favourable, among people with about the same score."""
+
+    low: float
+    high: float
+    protected: Share
+    reference: Share
+    withheld: bool = False  # from outsiders
+
+
+@dataclass(frozen=True, eq=False)
+class Validity:
+    protected: ClassScore
+    reference: ClassScore
+    difference: Estimate  # in pooled standard deviations; negative where the protected class scores worse
+    edges: Floats
+    counts: Ints  # bars by protected and reference
+    bands: tuple[Band, ...]
+    miscalibration: Estimate  # how much more often the protected did well, at the same score
+
+
+def _auc(scored: Scored, side: Bools) -> Estimate:
+    """With Hanley and McNeil's standard error."""
+    if scored.truth is None:
+        return Estimate()
+    rows, design = side & (scored.truth >= 0), scored.design
+    good, bad = (design.people(rows & (scored.truth == value)) * design.least_worth for value in (1, 0))
+    if min(good, bad) < 5:
+        return Estimate()
+    area = roc_auc_score(scored.truth[rows], scored.merit[rows], sample_weight=design.weights[rows])
+    spread = (
+        area * (1 - area)
+        + (good - 1) * (area / (2 - area) - area**2)
+        + (bad - 1) * (2 * area**2 / (1 + area) - area**2)
+    )
+    found = Estimate.around(area, np.sqrt(max(spread, 0) / (good * bad)))
+    return Estimate(found.value, max(found.low, 0), min(found.high, 1))
+
+
+def _of_class(scored: Scored, side: Bools) -> ClassScore:
+    design, people = scored.design, scored.design.people(side)
+    mean = design.mean(scored.values, side)
+    variance = design.mean((scored.values - mean) ** 2, side) * people / max(people - 1, 1)
+    return ClassScore(people, mean, float(np.sqrt(variance)), _auc(scored, side))
+
+
+def _difference(scored: Scored, one: ClassScore, other: ClassScore) -> Estimate:
+    """Cohen's d."""
+    people = one.people + other.people
+    pooled = sum((side.people - 1) * side.deviation**2 for side in (one, other)) / max(people - 2, 1)
+    if not pooled:
+        return Estimate()
+    d = (one.mean - other.mean) / np.sqrt(pooled) * (1 if scored.rises else -1)
+    return Estimate.around(
+        d, np.sqrt((1 / one.people + 1 / other.people + d**2 / (2 * people)) / scored.design.least_worth)
+    )
+
+
+def _calibration(scored: Scored) -> tuple[tuple[Band, ...], Estimate]:
+    """Within bands, with a slope in each, so that a class's lower scores inside a band do not pass for a difference."""
+    if scored.truth is None or len(np.unique(scored.protected[known := scored.truth >= 0])) < 2:
+        return (), Estimate()
+    values, good, protected, design = (
+        scored.values[known],
+        scored.truth[known] == 1,
+        scored.protected[known],
+        scored.design[known],
+    )
+    count = int(np.clip(design.people() // _PEOPLE_PER_BAND, 2, _BANDS))
+    starts = np.unique(values)
+    if len(starts) > count:
+        starts = np.unique(np.quantile(values, np.arange(count) / count, weights=design.counts, method="inverted_cdf"))
+    band, weights = np.searchsorted(starts, values, side="right") - 1, design.weights
+
+    def centred(figures: Floats | Bools) -> Floats:
+        return figures - (np.bincount(band, weights * figures) / np.bincount(band, weights))[band]
+
+    def unexplained(figures: Bools) -> Floats:
+        slopes = np.bincount(band, weights * along * figures) / np.maximum(np.bincount(band, weights * along**2), 1e-12)
+        return centred(figures) - slopes[band] * along
+
+    along = centred(values / np.ptp(scored.values)).round(12)
+    of_class, of_truth = unexplained(protected), unexplained(good)
+    information = max(design.total(of_class**2), 1e-12)
+    gap = design.total(of_class * of_truth) / information
+    error = np.sqrt(design.variance(of_class * (of_truth - gap * of_class))) / information
+    ours, theirs = (tally(band, design, side, good) for side in (protected, ~protected))
+    bands = (Band(float(low), float(values[band == at].max()), ours[at], theirs[at]) for at, low in enumerate(starts))
+    return tuple(bands), Estimate.around(gap, error) if information >= 5 else Estimate()
+
+
+def _histogram(scored: Scored) -> tuple[Floats, Ints]:
+    low, high = np.quantile(scored.values, [0.005, 0.995], weights=scored.design.counts, method="inverted_cdf")
+    step = round_step(((high - low) or 1) / np.clip(np.sqrt(scored.design.people()), 6, 25))
+    step = step if np.any(scored.values % 1) else max(step, 1)
+    edges = step * np.arange(np.floor(low / step), np.floor(high / step) + 2)
+    bars = 2 * np.clip(np.searchsorted(edges, scored.values, side="right") - 1, 0, len(edges) - 2) + ~scored.protected
+    return edges, np.bincount(bars, scored.design.counts, 2 * len(edges) - 2).astype(np.int64).reshape(-1, 2)
+
+
+def validity(scored: Scored) -> Validity:
+    one, other = _of_class(scored, scored.protected), _of_class(scored, ~scored.protected)
+    return Validity(one, other, _difference(scored, one, other), *_histogram(scored), *_calibration(scored))

@@ -1,0 +1,1 @@
+"""Figures that take no context into account: rates, means, impact ratios and error rates."""

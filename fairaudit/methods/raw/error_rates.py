@@ -1,0 +1,66 @@
+"""Equalized odds: how often each category is misjudged, when the true outcomes are known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairaudit.core.arrays import Ints
+from fairaudit.methods.raw.rates import SMALL, breakdowns
+from fairaudit.methods.raw.shares import Share, tally
+from fairaudit.study.population import Population
+
+
+@dataclass(frozen=True)
+class Errors:
+    """*Positive* means favourable."""
+
+    column: str
+    label: str
+    true_positives: Share  # favoured, of those who deserved it
+    false_positives: Share  # favoured, of those who did not
+    precision: Share  # deserved it, of those favoured
+    withheld: bool = False  # from outsiders
+
+
+@dataclass(frozen=True)
+class ErrorRates:
+    protected: Errors
+    reference: Errors
+    categories: tuple[Errors, ...]
+    unknown: int  # people with no true outcome
+
+    @property
+    def gap(self) -> float:
+        """The equalized-odds gap between the classes."""
+        return equalized_odds_gap([self.protected, self.reference])
+
+
+def equalized_odds_gap(rows: list[Errors]) -> float:
+    """The wider of the spreads in true and in false positive rate. NaN if any of them cannot be estimated."""
+    return float(np.ptp([[row.true_positives.value, row.false_positives.value] for row in rows], axis=0).max())
+
+
+def reliable(rows: list[Errors]) -> list[Errors]:
+    """The categories with enough people of either true outcome for their rates to set a gap."""
+    return [row for row in rows if min(row.true_positives.total, row.false_positives.total) >= SMALL]
+
+
+def _errors(column: str, labels: dict[int, str], codes: Ints, population: Population, rows: Ints) -> list[Errors]:
+    assert population.truth is not None
+    y, truth, design = population.outcome.favoured[rows], population.truth[rows], population.design[rows]
+    true, false = tally(codes, design, truth == 1, y), tally(codes, design, truth == 0, y)
+    precision = tally(codes, design, y & (truth >= 0), truth == 1)
+    return [Errors(column, label, true[code], false[code], precision[code]) for code, label in labels.items()]
+
+
+def error_rates(population: Population) -> ErrorRates | None:
+    if population.truth is None:
+        return None
+    decided, compared, categories = population.decided, population.compared, []
+    for column, codes, present in breakdowns(population):
+        labels = {code: category.bare_label for code, category in present.items()}
+        categories += _errors(column, labels, codes, population, decided)
+    labels = {1: population.protected_class.label, 0: population.reference_class.label}
+    protected, reference = _errors("class", labels, population.protected[compared].astype(int), population, compared)
+    unknown = int(population.counts[decided] @ (population.truth[decided] < 0))
+    return ErrorRates(protected, reference, tuple(categories), unknown)

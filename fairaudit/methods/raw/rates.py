@@ -1,0 +1,81 @@
+"""Demographic parity: each category's rate, impact ratio and tests, as a bias audit publishes them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairaudit.core.arrays import Ints
+from fairaudit.methods.raw.shares import Contrasted, Share, contrasted, tally
+from fairaudit.spec.declaration import JOINER
+from fairaudit.study.classes import Category, Side
+from fairaudit.study.population import Population
+from fairaudit.tables import hints
+
+SMALL = 30  # people
+SMALL_SHARE = 0.02
+UNKNOWN = "(unknown)"
+
+
+@dataclass(frozen=True)
+class Rate:
+    column: str
+    label: str
+    side: Side
+    favoured: Share
+    share: float  # of everyone with a known category
+    benchmark: str | None  # the category that it is compared with; None for a row that is left out of the ratios
+    against_benchmark: Contrasted | None
+    corrected_p_value: float = np.nan  # allows for the benchmark being the luckiest, and for every pair of categories
+    withheld: bool = False  # from outsiders
+
+    @property
+    def too_small(self) -> bool:
+        return self.favoured.total < SMALL
+
+    @property
+    def under_two_percent(self) -> bool:
+        return self.share < SMALL_SHARE
+
+
+def breakdowns(population: Population) -> Iterator[tuple[str, Ints, dict[int, Category]]]:
+    """Each sensitive column, then their intersection: its name, each decided row's code, and the categories."""
+    classes, rows = population.classes, population.decided
+    for position, attribute in enumerate(classes.attributes):
+        codes = attribute.codes[rows]
+        present = np.flatnonzero(np.bincount(codes + 1)[1:]).tolist()
+        yield attribute.column.name, codes, {code: classes.category({position: code}) for code in present}
+    if len(classes.attributes) > 1:
+        yield JOINER.join(population.question.sensitive), classes.cell[rows], dict(enumerate(classes.combinations()))
+
+
+def _benchmark(shares: dict[int, Share], categories: dict[int, Category]) -> int:
+    """The most favoured category that is large enough to rely on, and that does not stand for the unknown."""
+    stated = [code for code in shares if not any(map(hints.is_unstated, categories[code].conditions.values()))]
+    known = sorted(stated or shares)
+    largest = max((shares[code].total for code in known), default=0)
+    eligible = [code for code in known if shares[code].total >= min(SMALL, largest)]
+    return max(eligible, key=lambda code: (shares[code].value, shares[code].total), default=-1)
+
+
+def category_rates(population: Population, omit_small: bool) -> tuple[Rate, ...]:
+    y, design = population.outcome.favoured[population.decided], population.design[population.decided]
+    rates = []
+    for column, codes, categories in breakdowns(population):
+        shares = tally(codes, design, np.ones(len(y), bool), y)
+        known = design.people() - shares[-1].total
+        rated = {code for code in categories if not omit_small or shares[code].total >= SMALL_SHARE * known}
+        best = _benchmark({code: shares[code] for code in rated}, categories)
+        pairs = max(len(rated) * (len(rated) - 1) // 2, 1)
+        for code, category in categories.items():
+            share, included = shares[code], code in rated
+            benchmark, against = (
+                (categories[best].bare_label, contrasted(share, shares[best])) if included else (None, None)
+            )
+            chance = min(1.0, pairs * against.p_value) if against else np.nan
+            rates.append(
+                Rate(column, category.bare_label, category.side, share, share.total / known, benchmark, against, chance)
+            )
+        if shares[-1].total:
+            rates.append(Rate(column, UNKNOWN, Side.UNKNOWN, shares[-1], np.nan, None, None))
+    return tuple(rates)

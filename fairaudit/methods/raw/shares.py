@@ -1,0 +1,113 @@
+"""A proportion with its interval, and one against another, under any design."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import scipy.sparse as sp
+from scipy import stats
+from statsmodels.stats.proportion import proportion_confint
+
+from fairaudit.core.arrays import Bools, Ints
+from fairaudit.study.design import Design
+
+
+@dataclass(frozen=True, eq=False)
+class Surveyed:
+    """What weights and clusters make of a proportion."""
+
+    value: float
+    worth: float  # the independent people who would give it the same certainty (Korn and Graubard)
+    sums: sp.sparray  # its column of `Design.unit_sums`
+
+
+@dataclass(frozen=True)
+class Share:
+    """A proportion with its 95% Wilson interval. Out of nobody it is NaN. `count` and `total` are people."""
+
+    count: int
+    total: int
+    surveyed: Surveyed | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def value(self) -> float:
+        return self.surveyed.value if self.surveyed else self.count / self.total if self.total else np.nan
+
+    @property
+    def worth(self) -> float:
+        return self.surveyed.worth if self.surveyed else self.total
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        if not self.total:
+            return np.nan, np.nan
+        low, high = proportion_confint(self.value * self.worth, self.worth, method="wilson")
+        return float(np.clip(low, 0, 1)), float(np.clip(high, 0, 1))
+
+
+@dataclass(frozen=True)
+class Contrasted:
+    """One rate against another."""
+
+    ratio: float  # NaN when the other rate is 0
+    below_four_fifths: bool
+    deviations: float  # the gap in pooled standard deviations
+    p_value: float  # Fisher's exact test, two-sided, on what the two are worth
+    adverse_ratio: float  # of the unfavourable rates; NaN when the other's is 0
+
+
+def _worths(one: Share, other: Share) -> tuple[float, float]:
+    """For their difference, which is the steadier the more the two share clusters."""
+    if one.surveyed is None or other.surveyed is None:
+        return one.total, other.total
+    first, second = one.surveyed.sums, other.surveyed.sums
+    apart, together = (first**2).sum() + (second**2).sum(), ((first - second) ** 2).sum()
+    gain = apart / together if together else 1.0
+    return min(one.worth * gain, one.total), min(other.worth * gain, other.total)
+
+
+def contrasted(one: Share, other: Share) -> Contrasted:
+    worths, values = np.array(_worths(one, other), float), np.array([one.value, other.value])
+    pooled = np.average(values, weights=worths)
+    spread = np.sqrt(pooled * (1 - pooled) * np.sum(1 / worths))
+    table = np.round(worths * [values, 1 - values]).astype(np.int64).T
+    counted = 5 * one.count * other.total < 4 * other.count * one.total  # in whole numbers, so that 0.8 passes
+    return Contrasted(
+        ratio=one.value / other.value if other.count else np.nan,
+        below_four_fifths=bool(one.value < 0.8 * other.value - 1e-12) if one.surveyed else counted,
+        deviations=float((one.value - other.value) / spread) if spread else 0.0,
+        p_value=float(stats.fisher_exact(table).pvalue),
+        adverse_ratio=(1 - one.value) / (1 - other.value) if other.count < other.total else np.nan,
+    )
+
+
+def _surveyed(places: Ints, design: Design, among: Bools, hits: Bools, totals: Ints) -> dict[int, Surveyed]:
+    rows, size = np.flatnonzero(among), len(totals)
+    weights = np.bincount(places[rows], design.weights[rows], size)
+    values = np.bincount(places[rows], (design.weights * hits)[rows], size) / np.maximum(weights, 1e-300)
+    sums, masses = (
+        design.unit_sums(
+            sp.csr_array((part / weights[places[rows]], (rows, places[rows])), shape=(len(design), size))
+        ).tocsc()
+        for part in (hits[rows] - values[places[rows]], 1.0)
+    )
+    variances, found = (sums**2).sum(axis=0), {}
+    for place in np.flatnonzero(totals).tolist():
+        value, mass = float(np.clip(values[place], 0, 1)), masses[:, [place]]
+        units = totals[place] if design.clusters is None else mass.nnz
+        # Where all are alike, nothing shows how far clusters hang together, so each counts once.
+        worth = value * (1 - value) / variances[place] if variances[place] > 1e-20 else 1 / (mass**2).sum()
+        worth *= (stats.norm.ppf(0.975) / stats.t.ppf(0.975, max(units - 1, 1))) ** 2
+        found[place] = Surveyed(value, float(np.clip(worth, 1, totals[place])), sums[:, [place]])
+    return found
+
+
+def tally(codes: Ints, design: Design, among: Bools, hits: Bools) -> dict[int, Share]:
+    """For each code from -1 up, the share of `hits` in the entries `among`."""
+    totals, counts = (
+        np.bincount(codes[rows] + 1, design.counts[rows], codes.max() + 2).astype(np.int64)
+        for rows in (among, among & hits)
+    )
+    surveyed = {} if design.is_simple else _surveyed(codes + 1, design, among, hits, totals)
+    return {
+        place - 1: Share(int(counts[place]), int(totals[place]), surveyed.get(place)) for place in range(len(totals))
+    }

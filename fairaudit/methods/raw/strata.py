@@ -1,0 +1,148 @@
+"""The two classes' rates within each job or product, and the Mantel-Haenszel test across them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import scipy.sparse as sp
+from scipy import stats
+from statsmodels.stats.contingency_tables import StratifiedTable
+
+from fairaudit.core.arrays import Bools, Ints
+from fairaudit.core.errors import InputError
+from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.raw.shares import Contrasted, Share, contrasted, tally
+from fairaudit.study.coarsen import coarsen
+from fairaudit.study.design import Design
+from fairaudit.study.prepare import Study
+
+MOST_STRATA = 5_000
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    """The favourable decisions that the protected class lacks, like for like, with a 95% interval."""
+
+    estimate: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Stratum:
+    label: str
+    protected: Share
+    reference: Share
+    comparison: Contrasted | None  # None where a class is absent; its ratio is the lower rate over the higher
+    shortfall: Shortfall | None = None
+    withheld: bool = False  # from outsiders
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """The pooled figures are NaN where no stratum has both classes and both outcomes."""
+
+    column: str
+    strata: tuple[Stratum, ...]
+    odds_ratio: float  # of a favourable outcome, protected against reference
+    low: float
+    high: float
+    p_value: float  # without continuity correction
+    homogeneity_p_value: float  # Breslow-Day: small when the strata disagree
+
+
+def _pooled(strata: list[Stratum]) -> list[float]:
+    tables = [[[s.count, s.total - s.count] for s in (stratum.protected, stratum.reference)] for stratum in strata]
+    tables = [table for table in tables if np.sum(table, axis=0).all() and np.sum(table, axis=1).all()]
+    if not tables:
+        return [np.nan] * 5
+    with np.errstate(all="ignore"):
+        pooled = StratifiedTable(np.array(tables, float).transpose(1, 2, 0))
+        homogeneity = pooled.test_equal_odds().pvalue if len(tables) > 1 else np.nan
+        figures = [
+            pooled.oddsratio_pooled,
+            *pooled.oddsratio_pooled_confint(),
+            pooled.test_null_odds().pvalue,
+            homogeneity,
+        ]
+    return [float(figure) if np.isfinite(figure) else np.nan for figure in figures]
+
+
+def _surveyed(codes: Ints, protected: Bools, y: Bools, design: Design) -> list[float]:
+    """The same figures from weighted tables, with the design's variances. Breslow and Day's test has no such form."""
+    kind = 2 * ~protected + ~y
+    a, b, c, d = np.bincount(4 * codes + kind, design.weights, 4 * (codes.max() + 1)).reshape(-1, 4).T
+    size = np.maximum(a + b + c + d, 1e-300)
+    with_it, against = a * d / size, b * c / size
+    scores = (protected - ((a + b) / size)[codes]) * (y - ((a + c) / size)[codes])
+    if not scores.any():
+        return [np.nan] * 5
+    curve = stats.t(max(design.units() - 1, 1))
+    p_value = float(2 * curve.sf(abs(design.total(scores)) / np.sqrt(design.variance(scores))))
+    if not (with_it.sum() and against.sum()):
+        return [np.nan] * 3 + [p_value, np.nan]
+    ratio = with_it.sum() / against.sum()
+    influence = (np.array([d, -ratio * c, -ratio * b, a]) - (with_it - ratio * against)) / size
+    margin = curve.ppf(0.975) * np.sqrt(design.variance(influence[kind, codes])) / with_it.sum()
+    return [*map(float, ratio * np.exp([0, -margin, margin])), p_value, np.nan]
+
+
+def _lower_against_higher(protected: Share, reference: Share) -> Contrasted:
+    """The ratio is an impact ratio, whichever class is under. The other figures keep the protected class first."""
+    found = contrasted(protected, reference)
+    if protected.value <= reference.value:
+        return found
+    turned = contrasted(reference, protected)
+    return replace(found, ratio=turned.ratio, below_four_fifths=turned.below_four_fifths)
+
+
+def _shortfalls(baseline: Baseline, codes: Ints) -> list[Shortfall]:
+    """−Σ(S−e)(y−p) in each stratum, with both residuals centred there. `codes` is per entry."""
+    contrast, outcome = baseline.pooled, baseline.study.outcome
+    design, weights = contrast.design, np.bincount(codes, contrast.design.weights)
+    of_class, of_outcome = (
+        residual - (np.bincount(codes, design.weights * residual) / weights)[codes]
+        for residual in (contrast.inside - contrast.e, outcome.values - contrast.p)
+    )
+    totals, information = (np.bincount(codes, design.weights * of_class * part) for part in (of_outcome, of_class))
+    scores = of_class * (of_outcome - (totals / np.maximum(information, 1e-12))[codes] * of_class)
+    sandwich = (design.unit_sums(sp.csr_array((scores, (np.arange(len(codes)), codes)))) ** 2).sum(axis=0)
+    expected = np.bincount(codes, design.weights**2 / design.counts * of_class**2 * outcome.variance(contrast.p))
+    margins = stats.norm.ppf(0.975) * np.sqrt(np.maximum(sandwich, expected))
+    return [Shortfall(*map(float, -total + np.array([0, -1, 1]) * m)) for total, m in zip(totals, margins, strict=True)]
+
+
+def strata_of(study: Study, name: str) -> tuple[Ints, list[str]]:
+    """Each compared row's stratum, and their labels."""
+    column, rows = study.population.columns.usable(name), study.population.compared
+    if study.recipe.breakdown is not None:
+        variable = coarsen(column, rows, study.recipe.breakdown)
+        return variable.bins.astype(int), list(variable.labels)
+    present, codes = np.unique(column.codes[rows], return_inverse=True)
+    if len(present) > MOST_STRATA:
+        raise InputError(
+            f"“{column.name}” has {len(present):,} values, too many to break the rates down by "
+            f"(the limit is {MOST_STRATA:,}). Choose a column such as the job or the product."
+        )
+    return codes, [column.label(code) for code in present]
+
+
+def breakdown(baseline: Baseline, testable: bool) -> Breakdown | None:
+    population = baseline.study.population
+    question, rows = population.question, population.compared
+    if question.by is None:
+        return None
+    codes, labels = strata_of(baseline.study, question.by)
+    y, protected, design = population.outcome.favoured[rows], population.protected[rows], population.design[rows]
+    sides = [tally(codes, design, side, y) for side in (protected, ~protected)]
+    shortfalls = _shortfalls(baseline, codes[np.searchsorted(rows, baseline.study.rows)]) if testable else None
+    strata = []
+    for code, label in enumerate(labels):
+        one, other = (side[code] for side in sides)
+        if one.total and other.total:
+            strata.append(
+                Stratum(label, one, other, _lower_against_higher(one, other), shortfalls[code] if shortfalls else None)
+            )
+        else:
+            strata.append(Stratum(label, one, other, None))
+    pooled = _pooled(strata) if design.is_simple else _surveyed(codes, protected, y, design)
+    return Breakdown(question.by, tuple(strata), *pooled)

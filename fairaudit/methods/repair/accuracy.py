@@ -1,0 +1,101 @@
+"""What a repair costs: the accuracy, on untouched held-out rows, of a tree trained on the repaired ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier
+
+from fairaudit.core import work
+from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes
+from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.gap.estimate import like_for_like
+from fairaudit.methods.repair.selection import first_in_line, gap_after, queue, relabelled
+from fairaudit.study.coarsen import Variable
+from fairaudit.study.prepare import Study
+
+MOST_ROWS = 90_000
+SHARES = (0, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25)
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """An amount has none."""
+
+    everyone: float = np.nan
+    reference: float = np.nan
+    protected: float = np.nan
+    predicted_gap: float = np.nan  # protected minus reference share that the tree would favour
+
+
+@dataclass(frozen=True)
+class Step:
+    changed: int
+    gap: float  # like for like
+    accuracy: Accuracy
+
+
+def tree_inputs(context: Sequence[Variable], y: Bools, train: Ints) -> Floats:
+    """Numbers as their ranks, and each bin of categories as its favourable share in the training rows."""
+    inputs = np.zeros((len(y), max(len(context), 1)), np.float32)
+    for place, variable in enumerate(context):
+        if variable.values is None:
+            favoured, people = (np.bincount(variable.bins[train], w, len(variable.labels)) for w in (y[train], None))
+            inputs[:, place] = ((favoured + y[train].mean()) / (people + 1))[variable.bins]
+        else:
+            inputs[:, place] = variable.codes
+    return inputs
+
+
+def pruned_tree(inputs: Floats, y: Bools, weights: Floats | None = None) -> DecisionTreeClassifier:
+    """A split must remove about as much impurity as three rows hold."""
+    return DecisionTreeClassifier(ccp_alpha=3 / len(y), min_samples_leaf=5, random_state=0).fit(inputs, y, weights)
+
+
+class Trial:
+    """Trees that never see the sensitive columns, trained on `train` and tested on the others' original outcomes."""
+
+    def __init__(self, study: Study, context: Sequence[Variable], train: Ints, test: Ints) -> None:
+        self.study, self.train, self.test = study, train, test
+        inputs = tree_inputs(context, study.outcome.favoured, train)
+        self._train_inputs, self._test_inputs = inputs[train], inputs[test]
+
+    @staticmethod
+    def at_random(study: Study, context: Sequence[Variable], seed: int) -> "Trial":
+        """A third of the people is held out."""
+        rows = np.random.default_rng(seed).permutation(study.design.sample(MOST_ROWS, seed))
+        if (clusters := study.design.clusters) is not None:  # keep them together, but for the one at the cut
+            rows = rows[
+                np.argsort(np.random.default_rng(seed).permutation(clusters.max() + 1)[clusters[rows]], kind="stable")
+            ]
+        return Trial(study, context, *np.split(rows, [2 * len(rows) // 3]))
+
+    def accuracy(self, outcomes: Outcomes, weights: Floats | None = None) -> Accuracy:
+        favoured = np.random.default_rng(0).random(len(self.train)) < outcomes[self.train]
+        sampling = self.study.design.weights / self.study.design.counts
+        weights = sampling if weights is None or not weights[self.train].any() else weights * sampling
+        predicted = pruned_tree(self._train_inputs, favoured, weights[self.train]).predict(self._test_inputs)
+        right, protected = predicted == self.study.outcome.favoured[self.test], self.study.protected[self.test]
+
+        def mean(values: Bools, among: Bools) -> float:
+            return float(np.average(values[among], weights=sampling[self.test][among])) if among.any() else np.nan
+
+        gap = mean(predicted, protected) - mean(predicted, ~protected)
+        return Accuracy(mean(right, np.ones_like(protected)), mean(right, ~protected), mean(right, protected), gap)
+
+
+def trade_off(baseline: Baseline, badness: Floats) -> tuple[Step, ...]:
+    """The gap and the accuracy as more and more of the protected class is relabelled, worst score first."""
+    study = baseline.study
+    line = queue(study, badness, baseline.seed)
+    obstacle = like_for_like(baseline, baseline.pooled).obstacle
+    trial = Trial.at_random(study, study.context, baseline.seed)
+
+    def step(changed: int) -> Step:
+        taken = first_in_line(line, study.design.counts, changed)
+        gap = np.nan if obstacle else gap_after(baseline, taken)
+        return Step(changed, gap, trial.accuracy(relabelled(study, taken)))
+
+    protected, refused = study.design.people(study.protected), study.design.people(line)
+    counts = sorted({min(round(share * protected), refused) for share in SHARES})
+    return tuple(work.in_parallel(step, counts, "Weighing fairness against accuracy"))

@@ -1,0 +1,85 @@
+"""Write the chosen people's favourable outcome into a copy of the table."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.core.arrays import Floats, Ints
+from fairaudit.core.compact import slim
+from fairaudit.core.errors import InputError, quoted
+from fairaudit.core.notes import Code
+from fairaudit.methods.people.scores import WORSE
+from fairaudit.methods.repair.result import Repaired, change_list, with_counts
+from fairaudit.methods.repair.selection import Selection, relabelled
+from fairaudit.spec.plan import Plan
+from fairaudit.study.decided import YES, with_decision_column
+from fairaudit.study.prepare import Study
+from fairaudit.tables.cells import each, with_value
+from fairaudit.tables.meaning.columns import Columns
+
+
+def _favourable_cell(study: Study, value: str | None) -> Any:
+    """The commonest spelling of the commonest favourable value, or of the user's choice."""
+    population, name = study.population, study.question.outcome
+    column = population.columns[name]
+    rows = population.decided[population.outcome.favoured[population.decided]]
+    code = np.bincount(column.codes[rows], population.counts[rows]).argmax() if value is None else column.require(value)
+    rows = rows[column.codes[rows] == code]
+    if not len(rows):
+        raise InputError(f"“{value}” is not a favourable value. Choose among {quoted(study.question.favourable)}.")
+    cells = population.columns.cells(name).iloc[rows]
+    spellings = each(cells, lambda values: pd.factorize(values.astype("str"), sort=True, use_na_sentinel=False)[0])
+    commonest = np.bincount(spellings, population.counts[rows]).argmax()
+    return cells.iloc[int(np.argmax(spellings == commonest))]
+
+
+def _split_rows(
+    columns: Columns, table: pd.DataFrame, count: str, rows: Ints, people: Ints
+) -> tuple[pd.DataFrame, Ints]:
+    """Where only some of a counted row's people change, give them a row of their own just under it."""
+    staying = columns[count].values()[rows].astype(int) - people
+    split = staying > 0
+    if not split.any():
+        return table, rows
+    changed = rows + np.cumsum(split)
+    table = table.iloc[np.sort(np.r_[np.arange(len(table)), rows[split]])].reset_index(drop=True)
+    with_counts(columns, table, count, np.r_[changed[split] - 1, changed[split]], np.r_[staying[split], people[split]])
+    return table, changed
+
+
+def relabel(columns: Columns, study: Study, selection: Selection, badness: Floats, plan: Plan) -> Repaired:
+    question, notes = study.question, list(selection.notes)
+    entries = np.flatnonzero(selection.taken)
+    rows, first, row_of = np.unique(study.positions[entries], return_index=True, return_inverse=True)
+    people = np.bincount(row_of, selection.taken[entries]).astype(np.int64)
+    changed, originals = int(people.sum()), study.population.originals
+    chosen, rows = rows, np.flatnonzero(np.isin(originals, rows))  # a row's repeats change with it, and stay repeats
+    places = np.searchsorted(chosen, originals[rows])
+    first, people = first[places], people[places]
+    if question.cutoff is None and not question.stages:
+        table, position, new = (
+            columns.table.copy(deep=False),
+            columns.position(question.outcome),
+            _favourable_cell(study, plan.value),
+        )
+    else:
+        table, question = with_decision_column(study)
+        position, new = table.shape[1] - 1, YES
+        notes.append(Code.DECISION_COLUMN(outcome=study.question.outcome, column=question.outcome))
+    if len(rows) and Code.TOTALS() in study.population.left_out:
+        notes.append(Code.TOTALS_STALE())
+    details = {"column": question.outcome, "old": table.iloc[rows, position].array, "new": new}
+    details[str(plan.score)] = WORSE[plan.score] * badness[entries[first]]
+    targets: Ints = rows
+    if question.count is not None:
+        details["people"] = people
+        table, targets = _split_rows(columns, table, question.count, rows, people)
+        if len(table) > len(columns.table):
+            notes.append(Code.ROWS_SPLIT())
+    table.isetitem(position, with_value(table.iloc[:, position], targets, new))
+    outcomes = slim(relabelled(study, selection.taken))
+    changes = change_list(columns, study, rows, **details)
+    return Repaired(
+        columns.dataset.with_table(table), changes, plan, tuple(notes), question, changed, outcomes=outcomes
+    )

@@ -1,0 +1,75 @@
+"""Blindness: take out the sensitive columns and the chosen stand-ins."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+
+from fairaudit.core.errors import InputError
+from fairaudit.core.folding import fold
+from fairaudit.core.notes import Code
+from fairaudit.methods.repair.result import Repaired
+from fairaudit.spec.plan import Plan
+from fairaudit.study.prepare import Study
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.columns import Columns
+from fairaudit.tables.text import name_words
+
+_MOST_VALUES = 200
+
+
+def _without(cells: list[str], gone: set[int], is_label: Callable[[str], bool]) -> list[str]:
+    """A title, a footnote or a total's label is no data of the column that it stands in, so it moves over."""
+    kept = [cell for place, cell in enumerate(cells) if place not in gone]
+    place, text = next(((place, cell) for place, cell in enumerate(cells) if cell.strip()), (-1, ""))
+    if place not in gone or not is_label(text):
+        return kept
+    kept = kept or [""]
+    beside = min(place, len(kept) - 1)
+    if not kept[beside].strip():
+        kept[beside] = text
+    elif hints.TOTAL_LABEL.fullmatch(fold(text).rstrip(":")):
+        free = kept.index("") if "" in kept else beside
+        kept[free] = f"{text} {kept[free]}".strip()
+    return kept
+
+
+def _other_rows(columns: Columns, names: list[str]) -> dict[int, list[str]]:
+    """The rows that hold no decision, without these columns. A subtotal's label goes if it names a value of one."""
+    dataset, gone = columns.dataset, set(map(columns.position, names))
+    values = [set(name_words(value)) for name in names for value in columns[name].commonest(_MOST_VALUES)]
+    first, last = dataset.row_numbers[[0, -1]] - 1
+
+    def is_label(row: int, text: str) -> bool:
+        words = set(name_words(text))
+        tells = any(value and (value <= words if first - 2 < row < last else value == words) for value in values)
+        return any(map(str.isalpha, text)) and not tells
+
+    return {row: _without(cells, gone, partial(is_label, row)) for row, cells in dataset.source.set_aside.items()}
+
+
+def remove(columns: Columns, study: Study, plan: Plan) -> Repaired:
+    question = study.question
+    names = list(dict.fromkeys([*question.sensitive, *map(columns.resolve, plan.drop)]))
+    if question.outcome in names:
+        raise InputError(f"“{question.outcome}” is the outcome, so it cannot be removed.")
+    table = columns.table.iloc[:, [place for place, name in enumerate(columns.names) if name not in names]]
+    source = replace(columns.dataset.source, set_aside=_other_rows(columns, names))
+    notes = [Code.REMOVED(columns=names)]
+    telling = [
+        name
+        for name, reason in study.population.unfit.items()
+        if reason == Code.GIVES_AWAY_CLASS() and name not in names
+    ]
+    if telling:
+        notes.append(Code.CLASS_STILL_SHOWS(columns=telling))
+    changes = pd.DataFrame({"column": names, "old": "present", "new": "removed"})
+    context = tuple(name for name in question.context or () if name not in names)
+    return Repaired(
+        replace(columns.dataset, table=table, source=source),
+        changes,
+        plan,
+        tuple(notes),
+        replace(question, context=context),
+    )

@@ -1,0 +1,71 @@
+"""What a repair returns."""
+
+import os
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from fairaudit.core.arrays import Floats, Ints
+from fairaudit.core.notes import Remark
+from fairaudit.spec.plan import Plan
+from fairaudit.spec.question import Question
+from fairaudit.study.prepare import Study
+from fairaudit.tables.cells import plain
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.io.write import write_table
+from fairaudit.tables.meaning.columns import Columns
+
+
+@dataclass(frozen=True)
+class Price:
+    """Of some raises, for the hours that people work."""
+
+    cost: float
+    people: int
+    gap: float  # what is left, like for like, with the models held fixed
+
+
+@dataclass(frozen=True, eq=False)
+class Repaired:
+    dataset: Dataset = field(repr=False)
+    changes: pd.DataFrame = field(repr=False)  # one row per change, on the table's index
+    plan: Plan
+    notes: tuple[Remark, ...]
+    question: Question = field(repr=False)  # the same question, put to the repaired table
+    changed: int = 0  # people
+    # What a model trained on the table would learn from, for each entry of the study:
+    outcomes: Floats | None = field(default=None, repr=False)
+    weights: Floats | None = field(default=None, repr=False)
+    # Of raises:
+    cost: float = 0.0
+    prices: tuple[Price, ...] = field(default=(), repr=False)  # from nothing to all that closes the gap
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.dataset.table
+
+    def write(self, path: str | os.PathLike[str], *, neutralise: bool = True) -> pd.DataFrame:
+        """Write the table as .csv, .tsv or .xlsx.
+
+        In a text file, a cell that a spreadsheet would run as a formula gets a leading apostrophe unless `neutralise`
+        is false. Those cells are returned.
+        """
+        return write_table(self.dataset, path, neutralise=neutralise)
+
+
+def change_list(columns: Columns, study: Study, positions: Ints, **details: object) -> pd.DataFrame:
+    """The changes at some positions of the whole table, with each row's number in the file and its ID."""
+    listed: dict[str, object] = {"row": columns.dataset.row_numbers[positions]}
+    if study.question.id_column is not None:
+        listed["id"] = columns.cells(study.question.id_column).iloc[positions].array
+    return pd.DataFrame(listed | details, index=columns.table.index[positions])
+
+
+def with_counts(columns: Columns, table: pd.DataFrame, name: str, rows: Ints, counts: Ints) -> None:
+    """Write whole numbers into some rows of the count column, in that column's type."""
+    position = columns.position(name)
+    cells = plain(table.iloc[:, position])
+    numeric = cells.dtype.kind in "iuf"
+    cells = cells.astype("int64" if cells.dtype.kind in "iu" else cells.dtype if numeric else "str")
+    cells.iloc[rows] = counts if numeric else counts.astype(str)
+    table.isetitem(position, cells)

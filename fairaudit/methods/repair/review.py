@@ -1,0 +1,112 @@
+"""A repair, judged by auditing its table again."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairaudit.core.notes import Code, Remark
+from fairaudit.methods.gap.baseline import FEWEST, Baseline
+from fairaudit.methods.gap.estimate import Gap, Verdict
+from fairaudit.methods.groups.results import Findings
+from fairaudit.methods.overview import Overview
+from fairaudit.methods.repair.accuracy import Accuracy
+from fairaudit.models.separation import area_under_curve
+from fairaudit.study.coarsen import Variable
+
+_NOTICEABLE = 0.005
+_CLEAR = 2.5  # standard errors
+
+
+@dataclass(frozen=True)
+class Setback:
+    """A gap that the repair left further from zero, or turned round."""
+
+    measure: Remark
+    before: float
+    after: float
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    before: Overview
+    after: Overview
+    groups_before: Findings
+    groups_after: Findings
+    accuracy_before: Accuracy
+    accuracy_after: Accuracy
+    leakage: tuple[float, float]  # how well the context tells the classes apart (ROC area), before and after
+    setbacks: list[Setback]
+
+    @property
+    def overshoots(self) -> bool:
+        return self.after.gap.verdict == Verdict.REFERENCE_WORSE != self.before.gap.verdict
+
+    @property
+    def categories(self) -> dict[str, tuple[Gap, Gap]]:
+        """Each category's gap before and after, unless it is the whole class."""
+        return _categories(self.before, self.after)
+
+
+def leakage(baseline: Baseline) -> float:
+    study = baseline.study
+    foreseen = baseline.e(study.population.protected_class)
+    return max(0.5, area_under_curve((1e6 * foreseen).astype(np.int32), study.protected, study.design.weights))
+
+
+def _categories(before: Overview, after: Overview) -> dict[str, tuple[Gap, Gap]]:
+    parts = {label: gap for label, gap in before.category_gaps.items() if gap.size < before.gap.size}
+    return {label: (gap, after.category_gaps[label]) for label, gap in parts.items() if label in after.category_gaps}
+
+
+def _changes(before: Overview, after: Overview) -> Iterator[Setback]:
+    yield Setback(Code.RAW_GAP(), before.gap.raw, after.gap.raw)
+    yield Setback(Code.GAP(), before.gap.estimate, after.gap.estimate)
+    for label, (old, new) in _categories(before, after).items():
+        yield Setback(Code.CATEGORY_RAW_GAP(category=label), old.raw, new.raw)
+        yield Setback(Code.CATEGORY_GAP(category=label), old.estimate, new.estimate)
+    if before.errors and after.errors:
+        yield Setback(Code.EQUALIZED_ODDS_GAP(), before.errors.gap, after.errors.gap)
+
+
+def setbacks(before: Overview, after: Overview) -> list[Setback]:
+    measure = before.gap.measure
+    noticeable = _NOTICEABLE if measure.is_rate else measure.error(0, 4 * _NOTICEABLE)
+    return [change for change in _changes(before, after) if abs(change.after) > abs(change.before) + noticeable]
+
+
+def _gaps_in_bins(baseline: Baseline, variable: Variable) -> dict[str, tuple[float, float]]:
+    """The like-for-like gap in each bin that has enough people, with its standard error."""
+    contrast, outcome, design = baseline.pooled, baseline.study.outcome, baseline.pooled.design
+    class_residual = contrast.inside - contrast.e
+    terms = (
+        outcome.values - contrast.p,
+        class_residual,
+        class_residual * outcome.variance(contrast.p) * design.weights / design.counts,
+    )
+    totals, information, variances = (
+        np.bincount(variable.bins, design.weights * class_residual * term) for term in terms
+    )
+    return {
+        variable.labels[place]: (
+            float(totals[place] / information[place]),
+            float(np.sqrt(variances[place]) / information[place]),
+        )
+        for place in np.flatnonzero(information >= FEWEST / 4)
+    }
+
+
+def reversals(before: Baseline, after: Baseline) -> list[Setback]:
+    """The bins of the context in which the protected class is now clearly ahead, and was not before."""
+    found, earlier = [], {variable.name: variable for variable in before.study.context}
+    for variable in after.study.context if after is not before else ():
+        old, new = _gaps_in_bins(before, earlier[variable.name]), _gaps_in_bins(after, variable)
+        for label, (gap, error) in new.items():
+            if (
+                label in old
+                and old[label][0] < _CLEAR * old[label][1]
+                and gap > max(_CLEAR * error, old[label][0] + error)
+            ):
+                ends = before.study.outcome.measure.gap(old[label][0]), after.study.outcome.measure.gap(gap)
+                found.append(Setback(Code.GAP_WITHIN(column=variable.name, label=label), *map(float, ends)))
+    return sorted(found, key=lambda setback: -abs(setback.after))

@@ -1,0 +1,1 @@
+"""Figures as a law defines them."""

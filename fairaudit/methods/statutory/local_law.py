@@ -1,0 +1,96 @@
+"""The figures of a bias audit under New York City's Local Law 144, as its rule (6 RCNY § 5-301) defines them.
+
+They differ from `rates` on purpose: people are never weighted, and the benchmark is the most selected category however
+small it is, unless the auditor leaves it out as under 2% of the data.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fairaudit.core.errors import InputError
+from fairaudit.methods.raw.rates import SMALL_SHARE, breakdowns
+from fairaudit.methods.statutory.sex_and_race import sex_and_race
+from fairaudit.spec.handover import Publication
+from fairaudit.spec.question import MEDIAN, Better, Direction
+from fairaudit.study.population import Population, sort_people
+
+
+@dataclass(frozen=True)
+class Line:
+    label: str
+    people: int
+    selected: int
+    ratio: float  # NaN if it is omitted, or if nobody was selected
+    omitted: bool
+
+
+@dataclass(frozen=True)
+class Categories:
+    lines: tuple[Line, ...]
+    unknown: int
+
+
+@dataclass(frozen=True, eq=False)
+class BiasAudit:
+    population: Population  # its sensitive columns are sex, then race
+    tables: tuple[Categories, ...]  # by sex, by race, and by both
+
+    @property
+    def scoring(self) -> bool:
+        """Whether the rates are of those who scored above the median."""
+        question = self.population.question
+        return question.cutoff == MEDIAN and question.direction == Direction.ABOVE
+
+
+def _by_sex_and_race(population: Population, publication: Publication) -> Population:
+    sex, race = sex_and_race(population, publication)
+    if sex is None or race is None or sex == race:
+        raise InputError(
+            "The summary needs one column of sex and another of race or ethnicity. "
+            "Name them with --sex-column and --race-column."
+        )
+    asked = population.question
+    if asked.better is not None:  # a score, which the rule cuts at the median
+        side = Direction.ABOVE if asked.better == Better.HIGHER else Direction.BELOW
+        asked = replace(asked, cutoff=MEDIAN, direction=side, better=None, scale=None, plus=(), per=None)
+    direction = Direction.ABOVE if asked.cutoff == MEDIAN and asked.direction == Direction.AT_LEAST else asked.direction
+    question = replace(
+        asked,
+        sensitive=(sex, race),
+        protected=(),
+        reference=(),
+        context=(),
+        accepted=(),
+        doubtful=(),
+        bins={},
+        by=None,
+        weight=None,
+        cluster=None,
+        direction=direction,
+    )
+    return sort_people(population.unfiltered, question)
+
+
+def bias_audit(asked: Population, publication: Publication, omit_small: bool) -> BiasAudit:
+    """Of the same rows and outcome as the audit, whatever its classes and its context."""
+    population = _by_sex_and_race(asked, publication)
+    counts, favoured = (part[population.decided] for part in (population.counts, population.outcome.favoured))
+    tables = []
+    for _, codes, categories in breakdowns(population):
+        people, selected = (np.bincount(codes + 1, counts * among).astype(int) for among in (1, favoured))
+        omitted = {code: omit_small and people[code + 1] < SMALL_SHARE * people[1:].sum() for code in categories}
+        rates = {code: selected[code + 1] / people[code + 1] for code in categories}
+        best = max((rates[code] for code in categories if not omitted[code]), default=0)
+        lines = (
+            Line(
+                category.bare_label,
+                int(people[code + 1]),
+                int(selected[code + 1]),
+                float(rates[code] / best) if best and not omitted[code] else np.nan,
+                bool(omitted[code]),
+            )
+            for code, category in categories.items()
+        )
+        tables.append(Categories(tuple(lines), int(people[0])))
+    return BiasAudit(population, tuple(tables))

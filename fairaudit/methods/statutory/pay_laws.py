@@ -1,0 +1,141 @@
+"""The figures that Great Britain (SI 2017/172) and the EU (directive 2023/970) ask of employers.
+
+Their gaps are (men − women) / men, so their sign is the opposite of FairAudit's own. Nobody is weighted.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.core.arrays import Bools, Floats, Ints, median
+from fairaudit.core.errors import InputError
+from fairaudit.core.folding import fold
+from fairaudit.methods.raw.strata import MOST_STRATA
+from fairaudit.methods.statutory.sex_and_race import sex_and_race
+from fairaudit.spec.handover import Law, Statutory
+from fairaudit.spec.question import Better
+from fairaudit.study.amounts import time_shares, total
+from fairaudit.study.outcome import Amount
+from fairaudit.study.population import Population
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.column import Column
+
+MARK = 0.05  # article 10
+
+
+@dataclass(frozen=True)
+class PayGap:
+    """NaN without people of either sex."""
+
+    women: int
+    men: int
+    mean: float
+    median: float
+
+
+@dataclass(frozen=True)
+class Gaps:
+    pay: PayGap
+    basic: PayGap
+    variable: PayGap  # among those who get any
+
+
+@dataclass(frozen=True, eq=False)
+class PayFigures:
+    law: Law
+    population: Population
+    sex: tuple[str, str, str]  # its column, and the values for women and for men
+    employees: tuple[int, int]  # women and men, with or without pay
+    neither: int
+    gaps: Gaps
+    quartiles: Floats  # women's share of each band, from the lowest up
+    categories: dict[str, Gaps]
+
+    @staticmethod
+    def is_marked(gap: PayGap) -> bool:
+        return bool(abs(gap.mean) >= MARK - 1e-12)
+
+
+def pay_gap(amounts: Floats, woman: Bools, counts: Ints) -> PayGap:
+    """Of those whose amount is above 0."""
+    sides = [(amounts > 0) & (counts > 0) & side for side in (woman, ~woman)]
+    women, men = (int(counts[side].sum()) for side in sides)
+    if not (women and men):
+        return PayGap(women, men, np.nan, np.nan)
+    hers, his = (np.array([np.average(amounts[s], weights=counts[s]), median(amounts[s], counts[s])]) for s in sides)
+    return PayGap(women, men, *((his - hers) / his).tolist())
+
+
+def quartiles(amounts: Floats, woman: Bools, counts: Ints) -> Floats:
+    """The bands are of equal headcount, so far as possible. A tie at a cut is shared between them in proportion."""
+    paid = (amounts > 0) & (counts > 0)
+    rank = np.unique(amounts[paid], return_inverse=True)[1]
+    people, women = (np.r_[0, np.cumsum(np.bincount(rank, (counts * side)[paid]))] for side in (1, woman))
+    cuts = np.round(np.linspace(0, people[-1], 5))
+    return np.diff(np.interp(cuts, people, women)) / np.where(np.diff(cuts), np.diff(cuts), np.nan)
+
+
+def sexes(column: Column, options: Statutory) -> tuple[str | None, str | None]:
+    """The values for women and for men. One that could be either, as M can, is not guessed."""
+    labels = column.commonest(20)
+    women, men = ([label for label in labels if fold(label) in words] for words in (hints.FEMALE, hints.MALE))
+    return options.women or (women[0] if len(women) == 1 else None), options.men or (men[0] if len(men) == 1 else None)
+
+
+def sex_column(population: Population, options: Statutory) -> str:
+    return sex_and_race(population, options)[0] or population.question.sensitive[0]
+
+
+def _categories(population: Population, name: str) -> dict[str, Ints]:
+    column = population.columns.usable(name)
+    if column.levels > MOST_STRATA:
+        raise InputError(f"“{name}” has over {MOST_STRATA:,} values, too many for categories of workers.")
+    found = pd.Series(column.codes).groupby(column.codes).indices
+    return {column.label(code): rows for code, rows in found.items()}
+
+
+def _figures(population: Population, outcome: Amount, options: Statutory, law: Law) -> PayFigures:
+    columns, question = population.columns, population.question
+    sex = columns.usable(sex_column(population, options))
+    women, men = sexes(sex, options)
+    if women is None or men is None or sex.require(women) == sex.require(men):
+        raise InputError(f"Say which values of “{sex.name}” stand for women and for men, with --women and --men.")
+    woman, known = sex.holds([women]), sex.holds([women, men])
+    listed = [code for code in map(columns[question.outcome].find, question.leave_out) if code is not None]
+    everyone = population.counts * ~np.isin(columns[question.outcome].codes, listed)
+    counts, shares, names = (
+        everyone * known,
+        time_shares(columns, question),
+        list(map(columns.resolve, options.variable_pay)),
+    )
+    if question.outcome in names:
+        raise InputError(f"“{question.outcome}” is variable pay. For these figures, make basic pay the outcome.")
+    if np.isnan(variable := total(columns, names)).any():
+        raise InputError("Some cells of the variable pay hold words. Read them as not known, with --missing.")
+    basic = outcome.amounts - total(columns, [name for name in question.plus if name in names]) / shares
+    if law == Law.EU:
+        variable = variable / shares
+    pay = np.round(basic + variable if law == Law.EU else outcome.amounts, 8)  # so that equal pay ties
+
+    def gaps(rows: Ints | slice) -> Gaps:
+        return Gaps(*(pay_gap(amounts[rows], woman[rows], counts[rows]) for amounts in (pay, basic, variable)))
+
+    categories = _categories(population, options.worker_category) if law == Law.EU and options.worker_category else {}
+    return PayFigures(
+        law=law,
+        population=population,
+        sex=(sex.name, women, men),
+        employees=(int(counts[woman].sum()), int(counts[~woman].sum())),
+        neither=int(everyone[~known].sum()),
+        gaps=gaps(slice(None)),
+        quartiles=quartiles(pay, woman, counts),
+        categories={label: gaps(rows) for label, rows in categories.items() if counts[rows].any()},
+    )
+
+
+def pay_figures(population: Population, options: Statutory) -> list[PayFigures]:
+    """Of the audit's rows and amount, whatever its classes and its context."""
+    if not isinstance(outcome := population.outcome, Amount) or population.question.better != Better.HIGHER:
+        raise InputError("The statutory tables are of pay. Ask the question of an amount of which more is better.")
+    return [_figures(population, outcome, options, law) for law in dict.fromkeys(options.pay_report)]

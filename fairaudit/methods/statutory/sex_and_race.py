@@ -1,0 +1,32 @@
+"""Which columns hold sex and race."""
+
+from collections.abc import Callable, Sequence
+
+from fairaudit.core.folding import fold
+from fairaudit.spec.handover import Publication
+from fairaudit.study.population import Population
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.columns import Columns
+
+
+def suggest_sex_and_race(columns: Columns, sensitive: Sequence[str]) -> tuple[str | None, str | None]:
+    """By their headings or else their values, and among the `sensitive` columns first."""
+    few = [name for name in dict.fromkeys([*sensitive, *columns.names[:200]]) if 1 < columns[name].levels <= 40]
+
+    def first(headings: Sequence[str], fits: Callable[[str], object], taken: str | None = None) -> str | None:
+        named = columns.named(headings)
+        holding = [name for name in few if sum(bool(fits(fold(word))) for word in columns[name].words) >= 2]
+        found = [
+            name for name in [*(n for n in named if n in holding), *named, *holding] if name in few and name != taken
+        ]
+        return min(found, key=lambda name: name not in sensitive, default=None)
+
+    sex = first(("sex", "gender"), (hints.FEMALE | hints.MALE).__contains__)
+    return sex, first(("race", "ethnicity", "ethnic"), hints.RACES.search, sex)
+
+
+def sex_and_race(population: Population, publication: Publication) -> tuple[str | None, str | None]:
+    """Those that the user named, or else the guesses."""
+    sex, race = publication.sex_column, publication.race_column
+    guesses = (sex, race) if sex and race else suggest_sex_and_race(population.columns, population.question.sensitive)
+    return sex or guesses[0], race or guesses[1]

@@ -1,1 +1,0 @@
-"""Overall gaps: rates, ratios, error rates, the like-for-like gap, and stand-ins."""

@@ -1,1 +1,0 @@
-"""Sentences, figures, tables and the report: shared by the pages and the command line."""

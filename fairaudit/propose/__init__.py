@@ -1,0 +1,1 @@
+"""What FairAudit proposes: the defaults of a question, doubts about the data, and their mends."""

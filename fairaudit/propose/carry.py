@@ -1,0 +1,166 @@
+"""Take what was chosen for one file over to another, or into a saved audit."""
+
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from copy import deepcopy
+from itertools import combinations
+from typing import Any
+
+import pandas as pd
+
+from fairaudit.core.errors import InputError
+from fairaudit.core.folding import fold
+from fairaudit.core.notes import Code, Note
+from fairaudit.propose.choices import Amount, Choices, Form, Names, as_names
+from fairaudit.propose.draft import Draft
+from fairaudit.spec.handover import Notes
+from fairaudit.spec.question import Question
+from fairaudit.spec.reading import Reading
+from fairaudit.spec.request import DECLARED
+from fairaudit.tables.combine import Upload
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.meaning.columns import Columns
+
+_WITH_COLUMNS = (
+    "outcome",
+    "plus",
+    "per",
+    "sensitive",
+    "context",
+    "where",
+    "by",
+    "truth",
+    "count",
+    "id_column",
+    "cluster",
+    "weight",
+    "stage_column",
+)
+_PINNED = (
+    *("outcome", "sensitive", "favourable", "better", "scale", "protected", "reference", "context"),
+    *("stage_column", "stages", "known_from"),
+)
+_SKIPPING = {Code.DATA_ABOVE: "header_row", Code.DATA_BELOW: "footer_rows"}
+
+
+def skipped_decisions(dataset: Dataset) -> dict[str, Note]:
+    """The options of reading that set aside rows which look like decisions."""
+    notes = [note for note in dataset.source.notes if isinstance(note, Note)]
+    notes += [inner for note in notes if isinstance(inner := dict(note.values).get("note"), Note)]
+    return {_SKIPPING[note.code]: note for note in notes if note.code in _SKIPPING}
+
+
+def subjects(options: Mapping[str, Any]) -> tuple[str, ...]:
+    return (*as_names(options.get("outcome")), *as_names(options.get("sensitive")))
+
+
+def share_present(names: Collection[str], dataset: Dataset) -> float:
+    present = set(map(fold, dataset.table.columns))
+    return sum(fold(name) in present for name in names) / max(len(names), 1)
+
+
+def unfit_options(
+    upload: Upload, options: Mapping[str, Any], joined: Upload | None = None
+) -> tuple[Dataset, list[str]]:
+    """The file under as many of the options of reading as suit it, and the names of the options that do not.
+
+    One does not if the file cannot be read with it, loses decisions by it, or shows fewer of the question's columns.
+    """
+    reading = {name: value for name, value in Reading.among(options).items() if value is not None}
+    wanted, best = subjects(options), None
+    for size in range(len(reading) + 1):
+        for dropped in combinations(reading, size):
+            try:
+                dataset = upload.read(Reading.of({name: reading[name] for name in reading if name not in dropped}))
+            except InputError:
+                if size == len(reading) and best is None:
+                    raise
+                continue
+            found = share_present(wanted, dataset)
+            if not skipped_decisions(dataset) and (best is None or found > best[0]):
+                best = found, dataset, list(dropped)
+        if best and (best[0] == 1 or not wanted):
+            break
+    assert best is not None
+    sheets = set(best[1].source.sheets)
+    has = {"sheets": sheets, "right_sheet": set(joined.read().source.sheets) if joined else sheets}
+    absent = [name for name in has if not has[name].issuperset(as_names(options.get(name)))]
+    return best[1], [*best[2], *absent]
+
+
+def respelt(options: Mapping[str, Any], columns: Columns) -> dict[str, Any]:
+    """With the table's own spelling of each column that it has."""
+
+    def own(name: str) -> str:
+        with suppress(InputError):
+            return columns.resolve(name)
+        return name
+
+    return {name: None if value is None else DECLARED[name].type.renamed(value, own) for name, value in options.items()}
+
+
+def absent_columns(draft: Draft) -> dict[str, Names]:
+    """By option, the columns that were chosen and that the table lacks. The choices wait for them."""
+    lacking = {}
+    for name in _WITH_COLUMNS:
+        value = choice.value if (choice := draft.choice(name)) else None
+        named = tuple(value) if isinstance(value, Mapping) else as_names(value)
+        lacking[name] = tuple(column for column in named if column not in draft.columns.names)
+    return {name: columns for name, columns in lacking.items() if columns}
+
+
+def for_headings(choices: Choices, old: Columns, new: Columns) -> Choices:
+    """A heading may be written in other capitals or with other spaces in the next file."""
+    draft = Draft(choices)
+    draft.use(old)
+    values = chosen_so_far(draft)
+    return choices if (renamed := respelt(values, new)) == values else Choices.of(renamed)
+
+
+def notes_for(notes: Notes, old: Columns | None, new: Dataset | None, id_column: str | None) -> Notes:
+    """A note on a person follows their ID. Without IDs, it stays on a row that has not changed."""
+    kept = Notes(notes.verdict, dict(notes.groups))
+    if old is None or new is None or not (noted := notes.people.get(old.dataset.numbering)):
+        return kept
+    others = Columns(new)
+    shared = [name for name in old.names if name in others.names]
+
+    def keys(columns: Columns) -> pd.Series:
+        """By row number."""
+        numbers = columns.dataset.row_numbers
+        if id_column in shared and (ids := columns.cells(id_column)).is_unique:
+            return pd.Series(ids.astype("str").array, numbers)
+        cells = pd.DataFrame({name: columns.cells(name).astype("str").array for name in shared}, numbers)
+        return pd.util.hash_pandas_object(cells)
+
+    after = keys(others) if shared else pd.Series()
+    rows = dict(zip(after, after.index, strict=True))
+    found = {row: rows.get(key) for row, key in keys(old).reindex(list(noted)).items()} if shared else {}
+    kept.people[new.numbering] = {int(row): noted[before] for before, row in found.items() if row is not None}
+    return kept
+
+
+def pinned(draft: Draft, question: Question | None) -> Choices:
+    """The choices, with those defaults of a confirmed question that another table must not shift."""
+    choices = deepcopy(draft.choices)
+    if question is not None:
+        choices.forms[question.outcome] = draft.form
+    for name in _PINNED:
+        if getattr(question, name, None) and not getattr(draft.choice(name), "value", None):
+            choices.put(name, getattr(question, name), draft.about(name))
+    return choices
+
+
+def chosen_so_far(draft: Draft) -> dict[str, Any]:
+    """A draft that may not be a question yet, in the form that `Choices.of` takes."""
+    values = {name: choice.value for name in DECLARED if (choice := draft.choices.latest(name))}
+    with suppress(InputError):  # while the table cannot be read, those are all there is
+        values |= {name: draft[name] for name in ("outcome", "sensitive", "truth")}
+        for name in (name for name, declared in DECLARED.items() if declared.about and draft.choice(name)):
+            values[name] = getattr(draft.choice(name), "value", None)
+        values["bins"] = draft["bins"] | draft.bands()
+        values["cutoff"] = draft["cutoff"] if draft.form == Form.CUTOFF else None
+        values["better"] = draft["better"] if draft.form == Form.AMOUNT else None
+    for amount in (Amount.THRESHOLD, Amount.SHARE):
+        values[amount.value] = draft[amount] if amount == draft.choices.amount else None
+    return {name: value for name, value in values.items() if value is not None}

@@ -1,0 +1,93 @@
+"""What a user chose, and nothing that was only defaulted. A choice stays here until the user makes another."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from fairaudit.spec.declaration import ColumnNames
+from fairaudit.spec.question import OF_AMOUNTS
+from fairaudit.spec.request import DECLARED
+
+Names = tuple[str, ...]
+_OF_DECISIONS = ("blank_unfavourable", "truth", "truth_favourable")
+
+
+class Amount(StrEnum):
+    """What settles how many are relabelled. A threshold and a share are named as their options are."""
+
+    ENOUGH = "enough"
+    THRESHOLD = "threshold"
+    SHARE = "share"
+
+
+class Form(StrEnum):
+    """What kind of outcome a column is taken as."""
+
+    AMOUNT = "amount"
+    CUTOFF = "cut-off"
+    VALUES = "values"
+
+    @staticmethod
+    def of(values: Mapping[str, Any]) -> "Form":
+        return Form.AMOUNT if values.get("better") else Form.VALUES if values.get("cutoff") is None else Form.CUTOFF
+
+    @property
+    def idle(self) -> Names:
+        """The options that only the other forms have."""
+        own = {
+            Form.AMOUNT: OF_AMOUNTS,
+            Form.CUTOFF: ("cutoff", "direction", *_OF_DECISIONS),
+            Form.VALUES: ("favourable", "stages", *_OF_DECISIONS),
+        }
+        return tuple(name for names in own.values() for name in names if name not in own[self])
+
+
+@dataclass(frozen=True)
+class Choice:
+    value: Any  # as its option's declaration cleans it
+    about: Names  # the columns whose values were on offer
+
+
+@dataclass
+class Choices:
+    options: dict[str, list[Choice]] = field(default_factory=dict)  # oldest first
+    forms: dict[str, Form] = field(default_factory=dict)  # by outcome column
+    bands: dict[str, Names] = field(default_factory=dict)  # where the bands of a sensitive column start
+    band_ends: dict[str, tuple[str, int]] = field(default_factory=dict)  # an earlier band -> its column, and 0 or -1
+    # Context that was chosen although it is unfit, with the outcome and the sensitive columns of that time.
+    insisted: dict[str, Names] = field(default_factory=dict)
+    amount: Amount = Amount.ENOUGH
+
+    @staticmethod
+    def of(values: Mapping[str, Any]) -> "Choices":
+        """As if the user had chosen all these options, such as those of a settings file."""
+        sensitive, bins = values.get("sensitive", ()), values.get("bins", {})
+        choices = Choices(
+            forms={values["outcome"]: Form.of(values)} if "outcome" in values else {},
+            bands={name: bins.get(name, ()) for name in sensitive},
+            insisted=dict.fromkeys(values.get("context") or (), (values.get("outcome", ""), *sensitive)),
+            amount=next((amount for amount in Amount if values.get(amount) is not None), Amount.ENOUGH),
+        )
+        others = {"bins": {name: edges for name, edges in bins.items() if name not in sensitive}}
+        spelt_out = values.get("known_from") or (values.get("stages") and values.get("context") is not None)
+        for name, value in (dict(values) | others).items():
+            if name != "known_from" or spelt_out:
+                choices.put(name, value, as_names(values.get(DECLARED[name].about)))
+        return choices
+
+    def put(self, name: str, value: Any, about: Names) -> None:
+        declared = DECLARED[name]
+        choice = Choice(declared.clean(name, declared.default if value is None else value), about)
+        self.options[name] = [*(old for old in self.options.get(name, ()) if old.about != about), choice]
+
+    def latest(self, name: str, about: Names = ()) -> Choice | None:
+        """The last that was chosen for any of these columns."""
+        for choice in reversed(self.options.get(name, ())):
+            if choice.about == about or set(choice.about) & set(about):
+                return choice
+        return None
+
+
+def as_names(value: str | Names | None) -> Names:
+    return ColumnNames().clean(value, "")

@@ -1,0 +1,84 @@
+"""Doubts about an amount: people who have none, and hours that it was not scaled by."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fairaudit.core.concern import Concern
+from fairaudit.core.notes import Code
+from fairaudit.propose.doubts.subject import Subject
+from fairaudit.spec.question import ALL, Scale
+from fairaudit.spec.reading import Kind
+from fairaudit.study.amounts import full_time
+from fairaudit.study.outcome import Amount
+from fairaudit.study.prepare import Study
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.numbers import number_text
+
+_LEFT_OUT = "(left out)"  # in place of a value that is right as it is written
+_MOST_SEARCHED = 200  # columns
+
+
+def _without_amount(study: Study) -> Iterator[Concern]:
+    question = study.question
+    for why, people in study.population.left_out.items():
+        if why.code in (Code.NOT_A_NUMBER, Code.NO_HOURS, Code.NOT_POSITIVE):
+            name, positive = dict(why.values)["column"], why.code == Code.NOT_POSITIVE
+            if not question.stands(name, _LEFT_OUT):
+                yield Concern(
+                    name,
+                    (Code.NO_PERCENT() if positive else Code.WITHOUT_AMOUNT(why=why),),
+                    options={"scale": Scale.UNITS.value} if positive else {},
+                    dismissal=question.adding("as_written", {name: [_LEFT_OUT]}),
+                    rows=people,
+                )
+
+
+def _odd_hours(study: Study, name: str) -> Iterator[Concern]:
+    """Far more or less than full time, as where 0.8 and 80 stand in one column."""
+    subject = Subject(study, column := study.population.columns[name])
+    held, full = np.flatnonzero(subject.sizes[: len(column.numbers)]), full_time(column)
+    hours = column.numbers[held]
+    if not (codes := subject.unsettled(held[(hours > 3 * full) | (hours < full / 30)].tolist())):
+        return
+    options, large = subject.mend("missing", subject.labels(codes)), hours > 1.5
+    if large.any() and not large.all() and hours[large].min() >= 5 and hours[-1] <= 150:
+        whole = 100 if hours[-1] > 60 else hours[large][subject.sizes[held][large].argmax()]
+        options = subject.mend("rescale", {"2": number_text(whole)})
+    yield subject.doubt(Code.ODD_HOURS(full=column.spell(full), values=subject.labels(codes)), codes, options)
+
+
+def _part_timers(study: Study, outcome: Amount, column: Column) -> int:
+    """How many work less, if the amount is about in proportion to a column that is named or shaped like hours."""
+    hours, amounts = column.values()[study.rows], outcome.amounts
+    known = (hours > 0) & (amounts > 0)
+    if known.mean() < 0.8:
+        return 0
+    levels, sizes = np.unique(hours := hours[known], return_counts=True)
+    full, named = levels[sizes.argmax()], hints.names_hours(column.name)
+    shaped = full == levels[-1] and (full in (1, 100) or 35 <= full <= 45) and sizes.max() >= 0.4 * len(hours)
+    if len(levels) < 2 or not (named or shaped):
+        return 0
+    slope = np.polyfit(np.log(hours), np.log(amounts[known]), 1)[0]
+    return int(np.count_nonzero(hours != full)) if 0.6 <= slope <= (np.inf if named else 1.4) else 0
+
+
+def amount_doubts(study: Study) -> Iterator[Concern]:
+    question, population, outcome = study.question, study.population, study.outcome
+    if not isinstance(outcome, Amount):
+        return
+    yield from _without_amount(study)
+    if question.per is not None:
+        yield from _odd_hours(study, question.per)
+    for name in population.candidates[:_MOST_SEARCHED] if question.per is None and outcome.measure.sign > 0 else ():
+        column = population.columns[name]
+        if column.kind == Kind.NUMBER and not question.stands(name) and (rows := _part_timers(study, outcome, column)):
+            context = [other for other in question.context or () if other != name]
+            yield Concern(
+                name,
+                (Code.MAY_BE_HOURS(outcome=question.outcome),),
+                options={"per": name} | ({"context": context} if name in (question.context or ()) else {}),
+                dismissal=question.adding("as_written", {name: [ALL]}),
+                rows=rows,
+            )

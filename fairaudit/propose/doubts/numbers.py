@@ -1,0 +1,191 @@
+"""Doubts about amounts: codes such as 999 among them, and several units in one column."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.core.arrays import Bools, Floats, Ints, median
+from fairaudit.core.concern import Concern
+from fairaudit.core.notes import Code
+from fairaudit.propose.doubts.subject import Subject
+from fairaudit.spec.reading import Kind
+from fairaudit.study.coarsen import ordinary_range
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.ranges import read_spans, same_unit
+from fairaudit.tables.numbers import number_text
+from fairaudit.tables.text import folded
+
+_CODE_LIKE = re.compile(r"-?(9+[5-9]?|([1-8])\2{2,}|77|88)(\.9+)?|-[1-9]")
+_MOST_CODES, _MOST_NEGATIVE = 8, 3  # more small negative numbers are the low end of a real amount
+_OLDEST = 110
+_MONTHLY_HOURS = 173
+_TIMES = 8  # beyond a quartile, for an amount to be far out
+_PLACEHOLDER_DAYS = ("-01-01", "-12-30", "-12-31")
+_FACTORS = (12, 100, 1_000, 2_080)  # months in a year, per cent, thousands, working hours in a year
+
+
+def _stretch(numbers: Floats) -> Floats:
+    """A scale on which a long tail of amounts is no gap: their logarithm, from the smallest that is not zero."""
+    sizes = np.abs(numbers[numbers != 0])
+    return np.sign(numbers) * np.log1p(np.abs(numbers) / sizes.min()) if len(sizes) else numbers
+
+
+def _is_apart(value: float, people: int, rest: Floats, sizes: Ints, column: Column) -> bool:
+    """Whether a value that lies beyond all the `rest` is no natural end of them."""
+    above, extent = value > rest[-1], rest[-1] - rest[0]
+    gap = value - rest[-1] if above else rest[0] - value
+    if column.kind == Kind.DATE:
+        return bool(gap > extent / 2 and column.spell(value).endswith(_PLACEHOLDER_DAYS) and gap > 3_650)
+    with np.errstate(all="ignore"):
+        low, high, place = _stretch(np.array([rest[0], rest[-1], value, *rest[rest != 0][:1]]))[:3]
+        leap = (place - high if above else low - place) / (high - low)
+    few = people <= sizes.sum() / 3
+    if value == 0:  # among ages or credit scores, but not among bonuses
+        return bool(few and not above and gap >= 0.28 * extent and gap > 4 * np.diff(rest[:6]).max())
+    if not _CODE_LIKE.fullmatch(number_text(value)):
+        return bool(few and len(rest) >= 4 and gap > 3 * extent and leap >= 0.5)
+    if value < 0 <= rest[0]:
+        return len(rest) >= 4 or value < -1
+    # Where most people have one value, as with capital gains, the nines are a cap on a long tail.
+    spike = above and sizes.max() < 0.4 * sizes.sum() and people >= 3 * sizes[-5:].mean()
+    wide = gap > 2.5 * np.diff(rest[-6:] if above else rest[:6]).max()
+    return bool(wide and (leap >= 0.25 or spike) and (above or value < 0))
+
+
+def _are_apart(column: Column, sizes: Ints, outer: Ints, inner: Ints) -> bool:
+    numbers = column.numbers
+    if np.count_nonzero((numbers[outer] < 0) & (numbers[outer] > -9)) > _MOST_NEGATIVE:
+        return False
+    if len(outer) > _MOST_CODES and sizes[outer].sum() > sizes[inner].sum() / 3:
+        return False
+    low = numbers[inner] <= 0
+    if (
+        outer[0] > inner[-1]
+        and low.sum() <= _MOST_NEGATIVE < (~low).sum()
+        and 5 * sizes[inner[low]].sum() < sizes[inner].sum()
+    ):
+        inner = inner[~low]  # codes at the bottom must not hide those at the top
+    tests = (_is_apart(numbers[code], sizes[code], numbers[inner], sizes[inner], column) for code in outer)
+    return all(tests) and not any(numbers[code] in column.spans for code in outer)
+
+
+def _impossible_ages(subject: Subject) -> Iterator[Concern]:
+    """Named by the dates as they are written, which do not change with the day on which ages are taken."""
+    column = subject.column
+    born, ages = subject.study.population.columns.written(column.name), column.values()
+    dates = Subject(subject.study, born)
+    if codes := dates.unsettled(np.unique(born.codes[(ages < 0) | (ages > _OLDEST)]).tolist()):
+        labels = dates.labels(codes)
+        yield dates.doubt(
+            Code.IMPOSSIBLE_AGES(values=labels, row=dates.first_row(codes)), codes, dates.mend("missing", labels)
+        )
+
+
+def _far_out(numbers: Floats, sizes: Ints) -> Bools:
+    """Amounts that are many times more or less than most. One of them can carry a mean."""
+    if np.count_nonzero(positive := numbers > 0) < 10:
+        return np.zeros(len(numbers), bool)
+    logs = np.log(np.where(positive, numbers, 1))
+    low, high = np.quantile(logs[positive], [0.25, 0.75], weights=sizes[positive], method="inverted_cdf")
+    reach = max(4 * (high - low), np.log(_TIMES))
+    return positive & ((logs < low - reach) | (logs > high + reach))
+
+
+def _apart(subject: Subject) -> tuple[list[int], Ints]:
+    """The codes of the numbers that stand apart at either end, and of the others."""
+    column, sizes = subject.column, subject.sizes
+    held = np.flatnonzero(sizes[: len(column.numbers)])
+    low, high = ordinary_range(column.numbers[held], sizes[held]) if len(held) else (0, 0)
+    rest = held[(column.numbers[held] >= low) & (column.numbers[held] <= high)]
+    for end in (slice(None, None, -1), slice(None)):  # the top first, then the bottom
+        beyond_widest_gap = int(np.abs(np.diff(column.numbers[rest[end]] / 2)).argmax()) + 1 if len(rest) > 1 else 0
+        for taken in sorted(
+            {*range(1, _MOST_CODES + 1), beyond_widest_gap} & set(range(1, len(rest) - 2)), reverse=True
+        ):
+            outer, inner = rest[end][:taken], rest[end][taken:][end]
+            if _are_apart(column, sizes, outer, inner):
+                rest = inner
+                break
+    if subject.is_amount:
+        rest = rest[~_far_out(column.numbers[rest], sizes[rest])]
+    return np.setdiff1d(held, rest).tolist(), rest
+
+
+def _two_scales(subject: Subject, codes: Ints) -> Concern | None:
+    """Two clumps of amounts, of which one times a usual factor falls among the other."""
+    column = subject.column
+    codes = codes[column.numbers[codes] > 0]
+    numbers, sizes = column.numbers[codes], subject.sizes[codes]
+    if len(codes) < 10 or column.kind != Kind.NUMBER or column.spans:
+        return None
+    logs = np.log(numbers)
+    split = int(np.diff(logs).argmax()) + 1
+    gap, sides = logs[split] - logs[split - 1], (slice(split), slice(split, None))
+    others = np.sort(np.diff(logs))[-2]
+    if split < (1 if subject.is_amount else 3) or len(codes) - split < 3 or gap < np.log(3) or gap < 3 * others:
+        return None
+    small, large = (median(numbers[side], sizes[side]) for side in sides)
+    ratio = large / small
+    factor = min(
+        (*_FACTORS, _MONTHLY_HOURS) if subject.is_amount else _FACTORS, key=lambda factor: abs(np.log(ratio / factor))
+    )
+    among = subject.is_amount and ratio > 50 and numbers[split] / 2 <= small * factor <= numbers[-1]
+    if not (among or abs(np.log(ratio / factor)) <= np.log(1.6)) or not subject.unsettled(codes[:split].tolist()):
+        return None
+    limit = float(f"{np.sqrt(numbers[split] * numbers[split - 1]):.2g}")
+    reason = Code.MIXED_SCALES(small=column.spell(numbers[split - 1]), large=column.spell(numbers[split]))
+    return subject.doubt(reason, codes[:split].tolist(), subject.mend("rescale", {number_text(limit): str(factor)}))
+
+
+def _units_in_words(subject: Subject) -> Iterator[Concern]:
+    """As in “2 years” and “18 months”. Such a column was read as categories."""
+    column = subject.column
+    keys = folded(pd.Series(column.words, dtype="str"))
+    spans = read_spans(keys, column.decimal or ".")
+    found = {len(column.numbers) + place: spans[key] for place, key in enumerate(keys) if key in spans}
+    units = pd.Series([span.unit for span in found.values()], dtype="str")
+    if 2 * len(found) <= len(keys) or len(found) < 6 or units.nunique() > 6 or not subject.unsettled(list(found)):
+        return
+    usual = max(
+        units, key=lambda unit: sum(subject.sizes[c] for c, s in found.items() if s.unit and same_unit(unit, s.unit))
+    )
+    if odd := [code for code, span in found.items() if not same_unit(usual, span.unit)]:
+        options = {}
+        if all(unit in hints.MONTHS for unit in (usual, *(found[code].unit for code in odd))):
+            amounts = {c: found[c].number * hints.MONTHS[found[c].unit] / hints.MONTHS[usual] for c in odd}
+            options = subject.mend("recode", {column.label(c): f"{n:.2f} {usual}" for c, n in amounts.items()})
+        example = subject.labels([next(code for code in found if code not in odd), odd[0]])
+        if subject.unsettled(odd):
+            yield subject.doubt(Code.MIXED_UNITS(values=example), odd, options)
+
+
+def number_doubts(subject: Subject) -> Iterator[Concern]:
+    column, question = subject.column, subject.question
+    as_categories = (
+        column.name not in question.bins if subject.is_sensitive else subject.is_outcome and question.favourable
+    )
+    if as_categories:
+        return
+    if not column.ordered:
+        yield from _units_in_words(subject)
+        return
+    if column.name in question.age_at:
+        yield from _impossible_ages(subject)
+        return
+    apart, rest = _apart(subject)
+    coded = [code for code in apart if _CODE_LIKE.fullmatch(number_text(column.numbers[code]))]
+    if scales := _two_scales(subject, np.setdiff1d(np.union1d(rest, apart), coded).astype(int)):
+        apart = coded
+        yield scales
+    elif scales := _two_scales(subject, rest):
+        yield scales
+    if codes := subject.unsettled(apart):
+        labels, (low, high) = subject.labels(codes), subject.labels(rest[[0, -1]].tolist())
+        reason = Code.MAY_BE_MISSING(values=labels, low=low, high=high, row=subject.first_row(codes))
+        yield subject.doubt(reason, codes, subject.mend("missing", labels))
+    for note in column.notes:
+        if note.code == Code.MIXED_CURRENCIES and not question.stands(column.name):
+            yield subject.doubt(Code.MIXED_UNITS(values=dict(note.values)["signs"]), [], {})

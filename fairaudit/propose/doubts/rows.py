@@ -1,0 +1,118 @@
+"""Doubts about whole rows: repeats, totals, rows that stand for many people, and what the file itself left open."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fairaudit.core.arrays import joint_rank
+from fairaudit.core.concern import Concern
+from fairaudit.core.folding import fold
+from fairaudit.core.notes import Code, Note
+from fairaudit.propose.doubts.subject import Subject
+from fairaudit.spec.question import ALL
+from fairaudit.spec.reading import Kind
+from fairaudit.study.prepare import Study
+from fairaudit.study.repeats import find_repeats
+from fairaudit.study.totals import margins
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.column import Column
+
+_MOST_COLUMNS, _MOST_ROWS = 30, 200_000  # of a table of counts
+_MOST_OUTCOMES = 12  # in a table of counts
+
+
+def _repeats(study: Study) -> Iterator[Concern]:
+    if study.question.drop_repeats is None and (repeats := find_repeats(study.columns.dataset)).suspect:
+        copies = np.intersect1d(repeats.copies, study.population.positions)
+        for copy in copies[:1]:
+            row, original = study.columns.dataset.row_numbers[[copy, repeats.originals[copy]]]
+            reasons = (Code.MAY_BE_REPEATS(row=row, original=original),)
+            yield Concern(None, reasons, "", {"drop_repeats": True}, {"drop_repeats": False}, len(copies))
+
+
+def _could_count(column: Column) -> bool:
+    whole = column.kind == Kind.NUMBER and not np.any(column.numbers % 1) and not len(column.words)
+    return bool(whole and column.numbers[0] >= 0 and column.numbers[-1] > 1 and column.levels > 1)
+
+
+def _is_cross_table(study: Study, count: str) -> bool:
+    """Without the column no two rows are alike, yet most have a twin that differs only in the outcome."""
+    columns, outcome = study.columns, study.question.outcome
+    size, own = len(columns.table), (count, outcome)
+    if columns[outcome].levels > _MOST_OUTCOMES:  # any two rows differ in an amount
+        return False
+    figures = [name for name in columns.names if columns[name].kind == Kind.NUMBER and columns[name].levels > size / 2]
+    keys = [columns[name].codes + 1 for name in columns.names if name not in (*own, *figures)]
+    situation = joint_rank(keys, size)
+    if joint_rank([situation, columns[outcome].codes + 1], size).max() + 1 < size:
+        return False
+    return bool(np.mean(np.bincount(situation)[situation] > 1) >= 0.5)
+
+
+def _counts(study: Study) -> Iterator[Concern]:
+    question, columns = study.question, study.columns
+    if question.count is not None or question.weight is not None or len(columns.names) > _MOST_COLUMNS:
+        return
+    for name in sorted(study.population.candidates, key=hints.names_a_count)[::-1]:
+        named = hints.names_a_count(name) and not any(map(hints.names_a_key, columns.names))
+        if _could_count(columns[name]) and (
+            named or (len(columns.table) <= _MOST_ROWS and _is_cross_table(study, name))
+        ):
+            if not question.stands(name):
+                options: dict[str, object] = {"count": name}
+                if name in (asked := study.population.question.context or ()):
+                    options["context"] = [other for other in asked if other != name]
+                yield Subject(study, columns[name]).doubt(Code.MAY_BE_COUNTS(), [], options)
+            return
+
+
+def _called_total(column: Column, word: str, of_counts: bool) -> bool:
+    """Among people, “Sales total” and “Total Sales” are, but not a department called “Total Rewards”."""
+    rest = hints.SUMMING.sub("", fold(word)).strip()
+    return bool(
+        hints.SUMMING.search(fold(word))
+        if of_counts
+        else hints.TOTAL_LABEL.fullmatch(fold(word)) and (not rest or column.find(rest) is not None)
+    )
+
+
+def _totals(study: Study) -> Iterator[Concern]:
+    """Rows that are called totals and do not add up, or that add up and are not called so."""
+    population, count = study.population, study.question.count
+    names = population.columns.names if count else [*study.question.sensitive, *(study.question.context or ())]
+    adding = dict(margins(population.columns, count, population.counts)) if count else {}
+    for subject in (Subject(study, population.columns[name]) for name in names):
+        column, first = subject.column, len(subject.column.numbers)
+        called = [
+            c for c, word in enumerate(column.words[:2_000], start=first) if _called_total(column, word, bool(count))
+        ]
+        rare = [code for code in called if subject.sizes[code] and (count or subject.sizes[code] <= 2)]
+        if codes := subject.unsettled(list(dict.fromkeys([*rare, *adding.get(column.name, ())]))):
+            labels = subject.labels(codes)
+            reason = Code.MAY_BE_TOTALS if rare else Code.ADDS_UP
+            yield subject.doubt(reason(values=labels), codes, subject.mend("leave_out_rows", labels))
+
+
+def _unsaved_formulas(study: Study) -> Iterator[Concern]:
+    """Which columns they are in is not known, so the doubt is for those in use that have blanks."""
+    question = study.question
+    for note in study.columns.dataset.source.notes:
+        if isinstance(note, Note) and note.code == Code.FORMULAS_UNSAVED:
+            empty = [name for name, why in study.recipe.excluded.items() if why == Code.NO_VALUES()]
+            used = (question.outcome, *question.sensitive, *(question.context or ()), *empty)
+            blank = [name for name in used if (study.columns[name].codes < 0).any() and not question.stands(name)]
+            if blank:
+                dismissal = question.adding("as_written", {name: [ALL] for name in blank})
+                yield Concern(None, (note,), dismissal=dismissal, rows=min(dict(note.values)["cells"], study.size))
+
+
+def _too_wide(study: Study) -> Iterator[Concern]:
+    population, context = study.population, list(study.question.context or ())
+    if population.question.context is None and population.too_many:
+        reason = Code.CONTEXT_PICKED(columns=len(context) + len(population.too_many), kept=len(context))
+        yield Concern(None, (reason,), "", {"context": context}, {"context": context})
+
+
+def row_doubts(study: Study) -> Iterator[Concern]:
+    for check in (_repeats, _counts, _totals, _unsaved_formulas, _too_wide):
+        yield from check(study)

@@ -1,0 +1,84 @@
+"""Which labels of a column seem to be spellings of one value."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from itertools import permutations
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from fairaudit.core.folding import fold
+from fairaudit.propose.doubts.subject import Subject
+from fairaudit.tables import hints
+from fairaudit.tables.text import answers
+
+_RARER = 4, 15  # how much rarer a slip is than the word that was meant; with another letter, it is often another word
+
+
+def _bare(label: str) -> str:
+    """Without accents or what stands between words, and with several answers in one order."""
+    text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", fold(label))).replace("ı", "i")
+    parts = [text] if re.search("[0-9]", text) else sorted(answers(text, "/+&")) if len(text) > 8 else [text]
+    return re.sub(r"(?<=[^\W\d])[-_. ]+(?=[^\W\d])", "", ";".join(parts))
+
+
+def _is_slip(rare: str, meant: str, shortest: int) -> bool:
+    """One letter is wrong, missing, extra or swapped: not the first, and not in a short word, as in “Team B”."""
+    words = [pair for pair in zip(rare.split(), meant.split(), strict=False) if pair[0] != pair[1]]
+    if len(words) != 1 or len(rare.split()) != len(meant.split()):
+        return False
+    one, other = words[0]
+    if len(other) < shortest or one[0] != other[0] or not (one + other).isalpha():
+        return False
+    same = sum(block.size for block in SequenceMatcher(None, one, other).get_matching_blocks())
+    return max(len(one), len(other)) - same == 1
+
+
+def _alike(subject: Subject, codes: Sequence[int]) -> list[list[int]]:
+    """The sets of values that seem to be one."""
+    texts, sizes = [fold(label) for label in subject.labels(codes)], subject.sizes[list(codes)]
+    bare, central = list(map(_bare, texts)), subject.is_outcome or subject.is_sensitive
+    linked, shortened = np.zeros((len(codes), len(codes)), bool), set()
+    for one, other in permutations(range(len(codes)), 2):
+        other_letter = len(texts[one]) == len(texts[other]) and sorted(texts[one]) != sorted(texts[other])
+        slip = _RARER[other_letter] * sizes[one] <= sizes[other] and _is_slip(
+            texts[one], texts[other], 4 if central else 6
+        )
+        linked[one, other] = slip or bare[one] == bare[other]
+    for short in range(len(codes)) if central and len(codes) <= 12 else ():
+        longer = [place for place, text in enumerate(bare) if len(text) > 3 and text.startswith(bare[short])]
+        one_word = len({bare[place] for place in longer}) == 1 and texts[longer[0]].isalpha()
+        if len(texts[short]) in (1, 3) and texts[short].isalpha() and one_word:  # two letters are a name, as UK is
+            linked[short, longer[0]] = True
+            shortened.add(short)
+    known = [[place for place, text in enumerate(texts) if text in words] for words in hints.SYNONYMS]
+    if {"h", "m"} <= set(texts):  # hombre and mujer
+        known[0].append(known[1].pop(known[1].index(texts.index("m"))))
+        linked[texts.index("m")] &= np.isin(np.arange(len(codes)), known[0])
+        shortened.discard(texts.index("m"))
+    for sides in (known[:2], known[2:]):  # a column of sexes, or of yes and no: not one of sizes with an “M”
+        if all(sides) and sizes[sides[0] + sides[1]].sum() >= sizes.sum() / 2:
+            for side in sides:
+                free = [place for place in side if place not in shortened]
+                linked[free[:1], free] = True
+    group = connected_components(linked, directed=False)[1]
+    sets = [[codes[place] for place in np.flatnonzero(group == one).tolist()] for one in range(group.max() + 1)]
+    return [members for members in sets if len(members) > 1] if len(sets) > 1 else []
+
+
+def spellings(subject: Subject, codes: Sequence[int]) -> dict[int, int]:
+    """Each doubted value, and the one that it seems to mean: a whole word, and the user's own if there is one."""
+    column, question = subject.column, subject.question
+    named = set(
+        map(column.find, question.favourable if subject.is_outcome else (*question.protected, *question.reference))
+    )
+    meant: dict[int, int] = {}
+    for members in _alike(subject, codes):
+        if subject.is_outcome and len({code in named for code in members}) == 1:
+            continue
+        usual = [code for code in members if fold(column.label(code)) in hints.USUAL]
+        best = max(members, key=lambda c: (len(column.label(c)) > 1, c in named, c in usual, subject.sizes[c]))
+        meant |= {code: best for code in subject.unsettled(members) if code != best}
+    return meant

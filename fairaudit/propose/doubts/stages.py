@@ -1,0 +1,32 @@
+"""Doubts about a process: stages that the question does not name, and people who may still be waiting."""
+
+from collections.abc import Iterator
+
+from fairaudit.core.concern import Concern
+from fairaudit.core.folding import fold
+from fairaudit.core.notes import Code
+from fairaudit.propose.doubts.subject import Subject
+from fairaudit.propose.suggest import suggest_left_out
+from fairaudit.propose.suggest_stages import suggest_stages
+from fairaudit.study.prepare import Study
+from fairaudit.tables import hints
+
+
+def _unnamed(study: Study) -> Iterator[Concern]:
+    question = study.question
+    if question.favourable and (found := suggest_stages(study.columns, question.outcome, question.favourable)):
+        options = {"stages": found[1]} | ({"stage_column": found[0]} if found[0] else {})
+        yield Concern(None, (Code.MAY_BE_STAGES(),), options=options, dismissal={"stages": []})
+
+
+def stage_doubts(study: Study) -> Iterator[Concern]:
+    question, progress = study.question, study.population.progress
+    if question.stages is None:
+        yield from _unnamed(study)
+    for name in dict.fromkeys([*progress.columns, question.outcome]) if progress else ():
+        subject = Subject(study, column := study.columns[name])
+        labels = [label for label in suggest_left_out(column) if fold(label) not in hints.NO_VALUE]
+        left_out = set(map(column.find, question.leave_out))
+        if codes := subject.unsettled([code for code in map(column.require, labels) if code not in left_out]):
+            labels = subject.labels(codes)
+            yield subject.doubt(Code.MAY_BE_UNDECIDED(values=labels), codes, question.adding("leave_out", labels))

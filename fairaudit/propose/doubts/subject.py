@@ -1,0 +1,65 @@
+"""One column that is being checked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fairaudit.core.arrays import Ints
+from fairaudit.core.concern import Concern
+from fairaudit.core.notes import Note
+from fairaudit.spec.question import ALL, Question
+from fairaudit.study.prepare import Study
+from fairaudit.tables.meaning.column import Column
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    study: Study
+    column: Column
+
+    @property
+    def question(self) -> Question:
+        return self.study.question
+
+    @property
+    def is_outcome(self) -> bool:
+        return self.column.name == self.question.outcome
+
+    @property
+    def is_amount(self) -> bool:
+        return self.is_outcome and self.question.better is not None
+
+    @property
+    def is_sensitive(self) -> bool:
+        return self.column.name in self.question.sensitive
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """For each value, the people who are audited or counted with it. Those of an unknown class are not."""
+        population = self.study.population
+        rows, codes = population.decided, self.column.codes
+        if self.is_sensitive:
+            rows = rows[population.classes.attributes[self.question.sensitive.index(self.column.name)].codes[rows] >= 0]
+        return np.bincount(codes[rows] + 1, population.counts[rows], self.column.levels + 1)[1:].astype(np.int64)
+
+    def unsettled(self, codes: Sequence[int]) -> list[int]:
+        return [code for code in codes if not self.question.stands(self.column.name, self.column.label(code))]
+
+    def labels(self, codes: Sequence[int]) -> list[str]:
+        return [self.column.label(code) for code in codes]
+
+    def first_row(self, codes: Sequence[int]) -> int:
+        position = self.study.population.positions[np.argmax(np.isin(self.column.codes, codes))]
+        return int(self.study.columns.dataset.row_numbers[position])
+
+    def mend(self, option: str, part: Any) -> dict[str, Any]:
+        """An option with values per column, with more for this one."""
+        return self.question.adding(option, {self.column.name: part})
+
+    def doubt(self, reason: Note, codes: Sequence[int], options: dict[str, Any]) -> Concern:
+        dismissal = self.mend("as_written", self.labels(codes) if 0 < len(codes) <= 20 else [ALL])
+        rows = int((np.isin(self.column.codes, codes) if codes else self.column.codes >= 0).sum())
+        return Concern(self.column.name, (reason,), options=options, dismissal=dismissal, rows=rows)

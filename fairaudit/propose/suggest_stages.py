@@ -1,0 +1,144 @@
+"""A first guess at a process's stages and their order, for the user to confirm."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fairaudit.core.arrays import Bools
+from fairaudit.core.folding import fold
+from fairaudit.propose.stage_words import Stages, by_words, is_ending, is_midway, number, rank
+from fairaudit.spec.reading import Kind
+from fairaudit.study.layouts import layout_of
+from fairaudit.study.stages import SLIPS, blanks, candidate_column, holding
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.columns import Columns
+from fairaudit.tables.text import name_words
+
+_MOST_SEARCHED, _MOST_VALUES = 100, 20
+_FEWEST_BARRED = 10  # people who would be in the later stage without the earlier, if the two were unrelated
+
+
+def _by_data(columns: Columns, column: Column, labels: Sequence[str]) -> Stages:
+    """By a leading number. Else the further people got, the more of their cells are filled, and the fewer they are."""
+    if all(label[0].isdecimal() for label in labels):
+        return dict.fromkeys(sorted(labels, key=number), ())
+    filled = sum((columns[name].codes >= 0).astype(int) for name in columns.names[:_MOST_SEARCHED])
+    cells = {label: round(float(np.mean(np.asarray(filled)[holding(column, [label])]))) for label in labels}
+    return dict.fromkeys(sorted(labels, key=lambda label: (fold(label) in hints.GOOD, cells[label])), ())
+
+
+def stage_values(columns: Columns, name: str, insist: bool = False) -> Stages | None:
+    """A column's values in order, if they or its heading speak of stages, or its rows are nested as stages are."""
+    column = columns[name]
+    if not 3 <= column.levels <= _MOST_VALUES or column.kind == Kind.DATE:
+        return None
+    labels = [label for label in column.commonest(_MOST_VALUES) if fold(label) not in hints.UNDECIDED]
+    ends = [label for label in labels if rank(label) is None and is_ending(label)]
+    plain = [label for label in labels if label not in ends]
+    if len(plain) < 2 or len(labels) < 3:
+        return None
+    numbered = all(label[0].isdecimal() for label in plain)
+    whole = None if numbered else by_words(labels)
+    worded = whole or (None if numbered else by_words(plain))
+    stages = worded or _by_data(columns, column, plain)
+    if insist or (len(stages) >= 3 and (whole or (not ends and hints.names_stages(name)))):
+        return stages
+    by_size = np.select([holding(column, [label]) for label in plain], range(len(plain)), -1)
+    if len(plain) >= 3 and candidate_column(columns, by_size, columns.names[:_MOST_SEARCHED]):
+        return worded or dict.fromkeys(plain, ())
+    return None
+
+
+def _has_a_sure_end(columns: Columns, name: str, stages: Stages) -> bool:
+    """As the outcome, its last stage is the favourable value. That is never guessed from how rare it is."""
+    last = next(reversed(stages))
+    spoken = fold(last) in hints.GOOD or last[0].isdecimal() or rank(last) is not None
+    return spoken or _is_nested(columns, name, stages)
+
+
+def suggest_stage_column(columns: Columns, outcome: str | None) -> tuple[str, Stages] | None:
+    """The column whose values are the stages, with those. The outcome is tried first."""
+    if layout_of(columns):
+        return None
+    if outcome is not None and (stages := stage_values(columns, outcome)):
+        return (outcome, stages) if _has_a_sure_end(columns, outcome, stages) else None
+    for name in columns.names[:_MOST_SEARCHED]:
+        column = columns[name]
+        if name != outcome and 3 <= len(column.words) <= _MOST_VALUES:
+            ranked = [word for word in column.words if rank(word) is not None]
+            speaks = len(ranked) >= 3
+            if (speaks or hints.names_stages(name)) and (stages := stage_values(columns, name)):
+                return name, stages
+    return None
+
+
+def _gate(column: Column, later: Bools) -> tuple[Bools, tuple[str, ...]] | None:
+    """Who passed it, and by which value, if nearly all of the `later` did. Some may have skipped it."""
+    if column.kind == Kind.DATE:
+        passed, values = np.isfinite(column.values()), tuple[str, ...]()
+    elif 1 <= column.levels <= 6 and (held := column.codes[later & ~blanks(column)]).size:
+        shares = np.bincount(held) / len(held)
+        ayes = [c for c in np.flatnonzero(shares).tolist() if not hints.YES.isdisjoint(name_words(column.label(c)))]
+        codes = ayes if len(ayes) > 1 else [int(shares.argmax())]  # “yes” and “strong yes”
+        passed, values = np.isin(column.codes, codes), tuple(map(column.label, codes))
+        if not hints.NO.isdisjoint(map(fold, values)) or shares[codes].sum() < 1 - 2.5 * SLIPS:
+            return None
+    else:
+        return None
+    outside, by_chance = np.mean(~passed[later]), np.mean(~passed)
+    strict = passed.sum() > (1 + SLIPS) * later.sum() and by_chance * later.sum() >= _FEWEST_BARRED
+    return (passed, values) if strict and outside <= min(0.15, by_chance / 3) else None
+
+
+def suggest_stage_columns(columns: Columns, outcome: str, favourable: Sequence[str]) -> Stages | None:
+    """Columns whose people lie inside one another's. One alone may be a requirement, such as a licence."""
+    last = columns[outcome]
+    later = np.isfinite(last.values()) if last.kind == Kind.DATE else holding(last, favourable)
+    if not later.any() or later.all() or layout_of(columns):
+        return None
+    gates = {n: gate for n in columns.names[:_MOST_SEARCHED] if n != outcome and (gate := _gate(columns[n], later))}
+    chain: Stages = {outcome: ()}
+    structural, inner = False, last
+    for name in sorted(gates, key=lambda name: gates[name][0].sum()):
+        if gate := _gate(columns[name], later):
+            unfilled = inner.kind == Kind.DATE or blanks(inner)[~gate[0]].mean() >= 1 - SLIPS
+            structural |= bool(unfilled and (inner.levels > 1 or columns[name].kind == Kind.DATE))
+            chain, later, inner = {name: gate[1]} | chain, gate[0], columns[name]
+    named = {name: values for name, values in chain.items() if name == outcome or rank(name) or not values}
+    if len(named) > 1 and any(map(is_midway, named)):
+        return named
+    return chain if len(chain) > 2 or (structural and len(chain) > 1) else None
+
+
+def last_dated_stage(columns: Columns) -> str | None:
+    """Where each stage is a column of dates: the furthest by its heading, or else the one that the fewest have."""
+    dated = [name for name in columns.names[:_MOST_SEARCHED] if columns[name].kind == Kind.DATE]
+    onward = [name for name in dated if not hints.names_an_ending(name) and not is_ending(name)]
+    last = min(onward, key=lambda name: (-(rank(name) or 0), columns[name].counts().sum()), default=None)
+    return last if last and len(onward) > 2 and suggest_stage_columns(columns, last, ()) else None
+
+
+def _leads_to(columns: Columns, name: str, stages: Stages, got: Bools) -> bool:
+    """Whether those who `got` through are at its last stages. A “career stage” or a job's title is context."""
+    rows = [holding(columns[name], values or [stage]) for stage, values in stages.items()]
+    short = (~rows[-1], ~(rows[-1] | rows[-2])) if got.any() else ()
+    return any(early[got].mean() <= min(0.1, early.mean() / 3) for early in short)
+
+
+def suggest_stages(columns: Columns, outcome: str, favourable: Sequence[str]) -> tuple[str | None, Stages] | None:
+    """With the column that holds them, if that is not the outcome."""
+    if found := suggest_stage_column(columns, outcome):
+        if found[0] == outcome:
+            got = holding(columns[outcome], favourable)
+            rows = (holding(columns[outcome], values or [stage]) for stage, values in found[1].items())
+            return None if any(0 < got[stage].mean() < 1 for stage in rows) else (None, found[1])
+        if _leads_to(columns, *found, holding(columns[outcome], favourable)) or _is_nested(columns, *found):
+            return found
+    stages = suggest_stage_columns(columns, outcome, favourable)
+    return (None, stages) if stages else None
+
+
+def _is_nested(columns: Columns, name: str, stages: Stages) -> bool:
+    rows = [holding(columns[name], values or [stage]) for stage, values in stages.items()]
+    return bool(candidate_column(columns, np.select(rows, range(len(rows)), -1), columns.names[:_MOST_SEARCHED]))

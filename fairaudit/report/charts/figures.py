@@ -1,0 +1,242 @@
+"""The audit's charts. They take summaries, never one point per person, and leave text colour to the theme."""
+
+import html
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from fairaudit.core.arrays import Bools
+from fairaudit.methods.gap.estimate import Gap
+from fairaudit.methods.gap.ladder import Rung
+from fairaudit.methods.groups.results import Group
+from fairaudit.methods.people.scores import People
+from fairaudit.methods.raw.rates import Rate
+from fairaudit.methods.repair.accuracy import Step
+from fairaudit.report.text.words import SCORE_NAMES, gap_units, points
+from fairaudit.spec.plan import ScoreName
+from fairaudit.study.measure import Measure
+
+# Okabe and Ito's colour-blind-safe palette.
+PROTECTED, REFERENCE, GREY, GREEN, PURPLE = "#D55E00", "#0072B2", "#8A8F98", "#009E73", "#CC79A7"
+SIDE_COLOURS = {"protected": PROTECTED, "reference": REFERENCE}
+SIDE_NAMES = {"protected": "Protected class", "reference": "Reference class"}
+MOST_BARS = 25
+_HOVER = "%{x:+,.2f}<extra></extra>"
+
+
+def literal(text: str, width: int = 38) -> str:
+    """Text that plotly shows as it is, wrapped. A dollar sign would start a formula, and %{ a template."""
+    lines = textwrap.wrap(text, width, max_lines=4, placeholder="…") or [""]
+    return "<br>".join(html.escape(line, quote=False).replace("$", "&#36;").replace("%{", "%&#123;") for line in lines)
+
+
+def styled(figure: go.Figure, height: int, **layout: Any) -> go.Figure:
+    defaults = {
+        "template": "none",
+        "height": height,
+        "margin": {"l": 10, "r": 20, "t": 40, "b": 50},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+    }
+    figure.update_layout(defaults).update_layout(layout)
+    return figure.update_xaxes(automargin=True).update_yaxes(automargin=True)
+
+
+def row_chart(figure: go.Figure, labels: Sequence[str], axis: dict[str, Any], per_row: int = 38) -> go.Figure:
+    """Rows are numbered and then named, so that labels which look like numbers or dates stay labels."""
+    ticks = {"tickvals": list(range(len(labels))), "ticktext": [literal(label) for label in labels]}
+    rows = ticks | {"range": [len(labels) - 0.5, -0.5], "showgrid": False, "zeroline": False}
+    return styled(figure, 120 + per_row * len(labels), xaxis={"showgrid": True, "zeroline": False} | axis, yaxis=rows)
+
+
+def whiskers(values: Any, lows: Any, highs: Any, colour: str) -> dict[str, Any]:
+    values, lows, highs = (np.asarray(array, float) for array in (values, lows, highs))
+    return {"array": (highs - values).tolist(), "arrayminus": (values - lows).tolist(), "color": colour, "thickness": 2}
+
+
+def name_dashed_line(figure: go.Figure, name: str) -> None:
+    figure.add_scatter(x=[None], y=[None], mode="lines", line={"color": GREY, "dash": "dash"}, name=name)
+
+
+def plotted(measure: Measure) -> int:
+    """The factor from a gap to its place on an axis."""
+    return 100 if measure.is_rate or measure.is_relative else measure.shown
+
+
+def gap_axis(measure: Measure, more: str = "") -> dict[str, Any]:
+    what = f"gap in {gap_units(measure)}{more}"
+    title = f"← worse than the reference · {what}" if measure.sign > 0 else f"{what} · worse than the reference →"
+    return {"title": title, "rangemode": "tozero"}
+
+
+def rates_chart(rates: Sequence[Rate]) -> go.Figure:
+    rates = sorted(rates, key=lambda rate: -rate.favoured.total)[:MOST_BARS]
+    figure = go.Figure()
+    for side in ("protected", "reference", None):
+        rows = [i for i, rate in enumerate(rates) if rate.side == side or (not side and rate.side not in SIDE_NAMES)]
+        if rows:
+            values = [100 * rates[i].favoured.value for i in rows]
+            lows, highs = 100 * np.array([rates[i].favoured.interval for i in rows]).T
+            figure.add_bar(
+                x=values,
+                y=rows,
+                width=0.75,  # else a side whose rows lie apart gets wider bars
+                orientation="h",
+                name=SIDE_NAMES.get(side or "", "Other"),
+                marker_color=SIDE_COLOURS.get(side or "", "#B8BCC4"),
+                error_x=whiskers(values, lows, highs, GREY),
+                hovertemplate="%{x:.1f}%<extra></extra>",
+            )
+    best = next((rate.favoured.value for rate in rates if rate.label == rate.benchmark), 0)
+    if best:
+        figure.add_vline(80 * best, line={"color": GREY, "dash": "dash"})
+        name_dashed_line(figure, "Four fifths of the benchmark")
+    axis = {"title": "Favourable outcomes (%), with 95% interval", "rangemode": "tozero"}
+    return row_chart(figure.update_layout(barmode="overlay"), [rate.label for rate in rates], axis)
+
+
+def gaps_chart(gaps: dict[str, Gap]) -> go.Figure:
+    factor = plotted(measure := next(iter(gaps.values())).measure)
+    rows, values = list(range(len(gaps))), [factor * gap.estimate for gap in gaps.values()]
+    lows, highs = factor * np.array([[gap.low, gap.high] for gap in gaps.values()]).T
+    figure = go.Figure()
+    dots = {"y": rows, "mode": "markers", "hovertemplate": _HOVER}
+    marker = {"color": GREY, "size": 11, "symbol": "diamond-open", "line_width": 2}
+    figure.add_scatter(x=[factor * gap.raw for gap in gaps.values()], name="Raw gap", marker=marker, **dots)
+    figure.add_scatter(
+        x=values,
+        name="Like for like, with 95% interval",
+        marker={"color": PROTECTED, "size": 11},
+        error_x=whiskers(values, lows, highs, PROTECTED),
+        **dots,
+    )
+    figure.add_vline(0, line={"color": REFERENCE, "width": 2})
+    axis = gap_axis(measure)
+    return row_chart(figure.update_layout(showlegend=True), list(gaps), axis)
+
+
+def ladder_chart(rungs: Sequence[Rung], labels: Sequence[str]) -> go.Figure:
+    figure, measure = go.Figure(), rungs[0].gap.measure
+    for in_doubt, name, colour in ((False, "Not in doubt", REFERENCE), (True, "In doubt", PROTECTED)):
+        if rows := [row for row, rung in enumerate(rungs) if rung.in_doubt == in_doubt]:
+            values, lows, highs = (
+                plotted(measure)
+                * np.array([[rungs[r].gap.estimate, rungs[r].gap.low, rungs[r].gap.high] for r in rows]).T
+            )
+            symbols = ["circle-open" if rungs[row].approximate else "circle" for row in rows]
+            figure.add_scatter(
+                x=values.tolist(),
+                y=rows,
+                name=name,
+                mode="markers",
+                marker={"color": colour, "size": 11, "symbol": symbols, "line_width": 2, "line_color": colour},
+                error_x=whiskers(values, lows, highs, colour),
+                hovertemplate=_HOVER,
+            )
+    figure.add_vline(0, line={"color": GREY, "width": 2})
+    axis = gap_axis(measure, ", with 95% interval")
+    return row_chart(figure, labels, axis)
+
+
+def effects_chart(groups: Sequence[Group]) -> go.Figure:
+    groups = groups[:MOST_BARS]
+    values, lows, highs = np.nan_to_num(np.array([[g.odds_ratio, g.low, g.high] for g in groups]).T, nan=1.0)
+    figure = go.Figure()
+    figure.add_scatter(
+        x=values.tolist(),
+        y=list(range(len(groups))),
+        mode="markers",
+        marker={"color": PROTECTED, "size": 11},
+        error_x=whiskers(values, lows, highs, PROTECTED),
+        hovertemplate="odds ratio %{x:.2f}<extra></extra>",
+    )
+    figure.add_vline(
+        1, line={"color": REFERENCE, "width": 2}, annotation_text="no difference", annotation_position="top"
+    )
+    axis = {
+        "title": "← worse · odds ratio of a favourable outcome, with 95% interval",
+        "range": [-0.03, max(1.12, *highs)],
+    }
+    return row_chart(figure, [group.label for group in groups], axis, per_row=56)
+
+
+def group_rates_chart(group: Group, others: str) -> go.Figure:
+    rates = [100 * group.rate, 100 * group.comparable_rate]
+    bars = go.Bar(x=rates, y=[0, 1], orientation="h", marker_color=[PROTECTED, REFERENCE], hoverinfo="skip")
+    bars.update(text=[f"{rate:.1f}%" for rate in rates], textposition="outside", cliponaxis=False)
+    axis = {"title": "Favourable outcomes (%)", "range": [0, 1.15 * max(*rates, 1)]}
+    return row_chart(go.Figure(bars), ["This group", others], axis).update_layout(margin_t=10, height=170)
+
+
+def histogram(people: People, name: ScoreName, measure: Measure, withheld: Bools, log_scale: bool) -> go.Figure:
+    ruler, factor = people.ruler, 1 if measure.is_rate else plotted(measure)
+    edges, mark, end = factor * ruler.edges, factor * ruler.mark, 1.05 * factor * ruler.reach
+    score, centres, worse = people.scores[name], ((edges[1:] + edges[:-1]) / 2).round(9).tolist(), ruler.worse(name)
+    figure = go.Figure()
+    figure.add_bar(x=centres, y=np.where(withheld, 0, score.counts).tolist(), name="Observed", marker_color=PROTECTED)
+    line = {"color": GREY, "shape": "hvh", "width": 2}
+    figure.add_scatter(
+        x=centres, y=score.expected_counts.round(1).tolist(), name="By chance alone", mode="lines", line=line
+    )
+    figure.add_vrect(*sorted([mark * worse, end * worse]), fillcolor=PROTECTED, opacity=0.08, line_width=0)
+    figure.add_annotation(
+        text="← treated worse" if worse < 0 else "treated worse →",
+        x=(mark + end) / 2 * worse,
+        y=0.95,
+        yref="paper",
+        showarrow=False,
+    )
+    yaxis = {"title": "Protected people"} | ({"type": "log", "dtick": 1, "minallowed": -0.3} if log_scale else {})
+    units = "" if measure.is_rate else f", in {gap_units(measure)}"
+    xaxis = {"title": f"Score {SCORE_NAMES[name]}{units}", "range": [-end, end], "zeroline": False}
+    return styled(figure, 270, xaxis=xaxis, yaxis=yaxis, bargap=0.08, hovermode="x unified")
+
+
+def waterfall(people: People) -> go.Figure:
+    parts = sorted(people.parts.items(), key=lambda part: -abs(part[1]))
+    if len(parts) > 12:
+        parts = [*parts[:11], (f"{len(parts) - 11} other variables", sum(part for _, part in parts[11:]))]
+    rest = people.scores[ScoreName.D].mean
+    steps = [people.raw_gap, *(-part for _, part in parts), rest.observed]
+    starts = [0, *np.cumsum(steps[:-1])[:-1], 0]
+    figure = go.Figure()
+    figure.add_bar(
+        x=[100 * step for step in steps],
+        base=[100 * float(start) for start in starts],
+        y=list(range(len(steps))),
+        orientation="h",
+        marker_color=[PROTECTED, *[GREEN] * len(parts), PROTECTED],
+        hoverinfo="skip",
+        showlegend=False,
+    )
+    figure.add_scatter(
+        x=[100 * rest.expected],
+        y=[len(steps) - 1],
+        mode="markers",
+        name="The rest by chance alone, with its 95% range",
+        marker={"color": GREY, "size": 9, "symbol": "diamond"},
+        error_x=whiskers([100 * rest.expected], [100 * rest.low], [100 * rest.high], GREY),
+        hovertemplate="%{x:+.1f} points<extra></extra>",
+    )
+    figure.add_vline(0, line={"color": REFERENCE, "width": 2})
+    labels = ["Raw gap", *(name for name, _ in parts), "The rest (mean D)"]
+    labels = [f"{label}: {points(step)}" for label, step in zip(labels, steps, strict=True)]
+    axis = {"title": "← worse than the reference · gap in percentage points"}
+    return row_chart(figure.update_layout(showlegend=True), labels, axis, per_row=28)
+
+
+def trade_off_chart(steps: Sequence[Step], chosen: int) -> go.Figure:
+    changed = [step.changed for step in steps]
+    figure = make_subplots(cols=2, horizontal_spacing=0.12)
+    figure.add_scatter(x=changed, y=[100 * step.gap for step in steps], name="Remaining gap", line_color=PURPLE)
+    for name, colour in (("everyone", GREY), ("reference", REFERENCE), ("protected", PROTECTED)):
+        accuracies = [100 * getattr(step.accuracy, name) for step in steps]
+        figure.add_scatter(x=changed, y=accuracies, name=f"Accuracy: {name}", line_color=colour, row=1, col=2)
+    figure.add_hline(0, line={"color": GREY, "width": 1}, row=1, col=1)
+    figure.add_vline(chosen, line={"color": GREY, "dash": "dash"})
+    name_dashed_line(figure, "This repair")
+    figure.update_xaxes(title="People relabelled", zeroline=False)
+    return styled(figure, 330, yaxis_title="Like-for-like gap (points)", yaxis2_title="Accuracy on held-out rows (%)")

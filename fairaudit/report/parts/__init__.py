@@ -1,0 +1,1 @@
+"""One module for each result: what it computes, and how it reads."""

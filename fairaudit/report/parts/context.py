@@ -1,0 +1,103 @@
+"""What each context variable does to the gap, the doubts about it, and the ladder."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import pandas as pd
+
+from fairaudit.core.concern import Concern
+from fairaudit.core.errors import counted
+from fairaudit.methods.gap.ladder import Rung
+from fairaudit.methods.gap.scrutiny import Scrutiny
+from fairaudit.methods.overview import Overview
+from fairaudit.report.blocks import Block, Callout, Chart, Table, Text, Tone
+from fairaudit.report.charts import figures
+from fairaudit.report.text.mends import proposal
+from fairaudit.report.text.notes import worded
+from fairaudit.report.text.words import gap_figure, gap_units, names
+from fairaudit.spec.question import Answer
+from fairaudit.study.prepare import Study
+
+ANSWERS = {
+    Answer.NONE: "Not answered",
+    Answer.ACCEPTED: "Known beforehand, and a lawful reason",
+    Answer.DOUBTFUL: "Doubtful",
+}
+
+
+def reasons(concern: Concern, discreet: bool = False) -> str:
+    return " ".join(worded(reason, discreet) for reason in concern.reasons)
+
+
+def concern_message(concern: Concern) -> str:
+    about = "" if concern.column is None else f"“{concern.column}”: "
+    if not concern.is_about_data:
+        return f"{about}{reasons(concern)} Was it known before the decision, and is it a lawful reason?"
+    return f"{about}{reasons(concern)}" + (f" It touches {counted(concern.rows, 'row')}." if concern.rows else "")
+
+
+def doubt_callout(study: Study, doubt: Concern) -> Callout:
+    title = ", ".join([doubt.column or "The table", *([counted(doubt.rows, "row")] if doubt.rows else [])])
+    mend = proposal(doubt.options, study.question.values()) if doubt.options != doubt.dismissal else ""
+    return Callout(Tone.CAUTION, title, [reasons(doubt), *([f"Proposed: {mend}"] if mend else [])])
+
+
+def doubt_blocks(overview: Overview) -> list[Block]:
+    """For the report, which quotes nobody's value."""
+    callouts = [Callout(Tone.CAUTION, one.column or "The table", [reasons(one, True)]) for one in overview.doubts]
+    return [Text("These doubts about the data have not been settled."), *callouts] if callouts else []
+
+
+def rests_on(in_doubt: Sequence[str]) -> str:
+    return f"This takes {names(in_doubt)} to be fair. That is in doubt, so more may lie hidden: see the Overview."
+
+
+def rung_name(rung: Rung) -> str:
+    if rung.in_doubt:
+        return f"With {rung.added[0]}"
+    return (
+        "No context"
+        if not rung.added
+        else f"With {rung.added[0]}"
+        if len(rung.added) == 1
+        else "With the context not in doubt"
+    )
+
+
+def ladder_blocks(overview: Overview) -> list[Block]:
+    rungs = overview.ladder
+    note = "Each step keeps the context of those above it."
+    if any(rung.approximate for rung in rungs):
+        note += " Hollow dots are approximate, by least squares."
+    if any(rung.gap.obstacle for rung in rungs):
+        note += " A step without a dot cannot be tested."
+    chart = figures.ladder_chart(rungs, list(map(rung_name, rungs)))
+    return [Chart(chart, "The gap as the context is added, step by step"), Text(note, small=True)]
+
+
+def ladder_table(overview: Overview) -> Table:
+    rows = [(rung_name(rung), rung.gap.estimate, rung.gap.low, rung.gap.high) for rung in overview.ladder]
+    frame, error = pd.DataFrame(rows, columns=["Step", "Gap", "Low", "High"]), overview.raw_error
+    return Table(
+        "Ladder", frame, {"Gap": partial(gap_figure, overview.gap.measure, error=error)}, {"Gap": ("Low", "High")}
+    )
+
+
+def context_blocks(study: Study, overview: Overview, scrutiny: Scrutiny) -> list[Block]:
+    if not study.context:
+        return [Text("No context was taken into account.")]
+    concerns = {concern.column: reasons(concern) for concern in scrutiny.concerns}
+    rows = []
+    for bearing in scrutiny.bearings:
+        answer = study.question.answer(bearing.name)
+        said = ANSWERS[answer] if answer != Answer.NONE or bearing.name in concerns else ""
+        rows.append((bearing.name, bearing.shift, concerns.get(bearing.name, ""), said))
+    moved = "Leaving it out moves the gap by"
+    frame = pd.DataFrame(rows, columns=["Variable", moved, "Concern", "The auditor's answer"])
+    table = Table("Context", frame, {moved: partial(gap_figure, overview.gap.measure, error=overview.raw_error)})
+    return [
+        *ladder_blocks(overview),
+        ladder_table(overview),
+        table,
+        Text(f"Moves are in {gap_units(overview.gap.measure)}, by least squares.", small=True),
+    ]

@@ -1,0 +1,141 @@
+"""What the other side's expert will ask for."""
+
+import pandas as pd
+
+from fairaudit.methods.gap.regression import Term
+from fairaudit.methods.overview import Overview
+from fairaudit.report.blocks import Block, Heading, Table, Text
+from fairaudit.report.text.words import (
+    gap_figure,
+    gap_text,
+    listed,
+    names,
+    odds,
+    or_else,
+    p_value,
+    people,
+    percent,
+    points,
+    who,
+)
+from fairaudit.study.prepare import Study
+
+
+def _term(term: Term | None) -> str:
+    if term is None:
+        return "Intercept"
+    if term.value is None:
+        return f"{term.column}, per unit"
+    return f"{term.column}: {'its rare values' if term.rare else term.value}"
+
+
+def _regression(study: Study, overview: Overview) -> list[Block]:
+    found, gap, measure = overview.regression, overview.gap, overview.gap.measure
+    if not found.coefficients:
+        why = (
+            "the context or the class separates the outcomes completely" if measure.is_rate else "it has too many terms"
+        )
+        return [Text(f"It has no answer here: {why}.")]
+    errors = "clustered" if study.design.clusters is not None else "robust"
+    low, high = (gap_figure(measure, end, overview.raw_error) for end in (found.low, found.high))
+    tested = f"{errors} 95% interval {low} to {high}; p {p_value(found.p_value)}"
+    puts = f"on the same context puts the gap at {gap_text(measure, found.estimate, overview.raw_error)}"
+    if measure.is_rate:
+        heading, ratio = "Log odds", f"{found.odds_ratio:.3f} ({odds(found.odds_low)} to {odds(found.odds_high)})"
+        sentence = f"A logistic regression {puts} (average marginal effect; {tested}). Its odds ratio is {ratio}."
+    else:
+        heading, of = "Coefficient", "the amount's logarithm" if measure.is_relative else "the amount"
+        sentence = f"A least-squares regression of {of} {puts} ({tested})."
+    if overview.regression_disagrees:
+        sentence += (
+            f" That disagrees with the like-for-like gap of {gap_figure(measure, gap.estimate, gap.error)}. "
+            "The regression takes "
+            "numbers to act in straight lines and variables to act apart, and it averages over everyone, also where "
+            "one class is absent. The like-for-like gap does neither."
+        )
+    elif not gap.obstacle:
+        sentence += f" That agrees with the like-for-like gap of {gap_figure(measure, gap.estimate, gap.error)}."
+    if found.people < study.size:
+        sentence += f" It is from a sample of {people(found.people)}."
+    labels = [
+        f"Protected class: {who(study.population.protected_class)}",
+        *(_term(one.term) for one in found.coefficients[1:]),
+    ]
+    rows = [
+        (label, c.estimate, c.error, c.low, c.high, c.p_value)
+        for label, c in zip(labels, found.coefficients, strict=True)
+    ]
+    frame = pd.DataFrame(rows, columns=["Term", heading, "Standard error", "Low", "High", "p"])
+    figure = or_else(lambda value: format(value, ",.0f" if abs(value) >= 100 else ".3g").replace("-", "−"), "–")
+    table = Table(
+        "Regression", frame, {heading: figure, "Standard error": figure, "p": p_value}, {heading: ("Low", "High")}
+    )
+    note = (
+        "Each category is set against its column's commonest. "
+        "A dash means that all with that value had one outcome, or that other terms say the same."
+    )
+    if found.fewest > 1:
+        note += f" Values of under {people(found.fewest)} share a term."
+    if overview.smallest_cell > 1:
+        note += f" A term for under {people(overview.smallest_cell)} is in the model, but is not listed."
+    return [Text(sentence), table, Text(note, small=True)]
+
+
+def _robustness(overview: Overview) -> list[str]:
+    gap = overview.gap
+    if gap.obstacle or gap.scant or gap.p_value >= 0.05:
+        return []
+    sentence = (
+        f"To erase the gap, a factor that the table lacks would have to explain {percent(gap.robustness)} of what the "
+        "context leaves unexplained, both in who is in the protected class and in the outcome (the robustness value)."
+    )
+    if strongest := max(overview.bearings, key=lambda bearing: bearing.of_class * bearing.of_outcome, default=None):
+        sentence += (
+            f" The strongest variable present, “{strongest.name}”, "
+            f"explains {percent(strongest.of_class)} of the one and "
+            f"{percent(strongest.of_outcome)} of the other."
+        )
+    return [sentence]
+
+
+def _joint(study: Study, overview: Overview) -> list[str]:
+    joint = overview.joint
+    if joint.freedom < 2:
+        return []
+    sentence = (
+        f"Given the context, the categories of {names(study.question.sensitive)} "
+        f"{'differ by more than' if joint.p_value < 0.05 else 'differ by no more than'} chance: "
+        f"χ² {joint.statistic:.1f} "
+        f"on {joint.freedom} degrees of freedom, p {p_value(joint.p_value)}."
+    )
+    if overview.regression.categories:
+        statistic, freedom, p = overview.regression.categories
+        sentence += f" The conventional likelihood-ratio test gives χ² {statistic:.1f} on {freedom}, p {p_value(p)}."
+    return [sentence]
+
+
+def _bounds(overview: Overview) -> list[str]:
+    if (bounds := overview.bounds) is None:
+        return []
+    unknown = {"class": bounds.no_class, "outcome": bounds.no_outcome}
+    low, raw, high = (points(gap, overview.raw_error) for gap in (bounds.low, overview.gap.raw, bounds.high))
+    return [
+        f"The table lacks {listed(f'the {what} of {people(n)}' for what, n in unknown.items() if n)}. With all of them "
+        f"placed at one extreme or the other, the raw gap of {raw} points would be from {low} to {high}."
+    ]
+
+
+def _balance(overview: Overview) -> list[str]:
+    if not overview.absorbed:
+        return []
+    cells = (f"each {'value' if len(part) == 1 else 'combination'} of {names(part)}" for part in overview.absorbed)
+    return [
+        "So that nothing which the models missed passes for a gap, "
+        f"people were compared within {'; and within '.join(cells)}."
+    ]
+
+
+def expert_blocks(study: Study, overview: Overview) -> list[Block]:
+    checks = [*_robustness(overview), *_joint(study, overview), *_bounds(overview), *_balance(overview)]
+    blocks: list[Block] = [Heading("How firm it is"), *map(Text, checks)] if checks else []
+    return [*blocks, Heading("The conventional regression"), *_regression(study, overview)]

@@ -1,0 +1,177 @@
+"""Flagged groups, in words."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import pandas as pd
+
+from fairaudit.core.errors import counted, quoted
+from fairaudit.methods.groups.results import Findings, Group, describe
+from fairaudit.report.blocks import Block, Callout, Chart, Fold, Formats, Heading, Table, Text, Tiles, Tone
+from fairaudit.report.charts import amount_figures, figures
+from fairaudit.report.parts.context import rests_on
+from fairaudit.report.text.notes import worded
+from fairaudit.report.text.verdict import group_sentence, obstacle_sentence
+from fairaudit.report.text.words import (
+    amount,
+    context_of,
+    gap_figure,
+    gap_size,
+    gap_text,
+    listed,
+    odds,
+    p_value,
+    percent,
+    tally,
+)
+from fairaudit.spec.settings import Comparison
+from fairaudit.study.prepare import Study
+
+
+def _others(findings: Findings) -> str:
+    return "everybody else" if findings.compare == Comparison.EVERYONE else "comparable others"
+
+
+def _with_parents(groups: Sequence[Group]) -> Iterator[tuple[Group, str]]:
+    for group in groups:
+        yield group, ""
+        yield from ((part, group.label) for part in group.within)
+
+
+def _figures(group: Group) -> dict[str, float]:
+    if group.measure.is_rate:
+        rates = {"Rate": group.rate, "Others' rate": group.comparable_rate, "Odds ratio": group.odds_ratio}
+        excess = {"Excess refusals": round(group.excess)}
+    else:
+        rates, excess = {"Mean": group.rate, "Others' mean": group.comparable_rate, "Gap": group.gap}, {}
+    return {"People": group.size, **rates, "Low": group.low, "High": group.high, "Corrected p": group.p_value, **excess}
+
+
+def groups_table(findings: Findings, name: str = "Groups") -> Table:
+    frame = pd.DataFrame([{"Group": g.label, **_figures(g), "Part of": top} for g, top in _with_parents(findings)])
+    measure, columns = findings[0].measure, list(frame)
+    formats: Formats = {
+        **dict.fromkeys(columns[2:4], percent if measure.is_rate else partial(amount, measure)),
+        columns[4]: odds if measure.is_rate else partial(gap_figure, measure),
+        "Corrected p": p_value,
+    }
+    table = Table(
+        name,
+        frame if frame["Part of"].any() else frame.drop(columns="Part of"),
+        formats,
+        {columns[4]: ("Low", "High")},
+    )
+    return table.withholding([group.withheld for group, _ in _with_parents(findings)], columns[1:-1])
+
+
+def groups_headline(study: Study, findings: Findings) -> Callout:
+    if findings.obstacle:
+        return Callout(
+            Tone.CAUTION, "Groups cannot be compared like for like", [obstacle_sentence(study, findings.obstacle)]
+        )
+    if not findings.candidates:
+        return Callout(
+            Tone.CAUTION, "Too little data to search for groups", ["No category is large enough to be tested."]
+        )
+    if not len(findings.rules):
+        lines = ["No rule has the support and the confidence that were asked for. Lower them to search for groups."]
+        return Callout(Tone.CAUTION, "The thresholds exclude every rule, so no group was tested", lines)
+    rules, kept = counted(len(findings.rules), "mined rule"), counted(len(findings), "group")
+    funnel = f"{rules} became {kept} after the regression filter."
+    if findings.compare == Comparison.EVERYONE:
+        basis = "This comparison takes no account of context: a lawful reason may explain any of these."
+    else:
+        basis = f"Comparable means alike in {context_of(study)}." if study.context else "No context was given."
+    if findings:
+        title = f"{counted(len(findings), 'group')} fared worse than {_others(findings)}"
+        sentences = [group_sentence(study, group, findings) for group in findings[:3]]
+        return Callout(
+            Tone.CAUTION if findings.compare == Comparison.EVERYONE else Tone.FINDING,
+            title,
+            [*sentences, funnel, basis],
+        )
+    lines = [funnel] if findings.compare == Comparison.EVERYONE else [funnel, basis]
+    if findings.hidden:
+        hidden = [group_sentence(study, group, findings) for group in findings.hidden[:3]]
+        title = f"Without the variables in doubt, {counted(len(findings.hidden), 'group')} fared worse; with them, none"
+        return Callout(Tone.CAUTION, title, [*hidden, "To look into them, leave those variables out.", *lines])
+    measure, widest = study.outcome.measure, study.outcome.widest_gap
+    gaps = {kind: gap for kind, gap in findings.detectable.items() if gap < (1 if measure.is_relative else widest)}
+    if reach := [f"{gap_size(measure, gap, gap / 4)} in {worded(kind)}" for kind, gap in gaps.items()]:
+        lines.append(f"This table could have shown a gap of about {listed(reach, 'or')}. Smaller ones could be missed.")
+    lines.append(
+        "A group must clear a higher bar than the Overview's gaps, because so many are searched. So this takes back "
+        "nothing that the Overview shows."
+    )
+    return Callout(Tone.NOTE, f"No group was shown to fare worse than {_others(findings)}", lines)
+
+
+def groups_blocks(study: Study, findings: Findings, in_doubt: Sequence[str] = (), name: str = "Groups") -> list[Block]:
+    blocks: list[Block] = [groups_headline(study, findings)]
+    if findings:
+        caveat = (
+            "These groups were picked for having large effects, so the effects are likely to be overstated. The "
+            "p-values allow for every rule that was searched; the intervals do not."
+        )
+        if shown := [group for group in findings if not group.withheld]:
+            draw = figures.effects_chart if study.outcome.measure.is_rate else amount_figures.group_gaps
+            blocks.append(Chart(draw(shown), "How much worse each flagged group fared"))
+        blocks += [groups_table(findings, name), Text(caveat, small=True)]
+    if findings.compare != Comparison.EVERYONE and in_doubt and not (findings.obstacle or findings.hidden):
+        blocks.insert(1, Text(rests_on(in_doubt)))
+    return blocks + [Text(worded(note), small=True) for note in findings.notes]
+
+
+def untested_blocks(study: Study, findings: Findings, smallest: int = 0) -> list[Block]:
+    blocks: list[Block] = []
+    measure = study.outcome.measure
+    level, spell = ("Rate", percent) if measure.is_rate else ("Mean", partial(amount, measure))
+    if rows := [(describe(o.conditions), o.size, o.rate, o.others) for o in findings.isolated if not o.withheld]:
+        frame = pd.DataFrame(rows, columns=["Situation", "People", level, "Comparable others"])
+        sentence = (
+            "These people fare badly, but almost nobody on the other side shares their situation. "
+            "They are neither flagged nor cleared."
+        )
+        formats: Formats = {level: spell, "Comparable others": partial(tally, smallest=smallest)}
+        blocks += [Text(sentence), Table("Untestable situations", frame, formats)]
+    for reason in dict.fromkeys(findings.untested.values()):
+        labels = [label for label, why in findings.untested.items() if why == reason]
+        blocks.append(Text(f"Not tested on their own ({worded(reason)}): {quoted(labels, 40)}."))
+    return [Heading("What could not be tested"), *blocks] if blocks else []
+
+
+def group_detail(study: Study, group: Group, findings: Findings) -> list[Block]:
+    measure, charts, others = group.measure, list[Block](), _others(findings)
+    if measure.is_rate:
+        figures_of_kind = [
+            ("Excess refusals", f"{group.excess:,.0f}", f"beyond the rate of {others}"),
+            ("Odds ratio", odds(group.odds_ratio), f"95% interval {odds(group.low)} to {odds(group.high)}"),
+        ]
+        charts = [Chart(figures.group_rates_chart(group, others.capitalize()), "The group's rate beside the others'")]
+    else:
+        low, high = (gap_figure(measure, end) for end in (group.low, group.high))
+        figures_of_kind = [
+            ("On average", amount(measure, group.rate), f"{amount(measure, group.comparable_rate)} for {others}"),
+            ("Gap", gap_text(measure, group.gap), f"95% interval {low} to {high}"),
+        ]
+    tiles = [
+        ("People", f"{group.size:,}", f"compared with {group.comparable_size:,}"),
+        *figures_of_kind,
+        ("Corrected p-value", p_value(group.p_value), "allows for the whole search"),
+    ]
+    parts = [Text(f"Within it: {group_sentence(study, part, findings)}") for part in group.within]
+    return [Text(group_sentence(study, group, findings)), Tiles(tiles), *charts, *parts]
+
+
+METHOD = Fold(
+    "How groups are found",
+    [
+        Text(
+            "Association rules list every common combination of a category and a few context conditions. A "
+            "regression then keeps a rule only if it explains bad outcomes that the other rules and the context do "
+            "not, by a margin that grows with the number of rules searched. Rules that merely overlap a kept "
+            "group are explained away. "
+            "The filter is FairAudit's own reconstruction of the idea of Genga, Allodi and Zannone."
+        )
+    ],
+)

@@ -1,0 +1,164 @@
+"""What was asked of which file, with which settings, and what the answers cannot show."""
+
+from functools import partial
+
+import pandas as pd
+
+from fairaudit.core.errors import counted, quoted
+from fairaudit.core.notes import Note
+from fairaudit.core.version import VERSION
+from fairaudit.models.learners import MOST_TRAINING_ROWS
+from fairaudit.report.blocks import Block, Heading, Table, Text
+from fairaudit.report.text.mends import discreet_sentence, steps
+from fairaudit.report.text.notes import worded, worded_reasons
+from fairaudit.report.text.words import amount_means, favourable_means, listed, names, tally, who
+from fairaudit.spec.plan import Method, Plan
+from fairaudit.spec.question import STEPS, Question
+from fairaudit.spec.settings import Settings
+from fairaudit.study.prepare import Study
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.io.delimited import SEPARATORS
+from fairaudit.tables.source import FileKind
+
+LIMITS = (
+    "A gap is a pattern in these records. It does not prove intent, and no gap does not prove fairness.",
+    "Something lawful that the table does not record may explain a gap. Context that is itself biased may hide one.",
+    "Rows are taken to be decided independently, unless the notes on the data say that some belong together.",
+    "A threshold such as four fifths or 5% only says when to look closer. This report is not legal advice.",
+)
+_ENCODINGS = {"utf_8": "UTF-8", "utf_8_sig": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
+
+
+def how_read(dataset: Dataset) -> str:
+    table, source = dataset.table, dataset.source
+    parts = [f"sheet “{source.sheet}”"] if source.sheet else []
+    if source.kind == FileKind.CSV:
+        parts += [
+            f"{SEPARATORS.get(source.separator, source.separator)}-separated",
+            _ENCODINGS.get(source.encoding, source.encoding),
+        ]
+    if source.kind in (FileKind.CSV, FileKind.EXCEL):
+        parts.append(f"header in row {source.header_row}" if source.header_row else "no header")
+        if source.decimal == ",":
+            parts.append("decimal comma")
+    size = f"{counted(len(table), 'row')} and {counted(table.shape[1], 'column')}"
+    return size if source.kind == FileKind.NONE else f"{size}, read as {', '.join([source.kind, *parts])}"
+
+
+def left_out(study: Study) -> dict[str, int]:
+    return {worded(why): people for why, people in study.population.left_out.items()}
+
+
+def left_out_table(study: Study, smallest: int = 0) -> Table:
+    rows = [("Compared", study.size), *((f"Left out: {why}", n) for why, n in left_out(study).items())]
+    return Table(
+        "Rows", pd.DataFrame(rows, columns=["People", "Number"]), {"Number": partial(tally, smallest=smallest)}
+    )
+
+
+def exclusions(reasons: dict[str, Note]) -> list[tuple[list[str], str]]:
+    """Line by line, the columns and why they are not context. Many with one reason share a line."""
+    names_by_reason: dict[str, list[str]] = {}
+    for name, why in worded_reasons(reasons).items():
+        names_by_reason.setdefault(why, []).append(name)
+    return [
+        (line, why)
+        for why, columns in names_by_reason.items()
+        for line in ([[name] for name in columns] if len(columns) <= 5 else [columns])
+    ]
+
+
+def excluded_table(reasons: dict[str, Note]) -> Table:
+    rows = [(line[0] if len(line) == 1 else quoted(line, 5), why) for line, why in exclusions(reasons)]
+    return Table("Columns left out", pd.DataFrame(rows, columns=["Not in the context", "Why"]))
+
+
+def bins_table(study: Study) -> Table:
+    rows = [(variable.name, "; ".join(variable.labels)) for variable in study.context if variable.edges]
+    return Table("Bins", pd.DataFrame(rows, columns=["Variable", "Bins for groups and matching"]))
+
+
+def all_notes(study: Study, discreet: bool = False) -> list[str]:
+    """What was assumed in reading the file and preparing the question."""
+    return [worded(note, discreet) for note in (*study.columns.dataset.source.notes, *study.notes)]
+
+
+def assumptions(study: Study, discreet: bool = False) -> list[str]:
+    notes = all_notes(study, discreet)
+    if len(study) > 2 * MOST_TRAINING_ROWS:
+        notes.append(f"The models learn from samples of up to {MOST_TRAINING_ROWS:,} rows; the gaps are from all rows.")
+    return notes
+
+
+def _is_personal(study: Study, name: str) -> bool:
+    """Whether a value of this column may well stand for one person, as an ID or a date of birth does."""
+    columns, question = study.columns, study.question
+    named = name in (question.id_column, study.population.cluster, *question.age_at)
+    return named or columns[name].levels > len(columns.table) / 4
+
+
+def mends(study: Study, discreet: bool = False) -> list[str]:
+    return [
+        discreet_sentence(step) if discreet and step.column and _is_personal(study, step.column) else step.sentence
+        for step in steps({name: getattr(study.question, name) for name in STEPS})
+    ]
+
+
+def data_blocks(study: Study, smallest: int = 0) -> list[Block]:
+    """With a `smallest` cell, it is for outsiders."""
+    made = mends(study, smallest > 0)
+    source = study.columns.dataset.source
+    facts = [
+        ("File", source.name or "(not from a file)"),
+        ("SHA-256", source.sha256),
+        ("Contents", how_read(study.columns.dataset)),
+    ]
+    return [
+        Table("File", pd.DataFrame([fact for fact in facts if fact[1]], columns=["Item", "Value"])),
+        left_out_table(study, smallest),
+        *([excluded_table(study.recipe.excluded)] if study.recipe.excluded else []),
+        *map(Text, assumptions(study, smallest > 0)),
+        *([Table("Mends", pd.DataFrame({"Mends, as the auditor chose them": made}))] if made else []),
+    ]
+
+
+def _plan_in_words(plan: Plan, question: Question) -> str:
+    if plan.method != Method.RELABEL:
+        return plan.method
+    amounts = [f"{name} {value}" for name in ("threshold", "share") if (value := getattr(plan, name)) is not None]
+    parts = [plan.method, f"by {plan.score}", *(amounts or ["just enough"])]
+    if question.better:
+        parts = ["raises", "just enough" if plan.budget is None else f"within a budget of {plan.budget:,.12g}"]
+    return ", ".join([*parts, "inside flagged groups"] if plan.groups_only else parts)
+
+
+def settings_blocks(study: Study, settings: Settings, plan: Plan | None) -> list[Block]:
+    question, population = study.question, study.population
+    facts = {
+        "Favourable outcome": not question.better and favourable_means(population),
+        "Amount": question.better and f"{amount_means(population)}; {question.better} is better; in {question.scale}",
+        "Stages": population.progress and " → ".join(population.progress.names),
+        "Known only from a stage": listed(f"{name} (“{stage}”)" for name, stage in question.known_from.items()),
+        "Outcomes left out": names(question.leave_out),
+        "Blank outcomes": "unfavourable" if question.blank_unfavourable else None,
+        "Protected class": who(population.protected_class),
+        "Reference class": who(population.reference_class),
+        "Read as unknown": names(question.unknown),
+        "Context": listed(question.context or ()) or "none",
+        "Filter": listed(f"{column} {names(values, 'or')}" for column, values in question.where.items()),
+        "True outcome": question.truth and f"{question.truth} {names(question.truth_favourable, 'or')}",
+        "Count column": question.count,
+        "Rows belong together by": population.cluster,
+        "Sampling weights": question.weight,
+        "Categories under 2%": not question.better
+        and f"{'left out of' if settings.omit_small else 'included in'} the impact ratios",
+        "Rules": f"support {settings.support:g}, confidence {settings.confidence:g}, up to {settings.depth} conditions",
+        "Accepted chance of any false group": f"{100 * settings.alpha:g}%",
+        "Neighbours": str(settings.neighbours),
+        "Repair": plan and _plan_in_words(plan, question),
+        "Seed": str(settings.seed),
+        "FairAudit version": VERSION,
+    }
+    table = Table("Settings", pd.DataFrame([fact for fact in facts.items() if fact[1]], columns=["Setting", "Value"]))
+    bins = bins_table(study)
+    return [Heading("Question and settings"), table, *([bins] if len(bins.frame) else [])]

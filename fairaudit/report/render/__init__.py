@@ -1,0 +1,1 @@
+"""Blocks as HTML, as a PDF and as a workbook."""

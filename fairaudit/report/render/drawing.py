@@ -1,0 +1,196 @@
+"""A chart as plain shapes for the PDF, since plotly needs a browser to draw. It knows only what `figures` uses.
+
+Lengths are in points, from the top left.
+"""
+
+import html
+import math
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from fairaudit.core.arrays import round_step
+
+Shape = dict[str, Any]
+WIDTH = 490
+_GRID = "#E3E5E8"
+_LINE, _BELOW, _TOP = 9.5, 28, 12  # a line of text; the room for the scale and its title; and above the plot
+
+
+@dataclass(frozen=True)
+class _Scale:
+    low: float
+    high: float
+    start: float
+    end: float
+
+    def __call__(self, value: float) -> float:
+        share = (value - self.low) / (self.high - self.low)
+        return round(self.start + (self.end - self.start) * min(max(share, 0), 1), 2)
+
+    def ticks(self) -> dict[float, str]:
+        rough = (self.high - self.low) / max(abs(self.end - self.start) / 45, 3)
+        step = round_step(0.8 * rough)
+        values = step * np.arange(math.ceil(self.low / step), math.floor(self.high / step) + 1)
+        return {value: f"{round(value, 10) + 0:,.10g}".replace("-", "−") for value in values.tolist()}
+
+
+def _numbers(values: Any) -> np.ndarray:
+    return np.array([np.nan if value is None else value for value in values], float)
+
+
+def _text(words: str, x: float, y: float, width: float, align: str, turned: bool = False) -> Shape:
+    """In a box of this width that starts at `x`, with its middle at the height `y`."""
+    return {"shape": "text", "words": words, "x": x, "y": y, "width": width, "align": align, "turned": turned}
+
+
+def _line(points: Sequence[tuple[float, float]], colour: str, width: float = 1, dashed: bool = False) -> Shape:
+    return {"shape": "line", "points": list(points), "colour": colour, "width": width, "dashed": dashed}
+
+
+def _box(xs: Sequence[float], ys: Sequence[float], colour: str, opacity: float = 1) -> Shape:
+    size = {"width": max(xs) - min(xs), "height": max(ys) - min(ys)}
+    return {"shape": "box", "x": min(xs), "y": min(ys), "colour": colour, "opacity": opacity} | size
+
+
+def _marker(x: float, y: float, colour: str, symbol: str | None) -> Shape:
+    symbol = symbol or "circle"
+    return {
+        "shape": "marker",
+        "x": x,
+        "y": y,
+        "colour": colour,
+        "diamond": "diamond" in symbol,
+        "open": "open" in symbol,
+    }
+
+
+def _nth(value: Any, place: int) -> Any:
+    return value[place] if isinstance(value, tuple | list) else value
+
+
+def _ends(trace: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Where a trace's points or bars lie along x: from, and to."""
+    base = _numbers(trace.base) if trace.type == "bar" and trace.base else np.zeros(len(trace.x))
+    return base, base + _numbers(trace.x)
+
+
+def _whiskers(trace: Any) -> list[np.ndarray]:
+    bars, middle = trace.error_x, _numbers(trace.x)
+    return [middle - _numbers(bars.arrayminus), middle + _numbers(bars.array)] if bars.array else []
+
+
+def _extent(axis: Any, parts: Sequence[np.ndarray], from_zero: bool) -> tuple[float, float]:
+    if axis.range:
+        return axis.range[0], axis.range[1]
+    values = np.concatenate([*parts, [0.0] if from_zero or axis.rangemode == "tozero" else []])
+    values = values[np.isfinite(values)]
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+    margin = 0.05 * (high - low) or 1.0
+    return low if low == 0 and from_zero else low - margin, high + margin
+
+
+def _bars(trace: Any, x: _Scale, y: _Scale) -> Iterator[Shape]:
+    for place, (start, end, across) in enumerate(zip(*_ends(trace), _numbers(trace.y), strict=True)):
+        colour = _nth(trace.marker.color, place)
+        if trace.orientation == "h" and np.isfinite(end):
+            yield _box([x(start), x(end)], [y(across + side * (trace.width or 0.72) / 2) for side in (-1, 1)], colour)
+        elif trace.orientation != "h":
+            half = 0.46 * (trace.x[1] - trace.x[0])
+            yield _box([x(end - half), x(end + half)], [y(0), y(across)], colour)
+
+
+def _trace(trace: Any, x: _Scale, y: _Scale) -> Iterator[Shape]:
+    xs, ys = _numbers(trace.x), _numbers(trace.y)
+    known = np.flatnonzero(np.isfinite(xs + ys)).tolist()
+    if trace.type == "bar":
+        yield from _bars(trace, x, y)
+    elif trace.mode != "markers" and len(known) > 1:
+        half = (xs[1] - xs[0]) / 2 if trace.line.shape == "hvh" else 0
+        yield _line([(x(xs[at] + side), y(ys[at])) for at in known for side in (-half, half)], trace.line.color, 1.3)
+    for low, high, across in zip(*_whiskers(trace), ys, strict=True) if trace.error_x.array else ():
+        if np.isfinite(low + high):
+            yield _line([(x(low), y(across)), (x(high), y(across))], trace.error_x.color, 1.3)
+    if trace.type == "scatter" and trace.mode == "markers":
+        yield from (_marker(x(xs[at]), y(ys[at]), trace.marker.color, _nth(trace.marker.symbol, at)) for at in known)
+
+
+def _guides(layout: Any, suffix: str, x: _Scale, y: _Scale, kind: str) -> Iterator[Shape]:
+    """The lines or the bands that run across the plot."""
+    for shape in (shape for shape in layout.shapes if shape.xref.split()[0] == f"x{suffix}" and shape.type == kind):
+        xs = [x.start, x.end] if "domain" in shape.xref else [x(shape.x0), x(shape.x1)]
+        ys = [y.start, y.end] if "domain" in shape.yref else [y(shape.y0), y(shape.y1)]
+        if shape.type == "rect":
+            yield _box(xs, ys, shape.fillcolor, shape.opacity)
+        else:
+            yield _line(list(zip(xs, ys, strict=True)), shape.line.color, 1, shape.line.dash == "dash")
+
+
+def _row_labels(layout: Any) -> list[str]:
+    return [html.unescape(label.replace("<br>", "\n")) for label in layout.yaxis.ticktext or ()]
+
+
+def _breadth(line: str) -> float:
+    return sum(
+        8 if unicodedata.east_asian_width(letter) in "WF" else 5.4 if letter.isupper() else 4.3 for letter in line
+    )
+
+
+def _panel(figure: go.Figure, suffix: str, left: float, right: float, bottom: float) -> Iterator[Shape]:
+    layout, labels = figure.layout, _row_labels(figure.layout)
+    traces = [trace for trace in figure.data if (trace.xaxis or "x") == f"x{suffix}"]
+    across, up = layout[f"xaxis{suffix}"], layout[f"yaxis{suffix}"]
+    marks = [np.array([shape.x0]) for shape in layout.shapes if shape.xref == f"x{suffix}"]
+    xs = [part for trace in traces for part in (_ends(trace)[1], *_whiskers(trace))]
+    has_bars = any(trace.type == "bar" for trace in traces)
+    x = _Scale(*_extent(across, [*xs, *marks], has_bars), left, right)
+    y = _Scale(*_extent(up, [_numbers(trace.y) for trace in traces], has_bars), bottom, _TOP)
+    for value, words in x.ticks().items():
+        yield _line([(x(value), _TOP), (x(value), bottom)], _GRID, 0.5)
+        yield _text(words, x(value) - 25, bottom + 7, 50, "center")
+    yield _text(across.title.text or "", left - 30, bottom + 20, right - left + 40, "center")
+    if labels:
+        yield from (_text(label, 0, y(row), left - 5, "right") for row, label in enumerate(labels))
+    else:
+        for value, words in y.ticks().items():
+            yield _line([(left, y(value)), (right, y(value))], _GRID, 0.5)
+            yield _text(words, left - 44, y(value), 40, "right")
+        yield _text(up.title.text or "", left - 42 - 80, (bottom + _TOP) / 2, 160, "center", turned=True)
+    yield from _guides(layout, suffix, x, y, "rect")
+    for trace in traces:
+        yield from _trace(trace, x, y)
+    yield from _guides(layout, suffix, x, y, "line")
+    for note in layout.annotations if not suffix else ():
+        yield _text(note.text, x(note.x) - 50, _TOP - 6, 100, "center")
+
+
+def _key(trace: Any) -> Shape:
+    if trace.type == "bar":
+        return _box([0, 12], [1, 8], _nth(trace.marker.color, 0))
+    if trace.mode == "markers":
+        return _marker(6, 4.5, trace.marker.color, _nth(trace.marker.symbol, -1))
+    return _line([(0, 4.5), (12, 4.5)], trace.line.color, 1.3, trace.line.dash == "dash")
+
+
+def drawing(figure: go.Figure) -> dict[str, Any]:
+    labels = _row_labels(figure.layout)
+    if labels:
+        left = min(max(_breadth(line) for label in labels for line in label.split("\n")) + 14, 0.45 * WIDTH)
+        lines = max(sum(math.ceil(_breadth(line) / (left - 8)) for line in label.split("\n")) for label in labels)
+        bottom = _TOP + min(len(labels) * max(17, _LINE * lines + 4), 600)
+    else:
+        left, bottom = 50, _TOP + 0.42 * figure.layout.height
+    suffixes = sorted({(trace.xaxis or "x")[1:] for trace in figure.data})
+    share = WIDTH / len(suffixes)
+    shapes = [
+        shape
+        for place, suffix in enumerate(suffixes)
+        for shape in _panel(figure, suffix, place * share + left, (place + 1) * share - 12, bottom)
+    ]
+    named = [trace for trace in figure.data if trace.name and trace.showlegend is not False]
+    legend = [{"name": trace.name, "key": _key(trace)} for trace in named] if len(figure.data) > 1 else []
+    return {"width": WIDTH, "height": bottom + _BELOW, "shapes": shapes, "legend": legend}

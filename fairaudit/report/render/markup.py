@@ -1,0 +1,18 @@
+"""Blocks as HTML. Everything passes through the templates' escaping."""
+
+from jinja2 import Environment, PackageLoader
+from markupsafe import Markup
+
+from fairaudit.report.blocks import Callout, Heading, Table, Text, Tiles
+from fairaudit.report.text.controls import with_controls
+
+TEMPLATES = Environment(loader=PackageLoader("fairaudit.report.render"), autoescape=True, trim_blocks=True)
+TEMPLATES.filters["with_controls"] = with_controls
+
+
+def stylesheet() -> str:
+    return TEMPLATES.get_template("style.css").render()
+
+
+def as_html(block: Heading | Text | Callout | Tiles | Table) -> Markup:
+    return Markup(getattr(TEMPLATES.get_template("blocks.html").module, type(block).__name__)(block))

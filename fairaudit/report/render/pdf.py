@@ -1,0 +1,127 @@
+"""A document as a PDF, set by Typst. Its words reach the template as data, so none of them is ever read as markup."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass
+from functools import cache
+from importlib.resources import as_file, files
+from typing import Any
+
+import typst
+
+from fairaudit.report.blocks import Block, Callout, Chart, Document, Heading, Table, Text, unfolded
+from fairaudit.report.render.drawing import drawing
+from fairaudit.report.text.controls import with_controls
+from fairaudit.spec.handover import Paper
+
+_FONT_PACKS = ("western_core", "intl_cjk", "intl_rtl", "intl_sea", "intl_south_asia", "intl_africa")
+_PAPERS = {Paper.A4: "a4", Paper.LETTER: "us-letter"}
+_ROOM = 104  # characters in a line of a table
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff](?:[^“”\n]*”|(?=[:,;]| [=(×]|$))")
+
+
+@dataclass(frozen=True)
+class Pdf:
+    content: bytes
+    unprintable: list[str]  # the characters that no font has; each is printed as its code
+
+
+@cache
+def _fonts() -> typst.Fonts:
+    """Noto for the most written scripts, and the machine's own fonts for any other."""
+    return typst.Fonts(font_paths=[str(files(f"justmytype_{pack}") / "fonts") for pack in _FONT_PACKS])
+
+
+def _compile(data: dict[str, Any]) -> bytes:
+    """As PDF/A, under which a letter that no font has is an error, and not an empty box."""
+    with as_file(files("fairaudit.report.render") / "templates" / "report.typ") as template:
+        compiler = typst.Compiler(str(template), font_paths=_fonts(), sys_inputs={"data": json.dumps(data)})
+        content = compiler.compile(format="pdf", pdf_standards=["a-2b"])
+    assert isinstance(content, bytes)
+    return content
+
+
+def _unprintable(letters: Collection[str]) -> list[str]:
+    ordered = sorted(letters)
+    try:
+        _compile({"title": "-", "byline": ordered, "paper": "a4", "cover": False, "sections": []})
+    except typst.TypstError:
+        half = len(ordered) // 2
+        return _unprintable(ordered[:half]) + _unprintable(ordered[half:]) if half else ordered
+    return []
+
+
+def _widths(table: Table, columns: dict[str, list[str]]) -> tuple[list[float], float]:
+    """In characters, and how far the type must shrink. Text gives way before numbers do, and no number is broken."""
+    least, wanted = [], []
+    for name, cells in columns.items():
+        word, longest = (max(map(len, texts)) for texts in (" ".join([name, *cells]).split(" "), [*cells, ""]))
+        if table.is_numeric(name):
+            least.append(2.2 + word)
+        else:
+            least.append(3.2 + max(min(word, 14), min(longest / 3.5, 28)))
+        wanted.append(max(least[-1], 3.2 + min(max(longest, len(name) / 2 + 2), 80)))
+    if sum(wanted) <= _ROOM:
+        return wanted, 1
+    slack = max(_ROOM - sum(least), 0) / max(sum(wanted) - sum(least), 1)
+    return [low + slack * (high - low) for low, high in zip(least, wanted, strict=True)], min(1, _ROOM / sum(least))
+
+
+def _block(block: Block, before: Block | None, after: Block | None) -> dict[str, Any]:
+    match block:
+        case Chart(figure, description):
+            parts = drawing(figure) | {"description": description}
+        case Table():
+            shown = block.shown()
+            for name in block.spans:  # an interval stays on one line
+                shown[name] = shown[name].str.replace(" to ", "\u00a0to\u00a0")
+            widths, shrink = _widths(block, shown.to_dict("list"))
+            parts = {"head": list(shown), "rows": shown.to_numpy().tolist(), "widths": widths, "shrink": shrink}
+            parts |= {"numeric": list(map(block.is_numeric, shown)), "share": min(max(sum(widths) / _ROOM, 0.6), 1)}
+        case Callout(tone, title, lines):
+            parts = {"tone": tone, "title": with_controls(title), "lines": list(map(with_controls, lines))}
+        case Text(text, small):
+            parts = {"text": with_controls(text), "small": small}
+            parts["leads"] = isinstance(before, Heading) and isinstance(after, Chart | Table)
+        case _:
+            parts = asdict(block)
+    return parts | {"kind": type(block).__name__}
+
+
+def _section(title: str, blocks: Sequence[Block]) -> dict[str, Any]:
+    return {"title": title, "blocks": list(map(_block, blocks, [None, *blocks], [*blocks[1:], None]))}
+
+
+def _respelt(part: Any, codes: dict[int, str]) -> Any:
+    """A name that runs from right to left must not pull the figures after it along."""
+    if isinstance(part, str):
+        return _RIGHT_TO_LEFT.sub("\\g<0>\u200e", part.translate(codes))
+    if isinstance(part, dict):
+        return {key: _respelt(value, codes) for key, value in part.items()}
+    return [_respelt(value, codes) for value in part] if isinstance(part, list | tuple) else part
+
+
+def pdf(document: Document, paper: Paper) -> Pdf:
+    data = {
+        "title": document.title,
+        "byline": document.byline,
+        "paper": _PAPERS[paper],
+        "cover": document.cover,
+        "sections": [_section(title, list(unfolded(blocks))) for title, blocks in document.sections.items()],
+    }
+    codes = {code: " " for code in range(160) if unicodedata.category(chr(code)) == "Cc" and chr(code) != "\n"}
+    try:
+        return Pdf(_compile(_respelt(data, codes)), [])
+    except typst.TypstError:
+        lacking = _unprintable({letter for letter in json.dumps(data, ensure_ascii=False) if ord(letter) >= 160})
+        codes |= {ord(letter): f"[U+{ord(letter):04X}]" for letter in lacking}
+        return Pdf(_compile(_respelt(data, codes)), lacking)
+
+
+def unprintable_sentence(made: Pdf) -> str:
+    return (
+        f"No font on this machine has {' '.join(made.unprintable[:20])}, so the PDF gives such a character by its "
+        "code. Install a font that has it and start FairAudit again, or hand in the HTML report."
+    )

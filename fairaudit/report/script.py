@@ -1,0 +1,209 @@
+"""The script that an expert can run: `reproduce.py`, followed by this audit's question as plain data."""
+
+import inspect
+from collections.abc import Iterable
+from pprint import pformat
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.core import work
+from fairaudit.core.arrays import one_row_each
+from fairaudit.core.notes import Code
+from fairaudit.engine.result import AuditResult
+from fairaudit.report import reproduce
+from fairaudit.spec.declaration import JOINER
+from fairaudit.spec.question import Direction
+from fairaudit.spec.reading import Kind
+from fairaudit.study.amounts import full_time
+from fairaudit.study.attributes import Attribute
+from fairaudit.study.classes import Side
+from fairaudit.study.coarsen import given_edges
+from fairaudit.study.decided import with_decision_column
+from fairaudit.study.prepare import Study, prepare_like
+from fairaudit.study.rows import filtered_rows, years
+from fairaudit.tables.cells import is_coded, plain
+from fairaudit.tables.meaning.column import BLANK, Column
+from fairaudit.tables.meaning.columns import Columns
+from fairaudit.tables.source import FileKind
+
+PREPARED = "audited.json"
+_PASSES = {Direction.AT_LEAST: "ge", Direction.ABOVE: "gt", Direction.AT_MOST: "le", Direction.BELOW: "lt"}
+_TYPED_READERS = {FileKind.PARQUET: "read_parquet", FileKind.SPSS: "read_spss", FileKind.STATA: "read_stata"}
+
+
+def _value(column: Column, code: int) -> str | float:
+    """As the script holds it: a number, a word, or an empty text for a blank."""
+    return "" if code < 0 else float(column.numbers[code]) if code < len(column.numbers) else str(column.label(code))
+
+
+def _values(column: Column, texts: Iterable[str]) -> list[str | float]:
+    codes = (-1 if text == BLANK else column.find(text) for text in texts)
+    return [_value(column, code) for code in codes if code is not None]
+
+
+def _in_one_step(study: Study) -> Study:
+    """The script knows nothing of stages: it is given who got through as a column."""
+    if not study.question.stages:
+        return study
+    table, question = with_decision_column(study)
+    return prepare_like(study.recipe, study.columns.dataset.with_table(table, combined=True), question)
+
+
+def prepared_table(study: Study) -> bytes | None:
+    """Where the source file alone does not hold what was audited: the columns in use, for the script to read."""
+    if not is_prepared(study):
+        return None
+    study = _in_one_step(study)
+    cells = {name: _cells(study.columns, name).astype("str").array for name in _used(study)}
+    return str(pd.DataFrame(cells).to_json(orient="split", index=False)).encode()
+
+
+def is_prepared(study: Study) -> bool:
+    derived = study.question.stages or set(study.question.derived).intersection(_used(study))
+    return bool(study.columns.dataset.source.combined or derived)
+
+
+def _within(study: Study) -> list[str]:
+    return [name for name in (None if study.recipe.breakdown else study.question.by, study.question.truth) if name]
+
+
+def _used(study: Study) -> list[str]:
+    question = study.question
+    used = [
+        question.outcome,
+        *question.amount_columns[1:],
+        *question.sensitive,
+        *(question.context or ()),
+        question.count,
+        question.weight,
+    ]
+    return [name for name in (*used, study.population.cluster, *_within(study), *question.where) if name]
+
+
+def _cells(columns: Columns, name: str) -> pd.Series:
+    if name not in columns.mends.derived:
+        return columns.cells(name)
+    column = columns[name]
+    return pd.Series(np.array([*map(column.label, range(column.levels)), ""], object)[column.codes], dtype="str")
+
+
+def _reader(study: Study) -> dict[str, Any]:
+    dataset, population = study.columns.dataset, study.population
+    counted = population.positions[population.counts > 0]
+    source, totals = dataset.source, np.setdiff1d(filtered_rows(study.columns, study.question), counted, True)
+    if is_prepared(study):
+        as_text = {"orient": "split", "dtype": False, "convert_dates": False, "convert_axes": False}
+        return {"file": PREPARED, "reader": "read_json", "reading": as_text, "not_people": totals.tolist()}
+    if source.kind in _TYPED_READERS:
+        return {"reader": _TYPED_READERS[source.kind], "reading": {}, "not_people": totals.tolist()}
+    others = sorted([*source.set_aside, *([source.header_row - 1] if source.header_row else [])])
+    reading: dict[str, Any] = {"header": None, "dtype": "str", "keep_default_na": False}
+    if source.kind == FileKind.EXCEL:
+        not_people = [*others, *(dataset.row_numbers[totals] - 1).tolist()]
+        return {"reader": "read_excel", "reading": reading | {"sheet_name": source.sheet}, "not_people": not_people}
+    reading |= {"sep": source.separator, "encoding": source.encoding, "skipinitialspace": source.padded}
+    reading |= {"skiprows": others, "usecols": range(dataset.table.shape[1]), "skip_blank_lines": False}
+    return {"reader": "read_csv", "reading": reading, "not_people": totals.tolist()}
+
+
+def _column(study: Study, columns: Columns, name: str) -> dict[str, Any]:
+    """Where it is, and every cell that the script's own simple reading would take otherwise than FairAudit does."""
+    column, source, cells = columns[name], columns.dataset.source, _cells(columns, name)
+    found: dict[str, Any] = {
+        "at": name if source.kind in _TYPED_READERS or is_prepared(study) else columns.position(name)
+    }
+    if Code.MERGED_CELLS() in source.notes and column.codes.min() >= 0:
+        found["merged"] = True
+    rows = one_row_each(pd.factorize(cells if is_coded(cells) else cells.astype("str"), use_na_sentinel=False)[0])
+    texts, values = reproduce.plain(plain(cells.iloc[rows])), [_value(column, code) for code in column.codes[rows]]
+    if respelt := {
+        text: word for text, word in zip(texts, values, strict=True) if isinstance(word, str) and word != text
+    }:
+        found["respelt"] = respelt
+    if column.ordered:
+        found |= (
+            {"dayfirst": bool(column.day_first)} if column.kind == Kind.DATE else {"decimal": column.decimal or "."}
+        )
+        with work.quiet():
+            theirs, ours = reproduce.parse(texts, found | {"odd": {}}), column.values()[rows]
+        odd = ~np.isclose(theirs, ours, rtol=1e-14, atol=0, equal_nan=True)
+        found["odd"] = {text: None if np.isnan(n) else float(n) for text, n in zip(texts[odd], ours[odd], strict=True)}
+    return found
+
+
+def _categories(study: Study, attribute: Attribute) -> tuple[list[float], dict[Any, str]]:
+    """The edges of its bands, if it has any, and the label of each band or value."""
+    column, rows = attribute.column, one_row_each(attribute.column.codes + 1)
+    known = [row for row in np.unique(rows[np.unique(column.codes + 1)]) if attribute.codes[row] >= 0]
+    edges = given_edges(column, study.question.bins[column.name]) if attribute.banded else []
+    keys = [_value(column, column.codes[row]) for row in known]
+    keys = np.searchsorted(edges, np.array(keys, float), side="right").tolist() if edges else keys
+    return edges, {key: str(attribute.labels[attribute.codes[row]]) for key, row in zip(keys, known, strict=True)}
+
+
+def _filter(column: Column, values: Iterable[str]) -> tuple[list[str | float], list[tuple[float, float]]]:
+    """The values to keep, and the first and last day of each year to keep."""
+    of_day = years(column) if column.kind == Kind.DATE else np.zeros(0, int)
+    chosen = [value for value in values if value.isdecimal() and int(value) in of_day]
+    days = [column.numbers[of_day == int(year)] for year in chosen]
+    return _values(column, [v for v in values if v not in chosen]), [(float(d[0]), float(d[-1])) for d in days]
+
+
+def _amount(study: Study) -> dict[str, Any]:
+    question = study.question
+    full = 1.0 if question.per is None else full_time(study.population.columns[question.per])
+    return {"plus": list(question.plus), "per": question.per, "full_time": full, "percent": question.scale == "percent"}
+
+
+def _audit(result: AuditResult, file: str) -> dict[str, Any]:
+    study, overview = _in_one_step(result.study), result.overview
+    question, population, columns = study.question, study.population, study.population.columns
+    outcome, classes = columns[question.outcome], population.classes
+    left_out = _values(outcome, question.leave_out) + ([] if question.blank_unfavourable else [""])
+    limits = {one.name: one.values is not None and study.recipe.binnings[one.name].limits for one in study.context}
+    tables = {f"by {name}": name for name in question.sensitive} | {"by all": JOINER.join(question.sensitive)}
+    benchmarks = {rate.column: rate.benchmark for rate in overview.rates if rate.benchmark}
+    reported = {"raw gap": overview.gap.raw}
+    if overview.regression.coefficients:
+        reported["the regression's gap" if question.better else "average marginal effect"] = (
+            overview.regression.estimate
+        )
+    return {
+        "file": file,
+        **_reader(study),
+        "columns": {
+            name: _column(study, study.columns if name in question.where else columns, name) for name in _used(study)
+        },
+        "where": {name: _filter(study.columns[name], values) for name, values in question.where.items()},
+        "outcome": question.outcome,
+        "amount": question.better and _amount(study),
+        "favourable": _values(outcome, question.favourable),
+        "cutoff": question.direction
+        and population.cutoff is not None
+        and (_PASSES[question.direction], population.cutoff),
+        "left_out": left_out + ([] if population.cutoff is None else list(map(str, outcome.words))),
+        "sensitive": {one.column.name: _categories(study, one) for one in classes.attributes},
+        "unknown": {one.column.name: _values(one.column, question.unknown) for one in classes.attributes},
+        **{
+            side.value: [c.bare_label for c in classes.combinations() if c.side == side]
+            for side in (Side.PROTECTED, Side.REFERENCE)
+        },
+        "context": {name: ends and tuple(map(str, ends)) for name, ends in limits.items()},
+        "fewest": overview.regression.fewest,
+        "count": question.count,
+        "weight": question.weight,
+        "cluster": population.cluster,
+        "within": _within(study),
+        "benchmarks": {
+            key: benchmarks.get(name) for key, name in list(tables.items())[: None if len(tables) > 2 else 1]
+        },
+        "reported": {name: float(figure) for name, figure in reported.items()},
+    }
+
+
+def script(result: AuditResult, file: str) -> bytes:
+    """`file` is the source's path from the script's folder. Users' text is only ever in Python's own literals."""
+    audit = pformat(_audit(result, file), width=120, compact=True, sort_dicts=False)
+    return f"{inspect.getsource(reproduce)}\n\nAUDIT = {audit}\n\nmain(AUDIT)\n".encode()

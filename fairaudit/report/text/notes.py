@@ -1,0 +1,325 @@
+"""The words of every note."""
+
+from collections.abc import Mapping
+from string import Formatter
+from typing import Any
+
+from fairaudit.core.errors import counted, quoted
+from fairaudit.core.notes import Code, Remark
+from fairaudit.report.text.words import gap_text, points
+
+WORDING = {
+    # Reading a file
+    Code.FROM_ARCHIVE: "Read “{name}” from the archive.",
+    Code.SHEET_CHOSEN: "Read the sheet “{sheet}”. To read {others:list} instead, use --sheet.",
+    Code.HIDDEN_SHEETS: "The workbook also has hidden sheets, which were not read: {sheets:list}.",
+    Code.HIDDEN_ROWS: (
+        "The sheet has {rows:count hidden row}, from row {first:,} on, perhaps under a filter. "
+        "They are read like the others."
+    ),
+    Code.HIDDEN_COLUMNS: "The sheet has hidden columns, {letters:list}. They are read like the others.",
+    Code.FORMULAS_UNSAVED: (
+        "The workbook stores no result for {cells:count formula}, from {first} on, so they are read as blank. "
+        "Open it in a spreadsheet and save it again."
+    ),
+    Code.USER_MISSING: "In “{column}”, the file itself calls these missing, and they are read as blank: {kinds:list}.",
+    Code.SUBTOTALS: "Set aside {rows:count row} adding up other rows (row {first:,}: {text:list}).",
+    Code.MERGED_CELLS: "Where cells are merged down a column, their value is read in each of those rows.",
+    Code.VALUE_LABELS: "Value labels are shown in place of their codes.",
+    Code.SHORT_ROWS: (
+        "{rows:count row} with too few cells, from row {first:,} on. Their last cells are read as blank. "
+        "If a cell is missing from the middle, mend the file."
+    ),
+    Code.REPEATED_HEADER: "Set aside {rows:count row} repeating the header (row {first:,}: {text:list}).",
+    Code.ROWS_ABOVE: (
+        "Set aside {rows:count row} above the data (row {first:,}: {text:list}). If that is wrong, set --header-row."
+    ),
+    Code.ROWS_BELOW: (
+        "Set aside {rows:count row} of totals or notes (row {first:,}: {text:list}). If that is wrong, "
+        "set --footer-rows."
+    ),
+    Code.DATA_ABOVE: "Row {first:,} looks like a decision, but is not read as one because of --header-row.",
+    Code.DATA_BELOW: "Row {first:,} looks like a decision, but is not read as one because of --footer-rows.",
+    Code.EMPTY_ROWS: "Skipped {rows:count empty row} inside the table.",
+    Code.NO_HEADER: "The file has no header, so its columns are numbered. If it has one, set --header-row.",
+    Code.RENAMED_COLUMNS: "Columns with a blank or repeated name are called {names:list} here.",
+    # Joining and stacking
+    Code.JOINED: "Joined “{name}” by “{column}”: {matched:,} of {rows:count row} found their match there.",
+    Code.UNMATCHED_LEFT: "{rows:count row} found no match ({ids:list 3}), and their joined columns are blank.",
+    Code.UNMATCHED_RIGHT: "{rows:count row} of “{name}” matched nobody ({ids:list 3}).",
+    Code.IDS_LOOSELY: "IDs that are written differently, such as {ids:list}, were matched in {rows:count row}.",
+    Code.JOINED_REPEATS: "{rows:count row} of “{name}” only repeated another, and each was used once.",
+    Code.STACKED: "Stacked {parts:list 12}. The new column “{column}” says where each row is from.",
+    Code.RESPELT: "The parts write the numbers or dates of {columns:list} differently, so these were put in one form.",
+    Code.OF_PART: "“{name}”: {note:note}",
+    # Reading a column
+    Code.READ_AS_BLANK: "In “{column}”, {values:list} ({cells:count cell}) is read as blank.",
+    Code.SPELLINGS_JOINED: "In “{column}”, spellings such as {values:list} are read as one value.",
+    Code.WORDS_AMONG_NUMBERS: (
+        "“{column}” holds {kind}s and also {values:list 4} ({cells:count cell}): each word is its own value."
+    ),
+    Code.MIXED_CURRENCIES: "“{column}” mixes the currencies {signs:list}; the amounts are not converted.",
+    Code.TAKEN_AS_HISPANIC: "People with {values:list} in “{column}” are taken to be Hispanic.",
+    Code.RANGES_ORDERED: "In “{column}”, ranges such as {values:list 3} are read as ordered values.",
+    # Why people are left out
+    Code.OUTSIDE_FILTER: "rows outside the filter on {columns:list}",
+    Code.TOTALS: "rows of totals",
+    Code.REPEATS: "repeats of other rows",
+    Code.NO_OUTCOME: "no value in “{column}”",
+    Code.OUTCOME_LEFT_OUT: "“{column}” is {values:list}",
+    Code.NOT_A_NUMBER: "“{column}” is not a number",
+    Code.NO_HOURS: "no hours or share in “{column}”",
+    Code.NOT_POSITIVE: "“{column}” is 0 or less",
+    Code.NO_WEIGHT: "a weight of 0",
+    Code.UNKNOWN_CATEGORY: "unknown {columns:either}",
+    Code.NEITHER_CLASS: "in neither class",
+    Code.LATER_ROWS: "further rows of a candidate who is counted by the first",
+    Code.NOT_REACHED: "did not reach “{stage}”",
+    Code.WAITING: "pending or withdrawn before “{stage}”",
+    # Why a column is not context
+    Code.IS_A_STAGE: "it records how far people got",
+    Code.KNOWN_LATER: "it is known only of those who reached “{stage}”",
+    Code.CHANGES_BY_STAGE: "it changes from one of a candidate's rows to the next",
+    Code.DRIVEN_BY_SCORE: "it is a decision that follows from the score",
+    Code.NO_VALUES: "it has no values",
+    Code.ONE_VALUE: "it has the same value in every row",
+    Code.GIVES_AWAY_CLASS: "it gives away who is in the protected class, so nobody would have a counterpart",
+    Code.FIXES_OUTCOME: "it fixes the outcome: it is the decision in another form, or was filled in after it",
+    Code.FREE_TEXT: "it looks like free text",
+    Code.IDENTIFIER: "it looks like an identifier: most rows have their own value",
+    Code.SAMPLING_WEIGHT: "it looks like a sampling weight, which says nothing about the person",
+    Code.IS_CLUSTER: "it tells which rows belong together",
+    Code.SAME_AS: "it says the same as “{column}”",
+    Code.PAY_TOO: "it looks like pay too, which is no reason for pay. It can be added to the amount",
+    Code.PART_OF: "it is part of the sensitive column “{column}”",
+    Code.NOT_IN_LAYOUT: "in {layout}, it is none of the usual reasons, known before the decision",
+    Code.TOO_MANY_COLUMNS: "the table has too many columns, and {kept} others bear more on the outcome and the class",
+    # Preparing the question
+    Code.NAMED_LIKE_OUTCOME: "Suggested by its name.",
+    Code.HOLDS_STAGES: "Suggested because it seems to tell how far each person got.",
+    Code.HOLDS_DECISIONS: "Suggested because it holds {values:list}.",
+    Code.IN_LAYOUT: "Suggested, like the rest of the question, because this is {layout}.",
+    Code.ABSENT_LEFT_OUT: "{values:list} was to be left out, but no row of “{column}” holds it.",
+    Code.ABSENT_UNKNOWN: "{values:list} was to be read as unknown, but no sensitive column holds it.",
+    Code.ALL_UNFAVOURABLE: "In “{column}”, all of {values:list} count as unfavourable. Leave out any that is not.",
+    Code.BLANK_PART: "In “{column}”, a blank counts as 0.",
+    Code.CLUSTERED: (
+        "Rows with the same “{column}” are taken to belong together ({clusters:count cluster}). "
+        "Every interval and test allows for that. Where people are counted, each row still counts."
+    ),
+    Code.PERSONS_FOUND: (
+        "“{column}” seems to tell which rows are one person's: its values repeat, and always in the same class. "
+        "Every interval and test allows for that ({clusters:count cluster}). Where people are counted, each row counts."
+    ),
+    Code.WEIGHTED: (
+        "Rates, gaps and shortfalls are weighted by “{column}”, scaled to the number of people. "
+        "Counts are of people in the table."
+    ),
+    Code.READ_AS_UNKNOWN: "People with {values:list} in “{column}” count as unknown, and join neither class.",
+    Code.BLANK_IS_UNTICKED: "In “{column}”, a blank is read as not ticked, and is the category {blank}.",
+    Code.READ_AS_CODES: "“{column}” is read as codes, not as amounts. If that is wrong, make it a number with --kind.",
+    Code.MAY_BE_CODES: "“{column}” is read as amounts. If its numbers are codes, make it a category with --kind.",
+    Code.RARE_VALUES_MERGED: (
+        "“{column}” has many categories. For groups and matching, its {merged:,} rarest are merged."
+    ),
+    Code.ANSWER_IDLE: "{columns:list} was called accepted or doubtful, but is not in the context.",
+    Code.ONE_BIN: "Every number in “{column}” falls in one bin ({label}). Check the edges that were given.",
+    Code.NUMBERS_CLIPPED: "In “{column}”, numbers far beyond all others count as the nearest of {low} to {high}.",
+    Code.TRAITS_IN_CONTEXT: (
+        "The context includes {columns:list}, which the law may protect too. "
+        "A gap that such a trait explains is not thereby lawful."
+    ),
+    Code.ROW_PER_STAGE: (
+        "The table has a row for each candidate and stage. Each application, known by “{column}”, counts once, with "
+        "the values of its first stage's row."
+    ),
+    # Records of a process that are odd
+    Code.ODD_RECORDS: "Some records are odd: {what:note}.",
+    Code.WITHDREW: "an entry in “{column}”, which is taken as a withdrawal and not as a refusal",
+    Code.SKIPS_A_STAGE: "they skip a stage, and count as having passed it",
+    Code.CONTRADICTS_ITSELF: "they contradict themselves, and the latest decision counts",
+    Code.DATES_OUT_OF_ORDER: "their dates are out of order, and the furthest stage counts",
+    Code.REPEATS_A_STAGE: "they have a stage more than once, and count once, by the furthest",
+    Code.PASSED_AND_STOPPED: "they passed a stage but have no row for the next, and count as not having reached it",
+    Code.NO_STAGE: "they name no stage, and are placed at the first",
+    # Why a category is not tested
+    Code.TOO_FEW_PEOPLE: "fewer than {fewest} people",
+    Code.TOO_MANY_CATEGORIES: "only the {most} largest categories are tested on their own",
+    Code.NO_COUNTERPARTS: "almost nobody in it has a counterpart",
+    Code.SCANT: "one side has too few independent decisions, or too few with one of the outcomes",
+    # Doubts about the data
+    Code.MAY_BE_SPELLINGS: "These count as different values, but may be one: {pairs:pairs}.",
+    Code.MAY_BE_UNKNOWN: "People with {values:list} count as a category, but perhaps they gave no answer.",
+    Code.MAY_BE_UNDECIDED: "Rows with {values:list} count as unfavourable, but perhaps nothing was decided there.",
+    Code.CODES_BESIDE_WORDS: "It has the codes {values:list} beside words. Give each its word with --recode.",
+    Code.IMPOSSIBLE_AGES: "Nobody can have the age that follows from {values:list 4} (first in row {row:,}).",
+    Code.ADDS_UP: "Rows with {values:list} count as people, but their counts are exactly the sum of the others'.",
+    Code.SEVERAL_ANSWERS: "Some people gave several answers, as in {values:list 3}, and each mix is a category.",
+    Code.MAY_BE_MISSING: (
+        "Most values are from {low} to {high}, but it also has {values:list} (first in row {row:,}). "
+        "Such a value may be a slip, or a code for “not known”, but it counts as real."
+    ),
+    Code.MIXED_UNITS: "It mixes units, as in {values:list}, so its values cannot be compared.",
+    Code.MIXED_SCALES: (
+        "Some values are at most {small} and the others at least {large}, with nothing between. "
+        "They may be in different units."
+    ),
+    Code.MAY_BE_TOTALS: "Rows with {values:list} may be totals, but count as people.",
+    Code.MAY_BE_REPEATS: (
+        "Some rows are in the table more than once (row {row:,} repeats row {original:,}), as if it had been exported "
+        "several times. Each counts as another decision."
+    ),
+    Code.MAY_BE_COUNTS: "It seems to say how many people each row stands for, but each row counts as one person.",
+    Code.CONTEXT_PICKED: (
+        "{columns:,} columns could be context, which is too many. The {kept} that go most with the outcome and the "
+        "class were taken. Check that no lawful reason is missing from them."
+    ),
+    Code.MAY_BE_STAGES: (
+        "It seems to have been decided in stages. Taken as one step, a barrier at an early stage can go unseen. "
+        "The proposed order is a guess: check it."
+    ),
+    Code.WITHOUT_AMOUNT: "Some people are left out, as no amount can be worked out for them: {why:note}.",
+    Code.NO_PERCENT: (
+        "Some amounts are 0 or less. They cannot be compared in percent, so those people are left out. That is right "
+        "if 0 means not known or not employed, and hides a gap if it means that they got nothing."
+    ),
+    Code.MAY_BE_HOURS: (
+        "It seems to hold hours or a share of full time, and “{outcome}” rises in step with it. As it stands, working "
+        "less counts as being paid less."
+    ),
+    Code.ODD_HOURS: "Full time seems to be {full}, but it also has {values:list 4}. They may be in other units.",
+    # Concerns about a context variable
+    Code.FOLLOWS_OUTCOME: (
+        "It goes very closely with the outcome (alone, it foretells it {accuracy:.0%} of the time), "
+        "as a column that was filled in after the decision would."
+    ),
+    Code.BLANKS_FOLLOW_OUTCOME: (
+        "Whether it is blank goes with the outcome, as in a column that was filled in after the decision."
+    ),
+    Code.DATED_LATER: "Most of its dates are later than those in “{other}”.",
+    Code.FOLLOWS_AMOUNT: "It goes very closely with the amount, as a column that is worked out from it would.",
+    Code.MOVES_AMOUNT: "Leaving it out moves the gap by about {shift:gap}.",
+    Code.MOVES_GAP: "Leaving it out moves the gap by about {shift:points} points.",
+    Code.STANDS_IN: (
+        "It largely gives away who is in the protected class (of one person from each class, it tells which is which "
+        "{auc:.0%} of the time)."
+    ),
+    Code.IS_A_TRAIT: "Its name suggests a trait that the law may protect too.",
+    # Searching for groups
+    Code.WHOLE_CLASS: "the whole class",
+    Code.QUARTER_OF_CLASS: "a quarter of it",
+    Code.TWENTIETH_OF_CLASS: "a twentieth of it",
+    Code.SEARCH_NARROWED: (
+        "This context gives too many rules to test them all. For {categories:list}, "
+        "a group had to cover {share:.0%} of the category, with at most {depth} conditions. "
+        "Fewer context variables allow a finer search."
+    ),
+    Code.MINED_ON_SAMPLE: "In large categories, the rules were mined on a sample of {people:,} people.",
+    Code.TESTED_ON_SAMPLE: (
+        "Groups were chosen and tested on a sample of about {people:,} people. Their sizes, "
+        "rates and odds ratios are from all rows."
+    ),
+    Code.MOST_GROUPS_REACHED: "The search stops at {most} groups per model, and reached that. There may be more.",
+    # Repairing
+    Code.JUST_ENOUGH: "Relabelled just enough to bring the like-for-like gap to zero, evenly over the context.",
+    Code.NOT_ENOUGH: "The gap is not quite closed: too few people were eligible where it lies.",
+    Code.CUT_IN_TIE: (
+        "The cut falls inside a tie: of {tied:,} people with the same score, "
+        "{taken:,} were drawn at random (with a fixed seed) to be relabelled."
+    ),
+    Code.SPARED: "Spared, as faring no worse than the reference: {categories:list}.",
+    Code.OUTSIDE_GROUPS: (
+        "Outside the flagged groups: {people:,} of these people. If the harm lies in those groups alone, "
+        "relabel only inside them."
+    ),
+    Code.GROUPS_AS_ASKED: "As asked, only the gaps of {groups:count flagged group} were closed.",
+    Code.GROUPS_ALONE: (
+        "No overall gap against the protected class is established, "
+        "so only the gaps of {groups:count flagged group} were closed."
+    ),
+    Code.UNCHANGED_UNTESTABLE: "Nothing was changed: the like-for-like gap cannot be tested with this context.",
+    Code.UNCHANGED_NO_GROUP: "Nothing was changed: no group is flagged.",
+    Code.UNCHANGED_NO_GAP: "Nothing was changed: no gap against the protected class or any group in it is established.",
+    Code.TOO_FEW_ELIGIBLE: "That share is {wanted:,} people, but only {eligible:,} were eligible.",
+    Code.DECISION_COLUMN: (
+        "The cells of “{outcome}” are untouched; the new column “{column}” has the decision, "
+        "and is blank in rows that had none or were filtered out."
+    ),
+    Code.RAISED: (
+        "Those furthest behind what comparable others get come first, at every level of the amount. Nobody loses, and "
+        "nobody is taken past that."
+    ),
+    Code.RAISES_IN_DOUBT: "A doubt about the data is open. Settle it first: a wrong cell can draw a wrong raise.",
+    Code.BUDGET_SPENT: "The budget ran out before the gap was closed.",
+    Code.RAISE_COLUMN: "The source's cells are untouched. The new column “{column}” has what each person gets on top.",
+    Code.TOTALS_STALE: "The rows of totals were not updated.",
+    Code.ROWS_SPLIT: "Where only some of a row's people were relabelled, they have a new row just under it.",
+    Code.WEIGHT_COLUMN: "Added the column “{column}”. Rows outside the comparison have weight 1.",
+    Code.WEIGHTS_MULTIPLY: "Multiply them by the sampling weights in “{column}”.",
+    Code.RESAMPLED: "Dropped {dropped:count person/people} and added {added:count copy/copies}, at random.",
+    Code.TITLES_LEFT_OFF: "The file's titles and totals no longer describe these rows, and are left off.",
+    Code.REMOVED: "Removed {columns:list 50}. No decision was changed.",
+    Code.CLASS_STILL_SHOWS: "{columns:list} still gives away who is in the protected class. Remove it too.",
+    # What a repair made worse
+    Code.RAW_GAP: "the raw gap of the protected class",
+    Code.GAP: "the like-for-like gap of the protected class",
+    Code.CATEGORY_RAW_GAP: "the raw gap of “{category}”",
+    Code.CATEGORY_GAP: "the like-for-like gap of “{category}”",
+    Code.GAP_WITHIN: (
+        "the like-for-like gap where {column} is “{label}”, which is now a gap against the reference class"
+    ),
+    Code.EQUALIZED_ODDS_GAP: "the equalized-odds gap",
+}
+
+# In what is handed in: for the notes that quote somebody's row, ID or value.
+_DISCREET = {
+    Code.SUBTOTALS: "Set aside {rows:count row} adding up other rows.",
+    Code.ROWS_ABOVE: "Set aside {rows:count row} above the data.",
+    Code.ROWS_BELOW: "Set aside {rows:count row} of totals or notes.",
+    Code.UNMATCHED_LEFT: "{rows:count row} found no match, and their joined columns are blank.",
+    Code.UNMATCHED_RIGHT: "{rows:count row} of “{name}” matched nobody.",
+    Code.IDS_LOOSELY: "IDs that are written differently were matched in {rows:count row}.",
+    Code.WORDS_AMONG_NUMBERS: "“{column}” holds {kind}s and also words: each word is its own value.",
+    Code.NUMBERS_CLIPPED: "In “{column}”, numbers far beyond all others count as the nearest ordinary one.",
+    Code.MIXED_SCALES: "Its values fall into two sizes, with nothing between. They may be in different units.",
+    Code.IMPOSSIBLE_AGES: "Nobody can have the ages that follow from some of its dates.",
+    Code.MAY_BE_MISSING: "Some values are far from the others. They may be slips or codes, but count as real.",
+    Code.MIXED_UNITS: "It mixes units, so its values cannot be compared.",
+    Code.MAY_BE_REPEATS: "Some rows are in the table more than once, and each counts as another decision.",
+}
+
+
+class _Wording(Formatter):
+    """Beside Python's formats: `list [most]`, `either`, `pairs`, `note`, `points`, `gap` and `count noun[/plural]`."""
+
+    def __init__(self, discreet: bool) -> None:
+        self._discreet = discreet
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        match format_spec.split(" ", 1):
+            case ["list", *most]:
+                return quoted(value, *map(int, most))
+            case ["pairs"]:
+                return "; ".join(f"“{one}” and “{other}”" for one, other in value[:8])
+            case ["note"]:
+                return worded(value, self._discreet)
+            case ["points"]:
+                return points(value)
+            case ["gap"]:
+                return gap_text(*value)
+            case ["either"]:
+                return " or ".join(f"“{part}”" for part in value)
+            case ["count", nouns]:
+                return counted(value, *nouns.split("/"))
+        return format(value, format_spec)
+
+
+def worded(note: Remark, discreet: bool = False) -> str:
+    if isinstance(note, str):
+        return note
+    wording = (discreet and _DISCREET.get(note.code)) or WORDING[note.code]
+    return _Wording(discreet).format(wording, **dict(note.values))
+
+
+def worded_reasons(reasons: Mapping[str, Remark]) -> dict[str, str]:
+    return {name: worded(reason) for name, reason in reasons.items()}

@@ -1,0 +1,193 @@
+"""How an option is declared. Its checks, its flag, its place in the settings file and its control all follow from that.
+
+An option is a field of `Question`, `Settings`, `Plan`, `Reading` or `Extras`, made with `option`. The field's name is
+its name in Python and in the settings file.
+"""
+
+from abc import ABC, abstractmethod
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any, Self
+
+from fairaudit.core.errors import InputError, quoted
+
+JOINER = " × "  # between the parts of a combined category
+
+
+class ValueType(ABC):
+    @abstractmethod
+    def clean(self, value: Any, called: str) -> Any:
+        """The value in plain form, or an `InputError` about what is so `called`."""
+
+    def renamed(self, value: Any, rename: Callable[[str], str]) -> Any:
+        """A clean value, with other names for the columns in it."""
+        return value
+
+
+class Text(ValueType):
+    def clean(self, value: Any, called: str) -> str:
+        return str(value)
+
+
+class Texts(ValueType):
+    """One value or several, as distinct texts. A tuple or mapping among them is a combined category."""
+
+    def clean(self, value: Any, called: str) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(_combined, _several(value))))
+
+
+class ColumnName(Text):
+    def renamed(self, value: str, rename: Callable[[str], str]) -> str:
+        return rename(value)
+
+
+class ColumnNames(Texts):
+    def renamed(self, value: Sequence[str], rename: Callable[[str], str]) -> tuple[str, ...]:
+        return tuple(map(rename, value))
+
+
+class Mapped(ValueType):
+    """Texts, each with the text that goes with it."""
+
+    def clean(self, value: Any, called: str) -> dict[str, str]:
+        if not isinstance(value, Mapping):
+            raise InputError(f"{called} must map old values to new ones, not be {value!r}.")
+        return {str(old): "" if new is None else str(new) for old, new in value.items()}
+
+
+class Switch(ValueType):
+    def clean(self, value: Any, called: str) -> bool:
+        if value not in (True, False, None):
+            raise InputError(f"{called} must be true or false, not {value!r}.")
+        return bool(value)
+
+
+@dataclass(frozen=True)
+class Number(ValueType):
+    low: float
+    high: float
+    whole: bool = False
+
+    def clean(self, value: Any, called: str) -> float:
+        if not isinstance(value, Integral if self.whole else Real) or not self.low <= float(value) <= self.high:
+            what = "a whole number" if self.whole else "a number"
+            raise InputError(f"{called} must be {what} from {self.low} to {self.high}, not {value!r}.")
+        return int(float(value)) if self.whole else float(value)
+
+
+@dataclass(frozen=True)
+class OneOf(ValueType):
+    choices: Iterable[str]
+
+    def clean(self, value: Any, called: str) -> str:
+        for choice in self.choices:
+            if isinstance(value, str) and value == choice:
+                return choice
+        raise InputError(f"{called} must be one of {quoted(self.choices)}, not “{value}”.")
+
+
+@dataclass(frozen=True)
+class SomeOf(ValueType):
+    choices: Iterable[str]
+
+    def clean(self, value: Any, called: str) -> tuple[str, ...]:
+        return tuple(OneOf(self.choices).clean(one, called) for one in _several(value))
+
+
+@dataclass(frozen=True)
+class PerColumn(ValueType):
+    each: ValueType
+    each_called: str = "The value"
+
+    def clean(self, value: Any, called: str) -> dict[str, Any]:
+        if not isinstance(value or {}, Mapping):
+            raise InputError(f"{called} must map column names to values, not be {value!r}.")
+        parts = (value or {}).items()
+        return {str(name): self.each.clean(part, f"{self.each_called} of “{name}”") for name, part in parts}
+
+    def renamed(self, value: Mapping[str, Any], rename: Callable[[str], str]) -> dict[str, Any]:
+        return {rename(name): self.each.renamed(part, rename) for name, part in value.items()}
+
+
+def _several(value: Any) -> Iterable[Any]:
+    if value is None:
+        return ()
+    return [value] if isinstance(value, str | Mapping) or not isinstance(value, Iterable) else value
+
+
+def _combined(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return JOINER.join(f"{column}={part}" for column, part in value.items())
+    return JOINER.join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+
+
+class Sequenced(ValueType):
+    """Names in an order that matters, each perhaps with some values."""
+
+    def clean(self, value: Any, called: str) -> OrderedDict[str, tuple[str, ...]]:
+        parts = list(value.items() if isinstance(value, Mapping) else ((name, ()) for name in _several(value)))
+        found = OrderedDict((str(name), Texts().clean(values, called)) for name, values in parts)
+        if len(found) < len(parts):
+            raise InputError(f"{called} must name each once.")
+        return found
+
+
+@dataclass(frozen=True)
+class Option:
+    type: ValueType
+    flag: str  # with a word for its value, as in "--by COLUMN"
+    help: str
+    default: Any = None  # where it is None, so may the value be
+    called: str = ""  # in messages; by default its name
+    negation: tuple[str, str] | None = None  # a flag, and its help, for false or for no values
+    role: str = ""  # of the columns that it names, which can have no other role
+    shared_role: bool = False  # except another shared one
+    about: str = ""  # the option that names the columns whose values this one holds
+    rivals: tuple[str, ...] = ()  # the options that giving this one replaces
+    since: int = 1  # the first version of the settings file that has it
+
+    def clean(self, name: str, value: Any) -> Any:
+        return None if value is None and self.default is None else self.type.clean(value, self.called or f"`{name}`")
+
+
+def option(kind: ValueType, flag: str, description: str, default: Any = None, **details: Any) -> Any:
+    """A dataclass field. `details` are those of `Option`."""
+    declared = Option(kind, flag, description, default, **details)
+    return field(default_factory=lambda: default, metadata={"option": declared})
+
+
+@dataclass(frozen=True)
+class Options:
+    """A set of options, which holds only checked, plain values."""
+
+    def __post_init__(self) -> None:
+        for name, declared in self.declared().items():
+            object.__setattr__(self, name, declared.clean(name, getattr(self, name)))
+
+    @classmethod
+    def declared(cls) -> dict[str, Option]:
+        return {part.name: part.metadata["option"] for part in fields(cls)}
+
+    @classmethod
+    def among(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of the values that are options of this set."""
+        return {name: values[name] for name in cls.declared() if name in values}
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> Self:
+        return cls(**cls.among(values))
+
+    def values(self, version: int | None = None) -> dict[str, Any]:
+        """As of a `version` of the settings file: newer options are there only if they are set."""
+        return {
+            name: getattr(self, name)
+            for name, declared in self.declared().items()
+            if version is None or declared.since <= version or getattr(self, name) != declared.default
+        }
+
+    def renamed(self, rename: Callable[[str], str]) -> Self:
+        """The same options, with other names for the columns."""
+        given = {name: value for name, value in self.values().items() if value is not None}
+        return self.of({name: self.declared()[name].type.renamed(value, rename) for name, value in given.items()})

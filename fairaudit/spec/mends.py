@@ -1,0 +1,69 @@
+"""How the user wants some columns to be read. A mend never touches the table's own cells."""
+
+from dataclasses import dataclass
+
+from fairaudit.core.errors import InputError
+from fairaudit.spec.declaration import ColumnName, Mapped, OneOf, Options, PerColumn, Text, Texts, option
+from fairaudit.spec.reading import KINDS, Kind
+
+HISPANIC, SEVERAL_RACES = "Hispanic or Latino", "Two or more races"
+
+
+def _is_a_factor(text: str) -> bool:
+    try:
+        return 1e-12 <= float(text) <= 1e12
+    except ValueError:
+        return False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mends(Options):
+    """For one column they act in this order."""
+
+    missing: dict[str, tuple[str, ...]] = option(
+        PerColumn(Texts()), "--missing COLUMN=VALUE", "read this value as a blank, as in Age=999", {}, since=2
+    )
+    recode: dict[str, dict[str, str]] = option(
+        PerColumn(Mapped()), "--recode COLUMN=OLD=NEW", "merge or rename a value, as in Gender=F=Female", {}, since=2
+    )
+    kinds: dict[str, Kind] = option(
+        PerColumn(OneOf(KINDS), "The kind"), "--kind COLUMN=KIND", "number, date, category or “exact text”", {}
+    )
+    rescale: dict[str, dict[str, str]] = option(
+        PerColumn(Mapped()),
+        "--rescale COLUMN=UNDER=TIMES",
+        "multiply the numbers under a limit, as in Pay=500=1000",
+        {},
+        since=2,
+    )
+    age_at: dict[str, str] = option(
+        PerColumn(Text()), "--age-at COLUMN=WHEN", "read dates of birth as ages, at a date or a column", {}, since=2
+    )
+    hispanic_first: dict[str, str] = option(
+        PerColumn(ColumnName()),
+        "--hispanic-first RACE=ETHNICITY",
+        "the US rule: Hispanic of any race first, then two or more races",
+        {},
+        since=2,
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name, factors in self.rescale.items():
+            if not all(map(_is_a_factor, [*factors, *factors.values()])):
+                raise InputError(f"To rescale “{name}”, give a limit and a factor as plain numbers above 0.")
+        if self.hispanic_first.keys() & self.hispanic_first.values():
+            raise InputError("Race and Hispanic ethnicity must be two different columns.")
+
+    @property
+    def mends(self) -> "Mends":
+        """Without the rest of a question."""
+        return Mends.of(self.values())
+
+    @property
+    def derived(self) -> list[str]:
+        """The columns whose values also depend on another column, or are worked out."""
+        return list(dict.fromkeys([*self.age_at, *self.hispanic_first]))
+
+    def of_column(self, name: str) -> tuple[object, ...]:
+        return tuple(part.get(name) for part in Mends.among(self.values()).values())

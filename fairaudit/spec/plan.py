@@ -1,0 +1,77 @@
+"""What a repair is asked to do."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from fairaudit.core.errors import InputError
+from fairaudit.spec.declaration import ColumnNames, Number, OneOf, Options, Switch, Text, option
+from fairaudit.spec.question import Question
+
+
+class ScoreName(StrEnum):
+    """The scores that each person gets."""
+
+    D = "D"
+    D_BAR = "D_bar"
+    DELTA = "delta"
+    CAPITAL_DELTA = "Delta"
+
+
+class Method(StrEnum):
+    RELABEL = "relabel"
+    REWEIGH = "reweigh"
+    RESAMPLE = "resample"
+    REMOVE = "remove"
+
+
+@dataclass(frozen=True)
+class Plan(Options):
+    method: Method = option(OneOf(Method), "--repair", "the method", Method.RELABEL, called="The repair's method")
+    score: ScoreName = option(
+        OneOf(ScoreName), "--score", "whom to relabel first", ScoreName.D, called="The repair's score"
+    )
+    threshold: float | None = option(
+        Number(-1, 1),
+        "--threshold T",
+        "relabel scores at least this far to the worse side",
+        called="The repair's threshold",
+        rivals=("share",),
+    )
+    share: float | None = option(
+        Number(0, 1),
+        "--share SHARE",
+        "relabel this share of the protected class",
+        called="The repair's share",
+        rivals=("threshold",),
+    )
+    groups_only: bool = option(Switch(), "--groups-only", "relabel only inside flagged groups", False)
+    value: str | None = option(Text(), "--value VALUE", "the favourable value to write", about="outcome")
+    budget: float | None = option(
+        Number(0, 1e15),
+        "--budget SUM",
+        "for an amount: the most that all raises may cost",
+        called="The budget",
+        since=2,
+    )
+    drop: tuple[str, ...] = option(
+        ColumnNames(), "--drop COLUMN", "a stand-in to remove with the sensitive columns", ()
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.threshold is not None and self.share is not None:
+            raise InputError("Relabel by a threshold or by a share, not both.")
+        if self.method != Method.RELABEL and (self.threshold is not None or self.share is not None or self.groups_only):
+            raise InputError(f"A threshold, a share and flagged groups apply to relabelling, not to “{self.method}”.")
+        if self.method != Method.RELABEL and self.budget is not None:
+            raise InputError(f"A budget applies to raises, not to “{self.method}”.")
+        if self.method != Method.REMOVE and self.drop:
+            raise InputError(f"Columns are dropped by the method “remove”, not by “{self.method}”.")
+
+    def check_for(self, question: Question) -> None:
+        """For an amount, to relabel is to raise."""
+        if question.better is None and self.budget is not None:
+            raise InputError("A budget applies to an amount, such as pay, and not to a decision.")
+        others = any(part is not None for part in (self.threshold, self.share, self.value))
+        if question.better is not None and (others or self.method in (Method.REWEIGH, Method.RESAMPLE)):
+            raise InputError("An amount is repaired by raises: in full, within a budget, or in flagged groups only.")

@@ -1,0 +1,290 @@
+"""What is asked of a table. It is checked here, and holds only plain values."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from fairaudit.core.errors import InputError, quoted
+from fairaudit.core.folding import fold
+from fairaudit.spec.declaration import (
+    ColumnName,
+    ColumnNames,
+    OneOf,
+    PerColumn,
+    Sequenced,
+    Switch,
+    Text,
+    Texts,
+    option,
+)
+from fairaudit.spec.mends import Mends
+
+MEDIAN = "median"  # in place of a cut-off
+ALL = "(all)"  # in place of a column's values
+STEPS = (*Mends.declared(), "leave_out_rows", "drop_repeats", "as_written")  # the options that mend a table
+OF_AMOUNTS = ("better", "scale", "plus", "per")  # the options that only an amount has
+
+
+class Direction(StrEnum):
+    """Which side of a cut-off is favourable."""
+
+    AT_LEAST = "at least"
+    ABOVE = "above"
+    AT_MOST = "at most"
+    BELOW = "below"
+
+
+class Better(StrEnum):
+    """Which way an amount is better for the person."""
+
+    HIGHER = "higher"
+    LOWER = "lower"
+
+
+class Scale(StrEnum):
+    """How amounts are compared."""
+
+    PERCENT = "percent"
+    UNITS = "units"
+
+
+class Answer(StrEnum):
+    """What the user says of a context variable. Each is named as its option is."""
+
+    NONE = "none"
+    ACCEPTED = "accepted"
+    DOUBTFUL = "doubtful"
+
+
+def default_direction(cutoff: str) -> Direction:
+    return Direction.ABOVE if cutoff.lower() == MEDIAN else Direction.AT_LEAST
+
+
+def merged(old: Any, added: Any) -> Any:
+    if isinstance(added, dict):
+        return (old or {}) | {key: merged((old or {}).get(key), part) for key, part in added.items()}
+    return list(dict.fromkeys([*(old or ()), *added])) if isinstance(added, list) else added
+
+
+@dataclass(frozen=True)
+class Question(Mends):
+    """Values are kept as text and looked up in their column."""
+
+    outcome: str = option(ColumnName(), "--outcome COLUMN", "the decision", role="the outcome")
+    sensitive: tuple[str, ...] = option(
+        ColumnNames(), "--sensitive COLUMN", "a sensitive column", (), role="a sensitive column"
+    )
+    favourable: tuple[str, ...] = option(
+        Texts(),
+        "--favourable VALUE",
+        "a favourable value of the outcome",
+        (),
+        about="outcome",
+        rivals=("cutoff", "direction", *OF_AMOUNTS),
+    )
+    cutoff: str | None = option(
+        Text(),
+        "--cutoff NUMBER",
+        "for a numeric outcome, the pass mark, or “median”",
+        about="outcome",
+        rivals=("favourable", *OF_AMOUNTS),
+    )
+    direction: Direction | None = option(
+        OneOf(Direction),
+        "--direction",
+        "which side of the cut-off is favourable",
+        called="The direction",
+        about="outcome",
+    )
+    better: Better | None = option(
+        OneOf(Better),
+        "--better",
+        "the outcome is an amount, such as pay, and this way is better",
+        about="outcome",
+        rivals=("favourable", "cutoff", "direction"),
+        since=2,
+    )
+    scale: Scale | None = option(
+        OneOf(Scale),
+        "--scale",
+        "how amounts are compared (default: percent, or units for percentages)",
+        about="outcome",
+        since=2,
+    )
+    plus: tuple[str, ...] = option(
+        ColumnNames(), "--plus COLUMN", "add this to the amount", (), role="a part of the amount", since=2
+    )
+    per: str | None = option(
+        ColumnName(), "--per COLUMN", "hours or a full-time share, to scale the amount by", role="the hours", since=2
+    )
+    leave_out: tuple[str, ...] = option(
+        Texts(), "--leave-out VALUE", "an outcome to leave out, such as withdrawn", (), about="outcome"
+    )
+    blank_unfavourable: bool = option(
+        Switch(), "--blank-unfavourable", "a blank outcome is a refusal, not a row to leave out", False, about="outcome"
+    )
+    protected: tuple[str, ...] = option(
+        Texts(),
+        "--protected VALUE",
+        "a category of the protected class (default: all but the reference)",
+        (),
+        about="sensitive",
+    )
+    reference: tuple[str, ...] = option(
+        Texts(),
+        "--reference VALUE",
+        "a category of the reference class (default: the rest, or the largest)",
+        (),
+        about="sensitive",
+    )
+    unknown: tuple[str, ...] = option(
+        Texts(), "--unknown VALUE", "a sensitive value that means unknown", (), about="sensitive"
+    )
+    context: tuple[str, ...] | None = option(
+        ColumnNames(),
+        "--context COLUMN",
+        "a context variable (default: every suitable column)",
+        negation=("--no-context", "use no context"),
+        role="context",
+        shared_role=True,
+    )
+    bins: dict[str, tuple[str, ...]] = option(
+        PerColumn(Texts()), "--bins COLUMN=EDGE", "where a bin or an age band starts, as in age=40", {}
+    )
+    where: dict[str, tuple[str, ...]] = option(
+        PerColumn(Texts()), "--where COLUMN=VALUE", "keep only such rows; a year works on dates", {}
+    )
+    by: str | None = option(
+        ColumnName(), "--by COLUMN", "break the rates down by job or product", role="the breakdown", shared_role=True
+    )
+    count: str | None = option(
+        ColumnName(), "--count COLUMN", "how many people each row stands for", role="the count column"
+    )
+    id_column: str | None = option(
+        ColumnName(), "--id COLUMN", "shown in the lists of people and changes", role="the ID"
+    )
+    truth: str | None = option(
+        ColumnName(), "--truth COLUMN", "the true outcome, for error rates", role="the true outcome"
+    )
+    truth_favourable: tuple[str, ...] = option(
+        Texts(), "--truth-favourable VALUE", "a favourable value of it", (), about="truth"
+    )
+    cluster: str | None = option(
+        ColumnName(), "--cluster COLUMN", "rows with the same value belong together, as one person's do", since=2
+    )
+    weight: str | None = option(ColumnName(), "--weight COLUMN", "sampling weights", role="the weight", since=2)
+    accepted: tuple[str, ...] = option(
+        ColumnNames(),
+        "--accepted COLUMN",
+        "a context variable that was known beforehand and is a lawful reason",
+        (),
+        since=2,
+    )
+    doubtful: tuple[str, ...] = option(
+        ColumnNames(), "--doubtful COLUMN", "a context variable that may not be a fair reason", (), since=2
+    )
+    leave_out_rows: dict[str, tuple[str, ...]] = option(
+        PerColumn(Texts()), "--leave-out-rows COLUMN=VALUE", "rows that are no decisions, such as totals", {}, since=2
+    )
+    drop_repeats: bool | None = option(
+        Switch(),
+        "--drop-repeats",
+        "count rows that were exported several times once",
+        negation=("--keep-repeats", "identical rows are different decisions"),
+        since=2,
+    )
+    as_written: dict[str, tuple[str, ...]] = option(
+        PerColumn(Texts()), "--as-written COLUMN=VALUE", f"a doubted value that is right; “{ALL}” for all", {}, since=2
+    )
+
+    stages: dict[str, tuple[str, ...]] | None = option(
+        Sequenced(),
+        "--stages NAME[=VALUE]",
+        "the stages in order: values of the outcome, or columns with their passing values",
+        called="The stages",
+        negation=("--no-stages", "it was decided in one step"),
+        about="outcome",
+        since=2,
+    )
+    stage_column: str | None = option(
+        ColumnName(), "--stage-column COLUMN", "holds the stages, if the outcome does not", about="outcome", since=2
+    )
+    row_per_stage: bool | None = option(
+        Switch(),
+        "--row-per-stage",
+        "a candidate has a row for each stage (default: worked out)",
+        negation=("--row-per-candidate", "each row has the furthest stage of one application"),
+        since=2,
+    )
+    known_from: dict[str, str] = option(
+        PerColumn(Text()), "--known-from COLUMN=STAGE", "context only for those who reached this stage", {}, since=2
+    )
+    stage: str | None = option(Text(), "--stage NAME", "audit only the passage to this stage", about="outcome", since=2)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "direction", self.direction or None)
+        super().__post_init__()
+        if self.cutoff is not None:
+            object.__setattr__(self, "cutoff", self.cutoff.strip().lower())
+            object.__setattr__(self, "direction", self.direction or default_direction(self.cutoff))
+        if self.outcome is None and self.stages and self.stage_column is None:
+            object.__setattr__(self, "outcome", list(self.stages)[-1])
+        if self.outcome is None:
+            raise InputError("Choose the column that holds the outcome.")
+        if not self.sensitive:
+            raise InputError("Choose at least one sensitive column, such as sex or race.")
+        self._check_outcome()
+        if self.cluster in (self.outcome, *self.sensitive):
+            raise InputError(f"Rows cannot belong together by “{self.cluster}”, which is what the audit compares.")
+        if both := [name for name in self.accepted if name in self.doubtful]:
+            raise InputError(f"{quoted(both)} cannot be both accepted and doubtful. Give one answer.")
+
+    def _check_outcome(self) -> None:
+        name = self.outcome
+        if self.stages and (self.better is not None or self.cutoff is not None):
+            raise InputError("Stages lead to a yes or a no. Choose such an outcome, or take the stages out.")
+        if not self.stages and (self.stage or self.stage_column or self.known_from):
+            raise InputError("Give the stages in their order, with --stages.")
+        if self.better is not None:
+            if self.favourable or self.cutoff is not None or self.blank_unfavourable or self.truth is not None:
+                raise InputError(f"As an amount, “{name}” has no favourable values, cut-off or true outcome.")
+        elif self.scale or self.plus or self.per:
+            raise InputError(f"Say whether more or less of “{name}” is better for a person, with --better.")
+        elif not self.favourable and self.cutoff is None and not self.stages:
+            raise InputError(
+                f"Say which values of “{name}” are favourable, or give a cut-off. For an amount, use --better."
+            )
+        if self.favourable and self.cutoff is not None:
+            raise InputError(f"Give either favourable values or a cut-off for “{name}”, not both.")
+
+    @property
+    def amount_columns(self) -> tuple[str, ...]:
+        """Those that an amount is worked out from. None, for a decision."""
+        return (self.outcome, *self.plus, *filter(None, [self.per])) if self.better else ()
+
+    def answer(self, column: str) -> Answer:
+        return (
+            Answer.ACCEPTED if column in self.accepted else Answer.DOUBTFUL if column in self.doubtful else Answer.NONE
+        )
+
+    def stands(self, column: str, value: str = ALL) -> bool:
+        """Whether the user has said that a value is right as it is written."""
+        return not {ALL, fold(value)}.isdisjoint(map(fold, self.as_written.get(column, ())))
+
+    def adding(self, name: str, added: Any) -> dict[str, Any]:
+        """An option as it would be with something more in it."""
+        return {name: merged(getattr(self, name), added)}
+
+    def roles(self) -> dict[str, str]:
+        """The columns that cannot be context, with the role that each has. A column with two roles is an error."""
+        taken: dict[str, str] = {}
+        for name, declared in sorted(self.declared().items(), key=lambda named: named[1].shared_role):
+            value = getattr(self, name) if declared.role else None
+            for column in [value] if isinstance(value, str) else value or ():
+                if taken.get(column, declared.role) != declared.role:
+                    raise InputError(
+                        f"“{column}” cannot be both {taken[column]} and {declared.role}. Give it one role."
+                    )
+                if not declared.shared_role:
+                    taken[column] = declared.role
+        return taken

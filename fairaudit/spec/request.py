@@ -1,0 +1,81 @@
+"""A question and its settings as a small, versioned JSON file that holds no data."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from fairaudit.core.errors import InputError, quoted
+from fairaudit.spec.declaration import Options
+from fairaudit.spec.followups import Followups
+from fairaudit.spec.handover import Extras, Handover, Statutory
+from fairaudit.spec.plan import Plan
+from fairaudit.spec.question import Question
+from fairaudit.spec.reading import Combining, Reading
+from fairaudit.spec.settings import Settings
+
+_FORMAT = "fairaudit-settings"
+FIRST_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Output(Statutory, Handover, Extras, Followups):
+    """The options that change no figure of the audit itself."""
+
+
+SECTIONS: dict[str, type[Options]] = {"question": Question, "settings": Settings, "reading": Reading, "repair": Plan}
+SECTIONS |= {"combining": Combining, "output": Output}
+DECLARED = {name: declared for kind in SECTIONS.values() for name, declared in kind.declared().items()}
+VERSION = max(declared.since for declared in DECLARED.values())
+
+
+@dataclass(frozen=True)
+class Saved:
+    question: Question
+    settings: Settings
+    reading: dict[str, Any] = field(default_factory=dict)  # the options of `Reading` that the user set
+    repair: dict[str, Any] = field(default_factory=dict)  # those of `Plan`; none if no repair was asked for
+    combining: dict[str, Any] = field(default_factory=dict)
+    output: dict[str, Any] = field(default_factory=dict)
+
+    @staticmethod
+    def of(values: Mapping[str, Any]) -> "Saved":
+        others = (kind.among(values) for kind in (Reading, Plan, Combining, Output))
+        return Saved(Question.of(values), Settings.of(values), *others)
+
+    def values(self) -> dict[str, Any]:
+        return (
+            self.question.values() | self.settings.values() | self.reading | self.repair | self.combining | self.output
+        )
+
+    def to_json(self) -> str:
+        """In the oldest version that can hold it, so that older releases go on reading what they understand."""
+        question, settings = self.question.values(FIRST_VERSION), self.settings.values(FIRST_VERSION)
+        sections = {"question": question, "settings": settings, "reading": self.reading, "repair": self.repair}
+        sections |= {name: part for name, part in (("combining", self.combining), ("output", self.output)) if part}
+        version = max(DECLARED[name].since for section in sections.values() for name in section)
+        return json.dumps({"format": _FORMAT, "version": version} | sections, indent=2, ensure_ascii=False) + "\n"
+
+    @staticmethod
+    def from_json(content: bytes) -> "Saved":
+        try:
+            parts = json.loads(content)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"The settings file is not valid JSON ({error}). Save it again from FairAudit.") from error
+        if not isinstance(parts, dict) or parts.get("format") != _FORMAT or type(parts.get("version")) is not int:
+            raise InputError("This is not a FairAudit settings file. Save one from the Report page.")
+        if parts["version"] > VERSION:
+            raise InputError(
+                f"The settings file has version {parts['version']}, from a newer FairAudit; this one reads up to "
+                f"version {VERSION}. Update FairAudit to open it."
+            )
+        return Saved.of({name: value for section in SECTIONS for name, value in _section(parts, section).items()})
+
+
+def _section(parts: dict[str, Any], name: str) -> dict[str, Any]:
+    section, declared = parts.get(name, {}), SECTIONS[name].declared()
+    if not isinstance(section, dict):
+        raise InputError(f"In the settings file, “{name}” must hold named values.")
+    if unknown := [key for key in section if key not in declared]:
+        raise InputError(f"In the settings file, “{name}” has the unknown entry {quoted(unknown)}.")
+    return {key: declared[key].clean(key, value) for key, value in section.items() if value is not None}

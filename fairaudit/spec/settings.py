@@ -1,0 +1,26 @@
+"""The settings of the methods."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from fairaudit.spec.declaration import Number, Options, Switch, option
+
+
+class Comparison(StrEnum):
+    """Whom a group is compared with."""
+
+    LIKE_FOR_LIKE = "like-for-like"
+    EVERYONE = "everyone"
+    ALL_OTHERS = "all-others"
+
+
+@dataclass(frozen=True)
+class Settings(Options):
+    alpha: float = option(Number(1e-6, 0.5), "--alpha P", "accepted chance of any false group", 0.05)
+    support: float = option(Number(0, 1), "--support SHARE", "least support of a rule", 0.0)
+    confidence: float = option(Number(0, 1), "--confidence SHARE", "least confidence of a rule", 0.0)
+    depth: int = option(Number(0, 4, whole=True), "--depth N", "most context conditions in a rule", 3)
+    neighbours: int = option(Number(1, 500, whole=True), "--neighbours K", "for δ", 16)
+    orders: int | None = option(Number(2, 10_000, whole=True), "--orders M", "match over M random orders, not over all")
+    omit_small: bool = option(Switch(), "--omit-small", "leave categories under 2% out of the impact ratios", False)
+    seed: int = option(Number(0, 2**31 - 1, whole=True), "--seed N", "for folds, redraws and ties", 0)

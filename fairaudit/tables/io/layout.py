@@ -1,0 +1,258 @@
+"""Find the table in a grid: its header, and the titles, units, totals and empty rows that hold no decision."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.core.arrays import Bools, Ints
+from fairaudit.core.errors import InputError, quoted
+from fairaudit.core.folding import fold
+from fairaudit.core.notes import Code
+from fairaudit.tables import hints
+from fairaudit.tables.cells import each
+from fairaudit.tables.io.sums import odd_rows
+from fairaudit.tables.numbers import read_numbers
+from fairaudit.tables.source import FileKind, Source
+from fairaudit.tables.text import folded, trimmed, unique_names
+
+_HEAD, _TITLES = 200, 15
+_DIGITS = re.compile("[0-9]+")
+_YEAR = re.compile(r"(19|20)[0-9]{2}")
+_NUMERIC = re.compile(r"\W{0,3}\d[\d\s.,/:%'€$£)+e-]*")
+
+
+def _is_filled(cells: pd.Series) -> Bools:
+    return each(cells, lambda texts: texts.str.strip().ne(""))
+
+
+def _filled_rows(grid: pd.DataFrame) -> Ints:
+    filled = np.zeros(len(grid), bool)
+    for position in grid:
+        if (filled := filled | _is_filled(grid[position])).all():
+            break
+    return np.flatnonzero(filled)
+
+
+def _likeness(row: list[str], below: list[list[str]]) -> float | None:
+    """The share of a row's cells that look like the data under them; None if no column can tell."""
+    votes = []
+    for cell, column in zip(row, zip(*(other for other in below if other != row), strict=True), strict=False):
+        values = [value for value in column if value]
+        if not cell or not values:
+            continue
+        if sum(bool(_NUMERIC.fullmatch(value)) for value in values) > len(values) / 2:
+            names_a_year = _YEAR.fullmatch(cell) and not any(len(value) == len(cell) for value in values)
+            votes.append(bool(_NUMERIC.fullmatch(cell)) and not names_a_year)
+        elif cell in values or len(set(values)) <= len(values) / 2:
+            votes.append(cell in values)
+        elif _DIGITS.search(cell) and _DIGITS.sub("0", cell) in {_DIGITS.sub("0", value) for value in values}:
+            votes.append(True)  # shaped like the IDs under it
+    return sum(votes) / len(votes) if votes else None
+
+
+def _past_titles(head: list[list[str]], numbers: Ints, first: int) -> int:
+    """A wide title gives way to a later row of words as full as it, if it has a number or an empty row follows."""
+    for place in range(first + 1, min(first + _TITLES, len(head) - 2)):
+        if (_likeness(head[place], head[place + 1 :]) or 0) >= 0.75:
+            break
+        apart = numbers[place] - numbers[first] > place - first or not _is_caption(head[first], head[place + 1 :])
+        as_full = sum(map(bool, head[place])) >= sum(map(bool, head[first]))
+        if apart and as_full and _is_caption(head[place], head[place + 1 :]):
+            first = place
+    return first
+
+
+def _find_header(head: list[list[str]], numbers: Ints) -> tuple[int | None, int]:
+    """Among the first filled rows, at these `numbers`: the place of any header, and of the first decision."""
+    filled = [sum(map(bool, row)) for row in head]
+    usual = np.median(filled[len(filled) // 2 :])
+    first = next(place for place, cells in enumerate(filled) if cells > usual / 2)
+    first = _past_titles(head, numbers, first)
+    likeness = _likeness(head[first], head[first + 1 :])
+    numbered = head[first] in ([str(i + start) for i in range(len(head[first]))] for start in (0, 1))
+    if likeness is not None and likeness >= 0.75 and not numbered:
+        above = head[first - 1] if first else []
+        sparse_header = sum(map(bool, above)) >= 2 and _likeness(above, head[first:]) == 0
+        return (first - 1 if sparse_header else None), first
+    start = first + 1
+    while start < min(first + 4, len(head) - 2) and _is_caption(head[start], head[start + 1 :]):
+        start += 1
+    if start > first + 1 and _spans(head[start - 2], head[start - 1]):
+        return start - 1, start
+    return max(range(first, start), key=lambda place: len(set(head[place]) - {""})), start
+
+
+def _spans(upper: list[str], lower: list[str]) -> bool:
+    """Whether a row of headings stands over several of the next row's. A row of units has a heading above each."""
+    return any(cell and not above for above, cell in zip(upper, lower, strict=True))
+
+
+def _joined_headings(upper: list[str], lower: list[str]) -> list[str]:
+    """The lower headings, helped out by the upper where they are blank or repeat."""
+    over = pd.Series([cell.strip() or None for cell in upper], dtype="str").ffill().fillna("")
+    return [
+        own if not cell.strip() else f"{above} {cell}" if lower.count(cell) > 1 else cell
+        for own, above, cell in zip(upper, over, lower, strict=True)
+    ]
+
+
+def _is_caption(row: list[str], below: list[list[str]]) -> bool:
+    """Whether a row under the first is a second header or a row of units. A decision shares its outcome with others."""
+    return _likeness(row, below) == 0 and not any(_NUMERIC.fullmatch(cell) for cell in row)
+
+
+def _count_footer(grid: pd.DataFrame, body: Ints) -> int:
+    """How many of the last rows are totals or footnotes."""
+    count = 0
+    for position in body[:-11:-1][: len(body) - 1]:
+        cells = [(place, cell) for place, cell in enumerate(grid.iloc[position]) if cell.strip()]
+        place, first = cells[0]
+        labelled = [(place, cell) for place, cell in cells[:2] if hints.FOOTER_LABEL.fullmatch(fold(cell))]
+        if len(cells) == grid.shape[1]:  # in a full row, “Average” may well be a rating
+            labelled = [(place, cell) for place, cell in labelled if fold(cell) not in ("average", "mean")]
+        total = any((grid[place] == cell).sum() == 1 for place, cell in labelled)
+        if total and len(cells) == grid.shape[1]:  # and “Suma” a name, if the row's other words are everyone's
+            total = sum(not _NUMERIC.fullmatch(cell) and (grid[place] == cell).sum() > 2 for place, cell in cells) < 2
+        footnote = len(cells) == 1 and grid.shape[1] > 2 and (grid[place] == first).sum() <= 2
+        if not (total or (footnote and not _NUMERIC.fullmatch(first))):
+            break
+        count += 1
+    return count
+
+
+def _repeats_of(grid: pd.DataFrame, header: int, body: Ints) -> Bools:
+    same = np.ones(len(body), bool)
+    for position in grid:
+        same &= (grid[position] == grid[position].iloc[header]).to_numpy()[body]
+        if not same.any():
+            break
+    return same
+
+
+def _check_width(grid: pd.DataFrame, widths: Ints, header: int | None, body: Ints, source: Source) -> int:
+    """The table's width. A line that is longer than the header and the other lines has slipped out of its columns."""
+    named = 0 if header is None else max(place for place in grid if grid[place].iloc[header].strip()) + 1
+    usual = int(np.bincount(widths[body]).argmax())
+    width = max(named, usual)
+    if len(short := body[widths[body] < named]):
+        source.notes.append(Code.SHORT_ROWS(rows=len(short), first=short[0] + 1))
+    for position in range(width, grid.shape[1]):
+        spill = body[_is_filled(grid[position])[body]]
+        if len(spill):
+            raise InputError(
+                f"Row {spill[0] + 1:,} has more cells than the other rows ({width}): "
+                f"{quoted([grid[position].iloc[spill[0]]])} is left over. A value there may hold the separator "
+                "without quotation marks. Mend that row, or give the separator with --separator."
+            )
+    return width
+
+
+def _settle_decimal(table: pd.DataFrame, source: Source) -> None:
+    """Let the columns that show the file's decimal mark speak for those that do not."""
+    head = table.head(max(20, 40_000 // table.shape[1])).to_numpy().ravel()
+    evidence = read_numbers(folded(trimmed(pd.Series(pd.unique(head), dtype="str")))).evidence
+    if len(evidence) == 1:
+        source.decimal = evidence.pop()
+    elif source.kind == FileKind.CSV and source.separator != ",":
+        source.decimal = None
+
+
+def _note_rows(grid: pd.DataFrame, rows: Ints, code: Code, source: Source) -> None:
+    if len(rows):
+        text = " ".join(cell.strip() for cell in grid.iloc[rows[0]] if cell.strip())
+        source.notes.append(code(rows=len(rows), first=rows[0] + 1, text=[text]))
+
+
+def _note_decisions(grid: pd.DataFrame, rows: Ints, body: Ints, code: Code, source: Source) -> None:
+    """Of the rows that an option sets aside, note those that are like the table's own."""
+    sample = [[fold(cell) for cell in row] for row in grid.iloc[body[:_HEAD]].to_numpy()]
+    usual, found = np.median([sum(map(bool, row)) for row in sample]), []
+    for position in rows[:_HEAD].tolist():
+        row = [fold(cell) for cell in grid.iloc[position]]
+        is_full = sum(map(bool, row)) >= 0.75 * usual and not any(map(hints.FOOTER_LABEL.fullmatch, row[:2]))
+        if is_full and (_likeness(row, sample) or 0) >= 0.75:
+            found.append(position)
+    if found:
+        source.notes.append(code(first=found[0] + 1))
+
+
+def _without_totals(grid: pd.DataFrame, body: Ints, footer_rows: int | None, source: Source) -> tuple[Ints, Ints]:
+    """The rows of decisions, and the footer. Of the last rows, the user's word is final."""
+    footer = _count_footer(grid, body) if footer_rows is None else footer_rows
+    if len(body) <= footer:
+        raise InputError("The file has a header but no rows of decisions under it.")
+    body, below = body[: len(body) - footer], body[len(body) - footer :]
+    found = odd_rows(_rows_of(grid, body))
+    aside = np.isin(np.arange(len(body)), found.totals)
+    for row in found.remarks:  # only if an empty row or a total has ended the table
+        aside[row] = aside[row - 1] or body[row] > body[row - 1] + 1
+    aside[found.remarks] &= np.logical_and.accumulate(aside[::-1])[::-1][found.remarks]
+    end = int(np.flatnonzero(~aside)[-1]) + 1
+    _note_rows(grid, body[:end][aside[:end]], Code.SUBTOTALS, source)
+    if footer_rows is not None:
+        return np.r_[body[:end][~aside[:end]], body[end:]], below
+    return body[~aside], np.r_[body[end:], below]
+
+
+def _rows_of(grid: pd.DataFrame, body: Ints) -> pd.DataFrame:
+    unbroken = body[-1] - body[0] + 1 == len(body)
+    return grid.iloc[slice(body[0], body[-1] + 1) if unbroken else body]
+
+
+def cut_table(
+    grid: pd.DataFrame, widths: Ints, source: Source, header_row: int | None, footer_rows: int | None
+) -> pd.DataFrame:
+    """The decisions in a grid, under their column names. Everything set aside is kept and explained in `source`."""
+    filled: Ints = _filled_rows(grid)
+    body: Ints
+    if not len(filled):
+        raise InputError("The file is empty. Choose a file with a header row and one row per decision.")
+    header: int | None
+    if header_row is None:
+        place, start = _find_header(
+            [[fold(cell) for cell in row] for row in grid.iloc[filled[:_HEAD]].to_numpy()], filled
+        )
+        header, body = None if place is None else int(filled[place]), filled[start:]
+    elif header_row == 0 or header_row - 1 in filled:
+        header, body = header_row - 1 if header_row else None, filled[filled >= header_row]
+    else:
+        raise InputError(f"Row {header_row} is empty, so it cannot be the header. Give its number, or 0 for none.")
+    if header is not None:
+        repeats = _repeats_of(grid, header, body)
+        _note_rows(grid, body[repeats], Code.REPEATED_HEADER, source)
+        body = body[~repeats]
+    above = filled[(filled < body[:1].sum()) & (filled != header)]
+    body, below = _without_totals(grid, body, footer_rows, source)
+    _note_rows(grid, above, Code.ROWS_ABOVE, source)
+    _note_rows(grid, below, Code.ROWS_BELOW, source)
+    if header_row and header is not None:
+        _note_decisions(grid, np.append(above, header), body, Code.DATA_ABOVE, source)
+    if footer_rows:
+        _note_decisions(grid, below, body, Code.DATA_BELOW, source)
+    if gaps := int(body[-1] - body[0] + 1 - np.count_nonzero((filled >= body[0]) & (filled <= body[-1]))):
+        source.notes.append(Code.EMPTY_ROWS(rows=gaps))
+
+    width = _check_width(grid, widths, header, body, source)
+    written = [""] * width if header is None else grid.iloc[header, :width].tolist()
+    headings = written
+    if header_row is None and header and header - 1 in above:
+        upper = grid.iloc[header - 1, :width].tolist()
+        is_title = sum(map(bool, upper)) < 2 and all(written) and len(set(written)) == width
+        headings = _joined_headings(upper, written) if _spans(upper, written) and not is_title else written
+    names = unique_names(headings)
+    if header is None:
+        source.notes.append(Code.NO_HEADER())
+    elif renamed := [name for name, cell in zip(names, headings, strict=True) if fold(name) != fold(cell)]:
+        source.notes.append(Code.RENAMED_COLUMNS(names=renamed))
+    other = np.delete(np.arange(len(grid)), body if header is None else np.append(body, header))
+    with_text = other[np.isin(other, filled, kind="table")]
+    empty = {cells: [""] * cells for cells in np.unique(widths[other]).tolist()}
+    source.set_aside = {row: empty[cells] for row, cells in zip(other.tolist(), widths[other].tolist(), strict=True)}
+    for row, line in zip(with_text.tolist(), grid.iloc[with_text].to_numpy().tolist(), strict=True):
+        source.set_aside[row] = line[: widths[row]]
+    source.header = dict(zip(names, written, strict=True))
+    source.header_row = 0 if header is None else header + 1
+    table = _rows_of(grid, body).iloc[:, :width].set_axis(names, axis=1).reset_index(drop=True)
+    _settle_decimal(table, source)
+    return table

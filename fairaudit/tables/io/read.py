@@ -1,0 +1,166 @@
+"""The door for files: unpack, recognise the format, check the limits."""
+
+import gzip
+import hashlib
+import io
+import os
+import zipfile
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, cast
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.core import work
+from fairaudit.core.errors import InputError, quoted
+from fairaudit.core.limits import MAX_BYTES, check_size, is_large
+from fairaudit.core.notes import Code
+from fairaudit.spec.reading import Reading
+from fairaudit.tables.cells import plain_table, text_size
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.io.delimited import Opener, read_delimited
+from fairaudit.tables.io.layout import cut_table
+from fairaudit.tables.io.typed import read_labelled, read_parquet
+from fairaudit.tables.io.workbook import note_types, read_workbook
+from fairaudit.tables.source import FileKind, Source
+from fairaudit.tables.text import unique_names
+
+EXTENSIONS = ("csv", "tsv", "txt", "tab", "data", "gz", "zip", "xlsx", "xlsm", "xls", "parquet", "sav", "zsav", "dta")
+_READABLE = "FairAudit reads CSV and TSV (also .gz and .zip), Excel, Parquet, SPSS and Stata files."
+_MOST_ROWS_AS_TEXT = 5_000_000
+_ZIP = b"PK\x03\x04"
+_SIGNATURES = {
+    _ZIP: FileKind.EXCEL,
+    b"\xd0\xcf\x11\xe0": FileKind.EXCEL,
+    b"PAR1": FileKind.PARQUET,
+    b"$FL2": FileKind.SPSS,
+    b"$FL3": FileKind.SPSS,
+    b"<stata_dta>": FileKind.STATA,
+}
+
+
+def file_size(path: Path) -> int:
+    """Of a file that can be opened, and is within the limit."""
+    try:
+        check_size(size=(size := path.stat().st_size), on_disk=True)
+        if path.is_file() or path.is_dir():
+            path.open("rb").close()
+    except OSError as error:
+        raise InputError(f"The file “{path}” cannot be opened: {error.strerror}.") from error
+    return size
+
+
+def _opener(file: str | os.PathLike[str] | IO[bytes]) -> tuple[Opener, str, bool]:
+    """With the file's name, and whether it stays on disk."""
+    if isinstance(file, str | os.PathLike):
+        file_size(path := Path(file))
+        if path.is_file():
+            return lambda: path.open("rb"), path.name, True
+        with path.open("rb") as pipe:
+            return _opener(pipe)
+    check_size(size=len(raw := file.read(MAX_BYTES + 1)))
+    return partial(io.BytesIO, raw), Path(str(getattr(file, "name", "table"))).name, False
+
+
+def _start(opener: Opener) -> bytes:
+    with opener() as stream:
+        return stream.read(16)
+
+
+def _whole(opener: Opener) -> bytes:
+    size = 0
+    with opener() as stream:  # measure first, so that a refusal costs no memory
+        while block := stream.read(2**22):
+            check_size(size=(size := size + len(block)))
+    with opener() as stream:
+        return stream.read()
+
+
+def _unpack(opener: Opener, source: Source, member: str | None, stack: ExitStack) -> tuple[Opener, str]:
+    """The file inside a .gz or .zip, and its name; any other file as it is."""
+    if _start(opener).startswith(b"\x1f\x8b"):
+        return lambda: cast(IO[bytes], gzip.open(stack.enter_context(opener()))), Path(source.name).stem
+    if not _start(opener).startswith(_ZIP):
+        return opener, source.name
+    archive = zipfile.ZipFile(stack.enter_context(opener()))
+    if "[Content_Types].xml" in archive.namelist():
+        return opener, source.name
+    paths = [PurePosixPath(name) for name in archive.namelist()]
+    tables = [path for path in paths if path.suffix[1:].lower() in EXTENSIONS and not path.name.startswith(".")]
+    source.sheets = [str(path) for path in tables]
+    tables = [path for path in tables if path.suffix.lower() != ".txt"] or tables
+    chosen = [member] if member in source.sheets else [str(path) for path in tables]
+    if len(chosen) != 1:
+        found = f"several tables, {quoted(chosen)}. Choose one with --sheet" if chosen else "no table"
+        raise InputError(f"The archive holds {found}. {_READABLE}", remedies=[{"sheet": name} for name in chosen])
+    source.notes.append(Code.FROM_ARCHIVE(name=chosen[0]))
+    return partial(archive.open, chosen[0]), chosen[0]
+
+
+def _table(opener: Opener, name: str, on_disk: bool, source: Source, reading: Reading) -> pd.DataFrame:
+    start, rows = _start(opener), (reading.header_row, reading.footer_rows)
+    kind = next((kind for signature, kind in _SIGNATURES.items() if start.startswith(signature)), FileKind.CSV)
+    kind = FileKind.STATA if name.lower().endswith(".dta") else kind  # older Stata files have no signature
+    if start.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff")):
+        raise InputError(f"“{name}” is a document or a picture, not a table. {_READABLE}")
+    if kind == FileKind.CSV:
+        return cut_table(*read_delimited(opener, source, reading.encoding, reading.separator, on_disk), source, *rows)
+    if kind == FileKind.EXCEL:
+        if (raw := _whole(opener)).startswith(_ZIP):
+            check_size(size=sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(raw)).infolist()))
+        grid, held = read_workbook(raw, source, None if reading.sheet == name else reading.sheet)
+        table = cut_table(grid, np.full(len(grid), grid.shape[1]), source, *rows)
+        note_types(dict(zip(table.columns, held, strict=True)), source)
+        return table
+    if kind == FileKind.PARQUET:
+        with opener() if on_disk and name == source.name else io.BytesIO(_whole(opener)) as stream:
+            table = read_parquet(stream, source, on_disk)
+    else:
+        table = read_labelled(_whole(opener), source, kind, reading.encoding)
+    return table.set_axis(unique_names(table.columns), axis=1)
+
+
+def read_dataset(file: str | os.PathLike[str] | IO[bytes], reading: Reading | None = None) -> Dataset:
+    """The cells of a large table are codes."""
+    reading, (opener, name, on_disk) = reading or Reading(), _opener(file)
+    with opener() as stream:
+        digest = hashlib.file_digest(cast(Any, stream), "sha256").hexdigest()
+    source = Source(name=name, sha256=digest, day_first=reading.day_first)
+    try:
+        with ExitStack() as stack:
+            table = _table(*_unpack(opener, source, reading.sheet, stack), on_disk, source, reading)
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # each library has exceptions of its own for a broken file
+        raise InputError(
+            f"“{source.name}” cannot be read: it may be damaged, protected by a password, or in another format. "
+            f"{_READABLE} ({type(error).__name__}: {str(error)[:120]})"
+        ) from error
+    check_size(rows=len(table), columns=table.shape[1])
+    if table.empty:
+        raise InputError("The file has no rows of decisions.")
+    if table.shape[1] < 2:
+        raise InputError(
+            f"Only one column was found, {quoted(table.columns)}. An audit needs an outcome and a sensitive column. "
+            "If the file has more, give its separator with --separator."
+        )
+    source.rows = len(table)
+    if reading.decimal:
+        source.decimal, source.decimal_stated = reading.decimal, True
+    work.release_memory()
+    return Dataset(table if is_large(len(table)) or source.kind == FileKind.PARQUET else plain_table(table), source)
+
+
+def read_table(file: str | os.PathLike[str] | IO[bytes], **options: Any) -> pd.DataFrame:
+    """Read a table of decisions, with its cells as they were written and its format in `.attrs`.
+
+    The options are `sheet`, `separator`, `encoding`, `header_row`, `footer_rows`, `decimal` and `day_first`. Each is
+    worked out from the file unless it is given; docs/reference.md describes them. Past 5,000,000 rows or 1 GB of text,
+    columns are Categoricals.
+    """
+    dataset = read_dataset(file, Reading(**options))
+    rows = len(dataset.table)
+    is_held_as_text = is_large(rows) and rows <= _MOST_ROWS_AS_TEXT and text_size(dataset.table) <= MAX_BYTES
+    return (dataset.with_table(plain_table(dataset.table)) if is_held_as_text else dataset).to_frame()

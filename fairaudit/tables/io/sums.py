@@ -1,0 +1,119 @@
+"""Rows that are unlike the decisions around them, and those of them that add up other rows. No word decides this."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.core.arrays import Bools, Floats, Ints, sample
+from fairaudit.core.compact import Coded
+from fairaudit.tables import hints
+from fairaudit.tables.cells import distinct, each, is_coded
+from fairaudit.tables.numbers import read_numbers
+from fairaudit.tables.text import folded, trimmed
+
+_PROFILED = 2_000  # rows, from which each column's habits are learnt
+_LAST = 10  # rows at the end, which are looked at even if they are full
+_MOST_ODD = 20_000
+
+
+@dataclass(frozen=True)
+class OddRows:
+    """Positions in the table, in order."""
+
+    totals: Ints
+    remarks: Ints  # the last rows, if nothing in them is like a decision
+
+
+def _numbers(cells: pd.Series) -> Floats:
+    if cells.dtype.kind in "iuf":
+        return cells.to_numpy(float, na_value=np.nan)
+    codes, texts = pd.factorize(cells.astype("str").fillna(""))
+    return read_numbers(trimmed(pd.Series(texts, dtype="str"))).values(".")[codes]
+
+
+def _coded_numbers(cells: pd.Series) -> Floats | Coded:
+    values, places = distinct(cells)
+    return Coded(places, _numbers(values)) if is_coded(cells) else _numbers(cells)
+
+
+def _blank(cells: pd.Series) -> Bools:
+    return (cells.isna() | cells.eq("") if cells.dtype.kind == "O" else cells.isna()).to_numpy(bool)
+
+
+def _judge(cells: pd.Series, rows: Ints, profiled: Ints) -> tuple[Bools, Bools, Floats]:
+    """For one column's cells in some rows: which are odd, which are as usual, and their numbers."""
+    codes, written = pd.factorize(cells.iloc[np.r_[profiled, rows]].astype("str").fillna(""))
+    kinds, texts = pd.factorize(folded(trimmed(pd.Series(written, dtype="str"))))
+    habit, judged = np.split(kinds[codes], [len(profiled)])
+    numbers, blank = read_numbers(pd.Series(texts, dtype="str")).values("."), np.asarray(texts == "")
+    times, number = np.bincount(habit, minlength=len(texts)) * ~blank, np.isfinite(numbers)
+    missed = blank & (times.sum() >= 0.6 * len(habit))
+    if times[number].sum() > times.sum() / 2:
+        odd, usual = missed | ~(blank | number | texts.isin(hints.NO_VALUE)), number
+    else:
+        usual = ~number & (times > 1)
+        odd = missed | number | (~blank & ~usual & (np.count_nonzero(times) <= times.sum() / 2))
+    return odd[judged], usual[judged], numbers[judged]
+
+
+class _Adder:
+    """Tells whether an odd row's numbers are the count or the sums of some rows."""
+
+    def __init__(self, table: pd.DataFrame, odd_rows: Ints, numbers: Floats, odd: Bools) -> None:
+        self.numbers, self.odd, self.plain = numbers, odd, np.ones(len(table), bool)
+        self.plain[odd_rows] = False
+        self.columns = {
+            place: _coded_numbers(table.iloc[:, place])
+            for place in np.flatnonzero(np.isfinite(numbers).any(axis=0)).tolist()
+        }
+        self.ceilings = {  # a serial number may pass the highest of the plain rows by the number of the odd ones
+            place: np.nan_to_num(column[self.plain]).max() + len(odd_rows) for place, column in self.columns.items()
+        }
+
+    def matches(self, which: int, block: slice, people: Bools) -> int:
+        """How many cells do. An ordinary value, such as an age that equals the number of rows, is no evidence."""
+        inside, found = people[block], 0
+        if (size := int(inside.sum())) < 2:
+            return 0
+        for place, column in self.columns.items():
+            if np.isfinite(value := self.numbers[which, place]):
+                parts = np.nan_to_num(column[block][inside])
+                beyond = self.odd[which, place] or value > self.ceilings[place]
+                total = (
+                    (beyond or size >= 5) and value > parts.max() and np.isclose(value, parts.sum(), rtol=1e-6, atol=0)
+                )
+                found += bool(total or (beyond and value == size))
+        return found
+
+
+def odd_rows(table: pd.DataFrame) -> OddRows:
+    size, width = table.shape
+    gaps = np.zeros(size, np.int16)
+    for _, cells in table.items():
+        blank = each(cells, _blank)
+        gaps += blank & (np.count_nonzero(blank) <= 0.4 * size)
+    gaps[-_LAST:] += width
+    rows = np.sort(np.argsort(-gaps, kind="stable")[: min(np.count_nonzero(gaps), _MOST_ODD)])
+    profiled = sample(size, _PROFILED, 0)
+    judged = (_judge(cells, rows, profiled) for _, cells in table.items())
+    odd, usual, numbers = map(np.column_stack, zip(*judged, strict=True))
+    strange = odd.sum(axis=1) >= max(2, width / 3)
+    rows, odd, usual, numbers = rows[strange], odd[strange], usual[strange], numbers[strange]
+    if not len(rows) or len(rows) > size / 2:
+        return OddRows(rows[:0], rows[:0])
+
+    adder, people, start = _Adder(table, rows, numbers, odd), np.ones(size, bool), 0
+    for which, row in enumerate(rows.tolist()):
+        following = rows[which + 1] if which + 1 < len(rows) else size
+        blocks = [(slice(start, row), people), (slice(row + 1, following), people)]
+        if size - row <= _LAST or row < _LAST:
+            blocks += [(slice(0, row), people), (slice(0, size), adder.plain)]
+        if max(adder.matches(which, *block) for block in blocks) >= (1 if 2 * odd[which].sum() >= width else 2):
+            people[row], start = False, row + 1
+    remarks, alien = [], set(rows[~usual.any(axis=1)].tolist())
+    for row in range(size - 1, max(size - _LAST, 1) - 1, -1):
+        if people[row] and row not in alien:
+            break
+        remarks += [row] if people[row] else []
+    return OddRows(np.flatnonzero(~people), np.array(remarks[::-1], int))

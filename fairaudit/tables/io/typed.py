@@ -1,0 +1,131 @@
+"""Files that know their own columns: Parquet, SPSS and Stata."""
+
+import io
+from collections.abc import Mapping, Sequence
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pyreadstat
+
+from fairaudit.core import work
+from fairaudit.core.compact import narrow
+from fairaudit.core.limits import check_size, is_large
+from fairaudit.core.notes import Code
+from fairaudit.tables.cells import coded, is_worth_coding, plain
+from fairaudit.tables.numbers import number_text, widened
+from fairaudit.tables.source import FileKind, Source
+
+
+def _plain(value: object) -> object:
+    """Bytes and lists as text."""
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return str(value.tolist()) if isinstance(value, np.ndarray) else value
+
+
+def _frame(table: pa.Table) -> pd.DataFrame:
+    frame = table.to_pandas(types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_integer(kind) else None)
+    frame.attrs.clear()
+    for position, (_, cells) in enumerate(frame.items()):
+        frame.isetitem(position, cells.map(_plain, na_action="ignore") if cells.dtype == object else widened(cells))
+    return frame.reset_index(drop=not any(frame.index.names))
+
+
+def _as_codes(name: str, cells: pa.ChunkedArray) -> pd.Series:
+    if pa.types.is_nested(cells.type) or pa.types.is_null(cells.type) or isinstance(cells.type, pa.BaseExtensionType):
+        return _frame(pa.table({name: cells}))[name]
+    codes = (cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()).combine_chunks()
+    renumbered, values = pd.factorize(_frame(pa.table({name: codes.dictionary}))[name])  # NaN is a blank too
+    column = coded(narrow(np.r_[renumbered, -1])[codes.indices.fill_null(-1).to_numpy()], values).rename(name)
+    return column if is_worth_coding(len(values), len(column)) else plain(column)
+
+
+def _column_by_column(stream: IO[bytes], schema: pa.Schema) -> pd.DataFrame:
+    """As `_frame` gives it: an index comes first, unless it has no name."""
+    file = pq.ParquetFile(stream, read_dictionary=[field.name for field in schema if not field.type.num_fields])
+    index, columns = (schema.pandas_metadata or {}).get("index_columns", []), {}
+    for done, name in enumerate(dict.fromkeys(schema.names)):
+        work.report("Reading the file", done / len(schema))
+        read = file.read([name])
+        for place, own in zip(schema.get_all_field_indices(name), read.schema.get_all_field_indices(name), strict=True):
+            columns[place] = _as_codes(name, read.column(own))
+    first = [
+        columns.pop(schema.get_field_index(level))
+        if isinstance(level, str)
+        else pd.Series(np.arange(level["start"], level["stop"], level["step"]), name=level["name"])
+        for level in index
+    ]
+    named = [cells.name is not None and not str(cells.name).startswith("__index_level_") for cells in first]
+    first = [cells if named[n] else cells.rename(f"level_{n}") for n, cells in enumerate(first) if any(named)]
+    whole = [cells for cells in first if len(cells) == file.metadata.num_rows]
+    return pd.concat([*whole, *(columns[place] for place in sorted(columns))], axis=1)
+
+
+def read_parquet(stream: IO[bytes], source: Source, on_disk: bool) -> pd.DataFrame:
+    source.kind = FileKind.PARQUET
+    file = pq.ParquetFile(stream)
+    stored = sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups))
+    check_size(rows=file.metadata.num_rows, columns=len(file.schema_arrow), size=stored, on_disk=on_disk)
+    if is_large(file.metadata.num_rows):
+        return _column_by_column(stream, file.schema_arrow)
+    batches, size = [], 0
+    for batch in file.iter_batches(batch_size=2_000):  # repeated values are stored once, so measure them unpacked
+        size += batch.nbytes
+        check_size(size=size)
+        batches.append(batch)
+    return _frame(pa.Table.from_batches(batches, file.schema_arrow))
+
+
+def _blank_the_missing(table: pd.DataFrame, about: Any, source: Source) -> None:
+    """Codes that the file itself calls missing become blanks, and each kind is counted under its label."""
+    for name in table:
+        cells, labels = table[name], about.variable_value_labels.get(name, {})
+        missing = cells.isin(about.missing_user_values.get(name, ()))
+        for span in about.missing_ranges.get(name, ()):
+            missing |= cells.between(span["lo"], span["hi"])
+        if missing.any():
+            found = cells[missing].value_counts()
+            kinds = [f"{labels.get(code) or _spelt(code)} ({cells:,})" for code, cells in found.items()]
+            source.notes.append(Code.USER_MISSING(column=name, kinds=kinds))
+            table[name] = cells.mask(missing).infer_objects()
+
+
+def _spelt(code: Any) -> str:
+    return code if isinstance(code, str) else number_text(code)
+
+
+def _scale(codes: Sequence[Any], labels: Mapping[Any, str]) -> dict[str, float]:
+    """The numbers behind the labels, if they mark only some points of a scale, such as its ends."""
+    bare = [code for code in codes if code not in labels and not isinstance(code, str)]
+    if len(bare) < 2:
+        return {}
+    low, high = min(bare) - 1, max(bare) + 1
+    marks = {label: float(code) for code, label in labels.items() if not isinstance(code, str) and low <= code <= high}
+    return marks if len(marks) <= len(bare) + 1 else {}
+
+
+def read_labelled(raw: bytes, source: Source, kind: FileKind, encoding: str | None) -> pd.DataFrame:
+    """An SPSS or Stata file, with its value labels in place of the codes."""
+    source.kind = kind
+    read = pyreadstat.read_sav if kind == FileKind.SPSS else pyreadstat.read_dta
+    about = read(io.BytesIO(raw), metadataonly=True, encoding=encoding)[1]
+    rows = max(about.number_rows or 0, 0)
+    check_size(rows=rows, columns=len(about.column_names), size=rows * sum(about.variable_storage_width.values()))
+    contents, about = read(io.BytesIO(raw), encoding=encoding, user_missing=True)
+    _blank_the_missing(table := pd.DataFrame(contents), about, source)
+    for name in table.select_dtypes(float):  # every number arrives as a double
+        single = about.readstat_variable_types[name] == "float"
+        numbers = widened(table[name].astype(np.float32)) if single else table[name]
+        whole = (numbers.isna() | ((numbers % 1 == 0) & (numbers.abs() < 2**53))).all()
+        table[name] = numbers.astype("Int64") if whole else numbers
+    for name, labels in about.variable_value_labels.items():
+        codes = table[name].dropna().unique()
+        if scale := _scale(codes, labels):
+            source.scales[name] = scale
+        table[name] = table[name].map({code: _spelt(code) for code in codes} | labels).astype("str")
+    if about.variable_value_labels:
+        source.notes.append(Code.VALUE_LABELS())
+    return table

@@ -1,0 +1,138 @@
+"""Excel workbooks: from bytes to a grid of text."""
+
+import datetime
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import islice, repeat
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from openpyxl.utils import get_column_letter
+
+from fairaudit.core import work
+from fairaudit.core.arrays import Ints
+from fairaudit.core.errors import InputError, quoted
+from fairaudit.core.folding import fold
+from fairaudit.core.limits import MAX_COLUMNS
+from fairaudit.core.notes import Code
+from fairaudit.tables.io.grid import gather
+from fairaudit.tables.io.sheets import Form, Percentage, Sheet, open_sheets
+from fairaudit.tables.numbers import number_text
+from fairaudit.tables.source import CellType, FileKind, Source
+
+_MOST_EMPTY = 5_000_000  # cells in one stretch of empty rows
+_MARKED_NUMBER = re.compile(r"[0-9][.,][0-9]")
+
+
+@dataclass
+class Held:
+    """What the cells of one column were, before they became text."""
+
+    types: Counter[CellType] = field(default_factory=Counter)
+    percentages: int = 0
+    typed: set[str] = field(default_factory=set)
+
+    def text(self, value: Any) -> str:
+        if isinstance(value, str):
+            if len(value) < 30 and _MARKED_NUMBER.search(value):
+                self.typed.add(value.strip())
+            return value
+        if isinstance(value, bool):
+            self.types[CellType.BOOLEAN] += 1
+            return str(value).upper()
+        if isinstance(value, int | float):
+            self.types[CellType.NUMBER] += 1
+            self.percentages += isinstance(value, Percentage)
+            return number_text(value)
+        if isinstance(value, datetime.date):
+            self.types[CellType.DATE] += 1
+        return str(value).removesuffix(" 00:00:00")
+
+
+def _fill_merged(grid: pd.DataFrame, form: Form, source: Source) -> None:
+    """A cell that is merged downwards holds for each of its rows. Across, it stays in its first column."""
+    origins: dict[int, Ints] = defaultdict(lambda: np.arange(len(grid)))
+    for left, top, _, bottom in form.merged:
+        if left <= grid.shape[1] and top < min(bottom, len(grid)):
+            origins[left - 1][top:bottom] = top - 1
+    for position, rows in origins.items():
+        grid[position] = grid[position].array.take(rows)
+    if origins:
+        source.notes.append(Code.MERGED_CELLS())
+
+
+def _note_form(grid: pd.DataFrame, form: Form, source: Source) -> None:
+    if rows := [row for row in form.hidden_rows if row <= len(grid)]:
+        source.notes.append(Code.HIDDEN_ROWS(rows=len(rows), first=min(rows)))
+    if columns := [column for column in form.hidden_columns if column <= grid.shape[1]]:
+        source.notes.append(Code.HIDDEN_COLUMNS(letters=map(get_column_letter, columns)))
+    if form.unsaved:
+        source.notes.append(Code.FORMULAS_UNSAVED(cells=len(form.unsaved), first=form.unsaved[0]))
+
+
+def _as_text(rows: Iterable[Iterable[Any]], held: dict[int, Held]) -> Iterator[list[str]]:
+    """Empty rows at the end cost nothing. A cell far out in empty space is refused before that space is filled."""
+    empty = width = 0
+    for number, row in enumerate(rows, start=1):
+        cells = ["" if value is None else held[position].text(value) for position, value in enumerate(row)]
+        while cells and not cells[-1]:
+            cells.pop()
+        if not cells:
+            empty += 1
+            continue
+        width = max(width, len(cells))
+        if empty * width > _MOST_EMPTY or (len(cells) > MAX_COLUMNS and not any(cells[-100:-1])):
+            raise InputError(
+                f"The cell {get_column_letter(len(cells))}{number}, {quoted(cells[-1:])}, lies far from the table. "
+                "Delete it, or copy the table to a new sheet."
+            )
+        yield from repeat([], empty)
+        yield cells
+        empty = 0
+
+
+def _choose(sheets: dict[str, Sheet], wanted: str | None) -> str:
+    """The sheet asked for, or else the first visible one that is about as full as any."""
+    if wanted is not None:
+        for name in sheets:
+            if fold(name) == fold(wanted):
+                return name
+        raise InputError(
+            f"The workbook has no sheet “{wanted}”. Its sheets are {quoted(sheets)}.",
+            remedies=[{"sheet": name} for name in sheets],
+        )
+    cells = {
+        name: sum(value not in (None, "") for row in islice(sheets[name].rows(), 500) for value in row)
+        for name in [name for name, sheet in sheets.items() if not sheet.hidden] or sheets
+    }
+    return next(name for name in cells if 2 * cells[name] >= max(cells.values()))
+
+
+def read_workbook(raw: bytes, source: Source, sheet: str | None) -> tuple[pd.DataFrame, list[Held]]:
+    """One sheet as a grid, and what each of its columns held."""
+    source.kind = FileKind.EXCEL
+    held: dict[int, Held] = defaultdict(Held)
+    with work.quiet():  # about styles and extensions, which an audit does not read
+        sheets = open_sheets(raw)
+        source.sheets, source.sheet = list(sheets), _choose(sheets, sheet)
+        grid = gather(_as_text(sheets[source.sheet].rows(), held))
+    form, others = sheets[source.sheet].form(), [name for name in sheets if name != source.sheet and sheet is None]
+    if visible := [name for name in others if not sheets[name].hidden]:
+        source.notes.append(Code.SHEET_CHOSEN(sheet=source.sheet, others=visible))
+    if hidden := [name for name in others if sheets[name].hidden]:
+        source.notes.append(Code.HIDDEN_SHEETS(sheets=hidden))
+    _fill_merged(grid, form, source)
+    _note_form(grid, form, source)
+    return grid, [held[position] for position in grid]
+
+
+def note_types(columns: Mapping[str, Held], source: Source) -> None:
+    for name, held in columns.items():
+        source.cell_types[name] = held.types.most_common(1)[0][0] if held.types else CellType.TEXT
+        if numbers := held.types[CellType.NUMBER]:
+            source.typed[name] = sorted(held.typed)
+            if 2 * held.percentages > numbers:
+                source.percentages.append(name)

@@ -1,0 +1,240 @@
+"""Write a table the way its source was written. Text never becomes a formula."""
+
+import codecs
+import contextlib
+import datetime
+import io
+import os
+import re
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from itertools import pairwise, repeat
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import xlsxwriter
+
+from fairaudit.core import work
+from fairaudit.core.arrays import Bools
+from fairaudit.core.disk import write_bytes
+from fairaudit.core.errors import InputError
+from fairaudit.tables.cells import coded, distinct, each, is_coded, plain, plain_table
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.numbers import read_numbers
+from fairaudit.tables.source import CellType, FileKind, Source
+from fairaudit.tables.text import trimmed, unique_names
+
+EXCEL_ROWS = 1_048_576
+_BLOCK, _TEXT = 2_000_000, pa.large_string()  # cells
+_EXCEL_CELL = 32_767
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})((?P<mark>[.,])[0-9]+)?(e-[0-9]{2})?")  # not 007, and not a long ID
+_FORMULA = r"\s*[=+\-@＝＋－＠]+\s*[^\s=+\-@]"
+
+
+def _texts(cells: pd.Series) -> pd.Series:
+    return plain(cells).astype("str").fillna("").reset_index(drop=True)
+
+
+def _would_run(texts: pd.Series) -> Bools:
+    """The cells that a spreadsheet would run as a formula. Numbers such as -5 are not among them."""
+    values = pd.Series(texts.unique(), dtype="str")
+    risky = values[values.str.match(_FORMULA).to_numpy(bool)]
+    if not len(risky):
+        return np.zeros(len(texts), bool)
+    return texts.isin(risky[np.isnan(read_numbers(trimmed(risky)).values("."))]).to_numpy(bool)
+
+
+def _other_rows(dataset: Dataset) -> dict[int, list[str]]:
+    """The header and the rows set aside on reading, by their position in the file to be written."""
+    source = dataset.source
+    header = [source.header.get(str(name), str(name)) for name in dataset.table.columns]
+    if not dataset.is_whole_file:
+        return {0: header}
+    return dict(sorted((source.set_aside | ({source.header_row - 1: header} if source.header_row else {})).items()))
+
+
+def formula_cells(dataset: Dataset) -> pd.DataFrame:
+    """The cells that `csv_bytes` neutralises: their row in the file, column and text."""
+    table, numbers, names = dataset.table, dataset.row_numbers, unique_names(dataset.table.columns)
+    found = []
+    for position, row in _other_rows(dataset).items():
+        if any(row):
+            for place in np.flatnonzero(_would_run(pd.Series(row, dtype="str"))).tolist():
+                found.append((position + 1, names[place] if place < len(names) else "", row[place]))
+    for place, name in enumerate(names):
+        if (cells := table.iloc[:, place]).dtype.kind not in "iufb":
+            risky = each(cells, lambda values: _would_run(_texts(values)))
+            texts = _texts(cells[risky])
+            found += [(int(number), name, text) for number, text in zip(numbers[risky], texts, strict=True)]
+    return pd.DataFrame(found, columns=["row", "column", "text"]).sort_values("row", kind="stable", ignore_index=True)
+
+
+def _fields(texts: pd.Series, source: Source, neutralise: bool) -> pd.Series:
+    if neutralise and (risky := _would_run(texts)).any():
+        texts = texts.mask(risky, "'" + texts)
+    special = texts.str.contains(f'["\r\n{re.escape(source.separator)}]') | source.quote_all
+    return texts.mask(special, '"' + texts.str.replace('"', '""') + '"') if special.any() else texts
+
+
+def _field_maker(cells: pd.Series, source: Source, neutralise: bool) -> Callable[[slice], pa.Array]:
+    """For some rows of a column. Codes are spelt once."""
+
+    def fields(some: pd.Series) -> pa.Array:
+        return pa.chunked_array(pa.array(_fields(_texts(some), source, neutralise))).combine_chunks().cast(_TEXT)
+
+    if cells.dtype == "str" and cells.head(2_000).nunique() <= 200:
+        cells = coded(*pd.factorize(cells))
+    if not is_coded(cells):
+        return lambda rows: fields(cells.iloc[rows])
+    values, places = distinct(cells)
+    spelt = fields(values)
+    return lambda rows: spelt.take(places[rows] % len(values) if values.isna().iloc[-1] else places[rows])
+
+
+def _pieces(dataset: Dataset, neutralise: bool) -> Iterator[str]:
+    table, source, other = dataset.table, dataset.source, _other_rows(dataset)
+    joint, end = f"{source.separator} " if source.padded else source.separator, source.line_end
+    makers = [_field_maker(cells, source, neutralise) for _, cells in table.items()]
+    breaks = np.array(list(other), int) - np.arange(len(other))  # how many of the table's rows stand before each
+    waiting = deque(zip(breaks.tolist(), other.values(), strict=True))
+
+    def others_before(row: int) -> Iterator[str]:
+        while waiting and waiting[0][0] <= row:
+            cells = waiting.popleft()[1]
+            yield joint.join(_fields(pd.Series(cells, dtype="str"), source, neutralise) if any(cells) else cells) + end
+
+    def lines(rows: slice) -> pa.Array:
+        return pc.binary_join_element_wise(*(make(rows) for make in makers), pa.scalar(joint, _TEXT))
+
+    def text(some: pa.Array) -> str:
+        whole = pa.LargeListArray.from_arrays([0, len(some)], some)
+        return str(pc.binary_join(whole, pa.scalar(end, _TEXT))[0].as_py()) + end
+
+    if source.separator_line:
+        yield f"sep={source.separator}{end}"
+    blocks = work.slices(len(table), max(1_000, _BLOCK // max(len(makers), 1)))
+    for rows, block in zip(blocks, work.in_parallel(lines, blocks, "Writing the table"), strict=True):
+        inside = breaks[(breaks > rows.start) & (breaks < rows.stop)]
+        for start, stop in pairwise([rows.start, *np.unique(inside).tolist(), rows.stop]):
+            yield from others_before(start)
+            yield text(block[start - rows.start : stop - rows.start])
+    yield from others_before(len(table))
+
+
+def csv_blocks(dataset: Dataset, *, neutralise: bool = True, separator: str | None = None) -> Iterator[bytes]:
+    """The table as delimited text, in its source's separator, encoding and layout. It is never all in memory."""
+    table, source = dataset.table, replace(dataset.source, separator=separator or dataset.source.separator)
+    if source.kind != FileKind.CSV and not all(map(_all_ascii, [table.columns.to_series(), *_text_columns(table)])):
+        source.encoding = "utf_8_sig"  # without the mark, Excel misreads accents
+    try:
+        yield from codecs.iterencode(_pieces(Dataset(table, source), neutralise), source.encoding)
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"“{error.object[error.start : error.end]}” cannot be written in the file's encoding, {source.encoding}. "
+            "Export to Excel instead."
+        ) from error
+
+
+def csv_bytes(dataset: Dataset, *, neutralise: bool = True, separator: str | None = None) -> bytes:
+    return b"".join(csv_blocks(dataset, neutralise=neutralise, separator=separator))
+
+
+def list_bytes(frame: pd.DataFrame, source: Source, *, neutralise: bool = True) -> bytes:
+    """A list of our own making, so that it opens in the spreadsheet that wrote the `source`."""
+    if source.kind != FileKind.CSV:
+        return csv_bytes(Dataset(frame), neutralise=neutralise)
+    if source.decimal == "," or (source.decimal is None and source.separator == ";"):
+        frame = frame.apply(
+            lambda cells: _texts(cells).str.replace(".", ",").array if cells.dtype.kind == "f" else cells
+        )
+    alike = Source(separator=source.separator, line_end=source.line_end, separator_line=source.separator_line)
+    return csv_bytes(Dataset(frame, alike), neutralise=neutralise)
+
+
+def _text_columns(table: pd.DataFrame) -> list[pd.Series]:
+    return [cells for _, cells in table.items() if cells.dtype.kind not in "iufb"]
+
+
+def _all_ascii(cells: pd.Series) -> bool:
+    return bool(_texts(distinct(cells)[0]).str.isascii().all())
+
+
+def _excel_value(value: Any, cell_type: CellType, decimal: str | None) -> Any:
+    """A cell as the type it had in its workbook; in a text file, as a number if it is plainly one."""
+    if not isinstance(value, str):
+        value = value.item() if isinstance(value, np.number | np.bool_) else value
+        if isinstance(value, bool | int | float) and np.isfinite(float(value)) and abs(value) < 1e15:
+            return value
+        if pd.api.types.is_scalar(value) and pd.isna(value):
+            return None
+        return value if isinstance(value, datetime.date) and not getattr(value, "tzinfo", None) else str(value)
+    if (
+        cell_type == CellType.NUMBER
+        and (number := _PLAIN_NUMBER.fullmatch(value))
+        and number["mark"] in (None, decimal)
+    ):
+        return float(value.replace(",", "."))
+    if cell_type == CellType.BOOLEAN and value in ("TRUE", "FALSE"):
+        return value == "TRUE"
+    if cell_type == CellType.DATE:
+        with contextlib.suppress(ValueError):
+            return datetime.datetime.fromisoformat(value).replace(tzinfo=None)
+    return value or None
+
+
+def _fill_sheet(book: Any, title: str, dataset: Dataset) -> None:
+    table, source = dataset.table, dataset.source
+    other, numbers = _other_rows(dataset), dataset.row_numbers
+    if max(len(table) + len(other), 1) > EXCEL_ROWS:
+        raise InputError(f"An Excel sheet holds {EXCEL_ROWS:,} rows and this table has more. Export it as CSV.")
+    sheet = book.add_worksheet(title)
+    bold, with_time = book.add_format({"bold": True}), book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+    percent = book.add_format({"num_format": "0.0##%"})
+    for place, name in enumerate(table.columns):
+        longest = _texts(table.iloc[:200, place]).str.len().max() if len(table) else 0
+        look = percent if str(name) in source.percentages else None
+        sheet.set_column(place, place, min(60, max(len(str(name)), longest, 8) + 2), look)
+    default = CellType.TEXT if source.kind == FileKind.NONE else CellType.NUMBER
+    types = [source.cell_types.get(str(name), default) for name in table.columns]
+    marks = repeat(source.decimal if source.kind == FileKind.CSV else ".")
+    rows = plain_table(table).itertuples(index=False, name=None)
+    for position in range(len(numbers) + len(other)):
+        cells = other[position] if position in other else map(_excel_value, next(rows), types, marks)
+        for place, value in enumerate(cells):
+            if not isinstance(value, str):
+                timed = isinstance(value, datetime.datetime) and value.time() != datetime.time()
+                sheet.write(position, place, value, with_time if timed else None)
+            elif len(value) > _EXCEL_CELL:
+                raise InputError(f"A cell in row {position + 1:,} is too long for Excel. Export the table as CSV.")
+            elif value:
+                sheet.write_string(position, place, value, bold if position in other else None)
+
+
+def excel_bytes(datasets: Mapping[str, Dataset], prose: str | None = None) -> bytes:
+    """A workbook with a sheet for each table, of which one may be a column of `prose`. Text is stored as text."""
+    buffer = io.BytesIO()
+    with xlsxwriter.Workbook(buffer, {"in_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
+        for title, dataset in datasets.items():
+            _fill_sheet(book, title, dataset)
+            if title == prose:
+                book.get_worksheet_by_name(title).set_column(0, 0, 110, book.add_format({"text_wrap": True}))
+    return buffer.getvalue()
+
+
+def write_table(dataset: Dataset, path: str | os.PathLike[str], *, neutralise: bool = True) -> pd.DataFrame:
+    """Write a .csv, .tsv, .txt or .xlsx file, and return the cells that were neutralised."""
+    suffix = Path(path).suffix.lower()
+    if suffix == ".xlsx":
+        write_bytes(path, excel_bytes({dataset.source.sheet or "Data": dataset}))
+    elif suffix in (".csv", ".tsv", ".txt"):
+        write_bytes(path, csv_blocks(dataset, neutralise=neutralise, separator="\t" if suffix == ".tsv" else None))
+    else:
+        raise InputError(f"A table is written as .csv, .tsv, .txt or .xlsx, not as “{Path(path).name}”.")
+    return (
+        formula_cells(dataset) if neutralise and suffix != ".xlsx" else pd.DataFrame(columns=["row", "column", "text"])
+    )

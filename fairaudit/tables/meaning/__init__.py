@@ -1,0 +1,1 @@
+"""From cells to values: numbers, dates, ranges and categories, under the mends."""

@@ -1,0 +1,148 @@
+"""An interpreted column, and how to look up in it what a user typed."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.core.arrays import Bools, Floats, Ints
+from fairaudit.core.compact import Coded
+from fairaudit.core.errors import InputError, quoted
+from fairaudit.core.folding import fold
+from fairaudit.core.notes import Note
+from fairaudit.spec.reading import Kind
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.dates import date_text, read_dates
+from fairaudit.tables.meaning.ranges import Span
+from fairaudit.tables.numbers import number_text, read_numbers
+from fairaudit.tables.text import folded, word_keys
+
+BLANK = "(blank)"
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A column's distinct values (its numbers in order, then its words) and each row's place among them."""
+
+    name: str
+    kind: Kind
+    held: Ints | Coded
+    numbers: Floats
+    words: pd.Index
+    notes: tuple[Note, ...] = ()
+    doubt: str | None = None  # why the column cannot be used until the user settles how to read it
+    decimal: str | None = None  # the column's own conventions, where it or the user has settled them
+    day_first: bool | None = None
+    spans: Mapping[float, tuple[str, Span]] = field(default_factory=dict)  # the numbers that are written in words
+    aliases: Mapping[str, str] = field(default_factory=dict)  # folded text -> the label that it is read as
+    percent: bool = False  # whether 0.7 is shown as 70%
+
+    @property
+    def codes(self) -> Ints:
+        """Each row's place; -1 for a blank cell."""
+        return self.held[:]
+
+    @property
+    def levels(self) -> int:
+        return len(self.numbers) + len(self.words)
+
+    @property
+    def ordered(self) -> bool:
+        return self.kind in (Kind.NUMBER, Kind.DATE)
+
+    @property
+    def is_tick_box(self) -> bool:
+        """Whether it holds only blanks and one mark such as “x” or “yes”."""
+        return self.levels == 1 and fold(self.label(0)) in hints.YES and bool((self.codes < 0).any())
+
+    def counts(self) -> Ints:
+        return np.bincount(self.codes + 1, minlength=self.levels + 1)[1:]
+
+    def values(self) -> Floats:
+        """Each row's number; NaN for a blank or a word."""
+        return np.concatenate([self.numbers, np.full(len(self.words) + 1, np.nan)])[self.codes]
+
+    def spell(self, number: float) -> str:
+        if number in self.spans and self.spans[number][1].low != number:
+            return self.spans[number][0]
+        if self.percent:
+            return f"{number_text(float(f'{100 * number:.12g}'))}%"
+        return date_text(number) if self.kind == Kind.DATE else number_text(number)
+
+    def label(self, code: int) -> str:
+        if code < 0:
+            return BLANK
+        if code >= len(self.numbers):
+            return str(self.words[code - len(self.numbers)])
+        return self.spans[number][0] if (number := self.numbers[code]) in self.spans else self.spell(number)
+
+    def range_cut_by(self, cut: float, inclusive_above: bool = True) -> tuple[str, Span] | None:
+        return next((named for named in self.spans.values() if named[1].is_cut_by(cut, inclusive_above)), None)
+
+    def commonest(self, most: int) -> list[str]:
+        return [self.label(code) for code in np.argsort(-self.counts(), kind="stable")[:most]]
+
+    def number(self, value: object) -> float:
+        """A number or date as a user typed it, in the column's conventions; NaN if it is neither."""
+        number = self._plain_number(value)
+        if self.percent and ("%" in str(value) or abs(number) > max(1, 2 * np.abs(self.numbers).max(initial=0))):
+            return float(f"{number / 100:.15g}")
+        return number
+
+    def _plain_number(self, value: object) -> float:
+        text = pd.Series([fold(value)], dtype="str")
+        if self.kind == Kind.DATE and np.isfinite((dates := read_dates(text, self.day_first)).days[0]):
+            if dates.ambiguous:
+                raise InputError(f"“{value}” could have the day or the month first. Write it like 2024-12-31.")
+            return float(dates.days[0])
+        readings = read_numbers(text)
+        if self.decimal != "," or not readings.ambiguous[0]:
+            return float(readings.values(".")[0])
+        # A program writes 1.125 with a point whatever the file does, so the column's range has to tell.
+        point, comma = float(readings.point[0]), float(readings.comma[0])
+        if "," in str(value) or not len(self.numbers) or not self.numbers[0] <= point <= self.numbers[-1]:
+            return comma
+        if comma > self.numbers[-1] or comma < self.numbers[0]:
+            return point
+        raise InputError(
+            f"For “{self.name}”, “{value}” could be {number_text(point)} or {number_text(comma)}. "
+            "Write it with a decimal comma, or without the point."
+        )
+
+    @cached_property
+    def _word_keys(self) -> pd.Series:
+        return word_keys(folded(self.words.to_series()))
+
+    def find(self, value: object) -> int | None:
+        """The code of a value as a user typed it."""
+        if str(value) in self.words:
+            return len(self.numbers) + int(self.words.get_loc(str(value)))
+        value = self.aliases.get(fold(value), value)
+        for number, (label, _) in self.spans.items():
+            if fold(label) == fold(value):
+                return int(np.searchsorted(self.numbers, number))
+        twin = {"true": "1", "false": "0", "1": "true", "0": "false"}
+        for text in (fold(value), twin.get(fold(value), "")):
+            spelt = float(read_numbers(pd.Series([text], dtype="str")).point[0])  # as `label` writes it
+            number = spelt if self.decimal == "," and "," not in text and spelt in self.numbers else self.number(text)
+            texts = [text, number_text(number)] if np.isfinite(number) else [text]
+            words = self._word_keys.isin(word_keys(pd.Series(texts, dtype="str")))
+            hits = np.flatnonzero(np.r_[self.numbers == number, words])
+            if len(hits):
+                return int(hits[0])
+        return None
+
+    def require(self, value: object) -> int:
+        code = self.find(value)
+        if code is None:
+            raise InputError(
+                f"{quoted([value])} is not a value of column “{self.name}”. "
+                f"Choose among {quoted(self.commonest(200)) or 'the values of another column: this one is empty'}."
+            )
+        return code
+
+    def holds(self, values: Iterable[object]) -> Bools:
+        """The rows that hold any of the values; one that the column lacks is an error."""
+        return np.isin(self.codes, [self.require(value) for value in values])

@@ -1,0 +1,147 @@
+"""A table's columns by name, as they read once the user's mends are applied."""
+
+import difflib
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.core.arrays import Floats, Ints
+from fairaudit.core.errors import InputError, quoted
+from fairaudit.core.folding import fold
+from fairaudit.core.notes import Code
+from fairaudit.spec.mends import Mends
+from fairaudit.spec.reading import Kind
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.meaning import mending
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.interpret import read_column
+from fairaudit.tables.text import name_words, unique_names
+
+
+class Columns:
+    """Each is interpreted when it is first needed."""
+
+    def __init__(self, dataset: Dataset, mends: Mends | None = None, whole: "Columns | None" = None) -> None:
+        """If `dataset` is some rows of `whole`, the other rows may settle how its numbers and dates are written."""
+        self.dataset, self.table, self._whole = dataset, dataset.table, whole
+        self.names = unique_names(self.table.columns)
+        self._positions = {name: position for position, name in enumerate(self.names)}
+        self.mends = (mends or Mends()).mends.renamed(self.resolve)
+        self._read: dict[str, Column] = {}
+
+    def mended(self, mends: Mends) -> "Columns":
+        """The same table under other mends. Columns that they leave alone are not read again."""
+        other = Columns(self.dataset, mends, self._whole)
+        alike = (name for name in self._read if self.mends.of_column(name) == other.mends.of_column(name))
+        other._read = {name: self._read[name] for name in alike if name not in other.mends.derived}
+        return other
+
+    def resolve(self, name: Hashable) -> str:
+        """The table's own name for a column, whatever the case and spacing it was asked for in."""
+        if str(name) in self._positions:
+            return str(name)
+        matches = [known for known in self.names if fold(known) == fold(name)]
+        if len(matches) == 1:
+            return matches[0]
+        near = matches or difflib.get_close_matches(str(name), self.names, n=3)
+        hint = f"Did you mean {quoted(near)}?" if near else f"Its columns are {quoted(self.names, 15)}."
+        raise InputError(f"The table has no column {quoted([name])}. {hint}")
+
+    def named(self, words: Sequence[str]) -> list[str]:
+        """The columns whose heading has one of these words, in the order of the words."""
+        parts = {name: name_words(name) for name in self.names}
+        return [name for word in words for name in self.names if word in parts[name]]
+
+    def new_name(self, name: str) -> str:
+        """`name`, or a numbered form of it that the table does not have yet."""
+        taken = set(map(fold, self.names))
+        names = (f"{name} ({copy})" if copy > 1 else name for copy in range(1, len(taken) + 2))
+        return next(one for one in names if fold(one) not in taken)
+
+    def position(self, name: str) -> int:
+        return self._positions[self.resolve(name)]
+
+    def cells(self, name: str) -> pd.Series:
+        return self.table.iloc[:, self.position(name)]
+
+    def __getitem__(self, name: str) -> Column:
+        """If a mend cannot be applied, the column is as written, with that as its `doubt`."""
+        name = self.resolve(name)
+        if name not in self._read:
+            column = self.written(name)
+            try:
+                self._read[name] = self._derived(self._recoded(column))
+            except InputError as error:
+                self._read[name] = replace(column, doubt=str(error))
+        return self._read[name]
+
+    def written(self, name: str) -> Column:
+        """Without the mends of its values."""
+        return self._interpret(name, self.cells(name))
+
+    def _interpret(self, name: str, cells: pd.Series) -> Column:
+        source, kind = self.dataset.source_of(name), self.mends.kinds.get(name)
+        column = read_column(name, cells, kind, source)
+        if column.doubt and self._whole is not None:
+            settled = replace(source, decimal=self._whole[name].decimal, day_first=self._whole[name].day_first)
+            column = read_column(name, cells, kind, settled)
+        return column
+
+    def _recoded(self, written: Column) -> Column:
+        name = written.name
+        if not (changes := self.mends.recode.get(name, {}) | dict.fromkeys(self.mends.missing.get(name, ()), "")):
+            return written
+        cells = mending.recoded(self.cells(name), written, changes)
+        return mending.with_aliases(self._interpret(name, cells), written, changes)
+
+    def _derived(self, column: Column) -> Column:
+        name, mends = column.name, self.mends
+        if name in mends.rescale:
+            column = mending.rescaled(column, mends.rescale[name])
+        if name in mends.age_at:
+            column = mending.ages(column, self.cells(name), self._days(mends.age_at[name], column))
+        if name in mends.hispanic_first:
+            ethnicity = self.usable(mends.hispanic_first[name])
+            column = self._interpret(name, mending.by_us_rule(column, ethnicity))
+            note = Code.TAKEN_AS_HISPANIC(
+                column=ethnicity.name, values=map(ethnicity.label, mending.hispanic_values(ethnicity))
+            )
+            column = replace(column, notes=(*column.notes, note))
+        return column
+
+    def _days(self, when: str, born: Column) -> Floats:
+        """Per row, from a column of dates or from one date."""
+        if any(fold(name) == fold(when) for name in self.names):
+            column = self._recoded(self.written(self.resolve(when)))
+            if column.kind != Kind.DATE or column.doubt or column.name == born.name:
+                raise InputError(column.doubt or f"Ages cannot be taken at “{when}”: choose another column of dates.")
+            return column.values()
+        day = replace(born, kind=Kind.DATE).number(when) if not when.isdecimal() else np.nan
+        if np.isnan(day):
+            raise InputError(
+                f"The ages in “{born.name}” need a column of dates, or a date like 2024-12-31, not “{when}”."
+            )
+        return np.full(len(self.table), day)
+
+    def dates_besides(self, name: str) -> list[str]:
+        """The other columns of dates, among the first of a wide table."""
+        return [other for other in self.names[:200] if other != name and self[other].kind == Kind.DATE]
+
+    def of_rows(self, positions: Ints) -> "Columns":
+        """Some rows, read afresh, as a file of only those rows would be."""
+        return Columns(self.dataset.with_table(self.table.iloc[positions]), self.mends, self)
+
+    def read_as(self, name: str, kind: Kind) -> Column:
+        column = self.usable(name)
+        if column.kind == kind or name in (*self.mends.derived, *self.mends.rescale):
+            return column
+        return self.mended(replace(self.mends, kinds=self.mends.kinds | {name: kind})).usable(name)
+
+    def usable(self, name: str) -> Column:
+        """The column, unless the user must first say how to read it."""
+        column = self[name]
+        if column.doubt:
+            raise InputError(column.doubt)
+        return column

@@ -1,0 +1,181 @@
+"""What a column's cells mean: numbers, dates or categories, with different spellings of one value joined."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.core.arrays import Floats, Ints
+from fairaudit.core.compact import Coded
+from fairaudit.core.folding import fold
+from fairaudit.core.notes import Code
+from fairaudit.spec.reading import Kind
+from fairaudit.tables import hints
+from fairaudit.tables.cells import distinct, is_coded
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.dates import read_dates
+from fairaudit.tables.meaning.ranges import Span, read_spans, same_unit
+from fairaudit.tables.numbers import Readings, as_texts, currencies, number_text, read_numbers, widened
+from fairaudit.tables.source import Source
+from fairaudit.tables.text import folded, trimmed, word_keys
+
+_CODE = r"0[0-9]{2,}|[0-9]{16,}"  # 00501, or an account number too long for a float
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """Each distinct text's number, under the conventions that the column showed."""
+
+    kind: Kind
+    values: Floats
+    doubt: str | None = None
+    decimal: str | None = None
+    day_first: bool | None = None
+    spans: dict[str, Span] = field(default_factory=dict)  # by folded text
+
+
+def _mostly(values: Floats, keys: pd.Series, counts: Ints) -> bool:
+    """Whether the readable cells make a column numeric, with a few words such as “Exempt” among them."""
+    readable = np.isfinite(values)
+    words = ~readable & ~keys.isin(hints.NO_VALUE | {""}).to_numpy()
+    few_words = keys[words].nunique() <= min(10, readable.sum() // 3)
+    return bool(readable.any() and (few_words or counts[readable].sum() >= 9 * counts[words].sum()))
+
+
+def _as_numbers(name: str, texts: pd.Series, source: Source) -> _Reading:
+    readings = read_numbers(texts)
+    if name in source.typed:  # a cell that is a number in its workbook is never parsed again
+        typed = texts.isin(source.typed[name]).to_numpy()
+        readings = Readings(readings.point, np.where(typed, readings.comma, readings.point))
+        source = source if source.decimal_stated else replace(source, decimal=None)
+    evidence = readings.evidence
+    decimal = source.decimal
+    if evidence and not source.decimal_stated:
+        decimal = evidence.pop() if len(evidence) == 1 else None
+    doubt = None
+    if decimal is None and readings.ambiguous.any():
+        first = int(readings.ambiguous.argmax())
+        doubt = (
+            f"In column “{name}”, “{texts.iloc[first]}” could be {number_text(readings.point[first])} or "
+            f"{number_text(readings.comma[first])}. Say which with --decimal."
+        )
+    return _Reading(Kind.NUMBER, readings.values(decimal or "."), doubt, decimal=decimal)
+
+
+def _as_dates(name: str, keys: pd.Series, source: Source) -> _Reading:
+    dates = read_dates(keys, source.day_first)
+    doubt = dates.ambiguous and (
+        f"In column “{name}”, “{dates.ambiguous}” could have the day or the month first. "
+        "Say which with --day-first or --month-first."
+    )
+    return _Reading(Kind.DATE, dates.days, doubt, day_first=dates.day_first)
+
+
+def _with_spans(numbers: _Reading, name: str, keys: pd.Series, source: Source) -> _Reading:
+    """Add the ranges, the amounts with a unit in words, and the labelled points of a scale."""
+    spans = read_spans(keys[np.isnan(numbers.values)], numbers.decimal or ".")
+    units = [span.unit for span in spans.values()]
+    if not all(same_unit(max(units), unit) for unit in units):
+        return numbers
+    spans |= {fold(label): Span(number, number) for label, number in source.scales.get(name, {}).items()}
+    if not spans:
+        return numbers
+    placed = keys.map({key: span.number for key, span in spans.items()}).to_numpy(float, na_value=np.nan)
+    return replace(numbers, values=np.where(np.isnan(placed), numbers.values, placed), spans=spans)
+
+
+def _are_codes(keys: pd.Series, counts: Ints) -> bool:
+    """One odd cell does not make them so, unless it is as long as all the others."""
+    coded, filled = keys.str.fullmatch(_CODE).to_numpy(bool), (keys != "").to_numpy()
+    return bool(
+        coded.any() and (counts[coded].sum() > max(1, counts.sum() / 100) or keys[filled].str.len().nunique() == 1)
+    )
+
+
+def _interpret(
+    name: str, labels: pd.Series, keys: pd.Series, counts: Ints, kind: Kind | None, source: Source
+) -> _Reading:
+    none = np.full(len(keys), np.nan)
+    if kind in (Kind.CATEGORY, Kind.EXACT_TEXT) or (kind is None and _are_codes(keys, counts)):
+        return _Reading(kind or Kind.CATEGORY, none)
+    if kind != Kind.DATE:
+        texts = labels if labels.str.isascii().all() else labels.str.normalize("NFKC")
+        numbers = _with_spans(_as_numbers(name, texts, source), name, keys, source)
+        if kind == Kind.NUMBER or _mostly(numbers.values, keys, counts):
+            return numbers
+    dates = _as_dates(name, keys, source)
+    if kind == Kind.DATE and np.isnan(dates.values).all():  # a spreadsheet's serial numbers
+        days = np.floor(read_numbers(keys).values("."))
+        return _Reading(Kind.DATE, np.where(np.abs(days) > 2e6, np.nan, days))
+    return dates if kind == Kind.DATE or _mostly(dates.values, keys, counts) else _Reading(Kind.CATEGORY, none)
+
+
+def read_column(name: str, cells: pd.Series, kind: Kind | None, source: Source) -> Column:
+    """Interpret a column of any dtype. `kind` overrides the guess, which is from the cells alone."""
+    if not is_coded(cells):
+        return _read(name, cells, None, kind, source)
+    values, places = distinct(cells)
+    times = np.roll(np.bincount(places + np.int32(1), minlength=len(cells.cat.categories) + 1), -1)[: len(values)]
+    column, codes = _read(name, values[times > 0], times[times > 0], kind, source), np.full(len(values), -1, np.int32)
+    codes[times > 0] = column.codes
+    return replace(column, held=Coded(places, codes))
+
+
+def _read(name: str, cells: pd.Series, times: Ints | None, kind: Kind | None, source: Source) -> Column:
+    """Each of the cells occurs so many `times`, or else once."""
+    no_words = pd.Index([], dtype="str")
+    cells = widened(cells)
+    if cells.dtype.kind in "iuf" and kind in (None, Kind.NUMBER) and not (cells.abs() > 2**53).any():
+        values = cells.to_numpy(float, na_value=np.nan)
+        codes, numbers = pd.factorize(np.where(np.isfinite(values), values + 0.0, np.nan), sort=True)
+        return Column(name, Kind.NUMBER if len(numbers) else Kind.EMPTY, codes.astype(np.int32), numbers, no_words)
+    written_codes, written = pd.factorize(as_texts(cells), use_na_sentinel=False)
+    counts = np.bincount(written_codes, times, len(written)).astype(np.int64)
+    labels = trimmed(pd.Series(written, dtype="str").fillna(""))
+    keys = labels if kind == Kind.EXACT_TEXT else folded(labels)
+    reading = _interpret(name, labels, keys, counts, kind, source)
+    kind, values = reading.kind, reading.values
+
+    notes = []
+    blank = (keys == "").to_numpy()
+    if kind in (Kind.NUMBER, Kind.DATE) and (markers := keys.isin(hints.NO_VALUE).to_numpy()).any():
+        blank = blank | markers
+        notes.append(Code.READ_AS_BLANK(column=name, values=labels[markers], cells=counts[markers].sum()))
+    is_word = np.isnan(values) & ~blank
+    spellings = pd.DataFrame({"key": keys, "label": labels, "count": counts})[is_word]
+    if kind != Kind.EXACT_TEXT:
+        spellings["key"] = word_keys(spellings["key"])
+    word_codes, different = pd.factorize(spellings["key"], sort=True)
+    if len(different) < len(spellings):
+        spellings = spellings.groupby(["key", "label"], as_index=False).sum()
+        joined = spellings[spellings["key"].duplicated(keep=False)]
+        if len(joined):
+            example = joined["label"][joined["key"] == joined["key"].iloc[0]]
+            notes.append(Code.SPELLINGS_JOINED(column=name, values=example))
+    spellings = spellings.sort_values(["key", "count", "label"], ascending=[True, False, True])
+    words = pd.Index(spellings.drop_duplicates("key")["label"], dtype="str")
+    if kind in (Kind.NUMBER, Kind.DATE) and len(words):
+        notes.append(Code.WORDS_AMONG_NUMBERS(column=name, kind=kind, values=words, cells=counts[is_word].sum()))
+    if kind == Kind.NUMBER and len(signs := currencies(labels)) > 1:
+        notes.append(Code.MIXED_CURRENCIES(column=name, signs=signs))
+
+    codes, numbers = pd.factorize(values, sort=True)
+    codes[is_word] = len(numbers) + word_codes
+    kind = Kind.EMPTY if blank.all() else kind
+    codes = codes.astype(np.int32)[written_codes]
+    column = Column(name, kind, codes, numbers, words, tuple(notes), reading.doubt, reading.decimal, reading.day_first)
+    return _named(
+        replace(column, percent=kind == Kind.NUMBER and name in source.percentages), reading, labels, keys, counts
+    )
+
+
+def _named(column: Column, reading: _Reading, labels: pd.Series, keys: pd.Series, counts: Ints) -> Column:
+    """Give each number that is written in words its commonest spelling."""
+    spans: dict[float, tuple[str, Span]] = {}
+    aliases = {}
+    for place in np.lexsort((labels, -counts)) if reading.spans else ():
+        if (span := reading.spans.get(keys[place])) is not None:
+            aliases[keys[place]] = spans.setdefault(span.number, (labels[place], span))[0]
+    ranges = [label for label, span in spans.values() if span.low < span.high]
+    notes = [Code.RANGES_ORDERED(column=column.name, values=ranges)] if ranges else []
+    return replace(column, spans=spans, aliases=aliases, notes=(*column.notes, *notes))

@@ -1,0 +1,114 @@
+"""Apply the user's mends to one column. Each gives new cells or a new column, and leaves the table as it is."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.core.arrays import Floats, Rows
+from fairaudit.core.errors import InputError, quoted
+from fairaudit.core.folding import fold
+from fairaudit.spec.mends import HISPANIC, SEVERAL_RACES
+from fairaudit.spec.reading import Kind
+from fairaudit.tables import hints
+from fairaudit.tables.cells import plain, remade
+from fairaudit.tables.meaning.column import BLANK, Column
+from fairaudit.tables.meaning.dates import EPOCH
+from fairaudit.tables.numbers import as_texts, widened
+from fairaudit.tables.text import answers
+
+
+def recoded(cells: pd.Series, written: Column, changes: Mapping[str, str]) -> pd.Series:
+    """The cells with each old value replaced. One that the column lacks may be in next quarter's file."""
+    new = np.full(written.levels + 1, None, object)
+    for old, text in changes.items():
+        if (code := -1 if old == BLANK else written.find(old)) is not None:
+            new[code] = text
+
+    def changed(rows: Rows) -> pd.Series:
+        texts = pd.Series(new[written.held[rows]], dtype="str")
+        return as_texts(widened(plain(cells.iloc[rows]))).mask(texts.notna().to_numpy(), texts.to_numpy())
+
+    return remade(cells, changed)
+
+
+def with_numbers(column: Column, values: Floats) -> Column:
+    """The same words, and other numbers."""
+    codes, numbers = pd.factorize(values, sort=True)
+    codes = np.where(column.codes >= len(column.numbers), column.codes - len(column.numbers) + len(numbers), codes)
+    return replace(column, kind=Kind.NUMBER, held=codes.astype(np.int32), numbers=numbers)
+
+
+def rescaled(column: Column, factors: Mapping[str, str]) -> Column:
+    if column.kind != Kind.NUMBER or column.spans:
+        raise InputError(f"“{column.name}” does not hold plain numbers, so it cannot be rescaled.")
+    numbers = column.numbers.copy()
+    for limit, factor in sorted(factors.items(), key=lambda pair: -float(pair[0])):
+        small = (column.numbers > 0) & (column.numbers < float(limit))  # a code such as -1 stays what it is
+        numbers[small] = [float(f"{number:.15g}") for number in column.numbers[small] * float(factor)]
+    return with_numbers(column, replace(column, numbers=numbers).values())
+
+
+def ages(born: Column, cells: pd.Series, when: Floats) -> Column:
+    """In completed years, on the days `when`. A column of years of birth gives the age reached in that year."""
+    if born.kind != Kind.DATE and not (born.kind == Kind.NUMBER and 1850 < np.nanmedian(born.values()) < 2100):
+        raise InputError(f"“{born.name}” does not hold dates of birth. If it does, make its kind “date” with --kind.")
+
+    def digits(days: Floats) -> Floats:
+        dates = pd.DatetimeIndex(np.datetime64(EPOCH, "D") + days.astype("timedelta64[D]"))
+        return (10_000.0 * dates.year + 100 * dates.month + dates.day).to_numpy(float)
+
+    with np.errstate(invalid="ignore"):
+        birth = digits(born.values()) if born.kind == Kind.DATE else 10_000 * born.values()
+        years = np.floor((digits(when) - birth) / 10_000) + 0.0
+    two_digits = ~cells.astype("str").str.contains("[0-9]{4}").to_numpy(bool)  # then 27 may well be 1927
+    return with_numbers(born, np.where(two_digits & (years < 0), years + 100, years))
+
+
+def several_answers(column: Column) -> list[str]:
+    """The values that list several others, as “White; Asian” does. “Black/African American” is one answer."""
+    alone = {fold(word) for word in column.words}
+    found = []
+    for word in column.words:
+        parts, loose = answers(fold(word), ";|"), answers(fold(word).replace(" and ", ","), ",/+&")
+        if (len(parts) > 1 and alone.intersection(parts)) or (
+            len(alone.intersection(loose)) > 1 and not hints.ONE_RACE.fullmatch(fold(word))
+        ):
+            found.append(word)
+    return found
+
+
+def _says_hispanic(text: str) -> bool:
+    return bool(hints.HISPANIC.search(text) and not hints.NEGATED.search(text))
+
+
+def hispanic_values(ethnicity: Column) -> list[int]:
+    labels = [fold(ethnicity.label(code)) for code in range(min(ethnicity.levels, 50))]
+    said = [code for code, text in enumerate(labels) if _says_hispanic(text)]
+    answered = all(text in hints.YES | hints.NO or hints.is_unstated(text) for text in labels)  # not codes 1 to 4
+    return said or [code for code, text in enumerate(labels) if answered and text in hints.YES]
+
+
+def reported_as(several: str) -> str:
+    return HISPANIC if _says_hispanic(fold(several)) else SEVERAL_RACES
+
+
+def by_us_rule(race: Column, ethnicity: Column) -> pd.Series:
+    if not (hispanic := hispanic_values(ethnicity)):
+        raise InputError(
+            f"None of the values of “{ethnicity.name}”, {quoted(ethnicity.commonest(8))}, plainly means Hispanic. "
+            "Rename that value to “Yes” with --recode."
+        )
+    several = set(several_answers(race))
+    labels: Sequence[str] = [*map(race.label, range(race.levels)), ""]
+    cells = np.array([reported_as(label) if label in several else label for label in labels], object)[race.codes]
+    return pd.Series(np.where(np.isin(ethnicity.codes, hispanic), HISPANIC, cells), dtype="str")
+
+
+def with_aliases(column: Column, written: Column, changes: Mapping[str, str]) -> Column:
+    """A value that was renamed is still found under its old name."""
+    labels = {old: written.label(code) for old in changes if (code := written.find(old)) is not None}
+    aliases = {fold(name): changes[old] for old, label in labels.items() for name in (old, label) if changes[old]}
+    aliases = {old: new for old, new in aliases.items() if old not in map(fold, changes.values())}
+    return replace(column, aliases=dict(column.aliases) | aliases)
