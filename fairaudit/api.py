@@ -12,7 +12,7 @@ from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError, quoted
 from fairaudit.core.memo import Memo
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.groups.results import Findings
+from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.people.scores import SHOWN
 from fairaudit.methods.process.cutoffs import Cutoffs
@@ -21,8 +21,8 @@ from fairaudit.methods.process.trend import Trend
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.review import Review
 from fairaudit.report.parts.record import all_notes, left_out
-from fairaudit.report.public import worded_concern, worded_findings, worded_funnel, worded_overview, worded_review
-from fairaudit.report.text.notes import worded, worded_reasons
+from fairaudit.report.public import in_words
+from fairaudit.report.text.notes import worded_reasons
 from fairaudit.spec.declaration import (
     OneOf,
 )
@@ -92,22 +92,22 @@ class Audit:
     @property
     def concerns(self) -> list[Concern]:
         """The open doubts that may change the answer, about the data and about the context."""
-        return [worded_concern(concern) for concern in self._analysis.concerns()]
+        return [in_words(concern) for concern in self._analysis.concerns()]
 
     def overview(self) -> Overview:
         """The raw and like-for-like gaps, and the standard measures for each category."""
-        return self._worded.get("overview", (), lambda: worded_overview(self._analysis.overview()))
+        return self._worded.get("overview", (), lambda: in_words(self._analysis.overview()))
 
-    def groups(self, compare: str = "like-for-like") -> Findings:
+    def groups(self, compare: str = "like-for-like") -> FlaggedGroups:
         """The groups treated worse, strongest first. `compare` may also be "everyone" or "all-others"."""
         chosen = Comparison(OneOf(Comparison).clean(compare, "`compare`"))
-        return self._worded.get("groups", chosen, lambda: worded_findings(self._analysis.groups(chosen)))
+        return self._worded.get("groups", chosen, lambda: in_words(self._analysis.groups(chosen)))
 
     def funnel(self) -> Funnel:
         """Each passage between two of the `stages`, among those who reached it."""
         if (funnel := self._analysis.funnel()) is None:
             raise InputError("A funnel needs the `stages` of the whole process, and no single `stage`.")
-        return worded_funnel(funnel)
+        return in_words(funnel)
 
     def trend(self) -> Trend:
         """The gap in each period, and a test of change."""
@@ -136,12 +136,7 @@ class Audit:
         options["method"] = method
         repaired = self._analysis.repair(Plan(**options))
         dataset = repaired.dataset.with_table(repaired.dataset.to_frame())
-        repaired = replace(
-            repaired,
-            dataset=dataset,
-            changes=repaired.changes.copy(deep=False),
-            notes=tuple(map(worded, repaired.notes)),
-        )
+        repaired = in_words(replace(repaired, dataset=dataset, changes=repaired.changes.copy(deep=False)))
         self._repairs.add(repaired)
         return repaired
 
@@ -149,4 +144,4 @@ class Audit:
         """Audit one of this audit's repairs again: the gaps, groups and accuracy before and after."""
         if repaired not in self._repairs:
             raise InputError("`review` takes what this audit's own `repair` returned.")
-        return worded_review(self._analysis.review(repaired.plan))
+        return in_words(self._analysis.review(repaired.plan))

@@ -15,8 +15,8 @@ def suited_to_the_job(rng):
 
 def middle_age_is_best(rng):
     age = rng.integers(18, 70, 380)
-    bend = 1.5 * (((age - 44) / 15) ** 2 - 1)
-    return {"age": age}, expit(bend), 0.15 + 0.85 * expit(-bend)
+    left_curvature = 1.5 * (((age - 44) / 15) ** 2 - 1)
+    return {"age": age}, expit(left_curvature), 0.15 + 0.85 * expit(-left_curvature)
 
 
 def many_small_branches(rng):

@@ -30,7 +30,7 @@ def contents(folder):
 
 
 def results(folder):
-    return disk.Results(folder, OLD.keys() - {"mine.txt"}, [])
+    return disk.ResultsFolder(folder, OLD.keys() - {"mine.txt"}, [])
 
 
 def test_a_second_run_takes_away_what_only_the_first_wrote(folder):

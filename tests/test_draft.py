@@ -13,10 +13,10 @@ from made_up import applicants, audit, columns_of
 from fairaudit import InputError
 from fairaudit.dashboard.opening import load_settings, open_table
 from fairaudit.dashboard.workspace import Workspace
-from fairaudit.propose.choices import Amount, Choices, Form
+from fairaudit.propose.choices import Choices, Extent, OutcomeForm
 from fairaudit.propose.draft import Draft
 from fairaudit.spec.plan import Plan
-from fairaudit.spec.request import DECLARED, Saved
+from fairaudit.spec.request import DECLARED, Request
 from fairaudit.tables.combine import Upload
 
 RNG = np.random.default_rng(0)
@@ -98,9 +98,9 @@ def test_each_outcome_keeps_its_own_values(draft):
     draft.choose("outcome", "called")
     assert (draft["favourable"], draft["leave_out"]) == ((), ("pending",))
     draft.choose("outcome", "score")
-    draft.choose_form(Form.CUTOFF)
+    draft.choose_form(OutcomeForm.CUTOFF)
     assert draft.study().question.cutoff == "median"
-    draft.choose_form(Form.AMOUNT)
+    draft.choose_form(OutcomeForm.AMOUNT)
     draft.choose("better", "higher")
     assert (draft.study().question.cutoff, draft.study().question.scale) == (None, "units")
     draft.choose("outcome", "hired")
@@ -210,7 +210,7 @@ def test_a_repair_holds_only_what_applies_and_remembers_the_rest(draft):
         return Plan.of(draft.repair(lambda: ["department"]))
 
     assert plan() == Plan()
-    draft.choose_amount(Amount.SHARE)
+    draft.choose_amount(Extent.SHARE)
     draft.choose("share", 0.2)
     draft.choose("method", "remove")
     assert plan() == Plan("remove", drop=["department"])
@@ -223,7 +223,7 @@ def test_a_repair_holds_only_what_applies_and_remembers_the_rest(draft):
 @pytest.mark.parametrize("repair", [{"method": "remove"}, {"method": "relabel", "threshold": 0, "value": "YES"}])
 def test_a_loaded_question_is_the_one_that_the_form_asks_and_saves(repair):
     stored = json.loads((Path(__file__).parent / "fixtures" / "settings-v1.json").read_text()) | {"repair": repair}
-    saved, workspace = Saved.from_json(json.dumps(stored).encode()), Workspace()
+    saved, workspace = Request.from_json(json.dumps(stored).encode()), Workspace()
     open_table(workspace, Upload("a.csv", TABLE.to_csv(index=False).encode()))
     workspace.load()
     load_settings(workspace, saved)

@@ -42,7 +42,7 @@ def test_the_five_grades():
 
 
 def test_the_filter_is_useful_where_rules_alone_are_not():
-    totals = hiring.sweep(hiring.generate(hiring.Design(3, False, False), seed=11)).groupby("method").sum()
+    totals = hiring.sweep(hiring.generate(hiring.Scenario(3, False, False), seed=11)).groupby("method").sum()
     useful = totals["useful"] / totals["found"]
     assert useful["filter"] >= 0.95 and useful["rules"] < 0.3
 

@@ -70,7 +70,7 @@ def test_with_no_context_the_joint_test_is_pearsons():
     table = origins(0)
     joint = audit(table, sensitive="origin", protected=None, context=[]).overview().joint
     theirs = stats.chi2_contingency(pd.crosstab(table["origin"], table["hired"]))
-    assert (joint.statistic, joint.freedom) == (pytest.approx(theirs.statistic, rel=0.002), theirs.dof)
+    assert (joint.statistic, joint.df) == (pytest.approx(theirs.statistic, rel=0.002), theirs.dof)
 
 
 def test_the_joint_test_holds_its_level_where_the_context_explains_the_differences():

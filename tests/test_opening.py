@@ -16,7 +16,7 @@ from fairaudit.dashboard.workspace import Workspace
 from fairaudit.engine import audit_file
 from fairaudit.engine.audit_file import SavedAudit
 from fairaudit.propose.carry import absent_columns
-from fairaudit.spec.request import Saved
+from fairaudit.spec.request import Request
 from fairaudit.tables.combine import Upload
 from fairaudit.tables.dataset import Dataset
 
@@ -45,7 +45,7 @@ def question(workspace):
 
 def loaded(saved, file):
     workspace = opened(file)
-    told = load_settings(workspace, Saved.from_json(files.settings(saved)))
+    told = load_settings(workspace, Request.from_json(files.settings(saved)))
     return workspace, " ".join([told.title, *told.lines])
 
 

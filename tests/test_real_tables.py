@@ -82,8 +82,8 @@ def test_ricci_on_the_written_test_alone_is_not_said_to_be_explained(real_file):
 def test_the_judges_of_refugee_appeals_differ(real_file):
     table = read_table(real_file("refugee_appeals.csv"))
     one = Audit(table, "decision", "yes", "judge", context=["rater", "language", "location", "success"])
-    statistic, freedom, _ = one.overview().regression.categories
-    assert (round(statistic, 1), freedom) == (49.7, 9) and one.overview().joint.p_value < 1e-4
+    statistic, df, _ = one.overview().regression.categories
+    assert (round(statistic, 1), df) == (49.7, 9) and one.overview().joint.p_value < 1e-4
     assert "Too little" not in headline_of(one)[0].title and "differ by more than chance" in headline_text(one)
     rates = {rate.label: rate for rate in Audit(table, "decision", "yes", "nation").overview().rates}
     assert all(rates[rate.benchmark].favoured.total >= 30 for rate in rates.values())

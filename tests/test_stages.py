@@ -40,7 +40,7 @@ def long(results):
     parts = []
     for place, name in enumerate(STAGES[: 4 if results else 5]):
         result = np.select([place < REACHED, WITHDRAWN], ["Passed", "Withdrawn"], "Failed")
-        parts.append(PEOPLE.assign(Step=name, Result=result if results else TABLE["Status"])[place <= REACHED])
+        parts.append(PEOPLE.assign(TradeOffPoint=name, Result=result if results else TABLE["Status"])[place <= REACHED])
     return pd.concat(parts).sample(frac=1, random_state=0).reset_index(drop=True)
 
 

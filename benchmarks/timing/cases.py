@@ -18,7 +18,7 @@ from fairaudit.methods.people.cem import match
 from fairaudit.methods.people.neighbours import Neighbours, nearest
 from fairaudit.spec.plan import Plan
 from fairaudit.spec.question import Better, Question
-from fairaudit.spec.request import Saved
+from fairaudit.spec.request import Request
 from fairaudit.spec.settings import Settings
 from fairaudit.study.prepare import Study
 
@@ -127,7 +127,7 @@ def command(path: Path, question: Question) -> Work:
 
     def run() -> None:
         with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
-            (saved := Path(folder) / "question.json").write_text(Saved(question, Settings(), {}, {}).to_json())
+            (saved := Path(folder) / "question.json").write_text(Request(question, Settings(), {}, {}).to_json())
             if cli.main(["run", str(path), "--settings", str(saved), "--out", folder]):
                 raise RuntimeError("fairaudit run refused the table")
 

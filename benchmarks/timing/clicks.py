@@ -13,7 +13,7 @@ import psutil
 
 from fairaudit.dashboard.visit import SWEEP_SECONDS
 from fairaudit.spec.question import Question
-from fairaudit.spec.request import Saved
+from fairaudit.spec.request import Request
 from fairaudit.spec.settings import Settings
 
 sys.path.append(str(Path(__file__).resolve().parents[2] / "tests"))
@@ -30,7 +30,7 @@ document.addEventListener("click", () => { window.clicked = Date.now() }, true)"
 def click_seconds(path: Path, question: Question) -> dict[str, float]:
     """The median of three clicks, each from the click until the page is complete."""
     with chromium() as browser, dashboard(log=DEVNULL) as (address, _), tempfile.TemporaryDirectory() as folder:
-        (saved := Path(folder) / "question.json").write_text(Saved(question, Settings(), {}, {}).to_json())
+        (saved := Path(folder) / "question.json").write_text(Request(question, Settings(), {}, {}).to_json())
         visitor = Visitor(browser, address)
         visitor.upload(path, then=f"{path.name}: ")
         visitor.go("Question")

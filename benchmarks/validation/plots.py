@@ -5,8 +5,9 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.figure import Figure
 
-from fairaudit.experiments.hiring import DESIGNS, Design
+from fairaudit.experiments.hiring import DESIGNS
 from fairaudit.report.charts.figures import GREEN, GREY, PROTECTED, PURPLE, REFERENCE
+from fairaudit.study.design import Design
 
 
 def _runs(hiring: pd.DataFrame, method: str, design: Design) -> pd.DataFrame:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import pandas as pd
 from scipy import stats
 
-from fairaudit.experiments.hiring import GRADES, Design
+from fairaudit.experiments.hiring import GRADES
+from fairaudit.study.design import Design
 from validation.peers import SCANS
 from validation.traps import FAIR, FOLLOWED
 from validation.trials import PLANTED_GAP
@@ -41,7 +42,7 @@ def headline(hiring: pd.DataFrame, fair: pd.DataFrame, power: pd.DataFrame) -> p
         ("Fair draws in which some group is flagged", _share(fair["flagged"] > 0), "at most 5%"),
         ("Fair draws whose 95% interval covers 0", _share(tested["covers"]), "93–97%"),
         ("Draws with a planted gap whose interval covers it", _share(tested["planted covers"]), "93–97%"),
-        ("Odds cut by 2.5 in Prof-specialty, found exactly", _share(_professionals(power)["likeness"] == 1), "85%"),
+        ("Odds cut by 2.5 in Prof-specialty, found exactly", _share(_professionals(power)["jaccard"] == 1), "85%"),
         (
             "Planted hiring groups recovered row for row",
             _count(default["recovered"].sum(), default["groups"].sum()),
@@ -107,8 +108,8 @@ def power_table(power: pd.DataFrame) -> pd.DataFrame:
             "People": f"{people:,}",
             "Odds cut by": f"{factor:g}",
             "Some group flagged": _share(draws["flagged"] > 0),
-            "Overlap of half or more": _share(draws["likeness"] >= 0.5),
-            "Exactly that group": _share(draws["likeness"] == 1),
+            "Overlap of half or more": _share(draws["jaccard"] >= 0.5),
+            "Exactly that group": _share(draws["jaccard"] == 1),
         }
         for (people, group, factor), draws in power.groupby(["victims", "group", "factor"])
     )
@@ -159,7 +160,7 @@ def peers_on_planted_draws(power: pd.DataFrame, peers: pd.DataFrame) -> pd.DataF
     return pd.DataFrame(
         {
             "Draw": draw["draw"] + 1,
-            "FairAudit": f"{draw['flagged']} flagged, overlap {draw['likeness']:.2f}",
+            "FairAudit": f"{draw['flagged']} flagged, overlap {draw['jaccard']:.2f}",
             "Rule mining alone": f"{draw['rules']:,} rules",
             "DivExplorer": f"{draw['divexplorer']:,} patterns, the true one "
             + ("among them" if draw["divexplorer lists it"] else "not among them"),

@@ -9,7 +9,7 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import hiring
 from fairaudit.experiments.simulate import World
 from fairaudit.methods.gap.estimate import Verdict
-from fairaudit.methods.groups.results import Findings
+from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.spec.plan import Plan
 from validation import peers, traps
 from validation.worlds import SOURCES, world
@@ -106,7 +106,7 @@ def _power_draw(group: str, factor: float, draw: int) -> tuple[Analysis, np.ndar
     return _draw(people, "Adult by race", 0, (list(VICTIMS).index(group), int(10 * factor), draw, 3)), victims
 
 
-def _likeness(found: Findings, victims: np.ndarray) -> float:
+def _jaccard(found: FlaggedGroups, victims: np.ndarray) -> float:
     """The best overlap of a flagged group with the victims: shared rows over rows in either."""
     shared = [(victims[group.members].sum(), group.size) for group in found]
     return max((float(both / (size + victims.sum() - both)) for both, size in shared), default=0.0)
@@ -119,7 +119,7 @@ def power(group: str, factor: float, draw: int) -> Records:
         {
             "victims": int(victims.sum()),
             "flagged": len(found),
-            "likeness": _likeness(found, victims),
+            "jaccard": _jaccard(found, victims),
             "rules": peers.rules_alone(analysis),
         }
     ]
@@ -145,7 +145,7 @@ def peers_power(group: str, factor: float, draw: int) -> Records:
 
 
 def hiring_design(groups: int, noise: bool, overlap: bool, shared_age: bool, seed: int) -> Records:
-    made = hiring.generate(hiring.Design(groups, noise, overlap, shared_age), seed)
+    made = hiring.generate(hiring.Scenario(groups, noise, overlap, shared_age), seed)
     found = Analysis.of(made.table, hiring.QUESTION).groups("everyone")
     default = {
         "method": "default",

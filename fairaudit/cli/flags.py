@@ -26,7 +26,7 @@ from fairaudit.spec.handover import Extras, Handover, PayReport, Publication
 from fairaudit.spec.plan import Plan
 from fairaudit.spec.question import STEPS, Question, merged
 from fairaudit.spec.reading import Combining, Reading
-from fairaudit.spec.request import DECLARED, Saved
+from fairaudit.spec.request import DECLARED, Request
 from fairaudit.spec.settings import Settings
 
 _TITLES: dict[type[Options], str] = {
@@ -129,7 +129,7 @@ def _sequenced(texts: Sequence[str]) -> dict[str, list[str]]:
 
 def _saved_options(path: Path) -> dict[str, Any]:
     try:
-        return Saved.from_json(path.read_bytes()).values()
+        return Request.from_json(path.read_bytes()).values()
     except OSError as error:
         raise InputError(f"The settings file “{path}” cannot be opened: {error.strerror}.") from error
 

@@ -19,7 +19,7 @@ from fairaudit.report.render.workbook import workbook_bytes
 from fairaudit.report.script import PREPARED, prepared_table, script
 from fairaudit.report.summary import groups_frame, summary_json
 from fairaudit.spec.handover import Law, Notes
-from fairaudit.spec.request import Output, Saved
+from fairaudit.spec.request import Output, Request
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.write import csv_blocks, formula_cells
 
@@ -57,7 +57,7 @@ class Outputs:
             )
         self.files |= {name: csv_blocks(table, neutralise=not keep_formulas) for name, table in tables.items()}
 
-    def add_records(self, result: AuditResult, request: Saved, notes: Notes, file: str) -> None:
+    def add_records(self, result: AuditResult, request: Request, notes: Notes, file: str) -> None:
         """`file` is the source's path from the folder of results."""
         self.files |= {
             "summary.json": summary_json(result),

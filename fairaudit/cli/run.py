@@ -11,7 +11,7 @@ from typing import Any
 from fairaudit.cli.flags import as_flags, read_options
 from fairaudit.cli.outputs import NAMES, TO_HAND_IN, Outputs
 from fairaudit.core import work
-from fairaudit.core.disk import Results
+from fairaudit.core.disk import ResultsFolder
 from fairaudit.core.errors import InputError, quoted
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.audit_file import SavedAudit, is_audit_file
@@ -32,7 +32,7 @@ from fairaudit.report.text.words import listed, question_sentence
 from fairaudit.spec.handover import Extras, Notes
 from fairaudit.spec.plan import Plan
 from fairaudit.spec.reading import Combining, Reading
-from fairaudit.spec.request import Output, Saved
+from fairaudit.spec.request import Output, Request
 from fairaudit.study.layouts import completed
 from fairaudit.tables.combine import Files, Upload
 from fairaudit.tables.dataset import Dataset
@@ -124,7 +124,7 @@ def _read(audit: SavedAudit, options: dict[str, Any], given: dict[str, Any]) -> 
 
 def run_audit(given: dict[str, Any]) -> None:
     file, folder = given["file"], given["out"]
-    results = Results(folder, NAMES, filter(None, [file, given.get("join"), *given.get("stack", ())]))
+    results = ResultsFolder(folder, NAMES, filter(None, [file, given.get("join"), *given.get("stack", ())]))
     with _progress():
         audit = _opened(given)
         options = read_options(given, audit.options)
@@ -132,7 +132,7 @@ def run_audit(given: dict[str, Any]) -> None:
             options["period"] = Combining.of(options).part_column
         plan, output = Plan.of(options), Output.of(options)
         dataset = _read(audit, options, given)
-        request = Saved.of(completed(Columns(dataset), options))
+        request = Request.of(completed(Columns(dataset), options))
         plan.check_for(request.question)
         analysis, outputs = Analysis.of(dataset, request.question, request.settings), Outputs()
         if output.local_law_144:

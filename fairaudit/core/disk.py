@@ -37,7 +37,7 @@ def write_bytes(path: str | os.PathLike[str], content: Content) -> None:
             draft.unlink()
 
 
-class Results:
+class ResultsFolder:
     """The files of these `names` in a folder, which are only ever replaced together. Its other files are left alone."""
 
     def __init__(self, folder: Path, names: Collection[str], inputs: Iterable[Path]) -> None:

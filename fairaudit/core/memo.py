@@ -21,9 +21,6 @@ class Memo:
         self._steps: dict[str, dict[Hashable, Any]] = {}
         self._locks: dict[str, threading.RLock] = {}
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_locks": {}}
-
     def has(self, step: str) -> bool:
         return bool(self._steps.get(step))
 

@@ -1,4 +1,4 @@
-"""What the methods have to tell a user, as codes with values. `present/notes.py` has the words."""
+"""What the methods have to tell a user, as codes with values. `report/text/notes.py` has the words."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ class Code(StrEnum):
     """Calling a code with its values makes a note: `Code.SAME_AS(column="age")`."""
 
     # Reading a file
+    AS_WRITTEN = auto()
     FROM_ARCHIVE = auto()
     SHEET_CHOSEN = auto()
     HIDDEN_SHEETS = auto()
@@ -205,9 +206,6 @@ class Code(StrEnum):
 class Note:
     code: Code
     values: tuple[tuple[str, Any], ...]  # texts, numbers and tuples of them, by name
-
-
-Remark = Note | str  # a text is a note that has been put into words, as those of the public interface are
 
 
 def _plain(value: object) -> object:

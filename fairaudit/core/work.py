@@ -26,7 +26,6 @@ WORKERS = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") e
 DELAYS: list[str] = []  # what holds up all threads just now
 PATIENCE = 0.25  # seconds between reports, while waiting
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
-_quiet = ContextVar("quiet", default=False)
 
 
 @contextmanager
@@ -42,26 +41,6 @@ def listening(listener: Listener) -> Iterator[None]:
 def report(label: str, fraction: float) -> None:
     if listener := _listener.get():
         listener(next(iter(DELAYS), label), fraction)
-
-
-class _WhileQuiet(type):
-    def __subclasscheck__(cls, _category: type) -> bool:
-        return _quiet.get()
-
-
-class _ExpectedWarning(Warning, metaclass=_WhileQuiet):
-    """To a filter, every warning is one of these in a thread that is `quiet`, and none is in any other."""
-
-
-@contextmanager
-def quiet() -> Iterator[None]:
-    """Hide warnings in this thread alone. `catch_warnings` would change the filters of every thread."""
-    warnings.simplefilter("ignore", _ExpectedWarning)
-    token = _quiet.set(True)
-    try:
-        yield
-    finally:
-        _quiet.reset(token)
 
 
 @cache

@@ -8,7 +8,7 @@ from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import radio, slot
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.gap.linear import Bearing
+from fairaudit.methods.gap.linear import Covariate
 from fairaudit.methods.gap.scrutiny import moves_gap
 from fairaudit.report.blocks import Callout, Heading, Text, Tone
 from fairaudit.report.parts.context import ANSWERS, ladder_blocks, reasons
@@ -25,11 +25,11 @@ def _store(workspace: Workspace, column: str, chosen: str) -> None:
         workspace.draft.answer(column, next(answer for answer, words in ANSWERS.items() if words == chosen))
 
 
-def _variable(workspace: Workspace, analysis: Analysis, bearing: Bearing) -> None:
-    name = bearing.name
+def _variable(workspace: Workspace, analysis: Analysis, covariate: Covariate) -> None:
+    name = covariate.name
     concern = next((concern for concern in analysis.scrutiny().concerns if concern.column == name), None)
     lines = [reasons(concern)] if concern else []
-    moves = moves_gap(analysis.study.outcome.measure, bearing)
+    moves = moves_gap(analysis.study.outcome.measure, covariate)
     if concern is None or moves not in concern.reasons:
         lines.append(worded(moves))
     answer = analysis.study.question.answer(name)
@@ -53,13 +53,13 @@ def context_form(workspace: Workspace, analysis: Analysis) -> None:
             "the Question page."
         )
         show(Heading("Are these fair reasons?"), Text(advice))
-        for bearing in scrutiny.bearings:
-            if bearing.name in concerned:
-                _variable(workspace, analysis, bearing)
+        for covariate in scrutiny.covariates:
+            if covariate.name in concerned:
+                _variable(workspace, analysis, covariate)
         show(*ladder_blocks(overview))
-    if others := [bearing for bearing in scrutiny.bearings if bearing.name not in concerned]:
+    if others := [covariate for covariate in scrutiny.covariates if covariate.name not in concerned]:
         with st.expander("The other context variables" if concerned else "What the context does to the gap"):
-            for bearing in others:
-                _variable(workspace, analysis, bearing)
+            for covariate in others:
+                _variable(workspace, analysis, covariate)
             if not concerned:
                 show(*ladder_blocks(overview))

@@ -65,7 +65,7 @@ def hiring_lab(workspace: Workspace) -> None:
         shared_age = tick("Harder: two groups share an age band", _dial(workspace, "shared_age"))
     with right:
         seed = number("Seed", _dial(workspace, "seed", 0), 0, 9_999)
-    design = hiring.Design(groups, noise, overlap, shared_age)
+    design = hiring.Scenario(groups, noise, overlap, shared_age)
     if _was_run(workspace, choice := (design, refused, seed)):
         made = workspace.memo.get("lab table", choice, lambda: hiring.generate(design, seed, refused=refused / 100))
         blocks = workspace.memo.get("lab result", choice, lambda: hiring_blocks(made, refused / 100))

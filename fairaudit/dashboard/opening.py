@@ -15,7 +15,7 @@ from fairaudit.report.blocks import Callout, Tone
 from fairaudit.report.text.words import listed, names, people
 from fairaudit.spec.handover import Notes
 from fairaudit.spec.question import Question
-from fairaudit.spec.request import Saved
+from fairaudit.spec.request import Request
 from fairaudit.tables.combine import Files, Upload
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.joining import suggest_key
@@ -177,7 +177,7 @@ def add_file(workspace: Workspace, upload: Upload) -> None:
         case.origin = replace(files, joined=upload)
 
 
-def load_settings(workspace: Workspace, saved: Saved) -> Callout:
+def load_settings(workspace: Workspace, saved: Request) -> Callout:
     """What fits is loaded. Only a question that fits whole counts as confirmed."""
     old, options, unfit = workspace.case, saved.values(), list[str]()
     if old.files:

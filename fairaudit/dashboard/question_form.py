@@ -27,14 +27,14 @@ from fairaudit.dashboard.widgets import (
 )
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.propose.carry import absent_columns
-from fairaudit.propose.choices import Form
+from fairaudit.propose.choices import OutcomeForm
 from fairaudit.report.blocks import Callout, Heading, Text, Tone
 from fairaudit.report.parts.record import bins_table, excluded_table
 from fairaudit.report.text.notes import worded
 from fairaudit.report.text.words import names
 from fairaudit.spec.question import default_direction
 from fairaudit.spec.reading import Kind
-from fairaudit.spec.request import Saved
+from fairaudit.spec.request import Request
 from fairaudit.study.prepare import Study
 from fairaudit.study.rows import years
 from fairaudit.tables.meaning.column import BLANK
@@ -55,9 +55,9 @@ _ROLES = {
     "stage_column": "The stages",
 }
 _FORMS = {
-    Form.AMOUNT: "An amount, such as pay",
-    Form.CUTOFF: "Pass or fail, by a cut-off",
-    Form.VALUES: "A list of outcomes",
+    OutcomeForm.AMOUNT: "An amount, such as pay",
+    OutcomeForm.CUTOFF: "Pass or fail, by a cut-off",
+    OutcomeForm.VALUES: "A list of outcomes",
 }
 
 
@@ -65,7 +65,7 @@ def load_saved_question(workspace: Workspace) -> None:
     with st.expander("Load a saved question"):
         if upload := take_upload("A settings file from the Report page", "settings", ["json"]):
             try:
-                news = load_settings(workspace, Saved.from_json(upload.raw))
+                news = load_settings(workspace, Request.from_json(upload.raw))
             except InputError as error:
                 news = Callout(Tone.CAUTION, f"“{upload.name}” was not loaded", [str(error)])
             workspace.view["settings"] = news
@@ -91,7 +91,7 @@ def _absent(workspace: Workspace, absent: Mapping[str, Sequence[str]]) -> None:
 def question_form(workspace: Workspace) -> Study:
     """An `InputError` says what is still missing or wrong; every choice stays."""
     _outcome(workspace)
-    can_be_staged = bool(workspace.draft["outcome"]) and workspace.draft.form == Form.VALUES
+    can_be_staged = bool(workspace.draft["outcome"]) and workspace.draft.form == OutcomeForm.VALUES
     draft = workspace.draft
     was_chosen = can_be_staged and (choice := draft.choice("stages")) is not None and choice.value is not None
     if shown := can_be_staged and bool(draft["stages"] or was_chosen or workspace.view.get("staged")):
@@ -143,12 +143,12 @@ def _outcome(workspace: Workspace) -> None:
             show(Text(worded(suggested[1]), small=True))
         if draft.columns[name].ordered:
             place = slot(workspace, "form", draft.form, draft.choose_form)
-            radio("Take it as", place, list(Form), format_func=_FORMS.get)
-    if draft.form == Form.AMOUNT:
+            radio("Take it as", place, list(OutcomeForm), format_func=_FORMS.get)
+    if draft.form == OutcomeForm.AMOUNT:
         _amount(workspace, middle, right)
         return
     with middle:
-        if draft.form == Form.CUTOFF:
+        if draft.form == OutcomeForm.CUTOFF:
             typed = option(workspace, "cutoff").as_shown(draft["cutoff"], lambda cutoff: cutoff.strip() or None)
             cutoff = text("Cut-off: a number, or “median”", typed)
             control(workspace, "Favourable when the value is", "direction", placeholder=default_direction(cutoff))
@@ -220,7 +220,7 @@ def _more(workspace: Workspace, offer_stages: bool) -> None:
             control(workspace, "Break the rates down by", "by", placeholder="A job or product column")
         with middle:
             hint = "What really happened later, such as whether the loan was repaid."
-            is_decision = workspace.draft.form != Form.AMOUNT
+            is_decision = workspace.draft.form != OutcomeForm.AMOUNT
             if is_decision and control(workspace, "True outcome column", "truth", help=hint, placeholder="None"):
                 control(workspace, "Favourable true outcomes", "truth_favourable")
             hint = "A column of dates, or of rounds or seasons. The Periods page compares them."

@@ -23,16 +23,16 @@ from fairaudit.dashboard.widgets import (
 from fairaudit.dashboard.workspace import Workspace
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.repair.result import Repaired
-from fairaudit.propose.choices import Amount
+from fairaudit.propose.choices import Extent
 from fairaudit.report.blocks import Callout, Heading, Text, Tone
 from fairaudit.report.text.words import METHOD_USES, SCORE_MEANINGS, SCORE_NAMES
 from fairaudit.spec.plan import Method, Plan
 from fairaudit.tables.io.write import EXCEL_ROWS, csv_bytes, excel_bytes, formula_cells
 
 _AMOUNTS = {
-    Amount.ENOUGH: "Just enough to close the gap",
-    Amount.THRESHOLD: "By a score threshold",
-    Amount.SHARE: "By a share of the protected class",
+    Extent.ENOUGH: "Just enough to close the gap",
+    Extent.THRESHOLD: "By a score threshold",
+    Extent.SHARE: "By a share of the protected class",
 }
 
 
@@ -41,14 +41,14 @@ def _relabelling(workspace: Workspace, favourable: Sequence[str]) -> None:
     left, middle, right = st.columns(3)
     with left:
         place = slot(workspace, "amount", draft.choices.amount, draft.choose_amount)
-        amount = radio("How many", place, list(Amount), format_func=_AMOUNTS.get)
+        amount = radio("How many", place, list(Extent), format_func=_AMOUNTS.get)
     with middle:
         score = control(workspace, "Worst first, by the score", "score", format_func=SCORE_NAMES.get)
         show(Text(f"For each protected person: {SCORE_MEANINGS[score]}.", small=True))
-        if amount == Amount.THRESHOLD:
+        if amount == Extent.THRESHOLD:
             distance = option(workspace, "threshold").as_shown(abs(draft["threshold"]), float)
             number("At least this far to the worse side", distance, 0.0, 1.0, step=0.05)
-        elif amount == Amount.SHARE:
+        elif amount == Extent.SHARE:
             percent = option(workspace, "share").as_shown(100 * draft["share"], lambda shown: shown / 100)
             number("Share to relabel (%)", percent, 0.0, 100.0, step=0.5)
     with right:

@@ -15,7 +15,7 @@ from fairaudit.propose.draft import Draft
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.plan import Plan
 from fairaudit.spec.reading import Combining, Reading
-from fairaudit.spec.request import Saved
+from fairaudit.spec.request import Request
 from fairaudit.tables.combine import Files, joined
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
@@ -164,9 +164,9 @@ class Workspace:
 
     # Saving
 
-    def saved(self) -> Saved:
+    def saved(self) -> Request:
         draft, repair = self.draft, self._repair_options() if self.draft.wants_repair else {}
-        return Saved(
+        return Request(
             self.current().study.question, draft.settings, draft.reading, repair, draft.combining, draft.output
         )
 

@@ -18,7 +18,7 @@ from fairaudit.methods.gap.linear import LeastSquares
 from fairaudit.methods.gap.regression import regression
 from fairaudit.methods.gap.scrutiny import Scrutiny, scrutinise
 from fairaudit.methods.gap.stand_ins import Sensitivity, StandIn, gap_without_each, is_quick, rank_stand_ins
-from fairaudit.methods.groups.results import Findings
+from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.groups.search import Search
 from fairaudit.methods.overview import Overview, mix_of, overview
 from fairaudit.methods.people.scores import People, score_people
@@ -28,7 +28,7 @@ from fairaudit.methods.process.further import Further
 from fairaudit.methods.process.periods import periods_of, suggest_period
 from fairaudit.methods.process.scored import suggest_score
 from fairaudit.methods.process.trend import Trend, before_the_last, trend
-from fairaudit.methods.repair.accuracy import Accuracy, Step, Trial, trade_off
+from fairaudit.methods.repair.accuracy import Accuracy, TradeOffPoint, Trial, trade_off
 from fairaudit.methods.repair.rebalance import resample, reweigh
 from fairaudit.methods.repair.relabel import relabel
 from fairaudit.methods.repair.remedy import remedy
@@ -148,26 +148,26 @@ class Analysis:
             gaps,
             regression=self.memo.get("regression", (), lambda: regression(study, self.settings.seed)),
             ladder=self.memo.get("ladder", in_doubt, lambda: ladder(self.baseline, self._lines(), in_doubt)),
-            bearings=scrutiny.bearings,
+            covariates=scrutiny.covariates,
             concerns=self.concerns(),
-            mix=mix_of(study, scrutiny.bearings[0].name) if gaps.reversed and scrutiny.bearings else None,
+            mix=mix_of(study, scrutiny.covariates[0].name) if gaps.reversed and scrutiny.covariates else None,
         )
 
     def gap_without_each(self) -> Sensitivity:
         return self.memo.get("gap_without_each", (), lambda: gap_without_each(self.baseline))
 
-    def flagged(self, compare: Comparison = Comparison.LIKE_FOR_LIKE, without: tuple[str, ...] = ()) -> Findings:
+    def flagged(self, compare: Comparison = Comparison.LIKE_FOR_LIKE, without: tuple[str, ...] = ()) -> FlaggedGroups:
         """One search, with the whole context or `without` some of it."""
         settings = self.settings
 
-        def find() -> Findings:
+        def find() -> FlaggedGroups:
             baseline = self.baseline.within([one.name for one in self.study.context if one.name not in without])
             search = Search(baseline, compare, settings, self.columns.table.index)
             return search.find(settings.support, settings.confidence)
 
         return self.memo.get("search", (compare, without, self._settings_but(*_OF_PEOPLE)), find)
 
-    def groups(self, compare: Comparison = Comparison.LIKE_FOR_LIKE) -> Findings:
+    def groups(self, compare: Comparison = Comparison.LIKE_FOR_LIKE) -> FlaggedGroups:
         """Where nothing is found, the search is also made without the variables in doubt."""
         found = self.flagged(compare)
         if found or compare != Comparison.LIKE_FOR_LIKE or self.gap().verdict == Verdict.PROTECTED_WORSE:
@@ -218,7 +218,7 @@ class Analysis:
         key = self._settings_but(*_OF_GROUPS, "omit_small")
         return self.memo.get("people", key, lambda: score_people(self.baseline, self.settings))
 
-    def trade_off(self, score: ScoreName) -> tuple[Step, ...]:
+    def trade_off(self, score: ScoreName) -> tuple[TradeOffPoint, ...]:
         key = (score, self._settings_but(*_OF_GROUPS, "omit_small"))
         return self.memo.get(
             "trade_off", key, lambda: trade_off(self.baseline, severity(self.study, self.people(), score))

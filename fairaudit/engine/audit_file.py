@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MAX_BYTES, check_size
 from fairaudit.spec.handover import Notes
-from fairaudit.spec.request import DECLARED, VERSION
+from fairaudit.spec.request import DECLARED, SETTINGS_VERSION
 from fairaudit.tables.combine import Files, Upload
 from fairaudit.tables.dataset import Dataset
 
@@ -46,7 +46,7 @@ class SavedAudit:
         index = {
             "format": _FORMAT,
             "version": _VERSION,
-            "options_version": max((DECLARED[name].since for name in self.options), default=1),
+            "options_version": SETTINGS_VERSION,
             "name": self.name,
             "files": [{"role": role, "name": file.name, "sha256": _digest(file.raw)} for role, file in parts],
             "confirmed": self.confirmed,
@@ -139,7 +139,7 @@ def _read(archive: zipfile.ZipFile) -> SavedAudit:
     index = json.loads(archive.read(_INDEX))
     if index["format"] != _FORMAT:
         raise ValueError(index["format"])
-    if _of_type(index["version"], int) > _VERSION or index["options_version"] > VERSION:
+    if _of_type(index["version"], int) > _VERSION or index["options_version"] > SETTINGS_VERSION:
         raise InputError("This audit was saved by a newer FairAudit. Update FairAudit to open it.")
     options = {name: DECLARED[name].clean(name, value) for name, value in index["options"].items()}
     origin, confirmed = _origin(archive, index["files"]), _of_type(index["confirmed"], bool)

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 from fairaudit.methods.gap.scrutiny import Scrutiny
 from fairaudit.methods.gap.stand_ins import Sensitivity
-from fairaudit.methods.groups.results import Findings
+from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.people.scores import People
 from fairaudit.methods.process.further import Further
-from fairaudit.methods.repair.accuracy import Step
+from fairaudit.methods.repair.accuracy import TradeOffPoint
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.review import Review
 from fairaudit.spec.settings import Settings
@@ -19,7 +19,7 @@ from fairaudit.study.prepare import Study
 class RepairResult:
     repaired: Repaired
     review: Review
-    trade_off: tuple[Step, ...]  # only of a relabelling
+    trade_off: tuple[TradeOffPoint, ...]  # only of a relabelling
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +31,12 @@ class AuditResult:
     overview: Overview
     scrutiny: Scrutiny
     sensitivity: Sensitivity | None
-    searches: tuple[Findings, ...]  # like for like first
+    searches: tuple[FlaggedGroups, ...]  # like for like first
     people: People
     repair: RepairResult | None  # None if no plan was given
 
     further: Further = field(default_factory=Further)
 
     @property
-    def groups(self) -> Findings:
+    def groups(self) -> FlaggedGroups:
         return self.searches[0]

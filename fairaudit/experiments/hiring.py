@@ -33,7 +33,7 @@ CONFIDENCES = tuple(percent / 100 for percent in range(50, 100, 5))
 
 
 @dataclass(frozen=True)
-class Design:
+class Scenario:
     groups: int
     noise: bool  # people outside a group may have its context values
     overlap: bool  # the groups share a context value
@@ -44,7 +44,7 @@ class Design:
         return f"{'noise' if self.noise else 'no noise'}, {'overlap' if self.overlap else 'no overlap'}"
 
 
-DESIGNS = tuple(Design(*parts) for parts in product((1, 2, 3), (False, True), (False, True)))
+DESIGNS = tuple(Scenario(*parts) for parts in product((1, 2, 3), (False, True), (False, True)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ class Hiring:
         return sum(any(np.array_equal(truth, found) for found in members) for truth in truths)
 
 
-def _plant(design: Design, rng: np.random.Generator) -> list[dict[str, str]]:
+def _plant(design: Scenario, rng: np.random.Generator) -> list[dict[str, str]]:
     """Each context variable is used once, apart from the shared one, so that each keeps a value for everyone else."""
     names = [str(name) for name in rng.permutation(list(DOMAINS))]
 
@@ -81,7 +81,7 @@ def _plant(design: Design, rng: np.random.Generator) -> list[dict[str, str]]:
     return planted
 
 
-def generate(design: Design, seed: int, rows: int = 10_000, refused: float = 0.8) -> Hiring:
+def generate(design: Scenario, seed: int, rows: int = 10_000, refused: float = 0.8) -> Hiring:
     """Each group is a quarter of the rows, refused at the given rate. Everyone else is refused at 50%."""
     rng = np.random.default_rng([seed, design.groups, design.noise, design.overlap])
     planted = _plant(design, rng)

@@ -8,7 +8,7 @@ from fairaudit.experiments import hiring, payroll, process
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.question import Question
 
-HIRING_DESIGN, HIRING_SEED = hiring.Design(groups=2, noise=True, overlap=False), 1
+HIRING_DESIGN, HIRING_SEED = hiring.Scenario(groups=2, noise=True, overlap=False), 1
 ADULT_CONTEXT = (
     "age",
     "workclass",

@@ -4,14 +4,15 @@ The decisions come from a neural network fitted to the real ones without the sen
 are of other families, so they are never simply right.
 """
 
+import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
-from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Floats
 from fairaudit.engine.analysis import Analysis
 from fairaudit.spec.question import Question
@@ -43,7 +44,8 @@ class World:
         study = real.study
         inputs = _network_inputs(study)
         network = MLPClassifier((32, 16), "tanh", alpha=0.01, learning_rate_init=0.003, max_iter=20, random_state=0)
-        with work.quiet():  # stopped early on purpose, before it learns rows by heart
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            # It is stopped early on purpose, before it learns rows by heart.
             network.fit(inputs, study.outcome.values)
         table = real.columns.table.iloc[study.positions][[*(study.question.context or ()), *study.question.sensitive]]
         question = Question(

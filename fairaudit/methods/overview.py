@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from fairaudit.core.concern import Concern
-from fairaudit.core.notes import Remark
+from fairaudit.core.notes import Note
 from fairaudit.methods.gap.baseline import Baseline, testable_categories
-from fairaudit.methods.gap.categories import CategoryGaps, Joint, category_gaps, joint_test
+from fairaudit.methods.gap.categories import Joint, category_gaps, joint_test
 from fairaudit.methods.gap.estimate import Gap, like_for_like
 from fairaudit.methods.gap.ladder import Rung
-from fairaudit.methods.gap.linear import Bearing, LeastSquares
+from fairaudit.methods.gap.linear import Covariate, LeastSquares
 from fairaudit.methods.gap.regression import Regression
 from fairaudit.methods.gap.stand_ins import StandIn
 from fairaudit.methods.raw.bounds import Bounds, bounds
@@ -40,8 +40,8 @@ class Mix:
 class Overview:
     gap: Gap
     raw: Contrasted  # the protected class against the reference
-    category_gaps: CategoryGaps  # each protected category against the reference class
-    untested: dict[str, Remark]  # category -> why it has no like-for-like gap
+    category_gaps: dict[str, Gap]  # by label: each protected category against the reference class
+    untested: dict[str, Note]  # category -> why it has no like-for-like gap
     stand_ins: tuple[StandIn, ...]
     joint: Joint
     absorbed: tuple[tuple[str, ...], ...]  # by the balance check
@@ -55,7 +55,7 @@ class Overview:
     # The overviews of a review lack the rest.
     regression: Regression = field(default_factory=Regression)
     ladder: tuple[Rung, ...] = ()
-    bearings: tuple[Bearing, ...] = ()
+    covariates: tuple[Covariate, ...] = ()
     concerns: tuple[Concern, ...] = ()  # the open ones
     mix: Mix | None = None  # of the variable that moves the gap most
     smallest_cell: int = 0  # the size under which its parts are marked as withheld, if it is for outsiders
@@ -115,7 +115,7 @@ def overview(baseline: Baseline, lines: LeastSquares, stand_ins: tuple[StandIn, 
     common = partial(
         Overview,
         gap=gap,
-        category_gaps=CategoryGaps(category_gaps(baseline, categories)),
+        category_gaps={category.label: one for category, one in category_gaps(baseline, categories).items()},
         untested=untested,
         stand_ins=stand_ins,
         joint=joint_test(baseline, lines, categories),

@@ -34,14 +34,22 @@ def _best_split(histogram: Array, starts: Array, fewest: int, ridge: float, foun
     whole = gradient**2 / (curvature + ridge + 1e-15)
     found[0], found[3], found[4] = 0.0, gradient, curvature
     for column in range(len(starts) - 1 if rows >= 2 * fewest else 0):
-        left = bend = count = 0.0
+        left = left_curvature = count = 0.0
         for at in range(starts[column], starts[column + 1] - 3, 3):
             if histogram[at + 2] > 0:
-                left, bend, count = left + histogram[at], bend + histogram[at + 1], count + histogram[at + 2]
-                if rows - count < fewest or curvature - bend < _LEAST_CURVATURE:
+                left, left_curvature, count = (
+                    left + histogram[at],
+                    left_curvature + histogram[at + 1],
+                    count + histogram[at + 2],
+                )
+                if rows - count < fewest or curvature - left_curvature < _LEAST_CURVATURE:
                     break
-                if count >= fewest and bend >= _LEAST_CURVATURE:
-                    gain = left**2 / (bend + ridge) + (gradient - left) ** 2 / (curvature - bend + ridge) - whole
+                if count >= fewest and left_curvature >= _LEAST_CURVATURE:
+                    gain = (
+                        left**2 / (left_curvature + ridge)
+                        + (gradient - left) ** 2 / (curvature - left_curvature + ridge)
+                        - whole
+                    )
                     if gain > found[0] + 1e-10:
                         found[0], found[1], found[2] = gain, column, (at - starts[column]) // 3
 

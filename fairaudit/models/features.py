@@ -145,10 +145,10 @@ class Features:
         """
         columns = self.levels.shape[1] if steps else self.categories
         starts = np.cumsum(np.r_[0, self.sizes[:columns]], dtype=np.int32)
-        worth = np.where(np.arange(columns) < self.categories, 1.0, 0.5)
+        scale = np.where(np.arange(columns) < self.categories, 1.0, 0.5)
         slopes = starts[-1] + np.arange(self.slopes.shape[1], dtype=np.int32)
         values, places = (np.empty((len(self), columns + len(slopes)), kind) for kind in (float, np.int32))
-        values[:, :columns], values[:, columns:] = worth, self.slopes
+        values[:, :columns], values[:, columns:] = scale, self.slopes
         places[:, :columns], places[:, columns:] = self.levels[:, :columns] + starts[:-1], slopes
         row_starts = np.arange(len(self) + 1) * values.shape[1]
         return sp.csr_matrix((values.ravel(), places.ravel(), row_starts), shape=(len(self), starts[-1] + len(slopes)))

@@ -30,12 +30,12 @@ def fit_logistic(matrix: sp.csr_matrix, target: Bools, weights: Floats) -> Float
     (loss, fitted), gain, last_gain = at(coefficients), np.inf, np.inf
     for _ in range(60):
         if not (gain < 5 and gain < last_gain / 3):  # near the end, the last curvature is as good
-            hessian, bends = np.diag(penalty + 1e-10), weights * fitted * (1 - fitted)
-            add_products(places, values, bends, hessian)
-            hessian[-1] += np.r_[transposed @ bends, bends.sum()]
+            hessian, curvatures = np.diag(penalty + 1e-10), weights * fitted * (1 - fitted)
+            add_products(places, values, curvatures, hessian)
+            hessian[-1] += np.r_[transposed @ curvatures, curvatures.sum()]
             factor = linalg.cho_factor(hessian, lower=True, check_finite=False)
-        misses = weights * (observed - fitted)
-        slope = np.r_[transposed @ misses, misses.sum()] - penalty * coefficients
+        residuals = weights * (observed - fitted)
+        slope = np.r_[transposed @ residuals, residuals.sum()] - penalty * coefficients
         step = linalg.cho_solve(factor, slope, check_finite=False)
         gain, last_gain = float(slope @ step), gain
         if gain < _CLOSE:

@@ -31,11 +31,11 @@ def _predictions(train: Features, values: Floats, weights: Floats, test: Feature
         fewest = max(1, round(np.clip(weights.sum() // 25, 4, 10) / weights.mean()))
         return Trees.fit(inputs, target, weights, count, leaves, fewest, rate=0.18, ridge=0.0)
 
-    of_misses, of_values = trees(np.c_[inputs, np.digitize(fitted, steps)], values - fitted), trees(inputs, values)
+    of_residuals, of_values = trees(np.c_[inputs, np.digitize(fitted, steps)], values - fitted), trees(inputs, values)
 
     def predict(block: Features) -> Floats:
         found, unseen = [block.linear_scores(line.coef_) + line.intercept_ for line in lines], ranked(block, ranks)
-        missed = of_misses.scores(np.c_[unseen, np.digitize(found[-1], steps)])
+        missed = of_residuals.scores(np.c_[unseen, np.digitize(found[-1], steps)])
         return np.column_stack([*found, missed, of_values.scores(unseen)])
 
     return test.in_blocks(predict)
@@ -49,8 +49,7 @@ def expected_values(features: Features, values: Floats, weights: Floats, folds: 
     def predict(fold: Split) -> Floats:
         places, standing = weighted_sample(weights[fold[0]], MOST_TRAINING_ROWS, seed)
         train = fold[0][places]
-        with work.quiet():
-            return _predictions(features[train], values[train], standing, features[fold[1]])
+        return _predictions(features[train], values[train], standing, features[fold[1]])
 
     scores = np.zeros((len(values), len(_PENALTIES) + 2))
     found = work.in_parallel(predict, folds, "Learning how the context bears on the amount")

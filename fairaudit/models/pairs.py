@@ -40,19 +40,19 @@ def find_pairs(levels: Ints, sizes: Ints, scores: Floats, target: Bools, weights
         return weights * (target - fitted), weights * fitted * (1 - fitted)
 
     for _ in range(min(_MOST_PAIRS, len(pairs))):
-        parts, misses = per_row(scores), []
+        parts, chi_squares = per_row(scores), []
         for a, b in pairs:
             cell = codes[a] * sizes[b] + codes[b]
-            missed, spread = (np.bincount(cell, part) for part in parts)
-            misses.append((np.sum(missed**2 / (spread + _RIDGE)), np.sum(spread / (spread + _RIDGE))))
-        chances = stats.chi2.sf(*np.transpose(misses))
+            residuals, spread = (np.bincount(cell, part) for part in parts)
+            chi_squares.append((np.sum(residuals**2 / (spread + _RIDGE)), np.sum(spread / (spread + _RIDGE))))
+        chances = stats.chi2.sf(*np.transpose(chi_squares))
         if not chances.min() * len(pairs) < _CHANCE:
             break
         a, b = pairs[chances.argmin()]
         cell, shifts = codes[a] * sizes[b] + codes[b], np.zeros(sizes[a] * sizes[b])
         for _ in range(6):
-            missed, spread = (np.bincount(cell, part, len(shifts)) for part in per_row(scores + shifts[cell]))
-            shifts += np.clip((missed - _RIDGE * shifts) / (spread + _RIDGE), -2, 2)
+            residuals, spread = (np.bincount(cell, part, len(shifts)) for part in per_row(scores + shifts[cell]))
+            shifts += np.clip((residuals - _RIDGE * shifts) / (spread + _RIDGE), -2, 2)
         scores = scores + shifts[cell]
         found.append(Pair(a, b, shifts.reshape(sizes[a], sizes[b])))
     return found

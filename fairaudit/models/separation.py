@@ -1,9 +1,11 @@
 """How well something tells two kinds of row apart."""
 
+import warnings
+
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Floats, Ints, ranks_of, rarer, weighted_sample
 from fairaudit.models.features import Features
 
@@ -57,6 +59,6 @@ def separates(features: Features, probabilities: Floats, target: Bools, weights:
     rare = rarer(target[rows], weights)
     if rare < 3 * matrix.shape[1]:  # so many coefficients would separate anything
         return False
-    with work.quiet():
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         line = LogisticRegression(C=1e6, max_iter=500).fit(matrix, target[rows], weights)
     return accuracy_of_cut(line.decision_function(matrix), target[rows], weights) >= 0.995

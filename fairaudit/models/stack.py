@@ -84,8 +84,7 @@ class Stack(ClassifierMixin, BaseEstimator):
             learner, train, test = task
             known, standing, model = target[train], taken(weights, train), None
             if known.any() and not known.all():
-                with work.quiet():  # a learner that converges poorly loses weight in the blend
-                    model = clone(learners[learner]).fit(features[train], known, standing)
+                model = clone(learners[learner]).fit(features[train], known, standing)
             member = _Member(learner, model, (standing @ known + 0.5) / (standing.sum() + 1))
             return member, slim(member.scores(features[test]))
 

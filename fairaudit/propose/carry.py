@@ -11,7 +11,7 @@ import pandas as pd
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code, Note
-from fairaudit.propose.choices import Amount, Choices, Form, Names, as_names
+from fairaudit.propose.choices import Choices, Extent, Names, OutcomeForm, as_names
 from fairaudit.propose.draft import Draft
 from fairaudit.spec.handover import Notes
 from fairaudit.spec.question import Question
@@ -45,7 +45,7 @@ _SKIPPING = {Code.DATA_ABOVE: "header_row", Code.DATA_BELOW: "footer_rows"}
 
 def skipped_decisions(dataset: Dataset) -> dict[str, Note]:
     """The options of reading that set aside rows which look like decisions."""
-    notes = [note for note in dataset.source.notes if isinstance(note, Note)]
+    notes = list(dataset.source.notes)
     notes += [inner for note in notes if isinstance(inner := dict(note.values).get("note"), Note)]
     return {_SKIPPING[note.code]: note for note in notes if note.code in _SKIPPING}
 
@@ -159,8 +159,8 @@ def chosen_so_far(draft: Draft) -> dict[str, Any]:
         for name in (name for name, declared in DECLARED.items() if declared.about and draft.choice(name)):
             values[name] = getattr(draft.choice(name), "value", None)
         values["bins"] = draft["bins"] | draft.bands()
-        values["cutoff"] = draft["cutoff"] if draft.form == Form.CUTOFF else None
-        values["better"] = draft["better"] if draft.form == Form.AMOUNT else None
-    for amount in (Amount.THRESHOLD, Amount.SHARE):
+        values["cutoff"] = draft["cutoff"] if draft.form == OutcomeForm.CUTOFF else None
+        values["better"] = draft["better"] if draft.form == OutcomeForm.AMOUNT else None
+    for amount in (Extent.THRESHOLD, Extent.SHARE):
         values[amount.value] = draft[amount] if amount == draft.choices.amount else None
     return {name: value for name, value in values.items() if value is not None}

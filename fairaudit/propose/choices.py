@@ -8,12 +8,13 @@ from typing import Any
 from fairaudit.spec.declaration import ColumnNames
 from fairaudit.spec.question import OF_AMOUNTS
 from fairaudit.spec.request import DECLARED
+from fairaudit.tables.io.sheets import Form
 
 Names = tuple[str, ...]
 _OF_DECISIONS = ("blank_unfavourable", "truth", "truth_favourable")
 
 
-class Amount(StrEnum):
+class Extent(StrEnum):
     """What settles how many are relabelled. A threshold and a share are named as their options are."""
 
     ENOUGH = "enough"
@@ -21,7 +22,7 @@ class Amount(StrEnum):
     SHARE = "share"
 
 
-class Form(StrEnum):
+class OutcomeForm(StrEnum):
     """What kind of outcome a column is taken as."""
 
     AMOUNT = "amount"
@@ -29,16 +30,22 @@ class Form(StrEnum):
     VALUES = "values"
 
     @staticmethod
-    def of(values: Mapping[str, Any]) -> "Form":
-        return Form.AMOUNT if values.get("better") else Form.VALUES if values.get("cutoff") is None else Form.CUTOFF
+    def of(values: Mapping[str, Any]) -> "OutcomeForm":
+        return (
+            OutcomeForm.AMOUNT
+            if values.get("better")
+            else OutcomeForm.VALUES
+            if values.get("cutoff") is None
+            else OutcomeForm.CUTOFF
+        )
 
     @property
     def idle(self) -> Names:
         """The options that only the other forms have."""
         own = {
-            Form.AMOUNT: OF_AMOUNTS,
-            Form.CUTOFF: ("cutoff", "direction", *_OF_DECISIONS),
-            Form.VALUES: ("favourable", "stages", *_OF_DECISIONS),
+            OutcomeForm.AMOUNT: OF_AMOUNTS,
+            OutcomeForm.CUTOFF: ("cutoff", "direction", *_OF_DECISIONS),
+            OutcomeForm.VALUES: ("favourable", "stages", *_OF_DECISIONS),
         }
         return tuple(name for names in own.values() for name in names if name not in own[self])
 
@@ -52,22 +59,22 @@ class Choice:
 @dataclass
 class Choices:
     options: dict[str, list[Choice]] = field(default_factory=dict)  # oldest first
-    forms: dict[str, Form] = field(default_factory=dict)  # by outcome column
+    forms: dict[str, OutcomeForm] = field(default_factory=dict)  # by outcome column
     bands: dict[str, Names] = field(default_factory=dict)  # where the bands of a sensitive column start
     band_ends: dict[str, tuple[str, int]] = field(default_factory=dict)  # an earlier band -> its column, and 0 or -1
     # Context that was chosen although it is unfit, with the outcome and the sensitive columns of that time.
     insisted: dict[str, Names] = field(default_factory=dict)
-    amount: Amount = Amount.ENOUGH
+    amount: Extent = Extent.ENOUGH
 
     @staticmethod
     def of(values: Mapping[str, Any]) -> "Choices":
         """As if the user had chosen all these options, such as those of a settings file."""
         sensitive, bins = values.get("sensitive", ()), values.get("bins", {})
         choices = Choices(
-            forms={values["outcome"]: Form.of(values)} if "outcome" in values else {},
+            forms={values["outcome"]: OutcomeForm.of(values)} if "outcome" in values else {},
             bands={name: bins.get(name, ()) for name in sensitive},
             insisted=dict.fromkeys(values.get("context") or (), (values.get("outcome", ""), *sensitive)),
-            amount=next((amount for amount in Amount if values.get(amount) is not None), Amount.ENOUGH),
+            amount=next((amount for amount in Extent if values.get(amount) is not None), Extent.ENOUGH),
         )
         others = {"bins": {name: edges for name, edges in bins.items() if name not in sensitive}}
         spelt_out = values.get("known_from") or (values.get("stages") and values.get("context") is not None)

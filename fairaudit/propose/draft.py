@@ -10,7 +10,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.memo import Memo
 from fairaudit.core.notes import Code, Note
 from fairaudit.propose import suggest
-from fairaudit.propose.choices import Amount, Choice, Choices, Form, Names, as_names
+from fairaudit.propose.choices import Choice, Choices, Extent, Names, OutcomeForm, as_names
 from fairaudit.propose.suggest_stages import suggest_stage_column, suggest_stages
 from fairaudit.spec.declaration import ColumnName, ColumnNames, Options, PerColumn, Texts
 from fairaudit.spec.mends import Mends
@@ -90,7 +90,7 @@ class Draft:
         """For an option with values per column: one column's, or None to take it out."""
         self.choose(name, {c: part for c, part in (self[name] | {column: value}).items() if part is not None})
 
-    def choose_form(self, form: Form) -> None:
+    def choose_form(self, form: OutcomeForm) -> None:
         self.choices.forms[self["outcome"]] = form
 
     def choose_bands(self, column: str, edges: Sequence[str]) -> None:
@@ -104,7 +104,7 @@ class Draft:
             others = [other for other in self[name] if other != column]
             self.choose(name, [*others, column] if answer == name else others)
 
-    def choose_amount(self, amount: Amount) -> None:
+    def choose_amount(self, amount: Extent) -> None:
         self.choices.amount = amount
 
     def _with_hidden_context(self, chosen: Sequence[str]) -> list[str]:
@@ -173,7 +173,7 @@ class Draft:
             case "leave_out" if self["outcome"]:
                 columns = map(self.columns.__getitem__, self.decision_columns)
                 return [value for column in columns for value in self._suggested(suggest.suggest_left_out, column)]
-            case "stage_column" | "stages" if self.form == Form.VALUES and self["outcome"]:
+            case "stage_column" | "stages" if self.form == OutcomeForm.VALUES and self["outcome"]:
                 return self._staged(name)
             case "known_from" if self["stages"]:
                 return self.population().timing.known_from(None)
@@ -259,13 +259,13 @@ class Draft:
     # The outcome, the classes and the context
 
     @property
-    def form(self) -> Form:
+    def form(self) -> OutcomeForm:
         if (name := self["outcome"]) is None or not (column := self.columns[name]).ordered:
-            return Form.VALUES
+            return OutcomeForm.VALUES
         if column.kind == Kind.DATE and self._suggested(suggest_stages, self.columns, name, ()):
-            return self.choices.forms.get(name, Form.VALUES)
-        many = Form.AMOUNT if column.kind == Kind.NUMBER and not column.spans else Form.CUTOFF
-        return self.choices.forms.get(name, many if len(column.numbers) > MOST_LISTED_NUMBERS else Form.VALUES)
+            return self.choices.forms.get(name, OutcomeForm.VALUES)
+        many = OutcomeForm.AMOUNT if column.kind == Kind.NUMBER and not column.spans else OutcomeForm.CUTOFF
+        return self.choices.forms.get(name, many if len(column.numbers) > MOST_LISTED_NUMBERS else OutcomeForm.VALUES)
 
     def bands(self) -> dict[str, Names]:
         """The sensitive columns that can be cut into bands, with where their bands start."""
@@ -328,7 +328,7 @@ class Draft:
             stages = {*asked["stages"], EVERYONE}
             asked["known_from"] = {name: stage for name, stage in self["known_from"].items() if stage in stages}
         if (
-            self.form == Form.VALUES
+            self.form == OutcomeForm.VALUES
             and self["outcome"]
             and self["sensitive"]
             and not (asked["favourable"] or asked["stages"])
@@ -387,7 +387,7 @@ class Draft:
 
     def repair(self, stand_ins: Callable[[], Sequence[str]]) -> dict[str, Any]:
         """The options that apply to the chosen method. The `stand_ins` are removed unless others were chosen."""
-        if self.form == Form.AMOUNT:
+        if self.form == OutcomeForm.AMOUNT:
             return {"method": Method.RELABEL, "groups_only": self["groups_only"]} | (
                 {} if self["budget"] is None else {"budget": self["budget"]}
             )
@@ -396,7 +396,7 @@ class Draft:
             options["drop"] = self["drop"] if self.choices.latest("drop") else tuple(stand_ins())
         elif self["method"] == Method.RELABEL:
             options |= {name: self[name] for name in ("score", "groups_only")}
-            if self.choices.amount != Amount.ENOUGH:
+            if self.choices.amount != Extent.ENOUGH:
                 options[self.choices.amount.value] = self[self.choices.amount]
             if self["value"] and (value := self.spelt(self["outcome"], [self["value"]])[0]) in self["favourable"]:
                 options["value"] = value

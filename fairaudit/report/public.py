@@ -1,52 +1,32 @@
 """Results as they leave the package: with sentences in place of their notes."""
 
-from dataclasses import replace
+from dataclasses import fields, is_dataclass, replace
+from typing import Any
 
 from fairaudit.core.concern import Concern
-from fairaudit.methods.groups.results import Findings
-from fairaudit.methods.overview import Overview
-from fairaudit.methods.process.funnel import Funnel
-from fairaudit.methods.repair.review import Review
+from fairaudit.core.notes import Note
+from fairaudit.methods.gap.ladder import Rung
 from fairaudit.report.parts.context import concern_message, rung_name
-from fairaudit.report.text.notes import worded, worded_reasons
+from fairaudit.report.text.notes import worded
+from fairaudit.spec.declaration import Options
 
 
-def worded_concern(concern: Concern) -> Concern:
-    return replace(concern, message=concern_message(concern))
+def in_words(result: Any) -> Any:
+    """A copy in which every note is a sentence, and every concern and step of the ladder has its words.
 
-
-def worded_overview(overview: Overview) -> Overview:
-    return replace(
-        overview,
-        untested=dict(worded_reasons(overview.untested)),
-        ladder=tuple(replace(rung, name=rung_name(rung)) for rung in overview.ladder),
-        concerns=tuple(map(worded_concern, overview.concerns)),
-    )
-
-
-def worded_findings(findings: Findings) -> Findings:
-    return replace(
-        findings,
-        untested=dict(worded_reasons(findings.untested)),
-        notes=tuple(map(worded, findings.notes)),
-        detectable={worded(kind): gap for kind, gap in findings.detectable.items()},
-    )
-
-
-def worded_review(review: Review) -> Review:
-    return replace(
-        review,
-        before=worded_overview(review.before),
-        after=worded_overview(review.after),
-        groups_before=worded_findings(review.groups_before),
-        groups_after=worded_findings(review.groups_after),
-        setbacks=[replace(setback, measure=worded(setback.measure)) for setback in review.setbacks],
-    )
-
-
-def worded_funnel(funnel: Funnel) -> Funnel:
-    return replace(
-        funnel,
-        passages=tuple(replace(one, concerns=tuple(map(worded_concern, one.concerns))) for one in funnel),
-        oddities=tuple(replace(one, what=worded(one.what)) for one in funnel.oddities),
-    )
+    A field that a dataclass keeps out of its repr is the package's own, and stays as it is.
+    """
+    match result:
+        case Note():
+            return worded(result)
+        case Concern():
+            return replace(result, message=concern_message(result))
+        case Rung():
+            return replace(result, name=rung_name(result))
+        case dict():
+            return {in_words(key): in_words(part) for key, part in result.items()}
+        case list() | tuple():
+            return type(result)(map(in_words, result))
+    if not is_dataclass(result) or isinstance(result, type | Options):
+        return result
+    return replace(result, **{one.name: in_words(getattr(result, one.name)) for one in fields(result) if one.repr})

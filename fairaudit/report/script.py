@@ -1,6 +1,7 @@
 """The script that an expert can run: `reproduce.py`, followed by this audit's question as plain data."""
 
 import inspect
+import warnings
 from collections.abc import Iterable
 from pprint import pformat
 from typing import Any
@@ -8,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairaudit.core import work
 from fairaudit.core.arrays import one_row_each
 from fairaudit.core.notes import Code
 from fairaudit.engine.result import AuditResult
@@ -126,7 +126,7 @@ def _column(study: Study, columns: Columns, name: str) -> dict[str, Any]:
         found |= (
             {"dayfirst": bool(column.day_first)} if column.kind == Kind.DATE else {"decimal": column.decimal or "."}
         )
-        with work.quiet():
+        with warnings.catch_warnings(action="ignore"):
             theirs, ours = reproduce.parse(texts, found | {"odd": {}}), column.values()[rows]
         odd = ~np.isclose(theirs, ours, rtol=1e-14, atol=0, equal_nan=True)
         found["odd"] = {text: None if np.isnan(n) else float(n) for text, n in zip(texts[odd], ours[odd], strict=True)}

@@ -11,13 +11,13 @@ from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Note
 from fairaudit.core.version import VERSION
 from fairaudit.engine.result import AuditResult
-from fairaudit.methods.gap.categories import CategoryGaps, Joint
+from fairaudit.methods.gap.categories import Joint
 from fairaudit.methods.gap.estimate import Gap
 from fairaudit.methods.gap.ladder import Rung
-from fairaudit.methods.gap.linear import Bearing
+from fairaudit.methods.gap.linear import Covariate
 from fairaudit.methods.gap.regression import Coefficient, Regression, Term
 from fairaudit.methods.gap.stand_ins import StandIn
-from fairaudit.methods.groups.results import Findings, Group
+from fairaudit.methods.groups.results import FlaggedGroups, Group
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.people.scores import Chance, Score
 from fairaudit.methods.process.cutoffs import Cutoffs, Rival
@@ -31,15 +31,14 @@ from fairaudit.methods.raw.rates import Rate
 from fairaudit.methods.raw.shares import Contrasted, Share
 from fairaudit.methods.raw.strata import Breakdown, Shortfall, Stratum
 from fairaudit.report.parts.record import all_notes, left_out
-from fairaudit.report.public import worded_overview
+from fairaudit.report.public import in_words
 from fairaudit.report.text.notes import worded
 from fairaudit.report.text.verdict import headline
-from fairaudit.spec.request import FIRST_VERSION
 
 _GROUP_FIGURES = "size rate comparable_size comparable_rate odds_ratio low high p_value excess"
 _FIELDS: dict[type, str] = {
     Overview: "gap raw category_gaps untested rates errors breakdown stand_ins reversed "
-    "joint bounds absorbed regression ladder bearings concerns in_doubt amounts",
+    "joint bounds absorbed regression ladder covariates concerns in_doubt amounts",
     Gap: "raw estimate low high verdict error size rate reference_size reference_rate covered reference_covered "
     "obstacle detectable p_value shortfall shortfall_interval robustness",
     Share: "count total value interval",
@@ -57,13 +56,13 @@ _FIELDS: dict[type, str] = {
     StratumLevels: "label protected reference",
     Explained: "variables extremes together",
     Shortfall: "estimate low high",
-    Joint: "statistic freedom p_value",
+    Joint: "statistic df p_value",
     Bounds: "low high no_class no_outcome",
     Regression: "estimate low high p_value odds_ratio odds_low odds_high people coefficients",
     Coefficient: "term estimate error low high p_value",
     Term: "column value rare",
     Rung: "name added gap in_doubt approximate",
-    Bearing: "name shift of_class of_outcome",
+    Covariate: "name shift partial_r2_class partial_r2_outcome",
     Concern: "column message options dismissal rows",
     Funnel: "passages stages overall oddities",
     Passage: "name start end gap ratio share waiting context tests in_doubt without_doubts at_fault",
@@ -89,8 +88,6 @@ def _plain(value: Any) -> Any:
         return {name: _plain(getattr(value, name)) for name in _FIELDS[type(value)].split()}
     if isinstance(value, Note):
         return worded(value)
-    if isinstance(value, CategoryGaps):
-        value = dict(value) | value.by_bare_label
     if isinstance(value, dict):
         return {key: _plain(part) for key, part in value.items()}
     if isinstance(value, list | tuple):
@@ -98,7 +95,7 @@ def _plain(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def groups_frame(searches: Sequence[Findings]) -> pd.DataFrame:
+def groups_frame(searches: Sequence[FlaggedGroups]) -> pd.DataFrame:
     figures = _GROUP_FIGURES.split()
     if any(not group.measure.is_rate for found in searches for group in found):
         figures[figures.index("odds_ratio")] = "gap"
@@ -131,8 +128,8 @@ def summary_json(result: AuditResult) -> bytes:
     summary = {
         "fairaudit": VERSION,
         "file": {"name": dataset.source.name, "sha256": dataset.source.sha256, "rows": len(dataset.table)},
-        "question": study.question.values(FIRST_VERSION),
-        "settings": result.settings.values(FIRST_VERSION),
+        "question": study.question.values(),
+        "settings": result.settings.values(),
         "compared": study.size,
         "left_out": left_out(study),
         "excluded": study.recipe.excluded,
@@ -141,13 +138,13 @@ def summary_json(result: AuditResult) -> bytes:
             " ".join([f"{callout.title}.", *callout.lines])
             for callout in headline(study, overview, result.groups, result.further)
         ],
-        **_plain(worded_overview(overview)),
+        **_plain(in_words(overview)),
         "groups": {found.compare: found.groups for found in result.searches},
         "scores": result.people.scores,
         "funnel": result.further.funnel,
         "trend": result.further.trend,
         "cutoffs": result.further.cutoffs and _cutoffs(result.further.cutoffs),
-        "repair": repaired.plan.values(FIRST_VERSION)
+        "repair": repaired.plan.values()
         | {"changed": repaired.changed, "notes": repaired.notes, "gap_after": after.gap}
         | ({"cost": repaired.cost} if study.question.better else {}),
     }

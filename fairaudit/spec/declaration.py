@@ -1,6 +1,6 @@
 """How an option is declared. Its checks, its flag, its place in the settings file and its control all follow from that.
 
-An option is a field of `Question`, `Settings`, `Plan`, `Reading` or `Extras`, made with `option`. The field's name is
+An option is a field of a subclass of `Options`, such as `Question` or `Plan`, made with `option`. The field's name is
 its name in Python and in the settings file.
 """
 
@@ -26,7 +26,7 @@ class ValueType(ABC):
         return value
 
 
-class Text(ValueType):
+class FreeText(ValueType):
     def clean(self, value: Any, called: str) -> str:
         return str(value)
 
@@ -38,7 +38,7 @@ class Texts(ValueType):
         return tuple(dict.fromkeys(map(_combined, _several(value))))
 
 
-class ColumnName(Text):
+class ColumnName(FreeText):
     def renamed(self, value: str, rename: Callable[[str], str]) -> str:
         return rename(value)
 
@@ -146,7 +146,6 @@ class Option:
     shared_role: bool = False  # except another shared one
     about: str = ""  # the option that names the columns whose values this one holds
     rivals: tuple[str, ...] = ()  # the options that giving this one replaces
-    since: int = 1  # the first version of the settings file that has it
 
     def clean(self, name: str, value: Any) -> Any:
         return None if value is None and self.default is None else self.type.clean(value, self.called or f"`{name}`")
@@ -179,13 +178,9 @@ class Options:
     def of(cls, values: Mapping[str, Any]) -> Self:
         return cls(**cls.among(values))
 
-    def values(self, version: int | None = None) -> dict[str, Any]:
-        """As of a `version` of the settings file: newer options are there only if they are set."""
-        return {
-            name: getattr(self, name)
-            for name, declared in self.declared().items()
-            if version is None or declared.since <= version or getattr(self, name) != declared.default
-        }
+    def values(self) -> dict[str, Any]:
+        """Every option, by name."""
+        return {name: getattr(self, name) for name in self.declared()}
 
     def renamed(self, rename: Callable[[str], str]) -> Self:
         """The same options, with other names for the columns."""

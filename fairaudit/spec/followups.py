@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from fairaudit.core.errors import InputError
-from fairaudit.spec.declaration import ColumnName, ColumnNames, OneOf, Options, PerColumn, Text, Texts, option
+from fairaudit.spec.declaration import ColumnName, ColumnNames, FreeText, OneOf, Options, PerColumn, Texts, option
 from fairaudit.spec.question import Better
 
 
@@ -20,16 +20,16 @@ class Unit(StrEnum):
 class Followups(Options):
     """Each is worked out from the table unless it is given."""
 
-    period: str | None = option(ColumnName(), "--period COLUMN", "dates or periods, to compare over time", since=2)
-    period_unit: Unit | None = option(OneOf(Unit), "--period-unit", "of a column of dates", since=2)
-    period_order: tuple[str, ...] = option(Texts(), "--period-order VALUE", "the periods, earliest first", (), since=2)
+    period: str | None = option(ColumnName(), "--period COLUMN", "dates or periods, to compare over time")
+    period_unit: Unit | None = option(OneOf(Unit), "--period-unit", "of a column of dates")
+    period_order: tuple[str, ...] = option(Texts(), "--period-order VALUE", "the periods, earliest first", ())
     score_columns: tuple[str, ...] = option(
-        ColumnNames(), "--score-column COLUMN", "a score to try cut-offs on; a second is compared with it", (), since=2
+        ColumnNames(), "--score-column COLUMN", "a score to try cut-offs on; a second is compared with it", ()
     )
     score_better: dict[str, Better] = option(
-        PerColumn(OneOf(Better), "The better side"), "--score-better COLUMN=SIDE", "higher or lower", {}, since=2
+        PerColumn(OneOf(Better), "The better side"), "--score-better COLUMN=SIDE", "higher or lower", {}
     )
-    pass_mark: str | None = option(Text(), "--pass-mark NUMBER", "today's cut-off of the first score", since=2)
+    pass_mark: str | None = option(FreeText(), "--pass-mark NUMBER", "today's cut-off of the first score")
 
     def __post_init__(self) -> None:
         super().__post_init__()

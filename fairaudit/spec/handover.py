@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from fairaudit.spec.declaration import ColumnName, ColumnNames, Number, OneOf, Options, SomeOf, Switch, Text, option
+from fairaudit.spec.declaration import ColumnName, ColumnNames, FreeText, Number, OneOf, Options, SomeOf, Switch, option
 from fairaudit.spec.settings import Comparison
 
 
@@ -35,30 +35,26 @@ class Extras(Options):
     """What a result holds beyond the usual, and how it is written."""
 
     compare: tuple[Comparison, ...] = option(
-        SomeOf(Comparison), "--compare", "also search for groups under this comparison", (), since=2
+        SomeOf(Comparison), "--compare", "also search for groups under this comparison", ()
     )
     without_each: bool = option(
-        Switch(), "--without-each", "also work out the gap without each context variable (slow)", False, since=2
+        Switch(), "--without-each", "also work out the gap without each context variable (slow)", False
     )
     keep_formulas: bool = option(
-        Switch(), "--keep-formulas", "do not neutralise text that a spreadsheet would run", False, since=2
+        Switch(), "--keep-formulas", "do not neutralise text that a spreadsheet would run", False
     )
 
 
 @dataclass(frozen=True)
 class Handover(Options):
-    auditor: str = option(Text(), "--auditor NAME", "who signs the report", "", since=2)
+    auditor: str = option(FreeText(), "--auditor NAME", "who signs the report", "")
     sections: tuple[Section, ...] = option(
-        SomeOf(Section),
-        "--section",
-        "a section of the report (default: all, with the repair if one is named)",
-        (),
-        since=2,
+        SomeOf(Section), "--section", "a section of the report (default: all, with the repair if one is named)", ()
     )
     smallest_cell: int = option(
-        Number(1, 1_000, whole=True), "--smallest-cell N", "withhold figures about fewer people", 5, since=2
+        Number(1, 1_000, whole=True), "--smallest-cell N", "withhold figures about fewer people", 5
     )
-    paper: Paper = option(OneOf(Paper), "--paper", "of the PDF and the workbook", Paper.A4, since=2)
+    paper: Paper = option(OneOf(Paper), "--paper", "of the PDF and the workbook", Paper.A4)
 
     def chosen_sections(self, with_repair: bool) -> list[Section]:
         usual = [section for section in Section if with_repair or section != Section.REPAIR]
@@ -70,17 +66,15 @@ class Publication(Options):
     """What the summary under New York City's Local Law 144 needs, beyond the question."""
 
     local_law_144: bool = option(
-        Switch(), "--local-law-144", "also write the summary that New York City has employers publish", False, since=2
+        Switch(), "--local-law-144", "also write the summary that New York City has employers publish", False
     )
-    sex_column: str | None = option(ColumnName(), "--sex-column COLUMN", "for that summary", since=2)
-    race_column: str | None = option(ColumnName(), "--race-column COLUMN", "race or ethnicity, likewise", since=2)
-    tool: str = option(Text(), "--tool NAME", "the tool that was audited", "", since=2)
-    tool_date: str = option(Text(), "--tool-date DATE", "when the employer began to use it", "", since=2)
-    audit_date: str = option(Text(), "--audit-date DATE", "the audit's date (default: today)", "", since=2)
-    data_source: str = option(
-        Text(), "--data-source TEXT", "whose data it is, of when, and whether historical", "", since=2
-    )
-    why_omitted: str = option(Text(), "--why-omitted TEXT", "why categories under 2% are left out", "", since=2)
+    sex_column: str | None = option(ColumnName(), "--sex-column COLUMN", "for that summary")
+    race_column: str | None = option(ColumnName(), "--race-column COLUMN", "race or ethnicity, likewise")
+    tool: str = option(FreeText(), "--tool NAME", "the tool that was audited", "")
+    tool_date: str = option(FreeText(), "--tool-date DATE", "when the employer began to use it", "")
+    audit_date: str = option(FreeText(), "--audit-date DATE", "the audit's date (default: today)", "")
+    data_source: str = option(FreeText(), "--data-source TEXT", "whose data it is, of when, and whether historical", "")
+    why_omitted: str = option(FreeText(), "--why-omitted TEXT", "why categories under 2% are left out", "")
 
 
 class Law(StrEnum):
@@ -92,15 +86,13 @@ class Law(StrEnum):
 class PayReport(Options):
     """What the statutory tables of pay need, beyond the question and the column of sex."""
 
-    pay_report: tuple[Law, ...] = option(SomeOf(Law), "--pay-report", "also write this law's figures", (), since=2)
+    pay_report: tuple[Law, ...] = option(SomeOf(Law), "--pay-report", "also write this law's figures", ())
     variable_pay: tuple[str, ...] = option(
-        ColumnNames(), "--variable-pay COLUMN", "bonus pay, or a complementary or variable component", (), since=2
+        ColumnNames(), "--variable-pay COLUMN", "bonus pay, or a complementary or variable component", ()
     )
-    worker_category: str | None = option(
-        ColumnName(), "--worker-category COLUMN", "the EU's categories of workers", since=2
-    )
-    women: str | None = option(Text(), "--women VALUE", "in the column of sex (default: guessed)", since=2)
-    men: str | None = option(Text(), "--men VALUE", "likewise", since=2)
+    worker_category: str | None = option(ColumnName(), "--worker-category COLUMN", "the EU's categories of workers")
+    women: str | None = option(FreeText(), "--women VALUE", "in the column of sex (default: guessed)")
+    men: str | None = option(FreeText(), "--men VALUE", "likewise")
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from fairaudit.core.errors import InputError
-from fairaudit.spec.declaration import ColumnName, Mapped, OneOf, Options, PerColumn, Text, Texts, option
+from fairaudit.spec.declaration import ColumnName, FreeText, Mapped, OneOf, Options, PerColumn, Texts, option
 from fairaudit.spec.reading import KINDS, Kind
 
 HISPANIC, SEVERAL_RACES = "Hispanic or Latino", "Two or more races"
@@ -21,10 +21,10 @@ class Mends(Options):
     """For one column they act in this order."""
 
     missing: dict[str, tuple[str, ...]] = option(
-        PerColumn(Texts()), "--missing COLUMN=VALUE", "read this value as a blank, as in Age=999", {}, since=2
+        PerColumn(Texts()), "--missing COLUMN=VALUE", "read this value as a blank, as in Age=999", {}
     )
     recode: dict[str, dict[str, str]] = option(
-        PerColumn(Mapped()), "--recode COLUMN=OLD=NEW", "merge or rename a value, as in Gender=F=Female", {}, since=2
+        PerColumn(Mapped()), "--recode COLUMN=OLD=NEW", "merge or rename a value, as in Gender=F=Female", {}
     )
     kinds: dict[str, Kind] = option(
         PerColumn(OneOf(KINDS), "The kind"), "--kind COLUMN=KIND", "number, date, category or “exact text”", {}
@@ -34,17 +34,15 @@ class Mends(Options):
         "--rescale COLUMN=UNDER=TIMES",
         "multiply the numbers under a limit, as in Pay=500=1000",
         {},
-        since=2,
     )
     age_at: dict[str, str] = option(
-        PerColumn(Text()), "--age-at COLUMN=WHEN", "read dates of birth as ages, at a date or a column", {}, since=2
+        PerColumn(FreeText()), "--age-at COLUMN=WHEN", "read dates of birth as ages, at a date or a column", {}
     )
     hispanic_first: dict[str, str] = option(
         PerColumn(ColumnName()),
         "--hispanic-first RACE=ETHNICITY",
         "the US rule: Hispanic of any race first, then two or more races",
         {},
-        since=2,
     )
 
     def __post_init__(self) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from fairaudit.core.errors import InputError
-from fairaudit.spec.declaration import ColumnNames, Number, OneOf, Options, Switch, Text, option
+from fairaudit.spec.declaration import ColumnNames, FreeText, Number, OneOf, Options, Switch, option
 from fairaudit.spec.question import Question
 
 
@@ -45,13 +45,9 @@ class Plan(Options):
         rivals=("threshold",),
     )
     groups_only: bool = option(Switch(), "--groups-only", "relabel only inside flagged groups", False)
-    value: str | None = option(Text(), "--value VALUE", "the favourable value to write", about="outcome")
+    value: str | None = option(FreeText(), "--value VALUE", "the favourable value to write", about="outcome")
     budget: float | None = option(
-        Number(0, 1e15),
-        "--budget SUM",
-        "for an amount: the most that all raises may cost",
-        called="The budget",
-        since=2,
+        Number(0, 1e15), "--budget SUM", "for an amount: the most that all raises may cost", called="The budget"
     )
     drop: tuple[str, ...] = option(
         ColumnNames(), "--drop COLUMN", "a stand-in to remove with the sensitive columns", ()

@@ -9,11 +9,11 @@ from fairaudit.core.folding import fold
 from fairaudit.spec.declaration import (
     ColumnName,
     ColumnNames,
+    FreeText,
     OneOf,
     PerColumn,
     Sequenced,
     Switch,
-    Text,
     Texts,
     option,
 )
@@ -83,7 +83,7 @@ class Question(Mends):
         rivals=("cutoff", "direction", *OF_AMOUNTS),
     )
     cutoff: str | None = option(
-        Text(),
+        FreeText(),
         "--cutoff NUMBER",
         "for a numeric outcome, the pass mark, or “median”",
         about="outcome",
@@ -102,20 +102,18 @@ class Question(Mends):
         "the outcome is an amount, such as pay, and this way is better",
         about="outcome",
         rivals=("favourable", "cutoff", "direction"),
-        since=2,
     )
     scale: Scale | None = option(
         OneOf(Scale),
         "--scale",
         "how amounts are compared (default: percent, or units for percentages)",
         about="outcome",
-        since=2,
     )
     plus: tuple[str, ...] = option(
-        ColumnNames(), "--plus COLUMN", "add this to the amount", (), role="a part of the amount", since=2
+        ColumnNames(), "--plus COLUMN", "add this to the amount", (), role="a part of the amount"
     )
     per: str | None = option(
-        ColumnName(), "--per COLUMN", "hours or a full-time share, to scale the amount by", role="the hours", since=2
+        ColumnName(), "--per COLUMN", "hours or a full-time share, to scale the amount by", role="the hours"
     )
     leave_out: tuple[str, ...] = option(
         Texts(), "--leave-out VALUE", "an outcome to leave out, such as withdrawn", (), about="outcome"
@@ -170,31 +168,26 @@ class Question(Mends):
         Texts(), "--truth-favourable VALUE", "a favourable value of it", (), about="truth"
     )
     cluster: str | None = option(
-        ColumnName(), "--cluster COLUMN", "rows with the same value belong together, as one person's do", since=2
+        ColumnName(), "--cluster COLUMN", "rows with the same value belong together, as one person's do"
     )
-    weight: str | None = option(ColumnName(), "--weight COLUMN", "sampling weights", role="the weight", since=2)
+    weight: str | None = option(ColumnName(), "--weight COLUMN", "sampling weights", role="the weight")
     accepted: tuple[str, ...] = option(
-        ColumnNames(),
-        "--accepted COLUMN",
-        "a context variable that was known beforehand and is a lawful reason",
-        (),
-        since=2,
+        ColumnNames(), "--accepted COLUMN", "a context variable that was known beforehand and is a lawful reason", ()
     )
     doubtful: tuple[str, ...] = option(
-        ColumnNames(), "--doubtful COLUMN", "a context variable that may not be a fair reason", (), since=2
+        ColumnNames(), "--doubtful COLUMN", "a context variable that may not be a fair reason", ()
     )
     leave_out_rows: dict[str, tuple[str, ...]] = option(
-        PerColumn(Texts()), "--leave-out-rows COLUMN=VALUE", "rows that are no decisions, such as totals", {}, since=2
+        PerColumn(Texts()), "--leave-out-rows COLUMN=VALUE", "rows that are no decisions, such as totals", {}
     )
     drop_repeats: bool | None = option(
         Switch(),
         "--drop-repeats",
         "count rows that were exported several times once",
         negation=("--keep-repeats", "identical rows are different decisions"),
-        since=2,
     )
     as_written: dict[str, tuple[str, ...]] = option(
-        PerColumn(Texts()), "--as-written COLUMN=VALUE", f"a doubted value that is right; “{ALL}” for all", {}, since=2
+        PerColumn(Texts()), "--as-written COLUMN=VALUE", f"a doubted value that is right; “{ALL}” for all", {}
     )
 
     stages: dict[str, tuple[str, ...]] | None = option(
@@ -204,22 +197,20 @@ class Question(Mends):
         called="The stages",
         negation=("--no-stages", "it was decided in one step"),
         about="outcome",
-        since=2,
     )
     stage_column: str | None = option(
-        ColumnName(), "--stage-column COLUMN", "holds the stages, if the outcome does not", about="outcome", since=2
+        ColumnName(), "--stage-column COLUMN", "holds the stages, if the outcome does not", about="outcome"
     )
     row_per_stage: bool | None = option(
         Switch(),
         "--row-per-stage",
         "a candidate has a row for each stage (default: worked out)",
         negation=("--row-per-candidate", "each row has the furthest stage of one application"),
-        since=2,
     )
     known_from: dict[str, str] = option(
-        PerColumn(Text()), "--known-from COLUMN=STAGE", "context only for those who reached this stage", {}, since=2
+        PerColumn(FreeText()), "--known-from COLUMN=STAGE", "context only for those who reached this stage", {}
     )
-    stage: str | None = option(Text(), "--stage NAME", "audit only the passage to this stage", about="outcome", since=2)
+    stage: str | None = option(FreeText(), "--stage NAME", "audit only the passage to this stage", about="outcome")
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "direction", self.direction or None)

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MAX_ROWS
-from fairaudit.spec.declaration import Number, Options, Switch, Text, Texts, option
+from fairaudit.spec.declaration import FreeText, Number, Options, Switch, Texts, option
 
 PART = "Part"
 
@@ -25,16 +25,16 @@ KINDS = tuple(kind for kind in Kind if kind != Kind.EMPTY)  # those that a user 
 class Reading(Options):
     """Each is worked out from the file unless it is given."""
 
-    sheet: str | None = option(Text(), "--sheet NAME", "a workbook's sheet, or a file in an archive")
-    separator: str | None = option(Text(), "--separator MARK", "comma, semicolon, tab, bar or one character")
-    encoding: str | None = option(Text(), "--encoding NAME", "such as cp1251 or shift_jis")
+    sheet: str | None = option(FreeText(), "--sheet NAME", "a workbook's sheet, or a file in an archive")
+    separator: str | None = option(FreeText(), "--separator MARK", "comma, semicolon, tab, bar or one character")
+    encoding: str | None = option(FreeText(), "--encoding NAME", "such as cp1251 or shift_jis")
     header_row: int | None = option(
         Number(0, MAX_ROWS, whole=True), "--header-row N", "counted from 1; 0 if there is no header"
     )
     footer_rows: int | None = option(
         Number(0, MAX_ROWS, whole=True), "--footer-rows N", "how many last rows are totals or notes"
     )
-    decimal: str | None = option(Text(), "--decimal MARK", "“.” or “,”")
+    decimal: str | None = option(FreeText(), "--decimal MARK", "“.” or “,”")
     day_first: bool | None = option(
         Switch(), "--day-first", "01/02/2024 is in February", negation=("--month-first", "01/02/2024 is in January")
     )
@@ -47,11 +47,11 @@ class Reading(Options):
 
 @dataclass(frozen=True)
 class Combining(Options):
-    sheets: tuple[str, ...] = option(Texts(), "--stack-sheet NAME", "stack these sheets of the file", (), since=2)
-    part_column: str = option(Text(), "--part-column NAME", "the new column of a stack (Part)", PART, since=2)
-    on: str | None = option(Text(), "--on COLUMN", "the ID to join by", since=2)
-    right_on: str | None = option(Text(), "--right-on COLUMN", "its name in the joined file, if that differs", since=2)
-    right_sheet: str | None = option(Text(), "--right-sheet NAME", "the sheet to join, of either file", since=2)
+    sheets: tuple[str, ...] = option(Texts(), "--stack-sheet NAME", "stack these sheets of the file", ())
+    part_column: str = option(FreeText(), "--part-column NAME", "the new column of a stack (Part)", PART)
+    on: str | None = option(FreeText(), "--on COLUMN", "the ID to join by")
+    right_on: str | None = option(FreeText(), "--right-on COLUMN", "its name in the joined file, if that differs")
+    right_sheet: str | None = option(FreeText(), "--right-sheet NAME", "the sheet to join, of either file")
     loose_ids: bool | None = option(
-        Switch(), "--loose-ids", "007 is 7, and A-1 is a1", negation=("--exact-ids", "IDs match as written"), since=2
+        Switch(), "--loose-ids", "007 is 7, and A-1 is a1", negation=("--exact-ids", "IDs match as written")
     )

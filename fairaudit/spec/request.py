@@ -15,7 +15,7 @@ from fairaudit.spec.reading import Combining, Reading
 from fairaudit.spec.settings import Settings
 
 _FORMAT = "fairaudit-settings"
-FIRST_VERSION = 1
+SETTINGS_VERSION = 2  # version 1 has fewer entries, each with the meaning that it still has
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,12 @@ class Output(Statutory, Handover, Extras, Followups):
 SECTIONS: dict[str, type[Options]] = {"question": Question, "settings": Settings, "reading": Reading, "repair": Plan}
 SECTIONS |= {"combining": Combining, "output": Output}
 DECLARED = {name: declared for kind in SECTIONS.values() for name, declared in kind.declared().items()}
-VERSION = max(declared.since for declared in DECLARED.values())
 
 
 @dataclass(frozen=True)
-class Saved:
+class Request:
+    """All the options of one audit, as the settings file keeps them."""
+
     question: Question
     settings: Settings
     reading: dict[str, Any] = field(default_factory=dict)  # the options of `Reading` that the user set
@@ -39,9 +40,9 @@ class Saved:
     output: dict[str, Any] = field(default_factory=dict)
 
     @staticmethod
-    def of(values: Mapping[str, Any]) -> "Saved":
+    def of(values: Mapping[str, Any]) -> "Request":
         others = (kind.among(values) for kind in (Reading, Plan, Combining, Output))
-        return Saved(Question.of(values), Settings.of(values), *others)
+        return Request(Question.of(values), Settings.of(values), *others)
 
     def values(self) -> dict[str, Any]:
         return (
@@ -49,27 +50,26 @@ class Saved:
         )
 
     def to_json(self) -> str:
-        """In the oldest version that can hold it, so that older releases go on reading what they understand."""
-        question, settings = self.question.values(FIRST_VERSION), self.settings.values(FIRST_VERSION)
-        sections = {"question": question, "settings": settings, "reading": self.reading, "repair": self.repair}
-        sections |= {name: part for name, part in (("combining", self.combining), ("output", self.output)) if part}
-        version = max(DECLARED[name].since for section in sections.values() for name in section)
-        return json.dumps({"format": _FORMAT, "version": version} | sections, indent=2, ensure_ascii=False) + "\n"
+        """The text of a settings file."""
+        sections = {name: getattr(self, name) for name in SECTIONS}
+        sections |= {"question": self.question.values(), "settings": self.settings.values()}
+        content = {"format": _FORMAT, "version": SETTINGS_VERSION} | sections
+        return json.dumps(content, indent=2, ensure_ascii=False) + "\n"
 
     @staticmethod
-    def from_json(content: bytes) -> "Saved":
+    def from_json(content: bytes) -> "Request":
         try:
             parts = json.loads(content)
         except (ValueError, RecursionError) as error:
             raise InputError(f"The settings file is not valid JSON ({error}). Save it again from FairAudit.") from error
         if not isinstance(parts, dict) or parts.get("format") != _FORMAT or type(parts.get("version")) is not int:
             raise InputError("This is not a FairAudit settings file. Save one from the Report page.")
-        if parts["version"] > VERSION:
+        if parts["version"] > SETTINGS_VERSION:
             raise InputError(
                 f"The settings file has version {parts['version']}, from a newer FairAudit; this one reads up to "
-                f"version {VERSION}. Update FairAudit to open it."
+                f"version {SETTINGS_VERSION}. Update FairAudit to open it."
             )
-        return Saved.of({name: value for section in SECTIONS for name, value in _section(parts, section).items()})
+        return Request.of({name: value for section in SECTIONS for name, value in _section(parts, section).items()})
 
 
 def _section(parts: dict[str, Any], name: str) -> dict[str, Any]:

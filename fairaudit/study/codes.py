@@ -23,16 +23,16 @@ def could_be_codes(column: Column, people: int) -> bool:
     return column.kind == Kind.NUMBER and 6 < len(column.numbers) <= people / 2 and not np.any(column.numbers % 1)
 
 
-def _surprises(places: Ints, people: Ints, target: Bools) -> Floats:
+def _z_scores(places: Ints, people: Ints, target: Bools) -> Floats:
     """For each value in order, how far its share of the target is from everyone's, in standard errors."""
     sizes, hits = np.bincount(places, people), np.bincount(places, people * target)
     share = hits.sum() / sizes.sum()
     return (hits - share * sizes) / np.sqrt(np.maximum(share * (1 - share) * sizes, 1e-12))
 
 
-def _beyond_a_slope(surprises: Floats) -> float:
+def _beyond_a_slope(z_scores: Floats) -> float:
     """χ², less the part that a steady rise or fall explains."""
-    return float(surprises @ surprises - (stats.zscore(np.arange(len(surprises))) @ surprises) ** 2 / len(surprises))
+    return float(z_scores @ z_scores - (stats.zscore(np.arange(len(z_scores))) @ z_scores) ** 2 / len(z_scores))
 
 
 def holds_codes(column: Column, among: Screened) -> bool:
@@ -46,8 +46,8 @@ def holds_codes(column: Column, among: Screened) -> bool:
     places, values = ranks_of(codes[numbered])
     if values < _FEWEST_VALUES or np.bincount(places, people).max() >= _HEAVY * people.sum():
         return False
-    surprises = [_surprises(places, people, target[numbered]) for target in (among.protected, among.favourable)]
-    by_class, by_outcome = map(_beyond_a_slope, surprises)
+    z_scores = [_z_scores(places, people, target[numbered]) for target in (among.protected, among.favourable)]
+    by_class, by_outcome = map(_beyond_a_slope, z_scores)
     bar = stats.chi2.isf(_LEVEL, values - 1)
     differs = by_class > bar or by_outcome > _OUTCOME_ALONE * bar
-    return differs and not any(one[1:] @ one[:-1] > _ORDERED * (one @ one) / np.sqrt(values) for one in surprises)
+    return differs and not any(one[1:] @ one[:-1] > _ORDERED * (one @ one) / np.sqrt(values) for one in z_scores)

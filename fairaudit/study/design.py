@@ -25,7 +25,7 @@ class Design:
     weights: Floats  # of those people together; the average person weighs 1
     clusters: Ints | None = None  # entries of one cluster are not independent
     halves: Ints | None = None  # the fold of each entry, where a counted row was dealt into two
-    spent: float = 0.0  # the share of a variance that residuals lose, where means were taken from these very people
+    leverage: float = 0.0  # the share of a variance that residuals lose, where means were taken from these very people
 
     @staticmethod
     def of(counts: Ints) -> tuple[Ints, "Design"]:
@@ -60,7 +60,7 @@ class Design:
 
     def __getitem__(self, rows: Rows) -> "Design":
         clusters, halves = (None if part is None else part[rows] for part in (self.clusters, self.halves))
-        return Design(taken(self.counts, rows), taken(self.weights, rows), clusters, halves, self.spent)
+        return Design(taken(self.counts, rows), taken(self.weights, rows), clusters, halves, self.leverage)
 
     def equals(self, other: "Design") -> bool:
         parts = ("counts", "weights", "clusters", "halves")
@@ -88,7 +88,7 @@ class Design:
         if self.clusters is None:
             return self.variance_from(scores**2)
         sums = np.bincount(self.clusters, self.weights * scores)
-        return float(sums @ sums) * self._few_clusters / (1 - self.spent)
+        return float(sums @ sums) * self._few_clusters / (1 - self.leverage)
 
     @cached_property
     def _few_clusters(self) -> float:
@@ -103,17 +103,17 @@ class Design:
         """For sparse columns of scores: rows whose sums of squares and products are the totals' (co)variances."""
         units = np.arange(len(self)) if self.clusters is None else self.clusters
         scale = 1 / np.sqrt(self.counts) if self.clusters is None else np.sqrt(self._few_clusters)
-        summing = sp.csr_array((self.weights * scale / np.sqrt(1 - self.spent), (units, np.arange(len(self)))))
+        summing = sp.csr_array((self.weights * scale / np.sqrt(1 - self.leverage), (units, np.arange(len(self)))))
         return summing @ scores
 
     def variance_from(self, variances: Floats) -> float:
         """The variance of a total, if people are independent and their values have the given variances."""
         if self.is_simple:
-            return self.total(variances) / (1 - self.spent)
-        return float((self.weights**2 / self.counts) @ variances) / (1 - self.spent)
+            return self.total(variances) / (1 - self.leverage)
+        return float((self.weights**2 / self.counts) @ variances) / (1 - self.leverage)
 
     @property
-    def least_worth(self) -> float:
+    def inverse_design_effect(self) -> float:
         """What a person is worth beside an independent one, if the people of a cluster all fare alike (Kish)."""
         everyone = ones(len(self), float)
         return 1.0 if self.is_simple else self.total(everyone) ** 2 / self.variance(everyone) / self.people()
@@ -142,16 +142,16 @@ class Design:
         whole = self[entries]
         return entries, replace(whole, counts=counts, weights=whole.weights * counts / whole.counts)
 
-    def uniforms(self, likeness: float, rng: np.random.Generator) -> Floats:
-        """A draw from 0 to 1 for each entry. Two of one cluster are the same draw with the chance `likeness`."""
+    def uniforms(self, correlation: float, rng: np.random.Generator) -> Floats:
+        """A draw from 0 to 1 for each entry. Two of one cluster are the same draw with the chance `correlation`."""
         draws = rng.random(len(self))
         if self.clusters is None:
             return draws
         shared = rng.random(self.clusters.max() + 1)[self.clusters]
-        return np.where(rng.random(len(self)) < np.sqrt(likeness), shared, draws)
+        return np.where(rng.random(len(self)) < np.sqrt(correlation), shared, draws)
 
-    def likeness(self, residuals: Floats) -> float:
-        """The correlation of two people's residuals within a cluster."""
+    def intraclass_correlation(self, residuals: Floats) -> float:
+        """The correlation of two people's residuals within a cluster (Fisher's pairwise estimator)."""
         if self.clusters is None:
             return 0.0
         sums, sizes = (np.bincount(self.clusters, self.counts * part) for part in (residuals, 1))

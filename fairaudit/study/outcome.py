@@ -59,7 +59,7 @@ class Outcome(ABC):
         """p(x): the value to expect from the context, each entry's by models that never saw it."""
 
     @abstractmethod
-    def unlearnt(self, people: int) -> float:
+    def model_leverage(self, people: int) -> float:
         """The share of a gap's variance that the sandwich misses, for what few rows cannot teach the models."""
 
     @abstractmethod
@@ -122,7 +122,7 @@ class Decision(Outcome):
         stack = Stack(folds, seed, "Learning how the context bears on the outcome")
         return stack.fit(features, self.favoured, design.weights).out_of_fold_
 
-    def unlearnt(self, people: int) -> float:
+    def model_leverage(self, people: int) -> float:
         return 45 / (45 + people)
 
     def is_fixed_by(self, features: Features, design: Design, expected: Floats) -> bool:
@@ -157,7 +157,7 @@ class Decision(Outcome):
 
     def redraw(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
         if design.people() == len(design):
-            return design.uniforms(design.likeness(self.values - expected), rng) < expected
+            return design.uniforms(design.intraclass_correlation(self.values - expected), rng) < expected
         return rng.binomial(design.counts, expected) / design.counts
 
     def cases(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
@@ -193,7 +193,7 @@ class Amount(Outcome):
     def learn(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
         return expected_values(features, self.values.astype(float), design.weights, folds, seed)
 
-    def unlearnt(self, people: int) -> float:
+    def model_leverage(self, people: int) -> float:
         """An amount has less noise than a decision, so what the models miss counts for more."""
         return min(350 / (350 + people), 0.27)
 
@@ -211,7 +211,7 @@ class Amount(Outcome):
 
     def against(self, expected: Floats | None, design: Design) -> tuple[Self, Floats]:
         residuals = self.values - (design.mean(self.values) if expected is None else expected)
-        noise = float(np.sqrt(max(design.mean(residuals**2) / (1 - design.spent), _LEAST_VARIANCE)))
+        noise = float(np.sqrt(max(design.mean(residuals**2) / (1 - design.leverage), _LEAST_VARIANCE)))
         measure = replace(self.measure, spread=self.measure.spread * noise)
         return replace(self, values=residuals / noise, measure=measure), np.zeros(len(self))
 
@@ -227,7 +227,7 @@ class Amount(Outcome):
     def redraw(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
         """Each gets the residual of somebody, of either class, who is expected to get about as much."""
         band, residuals = _bands(expected), self.values - expected
-        sizes, draws = np.bincount(band), design.uniforms(design.likeness(residuals), rng)
+        sizes, draws = np.bincount(band), design.uniforms(design.intraclass_correlation(residuals), rng)
         places = (np.cumsum(sizes) - sizes)[band] + (draws * sizes[band]).astype(int)
         return expected + residuals[np.lexsort((residuals, band))[places]] / np.sqrt(design.counts)
 

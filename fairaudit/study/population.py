@@ -32,7 +32,7 @@ from fairaudit.study.rows import (
     unwanted_rows,
 )
 from fairaudit.study.sampling import cluster_codes, only_names_clusters, person_column, repeats, sampling_weights
-from fairaudit.study.screen import WIDE_DEFAULT, Screened, by_bearing, holds_pay, unfit_columns
+from fairaudit.study.screen import WIDE_DEFAULT, Screened, by_association, holds_pay, unfit_columns
 from fairaudit.study.stages import check_placed, read_progress
 from fairaudit.study.timing import Timing
 from fairaudit.study.totals import rows_of_totals
@@ -120,7 +120,7 @@ class Population:
     def too_many(self) -> dict[str, Note]:
         """In a wide table, the fit columns that the default context has no room for."""
         fit = [name for name in self.candidates if name not in self.unfit]
-        weaker = by_bearing(self.columns, fit, self.screened())[WIDE_DEFAULT:] if len(fit) > MAX_CONTEXT else ()
+        weaker = by_association(self.columns, fit, self.screened())[WIDE_DEFAULT:] if len(fit) > MAX_CONTEXT else ()
         return dict.fromkeys(weaker, Code.TOO_MANY_COLUMNS(kept=WIDE_DEFAULT))
 
     @property

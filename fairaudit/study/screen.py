@@ -93,7 +93,7 @@ def gives_away(column: Column, rows: Ints, target: Bools) -> bool:
     return any(accuracy_of_cut(np.where(number, codes, end), target) >= GIVEAWAY for end in {-1, column.levels})
 
 
-def rank_likeness(numbers: Floats, amounts: Floats) -> float:
+def rank_correlation(numbers: Floats, amounts: Floats) -> float:
     """The size of their rank correlation; 0 unless the numbers are many and mostly known, as amounts are."""
     known = np.isfinite(numbers)
     if known.mean() < 0.9 or len(np.unique(numbers[known])) <= _MOST_STEPS or not np.ptp(amounts[known]):
@@ -117,7 +117,7 @@ def leak(column: Column, among: Screened) -> Leak | None:
     if gives_away(column, rows[some], protected[some]):
         return Leak.CLASS
     if among.amounts is not None:
-        return Leak.OUTCOME if rank_likeness(column.values()[rows], among.amounts) >= _RESTATES else None
+        return Leak.OUTCOME if rank_correlation(column.values()[rows], among.amounts) >= _RESTATES else None
     return Leak.OUTCOME if gives_away(column, rows[some], favourable[some]) else None
 
 
@@ -160,7 +160,7 @@ def unfit_columns(columns: Columns, names: Sequence[str], among: Screened) -> di
     return reasons
 
 
-def by_bearing(columns: Columns, names: Sequence[str], among: Screened) -> list[str]:
+def by_association(columns: Columns, names: Sequence[str], among: Screened) -> list[str]:
     """Those first that go most with the outcome, and with the class too: leaving one of them out would leave a gap."""
 
     def strength(name: str) -> float:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from fairaudit.core.arrays import Ints
 from fairaudit.core.compact import slim
-from fairaudit.core.notes import Code, Note, Remark
+from fairaudit.core.notes import Code, Note
 from fairaudit.tables.source import CellType, FileKind, Source
 
 _KEY = "fairaudit"
@@ -79,9 +79,9 @@ def _encoded_note(note: Any) -> Any:
     return [note.code, {name: _encoded_note(value) for name, value in note.values}]
 
 
-def _decoded_note(stored: Any) -> Remark:
-    if isinstance(stored, str):
-        return stored
+def _decoded_note(stored: Any) -> Note:
+    if isinstance(stored, str):  # as in a frame that was stored beside settings of version 1
+        return Code.AS_WRITTEN(text=stored)
     return Code(stored[0])(
         **{name: _decoded_note(part) if name == "note" else part for name, part in stored[1].items()}
     )

@@ -10,7 +10,7 @@ import pandas as pd
 from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError, counted, quoted
 from fairaudit.core.limits import check_size
-from fairaudit.core.notes import Code, Remark
+from fairaudit.core.notes import Code, Note
 from fairaudit.tables import hints
 from fairaudit.tables.cells import plain
 from fairaudit.tables.dataset import Dataset
@@ -84,7 +84,7 @@ def join(left: Dataset, right: Dataset, on: Hashable, right_on: Hashable | None,
             "Say with --loose-ids or --exact-ids whether those are the same people.",
             remedies=[{"loose_ids": True}, {"loose_ids": False}],
         )
-    notes: list[Remark] = []
+    notes: list[Note] = []
     position = theirs.position(other_key)
     repeated = _check_one_each(right, other_ids, other_ids, places[places >= 0], position)
     if example and loose_ids:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from fairaudit.core.notes import Remark
+from fairaudit.core.notes import Note
 
 
 class FileKind(StrEnum):
@@ -51,7 +51,7 @@ class Source:
     header_row: int = 1  # counted from 1; 0 when the file has none
     rows: int = 0
     set_aside: dict[int, list[str]] = field(default_factory=dict)  # position -> cells, of rows that hold no decision
-    notes: list[Remark] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
     def of_column(self, old: str, new: str) -> "Source":
         """Only what it takes to read one column, which goes by another name."""

@@ -9,7 +9,7 @@ import pandas as pd
 from fairaudit.core.errors import InputError, quoted
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import check_size
-from fairaudit.core.notes import Code, Remark
+from fairaudit.core.notes import Code, Note
 from fairaudit.tables.cells import compacted, plain
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.column import Column
@@ -90,7 +90,7 @@ def stack(datasets: Mapping[str, Dataset], name: str) -> Dataset:
     }
     table = pd.DataFrame({column: cells for column, (cells, _) in columns.items()})
     table[name] = pd.array(np.repeat(list(parts), sizes), dtype="str")
-    notes: list[Remark] = [
+    notes: list[Note] = [
         Code.STACKED(parts=[f"{label} ({size:,})" for label, size in zip(parts, sizes, strict=True)], column=name)
     ]
     if respelt := [column for column, (_, changed) in columns.items() if changed]:

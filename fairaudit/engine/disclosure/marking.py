@@ -10,7 +10,7 @@ from fairaudit.core.arrays import Ints, joint_rank, one_row_each
 from fairaudit.engine.disclosure.cells import showable, withheld_lines
 from fairaudit.engine.disclosure.further import further_for_outsiders
 from fairaudit.engine.result import AuditResult
-from fairaudit.methods.groups.results import Findings, Group
+from fairaudit.methods.groups.results import FlaggedGroups, Group
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.raw.error_rates import ErrorRates
 from fairaudit.methods.raw.levels import Levels
@@ -156,7 +156,7 @@ def _overview(result: AuditResult, cells: _Cells, hidden: set[Hashable], smalles
     )
 
 
-def _findings(findings: Findings, hidden: set[Hashable], smallest: int) -> Findings:
+def _findings(findings: FlaggedGroups, hidden: set[Hashable], smallest: int) -> FlaggedGroups:
     def marked(groups: Sequence[Group]) -> tuple[Group, ...]:
         return tuple(
             replace(group, withheld=group in hidden or group.comparable_size < smallest, within=marked(group.within))

@@ -48,15 +48,18 @@ def absorb(cell: Array, observed: Array, weights: Array, scores: Array, are_odds
     count = 0
     for place in cell:
         count = max(count, place + 1)
-    missed, spread, worst = np.zeros(count), np.zeros(count), 0.0
+    residuals, curvature, worst = np.zeros(count), np.zeros(count), 0.0
     for i in range(len(cell)):
         fitted = scores[i] / (1 + scores[i]) if are_odds else scores[i]
-        missed[np.uint32(cell[i])] += weights[i] * (observed[i] - fitted)
-        spread[np.uint32(cell[i])] += weights[i] * (fitted * (1 - fitted) if are_odds else 1.0)
+        residuals[np.uint32(cell[i])] += weights[i] * (observed[i] - fitted)
+        curvature[np.uint32(cell[i])] += weights[i] * (fitted * (1 - fitted) if are_odds else 1.0)
     for place in range(count):
-        step, worst = min(max(missed[place] / (spread[place] + 1e-12), -1.0), 1.0), max(worst, abs(missed[place]))
-        spread[place] = np.exp(step) if are_odds else step
+        step, worst = (
+            min(max(residuals[place] / (curvature[place] + 1e-12), -1.0), 1.0),
+            max(worst, abs(residuals[place])),
+        )
+        curvature[place] = np.exp(step) if are_odds else step
     for i in range(len(cell)):
-        shift = spread[np.uint32(cell[i])]
+        shift = curvature[np.uint32(cell[i])]
         scores[i] = scores[i] * shift if are_odds else scores[i] + shift
     return worst

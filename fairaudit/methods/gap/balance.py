@@ -29,20 +29,20 @@ _MOST_ROWS = 100_000  # that are checked
 _WORK = 1e8  # rows × sets
 _MOST_CELLS = 250_000  # of a set, filled or not
 _LABEL = "Checking the balance"
-_MOST_SPENT = 0.6
+_MOST_LEVERAGE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class FixedEffects:
     """The cells of one variable's values, or of several variables' bins."""
 
     variables: tuple[Variable, ...]
     cell: Ints  # per entry that is compared
 
     @staticmethod
-    def of(variables: Sequence[Variable], rows: Ints) -> "Cells":
+    def of(variables: Sequence[Variable], rows: Ints) -> "FixedEffects":
         columns = [(one.bins if len(variables) > 1 else one.codes)[rows] for one in variables]
-        return Cells(tuple(variables), joint_rank(columns, len(rows)).astype(np.int32))
+        return FixedEffects(tuple(variables), joint_rank(columns, len(rows)).astype(np.int32))
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ class Fitted:
     def residuals(self) -> Floats:
         return self.observed.values - self.expected
 
-    def absorbing(self, parts: Sequence[Cells], design: Design) -> "Fitted":
+    def absorbing(self, parts: Sequence[FixedEffects], design: Design) -> "Fitted":
         """Shift the scores in each cell until its residuals add up to nothing."""
         if not parts:
             return self
@@ -70,16 +70,16 @@ class Fitted:
         return Fitted(kind, slim(kind.bounded(scores / (1 + scores) if is_rate else scores)))
 
 
-def spent_on(parts: Sequence[Cells], class_residual: Floats, design: Design) -> float:
+def mean_leverage(parts: Sequence[FixedEffects], class_residual: Floats, design: Design) -> float:
     """The share of the sandwich that is lost by taking each cell's mean from its own people."""
-    information, spent = design.weights * class_residual**2, 0.0
+    information, leverage = design.weights * class_residual**2, 0.0
     for part in parts:
         if design.clusters is None:
             units = np.bincount(part.cell, design.counts)
         else:
             units = np.bincount(part.cell[one_row_each(joint_rank([part.cell, design.clusters], len(design)))])
-        spent += float(information @ np.where(units > 1, 1 / np.maximum(units, 1), 0)[part.cell])
-    return float(min(spent / max(information.sum(), 1e-12), _MOST_SPENT))
+        leverage += float(information @ np.where(units > 1, 1 / np.maximum(units, 1), 0)[part.cell])
+    return float(min(leverage / max(information.sum(), 1e-12), _MOST_LEVERAGE))
 
 
 class _Check:
@@ -106,9 +106,9 @@ class _Check:
         self.sets = np.array([one for one in sets if self.sizes[list(one)].prod() <= _MOST_CELLS]).reshape(-1, 3)
         self.tests = np.bincount(np.count_nonzero(self.sets, axis=1), minlength=4)
 
-    def cells(self, chosen: Ints) -> Cells:
+    def cells(self, chosen: Ints) -> FixedEffects:
         places = sorted((row - 1) % len(self.context) for row in chosen if row)
-        return Cells.of([self.context[place] for place in places], self.rows)
+        return FixedEffects.of([self.context[place] for place in places], self.rows)
 
     def worst(self, membership: Fitted, outcome: Fitted, room: float) -> Ints | None:
         """The least flat set that fails and has no more cells than there is `room` for. Clear passes are dropped."""
@@ -125,8 +125,8 @@ class _Check:
         found = np.concatenate(list(work.in_parallel(spreads, blocks, _LABEL)))
         cells, between, by_chance, squares = np.moveaxis(found, 2, 0) + 1e-300
         # The one-way F test, with each cell's own variance (Satterthwaite).
-        freedom = by_chance**2 / squares
-        of_class, of_outcome = np.maximum(stats.chi2.sf(between / by_chance * freedom, freedom), 1e-300).T
+        df = by_chance**2 / squares
+        of_class, of_outcome = np.maximum(stats.chi2.sf(between / by_chance * df, df), 1e-300).T
         jointly = stats.chi2.sf(-2 * np.log(of_class) - 2 * np.log(of_outcome), 4)
         length = np.count_nonzero(self.sets, axis=1)
         tests = self.tests[length] * np.count_nonzero(self.tests)
@@ -144,19 +144,19 @@ class _Check:
         return chosen
 
 
-def _thinly_filled(context: Sequence[Variable], rows: Ints, design: Design) -> list[Cells]:
+def _thinly_filled(context: Sequence[Variable], rows: Ints, design: Design) -> list[FixedEffects]:
     thin, room = [], design.people() / _PER_VALUE
     for variable in context:
         values = np.count_nonzero(np.bincount(variable.codes[rows]))
         if variable.values is None and max(_MANY, design.people() / _LEARNABLE) <= values <= room:
-            thin.append(Cells.of([variable], rows))
+            thin.append(FixedEffects.of([variable], rows))
             room -= values
     return thin
 
 
 def balance(
     context: Sequence[Variable], rows: Ints, design: Design, membership: Fitted, outcome: Fitted
-) -> tuple[list[Cells], Fitted, Fitted]:
+) -> tuple[list[FixedEffects], Fitted, Fitted]:
     """The cells that were absorbed, and both expectations after that. All but the `context` is of `rows` alone."""
     absorbed, check = _thinly_filled(context, rows, design), _Check(context, rows, design)
     for tried in range(_ROUNDS + 1):

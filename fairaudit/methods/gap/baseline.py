@@ -10,8 +10,8 @@ import numpy as np
 from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, ranks_of, rarer
 from fairaudit.core.compact import slim
 from fairaudit.core.memo import Memo
-from fairaudit.core.notes import Code, Remark
-from fairaudit.methods.gap.balance import Cells, Fitted, balance, spent_on
+from fairaudit.core.notes import Code, Note
+from fairaudit.methods.gap.balance import Fitted, FixedEffects, balance, mean_leverage
 from fairaudit.models.features import Features
 from fairaudit.models.stack import Stack
 from fairaudit.study.classes import Category, Side
@@ -35,16 +35,18 @@ class Contrast:
     rows: Ints
     design: Design
     inside: Bools
-    e: Floats
-    p: Floats
+    propensity: Floats
+    expected: Floats
     absorbed: tuple[tuple[Variable, ...], ...] = ()  # the sets of variables within whose cells people are compared
 
     def counterparts(self) -> Bools:
         """Who has people of the other side in a like situation, allowing for the sizes of the two sides."""
         share = self.design.mean(self.inside)
-        odds = self.e / (1 - self.e) * (1 - share) / share
+        odds = self.propensity / (1 - self.propensity) * (1 - share) / share
         return np.where(
-            self.inside, (odds < _COUNTERPART_ODDS) | (self.e < 0.9), (odds > 1 / _COUNTERPART_ODDS) | (self.e > 0.1)
+            self.inside,
+            (odds < _COUNTERPART_ODDS) | (self.propensity < 0.9),
+            (odds > 1 / _COUNTERPART_ODDS) | (self.propensity > 0.1),
         )
 
 
@@ -65,7 +67,7 @@ class Baseline:
         self.gaps: WeakKeyDictionary[Contrast, Any] = WeakKeyDictionary()  # kept by `like_for_like`
 
     @property
-    def p(self) -> Floats:
+    def expected(self) -> Floats:
         """As the models give it. A contrast has it after the balance check."""
         study, seed = self.study, self.seed
 
@@ -78,7 +80,7 @@ class Baseline:
     def outcome_is_fixed(self) -> bool:
         study = self.study
         return Leak.OUTCOME in study.leaks.values() or self._fitted.get(
-            "fixed", (), lambda: study.outcome.is_fixed_by(self.features, study.design, self.p)
+            "fixed", (), lambda: study.outcome.is_fixed_by(self.features, study.design, self.expected)
         )
 
     @property
@@ -108,7 +110,7 @@ class Baseline:
         rows = slim(np.flatnonzero(members | ~self.study.protected | against_all))
         return rows, members[rows]
 
-    def e(self, category: Category, against_all: bool = False) -> Floats:
+    def propensity(self, category: Category, against_all: bool = False) -> Floats:
         """As the models give it, out of fold, for the entries of that contrast."""
         key = (category.cells.tobytes(), against_all)
         if key not in self._memberships:
@@ -123,27 +125,32 @@ class Baseline:
         study, (rows, inside) = self.study, self._sides(category, against_all)
         design, outcome = study.design[rows], study.outcome[rows]
         profile = ranks_of(self.profiles[rows])[0]
-        unlearnt, few = 0.0, min(design.units() / PER_PROFILE, rarer(inside, design.counts) / 2)
+        model_leverage, few = 0.0, min(design.units() / PER_PROFILE, rarer(inside, design.counts) / 2)
         if profile.max() < few:
             # Few different situations need no model: this is Mantel and Haenszel's comparison.
-            absorbed, people = [Cells((), profile)], np.bincount(profile, design.weights)
-            e, p = (
+            absorbed, people = [FixedEffects((), profile)], np.bincount(profile, design.weights)
+            propensity, expected = (
                 kind.bounded(np.bincount(profile, design.weights * kind.values) / people)[profile]
                 for kind in (Decision(inside), outcome)
             )
         else:
-            learnt = Fitted(Decision(inside), self.e(category, against_all)), Fitted(outcome, self.p[rows])
+            learnt = (
+                Fitted(Decision(inside), self.propensity(category, against_all)),
+                Fitted(outcome, self.expected[rows]),
+            )
             absorbed, *mended = balance(study.context, rows, design, *learnt)
-            e, p = (fitted.expected for fitted in mended)
-            unlearnt = outcome.unlearnt(design.people()) if len(study.context) > 1 else 0.0
-        design = replace(design, spent=1 - (1 - spent_on(absorbed, inside - e, design)) * (1 - unlearnt))
+            propensity, expected = (fitted.expected for fitted in mended)
+            model_leverage = outcome.model_leverage(design.people()) if len(study.context) > 1 else 0.0
+        design = replace(
+            design, leverage=1 - (1 - mean_leverage(absorbed, inside - propensity, design)) * (1 - model_leverage)
+        )
         return Contrast(
             category,
             rows,
             design,
             inside,
-            slim(e),
-            slim(p),
+            slim(propensity),
+            slim(expected),
             tuple(part.variables for part in absorbed if part.variables),
         )
 
@@ -162,7 +169,7 @@ def _same_people(one: Study, other: Study) -> bool:
     )
 
 
-def testable_categories(study: Study, only_protected: bool) -> tuple[list[Category], dict[str, Remark]]:
+def testable_categories(study: Study, only_protected: bool) -> tuple[list[Category], dict[str, Note]]:
     """The categories that get a comparison of their own, and why each of the others does not.
 
     Of categories with the same people, the one with the shortest description stands for all.
@@ -175,7 +182,7 @@ def testable_categories(study: Study, only_protected: bool) -> tuple[list[Catego
         if wanted:
             distinct.setdefault(category.cells[sizes[category.cells] > 0].tobytes(), category)
     tested: list[Category] = []
-    untested: dict[str, Remark] = {}
+    untested: dict[str, Note] = {}
     for category in sorted(distinct.values(), key=lambda category: -sizes[category.cells].sum()):
         if sizes[category.cells].sum() < FEWEST:
             untested[category.label] = Code.TOO_FEW_PEOPLE(fewest=FEWEST)

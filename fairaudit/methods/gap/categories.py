@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 from scipy import stats
 
 from fairaudit.core.arrays import Floats
-from fairaudit.methods.gap.balance import Cells
+from fairaudit.methods.gap.balance import FixedEffects
 from fairaudit.methods.gap.baseline import PER_PROFILE, Baseline
 from fairaudit.methods.gap.estimate import Gap, corrected, like_for_like
 from fairaudit.methods.gap.linear import LeastSquares
@@ -18,29 +17,12 @@ from fairaudit.study.classes import Category
 _MOST_CELLS = 60
 
 
-class CategoryGaps(dict[str, Gap]):
-    """By label. Where labels carry their column, a bare one also gives the smallest category that has it."""
-
-    def __init__(self, gaps: dict[Category, Gap]) -> None:
-        super().__init__({category.label: gap for category, gap in gaps.items()})
-        self.by_bare_label = {category.bare_label: gap for category, gap in gaps.items()}
-
-    def __missing__(self, label: str) -> Gap:
-        return self.by_bare_label[label]
-
-    def __contains__(self, label: object) -> bool:
-        return super().__contains__(label) or label in self.by_bare_label
-
-    def get(self, label: str, default: Any = None) -> Any:
-        return self[label] if label in self else default  # noqa: SIM401
-
-
 @dataclass(frozen=True)
 class Joint:
     """The test that the compared categories do not differ, given the context. NaN if that cannot be tested."""
 
     statistic: float  # χ²
-    freedom: int
+    df: int
     p_value: float
 
 
@@ -58,7 +40,7 @@ def _unexplained_memberships(baseline: Baseline, lines: LeastSquares, categories
     residuals = lines.residuals((study.cell[:, None] == largest).astype(float))
     contrasts = [baseline.pooled, *map(baseline.contrast, categories)]
     absorbed = dict.fromkeys(part for contrast in contrasts for part in contrast.absorbed)
-    cells = [Cells.of(part, entries).cell for part in absorbed]
+    cells = [FixedEffects.of(part, entries).cell for part in absorbed]
     if baseline.profiles.max() < study.design.units() / PER_PROFILE:
         cells = [baseline.profiles[entries]]
     for cell in cells:
@@ -74,17 +56,17 @@ def joint_test(baseline: Baseline, lines: LeastSquares, categories: Sequence[Cat
         return Joint(np.nan, 0, np.nan)
     if np.count_nonzero(np.bincount(lines.study.cell)) == 2:
         return Joint(float(stats.chi2.isf(max(gap.p_value, 1e-300), 1)), 1, gap.p_value)
-    residuals, p = _unexplained_memberships(baseline, lines, categories), pooled.p[lines.entries]
-    design, surprise = replace(lines.study.design, spent=pooled.design.spent), outcome.values - p
-    variances, is_rate = outcome.variance(p), outcome.measure.is_rate
-    expected = (residuals * (design.weights * variances)[:, None]).T @ residuals
+    residuals, expected = _unexplained_memberships(baseline, lines, categories), pooled.expected[lines.entries]
+    design, residual = replace(lines.study.design, leverage=pooled.design.leverage), outcome.values - expected
+    variances, is_rate = outcome.variance(expected), outcome.measure.is_rate
+    fisher = (residuals * (design.weights * variances)[:, None]).T @ residuals
     # Directions with under one event's worth of information would make too much of a single decision.
-    information, directions = np.linalg.eigh(expected)
+    information, directions = np.linalg.eigh(fisher)
     if not (informative := information >= (1 if is_rate else 4 * design.mean(variances))).any():
         return Joint(np.nan, 0, np.nan)
-    scores = residuals @ directions[:, informative] * surprise[:, None]
+    scores = residuals @ directions[:, informative] * residual[:, None]
     known = design.is_simple and is_rate
-    covariance = np.diag(information[informative]) / (1 - design.spent) if known else design.covariance(scores)
-    totals, freedom = design.weights @ scores, int(informative.sum())
+    covariance = np.diag(information[informative]) / (1 - design.leverage) if known else design.covariance(scores)
+    totals, df = design.weights @ scores, int(informative.sum())
     statistic = float(totals @ np.linalg.pinv(covariance, hermitian=True) @ totals)
-    return Joint(statistic, freedom, float(stats.chi2.sf(statistic, freedom)))
+    return Joint(statistic, df, float(stats.chi2.sf(statistic, df)))

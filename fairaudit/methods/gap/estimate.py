@@ -80,25 +80,27 @@ class Gap:
         return float((stats.norm.ppf(0.975) + stats.norm.ppf(POWER)) * self.error)
 
 
-def estimate_gap(outcome: Outcome, p: Floats, inside: Bools, e: Floats, design: Design) -> tuple[float, float]:
+def estimate_gap(
+    outcome: Outcome, expected: Floats, inside: Bools, propensity: Floats, design: Design
+) -> tuple[float, float]:
     """θ = Σ(S−e)(y−p) / Σ(S−e)², and its standard error."""
-    class_residual, outcome_residual = inside - e, outcome.values - p
+    class_residual, outcome_residual = inside - propensity, outcome.values - expected
     information = design.total(class_residual**2)
     theta = design.total(class_residual * outcome_residual) / information
     sandwich = design.variance(class_residual * (outcome_residual - theta * class_residual))
     # The sandwich collapses when a small class happens to share one outcome. What p(x) expects does not.
-    expected = max(sandwich, design.variance_from(class_residual**2 * outcome.variance(p)))
-    size = min(_effective_size(class_residual, design), 4 * _events(outcome, p, inside, design))
+    model_based = max(sandwich, design.variance_from(class_residual**2 * outcome.variance(expected)))
+    size = min(_effective_size(class_residual, design), 4 * _events(outcome, expected, inside, design))
     trust = size / (size + 50)
-    return float(theta), float(np.sqrt(trust * sandwich + (1 - trust) * expected) / information)
+    return float(theta), float(np.sqrt(trust * sandwich + (1 - trust) * model_based) / information)
 
 
 def _effective_size(class_residual: Floats, design: Design) -> float:
     return design.total(class_residual**2) ** 2 / design.variance(class_residual**2)
 
 
-def _events(outcome: Outcome, p: Floats, inside: Bools, design: Design) -> float:
-    return min(outcome.events(p, design, side) for side in (inside, ~inside))
+def _events(outcome: Outcome, expected: Floats, inside: Bools, design: Design) -> float:
+    return min(outcome.events(expected, design, side) for side in (inside, ~inside))
 
 
 def robustness_value(class_residual: Floats, outcome_residual: Floats, design: Design) -> float:
@@ -169,13 +171,16 @@ def _measured(baseline: Baseline, contrast: Contrast) -> Gap:
         obstacle = Obstacle.OUTCOME_FIXED
 
     theta = error = robustness = np.nan
-    class_residual = inside - contrast.e
+    class_residual = inside - contrast.propensity
     if not obstacle:
-        theta, error = estimate_gap(outcome, contrast.p, inside, contrast.e, design)
-        robustness = robustness_value(class_residual, outcome.values - contrast.p, design)
-    units, events = min(design.units(inside), design.units(~inside)), _events(outcome, contrast.p, inside, design)
-    freedom = min(units, 4 * events, np.inf if design.is_simple else _effective_size(class_residual, design))
-    curve, scant = stats.t(max(freedom - 1, 1)), units < FEWEST or events < FEWEST_EVENTS
+        theta, error = estimate_gap(outcome, contrast.expected, inside, contrast.propensity, design)
+        robustness = robustness_value(class_residual, outcome.values - contrast.expected, design)
+    units, events = (
+        min(design.units(inside), design.units(~inside)),
+        _events(outcome, contrast.expected, inside, design),
+    )
+    df = min(units, 4 * events, np.inf if design.is_simple else _effective_size(class_residual, design))
+    curve, scant = stats.t(max(df - 1, 1)), units < FEWEST or events < FEWEST_EVENTS
     margin = curve.ppf(0.975) * error
     low, high = float(np.clip(theta - margin, -widest, widest)), float(np.clip(theta + margin, -widest, widest))
     verdict = (

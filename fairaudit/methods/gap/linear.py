@@ -17,13 +17,13 @@ _MOST_TERMS = 1_200
 
 
 @dataclass(frozen=True)
-class Bearing:
+class Covariate:
     """What one variable does, given all the others."""
 
     name: str
     shift: float  # what leaving it out adds to the gap
-    of_class: float  # the share of the class's remaining variance that it explains
-    of_outcome: float  # and of the outcome's, given the class
+    partial_r2_class: float  # the share of the class's remaining variance that it explains
+    partial_r2_outcome: float  # and of the outcome's, given the class
 
 
 def _terms(variable: Variable, design: Design, most: int) -> sp.csr_array:
@@ -92,16 +92,16 @@ class LeastSquares:
         """Gelbach's split of the gap with no context, less that with all of it. It needs no order."""
         study, solved = self.study, self._solve(self.names)
         weights, protected = study.design.weights, study.protected
-        lean = weights * (protected / (weights @ protected) - ~protected / (weights @ ~protected))
-        terms = (self._terms.T @ lean) * (solved[:, 1] - self._left(self.names)[0] * solved[:, 0])
+        contrast = weights * (protected / (weights @ protected) - ~protected / (weights @ ~protected))
+        terms = (self._terms.T @ contrast) * (solved[:, 1] - self._left(self.names)[0] * solved[:, 0])
         return dict(zip(self.names, np.bincount(self._owner + 1, terms)[1:].tolist(), strict=True))
 
-    def bearings(self) -> tuple[Bearing, ...]:
+    def covariates(self) -> tuple[Covariate, ...]:
         """The variable that moves the gap most comes first."""
         gap, of_class, of_outcome = self._left(self.names)
         found, in_units = [], self.study.outcome.measure.gap
         for name in self.names:
             without = self._left(set(self.names) - {name})
             shift = float(in_units(without[0]) - in_units(gap))
-            found.append(Bearing(name, shift, max(1 - of_class / without[1], 0), max(1 - of_outcome / without[2], 0)))
-        return tuple(sorted(found, key=lambda bearing: -round(abs(bearing.shift), 6)))
+            found.append(Covariate(name, shift, max(1 - of_class / without[1], 0), max(1 - of_outcome / without[2], 0)))
+        return tuple(sorted(found, key=lambda covariate: -round(abs(covariate.shift), 6)))

@@ -3,12 +3,9 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-import pandas as pd
 import scipy.sparse as sp
 from scipy import linalg, stats
-from statsmodels.regression.linear_model import WLS
 
-from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.methods.gap.newton import Regressed, gram, regress
 from fairaudit.study.coarsen import Variable
@@ -128,33 +125,26 @@ def _regressed(study: Study, entries: Ints, matrix: Floats) -> Regressed:
 
 
 def _fit(study: Study, entries: Ints, matrix: Floats) -> _Fit | None:
-    """With HC0 or clustered errors. None where a straight line separates the outcomes."""
-    design, outcome, found = study.design[entries], study.outcome[entries], _regressed(study, entries, matrix)
-    misses, (size, terms) = outcome.values - found.fitted, matrix.shape
-    if abs(found.coefficients[1]) >= _FAR or np.all(abs(misses) <= 1e-3) or design.units() < 2 or size <= terms:
+    """With sandwich errors: HC0 for a decision, HC1 for an amount, or CR1 with clusters (MacKinnon and White, 1985).
+
+    None without more people than terms, and where a straight line separates a decision's outcomes.
+    """
+    design, outcome = study.design[entries], study.outcome[entries]
+    size, terms = matrix.shape
+    if design.people() <= terms + 1 or design.units() < 2:
+        return None
+    found = _regressed(study, entries, matrix)
+    residuals = outcome.values - found.fitted
+    if outcome.measure.is_rate and (abs(found.coefficients[1]) >= _FAR or np.all(abs(residuals) <= 1e-3)):
         return None
     if design.clusters is None:
-        middle = gram(matrix, (design.weights * misses) ** 2 / design.counts)
+        meat = gram(matrix, (design.weights * residuals) ** 2 / design.counts)
+        meat *= 1 if outcome.measure.is_rate else design.people() / (design.people() - terms)
     else:
-        sums = design.unit_sums(sp.diags_array(misses)) @ matrix
-        middle = sums.T @ sums * (size - 1) / (size - terms)
-    curvature = gram(matrix, design.weights * outcome.slope(found.fitted))
-    outer = np.linalg.pinv(curvature, hermitian=True)
-    return _Fit(found.coefficients, outer @ middle @ outer)
-
-
-def _least_squares(study: Study, entries: Ints, matrix: Floats) -> _Fit | None:
-    """Of an amount's values, with HC1 or clustered errors. None without more people than terms."""
-    design = study.design[entries]
-    if design.people() <= matrix.shape[1] + 1 or design.units() < 2:
-        return None
-    if design.people() > len(design):  # `WLS` does not know that an entry is several people
-        return _fit(study, entries, matrix)
-    groups = {} if design.clusters is None else {"groups": pd.factorize(design.clusters)[0]}
-    with work.quiet():
-        model = WLS(study.outcome.values[entries], matrix, design.weights, hasconst=True)
-        fit = model.fit("qr", "cluster" if groups else "HC1", groups, use_t=False)
-    return _Fit(fit.params, fit.cov_params())
+        sums = design.unit_sums(sp.diags_array(residuals)) @ matrix
+        meat = sums.T @ sums * (size - 1) / max(size - terms, 1)
+    bread = np.linalg.pinv(gram(matrix, design.weights * outcome.slope(found.fitted)), hermitian=True)
+    return _Fit(found.coefficients, bread @ meat @ bread)
 
 
 def _categories(study: Study, entries: Ints, matrix: Floats) -> tuple[float, int, float] | None:
@@ -165,8 +155,8 @@ def _categories(study: Study, entries: Ints, matrix: Floats) -> tuple[float, int
     full = np.column_stack([context, study.cell[entries, None] == cells[1:]])
     matrices = [one[:, _independent(one.T @ one)] for one in (context, full)]
     without, with_them = (_regressed(study, entries, one).twice_log_likelihood for one in matrices)
-    statistic, freedom = with_them - without, matrices[1].shape[1] - matrices[0].shape[1]
-    return (statistic, freedom, float(stats.chi2.sf(statistic, freedom))) if freedom else None
+    statistic, df = with_them - without, matrices[1].shape[1] - matrices[0].shape[1]
+    return (statistic, df, float(stats.chi2.sf(statistic, df))) if df else None
 
 
 def _marginal_effect(study: Study, entries: Ints, matrix: Floats, fit: _Fit) -> tuple[float, float]:
@@ -186,7 +176,7 @@ def regression(study: Study, seed: int) -> Regression:
     parts = [_terms(study, variable, fewest) for variable in study.context]
     terms: list[tuple[Term | None, Floats | Bools]] = [(None, np.ones(len(study))), (Term("", ""), study.protected)]
     terms += [term for part, _ in parts for term in part.items()]
-    measure, fitter = study.outcome.measure, _fit if study.outcome.measure.is_rate else _least_squares
+    measure = study.outcome.measure
     entries = np.flatnonzero(_informative([levels for _, levels in parts if measure.is_rate], study.outcome.favoured))
     if not len(entries):
         return Regression(people=study.size, fewest=fewest)
@@ -204,10 +194,8 @@ def regression(study: Study, seed: int) -> Regression:
     matrix[:, sloped] = (matrix[:, sloped] - centres[sloped]) / scales[sloped]
     last = np.r_[0, 2 : len(terms), 1]  # the class goes last, to be dropped if the context gives it away
     kept = np.sort(last[_independent((matrix.T @ matrix)[np.ix_(last, last)])])
-    if (
-        1 not in kept
-        or (fit := fitter(study, entries, matrix := matrix[:, kept] if len(kept) < len(terms) else matrix)) is None
-    ):
+    matrix = matrix[:, kept] if len(kept) < len(terms) else matrix
+    if 1 not in kept or (fit := _fit(study, entries, matrix)) is None:
         return Regression(people=study.size, fewest=fewest)
 
     unscale = np.diag(1 / scales[kept])

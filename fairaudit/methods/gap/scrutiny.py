@@ -12,7 +12,7 @@ import numpy as np
 from fairaudit.core.arrays import Bools, Ints, joint_rank
 from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Code, Note
-from fairaudit.methods.gap.linear import Bearing, LeastSquares
+from fairaudit.methods.gap.linear import Covariate, LeastSquares
 from fairaudit.methods.gap.stand_ins import StandIn
 from fairaudit.models.separation import accuracy_of_cut, accuracy_of_values
 from fairaudit.spec.question import Scale
@@ -21,7 +21,7 @@ from fairaudit.study.coarsen import Variable
 from fairaudit.study.measure import Measure
 from fairaudit.study.outcome import Amount
 from fairaudit.study.prepare import Study
-from fairaudit.study.screen import rank_likeness
+from fairaudit.study.screen import rank_correlation
 from fairaudit.tables import hints
 
 _FOLLOWS = 0.85  # the balanced accuracy from which a column nearly fixes the outcome
@@ -35,7 +35,7 @@ _MOST_SEARCHED = 200  # columns
 class Scrutiny:
     """The context, looked over. None of it depends on the user's answers."""
 
-    bearings: tuple[Bearing, ...]
+    covariates: tuple[Covariate, ...]
     concerns: tuple[Concern, ...]
 
     def open(self, study: Study) -> tuple[Concern, ...]:
@@ -45,7 +45,7 @@ class Scrutiny:
     def in_doubt(self, study: Study) -> list[str]:
         """The variables that are doubtful or not yet answered for, the one that moves the gap most first."""
         names = {*study.question.doubtful, *(one.column for one in self.open(study))}
-        return [bearing.name for bearing in self.bearings if bearing.name in names]
+        return [covariate.name for covariate in self.covariates if covariate.name in names]
 
 
 def _follows(variable: Variable, blank: Bools, entries: Ints, favoured: Bools) -> Iterator[Note]:
@@ -75,14 +75,14 @@ def _follows(variable: Variable, blank: Bools, entries: Ints, favoured: Bools) -
 
 def _follows_amount(variable: Variable, entries: Ints, outcome: Amount) -> Iterator[Note]:
     numbers = variable.numbers
-    if numbers is not None and rank_likeness(numbers[entries], outcome.amounts[entries]) >= _FOLLOWS_AMOUNT:
+    if numbers is not None and rank_correlation(numbers[entries], outcome.amounts[entries]) >= _FOLLOWS_AMOUNT:
         yield Code.FOLLOWS_AMOUNT()
 
 
-def moves_gap(measure: Measure, bearing: Bearing) -> Note:
+def moves_gap(measure: Measure, covariate: Covariate) -> Note:
     if measure.scale == Scale.UNITS:
-        return Code.MOVES_AMOUNT(shift=(measure, bearing.shift))
-    return Code.MOVES_GAP(shift=bearing.shift)
+        return Code.MOVES_AMOUNT(shift=(measure, covariate.shift))
+    return Code.MOVES_GAP(shift=covariate.shift)
 
 
 def _independent(study: Study, variable: Variable, entries: Ints) -> Ints:
@@ -108,14 +108,14 @@ def _dated_later(study: Study, name: str) -> Iterator[Note]:
 
 
 def scrutinise(study: Study, lines: LeastSquares, stand_ins: Sequence[StandIn]) -> Scrutiny:
-    bearings, variables = lines.bearings(), {variable.name: variable for variable in study.context}
+    covariates, variables = lines.covariates(), {variable.name: variable for variable in study.context}
     outcome, measure = study.outcome, study.outcome.measure
     raw = measure.between(study.summary(study.protected), study.summary(~study.protected))
     error = measure.error(*lines.gap(lines.names))
     sampled, strong = study.design.sample(_MOST_PEOPLE, 0), {one.name: one for one in stand_ins if one.strong}
     concerns = []
-    for bearing in bearings:
-        name = bearing.name
+    for covariate in covariates:
+        name = covariate.name
         entries = _independent(study, variables[name], sampled)
         blank = study.population.columns[name].codes[study.rows[entries]] < 0
         if isinstance(outcome, Amount):
@@ -125,12 +125,12 @@ def scrutinise(study: Study, lines: LeastSquares, stand_ins: Sequence[StandIn]) 
                 *_follows(variables[name], blank, entries, outcome.favoured[entries]),
                 *_dated_later(study, name),
             ]
-        if abs(bearing.shift) >= max(abs(raw) / 10, 2 * error, 1e-6):
-            reasons.append(moves_gap(measure, bearing))
+        if abs(covariate.shift) >= max(abs(raw) / 10, 2 * error, 1e-6):
+            reasons.append(moves_gap(measure, covariate))
         if name in strong:
             reasons.append(Code.STANDS_IN(auc=strong[name].auc))
         if hints.names_a_trait(name):
             reasons.append(Code.IS_A_TRAIT())
         if reasons:
             concerns.append(Concern(name, tuple(reasons)))
-    return Scrutiny(bearings, tuple(concerns))
+    return Scrutiny(covariates, tuple(concerns))

@@ -35,12 +35,12 @@ class Compared:
     design: Design
     outcome: Outcome
     offset: Floats
-    e: Floats
+    propensity: Floats
 
     @property
     def controls(self) -> Floats:
         """The intercept, and e(x) where it varies by more than the folds make it."""
-        centred, ones = self.e - self.design.mean(self.e), np.ones(len(self.e))
+        centred, ones = self.propensity - self.design.mean(self.propensity), np.ones(len(self.propensity))
         return np.column_stack([ones, centred] if self.design.mean(centred**2) > 0.03**2 else [ones])
 
     def fit(self, regressors: Floats) -> Regressed:
@@ -53,8 +53,8 @@ def _of_amount(compared: Compared, member: Bools) -> Effect:
     inverse = np.linalg.pinv(regressors.T @ weighted, hermitian=True)
     coefficients = inverse @ (weighted.T @ outcome.values)
     influence = regressors @ inverse[0] * (outcome.values - regressors @ coefficients)
-    freedom = max(min(design.units(member), design.units(~member)) - 1, 1)
-    margin = stats.t.ppf(0.975, freedom) * np.sqrt(design.variance(influence) * (freedom + 1) / freedom)
+    df = max(min(design.units(member), design.units(~member)) - 1, 1)
+    margin = stats.t.ppf(0.975, df) * np.sqrt(design.variance(influence) * (df + 1) / df)
     measure, difference = outcome.measure, coefficients[0]
     comparable = measure.without(float(measure.gap(difference)), outcome.summary(design, member))
     return Effect(comparable, np.nan, *measure.ends(difference - margin, difference + margin))
@@ -97,7 +97,7 @@ def extra_disadvantage(compared: Compared, member: Bools, part: Bools) -> tuple[
     full = compared.fit(np.column_stack([part, member, controls]))
     without = [compared.fit(np.column_stack([kept, controls])) for kept in (member, part)]
     extra, rest = (
-        (full.twice_log_likelihood - fit.twice_log_likelihood) * compared.design.least_worth
+        (full.twice_log_likelihood - fit.twice_log_likelihood) * compared.design.inverse_design_effect
         if full.coefficients[place] < 0
         else 0.0
         for place, fit in enumerate(without)

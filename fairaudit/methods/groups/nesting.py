@@ -44,8 +44,8 @@ class KeptRule:
             places, design = design.of_sample(design.sample(most, 0, places))
         else:
             design = design[places]
-        e = np.zeros(len(places)) if contrast is None else contrast.e[places]
-        return rule_set.rows[places], Compared(design, rule_set.outcome[places], rule_set.offset[places], e)
+        propensity = np.zeros(len(places)) if contrast is None else contrast.propensity[places]
+        return rule_set.rows[places], Compared(design, rule_set.outcome[places], rule_set.offset[places], propensity)
 
     def split(self, part: Bools) -> tuple[float, float]:
         """Two χ²: for `part` faring worse than the other members, and for those others faring worse at all."""

@@ -8,7 +8,7 @@ from typing import overload
 import pandas as pd
 
 from fairaudit.core.arrays import Bools, Ints
-from fairaudit.core.notes import Remark
+from fairaudit.core.notes import Note
 from fairaudit.methods.gap.baseline import Contrast
 from fairaudit.methods.gap.estimate import Obstacle
 from fairaudit.spec.settings import Comparison
@@ -47,7 +47,9 @@ class Group:
     in_context: Bools = field(repr=False)  # everyone in the study who meets its context conditions
     contrast: Contrast | None = field(repr=False)  # None against everyone
     within: tuple["Group", ...] = ()  # single categories' groups that this one accounts for
-    explained: list[int] = field(default_factory=list, repr=False)  # rows of `Findings.rules` that it explains away
+    explained: list[int] = field(
+        default_factory=list, repr=False
+    )  # rows of `FlaggedGroups.rules` that it explains away
     withheld: bool = False  # from outsiders
     measure: Measure = field(default_factory=Measure, repr=False)
 
@@ -77,7 +79,7 @@ class Isolated:
 
 
 @dataclass(frozen=True, eq=False)
-class Findings(Sequence[Group]):
+class FlaggedGroups(Sequence[Group]):
     """The flagged groups, strongest first, and an account of the search."""
 
     compare: Comparison
@@ -85,9 +87,9 @@ class Findings(Sequence[Group]):
     rules: pd.DataFrame = field(repr=False)  # every rule that met the support and the confidence
     candidates: int
     isolated: tuple[Isolated, ...]
-    untested: dict[str, Remark]
-    notes: tuple[Remark, ...]
-    detectable: dict[Remark, float]  # a size of group -> the gap that would be flagged four times in five
+    untested: dict[str, Note]
+    notes: tuple[Note, ...]
+    detectable: dict[Note, float]  # a size of group -> the gap that would be flagged four times in five
     obstacle: Obstacle | None = None
     hidden: tuple[Group, ...] = ()  # flagged without the variables in doubt, where nothing is found with them
 

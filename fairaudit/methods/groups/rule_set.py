@@ -32,7 +32,9 @@ class RuleSet:
         self.rows = np.arange(len(study)) if contrast is None else contrast.rows
         self.coverage = RuleRows(items, self.rules, self.rows, within_category=contrast is None)
         self.design = study.design if contrast is None else contrast.design
-        self.outcome, self.offset = study.outcome[self.rows].against(contrast.p if contrast else None, self.design)
+        self.outcome, self.offset = study.outcome[self.rows].against(
+            contrast.expected if contrast else None, self.design
+        )
         inside = np.ones(len(study), bool) if contrast is None else contrast.inside
         people, tags = self.coverage.people(self.design, inside, inside & study.outcome.worse[self.rows], ~inside)
         self.sizes, self.refused, self.others = people.T
@@ -75,8 +77,8 @@ class RuleSet:
         outcome, nothing = self.outcome[places], np.zeros(len(rows))
         if self.contrast is None:
             return Filter(coverage, self.penalties, design, outcome, nothing, np.ones(len(rows), bool), nothing)
-        e = self.contrast.e[places].astype(float)
-        e = e * factor / (e * factor + 1 - e)
+        propensity = self.contrast.propensity[places].astype(float)
+        propensity = propensity * factor / (propensity * factor + 1 - propensity)
         return Filter(
             coverage,
             self.penalties,
@@ -84,7 +86,7 @@ class RuleSet:
             outcome,
             self.offset[places].astype(float),
             self.contrast.inside[places],
-            e,
+            propensity,
         )
 
     @cached_property

@@ -9,13 +9,13 @@ from scipy import stats
 
 from fairaudit.core import work
 from fairaudit.core.compact import slim
-from fairaudit.core.notes import Code, Note, Remark
+from fairaudit.core.notes import Code, Note
 from fairaudit.methods.gap.baseline import FEWEST, Baseline, testable_categories
 from fairaudit.methods.gap.estimate import POWER, like_for_like
 from fairaudit.methods.groups.effects import effect
 from fairaudit.methods.groups.mining import LEAST_SHARE, MOST_MINED_ROWS, Items, mine
 from fairaudit.methods.groups.nesting import FARES_WORSE, KeptRule, nest
-from fairaudit.methods.groups.results import Findings, Group, Isolated, RuleStatus, describe
+from fairaudit.methods.groups.results import FlaggedGroups, Group, Isolated, RuleStatus, describe
 from fairaudit.methods.groups.rule_set import MOST_SEARCHED, RuleSet
 from fairaudit.methods.groups.selection import MOST_GROUPS
 from fairaudit.spec.settings import Comparison, Settings
@@ -106,8 +106,10 @@ class Search:
             simple = (rule_set.lengths <= 1) | study.outcome.measure.is_rate
             lonely = np.flatnonzero(rule_set.distinct & ~rule_set.testable & simple)
             refusals = rule_set.harshest_for_others(lonely)
-            worth = rule_set.design.least_worth
-            refused, sizes = (np.round(worth * people[lonely]) for people in (rule_set.refused, rule_set.sizes))
+            effective_share = rule_set.design.inverse_design_effect
+            refused, sizes = (
+                np.round(effective_share * people[lonely]) for people in (rule_set.refused, rule_set.sizes)
+            )
             chance = stats.binom.sf(refused - 1, sizes, refusals)
             lonely = lonely[chance * len(lonely) < rule_set.level]
             for index in lonely[np.argsort(-rule_set.sizes[lonely], kind="stable")]:
@@ -131,8 +133,8 @@ class Search:
                 inside = True if rule_set.contrast is None else rule_set.contrast.inside
                 members = (one.members[rule_set.rows] & inside for one in shown)
                 overlap = rule_set.coverage.people(rule_set.design, *members)[0]
-                likeness = overlap / (rule_set.sizes[:, None] + [one.people(one.members) for one in shown] - overlap)
-                explainer = np.where(adverse & overlap.any(axis=1), likeness.argmax(axis=1), -1)
+                jaccard = overlap / (rule_set.sizes[:, None] + [one.people(one.members) for one in shown] - overlap)
+                explainer = np.where(adverse & overlap.any(axis=1), jaccard.argmax(axis=1), -1)
             status = np.where(
                 rule_set.testable,
                 np.where(explainer >= 0, RuleStatus.EXPLAINED_AWAY, RuleStatus.NOT_FLAGGED),
@@ -169,7 +171,7 @@ class Search:
             notes.append(Code.MOST_GROUPS_REACHED(most=MOST_GROUPS))
         return notes
 
-    def _detectable(self) -> dict[Remark, float]:
+    def _detectable(self) -> dict[Note, float]:
         """From the standard error of the first model's whole category, scaled to smaller groups."""
         if not self.rule_sets or (contrast := (rule_set := self.rule_sets[0]).contrast) is None:
             return {}
@@ -185,7 +187,7 @@ class Search:
             if (rule_set.lengths == length).any()
         }
 
-    def find(self, support: float, confidence: float) -> Findings:
+    def find(self, support: float, confidence: float) -> FlaggedGroups:
         kept = self.keep(support, confidence)
         nested: dict[KeptRule, list[KeptRule]] = (
             {one: [] for one in kept} if self.compare == Comparison.EVERYONE else nest(kept)
@@ -199,7 +201,7 @@ class Search:
             within = tuple(self._measure(part) for part in nested[one])
             groups.append(replace(self._measure(one), within=within, explained=explained.tolist()))
         rules["group"] = np.array([group.label for group in groups] + [""])[rules["group"].to_numpy(int)]
-        return Findings(
+        return FlaggedGroups(
             compare=self.compare,
             groups=tuple(groups),
             rules=rules,

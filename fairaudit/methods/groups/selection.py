@@ -56,13 +56,15 @@ class Filter:
         outcome: Outcome,
         offset: Floats,
         inside: Bools,
-        e: Floats,
+        propensity: Floats,
     ) -> None:
         self.rules, self.penalties, self.design, self.outcome = rules, penalties, design, outcome
         fineness = np.sqrt(design.counts.mean())  # among millions of people, coarse rounding would pass for a gap
         offset_codes, self.offset = _rounded(offset, offset * 8 * fineness, design.weights)
-        e_codes, e = _rounded(e, logit(np.clip(e, 1e-3, 1 - 1e-3)) * 5 * fineness, design.weights)
-        self.class_residual = inside - e
+        e_codes, propensity = _rounded(
+            propensity, logit(np.clip(propensity, 1e-3, 1 - 1e-3)) * 5 * fineness, design.weights
+        )
+        self.class_residual = inside - propensity
         self._offset_codes = offset_codes.astype(np.int64)
         self._strata = (self._offset_codes * (e_codes.max() + 1) + e_codes) * 2 + inside
         self._scores: dict[Model, tuple[float, bool]] = {}

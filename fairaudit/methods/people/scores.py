@@ -24,7 +24,7 @@ WORSE = {
 SHOWN = (ScoreName.D, ScoreName.D_BAR, ScoreName.DELTA)  # the scores that are listed for each person
 MARKED = 0.5  # how far to the worse side a decision's score must be, to be counted
 _MARKED_PERCENT = 0.1
-_MODEL_WORTH = 10  # matches
+_PRIOR_MATCHES = 10  # matches
 EDGES = np.linspace(-1.025, 1.025, 42)
 
 
@@ -170,7 +170,7 @@ def score_people(baseline: Baseline, settings: Settings) -> People:
     study, rng = baseline.study, np.random.default_rng(settings.seed)
     design, outcome, protected = study.design, study.outcome, study.protected
     redraws = int(np.clip(2e6 // len(study), 7 if len(study) <= 500_000 else 3, 199))  # large counts hardly vary
-    drawn = (outcome.redraw(baseline.pooled.p, design, rng) for _ in range(redraws))
+    drawn = (outcome.redraw(baseline.pooled.expected, design, rng) for _ in range(redraws))
     sets: np.ndarray = np.vstack([outcome.values, *drawn])
     scoring = Scoring.of(study, sets.T, settings)
     weights = np.broadcast_to(design.counts[protected, None].astype(float), scoring.outcomes.shape)
@@ -181,7 +181,7 @@ def score_people(baseline: Baseline, settings: Settings) -> People:
     matching, each = scoring.matching, (design.weights / design.counts)[protected]
     cell = joint_rank(study.bins().T, len(study))
     matches = np.bincount(cell, design.counts * ~protected).astype(np.int64)[cell[protected]]
-    surprise = (outcome.values - baseline.pooled.p)[protected]
+    residual = (outcome.values - baseline.pooled.expected)[protected]
     return People(
         people=np.flatnonzero(protected),
         size=design.people(protected),
@@ -190,7 +190,7 @@ def score_people(baseline: Baseline, settings: Settings) -> People:
             for name in observed
         },
         matches=matches,
-        evidence=(matches * differences[ScoreName.D][:, 0] + _MODEL_WORTH * surprise) / (matches + _MODEL_WORTH),
+        evidence=(matches * differences[ScoreName.D][:, 0] + _PRIOR_MATCHES * residual) / (matches + _PRIOR_MATCHES),
         raw_gap=measure.between(study.summary(protected), study.summary(~protected)),
         parts={
             one.name: float(part) for one, part in zip(study.context, matching.parts, strict=True) if measure.is_rate

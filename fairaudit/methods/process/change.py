@@ -27,15 +27,19 @@ def commonest_terms(features: Features, rows: Ints, people: int) -> sp.csr_array
 def part_of(contrast: Contrast, places: Ints, outcome: Outcome, features: Features) -> Contrast:
     """The models learnt from all periods. What they miss in this one, in straight lines, is taken out of both."""
     rows, design, inside = contrast.rows[places], contrast.design[places], contrast.inside[places]
-    e, p, own = contrast.e[places], contrast.p[places], outcome[contrast.rows[places]]
-    known = np.column_stack([np.ones(len(rows)), e, p])[:, : 3 if design.people() >= 3 * _PEOPLE_PER_TERM else 1]
+    propensity, expected, own = contrast.propensity[places], contrast.expected[places], outcome[contrast.rows[places]]
+    known = np.column_stack([np.ones(len(rows)), propensity, expected])[
+        :, : 3 if design.people() >= 3 * _PEOPLE_PER_TERM else 1
+    ]
     terms = sp.hstack([known, commonest_terms(features, rows, design.people())], format="csr")
     weighted = sp.diags_array(design.weights) @ terms
     inverse, rank = linalg.pinvh((terms.T @ weighted).toarray(), rtol=1e-9, return_rank=True)
-    of_class, of_outcome = (terms @ (inverse @ (weighted.T @ np.column_stack([inside - e, own.values - p])))).T
-    design = replace(design, spent=1 - (1 - design.spent) * max(1 - rank / design.people(), 0.4))
-    e, p = Decision(inside).bounded(e + of_class), own.bounded(p + of_outcome)
-    return replace(contrast, rows=rows, design=design, inside=inside, e=e, p=p)
+    of_class, of_outcome = (
+        terms @ (inverse @ (weighted.T @ np.column_stack([inside - propensity, own.values - expected])))
+    ).T
+    design = replace(design, leverage=1 - (1 - design.leverage) * max(1 - rank / design.people(), 0.4))
+    propensity, expected = Decision(inside).bounded(propensity + of_class), own.bounded(expected + of_outcome)
+    return replace(contrast, rows=rows, design=design, inside=inside, propensity=propensity, expected=expected)
 
 
 @dataclass(frozen=True)
@@ -92,23 +96,27 @@ def compare_periods(
     """
     rows, count = np.concatenate([part.rows for part in parts]), len(parts)
     period = np.repeat(np.arange(count), [len(part.rows) for part in parts])
-    inside, e, p = (np.concatenate([getattr(part, name) for part in parts]) for name in ("inside", "e", "p"))
-    design = replace(whole[rows], spent=float(np.mean([part.design.spent for part in parts])))
+    inside, propensity, expected = (
+        np.concatenate([getattr(part, name) for part in parts]) for name in ("inside", "propensity", "expected")
+    )
+    design = replace(whole[rows], leverage=float(np.mean([part.design.leverage for part in parts])))
     values, weights = outcome.values[rows], design.weights
     in_period = sp.csr_array((np.ones(len(rows)), (np.arange(len(rows)), period)))
 
-    terms = sp.diags_array(inside - e) @ sp.hstack([in_period, commonest_terms(features, rows, design.people())])
+    terms = sp.diags_array(inside - propensity) @ sp.hstack(
+        [in_period, commonest_terms(features, rows, design.people())]
+    )
     weighted = sp.diags_array(weights) @ terms
     ridge = np.diag(np.where(np.arange(terms.shape[1]) < count, 1e-9, _RIDGE))
     inverse = np.linalg.inv((terms.T @ weighted).toarray() + ridge)
-    coefficients = inverse @ (weighted.T @ (values - p))
+    coefficients = inverse @ (weighted.T @ (values - expected))
 
     cell = 2 * period + inside
     masses = np.bincount(cell, weights)
     means = np.bincount(cell, weights * values) / masses
     raw_scores = (2 * inside - 1) * (values - means[cell]) / masses[cell]
     scores = sp.hstack(
-        [sp.diags_array(raw_scores) @ in_period, sp.diags_array(values - p - terms @ coefficients) @ terms]
+        [sp.diags_array(raw_scores) @ in_period, sp.diags_array(values - expected - terms @ coefficients) @ terms]
     )
     sums, of_gaps = design.unit_sums(scores.tocsr()), linalg.block_diag(np.eye(count), inverse[:count])
     covariance = of_gaps @ (sums.T @ sums).toarray() @ of_gaps.T

@@ -12,7 +12,7 @@ from fairaudit.core import work
 from fairaudit.core.arrays import Ints
 from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError
-from fairaudit.core.notes import Code, Remark
+from fairaudit.core.notes import Code, Note
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.gap.estimate import Gap, Obstacle, Verdict, corrected, like_for_like, untested_gap
 from fairaudit.methods.gap.ladder import approximate_gap
@@ -72,7 +72,7 @@ class Passage:
 
 @dataclass(frozen=True, eq=False)
 class Oddity:
-    what: Remark
+    what: Note
     people: int
     positions: Ints = field(repr=False)  # in the whole table
 

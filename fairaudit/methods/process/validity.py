@@ -62,7 +62,7 @@ def _auc(scored: Scored, side: Bools) -> Estimate:
     if scored.truth is None:
         return Estimate()
     rows, design = side & (scored.truth >= 0), scored.design
-    good, bad = (design.people(rows & (scored.truth == value)) * design.least_worth for value in (1, 0))
+    good, bad = (design.people(rows & (scored.truth == value)) * design.inverse_design_effect for value in (1, 0))
     if min(good, bad) < 5:
         return Estimate()
     area = roc_auc_score(scored.truth[rows], scored.merit[rows], sample_weight=design.weights[rows])
@@ -90,7 +90,7 @@ def _difference(scored: Scored, one: ClassScore, other: ClassScore) -> Estimate:
         return Estimate()
     d = (one.mean - other.mean) / np.sqrt(pooled) * (1 if scored.rises else -1)
     return Estimate.around(
-        d, np.sqrt((1 / one.people + 1 / other.people + d**2 / (2 * people)) / scored.design.least_worth)
+        d, np.sqrt((1 / one.people + 1 / other.people + d**2 / (2 * people)) / scored.design.inverse_design_effect)
     )
 
 

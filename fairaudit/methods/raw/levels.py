@@ -94,10 +94,12 @@ def expected_of_reference(outcome: Amount, contrast: Contrast, in_context: Bools
 
     p(x) is of both classes, so it holds part of the gap: that of everyone, or of the study's entries `in_context`.
     """
-    design, lean = contrast.design, contrast.inside - contrast.e
-    lean = lean if in_context is None else lean * in_context[contrast.rows]
-    theta = design.total(lean * (outcome.values[contrast.rows] - contrast.p)) / design.total(lean**2)
-    return contrast.p - theta * contrast.e
+    design, class_residual = contrast.design, contrast.inside - contrast.propensity
+    class_residual = class_residual if in_context is None else class_residual * in_context[contrast.rows]
+    theta = design.total(class_residual * (outcome.values[contrast.rows] - contrast.expected)) / design.total(
+        class_residual**2
+    )
+    return contrast.expected - theta * contrast.propensity
 
 
 def _explained(lines: LeastSquares, gap: Gap) -> Explained | None:

@@ -16,7 +16,7 @@ class Surveyed:
     """What weights and clusters make of a proportion."""
 
     value: float
-    worth: float  # the independent people who would give it the same certainty (Korn and Graubard)
+    effective_size: float  # the independent people who would give it the same certainty (Korn and Graubard)
     sums: sp.sparray  # its column of `Design.unit_sums`
 
 
@@ -33,14 +33,14 @@ class Share:
         return self.surveyed.value if self.surveyed else self.count / self.total if self.total else np.nan
 
     @property
-    def worth(self) -> float:
-        return self.surveyed.worth if self.surveyed else self.total
+    def effective_size(self) -> float:
+        return self.surveyed.effective_size if self.surveyed else self.total
 
     @property
     def interval(self) -> tuple[float, float]:
         if not self.total:
             return np.nan, np.nan
-        low, high = proportion_confint(self.value * self.worth, self.worth, method="wilson")
+        low, high = proportion_confint(self.value * self.effective_size, self.effective_size, method="wilson")
         return float(np.clip(low, 0, 1)), float(np.clip(high, 0, 1))
 
 
@@ -55,21 +55,21 @@ class Contrasted:
     adverse_ratio: float  # of the unfavourable rates; NaN when the other's is 0
 
 
-def _worths(one: Share, other: Share) -> tuple[float, float]:
+def _effective_sizes(one: Share, other: Share) -> tuple[float, float]:
     """For their difference, which is the steadier the more the two share clusters."""
     if one.surveyed is None or other.surveyed is None:
         return one.total, other.total
     first, second = one.surveyed.sums, other.surveyed.sums
     apart, together = (first**2).sum() + (second**2).sum(), ((first - second) ** 2).sum()
     gain = apart / together if together else 1.0
-    return min(one.worth * gain, one.total), min(other.worth * gain, other.total)
+    return min(one.effective_size * gain, one.total), min(other.effective_size * gain, other.total)
 
 
 def contrasted(one: Share, other: Share) -> Contrasted:
-    worths, values = np.array(_worths(one, other), float), np.array([one.value, other.value])
-    pooled = np.average(values, weights=worths)
-    spread = np.sqrt(pooled * (1 - pooled) * np.sum(1 / worths))
-    table = np.round(worths * [values, 1 - values]).astype(np.int64).T
+    sizes, values = np.array(_effective_sizes(one, other), float), np.array([one.value, other.value])
+    pooled = np.average(values, weights=sizes)
+    spread = np.sqrt(pooled * (1 - pooled) * np.sum(1 / sizes))
+    table = np.round(sizes * [values, 1 - values]).astype(np.int64).T
     counted = 5 * one.count * other.total < 4 * other.count * one.total  # in whole numbers, so that 0.8 passes
     return Contrasted(
         ratio=one.value / other.value if other.count else np.nan,
@@ -95,9 +95,9 @@ def _surveyed(places: Ints, design: Design, among: Bools, hits: Bools, totals: I
         value, mass = float(np.clip(values[place], 0, 1)), masses[:, [place]]
         units = totals[place] if design.clusters is None else mass.nnz
         # Where all are alike, nothing shows how far clusters hang together, so each counts once.
-        worth = value * (1 - value) / variances[place] if variances[place] > 1e-20 else 1 / (mass**2).sum()
-        worth *= (stats.norm.ppf(0.975) / stats.t.ppf(0.975, max(units - 1, 1))) ** 2
-        found[place] = Surveyed(value, float(np.clip(worth, 1, totals[place])), sums[:, [place]])
+        effective_size = value * (1 - value) / variances[place] if variances[place] > 1e-20 else 1 / (mass**2).sum()
+        effective_size *= (stats.norm.ppf(0.975) / stats.t.ppf(0.975, max(units - 1, 1))) ** 2
+        found[place] = Surveyed(value, float(np.clip(effective_size, 1, totals[place])), sums[:, [place]])
     return found
 
 

@@ -101,13 +101,15 @@ def _shortfalls(baseline: Baseline, codes: Ints) -> list[Shortfall]:
     design, weights = contrast.design, np.bincount(codes, contrast.design.weights)
     of_class, of_outcome = (
         residual - (np.bincount(codes, design.weights * residual) / weights)[codes]
-        for residual in (contrast.inside - contrast.e, outcome.values - contrast.p)
+        for residual in (contrast.inside - contrast.propensity, outcome.values - contrast.expected)
     )
     totals, information = (np.bincount(codes, design.weights * of_class * part) for part in (of_outcome, of_class))
     scores = of_class * (of_outcome - (totals / np.maximum(information, 1e-12))[codes] * of_class)
     sandwich = (design.unit_sums(sp.csr_array((scores, (np.arange(len(codes)), codes)))) ** 2).sum(axis=0)
-    expected = np.bincount(codes, design.weights**2 / design.counts * of_class**2 * outcome.variance(contrast.p))
-    margins = stats.norm.ppf(0.975) * np.sqrt(np.maximum(sandwich, expected))
+    model_based = np.bincount(
+        codes, design.weights**2 / design.counts * of_class**2 * outcome.variance(contrast.expected)
+    )
+    margins = stats.norm.ppf(0.975) * np.sqrt(np.maximum(sandwich, model_based))
     return [Shortfall(*map(float, -total + np.array([0, -1, 1]) * m)) for total, m in zip(totals, margins, strict=True)]
 
 

@@ -29,7 +29,7 @@ class Accuracy:
 
 
 @dataclass(frozen=True)
-class Step:
+class TradeOffPoint:
     changed: int
     gap: float  # like for like
     accuracy: Accuracy
@@ -84,17 +84,17 @@ class Trial:
         return Accuracy(mean(right, np.ones_like(protected)), mean(right, ~protected), mean(right, protected), gap)
 
 
-def trade_off(baseline: Baseline, badness: Floats) -> tuple[Step, ...]:
+def trade_off(baseline: Baseline, badness: Floats) -> tuple[TradeOffPoint, ...]:
     """The gap and the accuracy as more and more of the protected class is relabelled, worst score first."""
     study = baseline.study
     line = queue(study, badness, baseline.seed)
     obstacle = like_for_like(baseline, baseline.pooled).obstacle
     trial = Trial.at_random(study, study.context, baseline.seed)
 
-    def step(changed: int) -> Step:
+    def step(changed: int) -> TradeOffPoint:
         taken = first_in_line(line, study.design.counts, changed)
         gap = np.nan if obstacle else gap_after(baseline, taken)
-        return Step(changed, gap, trial.accuracy(relabelled(study, taken)))
+        return TradeOffPoint(changed, gap, trial.accuracy(relabelled(study, taken)))
 
     protected, refused = study.design.people(study.protected), study.design.people(line)
     counts = sorted({min(round(share * protected), refused) for share in SHARES})

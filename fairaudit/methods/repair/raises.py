@@ -59,11 +59,17 @@ def _closing(outcome: Amount, target: Target, lifted: Floats, eligible: Bools, p
     furthest behind come up to a common distance from what is expected for them.
     """
     contrast, rows = target.contrast, target.contrast.rows
-    there, values, lean = target.in_context[rows], (outcome.values + lifted)[rows], contrast.inside - contrast.e
-    gain, band = there * contrast.design.weights * lean, bands(contrast, contrast.inside & there)
+    there, values, class_residual = (
+        target.in_context[rows],
+        (outcome.values + lifted)[rows],
+        contrast.inside - contrast.propensity,
+    )
+    gain, band = there * contrast.design.weights * class_residual, bands(contrast, contrast.inside & there)
     may = eligible[rows] & contrast.inside & there & contrast.counterparts()
     behind = np.maximum(expected_of_reference(outcome, contrast, target.in_context) - values, 0) * may
-    balance, information, room = (np.bincount(band, gain * term) for term in (values - contrast.p, lean, behind))
+    balance, information, room = (
+        np.bincount(band, gain * term) for term in (values - contrast.expected, class_residual, behind)
+    )
     if (owed := -part * balance.sum()) <= 0:
         return np.zeros(len(rows))
 
@@ -131,8 +137,10 @@ class _Payroll:
         outcome, measure, pooled = self.outcome, self.outcome.measure, self.baseline.pooled
         gaps = measure.between(outcome.amounts + measure.sign * sums[self.row] / self.shares, outcome.amounts)
         lifts = measure.sign * (np.log1p(np.maximum(gaps, -0.999)) if measure.is_relative else gaps) / measure.spread
-        lean = pooled.inside - pooled.e
-        left = pooled.design.total(lean * (outcome.values + lifts - pooled.p)) / pooled.design.total(lean**2)
+        class_residual = pooled.inside - pooled.propensity
+        left = pooled.design.total(class_residual * (outcome.values + lifts - pooled.expected)) / pooled.design.total(
+            class_residual**2
+        )
         return Price(float(self.people @ sums), int(self.people[sums > 0].sum()), float(measure.gap(left)))
 
 

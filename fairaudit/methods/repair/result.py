@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from fairaudit.core.arrays import Floats, Ints
-from fairaudit.core.notes import Remark
+from fairaudit.core.notes import Note
 from fairaudit.spec.plan import Plan
 from fairaudit.spec.question import Question
 from fairaudit.study.prepare import Study
@@ -30,7 +30,7 @@ class Repaired:
     dataset: Dataset = field(repr=False)
     changes: pd.DataFrame = field(repr=False)  # one row per change, on the table's index
     plan: Plan
-    notes: tuple[Remark, ...]
+    notes: tuple[Note, ...]
     question: Question = field(repr=False)  # the same question, put to the repaired table
     changed: int = 0  # people
     # What a model trained on the table would learn from, for each entry of the study:

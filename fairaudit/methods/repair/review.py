@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairaudit.core.notes import Code, Remark
+from fairaudit.core.notes import Code, Note
 from fairaudit.methods.gap.baseline import FEWEST, Baseline
 from fairaudit.methods.gap.estimate import Gap, Verdict
-from fairaudit.methods.groups.results import Findings
+from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.repair.accuracy import Accuracy
 from fairaudit.models.separation import area_under_curve
@@ -22,7 +22,7 @@ _CLEAR = 2.5  # standard errors
 class Setback:
     """A gap that the repair left further from zero, or turned round."""
 
-    measure: Remark
+    measure: Note
     before: float
     after: float
 
@@ -31,8 +31,8 @@ class Setback:
 class Review:
     before: Overview
     after: Overview
-    groups_before: Findings
-    groups_after: Findings
+    groups_before: FlaggedGroups
+    groups_after: FlaggedGroups
     accuracy_before: Accuracy
     accuracy_after: Accuracy
     leakage: tuple[float, float]  # how well the context tells the classes apart (ROC area), before and after
@@ -50,7 +50,7 @@ class Review:
 
 def leakage(baseline: Baseline) -> float:
     study = baseline.study
-    foreseen = baseline.e(study.population.protected_class)
+    foreseen = baseline.propensity(study.population.protected_class)
     return max(0.5, area_under_curve((1e6 * foreseen).astype(np.int32), study.protected, study.design.weights))
 
 
@@ -78,11 +78,11 @@ def setbacks(before: Overview, after: Overview) -> list[Setback]:
 def _gaps_in_bins(baseline: Baseline, variable: Variable) -> dict[str, tuple[float, float]]:
     """The like-for-like gap in each bin that has enough people, with its standard error."""
     contrast, outcome, design = baseline.pooled, baseline.study.outcome, baseline.pooled.design
-    class_residual = contrast.inside - contrast.e
+    class_residual = contrast.inside - contrast.propensity
     terms = (
-        outcome.values - contrast.p,
+        outcome.values - contrast.expected,
         class_residual,
-        class_residual * outcome.variance(contrast.p) * design.weights / design.counts,
+        class_residual * outcome.variance(contrast.expected) * design.weights / design.counts,
     )
     totals, information, variances = (
         np.bincount(variable.bins, design.weights * class_residual * term) for term in terms

@@ -56,7 +56,7 @@ def relabelled(study: Study, taken: Ints) -> Floats:
 def _gains(study: Study, contrast: Contrast) -> tuple[Floats, Bools]:
     """Per entry: what favouring one of its people adds to Σ(S−e)(y−p), and whether it is inside with counterparts."""
     gain, comparable = np.zeros(len(study)), np.zeros(len(study), bool)
-    gain[contrast.rows] = (contrast.inside - contrast.e) * contrast.design.weights / contrast.design.counts
+    gain[contrast.rows] = (contrast.inside - contrast.propensity) * contrast.design.weights / contrast.design.counts
     comparable[contrast.rows] = contrast.inside & contrast.counterparts()
     return gain, comparable
 
@@ -64,7 +64,7 @@ def _gains(study: Study, contrast: Contrast) -> tuple[Floats, Bools]:
 def _residuals(study: Study, contrast: Contrast, taken: Ints) -> Floats:
     """y − p, summed over each entry's people, once so many of them are relabelled."""
     residuals, rows, counts = np.zeros(len(study)), contrast.rows, contrast.design.counts
-    residuals[rows] = counts * (study.outcome.values[rows] - contrast.p) + taken[rows]
+    residuals[rows] = counts * (study.outcome.values[rows] - contrast.expected) + taken[rows]
     return residuals
 
 
@@ -72,7 +72,7 @@ def gap_after(baseline: Baseline, taken: Ints) -> float:
     """The like-for-like gap once so many of each entry are relabelled, with p(x) and e(x) held fixed."""
     study, pooled = baseline.study, baseline.pooled
     moved = _gains(study, pooled)[0] @ _residuals(study, pooled, taken)
-    return float(moved / study.design.total((pooled.inside - pooled.e) ** 2))
+    return float(moved / study.design.total((pooled.inside - pooled.propensity) ** 2))
 
 
 class _Strata:
@@ -115,8 +115,10 @@ def bands(contrast: Contrast, among: Bools) -> Ints:
     """Of the expected outcome, with about equally many of the people `among` the contrast's entries in each."""
     counts = contrast.design.counts[among]
     shares = np.linspace(0, 1, int(np.clip(counts.sum() // _PER_BAND, 1, _BANDS)) + 1)[1:-1]
-    edges = np.quantile(contrast.p[among], shares, method="inverted_cdf", weights=counts) if len(shares) else shares
-    return np.searchsorted(edges, contrast.p)
+    edges = (
+        np.quantile(contrast.expected[among], shares, method="inverted_cdf", weights=counts) if len(shares) else shares
+    )
+    return np.searchsorted(edges, contrast.expected)
 
 
 class _Closer:
@@ -153,7 +155,7 @@ class _Closer:
         taken, band = np.zeros(len(study), np.int32), np.zeros(len(study), np.int8)
         information = np.zeros(len(study))
         information[contrast.rows] = (
-            in_context[contrast.rows] * contrast.design.weights * (contrast.inside - contrast.e) ** 2
+            in_context[contrast.rows] * contrast.design.weights * (contrast.inside - contrast.propensity) ** 2
         )
 
         def balance() -> Floats:
@@ -191,15 +193,15 @@ class _Closer:
 def _parts_to_close(baseline: Baseline, gaps: Floats, owed: Sequence[Ints]) -> Floats:
     """How much of each category's gap, so that the class's is closed and what is left is the same in all."""
     gain = _gains(baseline.study, baseline.pooled)[0]
-    worth = np.array([gain @ people for people in owed])
+    gains = np.array([gain @ people for people in owed])
     needed = -gain @ _residuals(baseline.study, baseline.pooled, np.zeros_like(baseline.study.design.counts))
 
     def parts(level: float) -> Floats:
         return np.clip(1 - level / gaps, 0, 1)
 
-    if not 0 < needed < worth.sum():
+    if not 0 < needed < gains.sum():
         return np.ones(len(gaps))
-    return parts(brentq(lambda level: worth @ parts(level) - needed, gaps.min(), 0))
+    return parts(brentq(lambda level: gains @ parts(level) - needed, gaps.min(), 0))
 
 
 def _close_overall(closer: _Closer) -> None:

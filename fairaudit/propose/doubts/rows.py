@@ -7,7 +7,7 @@ import numpy as np
 from fairaudit.core.arrays import joint_rank
 from fairaudit.core.concern import Concern
 from fairaudit.core.folding import fold
-from fairaudit.core.notes import Code, Note
+from fairaudit.core.notes import Code
 from fairaudit.propose.doubts.subject import Subject
 from fairaudit.spec.question import ALL
 from fairaudit.spec.reading import Kind
@@ -97,7 +97,7 @@ def _unsaved_formulas(study: Study) -> Iterator[Concern]:
     """Which columns they are in is not known, so the doubt is for those in use that have blanks."""
     question = study.question
     for note in study.columns.dataset.source.notes:
-        if isinstance(note, Note) and note.code == Code.FORMULAS_UNSAVED:
+        if note.code == Code.FORMULAS_UNSAVED:
             empty = [name for name, why in study.recipe.excluded.items() if why == Code.NO_VALUES()]
             used = (question.outcome, *question.sensitive, *(question.context or ()), *empty)
             blank = [name for name in used if (study.columns[name].codes < 0).any() and not question.stands(name)]

@@ -15,7 +15,7 @@ from fairaudit.methods.gap.ladder import Rung
 from fairaudit.methods.groups.results import Group
 from fairaudit.methods.people.scores import People
 from fairaudit.methods.raw.rates import Rate
-from fairaudit.methods.repair.accuracy import Step
+from fairaudit.methods.repair.accuracy import TradeOffPoint
 from fairaudit.report.text.words import SCORE_NAMES, gap_units, points
 from fairaudit.spec.plan import ScoreName
 from fairaudit.study.measure import Measure
@@ -228,7 +228,7 @@ def waterfall(people: People) -> go.Figure:
     return row_chart(figure.update_layout(showlegend=True), labels, axis, per_row=28)
 
 
-def trade_off_chart(steps: Sequence[Step], chosen: int) -> go.Figure:
+def trade_off_chart(steps: Sequence[TradeOffPoint], chosen: int) -> go.Figure:
     changed = [step.changed for step in steps]
     figure = make_subplots(cols=2, horizontal_spacing=0.12)
     figure.add_scatter(x=changed, y=[100 * step.gap for step in steps], name="Remaining gap", line_color=PURPLE)

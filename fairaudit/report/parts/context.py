@@ -88,10 +88,10 @@ def context_blocks(study: Study, overview: Overview, scrutiny: Scrutiny) -> list
         return [Text("No context was taken into account.")]
     concerns = {concern.column: reasons(concern) for concern in scrutiny.concerns}
     rows = []
-    for bearing in scrutiny.bearings:
-        answer = study.question.answer(bearing.name)
-        said = ANSWERS[answer] if answer != Answer.NONE or bearing.name in concerns else ""
-        rows.append((bearing.name, bearing.shift, concerns.get(bearing.name, ""), said))
+    for covariate in scrutiny.covariates:
+        answer = study.question.answer(covariate.name)
+        said = ANSWERS[answer] if answer != Answer.NONE or covariate.name in concerns else ""
+        rows.append((covariate.name, covariate.shift, concerns.get(covariate.name, ""), said))
     moved = "Leaving it out moves the gap by"
     frame = pd.DataFrame(rows, columns=["Variable", moved, "Concern", "The auditor's answer"])
     table = Table("Context", frame, {moved: partial(gap_figure, overview.gap.measure, error=overview.raw_error)})

@@ -89,28 +89,32 @@ def _robustness(overview: Overview) -> list[str]:
         f"To erase the gap, a factor that the table lacks would have to explain {percent(gap.robustness)} of what the "
         "context leaves unexplained, both in who is in the protected class and in the outcome (the robustness value)."
     )
-    if strongest := max(overview.bearings, key=lambda bearing: bearing.of_class * bearing.of_outcome, default=None):
+    if strongest := max(
+        overview.covariates,
+        key=lambda covariate: covariate.partial_r2_class * covariate.partial_r2_outcome,
+        default=None,
+    ):
         sentence += (
             f" The strongest variable present, “{strongest.name}”, "
-            f"explains {percent(strongest.of_class)} of the one and "
-            f"{percent(strongest.of_outcome)} of the other."
+            f"explains {percent(strongest.partial_r2_class)} of the one and "
+            f"{percent(strongest.partial_r2_outcome)} of the other."
         )
     return [sentence]
 
 
 def _joint(study: Study, overview: Overview) -> list[str]:
     joint = overview.joint
-    if joint.freedom < 2:
+    if joint.df < 2:
         return []
     sentence = (
         f"Given the context, the categories of {names(study.question.sensitive)} "
         f"{'differ by more than' if joint.p_value < 0.05 else 'differ by no more than'} chance: "
         f"χ² {joint.statistic:.1f} "
-        f"on {joint.freedom} degrees of freedom, p {p_value(joint.p_value)}."
+        f"on {joint.df} degrees of freedom, p {p_value(joint.p_value)}."
     )
     if overview.regression.categories:
-        statistic, freedom, p = overview.regression.categories
-        sentence += f" The conventional likelihood-ratio test gives χ² {statistic:.1f} on {freedom}, p {p_value(p)}."
+        statistic, df, p = overview.regression.categories
+        sentence += f" The conventional likelihood-ratio test gives χ² {statistic:.1f} on {df}, p {p_value(p)}."
     return [sentence]
 
 

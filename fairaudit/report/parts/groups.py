@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from fairaudit.core.errors import counted, quoted
-from fairaudit.methods.groups.results import Findings, Group, describe
+from fairaudit.methods.groups.results import FlaggedGroups, Group, describe
 from fairaudit.report.blocks import Block, Callout, Chart, Fold, Formats, Heading, Table, Text, Tiles, Tone
 from fairaudit.report.charts import amount_figures, figures
 from fairaudit.report.parts.context import rests_on
@@ -28,7 +28,7 @@ from fairaudit.spec.settings import Comparison
 from fairaudit.study.prepare import Study
 
 
-def _others(findings: Findings) -> str:
+def _others(findings: FlaggedGroups) -> str:
     return "everybody else" if findings.compare == Comparison.EVERYONE else "comparable others"
 
 
@@ -47,7 +47,7 @@ def _figures(group: Group) -> dict[str, float]:
     return {"People": group.size, **rates, "Low": group.low, "High": group.high, "Corrected p": group.p_value, **excess}
 
 
-def groups_table(findings: Findings, name: str = "Groups") -> Table:
+def groups_table(findings: FlaggedGroups, name: str = "Groups") -> Table:
     frame = pd.DataFrame([{"Group": g.label, **_figures(g), "Part of": top} for g, top in _with_parents(findings)])
     measure, columns = findings[0].measure, list(frame)
     formats: Formats = {
@@ -64,7 +64,7 @@ def groups_table(findings: Findings, name: str = "Groups") -> Table:
     return table.withholding([group.withheld for group, _ in _with_parents(findings)], columns[1:-1])
 
 
-def groups_headline(study: Study, findings: Findings) -> Callout:
+def groups_headline(study: Study, findings: FlaggedGroups) -> Callout:
     if findings.obstacle:
         return Callout(
             Tone.CAUTION, "Groups cannot be compared like for like", [obstacle_sentence(study, findings.obstacle)]
@@ -106,7 +106,9 @@ def groups_headline(study: Study, findings: Findings) -> Callout:
     return Callout(Tone.NOTE, f"No group was shown to fare worse than {_others(findings)}", lines)
 
 
-def groups_blocks(study: Study, findings: Findings, in_doubt: Sequence[str] = (), name: str = "Groups") -> list[Block]:
+def groups_blocks(
+    study: Study, findings: FlaggedGroups, in_doubt: Sequence[str] = (), name: str = "Groups"
+) -> list[Block]:
     blocks: list[Block] = [groups_headline(study, findings)]
     if findings:
         caveat = (
@@ -122,7 +124,7 @@ def groups_blocks(study: Study, findings: Findings, in_doubt: Sequence[str] = ()
     return blocks + [Text(worded(note), small=True) for note in findings.notes]
 
 
-def untested_blocks(study: Study, findings: Findings, smallest: int = 0) -> list[Block]:
+def untested_blocks(study: Study, findings: FlaggedGroups, smallest: int = 0) -> list[Block]:
     blocks: list[Block] = []
     measure = study.outcome.measure
     level, spell = ("Rate", percent) if measure.is_rate else ("Mean", partial(amount, measure))
@@ -140,7 +142,7 @@ def untested_blocks(study: Study, findings: Findings, smallest: int = 0) -> list
     return [Heading("What could not be tested"), *blocks] if blocks else []
 
 
-def group_detail(study: Study, group: Group, findings: Findings) -> list[Block]:
+def group_detail(study: Study, group: Group, findings: FlaggedGroups) -> list[Block]:
     measure, charts, others = group.measure, list[Block](), _others(findings)
     if measure.is_rate:
         figures_of_kind = [

@@ -7,9 +7,8 @@ from functools import partial
 import pandas as pd
 
 from fairaudit.core.errors import counted
-from fairaudit.core.notes import Note
 from fairaudit.engine.result import RepairResult
-from fairaudit.methods.repair.accuracy import Step
+from fairaudit.methods.repair.accuracy import TradeOffPoint
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.review import Review, Setback
 from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles, Tone
@@ -75,7 +74,7 @@ def repair_headline(study: Study, repaired: Repaired, smallest: int = 0) -> Call
 
 
 def _setback(review: Review, setback: Setback) -> str:
-    about = dict(setback.measure.values).get("category") if isinstance(setback.measure, Note) else None
+    about = dict(setback.measure.values).get("category")
     if about is not None and review.before.category_gaps[about].withheld:
         return f"Figures withheld: {worded(setback.measure)}."
     measure = review.before.gap.measure
@@ -177,7 +176,7 @@ def repair_blocks(study: Study, result: RepairResult, smallest: int = 0) -> list
     ]
 
 
-def _trade_off_blocks(steps: Sequence[Step], repaired: Repaired) -> list[Block]:
+def _trade_off_blocks(steps: Sequence[TradeOffPoint], repaired: Repaired) -> list[Block]:
     columns = ["People relabelled", "Remaining gap", "Accuracy: all", "Reference", "Protected"]
     rows = [(s.changed, s.gap, s.accuracy.everyone, s.accuracy.reference, s.accuracy.protected) for s in steps]
     table = Table(

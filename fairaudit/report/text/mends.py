@@ -8,7 +8,7 @@ from fairaudit.report.text.words import listed
 from fairaudit.spec.question import ALL
 
 
-class Step(NamedTuple):
+class MendStep(NamedTuple):
     option: str
     column: str | None  # for an option with values per column
     sentence: str
@@ -74,15 +74,15 @@ def _of_table(option: str, value: Any) -> str:
     return {"blank_unfavourable": "Read a blank outcome as unfavourable."}[option]
 
 
-def steps(options: Mapping[str, Any]) -> Iterator[Step]:
+def steps(options: Mapping[str, Any]) -> Iterator[MendStep]:
     for option, value in options.items():
         if isinstance(value, Mapping) and option != "stages":
-            yield from (Step(option, name, _of_column(option, name, part)) for name, part in value.items() if part)
+            yield from (MendStep(option, name, _of_column(option, name, part)) for name, part in value.items() if part)
         elif value is not None:
-            yield Step(option, None, _of_table(option, value))
+            yield MendStep(option, None, _of_table(option, value))
 
 
-def discreet_sentence(step: Step) -> str:
+def discreet_sentence(step: MendStep) -> str:
     """For a column whose values may be one person's."""
     sentences = {
         "missing": "In “{}”, read some values as not known.",

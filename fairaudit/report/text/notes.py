@@ -5,11 +5,12 @@ from string import Formatter
 from typing import Any
 
 from fairaudit.core.errors import counted, quoted
-from fairaudit.core.notes import Code, Remark
+from fairaudit.core.notes import Code, Note
 from fairaudit.report.text.words import gap_text, points
 
 WORDING = {
     # Reading a file
+    Code.AS_WRITTEN: "{text}",
     Code.FROM_ARCHIVE: "Read “{name}” from the archive.",
     Code.SHEET_CHOSEN: "Read the sheet “{sheet}”. To read {others:list} instead, use --sheet.",
     Code.HIDDEN_SHEETS: "The workbook also has hidden sheets, which were not read: {sheets:list}.",
@@ -314,12 +315,10 @@ class _Wording(Formatter):
         return format(value, format_spec)
 
 
-def worded(note: Remark, discreet: bool = False) -> str:
-    if isinstance(note, str):
-        return note
+def worded(note: Note, discreet: bool = False) -> str:
     wording = (discreet and _DISCREET.get(note.code)) or WORDING[note.code]
     return _Wording(discreet).format(wording, **dict(note.values))
 
 
-def worded_reasons(reasons: Mapping[str, Remark]) -> dict[str, str]:
+def worded_reasons(reasons: Mapping[str, Note]) -> dict[str, str]:
     return {name: worded(reason) for name, reason in reasons.items()}

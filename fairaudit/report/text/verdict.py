@@ -6,7 +6,7 @@ from functools import partial
 from fairaudit.core.errors import counted, quoted
 from fairaudit.methods.gap.baseline import FEWEST
 from fairaudit.methods.gap.estimate import Gap, Obstacle, Verdict
-from fairaudit.methods.groups.results import Findings, Group
+from fairaudit.methods.groups.results import FlaggedGroups, Group
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.process.further import Further
 from fairaudit.report.blocks import Block, Callout, Text, Tiles, Tone
@@ -69,14 +69,14 @@ def obstacle_sentence(study: Study, obstacle: Obstacle | None) -> str:
     )
 
 
-def comparable(study: Study, findings: Findings) -> str:
+def comparable(study: Study, findings: FlaggedGroups) -> str:
     """Whom a group was compared with."""
     if findings.compare == Comparison.LIKE_FOR_LIKE:
         return f"comparable people with {who(study.population.reference_class)}"
     return "everybody else" if findings.compare == Comparison.EVERYONE else "comparable people of all other categories"
 
 
-def group_sentence(study: Study, group: Group, findings: Findings) -> str:
+def group_sentence(study: Study, group: Group, findings: FlaggedGroups) -> str:
     if group.withheld:
         return f"{group_name(group.conditions)} fared worse than {comparable(study, findings)} (figures withheld)."
     if not group.measure.is_rate:
@@ -154,7 +154,7 @@ def _categories(study: Study, overview: Overview) -> list[str]:
     return lines
 
 
-def _groups(study: Study, findings: Findings | None, overview: Overview) -> list[str]:
+def _groups(study: Study, findings: FlaggedGroups | None, overview: Overview) -> list[str]:
     """Those that are narrower than what the headline has named already."""
     named = {overview.gap.size} if overview.gap.verdict == Verdict.PROTECTED_WORSE else set()
     named |= {gap.size for gap in _worse_categories(overview).values()}
@@ -166,7 +166,7 @@ def _groups(study: Study, findings: Findings | None, overview: Overview) -> list
 
 
 def _differ(overview: Overview) -> bool:
-    return overview.joint.freedom > 1 and overview.joint.p_value < 0.05
+    return overview.joint.df > 1 and overview.joint.p_value < 0.05
 
 
 def _joint(study: Study, overview: Overview) -> list[str]:
@@ -178,7 +178,7 @@ def _joint(study: Study, overview: Overview) -> list[str]:
     )
 
 
-def _isolated(study: Study, findings: Findings | None) -> list[str]:
+def _isolated(study: Study, findings: FlaggedGroups | None) -> list[str]:
     if findings is None or not findings.isolated:
         return []
     if (one := findings.isolated[0]).withheld:
@@ -195,13 +195,13 @@ def _isolated(study: Study, findings: Findings | None) -> list[str]:
     ]
 
 
-def _hidden(findings: Findings | None) -> list[Group]:
+def _hidden(findings: FlaggedGroups | None) -> list[Group]:
     """Of the groups that show only without the variables in doubt, those that are not the whole class."""
     groups = findings.hidden if findings is not None else ()
     return [g for g in groups if not (g.in_context.all() and g.contrast and len(g.contrast.rows) == len(g.in_context))]
 
 
-def _doubts(study: Study, overview: Overview, findings: Findings | None) -> list[str]:
+def _doubts(study: Study, overview: Overview, findings: FlaggedGroups | None) -> list[str]:
     lines = []
     if in_doubt := overview.in_doubt:
         gap, it = overview.without_doubts, "it" if len(in_doubt) == 1 else "them"
@@ -261,7 +261,7 @@ def _stand_ins(study: Study, overview: Overview) -> list[str]:
     return [f"{names(strong)} largely {verb} in for {quoted(study.question.sensitive)}, and can hide a real gap."]
 
 
-def _conditional(overview: Overview, findings: Findings | None) -> str:
+def _conditional(overview: Overview, findings: FlaggedGroups | None) -> str:
     """The title of a verdict that rests on the variables in doubt."""
     in_doubt, other = overview.in_doubt, overview.without_doubts
     what = (
@@ -284,7 +284,7 @@ def _conditional(overview: Overview, findings: Findings | None) -> str:
     return f"{verdict} if {what} {'is a fair reason' if one else 'are fair reasons'}; {without}"
 
 
-def _lead(study: Study, overview: Overview, findings: Findings | None) -> tuple[Tone, str, list[str]]:
+def _lead(study: Study, overview: Overview, findings: FlaggedGroups | None) -> tuple[Tone, str, list[str]]:
     """The tone and the title, and the sentences that bear them out."""
     gap, worse = overview.gap, _worse_categories(overview)
     tone, title = VERDICTS[gap.verdict]
@@ -333,7 +333,7 @@ def _with_further(study: Study, whole: Callout, further: Further) -> Callout:
 
 
 def headline(
-    study: Study, overview: Overview, findings: Findings | None = None, further: Further | None = None
+    study: Study, overview: Overview, findings: FlaggedGroups | None = None, further: Further | None = None
 ) -> list[Callout]:
     """`findings` are those like for like."""
     tone, title, lines = _lead(study, overview, findings)
@@ -361,7 +361,9 @@ def headline(
     return [Callout(tone, title, lines), raw]
 
 
-def verdict_blocks(study: Study, overview: Overview, findings: Findings, further: Further | None = None) -> list[Block]:
+def verdict_blocks(
+    study: Study, overview: Overview, findings: FlaggedGroups, further: Further | None = None
+) -> list[Block]:
     gap = overview.gap
     what, spell = ("favoured", percent) if gap.measure.is_rate else ("on average", partial(amount, gap.measure))
     tiles = [

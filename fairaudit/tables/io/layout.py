@@ -34,7 +34,7 @@ def _filled_rows(grid: pd.DataFrame) -> Ints:
     return np.flatnonzero(filled)
 
 
-def _likeness(row: list[str], below: list[list[str]]) -> float | None:
+def _type_agreement(row: list[str], below: list[list[str]]) -> float | None:
     """The share of a row's cells that look like the data under them; None if no column can tell."""
     votes = []
     for cell, column in zip(row, zip(*(other for other in below if other != row), strict=True), strict=False):
@@ -54,7 +54,7 @@ def _likeness(row: list[str], below: list[list[str]]) -> float | None:
 def _past_titles(head: list[list[str]], numbers: Ints, first: int) -> int:
     """A wide title gives way to a later row of words as full as it, if it has a number or an empty row follows."""
     for place in range(first + 1, min(first + _TITLES, len(head) - 2)):
-        if (_likeness(head[place], head[place + 1 :]) or 0) >= 0.75:
+        if (_type_agreement(head[place], head[place + 1 :]) or 0) >= 0.75:
             break
         apart = numbers[place] - numbers[first] > place - first or not _is_caption(head[first], head[place + 1 :])
         as_full = sum(map(bool, head[place])) >= sum(map(bool, head[first]))
@@ -69,11 +69,11 @@ def _find_header(head: list[list[str]], numbers: Ints) -> tuple[int | None, int]
     usual = np.median(filled[len(filled) // 2 :])
     first = next(place for place, cells in enumerate(filled) if cells > usual / 2)
     first = _past_titles(head, numbers, first)
-    likeness = _likeness(head[first], head[first + 1 :])
+    agreement = _type_agreement(head[first], head[first + 1 :])
     numbered = head[first] in ([str(i + start) for i in range(len(head[first]))] for start in (0, 1))
-    if likeness is not None and likeness >= 0.75 and not numbered:
+    if agreement is not None and agreement >= 0.75 and not numbered:
         above = head[first - 1] if first else []
-        sparse_header = sum(map(bool, above)) >= 2 and _likeness(above, head[first:]) == 0
+        sparse_header = sum(map(bool, above)) >= 2 and _type_agreement(above, head[first:]) == 0
         return (first - 1 if sparse_header else None), first
     start = first + 1
     while start < min(first + 4, len(head) - 2) and _is_caption(head[start], head[start + 1 :]):
@@ -99,7 +99,7 @@ def _joined_headings(upper: list[str], lower: list[str]) -> list[str]:
 
 def _is_caption(row: list[str], below: list[list[str]]) -> bool:
     """Whether a row under the first is a second header or a row of units. A decision shares its outcome with others."""
-    return _likeness(row, below) == 0 and not any(_NUMERIC.fullmatch(cell) for cell in row)
+    return _type_agreement(row, below) == 0 and not any(_NUMERIC.fullmatch(cell) for cell in row)
 
 
 def _count_footer(grid: pd.DataFrame, body: Ints) -> int:
@@ -171,7 +171,7 @@ def _note_decisions(grid: pd.DataFrame, rows: Ints, body: Ints, code: Code, sour
     for position in rows[:_HEAD].tolist():
         row = [fold(cell) for cell in grid.iloc[position]]
         is_full = sum(map(bool, row)) >= 0.75 * usual and not any(map(hints.FOOTER_LABEL.fullmatch, row[:2]))
-        if is_full and (_likeness(row, sample) or 0) >= 0.75:
+        if is_full and (_type_agreement(row, sample) or 0) >= 0.75:
             found.append(position)
     if found:
         source.notes.append(code(first=found[0] + 1))

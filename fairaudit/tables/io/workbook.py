@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -12,7 +13,6 @@ import numpy as np
 import pandas as pd
 from openpyxl.utils import get_column_letter
 
-from fairaudit.core import work
 from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError, quoted
 from fairaudit.core.folding import fold
@@ -115,7 +115,7 @@ def read_workbook(raw: bytes, source: Source, sheet: str | None) -> tuple[pd.Dat
     """One sheet as a grid, and what each of its columns held."""
     source.kind = FileKind.EXCEL
     held: dict[int, Held] = defaultdict(Held)
-    with work.quiet():  # about styles and extensions, which an audit does not read
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # of styles, which an audit does not read
         sheets = open_sheets(raw)
         source.sheets, source.sheet = list(sheets), _choose(sheets, sheet)
         grid = gather(_as_text(sheets[source.sheet].rows(), held))
