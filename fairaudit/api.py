@@ -1,7 +1,7 @@
 """The public class. Notes leave it as sentences."""
 
 import os
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from typing import Any
 from weakref import WeakSet
@@ -10,8 +10,7 @@ import pandas as pd
 
 from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError, quoted
-from fairaudit.core.memo import Memo
-from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.analysis import run
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.people.scores import SHOWN
@@ -20,9 +19,10 @@ from fairaudit.methods.process.funnel import Funnel
 from fairaudit.methods.process.trend import Trend
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.review import Review
+from fairaudit.propose.proposal import propose
 from fairaudit.report.parts.record import all_notes, left_out
 from fairaudit.report.public import in_words
-from fairaudit.report.text.notes import worded_reasons
+from fairaudit.report.text.notes import worded, worded_reasons
 from fairaudit.spec.declaration import (
     OneOf,
 )
@@ -30,10 +30,8 @@ from fairaudit.spec.followups import Followups
 from fairaudit.spec.plan import Method, Plan
 from fairaudit.spec.question import Question
 from fairaudit.spec.settings import Comparison, Settings
-from fairaudit.study.layouts import completed
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.read import read_dataset
-from fairaudit.tables.meaning.columns import Columns
 
 
 class Audit:
@@ -63,10 +61,7 @@ class Audit:
         options |= {"outcome": outcome, "favourable": favourable, "sensitive": sensitive, "context": context}
         options |= {"protected": protected, "reference": reference}
         dataset = Dataset.of(table) if isinstance(table, pd.DataFrame) else read_dataset(table)
-        options = completed(Columns(dataset), options)
-        self._analysis = Analysis.of(dataset, Question.of(options), Settings.of(options))
-        self._followups = Followups.of(options).renamed(self._analysis.columns.resolve)
-        self._worded = Memo(len(Comparison))
+        self._analysis = run(propose(dataset, {name: value for name, value in options.items() if value is not None}))
         self._repairs: WeakSet[Repaired] = WeakSet()
 
     @property
@@ -87,21 +82,24 @@ class Audit:
     @property
     def notes(self) -> list[str]:
         """What was assumed in reading the file and preparing the question."""
-        return all_notes(self._analysis.study)
+        return [*map(worded, self._analysis.proposed), *all_notes(self._analysis.study)]
 
     @property
     def concerns(self) -> list[Concern]:
         """The open doubts that may change the answer, about the data and about the context."""
         return [in_words(concern) for concern in self._analysis.concerns()]
 
+    def _in_words(self, step: Callable[..., Any], *given: object) -> Any:
+        return self._analysis.memo.get((in_words, step, *given), (), lambda: in_words(step(*given)))
+
     def overview(self) -> Overview:
         """The raw and like-for-like gaps, and the standard measures for each category."""
-        return self._worded.get("overview", (), lambda: in_words(self._analysis.overview()))
+        return self._in_words(self._analysis.overview)
 
     def groups(self, compare: str = "like-for-like") -> FlaggedGroups:
         """The groups treated worse, strongest first. `compare` may also be "everyone" or "all-others"."""
         chosen = Comparison(OneOf(Comparison).clean(compare, "`compare`"))
-        return self._worded.get("groups", chosen, lambda: in_words(self._analysis.groups(chosen)))
+        return self._in_words(self._analysis.groups, chosen)
 
     def funnel(self) -> Funnel:
         """Each passage between two of the `stages`, among those who reached it."""
@@ -111,7 +109,7 @@ class Audit:
 
     def trend(self) -> Trend:
         """The gap in each period, and a test of change."""
-        if (trend := self._analysis.trend(self._followups)) is None:
+        if (trend := self._analysis.trend()) is None:
             raise InputError("No column seems to tell when. Name one of dates or periods as `period`.")
         return trend
 
@@ -121,7 +119,7 @@ class Audit:
 
     def score_review(self) -> Cutoffs:
         """The score in each class, and beside a second one at the same pass rate."""
-        if (found := self._analysis.cutoffs(self._followups)) is None:
+        if (found := self._analysis.cutoffs()) is None:
             raise InputError("No column seems to be a score with a cut-off. Name it in `score_columns`.")
         return found
 

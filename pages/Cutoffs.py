@@ -4,15 +4,16 @@ from fairaudit.dashboard.shell import need_question, page
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import download
 from fairaudit.report.blocks import Text
-from fairaudit.report.parts.cutoffs import cutoffs_blocks
+from fairaudit.report.contents import section_blocks
+from fairaudit.spec.handover import Section
 
 with page("Cut-offs") as workspace:
     analysis = need_question(workspace)
     score_controls(workspace, analysis)
-    if (found := analysis.cutoffs(workspace.followups)) is None:
+    if not (blocks := section_blocks(workspace.current(), Section.CUTOFFS)):
         show(Text("Choose the column that holds a test's or a model's score."))
     else:
-        show(*cutoffs_blocks(found))
+        show(*blocks)
         if analysis.study.question.truth is None and analysis.study.question.better is None:
             show(
                 Text(

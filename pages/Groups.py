@@ -18,9 +18,11 @@ from fairaudit.dashboard.widgets import (
     view,
 )
 from fairaudit.report.blocks import Heading, Text
-from fairaudit.report.parts.groups import METHOD, group_detail, groups_blocks, untested_blocks
-from fairaudit.report.parts.people import identities
+from fairaudit.report.contents import section_blocks
+from fairaudit.report.lists import identities
+from fairaudit.report.parts.groups import GROUPS, GROUPS_METHOD, group_detail, groups_blocks, untested_blocks
 from fairaudit.report.text.words import COMPARISON_NAMES, COMPARISON_QUESTIONS
+from fairaudit.spec.handover import Section
 from fairaudit.spec.settings import Comparison
 
 with page("Groups") as workspace:
@@ -44,14 +46,22 @@ with page("Groups") as workspace:
             control(workspace, "Chance of a false finding", "alpha", step=0.01, format="%g")
 
     findings = analysis.groups(compare)
-    show(*groups_blocks(analysis.study, findings, analysis.scrutiny().in_doubt(analysis.study)))
+    show(*groups_blocks(analysis.study, findings, analysis.in_doubt()))
     if findings:
         show(Heading("Look at a group"))
         groups = {group.label: group for group in findings}
         group = groups[required("Flagged group", view(workspace, "group"), list(groups))]
         show(*group_detail(analysis.study, group, findings))
         hint = "It is printed in the report, as you wrote it."
-        note(workspace, "Your note on this group", "group", workspace.case.notes.groups, group.label, help=hint)
+        stage = analysis.study.question.stage
+        note(
+            workspace,
+            "Your note on this group",
+            f"group/{stage}",
+            workspace.case.notes.on(stage).groups,
+            group.label,
+            help=hint,
+        )
         rows, rules = st.tabs(["Its rows", f"The rules that it explains away ({len(group.explained):,})"])
         with rows:
             positions = np.unique(analysis.study.positions[group.people])
@@ -74,5 +84,5 @@ with page("Groups") as workspace:
             else findings.rules
         )
         grid(mined)
-    show(METHOD)
+    show(*section_blocks(analysis, Section.GROUPS, but=GROUPS), GROUPS_METHOD)
     link("People", "Next: which people")

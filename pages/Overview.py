@@ -12,46 +12,43 @@ from fairaudit.dashboard.widgets import (
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.stand_ins import is_quick
 from fairaudit.report.blocks import Fold, Heading, Text
-from fairaudit.report.parts.expert import expert_blocks
-from fairaudit.report.parts.overview import METHOD, first_blocks, overview_blocks, stand_in_blocks
-from fairaudit.report.parts.record import data_blocks
-from fairaudit.report.text.verdict import verdict_blocks
+from fairaudit.report.contents import section_blocks
+from fairaudit.report.parts.overview import GAP_METHOD, first_blocks
 from fairaudit.report.text.words import question_sentence
+from fairaudit.spec.handover import Section
 
 with page("Overview") as workspace:
     analysis = need_question(workspace)
     study = analysis.study
-    show(Text(question_sentence(study), small=True))
     if workspace.case.hint:
         show(Text(workspace.case.hint, small=True))
     meanwhile = st.empty()
-    if not analysis.memo.has("search"):
+    if not analysis.results.memo.has("search"):
         with meanwhile.container():
-            show(*first_blocks(study, analysis.settings.omit_small))
-    overview, groups, further = analysis.overview(), analysis.groups(), workspace.further()
+            show(Text(question_sentence(study)), *first_blocks(study, analysis.settings.omit_small))
+    summary, overview = section_blocks(analysis, Section.SUMMARY), analysis.overview()
     meanwhile.empty()
-    show(*verdict_blocks(study, overview, groups, further))
-    if further.funnel is not None:
-        stage_buttons(workspace, further.funnel, only_at_fault=True)
+    show(*summary)
+    if (funnel := analysis.funnel()) is not None:
+        stage_buttons(workspace, funnel, only_at_fault=True)
         link("Stages", "See every stage")
     if overview.doubts:
         show(Heading("Is the data right?"))
         doubts_form(workspace, study, overview.doubts, audit=True)
     context_form(workspace, analysis)
     link("Groups", "Next: which groups")
-    show(*overview_blocks(study, overview))
+    show(*section_blocks(analysis, Section.GAPS))
+    if not is_quick(study):
+        control(
+            workspace, "Show the gap without each variable", "without_each", help="Refits the models once for each."
+        )
     if overview.rates:
         control(workspace, "Leave categories under 2% out of the impact ratios, as Local Law 144 allows", "omit_small")
-
-    stand_ins, button, sensitivity = st.container(), st.empty(), None
-    if is_quick(study) or workspace.view.get("without each, shown for") == study.question:
-        sensitivity = analysis.gap_without_each()
-    elif button.button("Show the gap without each variable", help="Refits the models once for each."):
-        sensitivity, workspace.view["without each, shown for"] = analysis.gap_without_each(), study.question
-        button.empty()
-    with stand_ins:
-        show(*stand_in_blocks(study, overview, sensitivity))
-    with st.expander("For an expert: how firm it is, and the conventional regression"):
-        show(*expert_blocks(study, overview))
-    show(Fold("The data, and what was left out", data_blocks(study)), METHOD)
+    show(
+        Fold(
+            "For an expert: how firm it is, and the conventional regression", section_blocks(analysis, Section.EXPERT)
+        ),
+        Fold("The data, and what was left out", section_blocks(analysis, Section.DATA)),
+        GAP_METHOD,
+    )
     prepare_ahead(workspace, analysis, Analysis.people)

@@ -1,5 +1,3 @@
-from functools import partial
-
 import streamlit as st
 
 from fairaudit.dashboard import files
@@ -14,8 +12,10 @@ from fairaudit.dashboard.widgets import (
     view,
 )
 from fairaudit.engine.analysis import Analysis
+from fairaudit.report.contents import section_blocks
 from fairaudit.report.parts.amounts import expectation_blocks
-from fairaudit.report.parts.people import METHOD, people_blocks
+from fairaudit.report.parts.people import PEOPLE, SCORES_METHOD, people_blocks
+from fairaudit.spec.handover import Section
 
 with page("People") as workspace:
     analysis = need_question(workspace)
@@ -27,14 +27,10 @@ with page("People") as workspace:
             hint = "The paper averages over 100. Leave this empty for the exact average over all orders."
             control(workspace, "Random orders of matching (M)", "orders", placeholder="All orders", help=hint)
     log_scale = tick("Magnify the histograms' tails (log scale)", view(workspace, "log scale"))
-    show(
-        *people_blocks(
-            analysis.study, analysis.people(), analysis.gap(), analysis.scrutiny().in_doubt(analysis.study), log_scale
-        )
-    )
+    show(*people_blocks(analysis, analysis.people(), log_scale), *section_blocks(analysis, Section.PEOPLE, but=PEOPLE))
     show(*expectation_blocks(analysis.baseline))
     people_list(workspace, analysis)
     download(workspace, "Everyone's scores", "scores.csv", files.scores)
-    show(METHOD)
+    show(SCORES_METHOD)
     link("Repair", "Next: repair the table")
-    prepare_ahead(workspace, analysis, partial(Analysis.repair_result, plan=workspace.plan))
+    prepare_ahead(workspace, analysis, Analysis.review)

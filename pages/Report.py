@@ -14,7 +14,8 @@ from fairaudit.dashboard.report_form import (
 from fairaudit.dashboard.shell import need_question, page
 from fairaudit.dashboard.show import show
 from fairaudit.report.blocks import Callout, Heading, Text, Tone
-from fairaudit.report.document import TITLES
+from fairaudit.report.contents import TITLES
+from fairaudit.report.hand_in import REPORT
 from fairaudit.report.render.pdf import unprintable_sentence
 from fairaudit.report.text.words import is_pay
 from fairaudit.spec.handover import Section
@@ -24,7 +25,8 @@ with page("Report") as workspace:
     analysis = need_question(workspace)
     show(Heading("To hand in"))
     report_choices(workspace, analysis)
-    document, smallest = files.document(workspace), workspace.draft["smallest_cell"]
+    made, smallest = files.hand_in(workspace), workspace.draft["smallest_cell"]
+    document = made.documents[REPORT]
     offers(workspace, TO_HAND_IN)
     withheld = f", and withhold figures about fewer than {smallest} people" if smallest > 1 else ""
     show(Text(f"These list nobody{withheld}. Sections: {', '.join(document.sections)}.", small=True))
@@ -42,5 +44,5 @@ with page("Report") as workspace:
         show(Heading("How the report opens"), *summary)
     with remarks:
         unused_notes(workspace, analysis)
-        if (printed := files.printed(workspace)).unprintable:
+        if (printed := made.printed(REPORT)).unprintable:
             show(Callout(Tone.CAUTION, "Some characters cannot be printed", [unprintable_sentence(printed)]))

@@ -4,12 +4,13 @@ from fairaudit.dashboard.followup_forms import odd_records, stage_buttons, stage
 from fairaudit.dashboard.shell import link, need_question, page
 from fairaudit.dashboard.show import show
 from fairaudit.report.blocks import Text
-from fairaudit.report.parts.funnel import funnel_blocks
+from fairaudit.report.contents import section_blocks
+from fairaudit.spec.handover import Section
 
 with page("Stages") as workspace:
     analysis = need_question(workspace)
     if (funnel := analysis.funnel()) is not None:
-        verdict, *rest = funnel_blocks(analysis.study, funnel)
+        verdict, *rest = section_blocks(analysis, Section.STAGES)
         show(verdict)
         stage_buttons(workspace, funnel, only_at_fault=True)
         stage_concerns(workspace, analysis, funnel)

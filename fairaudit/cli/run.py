@@ -8,35 +8,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fairaudit.cli.flags import as_flags, read_options
-from fairaudit.cli.outputs import NAMES, TO_HAND_IN, Outputs
+from fairaudit.cli.flags import read_options
+from fairaudit.cli.outputs import ALWAYS, Outputs
+from fairaudit.cli.tell import tell
 from fairaudit.core import work
 from fairaudit.core.disk import ResultsFolder
-from fairaudit.core.errors import InputError, quoted
-from fairaudit.engine.analysis import Analysis
-from fairaudit.engine.audit_file import SavedAudit, is_audit_file
-from fairaudit.engine.result import AuditResult
-from fairaudit.methods.statutory.local_law import bias_audit
-from fairaudit.methods.statutory.pay_laws import pay_figures
+from fairaudit.core.errors import InputError
+from fairaudit.engine.analysis import Analysis, run
+from fairaudit.engine.audit_file import SavedAudit, is_audit_file, read_audits
 from fairaudit.propose.carry import skipped_decisions
-from fairaudit.report.parts.context import concern_message
-from fairaudit.report.parts.cutoffs import cutoffs_callout
-from fairaudit.report.parts.groups import groups_headline
-from fairaudit.report.parts.record import assumptions, exclusions, left_out, mends
-from fairaudit.report.parts.repair import repair_headline
-from fairaudit.report.parts.trend import trend_callout
-from fairaudit.report.text.mends import news
+from fairaudit.propose.proposal import propose
+from fairaudit.report.hand_in import ARCHIVE, FILES
 from fairaudit.report.text.notes import worded
-from fairaudit.report.text.verdict import headline
-from fairaudit.report.text.words import listed, question_sentence
-from fairaudit.spec.handover import Extras, Notes
+from fairaudit.report.text.words import listed
+from fairaudit.spec.auditor_notes import Notes
+from fairaudit.spec.handover import Extras
 from fairaudit.spec.plan import Plan
 from fairaudit.spec.reading import Combining, Reading
-from fairaudit.spec.request import Output, Request
-from fairaudit.study.layouts import completed
 from fairaudit.tables.combine import Files, Upload
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.meaning.columns import Columns
 
 
 @contextmanager
@@ -57,45 +47,14 @@ def _seen_from(folder: Path, file: Path) -> str:
     return Path(os.path.relpath(file, folder) if file.drive == folder.drive else file).as_posix()
 
 
-def _tell(result: AuditResult) -> None:
-    study = result.study
-    print(question_sentence(study))
-    for why, people in left_out(study).items():
-        print(f"Left out, {why}: {people:,}")
-    for names, why in exclusions(study.recipe.excluded):
-        print(f"Not in the context, {f'“{names[0]}”' if len(names) == 1 else quoted(names, 5)}: {why}.")
-    for step in mends(study):
-        print(f"Mend: {step}")
-    for note in assumptions(study):
-        print(f"Note: {note}")
-    further = result.further
-    callouts = [*headline(study, result.overview, result.groups, further), groups_headline(study, result.groups)]
-    callouts += [trend_callout(further.trend)] if further.trend else []
-    callouts += [cutoffs_callout(further.cutoffs)] if further.cutoffs else []
-    for callout in [*callouts, *([repair_headline(study, result.repair.repaired)] if result.repair else [])]:
-        print(f"\n{callout.title}.", *callout.lines, sep="\n  ")
-    for doubt in result.overview.doubts:
-        print(f"\nDoubt about the data. {concern_message(doubt)}")
-        for what, options in (("To mend it", doubt.options), ("If it is right as it is", doubt.dismissal)):
-            if options:
-                print(f"  {what}: {as_flags(news(options, study.question.values()))}")
-    for passage in further.funnel or ():
-        if passage.rests_on_doubts:
-            print(f"\nFor {passage.name}, answer for {quoted(passage.in_doubt)} with --accepted or --doubtful.")
-    for oddity in further.funnel.oddities if further.funnel else ():
-        rows = study.columns.dataset.row_numbers[oddity.positions]
-        print(f"\nOdd records, {oddity.people:,}: {worded(oddity.what)}. Rows {quoted(rows, 5)}.")
-    if concerns := [concern for concern in result.overview.concerns if not concern.is_about_data]:
-        print("\nOpen concerns. Answer each with --accepted or --doubtful, or leave the column out of the context.")
-        print(*(f"  {concern_message(concern)}" for concern in concerns), sep="\n")
-
-
 def _opened(given: dict[str, Any]) -> SavedAudit:
     """A table is taken as an audit in which nothing has been chosen yet."""
     main = Upload.of(given["file"])
-    audit = (
-        SavedAudit.from_upload(main) if is_audit_file(main) else SavedAudit(main.name, Files(main), {}, True, Notes())
+    *others, audit = (
+        read_audits(main) if is_audit_file(main) else [SavedAudit(main.name, Files(main), {}, True, Notes())]
     )
+    if others:
+        print(f"The file holds {len(others) + 1} audits. This is the one that was open, of “{audit.name}”.")
     if not audit.confirmed and not {"settings", "outcome"} & set(given):
         raise InputError("This audit's question is not confirmed. Confirm it in the dashboard, and save it again.")
     if not {"stack", "join"} & set(given):
@@ -122,32 +81,33 @@ def _read(audit: SavedAudit, options: dict[str, Any], given: dict[str, Any]) -> 
     return dataset
 
 
+def analysis_for(given: dict[str, Any]) -> tuple[Analysis, SavedAudit]:
+    """What the command's arguments ask, and the audit that they opened."""
+    audit = _opened(given)
+    options = read_options(given, audit.options)
+    if "stack" in given and audit.options and "period" not in given:  # next quarter's file, on a saved audit
+        options["period"] = Combining.of(options).part_column
+    Plan.of(options)  # a wrong repair is refused before a long file is read
+    return run(propose(_read(audit, options, given), options)), audit
+
+
 def run_audit(given: dict[str, Any]) -> None:
+    """Nothing is written unless all can be."""
     file, folder = given["file"], given["out"]
-    results = ResultsFolder(folder, NAMES, filter(None, [file, given.get("join"), *given.get("stack", ())]))
+    tables = filter(None, [file, given.get("join"), *given.get("stack", ())])
+    results = ResultsFolder(folder, ALWAYS, tables, given.get("settings"))
     with _progress():
-        audit = _opened(given)
-        options = read_options(given, audit.options)
-        if "stack" in given and audit.options and "period" not in given:  # next quarter's file, on a saved audit
-            options["period"] = Combining.of(options).part_column
-        plan, output = Plan.of(options), Output.of(options)
-        dataset = _read(audit, options, given)
-        request = Request.of(completed(Columns(dataset), options))
-        plan.check_for(request.question)
-        analysis, outputs = Analysis.of(dataset, request.question, request.settings), Outputs()
-        if output.local_law_144:
-            outputs.add_local_law(bias_audit(analysis.study.population, output, request.settings.omit_small), output)
-        if output.pay_report:
-            outputs.add_pay_reports(pay_figures(analysis.study.population, output), output)
-        result = analysis.result(plan, output, output)
-        outputs.add_report(result, output, audit.notes, with_repair=bool(request.repair))
-        outputs.add_tables(result, output.keep_formulas)
+        analysis, audit = analysis_for(given)
+        outputs, request = Outputs(analysis), analysis.request
+        outputs.add_hand_in(audit.notes)
+        outputs.add_tables()
         source = _seen_from(folder, file) if audit.name == file.name else audit.name
         lasting = {name: value for name, value in request.output.items() if name not in Extras.among(given)}
-        outputs.add_records(result, replace(request, output=lasting), audit.notes, source)
+        outputs.add_records(replace(request, output=lasting), audit.notes, source)
         results.replace_with(outputs.files)
-    _tell(result)
+    tell(analysis)
     for remark in outputs.remarks:
         print(f"\n{remark}")
     print(f"\nWrote {', '.join(outputs.files)} to {folder}")
-    print(f"To hand in: {listed(TO_HAND_IN)}. The others withhold nothing, and some list people.")
+    safe = listed(name for name in outputs.files if name in FILES)
+    print(f"To hand in: {ARCHIVE}, which holds {safe}. The others withhold nothing, and some list people.")

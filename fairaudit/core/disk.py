@@ -1,18 +1,26 @@
 """Write to disk so that a file, or a folder's set of files, appears whole or not at all."""
 
+import hashlib
+import json
 import os
 import secrets
 import shutil
 import tempfile
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from fairaudit.core.errors import InputError
+from fairaudit.core.errors import InputError, quoted
 
 Content = bytes | Iterable[bytes]
+RECORD = ".fairaudit-written.json"  # in a folder of results: the SHA-256 of each file that the last run wrote
 _PATIENCE = 10  # seconds, for another run to put its files in place
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _write(path: Path, content: Content) -> None:
@@ -38,20 +46,44 @@ def write_bytes(path: str | os.PathLike[str], content: Content) -> None:
 
 
 class ResultsFolder:
-    """The files of these `names` in a folder, which are only ever replaced together. Its other files are left alone."""
+    """A run's files, which are only ever replaced together. Only those that a run has recorded are ever touched."""
 
-    def __init__(self, folder: Path, names: Collection[str], inputs: Iterable[Path]) -> None:
-        """What would stand in the way is refused now, before any work is done."""
-        self._folder, self._names = folder, names
+    def __init__(
+        self, folder: Path, names: Iterable[str], tables: Iterable[Path], settings: Path | None = None
+    ) -> None:
+        """What would stand in the way of these `names` is refused now, before any work is done.
+
+        The `tables` that the run reads are never touched. Its `settings` may be an earlier run's, edited by hand.
+        """
+        self._folder, self._tables, self._settings = folder, list(filter(Path.exists, tables)), settings
         with self._explained():
-            present = [folder / name for name in names if (folder / name).exists()]
-            for read in filter(Path.exists, inputs):
-                if any(map(read.samefile, present)):
-                    raise InputError(f"The results would overwrite “{read}” itself. Choose another folder with --out.")
-            if blocking := [path for path in present if path.is_dir()]:
-                raise InputError(f"“{blocking[0]}” is a folder, where a result belongs. Choose another with --out.")
+            self._replaceable(names)
             nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
             tempfile.TemporaryFile(dir=nearest).close()
+
+    def _recorded(self) -> dict[str, str]:
+        with suppress(
+            FileNotFoundError, NotADirectoryError, ValueError, TypeError
+        ):  # a damaged record vouches for nothing
+            return dict(json.loads((self._folder / RECORD).read_bytes()))
+        return {}
+
+    def _is_ours(self, path: Path, digest: str | None) -> bool:
+        if digest is None or path.is_symlink() or not path.is_file() or any(map(path.samefile, self._tables)):
+            return False
+        return (self._settings is not None and path.samefile(self._settings)) or _digest(path) == digest
+
+    def _replaceable(self, names: Iterable[str]) -> list[str]:
+        """The last run's files that are still as it left them. Any other that has one of the `names` is refused."""
+        recorded, present = self._recorded(), list(self._folder.iterdir()) if self._folder.is_dir() else []
+        ours = [path.name for path in present if self._is_ours(path, recorded.get(path.name))]
+        if others := [name for name in names if name not in ours and os.path.lexists(self._folder / name)]:
+            raise InputError(
+                f"The results would overwrite {quoted(others)} in “{self._folder}”, which this run reads, or which no "
+                "earlier run is recorded to have left so. Nothing was changed. Move that away, or choose another "
+                "folder with --out."
+            )
+        return [*ours, *(path.name for path in present if path.name == RECORD)]
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -63,12 +95,15 @@ class ResultsFolder:
             ) from error
 
     def replace_with(self, files: Mapping[str, Content]) -> None:
+        """Put these in place of the last run's files."""
         with self._explained():
             self._folder.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self._folder, prefix=".fairaudit-new-") as new:
                 for name, content in files.items():
                     _write(Path(new, name), content)
-                self._swap(Path(new))
+                record = {name: _digest(Path(new, name)) for name in files}
+                _write(Path(new, RECORD), json.dumps(record, indent=2).encode())
+                self._swap(Path(new), files)
 
     def _claim(self) -> Path:
         """An empty folder for the old files. Only one run at a time can make it."""
@@ -80,13 +115,13 @@ class ResultsFolder:
             time.sleep(0.1)
         raise InputError(f"A run that was cut off left its folder's earlier results in “{old}”. Move or delete it.")
 
-    def _swap(self, new: Path) -> None:
+    def _swap(self, new: Path, names: Iterable[str]) -> None:
         """All the old files go before a new one comes, so even a power cut cannot leave both kinds side by side."""
         folder, old = self._folder, self._claim()
-        moves = [(folder / name, old / name) for name in self._names if os.path.lexists(folder / name)]
-        moves += [(path, folder / path.name) for path in new.iterdir()]
         begun = []
         try:
+            moves = [(folder / name, old / name) for name in self._replaceable(names)]
+            moves += [(path, folder / path.name) for path in sorted(new.iterdir())]  # the record comes first
             for source, target in moves:
                 begun.append((source, target))
                 source.replace(target)

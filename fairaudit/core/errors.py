@@ -15,10 +15,15 @@ class InputError(ValueError):
         self.remedies = tuple(map(dict, remedies))
 
 
+def in_quotes(text: str) -> str:
+    """Marks inside it become single ones, so that it is plain where the user's text ends."""
+    return f"“{text.replace('“', '‘').replace('”', '’')}”"
+
+
 def quoted(values: Iterable[object], most: int = 8) -> str:
     """List values for a message: “a”, “b” and 3 more."""
     texts = [str(value) for value in values]
-    shown = ", ".join(f"“{text if len(text) <= 60 else text[:59] + '…'}”" for text in texts[:most])
+    shown = ", ".join(in_quotes(text if len(text) <= 60 else text[:59] + "…") for text in texts[:most])
     return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
 
 

@@ -11,6 +11,7 @@ MAX_COLUMNS = 2_000
 MAX_CONTEXT = 50
 MAX_STAGES = 20
 MAX_PERIODS = 60
+MAX_AUDITS = 30  # that one user has open
 LARGE = 200_000  # rows, from which cells stay codes and arrays are kept small
 
 

@@ -86,6 +86,17 @@ class Code(StrEnum):
     NOT_IN_LAYOUT = auto()
     TOO_MANY_COLUMNS = auto()
 
+    # What was proposed, where the user chose nothing
+    TAKEN_AS_OUTCOME = auto()
+    TAKEN_AS_SENSITIVE = auto()
+    TAKEN_AS_FAVOURABLE = auto()
+    TAKEN_AS_UNDECIDED = auto()
+    TAKEN_AS_BETTER = auto()
+    TAKEN_AS_COUNT = auto()
+    TAKEN_AS_STAGES = auto()
+    TAKEN_AS_AGES = auto()
+    TAKEN_FROM_LAYOUT = auto()
+
     # Preparing the question
     NAMED_LIKE_OUTCOME = auto()
     HOLDS_DECISIONS = auto()

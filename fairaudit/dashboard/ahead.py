@@ -9,8 +9,8 @@ import pandas as pd
 import streamlit as st
 
 from fairaudit.core import work
-from fairaudit.dashboard.workspace import Workspace
 from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.workspace import Workspace
 from fairaudit.spec.question import Question
 
 
@@ -34,7 +34,7 @@ def prepare_ahead(workspace: Workspace, analysis: Analysis, step: Callable[[Anal
             logging.getLogger("fairaudit").debug("Work ahead was given up", exc_info=True)
 
     begun = workspace.memo.get("ahead", analysis.baseline, set[object])
-    if (key := (repr(step), analysis.settings)) not in begun:
+    if (key := (step, analysis.settings)) not in begun:
         begun.add(key)
         threading.Thread(target=run, name="ahead", daemon=True).start()
 

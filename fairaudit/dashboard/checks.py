@@ -7,7 +7,7 @@ import streamlit as st
 from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError
 from fairaudit.dashboard.show import show
-from fairaudit.dashboard.workspace import Workspace
+from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Text
 from fairaudit.report.parts.context import doubt_callout
 from fairaudit.report.text.mends import proposal

@@ -6,8 +6,8 @@ import streamlit as st
 
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import radio, slot
-from fairaudit.dashboard.workspace import Workspace
 from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.gap.linear import Covariate
 from fairaudit.methods.gap.scrutiny import moves_gap
 from fairaudit.report.blocks import Callout, Heading, Text, Tone
@@ -27,7 +27,7 @@ def _store(workspace: Workspace, column: str, chosen: str) -> None:
 
 def _variable(workspace: Workspace, analysis: Analysis, covariate: Covariate) -> None:
     name = covariate.name
-    concern = next((concern for concern in analysis.scrutiny().concerns if concern.column == name), None)
+    concern = next((concern for concern in analysis.results.scrutiny().concerns if concern.column == name), None)
     lines = [reasons(concern)] if concern else []
     moves = moves_gap(analysis.study.outcome.measure, covariate)
     if concern is None or moves not in concern.reasons:
@@ -44,7 +44,7 @@ def _variable(workspace: Workspace, analysis: Analysis, covariate: Covariate) ->
 
 def context_form(workspace: Workspace, analysis: Analysis) -> None:
     """The variables with a concern stand open, and keep their place once they are answered for."""
-    scrutiny, overview = analysis.scrutiny(), analysis.overview()
+    scrutiny, overview = analysis.results.scrutiny(), analysis.overview()
     concerned = {concern.column for concern in scrutiny.concerns}
     if concerned:
         advice = (

@@ -10,7 +10,7 @@ import streamlit as st
 
 from fairaudit.core import work
 from fairaudit.core.errors import InputError
-from fairaudit.dashboard.opening import compare_with_previous, open_asked, open_audit, open_table
+from fairaudit.dashboard.opening import compare_with_previous, open_asked, open_audits, open_table
 from fairaudit.dashboard.server import KEY, claim
 from fairaudit.dashboard.shell import go_to, mendable
 from fairaudit.dashboard.show import show
@@ -22,8 +22,8 @@ from fairaudit.dashboard.widgets import (
     take_upload,
     view,
 )
-from fairaudit.dashboard.workspace import Workspace
-from fairaudit.engine.audit_file import EXTENSION, SavedAudit, is_audit_file
+from fairaudit.engine.audit_file import EXTENSION, is_audit_file, read_audits
+from fairaudit.engine.workspace import Workspace
 from fairaudit.experiments.samples import SAMPLES
 from fairaudit.report.blocks import Callout, Table, Text, Tone
 from fairaudit.report.text.controls import with_controls
@@ -55,7 +55,7 @@ def _take(workspace: Workspace, upload: Upload, unread: bool = False) -> None:
     workspace.view.pop("refused table", None)
     try:
         if is_audit_file(upload):
-            open_audit(workspace, SavedAudit.from_upload(upload))
+            open_audits(workspace, read_audits(upload))
             if workspace.is_confirmed:
                 go_to("Overview")
         else:
@@ -78,10 +78,10 @@ def _refusal(workspace: Workspace, name: str, why: str, upload: Upload | None) -
 
 
 def way_back(workspace: Workspace) -> None:
-    if (previous := workspace.previous) is not None:
+    if (previous := workspace.book.previous) is not None:
         left, right = st.columns([4, 1], vertical_alignment="center")
         with left:
-            show(Text(f"Your audit of “{previous.name}” is still there, as it was before this change.", small=True))
+            show(Text(f"Your audit of “{previous.name}” is still there, with its notes.", small=True))
         if right.button("Go back to it", width="stretch"):
             workspace.open(previous)
             st.rerun()

@@ -1,31 +1,25 @@
 """The files that the pages offer. They are made here, as a function of a page's script would keep its results alive."""
 
 import datetime
-from dataclasses import replace
 from pathlib import PurePath
 
 import pandas as pd
 
 from fairaudit.core.arrays import Ints
-from fairaudit.dashboard.workspace import Workspace
-from fairaudit.engine.result import AuditResult
-from fairaudit.methods.statutory.local_law import BiasAudit, bias_audit
-from fairaudit.methods.statutory.pay_laws import pay_figures
-from fairaudit.report.blocks import Document
-from fairaudit.report.cases import case_lists
-from fairaudit.report.document import report
-from fairaudit.report.parts.local_law import local_law_document
-from fairaudit.report.parts.pay_laws import pay_document, pay_warnings
-from fairaudit.report.parts.people import scores_frame
-from fairaudit.report.render.html import html_bytes
-from fairaudit.report.render.pdf import Pdf, pdf
-from fairaudit.report.render.workbook import workbook_bytes
+from fairaudit.core.errors import InputError
+from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.audit_file import audits_bytes
+from fairaudit.engine.workspace import Workspace
+from fairaudit.report.cases import case_lists, personal_workbook
+from fairaudit.report.hand_in import ARCHIVE, HandIn, statutory_documents
+from fairaudit.report.lists import scores_frame
 from fairaudit.report.script import prepared_table, script
-from fairaudit.spec.handover import Law, Section
 from fairaudit.spec.request import Output
 from fairaudit.tables.io.read import EXTENSIONS
 from fairaudit.tables.io.write import list_bytes
 from fairaudit.tables.text import name_words
+
+STATUTORY = {"local_law_144": False, "pay_report": ()}  # the options that ask for such documents, when they do not
 
 
 def stem(name: str) -> str:
@@ -42,79 +36,51 @@ def name_for(label: str) -> str:
 
 
 def output(workspace: Workspace) -> Output:
-    return Output.of(workspace.draft.output)
+    """The choices about what is handed in."""
+    return Output.of(workspace.draft.chosen_among(Output))
 
 
-def _result(workspace: Workspace, with_repair: bool) -> AuditResult:
-    return workspace.current().result(workspace.plan if with_repair else None, output(workspace), workspace.followups)
+def hand_in(workspace: Workspace) -> HandIn:
+    """Made again whenever a choice or a note has changed."""
+    analysis, notes = workspace.current(), workspace.case.notes.written()
+    key = (analysis, notes.written(), datetime.date.today())
+    return workspace.memo.get(hand_in, key, lambda: HandIn.of(_with_usable_statutory(analysis), notes))
 
 
-def document(workspace: Workspace) -> Document:
-    analysis, chosen, notes = workspace.current(), output(workspace), workspace.case.notes
-    with_repair = Section.REPAIR in chosen.chosen_sections(workspace.draft.wants_repair)
-    plan = workspace.plan if with_repair else None
-    key = (analysis.study, analysis.settings, plan, repr(chosen), repr(notes), datetime.date.today())
-    return workspace.memo.get(
-        "report", key, lambda: report(_result(workspace, with_repair), chosen, notes, with_repair)
-    )
+def _with_usable_statutory(analysis: Analysis) -> Analysis:
+    """A statutory table that cannot be made yet is left out. Its own form says why."""
+    unusable = {}
+    for name, nothing in STATUTORY.items():
+        try:
+            check_statutory(analysis, name)
+        except InputError:
+            unusable[name] = nothing
+    return analysis.with_options(**unusable) if unusable else analysis
 
 
-def printed(workspace: Workspace) -> Pdf:
-    made = document(workspace)
-    return workspace.memo.get("pdf", made, lambda: pdf(made, output(workspace).paper))
+def check_statutory(analysis: Analysis, name: str) -> None:
+    """Raise what stands in the way of the documents that one option asks for."""
+    alone = {other: nothing for other, nothing in STATUTORY.items() if other != name}
+    analysis.memo.get((check_statutory, name), (), lambda: list(statutory_documents(analysis.with_options(**alone))))
 
 
-def report_pdf(workspace: Workspace) -> bytes:
-    return printed(workspace).content
+def handed_in(name: str, workspace: Workspace) -> bytes:
+    """One of its files, or the archive of them all."""
+    return hand_in(workspace).archive() if name == ARCHIVE else hand_in(workspace).content(name)
 
 
-def report_html(workspace: Workspace) -> bytes:
-    return html_bytes(document(workspace))
+def audit(workspace: Workspace) -> bytes:
+    """The open audit, saved."""
+    return audits_bytes(workspace.saved([workspace.case]))
 
 
-def workbook(workspace: Workspace) -> bytes:
-    return workbook_bytes(document(workspace), output(workspace).paper)
+def all_audits(workspace: Workspace) -> bytes:
+    """All the visitor's audits, saved."""
+    return audits_bytes(workspace.saved(workspace.book.cases))
 
 
 def cases(workspace: Workspace) -> bytes:
-    return case_lists(_result(workspace, workspace.draft.wants_repair), workspace.case.notes)
-
-
-def local_law(workspace: Workspace) -> BiasAudit:
-    study, chosen, omit = workspace.current().study, output(workspace), workspace.draft["omit_small"]
-    key = (study, chosen.sex_column, chosen.race_column, omit)
-    return workspace.memo.get("local law", key, lambda: bias_audit(study.population, chosen, omit))
-
-
-def local_law_summary(workspace: Workspace) -> Document:
-    return local_law_document(local_law(workspace), output(workspace), output(workspace))
-
-
-def local_law_pdf(workspace: Workspace) -> bytes:
-    return pdf(local_law_summary(workspace), output(workspace).paper).content
-
-
-def local_law_html(workspace: Workspace) -> bytes:
-    return html_bytes(local_law_summary(workspace))
-
-
-def pay_report(law: Law, workspace: Workspace) -> tuple[Document, list[str]]:
-    """With what to know before publishing it."""
-    study, chosen = workspace.current().study, replace(output(workspace), pay_report=(law,))
-
-    def made() -> tuple[Document, list[str]]:
-        (figures,) = pay_figures(study.population, chosen)
-        return pay_document(figures, chosen, chosen), pay_warnings(figures, chosen, chosen)
-
-    return workspace.memo.get(f"pay report {law}", (study, repr(chosen), datetime.date.today()), made)
-
-
-def pay_report_pdf(law: Law, workspace: Workspace) -> bytes:
-    return pdf(pay_report(law, workspace)[0], output(workspace).paper).content
-
-
-def pay_report_workbook(law: Law, workspace: Workspace) -> bytes:
-    return workbook_bytes(pay_report(law, workspace)[0], output(workspace).paper)
+    return case_lists(workspace.current(), workspace.case.notes)
 
 
 def prepared(workspace: Workspace) -> bytes:
@@ -122,15 +88,16 @@ def prepared(workspace: Workspace) -> bytes:
 
 
 def reproduction(workspace: Workspace) -> bytes:
-    return script(_result(workspace, with_repair=False), workspace.case.name)
+    return script(workspace.current(), workspace.case.name)
+
+
+def personal(workspace: Workspace) -> bytes:
+    """Every table, with nothing withheld."""
+    return personal_workbook(_with_usable_statutory(workspace.current()))
 
 
 def settings(workspace: Workspace) -> bytes:
-    return workspace.saved().to_json().encode()
-
-
-def audit(workspace: Workspace) -> bytes:
-    return workspace.saved_audit().to_bytes()
+    return workspace.current().request.to_json().encode()
 
 
 def listing(workspace: Workspace, frame: pd.DataFrame, neutralise: bool = True) -> bytes:
@@ -138,7 +105,7 @@ def listing(workspace: Workspace, frame: pd.DataFrame, neutralise: bool = True) 
 
 
 def cutoffs(workspace: Workspace) -> bytes:
-    found = workspace.current().cutoffs(workspace.followups)
+    found = workspace.current().cutoffs()
     assert found is not None
     return listing(workspace, found.table)
 

@@ -9,7 +9,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.dashboard.opening import add_file
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import control, one, option, several, take_upload
-from fairaudit.dashboard.workspace import Workspace
+from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Callout, Text, Tone
 from fairaudit.tables.combine import Files
 from fairaudit.tables.io.read import EXTENSIONS

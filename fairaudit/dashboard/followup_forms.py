@@ -7,12 +7,11 @@ import streamlit as st
 
 from fairaudit.core.limits import MAX_PERIODS
 from fairaudit.dashboard import files
-from fairaudit.dashboard.opening import open_stage
 from fairaudit.dashboard.shell import go_to
 from fairaudit.dashboard.show import grid, show, table_rows
 from fairaudit.dashboard.widgets import control, download, one, option, radio, several, slot, text
-from fairaudit.dashboard.workspace import Workspace
 from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.process.funnel import Funnel
 from fairaudit.methods.process.scored import possible_scores
 from fairaudit.propose.draft import Draft
@@ -41,8 +40,7 @@ def stage_buttons(workspace: Workspace, funnel: Funnel, only_at_fault: bool) -> 
         if right.button(
             "Audit this stage", type="primary" if passage.at_fault else "secondary", width="stretch", **look
         ):
-            assert passage.question is not None
-            open_stage(workspace, passage.question)
+            workspace.case.stage = passage.end
             go_to("Overview")
 
 
@@ -97,7 +95,7 @@ def odd_records(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> Non
 def period_controls(workspace: Workspace, analysis: Analysis) -> None:
     left, right, _ = st.columns(3)
     with left:
-        place = option(workspace, "period").as_shown(analysis.completed(workspace.followups).period)
+        place = option(workspace, "period").as_shown(workspace.current().followups().period)
         name = one("Periods from", place, analysis.columns.names, placeholder="A column of dates or periods")
     if name and analysis.columns[name].kind == Kind.DATE:
         with right:
@@ -117,9 +115,9 @@ def _set_score(draft: Draft, scores: tuple[str, ...], place: int, name: str | No
 
 def score_controls(workspace: Workspace, analysis: Analysis) -> None:
     draft, columns = workspace.draft, analysis.columns
-    if not analysis.completed(workspace.followups).score_columns and not draft.choice("score_columns"):
+    if not workspace.current().followups().score_columns and not draft.choice("score_columns"):
         draft.choose("score_columns", possible_scores(analysis.study)[:1])  # to come here is to ask for one
-    scores = analysis.completed(workspace.followups).score_columns
+    scores = workspace.current().followups().score_columns
     numeric = [name for name in columns.names if columns[name].kind == Kind.NUMBER]
     for place, (part, label) in enumerate(zip(parts := st.columns(3), ("Score", "A second score"), strict=False)):
         with part:

@@ -15,7 +15,7 @@ from fairaudit.dashboard.widgets import (
     tick,
     view,
 )
-from fairaudit.dashboard.workspace import Workspace
+from fairaudit.engine.workspace import Workspace
 from fairaudit.experiments import adult, hiring, process
 from fairaudit.experiments.lab import adult_blocks, hiring_blocks, process_blocks
 from fairaudit.report.blocks import Text
@@ -43,7 +43,7 @@ def _was_run(workspace: Workspace, choice: tuple[object, ...]) -> bool:
 
 
 def _send_on(workspace: Workspace, name: str, table: pd.DataFrame, question: Question, compare: Comparison) -> None:
-    if st.button("Audit this table", icon=":material/arrow_forward:", help="Opens it in place of the current table."):
+    if st.button("Audit this table", icon=":material/arrow_forward:", help="Opens it as a new audit."):
         dials = workspace.view
         options = question.values() | {"compare": compare}
         open_asked(workspace, name, Dataset(table), options, _WHY_THEY_DIFFER.get(compare, ""))

@@ -6,7 +6,7 @@ import streamlit as st
 
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import MOST_OPTIONS, one, several, text, view
-from fairaudit.dashboard.workspace import Workspace
+from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Text
 from fairaudit.report.text.mends import steps
 from fairaudit.spec.question import STEPS, merged

@@ -1,20 +1,18 @@
 """The ways in which a case begins or takes in a file. One that raises an `InputError` has changed nothing."""
 
-from collections.abc import Mapping
-from copy import deepcopy
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from fairaudit.core.errors import InputError, quoted
-from fairaudit.dashboard.case import Case
-from fairaudit.dashboard.workspace import Workspace
 from fairaudit.engine.audit_file import SavedAudit
+from fairaudit.engine.casebook import Case
+from fairaudit.engine.workspace import Workspace
 from fairaudit.propose import carry
 from fairaudit.propose.choices import Choices
 from fairaudit.report.blocks import Callout, Tone
 from fairaudit.report.text.words import listed, names, people
-from fairaudit.spec.handover import Notes
-from fairaudit.spec.question import Question
+from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.request import Request
 from fairaudit.tables.combine import Files, Upload
 from fairaudit.tables.dataset import Dataset
@@ -45,12 +43,16 @@ def open_asked(
     workspace.open(Case(name, origin, Choices.of(options), hint=hint).with_handover_of(workspace.case))
     if "outcome" in options:
         workspace.confirm()
+    workspace.case.mark_untouched()
 
 
-def open_audit(workspace: Workspace, audit: SavedAudit) -> None:
-    workspace.open(Case(audit.name, audit.origin, Choices.of(audit.options), audit.notes))
-    if audit.confirmed:
-        workspace.confirm()
+def open_audits(workspace: Workspace, audits: Sequence[SavedAudit]) -> None:
+    """Those of a saved file, beside the visitor's others."""
+    workspace.book.check_room(len(audits))
+    for audit in audits:
+        workspace.open(Case(audit.name, audit.origin, Choices.of(audit.options), audit.notes))
+        if audit.confirmed:
+            workspace.confirm()
 
 
 def _not_taken_over(unfit: list[str]) -> list[str]:
@@ -85,9 +87,15 @@ def _same_layout(workspace: Workspace, table: Dataset) -> bool:
 
 def open_table(workspace: Workspace, upload: Upload, unread: bool = False) -> Callout | None:
     """A table like the open one takes over its choices. Opened `unread`, it waits to be told how to read it."""
-    if workspace.previous is not None and workspace.is_detour and not unread:
+    told = _open_table(workspace, upload, unread)
+    workspace.case.mark_untouched()
+    return told
+
+
+def _open_table(workspace: Workspace, upload: Upload, unread: bool) -> Callout | None:
+    if workspace.book.previous is not None and workspace.book.is_detour and not unread:
         upload.read()  # a file that fails must change nothing
-        workspace.open(workspace.previous)
+        workspace.open(workspace.book.previous)
         workspace.load()
     old, options = workspace.case, carry.chosen_so_far(workspace.draft)
     if old.origin is None:
@@ -123,42 +131,18 @@ def open_table(workspace: Workspace, upload: Upload, unread: bool = False) -> Ca
 
 
 def compare_with_previous(workspace: Workspace) -> None:
-    """The earlier audit, with the open file stacked on it as its last period."""
-    earlier, new = workspace.previous, workspace.case.files
-    assert earlier is not None and earlier.files is not None and new is not None
-    files = replace(earlier.files, stacked=(*earlier.files.stacked, new.main))
+    """Put the open file into the earlier audit, as its last period. The notes on its people come with it."""
+    earlier, new = workspace.book.previous, workspace.case
+    assert earlier is not None and earlier.files is not None and new.files is not None
     workspace.open(earlier)
     workspace.load()
     choices = carry.pinned(workspace.draft, earlier.confirmed)
     choices.put("period", workspace.draft["part_column"], ())
-    workspace.open(
-        replace(earlier, origin=files, choices=choices, notes=deepcopy(earlier.notes), hint="", confirmed=None)
-    )
+    earlier.origin = replace(earlier.files, stacked=(*earlier.files.stacked, new.files.main))
+    earlier.choices, earlier.hint, earlier.stage = choices, "", None
+    earlier.notes.people |= new.notes.written().people
+    workspace.open(earlier)
     workspace.confirm()
-
-
-def open_stage(workspace: Workspace, question: Question) -> None:
-    """One passage as an audit of its own. The whole process stays, as the previous case."""
-    known_from = {name: stage for name, stage in question.known_from.items() if name not in (question.context or ())}
-    whole, draft = workspace.case, workspace.draft
-    options = workspace.saved().values() | question.values() | {"known_from": known_from}
-    options |= {answer: draft[answer] for answer in ("accepted", "doubtful")} | {"value": None}
-    workspace.open(Case(whole.name, whole.origin, Choices.of(options)))
-    workspace.previous = whole
-    workspace.confirm()
-
-
-def leave_stage(workspace: Workspace) -> None:
-    previous = workspace.previous
-    if (
-        previous is not None
-        and previous.origin is workspace.case.origin
-        and previous.confirmed
-        and not previous.confirmed.stage
-    ):
-        workspace.open(previous)
-    else:
-        workspace.apply({"stage": None}, audit=True)
 
 
 def add_file(workspace: Workspace, upload: Upload) -> None:
@@ -187,7 +171,7 @@ def load_settings(workspace: Workspace, saved: Request) -> Callout:
     if not carry.share_present(asked := carry.subjects(options), table):
         raise InputError(f"The settings are about {quoted(asked)}, and this table has no such columns.")
     choices = Choices.of(carry.respelt(options, Columns(table)))
-    workspace.open(replace(old, choices=choices, confirmed=None).with_handover_of(old))
+    workspace.open(Case(old.name, old.origin, choices, old.notes.written(), old.hint).with_handover_of(old))
     workspace.load()
     if not (unfit or carry.absent_columns(workspace.draft)):
         workspace.confirm()

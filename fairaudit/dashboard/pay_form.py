@@ -5,15 +5,17 @@ from functools import partial
 import streamlit as st
 
 from fairaudit.dashboard import files
+from fairaudit.dashboard.report_form import statutory_files
 from fairaudit.dashboard.shell import mendable
 from fairaudit.dashboard.show import show
-from fairaudit.dashboard.widgets import control, download, one, option, slot, tick
-from fairaudit.dashboard.workspace import Workspace
+from fairaudit.dashboard.widgets import control, one, option, slot, tick
 from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.statutory.pay_laws import sex_column, sexes
 from fairaudit.propose.draft import Draft
-from fairaudit.report.blocks import Callout, Fold, Heading, Tone
-from fairaudit.report.parts.pay_laws import TITLES
+from fairaudit.report.blocks import Heading
+from fairaudit.report.hand_in import PAY_REPORTS
+from fairaudit.report.statutory.pay_laws import LAW_TITLES
 from fairaudit.spec.handover import Law
 
 _LABELS = {Law.GB: "Make Great Britain's gender pay gap figures", Law.EU: "Make the figures of the EU's pay directive"}
@@ -46,13 +48,7 @@ def pay_form(workspace: Workspace, analysis: Analysis) -> None:
         return
     with st.container(border=True), mendable(workspace):
         _columns(workspace, analysis)
+        files.check_statutory(workspace.current(), "pay_report")
         for law in draft["pay_report"]:
-            (document, warnings), name = files.pay_report(law, workspace), f"pay-gap-{law.lower()}"
-            show(Heading(TITLES[law]))
-            if warnings:
-                show(Callout(Tone.CAUTION, "Before you publish them", warnings))
-            with st.container(horizontal=True):
-                download(workspace, f"{law} figures (PDF)", f"{name}.pdf", partial(files.pay_report_pdf, law))
-                download(workspace, f"{law} figures (Excel)", f"{name}.xlsx", partial(files.pay_report_workbook, law))
-            parts = [block for title, blocks in document.sections.items() for block in (Heading(title), *blocks)]
-            show(Fold(f"What the {law} figures say", parts))
+            show(Heading(LAW_TITLES[law]))
+            statutory_files(workspace, PAY_REPORTS[law], f"{law} figures")

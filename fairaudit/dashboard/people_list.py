@@ -12,14 +12,16 @@ from fairaudit.core.arrays import Floats, Ints
 from fairaudit.dashboard import files
 from fairaudit.dashboard.show import grid, show, table_rows
 from fairaudit.dashboard.widgets import download, note, required, text, view
-from fairaudit.dashboard.workspace import Workspace
 from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.people.cem import comparison_weights
 from fairaudit.methods.people.neighbours import neighbours_of
 from fairaudit.methods.people.scores import SHOWN
 from fairaudit.report.blocks import Heading, Text
-from fairaudit.report.parts.people import identities, score_figure, scores_frame
-from fairaudit.report.text.words import SCORE_NAMES, amount, people, percent
+from fairaudit.report.lists import identities, scores_frame
+from fairaudit.report.parts.people import score_figure
+from fairaudit.report.text.numbers import amount, percent
+from fairaudit.report.text.words import SCORE_NAMES, people
 from fairaudit.spec.plan import ScoreName
 from fairaudit.study.outcome import Amount
 from fairaudit.study.prepare import Study
@@ -97,9 +99,10 @@ def _one_person(workspace: Workspace, analysis: Analysis, scores: pd.DataFrame, 
     show(Text(f"Row {row:,}{identity} {got}. {values}."))
     if bins := [f"{one.name} {one.labels[one.bins[person]]}" for one in study.context if one.edges]:
         show(Text(f"For matching, these count as the same as theirs: {'; '.join(bins)}.", small=True))
-    notes = workspace.case.notes.people.setdefault(study.columns.dataset.numbering, {})
+    file, number = study.columns.dataset.origin_of(int(study.scored_rows[0][line]))
+    notes = workspace.case.notes.people.setdefault(file, {})
     hint = "It goes into the case lists and the saved audit, and never into the report."
-    note(workspace, "Your note on this person", "person", notes, int(row), help=hint)
+    note(workspace, "Your note on this person", f"person/{file}", notes, number, help=hint)
     lists = workspace.memo.get("comparisons", (study, analysis.settings, line), lambda: _comparisons(analysis, person))
     for tab, (title, found) in zip(st.tabs(list(lists)) if lists else (), lists.items(), strict=True):
         with tab:
@@ -162,6 +165,6 @@ def people_list(workspace: Workspace, analysis: Analysis) -> None:
     show(Text(f"{count}Click a heading to sort; tick a row to see whom that person was compared with.", small=True))
     show(Heading("Whom this person was compared with"))
     _one_person(workspace, analysis, scores, int(shown[next(iter(picked), 0)]))
-    if notes := workspace.case.notes.people.get(study.columns.dataset.numbering):
+    if notes := study.columns.dataset.by_position(workspace.case.notes.people):
         with st.expander(f"All your notes on people ({len(notes):,})"):
-            grid(pd.DataFrame(sorted(notes.items()), columns=["row", "note"]))
+            grid(pd.DataFrame({"row": study.columns.dataset.row_numbers[list(notes)], "note": notes.values()}))

@@ -25,7 +25,7 @@ from fairaudit.dashboard.widgets import (
     take_upload,
     text,
 )
-from fairaudit.dashboard.workspace import Workspace
+from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.carry import absent_columns
 from fairaudit.propose.choices import OutcomeForm
 from fairaudit.report.blocks import Callout, Heading, Text, Tone

@@ -20,13 +20,13 @@ from fairaudit.dashboard.widgets import (
     several,
     slot,
 )
-from fairaudit.dashboard.workspace import Workspace
 from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.propose.choices import Extent
 from fairaudit.report.blocks import Callout, Heading, Text, Tone
 from fairaudit.report.text.words import METHOD_USES, SCORE_MEANINGS, SCORE_NAMES
-from fairaudit.spec.plan import Method, Plan
+from fairaudit.spec.plan import Method
 from fairaudit.tables.io.write import EXCEL_ROWS, csv_bytes, excel_bytes, formula_cells
 
 _AMOUNTS = {
@@ -53,13 +53,14 @@ def _relabelling(workspace: Workspace, favourable: Sequence[str]) -> None:
             number("Share to relabel (%)", percent, 0.0, 100.0, step=0.5)
     with right:
         if len(favourable) > 1:
-            value = option(workspace, "value").as_shown(workspace.plan.value)
+            value = option(workspace, "value").as_shown(draft.repair().get("value"))
             one("Value to write", value, favourable, placeholder="The commonest")
         control(workspace, "Only inside flagged groups", "groups_only")
 
 
-def choose_plan(workspace: Workspace, analysis: Analysis) -> Plan:
-    if not workspace.draft.wants_repair:  # to come here is to ask for one
+def choose_plan(workspace: Workspace, analysis: Analysis) -> None:
+    """The controls of the repair."""
+    if not workspace.draft.is_chosen("method"):  # to come here is to ask for one
         workspace.draft.choose("method", workspace.draft["method"])
     if analysis.study.question.better is not None:
         left, right = st.columns(2, vertical_alignment="bottom")
@@ -71,7 +72,7 @@ def choose_plan(workspace: Workspace, analysis: Analysis) -> Plan:
             number("Budget", place, 0.0, 1e15, value=None, placeholder="As much as closes the gap", format="%.12g")
         with right:
             control(workspace, "Only inside flagged groups", "groups_only")
-        return workspace.plan
+        return
     question, uses = analysis.study.question, [METHOD_USES[method] for method in Method]
     method = radio("Method", option(workspace, "method"), list(Method), format_func=str.capitalize, captions=uses)
     if method == Method.RELABEL:
@@ -79,13 +80,12 @@ def choose_plan(workspace: Workspace, analysis: Analysis) -> Plan:
     elif method == Method.REMOVE:
         others = [name for name in analysis.columns.names if name not in (question.outcome, *question.sensitive)]
         offered = [*(stand_in.name for stand_in in analysis.overview().stand_ins), *others]
-        dropped = option(workspace, "drop").as_shown(workspace.plan.drop, tuple)
+        dropped = option(workspace, "drop").as_shown(workspace.draft.repair()["drop"], tuple)
         several("Stand-ins to remove as well (the most telling first)", dropped, offered)
-    return workspace.plan
 
 
 def _repaired(workspace: Workspace) -> Repaired:
-    return workspace.current().repair(workspace.plan)
+    return workspace.current().repair()
 
 
 def exports(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> None:

@@ -10,23 +10,31 @@ from fairaudit.dashboard import files
 from fairaudit.dashboard.shell import mendable
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import control, download, long_text, one, option, several, slot
-from fairaudit.dashboard.workspace import Workspace
 from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.gap.stand_ins import is_quick
 from fairaudit.methods.statutory.sex_and_race import sex_and_race
-from fairaudit.report.blocks import Callout, Text, Tone
-from fairaudit.report.document import TITLES
-from fairaudit.report.parts.local_law import local_law_warnings
+from fairaudit.report.blocks import Callout, Fold, Heading, Text, Tone
+from fairaudit.report.contents import TITLES
+from fairaudit.report.hand_in import ARCHIVE, FILES, LOCAL_LAW, PERSONAL_WORKBOOK
 from fairaudit.report.script import PREPARED, is_prepared
 from fairaudit.report.text.words import names
 from fairaudit.spec.handover import Section
 
 Offer = tuple[str, str, Callable[[Workspace], bytes], str]  # its label, its file's name, its content and its use
+_KINDS = {"pdf": "PDF", "html": "HTML", "xlsx": "Excel"}
 _OF_PAGES = {"Stages": Section.STAGES, "Periods": Section.PERIODS, "Cut-offs": Section.CUTOFFS}
+
+
+def _handed_in(label: str, name: str, use: str = "") -> Offer:
+    return label, name, partial(files.handed_in, name), use
+
+
 TO_HAND_IN: list[Offer] = [
-    ("Report (PDF)", "report.pdf", files.report_pdf, "A page for a manager, then the findings, method and limits."),
-    ("Report (HTML)", "report.html", files.report_html, "The same, as one web page that opens offline."),
-    ("All tables (Excel)", "tables.xlsx", files.workbook, "The report's tables, set up for printing."),
+    _handed_in("All to hand in (ZIP)", ARCHIVE, "These three, and any statutory tables that you ask for below."),
+    _handed_in("Report (PDF)", "report.pdf", "A page for a manager, then the findings, method and limits."),
+    _handed_in("Report (HTML)", "report.html", "The same, as one web page that opens offline."),
+    _handed_in("All tables (Excel)", "tables.xlsx", "The report's tables, set up for printing."),
 ]
 TO_KEEP: list[Offer] = [
     (
@@ -34,6 +42,12 @@ TO_KEEP: list[Offer] = [
         "cases.xlsx",
         files.cases,
         "Personal data: people by row number and ID, with their scores, their flagged groups and your notes on them.",
+    ),
+    (
+        "Nothing withheld (Excel)",
+        PERSONAL_WORKBOOK,
+        files.personal,
+        "Personal data: every table whole and unrounded, with the scores and changes.",
     ),
     (
         "Question and settings",
@@ -45,15 +59,15 @@ TO_KEEP: list[Offer] = [
 
 
 def offers(workspace: Workspace, offered: list[Offer]) -> None:
-    for column, (label, name, content, use) in zip(st.columns(3), offered, strict=False):
+    for column, (label, name, content, use) in zip(st.columns(4), offered, strict=False):
         with column:
-            look: dict[str, Any] = {"type": "primary"} if content is files.report_pdf else {}
+            look: dict[str, Any] = {"type": "primary"} if name == ARCHIVE else {}
             download(workspace, label, name, content, width="stretch", **look)
             show(Text(use, small=True))
 
 
 def report_choices(workspace: Workspace, analysis: Analysis) -> None:
-    draft, notes = workspace.draft, workspace.case.notes
+    notes = workspace.case.notes.on(analysis.study.question.stage)
     with st.expander("Your name, your note, and what goes in"):
         left, middle, right = st.columns([2, 1, 1])
         with left:
@@ -66,9 +80,14 @@ def report_choices(workspace: Workspace, analysis: Analysis) -> None:
             control(workspace, "Withhold figures under (people)", "smallest_cell", help=hint)
         with right:
             control(workspace, "Paper", "paper")
-        place = slot(workspace, "note/verdict", notes.verdict, partial(setattr, notes, "verdict"))
+        place = slot(
+            workspace,
+            f"note/verdict/{analysis.study.question.stage}",
+            notes.verdict,
+            partial(setattr, notes, "verdict"),
+        )
         long_text("Your note on the verdict", place, help="It is printed on the first page, as you wrote it.")
-        sections = files.output(workspace).chosen_sections(draft.wants_repair)
+        sections = analysis.request.sections
         absent = [section for page, section in _OF_PAGES.items() if page not in workspace.view.get("pages", ())]
         sections, offered = ([one for one in part if one not in absent] for part in (sections, Section))
         several(
@@ -82,11 +101,27 @@ def report_choices(workspace: Workspace, analysis: Analysis) -> None:
 
 
 def unused_notes(workspace: Workspace, analysis: Analysis) -> None:
-    searches = analysis.result(None, files.output(workspace), workspace.followups).searches
+    searches = analysis.searches()
     flagged = {group.label for found in searches for group in found}
-    if unused := {label: text for label, text in workspace.case.notes.groups.items() if label not in flagged}:
+    if unused := {
+        label: text
+        for label, text in workspace.case.notes.on(analysis.study.question.stage).groups.items()
+        if label not in flagged
+    }:
         lines = [f"{names([label])}: {text}" for label, text in unused.items()]
         show(Callout(Tone.NOTE, "These notes stay out of the report, as their groups are not flagged now", lines))
+
+
+def statutory_files(workspace: Workspace, name: str, label: str) -> None:
+    """One statutory document: what to know before publishing it, its files, and what it says."""
+    made = files.hand_in(workspace)
+    if made.warnings[name]:
+        show(Callout(Tone.CAUTION, "Before you publish it", made.warnings[name]))
+    with st.container(horizontal=True):
+        for file in (file for file, document in FILES.items() if document == name):
+            download(workspace, f"{label} ({_KINDS[file.rpartition('.')[2]]})", file, partial(files.handed_in, file))
+    parts = [block for title, blocks in made.documents[name].sections.items() for block in (Heading(title), *blocks)]
+    show(Fold(f"{label}: what it says", parts))
 
 
 def local_law_form(workspace: Workspace, analysis: Analysis) -> None:
@@ -108,14 +143,8 @@ def local_law_form(workspace: Workspace, analysis: Analysis) -> None:
             control(workspace, "Source of the data", "data_source", placeholder=hint)
         if control(workspace, "Exclude categories under 2% from the impact ratios", "omit_small"):
             control(workspace, "Why they are excluded", "why_omitted")
-        chosen = files.output(workspace)
-        if warnings := local_law_warnings(files.local_law(workspace), chosen, chosen):
-            show(Callout(Tone.CAUTION, "Before you publish it", warnings))
-        with st.container(horizontal=True):
-            download(workspace, "Summary (PDF)", "local-law-144.pdf", files.local_law_pdf)
-            download(workspace, "Summary (HTML)", "local-law-144.html", files.local_law_html)
-        with st.expander("What it says"):
-            show(*(block for blocks in files.local_law_summary(workspace).sections.values() for block in blocks))
+        files.check_statutory(workspace.current(), "local_law_144")
+        statutory_files(workspace, LOCAL_LAW, "Summary")
 
 
 def script_downloads(workspace: Workspace, analysis: Analysis) -> None:

@@ -14,11 +14,10 @@ from fairaudit.core.paths import APP_FOLDER
 from fairaudit.dashboard.ahead import warm_up
 from fairaudit.dashboard.checks import remedies
 from fairaudit.dashboard.keeping import expired_callout, keeping_controls
-from fairaudit.dashboard.opening import leave_stage
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.visit import visitors_workspace
-from fairaudit.dashboard.workspace import Workspace
 from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.process.scored import possible_scores
 from fairaudit.report.blocks import Callout, Text, Tone
 from fairaudit.report.render.markup import stylesheet
@@ -59,8 +58,8 @@ def _update_menu(workspace: Workspace) -> None:
         st.rerun()
 
 
-def _pages_for(workspace: Workspace, analysis: Analysis) -> tuple[str, ...]:
-    study, asked = analysis.study, analysis.completed(workspace.followups)
+def _pages_for(analysis: Analysis) -> tuple[str, ...]:
+    study, asked = analysis.study, analysis.followups()
     periods = asked.period or study.columns.dataset.source.part_columns or study.columns.dates_besides("")
     needs = (study.question.stages, periods, asked.score_columns or possible_scores(study))
     return tuple(name for name, met in zip(_ON_DEMAND, needs, strict=True) if met)
@@ -156,7 +155,9 @@ def _one_stage(workspace: Workspace, stage: str) -> None:
     with left:
         show(Text(f"This is the audit of one passage alone: that to “{stage}”."))
     if right.button("Back to the whole process", width="stretch"):
-        leave_stage(workspace)
+        workspace.case.stage = None
+        if workspace.draft["stage"]:
+            workspace.apply({"stage": None}, audit=True)
         go_to("Stages")
 
 
@@ -167,7 +168,7 @@ def need_question(workspace: Workspace) -> Analysis:
         link("Question", "Go to Question")
         st.stop()
     analysis = workspace.current()
-    workspace.view["pages"] = _pages_for(workspace, analysis)
+    workspace.view["pages"] = _pages_for(analysis)
     _update_menu(workspace)
     if analysis.study.question.stage is not None:
         _one_stage(workspace, analysis.study.question.stage)

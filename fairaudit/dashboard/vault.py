@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from fairaudit.dashboard.workspace import Workspace
+from fairaudit.engine.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -70,11 +70,11 @@ class Vault:
                     gone = minutes >= keeping.result_minutes
                 else:
                     audits += 1
-                    size += sum(case.size for case in (workspace.case, workspace.previous) if case)
+                    size += sum(case.size for case in workspace.book.cases)
                     too_much = audits > keeping.audits or (audits > 1 and size > keeping.size)
                     gone = too_much or minutes >= 60 * keeping.hours
                 if gone:
-                    self._held.pop(token).workspace.forget()
+                    self._held.pop(token).workspace.forget(*workspace.book.cases)
                     freed = True
                 elif held.has_results and (minutes >= keeping.result_minutes or audits > keeping.with_results):
                     workspace.drop_results()

@@ -6,12 +6,14 @@ import threading
 import time
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from fairaudit.core import work
+from fairaudit.core.limits import MAX_BYTES
 from fairaudit.dashboard.vault import Keeping, Vault
-from fairaudit.dashboard.workspace import Workspace
+from fairaudit.engine.workspace import Workspace
 
 SWEEP_SECONDS = 30.0
 # A tab keeps its own token. The browser keeps that of the last audit, for a tab that is opened after the others closed.
@@ -47,6 +49,7 @@ def _is_connected(session: str) -> bool:
     return not runtime.exists() or bool(runtime.get_instance().is_active_session(session))
 
 
+MultiPartParser.spool_max_size = 2 * MAX_BYTES  # else an upload of over 1 MB passes through a temporary file
 VAULT = Vault(Keeping(), _is_connected, time.time)
 
 

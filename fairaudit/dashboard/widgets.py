@@ -13,7 +13,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from fairaudit.core.errors import InputError
-from fairaudit.dashboard.workspace import Workspace
+from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.choices import as_names
 from fairaudit.spec.declaration import ColumnName, ColumnNames, Number, OneOf, Switch, Texts
 from fairaudit.spec.request import DECLARED

@@ -1,10 +1,12 @@
-"""A whole audit as one file: a zip archive of the tables as they came, and of the rest as JSON. It holds no results."""
+"""Audits as one file: a zip archive of the tables as they came, and of the rest as JSON. It holds no results."""
 
 import hashlib
 import io
 import json
 import zipfile
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -12,69 +14,78 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.limits import MAX_BYTES, check_size
-from fairaudit.spec.handover import Notes
+from fairaudit.core.limits import MAX_AUDITS, MAX_BYTES, check_size
+from fairaudit.spec.auditor_notes import Comments, Notes
+from fairaudit.spec.reading import Combining, Reading
 from fairaudit.spec.request import DECLARED, SETTINGS_VERSION
 from fairaudit.tables.combine import Files, Upload
 from fairaudit.tables.dataset import Dataset
 
 EXTENSION = "fairaudit"
-_FORMAT, _VERSION, _INDEX = "fairaudit-audit", 1, "audit.json"
+_FORMAT, _VERSION, _INDEX = "fairaudit-audit", 2, "audit.json"
 MOST_BYTES, _MOST_INDEX_BYTES = 2 * MAX_BYTES, 2**25
 _MAIN, _STACKED, _JOINED, _MADE = "main", "stacked", "joined", "made"
 
 
 @dataclass(frozen=True, eq=False)
 class SavedAudit:
+    """One audit, as the file holds it."""
+
     name: str
     origin: Files | Dataset  # a table that FairAudit made has no file
     options: dict[str, Any]
     confirmed: bool  # else the options are what had been chosen so far
     notes: Notes
 
-    def _parts(self) -> list[tuple[str, Upload]]:
+    def parts(self) -> list[tuple[str, Upload]]:
+        """Its files, each with its role."""
         if isinstance(origin := self.origin, Dataset):
             return [(_MADE, Upload("table.parquet", origin.to_frame().to_parquet()))]
         joined = [(_JOINED, origin.joined)] if origin.joined else []
         return [(_MAIN, origin.main), *((_STACKED, file) for file in origin.stacked), *joined]
 
-    def to_bytes(self) -> bytes:
-        parts, buffer = self._parts(), io.BytesIO()
-        _check_total(sum(file.size for _, file in parts))
-        check_size(size=max(file.size for _, file in parts))
-        parts = [(role, Upload(file.name, file.path.read_bytes()) if file.path else file) for role, file in parts]
-        index = {
-            "format": _FORMAT,
-            "version": _VERSION,
-            "options_version": SETTINGS_VERSION,
-            "name": self.name,
-            "files": [{"role": role, "name": file.name, "sha256": _digest(file.raw)} for role, file in parts],
-            "confirmed": self.confirmed,
-            "options": self.options,
-            "notes": asdict(self.notes),
-        }
-        with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            archive.writestr(_INDEX, json.dumps(index, indent=2, ensure_ascii=False))
-            for place, (_, file) in enumerate(parts):
-                archive.writestr(_member(place, file.name), file.raw)
-        return buffer.getvalue()
 
-    @staticmethod
-    def from_upload(upload: Upload) -> "SavedAudit":
-        try:
-            with upload.open() as file:
-                return _read(zipfile.ZipFile(file))
-        except (InputError, MemoryError):
-            raise
-        except Exception as error:  # the archive, the JSON and Parquet each have exceptions of their own
-            raise InputError(
-                f"“{upload.name}” is damaged, or is no saved audit. Open another copy, or start again from the table."
-            ) from error
+def fits(uploads: Iterable[Upload]) -> bool:
+    """Whether these files can be saved together."""
+    sizes = [file.size for file in set(uploads)]
+    return sum(sizes) <= MOST_BYTES and max(sizes, default=0) <= MAX_BYTES
 
 
-def fits(files: Files) -> bool:
-    sizes = [file.size for file in files.uploads]
-    return sum(sizes) <= MOST_BYTES and max(sizes) <= MAX_BYTES
+def audits_bytes(audits: Sequence[SavedAudit]) -> bytes:
+    """The content of a saved file. A table that several audits share is in it once."""
+    parts = [audit.parts() for audit in audits]
+    files = list(dict.fromkeys(file for listed in parts for _, file in listed))
+    _check_total(sum(file.size for file in files))
+    check_size(size=max(file.size for file in files))
+    contents = {file: file.path.read_bytes() if file.path else file.raw for file in files}
+    entries = {
+        file: {"name": file.name, "member": _member(place, file.name), "sha256": _digest(contents[file])}
+        for place, file in enumerate(files)
+    }
+    described = [
+        {"name": audit.name, "files": [{"role": role} | entries[file] for role, file in listed]}
+        | {"confirmed": audit.confirmed, "options": audit.options, "notes": asdict(audit.notes)}
+        for audit, listed in zip(audits, parts, strict=True)
+    ]
+    index = {"format": _FORMAT, "version": _VERSION, "options_version": SETTINGS_VERSION, "audits": described}
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(_INDEX, json.dumps(index, indent=2, ensure_ascii=False))
+        for file, content in contents.items():
+            archive.writestr(entries[file]["member"], content)
+    return buffer.getvalue()
+
+
+def read_audits(upload: Upload) -> list[SavedAudit]:
+    """Those in a saved file of any version. The one that was open comes last."""
+    try:
+        with upload.open() as file:
+            return _read(zipfile.ZipFile(file))
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # the archive, the JSON and Parquet each have exceptions of their own
+        raise InputError(
+            f"“{upload.name}” is damaged, or is no saved audit. Open another copy, or start again from the table."
+        ) from error
 
 
 def is_audit_file(upload: Upload) -> bool:
@@ -102,14 +113,6 @@ def _of_type(value: Any, kind: type) -> Any:
     return value
 
 
-def _notes(stored: dict[str, Any]) -> Notes:
-    people = {
-        key: {int(row): _of_type(text, str) for row, text in rows.items()} for key, rows in stored["people"].items()
-    }
-    groups = {label: _of_type(text, str) for label, text in stored["groups"].items()}
-    return Notes(_of_type(stored["verdict"], str), groups, people)
-
-
 def _made_table(raw: bytes) -> Dataset:
     about = pq.read_metadata(io.BytesIO(raw))
     size = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
@@ -117,23 +120,58 @@ def _made_table(raw: bytes) -> Dataset:
     return Dataset.of(pd.read_parquet(io.BytesIO(raw)))
 
 
-def _origin(archive: zipfile.ZipFile, listed: list[dict[str, Any]]) -> Files | Dataset:
-    members = [archive.getinfo(_member(place, entry["name"])) for place, entry in enumerate(listed)]
-    _check_total(sum(member.file_size for member in members))
+def _notes(stored: dict[str, Any]) -> Notes:
+    def texts(part: dict[str, Any]) -> dict[str, str]:
+        return {key: _of_type(text, str) for key, text in part.items()}
+
+    comments = {
+        stage: Comments(_of_type(one["verdict"], str), texts(one["groups"]))
+        for stage, one in stored["comments"].items()
+    }
+    return Notes(
+        comments, {key: {int(row): text for row, text in texts(rows).items()} for key, rows in stored["people"].items()}
+    )
+
+
+def _origin(contents: Mapping[str, bytes], listed: list[dict[str, Any]]) -> Files | Dataset:
     parts: dict[str, list[Upload]] = {role: [] for role in (_MAIN, _STACKED, _JOINED, _MADE)}
-    for entry, member in zip(listed, members, strict=True):
-        check_size(size=member.file_size)
-        if _digest(raw := archive.read(member)) != entry["sha256"]:
+    for entry in listed:
+        if _digest(raw := contents[entry["member"]]) != entry["sha256"]:
             raise InputError(f"In the saved audit, “{entry['name']}” was changed after saving. Open another copy.")
         parts[entry["role"]].append(Upload(entry["name"], raw))
     if parts[_MADE]:
         return _made_table(parts[_MADE][0].raw)
     (main,) = parts[_MAIN]
-    files = Files(main, tuple(parts[_STACKED]))
-    return replace(files, joined=parts[_JOINED][0]) if parts[_JOINED] else files
+    return Files(main, tuple(parts[_STACKED]), next(iter(parts[_JOINED]), None))
 
 
-def _read(archive: zipfile.ZipFile) -> SavedAudit:
+def _audit(contents: Mapping[str, bytes], stored: dict[str, Any]) -> SavedAudit:
+    options = {name: DECLARED[name].clean(name, value) for name, value in stored["options"].items()}
+    origin, confirmed = _origin(contents, stored["files"]), _of_type(stored["confirmed"], bool)
+    return SavedAudit(_of_type(stored["name"], str), origin, options, confirmed, _notes(stored["notes"]))
+
+
+def _from_version_1(index: dict[str, Any]) -> dict[str, Any]:
+    """It held one audit, with the notes of the one stage that its question named."""
+    files = [entry | {"member": _member(place, entry["name"])} for place, entry in enumerate(index["files"])]
+    notes = {"comments": {index["options"].get("stage") or "": index["notes"]}, "people": index["notes"]["people"]}
+    return index | {"files": files, "notes": notes}
+
+
+def _renumber_stack(audit: SavedAudit) -> None:
+    """Version 1 kept a note on a stack's row under the stack's length, and by the row's number in the whole stack."""
+    people = audit.notes.people
+    if not isinstance(audit.origin, Files) or all(key.endswith(" ") for key in people):
+        return
+    with suppress(InputError):  # if the files cannot be read as saved, the notes stay as they are
+        stack = audit.origin.left(Reading.of(audit.options), Combining.of(audit.options))
+        for number, text in people.pop(f"{stack.file_key}{len(stack.table)}", {}).items():
+            file, row = stack.origin_of(number - 2)
+            earlier = people.setdefault(file, {}).get(row, text)
+            people[file][row] = "\n".join(dict.fromkeys([earlier, text]))
+
+
+def _read(archive: zipfile.ZipFile) -> list[SavedAudit]:
     if archive.getinfo(_INDEX).file_size > _MOST_INDEX_BYTES:
         raise InputError("The saved audit's choices and notes take more than 32 MB, which is the limit.")
     index = json.loads(archive.read(_INDEX))
@@ -141,6 +179,14 @@ def _read(archive: zipfile.ZipFile) -> SavedAudit:
         raise ValueError(index["format"])
     if _of_type(index["version"], int) > _VERSION or index["options_version"] > SETTINGS_VERSION:
         raise InputError("This audit was saved by a newer FairAudit. Update FairAudit to open it.")
-    options = {name: DECLARED[name].clean(name, value) for name, value in index["options"].items()}
-    origin, confirmed = _origin(archive, index["files"]), _of_type(index["confirmed"], bool)
-    return SavedAudit(_of_type(index["name"], str), origin, options, confirmed, _notes(index["notes"]))
+    stored = [_from_version_1(index)] if index["version"] == 1 else index["audits"]
+    if not 0 < len(stored) <= MAX_AUDITS:
+        raise ValueError(len(stored))
+    members = {entry["member"]: archive.getinfo(entry["member"]) for one in stored for entry in one["files"]}
+    _check_total(sum(member.file_size for member in members.values()))
+    check_size(size=max(member.file_size for member in members.values()))
+    contents = {name: archive.read(member) for name, member in members.items()}
+    audits = [_audit(contents, one) for one in stored]
+    if index["version"] == 1:
+        _renumber_stack(audits[0])
+    return audits

@@ -17,9 +17,9 @@ from fairaudit.report.parts.cutoffs import cutoffs_blocks
 from fairaudit.report.parts.funnel import funnel_blocks
 from fairaudit.report.parts.overview import gaps_table
 from fairaudit.report.parts.trend import trend_blocks
-from fairaudit.report.text.verdict import VERDICTS
-from fairaudit.report.text.words import SCORE_NAMES, interval, percent, points
-from fairaudit.spec.followups import Followups
+from fairaudit.report.text.gaps import VERDICT_TITLES
+from fairaudit.report.text.numbers import percent, points
+from fairaudit.report.text.words import SCORE_NAMES, interval
 from fairaudit.spec.question import Question
 from fairaudit.spec.settings import Comparison
 
@@ -134,7 +134,7 @@ def adult_blocks(
     before, after = adult.scores(original, neighbours), adult.scores(changed, neighbours)
     found = f"Found: a like-for-like gap of {points(gap.estimate)} points ({interval(gap)})."
     return [
-        Callout(Tone.NOTE, VERDICTS[gap.verdict][1], [_truth(original, name, table), found]),
+        Callout(Tone.NOTE, VERDICT_TITLES[gap.verdict], [_truth(original, name, table), found]),
         gaps_table("Gaps", "Table", {"Original": original.gap(), "Scenario": gap}),
         Heading("The scores, before and after"),
         Text(
@@ -154,10 +154,10 @@ def adult_blocks(
 
 
 def process_blocks(table: pd.DataFrame, truth: process.Truth) -> list[Block]:
-    whole, asked = Analysis.of(table, process.QUESTION), Followups(score_columns=process.SCORES)
-    funnel, cutoffs = whole.funnel(), whole.cutoffs(asked)
+    whole = Analysis.of(table, process.QUESTION).with_options(score_columns=process.SCORES)
+    funnel, cutoffs = whole.funnel(), whole.cutoffs()
     at_stage = Analysis.of(table, replace(whole.study.question, stage=truth.stage)) if truth.stage else whole
-    trend = at_stage.trend(asked)
+    trend = at_stage.trend()
     assert funnel is not None and trend is not None and cutoffs is not None
     lines = [
         f"Women reach “{truth.stage}” {100 * truth.barrier:.0f} points less often, from quarter {truth.since} on."
@@ -168,9 +168,9 @@ def process_blocks(table: pd.DataFrame, truth: process.Truth) -> list[Block]:
     ]
     return [
         Callout(Tone.NOTE, "What was planted", lines),
-        *funnel_blocks(whole.study, funnel)[:2],
+        *funnel_blocks(whole, funnel)[:2],
         Heading(f"Reaching “{truth.stage or process.STAGES[-1]}”, over time"),
-        *trend_blocks(trend)[:2],
+        *trend_blocks(at_stage, trend)[:2],
         Heading("The test"),
-        *cutoffs_blocks(cutoffs)[:2],
+        *cutoffs_blocks(whole, cutoffs)[:2],
     ]

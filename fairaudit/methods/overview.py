@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from fairaudit.core.cell import OfPeople
 from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Note
 from fairaudit.methods.gap.baseline import Baseline, testable_categories
@@ -25,7 +26,7 @@ from fairaudit.study.prepare import Study
 
 
 @dataclass(frozen=True)
-class Mix:
+class Mix(OfPeople):
     """The bins of one variable in which both classes fare worse than in its others, and how each is spread."""
 
     column: str
@@ -58,7 +59,6 @@ class Overview:
     covariates: tuple[Covariate, ...] = ()
     concerns: tuple[Concern, ...] = ()  # the open ones
     mix: Mix | None = None  # of the variable that moves the gap most
-    smallest_cell: int = 0  # the size under which its parts are marked as withheld, if it is for outsiders
 
     @property
     def reversed(self) -> bool:
@@ -106,7 +106,11 @@ def mix_of(study: Study, name: str) -> Mix | None:
         return None
     labels = tuple(variable.labels[place] for place in np.flatnonzero(harsh))
     protected, reference = (design.mean(there, side) for side in (study.protected, ~study.protected))
-    return Mix(name, labels, protected, reference, study.summary(there), study.summary(~there))
+    sizes_told = (
+        study.behind(side & part, None) for side in (study.protected, ~study.protected) for part in (there, ~there)
+    )
+    about = (study.behind(there), study.behind(~there), *sizes_told)
+    return Mix(name, labels, protected, reference, study.summary(there), study.summary(~there), about=about)
 
 
 def overview(baseline: Baseline, lines: LeastSquares, stand_ins: tuple[StandIn, ...], omit_small: bool) -> Overview:

@@ -13,7 +13,7 @@ from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code, Note
 from fairaudit.propose.choices import Choices, Extent, Names, OutcomeForm, as_names
 from fairaudit.propose.draft import Draft
-from fairaudit.spec.handover import Notes
+from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import Reading
 from fairaudit.spec.request import DECLARED
@@ -119,24 +119,24 @@ def for_headings(choices: Choices, old: Columns, new: Columns) -> Choices:
 
 def notes_for(notes: Notes, old: Columns | None, new: Dataset | None, id_column: str | None) -> Notes:
     """A note on a person follows their ID. Without IDs, it stays on a row that has not changed."""
-    kept = Notes(notes.verdict, dict(notes.groups))
-    if old is None or new is None or not (noted := notes.people.get(old.dataset.numbering)):
+    kept = Notes(deepcopy(notes.comments))
+    if old is None or new is None or not (noted := old.dataset.by_position(notes.people)):
         return kept
     others = Columns(new)
-    shared = [name for name in old.names if name in others.names]
+    if not (shared := [name for name in old.names if name in others.names]):
+        return kept
 
     def keys(columns: Columns) -> pd.Series:
-        """By row number."""
-        numbers = columns.dataset.row_numbers
         if id_column in shared and (ids := columns.cells(id_column)).is_unique:
-            return pd.Series(ids.astype("str").array, numbers)
-        cells = pd.DataFrame({name: columns.cells(name).astype("str").array for name in shared}, numbers)
+            return pd.Series(ids.astype("str").array)
+        cells = pd.DataFrame({name: columns.cells(name).astype("str").array for name in shared})
         return pd.util.hash_pandas_object(cells)
 
-    after = keys(others) if shared else pd.Series()
-    rows = dict(zip(after, after.index, strict=True))
-    found = {row: rows.get(key) for row, key in keys(old).reindex(list(noted)).items()} if shared else {}
-    kept.people[new.numbering] = {int(row): noted[before] for before, row in found.items() if row is not None}
+    positions = {key: position for position, key in enumerate(keys(others))}
+    for before, key in keys(old).iloc[list(noted)].items():
+        if key in positions:
+            file, row = new.origin_of(positions[key])
+            kept.people.setdefault(file, {})[row] = noted[before]
     return kept
 
 

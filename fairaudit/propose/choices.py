@@ -8,7 +8,6 @@ from typing import Any
 from fairaudit.spec.declaration import ColumnNames
 from fairaudit.spec.question import OF_AMOUNTS
 from fairaudit.spec.request import DECLARED
-from fairaudit.tables.io.sheets import Form
 
 Names = tuple[str, ...]
 _OF_DECISIONS = ("blank_unfavourable", "truth", "truth_favourable")
@@ -38,6 +37,11 @@ class OutcomeForm(StrEnum):
             if values.get("cutoff") is None
             else OutcomeForm.CUTOFF
         )
+
+    @staticmethod
+    def is_told(values: Mapping[str, Any]) -> bool:
+        """Whether some options say which form is meant."""
+        return values.get("cutoff") is not None or any(map(values.get, ("better", "favourable", "stages")))
 
     @property
     def idle(self) -> Names:
@@ -71,8 +75,10 @@ class Choices:
         """As if the user had chosen all these options, such as those of a settings file."""
         sensitive, bins = values.get("sensitive", ()), values.get("bins", {})
         choices = Choices(
-            forms={values["outcome"]: OutcomeForm.of(values)} if "outcome" in values else {},
-            bands={name: bins.get(name, ()) for name in sensitive},
+            forms={values["outcome"]: OutcomeForm.of(values)}
+            if "outcome" in values and OutcomeForm.is_told(values)
+            else {},
+            bands={name: bins.get(name, ()) for name in sensitive if "bins" in values},
             insisted=dict.fromkeys(values.get("context") or (), (values.get("outcome", ""), *sensitive)),
             amount=next((amount for amount in Extent if values.get(amount) is not None), Extent.ENOUGH),
         )

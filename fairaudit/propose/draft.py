@@ -1,63 +1,42 @@
-"""An audit's options while they are being chosen: the user's choices where they fit the table, defaults elsewhere."""
+"""A proposal while a form is being filled in. Choices change, so one that no longer fits waits, and is no error."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from fairaudit.core.errors import InputError
-from fairaudit.core.memo import Memo
-from fairaudit.core.notes import Code, Note
+from fairaudit.methods.gap.stand_ins import rank_stand_ins
 from fairaudit.propose import suggest
 from fairaudit.propose.choices import Choice, Choices, Extent, Names, OutcomeForm, as_names
-from fairaudit.propose.suggest_stages import suggest_stage_column, suggest_stages
+from fairaudit.propose.proposal import CLASSES, MOST_LISTED_NUMBERS, Proposal
 from fairaudit.spec.declaration import ColumnName, ColumnNames, Options, PerColumn, Texts
-from fairaudit.spec.mends import Mends
-from fairaudit.spec.plan import Method
+from fairaudit.spec.plan import Method, Plan
 from fairaudit.spec.question import MEDIAN, Answer, Question
-from fairaudit.spec.reading import Combining, Kind, Reading
-from fairaudit.spec.request import DECLARED, Output
-from fairaudit.spec.settings import Settings
+from fairaudit.spec.reading import Combining, Reading
+from fairaudit.spec.request import DECLARED, Request
+from fairaudit.study.amounts import default_scale
 from fairaudit.study.attributes import read_attributes
 from fairaudit.study.classes import Category, Classes, Side
-from fairaudit.study.layouts import layout_of
 from fairaudit.study.population import Population, sort_people
 from fairaudit.study.prepare import Study, prepare
 from fairaudit.study.progress import EVERYONE
-from fairaudit.study.stages import are_columns
-from fairaudit.tables.meaning.columns import Columns
 
-MOST_LISTED_NUMBERS = 6  # a column with more is cut, not picked from
-_MOST_SUGGESTIONS = 8  # of one kind, as for several sensitive columns
-_CLASSES = ("protected", "reference")
 _OPENING_VALUES = {"cutoff": MEDIAN, "threshold": 0.5, "share": 0.05}
 
 
-class Draft:
-    """`draft[name]` is an option's value as it stands. Reading one never changes a choice.
-
-    An `InputError` says what is still missing or wrong.
-    """
+class Draft(Proposal):
+    """It also spells out the defaults that a form has to show. Reading an option never changes a choice."""
 
     def __init__(self, choices: Choices | None = None) -> None:
         self.choices = choices or Choices()
-        self.use(None)
-
-    def use(self, columns: Columns | None) -> None:
-        """Take another table, or another reading of it."""
-        self._columns, self._memo, self._suggestions = columns, Memo(), Memo(_MOST_SUGGESTIONS)
-
-    @property
-    def columns(self) -> Columns:
-        if self._columns is None:
-            raise InputError("First open a table of decisions.")
-        return self._columns
+        super().__init__(None, {})
 
     # Choosing
 
     def choose(self, name: str, value: Any) -> None:
-        for other in _CLASSES if name in _CLASSES else ():  # a layout's other class stays, unless it is chosen here
+        for other in CLASSES if name in CLASSES else ():  # a layout's other class stays, unless it is chosen here
             if other != name and (proposed := self._from_layout(other)):
                 self.choices.put(other, [entry for entry in proposed if entry not in value], self["sensitive"])
         if name == "context":
@@ -96,6 +75,8 @@ class Draft:
     def choose_bands(self, column: str, edges: Sequence[str]) -> None:
         """A class that was the first or the last band stays so."""
         labels = self._band_labels(column)
+        if not self.is_chosen("protected") and self["protected"]:
+            self.choose("protected", self["protected"])
         self.choices.band_ends |= {labels[end]: (column, end) for end in (0, -1) if labels}
         self.choices.bands[column] = tuple(edges)
 
@@ -134,90 +115,33 @@ class Draft:
         """What the user chose for an option, whether or not it fits."""
         return self.choices.latest(name, self.about(name))
 
+    def is_chosen(self, name: str) -> bool:
+        return self.choice(name) is not None
+
+    def chosen_among(self, options: type[Options]) -> dict[str, Any]:
+        """Those that differ from their defaults."""
+        return {name: self[name] for name in options.declared() if self[name] != DECLARED[name].default}
+
     def about(self, name: str) -> Names:
         return as_names(self[about]) if (about := DECLARED[name].about) else ()
 
-    def _suggested(self, suggestion: Callable[..., Any], *given: Hashable) -> Any:
-        return self._suggestions.get(suggestion.__name__, given, lambda: suggestion(*given))
-
-    @property
-    def suggested_outcome(self) -> tuple[str, Note] | None:
-        if layout := self._suggested(layout_of, self.columns):
-            return layout.outcome, Code.IN_LAYOUT(layout=layout.title)
-        found: tuple[str, Note] | None = self._suggested(suggest.suggest_outcome, self.columns)
-        return found
-
-    def _from_layout(self, name: str) -> Any:
-        """None where the table has no known layout, or that has nothing to say."""
-        if name not in Question.declared() or not (layout := self._suggested(layout_of, self.columns)):
-            return None
-        if name in ("favourable", "leave_out"):
-            return self.spelt(layout.outcome, layout.about(self.columns, self["outcome"], ()).get(name, ())) or None
-        if name in _CLASSES:
-            chosen = [other for other in _CLASSES if self.choices.latest(other, self["sensitive"])]
-            return None if chosen else layout.about(self.columns, None, self["sensitive"]).get(name)
-        return (layout.mends(self.columns) | {"sensitive": layout.sensitive}).get(name)
-
     def _default(self, name: str) -> Any:
-        if (proposed := self._from_layout(name)) is not None:
-            return proposed
         match name:
-            case "outcome":
-                return self.suggested_outcome and self.suggested_outcome[0]
-            case "sensitive":
-                return self._suggested(suggest.suggest_sensitive, self.columns, self["outcome"])
-            case "count":
-                return self._suggested(suggest.suggest_count, self.columns)
-            case "favourable" if self["outcome"]:
-                return self._last_stage() or self._suggested(suggest.suggest_favourable, self.columns[self["outcome"]])
-            case "leave_out" if self["outcome"]:
-                columns = map(self.columns.__getitem__, self.decision_columns)
-                return [value for column in columns for value in self._suggested(suggest.suggest_left_out, column)]
-            case "stage_column" | "stages" if self.form == OutcomeForm.VALUES and self["outcome"]:
-                return self._staged(name)
-            case "known_from" if self["stages"]:
-                return self.population().timing.known_from(None)
-            case "better" if self["outcome"]:
-                return self._suggested(suggest.suggest_better, self.columns[self["outcome"]])
-            case "scale" if self["outcome"]:
-                return self._suggested(suggest.suggest_scale, self.columns[self["outcome"]])
-            case "unknown":
-                return self._unstated(self["sensitive"])
-            case "protected":
-                aged = [column for column in self["sensitive"][:1] if suggest.suggest_band(self.columns, column)]
-                older = [label for column in aged for label in self._band_labels(column)[-1:]]
-                return tuple(label for label in older if label not in self["reference"])
             case "context":
                 return tuple(self.population().default_context)
-        return _OPENING_VALUES.get(name, DECLARED[name].default)
+            case "known_from" if self["stages"]:
+                return self.population().timing.known_from(None)
+            case "scale" if self["outcome"]:
+                return default_scale(self.columns, self["outcome"], self["plus"])
+            case "unknown":
+                return self._unstated(self["sensitive"])
+        return _OPENING_VALUES[name] if name in _OPENING_VALUES else super()._default(name)
 
-    def _last_stage(self) -> Names:
-        """Its values, if the outcome's values are the stages."""
-        outcome, chosen, held = self["outcome"], self.choice("stages"), self.choice("stage_column")
-        found = self._suggested(suggest_stage_column, self.columns, outcome)
-        stages = chosen.value if chosen else found[1] if found and found[0] == outcome else None
-        if not stages or (held and held.value not in (None, outcome)):
-            return ()
-        name, values = next(reversed(stages.items()))
-        return tuple(value for value in values or [name] if self.columns[outcome].find(value) is not None)
+    def _chosen_context(self) -> Names:
+        return as_names(choice.value) if (choice := self.choice("context")) else ()
 
-    def _staged(self, name: str) -> Any:
-        """The suggested stages, or their column. That holds only for as long as they do."""
-        found = self._suggested(suggest_stages, self.columns, self["outcome"], self["favourable"])
-        if name == "stages":
-            return found and found[1]
-        return found[0] if found and not self.choice("stages") else None
-
-    @property
-    def stages_are_columns(self) -> bool:
-        stages = self["stages"]
-        return bool(stages) and are_columns(self.columns, stages, self["stage_column"], self["outcome"])
-
-    @property
-    def decision_columns(self) -> Names:
-        """The outcome, and the other columns that record its stages."""
-        others = self["stages"] if self.stages_are_columns else [self["stage_column"]]
-        return tuple(dict.fromkeys([self["outcome"], *(name for name in others if name in self.columns.names)]))
+    def _proposed_band(self, name: str) -> Names:
+        return () if name in self.choices.bands else suggest.suggest_band(self.columns, name)
 
     def _fitting(self, name: str, choice: Choice) -> Any:
         """As much of a choice as the table and the other choices leave room for."""
@@ -247,11 +171,6 @@ class Draft:
                 return self.spelt(choice.about[0], value)
         return value
 
-    def spelt(self, name: str, values: Iterable[str]) -> Names:
-        """Values as their column spells them. One that it lacks stays, to be asked about."""
-        column = self.columns[name]
-        return tuple(dict.fromkeys(v if (code := column.find(v)) is None else column.label(code) for v in values))
-
     def _unstated(self, names: Iterable[str]) -> Names:
         found = (self._suggested(suggest.suggest_unknown, self.columns[name]) for name in names)
         return tuple(dict.fromkeys(label for labels in found for label in labels))
@@ -260,35 +179,18 @@ class Draft:
 
     @property
     def form(self) -> OutcomeForm:
-        if (name := self["outcome"]) is None or not (column := self.columns[name]).ordered:
+        if (name := self["outcome"]) is None or not self.columns[name].ordered:
             return OutcomeForm.VALUES
-        if column.kind == Kind.DATE and self._suggested(suggest_stages, self.columns, name, ()):
-            return self.choices.forms.get(name, OutcomeForm.VALUES)
-        many = OutcomeForm.AMOUNT if column.kind == Kind.NUMBER and not column.spans else OutcomeForm.CUTOFF
-        return self.choices.forms.get(name, many if len(column.numbers) > MOST_LISTED_NUMBERS else OutcomeForm.VALUES)
+        return self.choices.forms.get(name) or self._usual_form()
 
     def bands(self) -> dict[str, Names]:
         """The sensitive columns that can be cut into bands, with where their bands start."""
         columns, chosen = [self.columns[name] for name in self["sensitive"]], self.choices.bands
         return {
-            column.name: chosen.get(column.name, suggest.suggest_band(self.columns, column.name))
+            column.name: chosen.get(column.name, self._proposed_band(column.name))
             for column in columns
             if len(column.numbers) > MOST_LISTED_NUMBERS or column.spans or chosen.get(column.name)
         }
-
-    def _about_classes(self, names: Names) -> Question:
-        bins = {name: edges for name, edges in self.bands().items() if edges}
-        return Question(
-            "", names, ("",), bins=bins, **{name: self[name] for name in ("unknown", "as_written", "age_at")}
-        )
-
-    def _band_labels(self, column: str) -> Names:
-        if not self.bands().get(column):
-            return ()
-        try:
-            return read_attributes(self.columns, self._about_classes((column,)))[0].labels
-        except InputError:  # a mistyped edge must not keep the user from typing another
-            return ()
 
     def classes(self) -> Classes:
         """Of the whole table, as they stand if neither is named."""
@@ -299,7 +201,7 @@ class Draft:
             classes = Classes.of(read_attributes(self.columns, question), everyone)
             return classes.with_sides(question, np.ones_like(everyone))
 
-        return self._memo.get("classes", repr(question), sort)
+        return self._memo.get("classes", question, sort)
 
     def largest(self) -> Category:
         """The reference class if neither is named: the audit's own, as soon as the question allows one."""
@@ -316,17 +218,20 @@ class Draft:
             names += [labels[end]] if (labels := self._band_labels(column)) else []
         return next(filter(self.classes().has, names), entry if set(about) <= set(self["sensitive"]) else None)
 
-    def population(self) -> Population:
-        """Under the question without its context, and without the answers about that."""
-        asked = {
-            name: self[name] for name in Question.declared() if name not in ("context", "bins", "known_from", *Answer)
-        }
-        asked |= dict.fromkeys(self.form.idle)
+    def _asked(self) -> dict[str, Any]:
+        """Without the context and the answers about it, which are chosen among what the population offers."""
+        later = ("context", "bins", "known_from", *Answer)
+        asked = {name: self[name] for name in Question.declared() if name not in later} | dict.fromkeys(self.form.idle)
         if not asked["stages"]:
             asked |= dict.fromkeys(("stage", "stage_column"))
-        elif self.choice("known_from"):
+        elif self.is_chosen("known_from"):
             stages = {*asked["stages"], EVERYONE}
             asked["known_from"] = {name: stage for name, stage in self["known_from"].items() if stage in stages}
+        return asked | {"bins": {name: edges for name, edges in self.bands().items() if edges}}
+
+    def population(self) -> Population:
+        """Under the question without its context."""
+        asked = self._asked()
         if (
             self.form == OutcomeForm.VALUES
             and self["outcome"]
@@ -334,8 +239,8 @@ class Draft:
             and not (asked["favourable"] or asked["stages"])
         ):
             raise InputError(f"Say which values of “{self['outcome']}” are favourable.")
-        question = Question.of(asked | {"bins": {name: edges for name, edges in self.bands().items() if edges}})
-        return self._memo.get("population", repr(question), lambda: sort_people(self.columns, question))
+        question = Question.of(asked)
+        return self._memo.get("population", question, lambda: sort_people(self.columns, question))
 
     def suitable(self) -> list[str]:
         """The columns that are fit to be context."""
@@ -343,57 +248,51 @@ class Draft:
         return [name for name in population.candidates if name not in population.unfit]
 
     def study(self) -> Study:
+        """Without the answers about the context, as they change nothing that is fitted."""
         population, context = self.population(), self["context"]
         bins = {name: edges for name, edges in self["bins"].items() if edges and name in (*context, self["by"])}
-        picked = bool(population.too_many) and self.choices.latest("context") is None  # then that is a doubt
-        question = replace(
-            population.question, context=None if picked else context, bins=population.question.bins | bins
+        question = replace(population.question, bins=population.question.bins | bins)
+        if (choice := self.choice("context")) and choice.value is not None:
+            question = replace(question, context=context)
+            if question.stages and not self.is_chosen("known_from"):
+                question = replace(question, known_from=self["known_from"])
+        asked = population if question == population.question else replace(population, question=question)
+        return self._memo.get("study", question, lambda: prepare(asked))
+
+    def request(self, study: Study) -> Request:
+        context = (*(study.question.context or ()), *study.question.known_from)
+        accepted, doubtful = (
+            tuple(name for name in self[answer] if name in context) for answer in ("accepted", "doubtful")
         )
-        if question.stages and not self.choice("known_from"):
-            question = replace(question, known_from=self["known_from"])
-        return self._memo.get("study", repr(question), lambda: prepare(replace(population, question=question)))
+        question = replace(study.question, accepted=accepted, doubtful=doubtful)
+        return replace(super().request(study), question=question, repair=self.repair() if self.wants_repair else {})
 
     # The other sets of options
 
-    def _values(self, options: type[Options]) -> dict[str, Any]:
-        return {name: self[name] for name in options.declared()}
-
-    def _set(self, options: type[Options]) -> dict[str, Any]:
-        return {name: value for name, value in self._values(options).items() if value != DECLARED[name].default}
-
     @property
     def reading(self) -> dict[str, Any]:
-        return self._set(Reading)
+        return self.chosen_among(Reading)
 
     @property
     def combining(self) -> dict[str, Any]:
-        return self._set(Combining)
-
-    @property
-    def mends(self) -> Mends:
-        return Mends.of(self._values(Mends))
-
-    @property
-    def settings(self) -> Settings:
-        return Settings.of(self._values(Settings))
-
-    @property
-    def output(self) -> dict[str, Any]:
-        return self._set(Output)
+        return self.chosen_among(Combining)
 
     @property
     def wants_repair(self) -> bool:
-        return self.choices.latest("method") is not None
+        return any(map(self.choices.latest, Plan.declared()))
 
-    def repair(self, stand_ins: Callable[[], Sequence[str]]) -> dict[str, Any]:
-        """The options that apply to the chosen method. The `stand_ins` are removed unless others were chosen."""
+    def _strong_stand_ins(self) -> Names:
+        return tuple(one.name for one in self._suggested(rank_stand_ins, self.study()) if one.strong)
+
+    def repair(self) -> dict[str, Any]:
+        """The options that apply to the chosen method. Strong stand-ins are removed unless others were chosen."""
         if self.form == OutcomeForm.AMOUNT:
             return {"method": Method.RELABEL, "groups_only": self["groups_only"]} | (
                 {} if self["budget"] is None else {"budget": self["budget"]}
             )
         options = {"method": self["method"]}
         if self["method"] == Method.REMOVE:
-            options["drop"] = self["drop"] if self.choices.latest("drop") else tuple(stand_ins())
+            options["drop"] = self["drop"] if self.is_chosen("drop") else self._strong_stand_ins()
         elif self["method"] == Method.RELABEL:
             options |= {name: self[name] for name in ("score", "groups_only")}
             if self.choices.amount != Extent.ENOUGH:

@@ -1,12 +1,9 @@
 """First guesses at a question, for the user to confirm."""
 
-import numpy as np
-
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code, Note
 from fairaudit.propose.suggest_stages import last_dated_stage, suggest_stage_column
-from fairaudit.spec.question import Better, Scale
-from fairaudit.spec.reading import Kind
+from fairaudit.spec.question import Better
 from fairaudit.study.attributes import PROTECTED_AGE
 from fairaudit.study.screen import holds_pay
 from fairaudit.tables import hints
@@ -31,13 +28,6 @@ def suggest_outcome(columns: Columns) -> tuple[str, Note] | None:
 def suggest_better(column: Column) -> Better | None:
     """Nothing where a guess could well be the wrong way round, as for a score."""
     return Better.LOWER if hints.names_a_cost(column.name) else Better.HIGHER if hints.names_pay(column.name) else None
-
-
-def suggest_scale(column: Column) -> Scale:
-    """Percent is for money that nearly everyone gets."""
-    none = np.mean(column.values() <= 0) > 0.1
-    is_money = hints.names_pay(column.name) or (len(column.numbers) and np.median(column.numbers) >= 1_000)
-    return Scale.PERCENT if is_money and not none else Scale.UNITS
 
 
 def suggest_favourable(column: Column) -> list[str]:
@@ -69,8 +59,3 @@ def suggest_band(columns: Columns, name: str) -> tuple[str, ...]:
     column, named = columns[name], hints.names_an_age(name) or name in columns.mends.age_at
     ages = named and len(column.numbers) and column.numbers[0] < PROTECTED_AGE <= column.numbers[-1]
     return (str(PROTECTED_AGE),) if ages and not column.range_cut_by(PROTECTED_AGE) else ()
-
-
-def suggest_count(columns: Columns) -> str | None:
-    named = [name for name in columns.names if hints.names_a_count(name)]
-    return next((name for name in named if columns[name].kind == Kind.NUMBER), None)

@@ -1,21 +1,24 @@
 """The auditor's own workbooks. They list people, and withhold nothing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from fairaudit.engine.result import AuditResult
+from fairaudit.engine.analysis import Analysis
 from fairaudit.report.blocks import Table, unfolded
-from fairaudit.report.document import report_sections
+from fairaudit.report.contents import report_of
+from fairaudit.report.hand_in import statutory_documents
+from fairaudit.report.lists import identities, scores_frame
 from fairaudit.report.parts import record
 from fairaudit.report.parts.context import concern_message
-from fairaudit.report.parts.people import identities, scores_frame
 from fairaudit.report.render.workbook import sheet_title
 from fairaudit.report.text.controls import with_controls
-from fairaudit.report.text.verdict import headline
+from fairaudit.report.text.headline import headline
 from fairaudit.report.text.words import question_sentence
-from fairaudit.spec.handover import Notes, Section
+from fairaudit.spec.auditor_notes import Notes
+from fairaudit.spec.handover import Section
+from fairaudit.study.prepare import Study
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.write import EXCEL_ROWS, excel_bytes
 
@@ -40,42 +43,46 @@ def _workbook(first: str, lines: Sequence[str], frames: Sequence[tuple[str, pd.D
     return excel_bytes({title: Dataset(frame) for title, frame in sheets.items()}, prose=first)
 
 
-def _members(result: AuditResult) -> pd.DataFrame:
-    study, groups = result.study, {group.label: group for found in result.searches for group in found}
+def _members(analysis: Analysis) -> pd.DataFrame:
+    study, groups = analysis.study, {group.label: group for found in analysis.searches() for group in found}
     parts = [identities(study, np.unique(study.positions[g.people])).assign(group=label) for label, g in groups.items()]
     return pd.concat(parts) if parts else pd.DataFrame()
 
 
-def _noted(result: AuditResult, notes: Mapping[int, str]) -> pd.DataFrame:
-    numbers = result.study.population.unfiltered.dataset.row_numbers
-    frame = identities(result.study, np.flatnonzero(np.isin(numbers, [row for row, text in notes.items() if text])))
-    return frame.assign(note=frame["row"].map(notes))
+def _noted(study: Study, notes: Notes) -> pd.DataFrame:
+    noted = dict(sorted(study.columns.dataset.by_position(notes.people).items()))
+    return identities(study, np.array(list(noted), int)).assign(note=list(noted.values()))
 
 
-def _lists(result: AuditResult) -> dict[str, pd.DataFrame]:
-    lists = {"Rules": result.groups.rules, "Scores": scores_frame(result.study, result.people)}
-    return lists | ({"Changes": result.repair.repaired.changes} if result.repair else {})
+def _lists(analysis: Analysis, with_repair: bool) -> dict[str, pd.DataFrame]:
+    lists = {"Rules": analysis.groups().rules, "Scores": scores_frame(analysis.study, analysis.people())}
+    return lists | ({"Changes": analysis.repair().changes} if with_repair else {})
 
 
-def case_lists(result: AuditResult, notes: Notes) -> bytes:
-    noted = _noted(result, notes.people.get(result.study.columns.dataset.numbering, {}))
-    lists = _lists(result) | {"Members": _members(result), "Notes": noted}
+def case_lists(analysis: Analysis, notes: Notes) -> bytes:
+    """The people to look into, with the notes on them."""
+    noted = _noted(analysis.study, notes)
+    lists = _lists(analysis, bool(analysis.request.repair)) | {"Members": _members(analysis), "Notes": noted}
     frames = [(name, lists[name]) for name in _CONTENTS if len(lists.get(name, ()))]
     contents = [f"“{name}”: {_CONTENTS[name]}." for name, _ in frames]
-    return _workbook("About", [PERSONAL, question_sentence(result.study), *contents], frames)
+    return _workbook("About", [PERSONAL, question_sentence(analysis.study), *contents], frames)
 
 
-def working_workbook(result: AuditResult) -> bytes:
-    """Every table of the report in unrounded fractions, then the mined rules, the scores and the changes."""
-    callouts = headline(result.study, result.overview, result.groups, result.further)
+def personal_workbook(analysis: Analysis) -> bytes:
+    """Every table that is handed in, whole and unrounded; then the mined rules, the scores and the changes."""
+    callouts = headline(analysis.conclusion())
     lines = [
-        question_sentence(result.study),
+        question_sentence(analysis.study),
         *(line for callout in callouts for line in (callout.title, *callout.lines)),
-        *map(concern_message, result.overview.concerns),
-        *record.assumptions(result.study),
+        *map(concern_message, analysis.concerns()),
+        *record.assumptions(analysis.study),
         "Rates, and gaps in points or percent, are fractions in this workbook: 0.25 is 25%, or 25 points.",
         PERSONAL,
     ]
-    blocks = [block for part in report_sections(result, list(Section), Notes()).values() for block in unfolded(part)]
-    tables = [(block.name, block.frame) for block in blocks if isinstance(block, Table)]
-    return _workbook("Summary", lines, [*tables, *_lists(result).items()])
+    documents = {"": report_of(analysis, Notes(), list(Section))}
+    documents |= {f"{name.removeprefix('pay-gap-').upper()} ": one for name, one, _ in statutory_documents(analysis)}
+    blocks = (
+        (lead, block) for lead, one in documents.items() for part in one.sections.values() for block in unfolded(part)
+    )
+    tables = [(lead + block.name, block.frame) for lead, block in blocks if isinstance(block, Table)]
+    return _workbook("Summary", lines, [*tables, *_lists(analysis, with_repair=True).items()])

@@ -11,7 +11,7 @@ import pandas as pd
 
 from fairaudit.core.arrays import one_row_each
 from fairaudit.core.notes import Code
-from fairaudit.engine.result import AuditResult
+from fairaudit.engine.analysis import Analysis
 from fairaudit.report import reproduce
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.question import Direction
@@ -157,8 +157,8 @@ def _amount(study: Study) -> dict[str, Any]:
     return {"plus": list(question.plus), "per": question.per, "full_time": full, "percent": question.scale == "percent"}
 
 
-def _audit(result: AuditResult, file: str) -> dict[str, Any]:
-    study, overview = _in_one_step(result.study), result.overview
+def _audit(analysis: Analysis, file: str) -> dict[str, Any]:
+    study, overview = _in_one_step(analysis.study), analysis.overview()
     question, population, columns = study.question, study.population, study.population.columns
     outcome, classes = columns[question.outcome], population.classes
     left_out = _values(outcome, question.leave_out) + ([] if question.blank_unfavourable else [""])
@@ -203,7 +203,7 @@ def _audit(result: AuditResult, file: str) -> dict[str, Any]:
     }
 
 
-def script(result: AuditResult, file: str) -> bytes:
+def script(analysis: Analysis, file: str) -> bytes:
     """`file` is the source's path from the script's folder. Users' text is only ever in Python's own literals."""
-    audit = pformat(_audit(result, file), width=120, compact=True, sort_dicts=False)
+    audit = pformat(_audit(analysis, file), width=120, compact=True, sort_dicts=False)
     return f"{inspect.getsource(reproduce)}\n\nAUDIT = {audit}\n\nmain(AUDIT)\n".encode()

@@ -1,6 +1,6 @@
-"""The options of what is handed in, and the auditor's own notes."""
+"""The options of what is handed in."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 
 from fairaudit.spec.declaration import ColumnName, ColumnNames, FreeText, Number, OneOf, Options, SomeOf, Switch, option
@@ -56,10 +56,6 @@ class Handover(Options):
     )
     paper: Paper = option(OneOf(Paper), "--paper", "of the PDF and the workbook", Paper.A4)
 
-    def chosen_sections(self, with_repair: bool) -> list[Section]:
-        usual = [section for section in Section if with_repair or section != Section.REPAIR]
-        return [section for section in Section if section in (self.sections or usual)]
-
 
 @dataclass(frozen=True)
 class Publication(Options):
@@ -98,13 +94,3 @@ class PayReport(Options):
 @dataclass(frozen=True)
 class Statutory(PayReport, Publication):
     """The two share the column of sex."""
-
-
-@dataclass
-class Notes:
-    verdict: str = ""
-    groups: dict[str, str] = field(default_factory=dict)  # by the group's label
-    people: dict[str, dict[int, str]] = field(default_factory=dict)  # by `Dataset.numbering`, then by row number
-
-    def __bool__(self) -> bool:
-        return bool(self.verdict or self.groups or any(self.people.values()))

@@ -8,7 +8,7 @@ from typing import Any
 from fairaudit.core.errors import InputError, quoted
 from fairaudit.spec.declaration import Options
 from fairaudit.spec.followups import Followups
-from fairaudit.spec.handover import Extras, Handover, Statutory
+from fairaudit.spec.handover import Extras, Handover, Section, Statutory
 from fairaudit.spec.plan import Plan
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import Combining, Reading
@@ -43,6 +43,27 @@ class Request:
     def of(values: Mapping[str, Any]) -> "Request":
         others = (kind.among(values) for kind in (Reading, Plan, Combining, Output))
         return Request(Question.of(values), Settings.of(values), *others)
+
+    @property
+    def outputs(self) -> Output:
+        """What is worked out beyond the audit itself, and how it is handed in."""
+        return Output.of(self.output)
+
+    @property
+    def followups(self) -> Followups:
+        """What is asked about periods and cut-offs."""
+        return Followups.of(self.output)
+
+    @property
+    def plan(self) -> Plan:
+        """The repair that was asked for, or else the default one."""
+        return Plan.of(self.repair)
+
+    @property
+    def sections(self) -> list[Section]:
+        """Those of the report, in their order. By default the repair is among them only if one was asked for."""
+        usual = [section for section in Section if self.repair or section != Section.REPAIR]
+        return [section for section in Section if section in (self.outputs.sections or usual)]
 
     def values(self) -> dict[str, Any]:
         return (

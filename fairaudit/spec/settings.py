@@ -16,6 +16,8 @@ class Comparison(StrEnum):
 
 @dataclass(frozen=True)
 class Settings(Options):
+    """Those of the search for groups, those of the scores, and the seed."""
+
     alpha: float = option(Number(1e-6, 0.5), "--alpha P", "accepted chance of any false group", 0.05)
     support: float = option(Number(0, 1), "--support SHARE", "least support of a rule", 0.0)
     confidence: float = option(Number(0, 1), "--confidence SHARE", "least confidence of a rule", 0.0)
@@ -24,3 +26,13 @@ class Settings(Options):
     orders: int | None = option(Number(2, 10_000, whole=True), "--orders M", "match over M random orders, not over all")
     omit_small: bool = option(Switch(), "--omit-small", "leave categories under 2% out of the impact ratios", False)
     seed: int = option(Number(0, 2**31 - 1, whole=True), "--seed N", "for folds, redraws and ties", 0)
+
+    @property
+    def of_groups(self) -> "Settings":
+        """With the default for all that the search does not read, so that changing those costs no new search."""
+        return Settings(self.alpha, self.support, self.confidence, self.depth, seed=self.seed)
+
+    @property
+    def of_people(self) -> "Settings":
+        """Likewise, for the scores."""
+        return Settings(neighbours=self.neighbours, orders=self.orders, seed=self.seed)

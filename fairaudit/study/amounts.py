@@ -58,11 +58,17 @@ def symbol_of(columns: Columns, name: str) -> str:
     return signs[0] if len(signs := currencies(texts)) == 1 else ""
 
 
+def default_scale(columns: Columns, name: str, plus: Sequence[str]) -> Scale:
+    """Percent, but not of percentages, which would be misread, nor where it would leave out many who got nothing."""
+    amounts = columns[name].values() + sum(np.nan_to_num(columns[part].values()) for part in plus)
+    return Scale.UNITS if symbol_of(columns, name) == "%" or np.mean(amounts <= 0) > 0.1 else Scale.PERCENT
+
+
 def with_scale(columns: Columns, question: Question) -> Question:
-    """Percentages are compared in points by default, as a percent of a percent is easily misread."""
+    """With the default scale, if an amount's is not given."""
     if question.better is None or question.scale is not None:
         return question
-    return replace(question, scale=Scale.UNITS if symbol_of(columns, question.outcome) == "%" else Scale.PERCENT)
+    return replace(question, scale=default_scale(columns, question.outcome, question.plus))
 
 
 def _standardised(amounts: Floats, counts: Ints, question: Question, symbol: str, shown: int) -> Amount:

@@ -28,6 +28,11 @@ class Measure:
         return self.scale is None
 
     @property
+    def summary_name(self) -> str:
+        """What the figure of some people is called."""
+        return "rate" if self.is_rate else "mean"
+
+    @property
     def is_relative(self) -> bool:
         return self.scale == Scale.PERCENT
 

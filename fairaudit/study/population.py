@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints
+from fairaudit.core.cell import Census
 from fairaudit.core.compact import slim, taken
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
@@ -31,7 +32,14 @@ from fairaudit.study.rows import (
     read_truth,
     unwanted_rows,
 )
-from fairaudit.study.sampling import cluster_codes, only_names_clusters, person_column, repeats, sampling_weights
+from fairaudit.study.sampling import (
+    cluster_codes,
+    could_name_persons,
+    only_names_clusters,
+    person_column,
+    repeats,
+    sampling_weights,
+)
 from fairaudit.study.screen import WIDE_DEFAULT, Screened, by_association, holds_pay, unfit_columns
 from fairaudit.study.stages import check_placed, read_progress
 from fairaudit.study.timing import Timing
@@ -137,6 +145,26 @@ class Population:
             if name is not None and repeats(self.columns[name], self.decided):
                 return name
         return person_column(self.columns, self.candidates, self._rows_apart())
+
+    @cached_property
+    def person(self) -> str | None:
+        """The column that tells which rows are one person's, where people have several. A team is no person."""
+        question = self.question
+        if question.count is not None:
+            return None
+        for name in (question.id_column, self.progress.candidate if self.progress else None):
+            if name is not None and repeats(self.columns[name], self.decided):
+                return name
+        among = self._rows_apart()
+        found = person_column(self.columns, self.candidates, among) if question.cluster else None
+        serials = filter(hints.names_a_serial, self.candidates)
+        names = (name for name in (self.cluster, found, *serials) if name is not None)
+        return next((name for name in names if could_name_persons(self.columns[name], among)), None)
+
+    @cached_property
+    def census(self) -> Census:
+        """Whom the rows stand for."""
+        return Census(self.counts, None if self.person is None else cluster_codes(self.columns[self.person]))
 
     @cached_property
     def design(self) -> Design:

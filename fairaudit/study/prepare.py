@@ -9,6 +9,7 @@ import pandas as pd
 
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Ints, Rows, joint_rank, ranks_of
+from fairaudit.core.cell import OUTCOME, About, Cell
 from fairaudit.core.compact import Coded, narrow, taken
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code, Note
@@ -104,6 +105,15 @@ class Study:
     def summary(self, among: Rows) -> float:
         """The rate or mean of some entries."""
         return self.outcome.summary(self.design, among)
+
+    def behind(self, entries: Rows, quantity: str | None = OUTCOME) -> Cell:
+        """The people behind a figure of some entries."""
+        return self.population.census.cell(self.rows[entries], quantity)
+
+    @cached_property
+    def about(self) -> About:
+        """The protected class, and the reference class."""
+        return self.behind(self.protected), self.behind(~self.protected)
 
     def members(self, category: Category) -> Bools:
         covered = np.zeros(len(self.population.classes.sides), bool)

@@ -18,6 +18,7 @@ from fairaudit.tables.meaning.columns import Columns
 _FEWEST_PERSONS = 30
 _MOST_ROWS_EACH = 30
 _MOST_SEARCHED = 200  # columns
+_MOST_ROWS_OF_A_PERSON = 60  # on average: five years of monthly pay
 _STRAY = 0.02  # of the changes of class that chance would give within a value
 
 
@@ -60,6 +61,14 @@ def _names_persons(column: Column, among: Screened) -> bool:
     share = protected.sum() / sizes.sum()
     by_chance = share * (1 - share) * (sizes.sum() - np.count_nonzero(sizes))
     return bool(by_chance >= 10 and np.sum(protected * (1 - protected / np.maximum(sizes, 1))) <= _STRAY * by_chance)
+
+
+def could_name_persons(column: Column, among: Screened) -> bool:
+    """Whether its values repeat, though not very often, and nearly always within one class. A small table can pass."""
+    codes = cluster_codes(column)[among.rows]
+    sizes, protected = np.bincount(codes), np.bincount(codes, among.protected)
+    repeated, mixed = np.count_nonzero(sizes > 1), np.count_nonzero((protected > 0) & (protected < sizes))
+    return bool(repeated > 10 * mixed and len(codes) <= _MOST_ROWS_OF_A_PERSON * np.count_nonzero(sizes))
 
 
 def _is_an_amount(column: Column) -> bool:

@@ -1,7 +1,7 @@
 """A table together with its sources, and how the two pass through the public interface as one DataFrame."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, cast
@@ -52,18 +52,47 @@ class Dataset:
         return self.source.rows > 0 and self.table.index.equals(pd.RangeIndex(self.source.rows))
 
     @property
-    def numbering(self) -> str:
-        """Tables that share this have the same person under the same row number."""
-        source = self.source
-        return f"{source.sha256 or source.name} {source.sheet or ''} {len(self.table) if source.part_columns else ''}"
+    def file_key(self) -> str:
+        """Tables that share this were read from the same sheet of the same file."""
+        return f"{self.source.sha256 or self.source.name} {self.source.sheet or ''} "
+
+    @property
+    def parts(self) -> list[tuple[str, int, list[int]]]:
+        """The files that its rows are from, in order: each one's key, its rows, and its lines that hold no decision."""
+        if self.source.parts and sum(rows for _, rows, _ in self.source.parts) == len(self.table):
+            return self.source.parts
+        return [(self.file_key, len(self.table), self._other_lines)]
+
+    @property
+    def _other_lines(self) -> list[int]:
+        header = [self.source.header_row - 1] if self.source.header_row else []
+        return [*self.source.set_aside, *header] if self.is_whole_file else [0]
+
+    def origin_of(self, position: int) -> tuple[str, int]:
+        """The file that a row is from, and its number there. That stays the same whatever is stacked or joined."""
+        for key, rows, others in self.parts:
+            if position < rows:
+                return key, int(_numbers(rows, others)[position])
+            position -= rows
+        raise IndexError(position)
+
+    def by_position(self, by_origin: Mapping[str, Mapping[int, str]]) -> dict[int, str]:
+        """Those of some texts, kept by file and row number, that are about its rows."""
+        found, start = dict[int, str](), 0
+        for key, rows, others in self.parts:
+            texts, numbers = by_origin.get(key, {}), _numbers(rows, others)
+            found |= {start + int(at): texts[numbers[at]] for at in np.flatnonzero(np.isin(numbers, list(texts)))}
+            start += rows
+        return found
 
     @cached_property
     def row_numbers(self) -> Ints:
         """The number that a spreadsheet shows beside each row."""
-        if not self.is_whole_file:
-            return np.arange(len(self.table)) + 2
-        taken = [*self.source.set_aside, *([self.source.header_row - 1] if self.source.header_row else [])]
-        return cast(Ints, slim(np.delete(np.arange(len(self.table) + len(taken)), taken) + 1))
+        return _numbers(len(self.table), self._other_lines)
+
+
+def _numbers(rows: int, other_lines: Sequence[int]) -> Ints:
+    return cast(Ints, slim(np.delete(np.arange(rows + len(other_lines)), other_lines) + 1))
 
 
 def _encoded(source: Source) -> dict[str, Any]:

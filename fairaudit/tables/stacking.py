@@ -97,4 +97,6 @@ def stack(datasets: Mapping[str, Dataset], name: str) -> Dataset:
         notes.append(Code.RESPELT(columns=respelt))
     notes += [Code.OF_PART(name=label, note=note) for label, part in datasets.items() for note in part.source.notes]
     borrowed = dict(model.dataset.borrowed) | dict.fromkeys(respelt, Source(decimal_stated=True))
-    return Dataset(table, replace(source, notes=notes), borrowed)
+    return Dataset(
+        table, replace(source, notes=notes, parts=[part for one in datasets.values() for part in one.parts]), borrowed
+    )

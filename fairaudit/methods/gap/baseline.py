@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, ranks_of, rarer
 from fairaudit.core.compact import slim
-from fairaudit.core.memo import Memo
+from fairaudit.core.memo import Memo, kept
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.gap.balance import Fitted, FixedEffects, balance, mean_leverage
 from fairaudit.models.features import Features
@@ -63,39 +63,41 @@ class Baseline:
         else:
             self.features, self._memberships = features_of(study.context, study.design), {}
         self._contrasts: dict[tuple[bytes, bool], Contrast] = {}
-        self._fitted = Memo()
+        self.memo = Memo(2)  # the ladder has two shorter contexts
         self.gaps: WeakKeyDictionary[Contrast, Any] = WeakKeyDictionary()  # kept by `like_for_like`
 
     @property
+    @kept
     def expected(self) -> Floats:
         """As the models give it. A contrast has it after the balance check."""
         study, seed = self.study, self.seed
-
-        def learn() -> Floats:
-            return study.outcome.learn(self.features, study.design, study.design.folds(study.cell, seed), seed)
-
-        return self._fitted.get("p", (), learn)
+        return study.outcome.learn(self.features, study.design, study.design.folds(study.cell, seed), seed)
 
     @property
+    @kept
     def outcome_is_fixed(self) -> bool:
+        """Whether the context leaves nothing to be decided."""
         study = self.study
-        return Leak.OUTCOME in study.leaks.values() or self._fitted.get(
-            "fixed", (), lambda: study.outcome.is_fixed_by(self.features, study.design, self.expected)
+        return Leak.OUTCOME in study.leaks.values() or study.outcome.is_fixed_by(
+            self.features, study.design, self.expected
         )
 
     @property
+    @kept
     def profiles(self) -> Ints:
         """Entries are numbered alike if their whole context is the same."""
         codes = [variable.codes for variable in self.study.context]
-        return self._fitted.get("profiles", (), lambda: slim(joint_rank(codes, len(self.study))))
+        return cast(Ints, slim(joint_rank(codes, len(self.study))))
 
     def within(self, names: Collection[str]) -> "Baseline":
         """Of the same people, with only some of the context."""
         if len(names) == len(self.study.context):
             return self
-        return self._fitted.get(
-            f"within {bool(names)}", frozenset(names), lambda: Baseline(self.study.within(names), self.seed)
-        )
+        return self._within(frozenset(names))
+
+    @kept
+    def _within(self, names: frozenset[str]) -> "Baseline":
+        return Baseline(self.study.within(names), self.seed)
 
     def contrast(self, category: Category, against_all: bool = False) -> Contrast:
         """The category against the reference class, or against all other compared people."""

@@ -8,11 +8,13 @@ from typing import cast
 import numpy as np
 from scipy import stats
 
-from fairaudit.core.arrays import Bools, Floats
+from fairaudit.core.arrays import Bools, Floats, Ints
+from fairaudit.core.cell import About, OfPeople
 from fairaudit.methods.gap.baseline import FEWEST, Baseline, Contrast
 from fairaudit.study.design import Design
 from fairaudit.study.measure import Measure
 from fairaudit.study.outcome import Outcome
+from fairaudit.study.prepare import Study
 from fairaudit.study.screen import Leak
 
 FEWEST_COVERED = 0.1
@@ -36,7 +38,7 @@ class Obstacle(StrEnum):
 
 
 @dataclass(frozen=True)
-class Gap:
+class Gap(OfPeople):
     """Protected against reference, in the terms of the `measure`. What cannot be tested is NaN."""
 
     raw: float
@@ -56,7 +58,6 @@ class Gap:
     information: float = np.nan  # Σ(S−e)²: the people that a gap of 1 would come to
     robustness: float = np.nan  # the share of what is left of both class and outcome that a missing factor must explain
     scant: bool = False  # whether a class has too few people, clusters or events for the interval to be relied on
-    withheld: bool = False  # from outsiders
     measure: Measure = field(default_factory=Measure, repr=False)
 
     def _lacking(self, gap: float) -> float:
@@ -75,6 +76,12 @@ class Gap:
         return (first, second) if self.measure.sign > 0 else (second, first)
 
     @property
+    def is_exactly_none(self) -> bool:
+        """Whether like got exactly the same amount, as on a strict pay scale."""
+        tiny = max(abs(self.estimate), self.error) < self.measure.error(0, 1e-4)
+        return bool(tiny and not (self.measure.is_rate or self.scant))
+
+    @property
     def detectable(self) -> float:
         """The size of gap that this table would show four times in five."""
         return float((stats.norm.ppf(0.975) + stats.norm.ppf(POWER)) * self.error)
@@ -83,7 +90,10 @@ class Gap:
 def estimate_gap(
     outcome: Outcome, expected: Floats, inside: Bools, propensity: Floats, design: Design
 ) -> tuple[float, float]:
-    """θ = Σ(S−e)(y−p) / Σ(S−e)², and its standard error."""
+    """θ = Σ(S−e)(y−p) / Σ(S−e)², and its standard error (Robinson, 1988; Chernozhukov and others, 2018).
+
+    S says who is `inside` the category, e is the `propensity` to be so, and p is the `expected` outcome.
+    """
     class_residual, outcome_residual = inside - propensity, outcome.values - expected
     information = design.total(class_residual**2)
     theta = design.total(class_residual * outcome_residual) / information
@@ -112,6 +122,7 @@ def robustness_value(class_residual: Floats, outcome_residual: Floats, design: D
 
 
 def verdict_of(low: float, high: float, material: float, scant: bool) -> Verdict:
+    """From an interval of differences. No gap is said only where it also rules out a `material` one."""
     if scant:
         return Verdict.TOO_LITTLE_DATA
     if high < 0 or low > 0:
@@ -119,7 +130,7 @@ def verdict_of(low: float, high: float, material: float, scant: bool) -> Verdict
     return Verdict.TOO_LITTLE_DATA if low <= -material else Verdict.NO_GAP
 
 
-def untested_gap(outcome: Outcome, design: Design, inside: Bools, obstacle: Obstacle) -> Gap:
+def untested_gap(outcome: Outcome, design: Design, inside: Bools, obstacle: Obstacle, about: About) -> Gap:
     """Of people among whom a class is absent, or all fared alike."""
     rate, other = (outcome.summary(design, side) if design.total(side) else np.nan for side in (inside, ~inside))
     return Gap(
@@ -137,6 +148,7 @@ def untested_gap(outcome: Outcome, design: Design, inside: Bools, obstacle: Obst
         reference_covered=np.nan,
         obstacle=obstacle,
         measure=outcome.measure,
+        about=about,
     )
 
 
@@ -152,7 +164,13 @@ def corrected(gaps: Sequence[Gap]) -> list[Gap]:
     return found
 
 
+def sides_of(study: Study, entries: Ints, inside: Bools) -> About:
+    """The people behind a gap: those of some entries who are `inside` a category, and the others."""
+    return study.behind(entries[inside]), study.behind(entries[~inside])
+
+
 def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
+    """The gap between a category and comparable others, with its 95% interval and its verdict."""
     if contrast not in baseline.gaps:
         baseline.gaps[contrast] = _measured(baseline, contrast)
     return cast(Gap, baseline.gaps[contrast])
@@ -206,4 +224,5 @@ def _measured(baseline: Baseline, contrast: Contrast) -> Gap:
         robustness=robustness,
         scant=bool(scant),
         measure=measure,
+        about=sides_of(study, contrast.rows, inside),
     )

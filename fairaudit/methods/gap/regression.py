@@ -1,12 +1,13 @@
 """The conventional regression: logistic or least squares, with numbers as lines and categories as indicators."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse as sp
 from scipy import linalg, stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints
+from fairaudit.core.cell import OUTCOME, OfPeople
 from fairaudit.methods.gap.newton import Regressed, gram, regress
 from fairaudit.study.coarsen import Variable
 from fairaudit.study.prepare import Study
@@ -18,13 +19,12 @@ _MOST_FOR_CATEGORIES = 20_000  # entries, for the test of all categories, which 
 
 
 @dataclass(frozen=True)
-class Term:
+class Term(OfPeople):
     """A column's slope, or the indicator of one of its values."""
 
     column: str
     value: str | None = None
     rare: bool = False  # it stands for all of the column's rarest values
-    people: int | None = field(default=None, compare=False)  # who have that value
 
 
 @dataclass(frozen=True)
@@ -77,13 +77,17 @@ def _terms(study: Study, variable: Variable, fewest: int) -> tuple[dict[Term, Fl
     present, first = np.unique(levels, return_index=True)
     base = 0 if variable.numbers is not None else np.bincount(levels, study.design.counts).argmax()
     terms: dict[Term, Floats | Bools] = {}
+    # A term is set against the base level, and with the other terms it makes up the whole.
+    quantity = OUTCOME if variable.name == study.question.by else f"terms of {variable.name}"
+    common = (study.behind(slice(None), quantity), study.behind(levels == base, quantity))
     if variable.numbers is not None:
-        terms[Term(variable.name)] = np.nan_to_num(variable.numbers)
+        terms[Term(variable.name, about=common)] = np.nan_to_num(variable.numbers)
     for level, entry in zip(present, first, strict=True):
         if level != base:
             label = "" if level == len(sizes) else column.label(column.held[study.rows[[entry]]][0])
             has_it = levels == level
-            terms[Term(variable.name, label, bool(level == len(sizes)), study.design.people(has_it))] = has_it
+            about = (*common, study.behind(np.flatnonzero(has_it), quantity))
+            terms[Term(variable.name, label, bool(level == len(sizes)), about=about)] = has_it
     return terms, levels
 
 
@@ -174,7 +178,10 @@ def regression(study: Study, seed: int) -> Regression:
     width = sum(int(np.sum(np.bincount(one.words(), study.design.counts) >= fewest)) for one in study.context)
     study = study.thinned(int(_MOST_CELLS / (width + 2)), seed)
     parts = [_terms(study, variable, fewest) for variable in study.context]
-    terms: list[tuple[Term | None, Floats | Bools]] = [(None, np.ones(len(study))), (Term("", ""), study.protected)]
+    terms: list[tuple[Term | None, Floats | Bools]] = [
+        (None, np.ones(len(study))),
+        (Term("", "", about=study.about), study.protected),
+    ]
     terms += [term for part, _ in parts for term in part.items()]
     measure = study.outcome.measure
     entries = np.flatnonzero(_informative([levels for _, levels in parts if measure.is_rate], study.outcome.favoured))

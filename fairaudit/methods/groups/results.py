@@ -8,6 +8,7 @@ from typing import overload
 import pandas as pd
 
 from fairaudit.core.arrays import Bools, Ints
+from fairaudit.core.cell import OfPeople
 from fairaudit.core.notes import Note
 from fairaudit.methods.gap.baseline import Contrast
 from fairaudit.methods.gap.estimate import Obstacle
@@ -27,7 +28,7 @@ def describe(conditions: dict[str, str]) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class Group(OfPeople):
     """Rates and odds are of the favourable outcome.
 
     Of an amount, a rate is a mean, there is no odds ratio, and `low` and `high` are the ends of the `gap`'s interval.
@@ -50,12 +51,16 @@ class Group:
     explained: list[int] = field(
         default_factory=list, repr=False
     )  # rows of `FlaggedGroups.rules` that it explains away
-    withheld: bool = False  # from outsiders
     measure: Measure = field(default_factory=Measure, repr=False)
 
     @property
     def gap(self) -> float:
         return float(self.measure.between(self.rate, self.comparable_rate))
+
+    @property
+    def is_whole_category(self) -> bool:
+        """Whether it has no condition on the context."""
+        return bool(self.in_context.all())
 
     @property
     def label(self) -> str:
@@ -68,14 +73,13 @@ class Group:
 
 
 @dataclass(frozen=True)
-class Isolated:
+class Isolated(OfPeople):
     """A context that fares badly and has almost nobody to compare with."""
 
     conditions: dict[str, str]
     size: int
     rate: float
     others: int
-    withheld: bool = False  # from outsiders
 
 
 @dataclass(frozen=True, eq=False)

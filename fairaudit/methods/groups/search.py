@@ -11,7 +11,7 @@ from fairaudit.core import work
 from fairaudit.core.compact import slim
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.gap.baseline import FEWEST, Baseline, testable_categories
-from fairaudit.methods.gap.estimate import POWER, like_for_like
+from fairaudit.methods.gap.estimate import POWER, like_for_like, sides_of
 from fairaudit.methods.groups.effects import effect
 from fairaudit.methods.groups.mining import LEAST_SHARE, MOST_MINED_ROWS, Items, mine
 from fairaudit.methods.groups.nesting import FARES_WORSE, KeptRule, nest
@@ -92,6 +92,7 @@ class Search:
             in_context=kept.in_context,
             contrast=kept.rule_set.contrast,
             measure=study.outcome.measure,
+            about=sides_of(study, rows, kept.members[rows]),
         )
 
     def _isolated(self) -> list[Isolated]:
@@ -117,7 +118,8 @@ class Search:
                 if len(found) < _MOST_ISOLATED and study.design.mean(covered, people) < 0.5:
                     covered[people] = True
                     size, rate = study.design.people(people), study.summary(people)
-                    found.append(Isolated(rule_set.conditions(index), size, rate, int(rule_set.others[index])))
+                    others, about = int(rule_set.others[index]), (study.behind(people),)
+                    found.append(Isolated(rule_set.conditions(index), size, rate, others, about=about))
         return found
 
     def _rules(self, support: float, confidence: float, shown: Sequence[KeptRule]) -> pd.DataFrame:

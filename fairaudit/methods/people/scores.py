@@ -1,7 +1,7 @@
 """D, D̄ and δ for every protected person, beside what chance alone would give."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import stats
@@ -67,9 +67,9 @@ class Chance:
 
 @dataclass(frozen=True, eq=False)
 class Score:
-    values: Floats  # one per protected entry, in the study's order
-    counts: Ints  # between the ruler's edges
-    expected_counts: Floats
+    values: Floats = field(repr=False)  # one per protected entry, in the study's order
+    counts: Ints = field(repr=False)  # between the ruler's edges
+    expected_counts: Floats = field(repr=False)
     mean: Chance
     marked: Chance  # how many people are at least the mark to the worse side
 
@@ -89,6 +89,18 @@ class People:
     approximate: float  # the share of people whose neighbours may not be the very nearest
     neighbour_error: float  # what that typically leaves in their δ
     ruler: Ruler
+
+    @property
+    def more_score_badly(self) -> bool:
+        """Whether more people have a bad D than chance would give."""
+        marked = self.scores[ScoreName.D].marked
+        return marked.observed > marked.high
+
+    @property
+    def worse_on_average(self) -> bool:
+        """Whether the mean D is worse than chance would give. Unlike the count, it tells at any rate of success."""
+        mean = self.scores[ScoreName.D].mean
+        return mean.observed < mean.low if self.ruler.sign > 0 else mean.observed > mean.high
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,13 @@
 """What every cut-off of a score would have done. It is always one cut-off for everyone."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 
 import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Bools, Floats
+from fairaudit.core.cell import OfPeople
 from fairaudit.core.concern import Concern
 from fairaudit.methods.gap.baseline import FEWEST, testable_categories
 from fairaudit.methods.process.scored import Scored, Today, first_score
@@ -18,8 +20,18 @@ from fairaudit.tables.meaning.column import Column
 _FEWEST_PASSING = 5  # of each class, for a cut-off to be proposed
 
 
+class CutoffVerdict(StrEnum):
+    """Of today's cut-off, under the four-fifths rule."""
+
+    DIFFERENT_BARS = "each class had its own"
+    NOT_KNOWN = "not known"
+    PASSES = "passes"
+    ANOTHER_PASSES = "fails, and another passes"
+    NONE_PASSES = "fails, and no other passes"
+
+
 @dataclass(frozen=True)
-class Rival:
+class Rival(OfPeople):
     """One of two scores, at the pass rate of today's cut-off."""
 
     name: str
@@ -37,9 +49,8 @@ class Rival:
 
 @dataclass(frozen=True, eq=False)
 class Cutoffs:
-    column: Column
-    direction: Direction
-    table: pd.DataFrame  # one row per cut-off, from the lowest up; docs/reference.md lists its columns
+    scored: Scored = field(repr=False)
+    table: pd.DataFrame = field(repr=False)  # a row per cut-off, from the lowest up; docs/reference.md has its columns
     today: Today
     validity: Validity
     unscored: int  # people
@@ -49,6 +60,27 @@ class Cutoffs:
     both_scored: int  # people, if there are two scores
     pass_rate: float  # at which the two are compared
     doubts: tuple[Concern, ...] = ()  # about the score's numbers
+
+    @property
+    def column(self) -> Column:
+        """The score."""
+        return self.scored.column
+
+    @property
+    def direction(self) -> Direction:
+        """Which side of a cut-off passes."""
+        return self.scored.direction
+
+    @property
+    def verdict(self) -> CutoffVerdict:
+        """Of today's cut-off."""
+        if self.today.bars:
+            return CutoffVerdict.DIFFERENT_BARS
+        if (today := self.line("today")) is None:
+            return CutoffVerdict.NOT_KNOWN
+        if today["four_fifths"]:
+            return CutoffVerdict.PASSES
+        return CutoffVerdict.NONE_PASSES if self.line("nearest") is None else CutoffVerdict.ANOTHER_PASSES
 
     def line(self, mark: str) -> pd.Series | None:
         """That of "today" or of the "nearest"."""
@@ -114,7 +146,16 @@ def _at_rate(scored: Scored, rate: float) -> Rival:
         accuracy = design.mean(np.where(truth == 1, chance, 1 - chance), truth >= 0)
     ours, theirs = (design.mean(chance, side) for side in (scored.protected, ~scored.protected))
     direction, cutoff = (Direction.AT_LEAST, mark) if scored.rises else (Direction.AT_MOST, -mark)
-    return Rival(scored.column.name, direction, cutoff, ours, theirs, accuracy, validity(scored).difference)
+    return Rival(
+        scored.column.name,
+        direction,
+        cutoff,
+        ours,
+        theirs,
+        accuracy,
+        validity(scored).difference,
+        about=replace(scored, direction=direction).behind(cutoff),
+    )
 
 
 def _rivals(study: Study, first: Scored, name: str, followups: Followups, rate: float) -> tuple[tuple[Rival, ...], int]:
@@ -140,8 +181,7 @@ def cutoffs(study: Study, followups: Followups) -> Cutoffs:
         judged = passed / rate, float(known.sum() - passed) / (1 - rate)
     rivals, both = _rivals(study, scored, other[0], followups, rate) if other else ((), 0)
     return Cutoffs(
-        column=scored.column,
-        direction=scored.direction,
+        scored=scored,
         table=table,
         today=today,
         validity=validity(scored),

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from typing import overload
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy import stats
 
 from fairaudit.core import work
 from fairaudit.core.arrays import Ints
+from fairaudit.core.cell import OfPeople, head_count
 from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError
 from fairaudit.core.notes import Code, Note
@@ -25,8 +27,19 @@ from fairaudit.study.population import sort_people
 from fairaudit.study.prepare import Study, prepare
 
 
+class StagesVerdict(StrEnum):
+    """Of a whole process."""
+
+    AT_FAULT = "a stage is at fault"
+    REFERENCE_WORSE = "reference worse at a stage"
+    IN_DOUBT = "a stage may be at fault"
+    SPREAD_OUT = "a gap, but at no single stage"
+    UNSURE = "no gap shown, but some stages cannot tell"
+    CLEAR = "no gap at any stage"
+
+
 @dataclass(frozen=True)
-class Stage:
+class Stage(OfPeople):
     """How many people of each class got at least so far."""
 
     name: str
@@ -96,7 +109,35 @@ class Funnel(Sequence[Passage]):
 
     @property
     def at_fault(self) -> list[Passage]:
+        """The passages at which the protected class fared worse."""
         return [passage for passage in self if passage.at_fault]
+
+    @property
+    def reversed(self) -> list[Passage]:
+        """Those at which the reference class did."""
+        return [passage for passage in self if passage.gap.verdict == Verdict.REFERENCE_WORSE]
+
+    @property
+    def unsure(self) -> list[Passage]:
+        """Those of which the table cannot tell. One that everybody passed is not among them."""
+        return [
+            one
+            for one in self
+            if one.gap.verdict == Verdict.TOO_LITTLE_DATA
+            or one.gap.obstacle == Obstacle.NO_COUNTERPARTS
+            or (one.gap.obstacle and one.question)
+        ]
+
+    @property
+    def verdict(self) -> StagesVerdict:
+        """The gravest thing that the passages show."""
+        if self.at_fault or self.reversed:
+            return StagesVerdict.AT_FAULT if self.at_fault else StagesVerdict.REFERENCE_WORSE
+        if any(one.rests_on_doubts for one in self):
+            return StagesVerdict.IN_DOUBT
+        if self.overall.verdict == Verdict.PROTECTED_WORSE:
+            return StagesVerdict.SPREAD_OUT
+        return StagesVerdict.UNSURE if self.unsure else StagesVerdict.CLEAR
 
 
 class _Audited:
@@ -140,6 +181,10 @@ class Passages:
             with work.stage(f"Auditing stage {done + 1} of {len(names)}", done, len(names)), suppress(InputError):
                 self._audited[name] = _Audited(baseline, name)  # refused where a class is absent, or all fared alike
 
+    def study_of(self, stage: str) -> Study | None:
+        """That of the passage to a stage, if it can be audited."""
+        return self._audited[stage].study if stage in self._audited else None
+
     def funnel(self, study: Study) -> Funnel:
         population, progress = study.population, self._progress
         sides, design = population.classes.sides_of(np.arange(len(population.counts))), population.design
@@ -152,7 +197,14 @@ class Passages:
             alike = (rows & protected).any() and (rows & reference).any()
             why = Obstacle.OUTCOME_FIXED if alike else Obstacle.NO_COUNTERPARTS
             audited = self._audited.get(name)
-            gaps.append(audited.gap if audited else untested_gap(outcome[rows], design[rows], protected[rows], why))
+            about = tuple(population.census.cell(rows & side, f"reaching {name}") for side in (protected, reference))
+            gap = audited.gap if audited else untested_gap(outcome[rows], design[rows], protected[rows], why, about)
+            gaps.append(replace(gap, about=about))
+        for place in reversed(range(len(gaps) - 1)):  # who got through one passage is who is left for the next
+            got_on = (side & (progress.reached > place) for side in (protected, reference))
+            sizes = head_count(*(cell.people for cell in gaps[place + 1].about[:2]))
+            told = (*gaps[place].about, *sizes, *(population.census.cell(rows, None) for rows in got_on))
+            gaps[place] = replace(gaps[place], about=told)
         passages = list(map(Passage, progress.names, progress.names[1:], corrected(gaps), waiting))
         with np.errstate(all="ignore"):
             logs = np.log([passage.ratio for passage in passages])
@@ -162,7 +214,11 @@ class Passages:
             if audited := self._audited.get(passage.end):
                 passages[place] = audited.described(passage, study.question, len(passages))
         stages = (
-            Stage(name, *(design.people(side & (progress.reached >= place)) for side in (protected, reference)))
+            Stage(
+                name,
+                *(design.people(side & (progress.reached >= place)) for side in (protected, reference)),
+                about=gaps[place - 1].about if place else study.about,
+            )
             for place, name in enumerate(progress.names)
         )
         odd = (

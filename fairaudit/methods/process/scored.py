@@ -2,10 +2,12 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints
+from fairaudit.core.cell import TRUTH, About, Census
 from fairaudit.core.errors import InputError
 from fairaudit.core.notes import Code
 from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut
@@ -31,6 +33,7 @@ class Scored:
     """Every array has one value for each compared row that has the score."""
 
     column: Column
+    census: Census
     rows: Ints
     values: Floats
     design: Design
@@ -52,7 +55,9 @@ class Scored:
         if not 0 < protected.sum() < len(rows):
             raise InputError(f"One of the two classes has nobody with a score in “{column.name}”.")
         truth = None if population.truth is None else population.truth[rows]
-        return Scored(column, rows, column.values()[rows], population.design[rows], protected, truth, unscored)
+        return Scored(
+            column, population.census, rows, column.values()[rows], population.design[rows], protected, truth, unscored
+        )
 
     @property
     def rises(self) -> bool:
@@ -71,6 +76,21 @@ class Scored:
         return from_there[
             np.searchsorted(distinct, cutoffs if self.rises else -cutoffs, "left" if inclusive else "right")
         ]
+
+    def behind(self, cutoff: float, judged: bool = False) -> About:
+        """Those of each class who pass a cut-off, and the whole classes. If `judged`, those with a true outcome."""
+        mark = -cutoff if self.rises else cutoff
+        limit = np.nextafter(mark, np.inf) if self.direction in (Direction.AT_LEAST, Direction.AT_MOST) else mark
+        sides, quantity = (self._judged, TRUTH) if judged else (self._sides, f"rank by {self.column.name}")
+        return tuple(self.census.below(*side, end, quantity) for side in sides for end in (limit, np.inf))
+
+    @cached_property
+    def _sides(self) -> list[tuple[Ints, Floats]]:
+        return [(self.rows[side], -self.merit[side]) for side in (self.protected, ~self.protected)]
+
+    @cached_property
+    def _judged(self) -> list[tuple[Ints, Floats]]:
+        return [] if self.truth is None else [(self.rows[self.truth >= 0], -self.merit[self.truth >= 0])]
 
     def turned(self, better: Better | None, like: Floats | Bools) -> "Scored":
         """Unless the better side is given it is the higher, or the lower if that plainly goes with more of `like`."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from typing import overload
 
 import numpy as np
@@ -12,7 +13,16 @@ from scipy import stats
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools
 from fairaudit.methods.gap.baseline import Baseline, Contrast
-from fairaudit.methods.gap.estimate import POWER, Gap, Obstacle, Verdict, corrected, like_for_like, untested_gap
+from fairaudit.methods.gap.estimate import (
+    POWER,
+    Gap,
+    Obstacle,
+    Verdict,
+    corrected,
+    like_for_like,
+    sides_of,
+    untested_gap,
+)
 from fairaudit.methods.groups.results import Group, describe
 from fairaudit.methods.process.change import Series, compare_periods, part_of
 from fairaudit.methods.process.periods import Periods
@@ -69,7 +79,6 @@ class GroupTrend:
     periods: tuple[Period, ...]
     change: Change
     persistence: Persistence
-    withheld: bool = False  # from outsiders
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,6 +101,16 @@ class Trend(Sequence[Period]):
 
     def __len__(self) -> int:
         return len(self.periods)
+
+    @property
+    def worse(self) -> list[Period]:
+        """The periods in which the protected class fared worse."""
+        return [one for one in self if one.gap.verdict == Verdict.PROTECTED_WORSE]
+
+    @property
+    def moved_against(self) -> bool:
+        """Whether the clearest change is to the protected class's disadvantage."""
+        return bool(self[0].gap.measure.sign * self.change.estimate < 0)
 
     @property
     def p_value(self) -> float:
@@ -120,10 +139,13 @@ class _Timeline:
         for code in range(len(self.periods.labels)):
             places = np.flatnonzero(codes == code)
             design, inside, own = contrast.design[places], contrast.inside[places], outcome[contrast.rows[places]]
+            untested = partial(
+                untested_gap, own, design, inside, about=sides_of(baseline.study, contrast.rows[places], inside)
+            )
             if min(design.people(inside), design.people(~inside)) < 2:
-                gaps.append(untested_gap(own, design, inside, Obstacle.NO_COUNTERPARTS))
+                gaps.append(untested(Obstacle.NO_COUNTERPARTS))
             elif np.ptp(own.values.astype(float)) == 0:
-                gaps.append(untested_gap(own, design, inside, Obstacle.OUTCOME_FIXED))
+                gaps.append(untested(Obstacle.OUTCOME_FIXED))
             else:
                 gaps.append(
                     gap := like_for_like(baseline, part := part_of(contrast, places, outcome, baseline.features))

@@ -1,13 +1,15 @@
 """A score in each class: how it is spread, how well it ranks, and whether it means the same."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from fairaudit.core.arrays import Bools, Floats, Ints, round_step
+from fairaudit.core.arrays import Bools, Floats, round_step
+from fairaudit.core.cell import TRUTH, OfPeople
 from fairaudit.methods.process.scored import Scored
+from fairaudit.methods.raw.histogram import Histogram
 from fairaudit.methods.raw.shares import Share, tally
 
 _Z = stats.norm.ppf(0.975)
@@ -28,7 +30,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class ClassScore:
+class ClassScore(OfPeople):
     people: int
     mean: float
     deviation: float
@@ -36,14 +38,13 @@ class ClassScore:
 
 
 @dataclass(frozen=True)
-class Band:
+class Band(OfPeople):
     """The share whose true outcome was favourable, among people with about the same score."""
 
     low: float
     high: float
     protected: Share
     reference: Share
-    withheld: bool = False  # from outsiders
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +52,7 @@ class Validity:
     protected: ClassScore
     reference: ClassScore
     difference: Estimate  # in pooled standard deviations; negative where the protected class scores worse
-    edges: Floats
-    counts: Ints  # bars by protected and reference
+    histogram: Histogram = field(repr=False)
     bands: tuple[Band, ...]
     miscalibration: Estimate  # how much more often the protected did well, at the same score
 
@@ -79,7 +79,8 @@ def _of_class(scored: Scored, side: Bools) -> ClassScore:
     design, people = scored.design, scored.design.people(side)
     mean = design.mean(scored.values, side)
     variance = design.mean((scored.values - mean) ** 2, side) * people / max(people - 1, 1)
-    return ClassScore(people, mean, float(np.sqrt(variance)), _auc(scored, side))
+    about = (scored.census.cell(scored.rows[side], f"rank by {scored.column.name}"),)
+    return ClassScore(people, mean, float(np.sqrt(variance)), _auc(scored, side), about=about)
 
 
 def _difference(scored: Scored, one: ClassScore, other: ClassScore) -> Estimate:
@@ -123,19 +124,26 @@ def _calibration(scored: Scored) -> tuple[tuple[Band, ...], Estimate]:
     gap = design.total(of_class * of_truth) / information
     error = np.sqrt(design.variance(of_class * (of_truth - gap * of_class))) / information
     ours, theirs = (tally(band, design, side, good) for side in (protected, ~protected))
-    bands = (Band(float(low), float(values[band == at].max()), ours[at], theirs[at]) for at, low in enumerate(starts))
+    cells = scored.census.cells(scored.rows[known], 2 * band + ~protected, TRUTH)
+    bands = (
+        Band(
+            float(low), float(values[band == at].max()), ours[at], theirs[at], about=(cells[2 * at], cells[2 * at + 1])
+        )
+        for at, low in enumerate(starts)
+    )
     return tuple(bands), Estimate.around(gap, error) if information >= 5 else Estimate()
 
 
-def _histogram(scored: Scored) -> tuple[Floats, Ints]:
+def _histogram(scored: Scored) -> Histogram:
     low, high = np.quantile(scored.values, [0.005, 0.995], weights=scored.design.counts, method="inverted_cdf")
     step = round_step(((high - low) or 1) / np.clip(np.sqrt(scored.design.people()), 6, 25))
     step = step if np.any(scored.values % 1) else max(step, 1)
     edges = step * np.arange(np.floor(low / step), np.floor(high / step) + 2)
-    bars = 2 * np.clip(np.searchsorted(edges, scored.values, side="right") - 1, 0, len(edges) - 2) + ~scored.protected
-    return edges, np.bincount(bars, scored.design.counts, 2 * len(edges) - 2).astype(np.int64).reshape(-1, 2)
+    return Histogram.of(
+        scored.census, scored.rows, scored.values, scored.design.counts, scored.protected, edges, scored.column.name
+    )
 
 
 def validity(scored: Scored) -> Validity:
     one, other = _of_class(scored, scored.protected), _of_class(scored, ~scored.protected)
-    return Validity(one, other, _difference(scored, one, other), *_histogram(scored), *_calibration(scored))
+    return Validity(one, other, _difference(scored, one, other), _histogram(scored), *_calibration(scored))

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fairaudit.core.cell import OfPeople, head_count
 from fairaudit.study.classes import Side
 from fairaudit.study.population import Population
 
 
 @dataclass(frozen=True)
-class Bounds:
+class Bounds(OfPeople):
     low: float
     high: float
     no_class: int  # people
@@ -40,4 +41,5 @@ def bounds(population: Population) -> Bounds | None:
         lower = under[0] / (under.sum() + unknown[1] + refused)
         return float(np.min(lower - (over[0] + over[2] + favoured) / (over.sum() + favoured)))
 
-    return Bounds(lowest(protected, reference), -lowest(reference, protected), no_class, no_outcome)
+    about = (population.census.cell(rows[(sides == Side.UNKNOWN) & ~blank]), *head_count(no_outcome))
+    return Bounds(lowest(protected, reference), -lowest(reference, protected), no_class, no_outcome, about=about)

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Ints
+from fairaudit.core.cell import OUTCOME, TRUTH, OfPeople
 from fairaudit.methods.raw.rates import SMALL, breakdowns
 from fairaudit.methods.raw.shares import Share, tally
 from fairaudit.study.population import Population
 
 
 @dataclass(frozen=True)
-class Errors:
+class Errors(OfPeople):
     """*Positive* means favourable."""
 
     column: str
@@ -19,7 +20,6 @@ class Errors:
     true_positives: Share  # favoured, of those who deserved it
     false_positives: Share  # favoured, of those who did not
     precision: Share  # deserved it, of those favoured
-    withheld: bool = False  # from outsiders
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,12 @@ def _errors(column: str, labels: dict[int, str], codes: Ints, population: Popula
     y, truth, design = population.outcome.favoured[rows], population.truth[rows], population.design[rows]
     true, false = tally(codes, design, truth == 1, y), tally(codes, design, truth == 0, y)
     precision = tally(codes, design, y & (truth >= 0), truth == 1)
-    return [Errors(column, label, true[code], false[code], precision[code]) for code, label in labels.items()]
+    bases = ((truth == 1, OUTCOME), (truth == 0, OUTCOME), (y & (truth >= 0), TRUTH))
+    cells = [population.census.cells(rows[among], codes[among], quantity) for among, quantity in bases]
+    return [
+        Errors(column, label, true[code], false[code], precision[code], about=tuple(base[code] for base in cells))
+        for code, label in labels.items()
+    ]
 
 
 def error_rates(population: Population) -> ErrorRates | None:

@@ -1,15 +1,17 @@
 """The raw figures of an amount: means and medians, the two distributions, and what makes up the gap."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints, median, round_step
+from fairaudit.core.cell import OfPeople
 from fairaudit.methods.gap.baseline import Contrast
 from fairaudit.methods.gap.estimate import Gap
 from fairaudit.methods.gap.linear import LeastSquares
+from fairaudit.methods.raw.histogram import Histogram
 from fairaudit.methods.raw.rates import UNKNOWN, breakdowns
 from fairaudit.methods.raw.shares import Contrasted
 from fairaudit.methods.raw.strata import strata_of
@@ -27,20 +29,18 @@ class Level:
 
 
 @dataclass(frozen=True)
-class CategoryLevel:
+class CategoryLevel(OfPeople):
     column: str
     label: str
     side: Side
     level: Level
-    withheld: bool = False  # from outsiders
 
 
 @dataclass(frozen=True)
-class StratumLevels:
+class StratumLevels(OfPeople):
     label: str
     protected: Level
     reference: Level
-    withheld: bool = False  # from outsiders
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,7 @@ class Levels:
     reference: Level
     categories: tuple[CategoryLevel, ...]
     strata: tuple[StratumLevels, ...]
-    edges: Floats  # of a histogram, whose first and last bar take in all that lies beyond
-    counts: Ints  # bars by protected and reference
+    histogram: Histogram = field(repr=False)
     explained: Explained | None
 
 
@@ -111,13 +110,14 @@ def _explained(lines: LeastSquares, gap: Gap) -> Explained | None:
     return Explained({name: slope * part for name, part in lines.parts().items()}, gap.raw - start, end - gap.estimate)
 
 
-def _histogram(study: Study, outcome: Amount) -> tuple[Floats, Ints]:
+def _histogram(study: Study, outcome: Amount) -> Histogram:
     """The ends are round numbers inside the range, so they tell of nobody's amount."""
     low, high = np.quantile(outcome.amounts, [0.01, 0.99], weights=study.design.counts, method="inverted_cdf")
     step = round_step(((high - low) or np.ptp(outcome.amounts)) / np.clip(np.sqrt(study.size), 6, 30))
     edges = step * np.arange(np.floor(low / step), np.floor(high / step) + 3)
-    bars = 2 * np.clip(np.searchsorted(edges, outcome.amounts, side="right") - 1, 0, len(edges) - 2) + ~study.protected
-    return edges, np.bincount(bars, study.design.counts, 2 * len(edges) - 2).astype(np.int64).reshape(-1, 2)
+    return Histogram.of(
+        study.population.census, study.rows, outcome.amounts, study.design.counts, study.protected, edges, "amount"
+    )
 
 
 def levels(study: Study, lines: LeastSquares, gap: Gap) -> Levels:
@@ -127,13 +127,20 @@ def levels(study: Study, lines: LeastSquares, gap: Gap) -> Levels:
     categories, strata = [], []
     for column, codes, present in breakdowns(population):
         found = _by_code(codes, amounts[decided], design[decided])
-        categories += [CategoryLevel(column, one.bare_label, one.side, found[code]) for code, one in present.items()]
-        categories += [CategoryLevel(column, UNKNOWN, Side.UNKNOWN, found[-1])] if -1 in found else []
+        cells = population.census.cells(decided, codes)
+        named = {code: (one.bare_label, one.side) for code, one in present.items()} | {-1: (UNKNOWN, Side.UNKNOWN)}
+        categories += [
+            CategoryLevel(column, label, side, found[code], about=(cells[code],))
+            for code, (label, side) in named.items()
+            if code in found
+        ]
     if study.question.by is not None:
         (codes, labels), rows = strata_of(study, study.question.by), population.compared
-        found = _by_code(2 * codes + ~population.protected[rows], amounts[rows], design[rows])
+        halves = 2 * codes + ~population.protected[rows]
+        found, cells = _by_code(halves, amounts[rows], design[rows]), population.census.cells(rows, halves)
         for code, label in enumerate(labels):
-            strata.append(StratumLevels(label, found.get(2 * code, Level()), found.get(2 * code + 1, Level())))
+            ours, theirs = (found.get(2 * code + side, Level()) for side in (0, 1))
+            strata.append(StratumLevels(label, ours, theirs, about=(cells[2 * code], cells[2 * code + 1])))
     protected, reference = (level(outcome.amounts[s], study.design[s]) for s in (study.protected, ~study.protected))
-    edges, counts = _histogram(study, outcome)
-    return Levels(protected, reference, tuple(categories), tuple(strata), edges, counts, _explained(lines, gap))
+    histogram = _histogram(study, outcome)
+    return Levels(protected, reference, tuple(categories), tuple(strata), histogram, _explained(lines, gap))

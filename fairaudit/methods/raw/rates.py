@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Ints
+from fairaudit.core.cell import OfPeople
 from fairaudit.methods.raw.shares import Contrasted, Share, contrasted, tally
 from fairaudit.spec.declaration import JOINER
 from fairaudit.study.classes import Category, Side
@@ -18,7 +19,7 @@ UNKNOWN = "(unknown)"
 
 
 @dataclass(frozen=True)
-class Rate:
+class Rate(OfPeople):
     column: str
     label: str
     side: Side
@@ -27,7 +28,6 @@ class Rate:
     benchmark: str | None  # the category that it is compared with; None for a row that is left out of the ratios
     against_benchmark: Contrasted | None
     corrected_p_value: float = np.nan  # allows for the benchmark being the luckiest, and for every pair of categories
-    withheld: bool = False  # from outsiders
 
     @property
     def too_small(self) -> bool:
@@ -66,6 +66,7 @@ def category_rates(population: Population, omit_small: bool) -> tuple[Rate, ...]
         known = design.people() - shares[-1].total
         rated = {code for code in categories if not omit_small or shares[code].total >= SMALL_SHARE * known}
         best = _benchmark({code: shares[code] for code in rated}, categories)
+        cells = population.census.cells(population.decided, codes)
         pairs = max(len(rated) * (len(rated) - 1) // 2, 1)
         for code, category in categories.items():
             share, included = shares[code], code in rated
@@ -74,8 +75,18 @@ def category_rates(population: Population, omit_small: bool) -> tuple[Rate, ...]
             )
             chance = min(1.0, pairs * against.p_value) if against else np.nan
             rates.append(
-                Rate(column, category.bare_label, category.side, share, share.total / known, benchmark, against, chance)
+                Rate(
+                    column,
+                    category.bare_label,
+                    category.side,
+                    share,
+                    share.total / known,
+                    benchmark,
+                    against,
+                    chance,
+                    about=(cells[code],),
+                )
             )
         if shares[-1].total:
-            rates.append(Rate(column, UNKNOWN, Side.UNKNOWN, shares[-1], np.nan, None, None))
+            rates.append(Rate(column, UNKNOWN, Side.UNKNOWN, shares[-1], np.nan, None, None, about=(cells[-1],)))
     return tuple(rates)

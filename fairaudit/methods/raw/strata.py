@@ -8,6 +8,7 @@ from scipy import stats
 from statsmodels.stats.contingency_tables import StratifiedTable
 
 from fairaudit.core.arrays import Bools, Ints
+from fairaudit.core.cell import OfPeople
 from fairaudit.core.errors import InputError
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.raw.shares import Contrasted, Share, contrasted, tally
@@ -28,13 +29,12 @@ class Shortfall:
 
 
 @dataclass(frozen=True)
-class Stratum:
+class Stratum(OfPeople):
     label: str
     protected: Share
     reference: Share
     comparison: Contrasted | None  # None where a class is absent; its ratio is the lower rate over the higher
     shortfall: Shortfall | None = None
-    withheld: bool = False  # from outsiders
 
 
 @dataclass(frozen=True)
@@ -137,14 +137,11 @@ def breakdown(baseline: Baseline, testable: bool) -> Breakdown | None:
     y, protected, design = population.outcome.favoured[rows], population.protected[rows], population.design[rows]
     sides = [tally(codes, design, side, y) for side in (protected, ~protected)]
     shortfalls = _shortfalls(baseline, codes[np.searchsorted(rows, baseline.study.rows)]) if testable else None
-    strata = []
+    strata, cells = [], population.census.cells(rows, 2 * codes + ~protected)
     for code, label in enumerate(labels):
         one, other = (side[code] for side in sides)
-        if one.total and other.total:
-            strata.append(
-                Stratum(label, one, other, _lower_against_higher(one, other), shortfalls[code] if shortfalls else None)
-            )
-        else:
-            strata.append(Stratum(label, one, other, None))
+        comparison = _lower_against_higher(one, other) if one.total and other.total else None
+        shortfall = shortfalls[code] if shortfalls and comparison else None
+        strata.append(Stratum(label, one, other, comparison, shortfall, about=(cells[2 * code], cells[2 * code + 1])))
     pooled = _pooled(strata) if design.is_simple else _surveyed(codes, protected, y, design)
     return Breakdown(question.by, tuple(strata), *pooled)

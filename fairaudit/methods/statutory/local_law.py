@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fairaudit.core.cell import OfPeople
 from fairaudit.core.errors import InputError
 from fairaudit.methods.raw.rates import SMALL_SHARE, breakdowns
 from fairaudit.methods.statutory.sex_and_race import sex_and_race
@@ -17,9 +18,9 @@ from fairaudit.study.population import Population, sort_people
 
 
 @dataclass(frozen=True)
-class Line:
+class Line(OfPeople):
     label: str
-    people: int
+    people: int  # applications
     selected: int
     ratio: float  # NaN if it is omitted, or if nobody was selected
     omitted: bool
@@ -82,6 +83,7 @@ def bias_audit(asked: Population, publication: Publication, omit_small: bool) ->
         omitted = {code: omit_small and people[code + 1] < SMALL_SHARE * people[1:].sum() for code in categories}
         rates = {code: selected[code + 1] / people[code + 1] for code in categories}
         best = max((rates[code] for code in categories if not omitted[code]), default=0)
+        cells = asked.census.cells(population.decided, codes)
         lines = (
             Line(
                 category.bare_label,
@@ -89,6 +91,7 @@ def bias_audit(asked: Population, publication: Publication, omit_small: bool) ->
                 int(selected[code + 1]),
                 float(rates[code] / best) if best and not omitted[code] else np.nan,
                 bool(omitted[code]),
+                about=(cells[code],),
             )
             for code, category in categories.items()
         )

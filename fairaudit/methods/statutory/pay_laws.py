@@ -3,12 +3,13 @@
 Their gaps are (men − women) / men, so their sign is the opposite of FairAudit's own. Nobody is weighted.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Bools, Floats, Ints, median
+from fairaudit.core.cell import OUTCOME, Census, OfPeople
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.methods.raw.strata import MOST_STRATA
@@ -25,10 +26,10 @@ MARK = 0.05  # article 10
 
 
 @dataclass(frozen=True)
-class PayGap:
+class PayGap(OfPeople):
     """NaN without people of either sex."""
 
-    women: int
+    women: int  # people, however many rows each has
     men: int
     mean: float
     median: float
@@ -39,6 +40,11 @@ class Gaps:
     pay: PayGap
     basic: PayGap
     variable: PayGap  # among those who get any
+
+    @property
+    def is_marked(self) -> bool:
+        """Whether the pay level differs by so much that article 10 asks for a reason. It is about all pay together."""
+        return bool(abs(self.pay.mean) >= MARK - 1e-12)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,19 +58,17 @@ class PayFigures:
     quartiles: Floats  # women's share of each band, from the lowest up
     categories: dict[str, Gaps]
 
-    @staticmethod
-    def is_marked(gap: PayGap) -> bool:
-        return bool(abs(gap.mean) >= MARK - 1e-12)
 
-
-def pay_gap(amounts: Floats, woman: Bools, counts: Ints) -> PayGap:
-    """Of those whose amount is above 0."""
-    sides = [(amounts > 0) & (counts > 0) & side for side in (woman, ~woman)]
-    women, men = (int(counts[side].sum()) for side in sides)
+def pay_gap(census: Census, rows: Ints, amounts: Floats, woman: Bools, quantity: str = OUTCOME) -> PayGap:
+    """Of those of the `rows` whose amount is above 0."""
+    paid, counts = rows[amounts[rows] > 0], census.counts
+    sides = paid[woman[paid]], paid[~woman[paid]]
+    about = tuple(census.cell(side, quantity) for side in sides)
+    women, men = (cell.people for cell in about)
     if not (women and men):
-        return PayGap(women, men, np.nan, np.nan)
+        return PayGap(women, men, np.nan, np.nan, about=about)
     hers, his = (np.array([np.average(amounts[s], weights=counts[s]), median(amounts[s], counts[s])]) for s in sides)
-    return PayGap(women, men, *((his - hers) / his).tolist())
+    return PayGap(women, men, *((his - hers) / his).tolist(), about=about)
 
 
 def quartiles(amounts: Floats, woman: Bools, counts: Ints) -> Floats:
@@ -118,17 +122,27 @@ def _figures(population: Population, outcome: Amount, options: Statutory, law: L
         variable = variable / shares
     pay = np.round(basic + variable if law == Law.EU else outcome.amounts, 8)  # so that equal pay ties
 
-    def gaps(rows: Ints | slice) -> Gaps:
-        return Gaps(*(pay_gap(amounts[rows], woman[rows], counts[rows]) for amounts in (pay, basic, variable)))
+    census, counted = population.census, np.flatnonzero(counts)
+
+    def gaps(rows: Ints) -> Gaps:
+        rows = rows[counts[rows] > 0]
+        of_pay, of_basic = (pay_gap(census, rows, amounts, woman) for amounts in (pay, basic))
+        of_variable = pay_gap(census, rows, variable, woman, "variable pay")
+        # A figure that differs from the audit's own amount by variable pay tells of those who got that.
+        if law == Law.EU and not set(names) <= set(question.plus):
+            of_pay = replace(of_pay, about=of_pay.about + of_variable.about)
+        if set(names) & set(question.plus):
+            of_basic = replace(of_basic, about=of_basic.about + of_variable.about)
+        return Gaps(of_pay, of_basic, of_variable)
 
     categories = _categories(population, options.worker_category) if law == Law.EU and options.worker_category else {}
     return PayFigures(
         law=law,
         population=population,
         sex=(sex.name, women, men),
-        employees=(int(counts[woman].sum()), int(counts[~woman].sum())),
-        neither=int(everyone[~known].sum()),
-        gaps=gaps(slice(None)),
+        employees=(census.people(counted[woman[counted]]), census.people(counted[~woman[counted]])),
+        neither=census.people(np.flatnonzero(everyone * ~known)),
+        gaps=gaps(counted),
         quartiles=quartiles(pay, woman, counts),
         categories={label: gaps(rows) for label, rows in categories.items() if counts[rows].any()},
     )

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fairaudit.core.arrays import joint_rank
 from fairaudit.core.concern import Concern
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code
+from fairaudit.propose.counts import could_count, is_cross_table
 from fairaudit.propose.doubts.subject import Subject
 from fairaudit.spec.question import ALL
-from fairaudit.spec.reading import Kind
 from fairaudit.study.prepare import Study
 from fairaudit.study.repeats import find_repeats
 from fairaudit.study.totals import margins
@@ -18,7 +17,6 @@ from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 
 _MOST_COLUMNS, _MOST_ROWS = 30, 200_000  # of a table of counts
-_MOST_OUTCOMES = 12  # in a table of counts
 
 
 def _repeats(study: Study) -> Iterator[Concern]:
@@ -30,33 +28,14 @@ def _repeats(study: Study) -> Iterator[Concern]:
             yield Concern(None, reasons, "", {"drop_repeats": True}, {"drop_repeats": False}, len(copies))
 
 
-def _could_count(column: Column) -> bool:
-    whole = column.kind == Kind.NUMBER and not np.any(column.numbers % 1) and not len(column.words)
-    return bool(whole and column.numbers[0] >= 0 and column.numbers[-1] > 1 and column.levels > 1)
-
-
-def _is_cross_table(study: Study, count: str) -> bool:
-    """Without the column no two rows are alike, yet most have a twin that differs only in the outcome."""
-    columns, outcome = study.columns, study.question.outcome
-    size, own = len(columns.table), (count, outcome)
-    if columns[outcome].levels > _MOST_OUTCOMES:  # any two rows differ in an amount
-        return False
-    figures = [name for name in columns.names if columns[name].kind == Kind.NUMBER and columns[name].levels > size / 2]
-    keys = [columns[name].codes + 1 for name in columns.names if name not in (*own, *figures)]
-    situation = joint_rank(keys, size)
-    if joint_rank([situation, columns[outcome].codes + 1], size).max() + 1 < size:
-        return False
-    return bool(np.mean(np.bincount(situation)[situation] > 1) >= 0.5)
-
-
 def _counts(study: Study) -> Iterator[Concern]:
     question, columns = study.question, study.columns
     if question.count is not None or question.weight is not None or len(columns.names) > _MOST_COLUMNS:
         return
     for name in sorted(study.population.candidates, key=hints.names_a_count)[::-1]:
         named = hints.names_a_count(name) and not any(map(hints.names_a_key, columns.names))
-        if _could_count(columns[name]) and (
-            named or (len(columns.table) <= _MOST_ROWS and _is_cross_table(study, name))
+        if could_count(columns[name]) and (
+            named or (len(columns.table) <= _MOST_ROWS and is_cross_table(columns, question.outcome, name))
         ):
             if not question.stands(name):
                 options: dict[str, object] = {"count": name}

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from fairaudit.core.arrays import Bools, Floats, Ints, sample
 from fairaudit.methods.groups.results import Group
-from fairaudit.methods.raw.levels import Levels
+from fairaudit.methods.raw.histogram import Histogram, merged_bars
 from fairaudit.methods.repair.result import Price
 from fairaudit.report.charts.figures import (
     GREEN,
@@ -24,18 +24,18 @@ from fairaudit.report.charts.figures import (
     styled,
     whiskers,
 )
-from fairaudit.report.text.words import gap_figure, gap_units
+from fairaudit.report.text.numbers import gap_figure, gap_units
 from fairaudit.study.measure import Measure
 
 MOST_DOTS = 2_500  # of each class
 _CLASSES = (("Protected class", PROTECTED), ("Reference class", REFERENCE))
 
 
-def distributions(levels: Levels, measure: Measure, name: str, withheld: Bools) -> go.Figure:
-    """`withheld` is bars by classes."""
-    centres, figure = (measure.shown * (levels.edges[1:] + levels.edges[:-1]) / 2).tolist(), go.Figure()
-    shares = np.where(withheld, 0, 100 * levels.counts / levels.counts.sum(axis=0)).round(1)
-    for (side, colour), heights in zip(_CLASSES, shares.T, strict=True):
+def distributions(histogram: Histogram, measure: Measure, name: str, ends: Sequence[int]) -> go.Figure:
+    """With steps after the bars `ends` alone."""
+    centres, figure = (measure.shown * (histogram.edges[1:] + histogram.edges[:-1]) / 2).tolist(), go.Figure()
+    for (side, colour), counts in zip(_CLASSES, histogram.counts.T, strict=True):
+        heights = (100 * merged_bars(counts, ends) / counts.sum()).round(1)
         line = {"color": colour, "shape": "hvh", "width": 2}
         figure.add_scatter(x=centres, y=heights.tolist(), name=side, mode="lines", line=line)
     yaxis = {"title": "Share of the class (%)", "rangemode": "tozero"}

@@ -2,21 +2,23 @@
 
 import html
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from fairaudit.core.arrays import Bools
 from fairaudit.methods.gap.estimate import Gap
 from fairaudit.methods.gap.ladder import Rung
 from fairaudit.methods.groups.results import Group
 from fairaudit.methods.people.scores import People
+from fairaudit.methods.raw.histogram import merged_bars
 from fairaudit.methods.raw.rates import Rate
 from fairaudit.methods.repair.accuracy import TradeOffPoint
-from fairaudit.report.text.words import SCORE_NAMES, gap_units, points
+from fairaudit.report.blocks import Chart
+from fairaudit.report.text.numbers import gap_units, points
+from fairaudit.report.text.words import SCORE_NAMES
 from fairaudit.spec.plan import ScoreName
 from fairaudit.study.measure import Measure
 
@@ -171,12 +173,15 @@ def group_rates_chart(group: Group, others: str) -> go.Figure:
     return row_chart(go.Figure(bars), ["This group", others], axis).update_layout(margin_t=10, height=170)
 
 
-def histogram(people: People, name: ScoreName, measure: Measure, withheld: Bools, log_scale: bool) -> go.Figure:
+def histogram(people: People, name: ScoreName, measure: Measure, log_scale: bool, ends: Sequence[int]) -> go.Figure:
+    """One score beside its chance level, with steps after the bars `ends` alone."""
     ruler, factor = people.ruler, 1 if measure.is_rate else plotted(measure)
     edges, mark, end = factor * ruler.edges, factor * ruler.mark, 1.05 * factor * ruler.reach
     score, centres, worse = people.scores[name], ((edges[1:] + edges[:-1]) / 2).round(9).tolist(), ruler.worse(name)
     figure = go.Figure()
-    figure.add_bar(x=centres, y=np.where(withheld, 0, score.counts).tolist(), name="Observed", marker_color=PROTECTED)
+    figure.add_bar(
+        x=centres, y=merged_bars(score.counts, ends).round(1).tolist(), name="Observed", marker_color=PROTECTED
+    )
     line = {"color": GREY, "shape": "hvh", "width": 2}
     figure.add_scatter(
         x=centres, y=score.expected_counts.round(1).tolist(), name="By chance alone", mode="lines", line=line
@@ -240,3 +245,10 @@ def trade_off_chart(steps: Sequence[TradeOffPoint], chosen: int) -> go.Figure:
     name_dashed_line(figure, "This repair")
     figure.update_xaxes(title="People relabelled", zeroline=False)
     return styled(figure, 330, yaxis_title="Like-for-like gap (points)", yaxis2_title="Accuracy on held-out rows (%)")
+
+
+def gaps_block(gaps: Mapping[str, Gap], description: str) -> Chart:
+    """A row for each gap, by its label."""
+    return Chart.of(
+        lambda some: gaps_chart(dict(some)), list(gaps.items()), (gap.about for gap in gaps.values()), description
+    )

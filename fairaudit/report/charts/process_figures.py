@@ -7,6 +7,8 @@ import plotly.graph_objects as go
 
 from fairaudit.methods.process.cutoffs import Cutoffs
 from fairaudit.methods.process.funnel import Stage
+from fairaudit.methods.process.validity import Band
+from fairaudit.methods.raw.histogram import merged_bars
 from fairaudit.report.charts.figures import (
     GREEN,
     GREY,
@@ -19,8 +21,6 @@ from fairaudit.report.charts.figures import (
     row_chart,
     styled,
 )
-
-_MOST_POINTS = 400
 
 
 def funnel_chart(stages: Sequence[Stage]) -> go.Figure:
@@ -43,11 +43,9 @@ def funnel_chart(stages: Sequence[Stage]) -> go.Figure:
     return row_chart(figure.update_layout(barmode="overlay"), [stage.name for stage in stages], axis, per_row=52)
 
 
-def cutoffs_chart(found: Cutoffs) -> go.Figure:
-    """Without the strictest cut-offs, at which a handful of people swing the ratio."""
-    table, figure, factor = found.table, go.Figure(), 100 if found.column.percent else 1
-    table = table[(table["reference_passed"] >= 10) | table["today"] | table["nearest"]]
-    some = table.iloc[np.unique(np.linspace(0, len(table) - 1, _MOST_POINTS).astype(int))] if len(table) else table
+def cutoffs_chart(found: Cutoffs, lines: Sequence[int]) -> go.Figure:
+    """Through some `lines` of the table of cut-offs."""
+    some, figure, factor = found.table.loc[list(lines)], go.Figure(), 100 if found.column.percent else 1
     for column, name, colour in (
         ("impact_ratio", "Impact ratio", PROTECTED),
         ("accuracy", "Accuracy", PURPLE),
@@ -64,7 +62,7 @@ def cutoffs_chart(found: Cutoffs) -> go.Figure:
         ("today", "Today", "#555555", "circle"),
         ("nearest", "Nearest that passes", GREEN, "diamond"),
     ):
-        if (line := found.line(mark)) is not None and (mark == "today" or not line["today"]):
+        if (line := found.line(mark)) is not None and line.name in lines and (mark == "today" or not line["today"]):
             at, marker = factor * float(line["cutoff"]), {"color": colour, "size": 12, "symbol": symbol}
             figure.add_vline(at, line={"color": colour, "width": 1})
             figure.add_scatter(x=[at], y=[float(line["impact_ratio"])], name=name, mode="markers", marker=marker)
@@ -74,22 +72,26 @@ def cutoffs_chart(found: Cutoffs) -> go.Figure:
     )
 
 
-def distribution_chart(found: Cutoffs) -> go.Figure:
+def distribution_chart(found: Cutoffs, ends: Sequence[int]) -> go.Figure:
+    """The score in each class, with steps after the bars `ends` alone."""
     validity, figure = found.validity, go.Figure()
-    edges = validity.edges * (100 if found.column.percent else 1)
+    edges = validity.histogram.edges * (100 if found.column.percent else 1)
     single = edges[1] - edges[0] == 1 and not np.any(found.column.numbers % 1)
     centres = (edges[:-1] if single else (edges[1:] + edges[:-1]) / 2).round(9).tolist()
-    for side, counts in zip(SIDE_NAMES, validity.counts.T, strict=True):
-        shares, line = 100 * counts / getattr(validity, side).people, {"color": SIDE_COLOURS[side], "shape": "hvh"}
+    for side, counts in zip(SIDE_NAMES, validity.histogram.counts.T, strict=True):
+        shares, line = (
+            100 * merged_bars(counts, ends) / getattr(validity, side).people,
+            {"color": SIDE_COLOURS[side], "shape": "hvh"},
+        )
         figure.add_scatter(x=centres, y=shares.round(2).tolist(), name=SIDE_NAMES[side], mode="lines", line=line)
     xaxis = {"title": literal(found.column.name, 80), "zeroline": False}
     return styled(figure, 280, xaxis=xaxis, yaxis={"title": "Share of the class (%)", "rangemode": "tozero"})
 
 
-def calibration_chart(found: Cutoffs) -> go.Figure:
+def calibration_chart(found: Cutoffs, shown: Sequence[Band]) -> go.Figure:
     figure, factor = go.Figure(), 100 if found.column.percent else 1
     for side, name in SIDE_NAMES.items():
-        bands = [band for band in found.validity.bands if getattr(band, side).total and not band.withheld]
+        bands = [band for band in shown if getattr(band, side).total]
         x, y = [factor * (b.low + b.high) / 2 for b in bands], [round(100 * getattr(b, side).value, 1) for b in bands]
         figure.add_scatter(x=x, y=y, name=name, mode="lines+markers", line={"color": SIDE_COLOURS[side]})
     xaxis = {"title": literal(found.column.name, 80), "zeroline": False}

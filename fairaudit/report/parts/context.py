@@ -5,16 +5,21 @@ from functools import partial
 
 import pandas as pd
 
+from fairaudit.core.cell import NOBODY
 from fairaudit.core.concern import Concern
 from fairaudit.core.errors import counted
+from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.ladder import Rung
 from fairaudit.methods.gap.scrutiny import Scrutiny
 from fairaudit.methods.overview import Overview
-from fairaudit.report.blocks import Block, Callout, Chart, Table, Text, Tone
+from fairaudit.report.blocks import Block, Callout, Chart, Table, Text, Tone, footnote
 from fairaudit.report.charts import figures
+from fairaudit.report.part import Part
 from fairaudit.report.text.mends import proposal
 from fairaudit.report.text.notes import worded
-from fairaudit.report.text.words import gap_figure, gap_units, names
+from fairaudit.report.text.numbers import gap_figure, gap_units
+from fairaudit.report.text.words import names
+from fairaudit.spec.handover import Section
 from fairaudit.spec.question import Answer
 from fairaudit.study.prepare import Study
 
@@ -42,10 +47,10 @@ def doubt_callout(study: Study, doubt: Concern) -> Callout:
     return Callout(Tone.CAUTION, title, [reasons(doubt), *([f"Proposed: {mend}"] if mend else [])])
 
 
-def doubt_blocks(overview: Overview) -> list[Block]:
+def doubt_blocks(doubts: Sequence[Concern]) -> list[Block]:
     """For the report, which quotes nobody's value."""
-    callouts = [Callout(Tone.CAUTION, one.column or "The table", [reasons(one, True)]) for one in overview.doubts]
-    return [Text("These doubts about the data have not been settled."), *callouts] if callouts else []
+    callouts = [Callout(Tone.CAUTION, one.column or "The table", [reasons(one, True)], NOBODY) for one in doubts]
+    return [Text("These doubts about the data have not been settled.", NOBODY), *callouts] if callouts else []
 
 
 def rests_on(in_doubt: Sequence[str]) -> str:
@@ -72,20 +77,29 @@ def ladder_blocks(overview: Overview) -> list[Block]:
     if any(rung.gap.obstacle for rung in rungs):
         note += " A step without a dot cannot be tested."
     chart = figures.ladder_chart(rungs, list(map(rung_name, rungs)))
-    return [Chart(chart, "The gap as the context is added, step by step"), Text(note, small=True)]
+    return [
+        Chart(chart, "The gap as the context is added, step by step", overview.gap.about),
+        footnote(note, overview.gap.about),
+    ]
 
 
 def ladder_table(overview: Overview) -> Table:
     rows = [(rung_name(rung), rung.gap.estimate, rung.gap.low, rung.gap.high) for rung in overview.ladder]
     frame, error = pd.DataFrame(rows, columns=["Step", "Gap", "Low", "High"]), overview.raw_error
     return Table(
-        "Ladder", frame, {"Gap": partial(gap_figure, overview.gap.measure, error=error)}, {"Gap": ("Low", "High")}
+        "Ladder",
+        frame,
+        {"Gap": partial(gap_figure, overview.gap.measure, error=error)},
+        {"Gap": ("Low", "High")},
+        overview.gap.about,
     )
 
 
-def context_blocks(study: Study, overview: Overview, scrutiny: Scrutiny) -> list[Block]:
+def context_blocks(analysis: Analysis, scrutiny: Scrutiny) -> list[Block]:
+    """The ladder, and each variable with its concern and the auditor's answer."""
+    study, overview = analysis.study, analysis.overview()
     if not study.context:
-        return [Text("No context was taken into account.")]
+        return [Text("No context was taken into account.", NOBODY)]
     concerns = {concern.column: reasons(concern) for concern in scrutiny.concerns}
     rows = []
     for covariate in scrutiny.covariates:
@@ -94,10 +108,18 @@ def context_blocks(study: Study, overview: Overview, scrutiny: Scrutiny) -> list
         rows.append((covariate.name, covariate.shift, concerns.get(covariate.name, ""), said))
     moved = "Leaving it out moves the gap by"
     frame = pd.DataFrame(rows, columns=["Variable", moved, "Concern", "The auditor's answer"])
-    table = Table("Context", frame, {moved: partial(gap_figure, overview.gap.measure, error=overview.raw_error)})
+    table = Table(
+        "Context",
+        frame,
+        {moved: partial(gap_figure, overview.gap.measure, error=overview.raw_error)},
+        about=study.about,
+    )
     return [
         *ladder_blocks(overview),
         ladder_table(overview),
         table,
-        Text(f"Moves are in {gap_units(overview.gap.measure)}, by least squares.", small=True),
+        footnote(f"Moves are in {gap_units(overview.gap.measure)}, by least squares.", study.about),
     ]
+
+
+CONTEXT = Part(Section.CONTEXT, lambda analysis: analysis.results.scrutiny(), context_blocks)

@@ -2,17 +2,36 @@
 
 from collections.abc import Callable
 from dataclasses import astuple
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fairaudit.methods.process.cutoffs import Cutoffs
-from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone
+from fairaudit.core.cell import NOBODY, About, head_count
+from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.process.cutoffs import Cutoffs, CutoffVerdict
+from fairaudit.report.blocks import (
+    Block,
+    Callout,
+    Chart,
+    Fold,
+    Heading,
+    Table,
+    Text,
+    Tone,
+    about_all,
+    footnote,
+    sentence,
+)
 from fairaudit.report.charts.process_figures import calibration_chart, cutoffs_chart, distribution_chart
-from fairaudit.report.parts.context import concern_message
-from fairaudit.report.text.words import names, people, percent, points, ratio, signed, size_in_points, tally, whole
+from fairaudit.report.part import Part
+from fairaudit.report.parts.context import reasons
+from fairaudit.report.text.numbers import Figure, percent, points, ratio, signed, significant, size_in_points, whole
+from fairaudit.report.text.words import names, people
+from fairaudit.spec.handover import Section
 
-_MOST_LINES = 25
+_MOST_LINES, _MOST_POINTS = 25, 80
 _HEADINGS = {
     "cutoff": "Cut-off",
     "passed": "Pass",
@@ -61,36 +80,49 @@ def _how_known(found: Cutoffs) -> list[str]:
     return lines
 
 
+def _behind(found: Cutoffs, line: pd.Series) -> About:
+    return found.scored.behind(line["cutoff"]) + found.scored.behind(line["cutoff"], judged=True)
+
+
 def cutoffs_callout(found: Cutoffs) -> Callout:
+    """The verdict on today's cut-off, and the nearest one that passes."""
     today, nearest, name = found.line("today"), found.line("nearest"), found.column.name
+    classes = about_all([found.validity.protected, found.validity.reference])
     ask = ["If there is a cut-off today, give it with --pass-mark to find the nearest that passes four fifths."]
-    if bars := found.today.bars:
-        ours, theirs = (f"{found.direction} {found.column.spell(bar)}" for bar in bars)
+    if found.verdict == CutoffVerdict.DIFFERENT_BARS:
+        ours, theirs = (f"{found.direction} {found.column.spell(bar)}" for bar in found.today.bars or ())
         said = f"In “{name}” the protected class needed {ours}, and the reference {theirs}."
         lines = [said, *_how_known(found), *(ask if today is None else ())]
-        return Callout(Tone.FINDING, "The two classes were held to different cut-offs", lines)
+        return Callout(Tone.FINDING, "The two classes were held to different cut-offs", lines, classes)
     if today is None:
-        return Callout(Tone.NOTE, f"What each cut-off of “{name}” would do", [*_how_known(found), *ask])
-    lines = [f"With “{name}” {_rule(found, today)}, {_effect(today)}.", *_how_known(found)]
-    under = (
-        [f"{names(found.still_under)} would be under four fifths of the reference even so."]
-        if found.still_under
-        else []
+        return Callout(Tone.NOTE, f"What each cut-off of “{name}” would do", [*_how_known(found), *ask], classes)
+    lines, about = (
+        [f"With “{name}” {_rule(found, today)}, {_effect(today)}.", *_how_known(found)],
+        found.scored.behind(today["cutoff"]),
     )
-    if today["four_fifths"]:
-        return Callout(
-            Tone.CAUTION if under else Tone.NOTE, "Today's cut-off passes the four-fifths rule", [*lines, *under]
-        )
+    under = [f"{names(found.still_under)} would be under four fifths of the reference even so."] * bool(
+        found.still_under
+    )
+    if found.verdict == CutoffVerdict.PASSES:
+        tone = Tone.CAUTION if under else Tone.NOTE
+        return Callout(tone, "Today's cut-off passes the four-fifths rule", [*lines, *under], about)
     if nearest is None:
-        return Callout(
-            Tone.CAUTION,
-            "No cut-off that still selects passes the four-fifths rule",
-            [*lines, "The score itself is what to question."],
-        )
-    lines += [f"With {_rule(found, nearest)}, {_effect(nearest)}. {_cost(today, nearest)}", *under]
+        lines.append("The score itself is what to question.")
+        return Callout(Tone.CAUTION, "No cut-off that still selects passes the four-fifths rule", lines, about)
+    effect = f"With {_rule(found, nearest)}, {_effect(nearest)}. {_cost(today, nearest)}"
+    lines += [sentence(effect, _behind(found, today) + _behind(found, nearest)), *under]
     lines.append("That is one cut-off for everyone. It was picked on these people, so on others it may not pass.")
-    title = f"Today's cut-off fails the four-fifths rule; the nearest that passes is “{_rule(found, nearest)}”"
-    return Callout(Tone.CAUTION, title, lines)
+    title = f"Today's cut-off fails the four-fifths rule; the nearest that passes is {_rule(found, nearest)}"
+    return Callout(Tone.CAUTION, title, lines, about)
+
+
+def _chart(found: Cutoffs) -> Chart:
+    """Without the strictest cut-offs, at which a handful of people swing the ratio."""
+    table = found.table
+    steady, marked = table.index[table["reference_passed"] >= 10], table.index[table["today"] | table["nearest"]]
+    lines = sorted({*steady[:: len(steady) // _MOST_POINTS + 1], *marked})
+    about = (_behind(found, table.loc[line]) for line in lines)
+    return Chart.of(partial(cutoffs_chart, found), lines, about, "Impact ratio at each cut-off")
 
 
 def _cutoffs_table(found: Cutoffs) -> Table:
@@ -101,23 +133,26 @@ def _cutoffs_table(found: Cutoffs) -> Table:
     frame = some[[name for name in _HEADINGS if name in some]].rename(columns=_HEADINGS)
     frame.insert(1, "Note", np.select([some["today"], some["nearest"]], ["today", "nearest"], ""))
     formats: dict[str, Callable[[float], str]] = dict.fromkeys(list(_HEADINGS.values())[2:], percent)
-    return Table(
-        "Cut-offs", frame, formats | {"Cut-off": found.column.spell, "Impact ratio": ratio, "Shortfall": whole}
-    )
-
-
-def _number(value: float) -> str:
-    return "–" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 1_000 else f"{value:.3g}"
+    spell, pattern = found.column.spell, "0.0#%" if found.column.percent else "General"
+    formats |= {
+        "Cut-off": lambda mark: Figure.of(spell(mark), mark, pattern),
+        "Impact ratio": ratio,
+        "Shortfall": whole,
+    }
+    judged = tuple(name for name in list(_HEADINGS.values())[-3:] if name in frame)
+    also = {judged: [found.scored.behind(cutoff, judged=True) for cutoff in some["cutoff"]]} if judged else {}
+    return Table("Cut-offs", frame, formats, lines=list(map(found.scored.behind, some["cutoff"])), also=also)
 
 
 def _classes(found: Cutoffs) -> list[Block]:
     validity, d = found.validity, found.validity.difference
     sides = {"Protected": validity.protected, "Reference": validity.reference}
-    rows = [(name, side.people, side.mean, side.deviation, *astuple(side.auc)) for name, side in sides.items()]
+    rows = [(name, side.about[0].people, side.mean, side.deviation, *astuple(side.auc)) for name, side in sides.items()]
     frame = pd.DataFrame(rows, columns=["Class", "People", "Mean", "Standard deviation", "AUC", "Low", "High"])
-    formats = {"Mean": _number, "Standard deviation": _number, "AUC": ratio}
+    formats = {"Mean": significant, "Standard deviation": significant, "AUC": ratio}
     judged = frame["AUC"].notna().any()
-    sentence = (
+    about, bars = about_all(sides.values()), validity.histogram.about
+    told = (
         f"On average the protected class scores {abs(d.value):.2f} standard deviations "
         f"{'worse' if d.value < 0 else 'better'} "
         f"(standardised difference {signed(d.value)}, 95% interval {signed(d.low)} to {signed(d.high)}). "
@@ -126,15 +161,18 @@ def _classes(found: Cutoffs) -> list[Block]:
     auc = "AUC is how often the score ranks first the one of two people who did well. 0.5 is a coin toss."
     return [
         Heading("The score in each class"),
-        *([] if np.isnan(d.value) else [Text(sentence)]),
-        Chart(distribution_chart(found), "The distribution of the score in each class"),
+        *([] if np.isnan(d.value) else [Text(told, about)]),
+        Chart.of(
+            partial(distribution_chart, found), range(len(bars)), bars, "The distribution of the score in each class"
+        ),
         Table(
             "Score by class",
             frame if judged else frame.iloc[:, :4],
             formats,
             {"AUC": ("Low", "High")} if judged else {},
+            about,
         ),
-        *([Text(auc, small=True)] if judged else []),
+        *([footnote(auc)] if judged else []),
     ]
 
 
@@ -144,14 +182,14 @@ def _calibration(found: Cutoffs) -> list[Block]:
         return []
     span = f"95% interval {points(off.low)} to {points(off.high)}"
     if np.isnan(off.value):
-        sentence = "Too few people of the two classes share a score to tell."
+        told = "Too few people of the two classes share a score to tell."
     elif off.low <= 0 <= off.high:
-        sentence = (
+        told = (
             f"At the same score, the classes did about equally well: a difference of {points(off.value)} points "
             f"({span})."
         )
     else:
-        sentence = (
+        told = (
             f"At the same score, the protected class did well {size_in_points(off.value)} "
             f"{'more' if off.value > 0 else 'less'} "
             f"often ({span}). So the score {'underrates' if off.value > 0 else 'overrates'} them."
@@ -159,20 +197,27 @@ def _calibration(found: Cutoffs) -> list[Block]:
     rows = [
         (
             " to ".join(dict.fromkeys(map(spell, (b.low, b.high)))),
-            b.protected.total,
+            b.about[0].people,
             b.protected.value,
-            b.reference.total,
+            b.about[1].people,
             b.reference.value,
         )
         for b in bands
     ]
     frame = pd.DataFrame(rows, columns=["Score", "Protected", "Did well", "Reference", "Reference did well"])
-    table = Table("Calibration", frame, dict.fromkeys(["Did well", "Reference did well"], percent))
+    table = Table(
+        "Calibration",
+        frame,
+        dict.fromkeys(["Did well", "Reference did well"], percent),
+        lines=[band.about for band in bands],
+    )
     return [
         Heading("Does the same score mean the same?"),
-        Text(sentence),
-        Chart(calibration_chart(found), "Favourable true outcomes by score, in each class"),
-        Fold("The table of calibration", [table.withholding([band.withheld for band in bands], list(frame)[1:])]),
+        Text(told, head_count(*(sum(band.about[side].people for band in bands) for side in (0, 1)))),
+        Chart.of(
+            partial(calibration_chart, found), bands, table.lines, "Favourable true outcomes by score, in each class"
+        ),
+        Fold("The table of calibration", [table]),
     ]
 
 
@@ -201,7 +246,7 @@ def _rivals(found: Cutoffs) -> list[Block]:
         "Standardised difference": signed,
     }
     judged = not np.isnan(first.accuracy)
-    sentence = (
+    told = (
         f"If each passed {percent(found.pass_rate)} of the {people(found.both_scored)} who have both, "
         f"“{second.name}” would give an impact "
         f"ratio of {ratio(second.impact_ratio)}, and “{first.name}” {ratio(first.impact_ratio)}. "
@@ -212,30 +257,51 @@ def _rivals(found: Cutoffs) -> list[Block]:
     )
     return [
         Heading("Two scores at the same pass rate"),
-        Text(sentence),
-        Table("Two scores", frame if judged else frame.iloc[:, :-1], formats),
-        Text("People who tie at a cut-off share the places that are left.", small=True),
+        Text(told, about_all(found.rivals)),
+        Table(
+            "Two scores", frame if judged else frame.iloc[:, :-1], formats, lines=[one.about for one in found.rivals]
+        ),
+        footnote("People who tie at a cut-off share the places that are left."),
     ]
 
 
-def cutoffs_blocks(found: Cutoffs, smallest: int = 0) -> list[Block]:
-    remarks, table = ["These are raw rates, with no context."], list[Block]([_cutoffs_table(found)])
+def cutoffs_blocks(_analysis: Analysis, found: Cutoffs) -> list[Block]:
+    """The cut-offs, two scores side by side, and the score in each class."""
+    remarks, table = [footnote("These are raw rates, with no context.")], list[Block]([_cutoffs_table(found)])
     if "accuracy" in found.table:
-        table.append(Text("Wrongly refused is of those who did well, and wrongly passed of the others.", small=True))
+        table.append(footnote("Wrongly refused is of those who did well, and wrongly passed of the others."))
     if found.unscored:
-        remarks.append(f"People without this score, who are left out here alone: {tally(found.unscored, smallest)}.")
-    partial = found.judged and found.judged[1] < 0.8 * found.judged[0]
+        unscored = f"People without this score, who are left out here alone: {found.unscored:,}."
+        remarks.append(footnote(unscored, head_count(found.unscored)))
+    selected = found.judged and found.judged[1] < 0.8 * found.judged[0]
     caveat = [
         "Mostly those who passed have a true outcome. So accuracy, AUC and calibration say little of those who did not."
     ]
     return [
         cutoffs_callout(found),
-        *(Callout(Tone.CAUTION, "A doubt about the score", [concern_message(doubt)]) for doubt in found.doubts),
-        *([Callout(Tone.CAUTION, "The true outcomes are of a selected lot", caveat)] if partial else []),
-        Chart(cutoffs_chart(found), "Impact ratio at each cut-off"),
-        Text(" ".join(remarks), small=True),
+        *(
+            Callout(Tone.CAUTION, "A doubt about the score", [reasons(doubt, discreet=True)], NOBODY)
+            for doubt in found.doubts
+        ),
+        *([Callout(Tone.CAUTION, "The true outcomes are of a selected lot", caveat, NOBODY)] if selected else []),
+        _chart(found),
+        *remarks,
         Fold("The table of cut-offs", table),
         *_rivals(found),
         *_classes(found),
         *_calibration(found),
     ]
+
+
+def _summary(found: Cutoffs | None) -> dict[str, Any]:
+    """The whole table is a file of its own."""
+    if found is None:
+        return {"cutoffs": None}
+    marked = {
+        mark: next(iter(found.table[found.table[mark]].to_dict("records")), None) for mark in ("today", "nearest")
+    }
+    score = {"score": found.column.name, "direction": found.direction}
+    return {"cutoffs": score | marked | {"validity": found.validity, "rivals": found.rivals}}
+
+
+CUTOFFS = Part(Section.CUTOFFS, Analysis.cutoffs, cutoffs_blocks, _summary)

@@ -2,22 +2,15 @@
 
 import pandas as pd
 
+from fairaudit.core.cell import NOBODY
+from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.regression import Term
 from fairaudit.methods.overview import Overview
-from fairaudit.report.blocks import Block, Heading, Table, Text
-from fairaudit.report.text.words import (
-    gap_figure,
-    gap_text,
-    listed,
-    names,
-    odds,
-    or_else,
-    p_value,
-    people,
-    percent,
-    points,
-    who,
-)
+from fairaudit.report.blocks import Block, Heading, Table, Text, footnote
+from fairaudit.report.part import Part
+from fairaudit.report.text.numbers import gap_figure, gap_text, odds, p_value, percent, points, significant
+from fairaudit.report.text.words import listed, names, people, who
+from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study
 
 
@@ -35,7 +28,7 @@ def _regression(study: Study, overview: Overview) -> list[Block]:
         why = (
             "the context or the class separates the outcomes completely" if measure.is_rate else "it has too many terms"
         )
-        return [Text(f"It has no answer here: {why}.")]
+        return [Text(f"It has no answer here: {why}.", NOBODY)]
     errors = "clustered" if study.design.clusters is not None else "robust"
     low, high = (gap_figure(measure, end, overview.raw_error) for end in (found.low, found.high))
     tested = f"{errors} 95% interval {low} to {high}; p {p_value(found.p_value)}"
@@ -66,9 +59,14 @@ def _regression(study: Study, overview: Overview) -> list[Block]:
         for label, c in zip(labels, found.coefficients, strict=True)
     ]
     frame = pd.DataFrame(rows, columns=["Term", heading, "Standard error", "Low", "High", "p"])
-    figure = or_else(lambda value: format(value, ",.0f" if abs(value) >= 100 else ".3g").replace("-", "−"), "–")
+    lines = [one.term.about if one.term else study.about for one in found.coefficients]
     table = Table(
-        "Regression", frame, {heading: figure, "Standard error": figure, "p": p_value}, {heading: ("Low", "High")}
+        "Regression",
+        frame,
+        {heading: significant, "Standard error": significant, "p": p_value},
+        {heading: ("Low", "High")},
+        study.about,
+        lines,
     )
     note = (
         "Each category is set against its column's commonest. "
@@ -76,9 +74,7 @@ def _regression(study: Study, overview: Overview) -> list[Block]:
     )
     if found.fewest > 1:
         note += f" Values of under {people(found.fewest)} share a term."
-    if overview.smallest_cell > 1:
-        note += f" A term for under {people(overview.smallest_cell)} is in the model, but is not listed."
-    return [Text(sentence), table, Text(note, small=True)]
+    return [Text(sentence, study.about), table, footnote(note, study.about)]
 
 
 def _robustness(overview: Overview) -> list[str]:
@@ -118,15 +114,16 @@ def _joint(study: Study, overview: Overview) -> list[str]:
     return [sentence]
 
 
-def _bounds(overview: Overview) -> list[str]:
+def _bounds(overview: Overview) -> list[Block]:
     if (bounds := overview.bounds) is None:
         return []
     unknown = {"class": bounds.no_class, "outcome": bounds.no_outcome}
     low, raw, high = (points(gap, overview.raw_error) for gap in (bounds.low, overview.gap.raw, bounds.high))
-    return [
+    told = (
         f"The table lacks {listed(f'the {what} of {people(n)}' for what, n in unknown.items() if n)}. With all of them "
         f"placed at one extreme or the other, the raw gap of {raw} points would be from {low} to {high}."
-    ]
+    )
+    return [Text(told, overview.gap.about + bounds.about)]
 
 
 def _balance(overview: Overview) -> list[str]:
@@ -139,7 +136,13 @@ def _balance(overview: Overview) -> list[str]:
     ]
 
 
-def expert_blocks(study: Study, overview: Overview) -> list[Block]:
-    checks = [*_robustness(overview), *_joint(study, overview), *_bounds(overview), *_balance(overview)]
-    blocks: list[Block] = [Heading("How firm it is"), *map(Text, checks)] if checks else []
-    return [*blocks, Heading("The conventional regression"), *_regression(study, overview)]
+def expert_blocks(analysis: Analysis, overview: Overview) -> list[Block]:
+    """The checks on the gap, and the regression that a court would expect."""
+    study = analysis.study
+    told = [*_robustness(overview), *_joint(study, overview), *_balance(overview)]
+    checks = [*(Text(check, study.about) for check in told), *_bounds(overview)]
+    heading = [Heading("How firm it is")] if checks else []
+    return [*heading, *checks, Heading("The conventional regression"), *_regression(study, overview)]
+
+
+EXPERT = Part(Section.EXPERT, Analysis.overview, expert_blocks)

@@ -1,29 +1,24 @@
 """Flagged groups, in words."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 
+from fairaudit.core.cell import NOBODY, head_count
 from fairaudit.core.errors import counted, quoted
+from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.groups.results import FlaggedGroups, Group, describe
-from fairaudit.report.blocks import Block, Callout, Chart, Fold, Formats, Heading, Table, Text, Tiles, Tone
+from fairaudit.report.blocks import Block, Callout, Chart, Fold, Formats, Heading, Table, Text, Tiles, Tone, footnote
 from fairaudit.report.charts import amount_figures, figures
+from fairaudit.report.part import Part
 from fairaudit.report.parts.context import rests_on
+from fairaudit.report.text.gaps import group_sentence, obstacle_sentence
 from fairaudit.report.text.notes import worded
-from fairaudit.report.text.verdict import group_sentence, obstacle_sentence
-from fairaudit.report.text.words import (
-    amount,
-    context_of,
-    gap_figure,
-    gap_size,
-    gap_text,
-    listed,
-    odds,
-    p_value,
-    percent,
-    tally,
-)
+from fairaudit.report.text.numbers import amount, gap_figure, gap_size, gap_text, odds, p_value, rate_or_mean
+from fairaudit.report.text.words import COMPARISON_NAMES, COMPARISON_QUESTIONS, context_of, listed
+from fairaudit.spec.handover import Section
 from fairaudit.spec.settings import Comparison
 from fairaudit.study.prepare import Study
 
@@ -44,27 +39,39 @@ def _figures(group: Group) -> dict[str, float]:
         excess = {"Excess refusals": round(group.excess)}
     else:
         rates, excess = {"Mean": group.rate, "Others' mean": group.comparable_rate, "Gap": group.gap}, {}
-    return {"People": group.size, **rates, "Low": group.low, "High": group.high, "Corrected p": group.p_value, **excess}
+    return {
+        "People": group.about[0].people,
+        **rates,
+        "Low": group.low,
+        "High": group.high,
+        "Corrected p": group.p_value,
+        **excess,
+    }
 
 
 def groups_table(findings: FlaggedGroups, name: str = "Groups") -> Table:
     frame = pd.DataFrame([{"Group": g.label, **_figures(g), "Part of": top} for g, top in _with_parents(findings)])
     measure, columns = findings[0].measure, list(frame)
     formats: Formats = {
-        **dict.fromkeys(columns[2:4], percent if measure.is_rate else partial(amount, measure)),
+        **dict.fromkeys(columns[2:4], partial(rate_or_mean, measure)),
         columns[4]: odds if measure.is_rate else partial(gap_figure, measure),
         "Corrected p": p_value,
     }
-    table = Table(
+    return Table(
         name,
         frame if frame["Part of"].any() else frame.drop(columns="Part of"),
         formats,
         {columns[4]: ("Low", "High")},
+        lines=[group.about for group, _ in _with_parents(findings)],
     )
-    return table.withholding([group.withheld for group, _ in _with_parents(findings)], columns[1:-1])
 
 
 def groups_headline(study: Study, findings: FlaggedGroups) -> Callout:
+    """What a search found, or why it could find nothing. Each group has a sentence of its own."""
+    return replace(_headline(study, findings), about=study.about)
+
+
+def _headline(study: Study, findings: FlaggedGroups) -> Callout:
     if findings.obstacle:
         return Callout(
             Tone.CAUTION, "Groups cannot be compared like for like", [obstacle_sentence(study, findings.obstacle)]
@@ -115,30 +122,33 @@ def groups_blocks(
             "These groups were picked for having large effects, so the effects are likely to be overstated. The "
             "p-values allow for every rule that was searched; the intervals do not."
         )
-        if shown := [group for group in findings if not group.withheld]:
-            draw = figures.effects_chart if study.outcome.measure.is_rate else amount_figures.group_gaps
-            blocks.append(Chart(draw(shown), "How much worse each flagged group fared"))
-        blocks += [groups_table(findings, name), Text(caveat, small=True)]
+        draw = figures.effects_chart if study.outcome.measure.is_rate else amount_figures.group_gaps
+        blocks.append(
+            Chart.of(draw, findings, (one.about for one in findings), "How much worse each flagged group fared")
+        )
+        blocks += [groups_table(findings, name), footnote(caveat)]
     if findings.compare != Comparison.EVERYONE and in_doubt and not (findings.obstacle or findings.hidden):
-        blocks.insert(1, Text(rests_on(in_doubt)))
-    return blocks + [Text(worded(note), small=True) for note in findings.notes]
+        blocks.insert(1, Text(rests_on(in_doubt), NOBODY))
+    return blocks + [footnote(worded(note)) for note in findings.notes]
 
 
-def untested_blocks(study: Study, findings: FlaggedGroups, smallest: int = 0) -> list[Block]:
+def untested_blocks(study: Study, findings: FlaggedGroups) -> list[Block]:
+    """The situations and the categories that the search can neither flag nor clear."""
     blocks: list[Block] = []
     measure = study.outcome.measure
-    level, spell = ("Rate", percent) if measure.is_rate else ("Mean", partial(amount, measure))
-    if rows := [(describe(o.conditions), o.size, o.rate, o.others) for o in findings.isolated if not o.withheld]:
+    level = measure.summary_name.capitalize()
+    if rows := [(describe(o.conditions), o.about[0].people, o.rate, o.others) for o in findings.isolated]:
         frame = pd.DataFrame(rows, columns=["Situation", "People", level, "Comparable others"])
-        sentence = (
+        told = (
             "These people fare badly, but almost nobody on the other side shares their situation. "
             "They are neither flagged nor cleared."
         )
-        formats: Formats = {level: spell, "Comparable others": partial(tally, smallest=smallest)}
-        blocks += [Text(sentence), Table("Untestable situations", frame, formats)]
+        lines, others = [one.about for one in findings.isolated], [head_count(one.others) for one in findings.isolated]
+        formats, also = {level: partial(rate_or_mean, measure)}, {tuple(frame)[-1:]: others}
+        blocks += [Text(told, lines[0]), Table("Untestable situations", frame, formats, lines=lines, also=also)]
     for reason in dict.fromkeys(findings.untested.values()):
         labels = [label for label, why in findings.untested.items() if why == reason]
-        blocks.append(Text(f"Not tested on their own ({worded(reason)}): {quoted(labels, 40)}."))
+        blocks.append(Text(f"Not tested on their own ({worded(reason)}): {quoted(labels, 40)}.", NOBODY))
     return [Heading("What could not be tested"), *blocks] if blocks else []
 
 
@@ -157,7 +167,7 @@ def group_detail(study: Study, group: Group, findings: FlaggedGroups) -> list[Bl
             ("Gap", gap_text(measure, group.gap), f"95% interval {low} to {high}"),
         ]
     tiles = [
-        ("People", f"{group.size:,}", f"compared with {group.comparable_size:,}"),
+        ("People", f"{group.about[0].people:,}", f"compared with {group.about[1].people:,}"),
         *figures_of_kind,
         ("Corrected p-value", p_value(group.p_value), "allows for the whole search"),
     ]
@@ -165,7 +175,7 @@ def group_detail(study: Study, group: Group, findings: FlaggedGroups) -> list[Bl
     return [Text(group_sentence(study, group, findings)), Tiles(tiles), *charts, *parts]
 
 
-METHOD = Fold(
+GROUPS_METHOD = Fold(
     "How groups are found",
     [
         Text(
@@ -173,7 +183,25 @@ METHOD = Fold(
             "regression then keeps a rule only if it explains bad outcomes that the other rules and the context do "
             "not, by a margin that grows with the number of rules searched. Rules that merely overlap a kept "
             "group are explained away. "
-            "The filter is FairAudit's own reconstruction of the idea of Genga, Allodi and Zannone."
+            "The filter is FairAudit's own reconstruction of the idea of Genga, Allodi and Zannone.",
+            NOBODY,
         )
     ],
+)
+
+
+def _searches_blocks(analysis: Analysis, searches: Sequence[FlaggedGroups]) -> list[Block]:
+    study, in_doubt, (alike, *others) = analysis.study, analysis.in_doubt(), searches
+    blocks = [*groups_blocks(study, alike, in_doubt), *untested_blocks(study, alike)]
+    for other in others:
+        blocks += [Heading(COMPARISON_NAMES[other.compare]), Text(COMPARISON_QUESTIONS[other.compare], NOBODY)]
+        blocks += groups_blocks(study, other, in_doubt, f"Groups, {other.compare}")
+    return blocks
+
+
+GROUPS = Part(
+    Section.GROUPS,
+    Analysis.searches,
+    _searches_blocks,
+    lambda searches: {"groups": {one.compare: one.groups for one in searches}},
 )

@@ -7,35 +7,38 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.errors import counted, quoted
+from fairaudit.core.cell import NOBODY, head_count
+from fairaudit.core.errors import quoted
+from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.estimate import Gap
-from fairaudit.methods.gap.stand_ins import Sensitivity
+from fairaudit.methods.gap.stand_ins import StandIn
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.raw.error_rates import ErrorRates, equalized_odds_gap, reliable
 from fairaudit.methods.raw.rates import SMALL, Rate, category_rates
 from fairaudit.methods.raw.shares import Contrasted
 from fairaudit.methods.raw.strata import Breakdown, Stratum
-from fairaudit.report.blocks import Block, Chart, Fold, Heading, Table, Text, Tiles
+from fairaudit.report.blocks import Block, Chart, Fold, Heading, Table, Text, Tiles, about_all, footnote
 from fairaudit.report.charts import figures
+from fairaudit.report.part import Part
 from fairaudit.report.parts.amounts import amount_blocks
+from fairaudit.report.parts.verdict import class_tiles
+from fairaudit.report.public import in_words
+from fairaudit.report.summary import figures_of
 from fairaudit.report.text.notes import worded
-from fairaudit.report.text.words import (
-    amount,
+from fairaudit.report.text.numbers import (
     gap_figure,
     gap_units,
     odds,
     or_else,
     p_value,
-    people,
     percent,
     ratio,
     signed,
     size_in_points,
-    tally,
-    verdict_label,
-    who,
     whole,
 )
+from fairaudit.report.text.words import head_counts, people, verdict_label, who
+from fairaudit.spec.handover import Section
 from fairaudit.study.classes import Side
 from fairaudit.study.prepare import Study
 
@@ -76,16 +79,24 @@ def rates_table(rates: Sequence[Rate]) -> Table:
             "Category": rate.label + _size_mark(rate),
             "Class": "both" if rate.side == Side.MIXED else rate.side,
         }
-        | {"People": rate.favoured.total, "Favoured": rate.favoured.count, "Rate": rate.favoured.value}
+        | head_counts(rate.about[0], rate.favoured.total)
+        | {"Favoured": rate.favoured.count, "Rate": rate.favoured.value}
         | dict(zip(("Rate low", "Rate high"), rate.favoured.interval, strict=True))
         | _comparison(rate.against_benchmark)
         for rate in rates
     ]
     formats = {"Rate": percent} | _COMPARISON_FORMATS
-    table = Table(f"Rates by {rates[0].column}", pd.DataFrame(rows), formats, {"Rate": ("Rate low", "Rate high")})
-    table = table.withholding([rate.withheld for rate in rates], list(table.frame)[2:])
-    hidden = {rate.label for rate in rates if rate.withheld}  # a ratio gives away its benchmark's rate
-    return table.withholding([rate.benchmark in hidden for rate in rates], list(_comparison(None)))
+    spans, about = {"Rate": ("Rate low", "Rate high")}, {rate.label: rate.about for rate in rates}
+    # A ratio gives away its benchmark's rate.
+    also = {tuple(_comparison(None)): [about.get(rate.benchmark or "", NOBODY) for rate in rates]}
+    return Table(
+        f"Rates by {rates[0].column}",
+        pd.DataFrame(rows),
+        formats,
+        spans,
+        lines=[rate.about for rate in rates],
+        also=also,
+    )
 
 
 def gaps_table(name: str, heading: str, gaps: dict[str, Gap]) -> Table:
@@ -94,7 +105,7 @@ def gaps_table(name: str, heading: str, gaps: dict[str, Gap]) -> Table:
     rows = [
         (
             label,
-            g.size,
+            g.about[0].people,
             g.raw,
             g.estimate,
             g.low,
@@ -111,7 +122,7 @@ def gaps_table(name: str, heading: str, gaps: dict[str, Gap]) -> Table:
     formats: dict[str, Callable[[float], str]] = {
         "Raw gap": spell,
         "Like-for-like gap": spell,
-        "With counterparts": "{:.0%}".format,
+        "With counterparts": partial(percent, decimals=0),
         "Shortfall": whole,
     }
     spans = {"Like-for-like gap": ("Low", "High"), "Shortfall": ("Shortfall low", "Shortfall high")}
@@ -119,18 +130,14 @@ def gaps_table(name: str, heading: str, gaps: dict[str, Gap]) -> Table:
     if not measure.is_rate:
         columns = columns[:-3]
         del spans["Shortfall"]
-    table = Table(name, frame[columns], formats, spans)
-    return table.withholding([gap.withheld for gap in gaps.values()], [c for c in columns[1:] if c != "Verdict"])
+    return Table(name, frame[columns], formats, spans, lines=[gap.about for gap in gaps.values()])
 
 
 def gap_blocks(study: Study, overview: Overview) -> list[Block]:
     gaps = {study.population.protected_class.label: overview.gap} | overview.category_gaps
     blocks: list[Block] = [
         Heading("Raw and like-for-like gaps"),
-        Chart(
-            figures.gaps_chart({k: gap for k, gap in gaps.items() if not gap.withheld}),
-            "Raw and like-for-like gap of each protected category",
-        ),
+        figures.gaps_block(gaps, "Raw and like-for-like gap of each protected category"),
         gaps_table("Gaps", "Category", gaps),
     ]
     measure, others = overview.gap.measure, who(study.population.reference_class)
@@ -145,46 +152,44 @@ def gap_blocks(study: Study, overview: Overview) -> list[Block]:
     if overview.untested:
         reasons = "; ".join(dict.fromkeys(map(worded, overview.untested.values())))
         note += f" No gap of their own for {quoted(overview.untested)}: {reasons}."
-    return [*blocks, Text(note, small=True)]
+    return [*blocks, footnote(note, study.about)]
 
 
-def _unknown_sentences(overview: Overview, rates: Sequence[Rate]) -> tuple[str, str]:
+def _unknown_notes(overview: Overview, rates: Sequence[Rate]) -> list[Block]:
     """How many of a table's people are of unknown category; and how many more the verdict leaves out, if any."""
-    unknown = [rate for rate in overview.rates if rate.side == Side.UNKNOWN]
-    own = sum(rate.favoured.total for rate in rates if rate.side == Side.UNKNOWN)
+    own = sum(rate.about[0].people for rate in rates if rate.side == Side.UNKNOWN)
     # The intersection has the most unknown people, and they are the ones who are in no class.
-    more = max((rate.favoured.total for rate in unknown), default=0) - own
-    vague = any(rate.withheld for rate in unknown)
-    first = f"{'Some people' if vague and own else counted(own, 'person', 'people')} of unknown category."
-    second = (
-        f"This table includes {'some people' if vague else counted(more, 'person', 'people')} whom the verdict leaves "
-        "out, because another of their sensitive values is unknown. So its rates can differ from the verdict's."
+    more = max((rate.about[0].people for rate in overview.rates if rate.side == Side.UNKNOWN), default=0) - own
+    others = (
+        f"This table includes {people(more)} whom the verdict leaves out, because another of their sensitive values "
+        "is unknown. So its rates can differ from the verdict's."
     )
-    return first, second if more else ""
+    return [
+        footnote(f"{people(own)} of unknown category.", head_count(own)),
+        *([footnote(others, head_count(more))] if more else []),
+    ]
 
 
 def rate_blocks(overview: Overview) -> list[Block]:
     blocks: list[Block] = []
     for column in dict.fromkeys(rate.column for rate in overview.rates):
         rates = [rate for rate in overview.rates if rate.column == column]
-        shown, (unknown, more) = [rate for rate in rates if not rate.withheld], _unknown_sentences(overview, rates)
         blocks += [
             Heading(f"Rates and impact ratios by {column}"),
-            *([Chart(figures.rates_chart(shown), "Favourable rate of each category")] if shown else []),
+            Chart.of(figures.rates_chart, rates, (rate.about for rate in rates), "Favourable rate of each category"),
             rates_table(rates),
-            Text(
-                f"{unknown} Each category is compared with the most favoured that can be relied on, "
+            footnote(
+                f"Each category is compared with the most favoured that can be relied on, "
                 f"{quoted({rate.benchmark for rate in rates if rate.benchmark}) or 'none'}. "
                 "The adverse ratio compares the unfavourable rates. Gap in SD is in standard deviations: for one pair, "
-                f"beyond 2 is unlikely to be chance. Too small means under {SMALL} people.",
-                small=True,
+                f"beyond 2 is unlikely to be chance. Too small means under {SMALL} people."
             ),
-            *([Text(more, small=True)] if more else []),
+            *_unknown_notes(overview, rates),
         ]
     return blocks
 
 
-def error_blocks(study: Study, errors: ErrorRates, smallest: int) -> list[Block]:
+def error_blocks(study: Study, errors: ErrorRates) -> list[Block]:
     spell = or_else(percent, "cannot be estimated")
     measures = {
         "True positive rate": "true_positives",
@@ -198,7 +203,8 @@ def error_blocks(study: Study, errors: ErrorRates, smallest: int) -> list[Block]
     named += [(row.label, row) for row in errors.categories]
     rows = []
     for label, row in named:
-        cells = {"Category": label, "People": row.true_positives.total + row.false_positives.total}
+        judged = np.r_[row.about[0].rows(), row.about[1].rows()]
+        cells: dict[str, object] = {"Category": label, "People": study.population.census.people(judged)}
         for name, share in ((name, getattr(row, part)) for name, part in measures.items()):
             cells |= dict(zip((name, f"{name} low", f"{name} high"), (share.value, *share.interval), strict=True))
         rows.append(cells)
@@ -207,13 +213,17 @@ def error_blocks(study: Study, errors: ErrorRates, smallest: int) -> list[Block]
         pd.DataFrame(rows),
         dict.fromkeys(measures, spell),
         {n: (f"{n} low", f"{n} high") for n in measures},
+        lines=[row.about for _, row in named],
     )
-    table = table.withholding([row.withheld for _, row in named], list(table.frame)[1:])
     protected, other, gap = errors.protected, errors.reference, or_else(size_in_points, "cannot be estimated")
     widest = []
     for column in dict.fromkeys(row.column for row in errors.categories):
-        large = reliable([row for row in errors.categories if row.column == column and not row.withheld])
-        widest.append(f"across {column}: {gap(equalized_odds_gap(large) if len(large) > 1 else np.nan)}")
+        large = reliable([row for row in errors.categories if row.column == column])
+        told = (
+            f"Equalized-odds gap across {column}: {gap(equalized_odds_gap(large) if len(large) > 1 else np.nan)}. "
+            f"It is of the categories with at least {SMALL} people of each true outcome."
+        )
+        widest.append(footnote(told, about_all(large)))
     sentence = (
         f"Of those whose true outcome ({study.question.truth}) was favourable, the share refused is "
         f"{spell(1 - protected.true_positives.value)} in the protected class and "
@@ -223,15 +233,13 @@ def error_blocks(study: Study, errors: ErrorRates, smallest: int) -> list[Block]
     )
     return [
         Heading("Who is misjudged"),
-        *([] if protected.withheld or other.withheld else [Text(sentence)]),
+        Text(sentence, about_all([protected, other])),
         table,
-        Text(
-            f"Positive means favourable. Precision is the share of the favoured whose true outcome was favourable. "
-            f"Equalized-odds gap {'; '.join(widest)}. "
-            f"It is of the categories with at least {SMALL} people of each true outcome. "
-            f"People with no true outcome: {tally(errors.unknown, smallest)}.",
-            small=True,
+        footnote(
+            "Positive means favourable. Precision is the share of the favoured whose true outcome was favourable."
         ),
+        *widest,
+        footnote(f"People with no true outcome: {errors.unknown:,}.", head_count(errors.unknown)),
     ]
 
 
@@ -240,15 +248,14 @@ def _lower(stratum: Stratum) -> str:
     return Side.PROTECTED if difference < 0 else Side.REFERENCE if difference > 0 else ""
 
 
-def breakdown_blocks(breakdown: Breakdown) -> list[Block]:
+def breakdown_blocks(study: Study, breakdown: Breakdown) -> list[Block]:
     rows = [
-        {"Value": s.label, "Protected": s.protected.total, "Their rate": s.protected.value}
-        | {"Reference": s.reference.total, "Reference rate": s.reference.value}
+        {"Value": s.label, "Protected": s.about[0].people, "Their rate": s.protected.value}
+        | {"Reference": s.about[1].people, "Reference rate": s.reference.value}
         | {"Lower rate": _lower(s)}
         | {name: cell for name, cell in _comparison(s.comparison).items() if name != "Adverse ratio"}
         | dict(zip(("Shortfall", "Low", "High"), astuple(s.shortfall) if s.shortfall else [np.nan] * 3, strict=True))
         for s in breakdown.strata
-        if not s.withheld
     ]
     if np.isnan(breakdown.p_value):
         sentence = f"No {breakdown.column} has both classes and both outcomes, so no test can be made."
@@ -266,28 +273,25 @@ def breakdown_blocks(breakdown: Breakdown) -> list[Block]:
     if breakdown.homogeneity_p_value < 0.05:
         sentence += f" The difference varies with {breakdown.column}, so read the rows as well as the total."
     formats = {"Their rate": percent, "Reference rate": percent, "Shortfall": whole} | _COMPARISON_FORMATS
-    if hidden := len(breakdown.strata) - len(rows):  # not even named, as a value may be one person's
-        sentence += f" Withheld from the table: {hidden:,} of its {counted(len(breakdown.strata), 'line')}."
-    blocks: list[Block] = [Heading(f"Rates within each {breakdown.column}"), Text(sentence)]
-    if not rows:
-        return blocks
     return [
-        *blocks,
-        Table("Breakdown", pd.DataFrame(rows), formats, {"Shortfall": ("Low", "High")}),
-        Text(
-            "The impact ratio is the lower rate over the higher. The shortfall is the protected class's, "
-            "like for like.",
-            small=True,
+        Heading(f"Rates within each {breakdown.column}"),
+        Text(sentence, study.about),
+        Table(
+            "Breakdown",
+            pd.DataFrame(rows),
+            formats,
+            {"Shortfall": ("Low", "High")},
+            lines=[one.about for one in breakdown.strata],
+        ),
+        footnote(
+            "The impact ratio is the lower rate over the higher. The shortfall is the protected class's, like for like."
         ),
     ]
 
 
-def stand_in_blocks(study: Study, overview: Overview, sensitivity: Sensitivity | None) -> list[Block]:
-    if not study.context:
-        return []
-    frame = pd.DataFrame(
-        [(one.name, one.auc) for one in overview.stand_ins], columns=["Variable", "Tells the classes apart"]
-    )
+def _stand_in_blocks(analysis: Analysis, stand_ins: Sequence[StandIn]) -> list[Block]:
+    study, sensitivity, measure = analysis.study, analysis.sensitivity(), analysis.study.outcome.measure
+    frame = pd.DataFrame([(one.name, one.auc) for one in stand_ins], columns=["Variable", "Tells the classes apart"])
     note = "Given one person of each class, how often the variable alone tells which is which. 50% is a coin toss."
     spans = {}
     if sensitivity:
@@ -295,48 +299,48 @@ def stand_in_blocks(study: Study, overview: Overview, sensitivity: Sensitivity |
         gaps = [sensitivity.without[name] for name in frame["Variable"]]
         frame[["Gap without it", "Low", "High"]] = [(gap.estimate, gap.low, gap.high) for gap in gaps]
         spans["Gap without it"] = ("Low", "High")
-        note += f" Gaps are like for like, in {gap_units(overview.gap.measure)}."
+        note += f" Gaps are like for like, in {gap_units(measure)}."
         if sensitivity.rows < study.size:
             note += f" They are from a sample of {sensitivity.rows:,} people."
-    gap = or_else(partial(gap_figure, overview.gap.measure), "cannot be tested")
+    gap = or_else(partial(gap_figure, measure), "cannot be tested")
     formats = {"Tells the classes apart": percent, "Gap with it": gap, "Gap without it": gap}
     return [
         Heading("Stand-ins for the sensitive attribute"),
-        Table("Stand-ins", frame, formats, spans),
-        Text(note, small=True),
+        Table("Stand-ins", frame, formats, spans, study.about),
+        footnote(note, study.about),
     ]
 
 
 def first_blocks(study: Study, omit_small: bool) -> list[Block]:
     """What needs no model, to be read while they are fitted."""
-    measure, sides = study.outcome.measure, {"Protected": study.protected, "Reference": ~study.protected}
-    what, spell = ("favoured", percent) if measure.is_rate else ("on average", partial(amount, measure))
-    tiles = [
-        (f"{name} class {what}", spell(study.summary(side)), f"of {people(study.design.people(side))}")
-        for name, side in sides.items()
-    ]
+    measure = study.outcome.measure
     rates = category_rates(study.population, omit_small) if measure.is_rate else ()
     tables = (
         rates_table([r for r in rates if r.column == column]) for column in dict.fromkeys(r.column for r in rates)
     )
     return [
         Text("These are the raw figures, and no verdict. Comparable people are being compared now."),
-        Tiles(tiles),
+        Tiles(class_tiles(study)),
         *tables,
     ]
 
 
-def overview_blocks(study: Study, overview: Overview) -> list[Block]:
+def _overview_blocks(analysis: Analysis, overview: Overview) -> list[Block]:
+    study = analysis.study
     return [
         *gap_blocks(study, overview),
         *amount_blocks(study, overview),
         *rate_blocks(overview),
-        *(breakdown_blocks(overview.breakdown) if overview.breakdown else []),
-        *(error_blocks(study, overview.errors, overview.smallest_cell) if overview.errors else []),
+        *(breakdown_blocks(study, overview.breakdown) if overview.breakdown else []),
+        *(error_blocks(study, overview.errors) if overview.errors else []),
     ]
 
 
-METHOD = Fold(
+GAPS = Part(Section.GAPS, Analysis.overview, _overview_blocks, lambda overview: figures_of(in_words(overview)))
+STAND_INS = Part(Section.GAPS, lambda analysis: analysis.results.stand_ins() or None, _stand_in_blocks)
+
+
+GAP_METHOD = Fold(
     "How the like-for-like gap is worked out",
     [
         Text(
@@ -346,7 +350,8 @@ METHOD = Fold(
             "People with no counterpart in the other class carry almost no weight. "
             "A check then looks for situations that "
             "both models missed, and compares people within them. Where there are only a few different situations, "
-            "people are simply compared within each."
+            "people are simply compared within each.",
+            NOBODY,
         )
     ],
 )

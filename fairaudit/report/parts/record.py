@@ -1,26 +1,33 @@
 """What was asked of which file, with which settings, and what the answers cannot show."""
 
-from functools import partial
+from typing import Any
 
 import pandas as pd
 
-from fairaudit.core.errors import counted, quoted
+from fairaudit.core.cell import NOBODY, head_count
+from fairaudit.core.errors import counted, in_quotes, quoted
 from fairaudit.core.notes import Note
 from fairaudit.core.version import VERSION
+from fairaudit.engine.analysis import Analysis
 from fairaudit.models.learners import MOST_TRAINING_ROWS
 from fairaudit.report.blocks import Block, Heading, Table, Text
-from fairaudit.report.text.mends import discreet_sentence, steps
+from fairaudit.report.part import Part
+from fairaudit.report.parts.context import doubt_blocks
+from fairaudit.report.parts.groups import GROUPS_METHOD
+from fairaudit.report.parts.overview import GAP_METHOD
+from fairaudit.report.parts.people import SCORES_METHOD
+from fairaudit.report.text.mends import steps
 from fairaudit.report.text.notes import worded, worded_reasons
-from fairaudit.report.text.words import amount_means, favourable_means, listed, names, tally, who
+from fairaudit.report.text.words import amount_means, favourable_means, listed, names, who
+from fairaudit.spec.handover import Section
 from fairaudit.spec.plan import Method, Plan
 from fairaudit.spec.question import STEPS, Question
-from fairaudit.spec.settings import Settings
 from fairaudit.study.prepare import Study
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.delimited import SEPARATORS
 from fairaudit.tables.source import FileKind
 
-LIMITS = (
+_LIMITS = (
     "A gap is a pattern in these records. It does not prove intent, and no gap does not prove fairness.",
     "Something lawful that the table does not record may explain a gap. Context that is itself biased may hide one.",
     "Rows are taken to be decided independently, unless the notes on the data say that some belong together.",
@@ -49,11 +56,11 @@ def left_out(study: Study) -> dict[str, int]:
     return {worded(why): people for why, people in study.population.left_out.items()}
 
 
-def left_out_table(study: Study, smallest: int = 0) -> Table:
+def left_out_table(study: Study) -> Table:
+    """Every row is accounted for."""
     rows = [("Compared", study.size), *((f"Left out: {why}", n) for why, n in left_out(study).items())]
-    return Table(
-        "Rows", pd.DataFrame(rows, columns=["People", "Number"]), {"Number": partial(tally, smallest=smallest)}
-    )
+    frame = pd.DataFrame(rows, columns=["People" if study.population.person is None else "Rows", "Number"])
+    return Table("Rows", frame, lines=[head_count(number) for _, number in rows])
 
 
 def exclusions(reasons: dict[str, Note]) -> list[tuple[list[str], str]]:
@@ -70,12 +77,12 @@ def exclusions(reasons: dict[str, Note]) -> list[tuple[list[str], str]]:
 
 def excluded_table(reasons: dict[str, Note]) -> Table:
     rows = [(line[0] if len(line) == 1 else quoted(line, 5), why) for line, why in exclusions(reasons)]
-    return Table("Columns left out", pd.DataFrame(rows, columns=["Not in the context", "Why"]))
+    return Table("Columns left out", pd.DataFrame(rows, columns=["Not in the context", "Why"]), about=NOBODY)
 
 
 def bins_table(study: Study) -> Table:
-    rows = [(variable.name, "; ".join(variable.labels)) for variable in study.context if variable.edges]
-    return Table("Bins", pd.DataFrame(rows, columns=["Variable", "Bins for groups and matching"]))
+    rows = [(variable.name, "; ".join(map(in_quotes, variable.labels))) for variable in study.context if variable.edges]
+    return Table("Bins", pd.DataFrame(rows, columns=["Variable", "Bins for groups and matching"]), about=NOBODY)
 
 
 def all_notes(study: Study, discreet: bool = False) -> list[str]:
@@ -90,23 +97,13 @@ def assumptions(study: Study, discreet: bool = False) -> list[str]:
     return notes
 
 
-def _is_personal(study: Study, name: str) -> bool:
-    """Whether a value of this column may well stand for one person, as an ID or a date of birth does."""
-    columns, question = study.columns, study.question
-    named = name in (question.id_column, study.population.cluster, *question.age_at)
-    return named or columns[name].levels > len(columns.table) / 4
+def mends(study: Study) -> list[str]:
+    """A sentence for each that was made."""
+    return [step.sentence for step in steps({name: getattr(study.question, name) for name in STEPS})]
 
 
-def mends(study: Study, discreet: bool = False) -> list[str]:
-    return [
-        discreet_sentence(step) if discreet and step.column and _is_personal(study, step.column) else step.sentence
-        for step in steps({name: getattr(study.question, name) for name in STEPS})
-    ]
-
-
-def data_blocks(study: Study, smallest: int = 0) -> list[Block]:
-    """With a `smallest` cell, it is for outsiders."""
-    made = mends(study, smallest > 0)
+def _data_blocks(analysis: Analysis, study: Study) -> list[Block]:
+    made = mends(study)
     source = study.columns.dataset.source
     facts = [
         ("File", source.name or "(not from a file)"),
@@ -114,11 +111,12 @@ def data_blocks(study: Study, smallest: int = 0) -> list[Block]:
         ("Contents", how_read(study.columns.dataset)),
     ]
     return [
-        Table("File", pd.DataFrame([fact for fact in facts if fact[1]], columns=["Item", "Value"])),
-        left_out_table(study, smallest),
+        *doubt_blocks(analysis.results.doubts()),
+        Table("File", pd.DataFrame([fact for fact in facts if fact[1]], columns=["Item", "Value"]), about=NOBODY),
+        left_out_table(study),
         *([excluded_table(study.recipe.excluded)] if study.recipe.excluded else []),
-        *map(Text, assumptions(study, smallest > 0)),
-        *([Table("Mends", pd.DataFrame({"Mends, as the auditor chose them": made}))] if made else []),
+        *(Text(note, NOBODY) for note in assumptions(study, discreet=True)),
+        *([Table("Mends", pd.DataFrame({"Mends, as the auditor chose them": made}), about=NOBODY)] if made else []),
     ]
 
 
@@ -132,7 +130,9 @@ def _plan_in_words(plan: Plan, question: Question) -> str:
     return ", ".join([*parts, "inside flagged groups"] if plan.groups_only else parts)
 
 
-def settings_blocks(study: Study, settings: Settings, plan: Plan | None) -> list[Block]:
+def _method_blocks(analysis: Analysis, study: Study) -> list[Block]:
+    settings, request = analysis.settings, analysis.request
+    plan = request.plan if Section.REPAIR in request.sections else None
     question, population = study.question, study.population
     facts = {
         "Favourable outcome": not question.better and favourable_means(population),
@@ -159,6 +159,33 @@ def settings_blocks(study: Study, settings: Settings, plan: Plan | None) -> list
         "Seed": str(settings.seed),
         "FairAudit version": VERSION,
     }
-    table = Table("Settings", pd.DataFrame([fact for fact in facts.items() if fact[1]], columns=["Setting", "Value"]))
+    table = Table(
+        "Settings",
+        pd.DataFrame([fact for fact in facts.items() if fact[1]], columns=["Setting", "Value"]),
+        about=NOBODY,
+    )
     bins = bins_table(study)
-    return [Heading("Question and settings"), table, *([bins] if len(bins.frame) else [])]
+    return [
+        GAP_METHOD,
+        GROUPS_METHOD,
+        SCORES_METHOD,
+        Heading("Question and settings"),
+        table,
+        *([bins] if len(bins.frame) else []),
+    ]
+
+
+def _summary(study: Study) -> dict[str, Any]:
+    dataset = study.columns.dataset
+    return {
+        "file": {"name": dataset.source.name, "sha256": dataset.source.sha256, "rows": len(dataset.table)},
+        "compared": study.size,
+        "left_out": left_out(study),
+        "excluded": study.recipe.excluded,
+        "notes": all_notes(study),
+    }
+
+
+DATA = Part(Section.DATA, lambda analysis: analysis.study, _data_blocks, _summary)
+METHOD = Part(Section.METHOD, lambda analysis: analysis.study, _method_blocks)
+LIMITS = Part(Section.LIMITS, lambda _: _LIMITS, lambda _, limits: [Text(limit, NOBODY) for limit in limits])

@@ -1,28 +1,32 @@
 """The gap over time, in words."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.errors import quoted
-from fairaudit.methods.gap.estimate import Gap, Verdict
-from fairaudit.methods.process.trend import Change, GroupTrend, Movement, Persistence, Trend
-from fairaudit.report.blocks import WITHHELD, Block, Callout, Chart, Fold, Heading, Table, Text, Tone
-from fairaudit.report.charts import figures
-from fairaudit.report.text.words import (
-    amount,
-    gap_figure,
-    gap_size,
-    gap_text,
-    gap_units,
-    interval,
-    names,
-    p_value,
-    percent,
-    tally,
-    verdict_label,
+from fairaudit.core.cell import head_count
+from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.gap.estimate import Gap
+from fairaudit.methods.process.trend import Change, Movement, Persistence, Trend
+from fairaudit.report.blocks import (
+    Block,
+    Callout,
+    Fold,
+    Heading,
+    Table,
+    Tone,
+    about_all,
+    footnote,
+    sentence,
 )
+from fairaudit.report.charts import figures
+from fairaudit.report.part import Part
+from fairaudit.report.text.numbers import gap_figure, gap_size, gap_text, gap_units, p_value, rate_or_mean
+from fairaudit.report.text.words import interval, names, verdict_label
+from fairaudit.spec.handover import Section
+from fairaudit.study.prepare import Study
 
 _PERSISTENCE = {
     Persistence.PERSISTS: "still fares worse",
@@ -41,7 +45,7 @@ def _step(trend: Trend) -> str:
     change, measure = trend.change, trend[0].gap.measure
     low, high = (gap_figure(measure, end) for end in (change.low, change.high))
     others = "before" if trend[-1].name in change.periods else "in the other periods"
-    side = "worse" if measure.sign * change.estimate < 0 else "better"
+    side = "worse" if trend.moved_against else "better"
     return (
         f"For the same mix of people, the protected class stood {gap_size(measure, change.estimate)} {side} "
         f"{_when(change)} than {others} (a change of {gap_figure(measure, change.estimate)}, 95% interval {low} "
@@ -49,35 +53,34 @@ def _step(trend: Trend) -> str:
     )
 
 
-def _latest(trend: Trend) -> list[str]:
-    gap = trend[-1].gap
-    if gap.obstacle or gap.withheld or gap.scant:
-        return []
-    return [
-        f"In “{trend[-1].name}” the like-for-like gap is {gap_text(gap.measure, gap.estimate, gap.error)} "
-        f"({interval(gap)})."
-    ]
+def latest_period(trend: Trend) -> list[str]:
+    """A sentence on its gap, if that can be relied on."""
+    name, gap = trend[-1].name, trend[-1].gap
+    told = f"In “{name}” the like-for-like gap is {gap_text(gap.measure, gap.estimate, gap.error)} ({interval(gap)})."
+    return [] if gap.obstacle or gap.scant else [sentence(told, gap.about)]
 
 
-def trend_callout(trend: Trend) -> Callout:
+def trend_callout(study: Study, trend: Trend) -> Callout:
+    """Whether the gap changed. That is a model's figure, over all the periods."""
+    return replace(_callout(trend), about=study.about)
+
+
+def _callout(trend: Trend) -> Callout:
     change, measure = trend.change, trend[0].gap.measure
-    worse = [one.name for one in trend if one.gap.verdict == Verdict.PROTECTED_WORSE]
+    worse = [one.name for one in trend.worse]
     if change.movement == Movement.TOO_LITTLE_DATA:
         why = "Fewer than two periods have enough comparable people of both classes. Try longer periods."
         return Callout(Tone.CAUTION, "Too little data to compare periods", [why])
     if change.movement == Movement.CHANGED:
-        against = measure.sign * change.estimate < 0
+        against = trend.moved_against
         title = f"The gap moved {'against' if against else 'in favour of'} the protected class {_when(change)}"
         order = f"This takes “{trend[0].name}” to be the earliest period. If it is not, say so with --period-order."
-        lines = [_step(trend), *_latest(trend), *([order] if trend.order_assumed else [])]
+        lines = [_step(trend), *latest_period(trend), *([order] if trend.order_assumed else [])]
         return Callout(Tone.FINDING if against and worse else Tone.CAUTION, title, lines)
-    lines = [f"A change of under about {gap_size(measure, change.detectable)} could be missed.", *_latest(trend)]
+    lines = [f"A change of under about {gap_size(measure, change.detectable)} could be missed.", *latest_period(trend)]
     if 0 < len(worse) < len(trend):
-        lines.insert(
-            0,
-            f"A gap shows in {names(worse[:6])}{' and more' if len(worse) > 6 else ''} and not in the "
-            "others. That alone is no change.",
-        )
+        told = f"A gap shows in {names(worse[:6])}{' and more' if len(worse) > 6 else ''} and not in the others."
+        lines.insert(0, sentence(f"{told} That alone is no change.", about_all(one.gap for one in trend.worse[:6])))
     if change.movement == Movement.MIX_ONLY:
         most = f", most of all in “{trend.moved}”" if trend.moved else ""
         why = (
@@ -93,17 +96,9 @@ def trend_callout(trend: Trend) -> Callout:
     return Callout(Tone.NOTE, "No change between periods beyond chance", lines)
 
 
-def trend_alarm(trend: Trend) -> Callout | None:
-    """What the headline must not pass over: a change, or a period that fares worse."""
-    worse = [one.name for one in trend if one.gap.verdict == Verdict.PROTECTED_WORSE]
-    if trend.change.movement == Movement.CHANGED:
-        return Callout(Tone.CAUTION, trend_callout(trend).title, _latest(trend))
-    return Callout(Tone.CAUTION, f"The protected class fared worse in {quoted(worse, 3)}") if worse else None
-
-
 def _table(trend: Trend) -> Table:
     measure = trend[0].gap.measure
-    level, what = (percent, "rate") if measure.is_rate else (partial(amount, measure), "mean")
+    level, what = partial(rate_or_mean, measure), measure.summary_name
     columns = [
         "Period",
         "Protected",
@@ -116,19 +111,18 @@ def _table(trend: Trend) -> Table:
         "High",
     ]
     rows = [
-        (one.name, g.size, g.rate, g.reference_size, g.reference_rate, g.raw, g.estimate, g.low, g.high)
+        (one.name, g.about[0].people, g.rate, g.about[1].people, g.reference_rate, g.raw, g.estimate, g.low, g.high)
         for one in trend
         for g in [one.gap]
     ]
     frame = pd.DataFrame(rows, columns=columns).assign(Verdict=[verdict_label(one.gap) for one in trend])
     formats = {columns[2]: level, columns[4]: level} | dict.fromkeys(columns[5:7], partial(gap_figure, measure))
-    table = Table("Periods", frame, formats, {"Like-for-like gap": ("Low", "High")})
-    return table.withholding([one.gap.withheld for one in trend], columns[1:])
+    return Table(
+        "Periods", frame, formats, {"Like-for-like gap": ("Low", "High")}, lines=[one.gap.about for one in trend]
+    )
 
 
-def _cell(group: GroupTrend, gap: Gap) -> str:
-    if group.withheld or gap.withheld:
-        return WITHHELD
+def _cell(gap: Gap) -> str:
     figures = (gap_figure(gap.measure, figure) for figure in (gap.estimate, gap.low, gap.high))
     return "too little data" if gap.scant or np.isnan(gap.estimate) else "{} ({} to {})".format(*figures)
 
@@ -144,30 +138,48 @@ def _groups(trend: Trend) -> list[Block]:
         )
         for one in trend.groups
     ]
-    detail = [(one.label, period.name, _cell(one, period.gap)) for one in trend.groups for period in one.periods]
+    detail = [(one.label, period.name, _cell(period.gap)) for one in trend.groups for period in one.periods]
     note = (
         "A group was flagged because it stood out, so its gap tends to look smaller in later periods even if "
         "nothing changed."
     )
     return [
         Heading("Does each flagged group persist?"),
-        Table("Groups over time", pd.DataFrame(summary, columns=["Group", "In the last period", "Over time"])),
-        Text(note, small=True),
+        Table(
+            "Groups over time",
+            pd.DataFrame(summary, columns=["Group", "In the last period", "Over time"]),
+            lines=[one.periods[-1].gap.about for one in trend.groups],
+        ),
+        footnote(note),
         Fold(
             "Each group's gap, period by period",
-            [Table("Groups by period", pd.DataFrame(detail, columns=["Group", "Period", "Like-for-like gap"]))],
+            [
+                Table(
+                    "Groups by period",
+                    pd.DataFrame(detail, columns=["Group", "Period", "Like-for-like gap"]),
+                    lines=[period.gap.about for one in trend.groups for period in one.periods],
+                )
+            ],
         ),
     ]
 
 
-def trend_blocks(trend: Trend, smallest: int = 0) -> list[Block]:
-    gaps = {one.name: one.gap for one in trend if not one.gap.withheld}
+def trend_blocks(analysis: Analysis, trend: Trend) -> list[Block]:
+    """The verdict on a change, each period's gap, and the flagged groups over time."""
     note = (
         f"Periods are by “{trend.column}”, in the order shown. Gaps are in "
         f"{gap_units(trend[0].gap.measure)}, with 95% intervals. Each interval "
         "stands alone, while the verdicts allow for the number of periods. All periods share the same classes and bins."
     )
-    if trend.undated:
-        note += f" People without a period, who are left out here alone: {tally(trend.undated, smallest)}."
-    chart = [Chart(figures.gaps_chart(gaps), "Raw and like-for-like gap in each period")] if gaps else []
-    return [trend_callout(trend), *chart, _table(trend), Text(note, small=True), *_groups(trend)]
+    undated = f"People without a period, who are left out here alone: {trend.undated:,}."
+    return [
+        trend_callout(analysis.study, trend),
+        figures.gaps_block({one.name: one.gap for one in trend}, "Raw and like-for-like gap in each period"),
+        _table(trend),
+        footnote(note),
+        *([footnote(undated, head_count(trend.undated))] if trend.undated else []),
+        *_groups(trend),
+    ]
+
+
+PERIODS = Part(Section.PERIODS, Analysis.trend, trend_blocks, lambda trend: {"trend": trend})

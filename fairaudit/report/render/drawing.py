@@ -115,8 +115,9 @@ def _trace(trace: Any, x: _Scale, y: _Scale) -> Iterator[Shape]:
     for low, high, across in zip(*_whiskers(trace), ys, strict=True) if trace.error_x.array else ():
         if np.isfinite(low + high):
             yield _line([(x(low), y(across)), (x(high), y(across))], trace.error_x.color, 1.3)
-    if trace.type == "scatter" and trace.mode == "markers":
-        yield from (_marker(x(xs[at]), y(ys[at]), trace.marker.color, _nth(trace.marker.symbol, at)) for at in known)
+    if trace.type == "scatter" and "markers" in (trace.mode or ""):
+        colour = trace.marker.color or trace.line.color
+        yield from (_marker(x(xs[at]), y(ys[at]), colour, _nth(trace.marker.symbol, at)) for at in known)
 
 
 def _guides(layout: Any, suffix: str, x: _Scale, y: _Scale, kind: str) -> Iterator[Shape]:

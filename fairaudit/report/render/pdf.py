@@ -4,14 +4,14 @@ import json
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import as_file, files
 from typing import Any
 
 import typst
 
-from fairaudit.report.blocks import Block, Callout, Chart, Document, Heading, Table, Text, unfolded
+from fairaudit.report.blocks import Block, Callout, Chart, Document, Heading, Table, Text, Tiles, unfolded
 from fairaudit.report.render.drawing import drawing
 from fairaudit.report.text.controls import with_controls
 from fairaudit.spec.handover import Paper
@@ -82,11 +82,13 @@ def _block(block: Block, before: Block | None, after: Block | None) -> dict[str,
             parts |= {"numeric": list(map(block.is_numeric, shown)), "share": min(max(sum(widths) / _ROOM, 0.6), 1)}
         case Callout(tone, title, lines):
             parts = {"tone": tone, "title": with_controls(title), "lines": list(map(with_controls, lines))}
-        case Text(text, small):
+        case Text(text, small=small):
             parts = {"text": with_controls(text), "small": small}
             parts["leads"] = isinstance(before, Heading) and isinstance(after, Chart | Table)
-        case _:
-            parts = asdict(block)
+        case Tiles(tiles):
+            parts = {"tiles": tiles}
+        case Heading(text):
+            parts = {"text": text}
     return parts | {"kind": type(block).__name__}
 
 

@@ -12,12 +12,10 @@ import xlsxwriter
 
 from fairaudit.report.blocks import Callout, Document, Heading, Table, Text, Tiles, unfolded
 from fairaudit.report.text.controls import with_controls
+from fairaudit.report.text.numbers import Figure
 from fairaudit.spec.handover import Paper
 
 _PAPERS = {Paper.A4: 9, Paper.LETTER: 1}  # Excel's numbers for them
-_NUMBER = re.compile(
-    r"(?P<sign>[+−-]?)(?P<symbol>[$€£¥₹]?)(?P<whole>[0-9][0-9,]*)(\.(?P<decimals>[0-9]+))?(?P<percent>%?)"
-)
 _PAGE, _WIDEST = 85, 36  # characters: of an upright page, and of a column
 _FONT = {"font_name": "Arial", "font_size": 10}
 
@@ -25,17 +23,6 @@ _FONT = {"font_name": "Arial", "font_size": 10}
 def sheet_title(name: str, taken: Collection[str]) -> str:
     title = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", name)[:27].strip()
     return f"{title} {len(taken)}" if title.lower() in map(str.lower, taken) else title
-
-
-def _number(text: str) -> tuple[float, str] | None:
-    """The number that a text shows, and the format that shows it so. Nothing hides behind the rounding."""
-    if not (found := _NUMBER.fullmatch(text)):
-        return None
-    decimals = found["decimals"] or ""
-    value = float(f"{found['whole'].replace(',', '')}.{decimals}{'e-2' if found['percent'] else ''}")
-    symbol = found["symbol"] and f'"{found["symbol"]}"'
-    shape = f"{symbol}#,##0{'.' if decimals else ''}{'0' * len(decimals)}{found['percent']}"
-    return -value if found["sign"] in ("−", "-") else value, f"+{shape}" if found["sign"] == "+" else shape
 
 
 def _height(text: str, width: float, size: float = 10) -> float:
@@ -90,8 +77,8 @@ class _Book:
             sheet.set_column(place, place, widths[place])
             sheet.write_string(0, place, heading, self._style(bold=True, bottom=1, bg_color="#EEF1F4", **look))
             for line, text in enumerate(cells, start=1):
-                if numeric[name] and (number := _number(text)):
-                    sheet.write_number(line, place, number[0], self._style(num_format=number[1], bottom=7))
+                if isinstance(text, Figure):
+                    sheet.write_number(line, place, text.value, self._style(num_format=text.pattern, bottom=7))
                 else:
                     sheet.write_string(line, place, text, self._style(bottom=7, **look))
         for line, row in enumerate(zip(*columns.values(), strict=True)):
@@ -117,7 +104,7 @@ def workbook_bytes(document: Document, paper: Paper) -> bytes:
                 match blocks.pop(0):
                     case Heading(text):
                         book.say(text, apart=True, bold=True, font_size=12)
-                    case Text(text):
+                    case Text(text=text):
                         book.say(text)
                     case Callout(_, heading, lines):
                         book.say(heading, apart=True, bold=True, bg_color="#EEF1F4")

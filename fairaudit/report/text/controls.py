@@ -14,6 +14,7 @@ CONTROLS = {
     "--kind": _READING.format("Change a column's kind"),
     "--sex-column and --race-column": "the two lists above",
     "--omit-small": "the tick above",
+    "--smallest-cell 1": "“Withhold figures under” set to 1",
     "--better": "“Better for the person”",
     "--missing": "“Mend values”",
     "--women and --men": "the two lists above",

@@ -82,17 +82,6 @@ def steps(options: Mapping[str, Any]) -> Iterator[MendStep]:
             yield MendStep(option, None, _of_table(option, value))
 
 
-def discreet_sentence(step: MendStep) -> str:
-    """For a column whose values may be one person's."""
-    sentences = {
-        "missing": "In “{}”, read some values as not known.",
-        "recode": "In “{}”, rename some values.",
-        "leave_out_rows": "Leave out some rows, by their “{}”.",
-        "as_written": "In “{}”, take doubted values as written.",
-    }
-    return sentences[step.option].format(step.column) if step.option in sentences else step.sentence
-
-
 def news(options: Mapping[str, Any], standing: Mapping[str, Any]) -> dict[str, Any]:
     """Of proposed options, which repeat all that is `standing`, only what they add."""
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from fairaudit.core.errors import counted, quoted
 from fairaudit.core.notes import Code, Note
-from fairaudit.report.text.words import gap_text, points
+from fairaudit.report.text.numbers import gap_text, points
 
 WORDING = {
     # Reading a file
@@ -95,6 +95,16 @@ WORDING = {
     Code.PART_OF: "it is part of the sensitive column “{column}”",
     Code.NOT_IN_LAYOUT: "in {layout}, it is none of the usual reasons, known before the decision",
     Code.TOO_MANY_COLUMNS: "the table has too many columns, and {kept} others bear more on the outcome and the class",
+    # What was proposed, where the user chose nothing
+    Code.TAKEN_AS_OUTCOME: "“{column}” is taken as the outcome. {note:note}",
+    Code.TAKEN_AS_SENSITIVE: "People are compared by {values:list}, as no sensitive column was named.",
+    Code.TAKEN_AS_FAVOURABLE: "{values:list} is taken as favourable, as no favourable value was named.",
+    Code.TAKEN_AS_UNDECIDED: "Rows with {values:list} are left out, as nothing seems to have been decided there.",
+    Code.TAKEN_AS_BETTER: "Going by its name, a {side} “{column}” is taken to be better for the person.",
+    Code.TAKEN_AS_COUNT: "This is a table of counts: each row stands for the number of people in “{column}”.",
+    Code.TAKEN_AS_STAGES: "It seems to have been decided in the stages {values:list 20}. Check their order.",
+    Code.TAKEN_AS_AGES: "“{column}” is cut at {age}, the age from which US law protects workers.",
+    Code.TAKEN_FROM_LAYOUT: "This is {layout}, so its codes are read as their words.",
     # Preparing the question
     Code.NAMED_LIKE_OUTCOME: "Suggested by its name.",
     Code.HOLDS_STAGES: "Suggested because it seems to tell how far each person got.",
@@ -106,11 +116,11 @@ WORDING = {
     Code.BLANK_PART: "In “{column}”, a blank counts as 0.",
     Code.CLUSTERED: (
         "Rows with the same “{column}” are taken to belong together ({clusters:count cluster}). "
-        "Every interval and test allows for that. Where people are counted, each row still counts."
+        "Every interval and test allows for that. In rates and means, each row counts."
     ),
     Code.PERSONS_FOUND: (
         "“{column}” seems to tell which rows are one person's: its values repeat, and always in the same class. "
-        "Every interval and test allows for that ({clusters:count cluster}). Where people are counted, each row counts."
+        "Every interval and test allows for that ({clusters:count cluster}). In rates and means, each row counts."
     ),
     Code.WEIGHTED: (
         "Rates, gaps and shortfalls are weighted by “{column}”, scaled to the number of people. "

@@ -1,11 +1,13 @@
-"""Numbers and names, as an auditor would read them out."""
+"""Names and short phrases that many sentences share."""
 
-import re
-from collections.abc import Callable, Iterable
-from math import exp, floor, isnan, log10
+from collections.abc import Iterable
 
-from fairaudit.core.errors import counted
+from babel.lists import format_list
+
+from fairaudit.core.cell import Cell
+from fairaudit.core.errors import counted, in_quotes
 from fairaudit.methods.gap.estimate import Gap, Verdict
+from fairaudit.report.text.numbers import LOCALE, gap_figure, gap_size, shows_nothing
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.plan import Method, ScoreName
 from fairaudit.spec.question import Better
@@ -60,73 +62,6 @@ METHOD_USES = {
 }
 
 
-def _minus(text: str) -> str:
-    return text.replace("-", "−") if text.strip("+-0.") else text.lstrip("+-")
-
-
-def _decimals(size: float) -> int:
-    """For hundredths: one, unless a figure of this size needs more to show two digits."""
-    return 1 if not 0 < size < 0.00995 else min(1 - floor(log10(100 * size * 1.005)), 5)
-
-
-def percent(value: float) -> str:
-    nearest_end = min(value, 10 * (1 - value))  # 99.2% is plain enough, and 0.8% is not
-    return "–" if isnan(value) else f"{value:.{_decimals(nearest_end if nearest_end > 1e-9 else 0)}%}"
-
-
-def points(value: float, error: float = 0.0) -> str:
-    """A gap in percentage points, with its sign. A small standard `error` calls for more digits."""
-    return (
-        "–"
-        if isnan(value)
-        else _minus(f"{100 * value:+.{_decimals(max(4 * error, abs(value) / 10) if error > 0 else 0)}f}")
-    )
-
-
-def size_in_points(value: float, error: float = 0.0) -> str:
-    return f"{points(abs(value), error).lstrip('+')} points"
-
-
-def amount(measure: Measure, value: float, error: float = 0.0) -> str:
-    """With its currency sign, and as many decimals as such amounts need."""
-    if isnan(value):
-        return "–"
-    factor = measure.shown
-    usual = factor * (exp(measure.centre) if measure.is_relative else max(abs(measure.centre), measure.spread))
-    decimals = 0 if usual >= 1_000 else 2 if usual >= 1 else min(2 - floor(log10(usual)), 8)
-    digits = f"{abs(factor * value):,.{decimals + (0 < factor * error < 10**-decimals)}f}"
-    sign = "−" if value < 0 and digits.strip("0.,") else ""
-    return f"{sign}{digits}%" if measure.symbol == "%" else f"{sign}{measure.symbol}{digits}"
-
-
-def gap_figure(measure: Measure, value: float, error: float = 0.0) -> str:
-    """With its sign. Points are left for a heading or a sentence to name."""
-    if measure.is_rate or isnan(value):
-        return points(value, error)
-    if measure.is_relative:
-        return f"{points(value, error)}%"
-    figure = amount(measure, value, error).rstrip("%")
-    return f"+{figure}" if value > 0 and re.search("[1-9]", figure) else figure
-
-
-def _in_points(measure: Measure) -> bool:
-    return measure.is_rate or (measure.symbol == "%" and not measure.is_relative)
-
-
-def gap_text(measure: Measure, value: float, error: float = 0.0) -> str:
-    figure = gap_figure(measure, value, error)
-    return f"{figure} points" if _in_points(measure) else figure
-
-
-def gap_size(measure: Measure, value: float, error: float = 0.0) -> str:
-    return gap_text(measure, abs(value), error).lstrip("+")
-
-
-def gap_units(measure: Measure) -> str:
-    """To follow “in”."""
-    return "percentage points" if _in_points(measure) else "percent" if measure.is_relative else "the amount's units"
-
-
 def is_pay(study: Study) -> bool:
     return study.question.better == Better.HIGHER and hints.names_pay(study.question.outcome)
 
@@ -134,7 +69,7 @@ def is_pay(study: Study) -> bool:
 def fared(study: Study, value: float, error: float = 0.0) -> str:
     """How some people's amount compares, up to those whom it is compared with."""
     size, name = gap_size(study.outcome.measure, value, error), f"“{study.question.outcome}”"
-    if not re.search("[1-9]", size):
+    if shows_nothing(study.outcome.measure, value, error):
         return "were paid about as much as" if is_pay(study) else f"had about the same {name} as"
     if is_pay(study):
         return f"were paid {size} {'less' if value < 0 else 'more'} than"
@@ -149,45 +84,13 @@ def people(number: float) -> str:
     return counted(round(number), "person", "people")
 
 
-def tally(number: float, smallest: int) -> str:
-    """A number of people, unless they are too few to be told to outsiders."""
-    return f"under {smallest}" if 0 < number < smallest else f"{number:,.0f}"
-
-
-def whole(value: float) -> str:
-    """A number of decisions, with a decimal while it is small."""
-    return "–" if isnan(value) else _minus(f"{value:,.{1 if abs(value) < 100 else 0}f}")
-
-
-def signed(value: float, digits: int = 2) -> str:
-    return "–" if isnan(value) else _minus(f"{value:+.{digits}f}")
-
-
-def ratio(value: float) -> str:
-    return "–" if isnan(value) else f"{value:.3f}"
-
-
-def odds(value: float) -> str:
-    return "–" if isnan(value) else f"{value:.2f}" if value >= 0.01 or value == 0 else "under 0.01"
-
-
-def p_value(value: float) -> str:
-    return (
-        "–" if isnan(value) else "under 0.0001" if value < 1e-4 else f"{value:.4f}" if value < 0.01 else f"{value:.2f}"
-    )
-
-
-def or_else(spell: Callable[[float], str], missing: str) -> Callable[[float], str]:
-    return lambda value: missing if isnan(value) else spell(value)
-
-
 def listed(parts: Iterable[str], last: str = "and") -> str:
-    *rest, final = list(parts) or [""]
-    return f"{', '.join(rest)} {last} {final}" if rest else final
+    """As in “a, b and c”, or with “or” for the `last` word."""
+    return format_list(list(parts), "or" if last == "or" else "standard", LOCALE)
 
 
 def names(values: Iterable[str], last: str = "and") -> str:
-    return listed((f"“{value}”" for value in values), last)
+    return listed(map(in_quotes, values), last)
 
 
 def who(category: Category) -> str:
@@ -244,14 +147,14 @@ def capitalised(text: str) -> str:
 
 
 def question_sentence(study: Study) -> str:
-    population, protected = study.population, study.design.people(study.protected)
+    population, (protected, reference) = study.population, study.about
     alike = f"when they are alike in {context_of(study)}" if study.context else "with no context taken into account"
     only = listed(f"{column} {names(values, 'or')}" for column, values in study.question.where.items())
     verb, worse = _worse_off(study)
     return (
-        f"{f'Among rows with {only}, {verb}' if only else verb.capitalize()} the {people(protected)} with "
+        f"{f'Among rows with {only}, {verb}' if only else verb.capitalize()} the {people(protected.people)} with "
         f"{who(population.protected_class)} {worse} than "
-        f"the {study.size - protected:,} with {who(population.reference_class)}, {alike}?"
+        f"the {reference.people:,} with {who(population.reference_class)}, {alike}?"
     )
 
 
@@ -263,3 +166,8 @@ def interval(gap: Gap) -> str:
 def verdict_label(gap: Gap) -> str:
     lucky = gap.verdict == Verdict.TOO_LITTLE_DATA and not gap.scant and not gap.low <= 0 <= gap.high
     return "could be chance, among so many" if lucky else _VERDICT_LABELS[gap.verdict]
+
+
+def head_counts(cell: Cell, rows: int, headings: tuple[str, str] = ("People", "Rows")) -> dict[str, int]:
+    """For a line of a table: its people, and where people have several rows, those too."""
+    return {headings[0]: cell.people} | ({} if cell.census.persons is None else {headings[1]: rows})

@@ -37,13 +37,6 @@ class Layout:
         names = ColumnNames().clean(sensitive, "")
         return found | (self.classes.get(names[0], {}) if len(names) == 1 else {})
 
-    def question(self, columns: Columns, given: Mapping[str, Any]) -> dict[str, Any]:
-        """The whole question, with whatever of it is `given` in place of the layout's own."""
-        sensitive = given.get("sensitive", self.sensitive)
-        about = self.about(columns, self.outcome, () if {"protected", "reference"} & set(given) else sensitive)
-        mends = {name: part | dict(given.get(name, {})) for name, part in self.mends(columns).items()}
-        return {"outcome": self.outcome, "sensitive": sensitive} | about | dict(given) | mends
-
 
 @cache
 def _layouts() -> list[Layout]:
@@ -53,10 +46,3 @@ def _layouts() -> list[Layout]:
 
 def layout_of(columns: Columns) -> Layout | None:
     return next((layout for layout in _layouts() if set(layout.recognised_by) <= set(columns.names)), None)
-
-
-def completed(columns: Columns, options: Mapping[str, Any]) -> dict[str, Any]:
-    """Options that name no outcome get their table's layout's question, if it has one."""
-    layout = layout_of(columns) if options.get("outcome") is None else None
-    given = {name: value for name, value in options.items() if value is not None}
-    return {"outcome": None} | (layout.question(columns, given) if layout else dict(options))

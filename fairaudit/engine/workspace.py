@@ -1,49 +1,48 @@
-"""One visitor's case, and what has been worked out from it. Nothing is cached where another visitor could reach it."""
+"""One user's audits, and what has been worked out from the open one. No other user can reach any of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.memo import Memo
-from fairaudit.dashboard.case import Case
-from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.analysis import Analysis, run
 from fairaudit.engine.audit_file import SavedAudit
-from fairaudit.methods.process.further import Further
+from fairaudit.engine.casebook import Case, Casebook
 from fairaudit.propose.carry import chosen_so_far
 from fairaudit.propose.draft import Draft
-from fairaudit.spec.followups import Followups
-from fairaudit.spec.plan import Plan
 from fairaudit.spec.reading import Combining, Reading
-from fairaudit.spec.request import Request
 from fairaudit.tables.combine import Files, joined
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
 
 
 class Workspace:
-    def __init__(self) -> None:
+    """It knows nothing of Streamlit."""
+
+    def __init__(self, book: Casebook | None = None) -> None:
         self.edition = 0  # part of every widget's key, so that widgets start afresh with another case
-        self.draft, self.case = Draft(), Case()
-        self.forget()
-
-    def forget(self) -> None:
-        self._take(Case())
-        self.previous: Case | None = None
-
-    def open(self, case: Case) -> None:
-        """The case that it replaces can be opened again, as `previous`, unless that would lose one with work in it."""
-        if self.previous is case or not self.is_detour:
-            self.previous = self.case if self.case.origin is not None else None
-        self._take(case)
+        self.draft, self.book = Draft(), book or Casebook()
+        self._take_up()
 
     @property
-    def is_detour(self) -> bool:
-        """Whether all the work is in the previous case, as after an upload of the wrong file."""
-        return self.previous is not None and self.previous.has_work and not self.case.has_work
+    def case(self) -> Case:
+        """The open one."""
+        return self.book.current
 
-    def _take(self, case: Case) -> None:
-        self.case, self.draft.choices = case, case.choices
+    def open(self, case: Case) -> None:
+        """A new case, or an earlier one again."""
+        self.book.open(case)
+        self._take_up()
+
+    def forget(self, *cases: Case) -> None:
+        """Take some cases out of memory."""
+        for case in cases:
+            self.book.forget(case)
+        self._take_up()
+
+    def _take_up(self) -> None:
+        self.draft.choices = self.case.choices
         self.view: dict[str, Any] = {}  # how the pages show things; none of it reaches a result
         self.edition += 1
         self.drop_results()
@@ -57,6 +56,7 @@ class Workspace:
     def _use(self, columns: Columns | None) -> None:
         """Whatever was worked out from another reading of the table goes with it."""
         self.columns, self.memo = columns, Memo()
+        self._analysis: Analysis | None = None
         self.draft.use(columns)
 
     # The table
@@ -126,55 +126,30 @@ class Workspace:
 
     def leave_out(self, column: str) -> None:
         """Take a variable out of the confirmed question's context."""
-        self.apply({"context": [name for name in self.draft["context"] if name != column]}, audit=True)
+        later = {name: stage for name, stage in self.draft["known_from"].items() if name != column}
+        context = [name for name in self.draft["context"] if name != column]
+        self.apply({"context": context} | ({"known_from": later} if self.draft["stages"] else {}), audit=True)
 
-    def current(self) -> Analysis:
+    def whole(self) -> Analysis:
         """The confirmed question's analysis, under the settings and the answers as they stand."""
         if not self.is_confirmed:
             raise InputError("Confirm the question first.")
-        study, settings = self.draft.study(), self.draft.settings
-        key, context = (
-            (repr(study.question), settings.seed),
-            (*(study.question.context or ()), *study.question.known_from),
-        )
-        analysis = self.memo.get("analysis", key, lambda: Analysis.of_study(study, settings))
-        answers = [tuple(name for name in self.draft[option] if name in context) for option in ("accepted", "doubtful")]
-        answered = self.memo.get("answered", (analysis, *answers), lambda: analysis.with_answers(*answers))
-        return answered.with_settings(settings)
+        self._analysis = analysis = run(self.draft, self._analysis)
+        return analysis
 
-    @property
-    def followups(self) -> Followups:
-        return Followups.of(self.draft.output)
+    def current(self) -> Analysis:
+        """That of the stage that is being looked at, or else the whole."""
+        return self.whole().of_stage(self.case.stage)
 
-    def further(self) -> Further:
-        """A period or a score that cannot be used is left out. Its own page says why."""
-        analysis, trend, cutoffs = self.current(), None, None
-        with suppress(InputError):
-            trend = analysis.trend(self.followups)
-        with suppress(InputError):
-            cutoffs = analysis.cutoffs(self.followups)
-        return Further(analysis.funnel(), trend, cutoffs)
+    def saved(self, cases: Sequence[Case]) -> list[SavedAudit]:
+        """Some of its cases, ready to be written."""
+        return [(self if case is self.case else Workspace(Casebook([case])))._saved() for case in cases]
 
-    def _repair_options(self) -> dict[str, Any]:
-        return self.draft.repair(lambda: [one.name for one in self.current().overview().stand_ins if one.strong])
-
-    @property
-    def plan(self) -> Plan:
-        return Plan.of(self._repair_options())
-
-    # Saving
-
-    def saved(self) -> Request:
-        draft, repair = self.draft, self._repair_options() if self.draft.wants_repair else {}
-        return Request(
-            self.current().study.question, draft.settings, draft.reading, repair, draft.combining, draft.output
-        )
-
-    def saved_audit(self) -> SavedAudit:
+    def _saved(self) -> SavedAudit:
         case, confirmed = self.case, self.is_confirmed
         assert case.origin is not None
-        options = self.saved().values() if confirmed else chosen_so_far(self.draft)
-        return SavedAudit(case.name, case.origin, options, confirmed, case.notes)
+        options = self.whole().request.values() if confirmed else chosen_so_far(self.draft)
+        return SavedAudit(case.name, case.origin, options, confirmed, case.notes.written())
 
 
 def _left_key(files: Files, reading: Reading, combining: Combining) -> tuple[object, ...]:

@@ -4,16 +4,18 @@ import datetime
 
 import pandas as pd
 
-from fairaudit.core.errors import counted, quoted
+from fairaudit.core.cell import NOBODY, head_count
+from fairaudit.core.errors import quoted
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code
 from fairaudit.methods.raw.rates import SMALL
 from fairaudit.methods.statutory.local_law import BiasAudit, Categories
 from fairaudit.propose.doubts import data_doubts
-from fairaudit.report.blocks import Block, Document, Formats, Table, Text
+from fairaudit.report.blocks import Block, Document, Formats, OwnWords, Table, Text, footnote
 from fairaudit.report.parts.context import concern_message
 from fairaudit.report.text.notes import worded
-from fairaudit.report.text.words import favourable_means, listed, names, or_else, people, percent, ratio
+from fairaudit.report.text.numbers import or_else, percent, ratio
+from fairaudit.report.text.words import favourable_means, head_counts, listed, names, people
 from fairaudit.spec.handover import Handover, Publication
 from fairaudit.spec.question import MEDIAN
 from fairaudit.study.prepare import prepare
@@ -26,23 +28,34 @@ _NOT_STATED = "Not stated"
 
 def _table(title: str, categories: Categories, scoring: bool) -> Table:
     count, rate = ("Above the median", "Scoring rate") if scoring else ("Selected", "Selection rate")
-    rows = [(one.label, one.people, one.selected, one.selected / one.people, one.ratio) for one in categories.lines]
+    rows = [
+        {"Category": one.label}
+        | head_counts(one.about[0], one.people, ("Applicants", "Applications"))
+        | {count: one.selected, rate: one.selected / one.people, "Impact ratio": one.ratio}
+        for one in categories.lines
+    ]
+    best = next((one.about for one in categories.lines if one.ratio == 1), NOBODY)
     omitted = any(line.omitted for line in categories.lines)
     formats: Formats = {rate: percent, "Impact ratio": or_else(ratio, "excluded" if omitted else "undefined")}
-    return Table(title, pd.DataFrame(rows, columns=["Category", "Applicants", count, rate, "Impact ratio"]), formats)
+    return Table(
+        title,
+        pd.DataFrame(rows),
+        formats,
+        lines=[one.about for one in categories.lines],
+        also={("Impact ratio",): [best] * len(rows)},
+    )
 
 
 def _category_blocks(title: str, unknown: str, categories: Categories, scoring: bool, why: str) -> list[Block]:
-    sentences = [f"Assessed, but not in this table because their {unknown} is unknown: {people(categories.unknown)}."]
+    apart = f"Assessed, but not in this table because their {unknown} is unknown: {people(categories.unknown)}."
+    notes = [footnote(apart, head_count(categories.unknown))]
     if omitted := [line.label for line in categories.lines if line.omitted]:
-        sentences.append(
-            f"Excluded from the impact ratios, as under 2% of the data: {names(omitted)}. "
-            f"The auditor's justification: {why or _NOT_STATED.lower()}"
-        )
-    return [_table(title, categories, scoring), *(Text(sentence, small=True) for sentence in sentences)]
+        notes.append(footnote(f"Excluded from the impact ratios, as under 2% of the data: {names(omitted)}."))
+        notes.append(footnote(OwnWords(f"The auditor's justification: {why or _NOT_STATED.lower()}")))
+    return [_table(title, categories, scoring), *notes]
 
 
-def _data(audit: BiasAudit) -> str:
+def _data(audit: BiasAudit) -> list[Text]:
     population = audit.population
     sex, race = population.question.sensitive
     sentences = [
@@ -51,15 +64,16 @@ def _data(audit: BiasAudit) -> str:
         f"{'Scoring above the median' if audit.scoring else 'Selected'} means {favourable_means(population)}.",
     ]
     apart = {why: count for why, count in population.left_out.items() if why.code != Code.UNKNOWN_CATEGORY}
-    if apart:
-        sentences.append(f"Not counted: {'; '.join(f'{worded(why)} ({count:,})' for why, count in apart.items())}.")
     if where := population.question.where:
         sentences.append(f"Only rows with {listed(f'{c} {names(values)}' for c, values in where.items())} are counted.")
-    return " ".join(sentences)
+    return [
+        Text(" ".join(sentences), NOBODY),
+        *(Text(f"Not counted: {worded(why)} ({n:,}).", head_count(n)) for why, n in apart.items()),
+    ]
 
 
 def local_law_document(audit: BiasAudit, publication: Publication, handover: Handover) -> Document:
-    """It withholds nothing, as the rule asks for every category's figures."""
+    """The three tables, with the statements that the rule asks for."""
     facts = {
         "Date of the bias audit": publication.audit_date or datetime.date.today().isoformat(),
         "Independent auditor": handover.auditor,
@@ -67,10 +81,16 @@ def local_law_document(audit: BiasAudit, publication: Publication, handover: Han
         "Distribution date of the tool": publication.tool_date,
         "Source and explanation of the data": publication.data_source,
     }
-    frame = pd.DataFrame([(item, said or _NOT_STATED) for item, said in facts.items()], columns=["Item", "Statement"])
+    frame = pd.DataFrame(
+        [(item, OwnWords(said or _NOT_STATED)) for item, said in facts.items()],
+        columns=["Item", "Statement"],
+        dtype=object,
+    )
     rate = "scoring" if audit.scoring else "selection"
     meaning = f"An impact ratio is a category's {rate} rate divided by the highest {rate} rate in its table."
-    sections: dict[str, list[Block]] = {"The audit": [Table("The audit", frame), Text(_data(audit)), Text(meaning)]}
+    sections: dict[str, list[Block]] = {
+        "The audit": [Table("The audit", frame, about=NOBODY), *_data(audit), Text(meaning, NOBODY)]
+    }
     for title, unknown, categories in zip(_TITLES, _UNKNOWN, audit.tables, strict=True):
         sections[title] = _category_blocks(title, unknown, categories, audit.scoring, publication.why_omitted)
     return Document("Summary of the results of a bias audit", ["New York City Local Law 144 of 2021"], sections)
@@ -91,11 +111,6 @@ def _unstated(audit: BiasAudit, publication: Publication, handover: Handover) ->
 def local_law_warnings(audit: BiasAudit, publication: Publication, handover: Handover) -> list[str]:
     question, warnings = audit.population.question, _unstated(audit, publication, handover)
     lines = [line for table in audit.tables for line in table.lines]
-    if few := [line.label for line in lines if line.people < handover.smallest_cell]:
-        warnings.append(
-            f"The rule asks for every category, so it shows how {counted(len(few), 'category', 'categories')} of under "
-            f"{people(handover.smallest_cell)} fared: {quoted(few)}. They could be recognised. Take advice first."
-        )
     if lucky := [line.label for line in lines if line.ratio == 1 and line.people < SMALL]:
         warnings.append(
             f"The highest rate, which sets the ratios, is of under {SMALL} people: {quoted(lucky)}. "

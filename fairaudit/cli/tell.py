@@ -1,0 +1,64 @@
+"""What the command prints of an audit."""
+
+from fairaudit.cli.flags import as_flags
+from fairaudit.core.errors import quoted
+from fairaudit.engine.analysis import Analysis
+from fairaudit.report.blocks import Callout
+from fairaudit.report.contents import section_blocks
+from fairaudit.report.parts.context import concern_message
+from fairaudit.report.parts.record import assumptions, exclusions, left_out, mends
+from fairaudit.report.text.headline import headline
+from fairaudit.report.text.mends import news
+from fairaudit.report.text.notes import worded
+from fairaudit.report.text.words import question_sentence
+from fairaudit.spec.handover import Section
+
+
+def _tell_how_it_was_read(analysis: Analysis) -> None:
+    study = analysis.study
+    print(question_sentence(study))
+    for note in analysis.proposed:
+        print(f"Proposed: {worded(note)}")
+    for why, people in left_out(study).items():
+        print(f"Left out, {why}: {people:,}")
+    for names, why in exclusions(study.recipe.excluded):
+        print(f"Not in the context, {f'“{names[0]}”' if len(names) == 1 else quoted(names, 5)}: {why}.")
+    for step in mends(study):
+        print(f"Mend: {step}")
+    for assumption in assumptions(study):
+        print(f"Note: {assumption}")
+
+
+def _tell_results(analysis: Analysis) -> None:
+    """The headline, and the box that opens each of some sections."""
+    opening = (
+        section_blocks(analysis, one)[:1] for one in (Section.GROUPS, Section.PERIODS, Section.CUTOFFS, Section.REPAIR)
+    )
+    for callout in [*headline(analysis.conclusion()), *(block for blocks in opening for block in blocks)]:
+        if isinstance(callout, Callout):
+            print(f"\n{callout.title}.", *callout.lines, sep="\n  ")
+
+
+def _tell_questions(analysis: Analysis) -> None:
+    study, funnel, questions = analysis.study, analysis.funnel(), analysis.conclusion().questions
+    for doubt in (one for one in questions if one.is_about_data):
+        print(f"\nDoubt about the data. {concern_message(doubt)}")
+        for what, options in (("To mend it", doubt.options), ("If it is right as it is", doubt.dismissal)):
+            if options:
+                print(f"  {what}: {as_flags(news(options, study.question.values()))}")
+    for passage in funnel or ():
+        if passage.rests_on_doubts:
+            print(f"\nFor {passage.name}, answer for {quoted(passage.in_doubt)} with --accepted or --doubtful.")
+    for oddity in funnel.oddities if funnel else ():
+        rows = study.columns.dataset.row_numbers[oddity.positions]
+        print(f"\nOdd records, {oddity.people:,}: {worded(oddity.what)}. Rows {quoted(rows, 5)}.")
+    if concerns := [one for one in questions if not one.is_about_data]:
+        print("\nOpen concerns. Answer each with --accepted or --doubtful, or leave the column out of the context.")
+        print(*(f"  {concern_message(concern)}" for concern in concerns), sep="\n")
+
+
+def tell(analysis: Analysis) -> None:
+    """How the file was read, what was found, and what is still open."""
+    _tell_how_it_was_read(analysis)
+    _tell_results(analysis)
+    _tell_questions(analysis)

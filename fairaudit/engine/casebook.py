@@ -1,0 +1,94 @@
+"""All that a user could lose: tables, choices and notes. The rest can be worked out again."""
+
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+
+from fairaudit.core.errors import InputError
+from fairaudit.core.limits import MAX_AUDITS
+from fairaudit.propose.choices import Choices
+from fairaudit.spec.auditor_notes import Notes
+from fairaudit.spec.handover import Handover
+from fairaudit.spec.question import Question
+from fairaudit.tables.combine import Files
+from fairaudit.tables.dataset import Dataset
+
+
+@dataclass(eq=False)
+class Case:
+    """One audit, with its periods and the notes on all its stages."""
+
+    name: str = ""
+    origin: Files | Dataset | None = None  # a table that FairAudit made has no file
+    choices: Choices = field(default_factory=Choices)
+    notes: Notes = field(default_factory=Notes)
+    hint: str = ""  # what to look for, in a sample
+    confirmed: Question | None = None  # results are shown only while the choices ask this
+    stage: str | None = None  # the passage that is being looked at, in place of the whole
+    _untouched: object = field(default=None, init=False)
+
+    @property
+    def files(self) -> Files | None:
+        return self.origin if isinstance(self.origin, Files) else None
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        if isinstance(self.origin, Dataset):
+            return int(self.origin.table.memory_usage(deep=True).sum())
+        return sum(file.size for file in self.origin.uploads) if self.origin else 0
+
+    def _state(self) -> object:
+        chosen = {name: part for name, part in self.choices.options.items() if name not in Handover.declared()}
+        return self.files, deepcopy(replace(self.choices, options=chosen)), self.notes.written(), self.confirmed
+
+    def mark_untouched(self) -> None:
+        """As it stands, the same upload or sample would give it again."""
+        self._untouched = self._state()
+
+    @property
+    def has_work(self) -> bool:
+        """Whether to drop it would lose anything."""
+        return self.origin is not None and self._state() != self._untouched
+
+    def with_handover_of(self, other: "Case") -> "Case":
+        """The auditor's name and the form of the report belong to no table."""
+        self.choices.options = deepcopy(Handover.among(other.choices.options)) | self.choices.options
+        return self
+
+
+@dataclass(eq=False)
+class Casebook:
+    """A user's audits. One with work in it leaves only when the user says so."""
+
+    cases: list[Case] = field(default_factory=lambda: [Case()])  # the one that is open comes last
+
+    @property
+    def current(self) -> Case:
+        """The open one. It has no table until one is opened."""
+        return self.cases[-1]
+
+    @property
+    def previous(self) -> Case | None:
+        """The one that was open before it."""
+        return self.cases[-2] if len(self.cases) > 1 else None
+
+    @property
+    def is_detour(self) -> bool:
+        """Whether all the work is in the previous case, as after an upload of the wrong file."""
+        return self.previous is not None and self.previous.has_work and not self.current.has_work
+
+    def open(self, case: Case) -> None:
+        """A new case, or one of its own. Of those without work, only the last is kept, as a way back."""
+        way_back = None if self.is_detour or self.current.origin is None else self.current
+        others = [one for one in self.cases if one is not case and (one.has_work or one is way_back)]
+        self.check_room(case not in self.cases)
+        self.cases = [*others, case]
+
+    def check_room(self, more: int) -> None:
+        """Refuse so many new cases, if they would pass the limit."""
+        if more and sum(case.has_work for case in self.cases) + more > MAX_AUDITS:
+            raise InputError(f"At most {MAX_AUDITS} audits can be open. Save those that you have, and forget some.")
+
+    def forget(self, case: Case) -> None:
+        """At the user's word."""
+        self.cases = [one for one in self.cases if one is not case] or [Case()]

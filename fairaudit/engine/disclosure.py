@@ -1,0 +1,152 @@
+"""Which figures can be handed in together, so that no sum or difference of them is about a few people.
+
+A figure tells the sum of a quantity over a cell. So it is a linear equation whose unknowns are the people's own values,
+and what a reader can work out is the span of the equations shown. A figure is refused if that span would then hold a
+vector over fewer than `smallest` people. docs/methods.md says what this does not cover.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.core import work
+from fairaudit.core.arrays import Ints
+from fairaudit.core.cell import About, Cell, Census
+
+_PRIME = 33_554_393  # arithmetic modulo this is exact, and 8,000 of its products add up within 64 bits
+_MOST_ATOMS = 4_000
+_MOST_EQUATIONS = 1_000  # of one quantity, among atoms of which some are small
+_MOST_STEPS = 2_000  # of the search for one figure
+# Past either of the last two limits, a figure is withheld.
+
+
+class _Atoms:
+    """The people, cut into atoms: sets that every cell takes whole or not at all."""
+
+    def __init__(self, census: Census, cells: Sequence[Cell]) -> None:
+        self._persons, rng = census.persons, np.random.default_rng(0)
+        heads = census.counts if self._persons is None else np.ones(self._persons.max() + 1, np.int64)
+        signature = np.zeros(len(heads), np.uint64)
+        for cell, salt in zip(cells, rng.integers(2**64, size=len(cells), dtype=np.uint64), strict=True):
+            np.add.at(signature, self._members(cell), salt)
+        self._atom, signatures = pd.factorize(signature)
+        self._members_in = np.bincount(self._atom)
+        sizes = np.bincount(self._atom, heads).astype(np.int64)
+        self._in_use = np.flatnonzero((sizes > 0) & (signatures != 0))
+        self._in_use = self._in_use[np.lexsort((signatures[self._in_use], sizes[self._in_use]))]
+        # Too many atoms share columns, with random factors. A column then counts as its smallest atom, to be safe.
+        count = len(self._in_use)
+        self._starts = np.unique(np.arange(_MOST_ATOMS) * count // _MOST_ATOMS)[:count]
+        self._factors = rng.integers(1, _PRIME, count)
+        self.sizes = sizes[self._in_use[self._starts]]
+
+    def _members(self, cell: Cell) -> Ints:
+        return cell.rows() if self._persons is None else self._persons[cell.rows()]
+
+    def equation(self, cell: Cell) -> Ints:
+        """A person's coefficient is the number of their rows in the cell, as pay hardly changes from row to row."""
+        rows_each = np.bincount(self._atom[self._members(cell)], minlength=len(self._members_in)) // self._members_in
+        return np.add.reduceat(rows_each[self._in_use] * self._factors, self._starts) % _PRIME
+
+
+def _eliminated(rows: Ints, by: Ints, column: int) -> Ints:
+    """The rows, less as much of the row `by` as makes a column 0."""
+    factors = rows[..., column, None] * pow(int(by[column]), -1, _PRIME) % _PRIME
+    return (rows - factors * by) % _PRIME
+
+
+def _can_be_narrow(vector: Ints, basis: Ints, sizes: Ints, most: int, steps: Iterator[int]) -> bool:
+    """Whether `vector`, plus some mix of the `basis`, is non-zero on at most `most` people. Branch and bound.
+
+    The basis is in reduced echelon form with the `vector` 0 at its pivots, and its last column has each pivot's size.
+    To use a row costs its pivot's people. Each atom of the vector is either paid for, or cancelled by such a row.
+    """
+    if next(steps, None) is None:
+        return True
+    basis, atoms = basis[basis[:, -1] <= most], np.flatnonzero(vector)
+    cancellers = np.count_nonzero(basis[:, atoms], axis=0)
+    most -= int(sizes[atoms[cancellers == 0]].sum())
+    atoms, cancellers = atoms[cancellers > 0], cancellers[cancellers > 0]
+    if most < 0 or sizes[atoms].sum() <= most:
+        return most >= 0
+    # The atoms that no row touches are paid for now.
+    vector, atom = np.where(np.isin(np.arange(len(vector)), atoms), vector, 0), int(atoms[cancellers.argmin()])
+    if sizes[atom] <= most:
+        paid, rest = vector.copy(), basis.copy()
+        paid[atom] = rest[:, atom] = 0
+        if _can_be_narrow(paid, rest, sizes, most - int(sizes[atom]), steps):
+            return True
+    for place in np.flatnonzero(basis[:, atom]):
+        row, cost, rest = basis[place, :-1], int(basis[place, -1]), np.delete(basis, place, axis=0)
+        if cost <= most:
+            rest[:, :-1] = _eliminated(rest[:, :-1], row, atom)
+            if _can_be_narrow(_eliminated(vector, row, atom), rest, sizes, most - cost, steps):
+                return True
+    return False
+
+
+@dataclass(frozen=True)
+class _Ledger:
+    """The equations that are shown of one quantity, in reduced row echelon form.
+
+    A row's pivot is its largest atom, so only rows with small pivots can be part of a mix over a few people.
+    """
+
+    atoms: _Atoms
+    smallest: int
+    rows: Mapping[int, Ints] = field(default_factory=dict)  # by pivot, at which each is 1
+
+    def with_cell(self, cell: Cell) -> "_Ledger | None":
+        """None if the cell's figure would give a few people away."""
+        sizes = self.atoms.sizes
+        if not len(sizes) or sizes[0] >= self.smallest:
+            return self
+        new = self.atoms.equation(cell)
+        new = (new - sum(new[pivot] * row for pivot, row in self.rows.items() if new[pivot])) % _PRIME
+        if not new.any():
+            return self
+        pivot = int(np.flatnonzero(new)[-1])  # the atoms are in the order of their sizes
+        if len(self.rows) >= _MOST_EQUATIONS or (sizes[pivot] < self.smallest and self._gives_away(new)):
+            return None
+        new = new * pow(int(new[pivot]), -1, _PRIME) % _PRIME
+        rows = {at: _eliminated(row, new, pivot) if row[pivot] else row for at, row in self.rows.items()}
+        return replace(self, rows=rows | {pivot: new})
+
+    def _gives_away(self, new: Ints) -> bool:
+        sizes = self.atoms.sizes
+        pivots = [at for at in self.rows if sizes[at] < self.smallest]
+        basis = np.array([self.rows[at] for at in pivots], np.int64).reshape(-1, len(sizes))
+        basis[:, pivots] = 0
+        used = np.flatnonzero(basis.any(axis=0) | (new != 0))
+        basis = np.column_stack([basis[:, used], sizes[pivots]])
+        return _can_be_narrow(new[used], basis, sizes[used], self.smallest - 1, iter(range(_MOST_STEPS)))
+
+
+def showable(census: Census, figures: Sequence[About], smallest: int) -> set[Cell]:
+    """The cells that can be shown together. Each figure is taken whole or not at all, and earlier ones go first."""
+
+    def is_large(cell: Cell) -> bool:
+        return not 0 < cell.people < smallest and (cell.quantity is None or cell.census is census)
+
+    figures = [about for about in figures if all(map(is_large, about))]
+    by_quantity = defaultdict(list)
+    for cell in dict.fromkeys(cell for about in figures for cell in about if cell.quantity):
+        by_quantity[cell.quantity].append(cell)
+    shown, ledgers = (
+        set[Cell](),
+        {name: _Ledger(_Atoms(census, cells), smallest) for name, cells in by_quantity.items()},
+    )
+    for done, about in enumerate(figures):
+        work.report("Checking that nobody can be recognised", done / len(figures))
+        trial = dict(ledgers)
+        for cell in (cell for cell in about if cell.quantity and cell not in shown):
+            if (ledger := trial[cell.quantity].with_cell(cell)) is None:
+                break
+            trial[cell.quantity] = ledger
+        else:
+            ledgers = trial
+            shown.update(about)
+    return shown

@@ -1,0 +1,203 @@
+"""The methods, run on one study. Each result is kept by its arguments, and can depend on nothing else."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from fairaudit.core.concern import Concern
+from fairaudit.core.memo import Memo, kept
+from fairaudit.core.notes import Code
+from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.gap.ladder import Rung, ladder
+from fairaudit.methods.gap.linear import LeastSquares
+from fairaudit.methods.gap.regression import Regression, regression
+from fairaudit.methods.gap.scrutiny import Scrutiny, scrutinise
+from fairaudit.methods.gap.stand_ins import Sensitivity, StandIn, gap_without_each, rank_stand_ins
+from fairaudit.methods.groups.results import FlaggedGroups
+from fairaudit.methods.groups.search import Search
+from fairaudit.methods.overview import Overview, overview
+from fairaudit.methods.people.scores import People, score_people
+from fairaudit.methods.process.cutoffs import Cutoffs, cutoffs
+from fairaudit.methods.process.funnel import Passages
+from fairaudit.methods.process.periods import periods_of, suggest_period
+from fairaudit.methods.process.scored import suggest_score
+from fairaudit.methods.process.trend import Trend, before_the_last, trend
+from fairaudit.methods.repair.accuracy import Accuracy, TradeOffPoint, Trial, trade_off
+from fairaudit.methods.repair.rebalance import resample, reweigh
+from fairaudit.methods.repair.relabel import relabel
+from fairaudit.methods.repair.remedy import remedy
+from fairaudit.methods.repair.remove import remove
+from fairaudit.methods.repair.result import Repaired
+from fairaudit.methods.repair.review import Review, leakage, reversals, setbacks
+from fairaudit.methods.repair.selection import select, severity
+from fairaudit.propose.doubts import data_doubts
+from fairaudit.propose.doubts.numbers import number_doubts
+from fairaudit.propose.doubts.subject import Subject
+from fairaudit.spec.followups import Followups, Unit
+from fairaudit.spec.plan import Method, Plan, ScoreName
+from fairaudit.spec.settings import Comparison, Settings
+from fairaudit.study.prepare import Study, prepare_like
+
+_MOST_RESULTS = 4  # of each step: a repair holds a whole table
+
+
+class Results:
+    """No figure here depends on what the user answers about the context. `Analysis` adds that."""
+
+    def __init__(self, study: Study, seed: int, earlier: Baseline | None = None) -> None:
+        """Models that do not depend on the outcomes are shared with an `earlier` baseline of the same people."""
+        self.study, self.baseline, self.memo = study, Baseline(study, seed, earlier), Memo(_MOST_RESULTS)
+
+    @kept
+    def answered(self, accepted: Sequence[str], doubtful: Sequence[str]) -> Study:
+        """The study, with these answers about its context."""
+        return self.study.with_answers(accepted, doubtful)
+
+    @kept
+    def stand_ins(self) -> tuple[StandIn, ...]:
+        """The context variables, by how well they tell the classes apart."""
+        return rank_stand_ins(self.study)
+
+    @kept
+    def least_squares(self) -> LeastSquares:
+        """The quick guide to the gap under any part of the context."""
+        return LeastSquares(self.study)
+
+    @kept
+    def scrutiny(self) -> Scrutiny:
+        """The concerns about the context. They need none of the models."""
+        return scrutinise(self.study, self.least_squares(), self.stand_ins())
+
+    @kept
+    def doubts(self) -> tuple[Concern, ...]:
+        """The concerns about the data."""
+        return data_doubts(self.study)
+
+    @kept
+    def gaps(self, omit_small: bool) -> Overview:
+        """The overview, without what is only there to question it."""
+        return overview(self.baseline, self.least_squares(), self.stand_ins(), omit_small)
+
+    @kept
+    def regression(self) -> Regression:
+        """The conventional one."""
+        return regression(self.study, self.baseline.seed)
+
+    @kept
+    def ladder(self, in_doubt: Sequence[str]) -> tuple[Rung, ...]:
+        """The gap from no context to all of it."""
+        return ladder(self.baseline, self.least_squares(), in_doubt)
+
+    @kept
+    def gap_without_each(self) -> Sensitivity:
+        """It fits the models again for each variable."""
+        return gap_without_each(self.baseline)
+
+    @kept
+    def search(self, settings: Settings, compare: Comparison, without: Sequence[str]) -> FlaggedGroups:
+        """The search for groups, with the whole context or `without` some of it."""
+        baseline = self.baseline.within([one.name for one in self.study.context if one.name not in without])
+        search = Search(baseline, compare, settings, self.study.columns.table.index)
+        return search.find(settings.support, settings.confidence)
+
+    def flagged(self, settings: Settings) -> FlaggedGroups:
+        """The groups that fared worse like for like."""
+        return self.search(settings.of_groups, Comparison.LIKE_FOR_LIKE, ())
+
+    @kept
+    def passages(self) -> Passages:
+        """Each passage between two stages, audited."""
+        return Passages(self.baseline)
+
+    @kept
+    def of_stage(self, stage: str) -> "Results | None":
+        """Those of one passage alone, if it can be audited."""
+        study = self.passages().study_of(stage)
+        return None if study is None else Results(study, self.baseline.seed, self.baseline)
+
+    @kept
+    def suggested_followups(self) -> tuple[str | None, str | None]:
+        """The period and the score that the table suggests."""
+        return suggest_period(self.study), suggest_score(self.study)
+
+    @kept
+    def trend(self, name: str, unit: Unit | None, order: Sequence[str], settings: Settings) -> Trend:
+        """The gap and the flagged groups over the periods of a column."""
+        periods, flagged = periods_of(self.study, name, unit, order), list(self.flagged(settings))
+        if periods.column in self.study.columns.dataset.source.part_columns:  # a new file must not drown what was found
+            flagged += Results(before_the_last(self.study, periods), settings.seed).flagged(settings)
+        return trend(self.baseline, periods, flagged)
+
+    @kept
+    def cutoffs(self, followups: Followups) -> Cutoffs:
+        """What each cut-off of a score would do."""
+        found = cutoffs(self.study, followups)
+        return replace(found, doubts=tuple(number_doubts(Subject(self.study, found.column))))
+
+    @kept
+    def people(self, settings: Settings) -> People:
+        """D, D̄ and δ."""
+        return score_people(self.baseline, settings)
+
+    @kept
+    def trade_off(self, score: ScoreName, settings: Settings) -> tuple[TradeOffPoint, ...]:
+        """The gap and the accuracy, as more people are relabelled."""
+        return trade_off(self.baseline, severity(self.study, self.people(settings), score))
+
+    @kept
+    def repair(self, plan: Plan, settings: Settings) -> Repaired:
+        """A repaired copy of the table."""
+        study, columns = self.study, self.study.columns
+        plan.check_for(study.question)
+        if plan.method == Method.REWEIGH:
+            return reweigh(columns, study, plan)
+        if plan.method == Method.RESAMPLE:
+            return resample(columns, study, plan, settings.seed)
+        if plan.method == Method.REMOVE:
+            return remove(columns, study, plan)
+        if not study.outcome.measure.is_rate:
+            raised = remedy(self.baseline, self.flagged(settings), plan)
+            in_doubt = raised.changed and self.doubts()
+            return replace(raised, notes=(Code.RAISES_IN_DOUBT(), *raised.notes)) if in_doubt else raised
+        badness = severity(study, self.people(settings.of_people), plan.score)
+        chosen = select(self.baseline, badness, plan, lambda: self.flagged(settings))
+        return relabel(columns, study, chosen, badness, plan)
+
+    def of_repaired(self, plan: Plan, settings: Settings) -> "Results":
+        """The audit by which a repair is judged. Weights are judged by a resample, which has people to count."""
+        repaired = self.repair(Plan(Method.RESAMPLE) if plan.method == Method.REWEIGH else plan, settings)
+        recipe, question = self.study.recipe, repaired.question
+        if plan.method == Method.REMOVE:  # the sensitive columns are needed to see what is left
+            if question.context != self.study.question.context:
+                return Results(prepare_like(recipe, self.study.columns.dataset, question), settings.seed)
+        elif repaired.changed:
+            return Results(prepare_like(recipe, repaired.dataset, question), settings.seed, self.baseline)
+        return self
+
+    def _accuracy(self, repaired: Repaired | None) -> Accuracy:
+        study = self.study
+        if not study.outcome.measure.is_rate:
+            return Accuracy()
+        context = [one for one in study.context if not repaired or one.name in (repaired.question.context or ())]
+        outcomes = study.outcome.values if not repaired or repaired.outcomes is None else repaired.outcomes
+        trial = Trial.at_random(study, context, self.baseline.seed)
+        return trial.accuracy(outcomes, repaired.weights if repaired else None)
+
+    @kept
+    def _accuracy_before(self) -> Accuracy:
+        return self._accuracy(None)
+
+    @kept
+    def review(self, plan: Plan, settings: Settings) -> Review:
+        """The gaps, groups and accuracy before and after a repair."""
+        again = self.of_repaired(plan, settings)
+        before, after = (results.gaps(settings.omit_small) for results in (self, again))
+        return Review(
+            before=before,
+            after=after,
+            groups_before=self.flagged(settings),
+            groups_after=again.flagged(settings),
+            accuracy_before=self._accuracy_before(),
+            accuracy_after=self._accuracy(self.repair(plan, settings)),
+            leakage=(leakage(self.baseline), leakage(again.baseline)),
+            setbacks=setbacks(before, after) + reversals(self.baseline, again.baseline),
+        )

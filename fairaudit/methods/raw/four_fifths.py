@@ -1,0 +1,48 @@
+"""What the raw figures say, before any context: the four-fifths rule (29 CFR 1607.4 D), or a test of two means."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from fairaudit.methods.gap.estimate import Gap
+from fairaudit.methods.raw.rates import Rate
+from fairaudit.methods.raw.shares import Contrasted
+
+
+class RawVerdict(StrEnum):
+    """Of rates, and then of amounts."""
+
+    FAILS = "fails"
+    FAILS_BY_CHANCE = "fails, perhaps by chance"
+    CATEGORIES_FAIL = "some categories fail"
+    CATEGORIES_FAIL_BY_CHANCE = "some categories fail, perhaps by chance"
+    PASSES_BUT_DIFFERS = "passes, but differs beyond chance"
+    PASSES_BUT_FOR_FEW = "passes, but for categories too small to go by"
+    PASSES = "passes"
+    MEANS_DIFFER = "means differ"
+    MEANS_OF_FEW = "means alike, but of few"
+    MEANS_ALIKE = "means alike"
+
+
+def failing(rates: Sequence[Rate]) -> list[Rate]:
+    """The categories that are under four fifths of their benchmark."""
+    return [rate for rate in rates if rate.against_benchmark and rate.against_benchmark.below_four_fifths]
+
+
+def deciding(rates: Sequence[Rate]) -> list[Rate]:
+    """Those of them that count. A small one does not, unless it fares so badly that chance is ruled out."""
+    return [rate for rate in failing(rates) if not rate.too_small or rate.corrected_p_value < 0.05]
+
+
+def raw_verdict(gap: Gap, raw: Contrasted, rates: Sequence[Rate]) -> RawVerdict:
+    """From the two classes' `raw` contrast, whichever is under, and from each category's rate."""
+    differs = raw.p_value < 0.05
+    if not gap.measure.is_rate:
+        return RawVerdict.MEANS_DIFFER if differs else RawVerdict.MEANS_OF_FEW if gap.scant else RawVerdict.MEANS_ALIKE
+    beyond_chance = any(rate.corrected_p_value < 0.05 for rate in deciding(rates))
+    if raw.below_four_fifths or gap.reference_rate < 0.8 * gap.rate - 1e-12:
+        return RawVerdict.FAILS if differs or beyond_chance else RawVerdict.FAILS_BY_CHANCE
+    if deciding(rates):
+        return RawVerdict.CATEGORIES_FAIL if beyond_chance else RawVerdict.CATEGORIES_FAIL_BY_CHANCE
+    if differs:
+        return RawVerdict.PASSES_BUT_DIFFERS
+    return RawVerdict.PASSES_BUT_FOR_FEW if failing(rates) else RawVerdict.PASSES

@@ -1,0 +1,35 @@
+"""How a number is spread in each class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairaudit.core.arrays import Bools, Floats, Ints
+from fairaudit.core.cell import About, Census
+
+
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    """Its first and last bar take in all that lies beyond."""
+
+    edges: Floats
+    counts: Ints  # bars by protected and reference
+    about: list[About]  # for each bar, the people of each class up to its end
+
+    @staticmethod
+    def of(
+        census: Census, rows: Ints, values: Floats, counts: Ints, protected: Bools, edges: Floats, name: str
+    ) -> "Histogram":
+        """Of the `values` of some `rows`, each of which stands for `counts` people."""
+        bars = np.clip(np.searchsorted(edges, values, side="right") - 1, 0, len(edges) - 2).astype(np.int16)
+        table = np.bincount(2 * bars + ~protected, counts, 2 * len(edges) - 2).astype(np.int64).reshape(-1, 2)
+        sides = [(rows[side], bars[side]) for side in (protected, ~protected)]
+        about = [tuple(census.below(*side, end, f"rank by {name}") for side in sides) for end in range(1, len(edges))]
+        return Histogram(edges, table, about)
+
+
+def merged_bars(counts: Ints, ends: Sequence[int]) -> Floats:
+    """The heights of bars that are merged with their neighbours, so that steps remain only after the bars `ends`."""
+    run = np.searchsorted(ends, np.arange(len(counts)))
+    return (np.bincount(run, counts) / np.bincount(run))[run]

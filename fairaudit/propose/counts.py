@@ -1,0 +1,36 @@
+"""Whether a table is one of counts, in which a row stands for several people."""
+
+import numpy as np
+
+from fairaudit.core.arrays import joint_rank
+from fairaudit.spec.reading import Kind
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.columns import Columns
+
+_MOST_OUTCOMES = 12
+
+
+def could_count(column: Column) -> bool:
+    """Whether it holds whole numbers from 0 up."""
+    whole = column.kind == Kind.NUMBER and not np.any(column.numbers % 1) and not len(column.words)
+    return bool(whole and column.numbers[0] >= 0 and column.numbers[-1] > 1 and column.levels > 1)
+
+
+def is_cross_table(columns: Columns, outcome: str, count: str) -> bool:
+    """Without the column no two rows are alike, yet most have a twin that differs only in the outcome."""
+    size, own = len(columns.table), (count, outcome)
+    if columns[outcome].levels > _MOST_OUTCOMES:  # any two rows differ in an amount
+        return False
+    figures = [name for name in columns.names if columns[name].kind == Kind.NUMBER and columns[name].levels > size / 2]
+    keys = [columns[name].codes + 1 for name in columns.names if name not in (*own, *figures)]
+    situation = joint_rank(keys, size)
+    if joint_rank([situation, columns[outcome].codes + 1], size).max() + 1 < size:
+        return False
+    return bool(np.mean(np.bincount(situation)[situation] > 1) >= 0.5)
+
+
+def suggest_count(columns: Columns, outcome: str) -> str | None:
+    """Only where its name and the table's shape agree. Either alone raises a doubt."""
+    named = (name for name in columns.names if name != outcome and hints.names_a_count(name))
+    return next((name for name in named if could_count(columns[name]) and is_cross_table(columns, outcome, name)), None)

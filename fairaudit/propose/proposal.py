@@ -1,0 +1,263 @@
+"""An audit's options: what the user chose, and for the rest what the table suggests. Every default is decided here."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, cast
+
+from fairaudit.core.errors import InputError
+from fairaudit.core.limits import check_size
+from fairaudit.core.memo import Memo
+from fairaudit.core.notes import Code, Note
+from fairaudit.propose import suggest
+from fairaudit.propose.choices import Names, OutcomeForm, as_names
+from fairaudit.propose.counts import suggest_count
+from fairaudit.propose.suggest_stages import suggest_stage_column, suggest_stages
+from fairaudit.spec.declaration import Options
+from fairaudit.spec.followups import Followups
+from fairaudit.spec.mends import Mends
+from fairaudit.spec.plan import Plan
+from fairaudit.spec.question import ALL, Question
+from fairaudit.spec.reading import Combining, Kind, Reading
+from fairaudit.spec.request import DECLARED, Output, Request
+from fairaudit.spec.settings import Settings
+from fairaudit.study.attributes import read_attributes
+from fairaudit.study.layouts import Layout, layout_of
+from fairaudit.study.population import sort_people
+from fairaudit.study.prepare import Study, prepare
+from fairaudit.study.stages import are_columns
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.meaning.columns import Columns
+
+MOST_LISTED_NUMBERS = 6  # a column with more is cut, not picked from
+CLASSES = ("protected", "reference")
+_MOST_SUGGESTIONS = 8  # of one kind, as for several sensitive columns
+
+
+class Proposal:
+    """`proposal[name]` is an option's value as it stands. An `InputError` says what is missing or wrong.
+
+    A default that needs the people sorted first, such as the context or the largest class, is None here: the study's
+    `Recipe` settles it.
+    """
+
+    def __init__(self, columns: Columns | None, chosen: Mapping[str, Any]) -> None:
+        self._chosen = chosen
+        self.use(columns)
+
+    def use(self, columns: Columns | None) -> None:
+        """Take another table, or another reading of it."""
+        self._columns, self._memo, self._suggestions = columns, Memo(), Memo(_MOST_SUGGESTIONS)
+
+    @property
+    def columns(self) -> Columns:
+        """The table, under the mends."""
+        if self._columns is None:
+            raise InputError("First open a table of decisions.")
+        return self._columns
+
+    def is_chosen(self, name: str) -> bool:
+        """Whether the user gave the option. To choose nothing, such as no stages, is a choice too."""
+        return name in self._chosen
+
+    def __getitem__(self, name: str) -> Any:
+        return DECLARED[name].clean(name, self._chosen[name] if self.is_chosen(name) else self._default(name))
+
+    def chosen_among(self, options: type[Options]) -> dict[str, Any]:
+        """Those of a set of options that the user gave."""
+        return options.among(self._chosen)
+
+    # The defaults
+
+    def _suggested(self, suggestion: Callable[..., Any], *given: object) -> Any:
+        return self._suggestions.get(suggestion, given, lambda: suggestion(*given))
+
+    @property
+    def layout(self) -> Layout | None:
+        """The published layout that the table has, if any."""
+        return cast(Layout | None, self._suggested(layout_of, self.columns))
+
+    @property
+    def suggested_outcome(self) -> tuple[str, Note] | None:
+        """With the reason."""
+        if self.layout:
+            return self.layout.outcome, Code.IN_LAYOUT(layout=self.layout.title)
+        return cast(tuple[str, Note] | None, self._suggested(suggest.suggest_outcome, self.columns))
+
+    def _from_layout(self, name: str) -> Any:
+        """None where the table has no known layout, or that has nothing to say."""
+        if name not in Question.declared() or not (layout := self.layout):
+            return None
+        if name in ("favourable", "leave_out"):
+            return self.spelt(layout.outcome, layout.about(self.columns, self["outcome"], ()).get(name, ())) or None
+        if name in CLASSES:
+            named = any(map(self.is_chosen, CLASSES))
+            return None if named else layout.about(self.columns, None, self["sensitive"]).get(name)
+        return (layout.mends(self.columns) | {"sensitive": layout.sensitive}).get(name)
+
+    def _default(self, name: str) -> Any:
+        if name == "leave_out" and self["outcome"]:
+            return self._undecided()
+        if (proposed := self._from_layout(name)) is not None:
+            return proposed
+        match name:
+            case "outcome" if self._chosen.get("stages") and not self._chosen.get("stage_column"):
+                last = list(self["stages"])[-1]
+                return last if last in self.columns.names else self.suggested_outcome and self.suggested_outcome[0]
+            case "outcome":
+                return self.suggested_outcome and self.suggested_outcome[0]
+            case "sensitive":
+                return self._suggested(suggest.suggest_sensitive, self.columns, self["outcome"])
+            case "count" if self["outcome"] and not self["weight"]:
+                found = self._suggested(suggest_count, self.columns, self["outcome"])
+                return None if found in (*self["as_written"], *self._chosen_context()) else found
+            case "favourable" if self["outcome"]:
+                return self._last_stage() or self._suggested(suggest.suggest_favourable, self.columns[self["outcome"]])
+            case "stage_column" | "stages" if self["outcome"] and self.form == OutcomeForm.VALUES:
+                return self._staged(name)
+            case "better" if self["outcome"]:
+                return self._suggested(suggest.suggest_better, self.columns[self["outcome"]])
+            case "protected":
+                aged = [column for column in self["sensitive"][:1] if self._proposed_band(column)]
+                older = [label for column in aged for label in self._band_labels(column)[-1:]]
+                return tuple(label for label in older if label not in self["reference"])
+        return DECLARED[name].default
+
+    def _chosen_context(self) -> Names:
+        return as_names(self._chosen.get("context"))
+
+    def _undecided(self) -> list[str]:
+        """The outcomes that are no decision, unless the user has called them favourable or right as they stand."""
+        proposed = []
+        for column in map(self.columns.__getitem__, self.decision_columns):
+            standing = self["as_written"].get(column.name, ())
+            settled = set(map(column.find, (*standing, *self["favourable"])))
+            found = self._from_layout("leave_out") or self._suggested(suggest.suggest_left_out, column)
+            proposed += [value for value in found if column.find(value) not in settled and ALL not in standing]
+        return proposed
+
+    def _last_stage(self) -> Names:
+        """Its values, if the outcome's values are the stages."""
+        outcome = self["outcome"]
+        found = self._suggested(suggest_stage_column, self.columns, outcome)
+        stages = self["stages"] if self.is_chosen("stages") else found[1] if found and found[0] == outcome else None
+        if not stages or (self.is_chosen("stage_column") and self["stage_column"] not in (None, outcome)):
+            return ()
+        name, values = next(reversed(stages.items()))
+        return tuple(value for value in values or [name] if self.columns[outcome].find(value) is not None)
+
+    def _staged(self, name: str) -> Any:
+        """The suggested stages, or their column. That holds only for as long as they do."""
+        if name == "stage_column" and self.is_chosen("stages"):
+            return None
+        found = self._suggested(suggest_stages, self.columns, self["outcome"], self["favourable"])
+        return found and found[1 if name == "stages" else 0]
+
+    def _proposed_band(self, name: str) -> Names:
+        """None where the user gave bands, or put single ages into a class."""
+        named = (value for side in CLASSES for value in as_names(self._chosen.get(side)))
+        if name in self["bins"] or any(self.columns[name].find(value) is not None for value in named):
+            return ()
+        return suggest.suggest_band(self.columns, name)
+
+    def reasons(self) -> tuple[Note, ...]:
+        """What was proposed that shapes the question, and why. The study has notes of its own."""
+        asked, outcome = self._asked(), self["outcome"]
+        why = self.suggested_outcome[1] if not self.is_chosen("outcome") and self.suggested_outcome else None
+        notes = {
+            "outcome": why and Code.TAKEN_AS_OUTCOME(column=outcome, note=why),
+            "sensitive": Code.TAKEN_AS_SENSITIVE(values=asked["sensitive"]),
+            "favourable": Code.TAKEN_AS_FAVOURABLE(values=asked["favourable"] or ()),
+            "leave_out": Code.TAKEN_AS_UNDECIDED(values=asked["leave_out"]),
+            "better": Code.TAKEN_AS_BETTER(column=outcome, side=asked["better"]),
+            "count": Code.TAKEN_AS_COUNT(column=asked["count"]),
+            "stages": Code.TAKEN_AS_STAGES(values=asked["stages"] or ()),
+            "recode": self.layout and Code.TAKEN_FROM_LAYOUT(layout=self.layout.title),
+        }
+        aged = (
+            Code.TAKEN_AS_AGES(column=name, age=age) for name in asked["sensitive"] for age in self._proposed_band(name)
+        )
+        return (*(note for name, note in notes.items() if note and asked[name] and not self.is_chosen(name)), *aged)
+
+    # The outcome and the classes
+
+    @property
+    def form(self) -> OutcomeForm:
+        """What kind of outcome is asked about."""
+        return OutcomeForm.of(self._chosen) if OutcomeForm.is_told(self._chosen) else self._usual_form()
+
+    def _usual_form(self) -> OutcomeForm:
+        if (name := self["outcome"]) is None or len((column := self.columns[name]).numbers) <= MOST_LISTED_NUMBERS:
+            return OutcomeForm.VALUES
+        if not column.ordered or (column.kind == Kind.DATE and self._suggested(suggest_stages, self.columns, name, ())):
+            return OutcomeForm.VALUES
+        return OutcomeForm.AMOUNT if column.kind == Kind.NUMBER and not column.spans else OutcomeForm.CUTOFF
+
+    @property
+    def stages_are_columns(self) -> bool:
+        """Whether each stage has a column of its own."""
+        stages = self["stages"]
+        return bool(stages) and are_columns(self.columns, stages, self["stage_column"], self["outcome"])
+
+    @property
+    def decision_columns(self) -> Names:
+        """The outcome, and the other columns that record its stages."""
+        others = self["stages"] if self.stages_are_columns else [self["stage_column"]]
+        return tuple(dict.fromkeys([self["outcome"], *(name for name in others if name in self.columns.names)]))
+
+    def spelt(self, name: str, values: Iterable[str]) -> Names:
+        """Values as their column spells them. One that it lacks stays, to be asked about."""
+        column = self.columns[name]
+        return tuple(dict.fromkeys(v if (code := column.find(v)) is None else column.label(code) for v in values))
+
+    def bands(self) -> dict[str, Names]:
+        """Where the bands of each sensitive column start."""
+        return {name: self["bins"].get(name) or self._proposed_band(name) for name in self["sensitive"]}
+
+    def _about_classes(self, names: Names) -> Question:
+        bins = {name: edges for name, edges in self.bands().items() if edges}
+        return Question(
+            "", names, ("",), bins=bins, **{name: self[name] for name in ("unknown", "as_written", "age_at")}
+        )
+
+    def _band_labels(self, column: str) -> Names:
+        if not self.bands().get(column):
+            return ()
+        try:
+            return read_attributes(self.columns, self._about_classes((column,)))[0].labels
+        except InputError:  # a mistyped edge must not keep the user from typing another
+            return ()
+
+    # What is audited
+
+    @property
+    def mends(self) -> Mends:
+        """How the columns are to be read."""
+        return Mends.of({name: self[name] for name in Mends.declared()})
+
+    def _asked(self) -> dict[str, Any]:
+        """The question's options. A default for another form of outcome is none, and a choice for one is an error."""
+        idle = [name for name in self.form.idle if not self.is_chosen(name)]
+        asked = {name: None if name in idle else self[name] for name in Question.declared()}
+        return asked | {"bins": self["bins"] | {name: edges for name, edges in self.bands().items() if edges}}
+
+    def study(self) -> Study:
+        """The question, fitted to the table."""
+        return prepare(sort_people(self.columns, Question.of(self._asked())))
+
+    def request(self, study: Study) -> Request:
+        """All the options, with the question as the `study` spells it out."""
+        settings = Settings.of(self.chosen_among(Settings))
+        reading, repair, combining, output = map(self.chosen_among, (Reading, Plan, Combining, Output))
+        return Request(study.question, settings, reading, repair, combining, output)
+
+
+def propose(dataset: Dataset, chosen: Mapping[str, Any]) -> Proposal:
+    """The options for a table, of which the user has `chosen` some."""
+    check_size(rows=len(dataset.table), columns=dataset.table.shape[1])
+    columns, chosen = Columns(dataset), {name: DECLARED[name].clean(name, value) for name, value in chosen.items()}
+    for name in chosen.keys() & {*Question.declared(), *Followups.declared()}:
+        chosen[name] = chosen[name] and DECLARED[name].type.renamed(chosen[name], columns.resolve)
+    if "outcome" not in chosen and (layout := layout_of(columns)):  # the user's mends add to the layout's
+        chosen |= {name: part | chosen[name] for name, part in layout.mends(columns).items() if name in chosen}
+    proposal = Proposal(columns, chosen)
+    proposal.use(columns.mended(proposal.mends))
+    return proposal

@@ -1,0 +1,101 @@
+"""Every result of an audit, and the report that they make."""
+
+import datetime
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from fairaudit.core.cell import NOBODY, About
+from fairaudit.core.version import VERSION
+from fairaudit.engine.analysis import Analysis
+from fairaudit.report.blocks import Block, Callout, Document, OwnWords, Tone
+from fairaudit.report.part import Part
+from fairaudit.report.parts.context import CONTEXT
+from fairaudit.report.parts.cutoffs import CUTOFFS
+from fairaudit.report.parts.expert import EXPERT
+from fairaudit.report.parts.funnel import STAGES
+from fairaudit.report.parts.groups import GROUPS
+from fairaudit.report.parts.overview import GAPS, STAND_INS
+from fairaudit.report.parts.people import PEOPLE
+from fairaudit.report.parts.record import DATA, LIMITS, METHOD
+from fairaudit.report.parts.repair import REPAIR
+from fairaudit.report.parts.trend import PERIODS
+from fairaudit.report.parts.verdict import VERDICT
+from fairaudit.report.summary import as_json
+from fairaudit.spec.auditor_notes import Notes
+from fairaudit.spec.handover import Section
+
+PARTS: tuple[Part[Any], ...] = (
+    VERDICT,
+    GAPS,
+    STAND_INS,
+    STAGES,
+    PERIODS,
+    CUTOFFS,
+    GROUPS,
+    PEOPLE,
+    CONTEXT,
+    REPAIR,
+    EXPERT,
+    DATA,
+    METHOD,
+    LIMITS,
+)
+TITLES = {
+    Section.SUMMARY: "Summary",
+    Section.GAPS: "Overview",
+    Section.STAGES: "Stages",
+    Section.PERIODS: "Periods",
+    Section.CUTOFFS: "Cut-offs",
+    Section.GROUPS: "Groups",
+    Section.PEOPLE: "People",
+    Section.CONTEXT: "The context",
+    Section.REPAIR: "Repair",
+    Section.EXPERT: "For an expert",
+    Section.DATA: "The data",
+    Section.METHOD: "Method",
+    Section.LIMITS: "Limits",
+}
+
+
+def section_blocks(analysis: Analysis, section: Section, but: Part[Any] | None = None) -> list[Block]:
+    """With nothing withheld. A page that draws one part in its own way asks for all `but` that."""
+    return [block for part in PARTS if part.section == section and part is not but for block in part.shown(analysis)]
+
+
+def _note(title: str, text: str, about: About) -> list[Block]:
+    lines = [OwnWords(line) for line in text.splitlines() if line.strip()]
+    return [Callout(Tone.NOTE, title, lines, about)] if lines else []
+
+
+def _notes_in(section: Section, analysis: Analysis, notes: Notes) -> Iterator[Block]:
+    own = notes.on(analysis.study.question.stage)
+    if section == Section.SUMMARY:
+        yield from _note("The auditor's note", own.verdict, NOBODY)
+    for passage in analysis.funnel() or () if section == Section.STAGES else ():
+        yield from _note(f"The auditor's note on {passage.name}", notes.on(passage.end).verdict, NOBODY)
+    searches = analysis.searches() if section == Section.GROUPS else ()
+    for label, group in {group.label: group for found in searches for group in found}.items():
+        yield from _note(f"The auditor's note on {label}", own.groups.get(label, ""), group.about)
+
+
+def report_of(analysis: Analysis, notes: Notes, sections: Sequence[Section]) -> Document:
+    """With nothing withheld yet: `report/hand_in.py` does that."""
+    auditor = analysis.request.outputs.auditor.strip()
+    name, today = analysis.columns.dataset.source.name or "Table", datetime.date.today().isoformat()
+    byline = [name, *([f"Auditor: {auditor}"] if auditor else []), today, f"FairAudit {VERSION}"]
+    parts = {TITLES[one]: [*section_blocks(analysis, one), *_notes_in(one, analysis, notes)] for one in sections}
+    filled = {title: blocks for title, blocks in parts.items() if blocks}
+    return Document("Fairness audit", byline, filled, cover=Section.SUMMARY in sections)
+
+
+def summary_json(analysis: Analysis) -> bytes:
+    """The audit's figures, for other programs."""
+    summary = {
+        "fairaudit": VERSION,
+        "question": analysis.study.question.values(),
+        "settings": analysis.settings.values(),
+    }
+    for part in PARTS:
+        summary |= part.summary(part.result(analysis))
+    return (json.dumps(as_json(summary), indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()

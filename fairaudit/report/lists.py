@@ -1,0 +1,44 @@
+"""The lists of people and of groups that a run writes as CSV."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.core.arrays import Ints
+from fairaudit.methods.groups.results import FlaggedGroups
+from fairaudit.methods.people.scores import SHOWN, People
+from fairaudit.study.prepare import Study
+
+_GROUP_FIGURES = "size rate comparable_size comparable_rate odds_ratio low high p_value excess"
+
+
+def groups_frame(searches: Sequence[FlaggedGroups]) -> pd.DataFrame:
+    """One line per flagged group."""
+    figures = _GROUP_FIGURES.split()
+    if any(not group.measure.is_rate for found in searches for group in found):
+        figures[figures.index("odds_ratio")] = "gap"
+    rows = [
+        (found.compare, group.label, *(getattr(group, name) for name in figures))
+        for found in searches
+        for group in found
+    ]
+    return pd.DataFrame(rows, columns=["compare", "group", *figures])
+
+
+def identities(study: Study, positions: Ints) -> pd.DataFrame:
+    """Rows' numbers in the file, with their IDs and counts where the question has such columns."""
+    question, columns = study.question, study.columns
+    frame = pd.DataFrame({"row": columns.dataset.row_numbers[positions]})
+    for heading, name in (("id", question.id_column), ("people", question.count)):
+        if name is not None:
+            frame[heading] = columns.cells(name).iloc[positions].array
+    return frame
+
+
+def scores_frame(study: Study, people: People) -> pd.DataFrame:
+    """One line per protected row, in the table's order."""
+    scores, (positions, places) = people.scores, study.scored_rows
+    return identities(study, positions).assign(
+        **{name.value: np.round(scores[name].values[places], 6) for name in SHOWN}
+    )

@@ -1,0 +1,29 @@
+"""What a result must say of itself, to be in the pages, the report, the workbooks and `summary.json`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from fairaudit.engine.analysis import Analysis
+from fairaudit.report.blocks import Block
+from fairaudit.spec.handover import Section
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Part(Generic[Result]):
+    """One result. `report/contents.py` lists them all."""
+
+    section: Section
+    compute: Callable[[Analysis], Result | None]  # None where the table lacks what it needs
+    blocks: Callable[[Analysis, Result], Sequence[Block]]
+    summary: Callable[[Any], Mapping[str, Any]] = lambda _result: {}  # its entries in `summary.json`
+
+    def result(self, analysis: Analysis) -> Result | None:
+        """Worked out once for each analysis."""
+        return analysis.memo.get(self.compute, (), lambda: self.compute(analysis))
+
+    def shown(self, analysis: Analysis) -> list[Block]:
+        """Its blocks, with nothing withheld."""
+        return [] if (result := self.result(analysis)) is None else list(self.blocks(analysis, result))
