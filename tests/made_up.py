@@ -1,6 +1,7 @@
 """Small seeded tables with a known truth."""
 
 import io
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,15 +9,16 @@ import pypdf
 from scipy.special import expit
 
 from fairaudit import Audit, read_table
-from fairaudit.report.blocks import Callout, Text
-from fairaudit.report.document import report
-from fairaudit.report.text.verdict import headline
-from fairaudit.spec.handover import Handover, Notes
+from fairaudit.report.blocks import Callout, Table, Text, unfolded
+from fairaudit.report.hand_in import HandIn
+from fairaudit.report.text.headline import headline
+from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.mends import Mends
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io import write
 from fairaudit.tables.meaning.columns import Columns
 
+FIXTURES = Path(__file__).parent / "fixtures"
 QUESTION = {"outcome": "hired", "favourable": ["yes"], "sensitive": "sex", "protected": ["F"]}
 
 
@@ -69,7 +71,7 @@ def results(one):
 
 
 def headline_of(one):
-    return headline(one._analysis.study, one.overview(), one.groups())
+    return headline(one._analysis.conclusion())
 
 
 def text_of(blocks):
@@ -83,8 +85,19 @@ def headline_text(one):
     return text_of(headline_of(one))
 
 
-def document_of(result, **options):
-    return report(result, Handover(**options), Notes(), with_repair=True)
+def handed_in(analysis, notes=None, **options):
+    """The documents for outsiders, by name."""
+    return HandIn.of(analysis.with_options(**options), notes or Notes()).documents
+
+
+def document_of(analysis, **options):
+    return handed_in(analysis, **{"method": "relabel"} | options)["report"]
+
+
+def tables_of(document):
+    """As they are shown, by name."""
+    blocks = (block for section in document.sections.values() for block in unfolded(section))
+    return {block.name: block.shown() for block in blocks if isinstance(block, Table)}
 
 
 def pdf_pages(content):

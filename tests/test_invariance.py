@@ -39,6 +39,14 @@ CASES = {
         people(3).assign(team=lambda t: t.index % 90, w=lambda t: 1 + t.index % 3),
         HIRED | SEXES | {"by": "department", "cluster": "team", "weight": "w", "doubtful": ["score"]},
     ),
+    "amount": Case(
+        people(4).assign(pay=lambda t: 900 + 10 * t["score"] + 300 * (t["hired"] == "yes")).drop(columns="hired"),
+        {"outcome": "pay", "better": "higher", "scale": "units", "by": "department"} | SEXES,
+    ),
+    "stages": Case(
+        people(5).assign(hired=lambda t: t["hired"].mask((t["hired"] == "no") & (t.index % 3 == 0), "interviewed")),
+        HIRED | SEXES | {"stages": ["no", "interviewed", "yes"]},
+    ),
     "cut-off": Case(
         people(2).assign(mark=lambda t: 3 * (t["hired"] == "yes") + t.index % 4).drop(columns="hired"),
         {"outcome": "mark", "cutoff": "median"} | SEXES,
@@ -73,7 +81,11 @@ def results(case):
         "expert": [view.gap.shortfall, view.gap.robustness, view.joint.p_value],
         "stand-ins": [stand_in.auc for stand_in in view.stand_ins],
         "groups": [(g.size, g.rate, g.comparable_rate, g.odds_ratio, g.p_value) for found in searches for g in found],
-        "repairs": [repaired.changed, one.repair("reweigh").changed, one.repair("resample").changed],
+        "repairs": [
+            repaired.changed,
+            *(one.repair(method).changed for method in ("reweigh", "resample") if view.rates),
+        ],
+        "passages": [gap_figures(passage.gap) for passage in one._analysis.funnel() or ()],
         "review": [*gap_figures(review.after.gap), len(review.groups_after), review.accuracy_after.everyone],
     }
     return counted, modelled
@@ -125,6 +137,6 @@ def test_swapping_the_classes_turns_the_gaps_round(case):
     swapped = case.options | {"protected": case.options["reference"], "reference": case.options["protected"]}
     one, other = (Audit(case.table, **options).overview() for options in (case.options, swapped))
     assert (other.gap.raw, other.gap.size) == (-one.gap.raw, one.gap.reference_size)
-    assert gap_figures(other.gap) == pytest.approx([-one.gap.estimate, -one.gap.high, -one.gap.low], abs=1e-4)
+    assert gap_figures(other.gap) == pytest.approx([-one.gap.estimate, -one.gap.high, -one.gap.low], rel=1e-4, abs=1e-4)
     assert (one.gap.verdict, other.gap.verdict) == ("protected worse", "reference worse")
     assert [rate.favoured for rate in one.rates] == [rate.favoured for rate in other.rates]

@@ -42,12 +42,19 @@ def test_any_mix_of_the_two_parsers_gives_the_csv_modules_rows(seed, monkeypatch
     text, mark = random_text(rng := np.random.default_rng(seed))
     monkeypatch.setattr(delimited, "_FIRST_BLOCK", int(rng.integers(1, 200)))
     monkeypatch.setattr(delimited, "_BLOCK", 400)
-    regular, seen = delimited._regular, []
-    monkeypatch.setattr(delimited, "_regular", lambda *given: seen.append(regular(*given)) or seen[-1])
     grid, widths = delimited.read_delimited(lambda: io.BytesIO(text.encode()), Source(), "utf-8", mark, False)
     rows = list(csv.reader(io.StringIO(text.removeprefix("\ufeff"), newline=""), delimiter=mark))
     assert [row[:width] for row, width in zip(grid.to_numpy().tolist(), widths, strict=True)] == rows
-    assert any(table is not None for table in seen) or "\r" in text
+
+
+def test_regular_blocks_go_to_the_quick_parser_and_an_odd_one_does_not(monkeypatch):
+    monkeypatch.setattr(delimited, "_FIRST_BLOCK", 100)
+    monkeypatch.setattr(delimited, "_BLOCK", 400)
+    regular, seen = delimited._regular, []
+    monkeypatch.setattr(delimited, "_regular", lambda *given: seen.append(regular(*given)) or seen[-1])
+    text = "a,b,c,d\n" * 200 + "short\n" + "a,b,c,d\n" * 200
+    delimited.read_delimited(lambda: io.BytesIO(text.encode()), Source(), "utf-8", ",", False)
+    assert {table is None for table in seen} == {True, False}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])

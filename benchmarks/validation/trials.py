@@ -66,7 +66,7 @@ def fair(name: str, size: int, sample: int) -> Records:
             record |= {"planted covers": gap.low <= -PLANTED_GAP <= gap.high, "planted estimate": gap.estimate}
             record["planted found"] = gap.verdict == Verdict.PROTECTED_WORSE
             if draw == 0 and record["planted found"]:
-                after = planted.of_repaired(planted.repair(Plan())).gap()
+                after = planted.results.of_repaired(Plan(), planted.settings).gap()
                 record["repair closes"] = after.low <= 0 <= after.high
         records.append(record)
     return records
@@ -90,7 +90,7 @@ def trap(name: str, draw: int) -> Records:
 
 def follower(name: str, draw: int) -> Records:
     rng = _rng(98, list(traps.FOLLOWED).index(name), draw)
-    concerns = traps.FOLLOWED[name](rng).audit(rng, PLANTED_GAP).scrutiny().concerns
+    concerns = traps.FOLLOWED[name](rng).audit(rng, PLANTED_GAP).results.scrutiny().concerns
     named = [concern.column == traps.FOLLOWER for concern in concerns]
     return [{"named": any(named), "other": not all(named)}]
 

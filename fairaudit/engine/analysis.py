@@ -13,7 +13,7 @@ from fairaudit.core.notes import Note
 from fairaudit.engine.conclusion import Conclusion, Evidence, conclude
 from fairaudit.engine.results import Results
 from fairaudit.methods.gap.baseline import Baseline
-from fairaudit.methods.gap.estimate import Gap, Verdict, like_for_like
+from fairaudit.methods.gap.estimate import Gap, Verdict
 from fairaudit.methods.gap.stand_ins import Sensitivity, is_quick
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview, mix_of
@@ -107,7 +107,7 @@ class Analysis:
 
     def gap(self) -> Gap:
         """Of the protected class as a whole."""
-        return like_for_like(self.baseline, self.baseline.pooled)
+        return self.results.gap()
 
     def in_doubt(self) -> tuple[str, ...]:
         """The context variables that are doubtful or not yet answered for."""
@@ -141,6 +141,10 @@ class Analysis:
             return found
         hidden = self.results.search(self.settings.of_groups, compare, self.in_doubt()).groups
         return replace(found, hidden=hidden) if hidden else found
+
+    def flagged(self) -> FlaggedGroups:
+        """Like for like, with the whole context."""
+        return self.results.flagged(self.settings)
 
     def searches(self) -> tuple[FlaggedGroups, ...]:
         """Like for like, and then under each other comparison that was asked for."""

@@ -7,6 +7,7 @@ from fairaudit.core.concern import Concern
 from fairaudit.core.memo import Memo, kept
 from fairaudit.core.notes import Code
 from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.gap.estimate import Gap, like_for_like
 from fairaudit.methods.gap.ladder import Rung, ladder
 from fairaudit.methods.gap.linear import LeastSquares
 from fairaudit.methods.gap.regression import Regression, regression
@@ -51,6 +52,10 @@ class Results:
     def answered(self, accepted: Sequence[str], doubtful: Sequence[str]) -> Study:
         """The study, with these answers about its context."""
         return self.study.with_answers(accepted, doubtful)
+
+    def gap(self) -> Gap:
+        """Of the protected class as a whole."""
+        return like_for_like(self.baseline, self.baseline.pooled)
 
     @kept
     def stand_ins(self) -> tuple[StandIn, ...]:

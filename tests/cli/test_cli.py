@@ -1,20 +1,17 @@
 import hashlib
 import json
-from pathlib import Path
 
 import openpyxl
 import pandas as pd
 import pytest
-from made_up import applicants, audit, document_of
+from made_up import FIXTURES, applicants, audit, document_of
 
 from fairaudit.cli import main
+from fairaudit.core.paths import APP_FOLDER
+from fairaudit.report.contents import summary_json
 from fairaudit.report.render.html import html_bytes
-from fairaudit.report.summary import summary_json
-from fairaudit.spec.handover import Extras
-from fairaudit.spec.plan import Plan
-from fairaudit.spec.settings import Settings
 
-VERSION_1 = Path(__file__).parent / "fixtures" / "settings-v1.json"
+VERSION_1 = FIXTURES / "settings-v1.json"
 FLAGS = ["--outcome", "hired", "--favourable", "yes", "--sensitive", "sex", "--protected", "F"]
 TABLE = applicants(bias=1.5).assign(person=[f"secret{i:03}" for i in range(360)])
 
@@ -47,7 +44,7 @@ def test_the_report_names_its_file_and_holds_no_row(done):
     report = (done / "out/report.html").read_text("utf-8").split("<body>")[1]
     assert hashlib.sha256((done / "in.csv").read_bytes()).hexdigest() in report and "in.csv" in report
     assert "secret" not in report and " src=" not in report and " href=" not in report
-    sheets = openpyxl.load_workbook(done / "out/report.xlsx").sheetnames
+    sheets = openpyxl.load_workbook(done / "out/personal-data-do-not-share.xlsx").sheetnames
     assert {"Summary", "Gaps", "Rates by sex", "Stand-ins", "Groups", "Rules", "Scores", "Changes", "Settings"} <= set(
         sheets
     )
@@ -60,9 +57,24 @@ def test_saved_settings_hold_no_data_and_give_the_same_numbers(done):
         assert (done / "again" / name).read_bytes() == (done / "out" / name).read_bytes()
 
 
+def holds_whole(written, saved):
+    sections = (json.loads(path.read_text("utf-8")) for path in (written, saved))
+    new, old = ({name: part for name, part in one.items() if isinstance(part, dict)} for one in sections)
+    return all(part.items() <= new[name].items() for name, part in old.items())
+
+
+@pytest.mark.parametrize(("version", "table", "gap"), [(1, "berkeley.csv", 0.0449), (2, "payroll.csv", -0.0164)])
+def test_the_settings_that_a_release_wrote_open_whole_and_give_its_figure(tmp_path, version, table, gap):
+    saved = FIXTURES / "released" / f"settings-v{version}.json"
+    assert main(["run", str(APP_FOLDER / "sample_data" / table), "--settings", str(saved), "--out", str(tmp_path)]) == 0
+    assert holds_whole(tmp_path / "settings.json", saved) and summary(tmp_path)["gap"]["estimate"] == pytest.approx(
+        gap, abs=1e-3
+    )
+
+
 def test_a_version_1_file_opens_whole_on_a_new_table(tmp_path):
     assert run(tmp_path, "--settings", VERSION_1, table=applicants(300, seed=5).iloc[:, ::-1]) == 0
-    assert json.loads((tmp_path / "out/settings.json").read_text("utf-8")) == json.loads(VERSION_1.read_text())
+    assert holds_whole(tmp_path / "out/settings.json", VERSION_1)
     assert summary(tmp_path / "out")["repair"]["changed"] == round(0.1 * summary(tmp_path / "out")["gap"]["size"])
 
 
@@ -70,7 +82,7 @@ def test_a_version_2_file_opens_whole_on_a_new_table(tmp_path):
     saved = VERSION_1.with_name("settings-v2.json")
     table = applicants(300, seed=5).assign(team=lambda t: t.index % 70, w=lambda t: 1 + t.index % 3)
     assert run(tmp_path, "--settings", saved, table=table) == 0
-    assert json.loads((tmp_path / "out/settings.json").read_text("utf-8")) == json.loads(saved.read_text())
+    assert holds_whole(tmp_path / "out/settings.json", saved)
 
 
 def test_flags_override_a_settings_file(tmp_path):
@@ -112,7 +124,12 @@ def test_users_text_stays_text_in_every_output(tmp_path, capsys):
     assert "neutralised.csv lists them" in capsys.readouterr().out
     assert "<b>F" not in (tmp_path / "out/report.html").read_text("utf-8")
     assert pd.read_csv(tmp_path / "out/groups.csv")["group"][0].startswith("'=sex()")
-    cells = [cell for sheet in openpyxl.load_workbook(tmp_path / "out/report.xlsx") for row in sheet for cell in row]
+    cells = [
+        cell
+        for sheet in openpyxl.load_workbook(tmp_path / "out/personal-data-do-not-share.xlsx")
+        for row in sheet
+        for cell in row
+    ]
     assert "=1+1" in [cell.value for cell in cells] and "f" not in {cell.data_type for cell in cells}
 
 
@@ -131,8 +148,8 @@ def test_a_default_reference_is_saved_by_name(tmp_path):
 def test_the_report_is_the_same_whatever_was_looked_at_first():
     wide = TABLE.join(pd.DataFrame({f"x{step}": TABLE.index // step % 2 for step in range(1, 8)}))
     fresh, used = (audit(wide)._analysis for _ in range(2))
-    used.gap_without_each()
-    used.with_settings(Settings(depth=1, neighbours=3, omit_small=True)).result(Plan("resample"), Extras("everyone"))
-    one, other = (analysis.result(Plan()) for analysis in (fresh, used))
+    used.results.gap_without_each()
+    document_of(used, depth=1, neighbours=3, omit_small=True, method="resample", compare="everyone")
+    one, other = fresh, used
     assert html_bytes(document_of(one)) == html_bytes(document_of(other))
     assert summary_json(one) == summary_json(other)

@@ -1,5 +1,7 @@
 """A folder of results holds the old ones or the new, and never a mixture."""
 
+import hashlib
+import json
 import os
 import subprocess
 import sys
@@ -20,17 +22,17 @@ NEW = {"report.pdf": b"new", "scores.csv": b"new"}
 def folder(tmp_path):
     applicants().to_csv(tmp_path / "a.csv", index=False)
     (tmp_path / "o").mkdir()
-    for name, content in OLD.items():
-        (tmp_path / "o" / name).write_bytes(content)
+    (tmp_path / "o" / "mine.txt").write_bytes(OLD["mine.txt"])
+    results(tmp_path / "o").replace_with({name: content for name, content in OLD.items() if name != "mine.txt"})
     return tmp_path / "o"
 
 
 def contents(folder):
-    return {path.name: path.is_file() and path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.is_file() and path.read_bytes() for path in folder.iterdir() if path.name != disk.RECORD}
 
 
 def results(folder):
-    return disk.ResultsFolder(folder, OLD.keys() - {"mine.txt"}, [])
+    return disk.ResultsFolder(folder, NEW, [])
 
 
 def test_a_second_run_takes_away_what_only_the_first_wrote(folder):
@@ -38,7 +40,7 @@ def test_a_second_run_takes_away_what_only_the_first_wrote(folder):
     assert contents(folder) == NEW | {"mine.txt": b"mine"}
 
 
-@pytest.mark.parametrize("step", range(5))
+@pytest.mark.parametrize("step", range(7))
 @pytest.mark.parametrize("moved", [False, True])
 def test_ctrl_c_at_any_move_leaves_the_old_results(folder, monkeypatch, step, moved):
     replace, steps = Path.replace, iter(range(100))
@@ -54,6 +56,7 @@ def test_ctrl_c_at_any_move_leaves_the_old_results(folder, monkeypatch, step, mo
     with pytest.raises(KeyboardInterrupt):
         results(folder).replace_with(NEW)
     assert contents(folder) == OLD
+    results(folder).replace_with(NEW)  # the record is as it was, too
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs ulimit")
@@ -77,3 +80,31 @@ def test_a_single_file_that_fails_leaves_the_old_one(folder, monkeypatch):
     with pytest.raises(InputError, match="cannot be written"):
         disk.write_bytes(folder / "scores.csv", b"new")
     assert contents(folder) == OLD
+
+
+def test_a_file_that_no_run_wrote_is_neither_removed_nor_overwritten(tmp_path, capsys):
+    applicants().to_csv(tmp_path / "a.csv", index=False)
+    (folder := tmp_path / "o").mkdir()
+    own = {"cases.xlsx": b"mine", "cutoffs.csv": b"mine", "report.pdf": b"mine"}
+    for name, content in own.items():
+        (folder / name).write_bytes(content)
+    assert main(command(tmp_path)) == 2 and "“report.pdf”" in capsys.readouterr().err and contents(folder) == own
+    (folder / "report.pdf").unlink()
+    assert main(command(tmp_path)) == main(command(tmp_path)) == 0
+    assert contents(folder)["cases.xlsx"] == contents(folder)["cutoffs.csv"] == b"mine"
+
+
+def test_a_result_that_was_edited_is_the_users_own(folder):
+    (folder / "cases.xlsx").write_bytes(b"edited")
+    results(folder).replace_with(NEW)
+    (folder / "scores.csv").write_bytes(b"edited")
+    with pytest.raises(InputError, match=r"“scores\.csv”"):
+        results(folder)
+    assert contents(folder)["cases.xlsx"] == b"edited"
+
+
+def test_a_record_cannot_name_a_file_elsewhere(folder):
+    outside = folder.parent / "a.csv"
+    (folder / disk.RECORD).write_text(json.dumps({"../a.csv": hashlib.sha256(outside.read_bytes()).hexdigest()}))
+    disk.ResultsFolder(folder, [], []).replace_with({"new.csv": b"new"})
+    assert outside.exists()

@@ -65,8 +65,8 @@ def test_past_a_cap_those_left_longest_ago_go_and_an_open_one_never_does(limit):
 
 def test_a_forgotten_workspace_holds_nothing():
     _, workspace = Server().visit()
-    workspace.current().review(workspace.plan)
+    workspace.current().review()
     held = [weakref.ref(part) for part in (workspace.columns.table, workspace.current().study, workspace.case)]
     open_table(workspace, FILE)
-    workspace.forget()
+    workspace.forget(workspace.case)
     assert [reference() for reference in held] == [None] * 3

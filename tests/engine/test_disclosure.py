@@ -1,104 +1,256 @@
-"""What is withheld from outsiders cannot be read, nor worked out."""
+"""What is withheld from outsiders cannot be read, nor worked out.
+
+The solver here knows nothing of cells or ledgers. It reads the lines that are printed, and finds their people in the
+table by their labels, as a colleague could.
+"""
 
 import io
+import re
 from itertools import combinations
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import plotly.graph_objects as go
 import pytest
-from made_up import applicants, audit, document_of, pdf_pages
+from made_up import applicants, audit, document_of, handed_in, pdf_pages, tables_of, text_of
+from scipy.linalg import null_space
 
 from fairaudit import Audit
-from fairaudit.engine.disclosure.cells import withheld_lines
-from fairaudit.engine.disclosure.marking import for_outsiders
-from fairaudit.methods.raw.rates import UNKNOWN
-from fairaudit.report.blocks import Chart, Table, unfolded
+from fairaudit.core.cell import NOBODY, Census
+from fairaudit.engine import disclosure
+from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.disclosure import showable
+from fairaudit.report import contents
+from fairaudit.report.blocks import Callout, Chart, Heading, Table, Text, Tiles, Tone, sentence, unfolded
+from fairaudit.report.part import Part
 from fairaudit.report.render.html import html_bytes
 from fairaudit.report.render.pdf import pdf
 from fairaudit.report.render.workbook import workbook_bytes
-from fairaudit.spec.handover import Paper
+from fairaudit.spec.handover import Paper, Section
 
 
-def can_be_worked_out(shown, sizes, smallest):
-    """By brute force: whether the total of some few people is a sum or difference of the shown totals."""
-    held = np.flatnonzero(sizes)
-    rows = np.array(shown, float)[:, held]
-    small = np.flatnonzero(sizes[held] < smallest)
-    for pieces in (list(some) for count in range(1, smallest) for some in combinations(small, count)):
-        target = np.isin(np.arange(len(held)), pieces)
-        is_known = np.linalg.matrix_rank(np.vstack([rows, target])) == np.linalg.matrix_rank(rows)
-        if is_known and sizes[held][pieces].sum() < smallest:
+def exposes(equations, sizes, smallest=5):
+    """By brute force: whether some mix of the equations is over fewer than `smallest` people.
+
+    It is over a set of unknowns exactly where their rows of the null space are linearly dependent.
+    """
+    columns, atom = np.unique(np.array(equations, float).T, axis=0, return_inverse=True)
+    sizes, free = np.bincount(atom, sizes), null_space(columns.T)
+    products, small = free @ free.T, np.flatnonzero((sizes > 0) & (sizes < smallest))
+    for count in range(1, smallest):
+        sets = np.array(list(combinations(small, count)), int).reshape(-1, count)
+        sets = sets[sizes[sets].sum(axis=1) < smallest]
+        if len(sets) and np.linalg.eigvalsh(products[sets[:, :, None], sets[:, None, :]]).min() < 1e-9:
             return True
     return False
 
 
-@pytest.mark.parametrize("seed", range(25))
-def test_no_small_cell_follows_from_the_rates_by_race_by_sex_and_by_both(seed):
+@pytest.mark.parametrize("seed", range(60))
+def test_a_figure_is_refused_exactly_where_it_would_expose_somebody(seed):
     rng = np.random.default_rng(seed)
-    cells = pd.MultiIndex.from_product([list("ABCD"), ["F", "M", "X"]], names=["race", "sex"]).to_frame(index=False)
-    sizes = np.array([40, 30, *rng.choice([0, 1, 2, 3, 6, 25], 10)])
-    table = cells.loc[cells.index.repeat(sizes)].reset_index(drop=True)
-    table["y"] = rng.random(len(table)) < 0.5
-    result = Audit(table, "y", True, ["race", "sex"], context=[])._analysis.result(None)
-    rates = for_outsiders(result, 5).overview.rates
-    labels = {"race": cells["race"], "sex": cells["sex"], "race × sex": cells["race"] + " × " + cells["sex"]}
-    shown = [labels[rate.column] == rate.label for rate in rates if not rate.withheld and rate.label != UNKNOWN]
-    assert not can_be_worked_out([np.ones(12), cells.index == 0, *shown], sizes, 5)
-    assert any(rate.withheld for rate in rates) == any(0 < size < 5 for size in sizes) and len(shown) >= 3
+    census = Census(sizes := rng.choice([1, 1, 2, 3, 4, 9], 14))
+    masks = rng.random((14, 14)) < rng.choice([0.3, 0.5, 0.8])
+    cells, equations = [census.cell(mask) for mask in masks], []
+    shown = showable(census, [(cell,) for cell in cells], 5)
+    for cell, mask in zip(cells, masks, strict=True):
+        assert (cell in shown) != exposes([*equations, mask], sizes)
+        equations += [mask] * (cell in shown)
 
 
-@pytest.mark.parametrize("seed", range(50))
-def test_no_small_cell_follows_from_a_breakdown_and_its_totals(seed):
-    sizes = np.random.default_rng(seed).choice([0, 1, 2, 4, 7, 30], (6, 2))
-    sizes[0] += 20
-    shown = np.eye(6)[~withheld_lines(sizes, 5)]
-    assert not any(can_be_worked_out([np.ones(6), *shown], column, 5) for column in sizes.T)
+@pytest.mark.parametrize(("limit", "value"), [("_MOST_ATOMS", 8), ("_MOST_STEPS", 1), ("_MOST_EQUATIONS", 2)])
+def test_past_a_limit_it_errs_towards_withholding(limit, value, monkeypatch):
+    monkeypatch.setattr(disclosure, limit, value)
+    for rng in map(np.random.default_rng, range(20)):
+        census, masks = Census(rng.choice([1, 1, 2, 3, 4, 9], 14)), rng.random((14, 14)) < 0.6
+        cells = [census.cell(mask) for mask in masks]
+        shown = showable(census, [(cell,) for cell in cells], 5)
+        assert shown and not exposes(masks[[cell in shown for cell in cells]], census.counts)
 
 
-def with_three(outcomes):
-    table = applicants(600, bias=1).assign(origin=["A", "A", "B", "C", "C", "D"] * 100)
-    table.loc[:2, ["origin", "hired"]] = [["Rare", outcome] for outcome in outcomes]
-    return audit(table, sensitive="origin", protected=None, reference="A", by="department")._analysis.result(None)
+def firm(seed, months):
+    """With lone people in units, categories and sexes; joiners and leavers; and one who moves."""
+    rng = np.random.default_rng(seed)
+    unit = np.repeat(list("ABCDEF"), [70, 50, 30, *rng.choice([1, 3, 6, 12], 3)])
+    size = len(unit)
+    people = pd.DataFrame({"id": np.arange(size), "unit": unit, "sex": rng.choice(["Female", "Male"], size)})
+    people["grade"] = np.where(rng.random(size) < 0.03, "top", np.where(np.isin(unit, ["A", "D"]), "low", "high"))
+    people["race"] = rng.choice(["White", "Black", "Asian"], size, p=[0.6, 0.38, 0.02])
+    people.loc[rng.choice(size, rng.integers(3)), "sex"] = "Other"
+    harmed = (people["sex"] == "Female") & (unit == "A")
+    people["pay"] = (3_000 * np.exp(rng.normal(-0.3 * harmed, 0.05))).round()
+    if months:
+        table = people.merge(pd.DataFrame({"period": ["Q1", "Q2", "Q3"]}), how="cross")
+        table = table[rng.random(len(table)) > rng.choice([0.01, 0.15])].reset_index(drop=True)
+        table.loc[0, "unit"] = "B"
+    else:
+        table = people.assign(period=rng.choice(["Q1", "Q2", "Q3"], size, p=[0.55, 0.4, 0.05]))
+    return table.assign(hired=np.where(table["pay"] * rng.uniform(0.9, 1.1, len(table)) > 2_900, "yes", "no"))
 
 
-def test_a_category_of_three_is_in_no_table_chart_or_sentence_with_its_outcome():
-    result = with_three(["no"] * 3)
-    assert "only 3 people" in html_bytes(document_of(result, smallest_cell=1)).decode()
-    document = document_of(result)
-    blocks = [block for section in document.sections.values() for block in unfolded(section)]
-    assert not any("Rare" in block.figure.to_json() for block in blocks if isinstance(block, Chart))
-    (rates,) = (block.shown() for block in blocks if isinstance(block, Table) and block.name == "Rates by origin")
-    assert rates["People"].tolist().count("withheld") == 2
-    assert set(rates[rates["People"] == "withheld"].iloc[:, 2:].to_numpy().flat) == {"withheld", ""}
+def meeting(table, label):
+    return np.all(
+        [table[name] == value for name, value in (part.split(" = ") for part in label.split(" and "))], axis=0
+    )
+
+
+def published(table, documents, reference):
+    """The rows behind every rate, mean and gap of the outcome that is printed."""
+    women, men, other = table["sex"] == "Female", table["sex"] == "Male", table["sex"].isin(reference)
+    if any(isinstance(block, Tiles) for block in documents["report"].sections["Summary"]):
+        yield from (women, other)
+    for law, document in documents.items():
+        for name, lines in tables_of(document).items():
+            for line in lines.to_dict("records"):
+                label, *_ = line.values()
+                if name in ("Amounts by sex", "Rates by sex", "Sex categories"):
+                    yield table["sex"] == label.split(" (")[0]
+                elif name == "Race or ethnicity categories":
+                    yield table["race"] == label
+                elif name == "Intersectional categories":
+                    yield table["sex"] + " × " + table["race"] == label
+                elif name in ("Breakdown", "Periods"):
+                    yield from (
+                        (table["unit" if name == "Breakdown" else "period"] == label) & side for side in (women, other)
+                    )
+                elif name in ("Groups", "Groups by period"):
+                    there = meeting(table.assign(sex="Female"), label) & (
+                        table["period"] == line.get("Period", table["period"])
+                    )
+                    yield from (there & women, there & other)
+                elif name == "Categories" and {line["All pay"], line["Basic"], line["5% or more"]} != {"withheld"}:
+                    yield from ((table["grade"] == label) & side for side in (women, men))
+                elif name == "Gaps" and law != "report" and line["Mean gap"] != "–":
+                    yield from (women, men)
+
+
+def leaks(seed, smallest):
+    table, is_pay, reference = firm(seed, months=seed % 2), seed % 4 < 2, ["Male", "Other"][: 1 + (seed % 3 == 0)]
+    reference = [sex for sex in reference if sex in set(table["sex"])]
+    question = {"outcome": "pay", "better": "higher"} if is_pay else {"outcome": "hired", "favourable": "yes"}
+    laws = {"pay_report": ["GB", "EU"], "worker_category": "grade"} if is_pay else {"local_law_144": True}
+    one = Audit(
+        table,
+        **question,
+        sensitive="sex",
+        protected="Female",
+        reference=reference,
+        context=["unit"],
+        by="unit",
+        id_column="id",
+        period="period",
+    )
+    equations = [
+        np.bincount(table["id"], rows)
+        for rows in published(table, handed_in(one._analysis, smallest_cell=smallest, **laws), reference)
+    ]
+    assert len(equations) >= 6
+    return exposes(equations, np.bincount(table["id"]) > 0)
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_nobody_follows_from_all_that_a_run_hands_in(seed):
+    assert not leaks(seed, smallest=5)
+
+
+def test_the_solver_does_find_people_where_nothing_is_withheld():
+    assert sum(leaks(seed, smallest=1) for seed in range(4)) >= 3
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_passage_of_a_few_follows_from_the_others(seed):
+    rng, stages = np.random.default_rng(seed), ["Applied", "Screened", "Offered", "Hired"]
+    sex = np.repeat(["F", "M"], [30, 120])
+    reached = np.where(sex == "F", rng.choice(4, 150, p=[0.6, 0.27, 0.05, 0.08]), rng.integers(4, size=150))
+    table = pd.DataFrame({"sex": sex, "hired": np.array(stages)[reached]})
+    document = document_of(audit(table, favourable="Hired", stages=stages)._analysis)
+    left = [int(((sex == "F") & (reached >= place)).sum()) for place in range(4)]
+    told = [stages.index(name.split(" → ")[0]) for name in tables_of(document)["Stages, rates"]["Passage"]]
+    # A line tells how many began a passage and how many ended it. The last number is the outcome's own.
+    assert told and not any(0 < left[place] < 5 for start in told for place in (start, start + 1) if place < 3)
+
+
+def all_text(document):
     sheets = openpyxl.load_workbook(io.BytesIO(workbook_bytes(document, Paper.A4)))
     cells = " ".join(str(cell.value) for sheet in sheets for row in sheet for cell in row)
-    for text in (html_bytes(document).decode(), " ".join(pdf_pages(pdf(document, Paper.A4).content)), cells):
-        assert "withheld" in text and "3 people" not in text and "“Rare” (" not in text
+    page = html_bytes(document).decode().split("<body>")[1]
+    return " ".join([page, *pdf_pages(pdf(document, Paper.A4).content), cells])
 
 
-def test_a_class_of_a_few_withholds_the_whole_report():
-    table = applicants().assign(sex=["F"] * 4 + ["M"] * 356)
-    (blocks,) = document_of(audit(table)._analysis.result(None)).sections.values()
-    assert [block.title for block in blocks] == ["The results are withheld"]
+def test_a_category_of_three_is_in_no_table_chart_or_sentence():
+    table = applicants(600, bias=1).assign(origin=["A", "A", "B", "C", "C", "D"] * 100)
+    table.loc[:2, ["origin", "hired"]] = ["Tuvalu", "no"]
+    analysis = audit(table, sensitive="origin", protected=["B", "Tuvalu"], reference="A", by="department")._analysis
+    assert "only 3 people" in all_text(document_of(analysis, smallest_cell=1))
+    text = all_text(document_of(analysis))
+    assert "Withheld from this table" in text and "Tuvalu" not in text and "only 3" not in text
 
 
-def test_a_line_of_the_breakdown_less_a_group_leaves_no_two_people():
-    counts = {("Black", "Sales"): (10, 90), ("Asian", "Sales"): (2, 0), ("White", "Sales"): (60, 40)}
-    counts |= {(race, dept): (50, 50) for race in ("Black", "Asian", "White") for dept in ("Tech", "Care")}
-    rows = [(*key, y, n) for key, both in counts.items() for y, n in zip((1, 0), both, strict=True)]
-    table = pd.DataFrame(rows, columns=["race", "dept", "y", "n"])
-    result = Audit(table, "y", 1, "race", reference="White", count="n", by="dept")._analysis.result(None)
-    marked = for_outsiders(result, 5)
-    sizes = [group.size for top in marked.groups for group in (top, *top.within) if not group.withheld]
-    sizes += [line.protected.total for line in marked.overview.breakdown.strata if not line.withheld]
-    assert sizes and not {100, 102} <= set(sizes)
+def test_a_class_of_a_few_gets_no_figure_and_no_clean_bill():
+    document = document_of(audit(applicants().assign(sex=["F"] * 4 + ["M"] * 356))._analysis)
+    assert "no clean bill" in text_of(document.sections["Summary"])
+    assert set(tables_of(document)) <= {"Rates by sex", "File", "Rows", "Settings", "Bins"}
 
 
-def test_one_persons_number_or_missing_truth_is_not_given_away():
-    table = applicants(600).assign(pay=lambda t: 30_000 + 37 * t.index, truth=["good", "bad"] * 300)
-    table.loc[0, ["pay", "truth"]], table.loc[1, "pay"] = (187_654, None), 10**12
-    result = audit(table, truth="truth", truth_favourable="good")._analysis.result(None)
-    assert b"187654" not in html_bytes(document_of(result))
-    lines = for_outsiders(result, 5).overview.errors.categories
-    assert [line.withheld for line in lines if line.label == table["sex"][0]] == [True]
+def test_no_value_of_one_person_is_quoted():
+    table = applicants(600).assign(
+        salary=lambda t: 30_000 + 37 * t.index, hours=[40, 20] * 300, truth=["good", "bad"] * 300
+    )
+    table = table.astype({"hours": object})
+    table.loc[0, ["salary", "truth", "hours"]], table.loc[1, "salary"] = (187_654, None, "sick leave"), 10**12
+    table.loc[2:3, "hired"] = ["no: Okafor was “pregnant”", "Lindqvist left"]
+    mends = {"recode": {"hired": {"Lindqvist left": "no"}}}
+    analysis = audit(table, truth="truth", truth_favourable="good", **mends)._analysis
+    assert "Okafor" in all_text(document_of(analysis, smallest_cell=1))
+    assert not re.search("Okafor|pregnant|Lindqvist|187,?654|sick leave", all_text(document_of(analysis)))
+
+
+def test_a_new_part_that_declares_nobody_is_withheld(monkeypatch):
+    blocks = [
+        Heading("Secret"),
+        Text("Secret 1"),
+        Tiles([("Secret", "2", "")]),
+        Table("Secret", pd.DataFrame({"a": ["Secret"]})),
+    ]
+    blocks += [Callout(Tone.NOTE, "Secret 3"), Chart(go.Figure(), "Secret"), Text(sentence("Secret", NOBODY) + " 4")]
+    monkeypatch.setattr(contents, "PARTS", [Part(Section.GAPS, Analysis.gap, lambda *_: blocks[1:])])
+    analysis = audit(applicants())._analysis
+    assert "Secret" in all_text(document_of(analysis, smallest_cell=1)) and "Secret" not in all_text(
+        document_of(analysis)
+    )
+
+
+def test_nothing_is_withheld_of_a_table_without_small_cells():
+    table = applicants(3_000, bias=1).drop(columns="score").assign(period=["Q1", "Q2"] * 1_500)
+    analysis = audit(table, by="department")._analysis
+    whole, kept = (document_of(analysis, smallest_cell=size) for size in (1, 5))
+    for title, blocks in whole.sections.items():
+        assert text_of(unfolded(blocks)) in text_of(kept.sections[title]), title
+    assert all(tables_of(kept)[name].equals(lines) for name, lines in tables_of(whole).items())
+
+
+def test_head_counts_are_of_people_and_not_of_their_rows():
+    table = firm(1, months=True)
+    one = Audit(table, "pay", sensitive="sex", protected="Female", reference="Male", better="higher", context=["unit"])
+    documents = handed_in(one._analysis, pay_report="EU")
+    women = table.query("sex == 'Female'")["id"].nunique()
+    assert f"of {women} women" in text_of(documents["pay-gap-eu"].sections["The data"])
+    assert tables_of(documents["report"])["Gaps"]["People"][0] == str(women)
+
+
+def test_the_report_is_the_same_with_and_without_a_statutory_table():
+    analysis = Audit(firm(0, False), "pay", sensitive="sex", protected="Female", context=["unit"], by="unit")._analysis
+    alone, beside = (
+        handed_in(analysis, **laws)["report"] for laws in ({}, {"pay_report": "EU", "worker_category": "grade"})
+    )
+    assert html_bytes(alone) == html_bytes(beside)
+
+
+def test_thin_steps_of_a_histogram_are_merged_and_nobody_is_lost():
+    analysis = Audit(firm(0, False), "pay", sensitive="sex", protected="Female", context=[])._analysis
+    chart = next(
+        block
+        for block in document_of(analysis).sections["Overview"]
+        if getattr(block, "description", "").endswith("amounts")
+    )
+    assert [sum(trace.y) for trace in chart.figure.data] == pytest.approx([100, 100], abs=1)

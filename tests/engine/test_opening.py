@@ -3,24 +3,33 @@
 import io
 import json
 import zipfile
-from pathlib import Path
+from dataclasses import replace
 
+import pandas as pd
 import pytest
-from made_up import applicants, audit, pdf_pages
+from made_up import FIXTURES, applicants, audit, pdf_pages
 
 from fairaudit import InputError
 from fairaudit.cli import main
 from fairaudit.dashboard import files
-from fairaudit.dashboard.opening import add_file, load_settings, open_asked, open_audit, open_table
-from fairaudit.dashboard.workspace import Workspace
-from fairaudit.engine import audit_file
-from fairaudit.engine.audit_file import SavedAudit
+from fairaudit.dashboard.opening import (
+    add_file,
+    compare_with_previous,
+    load_settings,
+    open_asked,
+    open_audits,
+    open_table,
+)
+from fairaudit.engine import audit_file, casebook
+from fairaudit.engine.audit_file import read_audits
+from fairaudit.engine.workspace import Workspace
+from fairaudit.experiments.process import process
 from fairaudit.propose.carry import absent_columns
+from fairaudit.spec.auditor_notes import Comments
 from fairaudit.spec.request import Request
-from fairaudit.tables.combine import Upload
+from fairaudit.tables.combine import Files, Upload
 from fairaudit.tables.dataset import Dataset
 
-FIXTURES = Path(__file__).parent / "fixtures"
 TABLE = applicants(bias=1.5).assign(id=[f"P{row}" for row in range(360)], site=["north", "south", "east"] * 120)
 CHOSEN = {"protected": ["M"], "where": {"site": ["north", "east"]}, "id_column": "id", "context": ["score"]}
 
@@ -51,7 +60,7 @@ def loaded(saved, file):
 
 def reopened(content):
     workspace = Workspace()
-    open_audit(workspace, SavedAudit.from_upload(Upload("a.fairaudit", content)))
+    open_audits(workspace, read_audits(Upload("a.fairaudit", content)))
     return workspace
 
 
@@ -78,7 +87,7 @@ def test_an_unrelated_table_starts_afresh_and_the_last_audit_can_be_had_back():
     asked = question(workspace)
     open_table(workspace, upload(TABLE.add_prefix("other "), "b.csv"))
     assert list(workspace.draft.choices.options) == ["auditor"]
-    workspace.open(workspace.previous)
+    workspace.open(workspace.book.previous)
     assert workspace.current().study.question == asked
 
 
@@ -87,17 +96,17 @@ def test_the_right_file_after_a_wrong_one_takes_over_the_audit():
     asked = question(workspace)
     open_table(workspace, upload(TABLE.add_prefix("other "), "wrong.csv"))
     told = open_table(workspace, upload(TABLE[:300], "b.csv"))
-    assert question(workspace) == asked and workspace.previous.name == "a.csv"
+    assert question(workspace) == asked and workspace.book.previous.name == "a.csv"
     assert workspace.draft["audit_date"] == "" and "given anew" in told.lines[0]
 
 
 @pytest.mark.parametrize(("ids", "rows"), [("id", {2: "first", 359: "last"}), (None, {2: "first"})])
 def test_a_note_on_a_person_follows_them_or_is_said_to_stay_behind(ids, rows):
     workspace = opened(upload(TABLE), id_column=ids)
-    workspace.case.notes.people[workspace.columns.dataset.numbering] = {2: "first", 4: "gone", 361: "last"}
+    workspace.case.notes.people[workspace.columns.dataset.file_key] = {2: "first", 4: "gone", 361: "last"}
     told = open_table(workspace, upload(TABLE.drop(index=[2, 3]), "b.csv"))
     workspace.load()
-    assert workspace.case.notes.people == {workspace.columns.dataset.numbering: rows}
+    assert workspace.case.notes.people == {workspace.columns.dataset.file_key: rows}
     assert "stay with the earlier audit" in told.lines[-1]
 
 
@@ -112,10 +121,13 @@ def test_a_wrong_header_row_can_be_taken_back():
 def test_saved_settings_keep_an_empty_removal_and_the_comparison():
     table = TABLE.assign(contract=TABLE["sex"].map({"F": "part", "M": "full"}).mask(TABLE.index % 9 == 0, "part"))
     first = opened(upload(table), context=["score", "contract"], method="remove", compare=["everyone"])
-    assert first.plan.drop == ("contract",)
+    assert first.current().request.plan.drop == ("contract",)
     first.draft.choose("drop", [])
     second, _ = loaded(first, upload(table))
-    assert second.is_confirmed and (second.plan, second.draft["compare"]) == (first.plan, ("everyone",))
+    assert second.is_confirmed and (second.current().request.plan, second.draft["compare"]) == (
+        first.current().request.plan,
+        ("everyone",),
+    )
 
 
 def test_saved_footer_rows_never_drop_decisions(tmp_path, capsys):
@@ -147,20 +159,23 @@ def worked():
     mends = {"recode": {"department": {"tech": "sales"}}, "doubtful": ["site"], "auditor": "The audit office"}
     workspace.apply({"protected": ["F"], "context": ["score", "department", "site"], "seed": 3} | mends, audit=True)
     notes = workspace.case.notes
-    notes.verdict, notes.groups["sex = F"] = "Geprüft, 確認済み", "Ask the panel"
-    notes.people[workspace.columns.dataset.numbering] = {5: "She appealed"}
+    notes.on(None).verdict, notes.on(None).groups["sex = F"] = "Geprüft, 確認済み", "Ask the panel"
+    notes.people[workspace.columns.dataset.file_key] = {5: "She appealed"}
     return workspace
 
 
 def test_a_saved_audit_reopens_to_the_same_report(worked):
     again = reopened(files.audit(worked))
-    assert files.report_html(again) == files.report_html(worked) and again.case.notes == worked.case.notes
-    assert files.scores(again) == files.scores(worked) and again.saved() == worked.saved()
+    assert (
+        files.handed_in("report.html", again) == files.handed_in("report.html", worked)
+        and again.case.notes == worked.case.notes
+    )
+    assert files.scores(again) == files.scores(worked) and again.current().request == worked.current().request
 
 
 @pytest.mark.parametrize("source", ["now", "version 1"])
 def test_the_command_runs_a_saved_audit(worked, tmp_path, source):
-    content = files.audit(worked) if source == "now" else (FIXTURES / "audit-v1.fairaudit").read_bytes()
+    content = files.audit(worked) if source == "now" else (FIXTURES / "released" / "audit-v1.fairaudit").read_bytes()
     (tmp_path / "a.fairaudit").write_bytes(content)
     assert main(["run", str(tmp_path / "a.fairaudit"), "--out", str(tmp_path)]) == 0
     table = TABLE.replace({"department": {"tech": "sales"}})
@@ -168,7 +183,8 @@ def test_the_command_runs_a_saved_audit(worked, tmp_path, source):
     assert json.loads((tmp_path / "summary.json").read_text())["gap"]["estimate"] == pytest.approx(expected.estimate)
     text = " ".join(pdf_pages((tmp_path / "report.pdf").read_bytes()))
     assert all(words in text for words in ("The audit office", "Geprüft, 確認済み", "Ask the panel", "Doubtful"))
-    assert "She appealed" not in text and (tmp_path / "cases.xlsx").exists()
+    assert "She appealed" not in text
+    assert pd.read_excel(tmp_path / "cases.xlsx", "Notes").to_numpy().tolist() == [[5, "She appealed"]]
 
 
 def test_an_audit_can_be_saved_before_its_question_is_whole():
@@ -195,7 +211,7 @@ def rewritten(content, member, change):
 @pytest.mark.parametrize(
     ("member", "old", "new", "message"),
     [
-        ("audit.json", b'"version": 1', b'"version": 2', "newer FairAudit"),
+        ("audit.json", b'"version": 2', b'"version": 3', "newer FairAudit"),
         ("audit.json", b'"options_version": 2', b'"options_version": 99', "newer FairAudit"),
         ("audit.json", b'"notes"', b'"nodes"', "is damaged"),
         ("audit.json", b'"She appealed"', b"[]", "is damaged"),
@@ -216,3 +232,81 @@ def test_a_cut_off_or_oversized_audit_is_named(worked, monkeypatch):
     monkeypatch.setattr(audit_file, "MOST_BYTES", 1_000)
     with pytest.raises(InputError, match="limit of a saved audit"):
         reopened(content)
+
+
+def noted(workspace, position, text):
+    workspace.load()
+    file, row = workspace.columns.dataset.origin_of(position)
+    workspace.case.notes.people.setdefault(file, {})[row] = text
+
+
+def notes_by_id(workspace):
+    workspace.load()
+    found = workspace.columns.dataset.by_position(workspace.case.notes.people)
+    return {workspace.columns.table["id"].iloc[position]: text for position, text in found.items()}
+
+
+def test_a_note_stays_with_its_person_whatever_is_stacked_or_taken_away():
+    workspace = opened(Upload("a.csv", b"Hiring\n\n" + upload(TABLE[:100]).raw))
+    noted(workspace, 7, "first")
+    add_file(workspace, upload(TABLE[100:200], "b.csv"))
+    add_file(workspace, upload(TABLE[200:], "c.csv"))
+    noted(workspace, 250, "third")
+    assert notes_by_id(workspace) == {"P7": "first", "P250": "third"}
+    workspace.case.origin = replace(workspace.case.files, stacked=workspace.case.files.stacked[1:])
+    assert notes_by_id(workspace) == notes_by_id(reopened(files.audit(workspace))) == {"P7": "first", "P250": "third"}
+
+
+def test_comparing_the_periods_keeps_the_notes_of_both():
+    workspace = opened(upload(TABLE[:200]), id_column="id")
+    noted(workspace, 7, "spring")
+    open_table(workspace, upload(TABLE[200:], "b.csv"))
+    noted(workspace, 0, "autumn")
+    compare_with_previous(workspace)
+    assert notes_by_id(workspace) == {"P7": "spring", "P200": "autumn"} and len(workspace.current().trend()) == 2
+
+
+def test_no_upload_drops_an_audit_with_work_and_one_file_saves_them_all():
+    workspace = opened(upload(TABLE), **CHOSEN)
+    noted(workspace, 7, "first")
+    for name in ("b.csv", "c.csv", "d.csv"):
+        open_table(workspace, upload(TABLE[:300], name))
+        workspace.confirm()
+    for name in ("untouched.csv", "last.csv"):
+        open_table(workspace, upload(TABLE.add_prefix(name), name))
+    again = reopened(files.all_audits(workspace))
+    for one in (workspace, again):
+        assert [case.name for case in one.book.cases] == ["a.csv", "b.csv", "c.csv", "d.csv", "last.csv"]
+        one.open(one.book.cases[0])
+        assert one.is_confirmed and notes_by_id(one) == {"P7": "first"}
+
+
+def test_past_the_limit_a_new_audit_is_refused_and_none_is_dropped(monkeypatch):
+    monkeypatch.setattr(casebook, "MAX_AUDITS", 1)
+    workspace = opened(upload(TABLE))
+    with pytest.raises(InputError, match="forget some"):
+        open_table(workspace, upload(TABLE, "b.csv"))
+    assert workspace.is_confirmed
+
+
+def test_a_stage_is_part_of_its_audit_with_notes_of_its_own():
+    workspace = Workspace()
+    open_asked(
+        workspace, "p.csv", Files(upload(process.process(process.SAMPLE, seed=0)[:600])), process.QUESTION.values()
+    )
+    workspace.case.notes.on(None).verdict, workspace.case.stage = "On the whole", "Interviewed"
+    workspace.case.notes.on("Interviewed").verdict = "On the interview"
+    assert workspace.current().gap().estimate == workspace.whole().funnel()[1].gap.estimate
+    again = reopened(files.audit(workspace))
+    assert again.current().funnel() and all(
+        text in files.handed_in("report.html", again) for text in (b"On the whole", b"On the interview")
+    )
+    again.case.stage = "Interviewed"
+    assert b"On the whole" not in files.handed_in("report.html", again)
+
+
+def test_a_stage_that_version_1_saved_opens_with_its_figure_and_notes():
+    workspace = reopened((FIXTURES / "released" / "audit-v1-stage.fairaudit").read_bytes())
+    assert workspace.current().gap().estimate == pytest.approx(0.038743641801216026)
+    assert workspace.case.notes.on("Interviewed") == Comments("On the interview", {"Gender = Female": "Ask the panel"})
+    assert workspace.columns.dataset.by_position(workspace.case.notes.people) == {5: "She appealed"}

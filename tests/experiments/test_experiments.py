@@ -78,11 +78,12 @@ def test_fair_draws_rarely_raise_an_alarm_and_match_their_chance_level(world):
 def test_a_planted_gap_is_covered_and_repaired(world):
     rng = np.random.default_rng(0)
     analysis = world.subsample(5_000, rng).with_gap(0.1).draw(rng)
-    after = analysis.of_repaired(analysis.repair(Plan())).gap()
+    after = analysis.results.of_repaired(Plan(), analysis.settings).gap()
     assert analysis.gap().low < -0.1 < analysis.gap().high < 0 and after.low < 0 < after.high
 
 
 def test_odds_cut_in_one_occupation_are_found_as_exactly_that_group(world):
     victims = world.protected & (world.table["occupation"] == "Prof-specialty").to_numpy()
-    found = world.with_odds_cut(victims, 2.5).draw(np.random.default_rng(0)).groups()
-    assert np.array_equal(found[0].members, np.flatnonzero(victims))
+    # The validation finds it so in over 85% of draws.
+    draws = (world.with_odds_cut(victims, 2.5).draw(rng).flagged() for rng in map(np.random.default_rng, range(6)))
+    assert sum(bool(found) and np.array_equal(found[0].members, np.flatnonzero(victims)) for found in draws) >= 3

@@ -19,11 +19,11 @@ def test_fair_decisions_are_not_accused():
 
 def test_what_the_balance_check_absorbed_is_named():
     (analysis,) = draws(traps.FAIR["The same among ten, 600 rows"], 1)
-    assert ("x0", "x1", "x2") in map(tuple, map(sorted, analysis.gaps().absorbed))
+    assert ("x0", "x1", "x2") in map(tuple, map(sorted, analysis.overview().absorbed))
 
 
 @pytest.mark.parametrize("name", traps.FOLLOWED)
 def test_a_column_that_follows_the_decision_is_named_and_no_other(name):
     for analysis in draws(traps.FOLLOWED[name], 5, gap=0.1):
-        named = [concern.column for concern in analysis.scrutiny().concerns]
+        named = [concern.column for concern in analysis.results.scrutiny().concerns]
         assert named == ([] if name == "No such column" else [traps.FOLLOWER])

@@ -157,7 +157,7 @@ def test_the_pay_of_a_few_is_withheld():
     table = TABLE.assign(
         Sex=TABLE["Sex"].mask(TABLE.index < 2, "X"), Salary=TABLE["Salary"].mask(TABLE.index < 2, 77_777)
     )
-    result = audit(table, protected=["Female", "X"], by="Grade")._analysis.result(None)
+    result = audit(table, protected=["Female", "X"], by="Grade")._analysis
     assert [b"77,777" in html_bytes(document_of(result, smallest_cell=size)) for size in (1, 5)] == [True, False]
 
 
@@ -250,7 +250,7 @@ def test_tiny_and_odd_tables_give_a_whole_report(seed):
     table["y"] = [1, 2, *rng.choice([-1, 0, 2, 3.5, 1e6, np.nan], rows - 2)]
     options = {"scale": ["percent", "units"][seed % 2], "by": "x", "count": "n" if seed > 3 else None}
     one = Audit(table, "y", sensitive="s", better=["higher", "lower"][seed % 3 > 0], **options)
-    text = html_bytes(document_of(one._analysis.result(one.repair().plan), smallest_cell=1)).split(b"<body>")[1]
+    text = html_bytes(document_of(one._analysis, smallest_cell=1)).split(b"<body>")[1]
     assert b"nan" not in text.replace(b"nanc", b"") and b"refus" not in text
 
 

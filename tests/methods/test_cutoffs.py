@@ -12,7 +12,6 @@ from fairaudit import Audit, InputError, read_table
 from fairaudit.experiments.process import Truth, process
 from fairaudit.report.blocks import Chart
 from fairaudit.report.parts.cutoffs import cutoffs_callout
-from fairaudit.spec.followups import Followups
 
 WHO = {"sensitive": "Sex", "protected": "Female"}
 TABLE = process(Truth(None, test_gap=0.6), 2_500)[["Sex", "Test score", "Work sample", "Licensed later"]]
@@ -98,10 +97,10 @@ def test_counts_are_repeated_rows():
 
 
 def test_the_report_shows_nobodys_score():
-    result = Audit(TABLE[:150], **TEST, context=[])._analysis.result(None, None, Followups())
+    result = Audit(TABLE[:150], **TEST, context=[])._analysis
     chart = next(block for block in document_of(result).sections["Cut-offs"] if isinstance(block, Chart))
-    table = result.further.cutoffs.table
-    shown = table[table["cutoff"].isin(chart.figure.data[0].x) & ~table["nearest"]]
+    table = result.cutoffs().table
+    shown = table[table["cutoff"].isin(chart.figure.data[0].x)]
     steps = shown[["protected_passed", "reference_passed"]].diff().abs().to_numpy()
     assert len(shown) > 3 and not np.any((steps > 0) & (steps < 5))
 

@@ -72,13 +72,15 @@ def test_a_small_category_sets_the_ratios_unless_it_is_excluded():
     assert (asian.omitted, asian.people, asian.selected) == (True, 2, 2) and [one.ratio for one in others] == [0.8, 1]
 
 
-def test_one_flag_writes_it_and_warns_of_the_small_cell_that_it_must_show(tmp_path, capsys):
+def test_one_flag_writes_it_and_a_small_cell_is_shown_only_on_request(tmp_path, capsys):
     SMALL.to_csv(tmp_path / "a.csv", index=False)
     flags = ["--outcome", "hired", "--favourable", "yes", "--sensitive", "sex", "--local-law-144", "--omit-small"]
     flags += ["--audit-date", "1 March 2026", "--data-source", "Our own records of 2025"]
     assert main(["run", str(tmp_path / "a.csv"), *flags, "--out", str(tmp_path)]) == 0
+    assert "Asian" not in " ".join(pdf_pages((tmp_path / "local-law-144.pdf").read_bytes()))
+    assert main(["run", str(tmp_path / "a.csv"), *flags, "--smallest-cell", "1", "--out", str(tmp_path)]) == 0
     told, text = capsys.readouterr().out, " ".join(pdf_pages((tmp_path / "local-law-144.pdf").read_bytes()))
-    assert "could be recognised" in told and "why categories are excluded" in told
+    assert "the law asks for are withheld" in told and "why categories are excluded" in told
     assert all(
         words in text for words in ("1 March 2026", "Our own records", "Asian 2 2 100.0% excluded", "unknown: 0")
     )

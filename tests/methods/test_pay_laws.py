@@ -6,7 +6,7 @@ from made_up import pdf_pages
 
 from fairaudit import Audit, InputError, read_table
 from fairaudit.cli import main
-from fairaudit.methods.statutory.pay_laws import PayFigures, pay_figures
+from fairaudit.methods.statutory.pay_laws import pay_figures
 from fairaudit.spec.handover import Statutory
 
 FIRM = pd.DataFrame(
@@ -47,9 +47,9 @@ def test_great_britains_six_figures():
 def test_the_eus_add_variable_pay_and_mark_a_category_from_five_percent():
     found = of_firm("EU", worker_category="job")
     assert found.gaps.pay.mean == pytest.approx(1 - (400 + 400 + 900 + 1_520) / (800 + 1_100 + 3_200))
-    assert found.categories["b"].basic.mean == pytest.approx(0.05) and PayFigures.is_marked(found.categories["b"].basic)
+    assert found.categories["b"].pay.mean == pytest.approx(0.05) and found.categories["b"].is_marked
     nearly = of_firm("EU", FIRM.replace(760, 761), worker_category="job")
-    assert not PayFigures.is_marked(nearly.categories["b"].basic)
+    assert not nearly.categories["b"].is_marked
 
 
 def test_the_county(real_file):
@@ -68,7 +68,7 @@ def test_an_m_that_could_be_either_sex_is_asked_about():
     assert of_firm("GB", spanish, women="M", men="H").gaps == of_firm("GB").gaps
 
 
-def test_the_command_writes_both_and_says_what_is_left_to_the_employer(tmp_path, capsys):
+def test_the_command_writes_both_and_says_what_is_left_to_the_employer(tmp_path):
     FIRM.to_csv(tmp_path / "a.csv", index=False)
     flags = [
         "--outcome",
@@ -82,8 +82,8 @@ def test_the_command_writes_both_and_says_what_is_left_to_the_employer(tmp_path,
         "--variable-pay",
         "bonus",
     ]
-    flags += ["--pay-report", "GB", "--pay-report", "EU", "--worker-category", "job"]
+    flags += ["--pay-report", "GB", "--pay-report", "EU", "--worker-category", "job", "--smallest-cell", "1"]
     assert main(["run", str(tmp_path / "a.csv"), *flags, "--out", str(tmp_path)]) == 0
     gb, eu = (" ".join(pdf_pages((tmp_path / f"pay-gap-{law}.pdf").read_bytes())) for law in ("gb", "eu"))
     assert "Hourly pay 35.0% 50.0%" in gb and "relevant employee" in gb and "opposite sign" in gb
-    assert "b under 5 under 5 withheld yes" in eu and "under 5 people of one sex" in capsys.readouterr().out
+    assert "b 1 2 5.0% 5.0% – yes" in eu

@@ -9,7 +9,7 @@ from made_up import applicants, audit, document_of
 
 from fairaudit import Audit, InputError, stack
 from fairaudit.dashboard.opening import compare_with_previous, open_table
-from fairaudit.dashboard.workspace import Workspace
+from fairaudit.engine.workspace import Workspace
 from fairaudit.experiments.payroll import payroll
 from fairaudit.methods.process.chronology import in_order
 from fairaudit.report.blocks import Table
@@ -62,8 +62,13 @@ def test_a_group_is_followed(gaps, persistence):
 
 
 def test_one_period_significant_and_the_next_not_is_no_change():
-    trend = audit(stack({"2025": applicants(3_000, 0.5), "2026": applicants(120, 0.5, seed=3)})).trend()
-    assert trend[0].gap.high < 0 < trend[1].gap.high and trend.change.movement == "no change"
+    """The same bias in both. The second is too small to show it more than one time in three."""
+    trends = [
+        audit(stack({"2025": applicants(3_000, 0.5, seed), "2026": applicants(120, 0.5, 100 + seed)})).trend()
+        for seed in range(8)
+    ]
+    split = [trend for trend in trends if trend[0].gap.high < 0 < trend[1].gap.high]
+    assert len(split) >= 3 and sum(trend.change.movement == "changed" for trend in split) <= 1
 
 
 @pytest.mark.parametrize(
@@ -90,13 +95,13 @@ def test_without_periods_it_says_so_and_the_report_has_no_such_section():
     one = audit(applicants().assign(born=pd.date_range("1990-01-01", periods=360, freq="5D")))
     with pytest.raises(InputError, match="`period`"):
         one.trend()
-    assert not {"Stages", "Periods", "Cut-offs"} & set(document_of(one._analysis.result(None)).sections)
+    assert not {"Stages", "Periods", "Cut-offs"} & set(document_of(one._analysis).sections)
 
 
 def test_a_period_of_a_few_people_is_withheld_with_another():
     parts = {"2023": applicants(300), "2024": applicants(200, seed=1), "2025": applicants(6, seed=2)}
-    blocks = document_of(audit(stack(parts), context=[])._analysis.result(None)).sections["Periods"]
-    assert next(b for b in blocks if isinstance(b, Table)).shown()["Protected"].tolist()[1:] == ["withheld"] * 2
+    blocks = document_of(audit(stack(parts), context=[])._analysis).sections["Periods"]
+    assert next(b for b in blocks if isinstance(b, Table)).shown()["Period"].tolist() == ["2023"]
 
 
 def test_next_quarters_file_over_last_quarters_audit_leads_to_the_comparison():
@@ -108,9 +113,9 @@ def test_next_quarters_file_over_last_quarters_audit_leads_to_the_comparison():
         workspace.confirm()
     assert workspace.view["comparable"]
     compare_with_previous(workspace)
-    trend = workspace.further().trend
+    trend = workspace.current().trend()
     assert [one.name for one in trend] == ["spring", "autumn"] and trend.change.movement == "changed"
-    assert workspace.saved_audit().options["period"] == "Part"
+    assert workspace.saved([workspace.case])[0].options["period"] == "Part"
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import pytest
 from made_up import applicants, audit, csv_bytes, read
 
 from fairaudit import InputError, read_table
+from fairaudit.spec.settings import Settings
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.write import list_bytes
 
@@ -153,7 +154,7 @@ def test_bad_options(biased, options):
 
 
 def test_the_trade_off_passes_through_the_measured_gaps(biased):
-    steps = biased._analysis.trade_off("D")
+    steps = biased._analysis.results.trade_off("D", Settings())
     assert steps[0].gap == pytest.approx(biased.overview().gap.estimate)
     assert steps[-1].gap == pytest.approx(biased.review(biased.repair(share=0.25)).after.gap.estimate, abs=0.01)
 

@@ -15,7 +15,7 @@ from fairaudit.experiments.process import STAGES, Truth, process
 from fairaudit.propose.draft import Draft
 from fairaudit.propose.stage_words import by_words
 from fairaudit.report.blocks import Table
-from fairaudit.report.text.verdict import headline
+from fairaudit.report.text.headline import headline
 
 TABLE = process(Truth("Interviewed", 0.25), 1_500, seed=4).drop(columns=["Work sample", "Licensed later"])
 FURTHEST, REACHED = "Furthest stage", TABLE["Furthest stage"].map(STAGES.index)
@@ -91,7 +91,7 @@ def test_the_barrier_is_named_in_the_headline_and_is_the_audit_of_that_stage(sta
     funnel, analysis = staged.funnel(), staged._analysis
     (passage,) = funnel.at_fault
     assert passage.name == "Screened → Interviewed" and passage.gap.low < -0.25 < passage.gap.high
-    lead = headline(analysis.study, staged.overview(), staged.groups(), analysis.result(None).further)[0]
+    lead = headline(analysis.conclusion())[0]
     assert "between “Screened” and “Interviewed”" in lead.title
     assert Audit(TABLE, **ASKED, stages=STAGES, stage="interviewed").overview().gap.estimate == passage.gap.estimate
     assert ["Interview rating" in one.context for one in funnel] == [False, False, True, True]
@@ -172,9 +172,11 @@ def test_refusals_name_the_cause(changes, cause):
 
 def test_a_passage_of_a_few_people_is_withheld():
     few = TABLE.drop(TABLE.index[(REACHED >= 3) & (TABLE["Sex"] == "Female")][3:])
-    blocks = document_of(Audit(few, **ASKED, stages=STAGES, context=[])._analysis.result(None)).sections["Stages"]
+    blocks = document_of(Audit(few, **ASKED, stages=STAGES, context=[])._analysis).sections["Stages"]
     rates = next(block for block in blocks if isinstance(block, Table)).shown()
-    assert rates["Protected"].tolist()[3] == "withheld" and "Screened" in text_of(blocks)
+    assert rates["Passage"].tolist() == ["Applied → Screened", "Screened → Interviewed"] and "Screened" in text_of(
+        blocks
+    )
 
 
 def test_the_command_writes_it_all_and_its_settings_and_script_repeat_it(tmp_path):

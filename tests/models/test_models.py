@@ -1,8 +1,5 @@
 """The stack of learners, on plain arrays with a known truth."""
 
-import threading
-import warnings
-
 import numpy as np
 import pytest
 from scipy.special import expit
@@ -12,7 +9,6 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, KFold, cross_val_score
 from sklearn.preprocessing import OneHotEncoder, TargetEncoder
 
-from fairaudit.core import work
 from fairaudit.models.boosting import Trees
 from fairaudit.models.features import Features
 from fairaudit.models.learners import LinearLearner, TreeLearner
@@ -77,15 +73,6 @@ def test_the_encodings_are_scikit_learns():
     shares = TargetEncoder(smooth=10.0).fit(categories, target).encodings_[0]
     ranks = TreeLearner().fit(features, target, np.ones(900)).ranks_[0][:8]
     assert np.array_equal(np.argsort(ranks), np.argsort(shares))
-
-
-def test_quiet_work_hides_its_own_warnings_and_no_other_threads():
-    with pytest.warns(UserWarning) as heard, work.quiet():
-        warnings.warn("expected", stacklevel=1)
-        other = threading.Thread(target=warnings.warn, args=["someone else's"])
-        other.start()
-        other.join()
-    assert [str(warning.message) for warning in heard] == ["someone else's"]
 
 
 @pytest.mark.parametrize("weighted", [False, True])

@@ -4,15 +4,14 @@ import copy
 import json
 import random
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 import pytest
-from made_up import applicants, audit, columns_of
+from made_up import FIXTURES, applicants, audit, columns_of
 
 from fairaudit import InputError
 from fairaudit.dashboard.opening import load_settings, open_table
-from fairaudit.dashboard.workspace import Workspace
+from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.choices import Choices, Extent, OutcomeForm
 from fairaudit.propose.draft import Draft
 from fairaudit.spec.plan import Plan
@@ -207,29 +206,29 @@ def test_no_sequence_of_edits_loses_a_choice(draft, seed):
 
 def test_a_repair_holds_only_what_applies_and_remembers_the_rest(draft):
     def plan():
-        return Plan.of(draft.repair(lambda: ["department"]))
+        return Plan.of(draft.repair())
 
     assert plan() == Plan()
     draft.choose_amount(Extent.SHARE)
     draft.choose("share", 0.2)
     draft.choose("method", "remove")
+    assert plan() == Plan("remove", drop=[])
+    draft.choose("drop", ["department"])
     assert plan() == Plan("remove", drop=["department"])
-    draft.choose("drop", [])
-    assert plan() == Plan("remove")
     draft.choose("method", "relabel")
     assert plan() == Plan(share=0.2)
 
 
 @pytest.mark.parametrize("repair", [{"method": "remove"}, {"method": "relabel", "threshold": 0, "value": "YES"}])
 def test_a_loaded_question_is_the_one_that_the_form_asks_and_saves(repair):
-    stored = json.loads((Path(__file__).parent / "fixtures" / "settings-v1.json").read_text()) | {"repair": repair}
+    stored = json.loads((FIXTURES / "settings-v1.json").read_text()) | {"repair": repair}
     saved, workspace = Request.from_json(json.dumps(stored).encode()), Workspace()
     open_table(workspace, Upload("a.csv", TABLE.to_csv(index=False).encode()))
     workspace.load()
     load_settings(workspace, saved)
     before = copy.deepcopy(workspace.draft.choices)
     workspace.load()
-    again = workspace.saved()
+    again = workspace.current().request
     assert (again.question, again.settings, again.reading) == (saved.question, saved.settings, saved.reading)
     assert Plan.of(again.repair) == Plan.of(repair | ({"value": "yes"} if "value" in repair else {}))
     assert workspace.draft.choices == before

@@ -6,17 +6,16 @@ import openpyxl
 import pandas as pd
 import pypdf
 import pytest
-from made_up import applicants, audit, document_of, pdf_pages
+from made_up import applicants, audit, document_of, handed_in, pdf_pages
 
 from fairaudit.dashboard.files import stem
 from fairaudit.report.blocks import Document, Table, Text, unfolded
 from fairaudit.report.cases import case_lists
-from fairaudit.report.document import report
 from fairaudit.report.render.pdf import pdf
 from fairaudit.report.render.workbook import workbook_bytes
 from fairaudit.report.text.words import interval
-from fairaudit.spec.handover import Handover, Notes, Paper
-from fairaudit.spec.plan import Plan
+from fairaudit.spec.auditor_notes import Comments, Notes
+from fairaudit.spec.handover import Paper
 
 LONG = "requisition_department_name_at_the_time_of_the_application"
 TABLE = applicants(900, bias=1.5).assign(id=[f"secret{row}" for row in range(900)])
@@ -25,7 +24,7 @@ TABLE = TABLE.rename(columns={"department": LONG}).replace("care", "Customer_Ope
 
 @pytest.fixture(scope="module")
 def result():
-    return audit(TABLE, id_column="id", by=LONG)._analysis.result(Plan())
+    return audit(TABLE, id_column="id", by=LONG)._analysis
 
 
 def printed(*texts):
@@ -41,9 +40,9 @@ def tables(document):
 
 
 def test_the_pdf_opens_with_one_page_for_a_manager_and_numbers_its_pages(result):
-    document = report(result, Handover("The audit office"), Notes("Seen and agreed."), with_repair=False)
+    document = handed_in(result, Notes({"": Comments("Seen and agreed.")}), auditor="The audit office")["report"]
     pages = pdf_pages(pdf(document, Paper.A4).content)
-    assert all(words in pages[0] for words in ("The audit office", "Seen and agreed.", interval(result.overview.gap)))
+    assert all(words in pages[0] for words in ("The audit office", "Seen and agreed.", interval(result.gap())))
     assert pages[1].startswith("Overview") and "secret" not in "".join(pages)
     assert all(f"Page {number} of {len(pages)}" in page for number, page in enumerate(pages, start=1))
     assert "Repair" not in document.sections
@@ -79,7 +78,7 @@ def test_the_workbook_shows_numbers_as_the_report_does_and_holds_no_person(resul
     sheets = openpyxl.load_workbook(io.BytesIO(workbook_bytes(document_of(result), Paper.A4)))
     assert not any("secret" in str(cell.value) for sheet in sheets for row in sheet for cell in row)
     gap = {head.value: cell for head, cell in zip(*sheets["Gaps"][1:2], strict=True)}["Raw gap"]
-    assert (gap.value, gap.number_format) == (round(100 * result.overview.gap.raw, 1), "#,##0.0")
+    assert (gap.value, gap.number_format) == (round(100 * result.gap().raw, 1), "#,##0.0")
 
 
 def test_libreoffice_prints_the_whole_workbook_one_page_wide(result, office, tmp_path):
@@ -96,7 +95,7 @@ def test_libreoffice_prints_the_whole_workbook_one_page_wide(result, office, tmp
 
 
 def test_the_case_lists_say_what_they_hold(result):
-    notes = Notes(people={result.study.columns.dataset.numbering: {2: "=She appealed"}})
+    notes = Notes(people={result.study.columns.dataset.file_key: {2: "=She appealed"}})
     sheets = pd.read_excel(io.BytesIO(case_lists(result, notes)), None)
     assert "personal data" in sheets["About"].iloc[0, 0]
     assert set(sheets["Scores"]["id"]) == set(TABLE["id"][TABLE["sex"] == "F"])

@@ -59,7 +59,7 @@ def test_the_script_gives_the_reports_figures(case, tmp_path, monkeypatch):
     main(["run", *case(tmp_path), "--out", "out"])
     printed = run("out/reproduce.py")
     assert printed.count(", as in the report") == 2 and "NOT" not in printed
-    for name, rates in pd.read_excel("out/report.xlsx", None).items():
+    for name, rates in pd.read_excel("out/personal-data-do-not-share.xlsx", None).items():
         for _, row in rates.iterrows() if name.startswith("Rates by") else ():
             assert re.search(rf"\s{row['People']}\s+{row['Favoured']}\s", printed)
     nodes = list(ast.walk(ast.parse((tmp_path / "out" / "reproduce.py").read_text(encoding="utf-8"))))

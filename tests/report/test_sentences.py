@@ -10,13 +10,16 @@ import pandas as pd
 import pytest
 from made_up import applicants, audit, headline_of, text_of
 
+from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.conclusion import Caveat, Evidence, conclude
 from fairaudit.methods.gap.categories import Joint
 from fairaudit.methods.gap.estimate import Obstacle, Verdict
 from fairaudit.methods.gap.ladder import Rung
 from fairaudit.report.parts.groups import groups_blocks
 from fairaudit.report.parts.overview import rate_blocks
 from fairaudit.report.parts.people import people_blocks, people_headline
-from fairaudit.report.text.verdict import headline, verdict_blocks
+from fairaudit.report.parts.verdict import verdict_blocks
+from fairaudit.report.text.headline import headline
 
 GAPS = {
     Verdict.PROTECTED_WORSE: (-0.1, 0.02),
@@ -68,12 +71,24 @@ def grid():
             concerns=(),
             regression=replace(view.regression, estimate=gap.estimate, p_value=gap.p_value),
         )
-        box = headline(analysis.study, varied, groups if group else None)[0]
-        yield (verdict, category, group, joint, without), box, " ".join([box.title, *box.lines])
+        conclusion = conclude(Evidence(analysis.study, varied, groups if group else replace(groups, groups=())))
+        yield (verdict, category, group, joint, without), conclusion, headline(conclusion)[0]
+
+
+def test_over_a_grid_the_conclusion_holds_what_was_found():
+    for case, conclusion, _ in grid():
+        verdict, category, group, joint, without = case
+        scopes = {"class": verdict == Verdict.PROTECTED_WORSE, "category": category, "group": group}
+        assert {finding.scope for finding in conclusion.findings} == {scope for scope, so in scopes.items() if so}, case
+        assert (conclusion.standing == "finding") == bool(conclusion.findings), case
+        assert (Caveat.CONTEXT_IN_DOUBT in conclusion.caveats) == bool(without), case
+        assert conclusion.standing not in ("clear", "note") or (verdict == Verdict.NO_GAP and not (joint or without)), (
+            case
+        )
 
 
 def test_over_a_grid_the_headline_leads_with_what_was_found():
-    for case, box, _ in grid():
+    for case, _, box in grid():
         verdict, category, group, joint, without = case
         assert (box.tone == "finding") == (verdict == Verdict.PROTECTED_WORSE or category or group), case
         assert box.tone != "finding" or "fared worse" in box.title, case
@@ -82,7 +97,8 @@ def test_over_a_grid_the_headline_leads_with_what_was_found():
 
 
 def test_over_a_grid_the_headline_says_all_that_is_so_and_nothing_else():
-    for case, _, text in grid():
+    for case, _, box in grid():
+        text = text_of([box])
         verdict, category, group, joint, without = case
         assert not re.search(r"\bnan\b|None|  ", text), case
         assert ("those in “X”" in text, "tech" in text, "Taken together" in text) == (
@@ -97,11 +113,12 @@ def test_over_a_grid_the_headline_says_all_that_is_so_and_nothing_else():
 
 
 @pytest.mark.parametrize("verdict", GAPS)
-def test_the_people_page_never_contradicts_the_overview(verdict):
+def test_the_people_page_never_contradicts_the_overview(verdict, monkeypatch):
     gap = with_verdict(found().gap(), verdict)
     box = people_headline(found().study, found().people(), gap)
     assert (box.tone == "finding") == (verdict == Verdict.PROTECTED_WORSE)
-    text = text_of(people_blocks(found().study, found().people(), gap))
+    monkeypatch.setattr(Analysis, "gap", lambda _: gap)
+    text = text_of(people_blocks(found(), found().people()))
     assert ("like-for-like gap" in text) == (verdict != Verdict.CANNOT_BE_TESTED)
 
 
@@ -131,7 +148,7 @@ def test_the_luckiest_of_twenty_categories_is_put_down_to_chance():
 def test_a_rare_outcome_gets_the_digits_that_it_needs():
     table = pd.DataFrame({"sex": list("FFMM"), "hired": ["yes", "no"] * 2, "n": [14, 39_986, 56, 39_944]})
     analysis = audit(table, count="n")._analysis
-    text = text_of(verdict_blocks(analysis.study, analysis.overview(), analysis.groups()))
+    text = text_of(verdict_blocks(analysis, analysis.conclusion()))
     assert "0.035%" in text and "0.14%" in text and not re.search(r"\b0\.0\b", text)
 
 
@@ -146,7 +163,7 @@ def test_labels_that_two_columns_share_carry_their_column():
     table = applicants(900).assign(a=np.resize(["Yes", "No", "No"], 900), b=np.resize(["Yes", "No", "No", "No"], 900))
     gaps = audit(table, sensitive=["a", "b"], protected=None).overview().category_gaps
     assert sorted(gap.size for gap in gaps.values() if gap.size in (225, 300)) == [225, 225, 300]
-    assert gaps["Yes"].size == 225 and "Yes" not in list(gaps)
+    assert gaps["b=Yes"].size == 225 and "Yes" not in gaps
 
 
 def test_a_threshold_that_excludes_every_rule_is_said_to():

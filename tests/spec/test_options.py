@@ -1,6 +1,5 @@
 """An option is declared once, and the flags, the settings file and the checks follow."""
 
-import json
 from dataclasses import dataclass
 
 import pytest
@@ -15,7 +14,7 @@ from fairaudit.spec.question import Question
 
 @dataclass(frozen=True)
 class Wider(Question):
-    desk: str | None = declare(ColumnName(), "--desk COLUMN", "who decided", role="the desk", since=saved.VERSION + 1)
+    desk: str | None = declare(ColumnName(), "--desk COLUMN", "who decided", role="the desk")
 
 
 @pytest.fixture
@@ -25,7 +24,6 @@ def with_a_new_option(monkeypatch):
     monkeypatch.setitem(saved.SECTIONS, "question", Wider)
     monkeypatch.setitem(saved.DECLARED, "desk", Wider.declared()["desk"])
     monkeypatch.setattr(saved, "Question", Wider)
-    monkeypatch.setattr(saved, "VERSION", saved.VERSION + 1)
 
 
 def request(*more):
@@ -39,11 +37,6 @@ def test_one_declaration_gives_a_flag_a_saved_entry_and_a_role(with_a_new_option
     assert asked.question.renamed(str.upper).roles() == {"Y": "the outcome", "S": "a sensitive column", "D": "the desk"}
     with pytest.raises(InputError, match="cannot be both the desk and context"):
         request("--desk", "d", "--context", "d").question.roles()
-
-
-def test_a_file_takes_a_newer_version_only_if_it_uses_a_newer_option(with_a_new_option):
-    plain, newer = (json.loads(asked.to_json()) for asked in (request(), request("--desk", "d")))
-    assert (plain["version"], newer["version"]) == (1, saved.VERSION) and "desk" not in plain["question"]
 
 
 def test_no_two_options_share_a_name():

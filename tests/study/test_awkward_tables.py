@@ -8,15 +8,14 @@ import pytest
 from made_up import applicants, audit, csv_bytes, document_of, read, results
 
 from fairaudit import Audit
-from fairaudit.report.cases import case_lists, working_workbook
+from fairaudit.report.cases import case_lists, personal_workbook
+from fairaudit.report.contents import summary_json
 from fairaudit.report.parts.overview import error_blocks, rates_table
-from fairaudit.report.parts.repair import review_blocks
 from fairaudit.report.render.html import html_bytes
 from fairaudit.report.render.pdf import pdf
 from fairaudit.report.render.workbook import workbook_bytes
-from fairaudit.report.summary import summary_json
-from fairaudit.spec.handover import Extras, Notes, Paper
-from fairaudit.spec.plan import Plan
+from fairaudit.spec.auditor_notes import Notes
+from fairaudit.spec.handover import Paper
 
 TABLE = applicants(bias=1.5)
 
@@ -67,15 +66,14 @@ def test_a_class_with_nobody_favoured(nobody):
 def test_a_ratio_over_zero_reads_undefined():
     table = TABLE.assign(hired=TABLE["hired"].mask((TABLE["sex"] == "M") & (TABLE["department"] == "care"), "no"))
     one = audit(table, by="department")._analysis
-    result = one.result(Plan())
-    assert b"undefined" in html_bytes(document_of(result))
+    assert b"undefined" in html_bytes(document_of(one))
 
 
 def test_a_category_with_no_true_positives_cannot_be_estimated():
     one = audit(TABLE.assign(able=(TABLE["sex"] == "M") & (TABLE["score"] > 60)), truth="able", truth_favourable=[True])
     errors = one.overview().errors
     assert np.isnan(errors.gap) and np.isnan(errors.protected.true_positives.value)
-    assert "between the classes: cannot be estimated" in error_blocks(one._analysis.study, errors, 0)[1].text
+    assert "between the classes: cannot be estimated" in error_blocks(one._analysis.study, errors)[1].text
 
 
 def test_a_category_of_one_person():
@@ -158,9 +156,9 @@ def test_tiny_and_lopsided_tables_get_a_whole_report(seed):
         }
     )
     options = {"context": [None, ["x", "z"]][seed % 2], "by": "z", "truth": "t", "truth_favourable": 1}
-    one, plan = Audit(table, "y", 1, "s", **options)._analysis, Plan(share=0.5 if seed % 3 else None)
-    result = one.result(plan, Extras(("everyone", "all-others")))
+    one = Audit(table, "y", 1, "s", **options)._analysis
+    result = one.with_options(share=0.5 if seed % 3 else None, compare=("everyone", "all-others"))
     document = document_of(result, smallest_cell=[1, 2, 5][seed % 3])
     assert b"nan" not in html_bytes(document).split(b"<body>")[1].replace(b"nanc", b"")
     assert pdf(document, Paper.A4).content and workbook_bytes(document, Paper.A4)
-    assert working_workbook(result) and case_lists(result, Notes()) and summary_json(result)
+    assert personal_workbook(result) and case_lists(result, Notes()) and summary_json(result)
