@@ -90,7 +90,7 @@ class Audit:
         return [in_words(concern) for concern in self._analysis.concerns()]
 
     def _in_words(self, step: Callable[..., Any], *given: object) -> Any:
-        return self._analysis.memo.get((in_words, step, *given), (), lambda: in_words(step(*given)))
+        return self._analysis.memo.get((in_words, step.__name__, *given), (), lambda: in_words(step(*given)))
 
     def overview(self) -> Overview:
         """The raw and like-for-like gaps, and the standard measures for each category."""

@@ -65,15 +65,16 @@ class Analysis:
             self.results if same_seed else Results(self.study, request.settings.seed), request, self.proposed
         )
 
-    @kept
     def of_stage(self, stage: str | None) -> "Analysis":
         """The audit of the passage to one stage, under the same request. Where there is none, it is the whole."""
-        if stage is None or self.funnel() is None or (results := self.results.of_stage(stage)) is None:
-            return self
-        asked, repair = (
-            self.request.question,
-            {name: part for name, part in self.request.repair.items() if name != "value"},
-        )
+        return (stage is not None and self._of_stage(stage)) or self
+
+    @kept
+    def _of_stage(self, stage: str) -> "Analysis | None":
+        if self.funnel() is None or (results := self.results.of_stage(stage)) is None:
+            return None
+        asked = self.request.question
+        repair = {name: part for name, part in self.request.repair.items() if name != "value"}
         question = replace(results.study.question, accepted=asked.accepted, doubtful=asked.doubtful)
         return Analysis(results, replace(self.request, question=question, repair=repair), self.proposed)
 

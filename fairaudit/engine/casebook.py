@@ -90,5 +90,5 @@ class Casebook:
             raise InputError(f"At most {MAX_AUDITS} audits can be open. Save those that you have, and forget some.")
 
     def forget(self, case: Case) -> None:
-        """At the user's word."""
-        self.cases = [one for one in self.cases if one is not case] or [Case()]
+        """At the user's word. A table that was kept only as a way back goes with it."""
+        self.cases = [one for one in self.cases if one is not case and one.has_work] or [Case()]

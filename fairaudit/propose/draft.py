@@ -54,9 +54,11 @@ class Draft(Proposal):
         for name, value in options.items():
             if name != "bins":
                 self.choose(name, value)
+        if OutcomeForm.is_told(options) and self["outcome"]:
+            self.choose_form(OutcomeForm.of(options))
         for column, edges in options.get("bins", {}).items():
             if column in self["sensitive"]:
-                self.choose_bands(column, edges)
+                self._move_bands(column, edges)
             else:
                 self.choose_for("bins", column, edges)
 
@@ -73,10 +75,14 @@ class Draft(Proposal):
         self.choices.forms[self["outcome"]] = form
 
     def choose_bands(self, column: str, edges: Sequence[str]) -> None:
-        """A class that was the first or the last band stays so."""
-        labels = self._band_labels(column)
+        """The class that the form shows beside them stays as it is shown."""
         if not self.is_chosen("protected") and self["protected"]:
             self.choose("protected", self["protected"])
+        self._move_bands(column, edges)
+
+    def _move_bands(self, column: str, edges: Sequence[str]) -> None:
+        """A class that was the first or the last band stays so."""
+        labels = self._band_labels(column)
         self.choices.band_ends |= {labels[end]: (column, end) for end in (0, -1) if labels}
         self.choices.bands[column] = tuple(edges)
 

@@ -62,7 +62,7 @@ def _check_not_birth_dates(columns: Columns, column: Column, question: Question)
     for_ages = any(edge.isdecimal() and int(edge) < 130 for edge in edges)
     if (born and for_ages) or (column.kind == Kind.DATE and not edges and _is_measurement(column)):
         dated = columns.dates_besides(column.name)
-        bins = question.adding("bins", {column.name: list(edges) or [str(PROTECTED_AGE)]})
+        bins = question.adding("bins", {column.name: list(edges)}) if edges else {}
         raise InputError(
             f"“{column.name}” holds dates or years, not ages. If they are of birth, say with --age-at when the ages "
             "are to be taken: at another column's date, or at a date such as 2024-12-31.",

@@ -68,5 +68,5 @@ def test_a_forgotten_workspace_holds_nothing():
     workspace.current().review()
     held = [weakref.ref(part) for part in (workspace.columns.table, workspace.current().study, workspace.case)]
     open_table(workspace, FILE)
-    workspace.forget(workspace.case)
+    workspace.forget(*workspace.book.cases)
     assert [reference() for reference in held] == [None] * 3

@@ -212,7 +212,11 @@ def test_a_new_part_that_declares_nobody_is_withheld(monkeypatch):
         Tiles([("Secret", "2", "")]),
         Table("Secret", pd.DataFrame({"a": ["Secret"]})),
     ]
-    blocks += [Callout(Tone.NOTE, "Secret 3"), Chart(go.Figure(), "Secret"), Text(sentence("Secret", NOBODY) + " 4")]
+    blocks += [
+        Callout(Tone.NOTE, "Secret 3"),
+        Chart(go.Figure(go.Scatter(x=[1], y=[1]), {"height": 99}), "Secret"),
+        Text(sentence("Secret", NOBODY) + " 4"),
+    ]
     monkeypatch.setattr(contents, "PARTS", [Part(Section.GAPS, Analysis.gap, lambda *_: blocks[1:])])
     analysis = audit(applicants())._analysis
     assert "Secret" in all_text(document_of(analysis, smallest_cell=1)) and "Secret" not in all_text(

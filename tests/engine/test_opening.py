@@ -23,7 +23,7 @@ from fairaudit.dashboard.opening import (
 from fairaudit.engine import audit_file, casebook
 from fairaudit.engine.audit_file import read_audits
 from fairaudit.engine.workspace import Workspace
-from fairaudit.experiments.process import process
+from fairaudit.experiments import process
 from fairaudit.propose.carry import absent_columns
 from fairaudit.spec.auditor_notes import Comments
 from fairaudit.spec.request import Request

@@ -147,5 +147,8 @@ def test_an_order_that_names_do_not_settle_is_said_to_be_assumed_and_can_be_give
         assert in_order(labels.split("|"), as_opened=False) == (labels.split("|"), False)
     table = stack({"Syksy": applicants(900, 1.5), "Kevät": applicants(900, 0, seed=1)})
     assumed, given = (audit(table, period="Part", period_order=order).trend() for order in ([], ["Kevät"]))
-    assert "--period-order" in trend_callout(assumed).lines[-1] and not given.order_assumed
+    assert (
+        "--period-order" in trend_callout(audit(applicants())._analysis.study, assumed).lines[-1]
+        and not given.order_assumed
+    )
     assert given.change.estimate == pytest.approx(-assumed.change.estimate) and given.change.estimate < 0

@@ -11,11 +11,14 @@ from made_up import columns_of, document_of, pdf_pages, text_of
 
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
+from fairaudit.engine.analysis import run
 from fairaudit.experiments.process import STAGES, Truth, process
 from fairaudit.propose.draft import Draft
+from fairaudit.propose.proposal import propose
 from fairaudit.propose.stage_words import by_words
 from fairaudit.report.blocks import Table
 from fairaudit.report.text.headline import headline
+from fairaudit.tables.dataset import Dataset
 
 TABLE = process(Truth("Interviewed", 0.25), 1_500, seed=4).drop(columns=["Work sample", "Licensed later"])
 FURTHEST, REACHED = "Furthest stage", TABLE["Furthest stage"].map(STAGES.index)
@@ -40,7 +43,7 @@ def long(results):
     parts = []
     for place, name in enumerate(STAGES[: 4 if results else 5]):
         result = np.select([place < REACHED, WITHDRAWN], ["Passed", "Withdrawn"], "Failed")
-        parts.append(PEOPLE.assign(TradeOffPoint=name, Result=result if results else TABLE["Status"])[place <= REACHED])
+        parts.append(PEOPLE.assign(Step=name, Result=result if results else TABLE["Status"])[place <= REACHED])
     return pd.concat(parts).sample(frac=1, random_state=0).reset_index(drop=True)
 
 
@@ -133,12 +136,13 @@ def test_odd_records_are_counted_and_nobody_is_dropped():
     assert figures(funnel) == list(by_hand())
 
 
-def test_stages_that_were_not_named_are_a_doubt_that_mends_itself():
+def test_stages_that_were_not_named_are_proposed():
     table, asked = (
         marks(lambda _: "Yes", "No"),
         WHO | {"outcome": "Hired", "favourable": "Yes", "leave_out": "Withdrawn", "context": []},
     )
-    (doubt,) = Audit(table, **asked).concerns
+    assert figures((one := Audit(table, **asked)).funnel()) == list(by_hand()) and "in the stages" in one.notes[0]
+    (doubt,) = run(propose(Dataset.of(table), asked | {"stages": None})).concerns()  # as a settings file has it
     assert figures(Audit(table, **asked | doubt.options).funnel()) == list(by_hand())
     assert not Audit(table, **asked | doubt.dismissal).concerns
 
@@ -162,7 +166,7 @@ def test_neither_a_requirement_nor_a_career_stage_nor_a_second_application_is_a_
         ({"stages": [*STAGES, "Hired"]}, "each once"),
         ({"stages": STAGES, "stage": "Applied"}, "Everyone reached"),
         ({"stages": STAGES, "known_from": {"Experience": "Tea"}}, "not a stage"),
-        ({}, "with --stages"),
+        ({"stages": []}, "with --stages"),
     ],
 )
 def test_refusals_name_the_cause(changes, cause):

@@ -225,7 +225,9 @@ def test_real_categories_are_neither_unknown_nor_doubted(shares):
     ],
 )
 def test_what_is_proposed(column, shares, options):
-    assert [doubt.options for doubt in doubts(audit(with_labels(column, shares), protected=None))] == [options]
+    assert [doubt.options for doubt in doubts(audit(with_labels(column, shares), protected=None, leave_out=[]))] == [
+        options
+    ]
 
 
 def test_codes_and_other_units_do_not_hide_one_another():

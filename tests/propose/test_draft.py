@@ -101,7 +101,7 @@ def test_each_outcome_keeps_its_own_values(draft):
     assert draft.study().question.cutoff == "median"
     draft.choose_form(OutcomeForm.AMOUNT)
     draft.choose("better", "higher")
-    assert (draft.study().question.cutoff, draft.study().question.scale) == (None, "units")
+    assert (draft.study().question.cutoff, draft.study().question.scale) == (None, "percent")
     draft.choose("outcome", "hired")
     assert draft.study().question.favourable == ("no",)
 

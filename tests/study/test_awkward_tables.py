@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import applicants, audit, csv_bytes, document_of, read, results
+from made_up import applicants, audit, csv_bytes, document_of, read, results, text_of
 
 from fairaudit import Audit
 from fairaudit.report.cases import case_lists, personal_workbook
@@ -139,7 +139,7 @@ def test_a_repair_that_makes_a_gap_worse_says_so():
     repaired = one.repair("resample")
     review = one.review(repaired)
     assert "the like-for-like gap of the protected class" in [setback.measure for setback in review.setbacks]
-    assert any("makes some gaps worse" in getattr(block, "title", "") for block in review_blocks(repaired.plan, review))
+    assert "makes some gaps worse" in text_of(document_of(one._analysis, method="resample").sections["Repair"])
 
 
 @pytest.mark.parametrize("seed", range(16))

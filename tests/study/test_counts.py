@@ -31,5 +31,5 @@ def test_a_category_that_is_merely_called_all_stays():
     assert audit(COUNTS.assign(n=10).query("department != 'care'").replace("tech", "Average"), count="n").left_out == {}
 
 
-def test_a_count_that_was_not_named_is_asked_about():
-    assert audit(COUNTS).concerns[0].options == {"count": "n"}
+def test_a_count_that_was_not_named_is_taken_by_its_name_or_else_asked_about():
+    assert audit(COUNTS).overview().gap == audit(COUNTS, count="n").overview().gap

@@ -129,7 +129,7 @@ def test_outcomes_left_out_are_counted_and_others_are_pointed_out():
     table.loc[:19, "hired"] = "withdrawn"
     one = audit(table, leave_out=["withdrawn"])
     assert one.left_out == {"“hired” is “withdrawn”": 20} and results(one) == results(audit(table.iloc[20:]))
-    assert any("“withdrawn” count as unfavourable" in note for note in audit(table).notes)
+    assert any("“withdrawn” count as unfavourable" in note for note in audit(table, leave_out=[]).notes)
 
 
 def test_a_count_column_equals_repeating_the_rows():

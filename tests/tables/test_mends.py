@@ -174,7 +174,7 @@ def test_the_mortgage_register_proposes_its_whole_question(real_file):
         and not one.overview().doubts
     )
     own = Audit(table, "action_taken", [1, 2], "derived_ethnicity", "Hispanic or Latino", "Not Hispanic or Latino")
-    assert own.context == one.context and sorted(own.concerns[0].options["leave_out"]) == ["4", "5", "8"]
+    assert own.context == one.context and not own.overview().doubts and "withdrawn" in " ".join(own.left_out)
 
 
 def test_every_flag_in_a_message_has_a_control_on_a_page():
