@@ -4,14 +4,9 @@ Each measurement has a process of its own, so its peak memory is its own. Needs 
 """
 
 import argparse
-import io
-import json
 import multiprocessing
-import os
 import resource
-import subprocess
 import sys
-import tarfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -20,13 +15,12 @@ from pathlib import Path
 from statistics import median
 
 from timing import cases
-from timing.tables import CACHE, QUESTIONS, table_file
+from timing.tables import QUESTIONS, table_file
 
 from fairaudit.core.limits import MAX_ROWS
 from fairaudit.spec.question import Question
 
-MILLION, RELEASE = 1_000_000, "065250f"
-ROOT = Path(__file__).resolve().parent.parent
+MILLION = 1_000_000
 _REPEAT_UNDER = 5.0  # seconds
 Case = Callable[[Path, Question], cases.Work]
 
@@ -94,6 +88,7 @@ def adult() -> None:
     row("Groups, five categories of race", measure(cases.groups))
     row("Whole audit", measure(cases.audit))
     row("`fairaudit run`", measure(cases.command))
+    row("Whole audit, resampled to 1,000,000 rows", measure(cases.audit, "adult", MILLION))
 
 
 def pay() -> None:
@@ -105,35 +100,6 @@ def funnel() -> None:
     head("Work on 5,000 applicants", "Cost")
     row("Whole audit, taken as one step", measure(cases.audit, "one step"))
     row("Funnel of four passages, from the file", measure(cases.funnel, "process"))
-
-
-def _released() -> Path:
-    if not (folder := CACHE / RELEASE).exists():
-        archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True)
-        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-            files.extractall(folder, filter="data")
-    return folder
-
-
-def _whole(source: Path, rows: int, *how: str) -> Cost:
-    options = {
-        name: getattr(QUESTIONS["adult"], name)
-        for name in ("outcome", "favourable", "sensitive", "reference", "context")
-    }
-    script = Path(__file__).parent / "timing" / "whole.py"
-    command = [sys.executable, str(script), str(table_file("adult", rows)), json.dumps(options), *how]
-    printed = subprocess.check_output(command, env=os.environ | {"PYTHONPATH": str(source)})
-    seconds, peak = map(float, printed.split())
-    return Cost(seconds, peak / 2**30)
-
-
-def release() -> None:
-    head("Whole audit", f"Release {RELEASE}", "Now", "Share of the time", "Share of the memory")
-    for title, rows in (("Adult", 0), ("1,000,000 rows", MILLION)):
-        old, new = _whole(_released(), rows), _whole(ROOT, rows)
-        row(title, old, new, f"{new.seconds / old.seconds:.2f}", f"{new.gigabytes / old.gigabytes:.2f}")
-    new = _whole(ROOT, MILLION, "path")
-    row("The same, by its path", "", new, f"{new.seconds / old.seconds:.2f}", f"{new.gigabytes / old.gigabytes:.2f}")
 
 
 def register() -> None:
@@ -181,7 +147,7 @@ def clicks() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (peers, adult, pay, funnel, release, register, wide, visitors, clicks)}
+    parts = {part.__name__: part for part in (peers, adult, pay, funnel, register, wide, visitors, clicks)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=list(parts), help="run this table only; may repeat")
     for name in parser.parse_args().only or parts:

@@ -2,6 +2,7 @@
 
 python scripts/run.py [arguments of fairaudit]
 python scripts/run.py test [arguments of pytest]
+python scripts/run.py quick [arguments of pytest]
 """
 
 import hashlib
@@ -32,9 +33,23 @@ def prepare(target: str) -> None:
 def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 - this script runs before anything has checked the version
         sys.exit("FairAudit needs Python 3.11 or newer.")
-    if arguments[:1] == ["test"]:
+    if arguments[:1] in (["test"], ["quick"]):
         prepare(".[test]")
-        return subprocess.call([str(PYTHON), "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        chosen = ["-m", "not slow"] if arguments[0] == "quick" else []
+        command = [
+            str(PYTHON),
+            "-m",
+            "pytest",
+            "-n",
+            "auto",
+            "--maxprocesses=4",
+            "--dist=worksteal",
+            *chosen,
+            *arguments[1:],
+        ]
+        return subprocess.call(
+            command, cwd=ROOT, env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+        )
     prepare(".")
     return subprocess.call([str(PYTHON), "-m", "fairaudit", *arguments])
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import hiring
-from fairaudit.experiments.simulate import World
 from fairaudit.methods.gap.estimate import Verdict
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.spec.plan import Plan
 from validation import peers, traps
+from validation.simulate import World
 from validation.worlds import SOURCES, world
 
 Records = list[dict[str, Any]]

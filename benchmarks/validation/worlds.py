@@ -8,8 +8,8 @@ from pathlib import Path
 from fairaudit import read_table
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments.samples import ADULT, ADULT_CONTEXT
-from fairaudit.experiments.simulate import World
 from fairaudit.spec.question import Question
+from validation.simulate import World
 
 DATA = Path(os.environ.get("FAIRAUDIT_DATA", Path(__file__).resolve().parents[3] / "shared" / "data"))
 _COMPAS = ("sex", "age", "juv_fel_count", "juv_misd_count", "juv_other_count", "priors_count", "c_charge_degree")

@@ -24,6 +24,7 @@ def _stoppable() -> Iterator[None]:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command, and give its exit status."""
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")  # a console that lacks δ must not end the run

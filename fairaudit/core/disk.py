@@ -31,6 +31,7 @@ def _write(path: Path, content: Content) -> None:
 
 
 def write_bytes(path: str | os.PathLike[str], content: Content) -> None:
+    """Put one file in place whole, with the permissions of the one that it replaces."""
     target = Path(path).resolve()
     draft = target.with_name(f".fairaudit-{secrets.token_hex(8)}")
     try:

@@ -1,213 +1,284 @@
-"""What the methods have to tell a user, as codes with values. `report/text/notes.py` has the words."""
+"""All that the methods have to tell a user, as codes with values. `report/text/notes.py` fills in their slots."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from enum import StrEnum, auto
+from enum import Enum, unique
 from typing import Any
 
 import numpy as np
 
 
-class Code(StrEnum):
-    """Calling a code with its values makes a note: `Code.SAME_AS(column="age")`."""
+@unique
+class Code(Enum):
+    """Each is a sentence with named slots. Calling it with their values makes a note: `Code.SAME_AS(column="age")`."""
 
     # Reading a file
-    AS_WRITTEN = auto()
-    FROM_ARCHIVE = auto()
-    SHEET_CHOSEN = auto()
-    HIDDEN_SHEETS = auto()
-    HIDDEN_ROWS = auto()
-    HIDDEN_COLUMNS = auto()
-    FORMULAS_UNSAVED = auto()
-    USER_MISSING = auto()
-    SUBTOTALS = auto()
-    MERGED_CELLS = auto()
-    VALUE_LABELS = auto()
-    SHORT_ROWS = auto()
-    REPEATED_HEADER = auto()
-    ROWS_ABOVE = auto()
-    ROWS_BELOW = auto()
-    DATA_ABOVE = auto()
-    DATA_BELOW = auto()
-    EMPTY_ROWS = auto()
-    NO_HEADER = auto()
-    RENAMED_COLUMNS = auto()
-
+    AS_WRITTEN = "{text}"
+    FROM_ARCHIVE = "Read “{name}” from the archive."
+    SHEET_CHOSEN = "Read the sheet “{sheet}”. To read {others:list} instead, use --sheet."
+    HIDDEN_SHEETS = "The workbook also has hidden sheets, which were not read: {sheets:list}."
+    HIDDEN_ROWS = (
+        "The sheet has {rows:count hidden row}, from row {first:,} on, perhaps under a filter. "
+        "They are read like the others."
+    )
+    HIDDEN_COLUMNS = "The sheet has hidden columns, {letters:list}. They are read like the others."
+    FORMULAS_UNSAVED = (
+        "The workbook stores no result for {cells:count formula}, from {first} on, so they are read as blank. "
+        "Open it in a spreadsheet and save it again."
+    )
+    USER_MISSING = "In “{column}”, the file itself calls these missing, and they are read as blank: {kinds:list}."
+    SUBTOTALS = "Set aside {rows:count row} adding up other rows (row {first:,}: {text:list})."
+    MERGED_CELLS = "Where cells are merged down a column, their value is read in each of those rows."
+    VALUE_LABELS = "Value labels are shown in place of their codes."
+    SHORT_ROWS = (
+        "{rows:count row} with too few cells, from row {first:,} on. Their last cells are read as blank. "
+        "If a cell is missing from the middle, mend the file."
+    )
+    REPEATED_HEADER = "Set aside {rows:count row} repeating the header (row {first:,}: {text:list})."
+    ROWS_ABOVE = (
+        "Set aside {rows:count row} above the data (row {first:,}: {text:list}). If that is wrong, set --header-row."
+    )
+    ROWS_BELOW = (
+        "Set aside {rows:count row} of totals or notes (row {first:,}: {text:list}). If that is wrong, "
+        "set --footer-rows."
+    )
+    DATA_ABOVE = "Row {first:,} looks like a decision, but is not read as one because of --header-row."
+    DATA_BELOW = "Row {first:,} looks like a decision, but is not read as one because of --footer-rows."
+    EMPTY_ROWS = "Skipped {rows:count empty row} inside the table."
+    NO_HEADER = "The file has no header, so its columns are numbered. If it has one, set --header-row."
+    RENAMED_COLUMNS = "Columns with a blank or repeated name are called {names:list} here."
     # Joining and stacking
-    JOINED = auto()
-    UNMATCHED_LEFT = auto()
-    UNMATCHED_RIGHT = auto()
-    IDS_LOOSELY = auto()
-    JOINED_REPEATS = auto()
-    STACKED = auto()
-    RESPELT = auto()
-    OF_PART = auto()
-
+    JOINED = "Joined “{name}” by “{column}”: {matched:,} of {rows:count row} found their match there."
+    UNMATCHED_LEFT = "{rows:count row} found no match ({ids:list 3}), and their joined columns are blank."
+    UNMATCHED_RIGHT = "{rows:count row} of “{name}” matched nobody ({ids:list 3})."
+    IDS_LOOSELY = "IDs that are written differently, such as {ids:list}, were matched in {rows:count row}."
+    JOINED_REPEATS = "{rows:count row} of “{name}” only repeated another, and each was used once."
+    STACKED = "Stacked {parts:list 12}. The new column “{column}” says where each row is from."
+    RESPELT = "The parts write the numbers or dates of {columns:list} differently, so these were put in one form."
+    OF_PART = "“{name}”: {note:note}"
     # Reading a column
-    READ_AS_BLANK = auto()
-    SPELLINGS_JOINED = auto()
-    WORDS_AMONG_NUMBERS = auto()
-    MIXED_CURRENCIES = auto()
-    RANGES_ORDERED = auto()
-    TAKEN_AS_HISPANIC = auto()
-
+    READ_AS_BLANK = "In “{column}”, {values:list} ({cells:count cell}) is read as blank."
+    SPELLINGS_JOINED = "In “{column}”, spellings such as {values:list} are read as one value."
+    WORDS_AMONG_NUMBERS = (
+        "“{column}” holds {kind}s and also {values:list 4} ({cells:count cell}): each word is its own value."
+    )
+    MIXED_CURRENCIES = "“{column}” mixes the currencies {signs:list}; the amounts are not converted."
+    TAKEN_AS_HISPANIC = "People with {values:list} in “{column}” are taken to be Hispanic."
+    RANGES_ORDERED = "In “{column}”, ranges such as {values:list 3} are read as ordered values."
     # Why people are left out
-    OUTSIDE_FILTER = auto()
-    TOTALS = auto()
-    REPEATS = auto()
-    NO_OUTCOME = auto()
-    OUTCOME_LEFT_OUT = auto()
-    NOT_A_NUMBER = auto()
-    NO_HOURS = auto()
-    NOT_POSITIVE = auto()
-    NO_WEIGHT = auto()
-    UNKNOWN_CATEGORY = auto()
-    NEITHER_CLASS = auto()
-
-    LATER_ROWS = auto()
-    NOT_REACHED = auto()
-    WAITING = auto()
+    OUTSIDE_FILTER = "rows outside the filter on {columns:list}"
+    TOTALS = "rows of totals"
+    REPEATS = "repeats of other rows"
+    NO_OUTCOME = "no value in “{column}”"
+    OUTCOME_LEFT_OUT = "“{column}” is {values:list}"
+    NOT_A_NUMBER = "“{column}” is not a number"
+    NO_HOURS = "no hours or share in “{column}”"
+    NOT_POSITIVE = "“{column}” is 0 or less"
+    NO_WEIGHT = "a weight of 0"
+    UNKNOWN_CATEGORY = "unknown {columns:either}"
+    NEITHER_CLASS = "in neither class"
+    LATER_ROWS = "further rows of a candidate who is counted by the first"
+    NOT_REACHED = "did not reach “{stage}”"
+    WAITING = "pending or withdrawn before “{stage}”"
     # Why a column is not context
-    IS_A_STAGE = auto()
-    KNOWN_LATER = auto()
-    CHANGES_BY_STAGE = auto()
-    DRIVEN_BY_SCORE = auto()
-    NO_VALUES = auto()
-    ONE_VALUE = auto()
-    GIVES_AWAY_CLASS = auto()
-    FIXES_OUTCOME = auto()
-    FREE_TEXT = auto()
-    IDENTIFIER = auto()
-    SAMPLING_WEIGHT = auto()
-    IS_CLUSTER = auto()
-    SAME_AS = auto()
-    PAY_TOO = auto()
-    PART_OF = auto()
-    NOT_IN_LAYOUT = auto()
-    TOO_MANY_COLUMNS = auto()
-
+    IS_A_STAGE = "it records how far people got"
+    KNOWN_LATER = "it is known only of those who reached “{stage}”"
+    CHANGES_BY_STAGE = "it changes from one of a candidate's rows to the next"
+    DRIVEN_BY_SCORE = "it is a decision that follows from the score"
+    NO_VALUES = "it has no values"
+    ONE_VALUE = "it has the same value in every row"
+    GIVES_AWAY_CLASS = "it gives away who is in the protected class, so nobody would have a counterpart"
+    FIXES_OUTCOME = "it fixes the outcome: it is the decision in another form, or was filled in after it"
+    FREE_TEXT = "it looks like free text"
+    IDENTIFIER = "it looks like an identifier: most rows have their own value"
+    SAMPLING_WEIGHT = "it looks like a sampling weight, which says nothing about the person"
+    IS_CLUSTER = "it tells which rows belong together"
+    SAME_AS = "it says the same as “{column}”"
+    PAY_TOO = "it looks like pay too, which is no reason for pay. It can be added to the amount"
+    PART_OF = "it is part of the sensitive column “{column}”"
+    NOT_IN_LAYOUT = "in {layout}, it is none of the usual reasons, known before the decision"
+    TOO_MANY_COLUMNS = "the table has too many columns, and {kept} others bear more on the outcome and the class"
     # What was proposed, where the user chose nothing
-    TAKEN_AS_OUTCOME = auto()
-    TAKEN_AS_SENSITIVE = auto()
-    TAKEN_AS_FAVOURABLE = auto()
-    TAKEN_AS_UNDECIDED = auto()
-    TAKEN_AS_BETTER = auto()
-    TAKEN_AS_COUNT = auto()
-    TAKEN_AS_STAGES = auto()
-    TAKEN_AS_AGES = auto()
-    TAKEN_FROM_LAYOUT = auto()
-
+    TAKEN_AS_OUTCOME = "“{column}” is taken as the outcome. {note:note}"
+    TAKEN_AS_SENSITIVE = "People are compared by {values:list}, as no sensitive column was named."
+    TAKEN_AS_FAVOURABLE = "{values:list} is taken as favourable, as no favourable value was named."
+    TAKEN_AS_UNDECIDED = "Rows with {values:list} are left out, as nothing seems to have been decided there."
+    TAKEN_AS_BETTER = "Going by its name, a {side} “{column}” is taken to be better for the person."
+    TAKEN_AS_COUNT = "This is a table of counts: each row stands for the number of people in “{column}”."
+    TAKEN_AS_STAGES = "It seems to have been decided in the stages {values:list 20}. Check their order."
+    TAKEN_AS_AGES = "“{column}” is cut at {age}, the age from which US law protects workers."
+    TAKEN_FROM_LAYOUT = "This is {layout}, so its codes are read as their words."
     # Preparing the question
-    NAMED_LIKE_OUTCOME = auto()
-    HOLDS_DECISIONS = auto()
-    HOLDS_STAGES = auto()
-    IN_LAYOUT = auto()
-    ABSENT_LEFT_OUT = auto()
-    ABSENT_UNKNOWN = auto()
-    ALL_UNFAVOURABLE = auto()
-    BLANK_PART = auto()
-    CLUSTERED = auto()
-    PERSONS_FOUND = auto()
-    WEIGHTED = auto()
-    READ_AS_UNKNOWN = auto()
-    BLANK_IS_UNTICKED = auto()
-    READ_AS_CODES = auto()
-    MAY_BE_CODES = auto()
-    RARE_VALUES_MERGED = auto()
-    ANSWER_IDLE = auto()
-    ONE_BIN = auto()
-    NUMBERS_CLIPPED = auto()
-    TRAITS_IN_CONTEXT = auto()
-
-    ROW_PER_STAGE = auto()
+    NAMED_LIKE_OUTCOME = "Suggested by its name."
+    HOLDS_STAGES = "Suggested because it seems to tell how far each person got."
+    HOLDS_DECISIONS = "Suggested because it holds {values:list}."
+    IN_LAYOUT = "Suggested, like the rest of the question, because this is {layout}."
+    ABSENT_LEFT_OUT = "{values:list} was to be left out, but no row of “{column}” holds it."
+    ABSENT_UNKNOWN = "{values:list} was to be read as unknown, but no sensitive column holds it."
+    ALL_UNFAVOURABLE = "In “{column}”, all of {values:list} count as unfavourable. Leave out any that is not."
+    BLANK_PART = "In “{column}”, a blank counts as 0."
+    CLUSTERED = (
+        "Rows with the same “{column}” are taken to belong together ({clusters:count cluster}). "
+        "Every interval and test allows for that. In rates and means, each row counts."
+    )
+    PERSONS_FOUND = (
+        "“{column}” seems to tell which rows are one person's: its values repeat, and always in the same class. "
+        "Every interval and test allows for that ({clusters:count cluster}). In rates and means, each row counts."
+    )
+    WEIGHTED = (
+        "Rates, gaps and shortfalls are weighted by “{column}”, scaled to the number of people. "
+        "Counts are of people in the table."
+    )
+    READ_AS_UNKNOWN = "People with {values:list} in “{column}” count as unknown, and join neither class."
+    BLANK_IS_UNTICKED = "In “{column}”, a blank is read as not ticked, and is the category {blank}."
+    READ_AS_CODES = "“{column}” is read as codes, not as amounts. If that is wrong, make it a number with --kind."
+    MAY_BE_CODES = "“{column}” is read as amounts. If its numbers are codes, make it a category with --kind."
+    RARE_VALUES_MERGED = "“{column}” has many categories. For groups and matching, its {merged:,} rarest are merged."
+    ANSWER_IDLE = "{columns:list} was called accepted or doubtful, but is not in the context."
+    ONE_BIN = "Every number in “{column}” falls in one bin ({label}). Check the edges that were given."
+    NUMBERS_CLIPPED = "In “{column}”, numbers far beyond all others count as the nearest of {low} to {high}."
+    TRAITS_IN_CONTEXT = (
+        "The context includes {columns:list}, which the law may protect too. "
+        "A gap that such a trait explains is not thereby lawful."
+    )
+    ROW_PER_STAGE = (
+        "The table has a row for each candidate and stage. Each application, known by “{column}”, counts once, with "
+        "the values of its first stage's row."
+    )
     # Records of a process that are odd
-    ODD_RECORDS = auto()
-    SKIPS_A_STAGE = auto()
-    WITHDREW = auto()
-    CONTRADICTS_ITSELF = auto()
-    DATES_OUT_OF_ORDER = auto()
-    REPEATS_A_STAGE = auto()
-    PASSED_AND_STOPPED = auto()
-    NO_STAGE = auto()
+    ODD_RECORDS = "Some records are odd: {what:note}."
+    WITHDREW = "an entry in “{column}”, which is taken as a withdrawal and not as a refusal"
+    SKIPS_A_STAGE = "they skip a stage, and count as having passed it"
+    CONTRADICTS_ITSELF = "they contradict themselves, and the latest decision counts"
+    DATES_OUT_OF_ORDER = "their dates are out of order, and the furthest stage counts"
+    REPEATS_A_STAGE = "they have a stage more than once, and count once, by the furthest"
+    PASSED_AND_STOPPED = "they passed a stage but have no row for the next, and count as not having reached it"
+    NO_STAGE = "they name no stage, and are placed at the first"
     # Why a category is not tested
-    TOO_FEW_PEOPLE = auto()
-    TOO_MANY_CATEGORIES = auto()
-    NO_COUNTERPARTS = auto()
-    SCANT = auto()
-
+    TOO_FEW_PEOPLE = "fewer than {fewest} people"
+    TOO_MANY_CATEGORIES = "only the {most} largest categories are tested on their own"
+    NO_COUNTERPARTS = "almost nobody in it has a counterpart"
+    SCANT = "one side has too few independent decisions, or too few with one of the outcomes"
     # Doubts about the data
-    MAY_BE_SPELLINGS = auto()
-    MAY_BE_UNKNOWN = auto()
-    MAY_BE_UNDECIDED = auto()
-    SEVERAL_ANSWERS = auto()
-    CODES_BESIDE_WORDS = auto()
-    IMPOSSIBLE_AGES = auto()
-    ADDS_UP = auto()
-    MAY_BE_MISSING = auto()
-    MIXED_UNITS = auto()
-    MIXED_SCALES = auto()
-    MAY_BE_TOTALS = auto()
-    MAY_BE_REPEATS = auto()
-    MAY_BE_COUNTS = auto()
-    MAY_BE_STAGES = auto()
-    CONTEXT_PICKED = auto()
-    WITHOUT_AMOUNT = auto()
-    NO_PERCENT = auto()
-    MAY_BE_HOURS = auto()
-    ODD_HOURS = auto()
-
+    MAY_BE_SPELLINGS = "These count as different values, but may be one: {pairs:pairs}."
+    MAY_BE_UNKNOWN = "People with {values:list} count as a category, but perhaps they gave no answer."
+    MAY_BE_UNDECIDED = "Rows with {values:list} count as unfavourable, but perhaps nothing was decided there."
+    CODES_BESIDE_WORDS = "It has the codes {values:list} beside words. Give each its word with --recode."
+    IMPOSSIBLE_AGES = "Nobody can have the age that follows from {values:list 4} (first in row {row:,})."
+    ADDS_UP = "Rows with {values:list} count as people, but their counts are exactly the sum of the others'."
+    SEVERAL_ANSWERS = "Some people gave several answers, as in {values:list 3}, and each mix is a category."
+    MAY_BE_MISSING = (
+        "Most values are from {low} to {high}, but it also has {values:list} (first in row {row:,}). "
+        "Such a value may be a slip, or a code for “not known”, but it counts as real."
+    )
+    MIXED_UNITS = "It mixes units, as in {values:list}, so its values cannot be compared."
+    MIXED_SCALES = (
+        "Some values are at most {small} and the others at least {large}, with nothing between. "
+        "They may be in different units."
+    )
+    MAY_BE_TOTALS = "Rows with {values:list} may be totals, but count as people."
+    MAY_BE_REPEATS = (
+        "Some rows are in the table more than once (row {row:,} repeats row {original:,}), as if it had been exported "
+        "several times. Each counts as another decision."
+    )
+    MAY_BE_COUNTS = "It seems to say how many people each row stands for, but each row counts as one person."
+    CONTEXT_PICKED = (
+        "{columns:,} columns could be context, which is too many. The {kept} that go most with the outcome and the "
+        "class were taken. Check that no lawful reason is missing from them."
+    )
+    MAY_BE_STAGES = (
+        "It seems to have been decided in stages. Taken as one step, a barrier at an early stage can go unseen. "
+        "The proposed order is a guess: check it."
+    )
+    WITHOUT_AMOUNT = "Some people are left out, as no amount can be worked out for them: {why:note}."
+    NO_PERCENT = (
+        "Some amounts are 0 or less. They cannot be compared in percent, so those people are left out. That is right "
+        "if 0 means not known or not employed, and hides a gap if it means that they got nothing."
+    )
+    MAY_BE_HOURS = (
+        "It seems to hold hours or a share of full time, and “{outcome}” rises in step with it. As it stands, working "
+        "less counts as being paid less."
+    )
+    ODD_HOURS = "Full time seems to be {full}, but it also has {values:list 4}. They may be in other units."
     # Concerns about a context variable
-    FOLLOWS_OUTCOME = auto()
-    BLANKS_FOLLOW_OUTCOME = auto()
-    DATED_LATER = auto()
-    FOLLOWS_AMOUNT = auto()
-    MOVES_GAP = auto()
-    MOVES_AMOUNT = auto()
-    STANDS_IN = auto()
-    IS_A_TRAIT = auto()
-
+    FOLLOWS_OUTCOME = (
+        "It goes very closely with the outcome (alone, it foretells it {accuracy:.0%} of the time), "
+        "as a column that was filled in after the decision would."
+    )
+    BLANKS_FOLLOW_OUTCOME = (
+        "Whether it is blank goes with the outcome, as in a column that was filled in after the decision."
+    )
+    DATED_LATER = "Most of its dates are later than those in “{other}”."
+    FOLLOWS_AMOUNT = "It goes very closely with the amount, as a column that is worked out from it would."
+    MOVES_AMOUNT = "Leaving it out moves the gap by about {shift:gap}."
+    MOVES_GAP = "Leaving it out moves the gap by about {shift:points} points."
+    STANDS_IN = (
+        "It largely gives away who is in the protected class (of one person from each class, it tells which is which "
+        "{auc:.0%} of the time)."
+    )
+    IS_A_TRAIT = "Its name suggests a trait that the law may protect too."
     # Searching for groups
-    WHOLE_CLASS = auto()
-    QUARTER_OF_CLASS = auto()
-    TWENTIETH_OF_CLASS = auto()
-    SEARCH_NARROWED = auto()
-    MINED_ON_SAMPLE = auto()
-    TESTED_ON_SAMPLE = auto()
-    MOST_GROUPS_REACHED = auto()
-
+    WHOLE_CLASS = "the whole class"
+    QUARTER_OF_CLASS = "a quarter of it"
+    TWENTIETH_OF_CLASS = "a twentieth of it"
+    SEARCH_NARROWED = (
+        "This context gives too many rules to test them all. For {categories:list}, "
+        "a group had to cover {share:.0%} of the category, with at most {depth} conditions. "
+        "Fewer context variables allow a finer search."
+    )
+    MINED_ON_SAMPLE = "In large categories, the rules were mined on a sample of {people:,} people."
+    TESTED_ON_SAMPLE = (
+        "Groups were chosen and tested on a sample of about {people:,} people. Their sizes, "
+        "rates and odds ratios are from all rows."
+    )
+    MOST_GROUPS_REACHED = "The search stops at {most} groups per model, and reached that. There may be more."
     # Repairing
-    JUST_ENOUGH = auto()
-    NOT_ENOUGH = auto()
-    CUT_IN_TIE = auto()
-    SPARED = auto()
-    OUTSIDE_GROUPS = auto()
-    GROUPS_AS_ASKED = auto()
-    GROUPS_ALONE = auto()
-    UNCHANGED_UNTESTABLE = auto()
-    UNCHANGED_NO_GROUP = auto()
-    UNCHANGED_NO_GAP = auto()
-    TOO_FEW_ELIGIBLE = auto()
-    DECISION_COLUMN = auto()
-    RAISED = auto()
-    RAISES_IN_DOUBT = auto()
-    BUDGET_SPENT = auto()
-    RAISE_COLUMN = auto()
-    TOTALS_STALE = auto()
-    ROWS_SPLIT = auto()
-    WEIGHT_COLUMN = auto()
-    WEIGHTS_MULTIPLY = auto()
-    RESAMPLED = auto()
-    TITLES_LEFT_OFF = auto()
-    REMOVED = auto()
-    CLASS_STILL_SHOWS = auto()
-
+    JUST_ENOUGH = "Relabelled just enough to bring the like-for-like gap to zero, evenly over the context."
+    NOT_ENOUGH = "The gap is not quite closed: too few people were eligible where it lies."
+    CUT_IN_TIE = (
+        "The cut falls inside a tie: of {tied:,} people with the same score, "
+        "{taken:,} were drawn at random (with a fixed seed) to be relabelled."
+    )
+    SPARED = "Spared, as faring no worse than the reference: {categories:list}."
+    OUTSIDE_GROUPS = (
+        "Outside the flagged groups: {people:,} of these people. If the harm lies in those groups alone, "
+        "relabel only inside them."
+    )
+    GROUPS_AS_ASKED = "As asked, only the gaps of {groups:count flagged group} were closed."
+    GROUPS_ALONE = (
+        "No overall gap against the protected class is established, "
+        "so only the gaps of {groups:count flagged group} were closed."
+    )
+    UNCHANGED_UNTESTABLE = "Nothing was changed: the like-for-like gap cannot be tested with this context."
+    UNCHANGED_NO_GROUP = "Nothing was changed: no group is flagged."
+    UNCHANGED_NO_GAP = "Nothing was changed: no gap against the protected class or any group in it is established."
+    TOO_FEW_ELIGIBLE = "That share is {wanted:,} people, but only {eligible:,} were eligible."
+    DECISION_COLUMN = (
+        "The cells of “{outcome}” are untouched; the new column “{column}” has the decision, "
+        "and is blank in rows that had none or were filtered out."
+    )
+    RAISED = (
+        "Those furthest behind what comparable others get come first, at every level of the amount. Nobody loses, and "
+        "nobody is taken past that."
+    )
+    RAISES_IN_DOUBT = "A doubt about the data is open. Settle it first: a wrong cell can draw a wrong raise."
+    BUDGET_SPENT = "The budget ran out before the gap was closed."
+    RAISE_COLUMN = "The source's cells are untouched. The new column “{column}” has what each person gets on top."
+    TOTALS_STALE = "The rows of totals were not updated."
+    ROWS_SPLIT = "Where only some of a row's people were relabelled, they have a new row just under it."
+    WEIGHT_COLUMN = "Added the column “{column}”. Rows outside the comparison have weight 1."
+    WEIGHTS_MULTIPLY = "Multiply them by the sampling weights in “{column}”."
+    RESAMPLED = "Dropped {dropped:count person/people} and added {added:count copy/copies}, at random."
+    TITLES_LEFT_OFF = "The file's titles and totals no longer describe these rows, and are left off."
+    REMOVED = "Removed {columns:list 50}. No decision was changed."
+    CLASS_STILL_SHOWS = "{columns:list} still gives away who is in the protected class. Remove it too."
     # What a repair made worse
-    RAW_GAP = auto()
-    GAP = auto()
-    CATEGORY_RAW_GAP = auto()
-    CATEGORY_GAP = auto()
-    GAP_WITHIN = auto()
-    EQUALIZED_ODDS_GAP = auto()
+    RAW_GAP = "the raw gap of the protected class"
+    GAP = "the like-for-like gap of the protected class"
+    CATEGORY_RAW_GAP = "the raw gap of “{category}”"
+    CATEGORY_GAP = "the like-for-like gap of “{category}”"
+    GAP_WITHIN = "the like-for-like gap where {column} is “{label}”, which is now a gap against the reference class"
+    EQUALIZED_ODDS_GAP = "the equalized-odds gap"
 
     def __call__(self, **values: object) -> "Note":
         return Note(self, tuple((name, _plain(value)) for name, value in values.items()))

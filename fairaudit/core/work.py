@@ -39,6 +39,7 @@ def listening(listener: Listener) -> Iterator[None]:
 
 
 def report(label: str, fraction: float) -> None:
+    """Tell this thread's listener how far the work is. The listener may abandon it here."""
     if listener := _listener.get():
         listener(next(iter(DELAYS), label), fraction)
 

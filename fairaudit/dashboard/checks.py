@@ -15,6 +15,7 @@ from fairaudit.study.prepare import Study
 
 
 def remedies(workspace: Workspace, error: InputError) -> None:
+    """A button for each set of options that would let the audit go on."""
     for place, options in enumerate(error.remedies):
         left, right = st.columns([4, 1], vertical_alignment="center")
         with left:
@@ -32,6 +33,6 @@ def doubts_form(workspace: Workspace, study: Study, doubts: Sequence[Concern], a
             show(doubt_callout(study, doubt))
         answers = {"Mend it": doubt.options} if doubt.options not in ({}, doubt.dismissal) else {}
         for label, options in (answers | {"It is right as it is": doubt.dismissal}).items():
-            if right.button(label, key=f"{label} {place} {doubt.column} {doubt.reasons[0].code}", width="stretch"):
+            if right.button(label, key=f"{label} {place} {doubt.column} {doubt.reasons[0].code.name}", width="stretch"):
                 workspace.apply(options, audit)
                 st.rerun()

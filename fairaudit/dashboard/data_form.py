@@ -78,6 +78,7 @@ def _refusal(workspace: Workspace, name: str, why: str, upload: Upload | None) -
 
 
 def way_back(workspace: Workspace) -> None:
+    """Offer the audit that was open before this one."""
     if (previous := workspace.book.previous) is not None:
         left, right = st.columns([4, 1], vertical_alignment="center")
         with left:
@@ -98,6 +99,7 @@ def _offer_comparison(workspace: Workspace) -> None:
 
 
 def choose_table(workspace: Workspace) -> None:
+    """The uploader, what became of the last upload, and the samples."""
     label = "Upload a table with one row per decision, or a saved audit"
     if KEY in st.query_params:  # what it names stays in the view, in case this run is cut off
         workspace.view["named"] = claim(st.query_params.pop(KEY))

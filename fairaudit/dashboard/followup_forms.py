@@ -26,6 +26,7 @@ _MOST_SHOWN = 1_000  # rows
 
 
 def stage_buttons(workspace: Workspace, funnel: Funnel, only_at_fault: bool) -> None:
+    """A button for each passage, that opens it as an audit."""
     for passage in funnel.at_fault if only_at_fault else funnel:
         left, right = st.columns([3, 1], vertical_alignment="center")
         with left:

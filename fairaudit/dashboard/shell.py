@@ -110,6 +110,7 @@ def mendable(workspace: Workspace) -> Iterator[None]:
 
 @contextmanager
 def page(title: str, introduction: str = "") -> Iterator[Workspace]:
+    """Surround a page's script: give it the visitor's workspace, and show its errors as sentences."""
     if "navigated" not in st.session_state:  # Streamlit ran this page's script directly, as it does after a start
         navigate()
         st.stop()
@@ -136,6 +137,7 @@ def page(title: str, introduction: str = "") -> Iterator[Workspace]:
 
 
 def need_table(workspace: Workspace) -> Columns:
+    """The open table. Without one, the page says so and stops."""
     workspace.load()
     if workspace.columns is None:
         show(
@@ -162,6 +164,7 @@ def _one_stage(workspace: Workspace, stage: str) -> None:
 
 
 def need_question(workspace: Workspace) -> Analysis:
+    """The confirmed question's analysis. Without one, the page says so and stops."""
     need_table(workspace)
     if not workspace.is_confirmed:
         show(Callout(Tone.NOTE, "First confirm the question", ["Say what was decided, and whom to compare with whom."]))

@@ -36,12 +36,14 @@ class Vault:
         self._lock = threading.Lock()
 
     def issue(self) -> str:
+        """A new token, with an empty workspace."""
         token = secrets.token_urlsafe(32)
         with self._lock:
             self._held[token] = _Held(Workspace(), self._clock())
         return token
 
     def enter(self, token: str, session: str) -> Workspace | None:
+        """The token's workspace, or None if it has been let go."""
         with self._lock:
             if (held := self._held.get(token)) is None:
                 return None

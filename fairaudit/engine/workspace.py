@@ -48,6 +48,7 @@ class Workspace:
         self.drop_results()
 
     def drop_results(self) -> None:
+        """Let go of all that can be worked out again."""
         self._sides = Memo()  # the two tables of a join, as they were read
         self._read_as: object = None
         self.problem: InputError | None = None  # why the files could not be read
@@ -79,6 +80,7 @@ class Workspace:
             self._sides.get("left", _left_key(files, Reading.of(self.draft.reading), combining), lambda: main)
 
     def read(self, options: Mapping[str, Any]) -> Dataset:
+        """The case's table under some options of reading, whatever the draft says."""
         if isinstance(self.case.origin, Dataset):
             return self.case.origin
         return joined(*self.sides(options), Combining.of(options))

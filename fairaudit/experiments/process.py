@@ -39,6 +39,7 @@ SAMPLE = Truth(barrier=0.25, since=3, test_gap=0.5)
 
 
 def process(truth: Truth = SAMPLE, people: int = 5_000, seed: int = 1) -> pd.DataFrame:
+    """Made-up applicants who go through the stages, with the `truth` planted."""
     rng = np.random.default_rng(seed)
     applied = pd.Timestamp("2025-01-01") + pd.to_timedelta(np.sort(rng.integers(365, size=people)), "D")
     woman, quarter = rng.random(people) < 0.48, applied.quarter.to_numpy()

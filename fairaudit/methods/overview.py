@@ -99,6 +99,7 @@ class Overview:
 
 
 def mix_of(study: Study, name: str) -> Mix | None:
+    """How the classes are spread over one variable, to explain a reversal (Simpson, 1951)."""
     variable, design = next(one for one in study.context if one.name == name), study.design
     sizes, totals = (np.bincount(variable.bins, design.weights * part) for part in (1, study.outcome.values))
     harsh = totals < sizes * design.mean(study.outcome.values)
@@ -114,6 +115,7 @@ def mix_of(study: Study, name: str) -> Mix | None:
 
 
 def overview(baseline: Baseline, lines: LeastSquares, stand_ins: tuple[StandIn, ...], omit_small: bool) -> Overview:
+    """The like-for-like gaps, beside the raw figures of that kind of outcome."""
     study, gap = baseline.study, like_for_like(baseline, baseline.pooled)
     categories, untested = testable_categories(study, only_protected=True)
     common = partial(

@@ -67,6 +67,7 @@ class Stack(ClassifierMixin, BaseEstimator):
     def fit(
         self, features: Features, target: Bools, sample_weight: Floats | None = None, groups: Ints | None = None
     ) -> Self:
+        """Fit each learner on each fold, and blend their held-out scores (Wolpert, 1992)."""
         weights = np.ones(len(target)) if sample_weight is None else sample_weight
         self.classes_ = np.array([False, True])
         self.members_: list[_Member] = []

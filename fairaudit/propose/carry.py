@@ -51,10 +51,12 @@ def skipped_decisions(dataset: Dataset) -> dict[str, Note]:
 
 
 def subjects(options: Mapping[str, Any]) -> tuple[str, ...]:
+    """The columns that a question is about: its outcome and its sensitive ones."""
     return (*as_names(options.get("outcome")), *as_names(options.get("sensitive")))
 
 
 def share_present(names: Collection[str], dataset: Dataset) -> float:
+    """The share of these columns that the table has."""
     present = set(map(fold, dataset.table.columns))
     return sum(fold(name) in present for name in names) / max(len(names), 1)
 

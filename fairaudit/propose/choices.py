@@ -90,6 +90,7 @@ class Choices:
         return choices
 
     def put(self, name: str, value: Any, about: Names) -> None:
+        """Keep a choice, with the columns whose values were on offer."""
         declared = DECLARED[name]
         choice = Choice(declared.clean(name, declared.default if value is None else value), about)
         self.options[name] = [*(old for old in self.options.get(name, ()) if old.about != about), choice]

@@ -36,6 +36,7 @@ class Draft(Proposal):
     # Choosing
 
     def choose(self, name: str, value: Any) -> None:
+        """Take the user's choice, and keep what stood beside it from shifting."""
         for other in CLASSES if name in CLASSES else ():  # a layout's other class stays, unless it is chosen here
             if other != name and (proposed := self._from_layout(other)):
                 self.choices.put(other, [entry for entry in proposed if entry not in value], self["sensitive"])
@@ -87,6 +88,7 @@ class Draft(Proposal):
         self.choices.bands[column] = tuple(edges)
 
     def answer(self, column: str, answer: Answer) -> None:
+        """Say whether a context variable is a fair reason."""
         for name in (Answer.ACCEPTED, Answer.DOUBTFUL):
             others = [other for other in self[name] if other != column]
             self.choose(name, [*others, column] if answer == name else others)
@@ -129,6 +131,7 @@ class Draft(Proposal):
         return {name: self[name] for name in options.declared() if self[name] != DECLARED[name].default}
 
     def about(self, name: str) -> Names:
+        """The columns whose values an option holds."""
         return as_names(self[about]) if (about := DECLARED[name].about) else ()
 
     def _default(self, name: str) -> Any:

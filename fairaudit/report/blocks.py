@@ -139,6 +139,7 @@ class Table:
         return texts
 
     def shown(self) -> pd.DataFrame:
+        """As texts, with each interval beside its figure."""
         texts = self.texts()
         for name, (low, high) in self.spans.items():
             known = np.isfinite(self.frame[[low, high]].to_numpy(float)).all(axis=1)
@@ -172,6 +173,7 @@ class Document:
 
 
 def unfolded(blocks: Sequence[Block]) -> Iterator[Heading | Text | Callout | Tiles | Chart | Table]:
+    """The blocks, with each fold opened under a heading."""
     for block in blocks:
         if isinstance(block, Fold):
             yield from unfolded([Heading(block.title), *block.blocks])

@@ -61,6 +61,7 @@ def prepared_table(study: Study) -> bytes | None:
 
 
 def is_prepared(study: Study) -> bool:
+    """Whether the source file alone does not hold what was audited."""
     derived = study.question.stages or set(study.question.derived).intersection(_used(study))
     return bool(study.columns.dataset.source.combined or derived)
 

@@ -61,6 +61,7 @@ def default_direction(cutoff: str) -> Direction:
 
 
 def merged(old: Any, added: Any) -> Any:
+    """An option's value with more in it: lists are joined, and mappings merged."""
     if isinstance(added, dict):
         return (old or {}) | {key: merged((old or {}).get(key), part) for key, part in added.items()}
     return list(dict.fromkeys([*(old or ()), *added])) if isinstance(added, list) else added

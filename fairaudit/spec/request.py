@@ -41,6 +41,7 @@ class Request:
 
     @staticmethod
     def of(values: Mapping[str, Any]) -> "Request":
+        """From options by name."""
         others = (kind.among(values) for kind in (Reading, Plan, Combining, Output))
         return Request(Question.of(values), Settings.of(values), *others)
 
@@ -79,6 +80,7 @@ class Request:
 
     @staticmethod
     def from_json(content: bytes) -> "Request":
+        """From a settings file of any version up to this one."""
         try:
             parts = json.loads(content)
         except (ValueError, RecursionError) as error:

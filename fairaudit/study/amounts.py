@@ -18,6 +18,7 @@ from fairaudit.tables.numbers import currencies
 
 
 def numeric(columns: Columns, name: str) -> Column:
+    """A column that must hold plain numbers."""
     column = columns.usable(name)
     if column.kind not in (Kind.NUMBER, Kind.EMPTY) or any(s.low != s.high for _, s in column.spans.values()):
         raise InputError(

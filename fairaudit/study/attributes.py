@@ -71,6 +71,7 @@ def _check_not_birth_dates(columns: Columns, column: Column, question: Question)
 
 
 def read_attributes(columns: Columns, question: Question) -> list[Attribute]:
+    """Each sensitive column as categories or bands."""
     attributes = []
     for name in question.sensitive:
         column = columns.usable(name)

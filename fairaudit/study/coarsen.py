@@ -133,6 +133,7 @@ def _at_range_ends(column: Column, edges: Iterable[float]) -> list[float]:
 
 
 def given_edges(column: Column, texts: Sequence[str]) -> list[float]:
+    """The edges that the user typed, as sorted numbers."""
     if not column.ordered:
         raise InputError(f"“{column.name}” holds neither numbers nor dates, so it cannot be cut into bins.")
     if len(texts) >= MOST_BINS:
@@ -224,6 +225,7 @@ def fit_binning(column: Column, rows: Ints, people: Ints, edges: Sequence[str] |
 
 
 def coarsen(column: Column, rows: Ints, binning: Binning) -> Variable:
+    """A column as a context variable of some rows."""
     present, codes, numeric = _present(column, rows)
     band, labels = bands(column, column.numbers[present[:numeric]], binning.edges, name_single=True)
     common = np.flatnonzero(_keys(column, present[numeric:]).isin(binning.words))

@@ -76,6 +76,7 @@ class Design:
         return len(counts) if is_ones(counts) else int(counts.sum())
 
     def total(self, values: Floats | Bools) -> float:
+        """The weighted sum over all people."""
         return float(values.sum(dtype=float) if is_ones(self.weights) else self.weights @ values)
 
     def mean(self, values: Floats | Bools, among: Rows = _EVERYONE) -> float:

@@ -37,10 +37,12 @@ class Measure:
         return self.scale == Scale.PERCENT
 
     def gap(self, difference: Any) -> Any:
+        """A difference of values, in the user's terms."""
         change = self.sign * self.spread * difference
         return np.expm1(np.clip(change, -30, 30)) if self.is_relative else change
 
     def difference(self, gap: float) -> float:
+        """The inverse of `gap`."""
         return float(np.log1p(gap) if self.is_relative else gap) * self.sign / self.spread
 
     def ends(self, low: float, high: float) -> tuple[float, float]:
@@ -49,9 +51,11 @@ class Measure:
         return (first, second) if self.sign > 0 else (second, first)
 
     def error(self, difference: float, error: float) -> float:
+        """The standard error of a gap, from that of its difference (the delta method)."""
         return float(self.spread * error * (1 + self.gap(difference) if self.is_relative else 1))
 
     def amount(self, values: Any) -> Any:
+        """Values, as the amounts that they stand for."""
         plain = self.centre + self.sign * self.spread * values
         return np.exp(plain) if self.is_relative else plain
 

@@ -122,6 +122,7 @@ class Population:
         return Screened(rows, taken(self.counts, rows), outcome.favoured, self.protected[rows], amounts=amounts)
 
     def screened(self) -> Screened:
+        """The compared rows, as the tests of a column's fitness take them."""
         return replace(self._rows_apart(), clusters=self.design[self.compared].clusters)
 
     @cached_property

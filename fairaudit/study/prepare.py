@@ -88,6 +88,7 @@ class Study:
         return self.of_entries(*self.thinning(most, seed))
 
     def of_entries(self, rows: Ints, design: Design) -> "Study":
+        """The study of only some entries, under their `design`."""
         if design is self.design:
             return self
         arrays = {name: getattr(self, name)[rows] for name in ("rows", "outcome", "protected", "cell")}
@@ -116,6 +117,7 @@ class Study:
         return self.behind(self.protected), self.behind(~self.protected)
 
     def members(self, category: Category) -> Bools:
+        """The entries that are in a category."""
         covered = np.zeros(len(self.population.classes.sides), bool)
         covered[category.cells] = True
         return covered[self.cell]
@@ -126,6 +128,7 @@ class Study:
 
 
 def features_of(context: Sequence[Variable], design: Design) -> Features:
+    """The context, as the models take it."""
     numbers = [Coded(variable.codes, variable.values) for variable in context if variable.values is not None]
     words = [coded for variable in context if (coded := variable.coded_words()).values.any()]
     return Features.build(numbers, words, design.counts)

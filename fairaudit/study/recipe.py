@@ -30,6 +30,7 @@ class Recipe:
 
     @staticmethod
     def fit(population: Population) -> "Recipe":
+        """Choose the context, and each variable's kind and bins."""
         question, columns, rows = population.question, population.columns, population.compared
         context, excluded = _choose_context(population)
 

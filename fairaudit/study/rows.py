@@ -70,6 +70,7 @@ def people_in(columns: Columns, question: Question, rows: Bools) -> int:
 
 
 def people_per_row(columns: Columns, question: Question, row_numbers: Ints) -> Ints:
+    """From the count column, or else 1."""
     if question.count is None:
         return ones(len(columns.table), np.int64)
     column = columns.usable(question.count)

@@ -70,6 +70,7 @@ def without_variety(column: Column, rows: Ints) -> Note | None:
 
 
 def is_identifier(column: Column, rows: Ints) -> bool:
+    """Whether most rows have a value of their own, which is no measurement."""
     counts = np.bincount(column.codes[rows] + 1)[1:]
     filled, distinct = counts.sum(), np.count_nonzero(counts)
     if hints.names_a_key(column.name) and distinct > filled / 5 and distinct > 10:

@@ -252,6 +252,7 @@ def are_columns(columns: Columns, stages: Iterable[str], stage_column: str | Non
 
 
 def read_progress(columns: Columns, question: Question) -> Progress | None:
+    """How far each row got, in whichever way the table records it. None without stages."""
     if not (stages := question.stages):
         return None
     if len(stages) > MAX_STAGES:

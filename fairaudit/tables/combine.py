@@ -63,10 +63,12 @@ class Files:
         return dict(zip(unique_names(name for name, _ in parts), (part for _, part in parts), strict=True))
 
     def left(self, reading: Reading, combining: Combining) -> Dataset:
+        """The main file, with whatever is stacked on it."""
         parts = self._parts(reading, combining.sheets)
         return stacking.stack(parts, combining.part_column) if len(parts) > 1 else next(iter(parts.values()))
 
     def right(self, combining: Combining) -> Dataset | None:
+        """The table that is to be joined, if any."""
         file = self.joined or (self.main if combining.right_sheet else None)
         return None if file is None else _read_other(file, Reading(sheet=combining.right_sheet))
 
@@ -82,6 +84,7 @@ def _read_other(file: Upload, reading: Reading) -> Dataset:
 
 
 def joined(left: Dataset, right: Dataset | None, combining: Combining) -> Dataset:
+    """By the named ID, or else by the one that is found."""
     if right is None:
         return left
     keys = (combining.on, combining.right_on) if combining.on else joining.suggest_key(Columns(left), Columns(right))

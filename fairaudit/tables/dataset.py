@@ -105,13 +105,13 @@ def _encoded_note(note: Any) -> Any:
     """A note's `note` is another."""
     if not isinstance(note, Note):
         return note
-    return [note.code, {name: _encoded_note(value) for name, value in note.values}]
+    return [note.code.name.lower(), {name: _encoded_note(value) for name, value in note.values}]
 
 
 def _decoded_note(stored: Any) -> Note:
     if isinstance(stored, str):  # as in a frame that was stored beside settings of version 1
         return Code.AS_WRITTEN(text=stored)
-    return Code(stored[0])(
+    return Code[stored[0].upper()](
         **{name: _decoded_note(part) if name == "note" else part for name, part in stored[1].items()}
     )
 

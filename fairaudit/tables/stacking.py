@@ -21,6 +21,7 @@ from fairaudit.tables.source import Source
 
 
 def shared_layout(one: Columns, other: Columns) -> float:
+    """The share of their columns that two tables have in common."""
     ours, theirs = (set(map(fold, columns.names)) for columns in (one, other))
     return len(ours & theirs) / max(len(ours), len(theirs))
 

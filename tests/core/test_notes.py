@@ -6,11 +6,7 @@ import pytest
 from made_up import applicants, audit, read
 
 from fairaudit.core.notes import Code
-from fairaudit.report.text.notes import WORDING, worded
-
-
-def test_every_code_has_its_words():
-    assert set(WORDING) == set(Code)
+from fairaudit.report.text.notes import worded
 
 
 @pytest.mark.parametrize(

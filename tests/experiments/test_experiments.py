@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
+from validation.simulate import World
 
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import adult, hiring
-from fairaudit.experiments.simulate import World
 from fairaudit.spec.plan import Plan
 
 

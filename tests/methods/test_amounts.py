@@ -220,7 +220,7 @@ def test_pay_in_another_form_is_no_context_but_a_grade_is():
     [
         ({"outcome": "Grade"}, "plain numbers"),
         ({"favourable": 1}, "no favourable values"),
-        ({"outcome": "Years of service", "better": None, "scale": "units"}, "--better"),
+        ({"outcome": "Years", "better": None, "scale": "units"}, "--better"),
         ({"plus": "Salary"}, "one role"),
         ({"where": {"Salary": [TABLE["Salary"][0]]}}, "the same “Salary”"),
     ],

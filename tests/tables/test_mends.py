@@ -174,14 +174,14 @@ def test_the_mortgage_register_proposes_its_whole_question(real_file):
         and not one.overview().doubts
     )
     own = Audit(table, "action_taken", [1, 2], "derived_ethnicity", "Hispanic or Latino", "Not Hispanic or Latino")
-    assert own.context == one.context and not own.overview().doubts and "withdrawn" in " ".join(own.left_out)
+    assert own.context == one.context and not own.overview().doubts and "Withdrawn" in " ".join(own.left_out)
 
 
 def test_every_flag_in_a_message_has_a_control_on_a_page():
     pages = " ".join(path.read_text() for path in (ROOT / "fairaudit" / "dashboard").glob("*.py"))
     assert all(label in pages for control in CONTROLS.values() for label in re.findall("“(.*)”", control))
-    for folder in ("tables", "study", "present", "doubts"):
-        for path in (ROOT / "fairaudit" / folder).glob("*.py"):
+    for folder in ("core", "tables", "study", "methods", "report", "propose"):
+        for path in set((ROOT / "fairaudit" / folder).rglob("*.py")) - {ROOT / "fairaudit" / "core" / "disk.py"}:
             spoken = re.sub(r'"--[^"]*"|“[^”]*”', "", path.read_text())
             assert not re.findall(r" --[a-z]\S*", with_controls(spoken)), path
     assert with_controls("“--sheet” is no --sheet.") == "“--sheet” is no “Sheet” on the Data page."

@@ -27,6 +27,7 @@ class Joint:
 
 
 def category_gaps(baseline: Baseline, categories: Sequence[Category]) -> dict[Category, Gap]:
+    """Each category against the reference class, with Holm's (1979) correction."""
     gaps = {category: like_for_like(baseline, baseline.contrast(category)) for category in categories}
     single = [one for one in categories if baseline.contrast(one) is not baseline.pooled]
     return gaps | dict(zip(single, corrected([gaps[one] for one in single]), strict=True))

@@ -174,6 +174,7 @@ def _marginal_effect(study: Study, entries: Ints, matrix: Floats, fit: _Fit) -> 
 
 
 def regression(study: Study, seed: int) -> Regression:
+    """The class's coefficient given the whole context: by maximum likelihood, with sandwich errors."""
     fewest = _fewest(study)
     width = sum(int(np.sum(np.bincount(one.words(), study.design.counts) >= fewest)) for one in study.context)
     study = study.thinned(int(_MOST_CELLS / (width + 2)), seed)

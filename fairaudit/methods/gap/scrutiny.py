@@ -39,6 +39,7 @@ class Scrutiny:
     concerns: tuple[Concern, ...]
 
     def open(self, study: Study) -> tuple[Concern, ...]:
+        """The concerns that the user has not answered."""
         answered = (*study.question.accepted, *study.question.doubtful)
         return tuple(concern for concern in self.concerns if concern.column not in answered)
 
@@ -108,6 +109,7 @@ def _dated_later(study: Study, name: str) -> Iterator[Note]:
 
 
 def scrutinise(study: Study, lines: LeastSquares, stand_ins: Sequence[StandIn]) -> Scrutiny:
+    """Raise a concern about each variable that follows the outcome, carries the verdict or stands in for the class."""
     covariates, variables = lines.covariates(), {variable.name: variable for variable in study.context}
     outcome, measure = study.outcome, study.outcome.measure
     raw = measure.between(study.summary(study.protected), study.summary(~study.protected))

@@ -45,6 +45,7 @@ def _held_out_auc(codes: Ints, protected: Bools) -> float:
 
 
 def rank_stand_ins(study: Study) -> tuple[StandIn, ...]:
+    """Each context variable's held-out area under the ROC curve for the class, highest first."""
     rows = study.design.sample(2 * MOST_ROWS, 0)
     protected = study.protected[rows]
     luck = 3 * np.sqrt((len(rows) + 1) / (12 * max(protected.sum() * (~protected).sum(), 1)))  # standard errors

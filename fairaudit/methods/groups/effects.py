@@ -61,6 +61,7 @@ def _of_amount(compared: Compared, member: Bools) -> Effect:
 
 
 def effect(compared: Compared, member: Bools) -> Effect:
+    """The members against the others: a logistic fit with sandwich errors, or least squares for an amount."""
     if not compared.outcome.measure.is_rate:
         return _of_amount(compared, member)
     design, y, offset, controls = compared.design, compared.outcome.favoured, compared.offset, compared.controls

@@ -41,6 +41,7 @@ class Items:
         return self.study.context[self.variable[item]].bins[rows] == self.bin[item]
 
     def cover(self, items: Sequence[int], rows: Ints | slice = slice(None)) -> Bools:
+        """The rows that meet all these conditions."""
         covered = np.ones(len(self.study.rows[rows]), bool)
         for item in items:
             covered &= self.holds(item, rows)
@@ -139,6 +140,7 @@ class RuleRows:
         return [np.arange(start, len(self._rules), work.WORKERS) for start in range(work.WORKERS)]
 
     def mask(self, rule: int) -> Bools:
+        """The rows that one rule covers."""
         words = np.bitwise_and.reduce(self._bits[self._rules[rule]])
         return np.unpackbits(words.view(np.uint8), count=self.length, bitorder="little").view(bool)
 

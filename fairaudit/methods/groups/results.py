@@ -1,14 +1,14 @@
 """What the search for groups returns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import overload
 
 import pandas as pd
 
 from fairaudit.core.arrays import Bools, Ints
 from fairaudit.core.cell import OfPeople
+from fairaudit.core.listing import Listing
 from fairaudit.core.notes import Note
 from fairaudit.methods.gap.baseline import Contrast
 from fairaudit.methods.gap.estimate import Obstacle
@@ -24,6 +24,7 @@ class RuleStatus(StrEnum):
 
 
 def describe(conditions: dict[str, str]) -> str:
+    """A group's label: “sex = F and site = North”."""
     return " and ".join(f"{column} = {label}" for column, label in conditions.items())
 
 
@@ -83,7 +84,7 @@ class Isolated(OfPeople):
 
 
 @dataclass(frozen=True, eq=False)
-class FlaggedGroups(Sequence[Group]):
+class FlaggedGroups(Listing[Group]):
     """The flagged groups, strongest first, and an account of the search."""
 
     compare: Comparison
@@ -97,18 +98,8 @@ class FlaggedGroups(Sequence[Group]):
     obstacle: Obstacle | None = None
     hidden: tuple[Group, ...] = ()  # flagged without the variables in doubt, where nothing is found with them
 
-    @overload
-    def __getitem__(self, index: int) -> Group: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Group]: ...
-    def __getitem__(self, index: int | slice) -> Group | Sequence[Group]:
-        return list(self.groups)[index]
-
-    def __len__(self) -> int:
-        return len(self.groups)
-
-    def __iter__(self) -> Iterator[Group]:
-        return iter(self.groups)
+    def _items(self) -> Sequence[Group]:
+        return list(self.groups)
 
     def __eq__(self, other: object) -> bool:
         return list(self) == list(other) if isinstance(other, Sequence) else NotImplemented

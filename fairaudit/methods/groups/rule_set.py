@@ -125,6 +125,7 @@ class RuleSet:
         return enough & (self.refused >= confidence * self.sizes - 1e-9)
 
     def select(self, support: float, confidence: float) -> Model:
+        """The rules that the regression keeps, among those that pass the thresholds."""
         passing = self.passing(support, confidence)
         eligible = np.zeros(len(self.rules), bool)
         eligible[self.twin[passing if passing.all() else self._above[passing[self._above[:, 0]], 1]]] = True

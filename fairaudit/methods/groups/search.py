@@ -58,6 +58,7 @@ class Search:
                     self.rule_sets.append(RuleSet(baseline, self.items, [mined[category]], contrast, level))
 
     def keep(self, support: float, confidence: float) -> list[KeptRule]:
+        """The rules that each category's filter keeps."""
         kept = []
         for done, rule_set in enumerate(self.rule_sets):
             with work.stage("Filtering the rules by regression", done, len(self.rule_sets)):
@@ -190,6 +191,7 @@ class Search:
         }
 
     def find(self, support: float, confidence: float) -> FlaggedGroups:
+        """The flagged groups with their effects, and what became of every other rule."""
         kept = self.keep(support, confidence)
         nested: dict[KeptRule, list[KeptRule]] = (
             {one: [] for one in kept} if self.compare == Comparison.EVERYONE else nest(kept)

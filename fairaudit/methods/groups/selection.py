@@ -72,6 +72,7 @@ class Filter:
         self._screens: dict[Model, Floats] = {}
 
     def fit(self, model: Model) -> Fit:
+        """The regression on a set of rules."""
         if model in self._fits:
             return self._fits[model]
         rules = tuple(sorted(model))
@@ -104,6 +105,7 @@ class Filter:
         return self._scores[model]
 
     def merit(self, model: Model) -> float:
+        """A model's likelihood, less the penalties of its rules."""
         likelihood, adverse = self._likelihood(model)
         return likelihood - self.penalties[list(model)].sum() if adverse else -np.inf
 

@@ -41,6 +41,7 @@ class Ruler:
         return self.reach * EDGES
 
     def worse(self, name: ScoreName) -> int:
+        """The sign of a score for someone treated worse."""
         return self.sign * WORSE[name]
 
     def marked(self, name: ScoreName, values: Floats) -> Bools:
@@ -179,6 +180,7 @@ def _summarise(
 
 
 def score_people(baseline: Baseline, settings: Settings) -> People:
+    """D and D̄ (Pappadà and Pauli) and δ, on the real outcomes and on outcomes redrawn from the context alone."""
     study, rng = baseline.study, np.random.default_rng(settings.seed)
     design, outcome, protected = study.design, study.outcome, study.protected
     redraws = int(np.clip(2e6 // len(study), 7 if len(study) <= 500_000 else 3, 199))  # large counts hardly vary

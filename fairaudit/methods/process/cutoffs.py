@@ -167,6 +167,7 @@ def _rivals(study: Study, first: Scored, name: str, followups: Followups, rate: 
 
 
 def cutoffs(study: Study, followups: Followups) -> Cutoffs:
+    """Every cut-off of the first score, the nearest that passes four fifths, and any second score beside it."""
     followups = followups.renamed(study.columns.resolve)
     name, *other = followups.score_columns
     scored, today = first_score(study.population, name, followups)

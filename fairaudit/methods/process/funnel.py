@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import overload
 
 import numpy as np
 from scipy import stats
@@ -14,6 +13,7 @@ from fairaudit.core.arrays import Ints
 from fairaudit.core.cell import OfPeople, head_count
 from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError
+from fairaudit.core.listing import Listing
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.gap.estimate import Gap, Obstacle, Verdict, corrected, like_for_like, untested_gap
@@ -91,21 +91,14 @@ class Oddity:
 
 
 @dataclass(frozen=True, eq=False)
-class Funnel(Sequence[Passage]):
+class Funnel(Listing[Passage]):
     passages: tuple[Passage, ...]
     stages: tuple[Stage, ...]
     overall: Gap  # from the first stage to the outcome, with what was known at the start
     oddities: tuple[Oddity, ...]
 
-    @overload
-    def __getitem__(self, index: int) -> Passage: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Passage]: ...
-    def __getitem__(self, index: int | slice) -> Passage | Sequence[Passage]:
-        return self.passages[index]
-
-    def __len__(self) -> int:
-        return len(self.passages)
+    def _items(self) -> Sequence[Passage]:
+        return self.passages
 
     @property
     def at_fault(self) -> list[Passage]:
@@ -186,6 +179,7 @@ class Passages:
         return self._audited[stage].study if stage in self._audited else None
 
     def funnel(self, study: Study) -> Funnel:
+        """The passages with Holm's correction, under the `study`'s answers about the context."""
         population, progress = study.population, self._progress
         sides, design = population.classes.sides_of(np.arange(len(population.counts))), population.design
         protected, reference = sides == Side.PROTECTED, sides == Side.REFERENCE

@@ -66,6 +66,7 @@ def _usual_unit(column: Column, codes: Ints, people: int) -> Unit:
 
 
 def periods_of(study: Study, name: str, unit: Unit | None, order: Sequence[str] = ()) -> Periods:
+    """The periods of a column: its dates cut into a unit, or its values in the order of time."""
     column = study.population.columns.usable(name)
     codes = column.codes[study.rows]
     if column.kind == Kind.DATE:

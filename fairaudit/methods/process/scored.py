@@ -152,6 +152,7 @@ def _today(scored: Scored, favoured: Bools, stage: str | None) -> Today:
 
 
 def first_score(population: Population, name: str, followups: Followups) -> tuple[Scored, Today]:
+    """The score, turned the right way, and today's cut-off."""
     question, better = population.question, followups.score_better.get(name)
     if name == question.outcome and not question.favourable:
         side = Direction.AT_MOST if (better or question.better) == Better.LOWER else Direction.AT_LEAST

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
-from typing import overload
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from scipy import stats
 
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools
+from fairaudit.core.listing import Listing
 from fairaudit.methods.gap.baseline import Baseline, Contrast
 from fairaudit.methods.gap.estimate import (
     POWER,
@@ -82,7 +82,7 @@ class GroupTrend:
 
 
 @dataclass(frozen=True, eq=False)
-class Trend(Sequence[Period]):
+class Trend(Listing[Period]):
     column: str
     unit: Unit | None
     periods: tuple[Period, ...]  # their p-values and verdicts allow for their number
@@ -92,15 +92,8 @@ class Trend(Sequence[Period]):
     groups: tuple[GroupTrend, ...]
     order_assumed: bool = False
 
-    @overload
-    def __getitem__(self, index: int) -> Period: ...
-    @overload
-    def __getitem__(self, index: slice) -> Sequence[Period]: ...
-    def __getitem__(self, index: int | slice) -> Period | Sequence[Period]:
-        return self.periods[index]
-
-    def __len__(self) -> int:
-        return len(self.periods)
+    def _items(self) -> Sequence[Period]:
+        return self.periods
 
     @property
     def worse(self) -> list[Period]:
@@ -222,6 +215,7 @@ def before_the_last(study: Study, periods: Periods) -> Study:
 
 
 def trend(baseline: Baseline, periods: Periods, flagged: Sequence[Group]) -> Trend:
+    """The gap in each period, the test of a change, and the same for each flagged group."""
     study, timeline, groups = baseline.study, _Timeline(baseline, periods), {}
     gaps, change = timeline.follow(baseline.pooled, np.ones(len(study), bool))
     for done, group in enumerate(flagged[:_MOST_GROUPS]):

@@ -145,5 +145,6 @@ def _histogram(scored: Scored) -> Histogram:
 
 
 def validity(scored: Scored) -> Validity:
+    """Cohen's d, each class's AUC, and calibration."""
     one, other = _of_class(scored, scored.protected), _of_class(scored, ~scored.protected)
     return Validity(one, other, _difference(scored, one, other), _histogram(scored), *_calibration(scored))

@@ -59,6 +59,7 @@ def _errors(column: str, labels: dict[int, str], codes: Ints, population: Popula
 
 
 def error_rates(population: Population) -> ErrorRates | None:
+    """True and false positive rates (Hardt, Price and Srebro, 2016). None without true outcomes."""
     if population.truth is None:
         return None
     decided, compared, categories = population.decided, population.compared, []

@@ -63,6 +63,7 @@ class Levels:
 
 
 def level(amounts: Floats, design: Design) -> Level:
+    """The head count, mean and median of some amounts."""
     if not len(amounts):
         return Level()
     if np.array_equal(design.counts, design.weights):
@@ -121,6 +122,7 @@ def _histogram(study: Study, outcome: Amount) -> Histogram:
 
 
 def levels(study: Study, lines: LeastSquares, gap: Gap) -> Levels:
+    """Means and medians by class, category and unit."""
     population, outcome = study.population, study.outcome
     assert isinstance(outcome, Amount) and isinstance(population.outcome, Amount)
     amounts, design, decided = population.outcome.amounts, population.design, population.decided

@@ -59,6 +59,7 @@ def _benchmark(shares: dict[int, Share], categories: dict[int, Category]) -> int
 
 
 def category_rates(population: Population, omit_small: bool) -> tuple[Rate, ...]:
+    """Each category of each sensitive column, and of their intersection, against its benchmark."""
     y, design = population.outcome.favoured[population.decided], population.design[population.decided]
     rates = []
     for column, codes, categories in breakdowns(population):

@@ -66,6 +66,7 @@ def _effective_sizes(one: Share, other: Share) -> tuple[float, float]:
 
 
 def contrasted(one: Share, other: Share) -> Contrasted:
+    """The impact ratio, the gap in pooled standard errors, and Fisher's exact test."""
     sizes, values = np.array(_effective_sizes(one, other), float), np.array([one.value, other.value])
     pooled = np.average(values, weights=sizes)
     spread = np.sqrt(pooled * (1 - pooled) * np.sum(1 / sizes))

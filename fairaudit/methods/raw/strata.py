@@ -129,6 +129,7 @@ def strata_of(study: Study, name: str) -> tuple[Ints, list[str]]:
 
 
 def breakdown(baseline: Baseline, testable: bool) -> Breakdown | None:
+    """The rates within each value of `by`, pooled after Mantel and Haenszel (1959). None without that column."""
     population = baseline.study.population
     question, rows = population.question, population.compared
     if question.by is None:

@@ -71,6 +71,7 @@ class Trial:
         return Trial(study, context, *np.split(rows, [2 * len(rows) // 3]))
 
     def accuracy(self, outcomes: Outcomes, weights: Floats | None = None) -> Accuracy:
+        """Train on these outcomes, and test on the original ones of the held-out rows."""
         favoured = np.random.default_rng(0).random(len(self.train)) < outcomes[self.train]
         sampling = self.study.design.weights / self.study.design.counts
         weights = sampling if weights is None or not weights[self.train].any() else weights * sampling

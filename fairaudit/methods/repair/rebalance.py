@@ -29,6 +29,7 @@ def _weights(study: Study) -> Floats:
 
 
 def reweigh(columns: Columns, study: Study, plan: Plan) -> Repaired:
+    """Add the weights P(S) · P(y) / P(S, y) (Kamiran and Calders, 2012)."""
     weights, per_row = _weights(study), np.ones(len(columns.table))
     per_row[study.positions] = weights
     per_row = per_row[study.population.originals]
@@ -53,6 +54,7 @@ def reweigh(columns: Columns, study: Study, plan: Plan) -> Repaired:
 
 
 def resample(columns: Columns, study: Study, plan: Plan, seed: int) -> Repaired:
+    """Repeat and drop rows in proportion to those weights."""
     weights, rng = _weights(study), np.random.default_rng(seed)
     counts, copies = study.design.counts, np.zeros(len(study), np.int64)
     for kind in range(4):

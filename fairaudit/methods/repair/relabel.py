@@ -49,6 +49,7 @@ def _split_rows(
 
 
 def relabel(columns: Columns, study: Study, selection: Selection, badness: Floats, plan: Plan) -> Repaired:
+    """Write a favourable outcome for the chosen people into a copy of the table."""
     question, notes = study.question, list(selection.notes)
     entries = np.flatnonzero(selection.taken)
     rows, first, row_of = np.unique(study.positions[entries], return_index=True, return_inverse=True)

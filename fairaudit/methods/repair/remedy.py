@@ -31,6 +31,7 @@ def _rewritten(cells: pd.Series, column: Column, rows: Ints, values: Floats, dec
 
 
 def remedy(baseline: Baseline, groups: Sequence[Group], plan: Plan) -> Repaired:
+    """A copy of the table with the raises, and the list of them."""
     study, columns, question = baseline.study, baseline.study.columns, baseline.study.question
     population, name = study.population, question.outcome
     column = replace(columns[name], decimal=population.columns[name].decimal)

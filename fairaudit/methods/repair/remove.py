@@ -50,6 +50,7 @@ def _other_rows(columns: Columns, names: list[str]) -> dict[int, list[str]]:
 
 
 def remove(columns: Columns, study: Study, plan: Plan) -> Repaired:
+    """A copy of the table without the sensitive columns and the chosen stand-ins."""
     question = study.question
     names = list(dict.fromkeys([*question.sensitive, *map(columns.resolve, plan.drop)]))
     if question.outcome in names:

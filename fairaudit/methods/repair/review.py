@@ -49,6 +49,7 @@ class Review:
 
 
 def leakage(baseline: Baseline) -> float:
+    """How well the context tells the classes apart, as an area under the ROC curve."""
     study = baseline.study
     foreseen = baseline.propensity(study.population.protected_class)
     return max(0.5, area_under_curve((1e6 * foreseen).astype(np.int32), study.protected, study.design.weights))
@@ -70,6 +71,7 @@ def _changes(before: Overview, after: Overview) -> Iterator[Setback]:
 
 
 def setbacks(before: Overview, after: Overview) -> list[Setback]:
+    """The gaps that a repair left noticeably further from zero."""
     measure = before.gap.measure
     noticeable = _NOTICEABLE if measure.is_rate else measure.error(0, 4 * _NOTICEABLE)
     return [change for change in _changes(before, after) if abs(change.after) > abs(change.before) + noticeable]

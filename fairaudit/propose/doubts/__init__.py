@@ -14,6 +14,7 @@ from fairaudit.study.prepare import Study
 
 
 def data_doubts(study: Study) -> tuple[Concern, ...]:
+    """All the doubts about the rows, and about the columns in use."""
     question, found = study.question, [*row_doubts(study), *amount_doubts(study), *stage_doubts(study)]
     for name in dict.fromkeys(
         [

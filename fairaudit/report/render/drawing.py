@@ -178,6 +178,7 @@ def _key(trace: Any) -> Shape:
 
 
 def drawing(figure: go.Figure) -> dict[str, Any]:
+    """The size, shapes and legend that the PDF's template draws."""
     labels = _row_labels(figure.layout)
     if labels:
         left = min(max(_breadth(line) for label in labels for line in label.split("\n")) + 14, 0.45 * WIDTH)

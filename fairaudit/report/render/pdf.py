@@ -106,6 +106,7 @@ def _respelt(part: Any, codes: dict[int, str]) -> Any:
 
 
 def pdf(document: Document, paper: Paper) -> Pdf:
+    """A character that no font has is printed as its code."""
     data = {
         "title": document.title,
         "byline": document.byline,

@@ -75,6 +75,7 @@ def _of_table(option: str, value: Any) -> str:
 
 
 def steps(options: Mapping[str, Any]) -> Iterator[MendStep]:
+    """A sentence for each mend among some options."""
     for option, value in options.items():
         if isinstance(value, Mapping) and option != "stages":
             yield from (MendStep(option, name, _of_column(option, name, part)) for name, part in value.items() if part)

@@ -90,6 +90,7 @@ def _xls_sheet(book: Any, sheet: Any) -> Sheet:
 
 
 def open_sheets(raw: bytes) -> dict[str, Sheet]:
+    """A workbook's sheets by name, whatever its format."""
     if raw.startswith(b"PK"):
         reader = ExcelReader(io.BytesIO(raw), read_only=True, data_only=True)
         reader.read()

@@ -88,6 +88,7 @@ class _Adder:
 
 
 def odd_rows(table: pd.DataFrame) -> OddRows:
+    """The rows of a table that are not like its others, such as totals."""
     size, width = table.shape
     gaps = np.zeros(size, np.int16)
     for _, cells in table.items():

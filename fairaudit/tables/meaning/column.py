@@ -72,6 +72,7 @@ class Column:
         return date_text(number) if self.kind == Kind.DATE else number_text(number)
 
     def label(self, code: int) -> str:
+        """A value's text, by its code."""
         if code < 0:
             return BLANK
         if code >= len(self.numbers):
@@ -135,6 +136,7 @@ class Column:
         return None
 
     def require(self, value: object) -> int:
+        """As `find`, but a value that the column lacks is an error."""
         code = self.find(value)
         if code is None:
             raise InputError(

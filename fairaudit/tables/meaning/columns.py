@@ -134,6 +134,7 @@ class Columns:
         return Columns(self.dataset.with_table(self.table.iloc[positions]), self.mends, self)
 
     def read_as(self, name: str, kind: Kind) -> Column:
+        """A column, read as another kind than it would be."""
         column = self.usable(name)
         if column.kind == kind or name in (*self.mends.derived, *self.mends.rescale):
             return column

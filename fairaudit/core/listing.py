@@ -1,0 +1,24 @@
+"""Results that are sequences."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import TypeVar, overload
+
+Item = TypeVar("Item")
+
+
+class Listing(Sequence[Item]):
+    """A result that reads as the sequence of its main items."""
+
+    @abstractmethod
+    def _items(self) -> Sequence[Item]: ...
+
+    @overload
+    def __getitem__(self, index: int) -> Item: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Item]: ...
+    def __getitem__(self, index: int | slice) -> Item | Sequence[Item]:
+        return self._items()[index]
+
+    def __len__(self) -> int:
+        return len(self._items())
