@@ -33,6 +33,7 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.slow
 def test_the_three_doors_agree(case, tmp_path):
     table, choices = CASES[case]
     table.to_csv(path := tmp_path / "a.csv", index=False)

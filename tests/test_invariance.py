@@ -14,6 +14,8 @@ from made_up import applicants
 from fairaudit import Audit
 from fairaudit.spec.question import Question
 
+pytestmark = pytest.mark.slow
+
 
 @dataclass(frozen=True, eq=False)
 class Case:

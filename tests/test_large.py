@@ -94,6 +94,7 @@ RUNS = {
 
 
 @pytest.mark.parametrize(("run", "ending"), [*((run, "csv") for run in RUNS), ("relabel", "parquet")])
+@pytest.mark.slow
 def test_the_command_writes_the_same_from_codes(run, ending, tmp_path, monkeypatch):
     table, flags = RUNS[run]
     getattr(table(), f"to_{ending}")(path := tmp_path / f"a.{ending}", index=False)

@@ -8,6 +8,8 @@ from fairaudit import Audit, read_table
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import hiring, samples
 
+pytestmark = pytest.mark.slow
+
 COMPAS_CONTEXT = ["sex", "age", "juv_fel_count", "juv_misd_count", "juv_other_count", "priors_count", "c_charge_degree"]
 
 

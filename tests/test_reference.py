@@ -102,6 +102,7 @@ def lacks(thing, names):
     return [name for name in names.split() if not hasattr(thing, name)]
 
 
+@pytest.mark.slow
 def test_every_member(one, tmp_path):
     view, repaired = one.overview(), one.repair(**REPAIR)
     assert not lacks(view, "category_gaps rates errors breakdown stand_ins") and not lacks(view.gap, GAP)
@@ -134,6 +135,7 @@ def test_the_flags_are_the_options(folder, one):
     assert json.loads((folder / "out/summary.json").read_text("utf-8"))["gap"]["low"] == one.overview().gap.low
 
 
+@pytest.mark.slow
 def test_the_other_flags(folder):
     run = ["run", str(folder / "a.xlsx"), "--out", str(folder / "other")]
     assert main([*run, *OTHER_FLAGS.split()]) == 0

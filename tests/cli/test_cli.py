@@ -32,6 +32,7 @@ def done(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_the_command_writes_what_the_library_returns(done):
     one = audit(TABLE)
     assert summary(done / "out")["gap"]["estimate"] == one.overview().gap.estimate
@@ -50,6 +51,7 @@ def test_the_report_names_its_file_and_holds_no_row(done):
     )
 
 
+@pytest.mark.slow
 def test_saved_settings_hold_no_data_and_give_the_same_numbers(done):
     assert "secret" not in (done / "out/settings.json").read_text("utf-8")
     assert run(done, "--settings", done / "out/settings.json", out="again") == 0
@@ -64,6 +66,7 @@ def holds_whole(written, saved):
 
 
 @pytest.mark.parametrize(("version", "table", "gap"), [(1, "berkeley.csv", 0.0449), (2, "payroll.csv", -0.0164)])
+@pytest.mark.slow
 def test_the_settings_that_a_release_wrote_open_whole_and_give_its_figure(tmp_path, version, table, gap):
     saved = FIXTURES / "released" / f"settings-v{version}.json"
     assert main(["run", str(APP_FOLDER / "sample_data" / table), "--settings", str(saved), "--out", str(tmp_path)]) == 0
@@ -72,12 +75,14 @@ def test_the_settings_that_a_release_wrote_open_whole_and_give_its_figure(tmp_pa
     )
 
 
+@pytest.mark.slow
 def test_a_version_1_file_opens_whole_on_a_new_table(tmp_path):
     assert run(tmp_path, "--settings", VERSION_1, table=applicants(300, seed=5).iloc[:, ::-1]) == 0
     assert holds_whole(tmp_path / "out/settings.json", VERSION_1)
     assert summary(tmp_path / "out")["repair"]["changed"] == round(0.1 * summary(tmp_path / "out")["gap"]["size"])
 
 
+@pytest.mark.slow
 def test_a_version_2_file_opens_whole_on_a_new_table(tmp_path):
     saved = VERSION_1.with_name("settings-v2.json")
     table = applicants(300, seed=5).assign(team=lambda t: t.index % 70, w=lambda t: 1 + t.index % 3)
@@ -85,6 +90,7 @@ def test_a_version_2_file_opens_whole_on_a_new_table(tmp_path):
     assert holds_whole(tmp_path / "out/settings.json", saved)
 
 
+@pytest.mark.slow
 def test_flags_override_a_settings_file(tmp_path):
     assert (
         run(tmp_path, "--settings", VERSION_1, "--threshold", 0.4, "--no-context", "--where", "department=sales") == 0
@@ -118,6 +124,7 @@ def test_the_input_is_never_overwritten(done, capsys):
     assert "would overwrite" in capsys.readouterr().err and (done / "out/repaired.csv").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_users_text_stays_text_in_every_output(tmp_path, capsys):
     table = applicants(bias=2).rename(columns={"sex": "=sex()"}).replace({"F": "</script><b>F</b>", "care": "=1+1"})
     assert run(tmp_path, *FLAGS[:4], "--sensitive", "=sex()", "--by", "department", table=table) == 0
@@ -133,6 +140,7 @@ def test_users_text_stays_text_in_every_output(tmp_path, capsys):
     assert "=1+1" in [cell.value for cell in cells] and "f" not in {cell.data_type for cell in cells}
 
 
+@pytest.mark.slow
 def test_a_default_reference_is_saved_by_name(tmp_path):
     applicants().to_csv(tmp_path / "first.csv", index=False)
     applicants().replace({"F": "M", "M": "F"}).to_csv(tmp_path / "next.csv", index=False)
@@ -145,6 +153,7 @@ def test_a_default_reference_is_saved_by_name(tmp_path):
     assert share["interval"][0] < share["count"] / share["total"] < share["interval"][1]
 
 
+@pytest.mark.slow
 def test_the_report_is_the_same_whatever_was_looked_at_first():
     wide = TABLE.join(pd.DataFrame({f"x{step}": TABLE.index // step % 2 for step in range(1, 8)}))
     fresh, used = (audit(wide)._analysis for _ in range(2))

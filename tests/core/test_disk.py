@@ -60,6 +60,7 @@ def test_ctrl_c_at_any_move_leaves_the_old_results(folder, monkeypatch, step, mo
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs ulimit")
+@pytest.mark.slow
 def test_a_full_disk_is_one_line_and_leaves_the_old_results(folder):
     limited = ["sh", "-c", 'ulimit -f 1000; exec "$@"', "sh", sys.executable, "-m", "fairaudit"]
     ended = subprocess.run([*limited, *command(folder.parent)], capture_output=True, text=True, check=False)
@@ -82,6 +83,7 @@ def test_a_single_file_that_fails_leaves_the_old_one(folder, monkeypatch):
     assert contents(folder) == OLD
 
 
+@pytest.mark.slow
 def test_a_file_that_no_run_wrote_is_neither_removed_nor_overwritten(tmp_path, capsys):
     applicants().to_csv(tmp_path / "a.csv", index=False)
     (folder := tmp_path / "o").mkdir()

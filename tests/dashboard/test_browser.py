@@ -17,6 +17,8 @@ from fairaudit.experiments.process import STAGES, Truth, process
 from fairaudit.experiments.samples import ADULT
 from fairaudit.report.text.words import SCORE_NAMES, interval
 
+pytestmark = pytest.mark.slow
+
 PAGES = ("Question", "Overview", "Groups", "People", "Repair", "Report")
 
 

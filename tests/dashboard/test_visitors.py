@@ -11,6 +11,8 @@ from playwright.sync_api import expect
 
 from fairaudit.core import work
 
+pytestmark = pytest.mark.slow
+
 PAGES = ("Data", "Question", "Overview", "Groups", "People", "Repair", "Report")
 # The dashboard, where Streamlit drops a session at once when its browser is cut off.
 IMPATIENT = """

@@ -149,15 +149,18 @@ def leaks(seed, smallest):
 
 
 @pytest.mark.parametrize("seed", range(16))
+@pytest.mark.slow
 def test_nobody_follows_from_all_that_a_run_hands_in(seed):
     assert not leaks(seed, smallest=5)
 
 
+@pytest.mark.slow
 def test_the_solver_does_find_people_where_nothing_is_withheld():
     assert sum(leaks(seed, smallest=1) for seed in range(4)) >= 3
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_no_passage_of_a_few_follows_from_the_others(seed):
     rng, stages = np.random.default_rng(seed), ["Applied", "Screened", "Offered", "Hired"]
     sex = np.repeat(["F", "M"], [30, 120])
@@ -177,6 +180,7 @@ def all_text(document):
     return " ".join([page, *pdf_pages(pdf(document, Paper.A4).content), cells])
 
 
+@pytest.mark.slow
 def test_a_category_of_three_is_in_no_table_chart_or_sentence():
     table = applicants(600, bias=1).assign(origin=["A", "A", "B", "C", "C", "D"] * 100)
     table.loc[:2, ["origin", "hired"]] = ["Tuvalu", "no"]
@@ -192,6 +196,7 @@ def test_a_class_of_a_few_gets_no_figure_and_no_clean_bill():
     assert set(tables_of(document)) <= {"Rates by sex", "File", "Rows", "Settings", "Bins"}
 
 
+@pytest.mark.slow
 def test_no_value_of_one_person_is_quoted():
     table = applicants(600).assign(
         salary=lambda t: 30_000 + 37 * t.index, hours=[40, 20] * 300, truth=["good", "bad"] * 300
@@ -224,6 +229,7 @@ def test_a_new_part_that_declares_nobody_is_withheld(monkeypatch):
     )
 
 
+@pytest.mark.slow
 def test_nothing_is_withheld_of_a_table_without_small_cells():
     table = applicants(3_000, bias=1).drop(columns="score").assign(period=["Q1", "Q2"] * 1_500)
     analysis = audit(table, by="department")._analysis
@@ -242,6 +248,7 @@ def test_head_counts_are_of_people_and_not_of_their_rows():
     assert tables_of(documents["report"])["Gaps"]["People"][0] == str(women)
 
 
+@pytest.mark.slow
 def test_the_report_is_the_same_with_and_without_a_statutory_table():
     analysis = Audit(firm(0, False), "pay", sensitive="sex", protected="Female", context=["unit"], by="unit")._analysis
     alone, beside = (

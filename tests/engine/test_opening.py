@@ -164,6 +164,7 @@ def worked():
     return workspace
 
 
+@pytest.mark.slow
 def test_a_saved_audit_reopens_to_the_same_report(worked):
     again = reopened(files.audit(worked))
     assert (
@@ -174,6 +175,7 @@ def test_a_saved_audit_reopens_to_the_same_report(worked):
 
 
 @pytest.mark.parametrize("source", ["now", "version 1"])
+@pytest.mark.slow
 def test_the_command_runs_a_saved_audit(worked, tmp_path, source):
     content = files.audit(worked) if source == "now" else (FIXTURES / "released" / "audit-v1.fairaudit").read_bytes()
     (tmp_path / "a.fairaudit").write_bytes(content)
@@ -246,6 +248,7 @@ def notes_by_id(workspace):
     return {workspace.columns.table["id"].iloc[position]: text for position, text in found.items()}
 
 
+@pytest.mark.slow
 def test_a_note_stays_with_its_person_whatever_is_stacked_or_taken_away():
     workspace = opened(Upload("a.csv", b"Hiring\n\n" + upload(TABLE[:100]).raw))
     noted(workspace, 7, "first")
@@ -266,6 +269,7 @@ def test_comparing_the_periods_keeps_the_notes_of_both():
     assert notes_by_id(workspace) == {"P7": "spring", "P200": "autumn"} and len(workspace.current().trend()) == 2
 
 
+@pytest.mark.slow
 def test_no_upload_drops_an_audit_with_work_and_one_file_saves_them_all():
     workspace = opened(upload(TABLE), **CHOSEN)
     noted(workspace, 7, "first")

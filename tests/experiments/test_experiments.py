@@ -8,6 +8,8 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import adult, hiring
 from fairaudit.spec.plan import Plan
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def original():

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from validation import traps
 
+pytestmark = pytest.mark.slow
+
 
 def draws(world, count, gap=0.0):
     rngs = map(np.random.default_rng, range(count))

@@ -66,6 +66,7 @@ def test_the_county(real_file):
 
 @pytest.mark.parametrize("cluster", [None, "Team"])
 @pytest.mark.parametrize(("scale", "left"), [("percent", "np.log(Salary)"), ("units", "Salary")])
+@pytest.mark.slow
 def test_the_regression_is_that_of_statsmodels(scale, left, cluster):
     table = TABLE.assign(Team=TABLE.index % 75)
     errors = {"cov_type": "cluster", "cov_kwds": {"groups": table["Team"]}} if cluster else {"cov_type": "HC1"}
@@ -92,6 +93,7 @@ def test_the_explained_parts_are_gelbachs_and_add_up():
         assert whole == pytest.approx(found.gap.raw, rel=1e-5)
 
 
+@pytest.mark.slow
 def test_a_cut_in_one_department_is_found_and_measured():
     (group,) = audit(payroll(), per="FTE").groups()
     assert group.conditions == {"Sex": "Female", "Department": "Sales"} and group.low < -0.08 < group.high
@@ -126,6 +128,7 @@ def test_where_lower_is_better_a_higher_rate_is_the_harm():
     assert (repaired.table["rate"] <= table["rate"]).all() and abs(one.review(repaired).after.gap.estimate) < 0.03
 
 
+@pytest.mark.slow
 def test_order_units_and_payrolls_own_forms_change_nothing(plain):
     share = np.where(TABLE.index % 4 == 0, 20, 40)
     rewritings = [
@@ -142,6 +145,7 @@ def test_order_units_and_payrolls_own_forms_change_nothing(plain):
         assert figures(audit(table, **options)) == figures(plain).expected
 
 
+@pytest.mark.slow
 def test_counts_are_repeated_rows_and_weights_are_those_of_statsmodels():
     table = TABLE[:300].assign(n=1 + TABLE.index[:300] % 3)
     counted, times = audit(table, count="n"), table.pop("n")
@@ -153,6 +157,7 @@ def test_counts_are_repeated_rows_and_weights_are_those_of_statsmodels():
     assert view.gap.raw == pytest.approx(women / men - 1)
 
 
+@pytest.mark.slow
 def test_the_pay_of_a_few_is_withheld():
     table = TABLE.assign(
         Sex=TABLE["Sex"].mask(TABLE.index < 2, "X"), Salary=TABLE["Salary"].mask(TABLE.index < 2, 77_777)
@@ -167,6 +172,7 @@ def settled(table, **options):
     return audit(table, **options | doubt.options)
 
 
+@pytest.mark.slow
 def test_hourly_rates_and_part_time_are_asked_about_and_mended(plain):
     hourly = TABLE.assign(Salary=TABLE["Salary"].mask(TABLE.index < 2, TABLE["Salary"] / 2_080))
     assert figures(settled(hourly)) == figures(plain).expected
@@ -197,6 +203,7 @@ def test_percentages_are_compared_in_points():
     assert re.search(r"0\.[45]\d points higher in “rate”.* 5\.\d\d% against", headline_text(one))
 
 
+@pytest.mark.slow
 def test_nobody_is_left_out_without_a_question():
     zeros = TABLE.assign(Salary=TABLE["Salary"].mask(TABLE.index < 9, 0))
     one = audit(zeros)
@@ -242,6 +249,7 @@ def test_the_form_asks_of_a_payroll_what_the_library_would(plain):
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.slow
 def test_tiny_and_odd_tables_give_a_whole_report(seed):
     rng, rows = np.random.default_rng(seed), [4, 12, 26, 70][seed % 4]
     table = pd.DataFrame(
@@ -254,6 +262,7 @@ def test_tiny_and_odd_tables_give_a_whole_report(seed):
     assert b"nan" not in text.replace(b"nanc", b"") and b"refus" not in text
 
 
+@pytest.mark.slow
 def test_the_command_writes_it_all_and_the_script_agrees(tmp_path):
     payroll(500).to_csv(tmp_path / "a.csv", index=False)
     flags = ["--outcome", "Salary", "--better", "higher", "--per", "FTE", "--plus", "Bonus", "--sensitive", "Sex"]

@@ -53,6 +53,7 @@ def test_accepting_it_settles_the_verdict_and_moves_no_figure():
     assert headline_of(accepted)[0].title == "No gap beyond chance between comparable people"
 
 
+@pytest.mark.slow
 def test_the_command_prints_the_concern_and_the_report_keeps_it(tmp_path, capsys):
     fair_interviews().to_csv(tmp_path / "a.csv", index=False)
     command = ["run", str(tmp_path / "a.csv"), "--outcome", "hired", "--favourable", "yes", "--sensitive", "sex"]
@@ -75,6 +76,7 @@ def test_a_date_after_the_decision_is_a_concern():
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("astray", [1e15, 1e308])
+@pytest.mark.slow
 def test_one_huge_number_is_a_concern_and_sets_nobodys_distances(astray):
     table = applicants(1_500).astype({"score": float})
     strayed = table.assign(score=table["score"].mask(table.index == 5, astray))

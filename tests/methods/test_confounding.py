@@ -27,6 +27,7 @@ def many_small_branches(rng):
 
 @pytest.mark.parametrize("planted", [0, 0.15])
 @pytest.mark.parametrize("world", [suited_to_the_job, middle_age_is_best, many_small_branches])
+@pytest.mark.slow
 def test_the_gap_is_the_planted_one_on_average(world, planted):
     errors = []
     for seed in range(4):

@@ -45,6 +45,7 @@ def test_a_missing_factor_as_strong_as_the_robustness_value_erases_the_gap():
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_the_bounds_are_the_extremes_of_every_way_to_fill_in_the_unknown(seed):
     rng, table = np.random.default_rng(seed), applicants(30, seed=seed)[["sex", "hired"]]
     table.loc[rng.choice(8, 4, replace=False), "sex"] = None
@@ -73,6 +74,7 @@ def test_with_no_context_the_joint_test_is_pearsons():
     assert (joint.statistic, joint.df) == (pytest.approx(theirs.statistic, rel=0.002), theirs.dof)
 
 
+@pytest.mark.slow
 def test_the_joint_test_holds_its_level_where_the_context_explains_the_differences():
     p_values = []
     for seed in range(25):

@@ -72,6 +72,7 @@ def test_a_small_category_sets_the_ratios_unless_it_is_excluded():
     assert (asian.omitted, asian.people, asian.selected) == (True, 2, 2) and [one.ratio for one in others] == [0.8, 1]
 
 
+@pytest.mark.slow
 def test_one_flag_writes_it_and_a_small_cell_is_shown_only_on_request(tmp_path, capsys):
     SMALL.to_csv(tmp_path / "a.csv", index=False)
     flags = ["--outcome", "hired", "--favourable", "yes", "--sensitive", "sex", "--local-law-144", "--omit-small"]

@@ -81,6 +81,7 @@ def test_mantel_haenszel_by_its_formula():
     ("rows", "bias", "verdict"),
     [(600, 1.5, "protected worse"), (600, -1.5, "reference worse"), (4_000, 0, "no gap"), (50, 0, "too little data")],
 )
+@pytest.mark.slow
 def test_verdicts(rows, bias, verdict):
     """Each is right nine times in ten or more, so three misses in eight would be a fault."""
     verdicts = [audit(applicants(rows, bias, seed))._analysis.gap().verdict for seed in range(8)]

@@ -68,6 +68,7 @@ def test_an_m_that_could_be_either_sex_is_asked_about():
     assert of_firm("GB", spanish, women="M", men="H").gaps == of_firm("GB").gaps
 
 
+@pytest.mark.slow
 def test_the_command_writes_both_and_says_what_is_left_to_the_employer(tmp_path):
     FIRM.to_csv(tmp_path / "a.csv", index=False)
     flags = [

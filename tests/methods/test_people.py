@@ -42,6 +42,7 @@ def random_bins(seed):
 
 
 @pytest.mark.parametrize("seed", range(24))
+@pytest.mark.slow
 def test_exact_matching_equals_brute_force_over_all_orders(seed):
     bins, protected, outcomes = random_bins(seed)
     found = match(bins, protected, outcomes, np.ones(len(bins)))
@@ -112,6 +113,7 @@ def all_pairs_delta(table, protected, y, k):
 
 
 @pytest.mark.parametrize("seed", range(24))
+@pytest.mark.slow
 def test_delta_equals_all_pairs(seed):
     table, protected, y = mixed_table(seed)
     k = [1, 3, 8, 16, 32][seed % 5]
@@ -128,6 +130,7 @@ def test_delta_equals_all_pairs(seed):
 
 
 @pytest.mark.parametrize(("variables", "k"), [(6, 1), (20, 16), (50, 8)])
+@pytest.mark.slow
 def test_a_scan_finishes_the_searches_of_a_wide_context_exactly(variables, k, monkeypatch):
     rng, rows = np.random.default_rng(variables), 1_200
     kinds = (

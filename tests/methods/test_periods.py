@@ -31,6 +31,7 @@ def two_departments(share, gap_in_care, seed, rows=4_000):
     )
 
 
+@pytest.mark.slow
 def test_each_period_has_the_gap_of_its_own_audit_and_the_change_is_named():
     parts = {f"Q{quarter} 2025": applicants(1_200, 1.0 * (quarter > 2), seed=quarter) for quarter in (3, 1, 4, 2)}
     trend = audit(stack(parts, "When")).trend()
@@ -61,6 +62,7 @@ def test_a_group_is_followed(gaps, persistence):
     assert (group.label, group.persistence) == ("sex = F and department = care", persistence)
 
 
+@pytest.mark.slow
 def test_one_period_significant_and_the_next_not_is_no_change():
     """The same bias in both. The second is too small to show it more than one time in three."""
     trends = [

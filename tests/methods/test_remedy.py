@@ -69,6 +69,7 @@ def german(value):
 
 
 @pytest.mark.parametrize("spell", ["${:,.2f}".format, german, lambda value: f"CHF {value:,}".replace(",", "'"), str])
+@pytest.mark.slow
 def test_a_new_amount_is_written_as_the_old_one_was(one, spell):
     def written(table):
         return table.assign(Salary=table["Salary"].map(spell)).to_csv(index=False, sep=";")

@@ -103,6 +103,7 @@ def graded(seed):
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_the_default_repair_is_even_and_an_uneven_one_is_warned_of(seed):
     one = audit(graded(seed))
     even = one.repair()

@@ -76,6 +76,7 @@ def staged():
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.slow
 def test_the_defaults_read_every_layout_alike(layout):
     draft = Draft()
     draft.use(columns_of(LAYOUTS[layout]))
@@ -90,6 +91,7 @@ def test_the_defaults_read_every_layout_alike(layout):
     assert [one.end for one in funnel.at_fault] == ["Interviewed"]
 
 
+@pytest.mark.slow
 def test_the_barrier_is_named_in_the_headline_and_is_the_audit_of_that_stage(staged):
     funnel, analysis = staged.funnel(), staged._analysis
     (passage,) = funnel.at_fault
@@ -174,6 +176,7 @@ def test_refusals_name_the_cause(changes, cause):
         Audit(TABLE, **ASKED, **changes)
 
 
+@pytest.mark.slow
 def test_a_passage_of_a_few_people_is_withheld():
     few = TABLE.drop(TABLE.index[(REACHED >= 3) & (TABLE["Sex"] == "Female")][3:])
     blocks = document_of(Audit(few, **ASKED, stages=STAGES, context=[])._analysis).sections["Stages"]
@@ -259,6 +262,7 @@ def test_the_favourable_stage_is_not_guessed_from_being_rare():
     assert not draft["favourable"] and not draft["stages"]
 
 
+@pytest.mark.slow
 def test_dates_of_withdrawing_and_leaving_are_no_stages():
     table = marks(day, "").replace("Withdrawn", "")
     table["Withdrawn on"], table["Termination"] = (

@@ -143,6 +143,7 @@ REWRITINGS = [
 
 @pytest.mark.parametrize("rewrite", REWRITINGS)
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_a_rewritten_table_gives_the_clean_answer_directly_or_after_the_proposed_mends(rewrite, seed):
     messy, truth, options = rewrite(clean(seed, 200), np.random.default_rng([seed, 2]))
     one, accepted = mended(read(messy.to_csv(index=False)) if seed % 2 else messy, **options)
@@ -150,6 +151,7 @@ def test_a_rewritten_table_gives_the_clean_answer_directly_or_after_the_proposed
 
 
 @pytest.mark.parametrize("seed", range(30))
+@pytest.mark.slow
 def test_a_clean_table_raises_no_doubt(seed):
     rng, table = np.random.default_rng([seed, 3]), clean(seed, (60, 400, 3_000)[seed % 3])
     rows = len(table)
@@ -168,6 +170,7 @@ def test_a_clean_table_raises_no_doubt(seed):
 
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.file)
+@pytest.mark.slow
 def test_the_samples_raise_no_doubt(sample):
     assert not doubts(Audit(read(sample.path.read_bytes(), sample.file), **sample.question.values()))
 
@@ -183,6 +186,7 @@ def test_the_samples_raise_no_doubt(sample):
         ("professors.csv", ("rank", "Prof", "sex")),
     ],
 )
+@pytest.mark.slow
 def test_real_tables_raise_no_doubt(real_file, name, question):
     assert not doubts(Audit(read(real_file(name).read_bytes()), *question))
 
@@ -261,6 +265,7 @@ def test_an_unstated_answer_is_unknown_unless_it_is_asked_about():
     assert not audit(table, as_written={"sex": "Decline to self identify"}).left_out
 
 
+@pytest.mark.slow
 def test_the_command_prints_flags_that_settle_each_doubt(tmp_path, capsys):
     table = spellings(clean(0), np.random.default_rng(11))[0].assign(years=lambda t: t["years"].mask(t.index < 9, -1))
     pd.concat([table, table]).to_csv(tmp_path / "a.csv", index=False)
@@ -294,6 +299,7 @@ def test_those_outside_a_filter_are_counted_as_people():
     assert list(audit(counts, count="count", where={"department": "care"}).left_out.values()) == [outside]
 
 
+@pytest.mark.slow
 def test_a_wide_table_gets_the_columns_that_matter_and_a_doubt():
     rng, table = np.random.default_rng(5), applicants(1_500)
     wide = pd.concat([pd.DataFrame(rng.normal(size=(1_500, 70)).round(2)).add_prefix("x"), table], axis=1)

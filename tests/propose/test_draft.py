@@ -183,6 +183,7 @@ def as_shown(draft):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_no_sequence_of_edits_loses_a_choice(draft, seed):
     """An edit changes its own option alone, and after any detour that is taken back, the form shows what it did."""
     rng = random.Random(seed)

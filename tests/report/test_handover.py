@@ -39,6 +39,7 @@ def tables(document):
     return [block for part in document.sections.values() for block in unfolded(part) if isinstance(block, Table)]
 
 
+@pytest.mark.slow
 def test_the_pdf_opens_with_one_page_for_a_manager_and_numbers_its_pages(result):
     document = handed_in(result, Notes({"": Comments("Seen and agreed.")}), auditor="The audit office")["report"]
     pages = pdf_pages(pdf(document, Paper.A4).content)
@@ -81,6 +82,7 @@ def test_the_workbook_shows_numbers_as_the_report_does_and_holds_no_person(resul
     assert (gap.value, gap.number_format) == (round(100 * result.gap().raw, 1), "#,##0.0")
 
 
+@pytest.mark.slow
 def test_libreoffice_prints_the_whole_workbook_one_page_wide(result, office, tmp_path):
     document = document_of(result)
     (tmp_path / "tables.xlsx").write_bytes(workbook_bytes(document, Paper.A4))

@@ -12,6 +12,8 @@ from made_up import applicants
 
 from fairaudit.cli import main
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = 'F"""\'); raise SystemExit(3) #\\'
 HIRED = ["--outcome", "hired", "--favourable", "yes", "--sensitive", "sex"]
 

@@ -135,6 +135,7 @@ def test_one_person_does_not_make_a_four_fifths_finding():
     assert headline_of(one)[1].title == "The raw rates pass the four-fifths rule"
 
 
+@pytest.mark.slow
 def test_the_luckiest_of_twenty_categories_is_put_down_to_chance():
     titles = []
     for rng in map(np.random.default_rng, range(8)):

@@ -28,6 +28,7 @@ def clean():
 @pytest.mark.parametrize(
     ("good", "bad", "asked"), [("1", "2", 1), ("0", "1", "0"), ("True", "False", True), ("1.0", "0.0", 1)]
 )
+@pytest.mark.slow
 def test_the_users_favourable_code_holds_and_a_repaired_cell_is_spelt_like_its_neighbours(clean, good, bad, asked):
     one = audit(read(TABLE.replace({"yes": good, "no": bad}).to_csv(index=False)), favourable=[asked])
     assert results(one) == clean
@@ -117,6 +118,7 @@ def test_a_rule_with_exactly_the_least_support_is_kept():
     assert audit(table, support=0.281).groups().rules.empty
 
 
+@pytest.mark.slow
 def test_thirty_columns_that_are_nearly_all_no():
     flags = pd.DataFrame(np.where(np.random.default_rng(0).random((1_500, 30)) < 0.03, "yes", "no")).add_prefix("flag")
     one = audit(applicants(1_500, bias=1.5)[["sex", "hired"]].join(flags))
@@ -143,6 +145,7 @@ def test_a_repair_that_makes_a_gap_worse_says_so():
 
 
 @pytest.mark.parametrize("seed", range(16))
+@pytest.mark.slow
 def test_tiny_and_lopsided_tables_get_a_whole_report(seed):
     rng = np.random.default_rng(seed)
     rows = int(rng.choice([2, 3, 5, 12, 40]))

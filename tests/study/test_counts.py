@@ -19,6 +19,7 @@ COUNTS = TABLE.groupby(["department", "sex", "hired"]).size().reset_index(name="
         COUNTS.assign(department=COUNTS["department"] + " Total"),
     ],
 )
+@pytest.mark.slow
 def test_totals_in_a_table_of_counts_are_not_people(totals):
     one = audit(pd.concat([totals, COUNTS]), count="n")
     assert results(one) == results(audit(COUNTS, count="n"))

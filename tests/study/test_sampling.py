@@ -88,6 +88,7 @@ def test_the_scale_of_the_weights_does_not_matter():
 
 
 @pytest.mark.parametrize("method", ["relabel", "reweigh", "resample"])
+@pytest.mark.slow
 def test_a_repair_closes_the_weighted_gap(method):
     table = teams()
     table["w"] *= np.where((table["sex"] == "F") & (table["hired"] == "no"), 2, 1)

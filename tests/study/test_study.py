@@ -53,6 +53,7 @@ def test_without_context_the_gap_is_the_raw_one():
 
 
 @pytest.mark.parametrize("rows", [120, 900])
+@pytest.mark.slow
 def test_shuffling_rows_or_columns_changes_no_result(rows):
     table = applicants(rows, bias=1.2)
     table.loc[::11, "score"] = None

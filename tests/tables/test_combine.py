@@ -72,6 +72,7 @@ def test_a_stack_takes_columns_in_any_order_and_refuses_another_layout():
         stack({"a": TABLE, "b": TABLE.rename(columns={"sex": "gender"})})
 
 
+@pytest.mark.slow
 def test_the_command_stacks_sheets_and_files_and_finds_the_id_to_join_by(tmp_path):
     with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
         for name, part in {

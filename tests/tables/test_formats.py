@@ -29,6 +29,7 @@ def merged_xls(path):
 
 
 @pytest.mark.parametrize(("name", "write"), [("a.xlsx", merged_xlsx), ("a.xls", merged_xls)])
+@pytest.mark.slow
 def test_a_cell_merged_downwards_holds_for_each_of_its_rows(name, write, tmp_path):
     write(tmp_path / name)
     one = audit(read_table(tmp_path / name))

@@ -35,6 +35,7 @@ def offices(tilt, seed=0):
 
 
 @pytest.mark.parametrize("tilt", [0, 0.4])
+@pytest.mark.slow
 def test_the_data_says_whether_numbers_are_codes_and_a_heading_only_asks(tilt):
     named, foreign = (audit(offices(tilt).rename(columns={"office": name})) for name in ("office", "oficina"))
     assert results(named) == results(foreign)
@@ -46,6 +47,7 @@ def test_the_data_says_whether_numbers_are_codes_and_a_heading_only_asks(tilt):
     assert audit(offices(tilt), kinds={"office": "number"}).notes == []
 
 
+@pytest.mark.slow
 def test_amounts_that_go_with_the_class_or_the_outcome_are_not_codes():
     assert not any(audit(applicants(rows, seed=rows)).notes for rows in range(150, 6_000, 150))
 

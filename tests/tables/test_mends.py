@@ -38,6 +38,7 @@ def by_age(table, edge=40, name="age", **options):
         ["<25%", "25%-<30%", "30%-<40%", "40%-<50%", "50%-<60%", "≥60%"],
     ],
 )
+@pytest.mark.slow
 def test_ranges_are_ordered_and_cut_only_at_their_edges(labels):
     table = aged()
     ranged = table.assign(age=pd.cut(table["age"], [0, 25, 30, 40, 50, 60, 99], right=False, labels=labels).astype(str))
@@ -71,6 +72,7 @@ def test_codes_that_look_like_ranges_stay_categories(labels):
     assert columns_of(pd.DataFrame({"x": labels * 9}))["x"].kind == "category"
 
 
+@pytest.mark.slow
 def test_age_is_in_completed_years_at_a_column_or_a_day():
     table = aged()
     applied = pd.Timestamp("2024-01-01") + pd.to_timedelta(table.index % 300, "D")
@@ -123,6 +125,7 @@ def test_several_races_are_one_category_in_any_order_and_the_us_rule_is_proposed
 
 
 @pytest.mark.parametrize("method", ["relabel", "reweigh", "resample", "remove"])
+@pytest.mark.slow
 def test_a_repair_keeps_the_cells_as_written_and_is_reviewed_under_the_mends(method):
     table = aged().assign(
         sex=lambda t: t["sex"].mask((t.index % 3 == 0) & (t["sex"] == "F"), "Frau"), id=lambda t: t.index
@@ -136,6 +139,7 @@ def test_a_repair_keeps_the_cells_as_written_and_is_reviewed_under_the_mends(met
     assert method == "resample" or repaired.table[:400].equals(repaired.table[400:].reset_index(drop=True))
 
 
+@pytest.mark.slow
 def test_the_script_reproduces_a_mended_and_joined_audit(tmp_path):
     table = races().assign(
         id=lambda t: t.index, score=lambda t: t["score"].mask(t.index < 9, 999), band=["<5", "5-9", "10+"] * 140
@@ -158,6 +162,7 @@ def test_the_script_reproduces_a_mended_and_joined_audit(tmp_path):
         assert printed.count(", as in the report") == 2
 
 
+@pytest.mark.slow
 def test_the_mortgage_register_proposes_its_whole_question(real_file):
     table = read(real_file("hmda_one_lender.csv").read_bytes())
     gap = (one := Audit(table)).overview().gap

@@ -68,6 +68,7 @@ def clean():
 
 
 @pytest.mark.parametrize("name", SAVED_AS)
+@pytest.mark.slow
 def test_a_saved_file_gives_the_clean_audit_and_is_written_back_byte_for_byte(clean, name):
     raw = SAVED_AS[name] if isinstance(SAVED_AS[name], bytes) else SAVED_AS[name].encode()
     assert results(audit(read(raw))) == clean
@@ -187,6 +188,7 @@ FORMATS = {
 
 
 @pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.slow
 def test_every_format_gives_the_same_audit(clean, tmp_path, name):
     FORMATS[name](tmp_path / name)
     one = audit(read_table(tmp_path / name))

@@ -44,6 +44,7 @@ def with_formula_totals():
 
 
 @pytest.mark.parametrize("ending", ["xlsx", "xls"])
+@pytest.mark.slow
 def test_formula_totals_saved_by_a_real_spreadsheet_program(office, tmp_path, ending):
     def hide(sheet):
         sheet.row_dimensions[9].hidden = sheet.column_dimensions["C"].hidden = True
@@ -67,6 +68,7 @@ def test_a_formula_without_a_stored_result_is_a_doubt():
     assert "14 formulas, from B2 on" in audit(table).concerns[0].message
 
 
+@pytest.mark.slow
 def test_people_with_blanks_are_never_taken_for_totals():
     for rng in map(np.random.default_rng, range(20)):
         table = applicants(80).assign(number=range(80), flag=rng.integers(2, size=80), age=rng.integers(18, 70, 80))
