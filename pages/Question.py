@@ -26,7 +26,7 @@ with page("Question") as workspace:
         show(Callout(Tone.NOTE, question_sentence(study)))
         if study.population.left_out:
             show(left_out_table(study))
-        show(*(Text(worded(note), small=True) for note in (*workspace.draft.reasons(), *study.notes)))
+        show(*(Text(worded(note), small=True) for note in study.notes))
         if st.button("Yes, run this audit", type="primary"):
             workspace.case.stage = None
             workspace.confirm()

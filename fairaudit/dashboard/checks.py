@@ -6,7 +6,7 @@ import streamlit as st
 
 from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError
-from fairaudit.dashboard.show import show
+from fairaudit.dashboard.show import beside, show
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Text
 from fairaudit.report.parts.context import doubt_callout
@@ -17,10 +17,7 @@ from fairaudit.study.prepare import Study
 def remedies(workspace: Workspace, error: InputError) -> None:
     """A button for each set of options that would let the audit go on."""
     for place, options in enumerate(error.remedies):
-        left, right = st.columns([4, 1], vertical_alignment="center")
-        with left:
-            show(Text(proposal(options, {})))
-        if right.button("Do this", key=f"remedy {place}", width="stretch"):
+        if beside(Text(proposal(options, {})), "Do this", key=f"remedy {place}"):
             workspace.apply(options)
             st.rerun()
 

@@ -13,7 +13,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.dashboard.opening import compare_with_previous, open_asked, open_audits, open_table
 from fairaudit.dashboard.server import KEY, claim
 from fairaudit.dashboard.shell import go_to, mendable
-from fairaudit.dashboard.show import show
+from fairaudit.dashboard.show import beside, show
 from fairaudit.dashboard.widgets import (
     control,
     one,
@@ -80,19 +80,19 @@ def _refusal(workspace: Workspace, name: str, why: str, upload: Upload | None) -
 def way_back(workspace: Workspace) -> None:
     """Offer the audit that was open before this one."""
     if (previous := workspace.book.previous) is not None:
-        left, right = st.columns([4, 1], vertical_alignment="center")
-        with left:
-            show(Text(f"Your audit of “{previous.name}” is still there, with its notes.", small=True))
-        if right.button("Go back to it", width="stretch"):
+        if beside(
+            Text(f"Your audit of “{previous.name}” is still there, with its notes.", small=True), "Go back to it"
+        ):
             workspace.open(previous)
             st.rerun()
 
 
 def _offer_comparison(workspace: Workspace) -> None:
-    left, right = st.columns([4, 1], vertical_alignment="center")
-    with left:
-        show(Text("Is this the next period? Put it after the earlier table, and see what changed."))
-    if right.button("Compare the periods", type="primary", width="stretch"):
+    if beside(
+        Text("Is this the next period? Put it after the earlier table, and see what changed."),
+        "Compare the periods",
+        type="primary",
+    ):
         with mendable(workspace):
             compare_with_previous(workspace)
             go_to("Periods" if workspace.is_confirmed else "Question")

@@ -7,7 +7,7 @@ import streamlit as st
 
 from fairaudit.core.errors import InputError
 from fairaudit.dashboard.opening import add_file
-from fairaudit.dashboard.show import show
+from fairaudit.dashboard.show import beside, show
 from fairaudit.dashboard.widgets import control, one, option, several, take_upload
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Callout, Text, Tone
@@ -17,10 +17,7 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 def _added(workspace: Workspace, sentence: str, key: str, without: Files) -> None:
-    left, right = st.columns([5, 1], vertical_alignment="center")
-    with left:
-        show(Text(sentence))
-    if right.button("Remove", key=key, width="stretch"):
+    if beside(Text(sentence), "Remove", key=key):
         workspace.case.origin = without
         if key == "unjoin":
             workspace.draft.apply(dict.fromkeys(("on", "right_on", "right_sheet", "loose_ids")))

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from fairaudit.dashboard.show import show
+from fairaudit.dashboard.show import beside, show
 from fairaudit.dashboard.widgets import MOST_OPTIONS, one, several, text, view
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Text
@@ -74,10 +74,7 @@ def mend_form(workspace: Workspace) -> None:
             if name in draft["sensitive"] and not column.ordered:
                 _us_rule(workspace, name)
         for step in steps({option: draft[option] for option in STEPS}):
-            left, right = st.columns([5, 1], vertical_alignment="center")
-            with left:
-                show(Text(step.sentence))
-            if right.button("Undo", key=f"undo {step.option} {step.column}", width="stretch"):
+            if beside(Text(step.sentence), "Undo", key=f"undo {step.option} {step.column}"):
                 if step.column is None:
                     draft.choose(step.option, None)
                 else:

@@ -240,10 +240,8 @@ def _more(workspace: Workspace, offer_stages: bool) -> None:
 
 
 def _context(workspace: Workspace) -> Study:
-    draft, advice = (
-        workspace.draft,
-        "Keep only what was known before the decision. Too much context explains real discrimination away.",
-    )
+    draft = workspace.draft
+    advice = "Keep only what was known before the decision. Too much context explains real discrimination away."
     population = draft.population()  # what is wrong with it is about the steps above
     show(Heading("3. What may lawfully explain the decision"), Text(advice, small=True))
     if population.too_many:

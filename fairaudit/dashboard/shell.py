@@ -14,7 +14,7 @@ from fairaudit.core.paths import APP_FOLDER
 from fairaudit.dashboard.ahead import warm_up
 from fairaudit.dashboard.checks import remedies
 from fairaudit.dashboard.keeping import expired_callout, keeping_controls
-from fairaudit.dashboard.show import show
+from fairaudit.dashboard.show import beside, show
 from fairaudit.dashboard.visit import visitors_workspace
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
@@ -153,10 +153,7 @@ def need_table(workspace: Workspace) -> Columns:
 
 
 def _one_stage(workspace: Workspace, stage: str) -> None:
-    left, right = st.columns([3, 1], vertical_alignment="center")
-    with left:
-        show(Text(f"This is the audit of one passage alone: that to “{stage}”."))
-    if right.button("Back to the whole process", width="stretch"):
+    if beside(Text(f"This is the audit of one passage alone: that to “{stage}”."), "Back to the whole process"):
         workspace.case.stage = None
         if workspace.draft["stage"]:
             workspace.apply({"stage": None}, audit=True)

@@ -1,6 +1,7 @@
 """Draw blocks. Users' text goes through escaped HTML or a data grid, and never through Markdown."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -59,3 +60,11 @@ def table_rows(
             cells[name] = columns.cells(name).iloc[positions].astype("str").array
     names = unique_names([*cells, *lead.columns])
     return pd.concat([lead, pd.DataFrame(cells)], axis=1).set_axis(names[len(cells) :] + names[: len(cells)], axis=1)
+
+
+def beside(block: Block, label: str, **look: Any) -> bool:
+    """A block with a button at its right. Whether that was clicked."""
+    left, right = st.columns([3, 1], vertical_alignment="center")
+    with left:
+        show(block)
+    return right.button(label, width="stretch", **look)

@@ -135,10 +135,8 @@ def showable(census: Census, figures: Sequence[About], smallest: int) -> set[Cel
     by_quantity = defaultdict(list)
     for cell in dict.fromkeys(cell for about in figures for cell in about if cell.quantity):
         by_quantity[cell.quantity].append(cell)
-    shown, ledgers = (
-        set[Cell](),
-        {name: _Ledger(_Atoms(census, cells), smallest) for name, cells in by_quantity.items()},
-    )
+    shown = set[Cell]()
+    ledgers = {name: _Ledger(_Atoms(census, cells), smallest) for name, cells in by_quantity.items()}
     for done, about in enumerate(figures):
         work.report("Checking that nobody can be recognised", done / len(figures))
         trial = dict(ledgers)

@@ -58,10 +58,8 @@ def scenario(
         favourable = rng.random(len(table)) < chance
     else:
         doubtful = (chance >= 0.3) & (chance <= 0.7)
-        lose, gain = (
-            np.flatnonzero(doubtful & protected & favourable),
-            np.flatnonzero(doubtful & ~protected & ~favourable),
-        )
+        lose = np.flatnonzero(doubtful & protected & favourable)
+        gain = np.flatnonzero(doubtful & ~protected & ~favourable)
         favourable[rng.permutation(lose)[:harmed]] = False
         favourable[rng.permutation(gain)[:helped]] = True
     return table.assign(income=np.where(favourable, ">50K", "<=50K")), ADULT.question

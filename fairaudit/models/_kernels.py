@@ -37,11 +37,9 @@ def _best_split(histogram: Array, starts: Array, fewest: int, ridge: float, foun
         left = left_curvature = count = 0.0
         for at in range(starts[column], starts[column + 1] - 3, 3):
             if histogram[at + 2] > 0:
-                left, left_curvature, count = (
-                    left + histogram[at],
-                    left_curvature + histogram[at + 1],
-                    count + histogram[at + 2],
-                )
+                left = left + histogram[at]
+                left_curvature = left_curvature + histogram[at + 1]
+                count = count + histogram[at + 2]
                 if rows - count < fewest or curvature - left_curvature < _LEAST_CURVATURE:
                     break
                 if count >= fewest and left_curvature >= _LEAST_CURVATURE:
@@ -145,12 +143,10 @@ def predict(codes: Array, nodes: Array, values: Array, scores: Array) -> None:
                     middle = start + _partition(
                         order[start:stop], spare, codes[nodes[tree, node, 0]], nodes[tree, node, 1]
                     )
-                    spans[child, 0], spans[child, 1], spans[child + 1, 0], spans[child + 1, 1] = (
-                        start,
-                        middle,
-                        middle,
-                        stop,
-                    )
+                    spans[child, 0] = start
+                    spans[child, 1] = middle
+                    spans[child + 1, 0] = middle
+                    spans[child + 1, 1] = stop
                     count += 2
                 else:
                     for row in order[start:stop]:

@@ -29,21 +29,17 @@ class Trees:
         """Of log loss for a true-or-false target, else of squared error. A leaf has at least the `fewest` rows."""
         starts = 3 * np.r_[0, np.cumsum(codes.max(axis=0).astype(np.int64) + 1)]
         places = np.ascontiguousarray(3 * codes.astype(np.uint32) + starts[:-1].astype(np.uint32))
-        by_column, mean, is_choice = (
-            np.ascontiguousarray(codes.T, np.uint8),
-            np.average(target, weights=weights),
-            target.dtype == bool,
-        )
+        by_column = np.ascontiguousarray(codes.T, np.uint8)
+        mean = np.average(target, weights=weights)
+        is_choice = target.dtype == bool
         found = Trees(
             float(logit(mean) if is_choice else mean),
             np.zeros((trees, 2 * leaves - 1, 3), np.int64),
             np.zeros((trees, 2 * leaves - 1)),
         )
-        scores, terms, histograms = (
-            np.full(len(target), np.exp(found.start) if is_choice else found.start),
-            np.empty((len(target), 2)),
-            np.empty((leaves, starts[-1])),
-        )
+        scores = np.full(len(target), np.exp(found.start) if is_choice else found.start)
+        terms = np.empty((len(target), 2))
+        histograms = np.empty((leaves, starts[-1]))
         observed, weights = target.astype(float), np.array(weights, float)
         for nodes, values in zip(found.nodes, found.values, strict=True):
             _kernels.set_terms(terms, scores, observed, weights, is_choice)

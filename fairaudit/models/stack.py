@@ -89,10 +89,8 @@ class Stack(ClassifierMixin, BaseEstimator):
             member = _Member(learner, model, (standing @ known + 0.5) / (standing.sum() + 1))
             return member, slim(member.scores(features[test]))
 
-        scores, repeats = (
-            slim(np.zeros((len(target), len(learners)))),
-            sum(len(test) for _, test in folds) / len(target),
-        )
+        scores = slim(np.zeros((len(target), len(learners))))
+        repeats = sum(len(test) for _, test in folds) / len(target)
         for (learner, _, test), (member, found) in zip(
             tasks, work.in_parallel(fit_one, tasks, self.label), strict=True
         ):

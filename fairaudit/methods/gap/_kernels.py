@@ -54,10 +54,8 @@ def absorb(cell: Array, observed: Array, weights: Array, scores: Array, are_odds
         residuals[np.uint32(cell[i])] += weights[i] * (observed[i] - fitted)
         curvature[np.uint32(cell[i])] += weights[i] * (fitted * (1 - fitted) if are_odds else 1.0)
     for place in range(count):
-        step, worst = (
-            min(max(residuals[place] / (curvature[place] + 1e-12), -1.0), 1.0),
-            max(worst, abs(residuals[place])),
-        )
+        step = min(max(residuals[place] / (curvature[place] + 1e-12), -1.0), 1.0)
+        worst = max(worst, abs(residuals[place]))
         curvature[place] = np.exp(step) if are_odds else step
     for i in range(len(cell)):
         shift = curvature[np.uint32(cell[i])]

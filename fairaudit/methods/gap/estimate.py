@@ -193,10 +193,8 @@ def _measured(baseline: Baseline, contrast: Contrast) -> Gap:
     if not obstacle:
         theta, error = estimate_gap(outcome, contrast.expected, inside, contrast.propensity, design)
         robustness = robustness_value(class_residual, outcome.values - contrast.expected, design)
-    units, events = (
-        min(design.units(inside), design.units(~inside)),
-        _events(outcome, contrast.expected, inside, design),
-    )
+    units = min(design.units(inside), design.units(~inside))
+    events = _events(outcome, contrast.expected, inside, design)
     df = min(units, 4 * events, np.inf if design.is_simple else _effective_size(class_residual, design))
     curve, scant = stats.t(max(df - 1, 1)), units < FEWEST or events < FEWEST_EVENTS
     margin = curve.ppf(0.975) * error

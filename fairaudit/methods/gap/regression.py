@@ -209,10 +209,8 @@ def regression(study: Study, seed: int) -> Regression:
     unscale = np.diag(1 / scales[kept])
     unscale[0, 1:] = -(centres / scales)[kept][1:]
     estimates, errors = np.full((2, len(terms)), np.nan)
-    estimates[kept], errors[kept] = (
-        unscale @ fit.params,
-        np.sqrt(np.abs(np.diag(unscale @ fit.covariance @ unscale.T))),
-    )
+    estimates[kept] = unscale @ fit.params
+    errors[kept] = np.sqrt(np.abs(np.diag(unscale @ fit.covariance @ unscale.T)))
     endless = kept[(np.abs(fit.params) > _FAR) & measure.is_rate]
     estimates[endless] = errors[endless] = np.nan
     estimates, errors = measure.sign * measure.spread * estimates, measure.spread * errors

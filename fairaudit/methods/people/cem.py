@@ -164,10 +164,8 @@ def _sampled(profiles: _Profiles, orders: Ints) -> Matching:
         return (np.bincount(cell, favoured[profile]) / np.bincount(cell, counts[profile]))[cells.waiting[:, 0]]
 
     def follow(order: Ints) -> tuple[Floats, Floats]:
-        rates, parts = (
-            np.empty((len(profiles.people), 2 * draws), np.float32 if draws > 1 else float),
-            np.zeros(len(order)),
-        )
+        rates = np.empty((len(profiles.people), 2 * draws), np.float32 if draws > 1 else float)
+        parts = np.zeros(len(order))
         cells = profiles.start
         current = reference_rates(cells)
         for variable in order:

@@ -68,10 +68,8 @@ class Series:
 
     def _shift(self, first: int, last: int) -> Shift:
         places, precision = np.arange(len(self.values)), 1 / np.maximum(np.diag(self.covariance), 1e-12)
-        inside, outside = (
-            precision * ((first <= places) & (places <= last)),
-            precision * ((places < first) | (last < places)),
-        )
+        inside = precision * ((first <= places) & (places <= last))
+        outside = precision * ((places < first) | (last < places))
         weights = inside / inside.sum() - outside / outside.sum()
         return Shift(
             first, last, float(weights @ self.values), float(np.sqrt(max(weights @ self.covariance @ weights, 1e-24)))

@@ -99,12 +99,10 @@ def _calibration(scored: Scored) -> tuple[tuple[Band, ...], Estimate]:
     """Within bands, with a slope in each, so that a class's lower scores inside a band do not pass for a difference."""
     if scored.truth is None or len(np.unique(scored.protected[known := scored.truth >= 0])) < 2:
         return (), Estimate()
-    values, good, protected, design = (
-        scored.values[known],
-        scored.truth[known] == 1,
-        scored.protected[known],
-        scored.design[known],
-    )
+    values = scored.values[known]
+    good = scored.truth[known] == 1
+    protected = scored.protected[known]
+    design = scored.design[known]
     count = int(np.clip(design.people() // _PEOPLE_PER_BAND, 2, _BANDS))
     starts = np.unique(values)
     if len(starts) > count:

@@ -59,11 +59,9 @@ def _closing(outcome: Amount, target: Target, lifted: Floats, eligible: Bools, p
     furthest behind come up to a common distance from what is expected for them.
     """
     contrast, rows = target.contrast, target.contrast.rows
-    there, values, class_residual = (
-        target.in_context[rows],
-        (outcome.values + lifted)[rows],
-        contrast.inside - contrast.propensity,
-    )
+    there = target.in_context[rows]
+    values = (outcome.values + lifted)[rows]
+    class_residual = contrast.inside - contrast.propensity
     gain, band = there * contrast.design.weights * class_residual, bands(contrast, contrast.inside & there)
     may = eligible[rows] & contrast.inside & there & contrast.counterparts()
     behind = np.maximum(expected_of_reference(outcome, contrast, target.in_context) - values, 0) * may

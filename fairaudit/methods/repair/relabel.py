@@ -59,11 +59,9 @@ def relabel(columns: Columns, study: Study, selection: Selection, badness: Float
     places = np.searchsorted(chosen, originals[rows])
     first, people = first[places], people[places]
     if question.cutoff is None and not question.stages:
-        table, position, new = (
-            columns.table.copy(deep=False),
-            columns.position(question.outcome),
-            _favourable_cell(study, plan.value),
-        )
+        table = columns.table.copy(deep=False)
+        position = columns.position(question.outcome)
+        new = _favourable_cell(study, plan.value)
     else:
         table, question = with_decision_column(study)
         position, new = table.shape[1] - 1, YES

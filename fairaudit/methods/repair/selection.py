@@ -219,10 +219,8 @@ def _close_overall(closer: _Closer) -> None:
     parts = _parts_to_close(baseline, np.array([gaps[one] for one in behind]), owed)
     first[~np.any([np.full(len(study), not behind), *map(study.members, behind)], axis=0)] = 0
     for category, whole, part in zip(behind, owed, parts, strict=True):
-        members, some = (
-            study.members(category),
-            closer.needed(baseline.contrast(category), everyone, counts, part).taken,
-        )
+        members = study.members(category)
+        some = closer.needed(baseline.contrast(category), everyone, counts, part).taken
         first[members], then[members] = (
             np.minimum(first[members], some[members]),
             np.minimum(then[members], whole[members]),

@@ -108,11 +108,9 @@ def _figures(population: Population, outcome: Amount, options: Statutory, law: L
     woman, known = sex.holds([women]), sex.holds([women, men])
     listed = [code for code in map(columns[question.outcome].find, question.leave_out) if code is not None]
     everyone = population.counts * ~np.isin(columns[question.outcome].codes, listed)
-    counts, shares, names = (
-        everyone * known,
-        time_shares(columns, question),
-        list(map(columns.resolve, options.variable_pay)),
-    )
+    counts = everyone * known
+    shares = time_shares(columns, question)
+    names = list(map(columns.resolve, options.variable_pay))
     if question.outcome in names:
         raise InputError(f"“{question.outcome}” is variable pay. For these figures, make basic pay the outcome.")
     if np.isnan(variable := total(columns, names)).any():

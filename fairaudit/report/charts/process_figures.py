@@ -79,10 +79,8 @@ def distribution_chart(found: Cutoffs, ends: Sequence[int]) -> go.Figure:
     single = edges[1] - edges[0] == 1 and not np.any(found.column.numbers % 1)
     centres = (edges[:-1] if single else (edges[1:] + edges[:-1]) / 2).round(9).tolist()
     for side, counts in zip(SIDE_NAMES, validity.histogram.counts.T, strict=True):
-        shares, line = (
-            100 * merged_bars(counts, ends) / getattr(validity, side).people,
-            {"color": SIDE_COLOURS[side], "shape": "hvh"},
-        )
+        shares = 100 * merged_bars(counts, ends) / getattr(validity, side).people
+        line = {"color": SIDE_COLOURS[side], "shape": "hvh"}
         figure.add_scatter(x=centres, y=shares.round(2).tolist(), name=SIDE_NAMES[side], mode="lines", line=line)
     xaxis = {"title": literal(found.column.name, 80), "zeroline": False}
     return styled(figure, 280, xaxis=xaxis, yaxis={"title": "Share of the class (%)", "rangemode": "tozero"})

@@ -96,10 +96,8 @@ def cutoffs_callout(found: Cutoffs) -> Callout:
         return Callout(Tone.FINDING, "The two classes were held to different cut-offs", lines, classes)
     if today is None:
         return Callout(Tone.NOTE, f"What each cut-off of “{name}” would do", [*_how_known(found), *ask], classes)
-    lines, about = (
-        [f"With “{name}” {_rule(found, today)}, {_effect(today)}.", *_how_known(found)],
-        found.scored.behind(today["cutoff"]),
-    )
+    lines = [f"With “{name}” {_rule(found, today)}, {_effect(today)}.", *_how_known(found)]
+    about = found.scored.behind(today["cutoff"])
     under = [f"{names(found.still_under)} would be under four fifths of the reference even so."] * bool(
         found.still_under
     )

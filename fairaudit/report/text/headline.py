@@ -85,11 +85,9 @@ def _groups(conclusion: Conclusion) -> list[str]:
 
 
 def _conditional(conclusion: Conclusion) -> str:
-    in_doubt, other, hidden = (
-        conclusion.in_doubt,
-        conclusion.evidence.overview.without_doubts,
-        conclusion.evidence.hidden_groups,
-    )
+    in_doubt = conclusion.in_doubt
+    other = conclusion.evidence.overview.without_doubts
+    hidden = conclusion.evidence.hidden_groups
     if hidden and other.verdict != Verdict.PROTECTED_WORSE:
         otherwise = f"{counted(len(hidden), 'group')} fared worse"
     else:
