@@ -79,12 +79,11 @@ def _refusal(workspace: Workspace, name: str, why: str, upload: Upload | None) -
 
 def way_back(workspace: Workspace) -> None:
     """Offer the audit that was open before this one."""
-    if (previous := workspace.book.previous) is not None:
-        if beside(
-            Text(f"Your audit of “{previous.name}” is still there, with its notes.", small=True), "Go back to it"
-        ):
-            workspace.open(previous)
-            st.rerun()
+    if (previous := workspace.book.previous) is None:
+        return
+    if beside(Text(f"Your audit of “{previous.name}” is still there, with its notes.", small=True), "Go back to it"):
+        workspace.open(previous)
+        st.rerun()
 
 
 def _offer_comparison(workspace: Workspace) -> None:

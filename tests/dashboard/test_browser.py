@@ -139,7 +139,7 @@ def test_resumes_from_upload_to_report_and_again_from_the_saved_question(visit, 
         235,
     ]
     settings = visitor.download("Question and settings", tmp_path)
-    assert json.loads(settings.read_text())["version"] == 1
+    assert json.loads(settings.read_text())["version"] == 2
 
     second = visit()
     ask(second, real_file("resumes.csv"))
