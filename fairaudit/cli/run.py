@@ -104,7 +104,8 @@ def run_audit(given: dict[str, Any]) -> None:
         source = _seen_from(folder, file) if audit.name == file.name else audit.name
         lasting = {name: value for name, value in request.output.items() if name not in Extras.among(given)}
         outputs.add_records(replace(request, output=lasting), audit.notes, source)
-        results.replace_with(outputs.files)
+        if stale := results.replace_with(outputs.files):
+            outputs.remarks.append(f"{listed(stale)}: from an earlier run, and left in place as it was changed since.")
     tell(analysis)
     for remark in outputs.remarks:
         print(f"\n{remark}")

@@ -53,6 +53,7 @@ class Cell:
     census: Census
     rows: Callable[[], Ints]  # gives each row once
     quantity: str | None
+    factors: Floats | None = None  # where the sum is a weighted one: a simple fraction for each of its rows
 
     @cached_property
     def people(self) -> int:

@@ -95,9 +95,10 @@ class ResultsFolder:
                 f"The folder “{self._folder}” cannot be written to: {error.strerror}. Nothing in it was changed."
             ) from error
 
-    def replace_with(self, files: Mapping[str, Content]) -> None:
-        """Put these in place of the last run's files."""
+    def replace_with(self, files: Mapping[str, Content]) -> list[str]:
+        """Put these in place of the last run's files. It gives the names of those that stay, as they were edited."""
         with self._explained():
+            earlier = [name for name in self._recorded() if name not in files]
             self._folder.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self._folder, prefix=".fairaudit-new-") as new:
                 for name, content in files.items():
@@ -105,6 +106,7 @@ class ResultsFolder:
                 record = {name: _digest(Path(new, name)) for name in files}
                 _write(Path(new, RECORD), json.dumps(record, indent=2).encode())
                 self._swap(Path(new), files)
+            return [name for name in earlier if os.path.lexists(self._folder / name)]
 
     def _claim(self) -> Path:
         """An empty folder for the old files. Only one run at a time can make it."""

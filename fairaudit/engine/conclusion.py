@@ -105,7 +105,7 @@ class Conclusion:
     raw: RawVerdict
     stages: StagesVerdict | None
     movement: Movement | None  # over time
-    clouded: bool  # whether only a stage or a period keeps it from showing no gap
+    clouded: Scope | None  # a stage or a period, if only that keeps it from showing no gap
     evidence: Evidence = field(compare=False, repr=False)
 
     def of_scope(self, scope: Scope) -> list[Finding]:
@@ -141,7 +141,7 @@ def _lead_and_findings(evidence: Evidence) -> tuple[Lead | None, list[Finding]]:
 
 
 def _categories_differ(overview: Overview) -> bool:
-    return overview.joint.df > 1 and overview.joint.p_value < 0.05
+    return overview.joint.df > 1 and overview.joint.is_significant
 
 
 def _lead_without_findings(evidence: Evidence) -> Lead:
@@ -164,7 +164,7 @@ def _mostly_explained(overview: Overview) -> bool:
 
 def _caveats(evidence: Evidence, findings: Sequence[Finding]) -> tuple[Caveat, ...]:
     overview, gap = evidence.overview, evidence.overview.gap
-    has_raw_gap = not (gap.obstacle or gap.scant) and evidence.study.context and overview.raw.p_value < 0.05
+    has_raw_gap = not (gap.obstacle or gap.scant) and evidence.study.context and overview.raw.is_significant
     holds = {
         Caveat.CATEGORIES_DIFFER: _categories_differ(overview) and all(f.scope != Scope.CATEGORY for f in findings),
         Caveat.ISOLATED: evidence.groups.isolated,
@@ -189,7 +189,7 @@ def conclude(evidence: Evidence) -> Conclusion:
     no_gap = lead == Lead.CLASS and overview.gap.verdict == Verdict.NO_GAP and not stages
     stage_unclear = funnel is not None and funnel.verdict not in (StagesVerdict.CLEAR, StagesVerdict.UNSURE)
     changed = trend is not None and trend.change.movement == Movement.CHANGED
-    clouded = no_gap and bool(stage_unclear or changed or periods)
+    clouded = None if not no_gap else Scope.STAGE if stage_unclear else Scope.PERIOD if changed or periods else None
     if overview.doubts:
         standing = Standing.CAUTION
     elif findings or stages:

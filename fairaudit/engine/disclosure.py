@@ -8,6 +8,7 @@ vector over fewer than `smallest` people. docs/methods.md says what this does no
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,15 @@ _MOST_STEPS = 2_000  # of the search for one figure
 # Past either of the last two limits, a figure is withheld.
 
 
+def _coefficients(cell: Cell) -> Ints:
+    """Of its rows, modulo the prime."""
+    if cell.factors is None:
+        return np.ones(1, np.int64)
+    distinct, places = np.unique(cell.factors, return_inverse=True)
+    fractions = (Fraction(factor).limit_denominator(_PRIME - 1) for factor in distinct.tolist())
+    return np.array([one.numerator * pow(one.denominator, -1, _PRIME) % _PRIME for one in fractions])[places]
+
+
 class _Atoms:
     """The people, cut into atoms: sets that every cell takes whole or not at all."""
 
@@ -31,7 +41,7 @@ class _Atoms:
         heads = census.counts if self._persons is None else np.ones(self._persons.max() + 1, np.int64)
         signature = np.zeros(len(heads), np.uint64)
         for cell, salt in zip(cells, rng.integers(2**64, size=len(cells), dtype=np.uint64), strict=True):
-            np.add.at(signature, self._members(cell), salt)
+            np.add.at(signature, self._members(cell), salt * _coefficients(cell).astype(np.uint64))
         self._atom, signatures = pd.factorize(signature)
         self._members_in = np.bincount(self._atom)
         sizes = np.bincount(self._atom, heads).astype(np.int64)
@@ -48,7 +58,9 @@ class _Atoms:
 
     def equation(self, cell: Cell) -> Ints:
         """A person's coefficient is the number of their rows in the cell, as pay hardly changes from row to row."""
-        rows_each = np.bincount(self._atom[self._members(cell)], minlength=len(self._members_in)) // self._members_in
+        atoms = self._atom[self._members(cell)]
+        sums = np.bincount(atoms, np.broadcast_to(_coefficients(cell), atoms.shape), len(self._members_in))
+        rows_each = sums.astype(np.int64) // self._members_in % _PRIME
         return np.add.reduceat(rows_each[self._in_use] * self._factors, self._starts) % _PRIME
 
 

@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from fairaudit.core.cell import OfPeople
+from fairaudit.core.cell import About, OfPeople
 from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Note
 from fairaudit.methods.gap.baseline import Baseline, testable_categories
 from fairaudit.methods.gap.categories import Joint, category_gaps, joint_test
-from fairaudit.methods.gap.estimate import Gap, like_for_like
+from fairaudit.methods.gap.estimate import Gap, equation_of, like_for_like
 from fairaudit.methods.gap.ladder import Rung
 from fairaudit.methods.gap.linear import Covariate, LeastSquares
 from fairaudit.methods.gap.regression import Regression
@@ -46,6 +46,7 @@ class Overview:
     stand_ins: tuple[StandIn, ...]
     joint: Joint
     absorbed: tuple[tuple[str, ...], ...]  # by the balance check
+    equation: About = field(repr=False, compare=False)  # what the `gap` alone tells of people
     # Of a decision:
     rates: tuple[Rate, ...] = ()
     errors: ErrorRates | None = None
@@ -66,7 +67,7 @@ class Overview:
         gap = self.gap
         sizeable = abs(gap.estimate) >= max(abs(gap.raw) / 10, gap.error / 2)
         return bool(
-            gap.raw * gap.estimate < 0 and self.raw.p_value < 0.05 and sizeable and not gap.low <= gap.raw <= gap.high
+            gap.raw * gap.estimate < 0 and self.raw.is_significant and sizeable and not gap.low <= gap.raw <= gap.high
         )
 
     @property
@@ -121,6 +122,7 @@ def overview(baseline: Baseline, lines: LeastSquares, stand_ins: tuple[StandIn, 
     common = partial(
         Overview,
         gap=gap,
+        equation=equation_of(baseline, baseline.pooled),
         category_gaps={category.label: one for category, one in category_gaps(baseline, categories).items()},
         untested=untested,
         stand_ins=stand_ins,

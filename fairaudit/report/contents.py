@@ -74,6 +74,10 @@ def _notes_in(section: Section, analysis: Analysis, notes: Notes) -> Iterator[Bl
         yield from _note("The auditor's note", own.verdict, NOBODY)
     for passage in analysis.funnel() or () if section == Section.STAGES else ():
         yield from _note(f"The auditor's note on {passage.name}", notes.on(passage.end).verdict, NOBODY)
+        for label, text in notes.on(passage.end).groups.items():
+            groups = (group for group in analysis.of_stage(passage.end).groups() if group.label == label)
+            for group in groups:
+                yield from _note(f"The auditor's note on {label}, in {passage.name}", text, group.about)
     searches = analysis.searches() if section == Section.GROUPS else ()
     for label, group in {group.label: group for found in searches for group in found}.items():
         yield from _note(f"The auditor's note on {label}", own.groups.get(label, ""), group.about)

@@ -67,7 +67,8 @@ class HandIn:
         documents |= {name: document for name, document, _ in statutory}
         warnings = {name: list(told) for name, _, told in statutory}
         if (smallest := asked.smallest_cell) > 1:
-            periods = [period.name for period in analysis.conclusion().evidence.trend or ()]
+            trend = analysis.conclusion().evidence.trend or ()
+            periods = [one.name for one in trend if sum(side.people for side in one.gap.about) >= smallest]
             vocabulary = Vocabulary(study, smallest, periods)
             documents, incomplete = for_outsiders(documents, study.population.census, vocabulary, smallest)
             for name in incomplete & warnings.keys():

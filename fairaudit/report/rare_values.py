@@ -22,6 +22,7 @@ from fairaudit.study.sampling import cluster_codes
 from fairaudit.tables.meaning.column import BLANK, Column
 
 RARE = "a rare value"
+_SEVERAL = re.compile(rf"\({RARE}\)(?:(?:,| and| or) \({RARE}\))+")
 _QUOTATION = re.compile("“([^“”]*)”")
 _JOINERS = re.compile(f"{JOINER}| or | and | = |=|^not | → ")
 
@@ -104,7 +105,8 @@ class Vocabulary:
         text = self.without_rare_categories(text)
         named = [name for name in _QUOTATION.findall(text) if name in self._study.columns.names]
         columns = list(dict.fromkeys([*named, *self._used]))
-        return _QUOTATION.sub(lambda found: found[0] if self._may_quote(found[1], columns) else f"({RARE})", text)
+        text = _QUOTATION.sub(lambda found: found[0] if self._may_quote(found[1], columns) else f"({RARE})", text)
+        return _SEVERAL.sub("(some rare values)", text)
 
 
 def _names_in(note: Note) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import plotly.graph_objects as go
 
 from fairaudit.core.cell import NOBODY, OUTCOME, About, Census
@@ -64,9 +65,9 @@ class _Pass:
             frame[name] = [self._text(cell) if isinstance(cell, str) else cell for cell in frame[name]]
         shown = replace(table, frame=frame)
         for columns, about in table.also.items():
-            shown = shown.withholding(
-                [not self.judge((lines[at] or NOBODY) + about[at], places[at]) for at in kept], columns
-            )
+            refused = np.array([not self.judge((lines[at] or NOBODY) + about[at], places[at]) for at in kept], bool)
+            empty = frame[columns[0]].isna().to_numpy()  # beside dashes, a mark would tell where the few people are
+            shown = shown.withholding((refused | (empty & refused.any())).tolist(), columns)
         note = footnote(f"Withheld from this table: {count - len(kept):,} of its {counted(count, 'line')}.")
         return [shown] * bool(kept) + [note] * (len(kept) < count)
 
@@ -127,7 +128,7 @@ def _finished(document: Document, smallest: int, some_withheld: bool) -> Documen
     """Green would vouch for those who are withheld, and its absence would tell on them."""
     told = footnote(
         f"Figures about fewer than {smallest} people are withheld, and so are others from which they could be worked "
-        "out. So what is withheld may itself be about many. In charts, such steps are merged with their neighbours."
+        "out. So one tiny category can take large ones with it. In charts, such steps are merged with their neighbours."
     )
     sections = {
         title: [

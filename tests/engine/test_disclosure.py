@@ -120,7 +120,7 @@ def published(table, documents, reference):
                     yield from (there & women, there & other)
                 elif name == "Categories" and {line["All pay"], line["Basic"], line["5% or more"]} != {"withheld"}:
                     yield from ((table["grade"] == label) & side for side in (women, men))
-                elif name == "Gaps" and law != "report" and line["Mean gap"] != "–":
+                elif name == "Gaps" and law != "report" and line["Mean gap"] not in ("–", "withheld"):
                     yield from (women, men)
 
 
@@ -265,3 +265,37 @@ def test_thin_steps_of_a_histogram_are_merged_and_nobody_is_lost():
         if getattr(block, "description", "").endswith("amounts")
     )
     assert [sum(trace.y) for trace in chart.figure.data] == pytest.approx([100, 100], abs=1)
+
+
+@pytest.mark.slow
+def test_the_gap_and_the_means_together_do_not_give_away_somebody_without_a_counterpart():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"job": ["IT"] * 40 + ["Care"] * 24 + ["Legal"], "sex": ["Female", "Male"] * 32 + ["Female"]})
+    table["pay"] = table["job"].map({"IT": 50_000, "Care": 30_000, "Legal": 61_000}) + rng.integers(900, size=65)
+    one = Audit(table, "pay", sensitive="sex", protected="Female", reference="Male", context=["job"], by="job")
+    documents = handed_in(one._analysis, pay_report="EU", worker_category="job")
+    women = table["sex"] == "Female"
+    weights = women - women.groupby(table["job"]).transform("mean")
+    assert "95% interval" in text_of(documents["report"].sections["Summary"])
+    assert exposes([weights, women, ~women], np.ones(65))
+    shown = published(table.assign(unit=table["job"], grade=table["job"]), documents, ["Male"])
+    assert not exposes([weights, *shown], np.ones(65))
+
+
+@pytest.mark.slow
+def test_a_period_of_one_person_is_not_named():
+    table = applicants(1_200, bias=1.5).assign(period=["2024-Q1", "2024-Q2"] * 600)
+    table.loc[0, "period"] = "2024-Q4"
+    analysis = audit(table, period="period")._analysis
+    assert "2024-Q4" in all_text(document_of(analysis, smallest_cell=1))
+    assert "2024-Q4" not in all_text(document_of(analysis))
+
+
+@pytest.mark.slow
+def test_nothing_tells_where_the_only_woman_with_a_bonus_works():
+    table = firm(0, False).query("unit in ['A', 'B', 'C'] and sex != 'Other'").reset_index(drop=True)
+    table["bonus"] = np.where(table["sex"] == "Male", 500, 0)
+    table.loc[(table["sex"] == "Female").idxmax(), "bonus"] = 700
+    analysis = Audit(table, "pay", sensitive="sex", protected="Female", context=["unit"])._analysis
+    tables = tables_of(handed_in(analysis, pay_report="EU", worker_category="unit", variable_pay="bonus")["pay-gap-eu"])
+    assert set(tables["Categories"]["Variable"]) == {"withheld"} and "Recipients" not in tables

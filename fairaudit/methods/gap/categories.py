@@ -25,6 +25,11 @@ class Joint:
     df: int
     p_value: float
 
+    @property
+    def is_significant(self) -> bool:
+        """At 5%."""
+        return self.p_value < 0.05
+
 
 def category_gaps(baseline: Baseline, categories: Sequence[Category]) -> dict[Category, Gap]:
     """Each category against the reference class, with Holm's (1979) correction."""

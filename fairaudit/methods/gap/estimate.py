@@ -9,7 +9,7 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.core.cell import About, OfPeople
+from fairaudit.core.cell import About, OfPeople, head_count
 from fairaudit.methods.gap.baseline import FEWEST, Baseline, Contrast
 from fairaudit.study.design import Design
 from fairaudit.study.measure import Measure
@@ -19,6 +19,7 @@ from fairaudit.study.screen import Leak
 
 FEWEST_COVERED = 0.1
 POWER = 0.8
+_FEW_SITUATIONS = 50
 FEWEST_EVENTS = 4  # of the rarer outcome in a class: with fewer, even none at all is within chance
 
 
@@ -80,6 +81,11 @@ class Gap(OfPeople):
         """Whether like got exactly the same amount, as on a strict pay scale."""
         tiny = max(abs(self.estimate), self.error) < self.measure.error(0, 1e-4)
         return bool(tiny and not (self.measure.is_rate or self.scant))
+
+    @property
+    def is_significant(self) -> bool:
+        """Whether its own test can be relied on, and rules out chance."""
+        return self.p_value < 0.05 and not self.scant
 
     @property
     def detectable(self) -> float:
@@ -167,6 +173,23 @@ def corrected(gaps: Sequence[Gap]) -> list[Gap]:
 def sides_of(study: Study, entries: Ints, inside: Bools) -> About:
     """The people behind a gap: those of some entries who are `inside` a category, and the others."""
     return study.behind(entries[inside]), study.behind(entries[~inside])
+
+
+def equation_of(baseline: Baseline, contrast: Contrast) -> About:
+    """What a gap tells of people's own values, if it is shown without the two sides' rates or means.
+
+    Among a few situations it is their sum weighted by S − e. Beside those means, it can give away a lone person.
+    """
+    study, profile, counts = baseline.study, baseline.profiles[contrast.rows], contrast.design.counts
+    sides = sides_of(study, contrast.rows, contrast.inside)
+    if baseline.profiles.max() >= _FEW_SITUATIONS:
+        return sides
+    shares = np.bincount(profile, counts * contrast.inside) / np.maximum(np.bincount(profile, counts), 1)
+    if np.all((shares[profile] > 0) & (shares[profile] < 1)):
+        return sides
+    rows, first = np.unique(study.rows[contrast.rows], return_index=True)
+    weighted = replace(study.population.census.cell(rows), factors=(contrast.inside - shares[profile])[first])
+    return weighted, *head_count(*(side.people for side in sides))
 
 
 def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:

@@ -62,6 +62,11 @@ class Cutoffs:
     doubts: tuple[Concern, ...] = ()  # about the score's numbers
 
     @property
+    def is_judged_selectively(self) -> bool:
+        """Whether mostly those who passed have a true outcome."""
+        return self.judged is not None and self.judged[1] < 0.8 * self.judged[0]
+
+    @property
     def column(self) -> Column:
         """The score."""
         return self.scored.column

@@ -114,6 +114,11 @@ class Today:
     bars: tuple[float, float] | None = None  # the protected class's and the reference's, if each had its own
     given: bool = False  # by the user
 
+    @property
+    def explains_decisions(self) -> bool:
+        """Whether one cut-off for all gives nearly every decision."""
+        return self.agreement >= _AGREES and not self.bars and self.cutoff is not None
+
 
 def _decisions(population: Population, name: str) -> tuple[Scored, Bools, str | None]:
     """The decision that the score tells best: one passage among those who reached it, or the outcome."""

@@ -72,6 +72,11 @@ class Change:
     raw_p_value: float = np.nan  # of any change in the raw gap
     detectable: float = np.nan  # the step halfway that would be found four times in five
 
+    @property
+    def is_significant(self) -> bool:
+        """At 5%, which is not enough to call it a change."""
+        return self.p_value < 0.05
+
 
 @dataclass(frozen=True)
 class GroupTrend:

@@ -54,6 +54,16 @@ class Contrasted:
     p_value: float  # Fisher's exact test, two-sided, on what the two are worth
     adverse_ratio: float  # of the unfavourable rates; NaN when the other's is 0
 
+    @property
+    def is_significant(self) -> bool:
+        """At 5%."""
+        return self.p_value < 0.05
+
+    @property
+    def fails_only_in_refusals(self) -> bool:
+        """Whether it passes four fifths, but would fail if the rule looked at the unfavourable outcomes."""
+        return self.is_significant and self.adverse_ratio >= 1.25 and not self.below_four_fifths
+
 
 def _effective_sizes(one: Share, other: Share) -> tuple[float, float]:
     """For their difference, which is the steadier the more the two share clusters."""

@@ -49,6 +49,16 @@ class Breakdown:
     p_value: float  # without continuity correction
     homogeneity_p_value: float  # Breslow-Day: small when the strata disagree
 
+    @property
+    def is_significant(self) -> bool:
+        """At 5%."""
+        return self.p_value < 0.05
+
+    @property
+    def strata_disagree(self) -> bool:
+        """At 5%."""
+        return self.homogeneity_p_value < 0.05
+
 
 def _pooled(strata: list[Stratum]) -> list[float]:
     tables = [[[s.count, s.total - s.count] for s in (stratum.protected, stratum.reference)] for stratum in strata]

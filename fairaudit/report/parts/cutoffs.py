@@ -32,6 +32,7 @@ from fairaudit.report.text.words import names, people
 from fairaudit.spec.handover import Section
 
 _MOST_LINES, _MOST_POINTS = 25, 80
+_PEOPLE_PER_LINE = 12  # of the smaller class: closer lines would be withheld
 _HEADINGS = {
     "cutoff": "Cut-off",
     "passed": "Pass",
@@ -75,7 +76,7 @@ def _how_known(found: Cutoffs) -> list[str]:
         return lines
     if today.cutoff is not None and not today.given:
         return [f"That cut-off is worked out from {what}, and gives {percent(today.agreement)} of the results.", *lines]
-    if today.agreement < 0.97 or today.bars or today.cutoff is None:
+    if not today.explains_decisions:
         lines.insert(0, f"No single cut-off explains {what}, so the figures are of the score, not of what was decided.")
     return lines
 
@@ -125,7 +126,8 @@ def _chart(found: Cutoffs) -> Chart:
 
 def _cutoffs_table(found: Cutoffs) -> Table:
     table = found.table
-    targets = np.linspace(0, 1, _MOST_LINES)
+    fewest = min(side.about[0].people for side in (found.validity.protected, found.validity.reference))
+    targets = np.linspace(0, 1, np.clip(fewest // _PEOPLE_PER_LINE, 6, _MOST_LINES))
     spaced = table.index if len(table) <= _MOST_LINES else [(table["rate"] - rate).abs().idxmin() for rate in targets]
     some = table[table.index.isin(spaced) | table["today"] | table["nearest"]].reset_index(drop=True)
     frame = some[[name for name in _HEADINGS if name in some]].rename(columns=_HEADINGS)
@@ -149,7 +151,8 @@ def _classes(found: Cutoffs) -> list[Block]:
     frame = pd.DataFrame(rows, columns=["Class", "People", "Mean", "Standard deviation", "AUC", "Low", "High"])
     formats = {"Mean": significant, "Standard deviation": significant, "AUC": ratio}
     judged = frame["AUC"].notna().any()
-    about, bars = about_all(sides.values()), validity.histogram.about
+    # A deviation is mostly that of a few values far astray.
+    about, bars = about_all(sides.values()) + head_count(*(one.rows for one in found.doubts)), validity.histogram.about
     told = (
         f"On average the protected class scores {abs(d.value):.2f} standard deviations "
         f"{'worse' if d.value < 0 else 'better'} "
@@ -271,7 +274,6 @@ def cutoffs_blocks(_analysis: Analysis, found: Cutoffs) -> list[Block]:
     if found.unscored:
         unscored = f"People without this score, who are left out here alone: {found.unscored:,}."
         remarks.append(footnote(unscored, head_count(found.unscored)))
-    selected = found.judged and found.judged[1] < 0.8 * found.judged[0]
     caveat = [
         "Mostly those who passed have a true outcome. So accuracy, AUC and calibration say little of those who did not."
     ]
@@ -281,7 +283,11 @@ def cutoffs_blocks(_analysis: Analysis, found: Cutoffs) -> list[Block]:
             Callout(Tone.CAUTION, "A doubt about the score", [reasons(doubt, discreet=True)], NOBODY)
             for doubt in found.doubts
         ),
-        *([Callout(Tone.CAUTION, "The true outcomes are of a selected lot", caveat, NOBODY)] if selected else []),
+        *(
+            [Callout(Tone.CAUTION, "The true outcomes are of a selected lot", caveat, NOBODY)]
+            if found.is_judged_selectively
+            else []
+        ),
         _chart(found),
         *remarks,
         Fold("The table of cut-offs", table),

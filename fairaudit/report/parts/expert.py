@@ -79,7 +79,7 @@ def _regression(study: Study, overview: Overview) -> list[Block]:
 
 def _robustness(overview: Overview) -> list[str]:
     gap = overview.gap
-    if gap.obstacle or gap.scant or gap.p_value >= 0.05:
+    if not gap.is_significant:
         return []
     sentence = (
         f"To erase the gap, a factor that the table lacks would have to explain {percent(gap.robustness)} of what the "
@@ -104,7 +104,7 @@ def _joint(study: Study, overview: Overview) -> list[str]:
         return []
     sentence = (
         f"Given the context, the categories of {names(study.question.sensitive)} "
-        f"{'differ by more than' if joint.p_value < 0.05 else 'differ by no more than'} chance: "
+        f"{'differ by more than' if joint.is_significant else 'differ by no more than'} chance: "
         f"χ² {joint.statistic:.1f} "
         f"on {joint.df} degrees of freedom, p {p_value(joint.p_value)}."
     )

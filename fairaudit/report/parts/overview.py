@@ -262,7 +262,7 @@ def breakdown_blocks(study: Study, breakdown: Breakdown) -> list[Block]:
     else:
         sentence = (
             f"Within each {breakdown.column}, the classes "
-            f"{'differ by more than chance' if breakdown.p_value < 0.05 else 'show no common gap beyond chance'} "
+            f"{'differ by more than chance' if breakdown.is_significant else 'show no common gap beyond chance'} "
             f"(Mantel-Haenszel test, p {p_value(breakdown.p_value)})."
         )
     if not np.isnan(breakdown.high):
@@ -270,7 +270,7 @@ def breakdown_blocks(study: Study, breakdown: Breakdown) -> list[Block]:
             f" The protected class's odds of a favourable outcome are {odds(breakdown.odds_ratio)} times the "
             f"reference's (95% interval {odds(breakdown.low)} to {odds(breakdown.high)})."
         )
-    if breakdown.homogeneity_p_value < 0.05:
+    if breakdown.strata_disagree:
         sentence += f" The difference varies with {breakdown.column}, so read the rows as well as the total."
     formats = {"Their rate": percent, "Reference rate": percent, "Shortfall": whole} | _COMPARISON_FORMATS
     return [

@@ -50,7 +50,8 @@ def people_headline(study: Study, people: People, gap: Gap) -> Callout:
         f"{' points' if measure.is_rate else ''} on average (mean D). If the sensitive attribute played no part, "
         f"that would be {spell(mean.low)} to {spell(mean.high)}.",
         sentence(
-            f"{marked.observed:,.0f} of {people.size:,} {badly}, against {_range(marked)} by chance.",
+            f"{marked.observed:,.0f} of {people.size:,}{' records' if study.population.person else ''} {badly}, "
+            f"against {_range(marked)} by chance.",
             gap.about + head_count(marked.observed),
         ),
         *_unmatched(study),

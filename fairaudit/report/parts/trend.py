@@ -91,7 +91,7 @@ def _callout(trend: Trend) -> Callout:
     if change.movement == Movement.UNCLEAR:
         raw = "The raw gap changed, but the table cannot tell whether the treatment or the mix of people did."
         return Callout(
-            Tone.CAUTION, "The gap may have changed", [_step(trend) if change.p_value < 0.05 else raw, *lines]
+            Tone.CAUTION, "The gap may have changed", [_step(trend) if change.is_significant else raw, *lines]
         )
     return Callout(Tone.NOTE, "No change between periods beyond chance", lines)
 
@@ -138,6 +138,7 @@ def _groups(trend: Trend) -> list[Block]:
         )
         for one in trend.groups
     ]
+    sizes = {period.name: head_count(sum(side.people for side in period.gap.about)) for period in trend}
     detail = [(one.label, period.name, _cell(period.gap)) for one in trend.groups for period in one.periods]
     note = (
         "A group was flagged because it stood out, so its gap tends to look smaller in later periods even if "
@@ -157,7 +158,7 @@ def _groups(trend: Trend) -> list[Block]:
                 Table(
                     "Groups by period",
                     pd.DataFrame(detail, columns=["Group", "Period", "Like-for-like gap"]),
-                    lines=[period.gap.about for one in trend.groups for period in one.periods],
+                    lines=[period.gap.about + sizes[period.name] for one in trend.groups for period in one.periods],
                 )
             ],
         ),

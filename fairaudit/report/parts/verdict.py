@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from fairaudit.core.cell import head_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import Conclusion
 from fairaudit.report.blocks import Block, Text, Tiles, footnote
@@ -36,7 +37,7 @@ def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
     ]
     caveat = "None of this proves or rules out intent, and something that the table does not record may explain it."
     return [
-        Text(question_sentence(study), study.about),
+        Text(question_sentence(study), head_count(*(side.people for side in study.about))),
         *headline(conclusion),
         Tiles(tiles, study.about),
         footnote(caveat),

@@ -55,11 +55,13 @@ def _gaps_table(figures: PayFigures) -> Table:
         lines = {"Hourly pay": gaps.pay, "Bonus pay": gaps.variable}
     else:
         lines = {"All pay": gaps.pay, "Basic pay": gaps.basic, "Complementary or variable pay": gaps.variable}
-    frame = pd.DataFrame(
-        [(name, g.mean, g.median) for name, g in lines.items()], columns=["Pay", "Mean gap", "Median gap"]
-    )
+    columns = ["Pay", "Mean gap", "Median gap"]
     return Table(
-        "Gaps", frame, dict.fromkeys(["Mean gap", "Median gap"], _gap), lines=[gap.about for gap in lines.values()]
+        "Gaps",
+        pd.DataFrame([(name, gap.mean, gap.median) for name, gap in lines.items()], columns=columns),
+        dict.fromkeys(columns[1:], _gap),
+        lines=[head_count(gap.women, gap.men) for gap in lines.values()],
+        also={("Mean gap",): [gap.about for gap in lines.values()]},
     )
 
 
@@ -132,7 +134,10 @@ def pay_document(figures: PayFigures, options: Statutory) -> Document:
         "The gaps": [_gaps_table(figures), footnote(sign)],
         f"Who had {what} pay": [
             _shares(
-                "Recipients", "Share of each sex", [(f"With {what} pay", women, men)], head_count(*figures.employees)
+                "Recipients",
+                "Share of each sex",
+                [(f"With {what} pay", women, men)],
+                head_count(*figures.employees, variable.women, variable.men),
             )
         ],
         "Quartile pay bands": [

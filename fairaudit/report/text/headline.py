@@ -146,19 +146,21 @@ def _over_time(conclusion: Conclusion) -> Callout | None:
 
 def _lead_callout(conclusion: Conclusion) -> Callout:
     study, funnel = conclusion.evidence.study, conclusion.evidence.funnel
-    title, lines, about, asides = _title(conclusion), _lines(conclusion), study.about, []
+    title, lines, about, asides = _title(conclusion), _lines(conclusion), conclusion.evidence.overview.equation, {}
     if funnel is not None:
         staged = funnel_callout(study, funnel)
         if conclusion.stages == StagesVerdict.AT_FAULT:
             title, lines = staged.title, [*staged.lines, f"From first to last: {_lower(title)}.", *lines]
         else:
-            asides.append(replace(staged, lines=() if conclusion.stages == StagesVerdict.CLEAR else staged.lines[:1]))
-    asides += filter(None, [_over_time(conclusion)])
-    for aside in asides:
+            asides[Scope.STAGE] = replace(
+                staged, lines=() if conclusion.stages == StagesVerdict.CLEAR else staged.lines[:1]
+            )
+    if over_time := _over_time(conclusion):
+        asides[Scope.PERIOD] = over_time
+    for aside in asides.values():
         lines += [sentence(f"{aside.title}.", aside.about or about), *aside.lines]
     if conclusion.clouded:
-        grave = next(aside for aside in asides if aside.tone in (Tone.CAUTION, Tone.FINDING))
-        title = f"No gap over all, but {_lower(grave.title)}"
+        title = f"No gap over all, but {_lower(asides[conclusion.clouded].title)}"
     if conclusion.is_provisional:
         doubted = (one.column for one in conclusion.questions if one.is_about_data)
         what = listed(dict.fromkeys("its rows" if column is None else f"“{column}”" for column in doubted))

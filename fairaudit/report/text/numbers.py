@@ -40,7 +40,7 @@ def figure(value: float, decimals: int = 0, plus: bool = False, symbol: str = ""
 
 def significant(value: float) -> str:
     """To three digits, or else whole."""
-    return figure(value, min(2 - floor(log10(abs(value))), 12) if 0 < abs(value) < 100 else 0)
+    return figure(value, min(2 - floor(log10(abs(value))), 9) if 1e-8 < abs(value) < 100 else 0)
 
 
 def percent(value: float, decimals: int | None = None) -> str:

@@ -65,9 +65,9 @@ def _the_pair(study: Study, overview: Overview) -> list[str]:
         f"{percent(gap.rate)} of people with {who(population.protected_class)} had a favourable outcome, against "
         f"{percent(gap.reference_rate)} of those with {who(population.reference_class)}: a raw gap of "
         f"{points(gap.raw, overview.raw_error)} points{as_ratio}"
-        f"{'' if raw.p_value < 0.05 else ', which chance alone could give'}."
+        f"{'' if raw.is_significant else ', which chance alone could give'}."
     ]
-    if raw.p_value < 0.05 and raw.adverse_ratio >= 1.25 and not raw.below_four_fifths:
+    if raw.fails_only_in_refusals:
         lines.append(
             f"The other way round, they had an unfavourable outcome {raw.adverse_ratio:.1f} times as often: "
             f"{percent(1 - gap.rate)} against {percent(1 - gap.reference_rate)}. "
