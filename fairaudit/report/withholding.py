@@ -67,7 +67,8 @@ class _Pass:
         for columns, about in table.also.items():
             refused = np.array([not self.judge((lines[at] or NOBODY) + about[at], places[at]) for at in kept], bool)
             empty = frame[columns[0]].isna().to_numpy()  # beside dashes, a mark would tell where the few people are
-            shown = shown.withholding((refused | (empty & refused.any())).tolist(), columns)
+            few = any(0 < cell.people < self.smallest for at in kept for cell in about[at])
+            shown = shown.withholding((refused | (empty & few)).tolist(), columns)
         note = footnote(f"Withheld from this table: {count - len(kept):,} of its {counted(count, 'line')}.")
         return [shown] * bool(kept) + [note] * (len(kept) < count)
 
