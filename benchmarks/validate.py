@@ -16,7 +16,7 @@ from typing import Any
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}  # one process per core instead
 
 import pandas as pd
-from validation import traps, trials
+from validation import employers, traps, trials
 from validation.document import write_document
 from validation.worlds import SOURCES
 
@@ -24,11 +24,14 @@ from fairaudit.core import work
 
 RECORDS = Path(__file__).parent / ".cache" / "validation.jsonl"
 SAMPLES = {200: 20, 1_000: 16, 5_000: 12, 0: 8}  # per table; a size of 0 is the whole table
-TRAP_DRAWS = 200
+TRAP_DRAWS = EMPLOYER_DRAWS = 200
 Job = tuple[str, tuple[Any, ...]]
 
 
 def jobs() -> Iterator[Job]:
+    firms = range(EMPLOYER_DRAWS // employers.DRAWS_PER_FIRM)
+    yield from (("employer", (name, firm)) for firm in firms for name in employers.WORLDS)
+    yield from (("group_interval", (draw,)) for draw in range(400))
     switch = (False, True)
     for groups, noise, overlap, shared_age, seed in product((1, 2, 3), switch, switch, switch, range(5)):
         if groups > 1 or not shared_age:
@@ -65,6 +68,7 @@ def results() -> dict[str, pd.DataFrame]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--resume", action="store_true", help="keep the trials of an interrupted run")
+    parser.add_argument("--only", action="append", metavar="TRIAL", help="run these, and rewrite only their tables")
     parser.add_argument("--processes", type=int, default=os.cpu_count())
     options = parser.parse_args()
     for path, _ in SOURCES.values():
@@ -74,7 +78,7 @@ def main() -> None:
     with RECORDS.open("a+" if options.resume else "w+") as file, multiprocessing.Pool(options.processes) as pool:
         file.seek(0)
         done = {(trial, tuple(arguments)) for trial, arguments, _ in map(json.loads, file)}
-        waiting = [job for job in jobs() if job not in done]
+        waiting = [job for job in jobs() if job not in done and job[0] in (options.only or job[:1])]
         for count, line in enumerate(pool.imap_unordered(run, waiting), start=1):
             print(line, file=file, flush=True)
             print(f"\r{count} of {len(waiting)} trials", end="", flush=True)

@@ -59,7 +59,7 @@ def draw(name: str, size: int, seed: list[int]) -> pd.DataFrame:
 
 def audit(name: str, table: pd.DataFrame, earlier: Analysis | None = None) -> Analysis:
     question = Question("pay", ("woman",), better=Better.HIGHER, protected=("True",), context=tuple(SOURCES[name][3]))
-    return Analysis.of(table, question, earlier=earlier and earlier.baseline)
+    return Analysis.of(table, question, earlier=earlier)
 
 
 def fair_trial(name: str, size: int, number: int) -> dict[str, Any]:

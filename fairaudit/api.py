@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 from weakref import WeakSet
 
@@ -10,7 +11,8 @@ import pandas as pd
 
 from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError, quoted
-from fairaudit.engine.analysis import run
+from fairaudit.engine.analysis import Analysis, run
+from fairaudit.methods.findings.results import Finding, Findings
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.people.scores import SHOWN
@@ -27,11 +29,25 @@ from fairaudit.spec.declaration import (
     OneOf,
 )
 from fairaudit.spec.followups import Followups
+from fairaudit.spec.handover import Wording
 from fairaudit.spec.plan import Method, Plan
 from fairaudit.spec.question import Question
 from fairaudit.spec.settings import Comparison, Settings
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.read import read_dataset
+
+
+@dataclass(frozen=True)
+class AuditedFinding(Finding):
+    """A finding that can be opened."""
+
+    opens: Callable[[], Analysis] = field(kw_only=True, compare=False, repr=False)
+
+    def audit(self) -> "Audit":
+        """That one comparison, in its own unit: its overview, groups, scores and repair."""
+        audit = Audit.__new__(Audit)
+        audit._analysis, audit._repairs = self.opens(), WeakSet()
+        return audit
 
 
 class Audit:
@@ -56,7 +72,12 @@ class Audit:
             raise InputError(
                 f"`table` must be a DataFrame or a Path, not a {type(table).__name__}. Open a file with read_table."
             )
-        if unknown := set(options) - {*Question.declared(), *Settings.declared(), *Followups.declared()}:
+        if unknown := set(options) - {
+            *Question.declared(),
+            *Settings.declared(),
+            *Followups.declared(),
+            *Wording.declared(),
+        }:
             raise InputError(f"Audit has no option {quoted(sorted(unknown))}. docs/reference.md lists its options.")
         options |= {"outcome": outcome, "favourable": favourable, "sensitive": sensitive, "context": context}
         options |= {"protected": protected, "reference": reference}
@@ -87,10 +108,16 @@ class Audit:
     @property
     def concerns(self) -> list[Concern]:
         """The open doubts that may change the answer, about the data and about the context."""
-        return [in_words(concern) for concern in self._analysis.concerns()]
+        return [in_words(concern) for concern in self._analysis.questions()]
 
     def _in_words(self, step: Callable[..., Any], *given: object) -> Any:
         return self._analysis.memo.get((in_words, step.__name__, *given), (), lambda: in_words(step(*given)))
+
+    def findings(self) -> Findings:
+        """Who fared worse, where and by how much, on one error budget. The largest harm comes first."""
+        found, comparing = self._analysis.findings(), self._analysis.comparing
+        opened = (AuditedFinding(**vars(one), opens=partial(comparing, one.question())) for one in found)
+        return replace(found, findings=tuple(opened))
 
     def overview(self) -> Overview:
         """The raw and like-for-like gaps, and the standard measures for each category."""

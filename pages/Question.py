@@ -7,7 +7,9 @@ from fairaudit.dashboard.shell import go_to, mendable, need_table, page
 from fairaudit.dashboard.show import show
 from fairaudit.propose.doubts import data_doubts
 from fairaudit.report.blocks import Callout, Heading, Text, Tone
-from fairaudit.report.parts.record import left_out_table
+from fairaudit.report.parts.record import left_out, left_out_table
+from fairaudit.report.text.findings import examined
+from fairaudit.report.text.names import Names
 from fairaudit.report.text.notes import worded
 from fairaudit.report.text.words import question_sentence
 
@@ -23,11 +25,12 @@ with page("Question") as workspace:
         show(Heading("4. Check the question"))
         doubts = workspace.memo.get("doubts", study, lambda: data_doubts(workspace.draft.study()))
         doubts_form(workspace, study, doubts)
-        show(Callout(Tone.NOTE, question_sentence(study)))
-        if study.population.left_out:
-            show(left_out_table(study))
+        is_open = workspace.draft.is_open
+        show(Callout(Tone.NOTE, examined(Names(study)) if is_open else question_sentence(study)))
+        if left_out(study, is_open):
+            show(left_out_table(study, is_open))
         show(*(Text(worded(note), small=True) for note in study.notes))
         if st.button("Yes, run this audit", type="primary"):
-            workspace.case.stage = None
+            workspace.look_at(None)
             workspace.confirm()
             go_to("Overview")

@@ -22,7 +22,9 @@ from fairaudit.spec.handover import Section
 from fairaudit.spec.question import Better
 
 with page("Report") as workspace:
-    analysis = need_question(workspace)
+    if workspace.is_confirmed and workspace.whole().request.is_open:  # the report is of every trait
+        workspace.look_at(None)
+    analysis = need_question(workspace, of_all=True)
     show(Heading("To hand in"))
     report_choices(workspace, analysis)
     made, smallest = files.hand_in(workspace), workspace.draft["smallest_cell"]

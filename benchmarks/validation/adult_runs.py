@@ -18,7 +18,7 @@ class AdultRuns:
     def __init__(self) -> None:
         self.original = adult.original()
         self.audits = {"Original": self.original} | {
-            f"({name})": Analysis.of(*adult.scenario(self.original, name, seed=0), earlier=self.original.baseline)
+            f"({name})": Analysis.of(*adult.scenario(self.original, name, seed=0), earlier=self.original)
             for name in adult.SCENARIOS
         }
         self.scores = {name: _scores(audit) for name, audit in self.audits.items()}

@@ -1,6 +1,7 @@
 """Fill in docs/validation.md: each table stands between <!-- name --> and <!-- /name -->."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
@@ -24,28 +25,35 @@ def fill(tables: dict[str, pd.DataFrame]) -> None:
     page.write_text(text, encoding="utf-8")
 
 
+_TABLES: dict[str, tuple[Callable[..., pd.DataFrame], *tuple[str, ...]]] = {  # each with the trials that it is of
+    "headline": (summaries.headline, "hiring_design", "fair", "power"),
+    "fair-employers": (summaries.fair_employers, "employer"),
+    "harmed-employers": (summaries.harmed_employers, "employer"),
+    "group-interval": (summaries.group_interval, "group_interval"),
+    "fair": (summaries.fair_designs, "fair"),
+    "traps": (summaries.trap_table, "trap"),
+    "followers": (summaries.follower_table, "follower"),
+    "planted-gap": (summaries.planted_gap, "fair"),
+    "power": (summaries.power_table, "power"),
+    "chance": (summaries.chance_level, "fair"),
+    "repair": (summaries.repairs, "fair"),
+    "peers-fair": (summaries.peers_on_fair_draws, "fair", "peers_fair"),
+    "peers-power": (summaries.peers_on_planted_draws, "power", "peers_power"),
+    "hiring-counts": (summaries.hiring_counts, "hiring_design"),
+    "hiring-designs": (summaries.hiring_designs, "hiring_design"),
+    "hiring-shared-age": (summaries.shared_age, "hiring_design"),
+}
+
+
 def write_document(results: dict[str, pd.DataFrame]) -> None:
-    hiring, fair, power = results["hiring_design"], results["fair"], results["power"]
+    """The tables whose trials were run. The two papers' experiments go together."""
+    for name, (table, *trials) in _TABLES.items():
+        if results.keys() >= set(trials):
+            fill({name: table(*map(results.get, trials))})
+    if (hiring := results.get("hiring_design")) is None:
+        return
     adult = adult_runs.AdultRuns()
-    tables = {
-        "headline": summaries.headline(hiring, fair, power),
-        "fair": summaries.fair_designs(fair),
-        "traps": summaries.trap_table(results["trap"]),
-        "followers": summaries.follower_table(results["follower"]),
-        "planted-gap": summaries.planted_gap(fair),
-        "power": summaries.power_table(power),
-        "chance": summaries.chance_level(fair),
-        "repair": summaries.repairs(fair),
-        "peers-fair": summaries.peers_on_fair_draws(fair, results["peers_fair"]),
-        "peers-power": summaries.peers_on_planted_draws(power, results["peers_power"]),
-        "hiring-counts": summaries.hiring_counts(hiring),
-        "hiring-designs": summaries.hiring_designs(hiring),
-        "hiring-shared-age": summaries.shared_age(hiring),
-        "scenarios": adult.scenarios(),
-        "stability": adult.stability(),
-        "table-one": adult.table_one(),
-    }
-    fill(tables)
+    fill({"scenarios": adult.scenarios(), "stability": adult.stability(), "table-one": adult.table_one()})
     figures = {
         "hiring-rules": plots.usefulness(hiring, "rules"),
         "hiring-filter": plots.usefulness(hiring, "filter"),

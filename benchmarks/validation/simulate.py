@@ -73,4 +73,4 @@ class World:
     def draw(self, rng: np.random.Generator, earlier: Analysis | None = None) -> Analysis:
         """An audit of fresh decisions. It shares with `earlier` the models that do not depend on them."""
         table = self.table.assign(**{OUTCOME: np.where(rng.random(len(self.table)) < self.chance, "yes", "no")})
-        return Analysis.of(table, self.question, earlier=earlier.baseline if earlier else None)
+        return Analysis.of(table, self.question, earlier=earlier)

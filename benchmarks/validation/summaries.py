@@ -7,6 +7,7 @@ from scipy import stats
 
 from fairaudit.experiments.hiring import GRADES
 from fairaudit.study.design import Design
+from validation import employers
 from validation.peers import SCANS
 from validation.traps import FAIR, FOLLOWED
 from validation.trials import PLANTED_GAP
@@ -110,9 +111,35 @@ def power_table(power: pd.DataFrame) -> pd.DataFrame:
             "Some group flagged": _share(draws["flagged"] > 0),
             "Overlap of half or more": _share(draws["jaccard"] >= 0.5),
             "Exactly that group": _share(draws["jaccard"] == 1),
+            "Among the findings": _share(draws["finding"]),
         }
         for (people, group, factor), draws in power.groupby(["victims", "group", "factor"])
     )
+
+
+def fair_employers(draws: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"World": name, "Any finding": _share(draws[draws["name"] == name]["any"])} for name in employers.FAIR
+    )
+
+
+def harmed_employers(draws: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Planted": name,
+            "Found": _share(some["found"]),
+            "Named exactly, and told once": _share(some["named"] & ~some["twice"]),
+            "Another trait blamed": _share(some["other trait"]),
+            "Intervals that hold the truth": _count(some["held"].sum(), some["intervals"].sum()),
+        }
+        for name in employers.HARMED
+        for some in [draws[draws["name"] == name]]
+    )
+
+
+def group_interval(groups: pd.DataFrame) -> pd.DataFrame:
+    figures = {"Interval holds 0.6": _share(groups["held"]), "Median estimate": f"{groups['estimate'].median():.2f}"}
+    return pd.DataFrame([figures])
 
 
 def chance_level(fair: pd.DataFrame) -> pd.DataFrame:

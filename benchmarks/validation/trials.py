@@ -4,13 +4,16 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import hiring
+from fairaudit.experiments.employer import applicants, decided
 from fairaudit.methods.gap.estimate import Verdict
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.spec.plan import Plan
-from validation import peers, traps
+from fairaudit.spec.question import Question
+from validation import employers, peers, traps
 from validation.simulate import World
 from validation.worlds import SOURCES, world
 
@@ -95,6 +98,21 @@ def follower(name: str, draw: int) -> Records:
     return [{"named": any(named), "other": not all(named)}]
 
 
+def employer(name: str, firm: int) -> Records:
+    return employers.audits(name, firm)
+
+
+def group_interval(draw: int) -> Records:
+    """Women with a degree have 0.6 times the odds. Only a group that is flagged as exactly that is recorded."""
+    table, log_odds = applicants(2_500, 4, rng := _rng(97, draw))
+    victims = (table["Sex"] == "Female") & (table["Degree"] == "Yes")
+    table = decided(table, expit(log_odds + np.log(0.6) * victims), rng)
+    context = ("Department", "Years of experience", "Degree")
+    found = Analysis.of(table, Question("Hired", ("Sex",), ("Yes",), protected=("Female",), context=context)).flagged()
+    exact = (group for group in found if group.conditions == {"Sex": "Female", "Degree": "Yes"})
+    return [{"held": bool(group.low <= 0.6 <= group.high), "estimate": group.odds_ratio} for group in exact]
+
+
 def _with_victims(group: str, factor: float) -> tuple[World, np.ndarray]:
     adult = world("Adult by race")
     victims = adult.protected & np.all([adult.table[c] == value for c, value in VICTIMS[group].items()], axis=0)
@@ -120,6 +138,7 @@ def power(group: str, factor: float, draw: int) -> Records:
             "victims": int(victims.sum()),
             "flagged": len(found),
             "jaccard": _jaccard(found, victims),
+            "finding": any(one.conditions == VICTIMS[group] for one in analysis.findings()),
             "rules": peers.rules_alone(analysis),
         }
     ]

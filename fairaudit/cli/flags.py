@@ -22,7 +22,7 @@ from fairaudit.spec.declaration import (
     ValueType,
 )
 from fairaudit.spec.followups import Followups
-from fairaudit.spec.handover import Extras, Handover, PayReport, Publication
+from fairaudit.spec.handover import Extras, Handover, PayReport, Publication, Wording
 from fairaudit.spec.plan import Plan
 from fairaudit.spec.question import STEPS, Question, merged
 from fairaudit.spec.reading import Combining, Reading
@@ -36,6 +36,7 @@ _TITLES: dict[type[Options], str] = {
     Combining: "several files or sheets",
     Settings: "methods",
     Plan: "repair",
+    Wording: "your own words",
     Extras: "what is written",
     Handover: "what is handed in",
     Publication: "New York City's Local Law 144",
@@ -53,7 +54,7 @@ def _parsing(kind: ValueType) -> dict[str, Any]:
             return {"choices": list(map(str, kind.choices))}
         case SomeOf():
             return {"choices": list(map(str, kind.choices)), "action": "append"}
-        case Texts() | PerColumn() | Sequenced():
+        case Texts() | PerColumn() | Sequenced() | Mapped():
             return {"action": "append"}
     return {}
 
@@ -93,7 +94,7 @@ def build_parser(with_command: bool = True) -> argparse.ArgumentParser:
     run = parser.add_subparsers(dest="command", prog="fairaudit").add_parser(
         "run",
         help="audit a file",
-        usage="fairaudit run FILE --outcome COLUMN --favourable VALUE --sensitive COLUMN --out FOLDER [options]",
+        usage="fairaudit run FILE --outcome COLUMN --favourable VALUE --out FOLDER [options]",
         argument_default=argparse.SUPPRESS,
     )
     run.add_argument("file", type=Path, metavar="FILE", help="the table of decisions, or a saved audit")
@@ -118,6 +119,12 @@ def _per_column(flag: str, kind: PerColumn, texts: Sequence[str]) -> dict[str, A
     if isinstance(kind.each, Mapped):
         return {column: dict(value.rsplit("=", 1) for value in values) for column, values in pairs.items()}
     return {column: values if isinstance(kind.each, Texts) else values[-1] for column, values in pairs.items()}
+
+
+def _mapped(flag: str, texts: Sequence[str]) -> dict[str, str]:
+    if odd := [text for text in texts if "=" not in text]:
+        raise InputError(f"{' takes '.join(flag.split())}, not “{odd[0]}”.")
+    return dict(text.rsplit("=", 1) for text in texts)
 
 
 def _sequenced(texts: Sequence[str]) -> dict[str, list[str]]:
@@ -169,6 +176,8 @@ def read_options(given: Mapping[str, Any], audited: Mapping[str, Any] | None = N
         if isinstance(kind := DECLARED[name].type, PerColumn):
             saved, value = options.get(name, {}), _per_column(DECLARED[name].flag, kind, value)
             value = merged(saved, value) if name in STEPS else saved | value  # a mend adds to the saved ones
+        elif isinstance(kind, Mapped):
+            value = options.get(name, {}) | _mapped(DECLARED[name].flag, value)
         elif isinstance(kind, Sequenced):
             value = _sequenced(value)
         options[name] = value

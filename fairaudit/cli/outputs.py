@@ -51,6 +51,8 @@ class Outputs:
             "repaired.csv": repaired.dataset,
             "changes.csv": Dataset(repaired.changes),
         }
+        if analysis.whole:
+            tables["findings.csv"] = Dataset(analysis.whole.findings().cells)
         if cutoffs := analysis.cutoffs():
             tables["cutoffs.csv"] = Dataset(cutoffs.table)
         if not keep_formulas and len(formulas := formula_cells(repaired.dataset)):

@@ -4,11 +4,12 @@ from fairaudit.cli.flags import as_flags
 from fairaudit.core.errors import quoted
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.blocks import Callout
-from fairaudit.report.contents import section_blocks
+from fairaudit.report.contents import opening_callouts, section_blocks
 from fairaudit.report.parts.context import concern_message
 from fairaudit.report.parts.record import assumptions, exclusions, left_out, mends
-from fairaudit.report.text.headline import headline
+from fairaudit.report.text.findings import examined
 from fairaudit.report.text.mends import news
+from fairaudit.report.text.names import Names
 from fairaudit.report.text.notes import worded
 from fairaudit.report.text.words import question_sentence
 from fairaudit.spec.handover import Section
@@ -16,10 +17,10 @@ from fairaudit.spec.handover import Section
 
 def _tell_how_it_was_read(analysis: Analysis) -> None:
     study = analysis.study
-    print(question_sentence(study))
+    print(examined(Names(analysis.whole.study)) if analysis.whole else question_sentence(study))
     for note in analysis.proposed:
         print(f"Proposed: {worded(note)}")
-    for why, people in left_out(study).items():
+    for why, people in left_out(analysis.asked.study, analysis.asked.request.is_open).items():
         print(f"Left out, {why}: {people:,}")
     for names, why in exclusions(study.recipe.excluded):
         print(f"Not in the context, {f'“{names[0]}”' if len(names) == 1 else quoted(names, 5)}: {why}.")
@@ -31,16 +32,15 @@ def _tell_how_it_was_read(analysis: Analysis) -> None:
 
 def _tell_results(analysis: Analysis) -> None:
     """The headline, and the box that opens each of some sections."""
-    opening = (
-        section_blocks(analysis, one)[:1] for one in (Section.GROUPS, Section.PERIODS, Section.CUTOFFS, Section.REPAIR)
-    )
-    for callout in [*headline(analysis.conclusion()), *(block for blocks in opening for block in blocks)]:
+    of_classes = () if analysis.whole else (Section.GROUPS, Section.PERIODS)
+    opening = (section_blocks(analysis, one)[:1] for one in (*of_classes, Section.CUTOFFS, Section.REPAIR))
+    for callout in [*opening_callouts(analysis), *(block for blocks in opening for block in blocks)]:
         if isinstance(callout, Callout):
             print(f"\n{callout.title}.", *callout.lines, sep="\n  ")
 
 
 def _tell_questions(analysis: Analysis) -> None:
-    study, funnel, questions = analysis.study, analysis.funnel(), analysis.conclusion().questions
+    study, funnel, questions = analysis.study, analysis.funnel(), analysis.questions()
     for doubt in (one for one in questions if one.is_about_data):
         print(f"\nDoubt about the data. {concern_message(doubt)}")
         for what, options in (("To mend it", doubt.options), ("If it is right as it is", doubt.dismissal)):

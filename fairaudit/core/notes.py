@@ -104,6 +104,7 @@ class Code(Enum):
     TAKEN_AS_FAVOURABLE = "{values:list} is taken as favourable, as no favourable value was named."
     TAKEN_AS_UNDECIDED = "Rows with {values:list} are left out, as nothing seems to have been decided there."
     TAKEN_AS_BETTER = "Going by its name, a {side} “{column}” is taken to be better for the person."
+    TAKEN_AS_UNIT = "Each “{column}” is also looked at by itself."
     TAKEN_AS_COUNT = "This is a table of counts: each row stands for the number of people in “{column}”."
     TAKEN_AS_STAGES = "It seems to have been decided in the stages {values:list 20}. Check their order."
     TAKEN_AS_AGES = "“{column}” is cut at {age}, the age from which US law protects workers."

@@ -115,7 +115,8 @@ def choose_table(workspace: Workspace) -> None:
             _offer_comparison(workspace)
         way_back(workspace)
     with st.expander("Or open a sample", expanded=not workspace.case.name):
-        for column, sample in zip(st.columns(len(SAMPLES)), SAMPLES, strict=True):
+        places = [column for _ in SAMPLES[::3] for column in st.columns(3)]
+        for column, sample in zip(places, SAMPLES, strict=False):
             with column:
                 if st.button(sample.title, width="stretch"):
                     origin = Files(Upload(sample.file, sample.path.read_bytes()))

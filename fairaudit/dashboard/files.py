@@ -97,7 +97,7 @@ def personal(workspace: Workspace) -> bytes:
 
 
 def settings(workspace: Workspace) -> bytes:
-    return workspace.current().request.to_json().encode()
+    return workspace.current().asked.request.to_json().encode()
 
 
 def listing(workspace: Workspace, frame: pd.DataFrame, neutralise: bool = True) -> bytes:

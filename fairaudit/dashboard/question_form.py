@@ -46,7 +46,7 @@ _ROLES = {
     "sensitive": "Whom to compare",
     "context": "Context",
     "where": "The filter",
-    "by": "The breakdown",
+    "by": "The unit",
     "truth": "The true outcome",
     "count": "The count",
     "id_column": "The ID",
@@ -183,14 +183,12 @@ def _classes(workspace: Workspace) -> None:
     categories = workspace.memo.get("categories", classes, lambda: [one.label for one in classes.categories()])
     with middle:
         hint = "Those who may have been treated worse."
-        named = several(
-            "Protected class", option(workspace, "protected"), categories, help=hint, placeholder="Everyone else"
-        )
+        empty = "Every category, in turn" if draft.is_open else "Everyone else"
+        several("Protected class", option(workspace, "protected"), categories, help=hint, placeholder=empty)
     with right:
-        hint = "Those they are compared with. If neither class is named, this is the largest category: check that."
-        unnamed = not (named or draft["reference"])
-        empty = f"The largest: {draft.largest().label}" if unnamed else "Everyone else"
+        hint = "Those they are compared with. Name neither class to audit every trait."
         several("Reference class", option(workspace, "reference"), categories, help=hint, placeholder=empty)
+        control(workspace, "Also look within each", "by", placeholder="A department or job column")
 
 
 def _filters(workspace: Workspace) -> None:
@@ -213,11 +211,10 @@ def _filters(workspace: Workspace) -> None:
 
 
 def _more(workspace: Workspace, offer_stages: bool) -> None:
-    with st.expander("More: filter, breakdown, true outcome, counts, IDs"):
+    with st.expander("More: filter, true outcome, counts, IDs"):
         left, middle, right = st.columns(3)
         with left:
             _filters(workspace)
-            control(workspace, "Break the rates down by", "by", placeholder="A job or product column")
         with middle:
             hint = "What really happened later, such as whether the loan was repaid."
             is_decision = workspace.draft.form != OutcomeForm.AMOUNT

@@ -21,6 +21,8 @@ from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.process.scored import possible_scores
 from fairaudit.report.blocks import Callout, Text, Tone
 from fairaudit.report.render.markup import stylesheet
+from fairaudit.report.text.names import Names
+from fairaudit.report.text.words import listed
 from fairaudit.tables.meaning.columns import Columns
 
 PAGES = {
@@ -160,8 +162,22 @@ def _one_stage(workspace: Workspace, stage: str) -> None:
         go_to("Stages")
 
 
-def need_question(workspace: Workspace) -> Analysis:
-    """The confirmed question's analysis. Without one, the page says so and stops."""
+def _one_comparison(workspace: Workspace, analysis: Analysis) -> None:
+    names, population, question = Names(analysis.study), analysis.study.population, analysis.study.question
+    by = workspace.whole().study.question.by
+    unit = f", in {listed(question.where[by])}" if by in question.where else ""
+    stage = f", on the way to {question.stage}" if question.stage else ""
+    told = f"{names.of(population.protected_class)} against {names.of(population.reference_class)}{unit}{stage}"
+    if beside(Text(f"This is one comparison, looked at by itself: {told}."), "Back to all findings"):
+        workspace.look_at(None)
+        go_to("Overview")
+
+
+def need_question(workspace: Workspace, of_all: bool = False) -> Analysis:
+    """The confirmed question's analysis. Without one, the page says so and stops.
+
+    A page that can tell `of_all` the findings needs no word on which comparison it shows.
+    """
     need_table(workspace)
     if not workspace.is_confirmed:
         show(Callout(Tone.NOTE, "First confirm the question", ["Say what was decided, and whom to compare with whom."]))
@@ -170,6 +186,8 @@ def need_question(workspace: Workspace) -> Analysis:
     analysis = workspace.current()
     workspace.view["pages"] = _pages_for(analysis)
     _update_menu(workspace)
-    if analysis.study.question.stage is not None:
+    if workspace.whole().request.is_open and not (of_all and analysis.whole):
+        _one_comparison(workspace, analysis)
+    elif analysis.study.question.stage is not None:
         _one_stage(workspace, analysis.study.question.stage)
     return analysis

@@ -15,6 +15,7 @@ from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.text import unique_names
 
 _LONG_TABLE = 40
+_CHART_TOOLS = {"displaylogo": False, "modeBarButtons": [["toImage"]]}
 
 
 def show(*blocks: Block) -> None:
@@ -23,12 +24,19 @@ def show(*blocks: Block) -> None:
             with st.expander(block.title):
                 show(*block.blocks)
         elif isinstance(block, Chart):
-            config = {"displaylogo": False, "modeBarButtons": [["toImage"]]}
-            st.plotly_chart(block.figure, config=config, alt=block.description)
+            st.plotly_chart(block.figure, config=_CHART_TOOLS, alt=block.description)
         elif isinstance(block, Table) and len(block.frame) > _LONG_TABLE:
             _sortable(block)
         else:
             st.html(str(as_html(block)))
+
+
+def clicked(chart: Chart, key: str) -> int | None:
+    """Draw a chart whose marks can be clicked. It gives the `customdata` of the one that was."""
+    event = st.plotly_chart(
+        chart.figure, config=_CHART_TOOLS, alt=chart.description, key=key, on_select="rerun", selection_mode="points"
+    )
+    return next((int(np.ravel(point["customdata"])[0]) for point in event["selection"]["points"]), None)
 
 
 def _sortable(table: Table) -> None:
@@ -64,7 +72,7 @@ def table_rows(
 
 def beside(block: Block, label: str, **look: Any) -> bool:
     """A block with a button at its right. Whether that was clicked."""
-    left, right = st.columns([3, 1], vertical_alignment="center")
+    left, right = st.columns([4, 1], vertical_alignment="center")
     with left:
         show(block)
     return right.button(label, width="stretch", **look)

@@ -11,7 +11,9 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.memo import Memo, kept
 from fairaudit.core.notes import Note
 from fairaudit.engine.conclusion import Conclusion, Evidence, conclude
+from fairaudit.engine.overall import OverallConclusion, conclude_overall
 from fairaudit.engine.results import Results
+from fairaudit.methods.findings.results import Findings
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.gap.estimate import Gap, Verdict
 from fairaudit.methods.gap.stand_ins import Sensitivity, is_quick
@@ -27,7 +29,7 @@ from fairaudit.propose.choices import as_names
 from fairaudit.propose.proposal import Proposal
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.plan import Plan
-from fairaudit.spec.question import Question
+from fairaudit.spec.question import Answer, Question
 from fairaudit.spec.request import Request
 from fairaudit.spec.settings import Comparison, Settings
 from fairaudit.study.population import sort_people
@@ -43,6 +45,7 @@ class Analysis:
     results: Results
     request: Request
     proposed: tuple[Note, ...] = ()  # the defaults that shaped the question
+    whole: "Analysis | None" = None  # the audit of every trait, where this is the comparison that it leads with
     memo: Memo = field(default_factory=Memo, init=False)
 
     @staticmethod
@@ -50,20 +53,73 @@ class Analysis:
         table: Dataset | pd.DataFrame,
         question: Question,
         settings: Settings | None = None,
-        earlier: Baseline | None = None,
+        earlier: "Analysis | None" = None,
     ) -> "Analysis":
         """For simulations: of a question as it stands, with nothing proposed."""
         dataset, settings = table if isinstance(table, Dataset) else Dataset.of(table), settings or Settings()
         study = prepare(sort_people(Columns(dataset, question), question))
-        return Analysis(Results(study, settings.seed, earlier), Request(study.question, settings))
+        results = Results(study, settings.seed, *(earlier.results.baselines() if earlier else ()))
+        is_open = Request(question, settings).is_open
+        return Analysis(
+            results, Request(replace(study.question, reference=()) if is_open else study.question, settings)
+        )
 
     def with_options(self, **options: Any) -> "Analysis":
         """The same study under other settings, or with another repair or output."""
         request = Request.of(self.request.values() | options)
         same_seed = request.settings.seed == self.settings.seed
-        return Analysis(
-            self.results if same_seed else Results(self.study, request.settings.seed), request, self.proposed
+        if self.whole is not None:
+            return self.whole.with_options(**options).leading()
+        results = self.results if same_seed else Results(self.study, request.settings.seed)
+        return Analysis(results, request, self.proposed)
+
+    def _compared(self, question: Question, whole: "Analysis | None") -> "Analysis":
+        results, asked = self.results.comparison(question), self.request.question
+        own = results.study.question
+        known = (*(own.context or ()), *own.known_from)
+        accepted, doubtful = ([name for name in answer if name in known] for answer in (asked.accepted, asked.doubtful))
+        question = replace(own, accepted=(*own.accepted, *accepted), doubtful=tuple(doubtful))
+        return Analysis(results, replace(self.request, question=question), self.proposed, whole)
+
+    def comparing(self, question: Question) -> "Analysis":
+        """One comparison out of the audit of every trait, under the same request."""
+        return self.memo.get("comparing", question, lambda: self._compared(question, None))
+
+    def leading(self) -> "Analysis":
+        """What the report and the files tell in full: a named comparison itself, or else that of the first finding.
+
+        That is over the whole table. Without a finding it is the first cell's, and the report leaves it out.
+        """
+        if not self.request.is_open:
+            return self
+        first = next(iter(self.findings()), self.findings().tested[0])
+        asked = replace(first.question(in_unit=False), stage=self.request.question.stage)
+        if first.stage != asked.stage:  # the context is that of the whole process
+            whole = next(cell for cell in self.findings().whole if cell.trait == first.trait)
+            asked = replace(asked, context=whole.pair.question.context)
+        return self.memo.get("leading", (), lambda: self._compared(asked, replace(self)))
+
+    @property
+    def asked(self) -> "Analysis":
+        """That of the question as the user put it."""
+        return self.whole or self
+
+    def findings(self, groups: bool = True) -> Findings:
+        """Who fared worse, where and by how much: of every trait, or of the classes that were named."""
+        asked = replace(self.followups(), score_columns=(), score_better={}, pass_mark=None)
+        return self.results.findings(self.request.is_open, self.settings.of_groups, asked, groups)
+
+    @kept
+    def overall(self) -> OverallConclusion:
+        """What the audit of every trait found, and what is still open."""
+        question, in_doubt = self.request.question, {}
+        for trait in self.results.traits():
+            study = trait.study.with_answers((*trait.study.question.accepted, *question.accepted), question.doubtful)
+            in_doubt[trait.study] = tuple(trait.scrutiny().in_doubt(study))
+        unanswered = (
+            one for one in self.results.context_concerns() if question.answer(one.column or "") == Answer.NONE
         )
+        return conclude_overall(self.findings(), (*self.results.doubts(), *unanswered), in_doubt)
 
     def of_stage(self, stage: str | None) -> "Analysis":
         """The audit of the passage to one stage, under the same request. Where there is none, it is the whole."""
@@ -80,8 +136,9 @@ class Analysis:
 
     @property
     def study(self) -> Study:
-        """With the user's answers about the context."""
-        return self.results.answered(self.request.question.accepted, self.request.question.doubtful)
+        """With the user's answers about the context, and their names for things."""
+        question = self.request.question
+        return self.results.answered(question.accepted, question.doubtful, self.request.output.get("labels", {}))
 
     @property
     def baseline(self) -> Baseline:
@@ -104,7 +161,10 @@ class Analysis:
         trend = None
         with suppress(InputError):
             trend = self.trend()
-        return conclude(Evidence(self.study, self.overview(), self.groups(), self.funnel(), trend))
+        local = (
+            tuple(self.findings(groups=False)) if (trend or self.study.question.by) and not self.request.is_open else ()
+        )
+        return conclude(Evidence(self.study, self.overview(), self.groups(), self.funnel(), trend, local))
 
     def gap(self) -> Gap:
         """Of the protected class as a whole."""
@@ -117,6 +177,10 @@ class Analysis:
     def concerns(self) -> tuple[Concern, ...]:
         """The open ones: about the data, then about the context."""
         return (*self.results.doubts(), *self.results.scrutiny().open(self.study))
+
+    def questions(self) -> tuple[Concern, ...]:
+        """Those that are open: of every trait, or of the classes that were named."""
+        return self.asked.overall().questions if self.asked.request.is_open else self.concerns()
 
     @kept
     def overview(self) -> Overview:

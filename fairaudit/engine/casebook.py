@@ -24,6 +24,7 @@ class Case:
     hint: str = ""  # what to look for, in a sample
     confirmed: Question | None = None  # results are shown only while the choices ask this
     stage: str | None = None  # the passage that is being looked at, in place of the whole
+    focus: Question | None = None  # likewise the one comparison, out of the audit of every trait
     _untouched: object = field(default=None, init=False)
 
     @property

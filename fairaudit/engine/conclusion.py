@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from fairaudit.core.concern import Concern
+from fairaudit.methods.findings.results import Finding
 from fairaudit.methods.gap.estimate import Gap, Verdict
 from fairaudit.methods.groups.results import FlaggedGroups, Group
 from fairaudit.methods.overview import Overview
@@ -32,6 +33,7 @@ class Lead(StrEnum):
     CONDITIONAL = "that verdict, if the variables in doubt are fair"
     GROUPS = "groups fared worse"
     CATEGORIES = "categories fared worse"
+    LOCAL = "one side fared worse in a unit, or in the latest period"
     CATEGORIES_DIFFER = "the categories differ, but none can be named"
     ISOLATED = "people without counterparts fared badly"
 
@@ -44,6 +46,7 @@ class Scope(StrEnum):
     CATEGORY = "category"
     GROUP = "group"
     PERIOD = "period"
+    LOCAL = "unit or latest period"
 
 
 class Caveat(StrEnum):
@@ -61,7 +64,7 @@ class Caveat(StrEnum):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Claim:
     """Some people fared worse than comparable others, beyond chance."""
 
     scope: Scope
@@ -80,6 +83,7 @@ class Evidence:
     groups: FlaggedGroups  # like for like
     funnel: Funnel | None = None
     trend: Trend | None = None
+    local: tuple[Finding, ...] = ()  # what the search of its units and of its latest period found
 
     @property
     def hidden_groups(self) -> list[Group]:
@@ -98,7 +102,7 @@ class Conclusion:
     standing: Standing
     lead: Lead
     verdict: Verdict  # on the class as a whole
-    findings: tuple[Finding, ...]  # a stage at fault first, and then what leads
+    findings: tuple[Claim, ...]  # a stage at fault first, and then what leads
     questions: tuple[Concern, ...]  # still open
     in_doubt: tuple[str, ...]  # context variables
     caveats: tuple[Caveat, ...]
@@ -106,9 +110,10 @@ class Conclusion:
     stages: StagesVerdict | None
     movement: Movement | None  # over time
     clouded: Scope | None  # a stage or a period, if only that keeps it from showing no gap
+    local: tuple[Finding, ...]  # of the scope of that name, in full
     evidence: Evidence = field(compare=False, repr=False)
 
-    def of_scope(self, scope: Scope) -> list[Finding]:
+    def of_scope(self, scope: Scope) -> list[Claim]:
         """The findings of one kind, strongest first."""
         return [finding for finding in self.findings if finding.scope == scope]
 
@@ -118,12 +123,12 @@ class Conclusion:
         return any(question.is_about_data for question in self.questions)
 
 
-def _worse(scope: Scope, gaps: Iterable[tuple[str, Gap]]) -> list[Finding]:
+def _worse(scope: Scope, gaps: Iterable[tuple[str, Gap]]) -> list[Claim]:
     worse = ((label, gap) for label, gap in gaps if gap.verdict == Verdict.PROTECTED_WORSE)
-    return [Finding(scope, label, gap.estimate, gap.p_value, gap) for label, gap in worse]
+    return [Claim(scope, label, gap.estimate, gap.p_value, gap) for label, gap in worse]
 
 
-def _lead_and_findings(evidence: Evidence) -> tuple[Lead | None, list[Finding]]:
+def _lead_and_findings(evidence: Evidence) -> tuple[Lead | None, list[Claim]]:
     """Nobody is told of twice: a category that is the class, or a group that is a category, is left out."""
     overview, flagged = evidence.overview, evidence.groups
     whole = _worse(Scope.CLASS, [(evidence.study.population.protected_class.label, overview.gap)])
@@ -131,13 +136,19 @@ def _lead_and_findings(evidence: Evidence) -> tuple[Lead | None, list[Finding]]:
     categories = sorted(_worse(Scope.CATEGORY, parts), key=lambda finding: finding.p_value)
     told = {finding.result.size for finding in (*whole, *categories)}
     narrower = (group for group in flagged if not (group.size in told and group.is_whole_category))
-    groups = [Finding(Scope.GROUP, group.label, group.gap, group.p_value, group) for group in narrower]
+    groups = [Claim(Scope.GROUP, group.label, group.gap, group.p_value, group) for group in narrower]
     if whole:
         stands = overview.without_doubts.verdict == Verdict.PROTECTED_WORSE
         return Lead.CLASS if stands else Lead.CONDITIONAL, [*whole, *categories, *groups]
     if groups and (not categories or flagged[0].p_value < categories[0].p_value):
         return Lead.GROUPS, [*groups, *categories]
     return Lead.CATEGORIES if categories else None, [*categories, *groups]
+
+
+def _local(evidence: Evidence) -> tuple[Finding, ...]:
+    """Without a unit that is a flagged group already, unless it is new."""
+    groups = {(group.size, group.conditions.get(evidence.study.question.by or "")) for group in evidence.groups}
+    return tuple(one for one in evidence.local if one.period or (one.unit and (one.gap.size, one.unit) not in groups))
 
 
 def _categories_differ(overview: Overview) -> bool:
@@ -162,7 +173,7 @@ def _mostly_explained(overview: Overview) -> bool:
     return raw < 0 and min(ends) > raw / 2 and gap.verdict != Verdict.TOO_LITTLE_DATA and not overview.in_doubt
 
 
-def _caveats(evidence: Evidence, findings: Sequence[Finding]) -> tuple[Caveat, ...]:
+def _caveats(evidence: Evidence, findings: Sequence[Claim]) -> tuple[Caveat, ...]:
     overview, gap = evidence.overview, evidence.overview.gap
     has_raw_gap = not (gap.obstacle or gap.scant) and evidence.study.context and overview.raw.is_significant
     holds = {
@@ -183,6 +194,11 @@ def conclude(evidence: Evidence) -> Conclusion:
     """A clean bill needs no gap, raw or like for like, at any stage or in any period, and no open question."""
     overview, funnel, trend = evidence.overview, evidence.funnel, evidence.trend
     found, findings = _lead_and_findings(evidence)
+    local = _local(evidence)
+    if local and (found is None or local[0].period):
+        found = Lead.LOCAL
+    claims = [Claim(Scope.LOCAL, one.unit or one.period or "", one.gap.estimate, one.p_value, one.gap) for one in local]
+    findings = [*claims, *findings] if found == Lead.LOCAL else [*findings, *claims]
     lead, raw = found or _lead_without_findings(evidence), raw_verdict(overview.gap, overview.raw, overview.rates)
     stages = _worse(Scope.STAGE, ((passage.name, passage.gap) for passage in funnel or ()))
     periods = _worse(Scope.PERIOD, ((period.name, period.gap) for period in trend or ()))
@@ -214,5 +230,6 @@ def conclude(evidence: Evidence) -> Conclusion:
         stages=None if funnel is None else funnel.verdict,
         movement=None if trend is None else trend.change.movement,
         clouded=clouded,
+        local=local,
         evidence=evidence,
     )

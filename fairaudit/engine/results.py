@@ -1,11 +1,17 @@
 """The methods, run on one study. Each result is kept by its arguments, and can depend on nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 
 from fairaudit.core.concern import Concern
+from fairaudit.core.errors import InputError
 from fairaudit.core.memo import Memo, kept
 from fairaudit.core.notes import Code
+from fairaudit.methods.findings.pairs import Pair, named_pair, pairs_of
+from fairaudit.methods.findings.results import Findings
+from fairaudit.methods.findings.search import find
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.gap.estimate import Gap, like_for_like
 from fairaudit.methods.gap.ladder import Rung, ladder
@@ -33,10 +39,14 @@ from fairaudit.methods.repair.selection import select, severity
 from fairaudit.propose.doubts import data_doubts
 from fairaudit.propose.doubts.numbers import number_doubts
 from fairaudit.propose.doubts.subject import Subject
+from fairaudit.propose.suggest import suggest_unit
 from fairaudit.spec.followups import Followups, Unit
 from fairaudit.spec.plan import Method, Plan, ScoreName
+from fairaudit.spec.question import Question
 from fairaudit.spec.settings import Comparison, Settings
+from fairaudit.study.population import Population, sort_people
 from fairaudit.study.prepare import Study, prepare_like
+from fairaudit.study.traits import fitted_like, is_age, trait_question, traits_of
 
 _MOST_RESULTS = 4  # of each step: a repair holds a whole table
 
@@ -44,14 +54,15 @@ _MOST_RESULTS = 4  # of each step: a repair holds a whole table
 class Results:
     """No figure here depends on what the user answers about the context. `Analysis` adds that."""
 
-    def __init__(self, study: Study, seed: int, earlier: Baseline | None = None) -> None:
+    def __init__(self, study: Study, seed: int, *earlier: Baseline) -> None:
         """Models that do not depend on the outcomes are shared with an `earlier` baseline of the same people."""
-        self.study, self.baseline, self.memo = study, Baseline(study, seed, earlier), Memo(_MOST_RESULTS)
+        self.study, self.baseline, self.memo = study, Baseline(study, seed, *earlier), Memo(_MOST_RESULTS)
+        self._earlier = earlier
 
     @kept
-    def answered(self, accepted: Sequence[str], doubtful: Sequence[str]) -> Study:
-        """The study, with these answers about its context."""
-        return self.study.with_answers(accepted, doubtful)
+    def answered(self, accepted: Sequence[str], doubtful: Sequence[str], labels: Mapping[str, str]) -> Study:
+        """The study, with these answers about its context, and these names."""
+        return replace(self.study.with_answers(accepted, doubtful), labels=labels)
 
     def gap(self) -> Gap:
         """Of the protected class as a whole."""
@@ -118,6 +129,73 @@ class Results:
         """Those of one passage alone, if it can be audited."""
         study = self.passages().study_of(stage)
         return None if study is None else Results(study, self.baseline.seed, self.baseline)
+
+    @kept
+    def traits(self) -> tuple["Results", ...]:
+        """Those of each trait, with the others held fixed. One that has nobody to compare is left out."""
+        found, traits = [], traits_of(self.study)
+        for trait in traits:
+            with suppress(InputError):
+                study = fitted_like(self.study, trait_question(self.study, trait, traits))
+                found.append(Results(study, self.baseline.seed, *self._earlier))
+        return tuple(found) or (self,)
+
+    def baselines(self) -> list[Baseline]:
+        """Those that have been fitted, for an audit of other outcomes of the same people."""
+        return [self.baseline, *(trait.baseline for trait in (self.traits() if self.memo.has("traits") else ()))]
+
+    def context_concerns(self) -> list[Concern]:
+        """One for each variable that raises any, under whichever trait."""
+        concerns = (one for trait in reversed(self.traits()) for one in trait.scrutiny().open(trait.study))
+        return list({one.column: one for one in concerns}.values())
+
+    def trait_populations(self) -> list[Population]:
+        """The people sorted by each trait alone, and an age by its one usual cut."""
+        bins = self.study.question.bins
+        return [
+            replace(
+                sort_people(
+                    self.study.columns, replace(one.study.question, bins=bins, reference=()), one.study.recipe.cutoff
+                ),
+                shared_census=self.study.population.census,
+            )
+            for one in self.traits()
+        ]
+
+    @kept
+    def pairs(self, is_open: bool) -> list[Pair]:
+        """The named classes; or each trait's categories, from first to last and then at each stage."""
+        if not is_open:
+            return [named_pair(self.baseline)]
+        progress, pairs = self.study.population.progress, []
+        stages = progress.names[1:] if progress and len(progress.names) > 2 and not self.study.question.stage else ()
+        for stage, trait in product([None, *stages], self.traits()):
+            with suppress(InputError):  # all fared alike at that stage
+                asked = replace(trait.study.question, stage=stage)
+                baseline = Baseline(fitted_like(trait.study, asked), self.baseline.seed) if stage else trait.baseline
+                pairs += pairs_of(baseline, is_age(self.study.question, asked.sensitive[0]))
+        return pairs
+
+    @kept
+    def findings(self, is_open: bool, settings: Settings, followups: Followups, groups: bool) -> Findings:
+        """What can be established on one error budget. Over time, units are looked at even if none is named."""
+        periods, study = None, self.study
+        with suppress(InputError):  # asking for the trend says why
+            if followups.period:
+                periods = periods_of(study, followups.period, followups.period_unit, followups.period_order)
+        unit = study.question.by or (suggest_unit(study.columns, study.question.roles()) if periods else None)
+        return find(self.pairs(is_open), settings, unit, periods, groups)
+
+    @kept
+    def comparison(self, question: Question) -> "Results":
+        """Those of another question about the same table."""
+        same = (
+            trait
+            for trait in self.traits()
+            if len(trait.study.population.classes.sides) == 2
+            and trait.study.question == replace(question, protected=())
+        )
+        return next(same, None) or Results(fitted_like(self.study, question), self.baseline.seed)
 
     @kept
     def suggested_followups(self) -> tuple[str | None, str | None]:

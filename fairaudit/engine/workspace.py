@@ -9,6 +9,7 @@ from fairaudit.core.memo import Memo
 from fairaudit.engine.analysis import Analysis, run
 from fairaudit.engine.audit_file import SavedAudit
 from fairaudit.engine.casebook import Case, Casebook
+from fairaudit.methods.findings.results import Tested
 from fairaudit.propose.carry import chosen_so_far
 from fairaudit.propose.draft import Draft
 from fairaudit.spec.reading import Combining, Reading
@@ -110,7 +111,8 @@ class Workspace:
         """Agree to the question that the draft asks, if it asks one."""
         with suppress(InputError):  # the Question page says what is missing
             self.load()
-            self.case.confirmed = self.draft.study().question
+            if (question := self.draft.study().question) != self.case.confirmed:
+                self.case.confirmed, self.case.focus = question, None
 
     @property
     def is_confirmed(self) -> bool:
@@ -140,8 +142,14 @@ class Workspace:
         return analysis
 
     def current(self) -> Analysis:
-        """That of the stage that is being looked at, or else the whole."""
-        return self.whole().of_stage(self.case.stage)
+        """That of the comparison and the stage that are being looked at."""
+        whole, focus = self.whole(), self.case.focus
+        one = whole.comparing(focus) if focus and whole.request.is_open else whole.leading()
+        return one.of_stage(self.case.stage)
+
+    def look_at(self, cell: Tested | None) -> None:
+        """One finding or cell of the audit of every trait, or all of them again."""
+        self.case.focus, self.case.stage = cell.question() if cell else None, None
 
     def saved(self, cases: Sequence[Case]) -> list[SavedAudit]:
         """Some of its cases, ready to be written."""

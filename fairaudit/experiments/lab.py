@@ -129,7 +129,7 @@ def _paper_checks(original: Analysis) -> list[Block]:
 def adult_blocks(
     original: Analysis, name: str, table: pd.DataFrame, question: Question, neighbours: int
 ) -> list[Block]:
-    changed = Analysis.of(table, question, earlier=original.baseline)
+    changed = Analysis.of(table, question, earlier=original)
     gap = changed.gap()
     before, after = adult.scores(original, neighbours), adult.scores(changed, neighbours)
     found = f"Found: a like-for-like gap of {points(gap.estimate)} points ({interval(gap)})."

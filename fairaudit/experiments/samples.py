@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fairaudit.core.paths import APP_FOLDER
-from fairaudit.experiments import hiring, payroll, process
+from fairaudit.experiments import employer, hiring, payroll, process
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.question import Question
 
@@ -39,6 +39,13 @@ class Sample:
         return APP_FOLDER / "sample_data" / self.file
 
 
+EMPLOYER = Sample(
+    "A whole employer",
+    "employer.csv",
+    employer.QUESTION,
+    "Four traits, twelve departments, and no question asked beforehand. Two harms are planted. See which are found.",
+    "Synthetic.",
+)
 ADULT = Sample(
     "Adult census income",
     "adult.csv.gz",
@@ -80,4 +87,4 @@ PROCESS = Sample(
     "Synthetic.",
     Followups(score_columns=process.SCORES, pass_mark="55"),
 )
-SAMPLES = (ADULT, BERKELEY, HIRING, PAYROLL, PROCESS)
+SAMPLES = (EMPLOYER, ADULT, BERKELEY, HIRING, PAYROLL, PROCESS)

@@ -37,7 +37,7 @@ _WITH_COLUMNS = (
     "stage_column",
 )
 _PINNED = (
-    *("outcome", "sensitive", "favourable", "better", "scale", "protected", "reference", "context"),
+    *("outcome", "sensitive", "favourable", "better", "scale", "protected", "reference", "context", "by"),
     *("stage_column", "stages", "known_from"),
 )
 _SKIPPING = {Code.DATA_ABOVE: "header_row", Code.DATA_BELOW: "footer_rows"}
@@ -147,7 +147,7 @@ def pinned(draft: Draft, question: Question | None) -> Choices:
     choices = deepcopy(draft.choices)
     if question is not None:
         choices.forms[question.outcome] = draft.form
-    for name in _PINNED:
+    for name in (name for name in _PINNED if name != "reference" or not draft.is_open):
         if getattr(question, name, None) and not getattr(draft.choice(name), "value", None):
             choices.put(name, getattr(question, name), draft.about(name))
     return choices

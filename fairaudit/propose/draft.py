@@ -18,7 +18,7 @@ from fairaudit.spec.reading import Combining, Reading
 from fairaudit.spec.request import DECLARED, Request
 from fairaudit.study.amounts import default_scale
 from fairaudit.study.attributes import read_attributes
-from fairaudit.study.classes import Category, Classes, Side
+from fairaudit.study.classes import Classes
 from fairaudit.study.population import Population, sort_people
 from fairaudit.study.prepare import Study, prepare
 from fairaudit.study.progress import EVERYONE
@@ -59,7 +59,7 @@ class Draft(Proposal):
             self.choose_form(OutcomeForm.of(options))
         for column, edges in options.get("bins", {}).items():
             if column in self["sensitive"]:
-                self._move_bands(column, edges)
+                self.choose_bands(column, edges)
             else:
                 self.choose_for("bins", column, edges)
 
@@ -76,12 +76,6 @@ class Draft(Proposal):
         self.choices.forms[self["outcome"]] = form
 
     def choose_bands(self, column: str, edges: Sequence[str]) -> None:
-        """The class that the form shows beside them stays as it is shown."""
-        if not self.is_chosen("protected") and self["protected"]:
-            self.choose("protected", self["protected"])
-        self._move_bands(column, edges)
-
-    def _move_bands(self, column: str, edges: Sequence[str]) -> None:
         """A class that was the first or the last band stays so."""
         labels = self._band_labels(column)
         self.choices.band_ends |= {labels[end]: (column, end) for end in (0, -1) if labels}
@@ -145,6 +139,11 @@ class Draft(Proposal):
             case "unknown":
                 return self._unstated(self["sensitive"])
         return _OPENING_VALUES[name] if name in _OPENING_VALUES else super()._default(name)
+
+    def _named_categories(self) -> Names:
+        return tuple(
+            value for side in CLASSES for choice in self.choices.options.get(side, ())[-1:] for value in choice.value
+        )
 
     def _chosen_context(self) -> Names:
         return as_names(choice.value) if (choice := self.choice("context")) else ()
@@ -212,13 +211,6 @@ class Draft(Proposal):
 
         return self._memo.get("classes", question, sort)
 
-    def largest(self) -> Category:
-        """The reference class if neither is named: the audit's own, as soon as the question allows one."""
-        try:
-            return self.population().reference_class
-        except InputError:
-            return self.classes().whole(Side.REFERENCE)
-
     def _category(self, entry: str, about: Names) -> str | None:
         """What a class's entry is called now. If it has gone and its columns have not, it stays to be asked about."""
         names = [entry, f"{about[0]}={entry}"] if len(about) == 1 else [entry]
@@ -273,8 +265,9 @@ class Draft(Proposal):
         accepted, doubtful = (
             tuple(name for name in self[answer] if name in context) for answer in ("accepted", "doubtful")
         )
-        question = replace(study.question, accepted=accepted, doubtful=doubtful)
-        return replace(super().request(study), question=question, repair=self.repair() if self.wants_repair else {})
+        request = super().request(study)
+        question = replace(request.question, accepted=accepted, doubtful=doubtful)
+        return replace(request, question=question, repair=self.repair() if self.wants_repair else {})
 
     # The other sets of options
 

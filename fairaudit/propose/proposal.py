@@ -1,9 +1,11 @@
 """An audit's options: what the user chose, and for the rest what the table suggests. Every default is decided here."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any, cast
 
 from fairaudit.core.errors import InputError
+from fairaudit.core.folding import fold
 from fairaudit.core.limits import check_size
 from fairaudit.core.memo import Memo
 from fairaudit.core.notes import Code, Note
@@ -11,7 +13,7 @@ from fairaudit.propose import suggest
 from fairaudit.propose.choices import Names, OutcomeForm, as_names
 from fairaudit.propose.counts import suggest_count
 from fairaudit.propose.suggest_stages import suggest_stage_column, suggest_stages
-from fairaudit.spec.declaration import Options
+from fairaudit.spec.declaration import JOINER, Options
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.mends import Mends
 from fairaudit.spec.plan import Plan
@@ -105,7 +107,9 @@ class Proposal:
             case "outcome":
                 return self.suggested_outcome and self.suggested_outcome[0]
             case "sensitive":
-                return self._suggested(suggest.suggest_sensitive, self.columns, self["outcome"])
+                return self._traits()
+            case "by" if self.is_open:
+                return self._suggested(suggest.suggest_unit, self.columns, self._with_roles())
             case "count" if self["outcome"] and not self["weight"]:
                 found = self._suggested(suggest_count, self.columns, self["outcome"])
                 return None if found in (*self["as_written"], *self._chosen_context()) else found
@@ -115,11 +119,30 @@ class Proposal:
                 return self._staged(name)
             case "better" if self["outcome"]:
                 return self._suggested(suggest.suggest_better, self.columns[self["outcome"]])
-            case "protected":
-                aged = [column for column in self["sensitive"][:1] if self._proposed_band(column)]
-                older = [label for column in aged for label in self._band_labels(column)[-1:]]
-                return tuple(label for label in older if label not in self["reference"])
         return DECLARED[name].default
+
+    @property
+    def is_open(self) -> bool:
+        """Whether no class is named, so that every trait is audited."""
+        return not any(self[side] for side in CLASSES)
+
+    def _named_categories(self) -> Names:
+        return tuple(value for side in CLASSES for value in as_names(self._chosen.get(side)))
+
+    def _traits(self) -> list[str]:
+        """All that are found; or, where classes are named, those that they belong to."""
+        found: list[str] = self._suggested(suggest.suggest_traits, self.columns, self["outcome"])
+        parts = [part for entry in self._named_categories() for part in entry.split(JOINER)]
+
+        def holds(name: str, part: str) -> bool:
+            is_band = suggest.suggest_band(self.columns, name) and any(map(str.isdigit, part))
+            return bool(fold(part).startswith(f"{fold(name)}=") or is_band or self.columns[name].find(part) is not None)
+
+        return [name for name in found if any(holds(name, part) for part in parts)] or (found[:1] if parts else found)
+
+    def _with_roles(self) -> Names:
+        roles = (name for name, declared in Question.declared().items() if declared.role and not declared.shared_role)
+        return tuple(column for name in roles for column in as_names(self[name]))
 
     def _chosen_context(self) -> Names:
         return as_names(self._chosen.get("context"))
@@ -153,7 +176,7 @@ class Proposal:
 
     def _proposed_band(self, name: str) -> Names:
         """None where the user gave bands, or put single ages into a class."""
-        named = (value for side in CLASSES for value in as_names(self._chosen.get(side)))
+        named = self._named_categories()
         if name in self["bins"] or any(self.columns[name].find(value) is not None for value in named):
             return ()
         return suggest.suggest_band(self.columns, name)
@@ -168,6 +191,7 @@ class Proposal:
             "favourable": Code.TAKEN_AS_FAVOURABLE(values=asked["favourable"] or ()),
             "leave_out": Code.TAKEN_AS_UNDECIDED(values=asked["leave_out"]),
             "better": Code.TAKEN_AS_BETTER(column=outcome, side=asked["better"]),
+            "by": Code.TAKEN_AS_UNIT(column=asked["by"]),
             "count": Code.TAKEN_AS_COUNT(column=asked["count"]),
             "stages": Code.TAKEN_AS_STAGES(values=asked["stages"] or ()),
             "recode": self.layout and Code.TAKEN_FROM_LAYOUT(layout=self.layout.title),
@@ -244,10 +268,11 @@ class Proposal:
         return prepare(sort_people(self.columns, Question.of(self._asked())))
 
     def request(self, study: Study) -> Request:
-        """All the options, with the question as the `study` spells it out."""
+        """All the options, with the question as the `study` spells it out. An open one stays so."""
         settings = Settings.of(self.chosen_among(Settings))
         reading, repair, combining, output = map(self.chosen_among, (Reading, Plan, Combining, Output))
-        return Request(study.question, settings, reading, repair, combining, output)
+        question = replace(study.question, reference=()) if self.is_open else study.question
+        return Request(question, settings, reading, repair, combining, output)
 
 
 def propose(dataset: Dataset, chosen: Mapping[str, Any]) -> Proposal:

@@ -1,20 +1,33 @@
 """First guesses at a question, for the user to confirm."""
 
+from collections.abc import Collection
+
+import numpy as np
+
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code, Note
+from fairaudit.methods.raw.strata import MOST_STRATA
 from fairaudit.propose.suggest_stages import last_dated_stage, suggest_stage_column
 from fairaudit.spec.question import Better
+from fairaudit.spec.reading import Kind
 from fairaudit.study.attributes import PROTECTED_AGE
 from fairaudit.study.screen import holds_pay
+from fairaudit.study.traits import ticks
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
+from fairaudit.tables.text import name_words
+
+_MOST_TRAITS, _MOST_CATEGORIES = 8, 40
 
 
 def suggest_outcome(columns: Columns) -> tuple[str, Note] | None:
     """With the reason. Nothing, if neither a heading nor a value speaks of a decision or of pay."""
     for name in columns.named(hints.OUTCOMES):
         if 2 <= columns[name].levels <= 6 or columns[name].is_tick_box:
+            return name, Code.NAMED_LIKE_OUTCOME()
+    for name in columns.names[:200]:
+        if " ".join(name_words(name)) in hints.HARMS and columns[name].levels == 2:
             return name, Code.NAMED_LIKE_OUTCOME()
     for name in columns.names[:-51:-1]:
         if 2 <= columns[name].levels <= 6 and (good := [w for w in columns[name].words if fold(w) in hints.DECISIONS]):
@@ -32,6 +45,8 @@ def suggest_better(column: Column) -> Better | None:
 
 def suggest_favourable(column: Column) -> list[str]:
     """Nothing where a guess could well be the wrong way round."""
+    if " ".join(name_words(column.name)) in hints.HARMS and ticks(column) is not None:
+        return [label for label in column.commonest(2) if fold(label) in hints.NO]
     yes_is_good = hints.names_something_good(column.name) and (not column.ordered or 0 in column.numbers)
     return [
         label
@@ -46,8 +61,54 @@ def suggest_left_out(column: Column) -> list[str]:
     return [label for label in labels if hints.is_undecided(label) or fold(label) in still_open]
 
 
-def suggest_sensitive(columns: Columns, outcome: str | None) -> list[str]:
-    return [name for name in columns.named(hints.SENSITIVE) if name != outcome and columns[name].levels > 1][:1]
+def _holds_sexes(column: Column) -> bool:
+    labels = set(map(fold, column.commonest(2)))
+    return column.levels <= 6 and all(
+        any(len(word) > 2 for word in labels & words) for words in (hints.FEMALE, hints.MALE)
+    )
+
+
+def _could_be_trait(columns: Columns, name: str) -> bool:
+    column = columns[name]
+    if column.doubt or (np.mean(column.codes >= 0) < 0.2 and not column.is_tick_box):
+        return False
+    return bool(suggest_band(columns, name)) or column.is_tick_box or 1 < column.levels <= _MOST_CATEGORIES
+
+
+def suggest_traits(columns: Columns, outcome: str | None) -> list[str]:
+    """In the table's order: by their headings, or by holding women and men. Of several ages, the finest."""
+    named = set(columns.named(hints.SENSITIVE))
+    ticked = {name for name in columns.names if hints.RACES.fullmatch(fold(name))}
+    found = [
+        name
+        for place, name in enumerate(columns.names)
+        if name != outcome
+        and (
+            name in named
+            or (name in ticked and ticks(columns[name]) is not None)
+            or (place < 50 and _holds_sexes(columns[name]))
+        )
+    ]
+    usable = [name for name in found if _could_be_trait(columns, name)] or [
+        name for name in found if columns[name].levels > 1
+    ][:1]
+    coarser = sorted(filter(hints.names_an_age, usable), key=lambda name: -columns[name].levels)[1:]
+    return [name for name in usable if name not in coarser][:_MOST_TRAITS]
+
+
+def suggest_unit(columns: Columns, taken: Collection[str]) -> str | None:
+    """A column that is named like a part of an organisation, and has some people in each of its values."""
+    most = min(len(columns.table) // 10, MOST_STRATA) if len(columns.table) > 100 else 12
+    named = (name for name in columns.named(hints.UNITS) if name not in taken and not columns[name].doubt)
+    whole = (name for name in named if not np.any(columns[name].numbers % 1) and columns[name].kind != Kind.DATE)
+    return next(
+        (
+            name
+            for name in whole
+            if 1 < columns[name].levels <= most and name_words(name)[-1] in (*hints.UNITS, "name", "id", "code", "no")
+        ),
+        None,
+    )
 
 
 def suggest_unknown(column: Column) -> list[str]:

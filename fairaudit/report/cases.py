@@ -7,14 +7,13 @@ import pandas as pd
 
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.blocks import Table, unfolded
-from fairaudit.report.contents import report_of
+from fairaudit.report.contents import opening_callouts, report_of
 from fairaudit.report.hand_in import statutory_documents
 from fairaudit.report.lists import identities, scores_frame
 from fairaudit.report.parts import record
 from fairaudit.report.parts.context import concern_message
 from fairaudit.report.render.workbook import sheet_title
 from fairaudit.report.text.controls import with_controls
-from fairaudit.report.text.headline import headline
 from fairaudit.report.text.words import question_sentence
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Section
@@ -70,10 +69,10 @@ def case_lists(analysis: Analysis, notes: Notes) -> bytes:
 
 def personal_workbook(analysis: Analysis) -> bytes:
     """Every table that is handed in, whole and unrounded; then the mined rules, the scores and the changes."""
-    callouts = headline(analysis.conclusion())
+    callouts = opening_callouts(analysis)
     lines = [
-        question_sentence(analysis.study),
         *(line for callout in callouts for line in (callout.title, *callout.lines)),
+        question_sentence(analysis.study),
         *map(concern_message, analysis.concerns()),
         *record.assumptions(analysis.study),
         "Rates, and gaps in points or percent, are fractions in this workbook: 0.25 is 25%, or 25 points.",

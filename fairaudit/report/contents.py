@@ -5,14 +5,15 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fairaudit.core.cell import NOBODY, About
+from fairaudit.core.cell import NOBODY, About, head_count
 from fairaudit.core.version import VERSION
 from fairaudit.engine.analysis import Analysis
-from fairaudit.report.blocks import Block, Callout, Document, OwnWords, Tone
+from fairaudit.report.blocks import Block, Callout, Document, OwnWords, Text, Tone
 from fairaudit.report.part import Part
 from fairaudit.report.parts.context import CONTEXT
 from fairaudit.report.parts.cutoffs import CUTOFFS
 from fairaudit.report.parts.expert import EXPERT
+from fairaudit.report.parts.findings import FINDINGS, TESTED
 from fairaudit.report.parts.funnel import STAGES
 from fairaudit.report.parts.groups import GROUPS
 from fairaudit.report.parts.overview import GAPS, STAND_INS
@@ -22,11 +23,14 @@ from fairaudit.report.parts.repair import REPAIR
 from fairaudit.report.parts.trend import PERIODS
 from fairaudit.report.parts.verdict import VERDICT
 from fairaudit.report.summary import as_json
+from fairaudit.report.text.words import question_sentence
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Section
 
 PARTS: tuple[Part[Any], ...] = (
+    FINDINGS,
     VERDICT,
+    TESTED,
     GAPS,
     STAND_INS,
     STAGES,
@@ -43,6 +47,7 @@ PARTS: tuple[Part[Any], ...] = (
 )
 TITLES = {
     Section.SUMMARY: "Summary",
+    Section.FINDINGS: "Findings",
     Section.GAPS: "Overview",
     Section.STAGES: "Stages",
     Section.PERIODS: "Periods",
@@ -56,6 +61,23 @@ TITLES = {
     Section.METHOD: "Method",
     Section.LIMITS: "Limits",
 }
+
+
+# Without a finding these are left out, as their own tests stand outside the one error budget.
+_OF_A_FINDING = (
+    Section.GAPS,
+    Section.STAGES,
+    Section.PERIODS,
+    Section.GROUPS,
+    Section.PEOPLE,
+    Section.CONTEXT,
+    Section.EXPERT,
+)
+
+
+def opening_callouts(analysis: Analysis) -> list[Callout]:
+    """The headline: of every trait, or of the classes that were named."""
+    return [block for block in section_blocks(analysis, Section.SUMMARY) if isinstance(block, Callout)]
 
 
 def section_blocks(analysis: Analysis, section: Section, but: Part[Any] | None = None) -> list[Block]:
@@ -85,21 +107,28 @@ def _notes_in(section: Section, analysis: Analysis, notes: Notes) -> Iterator[Bl
 
 def report_of(analysis: Analysis, notes: Notes, sections: Sequence[Section]) -> Document:
     """With nothing withheld yet: `report/hand_in.py` does that."""
-    auditor = analysis.request.outputs.auditor.strip()
+    auditor, study = analysis.request.outputs.auditor.strip(), analysis.study
     name, today = analysis.columns.dataset.source.name or "Table", datetime.date.today().isoformat()
     byline = [name, *([f"Auditor: {auditor}"] if auditor else []), today, f"FairAudit {VERSION}"]
-    parts = {TITLES[one]: [*section_blocks(analysis, one), *_notes_in(one, analysis, notes)] for one in sections}
-    filled = {title: blocks for title, blocks in parts.items() if blocks}
+    if analysis.whole and not analysis.whole.findings():
+        sections = [one for one in sections if one not in _OF_A_FINDING]
+    parts = {one: [*section_blocks(analysis, one), *_notes_in(one, analysis, notes)] for one in sections}
+    if analysis.whole and (first := next((one for one in parts if one in _OF_A_FINDING and parts[one]), None)):
+        told = f"From here on, the first finding's comparison is told in full. {question_sentence(study)}"
+        parts[first].insert(0, Text(told, head_count(*(side.people for side in study.about))))
+    filled = {TITLES[section]: blocks for section, blocks in parts.items() if blocks}
     return Document("Fairness audit", byline, filled, cover=Section.SUMMARY in sections)
 
 
 def summary_json(analysis: Analysis) -> bytes:
     """The audit's figures, for other programs."""
-    summary = {
+    summary: dict[str, Any] = {
         "fairaudit": VERSION,
-        "question": analysis.study.question.values(),
+        "question": analysis.asked.request.question.values(),
+        "comparison": analysis.study.question.values(),
         "settings": analysis.settings.values(),
     }
+    summary["headline"] = [" ".join([f"{one.title}.", *one.lines]) for one in opening_callouts(analysis)]
     for part in PARTS:
         summary |= part.summary(part.result(analysis))
     return (json.dumps(as_json(summary), indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()

@@ -52,7 +52,7 @@ class Mapped(ValueType):
     """Texts, each with the text that goes with it."""
 
     def clean(self, value: Any, called: str) -> dict[str, str]:
-        if not isinstance(value, Mapping):
+        if not isinstance(value := value or {}, Mapping):
             raise InputError(f"{called} must map old values to new ones, not be {value!r}.")
         return {str(old): "" if new is None else str(new) for old, new in value.items()}
 

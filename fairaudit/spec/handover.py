@@ -3,7 +3,18 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from fairaudit.spec.declaration import ColumnName, ColumnNames, FreeText, Number, OneOf, Options, SomeOf, Switch, option
+from fairaudit.spec.declaration import (
+    ColumnName,
+    ColumnNames,
+    FreeText,
+    Mapped,
+    Number,
+    OneOf,
+    Options,
+    SomeOf,
+    Switch,
+    option,
+)
 from fairaudit.spec.settings import Comparison
 
 
@@ -11,6 +22,7 @@ class Section(StrEnum):
     """Of the report, in their order."""
 
     SUMMARY = "summary"
+    FINDINGS = "findings"
     GAPS = "gaps"
     STAGES = "stages"
     PERIODS = "periods"
@@ -42,6 +54,15 @@ class Extras(Options):
     )
     keep_formulas: bool = option(
         Switch(), "--keep-formulas", "do not neutralise text that a spreadsheet would run", False
+    )
+
+
+@dataclass(frozen=True)
+class Wording(Options):
+    """The user's own names. No figure depends on them."""
+
+    labels: dict[str, str] = option(
+        Mapped(), "--label COLUMN[=VALUE]=NAME", "your name for a column or a value, as in deny=no=approved", {}
     )
 
 

@@ -73,7 +73,7 @@ class Question(Mends):
 
     outcome: str = option(ColumnName(), "--outcome COLUMN", "the decision", role="the outcome")
     sensitive: tuple[str, ...] = option(
-        ColumnNames(), "--sensitive COLUMN", "a sensitive column", (), role="a sensitive column"
+        ColumnNames(), "--sensitive COLUMN", "a sensitive column (default: those found)", (), role="a sensitive column"
     )
     favourable: tuple[str, ...] = option(
         Texts(),
@@ -154,7 +154,11 @@ class Question(Mends):
         PerColumn(Texts()), "--where COLUMN=VALUE", "keep only such rows; a year works on dates", {}
     )
     by: str | None = option(
-        ColumnName(), "--by COLUMN", "break the rates down by job or product", role="the breakdown", shared_role=True
+        ColumnName(),
+        "--by COLUMN",
+        "the unit, such as the department or the job: each is also tested by itself",
+        role="the breakdown",
+        shared_role=True,
     )
     count: str | None = option(
         ColumnName(), "--count COLUMN", "how many people each row stands for", role="the count column"

@@ -8,18 +8,18 @@ from typing import Any
 from fairaudit.core.errors import InputError, quoted
 from fairaudit.spec.declaration import Options
 from fairaudit.spec.followups import Followups
-from fairaudit.spec.handover import Extras, Handover, Section, Statutory
+from fairaudit.spec.handover import Extras, Handover, Section, Statutory, Wording
 from fairaudit.spec.plan import Plan
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import Combining, Reading
 from fairaudit.spec.settings import Settings
 
 _FORMAT = "fairaudit-settings"
-SETTINGS_VERSION = 2  # version 1 has fewer entries, each with the meaning that it still has
+SETTINGS_VERSION = 3  # earlier ones have fewer entries, each with the meaning that it still has
 
 
 @dataclass(frozen=True)
-class Output(Statutory, Handover, Extras, Followups):
+class Output(Statutory, Handover, Wording, Extras, Followups):
     """The options that change no figure of the audit itself."""
 
 
@@ -44,6 +44,11 @@ class Request:
         """From options by name."""
         others = (kind.among(values) for kind in (Reading, Plan, Combining, Output))
         return Request(Question.of(values), Settings.of(values), *others)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether no class is named, so that every trait is audited."""
+        return not (self.question.protected or self.question.reference)
 
     @property
     def outputs(self) -> Output:

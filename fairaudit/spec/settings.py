@@ -18,7 +18,7 @@ class Comparison(StrEnum):
 class Settings(Options):
     """Those of the search for groups, those of the scores, and the seed."""
 
-    alpha: float = option(Number(1e-6, 0.5), "--alpha P", "accepted chance of any false group", 0.05)
+    alpha: float = option(Number(1e-6, 0.5), "--alpha P", "accepted chance of any false finding", 0.05)
     support: float = option(Number(0, 1), "--support SHARE", "least support of a rule", 0.0)
     confidence: float = option(Number(0, 1), "--confidence SHARE", "least confidence of a rule", 0.0)
     depth: int = option(Number(0, 4, whole=True), "--depth N", "most context conditions in a rule", 3)

@@ -45,10 +45,8 @@ from fairaudit.study.stages import check_placed, read_progress
 from fairaudit.study.timing import Timing
 from fairaudit.study.totals import rows_of_totals
 from fairaudit.tables import hints
-from fairaudit.tables.io.sums import odd_rows
 from fairaudit.tables.meaning.column import BLANK
 from fairaudit.tables.meaning.columns import Columns
-from fairaudit.tables.source import FileKind
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +71,7 @@ class Population:
     notes: tuple[Note, ...]
 
     progress: Progress | None = None  # per row, where the question has stages
+    shared_census: Census | None = None  # of another question about the same rows
 
     @cached_property
     def protected(self) -> Bools:
@@ -165,7 +164,9 @@ class Population:
     @cached_property
     def census(self) -> Census:
         """Whom the rows stand for."""
-        return Census(self.counts, None if self.person is None else cluster_codes(self.columns[self.person]))
+        return self.shared_census or Census(
+            self.counts, None if self.person is None else cluster_codes(self.columns[self.person])
+        )
 
     @cached_property
     def design(self) -> Design:
@@ -189,8 +190,7 @@ def _rows_in(columns: Columns, question: Question, progress: Progress | None) ->
     size = len(columns.table)
     originals = find_repeats(columns.dataset).originals if question.drop_repeats else np.arange(size)
     aside = {Code.TOTALS(): np.zeros(size, bool), Code.REPEATS(): originals != np.arange(size)}
-    if columns.dataset.source.kind not in (FileKind.CSV, FileKind.EXCEL):  # else the reader has seen to them
-        aside[Code.TOTALS()][odd_rows(columns.table).totals] = True
+    aside[Code.TOTALS()][columns.dataset.totals] = True
     if progress is not None:
         aside[Code.LATER_ROWS()] = ~progress.counted
     aside |= unwanted_rows(columns, question)

@@ -1,7 +1,7 @@
 """The study: the compared people as arrays, in an order that does not depend on the table's."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -43,6 +43,7 @@ class Study:
     context: tuple[Variable, ...]
     leaks: dict[str, Leak]  # by context variable
     notes: tuple[Note, ...]
+    labels: Mapping[str, str] = field(default_factory=dict)  # the user's names, which only wording reads
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -12,6 +12,7 @@ import pandas as pd
 from fairaudit.core.arrays import Ints
 from fairaudit.core.compact import slim
 from fairaudit.core.notes import Code, Note
+from fairaudit.tables.io.sums import odd_rows
 from fairaudit.tables.source import CellType, FileKind, Source
 
 _KEY = "fairaudit"
@@ -84,6 +85,12 @@ class Dataset:
             found |= {start + int(at): texts[numbers[at]] for at in np.flatnonzero(np.isin(numbers, list(texts)))}
             start += rows
         return found
+
+    @cached_property
+    def totals(self) -> Ints:
+        """The positions of rows that add up others. In a text file or a workbook, the reader has set them aside."""
+        was_read = self.source.kind in (FileKind.CSV, FileKind.EXCEL)
+        return np.array([] if was_read else odd_rows(self.table).totals, np.int64)
 
     @cached_property
     def row_numbers(self) -> Ints:

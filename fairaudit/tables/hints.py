@@ -25,6 +25,14 @@ GOOD = _words(
 DECISIONS = GOOD - {"good", "call"} | _words(
     "rejected denied refused declined failed unsuccessful abgelehnt refusé rechazado afgewezen"
 )
+HARMS = {  # headings of a column in which a yes is the bad outcome, each with what was done to the person
+    heading.replace("_", " "): headings.split()[0].replace("_", " ")
+    for headings in (
+        *("denied deny denial", "rejected reject rejection", "refused refusal", "declined", "laid_off layoff"),
+        *("dismissed", "terminated", "fired", "arrested", "suspended", "disciplined"),
+    )
+    for heading in headings.split()
+}
 UNDECIDED = NO_VALUE | _words(
     "pending withdrawn withdrew incomplete cancelled canceled in_progress unknown tbd on_hold under_review "
     "zurückgezogen ausstehend en_cours en_attente pendiente retirado ingetrokken"
@@ -137,7 +145,14 @@ OUTCOMES = (
     *("outcome", "decision", "hired", "approved", "admitted", "admit", "accepted", "selected", "promoted", "granted"),
     *("result", "status", "label", "target", "callback", "call", "offer", "income", "class"),
 )
-SENSITIVE = ("race", "ethnicity", "ethnic", "sex", "gender", "religion", "disability", "nationality", "age")
+SENSITIVE = (
+    *("race", "ethnicity", "ethnic", "sex", "gender", "religion", "disability", "nationality", "age", "disabled"),
+    *("veteran", "pregnant", "caste", "orientation", "geschlecht", "sexe", "sexo", "género", "edad", "âge"),
+)
+UNITS = (
+    *("department", "dept", "division", "unit", "branch", "store", "office", "site", "lender", "school", "team"),
+    *("location", "region", "abteilung", "standort", "filiale", "departamento", "département", "afdeling", "reparto"),
+)
 _TRAITS = _words(
     "sex gender race ethnicity ethnic religion age disability disabled marital nationality native citizenship "
     "pregnant pregnancy veteran orientation caste birth"
@@ -186,8 +201,12 @@ def names_a_trait(heading: str) -> bool:
     return not _TRAITS.isdisjoint(name_words(heading))
 
 
+def names_a_sex(heading: str) -> bool:
+    return not _words("sex gender geschlecht sexe sexo género genre geslacht sesso kön").isdisjoint(name_words(heading))
+
+
 def names_an_age(heading: str) -> bool:
-    return "age" in name_words(heading)
+    return not {"age", "âge", "edad"}.isdisjoint(name_words(heading))
 
 
 def names_something_good(heading: str) -> bool:

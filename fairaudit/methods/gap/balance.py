@@ -40,8 +40,8 @@ class FixedEffects:
     cell: Ints  # per entry that is compared
 
     @staticmethod
-    def of(variables: Sequence[Variable], rows: Ints) -> "FixedEffects":
-        columns = [(one.bins if len(variables) > 1 else one.codes)[rows] for one in variables]
+    def of(variables: Sequence[Variable], rows: Ints, by_bins: bool = False) -> "FixedEffects":
+        columns = [(one.bins if by_bins or len(variables) > 1 else one.codes)[rows] for one in variables]
         return FixedEffects(tuple(variables), joint_rank(columns, len(rows)).astype(np.int32))
 
 
@@ -152,6 +152,13 @@ def _thinly_filled(context: Sequence[Variable], rows: Ints, design: Design) -> l
             thin.append(FixedEffects.of([variable], rows))
             room -= values
     return thin
+
+
+def inherited(absorbed: Sequence[Sequence[Variable]], context: Sequence[Variable], rows: Ints) -> list[FixedEffects]:
+    """The cells that were `absorbed` under a wider context, in those of its variables that this `context` has."""
+    names = {variable.name for variable in context}
+    left = (([one for one in variables if one.name in names], len(variables) > 1) for variables in absorbed)
+    return [FixedEffects.of(variables, rows, by_bins) for variables, by_bins in left if variables]
 
 
 def balance(

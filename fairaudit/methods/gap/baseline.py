@@ -1,9 +1,9 @@
 """The two expectations behind every like-for-like figure: p(x) of the outcome, and e(x) of a category."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Any, cast
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, ranks_of, rar
 from fairaudit.core.compact import slim
 from fairaudit.core.memo import Memo, kept
 from fairaudit.core.notes import Code, Note
-from fairaudit.methods.gap.balance import Fitted, FixedEffects, balance, mean_leverage
+from fairaudit.methods.gap.balance import Fitted, FixedEffects, balance, inherited, mean_leverage
 from fairaudit.models.features import Features
 from fairaudit.models.stack import Stack
 from fairaudit.study.classes import Category, Side
@@ -38,6 +38,11 @@ class Contrast:
     propensity: Floats
     expected: Floats
     absorbed: tuple[tuple[Variable, ...], ...] = ()  # the sets of variables within whose cells people are compared
+    is_modelled: bool = True  # else they are simply compared within each situation
+
+    def turned(self, other: Category) -> "Contrast":
+        """The same two sides, with the `other` one inside."""
+        return replace(self, category=other, inside=~self.inside, propensity=1 - self.propensity)
 
     def counterparts(self) -> Bools:
         """Who has people of the other side in a like situation, allowing for the sizes of the two sides."""
@@ -53,16 +58,17 @@ class Contrast:
 class Baseline:
     """Fits each probability once, when it is first needed."""
 
-    def __init__(self, study: Study, seed: int, earlier: "Baseline | None" = None) -> None:
+    def __init__(self, study: Study, seed: int, *earlier: "Baseline") -> None:
         """Whatever does not depend on the outcomes is shared with an `earlier` one about the same people."""
         self.study, self.seed = study, seed
         self.features: Features
         self._memberships: dict[tuple[bytes, bool], Floats]
-        if earlier is not None and earlier.seed == seed and _same_people(study, earlier.study):
-            self.features, self._memberships = earlier.features, earlier._memberships
+        if same := next((one for one in earlier if one.seed == seed and _same_people(study, one.study)), None):
+            self.features, self._memberships = same.features, same._memberships
         else:
             self.features, self._memberships = features_of(study.context, study.design), {}
         self._contrasts: dict[tuple[bytes, bool], Contrast] = {}
+        self._wider: Callable[[], Baseline | None] = lambda: None  # weakly, as that one keeps this
         self.memo = Memo(2)  # the ladder has two shorter contexts
         self.gaps: WeakKeyDictionary[Contrast, Any] = WeakKeyDictionary()  # kept by `like_for_like`
 
@@ -90,14 +96,16 @@ class Baseline:
         return cast(Ints, slim(joint_rank(codes, len(self.study))))
 
     def within(self, names: Collection[str]) -> "Baseline":
-        """Of the same people, with only some of the context."""
+        """Of the same people, with only some of the context. The same cells are absorbed, as far as it has them."""
         if len(names) == len(self.study.context):
             return self
         return self._within(frozenset(names))
 
     @kept
     def _within(self, names: frozenset[str]) -> "Baseline":
-        return Baseline(self.study.within(names), self.seed)
+        narrower = Baseline(self.study.within(names), self.seed)
+        narrower._wider = ref(self)
+        return narrower
 
     def contrast(self, category: Category, against_all: bool = False) -> Contrast:
         """The category against the reference class, or against all other compared people."""
@@ -140,7 +148,11 @@ class Baseline:
                 Fitted(Decision(inside), self.propensity(category, against_all)),
                 Fitted(outcome, self.expected[rows]),
             )
-            absorbed, *mended = balance(study.context, rows, design, *learnt)
+            if (wider := self._wider()) and (theirs := wider.contrast(category, against_all)).is_modelled:
+                absorbed = inherited(theirs.absorbed, study.context, rows)
+                mended = [fitted.absorbing(absorbed, design) for fitted in learnt]
+            else:
+                absorbed, *mended = balance(study.context, rows, design, *learnt)
             propensity, expected = (fitted.expected for fitted in mended)
             model_leverage = outcome.model_leverage(design.people()) if len(study.context) > 1 else 0.0
         design = replace(
@@ -154,6 +166,7 @@ class Baseline:
             slim(propensity),
             slim(expected),
             tuple(part.variables for part in absorbed if part.variables),
+            bool(profile.max() >= few),
         )
 
     @property

@@ -71,6 +71,46 @@ class Gap(OfPeople):
         """The favourable decisions, or the sum, that the class lacks. It is negative for a surplus."""
         return self._lacking(self.estimate)
 
+    def missing_at(self, gap: float) -> float:
+        """The favourable decisions, or the sum, that the class would have on top without a gap of this size."""
+        return -gap * self.size if self.measure.is_rate else self._lacking(gap)
+
+    @property
+    def missing(self) -> float:
+        """What the class lacks, had it been treated as the reference was. Findings are told and ranked by this."""
+        return self.missing_at(self.estimate)
+
+    @property
+    def missing_interval(self) -> tuple[float, float]:
+        """From the least to the most."""
+        least, most = sorted(map(self.missing_at, (self.low, self.high)))
+        return least, most
+
+    def turned(self) -> "Gap":
+        """The same gap, of the reference against the protected."""
+        measure, sides = self.measure, {Verdict.PROTECTED_WORSE, Verdict.REFERENCE_WORSE}
+        estimate, low, high = (
+            float(measure.gap(-measure.difference(one))) for one in (self.estimate, self.high, self.low)
+        )
+        return replace(
+            self,
+            raw=float(measure.between(self.reference_rate, self.rate)),
+            estimate=estimate,
+            low=low,
+            high=high,
+            verdict=(sides - {self.verdict}).pop() if self.verdict in sides else self.verdict,
+            error=measure.error(
+                measure.difference(estimate), self.error / measure.error(measure.difference(self.estimate), 1)
+            ),
+            size=self.reference_size,
+            rate=self.reference_rate,
+            reference_size=self.size,
+            reference_rate=self.rate,
+            covered=self.reference_covered,
+            reference_covered=self.covered,
+            about=self.about[::-1],
+        )
+
     @property
     def shortfall_interval(self) -> tuple[float, float]:
         first, second = self._lacking(self.high), self._lacking(self.low)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 from scipy import linalg
+from scipy.sparse.csgraph import connected_components
 
 from fairaudit.core.arrays import Floats
 from fairaudit.study.coarsen import Variable
@@ -14,6 +15,7 @@ from fairaudit.study.prepare import Study
 
 _MOST_ENTRIES = 200_000
 _MOST_TERMS = 1_200
+_INSEPARABLE = 0.02  # the variance of a combination of standardised numbers
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,22 @@ def _terms(variable: Variable, design: Design, most: int) -> sp.csr_array:
     numbers = variable.numbers / max(np.nanmax(np.abs(variable.numbers)), 1e-300)
     slope = np.nan_to_num(numbers - np.nanmean(numbers)) / (np.nanstd(numbers) or 1.0)
     return sp.hstack([terms, sp.csr_array(slope[:, None])], format="csr")
+
+
+def _inseparable(study: Study) -> list[list[str]]:
+    """All the context, in sets. The numbers in one have a combination that hardly varies (Belsley, 1991)."""
+    numbers = {one.name: one.numbers for one in study.context if one.numbers is not None and np.nanstd(one.numbers)}
+    together = np.eye(len(numbers), dtype=bool)
+    if len(numbers) > 1:
+        centred = np.nan_to_num([(values - np.nanmean(values)) / np.nanstd(values) for values in numbers.values()])
+        variances, directions = np.linalg.eigh(np.corrcoef(centred))
+        flat = directions[:, variances < _INSEPARABLE]
+        together |= np.abs(flat @ flat.T) > _INSEPARABLE
+    sets = dict(zip(numbers, connected_components(together)[1], strict=True))
+    found: dict[object, list[str]] = {}
+    for variable in study.context:
+        found.setdefault(sets.get(variable.name, variable.name), []).append(variable.name)
+    return list(found.values())
 
 
 class LeastSquares:
@@ -89,12 +107,16 @@ class LeastSquares:
         )
 
     def parts(self) -> dict[str, float]:
-        """Gelbach's split of the gap with no context, less that with all of it. It needs no order."""
+        """Gelbach's split of the gap with no context, less that with all of it. It needs no order.
+
+        Numbers that nearly fix each other have one part, as the split between them would be arbitrary.
+        """
         study, solved = self.study, self._solve(self.names)
         weights, protected = study.design.weights, study.protected
         contrast = weights * (protected / (weights @ protected) - ~protected / (weights @ ~protected))
         terms = (self._terms.T @ contrast) * (solved[:, 1] - self._left(self.names)[0] * solved[:, 0])
-        return dict(zip(self.names, np.bincount(self._owner + 1, terms)[1:].tolist(), strict=True))
+        parts = dict(zip(self.names, np.bincount(self._owner + 1, terms)[1:].tolist(), strict=True))
+        return {" and ".join(names): sum(parts[name] for name in names) for names in _inseparable(study)}
 
     def covariates(self) -> tuple[Covariate, ...]:
         """The variable that moves the gap most comes first."""

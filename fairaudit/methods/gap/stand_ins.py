@@ -69,6 +69,6 @@ def gap_without_each(baseline: Baseline) -> Sensitivity:
     study, without = baseline.study, {}
     for done, variable in enumerate(study.context):
         with work.stage(f"The gap without variable {done + 1} of {len(study.context)}", done, len(study.context)):
-            reduced = Baseline(study.within({one.name for one in study.context} - {variable.name}), baseline.seed)
+            reduced = baseline.within({one.name for one in study.context} - {variable.name})
             without[variable.name] = like_for_like(reduced, reduced.pooled)
     return Sensitivity(like_for_like(baseline, baseline.pooled), without, study.size)

@@ -76,7 +76,7 @@ class Search:
     def _measure(self, kept: KeptRule) -> Group:
         study = self.baseline.study
         rows, compared = kept.compared()
-        measured = effect(compared, kept.members[rows])
+        measured = effect(compared, kept.members[rows], float(np.sqrt(kept.rule_set.penalties[kept.rule])))
         people = slim(np.flatnonzero(kept.members))
         return Group(
             conditions=kept.conditions,

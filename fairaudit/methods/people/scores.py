@@ -154,7 +154,7 @@ def _ruler(measure: Measure, own: Floats) -> Ruler:
 
 
 def _summarise(
-    name: ScoreName, values: Floats, cases: Sequence[tuple[Floats, Floats]], each: Floats, ruler: Ruler
+    name: ScoreName, values: Floats, cases: Sequence[tuple[Floats, Floats]], each: Floats, ruler: Ruler, relative: bool
 ) -> Score:
     """Each case has scores, and how many people have them: both entries by sets. `each` is what one of them weighs."""
     counts = np.zeros((cases[0][0].shape[1], len(EDGES) - 1))
@@ -163,9 +163,14 @@ def _summarise(
             counts[place] += np.histogram(
                 np.clip(scores / ruler.reach, -1, 1), len(EDGES) - 1, (EDGES[0], EDGES[-1]), weights=people
             )[0]
+    sign = -WORSE[name]  # percentages are averaged as logarithms, or a few far above their matches would outweigh all
     total, summed, bad = np.sum(
         [
-            [each @ people, each @ (people * sets), np.einsum("es,es->s", people, ruler.marked(name, sets))]
+            [
+                each @ people,
+                each @ (people * (np.log1p(sign * sets) if relative else sets)),
+                np.einsum("es,es->s", people, ruler.marked(name, sets)),
+            ]
             for sets, people in cases
         ],
         axis=0,
@@ -174,7 +179,7 @@ def _summarise(
         values=values + 0.0,
         counts=counts[0].round().astype(np.int64),
         expected_counts=counts[1:].mean(axis=0),
-        mean=Chance.of(summed / total),
+        mean=Chance.of(sign * np.expm1(summed / total) if relative else summed / total),
         marked=Chance.of(bad),
     )
 
@@ -200,7 +205,14 @@ def score_people(baseline: Baseline, settings: Settings) -> People:
         people=np.flatnonzero(protected),
         size=design.people(protected),
         scores={
-            name: _summarise(name, observed[name][:, 0], [(sets[name], people) for sets, people in cases], each, ruler)
+            name: _summarise(
+                name,
+                observed[name][:, 0],
+                [(sets[name], people) for sets, people in cases],
+                each,
+                ruler,
+                measure.is_relative,
+            )
             for name in observed
         },
         matches=matches,

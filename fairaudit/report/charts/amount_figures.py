@@ -64,7 +64,7 @@ def group_gaps(groups: Sequence[Group]) -> go.Figure:
     dots = go.Scatter(x=values.tolist(), y=list(range(len(groups))), mode="markers", hoverinfo="skip")
     dots.update(marker={"color": PROTECTED, "size": 11}, error_x=whiskers(values, lows, highs, PROTECTED))
     figure = go.Figure(dots).add_vline(0, line={"color": REFERENCE, "width": 2})
-    return row_chart(figure, [group.label for group in groups], gap_axis(measure, ", with 95% interval"), per_row=56)
+    return row_chart(figure, [group.label for group in groups], gap_axis(measure, ", with its interval"), per_row=56)
 
 
 def actual_against_expected(

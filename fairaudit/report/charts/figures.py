@@ -159,7 +159,7 @@ def effects_chart(groups: Sequence[Group]) -> go.Figure:
         1, line={"color": REFERENCE, "width": 2}, annotation_text="no difference", annotation_position="top"
     )
     axis = {
-        "title": "← worse · odds ratio of a favourable outcome, with 95% interval",
+        "title": "← worse · odds ratio of a favourable outcome, with its interval",
         "range": [-0.03, max(1.12, *highs)],
     }
     return row_chart(figure, [group.label for group in groups], axis, per_row=56)

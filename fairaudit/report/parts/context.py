@@ -72,6 +72,8 @@ def rung_name(rung: Rung) -> str:
 def ladder_blocks(overview: Overview) -> list[Block]:
     rungs = overview.ladder
     note = "Each step keeps the context of those above it."
+    if overview.gap.measure.is_relative:
+        note += " With no context it is not quite the raw gap, in which the highest amounts weigh more."
     if any(rung.approximate for rung in rungs):
         note += " Hollow dots are approximate, by least squares."
     if any(rung.gap.obstacle for rung in rungs):

@@ -31,7 +31,7 @@ def _finding(study: Study, passage: Passage) -> str:
         f"Of those who reached “{passage.start}”, {percent(gap.rate)} of people with {who(population.protected_class)} "
         f"went on to “{passage.end}”, against {percent(gap.reference_rate)} of those with "
         f"{who(population.reference_class)}. Like for like the gap there is {points(gap.estimate)} points "
-        f"({interval(gap)})" + (f", a shortfall of about {gap.shortfall:,.0f}." if passage.at_fault else ".")
+        f"({interval(gap)})" + (f", a shortfall of about {gap.missing:,.0f}." if passage.at_fault else ".")
     )
     return sentence(told, gap.about)
 
@@ -119,9 +119,7 @@ def _gaps_table(funnel: Funnel) -> Table:
         "Part of the overall ratio",
     ]
     gaps = [(one.name, one.gap, one.share) for one in funnel] + [("First to last", funnel.overall, np.nan)]
-    rows = [
-        (name, g.raw, g.estimate, g.low, g.high, g.shortfall, *g.shortfall_interval, share) for name, g, share in gaps
-    ]
+    rows = [(name, g.raw, g.estimate, g.low, g.high, g.missing, *g.missing_interval, share) for name, g, share in gaps]
     frame = pd.DataFrame(rows, columns=columns).assign(Verdict=[verdict_label(gap) for _, gap, _ in gaps])
     also: dict[tuple[str, ...], list[About]] = {(columns[-1],): [about_all(one.gap for one in funnel)] * len(gaps)}
     if frame[columns[-1]].isna().all():

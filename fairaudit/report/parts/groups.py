@@ -119,8 +119,8 @@ def groups_blocks(
     blocks: list[Block] = [groups_headline(study, findings)]
     if findings:
         caveat = (
-            "These groups were picked for having large effects, so the effects are likely to be overstated. The "
-            "p-values allow for every rule that was searched; the intervals do not."
+            "These groups were picked for standing out. Their effects, intervals and p-values allow for that, and for "
+            "every rule that was searched."
         )
         draw = figures.effects_chart if study.outcome.measure.is_rate else amount_figures.group_gaps
         blocks.append(
@@ -157,14 +157,14 @@ def group_detail(study: Study, group: Group, findings: FlaggedGroups) -> list[Bl
     if measure.is_rate:
         figures_of_kind = [
             ("Excess refusals", f"{group.excess:,.0f}", f"beyond the rate of {others}"),
-            ("Odds ratio", odds(group.odds_ratio), f"95% interval {odds(group.low)} to {odds(group.high)}"),
+            ("Odds ratio", odds(group.odds_ratio), f"interval {odds(group.low)} to {odds(group.high)}"),
         ]
         charts = [Chart(figures.group_rates_chart(group, others.capitalize()), "The group's rate beside the others'")]
     else:
         low, high = (gap_figure(measure, end) for end in (group.low, group.high))
         figures_of_kind = [
             ("On average", amount(measure, group.rate), f"{amount(measure, group.comparable_rate)} for {others}"),
-            ("Gap", gap_text(measure, group.gap), f"95% interval {low} to {high}"),
+            ("Gap", gap_text(measure, group.gap), f"interval {low} to {high}"),
         ]
     tiles = [
         ("People", f"{group.about[0].people:,}", f"compared with {group.about[1].people:,}"),

@@ -1,7 +1,7 @@
 """The Overview, below its headline."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import astuple
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -112,8 +112,8 @@ def gaps_table(name: str, heading: str, gaps: dict[str, Gap]) -> Table:
             g.high,
             g.covered,
             verdict_label(g),
-            g.shortfall,
-            *g.shortfall_interval,
+            g.missing,
+            *g.missing_interval,
         )
         for label, g in gaps.items()
     ]
@@ -144,8 +144,8 @@ def gap_blocks(study: Study, overview: Overview) -> list[Block]:
     note = f"Gaps are in {gap_units(measure)} against people with {others}, with 95% intervals."
     if measure.is_rate:
         note += (
-            " The shortfall is how many more a category would have had, had the same number of favourable outcomes "
-            "been shared fairly; a negative one is a surplus."
+            " The shortfall is how many more would have been favoured at the rate of comparable others; a negative one "
+            "is a surplus."
         )
     if len(gaps) > 1:
         note += " Each interval stands alone, while the categories' verdicts allow for how many there are."
@@ -155,11 +155,11 @@ def gap_blocks(study: Study, overview: Overview) -> list[Block]:
     return [*blocks, footnote(note, study.about)]
 
 
-def _unknown_notes(overview: Overview, rates: Sequence[Rate]) -> list[Block]:
+def _unknown_notes(every: Sequence[Rate], rates: Sequence[Rate]) -> list[Block]:
     """How many of a table's people are of unknown category; and how many more the verdict leaves out, if any."""
     own = sum(rate.about[0].people for rate in rates if rate.side == Side.UNKNOWN)
     # The intersection has the most unknown people, and they are the ones who are in no class.
-    more = max((rate.about[0].people for rate in overview.rates if rate.side == Side.UNKNOWN), default=0) - own
+    more = max((rate.about[0].people for rate in every if rate.side == Side.UNKNOWN), default=0) - own
     others = (
         f"This table includes {people(more)} whom the verdict leaves out, because another of their sensitive values "
         "is unknown. So its rates can differ from the verdict's."
@@ -170,21 +170,23 @@ def _unknown_notes(overview: Overview, rates: Sequence[Rate]) -> list[Block]:
     ]
 
 
-def rate_blocks(overview: Overview) -> list[Block]:
+def rate_blocks(every: Sequence[Rate], sides: bool = True) -> list[Block]:
+    """For each column. Without `sides`, no category is said to be in a class."""
     blocks: list[Block] = []
-    for column in dict.fromkeys(rate.column for rate in overview.rates):
-        rates = [rate for rate in overview.rates if rate.column == column]
+    for column in dict.fromkeys(rate.column for rate in every):
+        rates = [rate for rate in every if rate.column == column]
+        table = rates_table(rates)
+        chart = Chart.of(figures.rates_chart, rates, table.lines, "Favourable rate of each category")
         blocks += [
             Heading(f"Rates and impact ratios by {column}"),
-            Chart.of(figures.rates_chart, rates, (rate.about for rate in rates), "Favourable rate of each category"),
-            rates_table(rates),
+            *([chart, table] if sides else [replace(table, frame=table.frame.drop(columns="Class"))]),
             footnote(
                 f"Each category is compared with the most favoured that can be relied on, "
                 f"{quoted({rate.benchmark for rate in rates if rate.benchmark}) or 'none'}. "
                 "The adverse ratio compares the unfavourable rates. Gap in SD is in standard deviations: for one pair, "
                 f"beyond 2 is unlikely to be chance. Too small means under {SMALL} people."
             ),
-            *_unknown_notes(overview, rates),
+            *_unknown_notes(every if sides else rates, rates),
         ]
     return blocks
 
@@ -254,7 +256,6 @@ def breakdown_blocks(study: Study, breakdown: Breakdown) -> list[Block]:
         | {"Reference": s.about[1].people, "Reference rate": s.reference.value}
         | {"Lower rate": _lower(s)}
         | {name: cell for name, cell in _comparison(s.comparison).items() if name != "Adverse ratio"}
-        | dict(zip(("Shortfall", "Low", "High"), astuple(s.shortfall) if s.shortfall else [np.nan] * 3, strict=True))
         for s in breakdown.strata
     ]
     if np.isnan(breakdown.p_value):
@@ -272,7 +273,7 @@ def breakdown_blocks(study: Study, breakdown: Breakdown) -> list[Block]:
         )
     if breakdown.strata_disagree:
         sentence += f" The difference varies with {breakdown.column}, so read the rows as well as the total."
-    formats = {"Their rate": percent, "Reference rate": percent, "Shortfall": whole} | _COMPARISON_FORMATS
+    formats = {"Their rate": percent, "Reference rate": percent} | _COMPARISON_FORMATS
     return [
         Heading(f"Rates within each {breakdown.column}"),
         Text(sentence, study.about),
@@ -280,12 +281,9 @@ def breakdown_blocks(study: Study, breakdown: Breakdown) -> list[Block]:
             "Breakdown",
             pd.DataFrame(rows),
             formats,
-            {"Shortfall": ("Low", "High")},
             lines=[one.about for one in breakdown.strata],
         ),
-        footnote(
-            "The impact ratio is the lower rate over the higher. The shortfall is the protected class's, like for like."
-        ),
+        footnote("The impact ratio is the lower rate over the higher."),
     ]
 
 
@@ -330,7 +328,7 @@ def _overview_blocks(analysis: Analysis, overview: Overview) -> list[Block]:
     return [
         *gap_blocks(study, overview),
         *amount_blocks(study, overview),
-        *rate_blocks(overview),
+        *rate_blocks(overview.rates if analysis.whole is None else ()),
         *(breakdown_blocks(study, overview.breakdown) if overview.breakdown else []),
         *(error_blocks(study, overview.errors) if overview.errors else []),
     ]

@@ -6,7 +6,7 @@ import pandas as pd
 
 from fairaudit.core.cell import NOBODY, head_count
 from fairaudit.core.errors import counted, in_quotes, quoted
-from fairaudit.core.notes import Note
+from fairaudit.core.notes import Code, Note
 from fairaudit.core.version import VERSION
 from fairaudit.engine.analysis import Analysis
 from fairaudit.models.learners import MOST_TRAINING_ROWS
@@ -52,13 +52,17 @@ def how_read(dataset: Dataset) -> str:
     return size if source.kind == FileKind.NONE else f"{size}, read as {', '.join([source.kind, *parts])}"
 
 
-def left_out(study: Study) -> dict[str, int]:
-    return {worded(why): people for why, people in study.population.left_out.items()}
+def left_out(study: Study, every_trait: bool = False) -> dict[str, int]:
+    """People, by reason. Where `every_trait` is audited, an unknown one keeps a person out of that comparison alone."""
+    apart = study.population.left_out.items()
+    return {worded(why): people for why, people in apart if not (every_trait and why.code == Code.UNKNOWN_CATEGORY)}
 
 
-def left_out_table(study: Study) -> Table:
+def left_out_table(study: Study, every_trait: bool) -> Table:
     """Every row is accounted for."""
-    rows = [("Compared", study.size), *((f"Left out: {why}", n) for why, n in left_out(study).items())]
+    apart = left_out(study, every_trait)
+    compared = study.size + sum(study.population.left_out.values()) - sum(apart.values())
+    rows = [("Compared", compared), *((f"Left out: {why}", n) for why, n in apart.items())]
     frame = pd.DataFrame(rows, columns=["People" if study.population.person is None else "Rows", "Number"])
     return Table("Rows", frame, lines=[head_count(number) for _, number in rows])
 
@@ -113,7 +117,7 @@ def _data_blocks(analysis: Analysis, study: Study) -> list[Block]:
     return [
         *doubt_blocks(analysis.results.doubts()),
         Table("File", pd.DataFrame([fact for fact in facts if fact[1]], columns=["Item", "Value"]), about=NOBODY),
-        left_out_table(study),
+        left_out_table(analysis.asked.study, analysis.asked.request.is_open),
         *([excluded_table(study.recipe.excluded)] if study.recipe.excluded else []),
         *(Text(note, NOBODY) for note in assumptions(study, discreet=True)),
         *([Table("Mends", pd.DataFrame({"Mends, as the auditor chose them": made}), about=NOBODY)] if made else []),

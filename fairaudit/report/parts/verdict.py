@@ -1,7 +1,6 @@
 """The first page: the question, the headline, and its four figures."""
 
 from functools import partial
-from typing import Any
 
 from fairaudit.core.cell import head_count
 from fairaudit.engine.analysis import Analysis
@@ -44,9 +43,8 @@ def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
     ]
 
 
-def _summary(conclusion: Conclusion) -> dict[str, Any]:
-    told = [" ".join([f"{callout.title}.", *callout.lines]) for callout in headline(conclusion)]
-    return {"headline": told, "conclusion": conclusion}
+def _named_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
+    return [] if analysis.whole else verdict_blocks(analysis, conclusion)
 
 
-VERDICT = Part(Section.SUMMARY, Analysis.conclusion, verdict_blocks, _summary)
+VERDICT = Part(Section.SUMMARY, Analysis.conclusion, _named_blocks, lambda conclusion: {"conclusion": conclusion})

@@ -115,7 +115,11 @@ def _trace(trace: Any, x: _Scale, y: _Scale) -> Iterator[Shape]:
     for low, high, across in zip(*_whiskers(trace), ys, strict=True) if trace.error_x.array else ():
         if np.isfinite(low + high):
             yield _line([(x(low), y(across)), (x(high), y(across))], trace.error_x.color, 1.3)
-    if trace.type == "scatter" and "markers" in (trace.mode or ""):
+    if trace.type == "scatter" and trace.mode == "markers+text":  # a grid of squares
+        for across, up, words in zip(xs, ys, trace.text, strict=True):
+            yield _box([x(across - 0.46), x(across + 0.46)], [y(up - 0.45), y(up + 0.45)], trace.marker.color)
+            yield _text(words, x(across) - 25, y(up), 50, "center") | {"colour": trace.textfont.color}
+    elif trace.type == "scatter" and "markers" in (trace.mode or ""):
         colour = trace.marker.color or trace.line.color
         yield from (_marker(x(xs[at]), y(ys[at]), colour, _nth(trace.marker.symbol, at)) for at in known)
 
@@ -150,7 +154,10 @@ def _panel(figure: go.Figure, suffix: str, left: float, right: float, bottom: fl
     has_bars = any(trace.type == "bar" for trace in traces)
     x = _Scale(*_extent(across, [*xs, *marks], has_bars), left, right)
     y = _Scale(*_extent(up, [_numbers(trace.y) for trace in traces], has_bars), bottom, _TOP)
-    for value, words in x.ticks().items():
+    for value, words in zip(across.tickvals or (), across.ticktext or (), strict=True):  # a grid's columns
+        name = html.unescape(words.replace("<br>", " "))
+        yield _text(name if len(name) < 16 else f"{name[:14]}…", x(value) - 40, bottom + 43, 80, "right", turned=True)
+    for value, words in ({} if across.ticktext else x.ticks()).items():
         yield _line([(x(value), _TOP), (x(value), bottom)], _GRID, 0.5)
         yield _text(words, x(value) - 25, bottom + 7, 50, "center")
     yield _text(across.title.text or "", left - 30, bottom + 20, right - left + 40, "center")
@@ -170,7 +177,7 @@ def _panel(figure: go.Figure, suffix: str, left: float, right: float, bottom: fl
 
 
 def _key(trace: Any) -> Shape:
-    if trace.type == "bar":
+    if trace.type == "bar" or trace.mode == "markers+text":
         return _box([0, 12], [1, 8], _nth(trace.marker.color, 0))
     if trace.mode == "markers":
         return _marker(6, 4.5, trace.marker.color, _nth(trace.marker.symbol, -1))
@@ -194,5 +201,14 @@ def drawing(figure: go.Figure) -> dict[str, Any]:
         for shape in _panel(figure, suffix, place * share + left, (place + 1) * share - 12, bottom)
     ]
     named = [trace for trace in figure.data if trace.name and trace.showlegend is not False]
-    legend = [{"name": trace.name, "key": _key(trace)} for trace in named] if len(figure.data) > 1 else []
-    return {"width": WIDTH, "height": bottom + _BELOW, "shapes": shapes, "legend": legend}
+    legend = (
+        [{"name": trace.name, "key": _key(trace)} for trace in named]
+        if len(figure.data) > 1 or figure.layout.showlegend
+        else []
+    )
+    return {
+        "width": WIDTH,
+        "height": bottom + _BELOW * (2 if figure.layout.xaxis.ticktext else 1),
+        "shapes": shapes,
+        "legend": legend,
+    }

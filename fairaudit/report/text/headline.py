@@ -11,11 +11,14 @@ from fairaudit.methods.gap.estimate import Gap, Verdict
 from fairaudit.methods.groups.results import Group
 from fairaudit.methods.process.funnel import StagesVerdict
 from fairaudit.methods.process.trend import Movement
-from fairaudit.report.blocks import Callout, Tone, about_all, sentence
+from fairaudit.report.blocks import Callout, Sentence, Tone, about_all, sentence
 from fairaudit.report.parts.funnel import funnel_callout
 from fairaudit.report.parts.trend import latest_period, trend_callout
 from fairaudit.report.text.caveats import CAVEATS, context_in_short
+from fairaudit.report.text.claims import size_of
+from fairaudit.report.text.findings import finding_callout
 from fairaudit.report.text.gaps import VERDICT_TITLES, gap_sentence, group_sentence, obstacle_sentence
+from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import gap_size, gap_text
 from fairaudit.report.text.raw_rates import raw_callout
 from fairaudit.report.text.words import capitalised, listed, names, who
@@ -57,9 +60,8 @@ def _the_class(conclusion: Conclusion) -> list[str]:
     if gap.verdict in (Verdict.NO_GAP, Verdict.TOO_LITTLE_DATA):
         reach = gap_size(gap.measure, min(gap.detectable, study.outcome.widest_gap), gap.error)
         return [told, f"This table could reliably have shown a gap of about {reach}. A smaller one could be missed."]
-    if gap.verdict == Verdict.PROTECTED_WORSE and gap.measure.is_rate:
-        lacking = round(gap.shortfall)
-        return [f"{told} That is a shortfall of about {lacking:,} from their fair share of the favourable outcomes."]
+    if gap.verdict == Verdict.PROTECTED_WORSE:
+        return [f"{told} {size_of(Names(study), gap)}"]
     return [told]
 
 
@@ -82,6 +84,10 @@ def _groups(conclusion: Conclusion) -> list[str]:
     first = group_sentence(conclusion.evidence.study, cast(Group, found[0].result), conclusion.evidence.groups)
     more = f" The Groups section has {counted(len(found) - 1, 'other')}." if found[1:] else ""
     return [sentence(first + more, first.about)]
+
+
+def _local(conclusion: Conclusion) -> list[Callout]:
+    return [finding_callout(Names(conclusion.evidence.study), finding) for finding in conclusion.local[:3]]
 
 
 def _conditional(conclusion: Conclusion) -> str:
@@ -108,6 +114,8 @@ def _title(conclusion: Conclusion) -> str:
     match conclusion.lead:
         case Lead.CONDITIONAL:
             return _conditional(conclusion)
+        case Lead.LOCAL:
+            return _local(conclusion)[0].title
         case Lead.GROUPS:
             return f"{counted(len(conclusion.evidence.groups), 'group')} fared worse than comparable others"
         case Lead.CATEGORIES:
@@ -124,6 +132,14 @@ def _lines(conclusion: Conclusion) -> list[str]:
     """What bears out the title comes first."""
     whole, categories, groups = _the_class(conclusion), _categories(conclusion), _groups(conclusion)
     caveats = {caveat: CAVEATS[caveat](conclusion.evidence) for caveat in conclusion.caveats}
+    local = [
+        sentence(line, one.about or ()) if not isinstance(line, Sentence) else line
+        for one in _local(conclusion)
+        for line in (f"{one.title}.", *one.lines)
+    ]
+    if conclusion.lead == Lead.LOCAL:
+        return [*local[1:], *whole, *categories, *groups, *caveats.values()]
+    groups += local
     if conclusion.lead in _LEADING_CAVEATS:
         return [caveats.pop(_LEADING_CAVEATS[conclusion.lead]), *whole, *caveats.values()]
     if conclusion.lead == Lead.GROUPS:
@@ -166,6 +182,8 @@ def _lead_callout(conclusion: Conclusion) -> Callout:
         what = listed(dict.fromkeys("its rows" if column is None else f"“{column}”" for column in doubted))
         lines.insert(0, f"The table is taken as it is written, though {what} may need mending first.")
         title = f"Provisional: {_lower(title)}"
+    if conclusion.lead == Lead.LOCAL:
+        title = sentence(title, conclusion.local[0].gap.about)
     if conclusion.lead == Lead.CATEGORIES:  # the title names them
         title = sentence(
             title, about + head_count(*(one.result.about[0].people for one in conclusion.of_scope(Scope.CATEGORY)[:3]))

@@ -35,7 +35,7 @@
     at(it.x - 3, it.y - 3, if it.diamond { rotate(45deg, square(size: 6pt, ..look)) } else { circle(radius: 3pt, ..look) })
   } else {
     let side = (left: left, center: center, right: right).at(it.align)
-    let words = box(width: it.width * 1pt, height: 100pt, align(horizon + side, par(leading: 0.35em, it.words)))
+    let words = box(width: it.width * 1pt, height: 100pt, align(horizon + side, par(leading: 0.35em, text(fill: rgb(it.at("colour", default: "#1c1f24")), it.words))))
     at(it.x, it.y - 50, rotate(if it.turned { -90deg } else { 0deg }, words))
   }
 }

@@ -1,0 +1,1 @@
+"""Every trait in every unit, on one error budget."""

@@ -1,0 +1,72 @@
+"""One chance of any false finding, shared among all that is tested."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+from scipy import stats
+
+from fairaudit.core.arrays import Floats, Ints, sample
+from fairaudit.methods.gap.selected import critical_value
+from fairaudit.study.design import Design
+
+_DRAWS, _MOST_ROWS = 20_000, 50_000
+
+
+class Family(StrEnum):
+    """Each has a fixed share, so that hundreds of units cannot drown a gap in the whole table."""
+
+    WHOLE = "whole table"
+    UNITS = "units"
+    GROUPS = "groups"
+    LATEST = "latest period"
+
+
+_WEIGHTS = {Family.WHOLE: 0.5, Family.UNITS: 0.25, Family.GROUPS: 0.15, Family.LATEST: 0.1}
+
+
+@dataclass(frozen=True)
+class Budget:
+    """`tests` has each family's number of independent tests. One without any leaves its share to the others."""
+
+    alpha: float
+    tests: Mapping[Family, float]
+
+    def share(self, family: Family) -> float:
+        """Its part of α."""
+        return _WEIGHTS[family] / max(
+            sum(_WEIGHTS[one] for one, tests in self.tests.items() if tests), _WEIGHTS[family]
+        )
+
+    def corrected(self, family: Family, p_value: float) -> float:
+        """The least α at which it would be established (Šidák, 1967; Bonferroni between the families)."""
+        tests = max(self.tests[family], 1)
+        chance = p_value if tests == 1 or p_value >= 1 else -np.expm1(tests * np.log1p(-p_value))
+        return float(min(chance / self.share(family), 1))
+
+    def critical(self, family: Family) -> float:
+        """The z from which one of its tests is established."""
+        return critical_value(-np.expm1(np.log1p(-self.alpha * self.share(family)) / max(self.tests[family], 1)))
+
+
+def independent_tests(scores: Sequence[tuple[Ints, Floats]], design: Design, alpha: float, seed: int) -> float:
+    """How many independent tests would give as large a maximum |z| as these do (Westfall and Young, 1993).
+
+    Each test has the rows of the `design` that it takes in, and one person's term in each. The maximum is drawn from
+    the terms' correlation, which is what multiplying each cluster's terms by a random number comes to.
+    """
+    if len(scores) < 2:
+        return len(scores)
+    some, matrix, of_row = sample(len(design), _MOST_ROWS, seed), [], np.zeros(len(design))
+    for rows, terms in scores:
+        of_row[:] = 0
+        of_row[rows] = terms
+        matrix.append(of_row[some])
+    some_design = replace(design[some], counts=np.maximum(design.counts[some], 1))
+    covariance = some_design.covariance(np.column_stack(matrix)) + 1e-12 * np.eye(len(scores))
+    values, vectors = np.linalg.eigh(covariance / np.sqrt(np.outer(*[np.diag(covariance)] * 2)))
+    root = vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
+    draws = np.random.default_rng(seed).standard_normal((_DRAWS, len(scores))) @ root
+    level = 2 * stats.norm.sf(np.quantile(np.abs(draws).max(axis=1), 1 - (alpha := max(alpha, 0.01))))
+    return float(np.clip(np.log1p(-alpha) / np.log1p(-level), 1, len(scores)))

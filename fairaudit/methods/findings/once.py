@@ -1,0 +1,107 @@
+"""One harm shows in many cells: in its unit, in the whole table, and under each of its traits. Tell it once."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fairaudit.core.arrays import Bools
+from fairaudit.methods.findings.results import Finding
+from fairaudit.methods.gap.estimate import Gap
+from fairaudit.methods.gap.selected import difference_of
+from fairaudit.methods.gap.within import gaps_within
+
+_SAME, _INSIDE = 0.8, 0.8  # shares of the people, for two candidates to be one, and for one to lie within another
+_SHOWS = 1.96
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """Something that was established. Its masks are over the audited rows."""
+
+    finding: Finding  # with its gap as it was seen, and that gap's own p-value
+    p_value: float  # which allows for the search
+    critical: float  # the z that it had to pass
+    own: Bools  # the rows of its category
+    where: Mapping[str, Bools]  # its conditions, by column
+
+    @cached_property
+    def members(self) -> Bools:
+        """The rows that it is about."""
+        return np.all([self.own, *self.where.values()], axis=0)
+
+    def situation_for(self, trait: Collection[str]) -> Bools:
+        """The rows that meet all its conditions but those on the columns of some trait."""
+        parts = {self.finding.pair.question.sensitive[0]: self.own} | dict(self.where)
+        return np.all([np.ones_like(self.own), *(rows for name, rows in parts.items() if name not in trait)], axis=0)
+
+    def gap_among(self, rows: Bools) -> Gap | None:
+        """Its own comparison in its own situation, among some rows alone. None where that tells nothing."""
+        pair = self.finding.pair
+        there = self.situation_for(pair.question.sensitive) & rows
+        gap = gaps_within(pair.study, pair.contrast, there[pair.study.rows].astype(np.int8) - 1).get(0)
+        if gap is None or gap.obstacle or gap.scant:
+            return None
+        return gap.turned() if self.finding.is_turned else gap
+
+
+def z_between(one: Gap, other: Gap) -> float:
+    """Of the difference between two gaps of different people. It is negative where the first is worse."""
+    (first, error), (second, other_error) = difference_of(one), difference_of(other)
+    return float((first - second) / np.hypot(error, other_error))
+
+
+def _is_within(narrow: Candidate, wide: Candidate) -> bool:
+    about = {*narrow.finding.pair.question.sensitive, *narrow.where}
+    inside = (narrow.members & wide.members).sum() >= _INSIDE * narrow.members.sum()
+    return bool(
+        inside
+        and narrow.finding.stage == wide.finding.stage
+        and not about.isdisjoint(wide.finding.pair.question.sensitive)
+    )
+
+
+def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Of several about the same people, a stage goes before the whole, then the simplest, then the surest.
+
+    Of an age, the cut that separates most stands for the others in its place.
+    """
+    kept: list[Candidate] = []
+
+    def is_same(one: Candidate, other: Candidate) -> bool:
+        first, second = one.finding, other.finding
+        if first.stage != second.stage:
+            whom = [(each.trait, each.category, each.unit, each.conditions) for each in (first, second)]
+            return whom[0] == whom[1] and not (first.stage and second.stage)
+        cuts = first.pair.is_age and first.trait == second.trait and first.is_turned == second.is_turned
+        ours, theirs = (c.situation_for(first.pair.question.sensitive) if cuts else c.members for c in (one, other))
+        return bool((ours & theirs).sum() >= _SAME * (ours | theirs).sum())
+
+    for one in sorted(
+        candidates, key=lambda c: (c.finding.stage is None, len(c.finding.conditions), c.finding.gap.p_value)
+    ):
+        kept += [] if any(is_same(one, other) for other in kept) else [one]
+    return kept
+
+
+def told_once(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """From the narrowest up. A wide one goes if narrower ones account for it.
+
+    If it stays, a narrower one stays beside it only where it is worse than the rest by its own search's threshold.
+    """
+    told: list[Candidate] = []
+    for wide in sorted(_distinct(candidates), key=lambda one: one.members.sum()):
+        inner, trait = [one for one in told if _is_within(one, wide)], wide.finding.pair.question.sensitive
+        theirs = [one.situation_for(trait) for one in inner]
+        rest = wide.gap_among(~np.any(theirs, axis=0)) if inner else None
+        if not inner or rest is None:  # without a rest to speak of, the simpler account stands
+            told = [*(one for one in told if one not in inner), wide]
+            continue
+        parts = [wide.gap_among(rows) for rows in theirs]
+        apart = [0.0 if part is None else z_between(part, rest) for part in parts]
+        difference, error = difference_of(rest)
+        if difference / error > -_SHOWS and min(apart) < -_SHOWS:
+            continue
+        told = [one for one in told if one not in inner or apart[inner.index(one)] < -one.critical] + [wide]
+    return told

@@ -1,0 +1,88 @@
+"""One contrast's gap within each of many sets of people, such as the units of a firm, all at once."""
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse as sp
+from scipy import stats
+
+from fairaudit.core.arrays import Floats, Ints, joint_rank, one_row_each
+from fairaudit.methods.gap.baseline import FEWEST, Contrast
+from fairaudit.methods.gap.estimate import FEWEST_COVERED, FEWEST_EVENTS, Gap, Obstacle, Verdict, verdict_of
+from fairaudit.study.design import Design
+from fairaudit.study.prepare import Study
+
+
+def _heads(design: Design, codes: Ints, count: int) -> Ints:
+    """The independent people or clusters that have each code."""
+    if design.clusters is None:
+        return np.bincount(codes, design.counts, count).astype(np.int64)
+    return np.bincount(codes[one_row_each(joint_rank([codes, design.clusters], len(codes)))], minlength=count)
+
+
+def gaps_within(study: Study, contrast: Contrast, codes: Ints) -> dict[int, Gap]:
+    """For each code that both sides have. `codes` has one for each entry of the study, or −1.
+
+    Both residuals are centred within a set. Its variance is the larger of the sandwich and what the models expect: with
+    few events each alone fails in one tail, and a search among many sets lives in the tails. The p-value stands alone.
+    """
+    places = np.flatnonzero(codes[contrast.rows] >= 0)
+    if not len(places):
+        return {}
+    entries, design, inside = contrast.rows[places], contrast.design[places], contrast.inside[places]
+    code, outcome, expected = codes[entries].astype(np.int64), study.outcome[entries], contrast.expected[places]
+    count, measure, half = int(code.max()) + 1, outcome.measure, 2 * code + ~inside
+
+    def total(values: Any) -> Floats:
+        return np.asarray(np.bincount(code, design.weights * values, count), float)
+
+    def by_side(values: Any, weights: Any = design.weights) -> Floats:
+        return np.asarray(np.bincount(half, weights * values, 2 * count), float).reshape(-1, 2)
+
+    with np.errstate(all="ignore"):
+        residuals = (inside - contrast.propensity[places], outcome.values - expected)
+        of_class, of_outcome = (one - (total(one) / total(1))[code] for one in residuals)
+        information = total(of_class**2)
+        theta = total(of_class * of_outcome) / information
+        scores = np.nan_to_num(of_class * (of_outcome - theta[code] * of_class))
+        sums = design.unit_sums(sp.csr_array((scores, (np.arange(len(code)), code)), shape=(len(code), count)))
+        variances = study.outcome[contrast.rows].variance(contrast.expected)[places]
+        model_based = total(design.weights / design.counts * of_class**2 * variances) / (1 - design.leverage)
+        heads, sizes = _heads(design, half, 2 * count).reshape(-1, 2), by_side(1, design.counts)
+        people = sizes.sum(axis=1)
+        error = np.sqrt(np.maximum((sums**2).sum(axis=0), model_based) * people / (people - 2)) / information
+        rates = by_side(measure.amount(outcome.values)) / by_side(1)
+        covered = by_side(contrast.counterparts()[places]) / by_side(1)
+    favoured = np.array([by_side(part, design.counts) for part in (outcome.values, expected)])
+    events = np.minimum(favoured.max(axis=0), (sizes - favoured).max(axis=0)) if measure.is_rate else sizes
+    df = np.maximum(np.minimum(heads, 4 * events).min(axis=1) - 1, 1)
+    scant = (heads.min(axis=1) < FEWEST) | (events.min(axis=1) < FEWEST_EVENTS)
+    apart = ~(covered[:, 0] >= FEWEST_COVERED) | ~(information > 1e-9) | ~np.isfinite(error)
+    theta, error = (np.where(apart, np.nan, part) for part in (theta, np.maximum(error, 1e-12)))
+    margins, p_values = stats.t.ppf(0.975, df) * error, 2 * stats.t.sf(np.abs(theta) / error, df)
+    cells, gaps, widest = study.population.census.cells(study.rows[entries], half), {}, outcome.widest_gap
+    for at in np.flatnonzero(sizes.all(axis=1)).tolist():
+        low, high = np.clip(theta[at] + np.array([-1, 1]) * margins[at], -widest, widest)
+        verdict = verdict_of(low, high, outcome.material_gap(rates[at, 1]), bool(scant[at]))
+        low, high = measure.ends(low, high)
+        gaps[at] = Gap(
+            raw=float(measure.between(*rates[at])),
+            estimate=float(measure.gap(np.clip(theta[at], -widest, widest))),
+            low=low,
+            high=high,
+            verdict=Verdict.CANNOT_BE_TESTED if apart[at] else verdict,
+            error=measure.error(theta[at], error[at]),
+            size=int(sizes[at, 0]),
+            rate=float(rates[at, 0]),
+            reference_size=int(sizes[at, 1]),
+            reference_rate=float(rates[at, 1]),
+            covered=float(covered[at, 0]),
+            reference_covered=float(covered[at, 1]),
+            obstacle=Obstacle.NO_COUNTERPARTS if apart[at] else None,
+            p_value=float(p_values[at]),
+            information=float(information[at]),
+            scant=bool(scant[at]),
+            measure=measure,
+            about=(cells[2 * at], cells[2 * at + 1]),
+        )
+    return gaps

@@ -1,0 +1,62 @@
+"""The picture of the findings: comparisons down, and units across."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import plotly.graph_objects as go
+
+from fairaudit.methods.gap.estimate import Gap, Verdict
+from fairaudit.report.charts.figures import PROTECTED, REFERENCE, literal, row_chart
+from fairaudit.report.text.numbers import gap_figure
+
+_LOOKS = {  # the name in the legend, the square's colour, and that of its text
+    Verdict.PROTECTED_WORSE: ("Treated worse", PROTECTED, "#FFFFFF"),
+    Verdict.REFERENCE_WORSE: ("The others were treated worse", REFERENCE, "#FFFFFF"),
+    Verdict.NO_GAP: ("No gap", "#BFE3D6", "#1C1F24"),
+    Verdict.TOO_LITTLE_DATA: ("Too small to tell", "#ECEEF1", "#555A62"),
+}
+
+
+@dataclass(frozen=True)
+class Square:
+    """One cell."""
+
+    key: int  # what a click on it gives
+    row: str
+    column: str
+    gap: Gap
+    hover: str
+
+
+def _text(gap: Gap) -> str:
+    return "·" if gap.obstacle or gap.scant else gap_figure(gap.measure, gap.estimate)
+
+
+def grid_chart(squares: Sequence[Square]) -> go.Figure:
+    """Rows and columns stand in the order in which they first come."""
+    rows, columns = (_places([getattr(one, part) for one in squares]) for part in ("row", "column"))
+    figure = go.Figure()
+    for verdict, (name, colour, ink) in _LOOKS.items():
+        untested = Verdict.CANNOT_BE_TESTED if verdict == Verdict.TOO_LITTLE_DATA else None
+        if some := [one for one in squares if one.gap.verdict in (verdict, untested)]:
+            figure.add_scatter(
+                x=[columns[one.column] for one in some],
+                y=[rows[one.row] for one in some],
+                name=name,
+                mode="markers+text",
+                marker={"symbol": "square", "size": 36, "color": colour},
+                text=[_text(one.gap) for one in some],
+                textfont={"color": ink, "size": 11},
+                customdata=[one.key for one in some],
+                hovertext=[literal(one.hover, 60) for one in some],
+                hoverinfo="text",
+            )
+    across = {"tickvals": list(columns.values()), "ticktext": [literal(name, 12) for name in columns], "side": "top"}
+    across |= {"range": [-0.6, max(len(columns), 6) - 0.4], "showgrid": False, "fixedrange": True}
+    return row_chart(figure, list(rows), across, per_row=42).update_layout(
+        showlegend=True, legend={"y": 0, "yanchor": "top"}, yaxis_fixedrange=True, margin={"t": 10, "b": 40}
+    )
+
+
+def _places(names: Sequence[str]) -> Mapping[str, int]:
+    return {name: place for place, name in enumerate(dict.fromkeys(names))}

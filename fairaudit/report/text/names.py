@@ -1,0 +1,164 @@
+"""What people, outcomes and columns are called: by the user's label, or else by the value, or else by the column."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from fairaudit.core.folding import fold
+from fairaudit.report.text.words import listed
+from fairaudit.spec.declaration import JOINER
+from fairaudit.study.classes import Category
+from fairaudit.study.prepare import Study
+from fairaudit.tables import hints
+from fairaudit.tables.text import name_words
+
+_FAVOURS = {
+    word: phrase
+    for words, phrase in {
+        "hire hired": "were hired",
+        "approve approved approval": "were approved",
+        "admit admitted admission": "were admitted",
+        "accept accepted": "were accepted",
+        "select selected": "were selected",
+        "promoted promotion": "were promoted",
+        "shortlisted": "were shortlisted",
+        "funded": "were funded",
+        "offer offered": "got an offer",
+        "call callback": "were called back",
+        "pass passed": "passed",
+    }.items()
+    for word in words.split()
+}
+_ACTIVE = re.compile(r"(were|had|got|passed|reached|earned|received|scored|won|kept)\b")
+
+
+class _Place(Enum):
+    """Where a description stands, as in “Black women in Sales”."""
+
+    BEFORE = auto()
+    NOUN = auto()
+    AFTER = auto()
+
+
+@dataclass(frozen=True)
+class Happened:
+    """What a rate counts, to follow a plural subject: “were hired”."""
+
+    phrase: str
+    is_adverse: bool = False  # whether it is the unfavourable outcome
+
+    def rate(self, favoured: float) -> float:
+        """The share to whom it happened."""
+        return 1 - favoured if self.is_adverse else favoured
+
+
+@dataclass(frozen=True)
+class Names:
+    """Those of one audit."""
+
+    study: Study
+
+    def label(self, column: str, value: str | None = None) -> str | None:
+        """The user's own, if any. Case and spaces in its key do not matter."""
+        key = [fold(column)] if value is None else [fold(column), *map(fold, value.split("="))]
+        found = (text for name, text in self.study.labels.items() if list(map(fold, name.split("="))) == key)
+        return next(found, "").strip() or None
+
+    def column(self, name: str) -> str:
+        """Without the underscores of a program's heading."""
+        return self.label(name) or name.replace("_", " ")
+
+    def unit(self, value: str) -> str:
+        """A number or a letter needs its column's name."""
+        column = self.study.question.by or "unit"
+        reads_as_name = re.search(r"[^\W\d]{2}", value)
+        return self.label(column, value) or (value if reads_as_name else f"{self.column(column)} {value}")
+
+    def _sex(self, column: str, value: str) -> str | None:
+        if column not in self.study.columns.names or not (len(value) > 2 or hints.names_a_sex(column)):
+            return None
+        values = set(map(fold, self.study.columns[column].commonest(6)))
+        if values.isdisjoint(hints.FEMALE) or values.isdisjoint(hints.MALE):  # M may be for “mujer”
+            return None
+        return "women" if fold(value) in hints.FEMALE else "men" if fold(value) in hints.MALE else None
+
+    def _description(self, column: str, value: str) -> tuple[_Place, str]:
+        question, folded, name = self.study.question, fold(value), self.column(column)
+        is_unit, ticked = column == question.by, folded in hints.YES
+        if not is_unit and (label := self.label(column, value)):
+            return _Place.NOUN, label
+        if sex := self._sex(column, value):
+            return _Place.NOUN, sex
+        if (hints.names_an_age(column) or column in question.age_at) and re.search(r"\d", value):
+            return _Place.AFTER, f"aged {value.replace(' and over', ' or over')}"
+        if is_unit:
+            return _Place.AFTER, f"in {self.unit(value)}"
+        if (ticked or folded in hints.NO) and fold(column) in ("disability", "disabled"):
+            return _Place.AFTER, "with a disability" if ticked else "without a disability"
+        if (ticked or folded in hints.NO) and hints.RACES.fullmatch(fold(column)):
+            return (_Place.BEFORE, name.capitalize()) if ticked else (_Place.AFTER, f"who are not {name.capitalize()}")
+        is_race = hints.RACES.search(folded) and (column in question.sensitive or hints.names_a_trait(column))
+        if (is_race or column not in self.study.columns.names) and "races" not in folded:
+            if folded.startswith("not "):
+                return _Place.AFTER, f"who are not {value[4:]}"
+            return _Place.BEFORE, value[:1].upper() + value[1:]
+        return _Place.AFTER, f"with {name} {value}" if re.search(
+            r"\d (to|and|or) |^under \d", value
+        ) else f"with {name} = {value}"
+
+    def people(self, conditions: Mapping[str, str]) -> str:
+        """Those who meet all the conditions."""
+        parts = [self._description(column, value) for column, value in conditions.items()]
+        before, nouns, after = ([text for at, text in parts if at == place] for place in _Place)
+        marks = [text.removeprefix("with ") for text in after if text.startswith("with ")]
+        others = [text for text in after if not text.startswith("with ")]
+        more = [f"who are {listed(nouns[1:])}"] * bool(nouns[1:]) + [f"with {listed(marks)}"] * bool(marks)
+        return " ".join([*before, *(nouns[:1] or ["people"]), *others, *more])
+
+    def _is_value(self, column: str, text: str) -> bool:
+        """Else its “or” or “not” is that of a class of several categories."""
+        attributes = self.study.population.classes.attributes
+        return any(one.column.name == column and text in one.labels for one in attributes)
+
+    def category(self, trait: str, value: str, conditions: Mapping[str, str] | None = None) -> str:
+        """One category of a trait, or a class of several, perhaps under some more `conditions`."""
+        columns, values = trait.split(JOINER), value.split(JOINER)
+        if value.startswith("not ") and not self._is_value(trait, value):
+            return f"people other than {self.category(trait, value.removeprefix('not '))}"
+        if (
+            " or " in value
+            and not self._is_value(trait, value)
+            and len(parts := value.split(" or ")) <= 3
+            and not conditions
+        ):
+            return listed(self.category(trait, part) for part in parts)
+        if len(columns) == len(values):
+            own = {column: part.removeprefix(f"{column}=") for column, part in zip(columns, values, strict=False)}
+            return self.people(own | dict(conditions or {}))
+        return self.people({listed(map(self.column, columns), "or"): value} | dict(conditions or {}))
+
+    def of(self, category: Category) -> str:
+        """A category, or a whole class."""
+        return self.category(JOINER.join(category.conditions), category.bare_label)
+
+    def happened(self, stage: str | None = None) -> Happened:
+        """Of a decision, or of the passage to one of its stages."""
+        population, question = self.study.population, self.study.question
+        column, values = question.outcome, question.favourable
+        if (progress := population.progress) is not None:
+            name = progress.names[progress.span(stage or question.stage)[1]]
+            is_last = name == progress.names[-1] and not (stage or question.stage)
+            return Happened((is_last and _FAVOURS.get(fold(name))) or f"went on to {self.label(name) or name}")
+        if population.cutoff is not None:
+            cutoff = population.columns[column].spell(float(f"{population.cutoff:.14g}"))
+            return Happened(f"had {self.column(column)} {question.direction} {cutoff}")
+        if label := next(filter(None, (self.label(column, value) for value in values)), None):
+            return Happened(label if _ACTIVE.match(label) else f"were {label}")
+        folded, words = set(map(fold, values)), name_words(self.column(column))
+        if folded <= hints.NO and (harm := hints.HARMS.get(" ".join(words))):
+            return Happened(f"were {harm}", is_adverse=True)
+        said = words[-1:] if folded <= hints.YES and hints.names_something_good(column) else sorted(folded)
+        if len(phrases := {_FAVOURS.get(word) for word in said}) == 1 and (phrase := phrases.pop()):
+            return Happened(phrase)
+        return Happened(f"had {self.column(column)} = {listed(values, 'or')}")
