@@ -150,6 +150,12 @@ class Audit:
             raise InputError("No column seems to be a score with a cut-off. Name it in `score_columns`.")
         return found
 
+    def alternatives(self) -> pd.DataFrame:
+        """One row for each class-blind rule that was tried, with its lowest impact ratio and its accuracy."""
+        if (found := self._analysis.alternatives()) is None:
+            raise InputError("Rules are compared by their accuracy. Name the column of true outcomes as `truth`.")
+        return found.table.copy()
+
     def scores(self) -> pd.DataFrame:
         """D, D_bar and delta of the protected rows, on the table's index."""
         scores, (rows, places) = self._analysis.people().scores, self._analysis.study.scored_rows
@@ -157,7 +163,7 @@ class Audit:
         return pd.DataFrame(values, index=self._analysis.columns.table.index[rows])
 
     def repair(self, method: str = Method.RELABEL, **options: Any) -> Repaired:
-        """A repaired copy of the table. By default, relabel just enough to close the like-for-like gap."""
+        """A repaired copy of the table. By default, those who fared worse get what comparable others got."""
         options["method"] = method
         repaired = self._analysis.repair(Plan(**options))
         dataset = repaired.dataset.with_table(repaired.dataset.to_frame())

@@ -22,3 +22,4 @@ with page("Cut-offs") as workspace:
                 )
             )
         download(workspace, "Every cut-off", "cutoffs.csv", files.cutoffs)
+    show(*section_blocks(workspace.current(), Section.ALTERNATIVES))

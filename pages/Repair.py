@@ -1,13 +1,22 @@
-from fairaudit.dashboard.repair_form import choose_plan, exports
+import streamlit as st
+
+from fairaudit.dashboard.repair_form import choose_plan, exports, open_questions
 from fairaudit.dashboard.shell import link, need_question, page
 from fairaudit.dashboard.show import show
 from fairaudit.report.contents import section_blocks
+from fairaudit.report.parts.repair import REPAIR, detail_blocks, opening_blocks
 from fairaudit.spec.handover import Section
 
 with page("Repair") as workspace:
-    analysis = need_question(workspace)
-    choose_plan(workspace, analysis)
-    analysis = workspace.current()
-    show(*section_blocks(analysis, Section.REPAIR))
-    exports(workspace, analysis, analysis.repair())
+    if not workspace.draft.is_chosen("method"):  # to come here is to ask for one
+        workspace.draft.choose("method", workspace.draft["method"])
+    analysis = need_question(workspace, of_all=True)
+    opening = st.container()
+    with st.expander("Choose another repair"):
+        choose_plan(workspace, analysis)
+    with opening:
+        show(*opening_blocks(analysis))
+        open_questions(workspace, analysis)
+        exports(workspace, analysis, analysis.repair())
+    show(*detail_blocks(analysis), *section_blocks(analysis, Section.REPAIR, but=REPAIR))
     link("Report", "Next: the report")

@@ -69,7 +69,7 @@ def fair(name: str, size: int, sample: int) -> Records:
             record |= {"planted covers": gap.low <= -PLANTED_GAP <= gap.high, "planted estimate": gap.estimate}
             record["planted found"] = gap.verdict == Verdict.PROTECTED_WORSE
             if draw == 0 and record["planted found"]:
-                after = planted.results.of_repaired(Plan(), planted.settings).gap()
+                after = planted.repairs().audited_again(Plan(), planted.results).gap()
                 record["repair closes"] = after.low <= 0 <= after.high
         records.append(record)
     return records

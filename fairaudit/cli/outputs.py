@@ -7,6 +7,7 @@ from fairaudit.core.errors import counted
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.cases import case_lists, personal_workbook
 from fairaudit.report.contents import summary_json
+from fairaudit.report.data_sheet import DATA_SHEET, data_sheet
 from fairaudit.report.hand_in import ARCHIVE, FILES, PERSONAL_WORKBOOK, REPORT, HandIn
 from fairaudit.report.lists import groups_frame, scores_frame
 from fairaudit.report.render.pdf import unprintable_sentence
@@ -19,7 +20,7 @@ from fairaudit.tables.io.write import csv_blocks, formula_cells
 ALWAYS = (
     *(file for file, name in FILES.items() if name == REPORT),
     *(ARCHIVE, PERSONAL_WORKBOOK, "summary.json", "settings.json", "reproduce.py"),
-    *("groups.csv", "scores.csv", "repaired.csv", "changes.csv"),
+    *("groups.csv", "scores.csv", "repaired.csv", "changes.csv", DATA_SHEET),
 )
 
 
@@ -61,6 +62,9 @@ class Outputs:
                 f"In repaired.csv, {counted(len(formulas), 'cell')} that a spreadsheet would run as a formula got a "
                 "leading apostrophe. neutralised.csv lists them; --keep-formulas leaves them untouched."
             )
+        if repaired.costing and len(repaired.costing.to_check):
+            tables["to-check.csv"] = Dataset(repaired.costing.to_check)
+        self.files[DATA_SHEET] = data_sheet(analysis)
         self.files |= {name: csv_blocks(table, neutralise=not keep_formulas) for name, table in tables.items()}
 
     def add_records(self, saved: Request, notes: Notes, file: str) -> None:

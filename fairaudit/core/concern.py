@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from fairaudit.core.notes import Note
+from fairaudit.core.notes import Code, Note
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,11 @@ class Concern:
     options: dict[str, Any] = field(default_factory=dict)  # those of `Audit` that mend it; none if only the user can
     dismissal: dict[str, Any] = field(default_factory=dict)  # those that say that the data is right as it stands
     rows: int = 0  # that a doubt about the data touches
+
+    @property
+    def is_recorded_later(self) -> bool:
+        """Whether its column shows a plain sign of having been filled in after the decision."""
+        return any(reason.code in (Code.DATED_LATER, Code.BLANKS_FOLLOW_OUTCOME) for reason in self.reasons)
 
     @property
     def is_about_data(self) -> bool:

@@ -234,22 +234,21 @@ class Code(Enum):
     )
     MOST_GROUPS_REACHED = "The search stops at {most} groups per model, and reached that. There may be more."
     # Repairing
-    JUST_ENOUGH = "Relabelled just enough to bring the like-for-like gap to zero, evenly over the context."
+    JUST_ENOUGH = "At every level of qualification, they now fare as comparable others did, and no better."
     NOT_ENOUGH = "The gap is not quite closed: too few people were eligible where it lies."
     CUT_IN_TIE = (
         "The cut falls inside a tie: of {tied:,} people with the same score, "
         "{taken:,} were drawn at random (with a fixed seed) to be relabelled."
     )
     SPARED = "Spared, as faring no worse than the reference: {categories:list}."
-    OUTSIDE_GROUPS = (
-        "Outside the flagged groups: {people:,} of these people. If the harm lies in those groups alone, "
-        "relabel only inside them."
+    WITHOUT_UNSOUND = "It takes no account of {columns:list}, which may be no fair reason."
+    LATEST_ONLY = "Only the latest period, “{period}”, is priced."
+    ASTRAY = (
+        "Left to be checked by hand, as their amounts look like slips or part-time pay: {people:count person/people}."
     )
+    UNCHANGED_NO_FINDING = "Nothing was changed: there is no finding."
     GROUPS_AS_ASKED = "As asked, only the gaps of {groups:count flagged group} were closed."
-    GROUPS_ALONE = (
-        "No overall gap against the protected class is established, "
-        "so only the gaps of {groups:count flagged group} were closed."
-    )
+    GROUPS_ALONE = "No gap is established outside {groups:count flagged group}, so nobody else was changed."
     UNCHANGED_UNTESTABLE = "Nothing was changed: the like-for-like gap cannot be tested with this context."
     UNCHANGED_NO_GROUP = "Nothing was changed: no group is flagged."
     UNCHANGED_NO_GAP = "Nothing was changed: no gap against the protected class or any group in it is established."

@@ -7,6 +7,7 @@ import streamlit as st
 from fairaudit.core.errors import counted
 from fairaudit.core.limits import MAX_BYTES
 from fairaudit.dashboard import files
+from fairaudit.dashboard.context_form import answer_row
 from fairaudit.dashboard.opening import open_asked
 from fairaudit.dashboard.shell import go_to
 from fairaudit.dashboard.show import grid, show
@@ -24,13 +25,17 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.propose.choices import Extent
-from fairaudit.report.blocks import Callout, Heading, Text, Tone
-from fairaudit.report.text.words import METHOD_USES, SCORE_MEANINGS, SCORE_NAMES
+from fairaudit.report.blocks import Callout, Text, Tone
+from fairaudit.report.data_sheet import DATA_SHEET, data_sheet
+from fairaudit.report.parts.context import reasons
+from fairaudit.report.text.numbers import amount
+from fairaudit.report.text.words import METHOD_NAMES, METHOD_USES, SCORE_MEANINGS, SCORE_NAMES, listed
 from fairaudit.spec.plan import Method
+from fairaudit.spec.question import Answer
 from fairaudit.tables.io.write import EXCEL_ROWS, csv_bytes, excel_bytes, formula_cells
 
 _AMOUNTS = {
-    Extent.ENOUGH: "Just enough to close the gap",
+    Extent.ENOUGH: "Until like is treated alike",
     Extent.THRESHOLD: "By a score threshold",
     Extent.SHARE: "By a share of the protected class",
 }
@@ -60,8 +65,6 @@ def _relabelling(workspace: Workspace, favourable: Sequence[str]) -> None:
 
 def choose_plan(workspace: Workspace, analysis: Analysis) -> None:
     """The controls of the repair."""
-    if not workspace.draft.is_chosen("method"):  # to come here is to ask for one
-        workspace.draft.choose("method", workspace.draft["method"])
     if analysis.study.question.better is not None:
         left, right = st.columns(2, vertical_alignment="bottom")
         with left:
@@ -70,11 +73,13 @@ def choose_plan(workspace: Workspace, analysis: Analysis) -> None:
                 budget and shown * budget, lambda typed: typed and typed / shown
             )
             number("Budget", place, 0.0, 1e15, value=None, placeholder="As much as closes the gap", format="%.12g")
-        with right:
             control(workspace, "Only inside flagged groups", "groups_only")
+        with right:
+            control(workspace, "Months of back pay", "back_pay", placeholder="None")
+            control(workspace, "The amounts are a month's, not a year's", "monthly")
         return
-    question, uses = analysis.study.question, [METHOD_USES[method] for method in Method]
-    method = radio("Method", option(workspace, "method"), list(Method), format_func=str.capitalize, captions=uses)
+    question, uses = analysis.asked.study.question, [METHOD_USES[method] for method in Method]
+    method = radio("Method", option(workspace, "method"), list(Method), format_func=METHOD_NAMES.get, captions=uses)
     if method == Method.RELABEL:
         _relabelling(workspace, question.favourable)
     elif method == Method.REMOVE:
@@ -84,12 +89,26 @@ def choose_plan(workspace: Workspace, analysis: Analysis) -> None:
         several("Stand-ins to remove as well (the most telling first)", dropped, offered)
 
 
+def open_questions(workspace: Workspace, analysis: Analysis) -> None:
+    """Before the download, where the repair turns on the answer."""
+    if (found := analysis.repair_without_doubts()) is None:
+        return
+    (names, other), measure = found, analysis.study.outcome.measure
+    ours, theirs = (
+        f"costs {amount(measure, made.cost)}" if made.costing else f"changes {made.changed:,}"
+        for made in (analysis.repair(), other)
+    )
+    told = f"If {listed(names)} may count, the repair {ours}. If not, it {theirs}."
+    show(Callout(Tone.CAUTION, "Answer this before you download", [told]))
+    for concern in (asked for asked in analysis.questions() if asked.column in names and not asked.is_about_data):
+        answer_row(workspace, concern.column or "", reasons(concern), Answer.NONE)
+
+
 def _repaired(workspace: Workspace) -> Repaired:
     return workspace.current().repair()
 
 
 def exports(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> None:
-    show(Heading("Download"))
     risky = workspace.memo.get("formulas", repaired, lambda: formula_cells(repaired.dataset))
     neutralise = True
     if len(risky):
@@ -130,8 +149,12 @@ def exports(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> Non
             f"{stem}-changes.csv",
             lambda w: files.listing(w, _repaired(w).changes, neutralise),
         )
+        download(workspace, "Data sheet", f"{stem}-{DATA_SHEET}", lambda w: data_sheet(w.current()))
         if st.button("Open as the new dataset", icon=":material/open_in_new:"):
             _reopen(workspace, analysis, repaired, f"{stem}-repaired")
+    if repaired.costing and len(repaired.costing.to_check):
+        with st.expander("The people to check by hand"):
+            grid(repaired.costing.to_check)
     if len(repaired.changes):
         with st.expander("See the changes"):
             grid(repaired.changes)
@@ -142,7 +165,9 @@ def _reopen(workspace: Workspace, analysis: Analysis, repaired: Repaired, name: 
     table = repaired.dataset.with_table(repaired.table, name=f"{name} (repaired from {origin})", sha256="")
     method = repaired.plan.method
     unweighted = "The audit does not use the column of weights, so its figures are those of the original."
-    options = analysis.settings.values() | ({} if method == Method.REMOVE else repaired.question.values())
+    options = analysis.settings.values() | (
+        {} if method == Method.REMOVE else repaired.question.values() | ({"reference": ()} if analysis.whole else {})
+    )
     options |= {answer: workspace.draft[answer] for answer in ("accepted", "doubtful")}
     open_asked(workspace, name, table, options, unweighted if method == Method.REWEIGH else "")
     go_to("Data" if method == Method.REMOVE else "Overview")

@@ -63,7 +63,7 @@ def _update_menu(workspace: Workspace) -> None:
 def _pages_for(analysis: Analysis) -> tuple[str, ...]:
     study, asked = analysis.study, analysis.followups()
     periods = asked.period or study.columns.dataset.source.part_columns or study.columns.dates_besides("")
-    needs = (study.question.stages, periods, asked.score_columns or possible_scores(study))
+    needs = (study.question.stages, periods, asked.score_columns or study.question.truth or possible_scores(study))
     return tuple(name for name, met in zip(_ON_DEMAND, needs, strict=True) if met)
 
 

@@ -1,7 +1,9 @@
 """The one runner. Python, the command and the pages each make a `Proposal`, `run` it, and read the `Analysis`."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -12,6 +14,7 @@ from fairaudit.core.memo import Memo, kept
 from fairaudit.core.notes import Note
 from fairaudit.engine.conclusion import Conclusion, Evidence, conclude
 from fairaudit.engine.overall import OverallConclusion, conclude_overall
+from fairaudit.engine.repairs import Repairs
 from fairaudit.engine.results import Results
 from fairaudit.methods.findings.results import Findings
 from fairaudit.methods.gap.baseline import Baseline
@@ -20,6 +23,7 @@ from fairaudit.methods.gap.stand_ins import Sensitivity, is_quick
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview, mix_of
 from fairaudit.methods.people.scores import People
+from fairaudit.methods.process.alternatives import Alternatives
 from fairaudit.methods.process.cutoffs import Cutoffs
 from fairaudit.methods.process.funnel import Funnel
 from fairaudit.methods.process.trend import Trend
@@ -28,7 +32,7 @@ from fairaudit.methods.repair.review import Review
 from fairaudit.propose.choices import as_names
 from fairaudit.propose.proposal import Proposal
 from fairaudit.spec.followups import Followups
-from fairaudit.spec.plan import Plan
+from fairaudit.spec.plan import Method, Plan
 from fairaudit.spec.question import Answer, Question
 from fairaudit.spec.request import Request
 from fairaudit.spec.settings import Comparison, Settings
@@ -36,6 +40,8 @@ from fairaudit.study.population import sort_people
 from fairaudit.study.prepare import Study, prepare
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
+
+_ABOUT_THE_SAME = 0.75  # of two repairs, the smaller over the larger
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +52,7 @@ class Analysis:
     request: Request
     proposed: tuple[Note, ...] = ()  # the defaults that shaped the question
     whole: "Analysis | None" = None  # the audit of every trait, where this is the comparison that it leads with
+    repaired: Memo = field(default_factory=partial(Memo, 3))  # shared by all requests on the same results
     memo: Memo = field(default_factory=Memo, init=False)
 
     @staticmethod
@@ -70,8 +77,9 @@ class Analysis:
         same_seed = request.settings.seed == self.settings.seed
         if self.whole is not None:
             return self.whole.with_options(**options).leading()
-        results = self.results if same_seed else Results(self.study, request.settings.seed)
-        return Analysis(results, request, self.proposed)
+        if same_seed:
+            return replace(self, request=request)
+        return Analysis(Results(self.study, request.settings.seed), request, self.proposed)
 
     def _compared(self, question: Question, whole: "Analysis | None") -> "Analysis":
         results, asked = self.results.comparison(question), self.request.question
@@ -92,11 +100,8 @@ class Analysis:
         """
         if not self.request.is_open:
             return self
-        first = next(iter(self.findings()), self.findings().tested[0])
-        asked = replace(first.question(in_unit=False), stage=self.request.question.stage)
-        if first.stage != asked.stage:  # the context is that of the whole process
-            whole = next(cell for cell in self.findings().whole if cell.trait == first.trait)
-            asked = replace(asked, context=whole.pair.question.context)
+        findings = self.findings()
+        asked = findings.over_all(next(iter(findings), findings.tested[0])).question(in_unit=False)
         return self.memo.get("leading", (), lambda: self._compared(asked, replace(self)))
 
     @property
@@ -106,8 +111,10 @@ class Analysis:
 
     def findings(self, groups: bool = True) -> Findings:
         """Who fared worse, where and by how much: of every trait, or of the classes that were named."""
-        asked = replace(self.followups(), score_columns=(), score_better={}, pass_mark=None)
-        return self.results.findings(self.request.is_open, self.settings.of_groups, asked, groups)
+        return self.results.findings(self.request.is_open, self.settings.of_groups, self._of_time(), groups)
+
+    def _of_time(self) -> Followups:
+        return replace(self.followups(), score_columns=(), score_better={}, pass_mark=None)
 
     @kept
     def overall(self) -> OverallConclusion:
@@ -237,19 +244,55 @@ class Analysis:
     def cutoffs(self) -> Cutoffs | None:
         """None without a score."""
         asked = replace(self.followups(), period=None, period_unit=None, period_order=())
-        return self.results.cutoffs(asked) if asked.score_columns else None
+        everyone = self.whole.study.population if self.whole else None
+        return self.results.cutoffs(asked, everyone) if asked.score_columns else None
+
+    def alternatives(self) -> Alternatives | None:
+        """None without true outcomes."""
+        asked = self.asked
+        if asked.study.population.truth is None:
+            return None
+        scores = replace(asked.followups(), period=None, period_unit=None, period_order=())
+        return asked.results.without(asked.unsound()).alternatives(scores, asked.repair(Plan()))
 
     def people(self) -> People:
         """The scores of the protected people."""
         return self.results.people(self.settings.of_people)
 
+    def unsound(self) -> tuple[str, ...]:
+        """The context that is doubted, or that seems to have been recorded after the decision and is not accepted."""
+        question, concerns = self.request.question, self.results.scrutiny().concerns
+        later = {one.column for one in concerns if one.is_recorded_later} - set(question.accepted)
+        return tuple(name for name in self.study.question.context or () if name in {*question.doubtful, *later})
+
+    def repairs(self, plan: Plan | None = None, also_without: Sequence[str] = ()) -> Repairs:
+        """The paper's repair is of one comparison as it stands. Any other is of all, on the sound context."""
+        if (plan or self.request.plan).is_worst_first:
+            return self._repairs((), False, Followups())
+        asked = self.asked
+        return asked._repairs((*asked.unsound(), *also_without), asked.request.is_open, asked._of_time())
+
+    def _repairs(self, unsound: Sequence[str], is_open: bool, followups: Followups) -> Repairs:
+        given = (unsound, is_open, self.settings, followups)
+        return self.repaired.get(Repairs, given, lambda: Repairs(self.results.without(unsound), *given))
+
+    def repair_without_doubts(self) -> tuple[tuple[str, ...], Repaired] | None:
+        """The variables that are not answered for, and the repair without them, if that differs by much."""
+        names = [one.column for one in self.questions() if one.column and not one.is_about_data]
+        if self.request.plan.is_worst_first or self.request.plan.method == Method.REMOVE or not names:
+            return None
+        ours, other = self.repair(), self.repairs(None, names).repair(self.request.plan)
+        less, more = sorted(one.cost or one.changed for one in (ours, other))
+        return (tuple(names), other) if less < _ABOUT_THE_SAME * more else None
+
     def repair(self, plan: Plan | None = None) -> Repaired:
         """By default, the repair of the request."""
-        return self.results.repair(plan or self.request.plan, self.settings)
+        return self.repairs(plan).repair(plan or self.request.plan)
 
     def review(self, plan: Plan | None = None) -> Review:
         """Of that repair."""
-        return self.results.review(plan or self.request.plan, self.settings)
+        repairs = self.repairs(plan)
+        return repairs.review(plan or self.request.plan, self.results.without(repairs.unsound))
 
 
 def run(proposal: Proposal, earlier: Analysis | None = None) -> Analysis:
@@ -259,4 +302,4 @@ def run(proposal: Proposal, earlier: Analysis | None = None) -> Analysis:
     request.plan.check_for(request.question)
     if earlier is None or earlier.results.study is not study or earlier.settings.seed != request.settings.seed:
         return Analysis(Results(study, request.settings.seed), request, proposed)
-    return earlier if earlier.request == request else Analysis(earlier.results, request, proposed)
+    return earlier if earlier.request == request else replace(earlier, request=request, proposed=proposed)

@@ -8,7 +8,6 @@ from itertools import product
 from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError
 from fairaudit.core.memo import Memo, kept
-from fairaudit.core.notes import Code
 from fairaudit.methods.findings.pairs import Pair, named_pair, pairs_of
 from fairaudit.methods.findings.results import Findings
 from fairaudit.methods.findings.search import find
@@ -23,32 +22,28 @@ from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.groups.search import Search
 from fairaudit.methods.overview import Overview, overview
 from fairaudit.methods.people.scores import People, score_people
+from fairaudit.methods.process.alternatives import Alternatives, alternatives
 from fairaudit.methods.process.cutoffs import Cutoffs, cutoffs
 from fairaudit.methods.process.funnel import Passages
 from fairaudit.methods.process.periods import periods_of, suggest_period
 from fairaudit.methods.process.scored import suggest_score
 from fairaudit.methods.process.trend import Trend, before_the_last, trend
-from fairaudit.methods.repair.accuracy import Accuracy, TradeOffPoint, Trial, trade_off
-from fairaudit.methods.repair.rebalance import resample, reweigh
-from fairaudit.methods.repair.relabel import relabel
-from fairaudit.methods.repair.remedy import remedy
-from fairaudit.methods.repair.remove import remove
+from fairaudit.methods.repair.accuracy import TradeOffPoint, trade_off
 from fairaudit.methods.repair.result import Repaired
-from fairaudit.methods.repair.review import Review, leakage, reversals, setbacks
-from fairaudit.methods.repair.selection import select, severity
+from fairaudit.methods.repair.selection import severity
 from fairaudit.propose.doubts import data_doubts
 from fairaudit.propose.doubts.numbers import number_doubts
 from fairaudit.propose.doubts.subject import Subject
 from fairaudit.propose.suggest import suggest_unit
 from fairaudit.spec.followups import Followups, Unit
-from fairaudit.spec.plan import Method, Plan, ScoreName
+from fairaudit.spec.plan import ScoreName
 from fairaudit.spec.question import Question
 from fairaudit.spec.settings import Comparison, Settings
 from fairaudit.study.population import Population, sort_people
-from fairaudit.study.prepare import Study, prepare_like
+from fairaudit.study.prepare import Study
 from fairaudit.study.traits import fitted_like, is_age, trait_question, traits_of
 
-_MOST_RESULTS = 4  # of each step: a repair holds a whole table
+_MOST_RESULTS = 4  # of each step
 
 
 class Results:
@@ -197,6 +192,16 @@ class Results:
         )
         return next(same, None) or Results(fitted_like(self.study, question), self.baseline.seed)
 
+    def without(self, names: Sequence[str]) -> "Results":
+        """Those of the same question without some of its context."""
+        question = self.study.question
+        context = tuple(name for name in question.context or () if name not in names)
+        return self if context == question.context else self._under(context)
+
+    @kept
+    def _under(self, context: tuple[str, ...]) -> "Results":
+        return Results(fitted_like(self.study, replace(self.study.question, context=context)), self.baseline.seed)
+
     @kept
     def suggested_followups(self) -> tuple[str | None, str | None]:
         """The period and the score that the table suggests."""
@@ -211,10 +216,15 @@ class Results:
         return trend(self.baseline, periods, flagged)
 
     @kept
-    def cutoffs(self, followups: Followups) -> Cutoffs:
+    def cutoffs(self, followups: Followups, everyone: Population | None) -> Cutoffs:
         """What each cut-off of a score would do."""
-        found = cutoffs(self.study, followups)
+        found = cutoffs(self.study, followups, everyone or self.study.population)
         return replace(found, doubts=tuple(number_doubts(Subject(self.study, found.column))))
+
+    @kept
+    def alternatives(self, followups: Followups, repaired: Repaired) -> Alternatives:
+        """Other rules for who passes."""
+        return alternatives(self.baseline, followups, repaired.taken)
 
     @kept
     def people(self, settings: Settings) -> People:
@@ -225,62 +235,3 @@ class Results:
     def trade_off(self, score: ScoreName, settings: Settings) -> tuple[TradeOffPoint, ...]:
         """The gap and the accuracy, as more people are relabelled."""
         return trade_off(self.baseline, severity(self.study, self.people(settings), score))
-
-    @kept
-    def repair(self, plan: Plan, settings: Settings) -> Repaired:
-        """A repaired copy of the table."""
-        study, columns = self.study, self.study.columns
-        plan.check_for(study.question)
-        if plan.method == Method.REWEIGH:
-            return reweigh(columns, study, plan)
-        if plan.method == Method.RESAMPLE:
-            return resample(columns, study, plan, settings.seed)
-        if plan.method == Method.REMOVE:
-            return remove(columns, study, plan)
-        if not study.outcome.measure.is_rate:
-            raised = remedy(self.baseline, self.flagged(settings), plan)
-            in_doubt = raised.changed and self.doubts()
-            return replace(raised, notes=(Code.RAISES_IN_DOUBT(), *raised.notes)) if in_doubt else raised
-        badness = severity(study, self.people(settings.of_people), plan.score)
-        chosen = select(self.baseline, badness, plan, lambda: self.flagged(settings))
-        return relabel(columns, study, chosen, badness, plan)
-
-    def of_repaired(self, plan: Plan, settings: Settings) -> "Results":
-        """The audit by which a repair is judged. Weights are judged by a resample, which has people to count."""
-        repaired = self.repair(Plan(Method.RESAMPLE) if plan.method == Method.REWEIGH else plan, settings)
-        recipe, question = self.study.recipe, repaired.question
-        if plan.method == Method.REMOVE:  # the sensitive columns are needed to see what is left
-            if question.context != self.study.question.context:
-                return Results(prepare_like(recipe, self.study.columns.dataset, question), settings.seed)
-        elif repaired.changed:
-            return Results(prepare_like(recipe, repaired.dataset, question), settings.seed, self.baseline)
-        return self
-
-    def _accuracy(self, repaired: Repaired | None) -> Accuracy:
-        study = self.study
-        if not study.outcome.measure.is_rate:
-            return Accuracy()
-        context = [one for one in study.context if not repaired or one.name in (repaired.question.context or ())]
-        outcomes = study.outcome.values if not repaired or repaired.outcomes is None else repaired.outcomes
-        trial = Trial.at_random(study, context, self.baseline.seed)
-        return trial.accuracy(outcomes, repaired.weights if repaired else None)
-
-    @kept
-    def _accuracy_before(self) -> Accuracy:
-        return self._accuracy(None)
-
-    @kept
-    def review(self, plan: Plan, settings: Settings) -> Review:
-        """The gaps, groups and accuracy before and after a repair."""
-        again = self.of_repaired(plan, settings)
-        before, after = (results.gaps(settings.omit_small) for results in (self, again))
-        return Review(
-            before=before,
-            after=after,
-            groups_before=self.flagged(settings),
-            groups_after=again.flagged(settings),
-            accuracy_before=self._accuracy_before(),
-            accuracy_after=self._accuracy(self.repair(plan, settings)),
-            leakage=(leakage(self.baseline), leakage(again.baseline)),
-            setbacks=setbacks(before, after) + reversals(self.baseline, again.baseline),
-        )

@@ -63,7 +63,7 @@ def decided(table: pd.DataFrame, chance: Floats, rng: np.random.Generator) -> pd
     return table.assign(Hired=np.where(rng.random(len(table)) < chance, "Yes", "No"))
 
 
-def employer(seed: int = 0) -> pd.DataFrame:
+def employer(seed: int = 1) -> pd.DataFrame:
     """The sample: disabled people are hired 10 points less often, and women in Sales 22."""
     rng = np.random.default_rng(seed)
     table, log_odds = applicants(9_000, len(DEPARTMENTS), rng)

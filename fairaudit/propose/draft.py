@@ -289,9 +289,10 @@ class Draft(Proposal):
     def repair(self) -> dict[str, Any]:
         """The options that apply to the chosen method. Strong stand-ins are removed unless others were chosen."""
         if self.form == OutcomeForm.AMOUNT:
-            return {"method": Method.RELABEL, "groups_only": self["groups_only"]} | (
-                {} if self["budget"] is None else {"budget": self["budget"]}
-            )
+            given = {
+                name: self[name] for name in ("budget", "back_pay", "monthly") if self[name] != DECLARED[name].default
+            }
+            return {"method": Method.RELABEL, "groups_only": self["groups_only"]} | given
         options = {"method": self["method"]}
         if self["method"] == Method.REMOVE:
             options["drop"] = self["drop"] if self.is_chosen("drop") else self._strong_stand_ins()

@@ -10,6 +10,7 @@ from fairaudit.core.version import VERSION
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.blocks import Block, Callout, Document, OwnWords, Text, Tone
 from fairaudit.report.part import Part
+from fairaudit.report.parts.alternatives import ALTERNATIVES, MISJUDGED
 from fairaudit.report.parts.context import CONTEXT
 from fairaudit.report.parts.cutoffs import CUTOFFS
 from fairaudit.report.parts.expert import EXPERT
@@ -30,12 +31,14 @@ from fairaudit.spec.handover import Section
 PARTS: tuple[Part[Any], ...] = (
     FINDINGS,
     VERDICT,
+    MISJUDGED,
     TESTED,
     GAPS,
     STAND_INS,
     STAGES,
     PERIODS,
     CUTOFFS,
+    ALTERNATIVES,
     GROUPS,
     PEOPLE,
     CONTEXT,
@@ -52,6 +55,7 @@ TITLES = {
     Section.STAGES: "Stages",
     Section.PERIODS: "Periods",
     Section.CUTOFFS: "Cut-offs",
+    Section.ALTERNATIVES: "Alternatives",
     Section.GROUPS: "Groups",
     Section.PEOPLE: "People",
     Section.CONTEXT: "The context",

@@ -27,6 +27,7 @@ class Section(StrEnum):
     STAGES = "stages"
     PERIODS = "periods"
     CUTOFFS = "cutoffs"
+    ALTERNATIVES = "alternatives"
     GROUPS = "groups"
     PEOPLE = "people"
     CONTEXT = "context"

@@ -49,6 +49,10 @@ class Plan(Options):
     budget: float | None = option(
         Number(0, 1e15), "--budget SUM", "for an amount: the most that all raises may cost", called="The budget"
     )
+    back_pay: int | None = option(
+        Number(0, 600, whole=True), "--back-pay MONTHS", "for pay: also price the raises for so many past months"
+    )
+    monthly: bool = option(Switch(), "--monthly", "for back pay: the amounts are a month's, and not a year's", False)
     drop: tuple[str, ...] = option(
         ColumnNames(), "--drop COLUMN", "a stand-in to remove with the sensitive columns", ()
     )
@@ -57,17 +61,22 @@ class Plan(Options):
         super().__post_init__()
         if self.threshold is not None and self.share is not None:
             raise InputError("Relabel by a threshold or by a share, not both.")
-        if self.method != Method.RELABEL and (self.threshold is not None or self.share is not None or self.groups_only):
+        if self.method != Method.RELABEL and (self.is_worst_first or self.groups_only):
             raise InputError(f"A threshold, a share and flagged groups apply to relabelling, not to “{self.method}”.")
         if self.method != Method.RELABEL and self.budget is not None:
             raise InputError(f"A budget applies to raises, not to “{self.method}”.")
         if self.method != Method.REMOVE and self.drop:
             raise InputError(f"Columns are dropped by the method “remove”, not by “{self.method}”.")
 
+    @property
+    def is_worst_first(self) -> bool:
+        """Whether it is the paper's repair, by a threshold or a share."""
+        return self.threshold is not None or self.share is not None
+
     def check_for(self, question: Question) -> None:
         """For an amount, to relabel is to raise."""
-        if question.better is None and self.budget is not None:
-            raise InputError("A budget applies to an amount, such as pay, and not to a decision.")
+        if question.better is None and (self.budget is not None or self.back_pay):
+            raise InputError("A budget or back pay applies to an amount, such as pay, and not to a decision.")
         others = any(part is not None for part in (self.threshold, self.share, self.value))
         if question.better is not None and (others or self.method in (Method.REWEIGH, Method.RESAMPLE)):
             raise InputError("An amount is repaired by raises: in full, within a budget, or in flagged groups only.")

@@ -214,7 +214,7 @@ def rewritten(content, member, change):
     ("member", "old", "new", "message"),
     [
         ("audit.json", b'"version": 2', b'"version": 3', "newer FairAudit"),
-        ("audit.json", b'"options_version": 2', b'"options_version": 99', "newer FairAudit"),
+        ("audit.json", b'"options_version": 3', b'"options_version": 99', "newer FairAudit"),
         ("audit.json", b'"notes"', b'"nodes"', "is damaged"),
         ("audit.json", b'"She appealed"', b"[]", "is damaged"),
         ("audit.json", b'"seed": 3', b'"seed": "x"', "`seed` must be"),

@@ -11,7 +11,6 @@ from sklearn.metrics import roc_auc_score
 from fairaudit import Audit, InputError, read_table
 from fairaudit.experiments.process import Truth, process
 from fairaudit.report.blocks import Chart
-from fairaudit.report.parts.cutoffs import cutoffs_callout
 
 WHO = {"sensitive": "Sex", "protected": "Female"}
 TABLE = process(Truth(None, test_gap=0.6), 2_500)[["Sex", "Test score", "Work sample", "Licensed later"]]
@@ -50,7 +49,7 @@ def test_ricci(real_file):
     today, nearest = (found[found[mark]].iloc[0] for mark in ("today", "nearest"))
     assert (today["cutoff"], today["protected_passed"], today["reference_passed"]) == (70, 15, 41)
     nearer = found[(found["passed"] - today["passed"]).abs() < abs(nearest["passed"] - today["passed"])]
-    assert nearest["impact_ratio"] >= 0.8 > nearer["impact_ratio"].max()
+    assert nearest["lowest_ratio"] >= 0.8 > nearer["lowest_ratio"].max()
 
 
 @pytest.mark.parametrize(
@@ -124,7 +123,7 @@ def test_no_cutoff_is_made_up_for_decisions_that_followed_none():
 def test_a_cutoff_for_each_class_is_revealed():
     review = decided(TABLE["Test score"] >= np.where(TABLE["Sex"] == "Female", 65, 58)).score_review()
     assert review.today.bars == (65, 58) and review.line("today") is None
-    assert "different cut-offs" in cutoffs_callout(review).title
+    assert review.verdict == "each class had its own"
 
 
 def test_a_code_among_the_scores_is_a_doubt():

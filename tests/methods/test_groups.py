@@ -126,7 +126,7 @@ def test_people_without_counterparts_are_not_listed_for_a_condition_that_is_bad_
 
 def test_the_bound_for_an_all_refused_group_is_the_profile_likelihoods():
     member, y = np.arange(130) < 30, np.arange(130) >= 80
-    found = effect(Compared(Design.single(130), Decision(y), np.zeros(130), np.zeros(130)), member)
+    found = effect(Compared(Design.single(130), Decision(y), np.zeros(130), np.zeros(130)), member, 1.96)
     intercepts = np.linspace(-2, 2, 40_001)
     at_bound = 30 * np.log(expit(-intercepts - np.log(found.high))) + 50 * np.log(
         expit(intercepts) * expit(-intercepts)

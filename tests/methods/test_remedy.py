@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from made_up import applicants, audit, csv_bytes, read
 
-from fairaudit import Audit, InputError, read_table
+from fairaudit import Audit, InputError, read_table, stack
 from fairaudit.experiments.payroll import payroll
 
 FAIR = payroll(900, seed=0, cut=0)
@@ -96,3 +96,35 @@ def test_a_rate_that_its_sheet_shows_in_percent_is_exported_so(tmp_path):
     column = openpyxl.load_workbook(tmp_path / "b.xlsx").active["F"][1:]
     assert all(cell.number_format.endswith("%") for cell in column) and repaired.changed
     assert sum(cell.value for cell in column) == pytest.approx(rates["Salary"].sum() - repaired.cost)
+
+
+def test_the_cost_has_a_range_its_units_and_back_pay():
+    repaired = pay(by="Department").repair(back_pay=18)
+    costing, by_hand = repaired.costing, repaired.changes["change"].groupby(TABLE["Department"]).sum()
+    assert {one.unit: one.cost for one in costing.by_unit} == by_hand.to_dict()
+    assert costing.low < (TABLE["Salary"][WOMAN] * (1 / 0.94 - 1)).sum() < costing.high < 1.5 * repaired.cost
+    assert costing.back_pay == 1.5 * repaired.cost
+
+
+def test_only_the_latest_period_is_priced(one):
+    repaired = pay(stack({"2024": TABLE, "2025": TABLE}, name="Year")).repair()
+    assert repaired.changes.index.min() >= len(TABLE) and repaired.cost == pytest.approx(one.repair().cost, rel=0.1)
+
+
+def test_somebody_on_half_the_pay_is_listed_and_not_raised():
+    table, her = TABLE.copy(), WOMAN.idxmax()
+    table.loc[her, "Salary"] //= 2
+    repaired = pay(table).repair()
+    assert list(repaired.costing.to_check.index) == [her] and her not in repaired.changes.index
+
+
+def test_a_budget_raises_nobody_where_no_gap_is_established():
+    assert pay(FAIR, per="FTE").repair(budget=100_000).changed == 0
+
+
+def test_the_banks_remedy_leaves_out_the_later_salary(real_file):
+    one = Audit(
+        read_table(real_file("harris_bank.csv")), "Bsal", None, "Sex", "Female", better="higher", doubtful="Sal77"
+    )
+    repaired = one.repair()  # least squares alone gives 47,290
+    assert repaired.cost == pytest.approx(47_290, rel=0.2) and repaired.costing.low < 47_290 < repaired.costing.high

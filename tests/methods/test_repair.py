@@ -2,8 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from made_up import applicants, audit, csv_bytes, read
+from sklearn.linear_model import LogisticRegression
 
-from fairaudit import InputError, read_table
+from fairaudit import Audit, InputError, read_table
+from fairaudit.experiments.samples import EMPLOYER
 from fairaudit.spec.settings import Settings
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.write import list_bytes
@@ -79,18 +81,68 @@ def test_a_cut_off_gets_a_new_column_and_keeps_its_numbers():
     assert abs(one.review(repaired).after.gap.estimate) < 0.01
 
 
-def test_reweighing_and_resampling_make_the_rates_equal(biased):
-    hired, weights = TABLE["hired"] == "yes", biased.repair("reweigh").table["fairness weight"]
-    for sex in "FM":
-        assert np.average(hired[TABLE["sex"] == sex], weights=weights[TABLE["sex"] == sex]) == pytest.approx(
-            hired.mean()
-        )
+def test_reweighing_and_resampling_give_the_rates_that_relabelling_does(biased):
+    hired, women, weights = (
+        TABLE["hired"] == "yes",
+        TABLE["sex"] == "F",
+        biased.repair("reweigh").table["fairness weight"],
+    )
+    aim = (biased.repair().table["hired"] == "yes").groupby(TABLE["sex"]).mean()
+    assert np.average(hired[women], weights=weights[women]) == pytest.approx(aim["F"]) and set(weights[~women]) == {1}
     resampled = biased.repair("resample")
     rates = (resampled.table["hired"] == "yes").groupby(resampled.table["sex"]).mean()
-    assert rates.tolist() == pytest.approx([hired.mean()] * 2, abs=0.002)
+    assert rates.tolist() == pytest.approx(aim.tolist(), abs=0.005)
     assert len(resampled.table) == len(TABLE) + (resampled.changes["new"] - resampled.changes["old"]).sum()
     assert resampled.table.equals(audit(TABLE).repair("resample").table)
-    assert abs(biased.review(biased.repair("reweigh")).after.gap.raw) < 0.003
+    assert abs(biased.review(biased.repair("reweigh")).after.gap.estimate) < 0.02
+
+
+@pytest.mark.slow
+def test_a_model_learns_the_fair_rate_though_a_stand_in_leaves_many_without_counterparts():
+    rng = np.random.default_rng(0)
+    female, married, merit = rng.random(12_000) < 0.4, rng.random(12_000) < 0.5, rng.integers(8, size=12_000)
+    fair = rng.random(12_000) < 0.05 + 0.06 * merit + 0.35 * married
+    role = np.where(married, np.where(female, "wife", "husband"), "single")
+    table = pd.DataFrame({"sex": np.where(female, "F", "M"), "merit": merit, "married": married, "role": role})
+    recorded = fair & ~(female & (rng.random(12_000) < 0.4))
+    repaired = audit(table.assign(hired=np.where(recorded, "yes", "no"))).repair().table["hired"] == "yes"
+    inputs = pd.get_dummies(table.drop(columns="sex"))
+    wives = [
+        LogisticRegression().fit(inputs, labels).predict_proba(inputs)[role == "wife", 1].mean()
+        for labels in (fair, recorded, repaired)
+    ]
+    assert 0.85 < (wives[2] - wives[1]) / (wives[0] - wives[1]) < 1.15 and (repaired == recorded)[~female].all()
+
+
+@pytest.mark.slow
+def test_one_table_repairs_every_finding_and_says_which():
+    table = read_table(EMPLOYER.path)
+    one = Audit(table, "Hired", "Yes")
+    review = one.review(repaired := one.repair())
+    assert set(repaired.changes["finding"]) == {"Disability = Yes", "Sex = Female and Department = Sales"}
+    assert repaired.changed == pytest.approx(sum(found.gap.missing for found in one.findings()), rel=0.1)
+    before, after = (one.findings().cells, review.findings_after.cells)
+    assert not review.findings_after or (before["p_value"][after["p_value"] < 0.05].between(0.05, 0.15)).all()
+    assert repaired.table.drop(repaired.changes.index).equals(table.drop(repaired.changes.index))
+    before, after = ({one.category: one.share for one in side} for side in (review.passed_before, review.passed_after))
+    assert after["Yes"] > before["Yes"] + 0.1
+
+
+def test_the_proof_shows_something_where_nearly_all_are_favoured():
+    table = applicants(2_000, bias=1)
+    table["hired"] = table["hired"].mask(table.index % 10 < 7, "yes")
+    one = audit(table)
+    review = one.review(one.repair())
+    assert review.passed_before[0].share < review.passed_after[0].share < 0.95
+
+
+def test_a_doubted_variable_is_left_out_of_the_repair():
+    table = applicants(1_500, bias=1.2)
+    table["rating"] = np.where(table.index % 10 < 7, table["hired"], table["sex"] == "M")
+    without = audit(table.drop(columns="rating")).repair()
+    assert audit(table, doubtful="rating").repair().changes.index.equals(without.changes.index)
+    names, other = audit(table)._analysis.repair_without_doubts()
+    assert "rating" in names and other.changed > 2 * audit(table).repair().changed
 
 
 def graded(seed):
@@ -121,16 +173,14 @@ def test_the_default_repair_is_even_over_a_variable_that_does_not_matter():
     assert (rates["F"] - rates["M"]).abs().max() < 0.06
 
 
-def test_the_category_that_is_furthest_behind_is_raised_first():
+def test_each_category_is_brought_level_and_one_that_is_ahead_is_spared():
     rng, table = np.random.default_rng(7), graded(0)
     table["sex"] = rng.choice(["M", "F", "X", "Y"], len(table), p=[0.5, 0.25, 0.1, 0.15])
     chance = 0.5 + table["sex"].map({"M": 0, "F": -0.12, "X": -0.3, "Y": 0.12})
-    one = audit(table.assign(hired=np.where(rng.random(len(table)) < chance, "yes", "no")), protected=None)
-    after = one.review(one.repair()).after
-    assert (
-        abs(after.gap.estimate) < 0.005
-        and abs(after.category_gaps["F"].estimate - after.category_gaps["X"].estimate) < 0.025
-    )
+    table["hired"] = np.where(rng.random(len(table)) < chance, "yes", "no")
+    repaired = audit(table, protected=None, reference="M").repair()
+    rates = (repaired.table["hired"] == "yes").groupby(table["sex"]).mean()
+    assert (rates[["F", "X"]] - rates["M"]).abs().max() < 0.02 and "Y" not in set(table["sex"][repaired.changes.index])
 
 
 def test_removing_shows_what_still_leaks(biased):

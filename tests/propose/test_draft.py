@@ -36,7 +36,7 @@ def draft():
 
 def test_an_untouched_draft_asks_what_the_library_would_and_stores_nothing(draft):
     asked = draft.study().question
-    assert asked == audit(TABLE, protected=None)._analysis.study.question
+    assert asked == audit(TABLE, protected=None, sensitive=None)._analysis.study.question
     assert [draft[name] for name in DECLARED] and draft.choices == Choices()
 
 
@@ -57,6 +57,7 @@ def test_a_variable_that_was_taken_out_stays_out(draft):
 def test_unfit_context_stays_only_if_it_was_asked_for():
     draft = Draft()
     draft.use(columns_of(TABLE.assign(title=TABLE["sex"].map({"F": "Ms", "M": "Mr"}), initial=TABLE["origin"].str[0])))
+    draft.choose("sensitive", ["sex"])
     draft.choose("context", ["title", "score", "initial"])
     assert draft.study().leaks == {"title": "class"}
     draft.choose("sensitive", ["origin"])
@@ -106,14 +107,10 @@ def test_each_outcome_keeps_its_own_values(draft):
     assert draft.study().question.favourable == ("no",)
 
 
-@pytest.mark.parametrize(
-    ("chosen", "then"), [(None, "35 and over"), ("40 and over", "35 and over"), ("under 40", "under 35")]
-)
+@pytest.mark.parametrize(("chosen", "then"), [("40 and over", "35 and over"), ("under 40", "under 35")])
 def test_the_protected_band_follows_the_cut_off(draft, chosen, then):
     draft.choose("sensitive", ["age"])
-    assert draft["protected"] == ("40 and over",)
-    if chosen:
-        draft.choose("protected", [chosen])
+    draft.choose("protected", [chosen])
     draft.choose_bands("age", ["old"])
     with pytest.raises(InputError, match="“old” for “age” is not a number"):
         draft.study()

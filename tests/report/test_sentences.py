@@ -182,5 +182,6 @@ def test_the_scores_name_a_variable_that_they_could_not_match_on():
 def test_a_table_of_rates_says_when_it_counts_more_people_than_the_verdict():
     table = applicants(bias=1).assign(race=np.resize(["A", "B", "B", ""], 360))
     assert (
-        text_of(rate_blocks(audit(table, sensitive=["sex", "race"]).overview())).count("includes 90 people whom") == 1
+        text_of(rate_blocks(audit(table, sensitive=["sex", "race"]).overview().rates)).count("includes 90 people whom")
+        == 1
     )

@@ -17,7 +17,7 @@ TABLE = applicants(bias=1).sort_values("department", ignore_index=True)
         ("Hired", ["Yes", "No"], ["Yes"]),
         ("status", ["Approved", "Denied"], ["Approved"]),
         ("two_year_recid", [0, 1], []),
-        ("Terminated", ["Yes", "No"], []),
+        ("Terminated", ["Yes", "No"], ["No"]),
         ("not hired", ["Yes", "No"], []),
         ("hired", [1, 2], []),
     ],

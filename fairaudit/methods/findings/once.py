@@ -52,14 +52,16 @@ def z_between(one: Gap, other: Gap) -> float:
     return float((first - second) / np.hypot(error, other_error))
 
 
+def _shares_people(one: Candidate, other: Candidate) -> bool:
+    """Under the trait of the `other`, and at its stage."""
+    about = {*one.finding.pair.question.sensitive, *one.where}
+    same = one.finding.stage == other.finding.stage and not about.isdisjoint(other.finding.pair.question.sensitive)
+    return bool(same and (one.members & other.members).any())
+
+
 def _is_within(narrow: Candidate, wide: Candidate) -> bool:
-    about = {*narrow.finding.pair.question.sensitive, *narrow.where}
     inside = (narrow.members & wide.members).sum() >= _INSIDE * narrow.members.sum()
-    return bool(
-        inside
-        and narrow.finding.stage == wide.finding.stage
-        and not about.isdisjoint(wide.finding.pair.question.sensitive)
-    )
+    return bool(inside) and _shares_people(narrow, wide)
 
 
 def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -85,6 +87,17 @@ def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
     return kept
 
 
+def _standing_alone(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """From the surest down. One goes if it shows only through the people whom it shares with surer ones."""
+    kept: list[Candidate] = []
+    for one in sorted(candidates, key=lambda candidate: candidate.finding.gap.p_value):
+        trait = one.finding.pair.question.sensitive
+        shared = [other.situation_for(trait) for other in kept if _shares_people(other, one)]
+        rest = one.gap_among(~np.any(shared, axis=0)) if shared else None
+        kept += [one] if rest is None or np.divide(*difference_of(rest)) < -_SHOWS else []
+    return kept
+
+
 def told_once(candidates: Sequence[Candidate]) -> list[Candidate]:
     """From the narrowest up. A wide one goes if narrower ones account for it.
 
@@ -104,4 +117,4 @@ def told_once(candidates: Sequence[Candidate]) -> list[Candidate]:
         if difference / error > -_SHOWS and min(apart) < -_SHOWS:
             continue
         told = [one for one in told if one not in inner or apart[inner.index(one)] < -one.critical] + [wide]
-    return told
+    return _standing_alone(told)

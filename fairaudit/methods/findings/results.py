@@ -98,7 +98,15 @@ class Findings(Listing[Finding]):
     @property
     def whole(self) -> list[Tested]:
         """The cells of the whole table, from the first stage to the outcome."""
-        return [cell for cell in self.tested if cell.unit is None and cell.stage is None]
+        return [cell for cell in self.tested if cell.unit is None and cell.stage == self.tested[0].stage]
+
+    def over_all(self, cell: Tested) -> Tested:
+        """The same comparison from the first stage to the outcome, for a cell that is of one passage."""
+        if cell.stage == self.tested[0].stage:
+            return cell
+        whole = (one for one in self.whole if {one.category, one.reference} == {cell.category, cell.reference})
+        same = next((one for one in whole if one.trait == cell.trait), cell)
+        return same if same.category == cell.category else same.turned()
 
     def detectable(self, cell: Tested) -> float:
         """The gap that a cell would show four times in five."""

@@ -9,11 +9,12 @@ import pandas as pd
 from fairaudit.core.arrays import Bools, Floats
 from fairaudit.core.cell import OfPeople
 from fairaudit.core.concern import Concern
-from fairaudit.methods.gap.baseline import FEWEST, testable_categories
+from fairaudit.methods.process.ratios import Reliable
 from fairaudit.methods.process.scored import Scored, Today, first_score
 from fairaudit.methods.process.validity import Estimate, Validity, validity
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.question import Direction
+from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
 from fairaudit.tables.meaning.column import Column
 
@@ -55,7 +56,6 @@ class Cutoffs:
     validity: Validity
     unscored: int  # people
     judged: tuple[float, float] | None  # the share with a true outcome, of those who pass today and of the others
-    still_under: tuple[str, ...]  # the categories under four fifths of the reference at the nearest cut-off
     rivals: tuple[Rival, ...]
     both_scored: int  # people, if there are two scores
     pass_rate: float  # at which the two are compared
@@ -132,13 +132,15 @@ def _nearest(table: pd.DataFrame) -> Bools:
     return np.asarray(table.index == (distances.idxmin() if len(usable) else -1))
 
 
-def _still_under(study: Study, scored: Scored, cutoffs: Floats) -> tuple[str, ...]:
-    cells, reference = study.population.classes.cell[scored.rows], _rates(scored, cutoffs, ~scored.protected)
-    members = {one.label: np.isin(cells, one.cells) for one in testable_categories(study, only_protected=True)[0]}
-    large = {label: side for label, side in members.items() if scored.design.people(side) >= FEWEST}
-    return tuple(
-        label for label, side in large.items() if np.any(_rates(scored, cutoffs, side) < 0.8 * reference - 1e-12)
-    )
+def _with_categories(table: pd.DataFrame, population: Population, scored: Scored) -> pd.DataFrame:
+    """A cut-off passes four fifths only if every category does."""
+    reliable, cutoffs = Reliable.of(population, scored.rows), table["cutoff"].to_numpy()
+    if not reliable.names:
+        return table.assign(lowest_ratio=table["impact_ratio"], lowest_trait=None, lowest_category=None)
+    ratios = reliable.ratios(np.array([_rates(scored, cutoffs, members) for members in reliable.members]))
+    traits, labels = np.array(reliable.names, object)[ratios.argmin(axis=0)].T
+    table = table.assign(lowest_ratio=ratios.min(axis=0), lowest_trait=traits, lowest_category=labels)
+    return table.assign(four_fifths=table["four_fifths"] & (table["lowest_ratio"] >= 0.8 - 1e-12))
 
 
 def _at_rate(scored: Scored, rate: float) -> Rival:
@@ -171,13 +173,18 @@ def _rivals(study: Study, first: Scored, name: str, followups: Followups, rate: 
     return (_at_rate(first, rate), _at_rate(second, rate)), second.design.people()
 
 
-def cutoffs(study: Study, followups: Followups) -> Cutoffs:
-    """Every cut-off of the first score, the nearest that passes four fifths, and any second score beside it."""
+def cutoffs(study: Study, followups: Followups, everyone: Population) -> Cutoffs:
+    """Every cut-off of the first score, the nearest that passes four fifths, and any second score beside it.
+
+    `everyone` has all the categories that the rule is to hold for, of which the study may compare only two.
+    """
     followups = followups.renamed(study.columns.resolve)
     name, *other = followups.score_columns
     scored, today = first_score(study.population, name, followups)
     marks = np.array([] if today.cutoff is None else [today.cutoff])
     table = _table(scored, np.union1d(scored.values, marks))
+    widest = scored if everyone is study.population else first_score(everyone, name, followups)[0]
+    table = _with_categories(table, everyone, replace(widest, direction=scored.direction))
     table["today"] = table["cutoff"].isin(marks)
     table["nearest"] = _nearest(table)
     rate, judged = float(table["rate"][table["today"]].iloc[0]) if len(marks) else 0.5, None
@@ -193,7 +200,6 @@ def cutoffs(study: Study, followups: Followups) -> Cutoffs:
         validity=validity(scored),
         unscored=scored.unscored,
         judged=judged,
-        still_under=_still_under(study, scored, table["cutoff"][table["nearest"]].to_numpy()),
         rivals=rivals,
         both_scored=both,
         pass_rate=rate,

@@ -161,7 +161,11 @@ def first_score(population: Population, name: str, followups: Followups) -> tupl
     question, better = population.question, followups.score_better.get(name)
     if name == question.outcome and not question.favourable:
         side = Direction.AT_MOST if (better or question.better) == Better.LOWER else Direction.AT_LEAST
-        scored = replace(Scored.of(population, name, population.compared), direction=question.direction or side)
+        turned = better is not None and (better == Better.LOWER) != (
+            question.direction in (Direction.AT_MOST, Direction.BELOW)
+        )
+        direction = side if turned else question.direction or side
+        scored = replace(Scored.of(population, name, population.compared), direction=direction)
         today = Today(population.cutoff)
     else:
         scored, favoured, stage = _decisions(population, name)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from fairaudit.core.arrays import Bools, Floats, Ints, median, round_step
+from fairaudit.core.arrays import Floats, Ints, median, round_step
 from fairaudit.core.cell import OfPeople
 from fairaudit.methods.gap.baseline import Contrast
 from fairaudit.methods.gap.estimate import Gap
@@ -89,13 +89,12 @@ def raw_test(study: Study, outcome: Amount) -> Contrasted:
     return Contrasted(means[0] / means[1] if means[1] else np.nan, False, deviations, p_value, np.nan)
 
 
-def expected_of_reference(outcome: Amount, contrast: Contrast, in_context: Bools | None = None) -> Floats:
+def expected_of_reference(outcome: Amount, contrast: Contrast) -> Floats:
     """Per entry of the contrast, the value that the models expect of a reference person in its situation.
 
-    p(x) is of both classes, so it holds part of the gap: that of everyone, or of the study's entries `in_context`.
+    p(x) is of both classes, so it holds part of the gap.
     """
     design, class_residual = contrast.design, contrast.inside - contrast.propensity
-    class_residual = class_residual if in_context is None else class_residual * in_context[contrast.rows]
     theta = design.total(class_residual * (outcome.values[contrast.rows] - contrast.expected)) / design.total(
         class_residual**2
     )

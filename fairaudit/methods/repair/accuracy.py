@@ -1,4 +1,4 @@
-"""What a repair costs: the accuracy, on untouched held-out rows, of a tree trained on the repaired ones."""
+"""What the paper's repair costs: the accuracy, on untouched held-out rows, of a tree trained on the repaired ones."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -70,12 +70,11 @@ class Trial:
             ]
         return Trial(study, context, *np.split(rows, [2 * len(rows) // 3]))
 
-    def accuracy(self, outcomes: Outcomes, weights: Floats | None = None) -> Accuracy:
+    def accuracy(self, outcomes: Outcomes) -> Accuracy:
         """Train on these outcomes, and test on the original ones of the held-out rows."""
         favoured = np.random.default_rng(0).random(len(self.train)) < outcomes[self.train]
         sampling = self.study.design.weights / self.study.design.counts
-        weights = sampling if weights is None or not weights[self.train].any() else weights * sampling
-        predicted = pruned_tree(self._train_inputs, favoured, weights[self.train]).predict(self._test_inputs)
+        predicted = pruned_tree(self._train_inputs, favoured, sampling[self.train]).predict(self._test_inputs)
         right, protected = predicted == self.study.outcome.favoured[self.test], self.study.protected[self.test]
 
         def mean(values: Bools, among: Bools) -> float:

@@ -1,37 +1,22 @@
-"""Reweighing and resampling (Kamiran and Calders): make the outcome independent of the class."""
+"""Reweighing and resampling (after Kamiran and Calders, 2012): the default repair's rates, with no label changed."""
 
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from fairaudit.core.arrays import Floats
-from fairaudit.core.errors import InputError
 from fairaudit.core.notes import Code
 from fairaudit.methods.repair.result import Repaired, change_list, with_counts
+from fairaudit.methods.repair.selection import Selection
 from fairaudit.spec.plan import Plan
 from fairaudit.study.prepare import Study
-from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.source import FileKind
 
 
-def _weights(study: Study) -> Floats:
-    """P(S) · P(y) / P(S, y) for each entry."""
-    kind = 2 * study.protected + study.outcome.favoured
-    counts = np.bincount(kind, study.design.weights, 4).reshape(2, 2)
-    if not counts.all():
-        side, outcome = np.argwhere(counts == 0)[0]
-        raise InputError(
-            f"Nobody in the {('reference', 'protected')[side]} class has "
-            f"{('an unfavourable', 'a favourable')[outcome]} outcome, so no weights can make the rates equal. "
-            "Relabel instead."
-        )
-    return (np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum() / counts).ravel()[kind]
-
-
-def reweigh(columns: Columns, study: Study, plan: Plan) -> Repaired:
-    """Add the weights P(S) · P(y) / P(S, y) (Kamiran and Calders, 2012)."""
-    weights, per_row = _weights(study), np.ones(len(columns.table))
-    per_row[study.positions] = weights
+def reweigh(study: Study, selection: Selection, plan: Plan) -> Repaired:
+    """Add a column of the weights."""
+    columns, weights, per_row = study.columns, selection.weights, np.ones(len(study.columns.table))
+    per_row[study.population.positions] = weights
     per_row = per_row[study.population.originals]
     table, name = columns.table.copy(deep=False), columns.new_name("fairness weight")
     table[name] = per_row
@@ -39,7 +24,7 @@ def reweigh(columns: Columns, study: Study, plan: Plan) -> Repaired:
         table[name] = table[name].astype("str").str.replace(".", ",", regex=False)
     rows = np.flatnonzero(per_row != 1)
     changes = change_list(columns, study, rows, column=name, old=1.0, new=per_row[rows])
-    notes = [Code.WEIGHT_COLUMN(column=name)]
+    notes = [*selection.notes, Code.WEIGHT_COLUMN(column=name)]
     if study.question.weight is not None:
         notes.append(Code.WEIGHTS_MULTIPLY(column=study.question.weight))
     return Repaired(
@@ -48,21 +33,21 @@ def reweigh(columns: Columns, study: Study, plan: Plan) -> Repaired:
         plan,
         tuple(notes),
         study.question,
-        study.design.people(weights != 1),
+        study.population.design.people(weights != 1),
         weights=weights,
     )
 
 
-def resample(columns: Columns, study: Study, plan: Plan, seed: int) -> Repaired:
+def resample(study: Study, selection: Selection, plan: Plan, seed: int) -> Repaired:
     """Repeat and drop rows in proportion to those weights."""
-    weights, rng = _weights(study), np.random.default_rng(seed)
-    counts, copies = study.design.counts, np.zeros(len(study), np.int64)
-    for kind in range(4):
-        entries = np.flatnonzero(2 * study.protected + study.outcome.favoured == kind)
-        people = study.design.people(entries)
-        each, extra = divmod(round(weights[entries[0]] * people), people)
-        copies[entries] = each * counts[entries] + study.design[entries].drawn(extra, rng)
-    before, after = (np.bincount(study.positions, w, len(columns.table)).astype(int) for w in (counts, copies))
+    columns, population, weights = study.columns, study.population, selection.weights
+    counts, copies, rng = population.counts, population.counts.copy(), np.random.default_rng(seed)
+    in_order = pd.unique(np.r_[study.rows, population.decided])  # so that the table's order plays no part
+    for weight, places in pd.Series(in_order).groupby(weights[in_order]).indices.items():
+        design = population.design[alike := in_order[places]]
+        each, extra = divmod(round(weight * design.people()), design.people())
+        copies[alike] = each * counts[alike] + (design.drawn(extra, rng) if extra else 0)
+    before, after = (np.bincount(population.positions, w, len(columns.table)).astype(int) for w in (counts, copies))
     rows, count = np.flatnonzero(before != after), study.question.count
     originals, question = study.population.originals, study.question
     if count is None:
@@ -79,7 +64,9 @@ def resample(columns: Columns, study: Study, plan: Plan, seed: int) -> Repaired:
         columns, study, rows, column=count or "(copies of the row)", old=before[rows], new=after[rows]
     )
     dropped, added = int(np.maximum(counts - copies, 0).sum()), int(np.maximum(copies - counts, 0).sum())
-    notes = [Code.RESAMPLED(dropped=dropped, added=added)]
+    notes = [*selection.notes, Code.RESAMPLED(dropped=dropped, added=added)]
     if count is None and any(map(any, columns.dataset.source.set_aside.values())):
         notes.append(Code.TITLES_LEFT_OFF())
-    return Repaired(dataset, changes, plan, tuple(notes), question, dropped + added, weights=copies / counts)
+    return Repaired(
+        dataset, changes, plan, tuple(notes), question, dropped + added, weights=copies / np.maximum(counts, 1)
+    )

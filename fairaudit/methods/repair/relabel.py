@@ -1,17 +1,17 @@
 """Write the chosen people's favourable outcome into a copy of the table."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.arrays import Floats, Ints
-from fairaudit.core.compact import slim
+from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError, quoted
 from fairaudit.core.notes import Code
 from fairaudit.methods.people.scores import WORSE
 from fairaudit.methods.repair.result import Repaired, change_list, with_counts
-from fairaudit.methods.repair.selection import Selection, relabelled
+from fairaudit.methods.repair.selection import Selection
 from fairaudit.spec.plan import Plan
 from fairaudit.study.decided import YES, with_decision_column
 from fairaudit.study.prepare import Study
@@ -48,12 +48,11 @@ def _split_rows(
     return table, changed
 
 
-def relabel(columns: Columns, study: Study, selection: Selection, badness: Floats, plan: Plan) -> Repaired:
+def relabel(study: Study, selection: Selection, plan: Plan, harms: Sequence[str] = ()) -> Repaired:
     """Write a favourable outcome for the chosen people into a copy of the table."""
-    question, notes = study.question, list(selection.notes)
-    entries = np.flatnonzero(selection.taken)
-    rows, first, row_of = np.unique(study.positions[entries], return_index=True, return_inverse=True)
-    people = np.bincount(row_of, selection.taken[entries]).astype(np.int64)
+    columns, question, notes = study.columns, study.question, list(selection.notes)
+    first = np.flatnonzero(selection.taken)
+    rows, people = study.population.positions[first], selection.taken[first].astype(np.int64)
     changed, originals = int(people.sum()), study.population.originals
     chosen, rows = rows, np.flatnonzero(np.isin(originals, rows))  # a row's repeats change with it, and stay repeats
     places = np.searchsorted(chosen, originals[rows])
@@ -69,7 +68,9 @@ def relabel(columns: Columns, study: Study, selection: Selection, badness: Float
     if len(rows) and Code.TOTALS() in study.population.left_out:
         notes.append(Code.TOTALS_STALE())
     details = {"column": question.outcome, "old": table.iloc[rows, position].array, "new": new}
-    details[str(plan.score)] = WORSE[plan.score] * badness[entries[first]]
+    details[str(plan.score)] = WORSE[plan.score] * selection.badness[first]
+    if harms:
+        details["finding"] = np.array(harms, object)[selection.harm[first]]
     targets: Ints = rows
     if question.count is not None:
         details["people"] = people
@@ -77,8 +78,7 @@ def relabel(columns: Columns, study: Study, selection: Selection, badness: Float
         if len(table) > len(columns.table):
             notes.append(Code.ROWS_SPLIT())
     table.isetitem(position, with_value(table.iloc[:, position], targets, new))
-    outcomes = slim(relabelled(study, selection.taken))
     changes = change_list(columns, study, rows, **details)
     return Repaired(
-        columns.dataset.with_table(table), changes, plan, tuple(notes), question, changed, outcomes=outcomes
+        columns.dataset.with_table(table), changes, plan, tuple(notes), question, changed, taken=selection.taken
     )

@@ -8,12 +8,12 @@ import pandas as pd
 
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.notes import Code
-from fairaudit.methods.gap.baseline import Baseline
-from fairaudit.methods.groups.results import Group
-from fairaudit.methods.repair.raises import raises
-from fairaudit.methods.repair.result import Repaired, change_list
+from fairaudit.methods.repair.harms import Harm
+from fairaudit.methods.repair.raises import Raises, raises
+from fairaudit.methods.repair.result import Costing, Repaired, UnitCost, change_list
 from fairaudit.spec.plan import Plan
 from fairaudit.study.amounts import total
+from fairaudit.study.prepare import Study
 from fairaudit.tables.cells import plain
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.spelling import decimals_of, written_like
@@ -30,16 +30,33 @@ def _rewritten(cells: pd.Series, column: Column, rows: Ints, values: Floats, dec
     return texts
 
 
-def remedy(baseline: Baseline, groups: Sequence[Group], plan: Plan) -> Repaired:
-    """A copy of the table with the raises, and the list of them."""
-    study, columns, question = baseline.study, baseline.study.columns, baseline.study.question
+def _costing(study: Study, harms: Sequence[Harm], found: Raises, back_pay: float) -> Costing:
+    population, by, rows = study.population, study.question.by, np.flatnonzero(found.sums)
+    costs = population.counts[rows] * np.abs(found.sums[rows])
+    low, high = costs @ np.array([harm.spread for harm in harms]).reshape(-1, 2)[found.harm[rows]]
+    units = []
+    if by is not None and study.recipe.breakdown is None:
+        column = population.columns[by]
+        cells = population.census.cells(rows, column.codes[rows], None)
+        sums = pd.Series(costs).groupby(column.codes[rows]).sum().sort_values(ascending=False)
+        units = [UnitCost(column.label(code), cost, about=(cells[code],)) for code, cost in sums.items()]
+    astray = np.flatnonzero(found.astray)
+    figures = {"amount": total(population.columns, [study.question.outcome, *study.question.plus])[astray]}
+    figures["comparable others get"] = found.expected[astray].round(2)
+    to_check = change_list(study.columns, study, population.positions[astray], **figures)
+    return Costing(float(low), float(high), tuple(units), back_pay * found.price.cost, to_check)
+
+
+def remedy(study: Study, harms: Sequence[Harm], plan: Plan, payments: int) -> Repaired:
+    """A copy of the table with the raises, and the list of them. A year has so many `payments` of the amount."""
+    columns, question = study.columns, study.question
     population, name = study.population, question.outcome
     column = replace(columns[name], decimal=population.columns[name].decimal)
-    found = raises(baseline, groups, plan, 10.0 ** -(decimals := decimals_of(population.columns[name])))
-    chosen = population.positions[found.rows]
+    found = raises(population, harms, plan.budget, 10.0 ** -(decimals := decimals_of(population.columns[name])))
+    chosen = population.positions[paid := np.flatnonzero(found.sums)]
     rows = np.flatnonzero(np.isin(population.originals, chosen))  # a row's repeats change with it
-    places = np.searchsorted(chosen, population.originals[rows])
-    old, sums = total(population.columns, [name, *question.plus])[found.rows][places], found.sums[places]
+    places = paid[np.searchsorted(chosen, population.originals[rows])]
+    old, sums = total(population.columns, [name, *question.plus])[places], found.sums[places]
     table, cells, notes = columns.table.copy(deep=False), plain(columns.cells(name)), list(found.notes)
     if len(rows) and (question.plus or question.per or name in (*question.rescale, *question.recode)):
         name, added = columns.new_name(f"{name} raise"), np.zeros(len(table))
@@ -51,14 +68,16 @@ def remedy(baseline: Baseline, groups: Sequence[Group], plan: Plan) -> Repaired:
         table.isetitem(columns.position(name), _rewritten(cells, column, rows, old + sums, decimals))
     if len(rows) and Code.TOTALS() in population.left_out:
         notes.append(Code.TOTALS_STALE())
+    if found.astray.any():
+        notes.append(Code.ASTRAY(people=population.counts[found.astray].sum()))
     figures = {"old": old, "new": old + sums, "change": sums}
     details: dict[str, object] = {"column": " + ".join((study.question.outcome, *study.question.plus))} | {
         key: part.round(decimals + 2) for key, part in figures.items()
     }
     details |= {"comparable others get": found.expected[places].round(decimals)}
-    details |= {"to close the gap of": np.array(found.reasons, object)[places]}
+    details |= {"to close the gap of": np.array([harm.label for harm in harms], object)[found.harm[places]]}
     if question.count is not None:
-        details["people"] = population.counts[found.rows][places]
+        details["people"] = population.counts[places]
     return Repaired(
         columns.dataset.with_table(table),
         change_list(columns, study, rows, **details),
@@ -67,5 +86,6 @@ def remedy(baseline: Baseline, groups: Sequence[Group], plan: Plan) -> Repaired:
         question,
         found.price.people,
         cost=found.price.cost,
+        costing=_costing(study, harms, found, (plan.back_pay or 0) * payments / 12),
         prices=found.prices,
     )

@@ -49,9 +49,9 @@ def _other_rows(columns: Columns, names: list[str]) -> dict[int, list[str]]:
     return {row: _without(cells, gone, partial(is_label, row)) for row, cells in dataset.source.set_aside.items()}
 
 
-def remove(columns: Columns, study: Study, plan: Plan) -> Repaired:
+def remove(study: Study, plan: Plan) -> Repaired:
     """A copy of the table without the sensitive columns and the chosen stand-ins."""
-    question = study.question
+    columns, question = study.columns, study.question
     names = list(dict.fromkeys([*question.sensitive, *map(columns.resolve, plan.drop)]))
     if question.outcome in names:
         raise InputError(f"“{question.outcome}” is the outcome, so it cannot be removed.")

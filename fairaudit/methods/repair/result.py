@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from fairaudit.core.arrays import Floats, Ints
+from fairaudit.core.cell import OfPeople
 from fairaudit.core.notes import Note
 from fairaudit.spec.plan import Plan
 from fairaudit.spec.question import Question
@@ -25,6 +26,25 @@ class Price:
     gap: float  # what is left, like for like, with the models held fixed
 
 
+@dataclass(frozen=True)
+class UnitCost(OfPeople):
+    """The raises in one unit."""
+
+    unit: str
+    cost: float
+
+
+@dataclass(frozen=True, eq=False)
+class Costing:
+    """What else is known of the cost of some raises."""
+
+    low: float  # at the ends of the gaps' intervals
+    high: float
+    by_unit: tuple[UnitCost, ...]
+    back_pay: float
+    to_check: pd.DataFrame  # people so far behind that their amount is more likely wrong. They get no raise
+
+
 @dataclass(frozen=True, eq=False)
 class Repaired:
     dataset: Dataset = field(repr=False)
@@ -33,11 +53,12 @@ class Repaired:
     notes: tuple[Note, ...]
     question: Question = field(repr=False)  # the same question, put to the repaired table
     changed: int = 0  # people
-    # What a model trained on the table would learn from, for each entry of the study:
-    outcomes: Floats | None = field(default=None, repr=False)
+    # What a model trained on the table would learn from, for each row of the population:
+    taken: Ints | None = field(default=None, repr=False)  # the people who were relabelled
     weights: Floats | None = field(default=None, repr=False)
     # Of raises:
     cost: float = 0.0
+    costing: Costing | None = field(default=None, repr=False)
     prices: tuple[Price, ...] = field(default=(), repr=False)  # from nothing to all that closes the gap
 
     @property

@@ -1,16 +1,18 @@
 """A repair, judged by auditing its table again."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from fairaudit.core.notes import Code, Note
+from fairaudit.methods.findings.results import Findings
 from fairaudit.methods.gap.baseline import FEWEST, Baseline
 from fairaudit.methods.gap.estimate import Gap, Verdict
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.repair.accuracy import Accuracy
+from fairaudit.methods.repair.proof import Passed
 from fairaudit.models.separation import area_under_curve
 from fairaudit.study.coarsen import Variable
 
@@ -37,6 +39,9 @@ class Review:
     accuracy_after: Accuracy
     leakage: tuple[float, float]  # how well the context tells the classes apart (ROC area), before and after
     setbacks: list[Setback]
+    passed_before: tuple[Passed, ...] = ()  # by a usual model; an amount has none
+    passed_after: tuple[Passed, ...] = ()
+    findings_after: Findings | None = field(default=None, repr=False)  # where every trait is audited
 
     @property
     def overshoots(self) -> bool:

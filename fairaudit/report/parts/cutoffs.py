@@ -27,8 +27,9 @@ from fairaudit.report.blocks import (
 from fairaudit.report.charts.process_figures import calibration_chart, cutoffs_chart, distribution_chart
 from fairaudit.report.part import Part
 from fairaudit.report.parts.context import reasons
-from fairaudit.report.text.numbers import Figure, percent, points, ratio, signed, significant, size_in_points, whole
-from fairaudit.report.text.words import names, people
+from fairaudit.report.text.names import Names
+from fairaudit.report.text.numbers import Figure, percent, points, ratio, signed, significant, size_in_points
+from fairaudit.report.text.words import people
 from fairaudit.spec.handover import Section
 
 _MOST_LINES, _MOST_POINTS = 25, 80
@@ -39,7 +40,7 @@ _HEADINGS = {
     "protected_rate": "Protected",
     "reference_rate": "Reference",
     "impact_ratio": "Impact ratio",
-    "shortfall": "Shortfall",
+    "lowest_ratio": "Lowest of any category",
     "accuracy": "Accuracy",
     "wrongly_refused": "Wrongly refused",
     "wrongly_passed": "Wrongly passed",
@@ -50,11 +51,11 @@ def _rule(found: Cutoffs, line: pd.Series) -> str:
     return f"{found.direction} {found.column.spell(line['cutoff'])}"
 
 
-def _effect(line: pd.Series) -> str:
-    return (
-        f"{percent(line['protected_rate'])} of the protected class pass and {percent(line['reference_rate'])} of the "
-        f"reference, an impact ratio of {ratio(line['impact_ratio'])}"
-    )
+def _effect(called: Names, line: pd.Series) -> str:
+    if line["lowest_trait"] is None:
+        return f"the impact ratio is {ratio(line['lowest_ratio'])}"
+    whom = called.category(line["lowest_trait"], line["lowest_category"])
+    return f"{percent(line['rate'])} pass, and the lowest impact ratio is {ratio(line['lowest_ratio'])}, for {whom}"
 
 
 def _cost(today: pd.Series, nearest: pd.Series) -> str:
@@ -85,7 +86,7 @@ def _behind(found: Cutoffs, line: pd.Series) -> About:
     return found.scored.behind(line["cutoff"]) + found.scored.behind(line["cutoff"], judged=True)
 
 
-def cutoffs_callout(found: Cutoffs) -> Callout:
+def cutoffs_callout(called: Names, found: Cutoffs) -> Callout:
     """The verdict on today's cut-off, and the nearest one that passes."""
     today, nearest, name = found.line("today"), found.line("nearest"), found.column.name
     classes = about_all([found.validity.protected, found.validity.reference])
@@ -97,19 +98,15 @@ def cutoffs_callout(found: Cutoffs) -> Callout:
         return Callout(Tone.FINDING, "The two classes were held to different cut-offs", lines, classes)
     if today is None:
         return Callout(Tone.NOTE, f"What each cut-off of “{name}” would do", [*_how_known(found), *ask], classes)
-    lines = [f"With “{name}” {_rule(found, today)}, {_effect(today)}.", *_how_known(found)]
+    lines = [f"With “{name}” {_rule(found, today)}, {_effect(called, today)}.", *_how_known(found)]
     about = found.scored.behind(today["cutoff"])
-    under = [f"{names(found.still_under)} would be under four fifths of the reference even so."] * bool(
-        found.still_under
-    )
     if found.verdict == CutoffVerdict.PASSES:
-        tone = Tone.CAUTION if under else Tone.NOTE
-        return Callout(tone, "Today's cut-off passes the four-fifths rule", [*lines, *under], about)
+        return Callout(Tone.NOTE, "Today's cut-off passes the four-fifths rule", lines, about)
     if nearest is None:
         lines.append("The score itself is what to question.")
         return Callout(Tone.CAUTION, "No cut-off that still selects passes the four-fifths rule", lines, about)
-    effect = f"With {_rule(found, nearest)}, {_effect(nearest)}. {_cost(today, nearest)}"
-    lines += [sentence(effect, _behind(found, today) + _behind(found, nearest)), *under]
+    effect = f"With {_rule(found, nearest)}, {_effect(called, nearest)}. {_cost(today, nearest)}"
+    lines += [sentence(effect, _behind(found, today) + _behind(found, nearest))]
     lines.append("That is one cut-off for everyone. It was picked on these people, so on others it may not pass.")
     title = f"Today's cut-off fails the four-fifths rule; the nearest that passes is {_rule(found, nearest)}"
     return Callout(Tone.CAUTION, title, lines, about)
@@ -137,7 +134,7 @@ def _cutoffs_table(found: Cutoffs) -> Table:
     formats |= {
         "Cut-off": lambda mark: Figure.of(spell(mark), mark, pattern),
         "Impact ratio": ratio,
-        "Shortfall": whole,
+        "Lowest of any category": ratio,
     }
     judged = tuple(name for name in list(_HEADINGS.values())[-3:] if name in frame)
     also = {judged: [found.scored.behind(cutoff, judged=True) for cutoff in some["cutoff"]]} if judged else {}
@@ -266,7 +263,7 @@ def _rivals(found: Cutoffs) -> list[Block]:
     ]
 
 
-def cutoffs_blocks(_analysis: Analysis, found: Cutoffs) -> list[Block]:
+def cutoffs_blocks(analysis: Analysis, found: Cutoffs) -> list[Block]:
     """The cut-offs, two scores side by side, and the score in each class."""
     remarks, table = [footnote("These are raw rates, with no context.")], list[Block]([_cutoffs_table(found)])
     if "accuracy" in found.table:
@@ -278,7 +275,7 @@ def cutoffs_blocks(_analysis: Analysis, found: Cutoffs) -> list[Block]:
         "Mostly those who passed have a true outcome. So accuracy, AUC and calibration say little of those who did not."
     ]
     return [
-        cutoffs_callout(found),
+        cutoffs_callout(Names(analysis.asked.study), found),
         *(
             Callout(Tone.CAUTION, "A doubt about the score", [reasons(doubt, discreet=True)], NOBODY)
             for doubt in found.doubts

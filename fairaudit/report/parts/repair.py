@@ -14,14 +14,31 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.repair.accuracy import TradeOffPoint
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.review import Review, Setback
-from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles, Tone, footnote, sentence
+from fairaudit.report.blocks import (
+    Block,
+    Callout,
+    Chart,
+    Fold,
+    Heading,
+    Table,
+    Text,
+    Tiles,
+    Tone,
+    about_all,
+    footnote,
+    sentence,
+)
 from fairaudit.report.charts import amount_figures, figures
+from fairaudit.report.charts.repair_figures import passed_chart
 from fairaudit.report.part import Part
 from fairaudit.report.parts.overview import gaps_table
+from fairaudit.report.text import findings as finding_words
+from fairaudit.report.text.claims import rates
 from fairaudit.report.text.gaps import VERDICT_TITLES
+from fairaudit.report.text.names import Names
 from fairaudit.report.text.notes import worded
 from fairaudit.report.text.numbers import amount, gap_figure, gap_size, gap_text, percent, points
-from fairaudit.report.text.words import SCORE_NAMES, interval, is_pay
+from fairaudit.report.text.words import METHOD_NAMES, METHOD_USES, capitalised, interval, is_pay, listed
 from fairaudit.spec.handover import Section
 from fairaudit.spec.plan import Method, Plan
 from fairaudit.spec.question import Scale
@@ -64,22 +81,6 @@ def _remedy_title(study: Study, repaired: Repaired) -> str:
     return f"{what} for {whom}, of {each} on average and {total} in all"
 
 
-def repair_headline(study: Study, repaired: Repaired) -> Callout:
-    """What was changed."""
-    plan, people = repaired.plan, counted(repaired.changed, "person", "people")
-    titles = {
-        Method.RELABEL: f"{people} relabelled, worst {SCORE_NAMES[plan.score]} first"
-        if repaired.changed
-        else "Nobody was relabelled",
-        Method.REWEIGH: f"{people} reweighed",
-        Method.RESAMPLE: "The table was resampled",
-        Method.REMOVE: f"{counted(len(repaired.changes), 'column')} removed",
-    }
-    if not study.outcome.measure.is_rate and plan.method == Method.RELABEL:
-        titles[Method.RELABEL] = _remedy_title(study, repaired)
-    return Callout(Tone.NOTE, titles[plan.method], list(map(worded, repaired.notes)), _behind(study, repaired))
-
-
 def _setback(review: Review, setback: Setback, about: About) -> str:
     measure, category = review.before.gap.measure, dict(setback.measure.values).get("category")
     told = (
@@ -97,15 +98,132 @@ def _warnings(review: Review, about: About) -> list[Block]:
     return [Callout(Tone.CAUTION, "This repair makes some gaps worse", lines, about)] if lines else []
 
 
-def _accuracy(review: Review) -> Table:
-    sides = {"Original table": review.accuracy_before, "Repaired table": review.accuracy_after}
-    columns = ["Trained on", "Accuracy: all", "Reference", "Protected", "Gap in its predictions"]
-    frame = pd.DataFrame(
-        [(name, a.everyone, a.reference, a.protected, a.predicted_gap) for name, a in sides.items()], columns=columns
+def _achieved(names: Names, review: Review) -> list[str]:
+    """For the category whose lot changes most."""
+    if not review.passed_before:
+        return []
+    old, new = max(
+        zip(review.passed_before, review.passed_after, strict=True), key=lambda two: abs(two[1].share - two[0].share)
     )
-    return Table(
-        "Accuracy", frame, dict.fromkeys(columns[1:4], percent) | {columns[4]: points}, about=review.before.gap.about
+    (before, after), accuracies = rates(old.share, new.share), (review.accuracy_before, review.accuracy_after)
+    whom, (was, now) = names.category(old.trait, old.category), (percent(one.everyone) for one in accuracies)
+    return [
+        sentence(
+            f"A usual model now passes {after} of {whom}, against {before} when it learns from the old table.",
+            old.about,
+        ),
+        f"It agrees with {now} of the original decisions, against {was}.",
+    ]
+
+
+def _what_is_left(names: Names, review: Review) -> list[str]:
+    if (found := review.findings_after) is None:
+        return []
+    if not found:
+        return ["Audited again, the repaired table has no finding."]
+    whom = listed(finding_words.who(names, one) for one in found[:3])
+    return [
+        sentence(
+            f"Audited again, it still has a finding about {whom}.", head_count(*(one.gap.size for one in found[:3]))
+        )
+    ]
+
+
+def _cost_lines(study: Study, repaired: Repaired) -> list[str]:
+    if (costing := repaired.costing) is None or not repaired.changed or not is_pay(study):
+        return []
+    spell, plan = partial(amount, study.outcome.measure), repaired.plan
+    lines = [f"Given how sure the gap is, the cost is likely {spell(costing.low)} to {spell(costing.high)}."]
+    back_pay = f"Back pay for {counted(plan.back_pay or 0, 'month')} comes to {spell(costing.back_pay)} more."
+    return lines * (plan.budget is None) + [back_pay] * bool(plan.back_pay)
+
+
+def repair_headline(study: Study, repaired: Repaired, review: Review) -> Callout:
+    """What was changed, and what that achieves."""
+    plan, names = repaired.plan, Names(study)
+    titles = {
+        Method.RELABEL: f"{counted(repaired.changed, 'refusal')} became favourable",
+        Method.REWEIGH: f"{counted(repaired.changed, 'person', 'people')} got a weight",
+        Method.RESAMPLE: f"{counted(repaired.changed, 'row')} were repeated or dropped",
+        Method.REMOVE: f"{counted(len(repaired.changes), 'column')} removed",
+    }
+    if not study.outcome.measure.is_rate:
+        titles[Method.RELABEL] = _remedy_title(study, repaired)
+    if not len(repaired.changes):
+        return Callout(Tone.NOTE, "The table is unchanged", list(map(worded, repaired.notes)), NOBODY)
+    lines = [*_achieved(names, review), *_cost_lines(study, repaired), *_what_is_left(names, review)]
+    return Callout(Tone.NOTE, titles[plan.method], lines, _behind(study, repaired))
+
+
+def _proof_blocks(names: Names, review: Review) -> list[Block]:
+    pairs = list(zip(review.passed_before, review.passed_after, strict=True))
+    lines = [(capitalised(names.category(old.trait, old.category)), old.share, new.share) for old, new in pairs]
+    note = (
+        "Boosted trees learn from half the people, with their traits and the context, and judge the other half. "
+        "The pass mark is the same before and after."
     )
+    chart = Chart.of(
+        passed_chart, lines, (old.about for old, _ in pairs), "Whom a usual model passes, before and after"
+    )
+    return [chart, footnote(note)] if lines else []
+
+
+def _side_by_side(analysis: Analysis, names: Names) -> list[Block]:
+    """The four methods, each with its defaults."""
+    repairs = analysis.repairs(Plan())
+    original, relabelled = repairs.learnt(None), repairs.learnt(Plan())
+    gains = [new.share - old.share for old, new in zip(original.passed, relabelled.passed, strict=True)]
+    shown = [place for place, _ in sorted(enumerate(gains), key=lambda gain: -gain[1])[:2]]
+    headings = [f"Passes of {names.category(original.passed[at].trait, original.passed[at].category)}" for at in shown]
+    learnt = {"No repair": original} | {METHOD_NAMES[method]: repairs.learnt(Plan(method)) for method in Method}
+    rows = [
+        (name, use, *(one.passed[at].share for at in shown), one.accuracy.everyone)
+        for (name, one), use in zip(learnt.items(), ["", *METHOD_USES.values()], strict=True)
+    ]
+    frame = pd.DataFrame(rows, columns=["Repair", "What it does", *headings, "Agrees with the old decisions"])
+    about = about_all(original.passed[at] for at in shown)
+    return [
+        Heading("The four repairs"),
+        Table("Repairs", frame, dict.fromkeys(frame.columns[2:], percent), about=about),
+    ]
+
+
+def _unit_blocks(study: Study, repaired: Repaired) -> list[Block]:
+    if repaired.costing is None or not (units := repaired.costing.by_unit):
+        return []
+    rows = [(one.unit, one.about[0].people, one.cost) for one in units]
+    frame, formats = (
+        pd.DataFrame(rows, columns=["Unit", "People", "Cost"]),
+        {"Cost": partial(amount, study.outcome.measure)},
+    )
+    return [Heading("The cost by unit"), Table("Cost by unit", frame, formats, lines=[one.about for one in units])]
+
+
+def opening_blocks(analysis: Analysis) -> list[Block]:
+    """One sentence and one picture."""
+    study, repaired, review = analysis.asked.study, analysis.repair(), analysis.review()
+    if not len(repaired.changes):
+        return [repair_headline(study, repaired, review)]
+    about = _behind(study, repaired)
+    picture = [*_proof_blocks(Names(study), review), *_price_blocks(study.outcome.measure, repaired, about)]
+    notes = [footnote(worded(note), about) for note in repaired.notes]
+    return [repair_headline(study, repaired, review), *picture, *notes, *_warnings(review, about)]
+
+
+def detail_blocks(analysis: Analysis) -> list[Block]:
+    """The other methods, the cost by unit, and the audit of the repaired table."""
+    study, repaired, review = analysis.asked.study, analysis.repair(), analysis.review()
+    plan, about, blocks = repaired.plan, _behind(analysis.study, repaired), _unit_blocks(study, repaired)
+    if not len(repaired.changes):
+        return [footnote(_purpose(study))]
+    if study.outcome.measure.is_rate:
+        blocks += _side_by_side(analysis, Names(study))
+    whom = Names(study).of(analysis.study.population.protected_class)
+    blocks += [Heading(f"The gap of {whom}, audited again"), *_review_blocks(plan, review, about)]
+    if plan.is_worst_first:
+        steps = analysis.results.trade_off(plan.score, analysis.settings.of_people)
+        blocks += _trade_off_blocks(steps, repaired, about)
+    return [*blocks, footnote(_purpose(study))]
 
 
 def _review_blocks(plan: Plan, review: Review, about: About) -> list[Block]:
@@ -143,21 +261,11 @@ def _review_blocks(plan: Plan, review: Review, about: About) -> list[Block]:
         Tiles(tiles, about),
         Text(told, about),
         *flagged,
-        *_warnings(review, about),
         Fold(
             "Gaps before and after, by category",
             [replace(gaps_table("Gaps after repair", "Category", gaps), about=about)],
         ),
-        *(_accuracy_blocks(review) if is_rate else []),
     ]
-
-
-def _accuracy_blocks(review: Review) -> list[Block]:
-    note = (
-        "A decision tree that never sees the sensitive columns is trained on two thirds of the rows (of a sample "
-        "of 90,000 in a larger table), and tested on the original outcomes of the rest."
-    )
-    return [Heading("What it costs in accuracy"), footnote(note), _accuracy(review)]
 
 
 def _price_blocks(measure: Measure, repaired: Repaired, about: About) -> list[Block]:
@@ -174,25 +282,13 @@ def _price_blocks(measure: Measure, repaired: Repaired, about: About) -> list[Bl
     draw = partial(amount_figures.prices_chart, measure, cost=repaired.cost)
     note = (
         "The cost is for the period that the amounts are for, at the hours that people work, with nothing for taxes or "
-        "back pay. The gap is before the models are fitted again, so the audit above can differ a little."
+        "back pay. The gap is before the models are fitted again, so a new audit can differ a little."
     )
     return [
-        Heading("What closing the gap costs"),
         Chart.of(draw, prices, (about + line for line in table.lines), "Cost against the gap that is left"),
         footnote(note),
         Fold("The curve as a table", [table]),
     ]
-
-
-def _repair_blocks(analysis: Analysis, result: tuple[Repaired, Review]) -> list[Block]:
-    study, (repaired, review) = analysis.study, result
-    plan, measure, about = repaired.plan, study.outcome.measure, _behind(study, repaired)
-    blocks = [repair_headline(study, repaired), *_review_blocks(plan, review, about)]
-    if plan.method == Method.RELABEL and measure.is_rate:
-        blocks += _trade_off_blocks(
-            analysis.results.trade_off(plan.score, analysis.settings.of_people), repaired, about
-        )
-    return [*blocks, *_price_blocks(measure, repaired, about), footnote(_purpose(study))]
 
 
 def _trade_off_blocks(steps: Sequence[TradeOffPoint], repaired: Repaired, about: About) -> list[Block]:
@@ -215,8 +311,19 @@ def _trade_off_blocks(steps: Sequence[TradeOffPoint], repaired: Repaired, about:
 
 def _summary(result: tuple[Repaired, Review]) -> dict[str, Any]:
     repaired, review = result
-    done = {"changed": repaired.changed, "notes": repaired.notes, "gap_after": review.after.gap}
+    done = {
+        "passed_before": review.passed_before,
+        "passed_after": review.passed_after,
+        "changed": repaired.changed,
+        "notes": repaired.notes,
+        "gap_after": review.after.gap,
+    }
     return {"repair": repaired.plan.values() | done | ({"cost": repaired.cost} if repaired.question.better else {})}
 
 
-REPAIR = Part(Section.REPAIR, lambda analysis: (analysis.repair(), analysis.review()), _repair_blocks, _summary)
+REPAIR = Part(
+    Section.REPAIR,
+    lambda analysis: (analysis.repair(), analysis.review()),
+    lambda analysis, _: [*opening_blocks(analysis), *detail_blocks(analysis)],
+    _summary,
+)

@@ -52,13 +52,17 @@ _VERDICT_LABELS = {
     Verdict.TOO_LITTLE_DATA: "too little data",
     Verdict.CANNOT_BE_TESTED: "cannot be tested",
 }
+METHOD_NAMES = {
+    Method.RELABEL: "Relabel (recommended)",
+    Method.REWEIGH: "Reweigh",
+    Method.RESAMPLE: "Resample",
+    Method.REMOVE: "Remove",
+}
 METHOD_USES = {
-    Method.RELABEL: (
-        "Turns the worst-scoring refusals into favourable outcomes. Fits when like should be treated alike."
-    ),
-    Method.REWEIGH: "Adds a column of weights and changes no cell. Fits when the overall rates should be equal.",
-    Method.RESAMPLE: "Repeats and drops rows to the same effect. Fits when the training software takes no weights.",
-    Method.REMOVE: "Takes out the sensitive columns and their stand-ins. Fits when a model must not see them.",
+    Method.RELABEL: "Turns the worst refusals into favourable outcomes, until like is treated alike.",
+    Method.REWEIGH: "Adds a column of weights with the same aim, and changes no cell.",
+    Method.RESAMPLE: "Repeats and drops rows instead, for software that takes no weights.",
+    Method.REMOVE: "Takes out the traits. A model can still learn the harm through their stand-ins.",
 }
 
 

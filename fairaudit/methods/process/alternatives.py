@@ -1,0 +1,145 @@
+"""The search for a less discriminatory rule. Every rule is blind to the traits, and is judged on held-out people."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from fairaudit.core import work
+from fairaudit.core.arrays import Bools, Floats, Ints
+from fairaudit.core.cell import OfPeople
+from fairaudit.core.errors import InputError
+from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.gap.stand_ins import rank_stand_ins
+from fairaudit.methods.process.ratios import Reliable
+from fairaudit.methods.process.scored import Scored, first_score
+from fairaudit.models.stack import Stack
+from fairaudit.spec.followups import Followups
+from fairaudit.study.prepare import features_of
+
+_MOST_PEOPLE, _FEWEST_PEOPLE, _MOST_DROPPED, _DRAWS = 20_000, 100, 10, 300
+_PLACES = (0.8, 0.9, 1.1, 1.25)  # of other cut-offs, as multiples of today's
+_BLENDS = (0.25, 0.5, 0.75, 1)
+_AS_ACCURATE = 0.01  # the loss of accuracy up to which a rule serves as well
+
+
+class RuleKind(StrEnum):
+    """How a rule was made."""
+
+    TODAY = "today"
+    CUTOFF = "another cut-off"
+    BLEND = "blend of the two scores"
+    MODEL = "model of the true outcome"
+    WITHOUT = "model without a variable"
+    REPAIRED = "model of the repaired decisions"
+
+
+@dataclass(frozen=True, eq=False)
+class Alternatives(OfPeople):
+    """`table` has a row for each rule, and today's first. docs/reference.md lists its columns."""
+
+    table: pd.DataFrame = field(repr=False)
+
+    @property
+    def best(self) -> "pd.Series | None":
+        """The least discriminatory of those that beat today's."""
+        better = self.table[self.table["better"]]
+        return better.loc[better["ratio"].idxmax()] if len(better) else None
+
+
+class _Rules:
+    """On a sample of the people who have a true outcome, and every score."""
+
+    def __init__(self, baseline: Baseline, followups: Followups) -> None:
+        self.study, self.seed, population = baseline.study, baseline.seed, baseline.study.population
+        assert population.truth is not None
+        self.names = followups.renamed(self.study.columns.resolve).score_columns
+        scores = [population.columns.usable(name).values() for name in self.names]
+        known = np.all([population.truth >= 0, *map(np.isfinite, scores)], axis=0)
+        self.entries = self.study.design.sample(_MOST_PEOPLE, self.seed, known[self.study.rows])
+        if len(self.entries) < _FEWEST_PEOPLE:
+            raise InputError(f"To compare rules, at least {_FEWEST_PEOPLE} people need a true outcome and any score.")
+        self.rows = self.study.rows[self.entries]
+        self.truth, self.weights = population.truth[self.rows] == 1, population.weights[self.rows]
+        self.today, self.followups = population.outcome.favoured[self.rows], followups
+        self.ties = np.random.default_rng(self.seed).random(len(self.rows))
+
+    def best_of(self, merit: Floats, times: float = 1) -> Bools:
+        """As many as pass today, or so many `times` that. A seeded draw orders those who tie."""
+        order, passes = np.lexsort((self.ties, -merit)), np.zeros(len(merit), bool)
+        passes[order] = np.cumsum(self.weights[order]) <= times * (self.weights @ self.today) + 1e-9
+        return passes
+
+    def model(self, target: Bools, without: str | None = None) -> Bools:
+        """Each person is judged by models that never saw them."""
+        context = [one[self.entries] for one in self.study.context if one.name != without]
+        single = np.ones(len(self.rows), np.int64)
+        design = replace(self.study.design[self.entries], counts=single, weights=self.weights, halves=None)
+        stack = Stack(design.folds(target, self.seed)[:5], self.seed, "Trying other rules")
+        return self.best_of(stack.fit(features_of(context, design), target, self.weights).out_of_fold_)
+
+    def _merits(self) -> list[Floats]:
+        population, better = self.study.population, self.followups.score_better
+        scored = [Scored.of(population, name, self.rows).turned(better.get(name), self.truth) for name in self.names]
+        if scored:
+            scored[0] = replace(
+                scored[0], direction=first_score(population, self.names[0], self.followups)[0].direction
+            )
+        return [stats.rankdata(one.merit) for one in scored]
+
+    def all(self, relabelled: Ints | None) -> Iterator[tuple[RuleKind, str, Bools]]:
+        """Each with what sets it apart, and whom it passes."""
+        yield RuleKind.TODAY, "", self.today
+        merits = self._merits()
+        for times in _PLACES if merits else ():
+            yield RuleKind.CUTOFF, f"{times:.0%}", self.best_of(merits[0], times)
+        for share in _BLENDS if merits[1:] else ():
+            yield (
+                RuleKind.BLEND,
+                f"{share:.0%} {self.names[1]}",
+                self.best_of((1 - share) * merits[0] + share * merits[1]),
+            )
+        names = [one.name for one in self.study.context]
+        if names:
+            yield RuleKind.MODEL, "", self.model(self.truth)
+        telling = [one.name for one in rank_stand_ins(self.study)][:_MOST_DROPPED] if names[1:] else []
+        for done, name in enumerate(telling):
+            with work.stage("Trying other rules", done, len(telling)):
+                passes = self.model(self.truth, without=name)
+            yield RuleKind.WITHOUT, name, passes
+        if names and relabelled is not None and relabelled.any():
+            changed = self.ties * self.study.population.counts[self.rows] < relabelled[self.rows]
+            yield RuleKind.REPAIRED, "", self.model(self.today | changed)
+
+    def resampled(self) -> Floats:
+        """Draws by people: their own weights, and then those of a Bayesian bootstrap over clusters (Rubin, 1981)."""
+        clusters = self.study.design.clusters
+        units = np.arange(len(self.rows)) if clusters is None else np.unique(clusters[self.entries], False, True)[1]
+        drawn = np.random.default_rng(self.seed).standard_exponential((_DRAWS, units.max() + 1), np.float32)
+        return np.vstack([np.ones(len(units)), drawn[:, units]]) * self.weights
+
+
+def alternatives(baseline: Baseline, followups: Followups, relabelled: Ints | None) -> Alternatives:
+    """A rule is better if it fills the same places about as accurately, with a ratio that is higher beyond chance."""
+    rules = _Rules(baseline, followups)
+    kinds, details, results = zip(*rules.all(relabelled), strict=True)
+    passes, weights, reliable = np.array(results), rules.resampled(), Reliable.of(rules.study.population, rules.rows)
+    if not reliable.names:
+        raise InputError("No category has enough people with a true outcome to compare rules.")
+    rates = [passes[:, one] @ weights[:, one].T / weights[:, one].sum(axis=1) for one in reliable.members]
+    ratios = reliable.ratios(np.array(rates))
+    lowest, accuracy = ratios.min(axis=0), (passes == rules.truth) @ weights.T / weights.sum(axis=1)
+    table = pd.DataFrame(
+        {"rule": list(map(str, kinds)), "detail": details, "rate": passes @ weights[0] / weights[0].sum()}
+    )
+    table[["trait", "category"]] = np.array(reliable.names, object)[ratios[:, :, 0].argmin(axis=0)]
+    for name, figures in (("ratio", lowest), ("accuracy", accuracy)):
+        margin = stats.norm.ppf(0.975) * figures[:, 1:].std(axis=1)
+        table[[name, f"{name}_low", f"{name}_high"]] = np.clip(figures[:, :1] + np.outer(margin, [0, -1, 1]), 0, 1)
+    gain, rivals = lowest - lowest[0], ~np.isin(kinds, (RuleKind.TODAY, RuleKind.CUTOFF))
+    sure = gain[:, 0] > stats.norm.isf(0.05 / max(rivals.sum(), 1)) * gain[:, 1:].std(axis=1)
+    table["better"] = rivals & sure & (accuracy[:, 0] >= accuracy[0, 0] - _AS_ACCURATE)
+    return Alternatives(table, about=(rules.study.behind(rules.entries, None),))

@@ -1,0 +1,42 @@
+"""The four-fifths rule over every category that can be relied on, for any rule of who passes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairaudit.core.arrays import Bools, Floats, Ints
+from fairaudit.methods.gap.baseline import FEWEST
+from fairaudit.methods.raw.rates import SMALL
+from fairaudit.study.population import Population
+
+_SIZEABLE = 0.1  # the share of everyone from which a small category counts all the same
+_MOST_CATEGORIES = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Reliable:
+    """The categories of each trait among some rows."""
+
+    names: list[tuple[str, str]]  # each one's column and label
+    members: Bools  # categories by rows
+
+    @staticmethod
+    def of(population: Population, rows: Ints) -> "Reliable":
+        """With 30 people, or with 10 who are a tenth of all."""
+        names, members, counts = [], [], population.counts[rows]
+        for trait in population.classes.attributes:
+            sizes = np.bincount(trait.codes[rows] + 1, counts)[1:]
+            largest = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_CATEGORIES])
+            for code in largest[sizes[largest] >= max(min(SMALL, _SIZEABLE * counts.sum()), FEWEST)]:
+                names.append((trait.column.name, trait.labels[code]))
+                members.append(trait.codes[rows] == code)
+        return Reliable(names, np.array(members, bool).reshape(-1, len(rows)))
+
+    def ratios(self, rates: Floats) -> Floats:
+        """Each category's rate over the highest of its trait. Categories are the first axis."""
+        traits, ratios = np.array([trait for trait, _ in self.names]), np.ones(rates.shape)
+        for own in (traits == trait for trait in set(traits)):
+            np.divide(
+                rates, highest := rates[own].max(axis=0), out=ratios, where=np.logical_and.outer(own, highest > 0)
+            )
+        return ratios

@@ -1,0 +1,57 @@
+"""p₀(x): how often the reference class is favoured in each situation, learnt from that class alone."""
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import expit, logit
+
+from fairaudit.core.arrays import Bools, Floats, joint_rank
+from fairaudit.methods.gap.baseline import FEWEST
+from fairaudit.methods.repair.harms import Harm
+from fairaudit.models.stack import Stack
+from fairaudit.study.coarsen import Variable
+from fairaudit.study.prepare import Study, features_of
+
+_SHARED = 0.02  # the reference's least share of a value's people, were it no smaller a class
+_MOST_MODELS = 4
+
+
+def _unshared(study: Study, variable: Variable) -> Bools:
+    """Who has a value that hardly any reference person has, as a wife does among men."""
+    ours, theirs = (
+        np.bincount(variable.bins, study.design.counts * side) for side in (study.protected, ~study.protected)
+    )
+    theirs = theirs * max(ours.sum() / theirs.sum(), 1)
+    return np.asarray((ours >= FEWEST) & (theirs < _SHARED * (ours + theirs)))[variable.bins]
+
+
+def _learnt(harm: Harm, favoured: Bools, without: Bools, among: Bools) -> Floats:
+    """For the entries `among`, from a model `without` some variables. It is levelled on the harm's own reference."""
+    study, seed = harm.study, harm.baseline.seed
+    context = [variable for variable, gone in zip(study.context, without, strict=True) if not gone]
+    features = features_of(context, study.design) if without.any() else harm.baseline.features
+    theirs = np.flatnonzero(~study.protected)
+    design, there = study.design[theirs], harm.situation[theirs]
+    stack = Stack(design.folds(favoured[theirs], seed), seed, "Learning how the reference was treated")
+    stack.fit(features[theirs], favoured[theirs], design.weights)
+    scores, rate = (
+        logit(stack.out_of_fold_.astype(float)),
+        np.clip(design.mean(favoured[theirs], there), 1e-4, 1 - 1e-4),
+    )
+    shift = brentq(lambda by: design.mean(expit(scores + by), there) - rate, -30, 30)
+    return np.asarray(expit(logit(stack.predict_proba(features[np.flatnonzero(among)])[:, 1]) + shift))
+
+
+def reference_rates(harm: Harm, favoured: Bools) -> Floats:
+    """Per entry of the study, for the harm's members. Each goes by the variables whose values the reference shares.
+
+    That is the fall-back of sequential matching. Past a few such sets of variables, the rest share the narrowest.
+    """
+    study, members = harm.study, harm.members
+    unshared = np.array([_unshared(study, one) & members for one in study.context], bool).reshape(-1, len(study))
+    kinds = joint_rank(unshared, len(study))
+    rank = np.argsort(np.argsort(-np.bincount(kinds, members), kind="stable"))
+    kinds, rates = np.minimum(rank, _MOST_MODELS - 1)[kinds], np.zeros(len(study))
+    for kind in np.unique(kinds[members]):
+        among = members & (kinds == kind)
+        rates[among] = _learnt(harm, favoured, np.asarray(unshared[:, among].any(axis=1)), among)
+    return rates

@@ -1,0 +1,110 @@
+"""The proof of a repair: whom a usual model passes when it learns from the table, on people whom it never saw."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairaudit.core import work
+from fairaudit.core.arrays import Bools, Floats
+from fairaudit.core.cell import OfPeople
+from fairaudit.core.compact import Coded
+from fairaudit.methods.gap.baseline import FEWEST
+from fairaudit.methods.repair.accuracy import Accuracy
+from fairaudit.methods.repair.result import Repaired
+from fairaudit.models.features import Features
+from fairaudit.models.learners import TreeLearner
+from fairaudit.spec.plan import Method
+from fairaudit.study.prepare import Study
+
+_MOST_PEOPLE, _MOST_CATEGORIES = 60_000, 6
+_BLUR = 0.5  # in log odds: else a table of few situations would pass or refuse each of them whole
+
+
+@dataclass(frozen=True)
+class Passed(OfPeople):
+    """The share of one category whom a model passes."""
+
+    trait: str
+    category: str
+    share: float
+
+
+@dataclass(frozen=True)
+class Learnt:
+    """What a model makes of one table. Its accuracy is against the original decisions."""
+
+    passed: tuple[Passed, ...]
+    accuracy: Accuracy
+
+
+class Classroom:
+    """Boosted trees learn from each half of the people and judge the other. They see the context and the traits.
+
+    The pass mark is set once, so that the model of the original table passes as many as were favoured. A mark of one
+    half would pass everyone, or nobody, where one outcome is rare.
+    """
+
+    def __init__(self, study: Study, seed: int) -> None:
+        self.study, self.seed, rng = study, seed, np.random.default_rng(seed)
+        self.entries = study.design.sample(_MOST_PEOPLE, seed)
+        self.rows, clusters = study.rows[self.entries], study.design.clusters
+        units = np.arange(len(self.rows)) if clusters is None else np.unique(clusters[self.entries], False, True)[1]
+        self.half = rng.permutation(units.max() + 1)[units] % 2 == 0
+        self.draws, self.blur = rng.random(len(self.rows)), _BLUR * (rng.random(len(self.rows)) - 0.5)
+        self.weights, self.favoured = study.population.weights[self.rows], study.outcome.favoured[self.entries]
+        scores = self._scores(self.favoured, self.weights, ())
+        refused = np.average(~self.favoured, weights=self.weights)
+        self.mark = np.quantile(scores, refused, weights=self.weights, method="inverted_cdf")
+        self.original = self._judged(scores)
+
+    def _features(self, without: Collection[str]) -> Features:
+        context = [one[self.entries] for one in self.study.context if one.name not in without]
+        traits = (one for one in self.study.population.classes.attributes if one.column.name not in without)
+        numbers = [Coded(one.codes, one.values) for one in context if one.values is not None]
+        words = [one.coded_words() for one in context]
+        marks = [np.zeros(len(self.rows), int), *(trait.codes[self.rows] for trait in traits)]
+        return Features.build(numbers, [*words, *marks], np.ones(len(self.rows), np.int64))
+
+    def _scores(self, favoured: Bools, weights: Floats, without: Collection[str]) -> Floats:
+        features, scores = self._features(without), np.zeros(len(favoured))
+
+        def judge(tested: Bools) -> Floats:
+            taught = np.flatnonzero(~tested & (weights > 0))
+            if len(np.unique(favoured[taught])) < 2 or not tested.any():
+                return np.zeros(tested.sum())
+            model = TreeLearner(self.seed).fit(features[taught], favoured[taught], weights[taught])
+            return model.decision_function(features[np.flatnonzero(tested)])
+
+        scores[self.half], scores[~self.half] = work.in_parallel(judge, [self.half, ~self.half], "Training a model")
+        return scores + self.blur
+
+    def _judged(self, scores: Floats) -> Learnt:
+        study, passes, found = self.study, scores > self.mark, []
+
+        def mean(values: Bools, among: Bools) -> float:
+            return float(np.average(values[among], weights=self.weights[among])) if among.any() else np.nan
+
+        for trait in study.population.classes.attributes:
+            codes = trait.codes[self.rows]
+            sizes = np.bincount(codes)
+            for code in np.sort(np.argsort(-sizes, kind="stable")[:_MOST_CATEGORIES]):
+                if sizes[code] >= FEWEST:
+                    about = (study.behind(self.entries[codes == code], None),)
+                    found.append(
+                        Passed(trait.column.name, trait.labels[code], mean(passes, codes == code), about=about)
+                    )
+        right, protected = passes == self.favoured, study.protected[self.entries]
+        everyone, theirs, ours = (mean(right, side) for side in (np.ones_like(protected), ~protected, protected))
+        gap = mean(passes, protected) - mean(passes, ~protected)
+        return Learnt(tuple(found), Accuracy(everyone, theirs, ours, gap))
+
+    def taught(self, repaired: Repaired) -> Learnt:
+        """By a repaired copy of the same table."""
+        favoured, weights, counts = self.favoured, self.weights, self.study.population.counts
+        if repaired.taken is not None:
+            favoured = favoured | (self.draws * counts[self.rows] < repaired.taken[self.rows])
+        if repaired.weights is not None:
+            weights = weights * repaired.weights[self.rows]
+        gone = list(repaired.changes["column"]) if repaired.plan.method == Method.REMOVE else []
+        return self._judged(self._scores(favoured, weights, gone))

@@ -1,0 +1,165 @@
+"""Every trait in every unit: planted truth, brute force and simulation."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from made_up import applicants as few_applicants
+from made_up import audit, handed_in, tables_of, text_of
+from scipy import stats
+from scipy.special import expit
+
+from fairaudit import Audit, read_table, stack
+from fairaudit.engine.conclusion import Lead
+from fairaudit.experiments.employer import applicants, decided
+from fairaudit.experiments.samples import EMPLOYER
+from fairaudit.methods.findings.budget import independent_tests
+from fairaudit.methods.gap.exact import exact_test
+from fairaudit.methods.gap.selected import after_selection
+from fairaudit.report.contents import opening_callouts
+from fairaudit.study.design import Design
+
+
+def told(findings):
+    return [(one.trait, one.category, one.unit) for one in findings]
+
+
+def firm(harm, rows=4_000, seed=0, tied=False):
+    table, log_odds = applicants(rows, 4, rng := np.random.default_rng(seed), tied)
+    return decided(table, expit(log_odds) - harm(table), rng)
+
+
+@pytest.fixture(scope="module")
+def employer():
+    return Audit(read_table(EMPLOYER.path), "Hired", "Yes")
+
+
+@pytest.mark.slow
+def test_the_samples_two_harms_are_found_with_nothing_named(employer):
+    found = employer.findings()
+    assert told(found) == [("Disability", "Yes", None), ("Sex", "Female", "Sales")]
+    assert found[0].gap.low < -0.1 < found[0].gap.high and found[1].gap.low < -0.22 < found[1].gap.high
+    assert set(found.cells["trait"]) == {"Sex", "Race", "Age", "Disability"} and found.cells["unit"].nunique() == 12
+    table, alone = read_table(EMPLOYER.path), found[1].audit().overview().gap
+    assert alone.size == ((table["Sex"] == "Female") & (table["Department"] == "Sales")).sum()
+    assert alone.verdict == "protected worse"
+
+
+@pytest.mark.slow
+def test_a_units_gap_is_that_of_least_squares_within_it(employer):
+    table = pd.read_csv(EMPLOYER.path).rename(columns={"Years of experience": "Years"}).query("Department == 'Legal'")
+    formula = "y ~ woman + Degree + np.sqrt(Years) + Disability + Race"
+    fit = smf.ols(
+        formula, table.assign(y=1.0 * (table["Hired"] == "Yes"), woman=1.0 * (table["Sex"] == "Female"))
+    ).fit()
+    cell = employer.findings().cells.query("trait == 'Sex' and unit == 'Legal'").iloc[0]
+    assert cell["estimate"] == pytest.approx(fit.params["woman"], abs=0.01)
+    assert (cell["high"] - cell["low"]) / 3.92 == pytest.approx(fit.bse["woman"], rel=0.1)
+
+
+@pytest.mark.slow
+def test_the_report_leads_with_the_findings_and_pools_nobody(employer):
+    report = handed_in(employer._analysis.leading())["report"]
+    assert text_of(report.sections["Summary"]).index("disability") < text_of(report.sections["Summary"]).index("Sales")
+    assert tables_of(report)["Findings"]["People"].tolist() == [str(one.gap.size) for one in employer.findings()]
+    assert " × " not in " ".join(text_of(blocks) for blocks in report.sections.values())
+
+
+@pytest.mark.slow
+def test_the_side_that_fared_worse_is_named_though_it_is_the_largest():
+    (found,) = Audit(firm(lambda table: 0.15 * (table["Sex"] == "Male")), "Hired", "Yes").findings()
+    assert (found.category, found.reference) == ("Male", "Female") and found.gap.estimate < 0
+
+
+@pytest.mark.slow
+def test_a_harm_is_not_put_down_to_a_trait_that_goes_with_it():
+    table = firm(lambda table: 0.25 * (table["Disability"] == "Yes"), tied=True)
+    assert told(Audit(table, "Hired", "Yes").findings()) == [("Disability", "Yes", None)]
+
+
+@pytest.mark.slow
+def test_the_age_from_which_it_starts_is_found():
+    assert told(Audit(firm(lambda table: 0.18 * (table["Age"] >= 50)), "Hired", "Yes").findings()) == [
+        ("Age", "50 and over", None)
+    ]
+
+
+@pytest.mark.slow
+def test_a_pair_of_traits_is_one_finding():
+    table = firm(lambda table: 0.3 * ((table["Sex"] == "Female") & (table["Race"] == "Black")), 6_000)
+    (found,) = Audit(table, "Hired", "Yes").findings()
+    assert {found.trait: found.category} | found.conditions == {"Sex": "Female", "Race": "Black"}
+
+
+def test_a_column_for_each_race_is_one_trait():
+    table = firm(lambda table: 0.25 * (table["Race"] == "Black"), 1_500)[["Race", "Degree", "Hired"]]
+    ticked = pd.concat([pd.get_dummies(table["Race"], dtype=int), table.drop(columns="Race")], axis=1)
+    (found,), (plain,) = (Audit(one, "Hired", "Yes").findings() for one in (ticked, table))
+    assert (found.category, found.reference) == ("Black", "White") and found.gap.raw == pytest.approx(plain.gap.raw)
+
+
+def test_counts_give_the_findings_of_their_people():
+    table = firm(lambda table: 0.25 * (table["Sex"] == "Female"), 1_500)[["Sex", "Department", "Degree", "Hired"]]
+    counted = Audit(table.value_counts().reset_index(), "Hired", "Yes", count="count").findings().cells
+    pd.testing.assert_frame_equal(counted, Audit(table, "Hired", "Yes").findings().cells)
+
+
+@pytest.mark.parametrize("named", [{}, {"protected": "Female"}])
+@pytest.mark.slow
+def test_what_is_new_in_the_latest_period_leads(named):
+    columns = ["Sex", "Department", "Degree", "Hired"]
+    before = firm(lambda table: 0, 8_000)[columns]
+    after = firm(lambda table: 0.3 * ((table["Sex"] == "Female") & (table["Department"] == "Sales")), 2_000, 1)[columns]
+    one = Audit(stack({"2024": before, "2025": after}), "Hired", "Yes", **named)
+    first = one.findings()[0]
+    assert (first.category, first.unit, first.period, first.over_time.changed) == ("Female", "Sales", "2025", True)
+    assert "Sales" in opening_callouts(one._analysis.leading())[0].title
+    assert not named or one._analysis.conclusion().lead == Lead.LOCAL
+
+
+def test_a_layoff_of_ten_gets_the_exact_test(real_file):
+    found = Audit(read_table(real_file("westvaco.csv")), "laid_off", "no", "age").findings()
+    exact = found.tested[0].exact
+    assert (exact.refused, exact.as_extreme, exact.ways, exact.p_value) == (58, 6, 120, 0.05) and not found
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_exact_test_is_the_count_of_all_ways_within_strata(seed):
+    rng = np.random.default_rng(seed)
+    values, strata, refused = rng.integers(20, 60, 11), np.arange(11) % 2, rng.permutation(11) < 4
+    ways = [list(some) for some in combinations(range(11), 4) if strata[list(some)].sum() == strata[refused].sum()]
+    share = np.mean([values[some].sum() >= values[refused].sum() for some in ways])
+    assert exact_test(values, refused, strata, one_sided=True).p_value == pytest.approx(share)
+
+
+def test_tests_count_as_few_as_far_as_they_agree():
+    rows, terms = np.arange(2_000), np.random.default_rng(0).normal(size=(6, 2_000))
+    assert independent_tests([(rows, one) for one in terms], Design.single(2_000), 0.05, 0) == pytest.approx(6, abs=0.5)
+    assert independent_tests([(rows, terms[0])] * 6, Design.single(2_000), 0.05, 0) == pytest.approx(1, abs=0.1)
+
+
+@pytest.mark.parametrize("truth", [2, 3, 5])
+def test_an_effect_that_was_picked_for_its_size_is_not_overstated(truth):
+    seen = stats.truncnorm.ppf(np.linspace(0.005, 0.995, 100), 3 - truth, np.inf, truth)
+    estimates, lows, highs = np.transpose([after_selection(z, 1, 3) for z in seen])
+    assert np.median(estimates) == pytest.approx(truth, abs=0.1) and np.mean((lows < truth) & (truth < highs)) > 0.95
+
+
+def test_numbers_that_nearly_fix_each_other_explain_the_gap_together():
+    rng, table = np.random.default_rng(0), few_applicants(500)[["sex"]]
+    table = table.assign(school=rng.integers(8, 18, 500), work=rng.integers(0, 30, 500) + 4 * (table["sex"] == "M"))
+    table = table.assign(age=table["school"] + table["work"] + 6 + (table.index == 0) * 4)
+    table["pay"] = np.exp(rng.normal(2 + 0.05 * table["school"] + 0.01 * table["work"], 0.2))
+    explained = audit(table, outcome="pay", favourable=None, better="higher").overview().amounts.explained
+    assert list(explained.variables) == ["age and school and work"]
+
+
+@pytest.mark.slow
+def test_the_mean_score_of_skewed_pay_is_near_its_gap():
+    table = few_applicants(2_000)[["sex", "department"]]
+    table["pay"] = np.exp(np.random.default_rng(0).normal(3 - 0.2 * (table["sex"] == "F"), 0.6))
+    analysis = audit(table, outcome="pay", favourable=None, better="higher")._analysis
+    mean = analysis.people().scores["D"].mean
+    assert mean.observed == pytest.approx(analysis.gap().estimate, abs=0.01) and mean.low < 0 < mean.high
