@@ -103,7 +103,11 @@ class Audit:
     @property
     def notes(self) -> list[str]:
         """What was assumed in reading the file and preparing the question."""
-        return [*map(worded, self._analysis.proposed), *all_notes(self._analysis.study)]
+        return [
+            *map(worded, self._analysis.proposed),
+            *all_notes(self._analysis.study),
+            *map(worded, self._analysis.checked().assumed),
+        ]
 
     @property
     def concerns(self) -> list[Concern]:

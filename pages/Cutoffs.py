@@ -1,3 +1,5 @@
+import streamlit as st
+
 from fairaudit.dashboard import files
 from fairaudit.dashboard.followup_forms import score_controls
 from fairaudit.dashboard.shell import need_question, page
@@ -9,11 +11,14 @@ from fairaudit.spec.handover import Section
 
 with page("Cut-offs") as workspace:
     analysis = need_question(workspace)
+    found = st.container()
     score_controls(workspace, analysis)
     if not (blocks := section_blocks(workspace.current(), Section.CUTOFFS)):
         show(Text("Choose the column that holds a test's or a model's score."))
     else:
-        show(*blocks)
+        with found:
+            show(*blocks[:2])
+        show(*blocks[2:])
         if analysis.study.question.truth is None and analysis.study.question.better is None:
             show(
                 Text(

@@ -21,32 +21,38 @@ from fairaudit.report.blocks import Heading, Text
 from fairaudit.report.contents import section_blocks
 from fairaudit.report.lists import identities
 from fairaudit.report.parts.groups import GROUPS, GROUPS_METHOD, group_detail, groups_blocks, untested_blocks
+from fairaudit.report.relabel import Relabeller
+from fairaudit.report.text.names import Names
 from fairaudit.report.text.words import COMPARISON_NAMES, COMPARISON_QUESTIONS
 from fairaudit.spec.handover import Section
 from fairaudit.spec.settings import Comparison
 
 with page("Groups") as workspace:
     analysis = need_question(workspace)
-    chosen = option(workspace, "compare").as_shown(next(iter(workspace.draft["compare"]), None), Comparison)
-    compare = radio("Comparison", chosen, list(Comparison), format_func=COMPARISON_NAMES.get, horizontal=True)
-    show(Text(COMPARISON_QUESTIONS[compare], small=True))
-    with st.expander("Advanced settings"):
-        support, confidence, depth, alpha = st.columns(4)
-        with support:
-            hint = (
-                "The least share of all people who meet a rule and were refused, or are in the worse half of an amount."
-            )
-            control(workspace, "Support", "support", step=0.01, help=hint)
-        with confidence:
-            hint = "The same, as a share of those who meet a rule."
-            control(workspace, "Confidence", "confidence", step=0.05, help=hint)
-        with depth:
-            control(workspace, "Depth", "depth", help="The most context conditions in a rule.")
-        with alpha:
-            control(workspace, "Chance of a false finding", "alpha", step=0.01, format="%g")
+    found, controls = st.container(), st.container()
+    with controls:
+        chosen = option(workspace, "compare").as_shown(next(iter(workspace.draft["compare"]), None), Comparison)
+        compare = radio("Comparison", chosen, list(Comparison), format_func=COMPARISON_NAMES.get, horizontal=True)
+        show(Text(COMPARISON_QUESTIONS[compare], small=True))
+        with st.expander("Advanced settings"):
+            support, confidence, depth, alpha = st.columns(4)
+            with support:
+                hint = (
+                    "The least share of all people who meet a rule and were refused, "
+                    "or are in the worse half of an amount."
+                )
+                control(workspace, "Support", "support", step=0.01, help=hint)
+            with confidence:
+                hint = "The same, as a share of those who meet a rule."
+                control(workspace, "Confidence", "confidence", step=0.05, help=hint)
+            with depth:
+                control(workspace, "Depth", "depth", help="The most context conditions in a rule.")
+            with alpha:
+                control(workspace, "Chance of a false finding", "alpha", step=0.01, format="%g")
 
     findings = analysis.groups(compare)
-    show(*groups_blocks(analysis.study, findings, analysis.in_doubt()))
+    with found:
+        show(*Relabeller(Names(analysis.study)).blocks(groups_blocks(analysis.study, findings, analysis.in_doubt())))
     if findings:
         show(Heading("Look at a group"))
         groups = {group.label: group for group in findings}

@@ -19,15 +19,18 @@ from fairaudit.spec.handover import Section
 
 with page("People") as workspace:
     analysis = need_question(workspace)
+    found = st.container()
     with st.expander("Advanced settings"):
+        log_scale = tick("Magnify the histograms' tails (log scale)", view(workspace, "log scale"))
         left, right = st.columns(2)
         with left:
             control(workspace, "Neighbours for δ", "neighbours")
         with right:
             hint = "The paper averages over 100. Leave this empty for the exact average over all orders."
             control(workspace, "Random orders of matching (M)", "orders", placeholder="All orders", help=hint)
-    log_scale = tick("Magnify the histograms' tails (log scale)", view(workspace, "log scale"))
-    show(*people_blocks(analysis, analysis.people(), log_scale), *section_blocks(analysis, Section.PEOPLE, but=PEOPLE))
+    with found:
+        show(*people_blocks(analysis, analysis.people(), log_scale))
+    show(*section_blocks(analysis, Section.PEOPLE, but=PEOPLE))
     show(*expectation_blocks(analysis.baseline))
     people_list(workspace, analysis)
     download(workspace, "Everyone's scores", "scores.csv", files.scores)

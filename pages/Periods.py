@@ -1,3 +1,5 @@
+import streamlit as st
+
 from fairaudit.dashboard.followup_forms import period_controls
 from fairaudit.dashboard.shell import need_question, page
 from fairaudit.dashboard.show import show
@@ -7,8 +9,11 @@ from fairaudit.spec.handover import Section
 
 with page("Periods") as workspace:
     analysis = need_question(workspace)
+    found = st.container()
     period_controls(workspace, analysis)
     if not (blocks := section_blocks(analysis, Section.PERIODS)):
         show(Text("Choose the column that tells when each decision was made."))
     else:
-        show(*blocks)
+        with found:
+            show(*blocks[:2])
+        show(*blocks[2:])

@@ -1,5 +1,6 @@
 import streamlit as st
 
+from fairaudit.core.errors import InputError
 from fairaudit.dashboard import files
 from fairaudit.dashboard.pay_form import pay_form
 from fairaudit.dashboard.report_form import (
@@ -11,11 +12,11 @@ from fairaudit.dashboard.report_form import (
     script_downloads,
     unused_notes,
 )
-from fairaudit.dashboard.shell import need_question, page
+from fairaudit.dashboard.shell import link, need_question, page
 from fairaudit.dashboard.show import show
 from fairaudit.report.blocks import Callout, Heading, Text, Tone
 from fairaudit.report.contents import TITLES
-from fairaudit.report.hand_in import REPORT
+from fairaudit.report.hand_in import APPENDIX, REPORT
 from fairaudit.report.render.pdf import unprintable_sentence
 from fairaudit.report.text.words import is_pay
 from fairaudit.spec.handover import Section
@@ -25,13 +26,20 @@ with page("Report") as workspace:
     if workspace.is_confirmed and workspace.whole().request.is_open:  # the report is of every trait
         workspace.look_at(None)
     analysis = need_question(workspace, of_all=True)
+    for name, step in (("Periods", analysis.trend), ("Cut-offs", analysis.cutoffs)):
+        try:
+            step()
+        except InputError as error:
+            show(Callout(Tone.CAUTION, f"First mend a choice on the {name} page", [str(error)]))
+            link(name, f"Go to {name}")
+            st.stop()
     show(Heading("To hand in"))
     report_choices(workspace, analysis)
     made, smallest = files.hand_in(workspace), workspace.draft["smallest_cell"]
     document = made.documents[REPORT]
     offers(workspace, TO_HAND_IN)
     withheld = f", and withhold figures about fewer than {smallest} people" if smallest > 1 else ""
-    show(Text(f"These list nobody{withheld}. Sections: {', '.join(document.sections)}.", small=True))
+    show(Text(f"These list nobody{withheld}.", small=True))
     remarks = st.container()
     if analysis.study.question.better == Better.HIGHER:
         pay_form(workspace, analysis)
@@ -46,5 +54,5 @@ with page("Report") as workspace:
         show(Heading("How the report opens"), *summary)
     with remarks:
         unused_notes(workspace, analysis)
-        if (printed := made.printed(REPORT)).unprintable:
+        if (printed := made.printed(APPENDIX)).unprintable:
             show(Callout(Tone.CAUTION, "Some characters cannot be printed", [unprintable_sentence(printed)]))

@@ -26,7 +26,7 @@ def prepare(target: str) -> None:
     if not any(HOME.glob("installed-*")) or not PYTHON.exists():
         venv.create(HOME, with_pip=True, symlinks=os.name != "nt")
     if subprocess.call([str(PYTHON), "-m", "pip", "install", "--quiet", "--editable", target], cwd=ROOT):
-        sys.exit("The installation failed; pip's message is above. Check the network, and run this again.")
+        sys.exit("The installation failed; pip's message is above. If it found no wheel, try an older Python.")
     stamp.touch()
 
 

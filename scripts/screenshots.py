@@ -23,10 +23,10 @@ def main() -> None:
         for page, height in HEIGHTS.items():
             visitor.go(page)
             if page == "Question":
-                visitor.choose("Reference class", "White")
+                visitor.choose("against", "White")
             visitor.screenshot(ROOT / "docs" / "img" / f"{page.lower()}.png", height)
             if page == "Question":
-                visitor.click("Yes, run this audit")
+                visitor.click("Run this audit")
         visitor = driver.Visitor(browser, address)
         visitor.click(PAYROLL.title)
         visitor.go("Overview")

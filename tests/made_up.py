@@ -86,8 +86,10 @@ def headline_text(one):
 
 
 def handed_in(analysis, notes=None, **options):
-    """The documents for outsiders, by name."""
-    return HandIn.of(analysis.with_options(**options), notes or Notes()).documents
+    """The documents for outsiders, by name. The report is whole, before its appendix is taken off."""
+    documents = dict(HandIn.of(analysis.with_options(**options), notes or Notes()).documents)
+    del documents["appendix"]
+    return documents | {"report": documents.pop("whole")}
 
 
 def document_of(analysis, **options):

@@ -8,7 +8,7 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.report.cases import case_lists, personal_workbook
 from fairaudit.report.contents import summary_json
 from fairaudit.report.data_sheet import DATA_SHEET, data_sheet
-from fairaudit.report.hand_in import ARCHIVE, FILES, PERSONAL_WORKBOOK, REPORT, HandIn
+from fairaudit.report.hand_in import APPENDIX, ARCHIVE, FILES, PERSONAL_WORKBOOK, REPORT, WHOLE, HandIn
 from fairaudit.report.lists import groups_frame, scores_frame
 from fairaudit.report.render.pdf import unprintable_sentence
 from fairaudit.report.script import PREPARED, prepared_table, script
@@ -18,7 +18,7 @@ from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.write import csv_blocks, formula_cells
 
 ALWAYS = (
-    *(file for file, name in FILES.items() if name == REPORT),
+    *(file for file, name in FILES.items() if name in (REPORT, APPENDIX, WHOLE)),
     *(ARCHIVE, PERSONAL_WORKBOOK, "summary.json", "settings.json", "reproduce.py"),
     *("groups.csv", "scores.csv", "repaired.csv", "changes.csv", DATA_SHEET),
 )
@@ -36,7 +36,7 @@ class Outputs:
         """All from which small cells are withheld."""
         made = HandIn.of(self.analysis, notes)
         self.files |= {name: made.content(name) for name in made.names} | {ARCHIVE: made.archive()}
-        if (printed := made.printed(REPORT)).unprintable:
+        if (printed := made.printed(APPENDIX)).unprintable:
             self.remarks.append(unprintable_sentence(printed))
         self.remarks += [
             "\n  ".join([f"Before you publish {name}.pdf:", *told]) for name, told in made.warnings.items() if told

@@ -5,13 +5,13 @@ from fairaudit.core.errors import quoted
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.blocks import Callout
 from fairaudit.report.contents import opening_callouts, section_blocks
-from fairaudit.report.parts.context import concern_message
+from fairaudit.report.parts.context import concern_message, way_sentence
 from fairaudit.report.parts.record import assumptions, exclusions, left_out, mends
+from fairaudit.report.text.claims import question_sentence
 from fairaudit.report.text.findings import examined
 from fairaudit.report.text.mends import news
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.notes import worded
-from fairaudit.report.text.words import question_sentence
 from fairaudit.spec.handover import Section
 
 
@@ -26,7 +26,7 @@ def _tell_how_it_was_read(analysis: Analysis) -> None:
         print(f"Not in the context, {f'“{names[0]}”' if len(names) == 1 else quoted(names, 5)}: {why}.")
     for step in mends(study):
         print(f"Mend: {step}")
-    for assumption in assumptions(study):
+    for assumption in [*assumptions(study), *map(worded, analysis.checked().assumed)]:
         print(f"Note: {assumption}")
 
 
@@ -42,10 +42,9 @@ def _tell_results(analysis: Analysis) -> None:
 def _tell_questions(analysis: Analysis) -> None:
     study, funnel, questions = analysis.study, analysis.funnel(), analysis.questions()
     for doubt in (one for one in questions if one.is_about_data):
-        print(f"\nDoubt about the data. {concern_message(doubt)}")
-        for what, options in (("To mend it", doubt.options), ("If it is right as it is", doubt.dismissal)):
-            if options:
-                print(f"  {what}: {as_flags(news(options, study.question.values()))}")
+        print(f"\nQuestion about the data. {concern_message(doubt)}")
+        for way in doubt.answers:
+            print(f"  {way_sentence(study, doubt, way)} Give {as_flags(news(way.options, study.question.values()))}")
     for passage in funnel or ():
         if passage.rests_on_doubts:
             print(f"\nFor {passage.name}, answer for {quoted(passage.in_doubt)} with --accepted or --doubtful.")

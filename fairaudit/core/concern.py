@@ -1,9 +1,19 @@
 """What only the user can settle."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
 from fairaudit.core.notes import Code, Note
+
+
+@dataclass(frozen=True)
+class Way:
+    """One answer to a question about the data, with the gap that it would give."""
+
+    what: Note
+    options: dict[str, Any]  # of `Audit`
+    gap: float = math.nan  # by least squares, for the comparison that the answers move most
 
 
 @dataclass(frozen=True)
@@ -13,9 +23,11 @@ class Concern:
     column: str | None  # None where it is about rows
     reasons: tuple[Note, ...]
     message: str = ""  # the reasons in words, once it has left through the public interface
-    options: dict[str, Any] = field(default_factory=dict)  # those of `Audit` that mend it; none if only the user can
+    options: dict[str, Any] = field(default_factory=dict)  # those of `Audit` that mend it; none without evidence
     dismissal: dict[str, Any] = field(default_factory=dict)  # those that say that the data is right as it stands
     rows: int = 0  # that a doubt about the data touches
+    answers: tuple[Way, ...] = ()  # as it stands, and then the other ways to read it
+    comparison: str = ""  # the category whose gap the answers give
 
     @property
     def is_recorded_later(self) -> bool:

@@ -8,6 +8,7 @@ MAX_ROWS = 13_000_000
 MAX_CELLS = 1_300_000_000
 MAX_PEOPLE = 500_000_000  # in a table of counts
 MAX_COLUMNS = 2_000
+MAX_LETTERS = 2_000  # in a cell of a column that is in use
 MAX_CONTEXT = 50
 MAX_STAGES = 20
 MAX_PERIODS = 60

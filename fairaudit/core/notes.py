@@ -15,6 +15,7 @@ class Code(Enum):
     # Reading a file
     AS_WRITTEN = "{text}"
     FROM_ARCHIVE = "Read “{name}” from the archive."
+    WEB_PAGE = "The file is a web page. Its largest table was read."
     SHEET_CHOSEN = "Read the sheet “{sheet}”. To read {others:list} instead, use --sheet."
     HIDDEN_SHEETS = "The workbook also has hidden sheets, which were not read: {sheets:list}."
     HIDDEN_ROWS = (
@@ -54,10 +55,12 @@ class Code(Enum):
     IDS_LOOSELY = "IDs that are written differently, such as {ids:list}, were matched in {rows:count row}."
     JOINED_REPEATS = "{rows:count row} of “{name}” only repeated another, and each was used once."
     STACKED = "Stacked {parts:list 12}. The new column “{column}” says where each row is from."
+    PART_LACKS = "“{name}” lacks {columns:list}, which is blank in its rows."
     RESPELT = "The parts write the numbers or dates of {columns:list} differently, so these were put in one form."
     OF_PART = "“{name}”: {note:note}"
     # Reading a column
     READ_AS_BLANK = "In “{column}”, {values:list} ({cells:count cell}) is read as blank."
+    READ_AS_BLANK_IN = "In {columns:list 12}, {values:list} is read as blank."
     SPELLINGS_JOINED = "In “{column}”, spellings such as {values:list} are read as one value."
     WORDS_AMONG_NUMBERS = (
         "“{column}” holds {kind}s and also {values:list 4} ({cells:count cell}): each word is its own value."
@@ -78,6 +81,7 @@ class Code(Enum):
     UNKNOWN_CATEGORY = "unknown {columns:either}"
     NEITHER_CLASS = "in neither class"
     LATER_ROWS = "further rows of a candidate who is counted by the first"
+    SAME_PERSON = "further rows of a person who is counted once"
     NOT_REACHED = "did not reach “{stage}”"
     WAITING = "pending or withdrawn before “{stage}”"
     # Why a column is not context
@@ -105,6 +109,8 @@ class Code(Enum):
     TAKEN_AS_UNDECIDED = "Rows with {values:list} are left out, as nothing seems to have been decided there."
     TAKEN_AS_BETTER = "Going by its name, a {side} “{column}” is taken to be better for the person."
     TAKEN_AS_UNIT = "Each “{column}” is also looked at by itself."
+    TAKEN_AS_UNITS = "“{column}” seems to say which unit each amount is in, so people are compared within its values."
+    TAKEN_AS_SIBLINGS = "Those ticked in {columns:list} are a third category of the same trait, and in neither class."
     TAKEN_AS_COUNT = "This is a table of counts: each row stands for the number of people in “{column}”."
     TAKEN_AS_STAGES = "It seems to have been decided in the stages {values:list 20}. Check their order."
     TAKEN_AS_AGES = "“{column}” is cut at {age}, the age from which US law protects workers."
@@ -117,6 +123,8 @@ class Code(Enum):
     ABSENT_LEFT_OUT = "{values:list} was to be left out, but no row of “{column}” holds it."
     ABSENT_UNKNOWN = "{values:list} was to be read as unknown, but no sensitive column holds it."
     ALL_UNFAVOURABLE = "In “{column}”, all of {values:list} count as unfavourable. Leave out any that is not."
+    ABSENT_FAVOURABLE = "{values:list} was to be favourable, but no row of “{column}” holds it."
+    NO_FACTORS = "Means, costs and statutory figures wait for what each “{column}” is worth: say so with --factor."
     BLANK_PART = "In “{column}”, a blank counts as 0."
     CLUSTERED = (
         "Rows with the same “{column}” are taken to belong together ({clusters:count cluster}). "
@@ -144,7 +152,7 @@ class Code(Enum):
     )
     ROW_PER_STAGE = (
         "The table has a row for each candidate and stage. Each application, known by “{column}”, counts once, with "
-        "the values of its first stage's row."
+        "the values of the row of the stage at which the audit begins."
     )
     # Records of a process that are odd
     ODD_RECORDS = "Some records are odd: {what:note}."
@@ -162,9 +170,7 @@ class Code(Enum):
     SCANT = "one side has too few independent decisions, or too few with one of the outcomes"
     # Doubts about the data
     MAY_BE_SPELLINGS = "These count as different values, but may be one: {pairs:pairs}."
-    MAY_BE_UNKNOWN = "People with {values:list} count as a category, but perhaps they gave no answer."
     MAY_BE_UNDECIDED = "Rows with {values:list} count as unfavourable, but perhaps nothing was decided there."
-    CODES_BESIDE_WORDS = "It has the codes {values:list} beside words. Give each its word with --recode."
     IMPOSSIBLE_AGES = "Nobody can have the age that follows from {values:list 4} (first in row {row:,})."
     ADDS_UP = "Rows with {values:list} count as people, but their counts are exactly the sum of the others'."
     SEVERAL_ANSWERS = "Some people gave several answers, as in {values:list 3}, and each mix is a category."
@@ -201,6 +207,24 @@ class Code(Enum):
         "less counts as being paid less."
     )
     ODD_HOURS = "Full time seems to be {full}, but it also has {values:list 4}. They may be in other units."
+    VALUE_UNPLACED = "Rows with {values:list} count as unfavourable, but the table does not say what that means."
+    CATEGORY_UNPLACED = "People with {values:list} count as a category, but the table does not say what that means."
+    BLANK_UNPLACED = "Rows with a blank are left out as not known, but a blank may mean that they got nothing."
+    IDS_REPEAT = "Some IDs have several rows, and each row counts by itself."
+    JOIN_DISAGREES = "After the join, the two files disagree on {columns:list}. Check that the ID is the right one."
+    MAKES_NO_DIFFERENCE = "“{column}”: {note:note} The findings are the same either way."
+    # The answers to a question about the data
+    AS_IT_STANDS = "As it stands"
+    MENDED = "Mended"
+    AS_NO_DECISION = "Not decided: leave them out"
+    AS_FAVOURABLE = "They were favoured"
+    AS_REFUSED = "They were refused"
+    AS_NOTHING = "They got nothing"
+    AS_UNKNOWN = "Not known"
+    AS_PROTECTED = "They belong with “{value}”"
+    AS_TIMES = "Multiply the small ones by {factor:,}"
+    AS_LATEST = "Count each person's latest row"
+    AS_SUM = "Add up each person's rows"
     # Concerns about a context variable
     FOLLOWS_OUTCOME = (
         "It goes very closely with the outcome (alone, it foretells it {accuracy:.0%} of the time), "
@@ -217,7 +241,6 @@ class Code(Enum):
         "It largely gives away who is in the protected class (of one person from each class, it tells which is which "
         "{auc:.0%} of the time)."
     )
-    IS_A_TRAIT = "Its name suggests a trait that the law may protect too."
     # Searching for groups
     WHOLE_CLASS = "the whole class"
     QUARTER_OF_CLASS = "a quarter of it"

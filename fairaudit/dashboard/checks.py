@@ -5,13 +5,17 @@ from collections.abc import Sequence
 import streamlit as st
 
 from fairaudit.core.concern import Concern
-from fairaudit.core.errors import InputError
+from fairaudit.core.errors import InputError, counted
+from fairaudit.core.notes import Code
 from fairaudit.dashboard.show import beside, show
 from fairaudit.engine.workspace import Workspace
-from fairaudit.report.blocks import Text
-from fairaudit.report.parts.context import doubt_callout
+from fairaudit.propose.doubts import check
+from fairaudit.report.blocks import Callout, Text, Tone
+from fairaudit.report.parts.context import reasons, way_sentence
 from fairaudit.report.text.mends import proposal
 from fairaudit.study.prepare import Study
+
+_BUTTONS = {Code.AS_IT_STANDS: "It is right as it is", Code.MENDED: "Mend it"}
 
 
 def remedies(workspace: Workspace, error: InputError) -> None:
@@ -23,13 +27,18 @@ def remedies(workspace: Workspace, error: InputError) -> None:
 
 
 def doubts_form(workspace: Workspace, study: Study, doubts: Sequence[Concern], audit: bool = False) -> None:
-    """With `audit`, the page that is open shows the mended table's results."""
+    """Each with its answers and their figures. With `audit`, the page that is open goes on with the one chosen."""
     for place, doubt in enumerate(doubts):
-        left, right = st.columns([4, 1], vertical_alignment="center")
-        with left:
-            show(doubt_callout(study, doubt))
-        answers = {"Mend it": doubt.options} if doubt.options not in ({}, doubt.dismissal) else {}
-        for label, options in (answers | {"It is right as it is": doubt.dismissal}).items():
-            if right.button(label, key=f"{label} {place} {doubt.column} {doubt.reasons[0].code.name}", width="stretch"):
-                workspace.apply(options, audit)
+        title = ", ".join([doubt.column or "The table", *([counted(doubt.rows, "row")] if doubt.rows else [])])
+        show(Callout(Tone.CAUTION, title, [reasons(doubt)]))
+        for number, way in enumerate(doubt.answers):
+            label = _BUTTONS.get(way.what.code, "This is right")
+            if beside(Text(way_sentence(study, doubt, way)), label, key=f"answer {place} {number} {title}"):
+                workspace.apply(way.options, audit)
                 st.rerun()
+
+
+def open_doubts(workspace: Workspace) -> tuple[Concern, ...]:
+    """Of the question as the draft has it, before it is confirmed."""
+    asked = workspace.draft.study(), workspace.draft.is_open
+    return workspace.memo.get(check, asked, lambda: check(*asked)).asked

@@ -6,6 +6,7 @@ from fairaudit.dashboard.ahead import prepare_ahead
 from fairaudit.dashboard.checks import doubts_form
 from fairaudit.dashboard.context_form import context_form
 from fairaudit.dashboard.followup_forms import stage_buttons
+from fairaudit.dashboard.labels_form import labels_form
 from fairaudit.dashboard.shell import link
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import (
@@ -17,7 +18,7 @@ from fairaudit.methods.gap.stand_ins import is_quick
 from fairaudit.report.blocks import Fold, Heading, Text
 from fairaudit.report.contents import section_blocks
 from fairaudit.report.parts.overview import GAP_METHOD, first_blocks
-from fairaudit.report.text.words import question_sentence
+from fairaudit.report.text.claims import question_sentence
 from fairaudit.spec.handover import Section
 
 
@@ -31,6 +32,7 @@ def comparison_page(workspace: Workspace, analysis: Analysis) -> None:
     summary, overview = section_blocks(analysis, Section.SUMMARY), analysis.overview()
     meanwhile.empty()
     show(*summary)
+    labels_form(workspace, workspace.whole().study)
     if (funnel := analysis.funnel()) is not None:
         stage_buttons(workspace, funnel, only_at_fault=True)
         link("Stages", "See every stage")

@@ -127,7 +127,7 @@ def choose_table(workspace: Workspace) -> None:
                         sample.question.values() | sample.followups.values(),
                         sample.look_for,
                     )
-                    st.rerun()
+                    go_to("Overview")
                 show(Text(sample.look_for), Text(sample.credit, small=True))
 
 

@@ -1,27 +1,42 @@
 """The Data page's part for several files: stack those of one layout, and join one by an ID."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 import streamlit as st
 
 from fairaudit.core.errors import InputError
 from fairaudit.dashboard.opening import add_file
-from fairaudit.dashboard.show import beside, show
+from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import control, one, option, several, take_upload
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Callout, Text, Tone
-from fairaudit.tables.combine import Files
+from fairaudit.tables.combine import Files, Upload
 from fairaudit.tables.io.read import EXTENSIONS
 from fairaudit.tables.meaning.columns import Columns
 
 
-def _added(workspace: Workspace, sentence: str, key: str, without: Files) -> None:
-    if beside(Text(sentence), "Remove", key=key):
-        workspace.case.origin = without
-        if key == "unjoin":
-            workspace.draft.apply(dict.fromkeys(("on", "right_on", "right_sheet", "loose_ids")))
-        st.rerun()
+def _added(workspace: Workspace, files: Files, file: Upload, place: int) -> None:
+    is_joined = file is files.joined
+    told, other, remove = st.columns([3, 1, 1], vertical_alignment="center")
+    with told:
+        show(Text(f"Joined, as more columns: {file.name}" if is_joined else f"Stacked, as more rows: {file.name}"))
+    turned = other.button("Stack instead" if is_joined else "Join instead", key=f"turn {place}", width="stretch")
+    if remove.button("Remove", key=f"remove {place}", width="stretch"):
+        workspace.case.origin = files.without(file)
+    elif turned:
+        _add(workspace, file, stacked=is_joined)
+    else:
+        return
+    if is_joined and (now := workspace.case.files) and now.joined is None:
+        workspace.draft.apply(dict.fromkeys(("on", "right_on", "right_sheet", "loose_ids", "repeated_ids")))
+    st.rerun()
+
+
+def _add(workspace: Workspace, upload: Upload, stacked: bool | None = None) -> None:
+    try:
+        add_file(workspace, upload, stacked)
+    except InputError as error:
+        workspace.view["refused file"] = f"“{upload.name}” was not added. {error}"
 
 
 def _keys(workspace: Workspace) -> None:
@@ -51,18 +66,12 @@ def files_form(workspace: Workspace, files: Files) -> None:
         )
         show(Text(advice, small=True))
         if upload := take_upload("Another file", "other", EXTENSIONS):
-            try:
-                add_file(workspace, upload)
-            except InputError as error:
-                workspace.view["refused file"] = f"“{upload.name}” was not added. {error}"
+            _add(workspace, upload)
             st.rerun()
         if refusal:
             show(Callout(Tone.CAUTION, refusal))
-        for place, file in enumerate(files.stacked):
-            rest = files.stacked[:place] + files.stacked[place + 1 :]
-            _added(workspace, f"Stacked: {file.name}", f"unstack {place}", replace(files, stacked=rest))
-        if files.joined:
-            _added(workspace, f"Joined: {files.joined.name}", "unjoin", replace(files, joined=None))
+        for place, file in enumerate(files.uploads[1:]):
+            _added(workspace, files, file, place)
         if len(sheets) > 1:
             several("Stack these sheets", option(workspace, "sheets"), sheets, placeholder="None")
         if files.stacked or workspace.draft["sheets"]:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from fairaudit.dashboard.checks import doubts_form
 from fairaudit.dashboard.context_form import FAIR_REASONS, answer_row
+from fairaudit.dashboard.labels_form import labels_form
 from fairaudit.dashboard.shell import link
 from fairaudit.dashboard.show import beside, clicked, show
 from fairaudit.dashboard.widgets import several, view
@@ -37,7 +38,7 @@ def _picture(workspace: Workspace, names: Names, findings: Findings, usual: Char
 
 
 def _questions(workspace: Workspace, whole: Analysis) -> None:
-    if doubts := whole.results.doubts():
+    if doubts := whole.doubts():
         show(Heading("Is the data right?"))
         doubts_form(workspace, whole.study, doubts, audit=True)
     if concerns := whole.results.context_concerns():
@@ -60,6 +61,7 @@ def findings_page(workspace: Workspace, leading: Analysis) -> None:
                 _open(workspace, by_title[block.title])
         else:
             show(block)
+    labels_form(workspace, whole.study)
     _questions(workspace, whole)
     link("Report", "Next: the report")
     show(*section_blocks(leading, Section.FINDINGS))

@@ -16,9 +16,9 @@ from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.request import Request
 from fairaudit.tables.combine import Files, Upload
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.joining import suggest_key
+from fairaudit.tables.joining import fitting_keys
 from fairaudit.tables.meaning.columns import Columns
-from fairaudit.tables.stacking import check_layout, shared_layout
+from fairaudit.tables.stacking import can_be_stacked, check_layout, shared_layout
 
 _SAME_LAYOUT = 0.6  # the share of its columns that a file has in common with another, to be stacked on it
 _RELATED = 0.5  # likewise, to take over its choices
@@ -82,7 +82,7 @@ def _own_columns(workspace: Workspace) -> Columns:
 
 
 def _same_layout(workspace: Workspace, table: Dataset) -> bool:
-    return shared_layout(_own_columns(workspace), Columns(table)) == 1
+    return can_be_stacked(_own_columns(workspace), Columns(table))
 
 
 def open_table(workspace: Workspace, upload: Upload, unread: bool = False) -> Callout | None:
@@ -145,14 +145,14 @@ def compare_with_previous(workspace: Workspace) -> None:
     workspace.confirm()
 
 
-def add_file(workspace: Workspace, upload: Upload) -> None:
-    """Stack it if it is laid out like the table, or else join it."""
+def add_file(workspace: Workspace, upload: Upload, stacked: bool | None = None) -> None:
+    """Unless the user says, it is `stacked` if it is laid out like the table and no key joins the two."""
     case = workspace.case
-    files = case.files
-    assert files is not None
+    assert case.files is not None
+    files = case.files.without(upload) if stacked is not None else case.files
     ours, theirs = _own_columns(workspace), Columns(upload.read())
     shared = shared_layout(ours, theirs)
-    if shared == 1 or (shared > _SAME_LAYOUT and not suggest_key(ours, theirs)):
+    if stacked or (stacked is None and (shared == 1 or (shared > _SAME_LAYOUT and not fitting_keys(ours, theirs)))):
         check_layout({case.name: ours, upload.name: theirs})
         case.origin = replace(files, stacked=(*files.stacked, upload))
     elif files.joined is not None:

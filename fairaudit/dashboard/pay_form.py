@@ -38,6 +38,7 @@ def _columns(workspace: Workspace, analysis: Analysis) -> None:
     if Law.EU in chosen.pay_report:
         with middle:
             control(workspace, "Categories of workers", "worker_category", placeholder="Such as the grade")
+        control(workspace, "Employing entity", "entity", placeholder="All are one employer")
 
 
 def pay_form(workspace: Workspace, analysis: Analysis) -> None:

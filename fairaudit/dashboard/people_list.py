@@ -69,10 +69,18 @@ def _comparators(study: Study, person: int, weights: Floats, distances: Floats |
     else:
         got = f"{percent(weights[outcome.favoured].sum())} of them had a favourable outcome"
     sentence = f"Compared with {people(study.design.people(entries))}. By weight, {got}."
+    if not _has_exact_match(study, person):
+        sentence += " Nobody in the reference class is alike in all the context, so these are a poor match."
     return _Comparators(sentence, frame, study.positions[shown])
 
 
-def _comparisons(analysis: Analysis, person: int) -> dict[str, _Comparators]:
+def _has_exact_match(study: Study, person: int) -> bool:
+    bins = study.bins()
+    return bool((bins[~study.protected] == bins[person]).all(axis=1).any())
+
+
+def comparators_of(analysis: Analysis, person: int) -> dict[str, _Comparators]:
+    """Whom one protected entry is compared with, under each score."""
     study = analysis.study
     matched = comparison_weights(study.bins(), study.protected, study.design.weights, person, analysis.people().orders)
     distance, near = neighbours_of(
@@ -103,7 +111,9 @@ def _one_person(workspace: Workspace, analysis: Analysis, scores: pd.DataFrame, 
     notes = workspace.case.notes.people.setdefault(file, {})
     hint = "It goes into the case lists and the saved audit, and never into the report."
     note(workspace, "Your note on this person", f"person/{file}", notes, number, help=hint)
-    lists = workspace.memo.get("comparisons", (study, analysis.settings, line), lambda: _comparisons(analysis, person))
+    lists = workspace.memo.get(
+        "comparisons", (study, analysis.settings, line), lambda: comparators_of(analysis, person)
+    )
     for tab, (title, found) in zip(st.tabs(list(lists)) if lists else (), lists.items(), strict=True):
         with tab:
             show(Text(found.sentence))

@@ -11,6 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MAX_CONTEXT
+from fairaudit.dashboard.account_form import factors_form
 from fairaudit.dashboard.opening import load_settings
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.stages_form import known_form, staged_tick, stages_form
@@ -18,6 +19,7 @@ from fairaudit.dashboard.widgets import (
     MOST_OPTIONS,
     Slot,
     control,
+    one,
     option,
     radio,
     several,
@@ -28,9 +30,8 @@ from fairaudit.dashboard.widgets import (
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.carry import absent_columns
 from fairaudit.propose.choices import OutcomeForm
-from fairaudit.report.blocks import Callout, Heading, Text, Tone
+from fairaudit.report.blocks import Callout, Text, Tone
 from fairaudit.report.parts.record import bins_table, excluded_table
-from fairaudit.report.text.notes import worded
 from fairaudit.report.text.words import names
 from fairaudit.spec.question import default_direction
 from fairaudit.spec.reading import Kind
@@ -43,6 +44,8 @@ _ROLES = {
     "outcome": "The outcome",
     "plus": "Parts of the amount",
     "per": "The hours",
+    "per_else": "The hours",
+    "amounts_in": "The currency or pay basis",
     "sensitive": "Whom to compare",
     "context": "Context",
     "where": "The filter",
@@ -61,8 +64,8 @@ _FORMS = {
 }
 
 
-def load_saved_question(workspace: Workspace) -> None:
-    with st.expander("Load a saved question"):
+def load_saved_question(workspace: Workspace, folded: DeltaGenerator) -> None:
+    with folded.expander("Load a saved question"):
         if upload := take_upload("A settings file from the Report page", "settings", ["json"]):
             try:
                 news = load_settings(workspace, Request.from_json(upload.raw))
@@ -88,8 +91,8 @@ def _absent(workspace: Workspace, absent: Mapping[str, Sequence[str]]) -> None:
         st.rerun()
 
 
-def question_form(workspace: Workspace) -> Study:
-    """An `InputError` says what is still missing or wrong; every choice stays."""
+def question_form(workspace: Workspace, folded: DeltaGenerator) -> Study:
+    """An `InputError` says what is still missing or wrong; every choice stays. What few need is `folded`."""
     _outcome(workspace)
     can_be_staged = bool(workspace.draft["outcome"]) and workspace.draft.form == OutcomeForm.VALUES
     draft = workspace.draft
@@ -99,8 +102,9 @@ def question_form(workspace: Workspace) -> Study:
             if staged_tick(workspace):
                 stages_form(workspace)
     _classes(workspace)
-    _more(workspace, can_be_staged and not shown)
-    return _context(workspace)
+    with folded:
+        _more(workspace, can_be_staged and not shown)
+    return _context(workspace, folded)
 
 
 def _edges(label: str, place: Slot, **details: Any) -> None:
@@ -130,18 +134,20 @@ def _amount(workspace: Workspace, middle: DeltaGenerator, right: DeltaGenerator)
         control(workspace, "Add these columns", "plus", help=hint, placeholder="None")
         hint = "Unless the amount is already per hour or for full time."
         control(workspace, "Scale by hours or a full-time share", "per", help=hint, placeholder="None")
+        if workspace.draft["per"]:
+            control(workspace, "Where that is blank, by", "per_else", placeholder="None")
+    with middle:
+        control(workspace, "Currency or pay basis", "amounts_in", placeholder="All in one")
+    factors_form(workspace)
 
 
 def _outcome(workspace: Workspace) -> None:
     draft = workspace.draft
-    show(Heading("1. What was decided or paid"))
     left, middle, right = st.columns(3)
     with left:
-        if (name := control(workspace, "Outcome column", "outcome")) is None:
+        if (name := control(workspace, "Look at the outcome", "outcome")) is None:
             return
-        if (suggested := draft.suggested_outcome) and suggested[0] == name:
-            show(Text(worded(suggested[1]), small=True))
-        if draft.columns[name].ordered:
+        if draft.columns[name].ordered and len(draft.columns[name].numbers) > 2:
             place = slot(workspace, "form", draft.form, draft.choose_form)
             radio("Take it as", place, list(OutcomeForm), format_func=_FORMS.get)
     if draft.form == OutcomeForm.AMOUNT:
@@ -154,41 +160,63 @@ def _outcome(workspace: Workspace) -> None:
             control(workspace, "Favourable when the value is", "direction", placeholder=default_direction(cutoff))
         else:
             dated = draft.columns[name].kind == Kind.DATE and draft["stages"]
-            control(workspace, "Favourable values", "favourable", placeholder="Any date" if dated else None)
+            control(
+                workspace, "which is favourable when it is", "favourable", placeholder="Any date" if dated else None
+            )
     with right:
+        if draft.form == OutcomeForm.VALUES and not (draft["favourable"] or draft["stages"]):
+            _unfavourable(workspace, name)
+            return
         hint = "Such as withdrawn or pending. Other values count as unfavourable."
         offered = [
             v
             for one in draft.decision_columns
             for v in draft.columns[one].commonest(MOST_OPTIONS if one == name else 20)
         ]
-        several("Outcomes to leave out", option(workspace, "leave_out"), offered, help=hint, placeholder="None")
+        several("leaving out", option(workspace, "leave_out"), offered, help=hint, placeholder="None")
         if (draft.columns[name].codes < 0).any():
             control(workspace, "A blank means unfavourable", "blank_unfavourable")
 
 
 def _classes(workspace: Workspace) -> None:
     draft = workspace.draft
-    show(Heading("2. Whom to compare"))
-    left, middle, right = st.columns(3)
+    left, middle, right, last = st.columns([3, 2, 2, 2])
     with left:
-        if not control(workspace, "Sensitive columns", "sensitive"):
+        if not control(workspace, "Compare people by", "sensitive"):
             return
-        for name, edges in draft.bands().items():
-            show(Text(f"Bands of “{name}”:", small=True))
-            hint = "40 gives “under 40” and “40 and over”. For more bands: 30; 40; 50."
-            _edges("Cut-off", slot(workspace, f"bands/{name}", edges, partial(draft.choose_bands, name)), help=hint)
-        control(workspace, "Values that mean unknown", "unknown", placeholder="None")
     classes = draft.classes()
     categories = workspace.memo.get("categories", classes, lambda: [one.label for one in classes.categories()])
     with middle:
         hint = "Those who may have been treated worse."
-        empty = "Every category, in turn" if draft.is_open else "Everyone else"
-        several("Protected class", option(workspace, "protected"), categories, help=hint, placeholder=empty)
+        empty = "Each category" if draft.is_open else "Everyone else"
+        several("setting", option(workspace, "protected"), categories, help=hint, placeholder=empty)
     with right:
         hint = "Those they are compared with. Name neither class to audit every trait."
-        several("Reference class", option(workspace, "reference"), categories, help=hint, placeholder=empty)
-        control(workspace, "Also look within each", "by", placeholder="A department or job column")
+        several("against", option(workspace, "reference"), categories, help=hint, placeholder=empty)
+    with last:
+        control(workspace, "over all and in each", "by", placeholder="Such as department")
+
+
+def _bands(workspace: Workspace) -> None:
+    draft = workspace.draft
+    for name, edges in draft.bands().items():
+        show(Text(f"Bands of “{name}”:", small=True))
+        hint = "40 gives “under 40” and “40 and over”. For more bands: 30; 40; 50."
+        _edges("Cut-off", slot(workspace, f"bands/{name}", edges, partial(draft.choose_bands, name)), help=hint)
+    control(workspace, "Values that mean unknown", "unknown", placeholder="None")
+
+
+def _unfavourable(workspace: Workspace, name: str) -> None:
+    """For somebody who thinks of refusals."""
+    values = workspace.draft.columns[name].commonest(MOST_OPTIONS)
+
+    def store(bad: str | None) -> None:
+        apart = {bad, *workspace.draft["leave_out"]}
+        workspace.draft.choose("favourable", [value for value in values if bad and value not in apart])
+
+    one(
+        "or else the bad outcome is", slot(workspace, "unfavourable", None, store), values, placeholder="Such as denied"
+    )
 
 
 def _filters(workspace: Workspace) -> None:
@@ -211,10 +239,11 @@ def _filters(workspace: Workspace) -> None:
 
 
 def _more(workspace: Workspace, offer_stages: bool) -> None:
-    with st.expander("More: filter, true outcome, counts, IDs"):
+    with st.expander("More: filter, bands, true outcome, counts, IDs"):
         left, middle, right = st.columns(3)
         with left:
             _filters(workspace)
+            _bands(workspace)
         with middle:
             hint = "What really happened later, such as whether the loan was repaid."
             is_decision = workspace.draft.form != OutcomeForm.AMOUNT
@@ -236,27 +265,25 @@ def _more(workspace: Workspace, offer_stages: bool) -> None:
             control(workspace, "Sampling weights", "weight", help=hint, placeholder="None")
 
 
-def _context(workspace: Workspace) -> Study:
+def _context(workspace: Workspace, folded: DeltaGenerator) -> Study:
     draft = workspace.draft
     advice = "Keep only what was known before the decision. Too much context explains real discrimination away."
     population = draft.population()  # what is wrong with it is about the steps above
-    show(Heading("3. What may lawfully explain the decision"), Text(advice, small=True))
     if population.too_many:
-        advice = (
-            f"{len(draft.suitable()):,} columns are suitable. Those that bear most on the outcome are listed first."
-        )
-        show(Text(f"{advice} Choose at most {MAX_CONTEXT}."))
+        order = f"{len(draft.suitable()):,} columns are suitable. Those that bear most on the outcome are listed first."
+        show(Text(f"{order} Choose at most {MAX_CONTEXT}."))
     chosen = several(
-        "Context variables",
+        "among people who are alike in",
         option(workspace, "context"),
         [*population.default_context, *population.too_many, *population.candidates],
-        placeholder="No context: compare the raw rates",
+        placeholder="Nothing: compare the raw rates",
+        help=advice,
     )
-    if left_out := {name: why for name, why in population.unfit.items() if name not in chosen}:
-        show(excluded_table(left_out))
     if population.progress is not None:
         known_form(workspace, population)
-    with st.expander("Bins of numeric variables"):
+    with folded.expander("Columns that were left out, and bins"):
+        if left_out := {name: why for name, why in population.unfit.items() if name not in chosen}:
+            show(excluded_table(left_out))
         table = st.container()
         binned = [name for name in dict.fromkeys([*chosen, draft["by"]]) if name and draft.columns[name].ordered]
         for name in several(

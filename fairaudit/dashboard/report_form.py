@@ -31,10 +31,12 @@ def _handed_in(label: str, name: str, use: str = "") -> Offer:
 
 
 TO_HAND_IN: list[Offer] = [
-    _handed_in("All to hand in (ZIP)", ARCHIVE, "These three, and any statutory tables that you ask for below."),
-    _handed_in("Report (PDF)", "report.pdf", "A page for a manager, then the findings, method and limits."),
-    _handed_in("Report (HTML)", "report.html", "The same, as one web page that opens offline."),
-    _handed_in("All tables (Excel)", "tables.xlsx", "The report's tables, set up for printing."),
+    _handed_in("All to hand in (ZIP)", ARCHIVE, "These, and any statutory tables that you ask for below."),
+    _handed_in("Report (PDF)", "report.pdf", "A few pages for the client. The first stands alone."),
+    _handed_in("Report (Word)", "report.docx", "The same, to edit before you sign."),
+    _handed_in("Appendix (PDF)", "appendix.pdf", "Every figure, the method and the settings, for an expert."),
+    _handed_in("Report (HTML)", "report.html", "The report as one web page that opens offline."),
+    _handed_in("All tables (Excel)", "tables.xlsx", "The appendix's tables, set up for printing."),
 ]
 TO_KEEP: list[Offer] = [
     (
@@ -59,7 +61,9 @@ TO_KEEP: list[Offer] = [
 
 
 def offers(workspace: Workspace, offered: list[Offer]) -> None:
-    for column, (label, name, content, use) in zip(st.columns(4), offered, strict=False):
+    for column, (label, name, content, use) in zip(
+        [column for _ in offered[::3] for column in st.columns(3)], offered, strict=False
+    ):
         with column:
             look: dict[str, Any] = {"type": "primary"} if name == ARCHIVE else {}
             download(workspace, label, name, content, width="stretch", **look)

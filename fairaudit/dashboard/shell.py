@@ -21,6 +21,7 @@ from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.process.scored import possible_scores
 from fairaudit.report.blocks import Callout, Text, Tone
 from fairaudit.report.render.markup import stylesheet
+from fairaudit.report.text.findings import provisional_callout
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.words import listed
 from fairaudit.tables.meaning.columns import Columns
@@ -29,6 +30,7 @@ PAGES = {
     "Data": "table",
     "Question": "help",
     "Overview": "balance",
+    "Story": "auto_stories",
     "Stages": "filter_alt",
     "Periods": "calendar_month",
     "Cut-offs": "tune",
@@ -39,7 +41,7 @@ PAGES = {
     "Lab": "science",
 }
 _ON_DEMAND = ("Stages", "Periods", "Cut-offs")  # in the menu only where the table has what they need
-_LAYOUT = '[data-testid="stMainBlockContainer"] { max-width: 1180px; padding: 3.5rem 2.5rem 4rem; }'
+_LAYOUT = '[data-testid="stMainBlockContainer"] { max-width: 1180px; padding: 2.5rem 2.5rem 4rem; }'
 
 
 def _page(name: str) -> st.Page:
@@ -117,6 +119,7 @@ def page(title: str, introduction: str = "") -> Iterator[Workspace]:
         navigate()
         st.stop()
     workspace = visitors_workspace()
+    workspace.view["page"] = title
     _update_menu(workspace)
     warm_up()
     st.html(f"<style>{stylesheet()}{_LAYOUT}</style>")
@@ -186,6 +189,9 @@ def need_question(workspace: Workspace, of_all: bool = False) -> Analysis:
     analysis = workspace.current()
     workspace.view["pages"] = _pages_for(analysis)
     _update_menu(workspace)
+    if workspace.view.get("page") not in ("Overview", "Report") and (doubts := workspace.whole().doubts()):
+        show(provisional_callout(Names(analysis.study), doubts))
+        link("Overview", "Answer it on the Overview")
     if workspace.whole().request.is_open and not (of_all and analysis.whole):
         _one_comparison(workspace, analysis)
     elif analysis.study.question.stage is not None:

@@ -62,7 +62,12 @@ def table_rows(
     cells = {}
     for name in dict.fromkeys([*first, *columns.names]):
         column = columns[name]
-        if column.kind == Kind.NUMBER and not len(column.words) and not column.doubt:
+        is_plain = not (len(column.words) or column.spans or column.doubt or any(columns.mends.of_column(name)))
+        if (
+            column.kind == Kind.NUMBER
+            and is_plain
+            and not columns.cells(name).iloc[positions[:100]].astype("str").str.contains(":").any()
+        ):
             cells[name] = np.append(column.numbers, np.nan)[column.codes[positions]]
         else:
             cells[name] = columns.cells(name).iloc[positions].astype("str").array

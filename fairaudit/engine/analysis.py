@@ -27,9 +27,11 @@ from fairaudit.methods.process.alternatives import Alternatives
 from fairaudit.methods.process.cutoffs import Cutoffs
 from fairaudit.methods.process.funnel import Funnel
 from fairaudit.methods.process.trend import Trend
+from fairaudit.methods.raw.rates import category_rates
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.review import Review
 from fairaudit.propose.choices import as_names
+from fairaudit.propose.doubts import Checked
 from fairaudit.propose.proposal import Proposal
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.plan import Method, Plan
@@ -126,7 +128,9 @@ class Analysis:
         unanswered = (
             one for one in self.results.context_concerns() if question.answer(one.column or "") == Answer.NONE
         )
-        return conclude_overall(self.findings(), (*self.results.doubts(), *unanswered), in_doubt)
+        traits = self.results.trait_populations() if self.study.outcome.measure.is_rate else ()
+        rates = [rate for population in traits for rate in category_rates(population, self.settings.omit_small)]
+        return conclude_overall(self.findings(), (*self.doubts(), *unanswered), in_doubt, rates)
 
     def of_stage(self, stage: str | None) -> "Analysis":
         """The audit of the passage to one stage, under the same request. Where there is none, it is the whole."""
@@ -181,9 +185,17 @@ class Analysis:
         """The context variables that are doubtful or not yet answered for."""
         return tuple(self.results.scrutiny().in_doubt(self.study))
 
+    def doubts(self) -> tuple[Concern, ...]:
+        """The open questions about the data."""
+        return self.checked().asked
+
+    def checked(self) -> Checked:
+        """Those of the question as the user put it."""
+        return self.asked.results.checked(self.asked.request.is_open)
+
     def concerns(self) -> tuple[Concern, ...]:
         """The open ones: about the data, then about the context."""
-        return (*self.results.doubts(), *self.results.scrutiny().open(self.study))
+        return (*self.doubts(), *self.results.scrutiny().open(self.study))
 
     def questions(self) -> tuple[Concern, ...]:
         """Those that are open: of every trait, or of the classes that were named."""

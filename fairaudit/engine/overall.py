@@ -8,6 +8,8 @@ from fairaudit.engine.conclusion import Standing
 from fairaudit.methods.findings.results import Finding, Findings, Tested
 from fairaudit.methods.gap.estimate import Verdict
 from fairaudit.methods.gap.selected import critical_value
+from fairaudit.methods.raw.four_fifths import deciding
+from fairaudit.methods.raw.rates import Rate
 from fairaudit.study.prepare import Study
 
 
@@ -29,7 +31,13 @@ class OverallConclusion:
     questions: tuple[Concern, ...]  # still open
     cleared: tuple[str, ...]  # the traits without a finding, in which a material gap is ruled out
     unshown: tuple[str, ...]  # the other traits without one
+    rates: tuple[Rate, ...] = field(compare=False, repr=False)  # of each trait, before any context
     search: Findings = field(compare=False, repr=False)
+
+    @property
+    def fails_four_fifths(self) -> bool:
+        """Beyond chance."""
+        return any(rate.corrected_p_value < 0.05 for rate in deciding(self.rates))
 
     @property
     def is_provisional(self) -> bool:
@@ -49,7 +57,7 @@ def _conditional(findings: Findings, in_doubt: Mapping[Study, tuple[str, ...]]) 
 
 
 def conclude_overall(
-    findings: Findings, questions: Sequence[Concern], in_doubt: Mapping[Study, tuple[str, ...]]
+    findings: Findings, questions: Sequence[Concern], in_doubt: Mapping[Study, tuple[str, ...]], rates: Sequence[Rate]
 ) -> OverallConclusion:
     """A clean bill needs every trait cleared, no raw gap beyond chance, and no open question."""
     conditional, cells = (
@@ -68,8 +76,8 @@ def conclude_overall(
         standing = Standing.CAUTION
     else:
         uneven = any(abs(cell.gap.raw) > findings.critical * cell.gap.error for cell in cells)
-        standing = Standing.NOTE if questions or uneven or any(in_doubt.values()) else Standing.CLEAR
+        standing = Standing.NOTE if questions or uneven or deciding(rates) or any(in_doubt.values()) else Standing.CLEAR
     cleared = tuple(trait for trait in others if trait not in unshown)
     return OverallConclusion(
-        standing, tuple(findings), conditional, tuple(questions), cleared, tuple(unshown), findings
+        standing, tuple(findings), conditional, tuple(questions), cleared, tuple(unshown), tuple(rates), findings
     )

@@ -85,7 +85,7 @@ class Repairs:
             harms = [one for one in harms if one.members.any() and (one.situation & ~one.members).any()]
             notes = [*notes, Code.LATEST_ONLY(period=periods.labels[-1])]
         raised = remedy(study, harms, plan, 12 if plan.monthly or (periods and periods.unit == Unit.MONTH) else 1)
-        in_doubt = [Code.RAISES_IN_DOUBT()] if raised.changed and self.results.doubts() else []
+        in_doubt = [Code.RAISES_IN_DOUBT()] if raised.changed and self.results.checked(self.is_open).asked else []
         return replace(raised, notes=(*in_doubt, *raised.notes, *notes))
 
     def _made(self, plan: Plan) -> Repaired:

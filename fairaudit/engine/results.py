@@ -31,7 +31,7 @@ from fairaudit.methods.process.trend import Trend, before_the_last, trend
 from fairaudit.methods.repair.accuracy import TradeOffPoint, trade_off
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.selection import severity
-from fairaudit.propose.doubts import data_doubts
+from fairaudit.propose.doubts import Checked, check
 from fairaudit.propose.doubts.numbers import number_doubts
 from fairaudit.propose.doubts.subject import Subject
 from fairaudit.propose.suggest import suggest_unit
@@ -79,9 +79,9 @@ class Results:
         return scrutinise(self.study, self.least_squares(), self.stand_ins())
 
     @kept
-    def doubts(self) -> tuple[Concern, ...]:
-        """The concerns about the data."""
-        return data_doubts(self.study)
+    def checked(self, is_open: bool) -> Checked:
+        """The questions about the data."""
+        return check(self.study, is_open)
 
     @kept
     def gaps(self, omit_small: bool) -> Overview:
@@ -123,6 +123,8 @@ class Results:
     def of_stage(self, stage: str) -> "Results | None":
         """Those of one passage alone, if it can be audited."""
         study = self.passages().study_of(stage)
+        if study is not None and (progress := study.population.progress) and progress.candidate:
+            study = fitted_like(self.study, study.question)  # on the rows of that stage
         return None if study is None else Results(study, self.baseline.seed, self.baseline)
 
     @kept

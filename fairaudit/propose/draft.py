@@ -11,7 +11,7 @@ from fairaudit.methods.gap.stand_ins import rank_stand_ins
 from fairaudit.propose import suggest
 from fairaudit.propose.choices import Choice, Choices, Extent, Names, OutcomeForm, as_names
 from fairaudit.propose.proposal import CLASSES, MOST_LISTED_NUMBERS, Proposal
-from fairaudit.spec.declaration import ColumnName, ColumnNames, Options, PerColumn, Texts
+from fairaudit.spec.declaration import ColumnName, ColumnNames, Mapped, Options, PerColumn, Texts
 from fairaudit.spec.plan import Method, Plan
 from fairaudit.spec.question import MEDIAN, Answer, Question
 from fairaudit.spec.reading import Combining, Reading
@@ -173,6 +173,8 @@ class Draft(Proposal):
             case _, PerColumn():
                 names, paired = self.columns.names, isinstance(declared.type.each, ColumnName)
                 return {c: part for c, part in value.items() if c in names and (not paired or part in names)}
+            case _, Mapped():
+                return value
             case "leave_out", _ if len(self.decision_columns) > 1:
                 return value
             case _, Texts() if choice.about:

@@ -26,6 +26,8 @@ from fairaudit.study.layouts import Layout, layout_of
 from fairaudit.study.population import sort_people
 from fairaudit.study.prepare import Study, prepare
 from fairaudit.study.stages import are_columns
+from fairaudit.study.units import suggest_units
+from fairaudit.tables import hints
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
 
@@ -108,6 +110,8 @@ class Proposal:
                 return self.suggested_outcome and self.suggested_outcome[0]
             case "sensitive":
                 return self._traits()
+            case "leave_out_rows" if self["protected"] and not self["reference"] and len(self["sensitive"]) == 1:
+                return self._suggested(suggest.suggest_third_categories, self.columns, self["sensitive"][0])
             case "by" if self.is_open:
                 return self._suggested(suggest.suggest_unit, self.columns, self._with_roles())
             case "count" if self["outcome"] and not self["weight"]:
@@ -117,6 +121,9 @@ class Proposal:
                 return self._last_stage() or self._suggested(suggest.suggest_favourable, self.columns[self["outcome"]])
             case "stage_column" | "stages" if self["outcome"] and self.form == OutcomeForm.VALUES:
                 return self._staged(name)
+            case "amounts_in" if self["outcome"] and self.form == OutcomeForm.AMOUNT:
+                taken = (self["outcome"], *self["sensitive"], *self["as_written"], *self._chosen_context())
+                return self._suggested(suggest_units, self.columns, self["outcome"], taken)
             case "better" if self["outcome"]:
                 return self._suggested(suggest.suggest_better, self.columns[self["outcome"]])
         return DECLARED[name].default
@@ -192,6 +199,8 @@ class Proposal:
             "leave_out": Code.TAKEN_AS_UNDECIDED(values=asked["leave_out"]),
             "better": Code.TAKEN_AS_BETTER(column=outcome, side=asked["better"]),
             "by": Code.TAKEN_AS_UNIT(column=asked["by"]),
+            "amounts_in": Code.TAKEN_AS_UNITS(column=asked["amounts_in"]),
+            "leave_out_rows": Code.TAKEN_AS_SIBLINGS(columns=asked["leave_out_rows"]),
             "count": Code.TAKEN_AS_COUNT(column=asked["count"]),
             "stages": Code.TAKEN_AS_STAGES(values=asked["stages"] or ()),
             "recode": self.layout and Code.TAKEN_FROM_LAYOUT(layout=self.layout.title),
@@ -209,8 +218,11 @@ class Proposal:
         return OutcomeForm.of(self._chosen) if OutcomeForm.is_told(self._chosen) else self._usual_form()
 
     def _usual_form(self) -> OutcomeForm:
-        if (name := self["outcome"]) is None or len((column := self.columns[name]).numbers) <= MOST_LISTED_NUMBERS:
+        if (name := self["outcome"]) is None:
             return OutcomeForm.VALUES
+        if len((column := self.columns[name]).numbers) <= MOST_LISTED_NUMBERS:
+            is_pay = hints.names_pay(name) and column.kind == Kind.NUMBER and column.numbers[-1] > 10
+            return OutcomeForm.AMOUNT if is_pay else OutcomeForm.VALUES
         if not column.ordered or (column.kind == Kind.DATE and self._suggested(suggest_stages, self.columns, name, ())):
             return OutcomeForm.VALUES
         return OutcomeForm.AMOUNT if column.kind == Kind.NUMBER and not column.spans else OutcomeForm.CUTOFF

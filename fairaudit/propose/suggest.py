@@ -12,7 +12,7 @@ from fairaudit.spec.question import Better
 from fairaudit.spec.reading import Kind
 from fairaudit.study.attributes import PROTECTED_AGE
 from fairaudit.study.screen import holds_pay
-from fairaudit.study.traits import ticks
+from fairaudit.study.siblings import siblings, ticks
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -109,6 +109,14 @@ def suggest_unit(columns: Columns, taken: Collection[str]) -> str | None:
         ),
         None,
     )
+
+
+def suggest_third_categories(columns: Columns, name: str) -> dict[str, list[str]]:
+    """Where one tick of several is set against the rest: the rows of all but the largest other one."""
+    others = siblings(columns, name, columns.names[:200], ())[1:]
+    marked = {other: rows for other in others if (rows := ticks(columns[other])) is not None}
+    smaller = sorted(marked, key=lambda other: -marked[other].sum())[1:]
+    return {other: [columns[other].label(columns[other].codes[marked[other].argmax()])] for other in smaller}
 
 
 def suggest_unknown(column: Column) -> list[str]:

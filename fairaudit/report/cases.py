@@ -13,8 +13,8 @@ from fairaudit.report.lists import identities, scores_frame
 from fairaudit.report.parts import record
 from fairaudit.report.parts.context import concern_message
 from fairaudit.report.render.workbook import sheet_title
+from fairaudit.report.text.claims import question_sentence
 from fairaudit.report.text.controls import with_controls
-from fairaudit.report.text.words import question_sentence
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study

@@ -22,9 +22,9 @@ from fairaudit.report.parts.people import PEOPLE
 from fairaudit.report.parts.record import DATA, LIMITS, METHOD
 from fairaudit.report.parts.repair import REPAIR
 from fairaudit.report.parts.trend import PERIODS
-from fairaudit.report.parts.verdict import VERDICT
+from fairaudit.report.parts.verdict import NEXT_STEPS, VERDICT
 from fairaudit.report.summary import as_json
-from fairaudit.report.text.words import question_sentence
+from fairaudit.report.text.claims import question_sentence
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Section
 
@@ -32,6 +32,7 @@ PARTS: tuple[Part[Any], ...] = (
     FINDINGS,
     VERDICT,
     MISJUDGED,
+    NEXT_STEPS,
     TESTED,
     GAPS,
     STAND_INS,

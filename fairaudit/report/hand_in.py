@@ -5,16 +5,19 @@ import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import groupby
 
 from fairaudit.core.memo import Memo, kept
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.statutory.local_law import bias_audit
 from fairaudit.methods.statutory.pay_laws import pay_figures
 from fairaudit.report.blocks import Document
+from fairaudit.report.brief import appendix, short_report
 from fairaudit.report.contents import report_of
 from fairaudit.report.rare_values import Vocabulary
 from fairaudit.report.render.html import html_bytes
 from fairaudit.report.render.pdf import Pdf, pdf
+from fairaudit.report.render.word import word_bytes
 from fairaudit.report.render.workbook import workbook_bytes
 from fairaudit.report.statutory.local_law import local_law_document, local_law_warnings
 from fairaudit.report.statutory.pay_laws import pay_document, pay_warnings
@@ -24,9 +27,12 @@ from fairaudit.spec.handover import Law, Paper
 
 PERSONAL_WORKBOOK = "personal-data-do-not-share.xlsx"  # has all that is withheld here
 REPORT, LOCAL_LAW, ARCHIVE = "report", "local-law-144", "hand-in.zip"
+APPENDIX, WHOLE = "appendix", "whole"  # the report is short, and these two have the rest
 PAY_REPORTS = {law: f"pay-gap-{law.lower()}" for law in Law}
 FILES = {  # the document in each
-    **dict.fromkeys(("report.pdf", "report.html", "tables.xlsx"), REPORT),
+    **dict.fromkeys(("report.pdf", "report.docx", "report.html"), REPORT),
+    "appendix.pdf": APPENDIX,
+    "tables.xlsx": WHOLE,
     **{f"{LOCAL_LAW}.{ending}": LOCAL_LAW for ending in ("pdf", "html")},
     **{f"{name}.{ending}": name for name in PAY_REPORTS.values() for ending in ("pdf", "xlsx")},
 }
@@ -38,8 +44,9 @@ def statutory_documents(analysis: Analysis) -> Iterator[tuple[str, Document, lis
     if asked.local_law_144:
         audit = bias_audit(population, asked, analysis.settings.omit_small)
         yield LOCAL_LAW, local_law_document(audit, asked, asked), local_law_warnings(audit, asked, asked)
-    for figures in pay_figures(population, asked) if asked.pay_report else ():
-        yield PAY_REPORTS[figures.law], pay_document(figures, asked), pay_warnings(figures, asked)
+    for law, entities in groupby(pay_figures(population, asked) if asked.pay_report else (), lambda one: one.law):
+        figures = list(entities)
+        yield PAY_REPORTS[law], pay_document(figures, asked), pay_warnings(figures[0], asked)
 
 
 def _withheld_warning(smallest: int) -> str:
@@ -63,7 +70,7 @@ class HandIn:
     def of(analysis: Analysis, notes: Notes) -> "HandIn":
         """The only way from an analysis to a document for outsiders."""
         asked, study, statutory = analysis.request.outputs, analysis.study, list(statutory_documents(analysis))
-        documents = {REPORT: report_of(analysis, notes, analysis.request.sections)}
+        documents = {WHOLE: report_of(analysis, notes, analysis.request.sections)}
         documents |= {name: document for name, document, _ in statutory}
         warnings = {name: list(told) for name, _, told in statutory}
         if (smallest := asked.smallest_cell) > 1:
@@ -73,6 +80,8 @@ class HandIn:
             documents, incomplete = for_outsiders(documents, study.population.census, vocabulary, smallest)
             for name in incomplete & warnings.keys():
                 warnings[name].insert(0, _withheld_warning(smallest))
+        whole = documents[WHOLE]  # it is cut only now, so that its parts are protected together
+        documents |= {REPORT: whole if asked.sections else short_report(whole), APPENDIX: appendix(whole)}
         return HandIn(documents, warnings, asked.paper)
 
     @property
@@ -91,6 +100,8 @@ class HandIn:
         document = self.documents[FILES[file]]
         if file.endswith(".pdf"):
             return self.printed(FILES[file]).content
+        if file.endswith(".docx"):
+            return word_bytes(document, self.paper)
         return html_bytes(document) if file.endswith(".html") else workbook_bytes(document, self.paper)
 
     def archive(self) -> bytes:

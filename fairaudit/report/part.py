@@ -6,6 +6,8 @@ from typing import Any, Generic, TypeVar
 
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.blocks import Block
+from fairaudit.report.relabel import Relabeller
+from fairaudit.report.text.names import Names
 from fairaudit.spec.handover import Section
 
 Result = TypeVar("Result")
@@ -26,4 +28,8 @@ class Part(Generic[Result]):
 
     def shown(self, analysis: Analysis) -> list[Block]:
         """Its blocks, with nothing withheld."""
-        return [] if (result := self.result(analysis)) is None else list(self.blocks(analysis, result))
+        return (
+            []
+            if (result := self.result(analysis)) is None
+            else Relabeller(Names(analysis.study)).blocks(self.blocks(analysis, result))
+        )

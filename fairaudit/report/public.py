@@ -20,7 +20,7 @@ def in_words(result: Any) -> Any:
         case Note():
             return worded(result)
         case Concern():
-            return replace(result, message=concern_message(result))
+            return replace(result, message=concern_message(result), answers=in_words(result.answers))
         case Rung():
             return replace(result, name=rung_name(result))
         case dict():

@@ -40,7 +40,7 @@ class Vocabulary:
         self._study, self._smallest, population = study, smallest, study.population
         dataset, census = study.columns.dataset, population.census
         sources = [dataset.source, *dataset.borrowed.values()]
-        self._known = {RARE, BLANK, ALL, *Kind, *study.columns.names, *names}
+        self._known = {RARE, BLANK, ALL, *Kind, *study.columns.names, *study.labels.values(), *names}
         self._known |= {name for source in sources for name in (source.name, *source.sheets)}
         self._known |= {text for note in dataset.source.notes for text in _names_in(note)}
         self._known |= set(population.progress.names if population.progress else ())

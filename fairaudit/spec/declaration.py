@@ -9,7 +9,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from fairaudit.core.errors import InputError, quoted
 
@@ -26,16 +26,21 @@ class ValueType(ABC):
         return value
 
 
+def _text(value: Any) -> str:
+    """Half a surrogate pair, which JSON allows, could be written to no file."""
+    return str(value).encode(errors="replace").decode()
+
+
 class FreeText(ValueType):
     def clean(self, value: Any, called: str) -> str:
-        return str(value)
+        return _text(value)
 
 
 class Texts(ValueType):
     """One value or several, as distinct texts. A tuple or mapping among them is a combined category."""
 
     def clean(self, value: Any, called: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(map(_combined, _several(value))))
+        return tuple(dict.fromkeys(map(_text, map(_combined, _several(value)))))
 
 
 class ColumnName(FreeText):
@@ -54,7 +59,7 @@ class Mapped(ValueType):
     def clean(self, value: Any, called: str) -> dict[str, str]:
         if not isinstance(value := value or {}, Mapping):
             raise InputError(f"{called} must map old values to new ones, not be {value!r}.")
-        return {str(old): "" if new is None else str(new) for old, new in value.items()}
+        return {_text(old): "" if new is None else _text(new) for old, new in value.items()}
 
 
 class Switch(ValueType):
@@ -71,7 +76,7 @@ class Number(ValueType):
     whole: bool = False
 
     def clean(self, value: Any, called: str) -> float:
-        if not isinstance(value, Integral if self.whole else Real) or not self.low <= float(value) <= self.high:
+        if not isinstance(value, Integral if self.whole else Real) or not self.low <= cast(float, value) <= self.high:
             what = "a whole number" if self.whole else "a number"
             raise InputError(f"{called} must be {what} from {self.low} to {self.high}, not {value!r}.")
         return int(float(value)) if self.whole else float(value)

@@ -109,6 +109,7 @@ class PayReport(Options):
         ColumnNames(), "--variable-pay COLUMN", "bonus pay, or a complementary or variable component", ()
     )
     worker_category: str | None = option(ColumnName(), "--worker-category COLUMN", "the EU's categories of workers")
+    entity: str | None = option(ColumnName(), "--entity COLUMN", "the employing entity: each gets figures of its own")
     women: str | None = option(FreeText(), "--women VALUE", "in the column of sex (default: guessed)")
     men: str | None = option(FreeText(), "--men VALUE", "likewise")
 

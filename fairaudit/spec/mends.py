@@ -9,7 +9,8 @@ from fairaudit.spec.reading import KINDS, Kind
 HISPANIC, SEVERAL_RACES = "Hispanic or Latino", "Two or more races"
 
 
-def _is_a_factor(text: str) -> bool:
+def is_a_factor(text: str) -> bool:
+    """Whether it is a plain number above 0."""
     try:
         return 1e-12 <= float(text) <= 1e12
     except ValueError:
@@ -48,7 +49,7 @@ class Mends(Options):
     def __post_init__(self) -> None:
         super().__post_init__()
         for name, factors in self.rescale.items():
-            if not all(map(_is_a_factor, [*factors, *factors.values()])):
+            if not all(map(is_a_factor, [*factors, *factors.values()])):
                 raise InputError(f"To rescale “{name}”, give a limit and a factor as plain numbers above 0.")
         if self.hispanic_first.keys() & self.hispanic_first.values():
             raise InputError("Race and Hispanic ethnicity must be two different columns.")

@@ -10,6 +10,7 @@ from fairaudit.spec.declaration import (
     ColumnName,
     ColumnNames,
     FreeText,
+    Mapped,
     OneOf,
     PerColumn,
     Sequenced,
@@ -17,12 +18,26 @@ from fairaudit.spec.declaration import (
     Texts,
     option,
 )
-from fairaudit.spec.mends import Mends
+from fairaudit.spec.mends import Mends, is_a_factor
 
 MEDIAN = "median"  # in place of a cut-off
 ALL = "(all)"  # in place of a column's values
-STEPS = (*Mends.declared(), "leave_out_rows", "drop_repeats", "as_written")  # the options that mend a table
-OF_AMOUNTS = ("better", "scale", "plus", "per")  # the options that only an amount has
+STEPS = (
+    *Mends.declared(),
+    "leave_out_rows",
+    "drop_repeats",
+    "per_person",
+    "as_written",
+)  # the options that mend a table
+OF_AMOUNTS = (
+    "better",
+    "scale",
+    "plus",
+    "per",
+    "per_else",
+    "amounts_in",
+    "factors",
+)  # the options that only an amount has
 
 
 class Direction(StrEnum):
@@ -46,6 +61,14 @@ class Scale(StrEnum):
 
     PERCENT = "percent"
     UNITS = "units"
+
+
+class PerPerson(StrEnum):
+    """What several rows with one ID are."""
+
+    SEPARATE = "separate"  # decisions or payments of their own
+    LATEST = "latest"  # entries of which the last one counts
+    SUM = "sum"  # parts of one amount
 
 
 class Answer(StrEnum):
@@ -115,6 +138,15 @@ class Question(Mends):
     )
     per: str | None = option(
         ColumnName(), "--per COLUMN", "hours or a full-time share, to scale the amount by", role="the hours"
+    )
+    per_else: tuple[str, ...] = option(
+        ColumnNames(), "--per-else COLUMN", "more columns of hours, for rows that have none", (), role="the hours"
+    )
+    amounts_in: str | None = option(
+        ColumnName(), "--amounts-in COLUMN", "each amount's currency or pay basis", role="the amounts' unit"
+    )
+    factors: dict[str, str] = option(
+        Mapped(), "--factor VALUE=TIMES", "what one such unit is worth, as in SEK=0.09", {}, about="amounts_in"
     )
     leave_out: tuple[str, ...] = option(
         Texts(), "--leave-out VALUE", "an outcome to leave out, such as withdrawn", (), about="outcome"
@@ -191,6 +223,12 @@ class Question(Mends):
         "count rows that were exported several times once",
         negation=("--keep-repeats", "identical rows are different decisions"),
     )
+    per_person: dict[str, PerPerson] = option(
+        PerColumn(OneOf(PerPerson), "What the rows are"),
+        "--per-person ID=HOW",
+        "rows with one ID are “separate”, count by the “latest”, or “sum” to one amount",
+        {},
+    )
     as_written: dict[str, tuple[str, ...]] = option(
         PerColumn(Texts()), "--as-written COLUMN=VALUE", f"a doubted value that is right; “{ALL}” for all", {}
     )
@@ -230,6 +268,10 @@ class Question(Mends):
         if not self.sensitive:
             raise InputError("Choose at least one sensitive column, such as sex or race.")
         self._check_outcome()
+        if not all(map(is_a_factor, self.factors.values())):
+            raise InputError("Give each factor as a plain number above 0, as in SEK=0.09.")
+        if len(self.per_person) > 1 or (PerPerson.SUM in self.per_person.values() and self.better is None):
+            raise InputError("Rows are one person's by a single ID, and only an amount can be added up.")
         if self.cluster in (self.outcome, *self.sensitive):
             raise InputError(f"Rows cannot belong together by “{self.cluster}”, which is what the audit compares.")
         if both := [name for name in self.accepted if name in self.doubtful]:
@@ -244,7 +286,7 @@ class Question(Mends):
         if self.better is not None:
             if self.favourable or self.cutoff is not None or self.blank_unfavourable or self.truth is not None:
                 raise InputError(f"As an amount, “{name}” has no favourable values, cut-off or true outcome.")
-        elif self.scale or self.plus or self.per:
+        elif any(getattr(self, option) for option in OF_AMOUNTS):
             raise InputError(f"Say whether more or less of “{name}” is better for a person, with --better.")
         elif not self.favourable and self.cutoff is None and not self.stages:
             raise InputError(
@@ -256,7 +298,12 @@ class Question(Mends):
     @property
     def amount_columns(self) -> tuple[str, ...]:
         """Those that an amount is worked out from. None, for a decision."""
-        return (self.outcome, *self.plus, *filter(None, [self.per])) if self.better else ()
+        return (self.outcome, *self.plus, *self.hours_columns) if self.better else ()
+
+    @property
+    def hours_columns(self) -> tuple[str, ...]:
+        """A row goes by the first that it has a value in."""
+        return (*filter(None, [self.per]), *self.per_else)
 
     def answer(self, column: str) -> Answer:
         return (

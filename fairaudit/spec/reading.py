@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MAX_ROWS
-from fairaudit.spec.declaration import FreeText, Number, Options, Switch, Texts, option
+from fairaudit.spec.declaration import FreeText, Number, OneOf, Options, Switch, Texts, option
 
 PART = "Part"
 
@@ -45,6 +45,14 @@ class Reading(Options):
             raise InputError(f"The decimal mark must be “.” or “,”, not “{self.decimal}”.")
 
 
+class RepeatedIds(StrEnum):
+    """Which row counts, where the joined file has several for one ID."""
+
+    FIRST = "first"
+    LAST = "last"
+    UNKNOWN = "unknown"  # none
+
+
 @dataclass(frozen=True)
 class Combining(Options):
     sheets: tuple[str, ...] = option(Texts(), "--stack-sheet NAME", "stack these sheets of the file", ())
@@ -52,6 +60,9 @@ class Combining(Options):
     on: str | None = option(FreeText(), "--on COLUMN", "the ID to join by")
     right_on: str | None = option(FreeText(), "--right-on COLUMN", "its name in the joined file, if that differs")
     right_sheet: str | None = option(FreeText(), "--right-sheet NAME", "the sheet to join, of either file")
+    repeated_ids: RepeatedIds | None = option(
+        OneOf(RepeatedIds), "--repeated-ids", "where the joined file has an ID twice"
+    )
     loose_ids: bool | None = option(
         Switch(), "--loose-ids", "007 is 7, and A-1 is a1", negation=("--exact-ids", "IDs match as written")
     )

@@ -12,6 +12,8 @@ from fairaudit.spec.question import Better, Question, Scale
 from fairaudit.spec.reading import Kind
 from fairaudit.study.measure import Measure
 from fairaudit.study.outcome import Amount
+from fairaudit.study.persons import summed
+from fairaudit.study.units import lacks_factors, worth
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.numbers import currencies
@@ -46,10 +48,10 @@ def full_time(hours: Column) -> float:
 
 def time_shares(columns: Columns, question: Question) -> Floats:
     """Per row, the share of full time. NaN where it is unknown or nothing."""
-    if question.per is None:
-        return np.ones(len(columns.table))
-    hours = numeric(columns, question.per)
-    return np.where(hours.values() > 0, hours.values() / full_time(hours), np.nan)
+    shares = np.full(len(columns.table), np.nan if question.hours_columns else 1.0)
+    for hours in (numeric(columns, name) for name in question.hours_columns):
+        shares = np.where(np.isnan(shares) & (hours.values() > 0), hours.values() / full_time(hours), shares)
+    return summed(columns, question, shares) if question.hours_columns else shares
 
 
 def symbol_of(columns: Columns, name: str) -> str:
@@ -94,10 +96,11 @@ def read_amount(
     """Per table row: its amount, and the reasons for leaving it out, after those that are `left_out` already."""
     name, shares = question.outcome, time_shares(columns, question)
     parts = {part: total(columns, [part]) for part in (name, *question.plus)}
-    amounts = np.where(np.any(list(left_out.values()), axis=0), np.nan, np.sum(list(parts.values()), axis=0) / shares)
+    paid = summed(columns, question, np.sum(list(parts.values()), axis=0) * worth(columns, question))
+    amounts = np.where(np.any(list(left_out.values()), axis=0), np.nan, paid / shares)
     reasons = {Code.NOT_A_NUMBER(column=part): np.isnan(values) for part, values in parts.items()}
-    if question.per is not None:
-        reasons[Code.NO_HOURS(column=question.per)] = np.isnan(shares)
+    if question.hours_columns:
+        reasons[Code.NO_HOURS(column=question.hours_columns[0])] = np.isnan(shares)
     if question.scale == Scale.PERCENT:
         reasons[Code.NOT_POSITIVE(column=name)] = amounts <= 0
     gone, left_out = np.any(list(left_out.values()), axis=0), dict(left_out)
@@ -106,9 +109,11 @@ def read_amount(
     if np.any(np.abs(amounts[~gone]) > 1e15):
         raise InputError(f"“{name}” holds numbers too large to be amounts. Read them as not known, with --missing.")
     shown = 100 if columns[name].percent else 1
-    return _standardised(amounts, counts * ~gone, question, symbol_of(columns, name), shown), left_out
+    outcome = _standardised(amounts, counts * ~gone, question, symbol_of(columns, name), shown)
+    return replace(outcome, measure=replace(outcome.measure, pooled=not lacks_factors(columns, question))), left_out
 
 
 def amount_notes(columns: Columns, question: Question) -> list[Note]:
     notes = [Code.BLANK_PART(column=name) for name in question.plus if (columns[name].codes < 0).any()]
+    notes += [Code.NO_FACTORS(column=question.amounts_in)] if lacks_factors(columns, question) else []
     return notes + [note for name in question.amount_columns[1:] for note in columns[name].notes]

@@ -22,6 +22,7 @@ class Measure:
     spread: float = 1.0
     symbol: str = ""  # the currency sign or the % that the column is written with
     shown: int = 1  # the factor by which its sheet shows it: 100, where 0.07 is shown as 7%
+    pooled: bool = True  # whether the amounts are in one unit, so that a mean or a sum of them has a meaning
 
     @property
     def is_rate(self) -> bool:

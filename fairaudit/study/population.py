@@ -41,6 +41,7 @@ from fairaudit.study.sampling import (
     sampling_weights,
 )
 from fairaudit.study.screen import WIDE_DEFAULT, Screened, by_association, holds_pay, unfit_columns
+from fairaudit.study.siblings import siblings
 from fairaudit.study.stages import check_placed, read_progress
 from fairaudit.study.timing import Timing
 from fairaudit.study.totals import rows_of_totals
@@ -103,6 +104,8 @@ class Population:
         known = {cluster: Code.IS_CLUSTER()} if cluster and only_names_clusters(self.columns[cluster], among) else {}
         rule = self.question.hispanic_first
         known |= {rule[race]: Code.PART_OF(column=race) for race in self.question.sensitive if race in rule}
+        for trait in self.question.sensitive:
+            known |= dict.fromkeys(siblings(self.columns, trait, names[:200], ())[1:], Code.PART_OF(column=trait))
         if self.question.better and hints.names_pay(self.question.outcome):
             known |= {name: Code.PAY_TOO() for name in names if holds_pay(self.columns[name])}
         if layout := layout_of(self.columns):
@@ -141,7 +144,7 @@ class Population:
         question = self.question
         if question.cluster is not None:
             return question.cluster
-        for name in (question.id_column, self.progress.candidate if self.progress else None):
+        for name in (question.id_column, *question.per_person, self.progress.candidate if self.progress else None):
             if name is not None and repeats(self.columns[name], self.decided):
                 return name
         return person_column(self.columns, self.candidates, self._rows_apart())
@@ -152,7 +155,7 @@ class Population:
         question = self.question
         if question.count is not None:
             return None
-        for name in (question.id_column, self.progress.candidate if self.progress else None):
+        for name in (question.id_column, *question.per_person, self.progress.candidate if self.progress else None):
             if name is not None and repeats(self.columns[name], self.decided):
                 return name
         among = self._rows_apart()

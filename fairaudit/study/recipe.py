@@ -39,10 +39,16 @@ class Recipe:
 
         kinds, binnings, screened = {}, {}, population.screened()
         coded = layout.codes if (layout := layout_of(columns)) else {}
-        for done, name in enumerate(context):
-            work.report("Preparing the context", done / len(context))
+        held_fixed = [*context, *filter(None, [question.amounts_in])]  # amounts are compared within their unit
+        for done, name in enumerate(held_fixed):
+            work.report("Preparing the context", done / len(held_fixed))
             settled = name in (*question.kinds, *question.bins, *question.derived, *question.rescale)
-            codes = not settled and (name in coded or holds_codes(columns[name], screened))
+            is_unit = (
+                name in (question.by, question.amounts_in)
+                and columns[name].kind == Kind.NUMBER
+                and not columns[name].spans
+            )
+            codes = not settled and (name in coded or is_unit or holds_codes(columns[name], screened))
             kinds[name] = Kind.CATEGORY if codes else columns[name].kind
             binnings[name] = binning(columns.read_as(name, kinds[name]))
         breakdown, by = None, question.by

@@ -14,6 +14,7 @@ from fairaudit.spec.reading import Kind
 from fairaudit.study.amounts import read_amount
 from fairaudit.study.coarsen import check_cut
 from fairaudit.study.outcome import Decision, Outcome
+from fairaudit.study.persons import standing_rows
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import BLANK, Column
 from fairaudit.tables.meaning.columns import Columns
@@ -109,12 +110,17 @@ def read_outcome(
         left_out[Code.OUTCOME_LEFT_OUT(column=column.name, values=map(column.label, skipped))] = np.isin(
             column.codes, skipped
         )
+    if question.per_person:
+        further = standing_rows(columns, question) != np.arange(len(counts))
+        left_out = {why: rows & ~further for why, rows in left_out.items()} | {Code.SAME_PERSON(): further}
     if question.better is not None:
         return *read_amount(columns, question, counts, left_out), None
     if question.cutoff is None:
-        if both := {column.require(value) for value in question.favourable}.intersection(skipped):
+        # One of several may be absent, as from next quarter's file. A note says so.
+        present = [value for value in question.favourable if column.find(value) is not None] or question.favourable
+        if both := set(map(column.require, present)).intersection(skipped):
             raise InputError(f"{quoted(map(column.label, both))} cannot be both favourable and left out.")
-        return Decision(column.holds(question.favourable)), left_out, None
+        return Decision(column.holds(present)), left_out, None
     if not column.ordered:
         raise InputError(f"“{column.name}” does not hold numbers, so it has no cut-off. Name its favourable values.")
     left_out[Code.NOT_A_NUMBER(column=column.name)] = (column.codes >= len(column.numbers)) & ~np.isin(
@@ -134,6 +140,8 @@ def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> lis
     notes = []
     if absent := [value for value in question.leave_out if column.find(value) is None]:
         notes.append(Code.ABSENT_LEFT_OUT(column=column.name, values=absent))
+    if absent := [value for value in question.favourable if column.find(value) is None]:
+        notes.append(Code.ABSENT_FAVOURABLE(column=column.name, values=absent))
     if question.favourable:
         labels = [column.label(code) for code in np.unique(column.codes[unfavourable])[:200]]
         if len(labels) > 1 or any(fold(label) in hints.NO_VALUE for label in labels):

@@ -11,6 +11,7 @@ from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, one_row_each
 from fairaudit.core.compact import is_ones, narrow
 from fairaudit.core.folding import fold
+from fairaudit.core.limits import MAX_LETTERS
 from fairaudit.core.notes import Code, Note
 from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut, accuracy_of_values
 from fairaudit.spec.reading import Kind
@@ -122,14 +123,22 @@ def leak(column: Column, among: Screened) -> Leak | None:
     return Leak.OUTCOME if gives_away(column, rows[some], favourable[some]) else None
 
 
+def _has_common_values(column: Column, rows: Ints) -> bool:
+    """As job titles do: many are one person's, but a good part of the people share theirs with several others."""
+    sizes = np.bincount(column.codes[rows] + 1)[1:]
+    return bool(len(column.words) and sizes[sizes >= 5].sum() >= len(rows) / 5)
+
+
 def _unfit(column: Column, among: Screened) -> Note | None:
     if reason := without_variety(column, among.rows):
         return reason
+    if column.longest > MAX_LETTERS:
+        return Code.FREE_TEXT()
     among = among.independent_for(column)
     if what := leak(column, among):
         return Code.GIVES_AWAY_CLASS() if what == Leak.CLASS else Code.FIXES_OUTCOME()
     # In an aggregated file a few rows stand for many people, and most of their values may well differ.
-    if is_identifier(column, among.rows) and among.counts.mean() < 2:
+    if is_identifier(column, among.rows) and among.counts.mean() < 2 and not _has_common_values(column, among.rows):
         wordy = len(column.words) and column.words[:1000].str.count(" ").to_numpy().mean() >= 3
         return Code.FREE_TEXT() if wordy else Code.IDENTIFIER()
     if column.kind == Kind.NUMBER and hints.names_a_weight(column.name):

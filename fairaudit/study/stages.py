@@ -177,7 +177,9 @@ def _applications(columns: Columns, candidate: str, stage: Ints) -> Ints:
 def _of_rows(columns: Columns, question: Question, rows: Progress, stage: Ints, candidate: str) -> Progress:
     """`rows` takes each row as a candidate. A row of no stage, such as “Rejected”, tells how it ended."""
     ids = _applications(columns, candidate, stage)
-    seen, order = _stages_seen(ids, stage), np.lexsort((np.where(stage < 0, len(rows.names), stage), ids))
+    start = rows.span(question.stage)[0] if question.stage else 0  # a passage is told by the row of its own stage
+    seen = _stages_seen(ids, stage)
+    order = np.lexsort((np.where(stage < 0, len(rows.names), stage), stage != start, ids))
     first = order[np.unique(ids[order], return_index=True)[1]]
     furthest = ((seen > 0) * np.arange(seen.shape[1])).max(axis=1)
     closing = (stage == furthest[ids]) | (stage < 0)

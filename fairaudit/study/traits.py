@@ -1,11 +1,10 @@
 """An audit of every trait as one question for each, with the other traits held fixed."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code
 from fairaudit.spec.question import Question
@@ -13,41 +12,11 @@ from fairaudit.study.attributes import PROTECTED_AGE
 from fairaudit.study.population import sort_people
 from fairaudit.study.prepare import Study, prepare
 from fairaudit.study.screen import Leak
+from fairaudit.study.siblings import siblings
 from fairaudit.tables import hints
-from fairaudit.tables.meaning.column import Column
-from fairaudit.tables.meaning.columns import Columns
 
 _AGE_CUTS = (30, PROTECTED_AGE, 50, 60)
 _FEWEST_BEYOND = 0.05  # the share of people on either side of a further cut
-_COINCIDING = 0.1  # of what chance would give, for two ticks to exclude each other
-
-
-def ticks(column: Column) -> Bools | None:
-    """The rows that are marked, in a column of 0 and 1, of yes and no, or of ticks. None for any other."""
-    labels = [fold(column.label(code)) for code in range(min(column.levels, 3))]
-    marks = [code for code, label in enumerate(labels) if label in hints.YES]
-    is_binary = len(marks) == 1 and (column.is_tick_box or (len(labels) == 2 and labels[1 - marks[0]] in hints.NO))
-    return column.codes == marks[0] if is_binary else None
-
-
-def _exclusive(one: Bools, other: Bools) -> bool:
-    by_chance = one.mean() * other.sum()
-    return bool(by_chance >= 3 and np.count_nonzero(one & other) <= _COINCIDING * by_chance)
-
-
-def siblings(columns: Columns, name: str, among: Sequence[str], named: Collection[str]) -> tuple[str, ...]:
-    """The columns that make one trait with this one, as a tick for each race does: they hardly ever coincide.
-
-    One that was not `named` must be called like a race, or be one of three or more that cover nearly everyone.
-    """
-    if (own := ticks(columns[name])) is None:
-        return (name,)
-    family = {name: own}
-    for other in (other for other in among if other != name and columns[other].levels <= 2):
-        if (theirs := ticks(columns[other])) is not None and _exclusive(np.any(list(family.values()), axis=0), theirs):
-            family[other] = theirs
-    whole = len(family) >= 3 and np.any(list(family.values()), axis=0).mean() >= 0.95
-    return tuple(one for one in family if whole or one in named or hints.RACES.search(fold(one)))
 
 
 def is_age(question: Question, name: str) -> bool:
@@ -75,8 +44,8 @@ def traits_of(study: Study) -> list[tuple[str, ...]]:
 
 def fitted_like(study: Study, question: Question) -> Study:
     """Another question about the same table. Context that gives away its classes is left out, and said to be."""
-    same_rows = question.where == study.question.where
     population = sort_people(study.columns, question, study.recipe.cutoff)
+    same_rows = np.array_equal(population.positions, study.population.positions)
     population = replace(population, shared_census=study.population.census if same_rows else None)
     fitted = prepare(population)
     if gone := {name: Code.GIVES_AWAY_CLASS() for name, what in fitted.leaks.items() if what == Leak.CLASS}:
@@ -90,12 +59,12 @@ def fitted_like(study: Study, question: Question) -> Study:
 
 
 def _usual_reference(study: Study, trait: tuple[str, ...]) -> tuple[str, ...]:
-    """Men, or those with a no, where these are one of the two largest categories. Else the largest.
+    """Men, or those with a no, where the other side is there too. Else the largest.
 
     It only sets the sign of the cells: a finding names whichever side fared worse.
     """
     column = study.population.columns[trait[0]]
-    labels = column.commonest(2) if len(trait) == 1 and trait[0] not in study.question.bins else []
+    labels = column.commonest(6) if len(trait) == 1 and trait[0] not in study.question.bins else []
     for ours, theirs in ((hints.FEMALE, hints.MALE), (hints.YES, hints.NO)):
         usual = [label for label in labels if fold(label) in theirs]
         if len(usual) == 1 and any(fold(label) in ours for label in labels):

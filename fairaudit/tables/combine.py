@@ -8,7 +8,7 @@ from typing import IO, Any, NamedTuple
 
 import pandas as pd
 
-from fairaudit.core.errors import InputError
+from fairaudit.core.errors import InputError, quoted
 from fairaudit.spec.reading import PART, Combining, Reading
 from fairaudit.tables import joining, stacking
 from fairaudit.tables.dataset import Dataset
@@ -55,6 +55,11 @@ class Files:
     def uploads(self) -> list[Upload]:
         return [self.main, *self.stacked, *([self.joined] if self.joined else [])]
 
+    def without(self, file: Upload) -> "Files":
+        """One that was stacked or joined."""
+        stacked = tuple(one for one in self.stacked if one is not file)
+        return replace(self, stacked=stacked, joined=None if self.joined is file else self.joined)
+
     def _parts(self, reading: Reading, sheets: Sequence[str]) -> dict[str, Dataset]:
         parts = [(name, self.main.read(replace(reading, sheet=name))) for name in sheets]
         parts = parts or [(Path(self.main.name).stem, self.main.read(reading))]
@@ -87,10 +92,17 @@ def joined(left: Dataset, right: Dataset | None, combining: Combining) -> Datase
     """By the named ID, or else by the one that is found."""
     if right is None:
         return left
-    keys = (combining.on, combining.right_on) if combining.on else joining.suggest_key(Columns(left), Columns(right))
-    if keys is None:
+    keys: Sequence[tuple[str, str | None]]
+    keys = [(combining.on, combining.right_on)] if combining.on else joining.fitting_keys(Columns(left), Columns(right))
+    if len(keys) > 1:
+        raise InputError(
+            f"The tables could be joined by {quoted(on for on, _ in keys)}, which match different rows. "
+            "Say which with --on.",
+            remedies=[{"on": on, "right_on": right_on} for on, right_on in keys],
+        )
+    if not keys:
         raise InputError(f"No column of “{right.source.name}” seems to hold this table's IDs. Name it with --on.")
-    return joining.join(left, right, *keys, combining.loose_ids)
+    return joining.join(left, right, *keys[0], combining.loose_ids, combining.repeated_ids)
 
 
 def _dataset(table: Any) -> Dataset:
@@ -100,10 +112,17 @@ def _dataset(table: Any) -> Dataset:
 
 
 def join(
-    left: pd.DataFrame, right: pd.DataFrame, on: Hashable, *, right_on: Hashable = None, loose_ids: bool | None = None
+    left: pd.DataFrame,
+    right: pd.DataFrame,
+    on: Hashable,
+    *,
+    right_on: Hashable = None,
+    loose_ids: bool | None = None,
+    repeated_ids: str | None = None,
 ) -> pd.DataFrame:
     """Every row of `left`, once, with the columns of its match in `right`. An audit's notes say who found none."""
-    return joining.join(_dataset(left), _dataset(right), on, right_on, loose_ids).to_frame()
+    which = Combining.of({"repeated_ids": repeated_ids}).repeated_ids
+    return joining.join(_dataset(left), _dataset(right), on, right_on, loose_ids, which).to_frame()
 
 
 def stack(tables: Mapping[Any, pd.DataFrame], name: str = PART) -> pd.DataFrame:

@@ -49,7 +49,6 @@ _UNSTATED = re.compile(
     r"wil ik niet zeggen|geen antwoord|não (informad[oa]|declarad[oa])|prefiro não \w+|non (specificat|dichiarat)[oa]|"
     r"preferisco non \w+|okänd|ukjent|ukendt|brak danych|nie podano|не указано?|k\. ?a|n/d|不明|未回答|不愿透露|未知"
 )
-PERHAPS_UNSTATED = re.compile(r"\b(unknown|declined?|not (to|wish|want|stated|known|disclosed)|no answer)\b")
 FEMALE = _words(
     "female woman women f w fem weiblich frau femme féminin feminin mujer femenino feminino mulher femmina donna "
     "vrouw v kvinna kvinne kvinde kobieta k женский ж 女 女性"
@@ -183,13 +182,26 @@ def _last(words: list[str]) -> str:
 
 def is_unstated(label: str) -> bool:
     """Whether the whole label is one such as “declined to say”."""
-    return fold(label) in NO_VALUE or bool(_UNSTATED.fullmatch(fold(label).strip("().! ")))
+    return fold(label) in NO_VALUE or bool(_UNSTATED.fullmatch(fold(label).replace("_", " ").strip("().! ")))
 
 
 def is_undecided(label: str) -> bool:
     """Also “withdrew after interview” and “candidate withdrew”."""
     text = fold(label)
-    return text in UNDECIDED or bool(re.search(r"\b(withdr[ae]w|pending|awaiting|scheduled)", text))
+    return text in UNDECIDED or bool(re.search(r"\b(withdr[ae]w|pending|awaiting|scheduled)", text.replace("_", " ")))
+
+
+def is_a_refusal(label: str) -> bool:
+    """Also a grade such as “medium”, which is a decision whichever way it counts."""
+    text = fold(label).replace("_", " ")
+    plain = text in (DECISIONS - GOOD) | NO | _words("low medium high fail")
+    return plain or bool(re.search(r"\b(denied|rejected|not (hired|selected|approved|admitted|promoted))\b", text))
+
+
+def is_a_category(label: str) -> bool:
+    """Whether it is plainly an answer about a trait."""
+    text = fold(label)
+    return text in FEMALE | MALE | YES | NO or bool(RACES.search(text) or OTHER_GENDERS.search(text))
 
 
 def names_an_ethnicity(heading: str) -> bool:
@@ -237,6 +249,11 @@ def names_hours(heading: str) -> bool:
 
 def names_a_key(heading: str) -> bool:
     return _last(name_words(heading)) in _KEYS
+
+
+def names_an_id(heading: str) -> bool:
+    """Of a person or a case, and not just “No” or “row”."""
+    return not (_SERIALS - _NUMBERINGS - _words("index row rownames")).isdisjoint(name_words(heading))
 
 
 def names_a_serial(heading: str) -> bool:

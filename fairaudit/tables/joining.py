@@ -9,14 +9,18 @@ import pandas as pd
 
 from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError, counted, quoted
+from fairaudit.core.folding import fold
 from fairaudit.core.limits import check_size
 from fairaudit.core.notes import Code, Note
+from fairaudit.spec.reading import Kind, RepeatedIds
 from fairaudit.tables import hints
 from fairaudit.tables.cells import plain
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.numbers import as_texts
 from fairaudit.tables.text import folded, trimmed, unique_names
+
+_MOST_DISAGREEING, _FEW = 0.2, 0.05  # shares of the rows
 
 
 def _ids(cells: pd.Series) -> pd.Series:
@@ -38,19 +42,57 @@ def _places(left: pd.Series, right: pd.Series) -> Ints:
     return np.r_[first.index, -1][pd.Index(first).get_indexer(left)]
 
 
-def suggest_key(left: Columns, right: Columns) -> tuple[str, str] | None:
-    """The column of the right table that tells its rows apart, and the left one that shares most values with it."""
+def _is_counter(columns: Columns, name: str) -> bool:
+    return bool(columns[name].kind == Kind.NUMBER and np.all(np.diff(columns[name].values()) == 1))
+
+
+def _disagreeing(left: Columns, right: Columns, key: str, other: str, places: Ints) -> list[str]:
+    """The columns that both tables have, and that say something else of the rows that were matched."""
+    theirs, matched = {fold(name): name for name in right.names if name != other}, np.flatnonzero(places >= 0)
+    shared = (name for name in left.names[:200] if name != key and fold(name) in theirs and not _is_counter(left, name))
+
+    def differs(name: str) -> bool:
+        sides = (left.cells(name).iloc[matched], right.cells(theirs[fold(name)]).iloc[places[matched]])
+        ours, others = (_loosely(_ids(cells)) for cells in sides)
+        return bool(((ours != others) & ours.notna() & others.notna()).mean() > _MOST_DISAGREEING)
+
+    return list(filter(differs, shared))
+
+
+def fitting_keys(left: Columns, right: Columns) -> list[tuple[str, str]]:
+    """Pairs of columns that could join the tables, each matching the rows in a way of its own. The best comes first.
+
+    A key tells the right table's rows apart, and is no date. Columns that both tables have must agree after the join.
+    Two row counters match whatever the rows are, so they are a key only if they are named as one and nothing else fits.
+    """
 
     @cache
     def ours(name: str) -> pd.Series:
-        return _loosely(_ids(left.cells(name).head(2_000))).dropna().drop_duplicates()
+        return _loosely(_ids(left.cells(name).head(2_000)))
 
     found = []
-    for other in right.names[:50]:
-        theirs = _loosely(_ids(right.cells(other))).dropna()
-        if theirs.nunique() >= max(0.8 * len(right.table), 1):
-            found += [(int(ours(name).isin(theirs).sum()), name == other, name, other) for name in left.names[:200]]
-    return max(found)[2:] if found and max(found)[0] else None
+    for other in (name for name in right.names[:50] if right[name].kind != Kind.DATE):
+        theirs = _loosely(_ids(right.cells(other)))
+        for name in left.names[:200] if theirs.nunique() >= max(0.8 * len(right.table), 1) else ():
+            places = _places(ours(name), theirs)
+            shared = len(np.unique(places[places >= 0]))
+            by_chance = left[name].kind == Kind.NUMBER and name != other and not hints.names_an_id(name)  # as ages do
+            if shared > (0.5 if by_chance else _FEW) * min(len(places), len(theirs)) and not _disagreeing(
+                left, right, name, other, places
+            ):
+                counters = _is_counter(left, name) and _is_counter(right, other)
+                found += (
+                    []
+                    if counters and not hints.names_an_id(other)
+                    else [(not counters, shared, name == other, name, other, places)]
+                )
+    found.sort(key=lambda one: one[:5], reverse=True)
+    rivals = (one for one in found if one[0] == found[0][0] and one[1] >= 0.8 * found[0][1])
+    return [
+        (name, other)
+        for place, (*_, name, other, places) in enumerate(rivals)
+        if not place or np.mean(places != found[0][-1]) > 0.2
+    ]
 
 
 def _check_one_each(right: Dataset, keys: pd.Series, ids: pd.Series, used: Ints, column: int) -> int:
@@ -65,16 +107,31 @@ def _check_one_each(right: Dataset, keys: pd.Series, ids: pd.Series, used: Ints,
         raise InputError(
             f"In “{right.source.name or 'the second table'}”, {counted(keys.iloc[clash].nunique(), 'ID')} came with "
             f"different rows, such as {quoted(ids.iloc[first].unique())} in rows {numbers}. Joining would count those "
-            "people twice. Keep one row for each ID there, or join the tables the other way round."
+            "people twice. Join the tables the other way round, or say which row counts with --repeated-ids.",
+            remedies=[{"repeated_ids": which} for which in RepeatedIds],
         )
     return len(rows) - len(distinct)
 
 
-def join(left: Dataset, right: Dataset, on: Hashable, right_on: Hashable | None, loose_ids: bool | None) -> Dataset:
+def _one_row_each(right: Dataset, ids: pd.Series, which: RepeatedIds) -> pd.Series:
+    """The IDs, blank in the rows that are not to count."""
+    distinct = ids.mask(right.table.astype("str").duplicated().to_numpy())
+    return distinct.mask(distinct.duplicated(keep=False if which == RepeatedIds.UNKNOWN else which.value))
+
+
+def join(
+    left: Dataset,
+    right: Dataset,
+    on: Hashable,
+    right_on: Hashable | None,
+    loose_ids: bool | None,
+    repeated_ids: RepeatedIds | None = None,
+) -> Dataset:
     """Every left row, once. Whether 007 is 7 must be said with `loose_ids`, if it matters."""
     ours, theirs, name = Columns(left), Columns(right), right.source.name or "the second table"
     key, other_key = ours.resolve(on), theirs.resolve(on if right_on is None else right_on)
     ids, other_ids = _ids(ours.cells(key)), _ids(theirs.cells(other_key))
+    other_ids = other_ids if repeated_ids is None else _one_row_each(right, other_ids, repeated_ids)
     places, loose = _places(ids, other_ids), _places(_loosely(ids), _loosely(other_ids))
     near = np.flatnonzero((places < 0) & (loose >= 0))
     example = [ids.iloc[near[0]], other_ids.iloc[loose[near[0]]]] if len(near) else []
@@ -97,6 +154,8 @@ def join(left: Dataset, right: Dataset, on: Hashable, right_on: Hashable | None,
             f"({quoted(other_ids.dropna().head(3))}). Choose the columns that hold the same IDs with --on."
         )
     notes.insert(0, Code.JOINED(name=name, column=key, matched=matched.sum(), rows=len(places)))
+    if differing := _disagreeing(ours, theirs, key, other_key, places):
+        notes.append(Code.JOIN_DISAGREES(columns=differing))
     if not matched.all():
         notes.append(Code.UNMATCHED_LEFT(rows=(~matched).sum(), ids=ids[~matched].fillna("").unique()[:3]))
     if len(unused := other_ids[~other_ids.isin(other_ids.iloc[places[matched]])]):

@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1,234.5 and 1.234,5, €12, 40%, (7)."""
+"""Numbers as people write them: 1,234.5 and 1.234,5, €12, 40%, (7), 7-, 65:06."""
 
 from dataclasses import dataclass
 
@@ -17,6 +17,7 @@ def _pattern(point: str, group: str) -> str:
 
 
 _PLAIN = rf"[+-]?[0-9]+(?:\.[0-9]+)?{_EXPONENT}"
+_DURATION = "[0-9]{1,5}(?::[0-5][0-9]){1,2}"
 _WITH_POINT = _pattern(r"\.", ",")
 _WITH_COMMA = _pattern(",", r"\.")
 
@@ -45,7 +46,7 @@ class Readings:
 
 def _bare(texts: pd.Series) -> pd.Series:
     """Take units off, and move every kind of minus sign to the front."""
-    texts = texts.str.replace("[−–]", "-", regex=True)
+    texts = texts.str.replace("[−–]", "-", regex=True).str.removeprefix("'")  # a spreadsheet's mark of a text
     texts = texts.str.replace(rf"^([-+(]?) ?(?:{_UNIT}) ?| ?(?:{_UNIT})(\)?)$", r"\1\2", regex=True)
     return texts.str.replace(r"^\((.*)\)$|^(.*[0-9])-$", r"-\1\2", regex=True)
 
@@ -58,6 +59,15 @@ def _parse(texts: pd.Series, pattern: str, drop: str) -> Floats:
     return np.where(np.isfinite(values), values + 0.0, np.nan)
 
 
+def _durations(texts: pd.Series) -> Floats:
+    """In hours, of texts such as 65:06 and 7:30:00."""
+    hours, timed = np.full(len(texts), np.nan), texts.str.fullmatch(_DURATION).to_numpy(bool)
+    if timed.any():
+        parts = texts[timed].str.split(":", expand=True).astype(float).fillna(0).to_numpy()
+        hours[timed] = (parts @ 60.0 ** -np.arange(parts.shape[1])).round(6)
+    return hours
+
+
 def read_numbers(texts: pd.Series) -> Readings:
     """Read trimmed texts both ways."""
     if texts.str.fullmatch("-?[0-9]{1,15}").all():  # the commonest case, and much the quickest
@@ -67,7 +77,8 @@ def read_numbers(texts: pd.Series) -> Readings:
         return Readings(*np.full((2, len(texts)), np.nan))
     if not texts.str.fullmatch(_PLAIN).all():
         texts = _bare(texts)
-    return Readings(_parse(texts, _WITH_POINT, ","), _parse(texts, _WITH_COMMA, "."))
+    hours = _durations(texts)
+    return Readings(*(np.fmax(_parse(texts, *form), hours) for form in ((_WITH_POINT, ","), (_WITH_COMMA, "."))))
 
 
 def widened(cells: pd.Series) -> pd.Series:

@@ -27,17 +27,39 @@ def shared_layout(one: Columns, other: Columns) -> float:
 
 
 def check_layout(parts: Mapping[str, Columns]) -> None:
+    """A part may have a few columns more, or a few less."""
     (first, model), *others = parts.items()
     for label, part in others:
         lacks, adds = (
             [n for n in a.names if fold(n) not in map(fold, b.names)] for a, b in ((model, part), (part, model))
         )
-        if lacks or adds:
+        if (lacks and adds) or (len(lacks) + len(adds)) * 2 >= len(model.names):  # one of each may be a renamed column
             differences = [f"{verb} {quoted(names)}" for verb, names in (("lacks", lacks), ("has", adds)) if names]
             raise InputError(
                 f"“{label}” is not laid out as “{first}” is: it {' and '.join(differences)}. "
                 "Give the columns the same headings in each, and stack them again."
             )
+
+
+def can_be_stacked(one: Columns, other: Columns) -> bool:
+    """Whether their layouts are close enough."""
+    try:
+        check_layout({"one": one, "other": other})
+    except InputError:
+        return False
+    return True
+
+
+def _with_all_columns(parts: Mapping[str, Columns]) -> tuple[dict[str, Columns], list[Note]]:
+    """A column that a part lacks is blank in its rows."""
+    every = {fold(name): name for part in parts.values() for name in part.names}
+    filled, notes = dict(parts), []
+    for label, part in parts.items():
+        if lacks := [name for key, name in every.items() if key not in map(fold, part.names)]:
+            blank = pd.Series(None, part.table.index, "str")
+            filled[label] = Columns(part.dataset.with_table(part.table.assign(**dict.fromkeys(lacks, blank))))
+            notes.append(Code.PART_LACKS(name=label, columns=lacks))
+    return filled, notes
 
 
 def _plainly(column: Column, cells: pd.Series) -> pd.Series:
@@ -74,6 +96,7 @@ def stack(datasets: Mapping[str, Dataset], name: str) -> Dataset:
         raise InputError("There are no tables to stack.")
     parts = {label: Columns(dataset) for label, dataset in datasets.items()}
     check_layout(parts)
+    parts, lacking = _with_all_columns(parts)
     model, sizes = next(iter(parts.values())), [len(part.table) for part in parts.values()]
     check_size(rows=sum(sizes))
     if fold(name) in map(fold, model.names):
@@ -94,6 +117,7 @@ def stack(datasets: Mapping[str, Dataset], name: str) -> Dataset:
     notes: list[Note] = [
         Code.STACKED(parts=[f"{label} ({size:,})" for label, size in zip(parts, sizes, strict=True)], column=name)
     ]
+    notes += lacking
     if respelt := [column for column, (_, changed) in columns.items() if changed]:
         notes.append(Code.RESPELT(columns=respelt))
     notes += [Code.OF_PART(name=label, note=note) for label, part in datasets.items() for note in part.source.notes]

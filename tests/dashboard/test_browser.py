@@ -52,7 +52,7 @@ def ask(visitor, path, table=None):
 
 
 def confirm(visitor):
-    visitor.click("Yes, run this audit")
+    visitor.click("Run this audit")
     visitor.sees("Raw and like-for-like gaps")
     visitor.settle()
 
@@ -76,10 +76,14 @@ def test_adult_from_upload_to_the_repaired_file(visit, tmp_path):
     (tmp_path / "adult.csv").write_bytes(gzip.decompress(ADULT.path.read_bytes()))
     visitor = visit()
     ask(visitor, tmp_path / "adult.csv")
-    for label, value in {"Outcome column": "income", "Favourable values": ">50K", "Sensitive columns": "race"}.items():
+    for label, value in {
+        "Look at the outcome": "income",
+        "which is favourable when it is": ">50K",
+        "Compare people by": "race",
+    }.items():
         visitor.clear(label)
         visitor.choose(label, value)
-    visitor.choose("Reference class", "White")
+    visitor.choose("against", "White")
     visitor.sees("the 6,319 people with race “not White”")
     confirm(visitor)
     visitor.sees("The protected class fared worse than comparable others")
@@ -106,15 +110,17 @@ def test_adult_from_upload_to_the_repaired_file(visit, tmp_path):
 def test_compas_with_true_outcomes_from_upload_to_report(visit, browser, real_file, tmp_path):
     visitor = visit()
     ask(visitor, real_file("compas.csv"))
-    visitor.choose("Outcome column", "score_text")
-    visitor.choose("Favourable values", "Low")
-    visitor.choose("Protected class", "African-American")
-    visitor.choose("Reference class", "Caucasian")
-    visitor.click("More: filter, breakdown, true outcome, counts, IDs")
+    visitor.choose("Look at the outcome", "score_text")
+    visitor.choose("which is favourable when it is", "Low")
+    visitor.choose("setting", "African-American")
+    visitor.choose("against", "Caucasian")
+    visitor.click("More: filter, bands, true outcome, counts, IDs")
     visitor.choose("True outcome column", "two_year_recid")
     visitor.choose("Favourable true outcomes", "0")
     visitor.sees("it fixes the outcome")
-    assert not any(name in visitor.shows("Context variables") for name in ("decile_score", "two_year_recid"))
+    assert not any(
+        name in visitor.shows("among people who are alike in") for name in ("decile_score", "two_year_recid")
+    )
     confirm(visitor)
     visitor.go("Report")
     report = open_report(browser, visitor.download("Report (HTML)", tmp_path)).inner_text("body")
@@ -125,7 +131,7 @@ def test_compas_with_true_outcomes_from_upload_to_report(visit, browser, real_fi
 def test_resumes_from_upload_to_report_and_again_from_the_saved_question(visit, browser, real_file, tmp_path):
     visitor = visit()
     ask(visitor, real_file("resumes.csv"))
-    visitor.choose("Protected class", "afam")
+    visitor.choose("setting", "afam")
     visitor.sees("it gives away who is in the protected class")
     confirm(visitor)
     verdict = visitor.main.locator(".fa-callout").first.inner_text()
@@ -150,7 +156,7 @@ def test_resumes_from_upload_to_report_and_again_from_the_saved_question(visit, 
     second.go("Overview")
     assert second.main.locator(".fa-callout").first.inner_text() == verdict
     second.go("Question")
-    second.choose("Context variables", "name")
+    second.choose("among people who are alike in", "name")
     confirm(second)
     second.sees("cannot be tested")
 
@@ -160,7 +166,7 @@ def test_a_column_filled_in_afterwards_is_settled_on_the_overview(visit, browser
     table["badge"] = np.where((table["hired"] == "yes") == (table.index % 25 > 0), "issued", "none")
     visitor = visit()
     ask(visitor, tmp_path / "a.csv", table)
-    visitor.choose("Outcome column", "hired")
+    visitor.choose("Look at the outcome", "hired")
     confirm(visitor)
     verdict = visitor.main.locator(".fa-callout").first
 
@@ -207,7 +213,7 @@ def test_two_messy_files_are_joined_and_mended_by_clicking(visit, tmp_path):
     visitor.go("Question")
     visitor.sees("may be one: “F” and “Female”")
     visitor.click("Mend it")
-    visitor.choose("Protected class", "Female")
+    visitor.choose("setting", "Female")
     confirm(visitor)
     visitor.sees("Provisional")
     visitor.click("Mend it")
@@ -237,8 +243,8 @@ def test_the_professors_need_no_choices(visit, real_file):
 def test_the_county_from_upload_to_the_raises_and_the_statutory_figures(visit, real_file, tmp_path):
     visitor = visit()
     ask(visitor, real_file("county_payroll.csv"))
-    visitor.clear("Context variables")
-    visitor.choose("Context variables", "Grade", "Department")
+    visitor.clear("among people who are alike in")
+    visitor.choose("among people who are alike in", "Grade", "Department")
     confirm(visitor)
     visitor.sees("were paid 5.3% less")
     for page in ("Groups", "People", "Repair"):
@@ -259,17 +265,17 @@ def test_bad_input_is_named_and_choices_stay(visit, tmp_path):
     (tmp_path / "empty.csv").write_text("")
     visitor.upload(tmp_path / "empty.csv", then="The file is empty")
     ask(visitor, tmp_path / "a.csv", applicants(bias=1.5))
-    visitor.choose("Protected class", "F")
-    visitor.choose("Reference class", "F")
+    visitor.choose("setting", "F")
+    visitor.choose("against", "F")
     visitor.sees("“F” is in both")
     visitor.go("Overview")
     visitor.sees("First confirm the question")
     visitor.go("Question")
-    assert "F" in visitor.shows("Protected class") and "yes" in visitor.shows("Favourable values")
-    visitor.clear("Reference class")
+    assert "F" in visitor.shows("setting") and "yes" in visitor.shows("which is favourable when it is")
+    visitor.clear("against")
     confirm(visitor)
     visitor.go("Question")
-    visitor.clear("Context variables")
+    visitor.clear("among people who are alike in")
     visitor.go("Groups")
     visitor.sees("First confirm the question")  # never the old question's results
     visitor.go("Question")
@@ -279,8 +285,8 @@ def test_bad_input_is_named_and_choices_stay(visit, tmp_path):
 def test_classes_and_saved_choices_survive_changes_to_the_form(visit, tmp_path):
     visitor = visit()
     ask(visitor, tmp_path / "a.csv", applicants(bias=1).assign(age=lambda t: 20 + t.index % 40))
-    visitor.choose("Protected class", "M")
-    visitor.choose("Sensitive columns", "age")
+    visitor.choose("setting", "M")
+    visitor.choose("Compare people by", "age")
     visitor.sees("people with sex “M” get")
     (tmp_path / "bad.json").write_text("{}")
     saved = json.loads((ROOT / "tests" / "fixtures" / "settings-v1.json").read_text())
@@ -354,7 +360,7 @@ def test_five_visitors_at_once_get_their_own_numbers(visit, tmp_path):
         (tmp_path / str(i)).mkdir()
         ask(visitor, tmp_path / str(i) / "same-name.csv", tables[i])
     for visitor in visitors:
-        visitor.click("Yes, run this audit", wait=False)
+        visitor.click("Run this audit", wait=False)
     for i, visitor in enumerate(visitors):
         visitor.sees(interval(audit(tables[i]).overview().gap))
     for visitor in visitors:
@@ -440,7 +446,7 @@ def test_periods_under_any_heading_can_be_named_and_put_in_order(visit, tmp_path
     visitor = visit()
     visitor.upload(tmp_path / "rounds.csv", then="rounds.csv: ")
     visitor.go("Question")
-    visitor.click("More: filter, breakdown, true outcome, counts, IDs")
+    visitor.click("More: filter, bands, true outcome, counts, IDs")
     visitor.choose("Periods from", "Haku")
     confirm(visitor)
     visitor.go("Periods")

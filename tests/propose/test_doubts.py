@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import applicants, audit, command, headline_of, read
+from made_up import applicants, audit, command, read
 
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
 from fairaudit.experiments.samples import SAMPLES
+from fairaudit.propose.doubts import suspicions
+from fairaudit.propose.doubts.unplaced import unplaced
 
 SEXES = [
     {"F": ["Female", "F", "Woman"], "M": ["Male", "M"]},
@@ -25,16 +27,17 @@ def clean(seed, rows=400):
 
 
 def doubts(one):
-    return [concern for concern in one.concerns if concern.is_about_data]
+    """All that looks wrong, whether or not the answer turns on it."""
+    return list(suspicions(one._analysis.study))
 
 
 def mended(table, **options):
-    """With every proposed mend accepted, and how many that were."""
+    """With every proposed mend accepted, and with the first other answer for a value that nothing places."""
     for accepted in range(6):
-        if not (found := doubts(one := audit(table, **options))):
+        study = (one := audit(table, **options))._analysis.study
+        if not (found := doubts(one) or list(unplaced(study, None))):
             return one, accepted
-        assert found[0].options and found[0].rows and found[0].message
-        options |= found[0].options
+        options |= found[0].options or found[0].answers[0].options
     raise AssertionError(found)
 
 
@@ -217,14 +220,12 @@ def test_real_categories_are_neither_unknown_nor_doubted(shares):
 @pytest.mark.parametrize(
     ("column", "shares", "options"),
     [
-        ("hired", {"yes": 45, "Declined": 38, "Withdrawn": 10, "Not selected": 7}, {"leave_out": ["Withdrawn"]}),
         (
             "sex",
             {"M": 1, "H": 1, "Femenino": 1, "Masculino": 1},
             {"recode": {"sex": {"M": "Femenino", "H": "Masculino"}}},
         ),
         ("sex", {"Kadın": 3, "KADIN": 1, "K": 1, "Erkek": 5}, {"recode": {"sex": {"KADIN": "Kadın", "K": "Kadın"}}}),
-        ("sex", {"Female": 1, "Male": 1, "1": 1, "2": 1}, {}),
         ("years", {0: 1, 99: 2} | dict.fromkeys(range(18, 66), 1), {"missing": {"years": ["0", "99"]}}),
     ],
 )
@@ -251,11 +252,13 @@ def test_counts_that_add_up_by_chance_are_only_asked_about():
 
 
 def test_the_verdict_is_provisional_until_a_doubt_is_settled_either_way():
-    table = clean(0).assign(years=lambda t: t["years"].mask(t.index < 9, 99))
-    (doubt,) = doubts(one := audit(table))
-    assert (doubt.column, doubt.rows, doubt.options) == ("years", 9, {"missing": {"years": ["99"]}})
-    assert headline_of(one)[0].title.startswith("Provisional")
-    assert not headline_of(audit(table, **doubt.dismissal))[0].title.startswith("Provisional")
+    table = clean(0).assign(
+        sex=lambda t: t["sex"].mask((t["sex"] == "F") & (t["hired"] == "no") & (t.index < 300), "Female")
+    )
+    (doubt,) = (one := audit(table, context=["score"])).concerns
+    assert doubt.column == "sex" and one._analysis.conclusion().is_provisional
+    for way in doubt.answers:
+        assert not audit(table, context=["score"], **way.options)._analysis.conclusion().is_provisional
 
 
 def test_an_unstated_answer_is_unknown_unless_it_is_asked_about():
@@ -266,18 +269,15 @@ def test_an_unstated_answer_is_unknown_unless_it_is_asked_about():
 
 
 @pytest.mark.slow
-def test_the_command_prints_flags_that_settle_each_doubt(tmp_path, capsys):
-    table = spellings(clean(0), np.random.default_rng(11))[0].assign(years=lambda t: t["years"].mask(t.index < 9, -1))
-    pd.concat([table, table]).to_csv(tmp_path / "a.csv", index=False)
-    run = command(tmp_path)
-    assert main(run) == 0
-    mends = [line.split(": ", 1)[1] for line in capsys.readouterr().out.splitlines() if line.startswith("  To mend it")]
-    assert len(mends) == 3 and "have not been settled" in (tmp_path / "o" / "report.html").read_text()
-    assert main([*run, *" ".join(mends).replace("'", "").split()]) == 0
-    assert (
-        "Doubt" not in capsys.readouterr().out
-        and "not been settled" not in (tmp_path / "o" / "report.html").read_text()
-    )
+def test_the_command_prints_flags_that_settle_each_question(tmp_path, capsys):
+    table = clean(0).assign(hired=lambda t: t["hired"].mask((t["sex"] == "F") & (t.index < 200), "Z9"))
+    table.to_csv(tmp_path / "a.csv", index=False)
+    assert main(run := command(tmp_path)) == 0
+    answers = [line.split(" Give ")[1] for line in capsys.readouterr().out.splitlines() if " Give --" in line]
+    assert len(answers) == 3 and "Provisional" in (tmp_path / "o" / "report.html").read_text()
+    assert main([*run, *answers[1].split()]) == 0
+    assert "Question about" not in capsys.readouterr().out
+    assert "Provisional" not in (tmp_path / "o" / "report.html").read_text()
 
 
 def test_a_blank_count_is_named_and_can_be_left_out():

@@ -56,9 +56,10 @@ def approximate_gap(
 def ladder(baseline: Baseline, lines: LeastSquares, in_doubt: Sequence[str]) -> tuple[Rung, ...]:
     """The variable that moves the gap most, which is the first `in_doubt`, is added last."""
     study = baseline.study
-    names = [name for name in study.question.context or () if name not in in_doubt]
-    rungs = [Rung((), gap_within(baseline, ()))]
-    if names:
+    units = list(filter(None, [study.question.amounts_in]))
+    names = [name for name in (*(study.question.context or ()), *units) if name not in in_doubt]
+    rungs = [Rung((), gap_within(baseline, units))]
+    if names != units:
         rungs.append(Rung(tuple(names), gap_within(baseline, names)))
     if not in_doubt:
         return tuple(rungs)

@@ -27,6 +27,7 @@ from fairaudit.tables import hints
 _FOLLOWS = 0.85  # the balanced accuracy from which a column nearly fixes the outcome
 _PLAINLY_FOLLOWS = 0.75  # the same, for a column of only a few values: a lawful reason is rarely so close and so coarse
 _FOLLOWS_AMOUNT = 0.95  # a rank correlation
+_SHOWS = 1.96  # standard errors
 _MOST_PEOPLE = 100_000
 _MOST_SEARCHED = 200  # columns
 
@@ -108,8 +109,15 @@ def _dated_later(study: Study, name: str) -> Iterator[Note]:
                 return
 
 
+def _turns_on(lines: LeastSquares, name: str) -> bool:
+    """Whether a finding appears, goes or moves by more than its standard error without the variable."""
+    (gap, error), (other, other_error) = lines.gap(lines.names), lines.gap(set(lines.names) - {name})
+    shows = {abs(gap) > _SHOWS * error, abs(other) > _SHOWS * other_error}
+    return True in shows and abs(gap - other) > min(error, other_error) / (1 if len(shows) == 1 else 4)
+
+
 def scrutinise(study: Study, lines: LeastSquares, stand_ins: Sequence[StandIn]) -> Scrutiny:
-    """Raise a concern about each variable that follows the outcome, carries the verdict or stands in for the class."""
+    """A variable may follow the outcome, carry the verdict or stand in for the class. Ask if the answer turns on it."""
     covariates, variables = lines.covariates(), {variable.name: variable for variable in study.context}
     outcome, measure = study.outcome, study.outcome.measure
     raw = measure.between(study.summary(study.protected), study.summary(~study.protected))
@@ -131,8 +139,6 @@ def scrutinise(study: Study, lines: LeastSquares, stand_ins: Sequence[StandIn]) 
             reasons.append(moves_gap(measure, covariate))
         if name in strong:
             reasons.append(Code.STANDS_IN(auc=strong[name].auc))
-        if hints.names_a_trait(name):
-            reasons.append(Code.IS_A_TRAIT())
-        if reasons:
+        if reasons and name != study.question.amounts_in and _turns_on(lines, name):
             concerns.append(Concern(name, tuple(reasons)))
     return Scrutiny(covariates, tuple(concerns))

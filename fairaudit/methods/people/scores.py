@@ -81,7 +81,7 @@ class People:
     size: int  # how many people they are
     scores: dict[ScoreName, Score]
     matches: Ints  # per protected entry, the reference people in the same bins on every variable
-    evidence: Floats  # D, drawn towards what the model expects where those are few
+    evidence: Floats  # D, drawn towards half the model's residual where those are few
     raw_gap: float
     parts: dict[str, float]  # of a rate: these and mean D add up to the raw gap
     redraws: int
@@ -216,7 +216,8 @@ def score_people(baseline: Baseline, settings: Settings) -> People:
             for name in observed
         },
         matches=matches,
-        evidence=(matches * differences[ScoreName.D][:, 0] + _PRIOR_MATCHES * residual) / (matches + _PRIOR_MATCHES),
+        evidence=(matches * differences[ScoreName.D][:, 0] + _PRIOR_MATCHES * residual / 2)
+        / (matches + _PRIOR_MATCHES),
         raw_gap=measure.between(study.summary(protected), study.summary(~protected)),
         parts={
             one.name: float(part) for one, part in zip(study.context, matching.parts, strict=True) if measure.is_rate

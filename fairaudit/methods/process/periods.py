@@ -85,8 +85,10 @@ def periods_of(study: Study, name: str, unit: Unit | None, order: Sequence[str] 
             "--period-unit."
         )
     if len(periods.labels) < 2:
+        where = f" The filter on {quoted(study.question.where)} may keep the others out." * bool(study.question.where)
         raise InputError(
             f"By “{column.name}” there is nothing to compare: it has {quoted(periods.labels) or 'no period'} alone."
+            + where
         )
     return periods
 

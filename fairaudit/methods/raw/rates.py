@@ -54,7 +54,8 @@ def _benchmark(shares: dict[int, Share], categories: dict[int, Category]) -> int
     stated = [code for code in shares if not any(map(hints.is_unstated, categories[code].conditions.values()))]
     known = sorted(stated or shares)
     largest = max((shares[code].total for code in known), default=0)
-    eligible = [code for code in known if shares[code].total >= min(SMALL, largest)]
+    fewest = max(SMALL, SMALL_SHARE * sum(share.total for share in shares.values()))
+    eligible = [code for code in known if shares[code].total >= min(fewest, largest)]
     return max(eligible, key=lambda code: (shares[code].value, shares[code].total), default=-1)
 
 

@@ -66,8 +66,10 @@ def _pooled(strata: list[Stratum]) -> list[float]:
     if not tables:
         return [np.nan] * 5
     with np.errstate(all="ignore"):
-        pooled = StratifiedTable(np.array(tables, float).transpose(1, 2, 0))
-        homogeneity = pooled.test_equal_odds().pvalue if len(tables) > 1 else np.nan
+        counts = np.array(tables, float).transpose(1, 2, 0)
+        pooled, nudged = StratifiedTable(counts), StratifiedTable(counts * [[[1 + 1e-5], [1]], [[1], [1]]])
+        tested = nudged if abs(pooled.oddsratio_pooled - 1) < 1e-7 else pooled  # its formula divides by that
+        homogeneity = tested.test_equal_odds().pvalue if len(tables) > 1 else np.nan
         figures = [
             pooled.oddsratio_pooled,
             *pooled.oddsratio_pooled_confint(),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints
+from fairaudit.core.errors import InputError
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.process.change import part_of
 from fairaudit.methods.raw.levels import expected_of_reference
@@ -14,6 +15,7 @@ from fairaudit.methods.repair.result import Price
 from fairaudit.study.amounts import time_shares
 from fairaudit.study.outcome import Amount
 from fairaudit.study.population import Population
+from fairaudit.study.units import worth
 
 _STEPS = 10  # of the curve of cost against gap
 _HALVINGS = 30
@@ -95,7 +97,8 @@ class _Payroll:
     def __init__(self, population: Population, harms: Sequence[Harm], unit: float) -> None:
         assert isinstance(population.outcome, Amount)
         self.outcome, self.people, self.unit = population.outcome, population.counts, unit
-        self.gaps, self.shares = list(map(_Gap, harms)), time_shares(population.columns, population.question)
+        self.gaps, self.worth = list(map(_Gap, harms)), worth(population.columns, population.question)
+        self.shares = time_shares(population.columns, population.question) / self.worth  # to a row's own hours and unit
         self.due, self.astray = np.full(len(self.people), -np.inf), np.zeros(len(self.people), bool)
         for gap in self.gaps:
             np.maximum.at(self.due, np.r_[gap.rows, gap.astray], np.r_[gap.due, gap.astray_due])
@@ -128,15 +131,19 @@ class _Payroll:
             gaps = np.nan_to_num(measure.between(amounts + measure.sign * sums / self.shares, amounts))
         lifts = measure.sign * (np.log1p(np.maximum(gaps, -0.999)) if measure.is_relative else gaps) / measure.spread
         left = measure.gap(self.gaps[-1].left(lifts)) if self.gaps else np.nan
-        return Price(float(self.people @ sums), int(self.people[sums > 0].sum()), float(left))
+        return Price(float(self.people @ (sums * self.worth)), int(self.people[sums > 0].sum()), float(left))
 
 
 def raises(population: Population, harms: Sequence[Harm], budget: float | None, unit: float) -> Raises:
     """Each is a whole number of the `unit`. A `budget` closes the same share of every gap."""
     payroll, part, notes = _Payroll(population, harms, unit), 1.0, [Code.RAISED()] if harms else []
     prices = tuple(payroll.price(payroll.sums(step / _STEPS)[0]) for step in range(_STEPS + 1) if harms)
+    if budget is not None and not population.outcome.measure.pooled:
+        raise InputError("A budget needs the amounts in one unit. Say what each is worth, with --factor.")
     if harms and budget is not None and prices[-1].cost > budget:
-        fits = _highest(lambda x: np.array([payroll.people @ payroll.sums(x[0])[0] <= budget]), np.zeros(1), np.ones(1))
+        fits = _highest(
+            lambda x: np.array([payroll.price(payroll.sums(x[0])[0]).cost <= budget]), np.zeros(1), np.ones(1)
+        )
         part = float(fits[0])
         notes.append(Code.BUDGET_SPENT())
     if harms and prices[-1].gap / prices[0].gap > 0.1:

@@ -14,6 +14,7 @@ from fairaudit.methods.repair.result import Costing, Repaired, UnitCost, change_
 from fairaudit.spec.plan import Plan
 from fairaudit.study.amounts import total
 from fairaudit.study.prepare import Study
+from fairaudit.study.units import worth
 from fairaudit.tables.cells import plain
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.spelling import decimals_of, written_like
@@ -32,7 +33,7 @@ def _rewritten(cells: pd.Series, column: Column, rows: Ints, values: Floats, dec
 
 def _costing(study: Study, harms: Sequence[Harm], found: Raises, back_pay: float) -> Costing:
     population, by, rows = study.population, study.question.by, np.flatnonzero(found.sums)
-    costs = population.counts[rows] * np.abs(found.sums[rows])
+    costs = population.counts[rows] * np.abs(found.sums * worth(population.columns, study.question))[rows]
     low, high = costs @ np.array([harm.spread for harm in harms]).reshape(-1, 2)[found.harm[rows]]
     units = []
     if by is not None and study.recipe.breakdown is None:
@@ -85,7 +86,7 @@ def remedy(study: Study, harms: Sequence[Harm], plan: Plan, payments: int) -> Re
         tuple(notes),
         question,
         found.price.people,
-        cost=found.price.cost,
+        cost=found.price.cost if study.outcome.measure.pooled else np.nan,
         costing=_costing(study, harms, found, (plan.back_pay or 0) * payments / 12),
         prices=found.prices,
     )

@@ -3,6 +3,8 @@
 Their gaps are (men − women) / men, so their sign is the opposite of FairAudit's own. Nobody is weighted.
 """
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +12,7 @@ import pandas as pd
 
 from fairaudit.core.arrays import Bools, Floats, Ints, median
 from fairaudit.core.cell import OUTCOME, Census, OfPeople
-from fairaudit.core.errors import InputError
+from fairaudit.core.errors import InputError, quoted
 from fairaudit.core.folding import fold
 from fairaudit.methods.raw.strata import MOST_STRATA
 from fairaudit.methods.statutory.sex_and_race import sex_and_race
@@ -18,7 +20,9 @@ from fairaudit.spec.handover import Law, Statutory
 from fairaudit.spec.question import Better
 from fairaudit.study.amounts import time_shares, total
 from fairaudit.study.outcome import Amount
+from fairaudit.study.persons import standing_rows, summed
 from fairaudit.study.population import Population
+from fairaudit.study.units import lacks_factors, worth
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 
@@ -57,6 +61,7 @@ class PayFigures:
     gaps: Gaps
     quartiles: Floats  # women's share of each band, from the lowest up
     categories: dict[str, Gaps]
+    entity: str | None = None
 
 
 def pay_gap(census: Census, rows: Ints, amounts: Floats, woman: Bools, quantity: str = OUTCOME) -> PayGap:
@@ -65,8 +70,9 @@ def pay_gap(census: Census, rows: Ints, amounts: Floats, woman: Bools, quantity:
     sides = paid[woman[paid]], paid[~woman[paid]]
     about = tuple(census.cell(side, quantity) for side in sides)
     women, men = (cell.people for cell in about)
-    if not (women and men):
-        return PayGap(women, men, np.nan, np.nan, about=about)
+    if not (women and men):  # where only men get any, women get 100% less
+        gap = 1.0 if men and quantity != OUTCOME and woman[rows].any() else np.nan
+        return PayGap(women, men, gap, gap, about=about)
     hers, his = (np.array([np.average(amounts[s], weights=counts[s]), median(amounts[s], counts[s])]) for s in sides)
     return PayGap(women, men, *((his - hers) / his).tolist(), about=about)
 
@@ -91,15 +97,22 @@ def sex_column(population: Population, options: Statutory) -> str:
     return sex_and_race(population, options)[0] or population.question.sensitive[0]
 
 
+def _natural(labelled: tuple[str, int]) -> list[tuple[float, str]]:
+    """So that “Grade 10” follows “Grade 9”."""
+    return [(float(digits or "inf"), text) for digits, text in re.findall(r"([0-9]+)|([^0-9]+)", labelled[0])]
+
+
 def _categories(population: Population, name: str) -> dict[str, Ints]:
     column = population.columns.usable(name)
     if column.levels > MOST_STRATA:
-        raise InputError(f"“{name}” has over {MOST_STRATA:,} values, too many for categories of workers.")
+        raise InputError(f"“{name}” has over {MOST_STRATA:,} values, which is too many.")
     found = pd.Series(column.codes).groupby(column.codes).indices
-    return {column.label(code): rows for code, rows in found.items()}
+    return {label: found[code] for label, code in sorted(((column.label(code), code) for code in found), key=_natural)}
 
 
-def _figures(population: Population, outcome: Amount, options: Statutory, law: Law) -> PayFigures:
+def _figures(
+    population: Population, outcome: Amount, options: Statutory, law: Law, entity: str | None, rows: Ints
+) -> PayFigures:
     columns, question = population.columns, population.question
     sex = columns.usable(sex_column(population, options))
     women, men = sexes(sex, options)
@@ -107,15 +120,21 @@ def _figures(population: Population, outcome: Amount, options: Statutory, law: L
         raise InputError(f"Say which values of “{sex.name}” stand for women and for men, with --women and --men.")
     woman, known = sex.holds([women]), sex.holds([women, men])
     listed = [code for code in map(columns[question.outcome].find, question.leave_out) if code is not None]
-    everyone = population.counts * ~np.isin(columns[question.outcome].codes, listed)
+    places = np.arange(len(population.counts))
+    employed = np.isin(places, rows) & (standing_rows(columns, question) == places)
+    everyone = population.counts * (employed & ~np.isin(columns[question.outcome].codes, listed))
     counts = everyone * known
     shares = time_shares(columns, question)
     names = list(map(columns.resolve, options.variable_pay))
     if question.outcome in names:
         raise InputError(f"“{question.outcome}” is variable pay. For these figures, make basic pay the outcome.")
-    if np.isnan(variable := total(columns, names)).any():
+    if np.isnan(total(columns, names)).any():
         raise InputError("Some cells of the variable pay hold words. Read them as not known, with --missing.")
-    basic = outcome.amounts - total(columns, [name for name in question.plus if name in names]) / shares
+    variable, added = (
+        summed(columns, question, total(columns, some) * worth(columns, question))
+        for some in (names, [name for name in question.plus if name in names])
+    )
+    basic = outcome.amounts - added / shares
     if law == Law.EU:
         variable = variable / shares
     pay = np.round(basic + variable if law == Law.EU else outcome.amounts, 8)  # so that equal pay ties
@@ -143,6 +162,7 @@ def _figures(population: Population, outcome: Amount, options: Statutory, law: L
         gaps=gaps(counted),
         quartiles=quartiles(pay, woman, counts),
         categories={label: gaps(rows) for label, rows in categories.items() if counts[rows].any()},
+        entity=entity,
     )
 
 
@@ -150,4 +170,14 @@ def pay_figures(population: Population, options: Statutory) -> list[PayFigures]:
     """Of the audit's rows and amount, whatever its classes and its context."""
     if not isinstance(outcome := population.outcome, Amount) or population.question.better != Better.HIGHER:
         raise InputError("The statutory tables are of pay. Ask the question of an amount of which more is better.")
-    return [_figures(population, outcome, options, law) for law in dict.fromkeys(options.pay_report)]
+    if lacking := lacks_factors(population.columns, population.question):
+        raise InputError(
+            f"The statutory figures need one unit. Say with --factor what {quoted(lacking)} are each worth."
+        )
+    entities = _categories(population, options.entity) if options.entity else {}
+    parts: Sequence[tuple[str | None, Ints]] = [*entities.items()] or [(None, np.arange(len(population.counts)))]
+    return [
+        _figures(population, outcome, options, law, *part)
+        for law in dict.fromkeys(options.pay_report)
+        for part in parts
+    ]

@@ -1,20 +1,37 @@
 """The check before the audit: what is doubtful in the columns in use, and the options that would mend it.
 
-What is certain was applied in reading the table. The data raises a doubt wherever it can; word lists only add to that.
+What is certain was applied in reading the table. A word may choose a default, but only evidence proposes a mend. The
+rest is worked out every way, and asked about only where the findings turn on it.
 """
 
+from dataclasses import dataclass
+
 from fairaudit.core.concern import Concern
+from fairaudit.core.notes import Code, Note
+from fairaudit.methods.process.periods import suggest_period
 from fairaudit.propose.doubts.amounts import amount_doubts
 from fairaudit.propose.doubts.labels import label_doubts
 from fairaudit.propose.doubts.numbers import number_doubts
 from fairaudit.propose.doubts.rows import row_doubts
 from fairaudit.propose.doubts.stages import stage_doubts
 from fairaudit.propose.doubts.subject import Subject
+from fairaudit.propose.doubts.unplaced import unplaced
+from fairaudit.propose.doubts.weighing import Scales
 from fairaudit.study.prepare import Study
 
+_ALWAYS_ASKED = (Code.MAY_BE_STAGES, Code.CONTEXT_PICKED, Code.FORMULAS_UNSAVED, Code.MAY_BE_COUNTS)  # no gap shows it
 
-def data_doubts(study: Study) -> tuple[Concern, ...]:
-    """All the doubts about the rows, and about the columns in use."""
+
+@dataclass(frozen=True)
+class Checked:
+    """The questions that the findings turn on, and a note on each doubt that they do not."""
+
+    asked: tuple[Concern, ...]
+    assumed: tuple[Note, ...]
+
+
+def suspicions(study: Study) -> tuple[Concern, ...]:
+    """All that looks wrong in the rows and in the columns in use, whether or not it matters."""
     question, found = study.question, [*row_doubts(study), *amount_doubts(study), *stage_doubts(study)]
     for name in dict.fromkeys(
         [
@@ -28,3 +45,28 @@ def data_doubts(study: Study) -> tuple[Concern, ...]:
         subject = Subject(study, study.population.columns[name])
         found += [*label_doubts(subject), *number_doubts(subject)]
     return tuple(found)
+
+
+def check(study: Study, is_open: bool) -> Checked:
+    """The weightiest are asked, until all the others together could move no gap by its standard error."""
+    suspected, scales = suspicions(study), Scales(study, is_open)
+    covered = {(one.column, value) for one in suspected for value in _values(one)}
+    others = (
+        one
+        for one in unplaced(study, suggest_period(study))
+        if covered.isdisjoint((one.column, v) for v in _values(one))
+    )
+    weighed = sorted(map(scales.weighed, [*suspected, *others]), key=lambda pair: pair[1])
+    asked, assumed, unasked = [], [], 0.0
+    for concern, move in weighed:
+        if (unasked := unasked + move) > 1 or concern.reasons[0].code in _ALWAYS_ASKED:
+            asked.append(concern)
+        else:
+            assumed.append(Code.MAKES_NO_DIFFERENCE(column=concern.column or "The rows", note=concern.reasons[0]))
+    return Checked(tuple(reversed(asked)), tuple(assumed))
+
+
+def _values(concern: Concern) -> list[str]:
+    """Those of its column that it is about."""
+    told = dict(concern.reasons[0].values)
+    return [*told.get("values", ()), *(old for old, _ in told.get("pairs", ()))]

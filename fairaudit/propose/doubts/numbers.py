@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Bools, Floats, Ints, median
-from fairaudit.core.concern import Concern
+from fairaudit.core.concern import Concern, Way
 from fairaudit.core.notes import Code
 from fairaudit.propose.doubts.subject import Subject
 from fairaudit.spec.reading import Kind
@@ -137,7 +138,12 @@ def _two_scales(subject: Subject, codes: Ints) -> Concern | None:
         return None
     limit = float(f"{np.sqrt(numbers[split] * numbers[split - 1]):.2g}")
     reason = Code.MIXED_SCALES(small=column.spell(numbers[split - 1]), large=column.spell(numbers[split]))
-    return subject.doubt(reason, codes[:split].tolist(), subject.mend("rescale", {number_text(limit): str(factor)}))
+    options = subject.mend("rescale", {number_text(limit): str(factor)})
+    if subject.is_amount:  # a factor that is a little off would pass for a gap
+        return replace(
+            subject.doubt(reason, codes[:split].tolist(), {}), answers=(Way(Code.AS_TIMES(factor=factor), options),)
+        )
+    return subject.doubt(reason, codes[:split].tolist(), options)
 
 
 def _units_in_words(subject: Subject) -> Iterator[Concern]:
@@ -167,7 +173,7 @@ def number_doubts(subject: Subject) -> Iterator[Concern]:
     as_categories = (
         column.name not in question.bins if subject.is_sensitive else subject.is_outcome and question.favourable
     )
-    if as_categories:
+    if as_categories or (subject.is_amount and question.amounts_in):
         return
     if not column.ordered:
         yield from _units_in_words(subject)
@@ -182,10 +188,16 @@ def number_doubts(subject: Subject) -> Iterator[Concern]:
         yield scales
     elif scales := _two_scales(subject, rest):
         yield scales
+    if column.name in question.plus:  # a part of an amount may well be negative, or rare and large
+        apart = coded
     if codes := subject.unsettled(apart):
         labels, (low, high) = subject.labels(codes), subject.labels(rest[[0, -1]].tolist())
         reason = Code.MAY_BE_MISSING(values=labels, low=low, high=high, row=subject.first_row(codes))
-        yield subject.doubt(reason, codes, subject.mend("missing", labels))
+        options = subject.mend("missing", labels)
+        if set(codes) <= set(coded) or len(codes) <= _MOST_CODES:
+            yield subject.doubt(reason, codes, options)
+        else:  # so many different numbers are no codes
+            yield replace(subject.doubt(reason, codes, {}), answers=(Way(Code.AS_UNKNOWN(), options),))
     for note in column.notes:
         if note.code == Code.MIXED_CURRENCIES and not question.stands(column.name):
             yield subject.doubt(Code.MIXED_UNITS(values=dict(note.values)["signs"]), [], {})

@@ -252,3 +252,25 @@ def gaps_block(gaps: Mapping[str, Gap], description: str) -> Chart:
     return Chart.of(
         lambda some: gaps_chart(dict(some)), list(gaps.items()), (gap.about for gap in gaps.values()), description
     )
+
+
+def two_sides_chart(
+    levels: Mapping[str, Sequence[float]],
+    sides: Sequence[str],
+    title: str,
+    colours: Sequence[str] = (PROTECTED, REFERENCE),
+) -> go.Figure:
+    """Each row has a bar for each of the two sides."""
+    figure = go.Figure()
+    for place, (name, colour) in enumerate(zip(sides, colours, strict=True)):
+        figure.add_bar(
+            x=[float(pair[place]) for pair in levels.values()],
+            y=[row - 0.19 + 0.38 * place for row in range(len(levels))],
+            width=0.36,
+            orientation="h",
+            name=literal(name, 80),
+            marker_color=colour,
+            hovertemplate="%{x:,.1f}<extra></extra>",
+        )
+    axis = {"title": literal(title, 120), "rangemode": "tozero"}
+    return row_chart(figure.update_layout(barmode="overlay"), list(levels), axis, per_row=52 if len(levels) < 4 else 30)

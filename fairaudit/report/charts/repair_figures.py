@@ -5,24 +5,24 @@ from collections.abc import Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
-from fairaudit.report.charts.figures import GREEN, GREY, PROTECTED, literal, row_chart, styled, whiskers
+from fairaudit.report.charts.figures import (
+    GREEN,
+    GREY,
+    PROTECTED,
+    literal,
+    styled,
+    two_sides_chart,
+    whiskers,
+)
 
 
 def passed_chart(lines: Sequence[tuple[str, float, float]]) -> go.Figure:
     """Each line has a category, and the share whom a model passes before and after."""
-    figure = go.Figure()
-    for place, (name, colour) in enumerate((("From the old table", GREY), ("From the repaired table", GREEN))):
-        figure.add_bar(
-            x=[100 * shares[place] for _, *shares in lines],
-            y=[row - 0.19 + 0.38 * place for row in range(len(lines))],
-            width=0.36,
-            orientation="h",
-            name=name,
-            marker_color=colour,
-            hovertemplate="%{x:.1f}%<extra></extra>",
-        )
-    axis = {"title": "Passed by a model that learnt from the table (%)", "rangemode": "tozero"}
-    return row_chart(figure.update_layout(barmode="overlay"), [line[0] for line in lines], axis, per_row=30)
+    levels, sides = (
+        {name: (100 * old, 100 * new) for name, old, new in lines},
+        ("From the old table", "From the repaired table"),
+    )
+    return two_sides_chart(levels, sides, "Passed by a model that learnt from the table (%)", (GREY, GREEN))
 
 
 def alternatives_chart(table: pd.DataFrame, labels: Sequence[str]) -> go.Figure:

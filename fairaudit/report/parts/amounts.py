@@ -98,6 +98,8 @@ def amount_blocks(study: Study, overview: Overview) -> list[Block]:
     """What makes up the raw gap, and the means by category and by unit."""
     if (levels := overview.amounts) is None:
         return []
+    if not study.outcome.measure.pooled:
+        return _explained(overview, levels)
     blocks = [*_explained(overview, levels), *_distributions(study, levels)]
     for column in dict.fromkeys(one.column for one in levels.categories):
         blocks += _categories(study, levels, [one for one in levels.categories if one.column == column])
@@ -107,7 +109,7 @@ def amount_blocks(study: Study, overview: Overview) -> list[Block]:
 def expectation_blocks(baseline: Baseline) -> list[Block]:
     """For the page alone."""
     study, outcome = baseline.study, baseline.study.outcome
-    if not isinstance(outcome, Amount) or not study.context:
+    if not isinstance(outcome, Amount) or not (study.context and outcome.measure.pooled):
         return []
     expected = outcome.measure.amount(expected_of_reference(outcome, baseline.pooled))
     rows = study.columns.dataset.row_numbers[study.positions]

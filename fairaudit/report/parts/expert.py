@@ -139,7 +139,9 @@ def _balance(overview: Overview) -> list[str]:
 def expert_blocks(analysis: Analysis, overview: Overview) -> list[Block]:
     """The checks on the gap, and the regression that a court would expect."""
     study = analysis.study
-    told = [*_robustness(overview), *_joint(study, overview), *_balance(overview)]
+    strong = [one.name for one in overview.stand_ins if one.strong]
+    stand_ins = [f"These largely stand in for the trait, and can hide a real gap: {names(strong)}."] * bool(strong)
+    told = [*stand_ins, *_robustness(overview), *_joint(study, overview), *_balance(overview)]
     checks = [*(Text(check, study.about) for check in told), *_bounds(overview)]
     heading = [Heading("How firm it is")] if checks else []
     return [*heading, *checks, Heading("The conventional regression"), *_regression(study, overview)]

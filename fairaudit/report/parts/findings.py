@@ -7,18 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fairaudit.core.cell import NOBODY
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.overall import OverallConclusion
 from fairaudit.methods.findings.results import Finding, Findings, Tested
 from fairaudit.methods.gap.estimate import Verdict
-from fairaudit.methods.raw.rates import category_rates
-from fairaudit.report.blocks import Block, Chart, Fold, Heading, Table, Text, footnote
+from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone, footnote
 from fairaudit.report.charts.grid import Square, grid_chart
 from fairaudit.report.part import Part
 from fairaudit.report.parts.overview import rate_blocks
 from fairaudit.report.text.findings import chance_sentence, examined, findings_headline, versus, who
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import amount, figure, gap_figure, gap_size, gap_units, p_value
+from fairaudit.report.text.raw_rates import under_four_fifths
 from fairaudit.report.text.words import capitalised
 from fairaudit.spec.handover import Section
 
@@ -70,7 +71,7 @@ def picture(names: Names, findings: Findings, units: Collection[str] = ()) -> Ch
 def picture_note(names: Names, findings: Findings) -> Text:
     """How to read it."""
     units, count = gap_units(names.study.outcome.measure), len(worst_units(findings))
-    told = f"Each square is a gap between comparable people, in {units}. A dot has too few people for a figure."
+    told = f"Each square is the gap between comparable people, in {units}. A dot has too few people for a figure."
     return footnote(
         told + f" These are the {MOST_UNITS} of {count:,} units with the clearest gaps." * (count > MOST_UNITS)
     )
@@ -105,9 +106,11 @@ def _when(cell: Tested) -> str:
 
 def _summary_blocks(analysis: Analysis, conclusion: OverallConclusion) -> list[Block]:
     names, findings = Names(analysis.asked.study), conclusion.search
+    under = under_four_fifths(names, conclusion.rates) if conclusion.fails_four_fifths else []
     return [
         Text(examined(names)),
         *findings_headline(names, conclusion),
+        *([Callout(Tone.CAUTION, "Allowing for nothing, some groups are far behind", under, NOBODY)] if under else []),
         picture(names, findings),
         picture_note(names, findings),
         footnote(chance_sentence(findings.alpha)),
@@ -130,9 +133,7 @@ def _tested_blocks(analysis: Analysis, conclusion: OverallConclusion) -> list[Bl
         "tested. So do the size and the interval of a gap that is established; the other intervals are plain 95% ones."
     )
     blocks += [Fold("All that was tested", [_table("Tested", names, findings, cells, last), footnote(note)])]
-    if names.study.outcome.measure.is_rate:
-        traits = analysis.asked.results.trait_populations()
-        raw = [rate for population in traits for rate in category_rates(population, analysis.settings.omit_small)]
+    if raw := conclusion.rates:
         blocks.append(Fold("The raw rates of each trait, and the four-fifths rule", rate_blocks(raw, sides=False)))
     return blocks
 

@@ -14,9 +14,11 @@ from fairaudit.report.blocks import Block, Callout, Chart, Heading, Table, Text,
 from fairaudit.report.charts import figures
 from fairaudit.report.charts.process_figures import funnel_chart
 from fairaudit.report.part import Part
+from fairaudit.report.text.claims import claim, size_of
+from fairaudit.report.text.names import Names
 from fairaudit.report.text.notes import worded
 from fairaudit.report.text.numbers import or_else, percent, points, ratio, size_in_points, whole
-from fairaudit.report.text.words import capitalised, interval, listed, names, verdict_label, who
+from fairaudit.report.text.words import capitalised, listed, names, verdict_label
 from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study
 
@@ -26,14 +28,9 @@ def _where(passages: Sequence[Passage]) -> str:
 
 
 def _finding(study: Study, passage: Passage) -> str:
-    gap, population = passage.gap, study.population
-    told = (
-        f"Of those who reached “{passage.start}”, {percent(gap.rate)} of people with {who(population.protected_class)} "
-        f"went on to “{passage.end}”, against {percent(gap.reference_rate)} of those with "
-        f"{who(population.reference_class)}. Like for like the gap there is {points(gap.estimate)} points "
-        f"({interval(gap)})" + (f", a shortfall of about {gap.missing:,.0f}." if passage.at_fault else ".")
-    )
-    return sentence(told, gap.about)
+    called, gap = Names(study), passage.gap
+    told = claim(called, called.protected, f"comparable {called.reference}", gap.rate, gap.estimate, passage.end)
+    return sentence(f"{told}. {size_of(called, gap) if passage.at_fault else ''}".strip(), gap.about)
 
 
 def _doubt(passage: Passage) -> str:
@@ -59,9 +56,19 @@ def funnel_callout(study: Study, funnel: Funnel) -> Callout:
         lines.append(f"The table cannot tell whether like was treated alike {_where(funnel.unsure)}.")
     match funnel.verdict:
         case StagesVerdict.AT_FAULT:
-            return Callout(Tone.FINDING, f"The protected class fared worse {_where(funnel.at_fault)}", lines, about)
+            return Callout(
+                Tone.FINDING,
+                f"{capitalised(Names(study).protected)} fared worse {_where(funnel.at_fault)}",
+                lines,
+                about,
+            )
         case StagesVerdict.REFERENCE_WORSE:
-            return Callout(Tone.CAUTION, f"The reference class fared worse {_where(funnel.reversed)}", lines, about)
+            return Callout(
+                Tone.CAUTION,
+                f"{capitalised(Names(study).reference)} fared worse {_where(funnel.reversed)}",
+                lines,
+                about,
+            )
         case StagesVerdict.IN_DOUBT:
             in_doubt = names(dict.fromkeys(name for one in doubted for name in one.in_doubt))
             return Callout(Tone.CAUTION, f"A stage may be at fault, unless {in_doubt} can be trusted", lines, about)

@@ -27,6 +27,7 @@ from fairaudit.report.summary import figures_of
 from fairaudit.report.text.notes import worded
 from fairaudit.report.text.numbers import (
     gap_figure,
+    gap_text,
     gap_units,
     odds,
     or_else,
@@ -37,7 +38,7 @@ from fairaudit.report.text.numbers import (
     size_in_points,
     whole,
 )
-from fairaudit.report.text.words import head_counts, people, verdict_label, who
+from fairaudit.report.text.words import head_counts, interval, people, verdict_label, who
 from fairaudit.spec.handover import Section
 from fairaudit.study.classes import Side
 from fairaudit.study.prepare import Study
@@ -323,9 +324,21 @@ def first_blocks(study: Study, omit_small: bool) -> list[Block]:
     ]
 
 
+def gap_tiles(study: Study, overview: Overview) -> list[tuple[str, str, str]]:
+    """The four figures to cite."""
+    gap, spell = overview.gap, partial(gap_text, overview.gap.measure)
+    alike = ("–", "cannot be tested") if gap.obstacle else (spell(gap.estimate, gap.error), interval(gap))
+    return [
+        *class_tiles(study),
+        ("Raw gap", spell(gap.raw, overview.raw_error), "allowing for nothing"),
+        ("Like-for-like gap", *alike),
+    ]
+
+
 def _overview_blocks(analysis: Analysis, overview: Overview) -> list[Block]:
     study = analysis.study
     return [
+        Tiles(gap_tiles(study, overview), study.about),
         *gap_blocks(study, overview),
         *amount_blocks(study, overview),
         *rate_blocks(overview.rates if analysis.whole is None else ()),

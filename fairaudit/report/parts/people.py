@@ -15,7 +15,7 @@ from fairaudit.report.part import Part
 from fairaudit.report.parts.context import rests_on
 from fairaudit.report.text.gaps import obstacle_sentence
 from fairaudit.report.text.numbers import figure, gap_figure, gap_size, points, signed
-from fairaudit.report.text.words import SCORE_NAMES, names, score_meaning
+from fairaudit.report.text.words import SCORE_NAMES, SCORE_TITLES, names, score_meaning
 from fairaudit.spec.handover import Section
 from fairaudit.spec.plan import ScoreName
 from fairaudit.study.measure import Measure
@@ -138,8 +138,13 @@ def _histogram_blocks(study: Study, people: People, name: ScoreName, log_scale: 
     about = [(below(edge, f"rank by {name}"),) for edge in (*edges[1:-1], np.inf)]
     draw = partial(figures.histogram, people, name, measure, log_scale)
     return [
-        Heading(f"{title}: {'negative' if people.ruler.worse(name) < 0 else 'positive'} is worse"),
-        footnote(f"For each protected person, {score_meaning(measure, name)}.", study.about),
+        Heading(SCORE_TITLES[name]),
+        footnote(
+            f"For each protected person, {score_meaning(measure, name)}. Only "
+            "bars that rise above the grey line on the "
+            "shaded side are a sign of harm.",
+            study.about,
+        ),
         Chart.of(draw, range(len(about)), about, f"Histogram of {title} with its chance level"),
     ]
 
@@ -155,8 +160,10 @@ def people_blocks(analysis: Analysis, people: People, log_scale: bool = False) -
     blocks += [_scores_table(study, people), footnote(" ".join(sampling_notes(people)), gap.about)]
     if people.parts:
         rest = people.scores[ScoreName.D].mean
-        columns = ["Part", "Points of the raw gap"]
-        parts = pd.DataFrame([*people.parts.items(), ("The rest (mean D)", rest.observed)], columns=columns)
+        columns, steps = ["Step", "Points"], ((name, -part) for name, part in people.parts.items())
+        parts = pd.DataFrame(
+            [("Raw gap", people.raw_gap), *steps, ("The rest (mean D)", rest.observed)], columns=columns
+        )
         told = (
             f"Matching on each variable in turn takes the raw gap of {points(people.raw_gap)} points to a rest of "
             f"{points(rest.observed)}, where chance alone leaves {points(rest.low)} to {points(rest.high)}. Bins leave "

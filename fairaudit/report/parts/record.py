@@ -12,6 +12,7 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.models.learners import MOST_TRAINING_ROWS
 from fairaudit.report.blocks import Block, Heading, Table, Text
 from fairaudit.report.part import Part
+from fairaudit.report.parts.account import account_blocks
 from fairaudit.report.parts.context import doubt_blocks
 from fairaudit.report.parts.groups import GROUPS_METHOD
 from fairaudit.report.parts.overview import GAP_METHOD
@@ -91,7 +92,13 @@ def bins_table(study: Study) -> Table:
 
 def all_notes(study: Study, discreet: bool = False) -> list[str]:
     """What was assumed in reading the file and preparing the question."""
-    return [worded(note, discreet) for note in (*study.columns.dataset.source.notes, *study.notes)]
+    notes = (*study.columns.dataset.source.notes, *study.notes)
+    blanks = [dict(note.values) for note in notes if note.code == Code.READ_AS_BLANK]
+    if len(blanks) > 2:  # one for them all
+        values = dict.fromkeys(value for told in blanks for value in told["values"])
+        together = Code.READ_AS_BLANK_IN(columns=[told["column"] for told in blanks], values=values)
+        notes = (*(note for note in notes if note.code != Code.READ_AS_BLANK), together)
+    return [worded(note, discreet) for note in notes]
 
 
 def assumptions(study: Study, discreet: bool = False) -> list[str]:
@@ -115,11 +122,13 @@ def _data_blocks(analysis: Analysis, study: Study) -> list[Block]:
         ("Contents", how_read(study.columns.dataset)),
     ]
     return [
-        *doubt_blocks(analysis.results.doubts()),
+        *doubt_blocks(analysis.doubts()),
+        *account_blocks(analysis.asked.study),
         Table("File", pd.DataFrame([fact for fact in facts if fact[1]], columns=["Item", "Value"]), about=NOBODY),
         left_out_table(analysis.asked.study, analysis.asked.request.is_open),
         *([excluded_table(study.recipe.excluded)] if study.recipe.excluded else []),
         *(Text(note, NOBODY) for note in assumptions(study, discreet=True)),
+        *(Text(worded(note, discreet=True), NOBODY) for note in analysis.checked().assumed),
         *([Table("Mends", pd.DataFrame({"Mends, as the auditor chose them": made}), about=NOBODY)] if made else []),
     ]
 

@@ -75,6 +75,8 @@ def _remedy_title(study: Study, repaired: Repaired) -> str:
     if not repaired.changed:
         return f"No {what.lower()}"
     measure, whom = study.outcome.measure, counted(_raised(study, repaired), "person", "people")
+    if not measure.pooled:
+        return f"{what} for {whom}, each in their own unit"
     if is_pay(study):
         return f"{what} for {whom}, which come to {amount(measure, repaired.cost)}"
     each, total = (gap_size(replace(measure, scale=Scale.UNITS), repaired.cost / n) for n in (repaired.changed, 1))
@@ -130,7 +132,7 @@ def _what_is_left(names: Names, review: Review) -> list[str]:
 
 
 def _cost_lines(study: Study, repaired: Repaired) -> list[str]:
-    if (costing := repaired.costing) is None or not repaired.changed or not is_pay(study):
+    if (costing := repaired.costing) is None or not (repaired.cost > 0 and is_pay(study)):
         return []
     spell, plan = partial(amount, study.outcome.measure), repaired.plan
     lines = [f"Given how sure the gap is, the cost is likely {spell(costing.low)} to {spell(costing.high)}."]
@@ -269,7 +271,7 @@ def _review_blocks(plan: Plan, review: Review, about: About) -> list[Block]:
 
 
 def _price_blocks(measure: Measure, repaired: Repaired, about: About) -> list[Block]:
-    if len(prices := repaired.prices) < 2:
+    if len(prices := repaired.prices) < 2 or not measure.pooled:
         return []
     frame = pd.DataFrame([(one.cost, one.people, one.gap) for one in prices], columns=["Cost", "People", "Gap left"])
     table = Table(

@@ -23,8 +23,10 @@ from fairaudit.report.blocks import (
 )
 from fairaudit.report.charts import figures
 from fairaudit.report.part import Part
-from fairaudit.report.text.numbers import gap_figure, gap_size, gap_text, gap_units, p_value, rate_or_mean
-from fairaudit.report.text.words import interval, names, verdict_label
+from fairaudit.report.text.claims import likely
+from fairaudit.report.text.names import Names
+from fairaudit.report.text.numbers import gap_figure, gap_size, gap_units, p_value, rate_or_mean
+from fairaudit.report.text.words import names, verdict_label
 from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study
 
@@ -41,13 +43,13 @@ def _when(change: Change) -> str:
     return f"from “{first}” on" if len(change.periods) > 1 else f"in “{first}”"
 
 
-def _step(trend: Trend) -> str:
+def _step(whom: str, trend: Trend) -> str:
     change, measure = trend.change, trend[0].gap.measure
     low, high = (gap_figure(measure, end) for end in (change.low, change.high))
     others = "before" if trend[-1].name in change.periods else "in the other periods"
     side = "worse" if trend.moved_against else "better"
     return (
-        f"For the same mix of people, the protected class stood {gap_size(measure, change.estimate)} {side} "
+        f"For the same mix of people, {whom} stood {gap_size(measure, change.estimate)} {side} "
         f"{_when(change)} than {others} (a change of {gap_figure(measure, change.estimate)}, 95% interval {low} "
         f"to {high}; p {p_value(change.p_value)})."
     )
@@ -56,16 +58,16 @@ def _step(trend: Trend) -> str:
 def latest_period(trend: Trend) -> list[str]:
     """A sentence on its gap, if that can be relied on."""
     name, gap = trend[-1].name, trend[-1].gap
-    told = f"In “{name}” the like-for-like gap is {gap_text(gap.measure, gap.estimate, gap.error)} ({interval(gap)})."
+    told = f"In “{name}” the gap between comparable people is {likely(gap)}."
     return [] if gap.obstacle or gap.scant else [sentence(told, gap.about)]
 
 
 def trend_callout(study: Study, trend: Trend) -> Callout:
     """Whether the gap changed. That is a model's figure, over all the periods."""
-    return replace(_callout(trend), about=study.about)
+    return replace(_callout(Names(study).protected, trend), about=study.about)
 
 
-def _callout(trend: Trend) -> Callout:
+def _callout(whom: str, trend: Trend) -> Callout:
     change, measure = trend.change, trend[0].gap.measure
     worse = [one.name for one in trend.worse]
     if change.movement == Movement.TOO_LITTLE_DATA:
@@ -73,9 +75,9 @@ def _callout(trend: Trend) -> Callout:
         return Callout(Tone.CAUTION, "Too little data to compare periods", [why])
     if change.movement == Movement.CHANGED:
         against = trend.moved_against
-        title = f"The gap moved {'against' if against else 'in favour of'} the protected class {_when(change)}"
+        title = f"The gap moved {'against' if against else 'in favour of'} {whom} {_when(change)}"
         order = f"This takes “{trend[0].name}” to be the earliest period. If it is not, say so with --period-order."
-        lines = [_step(trend), *latest_period(trend), *([order] if trend.order_assumed else [])]
+        lines = [_step(whom, trend), *latest_period(trend), *([order] if trend.order_assumed else [])]
         return Callout(Tone.FINDING if against and worse else Tone.CAUTION, title, lines)
     lines = [f"A change of under about {gap_size(measure, change.detectable)} could be missed.", *latest_period(trend)]
     if 0 < len(worse) < len(trend):
@@ -91,7 +93,7 @@ def _callout(trend: Trend) -> Callout:
     if change.movement == Movement.UNCLEAR:
         raw = "The raw gap changed, but the table cannot tell whether the treatment or the mix of people did."
         return Callout(
-            Tone.CAUTION, "The gap may have changed", [_step(trend) if change.is_significant else raw, *lines]
+            Tone.CAUTION, "The gap may have changed", [_step(whom, trend) if change.is_significant else raw, *lines]
         )
     return Callout(Tone.NOTE, "No change between periods beyond chance", lines)
 

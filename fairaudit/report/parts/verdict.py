@@ -1,46 +1,64 @@
-"""The first page: the question, the headline, and its four figures."""
+"""The first page: the question, the headline, its picture, and what to do next."""
 
-from functools import partial
+import numpy as np
 
 from fairaudit.core.cell import head_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import Conclusion
-from fairaudit.report.blocks import Block, Text, Tiles, footnote
+from fairaudit.methods.gap.estimate import Gap
+from fairaudit.report.blocks import Block, Chart, Text, footnote
+from fairaudit.report.charts.figures import two_sides_chart
 from fairaudit.report.part import Part
+from fairaudit.report.text.claims import question_sentence
 from fairaudit.report.text.headline import headline
-from fairaudit.report.text.numbers import gap_text, rate_or_mean
-from fairaudit.report.text.words import interval, people, question_sentence
+from fairaudit.report.text.names import Names
+from fairaudit.report.text.next_steps import next_steps
+from fairaudit.report.text.numbers import rate_or_mean
+from fairaudit.report.text.words import capitalised, people
 from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study
 
 
 def class_tiles(study: Study) -> list[tuple[str, str, str]]:
     """What each class got. It needs no model."""
-    measure, sides = study.outcome.measure, {"Protected": study.protected, "Reference": ~study.protected}
+    measure, sides = (
+        study.outcome.measure,
+        {Names(study).protected: study.protected, Names(study).reference: ~study.protected},
+    )
     what = "favoured" if measure.is_rate else "on average"
     return [
-        (f"{name} class {what}", rate_or_mean(measure, study.summary(side)), f"of {people(cell.people)}")
+        (f"{capitalised(name)}, {what}", rate_or_mean(measure, study.summary(side)), f"of {people(cell.people)}")
         for (name, side), cell in zip(sides.items(), study.about, strict=True)
     ]
 
 
+def picture(names: Names, gap: Gap, alike: bool = True) -> Chart:
+    """Everyone, and then comparable people."""
+    rows = {"Everyone": gap.raw} | (
+        {"Comparable people": gap.estimate} if alike and not (gap.obstacle or gap.scant) else {}
+    )
+    sides = capitalised(names.protected), capitalised(names.reference)
+    if gap.measure.is_rate:
+        happened = names.happened()
+        levels = {
+            row: [100 * happened.rate(np.clip(rate, 0, 1)) for rate in (gap.rate, gap.rate - size)]
+            for row, size in rows.items()
+        }
+        axis = f"Share who {happened.phrase} (%)"
+    else:
+        levels = {
+            row: [gap.measure.shown * mean for mean in (gap.rate, gap.measure.without(size, gap.rate))]
+            for row, size in rows.items()
+        }
+        axis = f"Average {names.column(names.study.question.outcome)}"
+    return Chart(two_sides_chart(levels, sides, axis), "The two sides: everyone, and then comparable people", gap.about)
+
+
 def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
-    """All that a reader in a hurry needs."""
-    study, overview = analysis.study, conclusion.evidence.overview
-    gap, spell = overview.gap, partial(gap_text, overview.gap.measure)
-    alike = ("–", "cannot be tested") if gap.obstacle else (spell(gap.estimate, gap.error), interval(gap))
-    tiles = [
-        *class_tiles(study),
-        ("Raw gap", spell(gap.raw, overview.raw_error), "protected against reference"),
-        ("Like-for-like gap", *alike),
-    ]
-    caveat = "None of this proves or rules out intent, and something that the table does not record may explain it."
-    return [
-        Text(question_sentence(study), head_count(*(side.people for side in study.about))),
-        *headline(conclusion),
-        Tiles(tiles, study.about),
-        footnote(caveat),
-    ]
+    """What was examined, what was found, and its picture."""
+    study, gap = analysis.study, conclusion.evidence.overview.gap
+    asked = Text(question_sentence(study), head_count(*(side.people for side in study.about)))
+    return [asked, *headline(conclusion), *([picture(Names(study), gap)] if gap.measure.pooled else [])]
 
 
 def _named_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
@@ -48,3 +66,7 @@ def _named_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
 
 
 VERDICT = Part(Section.SUMMARY, Analysis.conclusion, _named_blocks, lambda conclusion: {"conclusion": conclusion})
+
+
+_PROVES = "A gap is a pattern in the records. It does not prove intent, and something that they lack may explain it."
+NEXT_STEPS = Part(Section.SUMMARY, next_steps, lambda _, steps: [steps, footnote(_PROVES)])

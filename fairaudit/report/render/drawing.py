@@ -45,6 +45,7 @@ def _numbers(values: Any) -> np.ndarray:
 
 def _text(words: str, x: float, y: float, width: float, align: str, turned: bool = False) -> Shape:
     """In a box of this width that starts at `x`, with its middle at the height `y`."""
+    words = html.unescape(words.replace("<br>", " "))
     return {"shape": "text", "words": words, "x": x, "y": y, "width": width, "align": align, "turned": turned}
 
 
@@ -136,7 +137,7 @@ def _guides(layout: Any, suffix: str, x: _Scale, y: _Scale, kind: str) -> Iterat
 
 
 def _row_labels(layout: Any) -> list[str]:
-    return [html.unescape(label.replace("<br>", "\n")) for label in layout.yaxis.ticktext or ()]
+    return [label.replace("<br>", "\n") for label in layout.yaxis.ticktext or ()]
 
 
 def _breadth(line: str) -> float:
@@ -155,7 +156,7 @@ def _panel(figure: go.Figure, suffix: str, left: float, right: float, bottom: fl
     x = _Scale(*_extent(across, [*xs, *marks], has_bars), left, right)
     y = _Scale(*_extent(up, [_numbers(trace.y) for trace in traces], has_bars), bottom, _TOP)
     for value, words in zip(across.tickvals or (), across.ticktext or (), strict=True):  # a grid's columns
-        name = html.unescape(words.replace("<br>", " "))
+        name = words.replace("<br>", " ")
         yield _text(name if len(name) < 16 else f"{name[:14]}…", x(value) - 40, bottom + 43, 80, "right", turned=True)
     for value, words in ({} if across.ticktext else x.ticks()).items():
         yield _line([(x(value), _TOP), (x(value), bottom)], _GRID, 0.5)
@@ -180,7 +181,7 @@ def _key(trace: Any) -> Shape:
     if trace.type == "bar" or trace.mode == "markers+text":
         return _box([0, 12], [1, 8], _nth(trace.marker.color, 0))
     if trace.mode == "markers":
-        return _marker(6, 4.5, trace.marker.color, _nth(trace.marker.symbol, -1))
+        return _marker(6, 4.5, trace.marker.color or trace.line.color, _nth(trace.marker.symbol, -1))
     return _line([(0, 4.5), (12, 4.5)], trace.line.color, 1.3, trace.line.dash == "dash")
 
 
@@ -202,8 +203,8 @@ def drawing(figure: go.Figure) -> dict[str, Any]:
     ]
     named = [trace for trace in figure.data if trace.name and trace.showlegend is not False]
     legend = (
-        [{"name": trace.name, "key": _key(trace)} for trace in named]
-        if len(figure.data) > 1 or figure.layout.showlegend
+        [{"name": html.unescape(trace.name), "key": _key(trace)} for trace in named]
+        if len(figure.data) > 1 or figure.layout.xaxis.ticktext
         else []
     )
     return {

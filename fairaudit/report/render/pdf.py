@@ -34,11 +34,15 @@ def _fonts() -> typst.Fonts:
     return typst.Fonts(font_paths=[str(files(f"justmytype_{pack}") / "fonts") for pack in _FONT_PACKS])
 
 
-def _compile(data: dict[str, Any]) -> bytes:
-    """As PDF/A, under which a letter that no font has is an error, and not an empty box."""
+def _compile(data: dict[str, Any], as_picture: bool = False) -> bytes:
+    """Or else as PDF/A, under which a letter that no font has is an error, and not an empty box."""
     with as_file(files("fairaudit.report.render") / "templates" / "report.typ") as template:
         compiler = typst.Compiler(str(template), font_paths=_fonts(), sys_inputs={"data": json.dumps(data)})
-        content = compiler.compile(format="pdf", pdf_standards=["a-2b"])
+        content = (
+            compiler.compile(format="png", ppi=200)
+            if as_picture
+            else compiler.compile(format="pdf", pdf_standards=["a-2b"])
+        )
     assert isinstance(content, bytes)
     return content
 
@@ -121,6 +125,12 @@ def pdf(document: Document, paper: Paper) -> Pdf:
         lacking = _unprintable({letter for letter in json.dumps(data, ensure_ascii=False) if ord(letter) >= 160})
         codes |= {ord(letter): f"[U+{ord(letter):04X}]" for letter in lacking}
         return Pdf(_compile(_respelt(data, codes)), lacking)
+
+
+def picture(chart: Chart) -> bytes:
+    """One chart as a PNG."""
+    data = {"title": "", "paper": "a4", "byline": [], "picture": _block(chart, None, None)}
+    return _compile(data, as_picture=True)
 
 
 def unprintable_sentence(made: Pdf) -> str:

@@ -22,7 +22,8 @@ _FONT = {"font_name": "Arial", "font_size": 10}
 
 def sheet_title(name: str, taken: Collection[str]) -> str:
     """A name that Excel accepts, and that is not `taken`."""
-    title = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", name)[:27].strip()
+    title = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", name)
+    title = title.encode("utf-16-le")[:54].decode("utf-16-le", "ignore").strip()  # Excel counts an emoji as two
     return f"{title} {len(taken)}" if title.lower() in map(str.lower, taken) else title
 
 

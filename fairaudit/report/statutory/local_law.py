@@ -10,7 +10,7 @@ from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code
 from fairaudit.methods.raw.rates import SMALL
 from fairaudit.methods.statutory.local_law import BiasAudit, Categories
-from fairaudit.propose.doubts import data_doubts
+from fairaudit.propose.doubts import suspicions
 from fairaudit.report.blocks import Block, Document, Formats, OwnWords, Table, Text, footnote
 from fairaudit.report.parts.context import concern_message
 from fairaudit.report.text.notes import worded
@@ -124,4 +124,4 @@ def local_law_warnings(audit: BiasAudit, publication: Publication, handover: Han
     if question.cutoff is not None and not audit.scoring:
         advice = "above the median" if question.cutoff == MEDIAN else "above the cut-off “median”"
         warnings.append(f"These are selection rates. For a tool that only scores, the rule counts those {advice}.")
-    return warnings + [concern_message(doubt) for doubt in data_doubts(prepare(audit.population))]
+    return warnings + [concern_message(doubt) for doubt in suspicions(prepare(audit.population))]

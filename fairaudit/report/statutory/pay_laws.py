@@ -1,15 +1,16 @@
 """The statutory tables of pay, and what they leave to the employer."""
 
 import datetime
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from fairaudit.core.cell import NOBODY, About, head_count
+from fairaudit.core.folding import fold
 from fairaudit.methods.statutory.pay_laws import Gaps, PayFigures
-from fairaudit.propose.doubts import data_doubts
-from fairaudit.report.blocks import Block, Document, Table, Text, footnote
+from fairaudit.propose.doubts import suspicions
+from fairaudit.report.blocks import Block, Document, Heading, Table, Text, footnote
 from fairaudit.report.parts.context import concern_message
 from fairaudit.report.text.numbers import percent
 from fairaudit.report.text.words import amount_means, names
@@ -49,10 +50,18 @@ def _gap(value: float) -> str:
     return percent(value, 1)
 
 
+def _is_hourly(figures: PayFigures) -> bool:
+    question = figures.population.question
+    return bool(question.hours_columns) or "hour" in fold(question.outcome)
+
+
 def _gaps_table(figures: PayFigures) -> Table:
     gaps = figures.gaps
     if figures.law == Law.GB:
-        lines = {"Hourly pay": gaps.pay, "Bonus pay": gaps.variable}
+        lines = {
+            "Hourly pay" if _is_hourly(figures) else "Pay, which the law wants per hour": gaps.pay,
+            "Bonus pay": gaps.variable,
+        }
     else:
         lines = {"All pay": gaps.pay, "Basic pay": gaps.basic, "Complementary or variable pay": gaps.variable}
     columns = ["Pay", "Mean gap", "Median gap"]
@@ -118,8 +127,7 @@ def _data(figures: PayFigures, options: Statutory) -> Iterator[Text]:
         yield Text("No column of bonus or variable pay was named, so nobody is taken to have had any.", NOBODY)
 
 
-def pay_document(figures: PayFigures, options: Statutory) -> Document:
-    """One law's figures."""
+def _sections(figures: PayFigures, options: Statutory) -> dict[str, list[Block]]:
     what, variable = "bonus" if figures.law == Law.GB else "variable", figures.gaps.variable
     sign = (
         "Each gap is men's pay less women's, as a share of men's. A positive gap means that women are paid less: the "
@@ -129,7 +137,7 @@ def pay_document(figures: PayFigures, options: Statutory) -> Document:
         part / whole if whole else np.nan
         for part, whole in zip((variable.women, variable.men), figures.employees, strict=True)
     )
-    bands = [(band, share, 1 - share) for band, share in zip(_BANDS, figures.quartiles, strict=True)]
+    bands = [(band, share, 1 - share) for band, share in zip(_BANDS, figures.quartiles.round(3), strict=True)]
     sections: dict[str, list[Block]] = {
         "The gaps": [_gaps_table(figures), footnote(sign)],
         f"Who had {what} pay": [
@@ -147,8 +155,20 @@ def pay_document(figures: PayFigures, options: Statutory) -> Document:
     if figures.law == Law.EU:
         sections["Categories of workers"] = _category_blocks(figures)
     sections["The data"] = list(_data(figures, options))
-    sections["What is left to the employer"] = [Text(duty, NOBODY) for duty in _LEFT_TO_THE_EMPLOYER[figures.law]]
-    return Document(LAW_TITLES[figures.law], [_SOURCES[figures.law], datetime.date.today().isoformat()], sections)
+    return sections
+
+
+def pay_document(entities: Sequence[PayFigures], options: Statutory) -> Document:
+    """One law's figures, for each employing entity."""
+    law, sections = entities[0].law, dict[str, list[Block]]()
+    for number, figures in enumerate(entities, start=1):
+        if figures.entity is None:
+            sections |= _sections(figures, options)
+            continue
+        parts = (block for title, part in _sections(figures, options).items() for block in (Heading(title), *part))
+        sections[f"Employer {number}"] = [Text(f"“{options.entity}” is “{figures.entity}”.", NOBODY), *parts]
+    sections["What is left to the employer"] = [Text(duty, NOBODY) for duty in _LEFT_TO_THE_EMPLOYER[law]]
+    return Document(LAW_TITLES[law], [_SOURCES[law], datetime.date.today().isoformat()], sections)
 
 
 def pay_warnings(figures: PayFigures, options: Statutory) -> list[str]:
@@ -167,4 +187,4 @@ def pay_warnings(figures: PayFigures, options: Statutory) -> list[str]:
             f"People have several rows, by “{person}”. Head counts are of people, but in the gaps and bands each row "
             "counts. The law wants one figure for each person."
         )
-    return warnings + [concern_message(doubt) for doubt in data_doubts(prepare(figures.population))]
+    return warnings + [concern_message(doubt) for doubt in suspicions(prepare(figures.population))]

@@ -19,6 +19,8 @@ CONTROLS = {
     "--missing": "“Mend values”",
     "--women and --men": "the two lists above",
     "--sex-column": "the list above",
+    "--factor": "the factors on the Question page",
+    "--repeated-ids": "a button below",
     "--per": "“Scale by hours or a full-time share”",
     "--stages": "“Stages, in order”",
     "--id": "“ID column”",

@@ -8,10 +8,10 @@ from fairaudit.core.errors import counted
 from fairaudit.engine.overall import Conditional, OverallConclusion
 from fairaudit.methods.findings.results import Finding, Tested
 from fairaudit.report.blocks import Callout, Tone, sentence
-from fairaudit.report.text.claims import claim, rates, size_of
+from fairaudit.report.text.claims import alike_in, claim, rates, size_of
 from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import figure, gap_size, gap_text, p_value
-from fairaudit.report.text.words import capitalised, listed
+from fairaudit.report.text.numbers import figure, gap_size, gap_text, percent
+from fairaudit.report.text.words import amount_means, capitalised, listed
 
 MOST_TOLD = 5  # findings in sentences; the table has them all
 
@@ -32,7 +32,7 @@ def _claim(names: Names, cell: Tested) -> str:
     others = f"comparable {names.category(cell.trait, cell.reference)}"
     period = f"in {cell.period}, " if isinstance(cell, Finding) and cell.period else ""
     estimate = cell.gap.raw if cell.exact else cell.gap.estimate
-    return claim(names, period + who(names, cell), others, cell.gap, estimate, cell.stage)
+    return claim(names, period + who(names, cell), others, cell.gap.rate, estimate, cell.stage, cell.gap.error)
 
 
 def _over_time(names: Names, finding: Finding) -> list[str]:
@@ -72,7 +72,7 @@ def exact_sentence(names: Names, cell: Tested) -> list[str]:
         )
     else:
         told = f"For {versus(names, cell)}, {chance} to deal out the decisions by chance are as uneven"
-    return [sentence(f"{told} (p {p_value(exact.p_value)}).", cell.gap.about)]
+    return [sentence(f"{told}: {percent(exact.p_value)}.", cell.gap.about)]
 
 
 def finding_callout(names: Names, finding: Finding, tone: Tone = Tone.FINDING) -> Callout:
@@ -81,19 +81,30 @@ def finding_callout(names: Names, finding: Finding, tone: Tone = Tone.FINDING) -
     return Callout(tone, _claim(names, finding), [*size, *_over_time(names, finding)], finding.gap.about)
 
 
+def still_open(names: Names, in_doubt: Sequence[str], claims: Sequence[str]) -> Callout:
+    """What would follow, if some of the context is no fair reason."""
+    what = listed(map(names.column, in_doubt)) if len(in_doubt) <= 4 else f"{len(in_doubt)} of the columns"
+    fair, it = ("is a fair reason", "it is") if len(in_doubt) == 1 else ("are fair reasons", "they are")
+    return Callout(
+        Tone.CAUTION,
+        f"Still open: whether {what} {fair}",
+        [f"If {it} not, this is what the table shows:", *claims],
+        NOBODY,
+    )
+
+
 def _conditional(names: Names, found: Sequence[Conditional]) -> Callout:
-    doubted = dict.fromkeys(name for one in found for name in one.in_doubt)
-    what, fair = listed(map(names.column, doubted)), "is a fair reason" if len(doubted) == 1 else "are fair reasons"
-    lines = [sentence(f"{_claim(names, one.cell)}.", one.cell.gap.about) for one in found[:3]]
-    opening = f"If {'it is' if len(doubted) == 1 else 'they are'} not, there is more to answer for:"
-    return Callout(Tone.CAUTION, f"Still open: whether {what} {fair}", [opening, *lines], NOBODY)
+    doubted = list(dict.fromkeys(name for one in found for name in one.in_doubt))
+    return still_open(
+        names, doubted, [sentence(f"{_claim(names, one.cell)}.", one.cell.gap.about) for one in found[:3]]
+    )
 
 
 def provisional_callout(names: Names, questions: Sequence[Concern]) -> Callout:
     """That the table may need mending."""
     doubted = (one.column for one in questions if one.is_about_data)
-    what = listed(dict.fromkeys("its rows" if column is None else names.column(column) for column in doubted))
-    line = f"The table is taken as it is written, though {what} may need mending first."
+    what = listed(dict.fromkeys("the rows" if column is None else names.column(column) for column in doubted))
+    line = f"The figures turn on how {what} should be read. They take the table as it stands, and may change."
     return Callout(Tone.CAUTION, "Provisional: a question about the data is open", [line], NOBODY)
 
 
@@ -127,7 +138,7 @@ def findings_headline(names: Names, conclusion: OverallConclusion) -> list[Callo
     if found[MOST_TOLD:]:
         lines.insert(0, f"The table of findings has {counted(len(found) - MOST_TOLD, 'smaller one')}.")
     if found or conclusion.conditional:
-        return callouts + [Callout(Tone.NOTE, "The rest", lines, NOBODY)] * bool(lines)
+        return callouts + [Callout(Tone.NOTE, "What was not found", lines, NOBODY)] * bool(lines)
     title = "No group was shown to be treated worse" + (", but some gaps could be missed" * bool(conclusion.unshown))
     return [*callouts, Callout(tone, title, lines, NOBODY)]
 
@@ -136,14 +147,13 @@ def examined(names: Names) -> str:
     """What the audit of every trait looked at."""
     question, population = names.study.question, names.study.population
     size = int(population.counts[population.decided].sum())
-    what = f"{names.column(question.outcome)} for {size:,} {'people' if population.person is None else 'records'}"
-    units = f", over all and in each {names.column(question.by)}" if question.by else ""
-    context = [names.column(name) for name in question.context or ()]
-    context = [*context[:4], f"{len(context) - 4} more columns"] if len(context) > 5 else context
-    context += ["the other traits"] * (len(question.sensitive) > 1)
-    alike = f"Comparable means alike in {listed(context)}." if context else "Nothing else was taken into account."
+    whom = f"{size:,} {'people' if population.person is None else 'records'}"
+    what = amount_means(population) if question.better else f"how often they {names.happened().phrase}"
+    traits, units = listed(map(names.column, question.sensitive)), question.by and names.column(question.by)
     return sentence(
-        f"This audit compares {what} by {listed(map(names.column, question.sensitive))}{units}. {alike}",
+        f"This audit compares {whom} on {what}. It looks at "
+        f"{traits}{f', over all and in each {units}' if units else ''}. "
+        + alike_in(names, ["the other traits"] * (len(question.sensitive) > 1)),
         head_count(size),
     )
 

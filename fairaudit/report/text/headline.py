@@ -1,196 +1,143 @@
-"""Where the verdict is worded. It reads the `Conclusion`, and decides nothing."""
+"""Where the verdict on two named classes is worded. It reads the `Conclusion`, and decides nothing."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import cast
 
-from fairaudit.core.cell import head_count
-from fairaudit.core.errors import counted, quoted
-from fairaudit.engine.conclusion import Caveat, Conclusion, Lead, Scope
+from fairaudit.core.cell import NOBODY, head_count
+from fairaudit.engine.conclusion import Claim, Conclusion, Lead, Scope
 from fairaudit.methods.gap.baseline import FEWEST
 from fairaudit.methods.gap.estimate import Gap, Verdict
 from fairaudit.methods.groups.results import Group
 from fairaudit.methods.process.funnel import StagesVerdict
 from fairaudit.methods.process.trend import Movement
-from fairaudit.report.blocks import Callout, Sentence, Tone, about_all, sentence
+from fairaudit.report.blocks import Callout, Tone, about_all, sentence
 from fairaudit.report.parts.funnel import funnel_callout
 from fairaudit.report.parts.trend import latest_period, trend_callout
-from fairaudit.report.text.caveats import CAVEATS, context_in_short
-from fairaudit.report.text.claims import size_of
-from fairaudit.report.text.findings import finding_callout
-from fairaudit.report.text.gaps import VERDICT_TITLES, gap_sentence, group_sentence, obstacle_sentence
+from fairaudit.report.text.caveats import NOT_SHOWN
+from fairaudit.report.text.claims import claim, likely, size_of
+from fairaudit.report.text.findings import MOST_TOLD, finding_callout, provisional_callout, still_open
+from fairaudit.report.text.gaps import group_sentence, obstacle_sentence
 from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import gap_size, gap_text
+from fairaudit.report.text.numbers import figure, gap_size
 from fairaudit.report.text.raw_rates import raw_callout
-from fairaudit.report.text.words import capitalised, listed, names, who
-from fairaudit.study.prepare import Study
-
-_OF_THE_CLASS = (Lead.CLASS, Lead.CONDITIONAL)
-_LEADING_CAVEATS = {Lead.CATEGORIES_DIFFER: Caveat.CATEGORIES_DIFFER, Lead.ISOLATED: Caveat.ISOLATED}
+from fairaudit.report.text.words import listed
 
 
-def _lower(title: str) -> str:
-    return title[0].lower() + title[1:]
+def _told(names: Names, whom: str, others: str, gap: Gap, stage: str | None = None) -> str:
+    return claim(names, whom, f"comparable {others}", gap.rate, gap.estimate, stage, gap.error)
 
 
-def _why_scant(study: Study, gap: Gap) -> str:
+def _of_group(names: Names, conclusion: Conclusion, group: Group) -> Callout:
+    title = group_sentence(names.study, group, conclusion.evidence.groups).removesuffix(".")
+    size = f"That concerns {group.about[0].people:,} people."
+    if group.measure.is_rate:
+        size = f"About {figure(group.excess)} of these {group.size:,} lost out by it."
+    return Callout(Tone.FINDING, title, [size], group.about)
+
+
+def _finding(names: Names, conclusion: Conclusion, found: Claim) -> Callout:
+    if isinstance(found.result, Group):
+        return _of_group(names, conclusion, found.result)
+    if found.scope == Scope.LOCAL:
+        return finding_callout(names, next(one for one in conclusion.local if one.gap is found.result))
+    gap, evidence, whom, stage = found.result, conclusion.evidence, names.protected, None
+    if found.scope == Scope.CATEGORY:
+        whom = names.of(next(one for one in names.study.population.classes.categories() if one.label == found.label))
+    elif found.scope == Scope.STAGE:
+        stage = next(passage.end for passage in evidence.funnel or () if passage.name == found.label)
+    about = evidence.overview.equation if found.scope == Scope.CLASS and not gap.measure.is_rate else gap.about
+    size = sentence(size_of(names, gap), gap.about)
+    return Callout(Tone.FINDING, _told(names, whom, names.reference, gap, stage), [size], about)
+
+
+def _why_scant(gap: Gap) -> str:
     if min(gap.size, gap.reference_size) < FEWEST:
-        return f"fewer than {FEWEST} people"
-    if not gap.measure.is_rate:
-        return "too few clusters"
-    return "too few people with one of the outcomes" + (
-        "" if study.design.clusters is None else ", or too few clusters"
-    )
+        return f"One side has fewer than {FEWEST} people."
+    return "One side has too few separate people, or too few with one of the outcomes."
 
 
-def _the_class(conclusion: Conclusion) -> list[str]:
-    study, gap = conclusion.evidence.study, conclusion.evidence.overview.gap
+def _the_class(names: Names, conclusion: Conclusion) -> Callout:
+    """Where no harm to it is established."""
+    study, overview, tone = names.study, conclusion.evidence.overview, Tone(conclusion.standing)
+    gap, sides = overview.gap, f"{names.protected} and comparable {names.reference}"
     if gap.obstacle:
-        return [obstacle_sentence(study, gap.obstacle)]
-    alike = (
-        f"among people alike in {context_in_short(study)},"
-        if study.context
-        else "with no context, everyone counts as alike:"
-    )
-    opening = capitalised(alike) if conclusion.lead in _OF_THE_CLASS else f"For the class as a whole, {alike}"
-    if gap.is_exactly_none:
-        return [f"{opening} both classes got exactly the same."]
-    told = gap_sentence(study, gap, opening, f"those with {who(study.population.protected_class)}")
-    if gap.scant:
-        return [told, f"A class has {_why_scant(study, gap)}, so that interval cannot be relied on."]
-    if gap.verdict in (Verdict.NO_GAP, Verdict.TOO_LITTLE_DATA):
-        reach = gap_size(gap.measure, min(gap.detectable, study.outcome.widest_gap), gap.error)
-        return [told, f"This table could reliably have shown a gap of about {reach}. A smaller one could be missed."]
-    if gap.verdict == Verdict.PROTECTED_WORSE:
-        return [f"{told} {size_of(Names(study), gap)}"]
-    return [told]
-
-
-def _categories(conclusion: Conclusion) -> list[str]:
-    if not (found := conclusion.of_scope(Scope.CATEGORY)):
-        return []
-    first, *others = found
-    gap = cast(Gap, first.result)
-    lines = [
-        sentence(gap_sentence(conclusion.evidence.study, gap, "Like for like,", f"those in “{first.label}”"), gap.about)
-    ]
-    labels = [one.label for one in others]
-    too = f"{names(labels) if len(labels) <= 4 else quoted(labels)} fared worse too."
-    return [*lines, *([sentence(too, about_all(one.result for one in others))] if others else [])]
-
-
-def _groups(conclusion: Conclusion) -> list[str]:
-    if not (found := conclusion.of_scope(Scope.GROUP)):
-        return []
-    first = group_sentence(conclusion.evidence.study, cast(Group, found[0].result), conclusion.evidence.groups)
-    more = f" The Groups section has {counted(len(found) - 1, 'other')}." if found[1:] else ""
-    return [sentence(first + more, first.about)]
-
-
-def _local(conclusion: Conclusion) -> list[Callout]:
-    return [finding_callout(Names(conclusion.evidence.study), finding) for finding in conclusion.local[:3]]
-
-
-def _conditional(conclusion: Conclusion) -> str:
-    in_doubt = conclusion.in_doubt
-    other = conclusion.evidence.overview.without_doubts
-    hidden = conclusion.evidence.hidden_groups
-    if hidden and other.verdict != Verdict.PROTECTED_WORSE:
-        otherwise = f"{counted(len(hidden), 'group')} fared worse"
-    else:
-        otherwise = "no test is possible" if other.obstacle else gap_text(other.measure, other.estimate, other.error)
-    if len(in_doubt) == 1:
-        what, fair, them = quoted(in_doubt), "is a fair reason", "it"
-    else:
-        what = names(in_doubt) if len(in_doubt) <= 3 else f"{len(in_doubt)} variables in doubt"
-        fair, them = "are fair reasons", "them"
-    if conclusion.verdict == Verdict.TOO_LITTLE_DATA:
-        return f"With {what} in the context there is too little data to tell; without {them}, {otherwise}"
-    verdict = "No gap" if conclusion.verdict == Verdict.NO_GAP else VERDICT_TITLES[conclusion.verdict]
-    return f"{verdict} if {what} {fair}; without {them}, {otherwise}"
-
-
-def _title(conclusion: Conclusion) -> str:
-    """From the first stage to the outcome."""
-    match conclusion.lead:
-        case Lead.CONDITIONAL:
-            return _conditional(conclusion)
-        case Lead.LOCAL:
-            return _local(conclusion)[0].title
-        case Lead.GROUPS:
-            return f"{counted(len(conclusion.evidence.groups), 'group')} fared worse than comparable others"
-        case Lead.CATEGORIES:
-            labels = [one.label for one in conclusion.of_scope(Scope.CATEGORY)]
-            return f"{quoted(labels, 3)} fared worse than comparable others"
-        case Lead.CATEGORIES_DIFFER:
-            return f"The categories of {names(conclusion.evidence.study.question.sensitive)} were not treated alike"
-        case Lead.ISOLATED:
-            return "Some people fared badly, and have nobody to be compared with"
-    return VERDICT_TITLES[conclusion.verdict]
-
-
-def _lines(conclusion: Conclusion) -> list[str]:
-    """What bears out the title comes first."""
-    whole, categories, groups = _the_class(conclusion), _categories(conclusion), _groups(conclusion)
-    caveats = {caveat: CAVEATS[caveat](conclusion.evidence) for caveat in conclusion.caveats}
-    local = [
-        sentence(line, one.about or ()) if not isinstance(line, Sentence) else line
-        for one in _local(conclusion)
-        for line in (f"{one.title}.", *one.lines)
-    ]
-    if conclusion.lead == Lead.LOCAL:
-        return [*local[1:], *whole, *categories, *groups, *caveats.values()]
-    groups += local
-    if conclusion.lead in _LEADING_CAVEATS:
-        return [caveats.pop(_LEADING_CAVEATS[conclusion.lead]), *whole, *caveats.values()]
-    if conclusion.lead == Lead.GROUPS:
-        return [*groups, *categories, *whole, *caveats.values()]
-    if conclusion.lead == Lead.CATEGORIES:
-        return [*categories, *groups, *whole, *caveats.values()]
-    return [*whole, *categories, *groups, *caveats.values()]
-
-
-def _over_time(conclusion: Conclusion) -> Callout | None:
-    """A change, or else the periods that fare worse where nothing else does."""
-    trend, worse = conclusion.evidence.trend, conclusion.of_scope(Scope.PERIOD)
-    if trend is not None and conclusion.movement == Movement.CHANGED:
-        return replace(trend_callout(conclusion.evidence.study, trend), lines=latest_period(trend))
-    if not worse or len(worse) < len(conclusion.findings):
-        return None
-    title = f"The protected class fared worse in {quoted((one.label for one in worse), 3)}"
-    return Callout(Tone.CAUTION, title, about=about_all(one.result for one in worse))
-
-
-def _lead_callout(conclusion: Conclusion) -> Callout:
-    study, funnel = conclusion.evidence.study, conclusion.evidence.funnel
-    title, lines, about, asides = _title(conclusion), _lines(conclusion), conclusion.evidence.overview.equation, {}
-    if funnel is not None:
-        staged = funnel_callout(study, funnel)
-        if conclusion.stages == StagesVerdict.AT_FAULT:
-            title, lines = staged.title, [*staged.lines, f"From first to last: {_lower(title)}.", *lines]
-        else:
-            asides[Scope.STAGE] = replace(
-                staged, lines=() if conclusion.stages == StagesVerdict.CLEAR else staged.lines[:1]
-            )
-    if over_time := _over_time(conclusion):
-        asides[Scope.PERIOD] = over_time
-    for aside in asides.values():
-        lines += [sentence(f"{aside.title}.", aside.about or about), *aside.lines]
-    if conclusion.clouded:
-        title = f"No gap over all, but {_lower(asides[conclusion.clouded].title)}"
-    if conclusion.is_provisional:
-        doubted = (one.column for one in conclusion.questions if one.is_about_data)
-        what = listed(dict.fromkeys("its rows" if column is None else f"“{column}”" for column in doubted))
-        lines.insert(0, f"The table is taken as it is written, though {what} may need mending first.")
-        title = f"Provisional: {_lower(title)}"
-    if conclusion.lead == Lead.LOCAL:
-        title = sentence(title, conclusion.local[0].gap.about)
-    if conclusion.lead == Lead.CATEGORIES:  # the title names them
-        title = sentence(
-            title, about + head_count(*(one.result.about[0].people for one in conclusion.of_scope(Scope.CATEGORY)[:3]))
+        return Callout(
+            tone,
+            f"Whether {names.protected} were treated fairly cannot be tested",
+            [obstacle_sentence(study, gap.obstacle)],
+            NOBODY,
         )
-    return Callout(Tone(conclusion.standing), title, lines, about)
+    if gap.verdict == Verdict.REFERENCE_WORSE:
+        title = _told(names, names.reference, names.protected, turned := gap.turned())
+        return Callout(tone, title, [size_of(names, turned)], gap.about)
+    title = f"No gap was found between {sides}"
+    if gap.verdict == Verdict.TOO_LITTLE_DATA:
+        title = f"There is too little data to tell whether {sides} were treated alike"
+    if gap.is_exactly_none or gap.scant:
+        return Callout(tone, title, [_why_scant(gap) if gap.scant else "They got exactly the same."], overview.equation)
+    reach = gap_size(gap.measure, min(gap.detectable, study.outcome.widest_gap), gap.error)
+    line = f"The difference is {likely(gap)}. A gap of under about {reach} could have been missed."
+    return Callout(tone, title, [line], overview.equation)
+
+
+def _findings(names: Names, conclusion: Conclusion) -> list[Callout]:
+    """A stage at fault stands for the class as a whole. Periods are told together, further down."""
+    staged = bool(conclusion.of_scope(Scope.STAGE))
+    found = [
+        one for one in conclusion.findings if one.scope != Scope.PERIOD and not (staged and one.scope == Scope.CLASS)
+    ]
+    tone = Tone.CAUTION if conclusion.is_provisional else Tone.FINDING
+    return [replace(_finding(names, conclusion, one), tone=tone) for one in found[: MOST_TOLD - 1]]
+
+
+def _asides(names: Names, conclusion: Conclusion) -> Iterator[Callout]:
+    """What the stages and the periods add."""
+    study, funnel, trend = names.study, conclusion.evidence.funnel, conclusion.evidence.trend
+    if funnel is not None and conclusion.stages in (
+        StagesVerdict.REFERENCE_WORSE,
+        StagesVerdict.IN_DOUBT,
+        StagesVerdict.SPREAD_OUT,
+    ):
+        yield replace(staged := funnel_callout(study, funnel), lines=staged.lines[:1])
+    worse = conclusion.of_scope(Scope.PERIOD)
+    if any(one.period for one in conclusion.local):
+        return
+    if trend is not None and conclusion.movement == Movement.CHANGED:
+        yield replace(trend_callout(study, trend), lines=latest_period(trend), tone=Tone.CAUTION)
+    elif worse and len(worse) == len(conclusion.findings):
+        title = f"In {listed(one.label for one in worse[:3])}, {names.protected} fared worse than comparable others"
+        yield Callout(Tone.CAUTION, title, about=about_all(one.result for one in worse))
+
+
+def _in_doubt(names: Names, conclusion: Conclusion) -> Callout:
+    evidence, gap = conclusion.evidence, conclusion.evidence.overview.without_doubts
+    if gap.verdict == Verdict.REFERENCE_WORSE:
+        told = f"{_told(names, names.reference, names.protected, gap.turned())}."
+    elif gap.verdict == Verdict.PROTECTED_WORSE:
+        told = f"{_told(names, names.protected, names.reference, gap)}."
+    else:
+        told = (
+            "No test is possible."
+            if gap.obstacle
+            else f"No gap is established over all: the difference is {likely(gap)}."
+        )
+    hidden = [group_sentence(evidence.study, group, evidence.groups) for group in evidence.hidden_groups[:1]]
+    return still_open(names, conclusion.in_doubt, [sentence(told, gap.about), *hidden])
 
 
 def headline(conclusion: Conclusion) -> list[Callout]:
-    """The strongest thing that was found, and then what the raw figures say."""
-    return [_lead_callout(conclusion), raw_callout(conclusion)]
+    """What was found, the strongest first; what is still open; and then what the raw figures say."""
+    evidence, names = conclusion.evidence, Names(conclusion.evidence.study)
+    found, asides = _findings(names, conclusion), list(_asides(names, conclusion))
+    unshown = [NOT_SHOWN[caveat](names, evidence) for caveat in conclusion.caveats if caveat in NOT_SHOWN]
+    rest = [] if conclusion.verdict == Verdict.PROTECTED_WORSE else [_the_class(names, conclusion)]
+    if found and rest:
+        rest = [replace(rest[0], tone=Tone.NOTE, title=f"Over the whole table: {rest[0].title}")]
+    limits = [Callout(Tone.CAUTION, "What could not be shown", unshown, head_count(evidence.overview.gap.size))] * bool(
+        unshown
+    )
+    leads = conclusion.clouded or conclusion.lead in (Lead.CATEGORIES_DIFFER, Lead.ISOLATED)
+    callouts = [*found, *asides, *limits, *rest] if leads else [*found, *rest, *asides, *limits]
+    callouts += [_in_doubt(names, conclusion)] if conclusion.in_doubt else []
+    provisional = [provisional_callout(names, conclusion.questions)] * conclusion.is_provisional
+    return [*provisional, *callouts, raw_callout(conclusion)]

@@ -38,6 +38,9 @@ def _of_column(option: str, column: str, part: Any) -> str:
             return f"In “{column}”, count those who are Hispanic by “{part}” first, and then two or more races."
         case "leave_out_rows":
             return f"Leave out the rows in which “{column}” is {quoted(part)}."
+        case "per_person":
+            how = {"separate": "each count", "latest": "count by the latest", "sum": "are added up"}[part]
+            return f"Rows with the same “{column}” {how}."
         case "bins":
             return f"Cut “{column}” at {listed(part)}."
     return f"Take “{column}” as it is written." if ALL in part else f"In “{column}”, take {quoted(part)} as written."
@@ -69,6 +72,10 @@ def _of_table(option: str, value: Any) -> str:
             return f"Skip the last {counted(value, 'row')}." if value else "Skip no row at the end."
         case "header_row":
             return f"Take row {value:,} as the header." if value else "Read it as having no header."
+        case "on" | "right_on":
+            return f"Join by “{value}”." if option == "on" else f"In the other file it is “{value}”."
+        case "repeated_ids":
+            return "Take such people as not known." if value == "unknown" else f"Use the {value} row of each."
         case "sheet":
             return f"Read “{value}”."
     return {"blank_unfavourable": "Read a blank outcome as unfavourable."}[option]

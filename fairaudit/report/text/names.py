@@ -5,7 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
 
+import numpy as np
+
 from fairaudit.core.folding import fold
+from fairaudit.methods.gap.baseline import FEWEST
 from fairaudit.report.text.words import listed
 from fairaudit.spec.declaration import JOINER
 from fairaudit.study.classes import Category
@@ -121,22 +124,43 @@ class Names:
         attributes = self.study.population.classes.attributes
         return any(one.column.name == column and text in one.labels for one in attributes)
 
+    def _pooled(self, trait: str, value: str, conditions: Mapping[str, str]) -> str:
+        """A class of several categories. Only large ones are named, so that a name tells on nobody."""
+        where = self.people(conditions).removeprefix("people")
+        if value.startswith("not "):
+            return f"people{where} other than {self.category(trait, value.removeprefix('not '))}"
+        classes, sizes = self.study.population.classes, np.bincount(self.study.cell, self.study.design.counts)
+        parts = (one for one in classes.categories() if one.label in value.split(" or "))
+        large = [self.of(one) for one in parts if sizes[one.cells[one.cells < len(sizes)]].sum() >= FEWEST][:2]
+        others = ["others"] * (len(large) < len(value.split(" or ")))
+        if len(large) == 2 and large[0].endswith(" people") and large[1].endswith(" people"):
+            large[0] = large[0].removesuffix(" people")
+        return listed([*large, *others]) + where if large else f"some people{where}"
+
     def category(self, trait: str, value: str, conditions: Mapping[str, str] | None = None) -> str:
         """One category of a trait, or a class of several, perhaps under some more `conditions`."""
         columns, values = trait.split(JOINER), value.split(JOINER)
-        if value.startswith("not ") and not self._is_value(trait, value):
-            return f"people other than {self.category(trait, value.removeprefix('not '))}"
-        if (
-            " or " in value
-            and not self._is_value(trait, value)
-            and len(parts := value.split(" or ")) <= 3
-            and not conditions
-        ):
-            return listed(self.category(trait, part) for part in parts)
+        if not self._is_value(trait, value) and (value.startswith("not ") or " or " in value):
+            return self._pooled(trait, value, conditions or {})
         if len(columns) == len(values):
             own = {column: part.removeprefix(f"{column}=") for column, part in zip(columns, values, strict=False)}
             return self.people(own | dict(conditions or {}))
         return self.people({listed(map(self.column, columns), "or"): value} | dict(conditions or {}))
+
+    @property
+    def protected(self) -> str:
+        """That class."""
+        return self.of(self.study.population.protected_class)
+
+    @property
+    def reference(self) -> str:
+        """That class."""
+        return self.of(self.study.population.reference_class)
+
+    def group(self, conditions: Mapping[str, str]) -> str:
+        """A flagged group: its category comes first among its conditions."""
+        trait, *others = conditions
+        return self.category(trait, conditions[trait], {name: conditions[name] for name in others})
 
     def of(self, category: Category) -> str:
         """A category, or a whole class."""

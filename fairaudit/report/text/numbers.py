@@ -1,7 +1,7 @@
 """Numbers, as an auditor would read them out."""
 
 from collections.abc import Callable
-from math import exp, floor, isnan, log10
+from math import exp, floor, isnan, log10, nan
 
 from babel.numbers import format_decimal
 
@@ -69,7 +69,7 @@ def _amount_decimals(measure: Measure, error: float) -> int:
 
 def amount(measure: Measure, value: float) -> str:
     """With its currency sign, and as many decimals as such amounts need."""
-    return figure(measure.shown * value, _amount_decimals(measure, 0), symbol=measure.symbol)
+    return figure(measure.shown * value if measure.pooled else nan, _amount_decimals(measure, 0), symbol=measure.symbol)
 
 
 def rate_or_mean(measure: Measure, value: float) -> str:

@@ -7,7 +7,7 @@ from babel.lists import format_list
 from fairaudit.core.cell import Cell
 from fairaudit.core.errors import counted, in_quotes
 from fairaudit.methods.gap.estimate import Gap, Verdict
-from fairaudit.report.text.numbers import LOCALE, gap_figure, gap_size, shows_nothing
+from fairaudit.report.text.numbers import LOCALE, gap_figure
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.plan import Method, ScoreName
 from fairaudit.spec.question import Better
@@ -70,16 +70,6 @@ def is_pay(study: Study) -> bool:
     return study.question.better == Better.HIGHER and hints.names_pay(study.question.outcome)
 
 
-def fared(study: Study, value: float, error: float = 0.0) -> str:
-    """How some people's amount compares, up to those whom it is compared with."""
-    size, name = gap_size(study.outcome.measure, value, error), f"“{study.question.outcome}”"
-    if shows_nothing(study.outcome.measure, value, error):
-        return "were paid about as much as" if is_pay(study) else f"had about the same {name} as"
-    if is_pay(study):
-        return f"were paid {size} {'less' if value < 0 else 'more'} than"
-    return f"came out {size} {'lower' if value < 0 else 'higher'} in {name} than"
-
-
 def score_meaning(measure: Measure, name: ScoreName) -> str:
     return (SCORE_MEANINGS if measure.is_rate else _AMOUNT_MEANINGS)[name]
 
@@ -105,10 +95,6 @@ def who(category: Category) -> str:
     )
 
 
-def group_name(conditions: dict[str, str]) -> str:
-    return "People with " + listed(f"{column} “{label}”" for column, label in conditions.items())
-
-
 def favourable_means(population: Population) -> str:
     question = population.question
     if (progress := population.progress) is not None:
@@ -131,16 +117,6 @@ def amount_means(population: Population) -> str:
     return f"{text}, scaled to {'full time by' if full == 1 else f'{hours.spell(full)} in'} {question.per}"
 
 
-def _worse_off(study: Study) -> tuple[str, str]:
-    """The question's verb, and what follows its subject."""
-    population = study.population
-    if study.question.better is None:
-        return "did", f"get a favourable outcome ({favourable_means(population)}) less often"
-    if is_pay(study):
-        return "were", f"paid less ({amount_means(population)})"
-    return "did", f"get a {'lower' if study.question.better == Better.HIGHER else 'higher'} {amount_means(population)}"
-
-
 def context_of(study: Study) -> str:
     return listed(study.question.context or ())
 
@@ -148,18 +124,6 @@ def context_of(study: Study) -> str:
 def capitalised(text: str) -> str:
     """The rest stays as it is: it may hold a column's name."""
     return text[:1].upper() + text[1:]
-
-
-def question_sentence(study: Study) -> str:
-    population, (protected, reference) = study.population, study.about
-    alike = f"when they are alike in {context_of(study)}" if study.context else "with no context taken into account"
-    only = listed(f"{column} {names(values, 'or')}" for column, values in study.question.where.items())
-    verb, worse = _worse_off(study)
-    return (
-        f"{f'Among rows with {only}, {verb}' if only else verb.capitalize()} the {people(protected.people)} with "
-        f"{who(population.protected_class)} {worse} than "
-        f"the {reference.people:,} with {who(population.reference_class)}, {alike}?"
-    )
 
 
 def interval(gap: Gap) -> str:
@@ -175,3 +139,10 @@ def verdict_label(gap: Gap) -> str:
 def head_counts(cell: Cell, rows: int, headings: tuple[str, str] = ("People", "Rows")) -> dict[str, int]:
     """For a line of a table: its people, and where people have several rows, those too."""
     return {headings[0]: cell.people} | ({} if cell.census.persons is None else {headings[1]: rows})
+
+
+SCORE_TITLES = {
+    ScoreName.D: "Each person against their matches (D)",
+    ScoreName.D_BAR: "People like them against their matches (D̄)",
+    ScoreName.DELTA: "Their nearest neighbours on each side (δ)",
+}

@@ -26,7 +26,11 @@ class Layout:
 
     def mends(self, columns: Columns) -> dict[str, Any]:
         parts: dict[str, Mapping[str, Any]] = {"missing": self.missing, "recode": self.codes}
-        return {option: {c: part[c] for c in part if c in columns.names} for option, part in parts.items()}
+        own = {name.replace("-", "_"): name for name in columns.names}  # the national snapshot has underscores
+        return {
+            option: {own[key]: part[name] for name in part if (key := name.replace("-", "_")) in own}
+            for option, part in parts.items()
+        }
 
     def about(self, columns: Columns, outcome: str | None, sensitive: Any) -> dict[str, Any]:
         """What it has to say of these columns' values."""

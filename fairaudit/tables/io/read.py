@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import io
 import os
+import re
 import zipfile
 from contextlib import ExitStack
 from functools import partial
@@ -12,6 +13,7 @@ from typing import IO, Any, cast
 
 import numpy as np
 import pandas as pd
+from bs4 import BeautifulSoup
 
 from fairaudit.core import work
 from fairaudit.core.errors import InputError, quoted
@@ -27,10 +29,27 @@ from fairaudit.tables.io.workbook import note_types, read_workbook
 from fairaudit.tables.source import FileKind, Source
 from fairaudit.tables.text import unique_names
 
-EXTENSIONS = ("csv", "tsv", "txt", "tab", "data", "gz", "zip", "xlsx", "xlsm", "xls", "parquet", "sav", "zsav", "dta")
+EXTENSIONS = (
+    "csv",
+    "tsv",
+    "txt",
+    "tab",
+    "data",
+    "gz",
+    "zip",
+    "xlsx",
+    "xlsm",
+    "xls",
+    "html",
+    "parquet",
+    "sav",
+    "zsav",
+    "dta",
+)
 _READABLE = "FairAudit reads CSV and TSV (also .gz and .zip), Excel, Parquet, SPSS and Stata files."
 _MOST_ROWS_AS_TEXT = 5_000_000
 _ZIP = b"PK\x03\x04"
+_WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype|html|table|meta|head|body|style|div)", re.IGNORECASE)
 _SIGNATURES = {
     _ZIP: FileKind.EXCEL,
     b"\xd0\xcf\x11\xe0": FileKind.EXCEL,
@@ -66,7 +85,7 @@ def _opener(file: str | os.PathLike[str] | IO[bytes]) -> tuple[Opener, str, bool
 
 def _start(opener: Opener) -> bytes:
     with opener() as stream:
-        return stream.read(16)
+        return stream.read(64)
 
 
 def _whole(opener: Opener) -> bytes:
@@ -99,12 +118,27 @@ def _unpack(opener: Opener, source: Source, member: str | None, stack: ExitStack
     return partial(archive.open, chosen[0]), chosen[0]
 
 
+def _web_table(raw: bytes) -> bytes:
+    """As CSV: the largest table of a web page, which is what many systems export under Excel's name."""
+    inner = [table for table in BeautifulSoup(raw, "lxml").find_all("table") if table.table is None]
+    if not inner:
+        raise InputError(f"The file is a web page without a table. {_READABLE}")
+    markup = str(max(inner, key=lambda table: len(table.find_all("td"))))
+    read = partial(pd.read_html, flavor="lxml", thousands=None, keep_default_na=False)
+    texts = dict.fromkeys(range(read(io.StringIO(markup))[0].shape[1]), str)  # so that 007 stays 007
+    table = read(io.StringIO(markup), converters=texts)[0]
+    return str(table.to_csv(index=False, header=not isinstance(table.columns[0], int | np.integer))).encode()
+
+
 def _table(opener: Opener, name: str, on_disk: bool, source: Source, reading: Reading) -> pd.DataFrame:
     start, rows = _start(opener), (reading.header_row, reading.footer_rows)
     kind = next((kind for signature, kind in _SIGNATURES.items() if start.startswith(signature)), FileKind.CSV)
     kind = FileKind.STATA if name.lower().endswith(".dta") else kind  # older Stata files have no signature
     if start.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff")):
         raise InputError(f"“{name}” is a document or a picture, not a table. {_READABLE}")
+    if kind == FileKind.CSV and _WEB_PAGE.match(start):
+        source.notes.append(Code.WEB_PAGE())
+        opener, reading = partial(io.BytesIO, _web_table(_whole(opener))), Reading(separator=",", encoding="utf-8")
     if kind == FileKind.CSV:
         return cut_table(*read_delimited(opener, source, reading.encoding, reading.separator, on_disk), source, *rows)
     if kind == FileKind.EXCEL:

@@ -58,6 +58,7 @@ def _xlsx_sheet(sheet: Any, archive: zipfile.ZipFile, path: str) -> Sheet:
 
     def form() -> Form:
         xml = archive.read(path)  # openpyxl tells these only if it holds the whole sheet as objects
+        xml = re.sub(rb"<(/?)\w+:", rb"<\1", xml) if b":sheetData" in xml else xml  # some programs prefix each tag
         spans = re.findall(rb"<col" + _HIDDEN + rb'(?=[^>]* min="([0-9]+)")(?=[^>]* max="([0-9]+)")', xml)
         return Form(
             [range_boundaries(cells.decode()) for cells in re.findall(rb'mergeCell ref="([A-Z0-9:]+)"', xml)],

@@ -47,6 +47,9 @@ class Held:
             self.types[CellType.NUMBER] += 1
             self.percentages += isinstance(value, Percentage)
             return number_text(value)
+        if isinstance(value, datetime.timedelta):
+            minutes, seconds = divmod(round(value.total_seconds()), 60)
+            return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
         if isinstance(value, datetime.date):
             self.types[CellType.DATE] += 1
         return str(value).removesuffix(" 00:00:00")

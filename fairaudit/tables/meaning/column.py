@@ -57,6 +57,11 @@ class Column:
         """Whether it holds only blanks and one mark such as “x” or “yes”."""
         return self.levels == 1 and fold(self.label(0)) in hints.YES and bool((self.codes < 0).any())
 
+    @cached_property
+    def longest(self) -> int:
+        """The length of its longest word."""
+        return int(self.words.str.len().max()) if len(self.words) else 0
+
     def counts(self) -> Ints:
         return np.bincount(self.codes + 1, minlength=self.levels + 1)[1:]
 

@@ -10,6 +10,7 @@ import pandas as pd
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.errors import InputError, quoted
 from fairaudit.core.folding import fold
+from fairaudit.core.limits import MAX_LETTERS
 from fairaudit.core.notes import Code
 from fairaudit.spec.mends import Mends
 from fairaudit.spec.reading import Kind
@@ -145,4 +146,9 @@ class Columns:
         column = self[name]
         if column.doubt:
             raise InputError(column.doubt)
+        if column.longest > MAX_LETTERS:
+            raise InputError(
+                f"A cell of “{column.name}” has {column.longest:,} characters, and the limit for a column in use is "
+                f"{MAX_LETTERS:,}. Shorten it, or leave the column out."
+            )
         return column

@@ -59,7 +59,8 @@ def _span(key: str, decimal: str) -> Span | None:
     found = _NUMBER.findall(key)
     if not 1 <= len(found) <= 2 or any(re.match("0[0-9]{2}", digits) for digits, _ in found):
         return None
-    shape = _NUMBER.sub(" # ", re.sub("[–—~〜]", "-", key)).replace("<=", "≤").replace(">=", "≥")
+    shape = _NUMBER.sub(" # ", re.sub("[–—~〜]", "-", key)).replace(">=", "≥")
+    shape = re.sub(r"^\s*#\s*<=\s*$", "≥ #", shape).replace("<=", "≤")  # “55<=” is 55 and over
     for sign, words in hints.RANGE_WORDS.items():
         shape = words.sub(sign, shape)
     units = set(re.findall(r"[^\W\d_]+", shape))

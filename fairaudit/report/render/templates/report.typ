@@ -80,7 +80,10 @@
   it.blocks.map(part => draw.at(part.kind)(part)).join()
 }
 
-#if data.cover {
+#if "picture" in data {
+  set page(width: auto, height: auto, margin: 3pt, footer: none)
+  (draw.Chart)(data.picture)
+} else if data.cover {
   // In the largest type in which it fills one page.
   let (first, ..rest) = data.sections
   layout(room => {

@@ -1,0 +1,129 @@
+"""Whatever neither the user nor a plain word has placed: values of the outcome and of a trait, blanks and repeated IDs.
+
+None of these is suspected, and none has a proposed mend. Each is worked out every way, and most then need no question.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.core.concern import Concern, Way
+from fairaudit.core.notes import Code, Note
+from fairaudit.propose.doubts.subject import Subject
+from fairaudit.spec.question import PerPerson, Scale
+from fairaudit.spec.reading import Kind
+from fairaudit.study.classes import Side
+from fairaudit.study.prepare import Study
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.column import BLANK
+
+_MOST_SINGLY, _MOST_CATEGORIES, _MOST_SEARCHED = 6, 6, 60
+_MOST_ROWS = 4  # of one ID, on average: more are no slip and no second post
+_SAME_CLASS = 0.95  # the share of an ID's further rows that must be of its first row's class
+
+
+def _question(subject: Subject, reason: Note, codes: Sequence[int], *ways: Way) -> Concern:
+    return replace(subject.doubt(reason, codes, {}), answers=ways)
+
+
+def _outcome_values(study: Study) -> Iterator[Concern]:
+    """If there is only one beside the favourable ones, that is the refusal."""
+    question = study.question
+    subject = Subject(study, column := study.population.columns[question.outcome])
+    favourable = set(map(column.find, question.favourable))
+    others = [
+        code
+        for code in np.argsort(-subject.sizes, kind="stable").tolist()
+        if subject.sizes[code] and code not in favourable
+    ]
+    unplaced = [code for code in subject.unsettled(others) if not hints.is_a_refusal(column.label(code))]
+    singly = [[code] for code in unplaced[:_MOST_SINGLY]] + [unplaced[_MOST_SINGLY:]] * bool(unplaced[_MOST_SINGLY:])
+    for codes in singly if len(others) > 1 else ():
+        labels = subject.labels(codes)
+        yield _question(
+            subject,
+            Code.VALUE_UNPLACED(values=labels),
+            codes,
+            Way(Code.AS_NO_DECISION(), question.adding("leave_out", labels)),
+            Way(Code.AS_FAVOURABLE(), question.adding("favourable", labels)),
+        )
+
+
+def _blanks(study: Study) -> Iterator[Concern]:
+    question, population = study.question, study.population
+    if len(population.unrecorded) and not question.stands(question.outcome, BLANK):
+        subject = Subject(study, population.columns[question.outcome])
+        nothing = subject.mend("recode", {BLANK: "0"}) | {"scale": Scale.UNITS.value}
+        way = (
+            Way(Code.AS_NOTHING(), nothing) if question.better else Way(Code.AS_REFUSED(), {"blank_unfavourable": True})
+        )
+        yield _question(subject, Code.BLANK_UNPLACED(), [-1], way)
+
+
+def _categories(study: Study, name: str) -> Iterator[Concern]:
+    """Beside two, where there are few. In a longer list, such as of countries, nothing marks one as doubtful."""
+    question, classes = study.question, study.population.classes
+    subject = Subject(study, column := study.population.columns[name])
+    present = np.flatnonzero(subject.sizes).tolist()
+    known = [code for code in present if hints.is_a_category(column.label(code))]
+    if name in question.bins or column.spans or not 2 < len(present) <= (_MOST_CATEGORIES if known else 4):
+        return
+    named = set(map(column.find, (*question.protected, *question.reference)))
+    place = question.sensitive.index(name)
+    for code in subject.unsettled([code for code in present if code not in (*known, *named)]):
+        if (side := classes.category({place: code}).side) == Side.NEITHER:
+            continue
+        labels, own = subject.labels([code]), [value for value in question.protected if column.find(value) is not None]
+        ways = [Way(Code.AS_UNKNOWN(), subject.mend("missing", labels))]
+        if side == Side.REFERENCE and own:
+            ways.append(Way(Code.AS_PROTECTED(value=own[0]), subject.mend("recode", {labels[0]: own[0]})))
+        yield _question(subject, Code.CATEGORY_UNPLACED(values=labels), [code], *ways)
+
+
+def repeating_id(study: Study) -> str | None:
+    """The column of persons; or one in which most rows have a value of their own, and the rest stay in one class."""
+    population = study.population
+    if population.person or population.progress or study.question.count:
+        return None if population.progress else population.person
+    for name in population.candidates[:_MOST_SEARCHED]:
+        column = population.columns[name]
+        if column.kind != Kind.DATE and study.recipe.excluded.get(name) == Code.IDENTIFIER():
+            codes, cells = (pd.Series(part[population.compared]) for part in (column.codes, population.classes.cell))
+            again = codes.duplicated() & (codes >= 0)
+            if again.sum() >= 5 and (cells == cells.groupby(codes).transform("first"))[again].mean() >= _SAME_CLASS:
+                return name
+    return None
+
+
+def _repeated_ids(study: Study, period: str | None) -> Iterator[Concern]:
+    """A payroll with a row for each person and period needs no question."""
+    question, columns = study.question, study.population.columns
+    if question.per_person or (name := repeating_id(study)) is None:
+        return
+    rows = pd.DataFrame({part: columns[part].codes[study.population.compared] for part in filter(None, [name, period])})
+    if (question.better and period and rows.duplicated().mean() < 0.01) or len(rows) > _MOST_ROWS * rows[
+        name
+    ].nunique():
+        return
+    hows = {Code.AS_SUM: PerPerson.SUM} if question.better else {}
+    ways = (
+        Way(what(), {"per_person": {name: how.value}})
+        for what, how in (hows | {Code.AS_LATEST: PerPerson.LATEST}).items()
+    )
+    separate = {"per_person": {name: PerPerson.SEPARATE.value}}
+    yield Concern(
+        name, (Code.IDS_REPEAT(),), dismissal=separate, rows=int(rows[name].duplicated().sum()), answers=tuple(ways)
+    )
+
+
+def unplaced(study: Study, period: str | None) -> Iterator[Concern]:
+    """All of them. Among stages, each value has its place already."""
+    question = study.question
+    if not question.stages:
+        yield from _outcome_values(study) if question.favourable else ()
+        yield from _blanks(study)
+    for name in question.sensitive:
+        yield from _categories(study, name)
+    yield from _repeated_ids(study, period)

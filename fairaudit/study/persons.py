@@ -1,0 +1,49 @@
+"""Several rows with one ID: whose they are, and which of them stands for the person."""
+
+import numpy as np
+
+from fairaudit.core.arrays import Floats, Ints
+from fairaudit.spec.question import PerPerson, Question
+from fairaudit.spec.reading import Kind
+from fairaudit.study.sampling import cluster_codes
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.columns import Columns
+
+_MOST_SEARCHED = 200  # columns
+
+
+def _lateness(columns: Columns, person: Ints) -> Floats:
+    """By the last column of dates in which one person's rows differ, and else by nothing."""
+    for name in reversed(columns.names[:_MOST_SEARCHED]):
+        if columns[name].kind == Kind.DATE and not (columns[name].doubt or hints.names_a_birth(name)):
+            days, latest = np.nan_to_num(columns[name].values()), np.zeros(person.max() + 1)
+            latest[person] = days
+            if np.any(latest[person] != days):
+                return days
+    return np.zeros(len(person))
+
+
+def standing_rows(columns: Columns, question: Question) -> Ints:
+    """For each row, the one that stands for its person: the latest, or the largest part. Of equals, the last."""
+    rows = np.arange(len(columns.table))
+    for name, how in question.per_person.items():
+        if how != PerPerson.SEPARATE:
+            person = cluster_codes(columns.usable(name))
+            first = (
+                np.nan_to_num(columns[question.outcome].values())
+                if how == PerPerson.SUM
+                else _lateness(columns, person)
+            )
+            order, last = np.argsort(first, kind="stable"), np.zeros(person.max() + 1, np.int64)
+            last[person[order]] = order
+            rows = last[person]
+    return rows
+
+
+def summed(columns: Columns, question: Question, values: Floats) -> Floats:
+    """Where a person's rows are parts of one amount, each gets the sum of them all. A blank part adds nothing."""
+    if PerPerson.SUM not in question.per_person.values():
+        return values
+    rows = standing_rows(columns, question)
+    known = np.bincount(rows, np.isfinite(values), len(rows)) > 0
+    return np.asarray(np.where(known, np.bincount(rows, np.nan_to_num(values), len(rows)), np.nan)[rows])

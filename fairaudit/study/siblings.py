@@ -1,0 +1,41 @@
+"""Columns that make one trait together, such as a tick for each race."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from fairaudit.core.arrays import Bools
+from fairaudit.core.folding import fold
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.columns import Columns
+
+_COINCIDING = 0.1  # of what chance would give, for two ticks to exclude each other
+
+
+def ticks(column: Column) -> Bools | None:
+    """The rows that are marked, in a column of 0 and 1, of yes and no, or of ticks. None for any other."""
+    labels = [fold(column.label(code)) for code in range(min(column.levels, 3))]
+    marks = [code for code, label in enumerate(labels) if label in hints.YES]
+    is_binary = len(marks) == 1 and (column.is_tick_box or (len(labels) == 2 and labels[1 - marks[0]] in hints.NO))
+    return column.codes == marks[0] if is_binary else None
+
+
+def _exclusive(one: Bools, other: Bools) -> bool:
+    by_chance = one.mean() * other.sum()
+    return bool(by_chance >= 3 and np.count_nonzero(one & other) <= _COINCIDING * by_chance)
+
+
+def siblings(columns: Columns, name: str, among: Sequence[str], named: Collection[str]) -> tuple[str, ...]:
+    """The columns that make one trait with this one, as a tick for each race does: they hardly ever coincide.
+
+    One that was not `named` must be called like a race, or be one of three or more that cover nearly everyone.
+    """
+    if (own := ticks(columns[name])) is None:
+        return (name,)
+    family = {name: own}
+    for other in (other for other in among if other != name and columns[other].levels <= 2):
+        if (theirs := ticks(columns[other])) is not None and _exclusive(np.any(list(family.values()), axis=0), theirs):
+            family[other] = theirs
+    whole = len(family) >= 3 and np.any(list(family.values()), axis=0).mean() >= 0.95
+    return tuple(one for one in family if whole or one in named or hints.RACES.search(fold(one)))

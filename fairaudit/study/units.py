@@ -1,0 +1,70 @@
+"""Amounts in several currencies or pay bases, with a column that says which."""
+
+from collections.abc import Collection
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from babel.numbers import list_currencies
+
+from fairaudit.core.arrays import Floats
+from fairaudit.core.errors import InputError, quoted
+from fairaudit.spec.question import Question, Scale
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.columns import Columns
+
+_MOST_UNITS, _MOST_SEARCHED = 40, 200
+_APART = 4  # how many times the usual amount in one pay basis must be that in the next
+_currency_codes = cache(list_currencies)
+
+
+def _sorts_amounts(column: Column, amounts: Floats) -> bool:
+    """Whether its values put the amounts into clumps that are too far apart to be grades."""
+    logs = pd.Series(np.log(amounts[paid := amounts > 0])).groupby(column.codes[paid])
+    clumps = logs.quantile([0.05, 0.5, 0.95]).unstack().sort_values(0.5).to_numpy()
+    steps, gaps = np.diff(clumps[:, 1]), clumps[1:, 0] - clumps[:-1, 2]
+    spread = np.average(clumps[:, 2] - clumps[:, 0], weights=logs.size()[logs.median().sort_values().index])
+    return bool(column.levels <= 8 and np.any((steps >= np.log(_APART)) & (gaps > 0)) and steps.max() > 1.5 * spread)
+
+
+def suggest_units(columns: Columns, outcome: str, taken: Collection[str]) -> str | None:
+    """A column of ISO 4217 codes, or one that sorts the amounts into sizes."""
+    amounts = columns[outcome].values()
+    few = [
+        name for name in columns.names[:_MOST_SEARCHED] if name not in taken and 1 < columns[name].levels <= _MOST_UNITS
+    ]
+    coded = (
+        name
+        for name in few
+        if not len(columns[name].numbers) and _currency_codes().issuperset(columns[name].words.str.upper())
+    )
+    sorting = (name for name in few if np.any(amounts > 0) and _sorts_amounts(columns[name], amounts))
+    return next(coded, None) or next(sorting, None)
+
+
+def lacks_factors(columns: Columns, question: Question) -> list[str]:
+    """The units whose worth is not known. The one that has no factor, where all others do, is the common unit."""
+    if question.amounts_in is None:
+        return []
+    column = columns.usable(question.amounts_in)
+    given = set(map(column.find, question.factors))
+    lacking = [column.label(code) for code in np.unique(column.codes) if code not in given]
+    return lacking if len(lacking) > 1 else []
+
+
+def worth(columns: Columns, question: Question) -> Floats:
+    """Per row, what one of its unit is worth.
+
+    Without the user's factors, each unit's median stands for the same amount. That serves only to compare people
+    within a unit, which on the logarithm is exact whatever the true factor.
+    """
+    if question.amounts_in is None:
+        return np.ones(len(columns.table))
+    column, amounts = columns.usable(question.amounts_in), columns[question.outcome].values()
+    if not (lacking := lacks_factors(columns, question)):
+        factors = {column.find(value): float(factor) for value, factor in question.factors.items()}
+        return np.array([factors.get(code, 1.0) for code in (*range(column.levels), -1)])[column.codes]
+    if question.scale == Scale.UNITS:
+        raise InputError(f"To compare in units, say with --factor what {quoted(lacking)} are each worth.")
+    medians = pd.Series(np.where(amounts > 0, amounts, np.nan)).groupby(column.codes).transform("median")
+    return np.asarray((medians.max() / medians).fillna(1))
