@@ -14,6 +14,7 @@ from fairaudit.methods.process.trend import Movement, Trend
 from fairaudit.methods.raw.four_fifths import RawVerdict, raw_verdict
 from fairaudit.study.prepare import Study
 
+_APART = 1.5  # how many times the gap of the class a group must have, to be told beside it
 _MOST_UNCOVERED = 0.1  # the share of a class that may lack counterparts without a word on it
 
 
@@ -111,6 +112,7 @@ class Conclusion:
     movement: Movement | None  # over time
     clouded: Scope | None  # a stage or a period, if only that keeps it from showing no gap
     local: tuple[Finding, ...]  # of the scope of that name, in full
+    reverse: tuple[Finding, ...]  # the same, where it is the reference that fared worse
     evidence: Evidence = field(compare=False, repr=False)
 
     def of_scope(self, scope: Scope) -> list[Claim]:
@@ -138,6 +140,7 @@ def _lead_and_findings(evidence: Evidence) -> tuple[Lead | None, list[Claim]]:
     narrower = (group for group in flagged if not (group.size in told and group.is_whole_category))
     groups = [Claim(Scope.GROUP, group.label, group.gap, group.p_value, group) for group in narrower]
     if whole:
+        groups = [one for one in groups if one.gap / overview.gap.estimate > _APART]  # else it is the same harm
         stands = overview.without_doubts.verdict == Verdict.PROTECTED_WORSE
         return Lead.CLASS if stands else Lead.CONDITIONAL, [*whole, *categories, *groups]
     if groups and (not categories or flagged[0].p_value < categories[0].p_value):
@@ -194,7 +197,8 @@ def conclude(evidence: Evidence) -> Conclusion:
     """A clean bill needs no gap, raw or like for like, at any stage or in any period, and no open question."""
     overview, funnel, trend = evidence.overview, evidence.funnel, evidence.trend
     found, findings = _lead_and_findings(evidence)
-    local = _local(evidence)
+    local = tuple(one for one in _local(evidence) if not one.is_turned)
+    reverse = tuple(one for one in _local(evidence) if one.is_turned)
     if local and (found is None or local[0].period):
         found = Lead.LOCAL
     claims = [Claim(Scope.LOCAL, one.unit or one.period or "", one.gap.estimate, one.p_value, one.gap) for one in local]
@@ -213,7 +217,7 @@ def conclude(evidence: Evidence) -> Conclusion:
     elif clouded or not no_gap:
         standing = Standing.CAUTION
     elif raw in (RawVerdict.PASSES, RawVerdict.MEANS_ALIKE) and not (
-        overview.concerns or overview.regression_disagrees
+        overview.concerns or overview.regression_disagrees or reverse
     ):
         standing = Standing.CLEAR
     else:
@@ -231,5 +235,6 @@ def conclude(evidence: Evidence) -> Conclusion:
         movement=None if trend is None else trend.change.movement,
         clouded=clouded,
         local=local,
+        reverse=reverse,
         evidence=evidence,
     )

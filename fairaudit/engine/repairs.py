@@ -152,7 +152,7 @@ class Repairs:
             accuracy_before=self.learnt(None).accuracy,
             accuracy_after=self.learnt(plan).accuracy,
             leakage=(leakage(compared.baseline), leakage(again.baseline)),
-            setbacks=setbacks(before, after) + reversals(compared.baseline, again.baseline),
+            setbacks=setbacks(before, after) + ([] if of_all else reversals(compared.baseline, again.baseline)),
             passed_before=self.learnt(None).passed,
             passed_after=self.learnt(plan).passed,
             findings_after=self._findings(self.audited_again(plan, self.results)) if of_all else None,

@@ -140,7 +140,7 @@ def _finished(document: Document, smallest: int, some_withheld: bool) -> Documen
         ]
         for title, blocks in document.sections.items()
     }
-    for blocks in list(sections.values())[:1]:
+    for blocks in list(sections.values())[-1:]:
         blocks.append(told)
     return replace(document, sections=sections)
 

@@ -110,7 +110,12 @@ class Study:
 
     def behind(self, entries: Rows, quantity: str | None = OUTCOME) -> Cell:
         """The people behind a figure of some entries."""
-        return self.population.census.cell(self.rows[entries], quantity)
+        return self.population.census.cell(self.rows[entries], self.quantity if quantity == OUTCOME else quantity)
+
+    @property
+    def quantity(self) -> str:
+        """What its outcome's figures are sums of. To get through one stage is another thing than the outcome."""
+        return OUTCOME if self.question.stage is None else f"reaching {self.question.stage}"
 
     @cached_property
     def about(self) -> About:

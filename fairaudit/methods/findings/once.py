@@ -74,7 +74,7 @@ def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
     def is_same(one: Candidate, other: Candidate) -> bool:
         first, second = one.finding, other.finding
         if first.stage != second.stage:
-            whom = [(each.trait, each.category, each.unit, each.conditions) for each in (first, second)]
+            whom = [(each.trait, each.category, each.unit) for each in (first, second)]
             return whom[0] == whom[1] and not (first.stage and second.stage)
         cuts = first.pair.is_age and first.trait == second.trait and first.is_turned == second.is_turned
         ours, theirs = (c.situation_for(first.pair.question.sensitive) if cuts else c.members for c in (one, other))

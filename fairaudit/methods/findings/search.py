@@ -178,7 +178,14 @@ class _Sweep:
                 chosen = rules.rules[index].items
                 conditions = items.conditions(chosen)
                 gap = gaps_within(study, pair.contrast, items.cover(chosen).astype(np.int8) - 1).get(0)
-                if conditions.keys() - {self.unit} and gap and _is_testable(gap) and gap.p_value < 0.05:
+                is_period = self.periods is not None and self.periods.column in conditions  # those have their own tests
+                if (
+                    conditions.keys() - {self.unit}
+                    and not is_period
+                    and gap
+                    and _is_testable(gap)
+                    and gap.p_value < 0.05
+                ):
                     where = dict(zip(conditions, map(items.holds, chosen), strict=True))
                     unit = (
                         conditions.pop(self.unit)

@@ -60,7 +60,11 @@ def gaps_within(study: Study, contrast: Contrast, codes: Ints) -> dict[int, Gap]
     apart = ~(covered[:, 0] >= FEWEST_COVERED) | ~(information > 1e-9) | ~np.isfinite(error)
     theta, error = (np.where(apart, np.nan, part) for part in (theta, np.maximum(error, 1e-12)))
     margins, p_values = stats.t.ppf(0.975, df) * error, 2 * stats.t.sf(np.abs(theta) / error, df)
-    cells, gaps, widest = study.population.census.cells(study.rows[entries], half), {}, outcome.widest_gap
+    cells, gaps, widest = (
+        study.population.census.cells(study.rows[entries], half, study.quantity),
+        {},
+        outcome.widest_gap,
+    )
     for at in np.flatnonzero(sizes.all(axis=1)).tolist():
         low, high = np.clip(theta[at] + np.array([-1, 1]) * margins[at], -widest, widest)
         verdict = verdict_of(low, high, outcome.material_gap(rates[at, 1]), bool(scant[at]))

@@ -110,7 +110,7 @@ def _trace(trace: Any, x: _Scale, y: _Scale) -> Iterator[Shape]:
     known = np.flatnonzero(np.isfinite(xs + ys)).tolist()
     if trace.type == "bar":
         yield from _bars(trace, x, y)
-    elif trace.mode != "markers" and len(known) > 1:
+    elif trace.mode not in ("markers", "markers+text") and len(known) > 1:
         half = (xs[1] - xs[0]) / 2 if trace.line.shape == "hvh" else 0
         yield _line([(x(xs[at] + side), y(ys[at])) for at in known for side in (-half, half)], trace.line.color, 1.3)
     for low, high, across in zip(*_whiskers(trace), ys, strict=True) if trace.error_x.array else ():
@@ -192,6 +192,7 @@ def drawing(figure: go.Figure) -> dict[str, Any]:
         left = min(max(_breadth(line) for label in labels for line in label.split("\n")) + 14, 0.45 * WIDTH)
         lines = max(sum(math.ceil(_breadth(line) / (left - 8)) for line in label.split("\n")) for label in labels)
         bottom = _TOP + min(len(labels) * max(17, _LINE * lines + 4), 600)
+        bottom = max(bottom, 50) if figure.layout.xaxis.ticktext else bottom  # room to turn the columns' names
     else:
         left, bottom = 50, _TOP + 0.42 * figure.layout.height
     suffixes = sorted({(trace.xaxis or "x")[1:] for trace in figure.data})

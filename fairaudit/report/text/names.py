@@ -133,6 +133,8 @@ class Names:
         parts = (one for one in classes.categories() if one.label in value.split(" or "))
         large = [self.of(one) for one in parts if sizes[one.cells[one.cells < len(sizes)]].sum() >= FEWEST][:2]
         others = ["others"] * (len(large) < len(value.split(" or ")))
+        if len(large) == 2 and all(" = " in name for name in large) and not others:
+            return f"{large[0]} or {large[1].rpartition(' = ')[2]}{where}"
         if len(large) == 2 and large[0].endswith(" people") and large[1].endswith(" people"):
             large[0] = large[0].removesuffix(" people")
         return listed([*large, *others]) + where if large else f"some people{where}"
@@ -182,7 +184,11 @@ class Names:
         folded, words = set(map(fold, values)), name_words(self.column(column))
         if folded <= hints.NO and (harm := hints.HARMS.get(" ".join(words))):
             return Happened(f"were {harm}", is_adverse=True)
-        said = words[-1:] if folded <= hints.YES and hints.names_something_good(column) else sorted(folded)
-        if len(phrases := {_FAVOURS.get(word) for word in said}) == 1 and (phrase := phrases.pop()):
-            return Happened(phrase)
+        said = (
+            words[-1:]
+            if folded <= hints.YES and hints.names_something_good(column)
+            else [value.partition(",")[0] for value in folded]
+        )
+        if len(phrases := {_FAVOURS[word] for word in said if word in _FAVOURS}) == 1:
+            return Happened(phrases.pop())
         return Happened(f"had {self.column(column)} = {listed(values, 'or')}")

@@ -9,6 +9,7 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import Lead, Scope, Standing
 from fairaudit.methods.groups.results import Group
 from fairaudit.methods.process.cutoffs import CutoffVerdict
+from fairaudit.methods.raw.four_fifths import RawVerdict
 from fairaudit.report.blocks import Callout, Tone, sentence
 from fairaudit.report.text.findings import who
 from fairaudit.report.text.names import Names
@@ -78,6 +79,11 @@ def next_steps(analysis: Analysis) -> Callout:
     names = Names(analysis.asked.study)
     steps = [*_questions(names, analysis), *_on_findings(names, analysis), *_on_the_score(names, analysis)]
     standing = analysis.whole.overall().standing if analysis.whole else analysis.conclusion().standing
+    far_behind = (
+        analysis.whole.overall().fails_four_fifths if analysis.whole else analysis.conclusion().raw == RawVerdict.FAILS
+    )
+    if far_behind and not steps:
+        steps = ["Have the deciders justify what was allowed for, as it leaves one group far behind."]
     if not steps:
         unsure = "Add more periods or places, and audit again before relying on this."
         steps = [

@@ -15,9 +15,14 @@ from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import amount, percent, points
 
 _MANY_UNKNOWN = 0.1
+_RULE = "Under 80%, a rule of thumb in US law calls for an explanation."
 _BY_CHANCE = (RawVerdict.FAILS_BY_CHANCE, RawVerdict.CATEGORIES_FAIL_BY_CHANCE)
 _GRAVE = (RawVerdict.FAILS, RawVerdict.CATEGORIES_FAIL)
 _ALIKE = (RawVerdict.PASSES, RawVerdict.PASSES_BUT_FOR_FEW, RawVerdict.MEANS_ALIKE, RawVerdict.MEANS_OF_FEW)
+
+
+def _share(ratio: float) -> str:
+    return percent(ratio, 0 if ratio < 0.79 else 1)
 
 
 def under_four_fifths(names: Names, rates: Sequence[Rate]) -> list[str]:
@@ -27,15 +32,16 @@ def under_four_fifths(names: Names, rates: Sequence[Rate]) -> list[str]:
     for rate in [rate for rate in under if rate.column in names.study.columns.names][:2] or under[:1]:
         best = next(one for one in rates if (one.column, one.label) == (rate.column, rate.benchmark))
         whom, others = (names.category(one.column, one.label) for one in (rate, best))
-        share = percent(
-            rate.favoured.value / best.favoured.value, 0 if rate.favoured.value < 0.79 * best.favoured.value else 1
-        )
+        share = _share(rate.favoured.value / best.favoured.value)
         lines.append(sentence(f"The success rate of {whom} is {share} of that of {others}.", rate.about + best.about))
-    return lines + ["Under 80%, US guidelines ask an employer to justify the difference."] * bool(lines)
+    return lines + [_RULE] * bool(lines)
 
 
 def _of_rates(names: Names, overview: Overview, verdict: RawVerdict) -> Iterator[str]:
-    yield from under_four_fifths(names, overview.rates)
+    if overview.raw.below_four_fifths and len(overview.category_gaps) <= 1:
+        yield f"Their success rate is {_share(overview.raw.ratio)} of that of {names.reference}. {_RULE}"
+    else:
+        yield from under_four_fifths(names, overview.rates)
     if verdict in _BY_CHANCE or (verdict in _ALIKE and overview.gap.raw):
         yield "Chance alone could give that."
     if overview.raw.fails_only_in_refusals:
