@@ -1,6 +1,7 @@
 """Small seeded tables with a known truth."""
 
 import io
+import re
 from pathlib import Path
 
 import numpy as np
@@ -105,3 +106,19 @@ def tables_of(document):
 def pdf_pages(content):
     """Each page's text, with single spaces."""
     return [" ".join(page.extract_text().split()) for page in pypdf.PdfReader(io.BytesIO(content)).pages]
+
+
+JARGON = (
+    r"protected|reference class|like.for.like|odds|p-value|interval|impact ratio|counterpart|stand-in|shortfall|D̄|δ"
+)
+
+
+def within_budget(blocks):
+    """Of page 1: a short first paragraph, no long sentence, and no term that needs the glossary."""
+    boxes = [block for block in blocks if isinstance(block, Callout)]
+    texts = [text for box in boxes for text in (box.title, *box.lines)] + [
+        b.text for b in blocks if isinstance(b, Text)
+    ]
+    assert len(" ".join([boxes[0].title, *boxes[0].lines[:1]]).split()) <= 40, boxes[0]
+    for sentence in (part for text in texts for part in re.split(r"(?<=[.?]) ", text)):
+        assert len(sentence.split()) <= 30 and not re.search(JARGON, sentence, re.IGNORECASE), sentence

@@ -23,7 +23,7 @@ def test_berkeley():
     assert one.context == ["Dept"] and rates(overview.gap) == (1_835, 30.35, 2_691, 44.52)
     assert 0.013 < overview.gap.estimate < 0.023 and overview.gap.low < 0 < overview.gap.high
     assert (round(overview.gap.shortfall, 1), round(overview.regression.odds_ratio, 3)) == (-15.4, 1.105)
-    assert headline_of(one)[0].title == "No gap if “Dept” is a fair reason; without it, −14.2 points"
+    assert one._analysis.conclusion().in_doubt == ("Dept",) and headline_of(one)[0].title.startswith("No gap")
     assert "“Female” (0.682) is under four fifths of the rate of “Male”" in headline_text(one)
     assert "93% of those with Gender “Female”, against 49% of those with Gender “Male”, are in Dept" in headline_text(
         one
@@ -51,7 +51,7 @@ def test_resumes(real_file):
     assert -0.037 < overview.gap.estimate < -0.027
     assert [group.conditions for group in one.groups()] == [{"ethnicity": "afam"}]
     with_name = Audit(table, "call", "yes", "ethnicity", "afam", context=[*one.context, "name"])
-    assert with_name.overview().gap.verdict == "cannot be tested" and "“name” gives away" in headline_text(with_name)
+    assert with_name.overview().gap.verdict == "cannot be tested" and "name gives away" in headline_text(with_name)
 
 
 def test_compas(real_file):
@@ -70,7 +70,7 @@ def test_ricci(real_file):
     found = [(r.favoured.count, r.favoured.total, round(r.against_benchmark.ratio, 3)) for r in one.overview().rates]
     assert found == [(9, 27, 0.553), (6, 23, 0.433), (41, 68, 1)]
     assert {"Oral", "Written"} <= set(one.context) and one.overview().gap.verdict == "cannot be tested"
-    assert "itself is what to question" in headline_text(one) and "fail the four-fifths rule" in headline_text(one)
+    assert "itself is what to question" in headline_text(one) and "Under 80%" in headline_text(one)
 
 
 def test_ricci_on_the_written_test_alone_is_not_said_to_be_explained(real_file):
@@ -78,7 +78,7 @@ def test_ricci_on_the_written_test_alone_is_not_said_to_be_explained(real_file):
     one = Audit(
         table, "Combine", None, "Race", ["B", "H"], context=["Position", "Written"], cutoff=70, accepted="Written"
     )
-    assert "Too little data" in headline_text(one) and "explained" not in headline_text(one)
+    assert "too little data" in headline_text(one) and "explained" not in headline_text(one)
 
 
 def test_the_judges_of_refugee_appeals_differ(real_file):
@@ -86,7 +86,7 @@ def test_the_judges_of_refugee_appeals_differ(real_file):
     one = Audit(table, "decision", "yes", "judge", context=["rater", "language", "location", "success"])
     statistic, df, _ = one.overview().regression.categories
     assert (round(statistic, 1), df) == (49.7, 9) and one.overview().joint.p_value < 1e-4
-    assert "Too little" not in headline_of(one)[0].title and "differ by more than chance" in headline_text(one)
+    assert one._analysis.conclusion().lead in ("categories fared worse", "the categories differ, but none can be named")
     rates = {rate.label: rate for rate in Audit(table, "decision", "yes", "nation").overview().rates}
     assert all(rates[rate.benchmark].favoured.total >= 30 for rate in rates.values())
 
@@ -103,7 +103,7 @@ def test_adult_by_race(adult_table):
 def test_adult_by_sex(adult_table):
     one = Audit(adult_table, "income", ">50K", "sex", context=[c for c in samples.ADULT_CONTEXT if c != "sex"])
     assert rates(one.overview().gap) == (14_695, 11.36, 30_527, 31.25) and -0.035 < one.overview().gap.estimate < -0.02
-    assert one.overview().stand_ins[0].name == "relationship" and "“relationship”" in headline_text(one)
+    assert one.overview().stand_ins[0].name == "relationship" and "relationship" in headline_text(one)
 
 
 def test_the_hiring_sample_shows_what_it_promises():

@@ -35,7 +35,7 @@ TO_HAND_IN: list[Offer] = [
     _handed_in("Report (PDF)", "report.pdf", "A few pages for the client. The first stands alone."),
     _handed_in("Report (Word)", "report.docx", "The same, to edit before you sign."),
     _handed_in("Appendix (PDF)", "appendix.pdf", "Every figure, the method and the settings, for an expert."),
-    _handed_in("Report (HTML)", "report.html", "The report as one web page that opens offline."),
+    _handed_in("Report (HTML)", "report.html", "The report and its appendix, as one web page that opens offline."),
     _handed_in("All tables (Excel)", "tables.xlsx", "The appendix's tables, set up for printing."),
 ]
 TO_KEEP: list[Offer] = [

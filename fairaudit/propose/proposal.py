@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from itertools import chain
 from typing import Any, cast
 
 from fairaudit.core.errors import InputError
@@ -122,7 +123,13 @@ class Proposal:
             case "stage_column" | "stages" if self["outcome"] and self.form == OutcomeForm.VALUES:
                 return self._staged(name)
             case "amounts_in" if self["outcome"] and self.form == OutcomeForm.AMOUNT:
-                taken = (self["outcome"], *self["sensitive"], *self["as_written"], *self._chosen_context())
+                roles = (as_names(self[role]) for role in ("outcome", "sensitive", "plus", "per", "per_else", "weight"))
+                taken = (
+                    *chain(*roles),
+                    *self["as_written"],
+                    *self._chosen_context(),
+                    *as_names(self["by"] if self.is_chosen("by") else None),
+                )
                 return self._suggested(suggest_units, self.columns, self["outcome"], taken)
             case "better" if self["outcome"]:
                 return self._suggested(suggest.suggest_better, self.columns[self["outcome"]])

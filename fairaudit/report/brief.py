@@ -51,9 +51,8 @@ def short_report(whole: Document) -> Document:
             pictures += any(isinstance(block, Chart) for block in opening)
             blocks = [*opening, *filter(_is_note, blocks)]
         sections |= {TITLES[section]: blocks} if blocks else {}
-    list(sections.values())[-1].append(
-        footnote("The technical appendix has every figure, the method and the settings.")
-    )
+    for last in list(sections.values())[-1:]:
+        last.append(footnote("The technical appendix has every figure, the method and the settings."))
     return replace(whole, sections=sections)
 
 

@@ -27,12 +27,12 @@ from fairaudit.spec.handover import Law, Paper
 
 PERSONAL_WORKBOOK = "personal-data-do-not-share.xlsx"  # has all that is withheld here
 REPORT, LOCAL_LAW, ARCHIVE = "report", "local-law-144", "hand-in.zip"
-APPENDIX, WHOLE = "appendix", "whole"  # the report is short, and these two have the rest
+APPENDIX, WHOLE = "appendix", "whole"  # the report is short; the whole is it and its appendix together
 PAY_REPORTS = {law: f"pay-gap-{law.lower()}" for law in Law}
 FILES = {  # the document in each
-    **dict.fromkeys(("report.pdf", "report.docx", "report.html"), REPORT),
+    **dict.fromkeys(("report.pdf", "report.docx"), REPORT),
     "appendix.pdf": APPENDIX,
-    "tables.xlsx": WHOLE,
+    **dict.fromkeys(("report.html", "tables.xlsx"), WHOLE),
     **{f"{LOCAL_LAW}.{ending}": LOCAL_LAW for ending in ("pdf", "html")},
     **{f"{name}.{ending}": name for name in PAY_REPORTS.values() for ending in ("pdf", "xlsx")},
 }

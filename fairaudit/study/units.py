@@ -13,7 +13,7 @@ from fairaudit.spec.question import Question, Scale
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 
-_MOST_UNITS, _MOST_SEARCHED = 40, 200
+_MOST_UNITS, _MOST_SEARCHED, _FEWEST = 40, 200, 20
 _APART = 4  # how many times the usual amount in one pay basis must be that in the next
 _currency_codes = cache(list_currencies)
 
@@ -38,7 +38,9 @@ def suggest_units(columns: Columns, outcome: str, taken: Collection[str]) -> str
         for name in few
         if not len(columns[name].numbers) and _currency_codes().issuperset(columns[name].words.str.upper())
     )
-    sorting = (name for name in few if np.any(amounts > 0) and _sorts_amounts(columns[name], amounts))
+    sorting = (
+        name for name in few if np.count_nonzero(amounts > 0) >= _FEWEST and _sorts_amounts(columns[name], amounts)
+    )
     return next(coded, None) or next(sorting, None)
 
 

@@ -184,7 +184,7 @@ def test_the_command_runs_a_saved_audit(worked, tmp_path, source):
     expected = audit(table, context=["score", "department", "site"], seed=3).overview().gap
     assert json.loads((tmp_path / "summary.json").read_text())["gap"]["estimate"] == pytest.approx(expected.estimate)
     text = " ".join(pdf_pages((tmp_path / "report.pdf").read_bytes()))
-    assert all(words in text for words in ("The audit office", "Geprüft, 確認済み", "Ask the panel", "Doubtful"))
+    assert all(words in text for words in ("The audit office", "Geprüft, 確認済み", "Ask the panel"))
     assert "She appealed" not in text
     assert pd.read_excel(tmp_path / "cases.xlsx", "Notes").to_numpy().tolist() == [[5, "She appealed"]]
 

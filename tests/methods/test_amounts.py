@@ -14,6 +14,7 @@ from made_up import columns_of, document_of, headline_text, pdf_pages, read
 from fairaudit import Audit, InputError, read_table
 from fairaudit.cli import main
 from fairaudit.experiments.payroll import payroll
+from fairaudit.propose.doubts import suspicions
 from fairaudit.propose.draft import Draft
 from fairaudit.report.render.html import html_bytes
 
@@ -61,7 +62,7 @@ def test_the_county(real_file):
     both = pd.DataFrame({"s": 1.0 * (plain["Gender"] == "F"), "y": np.log(plain["Base_Salary"])})
     within = both - both.groupby([plain["Grade"], plain["Department"]]).transform("mean")
     assert np.log1p(view.gap.estimate) == pytest.approx(within["s"] @ within["y"] / (within["s"] @ within["s"]))
-    assert not view.doubts and "regression disagrees: it gives −1.6%" in headline_text(one)
+    assert not view.doubts and view.regression_disagrees
 
 
 @pytest.mark.parametrize("cluster", [None, "Team"])
@@ -124,7 +125,7 @@ def test_where_lower_is_better_a_higher_rate_is_the_harm():
     one = audit(table, outcome="rate", better="lower", scale="units")
     gap, repaired = one.overview().gap, one.repair()
     assert gap.verdict == "protected worse" and gap.low < 0.3 < gap.high and gap.shortfall > 0
-    assert one.groups()[0].gap > 0 < one.scores()["D"].mean() and "higher in “rate” than" in headline_text(one)
+    assert one.groups()[0].gap > 0 < one.scores()["D"].mean() and "higher rate than" in headline_text(one)
     assert (repaired.table["rate"] <= table["rate"]).all() and abs(one.review(repaired).after.gap.estimate) < 0.03
 
 
@@ -175,7 +176,8 @@ def settled(table, **options):
 @pytest.mark.slow
 def test_hourly_rates_and_part_time_are_asked_about_and_mended(plain):
     hourly = TABLE.assign(Salary=TABLE["Salary"].mask(TABLE.index < 2, TABLE["Salary"] / 2_080))
-    assert figures(settled(hourly)) == figures(plain).expected
+    (doubt,) = suspicions(audit(hourly)._analysis.study)
+    assert not doubt.options and figures(audit(hourly, **doubt.answers[0].options)) == figures(plain).expected
     part_time = TABLE.assign(Salary=TABLE["Salary"] * PAID["FTE"], Deeltijd=PAID["FTE"])
     assert figures(settled(part_time)) == figures(plain).expected
 
@@ -200,16 +202,19 @@ def test_a_strict_pay_scale_has_no_gap_and_gets_no_raise():
 def test_percentages_are_compared_in_points():
     rates = (5 + 0.5 * WOMAN + TABLE.index % 7 / 10).map("{:.2f}%".format)
     one = audit(TABLE.drop(columns="Salary").assign(rate=rates), outcome="rate", better="lower", context=[])
-    assert re.search(r"0\.[45]\d points higher in “rate”.* 5\.\d\d% against", headline_text(one))
+    assert re.search(r"0\.[45]\d points higher rate.* 5\.\d\d% and", headline_text(one))
 
 
 @pytest.mark.slow
 def test_nobody_is_left_out_without_a_question():
-    zeros = TABLE.assign(Salary=TABLE["Salary"].mask(TABLE.index < 9, 0))
-    one = audit(zeros)
+    zeros = TABLE.assign(Salary=TABLE["Salary"].mask(TABLE.index.isin(TABLE.index[TABLE["Sex"] == "Female"][:90]), 0))
+    one = audit(zeros, scale="percent")
     (doubt,) = one.overview().doubts
-    assert (doubt.rows, one.left_out) == (9, {"“Salary” is 0 or less": 9}) and "Provisional" in headline_text(one)
-    assert not audit(zeros, **doubt.options).left_out and not audit(zeros, **doubt.dismissal).overview().doubts
+    assert (doubt.rows, one.left_out) == (90, {"“Salary” is 0 or less": 90}) and "Provisional" in headline_text(one)
+    assert (
+        not audit(zeros, **doubt.options).left_out
+        and not audit(zeros, scale="percent", **doubt.dismissal).overview().doubts
+    )
     no_hours = audit(TABLE.assign(h=np.where(TABLE.index < 3, np.nan, 40)), per="h")
     assert [doubt.rows for doubt in no_hours.overview().doubts] == [3]
     slip = audit(TABLE.assign(Salary=TABLE["Salary"].mask(TABLE.index == 7, 4_500_000)))

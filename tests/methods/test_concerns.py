@@ -44,13 +44,13 @@ def test_until_it_is_accepted_the_headline_gives_both_figures_and_no_clean_bill(
         [view.gap.raw, without.estimate, view.gap.estimate]
     )
     assert box.tone == "caution"
-    assert box.title == f"No gap if “stap” is a fair reason; without it, −{-100 * without.estimate:.1f} points"
+    assert "whether stap is a fair reason" in headline_text(one) and without.verdict == "protected worse"
 
 
 def test_accepting_it_settles_the_verdict_and_moves_no_figure():
     asked, accepted = audit(fair_interviews()), audit(fair_interviews(), accepted=["stap"])
     assert not accepted.concerns and accepted.overview().gap == asked.overview().gap
-    assert headline_of(accepted)[0].title == "No gap beyond chance between comparable people"
+    assert not accepted._analysis.conclusion().in_doubt
 
 
 @pytest.mark.slow
@@ -59,7 +59,7 @@ def test_the_command_prints_the_concern_and_the_report_keeps_it(tmp_path, capsys
     command = ["run", str(tmp_path / "a.csv"), "--outcome", "hired", "--favourable", "yes", "--sensitive", "sex"]
     main([*command, "--protected", "F", "--out", str(tmp_path / "open")])
     printed, report = capsys.readouterr().out, (tmp_path / "open" / "report.html").read_text(encoding="utf-8")
-    assert all("No gap if “stap” is a fair reason" in text for text in (printed, report)) and "--accepted" in printed
+    assert all("whether stap is a fair reason" in text for text in (printed, report)) and "--accepted" in printed
     summary = json.loads((tmp_path / "open" / "summary.json").read_text(encoding="utf-8"))
     assert [concern["column"] for concern in summary["concerns"]] == ["stap"]
     main([*command, "--protected", "F", "--accepted", "stap", "--out", str(tmp_path / "settled")])
@@ -69,8 +69,8 @@ def test_the_command_prints_the_concern_and_the_report_keeps_it(tmp_path, capsys
 def test_a_date_after_the_decision_is_a_concern():
     rng, table = np.random.default_rng(0), applicants(400)
     decided = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(200, size=400), "D")
-    lag = pd.to_timedelta(rng.integers(5, 30, 400), "D")
-    table = table.assign(decision_date=decided, earlier=decided - lag, later=decided + lag)
+    lag = pd.to_timedelta(rng.integers(5, 30, 400) + 300 * (table["hired"] == "yes"), "D")
+    table = table.assign(decision_date=decided, earlier=decided - pd.Timedelta(9, "D"), later=decided + lag)
     assert [concern.column for concern in audit(table, context=["earlier", "later"]).concerns] == ["later"]
 
 
@@ -81,7 +81,7 @@ def test_one_huge_number_is_a_concern_and_sets_nobodys_distances(astray):
     table = applicants(1_500).astype({"score": float})
     strayed = table.assign(score=table["score"].mask(table.index == 5, astray))
     clean, one = audit(table), audit(strayed)
-    assert any(concern.column == "score" and "row 7" in concern.message for concern in one.concerns)
+    assert any("“score”" in note and "row 7" in note for note in one.notes)
     assert one.scores()["delta"].mean() == pytest.approx(clean.scores()["delta"].mean(), abs=0.01)
     assert one.overview().regression.estimate == pytest.approx(clean.overview().regression.estimate, abs=0.005)
 
@@ -99,7 +99,7 @@ def test_a_group_that_a_doubtful_column_hides_reaches_the_headline():
     hired = rng.random(4_000) < 0.5 + shift
     table["hired"], table["contract"] = np.where(hired, "yes", "no"), hired == (rng.random(4_000) < 0.985)
     one = audit(table, doubtful=["contract"], context=["department", "contract"])
-    assert not one.groups() and headline_of(one)[0].title.startswith("No gap if “contract”")
+    assert not one.groups() and "whether contract is a fair reason" in headline_text(one)
     assert "department “tech”" in headline_text(one)
 
 

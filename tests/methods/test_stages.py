@@ -97,7 +97,7 @@ def test_the_barrier_is_named_in_the_headline_and_is_the_audit_of_that_stage(sta
     (passage,) = funnel.at_fault
     assert passage.name == "Screened → Interviewed" and passage.gap.low < -0.25 < passage.gap.high
     lead = headline(analysis.conclusion())[0]
-    assert "between “Screened” and “Interviewed”" in lead.title
+    assert "went on to Interviewed less often" in lead.title
     assert Audit(TABLE, **ASKED, stages=STAGES, stage="interviewed").overview().gap.estimate == passage.gap.estimate
     assert ["Interview rating" in one.context for one in funnel] == [False, False, True, True]
     assert sum(one.waiting for one in funnel) == WITHDRAWN.sum() and sum(one.share for one in funnel) == pytest.approx(
@@ -144,9 +144,10 @@ def test_stages_that_were_not_named_are_proposed():
         WHO | {"outcome": "Hired", "favourable": "Yes", "leave_out": "Withdrawn", "context": []},
     )
     assert figures((one := Audit(table, **asked)).funnel()) == list(by_hand()) and "in the stages" in one.notes[0]
-    (doubt,) = run(propose(Dataset.of(table), asked | {"stages": None})).concerns()  # as a settings file has it
+    concerns = run(propose(Dataset.of(table), asked | {"stages": None})).concerns()  # as a settings file has it
+    (doubt,) = (concern for concern in concerns if "stages" in concern.options)
     assert figures(Audit(table, **asked | doubt.options).funnel()) == list(by_hand())
-    assert not Audit(table, **asked | doubt.dismissal).concerns
+    assert not any("stages" in concern.options for concern in Audit(table, **asked | doubt.dismissal).concerns)
 
 
 def test_neither_a_requirement_nor_a_career_stage_nor_a_second_application_is_a_process():
@@ -197,7 +198,7 @@ def test_the_command_writes_it_all_and_its_settings_and_script_repeat_it(tmp_pat
     summary = json.loads((tmp_path / "o/summary.json").read_text("utf-8"))
     assert [one["at_fault"] for one in summary["funnel"]["passages"]] == [False, True, False, False]
     assert len(summary["trend"]["periods"]) == 4 and summary["repair"]["gap_after"]["verdict"] == "no gap"
-    assert "between “Screened” and “Interviewed”" in pdf_pages((tmp_path / "o/report.pdf").read_bytes())[0]
+    assert "went on to Interviewed less often" in pdf_pages((tmp_path / "o/report.pdf").read_bytes())[0]
     script = subprocess.run([sys.executable, "reproduce.py"], cwd=tmp_path / "o", capture_output=True, text=True)
     assert script.returncode == 0 and f"{summary['gap']['raw']:.4f}"[:-1] in script.stdout
     assert (

@@ -13,7 +13,8 @@ from fairaudit.report.blocks import Document, Table, Text, unfolded
 from fairaudit.report.cases import case_lists
 from fairaudit.report.render.pdf import pdf
 from fairaudit.report.render.workbook import workbook_bytes
-from fairaudit.report.text.words import interval
+from fairaudit.report.text.claims import size_of
+from fairaudit.report.text.names import Names
 from fairaudit.spec.auditor_notes import Comments, Notes
 from fairaudit.spec.handover import Paper
 
@@ -43,7 +44,10 @@ def tables(document):
 def test_the_pdf_opens_with_one_page_for_a_manager_and_numbers_its_pages(result):
     document = handed_in(result, Notes({"": Comments("Seen and agreed.")}), auditor="The audit office")["report"]
     pages = pdf_pages(pdf(document, Paper.A4).content)
-    assert all(words in pages[0] for words in ("The audit office", "Seen and agreed.", interval(result.gap())))
+    assert all(
+        words in pages[0]
+        for words in ("The audit office", "Seen and agreed.", size_of(Names(result.study), result.gap()))
+    )
     assert pages[1].startswith("Overview") and "secret" not in "".join(pages)
     assert all(f"Page {number} of {len(pages)}" in page for number, page in enumerate(pages, start=1))
     assert "Repair" not in document.sections

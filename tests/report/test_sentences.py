@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
-from made_up import applicants, audit, headline_of, text_of
+from made_up import applicants, audit, headline_of, text_of, within_budget
 
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import Caveat, Evidence, conclude
@@ -72,7 +72,7 @@ def grid():
             regression=replace(view.regression, estimate=gap.estimate, p_value=gap.p_value),
         )
         conclusion = conclude(Evidence(analysis.study, varied, groups if group else replace(groups, groups=())))
-        yield (verdict, category, group, joint, without), conclusion, headline(conclusion)[0]
+        yield (verdict, category, group, joint, without), conclusion, headline(conclusion)
 
 
 def test_over_a_grid_the_conclusion_holds_what_was_found():
@@ -87,28 +87,24 @@ def test_over_a_grid_the_conclusion_holds_what_was_found():
         )
 
 
-def test_over_a_grid_the_headline_leads_with_what_was_found():
-    for case, _, box in grid():
-        verdict, category, group, joint, without = case
+def test_over_a_grid_the_headline_leads_with_what_was_found_and_no_colours_disagree():
+    for case, _, boxes in grid():
+        (verdict, category, group, joint, without), box = case, boxes[0]
         assert (box.tone == "finding") == (verdict == Verdict.PROTECTED_WORSE or category or group), case
-        assert box.tone != "finding" or "fared worse" in box.title, case
+        assert box.tone != "finding" or "less often than comparable" in box.title, case
         clean = verdict == Verdict.NO_GAP and not (category or group or joint or without)
-        assert (box.tone in ("clear", "note")) == box.title.startswith("No gap beyond chance") == clean, case
+        assert (box.tone in ("clear", "note")) == clean and (not clean or box.title.startswith("No gap")), case
+        assert box.tone == "clear" or "clear" not in {one.tone for one in boxes}, case
+        within_budget(boxes)
 
 
 def test_over_a_grid_the_headline_says_all_that_is_so_and_nothing_else():
-    for case, _, box in grid():
-        text = text_of([box])
-        verdict, category, group, joint, without = case
+    for case, _, boxes in grid():
+        text, (verdict, category, group, joint, without) = text_of(boxes), case
         assert not re.search(r"\bnan\b|None|  ", text), case
-        assert ("those in “X”" in text, "tech" in text, "Taken together" in text) == (
-            category,
-            group,
-            joint > category,
-        ), case
-        assert ("Without it, the gap" in text) == bool(without), case
-        assert ("than those with sex “M”" in text) == (verdict != Verdict.CANNOT_BE_TESTED), case
-        assert "shortfall" not in text or verdict == Verdict.PROTECTED_WORSE, case
+        told = ("People with sex = X were" in text, "tech" in text, "no single category" in text)
+        assert told == (category, group, joint > category), case
+        assert ("Still open" in text) == bool(without), case
         assert "is explained" not in text or not (without or verdict == Verdict.TOO_LITTLE_DATA), case
 
 
@@ -132,18 +128,18 @@ def test_one_person_does_not_make_a_four_fifths_finding():
     table = pd.DataFrame({"sex": ["F", "F", "M", "M"] * 100 + ["X"], "hired": ["yes", "no"] * 200 + ["yes"]})
     one = audit(table)
     assert "X" not in {rate.benchmark for rate in one.overview().rates}
-    assert headline_of(one)[1].title == "The raw rates pass the four-fifths rule"
+    assert one._analysis.conclusion().raw == "passes"
 
 
 @pytest.mark.slow
 def test_the_luckiest_of_twenty_categories_is_put_down_to_chance():
-    titles = []
+    verdicts = []
     for rng in map(np.random.default_rng, range(8)):
         table = pd.DataFrame(
             {"sex": rng.choice(list("ABCDEFGHIJKLMNOPQRST"), 2_000), "hired": rng.choice(["yes", "no"], 2_000)}
         )
-        titles.append(headline_of(audit(table, protected=None))[1].title)
-    assert sum(title.endswith("fail the four-fifths rule, but chance alone could give this") for title in titles) >= 7
+        verdicts.append(audit(table, protected=None)._analysis.conclusion().raw)
+    assert sum(verdict.endswith("perhaps by chance") for verdict in verdicts) >= 7
 
 
 def test_a_rare_outcome_gets_the_digits_that_it_needs():
@@ -156,8 +152,7 @@ def test_a_rare_outcome_gets_the_digits_that_it_needs():
 def test_with_two_sensitive_columns_both_sides_are_named():
     table = applicants(2_000, bias=1).assign(race=np.resize(["White", "White", "Black"], 2_000))
     box = headline_of(audit(table, sensitive=["sex", "race"], protected=None, reference="M × White"))[0]
-    compared = [line for line in box.lines if "often than" in line or "of the time" in line]
-    assert compared and all("sex “M” and race “White”" in line for line in compared), box
+    assert box.title.startswith("Women and Black people were hired less often than comparable White men")
 
 
 def test_labels_that_two_columns_share_carry_their_column():

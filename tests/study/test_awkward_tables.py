@@ -138,7 +138,7 @@ def test_the_default_reference_equals_naming_it(clean):
 
 def test_a_repair_that_makes_a_gap_worse_says_so():
     one = audit(applicants(1_000))
-    repaired = one.repair("resample")
+    repaired = one.repair(share=0.3)
     review = one.review(repaired)
     assert "the like-for-like gap of the protected class" in [setback.measure for setback in review.setbacks]
     assert "makes some gaps worse" in text_of(document_of(one._analysis, method="resample").sections["Repair"])

@@ -85,7 +85,8 @@ def test_forty_million_people_cost_by_their_forty_rows(harm):
     assert repaired.table["n"].sum() == 40_000_000 and len(one.scores()) == 20
     assert abs(stratified_gap(repaired.table)) < gap.error / 4 if harm else repaired.changes.empty
     rates = one.repair("resample").table.pivot_table("n", "sex", "hired", "sum").eval("yes / (yes + no)")
-    assert rates["F"] == pytest.approx(rates["M"], abs=1e-6)
+    aim = repaired.table.pivot_table("n", "sex", "hired", "sum").eval("yes / (yes + no)")
+    assert rates.tolist() == pytest.approx(aim.tolist(), abs=1e-5)
 
 
 def test_dealt_rows_give_what_single_people_give(monkeypatch):

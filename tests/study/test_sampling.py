@@ -95,7 +95,7 @@ def test_a_repair_closes_the_weighted_gap(method):
     one = audit(table, context=["department"], weight="w")
     review = one.review(one.repair(method))
     assert review.before.gap.estimate < -0.15
-    assert abs(review.after.gap.estimate if method == "relabel" else review.after.gap.raw) < 0.015
+    assert abs(review.after.gap.estimate) < 0.015
 
 
 @pytest.mark.parametrize("cell", [-1, None, "heavy"])

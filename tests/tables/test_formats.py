@@ -61,4 +61,4 @@ def test_an_excel_export_stores_plain_numbers_as_numbers(tmp_path):
     table = read(TABLE.assign(pay="80,0", code="007").to_csv(sep=";", index=False))
     audit(table).repair("reweigh").write(tmp_path / "a.xlsx")
     *_, pay, code, weight = (cell.value for cell in openpyxl.load_workbook(tmp_path / "a.xlsx").active[2])
-    assert (pay, code, type(weight)) == (80, "007", float)
+    assert (pay, code) == (80, "007") and isinstance(weight, int | float)

@@ -109,10 +109,15 @@ def _dated_later(study: Study, name: str) -> Iterator[Note]:
                 return
 
 
-def _turns_on(lines: LeastSquares, name: str) -> bool:
-    """Whether a finding appears, goes or moves by more than its standard error without the variable."""
+def _turns_on(lines: LeastSquares, name: str, follows: bool) -> bool:
+    """Whether a finding appears, goes or moves by more than its standard error without the variable.
+
+    One that `follows` the outcome can also make "no gap" look surer than it is.
+    """
     (gap, error), (other, other_error) = lines.gap(lines.names), lines.gap(set(lines.names) - {name})
     shows = {abs(gap) > _SHOWS * error, abs(other) > _SHOWS * other_error}
+    if follows and (abs(gap - other) > error or other_error > 1.1 * error):
+        return True
     return True in shows and abs(gap - other) > min(error, other_error) / (1 if len(shows) == 1 else 4)
 
 
@@ -135,10 +140,11 @@ def scrutinise(study: Study, lines: LeastSquares, stand_ins: Sequence[StandIn]) 
                 *_follows(variables[name], blank, entries, outcome.favoured[entries]),
                 *_dated_later(study, name),
             ]
+        follows = bool(reasons)
         if abs(covariate.shift) >= max(abs(raw) / 10, 2 * error, 1e-6):
             reasons.append(moves_gap(measure, covariate))
         if name in strong:
             reasons.append(Code.STANDS_IN(auc=strong[name].auc))
-        if reasons and name != study.question.amounts_in and _turns_on(lines, name):
+        if reasons and name != study.question.amounts_in and _turns_on(lines, name, follows):
             concerns.append(Concern(name, tuple(reasons)))
     return Scrutiny(covariates, tuple(concerns))

@@ -70,9 +70,8 @@ def pay_gap(census: Census, rows: Ints, amounts: Floats, woman: Bools, quantity:
     sides = paid[woman[paid]], paid[~woman[paid]]
     about = tuple(census.cell(side, quantity) for side in sides)
     women, men = (cell.people for cell in about)
-    if not (women and men):  # where only men get any, women get 100% less
-        gap = 1.0 if men and quantity != OUTCOME and woman[rows].any() else np.nan
-        return PayGap(women, men, gap, gap, about=about)
+    if not (women and men):
+        return PayGap(women, men, np.nan, np.nan, about=about)
     hers, his = (np.array([np.average(amounts[s], weights=counts[s]), median(amounts[s], counts[s])]) for s in sides)
     return PayGap(women, men, *((his - hers) / his).tolist(), about=about)
 
@@ -145,6 +144,8 @@ def _figures(
         rows = rows[counts[rows] > 0]
         of_pay, of_basic = (pay_gap(census, rows, amounts, woman) for amounts in (pay, basic))
         of_variable = pay_gap(census, rows, variable, woman, "variable pay")
+        if law == Law.GB and of_variable.men and not of_variable.women:  # as its filing service has it
+            of_variable = replace(of_variable, mean=1.0, median=1.0)
         # A figure that differs from the audit's own amount by variable pay tells of those who got that.
         if law == Law.EU and not set(names) <= set(question.plus):
             of_pay = replace(of_pay, about=of_pay.about + of_variable.about)

@@ -83,7 +83,8 @@ def finding_callout(names: Names, finding: Finding, tone: Tone = Tone.FINDING) -
 
 def still_open(names: Names, in_doubt: Sequence[str], claims: Sequence[str]) -> Callout:
     """What would follow, if some of the context is no fair reason."""
-    what = listed(map(names.column, in_doubt)) if len(in_doubt) <= 4 else f"{len(in_doubt)} of the columns"
+    called = list(map(names.column, in_doubt))
+    what = listed(called if len(called) <= 5 else [*called[:4], f"{len(called) - 4} more columns"])
     fair, it = ("is a fair reason", "it is") if len(in_doubt) == 1 else ("are fair reasons", "they are")
     return Callout(
         Tone.CAUTION,

@@ -136,6 +136,9 @@ def headline(conclusion: Conclusion) -> list[Callout]:
     limits = [Callout(Tone.CAUTION, "What could not be shown", unshown, head_count(evidence.overview.gap.size))] * bool(
         unshown
     )
+    if conclusion.lead in (Lead.CATEGORIES_DIFFER, Lead.ISOLATED):
+        title = "Not all were treated alike" if conclusion.lead == Lead.CATEGORIES_DIFFER else "Some people fared badly"
+        limits = [replace(one, title=title) for one in limits]
     leads = conclusion.clouded or conclusion.lead in (Lead.CATEGORIES_DIFFER, Lead.ISOLATED)
     callouts = [*found, *asides, *limits, *rest] if leads else [*found, *rest, *asides, *limits]
     callouts += [finding_callout(names, one, Tone.CAUTION) for one in conclusion.reverse[:1]]

@@ -1,0 +1,107 @@
+"""Page 1 stands alone, in the user's words, and the report around it is short."""
+
+import io
+
+import docx
+import pandas as pd
+import pytest
+from made_up import applicants, audit, pdf_pages, tables_of, text_of, within_budget
+
+from fairaudit import Audit, read_table
+from fairaudit.experiments.samples import SAMPLES
+from fairaudit.report.blocks import Callout, Chart
+from fairaudit.report.hand_in import HandIn
+from fairaudit.spec.auditor_notes import Notes
+
+REAL = {
+    "berkeley_counts": {"sensitive": "Gender", "protected": "Female"},
+    "resumes": {"outcome": "call", "favourable": "yes", "sensitive": "ethnicity"},
+    "compas": {
+        "outcome": "score_text",
+        "favourable": "Low",
+        "sensitive": ["race", "sex"],
+        "context": ["age", "priors_count"],
+    },
+    "ricci": {"outcome": "Combine", "cutoff": 70, "sensitive": "Race", "reference": "W"},
+    "refugee_appeals": {"sensitive": "judge"} | {"favourable": "yes"},
+    "hmda_one_lender": {},
+    "professors": {"outcome": "salary", "protected": "Female"},
+    "county_payroll": {"outcome": "Base_Salary", "context": ["Grade"]},
+    "harris_bank": {"outcome": "Bsal", "better": "higher", "sensitive": "Sex"},
+    "westvaco": {"outcome": "laid_off"},
+}
+
+
+def hand_in(one):
+    return HandIn.of(one._analysis.leading(), Notes())
+
+
+def check_first_page(one):
+    made = hand_in(one)
+    first, pages = made.documents["report"].sections["Summary"], pdf_pages(made.content("report.pdf"))
+    within_budget(first)
+    tones = {block.tone for block in first if isinstance(block, Callout)}
+    assert not {"finding", "clear"} <= tones and "What to do next" in pages[0] and len(pages) <= 4
+    return first
+
+
+@pytest.mark.parametrize("sample", SAMPLES, ids=lambda sample: sample.file)
+@pytest.mark.slow
+def test_page_one_of_each_sample(sample):
+    options = {name: value for name, value in (sample.question.values() | sample.followups.values()).items() if value}
+    assert any(isinstance(block, Chart) for block in check_first_page(Audit(read_table(sample.path), **options)))
+
+
+@pytest.mark.parametrize("name", REAL)
+@pytest.mark.slow
+def test_page_one_of_each_real_table(real_file, name):
+    assert check_first_page(Audit(read_table(real_file(f"{name}.csv")), **REAL[name]))
+
+
+@pytest.mark.slow
+def test_a_table_of_four_cells_makes_two_pages_and_loses_nothing():
+    table = pd.DataFrame({"sex": list("FFMM"), "hired": ["yes", "no"] * 2, "n": [30, 70, 50, 50]})
+    made = hand_in(audit(table, count="n"))
+    assert len(pdf_pages(made.content("report.pdf"))) <= 2
+    assert tables_of(made.documents["appendix"]).keys() == tables_of(made.documents["whole"]).keys()
+
+
+@pytest.mark.parametrize(
+    ("change", "title"),
+    [
+        ({}, "Women were hired less often than comparable men"),
+        ({"hired": "deny"}, "Women were denied more often than comparable men"),
+        ({"sex": "afam"}, "People with afam = F were hired less often than comparable people with afam = M"),
+    ],
+)
+def test_the_usual_names(change, title):
+    table = applicants(900, bias=1).rename(columns=change)
+    table = table.replace({"yes": "no", "no": "yes"}) if "deny" in table else table
+    assert Audit(table, sensitive=table.columns[0])._analysis.leading().whole.overall().findings
+    assert title in text_of(hand_in(Audit(table, sensitive=table.columns[0])).documents["report"].sections["Summary"])
+
+
+@pytest.mark.slow
+def test_labels_reach_sentences_tables_and_charts_and_change_no_figure():
+    labels = {"sex=F": "Ladies", "sex=M": "gentlemen", "hired=yes": "taken on", "score": "aptitude"}
+    plain, named = (audit(applicants(900, bias=1), labels=some) for some in ({}, labels))
+    whole = hand_in(named).documents["whole"]
+    assert "Ladies were taken on less often than comparable gentlemen" in text_of(whole.sections["Summary"])
+    assert tables_of(whole)["Gaps"]["Category"][0] == "Ladies" and "aptitude" in set(
+        tables_of(whole)["Context"]["Variable"]
+    )
+    charts = [block.figure for blocks in whole.sections.values() for block in blocks if isinstance(block, Chart)]
+    assert any("Ladies" in (figure.layout.yaxis.ticktext or ()) for figure in charts)
+    assert plain.overview().gap == named.overview().gap
+
+
+@pytest.mark.slow
+def test_the_word_file_has_real_headings_tables_and_pictures_and_withholds_alike(office, tmp_path):
+    table = applicants(900, bias=1)
+    table.loc[:2, "sex"] = "Tuvalu"
+    (path := tmp_path / "report.docx").write_bytes(hand_in(Audit(table, sensitive="sex")).content("report.docx"))
+    file = docx.Document(io.BytesIO(path.read_bytes()))
+    assert "Summary" in [one.text for one in file.paragraphs if one.style.name == "Heading 1"]
+    assert file.tables[0].cell(1, 0).text == "Women" and len(file.inline_shapes)
+    pages = pdf_pages(office(path, "pdf").read_bytes())
+    assert "Women were hired less often" in pages[0] and "Tuvalu" not in " ".join(pages)
