@@ -216,9 +216,9 @@ def test_nobody_is_left_out_without_a_question():
         and not audit(zeros, scale="percent", **doubt.dismissal).overview().doubts
     )
     no_hours = audit(TABLE.assign(h=np.where(TABLE.index < 3, np.nan, 40)), per="h")
-    assert [doubt.rows for doubt in no_hours.overview().doubts] == [3]
+    assert [doubt.rows for doubt in suspicions(no_hours._analysis.study)] == [3] == [*no_hours.left_out.values()]
     slip = audit(TABLE.assign(Salary=TABLE["Salary"].mask(TABLE.index == 7, 4_500_000)))
-    assert [doubt.options for doubt in slip.overview().doubts] == [{"missing": {"Salary": ["4500000"]}}]
+    assert [doubt.options for doubt in slip.concerns if doubt.is_about_data] == [{"missing": {"Salary": ["4500000"]}}]
 
 
 def test_pay_in_another_form_is_no_context_but_a_grade_is():

@@ -100,7 +100,7 @@ def test_a_group_that_a_doubtful_column_hides_reaches_the_headline():
     table["hired"], table["contract"] = np.where(hired, "yes", "no"), hired == (rng.random(4_000) < 0.985)
     one = audit(table, doubtful=["contract"], context=["department", "contract"])
     assert not one.groups() and "whether contract is a fair reason" in headline_text(one)
-    assert "department “tech”" in headline_text(one)
+    assert "with department = tech" in headline_text(one)
 
 
 def test_no_group_is_flagged_on_data_too_scant_for_the_gap():

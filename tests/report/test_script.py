@@ -40,7 +40,8 @@ def surveyed(path):
         team=rng.integers(60, size=360), w=rng.uniform(1, 9, 360), age=rng.integers(20, 60, 360)
     )
     table.to_excel(path / "a.xlsx", index=False, startrow=2)
-    return ["a.xlsx", *HIRED, "--sensitive", "age", "--bins", "age=40", "--cluster", "team", "--weight", "w"]
+    classes = ["--sensitive", "age", "--bins", "age=40", "--reference", "M × under 40"]
+    return ["a.xlsx", *HIRED, *classes, "--cluster", "team", "--weight", "w"]
 
 
 def counted(path):

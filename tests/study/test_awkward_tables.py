@@ -141,7 +141,7 @@ def test_a_repair_that_makes_a_gap_worse_says_so():
     repaired = one.repair(share=0.3)
     review = one.review(repaired)
     assert "the like-for-like gap of the protected class" in [setback.measure for setback in review.setbacks]
-    assert "makes some gaps worse" in text_of(document_of(one._analysis, method="resample").sections["Repair"])
+    assert "makes some gaps worse" in text_of(document_of(one._analysis, share=0.3).sections["Repair"])
 
 
 @pytest.mark.parametrize("seed", range(16))

@@ -83,7 +83,8 @@ def test_forty_million_people_cost_by_their_forty_rows(harm):
     assert [group.conditions for group in one.groups()] == ([{"sex": "F", "region": "d"}] if harm else [])
     repaired = one.repair()
     assert repaired.table["n"].sum() == 40_000_000 and len(one.scores()) == 20
-    assert abs(stratified_gap(repaired.table)) < gap.error / 4 if harm else repaired.changes.empty
+    harmed = repaired.table.query("region == 'd'")
+    assert abs(stratified_gap(harmed)) < gap.error / 4 if harm else repaired.changes.empty
     rates = one.repair("resample").table.pivot_table("n", "sex", "hired", "sum").eval("yes / (yes + no)")
     aim = repaired.table.pivot_table("n", "sex", "hired", "sum").eval("yes / (yes + no)")
     assert rates.tolist() == pytest.approx(aim.tolist(), abs=1e-5)

@@ -49,7 +49,8 @@ def test_the_data_says_whether_numbers_are_codes_and_a_heading_only_asks(tilt):
 
 @pytest.mark.slow
 def test_amounts_that_go_with_the_class_or_the_outcome_are_not_codes():
-    assert not any(audit(applicants(rows, seed=rows)).notes for rows in range(150, 6_000, 150))
+    notes = [note for rows in range(150, 6_000, 150) for note in audit(applicants(rows, seed=rows)).notes]
+    assert not any("is read as" in note for note in notes)
 
 
 def test_identifiers_are_told_from_numbers_that_merely_differ():

@@ -97,8 +97,9 @@ def test_two_digit_years_lie_in_the_past_and_impossible_ages_are_doubted():
     born = ["13/06/27", "13/06/90", "13/06/70", "13/06/01"] * 90
     table = applicants().assign(born=born).assign(born=lambda t: t["born"].mask(t.index < 8, "01/01/1900"))
     one = by_age(table, name="born", age_at={"born": "2024-12-31"})
-    assert suspicions(one._analysis.study)[0].options == {"missing": {"born": ["1900-01-01"]}}
-    assert sizes(by_age(table, name="born", age_at={"born": "2024-12-31"}, **one.concerns[0].options)) == (176, 176)
+    mend = suspicions(one._analysis.study)[0].options
+    assert mend == {"missing": {"born": ["1900-01-01"]}}
+    assert sizes(by_age(table, name="born", age_at={"born": "2024-12-31"}, **mend)) == (176, 176)
 
 
 def test_only_those_who_are_plainly_hispanic_are_taken_to_be():

@@ -13,9 +13,9 @@ from fairaudit.core.concern import Concern, Way
 from fairaudit.core.notes import Code, Note
 from fairaudit.propose.doubts.subject import Subject
 from fairaudit.spec.question import PerPerson, Scale
-from fairaudit.spec.reading import Kind
 from fairaudit.study.classes import Side
 from fairaudit.study.prepare import Study
+from fairaudit.study.screen import is_identifier
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import BLANK
 
@@ -89,7 +89,7 @@ def repeating_id(study: Study) -> str | None:
         return None if population.progress else population.person
     for name in population.candidates[:_MOST_SEARCHED]:
         column = population.columns[name]
-        if column.kind != Kind.DATE and study.recipe.excluded.get(name) == Code.IDENTIFIER():
+        if name not in (study.question.context or ()) and is_identifier(column, population.compared):
             codes, cells = (pd.Series(part[population.compared]) for part in (column.codes, population.classes.cell))
             again = codes.duplicated() & (codes >= 0)
             if again.sum() >= 5 and (cells == cells.groupby(codes).transform("first"))[again].mean() >= _SAME_CLASS:

@@ -25,13 +25,10 @@ def obstacle_sentence(study: Study, obstacle: Obstacle | None) -> str:
     culprit = listed(names.column(name) for name, leak in study.leaks.items() if leak == what) or "What was allowed for"
     if obstacle == Obstacle.NO_COUNTERPARTS:
         return (
-            f"{culprit} gives away which side a person is on, so almost nobody has anyone to be compared with. "
+            f"{culprit} gives away each person's side, so almost nobody can be compared. "
             "This is no clean bill. Run the audit again without it."
         )
-    return (
-        f"{culprit} fixes the outcome, so people who are alike in it are bound to fare alike. "
-        "This is no clean bill: that rule or test is itself what to question."
-    )
+    return f"{culprit} fixes the outcome. This is no clean bill: that rule or test is itself what to question."
 
 
 def comparable(names: Names, findings: FlaggedGroups) -> str:

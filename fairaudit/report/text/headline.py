@@ -59,7 +59,7 @@ def _why_scant(gap: Gap) -> str:
 def _the_class(names: Names, conclusion: Conclusion) -> Callout:
     """Where no harm to it is established."""
     study, overview, tone = names.study, conclusion.evidence.overview, Tone(conclusion.standing)
-    gap, sides = overview.gap, f"{names.protected} and comparable {names.reference}"
+    gap = overview.gap
     if gap.obstacle:
         return Callout(
             tone,
@@ -70,9 +70,9 @@ def _the_class(names: Names, conclusion: Conclusion) -> Callout:
     if gap.verdict == Verdict.REFERENCE_WORSE:
         title = _told(names, names.reference, names.protected, turned := gap.turned())
         return Callout(tone, title, [size_of(names, turned)], gap.about)
-    title = f"No gap was found between {sides}"
+    title = f"No gap was found between {names.protected} and comparable {names.reference}"
     if gap.verdict == Verdict.TOO_LITTLE_DATA:
-        title = f"There is too little data to tell whether {sides} were treated alike"
+        title = f"Too little data to tell whether {names.protected} fared worse than comparable {names.reference}"
     if gap.is_exactly_none or gap.scant:
         return Callout(tone, title, [_why_scant(gap) if gap.scant else "They got exactly the same."], overview.equation)
     reach = gap_size(gap.measure, min(gap.detectable, study.outcome.widest_gap), gap.error)
