@@ -19,7 +19,7 @@ from fairaudit.report.text.words import SCORE_NAMES, interval
 
 pytestmark = pytest.mark.slow
 
-PAGES = ("Question", "Overview", "Groups", "People", "Repair", "Report")
+PAGES = ("Question", "Overview", "Story", "Groups", "People", "Repair", "Report")
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +53,7 @@ def ask(visitor, path, table=None):
 
 def confirm(visitor):
     visitor.click("Run this audit")
-    visitor.sees("Raw and like-for-like gaps")
+    visitor.sees("What to do next")
     visitor.settle()
 
 
@@ -84,9 +84,9 @@ def test_adult_from_upload_to_the_repaired_file(visit, tmp_path):
         visitor.clear(label)
         visitor.choose(label, value)
     visitor.choose("against", "White")
-    visitor.sees("the 6,319 people with race “not White”")
+    visitor.sees("people other than White people (6,319)")
     confirm(visitor)
-    visitor.sees("The protected class fared worse than comparable others")
+    visitor.sees("less often than comparable White people")
     visitor.go("Groups")
     visitor.choose("Flagged group", "race = Amer-Indian-Eskimo")
     visitor.sees("The rules that it explains away")
@@ -104,7 +104,7 @@ def test_adult_from_upload_to_the_repaired_file(visit, tmp_path):
         original.loc[change.row - 2, change.column] = change.new
     pd.testing.assert_frame_equal(original, repaired)
     visitor.click("Open as the new dataset")
-    visitor.sees("No gap if")  # the context holds other protected traits
+    visitor.sees("No gap was found")
 
 
 def test_compas_with_true_outcomes_from_upload_to_report(visit, browser, real_file, tmp_path):
@@ -117,6 +117,7 @@ def test_compas_with_true_outcomes_from_upload_to_report(visit, browser, real_fi
     visitor.click("More: filter, bands, true outcome, counts, IDs")
     visitor.choose("True outcome column", "two_year_recid")
     visitor.choose("Favourable true outcomes", "0")
+    visitor.click("Columns that were left out, and bins")
     visitor.sees("it fixes the outcome")
     assert not any(
         name in visitor.shows("among people who are alike in") for name in ("decile_score", "two_year_recid")
@@ -124,7 +125,7 @@ def test_compas_with_true_outcomes_from_upload_to_report(visit, browser, real_fi
     confirm(visitor)
     visitor.go("Report")
     report = open_report(browser, visitor.download("Report (HTML)", tmp_path)).inner_text("body")
-    for figure in ("41.2% of people", "65.2%", "1,064", "44.8% in the protected class and 23.5%", "28.0% and 47.7%"):
+    for figure in ("41.2%", "65.2%", "1,064", "44.8% in the protected class and 23.5%", "28.0% and 47.7%"):
         assert figure in report
 
 
@@ -137,7 +138,7 @@ def test_resumes_from_upload_to_report_and_again_from_the_saved_question(visit, 
     verdict = visitor.main.locator(".fa-callout").first.inner_text()
     visitor.go("Report")
     report = open_report(browser, visitor.download("Report (HTML)", tmp_path)).inner_text("body")
-    assert "People with ethnicity “afam” had a favourable outcome 6.4% of the time" in report
+    assert "people with ethnicity = afam were called back less often" in report
     assert pd.read_excel(visitor.download("All tables", tmp_path), "Rates by ethnicity")[
         "Favoured"
     ].dropna().tolist() == [
@@ -145,13 +146,13 @@ def test_resumes_from_upload_to_report_and_again_from_the_saved_question(visit, 
         235,
     ]
     settings = visitor.download("Question and settings", tmp_path)
-    assert json.loads(settings.read_text())["version"] == 2
+    assert json.loads(settings.read_text())["version"] == 3
 
     second = visit()
     ask(second, real_file("resumes.csv"))
     second.click("Load a saved question")
     second.main.locator("input[type=file]").set_input_files(settings)
-    second.sees("the 2,435 people with ethnicity “afam”")
+    second.sees("people with ethnicity = afam (2,435)")
     second.settle()
     second.go("Overview")
     assert second.main.locator(".fa-callout").first.inner_text() == verdict
@@ -167,31 +168,33 @@ def test_a_column_filled_in_afterwards_is_settled_on_the_overview(visit, browser
     visitor = visit()
     ask(visitor, tmp_path / "a.csv", table)
     visitor.choose("Look at the outcome", "hired")
+    visitor.choose("setting", "F")
     confirm(visitor)
-    verdict = visitor.main.locator(".fa-callout").first
 
     def answer(words):
         row = visitor.main.get_by_test_id("stHorizontalBlock").filter(has_text="badge")
         row.get_by_text(words, exact=True).click()
         visitor.settle()
 
-    expect(verdict).to_contain_text("has yet to be settled")
+    visitor.sees("Still open: whether badge is a fair reason")
     answer("Doubtful")
     visitor.go("Report")
     report = open_report(browser, visitor.download("Report (HTML)", tmp_path)).inner_text("body")
     assert "Doubtful" in report and "Without" in report
     saved = json.loads(visitor.download("Question and settings", tmp_path).read_text())
-    assert saved["version"] == 2 and saved["question"]["doubtful"] == ["badge"]
+    assert saved["version"] == 3 and saved["question"]["doubtful"] == ["badge"]
     visitor.go("Overview")
     answer("Leave it out")
-    expect(verdict).to_contain_text(interval(audit(table.drop(columns="badge")).overview().gap))
-    expect(verdict).not_to_contain_text("badge")
+    visitor.sees(interval(audit(table.drop(columns="badge")).overview().gap))
+    assert "Still open" not in visitor.text()
 
 
 def test_the_mortgage_register_needs_no_choices(visit, real_file):
     visitor = visit()
     ask(visitor, real_file("hmda_one_lender.csv"))
-    visitor.sees("“Loan made” or “Approved, not accepted”")
+    visitor.sees("“Approved, not accepted”")
+    visitor.choose("setting", "Black or African American")
+    visitor.choose("against", "White")
     confirm(visitor)
     for figure in ("61.3%", "of 191 people", "73.2%", "of 463 people", "−12.0 points"):
         visitor.sees(figure)
@@ -236,7 +239,10 @@ def test_the_professors_need_no_choices(visit, real_file):
     visitor = visit()
     ask(visitor, real_file("professors.csv"))
     confirm(visitor)
-    for figure in ("were paid 12.2% less", "101,002 against 115,090", "103,750 and 108,043"):
+    visitor.go("Story")
+    visitor.sees("were paid 12.2% less")
+    visitor.go("Overview")
+    for figure in ("101,002 and 115,090", "103,750 and 108,043"):
         visitor.sees(figure)
 
 
@@ -245,11 +251,13 @@ def test_the_county_from_upload_to_the_raises_and_the_statutory_figures(visit, r
     ask(visitor, real_file("county_payroll.csv"))
     visitor.clear("among people who are alike in")
     visitor.choose("among people who are alike in", "Grade", "Department")
+    visitor.choose("setting", "F")
     confirm(visitor)
     visitor.sees("were paid 5.3% less")
     for page in ("Groups", "People", "Repair"):
         visitor.go(page)
         assert "refus" not in visitor.text()
+    visitor.click("Choose another repair")
     visitor.type("Budget", "500000")
     before, after = map(pd.read_csv, (real_file("county_payroll.csv"), visitor.download("Repaired CSV", tmp_path)))
     assert 499_000 < (after["Base_Salary"] - before["Base_Salary"]).sum() <= 500_000.01
@@ -279,7 +287,7 @@ def test_bad_input_is_named_and_choices_stay(visit, tmp_path):
     visitor.go("Groups")
     visitor.sees("First confirm the question")  # never the old question's results
     visitor.go("Question")
-    visitor.sees("with no context taken into account")
+    visitor.sees("Nothing else was taken into account")
 
 
 def test_classes_and_saved_choices_survive_changes_to_the_form(visit, tmp_path):
@@ -287,7 +295,7 @@ def test_classes_and_saved_choices_survive_changes_to_the_form(visit, tmp_path):
     ask(visitor, tmp_path / "a.csv", applicants(bias=1).assign(age=lambda t: 20 + t.index % 40))
     visitor.choose("setting", "M")
     visitor.choose("Compare people by", "age")
-    visitor.sees("people with sex “M” get")
+    visitor.sees("This audit compares men")
     (tmp_path / "bad.json").write_text("{}")
     saved = json.loads((ROOT / "tests" / "fixtures" / "settings-v1.json").read_text())
     (tmp_path / "good.json").write_text(json.dumps(saved | {"repair": {"threshold": 0}}))
@@ -295,6 +303,7 @@ def test_classes_and_saved_choices_survive_changes_to_the_form(visit, tmp_path):
     visitor.upload(tmp_path / "bad.json", then="not a FairAudit settings file")
     visitor.upload(tmp_path / "good.json", then="“withdrawn” was to be left out")
     visitor.go("Repair")
+    visitor.click("Choose another repair")
     assert "0.00" in visitor.shows("At least this far to the worse side")
 
 
@@ -310,7 +319,7 @@ def test_an_ambiguous_file_is_settled_on_the_data_page(visit, tmp_path):
     visitor.choose("Column", "pay")
     visitor.choose("Kind", "category")
     visitor.go("Question")
-    visitor.sees("department and pay?")
+    visitor.sees("department and pay.")
     visitor.go("Data")
     expect(visitor.main.get_by_role("row").filter(has_text="pay").last).to_contain_text("category")
 
@@ -320,6 +329,7 @@ def test_users_text_stays_text_on_every_page(visit, browser, tmp_path):
     table = applicants(bias=2).rename(columns={"sex": name, "score": "<b>s</b>"}).replace({"F": value, "care": "=1+1"})
     visitor = visit()
     ask(visitor, tmp_path / "a.csv", table)
+    visitor.choose("against", "M")
     confirm(visitor)
     assert "<img src=/leak.png>" in " ".join(visitor.main.locator(".ytick").all_text_contents()).replace(
         "<imgsrc", "<img src"
@@ -327,7 +337,7 @@ def test_users_text_stays_text_on_every_page(visit, browser, tmp_path):
     for page in PAGES:
         visitor.go(page)
         if page not in ("People", "Repair"):
-            visitor.sees(f"{name} “{value}”")
+            visitor.sees(f"{name} = {value}")
         assert visitor.main.locator("i, img[src*=leak]").count() == 0
     visitor.go("Repair")
     visitor.sees("A spreadsheet would run")
@@ -336,7 +346,7 @@ def test_users_text_stays_text_on_every_page(visit, browser, tmp_path):
     assert "'=1+1" not in visitor.download("Repaired CSV", tmp_path).read_text()
     visitor.go("Report")
     report = open_report(browser, visitor.download("Report (HTML)", tmp_path))
-    assert f"{name} “{value}”" in report.inner_text("body") and report.locator("i, img").count() == 0
+    assert f"{name} = {value}" in report.inner_text("body") and report.locator("i, img").count() == 0
     assert any(text.startswith("<b>s</b>") for text in report.locator(".ytick").all_text_contents())
     assert not any("leak" in url for url in visitor.requests)
 
@@ -345,8 +355,10 @@ def test_two_repairs_of_a_large_file_are_two_downloads(visit, tmp_path):
     table = applicants(bias=1.5).assign(remark="x" * 4_000)
     visitor = visit()
     ask(visitor, tmp_path / "a.csv", table)
+    visitor.choose("setting", "F")
     confirm(visitor)
     visitor.go("Repair")
+    visitor.click("Choose another repair")
     for score in ("D", "delta"):
         visitor.choose("Worst first, by the score", SCORE_NAMES[score])
         repaired = pd.read_csv(visitor.download("Repaired CSV", tmp_path))
@@ -359,6 +371,7 @@ def test_five_visitors_at_once_get_their_own_numbers(visit, tmp_path):
     for i, visitor in enumerate(visitors):
         (tmp_path / str(i)).mkdir()
         ask(visitor, tmp_path / str(i) / "same-name.csv", tables[i])
+        visitor.choose("setting", "F")
     for visitor in visitors:
         visitor.click("Run this audit", wait=False)
     for i, visitor in enumerate(visitors):
@@ -379,7 +392,7 @@ def test_the_lab_shows_the_truth_and_sends_its_table_on(visit):
     visitor.click("Run")
     visitor.sees("2 of 2 planted groups found row for row")
     visitor.click("Audit this table")
-    visitor.sees("Raw and like-for-like gaps")
+    visitor.sees("What to do next")
     visitor.go("Groups")
     visitor.sees("2 groups fared worse than everybody else")
 
@@ -393,14 +406,17 @@ def test_the_wheel_serves_every_page_and_sample_outside_the_checkout(browser, tm
         visitor = Visitor(browser, installed)
         assert visitor.page.get_by_text("Deploy").count() == 0  # so its settings came along
         for title, rows in (
+            ("A whole employer", "9,000"),
             ("Adult census income", "45,222"),
             ("Hiring with planted groups", "10,000"),
             ("Pay in a made-up firm", "1,500"),
             ("Berkeley admissions, 1973", "4,526"),
         ):
             visitor.click(title)
-            visitor.sees(f"{rows} rows")
+            visitor.sees("What to do next")
             visitor.settle()
+            visitor.go("Data")
+            visitor.sees(f"{rows} rows")
             if not visitor.main.get_by_role("button", name=title).is_visible():
                 visitor.click("Or open a sample")
         for page in (*PAGES, "Lab"):
@@ -422,7 +438,7 @@ def test_from_two_uploaded_files_to_the_stage_at_fault(visit, tmp_path):
     visitor.go("Question")
     assert visitor.shows("Stages, in order").split()[3:8] == list(STAGES)
     confirm(visitor)
-    visitor.sees("The protected class fared worse between “Interviewed” and “Offered”")
+    visitor.sees("Women went on to Offered less often")
     for name, sentence in (
         ("Periods", "No change between periods"),
         ("Cut-offs", "The score in each class"),
@@ -432,7 +448,7 @@ def test_from_two_uploaded_files_to_the_stage_at_fault(visit, tmp_path):
         visitor.sees(sentence)
     visitor.reload()
     visitor.click("Audit this stage")
-    visitor.sees("reaching “Offered” from “Interviewed”")
+    visitor.sees("on how often they went on to Offered")
     visitor.settle()
     visitor.click("Back to the whole process")
     visitor.sees("The gap at each passage")
@@ -454,3 +470,60 @@ def test_periods_under_any_heading_can_be_named_and_put_in_order(visit, tmp_path
     visitor.reload()
     assert visitor.shows("Earliest first").split()[2:] == rounds
     visitor.sees("The gap moved against the protected class")
+
+
+def test_a_finding_and_a_square_open_their_comparison_and_there_is_a_way_back(visit):
+    visitor = visit()
+    visitor.click("A whole employer")
+    visitor.sees("Women in Sales were hired less often")
+    visitor.main.get_by_role("button", name="Look into it").last.click()
+    visitor.sees("This is one comparison")
+    visitor.go("Groups")
+    visitor.reload()
+    visitor.sees("women in Sales against men")
+    visitor.click("Back to all findings")
+    visitor.main.locator(".scatterlayer .point").first.click(force=True)
+    visitor.sees("people with a disability against people without a disability")
+
+
+def test_three_clicks_lead_to_a_finding_in_the_users_own_words(visit, tmp_path):
+    visitor = visit()
+    visitor.page.set_viewport_size({"width": 1366, "height": 768})
+    applicants(900, bias=1.5).to_csv(tmp_path / "a.csv", index=False)
+    visitor.upload(tmp_path / "a.csv", then="900 rows")
+    visitor.click("Next: ask the question")
+    for element in (
+        visitor.main.get_by_role("button", name="Run this audit"),
+        visitor.main.get_by_text("alike in").last,
+    ):
+        expect(element).to_be_in_viewport()
+    confirm(visitor)
+    visitor.sees("Women were hired less often than comparable men")
+    visitor.click("Use your own words")
+    (field := visitor.page.get_by_placeholder("women", exact=True)).fill("ladies")
+    field.press("Enter")
+    visitor.sees("Ladies were hired less often")
+    visitor.reload()
+    visitor.go("Report")
+    assert "Ladies were hired" in pdf_pages(visitor.download("Report (PDF)", tmp_path).read_bytes())[0]
+
+
+def test_a_value_is_moved_where_the_account_shows_it(visit, tmp_path):
+    table, visitor = applicants(900, bias=1.5), visit()
+    ask(visitor, tmp_path / "a.csv", table.assign(hired=table["hired"].mask(table.index < 90, "Q7")))
+    visitor.click("Change")
+    visitor.page.get_by_test_id("stPopoverBody").get_by_role("combobox").last.click()
+    visitor.page.get_by_role("option", name="no decision").click()
+    visitor.sees("no decision: “Q7” (90)")
+    visitor.reload()
+    visitor.sees("This audit compares 810 people")
+
+
+def test_the_story_tells_berkeleys_reversal(visit):
+    visitor = visit()
+    visitor.click("Berkeley admissions, 1973")
+    visitor.click("Tell me the story")
+    for told in ("30% against 45%", "No gap was found", "association rules", "Their matches"):
+        visitor.sees(told)
+        visitor.click("Next")
+    visitor.sees("The table is unchanged")

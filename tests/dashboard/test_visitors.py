@@ -58,7 +58,7 @@ def work_on_an_audit(visitor, folder):
     visitor.clear("among people who are alike in")
     visitor.choose("among people who are alike in", "score")
     visitor.click("Run this audit")
-    visitor.sees("Raw and like-for-like gaps")
+    visitor.sees("What to do next")
     visitor.go("Groups")
     visitor.click("Against everyone")
     visitor.write("Your note on this group", "Ask the panel")
@@ -68,12 +68,14 @@ def work_on_an_audit(visitor, folder):
     visitor.reload()
     visitor.sees("All your notes on people (1)")
     visitor.go("Repair")
+    visitor.click("Choose another repair")
     visitor.click("Resample")
     visitor.go("Report")
     visitor.click("Your name, your note, and what goes in")
     visitor.type("Auditor", "The audit office")
     visitor.write("Your note on the verdict", "Geprüft")
-    report = " ".join(pdf_pages(visitor.download("Report (PDF)", folder).read_bytes()))
+    report = " ".join(pdf_pages(visitor.download("Appendix (PDF)", folder).read_bytes()))
+    report += " ".join(pdf_pages(visitor.download("Report (PDF)", folder).read_bytes()))
     assert all(words in report for words in ("The audit office", "Geprüft", "Ask the panel", "everybody else"))
     return {page: visitor.go(page) or state(visitor) for page in PAGES}
 
@@ -118,7 +120,7 @@ def test_nothing_is_lost_by_a_reload_a_cut_line_or_a_move_to_another_server(brow
 
     with dashboard() as (address, _):
         visitor = Visitor(browser, address)
-        visitor.upload(saved, then="Raw and like-for-like gaps")
+        visitor.upload(saved, then="What to do next")
         for page in PAGES:
             visitor.go(page)
             assert state(visitor)[0].split("\n") == shown[page][0].split("\n") and state(visitor)[1] == shown[page][1]
@@ -159,7 +161,7 @@ def test_tables_and_downloads_go_when_their_time_is_up(browser, tmp_path):
     with dashboard([sys.executable, "-c", WATCHED], tmp_path) as (address, _):
         visitor = Visitor(browser, address)
         visitor.click("Berkeley admissions, 1973")
-        visitor.sees("4,526 rows")
+        visitor.sees("What to do next")
         for page in ("Question", "Groups", "People", "Repair", "Report"):
             visitor.go(page)
         assert becomes(lambda alive: alive not in ("", "0"))

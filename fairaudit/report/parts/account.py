@@ -20,7 +20,10 @@ def item_name(item: Item) -> str:
 def column_sentence(items: Sequence[Item]) -> str:
     """What each value of one column counts as."""
     by_place = groupby(sorted(items, key=lambda item: list(Place).index(item.place)), lambda item: item.place)
-    parts = (f"{place}: {listed(f'{item_name(item)} ({item.rows:,})' for item in some)}" for place, some in by_place)
+    parts = (
+        f"{place}: " * (place != Place.CATEGORY) + listed(f"{item_name(item)} ({item.rows:,})" for item in some)
+        for place, some in by_place
+    )
     return f"{items[0].column} · {' · '.join(parts)}"
 
 

@@ -16,7 +16,7 @@ from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table,
 from fairaudit.report.charts.grid import Square, grid_chart
 from fairaudit.report.part import Part
 from fairaudit.report.parts.overview import rate_blocks
-from fairaudit.report.text.findings import chance_sentence, examined, findings_headline, versus, who
+from fairaudit.report.text.findings import NOT_FOUND, chance_sentence, examined, findings_headline, versus, who
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import amount, figure, gap_figure, gap_size, gap_units, p_value
 from fairaudit.report.text.raw_rates import under_four_fifths
@@ -107,13 +107,16 @@ def _when(cell: Tested) -> str:
 def _summary_blocks(analysis: Analysis, conclusion: OverallConclusion) -> list[Block]:
     names, findings = Names(analysis.asked.study), conclusion.search
     under = under_four_fifths(names, conclusion.rates) if conclusion.fails_four_fifths else []
+    boxes = findings_headline(names, conclusion)
+    found = len(boxes) - (boxes[-1].title == NOT_FOUND)
     return [
         Text(examined(names)),
-        *findings_headline(names, conclusion),
-        *([Callout(Tone.CAUTION, "Allowing for nothing, some groups are far behind", under, NOBODY)] if under else []),
+        *boxes[:found],
+        footnote(chance_sentence(findings.alpha)),
         picture(names, findings),
         picture_note(names, findings),
-        footnote(chance_sentence(findings.alpha)),
+        *boxes[found:],
+        *([Callout(Tone.CAUTION, "Allowing for nothing, some groups are far behind", under, NOBODY)] if under else []),
     ]
 
 

@@ -8,12 +8,13 @@ import pandas as pd
 from fairaudit.core.cell import NOBODY, head_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.estimate import Gap, Verdict
-from fairaudit.methods.people.scores import MARKED, SHOWN, Chance, People
+from fairaudit.methods.people.scores import SHOWN, Chance, People
 from fairaudit.report.blocks import Block, Callout, Chart, Fold, Formats, Heading, Table, Text, Tone, footnote, sentence
 from fairaudit.report.charts import figures
 from fairaudit.report.part import Part
 from fairaudit.report.parts.context import rests_on
 from fairaudit.report.text.gaps import obstacle_sentence
+from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import figure, gap_figure, gap_size, points, signed
 from fairaudit.report.text.words import SCORE_NAMES, SCORE_TITLES, names, score_meaning
 from fairaudit.spec.handover import Section
@@ -41,14 +42,13 @@ def people_headline(study: Study, people: People, gap: Gap) -> Callout:
     measure, ruler = gap.measure, people.ruler
     spell = partial(gap_figure, measure, error=(mean.high - mean.low) / 4)
     badly = (
-        f"were refused where at least half of their matches were favoured (D of −{MARKED} or less)"
+        "were refused where at least half of their matches were favoured"
         if measure.is_rate
         else f"did at least {gap_size(measure, ruler.mark)} worse than their matches"
     )
     lines = [
-        f"Against their matches in the reference class, protected people's outcomes are {spell(mean.observed)}"
-        f"{' points' if measure.is_rate else ''} on average (mean D). If the sensitive attribute played no part, "
-        f"that would be {spell(mean.low)} to {spell(mean.high)}.",
+        f"On average, {Names(study).protected} came out at {spell(mean.observed)}{' points' * measure.is_rate} against "
+        f"the {Names(study).reference} matched with them. Chance alone gives {spell(mean.low)} to {spell(mean.high)}.",
         sentence(
             f"{marked.observed:,.0f} of {people.size:,}{' records' if study.population.person else ''} {badly}, "
             f"against {_range(marked)} by chance.",

@@ -14,6 +14,7 @@ from fairaudit.report.text.numbers import figure, gap_size, gap_text, percent
 from fairaudit.report.text.words import amount_means, capitalised, listed
 
 MOST_TOLD = 5  # findings in sentences; the table has them all
+NOT_FOUND = "What was not found"
 
 
 def who(names: Names, cell: Tested) -> str:
@@ -139,7 +140,7 @@ def findings_headline(names: Names, conclusion: OverallConclusion) -> list[Callo
     if found[MOST_TOLD:]:
         lines.insert(0, f"The table of findings has {counted(len(found) - MOST_TOLD, 'smaller one')}.")
     if found or conclusion.conditional:
-        return callouts + [Callout(Tone.NOTE, "What was not found", lines, NOBODY)] * bool(lines)
+        return callouts + [Callout(Tone.NOTE, NOT_FOUND, lines, NOBODY)] * bool(lines)
     title = "No group was shown to be treated worse" + (", but some gaps could be missed" * bool(conclusion.unshown))
     return [*callouts, Callout(tone, title, lines, NOBODY)]
 
