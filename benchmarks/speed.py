@@ -11,10 +11,11 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import median
 
-from timing import cases
+from timing import cases, sweep
 from timing.tables import QUESTIONS, table_file
 
 from fairaudit.core.limits import MAX_ROWS
@@ -50,7 +51,7 @@ def _alone(case: Case, path: Path, question: Question) -> Cost:
 def measure(case: Case, kind: str = "adult", rows: int = 0) -> Cost:
     # Forked from a small server: a child of this process would start with this one's peak memory.
     with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
-        return pool.submit(_alone, case, table_file(kind, rows), QUESTIONS[kind]).result()
+        return pool.submit(_alone, case, table_file(kind, rows), QUESTIONS.get(kind)).result()
 
 
 def row(*cells: object) -> None:
@@ -82,6 +83,20 @@ def peers() -> None:
         row(title, own, peer, other, f"{other.seconds / own.seconds:.1f}")
 
 
+def findings() -> None:
+    head("Four traits, 200,000 rows", "Cost", "Times the first line")
+    own = measure(sweep.findings, "8 units", 200_000)
+    for title, case, kind, times in (
+        ("Findings in 8 units", None, "", 1),
+        ("Findings in 500 units", sweep.findings, "500 units", 1),
+        ("One trait's overview and groups", sweep.one_trait, "8 units", 1),
+        ("A loop of statsmodels fits", sweep.in_statsmodels, "8 units", 1),
+        ("Fairlearn's `MetricFrame`, 1,000 draws (20 are timed)", partial(sweep.in_fairlearn, 20), "8 units", 50),
+    ):
+        cost = own if case is None else measure(case, kind, 200_000)
+        row(title, Cost(times * cost.seconds, cost.gigabytes), f"{times * cost.seconds / own.seconds:.2f}")
+
+
 def adult() -> None:
     head("Work on Adult", "Cost")
     row("Groups, race as white or not", measure(cases.groups, "white or not"))
@@ -111,20 +126,14 @@ def register() -> None:
 
 
 def wide() -> None:
-    head("Rows", "Variables", "δ takes", "Approximate neighbours", "Typical error in their δ", "Spread of δ")
+    head("Rows", "Variables", "All scores take", "δ is worked out for")
     cases.load_kernels()
-    for rows, variables in ((200_000, 20), (200_000, 45), (500_000, 20), (500_000, 45)):
-        study, start = cases.wide_table(rows, variables).study, time.perf_counter()
-        found = cases.neighbours_in(study)
-        seconds, spread = time.perf_counter() - start, (found.reference - found.protected).std()
-        row(
-            f"{rows:,}",
-            variables,
-            f"{seconds:.0f} s",
-            f"{found.approximate:.0%}",
-            f"{found.error:.3f}",
-            f"{spread:.3f}",
-        )
+    for rows, variables in ((200_000, 45), (500_000, 45)):
+        analysis = cases.wide_table(rows, variables)
+        analysis.gap()
+        start = time.perf_counter()
+        whom = "a sample, and the listed" if analysis.people().sampled else "everyone"
+        row(f"{rows:,}", variables, f"{time.perf_counter() - start:.0f} s", whom)
     start = time.perf_counter()
     cases.wide_table(20_000, 30, depth=4).groups()
     print(f"\nGroups at depth 4, on 20,000 rows and 30 variables: {time.perf_counter() - start:.1f} s")
@@ -147,7 +156,7 @@ def clicks() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (peers, adult, pay, funnel, register, wide, visitors, clicks)}
+    parts = {part.__name__: part for part in (findings, peers, adult, pay, funnel, register, wide, visitors, clicks)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=list(parts), help="run this table only; may repeat")
     for name in parser.parse_args().only or parts:

@@ -63,7 +63,7 @@ def matching_in_pandas(path: Path, question: Question) -> Work:
     return loop
 
 
-def neighbours_in(study: Study) -> Neighbours:
+def neighbours_in(study: Study) -> Neighbours | None:
     return nearest(study.context, study.protected, study.outcome.values[:, None], study.design.counts, 16)
 
 

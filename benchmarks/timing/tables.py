@@ -5,8 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 from validation.worlds import DATA
 
+from fairaudit.experiments.employer import applicants, decided
 from fairaudit.experiments.samples import ADULT, PROCESS
 from fairaudit.spec.question import Better, Question
 from timing import register
@@ -20,6 +22,7 @@ QUESTIONS: dict[str, Question] = {
     "one step": replace(PROCESS.question, stages={}, stage_column=None, context=_AT_THE_START),
     "register.csv": register.QUESTION,
     "register.parquet": register.QUESTION,
+    "register by lender.csv": replace(register.QUESTION, by="lei"),
     "county": Question("Base_Salary", ("Gender",), better=Better.HIGHER, protected=("F",)),
 }
 
@@ -32,8 +35,13 @@ def table_file(kind: str, rows: int) -> Path:
         return PROCESS.path
     CACHE.mkdir(exist_ok=True)
     if kind.startswith("register"):
-        if not (path := CACHE / f"{rows}-{kind}").exists():
+        if not (path := CACHE / f"{rows}-register{Path(kind).suffix}").exists():
             register.write_register(path, rows)
+        return path
+    if kind.endswith(" units"):
+        if not (path := CACHE / f"{rows}-{kind}.csv").exists():
+            table, log_odds = applicants(rows, int(kind.split()[0]), rng := np.random.default_rng(0))
+            decided(table, expit(log_odds) - 0.05 * (table["Disability"] == "Yes"), rng).to_csv(path, index=False)
         return path
     path = CACHE / f"{kind.replace(' ', '-')}-{rows}.csv"
     if not path.exists():

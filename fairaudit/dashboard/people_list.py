@@ -16,7 +16,7 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.people.cem import comparison_weights
 from fairaudit.methods.people.neighbours import neighbours_of
-from fairaudit.methods.people.scores import SHOWN
+from fairaudit.methods.people.scores import LISTED, SHOWN, delta_of
 from fairaudit.report.blocks import Heading, Text
 from fairaudit.report.lists import identities, scores_frame
 from fairaudit.report.parts.people import score_figure
@@ -26,7 +26,6 @@ from fairaudit.spec.plan import ScoreName
 from fairaudit.study.outcome import Amount
 from fairaudit.study.prepare import Study
 
-_MOST_LISTED = 1_000
 _EVIDENCE = "Strength of evidence"
 
 
@@ -129,8 +128,20 @@ def _listed(analysis: Analysis) -> tuple[pd.DataFrame, Floats]:
     ]
 
 
+def _fill_in_delta(analysis: Analysis, scores: pd.DataFrame, lines: Ints) -> None:
+    """For whoever is listed or looked up, where it is not known for all."""
+    study, found = analysis.study, analysis.people()
+    if found.sampled and len(lines := lines[scores[ScoreName.DELTA].isna().to_numpy()[lines]]):
+        entries = found.people[study.scored_rows[1][lines]]
+        scores.loc[lines, ScoreName.DELTA] = delta_of(study, entries, analysis.settings.neighbours)
+
+
 def people_list(workspace: Workspace, analysis: Analysis) -> None:
-    study, orders = analysis.study, {_EVIDENCE: None} | {SCORE_NAMES[name]: name for name in SHOWN}
+    study, orders = (
+        analysis.study,
+        {_EVIDENCE: None}
+        | {SCORE_NAMES[name]: name for name in SHOWN if name != ScoreName.DELTA or not analysis.people().sampled},
+    )
     show(Heading("Cases to review"))
     left, right = st.columns(2)
     with left:
@@ -151,7 +162,8 @@ def people_list(workspace: Workspace, analysis: Analysis) -> None:
     if not len(lines):
         show(Text(f"No protected person has the row number or ID “{wanted}”."))
         return
-    shown = lines[:_MOST_LISTED]
+    shown = lines[:LISTED]
+    _fill_in_delta(analysis, scores, shown)
     lead = scores.iloc[shown].round(3).rename(columns=SCORE_NAMES)
     if study.outcome.measure.is_relative:
         headings = {SCORE_NAMES[name]: f"{SCORE_NAMES[name]} (%)" for name in SHOWN}

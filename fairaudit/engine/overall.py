@@ -40,6 +40,14 @@ class OverallConclusion:
         return any(rate.corrected_p_value < 0.05 for rate in deciding(self.rates))
 
     @property
+    def behind(self) -> list[Tested]:
+        """Of an amount: the comparisons whose plain averages are furthest apart, each told from its worse side."""
+        cells = (cell for cell in self.search.whole if not (cell.pair.is_further_cut or cell.gap.scant))
+        sided = (cell.turned() if cell.gap.measure.sign * cell.gap.raw > 0 else cell for cell in cells)
+        amounts = (cell for cell in sided if cell.gap.measure.pooled and not cell.gap.measure.is_rate)
+        return sorted(amounts, key=lambda cell: -abs(cell.gap.raw))
+
+    @property
     def is_provisional(self) -> bool:
         """Whether a doubt about the data is open."""
         return any(question.is_about_data for question in self.questions)

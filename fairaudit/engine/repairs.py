@@ -42,7 +42,7 @@ class Repairs:
         self, results: Results, unsound: Sequence[str], is_open: bool, settings: Settings, followups: Followups
     ) -> None:
         self.results, self.unsound, self.is_open = results, unsound, is_open
-        self.settings, self.followups, self.memo = settings, followups, Memo(len(Method))
+        self.settings, self.followups, self.memo = settings, followups, Memo(len(Method) + 2)
 
     def _findings(self, results: Results) -> Findings:
         return results.findings(True, self.settings.of_groups, self.followups, True)

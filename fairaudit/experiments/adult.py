@@ -9,10 +9,10 @@ from fairaudit.core.arrays import Floats
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments.samples import ADULT, ADULT_CONTEXT
 from fairaudit.methods.people.cem import match
-from fairaudit.methods.people.scores import SHOWN, Scoring
+from fairaudit.methods.people.neighbours import nearest
+from fairaudit.methods.people.scores import SHOWN, by_matching, by_neighbours
 from fairaudit.methods.repair.accuracy import Trial, pruned_tree, tree_inputs
 from fairaudit.spec.question import Question
-from fairaudit.spec.settings import Settings
 from fairaudit.tables.io.read import read_dataset
 
 TRAINING_ROWS = 30_162
@@ -68,8 +68,11 @@ def scenario(
 def scores(audit: Analysis, neighbours: int = 16) -> pd.DataFrame:
     """D, D_bar and delta in the table's order, without the chance level."""
     study = audit.study
-    scoring = Scoring.of(study, study.outcome.favoured[:, None], Settings(neighbours=neighbours))
-    sets = scoring.scores(scoring.outcomes)
+    outcomes, design, own = study.outcome.favoured[:, None], study.design, study.protected
+    around = nearest(study.context, own, outcomes, design.counts, neighbours)
+    assert around is not None
+    sets = by_matching(match(study.bins(), own, outcomes, design.weights), outcomes[own])
+    sets |= by_neighbours(around, outcomes[own], outcomes[own])
     frame = pd.DataFrame({name.value: sets[name][:, 0] for name in SHOWN}, index=study.positions[study.protected])
     return frame.sort_index()
 

@@ -145,8 +145,9 @@ def notes_for(notes: Notes, old: Columns | None, new: Dataset | None, id_column:
 def pinned(draft: Draft, question: Question | None) -> Choices:
     """The choices, with those defaults of a confirmed question that another table must not shift."""
     choices = deepcopy(draft.choices)
-    if question is not None:
-        choices.forms[question.outcome] = draft.form
+    if question is None:
+        return choices
+    choices.forms[question.outcome] = draft.form
     for name in (name for name in _PINNED if name != "reference" or not draft.is_open):
         if getattr(question, name, None) and not getattr(draft.choice(name), "value", None):
             choices.put(name, getattr(question, name), draft.about(name))

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 from made_up import applicants, audit
 
+from fairaudit import InputError
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.people import neighbours
+from fairaudit.methods.people import neighbours, scores
 from fairaudit.methods.people.cem import comparison_weights, match
 from fairaudit.spec.question import Question
 from fairaudit.spec.settings import Settings
@@ -150,19 +151,28 @@ def test_a_scan_finishes_the_searches_of_a_wide_context_exactly(variables, k, mo
     delta = (found.reference - found.protected)[study.scored_rows[1], 0]
     np.testing.assert_allclose(delta, all_pairs_delta(table, protected, y, k), atol=1e-9)
     monkeypatch.setattr(neighbours, "_SCAN_WORK", 0)
-    assert found.approximate == 0 and neighbours.nearest(*given).approximate > 0.5
+    monkeypatch.setattr(neighbours, "_SIFTED", 300)
+    assert neighbours.nearest(*given) is None
+    some = neighbours.nearest_to(np.flatnonzero(study.protected)[::9], *given)
+    np.testing.assert_allclose(some.reference - some.protected, (found.reference - found.protected)[::9], atol=1e-9)
 
 
-def test_a_search_that_is_cut_short_says_so_and_stays_close(monkeypatch):
-    rng = np.random.default_rng(0)
-    table = pd.DataFrame(rng.random((4_000, 7))).assign(y=rng.random(4_000) < 0.5, s=rng.random(4_000) < 0.3)
-    study = Analysis.of(table, Question("y", ("s",), ("True",), protected=("True",))).study
-    exact = neighbours.nearest(study.context, study.protected, study.outcome.values[:, None], study.design.counts, 16)
-    monkeypatch.setattr(neighbours, "_WORK", 0)
-    monkeypatch.setattr(neighbours, "_SCAN_WORK", 0)
-    rough = neighbours.nearest(study.context, study.protected, study.outcome.values[:, None], study.design.counts, 16)
-    assert exact.approximate == 0 < rough.approximate
-    assert np.corrcoef(exact.reference[:, 0], rough.reference[:, 0])[0, 1] > 0.9
+@pytest.mark.slow
+def test_where_delta_would_take_too_long_it_is_exact_for_a_sample_and_the_strongest_cases(monkeypatch):
+    table = applicants(4_000, bias=1)
+    exact = (whole := audit(table))._analysis.people().scores["delta"]
+    monkeypatch.setattr(neighbours, "_MOST_POINTS", 0)
+    monkeypatch.setattr(scores, "_SAMPLED", 500)
+    people = (one := audit(table))._analysis.people()
+    known = np.isfinite(values := people.scores["delta"].values)
+    assert people.sampled == 500 and known[np.argsort(people.evidence, kind="stable")[:1_000]].all() and not known.all()
+    np.testing.assert_allclose(values[known], exact.values[known], atol=1e-9)
+    looked_up = scores.delta_of(one._analysis.study, people.people[~known], 16)
+    np.testing.assert_allclose(looked_up, exact.values[~known], atol=1e-9)
+    assert abs(people.scores["delta"].mean.observed - exact.mean.observed) < 3 * exact.values.std() / np.sqrt(500)
+    assert one.repair().changed == whole.repair().changed
+    with pytest.raises(InputError, match="sample only"):
+        one.repair(score="delta", threshold=0.2)
 
 
 def test_the_signs_of_the_scores_mark_the_worse_side():

@@ -205,3 +205,31 @@ def scan(
                     reach = int(nearest[k - 1] * unit) + points.shape[1] + 1
         twins[q] = _add_up(found[:count], distances[:count], nearest, people, totals, sums[q])
     return sums, twins
+
+
+@partial(kernel, fastmath=True)
+def sift(
+    points: Array,
+    people: Array,
+    blocks: Array,
+    near: Array,
+    queries: Array,
+    rough: Array,
+    unit: np.int16,
+    nearest: Array,
+    span: tuple[int, int],
+) -> None:
+    """Mark as `near` the points that are among the `nearest` so far of any query in a span, as `scan` finds them."""
+    batch = np.empty((_BATCH, len(blocks), BLOCK), np.int16)
+    for q in range(span[0], span[1]):
+        place = (q - span[0]) % _BATCH
+        if place == 0:
+            _rough_distances(blocks, rough[q : q + _BATCH], unit, batch)
+        roughly, reach = batch[place].ravel(), int(min(nearest[q, -1] * unit, 2**15)) + points.shape[1] + 1
+        for point in range(len(points)):
+            if roughly[point] <= reach:
+                distance = _between(queries, q, points, point)
+                if distance <= nearest[q, -1] + TIE:
+                    near[point] = True
+                    _admit(nearest[q], distance, people[point])
+                    reach = int(min(nearest[q, -1] * unit, 2**15)) + points.shape[1] + 1

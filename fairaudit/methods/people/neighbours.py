@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_type, joint_rank, one_row_each, sample
+from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_type, joint_rank, one_row_each
 from fairaudit.core.compact import slim
-from fairaudit.methods.people._neighbour_kernels import BLOCK, TIE, build, scan, search
+from fairaudit.methods.people._neighbour_kernels import BLOCK, TIE, build, scan, search, sift
 from fairaudit.study.coarsen import Variable
 
 _WORK = 6e9  # points examined × variables, over all searches of one class
 _LEAST_BUDGET = 400  # points examined per person
 _SCAN_WORK = 6e11  # pairs × variables that one class's scan may take, to finish the searches that were cut short
 _LABELS = 30  # that a scan tells apart at first sight
-_CHECKED = 100  # people whose search was cut short, and is then done in full
+_MOST_POINTS = 2_000_000  # distinct ones, for trees of whole classes
+_SIFTED = 250_000  # entries at a time
 _LABEL = "Finding each person's neighbours"
 
 
@@ -26,8 +28,6 @@ class Neighbours:
     reference: Floats
     protected: Floats  # for a person whose outcome is the mean of their entry's
     each_protected: Floats  # the weight of one protected neighbour, per entry
-    approximate: float  # the share of people whose search stopped before it had proved its neighbours the nearest
-    error: float = 0.0  # what that leaves in δ: the root mean square, over a sample of them searched in full
 
 
 def coordinates(context: Sequence[Variable], rows: Ints) -> Floats:
@@ -51,6 +51,12 @@ def _in_whole_numbers(points: Floats) -> tuple[np.ndarray, np.int16]:
     return whole, unit
 
 
+def _in_blocks(points: Floats) -> np.ndarray:
+    """In whole numbers: blocks by axes by points."""
+    whole = np.pad(_in_whole_numbers(points)[0], ((0, -len(points) % BLOCK), (0, 0)))
+    return whole.reshape(-1, BLOCK, whole.shape[1]).transpose(0, 2, 1).copy()
+
+
 def _in_parts(part: Callable[[slice], tuple[np.ndarray, ...]], queries: int, size: int) -> list[np.ndarray]:
     parts = work.in_parallel(part, work.slices(queries, size), _LABEL)
     return [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
@@ -63,28 +69,38 @@ class _Side:
         point = joint_rank((variable.codes[rows] for variable in context), len(rows))
         points = coordinates(context, rows[one_row_each(point)])
         order, self.nodes, self.boxes = build(points)
-        self.points, self.point_of = points, slim(np.argsort(order)[point])
+        self.rows, self.points, self.point_of = rows, points, slim(np.argsort(order)[point])
         self.people = np.bincount(self.point_of, counts := counts[rows]).astype(np.int64)
         self.totals: Floats = np.empty((len(points), outcomes.shape[1]), exact_type(counts, outcomes))
         for column, outcome in enumerate(outcomes.T):
             self.totals[:, column] = np.bincount(self.point_of, counts * outcome[rows])
 
-    def around(self, queries: Floats, k: int, in_full: bool = False) -> list[np.ndarray]:
-        budget = len(self.points) if in_full else int(max(_LEAST_BUDGET, 4 * k, _WORK / queries.size / 4))
+    def around(self, queries: Floats, k: int, most_work: float) -> tuple[Floats, Floats] | None:
+        """What `search` gives. None if the searches that it gives up on would take over `most_work` to finish."""
+        budget = int(max(_LEAST_BUDGET, 4 * k, _WORK / queries.size / 4))
 
         def part(block: slice) -> tuple[Floats, Floats, Bools]:
-            return search(self.points, self.people, self.totals, self.nodes, self.boxes, queries[block], k, budget)
+            return search(
+                self.points,
+                self.people,
+                self.totals,
+                self.nodes,
+                self.boxes,
+                np.ascontiguousarray(queries[block]),
+                k,
+                budget,
+            )
 
-        sums, twins, cut_short = _in_parts(part, len(queries), 10 if in_full else max(500, len(queries) // 100))
-        if 0 < cut_short.sum() * self.points.size <= _SCAN_WORK:
+        pilot = part(slice(None, None, -(-len(queries) // 200)))[2]
+        if pilot.mean() * len(queries) * self.points.size > most_work:
+            return None
+        sums, twins, cut_short = _in_parts(part, len(queries), max(500, len(queries) // 100))
+        if cut_short.any():
             sums[cut_short], twins[cut_short] = self._scanned(queries[cut_short], k)
-            cut_short[:] = False
-        return [sums, twins, cut_short]
+        return sums, twins
 
     def _scanned(self, queries: Floats, k: int) -> list[np.ndarray]:
-        (points, unit), (rough, _) = _in_whole_numbers(self.points), _in_whole_numbers(queries)
-        points = np.pad(points, ((0, -len(points) % BLOCK), (0, 0)))
-        blocks = points.reshape(-1, BLOCK, points.shape[1]).transpose(0, 2, 1).copy()
+        blocks, (rough, unit) = _in_blocks(self.points), _in_whole_numbers(queries)
 
         def part(some: slice) -> tuple[Floats, Floats]:
             return scan(self.points, self.people, self.totals, blocks, queries[some], rough[some], unit, k)
@@ -92,28 +108,58 @@ class _Side:
         return _in_parts(part, len(queries), 512)
 
 
-def nearest(context: Sequence[Variable], protected: Bools, outcomes: Outcomes, counts: Ints, k: int) -> Neighbours:
-    """A class with fewer than k other people is used whole."""
-    sides = [np.flatnonzero(protected), np.flatnonzero(~protected)]
-    scored, reference = work.in_parallel(lambda rows: _Side(context, rows, outcomes, counts), sides, _LABEL)
+def _between(sides: Sequence[_Side], entries: Ints, outcomes: Outcomes, k: int, most_work: float) -> Neighbours | None:
+    """Of some protected `entries`. A class with fewer than k other people is used whole."""
+    scored, reference = sides
     k_protected, k_reference = min(k, int(scored.people.sum()) - 1), min(k, int(reference.people.sum()))
-    sums, _, cut_short = (array[scored.point_of] for array in reference.around(scored.points, k_reference))
+    points, point_of = np.unique(scored.point_of[np.searchsorted(scored.rows, entries)], return_inverse=True)
+    theirs = reference.around(scored.points[points], k_reference, most_work)
     # A person is their own nearest neighbour: search for one more, and take them out.
-    with_self, twins, also_cut = (array[scored.point_of] for array in scored.around(scored.points, k_protected + 1))
-    error = 0.0
-    if len(cut := np.flatnonzero(cut_short | also_cut)):
-        cut = cut[sample(len(cut), _CHECKED, 0)]
-        of_reference, of_own = (
-            (side.around(scored.points[scored.point_of[cut]], places, in_full=True)[0] - found[cut])[:, 0]
-            for side, places, found in ((reference, k_reference, sums), (scored, k_protected + 1, with_self))
-        )
-        error = float(np.sqrt(np.mean((of_reference / k_reference - of_own / max(k_protected, 1)) ** 2)))
+    if theirs is None or (ours := scored.around(scored.points[points], k_protected + 1, most_work)) is None:
+        return None
+    with_self, twins = (array[point_of] for array in ours)
     twins = np.where(twins, twins, k_protected + 1)[:, None]
     with np.errstate(invalid="ignore", divide="ignore"):
-        alike, each = (with_self * twins / (k_protected + 1) - outcomes[protected]) / (twins - 1), 1 / (twins - 1)
-    return Neighbours(
-        sums / k_reference, alike, each, float(np.average(cut_short | also_cut, None, counts[protected])), error
-    )
+        alike, each = (with_self * twins / (k_protected + 1) - outcomes[entries]) / (twins - 1), 1 / (twins - 1)
+    return Neighbours(theirs[0][point_of] / k_reference, alike, each)
+
+
+def nearest(
+    context: Sequence[Variable], protected: Bools, outcomes: Outcomes, counts: Ints, k: int
+) -> Neighbours | None:
+    """Of every protected entry, or None where that would take too long."""
+    codes = (variable.codes for variable in context)
+    if len(protected) > _MOST_POINTS and joint_rank(codes, len(protected)).max() >= _MOST_POINTS:
+        return None
+    rows = [np.flatnonzero(protected), np.flatnonzero(~protected)]
+    sides = list(work.in_parallel(lambda some: _Side(context, some, outcomes, counts), rows, _LABEL))
+    return _between(sides, rows[0], outcomes, k, _SCAN_WORK)
+
+
+def _sifted(context: Sequence[Variable], rows: Ints, counts: Ints, queries: Floats, k: int) -> Ints:
+    """Few of the `rows`, among which are the k nearest people of each query. It never holds all their points."""
+    (rough, unit), parts = _in_whole_numbers(queries), -(-len(rows) // _SIFTED)
+    reach, kept = np.full((len(queries), k), 1e9), []
+    shares = work.slices(len(queries), -(-len(queries) // work.WORKERS))
+    for part in range(parts):
+        some = np.random.default_rng(0).permutation(rows[part::parts])  # in order, each would be the nearest so far
+        points, near = coordinates(context, some), np.zeros(len(some), bool)
+        look = partial(sift, points, counts[some], _in_blocks(points), near, queries, rough, unit, reach)
+        with work.stage(_LABEL, part, parts):
+            list(work.in_parallel(look, [(share.start, share.stop) for share in shares], _LABEL))
+        kept.append(some[near])
+    return np.sort(np.concatenate(kept))
+
+
+def nearest_to(
+    entries: Ints, context: Sequence[Variable], protected: Bools, outcomes: Outcomes, counts: Ints, k: int
+) -> Neighbours:
+    """Of a few thousand protected `entries` at most, in a table of any size."""
+    queries = coordinates(context, entries)
+    rows = (_sifted(context, np.flatnonzero(side), counts, queries, k + 1) for side in (protected, ~protected))
+    found = _between([_Side(context, some, outcomes, counts) for some in rows], entries, outcomes, k, np.inf)
+    assert found is not None
+    return found
 
 
 def neighbours_of(

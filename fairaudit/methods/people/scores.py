@@ -1,15 +1,16 @@
 """D, D̄ and δ for every protected person, beside what chance alone would give."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 from scipy import stats
 
-from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, joint_rank, round_step
+from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, joint_rank, round_step, sample
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.people.cem import Matching, match
-from fairaudit.methods.people.neighbours import Neighbours, nearest
+from fairaudit.methods.people.neighbours import Neighbours, nearest, nearest_to
 from fairaudit.spec.plan import ScoreName
 from fairaudit.spec.settings import Settings
 from fairaudit.study.measure import Measure
@@ -25,7 +26,9 @@ SHOWN = (ScoreName.D, ScoreName.D_BAR, ScoreName.DELTA)  # the scores that are l
 MARKED = 0.5  # how far to the worse side a decision's score must be, to be counted
 _MARKED_PERCENT = 0.1
 _PRIOR_MATCHES = 10  # matches
+LISTED, _SAMPLED = 1_000, 3_000  # entries: the strongest cases, and those that stand for all where δ takes too long
 EDGES = np.linspace(-1.025, 1.025, 42)
+Scorer = Callable[[Outcomes], dict[ScoreName, Floats]]  # for a person of each entry who has these outcomes
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,7 @@ class Chance:
 
 @dataclass(frozen=True, eq=False)
 class Score:
-    values: Floats = field(repr=False)  # one per protected entry, in the study's order
+    values: Floats = field(repr=False)  # one per protected entry, in the study's order; NaN if not worked out
     counts: Ints = field(repr=False)  # between the ruler's edges
     expected_counts: Floats = field(repr=False)
     mean: Chance
@@ -87,8 +90,7 @@ class People:
     redraws: int
     orders: Ints | None  # the sampled orders, or None for the exact average
     order_error: float  # the largest standard error that sampling orders leaves in a D
-    approximate: float  # the share of people whose neighbours may not be the very nearest
-    neighbour_error: float  # what that typically leaves in their δ
+    sampled: int | None  # how many entries δ's figures are from, where it is not known for all
     ruler: Ruler
 
     @property
@@ -104,46 +106,30 @@ class People:
         return mean.observed < mean.low if self.ruler.sign > 0 else mean.observed > mean.high
 
 
-@dataclass(frozen=True, eq=False)
-class Scoring:
-    """What the protected entries are compared with, under several sets of `outcomes`."""
+def _rounded(values: Floats) -> Floats:
+    """Equal scores must tie, whatever order their terms were added in."""
+    return np.round(values, 12, out=values)
 
-    outcomes: Outcomes
-    matching: Matching
-    neighbours: Neighbours
 
-    @staticmethod
-    def of(study: Study, outcomes: Outcomes, settings: Settings) -> "Scoring":
-        design, protected = study.design, study.protected
-        return Scoring(
-            outcomes[protected],
-            match(study.bins(), protected, outcomes, design.weights, settings.orders, settings.seed),
-            nearest(study.context, protected, outcomes, design.counts, settings.neighbours),
-        )
+def by_matching(matching: Matching, outcomes: Outcomes) -> dict[ScoreName, Floats]:
+    """Entries by sets: D and D̄, for a person of the entry who has the given outcomes."""
+    reference, protected = matching.reference, matching.protected
+    return {ScoreName.D: _rounded(outcomes - reference), ScoreName.D_BAR: _rounded(reference - protected)}
 
-    def scores(self, outcomes: Outcomes, sets: slice = slice(None)) -> dict[ScoreName, Floats]:
-        """Entries by sets: each score, for a person of the entry who has the given outcome."""
-        matching, around = self.matching, self.neighbours
-        with np.errstate(invalid="ignore"):  # the only person of a class has no neighbour in it
-            alike = (
-                around.protected[:, sets]
-                + np.subtract(self.outcomes[:, sets], outcomes, dtype=float) * around.each_protected
-            )
-        scores = {
-            ScoreName.D: outcomes - matching.reference[:, sets],
-            ScoreName.D_BAR: matching.reference[:, sets] - matching.protected[:, sets],
-            ScoreName.DELTA: around.reference[:, sets] - alike,
-        }
-        for values in scores.values():  # equal scores must tie, whatever order their terms were added in
-            np.round(values, 12, out=values)
-        return scores | {ScoreName.CAPITAL_DELTA: np.where(outcomes, -scores[ScoreName.DELTA], scores[ScoreName.DELTA])}
+
+def by_neighbours(around: Neighbours, means: Outcomes, outcomes: Outcomes) -> dict[ScoreName, Floats]:
+    """Likewise δ and Δ, where the entries' people have these `means`."""
+    with np.errstate(invalid="ignore"):  # the only person of a class has no neighbour in it
+        alike = around.protected + np.subtract(means, outcomes, dtype=float) * around.each_protected
+    delta = _rounded(around.reference - alike)
+    return {ScoreName.DELTA: delta, ScoreName.CAPITAL_DELTA: np.where(outcomes, -delta, delta)}
 
 
 def _in_units(scores: dict[ScoreName, Floats], measure: Measure) -> dict[ScoreName, Floats]:
     """An amount has no Δ. Its D̄ and δ are how much less the protected get."""
     if measure.is_rate:
         return scores
-    return {name: -WORSE[name] * measure.gap(-WORSE[name] * scores[name]) for name in SHOWN}
+    return {name: -WORSE[name] * measure.gap(-WORSE[name] * scores[name]) for name in SHOWN if name in scores}
 
 
 def _ruler(measure: Measure, own: Floats) -> Ruler:
@@ -184,40 +170,73 @@ def _summarise(
     )
 
 
+def _summaries(
+    study: Study, score: Scorer, means: Outcomes, entries: Ints, people: Floats, ruler: Ruler
+) -> dict[ScoreName, Score]:
+    """Of some entries, which stand for so many `people` and have these `means` in each set of outcomes."""
+    measure, design = study.outcome.measure, study.design
+    weights, each = np.broadcast_to(people[:, None], means.shape), design.weights[entries] / design.counts[entries]
+    cases = [(_in_units(score(one), measure), weights * share) for one, share in study.outcome.cases(means)]
+    observed = cases[0][0] if len(cases) == 1 else _in_units(score(means), measure)
+    return {
+        name: _summarise(name, sets[:, 0], [(case[name], who) for case, who in cases], each, ruler, measure.is_relative)
+        for name, sets in observed.items()
+    }
+
+
+def _neighbour_scores(
+    study: Study, sets: Outcomes, k: int, evidence: Floats, ruler: Ruler, seed: int
+) -> tuple[dict[ScoreName, Score], int | None]:
+    """With the size of the sample, if one had to stand for all. The strongest cases are then worked out beside it."""
+    entries, counts = np.flatnonzero(study.protected), study.design.counts
+    given, people = (study.context, study.protected, sets, counts, k), counts[entries].astype(float)
+    if (around := nearest(*given)) is not None:
+        score = partial(by_neighbours, around, sets[entries])
+        return _summaries(study, score, sets[entries], entries, people, ruler), None
+    drawn = sample(len(entries), _SAMPLED, seed)
+    places = np.union1d(drawn, np.argsort(evidence, kind="stable")[:LISTED])
+    some, standing = entries[places], people[places] * np.isin(places, drawn) * people.sum() / people[drawn].sum()
+    score = partial(by_neighbours, nearest_to(some, *given), sets[some])
+    scores = _summaries(study, score, sets[some], some, standing, ruler)
+    for name, one in scores.items():
+        scores[name] = replace(one, values=np.full(len(entries), np.nan))
+        scores[name].values[places] = one.values
+    return scores, len(drawn)
+
+
+def delta_of(study: Study, entries: Ints, k: int) -> Floats:
+    """δ of some protected entries, in the gap's units."""
+    outcomes = study.outcome.values[:, None]
+    around = nearest_to(entries, study.context, study.protected, outcomes, study.design.counts, k)
+    scores = by_neighbours(around, outcomes[entries], outcomes[entries])
+    return _in_units(scores, study.outcome.measure)[ScoreName.DELTA][:, 0]
+
+
 def score_people(baseline: Baseline, settings: Settings) -> People:
     """D and D̄ (Pappadà and Pauli) and δ, on the real outcomes and on outcomes redrawn from the context alone."""
     study, rng = baseline.study, np.random.default_rng(settings.seed)
-    design, outcome, protected = study.design, study.outcome, study.protected
+    design, outcome, protected, measure = study.design, study.outcome, study.protected, study.outcome.measure
     redraws = int(np.clip(2e6 // len(study), 7 if len(study) <= 500_000 else 3, 199))  # large counts hardly vary
     drawn = (outcome.redraw(baseline.pooled.expected, design, rng) for _ in range(redraws))
-    sets: np.ndarray = np.vstack([outcome.values, *drawn])
-    scoring = Scoring.of(study, sets.T, settings)
-    weights = np.broadcast_to(design.counts[protected, None].astype(float), scoring.outcomes.shape)
-    measure, differences = outcome.measure, scoring.scores(outcome.values[protected, None], slice(1))
-    cases = [(_in_units(scoring.scores(v), measure), weights * share) for v, share in outcome.cases(scoring.outcomes)]
-    observed = _in_units(differences, measure)
-    ruler = _ruler(measure, observed[ScoreName.D])
-    matching, each = scoring.matching, (design.weights / design.counts)[protected]
-    cell = joint_rank(study.bins().T, len(study))
+    sets: np.ndarray = np.vstack([outcome.values, *drawn]).T
+    entries = np.flatnonzero(protected)
+    cell = joint_rank((variable.bins for variable in study.context), len(study))
     matches = np.bincount(cell, design.counts * ~protected).astype(np.int64)[cell[protected]]
-    residual = (outcome.values - baseline.pooled.expected)[protected]
+    del cell
+    matching = match(study.bins(), protected, sets, design.weights, settings.orders, settings.seed)
+    own = _rounded(outcome.values[protected] - matching.reference[:, 0])
+    residual = outcome.values[protected] - baseline.pooled.expected[protected]
+    evidence = (matches * own + _PRIOR_MATCHES * residual / 2) / (matches + _PRIOR_MATCHES)
+    ruler = _ruler(measure, _in_units({ScoreName.D: own}, measure)[ScoreName.D])
+    people = design.counts[protected].astype(float)
+    scores = _summaries(study, partial(by_matching, matching), sets[protected], entries, people, ruler)
+    of_neighbours, sampled = _neighbour_scores(study, sets, settings.neighbours, evidence, ruler, settings.seed)
     return People(
-        people=np.flatnonzero(protected),
+        people=entries,
         size=design.people(protected),
-        scores={
-            name: _summarise(
-                name,
-                observed[name][:, 0],
-                [(sets[name], people) for sets, people in cases],
-                each,
-                ruler,
-                measure.is_relative,
-            )
-            for name in observed
-        },
+        scores=scores | of_neighbours,
         matches=matches,
-        evidence=(matches * differences[ScoreName.D][:, 0] + _PRIOR_MATCHES * residual / 2)
-        / (matches + _PRIOR_MATCHES),
+        evidence=evidence,
         raw_gap=measure.between(study.summary(protected), study.summary(~protected)),
         parts={
             one.name: float(part) for one, part in zip(study.context, matching.parts, strict=True) if measure.is_rate
@@ -225,7 +244,6 @@ def score_people(baseline: Baseline, settings: Settings) -> People:
         redraws=redraws,
         orders=matching.orders,
         order_error=0.0 if matching.error is None else measure.error(0, matching.error.max()),
-        approximate=scoring.neighbours.approximate,
-        neighbour_error=measure.error(0, scoring.neighbours.error),
+        sampled=sampled,
         ruler=ruler,
     )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, one_row_each, ranks_of
+from fairaudit.core.errors import InputError
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.groups.results import Group
@@ -51,6 +52,8 @@ class Selection:
 
 def severity(study: Study, people: People, score: ScoreName) -> Floats:
     """Per entry of the study, how far to the worse side their score is."""
+    if people.sampled and score in (ScoreName.DELTA, ScoreName.CAPITAL_DELTA):
+        raise InputError("In so large a table, δ is known for a sample only. Choose D or D̄ with --score.")
     values = np.zeros(len(study))
     values[people.people] = np.nan_to_num(WORSE[score] * people.scores[score].values)
     return values

@@ -7,19 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.cell import NOBODY
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.overall import OverallConclusion
 from fairaudit.methods.findings.results import Finding, Findings, Tested
 from fairaudit.methods.gap.estimate import Verdict
-from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone, footnote
+from fairaudit.report.blocks import Block, Chart, Fold, Heading, Table, Text, footnote
 from fairaudit.report.charts.grid import Square, grid_chart
 from fairaudit.report.part import Part
 from fairaudit.report.parts.overview import rate_blocks
 from fairaudit.report.text.findings import NOT_FOUND, chance_sentence, examined, findings_headline, versus, who
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import amount, figure, gap_figure, gap_size, gap_units, p_value
-from fairaudit.report.text.raw_rates import under_four_fifths
+from fairaudit.report.text.raw_rates import raw_callouts
 from fairaudit.report.text.words import capitalised
 from fairaudit.spec.handover import Section
 
@@ -106,7 +105,6 @@ def _when(cell: Tested) -> str:
 
 def _summary_blocks(analysis: Analysis, conclusion: OverallConclusion) -> list[Block]:
     names, findings = Names(analysis.asked.study), conclusion.search
-    under = under_four_fifths(names, conclusion.rates) if conclusion.fails_four_fifths else []
     boxes = findings_headline(names, conclusion)
     found = len(boxes) - (boxes[-1].title == NOT_FOUND)
     return [
@@ -116,7 +114,7 @@ def _summary_blocks(analysis: Analysis, conclusion: OverallConclusion) -> list[B
         picture(names, findings),
         picture_note(names, findings),
         *boxes[found:],
-        *([Callout(Tone.CAUTION, "Allowing for nothing, some groups are far behind", under, NOBODY)] if under else []),
+        *raw_callouts(names, conclusion),
     ]
 
 

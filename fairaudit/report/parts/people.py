@@ -123,11 +123,10 @@ def sampling_notes(people: People) -> list[str]:
             f"Matching is averaged over a sample of {len(people.orders):,} random orders of the variables, "
             f"which leaves a standard error of at most {people.order_error:.3f} in a person's D."
         )
-    if people.approximate:
+    if people.sampled:
         notes.append(
-            f"For {max(people.approximate, 0.01):.0%} of people, the search for neighbours was cut short to save time: "
-            f"their δ is from the nearest of those examined. Searched in full for a sample of them, it differed "
-            f"by about {people.neighbour_error:.3f}."
+            f"δ would take too long to work out for everyone. Its histogram and figures are from {people.sampled:,} "
+            "people drawn at random. It is exact for them and for the strongest cases, and blank in lists of the rest."
         )
     return notes
 

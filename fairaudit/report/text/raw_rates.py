@@ -5,6 +5,7 @@ from functools import partial
 
 from fairaudit.core.cell import NOBODY
 from fairaudit.engine.conclusion import Conclusion, Standing
+from fairaudit.engine.overall import OverallConclusion
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.raw.four_fifths import RawVerdict, deciding
 from fairaudit.methods.raw.rates import Rate
@@ -77,3 +78,15 @@ def raw_callout(conclusion: Conclusion) -> Callout:
         names, f"allowing for nothing, {names.protected}", names.reference, gap.rate, gap.raw, error=overview.raw_error
     )
     return Callout(tone, title, lines, study.about)
+
+
+def raw_callouts(names: Names, conclusion: OverallConclusion) -> list[Callout]:
+    """Of the audit of every trait: who is far behind before any context, if anybody."""
+    if conclusion.fails_four_fifths:
+        lines = under_four_fifths(names, conclusion.rates)
+        return [Callout(Tone.CAUTION, "Allowing for nothing, some groups are far behind", lines, NOBODY)]
+    lines = []
+    for cell in conclusion.behind[:2]:
+        whom, others = (names.category(cell.trait, side) for side in (cell.category, cell.reference))
+        lines.append(sentence(f"{claim(names, whom, others, cell.gap.rate, cell.gap.raw)}.", cell.gap.about))
+    return [Callout(Tone.NOTE, "Allowing for nothing", lines, NOBODY)] * bool(lines)
