@@ -118,11 +118,10 @@ def funnel() -> None:
 
 
 def register() -> None:
-    head("`fairaudit run`, 99 columns", "1,000,000 rows", "10,000,000 rows", "Times the time")
-    for kind in ("CSV", "Parquet"):
-        small, large = (measure(cases.command, f"register.{kind.lower()}", rows) for rows in (MILLION, 10 * MILLION))
-        row(kind, small, large, f"{large.seconds / small.seconds:.1f}")
-    print(f"\nAt the limit of {MAX_ROWS:,} rows, from CSV: {measure(cases.command, 'register.csv', MAX_ROWS)}")
+    head("`fairaudit run` with 5,000 lenders as the unit", "Cost", "Seconds per million rows")
+    for rows in (MILLION, MAX_ROWS):
+        cost = measure(cases.command, "register by lender.csv", rows)
+        row(f"{rows:,} rows", cost, f"{cost.seconds * MILLION / rows:.0f}")
 
 
 def wide() -> None:

@@ -26,7 +26,7 @@ from fairaudit import Audit
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Floats
 
-DRAWS, FAIR_DRAWS, FAIR_ROWS = 3, 100, 3_000
+DRAWS, FAIR_DRAWS, FAIR_ROWS = {"Adult": 3, "COMPAS": 12}, 100, 3_000  # the smaller table varies more
 LEARNERS: dict[str, Callable[[], Any]] = {
     "logistic": lambda: LogisticRegression(tol=1e-3),
     "trees": lambda: HistGradientBoostingClassifier(max_iter=40, learning_rate=0.15, max_leaf_nodes=15, random_state=0),
@@ -149,7 +149,7 @@ def beside_peers(means: pd.DataFrame) -> pd.DataFrame:
 def main() -> None:
     work.WORKERS = 1
     with multiprocessing.Pool() as pool:
-        records = pool.starmap(trial, [(name, draw) for draw in range(DRAWS) for name in WORLDS], 1)
+        records = pool.starmap(trial, [(name, draw) for name in WORLDS for draw in range(DRAWS[name.split()[0]])], 1)
         changed = pool.map(fair_trial, range(FAIR_DRAWS), 5)
     means = pd.DataFrame(record for some in records for record in some).groupby(["world", "learner", "repair"]).mean()
     fair = pd.DataFrame([{"Fair tables left unchanged": f"{FAIR_DRAWS - sum(changed)} of {FAIR_DRAWS}"}])

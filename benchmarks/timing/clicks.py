@@ -36,7 +36,7 @@ def click_seconds(path: Path, question: Question) -> dict[str, float]:
         visitor.go("Question")
         visitor.click("Load a saved question")
         visitor.main.locator("input[type=file]").set_input_files(saved)
-        visitor.sees("people with race “not White”")
+        visitor.sees("people other than White people")
         visitor.settle()
         for name in PAGES:
             visitor.go(name)
@@ -60,8 +60,7 @@ def memory_after_visitors(visitors: int) -> Iterator[tuple[int, int]]:
         for count in range(1, visitors + 1):
             visitor = Visitor(browser, address)
             visitor.click("Adult census income")
-            visitor.sees("adult.csv.gz: ")
-            visitor.go("Overview")
+            visitor.sees("What to do next")
             visitor.context.close()
             if count in (2, 10, 25, visitors):
                 time.sleep(SWEEP_SECONDS + 5)

@@ -20,8 +20,6 @@ QUESTIONS: dict[str, Question] = {
     "white or not": ADULT.question,
     "process": PROCESS.question,
     "one step": replace(PROCESS.question, stages={}, stage_column=None, context=_AT_THE_START),
-    "register.csv": register.QUESTION,
-    "register.parquet": register.QUESTION,
     "register by lender.csv": replace(register.QUESTION, by="lei"),
     "county": Question("Base_Salary", ("Gender",), better=Better.HIGHER, protected=("F",)),
 }

@@ -36,7 +36,6 @@ _TABLES: dict[str, tuple[Callable[..., pd.DataFrame], *tuple[str, ...]]] = {  # 
     "planted-gap": (summaries.planted_gap, "fair"),
     "power": (summaries.power_table, "power"),
     "chance": (summaries.chance_level, "fair"),
-    "repair": (summaries.repairs, "fair"),
     "peers-fair": (summaries.peers_on_fair_draws, "fair", "peers_fair"),
     "peers-power": (summaries.peers_on_planted_draws, "power", "peers_power"),
     "hiring-counts": (summaries.hiring_counts, "hiring_design"),

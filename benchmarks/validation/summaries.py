@@ -154,16 +154,6 @@ def chance_level(fair: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def repairs(fair: pd.DataFrame) -> pd.DataFrame:
-    alarm, changed = (fair["flagged"] > 0) | fair["accused"], fair["relabelled"] > 0
-    rows = [
-        ("Planted gap found: after the repair, the interval holds 0", _share(fair["repair closes"])),
-        ("Fair draw with no alarm: some row is changed", _share(changed[~alarm])),
-        ("Fair draw with a false alarm: some row is changed", _share(changed[alarm])),
-    ]
-    return pd.DataFrame(rows, columns=["Default repair", "Draws"])
-
-
 def peers_on_fair_draws(fair: pd.DataFrame, peers: pd.DataFrame) -> pd.DataFrame:
     same = fair[fair["draw"] == 0].merge(peers, on=["name", "size", "sample"])
     counts = {

@@ -11,7 +11,6 @@ from fairaudit.experiments import hiring
 from fairaudit.experiments.employer import applicants, decided
 from fairaudit.methods.gap.estimate import Verdict
 from fairaudit.methods.groups.results import FlaggedGroups
-from fairaudit.spec.plan import Plan
 from fairaudit.spec.question import Question
 from validation import employers, peers, traps
 from validation.simulate import World
@@ -58,7 +57,6 @@ def fair(name: str, size: int, sample: int) -> Records:
             "estimate": gap.estimate,
             "flagged": len(analysis.flagged()),
             "accused": gap.verdict == Verdict.PROTECTED_WORSE,
-            "relabelled": analysis.repair(Plan()).changed,
             "rules": peers.rules_alone(analysis),
         }
         for score in ("D", "D_bar", "delta"):
@@ -68,9 +66,6 @@ def fair(name: str, size: int, sample: int) -> Records:
             gap = planted.gap()
             record |= {"planted covers": gap.low <= -PLANTED_GAP <= gap.high, "planted estimate": gap.estimate}
             record["planted found"] = gap.verdict == Verdict.PROTECTED_WORSE
-            if draw == 0 and record["planted found"]:
-                after = planted.repairs().audited_again(Plan(), planted.results).gap()
-                record["repair closes"] = after.low <= 0 <= after.high
         records.append(record)
     return records
 

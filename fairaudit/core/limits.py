@@ -3,9 +3,9 @@
 from fairaudit.core.errors import InputError
 
 MAX_BYTES = 2**30  # of a file that is held in memory, as an upload or a workbook is
-MAX_BYTES_ON_DISK = 6 * 2**30  # of CSV or Parquet that is opened by its path
-MAX_ROWS = 13_000_000
-MAX_CELLS = 1_300_000_000
+MAX_BYTES_ON_DISK = 16 * 2**30  # of CSV or Parquet that is opened by its path
+MAX_ROWS = 30_000_000
+MAX_CELLS = 3_000_000_000
 MAX_PEOPLE = 500_000_000  # in a table of counts
 MAX_COLUMNS = 2_000
 MAX_LETTERS = 2_000  # in a cell of a column that is in use
@@ -24,9 +24,10 @@ def check_size(*, size: int = 0, rows: int = 0, columns: int = 0, on_disk: bool 
     """Refuse a table that is known to be past a limit."""
     fewer = "Remove columns that the audit does not need, or audit one period at a time."
     if size > (MAX_BYTES_ON_DISK if on_disk else MAX_BYTES):
-        by_path = "" if on_disk else " A CSV or Parquet file of up to 6 GB opens with the command: fairaudit FILE"
+        by_path = "" if on_disk else " A CSV or Parquet file of up to 16 GB opens with the command: fairaudit FILE"
         raise InputError(
-            f"The file holds more than {6 if on_disk else 1} GB of data once unpacked, which is the limit. "
+            f"The file holds more than {(MAX_BYTES_ON_DISK if on_disk else MAX_BYTES) // 2**30} "
+            "GB of data once unpacked, which is the limit. "
             f"{fewer}{by_path}"
         )
     if rows > MAX_ROWS:

@@ -116,12 +116,14 @@ class _Ledger:
         sizes = self.atoms.sizes
         if not len(sizes) or sizes[0] >= self.smallest:
             return self
+        if len(self.rows) >= _MOST_EQUATIONS:
+            return None
         new = self.atoms.equation(cell)
         new = (new - sum(new[pivot] * row for pivot, row in self.rows.items() if new[pivot])) % _PRIME
         if not new.any():
             return self
         pivot = int(np.flatnonzero(new)[-1])  # the atoms are in the order of their sizes
-        if len(self.rows) >= _MOST_EQUATIONS or (sizes[pivot] < self.smallest and self._gives_away(new)):
+        if sizes[pivot] < self.smallest and self._gives_away(new):
             return None
         new = new * pow(int(new[pivot]), -1, _PRIME) % _PRIME
         rows = {at: _eliminated(row, new, pivot) if row[pivot] else row for at, row in self.rows.items()}

@@ -16,7 +16,7 @@ from fairaudit.methods.process.periods import Periods, periods_of
 from fairaudit.methods.repair.accuracy import Accuracy
 from fairaudit.methods.repair.harms import Harm, harms_of
 from fairaudit.methods.repair.proof import Classroom, Learnt
-from fairaudit.methods.repair.rebalance import resample, reweigh
+from fairaudit.methods.repair.rebalance import drawn_copies, resample, reweigh
 from fairaudit.methods.repair.relabel import relabel
 from fairaudit.methods.repair.remedy import remedy
 from fairaudit.methods.repair.remove import remove
@@ -136,7 +136,17 @@ class Repairs:
         """What a usual model makes of a repaired table, or of the original."""
         if not self.results.study.outcome.measure.is_rate:
             return Learnt((), Accuracy())
-        return self._classroom().original if plan is None else self._classroom().taught(self.repair(plan))
+        study, classroom = self.results.study, self._classroom()
+        if plan is None:
+            return classroom.original
+        if plan.method == Method.RELABEL:
+            return classroom.taught(self.repair(plan).taken)
+        if plan.method == Method.REMOVE:
+            return classroom.taught(without=list(self.repair(plan).changes["column"]))
+        factors = self._selection(plan.groups_only, plan.score).weights  # so that no table need be written out
+        if plan.method == Method.RESAMPLE:
+            factors = drawn_copies(study, factors, self.settings.seed) / np.maximum(study.population.counts, 1)
+        return classroom.taught(factors=factors)
 
     @kept
     def review(self, plan: Plan, compared: Results) -> Review:

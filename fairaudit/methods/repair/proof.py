@@ -6,15 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Floats
+from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.core.cell import OfPeople
 from fairaudit.core.compact import Coded
 from fairaudit.methods.gap.baseline import FEWEST
 from fairaudit.methods.repair.accuracy import Accuracy
-from fairaudit.methods.repair.result import Repaired
 from fairaudit.models.features import Features
 from fairaudit.models.learners import TreeLearner
-from fairaudit.spec.plan import Method
 from fairaudit.study.prepare import Study
 
 _MOST_PEOPLE, _MOST_CATEGORIES = 60_000, 6
@@ -99,12 +97,11 @@ class Classroom:
         gap = mean(passes, protected) - mean(passes, ~protected)
         return Learnt(tuple(found), Accuracy(everyone, theirs, ours, gap))
 
-    def taught(self, repaired: Repaired) -> Learnt:
-        """By a repaired copy of the same table."""
+    def taught(self, taken: Ints | None = None, factors: Floats | None = None, without: Collection[str] = ()) -> Learnt:
+        """By the same table with some people of each row `taken` to be favoured, other weights, or fewer columns."""
         favoured, weights, counts = self.favoured, self.weights, self.study.population.counts
-        if repaired.taken is not None:
-            favoured = favoured | (self.draws * counts[self.rows] < repaired.taken[self.rows])
-        if repaired.weights is not None:
-            weights = weights * repaired.weights[self.rows]
-        gone = list(repaired.changes["column"]) if repaired.plan.method == Method.REMOVE else []
-        return self._judged(self._scores(favoured, weights, gone))
+        if taken is not None:
+            favoured = favoured | (self.draws * counts[self.rows] < taken[self.rows])
+        if factors is not None:
+            weights = weights * factors[self.rows]
+        return self._judged(self._scores(favoured, weights, without))

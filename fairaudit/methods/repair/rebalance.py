@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.notes import Code
 from fairaudit.methods.repair.result import Repaired, change_list, with_counts
 from fairaudit.methods.repair.selection import Selection
@@ -34,19 +35,25 @@ def reweigh(study: Study, selection: Selection, plan: Plan) -> Repaired:
         tuple(notes),
         study.question,
         study.population.design.people(weights != 1),
-        weights=weights,
     )
 
 
-def resample(study: Study, selection: Selection, plan: Plan, seed: int) -> Repaired:
-    """Repeat and drop rows in proportion to those weights."""
-    columns, population, weights = study.columns, study.population, selection.weights
-    counts, copies, rng = population.counts, population.counts.copy(), np.random.default_rng(seed)
+def drawn_copies(study: Study, weights: Floats, seed: int) -> Ints:
+    """For each row of the population, how many people it has once they are drawn in proportion to the weights."""
+    population, rng = study.population, np.random.default_rng(seed)
+    counts, copies = population.counts, population.counts.copy()
     in_order = pd.unique(np.r_[study.rows, population.decided])  # so that the table's order plays no part
     for weight, places in pd.Series(in_order).groupby(weights[in_order]).indices.items():
         design = population.design[alike := in_order[places]]
         each, extra = divmod(round(weight * design.people()), design.people())
         copies[alike] = each * counts[alike] + (design.drawn(extra, rng) if extra else 0)
+    return copies
+
+
+def resample(study: Study, selection: Selection, plan: Plan, seed: int) -> Repaired:
+    """Repeat and drop rows in proportion to those weights."""
+    columns, population = study.columns, study.population
+    counts, copies = population.counts, drawn_copies(study, selection.weights, seed)
     before, after = (np.bincount(population.positions, w, len(columns.table)).astype(int) for w in (counts, copies))
     rows, count = np.flatnonzero(before != after), study.question.count
     originals, question = study.population.originals, study.question
@@ -67,6 +74,4 @@ def resample(study: Study, selection: Selection, plan: Plan, seed: int) -> Repai
     notes = [*selection.notes, Code.RESAMPLED(dropped=dropped, added=added)]
     if count is None and any(map(any, columns.dataset.source.set_aside.values())):
         notes.append(Code.TITLES_LEFT_OFF())
-    return Repaired(
-        dataset, changes, plan, tuple(notes), question, dropped + added, weights=copies / np.maximum(counts, 1)
-    )
+    return Repaired(dataset, changes, plan, tuple(notes), question, dropped + added)

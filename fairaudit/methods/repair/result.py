@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from fairaudit.core.arrays import Floats, Ints
+from fairaudit.core.arrays import Ints
 from fairaudit.core.cell import OfPeople
 from fairaudit.core.notes import Note
 from fairaudit.spec.plan import Plan
@@ -53,9 +53,7 @@ class Repaired:
     notes: tuple[Note, ...]
     question: Question = field(repr=False)  # the same question, put to the repaired table
     changed: int = 0  # people
-    # What a model trained on the table would learn from, for each row of the population:
-    taken: Ints | None = field(default=None, repr=False)  # the people who were relabelled
-    weights: Floats | None = field(default=None, repr=False)
+    taken: Ints | None = field(default=None, repr=False)  # per row of the population, the people who were relabelled
     # Of raises:
     cost: float = 0.0
     costing: Costing | None = field(default=None, repr=False)
