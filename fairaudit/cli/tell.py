@@ -5,13 +5,14 @@ from fairaudit.core.errors import quoted
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.blocks import Callout
 from fairaudit.report.contents import opening_callouts, section_blocks
-from fairaudit.report.parts.context import concern_message, way_sentence
+from fairaudit.report.parts.context import concern_message
 from fairaudit.report.parts.record import assumptions, exclusions, left_out, mends
 from fairaudit.report.text.claims import question_sentence
 from fairaudit.report.text.findings import examined
 from fairaudit.report.text.mends import news
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.notes import worded
+from fairaudit.report.text.questions import way_sentence
 from fairaudit.spec.handover import Section
 
 

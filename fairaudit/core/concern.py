@@ -13,7 +13,7 @@ class Way:
 
     what: Note
     options: dict[str, Any]  # of `Audit`
-    gap: float = math.nan  # by least squares, for the comparison that the answers move most
+    gap: float = math.nan  # by least squares, for the concern's `comparison`, which the answers move most
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Concern:
     dismissal: dict[str, Any] = field(default_factory=dict)  # those that say that the data is right as it stands
     rows: int = 0  # that a doubt about the data touches
     answers: tuple[Way, ...] = ()  # as it stands, and then the other ways to read it
-    comparison: str = ""  # the category whose gap the answers give
+    comparison: tuple[str, str, str, str | None] = ("", "", "", None)  # trait, category, reference, unit: of that gap
 
     @property
     def is_recorded_later(self) -> bool:

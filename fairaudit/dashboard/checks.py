@@ -11,8 +11,9 @@ from fairaudit.dashboard.show import beside, show
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.doubts import check
 from fairaudit.report.blocks import Callout, Text, Tone
-from fairaudit.report.parts.context import reasons, way_sentence
+from fairaudit.report.parts.context import reasons
 from fairaudit.report.text.mends import proposal
+from fairaudit.report.text.questions import way_sentence
 from fairaudit.study.prepare import Study
 
 _BUTTONS = {Code.AS_IT_STANDS: "It is right as it is", Code.MENDED: "Mend it"}

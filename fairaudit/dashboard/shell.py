@@ -21,8 +21,8 @@ from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.process.scored import possible_scores
 from fairaudit.report.blocks import Callout, Text, Tone
 from fairaudit.report.render.markup import stylesheet
-from fairaudit.report.text.findings import provisional_callout
 from fairaudit.report.text.names import Names
+from fairaudit.report.text.questions import provisional_callout
 from fairaudit.report.text.words import listed
 from fairaudit.tables.meaning.columns import Columns
 

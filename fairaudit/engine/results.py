@@ -10,6 +10,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.memo import Memo, kept
 from fairaudit.methods.findings.pairs import Pair, named_pair, pairs_of
 from fairaudit.methods.findings.results import Findings
+from fairaudit.methods.findings.screen import favoured_category
 from fairaudit.methods.findings.search import find
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.gap.estimate import Gap, like_for_like
@@ -134,6 +135,8 @@ class Results:
         for trait in traits:
             with suppress(InputError):
                 study = fitted_like(self.study, trait_question(self.study, trait, traits))
+                if (ahead := favoured_category(study)) is not None:
+                    study = fitted_like(self.study, replace(study.question, reference=(ahead,)))
                 found.append(Results(study, self.baseline.seed, *self._earlier))
         return tuple(found) or (self,)
 

@@ -171,7 +171,9 @@ def _context_notes(population: Population, columns: Sequence[Column], context: S
     answered, names = (*population.question.accepted, *population.question.doubtful), [one.name for one in context]
     if idle := [name for name in answered if name not in (*names, *population.timing.barred)]:
         notes.append(Code.ANSWER_IDLE(columns=idle))
-    if traits := [variable.name for variable in context if hints.names_a_trait(variable.name)]:
+    if traits := [
+        variable.name for variable in context if hints.names_a_trait(variable.name) and variable.name not in answered
+    ]:
         notes.append(Code.TRAITS_IN_CONTEXT(columns=traits))
     return notes
 

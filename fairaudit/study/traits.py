@@ -16,6 +16,7 @@ from fairaudit.study.siblings import siblings
 from fairaudit.tables import hints
 
 _AGE_CUTS = (30, PROTECTED_AGE, 50, 60)
+_SIZEABLE = 0.1  # a share of the people
 _FEWEST_BEYOND = 0.05  # the share of people on either side of a further cut
 
 
@@ -58,8 +59,8 @@ def fitted_like(study: Study, question: Question) -> Study:
     return replace(fitted, recipe=replace(fitted.recipe, excluded=excluded | fitted.recipe.excluded | gone))
 
 
-def _usual_reference(study: Study, trait: tuple[str, ...]) -> tuple[str, ...]:
-    """Men, or those with a no, where the other side is there too. Else the largest.
+def usual_reference(study: Study, trait: tuple[str, ...]) -> tuple[str, ...]:
+    """Men, or those with a no, where the other side is there too; or White people, if they are many. Else none.
 
     It only sets the sign of the cells: a finding names whichever side fared worse.
     """
@@ -69,7 +70,8 @@ def _usual_reference(study: Study, trait: tuple[str, ...]) -> tuple[str, ...]:
         usual = [label for label in labels if fold(label) in theirs]
         if len(usual) == 1 and any(fold(label) in ours for label in labels):
             return tuple(usual)
-    return ()
+    white = [label for label in labels[:3] if fold(label) in hints.WHITE]
+    return tuple(label for label in white[:1] if column.holds([label])[study.rows].mean() >= _SIZEABLE)
 
 
 def trait_question(study: Study, trait: tuple[str, ...], traits: Sequence[tuple[str, ...]]) -> Question:
@@ -81,7 +83,7 @@ def trait_question(study: Study, trait: tuple[str, ...], traits: Sequence[tuple[
         question,
         sensitive=trait,
         protected=(),
-        reference=_usual_reference(study, trait),
+        reference=usual_reference(study, trait),
         context=tuple(
             name for name in context if not (ages and (hints.names_an_age(name) or hints.names_a_birth(name)))
         ),

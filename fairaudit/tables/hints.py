@@ -39,7 +39,8 @@ UNDECIDED = NO_VALUE | _words(
 )
 _UNSTATED = re.compile(
     r"(\w+ )?(unknown|undisclosed|unspecified|undeclared|unreported|unstated|information not provided.*|"
-    r"not (stated|disclosed|specified|available|provided|given|known|reported|declared|recorded|answered|collected))|"
+    r"not (stated|disclosed|specified|available|provided|given|known|reported|declared|recorded|answered|collected|"
+    r"captured))|"
     r"missing|refused?|declined?|withheld|not (applicable|asked)|opt(ed)?.out|no (answer|response|data|information)|"
     r"(i.?d? )?(would )?(prefers?|rather|choose|chose|elect|declined?s?|refused?|(do|does|did) not|don.t)( not)?"
     r"( wish| want)?( to)? (say|answer|know|respond|state|specify|disclose|provide|(self.)?(identify|disclose|report))|"
@@ -60,7 +61,9 @@ MALE = _words(
 SYNONYMS = (FEMALE, MALE, YES - {"x"}, NO)
 ONE_RACE = re.compile(r"asian\W+(and )?pacific islander")
 USUAL = _words("female male yes no")
-RACES = re.compile(r"white|black|asian|indian|native|pacific|african|caucasian|hispan|latin|mixed|races|racial|arab")
+RACES = re.compile(
+    r"white|black|asian|indian|native|pacific|african|caucasian|hispan|latin|mixed|races|racial|arab|two or more"
+)
 OTHER_GENDERS = re.compile(
     r"binar|binair|divers|trans|inter|queer|fluid|agender|other|otro|autre|ander|joint|spirit|enby|^(x|d|nb)$"
 )
@@ -123,6 +126,7 @@ NOT_REACHED = re.compile(
     r"\b(not|no|never|nicht|kein\w*|non|(?P<loosely>without|before|ohne|vor|sans|avant|sin)) (yet |to be |been )?\w+"
     r"|\w+ elsewhere|\b(an)?other candidate \w+"
 )
+WHITE = _words("white caucasian")
 LINKS = _words("at after in during on the when nach bei im après à en tras na")
 STILL_OPEN = _words("active open in_process in_review offen")  # beside decisions; elsewhere “active” is an outcome
 SEASONS = {"spring": 4, "summer": 7, "fall": 10, "autumn": 10, "frühjahr": 4, "sommer": 7, "herbst": 10}  # months
@@ -144,13 +148,16 @@ OUTCOMES = (
     *("outcome", "decision", "hired", "approved", "admitted", "admit", "accepted", "selected", "promoted", "granted"),
     *("result", "status", "label", "target", "callback", "call", "offer", "income", "class"),
 )
+AGES = ("age", "âge", "edad", "alter", "età", "idade", "leeftijd", "wiek", "ålder", "alder", "ikä", "yaş", "věk")
 SENSITIVE = (
     *("race", "ethnicity", "ethnic", "sex", "gender", "religion", "disability", "nationality", "age", "disabled"),
-    *("veteran", "pregnant", "caste", "orientation", "geschlecht", "sexe", "sexo", "género", "edad", "âge"),
+    *("veteran", "pregnant", "caste", "orientation", "geschlecht", "sexe", "sexo", "género", *AGES),
+    *("behinderung", "schwerbehinderung", "handicap", "discapacidad", "nationalität", "nationalité", "nacionalidad"),
 )
 UNITS = (
     *("department", "dept", "division", "unit", "branch", "store", "office", "site", "lender", "school", "team"),
     *("location", "region", "abteilung", "standort", "filiale", "departamento", "département", "afdeling", "reparto"),
+    *("dział", "avdelning", "osasto", "agence", "sucursal"),
 )
 _TRAITS = _words(
     "sex gender race ethnicity ethnic religion age disability disabled marital nationality native citizenship "
@@ -198,6 +205,11 @@ def is_a_refusal(label: str) -> bool:
     return plain or bool(re.search(r"\b(denied|rejected|not (hired|selected|approved|admitted|promoted))\b", text))
 
 
+def may_be_own_choice(label: str) -> bool:
+    """A word for a refusal that may as well be the person's, of an offer."""
+    return fold(label) in _words("declined refused")
+
+
 def is_a_category(label: str) -> bool:
     """Whether it is plainly an answer about a trait."""
     text = fold(label)
@@ -218,7 +230,7 @@ def names_a_sex(heading: str) -> bool:
 
 
 def names_an_age(heading: str) -> bool:
-    return not {"age", "âge", "edad"}.isdisjoint(name_words(heading))
+    return not frozenset(AGES).isdisjoint(name_words(heading))
 
 
 def names_something_good(heading: str) -> bool:

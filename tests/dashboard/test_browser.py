@@ -430,7 +430,7 @@ def test_from_two_uploaded_files_to_the_stage_at_fault(visit, tmp_path):
     visitor.go("Question")
     assert visitor.shows("Stages, in order").split()[3:8] == list(STAGES)
     confirm(visitor)
-    visitor.sees("Women went on to Offered less often")
+    visitor.sees("Women reached the Offered stage less often")
     for name, sentence in (
         ("Periods", "No change between periods"),
         ("Cut-offs", "The score in each class"),
@@ -440,7 +440,7 @@ def test_from_two_uploaded_files_to_the_stage_at_fault(visit, tmp_path):
         visitor.sees(sentence)
     visitor.reload()
     visitor.click("Audit this stage")
-    visitor.sees("on how often they went on to Offered")
+    visitor.sees("on how often they reached the Offered stage")
     visitor.settle()
     visitor.click("Back to all findings")
     visitor.sees("Look into it")

@@ -97,7 +97,7 @@ def test_the_barrier_is_named_in_the_headline_and_is_the_audit_of_that_stage(sta
     (passage,) = funnel.at_fault
     assert passage.name == "Screened → Interviewed" and passage.gap.low < -0.25 < passage.gap.high
     lead = headline(analysis.conclusion())[0]
-    assert "went on to Interviewed less often" in lead.title
+    assert "reached the Interviewed stage less often" in lead.title
     assert Audit(TABLE, **ASKED, stages=STAGES, stage="interviewed").overview().gap.estimate == passage.gap.estimate
     assert ["Interview rating" in one.context for one in funnel] == [False, False, True, True]
     assert sum(one.waiting for one in funnel) == WITHDRAWN.sum() and sum(one.share for one in funnel) == pytest.approx(
@@ -198,7 +198,7 @@ def test_the_command_writes_it_all_and_its_settings_and_script_repeat_it(tmp_pat
     summary = json.loads((tmp_path / "o/summary.json").read_text("utf-8"))
     assert [one["at_fault"] for one in summary["funnel"]["passages"]] == [False, True, False, False]
     assert len(summary["trend"]["periods"]) == 4 and summary["repair"]["gap_after"]["verdict"] == "no gap"
-    assert "went on to Interviewed less often" in pdf_pages((tmp_path / "o/report.pdf").read_bytes())[0]
+    assert "reached the Interviewed stage less often" in pdf_pages((tmp_path / "o/report.pdf").read_bytes())[0]
     script = subprocess.run([sys.executable, "reproduce.py"], cwd=tmp_path / "o", capture_output=True, text=True)
     assert script.returncode == 0 and f"{summary['gap']['raw']:.4f}"[:-1] in script.stdout
     assert (

@@ -59,32 +59,40 @@ def _shares_people(one: Candidate, other: Candidate) -> bool:
     return bool(same and (one.members & other.members).any())
 
 
+def _extents(one: Candidate, other: Candidate) -> tuple[Bools, Bools]:
+    """The people of each. Two cuts of one age are one harm, so only their situations tell them apart."""
+    first, second = one.finding, other.finding
+    if first.pair.is_age and first.trait == second.trait and first.is_turned == second.is_turned:
+        return one.situation_for(first.pair.question.sensitive), other.situation_for(first.pair.question.sensitive)
+    return one.members, other.members
+
+
 def _is_within(narrow: Candidate, wide: Candidate) -> bool:
-    inside = (narrow.members & wide.members).sum() >= _INSIDE * narrow.members.sum()
-    return bool(inside) and _shares_people(narrow, wide)
+    inner, outer = _extents(narrow, wide)
+    return bool((inner & outer).sum() >= _INSIDE * inner.sum()) and _shares_people(narrow, wide)
 
 
 def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Of several about the same people, a stage goes before the whole, then the simplest, then the surest.
-
-    Of an age, the cut that separates most stands for the others in its place.
-    """
+    """Of several about the same people at the same stage, the simplest stands for the others, and then the surest."""
     kept: list[Candidate] = []
 
     def is_same(one: Candidate, other: Candidate) -> bool:
-        first, second = one.finding, other.finding
-        if first.stage != second.stage:
-            whom = [(each.trait, each.category, each.unit) for each in (first, second)]
-            return whom[0] == whom[1] and not (first.stage and second.stage)
-        cuts = first.pair.is_age and first.trait == second.trait and first.is_turned == second.is_turned
-        ours, theirs = (c.situation_for(first.pair.question.sensitive) if cuts else c.members for c in (one, other))
-        return bool((ours & theirs).sum() >= _SAME * (ours | theirs).sum())
+        ours, theirs = _extents(one, other)
+        return one.finding.stage == other.finding.stage and bool((ours & theirs).sum() >= _SAME * (ours | theirs).sum())
 
-    for one in sorted(
-        candidates, key=lambda c: (c.finding.stage is None, len(c.finding.conditions), c.finding.gap.p_value)
-    ):
+    for one in sorted(candidates, key=lambda each: (len(each.finding.conditions), each.finding.gap.p_value)):
         kept += [] if any(is_same(one, other) for other in kept) else [one]
     return kept
+
+
+def _at_their_stages(told: Sequence[Candidate]) -> list[Candidate]:
+    """Who is told of at a stage is not told of again for the whole process."""
+
+    def whom(one: Candidate) -> tuple[str, str, str | None]:
+        return one.finding.trait, one.finding.category, one.finding.unit
+
+    staged = {whom(one) for one in told if one.finding.stage}
+    return [one for one in told if one.finding.stage or whom(one) not in staged]
 
 
 def _standing_alone(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -104,7 +112,7 @@ def told_once(candidates: Sequence[Candidate]) -> list[Candidate]:
     If it stays, a narrower one stays beside it only where it is worse than the rest by its own search's threshold.
     """
     told: list[Candidate] = []
-    for wide in sorted(_distinct(candidates), key=lambda one: one.members.sum()):
+    for wide in sorted(_distinct(candidates), key=lambda one: (-len(one.where), one.members.sum())):
         inner, trait = [one for one in told if _is_within(one, wide)], wide.finding.pair.question.sensitive
         theirs = [one.situation_for(trait) for one in inner]
         rest = wide.gap_among(~np.any(theirs, axis=0)) if inner else None
@@ -117,4 +125,4 @@ def told_once(candidates: Sequence[Candidate]) -> list[Candidate]:
         if difference / error > -_SHOWS and min(apart) < -_SHOWS:
             continue
         told = [one for one in told if one not in inner or apart[inner.index(one)] < -one.critical] + [wide]
-    return _standing_alone(told)
+    return _at_their_stages(_standing_alone(told))

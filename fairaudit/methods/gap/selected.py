@@ -43,5 +43,5 @@ def difference_of(gap: Gap) -> tuple[float, float]:
 def as_selected(gap: Gap, critical: float) -> Gap:
     """A gap that was established, with the estimate and the interval that allow for the search."""
     estimate, low, high = after_selection(*difference_of(gap), critical)
-    low, high = gap.measure.ends(low, high)
+    low, high = gap.measure.ends(*((max(low, -1.0), min(high, 1.0)) if gap.measure.is_rate else (low, high)))
     return replace(gap, estimate=float(gap.measure.gap(estimate)), low=low, high=high)

@@ -50,13 +50,17 @@ def suspicions(study: Study) -> tuple[Concern, ...]:
 def check(study: Study, is_open: bool) -> Checked:
     """The weightiest are asked, until all the others together could move no gap by its standard error."""
     suspected, scales = suspicions(study), Scales(study, is_open)
+    traits = study.question.sensitive if is_open and len(study.question.sensitive) > 1 else ()
+    of_column: dict[str | None, Scales] = {name: Scales(study, is_open, name) for name in traits}
     covered = {(one.column, value) for one in suspected for value in _values(one)}
     others = (
         one
-        for one in unplaced(study, suggest_period(study))
+        for one in unplaced(study, suggest_period(study), is_open)
         if covered.isdisjoint((one.column, v) for v in _values(one))
     )
-    weighed = sorted(map(scales.weighed, [*suspected, *others]), key=lambda pair: pair[1])
+    weighed = sorted(
+        (of_column.get(one.column, scales).weighed(one) for one in (*suspected, *others)), key=lambda pair: pair[1]
+    )
     asked, assumed, unasked = [], [], 0.0
     for concern, move in weighed:
         if (unasked := unasked + move) > 1 or concern.reasons[0].code in _ALWAYS_ASKED:

@@ -22,7 +22,14 @@ from fairaudit.tables.text import folded
 _CODE_LIKE = re.compile(r"-?(9+[5-9]?|([1-8])\2{2,}|77|88)(\.9+)?|-[1-9]")
 _MOST_CODES, _MOST_NEGATIVE = 8, 3  # more small negative numbers are the low end of a real amount
 _OLDEST = 110
-_MONTHLY_HOURS = 173
+_CLUMP = 0.02  # the least share of the people in one, whatever the factor
+_PAY_FACTORS = (
+    4,
+    26,
+    52,
+    173,
+    260,
+)  # weeks in a month; fortnights and weeks in a year; hours in a month; days in a year
 _TIMES = 8  # beyond a quartile, for an amount to be far out
 _PLACEHOLDER_DAYS = ("-01-01", "-12-30", "-12-31")
 _FACTORS = (12, 100, 1_000, 2_080)  # months in a year, per cent, thousands, working hours in a year
@@ -86,8 +93,8 @@ def _impossible_ages(subject: Subject) -> Iterator[Concern]:
 
 
 def _far_out(numbers: Floats, sizes: Ints) -> Bools:
-    """Amounts that are many times more or less than most. One of them can carry a mean."""
-    if np.count_nonzero(positive := numbers > 0) < 10:
+    """Amounts of one sign that are many times more or less than most. One of them can carry a mean."""
+    if np.count_nonzero(positive := numbers > 0) < 10 or sizes[numbers < 0].sum() > sizes.sum() / 20:
         return np.zeros(len(numbers), bool)
     logs = np.log(np.where(positive, numbers, 1))
     low, high = np.quantile(logs[positive], [0.25, 0.75], weights=sizes[positive], method="inverted_cdf")
@@ -116,7 +123,7 @@ def _apart(subject: Subject) -> tuple[list[int], Ints]:
 
 
 def _two_scales(subject: Subject, codes: Ints) -> Concern | None:
-    """Two clumps of amounts, of which one times a usual factor falls among the other."""
+    """Two clumps of amounts, of which one times some factor falls among the other."""
     column = subject.column
     codes = codes[column.numbers[codes] > 0]
     numbers, sizes = column.numbers[codes], subject.sizes[codes]
@@ -131,11 +138,14 @@ def _two_scales(subject: Subject, codes: Ints) -> Concern | None:
     small, large = (median(numbers[side], sizes[side]) for side in sides)
     ratio = large / small
     factor = min(
-        (*_FACTORS, _MONTHLY_HOURS) if subject.is_amount else _FACTORS, key=lambda factor: abs(np.log(ratio / factor))
+        (*_FACTORS, *_PAY_FACTORS) if subject.is_amount else _FACTORS, key=lambda factor: abs(np.log(ratio / factor))
     )
+    is_usual = abs(np.log(ratio / factor)) <= np.log(1.6)
     among = subject.is_amount and ratio > 50 and numbers[split] / 2 <= small * factor <= numbers[-1]
-    if not (among or abs(np.log(ratio / factor)) <= np.log(1.6)) or not subject.unsettled(codes[:split].tolist()):
+    are_clumps = subject.is_amount and min(sizes[side].sum() for side in sides) >= _CLUMP * sizes.sum()
+    if not (is_usual or among or are_clumps) or not subject.unsettled(codes[:split].tolist()):
         return None
+    factor = factor if is_usual or among else round(ratio)
     limit = float(f"{np.sqrt(numbers[split] * numbers[split - 1]):.2g}")
     reason = Code.MIXED_SCALES(small=column.spell(numbers[split - 1]), large=column.spell(numbers[split]))
     options = subject.mend("rescale", {number_text(limit): str(factor)})

@@ -44,7 +44,7 @@ def _alike(subject: Subject, codes: Sequence[int]) -> list[list[int]]:
     for one, other in permutations(range(len(codes)), 2):
         other_letter = len(texts[one]) == len(texts[other]) and sorted(texts[one]) != sorted(texts[other])
         slip = _RARER[other_letter] * sizes[one] <= sizes[other] and _is_slip(
-            texts[one], texts[other], 4 if central else 6
+            texts[one], texts[other], 4 if central and not other_letter else 5 if central else 6
         )
         linked[one, other] = slip or bare[one] == bare[other]
     for short in range(len(codes)) if central and len(codes) <= 12 else ():

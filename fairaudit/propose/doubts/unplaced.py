@@ -5,6 +5,7 @@ None of these is suspected, and none has a proposed mend. Each is worked out eve
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -13,14 +14,19 @@ from fairaudit.core.concern import Concern, Way
 from fairaudit.core.notes import Code, Note
 from fairaudit.propose.doubts.subject import Subject
 from fairaudit.spec.question import PerPerson, Scale
+from fairaudit.spec.reading import Kind
+from fairaudit.study.attributes import PROTECTED_AGE, Attribute
 from fairaudit.study.classes import Side
 from fairaudit.study.prepare import Study
 from fairaudit.study.screen import is_identifier
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import BLANK
 
-_MOST_SINGLY, _MOST_CATEGORIES, _MOST_SEARCHED = 6, 6, 60
-_MOST_ROWS = 4  # of one ID, on average: more are no slip and no second post
+_MOST_SINGLY, _MOST_UNKNOWN, _MOST_SEARCHED = 6, 4, 60
+_MOST_NOT_GIVEN = 0.75  # a value that more of the people have is a category
+_UNLIKE = 3  # standard errors
+_NOT_KNOWN = "(not known)"  # in place of a value that is right as it is written
+_MOST_ROWS = 4  # decisions of one ID, on average: more are no slip
 _SAME_CLASS = 0.95  # the share of an ID's further rows that must be of its first row's class
 
 
@@ -38,7 +44,9 @@ def _outcome_values(study: Study) -> Iterator[Concern]:
         for code in np.argsort(-subject.sizes, kind="stable").tolist()
         if subject.sizes[code] and code not in favourable
     ]
-    unplaced = [code for code in subject.unsettled(others) if not hints.is_a_refusal(column.label(code))]
+    refusals = [code for code in others if hints.is_a_refusal(column.label(code))]
+    refusals = [code for code in refusals if not hints.may_be_own_choice(column.label(code))] or refusals
+    unplaced = [code for code in subject.unsettled(others) if code not in refusals]
     singly = [[code] for code in unplaced[:_MOST_SINGLY]] + [unplaced[_MOST_SINGLY:]] * bool(unplaced[_MOST_SINGLY:])
     for codes in singly if len(others) > 1 else ():
         labels = subject.labels(codes)
@@ -63,16 +71,17 @@ def _blanks(study: Study) -> Iterator[Concern]:
 
 
 def _categories(study: Study, name: str) -> Iterator[Concern]:
-    """Beside two, where there are few. In a longer list, such as of countries, nothing marks one as doubtful."""
+    """Where there are few that are not plainly categories. In a list of countries, nothing marks one as doubtful."""
     question, classes = study.question, study.population.classes
     subject = Subject(study, column := study.population.columns[name])
     present = np.flatnonzero(subject.sizes).tolist()
     known = [code for code in present if hints.is_a_category(column.label(code))]
-    if name in question.bins or column.spans or not 2 < len(present) <= (_MOST_CATEGORIES if known else 4):
+    if name in question.bins or column.spans or len(present) <= 2 or len(present) - len(known) > _MOST_UNKNOWN:
         return
     named = set(map(column.find, (*question.protected, *question.reference)))
     place = question.sensitive.index(name)
-    for code in subject.unsettled([code for code in present if code not in (*known, *named)]):
+    minor = [code for code in present if subject.sizes[code] <= _MOST_NOT_GIVEN * subject.sizes.sum()]
+    for code in subject.unsettled([code for code in minor if code not in (*known, *named)]):
         if (side := classes.category({place: code}).side) == Side.NEITHER:
             continue
         labels, own = subject.labels([code]), [value for value in question.protected if column.find(value) is not None]
@@ -80,6 +89,39 @@ def _categories(study: Study, name: str) -> Iterator[Concern]:
         if side == Side.REFERENCE and own:
             ways.append(Way(Code.AS_PROTECTED(value=own[0]), subject.mend("recode", {labels[0]: own[0]})))
         yield _question(subject, Code.CATEGORY_UNPLACED(values=labels), [code], *ways)
+
+
+def _not_known(study: Study, trait: Attribute) -> Iterator[Concern]:
+    """If those of no category fared unlike the rest, leaving them out is no longer neutral."""
+    population, question, name = study.population, study.question, trait.column.name
+    rows, subject = population.decided, Subject(study, trait.column)
+    design, values, unknown = population.design[rows], population.outcome.values[rows], trait.codes[rows] < 0
+    if trait.banded or not unknown.any() or question.stands(name, _NOT_KNOWN):
+        return
+    terms = (unknown - design.mean(unknown)) * (values - design.mean(values))
+    if design.total(terms) ** 2 > _UNLIKE**2 * design.variance(terms):
+        labels = subject.labels(np.unique(trait.column.codes[rows[unknown]]).tolist())
+        largest = subject.labels(np.argsort(-subject.sizes, kind="stable")[:2].tolist())
+        ways = (Way(Code.AS_ALL_OF(value=one), subject.mend("recode", dict.fromkeys(labels, one))) for one in largest)
+        dismissal = subject.mend("as_written", [_NOT_KNOWN])
+        reasons = (Code.UNKNOWN_FARED_OTHERWISE(),)
+        yield Concern(name, reasons, dismissal=dismissal, rows=design.people(unknown), answers=tuple(ways))
+
+
+def _unused(study: Study, is_open: bool) -> Iterator[Concern]:
+    """Columns that are named like weights or dates of birth, and have no such role."""
+    question, columns = study.question, study.population.columns
+    lacks_age = not (question.age_at or any(map(hints.names_an_age, question.sensitive)))
+    for name in (name for name in study.population.candidates if not question.stands(name)):
+        others = {"context": [other for other in question.context or () if other != name]}
+        if hints.names_a_weight(name) and not (question.weight or question.count):
+            way = Way(Code.AS_WEIGHTED(), others | {"weight": name})
+            yield _question(Subject(study, columns[name]), Code.MAY_BE_WEIGHTS(), [], way)
+        elif is_open and lacks_age and hints.names_a_birth(name) and columns[name].kind == Kind.DATE:
+            when = next(iter(columns.dates_besides(name)), str(date.today()))
+            ages = {"sensitive": [*question.sensitive, name], "age_at": {name: when}}
+            way = Way(Code.AS_AGES(when=when), others | ages | question.adding("bins", {name: [str(PROTECTED_AGE)]}))
+            yield _question(Subject(study, columns[name]), Code.MAY_BE_BIRTHS(), [], way)
 
 
 def repeating_id(study: Study) -> str | None:
@@ -103,9 +145,11 @@ def _repeated_ids(study: Study, period: str | None) -> Iterator[Concern]:
     if question.per_person or (name := repeating_id(study)) is None:
         return
     rows = pd.DataFrame({part: columns[part].codes[study.population.compared] for part in filter(None, [name, period])})
-    if (question.better and period and rows.duplicated().mean() < 0.01) or len(rows) > _MOST_ROWS * rows[
-        name
-    ].nunique():
+    if (
+        (period and rows.duplicated().mean() < 0.01)
+        if question.better
+        else len(rows) > _MOST_ROWS * rows[name].nunique()
+    ):
         return
     hows = {Code.AS_SUM: PerPerson.SUM} if question.better else {}
     ways = (
@@ -118,7 +162,7 @@ def _repeated_ids(study: Study, period: str | None) -> Iterator[Concern]:
     )
 
 
-def unplaced(study: Study, period: str | None) -> Iterator[Concern]:
+def unplaced(study: Study, period: str | None, is_open: bool) -> Iterator[Concern]:
     """All of them. Among stages, each value has its place already."""
     question = study.question
     if not question.stages:
@@ -126,4 +170,7 @@ def unplaced(study: Study, period: str | None) -> Iterator[Concern]:
         yield from _blanks(study)
     for name in question.sensitive:
         yield from _categories(study, name)
+    for trait in study.population.classes.attributes:
+        yield from _not_known(study, trait)
+    yield from _unused(study, is_open)
     yield from _repeated_ids(study, period)

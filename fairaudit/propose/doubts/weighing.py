@@ -1,10 +1,10 @@
 """Work the audit out under each answer to a question, by least squares, to see whether the question must be asked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,54 +13,18 @@ from fairaudit.core.concern import Concern, Way
 from fairaudit.core.errors import InputError
 from fairaudit.core.limits import LARGE
 from fairaudit.core.notes import Code
-from fairaudit.methods.gap.baseline import FEWEST
-from fairaudit.methods.gap.linear import LeastSquares
+from fairaudit.methods.findings.screen import Screened, Where, screen
+from fairaudit.methods.gap.selected import critical_value
 from fairaudit.methods.raw.levels import raw_test
 from fairaudit.study.outcome import Amount
 from fairaudit.study.population import sort_people
 from fairaudit.study.prepare import Study, prepare
+from fairaudit.study.traits import usual_reference
 
 _SHOWS, _SHOWS_AMONG_MANY = 1.96, 2.5  # standard errors
-_FLICKER = 0.25  # of a standard error: so small a move across the threshold changes nothing
-_MOST_CATEGORIES = 8  # of a trait
+_FLICKER, _FLICKER_IN_UNIT = 0.25, 1.0  # standard errors: so small a move across the threshold changes nothing
+_UNITS_ALPHA = 0.0125
 _UNWEIGHABLE = 0.02  # the share of the rows from which a doubt that has no other way is asked about
-
-
-class Screened(NamedTuple):
-    """One gap, in the user's terms."""
-
-    gap: float
-    error: float
-    people: float
-
-
-def _indicators(study: Study, references: Sequence[str] | None) -> dict[str, np.ndarray]:
-    if references is None:
-        return {"": study.protected}
-    found = {}
-    for trait, reference in zip(study.population.classes.attributes, references, strict=True):
-        codes = trait.codes[study.rows]
-        for code in np.argsort(-np.bincount(codes), kind="stable")[:_MOST_CATEGORIES]:
-            if trait.labels[code] != reference and study.design.people(codes == code) >= FEWEST:
-                found[f"{trait.column.name} = {trait.labels[code]}"] = codes == code
-    return found
-
-
-def screen(study: Study, references: Sequence[str] | None) -> dict[str, Screened]:
-    """The gap of the protected class; or of each category against its trait's reference, with the others held fixed."""
-    lines = LeastSquares(study)
-    study, design, measure = lines.study, lines.study.design, study.outcome.measure
-    if not (members := _indicators(study, references)):
-        return {}
-    residuals = lines.residuals(np.column_stack([*members.values(), study.outcome.values]).astype(float))
-    inside, outcome = residuals[:, :-1], residuals[:, -1]
-    influence = inside @ np.linalg.pinv(inside.T @ (inside * design.weights[:, None]), 1e-8, hermitian=True)
-    gaps = (design.weights * outcome) @ influence
-    errors = np.sqrt(np.diag(design.covariance(influence * (outcome - inside @ gaps)[:, None])))
-    return {
-        label: Screened(float(measure.gap(gap)), max(measure.error(gap, error), 1e-12), design.people(rows))
-        for (label, rows), gap, error in zip(members.items(), gaps, errors, strict=True)
-    }
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,39 +33,53 @@ class Scales:
 
     study: Study
     is_open: bool
+    trait: str | None = None  # the only one to compare by, so that those of whom another is not known count too
 
     def _fitted(self, options: Mapping[str, Any]) -> Study:
         question, columns = replace(self.study.question, **options), self.study.columns
         if len(columns.table) > LARGE and not (self.study.population.person or self.study.population.progress):
             columns = columns.of_rows(sample(len(columns.table), LARGE // 2, 0))
-        elif not options:
+        elif not (options or self.trait):
             return self.study
+        if self.trait:
+            others = (name for name in question.sensitive if name != self.trait)
+            question = replace(question, sensitive=(self.trait,), context=(*(question.context or ()), *others))
         question = replace(question, reference=()) if self.is_open else question
         return prepare(sort_people(columns.mended(question.mends), question))
 
     @cached_property
-    def _references(self) -> list[str] | None:
+    def _references(self) -> dict[str, str] | None:
         traits = self.study.population.classes.attributes
-        return (
-            [one.labels[np.bincount(one.codes[self.study.rows]).argmax()] for one in traits] if self.is_open else None
-        )
+        largest = {one.column.name: (one.labels[np.bincount(one.codes[self.study.rows]).argmax()],) for one in traits}
+        usual = {name: (usual_reference(self.study, (name,)) or label)[0] for name, label in largest.items()}
+        return usual if self.is_open else None
 
     @cached_property
-    def _standing(self) -> tuple[Study, dict[str, Screened]]:
+    def _standing(self) -> tuple[Study, dict[Where, Screened]]:
         study = self._fitted({})
         return study, screen(study, self._references)
 
-    def _move(self, one: Screened | None, other: Screened | None, same_scale: bool) -> float:
-        """In standard errors. It is infinite where a finding appears or goes, or its head count changes by much."""
-        finer = np.sqrt(self._standing[0].size / self.study.size)
-        bar = finer * (_SHOWS_AMONG_MANY if self.is_open else _SHOWS)
-        first, second = (abs(some.gap) / some.error if some else 0.0 for some in (one, other))
-        if (first > bar) != (second > bar) and abs(first - second) > _FLICKER * finer:
+    def _move(self, where: Where, other: Screened | None, same_scale: bool) -> float:
+        """In standard errors. It is infinite where a finding appears or goes. A unit counts only if it has one."""
+        (study, standing), is_unit = self._standing, where.unit is not None
+        one, finer = standing.get(where), np.sqrt(min(study.size / self.study.size, 1))
+        bar = finer * (self._bar_in_units if is_unit else _SHOWS_AMONG_MANY if self.is_open else _SHOWS)
+        first, second = (abs(some.z) if some else 0.0 for some in (one, other))
+        if (first > bar) != (second > bar) and abs(first - second) > (
+            _FLICKER_IN_UNIT if is_unit else _FLICKER
+        ) * finer:
             return np.inf
-        if one is None or other is None or not same_scale:
+        if one is None or other is None or not same_scale or (is_unit and first <= bar):
             return 0.0
-        recounted = (first > bar) * abs(np.log(other.people / one.people)) * abs(one.gap)
-        return float(max(abs(one.gap - other.gap), recounted) / min(one.error, other.error) / finer)
+        recounted = (first > bar) * abs(np.log(other.people / one.people) * one.difference)
+        return float(max(abs(one.difference - other.difference), recounted) / min(one.error, other.error) / finer)
+
+    @cached_property
+    def _bar_in_units(self) -> float:
+        """On a sample of the rows no unit's gap can be told."""
+        study, cells = self._standing
+        tests = sum(where.unit is not None for where in cells)
+        return critical_value(_UNITS_ALPHA / tests) if tests and study.size >= self.study.size else np.inf
 
     def _raw_move(self, other: Study) -> float:
         """Of an amount's means, which one value far astray can carry."""
@@ -115,22 +93,28 @@ class Scales:
     def weighed(self, concern: Concern) -> tuple[Concern, float]:
         """With the gap under each answer; and how far the answers move it, in standard errors."""
         mended = (Way(Code.MENDED(), concern.options),) * (concern.options not in ({}, concern.dismissal))
-        ways, (study, standing), found, moves = [], self._standing, [], {"": 0.0}
+        (study, standing), as_it_stands = self._standing, Way(Code.AS_IT_STANDS(), concern.dismissal)
+        found, moves = [(as_it_stands, study.outcome.measure, standing)], {next(iter(standing), Where()): 0.0}
         for way in concern.answers or mended:
             with suppress(InputError):  # the table allows no such answer
                 other = self._fitted(way.options)
-                found.append(gaps := screen(other, self._references))
-                ways.append(way)
+                found.append((way, other.outcome.measure, cells := screen(other, self._references)))
                 same_scale, raw = other.outcome.measure.scale == study.outcome.measure.scale, self._raw_move(other)
-                for label in standing | gaps:
-                    move = self._move(standing.get(label), gaps.get(label), same_scale)
-                    moves[label] = max(moves.get(label, 0.0), move, raw * (label == next(iter(standing), None)))
-        if not ways:
+                for place, where in enumerate(standing | cells):
+                    move = self._move(where, cells.get(where), same_scale)
+                    moves[where] = max(moves.get(where, 0.0), move, 0.0 if place else raw)
+        if len(found) == 1:
             many = bool(concern.options) or concern.rows >= _UNWEIGHABLE * self.study.size
-            return replace(
-                concern, answers=(Way(Code.AS_IT_STANDS(), concern.dismissal), *mended)
-            ), np.inf if many else 0.0
-        label = max(moves, key=moves.__getitem__)
-        every = zip([Way(Code.AS_IT_STANDS(), concern.dismissal), *ways], [standing, *found], strict=True)
-        answers = tuple(replace(way, gap=gaps[label].gap) if label in gaps else way for way, gaps in every)
-        return replace(concern, answers=answers, comparison=label), moves[label]
+            return replace(concern, answers=(as_it_stands, *mended)), np.inf if many else 0.0
+
+        def clearest(where: Where) -> float:
+            seen = [cells[where].z for *_, cells in found if where in cells]  # as it stands first
+            return next((z for z in seen if abs(z) > _SHOWS), max(seen, key=abs, default=0.0))
+
+        where = max(moves, key=lambda where: (moves[where], abs(clearest(where))))
+        side = -1 if where.trait and clearest(where) > 0 else 1  # told of those who fared worse
+        answers = tuple(
+            replace(way, gap=float(measure.gap(side * cells[where].difference))) if where in cells else way
+            for way, measure, cells in found
+        )
+        return replace(concern, answers=answers, comparison=where if side > 0 else where.turned()), moves[where]

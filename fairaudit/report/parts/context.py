@@ -1,16 +1,13 @@
 """What each context variable does to the gap, the doubts about it, and the ladder."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 
 from fairaudit.core.cell import NOBODY
-from fairaudit.core.concern import Concern, Way
+from fairaudit.core.concern import Concern
 from fairaudit.core.errors import counted
-from fairaudit.core.notes import Code
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.ladder import Rung
 from fairaudit.methods.gap.scrutiny import Scrutiny
@@ -18,13 +15,11 @@ from fairaudit.methods.overview import Overview
 from fairaudit.report.blocks import Block, Callout, Chart, Table, Text, Tone, footnote
 from fairaudit.report.charts import figures
 from fairaudit.report.part import Part
-from fairaudit.report.text.mends import proposal
 from fairaudit.report.text.notes import worded
-from fairaudit.report.text.numbers import gap_figure, gap_text, gap_units
+from fairaudit.report.text.numbers import gap_figure, gap_units
 from fairaudit.report.text.words import names
 from fairaudit.spec.handover import Section
-from fairaudit.spec.question import Answer, Scale
-from fairaudit.study.prepare import Study
+from fairaudit.spec.question import Answer
 
 ANSWERS = {
     Answer.NONE: "Not answered",
@@ -42,15 +37,6 @@ def concern_message(concern: Concern) -> str:
     if not concern.is_about_data:
         return f"{about}{reasons(concern)} Was it known before the decision, and is it a lawful reason?"
     return f"{about}{reasons(concern)}" + (f" It touches {counted(concern.rows, 'row')}." if concern.rows else "")
-
-
-def way_sentence(study: Study, doubt: Concern, way: Way) -> str:
-    """One answer, with the gap that it would give."""
-    question, measure = study.question, study.outcome.measure
-    what = proposal(way.options, question.values()).removesuffix(".") if way.what == Code.MENDED() else worded(way.what)
-    measure = replace(measure, scale=Scale(way.options["scale"])) if "scale" in way.options else measure
-    whose = f" for {doubt.comparison}" if doubt.comparison else ""
-    return f"{what}." if math.isnan(way.gap) else f"{what}: a gap of about {gap_text(measure, way.gap)}{whose}."
 
 
 def doubt_blocks(doubts: Sequence[Concern]) -> list[Block]:

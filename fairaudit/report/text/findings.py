@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from fairaudit.core.cell import NOBODY, head_count
-from fairaudit.core.concern import Concern
 from fairaudit.core.errors import counted
 from fairaudit.engine.overall import Conditional, OverallConclusion
 from fairaudit.methods.findings.results import Finding, Tested
@@ -11,6 +10,7 @@ from fairaudit.report.blocks import Callout, Tone, sentence
 from fairaudit.report.text.claims import alike_in, claim, rates, size_of
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import figure, gap_size, gap_text, percent
+from fairaudit.report.text.questions import provisional_callout
 from fairaudit.report.text.words import amount_means, capitalised, listed
 
 MOST_TOLD = 5  # findings in sentences; the table has them all
@@ -102,14 +102,6 @@ def _conditional(names: Names, found: Sequence[Conditional]) -> Callout:
     )
 
 
-def provisional_callout(names: Names, questions: Sequence[Concern]) -> Callout:
-    """That the table may need mending."""
-    doubted = (one.column for one in questions if one.is_about_data)
-    what = listed(dict.fromkeys("the rows" if column is None else names.column(column) for column in doubted))
-    line = f"The figures turn on how {what} should be read. They take the table as it stands, and may change."
-    return Callout(Tone.CAUTION, "Provisional: a question about the data is open", [line], NOBODY)
-
-
 def _none(names: Names, conclusion: OverallConclusion) -> list[str]:
     """A plain word on each trait that has no finding."""
     lines = []
@@ -133,12 +125,14 @@ def findings_headline(names: Names, conclusion: OverallConclusion) -> list[Callo
     """Each finding in turn, what turns on an open question, and last the traits without a finding."""
     found, tone = conclusion.findings, Tone(conclusion.standing)
     callouts = [finding_callout(names, finding, tone) for finding in found[:MOST_TOLD]]
+    if smaller := len(found[MOST_TOLD:]):
+        callouts.append(
+            Callout(tone, f"And {counted(smaller, 'smaller finding')}", ["See the table of findings."], NOBODY)
+        )
     callouts += [_conditional(names, conclusion.conditional)] if conclusion.conditional else []
     if conclusion.is_provisional:
         callouts.insert(0, provisional_callout(names, conclusion.questions))
     lines = _none(names, conclusion)
-    if found[MOST_TOLD:]:
-        lines.insert(0, f"The table of findings has {counted(len(found) - MOST_TOLD, 'smaller one')}.")
     if found or conclusion.conditional:
         return callouts + [Callout(Tone.NOTE, NOT_FOUND, lines, NOBODY)] * bool(lines)
     title = "No group was shown to be treated worse" + (", but some gaps could be missed" * bool(conclusion.unshown))

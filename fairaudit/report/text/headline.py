@@ -15,10 +15,11 @@ from fairaudit.report.parts.funnel import funnel_callout
 from fairaudit.report.parts.trend import latest_period, trend_callout
 from fairaudit.report.text.caveats import NOT_SHOWN
 from fairaudit.report.text.claims import claim, likely, size_of
-from fairaudit.report.text.findings import MOST_TOLD, finding_callout, provisional_callout, still_open
+from fairaudit.report.text.findings import MOST_TOLD, finding_callout, still_open
 from fairaudit.report.text.gaps import group_sentence, obstacle_sentence
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import figure, gap_size
+from fairaudit.report.text.questions import provisional_callout
 from fairaudit.report.text.raw_rates import raw_callout
 from fairaudit.report.text.words import listed
 

@@ -175,7 +175,7 @@ class Names:
         if (progress := population.progress) is not None:
             name = progress.names[progress.span(stage or question.stage)[1]]
             is_last = name == progress.names[-1] and not (stage or question.stage)
-            return Happened((is_last and _FAVOURS.get(fold(name))) or f"went on to {self.label(name) or name}")
+            return Happened((is_last and _FAVOURS.get(fold(name))) or f"reached the {self.label(name) or name} stage")
         if population.cutoff is not None:
             cutoff = population.columns[column].spell(float(f"{population.cutoff:.14g}"))
             return Happened(f"had {self.column(column)} {question.direction} {cutoff}")

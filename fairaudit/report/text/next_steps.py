@@ -51,18 +51,15 @@ def _harmed(names: Names, analysis: Analysis) -> tuple[list[str], list[str]]:
 def _on_findings(names: Names, analysis: Analysis) -> Iterator[str]:
     whom, stages = _harmed(names, analysis)
     if stages:
-        yield f"Review how people are chosen for {stages[0]}."
+        yield f"Review how it is decided who reaches the {stages[0]} stage."
     if not whom:
         return
     yield (
         f"Read the files of {whom[0]}, starting with those listed first under "
         "People. Ask the deciders what else they knew."
     )
-    if is_pay(names.study) and (raises := analysis.repair(Plan())).cost > 0:
-        told = (
-            f"Plan raises for {raises.changed:,} people. They come to "
-            f"{amount(names.study.outcome.measure, raises.cost)}."
-        )
+    if is_pay(names.study) and not analysis.doubts() and (raises := analysis.repair(Plan())).cost > 0:
+        told = f"Plan {raises.changed:,} raises. They come to {amount(names.study.outcome.measure, raises.cost)}."
         yield sentence(told, head_count(raises.changed))
 
 
