@@ -88,14 +88,19 @@ def results(case):
             *(one.repair(method).changed for method in ("reweigh", "resample") if view.rates),
         ],
         "passages": [gap_figures(passage.gap) for passage in one._analysis.funnel() or ()],
-        "review": [*gap_figures(review.after.gap), len(review.groups_after), review.accuracy_after.everyone],
+        "review": [*gap_figures(review.after.gap), len(review.groups_after)],
+        "accuracy": [review.accuracy_after.everyone],
     }
     return counted, modelled
 
 
-def assert_same(one, other):
+def assert_same(one, other, counted=False):
+    """Which of a counted row's people are relabelled, and how its raise is rounded, cannot be as in repeated rows."""
+    is_amount = "accuracy" in one and np.isnan(one["accuracy"][0])
     for name, figures in one.items():
-        rounding = 0.5 if name == "review" and np.isnan(figures[-1]) else 1e-9  # raises are in whole units
+        rounding = 0.5 if name == "review" and is_amount else 1e-9  # raises are in whole units
+        if counted and (name == "accuracy" or (name == "repairs" and is_amount)):
+            rounding = 0.05 * np.nan_to_num(figures[0])
         np.testing.assert_allclose(np.array(other[name], float), np.array(figures, float), atol=rounding, err_msg=name)
 
 
@@ -126,7 +131,7 @@ def case(request):
 def test_a_rewritten_table_gives_the_same_results(case, rewrite):
     assert results(case)[1]["groups"] and results(case)[1]["repairs"][0]
     for expected, found in zip(results(case), results(rewrite(case)), strict=True):
-        assert_same(expected, found)
+        assert_same(expected, found, rewrite is counted_rows)
 
 
 def test_names_that_sort_otherwise_only_deal_other_folds(case):

@@ -76,7 +76,7 @@ def test_ricci_on_the_written_test_alone_is_not_said_to_be_explained(real_file):
     one = Audit(
         table, "Combine", None, "Race", ["B", "H"], context=["Position", "Written"], cutoff=70, accepted="Written"
     )
-    assert "too little data" in headline_text(one) and "explained" not in headline_text(one)
+    assert "Too little data" in headline_text(one) and "explained" not in headline_text(one)
 
 
 def test_the_judges_of_refugee_appeals_differ(real_file):

@@ -26,7 +26,7 @@ def check_size(*, size: int = 0, rows: int = 0, columns: int = 0, on_disk: bool 
     if size > (MAX_BYTES_ON_DISK if on_disk else MAX_BYTES):
         by_path = "" if on_disk else " A CSV or Parquet file of up to 16 GB opens with the command: fairaudit FILE"
         raise InputError(
-            f"The file holds more than {(MAX_BYTES_ON_DISK if on_disk else MAX_BYTES) // 2**30} "
+            f"The file holds more than {16 if on_disk else 1} "
             "GB of data once unpacked, which is the limit. "
             f"{fewer}{by_path}"
         )

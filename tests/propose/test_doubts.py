@@ -35,7 +35,7 @@ def mended(table, **options):
     """With every proposed mend accepted, and with the first other answer for a value that nothing places."""
     for accepted in range(6):
         study = (one := audit(table, **options))._analysis.study
-        if not (found := doubts(one) or list(unplaced(study, None))):
+        if not (found := doubts(one) or list(unplaced(study, None, False))):
             return one, accepted
         options |= found[0].options or found[0].answers[0].options
     raise AssertionError(found)

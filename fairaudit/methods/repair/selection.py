@@ -53,7 +53,7 @@ class Selection:
 def severity(study: Study, people: People, score: ScoreName) -> Floats:
     """Per entry of the study, how far to the worse side their score is."""
     if people.sampled and score in (ScoreName.DELTA, ScoreName.CAPITAL_DELTA):
-        raise InputError("In so large a table, δ is known for a sample only. Choose D or D̄ with --score.")
+        raise InputError("In so large a table, δ is known for a sample only. Go by D or D̄ instead.")
     values = np.zeros(len(study))
     values[people.people] = np.nan_to_num(WORSE[score] * people.scores[score].values)
     return values

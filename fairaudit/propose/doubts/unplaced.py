@@ -102,7 +102,12 @@ def _not_known(study: Study, trait: Attribute) -> Iterator[Concern]:
     if design.total(terms) ** 2 > _UNLIKE**2 * design.variance(terms):
         labels = subject.labels(np.unique(trait.column.codes[rows[unknown]]).tolist())
         largest = subject.labels(np.argsort(-subject.sizes, kind="stable")[:2].tolist())
-        ways = (Way(Code.AS_ALL_OF(value=one), subject.mend("recode", dict.fromkeys(labels, one))) for one in largest)
+        blanks = ((other, population.columns[other].codes[rows] < 0) for other in question.context or ())
+        context = {"context": [other for other, blank in blanks if not blank[unknown].all()]}  # else it marks them
+        ways = (
+            Way(Code.AS_ALL_OF(value=one), subject.mend("recode", dict.fromkeys(labels, one)) | context)
+            for one in largest
+        )
         dismissal = subject.mend("as_written", [_NOT_KNOWN])
         reasons = (Code.UNKNOWN_FARED_OTHERWISE(),)
         yield Concern(name, reasons, dismissal=dismissal, rows=design.people(unknown), answers=tuple(ways))

@@ -41,9 +41,7 @@ class Scales:
             columns = columns.of_rows(sample(len(columns.table), LARGE // 2, 0))
         elif not (options or self.trait):
             return self.study
-        if self.trait:
-            others = (name for name in question.sensitive if name != self.trait)
-            question = replace(question, sensitive=(self.trait,), context=(*(question.context or ()), *others))
+        question = replace(question, sensitive=(self.trait,)) if self.trait else question
         question = replace(question, reference=()) if self.is_open else question
         return prepare(sort_people(columns.mended(question.mends), question))
 

@@ -144,5 +144,5 @@ def headline(conclusion: Conclusion) -> list[Callout]:
     callouts = [*found, *asides, *limits, *rest] if leads else [*found, *rest, *asides, *limits]
     callouts += [finding_callout(names, one, Tone.CAUTION) for one in conclusion.reverse[:1]]
     callouts += [_in_doubt(names, conclusion)] if conclusion.in_doubt else []
-    provisional = [provisional_callout(names, conclusion.questions)] * conclusion.is_provisional
+    provisional = [provisional_callout(names, conclusion.questions)] if conclusion.is_provisional else []
     return [*provisional, *callouts, raw_callout(conclusion)]
