@@ -24,7 +24,7 @@ def test_berkeley():
     assert 0.013 < overview.gap.estimate < 0.023 and overview.gap.low < 0 < overview.gap.high
     assert (round(overview.gap.shortfall, 1), round(overview.regression.odds_ratio, 3)) == (-15.4, 1.105)
     assert one._analysis.conclusion().in_doubt == ("Dept",) and headline_of(one)[0].title.startswith("No gap")
-    assert "Their success rate is 68% of that of men" in headline_text(one)
+    assert "The ratio of success rates is 68%" in headline_text(one)
     assert "93% of women but 49% of men are in Dept" in headline_text(one)
     assert overview.breakdown.strata[0].comparison.ratio == pytest.approx(0.753, abs=5e-4)
     assert not one.groups() and one.repair().changes.empty
@@ -68,7 +68,7 @@ def test_ricci(real_file):
     found = [(r.favoured.count, r.favoured.total, round(r.against_benchmark.ratio, 3)) for r in one.overview().rates]
     assert found == [(9, 27, 0.553), (6, 23, 0.433), (41, 68, 1)]
     assert {"Oral", "Written"} <= set(one.context) and one.overview().gap.verdict == "cannot be tested"
-    assert "itself what to question" in headline_text(one) and "Under 80%" in headline_text(one)
+    assert "whether that is a fair test" in headline_text(one) and "under 80%" in headline_text(one)
 
 
 def test_ricci_on_the_written_test_alone_is_not_said_to_be_explained(real_file):

@@ -40,6 +40,16 @@ class OverallConclusion:
         return any(rate.corrected_p_value < 0.05 for rate in deciding(self.rates))
 
     @property
+    def accounted_for(self) -> dict[int, Tested]:
+        """The established cells of the whole table that are no finding, by the place of the narrower one that is."""
+        found = {}
+        for cell in (cell for cell in self.search.whole if cell.is_established and not cell.pair.is_further_cut):
+            own = [one for one in self.findings if (one.trait, one.category) == (cell.trait, cell.category)]
+            if own and all(one.unit or one.conditions or one.stage != cell.stage for one in own):
+                found[self.findings.index(own[0])] = cell
+        return found
+
+    @property
     def behind(self) -> list[Tested]:
         """Of an amount: the comparisons whose plain averages are furthest apart, each told from its worse side."""
         cells = (cell for cell in self.search.whole if not (cell.pair.is_further_cut or cell.gap.scant))

@@ -100,7 +100,7 @@ def test_a_failed_four_fifths_test_reaches_the_headline_and_small_categories_may
     table = pd.DataFrame([(k, i < good) for k, (n, good) in sizes.items() for i in range(n)], columns=["race", "ok"])
     assert "race = e is 40% of that of" in headline_text(Audit(table, "ok", True, "race"))
     lenient = Audit(table, "ok", True, "race", omit_small=True)
-    assert "Under 80%" not in headline_text(lenient)
+    assert "under 80%" not in headline_text(lenient)
     assert [(r.favoured.total, r.benchmark) for r in lenient.overview().rates] == [
         (200, "d"),
         (200, "d"),

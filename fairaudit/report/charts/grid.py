@@ -13,7 +13,7 @@ _LOOKS = {  # the name in the legend, the square's colour, and that of its text
     Verdict.PROTECTED_WORSE: ("Treated worse", PROTECTED, "#FFFFFF"),
     Verdict.REFERENCE_WORSE: ("The others were treated worse", REFERENCE, "#FFFFFF"),
     Verdict.NO_GAP: ("No gap", "#BFE3D6", "#1C1F24"),
-    Verdict.TOO_LITTLE_DATA: ("Too small to tell", "#ECEEF1", "#555A62"),
+    Verdict.TOO_LITTLE_DATA: ("Too few people to tell", "#ECEEF1", "#555A62"),
 }
 
 

@@ -38,13 +38,19 @@ def _errors(analysis: Analysis) -> list[Errors] | None:
 
 def _error_blocks(analysis: Analysis, errors: list[Errors]) -> list[Block]:
     names = Names(analysis.asked.study)
-    columns = ["Who", "Refused, of those who did well", "Passed, of those who did not"]
+    columns = ["Who", "Wrongly refused", "Wrongly passed"]
     rows = [
         (capitalised(names.category(one.column, one.label)), 1 - one.true_positives.value, one.false_positives.value)
         for one in errors
     ]
     frame, lines = pd.DataFrame(rows, columns=columns), [one.about[:2] for one in errors]
-    return [Heading("Who was misjudged"), Table("Misjudged", frame, dict.fromkeys(columns[1:], percent), lines=lines)]
+    truth = names.column(analysis.asked.study.question.truth or "")
+    told = (
+        f"By {truth}, some people later did well and others did not. Wrongly refused is the share of the first who "
+        "were judged unfavourably. Wrongly passed is the share of the second who were judged favourably."
+    )
+    table = Table("Misjudged", frame, dict.fromkeys(columns[1:], percent), lines=lines)
+    return [Heading("Who was misjudged"), table, footnote(told)]
 
 
 def _name(line: pd.Series) -> str:

@@ -28,7 +28,7 @@ _VERDICTS = {
     Verdict.PROTECTED_WORSE: "treated worse",
     Verdict.REFERENCE_WORSE: "the others were treated worse",
     Verdict.NO_GAP: "no gap",
-    Verdict.TOO_LITTLE_DATA: "too small to tell",
+    Verdict.TOO_LITTLE_DATA: "too few people to tell",
     Verdict.CANNOT_BE_TESTED: "cannot be tested",
 }
 
@@ -70,7 +70,8 @@ def picture(names: Names, findings: Findings, units: Collection[str] = ()) -> Ch
 def picture_note(names: Names, findings: Findings) -> Text:
     """How to read it."""
     units, count = gap_units(names.study.outcome.measure), len(worst_units(findings))
-    told = f"Each square is the gap between comparable people, in {units}. A dot has too few people for a figure."
+    told = f"Each square is the gap between comparable people, in {units}. Under 0, those named first got less."
+    told += " A dot stands for too few people." * any(one.gap.scant or one.gap.obstacle for one in findings.tested)
     return footnote(
         told + f" These are the {MOST_UNITS} of {count:,} units with the clearest gaps." * (count > MOST_UNITS)
     )

@@ -330,7 +330,7 @@ def gap_tiles(study: Study, overview: Overview) -> list[tuple[str, str, str]]:
     alike = ("–", "cannot be tested") if gap.obstacle else (spell(gap.estimate, gap.error), interval(gap))
     return [
         *class_tiles(study),
-        ("Raw gap", spell(gap.raw, overview.raw_error), "allowing for nothing"),
+        ("Raw gap", spell(gap.raw, overview.raw_error), "among everyone"),
         ("Like-for-like gap", *alike),
     ]
 

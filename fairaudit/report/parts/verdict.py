@@ -68,5 +68,5 @@ def _named_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
 VERDICT = Part(Section.SUMMARY, Analysis.conclusion, _named_blocks, lambda conclusion: {"conclusion": conclusion})
 
 
-_PROVES = "A gap is a pattern in the records. It does not prove intent, and something that they lack may explain it."
+_PROVES = "A gap is a pattern in the records. It does not prove intent. Facts that were not recorded may explain it."
 NEXT_STEPS = Part(Section.SUMMARY, next_steps, lambda _, steps: [steps, footnote(_PROVES)])

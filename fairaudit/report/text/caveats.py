@@ -24,20 +24,20 @@ def _isolated(names: Names, evidence: Evidence) -> str:
 def _reversed(names: Names, evidence: Evidence) -> str:
     mix = evidence.overview.mix
     if mix is None or (mix.protected - mix.reference) * evidence.overview.gap.raw >= 0:
-        return "That turns round among comparable people, because the two sides are in different situations."
+        return "The raw gap comes from the two sides being in different situations."
     (more, high), (less, low) = sorted(
         [(names.protected, mix.protected), (names.reference, mix.reference)], key=lambda one: -one[1]
     )
     where = f"{names.column(mix.column)} {quoted(mix.labels, 4)}"
     return sentence(
-        f"That turns round among comparable people. {high:.0%} of {more} but {low:.0%} of {less} are in {where}. "
-        f"There {mix.rate:.0%} of everyone got through, and elsewhere {mix.rate_elsewhere:.0%}.",
+        f"The raw gap comes from where people are: {high:.0%} of {more} but {low:.0%} of {less} are in {where}. "
+        f"There {mix.rate:.0%} of everyone succeeded, against {mix.rate_elsewhere:.0%} elsewhere.",
         mix.about,
     )
 
 
 def _explained(_names: Names, _evidence: Evidence) -> str:
-    return "Most of that is explained by what was allowed for, which must in turn be justified."
+    return "Most of that goes away among comparable people. What makes them comparable must in turn be justified."
 
 
 def _few_counterparts(names: Names, evidence: Evidence) -> str:

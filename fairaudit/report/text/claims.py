@@ -14,7 +14,7 @@ from fairaudit.study.prepare import Study
 
 def rates(one: float, other: float) -> tuple[str, str]:
     """In whole percent, unless that would blur their difference."""
-    decimals = 0 if abs(one - other) >= 0.03 and min(one, other) >= 0.03 else None
+    decimals = 0 if abs(one - other) >= 0.03 and max(one, other) >= 0.15 else None
     return percent(one, decimals), percent(other, decimals)
 
 
@@ -50,14 +50,19 @@ def size_of(names: Names, gap: Gap) -> str:
         most = gap.size * (1 - gap.rate)
         span = "" if gap.scant else f" (likely {figure(max(low, 1))} to {figure(min(high, most))})"
         lost = figure(max(min(gap.missing, most), 1))
-        fate = "people lost out by it" if heads == gap.size else "decisions would otherwise have been favourable"
-        return f"About {lost} of these {gap.size:,} {fate}{span}."
+        fate = "would have succeeded" if heads == gap.size else "decisions would have been favourable"
+        return f"Treated alike, about {lost} more of these {gap.size:,} {fate}{span}."
     ends = sorted((gap.low, gap.high), key=abs)
     span = f"The gap is likely {gap_size(measure, ends[0], gap.error)} to {gap_size(measure, ends[1], gap.error)}."
     if not (is_pay(names.study) and measure.pooled):
         return f"That concerns {heads:,} people. {span}"
-    basis = ", at full time" if names.study.question.per else ""
-    return f"That comes to about {amount(measure, _roughly(gap.missing))} for these {heads:,} people{basis}. {span}"
+    basis = ", at full time," if names.study.question.per else ""
+    return f"For these {heads:,} people together{basis} that is about {amount(measure, _roughly(gap.missing))}. {span}"
+
+
+def sureness(p_value: float) -> str:
+    """Of a gap that is established."""
+    return f"Chance is {'very ' * (p_value < 0.001)}unlikely to explain it."
 
 
 def likely(gap: Gap) -> str:

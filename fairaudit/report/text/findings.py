@@ -1,13 +1,14 @@
 """Where the audit of every trait is worded. It reads the `OverallConclusion`, and decides nothing."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fairaudit.core.cell import NOBODY, head_count
 from fairaudit.core.errors import counted
 from fairaudit.engine.overall import Conditional, OverallConclusion
 from fairaudit.methods.findings.results import Finding, Tested
 from fairaudit.report.blocks import Callout, Tone, sentence
-from fairaudit.report.text.claims import alike_in, claim, rates, size_of
+from fairaudit.report.text.claims import alike_in, claim, size_of, sureness
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import figure, gap_size, gap_text, percent
 from fairaudit.report.text.questions import provisional_callout
@@ -29,8 +30,8 @@ def versus(names: Names, cell: Tested) -> str:
     return f"{who(names, cell)} against {names.category(cell.trait, cell.reference)}"
 
 
-def _claim(names: Names, cell: Tested) -> str:
-    others = f"comparable {names.category(cell.trait, cell.reference)}"
+def _claim(names: Names, cell: Tested, comparable: bool = True) -> str:
+    others = "comparable " * comparable + names.category(cell.trait, cell.reference)
     period = f"in {cell.period}, " if isinstance(cell, Finding) and cell.period else ""
     estimate = cell.gap.raw if cell.exact else cell.gap.estimate
     return claim(names, period + who(names, cell), others, cell.gap.rate, estimate, cell.stage, cell.gap.error)
@@ -48,8 +49,8 @@ def _over_time(names: Names, finding: Finding) -> list[str]:
     if now.measure.is_rate:
         rate = names.happened(finding.stage).rate
         ours, theirs = (
-            rates(rate(then.rate), rate(now.rate)),
-            rates(rate(then.reference_rate), rate(now.reference_rate)),
+            [percent(rate(one.rate), 0) for one in (then, now)],
+            [percent(rate(one.reference_rate), 0) for one in (then, now)],
         )
         told = (
             f"Their rate went from {ours[0]} before to {ours[1]} in {time.period}, "
@@ -78,7 +79,7 @@ def exact_sentence(names: Names, cell: Tested) -> list[str]:
 
 def finding_callout(names: Names, finding: Finding, tone: Tone = Tone.FINDING) -> Callout:
     """Who fared worse, by how much and how surely."""
-    size = exact_sentence(names, finding) or [size_of(names, finding.gap)]
+    size = exact_sentence(names, finding) or [size_of(names, finding.gap), sureness(finding.p_value)]
     return Callout(tone, _claim(names, finding), [*size, *_over_time(names, finding)], finding.gap.about)
 
 
@@ -90,7 +91,7 @@ def still_open(names: Names, in_doubt: Sequence[str], claims: Sequence[str]) -> 
     return Callout(
         Tone.CAUTION,
         f"Still open: whether {what} {fair}",
-        [f"If {it} not, this is what the table shows:", *claims],
+        [f"If {it} ignored, the result is this:", *claims],
         NOBODY,
     )
 
@@ -98,7 +99,9 @@ def still_open(names: Names, in_doubt: Sequence[str], claims: Sequence[str]) -> 
 def _conditional(names: Names, found: Sequence[Conditional]) -> Callout:
     doubted = list(dict.fromkeys(name for one in found for name in one.in_doubt))
     return still_open(
-        names, doubted, [sentence(f"{_claim(names, one.cell)}.", one.cell.gap.about) for one in found[:3]]
+        names,
+        doubted,
+        [sentence(f"{_claim(names, one.cell, comparable=False)}.", one.cell.gap.about) for one in found[:3]],
     )
 
 
@@ -106,7 +109,7 @@ def _none(names: Names, conclusion: OverallConclusion) -> list[str]:
     """A plain word on each trait that has no finding."""
     lines = []
     if conclusion.cleared:
-        lines.append(f"No gap beyond chance by {listed(map(names.column, conclusion.cleared), 'or')}.")
+        lines.append(f"Over all, no gap beyond chance by {listed(map(names.column, conclusion.cleared), 'or')}.")
     for trait in conclusion.unshown:
         cells = [cell for cell in conclusion.search.whole if cell.trait == trait and not cell.pair.is_further_cut]
         reach = [conclusion.search.detectable(cell) for cell in cells if not (cell.gap.obstacle or cell.gap.scant)]
@@ -125,6 +128,12 @@ def findings_headline(names: Names, conclusion: OverallConclusion) -> list[Callo
     """Each finding in turn, what turns on an open question, and last the traits without a finding."""
     found, tone = conclusion.findings, Tone(conclusion.standing)
     callouts = [finding_callout(names, finding, tone) for finding in found[:MOST_TOLD]]
+    for place, cell in conclusion.accounted_for.items():
+        size = gap_text(cell.gap.measure, cell.gap.estimate, cell.gap.error)
+        where = "in the final outcome" if found[place].stage else "over all"
+        if place < MOST_TOLD:
+            told = sentence(f"The picture's gap of {size} {where} goes back to this.", cell.gap.about)
+            callouts[place] = replace(callouts[place], lines=[*callouts[place].lines, told])
     if smaller := len(found[MOST_TOLD:]):
         callouts.append(
             Callout(tone, f"And {counted(smaller, 'smaller finding')}", ["See the table of findings."], NOBODY)
@@ -156,4 +165,4 @@ def examined(names: Names) -> str:
 
 def chance_sentence(alpha: float) -> str:
     """The one chance of a false finding."""
-    return f"Had everyone been treated alike, the chance of any finding at all would be at most {100 * alpha:g}%."
+    return f"Where all are treated alike, such an audit raises a false alarm at most {100 * alpha:g}% of the time."

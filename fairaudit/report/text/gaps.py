@@ -22,13 +22,16 @@ VERDICT_TITLES = {
 def obstacle_sentence(study: Study, obstacle: Obstacle | None) -> str:
     """Why a gap cannot be tested, and what to do about it."""
     names, what = Names(study), Leak.CLASS if obstacle == Obstacle.NO_COUNTERPARTS else Leak.OUTCOME
-    culprit = listed(names.column(name) for name, leak in study.leaks.items() if leak == what) or "What was allowed for"
+    culprit = listed(names.column(name) for name, leak in study.leaks.items() if leak == what) or "the columns in use"
     if obstacle == Obstacle.NO_COUNTERPARTS:
         return (
-            f"{culprit} gives away each person's side, so almost nobody can be compared. "
-            "This is no clean bill. Run the audit again without it."
+            f"Each person's side can be told from {culprit}, so almost nobody can be compared. "
+            "This is no clean bill. Audit again without that."
         )
-    return f"{culprit} fixes the outcome. This is no clean bill: that rule or test is itself what to question."
+    return (
+        f"The outcome follows wholly from {culprit}. This is no clean bill: "
+        "the question is whether that is a fair test."
+    )
 
 
 def comparable(names: Names, findings: FlaggedGroups) -> str:

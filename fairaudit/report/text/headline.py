@@ -14,7 +14,7 @@ from fairaudit.report.blocks import Callout, Tone, about_all, sentence
 from fairaudit.report.parts.funnel import funnel_callout
 from fairaudit.report.parts.trend import latest_period, trend_callout
 from fairaudit.report.text.caveats import NOT_SHOWN
-from fairaudit.report.text.claims import claim, likely, size_of
+from fairaudit.report.text.claims import claim, likely, size_of, sureness
 from fairaudit.report.text.findings import MOST_TOLD, finding_callout, still_open
 from fairaudit.report.text.gaps import group_sentence, obstacle_sentence
 from fairaudit.report.text.names import Names
@@ -32,8 +32,8 @@ def _of_group(names: Names, conclusion: Conclusion, group: Group) -> Callout:
     title = group_sentence(names.study, group, conclusion.evidence.groups).removesuffix(".")
     size = f"That concerns {group.about[0].people:,} people."
     if group.measure.is_rate:
-        size = f"About {figure(group.excess)} of these {group.size:,} lost out by it."
-    return Callout(Tone.FINDING, title, [size], group.about)
+        size = f"Treated alike, about {figure(group.excess)} more of these {group.size:,} would have succeeded."
+    return Callout(Tone.FINDING, title, [size, sureness(group.p_value)], group.about)
 
 
 def _finding(names: Names, conclusion: Conclusion, found: Claim) -> Callout:
@@ -48,7 +48,7 @@ def _finding(names: Names, conclusion: Conclusion, found: Claim) -> Callout:
         stage = next(passage.end for passage in evidence.funnel or () if passage.name == found.label)
     about = evidence.overview.equation if found.scope == Scope.CLASS and not gap.measure.is_rate else gap.about
     size = sentence(size_of(names, gap), gap.about)
-    return Callout(Tone.FINDING, _told(names, whom, names.reference, gap, stage), [size], about)
+    return Callout(Tone.FINDING, _told(names, whom, names.reference, gap, stage), [size, sureness(gap.p_value)], about)
 
 
 def _why_scant(gap: Gap) -> str:
@@ -77,8 +77,12 @@ def _the_class(names: Names, conclusion: Conclusion) -> Callout:
     if gap.is_exactly_none or gap.scant:
         return Callout(tone, title, [_why_scant(gap) if gap.scant else "They got exactly the same."], overview.equation)
     reach = gap_size(gap.measure, min(gap.detectable, study.outcome.widest_gap), gap.error)
-    line = f"The difference is {likely(gap)}. A gap of under about {reach} could have been missed."
-    return Callout(tone, title, [line], overview.equation)
+    side = "ahead" if gap.measure.sign * gap.estimate > 0 else "behind"
+    lines = [
+        f"The difference is {likely(gap)}, which may be chance.",
+        f"If anything, {names.protected} were {side}. A gap of under about {reach} could have been missed.",
+    ]
+    return Callout(tone, title, lines, overview.equation)
 
 
 def _findings(names: Names, conclusion: Conclusion) -> list[Callout]:
@@ -113,9 +117,9 @@ def _asides(names: Names, conclusion: Conclusion) -> Iterator[Callout]:
 def _in_doubt(names: Names, conclusion: Conclusion) -> Callout:
     evidence, gap = conclusion.evidence, conclusion.evidence.overview.without_doubts
     if gap.verdict == Verdict.REFERENCE_WORSE:
-        told = f"{_told(names, names.reference, names.protected, gap.turned())}."
+        told = f"{claim(names, names.reference, names.protected, (gap := gap.turned()).rate, gap.estimate)}."
     elif gap.verdict == Verdict.PROTECTED_WORSE:
-        told = f"{_told(names, names.protected, names.reference, gap)}."
+        told = f"{claim(names, names.protected, names.reference, gap.rate, gap.estimate)}."
     else:
         told = (
             "No test is possible."

@@ -178,7 +178,7 @@ class Names:
             return Happened((is_last and _FAVOURS.get(fold(name))) or f"reached the {self.label(name) or name} stage")
         if population.cutoff is not None:
             cutoff = population.columns[column].spell(float(f"{population.cutoff:.14g}"))
-            return Happened(f"had {self.column(column)} {question.direction} {cutoff}")
+            return Happened(f"passed ({self.column(column)} {question.direction} {cutoff})")
         if label := next(filter(None, (self.label(column, value) for value in values)), None):
             return Happened(label if _ACTIVE.match(label) else f"were {label}")
         folded, words = set(map(fold, values)), name_words(self.column(column))

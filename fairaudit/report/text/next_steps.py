@@ -17,13 +17,14 @@ from fairaudit.report.text.numbers import amount
 from fairaudit.report.text.words import is_pay, listed
 from fairaudit.spec.plan import Plan
 
-_MOST_STEPS = 4
+_MOST_STEPS, _MOST_NAME_WORDS = 4, 16
+_FAR_BEHIND = (RawVerdict.FAILS, RawVerdict.CATEGORIES_FAIL)
 
 
 def _questions(names: Names, analysis: Analysis) -> Iterator[str]:
     for about_data, step in (
         (True, "Settle how {} should be read."),
-        (False, "Ask whether {} was known beforehand, and is a lawful reason."),
+        (False, "Find out whether {} was on record before the decision, and may lawfully count."),
     ):
         columns = [
             names.column(one.column or "the rows") for one in analysis.questions() if one.is_about_data == about_data
@@ -44,6 +45,7 @@ def _harmed(names: Names, analysis: Analysis) -> tuple[list[str], list[str]]:
         if one.scope != Scope.LOCAL
     ]
     local = [who(names, one) for one in conclusion.local]
+    whom += [who(names, one) for one in conclusion.reverse]
     whom = [*local, *whom] if conclusion.lead == Lead.LOCAL else [*whom, *local]
     return whom, [passage.end for passage in analysis.funnel() or () if passage.at_fault]
 
@@ -54,19 +56,30 @@ def _on_findings(names: Names, analysis: Analysis) -> Iterator[str]:
         yield f"Review how it is decided who reaches the {stages[0]} stage."
     if not whom:
         return
+    times = (one.over_time for one in analysis.whole.findings()) if analysis.whole else ()
+    if changed := next((time for time in times if time and time.changed), None):
+        yield f"Find out what changed in {changed.period}."
+    first = list(dict.fromkeys(whom))[:2]
+    first = first[: 1 if len(" ".join(first).split()) > _MOST_NAME_WORDS else 2]
     yield (
-        f"Read the files of {whom[0]}, starting with those listed first under "
-        "People. Ask the deciders what else they knew."
+        f"Read the files of {', and of '.join(first)}. Start at the top of the auditor's list of cases, "
+        "and ask those who decided what else they knew."
     )
     if is_pay(names.study) and not analysis.doubts() and (raises := analysis.repair(Plan())).cost > 0:
-        told = f"Plan {raises.changed:,} raises. They come to {amount(names.study.outcome.measure, raises.cost)}."
+        told = (
+            f"Plan {raises.changed:,} raises. For the hours that people work, they come to "
+            f"{amount(names.study.outcome.measure, raises.cost)}."
+        )
         yield sentence(told, head_count(raises.changed))
 
 
 def _on_the_score(names: Names, analysis: Analysis) -> Iterator[str]:
     with suppress(InputError):
         if (found := analysis.cutoffs()) and found.verdict not in (CutoffVerdict.PASSES, CutoffVerdict.NOT_KNOWN):
-            yield f"Have {names.column(found.column.name)} validated: its pass mark falls unevenly."
+            yield (
+                f"Have a specialist validate {names.column(found.column.name)}: "
+                "some pass it far less often than others."
+            )
         if (rules := analysis.alternatives()) and rules.best is not None:
             yield "Try the less discriminatory rule under Alternatives on new people."
 
@@ -77,10 +90,10 @@ def next_steps(analysis: Analysis) -> Callout:
     steps = [*_questions(names, analysis), *_on_findings(names, analysis), *_on_the_score(names, analysis)]
     standing = analysis.whole.overall().standing if analysis.whole else analysis.conclusion().standing
     far_behind = (
-        analysis.whole.overall().fails_four_fifths if analysis.whole else analysis.conclusion().raw == RawVerdict.FAILS
+        analysis.whole.overall().fails_four_fifths if analysis.whole else analysis.conclusion().raw in _FAR_BEHIND
     )
     if far_behind and not steps:
-        steps = ["Have the deciders justify what was allowed for, as it leaves one group far behind."]
+        steps = ["Ask those who decided to justify their criteria, as these leave one group far behind."]
     if not steps:
         unsure = "Add more periods or places, and audit again before relying on this."
         steps = [

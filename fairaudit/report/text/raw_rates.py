@@ -16,7 +16,7 @@ from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import amount, percent, points
 
 _MANY_UNKNOWN = 0.1
-_RULE = "Under 80%, a rule of thumb in US law calls for an explanation."
+_RULE = "A ratio under 80% fails the four-fifths guideline of US law, and calls for an explanation."
 _BY_CHANCE = (RawVerdict.FAILS_BY_CHANCE, RawVerdict.CATEGORIES_FAIL_BY_CHANCE)
 _GRAVE = (RawVerdict.FAILS, RawVerdict.CATEGORIES_FAIL)
 _ALIKE = (RawVerdict.PASSES, RawVerdict.PASSES_BUT_FOR_FEW, RawVerdict.MEANS_ALIKE, RawVerdict.MEANS_OF_FEW)
@@ -33,23 +33,26 @@ def under_four_fifths(names: Names, rates: Sequence[Rate]) -> list[str]:
     for rate in [rate for rate in under if rate.column in names.study.columns.names][:2] or under[:1]:
         best = next(one for one in rates if (one.column, one.label) == (rate.column, rate.benchmark))
         whom, others = (names.category(one.column, one.label) for one in (rate, best))
-        share = _share(rate.favoured.value / best.favoured.value)
-        lines.append(sentence(f"The success rate of {whom} is {share} of that of {others}.", rate.about + best.about))
+        ours, theirs = rate.favoured.value, best.favoured.value
+        told = (
+            f"{claim(names, whom, others, ours, ours - theirs)}. The ratio of success rates is {_share(ours / theirs)}."
+        )
+        lines.append(sentence(told, rate.about + best.about))
     return lines + [_RULE] * bool(lines)
 
 
 def _of_rates(names: Names, overview: Overview, verdict: RawVerdict) -> Iterator[str]:
     if overview.raw.below_four_fifths and len(overview.category_gaps) <= 1:
-        yield f"Their success rate is {_share(overview.raw.ratio)} of that of {names.reference}. {_RULE}"
+        yield f"The ratio of success rates is {_share(overview.raw.ratio)}. {_RULE}"
     else:
         yield from under_four_fifths(names, overview.rates)
     if verdict in _BY_CHANCE or (verdict in _ALIKE and overview.gap.raw):
         yield "Chance alone could give that."
     if overview.raw.fails_only_in_refusals:
-        yield f"They were refused {overview.raw.adverse_ratio:.1f} times as often."
+        yield f"Refusals of {names.protected} were {overview.raw.adverse_ratio:.1f} times as common."
     if (bounds := overview.bounds) and bounds.no_class + bounds.no_outcome >= _MANY_UNKNOWN * names.study.size:
         span = f"{points(bounds.low)} to {points(bounds.high)} points"
-        told = f"Of many people the table does not say enough. With them, this gap could be anywhere from {span}."
+        told = f"For many people the trait or the outcome is missing. If it were known, this gap could be from {span}."
         yield sentence(told, overview.gap.about + bounds.about)
 
 
@@ -75,7 +78,7 @@ def raw_callout(conclusion: Conclusion) -> Callout:
     lines += [ON_THE_RAW_GAP[one](names, conclusion.evidence) for one in conclusion.caveats if one in ON_THE_RAW_GAP]
     tone = Tone.CLEAR if conclusion.standing == Standing.CLEAR else Tone.CAUTION if verdict in _GRAVE else Tone.NOTE
     title = claim(
-        names, f"allowing for nothing, {names.protected}", names.reference, gap.rate, gap.raw, error=overview.raw_error
+        names, f"in the raw figures, {names.protected}", names.reference, gap.rate, gap.raw, error=overview.raw_error
     )
     return Callout(tone, title, lines, study.about)
 
@@ -84,9 +87,9 @@ def raw_callouts(names: Names, conclusion: OverallConclusion) -> list[Callout]:
     """Of the audit of every trait: who is far behind before any context, if anybody."""
     if conclusion.fails_four_fifths:
         lines = under_four_fifths(names, conclusion.rates)
-        return [Callout(Tone.CAUTION, "Allowing for nothing, some groups are far behind", lines, NOBODY)]
+        return [Callout(Tone.CAUTION, "In the raw figures, some are far behind", lines, NOBODY)]
     lines = []
     for cell in conclusion.behind[:2]:
         whom, others = (names.category(cell.trait, side) for side in (cell.category, cell.reference))
         lines.append(sentence(f"{claim(names, whom, others, cell.gap.rate, cell.gap.raw)}.", cell.gap.about))
-    return [Callout(Tone.NOTE, "Allowing for nothing", lines, NOBODY)] * bool(lines)
+    return [Callout(Tone.NOTE, "In the raw figures", lines, NOBODY)] * bool(lines)
