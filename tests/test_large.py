@@ -2,8 +2,11 @@
 
 import csv
 import io
+import mmap
 import subprocess
 import sys
+import tempfile
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -12,7 +15,7 @@ from made_up import applicants
 
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
-from fairaudit.core import limits
+from fairaudit.core import limits, shelf
 from fairaudit.experiments.payroll import payroll
 from fairaudit.experiments.process import process
 from fairaudit.methods.groups import mining
@@ -102,6 +105,7 @@ def test_the_command_writes_the_same_from_codes(run, ending, tmp_path, monkeypat
     assert main([*command, str(tmp_path / "text")]) == 0
     as_text = read_dataset(path).table
     monkeypatch.setattr(limits, "LARGE", 0)
+    monkeypatch.setattr(limits, "HUGE", 0)
     as_codes = read_dataset(path).table
     assert is_coded(as_codes.iloc[:, 1]) and plain_table(as_codes).equals(as_text)
     assert main([*command, str(tmp_path / "codes")]) == 0
@@ -110,6 +114,22 @@ def test_the_command_writes_the_same_from_codes(run, ending, tmp_path, monkeypat
     for name in ("scores.csv", "groups.csv"):
         pd.testing.assert_frame_equal(pd.read_csv(text[name]), pd.read_csv(codes[name]), atol=1e-4)
     assert subprocess.run([sys.executable, "reproduce.py"], cwd=tmp_path / "codes", capture_output=True).returncode == 0
+
+
+def test_a_shelved_array_keeps_what_is_written_to_it_and_leaves_no_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "HUGE", 0)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    plain = np.arange(60_000.0).reshape(3, -1).T
+    kept = shelf.shelved(plain)
+    kept[5] = plain[5] = -1
+    shelf.put_back()
+    assert isinstance(kept.base, mmap.mmap) and np.array_equal(kept, plain) and not list(tmp_path.iterdir())
+    assert np.shares_memory(shelf.shelved(kept[1:]), kept)
+    file = weakref.ref(kept.base)
+    del kept
+    assert file() is None
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
+    assert shelf.shelved(plain) is plain
 
 
 def test_an_audit_opens_a_path(tmp_path):

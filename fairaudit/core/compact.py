@@ -7,6 +7,7 @@ import numpy as np
 
 from fairaudit.core.arrays import Ints, Rows
 from fairaudit.core.limits import is_large
+from fairaudit.core.shelf import shelved
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +31,9 @@ def narrow(codes: Ints) -> Ints:
 
 def slim(array: Any) -> Any:
     """Positions, or expectations, in 32 bits."""
-    return (
-        array.astype(np.float32 if array.dtype.kind == "f" else np.int32, copy=False) if is_large(len(array)) else array
-    )
+    if not is_large(len(array)):
+        return array
+    return shelved(array.astype(np.float32 if array.dtype.kind == "f" else np.int32, copy=False))
 
 
 def ones(length: int, kind: type) -> np.ndarray:

@@ -111,6 +111,9 @@ def release_memory() -> None:
     """Give back to the system what the allocators keep of the arrays that have gone."""
     import pyarrow  # not before it is needed: the command's help loads this module
 
+    from fairaudit.core.shelf import put_back
+
+    put_back()
     pyarrow.default_memory_pool().release_unused()
     if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
         library.malloc_trim(0)

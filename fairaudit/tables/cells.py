@@ -8,6 +8,7 @@ import pandas as pd
 
 from fairaudit.core.arrays import Ints, Rows, one_row_each, ranks_of
 from fairaudit.core.limits import is_large
+from fairaudit.core.shelf import shelved
 
 
 def is_coded(cells: pd.Series) -> bool:
@@ -20,7 +21,8 @@ def is_worth_coding(values: int, rows: int) -> bool:
 
 
 def coded(places: Ints, values: Any, index: pd.Index | None = None) -> pd.Series:
-    return pd.Series(pd.Categorical.from_codes(places, pd.Index(values), validate=False), index, copy=False)
+    cells = pd.Categorical.from_codes(places, pd.Index(values), validate=False)  # which chooses the codes' type
+    return pd.Series(cells.from_codes(shelved(cells.codes), dtype=cells.dtype, validate=False), index, copy=False)
 
 
 def distinct(cells: pd.Series) -> tuple[pd.Series, Any]:

@@ -4,7 +4,6 @@ Add variables one at a time and keep a person's last cell that holds a reference
 set V is the last one with probability u / (C(K,|V|) · (K − |V|)), where u variables would break its match.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 from math import comb
@@ -14,7 +13,7 @@ import numpy as np
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_type, joint_rank, one_row_each
 from fairaudit.core.bits import packed
-from fairaudit.methods.people._cem_kernels import merge, refine, settle
+from fairaudit.methods.people._cem_kernels import Cells, merge, refine, walk
 
 DEFAULT_ORDERS = 100
 _MOST_EXACT_VARIABLES = 16
@@ -31,15 +30,6 @@ class Matching:
     parts: Floats  # per variable, how much of the raw gap adding it takes away, for the first set of outcomes
     orders: Ints | None = None  # the sampled orders, or None when the average is over all of them
     error: Floats | None = None  # each person's standard error of D from that sampling
-
-
-@dataclass(frozen=True, eq=False)
-class _Cells:
-    entries: Ints
-    totals: Floats
-    seen: np.ndarray
-    waiting: Ints
-    count: int
 
 
 class _Profiles:
@@ -64,23 +54,13 @@ class _Profiles:
         everyone = np.arange(size)
         entries = np.column_stack([0 * everyone, everyone, everyone]).astype(np.int32)
         waiting = np.column_stack([0 * scored, scored, np.arange(len(scored))]).astype(np.int32)
-        self.start = _Cells(entries, totals, np.zeros((size, 0), np.uint64), waiting, 1)
+        self.start = Cells(entries, totals, np.zeros((size, 0), np.uint64), waiting, 1)
         self.nothing = np.zeros(size, np.int32)
 
     def bits(self) -> np.ndarray:
         bin_of_bit = np.concatenate([np.arange(levels) for levels in [0, *self.levels]])[:, None]
         blocks = work.slices(self.codes.shape[1], 50_000)
         return np.vstack([packed((self.codes[self.variable_of_bit, block] == bin_of_bit).T) for block in blocks])
-
-    def add(self, cells: _Cells, variable: int) -> _Cells:
-        entries, waiting, count = refine(
-            cells.entries, cells.totals, cells.waiting, cells.count, self.codes[variable], self.levels[variable]
-        )
-        return _Cells(entries, cells.totals, cells.seen, waiting, count)
-
-    def join(self, cells: _Cells, rest: Ints) -> _Cells:
-        entries, totals, seen = merge(cells.entries, cells.totals, cells.seen, cells.count, rest)
-        return _Cells(entries, totals, seen, cells.waiting, cells.count)
 
     def matching(self, rates: Floats, parts: Floats) -> Matching:
         rates = rates[self.of_person]
@@ -92,34 +72,18 @@ def _exact(profiles: _Profiles) -> Matching:
     size = len(profiles.levels)
     bits = profiles.bits()
     protected_bits = bits[profiles.start.waiting[:, 1]]
-    start = replace(profiles.start, seen=bits * (profiles.start.totals[:, :1] > 0))
+    start = profiles.start._replace(seen=bits * (profiles.start.totals[:, :1] > 0))
     differs = np.logical_or.accumulate(np.diff(profiles.codes, axis=1, prepend=0)[::-1] != 0)[::-1]
-    rests = [*np.cumsum(differs[1:], axis=1, dtype=np.int32), profiles.nothing]
-
-    def step(cells: _Cells, variable: int, added: bool) -> _Cells:
-        return profiles.add(cells, variable) if added else profiles.join(cells, rests[variable])
-
-    def leaves(cells: _Cells, chosen: tuple[bool, ...]) -> Iterator[tuple[_Cells, tuple[bool, ...]]]:
-        if len(chosen) == size:
-            yield cells, chosen
-        elif len(cells.waiting):
-            for added in (True, False):
-                yield from leaves(step(cells, len(chosen), added), (*chosen, added))
+    rests = np.vstack([np.cumsum(differs[1:], axis=1, dtype=np.int32), profiles.nothing])
+    chances = np.array([_step_weight(size, held) for held in range(-1, size + 1)])
+    variables = profiles.codes, profiles.levels, rests
 
     def branch(first: tuple[bool, ...]) -> tuple[Floats, Floats]:
-        cells = start
-        for variable, added in enumerate(first):
-            cells = step(cells, variable, added)
         rates = np.zeros((len(protected_bits), 2 * profiles.draws))
         broken = np.zeros((size + 1, 64 * protected_bits.shape[1]))  # by the number of variables in the cell
-        sets, sums = [], []
-        for leaf, chosen in leaves(cells, first):
-            held = sum(chosen)
-            weights = (_step_weight(size, held), 0.0) if held < size else (0.0, 1.0)
-            arrays = leaf.entries, leaf.totals, leaf.seen, leaf.waiting
-            sums.append(settle(*arrays, protected_bits, profiles.people, *weights, rates, broken[held]))
-            sets.append(chosen)
-        return rates, _parts(np.array(sets, bool).reshape(len(sets), size), np.array(sums), broken, profiles)
+        steps = walk(np.array(first, bool), start, variables, protected_bits, profiles.people, chances, rates, broken)
+        not_taken = (chances[1:] @ broken)[: len(profiles.variable_of_bit)]
+        return rates, steps + np.bincount(profiles.variable_of_bit, not_taken, minlength=size)
 
     firsts = list(product((True, False), repeat=min(size, 3 if len(bits) < 50_000 else 5)))
     rates, parts = np.zeros((len(protected_bits), 2 * profiles.draws)), np.zeros(size)
@@ -134,32 +98,22 @@ def _step_weight(size: int, held: int) -> float:
     return 1 / (comb(size, held) * (size - held)) if 0 <= held < size else 0.0
 
 
-def _parts(sets: Bools, sums: Floats, broken: Floats, profiles: _Profiles) -> Floats:
-    """Each variable's step: the reference rates of the cells that it leads to, less those it starts from."""
-    size = sets.shape[1]
-    weight = np.array([_step_weight(size, held) for held in range(-1, size + 1)])
-    held = sets.sum(axis=1)
-    steps = (sums * weight[held]) @ sets - (sums * weight[held + 1]) @ ~sets
-    not_taken = (weight[1:] @ broken)[: len(profiles.variable_of_bit)]
-    return steps + np.bincount(profiles.variable_of_bit, not_taken, minlength=size)
-
-
 def _sampled(profiles: _Profiles, orders: Ints) -> Matching:
     draws = profiles.draws
 
-    def shares(cells: _Cells, of: Ints) -> Floats:
+    def shares(cells: Cells, of: Ints) -> Floats:
         """The favourable shares in the given cells."""
-        wanted = np.zeros(cells.count, bool)
+        wanted = np.zeros(cells.size, bool)
         wanted[of] = True
-        joined = profiles.join(replace(cells, entries=cells.entries[wanted[cells.entries[:, 0]]]), profiles.nothing)
-        row = np.empty(cells.count, np.int64)
+        joined = merge(cells._replace(entries=cells.entries[wanted[cells.entries[:, 0]]]), profiles.nothing)
+        row = np.empty(cells.size, np.int64)
         row[joined.entries[:, 0]] = joined.entries[:, 2]
         totals = joined.totals.astype(float)
         return (totals[:, 2:] / np.repeat(totals[:, :2], draws, axis=1))[row[of]]
 
     counts, favoured = (np.ascontiguousarray(profiles.start.totals[:, column], float) for column in (0, 2))
 
-    def reference_rates(cells: _Cells) -> Floats:
+    def reference_rates(cells: Cells) -> Floats:
         cell, profile = cells.entries[:, 0], cells.entries[:, 1]
         return (np.bincount(cell, favoured[profile]) / np.bincount(cell, counts[profile]))[cells.waiting[:, 0]]
 
@@ -169,7 +123,7 @@ def _sampled(profiles: _Profiles, orders: Ints) -> Matching:
         cells = profiles.start
         current = reference_rates(cells)
         for variable in order:
-            finer = profiles.add(cells, variable)
+            finer = refine(cells, profiles.codes[variable], profiles.levels[variable])
             still = finer.waiting[:, 2]
             if len(still) < len(cells.waiting):
                 lost = cells.waiting[~np.isin(cells.waiting[:, 2], still, kind="table")]
@@ -202,16 +156,16 @@ def match(
     """
     size = bins.shape[1]
     # Variables with many bins go first: the sooner a cell loses its match, the less there is to walk.
-    walk = np.argsort(-bins.max(axis=0, initial=0).astype(int), kind="stable")
-    profiles = _Profiles(bins[:, walk], protected, outcomes, weights)
+    by_bins = np.argsort(-bins.max(axis=0, initial=0).astype(int), kind="stable")
+    profiles = _Profiles(bins[:, by_bins], protected, outcomes, weights)
     affordable = size <= _MOST_EXACT_VARIABLES and 2**size * len(profiles.people) <= _MOST_EXACT_WORK
     if size < 2 or (orders is None and affordable):
         result = _exact(profiles)
     else:
         count = orders or int(np.clip(2e7 // profiles.codes.shape[1], 20, DEFAULT_ORDERS))
         drawn = np.random.default_rng(seed).permuted(np.tile(np.arange(size), (count, 1)), axis=1)
-        result = replace(_sampled(profiles, np.argsort(walk)[drawn]), orders=drawn)
-    return replace(result, parts=result.parts[np.argsort(walk)])
+        result = replace(_sampled(profiles, np.argsort(by_bins)[drawn]), orders=drawn)
+    return replace(result, parts=result.parts[np.argsort(by_bins)])
 
 
 def comparison_weights(bins: Ints, protected: Bools, weights: Floats, person: int, orders: Ints | None) -> Floats:
