@@ -98,7 +98,7 @@ def assert_same(one, other, counted=False):
     """Which of a counted row's people are relabelled, and how its raise is rounded, cannot be as in repeated rows."""
     is_amount = "accuracy" in one and np.isnan(one["accuracy"][0])
     for name, figures in one.items():
-        rounding = 0.5 if name == "review" and is_amount else 1e-9  # raises are in whole units
+        rounding = 1 if name == "review" and is_amount else 1e-9  # a raise is rounded up or down to a whole unit
         if counted and (name == "accuracy" or (name == "repairs" and is_amount)):
             rounding = 0.05 * np.nan_to_num(figures[0])
         np.testing.assert_allclose(np.array(other[name], float), np.array(figures, float), atol=rounding, err_msg=name)

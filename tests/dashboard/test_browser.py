@@ -186,7 +186,7 @@ def test_a_column_filled_in_afterwards_is_settled_on_the_overview(visit, browser
     visitor.go("Overview")
     answer("Leave it out")
     visitor.sees(interval(audit(table.drop(columns="badge")).overview().gap))
-    assert "Still open" not in visitor.text()
+    assert "whether badge" not in visitor.text()
 
 
 def test_the_mortgage_register_needs_no_choices(visit, real_file):

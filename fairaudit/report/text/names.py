@@ -128,7 +128,10 @@ class Names:
         """A class of several categories. Only large ones are named, so that a name tells on nobody."""
         where = self.people(conditions).removeprefix("people")
         if value.startswith("not "):
-            return f"people{where} other than {self.category(trait, value.removeprefix('not '))}"
+            others_of = self.category(trait, value.removeprefix("not "))
+            if others_of == f"people with {self.column(trait)} = {value[4:]}":
+                return f"people{where} whose {self.column(trait)} is {value}"
+            return f"people{where} other than {others_of}"
         classes, sizes = self.study.population.classes, np.bincount(self.study.cell, self.study.design.counts)
         parts = (one for one in classes.categories() if one.label in value.split(" or "))
         large = [self.of(one) for one in parts if sizes[one.cells[one.cells < len(sizes)]].sum() >= FEWEST][:2]

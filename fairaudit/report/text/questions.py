@@ -25,7 +25,10 @@ def way_sentence(study: Study, doubt: Concern, way: Way) -> str:
     (trait, category, _, unit), called = doubt.comparison, Names(study)
     whose = f" for {called.category(trait, category) if trait else called.protected}"
     whose += f" in {called.unit(unit)}" if unit else ""
-    return f"{what}." if math.isnan(way.gap) else f"{what}: a gap of about {gap_text(measure, way.gap)}{whose}."
+    if not math.isnan(way.gap):
+        return f"{what}: a gap of about {gap_text(measure, way.gap)}{whose}."
+    is_lost = any(not math.isnan(other.gap) for other in doubt.answers)
+    return f"{what}: there is then no such comparison." if is_lost else f"{what}."
 
 
 def provisional_callout(names: Names, questions: Sequence[Concern]) -> Callout:
