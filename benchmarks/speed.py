@@ -118,7 +118,7 @@ def funnel() -> None:
 
 
 def register() -> None:
-    head("`fairaudit run` with 5,000 lenders as the unit", "Cost", "Seconds per million rows")
+    head("`fairaudit run` with 5,500 lenders as the unit", "Cost", "Seconds per million rows")
     for rows in (MILLION, MAX_ROWS):
         cost = measure(cases.command, "register by lender.csv", rows)
         row(f"{rows:,} rows", cost, f"{cost.seconds * MILLION / rows:.0f}")

@@ -44,7 +44,7 @@ _AMOUNTS = {  # the median, and the step in which it is published
     "tract_population": (4_000, 1),
     "tract_minority_population_percent": (25, 0.01),
 }
-_CODES = {"lei": 5_000, "census_tract": 80_000, "county_code": 3_000, "state_code": 52}
+_CODES = {"lei": 5_500, "census_tract": 80_000, "county_code": 3_000, "state_code": 52}
 _BLOCK = 250_000
 
 

@@ -67,7 +67,8 @@ class _Atoms:
 def _eliminated(rows: Ints, by: Ints, column: int) -> Ints:
     """The rows, less as much of the row `by` as makes a column 0."""
     factors = rows[..., column, None] * pow(int(by[column]), -1, _PRIME) % _PRIME
-    return (rows - factors * by) % _PRIME
+    left = rows - factors * by
+    return left - left // _PRIME * _PRIME  # several times quicker than %
 
 
 def _can_be_narrow(vector: Ints, basis: Ints, sizes: Ints, most: int, steps: Iterator[int]) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.model_selection import GroupKFold
 
-from fairaudit.core.arrays import Bools, Floats, Ints, Rows, Split, sample
+from fairaudit.core.arrays import Bools, Floats, Ints, Rows, Split, joint_rank, one_row_each, sample
 from fairaudit.core.compact import is_ones, narrow, ones, slim, taken
 
 MOST_SINGLE_PEOPLE = 100_000
@@ -90,6 +90,14 @@ class Design:
             return self.variance_from(scores**2)
         sums = np.bincount(self.clusters, self.weights * scores)
         return float(sums @ sums) * self._few_clusters / (1 - self.leverage)
+
+    def variances(self, scores: Floats, codes: Ints, count: int = 0) -> Floats:
+        """As `variance`, of the total of each code's entries."""
+        if self.clusters is None:
+            return np.bincount(codes, (self.weights * scores) ** 2 / self.counts, count) / (1 - self.leverage)
+        parts = joint_rank([codes, self.clusters], len(self))
+        sums = np.bincount(parts, self.weights * scores)
+        return np.bincount(codes[one_row_each(parts)], sums**2, count) * self._few_clusters / (1 - self.leverage)
 
     @cached_property
     def _few_clusters(self) -> float:

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 from scipy import stats
 
 from fairaudit.core.arrays import Floats, Ints, joint_rank, one_row_each
@@ -20,37 +19,50 @@ def _heads(design: Design, codes: Ints, count: int) -> Ints:
     return np.bincount(codes[one_row_each(joint_rank([codes, design.clusters], len(codes)))], minlength=count)
 
 
-def gaps_within(study: Study, contrast: Contrast, codes: Ints) -> dict[int, Gap]:
-    """For each code that both sides have. `codes` has one for each entry of the study, or −1.
+def _regressed(
+    design: Design, code: Ints, of_class: Floats, of_outcome: Floats, variances: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """For each code: the slope of one residual on the other, its information, and the variance of its score.
 
-    Both residuals are centred within a set. Its variance is the larger of the sandwich and what the models expect: with
-    few events each alone fails in one tail, and a search among many sets lives in the tails. The p-value stands alone.
+    Both residuals are centred within a set. The variance is the larger of the sandwich and what the models expect: with
+    few events each alone fails in one tail, and a search among many sets lives in the tails.
     """
-    places = np.flatnonzero(codes[contrast.rows] >= 0)
-    if not len(places):
-        return {}
-    entries, design, inside = contrast.rows[places], contrast.design[places], contrast.inside[places]
-    code, outcome, expected = codes[entries].astype(np.int64), study.outcome[entries], contrast.expected[places]
-    count, measure, half = int(code.max()) + 1, outcome.measure, 2 * code + ~inside
 
     def total(values: Any) -> Floats:
-        return np.asarray(np.bincount(code, design.weights * values, count), float)
+        return np.asarray(np.bincount(code, design.weights * values), float)
+
+    of_class, of_outcome = (one - (total(one) / total(1))[code] for one in (of_class, of_outcome))
+    information = total(of_class**2)
+    theta = total(of_class * of_outcome) / information
+    model_based = total(design.weights / design.counts * of_class**2 * variances) / (1 - design.leverage)
+    of_outcome -= theta[code] * of_class
+    sandwich = design.variances(np.nan_to_num(of_class * of_outcome, copy=False), code)
+    return theta, information, np.maximum(sandwich, model_based)
+
+
+def gaps_within(study: Study, contrast: Contrast, codes: Ints) -> dict[int, Gap]:
+    """For each code that both sides have. `codes` has one for each entry of the study, or −1. P-values are plain."""
+    places = codes[contrast.rows] >= 0
+    if not places.any():
+        return {}
+    entries, design, inside = contrast.rows[places], contrast.design[places], contrast.inside[places]
+    code, outcome, expected = codes[entries].astype(np.int32), study.outcome[entries], contrast.expected[places]
+    count, measure, half = int(code.max()) + 1, outcome.measure, 2 * code + ~inside
 
     def by_side(values: Any, weights: Any = design.weights) -> Floats:
         return np.asarray(np.bincount(half, weights * values, 2 * count), float).reshape(-1, 2)
 
     with np.errstate(all="ignore"):
-        residuals = (inside - contrast.propensity[places], outcome.values - expected)
-        of_class, of_outcome = (one - (total(one) / total(1))[code] for one in residuals)
-        information = total(of_class**2)
-        theta = total(of_class * of_outcome) / information
-        scores = np.nan_to_num(of_class * (of_outcome - theta[code] * of_class))
-        sums = design.unit_sums(sp.csr_array((scores, (np.arange(len(code)), code)), shape=(len(code), count)))
-        variances = study.outcome[contrast.rows].variance(contrast.expected)[places]
-        model_based = total(design.weights / design.counts * of_class**2 * variances) / (1 - design.leverage)
+        theta, information, variance = _regressed(
+            design,
+            code,
+            inside - contrast.propensity[places],
+            outcome.values - expected,
+            study.outcome[contrast.rows].variance(contrast.expected)[places],
+        )
         heads, sizes = _heads(design, half, 2 * count).reshape(-1, 2), by_side(1, design.counts)
         people = sizes.sum(axis=1)
-        error = np.sqrt(np.maximum((sums**2).sum(axis=0), model_based) * people / (people - 2)) / information
+        error = np.sqrt(variance * people / (people - 2)) / information
         rates = by_side(measure.amount(outcome.values)) / by_side(1)
         covered = by_side(contrast.counterparts()[places]) / by_side(1)
     favoured = np.array([by_side(part, design.counts) for part in (outcome.values, expected)])

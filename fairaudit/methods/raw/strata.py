@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import scipy.sparse as sp
 from scipy import stats
 from statsmodels.stats.contingency_tables import StratifiedTable
 
@@ -16,7 +15,7 @@ from fairaudit.study.coarsen import coarsen
 from fairaudit.study.design import Design
 from fairaudit.study.prepare import Study
 
-MOST_STRATA = 5_000
+MOST_STRATA = 10_000  # the US mortgage register has up to about 6,000 lenders a year
 
 
 @dataclass(frozen=True)
@@ -117,7 +116,7 @@ def _shortfalls(baseline: Baseline, codes: Ints) -> list[Shortfall]:
     )
     totals, information = (np.bincount(codes, design.weights * of_class * part) for part in (of_outcome, of_class))
     scores = of_class * (of_outcome - (totals / np.maximum(information, 1e-12))[codes] * of_class)
-    sandwich = (design.unit_sums(sp.csr_array((scores, (np.arange(len(codes)), codes)))) ** 2).sum(axis=0)
+    sandwich = design.variances(scores, codes)
     model_based = np.bincount(
         codes, design.weights**2 / design.counts * of_class**2 * outcome.variance(contrast.expected)
     )

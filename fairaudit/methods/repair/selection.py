@@ -36,17 +36,18 @@ class Selection:
         rows = len(population.counts)
         return Selection(np.zeros(rows, np.int32), np.zeros(rows, np.float32), np.zeros(rows, np.int16), np.ones(rows))
 
-    def with_more(self, study: Study, taken: Ints, badness: Floats, harm: int = 0) -> "Selection":
-        """With so many people of each entry."""
-        more = np.bincount(study.rows, taken, len(self.taken)).astype(np.int32)
+    def with_more(self, rows: Ints, taken: Ints, badness: Floats, harm: int = 0) -> "Selection":
+        """With so many people of some entries, each of which is from one of the `rows`."""
+        more = np.bincount(rows, taken, len(self.taken)).astype(np.int32)
         scores, harms = self.badness.astype(float), np.where((more > 0) & (self.taken == 0), harm, self.harm)
-        first = (taken > 0) & (self.taken[study.rows] == 0)
-        scores[study.rows[first]] = badness[first]
+        first = (taken > 0) & (self.taken[rows] == 0)
+        scores[rows[first]] = badness[first]
         return replace(self, taken=self.taken + more, badness=scores, harm=harms)
 
     def in_entries(self, study: Study) -> Ints:
         """How many of each entry's people are relabelled. A row's first entries go first."""
-        order = np.argsort(study.rows, kind="stable")
+        touched = np.flatnonzero(self.taken[study.rows])
+        order = touched[np.argsort(study.rows[touched], kind="stable")]
         return _first_of_each(order, study.rows, study.design.counts, self.taken)
 
 
@@ -116,16 +117,15 @@ def worst_first(baseline: Baseline, badness: Floats, plan: Plan, groups: Callabl
     notes = _ties(taken, first_in_line(line, counts, study.size), np.zeros_like(counts), badness)
     if wanted > (eligible := study.design.people(line)):
         notes = (Code.TOO_FEW_ELIGIBLE(wanted=wanted, eligible=eligible), *notes)
-    return replace(Selection.none(study.population).with_more(study, taken, badness), notes=notes)
+    return replace(Selection.none(study.population).with_more(study.rows, taken, badness), notes=notes)
 
 
-def _strata(harm: Harm, rates: Floats) -> Ints:
+def _strata(cell: Ints, weights: Floats, rates: Floats) -> Ints:
     """Each category's bands of p₀, in which about equally many favourable outcomes are to be expected."""
-    study, members = harm.study, harm.members
-    due = (study.design.weights * rates)[members]
+    due = weights * rates
     shares = np.linspace(0, 1, int(np.clip(due.sum() // _PER_BAND, 1, _BANDS)) + 1)[1:-1]
-    edges = np.quantile(rates[members], shares, method="inverted_cdf", weights=due) if len(shares) else shares
-    return joint_rank([study.cell, np.searchsorted(edges, rates)], len(study))
+    edges = np.quantile(rates, shares, method="inverted_cdf", weights=due) if len(shares) else shares
+    return joint_rank([cell, np.searchsorted(edges, rates)], len(cell))
 
 
 def _owed(lacking: np.ndarray, within: Ints, totals: np.ndarray) -> Floats:
@@ -139,12 +139,12 @@ def _whole_people(people: Floats) -> Ints:
     return np.diff(np.floor(np.cumsum(people) + 0.5), prepend=0).astype(np.int64)
 
 
-def _factors(stratum: Ints, members: Bools, favoured: Bools, weights: Floats, gained: Floats) -> Floats:
-    """Per entry: weights that move as much from the refused to the favoured, within each stratum."""
-    ups, downs = (np.bincount(stratum, weights * members * side) for side in (favoured, ~favoured))
+def _factors(stratum: Ints, favoured: Bools, weights: Floats, gained: Floats) -> Floats:
+    """Weights that move as much from the refused to the favoured, within each stratum."""
+    ups, downs = (np.bincount(stratum, weights * side) for side in (favoured, ~favoured))
     moved = np.minimum(np.bincount(stratum, gained), downs) * (ups > 0)
     up, down = (1 + sign * moved / np.maximum(side, 1e-300) for sign, side in ((1, ups), (-1, downs)))
-    return np.where(members, np.where(favoured, up[stratum], down[stratum]), 1)
+    return np.where(favoured, up[stratum], down[stratum])
 
 
 def restore(selection: Selection, harm: Harm, place: int, badness: Floats) -> Selection:
@@ -153,22 +153,24 @@ def restore(selection: Selection, harm: Harm, place: int, badness: Floats) -> Se
     A band's part goes to its cells of matched people by what each lacks, and within a cell worst score first. By the
     score alone it would go where the reference happened to be lucky, and put the harmed ahead there.
     """
-    study, design, members = harm.study, harm.study.design, harm.members
-    earlier, each = selection.in_entries(study), design.weights / design.counts
-    values = relabelled(study, earlier)
-    rates = reference_rates(harm, np.random.default_rng(0).random(len(study)) < values)
-    stratum, lacking = _strata(harm, rates), design.weights * members * (rates - values)
-    cell, of_strata = joint_rank([stratum, *study.bins().T], len(study)), np.bincount(stratum, lacking)
+    study, members = harm.study, np.flatnonzero(harm.members)  # the arrays below are of these alone
+    design, outcome, earlier = study.design[members], study.outcome[members], selection.in_entries(study)
+    rates = reference_rates(harm, np.random.default_rng(0).random(len(study)) < relabelled(study, earlier))[members]
+    earlier, each = earlier[members], design.weights / design.counts
+    stratum = _strata(study.cell[members], design.weights, rates)
+    lacking = design.weights * (rates - (outcome.values + earlier / design.counts))
+    cell = joint_rank([stratum, *(variable.bins[members] for variable in study.context)], len(members))
+    of_strata = np.bincount(stratum, lacking)
     owed = _owed(of_strata, np.zeros(len(of_strata), int), np.array([lacking.sum()]))
     owed = _owed(np.bincount(cell, lacking), stratum[one_row_each(cell)], owed)
-    available = (design.counts - earlier) * (members & study.outcome.worse)
-    line, taken = queue(study, badness, harm.baseline.seed), np.zeros(len(study), np.int64)
+    available, taken = (design.counts - earlier) * outcome.worse, np.zeros(len(members), np.int64)
+    line = queue(study, badness, harm.baseline.seed)
+    line = np.searchsorted(members, line[harm.members[line]])
     line = line[np.argsort(cell[line], kind="stable")]
     taken[line] = np.minimum(
         _whole_people((_first_of_each(line, cell, available * each, owed) / each)[line]), available[line]
     )
-    weights = selection.weights.copy()
-    standing = design.weights * weights[study.rows]
-    weights[study.rows] *= _factors(stratum, members, study.outcome.favoured, standing, taken * each)
-    notes = (*selection.notes, *_ties(taken, available, cell, badness))
-    return replace(selection.with_more(study, taken, badness, place), weights=weights, notes=notes)
+    weights, rows = selection.weights.copy(), study.rows[members]
+    weights[rows] *= _factors(stratum, outcome.favoured, design.weights * weights[rows], taken * each)
+    notes = (*selection.notes, *_ties(taken, available, cell, badness[members]))
+    return replace(selection.with_more(rows, taken, badness[members], place), weights=weights, notes=notes)

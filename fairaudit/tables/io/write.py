@@ -23,6 +23,7 @@ from fairaudit.core import work
 from fairaudit.core.arrays import Bools
 from fairaudit.core.disk import write_bytes
 from fairaudit.core.errors import InputError
+from fairaudit.core.shelf import put_back
 from fairaudit.tables.cells import coded, distinct, each, is_coded, plain, plain_table
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.numbers import read_numbers
@@ -119,6 +120,7 @@ def _pieces(dataset: Dataset, neutralise: bool) -> Iterator[str]:
         yield f"sep={source.separator}{end}"
     blocks = work.slices(len(table), max(1_000, _BLOCK // max(len(makers), 1)))
     for rows, block in zip(blocks, work.in_parallel(lines, blocks, "Writing the table"), strict=True):
+        put_back()
         inside = breaks[(breaks > rows.start) & (breaks < rows.stop)]
         for start, stop in pairwise([rows.start, *np.unique(inside).tolist(), rows.stop]):
             yield from others_before(start)
