@@ -9,7 +9,7 @@ from fairaudit.report.cases import case_lists, personal_workbook
 from fairaudit.report.contents import summary_json
 from fairaudit.report.data_sheet import DATA_SHEET, data_sheet
 from fairaudit.report.hand_in import APPENDIX, ARCHIVE, FILES, PERSONAL_WORKBOOK, REPORT, WHOLE, HandIn
-from fairaudit.report.lists import groups_frame, scores_frame
+from fairaudit.report.lists import changes_frame, groups_frame, scores_frame
 from fairaudit.report.render.pdf import unprintable_sentence
 from fairaudit.report.script import PREPARED, prepared_table, script
 from fairaudit.spec.auditor_notes import Notes
@@ -50,7 +50,7 @@ class Outputs:
             "groups.csv": Dataset(groups_frame(analysis.searches())),
             "scores.csv": Dataset(scores_frame(analysis.study, analysis.people())),
             "repaired.csv": repaired.dataset,
-            "changes.csv": Dataset(repaired.changes),
+            "changes.csv": Dataset(changes_frame(analysis.asked.study, repaired)),
         }
         if analysis.whole:
             tables["findings.csv"] = Dataset(analysis.whole.findings().cells)

@@ -227,7 +227,7 @@ class Code(Enum):
     AS_FAVOURABLE = "They were favoured"
     AS_REFUSED = "They were refused"
     AS_NOTHING = "They got nothing"
-    AS_UNKNOWN = "Not known"
+    AS_UNKNOWN = "Read as not known"
     AS_PROTECTED = "They belong with “{value}”"
     AS_TIMES = "Multiply the small ones by {factor:,}"
     AS_LATEST = "Count each person's latest row"
@@ -264,15 +264,13 @@ class Code(Enum):
     )
     MOST_GROUPS_REACHED = "The search stops at {most} groups per model, and reached that. There may be more."
     # Repairing
-    JUST_ENOUGH = "At every level of qualification, they now fare as comparable others did, and no better."
+    JUST_ENOUGH = "At every level of qualification, they are brought up to what comparable others seem to get."
     NOT_ENOUGH = "The gap is not quite closed: too few people were eligible where it lies."
-    CUT_IN_TIE = (
-        "The cut falls inside a tie: of {tied:,} people with the same score, "
-        "{taken:,} were drawn at random (with a fixed seed) to be relabelled."
-    )
+    CUT_IN_TIE = "Of {tied:,} people with an equal claim, {taken:,} were drawn by lot. Each run draws the same ones."
     SPARED = "Spared, as faring no worse than the reference: {categories:list}."
     WITHOUT_UNSOUND = "It takes no account of {columns:list}, which may be no fair reason."
-    LATEST_ONLY = "Only the latest period, “{period}”, is priced."
+    UNCHANGED_GAP_GONE = "Nothing was changed: in the latest period, “{period}”, the gap is no longer there."
+    RESTS_ON_OPEN = "It takes {columns:list} to be a fair reason. That is still open, and could change it."
     ASTRAY = (
         "Left to be checked by hand, as their amounts look like slips or part-time pay: {people:count person/people}."
     )

@@ -54,7 +54,7 @@ def findings_page(workspace: Workspace, leading: Analysis) -> None:
     names, findings = Names(whole.study), whole.findings()
     by_title = {finding_callout(names, finding).title: finding for finding in findings}
     for block in section_blocks(leading, Section.SUMMARY):
-        if isinstance(block, Chart):
+        if isinstance(block, Chart) and len(findings.tested) > 1:
             _picture(workspace, names, findings, block)
         elif isinstance(block, Callout) and block.title in by_title:
             if beside(block, "Look into it", key=f"finding {list(by_title).index(block.title)}"):

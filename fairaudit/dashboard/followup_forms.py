@@ -52,7 +52,7 @@ def _answer(draft: Draft, column: str, chosen: str) -> None:
 def stage_concerns(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> None:
     """Those on which a stage's verdict rests, and those that were answered for."""
     question = analysis.study.question
-    answered = (*question.accepted, *question.doubtful)
+    answered = {*question.accepted, *question.doubtful} - set(analysis.other_traits)
     concerns = {
         str(concern.column): (passage, concern)
         for passage in reversed(funnel)

@@ -27,6 +27,7 @@ from fairaudit.methods.repair.result import Repaired
 from fairaudit.propose.choices import Extent
 from fairaudit.report.blocks import Callout, Text, Tone
 from fairaudit.report.data_sheet import DATA_SHEET, data_sheet
+from fairaudit.report.lists import changes_frame
 from fairaudit.report.parts.context import reasons
 from fairaudit.report.text.numbers import amount
 from fairaudit.report.text.words import METHOD_NAMES, METHOD_USES, SCORE_MEANINGS, SCORE_NAMES, listed
@@ -147,7 +148,7 @@ def exports(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> Non
             workspace,
             "List of changes",
             f"{stem}-changes.csv",
-            lambda w: files.listing(w, _repaired(w).changes, neutralise),
+            lambda w: files.listing(w, changes_frame(w.current().asked.study, _repaired(w)), neutralise),
         )
         download(workspace, "Data sheet", f"{stem}-{DATA_SHEET}", lambda w: data_sheet(w.current()))
         if st.button("Open as the new dataset", icon=":material/open_in_new:"):
@@ -157,7 +158,7 @@ def exports(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> Non
             grid(repaired.costing.to_check)
     if len(repaired.changes):
         with st.expander("See the changes"):
-            grid(repaired.changes)
+            grid(changes_frame(analysis.asked.study, repaired))
 
 
 def _reopen(workspace: Workspace, analysis: Analysis, repaired: Repaired, name: str) -> None:

@@ -54,6 +54,7 @@ class Analysis:
     request: Request
     proposed: tuple[Note, ...] = ()  # the defaults that shaped the question
     whole: "Analysis | None" = None  # the audit of every trait, where this is the comparison that it leads with
+    other_traits: tuple[str, ...] = ()  # held fixed, in one comparison out of the audit of every trait
     repaired: Memo = field(default_factory=partial(Memo, 3))  # shared by all requests on the same results
     memo: Memo = field(default_factory=Memo, init=False)
 
@@ -81,7 +82,7 @@ class Analysis:
             return self.whole.with_options(**options).leading()
         if same_seed:
             return replace(self, request=request)
-        return Analysis(Results(self.study, request.settings.seed), request, self.proposed)
+        return Analysis(Results(self.study, request.settings.seed), request, self.proposed, None, self.other_traits)
 
     def _compared(self, question: Question, whole: "Analysis | None") -> "Analysis":
         results, asked = self.results.comparison(question), self.request.question
@@ -89,7 +90,7 @@ class Analysis:
         known = (*(own.context or ()), *own.known_from)
         accepted, doubtful = ([name for name in answer if name in known] for answer in (asked.accepted, asked.doubtful))
         question = replace(own, accepted=(*own.accepted, *accepted), doubtful=tuple(doubtful))
-        return Analysis(results, replace(self.request, question=question), self.proposed, whole)
+        return Analysis(results, replace(self.request, question=question), self.proposed, whole, own.accepted)
 
     def comparing(self, question: Question) -> "Analysis":
         """One comparison out of the audit of every trait, under the same request."""
@@ -143,7 +144,12 @@ class Analysis:
         asked = self.request.question
         repair = {name: part for name, part in self.request.repair.items() if name != "value"}
         question = replace(results.study.question, accepted=asked.accepted, doubtful=asked.doubtful)
-        return Analysis(results, replace(self.request, question=question, repair=repair), self.proposed)
+        return Analysis(
+            results,
+            replace(self.request, question=question, repair=repair),
+            self.proposed,
+            other_traits=self.other_traits,
+        )
 
     @property
     def study(self) -> Study:
@@ -191,7 +197,8 @@ class Analysis:
 
     def checked(self) -> Checked:
         """Those of the question as the user put it."""
-        return self.asked.results.checked(self.asked.request.is_open)
+        asked = self.asked
+        return asked.results.checked(asked.request.is_open).given_the_labels(asked.study)
 
     def concerns(self) -> tuple[Concern, ...]:
         """The open ones: about the data, then about the context."""
@@ -288,10 +295,16 @@ class Analysis:
         given = (unsound, is_open, self.settings, followups)
         return self.repaired.get(Repairs, given, lambda: Repairs(self.results.without(unsound), *given))
 
+    def open_in_repair(self) -> list[str]:
+        """The variables that are not answered for, and that the repair takes to be fair."""
+        if self.request.plan.is_worst_first or self.request.plan.method == Method.REMOVE:
+            return []
+        asked = (one.column for one in self.questions() if not one.is_about_data)
+        return [name for name in asked if name and name not in self.asked.unsound()]
+
     def repair_without_doubts(self) -> tuple[tuple[str, ...], Repaired] | None:
-        """The variables that are not answered for, and the repair without them, if that differs by much."""
-        names = [one.column for one in self.questions() if one.column and not one.is_about_data]
-        if self.request.plan.is_worst_first or self.request.plan.method == Method.REMOVE or not names:
+        """Those variables, and the repair without them, if that differs by much."""
+        if not (names := self.open_in_repair()):
             return None
         ours, other = self.repair(), self.repairs(None, names).repair(self.request.plan)
         less, more = sorted(one.cost or one.changed for one in (ours, other))

@@ -14,7 +14,7 @@ from fairaudit.methods.findings.results import Finding, Findings
 from fairaudit.methods.groups.results import describe
 from fairaudit.methods.process.periods import Periods, periods_of
 from fairaudit.methods.repair.accuracy import Accuracy
-from fairaudit.methods.repair.harms import Harm, harms_of
+from fairaudit.methods.repair.harms import Harm, harms_of, is_absent
 from fairaudit.methods.repair.proof import Classroom, Learnt
 from fairaudit.methods.repair.rebalance import drawn_copies, resample, reweigh
 from fairaudit.methods.repair.relabel import relabel
@@ -23,7 +23,7 @@ from fairaudit.methods.repair.remove import remove
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.review import Review, leakage, reversals, setbacks
 from fairaudit.methods.repair.selection import Selection, restore, severity, worst_first
-from fairaudit.spec.followups import Followups, Unit
+from fairaudit.spec.followups import Followups
 from fairaudit.spec.plan import Method, Plan, ScoreName
 from fairaudit.spec.settings import Settings
 from fairaudit.study.prepare import Study, prepare_like
@@ -64,7 +64,7 @@ class Repairs:
             cell = findings.over_all(finding)
             if finding.unit or finding.conditions or not groups_only:
                 results = self.results.comparison(cell.question(in_unit=False))
-                found.append((Harm.of(_label(finding), results.baseline, cell.gap.about), results))
+                found.append((Harm.of(_label(finding), results.baseline, cell.gap.about, cell.gap), results))
         return found, [] if found else [Code.UNCHANGED_NO_FINDING()]
 
     @kept
@@ -73,18 +73,11 @@ class Repairs:
         for place, (harm, results) in enumerate(harms):
             badness = severity(harm.study, results.people(self.settings.of_people), score)
             selection = restore(selection, harm, place, badness)
-        return replace(selection, notes=(*[Code.JUST_ENOUGH()] * bool(harms), *notes, *selection.notes[:1]))
+        return replace(selection, notes=(*[Code.JUST_ENOUGH()] * bool(harms), *notes, *selection.notes))
 
     def _raises(self, plan: Plan) -> Repaired:
-        """For the latest period alone."""
         study, (found, notes) = self.results.study, self.harms(plan.groups_only)
-        harms, periods = [harm for harm, _ in found], self._periods(study)
-        if periods and harms:
-            latest = study.rows[periods.codes == len(periods.labels) - 1]
-            harms = [replace(one, situation=one.situation & np.isin(one.study.rows, latest)) for one in harms]
-            harms = [one for one in harms if one.members.any() and (one.situation & ~one.members).any()]
-            notes = [*notes, Code.LATEST_ONLY(period=periods.labels[-1])]
-        raised = remedy(study, harms, plan, 12 if plan.monthly or (periods and periods.unit == Unit.MONTH) else 1)
+        raised = remedy(study, [harm for harm, _ in found], plan, self._periods(study))
         in_doubt = [Code.RAISES_IN_DOUBT()] if raised.changed and self.results.checked(self.is_open).asked else []
         return replace(raised, notes=(*in_doubt, *raised.notes, *notes))
 
@@ -148,6 +141,14 @@ class Repairs:
             factors = drawn_copies(study, factors, self.settings.seed) / np.maximum(study.population.counts, 1)
         return classroom.taught(factors=factors)
 
+    def _left(self, plan: Plan) -> Findings:
+        """Raises are judged in the period that they are for."""
+        found = self._findings(self.audited_again(plan, self.results))
+        if self.results.study.outcome.measure.is_rate:
+            return found
+        left = (one for one in found if not (one.over_time and is_absent(one.over_time.latest, one.over_time.earlier)))
+        return replace(found, findings=tuple(left))
+
     @kept
     def review(self, plan: Plan, compared: Results) -> Review:
         """The gaps and groups of one comparison before and after a repair, and what a model learns."""
@@ -165,5 +166,5 @@ class Repairs:
             setbacks=setbacks(before, after) + ([] if of_all else reversals(compared.baseline, again.baseline)),
             passed_before=self.learnt(None).passed,
             passed_after=self.learnt(plan).passed,
-            findings_after=self._findings(self.audited_again(plan, self.results)) if of_all else None,
+            findings_after=self._left(plan) if of_all else None,
         )

@@ -9,7 +9,7 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.report.blocks import Table, unfolded
 from fairaudit.report.contents import opening_callouts, report_of
 from fairaudit.report.hand_in import statutory_documents
-from fairaudit.report.lists import identities, scores_frame
+from fairaudit.report.lists import changes_frame, identities, scores_frame
 from fairaudit.report.parts import record
 from fairaudit.report.parts.context import concern_message
 from fairaudit.report.render.workbook import sheet_title
@@ -55,7 +55,7 @@ def _noted(study: Study, notes: Notes) -> pd.DataFrame:
 
 def _lists(analysis: Analysis, with_repair: bool) -> dict[str, pd.DataFrame]:
     lists = {"Rules": analysis.groups().rules, "Scores": scores_frame(analysis.study, analysis.people())}
-    return lists | ({"Changes": analysis.repair().changes} if with_repair else {})
+    return lists | ({"Changes": changes_frame(analysis.asked.study, analysis.repair())} if with_repair else {})
 
 
 def case_lists(analysis: Analysis, notes: Notes) -> bytes:

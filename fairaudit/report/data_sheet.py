@@ -5,9 +5,12 @@ import datetime
 from fairaudit.core.version import VERSION
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.blocks import Block, Document, Heading, Text
+from fairaudit.report.lists import REASONS, changes_frame
 from fairaudit.report.parts.record import how_read
 from fairaudit.report.parts.repair import opening_blocks
+from fairaudit.report.relabel import Relabeller
 from fairaudit.report.render.pdf import pdf
+from fairaudit.report.text.names import Names
 from fairaudit.report.text.words import METHOD_USES, listed
 
 DATA_SHEET = "data-sheet.pdf"
@@ -21,18 +24,19 @@ _ADVICE = (
 def data_sheet(analysis: Analysis) -> bytes:
     """As a PDF."""
     repaired, source = analysis.repair(), analysis.columns.dataset.source
-    question, changes = repaired.question, repaired.changes
-    reasons = changes.get("finding", changes.get("to close the gap of"))
-    counts = (
-        [] if reasons is None else [f"{label} ({rows:,} rows)" for label, rows in reasons.value_counts()[:6].items()]
-    )
+    question, names = repaired.question, Names(analysis.asked.study)
+    changes, period = changes_frame(names.study, repaired), repaired.costing and repaired.costing.period
+    reasons = (changes[name].value_counts()[:6].items() for name in REASONS if name in changes)
+    counts = [f"{label} ({rows:,} rows)" for label, rows in next(reasons, ())]
     facts = [
         f"The source is {source.name or 'a table'}, with {how_read(analysis.columns.dataset)}.",
         METHOD_USES[repaired.plan.method] * (question.better is None),
         f"The changes answer these findings: {listed(counts)}. The list of changes has each row." * bool(counts),
-        f"Train on “{question.outcome}”. Comparable means alike in {listed(question.context or ['nothing'])}.",
+        f"Train on “{question.outcome}”" + f", in {period} alone: earlier periods keep their gaps" * bool(period) + ".",
+        f"Comparable means alike in {listed(map(names.column, question.context or ['nothing']))}.",
     ]
-    blocks: list[Block] = [*opening_blocks(analysis), Heading("How it was made"), *map(Text, filter(None, facts))]
+    blocks: list[Block] = Relabeller(names).blocks(opening_blocks(analysis))
+    blocks += [Heading("How it was made"), *map(Text, filter(None, facts))]
     blocks += [Heading("Before you use it"), *map(Text, _ADVICE)]
     byline = [
         datetime.date.today().isoformat(),

@@ -8,8 +8,12 @@ import pandas as pd
 from fairaudit.core.arrays import Ints
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.people.scores import SHOWN, People
+from fairaudit.methods.repair.result import Repaired
+from fairaudit.report.relabel import Relabeller
+from fairaudit.report.text.names import Names
 from fairaudit.study.prepare import Study
 
+REASONS = ("finding", "to close the gap of")  # a list of changes has one of these columns
 _GROUP_FIGURES = "size rate comparable_size comparable_rate odds_ratio low high p_value excess"
 
 
@@ -42,3 +46,9 @@ def scores_frame(study: Study, people: People) -> pd.DataFrame:
     return identities(study, positions).assign(
         **{name.value: np.round(scores[name].values[places], 6) for name in SHOWN}
     )
+
+
+def changes_frame(study: Study, repaired: Repaired) -> pd.DataFrame:
+    """One line per change, with the finding that it answers under the user's names."""
+    changes, called = repaired.changes, Relabeller(Names(study)).cell
+    return changes.assign(**{name: changes[name].map(called) for name in REASONS if name in changes and study.labels})

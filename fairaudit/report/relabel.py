@@ -34,7 +34,8 @@ class Relabeller:
                 )
         return called
 
-    def _cell(self, text: str) -> str:
+    def cell(self, text: str) -> str:
+        """A name, a value, or some conditions."""
         if text in self._called:
             return self._called[text]
         parts = (part.partition(" = ") for part in text.split(" and "))
@@ -44,7 +45,7 @@ class Relabeller:
         return " and ".join(told) if " = " in text else text
 
     def _text(self, text: str) -> str:
-        new = re.sub("“([^“”]*)”", lambda found: f"“{self._cell(found[1])}”", text)
+        new = re.sub("“([^“”]*)”", lambda found: f"“{self.cell(found[1])}”", text)
         return text if new == text else sentence(new, text.about) if isinstance(text, Sentence) else new
 
     def _figure(self, figure: go.Figure) -> go.Figure:
@@ -53,7 +54,7 @@ class Relabeller:
             trace.name = literal(capitalised(sides[trace.name]), 80)
         if self._called and (ticks := figure.layout.yaxis.ticktext):
             plain = (html.unescape(tick.replace("<br>", " ")) for tick in ticks)
-            figure.update_layout(yaxis_ticktext=[literal(self._cell(tick)) for tick in plain])
+            figure.update_layout(yaxis_ticktext=[literal(self.cell(tick)) for tick in plain])
         return figure
 
     def _redrawn(self, draw: Callable[[list[int]], go.Figure], kept: list[int]) -> go.Figure:
@@ -72,7 +73,7 @@ class Relabeller:
                 return block
             case Heading(text):
                 start, word, name = re.split(r"( by | each )|$", text, maxsplit=1)
-                return Heading(f"{start}{word or ''}{self._cell(name)}")
+                return Heading(f"{start}{word or ''}{self.cell(name)}")
             case Text():
                 return replace(block, text=self._text(block.text))
             case Callout():
@@ -80,7 +81,7 @@ class Relabeller:
             case Table() if block.name not in _VERBATIM:
                 texts = [name for name in block.frame if not block.is_numeric(name)]
                 cells = {
-                    name: block.frame[name].map(lambda cell: self._cell(cell) if isinstance(cell, str) else cell)
+                    name: block.frame[name].map(lambda cell: self.cell(cell) if isinstance(cell, str) else cell)
                     for name in texts
                 }
                 return replace(block, frame=block.frame.assign(**cells))

@@ -80,7 +80,10 @@ class _Pass:
         figure = chart.with_only(kept) if chart.with_only and len(kept) < len(marks) else go.Figure(chart.figure)
         if labels := figure.layout.yaxis.ticktext:
             figure.update_layout(yaxis_ticktext=list(map(self.unquoted, labels)))
-        return [Chart(figure, chart.description)]
+        note = footnote(
+            f"Withheld from this picture, to protect a few people: {len(marks) - len(kept):,} of its figures."
+        )
+        return [Chart(figure, chart.description), *[note] * (len(kept) < len(marks))]
 
     def section(self, blocks: Sequence[Block], is_cover: bool) -> list[Block]:
         """What is left of its blocks. A heading goes with the last thing under it."""

@@ -43,7 +43,7 @@ class Study:
     context: tuple[Variable, ...]
     leaks: dict[str, Leak]  # by context variable
     notes: tuple[Note, ...]
-    labels: Mapping[str, str] = field(default_factory=dict)  # the user's names, which only wording reads
+    labels: Mapping[str, str] = field(default_factory=dict)  # the user's names, which change no figure
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -71,6 +71,12 @@ class Study:
     def scored_rows(self) -> tuple[Ints, Ints]:
         """The protected rows' positions in the table, and for each the place of one of its entries among the scores."""
         return np.unique(self.positions[self.protected], return_index=True)
+
+    def label(self, column: str, value: str | None = None) -> str | None:
+        """The user's own name for it, if any. Case and spaces in its key do not matter."""
+        key = [fold(column)] if value is None else [fold(column), *map(fold, value.split("="))]
+        found = (text for name, text in self.labels.items() if list(map(fold, name.split("="))) == key)
+        return next(found, "").strip() or None
 
     def within(self, names: Collection[str]) -> "Study":
         """The same people, with only some of the context."""

@@ -33,6 +33,9 @@ class Source:
     separator: str = ","
     padded: bool = False  # a space follows each separator
     quote_all: bool = False
+    quote_header: bool = False
+    quoted: list[int] = field(default_factory=list)  # the places of the columns that are quoted, where not all are
+    bare: list[str] = field(default_factory=list)  # the values that stand unquoted even there, such as R's NA
     line_end: str = "\n"
     separator_line: bool = False  # the file opens with Excel's "sep=;"
     decimal: str | None = "."  # None when nothing in the file settles it

@@ -111,6 +111,26 @@ def test_only_the_latest_period_is_priced(one):
     assert repaired.changes.index.min() >= len(TABLE) and repaired.cost == pytest.approx(one.repair().cost, rel=0.1)
 
 
+@pytest.mark.parametrize("biased", ["2024", "2025"])
+@pytest.mark.slow
+def test_back_pay_is_for_the_periods_that_had_a_gap(biased):
+    fair = TABLE.assign(Salary=(TABLE["Salary"] / np.where(WOMAN, 0.94, 1)).round().astype(int))
+    years = stack({year: TABLE if year == biased else fair for year in ("2024", "2025")}, name="Year")
+    one, owed = Audit(years, "Salary", sensitive="Sex"), (fair["Salary"] - TABLE["Salary"]).sum()
+    repaired = one.repair(back_pay=24)
+    assert repaired.costing.back_pay == pytest.approx(owed, rel=0.2)
+    assert repaired.cost == (pytest.approx(owed, rel=0.2) if biased == "2025" else 0)
+    assert one.repair(back_pay=6).costing.back_pay == repaired.cost / 2
+
+
+@pytest.mark.slow
+def test_raises_are_judged_in_their_own_period():
+    analysis = Audit(stack({"2024": TABLE, "2025": TABLE}, name="Year"), "Salary", sensitive="Sex")._analysis.leading()
+    assert not analysis.review().findings_after
+    repaired = analysis.repair().dataset.to_frame()
+    assert not Audit(repaired, "Salary", sensitive="Sex").repair().changed
+
+
 def test_somebody_on_half_the_pay_is_listed_and_not_raised():
     table, her = TABLE.copy(), WOMAN.idxmax()
     table.loc[her, "Salary"] //= 2

@@ -10,7 +10,9 @@ from made_up import applicants, audit, pdf_pages, tables_of, text_of, within_bud
 from fairaudit import Audit, read_table
 from fairaudit.experiments.samples import SAMPLES
 from fairaudit.report.blocks import Callout, Chart
+from fairaudit.report.data_sheet import data_sheet
 from fairaudit.report.hand_in import HandIn
+from fairaudit.report.lists import changes_frame
 from fairaudit.spec.auditor_notes import Notes
 
 REAL = {
@@ -105,3 +107,21 @@ def test_the_word_file_has_real_headings_tables_and_pictures_and_withholds_alike
     assert file.tables[0].cell(1, 0).text == "Women" and len(file.inline_shapes)
     pages = pdf_pages(office(path, "pdf").read_bytes())
     assert "Women were hired less often" in pages[0] and "Tuvalu" not in " ".join(pages)
+
+
+@pytest.mark.slow
+def test_another_trait_is_not_put_down_as_the_auditors_answer():
+    table = applicants(900, bias=1).assign(disability=["yes", "no", "no"] * 300)
+    context = tables_of(hand_in(Audit(table, sensitive=["sex", "disability"])).documents["whole"])["Context"]
+    assert not context["The auditor's answer"].str.contains("lawful").any()
+
+
+@pytest.mark.slow
+def test_a_label_says_what_a_code_means_and_reaches_the_repair():
+    table = applicants(1500, bias=1.5)
+    table["race"] = table.pop("sex").map({"F": "code 3", "M": "White"}).mask(lambda race: race.index % 5 == 0, "Asian")
+    plain, named = (Audit(table, sensitive="race", labels=some) for some in ({}, {"race=code 3": "Black applicants"}))
+    assert plain._analysis.doubts() and not named._analysis.doubts()
+    analysis = named._analysis.leading()
+    assert "Black applicants" in set(changes_frame(analysis.study, analysis.repair())["finding"])
+    assert "code 3" not in pdf_pages(data_sheet(analysis))[0]

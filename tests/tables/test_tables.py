@@ -41,6 +41,8 @@ SAVED_AS = {
     "old Mac": TEXT.replace("\n", "\r"),
     "byte-order mark": TEXT.encode("utf-8-sig"),
     "all quoted": TABLE.to_csv(index=False, quoting=1),
+    "text quoted": TABLE.to_csv(index=False, quoting=2),
+    "header quoted": '"' + HEADER.replace(",", '","') + '"\n' + BODY,
     "space after separators": TEXT.replace(",", ", "),
     "separator line": "sep=;\n" + TEXT.replace(",", ";"),
     "title": "Hiring in 2024\n\n" + TEXT,
@@ -72,6 +74,13 @@ def clean():
 def test_a_saved_file_gives_the_clean_audit_and_is_written_back_byte_for_byte(clean, name):
     raw = SAVED_AS[name] if isinstance(SAVED_AS[name], bytes) else SAVED_AS[name].encode()
     assert results(audit(read(raw))) == clean
+    assert csv_bytes(read(raw)) == raw
+
+
+@pytest.mark.parametrize("late", ["NA", "", '"a, ""b"""'])
+def test_r_quotes_are_written_back_also_around_a_value_that_comes_late(late):
+    rows = [f'"{row}","{"FM"[row % 2]}",{row % 7},"x"\n' for row in range(300)]
+    raw = "".join(['"","sex","score","note"\n', *rows, f'"300","F",NA,{late}\n']).encode()
     assert csv_bytes(read(raw)) == raw
 
 

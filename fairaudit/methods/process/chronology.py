@@ -77,3 +77,9 @@ def in_order(labels: Sequence[str], as_opened: bool) -> tuple[list[str], bool]:
     if len(set(places)) < len(labels) or (not sure and steps_back == 1):  # as they come, they run round once
         return list(labels), False
     return [label for _, label in sorted(zip(places, labels, strict=True))], sure
+
+
+def months_apart(labels: Sequence[str]) -> int | None:
+    """The shortest step between periods in their order, up to a year, if their names tell."""
+    months = [12 * (when.year or 0) + (when.month or 0) for when in map(_in_time, labels)]
+    return min((min(later - month, 12) for month, later in pairwise(months) if later > month), default=None)

@@ -12,7 +12,7 @@ from fairaudit.core.errors import InputError, quoted
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_PERIODS
 from fairaudit.methods.gap.baseline import FEWEST
-from fairaudit.methods.process.chronology import in_order
+from fairaudit.methods.process.chronology import in_order, months_apart
 from fairaudit.spec.followups import Unit
 from fairaudit.spec.reading import Kind
 from fairaudit.study.prepare import Study
@@ -33,6 +33,11 @@ class Periods:
     labels: tuple[str, ...]  # in the order of time
     codes: Ints  # per entry; -1 without a period
     order_assumed: bool = False
+
+    @property
+    def months(self) -> int | None:
+        """How long each is, if that is known."""
+        return _MONTHS[self.unit] if self.unit else months_apart(self.labels)
 
 
 def _named(column: Column, codes: Ints, order: Sequence[str], is_part: bool) -> Periods:

@@ -1,19 +1,35 @@
 """What a default repair is to undo."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools
+from fairaudit.core.arrays import Bools, Ints
 from fairaudit.core.cell import About
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.gap.baseline import Baseline, testable_categories
-from fairaudit.methods.gap.estimate import Verdict, like_for_like
+from fairaudit.methods.gap.estimate import Gap, Verdict, like_for_like
 from fairaudit.methods.gap.within import gaps_within
 from fairaudit.methods.groups.results import Group
 from fairaudit.study.prepare import Study
+
+
+def _gap_among(baseline: Baseline, situation: Bools) -> Gap | None:
+    gap = gaps_within(baseline.study, baseline.pooled, situation.astype(np.int8) - 1).get(0)
+    return None if gap is None or gap.obstacle else gap
+
+
+def _spread(ends_of: Gap, gap: Gap) -> tuple[float, float]:
+    least, most = np.nan_to_num(np.divide(ends_of.missing_interval, gap.missing or np.nan), nan=1)
+    return float(np.clip(least, 0, 1)), float(max(most, 1))
+
+
+def is_absent(part: Gap, whole: Gap) -> bool:
+    """Whether some people's gap is not established, and is also clearly narrower than that of the `whole`."""
+    worst, best = sorted(part.measure.sign * end for end in (part.low, part.high))
+    return best >= 0 and worst > whole.measure.sign * whole.estimate
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,22 +39,36 @@ class Harm:
     label: str
     baseline: Baseline
     situation: Bools  # per entry: the people who were harmed, and those whom they are compared with
-    spread: tuple[float, float] = (1, 1)  # the ends of its interval, as multiples of its estimate
+    gap: Gap
+    spread: tuple[float, float]  # the ends of its interval, as multiples of its estimate
 
     @staticmethod
-    def of(label: str, baseline: Baseline, about: About) -> "Harm":
+    def of(label: str, baseline: Baseline, about: About, told: Gap | None = None) -> "Harm":
         """From the people behind a gap."""
         study = baseline.study
         situation = np.isin(study.rows, np.concatenate([cell.rows() for cell in about]))
-        return Harm.among(label, baseline, situation)
+        return Harm.among(label, baseline, situation, told)
 
     @staticmethod
-    def among(label: str, baseline: Baseline, situation: Bools) -> "Harm":
-        """With the interval of the gap there."""
-        gap = gaps_within(baseline.study, baseline.pooled, situation.astype(np.int8) - 1).get(0)
-        gap = like_for_like(baseline, baseline.pooled) if gap is None or gap.obstacle or situation.all() else gap
-        least, most = np.nan_to_num(np.divide(gap.missing_interval, gap.missing or np.nan), nan=1)
-        return Harm(label, baseline, situation, (float(np.clip(least, 0, 1)), float(max(most, 1))))
+    def among(label: str, baseline: Baseline, situation: Bools, told: Gap | None = None) -> "Harm":
+        """With the interval of the gap there, or the one that the user is `told`, which allows for the search."""
+        gap = _gap_among(baseline, situation)
+        gap = like_for_like(baseline, baseline.pooled) if gap is None or situation.all() else gap
+        return Harm(label, baseline, situation, gap, _spread(told or gap, gap))
+
+    def within(self, rows: Ints) -> "Harm | None":
+        """In some rows of the population, such as a period's. None if they show that it is not there."""
+        situation = self.situation & np.isin(self.study.rows, rows)
+        if np.array_equal(situation, self.situation):
+            return self
+        if len(np.unique(self.study.protected[situation])) < 2:
+            return None
+        if (gap := _gap_among(self.baseline, situation)) is None:
+            return replace(self, situation=situation)
+        if gap.missing <= 0 or is_absent(gap, self.gap):
+            return None
+        (least, most), (low, high) = self.spread, _spread(gap, gap)
+        return Harm(self.label, self.baseline, situation, gap, (min(least, low), max(most, high)))
 
     @property
     def study(self) -> Study:
@@ -63,8 +93,7 @@ def _whole_class(baseline: Baseline) -> tuple[Harm, list[Note]]:
 
 def _rest_fares_worse(baseline: Baseline, harms: Sequence[Harm]) -> bool:
     outside = ~np.any([harm.situation for harm in harms], axis=0)
-    rest = gaps_within(baseline.study, baseline.pooled, outside.astype(np.int8) - 1).get(0)
-    return rest is not None and rest.verdict == Verdict.PROTECTED_WORSE
+    return (rest := _gap_among(baseline, outside)) is not None and rest.verdict == Verdict.PROTECTED_WORSE
 
 
 def harms_of(baseline: Baseline, groups: Sequence[Group], groups_only: bool) -> tuple[list[Harm], list[Note]]:

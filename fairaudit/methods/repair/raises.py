@@ -134,6 +134,12 @@ class _Payroll:
         return Price(float(self.people @ (sums * self.worth)), int(self.people[sums > 0].sum()), float(left))
 
 
+def full_price(population: Population, harms: Sequence[Harm], unit: float) -> Price:
+    """Of the raises that close every gap."""
+    payroll = _Payroll(population, harms, unit)
+    return payroll.price(payroll.sums(1)[0])
+
+
 def raises(population: Population, harms: Sequence[Harm], budget: float | None, unit: float) -> Raises:
     """Each is a whole number of the `unit`. A `budget` closes the same share of every gap."""
     payroll, part, notes = _Payroll(population, harms, unit), 1.0, [Code.RAISED()] if harms else []
@@ -146,7 +152,7 @@ def raises(population: Population, harms: Sequence[Harm], budget: float | None, 
         )
         part = float(fits[0])
         notes.append(Code.BUDGET_SPENT())
-    if harms and prices[-1].gap / prices[0].gap > 0.1:
+    if prices and prices[-1].cost and prices[-1].gap / prices[0].gap > 0.1:
         notes.append(Code.NOT_ENOUGH())
     (sums, harm), measure = payroll.sums(part), population.outcome.measure
     expected = measure.amount(np.where(np.isfinite(payroll.due), payroll.due, np.nan)) * payroll.shares

@@ -1,15 +1,16 @@
 """Write the raises into a copy of the table."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.notes import Code
+from fairaudit.methods.process.periods import Periods
 from fairaudit.methods.repair.harms import Harm
-from fairaudit.methods.repair.raises import Raises, raises
+from fairaudit.methods.repair.raises import Raises, full_price, raises
 from fairaudit.methods.repair.result import Costing, Repaired, UnitCost, change_list
 from fairaudit.spec.plan import Plan
 from fairaudit.study.amounts import total
@@ -31,7 +32,33 @@ def _rewritten(cells: pd.Series, column: Column, rows: Ints, values: Floats, dec
     return texts
 
 
-def _costing(study: Study, harms: Sequence[Harm], found: Raises, back_pay: float) -> Costing:
+@dataclass(frozen=True)
+class _History:
+    """The harms of each period. A table without periods is one."""
+
+    study: Study
+    harms: Sequence[Harm]
+    periods: Periods | None
+    monthly: bool
+
+    def of_period(self, ago: int) -> Sequence[Harm]:
+        if self.periods is None:
+            return self.harms
+        rows = self.study.rows[self.periods.codes == len(self.periods.labels) - 1 - ago]
+        return [there for harm in self.harms if (there := harm.within(rows))]
+
+    def back_pay(self, months: int, unit: float) -> tuple[float, int]:
+        """Each period at its own gap, and the months before the first at that one's. And the most people in any."""
+        count = len(self.periods.labels) if self.periods else 1
+        length = (self.periods and self.periods.months) or (1 if self.monthly else 12)
+        spans = np.diff(np.minimum(length * np.arange(count), months), append=months)
+        owed = [(full_price(self.study.population, self.of_period(ago), unit), n) for ago, n in enumerate(spans) if n]
+        cost = sum(price.cost * span for price, span in owed) / (1 if self.monthly else 12)
+        return float(cost), max((price.people for price, _ in owed), default=0)
+
+
+def _costing(history: _History, harms: Sequence[Harm], found: Raises, back_pay: tuple[float, int]) -> Costing:
+    study, period = history.study, history.periods.labels[-1] if history.periods else None
     population, by, rows = study.population, study.question.by, np.flatnonzero(found.sums)
     costs = population.counts[rows] * np.abs(found.sums * worth(population.columns, study.question))[rows]
     low, high = costs @ np.array([harm.spread for harm in harms]).reshape(-1, 2)[found.harm[rows]]
@@ -45,15 +72,17 @@ def _costing(study: Study, harms: Sequence[Harm], found: Raises, back_pay: float
     figures = {"amount": total(population.columns, [study.question.outcome, *study.question.plus])[astray]}
     figures["comparable others get"] = found.expected[astray].round(2)
     to_check = change_list(study.columns, study, population.positions[astray], **figures)
-    return Costing(float(low), float(high), tuple(units), back_pay * found.price.cost, to_check)
+    return Costing(float(low), float(high), tuple(units), *back_pay, history.monthly, period, to_check)
 
 
-def remedy(study: Study, harms: Sequence[Harm], plan: Plan, payments: int) -> Repaired:
-    """A copy of the table with the raises, and the list of them. A year has so many `payments` of the amount."""
+def remedy(study: Study, harms: Sequence[Harm], plan: Plan, periods: Periods | None) -> Repaired:
+    """A copy of the table with the raises, which are for the latest period alone, and the list of them."""
     columns, question = study.columns, study.question
     population, name = study.population, question.outcome
     column = replace(columns[name], decimal=population.columns[name].decimal)
-    found = raises(population, harms, plan.budget, 10.0 ** -(decimals := decimals_of(population.columns[name])))
+    history = _History(study, harms, periods, plan.monthly or (periods is not None and periods.months == 1))
+    harms, unit = history.of_period(0), 10.0 ** -(decimals := decimals_of(population.columns[name]))
+    found = raises(population, harms, plan.budget, unit)
     chosen = population.positions[paid := np.flatnonzero(found.sums)]
     rows = np.flatnonzero(np.isin(population.originals, chosen))  # a row's repeats change with it
     places = paid[np.searchsorted(chosen, population.originals[rows])]
@@ -69,6 +98,8 @@ def remedy(study: Study, harms: Sequence[Harm], plan: Plan, payments: int) -> Re
         table.isetitem(columns.position(name), _rewritten(cells, column, rows, old + sums, decimals))
     if len(rows) and Code.TOTALS() in population.left_out:
         notes.append(Code.TOTALS_STALE())
+    if periods and history.harms and not harms:
+        notes.append(Code.UNCHANGED_GAP_GONE(period=periods.labels[-1]))
     if found.astray.any():
         notes.append(Code.ASTRAY(people=population.counts[found.astray].sum()))
     figures = {"old": old, "new": old + sums, "change": sums}
@@ -87,6 +118,6 @@ def remedy(study: Study, harms: Sequence[Harm], plan: Plan, payments: int) -> Re
         question,
         found.price.people,
         cost=found.price.cost if study.outcome.measure.pooled else np.nan,
-        costing=_costing(study, harms, found, (plan.back_pay or 0) * payments / 12),
+        costing=_costing(history, harms, found, history.back_pay(plan.back_pay or 0, unit)),
         prices=found.prices,
     )

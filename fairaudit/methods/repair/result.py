@@ -42,6 +42,9 @@ class Costing:
     high: float
     by_unit: tuple[UnitCost, ...]
     back_pay: float
+    back_paid: int  # people, in the period that has most
+    monthly: bool  # whether the amounts are taken to be a month's
+    period: str | None  # the latest, which the raises are for
     to_check: pd.DataFrame  # people so far behind that their amount is more likely wrong. They get no raise
 
 

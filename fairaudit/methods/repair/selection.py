@@ -1,5 +1,6 @@
 """Whom to relabel: protected people with an unfavourable outcome, worst score first."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -95,12 +96,16 @@ def gap_after(baseline: Baseline, taken: Ints) -> float:
     return moved / study.design.total(class_residual**2)
 
 
-def _ties(taken: Ints, available: Ints, stratum: Ints, badness: Floats) -> tuple[Note, ...]:
-    rows = np.flatnonzero(available)
+def _ties(
+    taken: Ints, available: Ints, stratum: Ints, badness: Floats, earlier: Sequence[Note] = ()
+) -> tuple[Note, ...]:
+    """One note on all who were drawn by lot, with those of an `earlier` one."""
+    rows, before = np.flatnonzero(available), Counter[str](dict(earlier[0].values) if earlier else {})
     tie = joint_rank([stratum[rows], ranks_of(badness[rows])[0]], len(rows))
     drawn, there = (np.bincount(tie, people[rows]).astype(np.int64) for people in (taken, available))
     cut = (drawn > 0) & (drawn < there)
-    return (Code.CUT_IN_TIE(tied=there[cut].sum(), taken=drawn[cut].sum()),) if cut.any() else ()
+    counts = before + Counter(tied=there[cut].sum(), taken=drawn[cut].sum())
+    return (Code.CUT_IN_TIE(**counts),) if counts else ()
 
 
 def worst_first(baseline: Baseline, badness: Floats, plan: Plan, groups: Callable[[], Sequence[Group]]) -> Selection:
@@ -172,5 +177,5 @@ def restore(selection: Selection, harm: Harm, place: int, badness: Floats) -> Se
     )
     weights, rows = selection.weights.copy(), study.rows[members]
     weights[rows] *= _factors(stratum, outcome.favoured, design.weights * weights[rows], taken * each)
-    notes = (*selection.notes, *_ties(taken, available, cell, badness[members]))
+    notes = _ties(taken, available, cell, badness[members], selection.notes)
     return replace(selection.with_more(rows, taken, badness[members], place), weights=weights, notes=notes)

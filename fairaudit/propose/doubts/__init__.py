@@ -18,6 +18,7 @@ from fairaudit.propose.doubts.subject import Subject
 from fairaudit.propose.doubts.unplaced import unplaced
 from fairaudit.propose.doubts.weighing import Scales
 from fairaudit.study.prepare import Study
+from fairaudit.tables import hints
 
 _ALWAYS_ASKED = (Code.MAY_BE_STAGES, Code.CONTEXT_PICKED, Code.FORMULAS_UNSAVED, Code.MAY_BE_COUNTS)  # no gap shows it
 
@@ -28,6 +29,16 @@ class Checked:
 
     asked: tuple[Concern, ...]
     assumed: tuple[Note, ...]
+
+    def given_the_labels(self, study: Study) -> "Checked":
+        """Whoever has given a trait's code a name has said what it means."""
+
+        def is_named(concern: Concern) -> bool:
+            labels = (study.label(concern.column or "", value) for value in _values(concern))
+            return all(label and not hints.is_unstated(label) for label in labels)
+
+        asked = (one for one in self.asked if not (one.reasons[0].code == Code.CATEGORY_UNPLACED and is_named(one)))
+        return Checked(tuple(asked), self.assumed)
 
 
 def suspicions(study: Study) -> tuple[Concern, ...]:

@@ -20,9 +20,9 @@ _RULES = {
     RuleKind.TODAY: "today's rule",
     RuleKind.CUTOFF: "a cut-off with {} of today's places",
     RuleKind.BLEND: "a blend of the two scores with {}",
-    RuleKind.MODEL: "a model of the true outcome",
-    RuleKind.WITHOUT: "a model without {}",
-    RuleKind.REPAIRED: "a model of the repaired decisions",
+    RuleKind.MODEL: "a new score, learnt from who really did well",
+    RuleKind.WITHOUT: "a new score without {}",
+    RuleKind.REPAIRED: "a new score, learnt from the repaired decisions",
 }
 _MOST_LINES = 8
 
@@ -46,8 +46,8 @@ def _error_blocks(analysis: Analysis, errors: list[Errors]) -> list[Block]:
     frame, lines = pd.DataFrame(rows, columns=columns), [one.about[:2] for one in errors]
     truth = names.column(analysis.asked.study.question.truth or "")
     told = (
-        f"By {truth}, some people later did well and others did not. Wrongly refused is the share of the first who "
-        "were judged unfavourably. Wrongly passed is the share of the second who were judged favourably."
+        f"Who really did well is known from {truth}. Wrongly refused: of those who did well, the share who were "
+        "refused. Wrongly passed: of those who did not, the share who were passed."
     )
     table = Table("Misjudged", frame, dict.fromkeys(columns[1:], percent), lines=lines)
     return [Heading("Who was misjudged"), table, footnote(told)]
@@ -86,8 +86,8 @@ def _alternative_blocks(_analysis: Analysis, found: Alternatives) -> list[Block]
     frame.insert(0, "Rule", labels)
     formats = {"Pass": percent, "Lowest impact ratio": ratio, "Accuracy": percent}
     note = (
-        "No rule sees a trait, and none has a cut-off for each class, which US law forbids in hiring. Models use the "
-        "context, and are judged on people whom they never saw. Validate a candidate on new people before using it."
+        "No rule sees a trait, and none has a cut-off for each class, which US law forbids in hiring. New scores use "
+        "the context, and are judged on people whom they never saw. Validate a candidate on new people before using it."
     )
     return [
         Heading("Would another rule do less harm?"),

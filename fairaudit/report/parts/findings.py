@@ -15,6 +15,7 @@ from fairaudit.report.blocks import Block, Chart, Fold, Heading, Table, Text, fo
 from fairaudit.report.charts.grid import Square, grid_chart
 from fairaudit.report.part import Part
 from fairaudit.report.parts.overview import rate_blocks
+from fairaudit.report.parts.verdict import picture as two_sides
 from fairaudit.report.text.findings import NOT_FOUND, chance_sentence, examined, findings_headline, versus, who
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import amount, figure, gap_figure, gap_size, gap_units, p_value
@@ -23,7 +24,7 @@ from fairaudit.report.text.words import capitalised
 from fairaudit.spec.handover import Section
 
 MOST_UNITS, _MOST_ROWS = 12, 12  # in the picture
-_OVER_ALL = "All"
+_OVER_ALL, _CHANCE = "All", "By chance (p)"
 _VERDICTS = {
     Verdict.PROTECTED_WORSE: "treated worse",
     Verdict.REFERENCE_WORSE: "the others were treated worse",
@@ -71,7 +72,6 @@ def picture_note(names: Names, findings: Findings) -> Text:
     """How to read it."""
     units, count = gap_units(names.study.outcome.measure), len(worst_units(findings))
     told = f"Each square is the gap between comparable people, in {units}. Under 0, those named first got less."
-    told += " A dot stands for too few people." * any(one.gap.scant or one.gap.obstacle for one in findings.tested)
     return footnote(
         told + f" These are the {MOST_UNITS} of {count:,} units with the clearest gaps." * (count > MOST_UNITS)
     )
@@ -89,19 +89,25 @@ def _table(name: str, names: Names, findings: Findings, cells: Sequence[Tested],
         )
         for one in cells
     ]
-    frame = pd.DataFrame(rows, columns=["Who", "Against", "People", "Gap", "Low", "High", "Corrected p"]).assign(**last)
+    frame = pd.DataFrame(rows, columns=["Who", "Against", "People", "Gap", "Low", "High", _CHANCE]).assign(**last)
     spell = partial(gap_figure, measure)
     formats: dict[str, Callable[[float], str]] = {
         "Gap": spell,
-        "Corrected p": p_value,
+        _CHANCE: p_value,
         "Could have shown": lambda size: spell(size).lstrip("+"),
     }
-    formats["Short by"] = figure if measure.is_rate else partial(amount, measure)
+    formats |= {"Decisions lost": figure, "Amount lost": partial(amount, measure)}
     return Table(name, frame, formats, {"Gap": ("Low", "High")}, lines=[one.gap.about for one in cells])
 
 
 def _when(cell: Tested) -> str:
     return f", in {cell.period}" if isinstance(cell, Finding) and cell.period else ""
+
+
+def _alone(names: Names, cell: Tested) -> list[Block]:
+    """A grid of one square would say less than the two sides do."""
+    sides = who(names, cell), names.category(cell.trait, cell.reference)
+    return [two_sides(names, cell.gap, sides=sides)] if cell.gap.measure.pooled else []
 
 
 def _summary_blocks(analysis: Analysis, conclusion: OverallConclusion) -> list[Block]:
@@ -112,8 +118,11 @@ def _summary_blocks(analysis: Analysis, conclusion: OverallConclusion) -> list[B
         Text(examined(names)),
         *boxes[:found],
         footnote(chance_sentence(findings.alpha)),
-        picture(names, findings),
-        picture_note(names, findings),
+        *(
+            [picture(names, findings), picture_note(names, findings)]
+            if len(findings.tested) > 1
+            else _alone(names, findings.tested[0])
+        ),
         *boxes[found:],
         *raw_callouts(names, conclusion),
     ]
@@ -122,7 +131,8 @@ def _summary_blocks(analysis: Analysis, conclusion: OverallConclusion) -> list[B
 def _tested_blocks(analysis: Analysis, conclusion: OverallConclusion) -> list[Block]:
     names, findings, blocks = Names(analysis.asked.study), conclusion.search, list[Block]()
     if findings:
-        short = {"Short by": [one.gap.missing for one in findings]}
+        what = "Decisions lost" if names.study.outcome.measure.is_rate else "Amount lost"
+        short = {what: [one.gap.missing for one in findings]}
         blocks += [Heading("The findings"), _table("Findings", names, findings, findings, short)]
     units = worst_units(findings)
     cells = [cell for cell in findings.tested if cell.unit is None or cell.unit in units[:MOST_UNITS]]

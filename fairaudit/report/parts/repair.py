@@ -10,6 +10,7 @@ import pandas as pd
 
 from fairaudit.core.cell import NOBODY, About, head_count
 from fairaudit.core.errors import counted
+from fairaudit.core.notes import Code
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.repair.accuracy import TradeOffPoint
 from fairaudit.methods.repair.result import Repaired
@@ -33,7 +34,7 @@ from fairaudit.report.charts.repair_figures import passed_chart
 from fairaudit.report.part import Part
 from fairaudit.report.parts.overview import gaps_table
 from fairaudit.report.text import findings as finding_words
-from fairaudit.report.text.claims import rates
+from fairaudit.report.text.claims import rates, when
 from fairaudit.report.text.gaps import VERDICT_TITLES
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.notes import worded
@@ -78,9 +79,9 @@ def _remedy_title(study: Study, repaired: Repaired) -> str:
     if not measure.pooled:
         return f"{what} for {whom}, each in their own unit"
     if is_pay(study):
-        return f"{what} for {whom}, which come to {amount(measure, repaired.cost)}"
+        return f"{what} for {whom}, which come to {amount(measure, repaired.cost)}{when(repaired)}"
     each, total = (gap_size(replace(measure, scale=Scale.UNITS), repaired.cost / n) for n in (repaired.changed, 1))
-    return f"{what} for {whom}, of {each} on average and {total} in all"
+    return f"{what} for {whom}, of {each} on average and {total} in all{when(repaired)}"
 
 
 def _setback(review: Review, setback: Setback, about: About) -> str:
@@ -118,11 +119,11 @@ def _achieved(names: Names, review: Review) -> list[str]:
     ]
 
 
-def _what_is_left(names: Names, review: Review) -> list[str]:
+def _what_is_left(names: Names, repaired: Repaired, review: Review) -> list[str]:
     if (found := review.findings_after) is None:
         return []
     if not found:
-        return ["Audited again, the repaired table has no finding."]
+        return [f"Audited again, the repaired table has no finding{when(repaired)}."]
     whom = listed(finding_words.who(names, one) for one in found[:3])
     return [
         sentence(
@@ -132,16 +133,27 @@ def _what_is_left(names: Names, review: Review) -> list[str]:
 
 
 def _cost_lines(study: Study, repaired: Repaired) -> list[str]:
-    if (costing := repaired.costing) is None or not (repaired.cost > 0 and is_pay(study)):
+    if (costing := repaired.costing) is None or not (is_pay(study) and study.outcome.measure.pooled):
         return []
-    spell, plan = partial(amount, study.outcome.measure), repaired.plan
-    lines = [f"Given how sure the gap is, the cost is likely {spell(costing.low)} to {spell(costing.high)}."]
-    back_pay = f"Back pay for {counted(plan.back_pay or 0, 'month')} comes to {spell(costing.back_pay)} more."
-    return lines * (plan.budget is None) + [back_pay] * bool(plan.back_pay)
+    spell, plan, lines = partial(amount, study.outcome.measure), repaired.plan, list[str]()
+    if repaired.cost > 0 and plan.budget is None:
+        lines.append(f"Given how sure the gap is, the cost is likely {spell(costing.low)} to {spell(costing.high)}.")
+    if plan.back_pay and costing.back_pay:
+        told = (
+            f"Back pay for {counted(plan.back_pay, 'month')} comes to {spell(costing.back_pay)}, taking each amount "
+            f"to be a {'month' if costing.monthly else 'year'}'s."
+        )
+        lines.append(
+            sentence(
+                told + " Each period counts at its own gap." * bool(costing.period),
+                study.about + head_count(costing.back_paid),
+            )
+        )
+    return lines
 
 
-def repair_headline(study: Study, repaired: Repaired, review: Review) -> Callout:
-    """What was changed, and what that achieves."""
+def repair_headline(study: Study, repaired: Repaired, review: Review, still_open: Sequence[str] = ()) -> Callout:
+    """What was changed, and what that achieves. It may rest on some context that is `still_open`."""
     plan, names = repaired.plan, Names(study)
     titles = {
         Method.RELABEL: f"{counted(repaired.changed, 'refusal')} became favourable",
@@ -152,8 +164,11 @@ def repair_headline(study: Study, repaired: Repaired, review: Review) -> Callout
     if not study.outcome.measure.is_rate:
         titles[Method.RELABEL] = _remedy_title(study, repaired)
     if not len(repaired.changes):
-        return Callout(Tone.NOTE, "The table is unchanged", list(map(worded, repaired.notes)), NOBODY)
-    lines = [*_achieved(names, review), *_cost_lines(study, repaired), *_what_is_left(names, review)]
+        return Callout(
+            Tone.NOTE, "The table is unchanged", [*map(worded, repaired.notes), *_cost_lines(study, repaired)], NOBODY
+        )
+    lines = [*_achieved(names, review), *_cost_lines(study, repaired), *_what_is_left(names, repaired, review)]
+    lines += [worded(Code.RESTS_ON_OPEN(columns=still_open))] * bool(still_open)
     return Callout(Tone.NOTE, titles[plan.method], lines, _behind(study, repaired))
 
 
@@ -209,7 +224,12 @@ def opening_blocks(analysis: Analysis) -> list[Block]:
     about = _behind(study, repaired)
     picture = [*_proof_blocks(Names(study), review), *_price_blocks(study.outcome.measure, repaired, about)]
     notes = [footnote(worded(note), about) for note in repaired.notes]
-    return [repair_headline(study, repaired, review), *picture, *notes, *_warnings(review, about)]
+    return [
+        repair_headline(study, repaired, review, analysis.open_in_repair()),
+        *picture,
+        *notes,
+        *_warnings(review, about),
+    ]
 
 
 def detail_blocks(analysis: Analysis) -> list[Block]:
@@ -221,7 +241,10 @@ def detail_blocks(analysis: Analysis) -> list[Block]:
     if study.outcome.measure.is_rate:
         blocks += _side_by_side(analysis, Names(study))
     whom = Names(study).of(analysis.study.population.protected_class)
-    blocks += [Heading(f"The gap of {whom}, audited again"), *_review_blocks(plan, review, about)]
+    blocks += [
+        Heading(f"The gap of {whom}, audited again{' over all periods' * bool(when(repaired))}"),
+        *_review_blocks(plan, review, about),
+    ]
     if plan.is_worst_first:
         steps = analysis.results.trade_off(plan.score, analysis.settings.of_people)
         blocks += _trade_off_blocks(steps, repaired, about)

@@ -32,12 +32,12 @@ def class_tiles(study: Study) -> list[tuple[str, str, str]]:
     ]
 
 
-def picture(names: Names, gap: Gap, alike: bool = True) -> Chart:
-    """Everyone, and then comparable people."""
+def picture(names: Names, gap: Gap, alike: bool = True, sides: tuple[str, str] | None = None) -> Chart:
+    """Everyone, and then comparable people. The `sides` are by default the study's two classes."""
     rows = {"Everyone": gap.raw} | (
         {"Comparable people": gap.estimate} if alike and not (gap.obstacle or gap.scant) else {}
     )
-    sides = capitalised(names.protected), capitalised(names.reference)
+    ours, theirs = map(capitalised, sides or (names.protected, names.reference))
     if gap.measure.is_rate:
         happened = names.happened()
         levels = {
@@ -51,7 +51,9 @@ def picture(names: Names, gap: Gap, alike: bool = True) -> Chart:
             for row, size in rows.items()
         }
         axis = f"Average {names.column(names.study.question.outcome)}"
-    return Chart(two_sides_chart(levels, sides, axis), "The two sides: everyone, and then comparable people", gap.about)
+    return Chart(
+        two_sides_chart(levels, (ours, theirs), axis), "The two sides: everyone, and then comparable people", gap.about
+    )
 
 
 def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:

@@ -155,9 +155,14 @@ def _panel(figure: go.Figure, suffix: str, left: float, right: float, bottom: fl
     has_bars = any(trace.type == "bar" for trace in traces)
     x = _Scale(*_extent(across, [*xs, *marks], has_bars), left, right)
     y = _Scale(*_extent(up, [_numbers(trace.y) for trace in traces], has_bars), bottom, _TOP)
+    fit = all(_breadth(words) < x(1) - x(0) for words in across.ticktext or ())
     for value, words in zip(across.tickvals or (), across.ticktext or (), strict=True):  # a grid's columns
         name = words.replace("<br>", " ")
-        yield _text(name if len(name) < 16 else f"{name[:14]}…", x(value) - 40, bottom + 43, 80, "right", turned=True)
+        if fit:
+            yield _text(name, x(value) - 40, bottom + 9, 80, "center")
+        else:
+            name = name if len(name) < 16 else f"{name[:14]}…"
+            yield _text(name, x(value) - 40, bottom + 43, 80, "right", turned=True)
     for value, words in ({} if across.ticktext else x.ticks()).items():
         yield _line([(x(value), _TOP), (x(value), bottom)], _GRID, 0.5)
         yield _text(words, x(value) - 25, bottom + 7, 50, "center")

@@ -34,7 +34,7 @@ def _add_styles(file: Any) -> None:
     normal = file.styles["Normal"]
     normal.font.name, normal.font.size, normal.paragraph_format.space_after = "Calibri", Pt(10), Pt(5)
     normal.paragraph_format.line_spacing = 1
-    for name, size in (("Small", 8.5), ("Cell", 9)):
+    for name, size in (("Small", 8.5), ("Cell", 9), ("Gap", 1)):
         style = file.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
         style.base_style, style.font.size, style.paragraph_format.space_after = normal, Pt(size), Pt(2)
     file.styles["Small"].font.color.rgb = RGBColor.from_string("555A62")
@@ -44,7 +44,7 @@ def _add_styles(file: Any) -> None:
         left = f'<w:left w:val="single" w:sz="24" w:space="6" w:color="{edge}"/>'
         properties.append(parse_xml(f"<w:pBdr {nsdecls('w')}>{left}</w:pBdr>"))
         properties.append(parse_xml(f'<w:shd {nsdecls("w")} w:val="clear" w:fill="{ground}"/>'))
-        style.base_style, style.paragraph_format.keep_together = normal, True
+        style.base_style, style.paragraph_format.keep_together, style.paragraph_format.space_after = normal, True, Pt(2)
 
 
 def _add_table(file: Any, rows: list[list[str]], numeric: list[bool]) -> None:
@@ -68,6 +68,7 @@ def _add(file: Any, block: Block, width: int) -> None:
             paragraph = file.add_paragraph(style=tone.capitalize())
             paragraph.add_run(_plain(with_controls(title))).bold = True
             paragraph.add_run(_plain("".join(f"\n{with_controls(line)}" for line in lines)))
+            file.add_paragraph(style="Gap")  # else Word runs two boxes into one
         case Tiles(tiles):
             _add_table(file, [list(part) for part in zip(*tiles, strict=True)], [False] * len(tiles))
         case Table():

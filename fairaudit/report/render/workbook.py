@@ -10,7 +10,7 @@ from typing import Any
 
 import xlsxwriter
 
-from fairaudit.report.blocks import Callout, Document, Heading, Table, Text, Tiles, unfolded
+from fairaudit.report.blocks import Callout, Chart, Document, Heading, Table, Text, Tiles, unfolded
 from fairaudit.report.text.controls import with_controls
 from fairaudit.report.text.numbers import Figure
 from fairaudit.spec.handover import Paper
@@ -93,8 +93,16 @@ class _Book:
         self.say(f"See the sheet “{sheet.name}”.", italic=True)
 
 
+def _take_footnotes(blocks: list[Any]) -> list[str]:
+    """Those that come first."""
+    footnotes = []
+    while blocks and isinstance(blocks[0], Text) and blocks[0].small:
+        footnotes.append(blocks.pop(0).text)
+    return footnotes
+
+
 def workbook_bytes(document: Document, paper: Paper) -> bytes:
-    """Text is always stored as text. Charts are left out: the tables hold their figures."""
+    """Text is always stored as text. Charts are left out, with their notes: the tables hold their figures."""
     with xlsxwriter.Workbook(buffer := io.BytesIO(), {"in_memory": True, "default_format_properties": _FONT}) as raw:
         book = _Book(raw, document, paper)
         book.say(document.title, bold=True, font_size=18)
@@ -116,9 +124,7 @@ def workbook_bytes(document: Document, paper: Paper) -> bytes:
                         for place, (label, value, detail) in enumerate(tiles):
                             book.say(f"{label}: {value} ({detail})", apart=not place)
                     case Table() as table:
-                        footnotes = []
-                        while blocks and isinstance(note := blocks[0], Text) and note.small:
-                            footnotes.append(note.text)
-                            blocks.pop(0)
-                        book.table(table, footnotes)
+                        book.table(table, _take_footnotes(blocks))
+                    case Chart():
+                        _take_footnotes(blocks)
     return buffer.getvalue()

@@ -6,6 +6,7 @@ from math import floor, log10
 import numpy as np
 
 from fairaudit.methods.gap.estimate import Gap
+from fairaudit.methods.repair.result import Repaired
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import amount, figure, gap_figure, gap_size, gap_text, percent, shows_nothing
 from fairaudit.report.text.words import amount_means, capitalised, is_pay, listed
@@ -42,7 +43,7 @@ def _roughly(value: float) -> float:
     return round(value, 1 - floor(log10(value))) if value > 0 else 0.0
 
 
-def size_of(names: Names, gap: Gap) -> str:
+def size_of(names: Names, gap: Gap, several_periods: bool = False) -> str:
     """What an established gap comes to, in people or in money, and how surely."""
     measure, heads = gap.measure, gap.about[0].people
     low, high = gap.missing_interval
@@ -57,7 +58,13 @@ def size_of(names: Names, gap: Gap) -> str:
     if not (is_pay(names.study) and measure.pooled):
         return f"That concerns {heads:,} people. {span}"
     basis = ", at full time," if names.study.question.per else ""
-    return f"For these {heads:,} people together{basis} that is about {amount(measure, _roughly(gap.missing))}. {span}"
+    total = amount(measure, _roughly(gap.missing)) + " over all periods" * several_periods
+    return f"For these {heads:,} people together{basis} that is about {total}. {span}"
+
+
+def when(repaired: Repaired) -> str:
+    """To end a sentence on some raises, if the table has periods."""
+    return f" for {repaired.costing.period}" if repaired.costing and repaired.costing.period else ""
 
 
 def sureness(p_value: float) -> str:

@@ -79,7 +79,8 @@ def exact_sentence(names: Names, cell: Tested) -> list[str]:
 
 def finding_callout(names: Names, finding: Finding, tone: Tone = Tone.FINDING) -> Callout:
     """Who fared worse, by how much and how surely."""
-    size = exact_sentence(names, finding) or [size_of(names, finding.gap), sureness(finding.p_value)]
+    several = finding.over_time is not None and finding.period is None
+    size = exact_sentence(names, finding) or [size_of(names, finding.gap, several), sureness(finding.p_value)]
     return Callout(tone, _claim(names, finding), [*size, *_over_time(names, finding)], finding.gap.about)
 
 
@@ -129,10 +130,10 @@ def findings_headline(names: Names, conclusion: OverallConclusion) -> list[Callo
     found, tone = conclusion.findings, Tone(conclusion.standing)
     callouts = [finding_callout(names, finding, tone) for finding in found[:MOST_TOLD]]
     for place, cell in conclusion.accounted_for.items():
-        size = gap_text(cell.gap.measure, cell.gap.estimate, cell.gap.error)
-        where = "in the final outcome" if found[place].stage else "over all"
+        size = gap_size(cell.gap.measure, cell.gap.estimate, cell.gap.error)
+        where = "in the final outcome" if found[place].stage else "as a whole"
         if place < MOST_TOLD:
-            told = sentence(f"The picture's gap of {size} {where} goes back to this.", cell.gap.about)
+            told = sentence(f"This also explains why {who(names, cell)} are {size} behind {where}.", cell.gap.about)
             callouts[place] = replace(callouts[place], lines=[*callouts[place].lines, told])
     if smaller := len(found[MOST_TOLD:]):
         callouts.append(

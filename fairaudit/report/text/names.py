@@ -7,6 +7,7 @@ from enum import Enum, auto
 
 import numpy as np
 
+from fairaudit.core.errors import in_quotes
 from fairaudit.core.folding import fold
 from fairaudit.methods.gap.baseline import FEWEST
 from fairaudit.report.text.words import listed
@@ -62,21 +63,15 @@ class Names:
 
     study: Study
 
-    def label(self, column: str, value: str | None = None) -> str | None:
-        """The user's own, if any. Case and spaces in its key do not matter."""
-        key = [fold(column)] if value is None else [fold(column), *map(fold, value.split("="))]
-        found = (text for name, text in self.study.labels.items() if list(map(fold, name.split("="))) == key)
-        return next(found, "").strip() or None
-
     def column(self, name: str) -> str:
         """Without the underscores of a program's heading."""
-        return self.label(name) or name.replace("_", " ")
+        return self.study.label(name) or name.replace("_", " ")
 
     def unit(self, value: str) -> str:
         """A number or a letter needs its column's name."""
         column = self.study.question.by or "unit"
         reads_as_name = re.search(r"[^\W\d]{2}", value)
-        return self.label(column, value) or (value if reads_as_name else f"{self.column(column)} {value}")
+        return self.study.label(column, value) or (value if reads_as_name else f"{self.column(column)} {value}")
 
     def _sex(self, column: str, value: str) -> str | None:
         if column not in self.study.columns.names or not (len(value) > 2 or hints.names_a_sex(column)):
@@ -89,7 +84,7 @@ class Names:
     def _description(self, column: str, value: str) -> tuple[_Place, str]:
         question, folded, name = self.study.question, fold(value), self.column(column)
         is_unit, ticked = column == question.by, folded in hints.YES
-        if not is_unit and (label := self.label(column, value)):
+        if not is_unit and (label := self.study.label(column, value)):
             return _Place.NOUN, label
         if sex := self._sex(column, value):
             return _Place.NOUN, sex
@@ -178,11 +173,13 @@ class Names:
         if (progress := population.progress) is not None:
             name = progress.names[progress.span(stage or question.stage)[1]]
             is_last = name == progress.names[-1] and not (stage or question.stage)
-            return Happened((is_last and _FAVOURS.get(fold(name))) or f"reached the {self.label(name) or name} stage")
+            return Happened(
+                (is_last and _FAVOURS.get(fold(name))) or f"reached the {self.study.label(name) or name} stage"
+            )
         if population.cutoff is not None:
             cutoff = population.columns[column].spell(float(f"{population.cutoff:.14g}"))
             return Happened(f"passed ({self.column(column)} {question.direction} {cutoff})")
-        if label := next(filter(None, (self.label(column, value) for value in values)), None):
+        if label := next(filter(None, (self.study.label(column, value) for value in values)), None):
             return Happened(label if _ACTIVE.match(label) else f"were {label}")
         folded, words = set(map(fold, values)), name_words(self.column(column))
         if folded <= hints.NO and (harm := hints.HARMS.get(" ".join(words))):
@@ -194,4 +191,4 @@ class Names:
         )
         if len(phrases := {_FAVOURS[word] for word in said if word in _FAVOURS}) == 1:
             return Happened(phrases.pop())
-        return Happened(f"had {self.column(column)} = {listed(values, 'or')}")
+        return Happened(f"got {listed(map(in_quotes, values), 'or')} for {self.column(column)}")

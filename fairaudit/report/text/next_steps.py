@@ -11,6 +11,7 @@ from fairaudit.methods.groups.results import Group
 from fairaudit.methods.process.cutoffs import CutoffVerdict
 from fairaudit.methods.raw.four_fifths import RawVerdict
 from fairaudit.report.blocks import Callout, Tone, sentence
+from fairaudit.report.text.claims import when
 from fairaudit.report.text.findings import who
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import amount
@@ -24,13 +25,16 @@ _FAR_BEHIND = (RawVerdict.FAILS, RawVerdict.CATEGORIES_FAIL)
 def _questions(names: Names, analysis: Analysis) -> Iterator[str]:
     for about_data, step in (
         (True, "Settle how {} should be read."),
-        (False, "Find out whether {} was on record before the decision, and may lawfully count."),
+        (
+            False,
+            "The result leans on {}. Find out whether that was on record before the decision, and may lawfully count.",
+        ),
     ):
         columns = [
             names.column(one.column or "the rows") for one in analysis.questions() if one.is_about_data == about_data
         ]
         if columns:
-            yield step.format(listed(list(dict.fromkeys(columns))[:3], "and" if about_data else "or"))
+            yield step.format(listed(list(dict.fromkeys(columns))[:3]))
 
 
 def _harmed(names: Names, analysis: Analysis) -> tuple[list[str], list[str]]:
@@ -62,13 +66,13 @@ def _on_findings(names: Names, analysis: Analysis) -> Iterator[str]:
     first = list(dict.fromkeys(whom))[:2]
     first = first[: 1 if len(" ".join(first).split()) > _MOST_NAME_WORDS else 2]
     yield (
-        f"Read the files of {', and of '.join(first)}. Start at the top of the auditor's list of cases, "
-        "and ask those who decided what else they knew."
+        f"Read the files of {', and of '.join(first)}. The auditor can list them, the worst treated first. "
+        "Ask those who decided what else they knew."
     )
     if is_pay(names.study) and not analysis.doubts() and (raises := analysis.repair(Plan())).cost > 0:
         told = (
             f"Plan {raises.changed:,} raises. For the hours that people work, they come to "
-            f"{amount(names.study.outcome.measure, raises.cost)}."
+            f"{amount(names.study.outcome.measure, raises.cost)}{when(raises)}."
         )
         yield sentence(told, head_count(raises.changed))
 

@@ -28,15 +28,15 @@ def way_sentence(study: Study, doubt: Concern, way: Way) -> str:
     if not math.isnan(way.gap):
         return f"{what}: a gap of about {gap_text(measure, way.gap)}{whose}."
     is_lost = any(not math.isnan(other.gap) for other in doubt.answers)
-    return f"{what}: there is then no such comparison." if is_lost else f"{what}."
+    return f"{what}: this gap falls away." if is_lost else f"{what}."
 
 
 def provisional_callout(names: Names, questions: Sequence[Concern]) -> Callout:
     """That the table may need mending, with what the weightiest question could come to."""
     doubts = [one for one in questions if one.is_about_data]
     what = listed(dict.fromkeys("the rows" if one.column is None else names.column(one.column) for one in doubts))
-    lines = [f"The figures turn on how {what} should be read. They take the table as it stands, and may change."]
     first = doubts[0]
+    lines = [f"The figures turn on how {what} should be read, and may change.", worded(first.reasons[0], discreet=True)]
     for way in first.answers if len(first.answers) > 1 else ():
         plain = replace(way, what=Code.IF_MENDED()) if way.what == Code.MENDED() else way  # a mend quotes values
         lines.append(sentence(way_sentence(names.study, first, plain), head_count(first.rows)))

@@ -11,7 +11,7 @@ from array import array
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import IO, Any
 
 import numpy as np
@@ -33,6 +33,7 @@ _CHOOSE_ENCODING = "Give the file's encoding with --encoding."
 _WITH_MARK = {"utf-16-le": "utf_16", "utf-16-be": "utf_16", "utf-32-le": "utf_32", "utf-32-be": "utf_32"}
 _FIRST_BLOCK, _BLOCK = 2**14, 2**23  # characters; the first is short, as titles make it irregular
 _EMPTY_LINES = ("\n\n", "\n\r", "\r\r")
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
 Opener = Callable[[], IO[bytes]]
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
@@ -55,6 +56,21 @@ def _separator(lines: list[str]) -> str:
     return max(SEPARATORS, key=regularity)
 
 
+def _learn_quoting(rows: list[str], source: Source) -> None:
+    """Programs quote what needs it, or everything, or the header and the columns of text."""
+    mark = re.escape(source.separator)
+    cells = [re.findall(f"(?:^|{mark}) *({_QUOTED.pattern}|[^{mark}]*)", row) for row in rows]
+    whole = [all(map(_QUOTED.fullmatch, row)) for row in cells]
+    source.quote_all, source.quote_header = bool(rows) and all(whole), any(whole[:1])
+    needless, bare, inside = re.compile(f'"[^"{mark}]+"'), {"", "NA"}, set[str]()
+    for place, column in enumerate(() if source.quote_all else zip_longest(*cells[1:], fillvalue="")):
+        quoted = set(filter(_QUOTED.fullmatch, column))
+        if any(map(needless.fullmatch, quoted)) and len(plain := set(column) - quoted - {"", "NA"}) <= 1:
+            source.quoted.append(place)
+            bare, inside = bare | plain, inside | {cell[1:-1] for cell in quoted}
+    source.bare = sorted(bare - inside) if source.quoted else []
+
+
 def _learn_style(lines: list[str], separator: str | None, source: Source) -> None:
     declared = re.fullmatch(r'"?sep=(.)"?\s*', lines[0], re.IGNORECASE)
     source.separator_line = bool(declared)
@@ -63,9 +79,9 @@ def _learn_style(lines: list[str], separator: str | None, source: Source) -> Non
         raise InputError(f"The separator must be one character, or comma, semicolon, tab or bar; not “{separator}”.")
     mark = source.separator = separator or (declared[1] if declared else _separator(lines))
     rows = [line.rstrip("\r\n") for line in lines[source.separator_line :] if mark in line]
-    outside_quotes = [re.sub(r'"(?:[^"]|"")*"', "\0", row) for row in rows]
+    outside_quotes = [_QUOTED.sub("\0", row) for row in rows]
     source.padded = bool(rows) and all(mark not in row.rstrip(mark).replace(mark + " ", "") for row in outside_quotes)
-    source.quote_all = bool(rows) and all(set(row) <= {"\0", mark, " "} for row in outside_quotes)
+    _learn_quoting(rows, source)
     ending = re.search(r"\r\n|\r|\n", lines[0])
     source.line_end = ending[0] if ending else "\n"
 

@@ -75,10 +75,10 @@ def formula_cells(dataset: Dataset) -> pd.DataFrame:
     return pd.DataFrame(found, columns=["row", "column", "text"]).sort_values("row", kind="stable", ignore_index=True)
 
 
-def _fields(texts: pd.Series, source: Source, neutralise: bool) -> pd.Series:
+def _fields(texts: pd.Series, source: Source, neutralise: bool, quoted: Bools | bool) -> pd.Series:
     if neutralise and (risky := _would_run(texts)).any():
         texts = texts.mask(risky, "'" + texts)
-    special = texts.str.contains(f'["\r\n{re.escape(source.separator)}]') | source.quote_all
+    special = texts.str.contains(f'["\r\n{re.escape(source.separator)}]') | source.quote_all | quoted
     return texts.mask(special, '"' + texts.str.replace('"', '""') + '"') if special.any() else texts
 
 
@@ -86,8 +86,11 @@ def _field_maker(cells: pd.Series, source: Source, neutralise: bool) -> Callable
     """For some rows of a column. Codes are spelt once."""
 
     def fields(some: pd.Series) -> pa.Array:
-        return pa.chunked_array(pa.array(_fields(_texts(some), source, neutralise))).combine_chunks().cast(_TEXT)
+        texts = _texts(some)
+        spelt = _fields(texts, source, neutralise, quoted and ~texts.isin(source.bare).to_numpy())
+        return pa.chunked_array(pa.array(spelt)).combine_chunks().cast(_TEXT)
 
+    quoted = any(name == cells.name and place in source.quoted for place, name in enumerate(source.header))
     if cells.dtype == "str" and cells.head(2_000).nunique() <= 200:
         cells = coded(*pd.factorize(cells))
     if not is_coded(cells):
@@ -107,7 +110,8 @@ def _pieces(dataset: Dataset, neutralise: bool) -> Iterator[str]:
     def others_before(row: int) -> Iterator[str]:
         while waiting and waiting[0][0] <= row:
             cells = waiting.popleft()[1]
-            yield joint.join(_fields(pd.Series(cells, dtype="str"), source, neutralise) if any(cells) else cells) + end
+            texts = pd.Series(cells, dtype="str")
+            yield joint.join(_fields(texts, source, neutralise, source.quote_header) if any(cells) else cells) + end
 
     def lines(rows: slice) -> pa.Array:
         return pc.binary_join_element_wise(*(make(rows) for make in makers), pa.scalar(joint, _TEXT))
