@@ -101,8 +101,9 @@ def adult() -> None:
     head("Work on Adult", "Cost")
     row("Groups, race as white or not", measure(cases.groups, "white or not"))
     row("Groups, five categories of race", measure(cases.groups))
-    row("Whole audit", measure(cases.audit))
-    row("`fairaudit run`", measure(cases.command))
+    row("Whole audit", audit := measure(cases.audit))
+    command = measure(cases.command)
+    row("`fairaudit run`", f"{command}: {command.seconds / audit.seconds:.1f} times the audit")
     row("Whole audit, resampled to 1,000,000 rows", measure(cases.audit, "adult", MILLION))
 
 

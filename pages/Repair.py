@@ -15,8 +15,8 @@ with page("Repair") as workspace:
     with st.expander("Choose another repair"):
         choose_plan(workspace, analysis)
     with opening:
-        show(*opening_blocks(analysis))
+        show(*opening_blocks(analysis, analysis.review()))
         open_questions(workspace, analysis)
         exports(workspace, analysis, analysis.repair())
-    show(*detail_blocks(analysis), *section_blocks(analysis, Section.REPAIR, but=REPAIR))
+    show(*detail_blocks(analysis, analysis.review()), *section_blocks(analysis, Section.REPAIR, but=REPAIR))
     link("Report", "Next: the report")

@@ -70,7 +70,7 @@ def _repair(analysis: Analysis) -> None:
             "copy of the table, and only where harm was found."
         )
     )
-    show(*opening_blocks(analysis))
+    show(*opening_blocks(analysis, analysis.review(groups=False)))
 
 
 _STEPS: dict[str, Callable[[Analysis], None]] = {

@@ -314,10 +314,10 @@ class Analysis:
         """By default, the repair of the request."""
         return self.repairs(plan).repair(plan or self.request.plan)
 
-    def review(self, plan: Plan | None = None) -> Review:
-        """Of that repair."""
+    def review(self, plan: Plan | None = None, groups: bool = True) -> Review:
+        """Of that repair. To search its table for `groups` again takes long."""
         repairs = self.repairs(plan)
-        return repairs.review(plan or self.request.plan, self.results.without(repairs.unsound))
+        return repairs.review(plan or self.request.plan, self.results.without(repairs.unsound), groups)
 
 
 def run(proposal: Proposal, earlier: Analysis | None = None) -> Analysis:

@@ -150,8 +150,8 @@ class Repairs:
         return replace(found, findings=tuple(left))
 
     @kept
-    def review(self, plan: Plan, compared: Results) -> Review:
-        """The gaps and groups of one comparison before and after a repair, and what a model learns."""
+    def review(self, plan: Plan, compared: Results, groups: bool) -> Review:
+        """The gaps, and perhaps the `groups`, of one comparison before and after a repair, and what a model learns."""
         again, settings = self.audited_again(plan, compared), self.settings
         before, after = (results.gaps(settings.omit_small) for results in (compared, again))
         of_all = self.is_open and plan.method != Method.REMOVE
@@ -159,7 +159,7 @@ class Repairs:
             before=before,
             after=after,
             groups_before=compared.flagged(settings),
-            groups_after=again.flagged(settings),
+            groups_after=again.flagged(settings) if groups else None,
             accuracy_before=self.learnt(None).accuracy,
             accuracy_after=self.learnt(plan).accuracy,
             leakage=(leakage(compared.baseline), leakage(again.baseline)),

@@ -7,7 +7,7 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.report.blocks import Block, Document, Heading, Text
 from fairaudit.report.lists import REASONS, changes_frame
 from fairaudit.report.parts.record import how_read
-from fairaudit.report.parts.repair import opening_blocks
+from fairaudit.report.parts.repair import opening_blocks, review_for_files
 from fairaudit.report.relabel import Relabeller
 from fairaudit.report.render.pdf import pdf
 from fairaudit.report.text.names import Names
@@ -35,7 +35,7 @@ def data_sheet(analysis: Analysis) -> bytes:
         f"Train on “{question.outcome}”" + f", in {period} alone: earlier periods keep their gaps" * bool(period) + ".",
         f"Comparable means alike in {listed(map(names.column, question.context or ['nothing']))}.",
     ]
-    blocks: list[Block] = Relabeller(names).blocks(opening_blocks(analysis))
+    blocks: list[Block] = Relabeller(names).blocks(opening_blocks(analysis, review_for_files(analysis)))
     blocks += [Heading("How it was made"), *map(Text, filter(None, facts))]
     blocks += [Heading("Before you use it"), *map(Text, _ADVICE)]
     byline = [

@@ -34,7 +34,7 @@ class Review:
     before: Overview
     after: Overview
     groups_before: FlaggedGroups
-    groups_after: FlaggedGroups
+    groups_after: FlaggedGroups | None  # unless the second search was spared
     accuracy_before: Accuracy
     accuracy_after: Accuracy
     leakage: tuple[float, float]  # how well the context tells the classes apart (ROC area), before and after

@@ -216,9 +216,9 @@ def _unit_blocks(study: Study, repaired: Repaired) -> list[Block]:
     return [Heading("The cost by unit"), Table("Cost by unit", frame, formats, lines=[one.about for one in units])]
 
 
-def opening_blocks(analysis: Analysis) -> list[Block]:
+def opening_blocks(analysis: Analysis, review: Review) -> list[Block]:
     """One sentence and one picture."""
-    study, repaired, review = analysis.asked.study, analysis.repair(), analysis.review()
+    study, repaired = analysis.asked.study, analysis.repair()
     if not len(repaired.changes):
         return [repair_headline(study, repaired, review)]
     about = _behind(study, repaired)
@@ -232,13 +232,13 @@ def opening_blocks(analysis: Analysis) -> list[Block]:
     ]
 
 
-def detail_blocks(analysis: Analysis) -> list[Block]:
-    """The other methods, the cost by unit, and the audit of the repaired table."""
-    study, repaired, review = analysis.asked.study, analysis.repair(), analysis.review()
+def detail_blocks(analysis: Analysis, review: Review) -> list[Block]:
+    """The cost by unit, and the audit of the repaired table. After a full review, also the other methods."""
+    study, repaired = analysis.asked.study, analysis.repair()
     plan, about, blocks = repaired.plan, _behind(analysis.study, repaired), _unit_blocks(study, repaired)
     if not len(repaired.changes):
         return [footnote(_purpose(study))]
-    if study.outcome.measure.is_rate:
+    if study.outcome.measure.is_rate and review.groups_after is not None:
         blocks += _side_by_side(analysis, Names(study))
     whom = Names(study).of(analysis.study.population.protected_class)
     blocks += [
@@ -261,14 +261,15 @@ def _review_blocks(plan: Plan, review: Review, about: About) -> list[Block]:
             f"{spell(before.estimate)} → {spell(after.estimate)}",
             "cannot be tested" if after.obstacle else f"now {interval(after)}",
         ),
-        ("Flagged groups", f"{len(review.groups_before)} → {len(review.groups_after)}", "like for like"),
     ]
+    if review.groups_after is not None:
+        tiles.append(("Flagged groups", f"{len(review.groups_before)} → {len(review.groups_after)}", "like for like"))
     told = (
         f"Audited again, for the class as a whole and with the whole context: {VERDICT_TITLES[after.verdict].lower()}."
     )
     flagged = [
         Text(f"Flagged in the repaired table: {group.label}.", about + head_count(group.about[0].people))
-        for group in review.groups_after
+        for group in review.groups_after or ()
     ]
     if plan.method == Method.REWEIGH:
         told += " The weights were judged on a copy resampled in proportion to them."
@@ -346,9 +347,14 @@ def _summary(result: tuple[Repaired, Review]) -> dict[str, Any]:
     return {"repair": repaired.plan.values() | done | ({"cost": repaired.cost} if repaired.question.better else {})}
 
 
+def review_for_files(analysis: Analysis) -> Review:
+    """It is a full one only if the report tells of the repair."""
+    return analysis.review(groups=Section.REPAIR in analysis.request.sections)
+
+
 REPAIR = Part(
     Section.REPAIR,
-    lambda analysis: (analysis.repair(), analysis.review()),
-    lambda analysis, _: [*opening_blocks(analysis), *detail_blocks(analysis)],
+    lambda analysis: (analysis.repair(), review_for_files(analysis)),
+    lambda analysis, made: [*opening_blocks(analysis, made[1]), *detail_blocks(analysis, made[1])],
     _summary,
 )

@@ -9,7 +9,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from itertools import pairwise, repeat
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ from fairaudit.core.arrays import Bools
 from fairaudit.core.disk import write_bytes
 from fairaudit.core.errors import InputError
 from fairaudit.core.shelf import put_back
-from fairaudit.tables.cells import coded, distinct, each, is_coded, plain, plain_table
+from fairaudit.tables.cells import coded, distinct, each, is_coded, plain
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import CellType, FileKind, Source
@@ -193,6 +193,12 @@ def _excel_value(value: Any, cell_type: CellType, decimal: str | None) -> Any:
     return value or None
 
 
+def _excel_values(cells: pd.Series, cell_type: CellType, decimal: str | None) -> list[Any]:
+    if cells.dtype.kind in "iuf" and not cells.hasnans and (cells.abs() < 1e15).all():
+        return list(cells.tolist())
+    return [_excel_value(value, cell_type, decimal) for value in plain(cells)]
+
+
 def _fill_sheet(book: Any, title: str, dataset: Dataset) -> None:
     table, source = dataset.table, dataset.source
     other, numbers = _other_rows(dataset), dataset.row_numbers
@@ -207,12 +213,14 @@ def _fill_sheet(book: Any, title: str, dataset: Dataset) -> None:
         sheet.set_column(place, place, min(60, max(len(str(name)), longest, 8) + 2), look)
     default = CellType.TEXT if source.kind == FileKind.NONE else CellType.NUMBER
     types = [source.cell_types.get(str(name), default) for name in table.columns]
-    marks = repeat(source.decimal if source.kind == FileKind.CSV else ".")
-    rows = plain_table(table).itertuples(index=False, name=None)
+    mark = source.decimal if source.kind == FileKind.CSV else "."
+    columns = [_excel_values(cells, kind, mark) for (_, cells), kind in zip(table.items(), types, strict=True)]
+    rows = zip(*columns, strict=True)
     for position in range(len(numbers) + len(other)):
-        cells = other[position] if position in other else map(_excel_value, next(rows), types, marks)
-        for place, value in enumerate(cells):
-            if not isinstance(value, str):
+        for place, value in enumerate(other[position] if position in other else next(rows)):
+            if type(value) in (int, float):
+                sheet.write_number(position, place, value)
+            elif not isinstance(value, str):
                 timed = isinstance(value, datetime.datetime) and value.time() != datetime.time()
                 sheet.write(position, place, value, with_time if timed else None)
             elif len(value) > _EXCEL_CELL:
