@@ -54,6 +54,12 @@ def measure(case: Case, kind: str = "adult", rows: int = 0) -> Cost:
         return pool.submit(_alone, case, table_file(kind, rows), QUESTIONS.get(kind)).result()
 
 
+def in_turn(*works: tuple[Case, str, int]) -> list[Cost]:
+    """The median of three rounds, so that a slow spell of the machine does not fall on one side of a ratio."""
+    rounds = [[measure(*work) for work in works] for _ in range(3)]
+    return [sorted(costs, key=lambda cost: cost.seconds)[1] for costs in zip(*rounds, strict=True)]
+
+
 def row(*cells: object) -> None:
     print("| " + " | ".join(map(str, cells)) + " |", flush=True)
 
@@ -85,24 +91,23 @@ def peers() -> None:
 
 def findings() -> None:
     head("Four traits, 200,000 rows", "Cost", "Times the first line")
-    own = measure(sweep.findings, "8 units", 200_000)
-    for title, case, kind, times in (
-        ("Findings in 8 units", None, "", 1),
-        ("Findings in 500 units", sweep.findings, "500 units", 1),
-        ("One trait's overview and groups", sweep.one_trait, "8 units", 1),
-        ("A loop of statsmodels fits", sweep.in_statsmodels, "8 units", 1),
-        ("Fairlearn's `MetricFrame`, 1,000 draws (20 are timed)", partial(sweep.in_fairlearn, 20), "8 units", 50),
-    ):
-        cost = own if case is None else measure(case, kind, 200_000)
-        row(title, Cost(times * cost.seconds, cost.gigabytes), f"{times * cost.seconds / own.seconds:.2f}")
+    few, many = ("8 units", 200_000), ("500 units", 200_000)
+    titles = ("Findings in 8 units", "Findings in 500 units", "One trait's overview and groups")
+    costs = in_turn((sweep.findings, *few), (sweep.findings, *many), (sweep.one_trait, *few))
+    lines = dict(zip(titles, costs, strict=True))
+    lines["A loop of statsmodels fits"] = measure(sweep.in_statsmodels, *few)
+    draws = measure(partial(sweep.in_fairlearn, 20), *few)
+    lines["Fairlearn's `MetricFrame`, 1,000 draws (20 are timed)"] = Cost(50 * draws.seconds, draws.gigabytes)
+    for title, cost in lines.items():
+        row(title, cost, f"{cost.seconds / costs[0].seconds:.2f}")
 
 
 def adult() -> None:
     head("Work on Adult", "Cost")
     row("Groups, race as white or not", measure(cases.groups, "white or not"))
     row("Groups, five categories of race", measure(cases.groups))
-    row("Whole audit", audit := measure(cases.audit))
-    command = measure(cases.command)
+    audit, command = in_turn((cases.audit, "adult", 0), (cases.command, "adult", 0))
+    row("Whole audit", audit)
     row("`fairaudit run`", f"{command}: {command.seconds / audit.seconds:.1f} times the audit")
     row("Whole audit, resampled to 1,000,000 rows", measure(cases.audit, "adult", MILLION))
 

@@ -49,7 +49,7 @@ def test_resumes(real_file):
     assert -0.037 < overview.gap.estimate < -0.027
     assert [group.conditions for group in one.groups()] == [{"ethnicity": "afam"}]
     with_name = Audit(table, "call", "yes", "ethnicity", "afam", context=[*one.context, "name"])
-    assert with_name.overview().gap.verdict == "cannot be tested" and "name gives away" in headline_text(with_name)
+    assert with_name.overview().gap.verdict == "cannot be tested" and "told from name" in headline_text(with_name)
 
 
 def test_compas(real_file):

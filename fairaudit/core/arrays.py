@@ -28,6 +28,12 @@ def ranks_of(values: Floats | Ints | Bools) -> tuple[Ints, int]:
     return ranks, len(distinct)
 
 
+def sorted_set(values: Ints) -> Ints:
+    """As `np.unique`, which hashes, and is many times slower where most values differ."""
+    ordered = np.sort(values)
+    return ordered[np.r_[True, ordered[1:] != ordered[:-1]][: len(ordered)]]
+
+
 def joint_rank(columns: Iterable[Any], length: int) -> Ints:
     """Number the distinct rows of non-negative integer columns 0, 1, … in dictionary order."""
     key: Ints = np.zeros(length, np.int64)

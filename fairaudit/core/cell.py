@@ -7,7 +7,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Floats, Ints
+from fairaudit.core.arrays import Bools, Floats, Ints, ranks_of, sorted_set
+from fairaudit.core.compact import narrow
 
 OUTCOME, TRUTH = "outcome", "true outcome"  # the quantities that most figures are sums of
 
@@ -21,21 +22,21 @@ class Census:
 
     def people(self, rows: Ints) -> int:
         """How many different people some distinct rows are about."""
-        return int(self.counts[rows].sum()) if self.persons is None else len(np.unique(self.persons[rows]))
+        return int(self.counts[rows].sum()) if self.persons is None else len(sorted_set(self.persons[rows]))
 
     def cell(self, rows: Ints | Bools, quantity: str | None = OUTCOME) -> "Cell":
         """Of a mask over all rows, or of rows that may repeat."""
         if rows.dtype != bool and 32 * len(rows) < len(self.counts):
-            return Cell(self, partial(np.asarray, np.unique(rows)), quantity)
+            return Cell(self, partial(np.asarray, sorted_set(np.asarray(rows))), quantity)
         mask = np.zeros(len(self.counts), bool)
         mask[rows] = True
         return Cell(self, partial(_unpacked, np.packbits(mask)), quantity)
 
     def cells(self, rows: Ints, codes: Ints, quantity: str | None = OUTCOME) -> dict[int, "Cell"]:
         """For any code, the cell of those of the `rows` that have it."""
-        order = np.argsort(codes, kind="stable")
-        distinct, starts = np.unique(codes[order], return_index=True)
-        parts = zip(distinct.tolist(), np.split(rows[order], starts[1:]), strict=False)
+        ranks, count = ranks_of(codes)
+        order, ends = np.argsort(narrow(ranks), kind="stable"), np.cumsum(np.bincount(ranks, minlength=count))
+        parts = zip(codes[order[ends - 1]].tolist(), np.split(rows[order], ends[:-1]), strict=False)
         return defaultdict(partial(self.cell, rows[:0], quantity), {c: self.cell(part, quantity) for c, part in parts})
 
     def below(self, rows: Ints, values: Floats | Ints, limit: float, quantity: str) -> "Cell":
@@ -82,4 +83,6 @@ def _unpacked(bits: np.ndarray) -> Ints:
 
 
 def _below(rows: Ints, values: Floats | Ints, limit: float) -> Ints:
-    return np.flatnonzero(np.bincount(rows[values < limit]))
+    mask = np.zeros(rows.max(initial=0) + 1, bool)
+    mask[rows[values < limit]] = True
+    return np.flatnonzero(mask)

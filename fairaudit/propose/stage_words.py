@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from fairaudit.tables import hints
 from fairaudit.tables.text import name_words
 
+_LONGEST = 200  # characters that are looked at: the patterns are slow on an essay
 Stages = dict[str, tuple[str, ...]]
 
 
 def _text(label: str) -> str:
-    return " ".join(name_words(label))
+    return " ".join(name_words(label[:_LONGEST]))
 
 
 def _highest(text: str) -> int | None:

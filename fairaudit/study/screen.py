@@ -72,13 +72,13 @@ def without_variety(column: Column, rows: Ints) -> Note | None:
 
 def is_identifier(column: Column, rows: Ints) -> bool:
     """Whether most rows have a value of their own, which is no measurement."""
-    counts = np.bincount(column.codes[rows] + 1)[1:]
+    counts = np.bincount(column.held[rows] + 1)[1:]
     filled, distinct = counts.sum(), np.count_nonzero(counts)
     if hints.names_a_key(column.name) and distinct > filled / 5 and distinct > 10:
         return True
     if column.kind == Kind.NUMBER:
         whole = bool(np.all(column.numbers % 1 == 0))
-        serial = len(rows) >= 30 and distinct == len(rows) and np.ptp(column.numbers) < 1.1 * len(column.codes)
+        serial = len(rows) >= 30 and distinct == len(rows) and np.ptp(column.numbers) < 1.1 * len(column.held)
         named = hints.names_a_serial(column.name) and distinct >= 0.95 * filled
         return bool(whole and (named or (serial and not hints.names_a_rank(column.name))))
     return column.kind != Kind.DATE and bool(distinct > max(filled / 2, min(20, len(rows) - 1)))

@@ -1,5 +1,6 @@
 """Every trait in every unit: planted truth, brute force and simulation."""
 
+import json
 from itertools import combinations
 
 import numpy as np
@@ -18,7 +19,8 @@ from fairaudit.experiments.samples import EMPLOYER
 from fairaudit.methods.findings.budget import independent_tests
 from fairaudit.methods.gap.exact import exact_test
 from fairaudit.methods.gap.selected import after_selection
-from fairaudit.report.contents import opening_callouts
+from fairaudit.report.contents import opening_callouts, section_blocks, summary_json
+from fairaudit.spec.handover import Section
 from fairaudit.study.design import Design
 
 
@@ -163,3 +165,16 @@ def test_the_mean_score_of_skewed_pay_is_near_its_gap():
     analysis = audit(table, outcome="pay", favourable=None, better="higher")._analysis
     mean = analysis.people().scores["D"].mean
     assert mean.observed == pytest.approx(analysis.gap().estimate, abs=0.01) and mean.low < 0 < mean.high
+
+
+@pytest.mark.slow
+def test_among_hundreds_of_units_the_rates_table_lists_the_worst_and_the_summary_has_all():
+    rng, rows = np.random.default_rng(0), 30_000
+    table = pd.DataFrame(
+        {"sex": rng.choice(["F", "M"], rows), "branch": [f"B{n}" for n in rng.integers(250, size=rows)]}
+    )
+    table["hired"] = np.where(rng.random(rows) < 0.7 - 0.6 * table.eval("sex == 'F' and branch == 'B99'"), "yes", "no")
+    analysis = Audit(table, "hired", "yes", "sex", "F", by="branch")._analysis
+    listed = next(one for one in section_blocks(analysis, Section.GAPS) if getattr(one, "name", "") == "Breakdown")
+    assert len(listed.frame) == 200 and listed.frame["Value"][0] == "B99"
+    assert len(json.loads(summary_json(analysis))["breakdown"]["strata"]) == 250

@@ -47,7 +47,7 @@ def test_threshold_and_share_take_the_worst_scores(biased, score, column, sign):
 
 
 def test_a_cut_through_a_tie_is_reported():
-    assert any("inside a tie" in note for note in audit(TABLE, context=[]).repair().notes)
+    assert any("drawn by lot" in note for note in audit(TABLE, context=[]).repair().notes)
 
 
 def test_with_no_overall_gap_only_flagged_groups_are_closed():

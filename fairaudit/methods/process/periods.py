@@ -100,7 +100,7 @@ def periods_of(study: Study, name: str, unit: Unit | None, order: Sequence[str] 
 
 def _tells_time(study: Study, column: Column) -> bool:
     elsewhen = hints.names_a_birth(column.name) or hints.names_an_ending(column.name)
-    if column.doubt or elsewhen:
+    if column.doubt or elsewhen or column.levels < 2:
         return False
     if column.kind == Kind.DATE:  # in a payroll, a date is one of joining
         return study.question.better is None and bool(np.ptp(column.numbers) <= _MOST_DAYS)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import stats
 from statsmodels.stats.contingency_tables import StratifiedTable
 
-from fairaudit.core.arrays import Bools, Ints
+from fairaudit.core.arrays import Bools, Ints, ranks_of
 from fairaudit.core.cell import OfPeople
 from fairaudit.core.errors import InputError
 from fairaudit.methods.gap.baseline import Baseline
@@ -130,13 +130,14 @@ def strata_of(study: Study, name: str) -> tuple[Ints, list[str]]:
     if study.recipe.breakdown is not None:
         variable = coarsen(column, rows, study.recipe.breakdown)
         return variable.bins.astype(int), list(variable.labels)
-    present, codes = np.unique(column.codes[rows], return_inverse=True)
+    held = column.held[rows]
+    present, codes = np.flatnonzero(np.bincount(held + 1)) - 1, ranks_of(held)[0]
     if len(present) > MOST_STRATA:
         raise InputError(
             f"“{column.name}” has {len(present):,} values, too many to break the rates down by "
             f"(the limit is {MOST_STRATA:,}). Choose a column such as the job or the product."
         )
-    return codes, [column.label(code) for code in present]
+    return codes, [column.label(code) for code in present.tolist()]
 
 
 def breakdown(baseline: Baseline, testable: bool) -> Breakdown | None:

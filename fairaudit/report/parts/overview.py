@@ -43,6 +43,7 @@ from fairaudit.spec.handover import Section
 from fairaudit.study.classes import Side
 from fairaudit.study.prepare import Study
 
+_MOST_LINES = 200  # of a breakdown
 _COMPARISON_FORMATS = {"Impact ratio": ratio, "Adverse ratio": odds, "Gap in SD": signed, "Fisher's p": p_value}
 
 
@@ -252,12 +253,17 @@ def _lower(stratum: Stratum) -> str:
 
 
 def breakdown_blocks(study: Study, breakdown: Breakdown) -> list[Block]:
+    strata, note = list(breakdown.strata), "The impact ratio is the lower rate over the higher."
+    if len(strata) > _MOST_LINES:
+        strata.sort(key=lambda one: -one.shortfall.low if one.shortfall else np.inf)
+        note += f" These are the {_MOST_LINES} of {len(strata):,} with the surest shortfalls. summary.json has all."
+        del strata[_MOST_LINES:]
     rows = [
         {"Value": s.label, "Protected": s.about[0].people, "Their rate": s.protected.value}
         | {"Reference": s.about[1].people, "Reference rate": s.reference.value}
         | {"Lower rate": _lower(s)}
         | {name: cell for name, cell in _comparison(s.comparison).items() if name != "Adverse ratio"}
-        for s in breakdown.strata
+        for s in strata
     ]
     if np.isnan(breakdown.p_value):
         sentence = f"No {breakdown.column} has both classes and both outcomes, so no test can be made."
@@ -282,9 +288,9 @@ def breakdown_blocks(study: Study, breakdown: Breakdown) -> list[Block]:
             "Breakdown",
             pd.DataFrame(rows),
             formats,
-            lines=[one.about for one in breakdown.strata],
+            lines=[one.about for one in strata],
         ),
-        footnote("The impact ratio is the lower rate over the higher."),
+        footnote(note),
     ]
 
 
