@@ -151,8 +151,8 @@ class _Scan:
             work.report(f"Reading the file: {self.grid.rows:,} rows", min(self.line / max(lines, 1), 1))
 
 
-def _survey(opener: Opener, on_disk: bool) -> tuple[bytes, int]:
-    """The first block with more than ASCII, which shows the encoding; and about how many lines there are."""
+def _survey(opener: Opener, on_disk: bool) -> tuple[bytes, int, bool]:
+    """The first block with more than ASCII, which shows the encoding; about how many lines; and if any has a quote."""
     telling, size, lines, quotes = b"", 0, 0, False
     with opener() as stream:
         while block := stream.read(2 * _BLOCK) + stream.readline(_BLOCK):
@@ -160,7 +160,7 @@ def _survey(opener: Opener, on_disk: bool) -> tuple[bytes, int]:
             lines += block.count(b"\n") or block.count(b"\r")
             check_size(size=size, rows=0 if quotes else lines // 2, on_disk=on_disk)  # even if every other is empty
             telling = block if not telling or (telling.isascii() and not block.isascii()) else telling
-    return telling + b"\0" * (-len(telling) % 4 if len(telling) < size else 0), lines
+    return telling + b"\0" * (-len(telling) % 4 if len(telling) < size else 0), lines, quotes
 
 
 def read_delimited(
@@ -168,7 +168,7 @@ def read_delimited(
 ) -> tuple[pd.DataFrame, Ints]:
     """The file's rows as a grid, and how many cells each had. What is learnt about its style goes into `source`."""
     source.kind = FileKind.CSV
-    telling, lines = _survey(opener, on_disk)
+    telling, lines, quotes = _survey(opener, on_disk)
 
     @contextmanager
     def opened() -> Iterator[IO[str]]:
@@ -184,8 +184,13 @@ def read_delimited(
                 return pd.DataFrame(), np.zeros(0, int)
         _learn_style(head, separator, source)
         with opened() as text:
-            if lines > limits.MAX_ROWS:  # count first, so that a refusal costs no memory
-                filled = filter(any, _records(text, source, strict=False))
+            if lines > limits.MAX_ROWS + 1:  # count first, so that a refusal costs no memory
+                rows = (
+                    _records(text, source, strict=False)
+                    if quotes
+                    else (one.strip(f"{source.separator} \r\n") for one in text)
+                )
+                filled = filter(any, rows)
                 check_size(rows=sum(1 for _ in islice(filled, 1, limits.MAX_ROWS + 2)))
         with opened() as text:
             (scan := _Scan(text, source)).run(lines)
