@@ -72,6 +72,12 @@ class Study:
         """The protected rows' positions in the table, and for each the place of one of its entries among the scores."""
         return np.unique(self.positions[self.protected], return_index=True)
 
+    def by_entry(self, values: Ints) -> Ints:
+        """From one for each compared row."""
+        of_rows = np.zeros(len(self.population.counts), values.dtype)
+        of_rows[self.population.compared] = values
+        return of_rows[self.rows]
+
     def label(self, column: str, value: str | None = None) -> str | None:
         """The user's own name for it, if any. Case and spaces in its key do not matter."""
         key = [fold(column)] if value is None else [fold(column), *map(fold, value.split("="))]

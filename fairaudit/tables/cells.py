@@ -8,7 +8,7 @@ import pandas as pd
 
 from fairaudit.core.arrays import Ints, Rows, one_row_each, ranks_of
 from fairaudit.core.limits import is_large
-from fairaudit.core.shelf import shelved
+from fairaudit.core.shelf import put_back, shelved
 
 
 def is_coded(cells: pd.Series) -> bool:
@@ -29,6 +29,7 @@ def distinct(cells: pd.Series) -> tuple[pd.Series, Any]:
     """Cells that stand for all, and the rows' places among them. Of codes, those are the values, and then any blank."""
     if not is_coded(cells):
         return cells, slice(None)
+    put_back()  # else a pass over all columns would fetch the whole table
     values, places = pd.Series(cells.cat.categories), cells.array.codes
     if len(places) and places.min() < 0:
         values = values.convert_dtypes() if values.dtype.kind in "iub" else values  # so that no 7 becomes 7.0

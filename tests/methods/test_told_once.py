@@ -24,3 +24,15 @@ def test_a_harm_from_fifty_is_not_told_again_from_forty_in_each_unit():
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"Alter": rng.integers(20, 63, 5_000), "Abteilung": rng.choice(list("ABCDE"), 5_000)})
     assert found(table, np.where(table["Alter"] >= 50, 0.2, 0.6)) == {("50 and over", "under 50", None)}
+
+
+@pytest.mark.slow
+def test_a_harm_that_is_established_in_each_of_many_units_is_told_once_beside_the_worst():
+    rng, rows = np.random.default_rng(0), 60_000
+    table = pd.DataFrame(
+        {"sex": rng.choice(["F", "M"], rows), "branch": [f"B{n}" for n in rng.integers(150, size=rows)]}
+    )
+    harm = (table["sex"] == "F") * (0.3 + 0.4 * (table["branch"] == "B7"))
+    table["hired"] = np.where(rng.random(rows) < 0.8 - harm, "yes", "no")
+    found = Audit(table, "hired", "yes", "sex", by="branch").findings()
+    assert sum(cell.is_established for cell in found.tested) > 140 and [one.unit for one in found] == [None, "B7"]

@@ -58,7 +58,7 @@ def _indicators(study: Study, references: Mapping[str, str] | None) -> dict[Wher
 def _in_units(study: Study, members: Bools, of_class: Floats, of_outcome: Floats) -> Iterator[tuple[str, Screened]]:
     """From the residuals of both. Every unit is taken to vary as much as the whole table does."""
     codes, labels = strata_of(study, study.question.by or "")
-    codes, design = codes[np.searchsorted(study.population.compared, study.rows)] + 1, study.design
+    codes, design = study.by_entry(codes) + 1, study.design
 
     def total(values: Floats | float) -> Floats:
         return np.asarray(np.bincount(codes, design.weights * values), float)

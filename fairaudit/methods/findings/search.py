@@ -10,10 +10,13 @@ from scipy import stats
 
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank
+from fairaudit.core.compact import narrow
 from fairaudit.core.errors import InputError
 from fairaudit.core.memo import Memo, kept
+from fairaudit.core.shelf import shelved
 from fairaudit.methods.findings.budget import Budget, Family, independent_tests
-from fairaudit.methods.findings.once import Candidate, told_once, z_between
+from fairaudit.methods.findings.candidate import Candidate, Compared
+from fairaudit.methods.findings.once import told_once, z_between
 from fairaudit.methods.findings.pairs import Pair
 from fairaudit.methods.findings.results import Finding, Findings, OverTime, Tested
 from fairaudit.methods.gap import exact
@@ -92,7 +95,7 @@ class _Sweep:
 
     def __init__(self, pairs: Sequence[Pair], settings: Settings, unit: str | None, periods: Periods | None) -> None:
         self.pairs, self.settings, self.unit, self.periods = pairs, settings, unit, periods
-        self.memo = Memo(len(pairs))
+        self.memo = Memo(2 * len(pairs))
         self.whole = []
         for done, pair in enumerate(pairs):
             with work.stage(f"Comparing by {pair.trait}", done, len(pairs)):
@@ -104,9 +107,9 @@ class _Sweep:
     def units_of(self, study: Study) -> tuple[Ints, list[str]]:
         """Each entry's unit, and their labels."""
         if self.unit is None:
-            return np.full(len(study), -1), []
+            return np.full(len(study), -1, np.int8), []
         codes, labels = strata_of(study, self.unit)
-        return codes[np.searchsorted(study.population.compared, study.rows)], labels
+        return shelved(narrow(study.by_entry(codes))), labels
 
     @kept
     def times_of(self, study: Study) -> Ints:
@@ -130,18 +133,26 @@ class _Sweep:
             for unit, gap in gaps.items()
         }
 
+    @kept
+    def _compared(self, pair: Pair) -> Compared:
+        return Compared(pair, *self.units_of(pair.study))
+
+    @kept
+    def _side(self, pair: Pair, turned: bool) -> Bools:
+        return _rows(pair, pair.contrast.rows[pair.contrast.inside != turned])
+
+    @kept
+    def rows_at(self, pair: Pair, time: int) -> Bools:
+        """The audited rows of the latest period, or of those before it."""
+        return _rows(pair, self.times_of(pair.study) == time)
+
     def candidate(
         self, cell: Tested, p_value: float, critical: float, where: Mapping[str, Bools], **more: Any
     ) -> Candidate:
-        """Told from the side that fared worse. `where` has its conditions but the unit, over the entries."""
-        pair, contrast = cell.pair, cell.pair.contrast
-        turned = cell.gap.measure.sign * cell.gap.estimate > 0
-        masks = {name: _rows(pair, entries) for name, entries in where.items()}
-        if self.unit is not None and cell.unit is not None and self.unit not in masks:
-            codes, labels = self.units_of(pair.study)
-            masks[self.unit] = _rows(pair, codes == labels.index(cell.unit))
+        """Told from the side that fared worse. `where` has its conditions but the unit, over the audited rows."""
+        turned = bool(cell.gap.measure.sign * cell.gap.estimate > 0)
         finding = Finding(**vars(cell.turned() if turned else cell), **more)
-        return Candidate(finding, p_value, critical, _rows(pair, contrast.rows[contrast.inside != turned]), masks)
+        return Candidate(finding, p_value, critical, self._compared(cell.pair), self._side(cell.pair, turned), where)
 
     def latest(self) -> list[tuple[Tested, float]]:
         """Each cell in the latest period alone, with the p-value of its change."""
@@ -186,12 +197,13 @@ class _Sweep:
                     and _is_testable(gap)
                     and gap.p_value < 0.05
                 ):
-                    where = dict(zip(conditions, map(items.holds, chosen), strict=True))
+                    of_each = dict(zip(conditions, chosen, strict=True))
                     unit = (
                         conditions.pop(self.unit)
                         if self.unit and conditions.get(self.unit) in self.units_of(study)[1]
                         else None
                     )
+                    where = {name: _rows(pair, items.holds(of_each[name])) for name in conditions}
                     cell = Tested(pair.trait, pair.category, pair.reference, unit, gap, pair.question.stage, pair=pair)
                     p_value = rules.corrected_p_value(model, index, settings.alpha)
                     yield self.candidate(
@@ -209,9 +221,8 @@ class _Sweep:
         """Its gap in the latest period beside that before it, where both can be told."""
         if self.periods is None:
             return None
-        pair, times = one.finding.pair, self.times_of(one.finding.pair.study)
         always = replace(one, where={name: rows for name, rows in one.where.items() if name != self.periods.column})
-        latest, earlier = (always.gap_among(_rows(pair, times == time)) for time in (1, 0))
+        latest, earlier = (always.gap_among(self.rows_at(one.finding.pair, time)) for time in (1, 0))
         if latest is None or earlier is None:
             return None
         return OverTime(
@@ -269,7 +280,7 @@ def find(
             candidates.append(sweep.candidate(cell, chance, budget.critical(Family.WHOLE), {}))
     for cell, of_change in latest:
         if periods and (chance := budget.corrected(Family.LATEST, min(cell.gap.p_value, of_change))) < alpha:
-            where = {periods.column: sweep.times_of(cell.pair.study) == 1}
+            where = {periods.column: sweep.rows_at(cell.pair, 1)}
             candidates.append(
                 sweep.candidate(cell, chance, budget.critical(Family.LATEST), where, period=periods.labels[-1])
             )

@@ -149,7 +149,7 @@ def breakdown(baseline: Baseline, testable: bool) -> Breakdown | None:
     codes, labels = strata_of(baseline.study, question.by)
     y, protected, design = population.outcome.favoured[rows], population.protected[rows], population.design[rows]
     sides = [tally(codes, design, side, y) for side in (protected, ~protected)]
-    shortfalls = _shortfalls(baseline, codes[np.searchsorted(rows, baseline.study.rows)]) if testable else None
+    shortfalls = _shortfalls(baseline, baseline.study.by_entry(codes)) if testable else None
     strata, cells = [], population.census.cells(rows, 2 * codes + ~protected)
     for code, label in enumerate(labels):
         one, other = (side[code] for side in sides)
