@@ -270,7 +270,8 @@ class Code(Enum):
     SPARED = "Spared, as faring no worse than the reference: {categories:list}."
     WITHOUT_UNSOUND = "It takes no account of {columns:list}, which may be no fair reason."
     UNCHANGED_GAP_GONE = "Nothing was changed: in the latest period, “{period}”, the gap is no longer there."
-    RESTS_ON_OPEN = "It takes {columns:list} to be a fair reason. That is still open, and could change it."
+    MAY_BE_MONTHLY = "The periods are months. If the amounts are too, back pay is 12 times as much: use --monthly."
+    RESTS_ON_OPEN = "Whether {columns:list} may fairly count is still open. The repair assumes so."
     ASTRAY = (
         "Left to be checked by hand, as their amounts look like slips or part-time pay: {people:count person/people}."
     )

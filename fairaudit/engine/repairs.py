@@ -166,5 +166,8 @@ class Repairs:
             setbacks=setbacks(before, after) + ([] if of_all else reversals(compared.baseline, again.baseline)),
             passed_before=self.learnt(None).passed,
             passed_after=self.learnt(plan).passed,
+            harmed=frozenset(
+                (one.trait, one.category) for one in (self._findings(self.results) if self.is_open else ())
+            ),
             findings_after=self._left(plan) if of_all else None,
         )

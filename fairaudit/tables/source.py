@@ -34,8 +34,8 @@ class Source:
     padded: bool = False  # a space follows each separator
     quote_all: bool = False
     quote_header: bool = False
-    quoted: list[int] = field(default_factory=list)  # the places of the columns that are quoted, where not all are
-    bare: list[str] = field(default_factory=list)  # the values that stand unquoted even there, such as R's NA
+    # Where not all is quoted: None for a plain column, and for a quoted one the values that stand bare, such as R's NA.
+    quoted: list[list[str] | None] = field(default_factory=list)
     line_end: str = "\n"
     separator_line: bool = False  # the file opens with Excel's "sep=;"
     decimal: str | None = "."  # None when nothing in the file settles it

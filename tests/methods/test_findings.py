@@ -178,3 +178,16 @@ def test_among_hundreds_of_units_the_rates_table_lists_the_worst_and_the_summary
     listed = next(one for one in section_blocks(analysis, Section.GAPS) if getattr(one, "name", "") == "Breakdown")
     assert len(listed.frame) == 200 and listed.frame["Value"][0] == "B99"
     assert len(json.loads(summary_json(analysis))["breakdown"]["strata"]) == 250
+
+
+@pytest.mark.slow
+def test_a_gap_that_closes_is_no_finding_against_the_other_side():
+    rng, rows = np.random.default_rng(0), 9_000
+    table = pd.DataFrame({"sex": rng.choice(["F", "M"], rows), "team": rng.integers(12, size=rows).astype(str)})
+    table["year"], women = rng.choice(["2023", "2024", "2025"], rows), table["sex"] == "F"
+    luck = women & (table["year"] == "2025") & (table["team"] == "3")  # made to be 2.5 standard errors
+    noise = (
+        pd.Series(rng.normal(0, 0.05, rows)).groupby([table[name] for name in table]).transform(lambda e: e - e.mean())
+    )
+    table["salary"] = (50_000 * np.exp(noise - 0.06 * (women & (table["year"] < "2025")) + 0.016 * luck)).round()
+    assert {one.category for one in Audit(table, "salary", sensitive="sex", by="team").findings()} == {"F"}

@@ -103,7 +103,7 @@ def test_the_cost_has_a_range_its_units_and_back_pay():
     costing, by_hand = repaired.costing, repaired.changes["change"].groupby(TABLE["Department"]).sum()
     assert {one.unit: one.cost for one in costing.by_unit} == by_hand.to_dict()
     assert costing.low < (TABLE["Salary"][WOMAN] * (1 / 0.94 - 1)).sum() < costing.high < 1.5 * repaired.cost
-    assert costing.back_pay == 1.5 * repaired.cost
+    assert costing.back_pay.cost == 1.5 * repaired.cost and costing.back_pay.high == pytest.approx(1.5 * costing.high)
 
 
 def test_only_the_latest_period_is_priced(one):
@@ -118,9 +118,9 @@ def test_back_pay_is_for_the_periods_that_had_a_gap(biased):
     years = stack({year: TABLE if year == biased else fair for year in ("2024", "2025")}, name="Year")
     one, owed = Audit(years, "Salary", sensitive="Sex"), (fair["Salary"] - TABLE["Salary"]).sum()
     repaired = one.repair(back_pay=24)
-    assert repaired.costing.back_pay == pytest.approx(owed, rel=0.2)
+    assert repaired.costing.back_pay.cost == pytest.approx(owed, rel=0.2)
     assert repaired.cost == (pytest.approx(owed, rel=0.2) if biased == "2025" else 0)
-    assert one.repair(back_pay=6).costing.back_pay == repaired.cost / 2
+    assert one.repair(back_pay=6).costing.back_pay.cost == repaired.cost / 2
 
 
 @pytest.mark.slow

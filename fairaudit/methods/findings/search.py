@@ -154,22 +154,11 @@ class _Sweep:
         finding = Finding(**vars(cell.turned() if turned else cell), **more)
         return Candidate(finding, p_value, critical, self._compared(cell.pair), self._side(cell.pair, turned), where)
 
-    def latest(self) -> list[tuple[Tested, float]]:
-        """Each cell in the latest period alone, with the p-value of its change."""
-        found = []
-        for pair in self.main if self.periods else ():
-            times = self.times_of(pair.study)
-            earlier = self.cells(pair, times == 0, whole=True)
-            for unit, cell in self.cells(pair, times == 1, whole=True).items():
-                if _is_testable(cell.gap):
-                    z = (
-                        z_between(cell.gap, earlier[unit].gap)
-                        if unit in earlier and _is_testable(earlier[unit].gap)
-                        else 0
-                    )
-                    widened = z * cell.gap.measure.sign * cell.gap.estimate > 0 and cell.gap.p_value < 0.05
-                    found.append((cell, float(2 * stats.norm.sf(abs(z))) if widened else 1.0))
-        return found
+    def latest(self) -> list[Tested]:
+        """Each cell in the latest period alone. That it changed is no finding: a gap that closes changes too."""
+        pairs = self.main if self.periods else ()
+        cells = (self.cells(pair, self.times_of(pair.study) == 1, whole=True) for pair in pairs)
+        return [cell for some in cells for cell in some.values() if _is_testable(cell.gap)]
 
     def sides(self) -> list[tuple[Pair, Contrast]]:
         """The sides in which groups are sought: each category, and the reference where there are only two."""
@@ -266,7 +255,7 @@ def find(
         + sum(bool(cell.exact) for cell in sweep.whole),
         Family.UNITS: sum(_is_testable(cell.gap) for cell in units),
         Family.GROUPS: len(sweep.sides()) if groups else 0,
-        Family.LATEST: 2 * len(latest),
+        Family.LATEST: len(latest),
     }
     budget, material = Budget(alpha, tests), study.outcome.material_gap(study.summary(slice(None)))
     tested, candidates = [], list(sweep.groups(alpha * budget.share(Family.GROUPS))) if groups else []
@@ -278,8 +267,8 @@ def find(
     for cell, chance in ((cell, budget.corrected(Family.WHOLE, p_value)) for cell, p_value, _ in trends):
         if chance < alpha <= budget.corrected(Family.WHOLE, cell.gap.p_value) and cell.gap.p_value < 0.05:
             candidates.append(sweep.candidate(cell, chance, budget.critical(Family.WHOLE), {}))
-    for cell, of_change in latest:
-        if periods and (chance := budget.corrected(Family.LATEST, min(cell.gap.p_value, of_change))) < alpha:
+    for cell in latest:
+        if periods and (chance := budget.corrected(Family.LATEST, cell.gap.p_value)) < alpha:
             where = {periods.column: sweep.rows_at(cell.pair, 1)}
             candidates.append(
                 sweep.candidate(cell, chance, budget.critical(Family.LATEST), where, period=periods.labels[-1])

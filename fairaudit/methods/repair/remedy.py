@@ -11,7 +11,7 @@ from fairaudit.core.notes import Code
 from fairaudit.methods.process.periods import Periods
 from fairaudit.methods.repair.harms import Harm
 from fairaudit.methods.repair.raises import Raises, full_price, raises
-from fairaudit.methods.repair.result import Costing, Repaired, UnitCost, change_list
+from fairaudit.methods.repair.result import BackPay, Costing, Repaired, UnitCost, change_list
 from fairaudit.spec.plan import Plan
 from fairaudit.study.amounts import total
 from fairaudit.study.prepare import Study
@@ -47,17 +47,25 @@ class _History:
         rows = self.study.rows[self.periods.codes == len(self.periods.labels) - 1 - ago]
         return [there for harm in self.harms if (there := harm.within(rows))]
 
-    def back_pay(self, months: int, unit: float) -> tuple[float, int]:
-        """Each period at its own gap, and the months before the first at that one's. And the most people in any."""
+    def back_pay(self, months: int, unit: float) -> BackPay:
+        """Each period at its own gap, and the months before the first at that one's."""
         count = len(self.periods.labels) if self.periods else 1
         length = (self.periods and self.periods.months) or (1 if self.monthly else 12)
         spans = np.diff(np.minimum(length * np.arange(count), months), append=months)
-        owed = [(full_price(self.study.population, self.of_period(ago), unit), n) for ago, n in enumerate(spans) if n]
-        cost = sum(price.cost * span for price, span in owed) / (1 if self.monthly else 12)
-        return float(cost), max((price.people for price, _ in owed), default=0)
+        sums, people = np.zeros(3), 0
+        for ago, span in enumerate(spans[spans > 0]):
+            if harms := self.of_period(ago):
+                price, (least, most) = (
+                    full_price(self.study.population, harms, unit),
+                    zip(*(h.spread for h in harms), strict=True),
+                )
+                sums += price.cost * span / (1 if self.monthly else 12) * np.array([1, min(least), max(most)])
+                people = max(people, price.people)
+        cost, low, high = sums.tolist()
+        return BackPay(cost, low, high, people, self.monthly)
 
 
-def _costing(history: _History, harms: Sequence[Harm], found: Raises, back_pay: tuple[float, int]) -> Costing:
+def _costing(history: _History, harms: Sequence[Harm], found: Raises, back_pay: BackPay) -> Costing:
     study, period = history.study, history.periods.labels[-1] if history.periods else None
     population, by, rows = study.population, study.question.by, np.flatnonzero(found.sums)
     costs = population.counts[rows] * np.abs(found.sums * worth(population.columns, study.question))[rows]
@@ -72,7 +80,7 @@ def _costing(history: _History, harms: Sequence[Harm], found: Raises, back_pay: 
     figures = {"amount": total(population.columns, [study.question.outcome, *study.question.plus])[astray]}
     figures["comparable others get"] = found.expected[astray].round(2)
     to_check = change_list(study.columns, study, population.positions[astray], **figures)
-    return Costing(float(low), float(high), tuple(units), *back_pay, history.monthly, period, to_check)
+    return Costing(float(low), float(high), tuple(units), back_pay, period, to_check)
 
 
 def remedy(study: Study, harms: Sequence[Harm], plan: Plan, periods: Periods | None) -> Repaired:
@@ -80,7 +88,7 @@ def remedy(study: Study, harms: Sequence[Harm], plan: Plan, periods: Periods | N
     columns, question = study.columns, study.question
     population, name = study.population, question.outcome
     column = replace(columns[name], decimal=population.columns[name].decimal)
-    history = _History(study, harms, periods, plan.monthly or (periods is not None and periods.months == 1))
+    history = _History(study, harms, periods, plan.monthly)
     harms, unit = history.of_period(0), 10.0 ** -(decimals := decimals_of(population.columns[name]))
     found = raises(population, harms, plan.budget, unit)
     chosen = population.positions[paid := np.flatnonzero(found.sums)]
@@ -100,6 +108,8 @@ def remedy(study: Study, harms: Sequence[Harm], plan: Plan, periods: Periods | N
         notes.append(Code.TOTALS_STALE())
     if periods and history.harms and not harms:
         notes.append(Code.UNCHANGED_GAP_GONE(period=periods.labels[-1]))
+    if plan.back_pay and periods and periods.months == 1 and not plan.monthly:
+        notes.append(Code.MAY_BE_MONTHLY())
     if found.astray.any():
         notes.append(Code.ASTRAY(people=population.counts[found.astray].sum()))
     figures = {"old": old, "new": old + sums, "change": sums}

@@ -34,6 +34,17 @@ class UnitCost(OfPeople):
     cost: float
 
 
+@dataclass(frozen=True)
+class BackPay:
+    """What the gaps came to in some past months."""
+
+    cost: float
+    low: float
+    high: float
+    people: int  # in the period that has most
+    monthly: bool  # whether the amounts are taken to be a month's
+
+
 @dataclass(frozen=True, eq=False)
 class Costing:
     """What else is known of the cost of some raises."""
@@ -41,9 +52,7 @@ class Costing:
     low: float  # at the ends of the gaps' intervals
     high: float
     by_unit: tuple[UnitCost, ...]
-    back_pay: float
-    back_paid: int  # people, in the period that has most
-    monthly: bool  # whether the amounts are taken to be a month's
+    back_pay: BackPay
     period: str | None  # the latest, which the raises are for
     to_check: pd.DataFrame  # people so far behind that their amount is more likely wrong. They get no raise
 

@@ -41,6 +41,7 @@ class Review:
     setbacks: list[Setback]
     passed_before: tuple[Passed, ...] = ()  # by a usual model; an amount has none
     passed_after: tuple[Passed, ...] = ()
+    harmed: frozenset[tuple[str, str]] = frozenset()  # the traits and categories of the findings that were repaired
     findings_after: Findings | None = field(default=None, repr=False)  # where every trait is audited
 
     @property

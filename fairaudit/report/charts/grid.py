@@ -12,7 +12,7 @@ from fairaudit.report.text.numbers import gap_figure
 _LOOKS = {  # the name in the legend, the square's colour, and that of its text
     Verdict.PROTECTED_WORSE: ("Treated worse", PROTECTED, "#FFFFFF"),
     Verdict.REFERENCE_WORSE: ("The others were treated worse", REFERENCE, "#FFFFFF"),
-    Verdict.NO_GAP: ("No gap", "#BFE3D6", "#1C1F24"),
+    Verdict.NO_GAP: ("No large gap", "#BFE3D6", "#1C1F24"),
     Verdict.TOO_LITTLE_DATA: ("Too few people to tell", "#ECEEF1", "#555A62"),
 }
 

@@ -28,18 +28,16 @@ _OVER_ALL, _CHANCE = "All", "By chance (p)"
 _VERDICTS = {
     Verdict.PROTECTED_WORSE: "treated worse",
     Verdict.REFERENCE_WORSE: "the others were treated worse",
-    Verdict.NO_GAP: "no gap",
+    Verdict.NO_GAP: "no large gap",
     Verdict.TOO_LITTLE_DATA: "too few people to tell",
     Verdict.CANNOT_BE_TESTED: "cannot be tested",
 }
 
 
 def worst_units(findings: Findings) -> list[str]:
-    """All of them, those with the clearest gaps first."""
+    """All of them: those with an established gap, the clearest first; then the largest, since the rest is noise."""
     cells = [cell for cell in findings.tested if cell.unit is not None]
-    cells.sort(
-        key=lambda one: (not one.is_established, one.gap.scant, -np.nan_to_num(abs(one.gap.estimate) / one.gap.error))
-    )
+    cells.sort(key=lambda one: (-abs(one.gap.estimate) / one.gap.error if one.is_established else 0, -one.gap.size))
     return list(dict.fromkeys(one.unit for one in (*findings, *cells) if one.unit is not None))
 
 
@@ -73,7 +71,8 @@ def picture_note(names: Names, findings: Findings) -> Text:
     units, count = gap_units(names.study.outcome.measure), len(worst_units(findings))
     told = f"Each square is the gap between comparable people, in {units}. Under 0, those named first got less."
     return footnote(
-        told + f" These are the {MOST_UNITS} of {count:,} units with the clearest gaps." * (count > MOST_UNITS)
+        told
+        + f" These are {MOST_UNITS} of {count:,} units: any with a clear gap, then the largest." * (count > MOST_UNITS)
     )
 
 

@@ -102,11 +102,12 @@ def _warnings(review: Review, about: About) -> list[Block]:
 
 
 def _achieved(names: Names, review: Review) -> list[str]:
-    """For the category whose lot changes most."""
+    """For the harmed category whose lot changes most."""
     if not review.passed_before:
         return []
     old, new = max(
-        zip(review.passed_before, review.passed_after, strict=True), key=lambda two: abs(two[1].share - two[0].share)
+        zip(review.passed_before, review.passed_after, strict=True),
+        key=lambda two: ((two[0].trait, two[0].category) in review.harmed, abs(two[1].share - two[0].share)),
     )
     (before, after), accuracies = rates(old.share, new.share), (review.accuracy_before, review.accuracy_after)
     whom, (was, now) = names.category(old.trait, old.category), (percent(one.everyone) for one in accuracies)
@@ -138,17 +139,12 @@ def _cost_lines(study: Study, repaired: Repaired) -> list[str]:
     spell, plan, lines = partial(amount, study.outcome.measure), repaired.plan, list[str]()
     if repaired.cost > 0 and plan.budget is None:
         lines.append(f"Given how sure the gap is, the cost is likely {spell(costing.low)} to {spell(costing.high)}.")
-    if plan.back_pay and costing.back_pay:
+    if plan.back_pay and (owed := costing.back_pay).cost:
         told = (
-            f"Back pay for {counted(plan.back_pay, 'month')} comes to {spell(costing.back_pay)}, taking each amount "
-            f"to be a {'month' if costing.monthly else 'year'}'s."
-        )
-        lines.append(
-            sentence(
-                told + " Each period counts at its own gap." * bool(costing.period),
-                study.about + head_count(costing.back_paid),
-            )
-        )
+            f"Back pay for {counted(plan.back_pay, 'month')} comes to {spell(owed.cost)} (likely {spell(owed.low)} to "
+            f"{spell(owed.high)}), taking each amount to be a {'month' if owed.monthly else 'year'}'s."
+        ) + " Each period counts at its own gap." * bool(costing.period)
+        lines.append(sentence(told, study.about + head_count(owed.people)))
     return lines
 
 
@@ -168,6 +164,7 @@ def repair_headline(study: Study, repaired: Repaired, review: Review, still_open
             Tone.NOTE, "The table is unchanged", [*map(worded, repaired.notes), *_cost_lines(study, repaired)], NOBODY
         )
     lines = [*_achieved(names, review), *_cost_lines(study, repaired), *_what_is_left(names, repaired, review)]
+    lines += [worded(note) for note in repaired.notes if note.code == Code.MAY_BE_MONTHLY]
     lines += [worded(Code.RESTS_ON_OPEN(columns=still_open))] * bool(still_open)
     return Callout(Tone.NOTE, titles[plan.method], lines, _behind(study, repaired))
 
@@ -223,7 +220,7 @@ def opening_blocks(analysis: Analysis, review: Review) -> list[Block]:
         return [repair_headline(study, repaired, review)]
     about = _behind(study, repaired)
     picture = [*_proof_blocks(Names(study), review), *_price_blocks(study.outcome.measure, repaired, about)]
-    notes = [footnote(worded(note), about) for note in repaired.notes]
+    notes = [footnote(worded(note), about) for note in repaired.notes if note.code != Code.MAY_BE_MONTHLY]
     return [
         repair_headline(study, repaired, review, analysis.open_in_repair()),
         *picture,

@@ -75,7 +75,8 @@ def _callout(whom: str, trend: Trend) -> Callout:
         return Callout(Tone.CAUTION, "Too little data to compare periods", [why])
     if change.movement == Movement.CHANGED:
         against = trend.moved_against
-        title = f"The gap moved {'against' if against else 'in favour of'} {whom} {_when(change)}"
+        how = f"moved in favour of {whom}" if not against else f"moved against {whom}" if worse else "changed"
+        title = f"The gap {how} {_when(change)}"
         order = f"This takes “{trend[0].name}” to be the earliest period. If it is not, say so with --period-order."
         lines = [_step(whom, trend), *latest_period(trend), *([order] if trend.order_assumed else [])]
         return Callout(Tone.FINDING if against and worse else Tone.CAUTION, title, lines)

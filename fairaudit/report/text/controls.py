@@ -23,6 +23,7 @@ CONTROLS = {
     "--repeated-ids": "a button below",
     "--per": "“Scale by hours or a full-time share”",
     "--stages": "“Stages, in order”",
+    "--monthly": "the tick beside “Months of back pay”",
     "--id": "“ID column”",
     "--period-unit": "“By”",
     "--period-order": "“Earliest first” on the Periods page",

@@ -40,7 +40,11 @@ def _claim(names: Names, cell: Tested, comparable: bool = True) -> str:
 def _over_time(names: Names, finding: Finding) -> list[str]:
     if (time := finding.over_time) is None:
         return []
-    now, then, others = time.latest, time.earlier, names.category(finding.trait, finding.reference)
+    now, then, others = (
+        finding.gap if finding.period else time.latest,
+        time.earlier,
+        names.category(finding.trait, finding.reference),
+    )
     if not (time.changed or finding.period):
         size = gap_text(now.measure, now.estimate, now.error)
         return [

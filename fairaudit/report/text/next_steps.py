@@ -27,7 +27,7 @@ def _questions(names: Names, analysis: Analysis) -> Iterator[str]:
         (True, "Settle how {} should be read."),
         (
             False,
-            "The result leans on {}. Find out whether that was on record before the decision, and may lawfully count.",
+            "The result leans on {}. Find out if such facts were known before the decision, and may lawfully count.",
         ),
     ):
         columns = [
@@ -70,8 +70,9 @@ def _on_findings(names: Names, analysis: Analysis) -> Iterator[str]:
         "Ask those who decided what else they knew."
     )
     if is_pay(names.study) and not analysis.doubts() and (raises := analysis.repair(Plan())).cost > 0:
+        hours = "For the hours that people work, they" if names.study.question.per else "They"
         told = (
-            f"Plan {raises.changed:,} raises. For the hours that people work, they come to "
+            f"Plan {raises.changed:,} raises. {hours} come to "
             f"{amount(names.study.outcome.measure, raises.cost)}{when(raises)}."
         )
         yield sentence(told, head_count(raises.changed))

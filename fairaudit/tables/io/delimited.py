@@ -62,13 +62,13 @@ def _learn_quoting(rows: list[str], source: Source) -> None:
     cells = [re.findall(f"(?:^|{mark}) *({_QUOTED.pattern}|[^{mark}]*)", row) for row in rows]
     whole = [all(map(_QUOTED.fullmatch, row)) for row in cells]
     source.quote_all, source.quote_header = bool(rows) and all(whole), any(whole[:1])
-    needless, bare, inside = re.compile(f'"[^"{mark}]+"'), {"", "NA"}, set[str]()
-    for place, column in enumerate(() if source.quote_all else zip_longest(*cells[1:], fillvalue="")):
+    needless, missing = re.compile(f'"[^"{mark}]+"'), {"", "NA"}
+    for column in () if source.quote_all else zip_longest(*cells[1:], fillvalue=""):
         quoted = set(filter(_QUOTED.fullmatch, column))
-        if any(map(needless.fullmatch, quoted)) and len(plain := set(column) - quoted - {"", "NA"}) <= 1:
-            source.quoted.append(place)
-            bare, inside = bare | plain, inside | {cell[1:-1] for cell in quoted}
-    source.bare = sorted(bare - inside) if source.quoted else []
+        bare = (set(column) - quoted) | (missing - {cell[1:-1] for cell in quoted})
+        source.quoted.append(
+            sorted(bare) if any(map(needless.fullmatch, quoted)) and len(bare - missing) <= 1 else None
+        )
 
 
 def _learn_style(lines: list[str], separator: str | None, source: Source) -> None:

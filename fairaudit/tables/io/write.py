@@ -87,10 +87,10 @@ def _field_maker(cells: pd.Series, source: Source, neutralise: bool) -> Callable
 
     def fields(some: pd.Series) -> pa.Array:
         texts = _texts(some)
-        spelt = _fields(texts, source, neutralise, quoted and ~texts.isin(source.bare).to_numpy())
+        spelt = _fields(texts, source, neutralise, bare is not None and ~texts.isin(bare).to_numpy())
         return pa.chunked_array(pa.array(spelt)).combine_chunks().cast(_TEXT)
 
-    quoted = any(name == cells.name and place in source.quoted for place, name in enumerate(source.header))
+    bare = dict(zip(source.header, source.quoted, strict=False)).get(str(cells.name))
     if cells.dtype == "str" and cells.head(2_000).nunique() <= 200:
         cells = coded(*pd.factorize(cells))
     if not is_coded(cells):
