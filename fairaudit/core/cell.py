@@ -7,8 +7,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Floats, Ints, ranks_of, sorted_set
-from fairaudit.core.compact import narrow
+from fairaudit.core.arrays import Bools, Floats, Ints, sorted_set
+from fairaudit.core.compact import split_by
 
 OUTCOME, TRUTH = "outcome", "true outcome"  # the quantities that most figures are sums of
 
@@ -34,10 +34,8 @@ class Census:
 
     def cells(self, rows: Ints, codes: Ints, quantity: str | None = OUTCOME) -> dict[int, "Cell"]:
         """For any code, the cell of those of the `rows` that have it."""
-        ranks, count = ranks_of(codes)
-        order, ends = np.argsort(narrow(ranks), kind="stable"), np.cumsum(np.bincount(ranks, minlength=count))
-        parts = zip(codes[order[ends - 1]].tolist(), np.split(rows[order], ends[:-1]), strict=False)
-        return defaultdict(partial(self.cell, rows[:0], quantity), {c: self.cell(part, quantity) for c, part in parts})
+        cells = {code: Cell(self, partial(np.asarray, part), quantity) for code, part in split_by(codes, rows).items()}
+        return defaultdict(partial(self.cell, rows[:0], quantity), cells)
 
     def below(self, rows: Ints, values: Floats | Ints, limit: float, quantity: str) -> "Cell":
         """Of those `rows` whose value is under a limit. A chart has many such cells, so each is found when needed."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fairaudit.core.arrays import Ints, Rows
+from fairaudit.core.arrays import Ints, Rows, sorted_set
 from fairaudit.core.limits import is_large
 from fairaudit.core.shelf import shelved
 
@@ -34,6 +34,19 @@ def slim(array: Any) -> Any:
     if not is_large(len(array)):
         return array
     return shelved(array.astype(np.float32 if array.dtype.kind == "f" else np.int32, copy=False))
+
+
+def split_by(codes: Ints, positions: Ints) -> dict[int, Ints]:
+    """For each code, its distinct positions in order. They are all views of one array."""
+    if not len(codes):
+        return {}
+    keys: Ints = codes.astype(np.int64)
+    keys <<= 32
+    keys += positions
+    keys = sorted_set(keys)
+    starts = np.flatnonzero(np.diff(keys >> 32)) + 1
+    present = (keys[np.r_[0, starts]] >> 32).tolist()
+    return dict(zip(present, np.split(slim(keys & 0xFFFFFFFF), starts), strict=True))
 
 
 def ones(length: int, kind: type) -> np.ndarray:

@@ -16,6 +16,8 @@ import pandas as pd
 from fairaudit.core import work
 from fairaudit.core.arrays import Ints
 from fairaudit.core.cell import About, Cell, Census
+from fairaudit.core.compact import is_ones, narrow, ones
+from fairaudit.core.shelf import put_back, shelved
 
 _PRIME = 33_554_393  # arithmetic modulo this is exact, and 8,000 of its products add up within 64 bits
 _MOST_ATOMS = 4_000
@@ -38,13 +40,14 @@ class _Atoms:
 
     def __init__(self, census: Census, cells: Sequence[Cell]) -> None:
         self._persons, rng = census.persons, np.random.default_rng(0)
-        heads = census.counts if self._persons is None else np.ones(self._persons.max() + 1, np.int64)
+        put_back()  # the cells of the last quantity
+        heads = census.counts if self._persons is None else ones(self._persons.max() + 1, np.int64)
         signature = np.zeros(len(heads), np.uint64)
         for cell, salt in zip(cells, rng.integers(2**64, size=len(cells), dtype=np.uint64), strict=True):
             np.add.at(signature, self._members(cell), salt * _coefficients(cell).astype(np.uint64))
-        self._atom, signatures = pd.factorize(signature)
-        self._members_in = np.bincount(self._atom)
-        sizes = np.bincount(self._atom, heads).astype(np.int64)
+        atom, signatures = pd.factorize(signature)
+        self._atom, self._members_in = shelved(narrow(atom)), np.bincount(atom)
+        sizes = self._members_in if is_ones(heads) else np.bincount(atom, heads).astype(np.int64)
         self._in_use = np.flatnonzero((sizes > 0) & (signatures != 0))
         self._in_use = self._in_use[np.lexsort((signatures[self._in_use], sizes[self._in_use]))]
         # Too many atoms share columns, with random factors. A column then counts as its smallest atom, to be safe.

@@ -74,7 +74,7 @@ class Stack(ClassifierMixin, BaseEstimator):
         rare = rarer(target, weights)
         if rare < _FEWEST or not features.shape[1]:
             self.blend_ = np.array([logit(np.average(target, weights=weights))])
-            self.out_of_fold_ = self._blended(np.zeros((len(target), 0)))
+            self.out_of_fold_ = slim(self._blended(np.zeros((len(target), 0))))
             return self
         learners = (LinearLearner(self.random_state), TreeLearner(self.random_state))[: 1 + (rare >= _FEWEST_FOR_TREES)]
         folds = list(check_cv(self.cv, target, classifier=True).split(target, target, groups))

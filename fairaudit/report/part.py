@@ -27,9 +27,9 @@ class Part(Generic[Result]):
         return analysis.memo.get(self.compute, (), lambda: self.compute(analysis))
 
     def shown(self, analysis: Analysis) -> list[Block]:
-        """Its blocks, with nothing withheld."""
-        return (
-            []
-            if (result := self.result(analysis)) is None
-            else Relabeller(Names(analysis.study)).blocks(self.blocks(analysis, result))
-        )
+        """Its blocks, with nothing withheld. They too are made once."""
+        return list(analysis.memo.get(self, (), lambda: self._relabelled(analysis)))
+
+    def _relabelled(self, analysis: Analysis) -> list[Block]:
+        result = self.result(analysis)
+        return [] if result is None else Relabeller(Names(analysis.study)).blocks(self.blocks(analysis, result))

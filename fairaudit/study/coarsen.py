@@ -12,6 +12,7 @@ import pandas as pd
 from fairaudit.core.arrays import Floats, Ints, median
 from fairaudit.core.compact import Coded, narrow
 from fairaudit.core.errors import InputError, counted
+from fairaudit.core.shelf import shelved
 from fairaudit.spec.reading import Kind
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.ranges import Span
@@ -235,13 +236,14 @@ def coarsen(column: Column, rows: Ints, binning: Binning) -> Variable:
     if merged := len(word_bin) - len(common):
         labels.append(f"({counted(merged, 'rare value')})")
     values = np.r_[column.numbers[present[:numeric]], np.full(len(word_bin), np.nan)]
+    bins = np.concatenate([band, word_bin]).astype(np.uint8)[codes]
     return Variable(
         name=column.name,
-        codes=codes,
+        codes=shelved(codes),
         values=np.clip(values, *binning.limits) if numeric else None,
-        bins=np.concatenate([band, word_bin]).astype(np.uint8)[codes],
+        bins=shelved(bins),
         labels=tuple(labels),
         edges=tuple(map(column.spell, binning.edges)),
         merged=merged,
-        merged_share=float(np.mean(np.concatenate([band, word_bin])[codes] == len(labels) - 1)) if merged else 0.0,
+        merged_share=float(np.mean(bins == len(labels) - 1)) if merged else 0.0,
     )

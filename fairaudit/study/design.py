@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import scipy.sparse as sp
@@ -133,7 +134,8 @@ class Design:
 
     def sample(self, most: int, seed: int, among: Rows = _EVERYONE) -> Ints:
         """The entries of at most `most` people drawn at random, in order. An entry recurs for each who was drawn."""
-        entries = np.arange(len(self))[among]
+        are_listed = isinstance(among, np.ndarray) and among.dtype != bool
+        entries = cast(Ints, among) if are_listed else np.arange(len(self))[among]
         if is_ones(self.counts):
             return entries[sample(len(entries), most, seed)]
         ends = np.cumsum(self.counts[entries])

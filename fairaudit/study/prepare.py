@@ -10,9 +10,10 @@ import pandas as pd
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Ints, Rows, joint_rank, ranks_of
 from fairaudit.core.cell import OUTCOME, About, Cell
-from fairaudit.core.compact import Coded, narrow, taken
+from fairaudit.core.compact import Coded, narrow, slim, taken
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code, Note
+from fairaudit.core.shelf import shelved
 from fairaudit.models.features import Features
 from fairaudit.spec.question import Question
 from fairaudit.study.classes import Category
@@ -70,7 +71,8 @@ class Study:
     @cached_property
     def scored_rows(self) -> tuple[Ints, Ints]:
         """The protected rows' positions in the table, and for each the place of one of its entries among the scores."""
-        return np.unique(self.positions[self.protected], return_index=True)
+        positions, places = np.unique(self.positions[self.protected], return_index=True)
+        return slim(positions), slim(places)
 
     def by_entry(self, values: Ints) -> Ints:
         """From one for each compared row."""
@@ -242,7 +244,7 @@ def prepare(population: Population, recipe: Recipe | None = None) -> Study:
     ordered = np.argsort(joint_rank(keys, len(compared)), kind="stable")
     places, design = Design.of(taken(whole.counts, ordered))
     del keys
-    rows = compared[ordered[places]]
+    rows = shelved(compared[ordered[places]])
     # Numbered as they first occur, so that the table's order does not reach the folds through rows without a value.
     clusters = None if whole.clusters is None else pd.factorize(whole.clusters[ordered[places]])[0]
     design = replace(design.weighing(taken(population.weights, rows)), clusters=clusters)
@@ -260,7 +262,7 @@ def prepare(population: Population, recipe: Recipe | None = None) -> Study:
         rows=rows,
         outcome=population.outcome[rows],
         protected=population.protected[rows],
-        cell=population.classes.cell[rows],
+        cell=shelved(population.classes.cell[rows]),
         context=tuple(context),
         leaks=leaks,
         notes=(

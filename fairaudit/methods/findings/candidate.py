@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Ints
-from fairaudit.core.compact import narrow, slim
+from fairaudit.core.compact import slim, split_by
 from fairaudit.core.memo import Memo, kept
 from fairaudit.methods.findings.pairs import Pair
 from fairaudit.methods.findings.results import Finding
@@ -15,8 +15,8 @@ from fairaudit.methods.gap.estimate import Gap
 from fairaudit.methods.gap.within import Within
 
 
-class Compared:
-    """The entries of one pair's contrast. A place is a position among them."""
+class Entries:
+    """Those of one pair's contrast. A place is a position among them."""
 
     def __init__(self, pair: Pair, units: Ints, labels: Sequence[str]) -> None:
         """`units` has the place among the `labels` of each entry of the study, or −1."""
@@ -26,9 +26,8 @@ class Compared:
 
     @cached_property
     def _of_units(self) -> dict[str, Ints]:
-        codes = narrow(self._units[self.contrast.rows] + 1)
-        ends = np.cumsum(np.bincount(codes, minlength=len(self._labels) + 1))
-        return dict(zip(self._labels, np.split(slim(np.argsort(codes, kind="stable")), ends[:-1])[1:], strict=True))
+        parts = split_by(self._units[self.contrast.rows], np.arange(len(self.rows), dtype=np.int32))
+        return {self._labels[code]: places for code, places in parts.items() if code >= 0}
 
     def places(self, unit: str | None) -> Ints:
         """Those of one unit, or all."""
@@ -42,7 +41,7 @@ class Candidate:
     finding: Finding  # with its gap as it was seen, and that gap's own p-value
     p_value: float  # which allows for the search
     critical: float  # the z that it had to pass
-    compared: Compared
+    entries: Entries
     own: Bools  # the rows of its category
     where: Mapping[str, Bools]  # its conditions but the unit, by column
     memo: Memo = field(default_factory=lambda: Memo(2), init=False)
@@ -65,14 +64,14 @@ class Candidate:
         return met
 
     def _places(self, unit: str | None, but: Collection[str]) -> Ints:
-        places = self.compared.places(unit)
-        return places[self.holds(self.compared.rows[places], but)]
+        places = self.entries.places(unit)
+        return places[self.holds(self.entries.rows[places], but)]
 
     @kept
     def _extent(self, but: tuple[str, ...]) -> tuple[Ints, Ints, float]:
         places = self._places(self.finding.unit, but)
-        counts = self.compared.contrast.design[places].counts
-        return slim(self.compared.rows[places]), counts, float(counts.sum())
+        counts = self.entries.contrast.design[places].counts
+        return slim(self.entries.rows[places]), counts, float(counts.sum())
 
     def people(self, but: tuple[str, ...] = ()) -> float:
         """How many meet all its conditions `but` those on some columns."""
@@ -86,19 +85,19 @@ class Candidate:
 
     def _gap_at(self, places: Ints) -> Gap | None:
         """None where it tells nothing."""
-        gap = self.compared.within.gaps(places, np.zeros(len(places), np.int8)).get(0)
+        gap = self.entries.within.gaps(places, np.zeros(len(places), np.int8)).get(0)
         if gap is None or gap.obstacle or gap.scant:
             return None
         return gap.turned() if self.finding.is_turned else gap
 
     def _situation_with(self, other: "Candidate") -> Ints:
         places = self._places(self.finding.unit or other.finding.unit, self.trait)
-        return places[other.holds(self.compared.rows[places], self.trait)]
+        return places[other.holds(self.entries.rows[places], self.trait)]
 
     def gap_among(self, rows: Bools) -> Gap | None:
         """Its own comparison in its own situation, among some rows alone."""
         places = self._places(self.finding.unit, self.trait)
-        return self._gap_at(places[rows[self.compared.rows[places]]])
+        return self._gap_at(places[rows[self.entries.rows[places]]])
 
     def gap_inside(self, other: "Candidate") -> Gap | None:
         """Likewise, in the situation of an `other` that it is `meeting`."""
@@ -106,7 +105,7 @@ class Candidate:
 
     def gap_outside(self, others: Sequence["Candidate"]) -> Gap | None:
         """Likewise, outside all their situations."""
-        theirs, places = np.zeros(len(self.compared.rows), bool), self._places(self.finding.unit, self.trait)
+        theirs, places = np.zeros(len(self.entries.rows), bool), self._places(self.finding.unit, self.trait)
         for other in others:
             theirs[self._situation_with(other)] = True
         return self._gap_at(places[~theirs[places]])

@@ -1,6 +1,6 @@
 """One harm shows in many cells: in its unit, in the whole table, and under each of its traits. Tell it once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -78,22 +78,26 @@ def _z_within(part: Gap, whole: Gap) -> float:
     return float((own - common) / np.sqrt(max(error**2 - least**2, error**2 / 4)))
 
 
-def _how_far_apart(wide: Candidate, inner: Sequence[Candidate]) -> dict[Candidate, float] | None:
-    """How much worse each of the `inner` is than the rest, as a z. None if they account for the wide one.
+def _is_most(whole: Gap, rest: Gap) -> bool:
+    """Whether narrower findings are most of a whole. The rest is then only what was too mild to be established."""
+    return rest.size < whole.size / 2
 
-    Where they are most of it, the rest is only what was too mild to be established. Each is then set against the whole.
-    """
-    whole, rest = wide.finding.gap, wide.gap_outside(inner)
-    is_most = rest is None or rest.size < whole.size / 2
 
-    def z_of(part: Gap | None) -> float:
-        return 0.0 if part is None else _z_within(part, whole) if is_most or rest is None else z_between(part, rest)
+def _how_far_apart(wide: Candidate, one: Candidate, rest: Gap | None) -> float:
+    """As a z: a narrower one against the `rest` of a wide one or, where little is left, against the whole."""
+    whole, part = wide.finding.gap, wide.gap_inside(one)
+    if part is None:
+        return 0.0
+    return _z_within(part, whole) if rest is None or _is_most(whole, rest) else z_between(part, rest)
 
-    apart = {one: z_of(wide.gap_inside(one)) for one in inner}
+
+def _is_accounted_for(whole: Gap, rest: Gap | None, apart: Mapping[Candidate, float]) -> bool:
+    """Whether the gap does not show outside the narrower findings, and clearly differs there."""
     if rest is None or np.divide(*difference_of(rest)) <= -_SHOWS:
-        return apart
-    differs = _z_within(rest, whole) > min(one.critical for one in inner) if is_most else min(apart.values()) < -_SHOWS
-    return None if differs else apart
+        return False
+    if _is_most(whole, rest):
+        return _z_within(rest, whole) > min(one.critical for one in apart)
+    return min(apart.values()) < -_SHOWS
 
 
 def told_once(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -106,8 +110,8 @@ def told_once(candidates: Sequence[Candidate]) -> list[Candidate]:
     for done, wide in enumerate(line):
         work.report(_LABEL, done / len(line))
         inner = [one for one in wide.meeting(told) if _is_within(one, wide)]
-        if not inner:
-            told.append(wide)
-        elif (apart := _how_far_apart(wide, inner)) is not None:
+        rest = wide.gap_outside(inner) if inner else None
+        apart = {one: _how_far_apart(wide, one, rest) for one in inner}
+        if not _is_accounted_for(wide.finding.gap, rest, apart):
             told = [one for one in told if one not in apart or apart[one] < -one.critical] + [wide]
     return _at_their_stages(_standing_alone(told))

@@ -15,7 +15,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.memo import Memo, kept
 from fairaudit.core.shelf import shelved
 from fairaudit.methods.findings.budget import Budget, Family, independent_tests
-from fairaudit.methods.findings.candidate import Candidate, Compared
+from fairaudit.methods.findings.candidate import Candidate, Entries
 from fairaudit.methods.findings.once import told_once, z_between
 from fairaudit.methods.findings.pairs import Pair
 from fairaudit.methods.findings.results import Finding, Findings, OverTime, Tested
@@ -134,8 +134,8 @@ class _Sweep:
         }
 
     @kept
-    def _compared(self, pair: Pair) -> Compared:
-        return Compared(pair, *self.units_of(pair.study))
+    def _entries(self, pair: Pair) -> Entries:
+        return Entries(pair, *self.units_of(pair.study))
 
     @kept
     def _side(self, pair: Pair, turned: bool) -> Bools:
@@ -152,7 +152,7 @@ class _Sweep:
         """Told from the side that fared worse. `where` has its conditions but the unit, over the audited rows."""
         turned = bool(cell.gap.measure.sign * cell.gap.estimate > 0)
         finding = Finding(**vars(cell.turned() if turned else cell), **more)
-        return Candidate(finding, p_value, critical, self._compared(cell.pair), self._side(cell.pair, turned), where)
+        return Candidate(finding, p_value, critical, self._entries(cell.pair), self._side(cell.pair, turned), where)
 
     def latest(self) -> list[Tested]:
         """Each cell in the latest period alone. That it changed is no finding: a gap that closes changes too."""

@@ -11,6 +11,7 @@ from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, ranks_of, rar
 from fairaudit.core.compact import slim
 from fairaudit.core.memo import Memo, kept
 from fairaudit.core.notes import Code, Note
+from fairaudit.core.shelf import put_back
 from fairaudit.methods.gap.balance import Fitted, FixedEffects, balance, inherited, mean_leverage
 from fairaudit.models.features import Features
 from fairaudit.models.stack import Stack
@@ -112,6 +113,7 @@ class Baseline:
         key = (category.cells.tobytes(), against_all)
         if key not in self._contrasts:
             self._contrasts[key] = self._compare(category, against_all)
+            put_back()
         return self._contrasts[key]
 
     def _sides(self, category: Category, against_all: bool) -> tuple[Ints, Bools]:

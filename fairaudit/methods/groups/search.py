@@ -10,6 +10,7 @@ from scipy import stats
 from fairaudit.core import work
 from fairaudit.core.compact import slim
 from fairaudit.core.notes import Code, Note
+from fairaudit.core.shelf import put_back
 from fairaudit.methods.gap.baseline import FEWEST, Baseline, testable_categories
 from fairaudit.methods.gap.estimate import POWER, like_for_like, sides_of
 from fairaudit.methods.groups.effects import effect
@@ -74,6 +75,7 @@ class Search:
         return kept
 
     def _measure(self, kept: KeptRule) -> Group:
+        put_back()  # the regression needs the room
         study = self.baseline.study
         rows, compared = kept.compared()
         measured = effect(compared, kept.members[rows], float(np.sqrt(kept.rule_set.penalties[kept.rule])))

@@ -8,6 +8,8 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, joint_rank, round_step, sample
+from fairaudit.core.compact import slim
+from fairaudit.core.shelf import shelved
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.people.cem import Matching, match
 from fairaudit.methods.people.neighbours import Neighbours, nearest, nearest_to
@@ -162,7 +164,7 @@ def _summarise(
         axis=0,
     )
     return Score(
-        values=values + 0.0,
+        values=shelved(values + 0.0),
         counts=counts[0].round().astype(np.int64),
         expected_counts=counts[1:].mean(axis=0),
         mean=Chance.of(sign * np.expm1(summed / total) if relative else summed / total),
@@ -199,7 +201,7 @@ def _neighbour_scores(
     score = partial(by_neighbours, nearest_to(some, *given), sets[some])
     scores = _summaries(study, score, sets[some], some, standing, ruler)
     for name, one in scores.items():
-        scores[name] = replace(one, values=np.full(len(entries), np.nan))
+        scores[name] = replace(one, values=shelved(np.full(len(entries), np.nan)))
         scores[name].values[places] = one.values
     return scores, len(drawn)
 
@@ -232,11 +234,11 @@ def score_people(baseline: Baseline, settings: Settings) -> People:
     scores = _summaries(study, partial(by_matching, matching), sets[protected], entries, people, ruler)
     of_neighbours, sampled = _neighbour_scores(study, sets, settings.neighbours, evidence, ruler, settings.seed)
     return People(
-        people=entries,
+        people=slim(entries),
         size=design.people(protected),
         scores=scores | of_neighbours,
-        matches=matches,
-        evidence=evidence,
+        matches=shelved(matches),
+        evidence=shelved(evidence),
         raw_gap=measure.between(study.summary(protected), study.summary(~protected)),
         parts={
             one.name: float(part) for one, part in zip(study.context, matching.parts, strict=True) if measure.is_rate

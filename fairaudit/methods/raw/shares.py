@@ -75,16 +75,21 @@ def _effective_sizes(one: Share, other: Share) -> tuple[float, float]:
     return min(one.effective_size * gain, one.total), min(other.effective_size * gain, other.total)
 
 
+def impact(one: Share, other: Share) -> tuple[float, bool]:
+    """The ratio of the two rates, and whether it is below four fifths."""
+    counted = 5 * one.count * other.total < 4 * other.count * one.total  # in whole numbers, so that 0.8 passes
+    below = bool(one.value < 0.8 * other.value - 1e-12) if one.surveyed else counted
+    return one.value / other.value if other.count else np.nan, below
+
+
 def contrasted(one: Share, other: Share) -> Contrasted:
     """The impact ratio, the gap in pooled standard errors, and Fisher's exact test."""
     sizes, values = np.array(_effective_sizes(one, other), float), np.array([one.value, other.value])
     pooled = np.average(values, weights=sizes)
     spread = np.sqrt(pooled * (1 - pooled) * np.sum(1 / sizes))
     table = np.round(sizes * [values, 1 - values]).astype(np.int64).T
-    counted = 5 * one.count * other.total < 4 * other.count * one.total  # in whole numbers, so that 0.8 passes
     return Contrasted(
-        ratio=one.value / other.value if other.count else np.nan,
-        below_four_fifths=bool(one.value < 0.8 * other.value - 1e-12) if one.surveyed else counted,
+        *impact(one, other),
         deviations=float((one.value - other.value) / spread) if spread else 0.0,
         p_value=float(stats.fisher_exact(table).pvalue),
         adverse_ratio=(1 - one.value) / (1 - other.value) if other.count < other.total else np.nan,

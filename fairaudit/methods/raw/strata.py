@@ -6,11 +6,11 @@ import numpy as np
 from scipy import stats
 from statsmodels.stats.contingency_tables import StratifiedTable
 
-from fairaudit.core.arrays import Bools, Ints, ranks_of
+from fairaudit.core.arrays import Bools, Ints, one_row_each, ranks_of
 from fairaudit.core.cell import OfPeople
 from fairaudit.core.errors import InputError
 from fairaudit.methods.gap.baseline import Baseline
-from fairaudit.methods.raw.shares import Contrasted, Share, contrasted, tally
+from fairaudit.methods.raw.shares import Contrasted, Share, contrasted, impact, tally
 from fairaudit.study.coarsen import coarsen
 from fairaudit.study.design import Design
 from fairaudit.study.prepare import Study
@@ -99,11 +99,8 @@ def _surveyed(codes: Ints, protected: Bools, y: Bools, design: Design) -> list[f
 
 def _lower_against_higher(protected: Share, reference: Share) -> Contrasted:
     """The ratio is an impact ratio, whichever class is under. The other figures keep the protected class first."""
-    found = contrasted(protected, reference)
-    if protected.value <= reference.value:
-        return found
-    turned = contrasted(reference, protected)
-    return replace(found, ratio=turned.ratio, below_four_fifths=turned.below_four_fifths)
+    ratio, below = impact(*sorted((protected, reference), key=lambda share: share.value))
+    return replace(contrasted(protected, reference), ratio=ratio, below_four_fifths=below)
 
 
 def _shortfalls(baseline: Baseline, codes: Ints) -> list[Shortfall]:
@@ -131,7 +128,8 @@ def strata_of(study: Study, name: str) -> tuple[Ints, list[str]]:
         variable = coarsen(column, rows, study.recipe.breakdown)
         return variable.bins.astype(int), list(variable.labels)
     held = column.held[rows]
-    present, codes = np.flatnonzero(np.bincount(held + 1)) - 1, ranks_of(held)[0]
+    codes = ranks_of(held)[0]
+    present = held[one_row_each(codes)]
     if len(present) > MOST_STRATA:
         raise InputError(
             f"“{column.name}” has {len(present):,} values, too many to break the rates down by "

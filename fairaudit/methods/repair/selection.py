@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, one_row_each, ranks_of
+from fairaudit.core.compact import ones
 from fairaudit.core.errors import InputError
 from fairaudit.core.notes import Code, Note
+from fairaudit.core.shelf import shelved
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.groups.results import Group
 from fairaudit.methods.people.scores import WORSE, People
@@ -35,7 +37,9 @@ class Selection:
     def none(population: Population) -> "Selection":
         """Of nobody."""
         rows = len(population.counts)
-        return Selection(np.zeros(rows, np.int32), np.zeros(rows, np.float32), np.zeros(rows, np.int16), np.ones(rows))
+        return Selection(
+            np.zeros(rows, np.int32), np.zeros(rows, np.float32), np.zeros(rows, np.int16), ones(rows, float)
+        )
 
     def with_more(self, rows: Ints, taken: Ints, badness: Floats, harm: int = 0) -> "Selection":
         """With so many people of some entries, each of which is from one of the `rows`."""
@@ -43,7 +47,7 @@ class Selection:
         scores, harms = self.badness.astype(float), np.where((more > 0) & (self.taken == 0), harm, self.harm)
         first = (taken > 0) & (self.taken[rows] == 0)
         scores[rows[first]] = badness[first]
-        return replace(self, taken=self.taken + more, badness=scores, harm=harms)
+        return replace(self, taken=shelved(self.taken + more), badness=shelved(scores), harm=shelved(harms))
 
     def in_entries(self, study: Study) -> Ints:
         """How many of each entry's people are relabelled. A row's first entries go first."""
@@ -178,4 +182,4 @@ def restore(selection: Selection, harm: Harm, place: int, badness: Floats) -> Se
     weights, rows = selection.weights.copy(), study.rows[members]
     weights[rows] *= _factors(stratum, outcome.favoured, design.weights * weights[rows], taken * each)
     notes = _ties(taken, available, cell, badness[members], selection.notes)
-    return replace(selection.with_more(rows, taken, badness[members], place), weights=weights, notes=notes)
+    return replace(selection.with_more(rows, taken, badness[members], place), weights=shelved(weights), notes=notes)

@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 
+from fairaudit.core.limits import MOST_UNITS_LISTED
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.raw.levels import CategoryLevel, Levels, expected_of_reference
@@ -81,16 +82,20 @@ def _strata(study: Study, levels: Levels) -> list[Block]:
     if not levels.strata:
         return []
     measure, columns = study.outcome.measure, ["Value", "Protected", "Their mean", "Reference", "Reference mean"]
+    strata, notes = list(levels.strata), []
+    if len(strata) > MOST_UNITS_LISTED:
+        notes = [footnote(f"These are the {MOST_UNITS_LISTED} largest of {len(strata):,}. summary.json has all.")]
+        strata = sorted(strata, key=lambda one: -sum(side.people for side in one.about))[:MOST_UNITS_LISTED]
     rows = [
-        (one.label, one.about[0].people, one.protected.mean, one.about[1].people, one.reference.mean)
-        for one in levels.strata
+        (one.label, one.about[0].people, one.protected.mean, one.about[1].people, one.reference.mean) for one in strata
     ]
     frame = pd.DataFrame(rows, columns=columns)
     frame["Raw gap"] = measure.between(frame["Their mean"], frame["Reference mean"])
     formats = dict.fromkeys(columns[2::2], partial(amount, measure)) | {"Raw gap": partial(gap_figure, measure)}
     return [
         Heading(f"Means within each {study.question.by}"),
-        Table("Breakdown", frame, formats, lines=[one.about for one in levels.strata]),
+        Table("Breakdown", frame, formats, lines=[one.about for one in strata]),
+        *notes,
     ]
 
 

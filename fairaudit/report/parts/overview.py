@@ -9,6 +9,7 @@ import pandas as pd
 
 from fairaudit.core.cell import NOBODY, head_count
 from fairaudit.core.errors import quoted
+from fairaudit.core.limits import MOST_UNITS_LISTED
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.estimate import Gap
 from fairaudit.methods.gap.stand_ins import StandIn
@@ -43,7 +44,6 @@ from fairaudit.spec.handover import Section
 from fairaudit.study.classes import Side
 from fairaudit.study.prepare import Study
 
-_MOST_LINES = 200  # of a breakdown
 _COMPARISON_FORMATS = {"Impact ratio": ratio, "Adverse ratio": odds, "Gap in SD": signed, "Fisher's p": p_value}
 
 
@@ -254,10 +254,12 @@ def _lower(stratum: Stratum) -> str:
 
 def breakdown_blocks(study: Study, breakdown: Breakdown) -> list[Block]:
     strata, note = list(breakdown.strata), "The impact ratio is the lower rate over the higher."
-    if len(strata) > _MOST_LINES:
+    if len(strata) > MOST_UNITS_LISTED:
         strata.sort(key=lambda one: -one.shortfall.low if one.shortfall else np.inf)
-        note += f" These are the {_MOST_LINES} of {len(strata):,} with the surest shortfalls. summary.json has all."
-        del strata[_MOST_LINES:]
+        note += (
+            f" These are the {MOST_UNITS_LISTED} of {len(strata):,} with the surest shortfalls. summary.json has all."
+        )
+        del strata[MOST_UNITS_LISTED:]
     rows = [
         {"Value": s.label, "Protected": s.about[0].people, "Their rate": s.protected.value}
         | {"Reference": s.about[1].people, "Reference rate": s.reference.value}

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fairaudit.core import work
+from fairaudit.core import limits, work
 from fairaudit.core.arrays import Ints
 from fairaudit.core.compact import narrow
 from fairaudit.core.limits import check_size
@@ -61,8 +61,14 @@ class Grid:
 
     def frame(self) -> pd.DataFrame:
         """It can be asked for once."""
-        columns = work.in_parallel(self._joined, range(len(self._columns)), "Putting the table together")
-        return pd.DataFrame(dict(enumerate(columns)), copy=False)
+        columns = {}
+        for place, cells in enumerate(
+            work.in_parallel(self._joined, range(len(self._columns)), "Putting the table together")
+        ):
+            columns[place] = cells
+            if self.rows > limits.HUGE and place % 10 == 0:
+                work.release_memory()  # that of the parts
+        return pd.DataFrame(columns, copy=False)
 
 
 def gather(rows: Iterable[list[str]]) -> pd.DataFrame:
