@@ -1,7 +1,8 @@
 """The three steps of sequential matching, and the walk over all sets of variables.
 
 An *entry* stands for people who share a cell: it has the cell's number, one of their profiles, and a row in a table of
-totals. Column 0 of the totals counts reference people, and column 1 protected ones.
+totals. Column 0 of the totals counts reference people, and column 1 protected ones. Positions are unsigned, which
+spares each look-up a test for a negative one.
 """
 
 from typing import NamedTuple
@@ -29,28 +30,34 @@ def refine(cells: Cells, codes: Array, levels: int) -> Cells:
     """Split every cell by one more variable, keeping the parts that have both a reference and a protected person."""
     entries, totals, seen, waiting, size = cells
     state = np.zeros(size * levels, np.int32)  # 0 unused, -1 wanted, or the new cell's number + 1
-    for w in range(len(waiting)):
-        state[waiting[w, 0] * levels + codes[waiting[w, 1]]] = -1
+    wanted, keys = _keys(waiting, codes, levels), _keys(entries, codes, levels)
+    for key in wanted:
+        state[key] = -1
     count = 0
     for e in range(len(entries)):
-        key = entries[e, 0] * levels + codes[entries[e, 1]]
-        if state[key] == -1 and totals[entries[e, 2], 0] > 0:
+        if state[keys[e]] == -1 and totals[entries[e, 2], 0] > 0:
             count += 1
-            state[key] = count
-    return Cells(
-        _survivors(entries, state, codes, levels), totals, seen, _survivors(waiting, state, codes, levels), count
-    )
+            state[keys[e]] = count
+    return Cells(_survivors(entries, keys, state), totals, seen, _survivors(waiting, wanted, state), count)
 
 
 @kernel
-def _survivors(rows: Array, state: Array, codes: Array, levels: int) -> Array:
-    kept = np.empty_like(rows)
-    count = 0
+def _keys(rows: Array, codes: Array, levels: int) -> Array:
+    keys = np.empty(len(rows), np.uint32)
     for r in range(len(rows)):
-        cell = state[rows[r, 0] * levels + codes[rows[r, 1]]]
+        keys[r] = rows[r, 0] * levels + codes[rows[r, 1]]
+    return keys
+
+
+@kernel
+def _survivors(rows: Array, keys: Array, state: Array) -> Array:
+    kept = np.empty_like(rows)
+    count = np.uint64(0)
+    for r in range(len(rows)):
+        cell = state[keys[r]]
         kept[count, 0], kept[count, 1], kept[count, 2] = cell - 1, rows[r, 1], rows[r, 2]
-        count += cell > 0
-    return kept[:count]
+        count += np.uint64(cell > 0)
+    return kept[: int(count)]
 
 
 @kernel
@@ -58,28 +65,44 @@ def merge(cells: Cells, rest: Array) -> Cells:
     """Join the entries of a cell that agree on the variables still to come. Equal `rest` must be adjacent."""
     entries, totals, seen, waiting, size = cells
     merged = np.empty_like(entries)
-    target = np.empty(len(entries), np.int32)
-    slot = np.full(size, -1, np.int32)
-    count = run_start = 0
+    target = np.empty(len(entries), np.uint32)
+    slot = np.zeros(size, np.uint32)  # each cell's latest merged entry + 1
+    count = run_start = np.uint32(0)
     run = -1
-    for e in range(len(entries)):
+    for e in range(len(entries)):  # without branches, which would be mispredicted half the time
         cell, profile = entries[e, 0], entries[e, 1]
-        if rest[profile] != run:
-            run, run_start = rest[profile], count
-        if slot[cell] < run_start:
-            slot[cell] = count
-            merged[count, 0], merged[count, 1], merged[count, 2] = cell, profile, count
-            count += 1
-        target[e] = slot[cell]
+        run_start, run = count if rest[profile] != run else run_start, rest[profile]
+        merged[count, 0], merged[count, 1], merged[count, 2] = cell, profile, count
+        is_new = slot[cell] <= run_start
+        count = np.uint32(count + is_new)
+        slot[cell] = count if is_new else slot[cell]
+        target[e] = slot[cell] - 1
     new_totals = np.zeros((count, totals.shape[1]), totals.dtype)
     new_seen = np.zeros((count, seen.shape[1]), seen.dtype)
     for e in range(len(entries)):
         source, into = entries[e, 2], target[e]
-        for c in range(totals.shape[1]):
+        for c in range(4):  # there are always these, and a loop of unknown length is slow to start
             new_totals[into, c] += totals[source, c]
-        for c in range(seen.shape[1]):
-            new_seen[into, c] |= seen[source, c]
+        for c in range(totals.shape[1] - 4):
+            new_totals[into, 4 + c] += totals[source, 4 + c]
+    for c in range(seen.shape[1]):
+        for e in range(len(entries)):
+            new_seen[target[e], c] |= seen[entries[e, 2], c]
     return Cells(merged[:count], new_totals, new_seen, waiting, size)
+
+
+@kernel
+def _breakable(waiting: Array, bins: Array, lacking: Array) -> Array:
+    """The waiting profiles that have a bin which their cell is `lacking`. No branch here can be mispredicted."""
+    missing = np.zeros(len(waiting), np.uint64)
+    for word in range(bins.shape[1]):
+        for w in range(len(waiting)):
+            missing[w] |= bins[waiting[w, 2], word] & lacking[waiting[w, 0], word]
+    found, count = np.empty(len(waiting), np.uint32), np.uint64(0)
+    for w in range(len(waiting)):
+        found[count] = w
+        count += np.uint64(missing[w] != 0)
+    return found[: int(count)]
 
 
 @kernel
@@ -92,29 +115,32 @@ def _settle(
     people, and adds to `broken` the same sum, per bin, over those whose bin no reference person in the cell has.
     """
     entries, totals, seen, waiting, _ = cells
-    row_of = np.empty(len(entries), np.int32)
-    for e in range(len(entries)):
-        row_of[entries[e, 0]] = entries[e, 2]
-    draws = (totals.shape[1] - 2) // 2
+    draws, words = (totals.shape[1] - 2) // 2, seen.shape[1]
+    shares, lacking = np.empty((len(entries), 2 * draws)), np.empty((len(entries), words), seen.dtype)
     summed = 0.0
-    for w in range(len(waiting)):
-        row, number = row_of[waiting[w, 0]], waiting[w, 2]
-        mass = people[number] * np.float64(totals[row, 2]) / totals[row, 0]
-        summed += mass
+    for e in range(len(entries)):
+        cell, row = entries[e, 0], entries[e, 2]
+        reference, protected = 1 / np.float64(totals[row, 0]), 1 / np.float64(totals[row, 1])
+        for d in range(draws):
+            shares[cell, d] = reference * totals[row, 2 + d]
+        for d in range(draws, 2 * draws):
+            shares[cell, d] = protected * totals[row, 2 + d]
+        for word in range(words):
+            lacking[cell, word] = ~seen[row, word]
+        summed += totals[row, 1] * shares[cell, 0]
+    for w in np.arange(len(waiting), dtype=np.uint32) if if_unbroken else _breakable(waiting, bins, lacking):
+        cell, number = waiting[w, 0], waiting[w, 2]
+        mass = people[number] * shares[cell, 0]
         breaks = 0
-        for word in range(seen.shape[1]):
-            missing = bins[number, word] & ~seen[row, word]
+        for word in range(words):
+            missing = bins[number, word] & lacking[cell, word]
             while missing:
-                broken[64 * word + lowest_bit(missing)] += mass
+                broken[np.uint64(64 * word + lowest_bit(missing))] += mass
                 missing &= missing - np.uint64(1)
                 breaks += 1
         weight = breaks * per_break if breaks else if_unbroken
-        if weight:
-            reference, protected = weight / totals[row, 0], weight / totals[row, 1]
-            for d in range(draws):
-                rates[number, d] += reference * totals[row, 2 + d]
-            for d in range(draws, 2 * draws):
-                rates[number, d] += protected * totals[row, 2 + d]
+        for d in range(2 * draws):
+            rates[number, d] += weight * shares[cell, d]
     return summed
 
 

@@ -52,8 +52,8 @@ class _Profiles:
         self.variable_of_bit = np.repeat(np.arange(len(self.levels)), self.levels)
         self.draws = outcomes.shape[1]
         everyone = np.arange(size)
-        entries = np.column_stack([0 * everyone, everyone, everyone]).astype(np.int32)
-        waiting = np.column_stack([0 * scored, scored, np.arange(len(scored))]).astype(np.int32)
+        entries = np.column_stack([0 * everyone, everyone, everyone]).astype(np.uint32)
+        waiting = np.column_stack([0 * scored, scored, np.arange(len(scored))]).astype(np.uint32)
         self.start = Cells(entries, totals, np.zeros((size, 0), np.uint64), waiting, 1)
         self.nothing = np.zeros(size, np.int32)
 
