@@ -37,9 +37,6 @@ class Draft(Proposal):
 
     def choose(self, name: str, value: Any) -> None:
         """Take the user's choice, and keep what stood beside it from shifting."""
-        for other in CLASSES if name in CLASSES else ():  # a layout's other class stays, unless it is chosen here
-            if other != name and (proposed := self._from_layout(other)):
-                self.choices.put(other, [entry for entry in proposed if entry not in value], self["sensitive"])
         if name == "context":
             value = self._with_hidden_context(value)
         if name == "stages" and not self.choice("stage_column"):

@@ -91,12 +91,9 @@ class Proposal:
         """None where the table has no known layout, or that has nothing to say."""
         if name not in Question.declared() or not (layout := self.layout):
             return None
-        if name in ("favourable", "leave_out"):
-            return self.spelt(layout.outcome, layout.about(self.columns, self["outcome"], ()).get(name, ())) or None
-        if name in CLASSES:
-            named = any(map(self.is_chosen, CLASSES))
-            return None if named else layout.about(self.columns, None, self["sensitive"]).get(name)
-        return (layout.mends(self.columns) | {"sensitive": layout.sensitive}).get(name)
+        if name in ("favourable", "leave_out") and self["outcome"] == layout.outcome:
+            return self.spelt(layout.outcome, layout.outcomes(self.columns)[name]) or None
+        return layout.mends(self.columns).get(name)
 
     def _default(self, name: str) -> Any:
         if name == "leave_out" and self["outcome"]:

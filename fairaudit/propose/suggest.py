@@ -11,6 +11,7 @@ from fairaudit.propose.suggest_stages import last_dated_stage, suggest_stage_col
 from fairaudit.spec.question import Better
 from fairaudit.spec.reading import Kind
 from fairaudit.study.attributes import PROTECTED_AGE
+from fairaudit.study.layouts import layout_of
 from fairaudit.study.screen import holds_pay
 from fairaudit.study.siblings import siblings, ticks
 from fairaudit.tables import hints
@@ -77,6 +78,10 @@ def _could_be_trait(columns: Columns, name: str) -> bool:
 
 def suggest_traits(columns: Columns, outcome: str | None) -> list[str]:
     """In the table's order: by their headings, or by holding women and men. Of several ages, the finest."""
+    if layout := layout_of(columns):
+        return [
+            name for name in layout.traits if name in columns.names and name != outcome and columns[name].levels > 1
+        ]
     named = set(columns.named(hints.SENSITIVE))
     ticked = {name for name in columns.names if hints.RACES.fullmatch(fold(name))}
     found = [
@@ -98,6 +103,8 @@ def suggest_traits(columns: Columns, outcome: str | None) -> list[str]:
 
 def suggest_unit(columns: Columns, taken: Collection[str]) -> str | None:
     """A column that is named like a part of an organisation, and has some people in each of its values."""
+    if layout := layout_of(columns):
+        return layout.unit if layout.unit not in taken and 1 < columns[layout.unit].levels <= MOST_STRATA else None
     most = min(len(columns.table) // 10, MOST_STRATA) if len(columns.table) > 100 else 12
     named = (name for name in columns.named(hints.UNITS) if name not in taken and not columns[name].doubt)
     whole = (name for name in named if not np.any(columns[name].numbers % 1) and columns[name].kind != Kind.DATE)

@@ -7,7 +7,6 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from fairaudit.spec.declaration import ColumnNames
 from fairaudit.tables.meaning.columns import Columns
 
 
@@ -18,8 +17,8 @@ class Layout:
     outcome: str
     favourable: list[str]
     leave_out: list[str]  # the outcomes that are no decision
-    sensitive: list[str]
-    classes: dict[str, dict[str, list[str]]]  # sensitive column -> its `protected` and `reference`
+    traits: list[str]
+    unit: str
     context: list[str]  # known before the decision, and on their face lawful reasons
     missing: dict[str, list[str]]
     codes: dict[str, dict[str, str]]  # column -> code -> words
@@ -32,14 +31,11 @@ class Layout:
             for option, part in parts.items()
         }
 
-    def about(self, columns: Columns, outcome: str | None, sensitive: Any) -> dict[str, Any]:
-        """What it has to say of these columns' values."""
-        lists = {"favourable": self.favourable, "leave_out": self.leave_out} if outcome == self.outcome else {}
-        found = {
-            name: [v for v in values if columns[self.outcome].find(v) is not None] for name, values in lists.items()
-        }
-        names = ColumnNames().clean(sensitive, "")
-        return found | (self.classes.get(names[0], {}) if len(names) == 1 else {})
+    def outcomes(self, columns: Columns) -> dict[str, list[str]]:
+        """Its `favourable` and `leave_out`, as far as the table has them."""
+        lists = {"favourable": self.favourable, "leave_out": self.leave_out}
+        held = columns[self.outcome]
+        return {name: [value for value in values if held.find(value) is not None] for name, values in lists.items()}
 
 
 @cache
