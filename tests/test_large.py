@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import mmap
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from made_up import applicants
 
 from fairaudit import Audit, InputError
 from fairaudit.cli import main
-from fairaudit.core import limits, shelf
+from fairaudit.core import compact, limits, shelf
 from fairaudit.experiments.payroll import payroll
 from fairaudit.experiments.process import process
 from fairaudit.methods.groups import mining
@@ -130,6 +131,27 @@ def test_a_shelved_array_keeps_what_is_written_to_it_and_leaves_no_file(tmp_path
     assert file() is None
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
     assert shelf.shelved(plain) is plain
+
+
+@pytest.mark.parametrize("size", [0, 1, 500])
+def test_positions_are_split_by_their_codes(size):
+    rng = np.random.default_rng(size)
+    codes, positions = rng.integers(-1, 7, size).astype(np.int8), rng.integers(40, size=size) * 700_000
+    split = {code: part.tolist() for code, part in compact.split_by(codes, positions).items()}
+    assert split == {code: sorted(set(positions[codes == code])) for code in set(codes)}
+
+
+@pytest.mark.slow
+def test_pay_in_more_units_than_the_report_lists_is_all_in_the_summary(tmp_path, monkeypatch):
+    monkeypatch.setattr("fairaudit.report.parts.amounts.MOST_UNITS_LISTED", 2)
+    (table := payroll(600, 1)).to_csv(tmp_path / "a.csv", index=False)
+    assert (
+        main(["run", str(tmp_path / "a.csv"), *RUNS["pay"][1].split(), "--by", "Department", "--out", str(tmp_path)])
+        == 0
+    )
+    assert f"the 2 largest of {table['Department'].nunique()}" in (tmp_path / "report.html").read_text()
+    strata = json.loads((tmp_path / "summary.json").read_text())["amounts"]["strata"]
+    assert {one["label"] for one in strata} == set(table["Department"])
 
 
 def test_an_audit_opens_a_path(tmp_path):

@@ -194,8 +194,8 @@ def test_the_mortgage_register_needs_no_choices(visit, real_file):
     ask(visitor, real_file("hmda_one_lender.csv"))
     visitor.sees("“Approved, not accepted”")
     confirm(visitor)
-    for figure in ("61.3%", "73.2%"):
-        visitor.sees(figure)
+    visitor.sees("No group was shown to be treated worse")
+    visitor.sees("61% against 83%")
 
 
 def test_two_messy_files_are_joined_and_mended_by_clicking(visit, tmp_path):

@@ -167,21 +167,31 @@ def test_the_script_reproduces_a_mended_and_joined_audit(tmp_path):
 @pytest.mark.slow
 def test_the_mortgage_register_proposes_its_whole_question(real_file):
     table = read(real_file("hmda_one_lender.csv").read_bytes())
-    gap = (one := Audit(table)).overview().gap
-    assert (gap.size, round(gap.rate * 191), gap.reference_size, round(gap.reference_rate * 463)) == (
-        191,
-        117,
-        463,
-        339,
-    )
-    assert (
-        gap.low < -0.027 < gap.high
-        and -0.06 < gap.estimate < 0.005
-        and len(one.context) == 7
-        and not one.overview().doubts
-    )
+    found = (one := Audit(table)).findings()
+    assert {cell.trait for cell in found.tested} == {
+        "derived_ethnicity",
+        "derived_race",
+        "derived_sex",
+        "applicant_age",
+    }
+    gap = next(cell.gap for cell in found.tested if cell.category == "Hispanic or Latino")
+    assert (gap.size, round(gap.rate * 191)) == (191, 117)
+    assert (gap.reference_size, round(gap.reference_rate * 463)) == (463, 339)
+    assert gap.low < -0.027 < gap.high and -0.06 < gap.estimate < 0.005
+    assert len(one.context) == 7 and not one.concerns and not found.findings
     own = Audit(table, "action_taken", [1, 2], "derived_ethnicity", "Hispanic or Latino", "Not Hispanic or Latino")
     assert own.context == one.context and not own.overview().doubts and "Withdrawn" in " ".join(own.left_out)
+
+
+@pytest.mark.slow
+def test_the_register_on_its_defaults_finds_the_lender_that_denies_women(real_file):
+    rng = np.random.default_rng(0)
+    table = pd.read_csv(real_file("hmda_one_lender.csv"), dtype=str, keep_default_na=False)
+    table = table.sample(6_000, replace=True, random_state=0, ignore_index=True)
+    table = table.assign(lei=rng.choice(list("ABCD"), 6_000), derived_sex=rng.choice(["Female", "Male"], 6_000))
+    harmed = (table["lei"] == "C") & (table["derived_sex"] == "Female")
+    table["action_taken"] = np.where(rng.random(6_000) < 0.75 - 0.35 * harmed, "1", "3")
+    assert [(one.category, one.unit) for one in Audit(table).findings()] == [("Female", "C")]
 
 
 def test_every_flag_in_a_message_has_a_control_on_a_page():

@@ -18,6 +18,7 @@ from fairaudit.models.separation import accuracy_of_cut, accuracy_of_values
 from fairaudit.spec.question import Scale
 from fairaudit.spec.reading import Kind
 from fairaudit.study.coarsen import Variable
+from fairaudit.study.layouts import layout_of
 from fairaudit.study.measure import Measure
 from fairaudit.study.outcome import Amount
 from fairaudit.study.prepare import Study
@@ -128,12 +129,15 @@ def scrutinise(study: Study, lines: LeastSquares, stand_ins: Sequence[StandIn]) 
     raw = measure.between(study.summary(study.protected), study.summary(~study.protected))
     error = measure.error(*lines.gap(lines.names))
     sampled, strong = study.design.sample(_MOST_PEOPLE, 0), {one.name: one for one in stand_ins if one.strong}
+    known_before = layout.context if (layout := layout_of(study.population.columns)) else []
     concerns = []
     for covariate in covariates:
         name = covariate.name
         entries = _independent(study, variables[name], sampled)
         blank = study.population.columns[name].codes[study.rows[entries]] < 0
-        if isinstance(outcome, Amount):
+        if name in known_before:
+            reasons = []
+        elif isinstance(outcome, Amount):
             reasons = list(_follows_amount(variables[name], entries, outcome))
         else:
             reasons = [

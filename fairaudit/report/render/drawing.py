@@ -137,7 +137,7 @@ def _guides(layout: Any, suffix: str, x: _Scale, y: _Scale, kind: str) -> Iterat
 
 
 def _row_labels(layout: Any) -> list[str]:
-    return [label.replace("<br>", "\n") for label in layout.yaxis.ticktext or ()]
+    return [label.replace("<br>", " ") for label in layout.yaxis.ticktext or ()]
 
 
 def _breadth(line: str) -> float:
@@ -194,8 +194,9 @@ def drawing(figure: go.Figure) -> dict[str, Any]:
     """The size, shapes and legend that the PDF's template draws."""
     labels = _row_labels(figure.layout)
     if labels:
-        left = min(max(_breadth(line) for label in labels for line in label.split("\n")) + 14, 0.45 * WIDTH)
-        lines = max(sum(math.ceil(_breadth(line) / (left - 8)) for line in label.split("\n")) for label in labels)
+        widest = max(map(_breadth, labels))
+        left = min(widest + 14, 0.45 * WIDTH)
+        lines = math.ceil(widest / (left - 8))
         bottom = _TOP + min(len(labels) * max(17, _LINE * lines + 4), 600)
         bottom = max(bottom, 50) if figure.layout.xaxis.ticktext else bottom  # room to turn the columns' names
     else:
@@ -215,7 +216,7 @@ def drawing(figure: go.Figure) -> dict[str, Any]:
     )
     return {
         "width": WIDTH,
-        "height": bottom + _BELOW * (2 if figure.layout.xaxis.ticktext else 1),
+        "height": bottom + _BELOW * (2 if len(figure.layout.xaxis.ticktext or ()) > 1 else 1),
         "shapes": shapes,
         "legend": legend,
     }
