@@ -15,7 +15,7 @@ MAX_PERIODS = 60
 MAX_AUDITS = 30  # that one user has open
 MOST_UNITS_LISTED = 200  # in a breakdown of the report
 LARGE = 200_000  # rows, from which cells stay codes and arrays are kept small
-HUGE = 5_000_000  # rows, from which those arrays are kept on disk
+HUGE = 1_000_000  # rows, from which those arrays are kept on disk
 
 
 def is_large(rows: int) -> bool:

@@ -3,13 +3,14 @@
 import mmap
 import tempfile
 import threading
-from typing import Any
+from typing import Any, TypeVar, cast
 from weakref import WeakSet
 
 import numpy as np
 
 from fairaudit.core import limits
 
+Array = TypeVar("Array", bound=np.ndarray)
 _maps: WeakSet[mmap.mmap] = WeakSet()  # a file goes with the last array that looks into it
 _lock = threading.Lock()
 
@@ -18,7 +19,7 @@ def _is_shelved(array: Any) -> bool:
     return isinstance(array, mmap.mmap) or (isinstance(array, np.ndarray) and _is_shelved(array.base))
 
 
-def shelved(array: Any) -> Any:
+def shelved(array: Array) -> Array:
     """An equal array of numbers. Where the disk has no room, it stays in memory."""
     if len(array) <= limits.HUGE or not array.size or _is_shelved(array):
         return array
@@ -31,7 +32,7 @@ def shelved(array: Any) -> Any:
         return array
     with _lock:
         _maps.add(mapped)
-    return np.ndarray(array.shape, array.dtype, mapped)
+    return cast(Array, np.ndarray(array.shape, array.dtype, mapped))
 
 
 def put_back() -> None:

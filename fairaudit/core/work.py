@@ -102,14 +102,18 @@ def slices(length: int, size: int) -> list[slice]:
 @contextmanager
 def stage(label: str, done: int, total: int) -> Iterator[None]:
     """Report whatever happens inside as step `done` of `total`."""
+    from fairaudit.core.shelf import put_back  # not before it is needed: the command's help loads this module
+
+    report(label, done / total)
     outer = _listener.get() or (lambda label, fraction: None)
     with listening(lambda _label, _fraction: outer(next(iter(DELAYS), label), done / total)):
         yield
+    put_back()
 
 
 def release_memory() -> None:
     """Give back to the system what the allocators keep of the arrays that have gone."""
-    import pyarrow  # not before it is needed: the command's help loads this module
+    import pyarrow
 
     from fairaudit.core.shelf import put_back
 

@@ -45,10 +45,10 @@ def factors_form(workspace: Workspace) -> None:
             small=True,
         )
     )
-    for code in np.argsort(-column.counts(), kind="stable")[:40]:
+    for code in np.argsort(-column.counts, kind="stable")[:40]:
         left, right = st.columns(2, vertical_alignment="center")
         with left:
-            show(Text(f"“{(label := column.label(code))}”, {column.counts()[code]:,} rows"))
+            show(Text(f"“{(label := column.label(code))}”, {column.counts[code]:,} rows"))
         with right:
             place = slot(workspace, f"factor/{label}", factors.get(label), partial(_factor, workspace, label))
             text("Worth", place, label_visibility="collapsed", placeholder="Its worth, such as 0.09")

@@ -78,28 +78,30 @@ def _can_be_narrow(vector: Ints, basis: Ints, sizes: Ints, most: int, steps: Ite
     """Whether `vector`, plus some mix of the `basis`, is non-zero on at most `most` people. Branch and bound.
 
     The basis is in reduced echelon form with the `vector` 0 at its pivots, and its last column has each pivot's size.
-    To use a row costs its pivot's people. Each atom of the vector is either paid for, or cancelled by such a row.
+    To use a row costs its pivot's people, who are at most `most`. Each atom of the vector is either paid for, or
+    cancelled by such a row.
     """
     if next(steps, None) is None:
         return True
-    basis, atoms = basis[basis[:, -1] <= most], np.flatnonzero(vector)
-    cancellers = np.count_nonzero(basis[:, atoms], axis=0)
+    atoms = np.flatnonzero(vector)
+    cancellers = np.count_nonzero(basis, axis=0)[atoms]
     most -= int(sizes[atoms[cancellers == 0]].sum())
     atoms, cancellers = atoms[cancellers > 0], cancellers[cancellers > 0]
     if most < 0 or sizes[atoms].sum() <= most:
         return most >= 0
     # The atoms that no row touches are paid for now.
     vector, atom = np.where(np.isin(np.arange(len(vector)), atoms), vector, 0), int(atoms[cancellers.argmin()])
-    if sizes[atom] <= most:
-        paid, rest = vector.copy(), basis.copy()
+    if (left := most - int(sizes[atom])) >= 0:
+        paid, rest = vector.copy(), basis[basis[:, -1] <= left]
         paid[atom] = rest[:, atom] = 0
-        if _can_be_narrow(paid, rest, sizes, most - int(sizes[atom]), steps):
+        if _can_be_narrow(paid, rest, sizes, left, steps):
             return True
     for place in np.flatnonzero(basis[:, atom]):
-        row, cost, rest = basis[place, :-1], int(basis[place, -1]), np.delete(basis, place, axis=0)
-        if cost <= most:
-            rest[:, :-1] = _eliminated(rest[:, :-1], row, atom)
-            if _can_be_narrow(_eliminated(vector, row, atom), rest, sizes, most - cost, steps):
+        if (left := most - int(basis[place, -1])) >= 0:
+            row, rest = basis[place, :-1], basis[(basis[:, -1] <= left) & (np.arange(len(basis)) != place)]
+            touched = np.flatnonzero(rest[:, atom])
+            rest[touched, :-1] = _eliminated(rest[touched, :-1], row, atom)
+            if _can_be_narrow(_eliminated(vector, row, atom), rest, sizes, left, steps):
                 return True
     return False
 

@@ -105,7 +105,7 @@ def _traits(study: Study, question: Question) -> Iterator[Item]:
 
 def _persons(study: Study, question: Question) -> Iterator[Item]:
     if name := next(iter(question.per_person), None) or repeating_id(study):
-        sizes = study.population.columns[name].counts()
+        sizes = study.population.columns[name].counts
         hows = (how for how in PerPerson if question.better or how != PerPerson.SUM)
         moves = {_PER_PERSON[how]: {"per_person": {name: how.value}} for how in hows}
         yield Item(

@@ -115,7 +115,7 @@ def last_dated_stage(columns: Columns) -> str | None:
     """Where each stage is a column of dates: the furthest by its heading, or else the one that the fewest have."""
     dated = [name for name in columns.names[:_MOST_SEARCHED] if columns[name].kind == Kind.DATE]
     onward = [name for name in dated if not hints.names_an_ending(name) and not is_ending(name)]
-    last = min(onward, key=lambda name: (-(rank(name) or 0), columns[name].counts().sum()), default=None)
+    last = min(onward, key=lambda name: (-(rank(name) or 0), columns[name].counts.sum()), default=None)
     return last if last and len(onward) > 2 and suggest_stage_columns(columns, last, ()) else None
 
 

@@ -38,7 +38,7 @@ def total(columns: Columns, names: Sequence[str]) -> Floats:
 
 def full_time(hours: Column) -> float:
     """1 for a share. Of hours, the commonest in the upper half, or else the median."""
-    sizes = hours.counts()[: len(hours.numbers)] * (hours.numbers > 0)
+    sizes = hours.counts[: len(hours.numbers)] * (hours.numbers > 0)
     if not sizes.any() or hours.numbers[-1] <= 1.5:
         return 1.0
     middle = median(hours.numbers, sizes)

@@ -8,6 +8,7 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy.special import logit
 
+from fairaudit.core import shelf
 from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, Rows, Split
 from fairaudit.core.compact import taken
 from fairaudit.models.features import Features
@@ -32,6 +33,10 @@ class Outcome(ABC):
 
     def __getitem__(self, rows: Rows) -> Self:
         return replace(self, values=self.values[rows])
+
+    def shelved(self) -> Self:
+        """To be kept for as long as an audit is."""
+        return replace(self, values=shelf.shelved(self.values))
 
     def __len__(self) -> int:
         return len(self.values)

@@ -13,6 +13,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_CONTEXT
 from fairaudit.core.notes import Code, Note
+from fairaudit.core.shelf import shelved
 from fairaudit.spec.question import Question
 from fairaudit.study.amounts import amount_notes, with_scale
 from fairaudit.study.attributes import read_attributes, unstated
@@ -77,7 +78,7 @@ class Population:
     @cached_property
     def protected(self) -> Bools:
         """Per row."""
-        return np.r_[self.classes.sides == Side.PROTECTED, False][self.classes.cell]
+        return shelved(np.append(self.classes.sides == Side.PROTECTED, False)[self.classes.cell])
 
     @cached_property
     def protected_class(self) -> Category:
@@ -284,7 +285,7 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
         if question.weight is None
         else weights / np.average(weights[compared], weights=counts[compared]),
         unrecorded=np.flatnonzero(undecided.get(Code.NO_OUTCOME(column=column.name), False) & (counts * weights > 0)),
-        outcome=outcome,
+        outcome=outcome.shelved(),
         cutoff=cutoff,
         truth=read_truth(columns, question),
         classes=classes,

@@ -1,6 +1,6 @@
 """One chance of any false finding, shared among all that is tested."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -50,23 +50,23 @@ class Budget:
         return critical_value(-np.expm1(np.log1p(-self.alpha * self.share(family)) / max(self.tests[family], 1)))
 
 
-def independent_tests(scores: Sequence[tuple[Ints, Floats]], design: Design, alpha: float, seed: int) -> float:
+def independent_tests(scores: Iterable[tuple[Ints, Floats]], design: Design, alpha: float, seed: int) -> float:
     """How many independent tests would give as large a maximum |z| as these do (Westfall and Young, 1993).
 
     Each test has the rows of the `design` that it takes in, and one person's term in each. The maximum is drawn from
     the terms' correlation, which is what multiplying each cluster's terms by a random number comes to.
     """
-    if len(scores) < 2:
-        return len(scores)
     some, matrix, of_row = sample(len(design), _MOST_ROWS, seed), [], np.zeros(len(design))
     for rows, terms in scores:
         of_row[:] = 0
         of_row[rows] = terms
         matrix.append(of_row[some])
+    if (count := len(matrix)) < 2:
+        return count
     some_design = replace(design[some], counts=np.maximum(design.counts[some], 1))
-    covariance = some_design.covariance(np.column_stack(matrix)) + 1e-12 * np.eye(len(scores))
+    covariance = some_design.covariance(np.column_stack(matrix)) + 1e-12 * np.eye(count)
     values, vectors = np.linalg.eigh(covariance / np.sqrt(np.outer(*[np.diag(covariance)] * 2)))
     root = vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
-    draws = np.random.default_rng(seed).standard_normal((_DRAWS, len(scores))) @ root
+    draws = np.random.default_rng(seed).standard_normal((_DRAWS, count)) @ root
     level = 2 * stats.norm.sf(np.quantile(np.abs(draws).max(axis=1), 1 - (alpha := max(alpha, 0.01))))
-    return float(np.clip(np.log1p(-alpha) / np.log1p(-level), 1, len(scores)))
+    return float(np.clip(np.log1p(-alpha) / np.log1p(-level), 1, count))

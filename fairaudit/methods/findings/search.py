@@ -1,8 +1,9 @@
 """Test every pair in the whole table, in each unit, in each group and in the latest period, and keep what holds."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank
 from fairaudit.core.compact import narrow
 from fairaudit.core.errors import InputError
 from fairaudit.core.memo import Memo, kept
-from fairaudit.core.shelf import shelved
+from fairaudit.core.shelf import put_back, shelved
 from fairaudit.methods.findings.budget import Budget, Family, independent_tests
 from fairaudit.methods.findings.candidate import Candidate, Entries
 from fairaudit.methods.findings.once import told_once, z_between
@@ -35,6 +36,15 @@ from fairaudit.study.prepare import Study
 _CHANGED = 0.01  # as for any change between periods
 
 
+def _for_each(pairs: Sequence[Pair], task: Callable[[Pair], work.Result], label: str) -> list[work.Result]:
+    """The `label` has a place for the trait."""
+    results = []
+    for done, pair in enumerate(pairs):
+        with work.stage(label.format(pair.trait), done, len(pairs)):
+            results.append(task(pair))
+    return results
+
+
 def _is_testable(gap: Gap) -> bool:
     return not (gap.obstacle or gap.scant)
 
@@ -48,6 +58,7 @@ def _rows(pair: Pair, entries: Bools | Ints) -> Bools:
 def _scores(pair: Pair) -> tuple[Ints, Floats]:
     contrast, study = pair.contrast, pair.study
     terms = (contrast.inside - contrast.propensity) * (study.outcome.values[contrast.rows] - contrast.expected)
+    put_back()
     return study.rows[contrast.rows], terms - contrast.design.mean(terms)
 
 
@@ -80,14 +91,16 @@ class _AgeTrend(NamedTuple):
 
 def _age_trend(cells: Sequence[Tested]) -> _AgeTrend:
     """The test of a steady trend over the cuts of one age: the sum of their terms."""
-    study, contrasts = cells[0].pair.study, [cell.pair.contrast for cell in cells]
-    design, steps = contrasts[0].design, np.array([one.inside - one.propensity for one in contrasts])
-    terms = np.sum(steps * (study.outcome.values - np.array([one.expected for one in contrasts])), axis=0)
+    study, first = cells[0].pair.study, cells[0].pair.contrast
+    design, steps, terms = first.design, np.zeros(len(study)), np.zeros(len(study))
+    for contrast in (cell.pair.contrast for cell in cells):
+        steps += (step := contrast.inside - contrast.propensity)
+        terms += step * (study.outcome.values - contrast.expected)
     centred = terms - design.mean(terms)
-    model_based = design.variance_from(steps.sum(axis=0) ** 2 * study.outcome.variance(contrasts[0].expected))
+    model_based = design.variance_from(steps**2 * study.outcome.variance(first.expected))
     z = design.total(terms) / np.sqrt(max(design.variance(centred), model_based))
     clearest = max(cells, key=lambda cell: z * np.divide(*difference_of(cell.gap)))
-    return _AgeTrend(clearest, float(2 * stats.norm.sf(abs(z))), (study.rows, centred))
+    return _AgeTrend(clearest, float(2 * stats.norm.sf(abs(z))), (study.rows, shelved(centred)))
 
 
 class _Sweep:
@@ -96,10 +109,7 @@ class _Sweep:
     def __init__(self, pairs: Sequence[Pair], settings: Settings, unit: str | None, periods: Periods | None) -> None:
         self.pairs, self.settings, self.unit, self.periods = pairs, settings, unit, periods
         self.memo = Memo(2 * len(pairs))
-        self.whole = []
-        for done, pair in enumerate(pairs):
-            with work.stage(f"Comparing by {pair.trait}", done, len(pairs)):
-                self.whole.append(_whole_cell(pair))
+        self.whole = _for_each(pairs, _whole_cell, "Comparing by {}")
         usual = (pair for pair in pairs if not pair.is_further_cut and pair.question.stage == pairs[0].question.stage)
         self.main = [pair for pair in usual if not pair.gap().obstacle]  # those that are also tested in parts
 
@@ -139,7 +149,7 @@ class _Sweep:
 
     @kept
     def _side(self, pair: Pair, turned: bool) -> Bools:
-        return _rows(pair, pair.contrast.rows[pair.contrast.inside != turned])
+        return shelved(_rows(pair, pair.contrast.rows[pair.contrast.inside != turned]))
 
     @kept
     def rows_at(self, pair: Pair, time: int) -> Bools:
@@ -153,6 +163,11 @@ class _Sweep:
         turned = bool(cell.gap.measure.sign * cell.gap.estimate > 0)
         finding = Finding(**vars(cell.turned() if turned else cell), **more)
         return Candidate(finding, p_value, critical, self._entries(cell.pair), self._side(cell.pair, turned), where)
+
+    def in_units(self) -> list[Tested]:
+        """Each main pair within each unit."""
+        by_pair = _for_each(self.main, self.cells, "Comparing by {} within each unit")
+        return [cell for some in by_pair for cell in some.values()]
 
     def latest(self) -> list[Tested]:
         """Each cell in the latest period alone. That it changed is no finding: a gap that closes changes too."""
@@ -247,9 +262,8 @@ def find(
 ) -> Findings:
     """All that can be established of some `pairs`, with a chance of at most α that any of it is luck."""
     sweep, study, alpha = _Sweep(pairs, settings, unit, periods), pairs[0].study, settings.alpha
-    units = [cell for pair in sweep.main for cell in sweep.cells(pair).values()] if study.question.by else []
-    latest, trends = sweep.latest(), list(sweep.age_trends())
-    scores = [_scores(cell.pair) for cell in sweep.whole if _is_testable(cell.gap)] + [terms for *_, terms in trends]
+    units, latest, trends = sweep.in_units() if study.question.by else [], sweep.latest(), list(sweep.age_trends())
+    scores = chain((_scores(cell.pair) for cell in sweep.whole if _is_testable(cell.gap)), (t.scores for t in trends))
     tests = {
         Family.WHOLE: independent_tests(scores, study.population.design, alpha / 2, settings.seed)
         + sum(bool(cell.exact) for cell in sweep.whole),

@@ -11,7 +11,7 @@ from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, ranks_of, rar
 from fairaudit.core.compact import slim
 from fairaudit.core.memo import Memo, kept
 from fairaudit.core.notes import Code, Note
-from fairaudit.core.shelf import put_back
+from fairaudit.core.shelf import put_back, shelved
 from fairaudit.methods.gap.balance import Fitted, FixedEffects, balance, inherited, mean_leverage
 from fairaudit.models.features import Features
 from fairaudit.models.stack import Stack
@@ -164,7 +164,7 @@ class Baseline:
             category,
             rows,
             design,
-            inside,
+            shelved(inside),
             slim(propensity),
             slim(expected),
             tuple(part.variables for part in absorbed if part.variables),

@@ -47,7 +47,7 @@ class Within:
     def __init__(self, study: Study, contrast: Contrast) -> None:
         self._study, self._contrast = study, contrast
         self._variances: Floats = shelved(study.outcome[contrast.rows].variance(contrast.expected))
-        self._counterparts = contrast.counterparts()
+        self._counterparts: Bools = shelved(contrast.counterparts())
 
     def gaps(self, places: Ints | Bools, codes: Ints) -> dict[int, Gap]:
         """For each code that both sides have. `codes` has one for each of some `places` in the contrast."""

@@ -62,7 +62,9 @@ class Column:
         """The length of its longest word."""
         return int(self.words.str.len().max()) if len(self.words) else 0
 
+    @cached_property
     def counts(self) -> Ints:
+        """The rows that have each value."""
         return np.bincount(self.codes + 1, minlength=self.levels + 1)[1:]
 
     def values(self) -> Floats:
@@ -88,7 +90,7 @@ class Column:
         return next((named for named in self.spans.values() if named[1].is_cut_by(cut, inclusive_above)), None)
 
     def commonest(self, most: int) -> list[str]:
-        return [self.label(code) for code in np.argsort(-self.counts(), kind="stable")[:most]]
+        return [self.label(code) for code in np.argsort(-self.counts, kind="stable")[:most]]
 
     def number(self, value: object) -> float:
         """A number or date as a user typed it, in the column's conventions; NaN if it is neither."""
