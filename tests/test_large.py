@@ -117,6 +117,21 @@ def test_the_command_writes_the_same_from_codes(run, ending, tmp_path, monkeypat
     assert subprocess.run([sys.executable, "reproduce.py"], cwd=tmp_path / "codes", capture_output=True).returncode == 0
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such limit")
+@pytest.mark.parametrize(("allowed", "on_disk"), [(64, 32), (512, 200)])
+def test_shelved_arrays_do_not_use_up_the_open_files(allowed, on_disk):
+    program = f"""
+import mmap, resource, numpy
+from fairaudit.core import limits, shelf
+resource.setrlimit(resource.RLIMIT_NOFILE, (64, {allowed}))
+limits.HUGE = 0
+kept = [shelf.shelved(numpy.arange(9)) for _ in range(200)]
+files = [open(shelf.__file__) for _ in range(10)]
+print(sum(isinstance(array.base, mmap.mmap) for array in kept))
+"""
+    assert int(subprocess.check_output([sys.executable, "-c", program])) == on_disk
+
+
 def test_a_shelved_array_keeps_what_is_written_to_it_and_leaves_no_file(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "HUGE", 0)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))

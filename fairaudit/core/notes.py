@@ -100,7 +100,7 @@ class Code(Enum):
     SAME_AS = "it says the same as “{column}”"
     PAY_TOO = "it looks like pay too, which is no reason for pay. It can be added to the amount"
     PART_OF = "it is part of the sensitive column “{column}”"
-    NOT_IN_LAYOUT = "in {layout}, it is none of the usual reasons, known before the decision"
+    NOT_IN_LAYOUT = "in {layout}, it is not one of the usual reasons for a decision"
     TOO_MANY_COLUMNS = "the table has too many columns, and {kept} others bear more on the outcome and the class"
     # What was proposed, where the user chose nothing
     TAKEN_AS_OUTCOME = "“{column}” is taken as the outcome. {note:note}"

@@ -1,8 +1,10 @@
 """Very long arrays wait in temporary files that have no name, so that only those in use take memory."""
 
 import mmap
+import sys
 import tempfile
 import threading
+from functools import cache
 from typing import Any, TypeVar, cast
 from weakref import WeakSet
 
@@ -11,6 +13,7 @@ import numpy as np
 from fairaudit.core import limits
 
 Array = TypeVar("Array", bound=np.ndarray)
+_FILES = 10_240  # that a process may have open, at most, on macOS
 _maps: WeakSet[mmap.mmap] = WeakSet()  # a file goes with the last array that looks into it
 _lock = threading.Lock()
 
@@ -19,9 +22,23 @@ def _is_shelved(array: Any) -> bool:
     return isinstance(array, mmap.mmap) or (isinstance(array, np.ndarray) and _is_shelved(array.base))
 
 
+@cache
+def _most_files() -> int:
+    """Each array keeps one open. Half of what the system allows is left for everything else."""
+    if sys.platform == "win32":
+        return _FILES
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    allowed = _FILES if hard == resource.RLIM_INFINITY else min(hard, _FILES)
+    if 0 <= soft < allowed:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
+    return allowed // 2
+
+
 def shelved(array: Array) -> Array:
-    """An equal array of numbers. Where the disk has no room, it stays in memory."""
-    if len(array) <= limits.HUGE or not array.size or _is_shelved(array):
+    """An equal array of numbers. Where the system has no room for it, it stays in memory."""
+    if len(array) <= limits.HUGE or not array.size or _is_shelved(array) or len(_maps) >= _most_files():
         return array
     try:
         with tempfile.TemporaryFile() as file:

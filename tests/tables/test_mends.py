@@ -194,6 +194,19 @@ def test_the_register_on_its_defaults_finds_the_lender_that_denies_women(real_fi
     assert [(one.category, one.unit) for one in Audit(table).findings()] == [("Female", "C")]
 
 
+@pytest.mark.slow
+def test_a_strict_lender_that_serves_more_women_is_no_finding(real_file):
+    rng = np.random.default_rng(0)
+    table = pd.read_csv(real_file("hmda_one_lender.csv"), dtype=str, keep_default_na=False)
+    table = table.sample(3_000, replace=True, random_state=0, ignore_index=True)
+    table["lei"] = rng.choice(list("ABCD"), 3_000)
+    strict = table["lei"] == "C"
+    table["derived_sex"] = np.where(rng.random(3_000) < 0.4 + 0.4 * strict, "Female", "Male")
+    table["action_taken"] = np.where(rng.random(3_000) < 0.8 - 0.4 * strict, "1", "3")
+    found = Audit(table).findings()
+    assert next(cell.gap.raw for cell in found.whole if cell.category == "Female") < -0.08 and not found.findings
+
+
 def test_every_flag_in_a_message_has_a_control_on_a_page():
     pages = " ".join(path.read_text() for path in (ROOT / "fairaudit" / "dashboard").glob("*.py"))
     assert all(label in pages for control in CONTROLS.values() for label in re.findall("“(.*)”", control))

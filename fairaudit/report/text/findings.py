@@ -119,8 +119,11 @@ def _none(names: Names, conclusion: OverallConclusion) -> list[str]:
         cells = [cell for cell in conclusion.search.whole if cell.trait == trait and not cell.pair.is_further_cut]
         reach = [conclusion.search.detectable(cell) for cell in cells if not (cell.gap.obstacle or cell.gap.scant)]
         if reach:
-            size = gap_size(cells[0].gap.measure, max(reach), max(reach) / 4)
-            lines.append(f"None was found by {names.column(trait)}, but a gap of up to about {size} could be missed.")
+            least, most = (gap_size(cells[0].gap.measure, size, size / 4) for size in (min(reach), max(reach)))
+            missed = f"up to about {most} could be missed"
+            if max(reach) > 2 * min(reach):
+                missed = f"about {least} could be missed, and of up to {most} in a small category"
+            lines.append(f"None was found by {names.column(trait)}, but a gap of {missed}.")
         elif all(cell.gap.obstacle for cell in cells):
             lines.append(f"{capitalised(names.column(trait))} cannot be tested: there are no comparable people.")
         else:
