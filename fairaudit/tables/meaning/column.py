@@ -123,8 +123,17 @@ class Column:
     def _word_keys(self) -> pd.Series:
         return word_keys(folded(self.words.to_series()))
 
+    @cached_property
+    def _found(self) -> dict[str, int | None]:
+        return {}
+
     def find(self, value: object) -> int | None:
-        """The code of a value as a user typed it."""
+        """The code of a value as a user typed it. It is kept, as a page asks for it hundreds of times."""
+        if (key := repr(value)) not in self._found:
+            self._found[key] = self._look_for(value)
+        return self._found[key]
+
+    def _look_for(self, value: object) -> int | None:
         if str(value) in self.words:
             return len(self.numbers) + int(self.words.get_loc(str(value)))
         value = self.aliases.get(fold(value), value)
