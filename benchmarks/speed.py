@@ -18,7 +18,6 @@ from statistics import median
 from timing import cases, sweep
 from timing.tables import QUESTIONS, table_file
 
-from fairaudit.core.limits import MAX_ROWS
 from fairaudit.spec.question import Question
 
 MILLION = 1_000_000
@@ -123,11 +122,11 @@ def funnel() -> None:
     row("Funnel of four passages, from the file", measure(cases.funnel, "process"))
 
 
-def register() -> None:
-    head("`fairaudit run` with 5,500 lenders as the unit", "Cost", "Seconds per million rows")
-    for rows in (MILLION, MAX_ROWS):
-        cost = measure(cases.command, "register by lender.csv", rows)
-        row(f"{rows:,} rows", cost, f"{cost.seconds * MILLION / rows:.0f}")
+def register(sizes: list[int], ending: str) -> None:
+    head("Rows", "`fairaudit run` on its defaults", "Seconds per million rows")
+    for rows in sizes:
+        cost = measure(cases.command, f"register.{ending}", rows)
+        row(f"{rows:,}", cost, f"{cost.seconds * MILLION / rows:.0f}")
 
 
 def wide() -> None:
@@ -164,7 +163,11 @@ def main() -> None:
     parts = {part.__name__: part for part in (findings, peers, adult, pay, funnel, register, wide, visitors, clicks)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=list(parts), help="run this table only; may repeat")
-    for name in parser.parse_args().only or parts:
+    parser.add_argument("--rows", type=int, nargs="+", default=[MILLION, 10 * MILLION], help="of the register")
+    parser.add_argument("--format", choices=["csv", "parquet"], default="csv", help="of the register")
+    chosen = parser.parse_args()
+    parts["register"] = partial(register, chosen.rows, chosen.format)
+    for name in chosen.only or parts:
         parts[name]()
 
 

@@ -122,13 +122,16 @@ def funnel(path: Path, question: Question) -> Work:
     return lambda: Analysis.of(read_table(path), question).funnel()
 
 
-def command(path: Path, question: Question) -> Work:
-    """`fairaudit run`: the audit, a second audit of the repaired table, the report and the workbook."""
+def command(path: Path, question: Question | None) -> Work:
+    """`fairaudit run`, on its defaults if there is no question. It audits its repair too, and writes the report."""
 
     def run() -> None:
         with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
-            (saved := Path(folder) / "question.json").write_text(Request(question, Settings(), {}, {}).to_json())
-            if cli.main(["run", str(path), "--settings", str(saved), "--out", folder]):
+            flags = ["--out", folder]
+            if question:
+                (saved := Path(folder) / "question.json").write_text(Request(question, Settings(), {}, {}).to_json())
+                flags += ["--settings", str(saved)]
+            if cli.main(["run", str(path), *flags]):
                 raise RuntimeError("fairaudit run refused the table")
 
     return run

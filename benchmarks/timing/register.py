@@ -1,4 +1,7 @@
-"""A made-up national register: one lender's 99 columns, resampled, with amounts and places as varied as a country's."""
+"""A made-up national register: one lender's 99 columns, resampled, with amounts and places as varied as a country's.
+
+Only Black applicants are treated worse. Half of the lenders are stricter, and have more Asian applicants.
+"""
 
 from pathlib import Path
 
@@ -10,20 +13,6 @@ import pyarrow.parquet
 from scipy.special import expit
 from validation.worlds import DATA
 
-from fairaudit.spec.question import Question
-
-CONTEXT = (
-    *("income", "loan_amount", "debt_to_income_ratio", "loan_to_value_ratio", "property_value", "loan_term"),
-    *("loan_purpose", "lien_status", "occupancy_type", "loan_type", "construction_method", "state_code", "aus-1"),
-)
-QUESTION = Question(
-    "action_taken",
-    ("derived_race",),
-    ("1",),
-    leave_out=("4",),
-    reference=("White",),
-    context=CONTEXT,
-)
 _RACES = {
     "White": 0.66,
     "Race Not Available": 0.15,
@@ -33,6 +22,7 @@ _RACES = {
     "American Indian or Alaska Native": 0.01,
     "Native Hawaiian or Other Pacific Islander": 0.005,
 }
+_WHITE, _BLACK, _ASIAN = 0, 2, 3
 _AMOUNTS = {  # the median, and the step in which it is published
     "income": (100, 1),
     "loan_amount": (250_000, 10_000),
@@ -57,12 +47,13 @@ def _block(lender: pd.DataFrame, rows: int, rng: np.random.Generator) -> pa.Tabl
         cells[name] = pa.array(
             (np.round(middle * np.exp(logs[name]) / step) * step).round(3), mask=rng.random(rows) < 0.03
         )
+    codes = {name: rng.integers(count, size=rows) for name, count in _CODES.items()}
     for name, count in _CODES.items():
-        cells[name] = pa.array([f"{name[0].upper()}{code:05}" for code in range(count)]).take(
-            rng.integers(count, size=rows)
-        )
-    race = rng.choice(len(_RACES), rows, p=list(_RACES.values()))
-    merit = 1.3 + 1.5 * logs["income"] - logs["loan_to_value_ratio"] - 0.4 * (race == 2) * (1 + (logs["income"] < 0))
+        cells[name] = pa.array([f"{name[0].upper()}{code:05}" for code in range(count)]).take(codes[name])
+    race, strict = rng.choice(len(_RACES), rows, p=list(_RACES.values())), codes["lei"] % 2 == 1
+    race[(race == _ASIAN) & ~strict & (rng.random(rows) < 0.5)] = _WHITE
+    merit = 1.7 - 0.8 * strict + 1.5 * logs["income"] - logs["loan_to_value_ratio"]
+    merit -= 0.4 * (race == _BLACK) * (1 + (logs["income"] < 0))
     cells["derived_race"] = pa.array(list(_RACES)).take(race)
     cells["action_taken"] = pa.array(np.select([rng.random(rows) < 0.1, rng.random(rows) < expit(merit)], [4, 1], 3))
     return pa.table(cells)

@@ -20,20 +20,19 @@ QUESTIONS: dict[str, Question] = {
     "white or not": ADULT.question,
     "process": PROCESS.question,
     "one step": replace(PROCESS.question, stages={}, stage_column=None, context=_AT_THE_START),
-    "register by lender.csv": replace(register.QUESTION, by="lei"),
     "county": Question("Base_Salary", ("Gender",), better=Better.HIGHER, protected=("F",)),
 }
 
 
 def table_file(kind: str, rows: int) -> Path:
-    """A CSV file, written once. No `rows` means Adult's own."""
+    """A file, written once. No `rows` means Adult's own."""
     if kind == "county":
         return DATA / "county_payroll.csv"
     if kind in ("process", "one step"):
         return PROCESS.path
     CACHE.mkdir(exist_ok=True)
-    if kind.startswith("register"):
-        if not (path := CACHE / f"{rows}-register{Path(kind).suffix}").exists():
+    if kind.startswith("register."):
+        if not (path := CACHE / f"{rows}-{kind}").exists():
             register.write_register(path, rows)
         return path
     if kind.endswith(" units"):
