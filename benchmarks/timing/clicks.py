@@ -48,9 +48,6 @@ def click_seconds(path: Path, question: Question) -> dict[str, float]:
             return float(visitor.page.evaluate("(window.rested - window.clicked) / 1000"))
 
         rounds = [{f"open {name}": timed(partial(visitor.go, name)) for name in PAGES} for _ in range(3)]
-        visitor.go("People")
-        for one in rounds:
-            one["tick a box on People"] = timed(partial(visitor.click, "Magnify the histograms' tails (log scale)"))
         return {name: median(one[name] for one in rounds) for name in rounds[0]}
 
 
