@@ -66,8 +66,10 @@ def unwanted_rows(columns: Columns, question: Question) -> dict[Note, Bools]:
 
 def people_in(columns: Columns, question: Question, rows: Bools) -> int:
     """Of rows that are not audited, so a count that cannot be read is taken as one person."""
-    counts = np.ones(len(rows)) if question.count is None else columns[question.count].values()
-    return int(np.where(counts >= 0, counts, 1)[rows].sum())
+    if question.count is None:
+        return int(rows.sum())
+    counts = columns[question.count].values()[rows]
+    return int(np.where(counts >= 0, counts, 1).sum())
 
 
 def people_per_row(columns: Columns, question: Question, row_numbers: Ints) -> Ints:

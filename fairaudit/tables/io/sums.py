@@ -7,6 +7,7 @@ import pandas as pd
 
 from fairaudit.core.arrays import Bools, Floats, Ints, sample
 from fairaudit.core.compact import Coded
+from fairaudit.core.shelf import put_back
 from fairaudit.tables import hints
 from fairaudit.tables.cells import distinct, each, is_coded
 from fairaudit.tables.numbers import read_numbers
@@ -43,6 +44,7 @@ def _blank(cells: pd.Series) -> Bools:
 
 def _judge(cells: pd.Series, rows: Ints, profiled: Ints) -> tuple[Bools, Bools, Floats]:
     """For one column's cells in some rows: which are odd, which are as usual, and their numbers."""
+    put_back()  # rows from all over a column fetch the whole of it
     codes, written = pd.factorize(cells.iloc[np.r_[profiled, rows]].astype("str").fillna(""))
     kinds, texts = pd.factorize(folded(trimmed(pd.Series(written, dtype="str"))))
     habit, judged = np.split(kinds[codes], [len(profiled)])
