@@ -8,11 +8,15 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from made_up import applicants, audit, handed_in, read, tables_of
 
 from fairaudit import Audit, InputError, join, stack
+from fairaudit.core.concern import Concern, Way
+from fairaudit.core.notes import Code
 from fairaudit.experiments.payroll import payroll
 from fairaudit.propose.account import Place, account
+from fairaudit.propose.doubts.weighing import Scales
 from fairaudit.spec.reading import Combining
 from fairaudit.tables.combine import joined
 from fairaudit.tables.dataset import Dataset
@@ -74,6 +78,15 @@ def test_a_value_is_asked_about_only_where_the_answer_turns_on_it():
     for way in asked.answers:
         answered = Audit(many._analysis.columns.table, **OF_HIRING | way.options)
         assert way.gap == pytest.approx(gap(answered).estimate, abs=0.02) and not questions(answered)
+
+
+def test_an_answer_that_doubles_the_gap_is_weighed_so_though_it_doubles_the_spread_too():
+    table = PAYROLL.assign(Salary=PAYROLL["Salary"] * np.where(PAYROLL["Sex"] == "Female", 0.9, 1))
+    study = Audit(table.assign(Squared=table["Salary"] ** 2), **OF_PAY)._analysis.study
+    squared = Concern("Salary", (), answers=(Way(Code.MENDED(), {"outcome": "Squared"}),))
+    _, move = Scales(study, is_open=False).weighed(squared)
+    fit = smf.ols("np.log(Salary) ~ Sex + C(Grade) + Department", table).fit(cov_type="HC0")
+    assert move == pytest.approx(abs(fit.tvalues["Sex[T.Male]"]), rel=0.15)
 
 
 def test_every_row_is_accounted_for_and_can_be_moved():

@@ -16,6 +16,7 @@ from fairaudit.core.notes import Code
 from fairaudit.methods.findings.screen import Screened, Where, screen
 from fairaudit.methods.gap.selected import critical_value
 from fairaudit.methods.raw.levels import raw_test
+from fairaudit.study.measure import Measure
 from fairaudit.study.outcome import Amount
 from fairaudit.study.population import sort_people
 from fairaudit.study.prepare import Study, prepare
@@ -57,7 +58,7 @@ class Scales:
         study = self._fitted({})
         return study, screen(study, self._references)
 
-    def _move(self, where: Where, other: Screened | None, same_scale: bool) -> float:
+    def _move(self, where: Where, other: Screened | None, measure: Measure) -> float:
         """In standard errors. It is infinite where a finding appears or goes. A unit counts only if it has one."""
         (study, standing), is_unit = self._standing, where.unit is not None
         one, finer = standing.get(where), np.sqrt(min(study.size / self.study.size, 1))
@@ -67,10 +68,13 @@ class Scales:
             _FLICKER_IN_UNIT if is_unit else _FLICKER
         ) * finer:
             return np.inf
-        if one is None or other is None or not same_scale or (is_unit and first <= bar):
+        own = study.outcome.measure
+        if one is None or other is None or measure.scale != own.scale or (is_unit and first <= bar):
             return 0.0
+        stretch = measure.spread / own.spread  # each answer's amounts are standardised by their own spread
+        shifted = abs(one.difference - stretch * other.difference)
         recounted = (first > bar) * abs(np.log(other.people / one.people) * one.difference)
-        return float(max(abs(one.difference - other.difference), recounted) / min(one.error, other.error) / finer)
+        return float(max(shifted, recounted) / min(one.error, stretch * other.error) / finer)
 
     @cached_property
     def _bar_in_units(self) -> float:
@@ -97,9 +101,9 @@ class Scales:
             with suppress(InputError):  # the table allows no such answer
                 other = self._fitted(way.options)
                 found.append((way, other.outcome.measure, cells := screen(other, self._references)))
-                same_scale, raw = other.outcome.measure.scale == study.outcome.measure.scale, self._raw_move(other)
+                raw = self._raw_move(other)
                 for place, where in enumerate(standing | cells):
-                    move = self._move(where, cells.get(where), same_scale)
+                    move = self._move(where, cells.get(where), other.outcome.measure)
                     moves[where] = max(moves.get(where, 0.0), move, 0.0 if place else raw)
         if len(found) == 1:
             many = bool(concern.options) or concern.rows >= _UNWEIGHABLE * self.study.size
