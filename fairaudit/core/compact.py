@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from fairaudit.core import limits
 from fairaudit.core.arrays import Ints, Rows, sorted_set
 from fairaudit.core.limits import is_large
-from fairaudit.core.shelf import shelved
+from fairaudit.core.shelf import put_back, shelved
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +22,10 @@ class Coded:
         return len(self.places)
 
     def __getitem__(self, rows: Rows) -> np.ndarray:
-        return self.values.take(self.places[rows])
+        found = self.values.take(self.places[rows])
+        if found.size > limits.HUGE:  # else a pass over many columns would leave them all in memory
+            put_back(self.places)
+        return found
 
 
 def narrow(codes: Ints) -> Ints:

@@ -18,8 +18,11 @@ _maps: WeakSet[mmap.mmap] = WeakSet()  # a file goes with the last array that lo
 _lock = threading.Lock()
 
 
-def _is_shelved(array: Any) -> bool:
-    return isinstance(array, mmap.mmap) or (isinstance(array, np.ndarray) and _is_shelved(array.base))
+def _map_of(array: Any) -> mmap.mmap | None:
+    """The file that it looks into, if it is shelved."""
+    while isinstance(array, np.ndarray):
+        array = array.base
+    return array if isinstance(array, mmap.mmap) else None
 
 
 @cache
@@ -38,7 +41,7 @@ def _most_files() -> int:
 
 def shelved(array: Array) -> Array:
     """An equal array of numbers. Where the system has no room for it, it stays in memory."""
-    if len(array) <= limits.HUGE or not array.size or _is_shelved(array) or len(_maps) >= _most_files():
+    if len(array) <= limits.HUGE or not array.size or _map_of(array) or len(_maps) >= _most_files():
         return array
     try:
         with tempfile.TemporaryFile() as file:
@@ -52,9 +55,9 @@ def shelved(array: Array) -> Array:
     return cast(Array, np.ndarray(array.shape, array.dtype, mapped))
 
 
-def put_back() -> None:
-    """Let the system have the memory of all shelved arrays. Whatever is next used of them is fetched again."""
+def put_back(array: np.ndarray | None = None) -> None:
+    """Let the system have the memory of a shelved array, or of all. Whatever is next used of them is fetched again."""
     with _lock:
-        maps = list(_maps)
+        maps = [mapped for mapped in _maps if array is None or mapped is _map_of(array)]
     for mapped in maps if hasattr(mmap, "MADV_DONTNEED") else ():
         mapped.madvise(mmap.MADV_DONTNEED)

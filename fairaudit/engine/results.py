@@ -1,6 +1,6 @@
 """The methods, run on one study. Each result is kept by its arguments, and can depend on nothing else."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
@@ -149,18 +149,14 @@ class Results:
         concerns = (one for trait in reversed(self.traits()) for one in trait.scrutiny().open(trait.study))
         return list({one.column: one for one in concerns}.values())
 
-    def trait_populations(self) -> list[Population]:
-        """The people sorted by each trait alone, and an age by its one usual cut."""
-        bins = self.study.question.bins
-        return [
-            replace(
-                sort_people(
-                    self.study.columns, replace(one.study.question, bins=bins, reference=()), one.study.recipe.cutoff
-                ),
+    def trait_populations(self) -> Iterator[Population]:
+        """The people sorted by each trait alone, and an age by its one usual cut. One at a time, to save room."""
+        for trait in self.traits():
+            question = replace(trait.study.question, bins=self.study.question.bins, reference=())
+            yield replace(
+                sort_people(self.study.columns, question, trait.study.recipe.cutoff),
                 shared_census=self.study.population.census,
             )
-            for one in self.traits()
-        ]
 
     @kept
     def pairs(self, is_open: bool) -> list[Pair]:
