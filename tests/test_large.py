@@ -20,7 +20,7 @@ from fairaudit.core import compact, limits, shelf
 from fairaudit.experiments.payroll import payroll
 from fairaudit.experiments.process import process
 from fairaudit.methods.groups import mining
-from fairaudit.tables.cells import is_coded, plain_table
+from fairaudit.tables.cells import coded, is_coded, plain_table, taken_rows
 from fairaudit.tables.io import delimited, write
 from fairaudit.tables.io.read import read_dataset
 from fairaudit.tables.source import Source
@@ -199,3 +199,20 @@ def test_parquet_has_the_same_columns_however_large(index, tmp_path, monkeypatch
     small = write.csv_bytes(read_dataset(path))
     monkeypatch.setattr(limits, "LARGE", 0)
     assert write.csv_bytes(read_dataset(path)) == small
+
+
+@pytest.mark.parametrize("positions", [[3, 0, 0, 2], [1], []])
+def test_rows_taken_from_a_shelved_table_are_those_that_pandas_takes(positions, monkeypatch):
+    monkeypatch.setattr(limits, "HUGE", 0)
+    columns = {
+        "coded": coded(np.array([0, -1, 1, 0]), ["a", "b"]),
+        "ordered": pd.Categorical(["low", "high", None, "low"], ["low", "high"], ordered=True),
+        "objects": pd.Series(["a", "b", None, "d"], dtype=object),
+        "whole": pd.array([1, None, 3, 4], "Int64"),
+        "number": [0.5, np.nan, 2, 3],
+        "day": pd.date_range("2024-01-01", periods=4, tz="UTC"),
+    }
+    table = pd.DataFrame(columns).set_axis([7, 7, 5, 9]).rename(columns={"number": "whole"})
+    taken = taken_rows(table, np.array(positions, int))
+    shelf.put_back()
+    pd.testing.assert_frame_equal(taken, table.iloc[positions])

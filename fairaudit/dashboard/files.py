@@ -15,6 +15,7 @@ from fairaudit.report.hand_in import ARCHIVE, HandIn, statutory_documents
 from fairaudit.report.lists import scores_frame
 from fairaudit.report.script import prepared_table, script
 from fairaudit.spec.request import Output
+from fairaudit.tables.cells import taken_rows
 from fairaudit.tables.io.read import EXTENSIONS
 from fairaudit.tables.io.write import list_bytes
 from fairaudit.tables.text import name_words
@@ -118,6 +119,6 @@ def scores(workspace: Workspace) -> bytes:
 def rows(positions: Ints, workspace: Workspace) -> bytes:
     """Rows of the table as they were written, after their numbers."""
     study = workspace.current().study
-    cells = study.columns.table.iloc[positions].reset_index(drop=True)
+    cells = taken_rows(study.columns.table, positions).reset_index(drop=True)
     cells.insert(0, "row", study.columns.dataset.row_numbers[positions], allow_duplicates=True)
     return listing(workspace, cells)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Ints, joint_rank
+from fairaudit.tables.cells import taken_rows
 from fairaudit.tables.dataset import Dataset
 
 _FEWEST_DISTINCT = 30  # with fewer, round numbers of identical rows are how a summary is written out
@@ -43,7 +44,7 @@ def _first_alike(table: pd.DataFrame) -> Ints:
 
 def _has_ids(table: pd.DataFrame, distinct: Ints) -> bool:
     """Whether some column alone tells the distinct rows apart. A fine measurement may, and still tie now and then."""
-    some, many = table.iloc[distinct[:20_000]], len(distinct) <= 0.95 * len(table)
+    some, many = taken_rows(table, distinct[:20_000]), len(distinct) <= 0.95 * len(table)
     for _, cells in some.items() if len(some) >= _FEWEST_IDS else ():
         texts = cells.astype("str")
         if texts.nunique() >= 0.95 * len(some) and (

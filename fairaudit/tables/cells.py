@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fairaudit.core import limits
 from fairaudit.core.arrays import Ints, Rows, one_row_each, ranks_of
 from fairaudit.core.limits import is_large
 from fairaudit.core.shelf import put_back, shelved
@@ -61,6 +62,20 @@ def plain_table(table: pd.DataFrame) -> pd.DataFrame:
     if not any(is_coded(cells) for _, cells in table.items()):
         return table
     return pd.concat([plain(cells) for _, cells in table.items()], axis=1).set_axis(table.columns, axis=1)
+
+
+def taken_rows(table: pd.DataFrame, positions: Ints) -> pd.DataFrame:
+    """As `iloc`, which would fetch all of a shelved table at once, and keep the copy in memory."""
+    if len(table) <= limits.HUGE:
+        return table.iloc[positions]
+    index, columns = table.index[positions], {}
+    for place, (_, cells) in enumerate(table.items()):
+        taken = cells.array.take(positions)
+        if is_coded(cells):
+            put_back(cells.array.codes)
+            taken = taken.from_codes(shelved(taken.codes), dtype=cells.dtype, validate=False)
+        columns[place] = pd.Series(taken, index, cells.dtype, copy=False)
+    return pd.DataFrame(columns, index, copy=False).set_axis(table.columns, axis=1)
 
 
 def remade(cells: pd.Series, new_cells: Callable[[Rows], pd.Series]) -> pd.Series:

@@ -11,6 +11,7 @@ from fairaudit.methods.repair.result import Repaired, change_list, with_counts
 from fairaudit.methods.repair.selection import Selection
 from fairaudit.spec.plan import Plan
 from fairaudit.study.prepare import Study
+from fairaudit.tables.cells import taken_rows
 from fairaudit.tables.source import FileKind
 
 
@@ -59,7 +60,7 @@ def resample(study: Study, selection: Selection, plan: Plan, seed: int) -> Repai
     originals, question = study.population.originals, study.question
     if count is None:
         times = (originals == np.arange(len(before))) + after - before  # repeats go, or none could be told from a copy
-        table = columns.table.iloc[np.repeat(np.arange(len(before)), times)].reset_index(drop=True)
+        table = taken_rows(columns.table, np.repeat(np.arange(len(before)), times)).reset_index(drop=True)
         question = replace(question, drop_repeats=False) if question.drop_repeats else question
         dataset = columns.dataset.with_table(table, rows=0)  # these are no longer the rows of the file
     else:

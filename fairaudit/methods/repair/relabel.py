@@ -15,7 +15,7 @@ from fairaudit.methods.repair.selection import Selection
 from fairaudit.spec.plan import Plan
 from fairaudit.study.decided import YES, with_decision_column
 from fairaudit.study.prepare import Study
-from fairaudit.tables.cells import each, with_value
+from fairaudit.tables.cells import each, taken_rows, with_value
 from fairaudit.tables.meaning.columns import Columns
 
 
@@ -43,7 +43,7 @@ def _split_rows(
     if not split.any():
         return table, rows
     changed = rows + np.cumsum(split)
-    table = table.iloc[np.sort(np.r_[np.arange(len(table)), rows[split]])].reset_index(drop=True)
+    table = taken_rows(table, np.sort(np.r_[np.arange(len(table)), rows[split]])).reset_index(drop=True)
     with_counts(columns, table, count, np.r_[changed[split] - 1, changed[split]], np.r_[staying[split], people[split]])
     return table, changed
 

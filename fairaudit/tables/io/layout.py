@@ -10,7 +10,7 @@ from fairaudit.core.errors import InputError, quoted
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code
 from fairaudit.tables import hints
-from fairaudit.tables.cells import each
+from fairaudit.tables.cells import each, taken_rows
 from fairaudit.tables.io.sums import odd_rows
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import FileKind, Source
@@ -197,7 +197,7 @@ def _without_totals(grid: pd.DataFrame, body: Ints, footer_rows: int | None, sou
 
 def _rows_of(grid: pd.DataFrame, body: Ints) -> pd.DataFrame:
     unbroken = body[-1] - body[0] + 1 == len(body)
-    return grid.iloc[slice(body[0], body[-1] + 1) if unbroken else body]
+    return grid.iloc[body[0] : body[-1] + 1] if unbroken else taken_rows(grid, body)
 
 
 def cut_table(

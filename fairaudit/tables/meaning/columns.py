@@ -14,6 +14,7 @@ from fairaudit.core.limits import MAX_LETTERS
 from fairaudit.core.notes import Code
 from fairaudit.spec.mends import Mends
 from fairaudit.spec.reading import Kind
+from fairaudit.tables.cells import taken_rows
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning import mending
 from fairaudit.tables.meaning.column import Column
@@ -132,7 +133,7 @@ class Columns:
 
     def of_rows(self, positions: Ints) -> "Columns":
         """Some rows, read afresh, as a file of only those rows would be."""
-        return Columns(self.dataset.with_table(self.table.iloc[positions]), self.mends, self)
+        return Columns(self.dataset.with_table(taken_rows(self.table, positions)), self.mends, self)
 
     def read_as(self, name: str, kind: Kind) -> Column:
         """A column, read as another kind than it would be."""
