@@ -13,7 +13,7 @@ from validation.document import fill
 from fairaudit.core import work
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments.process import QUESTION, STAGES, Truth, process
-from fairaudit.methods.gap.estimate import Verdict
+from fairaudit.methods.gap.results import Verdict
 from fairaudit.methods.process.periods import periods_of
 from fairaudit.methods.process.trend import Movement, trend
 from fairaudit.spec.followups import Unit

@@ -17,7 +17,7 @@ from fairaudit import Audit, InputError, read_table
 from fairaudit.core import work
 from fairaudit.experiments.employer import applicants, decided
 from fairaudit.experiments.payroll import payroll
-from fairaudit.methods.gap.estimate import Gap
+from fairaudit.methods.gap.results import Gap
 
 REWRITINGS, MOST_ROWS = 504, 1_000
 

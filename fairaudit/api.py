@@ -12,7 +12,7 @@ import pandas as pd
 from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError, quoted
 from fairaudit.engine.analysis import Analysis, run
-from fairaudit.methods.findings.results import Finding, Findings
+from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.people.scores import SHOWN
@@ -32,19 +32,19 @@ from fairaudit.spec.followups import Followups
 from fairaudit.spec.handover import Wording
 from fairaudit.spec.plan import Method, Plan
 from fairaudit.spec.question import Question
-from fairaudit.spec.settings import Comparison, Settings
+from fairaudit.spec.settings import CompareWith, Settings
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.read import read_dataset
 
 
 @dataclass(frozen=True)
-class AuditedFinding(Finding):
+class AuditedFinding(Result):
     """A finding that can be opened."""
 
     opens: Callable[[], Analysis] = field(kw_only=True, compare=False, repr=False)
 
     def audit(self) -> "Audit":
-        """That one comparison, in its own unit: its overview, groups, scores and repair."""
+        """That one comparison, among its own people: its overview, groups, scores and repair."""
         audit = Audit.__new__(Audit)
         audit._analysis, audit._repairs = self.opens(), WeakSet()
         return audit
@@ -86,26 +86,31 @@ class Audit:
         self._repairs: WeakSet[Repaired] = WeakSet()
 
     @property
+    def _detail(self) -> Analysis:
+        """That of the members which are of one comparison."""
+        return self._analysis.against_the_largest()
+
+    @property
     def context(self) -> list[str]:
         """The context variables in use."""
-        return list(self._analysis.study.question.context or ())
+        return list(self._analysis.request.question.context or ())
 
     @property
     def excluded(self) -> dict[str, str]:
         """The columns that were left out of the context, each with its reason."""
-        return worded_reasons(self._analysis.study.recipe.excluded)
+        return worded_reasons(self._analysis.audited.recipe.excluded)
 
     @property
     def left_out(self) -> dict[str, int]:
         """How many people were left out of the comparison, by reason."""
-        return left_out(self._analysis.study)
+        return left_out(self._detail.study)
 
     @property
     def notes(self) -> list[str]:
         """What was assumed in reading the file and preparing the question."""
         return [
             *map(worded, self._analysis.proposed),
-            *all_notes(self._analysis.study),
+            *all_notes(self._analysis.audited),
             *map(worded, self._analysis.checked().assumed),
         ]
 
@@ -119,28 +124,29 @@ class Audit:
 
     def findings(self) -> Findings:
         """Who fared worse, where and by how much, on one error budget. The largest harm comes first."""
-        found, comparing = self._analysis.findings(), self._analysis.comparing
-        opened = (AuditedFinding(**vars(one), opens=partial(comparing, one.question())) for one in found)
+        found, focus = self._analysis.findings(), self._analysis.focus
+        own = (one for one in found if focus in (None, one.comparison))
+        opened = (AuditedFinding(**vars(one), opens=partial(self._analysis.opened, one)) for one in own)
         return replace(found, findings=tuple(opened))
 
     def overview(self) -> Overview:
         """The raw and like-for-like gaps, and the standard measures for each category."""
-        return self._in_words(self._analysis.overview)
+        return self._in_words(self._detail.overview)
 
     def groups(self, compare: str = "like-for-like") -> FlaggedGroups:
         """The groups treated worse, strongest first. `compare` may also be "everyone" or "all-others"."""
-        chosen = Comparison(OneOf(Comparison).clean(compare, "`compare`"))
-        return self._in_words(self._analysis.groups, chosen)
+        chosen = CompareWith(OneOf(CompareWith).clean(compare, "`compare`"))
+        return self._in_words(self._detail.groups, chosen)
 
     def funnel(self) -> Funnel:
         """Each passage between two of the `stages`, among those who reached it."""
-        if (funnel := self._analysis.funnel()) is None:
+        if (funnel := self._detail.funnel()) is None:
             raise InputError("A funnel needs the `stages` of the whole process, and no single `stage`.")
         return in_words(funnel)
 
     def trend(self) -> Trend:
         """The gap in each period, and a test of change."""
-        if (trend := self._analysis.trend()) is None:
+        if (trend := self._detail.trend()) is None:
             raise InputError("No column seems to tell when. Name one of dates or periods as `period`.")
         return trend
 
@@ -150,7 +156,7 @@ class Audit:
 
     def score_review(self) -> Cutoffs:
         """The score in each class, and beside a second one at the same pass rate."""
-        if (found := self._analysis.cutoffs()) is None:
+        if (found := self._detail.cutoffs()) is None:
             raise InputError("No column seems to be a score with a cut-off. Name it in `score_columns`.")
         return found
 
@@ -162,14 +168,15 @@ class Audit:
 
     def scores(self) -> pd.DataFrame:
         """D, D_bar and delta of the protected rows, on the table's index."""
-        scores, (rows, places) = self._analysis.people().scores, self._analysis.study.scored_rows
+        scores, (rows, places) = self._detail.people().scores, self._detail.study.scored_rows
         values = {name.value: scores[name].values[places] for name in SHOWN}
         return pd.DataFrame(values, index=self._analysis.columns.table.index[rows])
 
     def repair(self, method: str = Method.RELABEL, **options: Any) -> Repaired:
         """A repaired copy of the table. By default, those who fared worse get what comparable others got."""
         options["method"] = method
-        repaired = self._analysis.repair(Plan(**options))
+        plan = Plan(**options)
+        repaired = (self._detail if plan.is_worst_first else self._analysis).repair(plan)
         dataset = repaired.dataset.with_table(repaired.dataset.to_frame())
         repaired = in_words(replace(repaired, dataset=dataset, changes=repaired.changes.copy(deep=False)))
         self._repairs.add(repaired)
@@ -179,4 +186,4 @@ class Audit:
         """Audit one of this audit's repairs again: the gaps, groups and accuracy before and after."""
         if repaired not in self._repairs:
             raise InputError("`review` takes what this audit's own `repair` returned.")
-        return in_words(self._analysis.review(repaired.plan))
+        return in_words((self._detail if repaired.plan.is_worst_first else self._analysis).review(repaired.plan))

@@ -1,6 +1,5 @@
 from functools import partial
 
-import numpy as np
 import streamlit as st
 
 from fairaudit.core.errors import counted
@@ -20,19 +19,27 @@ from fairaudit.dashboard.widgets import (
 from fairaudit.report.blocks import Heading, Text
 from fairaudit.report.contents import section_blocks
 from fairaudit.report.lists import identities
-from fairaudit.report.parts.groups import GROUPS, GROUPS_METHOD, group_detail, groups_blocks, untested_blocks
+from fairaudit.report.notes import group_label, place_of
+from fairaudit.report.parts.groups import (
+    GROUPS,
+    GROUPS_METHOD,
+    as_told_by_the_audit,
+    group_detail,
+    groups_blocks,
+    untested_blocks,
+)
 from fairaudit.report.relabel import Relabeller
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.words import COMPARISON_NAMES, COMPARISON_QUESTIONS
 from fairaudit.spec.handover import Section
-from fairaudit.spec.settings import Comparison
+from fairaudit.spec.settings import CompareWith
 
 with page("Groups") as workspace:
     analysis = need_question(workspace)
     found, controls = st.container(), st.container()
     with controls:
-        chosen = option(workspace, "compare").as_shown(next(iter(workspace.draft["compare"]), None), Comparison)
-        compare = radio("Comparison", chosen, list(Comparison), format_func=COMPARISON_NAMES.get, horizontal=True)
+        chosen = option(workspace, "compare").as_shown(next(iter(workspace.draft["compare"]), None), CompareWith)
+        compare = radio("Comparison", chosen, list(CompareWith), format_func=COMPARISON_NAMES.get, horizontal=True)
         show(Text(COMPARISON_QUESTIONS[compare], small=True))
         with st.expander("Advanced settings"):
             support, confidence, depth, alpha = st.columns(4)
@@ -52,25 +59,26 @@ with page("Groups") as workspace:
 
     findings = analysis.groups(compare)
     with found:
-        show(*Relabeller(Names(analysis.study)).blocks(groups_blocks(analysis.study, findings, analysis.in_doubt())))
+        blocks = as_told_by_the_audit(analysis, groups_blocks(analysis.study, findings, analysis.in_doubt()))
+        show(*Relabeller(Names(analysis.study)).blocks(blocks))
     if findings:
         show(Heading("Look at a group"))
         groups = {group.label: group for group in findings}
         group = groups[required("Flagged group", view(workspace, "group"), list(groups))]
         show(*group_detail(analysis.study, group, findings))
         hint = "It is printed in the report, as you wrote it."
-        stage = analysis.study.question.stage
+        place, label = place_of(analysis.result()), group_label(analysis.result(), group)
         note(
             workspace,
             "Your note on this group",
-            f"group/{stage}",
-            workspace.case.notes.on(stage).groups,
-            group.label,
+            f"group/{place}",
+            workspace.case.notes.on(place).groups,
+            label,
             help=hint,
         )
         rows, rules = st.tabs(["Its rows", f"The rules that it explains away ({len(group.explained):,})"])
         with rows:
-            positions = np.unique(analysis.study.positions[group.people])
+            positions = group.positions
             study = analysis.study
             grid(
                 workspace.memo.get(

@@ -1,5 +1,4 @@
-from fairaudit.dashboard.comparison_page import comparison_page
-from fairaudit.dashboard.findings_page import findings_page
+from fairaudit.dashboard.overview_page import overview_page
 from fairaudit.dashboard.shell import go_to, need_question, page
 from fairaudit.dashboard.show import beside
 from fairaudit.report.blocks import Text
@@ -9,4 +8,4 @@ with page("Overview") as workspace:
     hint = None if workspace.case.focus else workspace.case.hint
     if hint and beside(Text(hint, small=True), "Tell me the story"):
         go_to("Story")
-    (findings_page if analysis.whole else comparison_page)(workspace, analysis)
+    overview_page(workspace, analysis)

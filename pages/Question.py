@@ -8,9 +8,7 @@ from fairaudit.dashboard.shell import go_to, mendable, need_table, page
 from fairaudit.dashboard.show import beside, show
 from fairaudit.report.blocks import Text
 from fairaudit.report.parts.record import left_out_table
-from fairaudit.report.text.claims import question_sentence
-from fairaudit.report.text.findings import examined
-from fairaudit.report.text.names import Names
+from fairaudit.report.text.claims import examined
 from fairaudit.report.text.notes import worded
 
 with page("Question") as workspace:
@@ -24,13 +22,13 @@ with page("Question") as workspace:
     with folded:
         mend_form(workspace)
     if study is not None:  # after st.stop(), a widget that comes back would be drawn empty
-        is_open = workspace.draft.is_open
+        names_classes = workspace.draft.names_classes
         with understood:
             account_form(workspace, study)
             doubts_form(workspace, study, open_doubts(workspace))
         with folded.expander("Who is left out, and what was assumed"):
-            show(left_out_table(study, is_open), *(Text(worded(note), small=True) for note in study.notes))
-        told = Text(examined(Names(study)) if is_open else question_sentence(study))
+            show(left_out_table(study, not names_classes), *(Text(worded(note), small=True) for note in study.notes))
+        told = Text(examined(study, names_classes))
         with asked:
             if beside(told, "Run this audit", type="primary"):
                 workspace.look_at(None)

@@ -23,8 +23,7 @@ from fairaudit.spec.handover import Section
 from fairaudit.spec.question import Better
 
 with page("Report") as workspace:
-    if workspace.is_confirmed and workspace.whole().request.is_open:  # the report is of every trait
-        workspace.look_at(None)
+    workspace.look_at(None)  # the report is of the whole audit
     analysis = need_question(workspace, of_all=True)
     for name, step in (("Periods", analysis.trend), ("Cut-offs", analysis.cutoffs)):
         try:

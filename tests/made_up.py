@@ -12,7 +12,7 @@ from scipy.special import expit
 from fairaudit import Audit, read_table
 from fairaudit.report.blocks import Callout, Table, Text, unfolded
 from fairaudit.report.hand_in import HandIn
-from fairaudit.report.text.headline import headline
+from fairaudit.report.contents import opening_callouts
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.mends import Mends
 from fairaudit.tables.dataset import Dataset
@@ -72,7 +72,7 @@ def results(one):
 
 
 def headline_of(one):
-    return headline(one._analysis.conclusion())
+    return opening_callouts(one._analysis)[:-1]  # all but what to do next
 
 
 def text_of(blocks):

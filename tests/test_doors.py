@@ -42,8 +42,8 @@ def test_the_three_doors_agree(case, tmp_path):
     open_table(workspace := Workspace(), Upload.of(path))
     workspace.load()
     workspace.apply(choices, audit=True)
-    python, command = Audit(path, **choices)._analysis.leading(), command.leading()
-    assert python.asked.findings() == command.asked.findings() == workspace.whole().findings()
+    python, command = Audit(path, **choices)._analysis, command
+    assert python.findings() == command.findings() == workspace.audit().findings()
     assert python.conclusion() == command.conclusion() == workspace.current().conclusion()
     assert python.gap().estimate == command.gap().estimate == workspace.current().gap().estimate
     assert python.proposed == command.proposed == workspace.current().proposed

@@ -9,7 +9,7 @@ from scipy.special import expit
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import hiring
 from fairaudit.experiments.employer import applicants, decided
-from fairaudit.methods.gap.estimate import Verdict
+from fairaudit.methods.gap.results import Verdict
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.spec.question import Question
 from validation import employers, peers, traps
@@ -160,7 +160,7 @@ def peers_power(group: str, factor: float, draw: int) -> Records:
 
 def hiring_design(groups: int, noise: bool, overlap: bool, shared_age: bool, seed: int) -> Records:
     made = hiring.generate(hiring.Scenario(groups, noise, overlap, shared_age), seed)
-    found = Analysis.of(made.table, hiring.QUESTION).groups("everyone")
+    found = Analysis.of(made.table, hiring.QUESTION).against_the_largest().groups("everyone")
     default = {
         "method": "default",
         "found": len(found),

@@ -20,7 +20,7 @@ from fairaudit.tables.io.write import csv_blocks, formula_cells
 ALWAYS = (
     *(file for file, name in FILES.items() if name in (REPORT, APPENDIX, WHOLE)),
     *(ARCHIVE, PERSONAL_WORKBOOK, "summary.json", "settings.json", "reproduce.py"),
-    *("groups.csv", "scores.csv", "repaired.csv", "changes.csv", DATA_SHEET),
+    *("findings.csv", "groups.csv", "scores.csv", "repaired.csv", "changes.csv", DATA_SHEET),
 )
 
 
@@ -50,10 +50,9 @@ class Outputs:
             "groups.csv": Dataset(groups_frame(analysis.searches())),
             "scores.csv": Dataset(scores_frame(analysis.study, analysis.people())),
             "repaired.csv": repaired.dataset,
-            "changes.csv": Dataset(changes_frame(analysis.asked.study, repaired)),
+            "changes.csv": Dataset(changes_frame(analysis.audited, repaired)),
+            "findings.csv": Dataset(analysis.findings().cells),
         }
-        if analysis.whole:
-            tables["findings.csv"] = Dataset(analysis.whole.findings().cells)
         if cutoffs := analysis.cutoffs():
             tables["cutoffs.csv"] = Dataset(cutoffs.table)
         if not keep_formulas and len(formulas := formula_cells(repaired.dataset)):

@@ -98,7 +98,7 @@ def run_audit(given: dict[str, Any]) -> None:
     results = ResultsFolder(folder, ALWAYS, tables, given.get("settings"))
     with _progress():
         analysis, audit = analysis_for(given)
-        outputs, request = Outputs(analysis.leading()), analysis.request
+        outputs, request = Outputs(analysis), analysis.request
         outputs.add_hand_in(audit.notes)
         outputs.add_tables()
         source = _seen_from(folder, file) if audit.name == file.name else audit.name
@@ -106,7 +106,7 @@ def run_audit(given: dict[str, Any]) -> None:
         outputs.add_records(replace(request, output=lasting), audit.notes, source)
         if stale := results.replace_with(outputs.files):
             outputs.remarks.append(f"{listed(stale)}: from an earlier run, and left in place as it was changed since.")
-    tell(analysis.leading())
+    tell(analysis)
     for remark in outputs.remarks:
         print(f"\n{remark}")
     print(f"\nWrote {', '.join(outputs.files)} to {folder}")

@@ -7,21 +7,19 @@ from fairaudit.report.blocks import Callout
 from fairaudit.report.contents import opening_callouts, section_blocks
 from fairaudit.report.parts.context import concern_message
 from fairaudit.report.parts.record import assumptions, exclusions, left_out, mends
-from fairaudit.report.text.claims import question_sentence
-from fairaudit.report.text.findings import examined
+from fairaudit.report.text.claims import examined
 from fairaudit.report.text.mends import news
-from fairaudit.report.text.names import Names
 from fairaudit.report.text.notes import worded
 from fairaudit.report.text.questions import way_sentence
 from fairaudit.spec.handover import Section
 
 
 def _tell_how_it_was_read(analysis: Analysis) -> None:
-    study = analysis.study
-    print(examined(Names(analysis.whole.study)) if analysis.whole else question_sentence(study))
+    study, names_classes = analysis.audited, analysis.comparisons.names_classes
+    print(examined(study, names_classes))
     for note in analysis.proposed:
         print(f"Proposed: {worded(note)}")
-    for why, people in left_out(analysis.asked.study, analysis.asked.request.is_open).items():
+    for why, people in left_out(study, not names_classes).items():
         print(f"Left out, {why}: {people:,}")
     for names, why in exclusions(study.recipe.excluded):
         print(f"Not in the context, {f'“{names[0]}”' if len(names) == 1 else quoted(names, 5)}: {why}.")
@@ -33,7 +31,7 @@ def _tell_how_it_was_read(analysis: Analysis) -> None:
 
 def _tell_results(analysis: Analysis) -> None:
     """The headline, and the box that opens each of some sections."""
-    of_classes = () if analysis.whole else (Section.GROUPS, Section.PERIODS)
+    of_classes = (Section.GROUPS, Section.PERIODS) if analysis.conclusion().main else ()
     opening = (section_blocks(analysis, one)[:1] for one in (*of_classes, Section.CUTOFFS, Section.REPAIR))
     for callout in [*opening_callouts(analysis), *(block for blocks in opening for block in blocks)]:
         if isinstance(callout, Callout):
@@ -41,7 +39,7 @@ def _tell_results(analysis: Analysis) -> None:
 
 
 def _tell_questions(analysis: Analysis) -> None:
-    study, funnel, questions = analysis.study, analysis.funnel(), analysis.questions()
+    study, funnel, questions = analysis.audited, analysis.funnel(), analysis.questions()
     for doubt in (one for one in questions if one.is_about_data):
         print(f"\nQuestion about the data. {concern_message(doubt)}")
         for way in doubt.answers:

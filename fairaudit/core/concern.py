@@ -13,7 +13,7 @@ class Way:
 
     what: Note
     options: dict[str, Any]  # of `Audit`
-    gap: float = math.nan  # by least squares, for the concern's `comparison`, which the answers move most
+    gap: float = math.nan  # of the concern's `comparison`, which the answers move most
 
 
 @dataclass(frozen=True)

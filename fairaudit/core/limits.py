@@ -14,6 +14,7 @@ MAX_STAGES = 20
 MAX_PERIODS = 60
 MAX_AUDITS = 30  # that one user has open
 MOST_UNITS_LISTED = 200  # in a breakdown of the report
+MOST_KEPT = 256  # results of one step that are kept for the studies of one audit
 LARGE = 200_000  # rows, from which cells stay codes and arrays are kept small
 HUGE = 1_000_000  # rows, from which those arrays are kept on disk
 

@@ -70,6 +70,7 @@ class Code(Enum):
     RANGES_ORDERED = "In “{column}”, ranges such as {values:list 3} are read as ordered values."
     # Why people are left out
     OUTSIDE_FILTER = "rows outside the filter on {columns:list}"
+    OUTSIDE_COMPARISON = "people outside the comparison that is looked at"
     TOTALS = "rows of totals"
     REPEATS = "repeats of other rows"
     NO_OUTCOME = "no value in “{column}”"
@@ -267,7 +268,6 @@ class Code(Enum):
     JUST_ENOUGH = "At every level of qualification, they are brought up to what comparable others seem to get."
     NOT_ENOUGH = "The gap is not quite closed: too few people were eligible where it lies."
     CUT_IN_TIE = "Of {tied:,} people with an equal claim, {taken:,} were drawn by lot. Each run draws the same ones."
-    SPARED = "Spared, as faring no worse than the reference: {categories:list}."
     WITHOUT_UNSOUND = "It takes no account of {columns:list}, which may be no fair reason."
     UNCHANGED_GAP_GONE = "Nothing was changed: in the latest period, “{period}”, the gap is no longer there."
     MAY_BE_MONTHLY = "The periods are months. If the amounts are too, back pay is 12 times as much: use --monthly."
@@ -276,11 +276,11 @@ class Code(Enum):
         "Left to be checked by hand, as their amounts look like slips or part-time pay: {people:count person/people}."
     )
     UNCHANGED_NO_FINDING = "Nothing was changed: there is no finding."
-    GROUPS_AS_ASKED = "As asked, only the gaps of {groups:count flagged group} were closed."
-    GROUPS_ALONE = "No gap is established outside {groups:count flagged group}, so nobody else was changed."
-    UNCHANGED_UNTESTABLE = "Nothing was changed: the like-for-like gap cannot be tested with this context."
-    UNCHANGED_NO_GROUP = "Nothing was changed: no group is flagged."
-    UNCHANGED_NO_GAP = "Nothing was changed: no gap against the protected class or any group in it is established."
+    UNCHANGED_NO_GROUP = "Nothing was changed: no finding is about only a part of a class."
+    UNCHANGED_NOT_THIS = "Nothing was changed for this comparison, as it is no finding."
+    REFERENCE_NOT_REPAIRED = (
+        "A finding about the named reference is not repaired. To have it repaired, name no class, or name that one."
+    )
     TOO_FEW_ELIGIBLE = "That share is {wanted:,} people, but only {eligible:,} were eligible."
     DECISION_COLUMN = (
         "The cells of “{outcome}” are untouched; the new column “{column}” has the decision, "

@@ -41,7 +41,7 @@ def prepare_ahead(workspace: Workspace, analysis: Analysis, step: Callable[[Anal
 
 def _small_audit() -> None:
     table = pd.DataFrame(np.random.default_rng(0).integers(2, size=(200, 7)))
-    analysis = Analysis.of(table, Question("0", ("1",), ("1",)))
+    analysis = Analysis.of(table, Question("0", ("1",), ("1",), protected=("1",)))
     analysis.groups()
     analysis.people()
 

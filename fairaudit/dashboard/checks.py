@@ -41,5 +41,5 @@ def doubts_form(workspace: Workspace, study: Study, doubts: Sequence[Concern], a
 
 def open_doubts(workspace: Workspace) -> tuple[Concern, ...]:
     """Of the question as the draft has it, before it is confirmed."""
-    asked = workspace.draft.study(), workspace.draft.is_open
+    asked = workspace.draft.study(), workspace.draft.names_classes, workspace.draft["seed"]
     return workspace.memo.get(check, asked, lambda: check(*asked)).asked

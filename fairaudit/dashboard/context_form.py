@@ -8,7 +8,6 @@ from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import radio, slot
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
-from fairaudit.methods.gap.linear import Covariate
 from fairaudit.methods.gap.scrutiny import moves_gap
 from fairaudit.report.blocks import Callout, Heading, Text, Tone
 from fairaudit.report.parts.context import ANSWERS, ladder_blocks, reasons
@@ -43,31 +42,25 @@ def answer_row(workspace: Workspace, name: str, told: str, answer: Answer, is_co
         radio("Is it a fair reason?", place, [*ANSWERS.values(), _LEAVE_OUT], label_visibility="collapsed")
 
 
-def _variable(workspace: Workspace, analysis: Analysis, covariate: Covariate) -> None:
-    name = covariate.name
-    concern = next((concern for concern in analysis.results.scrutiny().concerns if concern.column == name), None)
-    lines = [reasons(concern)] if concern else []
-    moves = moves_gap(analysis.study.outcome.measure, covariate)
-    if concern is None or moves not in concern.reasons:
-        lines.append(worded(moves))
-    answer_row(workspace, name, " ".join(lines), analysis.study.question.answer(name), concern is not None)
+def context_form(workspace: Workspace, analysis: Analysis, is_of_one: bool) -> None:
+    """The variables with a concern stand open, and keep their place once they are answered for.
 
-
-def context_form(workspace: Workspace, analysis: Analysis) -> None:
-    """The variables with a concern stand open, and keep their place once they are answered for."""
-    scrutiny, overview = analysis.results.scrutiny(), analysis.overview()
-    asked = workspace.whole().study.question.context or ()  # the other traits are held fixed without a question
-    covariates = [covariate for covariate in scrutiny.covariates if covariate.name in asked]
-    concerned = {concern.column for concern in scrutiny.concerns if concern.column in asked}
-    if concerned:
+    Where the page `is_of_one` comparison, it also shows what each variable does to that gap.
+    """
+    question, concerns = analysis.request.question, analysis.comparisons.context_concerns()
+    if concerns:
         show(*FAIR_REASONS)
-        for covariate in covariates:
-            if covariate.name in concerned:
-                _variable(workspace, analysis, covariate)
+    for concern in concerns:
+        answer_row(workspace, concern.column or "", reasons(concern), question.answer(concern.column or ""))
+    if not is_of_one:
+        return
+    overview, asked = analysis.overview(), set(question.context or ()) - {concern.column for concern in concerns}
+    if concerns:
         show(*ladder_blocks(overview))
-    if others := [covariate for covariate in covariates if covariate.name not in concerned]:
-        with st.expander("The other context variables" if concerned else "What the context does to the gap"):
+    if others := [covariate for covariate in overview.covariates if covariate.name in asked]:
+        with st.expander("The other context variables" if concerns else "What the context does to the gap"):
             for covariate in others:
-                _variable(workspace, analysis, covariate)
-            if not concerned:
+                told = worded(moves_gap(overview.gap.measure, covariate))
+                answer_row(workspace, covariate.name, told, question.answer(covariate.name), is_concern=False)
+            if not concerns:
                 show(*ladder_blocks(overview))

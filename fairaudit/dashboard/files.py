@@ -98,7 +98,7 @@ def personal(workspace: Workspace) -> bytes:
 
 
 def settings(workspace: Workspace) -> bytes:
-    return workspace.current().asked.request.to_json().encode()
+    return workspace.current().request.to_json().encode()
 
 
 def listing(workspace: Workspace, frame: pd.DataFrame, neutralise: bool = True) -> bytes:
@@ -118,7 +118,7 @@ def scores(workspace: Workspace) -> bytes:
 
 def rows(positions: Ints, workspace: Workspace) -> bytes:
     """Rows of the table as they were written, after their numbers."""
-    study = workspace.current().study
+    study = workspace.current().audited
     cells = taken_rows(study.columns.table, positions).reset_index(drop=True)
     cells.insert(0, "row", study.columns.dataset.row_numbers[positions], allow_duplicates=True)
     return listing(workspace, cells)

@@ -41,7 +41,7 @@ def stage_buttons(workspace: Workspace, funnel: Funnel, only_at_fault: bool) -> 
         if right.button(
             "Audit this stage", type="primary" if passage.at_fault else "secondary", width="stretch", **look
         ):
-            workspace.case.stage = passage.end
+            workspace.look_at(workspace.current().of_stage(passage.end).result())
             go_to("Overview")
 
 
@@ -51,8 +51,8 @@ def _answer(draft: Draft, column: str, chosen: str) -> None:
 
 def stage_concerns(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> None:
     """Those on which a stage's verdict rests, and those that were answered for."""
-    question = analysis.study.question
-    answered = {*question.accepted, *question.doubtful} - set(analysis.other_traits)
+    question = analysis.request.question
+    answered = {*question.accepted, *question.doubtful}
     concerns = {
         str(concern.column): (passage, concern)
         for passage in reversed(funnel)

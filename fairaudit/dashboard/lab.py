@@ -20,14 +20,14 @@ from fairaudit.experiments import adult, hiring, process
 from fairaudit.experiments.lab import adult_blocks, hiring_blocks, process_blocks
 from fairaudit.report.blocks import Text
 from fairaudit.spec.question import Question
-from fairaudit.spec.settings import Comparison
+from fairaudit.spec.settings import CompareWith
 from fairaudit.tables.dataset import Dataset
 
 _DIAL = "lab/"  # begins the names of what stays set when the Lab sends its table on
 _WHY_THEY_DIFFER = {
-    Comparison.EVERYONE: (
+    CompareWith.EVERYONE: (
         "The Lab compared each group with everybody else, as the Groups page now does. This page compares like with "
-        "like. It cannot judge a planted group whose situation nobody else shares, or one in the reference class."
+        "like. It cannot judge a planted group whose situation nobody else shares."
     )
 }
 
@@ -42,7 +42,7 @@ def _was_run(workspace: Workspace, choice: tuple[object, ...]) -> bool:
     return workspace.view.get(f"{_DIAL}ran") == choice
 
 
-def _send_on(workspace: Workspace, name: str, table: pd.DataFrame, question: Question, compare: Comparison) -> None:
+def _send_on(workspace: Workspace, name: str, table: pd.DataFrame, question: Question, compare: CompareWith) -> None:
     if st.button("Audit this table", icon=":material/arrow_forward:", help="Opens it as a new audit."):
         dials = workspace.view
         options = question.values() | {"compare": compare}
@@ -75,7 +75,7 @@ def hiring_lab(workspace: Workspace) -> None:
             "Generated hiring table",
             made.table,
             replace(hiring.QUESTION, reference=tuple(free)),
-            Comparison.EVERYONE,
+            CompareWith.EVERYONE,
         )
         show(*blocks)
 
@@ -105,7 +105,7 @@ def adult_lab(workspace: Workspace) -> None:
         blocks = workspace.memo.get(
             "lab result", choice, lambda: adult_blocks(original, name, table, question, neighbours)
         )
-        _send_on(workspace, f"Adult, scenario {name}", table, question, Comparison.LIKE_FOR_LIKE)
+        _send_on(workspace, f"Adult, scenario {name}", table, question, CompareWith.LIKE_FOR_LIKE)
         show(*blocks)
 
 
@@ -127,5 +127,5 @@ def process_lab(workspace: Workspace) -> None:
     if _was_run(workspace, choice := (truth, seed)):
         table = workspace.memo.get("lab table", choice, lambda: process.process(truth, seed=seed))
         blocks = workspace.memo.get("lab result", choice, lambda: process_blocks(table, truth))
-        _send_on(workspace, "Generated hiring process", table, process.QUESTION, Comparison.LIKE_FOR_LIKE)
+        _send_on(workspace, "Generated hiring process", table, process.QUESTION, CompareWith.LIKE_FOR_LIKE)
         show(*blocks)

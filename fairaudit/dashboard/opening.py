@@ -139,7 +139,7 @@ def compare_with_previous(workspace: Workspace) -> None:
     choices = carry.pinned(workspace.draft, earlier.confirmed)
     choices.put("period", workspace.draft["part_column"], ())
     earlier.origin = replace(earlier.files, stacked=(*earlier.files.stacked, new.files.main))
-    earlier.choices, earlier.hint, earlier.stage = choices, "", None
+    earlier.choices, earlier.hint, earlier.focus = choices, "", None
     earlier.notes.people |= new.notes.written().people
     workspace.open(earlier)
     workspace.confirm()

@@ -27,7 +27,7 @@ def _choose(draft: Draft, law: Law, wanted: bool) -> None:
 
 def _columns(workspace: Workspace, analysis: Analysis) -> None:
     columns, chosen = analysis.columns, files.output(workspace)
-    sex = columns[sex_column(analysis.study.population, chosen)]
+    sex = columns[sex_column(analysis.audited.population, chosen)]
     left, middle, right = st.columns(3)
     with left:
         one("Column of sex", option(workspace, "sex_column").as_shown(sex.name), columns.names)

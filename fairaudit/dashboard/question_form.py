@@ -188,7 +188,7 @@ def _classes(workspace: Workspace) -> None:
     categories = workspace.memo.get("categories", classes, lambda: [one.label for one in classes.categories()])
     with middle:
         hint = "Those who may have been treated worse."
-        empty = "Each category" if draft.is_open else "Everyone else"
+        empty = "Everyone else" if draft.names_classes else "Each category"
         several("setting", option(workspace, "protected"), categories, help=hint, placeholder=empty)
     with right:
         hint = "Those they are compared with. Name neither class to audit every trait."

@@ -66,7 +66,7 @@ def _relabelling(workspace: Workspace, favourable: Sequence[str]) -> None:
 
 def choose_plan(workspace: Workspace, analysis: Analysis) -> None:
     """The controls of the repair."""
-    if analysis.study.question.better is not None:
+    if analysis.audited.question.better is not None:
         left, right = st.columns(2, vertical_alignment="bottom")
         with left:
             budget, shown = workspace.draft["budget"], analysis.study.outcome.measure.shown
@@ -79,7 +79,7 @@ def choose_plan(workspace: Workspace, analysis: Analysis) -> None:
             control(workspace, "Months of back pay", "back_pay", placeholder="None")
             control(workspace, "The amounts are a month's, not a year's", "monthly")
         return
-    question, uses = analysis.asked.study.question, [METHOD_USES[method] for method in Method]
+    question, uses = analysis.audited.question, [METHOD_USES[method] for method in Method]
     method = radio("Method", option(workspace, "method"), list(Method), format_func=METHOD_NAMES.get, captions=uses)
     if method == Method.RELABEL:
         _relabelling(workspace, question.favourable)
@@ -148,7 +148,7 @@ def exports(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> Non
             workspace,
             "List of changes",
             f"{stem}-changes.csv",
-            lambda w: files.listing(w, changes_frame(w.current().asked.study, _repaired(w)), neutralise),
+            lambda w: files.listing(w, changes_frame(w.current().audited, _repaired(w)), neutralise),
         )
         download(workspace, "Data sheet", f"{stem}-{DATA_SHEET}", lambda w: data_sheet(w.current()))
         if st.button("Open as the new dataset", icon=":material/open_in_new:"):
@@ -158,7 +158,7 @@ def exports(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> Non
             grid(repaired.costing.to_check)
     if len(repaired.changes):
         with st.expander("See the changes"):
-            grid(changes_frame(analysis.asked.study, repaired))
+            grid(changes_frame(analysis.audited, repaired))
 
 
 def _reopen(workspace: Workspace, analysis: Analysis, repaired: Repaired, name: str) -> None:
@@ -167,7 +167,10 @@ def _reopen(workspace: Workspace, analysis: Analysis, repaired: Repaired, name: 
     method = repaired.plan.method
     unweighted = "The audit does not use the column of weights, so its figures are those of the original."
     options = analysis.settings.values() | (
-        {} if method == Method.REMOVE else repaired.question.values() | ({"reference": ()} if analysis.whole else {})
+        {}
+        if method == Method.REMOVE
+        else repaired.question.values()
+        | {side: getattr(analysis.request.question, side) for side in ("sensitive", "protected", "reference")}
     )
     options |= {answer: workspace.draft[answer] for answer in ("accepted", "doubtful")}
     open_asked(workspace, name, table, options, unweighted if method == Method.REWEIGH else "")

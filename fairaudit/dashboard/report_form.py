@@ -17,6 +17,7 @@ from fairaudit.methods.statutory.sex_and_race import sex_and_race
 from fairaudit.report.blocks import Callout, Fold, Heading, Text, Tone
 from fairaudit.report.contents import TITLES
 from fairaudit.report.hand_in import ARCHIVE, FILES, LOCAL_LAW, PERSONAL_WORKBOOK
+from fairaudit.report.notes import placed_notes
 from fairaudit.report.script import PREPARED, is_prepared
 from fairaudit.report.text.words import names
 from fairaudit.spec.handover import Section
@@ -71,7 +72,7 @@ def offers(workspace: Workspace, offered: list[Offer]) -> None:
 
 
 def report_choices(workspace: Workspace, analysis: Analysis) -> None:
-    notes = workspace.case.notes.on(analysis.study.question.stage)
+    notes = workspace.case.notes.on(analysis.audited.question.stage)
     with st.expander("Your name, your note, and what goes in"):
         left, middle, right = st.columns([2, 1, 1])
         with left:
@@ -86,7 +87,7 @@ def report_choices(workspace: Workspace, analysis: Analysis) -> None:
             control(workspace, "Paper", "paper")
         place = slot(
             workspace,
-            f"note/verdict/{analysis.study.question.stage}",
+            f"note/verdict/{analysis.audited.question.stage}",
             notes.verdict,
             partial(setattr, notes, "verdict"),
         )
@@ -105,15 +106,24 @@ def report_choices(workspace: Workspace, analysis: Analysis) -> None:
 
 
 def unused_notes(workspace: Workspace, analysis: Analysis) -> None:
-    searches = analysis.searches()
-    flagged = {group.label for found in searches for group in found}
-    if unused := {
-        label: text
-        for label, text in workspace.case.notes.on(analysis.study.question.stage).groups.items()
-        if label not in flagged
-    }:
-        lines = [f"{names([label])}: {text}" for label, text in unused.items()]
+    notes = workspace.case.notes.written()
+    placed = {(one.place, one.label) for one in placed_notes(analysis, notes)}
+    lines = [
+        f"{names([label])}: {text}"
+        for place, comments in notes.comments.items()
+        for label, text in comments.groups.items()
+        if (place, label) not in placed
+    ]
+    if lines:
         show(Callout(Tone.NOTE, "These notes stay out of the report, as their groups are not flagged now", lines))
+    aside = ((question, one) for question, comments in notes.put_aside.items() for one in comments.values())
+    if lines := [
+        f"{names([question])}: {text}"
+        for question, one in aside
+        for text in (one.verdict, *one.groups.values())
+        if text
+    ]:
+        show(Callout(Tone.NOTE, "These notes stay out of the report, as they are on another question", lines))
 
 
 def statutory_files(workspace: Workspace, name: str, label: str) -> None:
@@ -133,7 +143,7 @@ def local_law_form(workspace: Workspace, analysis: Analysis) -> None:
     if not control(workspace, "Make the summary that New York City's Local Law 144 requires", "local_law_144"):
         return
     with st.container(border=True), mendable(workspace):
-        guesses = sex_and_race(analysis.study.population, files.output(workspace))
+        guesses = sex_and_race(analysis.audited.population, files.output(workspace))
         left, right = st.columns(2)
         with left:
             one("Column of sex", option(workspace, "sex_column").as_shown(guesses[0]), analysis.columns.names)

@@ -21,9 +21,9 @@ from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.process.scored import possible_scores
 from fairaudit.report.blocks import Callout, Text, Tone
 from fairaudit.report.render.markup import stylesheet
+from fairaudit.report.text.findings import versus, where_else
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.questions import provisional_callout
-from fairaudit.report.text.words import listed
 from fairaudit.tables.meaning.columns import Columns
 
 PAGES = {
@@ -63,7 +63,7 @@ def _update_menu(workspace: Workspace) -> None:
 
 
 def _pages_for(analysis: Analysis) -> tuple[str, ...]:
-    study, asked = analysis.study, analysis.followups()
+    study, asked = analysis.audited, analysis.followups()
     periods = asked.period or study.columns.dataset.source.part_columns or study.columns.dates_besides("")
     needs = (study.question.stages, periods, asked.score_columns or study.question.truth or possible_scores(study))
     return tuple(name for name, met in zip(_ON_DEMAND, needs, strict=True) if met)
@@ -157,23 +157,20 @@ def need_table(workspace: Workspace) -> Columns:
     return workspace.columns
 
 
-def _one_stage(workspace: Workspace, stage: str) -> None:
-    if beside(Text(f"This is the audit of one passage alone: that to “{stage}”."), "Back to the whole process"):
-        workspace.case.stage = None
-        if workspace.draft["stage"]:
-            workspace.apply({"stage": None}, audit=True)
-        go_to("Stages")
-
-
 def _one_comparison(workspace: Workspace, analysis: Analysis) -> None:
-    names, population, question = Names(analysis.study), analysis.study.population, analysis.study.question
-    by = workspace.whole().study.question.by
-    unit = f", in {listed(question.where[by])}" if by in question.where else ""
-    stage = f", on the way to {question.stage}" if question.stage else ""
-    told = f"{names.of(population.protected_class)} against {names.of(population.reference_class)}{unit}{stage}"
-    if beside(Text(f"This is one comparison, looked at by itself: {told}."), "Back to all findings"):
+    result = analysis.result()
+    told = versus(Names(analysis.audited), result) + where_else(result)
+    if analysis.focus is None:
+        show(Text(f"This page is of one comparison: {told}. For another, open it on the Overview."))
+    elif beside(Text(f"This is one comparison of the audit: {told}."), "Back to all findings"):
         workspace.look_at(None)
         go_to("Overview")
+
+
+def _one_stage(workspace: Workspace, stage: str) -> None:
+    if beside(Text(f"This is the audit of one passage alone: that to “{stage}”."), "Back to the whole process"):
+        workspace.apply({"stage": None}, audit=True)
+        go_to("Stages")
 
 
 def need_question(workspace: Workspace, of_all: bool = False) -> Analysis:
@@ -189,11 +186,11 @@ def need_question(workspace: Workspace, of_all: bool = False) -> Analysis:
     analysis = workspace.current()
     workspace.view["pages"] = _pages_for(analysis)
     _update_menu(workspace)
-    if workspace.view.get("page") not in ("Overview", "Report") and (doubts := workspace.whole().doubts()):
-        show(provisional_callout(Names(analysis.study), doubts))
+    if workspace.view.get("page") not in ("Overview", "Report") and (doubts := analysis.doubts()):
+        show(provisional_callout(Names(analysis.audited), doubts))
         link("Overview", "Answer it on the Overview")
-    if workspace.whole().request.is_open and not (of_all and analysis.whole):
+    if analysis.focus or not (of_all or analysis.comparisons.names_classes):
         _one_comparison(workspace, analysis)
-    elif analysis.study.question.stage is not None:
-        _one_stage(workspace, analysis.study.question.stage)
+    elif analysis.audited.question.stage is not None:
+        _one_stage(workspace, analysis.audited.question.stage)
     return analysis

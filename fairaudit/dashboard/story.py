@@ -16,7 +16,7 @@ from fairaudit.report.parts.repair import opening_blocks
 from fairaudit.report.parts.verdict import picture
 from fairaudit.report.text.caveats import ON_THE_RAW_GAP
 from fairaudit.report.text.claims import alike_in, claim
-from fairaudit.report.text.headline import headline
+from fairaudit.report.text.findings import result_callout
 from fairaudit.report.text.names import Names
 from fairaudit.spec.handover import Section
 
@@ -25,18 +25,18 @@ def _raw(analysis: Analysis) -> None:
     names, gap = Names(analysis.study), analysis.gap()
     why = "That may be unfair. Or the two sides may differ in something that matters, such as what they applied for."
     show(Callout(Tone.NOTE, claim(names, names.protected, names.reference, gap.rate, gap.raw), [why]))
-    show(*[picture(names, gap, alike=False)] * gap.measure.pooled)
+    show(*picture(Names(analysis.audited), analysis.result(), alike=False))
 
 
 def _like_for_like(analysis: Analysis) -> None:
-    names, conclusion = Names(analysis.study), analysis.conclusion()
-    reasons = (ON_THE_RAW_GAP[one](names, conclusion.evidence) for one in conclusion.caveats if one in ON_THE_RAW_GAP)
-    show(Text(f"Now each person is set only against people like them. {alike_in(names)}"))
-    show(
-        headline(conclusion)[conclusion.is_provisional],
-        *[picture(names, analysis.gap())] * analysis.gap().measure.pooled,
-    )
-    show(*(Text(f"And the gap of step 1? {reason}") for reason in reasons))
+    names, conclusion, result = Names(analysis.audited), analysis.conclusion(), analysis.result()
+    show(Text(f"Now each person is set only against people like them. {alike_in(Names(result.pair.study))}"))
+    show(result_callout(names, result, conclusion.search.detectable(result)), *picture(names, result))
+    if (detail := conclusion.detail) and analysis.focus is None:
+        reasons = (
+            ON_THE_RAW_GAP[one](Names(detail.study), detail) for one in conclusion.caveats if one in ON_THE_RAW_GAP
+        )
+        show(*(Text(f"And the gap of step 1? {reason}") for reason in reasons))
 
 
 def _groups(analysis: Analysis) -> None:

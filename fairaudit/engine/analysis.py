@@ -6,26 +6,30 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError
 from fairaudit.core.memo import Memo, kept
 from fairaudit.core.notes import Note
-from fairaudit.engine.conclusion import Conclusion, Evidence, conclude
-from fairaudit.engine.overall import OverallConclusion, conclude_overall
+from fairaudit.engine.comparisons import Comparisons
+from fairaudit.engine.conclusion import Conclusion, Detail, conclude, main_result
 from fairaudit.engine.repairs import Repairs
 from fairaudit.engine.results import Results
-from fairaudit.methods.findings.results import Findings
+from fairaudit.methods.findings.comparison import Comparison
+from fairaudit.methods.findings.places import rows_of
+from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.methods.gap.baseline import Baseline
-from fairaudit.methods.gap.estimate import Gap, Verdict
+from fairaudit.methods.gap.ladder import ladder
+from fairaudit.methods.gap.results import Gap, corrected
 from fairaudit.methods.gap.stand_ins import Sensitivity, is_quick
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview, mix_of
 from fairaudit.methods.people.scores import People
 from fairaudit.methods.process.alternatives import Alternatives
 from fairaudit.methods.process.cutoffs import Cutoffs
-from fairaudit.methods.process.funnel import Funnel
+from fairaudit.methods.process.funnel import Audited, Funnel, funnel
 from fairaudit.methods.process.trend import Trend
 from fairaudit.methods.raw.rates import category_rates
 from fairaudit.methods.repair.result import Repaired
@@ -37,7 +41,7 @@ from fairaudit.spec.followups import Followups
 from fairaudit.spec.plan import Method, Plan
 from fairaudit.spec.question import Answer, Question
 from fairaudit.spec.request import Request
-from fairaudit.spec.settings import Comparison, Settings
+from fairaudit.spec.settings import CompareWith, Settings
 from fairaudit.study.population import sort_people
 from fairaudit.study.prepare import Study, prepare
 from fairaudit.tables.dataset import Dataset
@@ -48,14 +52,16 @@ _ABOUT_THE_SAME = 0.75  # of two repairs, the smaller over the larger
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """One study under one request. Each result is worked out when it is first asked for."""
+    """One audit under one request. Each result is worked out when it is first asked for.
 
-    results: Results
+    Its details are of the comparison in `focus`. By default that is the named one, or else the first finding's.
+    """
+
+    comparisons: Comparisons
     request: Request
     proposed: tuple[Note, ...] = ()  # the defaults that shaped the question
-    whole: "Analysis | None" = None  # the audit of every trait, where this is the comparison that it leads with
-    other_traits: tuple[str, ...] = ()  # held fixed, in one comparison out of the audit of every trait
-    repaired: Memo = field(default_factory=partial(Memo, 3))  # shared by all requests on the same results
+    focus: Comparison | None = None
+    shared: Memo = field(default_factory=partial(Memo, 3))  # by all requests and all foci on the same comparisons
     memo: Memo = field(default_factory=Memo, init=False)
 
     @staticmethod
@@ -65,173 +71,213 @@ class Analysis:
         settings: Settings | None = None,
         earlier: "Analysis | None" = None,
     ) -> "Analysis":
-        """For simulations: of a question as it stands, with nothing proposed."""
+        """For simulations: the audit of a question as it stands, with nothing proposed."""
         dataset, settings = table if isinstance(table, Dataset) else Dataset.of(table), settings or Settings()
-        study = prepare(sort_people(Columns(dataset, question), question))
-        results = Results(study, settings.seed, *(earlier.results.baselines() if earlier else ()))
-        is_open = Request(question, settings).is_open
+        study, named = prepare(sort_people(Columns(dataset, question), question)), question.names_classes
+        comparisons = Comparisons(study, settings.seed, named, earlier.comparisons.baselines() if earlier else ())
         return Analysis(
-            results, Request(replace(study.question, reference=()) if is_open else study.question, settings)
+            comparisons, Request(study.question if named else replace(study.question, reference=()), settings)
         )
 
     def with_options(self, **options: Any) -> "Analysis":
         """The same study under other settings, or with another repair or output."""
-        request = Request.of(self.request.values() | options)
-        same_seed = request.settings.seed == self.settings.seed
-        if self.whole is not None:
-            return self.whole.with_options(**options).leading()
-        if same_seed:
+        request, own = Request.of(self.request.values() | options), self.comparisons
+        if request.settings.seed == self.settings.seed:
             return replace(self, request=request)
-        return Analysis(Results(self.study, request.settings.seed), request, self.proposed, None, self.other_traits)
-
-    def _compared(self, question: Question, whole: "Analysis | None") -> "Analysis":
-        results, asked = self.results.comparison(question), self.request.question
-        own = results.study.question
-        known = (*(own.context or ()), *own.known_from)
-        accepted, doubtful = ([name for name in answer if name in known] for answer in (asked.accepted, asked.doubtful))
-        question = replace(own, accepted=(*own.accepted, *accepted), doubtful=tuple(doubtful))
-        return Analysis(results, replace(self.request, question=question), self.proposed, whole, own.accepted)
-
-    def comparing(self, question: Question) -> "Analysis":
-        """One comparison out of the audit of every trait, under the same request."""
-        return self.memo.get("comparing", question, lambda: self._compared(question, None))
-
-    def leading(self) -> "Analysis":
-        """What the report and the files tell in full: a named comparison itself, or else that of the first finding.
-
-        That is over the whole table. Without a finding it is the first cell's, and the report leaves it out.
-        """
-        if not self.request.is_open:
-            return self
-        findings = self.findings()
-        asked = findings.over_all(next(iter(findings), findings.tested[0])).question(in_unit=False)
-        return self.memo.get("leading", (), lambda: self._compared(asked, replace(self)))
-
-    @property
-    def asked(self) -> "Analysis":
-        """That of the question as the user put it."""
-        return self.whole or self
-
-    def findings(self, groups: bool = True) -> Findings:
-        """Who fared worse, where and by how much: of every trait, or of the classes that were named."""
-        return self.results.findings(self.request.is_open, self.settings.of_groups, self._of_time(), groups)
-
-    def _of_time(self) -> Followups:
-        return replace(self.followups(), score_columns=(), score_better={}, pass_mark=None)
-
-    @kept
-    def overall(self) -> OverallConclusion:
-        """What the audit of every trait found, and what is still open."""
-        question, in_doubt = self.request.question, {}
-        for trait in self.results.traits():
-            study = trait.study.with_answers((*trait.study.question.accepted, *question.accepted), question.doubtful)
-            in_doubt[trait.study] = tuple(trait.scrutiny().in_doubt(study))
-        unanswered = (
-            one for one in self.results.context_concerns() if question.answer(one.column or "") == Answer.NONE
-        )
-        traits = self.results.trait_populations() if self.study.outcome.measure.is_rate else ()
-        rates = [rate for population in traits for rate in category_rates(population, self.settings.omit_small)]
-        return conclude_overall(self.findings(), (*self.doubts(), *unanswered), in_doubt, rates)
-
-    def of_stage(self, stage: str | None) -> "Analysis":
-        """The audit of the passage to one stage, under the same request. Where there is none, it is the whole."""
-        return (stage is not None and self._of_stage(stage)) or self
-
-    @kept
-    def _of_stage(self, stage: str) -> "Analysis | None":
-        if self.funnel() is None or (results := self.results.of_stage(stage)) is None:
-            return None
-        asked = self.request.question
-        repair = {name: part for name, part in self.request.repair.items() if name != "value"}
-        question = replace(results.study.question, accepted=asked.accepted, doubtful=asked.doubtful)
         return Analysis(
-            results,
-            replace(self.request, question=question, repair=repair),
-            self.proposed,
-            other_traits=self.other_traits,
+            Comparisons(own.study, request.settings.seed, own.names_classes), request, self.proposed, self.focus
         )
 
-    @property
-    def study(self) -> Study:
-        """With the user's answers about the context, and their names for things."""
-        question = self.request.question
-        return self.results.answered(question.accepted, question.doubtful, self.request.output.get("labels", {}))
+    def opened(self, comparison: Comparison | None) -> "Analysis":
+        """The same audit, with another comparison in focus."""
+        focus = comparison and comparison.comparison
+        if focus == self.focus:
+            return self
+        return self.shared.get(("opened", focus), self.request, lambda: replace(self, focus=focus))
 
-    @property
-    def baseline(self) -> Baseline:
-        """The models of the outcome and of the class."""
-        return self.results.baseline
+    @kept
+    def against_the_largest(self) -> "Analysis":
+        """With no class named, the audit of everybody else against the largest category. Otherwise this one."""
+        if self.comparisons.names_classes or self.focus:
+            return self
+        study = self.comparisons.study
+        request = replace(self.request, question=replace(self.request.question, reference=study.question.reference))
+        return Analysis(Comparisons(study, self.settings.seed, names_classes=True), request, self.proposed)
 
     @property
     def columns(self) -> Columns:
         """The whole table."""
-        return self.study.columns
+        return self.comparisons.study.columns
 
     @property
     def settings(self) -> Settings:
         """Those of the methods."""
         return self.request.settings
 
-    @kept
-    def conclusion(self) -> Conclusion:
-        """What the audit found. A period that cannot be used is left out: asking for the trend says why."""
-        trend = None
-        with suppress(InputError):
-            trend = self.trend()
-        local = (
-            tuple(self.findings(groups=False)) if (trend or self.study.question.by) and not self.request.is_open else ()
-        )
-        return conclude(Evidence(self.study, self.overview(), self.groups(), self.funnel(), trend, local))
+    def followups(self) -> Followups:
+        """With the period and the score that the table suggests, where none is named."""
+        asked, (period, score) = self.request.followups, self.comparisons.as_asked.suggested_followups()
+        return replace(asked, period=asked.period or period, score_columns=asked.score_columns or as_names(score))
 
-    def gap(self) -> Gap:
-        """Of the protected class as a whole."""
-        return self.results.gap()
+    def _of_time(self) -> Followups:
+        return replace(self.followups(), score_columns=(), score_better={}, pass_mark=None)
 
-    def in_doubt(self) -> tuple[str, ...]:
-        """The context variables that are doubtful or not yet answered for."""
-        return tuple(self.results.scrutiny().in_doubt(self.study))
+    def _of_scores(self) -> Followups:
+        return replace(self.followups(), period=None, period_unit=None, period_order=())
+
+    def _answered(self, results: Results) -> Study:
+        """Nothing is asked about the other traits, which are held fixed."""
+        asked, own = self.request.question, results.study.question
+        traits = [name for name in own.context or () if name not in (asked.context or ()) and name in own.accepted]
+        return results.answered((*asked.accepted, *traits), asked.doubtful, self.request.output.get("labels", {}))
+
+    # The audit as a whole
+
+    @property
+    def audited(self) -> Study:
+        """The study of the question as it was put, with the user's answers about the context and their names."""
+        return self._answered(self.comparisons.as_asked)
+
+    def findings(self, without: Sequence[str] = ()) -> Findings:
+        """Who fared worse, where and by how much; perhaps `without` some of the context."""
+        return self.comparisons.without(without).findings(self.settings.of_groups, self._of_time())
+
+    def checked(self) -> Checked:
+        """The doubts about the data."""
+        return self.comparisons.checked().given_the_labels(self.audited)
 
     def doubts(self) -> tuple[Concern, ...]:
         """The open questions about the data."""
         return self.checked().asked
 
-    def checked(self) -> Checked:
-        """Those of the question as the user put it."""
-        asked = self.asked
-        return asked.results.checked(asked.request.is_open).given_the_labels(asked.study)
-
-    def concerns(self) -> tuple[Concern, ...]:
-        """The open ones: about the data, then about the context."""
-        return (*self.doubts(), *self.results.scrutiny().open(self.study))
-
     def questions(self) -> tuple[Concern, ...]:
-        """Those that are open: of every trait, or of the classes that were named."""
-        return self.asked.overall().questions if self.asked.request.is_open else self.concerns()
+        """The open ones: about the data, then about the context."""
+        concerns, question = self.comparisons.context_concerns(), self.request.question
+        return (*self.doubts(), *(one for one in concerns if question.answer(one.column or "") == Answer.NONE))
+
+    def in_doubt(self) -> tuple[str, ...]:
+        """The context variables that are doubtful or not yet answered for, those that move a gap most first."""
+        doubted = (
+            name for trait in self.comparisons.traits() for name in trait.scrutiny().in_doubt(self._answered(trait))
+        )
+        return tuple(name for name in dict.fromkeys(doubted) if name in (self.request.question.context or ()))
+
+    def conclusion(self) -> Conclusion:
+        """What the audit found. It is the same whichever comparison is in focus."""
+        return self.shared.get(Conclusion, self.request, self.opened(None)._conclusion)
+
+    def _conclusion(self) -> Conclusion:
+        findings, in_doubt, detail, trend = self.findings(), self.in_doubt(), None, None
+        if main := main_result(findings):
+            one = self if main.comparison == self.result().comparison else self.opened(main)
+            with suppress(InputError):  # asking for the trend says why
+                trend = one.trend()
+            detail = Detail(one.study, one.overview(), one.flagged(), one.funnel(), trend)
+        populations = self.comparisons.populations() if self.audited.outcome.measure.is_rate else ()
+        rates = {
+            (one.column, one.label): one
+            for some in populations
+            for one in category_rates(some, self.settings.omit_small)
+        }
+        return conclude(findings, self.findings(in_doubt), in_doubt, self.questions(), list(rates.values()), detail)
+
+    def alternatives(self) -> Alternatives | None:
+        """None without true outcomes. No rule sees a trait, and each is judged on all of them."""
+        if self.audited.population.truth is None:
+            return None
+        sound = self.comparisons.without(self.unsound())
+        return sound.as_asked.alternatives(self._of_scores(), self.opened(None).repair(Plan()))
+
+    # The comparison in detail
+
+    @kept
+    def result(self) -> Result:
+        """Its result in the audit."""
+        return self.comparisons.result(self.focus, self.settings, self._of_time())
+
+    @property
+    @kept
+    def results(self) -> Results:
+        """The methods, run on its people."""
+        return self.comparisons.detail(self.focus, self.settings, self._of_time())
+
+    @property
+    def study(self) -> Study:
+        """That of its two classes, with the user's answers about the context and their names."""
+        return self._answered(self.results)
+
+    @property
+    def baseline(self) -> Baseline:
+        """The models of the outcome and of the class."""
+        return self.results.baseline
+
+    def gap(self) -> Gap:
+        """Its gap, as the audit tells it."""
+        return self.result().gap
+
+    def _gap_without(self, names: Sequence[str]) -> Gap:
+        found = self.comparisons.without(names).result_like(self.result(), self._of_time()) if names else None
+        return found.gap if found else self.gap()
+
+    def _category_gaps(self, own: dict[str, Gap]) -> dict[str, Gap]:
+        """A category that the audit tested has the verdict that it got there."""
+        result, parts = self.result(), {label: gap for label, gap in own.items() if gap.size < self.gap().size}
+        tested = (
+            {
+                one.pair.members.label: one.gap
+                for one in self.findings().whole_table
+                if one.reference == result.reference
+            }
+            if parts and self.focus is None
+            else {}
+        )
+        return {label: tested.get(label, gap) if label in parts else result.gap for label, gap in own.items()}
 
     @kept
     def overview(self) -> Overview:
-        """Everything about the classes and categories as wholes."""
-        gaps, covariates = self.results.gaps(self.settings.omit_small), self.results.scrutiny().covariates
-        return replace(
+        """Everything about its classes and categories as wholes."""
+        results, covariates = self.results, self.results.scrutiny().covariates
+        in_doubt = [one.name for one in covariates if one.name in self.in_doubt()]
+        gaps = results.gaps(self.settings.omit_small)
+        overview = replace(
             gaps,
-            regression=self.results.regression(),
-            ladder=self.results.ladder(self.in_doubt()),
+            gap=self.gap(),
+            category_gaps=self._category_gaps(gaps.category_gaps),
+            regression=results.regression(),
+            ladder=ladder(self.baseline, results.least_squares(), in_doubt, self.gap(), self._gap_without(in_doubt)),
             covariates=covariates,
-            concerns=self.concerns(),
-            mix=mix_of(self.study, covariates[0].name) if gaps.reversed and covariates else None,
+            concerns=self.questions(),
+        )
+        return (
+            replace(overview, mix=mix_of(self.study, covariates[0].name))
+            if overview.is_due_to_the_mix and covariates
+            else overview
         )
 
     def sensitivity(self) -> Sensitivity | None:
         """The gap without each variable, where that is quick or was asked for."""
-        return self.results.gap_without_each() if self.request.outputs.without_each or is_quick(self.study) else None
+        if not (self.request.outputs.without_each or is_quick(self.study)):
+            return None
+        found, in_doubt = self.results.gap_without_each(), self.overview().in_doubt
+        same = {name: self.overview().without_doubts for name in in_doubt if len(in_doubt) == 1}
+        return replace(found, without=found.without | same)
 
-    def groups(self, compare: Comparison = Comparison.LIKE_FOR_LIKE) -> FlaggedGroups:
-        """Where nothing is found like for like, the search is also made without the variables in doubt."""
-        found = self.results.search(self.settings.of_groups, compare, ())
-        if found or compare != Comparison.LIKE_FOR_LIKE or self.gap().verdict == Verdict.PROTECTED_WORSE:
+    def groups(self, compare: CompareWith = CompareWith.LIKE_FOR_LIKE) -> FlaggedGroups:
+        """Where nothing is found like for like, the search is also made without the variables in doubt.
+
+        The two other comparisons have no reference, so they take in all the categories of an audited trait.
+        """
+        settings = self.settings.of_groups
+        if compare != CompareWith.LIKE_FOR_LIKE:
+            whole_traits = (
+                () if self.comparisons.names_classes or not self.result().is_whole else self.comparisons.traits()
+            )
+            own = (trait for trait in whole_traits if trait.baseline is self.result().pair.baseline)
+            return next(own, self.results).search(settings, compare, ())
+        found = self.flagged()
+        if found or self.result().is_harm or not self.in_doubt():
             return found
-        hidden = self.results.search(self.settings.of_groups, compare, self.in_doubt()).groups
-        return replace(found, hidden=hidden) if hidden else found
+        return replace(found, hidden=self.results.search(settings, compare, self.in_doubt()).groups)
 
     def flagged(self) -> FlaggedGroups:
         """Like for like, with the whole context."""
@@ -239,68 +285,74 @@ class Analysis:
 
     def searches(self) -> tuple[FlaggedGroups, ...]:
         """Like for like, and then under each other comparison that was asked for."""
-        return tuple(map(self.groups, dict.fromkeys([Comparison.LIKE_FOR_LIKE, *self.request.outputs.compare])))
+        return tuple(map(self.groups, dict.fromkeys([CompareWith.LIKE_FOR_LIKE, *self.request.outputs.compare])))
+
+    def of_stage(self, stage: str) -> "Analysis":
+        """The same comparison in the passage to one stage. A process of one passage is that passage."""
+        found = self.findings().result(replace(self.result().comparison, stage=stage))
+        return self.opened(found) if found else self
 
     @kept
     def funnel(self) -> Funnel | None:
-        """None without stages, and in the audit of a single one."""
-        if self.study.population.progress is None or self.study.question.stage is not None:
+        """None without stages, and where the comparison is of a single one."""
+        result, progress = self.result(), self.audited.population.progress
+        if progress is None or result.stage is not None:
             return None
-        return self.results.passages().funnel(self.study)
-
-    def followups(self) -> Followups:
-        """With the period and the score that the table suggests, where none is named."""
-        asked, (period, score) = self.request.followups, self.results.suggested_followups()
-        return replace(asked, period=asked.period or period, score_columns=asked.score_columns or as_names(score))
+        opened = {name: self.of_stage(name) for name in progress.names[1:]}
+        opened = {name: one for name, one in opened.items() if one is not self or len(opened) == 1}
+        opened = {
+            name: one
+            for name, one in opened.items()
+            if one.study.outcome.worse.any() and one.study.outcome.favoured.any()
+        }
+        gaps = [one.gap() for one in opened.values()]
+        if result.is_harm and not result.is_whole:  # the audit tested stages in the whole table alone
+            gaps = corrected(gaps, self.settings.alpha)
+        audited = {
+            name: Audited(gap, one.study, one.results.least_squares(), one.results.scrutiny())
+            for (name, one), gap in zip(opened.items(), gaps, strict=True)
+        }
+        studies = (self.study, *(one.study for one in opened.values()))
+        among = result.is_whole or np.any([rows_of(study, slice(None)) for study in studies], axis=0)
+        return funnel(self.study, result.gap, audited, among)
 
     def trend(self) -> Trend | None:
         """None where no column tells when."""
         asked = self.followups()
-        if asked.period is None:
+        if asked.period is None or (self.focus and self.focus.period):
             return None
         return self.results.trend(asked.period, asked.period_unit, asked.period_order, self.settings.of_groups)
 
     def cutoffs(self) -> Cutoffs | None:
         """None without a score."""
-        asked = replace(self.followups(), period=None, period_unit=None, period_order=())
-        everyone = self.whole.study.population if self.whole else None
-        return self.results.cutoffs(asked, everyone) if asked.score_columns else None
-
-    def alternatives(self) -> Alternatives | None:
-        """None without true outcomes."""
-        asked = self.asked
-        if asked.study.population.truth is None:
-            return None
-        scores = replace(asked.followups(), period=None, period_unit=None, period_order=())
-        return asked.results.without(asked.unsound()).alternatives(scores, asked.repair(Plan()))
+        asked = self._of_scores()
+        everyone = self.study if self.focus and not self.focus.is_whole else self.comparisons.study
+        return self.results.cutoffs(asked, everyone.population) if asked.score_columns else None
 
     def people(self) -> People:
-        """The scores of the protected people."""
+        """The scores of its protected people."""
         return self.results.people(self.settings.of_people)
+
+    # The repair: of all the findings, or of the comparison in focus
 
     def unsound(self) -> tuple[str, ...]:
         """The context that is doubted, or that seems to have been recorded after the decision and is not accepted."""
-        question, concerns = self.request.question, self.results.scrutiny().concerns
+        question, concerns = self.request.question, self.comparisons.context_concerns()
         later = {one.column for one in concerns if one.is_recorded_later} - set(question.accepted)
-        return tuple(name for name in self.study.question.context or () if name in {*question.doubtful, *later})
+        return tuple(name for name in question.context or () if name in {*question.doubtful, *later})
 
     def repairs(self, plan: Plan | None = None, also_without: Sequence[str] = ()) -> Repairs:
-        """The paper's repair is of one comparison as it stands. Any other is of all, on the sound context."""
-        if (plan or self.request.plan).is_worst_first:
-            return self._repairs((), False, Followups())
-        asked = self.asked
-        return asked._repairs((*asked.unsound(), *also_without), asked.request.is_open, asked._of_time())
-
-    def _repairs(self, unsound: Sequence[str], is_open: bool, followups: Followups) -> Repairs:
-        given = (unsound, is_open, self.settings, followups)
-        return self.repaired.get(Repairs, given, lambda: Repairs(self.results.without(unsound), *given))
+        """The paper's repair takes the context as it stands. Any other rests on the sound context."""
+        unsound = () if (plan or self.request.plan).is_worst_first else (*self.unsound(), *also_without)
+        given = (unsound, self.settings, self._of_time(), self.focus)
+        return self.shared.get(Repairs, given, lambda: Repairs(self.comparisons.without(unsound), *given))
 
     def open_in_repair(self) -> list[str]:
         """The variables that are not answered for, and that the repair takes to be fair."""
         if self.request.plan.is_worst_first or self.request.plan.method == Method.REMOVE:
             return []
         asked = (one.column for one in self.questions() if not one.is_about_data)
-        return [name for name in asked if name and name not in self.asked.unsound()]
+        return [name for name in asked if name and name not in self.unsound()]
 
     def repair_without_doubts(self) -> tuple[tuple[str, ...], Repaired] | None:
         """Those variables, and the repair without them, if that differs by much."""
@@ -316,8 +368,7 @@ class Analysis:
 
     def review(self, plan: Plan | None = None, groups: bool = True) -> Review:
         """Of that repair. To search its table for `groups` again takes long."""
-        repairs = self.repairs(plan)
-        return repairs.review(plan or self.request.plan, self.results.without(repairs.unsound), groups)
+        return self.repairs(plan).review(plan or self.request.plan, groups)
 
 
 def run(proposal: Proposal, earlier: Analysis | None = None) -> Analysis:
@@ -325,6 +376,11 @@ def run(proposal: Proposal, earlier: Analysis | None = None) -> Analysis:
     study = proposal.study()
     request, proposed = proposal.request(study), proposal.reasons()
     request.plan.check_for(request.question)
-    if earlier is None or earlier.results.study is not study or earlier.settings.seed != request.settings.seed:
-        return Analysis(Results(study, request.settings.seed), request, proposed)
+    asked = (study, request.settings.seed, request.question.names_classes)
+    if earlier is None or asked != (
+        earlier.comparisons.study,
+        earlier.settings.seed,
+        earlier.comparisons.names_classes,
+    ):
+        return Analysis(Comparisons(*asked), request, proposed)
     return earlier if earlier.request == request else replace(earlier, request=request, proposed=proposed)

@@ -22,7 +22,7 @@ from fairaudit.tables.combine import Files, Upload
 from fairaudit.tables.dataset import Dataset
 
 EXTENSION = "fairaudit"
-_FORMAT, _VERSION, _INDEX = "fairaudit-audit", 2, "audit.json"
+_FORMAT, _VERSION, _INDEX = "fairaudit-audit", 3, "audit.json"
 MOST_BYTES, _MOST_INDEX_BYTES = 2 * MAX_BYTES, 2**25
 _MAIN, _STACKED, _JOINED, _MADE = "main", "stacked", "joined", "made"
 
@@ -124,13 +124,12 @@ def _notes(stored: dict[str, Any]) -> Notes:
     def texts(part: dict[str, Any]) -> dict[str, str]:
         return {key: _of_type(text, str) for key, text in part.items()}
 
-    comments = {
-        stage: Comments(_of_type(one["verdict"], str), texts(one["groups"]))
-        for stage, one in stored["comments"].items()
-    }
-    return Notes(
-        comments, {key: {int(row): text for row, text in texts(rows).items()} for key, rows in stored["people"].items()}
-    )
+    def comments(by_place: dict[str, Any]) -> dict[str, Comments]:
+        return {place: Comments(_of_type(one["verdict"], str), texts(one["groups"])) for place, one in by_place.items()}
+
+    people = {key: {int(row): text for row, text in texts(rows).items()} for key, rows in stored["people"].items()}
+    aside = {question: comments(part) for question, part in stored.get("put_aside", {}).items()}  # from version 3 on
+    return Notes(comments(stored["comments"]), people, aside)
 
 
 def _origin(contents: Mapping[str, bytes], listed: list[dict[str, Any]]) -> Files | Dataset:

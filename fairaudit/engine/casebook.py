@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MAX_AUDITS
+from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.propose.choices import Choices
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Handover
@@ -23,8 +24,7 @@ class Case:
     notes: Notes = field(default_factory=Notes)
     hint: str = ""  # what to look for, in a sample
     confirmed: Question | None = None  # results are shown only while the choices ask this
-    stage: str | None = None  # the passage that is being looked at, in place of the whole
-    focus: Question | None = None  # likewise the one comparison, out of the audit of every trait
+    focus: Comparison | None = None  # the one that is being looked at, in place of the whole audit
     _untouched: object = field(default=None, init=False)
 
     @property

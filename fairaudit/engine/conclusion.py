@@ -1,21 +1,20 @@
-"""Where the verdict is decided. `report/text/headline.py` puts it into words, and decides nothing."""
+"""Where the verdict on an audit is decided. `report/text/headline.py` puts it into words, and decides nothing."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from fairaudit.core.concern import Concern
-from fairaudit.methods.findings.results import Finding
-from fairaudit.methods.gap.estimate import Gap, Verdict
-from fairaudit.methods.groups.results import FlaggedGroups, Group
+from fairaudit.methods.findings.pairs import Untested
+from fairaudit.methods.findings.results import Findings, Result
+from fairaudit.methods.gap.results import PLAIN_ALPHA, Verdict
+from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.process.funnel import Funnel, StagesVerdict
 from fairaudit.methods.process.trend import Movement, Trend
-from fairaudit.methods.raw.four_fifths import RawVerdict, raw_verdict
+from fairaudit.methods.raw.four_fifths import deciding
+from fairaudit.methods.raw.rates import Rate
 from fairaudit.study.prepare import Study
-
-_APART = 1.5  # how many times the gap of the class a group must have, to be told beside it
-_MOST_UNCOVERED = 0.1  # the share of a class that may lack counterparts without a word on it
 
 
 class Standing(StrEnum):
@@ -27,73 +26,30 @@ class Standing(StrEnum):
     CLEAR = "clear"
 
 
-class Lead(StrEnum):
-    """What the audit shows first of all, from the first stage to the outcome."""
-
-    CLASS = "the verdict on the class as a whole"
-    CONDITIONAL = "that verdict, if the variables in doubt are fair"
-    GROUPS = "groups fared worse"
-    CATEGORIES = "categories fared worse"
-    LOCAL = "one side fared worse in a unit, or in the latest period"
-    CATEGORIES_DIFFER = "the categories differ, but none can be named"
-    ISOLATED = "people without counterparts fared badly"
-
-
-class Scope(StrEnum):
-    """Whom a finding is about."""
-
-    STAGE = "stage"
-    CLASS = "class"
-    CATEGORY = "category"
-    GROUP = "group"
-    PERIOD = "period"
-    LOCAL = "unit or latest period"
-
-
 class Caveat(StrEnum):
-    """What qualifies a conclusion, in the order in which it is told."""
+    """What qualifies the result of an audit's one comparison, in the order in which it is told."""
 
     CATEGORIES_DIFFER = "the categories differ, but none can be named"
     ISOLATED = "people without counterparts fared badly"
-    CONTEXT_IN_DOUBT = "some of the context is in doubt"
-    HIDDEN_GROUPS = "groups show without the variables in doubt"
-    RAW_GAP_REVERSED = "the raw gap points the other way"
+    STAGE_IN_DOUBT = "a stage may be at fault, or none can be named"
+    PERIODS_DIFFER = "the gap changed, or shows in an earlier period"
+    RAW_GAP_REVERSED = "the raw gap vanishes among comparable people, or points the other way"
     RAW_GAP_EXPLAINED = "the context explains most of the raw gap"
-    FEW_COUNTERPARTS = "many have no counterparts"
     REGRESSION_DISAGREES = "the conventional regression disagrees"
-    STAND_INS = "some of the context stands in for the class"
 
 
-@dataclass(frozen=True)
-class Claim:
-    """Some people fared worse than comparable others, beyond chance."""
-
-    scope: Scope
-    label: str
-    gap: float
-    p_value: float  # it allows for the other tests of its scope
-    result: Gap | Group = field(compare=False, repr=False)
+_BAR_A_CLEAN_BILL = {Caveat.CATEGORIES_DIFFER, Caveat.ISOLATED, Caveat.STAGE_IN_DOUBT, Caveat.PERIODS_DIFFER}
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
-    """The results from which a conclusion is drawn, and whose figures it is told with."""
+class Detail:
+    """What else is known of a comparison, where an audit is about that one."""
 
     study: Study
     overview: Overview
-    groups: FlaggedGroups  # like for like
+    groups: FlaggedGroups
     funnel: Funnel | None = None
     trend: Trend | None = None
-    local: tuple[Finding, ...] = ()  # what the search of its units and of its latest period found
-
-    @property
-    def hidden_groups(self) -> list[Group]:
-        """Those that show only without the variables in doubt, and are not the whole class."""
-        return [
-            group
-            for group in self.groups.hidden
-            if not (group.is_whole_category and group.contrast and len(group.contrast.rows) == len(self.study))
-        ]
 
 
 @dataclass(frozen=True)
@@ -101,72 +57,80 @@ class Conclusion:
     """What an audit found, as data. Two audits of the same people under the same options have equal ones."""
 
     standing: Standing
-    lead: Lead
-    verdict: Verdict  # on the class as a whole
-    findings: tuple[Claim, ...]  # a stage at fault first, and then what leads
+    findings: tuple[Result, ...]  # ranked
+    main: Result | None  # the comparison that was named, or the only one
+    may_be_chance: tuple[Result, ...]  # in the whole table, each from the side that is behind
+    without_doubts: tuple[Result, ...]  # what there is to tell if the variables in doubt are ignored
+    in_doubt: tuple[str, ...]
     questions: tuple[Concern, ...]  # still open
-    in_doubt: tuple[str, ...]  # context variables
+    cleared: tuple[str, ...]  # the traits in all of which a gap of any weight is ruled out
+    untested: tuple[Untested, ...]
     caveats: tuple[Caveat, ...]
-    raw: RawVerdict
-    stages: StagesVerdict | None
-    movement: Movement | None  # over time
-    clouded: Scope | None  # a stage or a period, if only that keeps it from showing no gap
-    local: tuple[Finding, ...]  # of the scope of that name, in full
-    reverse: tuple[Finding, ...]  # the same, where it is the reference that fared worse
-    evidence: Evidence = field(compare=False, repr=False)
-
-    def of_scope(self, scope: Scope) -> list[Claim]:
-        """The findings of one kind, strongest first."""
-        return [finding for finding in self.findings if finding.scope == scope]
+    rates: tuple[Rate, ...] = field(compare=False, repr=False)  # of each trait, before any context
+    search: Findings = field(compare=False, repr=False)
+    detail: Detail | None = field(compare=False, repr=False)  # of the main comparison
 
     @property
     def is_provisional(self) -> bool:
         """Whether a doubt about the data is open."""
         return any(question.is_about_data for question in self.questions)
 
-
-def _worse(scope: Scope, gaps: Iterable[tuple[str, Gap]]) -> list[Claim]:
-    worse = ((label, gap) for label, gap in gaps if gap.verdict == Verdict.PROTECTED_WORSE)
-    return [Claim(scope, label, gap.estimate, gap.p_value, gap) for label, gap in worse]
-
-
-def _lead_and_findings(evidence: Evidence) -> tuple[Lead | None, list[Claim]]:
-    """Nobody is told of twice: a category that is the class, or a group that is a category, is left out."""
-    overview, flagged = evidence.overview, evidence.groups
-    whole = _worse(Scope.CLASS, [(evidence.study.population.protected_class.label, overview.gap)])
-    parts = ((label, gap) for label, gap in overview.category_gaps.items() if gap.size < overview.gap.size)
-    categories = sorted(_worse(Scope.CATEGORY, parts), key=lambda finding: finding.p_value)
-    told = {finding.result.size for finding in (*whole, *categories)}
-    narrower = (group for group in flagged if not (group.size in told and group.is_whole_category))
-    groups = [Claim(Scope.GROUP, group.label, group.gap, group.p_value, group) for group in narrower]
-    if whole:
-        groups = [one for one in groups if one.gap / overview.gap.estimate > _APART]  # else it is the same harm
-        stands = overview.without_doubts.verdict == Verdict.PROTECTED_WORSE
-        return Lead.CLASS if stands else Lead.CONDITIONAL, [*whole, *categories, *groups]
-    if groups and (not categories or flagged[0].p_value < categories[0].p_value):
-        return Lead.GROUPS, [*groups, *categories]
-    return Lead.CATEGORIES if categories else None, [*categories, *groups]
+    @property
+    def fails_four_fifths(self) -> bool:
+        """Whether some category does, beyond chance."""
+        return any(rate.corrected_p_value < PLAIN_ALPHA for rate in deciding(self.rates))
 
 
-def _local(evidence: Evidence) -> tuple[Finding, ...]:
-    """Without a unit that is a flagged group already, unless it is new."""
-    groups = {(group.size, group.conditions.get(evidence.study.question.by or "")) for group in evidence.groups}
-    return tuple(one for one in evidence.local if one.period or (one.unit and (one.gap.size, one.unit) not in groups))
+def main_result(findings: Findings) -> Result | None:
+    """That of the comparison which was named, or of the only one."""
+    first, *others = (one for one in findings.whole_table if one.pair.ways == 1)
+    return first if first.pair.is_named or not others else None
 
 
-def _categories_differ(overview: Overview) -> bool:
-    return overview.joint.df > 1 and overview.joint.is_significant
+def from_behind(findings: Findings, result: Result, gap: float) -> Result:
+    """The result itself, or that of the other direction if some `gap` of it is in its category's favour."""
+    return (result.gap.measure.sign * gap > 0 and findings.result(result.reversed())) or result
 
 
-def _lead_without_findings(evidence: Evidence) -> Lead:
-    overview, gap = evidence.overview, evidence.overview.gap
-    reverse = gap.verdict == Verdict.REFERENCE_WORSE
-    if _categories_differ(overview) and not reverse:
-        return Lead.CATEGORIES_DIFFER
-    stands = reverse and overview.without_doubts.verdict == gap.verdict and not evidence.hidden_groups
-    if overview.in_doubt and not gap.obstacle and not stands:
-        return Lead.CONDITIONAL
-    return Lead.ISOLATED if evidence.groups.isolated and not (gap.obstacle or reverse) else Lead.CLASS
+def _is_about(finding: Result, result: Result) -> bool:
+    """Whether a finding singles out people of the result's category."""
+    named = finding.conditions | {finding.trait: finding.category}
+    is_part = finding.pair.study is result.pair.study and set(finding.pair.members.cells) <= set(
+        result.pair.members.cells
+    )
+    return is_part or named.get(result.trait) == result.category or (result.pair.is_age and result.trait in named)
+
+
+def explained_by(findings: Findings) -> dict[Result, Result]:
+    """For a finding that is narrower, the gap in the whole table that it accounts for."""
+    found = {}
+    for result in (from_behind(findings, one, one.gap.estimate) for one in findings.whole_table):
+        own = [one for one in findings if _is_about(one, result)]
+        is_told = any(one.comparison == result.comparison or (one.pair.ways > 1 and one.is_whole) for one in own)
+        if own and not is_told and (result.is_harm or own[0].stage != result.stage or result.pair.is_named):
+            found[own[0]] = result
+    return found
+
+
+def _may_be_chance(findings: Findings) -> list[Result]:
+    unsure = (one for one in findings.whole_table if one.gap.verdict == Verdict.MAY_BE_CHANCE)
+    behind = (from_behind(findings, one, one.gap.estimate) if one.pair.is_mutual else one for one in unsure)
+    untold = (one for one in behind if not any(_is_about(finding, one) for finding in findings))
+    return sorted(untold, key=lambda one: one.gap.test.p_value)
+
+
+def _without_doubts(findings: Findings, sound: Findings, main: Result | None) -> list[Result]:
+    """The findings that come, go or change their size without the variables in doubt; or else the main comparison."""
+
+    def moves(one: Result | None, other: Result | None) -> bool:
+        return one is None or other is None or not abs(one.gap.estimate - other.gap.estimate) <= one.gap.error
+
+    news = [one for one in sound if moves(one, findings.result(one))]
+    theirs = ((one, sound.result(one)) for one in findings)
+    lapsed = [other for one, other in theirs if other and not other.is_harm and moves(one, other)]
+    if news or lapsed or main is None or (same := sound.result(main)) is None:
+        return [*news, *lapsed]
+    return [from_behind(sound, same, same.gap.estimate)]
 
 
 def _mostly_explained(overview: Overview) -> bool:
@@ -176,65 +140,68 @@ def _mostly_explained(overview: Overview) -> bool:
     return raw < 0 and min(ends) > raw / 2 and gap.verdict != Verdict.TOO_LITTLE_DATA and not overview.in_doubt
 
 
-def _caveats(evidence: Evidence, findings: Sequence[Claim]) -> tuple[Caveat, ...]:
-    overview, gap = evidence.overview, evidence.overview.gap
-    has_raw_gap = not (gap.obstacle or gap.scant) and evidence.study.context and overview.raw.is_significant
+def _caveats(findings: Findings, detail: Detail) -> tuple[Caveat, ...]:
+    overview, gap, funnel, trend = detail.overview, detail.overview.gap, detail.funnel, detail.trend
+    has_raw_gap = not (gap.obstacle or gap.scant) and overview.covariates and overview.raw.is_significant
+    is_timed = any(one.over_time and (one.period or one.over_time.changed) for one in findings)
     holds = {
-        Caveat.CATEGORIES_DIFFER: _categories_differ(overview) and all(f.scope != Scope.CATEGORY for f in findings),
-        Caveat.ISOLATED: evidence.groups.isolated,
-        Caveat.CONTEXT_IN_DOUBT: overview.in_doubt,
-        Caveat.HIDDEN_GROUPS: evidence.hidden_groups,
-        Caveat.RAW_GAP_REVERSED: has_raw_gap and overview.reversed,
-        Caveat.RAW_GAP_EXPLAINED: has_raw_gap and not overview.reversed and _mostly_explained(overview),
-        Caveat.FEW_COUNTERPARTS: not gap.obstacle and min(gap.covered, gap.reference_covered) < 1 - _MOST_UNCOVERED,
+        Caveat.CATEGORIES_DIFFER: overview.joint.df > 1 and overview.joint.is_significant and not findings,
+        Caveat.ISOLATED: detail.groups.isolated,
+        Caveat.STAGE_IN_DOUBT: funnel and funnel.verdict in (StagesVerdict.IN_DOUBT, StagesVerdict.SPREAD_OUT),
+        Caveat.PERIODS_DIFFER: trend
+        and not is_timed
+        and (trend.change.movement == Movement.CHANGED or (trend.worse and not findings)),
+        Caveat.RAW_GAP_REVERSED: has_raw_gap and overview.is_due_to_the_mix,
+        Caveat.RAW_GAP_EXPLAINED: has_raw_gap and not overview.is_due_to_the_mix and _mostly_explained(overview),
         Caveat.REGRESSION_DISAGREES: overview.regression_disagrees,
-        Caveat.STAND_INS: not gap.obstacle and any(one.strong for one in overview.stand_ins),
     }
     return tuple(caveat for caveat in Caveat if holds[caveat])
 
 
-def conclude(evidence: Evidence) -> Conclusion:
-    """A clean bill needs no gap, raw or like for like, at any stage or in any period, and no open question."""
-    overview, funnel, trend = evidence.overview, evidence.funnel, evidence.trend
-    found, findings = _lead_and_findings(evidence)
-    local = tuple(one for one in _local(evidence) if not one.is_turned)
-    reverse = tuple(one for one in _local(evidence) if one.is_turned)
-    if local and (found is None or local[0].period):
-        found = Lead.LOCAL
-    claims = [Claim(Scope.LOCAL, one.unit or one.period or "", one.gap.estimate, one.p_value, one.gap) for one in local]
-    findings = [*claims, *findings] if found == Lead.LOCAL else [*findings, *claims]
-    lead, raw = found or _lead_without_findings(evidence), raw_verdict(overview.gap, overview.raw, overview.rates)
-    stages = _worse(Scope.STAGE, ((passage.name, passage.gap) for passage in funnel or ()))
-    periods = _worse(Scope.PERIOD, ((period.name, period.gap) for period in trend or ()))
-    no_gap = lead == Lead.CLASS and overview.gap.verdict == Verdict.NO_GAP and not stages
-    stage_unclear = funnel is not None and funnel.verdict not in (StagesVerdict.CLEAR, StagesVerdict.UNSURE)
-    changed = trend is not None and trend.change.movement == Movement.CHANGED
-    clouded = None if not no_gap else Scope.STAGE if stage_unclear else Scope.PERIOD if changed or periods else None
-    if overview.doubts:
+def conclude(
+    findings: Findings,
+    sound: Findings,
+    in_doubt: Sequence[str],
+    questions: Sequence[Concern],
+    rates: Sequence[Rate],
+    detail: Detail | None,
+) -> Conclusion:
+    """A clean bill needs a gap to be ruled out in all of every trait, no raw gap beyond chance, and no open question.
+
+    `sound` has the findings without the variables `in_doubt`.
+    """
+    main, results = main_result(findings), findings.whole_table
+    without_doubts = _without_doubts(findings, sound, main) if in_doubt else []
+    untested = [one for one in findings.untested if one.stage == findings.stage]
+    told = {name for one in (*findings, *sound) for name in (one.trait, *one.conditions)}
+    unshown = {one.trait for one in untested} | {one.trait for one in results if one.gap.verdict != Verdict.NO_GAP}
+    traits = list(dict.fromkeys(one.trait for one in results))
+    cleared, caveats = (
+        [one for one in traits if one not in told | unshown],
+        _caveats(findings, detail) if detail else (),
+    )
+    if any(question.is_about_data for question in questions):
         standing = Standing.CAUTION
-    elif findings or stages:
+    elif findings:
         standing = Standing.FINDING
-    elif clouded or not no_gap:
+    elif unshown or cleared != traits or _BAR_A_CLEAN_BILL.intersection(caveats):
         standing = Standing.CAUTION
-    elif raw in (RawVerdict.PASSES, RawVerdict.MEANS_ALIKE) and not (
-        overview.concerns or overview.regression_disagrees or reverse
-    ):
-        standing = Standing.CLEAR
     else:
-        standing = Standing.NOTE
+        uneven = any(abs(one.gap.raw) > findings.critical * one.gap.error for one in results)
+        has_doubts = questions or in_doubt or uneven or deciding(rates) or caveats
+        standing = Standing.NOTE if has_doubts else Standing.CLEAR
     return Conclusion(
         standing=standing,
-        lead=lead,
-        verdict=overview.gap.verdict,
-        findings=(*stages, *findings, *periods),
-        questions=overview.concerns,
-        in_doubt=tuple(overview.in_doubt),
-        caveats=_caveats(evidence, findings),
-        raw=raw,
-        stages=None if funnel is None else funnel.verdict,
-        movement=None if trend is None else trend.change.movement,
-        clouded=clouded,
-        local=local,
-        reverse=reverse,
-        evidence=evidence,
+        findings=tuple(findings),
+        main=main,
+        may_be_chance=tuple(_may_be_chance(findings)),
+        without_doubts=tuple(without_doubts),
+        in_doubt=tuple(in_doubt),
+        questions=tuple(questions),
+        cleared=tuple(cleared),
+        untested=tuple(untested),
+        caveats=caveats,
+        rates=tuple(rates),
+        search=findings,
+        detail=detail,
     )

@@ -1,20 +1,18 @@
 """The repairs of one audit, and their reviews. A default one rests on the sound context alone."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from fairaudit.core.errors import InputError
 from fairaudit.core.memo import Memo, kept
 from fairaudit.core.notes import Code, Note
+from fairaudit.engine.comparisons import Comparisons
 from fairaudit.engine.results import Results
-from fairaudit.methods.findings.results import Finding, Findings
-from fairaudit.methods.groups.results import describe
-from fairaudit.methods.process.periods import Periods, periods_of
+from fairaudit.methods.findings.comparison import Comparison
+from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.methods.repair.accuracy import Accuracy
-from fairaudit.methods.repair.harms import Harm, harms_of, is_absent
+from fairaudit.methods.repair.harms import Harm, is_absent
 from fairaudit.methods.repair.proof import Classroom, Learnt
 from fairaudit.methods.repair.rebalance import drawn_copies, resample, reweigh
 from fairaudit.methods.repair.relabel import relabel
@@ -26,70 +24,85 @@ from fairaudit.methods.repair.selection import Selection, restore, severity, wor
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.plan import Method, Plan, ScoreName
 from fairaudit.spec.settings import Settings
-from fairaudit.study.prepare import Study, prepare_like
-
-
-def _label(finding: Finding) -> str:
-    question = finding.pair.question
-    unit = {question.by or "unit": finding.unit} if finding.unit else {}
-    return describe({finding.trait: finding.category} | unit | finding.conditions)
+from fairaudit.study.prepare import prepare_like
 
 
 class Repairs:
-    """`results` are those under the sound context. It lacks the `unsound` variables."""
+    """Of all the findings of an audit, or of the one comparison in `focus`."""
 
     def __init__(
-        self, results: Results, unsound: Sequence[str], is_open: bool, settings: Settings, followups: Followups
+        self,
+        audit: Comparisons,
+        unsound: Sequence[str],
+        settings: Settings,
+        followups: Followups,
+        focus: Comparison | None,
     ) -> None:
-        self.results, self.unsound, self.is_open = results, unsound, is_open
+        """The `audit` is that under the sound context. It lacks the `unsound` variables."""
+        self.audit, self.unsound, self.focus, self.study = audit, unsound, focus, audit.study
         self.settings, self.followups, self.memo = settings, followups, Memo(len(Method) + 2)
 
-    def _findings(self, results: Results) -> Findings:
-        return results.findings(True, self.settings.of_groups, self.followups, True)
+    def _findings(self, audit: Comparisons) -> Findings:
+        return audit.findings(self.settings.of_groups, self.followups)
 
-    def _periods(self, study: Study) -> Periods | None:
-        with suppress(InputError):
-            if (asked := self.followups).period:
-                return periods_of(study, asked.period, asked.period_unit, asked.period_order)
-        return None
+    def _classes_of(self, result: Result) -> Results:
+        """The detail of its two classes in the whole table."""
+        whole = self._findings(self.audit).result(result.everywhere()) or result
+        return self.audit.opened(whole, self.followups)
 
     @kept
     def harms(self, groups_only: bool) -> tuple[list[tuple[Harm, Results]], list[Note]]:
-        """Each with the results of its own comparison, the smallest first. A stage's is undone in the outcome."""
-        if not self.is_open:
-            harms, notes = harms_of(self.results.baseline, self.results.flagged(self.settings), groups_only)
-            return [(harm, self.results) for harm in harms], notes
-        findings, found = self._findings(self.results), []
-        for finding in sorted(findings, key=lambda one: one.gap.size):
-            cell = findings.over_all(finding)
-            if finding.unit or finding.conditions or not groups_only:
-                results = self.results.comparison(cell.question(in_unit=False))
-                found.append((Harm.of(_label(finding), results.baseline, cell.gap.about, cell.gap), results))
-        return found, [] if found else [Code.UNCHANGED_NO_FINDING()]
+        """Each with the detail of its two classes, the smallest first. A stage's is undone in the outcome."""
+        findings, notes = self._findings(self.audit), []
+        named = self.audit.named_pair().comparison if self.audit.names_classes else None
+        chosen = [one for one in findings if self.focus in (None, one.comparison, one.everywhere())]
+        if (
+            any(named and (one.trait, one.category) == (named.trait, named.reference) for one in chosen)
+            and not self.focus
+        ):
+            chosen = [one for one in chosen if named and (one.trait, one.category) != (named.trait, named.reference)]
+            notes.append(Code.REFERENCE_NOT_REPAIRED())
+        results = {
+            one.comparison: one for one in map(findings.in_outcome, chosen) if not (groups_only and one.is_whole)
+        }
+        found = []
+        for result in sorted(results.values(), key=lambda one: one.gap.size):
+            if result.gap.missing > 0:
+                classes = self._classes_of(result)
+                found.append((Harm.of(result, findings.places.unit, classes.baseline), classes))
+        if not (found or notes):
+            nothing = Code.UNCHANGED_NO_FINDING if self.focus is None else Code.UNCHANGED_NOT_THIS
+            notes.append(Code.UNCHANGED_NO_GROUP() if chosen and groups_only else nothing())
+        return found, notes
 
     @kept
     def _selection(self, groups_only: bool, score: ScoreName) -> Selection:
-        (harms, notes), selection = self.harms(groups_only), Selection.none(self.results.study.population)
-        for place, (harm, results) in enumerate(harms):
-            badness = severity(harm.study, results.people(self.settings.of_people), score)
-            selection = restore(selection, harm, place, badness)
-        return replace(selection, notes=(*[Code.JUST_ENOUGH()] * bool(harms), *notes, *selection.notes))
+        (harms, notes), selection = self.harms(groups_only), Selection.none(self.study.population)
+        for place, (harm, classes) in enumerate(harms, start=1):
+            badness = severity(harm.study, classes.people(self.settings.of_people), score)
+            selection = restore(selection, [harm for harm, _ in harms[:place]], badness)
+        return replace(selection, notes=(*([Code.JUST_ENOUGH()] if harms else []), *notes, *selection.notes))
 
     def _raises(self, plan: Plan) -> Repaired:
-        study, (found, notes) = self.results.study, self.harms(plan.groups_only)
-        raised = remedy(study, [harm for harm, _ in found], plan, self._periods(study))
-        in_doubt = [Code.RAISES_IN_DOUBT()] if raised.changed and self.results.checked(self.is_open).asked else []
+        found, notes = self.harms(plan.groups_only)
+        raised = remedy(self.study, [harm for harm, _ in found], plan, self.audit.places(self.followups).periods)
+        in_doubt = [Code.RAISES_IN_DOUBT()] if raised.changed and self.audit.checked().asked else []
         return replace(raised, notes=(*in_doubt, *raised.notes, *notes))
 
+    def _worst_first(self, plan: Plan) -> Repaired:
+        """The paper's repair is of one comparison."""
+        detail, settings = self.audit.detail(self.focus, self.settings, self.followups), self.settings
+        badness = severity(detail.study, detail.people(settings.of_people), plan.score)
+        return relabel(
+            detail.study, worst_first(detail.baseline, badness, plan, lambda: detail.flagged(settings)), plan
+        )
+
     def _made(self, plan: Plan) -> Repaired:
-        results, study = self.results, self.results.study
+        study = self.study
         if plan.method == Method.REMOVE:
             return remove(study, plan)
         if plan.is_worst_first:
-            badness = severity(study, results.people(self.settings.of_people), plan.score)
-            return relabel(
-                study, worst_first(results.baseline, badness, plan, lambda: results.flagged(self.settings)), plan
-            )
+            return self._worst_first(plan)
         if not study.outcome.measure.is_rate:
             return self._raises(plan)
         selection = self._selection(plan.groups_only, plan.score)
@@ -103,33 +116,38 @@ class Repairs:
     @kept
     def repair(self, plan: Plan) -> Repaired:
         """A repaired copy of the table."""
-        plan.check_for(self.results.study.question)
+        plan.check_for(self.study.question)
         made = self._made(plan)
         left_out = [Code.WITHOUT_UNSOUND(columns=self.unsound)] if self.unsound and plan.method != Method.REMOVE else []
         return replace(made, notes=(*made.notes, *left_out))
 
-    def audited_again(self, plan: Plan, before: Results) -> Results:
-        """One question of the original table, put to the repaired one. Weights are judged by a resample."""
+    @kept
+    def audited_again(self, plan: Plan) -> Comparisons:
+        """The same question, put to the repaired table. Weights are judged by a resample."""
         repaired = self.repair(replace(plan, method=Method.RESAMPLE) if plan.method == Method.REWEIGH else plan)
-        study, asked = before.study, self.results.study.question.values()
+        audit, question = self.audit, self.study.question
         if plan.method == Method.REMOVE:  # the sensitive columns are needed to see what is left
-            return before.without(list(repaired.changes["column"]))
+            return audit.without(list(repaired.changes["column"]))
         if not repaired.changed:
-            return before
+            return audit
+        made_of = (
+            self.audit.detail(self.focus, self.settings, self.followups).study if plan.is_worst_first else self.study
+        )
+        asked = made_of.question.values()
         amended = {name: value for name, value in repaired.question.values().items() if value != asked[name]}
-        again = prepare_like(study.recipe, repaired.dataset, replace(study.question, **amended))
-        return Results(again, self.settings.seed, *before.baselines())
+        again = prepare_like(self.study.recipe, repaired.dataset, replace(question, **amended))
+        return Comparisons(again, audit.seed, audit.names_classes, audit.baselines())
 
     @kept
     def _classroom(self) -> Classroom:
-        return Classroom(self.results.study, self.settings.seed)
+        return Classroom(self.study, self.settings.seed)
 
     @kept
     def learnt(self, plan: Plan | None) -> Learnt:
         """What a usual model makes of a repaired table, or of the original."""
-        if not self.results.study.outcome.measure.is_rate:
+        if not self.study.outcome.measure.is_rate:
             return Learnt((), Accuracy())
-        study, classroom = self.results.study, self._classroom()
+        study, classroom = self.study, self._classroom()
         if plan is None:
             return classroom.original
         if plan.method == Method.RELABEL:
@@ -143,31 +161,43 @@ class Repairs:
 
     def _left(self, plan: Plan) -> Findings:
         """Raises are judged in the period that they are for."""
-        found = self._findings(self.audited_again(plan, self.results))
-        if self.results.study.outcome.measure.is_rate:
+        found = self._findings(self.audited_again(plan))
+        if self.study.outcome.measure.is_rate or (periods := found.places.periods) is None:
             return found
-        left = (one for one in found if not (one.over_time and is_absent(one.over_time.latest, one.over_time.earlier)))
-        return replace(found, findings=tuple(left))
+
+        def is_over(finding: Result) -> bool:
+            latest = found.result(replace(finding.comparison, period=periods.labels[-1]))
+            return latest is not None and is_absent(latest.gap, finding.gap)
+
+        return replace(found, findings=tuple(one for one in found if not is_over(one)))
 
     @kept
-    def review(self, plan: Plan, compared: Results, groups: bool) -> Review:
+    def review(self, plan: Plan, groups: bool) -> Review:
         """The gaps, and perhaps the `groups`, of one comparison before and after a repair, and what a model learns."""
-        again, settings = self.audited_again(plan, compared), self.settings
+        settings, followups, audit, repaired = self.settings, self.followups, self.audit, self.audited_again(plan)
+        findings = self._findings(audit)
+        result = findings.in_outcome(audit.result(self.focus, settings, followups))
+        compared = audit.opened(result, followups)
+        like = repaired.result_like(result, followups)
+        again = repaired.opened(like, followups) if like else compared
         before, after = (results.gaps(settings.omit_small) for results in (compared, again))
-        of_all = self.is_open and plan.method != Method.REMOVE
         return Review(
-            before=before,
+            before=replace(before, gap=result.gap),
             after=after,
             groups_before=compared.flagged(settings),
             groups_after=again.flagged(settings) if groups else None,
             accuracy_before=self.learnt(None).accuracy,
             accuracy_after=self.learnt(plan).accuracy,
             leakage=(leakage(compared.baseline), leakage(again.baseline)),
-            setbacks=setbacks(before, after) + ([] if of_all else reversals(compared.baseline, again.baseline)),
+            setbacks=setbacks(before, after) + reversals(compared.baseline, again.baseline),
             passed_before=self.learnt(None).passed,
             passed_after=self.learnt(plan).passed,
             harmed=frozenset(
-                (one.trait, one.category) for one in (self._findings(self.results) if self.is_open else ())
+                (name, label)
+                for one in ([result] if self.focus else findings)
+                for category in one.pair.study.population.classes.combinations()
+                if category.cells[0] in one.pair.members.cells
+                for name, label in category.conditions.items()
             ),
-            findings_after=self._left(plan) if of_all else None,
+            findings_after=None if plan.method == Method.REMOVE else self._left(plan),
         )

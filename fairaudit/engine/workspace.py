@@ -9,9 +9,10 @@ from fairaudit.core.memo import Memo
 from fairaudit.engine.analysis import Analysis, run
 from fairaudit.engine.audit_file import SavedAudit
 from fairaudit.engine.casebook import Case, Casebook
-from fairaudit.methods.findings.results import Tested
+from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.propose.carry import chosen_so_far
 from fairaudit.propose.draft import Draft
+from fairaudit.spec.question import Question
 from fairaudit.spec.reading import Combining, Reading
 from fairaudit.tables.combine import Files, joined
 from fairaudit.tables.dataset import Dataset
@@ -112,6 +113,8 @@ class Workspace:
         with suppress(InputError):  # the Question page says what is missing
             self.load()
             if (question := self.draft.study().question) != self.case.confirmed:
+                if self.case.confirmed is not None:
+                    self.case.notes.turn(_subject(self.case.confirmed), _subject(question))
                 self.case.confirmed, self.case.focus = question, None
 
     @property
@@ -134,7 +137,7 @@ class Workspace:
         context = [name for name in self.draft["context"] if name != column]
         self.apply({"context": context} | ({"known_from": later} if self.draft["stages"] else {}), audit=True)
 
-    def whole(self) -> Analysis:
+    def audit(self) -> Analysis:
         """The confirmed question's analysis, under the settings and the answers as they stand."""
         if not self.is_confirmed:
             raise InputError("Confirm the question first.")
@@ -142,14 +145,12 @@ class Workspace:
         return analysis
 
     def current(self) -> Analysis:
-        """That of the comparison and the stage that are being looked at."""
-        whole, focus = self.whole(), self.case.focus
-        one = whole.comparing(focus) if focus and whole.request.is_open else whole.leading()
-        return one.of_stage(self.case.stage)
+        """The same, with the comparison in focus that is being looked at."""
+        return self.audit().opened(self.case.focus)
 
-    def look_at(self, cell: Tested | None) -> None:
-        """One finding or cell of the audit of every trait, or all of them again."""
-        self.case.focus, self.case.stage = cell.question() if cell else None, None
+    def look_at(self, comparison: Comparison | None) -> None:
+        """One finding, square or stage of the audit, or all of it again."""
+        self.case.focus = comparison and comparison.comparison
 
     def saved(self, cases: Sequence[Case]) -> list[SavedAudit]:
         """Some of its cases, ready to be written."""
@@ -158,8 +159,16 @@ class Workspace:
     def _saved(self) -> SavedAudit:
         case, confirmed = self.case, self.is_confirmed
         assert case.origin is not None
-        options = self.whole().request.values() if confirmed else chosen_so_far(self.draft)
+        options = self.audit().request.values() if confirmed else chosen_so_far(self.draft)
         return SavedAudit(case.name, case.origin, options, confirmed, case.notes.written())
+
+
+def _subject(question: Question) -> str:
+    """What a note is about. It stays with its question when only the context or a mend changes."""
+    where = [f"{name} = {', '.join(values)}" for name, values in question.where.items()]
+    classes = (question.sensitive, question.protected, question.reference)
+    parts = [question.outcome, ", ".join(question.favourable), question.cutoff, *map(", ".join, classes), *where]
+    return "; ".join(filter(None, parts))
 
 
 def _left_key(files: Files, reading: Reading, combining: Combining) -> tuple[object, ...]:

@@ -14,7 +14,7 @@ from fairaudit.core.arrays import Bools
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.groups.search import Search
 from fairaudit.spec.question import Question
-from fairaudit.spec.settings import Comparison
+from fairaudit.spec.settings import CompareWith
 
 AGES = ("25 or under", "26 to 50", "over 50")
 DOMAINS = {
@@ -112,7 +112,7 @@ def grade(conditions: Mapping[str, str], planted: Sequence[Mapping[str, str]]) -
 def sweep(hiring: Hiring) -> pd.DataFrame:
     """For each pair of thresholds, and for "rules" alone and the "filter": how many findings earn each grade."""
     analysis = Analysis.of(hiring.table, QUESTION)
-    search = Search(analysis.baseline, Comparison.EVERYONE, analysis.settings, hiring.table.index)
+    search = Search(analysis.baseline, CompareWith.EVERYONE, analysis.settings, hiring.table.index)
     rule_set = search.rule_sets[0]
     grades = np.array([grade(rule_set.conditions(rule), hiring.planted) for rule in range(len(rule_set.rules))])
     rows = []

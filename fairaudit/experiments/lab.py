@@ -21,7 +21,7 @@ from fairaudit.report.text.gaps import VERDICT_TITLES
 from fairaudit.report.text.numbers import percent, points
 from fairaudit.report.text.words import SCORE_NAMES, interval
 from fairaudit.spec.question import Question
-from fairaudit.spec.settings import Comparison
+from fairaudit.spec.settings import CompareWith
 
 _METHODS = {"rules": "Rules alone", "filter": "After the filter"}
 _MOST_DOTS = 2_000
@@ -55,7 +55,10 @@ def rules_against_groups(sweep: pd.DataFrame) -> go.Figure:
 
 
 def hiring_blocks(made: hiring.Hiring, refused: float) -> list[Block]:
-    found, sweep = Analysis.of(made.table, hiring.QUESTION).groups(Comparison.EVERYONE), hiring.sweep(made)
+    found, sweep = (
+        Analysis.of(made.table, hiring.QUESTION).against_the_largest().groups(CompareWith.EVERYONE),
+        hiring.sweep(made),
+    )
     planted = made.planted if refused > 0.5 else ()
     recovered = made.recovered([group.members for group in found])
     title = f"{recovered} of {len(planted)} planted groups found row for row" if planted else "Nothing was planted"

@@ -10,10 +10,11 @@ from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Note
 from fairaudit.methods.gap.baseline import Baseline, testable_categories
 from fairaudit.methods.gap.categories import Joint, category_gaps, joint_test
-from fairaudit.methods.gap.estimate import Gap, equation_of, like_for_like
+from fairaudit.methods.gap.estimate import equation_of, like_for_like
 from fairaudit.methods.gap.ladder import Rung
 from fairaudit.methods.gap.linear import Covariate, LeastSquares
 from fairaudit.methods.gap.regression import Regression
+from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.methods.gap.stand_ins import StandIn
 from fairaudit.methods.raw.bounds import Bounds, bounds
 from fairaudit.methods.raw.error_rates import ErrorRates, error_rates
@@ -71,17 +72,25 @@ class Overview:
         )
 
     @property
+    def is_due_to_the_mix(self) -> bool:
+        """Whether a clear raw gap is reversed among comparable people, or next to nothing is left of it."""
+        gap = self.gap
+        is_gone = self.raw.is_significant and gap.verdict == Verdict.NO_GAP and abs(gap.estimate) < abs(gap.raw) / 10
+        return bool(self.reversed or (is_gone and not gap.low <= gap.raw <= gap.high))
+
+    @property
     def raw_error(self) -> float:
         return abs(self.gap.raw / self.raw.deviations) if self.raw.deviations else 0.0
 
     @property
     def regression_disagrees(self) -> bool:
-        """Whether the two differ by two standard errors, or by one while only one of them rules out chance."""
+        """Whether it and θ differ by two standard errors, or by one while only one of them rules out chance."""
         gap, other = self.gap, self.regression
-        bar = 2 if (gap.p_value < 0.05) == (other.p_value < 0.05) else 1
+        theta, error = gap.measure.gap(gap.test.theta), gap.measure.error(gap.test.theta, gap.test.standard_error)
+        bar = 2 if (gap.test.p_value < 0.05) == (other.p_value < 0.05) else 1
         # On a strict pay scale the gap has no error at all, while a straight line has.
-        error = gap.error if gap.measure.is_rate else max(gap.error, (other.high - other.low) / 4)
-        return bool(not gap.scant and abs(gap.estimate - other.estimate) > bar * error)
+        error = error if gap.measure.is_rate else max(error, (other.high - other.low) / 4)
+        return bool(not gap.scant and abs(theta - other.estimate) > bar * error)
 
     @property
     def doubts(self) -> list[Concern]:
@@ -136,6 +145,6 @@ def overview(baseline: Baseline, lines: LeastSquares, stand_ins: tuple[StandIn, 
         raw=contrasted(sides[1], sides[0]),
         rates=category_rates(study.population, omit_small),
         errors=error_rates(study.population),
-        breakdown=breakdown(baseline, testable=not gap.obstacle),
+        breakdown=breakdown(baseline),
         bounds=bounds(study.population),
     )

@@ -148,7 +148,7 @@ def pinned(draft: Draft, question: Question | None) -> Choices:
     if question is None:
         return choices
     choices.forms[question.outcome] = draft.form
-    for name in (name for name in _PINNED if name != "reference" or not draft.is_open):
+    for name in (name for name in _PINNED if name != "reference" or draft.names_classes):
         if getattr(question, name, None) and not getattr(draft.choice(name), "value", None):
             choices.put(name, getattr(question, name), draft.about(name))
     return choices

@@ -110,7 +110,7 @@ class Proposal:
                 return self._traits()
             case "leave_out_rows" if self["protected"] and not self["reference"] and len(self["sensitive"]) == 1:
                 return self._suggested(suggest.suggest_third_categories, self.columns, self["sensitive"][0])
-            case "by" if self.is_open:
+            case "by":
                 return self._suggested(suggest.suggest_unit, self.columns, self._with_roles())
             case "count" if self["outcome"] and not self["weight"]:
                 found = self._suggested(suggest_count, self.columns, self["outcome"])
@@ -133,9 +133,9 @@ class Proposal:
         return DECLARED[name].default
 
     @property
-    def is_open(self) -> bool:
-        """Whether no class is named, so that every trait is audited."""
-        return not any(self[side] for side in CLASSES)
+    def names_classes(self) -> bool:
+        """Whether a class is named. If none is, every category of every trait is audited."""
+        return any(self[side] for side in CLASSES)
 
     def _named_categories(self) -> Names:
         return tuple(value for side in CLASSES for value in as_names(self._chosen.get(side)))
@@ -284,10 +284,10 @@ class Proposal:
         return prepare(sort_people(self.columns, Question.of(self._asked())))
 
     def request(self, study: Study) -> Request:
-        """All the options, with the question as the `study` spells it out. An open one stays so."""
+        """All the options, with the question as the `study` spells it out. No class is named for the user."""
         settings = Settings.of(self.chosen_among(Settings))
         reading, repair, combining, output = map(self.chosen_among, (Reading, Plan, Combining, Output))
-        question = replace(study.question, reference=()) if self.is_open else study.question
+        question = study.question if self.names_classes else replace(study.question, reference=())
         return Request(question, settings, reading, repair, combining, output)
 
 

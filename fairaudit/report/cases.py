@@ -13,8 +13,9 @@ from fairaudit.report.lists import changes_frame, identities, scores_frame
 from fairaudit.report.parts import record
 from fairaudit.report.parts.context import concern_message
 from fairaudit.report.render.workbook import sheet_title
-from fairaudit.report.text.claims import question_sentence
+from fairaudit.report.text.claims import examined
 from fairaudit.report.text.controls import with_controls
+from fairaudit.report.text.findings import where_else
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study
@@ -22,7 +23,9 @@ from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.write import EXCEL_ROWS, excel_bytes
 
 PERSONAL = "This workbook holds personal data: it lists people by row number and ID. Do not hand it in."
+_MOST_FINDINGS = 20  # whose people are listed
 _CONTENTS = {
+    "Cases": "the people of each finding, the worst treated first",
     "Scores": "every protected person, with their scores. A score marks a case to review, and proves nothing",
     "Members": "the people in each flagged group",
     "Notes": "the auditor's notes on people",
@@ -44,7 +47,17 @@ def _workbook(first: str, lines: Sequence[str], frames: Sequence[tuple[str, pd.D
 
 def _members(analysis: Analysis) -> pd.DataFrame:
     study, groups = analysis.study, {group.label: group for found in analysis.searches() for group in found}
-    parts = [identities(study, np.unique(study.positions[g.people])).assign(group=label) for label, g in groups.items()]
+    parts = [identities(study, g.positions).assign(group=label) for label, g in groups.items()]
+    return pd.concat(parts) if parts else pd.DataFrame()
+
+
+def _cases(analysis: Analysis) -> pd.DataFrame:
+    findings, parts = analysis.findings(), []
+    for finding in findings[:_MOST_FINDINGS]:
+        study, people = analysis.opened(finding).study, analysis.opened(finding).people()
+        order = np.argsort(people.evidence[study.scored_rows[1]], kind="stable")
+        label = finding.label(findings.places.unit) + where_else(finding)
+        parts.append(scores_frame(study, people).iloc[order].assign(finding=label))
     return pd.concat(parts) if parts else pd.DataFrame()
 
 
@@ -55,16 +68,22 @@ def _noted(study: Study, notes: Notes) -> pd.DataFrame:
 
 def _lists(analysis: Analysis, with_repair: bool) -> dict[str, pd.DataFrame]:
     lists = {"Rules": analysis.groups().rules, "Scores": scores_frame(analysis.study, analysis.people())}
-    return lists | ({"Changes": changes_frame(analysis.asked.study, analysis.repair())} if with_repair else {})
+    return lists | ({"Changes": changes_frame(analysis.audited, analysis.repair())} if with_repair else {})
 
 
 def case_lists(analysis: Analysis, notes: Notes) -> bytes:
     """The people to look into, with the notes on them."""
     noted = _noted(analysis.study, notes)
-    lists = _lists(analysis, bool(analysis.request.repair)) | {"Members": _members(analysis), "Notes": noted}
+    lists = _lists(analysis, bool(analysis.request.repair)) | {
+        "Cases": _cases(analysis),
+        "Members": _members(analysis),
+        "Notes": noted,
+    }
     frames = [(name, lists[name]) for name in _CONTENTS if len(lists.get(name, ()))]
     contents = [f"“{name}”: {_CONTENTS[name]}." for name, _ in frames]
-    return _workbook("About", [PERSONAL, question_sentence(analysis.study), *contents], frames)
+    return _workbook(
+        "About", [PERSONAL, examined(analysis.audited, analysis.comparisons.names_classes), *contents], frames
+    )
 
 
 def personal_workbook(analysis: Analysis) -> bytes:
@@ -72,9 +91,9 @@ def personal_workbook(analysis: Analysis) -> bytes:
     callouts = opening_callouts(analysis)
     lines = [
         *(line for callout in callouts for line in (callout.title, *callout.lines)),
-        question_sentence(analysis.study),
-        *map(concern_message, analysis.concerns()),
-        *record.assumptions(analysis.study),
+        examined(analysis.audited, analysis.comparisons.names_classes),
+        *map(concern_message, analysis.questions()),
+        *record.assumptions(analysis.audited),
         "Rates, and gaps in points or percent, are fractions in this workbook: 0.25 is 25%, or 25 points.",
         PERSONAL,
     ]

@@ -9,12 +9,13 @@ from fairaudit.core.cell import NOBODY, About, head_count
 from fairaudit.core.version import VERSION
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.blocks import Block, Callout, Document, OwnWords, Text, Tone
+from fairaudit.report.notes import placed_notes
 from fairaudit.report.part import Part
 from fairaudit.report.parts.alternatives import ALTERNATIVES, MISJUDGED
 from fairaudit.report.parts.context import CONTEXT
 from fairaudit.report.parts.cutoffs import CUTOFFS
 from fairaudit.report.parts.expert import EXPERT
-from fairaudit.report.parts.findings import FINDINGS, TESTED
+from fairaudit.report.parts.findings import TESTED
 from fairaudit.report.parts.funnel import STAGES
 from fairaudit.report.parts.groups import GROUPS
 from fairaudit.report.parts.overview import GAPS, STAND_INS
@@ -24,12 +25,11 @@ from fairaudit.report.parts.repair import REPAIR
 from fairaudit.report.parts.trend import PERIODS
 from fairaudit.report.parts.verdict import NEXT_STEPS, VERDICT
 from fairaudit.report.summary import as_json
-from fairaudit.report.text.claims import question_sentence
+from fairaudit.report.text.claims import examined
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Section
 
 PARTS: tuple[Part[Any], ...] = (
-    FINDINGS,
     VERDICT,
     MISJUDGED,
     NEXT_STEPS,
@@ -68,7 +68,7 @@ TITLES = {
 }
 
 
-# Without a finding these are left out, as their own tests stand outside the one error budget.
+# Among many comparisons without a finding these are left out, as their own tests stand outside the one error budget.
 _OF_A_FINDING = (
     Section.GAPS,
     Section.STAGES,
@@ -81,7 +81,7 @@ _OF_A_FINDING = (
 
 
 def opening_callouts(analysis: Analysis) -> list[Callout]:
-    """The headline: of every trait, or of the classes that were named."""
+    """The boxes of the first page."""
     return [block for block in section_blocks(analysis, Section.SUMMARY) if isinstance(block, Callout)]
 
 
@@ -96,31 +96,25 @@ def _note(title: str, text: str, about: About) -> list[Block]:
 
 
 def _notes_in(section: Section, analysis: Analysis, notes: Notes) -> Iterator[Block]:
-    own = notes.on(analysis.study.question.stage)
     if section == Section.SUMMARY:
-        yield from _note("The auditor's note", own.verdict, NOBODY)
+        yield from _note("The auditor's note", notes.on(analysis.audited.question.stage).verdict, NOBODY)
     for passage in analysis.funnel() or () if section == Section.STAGES else ():
         yield from _note(f"The auditor's note on {passage.name}", notes.on(passage.end).verdict, NOBODY)
-        for label, text in notes.on(passage.end).groups.items():
-            groups = (group for group in analysis.of_stage(passage.end).groups() if group.label == label)
-            for group in groups:
-                yield from _note(f"The auditor's note on {label}, in {passage.name}", text, group.about)
-    searches = analysis.searches() if section == Section.GROUPS else ()
-    for label, group in {group.label: group for found in searches for group in found}.items():
-        yield from _note(f"The auditor's note on {label}", own.groups.get(label, ""), group.about)
+    for one in placed_notes(analysis, notes) if section == Section.FINDINGS else ():
+        yield from _note(f"The auditor's note on {one.title}", one.text, one.about)
 
 
 def report_of(analysis: Analysis, notes: Notes, sections: Sequence[Section]) -> Document:
     """With nothing withheld yet: `report/hand_in.py` does that."""
-    auditor, study = analysis.request.outputs.auditor.strip(), analysis.study
+    auditor, conclusion = analysis.request.outputs.auditor.strip(), analysis.conclusion()
     name, today = analysis.columns.dataset.source.name or "Table", datetime.date.today().isoformat()
     byline = [name, *([f"Auditor: {auditor}"] if auditor else []), today, f"FairAudit {VERSION}"]
-    if analysis.whole and not analysis.whole.findings():
+    if not (conclusion.main or conclusion.findings):
         sections = [one for one in sections if one not in _OF_A_FINDING]
     parts = {one: [*section_blocks(analysis, one), *_notes_in(one, analysis, notes)] for one in sections}
-    if analysis.whole and (first := next((one for one in parts if one in _OF_A_FINDING and parts[one]), None)):
-        told = f"From here on, the first finding's comparison is told in full. {question_sentence(study)}"
-        parts[first].insert(0, Text(told, head_count(*(side.people for side in study.about))))
+    if not conclusion.main and (first := next((one for one in parts if one in _OF_A_FINDING and parts[one]), None)):
+        told = f"From here on, the first finding's comparison is told in full. {examined(analysis.study, True)}"
+        parts[first].insert(0, Text(told, head_count(*(side.people for side in analysis.study.about))))
     filled = {TITLES[section]: blocks for section, blocks in parts.items() if blocks}
     return Document("Fairness audit", byline, filled, cover=Section.SUMMARY in sections)
 
@@ -129,7 +123,7 @@ def summary_json(analysis: Analysis) -> bytes:
     """The audit's figures, for other programs."""
     summary: dict[str, Any] = {
         "fairaudit": VERSION,
-        "question": analysis.asked.request.question.values(),
+        "question": analysis.request.question.values(),
         "comparison": analysis.study.question.values(),
         "settings": analysis.settings.values(),
     }

@@ -24,7 +24,7 @@ _ADVICE = (
 def data_sheet(analysis: Analysis) -> bytes:
     """As a PDF."""
     repaired, source = analysis.repair(), analysis.columns.dataset.source
-    question, names = repaired.question, Names(analysis.asked.study)
+    question, names = repaired.question, Names(analysis.audited)
     changes, period = changes_frame(names.study, repaired), repaired.costing and repaired.costing.period
     reasons = (changes[name].value_counts()[:6].items() for name in REASONS if name in changes)
     counts = [f"{label} ({rows:,} rows)" for label, rows in next(reasons, ())]

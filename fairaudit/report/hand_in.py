@@ -40,7 +40,7 @@ FILES = {  # the document in each
 
 def statutory_documents(analysis: Analysis) -> Iterator[tuple[str, Document, list[str]]]:
     """Those that were asked for, with nothing withheld: each one's name, and what to know before publishing it."""
-    population, asked = analysis.study.population, analysis.request.outputs
+    population, asked = analysis.audited.population, analysis.request.outputs
     if asked.local_law_144:
         audit = bias_audit(population, asked, analysis.settings.omit_small)
         yield LOCAL_LAW, local_law_document(audit, asked, asked), local_law_warnings(audit, asked, asked)
@@ -69,13 +69,13 @@ class HandIn:
     @staticmethod
     def of(analysis: Analysis, notes: Notes) -> "HandIn":
         """The only way from an analysis to a document for outsiders."""
-        asked, study, statutory = analysis.request.outputs, analysis.study, list(statutory_documents(analysis))
+        asked, study, statutory = analysis.request.outputs, analysis.audited, list(statutory_documents(analysis))
         documents = {WHOLE: report_of(analysis, notes, analysis.request.sections)}
         documents |= {name: document for name, document, _ in statutory}
         warnings = {name: list(told) for name, _, told in statutory}
         if (smallest := asked.smallest_cell) > 1:
-            trend = analysis.conclusion().evidence.trend or ()
-            periods = [one.name for one in trend if sum(side.people for side in one.gap.about) >= smallest]
+            trend = analysis.trend() if analysis.findings().places.periods else None
+            periods = [one.name for one in trend or () if sum(side.people for side in one.gap.about) >= smallest]
             vocabulary = Vocabulary(study, smallest, periods)
             documents, incomplete = for_outsiders(documents, study.population.census, vocabulary, smallest)
             for name in incomplete & warnings.keys():

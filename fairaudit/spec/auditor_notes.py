@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 @dataclass
 class Comments:
-    """On the results of a whole audit, or of one of its stages."""
+    """On the results of a whole audit, or on those of one stage, unit or period."""
 
     verdict: str = ""
-    groups: dict[str, str] = field(default_factory=dict)  # by the group's label
+    groups: dict[str, str] = field(default_factory=dict)  # by the label of a finding or a group
 
     def __bool__(self) -> bool:
         return bool(self.verdict or self.groups)
@@ -19,17 +19,34 @@ class Comments:
 class Notes:
     """All the notes of one audit."""
 
-    comments: dict[str, Comments] = field(default_factory=dict)  # by stage; "" is the whole
+    comments: dict[str, Comments] = field(default_factory=dict)  # by place; "" is the whole
     people: dict[str, dict[int, str]] = field(default_factory=dict)  # by `Dataset.file_key`, then by row of that file
+    put_aside: dict[str, dict[str, Comments]] = field(default_factory=dict)  # the comments on other questions
 
-    def on(self, stage: str | None) -> Comments:
-        """To read, or to write in."""
-        return self.comments.setdefault(stage or "", Comments())
+    def on(self, place: str | None) -> Comments:
+        """Those of a stage, or of any `place_key`, to read or to write in."""
+        return self.comments.setdefault(place or "", Comments())
+
+    def turn(self, old: str, new: str) -> None:
+        """Put aside the comments on one question, and take up any on another."""
+        self.put_aside[old] = self.comments
+        self.comments = self.put_aside.pop(new, {})
 
     def written(self) -> "Notes":
         """A copy, without the places in which nothing stands."""
-        comments = {stage: part for stage, part in self.comments.items() if part}
-        return deepcopy(Notes(comments, {file: rows for file, rows in self.people.items() if rows}))
+        aside = {question: kept for question, comments in self.put_aside.items() if (kept := _written(comments))}
+        return deepcopy(
+            Notes(_written(self.comments), {file: rows for file, rows in self.people.items() if rows}, aside)
+        )
 
     def __bool__(self) -> bool:
-        return any(self.comments.values()) or any(self.people.values())
+        return self.written() != Notes()
+
+
+def place_key(*place: str | None) -> str:
+    """The key of a stage, a unit and a period."""
+    return "\t".join(part or "" for part in place).rstrip("\t")
+
+
+def _written(comments: dict[str, Comments]) -> dict[str, Comments]:
+    return {place: part for place, part in comments.items() if part}

@@ -15,7 +15,7 @@ from fairaudit.spec.declaration import (
     Switch,
     option,
 )
-from fairaudit.spec.settings import Comparison
+from fairaudit.spec.settings import CompareWith
 
 
 class Section(StrEnum):
@@ -47,8 +47,8 @@ class Paper(StrEnum):
 class Extras(Options):
     """What a result holds beyond the usual, and how it is written."""
 
-    compare: tuple[Comparison, ...] = option(
-        SomeOf(Comparison), "--compare", "also search for groups under this comparison", ()
+    compare: tuple[CompareWith, ...] = option(
+        SomeOf(CompareWith), "--compare", "also search for groups under this comparison", ()
     )
     without_each: bool = option(
         Switch(), "--without-each", "also work out the gap without each context variable (slow)", False

@@ -1,6 +1,7 @@
 """What is asked of a table. It is checked here, and holds only plain values."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -317,6 +318,19 @@ class Question(Mends):
     def adding(self, name: str, added: Any) -> dict[str, Any]:
         """An option as it would be with something more in it."""
         return {name: merged(getattr(self, name), added)}
+
+    @property
+    def names_classes(self) -> bool:
+        """Whether a class is named. If none is, every category of every trait is audited."""
+        return bool(self.protected or self.reference)
+
+    def without(self, names: Collection[str]) -> "Question":
+        """The same question, with some variables taken out of its context."""
+        context, accepted = (
+            [name for name in kept or () if name not in names] for kept in (self.context, self.accepted)
+        )
+        known_from = {name: stage for name, stage in self.known_from.items() if name not in names}
+        return replace(self, context=tuple(context), accepted=tuple(accepted), known_from=known_from)
 
     def roles(self) -> dict[str, str]:
         """The columns that cannot be context, with the role that each has. A column with two roles is an error."""

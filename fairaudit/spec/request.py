@@ -46,11 +46,6 @@ class Request:
         return Request(Question.of(values), Settings.of(values), *others)
 
     @property
-    def is_open(self) -> bool:
-        """Whether no class is named, so that every trait is audited."""
-        return not (self.question.protected or self.question.reference)
-
-    @property
     def outputs(self) -> Output:
         """What is worked out beyond the audit itself, and how it is handed in."""
         return Output.of(self.output)

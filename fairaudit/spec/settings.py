@@ -6,7 +6,7 @@ from enum import StrEnum
 from fairaudit.spec.declaration import Number, Options, Switch, option
 
 
-class Comparison(StrEnum):
+class CompareWith(StrEnum):
     """Whom a group is compared with."""
 
     LIKE_FOR_LIKE = "like-for-like"

@@ -120,7 +120,8 @@ class Classes:
                 return {a: code}
         return found
 
-    def _select(self, text: str) -> Ints:
+    def _codes(self, text: str) -> dict[int, int]:
+        """The code that a text names in each of some attributes."""
         found, parts = self._code_of(text), [self._code_of(part) for part in text.split(JOINER.strip())]
         names = quoted(attribute.column.name for attribute in self.attributes)
         if not found and len(parts) == len(self.attributes) and all(a in part for a, part in enumerate(parts)):
@@ -134,12 +135,17 @@ class Classes:
             choices = quoted(category.label for category in self.categories())
             hint = " A range of numbers needs a cut-off: use --bins." if any(map(_unbanded, self.attributes)) else ""
             raise InputError(f"“{text}” is not a value of {names}. Choose among {choices}.{hint}")
-        return self.category(found).cells
+        return found
+
+    def columns_in(self, texts: Sequence[str]) -> tuple[str, ...]:
+        """The sensitive columns of which some texts name a value."""
+        places = sorted({place for text in texts for place in self._codes(text)})
+        return tuple(self.attributes[place].column.name for place in places)
 
     def has(self, text: str) -> bool:
         """Whether the text names one category."""
         try:
-            self._select(text)
+            self._codes(text)
         except InputError:
             return False
         return True
@@ -155,7 +161,7 @@ class Classes:
     def _selected(self, texts: Sequence[str]) -> Bools:
         chosen = np.zeros(len(self.values), bool)
         for text in texts:
-            chosen[self._select(text)] = True
+            chosen[self.category(self._codes(text)).cells] = True
         return chosen
 
     def with_sides(self, question: Question, counts: Ints) -> "Classes":

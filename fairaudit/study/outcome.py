@@ -10,7 +10,6 @@ from scipy.special import logit
 
 from fairaudit.core import shelf
 from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, Rows, Split
-from fairaudit.core.compact import taken
 from fairaudit.models.features import Features
 from fairaudit.models.means import expected_values
 from fairaudit.models.separation import separates
@@ -41,9 +40,14 @@ class Outcome(ABC):
     def __len__(self) -> int:
         return len(self.values)
 
+    @property
+    def recorded(self) -> Outcomes:
+        """What each got, in the table's own terms."""
+        return self.values
+
     def summary(self, design: Design, among: Rows) -> float:
         """The rate or the mean amount, which the raw gap compares."""
-        return design.mean(self.values, among)
+        return design.mean(self.recorded, among)
 
     @property
     @abstractmethod
@@ -56,8 +60,8 @@ class Outcome(ABC):
         return ~self.worse
 
     @abstractmethod
-    def material_gap(self, reference: float) -> float:
-        """The disadvantage that an interval must rule out for a clean bill, given the reference's summary."""
+    def tolerated(self, reference: float) -> tuple[float, float]:
+        """The differences that an interval must lie between to rule out a gap, given the reference's summary."""
 
     @abstractmethod
     def learn(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
@@ -82,10 +86,6 @@ class Outcome(ABC):
     @abstractmethod
     def against(self, expected: Floats | None, design: Design) -> tuple[Self, Floats]:
         """The outcome and the offset of a regression on what is not `expected`, whose likelihood ratios are χ²."""
-
-    def events(self, expected: Floats, design: Design, among: Rows) -> float:
-        """How many observations some entries are worth, for the bell curve to describe their mean."""
-        return design.people(among)
 
     @abstractmethod
     def to_score(self, expected: Floats) -> Floats:
@@ -120,10 +120,14 @@ class Decision(Outcome):
     def worse(self) -> Bools:
         return np.logical_not(self.values)
 
-    def material_gap(self, reference: float) -> float:
-        return reference / 5  # the four-fifths rule
+    def tolerated(self, reference: float) -> tuple[float, float]:
+        """Neither side's favourable rate is under four fifths of the other's, nor is its adverse rate."""
+        adverse = 1 - reference
+        return -min(reference / 5, adverse / 4), min(reference / 4, adverse / 5)
 
     def learn(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
+        if self.values.all() or not self.values.any():
+            return self.bounded(self.values.astype(float))
         stack = Stack(folds, seed, "Learning how the context bears on the outcome")
         return stack.fit(features, self.favoured, design.weights).out_of_fold_
 
@@ -141,12 +145,6 @@ class Decision(Outcome):
 
     def against(self, expected: Floats | None, design: Design) -> tuple[Self, Floats]:
         return self, np.zeros(len(self)) if expected is None else self.to_score(expected)
-
-    def events(self, expected: Floats, design: Design, among: Rows) -> float:
-        """Those of the rarer outcome, seen or expected: 30,000 refusals add little to 35 hires."""
-        counts = taken(design.counts, among)
-        favoured = np.array([np.sum(counts * part[among]) for part in (self.values, expected)])
-        return float(min(favoured.max(), (counts.sum() - favoured).max()))
 
     def to_score(self, expected: Floats) -> Floats:
         return logit(expected)
@@ -184,16 +182,17 @@ class Amount(Outcome):
     def __getitem__(self, rows: Rows) -> Self:
         return replace(self, values=self.values[rows], amounts=self.amounts[rows])
 
-    def summary(self, design: Design, among: Rows) -> float:
-        return design.mean(self.amounts, among)
+    @property
+    def recorded(self) -> Outcomes:
+        return self.amounts
 
     @property
     def worse(self) -> Bools:
         return self.values < self.middle
 
-    def material_gap(self, reference: float) -> float:
-        measure = self.measure
-        return -measure.difference(-measure.sign * _TOLERATED) if measure.is_relative else _SMALL
+    def tolerated(self, reference: float) -> tuple[float, float]:
+        most = abs(self.measure.difference(-_TOLERATED)) if self.measure.is_relative else _SMALL
+        return -most, most
 
     def learn(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
         return expected_values(features, self.values.astype(float), design.weights, folds, seed)

@@ -132,7 +132,10 @@ class Population:
     def too_many(self) -> dict[str, Note]:
         """In a wide table, the fit columns that the default context has no room for."""
         fit = [name for name in self.candidates if name not in self.unfit]
-        weaker = by_association(self.columns, fit, self.screened())[WIDE_DEFAULT:] if len(fit) > MAX_CONTEXT else ()
+        room = MAX_CONTEXT + 1 - len(self.question.sensitive)  # the other traits are held fixed too
+        weaker = (
+            by_association(self.columns, fit, self.screened())[min(WIDE_DEFAULT, room) :] if len(fit) > room else ()
+        )
         return dict.fromkeys(weaker, Code.TOO_MANY_COLUMNS(kept=WIDE_DEFAULT))
 
     @property
@@ -224,8 +227,17 @@ def _check_variety(outcome: Outcome, question: Question, blanks: bool = False) -
         )
 
 
-def sort_people(columns: Columns, question: Question, cutoff: float | None = None) -> Population:
-    """`columns` must have been made with the question's kinds. A `cutoff` stands in for this table's median."""
+def sort_people(
+    columns: Columns,
+    question: Question,
+    cutoff: float | None = None,
+    among: Bools | None = None,
+    must_vary: bool = True,
+) -> Population:
+    """`columns` must have been made with the question's kinds. A `cutoff` stands in for this table's median.
+
+    Only the rows `among` are compared, if any are given. All may have fared alike, unless the outcome `must_vary`.
+    """
     if columns.table.empty:
         raise InputError("The table has no rows of decisions.")
     question = with_scale(columns, question.renamed(columns.resolve))
@@ -255,7 +267,12 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
     weights = sampling_weights(columns, question, numbers[positions], decided)
     left_out[Code.NO_WEIGHT()] = int(counts[decided[weights[decided] == 0]].sum())
     decided = decided[weights[decided] > 0]
-    _check_variety(outcome[decided], question, not progress and bool((column.codes < 0).any()))
+    if among is not None:
+        left_out[Code.OUTSIDE_COMPARISON()] = int(counts[decided[~among[decided]]].sum())
+        decided = decided[among[decided]]
+        undecided = {reason: rows & among for reason, rows in undecided.items()}
+    if must_vary:
+        _check_variety(outcome[decided], question, not progress and bool((column.codes < 0).any()))
 
     classes = Classes.of(read_attributes(columns, question), decided).with_sides(question, counts)
     if not (question.protected or question.reference):  # spelt out, so that it holds for next quarter's file too
@@ -267,7 +284,8 @@ def sort_people(columns: Columns, question: Question, cutoff: float | None = Non
     left_out[Code.UNKNOWN_CATEGORY(columns=question.sensitive)] = int(counts[decided[cell < 0]].sum())
     left_out[Code.NEITHER_CLASS()] = int(counts[decided[neither]].sum())
     compared = decided[(cell >= 0) & ~neither]
-    _check_variety(outcome[compared], question)
+    if must_vary:
+        _check_variety(outcome[compared], question)
 
     notes = progress.notes() if progress else outcome_notes(column, question, compared[outcome.worse[compared]])
     if absent := [v for v in question.unknown if all(a.column.find(v) is None for a in classes.attributes)]:

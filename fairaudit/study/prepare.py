@@ -215,7 +215,7 @@ def prepare_like(recipe: Recipe, dataset: Dataset, question: Question | None = N
     question = question or recipe.question
     kinds = {name: kind for name, kind in recipe.kinds.items() if name not in question.derived}
     columns = Columns(dataset, replace(question, kinds=kinds | question.kinds))
-    population = sort_people(columns, question, recipe.cutoff)
+    population = sort_people(columns, question, recipe.cutoff, must_vary=False)
     return prepare(population, replace(recipe, question=population.question))
 
 

@@ -79,9 +79,9 @@ def _choose_context(population: Population) -> tuple[list[str], dict[str, Note]]
         reasons = {name: _unusable(population, name) for name in asked[: 2 * MAX_CONTEXT]}
         excluded = {name: reason for name, reason in reasons.items() if reason}
     names = [name for name in (population.candidates if asked is None else asked) if name not in excluded]
-    if len(names) > MAX_CONTEXT:
+    if len(names) + len(population.question.sensitive) - 1 > MAX_CONTEXT:
         raise InputError(
-            f"The context would have more than {MAX_CONTEXT} variables, which is the limit. "
+            f"The context would have more than {MAX_CONTEXT} variables with the other traits, which is the limit. "
             "Name those that were known before the decision and may lawfully explain it."
         )
     return names, excluded

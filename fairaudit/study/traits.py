@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from fairaudit.core.arrays import Bools
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code
 from fairaudit.spec.question import Question
@@ -15,22 +16,12 @@ from fairaudit.study.screen import Leak
 from fairaudit.study.siblings import siblings
 from fairaudit.tables import hints
 
-_AGE_CUTS = (30, PROTECTED_AGE, 50, 60)
-_SIZEABLE = 0.1  # a share of the people
-_FEWEST_BEYOND = 0.05  # the share of people on either side of a further cut
+SIZEABLE = 0.1  # a share of the people
 
 
 def is_age(question: Question, name: str) -> bool:
     """Whether it is an age that the user has not cut anywhere of their own."""
     return (hints.names_an_age(name) or name in question.age_at) and question.bins.get(name) == (str(PROTECTED_AGE),)
-
-
-def _age_cuts(study: Study, name: str) -> tuple[str, ...]:
-    column = study.population.columns[name]
-    ages = column.values()[study.rows]
-    shares = {cut: study.design.mean(ages >= cut) for cut in _AGE_CUTS if not column.range_cut_by(cut)}
-    fewest = max(_FEWEST_BEYOND, 50 / study.size)
-    return tuple(str(cut) for cut, share in shares.items() if cut == PROTECTED_AGE or fewest <= share <= 1 - fewest)
 
 
 def traits_of(study: Study) -> list[tuple[str, ...]]:
@@ -43,20 +34,22 @@ def traits_of(study: Study) -> list[tuple[str, ...]]:
     return found
 
 
-def fitted_like(study: Study, question: Question) -> Study:
-    """Another question about the same table. Context that gives away its classes is left out, and said to be."""
-    population = sort_people(study.columns, question, study.recipe.cutoff)
+def fitted_like(study: Study, question: Question, among: Bools | None = None) -> Study:
+    """Another question about the same table, or about only the rows `among`, who may all have fared alike."""
+    population = sort_people(study.columns, question, study.recipe.cutoff, among, must_vary=False)
     same_rows = np.array_equal(population.positions, study.population.positions)
-    population = replace(population, shared_census=study.population.census if same_rows else None)
-    fitted = prepare(population)
-    if gone := {name: Code.GIVES_AWAY_CLASS() for name, what in fitted.leaks.items() if what == Leak.CLASS}:
-        context, accepted = (
-            tuple(name for name in names or () if name not in gone) for names in (question.context, question.accepted)
-        )
-        fitted = prepare(replace(population, question=replace(population.question, context=context, accepted=accepted)))
+    fitted = prepare(replace(population, shared_census=study.population.census if same_rows else None))
     used = (*(fitted.question.context or ()), *question.sensitive)
     excluded = {name: why for name, why in study.recipe.excluded.items() if name not in used}
-    return replace(fitted, recipe=replace(fitted.recipe, excluded=excluded | fitted.recipe.excluded | gone))
+    return replace(fitted, recipe=replace(fitted.recipe, excluded=excluded | fitted.recipe.excluded))
+
+
+def without_give_aways(study: Study) -> Study:
+    """The same study without the context that gives away its classes, which is said to be left out."""
+    if not (gone := {name: Code.GIVES_AWAY_CLASS() for name, what in study.leaks.items() if what == Leak.CLASS}):
+        return study
+    fitted = fitted_like(study, study.question.without(gone))
+    return replace(fitted, recipe=replace(fitted.recipe, excluded=fitted.recipe.excluded | gone))
 
 
 def usual_reference(study: Study, trait: tuple[str, ...]) -> tuple[str, ...]:
@@ -71,7 +64,7 @@ def usual_reference(study: Study, trait: tuple[str, ...]) -> tuple[str, ...]:
         if len(usual) == 1 and any(fold(label) in ours for label in labels):
             return tuple(usual)
     white = [label for label in labels[:3] if fold(label) in hints.WHITE]
-    return tuple(label for label in white[:1] if column.holds([label])[study.rows].mean() >= _SIZEABLE)
+    return tuple(label for label in white[:1] if column.holds([label])[study.rows].mean() >= SIZEABLE)
 
 
 def trait_question(study: Study, trait: tuple[str, ...], traits: Sequence[tuple[str, ...]]) -> Question:
@@ -87,8 +80,7 @@ def trait_question(study: Study, trait: tuple[str, ...], traits: Sequence[tuple[
         context=tuple(
             name for name in context if not (ages and (hints.names_an_age(name) or hints.names_a_birth(name)))
         ),
-        accepted=tuple(others),
+        accepted=tuple(name for name in others if name in context),
         doubtful=(),
-        bins=question.bins | ({trait[0]: _age_cuts(study, trait[0])} if ages else {}),
         cluster=None if study.population.cluster in trait else study.population.cluster,
     )

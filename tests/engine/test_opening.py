@@ -300,7 +300,7 @@ def test_a_stage_is_part_of_its_audit_with_notes_of_its_own():
     )
     workspace.case.notes.on(None).verdict, workspace.case.stage = "On the whole", "Interviewed"
     workspace.case.notes.on("Interviewed").verdict = "On the interview"
-    assert workspace.current().gap().estimate == workspace.whole().funnel()[1].gap.estimate
+    assert workspace.current().gap().estimate == workspace.audit().funnel()[1].gap.estimate
     again = reopened(files.audit(workspace))
     assert again.current().funnel() and all(
         text in files.handed_in("report.html", again) for text in (b"On the whole", b"On the interview")

@@ -53,7 +53,7 @@ def test_a_category_that_is_ahead_does_not_cover_for_one_that_is_behind(classes)
     table = pd.DataFrame(
         {"race": race, "score": rng.normal(race.map({"White": 60, "Black": 53, "Asian": 66}), 10).round()}
     )
-    lines = Audit(table, "score", sensitive="race", cutoff=60, **classes)._analysis.leading().cutoffs().table
+    lines = Audit(table, "score", sensitive="race", cutoff=60, **classes)._analysis.cutoffs().table
     for line in lines[::5].itertuples():
         rates = (table["score"] >= line.cutoff).groupby(race).mean()
         assert line.four_fifths == (rates.min() >= 0.8 * rates.max())

@@ -13,12 +13,10 @@ from scipy import stats
 from scipy.special import expit
 
 from fairaudit import Audit, read_table, stack
-from fairaudit.engine.conclusion import Lead
 from fairaudit.experiments.employer import applicants, decided
 from fairaudit.experiments.samples import EMPLOYER
 from fairaudit.methods.findings.budget import independent_tests
 from fairaudit.methods.gap.exact import exact_test
-from fairaudit.methods.gap.selected import after_selection
 from fairaudit.report.contents import opening_callouts, section_blocks, summary_json
 from fairaudit.spec.handover import Section
 from fairaudit.study.design import Design
@@ -63,7 +61,7 @@ def test_a_units_gap_is_that_of_least_squares_within_it(employer):
 
 @pytest.mark.slow
 def test_the_report_leads_with_the_findings_and_pools_nobody(employer):
-    report = handed_in(employer._analysis.leading())["report"]
+    report = handed_in(employer._analysis)["report"]
     assert text_of(report.sections["Summary"]).index("disability") < text_of(report.sections["Summary"]).index("Sales")
     assert tables_of(report)["Findings"]["People"].tolist() == [str(one.gap.size) for one in employer.findings()]
     assert " × " not in " ".join(text_of(blocks) for blocks in report.sections.values())
@@ -117,8 +115,7 @@ def test_what_is_new_in_the_latest_period_leads(named):
     one = Audit(stack({"2024": before, "2025": after}), "Hired", "Yes", **named)
     first = one.findings()[0]
     assert (first.category, first.unit, first.period, first.over_time.changed) == ("Female", "Sales", "2025", True)
-    assert "Sales" in opening_callouts(one._analysis.leading())[0].title
-    assert not named or one._analysis.conclusion().lead == Lead.LOCAL
+    assert "Sales" in opening_callouts(one._analysis)[0].title
 
 
 def test_a_layoff_of_ten_gets_the_exact_test(real_file):
@@ -140,13 +137,6 @@ def test_tests_count_as_few_as_far_as_they_agree():
     rows, terms = np.arange(2_000), np.random.default_rng(0).normal(size=(6, 2_000))
     assert independent_tests([(rows, one) for one in terms], Design.single(2_000), 0.05, 0) == pytest.approx(6, abs=0.5)
     assert independent_tests([(rows, terms[0])] * 6, Design.single(2_000), 0.05, 0) == pytest.approx(1, abs=0.1)
-
-
-@pytest.mark.parametrize("truth", [2, 3, 5])
-def test_an_effect_that_was_picked_for_its_size_is_not_overstated(truth):
-    seen = stats.truncnorm.ppf(np.linspace(0.005, 0.995, 100), 3 - truth, np.inf, truth)
-    estimates, lows, highs = np.transpose([after_selection(z, 1, 3) for z in seen])
-    assert np.median(estimates) == pytest.approx(truth, abs=0.1) and np.mean((lows < truth) & (truth < highs)) > 0.95
 
 
 def test_numbers_that_nearly_fix_each_other_explain_the_gap_together():

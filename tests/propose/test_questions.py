@@ -84,7 +84,7 @@ def test_an_answer_that_doubles_the_gap_is_weighed_so_though_it_doubles_the_spre
     table = PAYROLL.assign(Salary=PAYROLL["Salary"] * np.where(PAYROLL["Sex"] == "Female", 0.9, 1))
     study = Audit(table.assign(Squared=table["Salary"] ** 2), **OF_PAY)._analysis.study
     squared = Concern("Salary", (), answers=(Way(Code.MENDED(), {"outcome": "Squared"}),))
-    _, move = Scales(study, is_open=False).weighed(squared)
+    _, move = Scales(study, names_classes=True).weighed(squared)
     fit = smf.ols("np.log(Salary) ~ Sex + C(Grade) + Department", table).fit(cov_type="HC0")
     assert move == pytest.approx(abs(fit.tvalues["Sex[T.Male]"]), rel=0.15)
 

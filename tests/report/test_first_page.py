@@ -35,7 +35,7 @@ REAL = {
 
 
 def hand_in(one):
-    return HandIn.of(one._analysis.leading(), Notes())
+    return HandIn.of(one._analysis, Notes())
 
 
 def check_first_page(one):
@@ -79,7 +79,7 @@ def test_a_table_of_four_cells_makes_two_pages_and_loses_nothing():
 def test_the_usual_names(change, title):
     table = applicants(900, bias=1).rename(columns=change)
     table = table.replace({"yes": "no", "no": "yes"}) if "deny" in table else table
-    assert Audit(table, sensitive=table.columns[0])._analysis.leading().whole.overall().findings
+    assert Audit(table, sensitive=table.columns[0])._analysis.conclusion().findings
     assert title in text_of(hand_in(Audit(table, sensitive=table.columns[0])).documents["report"].sections["Summary"])
 
 
@@ -122,6 +122,6 @@ def test_a_label_says_what_a_code_means_and_reaches_the_repair():
     table["race"] = table.pop("sex").map({"F": "code 3", "M": "White"}).mask(lambda race: race.index % 5 == 0, "Asian")
     plain, named = (Audit(table, sensitive="race", labels=some) for some in ({}, {"race=code 3": "Black applicants"}))
     assert plain._analysis.doubts() and not named._analysis.doubts()
-    analysis = named._analysis.leading()
+    analysis = named._analysis
     assert "Black applicants" in set(changes_frame(analysis.study, analysis.repair())["finding"])
     assert "code 3" not in pdf_pages(data_sheet(analysis))[0]

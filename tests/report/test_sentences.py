@@ -13,8 +13,8 @@ from made_up import applicants, audit, headline_of, text_of, within_budget
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import Caveat, Evidence, conclude
 from fairaudit.methods.gap.categories import Joint
-from fairaudit.methods.gap.estimate import Obstacle, Verdict
 from fairaudit.methods.gap.ladder import Rung
+from fairaudit.methods.gap.results import Obstacle, Verdict
 from fairaudit.report.parts.groups import groups_blocks
 from fairaudit.report.parts.overview import rate_blocks
 from fairaudit.report.parts.people import people_blocks, people_headline

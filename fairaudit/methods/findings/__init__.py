@@ -1,1 +1,1 @@
-"""Every trait in every unit, on one error budget."""
+"""The comparisons of an audit, on one error budget."""

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core.arrays import Floats, Ints, sample
-from fairaudit.methods.gap.selected import critical_value
+from fairaudit.methods.gap.results import critical_value
 from fairaudit.study.design import Design
 
 _DRAWS, _MOST_ROWS = 20_000, 50_000
@@ -21,9 +21,10 @@ class Family(StrEnum):
     UNITS = "units"
     GROUPS = "groups"
     LATEST = "latest period"
+    AGES = "ranges of age"
 
 
-_WEIGHTS = {Family.WHOLE: 0.5, Family.UNITS: 0.25, Family.GROUPS: 0.15, Family.LATEST: 0.1}
+_WEIGHTS = {Family.WHOLE: 0.4, Family.UNITS: 0.25, Family.GROUPS: 0.15, Family.LATEST: 0.1, Family.AGES: 0.15}
 
 
 @dataclass(frozen=True)
@@ -32,22 +33,26 @@ class Budget:
 
     alpha: float
     tests: Mapping[Family, float]
+    part: float = 1.0  # of α, that all the families have together
 
     def share(self, family: Family) -> float:
         """Its part of α."""
-        return _WEIGHTS[family] / max(
-            sum(_WEIGHTS[one] for one, tests in self.tests.items() if tests), _WEIGHTS[family]
-        )
+        in_use = sum(_WEIGHTS[one] for one, tests in self.tests.items() if tests)
+        return self.part * _WEIGHTS[family] / max(in_use, _WEIGHTS[family])
 
-    def corrected(self, family: Family, p_value: float) -> float:
-        """The least α at which it would be established (Šidák, 1967; Bonferroni between the families)."""
-        tests = max(self.tests[family], 1)
+    def corrected(self, family: Family, p_value: float, ways: float = 1) -> float:
+        """The least α at which a test would be established (Šidák, 1967; Bonferroni between the families).
+
+        It may itself have been picked in so many `ways`.
+        """
+        tests = max(self.tests[family], 1) * ways
         chance = p_value if tests == 1 or p_value >= 1 else -np.expm1(tests * np.log1p(-p_value))
-        return float(min(chance / self.share(family), 1))
+        return float(np.minimum(chance / self.share(family), 1))
 
-    def critical(self, family: Family) -> float:
+    def critical(self, family: Family, ways: float = 1) -> float:
         """The z from which one of its tests is established."""
-        return critical_value(-np.expm1(np.log1p(-self.alpha * self.share(family)) / max(self.tests[family], 1)))
+        tests = max(self.tests[family], 1) * ways
+        return critical_value(-np.expm1(np.log1p(-self.alpha * self.share(family)) / tests))
 
 
 def independent_tests(scores: Iterable[tuple[Ints, Floats]], design: Design, alpha: float, seed: int) -> float:

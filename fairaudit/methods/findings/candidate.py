@@ -10,24 +10,25 @@ from fairaudit.core.arrays import Bools, Ints
 from fairaudit.core.compact import slim, split_by
 from fairaudit.core.memo import Memo, kept
 from fairaudit.methods.findings.pairs import Pair
-from fairaudit.methods.findings.results import Finding
-from fairaudit.methods.gap.estimate import Gap
-from fairaudit.methods.gap.within import Within
+from fairaudit.methods.findings.places import Places, rows_of
+from fairaudit.methods.findings.results import Result
+from fairaudit.methods.gap.estimate import gap_at
+from fairaudit.methods.gap.results import Gap
 
 
 class Entries:
     """Those of one pair's contrast. A place is a position among them."""
 
-    def __init__(self, pair: Pair, units: Ints, labels: Sequence[str]) -> None:
-        """`units` has the place among the `labels` of each entry of the study, or −1."""
-        self.contrast, self.within = pair.contrast, Within(pair.study, pair.contrast)
+    def __init__(self, pair: Pair, places: Places) -> None:
+        self.pair, self.contrast, self._places = pair, pair.contrast, places
         self.rows: Ints = slim(pair.study.rows[self.contrast.rows])  # among the audited rows
-        self._units, self._labels = units, labels
+        self.own = rows_of(pair.study, self.contrast.rows[self.contrast.inside])  # the audited rows of its category
 
     @cached_property
     def _of_units(self) -> dict[str, Ints]:
-        parts = split_by(self._units[self.contrast.rows], np.arange(len(self.rows), dtype=np.int32))
-        return {self._labels[code]: places for code, places in parts.items() if code >= 0}
+        study = self.pair.study
+        parts = split_by(self._places.units(study)[self.contrast.rows], np.arange(len(self.rows), dtype=np.int32))
+        return {self._places.unit_labels(study)[code]: places for code, places in parts.items() if code >= 0}
 
     def places(self, unit: str | None) -> Ints:
         """Those of one unit, or all."""
@@ -38,28 +39,26 @@ class Entries:
 class Candidate:
     """Its masks are over the audited rows, and hold in any unit."""
 
-    finding: Finding  # with its gap as it was seen, and that gap's own p-value
-    p_value: float  # which allows for the search
+    result: Result
     critical: float  # the z that it had to pass
     entries: Entries
-    own: Bools  # the rows of its category
     where: Mapping[str, Bools]  # its conditions but the unit, by column
     memo: Memo = field(default_factory=lambda: Memo(2), init=False)
 
     @property
     def trait(self) -> tuple[str, ...]:
         """Its columns."""
-        return self.finding.pair.question.sensitive
+        return self.result.pair.question.sensitive
 
     def meeting(self, others: Iterable["Candidate"]) -> list["Candidate"]:
         """Those that are not of another unit."""
-        unit = self.finding.unit
-        return [other for other in others if unit is None or other.finding.unit in (None, unit)]
+        unit = self.result.unit
+        return [other for other in others if unit is None or other.result.unit in (None, unit)]
 
     def holds(self, rows: Ints, but: Collection[str]) -> Bools:
         """Which of some rows in its unit meet all its conditions `but` those on some columns."""
         met = np.ones(len(rows), bool)
-        for name, mask in ({self.trait[0]: self.own} | dict(self.where)).items():
+        for name, mask in ({self.trait[0]: self.entries.own} | dict(self.where)).items():
             met &= name in but or mask[rows]
         return met
 
@@ -69,7 +68,7 @@ class Candidate:
 
     @kept
     def _extent(self, but: tuple[str, ...]) -> tuple[Ints, Ints, float]:
-        places = self._places(self.finding.unit, but)
+        places = self._places(self.result.unit, but)
         counts = self.entries.contrast.design[places].counts
         return slim(self.entries.rows[places]), counts, float(counts.sum())
 
@@ -79,33 +78,35 @@ class Candidate:
 
     def people_with(self, other: "Candidate", but: tuple[str, ...] = ()) -> float:
         """How many of those meet the conditions of an `other` that it is `meeting`."""
-        few, many = sorted((self, other), key=lambda one: (one.finding.unit is None, one.people(but)))
+        few, many = sorted((self, other), key=lambda one: (one.result.unit is None, one.people(but)))
         rows, counts, _ = few._extent(but)
         return float(counts[many.holds(rows, but)].sum())
 
     def _gap_at(self, places: Ints) -> Gap | None:
         """None where it tells nothing."""
-        gap = self.entries.within.gaps(places, np.zeros(len(places), np.int8)).get(0)
-        if gap is None or gap.obstacle or gap.scant:
-            return None
-        return gap.turned() if self.finding.is_turned else gap
+        gap = gap_at(self.entries.pair.baseline, self.entries.contrast, places)
+        return None if gap is None or gap.obstacle or gap.scant else gap
 
-    def _situation_with(self, other: "Candidate") -> Ints:
-        places = self._places(self.finding.unit or other.finding.unit, self.trait)
-        return places[other.holds(self.entries.rows[places], self.trait)]
+    def _has_as_category(self, other: "Candidate") -> bool:
+        """Whether the other is about only some categories of its class."""
+        ours, theirs = self.result.pair, other.result.pair
+        return ours.study is theirs.study and set(theirs.members.cells) < set(ours.members.cells)
 
-    def gap_among(self, rows: Bools) -> Gap | None:
-        """Its own comparison in its own situation, among some rows alone."""
-        places = self._places(self.finding.unit, self.trait)
-        return self._gap_at(places[rows[self.entries.rows[places]]])
+    def _shared_with(self, other: "Candidate", with_reference: bool) -> Ints:
+        places = self._places(self.result.unit or other.result.unit, self.trait)
+        places = places[other.holds(self.entries.rows[places], self.trait)]
+        if not self._has_as_category(other):
+            return places
+        is_reference = ~self.entries.contrast.inside[places]
+        return places[other.entries.own[self.entries.rows[places]] | (is_reference & with_reference)]
 
     def gap_inside(self, other: "Candidate") -> Gap | None:
-        """Likewise, in the situation of an `other` that it is `meeting`."""
-        return self._gap_at(self._situation_with(other))
+        """Its own comparison, among the people of an `other` that it is `meeting`."""
+        return self._gap_at(self._shared_with(other, with_reference=True))
 
     def gap_outside(self, others: Sequence["Candidate"]) -> Gap | None:
-        """Likewise, outside all their situations."""
-        theirs, places = np.zeros(len(self.entries.rows), bool), self._places(self.finding.unit, self.trait)
+        """Its own comparison, without the people of some `others`."""
+        theirs, places = np.zeros(len(self.entries.rows), bool), self._places(self.result.unit, self.trait)
         for other in others:
-            theirs[self._situation_with(other)] = True
+            theirs[self._shared_with(other, with_reference=False)] = True
         return self._gap_at(places[~theirs[places]])

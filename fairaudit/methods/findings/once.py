@@ -1,4 +1,4 @@
-"""One harm shows in many cells: in its unit, in the whole table, and under each of its traits. Tell it once."""
+"""One harm shows in many comparisons: in its unit, in the whole table, and under each of its traits. Tell it once."""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,31 +6,24 @@ import numpy as np
 
 from fairaudit.core import work
 from fairaudit.methods.findings.candidate import Candidate
-from fairaudit.methods.gap.estimate import Gap
-from fairaudit.methods.gap.selected import difference_of
+from fairaudit.methods.gap.results import Gap
 
 _SAME, _INSIDE = 0.8, 0.8  # shares of the people, for two candidates to be one, and for one to lie within another
+_ALL = 0.9  # the share of a shortfall from which narrower findings hold all of it
 _SHOWS = 1.96
 _LABEL = "Telling each finding once"
 
 
-def z_between(one: Gap, other: Gap) -> float:
-    """Of the difference between two gaps of different people. It is negative where the first is worse."""
-    (first, error), (second, other_error) = difference_of(one), difference_of(other)
-    return float((first - second) / np.hypot(error, other_error))
-
-
 def _shares_people(one: Candidate, other: Candidate) -> bool:
     """Under the trait of the `other`, and at its stage."""
-    same = one.finding.stage == other.finding.stage and not {*one.trait, *one.where}.isdisjoint(other.trait)
+    same = one.result.stage == other.result.stage and not {*one.trait, *one.where}.isdisjoint(other.trait)
     return same and one.people_with(other) > 0
 
 
 def _overlap(one: Candidate, other: Candidate) -> tuple[float, float, float]:
-    """The people of each, and of both. Two cuts of one age are one harm, so only their situations tell them apart."""
-    first, second = one.finding, other.finding
-    same_age = first.pair.is_age and first.trait == second.trait and first.is_turned == second.is_turned
-    but = one.trait if same_age else ()
+    """The people of each, and of both. Two ranges of age that meet are one harm, so only situations tell them apart."""
+    same_ages = one.result.pair.is_age and one.trait == other.trait and one.people_with(other) > 0
+    but = one.trait if same_ages else ()
     return one.people(but), other.people(but), one.people_with(other, but)
 
 
@@ -40,42 +33,55 @@ def _is_within(narrow: Candidate, wide: Candidate) -> bool:
 
 
 def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Of several about the same people at the same stage, the simplest stands for the others, and then the surest."""
+    """Of several about the same people at the same stage, the simplest stands for the others, and then the surest.
+
+    A range of ages has been found to fit better than the cut at 40 does.
+    """
     kept: list[Candidate] = []
 
     def is_same(one: Candidate, other: Candidate) -> bool:
         ours, theirs, both = _overlap(one, other)
-        return one.finding.stage == other.finding.stage and both >= _SAME * (ours + theirs - both)
+        return one.result.stage == other.result.stage and both >= _SAME * (ours + theirs - both)
 
-    for one in sorted(candidates, key=lambda each: (len(each.finding.conditions), each.finding.gap.p_value)):
+    def rank(one: Candidate) -> tuple[int, float, bool, float]:
+        pair = one.result.pair
+        return len(one.where), -pair.ways, not pair.is_named, one.result.gap.test.p_value
+
+    for one in sorted(candidates, key=rank):
         kept += [] if any(is_same(one, other) for other in one.meeting(kept)) else [one]
     return kept
 
 
 def _at_their_stages(told: Sequence[Candidate]) -> list[Candidate]:
-    """Who is told of at a stage is not told of again for the whole process."""
+    """Who is told of at a stage is not told of again for the whole process, unless only some of them lose in it."""
+    staged = [one for one in told if one.result.stage]
 
-    def whom(one: Candidate) -> tuple[str, str, str | None]:
-        return one.finding.trait, one.finding.category, one.finding.unit
+    def is_staged(one: Candidate) -> bool:
+        is_everybody = not (one.result.unit or one.result.conditions)
+        return is_everybody and any(other.trait == one.trait and one.people_with(other) for other in staged)
 
-    staged = {whom(one) for one in told if one.finding.stage}
-    return [one for one in told if one.finding.stage or whom(one) not in staged]
+    return [one for one in told if one.result.stage or not is_staged(one)]
 
 
 def _standing_alone(candidates: Sequence[Candidate]) -> list[Candidate]:
     """From the surest down. One goes if it shows only through the people whom it shares with surer ones."""
     kept: list[Candidate] = []
-    for one in sorted(candidates, key=lambda candidate: candidate.finding.gap.p_value):
+    for one in sorted(candidates, key=lambda candidate: candidate.result.gap.test.p_value):
         shared = [other for other in one.meeting(kept) if _shares_people(other, one)]
         rest = one.gap_outside(shared) if shared else None
-        kept += [one] if rest is None or np.divide(*difference_of(rest)) < -_SHOWS else []
+        kept += [one] if rest is None or rest.test.z < -_SHOWS else []
     return kept
+
+
+def _z_between(one: Gap, other: Gap) -> float:
+    """Of the difference between two gaps of different people. It is negative where the first is worse."""
+    return float((one.test.theta - other.test.theta) / np.hypot(one.test.normal_error, other.test.normal_error))
 
 
 def _z_within(part: Gap, whole: Gap) -> float:
     """Of a part against all the rest of a whole (Hausman, 1978)."""
-    (own, error), (common, least) = difference_of(part), difference_of(whole)
-    return float((own - common) / np.sqrt(max(error**2 - least**2, error**2 / 4)))
+    error, least = part.test.normal_error, whole.test.normal_error
+    return float((part.test.theta - whole.test.theta) / np.sqrt(max(error**2 - least**2, error**2 / 4)))
 
 
 def _is_most(whole: Gap, rest: Gap) -> bool:
@@ -85,19 +91,25 @@ def _is_most(whole: Gap, rest: Gap) -> bool:
 
 def _how_far_apart(wide: Candidate, one: Candidate, rest: Gap | None) -> float:
     """As a z: a narrower one against the `rest` of a wide one or, where little is left, against the whole."""
-    whole, part = wide.finding.gap, wide.gap_inside(one)
+    whole, part = wide.result.gap, wide.gap_inside(one)
     if part is None:
         return 0.0
-    return _z_within(part, whole) if rest is None or _is_most(whole, rest) else z_between(part, rest)
+    return _z_within(part, whole) if rest is None or _is_most(whole, rest) else _z_between(part, rest)
 
 
-def _is_accounted_for(whole: Gap, rest: Gap | None, apart: Mapping[Candidate, float]) -> bool:
-    """Whether the gap does not show outside the narrower findings, and clearly differs there."""
-    if rest is None or np.divide(*difference_of(rest)) <= -_SHOWS:
+def _is_accounted_for(wide: Candidate, rest: Gap | None, apart: Mapping[Candidate, float]) -> bool:
+    """Whether narrower findings hold all its shortfall, or differ beyond their threshold from a rest without a gap."""
+    whole = wide.result.gap
+    if not apart or (rest is not None and rest.test.z <= -_SHOWS):
+        return False
+    inside = sum(one.result.gap.size for one in apart)
+    if inside < _SAME * whole.size and sum(one.result.gap.missing for one in apart) >= _ALL * whole.missing:
+        return True
+    if rest is None:
         return False
     if _is_most(whole, rest):
         return _z_within(rest, whole) > min(one.critical for one in apart)
-    return min(apart.values()) < -_SHOWS
+    return any(z < -one.critical for one, z in apart.items())
 
 
 def told_once(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -106,12 +118,12 @@ def told_once(candidates: Sequence[Candidate]) -> list[Candidate]:
     If it stays, a narrower one stays beside it only where it is worse than the rest by its own search's threshold.
     """
     told: list[Candidate] = []
-    line = sorted(_distinct(candidates), key=lambda one: (-len(one.where) - bool(one.finding.unit), one.people()))
+    line = sorted(_distinct(candidates), key=lambda one: (-len(one.where) - bool(one.result.unit), one.people()))
     for done, wide in enumerate(line):
         work.report(_LABEL, done / len(line))
         inner = [one for one in wide.meeting(told) if _is_within(one, wide)]
         rest = wide.gap_outside(inner) if inner else None
         apart = {one: _how_far_apart(wide, one, rest) for one in inner}
-        if not _is_accounted_for(wide.finding.gap, rest, apart):
+        if not _is_accounted_for(wide, rest, apart):
             told = [one for one in told if one not in apart or apart[one] < -one.critical] + [wide]
     return _at_their_stages(_standing_alone(told))

@@ -1,35 +1,48 @@
-"""The comparisons that one trait calls for: each category against the trait's reference."""
+"""The list of an audit: for each trait, the pairs of categories that are compared, and those that cannot be."""
 
-from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
-from fairaudit.methods.gap.baseline import FEWEST, MOST_CATEGORIES, Baseline, Contrast
-from fairaudit.methods.gap.estimate import Gap, like_for_like
+from fairaudit.core.notes import Code, Note
+from fairaudit.methods.findings.comparison import Comparison
+from fairaudit.methods.findings.screen import favoured_category
+from fairaudit.methods.gap.baseline import MOST_CATEGORIES, Baseline, Contrast, testable_categories
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.question import Question
-from fairaudit.study.attributes import PROTECTED_AGE, read_attributes
 from fairaudit.study.classes import Category, Side
 from fairaudit.study.prepare import Study
+from fairaudit.study.traits import (
+    SIZEABLE,
+    fitted_like,
+    is_age,
+    trait_question,
+    traits_of,
+    usual_reference,
+    without_give_aways,
+)
 from fairaudit.tables import hints
+
+_FEWEST, _MOST = 5, 200  # people in a category, and categories of a trait, to be tested
+_CLEAR_PLURALITY = 1.5  # times the people of the next largest category
 
 
 @dataclass(frozen=True, eq=False)
 class Pair:
     """Two sides of one trait, on the models of that trait's study."""
 
-    trait: str
-    category: str
-    reference: str
-    question: Question  # that audits this comparison alone
+    comparison: Comparison  # in the whole table
+    question: Question  # that names these two classes
     baseline: Baseline
     members: Category
-    others: Category | None  # the reference side, where the two make up the whole trait
-    against_all: bool = False
-    is_further_cut: bool = False  # of an age, beside that at 40. It is tested in the whole table alone
-    is_age: bool = False
+    others: Category
+    is_named: bool = False  # by the user, so that it was not searched for
+    is_mutual: bool = True  # whether its reference can be told as harmed too
+    is_searched: bool = True  # whether it is also tested in units, groups and periods
+    is_age: bool = False  # whether its members are those of some ages
+    ways: float = 1  # among how many others it was picked, for a range of ages
 
     @property
     def study(self) -> Study:
@@ -38,57 +51,130 @@ class Pair:
 
     @property
     def contrast(self) -> Contrast:
-        """With the whole context."""
-        return self.baseline.contrast(self.members, self.against_all)
+        """The two sides, with what the models expect of them."""
+        return self.baseline.between(self.members, self.others)
 
-    def gap(self, without: Collection[str] = ()) -> Gap:
-        """In the whole table, perhaps `without` some of the context."""
-        baseline = self.baseline.within([one.name for one in self.study.context if one.name not in without])
-        return like_for_like(baseline, baseline.contrast(self.members, self.against_all))
-
-
-def _age_pairs(baseline: Baseline) -> Iterator[Pair]:
-    study = baseline.study
-    (name,), classes = study.question.sensitive, study.population.classes
-    ages = np.empty(len(classes.sides))
-    ages[study.cell] = study.population.columns[name].values()[study.rows]
-    for cut in study.question.bins[name]:
-        question = replace(study.question, bins=study.question.bins | {name: (cut,)}, protected=(), reference=())
-        older = ages >= float(cut)
-        if older.any() and not older.all():
-            young, old = read_attributes(study.population.columns, question)[0].labels
-            sides = [Category({name: label}, np.flatnonzero(side)) for label, side in ((old, older), (young, ~older))]
-            question = replace(question, protected=(old,), reference=(young,))
-            yield Pair(name, old, young, question, baseline, sides[0], sides[1], True, cut != str(PROTECTED_AGE), True)
+    def reversed(self) -> "Pair":
+        """The other direction."""
+        question = replace(self.question, protected=self.question.reference, reference=self.question.protected)
+        comparison = self.comparison.reversed()
+        return replace(self, comparison=comparison, question=question, members=self.others, others=self.members)
 
 
-def _ticked(category: Category) -> dict[str, str]:
-    return {name: label for name, label in category.conditions.items() if fold(label) in hints.YES}
+@dataclass(frozen=True)
+class Untested:
+    """A category, or a whole trait, that has no result."""
+
+    trait: str
+    category: str | None
+    reason: Note
+    stage: str | None = None
 
 
-def _category_pairs(baseline: Baseline) -> Iterator[Pair]:
-    study = baseline.study
-    categories, sizes = study.population.classes.combinations(), np.bincount(study.cell, study.design.counts)
-    reference = next(one for one in categories if one.side == Side.REFERENCE)
-    parts = sorted((one for one in categories if one is not reference), key=lambda one: -sizes[one.cells].sum())
-    for place, one in enumerate(parts[:MOST_CATEGORIES]):
-        if place and sizes[one.cells].sum() < FEWEST:
-            break
-        names = [next(iter(one.conditions)), one.bare_label, reference.bare_label]
-        if len(one.conditions) > 1:  # a tick for each category
-            family = " / ".join(one.conditions)
-            names = [family, *(" and ".join(_ticked(side)) or "none ticked" for side in (one, reference))]
-        question = replace(study.question, protected=(one.bare_label,), reference=(reference.bare_label,))
-        yield Pair(names[0], names[1], names[2], question, baseline, one, reference if len(parts) == 1 else None)
+def study_of_trait(study: Study, trait: tuple[str, ...]) -> Study:
+    """That of one trait, with the others held fixed. Its question has a reference only if the trait has a clear one."""
+    fitted = without_give_aways(fitted_like(study, trait_question(study, trait, traits_of(study))))
+    if not usual_reference(study, trait) and (ahead := favoured_category(fitted)) is not None:
+        return fitted_like(study, replace(fitted.question, reference=(ahead,)))
+    return fitted
 
 
-def pairs_of(baseline: Baseline, ages: bool) -> list[Pair]:
-    """For a trait whose classes were not named. Of an age, the reference is the younger side."""
-    return list(_age_pairs(baseline) if ages else _category_pairs(baseline))
+def study_of_named(study: Study) -> Study:
+    """That of the trait whose classes are named, just as if they were not: with all its categories.
+
+    Any other sensitive column is held fixed.
+    """
+    question, population = study.question, study.population
+    trait = population.classes.columns_in((*question.protected, *question.reference))
+    if trait == question.sensitive:
+        has_others = Code.NEITHER_CLASS() in population.left_out
+        return fitted_like(study, replace(question, protected=())) if has_others else study
+    asked = replace(trait_question(study, trait, [trait, *zip(set(question.sensitive) - set(trait))]), reference=())
+    sides = {"reference": question.reference} if question.reference else {"protected": question.protected}
+    return fitted_like(study, replace(asked, **sides), among=population.classes.cell >= 0)  # type: ignore[arg-type]
 
 
-def named_pair(baseline: Baseline) -> Pair:
-    """The two classes that the user named."""
-    study = baseline.study
-    ours, theirs = study.population.protected_class, study.population.reference_class
-    return Pair(JOINER.join(study.question.sensitive), ours.label, theirs.label, study.question, baseline, ours, theirs)
+def _ticked(category: Category) -> Category:
+    """Where each category has a column of ticks, it is known by the columns that are ticked."""
+    ticked = [name for name, label in category.conditions.items() if fold(label) in hints.YES]
+    return replace(category, conditions={" / ".join(category.conditions): " and ".join(ticked) or "none ticked"})
+
+
+def _all_but(category: Category, study: Study) -> Category:
+    cells = np.setdiff1d(np.arange(len(study.population.classes.sides)), category.cells)
+    return Category({JOINER.join(category.conditions): f"not {category.bare_label}"}, cells)
+
+
+def pair_of(baseline: Baseline, members: Category, others: Category, question: Question) -> Pair:
+    """Two categories of a baseline's study, which the `question` names."""
+    trait = JOINER.join(members.conditions) if members.conditions.keys() == others.conditions.keys() else None
+    labels = (members.bare_label, others.bare_label) if trait else (members.label, others.label)
+    comparison = Comparison(trait or JOINER.join(question.sensitive), *labels, stage=question.stage)
+    return Pair(comparison, question, baseline, members, others)
+
+
+def pair_named_by(baseline: Baseline, question: Question) -> Pair:
+    """The two classes of a question, on the models of their trait's study."""
+    population, own = baseline.study.population, baseline.study.question
+    classes = population.classes.with_sides(question, population.counts)
+    asked = replace(own, protected=question.protected, reference=question.reference)
+    return pair_of(baseline, classes.whole(Side.PROTECTED), classes.whole(Side.REFERENCE), asked)
+
+
+def named_pairs(baseline: Baseline, question: Question) -> tuple[list[Pair], list[Untested]]:
+    """The two named classes, and each category of the protected class against the reference."""
+    study, named = baseline.study, replace(pair_named_by(baseline, question), is_named=True)
+    classes = study.population.classes.with_sides(question, study.population.counts)
+    categories, untested = testable_categories(study, True, classes, _MOST)
+    reference = question.reference or tuple(
+        one.bare_label for one in classes.combinations() if one.side == Side.REFERENCE
+    )
+    parts = [
+        replace(
+            pair_of(baseline, one, named.others, replace(named.question, protected=(one.label,), reference=reference)),
+            is_mutual=False,
+            is_searched=place < MOST_CATEGORIES,
+        )
+        for place, one in enumerate(categories)
+        if not np.array_equal(study.members(one), study.members(named.members))
+    ]
+    trait, is_divided = named.comparison.trait, len(named.members.cells) > 1
+    return [named, *parts], [
+        Untested(trait, label, why, question.stage) for label, why in untested.items() if is_divided
+    ]
+
+
+def _has_clear_reference(study: Study, sizes: list[float]) -> bool:
+    """Whether it is the conventional one, is clearly ahead of the largest, or holds a clear plurality."""
+    own = study.design.people(~study.protected)
+    is_chosen = usual_reference(study, study.question.sensitive) or own < max(sizes)
+    return bool(len(sizes) == 1 or is_chosen or own >= _CLEAR_PLURALITY * max(sizes))
+
+
+def category_pairs(baseline: Baseline) -> tuple[list[Pair], list[Untested]]:
+    """Each category against the trait's reference, or against all others where it has no clear one."""
+    study, question = baseline.study, baseline.study.question
+    of_cells = np.bincount(study.cell, study.design.counts, len(study.population.classes.sides))
+    sizes = {one: float(of_cells[one.cells].sum()) for one in study.population.classes.combinations()}
+    reference = next(one for one in sizes if one.side == Side.REFERENCE)
+    is_against_one = _has_clear_reference(study, [size for one, size in sizes.items() if one is not reference])
+    categories = sorted((one for one in sizes if one is not reference or not is_against_one), key=lambda c: -sizes[c])
+    if ages := is_age(question, question.sensitive[0]):  # the older are the class, however many they are
+        (reference, *categories), is_against_one = sizes, True
+    pairs, untested = [], []
+    for place, one in enumerate(categories):
+        members, others = (_ticked(side) if len(side.conditions) > 1 else side for side in (one, reference))
+        asked = replace(question, protected=(one.bare_label,), reference=(reference.bare_label,) * is_against_one)
+        pair = pair_of(baseline, members, others if is_against_one else _all_but(members, study), asked)
+        if place and (sizes[one] < _FEWEST or place >= _MOST):
+            why = Code.TOO_FEW_PEOPLE(fewest=_FEWEST) if place < _MOST else Code.TOO_MANY_CATEGORIES(most=_MOST)
+            untested.append(Untested(pair.comparison.trait, pair.comparison.category, why, question.stage))
+        else:
+            is_mutual = is_against_one and (len(sizes) == 2 or sizes[one] >= SIZEABLE * study.size)
+            pairs.append(replace(pair, is_mutual=is_mutual, is_searched=place < MOST_CATEGORIES, is_age=ages))
+    return pairs, untested
+
+
+def untested_trait(trait: tuple[str, ...], error: InputError, stage: str | None) -> Untested:
+    """A trait of which no study could be made."""
+    return Untested(JOINER.join(trait), None, Code.AS_WRITTEN(text=str(error)), stage)

@@ -1,35 +1,47 @@
-"""What the audit of every trait returns."""
+"""What an audit returns: a result for each comparison, and those of them that are findings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from functools import cached_property
+from typing import Any
 
 import pandas as pd
-from scipy.special import ndtri
 
 from fairaudit.core.listing import Listing
-from fairaudit.methods.findings.pairs import Pair
-from fairaudit.methods.gap.estimate import POWER, Gap, Verdict
-from fairaudit.methods.gap.exact import Exact
-from fairaudit.spec.question import Question
+from fairaudit.methods.findings.ages import whole_gap
+from fairaudit.methods.findings.comparison import Comparison
+from fairaudit.methods.findings.pairs import Pair, Untested
+from fairaudit.methods.findings.places import Places
+from fairaudit.methods.gap.estimate import gap_among
+from fairaudit.methods.gap.results import Gap, Verdict
 
 _OF_CELLS = ("trait", "category", "reference", "unit", "stage")
 _OF_GAPS = ("size", "estimate", "low", "high", "p_value", "verdict")
-_POWER_Z = float(ndtri(POWER))
 
 
 @dataclass(frozen=True)
-class Tested:
-    """One category against another, in the whole table or in a part of it. Its p-value allows for all the others."""
+class OverTime:
+    """A finding's gap in some periods and in the others: those of a change, or else the latest."""
 
-    trait: str
-    category: str
-    reference: str
-    unit: str | None  # None for the whole table
+    periods: tuple[str, ...]
+    during: Gap
+    otherwise: Gap
+    changed: bool  # beyond chance
+    is_to_the_end: bool  # whether the latest period is among them
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result(Comparison):
+    """A comparison with its gap. It is a finding if it is established, and is not told better by another."""
+
     gap: Gap
-    stage: str | None = None  # the passage that leads to it
-    exact: Exact | None = None  # in a small table
-    pair: Pair = field(kw_only=True, compare=False, repr=False)
+    pair: Pair = field(compare=False, repr=False)
+    over_time: OverTime | None = None
+
+    @staticmethod
+    def of(pair: Pair, gap: Gap, **where: Any) -> "Result":
+        """Of a pair in the whole table, or `where` some fields of a comparison say."""
+        return Result(**vars(pair.comparison) | where, gap=gap, pair=pair)
 
     @property
     def p_value(self) -> float:
@@ -37,84 +49,93 @@ class Tested:
         return self.gap.p_value
 
     @property
-    def is_established(self) -> bool:
-        """Whether either side fared worse."""
-        return self.gap.verdict in (Verdict.PROTECTED_WORSE, Verdict.REFERENCE_WORSE)
+    def is_harm(self) -> bool:
+        """Whether it is established that its category fared worse."""
+        return self.gap.verdict == Verdict.PROTECTED_WORSE
 
-    @property
-    def is_turned(self) -> bool:
-        """Whether its `category` is its pair's reference."""
-        return self.category != self.pair.category
-
-    def turned(self) -> Self:
-        """Told from the other side."""
-        return replace(self, category=self.reference, reference=self.category, gap=self.gap.turned())
-
-    def question(self, in_unit: bool = True) -> Question:
-        """That audits this comparison alone; in its own unit, where a filter can say so."""
-        asked, recipe = self.pair.question, self.pair.study.recipe
-        asked = replace(asked, protected=asked.reference, reference=asked.protected) if self.is_turned else asked
-        if not in_unit or self.unit is None or asked.by is None or recipe.breakdown is not None:
-            return asked
-        context = tuple(name for name in asked.context or () if name != asked.by)
-        return replace(asked, where=asked.where | {asked.by: (self.unit,)}, by=None, context=context)
+    def judged(self, p_value: float, alpha: float, critical: float | None = None) -> "Result":
+        """With the verdict of `Gap.judged`. Of many parts of a table some always look uneven, so that tells nothing."""
+        gap = self.gap.judged(p_value, alpha, critical)
+        is_idle = gap.verdict == Verdict.MAY_BE_CHANCE and not self.is_whole
+        return replace(self, gap=replace(gap, verdict=Verdict.TOO_LITTLE_DATA) if is_idle else gap)
 
 
-@dataclass(frozen=True)
-class OverTime:
-    """A finding's gap in the latest period, and before it."""
+def measured(pair: Pair, comparison: Comparison, places: Places) -> Result | None:
+    """The gap of a pair where a comparison says, with a plain verdict. None if a side has nobody there."""
+    if comparison.is_whole:
+        return Result.of(pair, whole_gap(pair))
+    gap = gap_among(pair.baseline, pair.contrast, places.entries(pair.study, comparison))
+    if gap is None:
+        return None
+    return Result.of(pair, gap, unit=comparison.unit, conditions=comparison.conditions, period=comparison.period)
 
-    period: str
-    latest: Gap
-    earlier: Gap
-    changed: bool  # beyond chance
 
-
-@dataclass(frozen=True)
-class Finding(Tested):
-    """The `category` fared worse than comparable people of the `reference`. Its gap allows for the search too."""
-
-    conditions: dict[str, str] = field(default_factory=dict)  # on the context or on other traits, of a group
-    period: str | None = None  # the latest one, if it shows there alone
-    over_time: OverTime | None = None
+def named_result(pair: Pair, alpha: float) -> Result:
+    """A named comparison was not searched for, so its own test is at α."""
+    gap = whole_gap(pair)
+    return Result.of(pair, gap.judged(gap.test.p_value, alpha))
 
 
 @dataclass(frozen=True, eq=False)
-class Findings(Listing[Finding]):
+class Findings(Listing[Result]):
     """What is established, each harm once: what is new in the latest period, and then the largest."""
 
-    findings: tuple[Finding, ...]
-    tested: tuple[Tested, ...]  # the whole table's first
+    findings: tuple[Result, ...]
+    tested: tuple[Result, ...]  # the whole table's first
+    untested: tuple[Untested, ...]
     alpha: float  # the chance of any finding, had all been treated alike
     critical: float  # the z that a gap in the whole table had to pass
     critical_in_units: float
+    places: Places = field(repr=False)
 
-    def _items(self) -> Sequence[Finding]:
+    def _items(self) -> Sequence[Result]:
         return list(self.findings)
 
     def __eq__(self, other: object) -> bool:
         return list(self) == list(other) if isinstance(other, Sequence) else NotImplemented
 
     @property
-    def whole(self) -> list[Tested]:
-        """The cells of the whole table, from the first stage to the outcome."""
-        return [cell for cell in self.tested if cell.unit is None and cell.stage == self.tested[0].stage]
+    def stage(self) -> str | None:
+        """That which the audit as a whole is of. It is None from the first stage to the outcome."""
+        return self.tested[0].stage
 
-    def over_all(self, cell: Tested) -> Tested:
-        """The same comparison from the first stage to the outcome, for a cell that is of one passage."""
-        if cell.stage == self.tested[0].stage:
-            return cell
-        whole = (one for one in self.whole if {one.category, one.reference} == {cell.category, cell.reference})
-        same = next((one for one in whole if one.trait == cell.trait), cell)
-        return same if same.category == cell.category else same.turned()
+    @property
+    def whole_table(self) -> list[Result]:
+        """The results of the whole table and the whole process."""
+        return [one for one in self.tested if one.is_whole and one.stage == self.stage]
 
-    def detectable(self, cell: Tested) -> float:
-        """The gap that a cell would show four times in five."""
-        return ((self.critical_in_units if cell.unit else self.critical) + _POWER_Z) * cell.gap.error
+    @cached_property
+    def _known(self) -> dict[Comparison, Result]:
+        return {one.comparison: one for one in (*self.tested, *self.findings)}
+
+    def result(self, comparison: Comparison) -> Result | None:
+        """That of any comparison of two categories that were tested. It is never judged a second time.
+
+        One that the audit did not test is measured on the same models, and is not established.
+        """
+        if (comparison := comparison.comparison) in self._known:
+            return self._known[comparison]
+        pairs = (pair for one in self.tested if one.is_whole for pair in (one.pair, one.pair.reversed()))
+        pair = next((pair for pair in pairs if pair.comparison == comparison.everywhere()), None)
+        if pair is None or (found := measured(pair, comparison, self.places)) is None:
+            return None
+        other = self._known.get(comparison.reversed())
+        critical = self.critical_in_units if comparison.unit else self.critical
+        return found.judged(other.p_value if other else 1, self.alpha, critical)
+
+    def in_outcome(self, finding: Result) -> Result:
+        """The same people from the first stage to the outcome, for a finding at one stage."""
+        return self.result(replace(finding.comparison, stage=self.stage)) or finding
+
+    def detectable(self, result: Result) -> float:
+        """The gap that its test would show four times in five."""
+        if result.pair.is_named and result.is_whole:
+            return result.gap.detectable
+        return result.gap.detectable_past(self.critical_in_units if result.unit else self.critical)
 
     @property
     def cells(self) -> pd.DataFrame:
-        """All that was tested. An established one has the figures that allow for the search."""
+        """All that was tested. An established one has the interval that allows for the search."""
         columns = {
             name: [getattr(one if name in _OF_CELLS else one.gap, name) for one in self.tested]
             for name in (*_OF_CELLS[:4], *_OF_GAPS, *_OF_CELLS[4:])

@@ -23,7 +23,7 @@ class Where(NamedTuple):
     reference: str = ""
     unit: str | None = None
 
-    def turned(self) -> "Where":
+    def reversed(self) -> "Where":
         """From the other side."""
         return self._replace(category=self.reference, reference=self.category)
 

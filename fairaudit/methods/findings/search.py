@@ -1,293 +1,231 @@
 """Test every pair in the whole table, in each unit, in each group and in the latest period, and keep what holds."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
-from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import stats
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank
-from fairaudit.core.compact import narrow
-from fairaudit.core.errors import InputError
+from fairaudit.core.arrays import Bools, Floats, Ints
+from fairaudit.core.limits import MOST_KEPT
 from fairaudit.core.memo import Memo, kept
-from fairaudit.core.shelf import put_back, shelved
+from fairaudit.methods.findings.ages import whole_gap
 from fairaudit.methods.findings.budget import Budget, Family, independent_tests
 from fairaudit.methods.findings.candidate import Candidate, Entries
-from fairaudit.methods.findings.once import told_once, z_between
-from fairaudit.methods.findings.pairs import Pair
-from fairaudit.methods.findings.results import Finding, Findings, OverTime, Tested
-from fairaudit.methods.gap import exact
-from fairaudit.methods.gap.baseline import Contrast
-from fairaudit.methods.gap.estimate import Gap, Verdict
-from fairaudit.methods.gap.exact import Exact
-from fairaudit.methods.gap.selected import as_selected, critical_value, difference_of
-from fairaudit.methods.gap.within import gaps_within
+from fairaudit.methods.findings.once import told_once
+from fairaudit.methods.findings.pairs import Pair, Untested
+from fairaudit.methods.findings.places import Places, rows_of
+from fairaudit.methods.findings.results import Findings, OverTime, Result, measured, named_result
+from fairaudit.methods.gap.estimate import gap_among, gaps_within
+from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.methods.groups.mining import Items, mine
 from fairaudit.methods.groups.rule_set import RuleSet
-from fairaudit.methods.process.periods import Periods, periods_of
-from fairaudit.methods.raw.strata import strata_of
+from fairaudit.methods.process.trend import Movement, Timeline
 from fairaudit.spec.settings import Settings
-from fairaudit.study.prepare import Study
 
-_CHANGED = 0.01  # as for any change between periods
+MOST_TOLD = 5  # findings that are told in sentences, and followed over time
+_BESIDE_NAMED = 0.4  # the share of α for all that is searched, where a named comparison shows no gap
 
 
 def _for_each(pairs: Sequence[Pair], task: Callable[[Pair], work.Result], label: str) -> list[work.Result]:
     """The `label` has a place for the trait."""
     results = []
     for done, pair in enumerate(pairs):
-        with work.stage(label.format(pair.trait), done, len(pairs)):
+        with work.stage(label.format(pair.comparison.trait), done, len(pairs)):
             results.append(task(pair))
     return results
 
 
-def _is_testable(gap: Gap) -> bool:
+def _is_normal(gap: Gap) -> bool:
+    """Whether it has a test that goes by the bell curve."""
     return not (gap.obstacle or gap.scant)
-
-
-def _rows(pair: Pair, entries: Bools | Ints) -> Bools:
-    rows = np.zeros(len(pair.study.population.counts), bool)
-    rows[pair.study.rows[entries]] = True
-    return rows
 
 
 def _scores(pair: Pair) -> tuple[Ints, Floats]:
     contrast, study = pair.contrast, pair.study
     terms = (contrast.inside - contrast.propensity) * (study.outcome.values[contrast.rows] - contrast.expected)
-    put_back()
     return study.rows[contrast.rows], terms - contrast.design.mean(terms)
 
 
-def _exact(pair: Pair, gap: Gap) -> Exact | None:
-    """Of an age, it asks whether the refused were older, which needs no cut."""
-    study, contrast = pair.study, pair.contrast
-    small = study.size == len(study) <= exact.MOST_PEOPLE and study.design.is_simple and gap.measure.is_rate
-    refused = study.outcome.worse[contrast.rows]
-    if not (gap.scant and small) or gap.obstacle or refused.all() or not refused.any():
-        return None
-    values = contrast.inside.astype(float)
-    if pair.is_age:
-        values = study.population.columns[pair.trait].values()[study.rows[contrast.rows]]
-    strata = joint_rank(study.bins()[contrast.rows].T, len(refused))
-    return exact.exact_test(np.round(values).astype(np.int64), refused, strata, one_sided=pair.is_age)
+def _tests_among(results: Sequence[Result], normal: float, level: float) -> float:
+    """So many `normal` tests, and each exact one that could reach its share of the `level` (Tarone, 1990)."""
+    return normal + sum(one.gap.scant and one.gap.test.least_p_value < level / (normal + 1) for one in results)
 
 
-def _whole_cell(pair: Pair) -> Tested:
-    gap = pair.gap()
-    test = _exact(pair, gap)
-    gap = gap if test is None else replace(gap, p_value=test.p_value)
-    return Tested(pair.trait, pair.category, pair.reference, None, gap, pair.question.stage, test, pair=pair)
+class _Search:
+    """The results that it makes have their plain p-values, until `judged` corrects them."""
 
+    def __init__(self, pairs: Sequence[Pair], settings: Settings, places: Places) -> None:
+        self.settings, self.places, self.memo = settings, places, Memo(MOST_KEPT)
+        self.whole = _for_each(pairs, lambda pair: Result.of(pair, whole_gap(pair)), "Comparing by {}")
+        usual = (one for one in self.whole if one.pair.is_searched and one.stage == self.whole[0].stage)
+        self.searched = {one.pair: one.gap for one in usual if not one.gap.obstacle}
 
-class _AgeTrend(NamedTuple):
-    clearest: Tested  # the cut that separates most, in the trend's direction
-    p_value: float
-    scores: tuple[Ints, Floats]
+    def in_units(self, pair: Pair, among: Bools | bool = True, **where: str) -> list[Result]:
+        """The pair within each unit, among some entries."""
+        labels, codes = self.places.unit_labels(pair.study), np.where(among, self.places.units(pair.study), -1)
+        gaps = gaps_within(pair.baseline, pair.contrast, codes)
+        return [Result.of(pair, gap, unit=labels[code], **where) for code, gap in gaps.items()]
 
+    def latest(self) -> Iterator[Result]:
+        """Each pair and unit in the latest period alone. A change is no finding: a gap that closes changes too."""
+        if (periods := self.places.periods) is None:
+            return
+        for pair in self.searched:
+            comparison = replace(pair.comparison, period=periods.labels[-1])
+            yield from filter(None, [measured(pair, comparison, self.places)])
+            yield from self.in_units(pair, self.places.entries(pair.study, comparison), period=periods.labels[-1])
 
-def _age_trend(cells: Sequence[Tested]) -> _AgeTrend:
-    """The test of a steady trend over the cuts of one age: the sum of their terms."""
-    study, first = cells[0].pair.study, cells[0].pair.contrast
-    design, steps, terms = first.design, np.zeros(len(study)), np.zeros(len(study))
-    for contrast in (cell.pair.contrast for cell in cells):
-        steps += (step := contrast.inside - contrast.propensity)
-        terms += step * (study.outcome.values - contrast.expected)
-    centred = terms - design.mean(terms)
-    model_based = design.variance_from(steps**2 * study.outcome.variance(first.expected))
-    z = design.total(terms) / np.sqrt(max(design.variance(centred), model_based))
-    clearest = max(cells, key=lambda cell: z * np.divide(*difference_of(cell.gap)))
-    return _AgeTrend(clearest, float(2 * stats.norm.sf(abs(z))), (study.rows, shelved(centred)))
+    def sides(self) -> list[Pair]:
+        """Those in which groups are sought: each category, and the reference where there are only two."""
+        pairs = [pair for pair, gap in self.searched.items() if pair.study.context and _is_normal(gap)]
+        whole = (pair for pair in pairs if pair.is_named or len(pair.study.population.classes.sides) == 2)
+        return pairs + [self.reversed(pair) for pair in whole]
 
-
-class _Sweep:
-    """One search. The cells' gaps have their own p-values until `findings` corrects them."""
-
-    def __init__(self, pairs: Sequence[Pair], settings: Settings, unit: str | None, periods: Periods | None) -> None:
-        self.pairs, self.settings, self.unit, self.periods = pairs, settings, unit, periods
-        self.memo = Memo(2 * len(pairs))
-        self.whole = _for_each(pairs, _whole_cell, "Comparing by {}")
-        usual = (pair for pair in pairs if not pair.is_further_cut and pair.question.stage == pairs[0].question.stage)
-        self.main = [pair for pair in usual if not pair.gap().obstacle]  # those that are also tested in parts
+    def groups(self, level: float, alpha: float) -> Iterator[Candidate]:
+        """The rule search, with the other traits among its conditions. Units and periods have tests of their own."""
+        settings, sides, places = self.settings, self.sides(), self.places
+        for done, pair in enumerate(sides):
+            items = Items(pair.study)
+            with work.stage("Searching for groups", done, len(sides)):
+                mined = mine(items, pair.members, settings.depth, settings.seed)
+                rules = RuleSet(pair.baseline, items, [mined], pair.contrast, level / len(sides))
+                model = rules.select(settings.support, settings.confidence)
+            for index in sorted(model):
+                conditions, critical = (
+                    items.conditions(rules.rules[index].items),
+                    float(np.sqrt(rules.penalties[index])),
+                )
+                if conditions.keys() <= {places.unit} or (places.periods and places.periods.column in conditions):
+                    continue
+                is_in_unit = places.unit is not None and conditions.get(places.unit) in places.unit_labels(pair.study)
+                unit = conditions.pop(places.unit or "") if is_in_unit else None
+                found = measured(pair, replace(pair.comparison, unit=unit, conditions=conditions), places)
+                if found and _is_normal(found.gap) and found.gap.is_significant:
+                    gap = found.gap.judged(rules.corrected_p_value(model, index, alpha), alpha, critical)
+                    yield from self.candidates(replace(found, gap=gap), critical)
 
     @kept
-    def units_of(self, study: Study) -> tuple[Ints, list[str]]:
-        """Each entry's unit, and their labels."""
-        if self.unit is None:
-            return np.full(len(study), -1, np.int8), []
-        codes, labels = strata_of(study, self.unit)
-        return shelved(narrow(study.by_entry(codes))), labels
-
-    @kept
-    def times_of(self, study: Study) -> Ints:
-        """For each entry: 1 in the latest period, 0 before it, and −1 without one."""
-        with suppress(InputError, ValueError):  # the people of this trait lack that period
-            if self.periods is not None:
-                own = periods_of(study, self.periods.column, self.periods.unit, self.periods.labels)
-                return np.where(own.codes < 0, -1, own.codes == own.labels.index(self.periods.labels[-1]))
-        return np.full(len(study), -1)
-
-    def cells(self, pair: Pair, among: Bools | bool = True, whole: bool = False) -> dict[str | None, Tested]:
-        """Within each unit, and perhaps over all, among some entries."""
-        study, (codes, labels) = pair.study, self.units_of(pair.study)
-        over_all = gaps_within(study, pair.contrast, np.where(among, 0, -1)) if whole else {}
-        gaps: dict[str | None, Gap] = {None: over_all[0]} if over_all else {}
-        gaps |= {
-            labels[code]: gap for code, gap in gaps_within(study, pair.contrast, np.where(among, codes, -1)).items()
-        }
-        return {
-            unit: Tested(pair.trait, pair.category, pair.reference, unit, gap, pair.question.stage, pair=pair)
-            for unit, gap in gaps.items()
-        }
+    def reversed(self, pair: Pair) -> Pair:
+        """Always the same object, so that what is kept of it is found again."""
+        return pair.reversed()
 
     @kept
     def _entries(self, pair: Pair) -> Entries:
-        return Entries(pair, *self.units_of(pair.study))
+        return Entries(pair, self.places)
 
-    @kept
-    def _side(self, pair: Pair, turned: bool) -> Bools:
-        return shelved(_rows(pair, pair.contrast.rows[pair.contrast.inside != turned]))
+    def _candidate(self, result: Result, critical: float) -> Candidate:
+        study = result.pair.study
+        where = {name: rows_of(study, met) for name, met in self.places.conditions(study, result).items()}
+        return Candidate(result, critical, self._entries(result.pair), where)
 
-    @kept
-    def rows_at(self, pair: Pair, time: int) -> Bools:
-        """The audited rows of the latest period, or of those before it."""
-        return _rows(pair, self.times_of(pair.study) == time)
+    def _worst_part(self, result: Result) -> Result | None:
+        """The value of the context at which the class clearly fared worst."""
+        pair, parts = result.pair, []
+        among = self.places.entries(pair.study, result)
+        for variable in (one for one in pair.study.context if one.name not in result.conditions):
+            for code, gap in gaps_within(
+                pair.baseline, pair.contrast, np.where(among, variable.bins.astype(int), -1)
+            ).items():
+                label = variable.labels[code]
+                is_unit = variable.name == self.places.unit and label in self.places.unit_labels(pair.study)
+                part = (
+                    replace(result, unit=label)
+                    if is_unit
+                    else replace(result, conditions=result.conditions | {variable.name: label})
+                )
+                parts += [replace(part, gap=gap)] if gap.verdict == Verdict.PROTECTED_WORSE else []
+        return min(parts, key=lambda part: part.gap.test.p_value, default=None)
 
-    def candidate(
-        self, cell: Tested, p_value: float, critical: float, where: Mapping[str, Bools], **more: Any
-    ) -> Candidate:
-        """Told from the side that fared worse. `where` has its conditions but the unit, over the audited rows."""
-        turned = bool(cell.gap.measure.sign * cell.gap.estimate > 0)
-        finding = Finding(**vars(cell.turned() if turned else cell), **more)
-        return Candidate(finding, p_value, critical, self._entries(cell.pair), self._side(cell.pair, turned), where)
+    def candidates(self, result: Result, critical: float) -> Iterator[Candidate]:
+        """What a judged result establishes, told of the side that its test is against.
 
-    def in_units(self) -> list[Tested]:
-        """Each main pair within each unit."""
-        by_pair = _for_each(self.main, self.cells, "Comparing by {} within each unit")
-        return [cell for some in by_pair for cell in some.values()]
+        Where test and size differ in sign, the harm is in a part of that side, and that part is told.
+        """
+        p_value, alpha, test = result.p_value, self.settings.alpha, result.gap.test
+        if not p_value < alpha or not (test.is_adverse or result.pair.is_mutual):
+            return
+        harmed = result if test.is_adverse else measured(self.reversed(result.pair), result.reversed(), self.places)
+        if harmed and not harmed.gap.judged(p_value, alpha).is_established:
+            harmed = self._worst_part(harmed)
+        if harmed and not harmed.gap.obstacle:
+            is_named = harmed.pair.is_named and harmed.is_whole and harmed.stage == self.whole[0].stage
+            gap = harmed.gap.judged(p_value, alpha, None if is_named else critical)
+            yield self._candidate(replace(harmed, gap=gap), critical)
 
-    def latest(self) -> list[Tested]:
-        """Each cell in the latest period alone. That it changed is no finding: a gap that closes changes too."""
-        pairs = self.main if self.periods else ()
-        cells = (self.cells(pair, self.times_of(pair.study) == 1, whole=True) for pair in pairs)
-        return [cell for some in cells for cell in some.values() if _is_testable(cell.gap)]
+    def judged(self, result: Result, budget: Budget, family: Family) -> tuple[Result, list[Candidate]]:
+        """With the p-value and the verdict that allow for the search, and with whatever it establishes."""
+        ways = result.pair.ways
+        critical = budget.critical(family, ways)
+        result = result.judged(budget.corrected(family, result.gap.test.p_value, ways), budget.alpha, critical)
+        return result, list(self.candidates(result, critical))
 
-    def sides(self) -> list[tuple[Pair, Contrast]]:
-        """The sides in which groups are sought: each category, and the reference where there are only two."""
-        pairs = [pair for pair in self.main if pair.study.context and _is_testable(pair.gap())]
-        return [(pair, pair.contrast) for pair in pairs] + [(p, p.contrast.turned(p.others)) for p in pairs if p.others]
-
-    def groups(self, level: float) -> Iterator[Candidate]:
-        """The rule search, with the other traits among its conditions. A whole table or unit is a cell already."""
-        settings, sides = self.settings, self.sides()
-        for done, (pair, contrast) in enumerate(sides):
-            study, items = pair.study, Items(pair.study)
-            with work.stage("Searching for groups", done, len(sides)):
-                mined = mine(items, contrast.category, settings.depth, settings.seed)
-                rules = RuleSet(pair.baseline, items, [mined], contrast, level / len(sides))
-                model = rules.select(settings.support, settings.confidence)
-            for index in sorted(model):
-                chosen = rules.rules[index].items
-                conditions = items.conditions(chosen)
-                gap = gaps_within(study, pair.contrast, items.cover(chosen).astype(np.int8) - 1).get(0)
-                is_period = self.periods is not None and self.periods.column in conditions  # those have their own tests
-                if (
-                    conditions.keys() - {self.unit}
-                    and not is_period
-                    and gap
-                    and _is_testable(gap)
-                    and gap.p_value < 0.05
-                ):
-                    of_each = dict(zip(conditions, chosen, strict=True))
-                    unit = (
-                        conditions.pop(self.unit)
-                        if self.unit and conditions.get(self.unit) in self.units_of(study)[1]
-                        else None
-                    )
-                    where = {name: _rows(pair, items.holds(of_each[name])) for name in conditions}
-                    cell = Tested(pair.trait, pair.category, pair.reference, unit, gap, pair.question.stage, pair=pair)
-                    p_value = rules.corrected_p_value(model, index, settings.alpha)
-                    yield self.candidate(
-                        cell, p_value, float(np.sqrt(rules.penalties[index])), where, conditions=conditions
-                    )
-
-    def age_trends(self) -> Iterator[_AgeTrend]:
-        """For each age with several cuts."""
-        for study in dict.fromkeys(cell.pair.study for cell in self.whole if cell.pair.is_age):
-            cells = [cell for cell in self.whole if cell.pair.study is study and _is_testable(cell.gap)]
-            if len(cells) > 1:
-                yield _age_trend(cells)
-
-    def over_time(self, one: Candidate) -> OverTime | None:
-        """Its gap in the latest period beside that before it, where both can be told."""
-        if self.periods is None:
+    def over_time(self, finding: Result) -> OverTime | None:
+        """By the same test of change as the Periods page has."""
+        if self.places.periods is None:
             return None
-        always = replace(one, where={name: rows for name, rows in one.where.items() if name != self.periods.column})
-        latest, earlier = (always.gap_among(self.rows_at(one.finding.pair, time)) for time in (1, 0))
-        if latest is None or earlier is None:
+        pair, periods = finding.pair, self.places.periods_of(finding.pair.study)
+        always = self.places.entries(pair.study, replace(finding.comparison, period=None))
+        change = Timeline(pair.baseline, periods).follow(pair.contrast, always)[1]
+        changed = change.movement == Movement.CHANGED
+        chosen = change.periods if changed and finding.period is None else periods.labels[-1:]
+        during = np.isin(periods.codes, [periods.labels.index(label) for label in chosen])
+        gaps = [
+            gap_among(pair.baseline, pair.contrast, always & one) for one in (during, ~during & (periods.codes >= 0))
+        ]
+        if gaps[0] is None or gaps[1] is None or not (_is_normal(gaps[0]) and _is_normal(gaps[1])):
             return None
-        return OverTime(
-            self.periods.labels[-1], latest, earlier, abs(z_between(latest, earlier)) > critical_value(_CHANGED)
-        )
-
-    def finding(self, one: Candidate) -> Finding:
-        """With the figures that allow for the search."""
-        seen = one.finding
-        gap = seen.gap if seen.exact else as_selected(seen.gap, one.critical)
-        return replace(
-            seen, gap=replace(gap, p_value=one.p_value, verdict=Verdict.PROTECTED_WORSE), over_time=self.over_time(one)
-        )
+        return OverTime(chosen, gaps[0], gaps[1], changed, periods.labels[-1] in chosen)
 
 
-def _judged(cell: Tested, budget: Budget, family: Family, material: float) -> Tested:
-    """No gap is said where the plain 95% interval rules out a `material` one either way, however large the cell."""
-    gap, measure = cell.gap, cell.gap.measure
-    if not (_is_testable(gap) or cell.exact):
-        return replace(cell, gap=replace(gap, p_value=np.nan))
-    p_value = budget.corrected(family, gap.p_value)
-    if p_value < budget.alpha:
-        verdict = Verdict.PROTECTED_WORSE if measure.sign * gap.estimate < 0 else Verdict.REFERENCE_WORSE
-        gap = gap if cell.exact else as_selected(gap, budget.critical(family))
-    else:
-        narrow = max(abs(measure.difference(end)) for end in (gap.low, gap.high)) < material
-        verdict = Verdict.NO_GAP if narrow and not gap.scant else Verdict.TOO_LITTLE_DATA
-    return replace(cell, gap=replace(gap, p_value=p_value, verdict=verdict))
+def _as_its_findings(result: Result, findings: Findings) -> Result:
+    """A pair is listed from the side of its reference if that has a finding, and is behind in the whole table."""
+    told, whole = {one.everywhere() for one in findings}, findings.result(result.everywhere()) or result
+    is_behind = whole.gap.verdict == Verdict.REFERENCE_WORSE or whole.gap.measure.sign * whole.gap.raw > 0
+    if result.pair.is_named or whole.comparison in told or whole.reversed() not in told or not is_behind:
+        return result
+    return findings.result(result.reversed()) or result
 
 
-def find(
-    pairs: Sequence[Pair], settings: Settings, unit: str | None, periods: Periods | None, groups: bool = True
-) -> Findings:
-    """All that can be established of some `pairs`, with a chance of at most α that any of it is luck."""
-    sweep, study, alpha = _Sweep(pairs, settings, unit, periods), pairs[0].study, settings.alpha
-    units, latest, trends = sweep.in_units() if study.question.by else [], sweep.latest(), list(sweep.age_trends())
-    scores = chain((_scores(cell.pair) for cell in sweep.whole if _is_testable(cell.gap)), (t.scores for t in trends))
-    tests = {
-        Family.WHOLE: independent_tests(scores, study.population.design, alpha / 2, settings.seed)
-        + sum(bool(cell.exact) for cell in sweep.whole),
-        Family.UNITS: sum(_is_testable(cell.gap) for cell in units),
-        Family.GROUPS: len(sweep.sides()) if groups else 0,
-        Family.LATEST: len(latest),
+def find(pairs: Sequence[Pair], untested: Sequence[Untested], settings: Settings, places: Places) -> Findings:
+    """All that can be established of some `pairs`, with a chance of at most α that any of it is luck.
+
+    A named comparison, which comes first, has α to itself. If it shows a gap, so has the search for where that lies.
+    """
+    search, study, alpha = _Search(pairs, settings, places), pairs[0].study, settings.alpha
+    named = [named_result(pairs[0], alpha)] if pairs[0].is_named else []
+    share = _BESIDE_NAMED if named and not named[0].gap.is_established else 1
+    by_pair = _for_each(
+        list(search.searched) if study.question.by else [], search.in_units, "Comparing by {} in each unit"
+    )
+    families = {
+        Family.WHOLE: [one for one in search.whole[len(named) :] if one.pair.ways == 1],
+        Family.AGES: [one for one in search.whole if one.pair.ways > 1],
+        Family.UNITS: [one for some in by_pair for one in some],
+        Family.LATEST: list(search.latest()),
     }
-    budget, material = Budget(alpha, tests), study.outcome.material_gap(study.summary(slice(None)))
-    tested, candidates = [], list(sweep.groups(alpha * budget.share(Family.GROUPS))) if groups else []
-    for family, cells in ((Family.WHOLE, sweep.whole), (Family.UNITS, units)):
-        for cell in cells:
-            tested.append(judged := _judged(cell, budget, family, material))
-            if judged.is_established:
-                candidates.append(sweep.candidate(cell, judged.p_value, budget.critical(family), {}))
-    for cell, chance in ((cell, budget.corrected(Family.WHOLE, p_value)) for cell, p_value, _ in trends):
-        if chance < alpha <= budget.corrected(Family.WHOLE, cell.gap.p_value) and cell.gap.p_value < 0.05:
-            candidates.append(sweep.candidate(cell, chance, budget.critical(Family.WHOLE), {}))
-    for cell in latest:
-        if periods and (chance := budget.corrected(Family.LATEST, cell.gap.p_value)) < alpha:
-            where = {periods.column: sweep.rows_at(cell.pair, 1)}
-            candidates.append(
-                sweep.candidate(cell, chance, budget.critical(Family.LATEST), where, period=periods.labels[-1])
+    normal: dict[Family, float] = {
+        family: sum(_is_normal(one.gap) for one in some) for family, some in families.items()
+    }
+    scores = (_scores(one.pair) for one in families[Family.WHOLE] if _is_normal(one.gap))
+    normal[Family.WHOLE] = independent_tests(scores, study.population.design, alpha / 2, settings.seed)
+    tests = {family: _tests_among(some, normal[family], alpha) for family, some in families.items()}
+    tests |= {Family.AGES: sum(pair.is_age and pair.ways == 1 for pair in pairs), Family.GROUPS: len(search.sides())}
+    budget = Budget(alpha, tests, share)
+
+    tested = list(named)
+    candidates = [one for result in named for one in search.candidates(result, budget.critical(Family.WHOLE))]
+    candidates += search.groups(alpha * budget.share(Family.GROUPS), alpha)
+    for family, results in families.items():
+        for result, established in (search.judged(one, budget, family) for one in results):
+            candidates += established
+            tested += (
+                [result] if family in (Family.WHOLE, Family.UNITS) or (family == Family.AGES and established) else []
             )
-    found = sorted(map(sweep.finding, told_once(candidates)), key=lambda one: (one.period is None, -one.gap.missing))
-    turned = {one.pair for one in found if one.is_turned} - {one.pair for one in found if not one.is_turned}
-    tested = [cell.turned() if cell.pair in turned else cell for cell in tested]  # as their findings are told
-    return Findings(tuple(found), tuple(tested), alpha, *map(budget.critical, (Family.WHOLE, Family.UNITS)))
+    found = sorted(
+        (one.result for one in told_once(candidates)), key=lambda one: (one.period is None, -one.gap.missing)
+    )
+    found[:MOST_TOLD] = [replace(one, over_time=search.over_time(one)) for one in found[:MOST_TOLD]]
+    critical, in_units = budget.critical(Family.WHOLE), budget.critical(Family.UNITS)
+    findings = Findings(tuple(found), tuple(tested), tuple(untested), alpha, critical, in_units, places)
+    return replace(findings, tested=tuple(_as_its_findings(one, findings) for one in tested))

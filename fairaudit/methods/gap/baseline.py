@@ -11,11 +11,10 @@ from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, ranks_of, rar
 from fairaudit.core.compact import slim
 from fairaudit.core.memo import Memo, kept
 from fairaudit.core.notes import Code, Note
-from fairaudit.core.shelf import put_back, shelved
 from fairaudit.methods.gap.balance import Fitted, FixedEffects, balance, inherited, mean_leverage
 from fairaudit.models.features import Features
 from fairaudit.models.stack import Stack
-from fairaudit.study.classes import Category, Side
+from fairaudit.study.classes import Category, Classes, Side
 from fairaudit.study.coarsen import Variable
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Decision
@@ -38,22 +37,16 @@ class Contrast:
     inside: Bools
     propensity: Floats
     expected: Floats
+    has_counterparts: Bools  # who has people of the other side in a like situation
     absorbed: tuple[tuple[Variable, ...], ...] = ()  # the sets of variables within whose cells people are compared
     is_modelled: bool = True  # else they are simply compared within each situation
 
-    def turned(self, other: Category) -> "Contrast":
-        """The same two sides, with the `other` one inside."""
-        return replace(self, category=other, inside=~self.inside, propensity=1 - self.propensity)
 
-    def counterparts(self) -> Bools:
-        """Who has people of the other side in a like situation, allowing for the sizes of the two sides."""
-        share = self.design.mean(self.inside)
-        odds = self.propensity / (1 - self.propensity) * (1 - share) / share
-        return np.where(
-            self.inside,
-            (odds < _COUNTERPART_ODDS) | (self.propensity < 0.9),
-            (odds > 1 / _COUNTERPART_ODDS) | (self.propensity > 0.1),
-        )
+def _has_counterparts(inside: Bools, propensity: Floats, design: Design) -> Bools:
+    """It allows for the sizes of the two sides."""
+    share, own_side = design.mean(inside), np.where(inside, propensity, 1 - propensity)
+    own_odds = np.where(inside, share / (1 - share), (1 - share) / share)
+    return np.asarray((own_side < _COUNTERPART_ODDS * own_odds * (1 - own_side)) | (own_side < 0.9))
 
 
 class Baseline:
@@ -63,15 +56,16 @@ class Baseline:
         """Whatever does not depend on the outcomes is shared with an `earlier` one about the same people."""
         self.study, self.seed = study, seed
         self.features: Features
-        self._memberships: dict[tuple[bytes, bool], Floats]
+        self._memberships: dict[tuple[bytes, bytes], Floats]
         if same := next((one for one in earlier if one.seed == seed and _same_people(study, one.study)), None):
             self.features, self._memberships = same.features, same._memberships
         else:
             self.features, self._memberships = features_of(study.context, study.design), {}
-        self._contrasts: dict[tuple[bytes, bool], Contrast] = {}
+        self._contrasts: dict[tuple[bytes, bytes], Contrast] = {}
         self._wider: Callable[[], Baseline | None] = lambda: None  # weakly, as that one keeps this
         self.memo = Memo(2)  # the ladder has two shorter contexts
         self.gaps: WeakKeyDictionary[Contrast, Any] = WeakKeyDictionary()  # kept by `like_for_like`
+        self._variances: WeakKeyDictionary[Contrast, Floats] = WeakKeyDictionary()
 
     @property
     @kept
@@ -108,49 +102,66 @@ class Baseline:
         narrower._wider = ref(self)
         return narrower
 
+    def _others(self, category: Category, against_all: bool) -> Category:
+        population = self.study.population
+        if against_all:
+            return Category({}, np.setdiff1d(np.arange(len(population.classes.sides)), category.cells))
+        return population.reference_class
+
     def contrast(self, category: Category, against_all: bool = False) -> Contrast:
         """The category against the reference class, or against all other compared people."""
-        key = (category.cells.tobytes(), against_all)
+        return self.between(category, self._others(category, against_all))
+
+    def between(self, category: Category, others: Category) -> Contrast:
+        """One category against another. The two directions share their models."""
+        key = (category.cells.tobytes(), others.cells.tobytes())
         if key not in self._contrasts:
-            self._contrasts[key] = self._compare(category, against_all)
-            put_back()
+            if theirs := self._contrasts.get(key[::-1]):
+                ours = replace(theirs, category=category, inside=~theirs.inside, propensity=1 - theirs.propensity)
+            else:
+                ours = self._compare(category, others)
+            self._contrasts[key] = ours
         return self._contrasts[key]
 
-    def _sides(self, category: Category, against_all: bool) -> tuple[Ints, Bools]:
+    def variances(self, contrast: Contrast) -> Floats:
+        """Of each person's outcome around what is expected."""
+        if contrast not in self._variances:
+            self._variances[contrast] = slim(self.study.outcome[contrast.rows].variance(contrast.expected))
+        return self._variances[contrast]
+
+    def _sides(self, category: Category, others: Category) -> tuple[Ints, Bools]:
         """The entries that are compared, and which of them are in the category."""
         members = self.study.members(category)
-        rows = slim(np.flatnonzero(members | ~self.study.protected | against_all))
+        rows = slim(np.flatnonzero(members | self.study.members(others)))
         return rows, members[rows]
 
-    def propensity(self, category: Category, against_all: bool = False) -> Floats:
+    def propensity(self, category: Category, others: Category) -> Floats:
         """As the models give it, out of fold, for the entries of that contrast."""
-        key = (category.cells.tobytes(), against_all)
+        key = (category.cells.tobytes(), others.cells.tobytes())
         if key not in self._memberships:
-            rows, inside = self._sides(category, against_all)
+            rows, inside = self._sides(category, others)
             design = self.study.design[rows]
             folds = design.folds(self.study.cell[rows], self.seed)
             stack = Stack(folds, self.seed, "Learning who is comparable with whom")
             self._memberships[key] = stack.fit(self.features[rows], inside, design.weights).out_of_fold_
         return self._memberships[key]
 
-    def _compare(self, category: Category, against_all: bool) -> Contrast:
-        study, (rows, inside) = self.study, self._sides(category, against_all)
+    def _compare(self, category: Category, others: Category) -> Contrast:
+        study, (rows, inside) = self.study, self._sides(category, others)
         design, outcome = study.design[rows], study.outcome[rows]
         profile = ranks_of(self.profiles[rows])[0]
         model_leverage, few = 0.0, min(design.units() / PER_PROFILE, rarer(inside, design.counts) / 2)
         if profile.max() < few:
             # Few different situations need no model: this is Mantel and Haenszel's comparison.
             absorbed, people = [FixedEffects((), profile)], np.bincount(profile, design.weights)
-            propensity, expected = (
-                kind.bounded(np.bincount(profile, design.weights * kind.values) / people)[profile]
-                for kind in (Decision(inside), outcome)
-            )
+            propensity: Floats = (np.bincount(profile, design.weights * inside) / people)[profile]
+            expected = outcome.bounded(np.bincount(profile, design.weights * outcome.values) / people)[profile]
         else:
             learnt = (
-                Fitted(Decision(inside), self.propensity(category, against_all)),
+                Fitted(Decision(inside), self.propensity(category, others)),
                 Fitted(outcome, self.expected[rows]),
             )
-            if (wider := self._wider()) and (theirs := wider.contrast(category, against_all)).is_modelled:
+            if (wider := self._wider()) and (theirs := wider.between(category, others)).is_modelled:
                 absorbed = inherited(theirs.absorbed, study.context, rows)
                 mended = [fitted.absorbing(absorbed, design) for fitted in learnt]
             else:
@@ -164,15 +175,17 @@ class Baseline:
             category,
             rows,
             design,
-            shelved(inside),
+            inside,
             slim(propensity),
             slim(expected),
+            _has_counterparts(inside, propensity, design),
             tuple(part.variables for part in absorbed if part.variables),
             bool(profile.max() >= few),
         )
 
     @property
     def pooled(self) -> Contrast:
+        """The protected class against the reference class."""
         return self.contrast(self.study.population.protected_class)
 
 
@@ -186,12 +199,15 @@ def _same_people(one: Study, other: Study) -> bool:
     )
 
 
-def testable_categories(study: Study, only_protected: bool) -> tuple[list[Category], dict[str, Note]]:
+def testable_categories(
+    study: Study, only_protected: bool, classes: Classes | None = None, most: int = MOST_CATEGORIES
+) -> tuple[list[Category], dict[str, Note]]:
     """The categories that get a comparison of their own, and why each of the others does not.
 
-    Of categories with the same people, the one with the shortest description stands for all.
+    Of categories with the same people, the one with the shortest description stands for all. The `classes` are by
+    default the study's own.
     """
-    classes = study.population.classes
+    classes = classes or study.population.classes
     sizes = np.bincount(study.cell, study.design.counts, len(classes.sides))
     distinct: dict[bytes, Category] = {}
     for category in classes.categories():
@@ -203,8 +219,8 @@ def testable_categories(study: Study, only_protected: bool) -> tuple[list[Catego
     for category in sorted(distinct.values(), key=lambda category: -sizes[category.cells].sum()):
         if sizes[category.cells].sum() < FEWEST:
             untested[category.label] = Code.TOO_FEW_PEOPLE(fewest=FEWEST)
-        elif len(tested) == MOST_CATEGORIES:
-            untested[category.label] = Code.TOO_MANY_CATEGORIES(most=MOST_CATEGORIES)
+        elif len(tested) == most:
+            untested[category.label] = Code.TOO_MANY_CATEGORIES(most=most)
         else:
             tested.append(category)
     return tested, untested

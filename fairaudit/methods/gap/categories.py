@@ -10,8 +10,9 @@ from scipy import stats
 from fairaudit.core.arrays import Floats
 from fairaudit.methods.gap.balance import FixedEffects
 from fairaudit.methods.gap.baseline import PER_PROFILE, Baseline
-from fairaudit.methods.gap.estimate import Gap, corrected, like_for_like
+from fairaudit.methods.gap.estimate import like_for_like
 from fairaudit.methods.gap.linear import LeastSquares
+from fairaudit.methods.gap.results import Gap, corrected
 from fairaudit.study.classes import Category
 
 _MOST_CELLS = 60

@@ -1,213 +1,259 @@
-"""The like-for-like gap (double machine learning, partially linear model) and its verdict."""
+"""The one estimate of a like-for-like gap, for a whole table or for each of many parts of it at once.
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from enum import StrEnum
-from typing import cast
+S says who is in the class, e is the propensity to be so, y is the outcome and p what is expected of it.
+"""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 from scipy import stats
 
-from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.core.cell import About, OfPeople, head_count
+from fairaudit.core.arrays import Bools, Floats, Ints, Rows, joint_rank, one_row_each, ranks_of
+from fairaudit.core.cell import About, head_count
 from fairaudit.methods.gap.baseline import FEWEST, Baseline, Contrast
+from fairaudit.methods.gap.exact import Exact, exact_test, least_p_values
+from fairaudit.methods.gap.results import Gap, GapTest, Obstacle, Verdict
 from fairaudit.study.design import Design
-from fairaudit.study.measure import Measure
 from fairaudit.study.outcome import Outcome
 from fairaudit.study.prepare import Study
 from fairaudit.study.screen import Leak
 
 FEWEST_COVERED = 0.1
-POWER = 0.8
+FEWEST_EVENTS = 4  # of the rarer outcome on a side, for the bell curve to hold
 _FEW_SITUATIONS = 50
-FEWEST_EVENTS = 4  # of the rarer outcome in a class: with fewer, even none at all is within chance
+_FEW_COUNTERPARTS = 0.05  # the share of the reference in a situation, under which the class's people there count less
+_WORTH_COUNTING = 1.5  # the z from which one part among many gets an exact test
+_MATCHED = 0.75  # the share of the fewer side that must meet the other in a cell, for cells to be the situations
+_PER_BAND, _MOST_BANDS, _RANKS = 8, 20, 100  # of an exact test
 
 
-class Verdict(StrEnum):
-    PROTECTED_WORSE = "protected worse"
-    REFERENCE_WORSE = "reference worse"
-    NO_GAP = "no gap"
-    TOO_LITTLE_DATA = "too little data"
-    CANNOT_BE_TESTED = "cannot be tested"
+class _Parts:
+    """Some places of a contrast, each with the code of its part. An array by part has a column for each side."""
+
+    def __init__(self, study: Study, contrast: Contrast, places: Rows, codes: Ints) -> None:
+        self.entries, self.design = contrast.rows[places], contrast.design[places]
+        self.inside, self.outcome = contrast.inside[places], study.outcome[self.entries]
+        self.propensity, self.expected = contrast.propensity[places], contrast.expected[places]
+        self.codes, self.count = codes.astype(np.int32, copy=False), int(codes.max()) + 1
+        self.halves = 2 * self.codes + ~self.inside
+
+    def total(self, values: Any) -> Floats:
+        """The weighted sum in each part."""
+        return np.asarray(np.bincount(self.codes, self.design.weights * values, self.count), float)
+
+    def by_side(self, values: Any) -> Floats:
+        """The plain sum over the entries of each side of each part."""
+        return np.asarray(np.bincount(self.halves, values, 2 * self.count), float).reshape(-1, 2)
+
+    def means(self, values: Any) -> Floats:
+        """The weighted mean of each side of each part."""
+        return self.by_side(self.design.weights * values) / self.by_side(self.design.weights)
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """The people."""
+        return self.by_side(self.design.counts)
+
+    @cached_property
+    def units(self) -> Floats:
+        """The independent people or clusters."""
+        if (clusters := self.design.clusters) is None:
+            return self.sizes
+        first = one_row_each(joint_rank([self.halves, clusters], len(clusters)))
+        return np.bincount(self.halves[first], minlength=2 * self.count).reshape(-1, 2).astype(float)
+
+    @cached_property
+    def events(self) -> Floats:
+        """Of the rarer outcome, seen or expected, on the side with fewer: 30,000 refusals add little to 35 hires."""
+        if not self.outcome.measure.is_rate:
+            return np.asarray(self.sizes.min(axis=1))
+        favoured = np.array([self.by_side(self.design.counts * one) for one in (self.outcome.values, self.expected)])
+        return np.asarray(np.minimum(favoured.max(axis=0), (self.sizes - favoured).max(axis=0)).min(axis=1))
+
+    def theta(self, variances: Floats, is_whole: bool) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+        """θ = Σ(S−e)(y−p) / Σ(S−e)² (Robinson, 1988; Chernozhukov and others, 2018), with both residuals centred.
+
+        After it come its standard error, its degrees of freedom, Σ(S−e)² and the robustness value.
+        """
+        design, residuals = self.design, (self.inside - self.propensity, self.outcome.values - self.expected)
+        of_class, of_outcome = (one - (self.total(one) / self.total(1))[self.codes] for one in residuals)
+        del residuals
+        information, products = self.total(of_class**2), self.total(of_class * of_outcome)
+        theta, explained = products / information, products**2 / information / self.total(of_outcome**2)
+        of_outcome -= theta[self.codes] * of_class
+        sandwich = design.variances(np.nan_to_num(of_class * of_outcome, copy=False), self.codes)
+        model_based = self.total(design.weights / design.counts * of_class**2 * variances) / (1 - design.leverage)
+        effective = information**2 / design.variances(of_class**2, self.codes)
+        # With few events each variance alone fails in one tail, and a search among many parts lives in the tails.
+        trust = is_whole * (evidence := np.minimum(effective, 4 * self.events)) / (evidence + 50)
+        variance, people = trust * sandwich + (1 - trust) * np.maximum(sandwich, model_based), self.sizes.sum(axis=1)
+        df = np.minimum(self.units.min(axis=1), 4 * self.events if design.is_simple or not is_whole else evidence)
+        error = np.sqrt(variance * people / np.maximum(people - 2, 1)) / information
+        f2 = explained / np.maximum(1 - explained, 1e-9)  # Cinelli and Hazlett (2020)
+        return theta, np.maximum(error, 1e-12), np.fmax(df - 1, 1), information, (np.sqrt(f2**2 + 4 * f2) - f2) / 2
+
+    def own_gap(self, theta: Floats) -> tuple[Floats, Floats, Floats]:
+        """The average gap of the class's own people (the ATT), its standard error and its degrees of freedom.
+
+        It is the mean of y − (p − eθ) in the class, less that in the reference weighted to be like the class.
+        """
+        design, rest = self.design, 1 - self.propensity
+        weights = np.where(self.inside, rest, self.propensity) / np.maximum(rest, _FEW_COUNTERPARTS)
+        residuals = self.outcome.values - self.expected + self.propensity * np.nan_to_num(theta)[self.codes]
+        masses = self.by_side(design.weights * weights)
+        means = self.by_side(design.weights * weights * residuals) / masses
+        effective = np.minimum(masses**2 / self.by_side((design.weights * weights) ** 2 / design.counts), self.units)
+        scale = np.array([1, -1]) * np.sqrt(effective / np.maximum(effective - 1, 0.5)) / masses
+        residuals -= means.ravel()[self.halves]
+        residuals *= weights * scale.ravel()[self.halves]
+        variance = design.variances(np.nan_to_num(residuals, copy=False), self.codes)
+        if self.outcome.measure.is_rate:  # one event more on each side, or a side that all fared alike would seem sure
+            variance += (1 / effective**2).sum(axis=1)
+        df = np.minimum(effective.min(axis=1), 4 * self.events) - 1
+        return means[:, 0] - means[:, 1], np.maximum(np.sqrt(variance), 1e-12), np.fmax(df, 1)
+
+    def least_p_values(self) -> Floats:
+        """The smallest p-value that an exact test could give in each part."""
+        people, ours = self.units.sum(axis=1), self.units[:, 0]
+        if self.outcome.measure.is_rate and self.design.clusters is None:
+            return least_p_values(people, ours, self.by_side(self.design.counts * self.outcome.values).sum(axis=1))
+        return least_p_values(people, ours, ours)
 
 
-class Obstacle(StrEnum):
-    """Why a gap cannot be tested."""
-
-    NO_COUNTERPARTS = "no counterparts"
-    OUTCOME_FIXED = "outcome fixed"
-
-
-@dataclass(frozen=True)
-class Gap(OfPeople):
-    """Protected against reference, in the terms of the `measure`. What cannot be tested is NaN."""
-
-    raw: float
-    estimate: float
-    low: float
-    high: float
-    verdict: Verdict
-    error: float  # the standard error
-    size: int
-    rate: float  # of an amount, the mean
-    reference_size: int
-    reference_rate: float
-    covered: float  # the share of the protected who have counterparts
-    reference_covered: float
-    obstacle: Obstacle | None = None
-    p_value: float = np.nan  # two-sided; a category's allows for how many categories were tested
-    information: float = np.nan  # Σ(S−e)²: the people that a gap of 1 would come to
-    robustness: float = np.nan  # the share of what is left of both class and outcome that a missing factor must explain
-    scant: bool = False  # whether a class has too few people, clusters or events for the interval to be relied on
-    measure: Measure = field(default_factory=Measure, repr=False)
-
-    def _lacking(self, gap: float) -> float:
-        if self.measure.is_rate:
-            return -gap * self.information
-        return self.measure.sign * self.size * (self.measure.without(gap, self.rate) - self.rate)
-
-    @property
-    def shortfall(self) -> float:
-        """The favourable decisions, or the sum, that the class lacks. It is negative for a surplus."""
-        return self._lacking(self.estimate)
-
-    def missing_at(self, gap: float) -> float:
-        """The favourable decisions, or the sum, that the class would have on top without a gap of this size."""
-        return -gap * self.size if self.measure.is_rate else self._lacking(gap)
-
-    @property
-    def missing(self) -> float:
-        """What the class lacks, had it been treated as the reference was. Findings are told and ranked by this."""
-        return self.missing_at(self.estimate)
-
-    @property
-    def missing_interval(self) -> tuple[float, float]:
-        """From the least to the most."""
-        least, most = sorted(map(self.missing_at, (self.low, self.high)))
-        return least, most
-
-    def turned(self) -> "Gap":
-        """The same gap, of the reference against the protected."""
-        measure, sides = self.measure, {Verdict.PROTECTED_WORSE, Verdict.REFERENCE_WORSE}
-        estimate, low, high = (
-            float(measure.gap(-measure.difference(one))) for one in (self.estimate, self.high, self.low)
-        )
-        return replace(
-            self,
-            raw=float(measure.between(self.reference_rate, self.rate)),
-            estimate=estimate,
-            low=low,
-            high=high,
-            verdict=(sides - {self.verdict}).pop() if self.verdict in sides else self.verdict,
-            error=measure.error(
-                measure.difference(estimate), self.error / measure.error(measure.difference(self.estimate), 1)
-            ),
-            size=self.reference_size,
-            rate=self.reference_rate,
-            reference_size=self.size,
-            reference_rate=self.rate,
-            covered=self.reference_covered,
-            reference_covered=self.covered,
-            about=self.about[::-1],
-        )
-
-    @property
-    def shortfall_interval(self) -> tuple[float, float]:
-        first, second = self._lacking(self.high), self._lacking(self.low)
-        return (first, second) if self.measure.sign > 0 else (second, first)
-
-    @property
-    def is_exactly_none(self) -> bool:
-        """Whether like got exactly the same amount, as on a strict pay scale."""
-        tiny = max(abs(self.estimate), self.error) < self.measure.error(0, 1e-4)
-        return bool(tiny and not (self.measure.is_rate or self.scant))
-
-    @property
-    def is_significant(self) -> bool:
-        """Whether its own test can be relied on, and rules out chance."""
-        return self.p_value < 0.05 and not self.scant
-
-    @property
-    def detectable(self) -> float:
-        """The size of gap that this table would show four times in five."""
-        return float((stats.norm.ppf(0.975) + stats.norm.ppf(POWER)) * self.error)
+def situations(study: Study, entries: Ints, inside: Bools, expected: Floats) -> Ints:
+    """The strata of an exact test: the cells of the context, or bands of what is expected if few meet in those."""
+    cells = joint_rank((variable.bins[entries] for variable in study.context), len(entries))
+    fewer = inside if 2 * inside.sum() <= len(inside) else ~inside
+    if np.isin(cells[fewer], cells[~fewer]).sum() >= _MATCHED * fewer.sum():
+        return cells
+    shares = np.linspace(0, 1, int(np.clip(len(entries) // _PER_BAND, 1, _MOST_BANDS)) + 1)[1:-1]
+    return np.searchsorted(np.quantile(expected, shares), expected)
 
 
-def estimate_gap(
-    outcome: Outcome, expected: Floats, inside: Bools, propensity: Floats, design: Design
-) -> tuple[float, float]:
-    """θ = Σ(S−e)(y−p) / Σ(S−e)², and its standard error (Robinson, 1988; Chernozhukov and others, 2018).
+def _exact(study: Study, parts: _Parts, code: int) -> Exact | None:
+    """Fisher's test of decisions, or a test of the ranks of what people got beyond what was expected.
 
-    S says who is `inside` the category, e is the `propensity` to be so, and p is the `expected` outcome.
+    Clusters are dealt out whole. There is no such test with unequal weights, or where a cluster has both classes.
     """
-    class_residual, outcome_residual = inside - propensity, outcome.values - expected
-    information = design.total(class_residual**2)
-    theta = design.total(class_residual * outcome_residual) / information
-    sandwich = design.variance(class_residual * (outcome_residual - theta * class_residual))
-    # The sandwich collapses when a small class happens to share one outcome. What p(x) expects does not.
-    model_based = max(sandwich, design.variance_from(class_residual**2 * outcome.variance(expected)))
-    size = min(_effective_size(class_residual, design), 4 * _events(outcome, expected, inside, design))
-    trust = size / (size + 50)
-    return float(theta), float(np.sqrt(trust * sandwich + (1 - trust) * model_based) / information)
+    own = np.flatnonzero(parts.codes == code)
+    design, inside, values = parts.design[own], parts.inside[own], parts.outcome.values[own]
+    strata, people = situations(study, parts.entries[own], inside, parts.expected[own]), design.counts
+    if np.ptp(design.weights / people) > 1e-9:
+        return None
+    if design.clusters is None and parts.outcome.measure.is_rate:
+        return exact_test(values.astype(np.int64), inside, people, strata)
+    residuals = values - parts.expected[own]
+    if design.clusters is not None:
+        first = one_row_each(clusters := ranks_of(design.clusters)[0])
+        if (inside[first][clusters] != inside).any() or min(inside[first].sum(), (~inside[first]).sum()) >= FEWEST:
+            return None
+        residuals = np.bincount(clusters, people * residuals) / np.bincount(clusters, people)
+        inside, strata, people = inside[first], strata[first], np.ones(len(first), np.int64)
+    ranks, count = ranks_of(residuals.round(9))
+    return exact_test(ranks * min(count, _RANKS) // count, inside, people, strata)
 
 
-def _effective_size(class_residual: Floats, design: Design) -> float:
-    return design.total(class_residual**2) ** 2 / design.variance(class_residual**2)
+def _gaps(baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints, is_whole: bool) -> dict[int, Gap]:
+    study = baseline.study
+    parts = _Parts(study, contrast, places, codes)
+    outcome, measure = parts.outcome, parts.outcome.measure
+    variances = outcome.variance(parts.expected) if is_whole else baseline.variances(contrast)[places]
+    with np.errstate(all="ignore"):
+        theta, theta_error, theta_df, information, robustness = parts.theta(variances, is_whole)
+        own, error, df = parts.own_gap(theta)
+        rates, covered = parts.means(outcome.recorded), parts.means(contrast.has_counterparts[places])
+    scant = (parts.units.min(axis=1) < FEWEST) | (parts.events < FEWEST_EVENTS)
+    apart = ~(covered[:, 0] >= FEWEST_COVERED) | ~(information > 1e-9) | ~np.isfinite(theta_error + error)
+    apart |= Leak.CLASS in study.leaks.values()
+    margins, theta_margins = stats.t.ppf(0.975, df) * error, stats.t.ppf(0.975, theta_df) * theta_error
+    p_values = np.where(scant, np.nan, 2 * stats.t.sf(np.abs(theta) / theta_error, theta_df))
+    least = np.where(scant, parts.least_p_values(), 0)
+    cells, gaps = study.population.census.cells(study.rows[parts.entries], parts.halves, study.quantity), {}
+    for at in np.flatnonzero(parts.sizes.all(axis=1)).tolist():
+        about, (rate, other) = (cells[2 * at], cells[2 * at + 1]), rates[at].tolist()
+        obstacle = Obstacle.NO_COUNTERPARTS if apart[at] else Obstacle.OUTCOME_FIXED
+        gap = replace(
+            _untested(outcome, rate, other, int(parts.sizes[at, 0]), int(parts.sizes[at, 1]), obstacle, about),
+            covered=float(covered[at, 0]),
+            reference_covered=float(covered[at, 1]),
+            scant=bool(scant[at]),
+        )
+        if apart[at] or baseline.outcome_is_fixed:
+            gaps[at] = gap
+            continue
+        is_promising = parts.count == 1 or abs(theta[at]) > _WORTH_COUNTING * theta_error[at]
+        exact = _exact(study, parts, at) if scant[at] and is_promising else None
+        p_value = exact.p_value if exact else float(p_values[at])
+        difference = np.clip(own[at], rate - 1, rate) if measure.is_rate else own[at]
+        gaps[at] = replace(
+            gap,
+            obstacle=None,
+            estimate=float(measure.gap(difference)),
+            error=measure.error(difference, error[at]),
+            margin=float(margins[at]),
+            information=float(information[at]),
+            robustness=float(robustness[at]),
+            test=GapTest(
+                float(theta[at]), float(theta_error[at]), float(theta_margins[at]), p_value, float(least[at]), exact
+            ),
+            tolerated=outcome.tolerated(other),
+        ).judged(p_value)
+    return gaps
 
 
-def _events(outcome: Outcome, expected: Floats, inside: Bools, design: Design) -> float:
-    return min(outcome.events(expected, design, side) for side in (inside, ~inside))
+def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
+    """The gap between a category and comparable others, with its 95% interval and its verdict at 5%."""
+    if contrast not in baseline.gaps:
+        codes = np.zeros(len(contrast.rows), np.int32)
+        baseline.gaps[contrast] = _gaps(baseline, contrast, slice(None), codes, is_whole=True)[0]
+    return cast(Gap, baseline.gaps[contrast])
 
 
-def robustness_value(class_residual: Floats, outcome_residual: Floats, design: Design) -> float:
-    """Cinelli and Hazlett's, from the correlation of the two residuals."""
-    spreads = design.total(class_residual**2) * design.total(outcome_residual**2)
-    explained = min(design.total(class_residual * outcome_residual) ** 2 / max(spreads, 1e-300), 1 - 1e-9)
-    f2 = explained / (1 - explained)
-    return float((np.sqrt(f2**2 + 4 * f2) - f2) / 2)
+def gaps_within(baseline: Baseline, contrast: Contrast, codes: Ints) -> dict[int, Gap]:
+    """The gap in each part that has both sides. `codes` has the part of each entry of the study, or −1."""
+    places = (codes := codes[contrast.rows]) >= 0
+    return _gaps(baseline, contrast, places, codes[places], is_whole=False) if places.any() else {}
 
 
-def verdict_of(low: float, high: float, material: float, scant: bool) -> Verdict:
-    """From an interval of differences. No gap is said only where it also rules out a `material` one."""
-    if scant:
-        return Verdict.TOO_LITTLE_DATA
-    if high < 0 or low > 0:
-        return Verdict.PROTECTED_WORSE if high < 0 else Verdict.REFERENCE_WORSE
-    return Verdict.TOO_LITTLE_DATA if low <= -material else Verdict.NO_GAP
+def gap_at(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap | None:
+    """The gap among some distinct `places` of the contrast, or None if they lack a side."""
+    if len(places) == len(contrast.rows):
+        return like_for_like(baseline, contrast)
+    codes = np.zeros(len(places), np.int32)
+    return _gaps(baseline, contrast, places, codes, is_whole=False).get(0) if len(places) else None
 
 
-def untested_gap(outcome: Outcome, design: Design, inside: Bools, obstacle: Obstacle, about: About) -> Gap:
-    """Of people among whom a class is absent, or all fared alike."""
-    rate, other = (outcome.summary(design, side) if design.total(side) else np.nan for side in (inside, ~inside))
+def gap_among(baseline: Baseline, contrast: Contrast, entries: Bools) -> Gap | None:
+    """The gap among some entries of the study, or None if they lack a side."""
+    return gap_at(baseline, contrast, np.flatnonzero(entries[contrast.rows]))
+
+
+def _untested(
+    outcome: Outcome, rate: float, other: float, size: int, others: int, obstacle: Obstacle, about: About
+) -> Gap:
+    unknown: dict[str, Any] = dict.fromkeys(
+        ("estimate", "low", "high", "error", "covered", "reference_covered"), np.nan
+    )
     return Gap(
-        raw=outcome.measure.between(rate, other),
-        estimate=np.nan,
-        low=np.nan,
-        high=np.nan,
+        raw=float(outcome.measure.between(rate, other)),
         verdict=Verdict.CANNOT_BE_TESTED,
-        error=np.nan,
-        size=design.people(inside),
+        size=size,
         rate=rate,
-        reference_size=design.people(~inside),
+        reference_size=others,
         reference_rate=other,
-        covered=np.nan,
-        reference_covered=np.nan,
         obstacle=obstacle,
         measure=outcome.measure,
         about=about,
+        **unknown,
     )
 
 
-def corrected(gaps: Sequence[Gap]) -> list[Gap]:
-    """With Holm's p-values. A gap that does not survive that correction has no verdict of a gap."""
-    found, tested = list(gaps), [place for place, gap in enumerate(gaps) if not gap.obstacle]
-    tested.sort(key=lambda place: gaps[place].p_value)  # statsmodels would collect all garbage at each call
-    p_values = np.maximum.accumulate([gaps[place].p_value * (len(tested) - rank) for rank, place in enumerate(tested)])
-    for place, p_value in zip(tested, np.minimum(p_values, 1), strict=True):
-        gap = gaps[place]
-        lucky = p_value >= 0.05 and gap.verdict in (Verdict.PROTECTED_WORSE, Verdict.REFERENCE_WORSE)
-        found[place] = replace(gap, p_value=float(p_value), verdict=Verdict.TOO_LITTLE_DATA if lucky else gap.verdict)
-    return found
+def untested_gap(outcome: Outcome, design: Design, inside: Bools, obstacle: Obstacle, about: About) -> Gap:
+    """The raw figures alone, of people among whom a class is absent or all fared alike."""
+    rate, other = (outcome.summary(design, side) if design.total(side) else np.nan for side in (inside, ~inside))
+    return _untested(outcome, rate, other, design.people(inside), design.people(~inside), obstacle, about)
 
 
 def sides_of(study: Study, entries: Ints, inside: Bools) -> About:
@@ -230,60 +276,3 @@ def equation_of(baseline: Baseline, contrast: Contrast) -> About:
     rows, first = np.unique(study.rows[contrast.rows], return_index=True)
     weighted = replace(study.population.census.cell(rows), factors=(contrast.inside - shares[profile])[first])
     return weighted, *head_count(*(side.people for side in sides))
-
-
-def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
-    """The gap between a category and comparable others, with its 95% interval and its verdict."""
-    if contrast not in baseline.gaps:
-        baseline.gaps[contrast] = _measured(baseline, contrast)
-    return cast(Gap, baseline.gaps[contrast])
-
-
-def _measured(baseline: Baseline, contrast: Contrast) -> Gap:
-    study, design, inside = baseline.study, contrast.design, contrast.inside
-    outcome = study.outcome[contrast.rows]
-    widest, measure = outcome.widest_gap, outcome.measure
-    rate, reference_rate = outcome.summary(design, inside), outcome.summary(design, ~inside)
-    size, reference_size = design.people(inside), design.people(~inside)
-    counterparts = contrast.counterparts() & (Leak.CLASS not in study.leaks.values())
-    covered = design.mean(counterparts, inside)
-    obstacle = Obstacle.NO_COUNTERPARTS if covered < FEWEST_COVERED else None
-    if not obstacle and baseline.outcome_is_fixed:
-        obstacle = Obstacle.OUTCOME_FIXED
-
-    theta = error = robustness = np.nan
-    class_residual = inside - contrast.propensity
-    if not obstacle:
-        theta, error = estimate_gap(outcome, contrast.expected, inside, contrast.propensity, design)
-        robustness = robustness_value(class_residual, outcome.values - contrast.expected, design)
-    units = min(design.units(inside), design.units(~inside))
-    events = _events(outcome, contrast.expected, inside, design)
-    df = min(units, 4 * events, np.inf if design.is_simple else _effective_size(class_residual, design))
-    curve, scant = stats.t(max(df - 1, 1)), units < FEWEST or events < FEWEST_EVENTS
-    margin = curve.ppf(0.975) * error
-    low, high = float(np.clip(theta - margin, -widest, widest)), float(np.clip(theta + margin, -widest, widest))
-    verdict = (
-        Verdict.CANNOT_BE_TESTED if obstacle else verdict_of(low, high, outcome.material_gap(reference_rate), scant)
-    )
-    low, high = measure.ends(low, high)
-    return Gap(
-        raw=measure.between(rate, reference_rate),
-        estimate=float(measure.gap(np.clip(theta, -widest, widest))),
-        low=low,
-        high=high,
-        verdict=verdict,
-        error=measure.error(theta, error),
-        size=size,
-        rate=rate,
-        reference_size=reference_size,
-        reference_rate=reference_rate,
-        covered=covered,
-        reference_covered=design.mean(counterparts, ~inside),
-        obstacle=obstacle,
-        p_value=float(2 * curve.sf(abs(theta) / max(error, 1e-300))),
-        information=design.total(class_residual**2),
-        robustness=robustness,
-        scant=bool(scant),
-        measure=measure,
-        about=sides_of(study, contrast.rows, inside),
-    )

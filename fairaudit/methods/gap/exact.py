@@ -1,46 +1,81 @@
-"""An exact test for a table too small for any other: every way to deal out the refusals within each situation."""
+"""Tests for too few people for any other: count every way to deal them out within each situation (Fisher, 1935)."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
-from math import comb, prod
 
 import numpy as np
+from scipy import stats
+from scipy.special import comb, gammaln
 
-from fairaudit.core.arrays import Bools, Ints
+from fairaudit.core.arrays import Bools, Floats, Ints
+from fairaudit.core.compact import split_by
 
-MOST_PEOPLE = 100
+_MOST_WAYS = 1e12  # that are worth telling
 
 
 @dataclass(frozen=True)
 class Exact:
-    """Of all the `ways`, `as_extreme` give the refused at least as uneven a mean of some value (Fisher, 1935)."""
+    """The outcome of one such test."""
 
-    ways: int
-    as_extreme: int
-    refused: float  # their mean
-    others: float
-    p_value: float
-
-
-def _sums(values: Sequence[int], chosen: int) -> Counter[int]:
-    """How many choices of so many of the values have each sum."""
-    by_size = [Counter({0: 1}), *(Counter[int]() for _ in range(chosen))]
-    for value in values:
-        for size in range(chosen, 0, -1):
-            by_size[size].update({total + value: ways for total, ways in by_size[size - 1].items()})
-    return by_size[chosen]
+    p_value: float  # two-sided
+    one_sided: float  # the chance of a result as far out on the same side
+    ways: int | None  # None where they are too many to tell
+    is_adverse: bool  # whether the chosen have lower values than chance would give them
+    is_of_ages: bool = False  # else the chosen are a class, and the values are what they got
 
 
-def exact_test(values: Ints, refused: Bools, strata: Ints, one_sided: bool) -> Exact:
-    """One-sided, it asks whether the refused have higher values. Otherwise the smaller tail is doubled."""
-    sums, parts = Counter({0: 1}), [strata == stratum for stratum in np.unique(strata)]
-    for part in parts:
-        before, sums = sums, Counter()
-        for added, more in _sums(values[part].tolist(), int(refused[part].sum())).items():
-            sums.update({total + added: ways * more for total, ways in before.items()})
-    seen, ways = int(values[refused].sum()), prod(comb(int(part.sum()), int(refused[part].sum())) for part in parts)
-    upper = sum(count for total, count in sums.items() if total >= seen)
-    lower = ways - upper + sums[seen]
-    extreme = upper if one_sided else min(2 * min(upper, lower), ways)
-    return Exact(ways, extreme, float(values[refused].mean()), float(values[~refused].mean()), extreme / ways)
+def _chances_of_sums(values: Ints, people: Ints, chosen: int) -> Floats:
+    """The chance of each sum 0, 1, 2, … of the values of so many people, drawn at random."""
+    holders, everyone = np.bincount(values, people, 2).astype(np.int64), int(people.sum())
+    if len(holders) == 2:
+        return np.asarray(stats.hypergeom.pmf(np.arange(min(chosen, holders[1]) + 1), everyone, holders[1], chosen))
+    if 2 * chosen > everyone:  # the fewer who are left out settle the sum as well
+        left_out = _chances_of_sums(values, people, everyone - chosen)[: int(values @ people) + 1]
+        return np.r_[np.zeros(int(values @ people) + 1 - len(left_out)), left_out[::-1]]
+    ways = np.zeros((chosen + 1, chosen * int(values.max()) + 1))  # by how many are drawn so far, and by their sum
+    ways[0, 0] = 1
+    for value in np.flatnonzero(holders):
+        before = ways.copy()
+        for drawn in range(1, min(holders[value], chosen) + 1):
+            ways[drawn:, drawn * value :] += (
+                comb(holders[value], drawn) * before[:-drawn, : ways.shape[1] - drawn * value]
+            )
+    return np.asarray(ways[chosen] / ways[chosen].sum())
+
+
+def exact_test(values: Ints, chosen: Bools, people: Ints, strata: Ints) -> Exact:
+    """Whether the sum of the `chosen` entries' whole `values` is unusual, if they are drawn within each stratum.
+
+    With values of 0 and 1 this is Fisher's test, whose second side holds the results that are no likelier than the one
+    seen. With others, it holds those that are as far from the mean.
+    """
+    chances, seen, log_ways = np.ones(1), 0, 0.0
+    for part in split_by(strata, np.arange(len(strata))).values():
+        everyone, drawn = int(people[part].sum()), int(people[part] @ chosen[part])
+        if 0 < drawn < everyone:
+            own = values[part] - values[part].min()
+            chances = np.convolve(chances, _chances_of_sums(own, people[part], drawn))
+            seen += int((own * people[part]) @ chosen[part])
+            log_ways += float(_log_ways(everyone, drawn))
+    distances = np.arange(len(chances)) - np.arange(len(chances)) @ chances
+    if np.ptp(values) <= 1:
+        as_extreme = chances <= chances[seen] * (1 + 1e-7)
+    else:
+        as_extreme = np.abs(distances) >= abs(distances[seen]) - 1e-7
+    is_adverse = bool(distances[seen] < 0)
+    one_sided = chances[: seen + 1].sum() if is_adverse else chances[seen:].sum()
+    ways = round(float(np.exp(log_ways))) if log_ways < np.log(_MOST_WAYS) else None
+    return Exact(min(float(chances[as_extreme].sum()), 1.0), min(float(one_sided), 1.0), ways, is_adverse)
+
+
+def least_p_values(people: Floats, chosen: Floats, marked: Floats) -> Floats:
+    """The chance of the most uneven way in which the `chosen` could hold the `marked` (Tarone, 1990)."""
+    extremes = (np.minimum(chosen, marked), np.maximum(chosen + marked - people, 0))
+    logs = [
+        _log_ways(marked, both) + _log_ways(people - marked, chosen - both) - _log_ways(people, chosen)
+        for both in extremes
+    ]
+    return np.asarray(np.exp(np.minimum(*logs)))
+
+
+def _log_ways(people: Floats | int, chosen: Floats | int) -> Floats:
+    return np.asarray(gammaln(people + 1) - gammaln(chosen + 1) - gammaln(people - chosen + 1))

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import stats
 
-from fairaudit.core import work
 from fairaudit.methods.gap.baseline import Baseline
-from fairaudit.methods.gap.estimate import Gap, like_for_like, verdict_of
+from fairaudit.methods.gap.estimate import like_for_like
 from fairaudit.methods.gap.linear import LeastSquares
+from fairaudit.methods.gap.results import Gap, GapTest
 from fairaudit.study.prepare import Study
 
 
@@ -22,13 +22,6 @@ class Rung:
     name: str = ""  # in words, once it has left through the public interface
 
 
-def gap_within(baseline: Baseline, names: Sequence[str]) -> Gap:
-    """A whole audit's gap, with only some of the context."""
-    baseline = baseline.within(names)
-    with work.stage("The gap without the variables in doubt", 0, 1):
-        return like_for_like(baseline, baseline.pooled)
-
-
 def approximate_gap(
     study: Study, lines: LeastSquares, names: Sequence[str], ends: Sequence[tuple[Sequence[str], Gap]]
 ) -> Gap:
@@ -37,33 +30,35 @@ def approximate_gap(
     measure = known.measure
     offsets = [measure.difference(end.estimate) - lines.gap(context)[0] for context, end in ends]
     gap += float(np.interp(-lines.unexplained(names), [-lines.unexplained(context) for context, _ in ends], offsets))
-    low, high = gap + np.array([-1, 1]) * stats.norm.ppf(0.975) * error
-    verdict = verdict_of(low, high, study.outcome.material_gap(known.reference_rate), known.scant)
-    low, high = measure.ends(low, high)
+    margin, p_value = stats.norm.ppf(0.975) * error, float(2 * stats.norm.sf(abs(gap) / max(error, 1e-12)))
     return replace(
         known,
+        obstacle=None,
         estimate=float(measure.gap(gap)),
-        low=low,
-        high=high,
         error=measure.error(gap, error),
-        verdict=verdict,
-        p_value=np.nan,
+        margin=margin,
+        test=GapTest() if known.scant else GapTest(gap, error, margin, p_value),
         information=np.nan,
         robustness=np.nan,
-    )
+    ).judged(np.nan if known.scant else p_value)
 
 
-def ladder(baseline: Baseline, lines: LeastSquares, in_doubt: Sequence[str]) -> tuple[Rung, ...]:
-    """The variable that moves the gap most, which is the first `in_doubt`, is added last."""
+def ladder(
+    baseline: Baseline, lines: LeastSquares, in_doubt: Sequence[str], whole: Gap, sound: Gap
+) -> tuple[Rung, ...]:
+    """From no context to the `sound` gap without the variables `in_doubt`, and on to the gap with the `whole` context.
+
+    The variable that moves the gap most, which is the first in doubt, is added last.
+    """
     study = baseline.study
     units = list(filter(None, [study.question.amounts_in]))
     names = [name for name in (*(study.question.context or ()), *units) if name not in in_doubt]
-    rungs = [Rung((), gap_within(baseline, units))]
+    rungs = [Rung((), sound)]
     if names != units:
-        rungs.append(Rung(tuple(names), gap_within(baseline, names)))
+        bare = baseline.within(units)
+        rungs = [Rung((), like_for_like(bare, bare.pooled)), Rung(tuple(names), sound)]
     if not in_doubt:
         return tuple(rungs)
-    whole = like_for_like(baseline, baseline.pooled)
     ends = [end for end in ((tuple(names), rungs[-1].gap), (lines.names, whole)) if not end[1].obstacle]
     for name in reversed(in_doubt[1:]):
         names.append(name)

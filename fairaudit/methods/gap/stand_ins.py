@@ -7,7 +7,8 @@ import numpy as np
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Ints
 from fairaudit.methods.gap.baseline import Baseline
-from fairaudit.methods.gap.estimate import Gap, like_for_like
+from fairaudit.methods.gap.estimate import like_for_like
+from fairaudit.methods.gap.results import Gap
 from fairaudit.models.separation import area_under_curve
 from fairaudit.study.prepare import Study
 

@@ -11,22 +11,11 @@ from statsmodels.stats.contingency_tables import Table2x2
 
 from fairaudit.core.arrays import Bools, Floats
 from fairaudit.methods.gap.newton import Regressed, regress
-from fairaudit.methods.gap.selected import after_selection
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
 
 _Z = stats.norm.ppf(0.975)
 _FAR = 30.0  # log odds beyond any finite finding
-
-
-@dataclass(frozen=True)
-class Effect:
-    """The odds ratio is of a favourable outcome, so under 1 is worse. For an amount, the ends are its gap's."""
-
-    comparable_rate: float
-    odds_ratio: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,39 +37,36 @@ class Compared:
         return regress(self.outcome, self.outcome.values, self.design.weights, regressors, self.offset)
 
 
-def _of_amount(compared: Compared, member: Bools, critical: float) -> Effect:
+def amount_gap(compared: Compared, member: Bools, critical: float) -> tuple[float, float, float]:
+    """The members against everybody else by least squares, with an interval of so many standard errors."""
     design, outcome, regressors = compared.design, compared.outcome, np.column_stack([member, compared.controls])
     weighted = regressors * design.weights[:, None]
     inverse = np.linalg.pinv(regressors.T @ weighted, hermitian=True)
     coefficients = inverse @ (weighted.T @ outcome.values)
     influence = regressors @ inverse[0] * (outcome.values - regressors @ coefficients)
     df = max(min(design.units(member), design.units(~member)) - 1, 1)
-    error = stats.t.ppf(0.975, df) / _Z * np.sqrt(design.variance(influence) * (df + 1) / df)
-    measure, (difference, low, high) = outcome.measure, after_selection(coefficients[0], error, critical)
-    comparable = measure.without(float(measure.gap(difference)), outcome.summary(design, member))
-    return Effect(comparable, np.nan, *measure.ends(low, high))
+    margin = critical * stats.t.ppf(0.975, df) / _Z * np.sqrt(design.variance(influence) * (df + 1) / df)
+    difference = coefficients[0]
+    return float(outcome.measure.gap(difference)), *outcome.measure.ends(difference - margin, difference + margin)
 
 
-def effect(compared: Compared, member: Bools, critical: float) -> Effect:
-    """The members against the others: a logistic fit with sandwich errors, or least squares for an amount.
+def odds_ratio(compared: Compared, member: Bools, critical: float) -> tuple[float, float, float]:
+    """The members' odds of a favourable outcome over the others', with an interval of so many sandwich errors."""
 
-    The figures allow for the group having been picked for passing a `critical` z.
-    """
-    if not compared.outcome.measure.is_rate:
-        return _of_amount(compared, member, critical)
+    def with_ends(log_odds: float, error: float) -> tuple[float, float, float]:
+        odds, low, high = np.exp(np.clip(log_odds + critical * error * np.array([0, -1, 1]), -50, 50)).tolist()
+        return odds, low, high
+
     design, y, offset, controls = compared.design, compared.outcome.favoured, compared.offset, compared.controls
     table = np.bincount(2 * member + y, design.weights, 4).reshape(2, 2)
     if design.is_simple and table.all() and not offset.any():
         counts = Table2x2(table)  # the same model in closed form
-        odds = np.exp(after_selection(counts.log_oddsratio, counts.log_oddsratio_se, critical))
-        return Effect(design.mean(y, ~member), *map(float, odds))
+        return with_ends(counts.log_oddsratio, counts.log_oddsratio_se)
     if y[member].any() and not y[~member].all():
         fit = compared.fit(regressors := np.column_stack([member, controls]))
         curvature = regressors.T @ (regressors * (design.weights * fit.fitted * (1 - fit.fitted))[:, None])
         influence = regressors @ np.linalg.pinv(curvature, hermitian=True)[0] * (y - fit.fitted)
-        log_odds = after_selection(fit.coefficients[0], np.sqrt(design.variance(influence)), critical)
-        comparable = design.mean(expit(offset + regressors @ fit.coefficients - log_odds[0]), member)
-        return Effect(comparable, *map(float, np.exp(np.clip(log_odds, -50, 50))))
+        return with_ends(fit.coefficients[0], np.sqrt(design.variance(influence)))
 
     # All members were refused, or all the others favoured. The estimate is 0, and the likelihood bounds it.
     def profile(log_odds: float) -> Any:
@@ -94,7 +80,7 @@ def effect(compared: Compared, member: Bools, critical: float) -> Effect:
     best = profile(-_FAR)
     bounded = profile(_FAR).fun - best.fun > critical**2
     bound = brentq(lambda log_odds: profile(log_odds).fun - best.fun - critical**2, -_FAR, _FAR) if bounded else np.nan
-    return Effect(design.mean(expit(offset + controls @ best.x), member), 0.0, 0.0, float(np.exp(bound)))
+    return 0.0, 0.0, float(np.exp(bound))
 
 
 def extra_disadvantage(compared: Compared, member: Bools, part: Bools) -> tuple[float, float]:

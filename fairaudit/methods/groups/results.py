@@ -11,8 +11,8 @@ from fairaudit.core.cell import OfPeople
 from fairaudit.core.listing import Listing
 from fairaudit.core.notes import Note
 from fairaudit.methods.gap.baseline import Contrast
-from fairaudit.methods.gap.estimate import Obstacle
-from fairaudit.spec.settings import Comparison
+from fairaudit.methods.gap.results import Obstacle
+from fairaudit.spec.settings import CompareWith
 from fairaudit.study.measure import Measure
 
 
@@ -37,6 +37,7 @@ class Group(OfPeople):
 
     conditions: dict[str, str]
     members: pd.Index = field(repr=False)
+    positions: Ints = field(repr=False)  # of those rows in the whole table
     size: int
     rate: float
     comparable_size: int
@@ -87,7 +88,7 @@ class Isolated(OfPeople):
 class FlaggedGroups(Listing[Group]):
     """The flagged groups, strongest first, and an account of the search."""
 
-    compare: Comparison
+    compare: CompareWith
     groups: tuple[Group, ...]
     rules: pd.DataFrame = field(repr=False)  # every rule that met the support and the confidence
     candidates: int

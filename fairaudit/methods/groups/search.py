@@ -10,16 +10,16 @@ from scipy import stats
 from fairaudit.core import work
 from fairaudit.core.compact import slim
 from fairaudit.core.notes import Code, Note
-from fairaudit.core.shelf import put_back
 from fairaudit.methods.gap.baseline import FEWEST, Baseline, testable_categories
-from fairaudit.methods.gap.estimate import POWER, like_for_like, sides_of
-from fairaudit.methods.groups.effects import effect
+from fairaudit.methods.gap.estimate import gap_among, like_for_like, sides_of
+from fairaudit.methods.gap.results import POWER
+from fairaudit.methods.groups.effects import amount_gap, odds_ratio
 from fairaudit.methods.groups.mining import LEAST_SHARE, MOST_MINED_ROWS, Items, mine
 from fairaudit.methods.groups.nesting import FARES_WORSE, KeptRule, nest
 from fairaudit.methods.groups.results import FlaggedGroups, Group, Isolated, RuleStatus, describe
 from fairaudit.methods.groups.rule_set import MOST_SEARCHED, RuleSet
 from fairaudit.methods.groups.selection import MOST_GROUPS
-from fairaudit.spec.settings import Comparison, Settings
+from fairaudit.spec.settings import CompareWith, Settings
 
 _MOST_ISOLATED = 5
 # The share of its category that a group of no, one and two conditions typically covers.
@@ -29,14 +29,14 @@ _TYPICAL = {Code.WHOLE_CLASS(): 1.0, Code.QUARTER_OF_CLASS(): 0.25, Code.TWENTIE
 class Search:
     """The mining is done once, so `find` can be asked again with other thresholds."""
 
-    def __init__(self, baseline: Baseline, compare: Comparison, settings: Settings, index: pd.Index) -> None:
+    def __init__(self, baseline: Baseline, compare: CompareWith, settings: Settings, index: pd.Index) -> None:
         self.baseline, self.compare, self.settings, self.index = baseline, compare, settings, index
         study, alpha = baseline.study, settings.alpha
         self.items = Items(study)
-        categories, self.untested = testable_categories(study, only_protected=compare == Comparison.LIKE_FOR_LIKE)
-        self.obstacle = None if compare == Comparison.EVERYONE else like_for_like(baseline, baseline.pooled).obstacle
+        categories, self.untested = testable_categories(study, only_protected=compare == CompareWith.LIKE_FOR_LIKE)
+        self.obstacle = None if compare == CompareWith.EVERYONE else like_for_like(baseline, baseline.pooled).obstacle
         pooled = study.population.protected_class
-        has_pooled = compare == Comparison.LIKE_FOR_LIKE and study.design.people(study.protected) >= FEWEST
+        has_pooled = compare == CompareWith.LIKE_FOR_LIKE and study.design.people(study.protected) >= FEWEST
         if has_pooled:
             categories = [c for c in categories if study.members(c).sum() < study.protected.sum()]
         share = alpha / 2 if has_pooled and categories else alpha
@@ -48,11 +48,11 @@ class Search:
             work.report("Mining rules", done / len(levels))
             mined[category] = mine(self.items, category, settings.depth, settings.seed)
         self.rule_sets: list[RuleSet] = []
-        if compare == Comparison.EVERYONE and mined:
+        if compare == CompareWith.EVERYONE and mined:
             self.rule_sets.append(RuleSet(baseline, self.items, list(mined.values()), None, alpha))
-        elif compare != Comparison.EVERYONE:
+        elif compare != CompareWith.EVERYONE:
             for category, level in levels.items():
-                contrast = baseline.contrast(category, against_all=compare == Comparison.ALL_OTHERS)
+                contrast = baseline.contrast(category, against_all=compare == CompareWith.ALL_OTHERS)
                 if (gap := like_for_like(baseline, contrast)).obstacle or gap.scant:
                     self.untested[category.label] = Code.NO_COUNTERPARTS() if gap.obstacle else Code.SCANT()
                 else:
@@ -75,21 +75,32 @@ class Search:
         return kept
 
     def _measure(self, kept: KeptRule) -> Group:
-        put_back()  # the regression needs the room
-        study = self.baseline.study
-        rows, compared = kept.compared()
-        measured = effect(compared, kept.members[rows], float(np.sqrt(kept.rule_set.penalties[kept.rule])))
-        people = slim(np.flatnonzero(kept.members))
+        """Its size is worked out as any other gap's is. Its interval allows for the search."""
+        study, contrast, (rows, compared) = self.baseline.study, kept.rule_set.contrast, kept.compared()
+        members, critical = kept.members[rows], float(np.sqrt(kept.rule_set.penalties[kept.rule]))
+        people, measure = slim(np.flatnonzero(kept.members)), study.outcome.measure
+        rate, odds = study.summary(people), np.nan
+        if contrast and (own := gap_among(self.baseline, contrast, kept.in_context)) and not own.obstacle:
+            own = own.judged(0, critical=critical)
+            gap, low, high = own.estimate, own.low, own.high
+        elif measure.is_rate:
+            gap = rate - study.summary(rows[~members])
+        else:
+            gap, low, high = amount_gap(compared, members, critical)
+        if measure.is_rate:
+            odds, low, high = odds_ratio(compared, members, critical)
+        positions = slim(np.flatnonzero(np.bincount(study.positions[people])))
         return Group(
             conditions=kept.conditions,
-            members=self.index[np.flatnonzero(np.bincount(study.positions[people]))],
+            members=self.index[positions],
+            positions=positions,
             size=study.design.people(people),
-            rate=study.summary(people),
-            comparable_size=compared.design.people(~kept.members[rows]),
-            comparable_rate=measured.comparable_rate,
-            odds_ratio=measured.odds_ratio,
-            low=measured.low,
-            high=measured.high,
+            rate=rate,
+            comparable_size=compared.design.people(~members),
+            comparable_rate=measure.without(gap, rate),
+            odds_ratio=odds,
+            low=low,
+            high=high,
             p_value=kept.rule_set.corrected_p_value(kept.model, kept.rule, self.settings.alpha),
             people=people,
             in_context=kept.in_context,
@@ -180,7 +191,7 @@ class Search:
         """From the standard error of the first model's whole category, scaled to smaller groups."""
         if not self.rule_sets or (contrast := (rule_set := self.rule_sets[0]).contrast) is None:
             return {}
-        error = like_for_like(self.baseline, contrast).error
+        error = self.baseline.study.outcome.measure.error(0, like_for_like(self.baseline, contrast).test.standard_error)
         error *= np.sqrt(rule_set.design.people() / rule_set.filter.design.people())
         return {
             kind: float(
@@ -196,7 +207,7 @@ class Search:
         """The flagged groups with their effects, and what became of every other rule."""
         kept = self.keep(support, confidence)
         nested: dict[KeptRule, list[KeptRule]] = (
-            {one: [] for one in kept} if self.compare == Comparison.EVERYONE else nest(kept)
+            {one: [] for one in kept} if self.compare == CompareWith.EVERYONE else nest(kept)
         )
         shown = sorted(nested, key=lambda one: -one.rule_set.filter.evidence(one.model, one.rule))
         rules = self._rules(support, confidence, shown)

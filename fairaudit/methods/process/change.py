@@ -39,7 +39,8 @@ def part_of(contrast: Contrast, places: Ints, outcome: Outcome, features: Featur
     ).T
     design = replace(design, leverage=1 - (1 - design.leverage) * max(1 - rank / design.people(), 0.4))
     propensity, expected = Decision(inside).bounded(propensity + of_class), own.bounded(expected + of_outcome)
-    return replace(contrast, rows=rows, design=design, inside=inside, propensity=propensity, expected=expected)
+    own_people = (rows, design, inside, propensity, expected, contrast.has_counterparts[places])
+    return Contrast(contrast.category, *own_people, contrast.absorbed, contrast.is_modelled)
 
 
 @dataclass(frozen=True)

@@ -1,30 +1,24 @@
 """Each passage between two stages, audited among those who reached it, with the context that was known by then."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 import numpy as np
-from scipy import stats
 
-from fairaudit.core import work
-from fairaudit.core.arrays import Ints
+from fairaudit.core.arrays import Bools, Ints
 from fairaudit.core.cell import OfPeople, head_count
 from fairaudit.core.concern import Concern
-from fairaudit.core.errors import InputError
 from fairaudit.core.listing import Listing
 from fairaudit.core.notes import Code, Note
-from fairaudit.methods.gap.baseline import Baseline
-from fairaudit.methods.gap.estimate import Gap, Obstacle, Verdict, corrected, like_for_like, untested_gap
+from fairaudit.methods.gap.estimate import untested_gap
 from fairaudit.methods.gap.ladder import approximate_gap
 from fairaudit.methods.gap.linear import LeastSquares
-from fairaudit.methods.gap.scrutiny import scrutinise
-from fairaudit.methods.gap.stand_ins import rank_stand_ins
+from fairaudit.methods.gap.results import Gap, Obstacle, Verdict
+from fairaudit.methods.gap.scrutiny import Scrutiny
 from fairaudit.spec.question import Question
 from fairaudit.study.classes import Side
-from fairaudit.study.population import sort_people
-from fairaudit.study.prepare import Study, prepare
+from fairaudit.study.prepare import Study
 
 
 class StagesVerdict(StrEnum):
@@ -51,7 +45,7 @@ class Stage(OfPeople):
 class Passage:
     start: str
     end: str
-    gap: Gap  # its p-value and verdict allow for the number of passages
+    gap: Gap  # its p-value and verdict are the audit's own
     waiting: int  # people who were pending or withdrew here, and are left out of this passage alone
     question: Question | None = field(default=None, repr=False)  # that audits it alone; None if nothing can
     tests: tuple[str, ...] = ()  # the variables that fix who passes, and so are no context
@@ -116,7 +110,7 @@ class Funnel(Listing[Passage]):
         return [
             one
             for one in self
-            if one.gap.verdict == Verdict.TOO_LITTLE_DATA
+            if one.gap.verdict in (Verdict.TOO_LITTLE_DATA, Verdict.MAY_BE_CHANCE)
             or one.gap.obstacle == Obstacle.NO_COUNTERPARTS
             or (one.gap.obstacle and one.question)
         ]
@@ -133,89 +127,74 @@ class Funnel(Listing[Passage]):
         return StagesVerdict.UNSURE if self.unsure else StagesVerdict.CLEAR
 
 
-class _Audited:
-    """One passage's models and concerns. None of it depends on the user's answers."""
+@dataclass(frozen=True, eq=False)
+class Audited:
+    """One passage's result in the audit, with its study under the user's answers about the context."""
 
-    def __init__(self, whole: Baseline, stage: str) -> None:
-        question = replace(whole.study.question, stage=stage, cluster=whole.study.population.cluster)
-        self.study = study = prepare(sort_people(whole.study.columns, question))
-        baseline, self._lines = Baseline(study, whole.seed, whole), LeastSquares(study)
-        self.gap = like_for_like(baseline, baseline.pooled)
-        self._scrutiny = scrutinise(study, self._lines, rank_stand_ins(study))
+    gap: Gap
+    study: Study
+    lines: LeastSquares
+    scrutiny: Scrutiny
 
-    def described(self, passage: Passage, asked: Question, passages: int) -> Passage:
-        study, lines = self.study.with_answers(asked.accepted, asked.doubtful), self._lines
-        in_doubt, without = tuple(self._scrutiny.in_doubt(study)), None
+    def described(self, passage: Passage, passages: int) -> Passage:
+        """With its context, and the gap without whatever of that is in doubt."""
+        study, lines = self.study, self.lines
+        in_doubt, without = tuple(self.scrutiny.in_doubt(study)), None
         if in_doubt:
             sound = [name for name in lines.names if name not in in_doubt]
             gap = replace(self.gap, estimate=lines.gap(lines.names)[0]) if self.gap.obstacle else self.gap
-            without = replace(approximate_gap(study, lines, sound, [(lines.names, gap)]), obstacle=None)
-            if passages * 2 * stats.norm.sf(abs(without.estimate) / max(without.error, 1e-12)) >= 0.05:
-                without = replace(without, verdict=Verdict.TOO_LITTLE_DATA)
+            without = approximate_gap(study, lines, sound, [(lines.names, gap)])
+            without = without.judged(min(passages * without.p_value, 1))
         return replace(
             passage,
             question=study.question,
             tests=tuple(name for name, why in study.recipe.excluded.items() if why == Code.FIXES_OUTCOME()),
-            concerns=self._scrutiny.concerns,
+            concerns=self.scrutiny.concerns,
             in_doubt=in_doubt,
             without_doubts=without,
         )
 
 
-class Passages:
-    """Fitted once; `funnel` can be asked again with other answers about the context."""
-
-    def __init__(self, baseline: Baseline) -> None:
-        population = baseline.study.population
-        assert population.progress is not None
-        self._progress, self._overall = population.progress, like_for_like(baseline, baseline.pooled)
-        self._audited: dict[str, _Audited] = {}
-        for done, name in enumerate(names := self._progress.names[1:]):
-            with work.stage(f"Auditing stage {done + 1} of {len(names)}", done, len(names)), suppress(InputError):
-                self._audited[name] = _Audited(baseline, name)  # refused where a class is absent, or all fared alike
-
-    def study_of(self, stage: str) -> Study | None:
-        """That of the passage to a stage, if it can be audited."""
-        return self._audited[stage].study if stage in self._audited else None
-
-    def funnel(self, study: Study) -> Funnel:
-        """The passages with Holm's correction, under the `study`'s answers about the context."""
-        population, progress = study.population, self._progress
-        sides, design = population.classes.sides_of(np.arange(len(population.counts))), population.design
-        protected, reference = sides == Side.PROTECTED, sides == Side.REFERENCE
-        compared, gaps, waiting = protected | reference, [], []
-        for place, name in enumerate(progress.names[1:]):
-            outcome, left_out = progress.outcome(name)
-            rows = compared & ~np.any(list(left_out.values()), axis=0)
-            waiting.append(design.people(compared & progress.waiting & (progress.reached == place)))
-            alike = (rows & protected).any() and (rows & reference).any()
-            why = Obstacle.OUTCOME_FIXED if alike else Obstacle.NO_COUNTERPARTS
-            audited = self._audited.get(name)
-            about = tuple(population.census.cell(rows & side, f"reaching {name}") for side in (protected, reference))
-            gap = audited.gap if audited else untested_gap(outcome[rows], design[rows], protected[rows], why, about)
-            gaps.append(replace(gap, about=about))
-        for place in reversed(range(len(gaps) - 1)):  # who got through one passage is who is left for the next
-            got_on = (side & (progress.reached > place) for side in (protected, reference))
-            sizes = head_count(*(cell.people for cell in gaps[place + 1].about[:2]))
-            told = (*gaps[place].about, *sizes, *(population.census.cell(rows, None) for rows in got_on))
-            gaps[place] = replace(gaps[place], about=told)
-        passages = list(map(Passage, progress.names, progress.names[1:], corrected(gaps), waiting))
-        with np.errstate(all="ignore"):
-            logs = np.log([passage.ratio for passage in passages])
-            shares = logs / logs.sum() if -np.inf < logs.sum() < np.log(0.95) else np.full(len(logs), np.nan)
-        for place, passage in enumerate(passages):
-            passages[place] = passage = replace(passage, share=float(shares[place]))
-            if audited := self._audited.get(passage.end):
-                passages[place] = audited.described(passage, study.question, len(passages))
-        stages = (
-            Stage(
-                name,
-                *(design.people(side & (progress.reached >= place)) for side in (protected, reference)),
-                about=gaps[place - 1].about if place else study.about,
-            )
-            for place, name in enumerate(progress.names)
+def funnel(study: Study, overall: Gap, audited: Mapping[str, Audited], among: Bools | bool) -> Funnel:
+    """The passages of the rows `among`. Those that could be `audited` are given by the stage that they lead to."""
+    population, progress = study.population, study.population.progress
+    assert progress is not None
+    sides, design = population.classes.sides_of(np.arange(len(population.counts))), population.design
+    protected, reference = (sides == Side.PROTECTED) & among, (sides == Side.REFERENCE) & among
+    compared, gaps, waiting = protected | reference, [], []
+    for place, name in enumerate(progress.names[1:]):
+        outcome, left_out = progress.outcome(name)
+        rows = compared & ~np.any(list(left_out.values()), axis=0)
+        waiting.append(design.people(compared & progress.waiting & (progress.reached == place)))
+        alike = (rows & protected).any() and (rows & reference).any()
+        why = Obstacle.OUTCOME_FIXED if alike else Obstacle.NO_COUNTERPARTS
+        about = tuple(population.census.cell(rows & side, f"reaching {name}") for side in (protected, reference))
+        gap = (
+            audited[name].gap
+            if name in audited
+            else untested_gap(outcome[rows], design[rows], protected[rows], why, about)
         )
-        odd = (
-            Oddity(what, design.people(rows), population.positions[rows]) for what, rows in progress.oddities.items()
+        gaps.append(replace(gap, about=about))
+    for place in reversed(range(len(gaps) - 1)):  # who got through one passage is who is left for the next
+        got_on = (side & (progress.reached > place) for side in (protected, reference))
+        sizes = head_count(*(cell.people for cell in gaps[place + 1].about[:2]))
+        told = (*gaps[place].about, *sizes, *(population.census.cell(rows, None) for rows in got_on))
+        gaps[place] = replace(gaps[place], about=told)
+    passages = list(map(Passage, progress.names, progress.names[1:], gaps, waiting))
+    with np.errstate(all="ignore"):
+        logs = np.log([passage.ratio for passage in passages])
+        shares = logs / logs.sum() if -np.inf < logs.sum() < np.log(0.95) else np.full(len(logs), np.nan)
+    for place, passage in enumerate(passages):
+        passages[place] = passage = replace(passage, share=float(shares[place]))
+        if passage.end in audited:
+            passages[place] = audited[passage.end].described(passage, len(passages))
+    stages = (
+        Stage(
+            name,
+            *(design.people(side & (progress.reached >= place)) for side in (protected, reference)),
+            about=gaps[place - 1].about if place else study.about,
         )
-        return Funnel(tuple(passages), tuple(stages), self._overall, tuple(one for one in odd if one.people))
+        for place, name in enumerate(progress.names)
+    )
+    odd = (Oddity(what, design.people(rows), population.positions[rows]) for what, rows in progress.oddities.items())
+    return Funnel(tuple(passages), tuple(stages), overall, tuple(one for one in odd if one.people))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,16 +12,8 @@ from fairaudit.core import work
 from fairaudit.core.arrays import Bools
 from fairaudit.core.listing import Listing
 from fairaudit.methods.gap.baseline import Baseline, Contrast
-from fairaudit.methods.gap.estimate import (
-    POWER,
-    Gap,
-    Obstacle,
-    Verdict,
-    corrected,
-    like_for_like,
-    sides_of,
-    untested_gap,
-)
+from fairaudit.methods.gap.estimate import gaps_within, like_for_like, sides_of, untested_gap
+from fairaudit.methods.gap.results import POWER, Gap, GapTest, Obstacle, Verdict, corrected
 from fairaudit.methods.groups.results import Group, describe
 from fairaudit.methods.process.change import Series, compare_periods, part_of
 from fairaudit.methods.process.periods import Periods
@@ -123,7 +114,9 @@ def _movement(p_value: float, raw: Series, explained: Series, plain: Series) -> 
     return Movement.UNCLEAR if raw.change()[1] < LEVEL else Movement.NO_CHANGE
 
 
-class _Timeline:
+class Timeline:
+    """Follows any comparison of one study through its periods."""
+
     def __init__(self, baseline: Baseline, periods: Periods) -> None:
         self.baseline, self.periods, study = baseline, periods, baseline.study
         dated = [name for name, kind in study.recipe.kinds.items() if kind == Kind.DATE]
@@ -131,32 +124,29 @@ class _Timeline:
         self._features: Features = features_of(self.timeless, study.design)
 
     def follow(self, contrast: Contrast, among: Bools) -> tuple[list[Gap], Change]:
-        """`among` is per entry of the study."""
+        """The gap of some entries in each period, and the test of a change."""
         baseline, outcome, gaps, parts = self.baseline, self.baseline.study.outcome, [], dict[int, Contrast]()
-        codes = np.where(among, self.periods.codes, -1)[contrast.rows]
+        codes = np.where(among, self.periods.codes, -1)
+        measured = gaps_within(baseline, contrast, codes)
         for code in range(len(self.periods.labels)):
-            places = np.flatnonzero(codes == code)
-            design, inside, own = contrast.design[places], contrast.inside[places], outcome[contrast.rows[places]]
-            untested = partial(
-                untested_gap, own, design, inside, about=sides_of(baseline.study, contrast.rows[places], inside)
+            places = np.flatnonzero(codes[contrast.rows] == code)
+            entries, inside = contrast.rows[places], contrast.inside[places]
+            about = sides_of(baseline.study, entries, inside)
+            gaps.append(
+                gap := measured.get(code)
+                or untested_gap(outcome[entries], contrast.design[places], inside, Obstacle.NO_COUNTERPARTS, about)
             )
-            if min(design.people(inside), design.people(~inside)) < 2:
-                gaps.append(untested(Obstacle.NO_COUNTERPARTS))
-            elif np.ptp(own.values.astype(float)) == 0:
-                gaps.append(untested(Obstacle.OUTCOME_FIXED))
-            else:
-                gaps.append(
-                    gap := like_for_like(baseline, part := part_of(contrast, places, outcome, baseline.features))
-                )
-                parts |= {} if gap.obstacle or gap.scant else {code: part}
-        return gaps, self._change(parts, [gaps[code] for code in parts])
+            if not (gap.obstacle or gap.scant) and np.ptp(outcome.values[entries].astype(float)):
+                parts[code] = part_of(contrast, places, outcome, baseline.features)
+        tests = {code: like_for_like(baseline, part).test for code, part in parts.items()}
+        tests = {code: test for code, test in tests.items() if np.isfinite(test.p_value)}
+        return gaps, self._change({code: parts[code] for code in tests}, list(tests.values()))
 
-    def _change(self, parts: dict[int, Contrast], gaps: Sequence[Gap]) -> Change:
+    def _change(self, parts: dict[int, Contrast], tests: Sequence[GapTest]) -> Change:
         if len(parts) < 2:
             return Change(Movement.TOO_LITTLE_DATA)
-        study, measure = self.baseline.study, gaps[0].measure
-        values = np.array([measure.difference(gap.estimate) for gap in gaps])
-        errors = np.array([gap.error / measure.error(value, 1) for gap, value in zip(gaps, values, strict=True)])
+        study, measure = self.baseline.study, self.baseline.study.outcome.measure
+        values, errors = np.array([(test.theta, test.standard_error) for test in tests]).T
         raw, alike, explained = compare_periods(
             list(parts.values()), errors, study.outcome, self._features, study.design
         )
@@ -221,7 +211,7 @@ def before_the_last(study: Study, periods: Periods) -> Study:
 
 def trend(baseline: Baseline, periods: Periods, flagged: Sequence[Group]) -> Trend:
     """The gap in each period, the test of a change, and the same for each flagged group."""
-    study, timeline, groups = baseline.study, _Timeline(baseline, periods), {}
+    study, timeline, groups = baseline.study, Timeline(baseline, periods), {}
     gaps, change = timeline.follow(baseline.pooled, np.ones(len(study), bool))
     for done, group in enumerate(flagged[:_MOST_GROUPS]):
         work.report("Following the groups over time", done / len(flagged))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
-from fairaudit.methods.gap.estimate import Gap
+from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.raw.rates import Rate
 from fairaudit.methods.raw.shares import Contrasted
 

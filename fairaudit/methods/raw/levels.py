@@ -9,8 +9,8 @@ from scipy import stats
 from fairaudit.core.arrays import Floats, Ints, median, round_step
 from fairaudit.core.cell import OfPeople
 from fairaudit.methods.gap.baseline import Contrast
-from fairaudit.methods.gap.estimate import Gap
 from fairaudit.methods.gap.linear import LeastSquares
+from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.raw.histogram import Histogram
 from fairaudit.methods.raw.rates import UNKNOWN, breakdowns
 from fairaudit.methods.raw.shares import Contrasted

@@ -10,6 +10,7 @@ from fairaudit.core.arrays import Bools, Ints, one_row_each, ranks_of
 from fairaudit.core.cell import OfPeople
 from fairaudit.core.errors import InputError
 from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.gap.estimate import gaps_within
 from fairaudit.methods.raw.shares import Contrasted, Share, contrasted, impact, tally
 from fairaudit.study.coarsen import coarsen
 from fairaudit.study.design import Design
@@ -103,24 +104,6 @@ def _lower_against_higher(protected: Share, reference: Share) -> Contrasted:
     return replace(contrasted(protected, reference), ratio=ratio, below_four_fifths=below)
 
 
-def _shortfalls(baseline: Baseline, codes: Ints) -> list[Shortfall]:
-    """−Σ(S−e)(y−p) in each stratum, with both residuals centred there. `codes` is per entry."""
-    contrast, outcome = baseline.pooled, baseline.study.outcome
-    design, weights = contrast.design, np.bincount(codes, contrast.design.weights)
-    of_class, of_outcome = (
-        residual - (np.bincount(codes, design.weights * residual) / weights)[codes]
-        for residual in (contrast.inside - contrast.propensity, outcome.values - contrast.expected)
-    )
-    totals, information = (np.bincount(codes, design.weights * of_class * part) for part in (of_outcome, of_class))
-    scores = of_class * (of_outcome - (totals / np.maximum(information, 1e-12))[codes] * of_class)
-    sandwich = design.variances(scores, codes)
-    model_based = np.bincount(
-        codes, design.weights**2 / design.counts * of_class**2 * outcome.variance(contrast.expected)
-    )
-    margins = stats.norm.ppf(0.975) * np.sqrt(np.maximum(sandwich, model_based))
-    return [Shortfall(*map(float, -total + np.array([0, -1, 1]) * m)) for total, m in zip(totals, margins, strict=True)]
-
-
 def strata_of(study: Study, name: str) -> tuple[Ints, list[str]]:
     """Each compared row's stratum, and their labels."""
     column, rows = study.population.columns.usable(name), study.population.compared
@@ -138,7 +121,7 @@ def strata_of(study: Study, name: str) -> tuple[Ints, list[str]]:
     return codes, [column.label(code) for code in present.tolist()]
 
 
-def breakdown(baseline: Baseline, testable: bool) -> Breakdown | None:
+def breakdown(baseline: Baseline) -> Breakdown | None:
     """The rates within each value of `by`, pooled after Mantel and Haenszel (1959). None without that column."""
     population = baseline.study.population
     question, rows = population.question, population.compared
@@ -147,12 +130,13 @@ def breakdown(baseline: Baseline, testable: bool) -> Breakdown | None:
     codes, labels = strata_of(baseline.study, question.by)
     y, protected, design = population.outcome.favoured[rows], population.protected[rows], population.design[rows]
     sides = [tally(codes, design, side, y) for side in (protected, ~protected)]
-    shortfalls = _shortfalls(baseline, baseline.study.by_entry(codes)) if testable else None
+    gaps = gaps_within(baseline, baseline.pooled, baseline.study.by_entry(codes))
     strata, cells = [], population.census.cells(rows, 2 * codes + ~protected)
     for code, label in enumerate(labels):
         one, other = (side[code] for side in sides)
         comparison = _lower_against_higher(one, other) if one.total and other.total else None
-        shortfall = shortfalls[code] if shortfalls and comparison else None
+        gap = gaps.get(code)
+        shortfall = Shortfall(gap.missing, *gap.missing_interval) if gap and not gap.obstacle else None
         strata.append(Stratum(label, one, other, comparison, shortfall, about=(cells[2 * code], cells[2 * code + 1])))
     pooled = _pooled(strata) if design.is_simple else _surveyed(codes, protected, y, design)
     return Breakdown(question.by, tuple(strata), *pooled)

@@ -31,6 +31,8 @@ def _learnt(harm: Harm, favoured: Bools, without: Bools, among: Bools) -> Floats
     features = features_of(context, study.design) if without.any() else harm.baseline.features
     theirs = np.flatnonzero(~study.protected)
     design, there = study.design[theirs], harm.situation[theirs]
+    if favoured[theirs].all() or not favoured[theirs].any():
+        return np.full(among.sum(), np.clip(favoured[theirs][0], 1e-4, 1 - 1e-4))
     stack = Stack(design.folds(favoured[theirs], seed), seed, "Learning how the reference was treated")
     stack.fit(features[theirs], favoured[theirs], design.weights)
     scores, rate = (

@@ -16,6 +16,7 @@ from fairaudit.models.learners import TreeLearner
 from fairaudit.study.prepare import Study
 
 _MOST_PEOPLE, _MOST_CATEGORIES = 60_000, 6
+_CERTAIN = 20.0  # the log odds of a model that has seen only one outcome
 _BLUR = 0.5  # in log odds: else a table of few situations would pass or refuse each of them whole
 
 
@@ -70,7 +71,7 @@ class Classroom:
         def judge(tested: Bools) -> Floats:
             taught = np.flatnonzero(~tested & (weights > 0))
             if len(np.unique(favoured[taught])) < 2 or not tested.any():
-                return np.zeros(tested.sum())
+                return np.full(tested.sum(), _CERTAIN if favoured[taught].all() else -_CERTAIN)
             model = TreeLearner(self.seed).fit(features[taught], favoured[taught], weights[taught])
             return model.decision_function(features[np.flatnonzero(tested)])
 

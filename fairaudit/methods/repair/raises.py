@@ -52,6 +52,8 @@ class _Gap:
         assert isinstance(outcome, Amount)
         contrast = part_of(harm.baseline.pooled, there, outcome, harm.baseline.features)
         due, entries = expected_of_reference(outcome, contrast)[contrast.inside], there[contrast.inside]
+        # On average they are behind by just what the finding tells.
+        due -= study.design[entries].mean(due - outcome.values[entries]) + outcome.measure.difference(harm.gap.estimate)
         behind, amounts = due - outcome.values[entries], outcome.amounts[entries]
         typical = np.median(behind)
         spread = np.median(np.abs(behind - typical)) / 0.6745

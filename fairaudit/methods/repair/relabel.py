@@ -79,6 +79,5 @@ def relabel(study: Study, selection: Selection, plan: Plan, harms: Sequence[str]
             notes.append(Code.ROWS_SPLIT())
     table.isetitem(position, with_value(table.iloc[:, position], targets, new))
     changes = change_list(columns, study, rows, **details)
-    return Repaired(
-        columns.dataset.with_table(table), changes, plan, tuple(notes), question, changed, taken=selection.taken
-    )
+    dataset = columns.dataset.with_table(table)
+    return Repaired(dataset, changes, plan, tuple(notes), question, changed, selection.taken, selection.answers)

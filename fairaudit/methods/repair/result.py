@@ -8,6 +8,7 @@ import pandas as pd
 from fairaudit.core.arrays import Ints
 from fairaudit.core.cell import OfPeople
 from fairaudit.core.notes import Note
+from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.spec.plan import Plan
 from fairaudit.spec.question import Question
 from fairaudit.study.prepare import Study
@@ -15,6 +16,16 @@ from fairaudit.tables.cells import plain
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.write import write_table
 from fairaudit.tables.meaning.columns import Columns
+
+
+@dataclass(frozen=True)
+class Answer(OfPeople):
+    """How many decisions were changed for one finding."""
+
+    finding: Comparison
+    changed: int  # with those that were `counted`, what the finding tells
+    counted: int  # changed already, for a narrower finding about the same people
+    added: int  # on top, for its people who have no counterparts
 
 
 @dataclass(frozen=True)
@@ -66,6 +77,7 @@ class Repaired:
     question: Question = field(repr=False)  # the same question, put to the repaired table
     changed: int = 0  # people
     taken: Ints | None = field(default=None, repr=False)  # per row of the population, the people who were relabelled
+    answers: tuple[Answer, ...] = ()
     # Of raises:
     cost: float = 0.0
     costing: Costing | None = field(default=None, repr=False)

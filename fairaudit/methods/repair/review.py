@@ -8,7 +8,7 @@ import numpy as np
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.findings.results import Findings
 from fairaudit.methods.gap.baseline import FEWEST, Baseline
-from fairaudit.methods.gap.estimate import Gap, Verdict
+from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.repair.accuracy import Accuracy
@@ -42,7 +42,7 @@ class Review:
     passed_before: tuple[Passed, ...] = ()  # by a usual model; an amount has none
     passed_after: tuple[Passed, ...] = ()
     harmed: frozenset[tuple[str, str]] = frozenset()  # the traits and categories of the findings that were repaired
-    findings_after: Findings | None = field(default=None, repr=False)  # where every trait is audited
+    findings_after: Findings | None = field(default=None, repr=False)  # None where columns were removed
 
     @property
     def overshoots(self) -> bool:
@@ -56,8 +56,7 @@ class Review:
 
 def leakage(baseline: Baseline) -> float:
     """How well the context tells the classes apart, as an area under the ROC curve."""
-    study = baseline.study
-    foreseen = baseline.propensity(study.population.protected_class)
+    study, foreseen = baseline.study, baseline.pooled.propensity
     return max(0.5, area_under_curve((1e6 * foreseen).astype(np.int32), study.protected, study.design.weights))
 
 

@@ -10,12 +10,13 @@ from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, one_row_each,
 from fairaudit.core.compact import ones
 from fairaudit.core.errors import InputError
 from fairaudit.core.notes import Code, Note
-from fairaudit.core.shelf import shelved
-from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.gap.baseline import FEWEST, Baseline
+from fairaudit.methods.gap.estimate import like_for_like
 from fairaudit.methods.groups.results import Group
 from fairaudit.methods.people.scores import WORSE, People
 from fairaudit.methods.repair.expected import reference_rates
 from fairaudit.methods.repair.harms import Harm
+from fairaudit.methods.repair.result import Answer
 from fairaudit.spec.plan import Plan, ScoreName
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
@@ -32,6 +33,7 @@ class Selection:
     harm: Ints  # the first that they are relabelled for
     weights: Floats  # that would have the same effect with no label changed
     notes: tuple[Note, ...] = ()
+    answers: tuple[Answer, ...] = ()  # one for each harm
 
     @staticmethod
     def none(population: Population) -> "Selection":
@@ -47,7 +49,7 @@ class Selection:
         scores, harms = self.badness.astype(float), np.where((more > 0) & (self.taken == 0), harm, self.harm)
         first = (taken > 0) & (self.taken[rows] == 0)
         scores[rows[first]] = badness[first]
-        return replace(self, taken=shelved(self.taken + more), badness=shelved(scores), harm=shelved(harms))
+        return replace(self, taken=self.taken + more, badness=scores, harm=harms)
 
     def in_entries(self, study: Study) -> Ints:
         """How many of each entry's people are relabelled. A row's first entries go first."""
@@ -93,11 +95,11 @@ def _first_of_each(line: Ints, stratum: Ints, sizes: Ints | Floats, wanted: Ints
 
 
 def gap_after(baseline: Baseline, taken: Ints) -> float:
-    """The like-for-like gap once so many of each entry are relabelled, with p(x) and e(x) held fixed."""
-    study, pooled = baseline.study, baseline.pooled
-    class_residual = pooled.inside - pooled.propensity
-    moved = study.design.total(class_residual * (relabelled(study, taken) - pooled.expected))
-    return moved / study.design.total(class_residual**2)
+    """The like-for-like gap once so many of each entry are relabelled, if the reference is left as it is."""
+    study = baseline.study
+    return like_for_like(baseline, baseline.pooled).estimate + study.design.mean(
+        taken / study.design.counts, study.protected
+    )
 
 
 def _ties(
@@ -156,30 +158,46 @@ def _factors(stratum: Ints, favoured: Bools, weights: Floats, gained: Floats) ->
     return np.where(favoured, up[stratum], down[stratum])
 
 
-def restore(selection: Selection, harm: Harm, place: int, badness: Floats) -> Selection:
-    """Give back what the harm's members still lack: Σp₀ − Σy in each band of p₀.
+def _beyond_the_finding(harm: Harm, lacking: Floats) -> float:
+    """What the members without counterparts lack, on top of the gap that the finding takes them to have."""
+    alone, design = ~harm.baseline.pooled.has_counterparts[harm.members], harm.study.design[harm.members]
+    beyond = lacking[alone].sum() + harm.gap.estimate * design.weights[alone].sum()
+    return float(max(beyond, 0)) if design.people(alone) >= FEWEST else 0.0
 
-    A band's part goes to its cells of matched people by what each lacks, and within a cell worst score first. By the
-    score alone it would go where the reference happened to be lucky, and put the harmed ahead there.
+
+def restore(selection: Selection, harms: Sequence[Harm], badness: Floats) -> Selection:
+    """Give back what the last of the `harms` says that its members lack, less what a narrower one has given them.
+
+    It is shared among bands of p₀, and then among their cells of matched people, by what each lacks. Within a cell the
+    worst score goes first. By the score alone it would go where the reference happened to be lucky.
     """
+    harm, place = harms[-1], len(harms) - 1
     study, members = harm.study, np.flatnonzero(harm.members)  # the arrays below are of these alone
     design, outcome, earlier = study.design[members], study.outcome[members], selection.in_entries(study)
     rates = reference_rates(harm, np.random.default_rng(0).random(len(study)) < relabelled(study, earlier))[members]
     earlier, each = earlier[members], design.weights / design.counts
-    stratum = _strata(study.cell[members], design.weights, rates)
+    is_same_harm = np.array([not other.traits.isdisjoint(study.question.sensitive) for other in harms])
+    counted = earlier * is_same_harm[selection.harm[study.rows[members]]]
     lacking = design.weights * (rates - (outcome.values + earlier / design.counts))
+    told = max(np.round(-harm.gap.estimate * design.weights.sum()) - counted @ each, 0)
+    added = np.round(_beyond_the_finding(harm, lacking))
+    stratum = _strata(study.cell[members], design.weights, rates)
     cell = joint_rank([stratum, *(variable.bins[members] for variable in study.context)], len(members))
     of_strata = np.bincount(stratum, lacking)
-    owed = _owed(of_strata, np.zeros(len(of_strata), int), np.array([lacking.sum()]))
+    owed = _owed(of_strata, np.zeros(len(of_strata), int), np.array([told + added]))
     owed = _owed(np.bincount(cell, lacking), stratum[one_row_each(cell)], owed)
     available, taken = (design.counts - earlier) * outcome.worse, np.zeros(len(members), np.int64)
     line = queue(study, badness, harm.baseline.seed)
     line = np.searchsorted(members, line[harm.members[line]])
-    line = line[np.argsort(cell[line], kind="stable")]
-    taken[line] = np.minimum(
-        _whole_people((_first_of_each(line, cell, available * each, owed) / each)[line]), available[line]
-    )
+    in_cells = line[np.argsort(cell[line], kind="stable")]
+    shares = _first_of_each(in_cells, cell, available * each, owed) / each
+    taken[in_cells] = np.minimum(_whole_people(shares[in_cells]), available[in_cells])
+    # Where a cell had too few who were refused, the rest goes to those whom the reference's rates favour most.
+    rest = max(round((told + added - taken @ each) / each.mean()), 0)
+    taken += first_in_line(line[np.argsort(-rates[line], kind="stable")], available - taken, rest)
     weights, rows = selection.weights.copy(), study.rows[members]
     weights[rows] *= _factors(stratum, outcome.favoured, design.weights * weights[rows], taken * each)
-    notes = _ties(taken, available, cell, badness[members], selection.notes)
-    return replace(selection.with_more(rows, taken, badness[members], place), weights=shelved(weights), notes=notes)
+    notes, added = _ties(taken, available, cell, badness[members], selection.notes), min(int(added), int(taken.sum()))
+    answer = Answer(harm.comparison, int(taken.sum()) - added, int(counted.sum()), added, about=harm.gap.about)
+    selection = selection.with_more(rows, taken, badness[members], place)
+    return replace(selection, weights=weights, notes=notes, answers=(*selection.answers, answer))

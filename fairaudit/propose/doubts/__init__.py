@@ -4,12 +4,15 @@ What is certain was applied in reading the table. A word may choose a default, b
 rest is worked out every way, and asked about only where the findings turn on it.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Code, Note
+from fairaudit.methods.findings.pairs import Pair
 from fairaudit.methods.process.periods import suggest_period
 from fairaudit.propose.doubts.amounts import amount_doubts
+from fairaudit.propose.doubts.answers import with_gaps
 from fairaudit.propose.doubts.labels import label_doubts
 from fairaudit.propose.doubts.numbers import number_doubts
 from fairaudit.propose.doubts.rows import row_doubts
@@ -58,15 +61,18 @@ def suspicions(study: Study) -> tuple[Concern, ...]:
     return tuple(found)
 
 
-def check(study: Study, is_open: bool) -> Checked:
-    """The weightiest are asked, until all the others together could move no gap by its standard error."""
-    suspected, scales = suspicions(study), Scales(study, is_open)
-    traits = study.question.sensitive if is_open and len(study.question.sensitive) > 1 else ()
-    of_column: dict[str | None, Scales] = {name: Scales(study, is_open, name) for name in traits}
+def check(study: Study, names_classes: bool, seed: int, standing: Callable[[], Sequence[Pair]] = tuple) -> Checked:
+    """The weightiest are asked, until all the others together could move no gap by its standard error.
+
+    `standing` gives the audit's own pairs, where it has some, so that their models are not fitted twice.
+    """
+    suspected, scales = suspicions(study), Scales(study, names_classes)
+    traits = () if names_classes or len(study.question.sensitive) == 1 else study.question.sensitive
+    of_column: dict[str | None, Scales] = {name: Scales(study, names_classes, name) for name in traits}
     covered = {(one.column, value) for one in suspected for value in _values(one)}
     others = (
         one
-        for one in unplaced(study, suggest_period(study), is_open)
+        for one in unplaced(study, suggest_period(study), names_classes)
         if covered.isdisjoint((one.column, v) for v in _values(one))
     )
     weighed = sorted(
@@ -75,7 +81,7 @@ def check(study: Study, is_open: bool) -> Checked:
     asked, assumed, unasked = [], [], 0.0
     for concern, move in weighed:
         if (unasked := unasked + move) > 1 or concern.reasons[0].code in _ALWAYS_ASKED:
-            asked.append(concern)
+            asked.append(with_gaps(concern, scales.studies_under(concern), seed, standing()))
         else:
             assumed.append(Code.MAKES_NO_DIFFERENCE(column=concern.column or "The rows", note=concern.reasons[0]))
     return Checked(tuple(reversed(asked)), tuple(assumed))

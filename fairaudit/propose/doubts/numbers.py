@@ -22,6 +22,7 @@ from fairaudit.tables.text import folded
 _CODE_LIKE = re.compile(r"-?(9+[5-9]?|([1-8])\2{2,}|77|88)(\.9+)?|-[1-9]")
 _MOST_CODES, _MOST_NEGATIVE = 8, 3  # more small negative numbers are the low end of a real amount
 _OLDEST = 110
+_HALF_AND_HALF = 0.6  # with so many people for each of the rest, some numbers are no more astray than the rest are
 _CLUMP = 0.02  # the least share of the people in one, whatever the factor
 _PAY_FACTORS = (
     4,
@@ -68,6 +69,9 @@ def _are_apart(column: Column, sizes: Ints, outer: Ints, inner: Ints) -> bool:
     if np.count_nonzero((numbers[outer] < 0) & (numbers[outer] > -9)) > _MOST_NEGATIVE:
         return False
     if len(outer) > _MOST_CODES and sizes[outer].sum() > sizes[inner].sum() / 3:
+        return False
+    are_codes = all(number == 0 or _CODE_LIKE.fullmatch(number_text(number)) for number in numbers[outer])
+    if not are_codes and sizes[outer].sum() > _HALF_AND_HALF * sizes[inner].sum():
         return False
     low = numbers[inner] <= 0
     if (

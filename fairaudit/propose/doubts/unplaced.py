@@ -113,7 +113,7 @@ def _not_known(study: Study, trait: Attribute) -> Iterator[Concern]:
         yield Concern(name, reasons, dismissal=dismissal, rows=design.people(unknown), answers=tuple(ways))
 
 
-def _unused(study: Study, is_open: bool) -> Iterator[Concern]:
+def _unused(study: Study, names_classes: bool) -> Iterator[Concern]:
     """Columns that are named like weights or dates of birth, and have no such role."""
     question, columns = study.question, study.population.columns
     lacks_age = not (question.age_at or any(map(hints.names_an_age, question.sensitive)))
@@ -122,7 +122,7 @@ def _unused(study: Study, is_open: bool) -> Iterator[Concern]:
         if hints.names_a_weight(name) and not (question.weight or question.count):
             way = Way(Code.AS_WEIGHTED(), others | {"weight": name})
             yield _question(Subject(study, columns[name]), Code.MAY_BE_WEIGHTS(), [], way)
-        elif is_open and lacks_age and hints.names_a_birth(name) and columns[name].kind == Kind.DATE:
+        elif not names_classes and lacks_age and hints.names_a_birth(name) and columns[name].kind == Kind.DATE:
             when = next(iter(columns.dates_besides(name)), str(date.today()))
             ages = {"sensitive": [*question.sensitive, name], "age_at": {name: when}}
             way = Way(Code.AS_AGES(when=when), others | ages | question.adding("bins", {name: [str(PROTECTED_AGE)]}))
@@ -167,7 +167,7 @@ def _repeated_ids(study: Study, period: str | None) -> Iterator[Concern]:
     )
 
 
-def unplaced(study: Study, period: str | None, is_open: bool) -> Iterator[Concern]:
+def unplaced(study: Study, period: str | None, names_classes: bool) -> Iterator[Concern]:
     """All of them. Among stages, each value has its place already."""
     question = study.question
     if not question.stages:
@@ -177,5 +177,5 @@ def unplaced(study: Study, period: str | None, is_open: bool) -> Iterator[Concer
         yield from _categories(study, name)
     for trait in study.population.classes.attributes:
         yield from _not_known(study, trait)
-    yield from _unused(study, is_open)
+    yield from _unused(study, names_classes)
     yield from _repeated_ids(study, period)

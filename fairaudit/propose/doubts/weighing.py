@@ -14,7 +14,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.limits import LARGE
 from fairaudit.core.notes import Code
 from fairaudit.methods.findings.screen import Screened, Where, screen
-from fairaudit.methods.gap.selected import critical_value
+from fairaudit.methods.gap.results import critical_value
 from fairaudit.methods.raw.levels import raw_test
 from fairaudit.study.measure import Measure
 from fairaudit.study.outcome import Amount
@@ -33,17 +33,18 @@ class Scales:
     """Weighs the questions of one study. A large table is weighed on a sample of its rows."""
 
     study: Study
-    is_open: bool
+    names_classes: bool
     trait: str | None = None  # the only one to compare by, so that those of whom another is not known count too
 
-    def _fitted(self, options: Mapping[str, Any]) -> Study:
+    def fitted(self, options: Mapping[str, Any]) -> Study:
+        """The study under one answer."""
         question, columns = replace(self.study.question, **options), self.study.columns
         if len(columns.table) > LARGE and not (self.study.population.person or self.study.population.progress):
             columns = columns.of_rows(sample(len(columns.table), LARGE // 2, 0))
         elif not (options or self.trait):
             return self.study
         question = replace(question, sensitive=(self.trait,)) if self.trait else question
-        question = replace(question, reference=()) if self.is_open else question
+        question = question if self.names_classes else replace(question, reference=())
         return prepare(sort_people(columns.mended(question.mends), question))
 
     @cached_property
@@ -51,18 +52,18 @@ class Scales:
         traits = self.study.population.classes.attributes
         largest = {one.column.name: (one.labels[np.bincount(one.codes[self.study.rows]).argmax()],) for one in traits}
         usual = {name: (usual_reference(self.study, (name,)) or label)[0] for name, label in largest.items()}
-        return usual if self.is_open else None
+        return None if self.names_classes else usual
 
     @cached_property
     def _standing(self) -> tuple[Study, dict[Where, Screened]]:
-        study = self._fitted({})
+        study = self.fitted({})
         return study, screen(study, self._references)
 
     def _move(self, where: Where, other: Screened | None, measure: Measure) -> float:
         """In standard errors. It is infinite where a finding appears or goes. A unit counts only if it has one."""
         (study, standing), is_unit = self._standing, where.unit is not None
         one, finer = standing.get(where), np.sqrt(min(study.size / self.study.size, 1))
-        bar = finer * (self._bar_in_units if is_unit else _SHOWS_AMONG_MANY if self.is_open else _SHOWS)
+        bar = finer * (self._bar_in_units if is_unit else _SHOWS if self.names_classes else _SHOWS_AMONG_MANY)
         first, second = (abs(some.z) if some else 0.0 for some in (one, other))
         if (first > bar) != (second > bar) and abs(first - second) > (
             _FLICKER_IN_UNIT if is_unit else _FLICKER
@@ -92,14 +93,29 @@ class Scales:
         errors = [abs((test.ratio - 1) / test.deviations) for test in tests if test.deviations]
         return float(np.nan_to_num(abs(tests[0].ratio - tests[1].ratio) / max(min(errors, default=1), 1e-12)))
 
+    def _first(self) -> Where:
+        """The comparison to tell of, where the table is too small for any to be screened."""
+        trait = self._standing[0].population.classes.attributes[0]
+        reference = (self._references or {}).get(trait.column.name)
+        others = (label for label in trait.labels if label != reference)
+        return Where(trait.column.name, next(others, ""), reference) if reference else Where()
+
+    def studies_under(self, concern: Concern) -> list[Study]:
+        """One for each answer to a question that was weighed, or none if the table allows no other."""
+        try:
+            others = [self.fitted(way.options) for way in concern.answers[1:]]
+        except InputError:
+            return []
+        return [self._standing[0], *others] if others else []
+
     def weighed(self, concern: Concern) -> tuple[Concern, float]:
-        """With the gap under each answer; and how far the answers move it, in standard errors."""
+        """With its answers and the comparison that they move most; and how far they move it, in standard errors."""
         mended = (Way(Code.MENDED(), concern.options),) * (concern.options not in ({}, concern.dismissal))
         (study, standing), as_it_stands = self._standing, Way(Code.AS_IT_STANDS(), concern.dismissal)
-        found, moves = [(as_it_stands, study.outcome.measure, standing)], {next(iter(standing), Where()): 0.0}
+        found, moves = [(as_it_stands, study.outcome.measure, standing)], {next(iter(standing), self._first()): 0.0}
         for way in concern.answers or mended:
             with suppress(InputError):  # the table allows no such answer
-                other = self._fitted(way.options)
+                other = self.fitted(way.options)
                 found.append((way, other.outcome.measure, cells := screen(other, self._references)))
                 raw = self._raw_move(other)
                 for place, where in enumerate(standing | cells):
@@ -114,9 +130,5 @@ class Scales:
             return next((z for z in seen if abs(z) > _SHOWS), max(seen, key=abs, default=0.0))
 
         where = max(moves, key=lambda where: (moves[where], abs(clearest(where))))
-        side = -1 if where.trait and clearest(where) > 0 else 1  # told of those who fared worse
-        answers = tuple(
-            replace(way, gap=float(measure.gap(side * cells[where].difference))) if where in cells else way
-            for way, measure, cells in found
-        )
-        return replace(concern, answers=answers, comparison=where if side > 0 else where.turned()), moves[where]
+        worse = where.reversed() if where.trait and clearest(where) > 0 else where  # told of those who fared worse
+        return replace(concern, answers=tuple(way for way, *_ in found), comparison=worse), moves[where]

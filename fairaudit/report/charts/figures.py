@@ -9,8 +9,8 @@ import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from fairaudit.methods.gap.estimate import Gap
 from fairaudit.methods.gap.ladder import Rung
+from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.groups.results import Group
 from fairaudit.methods.people.scores import People
 from fairaudit.methods.raw.histogram import merged_bars
@@ -110,7 +110,7 @@ def gaps_chart(gaps: dict[str, Gap]) -> go.Figure:
     figure.add_scatter(x=[factor * gap.raw for gap in gaps.values()], name="Raw gap", marker=marker, **dots)
     figure.add_scatter(
         x=values,
-        name="Like for like, with 95% interval",
+        name="Like for like, with its interval",
         marker={"color": PROTECTED, "size": 11},
         error_x=whiskers(values, lows, highs, PROTECTED),
         **dots,

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 
 import plotly.graph_objects as go
 
-from fairaudit.methods.gap.estimate import Gap, Verdict
+from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.report.charts.figures import PROTECTED, REFERENCE, literal, row_chart
 from fairaudit.report.text.numbers import gap_figure
+from fairaudit.report.text.words import VERDICT_LABELS
 
-_LOOKS = {  # the name in the legend, the square's colour, and that of its text
-    Verdict.PROTECTED_WORSE: ("Treated worse", PROTECTED, "#FFFFFF"),
-    Verdict.REFERENCE_WORSE: ("The others were treated worse", REFERENCE, "#FFFFFF"),
-    Verdict.NO_GAP: ("No large gap", "#BFE3D6", "#1C1F24"),
-    Verdict.TOO_LITTLE_DATA: ("Too few people to tell", "#ECEEF1", "#555A62"),
+_LOOKS = {  # the square's colour, and that of its text
+    Verdict.PROTECTED_WORSE: (PROTECTED, "#FFFFFF"),
+    Verdict.REFERENCE_WORSE: (REFERENCE, "#FFFFFF"),
+    Verdict.MAY_BE_CHANCE: ("#F6DFA8", "#1C1F24"),
+    Verdict.NO_GAP: ("#BFE3D6", "#1C1F24"),
+    Verdict.TOO_LITTLE_DATA: ("#ECEEF1", "#555A62"),
 }
 
 
@@ -29,20 +31,21 @@ class Square:
 
 
 def _text(gap: Gap) -> str:
-    return "·" if gap.obstacle or gap.scant else gap_figure(gap.measure, gap.estimate)
+    """A number only where it says something."""
+    return gap_figure(gap.measure, gap.estimate) if gap.is_established or gap.verdict == Verdict.MAY_BE_CHANCE else ""
 
 
 def grid_chart(squares: Sequence[Square]) -> go.Figure:
     """Rows and columns stand in the order in which they first come."""
     rows, columns = (_places([getattr(one, part) for one in squares]) for part in ("row", "column"))
     figure = go.Figure()
-    for verdict, (name, colour, ink) in _LOOKS.items():
+    for verdict, (colour, ink) in _LOOKS.items():
         untested = Verdict.CANNOT_BE_TESTED if verdict == Verdict.TOO_LITTLE_DATA else None
         if some := [one for one in squares if one.gap.verdict in (verdict, untested)]:
             figure.add_scatter(
                 x=[columns[one.column] for one in some],
                 y=[rows[one.row] for one in some],
-                name=name,
+                name=VERDICT_LABELS[verdict].capitalize(),
                 mode="markers+text",
                 marker={"symbol": "square", "size": 36, "color": colour},
                 text=[_text(one.gap) for one in some],

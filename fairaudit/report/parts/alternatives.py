@@ -28,23 +28,22 @@ _MOST_LINES = 8
 
 
 def _errors(analysis: Analysis) -> list[Errors] | None:
-    asked = analysis.asked
-    if asked.study.population.truth is None:
+    if analysis.audited.population.truth is None:
         return None
-    populations = asked.results.trait_populations() if asked.request.is_open else [asked.study.population]
-    rows = [row for found in map(error_rates, populations) if found for row in found.categories]
-    return reliable([row for row in rows if row.column in asked.study.columns.names])[:_MOST_LINES] or None
+    found = filter(None, map(error_rates, analysis.comparisons.populations()))
+    rows = list({(row.column, row.label): row for errors in found for row in errors.categories}.values())
+    return reliable([row for row in rows if row.column in analysis.columns.names])[:_MOST_LINES] or None
 
 
 def _error_blocks(analysis: Analysis, errors: list[Errors]) -> list[Block]:
-    names = Names(analysis.asked.study)
+    names = Names(analysis.audited)
     columns = ["Who", "Wrongly refused", "Wrongly passed"]
     rows = [
         (capitalised(names.category(one.column, one.label)), 1 - one.true_positives.value, one.false_positives.value)
         for one in errors
     ]
     frame, lines = pd.DataFrame(rows, columns=columns), [one.about[:2] for one in errors]
-    truth = names.column(analysis.asked.study.question.truth or "")
+    truth = names.column(analysis.audited.question.truth or "")
     told = (
         f"Who really did well is known from {truth}. Wrongly refused: of those who did well, the share who were "
         "refused. Wrongly passed: of those who did not, the share who were passed."

@@ -99,7 +99,11 @@ def context_blocks(analysis: Analysis, scrutiny: Scrutiny) -> list[Block]:
     for covariate in scrutiny.covariates:
         answer = study.question.answer(covariate.name)
         said = ANSWERS[answer] if answer != Answer.NONE or covariate.name in concerns else ""
-        said = "Not asked: another trait" if covariate.name in analysis.other_traits else said
+        said = (
+            "Not asked: another trait"
+            if covariate.name not in (analysis.request.question.context or ()) and answer == Answer.ACCEPTED
+            else said
+        )
         rows.append((covariate.name, covariate.shift, concerns.get(covariate.name, ""), said))
     moved = "Leaving it out moves the gap by"
     frame = pd.DataFrame(rows, columns=["Variable", moved, "Concern", "The auditor's answer"])

@@ -275,7 +275,7 @@ def cutoffs_blocks(analysis: Analysis, found: Cutoffs) -> list[Block]:
         "Mostly those who passed have a true outcome. So accuracy, AUC and calibration say little of those who did not."
     ]
     return [
-        cutoffs_callout(Names(analysis.asked.study), found),
+        cutoffs_callout(Names(analysis.audited), found),
         *(
             Callout(Tone.CAUTION, "A doubt about the score", [reasons(doubt, discreet=True)], NOBODY)
             for doubt in found.doubts

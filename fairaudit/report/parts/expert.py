@@ -1,5 +1,6 @@
 """What the other side's expert will ask for."""
 
+import numpy as np
 import pandas as pd
 
 from fairaudit.core.cell import NOBODY
@@ -39,15 +40,15 @@ def _regression(study: Study, overview: Overview) -> list[Block]:
     else:
         heading, of = "Coefficient", "the amount's logarithm" if measure.is_relative else "the amount"
         sentence = f"A least-squares regression of {of} {puts} ({tested})."
+    theta = gap_figure(measure, measure.gap(gap.test.theta), gap.error)
     if overview.regression_disagrees:
         sentence += (
-            f" That disagrees with the like-for-like gap of {gap_figure(measure, gap.estimate, gap.error)}. "
-            "The regression takes "
-            "numbers to act in straight lines and variables to act apart, and it averages over everyone, also where "
-            "one class is absent. The like-for-like gap does neither."
+            f" That disagrees with the like-for-like test's θ of {theta}. The regression takes numbers to act in "
+            "straight lines and variables to act apart, and it averages over everyone, also where one class is absent. "
+            "The test does neither."
         )
     elif not gap.obstacle:
-        sentence += f" That agrees with the like-for-like gap of {gap_figure(measure, gap.estimate, gap.error)}."
+        sentence += f" That agrees with the like-for-like test's θ of {theta}."
     if found.people < study.size:
         sentence += f" It is from a sample of {people(found.people)}."
     labels = [
@@ -75,6 +76,19 @@ def _regression(study: Study, overview: Overview) -> list[Block]:
     if found.fewest > 1:
         note += f" Values of under {people(found.fewest)} share a term."
     return [Text(sentence, study.about), table, footnote(note, study.about)]
+
+
+def _test(overview: Overview) -> list[str]:
+    gap, test = overview.gap, overview.gap.test
+    if gap.obstacle or np.isnan(test.p_value):
+        return []
+    if test.exact:
+        return [f"With so few people the test is an exact one, within each situation: p {p_value(test.p_value)}."]
+    theta, size = (gap_text(gap.measure, one, gap.error) for one in (gap.measure.gap(test.theta), gap.estimate))
+    return [
+        f"The test is of θ, which weighs most the situations where both classes are common: {theta}, with p "
+        f"{p_value(test.p_value)} before any correction. The size that is told, {size}, is of the class's own people."
+    ]
 
 
 def _robustness(overview: Overview) -> list[str]:
@@ -141,7 +155,7 @@ def expert_blocks(analysis: Analysis, overview: Overview) -> list[Block]:
     study = analysis.study
     strong = [one.name for one in overview.stand_ins if one.strong]
     stand_ins = [f"These largely stand in for the trait, and can hide a real gap: {names(strong)}."] * bool(strong)
-    told = [*stand_ins, *_robustness(overview), *_joint(study, overview), *_balance(overview)]
+    told = [*_test(overview), *stand_ins, *_robustness(overview), *_joint(study, overview), *_balance(overview)]
     checks = [*(Text(check, study.about) for check in told), *_bounds(overview)]
     heading = [Heading("How firm it is")] if checks else []
     return [*heading, *checks, Heading("The conventional regression"), *_regression(study, overview)]

@@ -8,13 +8,13 @@ import pandas as pd
 
 from fairaudit.core.cell import NOBODY, About, head_count
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.gap.estimate import Verdict
+from fairaudit.methods.gap.results import Verdict
 from fairaudit.methods.process.funnel import Funnel, Passage, StagesVerdict
 from fairaudit.report.blocks import Block, Callout, Chart, Heading, Table, Text, Tone, about_all, footnote, sentence
 from fairaudit.report.charts import figures
 from fairaudit.report.charts.process_figures import funnel_chart
 from fairaudit.report.part import Part
-from fairaudit.report.text.claims import claim, size_of
+from fairaudit.report.text.claims import claim
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.notes import worded
 from fairaudit.report.text.numbers import or_else, percent, points, ratio, size_in_points, whole
@@ -29,8 +29,17 @@ def _where(passages: Sequence[Passage]) -> str:
 
 def _finding(study: Study, passage: Passage) -> str:
     called, gap = Names(study), passage.gap
-    told = claim(called, called.protected, f"comparable {called.reference}", gap.rate, gap.estimate, passage.end)
-    return sentence(f"{told}. {size_of(called, gap) if passage.at_fault else ''}".strip(), gap.about)
+    told = claim(
+        called,
+        called.protected,
+        f"comparable {called.reference}",
+        gap.rate,
+        gap.estimate,
+        passage.end,
+        is_estimate=True,
+    )
+    size = f" That is about {gap.missing:,.0f} fewer of these {gap.size:,}." if passage.at_fault else ""
+    return sentence(f"{told}.{size}", gap.about)
 
 
 def _doubt(passage: Passage) -> str:
@@ -168,8 +177,9 @@ def funnel_blocks(analysis: Analysis, funnel: Funnel) -> list[Block]:
     study, stages = analysis.study, funnel.stages
     gaps = {one.name: one.gap for one in funnel} | {"First to last": funnel.overall}
     note = (
-        "Gaps are in percentage points, with 95% intervals. Each interval stands alone, while the verdicts allow for "
-        "the number of stages. The ratios of the passages multiply to the overall one, apart from those who "
+        "Gaps are in percentage points, with 95% intervals, or wider ones where a search established the gap. "
+        "The verdicts are the audit's own. "
+        "The ratios of the passages multiply to the overall one, apart from those who "
         "are pending or withdrew; they are left out of that passage alone. A passage's shortfall counts people at "
         "that passage, so it can be larger than the shortfall from first to last."
     )

@@ -19,12 +19,12 @@ from fairaudit.report.text.notes import worded
 from fairaudit.report.text.numbers import amount, gap_figure, gap_size, gap_text, odds, p_value, rate_or_mean
 from fairaudit.report.text.words import COMPARISON_NAMES, COMPARISON_QUESTIONS, context_of, listed
 from fairaudit.spec.handover import Section
-from fairaudit.spec.settings import Comparison
+from fairaudit.spec.settings import CompareWith
 from fairaudit.study.prepare import Study
 
 
 def _others(findings: FlaggedGroups) -> str:
-    return "everybody else" if findings.compare == Comparison.EVERYONE else "comparable others"
+    return "everybody else" if findings.compare == CompareWith.EVERYONE else "comparable others"
 
 
 def _with_parents(groups: Sequence[Group]) -> Iterator[tuple[Group, str]]:
@@ -85,7 +85,7 @@ def _headline(study: Study, findings: FlaggedGroups) -> Callout:
         return Callout(Tone.CAUTION, "The thresholds exclude every rule, so no group was tested", lines)
     rules, kept = counted(len(findings.rules), "mined rule"), counted(len(findings), "group")
     funnel = f"{rules} became {kept} after the regression filter."
-    if findings.compare == Comparison.EVERYONE:
+    if findings.compare == CompareWith.EVERYONE:
         basis = "This comparison takes no account of context: a lawful reason may explain any of these."
     else:
         basis = f"Comparable means alike in {context_of(study)}." if study.context else "No context was given."
@@ -93,11 +93,11 @@ def _headline(study: Study, findings: FlaggedGroups) -> Callout:
         title = f"{counted(len(findings), 'group')} fared worse than {_others(findings)}"
         sentences = [group_sentence(study, group, findings) for group in findings[:3]]
         return Callout(
-            Tone.CAUTION if findings.compare == Comparison.EVERYONE else Tone.FINDING,
+            Tone.CAUTION if findings.compare == CompareWith.EVERYONE else Tone.FINDING,
             title,
             [*sentences, funnel, basis],
         )
-    lines = [funnel] if findings.compare == Comparison.EVERYONE else [funnel, basis]
+    lines = [funnel] if findings.compare == CompareWith.EVERYONE else [funnel, basis]
     if findings.hidden:
         hidden = [group_sentence(study, group, findings) for group in findings.hidden[:3]]
         title = f"Without the variables in doubt, {counted(len(findings.hidden), 'group')} fared worse; with them, none"
@@ -119,7 +119,7 @@ def groups_blocks(
     blocks: list[Block] = [groups_headline(study, findings)]
     if findings:
         caveat = (
-            "These groups were picked for standing out. Their effects, intervals and p-values allow for that, and for "
+            "These groups were picked for standing out. Their intervals and p-values allow for that, and for "
             "every rule that was searched."
         )
         draw = figures.effects_chart if study.outcome.measure.is_rate else amount_figures.group_gaps
@@ -127,7 +127,7 @@ def groups_blocks(
             Chart.of(draw, findings, (one.about for one in findings), "How much worse each flagged group fared")
         )
         blocks += [groups_table(findings, name), footnote(caveat)]
-    if findings.compare != Comparison.EVERYONE and in_doubt and not (findings.obstacle or findings.hidden):
+    if findings.compare != CompareWith.EVERYONE and in_doubt and not (findings.obstacle or findings.hidden):
         blocks.insert(1, Text(rests_on(in_doubt), NOBODY))
     return blocks + [footnote(worded(note)) for note in findings.notes]
 
@@ -190,9 +190,19 @@ GROUPS_METHOD = Fold(
 )
 
 
+def as_told_by_the_audit(analysis: Analysis, blocks: list[Block]) -> list[Block]:
+    """The groups and the periods of one comparison have tests of their own, which make no further finding."""
+    box, result = blocks[0], analysis.result()
+    found = (one.everywhere() == result.everywhere() and result.unit in (None, one.unit) for one in analysis.findings())
+    if not isinstance(box, Callout) or box.tone != Tone.FINDING or result.is_harm or any(found):
+        return blocks
+    told = "This is a lead, and no finding of the audit: among all that it searched, chance could give as much."
+    return [replace(box, tone=Tone.CAUTION, lines=[*box.lines, told]), *blocks[1:]]
+
+
 def _searches_blocks(analysis: Analysis, searches: Sequence[FlaggedGroups]) -> list[Block]:
     study, in_doubt, (alike, *others) = analysis.study, analysis.in_doubt(), searches
-    blocks = [*groups_blocks(study, alike, in_doubt), *untested_blocks(study, alike)]
+    blocks = [*as_told_by_the_audit(analysis, groups_blocks(study, alike, in_doubt)), *untested_blocks(study, alike)]
     for other in others:
         blocks += [Heading(COMPARISON_NAMES[other.compare]), Text(COMPARISON_QUESTIONS[other.compare], NOBODY)]
         blocks += groups_blocks(study, other, in_doubt, f"Groups, {other.compare}")

@@ -11,7 +11,7 @@ from fairaudit.core.cell import NOBODY, head_count
 from fairaudit.core.errors import quoted
 from fairaudit.core.limits import MOST_UNITS_LISTED
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.gap.estimate import Gap
+from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.gap.stand_ins import StandIn
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.raw.error_rates import ErrorRates, equalized_odds_gap, reliable
@@ -22,9 +22,9 @@ from fairaudit.report.blocks import Block, Chart, Fold, Heading, Table, Text, Ti
 from fairaudit.report.charts import figures
 from fairaudit.report.part import Part
 from fairaudit.report.parts.amounts import amount_blocks
-from fairaudit.report.parts.verdict import class_tiles
 from fairaudit.report.public import in_words
 from fairaudit.report.summary import figures_of
+from fairaudit.report.text.names import Names
 from fairaudit.report.text.notes import worded
 from fairaudit.report.text.numbers import (
     gap_figure,
@@ -34,12 +34,13 @@ from fairaudit.report.text.numbers import (
     or_else,
     p_value,
     percent,
+    rate_or_mean,
     ratio,
     signed,
     size_in_points,
     whole,
 )
-from fairaudit.report.text.words import head_counts, interval, people, verdict_label, who
+from fairaudit.report.text.words import capitalised, head_counts, interval, people, verdict_label, who
 from fairaudit.spec.handover import Section
 from fairaudit.study.classes import Side
 from fairaudit.study.prepare import Study
@@ -143,14 +144,15 @@ def gap_blocks(study: Study, overview: Overview) -> list[Block]:
         gaps_table("Gaps", "Category", gaps),
     ]
     measure, others = overview.gap.measure, who(study.population.reference_class)
-    note = f"Gaps are in {gap_units(measure)} against people with {others}, with 95% intervals."
+    note = f"Gaps are in {gap_units(measure)} against people with {others}."
+    note += " An interval is a 95% one, or wider where a search established the gap."
     if measure.is_rate:
         note += (
             " The shortfall is how many more would have been favoured at the rate of comparable others; a negative one "
             "is a surplus."
         )
     if len(gaps) > 1:
-        note += " Each interval stands alone, while the categories' verdicts allow for how many there are."
+        note += " The categories' verdicts allow for how many there are."
     if overview.untested:
         reasons = "; ".join(dict.fromkeys(map(worded, overview.untested.values())))
         note += f" No gap of their own for {quoted(overview.untested)}: {reasons}."
@@ -302,7 +304,7 @@ def _stand_in_blocks(analysis: Analysis, stand_ins: Sequence[StandIn]) -> list[B
     note = "Given one person of each class, how often the variable alone tells which is which. 50% is a coin toss."
     spans = {}
     if sensitivity:
-        frame["Gap with it"] = sensitivity.whole.estimate
+        frame["Gap with it"] = analysis.gap().estimate if sensitivity.rows == study.size else sensitivity.whole.estimate
         gaps = [sensitivity.without[name] for name in frame["Variable"]]
         frame[["Gap without it", "Low", "High"]] = [(gap.estimate, gap.low, gap.high) for gap in gaps]
         spans["Gap without it"] = ("Low", "High")
@@ -315,6 +317,17 @@ def _stand_in_blocks(analysis: Analysis, stand_ins: Sequence[StandIn]) -> list[B
         Heading("Stand-ins for the sensitive attribute"),
         Table("Stand-ins", frame, formats, spans, study.about),
         footnote(note, study.about),
+    ]
+
+
+def class_tiles(study: Study) -> list[tuple[str, str, str]]:
+    """What each class got. It needs no model."""
+    measure, names = study.outcome.measure, Names(study)
+    sides = [(names.protected, study.protected), (names.reference, ~study.protected)]
+    what = "favoured" if measure.is_rate else "on average"
+    return [
+        (f"{capitalised(name)}, {what}", rate_or_mean(measure, study.summary(side)), f"of {people(cell.people)}")
+        for (name, side), cell in zip(sides, study.about, strict=True)
     ]
 
 
@@ -349,7 +362,7 @@ def _overview_blocks(analysis: Analysis, overview: Overview) -> list[Block]:
         Tiles(gap_tiles(study, overview), study.about),
         *gap_blocks(study, overview),
         *amount_blocks(study, overview),
-        *rate_blocks(overview.rates if analysis.whole is None else ()),
+        *rate_blocks(overview.rates if analysis.focus or analysis.conclusion().main else ()),
         *(breakdown_blocks(study, overview.breakdown) if overview.breakdown else []),
         *(error_blocks(study, overview.errors) if overview.errors else []),
     ]
@@ -364,8 +377,9 @@ GAP_METHOD = Fold(
     [
         Text(
             "Two models learn from the context alone: one what outcome to expect, the other how likely a "
-            "person is to be in the protected class. Each person is scored by models that never saw their row. The gap "
-            "is how far the surprise in the outcome goes with the surprise in the class (double machine learning). "
+            "person is to be in the protected class. Each person is scored by models that never saw their row. "
+            "The test asks whether the surprise in the outcome goes with that in the class (double machine learning). "
+            "The size is the average over the class's own people, each against reference people in a like situation. "
             "People with no counterpart in the other class carry almost no weight. "
             "A check then looks for situations that "
             "both models missed, and compares people within them. Where there are only a few different situations, "

@@ -7,7 +7,7 @@ import pandas as pd
 
 from fairaudit.core.cell import NOBODY, head_count
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.gap.estimate import Gap, Verdict
+from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.methods.people.scores import SHOWN, Chance, People
 from fairaudit.report.blocks import Block, Callout, Chart, Fold, Formats, Heading, Table, Text, Tone, footnote, sentence
 from fairaudit.report.charts import figures

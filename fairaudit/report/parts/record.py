@@ -123,9 +123,9 @@ def _data_blocks(analysis: Analysis, study: Study) -> list[Block]:
     ]
     return [
         *doubt_blocks(analysis.doubts()),
-        *account_blocks(analysis.asked.study),
+        *account_blocks(study),
         Table("File", pd.DataFrame([fact for fact in facts if fact[1]], columns=["Item", "Value"]), about=NOBODY),
-        left_out_table(analysis.asked.study, analysis.asked.request.is_open),
+        left_out_table(study, not analysis.comparisons.names_classes),
         *([excluded_table(study.recipe.excluded)] if study.recipe.excluded else []),
         *(Text(note, NOBODY) for note in assumptions(study, discreet=True)),
         *(Text(worded(note, discreet=True), NOBODY) for note in analysis.checked().assumed),
@@ -166,7 +166,7 @@ def _method_blocks(analysis: Analysis, study: Study) -> list[Block]:
         "Categories under 2%": not question.better
         and f"{'left out of' if settings.omit_small else 'included in'} the impact ratios",
         "Rules": f"support {settings.support:g}, confidence {settings.confidence:g}, up to {settings.depth} conditions",
-        "Accepted chance of any false group": f"{100 * settings.alpha:g}%",
+        "Accepted chance of any false finding": f"{100 * settings.alpha:g}%",
         "Neighbours": str(settings.neighbours),
         "Repair": plan and _plan_in_words(plan, question),
         "Seed": str(settings.seed),
@@ -199,6 +199,6 @@ def _summary(study: Study) -> dict[str, Any]:
     }
 
 
-DATA = Part(Section.DATA, lambda analysis: analysis.study, _data_blocks, _summary)
+DATA = Part(Section.DATA, lambda analysis: analysis.audited, _data_blocks, _summary)
 METHOD = Part(Section.METHOD, lambda analysis: analysis.study, _method_blocks)
 LIMITS = Part(Section.LIMITS, lambda _: _LIMITS, lambda _, limits: [Text(limit, NOBODY) for limit in limits])

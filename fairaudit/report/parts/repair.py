@@ -1,6 +1,6 @@
 """A repair and its review, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -12,6 +12,9 @@ from fairaudit.core.cell import NOBODY, About, head_count
 from fairaudit.core.errors import counted
 from fairaudit.core.notes import Code
 from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.findings.comparison import Comparison
+from fairaudit.methods.findings.results import Findings
+from fairaudit.methods.findings.search import MOST_TOLD
 from fairaudit.methods.repair.accuracy import TradeOffPoint
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.review import Review, Setback
@@ -105,24 +108,22 @@ def _achieved(names: Names, review: Review) -> list[str]:
     """For the harmed category whose lot changes most."""
     if not review.passed_before:
         return []
-    old, new = max(
-        zip(review.passed_before, review.passed_after, strict=True),
-        key=lambda two: ((two[0].trait, two[0].category) in review.harmed, abs(two[1].share - two[0].share)),
-    )
-    (before, after), accuracies = rates(old.share, new.share), (review.accuracy_before, review.accuracy_after)
-    whom, (was, now) = names.category(old.trait, old.category), (percent(one.everyone) for one in accuracies)
-    return [
-        sentence(
-            f"A usual model now passes {after} of {whom}, against {before} when it learns from the old table.",
-            old.about,
-        ),
-        f"It agrees with {now} of the original decisions, against {was}.",
-    ]
+    was, now = (percent(one.everyone) for one in (review.accuracy_before, review.accuracy_after))
+    pairs = zip(review.passed_before, review.passed_after, strict=True)
+    harmed = [(old, new) for old, new in pairs if (old.trait, old.category) in review.harmed]
+    if not harmed:
+        return [f"A usual model that learns from it agrees with {now} of the original decisions, against {was}."]
+    old, new = max(harmed, key=lambda two: abs(two[1].share - two[0].share))
+    (before, after), whom = rates(old.share, new.share), names.category(old.trait, old.category)
+    told = f"A usual model now passes {after} of {whom}, against {before} when it learns from the old table."
+    return [sentence(told, old.about), f"It agrees with {now} of the original decisions, against {was}."]
 
 
-def _what_is_left(names: Names, repaired: Repaired, review: Review) -> list[str]:
+def _what_is_left(names: Names, repaired: Repaired, review: Review, focus: Comparison | None) -> list[str]:
     if (found := review.findings_after) is None:
         return []
+    if focus is not None:
+        return ["This repairs one finding alone. Go back to all findings for a table with all of them repaired."]
     if not found:
         return [f"Audited again, the repaired table has no finding{when(repaired)}."]
     whom = listed(finding_words.who(names, one) for one in found[:3])
@@ -139,6 +140,10 @@ def _cost_lines(study: Study, repaired: Repaired) -> list[str]:
     spell, plan, lines = partial(amount, study.outcome.measure), repaired.plan, list[str]()
     if repaired.cost > 0 and plan.budget is None:
         lines.append(f"Given how sure the gap is, the cost is likely {spell(costing.low)} to {spell(costing.high)}.")
+    if repaired.cost > 0 and plan.budget is None and study.outcome.measure.is_relative:
+        lines.append(
+            "The lowest paid come up first, so closing a gap in percent can cost less than the class lacks in all."
+        )
     if plan.back_pay and (owed := costing.back_pay).cost:
         told = (
             f"Back pay for {counted(plan.back_pay, 'month')} comes to {spell(owed.cost)} (likely {spell(owed.low)} to "
@@ -148,8 +153,20 @@ def _cost_lines(study: Study, repaired: Repaired) -> list[str]:
     return lines
 
 
-def repair_headline(study: Study, repaired: Repaired, review: Review, still_open: Sequence[str] = ()) -> Callout:
-    """What was changed, and what that achieves. It may rest on some context that is `still_open`."""
+def _answers(names: Names, findings: Findings, repaired: Repaired) -> Iterator[str]:
+    """A line for each finding, with the number that the finding itself tells."""
+    for answer in sorted(repaired.answers, key=lambda one: -one.changed - one.counted)[:MOST_TOLD]:
+        if (result := findings.result(answer.finding)) is not None:
+            shared = f", of which {answer.counted:,} are also those of a narrower finding" if answer.counted else ""
+            told = f"{answer.changed + answer.counted:,} for {finding_words.who(names, result)}"
+            yield sentence(f"{told}{finding_words.where_else(result)}{shared}.", answer.about)
+    if added := sum(answer.added for answer in repaired.answers):
+        yield f"{added:,} more for people who have hardly anyone to be compared with, beyond what the findings tell."
+
+
+def repair_headline(analysis: Analysis, review: Review) -> Callout:
+    """What was changed, and what that achieves."""
+    study, repaired, still_open = analysis.audited, analysis.repair(), analysis.open_in_repair()
     plan, names = repaired.plan, Names(study)
     titles = {
         Method.RELABEL: f"{counted(repaired.changed, 'refusal')} became favourable",
@@ -163,7 +180,12 @@ def repair_headline(study: Study, repaired: Repaired, review: Review, still_open
         return Callout(
             Tone.NOTE, "The table is unchanged", [*map(worded, repaired.notes), *_cost_lines(study, repaired)], NOBODY
         )
-    lines = [*_achieved(names, review), *_cost_lines(study, repaired), *_what_is_left(names, repaired, review)]
+    lines = list(_answers(names, analysis.findings(analysis.unsound()), repaired)) if repaired.answers else []
+    lines += [
+        *_achieved(names, review),
+        *_cost_lines(study, repaired),
+        *_what_is_left(names, repaired, review, analysis.focus),
+    ]
     lines += [worded(note) for note in repaired.notes if note.code == Code.MAY_BE_MONTHLY]
     lines += [worded(Code.RESTS_ON_OPEN(columns=still_open))] * bool(still_open)
     return Callout(Tone.NOTE, titles[plan.method], lines, _behind(study, repaired))
@@ -215,14 +237,14 @@ def _unit_blocks(study: Study, repaired: Repaired) -> list[Block]:
 
 def opening_blocks(analysis: Analysis, review: Review) -> list[Block]:
     """One sentence and one picture."""
-    study, repaired = analysis.asked.study, analysis.repair()
+    study, repaired = analysis.audited, analysis.repair()
     if not len(repaired.changes):
-        return [repair_headline(study, repaired, review)]
+        return [repair_headline(analysis, review)]
     about = _behind(study, repaired)
     picture = [*_proof_blocks(Names(study), review), *_price_blocks(study.outcome.measure, repaired, about)]
     notes = [footnote(worded(note), about) for note in repaired.notes if note.code != Code.MAY_BE_MONTHLY]
     return [
-        repair_headline(study, repaired, review, analysis.open_in_repair()),
+        repair_headline(analysis, review),
         *picture,
         *notes,
         *_warnings(review, about),
@@ -231,13 +253,13 @@ def opening_blocks(analysis: Analysis, review: Review) -> list[Block]:
 
 def detail_blocks(analysis: Analysis, review: Review) -> list[Block]:
     """The cost by unit, and the audit of the repaired table. After a full review, also the other methods."""
-    study, repaired = analysis.asked.study, analysis.repair()
+    study, repaired = analysis.audited, analysis.repair()
     plan, about, blocks = repaired.plan, _behind(analysis.study, repaired), _unit_blocks(study, repaired)
     if not len(repaired.changes):
         return [footnote(_purpose(study))]
     if study.outcome.measure.is_rate and review.groups_after is not None:
         blocks += _side_by_side(analysis, Names(study))
-    whom = Names(study).of(analysis.study.population.protected_class)
+    whom = finding_words.who(Names(study), analysis.result())
     blocks += [
         Heading(f"The gap of {whom}, audited again{' over all periods' * bool(when(repaired))}"),
         *_review_blocks(plan, review, about),
@@ -261,9 +283,7 @@ def _review_blocks(plan: Plan, review: Review, about: About) -> list[Block]:
     ]
     if review.groups_after is not None:
         tiles.append(("Flagged groups", f"{len(review.groups_before)} → {len(review.groups_after)}", "like for like"))
-    told = (
-        f"Audited again, for the class as a whole and with the whole context: {VERDICT_TITLES[after.verdict].lower()}."
-    )
+    told = f"Audited again, by itself: {VERDICT_TITLES[after.verdict].lower()}."
     flagged = [
         Text(f"Flagged in the repaired table: {group.label}.", about + head_count(group.about[0].people))
         for group in review.groups_after or ()

@@ -8,7 +8,7 @@ import pandas as pd
 
 from fairaudit.core.cell import head_count
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.gap.estimate import Gap
+from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.process.trend import Change, Movement, Persistence, Trend
 from fairaudit.report.blocks import (
     Block,
@@ -23,6 +23,7 @@ from fairaudit.report.blocks import (
 )
 from fairaudit.report.charts import figures
 from fairaudit.report.part import Part
+from fairaudit.report.parts.groups import as_told_by_the_audit
 from fairaudit.report.text.claims import likely
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import gap_figure, gap_size, gap_units, p_value, rate_or_mean
@@ -177,7 +178,7 @@ def trend_blocks(analysis: Analysis, trend: Trend) -> list[Block]:
     )
     undated = f"People without a period, who are left out here alone: {trend.undated:,}."
     return [
-        trend_callout(analysis.study, trend),
+        as_told_by_the_audit(analysis, [trend_callout(analysis.study, trend)])[0],
         figures.gaps_block({one.name: one.gap for one in trend}, "Raw and like-for-like gap in each period"),
         _table(trend),
         footnote(note),

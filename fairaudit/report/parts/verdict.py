@@ -1,74 +1,76 @@
 """The first page: the question, the headline, its picture, and what to do next."""
 
-import numpy as np
+from typing import Any
 
-from fairaudit.core.cell import head_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import Conclusion
-from fairaudit.methods.gap.estimate import Gap
+from fairaudit.methods.findings.results import Result
 from fairaudit.report.blocks import Block, Chart, Text, footnote
 from fairaudit.report.charts.figures import two_sides_chart
 from fairaudit.report.part import Part
-from fairaudit.report.text.claims import question_sentence
-from fairaudit.report.text.headline import headline
+from fairaudit.report.parts.findings import grid_note, grid_picture
+from fairaudit.report.text.claims import examined
+from fairaudit.report.text.findings import who, whom
+from fairaudit.report.text.headline import NOT_FOUND, headline
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.next_steps import next_steps
-from fairaudit.report.text.numbers import rate_or_mean
-from fairaudit.report.text.words import capitalised, people
+from fairaudit.report.text.raw_rates import raw_callouts
+from fairaudit.report.text.words import capitalised
 from fairaudit.spec.handover import Section
-from fairaudit.study.prepare import Study
+
+_PROVES = "A gap is a pattern in the records. It does not prove intent. Facts that were not recorded may explain it."
 
 
-def class_tiles(study: Study) -> list[tuple[str, str, str]]:
-    """What each class got. It needs no model."""
-    measure, sides = (
-        study.outcome.measure,
-        {Names(study).protected: study.protected, Names(study).reference: ~study.protected},
-    )
-    what = "favoured" if measure.is_rate else "on average"
-    return [
-        (f"{capitalised(name)}, {what}", rate_or_mean(measure, study.summary(side)), f"of {people(cell.people)}")
-        for (name, side), cell in zip(sides.items(), study.about, strict=True)
-    ]
-
-
-def picture(names: Names, gap: Gap, alike: bool = True, sides: tuple[str, str] | None = None) -> Chart:
-    """Everyone, and then comparable people. The `sides` are by default the study's two classes."""
-    rows = {"Everyone": gap.raw} | (
-        {"Comparable people": gap.estimate} if alike and not (gap.obstacle or gap.scant) else {}
-    )
-    ours, theirs = map(capitalised, sides or (names.protected, names.reference))
-    if gap.measure.is_rate:
-        happened = names.happened()
-        levels = {
-            row: [100 * happened.rate(np.clip(rate, 0, 1)) for rate in (gap.rate, gap.rate - size)]
-            for row, size in rows.items()
-        }
+def picture(names: Names, result: Result, alike: bool = True) -> list[Chart]:
+    """The two sides as they were counted, and then the class beside comparable people. Mixed units have none."""
+    gap, measure = result.gap, result.gap.measure
+    rows = {"As counted": gap.reference_rate}
+    if alike and result.pair.study.context and not gap.obstacle:
+        rows["Comparable people, estimated"] = gap.comparable_rate
+    if measure.is_rate:
+        happened = names.happened(result.stage)
+        levels = {row: [100 * happened.rate(rate) for rate in (gap.rate, other)] for row, other in rows.items()}
         axis = f"Share who {happened.phrase} (%)"
     else:
-        levels = {
-            row: [gap.measure.shown * mean for mean in (gap.rate, gap.measure.without(size, gap.rate))]
-            for row, size in rows.items()
-        }
+        levels = {row: [measure.shown * mean for mean in (gap.rate, other)] for row, other in rows.items()}
         axis = f"Average {names.column(names.study.question.outcome)}"
-    return Chart(
-        two_sides_chart(levels, (ours, theirs), axis), "The two sides: everyone, and then comparable people", gap.about
+    chart = two_sides_chart(levels, [capitalised(side(names, result)) for side in (who, whom)], axis)
+    return (
+        [Chart(chart, "The two sides: as counted, and then among comparable people", gap.about)]
+        if measure.pooled
+        else []
     )
 
 
 def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
-    """What was examined, what was found, and its picture."""
-    study, gap = analysis.study, conclusion.evidence.overview.gap
-    asked = Text(question_sentence(study), head_count(*(side.people for side in study.about)))
-    return [asked, *headline(conclusion), *([picture(Names(study), gap)] if gap.measure.pooled else [])]
+    """What was examined, what was found, and its picture: a grid, unless one comparison says it all."""
+    names, findings = Names(analysis.audited), conclusion.search
+    boxes = headline(names, conclusion)
+    found = len(boxes) - (boxes[-1].title == NOT_FOUND)
+    alarm = (
+        f"Where all are treated alike, such an audit raises a false alarm about {100 * findings.alpha:g}% of the time."
+    )
+    if conclusion.main and not any(one.unit for one in findings):
+        pictures: list[Block] = [*picture(names, next((one for one in findings if one.is_whole), conclusion.main))]
+    else:
+        pictures = [grid_picture(names, findings), grid_note(names, findings)]
+    return [
+        Text(examined(analysis.audited, analysis.comparisons.names_classes)),
+        *boxes[:found],
+        footnote(alarm),
+        *pictures,
+        *boxes[found:],
+        *raw_callouts(names, conclusion),
+    ]
 
 
-def _named_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
-    return [] if analysis.whole else verdict_blocks(analysis, conclusion)
+def _summary(conclusion: Conclusion) -> dict[str, Any]:
+    return {
+        "conclusion": conclusion,
+        "findings": conclusion.findings,
+        "cells": conclusion.search.cells.to_dict("records"),
+    }
 
 
-VERDICT = Part(Section.SUMMARY, Analysis.conclusion, _named_blocks, lambda conclusion: {"conclusion": conclusion})
-
-
-_PROVES = "A gap is a pattern in the records. It does not prove intent. Facts that were not recorded may explain it."
+VERDICT = Part(Section.SUMMARY, Analysis.conclusion, verdict_blocks, _summary)
 NEXT_STEPS = Part(Section.SUMMARY, next_steps, lambda _, steps: [steps, footnote(_PROVES)])

@@ -1,14 +1,15 @@
 """One gap as a client would hear it: who fared how against whom, and what that comes to."""
 
 from collections.abc import Sequence
-from math import floor, log10
 
 import numpy as np
 
-from fairaudit.methods.gap.estimate import Gap
+from fairaudit.core.cell import head_count
+from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.repair.result import Repaired
+from fairaudit.report.blocks import sentence
 from fairaudit.report.text.names import Names
-from fairaudit.report.text.numbers import amount, figure, gap_figure, gap_size, gap_text, percent, shows_nothing
+from fairaudit.report.text.numbers import gap_figure, gap_size, gap_text, percent, shows_nothing
 from fairaudit.report.text.words import amount_means, capitalised, is_pay, listed
 from fairaudit.study.prepare import Study
 
@@ -19,47 +20,44 @@ def rates(one: float, other: float) -> tuple[str, str]:
     return percent(one, decimals), percent(other, decimals)
 
 
-def claim(
-    names: Names, who: str, others: str, level: float, estimate: float, stage: str | None = None, error: float = 0
-) -> str:
-    """A sentence without its full stop, from their rate or mean and an `estimate` of their gap."""
-    who, measure = capitalised(who), names.study.outcome.measure
-    if measure.is_rate:
+def direction(names: Names, who: str, others: str, gap: float, stage: str | None = None, size: str = "") -> str:
+    """Who was behind or ahead, as a sentence without its full stop. That of an amount may have its `size`."""
+    who, outcome = capitalised(who), names.column(names.study.question.outcome)
+    if names.study.outcome.measure.is_rate:
         happened = names.happened(stage)
-        theirs, others_rate = happened.rate(level), happened.rate(float(np.clip(level - estimate, 0, 1)))
-        one, other = rates(theirs, others_rate)
-        how = "about as often as" if one == other else "less often than" if theirs < others_rate else "more often than"
-        return f"{who} {happened.phrase} {how} {others}: {one} against {other}"
-    size, outcome = gap_size(measure, estimate, error), names.column(names.study.question.outcome)
-    if shows_nothing(measure, estimate, error):
+        how = (
+            "about as often as"
+            if not gap
+            else "less often than"
+            if (gap < 0) != happened.is_adverse
+            else "more often than"
+        )
+        return f"{who} {happened.phrase} {how} {others}"
+    if not gap:
         return f"{who} had about the same {outcome} as {others}"
     if is_pay(names.study):
-        return f"{who} were paid {size} {'less' if estimate < 0 else 'more'} than {others}"
-    return f"{who} had {size} {'lower' if estimate < 0 else 'higher'} {outcome} than {others}"
+        return f"{who} were paid {size}{'less' if gap < 0 else 'more'} than {others}"
+    return f"{who} had {size}{'lower' if gap < 0 else 'higher'} {outcome} than {others}"
 
 
-def _roughly(value: float) -> float:
-    """To two digits."""
-    return round(value, 1 - floor(log10(value))) if value > 0 else 0.0
-
-
-def size_of(names: Names, gap: Gap, several_periods: bool = False) -> str:
-    """What an established gap comes to, in people or in money, and how surely."""
-    measure, heads = gap.measure, gap.about[0].people
-    low, high = gap.missing_interval
-    if measure.is_rate:
-        most = gap.size * (1 - gap.rate)
-        span = "" if gap.scant else f" (likely {figure(max(low, 1))} to {figure(min(high, most))})"
-        lost = figure(max(min(gap.missing, most), 1))
-        fate = "would have succeeded" if heads == gap.size else "decisions would have been favourable"
-        return f"Treated alike, about {lost} more of these {gap.size:,} {fate}{span}."
-    ends = sorted((gap.low, gap.high), key=abs)
-    span = f"The gap is likely {gap_size(measure, ends[0], gap.error)} to {gap_size(measure, ends[1], gap.error)}."
-    if not (is_pay(names.study) and measure.pooled):
-        return f"That concerns {heads:,} people. {span}"
-    basis = ", at full time," if names.study.question.per else ""
-    total = amount(measure, _roughly(gap.missing)) + " over all periods" * several_periods
-    return f"For these {heads:,} people together{basis} that is about {total}. {span}"
+def claim(
+    names: Names,
+    who: str,
+    others: str,
+    level: float,
+    gap: float,
+    stage: str | None = None,
+    error: float = 0,
+    is_estimate: bool = False,
+) -> str:
+    """A sentence without its full stop, from their rate or mean and their `gap`, which is counted or an estimate."""
+    measure, estimated = names.study.outcome.measure, "an estimated " if is_estimate else ""
+    if not measure.is_rate:
+        size = f"{estimated}{gap_size(measure, gap, error)} "
+        return direction(names, who, others, 0 if shows_nothing(measure, gap, error) else gap, size=size)
+    happened = names.happened(stage)
+    one, other = rates(happened.rate(level), happened.rate(float(np.clip(level - gap, 0, 1))))
+    return f"{direction(names, who, others, 0 if one == other else gap, stage)}: {one} against {estimated}{other}"
 
 
 def when(repaired: Repaired) -> str:
@@ -89,10 +87,26 @@ def alike_in(names: Names, more: Sequence[str] = ()) -> str:
     return f"Comparable means alike in {told}." if told else "Nothing else was taken into account."
 
 
-def question_sentence(study: Study) -> str:
-    """What the audit of two classes asks."""
-    names, (ours, theirs), question = Names(study), study.about, study.question
+def examined(study: Study, names_classes: bool) -> str:
+    """What an audit looks at: two named classes, or every trait."""
+    names, question, population = Names(study), study.question, study.population
+    if names_classes:
+        ours, theirs = (side.people for side in study.about)
+        sides, about = f"{names.protected} ({ours:,}) with {names.reference} ({theirs:,})", head_count(ours, theirs)
+        looks, held = (
+            "",
+            set(question.sensitive) - set(population.classes.columns_in((*question.protected, *question.reference))),
+        )
+    else:
+        size = int(population.counts[population.decided].sum())
+        sides, about = f"{size:,} {'people' if population.person is None else 'records'}", head_count(size)
+        units = f", over all and in each {names.column(question.by)}" if question.by else ""
+        looks, held = (
+            f" It looks at {listed(map(names.column, question.sensitive))}{units}.",
+            set(question.sensitive[1:]),
+        )
+    what = amount_means(population) if question.better else f"how often they {names.happened().phrase}"
     only = listed(f"{names.column(name)} {listed(values, 'or')}" for name, values in question.where.items())
-    sides = f"{names.protected} ({ours.people:,}) with {names.reference} ({theirs.people:,})"
-    what = amount_means(study.population) if question.better else f"how often they {names.happened().phrase}"
-    return f"This audit compares {sides} on {what}.{f' It is of rows with {only}.' * bool(only)} {alike_in(names)}"
+    rows = f" It is of rows with {only}." if only else ""
+    alike = alike_in(names, ["the other traits"] if held else [])
+    return sentence(f"This audit compares {sides} on {what}.{looks}{rows} {alike}", about)

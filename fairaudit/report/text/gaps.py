@@ -1,18 +1,19 @@
 """Sentences on one gap, one group or one obstacle, for the headline and the parts alike."""
 
-from fairaudit.methods.gap.estimate import Obstacle, Verdict
+from fairaudit.methods.gap.results import Obstacle, Verdict
 from fairaudit.methods.groups.results import FlaggedGroups, Group
 from fairaudit.report.blocks import Sentence, sentence
 from fairaudit.report.text.claims import claim
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.words import listed
-from fairaudit.spec.settings import Comparison
+from fairaudit.spec.settings import CompareWith
 from fairaudit.study.prepare import Study
 from fairaudit.study.screen import Leak
 
 VERDICT_TITLES = {
     Verdict.PROTECTED_WORSE: "The protected class fared worse than comparable others",
     Verdict.REFERENCE_WORSE: "The reference class fared worse than comparable others",
+    Verdict.MAY_BE_CHANCE: "A gap between comparable people, which may be chance",
     Verdict.NO_GAP: "No gap beyond chance between comparable people",
     Verdict.TOO_LITTLE_DATA: "Too little data to tell whether like was treated alike",
     Verdict.CANNOT_BE_TESTED: "Whether like was treated alike cannot be tested",
@@ -36,13 +37,20 @@ def obstacle_sentence(study: Study, obstacle: Obstacle | None) -> str:
 
 def comparable(names: Names, findings: FlaggedGroups) -> str:
     """Whom a group was compared with."""
-    if findings.compare == Comparison.LIKE_FOR_LIKE:
+    if findings.compare == CompareWith.LIKE_FOR_LIKE:
         return f"comparable {names.reference}"
-    return "everybody else" if findings.compare == Comparison.EVERYONE else "comparable people of other categories"
+    return "everybody else" if findings.compare == CompareWith.EVERYONE else "comparable people of other categories"
 
 
 def group_sentence(study: Study, group: Group, findings: FlaggedGroups) -> Sentence:
     """How a flagged group fared."""
     names = Names(study)
-    told = claim(names, names.group(group.conditions), comparable(names, findings), group.rate, group.gap)
+    told = claim(
+        names,
+        names.group(group.conditions),
+        comparable(names, findings),
+        group.rate,
+        group.gap,
+        is_estimate=group.contrast is not None,
+    )
     return sentence(f"{told}.", group.about)

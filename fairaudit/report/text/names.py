@@ -28,12 +28,14 @@ _FAVOURS = {
         "promoted promotion": "were promoted",
         "shortlisted": "were shortlisted",
         "funded": "were funded",
+        "kept retained": "were kept",
         "offer offered": "got an offer",
         "call callback": "were called back",
         "pass passed": "passed",
     }.items()
     for word in words.split()
 }
+_MOST_WORDS = 50  # of another column, that are searched for a value
 _ACTIVE = re.compile(r"(were|had|got|passed|reached|earned|received|scored|won|kept)\b")
 
 
@@ -79,13 +81,24 @@ class Names:
         values = set(map(fold, self.study.columns[column].commonest(6)))
         if values.isdisjoint(hints.FEMALE) or values.isdisjoint(hints.MALE):  # M may be for “mujer”
             return None
+        if any(fold(value) in sex and len(values.intersection(sex)) > 1 for sex in (hints.FEMALE, hints.MALE)):
+            return None  # “F” beside “Female” is only some of the women
         return "women" if fold(value) in hints.FEMALE else "men" if fold(value) in hints.MALE else None
+
+    def _is_of_two_traits(self, column: str, value: str) -> bool:
+        """Whether another column in use has that value too, as a defendant's race and a victim's do."""
+        question, columns = self.study.question, self.study.columns
+        others = (name for name in (*question.sensitive, *(question.context or ())) if name != column)
+        is_word = column in columns.names and not re.search(r"\d", value) and len(value) > 1
+        return is_word and any(fold(value) in map(fold, columns[name].words[:_MOST_WORDS]) for name in others)
 
     def _description(self, column: str, value: str) -> tuple[_Place, str]:
         question, folded, name = self.study.question, fold(value), self.column(column)
         is_unit, ticked = column == question.by, folded in hints.YES
         if not is_unit and (label := self.study.label(column, value)):
             return _Place.NOUN, label
+        if not (is_unit or ticked or folded in hints.NO) and self._is_of_two_traits(column, value):
+            return _Place.AFTER, f"with {name} = {value}"
         if sex := self._sex(column, value):
             return _Place.NOUN, sex
         if (hints.names_an_age(column) or column in question.age_at) and re.search(r"\d", value):
@@ -122,6 +135,8 @@ class Names:
     def _pooled(self, trait: str, value: str, conditions: Mapping[str, str]) -> str:
         """A class of several categories. Only large ones are named, so that a name tells on nobody."""
         where = self.people(conditions).removeprefix("people")
+        if value.startswith("not ") and hints.names_an_age(trait):
+            return f"people{where} of other ages"
         if value.startswith("not "):
             others_of = self.category(trait, value.removeprefix("not "))
             if others_of == f"people with {self.column(trait)} = {value[4:]}":

@@ -2,24 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from fairaudit.core.cell import NOBODY, head_count
 from fairaudit.core.errors import InputError
 from fairaudit.engine.analysis import Analysis
-from fairaudit.engine.conclusion import Lead, Scope, Standing
-from fairaudit.methods.groups.results import Group
+from fairaudit.engine.conclusion import Standing
 from fairaudit.methods.process.cutoffs import CutoffVerdict
-from fairaudit.methods.raw.four_fifths import RawVerdict
 from fairaudit.report.blocks import Callout, Tone, sentence
 from fairaudit.report.text.claims import when
 from fairaudit.report.text.findings import who
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import amount
 from fairaudit.report.text.words import is_pay, listed
-from fairaudit.spec.plan import Plan
+from fairaudit.spec.plan import Method, Plan
 
 _MOST_STEPS, _MOST_NAME_WORDS = 4, 16
-_FAR_BEHIND = (RawVerdict.FAILS, RawVerdict.CATEGORIES_FAIL)
 
 
 def _questions(names: Names, analysis: Analysis) -> Iterator[str]:
@@ -37,44 +35,28 @@ def _questions(names: Names, analysis: Analysis) -> Iterator[str]:
             yield step.format(listed(list(dict.fromkeys(columns))[:3]))
 
 
-def _harmed(names: Names, analysis: Analysis) -> tuple[list[str], list[str]]:
-    """Who fared worse, and the stages at which they did."""
-    if analysis.whole:
-        found = analysis.whole.findings()
-        return [who(names, one) for one in found], [one.stage for one in found if one.stage]
-    conclusion = analysis.conclusion()
-    whom = [
-        names.group(one.result.conditions) if isinstance(one.result, Group) else names.protected
-        for one in conclusion.findings
-        if one.scope != Scope.LOCAL
-    ]
-    local = [who(names, one) for one in conclusion.local]
-    whom += [who(names, one) for one in conclusion.reverse]
-    whom = [*local, *whom] if conclusion.lead == Lead.LOCAL else [*whom, *local]
-    return whom, [passage.end for passage in analysis.funnel() or () if passage.at_fault]
-
-
 def _on_findings(names: Names, analysis: Analysis) -> Iterator[str]:
-    whom, stages = _harmed(names, analysis)
-    if stages:
-        yield f"Review how it is decided who reaches the {stages[0]} stage."
-    if not whom:
+    if not (found := analysis.findings()):
         return
-    times = (one.over_time for one in analysis.whole.findings()) if analysis.whole else ()
-    if changed := next((time for time in times if time and time.changed), None):
-        yield f"Find out what changed in {changed.period}."
-    first = list(dict.fromkeys(whom))[:2]
-    first = first[: 1 if len(" ".join(first).split()) > _MOST_NAME_WORDS else 2]
-    yield (
-        f"Read the files of {', and of '.join(first)}. The auditor can list them, the worst treated first. "
-        "Ask those who decided what else they knew."
+    if stage := next((one.stage for one in found if one.stage), None):
+        yield f"Review how it is decided who reaches the {stage} stage."
+    if changed := next((one.over_time for one in found if one.over_time and one.over_time.changed), None):
+        yield f"Find out what changed in {changed.periods[0]}."
+    first = list({who(names, one): one for one in found}.items())[:2]
+    first = first[: 1 if len(" ".join(name for name, _ in first).split()) > _MOST_NAME_WORDS else 2]
+    told = (
+        f"Read the files of {', and of '.join(name for name, _ in first)}. The auditor can list them, "
+        "the worst treated first. Ask those who decided what else they knew."
     )
-    if is_pay(names.study) and not analysis.doubts() and (raises := analysis.repair(Plan())).cost > 0:
-        hours = "For the hours that people work, they" if names.study.question.per else "They"
-        told = (
-            f"Plan {raises.changed:,} raises. {hours} come to "
-            f"{amount(names.study.outcome.measure, raises.cost)}{when(raises)}."
+    yield sentence(told, head_count(*(one.gap.about[0].people for _, one in first)))
+    plan = analysis.request.plan if analysis.request.plan.method == Method.RELABEL else Plan()
+    if is_pay(names.study) and not analysis.doubts() and (raises := analysis.opened(None).repair(plan)).cost > 0:
+        spell, hours = (
+            partial(amount, names.study.outcome.measure),
+            "For the hours that people work, they" if names.study.question.per else "They",
         )
+        within = "" if plan.budget is None else f" within the budget of {spell(plan.budget)}"
+        told = f"Plan {raises.changed:,} raises{within}. {hours} come to {spell(raises.cost)}{when(raises)}."
         yield sentence(told, head_count(raises.changed))
 
 
@@ -91,12 +73,9 @@ def _on_the_score(names: Names, analysis: Analysis) -> Iterator[str]:
 
 def next_steps(analysis: Analysis) -> Callout:
     """The most pressing first."""
-    names = Names(analysis.asked.study)
+    names = Names(analysis.audited)
     steps = [*_questions(names, analysis), *_on_findings(names, analysis), *_on_the_score(names, analysis)]
-    standing = analysis.whole.overall().standing if analysis.whole else analysis.conclusion().standing
-    far_behind = (
-        analysis.whole.overall().fails_four_fifths if analysis.whole else analysis.conclusion().raw in _FAR_BEHIND
-    )
+    standing, far_behind = analysis.conclusion().standing, analysis.conclusion().fails_four_fifths
     if far_behind and not steps:
         steps = ["Ask those who decided to justify their criteria, as these leave one group far behind."]
     if not steps:

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from fairaudit.core.cell import NOBODY
-from fairaudit.engine.conclusion import Conclusion, Standing
-from fairaudit.engine.overall import OverallConclusion
+from fairaudit.engine.conclusion import Conclusion, Detail, Standing, from_behind
 from fairaudit.methods.overview import Overview
-from fairaudit.methods.raw.four_fifths import RawVerdict, deciding
+from fairaudit.methods.raw.four_fifths import RawVerdict, deciding, raw_verdict
 from fairaudit.methods.raw.rates import Rate
 from fairaudit.report.blocks import Callout, Tone, sentence
 from fairaudit.report.text.caveats import ON_THE_RAW_GAP
 from fairaudit.report.text.claims import claim
+from fairaudit.report.text.findings import who, whom
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import amount, percent, points
 
@@ -32,11 +32,9 @@ def under_four_fifths(names: Names, rates: Sequence[Rate]) -> list[str]:
     lines: list[str] = []
     for rate in [rate for rate in under if rate.column in names.study.columns.names][:2] or under[:1]:
         best = next(one for one in rates if (one.column, one.label) == (rate.column, rate.benchmark))
-        whom, others = (names.category(one.column, one.label) for one in (rate, best))
+        low, high = (names.category(one.column, one.label) for one in (rate, best))
         ours, theirs = rate.favoured.value, best.favoured.value
-        told = (
-            f"{claim(names, whom, others, ours, ours - theirs)}. The ratio of success rates is {_share(ours / theirs)}."
-        )
+        told = f"{claim(names, low, high, ours, ours - theirs)}. The ratio of success rates is {_share(ours / theirs)}."
         lines.append(sentence(told, rate.about + best.about))
     return lines + [_RULE] * bool(lines)
 
@@ -67,15 +65,15 @@ def _of_amounts(overview: Overview, verdict: RawVerdict) -> Iterator[str]:
         yield "Chance alone could give that."
 
 
-def raw_callout(conclusion: Conclusion) -> Callout:
-    """What the figures say before any context. It is green only under a green verdict."""
-    study, overview, verdict = conclusion.evidence.study, conclusion.evidence.overview, conclusion.raw
-    names, gap = Names(study), overview.gap
+def _of_one_comparison(conclusion: Conclusion, detail: Detail) -> Callout:
+    """It is green only under a green verdict."""
+    study, overview = detail.study, detail.overview
+    names, gap, verdict = Names(study), overview.gap, raw_verdict(overview.gap, overview.raw, overview.rates)
     if not gap.measure.pooled:
         line = f"Say what each value of {names.column(study.question.amounts_in or '')} is worth, with --factor."
         return Callout(Tone.NOTE, "No average can be given yet", [line], NOBODY)
     lines = list(_of_amounts(overview, verdict) if overview.amounts else _of_rates(names, overview, verdict))
-    lines += [ON_THE_RAW_GAP[one](names, conclusion.evidence) for one in conclusion.caveats if one in ON_THE_RAW_GAP]
+    lines += [ON_THE_RAW_GAP[one](names, detail) for one in conclusion.caveats if one in ON_THE_RAW_GAP]
     tone = Tone.CLEAR if conclusion.standing == Standing.CLEAR else Tone.CAUTION if verdict in _GRAVE else Tone.NOTE
     title = claim(
         names, f"in the raw figures, {names.protected}", names.reference, gap.rate, gap.raw, error=overview.raw_error
@@ -83,13 +81,18 @@ def raw_callout(conclusion: Conclusion) -> Callout:
     return Callout(tone, title, lines, study.about)
 
 
-def raw_callouts(names: Names, conclusion: OverallConclusion) -> list[Callout]:
-    """Of the audit of every trait: who is far behind before any context, if anybody."""
+def raw_callouts(names: Names, conclusion: Conclusion) -> list[Callout]:
+    """What the figures say before any context: of the one comparison, or of whoever is far behind."""
+    if conclusion.detail is not None:
+        return [_of_one_comparison(conclusion, conclusion.detail)]
     if conclusion.fails_four_fifths:
         lines = under_four_fifths(names, conclusion.rates)
         return [Callout(Tone.CAUTION, "In the raw figures, some are far behind", lines, NOBODY)]
-    lines = []
-    for cell in conclusion.behind[:2]:
-        whom, others = (names.category(cell.trait, side) for side in (cell.category, cell.reference))
-        lines.append(sentence(f"{claim(names, whom, others, cell.gap.rate, cell.gap.raw)}.", cell.gap.about))
-    return [Callout(Tone.NOTE, "In the raw figures", lines, NOBODY)] * bool(lines)
+    search, measure = conclusion.search, names.study.outcome.measure
+    results = [one for one in search.whole_table if measure.pooled and not (measure.is_rate or one.gap.scant)]
+    behind = (from_behind(search, one, one.gap.raw) for one in sorted(results, key=lambda one: -abs(one.gap.raw))[:2])
+    lines = [
+        sentence(f"{claim(names, who(names, one), whom(names, one), one.gap.rate, one.gap.raw)}.", one.gap.about)
+        for one in behind
+    ]
+    return [Callout(Tone.NOTE, "In the raw figures", lines, NOBODY)] if lines else []

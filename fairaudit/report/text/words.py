@@ -6,12 +6,12 @@ from babel.lists import format_list
 
 from fairaudit.core.cell import Cell
 from fairaudit.core.errors import counted, in_quotes
-from fairaudit.methods.gap.estimate import Gap, Verdict
+from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.report.text.numbers import LOCALE, gap_figure
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.plan import Method, ScoreName
 from fairaudit.spec.question import Better
-from fairaudit.spec.settings import Comparison
+from fairaudit.spec.settings import CompareWith
 from fairaudit.study.amounts import full_time
 from fairaudit.study.classes import Category
 from fairaudit.study.measure import Measure
@@ -36,20 +36,21 @@ _AMOUNT_MEANINGS = {
     ScoreName.DELTA: "how much less their nearest protected neighbours got than their nearest reference ones",
 }
 COMPARISON_NAMES = {
-    Comparison.LIKE_FOR_LIKE: "Like for like",
-    Comparison.EVERYONE: "Against everyone",
-    Comparison.ALL_OTHERS: "Each category against all others",
+    CompareWith.LIKE_FOR_LIKE: "Like for like",
+    CompareWith.EVERYONE: "Against everyone",
+    CompareWith.ALL_OTHERS: "Each category against all others",
 }
 COMPARISON_QUESTIONS = {
-    Comparison.LIKE_FOR_LIKE: "Are they worse off than reference people in the same situation?",
-    Comparison.EVERYONE: "Are they worse off than everybody else, for whatever reason?",
-    Comparison.ALL_OTHERS: "Are they worse off than people of any other category in the same situation?",
+    CompareWith.LIKE_FOR_LIKE: "Are they worse off than reference people in the same situation?",
+    CompareWith.EVERYONE: "Are they worse off than everybody else, for whatever reason?",
+    CompareWith.ALL_OTHERS: "Are they worse off than people of any other category in the same situation?",
 }
-_VERDICT_LABELS = {
-    Verdict.PROTECTED_WORSE: "fares worse",
-    Verdict.REFERENCE_WORSE: "fares better",
-    Verdict.NO_GAP: "no gap shown",
-    Verdict.TOO_LITTLE_DATA: "too little data",
+VERDICT_LABELS = {
+    Verdict.PROTECTED_WORSE: "fared worse",
+    Verdict.REFERENCE_WORSE: "fared better",
+    Verdict.MAY_BE_CHANCE: "may be chance",
+    Verdict.NO_GAP: "large gap ruled out",
+    Verdict.TOO_LITTLE_DATA: "cannot tell",
     Verdict.CANNOT_BE_TESTED: "cannot be tested",
 }
 METHOD_NAMES = {
@@ -128,12 +129,12 @@ def capitalised(text: str) -> str:
 
 def interval(gap: Gap) -> str:
     low, high = (gap_figure(gap.measure, end, gap.error) for end in (gap.low, gap.high))
-    return f"95% interval {low} to {high}"
+    return f"likely {low} to {high}"
 
 
 def verdict_label(gap: Gap) -> str:
-    lucky = gap.verdict == Verdict.TOO_LITTLE_DATA and not gap.scant and not gap.low <= 0 <= gap.high
-    return "could be chance, among so many" if lucky else _VERDICT_LABELS[gap.verdict]
+    """For a table or a legend."""
+    return VERDICT_LABELS[gap.verdict]
 
 
 def head_counts(cell: Cell, rows: int, headings: tuple[str, str] = ("People", "Rows")) -> dict[str, int]:

@@ -98,7 +98,12 @@ def _joined_headings(upper: list[str], lower: list[str]) -> list[str]:
 
 
 def _is_caption(row: list[str], below: list[list[str]]) -> bool:
-    """Whether a row under the first is a second header or a row of units. A decision shares its outcome with others."""
+    """Whether a row under the first is a second header or a row of units. A decision shares its outcome with others.
+
+    In a sorted table the first few may not. But no heading comes twice in a row, or is one person's sex.
+    """
+    if row == below[0] or sum(cell in hints.FEMALE or cell in hints.MALE for cell in row if len(cell) > 1) == 1:
+        return False
     return _type_agreement(row, below) == 0 and not any(_NUMERIC.fullmatch(cell) for cell in row)
 
 

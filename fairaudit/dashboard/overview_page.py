@@ -1,0 +1,115 @@
+"""The Overview: what the audit found, or one comparison in detail. A click on a finding or a square opens it."""
+
+import streamlit as st
+
+from fairaudit.dashboard.ahead import prepare_ahead
+from fairaudit.dashboard.checks import doubts_form
+from fairaudit.dashboard.context_form import context_form
+from fairaudit.dashboard.followup_forms import stage_buttons
+from fairaudit.dashboard.labels_form import labels_form
+from fairaudit.dashboard.shell import link
+from fairaudit.dashboard.show import beside, clicked, show
+from fairaudit.dashboard.widgets import control, note, several, view
+from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.workspace import Workspace
+from fairaudit.methods.findings.results import Findings, Result
+from fairaudit.methods.gap.stand_ins import is_quick
+from fairaudit.report.blocks import Callout, Chart, Fold, Heading, Text
+from fairaudit.report.contents import section_blocks
+from fairaudit.report.notes import place_of
+from fairaudit.report.parts.findings import MOST_UNITS, grid_picture, worst_units
+from fairaudit.report.parts.overview import GAP_METHOD, first_blocks
+from fairaudit.report.parts.verdict import picture
+from fairaudit.report.text.claims import alike_in, examined
+from fairaudit.report.text.findings import result_callout
+from fairaudit.report.text.names import Names
+from fairaudit.spec.handover import Section
+
+
+def _open(workspace: Workspace, result: Result) -> None:
+    workspace.look_at(result)
+    workspace.view["clicks"] = workspace.view.get("clicks", 0) + 1  # the picture comes back with nothing selected
+    st.rerun()
+
+
+def _grid(workspace: Workspace, names: Names, findings: Findings, usual: Chart) -> None:
+    units, chosen = worst_units(findings), list[str]()
+    if len(units) > MOST_UNITS:
+        place = view(workspace, "units", ())
+        place = place.as_shown([unit for unit in place.value if unit in units])
+        chosen = several("Search the units", place, units, max_selections=MOST_UNITS, placeholder="The clearest gaps")
+    chart = grid_picture(names, findings, chosen) if chosen else usual
+    if (key := clicked(chart, f"{workspace.edition}/picture/{workspace.view.get('clicks')}")) is not None:
+        square = findings.tested[key]  # one in which the others fared worse opens as their finding
+        _open(workspace, next((one for one in findings if one.comparison == square.reversed()), square))
+
+
+def _first_page(workspace: Workspace, analysis: Analysis) -> None:
+    names, meanwhile = Names(analysis.audited), st.empty()
+    if analysis.comparisons.names_classes and not analysis.comparisons.memo.has("findings"):
+        with meanwhile.container():
+            show(
+                Text(examined(names.study, names_classes=True)),
+                *first_blocks(names.study, analysis.settings.omit_small),
+            )
+    blocks, findings = section_blocks(analysis, Section.SUMMARY), analysis.findings()
+    meanwhile.empty()
+    by_title = {result_callout(names, finding, 0).title: finding for finding in findings}
+    for place, block in enumerate(blocks):
+        if isinstance(block, Chart) and block.marks:
+            _grid(workspace, names, findings, block)
+        elif isinstance(block, Callout) and block.title in by_title:
+            if beside(block, "Look into it", key=f"finding {place}"):
+                _open(workspace, by_title[block.title])
+        else:
+            show(block)
+
+
+def _one_result(workspace: Workspace, analysis: Analysis) -> None:
+    names, result = Names(analysis.audited), analysis.result()
+    show(result_callout(names, result, analysis.findings().detectable(result)))
+    show(Text(alike_in(Names(result.pair.study)), small=True), *picture(names, result))
+    comments, hint = workspace.case.notes.on(place_of(result)), "It is printed in the report, as you wrote it."
+    note(
+        workspace,
+        "Your note on this comparison",
+        f"group/{place_of(result)}",
+        comments.groups,
+        result.label(),
+        help=hint,
+    )
+
+
+def _detail(workspace: Workspace, analysis: Analysis) -> None:
+    """The figures behind one comparison."""
+    if (funnel := analysis.funnel()) is not None:
+        stage_buttons(workspace, funnel, only_at_fault=True)
+        link("Stages", "See every stage")
+    link("Groups", "Next: which groups")
+    show(*section_blocks(analysis, Section.GAPS))
+    if not is_quick(analysis.study):
+        hint = "Refits the models once for each."
+        control(workspace, "Show the gap without each variable", "without_each", help=hint)
+    if analysis.overview().rates:
+        control(workspace, "Leave categories under 2% out of the impact ratios, as Local Law 144 allows", "omit_small")
+    expert = section_blocks(analysis, Section.EXPERT)
+    show(Fold("For an expert: how firm it is, and the conventional regression", expert), GAP_METHOD)
+    prepare_ahead(workspace, analysis, Analysis.people)
+
+
+def overview_page(workspace: Workspace, analysis: Analysis) -> None:
+    """The verdict, the open questions, and then the figures behind it."""
+    (_one_result if analysis.focus else _first_page)(workspace, analysis)
+    is_of_one = bool(analysis.focus or analysis.conclusion().main)
+    labels_form(workspace, analysis.audited)
+    if doubts := analysis.doubts():
+        show(Heading("Is the data right?"))
+        doubts_form(workspace, analysis.audited, doubts, audit=True)
+    context_form(workspace, analysis, is_of_one)
+    if is_of_one:
+        _detail(workspace, analysis)
+    else:
+        link("Report", "Next: the report")
+    if analysis.focus is None:
+        show(*section_blocks(analysis, Section.FINDINGS))
+    show(Fold("The data, and what was left out", section_blocks(analysis, Section.DATA)))

@@ -1,0 +1,203 @@
+"""The comparisons that one question calls for, their results, and any one of them opened in detail."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from fairaudit.core.concern import Concern
+from fairaudit.core.errors import InputError
+from fairaudit.core.limits import MAX_STAGES
+from fairaudit.core.memo import Memo, kept
+from fairaudit.engine.results import Results
+from fairaudit.methods.findings.ages import worst_range
+from fairaudit.methods.findings.comparison import Comparison
+from fairaudit.methods.findings.pairs import (
+    Pair,
+    Untested,
+    category_pairs,
+    named_pairs,
+    pair_named_by,
+    study_of_named,
+    study_of_trait,
+    untested_trait,
+)
+from fairaudit.methods.findings.places import Places, rows_of
+from fairaudit.methods.findings.results import Findings, Result, measured, named_result
+from fairaudit.methods.findings.search import find
+from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.gap.excerpt import Excerpt
+from fairaudit.methods.process.periods import periods_of
+from fairaudit.propose.doubts import Checked, check
+from fairaudit.propose.suggest import suggest_unit
+from fairaudit.spec.followups import Followups
+from fairaudit.spec.settings import Settings
+from fairaudit.study.population import Population
+from fairaudit.study.prepare import Study
+from fairaudit.study.traits import fitted_like, traits_of
+
+
+@dataclass(frozen=True)
+class Listed:
+    """All that is to be tested, and all that cannot be."""
+
+    pairs: tuple[Pair, ...]
+    untested: tuple[Untested, ...]
+
+
+class Comparisons:
+    """To name classes only shortens the list. No figure here depends on what the user answers about the context."""
+
+    def __init__(self, study: Study, seed: int, names_classes: bool, earlier: Sequence[Baseline] = ()) -> None:
+        """Models that do not depend on the outcomes are shared with an `earlier` baseline of the same people."""
+        self.study, self.seed, self.names_classes, self._earlier = study, seed, names_classes, earlier
+        self.as_asked, self.memo = Results(Baseline(study, seed, *earlier)), Memo(MAX_STAGES)
+
+    def _results(self, study: Study) -> Results:
+        return self.as_asked if study is self.study else Results(Baseline(study, self.seed, *self._earlier))
+
+    @kept
+    def named_trait(self) -> Results:
+        """The results of the whole trait whose classes are named."""
+        return self._results(study_of_named(self.study))
+
+    def named_pair(self) -> Pair:
+        """The two classes that are named."""
+        return replace(pair_named_by(self.named_trait().baseline, self.study.question), is_named=True)
+
+    @kept
+    def _traits(self) -> tuple[list[Results], list[Untested]]:
+        question, found, untested = self.study.question, list[Results](), list[Untested]()
+        named = self.named_trait().study.question.sensitive if self.names_classes else ()
+        for trait in (trait for trait in traits_of(self.study) if trait[0] not in named):
+            try:
+                found.append(self._results(study_of_trait(self.study, trait)))
+            except InputError as error:
+                if not (named or len(question.sensitive) > len(trait)):
+                    raise
+                untested.append(untested_trait(trait, error, question.stage))
+        return found, untested
+
+    def traits(self) -> list[Results]:
+        """Those of the named classes, if any, and of each other trait with the rest held fixed."""
+        return [self.as_asked, *self._traits()[0]] if self.names_classes else self._traits()[0]
+
+    def baselines(self) -> list[Baseline]:
+        """Those that have been made, for an audit of other outcomes of the same people."""
+        made = [self.as_asked, *([self.named_trait()] if self.memo.has("named_trait") else [])]
+        return [results.baseline for results in (*made, *(self.traits() if self.memo.has("_traits") else ()))]
+
+    def populations(self) -> Iterator[Population]:
+        """The people, sorted by each trait."""
+        return (trait.study.population for trait in self.traits())
+
+    def context_concerns(self) -> list[Concern]:
+        """One for each variable that raises any, under whichever trait."""
+        asked = self.study.question.context or ()
+        concerns = (one for trait in reversed(self.traits()) for one in trait.scrutiny().concerns)
+        return list({one.column: one for one in concerns if one.column in asked}.values())
+
+    @kept
+    def checked(self) -> Checked:
+        """The questions about the data."""
+        return check(self.study, self.names_classes, self.seed, lambda: self.listed().pairs)
+
+    def _of_trait(self, baseline: Baseline, is_named: bool) -> tuple[list[Pair], list[Untested]]:
+        if is_named:
+            return named_pairs(baseline, replace(self.study.question, stage=baseline.study.question.stage))
+        pairs, untested = category_pairs(baseline)
+        return [*pairs, *filter(None, (worst_range(pair) for pair in pairs if pair.is_age))], untested
+
+    @kept
+    def listed(self) -> Listed:
+        """Each trait's pairs from the first stage to the outcome, and then at each stage."""
+        progress, (others, untested) = self.study.population.progress, self._traits()
+        stages = progress.names[1:] if progress and len(progress.names) > 2 and not self.study.question.stage else ()
+        traits = [*([(self.named_trait(), True)] if self.names_classes else []), *((one, False) for one in others)]
+        pairs, untested = list[Pair](), list(untested)
+        for stage in (None, *stages):
+            for trait, is_named in traits:
+                study = trait.study
+                try:
+                    if stage is not None:
+                        study = fitted_like(
+                            study, replace(study.question, stage=stage, cluster=study.population.cluster)
+                        )
+                    some, not_tested = self._of_trait(
+                        self._results(study).baseline if stage else trait.baseline, is_named
+                    )
+                except InputError as error:  # nobody of a class reached that stage
+                    some, not_tested = [], [untested_trait(study.question.sensitive, error, stage)]
+                pairs, untested = pairs + some, untested + not_tested
+        if not pairs:
+            raise InputError(dict(untested[0].reason.values)["text"])
+        return Listed(tuple(pairs), tuple(untested))
+
+    @kept
+    def places(self, followups: Followups) -> Places:
+        """Over time, units are looked at even if none is named."""
+        periods, study = None, self.study
+        with suppress(InputError):  # asking for the trend says why
+            if followups.period:
+                periods = periods_of(study, followups.period, followups.period_unit, followups.period_order)
+        unit = study.question.by or (suggest_unit(study.columns, study.question.roles()) if periods else None)
+        return Places(study, unit, periods)
+
+    @kept
+    def findings(self, settings: Settings, followups: Followups) -> Findings:
+        """What can be established on one error budget."""
+        listed = self.listed()
+        return find(listed.pairs, listed.untested, settings, self.places(followups))
+
+    def result(self, comparison: Comparison | None, settings: Settings, followups: Followups) -> Result:
+        """That of one comparison. By default it is the named one, or else the first finding's in the whole table."""
+        if self.names_classes and comparison in (None, (named := self.named_pair()).comparison):
+            return named_result(named, settings.alpha)  # which needs no search
+        findings = self.findings(settings.of_groups, followups)
+        first = findings.in_outcome(findings[0]).everywhere() if findings else findings.tested[0]
+        return findings.result(comparison or first) or findings.result(first) or findings.tested[0]
+
+    def detail(self, comparison: Comparison | None, settings: Settings, followups: Followups) -> Results:
+        """That comparison, opened."""
+        if self.names_classes and comparison is None and self.named_trait() is self.as_asked:
+            return self.as_asked  # before any model is fitted
+        return self.opened(self.result(comparison, settings, followups), followups)
+
+    def opened(self, result: Result, followups: Followups) -> Results:
+        """The detail of one comparison: the study of its people alone, on the models that gave its result."""
+        return self.memo.get("opened", (result.comparison, followups), lambda: self._opened(result, followups))
+
+    def _opened(self, result: Result, followups: Followups) -> Results:
+        pair, question = result.pair, result.pair.question
+        is_as_named = pair.is_named and result.everywhere() == self.named_pair().comparison
+        if result.is_whole:
+            for trait in self.traits():
+                if trait.baseline is pair.baseline and trait.baseline.pooled is pair.contrast:
+                    return trait
+            study = self.study if is_as_named else fitted_like(pair.study, question)
+        else:
+            among = rows_of(pair.study, self.places(followups).entries(pair.study, result))
+            study = fitted_like(pair.study, replace(question, by=None) if result.unit else question, among)
+        return Results(Excerpt(study, pair.baseline, (pair.members, pair.others)))
+
+    def result_like(self, result: Result, followups: Followups) -> Result | None:
+        """The plain result of a comparison from another audit of the same people."""
+        pairs = [pair for listed in self.listed().pairs for pair in (listed, listed.reversed())]
+        pair = next((pair for pair in pairs if pair.comparison == result.everywhere()), None)
+        asked = result.pair.question
+        same_trait = (
+            one.study for one in pairs if (one.question.sensitive, one.question.stage) == (asked.sensitive, asked.stage)
+        )
+        if pair is None and (study := next(same_trait, None)) is not None:  # as for a range of ages
+            question = replace(study.question, bins=asked.bins, protected=asked.protected, reference=asked.reference)
+            pair = pair_named_by(Baseline(fitted_like(study, question), self.seed), question)
+            pair = replace(pair, comparison=result.everywhere())
+        return None if pair is None else measured(pair, result, self.places(followups))
+
+    def without(self, names: Sequence[str]) -> "Comparisons":
+        """Those of the same question without some of its context, just as if the user had left that out."""
+        gone = tuple(name for name in self.study.question.context or () if name in names)
+        return self._without(gone) if gone else self
+
+    @kept
+    def _without(self, names: tuple[str, ...]) -> "Comparisons":
+        return Comparisons(fitted_like(self.study, self.study.question.without(names)), self.seed, self.names_classes)

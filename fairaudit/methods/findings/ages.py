@@ -1,0 +1,107 @@
+"""Age is told as the one range that fared worst, which need not start at 40 and may lie in the middle."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import stats
+
+from fairaudit.core.arrays import Floats
+from fairaudit.methods.findings.pairs import Pair, pair_of
+from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.gap.estimate import like_for_like, situations
+from fairaudit.methods.gap.exact import exact_test
+from fairaudit.methods.gap.results import Gap
+from fairaudit.study.attributes import PROTECTED_AGE, read_attributes
+from fairaudit.study.classes import Category
+from fairaudit.study.traits import fitted_like
+
+_FEWEST = 5  # people on either side of a range
+_MOST_FOR_EXACT = 100  # people
+_OLDEST = 100
+_ROUND = (30, PROTECTED_AGE, 50, 60)
+_SHARES = np.array([0.75, 0.12, 0.08, 0.05])  # of the ages' α: a round cut, two of them, any cut, and any two
+_WORTH_FITTING = 0.1  # the corrected p-value of the quick scan, under which a range gets models of its own
+
+
+def _ages(pair: Pair) -> Floats:
+    return pair.study.population.columns[pair.comparison.trait].values()[pair.study.rows]
+
+
+def _scan(pair: Pair, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
+    """The z and the people of each range of ages, from the residuals of the cut at 40.
+
+    Its propensity stands for all that the context tells of age.
+    """
+    contrast, design, outcome = pair.contrast, pair.contrast.design, pair.study.outcome
+    years = np.clip(_ages(pair), 0, _OLDEST).astype(int)
+    known = contrast.propensity - design.mean(contrast.propensity)
+    known = known / np.sqrt(max(design.total(known**2), 1e-9))
+    residuals = outcome.values - contrast.expected
+    residuals = residuals - design.mean(residuals) - known * design.total(known * residuals)
+
+    def within(values: Floats) -> Floats:
+        running = np.r_[0, np.cumsum(np.bincount(years, values, _OLDEST + 1))]
+        return np.asarray(running[ends.astype(int)] - running[starts.astype(int)])
+
+    mass = within(design.weights)
+    information = mass * (1 - mass / design.weights.sum()) - within(design.weights * known) ** 2
+    variance = design.variance(residuals) / design.weights.sum() * np.maximum(information, 1e-9)
+    return within(design.weights * residuals) / np.sqrt(np.maximum(variance, 1e-300)), within(design.counts * 1.0)
+
+
+def worst_range(pair: Pair) -> Pair | None:
+    """The range of ages that stands out more than the `pair` of those over and under 40 does, if there is one.
+
+    A range with round ends is preferred by as much as there are fewer of them to choose from.
+    """
+    study, name = pair.study, pair.comparison.trait
+    column, held = study.population.columns[name], np.unique(np.floor(_ages(pair)))
+    cuts = [
+        cut
+        for cut in range(int(held[0]) + 1, min(int(held[-1]), _OLDEST) + 1)
+        if (cut in _ROUND or (cut in held and not column.spans)) and not column.range_cut_by(cut)
+    ]
+    edges = np.array([0, *cuts, _OLDEST + 1])
+    starts, ends = (edges[places] for places in np.triu_indices(len(edges), 1))
+    z, people = _scan(pair, starts, ends)
+    is_open_ended = (starts == 0) | (ends > _OLDEST)
+    is_round = np.isin(starts, (0, *_ROUND)) & np.isin(ends, (*_ROUND, _OLDEST + 1))
+    is_usual = is_open_ended & ((starts == PROTECTED_AGE) | (ends == PROTECTED_AGE))
+    possible = is_usual | (np.minimum(people, study.size - people) >= _FEWEST)
+    kinds = 2 * ~is_round + ~is_open_ended
+    tests = np.bincount(kinds[possible & ~is_usual], minlength=4) / 2  # each is tested on one side alone
+    ways = np.where(is_usual, 2, np.maximum(tests, 1)[kinds] / _SHARES[kinds])
+    chances = np.where(possible, stats.norm.logcdf(z) + np.log(2 * ways), np.inf)
+    best = int(chances.argmin())
+    if chances[best] > np.log(_WORTH_FITTING) or is_usual[best]:
+        return None
+    bounds = tuple(str(edge) for edge in (starts[best], ends[best]) if 0 < edge <= _OLDEST)
+    question = replace(study.question, bins=study.question.bins | {name: bounds}, protected=(), reference=())
+    labels = read_attributes(study.population.columns, question)[0].labels
+    place = int(starts[best] > 0)
+    question = replace(question, protected=(labels[place],), reference=(labels[1 - place],) * (len(labels) == 2))
+    own = Baseline(fitted_like(study, question), pair.baseline.seed)
+    members, others = own.study.population.protected_class, own.study.population.reference_class
+    if len(labels) > 2:
+        others = Category({name: f"not {labels[place]}"}, others.cells)
+    found = pair_of(own, members, others, own.study.question)
+    return replace(found, is_mutual=False, is_searched=False, is_age=True, ways=float(ways[best]))
+
+
+def whole_gap(pair: Pair) -> Gap:
+    """The gap of any pair in the whole table.
+
+    Where a few people are cut at 40, a second exact test asks whether those who lost out were older, which needs no
+    cut. The clearer of the two counts, at twice its p-value.
+    """
+    gap, contrast, study = like_for_like(pair.baseline, pair.contrast), pair.contrast, pair.study
+    is_small = study.size <= _MOST_FOR_EXACT and study.design.is_simple and gap.measure.is_rate
+    if not (pair.is_age and pair.ways == 1 and is_small and gap.test.exact):
+        return gap
+    ages = np.round(_ages(pair)).astype(np.int64)
+    are_older = ages[contrast.inside].mean() > ages.mean()
+    strata = situations(study, contrast.rows, study.outcome.worse, contrast.expected)
+    of_ages = exact_test(-ages if are_older else ages, study.outcome.worse, study.design.counts, strata)
+    exact = min(replace(of_ages, is_of_ages=True), gap.test.exact, key=lambda one: one.p_value)
+    p_value, least = min(2 * exact.p_value, 1), 2 / (of_ages.ways or np.inf)
+    return replace(gap, test=replace(gap.test, p_value=p_value, least_p_value=least, exact=exact)).judged(p_value)

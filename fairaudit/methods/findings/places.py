@@ -1,0 +1,75 @@
+"""Which people a comparison is about: those of its unit, its conditions and its period."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fairaudit.core.arrays import Bools, Ints, Rows
+from fairaudit.core.compact import narrow
+from fairaudit.core.limits import MOST_KEPT
+from fairaudit.core.memo import Memo, kept
+from fairaudit.methods.findings.comparison import Comparison
+from fairaudit.methods.process.periods import Periods
+from fairaudit.methods.raw.strata import strata_of
+from fairaudit.study.prepare import Study
+
+
+class Places:
+    """The units and the periods of one table, for any study of it."""
+
+    def __init__(self, study: Study, unit: str | None, periods: Periods | None) -> None:
+        """The `periods` are those of the `study`."""
+        self.unit, self.periods, self.memo = unit, periods, Memo(MOST_KEPT)
+        if periods is not None:
+            column = study.population.columns[periods.column]
+            self._period_of_value = np.full(column.levels + 1, -1, np.int8)
+            self._period_of_value[column.codes[study.rows]] = periods.codes
+
+    @kept
+    def unit_labels(self, study: Study) -> list[str]:
+        """Of the units that a study has."""
+        return [] if self.unit is None else strata_of(study, self.unit)[1]
+
+    @kept
+    def units(self, study: Study) -> Ints:
+        """For each entry, its unit's place among those labels, or −1."""
+        if self.unit is None:
+            return np.full(len(study), -1, np.int8)
+        return narrow(study.by_entry(strata_of(study, self.unit)[0]))
+
+    def periods_of(self, study: Study) -> Periods:
+        """The same periods, for the entries of any study."""
+        assert self.periods is not None
+        values = study.population.columns[self.periods.column].codes[study.rows]
+        return replace(self.periods, codes=self._period_of_value[values])
+
+    def conditions(self, study: Study, comparison: Comparison) -> dict[str, Bools]:
+        """By column, the entries that meet each of its conditions but the unit."""
+        met = {
+            variable.name: np.array([label == comparison.conditions[variable.name] for label in variable.labels])[
+                variable.bins
+            ]
+            for variable in study.context
+            if variable.name in comparison.conditions
+        }
+        if comparison.period is not None and self.periods is not None:
+            met[self.periods.column] = self.periods_of(study).codes == self.periods.labels.index(comparison.period)
+        return met
+
+    def entries(self, study: Study, comparison: Comparison) -> Bools:
+        """Those in its situation, of whichever category."""
+        met = np.ones(len(study), bool)
+        for entries in self.conditions(study, comparison).values():
+            met &= entries
+        if comparison.unit is not None:
+            met &= np.array([*(label == comparison.unit for label in self.unit_labels(study)), False])[
+                self.units(study)
+            ]
+        return met
+
+
+def rows_of(study: Study, entries: Rows) -> Bools:
+    """A mask over the audited rows, which all the studies of one table share."""
+    rows = np.zeros(len(study.population.counts), bool)
+    rows[study.rows[entries]] = True
+    return rows

@@ -1,0 +1,72 @@
+"""One comparison, looked at in detail on the very models that the audit judged it by."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fairaudit.core.arrays import Floats, Ints
+from fairaudit.core.compact import slim
+from fairaudit.core.memo import kept
+from fairaudit.methods.gap.baseline import Baseline, Contrast
+from fairaudit.study.classes import Category
+from fairaudit.study.prepare import Study
+
+
+def _entries_in(wider: Study, study: Study) -> Ints:
+    """For each entry of a study, the same people's entry in a wider one. The entries of one row stand together."""
+    rows = len(wider.population.counts)
+    first, last, own_first = (np.zeros(rows, np.int64) for _ in range(3))
+    first[wider.rows[::-1]], last[wider.rows] = np.arange(len(wider))[::-1], np.arange(len(wider))
+    own_first[study.rows[::-1]] = np.arange(len(study))[::-1]
+    return np.asarray(slim(np.minimum((first - own_first)[study.rows] + np.arange(len(study)), last[study.rows])))
+
+
+class Excerpt(Baseline):
+    """Its study has some of the people of a `wider` baseline's, in which its two classes are the two `sides`."""
+
+    def __init__(self, study: Study, wider: Baseline, sides: tuple[Category, Category]) -> None:
+        super().__init__(replace(study, leaks=wider.study.leaks), wider.seed)
+        self._source, self._classes, self._entries = wider, sides, _entries_in(wider.study, study)
+
+    @property
+    def expected(self) -> Floats:
+        """As the wider models give it."""
+        return self._source.expected[self._entries]
+
+    @property
+    def outcome_is_fixed(self) -> bool:
+        """Whether the context leaves nothing to be decided in the wider table."""
+        return self._source.outcome_is_fixed
+
+    @kept
+    def _within(self, names: frozenset[str]) -> Baseline:
+        gone = {variable.name for variable in self.study.context} - names
+        left = [variable.name for variable in self._source.study.context if names and variable.name not in gone]
+        return Excerpt(self.study.within(names), self._source.within(left), self._classes)
+
+    def _in_source(self, category: Category) -> Category | None:
+        """The same people as a category of the wider study, if they make one up."""
+        members, cells = self.study.members(category), self._source.study.cell[self._entries]
+        for side, own in zip(self._classes, (self.study.protected, ~self.study.protected), strict=True):
+            if np.array_equal(members, own):
+                return side
+        found = np.flatnonzero(np.bincount(cells[members]))
+        return None if np.isin(cells[~members], found).any() else replace(category, cells=found)
+
+    def _compare(self, category: Category, others: Category) -> Contrast:
+        ours, theirs = self._in_source(category), self._in_source(others)
+        if ours is None or theirs is None:
+            return super()._compare(category, others)
+        wider, (rows, inside) = self._source.between(ours, theirs), self._sides(category, others)
+        places = np.searchsorted(wider.rows, self._entries[rows])
+        return Contrast(
+            category,
+            rows,
+            replace(self.study.design[rows], leverage=wider.design.leverage),
+            inside,
+            wider.propensity[places],
+            wider.expected[places],
+            wider.has_counterparts[places],
+            absorbed=tuple(tuple(variable[self._entries] for variable in part) for part in wider.absorbed),
+            is_modelled=wider.is_modelled,
+        )

@@ -1,0 +1,184 @@
+"""A like-for-like gap: its size among the class's own people, its test, and the verdict on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+import numpy as np
+from scipy.special import ndtri
+
+from fairaudit.core.cell import OfPeople
+from fairaudit.methods.gap.exact import Exact
+from fairaudit.study.measure import Measure
+
+POWER = 0.8
+PLAIN_ALPHA = 0.05  # of an interval or a test that allows for no other
+
+
+def critical_value(level: float) -> float:
+    """The z that a two-sided test at this level must pass."""
+    return float(-ndtri(max(level, 1e-300) / 2))
+
+
+class Verdict(StrEnum):
+    """A gap is established against either side, may be chance, is ruled out, or else the table cannot tell."""
+
+    PROTECTED_WORSE = "protected worse"
+    REFERENCE_WORSE = "reference worse"
+    MAY_BE_CHANCE = "may be chance"
+    NO_GAP = "no gap"
+    TOO_LITTLE_DATA = "too little data"
+    CANNOT_BE_TESTED = "cannot be tested"
+
+
+class Obstacle(StrEnum):
+    """Why a gap cannot be tested."""
+
+    NO_COUNTERPARTS = "no counterparts"
+    OUTCOME_FIXED = "outcome fixed"
+
+
+@dataclass(frozen=True)
+class GapTest:
+    """The test that like was treated alike. Its figures are in the methods' own values, where higher is better."""
+
+    theta: float = np.nan  # the gap, weighted towards the situations in which both classes are common
+    standard_error: float = np.nan
+    margin: float = np.nan  # half the width of θ's 95% interval
+    p_value: float = np.nan  # two-sided, and exact where there are few people; NaN if no test can be relied on
+    least_p_value: float = 1.0  # that these people could have given, however they had fared
+    exact: Exact | None = None
+
+    @property
+    def is_adverse(self) -> bool:
+        """Whether the statistic behind the p-value is against the class."""
+        return self.exact.is_adverse if self.exact else self.theta < 0
+
+    @property
+    def normal_error(self) -> float:
+        """The standard error at which a normal distribution would give this p-value."""
+        z = critical_value(self.p_value)
+        return abs(self.theta) / z if 0.5 < z < 8 else self.standard_error
+
+    @property
+    def z(self) -> float:
+        """θ in such standard errors."""
+        return self.theta / self.normal_error
+
+
+@dataclass(frozen=True)
+class Gap(OfPeople):
+    """The class against comparable people of the reference, in the terms of the `measure`. What is unknown is NaN."""
+
+    raw: float
+    estimate: float  # the average over the class's own people
+    low: float
+    high: float
+    verdict: Verdict
+    error: float  # the standard error of the estimate
+    size: int
+    rate: float  # of an amount, the mean
+    reference_size: int
+    reference_rate: float
+    covered: float  # the share of the class who have counterparts
+    reference_covered: float
+    obstacle: Obstacle | None = None
+    p_value: float = np.nan  # that of the `test`, corrected for whatever else was tested
+    information: float = np.nan  # Σ(S−e)²
+    robustness: float = np.nan  # the share of what is left of both class and outcome that a missing factor must explain
+    scant: bool = False  # whether a side has too few people, clusters or events for any test but an exact one
+    test: GapTest = field(default_factory=GapTest)
+    margin: float = field(default=np.nan, repr=False)  # half the width of the plain 95% interval, in values
+    tolerated: tuple[float, float] = field(default=(0, 0), repr=False)  # the differences between which a gap is small
+    measure: Measure = field(default_factory=Measure, repr=False)
+
+    @property
+    def comparable_rate(self) -> float:
+        """The rate or the mean that the class would have had, treated as comparable others were."""
+        return self.measure.without(self.estimate, self.rate)
+
+    def _missing_at(self, gap: float) -> float:
+        return self.measure.sign * self.size * (self.measure.without(gap, self.rate) - self.rate)
+
+    @property
+    def missing(self) -> float:
+        """The favourable decisions, or the sum, that the class lacks. A finding is told and repaired by this."""
+        return self._missing_at(self.estimate)
+
+    @property
+    def missing_interval(self) -> tuple[float, float]:
+        """The least and the most that it is likely to lack."""
+        least, most = sorted(map(self._missing_at, (self.low, self.high)))
+        return least, most
+
+    @property
+    def shortfall(self) -> float:
+        """What the class lacks of its share if the number of favourable decisions is fixed, as courts count it."""
+        return -self.test.theta * self.information if self.measure.is_rate else self.missing
+
+    @property
+    def shortfall_interval(self) -> tuple[float, float]:
+        """The 95% interval of the shortfall."""
+        margin = self.test.margin * self.information
+        return (self.shortfall - margin, self.shortfall + margin) if self.measure.is_rate else self.missing_interval
+
+    @property
+    def is_established(self) -> bool:
+        """Whether either side fared worse beyond chance."""
+        return self.verdict in (Verdict.PROTECTED_WORSE, Verdict.REFERENCE_WORSE)
+
+    @property
+    def is_exactly_none(self) -> bool:
+        """Whether like got exactly the same amount, as on a strict pay scale."""
+        tiny = max(abs(self.estimate), self.error) < self.measure.error(0, 1e-4)
+        return bool(tiny and not (self.measure.is_rate or self.scant))
+
+    @property
+    def is_significant(self) -> bool:
+        """Whether its p-value is under 5%."""
+        return self.p_value < PLAIN_ALPHA
+
+    @property
+    def detectable(self) -> float:
+        """The size of gap that a test of this comparison alone would show four times in five."""
+        return self.detectable_past(critical_value(PLAIN_ALPHA))
+
+    def detectable_past(self, critical: float) -> float:
+        """The size of gap whose z would pass a `critical` value four times in five."""
+        return float((critical + ndtri(POWER)) * self.measure.error(self.test.theta, self.test.standard_error))
+
+    def with_interval(self, margin: float) -> "Gap":
+        """With an interval of this half width, in values. No comparable rate is under 0 or over 1."""
+        centre = self.measure.difference(self.estimate)
+        ends = np.array([centre - margin, centre + margin])
+        low, high = self.measure.ends(*(np.clip(ends, self.rate - 1, self.rate) if self.measure.is_rate else ends))
+        return replace(self, low=low, high=high)
+
+    def judged(self, p_value: float, alpha: float = PLAIN_ALPHA, critical: float | None = None) -> "Gap":
+        """With the verdict that a corrected p-value gives. Only if test and size agree is a gap established.
+
+        Its interval then allows for a search in which it had to pass a `critical` z.
+        """
+        gap, difference = (
+            replace(self.with_interval(self.margin), p_value=p_value),
+            self.measure.difference(self.estimate),
+        )
+        if self.obstacle:
+            return replace(gap, verdict=Verdict.CANNOT_BE_TESTED)
+        if p_value < alpha and difference and self.test.is_adverse == (difference < 0):
+            gap = gap.with_interval(self.margin * critical / critical_value(PLAIN_ALPHA)) if critical else gap
+            return replace(gap, verdict=Verdict.PROTECTED_WORSE if difference < 0 else Verdict.REFERENCE_WORSE)
+        if self.test.p_value < PLAIN_ALPHA or (abs(difference) > self.margin and not self.scant):
+            return replace(gap, verdict=Verdict.MAY_BE_CHANCE)
+        is_small = self.tolerated[0] < difference - self.margin and difference + self.margin < self.tolerated[1]
+        return replace(gap, verdict=Verdict.NO_GAP if is_small and not self.scant else Verdict.TOO_LITTLE_DATA)
+
+
+def corrected(gaps: Sequence[Gap], alpha: float = PLAIN_ALPHA) -> list[Gap]:
+    """The same gaps, judged by Holm's (1979) p-values."""
+    found, tested = list(gaps), [place for place, gap in enumerate(gaps) if np.isfinite(gap.test.p_value)]
+    tested.sort(key=lambda place: gaps[place].test.p_value)  # statsmodels would collect all garbage at each call
+    scaled = [gaps[place].test.p_value * (len(tested) - rank) for rank, place in enumerate(tested)]
+    for place, p_value in zip(tested, np.minimum(np.maximum.accumulate(scaled), 1), strict=True):
+        found[place] = gaps[place].judged(float(p_value), alpha)
+    return found

@@ -1,0 +1,64 @@
+"""The gap under each answer to a question that is asked: the very figure that the audit would then give."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from fairaudit.core.arrays import Ints
+from fairaudit.core.concern import Concern
+from fairaudit.core.errors import InputError
+from fairaudit.methods.findings.pairs import Pair, category_pairs, pair_named_by, study_of_named, study_of_trait
+from fairaudit.methods.findings.places import Places
+from fairaudit.methods.findings.results import measured
+from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.study.classes import Category
+from fairaudit.study.prepare import Study
+from fairaudit.study.traits import traits_of
+
+
+def _pairs(study: Study, trait: str, seed: int) -> list[Pair]:
+    """Those of one trait, or without one the named classes. None of their models is fitted yet."""
+    if not trait:
+        return [pair_named_by(Baseline(study_of_named(study), seed), study.question)]
+    columns = next(columns for columns in traits_of(study) if trait in columns)
+    return category_pairs(Baseline(study_of_trait(study, columns), seed))[0]
+
+
+def _rows(pair: Pair, side: Category) -> Ints:
+    study = pair.study
+    return np.unique(study.columns.dataset.row_numbers[study.positions[study.members(side)]])
+
+
+def _of_the_same_people(pair: Pair, others: Sequence[Pair]) -> Pair | None:
+    """An answer may rename or merge categories, so a class is followed by its people and not by its label."""
+
+    def shared(ours: Category, other: Pair, theirs: Category) -> float:
+        first, second = _rows(pair, ours), _rows(other, theirs)
+        return len(np.intersect1d(first, second, assume_unique=True)) / max(min(len(first), len(second)), 1)
+
+    alike = {other: shared(pair.members, other, other.members) for other in others}
+    same = (other for other in others if alike[other] >= 0.5)
+    return max(same, key=lambda other: alike[other] + shared(pair.others, other, other.others), default=None)
+
+
+def with_gaps(concern: Concern, studies: Sequence[Study], seed: int, standing: Sequence[Pair]) -> Concern:
+    """`studies` has that of each answer. The `standing` pairs are the audit's own, if it has any yet."""
+    (trait, category, reference, unit), followed, answers = concern.comparison, None, list(concern.answers)
+    for place, study in enumerate(studies):
+        with suppress(InputError):  # under this answer the trait has nobody to compare
+            listed = (one for one in standing if trait in one.question.sensitive or (one.is_named and not trait))
+            pairs = [one for one in listed if one.comparison.stage == study.question.stage and not place]
+            pairs = pairs or _pairs(study, trait, seed)
+            pairs = [pair for one in pairs for pair in (one, one.reversed())] if trait else pairs[:1]
+            if followed is None:
+                named = (one for one in pairs if not trait or one.members.conditions.get(trait) == category)
+                pair = followed = max(named, key=lambda one: one.others.bare_label == reference, default=None)
+            else:
+                pair = _of_the_same_people(followed, pairs) if trait else pairs[0]
+            places = Places(study, study.question.by, None)
+            if pair and (result := measured(pair, replace(pair.comparison, unit=unit), places)):
+                answers[place] = replace(answers[place], gap=result.gap.estimate)
+    reference = followed.comparison.reference if followed and trait else reference
+    return replace(concern, answers=tuple(answers), comparison=(trait, category, reference, unit))
