@@ -11,8 +11,8 @@ from scipy.special import expit
 
 from fairaudit import Audit, read_table
 from fairaudit.report.blocks import Callout, Table, Text, unfolded
-from fairaudit.report.hand_in import HandIn
 from fairaudit.report.contents import opening_callouts
+from fairaudit.report.hand_in import HandIn
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.mends import Mends
 from fairaudit.tables.dataset import Dataset

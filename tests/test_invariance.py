@@ -36,7 +36,7 @@ SEXES = {"sensitive": "sex", "protected": "F", "reference": "M"}
 HIRED = {"outcome": "hired", "favourable": "yes"}
 CASES = {
     "decision": Case(people(0), HIRED | SEXES | {"by": "department", "truth": "did_well", "truth_favourable": 1}),
-    "two sensitive columns": Case(people(1), HIRED | SEXES | {"sensitive": ["sex", "origin"]}),
+    "two sensitive columns": Case(people(1), HIRED | SEXES | {"sensitive": ["sex", "origin"], "by": "department"}),
     "clusters and weights": Case(
         people(3).assign(team=lambda t: t.index % 90, w=lambda t: 1 + t.index % 3),
         HIRED | SEXES | {"by": "department", "cluster": "team", "weight": "w", "doubtful": ["score"]},
@@ -47,12 +47,13 @@ CASES = {
     ),
     "stages": Case(
         people(5).assign(hired=lambda t: t["hired"].mask((t["hired"] == "no") & (t.index % 3 == 0), "interviewed")),
-        HIRED | SEXES | {"stages": ["no", "interviewed", "yes"]},
+        HIRED | SEXES | {"stages": ["no", "interviewed", "yes"], "by": "department"},
     ),
     "cut-off": Case(
         people(2).assign(mark=lambda t: 3 * (t["hired"] == "yes") + t.index % 4).drop(columns="hired"),
-        {"outcome": "mark", "cutoff": "median"} | SEXES,
+        {"outcome": "mark", "cutoff": "median", "by": "department"} | SEXES,
     ),
+    "no class is named": Case(people(6), HIRED | {"sensitive": ["sex", "origin"], "by": "department"}),
 }
 
 
@@ -79,6 +80,8 @@ def results(case):
     searches = [one.groups(compare) for compare in ("like-for-like", "everyone", "all-others")]
     modelled = {
         "gaps": list(map(gap_figures, gaps)),
+        "findings": [(one.gap.size, one.gap.missing, one.p_value, *gap_figures(one.gap)) for one in one.findings()],
+        "tested": one.findings().cells[["size", "estimate", "low", "high", "p_value"]].to_numpy().tolist(),
         "ladder": [gap_figures(step.gap) for step in view.ladder],
         "expert": [view.gap.shortfall, view.gap.robustness, view.joint.p_value],
         "stand-ins": [stand_in.auc for stand_in in view.stand_ins],
@@ -131,7 +134,7 @@ def case(request):
 
 @pytest.mark.parametrize("rewrite", [shuffled_rows, reversed_columns, renamed_columns, counted_rows])
 def test_a_rewritten_table_gives_the_same_results(case, rewrite):
-    assert results(case)[1]["groups"] and results(case)[1]["repairs"][0]
+    assert results(case)[1]["findings"] and results(case)[1]["groups"] and results(case)[1]["repairs"][0]
     for expected, found in zip(results(case), results(rewrite(case)), strict=True):
         assert_same(expected, found, rewrite is counted_rows)
 
@@ -143,10 +146,16 @@ def test_names_that_sort_otherwise_only_deal_other_folds(case):
         assert abs(moved[0] - estimate) < (high - low) / 8
 
 
-def test_swapping_the_classes_turns_the_gaps_round(case):
+@pytest.mark.parametrize("case", [name for name in CASES if "protected" in CASES[name].options], indirect=True)
+def test_swapping_the_classes_turns_the_test_round_and_leaves_the_first_finding(case):
+    def told(options):
+        gap = Audit(case.table, **options).findings()[0].gap
+        return gap.size, gap.estimate
+
     swapped = case.options | {"protected": case.options["reference"], "reference": case.options["protected"]}
     one, other = (Audit(case.table, **options).overview() for options in (case.options, swapped))
     assert (other.gap.raw, other.gap.size) == (-one.gap.raw, one.gap.reference_size)
-    assert gap_figures(other.gap) == pytest.approx([-one.gap.estimate, -one.gap.high, -one.gap.low], rel=1e-4, abs=1e-4)
+    assert (other.gap.theta, other.gap.p_value) == pytest.approx((-one.gap.theta, one.gap.p_value), rel=1e-3, abs=1e-4)
+    assert told(swapped) == pytest.approx(told(case.options), rel=1e-3)
     assert (one.gap.verdict, other.gap.verdict) == ("protected worse", "reference worse")
     assert [rate.favoured for rate in one.rates] == [rate.favoured for rate in other.rates]

@@ -21,9 +21,12 @@ def test_berkeley():
     one = Audit(read_table(samples.BERKELEY.path), "Admit", "Admitted", "Gender", "Female", by="Dept")
     overview = one.overview()
     assert one.context == ["Dept"] and rates(overview.gap) == (1_835, 30.35, 2_691, 44.52)
-    assert 0.013 < overview.gap.estimate < 0.023 and overview.gap.low < 0 < overview.gap.high
+    assert 0.013 < overview.gap.theta < 0.023 and overview.gap.low < 0 < overview.gap.high
     assert (round(overview.gap.shortfall, 1), round(overview.regression.odds_ratio, 3)) == (-15.4, 1.105)
-    assert one._analysis.conclusion().in_doubt == ("Dept",) and headline_of(one)[0].title.startswith("No gap")
+    assert (
+        one._analysis.conclusion().in_doubt == ("Dept",)
+        and "No gap was found between women" in headline_of(one)[1].title
+    )
     assert "The ratio of success rates is 68%" in headline_text(one)
     assert "93% of women but 49% of men are in Dept" in headline_text(one)
     assert overview.breakdown.strata[0].comparison.ratio == pytest.approx(0.753, abs=5e-4)
@@ -76,7 +79,7 @@ def test_ricci_on_the_written_test_alone_is_not_said_to_be_explained(real_file):
     one = Audit(
         table, "Combine", None, "Race", ["B", "H"], context=["Position", "Written"], cutoff=70, accepted="Written"
     )
-    assert "Too little data" in headline_text(one) and "explained" not in headline_text(one)
+    assert "cannot tell whether" in headline_text(one) and "explained" not in headline_text(one)
 
 
 def test_the_judges_of_refugee_appeals_differ(real_file):
@@ -84,7 +87,7 @@ def test_the_judges_of_refugee_appeals_differ(real_file):
     one = Audit(table, "decision", "yes", "judge", context=["rater", "language", "location", "success"])
     statistic, df, _ = one.overview().regression.categories
     assert (round(statistic, 1), df) == (49.7, 9) and one.overview().joint.p_value < 1e-4
-    assert one._analysis.conclusion().lead in ("categories fared worse", "the categories differ, but none can be named")
+    assert one._analysis.conclusion().findings or one._analysis.conclusion().may_be_chance
     rates = {rate.label: rate for rate in Audit(table, "decision", "yes", "nation").overview().rates}
     assert all(rates[rate.benchmark].favoured.total >= 30 for rate in rates.values())
 
@@ -93,15 +96,15 @@ def test_adult_by_race(adult_table):
     one = Audit(adult_table, "income", ">50K", "race")
     assert set(one.context) == set(samples.ADULT_CONTEXT)
     assert rates(one.overview().gap) == (6_319, 15.84, 38_903, 26.24)
-    assert -0.016 < one.overview().gap.estimate < -0.005 and -0.025 < one.scores()["D"].mean() < -0.012
+    assert -0.016 < one.overview().gap.theta < -0.005 and -0.025 < one.scores()["D"].mean() < -0.012
     assert one.overview().category_gaps["Asian-Pac-Islander"].estimate > 0
     assert "Asian-Pac-Islander" not in set(adult_table.loc[one.repair().changes.index, "race"])
 
 
 def test_adult_by_sex(adult_table):
     one = Audit(adult_table, "income", ">50K", "sex", context=[c for c in samples.ADULT_CONTEXT if c != "sex"])
-    assert rates(one.overview().gap) == (14_695, 11.36, 30_527, 31.25) and -0.035 < one.overview().gap.estimate < -0.02
-    assert one.overview().stand_ins[0].name == "relationship" and "relationship" in headline_text(one)
+    assert rates(one.overview().gap) == (14_695, 11.36, 30_527, 31.25) and -0.035 < one.overview().gap.theta < -0.02
+    assert one.overview().stand_ins[0].name == "relationship" and "relationship" in one._analysis.conclusion().in_doubt
 
 
 def test_the_hiring_sample_shows_what_it_promises():

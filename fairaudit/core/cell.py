@@ -42,6 +42,23 @@ class Census:
         return Cell(self, partial(_below, rows, values, limit), quantity)
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OtherRows(Census):
+    """Of other rows about the same people, such as those of one stage. Its cells are those of the `main` one."""
+
+    main: Census
+    main_rows: Ints  # for each row, that of the same person
+
+    def cell(self, rows: Ints | Bools, quantity: str | None = OUTCOME) -> "Cell":
+        return self.main.cell(self.main_rows[rows], quantity)
+
+    def cells(self, rows: Ints, codes: Ints, quantity: str | None = OUTCOME) -> dict[int, "Cell"]:
+        return self.main.cells(self.main_rows[rows], codes, quantity)
+
+    def below(self, rows: Ints, values: Floats | Ints, limit: float, quantity: str) -> "Cell":
+        return self.main.below(self.main_rows[rows], values, limit, quantity)
+
+
 @dataclass(frozen=True, eq=False)
 class Cell:
     """Some rows, over which a figure gives the sum or the mean of a `quantity`.

@@ -140,7 +140,7 @@ class Comparisons:
             if followups.period:
                 periods = periods_of(study, followups.period, followups.period_unit, followups.period_order)
         unit = study.question.by or (suggest_unit(study.columns, study.question.roles()) if periods else None)
-        return Places(study, unit, periods)
+        return Places(unit, periods)
 
     @kept
     def findings(self, settings: Settings, followups: Followups) -> Findings:

@@ -86,7 +86,7 @@ class Overview:
     def regression_disagrees(self) -> bool:
         """Whether it and θ differ by two standard errors, or by one while only one of them rules out chance."""
         gap, other = self.gap, self.regression
-        theta, error = gap.measure.gap(gap.test.theta), gap.measure.error(gap.test.theta, gap.test.standard_error)
+        theta, error = gap.theta, gap.measure.error(gap.test.theta, gap.test.standard_error)
         bar = 2 if (gap.test.p_value < 0.05) == (other.p_value < 0.05) else 1
         # On a strict pay scale the gap has no error at all, while a straight line has.
         error = error if gap.measure.is_rate else max(error, (other.high - other.low) / 4)

@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from fairaudit.core.arrays import Bools
+from fairaudit.core.cell import Census, OtherRows
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code
 from fairaudit.spec.question import Question
 from fairaudit.study.attributes import PROTECTED_AGE
-from fairaudit.study.population import sort_people
+from fairaudit.study.population import Population, sort_people
 from fairaudit.study.prepare import Study, prepare
 from fairaudit.study.screen import Leak
 from fairaudit.study.siblings import siblings
@@ -34,11 +35,23 @@ def traits_of(study: Study) -> list[tuple[str, ...]]:
     return found
 
 
+def _census_like(main: Population, other: Population) -> Census | None:
+    """That of the `main` population, so that figures about both can be weighed together for what they give away."""
+    if np.array_equal(other.positions, main.positions):
+        return main.census
+    if main.progress is None or main.progress.candidate is None:
+        return None
+    candidates = main.unfiltered[main.progress.candidate].codes
+    row_of = np.zeros(candidates.max() + 2, np.int64)
+    row_of[candidates[main.positions]] = np.arange(len(main.positions))
+    own = other.census
+    return OtherRows(own.counts, own.persons, main=main.census, main_rows=row_of[candidates[other.positions]])
+
+
 def fitted_like(study: Study, question: Question, among: Bools | None = None) -> Study:
     """Another question about the same table, or about only the rows `among`, who may all have fared alike."""
     population = sort_people(study.columns, question, study.recipe.cutoff, among, must_vary=False)
-    same_rows = np.array_equal(population.positions, study.population.positions)
-    fitted = prepare(replace(population, shared_census=study.population.census if same_rows else None))
+    fitted = prepare(replace(population, shared_census=_census_like(study.population, population)))
     used = (*(fitted.question.context or ()), *question.sensitive)
     excluded = {name: why for name, why in study.recipe.excluded.items() if name not in used}
     return replace(fitted, recipe=replace(fitted.recipe, excluded=excluded | fitted.recipe.excluded))

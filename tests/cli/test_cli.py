@@ -70,7 +70,7 @@ def holds_whole(written, saved):
 def test_the_settings_that_a_release_wrote_open_whole_and_give_its_figure(tmp_path, version, table, gap):
     saved = FIXTURES / "released" / f"settings-v{version}.json"
     assert main(["run", str(APP_FOLDER / "sample_data" / table), "--settings", str(saved), "--out", str(tmp_path)]) == 0
-    assert holds_whole(tmp_path / "settings.json", saved) and summary(tmp_path)["gap"]["estimate"] == pytest.approx(
+    assert holds_whole(tmp_path / "settings.json", saved) and summary(tmp_path)["gap"]["theta"] == pytest.approx(
         gap, abs=1e-3
     )
 

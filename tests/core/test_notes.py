@@ -35,4 +35,4 @@ def test_the_public_interface_gives_plain_sentences():
 def test_a_table_that_was_stored_with_worded_notes_keeps_them():
     table = applicants()
     table.attrs["fairaudit"] = json.dumps({"name": "a.csv", "kind": "CSV", "notes": ["Skipped 1 empty row."]})
-    assert audit(table).notes == ["Skipped 1 empty row."]
+    assert audit(table, by="department").notes == ["Skipped 1 empty row."]

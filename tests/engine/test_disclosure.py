@@ -193,7 +193,16 @@ def test_a_category_of_three_is_in_no_table_chart_or_sentence():
 def test_a_class_of_a_few_gets_no_figure_and_no_clean_bill():
     document = document_of(audit(applicants().assign(sex=["F"] * 4 + ["M"] * 356))._analysis)
     assert "no clean bill" in text_of(document.sections["Summary"])
-    assert set(tables_of(document)) <= {"Rates by sex", "File", "Rows", "Settings", "Bins", "How it was read"}
+    assert set(tables_of(document)) <= {
+        "Rates by sex",
+        "File",
+        "Rows",
+        "Settings",
+        "Bins",
+        "How it was read",
+        "Breakdown",
+    }
+    assert set(tables_of(document)["Breakdown"]["Protected"]) == {"0"}  # the units that have no woman
 
 
 @pytest.mark.slow
@@ -276,7 +285,7 @@ def test_the_gap_and_the_means_together_do_not_give_away_somebody_without_a_coun
     documents = handed_in(one._analysis, pay_report="EU", worker_category="job")
     women = table["sex"] == "Female"
     weights = women - women.groupby(table["job"]).transform("mean")
-    assert "The difference is" in text_of(documents["report"].sections["Summary"])
+    assert "The estimated difference is" in text_of(documents["report"].sections["Summary"])
     assert exposes([weights, women, ~women], np.ones(65))
     shown = published(table.assign(unit=table["job"], grade=table["job"]), documents, ["Male"])
     assert not exposes([weights, *shown], np.ones(65))

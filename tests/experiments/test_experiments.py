@@ -80,7 +80,7 @@ def test_fair_draws_rarely_raise_an_alarm_and_match_their_chance_level(world):
 def test_a_planted_gap_is_covered_and_repaired(world):
     rng = np.random.default_rng(0)
     analysis = world.subsample(5_000, rng).with_gap(0.1).draw(rng)
-    after = analysis.repairs().audited_again(Plan(), analysis.results).gap()
+    after = analysis.review(groups=False).after.gap
     assert analysis.gap().low < -0.1 < analysis.gap().high < 0 and after.low < 0 < after.high
 
 

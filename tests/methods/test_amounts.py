@@ -61,7 +61,7 @@ def test_the_county(real_file):
     plain = pd.read_csv(real_file("county_payroll.csv")).fillna("")
     both = pd.DataFrame({"s": 1.0 * (plain["Gender"] == "F"), "y": np.log(plain["Base_Salary"])})
     within = both - both.groupby([plain["Grade"], plain["Department"]]).transform("mean")
-    assert np.log1p(view.gap.estimate) == pytest.approx(within["s"] @ within["y"] / (within["s"] @ within["s"]))
+    assert np.log1p(view.gap.theta) == pytest.approx(within["s"] @ within["y"] / (within["s"] @ within["s"]))
     assert not view.doubts and view.regression_disagrees
 
 

@@ -100,10 +100,10 @@ def test_a_group_that_a_doubtful_column_hides_reaches_the_headline():
     table["hired"], table["contract"] = np.where(hired, "yes", "no"), hired == (rng.random(4_000) < 0.985)
     one = audit(table, doubtful=["contract"], context=["department", "contract"])
     assert not one.groups() and "whether contract is a fair reason" in headline_text(one)
-    assert "with department = tech" in headline_text(one)
+    assert "Women in tech were hired less often" in headline_text(one)
 
 
 def test_no_group_is_flagged_on_data_too_scant_for_the_gap():
     table = applicants(1_600, bias=3).assign(panel=lambda t: t["sex"] + (t.index % 4).astype(str))
     one = audit(table, cluster="panel")
-    assert one.overview().gap.verdict == "too little data" and not one.groups() and not one.repair().changed
+    assert one.overview().gap.p_value == pytest.approx(2 / 70) and not one.groups()  # the ways to pick 4 panels of 8

@@ -25,13 +25,15 @@ def test_the_regression_is_statsmodels_logit():
     np.testing.assert_allclose(found, np.column_stack([fit.params[names], fit.bse[names]]), rtol=1e-5)
 
 
-def test_the_shortfall_within_strata_is_expected_minus_observed():
+def test_the_shortfall_is_expected_minus_observed_and_a_units_is_at_the_rate_of_its_men():
     view = audit(TABLE, context=["department"], by="department").overview()
     expected = TABLE.groupby("department")["y"].transform("mean")
     lacking = ((expected - TABLE["y"]) * TABLE["s"]).groupby(TABLE["department"]).sum()
     assert view.gap.shortfall == pytest.approx(lacking.sum())
     assert view.gap.shortfall_interval[0] < view.gap.shortfall < view.gap.shortfall_interval[1]
-    assert {s.label: s.shortfall.estimate for s in view.breakdown.strata} == pytest.approx(lacking.to_dict())
+    rates, women = TABLE.groupby(["department", "s"])["y"].mean().unstack(), TABLE.groupby("department")["s"].sum()
+    at_mens_rate = (rates[0] - rates[1]) * women
+    assert {s.label: s.shortfall.estimate for s in view.breakdown.strata} == pytest.approx(at_mens_rate.to_dict())
 
 
 def test_a_missing_factor_as_strong_as_the_robustness_value_erases_the_gap():

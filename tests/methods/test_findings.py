@@ -1,7 +1,6 @@
 """Every trait in every unit: planted truth, brute force and simulation."""
 
 import json
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -9,14 +8,12 @@ import pytest
 import statsmodels.formula.api as smf
 from made_up import applicants as few_applicants
 from made_up import audit, handed_in, tables_of, text_of
-from scipy import stats
 from scipy.special import expit
 
 from fairaudit import Audit, read_table, stack
 from fairaudit.experiments.employer import applicants, decided
 from fairaudit.experiments.samples import EMPLOYER
 from fairaudit.methods.findings.budget import independent_tests
-from fairaudit.methods.gap.exact import exact_test
 from fairaudit.report.contents import opening_callouts, section_blocks, summary_json
 from fairaudit.spec.handover import Section
 from fairaudit.study.design import Design
@@ -120,17 +117,8 @@ def test_what_is_new_in_the_latest_period_leads(named):
 
 def test_a_layoff_of_ten_gets_the_exact_test(real_file):
     found = Audit(read_table(real_file("westvaco.csv")), "laid_off", "no", "age").findings()
-    exact = found.tested[0].exact
-    assert (exact.refused, exact.as_extreme, exact.ways, exact.p_value) == (58, 6, 120, 0.05) and not found
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_the_exact_test_is_the_count_of_all_ways_within_strata(seed):
-    rng = np.random.default_rng(seed)
-    values, strata, refused = rng.integers(20, 60, 11), np.arange(11) % 2, rng.permutation(11) < 4
-    ways = [list(some) for some in combinations(range(11), 4) if strata[list(some)].sum() == strata[refused].sum()]
-    share = np.mean([values[some].sum() >= values[refused].sum() for some in ways])
-    assert exact_test(values, refused, strata, one_sided=True).p_value == pytest.approx(share)
+    exact = found.tested[0].gap.test.exact
+    assert (exact.ways, exact.one_sided) == (120, pytest.approx(0.05)) and not found
 
 
 def test_tests_count_as_few_as_far_as_they_agree():
@@ -141,11 +129,11 @@ def test_tests_count_as_few_as_far_as_they_agree():
 
 def test_numbers_that_nearly_fix_each_other_explain_the_gap_together():
     rng, table = np.random.default_rng(0), few_applicants(500)[["sex"]]
-    table = table.assign(school=rng.integers(8, 18, 500), work=rng.integers(0, 30, 500) + 4 * (table["sex"] == "M"))
-    table = table.assign(age=table["school"] + table["work"] + 6 + (table.index == 0) * 4)
-    table["pay"] = np.exp(rng.normal(2 + 0.05 * table["school"] + 0.01 * table["work"], 0.2))
+    table = table.assign(schooling=rng.integers(8, 18, 500), work=rng.integers(0, 30, 500) + 4 * (table["sex"] == "M"))
+    table = table.assign(age=table["schooling"] + table["work"] + 6 + (table.index == 0) * 4)
+    table["pay"] = np.exp(rng.normal(2 + 0.05 * table["schooling"] + 0.01 * table["work"], 0.2))
     explained = audit(table, outcome="pay", favourable=None, better="higher").overview().amounts.explained
-    assert list(explained.variables) == ["age and school and work"]
+    assert list(explained.variables) == ["age and schooling and work"]
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from fairaudit import Audit, InputError
 from fairaudit.methods.groups import rule_set
-from fairaudit.methods.groups.effects import Compared, effect
+from fairaudit.methods.groups.effects import Compared, odds_ratio
 from fairaudit.methods.groups.mining import Items, RuleRows, mine
 from fairaudit.methods.groups.search import Search
 from fairaudit.study.design import Design
@@ -126,13 +126,11 @@ def test_people_without_counterparts_are_not_listed_for_a_condition_that_is_bad_
 
 def test_the_bound_for_an_all_refused_group_is_the_profile_likelihoods():
     member, y = np.arange(130) < 30, np.arange(130) >= 80
-    found = effect(Compared(Design.single(130), Decision(y), np.zeros(130), np.zeros(130)), member, 1.96)
+    odds, _, high = odds_ratio(Compared(Design.single(130), Decision(y), np.zeros(130), np.zeros(130)), member, 1.96)
     intercepts = np.linspace(-2, 2, 40_001)
-    at_bound = 30 * np.log(expit(-intercepts - np.log(found.high))) + 50 * np.log(
-        expit(intercepts) * expit(-intercepts)
-    )
+    at_bound = 30 * np.log(expit(-intercepts - np.log(high))) + 50 * np.log(expit(intercepts) * expit(-intercepts))
     assert 2 * (100 * np.log(0.5) - at_bound.max()) == pytest.approx(stats.chi2.ppf(0.95, 1), abs=0.01)
-    assert found.odds_ratio == 0 and found.comparable_rate == pytest.approx(0.5)
+    assert odds == 0
 
 
 def test_an_unknown_comparison_is_named():

@@ -8,10 +8,7 @@ from scipy import stats
 from sklearn.metrics import precision_score
 
 from fairaudit import Audit
-from fairaudit.methods.gap.estimate import estimate_gap
 from fairaudit.methods.raw.shares import Share, contrasted
-from fairaudit.study.design import Design
-from fairaudit.study.outcome import Decision
 
 
 def test_rates_and_error_rates_equal_fairlearns():
@@ -56,13 +53,12 @@ def test_one_rate_against_another():
 
 
 def test_the_gap_and_its_error_equal_a_robust_regression_of_residuals():
-    rng = np.random.default_rng(0)
-    p, e = rng.uniform(0.2, 0.8, (2, 20_000))
-    inside = rng.random(20_000) < e
-    y = rng.random(20_000) < p - 0.1 * (inside - e)
-    theirs = sm.OLS(y - p, inside - e).fit(cov_type="HC0")
-    assert estimate_gap(Decision(y), p, inside, e, Design.single(20_000)) == pytest.approx(
-        (theirs.params[0], theirs.bse[0]), rel=1e-3
+    analysis = audit(applicants(20_000, bias=0.5))._analysis
+    contrast, test = analysis.baseline.pooled, analysis.gap().test
+    residuals = analysis.study.outcome.values - contrast.expected
+    theirs = sm.OLS(residuals, sm.add_constant(contrast.inside - contrast.propensity)).fit(cov_type="HC0")
+    assert test.theta == pytest.approx(theirs.params[1]) and test.standard_error == pytest.approx(
+        theirs.bse[1], rel=0.01
     )
 
 

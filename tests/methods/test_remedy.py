@@ -147,4 +147,7 @@ def test_the_banks_remedy_leaves_out_the_later_salary(real_file):
         read_table(real_file("harris_bank.csv")), "Bsal", None, "Sex", "Female", better="higher", doubtful="Sal77"
     )
     repaired = one.repair()  # least squares alone gives 47,290
-    assert repaired.cost == pytest.approx(47_290, rel=0.2) and repaired.costing.low < 47_290 < repaired.costing.high
+    assert (
+        repaired.cost == pytest.approx(one._analysis.findings(["Sal77"])[0].gap.missing, rel=0.05)
+        and repaired.costing.low < 47_290 < repaired.costing.high
+    )

@@ -56,7 +56,7 @@ def test_with_no_overall_gap_only_flagged_groups_are_closed():
     table.loc[women & (table["department"] == "tech") & (rng.random(3_000) < 0.6), "hired"] = "no"
     table.loc[women & (table["department"] != "tech") & (rng.random(3_000) < 0.2), "hired"] = "yes"
     one = audit(table)
-    assert one.overview().gap.verdict == "no gap"
+    assert not one.overview().gap.is_established
     for repaired in (one.repair(), one.repair(groups_only=True, share=0.05)):
         assert len(repaired.changes) and repaired.changes.index.isin(one.groups()[0].members).all()
     closed = audit(one.repair().table, where={"department": "tech"}).overview().gap

@@ -17,7 +17,7 @@ from fairaudit.propose.draft import Draft
 from fairaudit.propose.proposal import propose
 from fairaudit.propose.stage_words import by_words
 from fairaudit.report.blocks import Table
-from fairaudit.report.text.headline import headline
+from fairaudit.report.contents import opening_callouts
 from fairaudit.tables.dataset import Dataset
 
 TABLE = process(Truth("Interviewed", 0.25), 1_500, seed=4).drop(columns=["Work sample", "Licensed later"])
@@ -96,7 +96,7 @@ def test_the_barrier_is_named_in_the_headline_and_is_the_audit_of_that_stage(sta
     funnel, analysis = staged.funnel(), staged._analysis
     (passage,) = funnel.at_fault
     assert passage.name == "Screened → Interviewed" and passage.gap.low < -0.25 < passage.gap.high
-    lead = headline(analysis.conclusion())[0]
+    lead = opening_callouts(analysis)[0]
     assert "reached the Interviewed stage less often" in lead.title
     assert Audit(TABLE, **ASKED, stages=STAGES, stage="interviewed").overview().gap.estimate == passage.gap.estimate
     assert ["Interview rating" in one.context for one in funnel] == [False, False, True, True]
@@ -143,7 +143,9 @@ def test_stages_that_were_not_named_are_proposed():
         marks(lambda _: "Yes", "No"),
         WHO | {"outcome": "Hired", "favourable": "Yes", "leave_out": "Withdrawn", "context": []},
     )
-    assert figures((one := Audit(table, **asked)).funnel()) == list(by_hand()) and "in the stages" in one.notes[0]
+    assert figures((one := Audit(table, **asked)).funnel()) == list(by_hand()) and "in the stages" in " ".join(
+        one.notes
+    )
     concerns = run(propose(Dataset.of(table), asked | {"stages": None})).concerns()  # as a settings file has it
     (doubt,) = (concern for concern in concerns if "stages" in concern.options)
     assert figures(Audit(table, **asked | doubt.options).funnel()) == list(by_hand())

@@ -36,7 +36,7 @@ def draft():
 
 def test_an_untouched_draft_asks_what_the_library_would_and_stores_nothing(draft):
     asked = draft.study().question
-    assert asked == audit(TABLE, protected=None, sensitive=None)._analysis.study.question
+    assert asked == audit(TABLE, protected=None, sensitive=None)._analysis.audited.question
     assert [draft[name] for name in DECLARED] and draft.choices == Choices()
 
 

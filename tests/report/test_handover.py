@@ -13,8 +13,6 @@ from fairaudit.report.blocks import Document, Table, Text, unfolded
 from fairaudit.report.cases import case_lists
 from fairaudit.report.render.pdf import pdf
 from fairaudit.report.render.workbook import workbook_bytes
-from fairaudit.report.text.claims import size_of
-from fairaudit.report.text.names import Names
 from fairaudit.spec.auditor_notes import Comments, Notes
 from fairaudit.spec.handover import Paper
 
@@ -46,9 +44,13 @@ def test_the_pdf_opens_with_one_page_for_a_manager_and_numbers_its_pages(result)
     pages = pdf_pages(pdf(document, Paper.A4).content)
     assert all(
         words in pages[0]
-        for words in ("The audit office", "Seen and agreed.", size_of(Names(result.study), result.gap()))
+        for words in (
+            "The audit office",
+            "Seen and agreed.",
+            f"about {round(result.gap().comparable_rate * result.gap().size):,} would have been",
+        )
     )
-    assert pages[1].startswith("Overview") and "secret" not in "".join(pages)
+    assert pages[1].startswith("Findings") and "secret" not in "".join(pages)
     assert all(f"Page {number} of {len(pages)}" in page for number, page in enumerate(pages, start=1))
     assert "Repair" not in document.sections
 

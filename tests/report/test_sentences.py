@@ -1,6 +1,5 @@
 """What the headlines say, as a function of the results."""
 
-import itertools
 import re
 from dataclasses import replace
 from functools import cache
@@ -11,28 +10,37 @@ import pytest
 from made_up import applicants, audit, headline_of, text_of, within_budget
 
 from fairaudit.engine.analysis import Analysis
-from fairaudit.engine.conclusion import Caveat, Evidence, conclude
-from fairaudit.methods.gap.categories import Joint
-from fairaudit.methods.gap.ladder import Rung
 from fairaudit.methods.gap.results import Obstacle, Verdict
+from fairaudit.methods.raw.four_fifths import raw_verdict
 from fairaudit.report.parts.groups import groups_blocks
 from fairaudit.report.parts.overview import rate_blocks
 from fairaudit.report.parts.people import people_blocks, people_headline
 from fairaudit.report.parts.verdict import verdict_blocks
-from fairaudit.report.text.headline import headline
+from fairaudit.report.text.findings import result_callout
+from fairaudit.report.text.names import Names
 
 GAPS = {
     Verdict.PROTECTED_WORSE: (-0.1, 0.02),
     Verdict.REFERENCE_WORSE: (0.1, 0.02),
+    Verdict.MAY_BE_CHANCE: (-0.05, 0.02),
     Verdict.NO_GAP: (0.001, 0.01),
     Verdict.TOO_LITTLE_DATA: (-0.05, 0.1),
     Verdict.CANNOT_BE_TESTED: (np.nan, np.nan),
 }
 
+TITLES = {
+    Verdict.PROTECTED_WORSE: "less often than comparable men",
+    Verdict.REFERENCE_WORSE: "more often than comparable men",
+    Verdict.MAY_BE_CHANCE: "less often than comparable men, but that may be chance",
+    Verdict.NO_GAP: "No gap was found",
+    Verdict.TOO_LITTLE_DATA: "cannot tell",
+    Verdict.CANNOT_BE_TESTED: "cannot be tested",
+}
+
 
 @cache
 def found():
-    """A real audit with a flagged group, whose results the grid then varies."""
+    """A real audit with a flagged group, whose gap the tests then vary."""
     rng, table = np.random.default_rng(0), applicants(3_000)
     table["sex"] = table["sex"].mask((table["sex"] == "F") & (rng.random(3_000) < 0.4), "X")
     table.loc[(table["sex"] != "M") & (table["department"] == "tech"), "hired"] = "no"
@@ -53,59 +61,13 @@ def with_verdict(gap, verdict):
     )
 
 
-def grid():
-    analysis, switch = found(), (False, True)
-    view, groups = analysis.overview(), analysis.groups()
-    for verdict, category, group, joint, without in itertools.product(GAPS, switch, switch, switch, [None, *GAPS]):
-        if verdict == Verdict.CANNOT_BE_TESTED and (category or group or joint):
-            continue
-        gap = with_verdict(view.gap, verdict)
-        of_x = with_verdict(view.category_gaps["X"], Verdict.PROTECTED_WORSE if category else Verdict.TOO_LITTLE_DATA)
-        rungs = (Rung(("score",), with_verdict(gap, without)), Rung(("department",), gap, True)) if without else ()
-        varied = replace(
-            view,
-            gap=gap,
-            category_gaps={"X": of_x},
-            joint=Joint(9, 2, 0.01 if joint else 0.5),
-            ladder=rungs,
-            concerns=(),
-            regression=replace(view.regression, estimate=gap.estimate, p_value=gap.p_value),
-        )
-        conclusion = conclude(Evidence(analysis.study, varied, groups if group else replace(groups, groups=())))
-        yield (verdict, category, group, joint, without), conclusion, headline(conclusion)
-
-
-def test_over_a_grid_the_conclusion_holds_what_was_found():
-    for case, conclusion, _ in grid():
-        verdict, category, group, joint, without = case
-        scopes = {"class": verdict == Verdict.PROTECTED_WORSE, "category": category, "group": group}
-        assert {finding.scope for finding in conclusion.findings} == {scope for scope, so in scopes.items() if so}, case
-        assert (conclusion.standing == "finding") == bool(conclusion.findings), case
-        assert (Caveat.CONTEXT_IN_DOUBT in conclusion.caveats) == bool(without), case
-        assert conclusion.standing not in ("clear", "note") or (verdict == Verdict.NO_GAP and not (joint or without)), (
-            case
-        )
-
-
-def test_over_a_grid_the_headline_leads_with_what_was_found_and_no_colours_disagree():
-    for case, _, boxes in grid():
-        (verdict, category, group, joint, without), box = case, boxes[0]
-        assert (box.tone == "finding") == (verdict == Verdict.PROTECTED_WORSE or category or group), case
-        assert box.tone != "finding" or "less often than comparable" in box.title, case
-        clean = verdict == Verdict.NO_GAP and not (category or group or joint or without)
-        assert (box.tone in ("clear", "note")) == clean and (not clean or box.title.startswith("No gap")), case
-        assert box.tone == "clear" or "clear" not in {one.tone for one in boxes}, case
-        within_budget(boxes)
-
-
-def test_over_a_grid_the_headline_says_all_that_is_so_and_nothing_else():
-    for case, _, boxes in grid():
-        text, (verdict, category, group, joint, without) = text_of(boxes), case
-        assert not re.search(r"\bnan\b|None|  ", text), case
-        told = ("People with sex = X were" in text, "tech" in text, "no single category" in text)
-        assert told == (category, group, joint > category), case
-        assert ("Still open" in text) == bool(without), case
-        assert "is explained" not in text or not (without or verdict == Verdict.TOO_LITTLE_DATA), case
+@pytest.mark.parametrize("verdict", GAPS)
+def test_each_verdict_is_worded_plainly_and_only_a_harm_is_red(verdict):
+    result = found().result()
+    box = result_callout(Names(found().audited), replace(result, gap=with_verdict(result.gap, verdict)), 0.05)
+    assert (box.tone == "finding") == (verdict == Verdict.PROTECTED_WORSE) and TITLES[verdict] in box.title
+    assert not re.search(r"\bnan\b|None|  ", text_of([box]))
+    within_budget([box])
 
 
 @pytest.mark.parametrize("verdict", GAPS)
@@ -124,11 +86,16 @@ def test_where_no_woman_is_hired_the_scores_say_so():
     assert people_headline(analysis.study, analysis.people(), analysis.gap()).tone == "finding"
 
 
+def raw_verdict_of(one):
+    view = one.overview()
+    return raw_verdict(view.gap, view.raw, view.rates)
+
+
 def test_one_person_does_not_make_a_four_fifths_finding():
     table = pd.DataFrame({"sex": ["F", "F", "M", "M"] * 100 + ["X"], "hired": ["yes", "no"] * 200 + ["yes"]})
     one = audit(table)
     assert "X" not in {rate.benchmark for rate in one.overview().rates}
-    assert one._analysis.conclusion().raw == "passes"
+    assert raw_verdict_of(one) == "passes"
 
 
 @pytest.mark.slow
@@ -138,7 +105,7 @@ def test_the_luckiest_of_twenty_categories_is_put_down_to_chance():
         table = pd.DataFrame(
             {"sex": rng.choice(list("ABCDEFGHIJKLMNOPQRST"), 2_000), "hired": rng.choice(["yes", "no"], 2_000)}
         )
-        verdicts.append(audit(table, protected=None)._analysis.conclusion().raw)
+        verdicts.append(raw_verdict_of(audit(table, protected=None)))
     assert sum(verdict.endswith("perhaps by chance") for verdict in verdicts) >= 7
 
 

@@ -79,7 +79,7 @@ def test_forty_million_people_cost_by_their_forty_rows(harm):
     one = audit(table, count="n")
     gap = one.overview().gap
     assert len(one._analysis.study) == 80 and gap.size + gap.reference_size == 40_000_000
-    assert abs(gap.estimate - stratified_gap(table)) < gap.error / 4 < 5e-5
+    assert abs(gap.theta - stratified_gap(table)) < gap.error / 4 < 5e-5
     assert [group.conditions for group in one.groups()] == ([{"sex": "F", "region": "d"}] if harm else [])
     repaired = one.repair()
     assert repaired.table["n"].sum() == 40_000_000 and len(one.scores()) == 20

@@ -44,7 +44,10 @@ def test_gaps_and_rates_are_those_of_weighted_least_squares(options):
         smf.wls(formula, table, weights=weights).fit(**errors)
         for formula in ("y ~ s + department", "y ~ s", "y ~ 0 + sex")
     )
-    assert view.gap.estimate == pytest.approx(within.params["s"], abs=1e-9)
+    assert view.gap.theta == pytest.approx(within.params["s"], abs=1e-9)
+    cells = table.assign(w=weights, wy=weights * table["y"]).groupby(["department", "sex"])[["w", "wy"]].sum().unstack()
+    means = cells["wy"] / cells["w"]
+    assert view.gap.estimate == pytest.approx(np.average(means["F"] - means["M"], weights=cells["w", "F"]))
     assert view.gap.error == pytest.approx(within.bse["s"], rel=0.1)
     assert view.gap.raw == pytest.approx(raw.params["s"]) and view.raw.deviations == pytest.approx(
         raw.tvalues["s"], rel=0.05

@@ -39,7 +39,7 @@ def offices(tilt, seed=0):
 def test_the_data_says_whether_numbers_are_codes_and_a_heading_only_asks(tilt):
     named, foreign = (audit(offices(tilt).rename(columns={"office": name})) for name in ("office", "oficina"))
     assert results(named) == results(foreign)
-    assert [note.split(".")[0] for note in named.notes + foreign.notes] == (
+    assert [note.split(".")[0] for note in named.notes + foreign.notes if "department" not in note] == (
         ["“office” is read as codes, not as amounts", "“oficina” is read as codes, not as amounts"]
         if tilt
         else ["“office” is read as amounts"]

@@ -87,7 +87,7 @@ def test_r_quotes_are_written_back_also_around_a_value_that_comes_late(late):
 def test_what_is_set_aside_is_told_and_rows_keep_their_numbers():
     table = read(f"Title\n\n{HEADER}\n{LINES[0]}\n{''.join(LINES[1:])}Total,1,,,2\n")
     assert Dataset.of(table).row_numbers[:3].tolist() == [4, 6, 7]
-    assert [note.split(" (")[0] for note in audit(table).notes] == [
+    assert [note.split(" (")[0] for note in audit(table, by="department").notes] == [
         "Set aside 1 row above the data",
         "Set aside 1 row of totals or notes",
         "Skipped 1 empty row inside the table.",

@@ -1,6 +1,6 @@
 """One harm shows in many comparisons: in its unit, in the whole table, and under each of its traits. Tell it once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -12,6 +12,11 @@ _SAME, _INSIDE = 0.8, 0.8  # shares of the people, for two candidates to be one,
 _ALL = 0.9  # the share of a shortfall from which narrower findings hold all of it
 _SHOWS = 1.96
 _LABEL = "Telling each finding once"
+
+
+def _sureness(one: Candidate) -> tuple[float, float]:
+    """The surest sorts first, also where p-values are too small for a float."""
+    return one.result.gap.test.p_value, one.result.gap.test.z
 
 
 def _shares_people(one: Candidate, other: Candidate) -> bool:
@@ -29,7 +34,7 @@ def _overlap(one: Candidate, other: Candidate) -> tuple[float, float, float]:
 
 def _is_within(narrow: Candidate, wide: Candidate) -> bool:
     inner, _, both = _overlap(narrow, wide)
-    return both >= _INSIDE * inner and _shares_people(narrow, wide)
+    return both >= _INSIDE * inner
 
 
 def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
@@ -40,12 +45,14 @@ def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
     kept: list[Candidate] = []
 
     def is_same(one: Candidate, other: Candidate) -> bool:
+        if one.result.stage != other.result.stage:
+            return False
         ours, theirs, both = _overlap(one, other)
-        return one.result.stage == other.result.stage and both >= _SAME * (ours + theirs - both)
+        return both >= _SAME * (ours + theirs - both)
 
-    def rank(one: Candidate) -> tuple[int, float, bool, float]:
+    def rank(one: Candidate) -> tuple[int, float, bool, tuple[float, float]]:
         pair = one.result.pair
-        return len(one.where), -pair.ways, not pair.is_named, one.result.gap.test.p_value
+        return len(one.where), -pair.ways, not pair.is_named, _sureness(one)
 
     for one in sorted(candidates, key=rank):
         kept += [] if any(is_same(one, other) for other in one.meeting(kept)) else [one]
@@ -58,16 +65,22 @@ def _at_their_stages(told: Sequence[Candidate]) -> list[Candidate]:
 
     def is_staged(one: Candidate) -> bool:
         is_everybody = not (one.result.unit or one.result.conditions)
-        return is_everybody and any(other.trait == one.trait and one.people_with(other) for other in staged)
+        ours = one.result.gap.about[0].rows
+        same = (other for other in staged if other.trait == one.trait)
+        return is_everybody and any(np.isin(other.result.gap.about[0].rows(), ours()).any() for other in same)
 
     return [one for one in told if one.result.stage or not is_staged(one)]
 
 
-def _standing_alone(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """From the surest down. One goes if it shows only through the people whom it shares with surer ones."""
+def _cuts_across(one: Candidate, other: Candidate) -> bool:
+    return _shares_people(one, other) and not (_is_within(one, other) or _is_within(other, one))
+
+
+def _standing_alone(candidates: Sequence[Candidate], meets: Callable[[Candidate, Candidate], bool]) -> list[Candidate]:
+    """From the surest down. One goes if it shows only through the people of the surer ones that it `meets`."""
     kept: list[Candidate] = []
-    for one in sorted(candidates, key=lambda candidate: candidate.result.gap.test.p_value):
-        shared = [other for other in one.meeting(kept) if _shares_people(other, one)]
+    for one in sorted(candidates, key=_sureness):
+        shared = [other for other in one.meeting(kept) if meets(other, one)]
         rest = one.gap_outside(shared) if shared else None
         kept += [one] if rest is None or rest.test.z < -_SHOWS else []
     return kept
@@ -100,12 +113,13 @@ def _how_far_apart(wide: Candidate, one: Candidate, rest: Gap | None) -> float:
 def _is_accounted_for(wide: Candidate, rest: Gap | None, apart: Mapping[Candidate, float]) -> bool:
     """Whether narrower findings hold all its shortfall, or differ beyond their threshold from a rest without a gap."""
     whole = wide.result.gap
-    if not apart or (rest is not None and rest.test.z <= -_SHOWS):
+    if not apart:
         return False
-    inside = sum(one.result.gap.size for one in apart)
-    if inside < _SAME * whole.size and sum(one.result.gap.missing for one in apart) >= _ALL * whole.missing:
+    left = whole.missing - sum(one.result.gap.missing for one in apart) if rest is None else rest.missing
+    are_few = sum(one.result.gap.size for one in apart) < _SAME * whole.size
+    if are_few and left <= (1 - _ALL) * whole.missing and (rest is None or rest.test.z > -wide.critical):
         return True
-    if rest is None:
+    if rest is None or rest.test.z <= -_SHOWS:
         return False
     if _is_most(whole, rest):
         return _z_within(rest, whole) > min(one.critical for one in apart)
@@ -118,12 +132,16 @@ def told_once(candidates: Sequence[Candidate]) -> list[Candidate]:
     If it stays, a narrower one stays beside it only where it is worse than the rest by its own search's threshold.
     """
     told: list[Candidate] = []
-    line = sorted(_distinct(candidates), key=lambda one: (-len(one.where) - bool(one.result.unit), one.people()))
+    line = sorted(
+        _standing_alone(_distinct(candidates), _cuts_across),
+        key=lambda one: (-len(one.where) - bool(one.result.unit), one.people()),
+    )
     for done, wide in enumerate(line):
         work.report(_LABEL, done / len(line))
-        inner = [one for one in wide.meeting(told) if _is_within(one, wide)]
-        rest = wide.gap_outside(inner) if inner else None
+        shared = [one for one in wide.meeting(told) if _shares_people(one, wide)]
+        inner = [one for one in shared if _is_within(one, wide)]
+        rest = wide.gap_outside(shared) if inner else None
         apart = {one: _how_far_apart(wide, one, rest) for one in inner}
         if not _is_accounted_for(wide, rest, apart):
             told = [one for one in told if one not in apart or apart[one] < -one.critical] + [wide]
-    return _at_their_stages(_standing_alone(told))
+    return _at_their_stages(_standing_alone(told, _shares_people))

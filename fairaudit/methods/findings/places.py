@@ -9,7 +9,7 @@ from fairaudit.core.compact import narrow
 from fairaudit.core.limits import MOST_KEPT
 from fairaudit.core.memo import Memo, kept
 from fairaudit.methods.findings.comparison import Comparison
-from fairaudit.methods.process.periods import Periods
+from fairaudit.methods.process.periods import Periods, periods_of
 from fairaudit.methods.raw.strata import strata_of
 from fairaudit.study.prepare import Study
 
@@ -17,13 +17,8 @@ from fairaudit.study.prepare import Study
 class Places:
     """The units and the periods of one table, for any study of it."""
 
-    def __init__(self, study: Study, unit: str | None, periods: Periods | None) -> None:
-        """The `periods` are those of the `study`."""
+    def __init__(self, unit: str | None, periods: Periods | None) -> None:
         self.unit, self.periods, self.memo = unit, periods, Memo(MOST_KEPT)
-        if periods is not None:
-            column = study.population.columns[periods.column]
-            self._period_of_value = np.full(column.levels + 1, -1, np.int8)
-            self._period_of_value[column.codes[study.rows]] = periods.codes
 
     @kept
     def unit_labels(self, study: Study) -> list[str]:
@@ -37,11 +32,14 @@ class Places:
             return np.full(len(study), -1, np.int8)
         return narrow(study.by_entry(strata_of(study, self.unit)[0]))
 
+    @kept
     def periods_of(self, study: Study) -> Periods:
         """The same periods, for the entries of any study."""
-        assert self.periods is not None
-        values = study.population.columns[self.periods.column].codes[study.rows]
-        return replace(self.periods, codes=self._period_of_value[values])
+        periods = self.periods
+        assert periods is not None
+        own = periods_of(study, periods.column, periods.unit, periods.labels, fewest=0)
+        places = [periods.labels.index(label) if label in periods.labels else -1 for label in own.labels]
+        return replace(periods, codes=np.array([*places, -1], np.int8)[own.codes])
 
     def conditions(self, study: Study, comparison: Comparison) -> dict[str, Bools]:
         """By column, the entries that meet each of its conditions but the unit."""

@@ -93,6 +93,11 @@ class Gap(OfPeople):
     measure: Measure = field(default_factory=Measure, repr=False)
 
     @property
+    def theta(self) -> float:
+        """The gap that is tested, in the terms of the measure."""
+        return float(self.measure.gap(self.test.theta))
+
+    @property
     def comparable_rate(self) -> float:
         """The rate or the mean that the class would have had, treated as comparable others were."""
         return self.measure.without(self.estimate, self.rate)

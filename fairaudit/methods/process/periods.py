@@ -70,7 +70,7 @@ def _usual_unit(column: Column, codes: Ints, people: int) -> Unit:
     return next((unit for unit in several if counts[unit] <= min(_USUAL_MOST, people / _USUAL_PEOPLE)), several[-1])
 
 
-def periods_of(study: Study, name: str, unit: Unit | None, order: Sequence[str] = ()) -> Periods:
+def periods_of(study: Study, name: str, unit: Unit | None, order: Sequence[str] = (), fewest: int = 2) -> Periods:
     """The periods of a column: its dates cut into a unit, or its values in the order of time."""
     column = study.population.columns.usable(name)
     codes = column.codes[study.rows]
@@ -89,7 +89,7 @@ def periods_of(study: Study, name: str, unit: Unit | None, order: Sequence[str] 
             f"That makes {len(periods.labels):,} periods, and the limit is {MAX_PERIODS}. Choose longer ones with "
             "--period-unit."
         )
-    if len(periods.labels) < 2:
+    if len(periods.labels) < fewest:
         where = f" The filter on {quoted(study.question.where)} may keep the others out." * bool(study.question.where)
         raise InputError(
             f"By “{column.name}” there is nothing to compare: it has {quoted(periods.labels) or 'no period'} alone."

@@ -67,3 +67,8 @@ class Harm:
     def members(self) -> Bools:
         """Per entry."""
         return self.situation & self.study.protected
+
+    @property
+    def has_counterparts(self) -> Bools:
+        """For each of its members."""
+        return self.baseline.pooled.has_counterparts[self.members]

@@ -56,7 +56,8 @@ class Review:
 
 def leakage(baseline: Baseline) -> float:
     """How well the context tells the classes apart, as an area under the ROC curve."""
-    study, foreseen = baseline.study, baseline.pooled.propensity
+    study = baseline.study
+    foreseen = baseline.propensity(study.population.protected_class, study.population.reference_class)
     return max(0.5, area_under_curve((1e6 * foreseen).astype(np.int32), study.protected, study.design.weights))
 
 

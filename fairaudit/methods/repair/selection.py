@@ -160,7 +160,7 @@ def _factors(stratum: Ints, favoured: Bools, weights: Floats, gained: Floats) ->
 
 def _beyond_the_finding(harm: Harm, lacking: Floats) -> float:
     """What the members without counterparts lack, on top of the gap that the finding takes them to have."""
-    alone, design = ~harm.baseline.pooled.has_counterparts[harm.members], harm.study.design[harm.members]
+    alone, design = ~harm.has_counterparts, harm.study.design[harm.members]
     beyond = lacking[alone].sum() + harm.gap.estimate * design.weights[alone].sum()
     return float(max(beyond, 0)) if design.people(alone) >= FEWEST else 0.0
 
@@ -179,8 +179,10 @@ def restore(selection: Selection, harms: Sequence[Harm], badness: Floats) -> Sel
     is_same_harm = np.array([not other.traits.isdisjoint(study.question.sensitive) for other in harms])
     counted = earlier * is_same_harm[selection.harm[study.rows[members]]]
     lacking = design.weights * (rates - (outcome.values + earlier / design.counts))
-    told = max(np.round(-harm.gap.estimate * design.weights.sum()) - counted @ each, 0)
-    added = np.round(_beyond_the_finding(harm, lacking))
+    narrower = (one for one, is_same in zip(selection.answers, is_same_harm, strict=False) if is_same)
+    added_before = min(sum(one.added for one in narrower), int(counted[~harm.has_counterparts].sum()))
+    told = max(np.round(-harm.gap.estimate * design.weights.sum()) - counted @ each + added_before, 0)
+    added = max(np.round(_beyond_the_finding(harm, lacking + counted * each)) - added_before, 0)
     stratum = _strata(study.cell[members], design.weights, rates)
     cell = joint_rank([stratum, *(variable.bins[members] for variable in study.context)], len(members))
     of_strata = np.bincount(stratum, lacking)
@@ -198,6 +200,8 @@ def restore(selection: Selection, harms: Sequence[Harm], badness: Floats) -> Sel
     weights, rows = selection.weights.copy(), study.rows[members]
     weights[rows] *= _factors(stratum, outcome.favoured, design.weights * weights[rows], taken * each)
     notes, added = _ties(taken, available, cell, badness[members], selection.notes), min(int(added), int(taken.sum()))
-    answer = Answer(harm.comparison, int(taken.sum()) - added, int(counted.sum()), added, about=harm.gap.about)
+    answer = Answer(
+        harm.comparison, int(taken.sum()) - added, int(counted.sum()) - added_before, added, about=harm.gap.about
+    )
     selection = selection.with_more(rows, taken, badness[members], place)
     return replace(selection, weights=weights, notes=notes, answers=(*selection.answers, answer))

@@ -7,6 +7,8 @@ rest is worked out every way, and asked about only where the findings turn on it
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.findings.pairs import Pair
@@ -81,7 +83,11 @@ def check(study: Study, names_classes: bool, seed: int, standing: Callable[[], S
     asked, assumed, unasked = [], [], 0.0
     for concern, move in weighed:
         if (unasked := unasked + move) > 1 or concern.reasons[0].code in _ALWAYS_ASKED:
-            asked.append(with_gaps(concern, scales.studies_under(concern), seed, standing()))
+            told = with_gaps(concern, scales.studies_under(concern), seed, standing())
+            if concern.column in of_column and np.ptp([way.gap for way in told.answers]) < 1e-9:
+                # Another trait of the same people is not known either, which hides what the answers would do.
+                told = with_gaps(concern, of_column[concern.column].studies_under(concern), seed, standing())
+            asked.append(told)
         else:
             assumed.append(Code.MAKES_NO_DIFFERENCE(column=concern.column or "The rows", note=concern.reasons[0]))
     return Checked(tuple(reversed(asked)), tuple(assumed))

@@ -22,8 +22,8 @@ def _pairs(study: Study, trait: str, seed: int) -> list[Pair]:
     """Those of one trait, or without one the named classes. None of their models is fitted yet."""
     if not trait:
         return [pair_named_by(Baseline(study_of_named(study), seed), study.question)]
-    columns = next(columns for columns in traits_of(study) if trait in columns)
-    return category_pairs(Baseline(study_of_trait(study, columns), seed))[0]
+    columns = next((columns for columns in traits_of(study) if trait in columns), None)
+    return category_pairs(Baseline(study_of_trait(study, columns), seed))[0] if columns else []
 
 
 def _rows(pair: Pair, side: Category) -> Ints:
@@ -57,7 +57,7 @@ def with_gaps(concern: Concern, studies: Sequence[Study], seed: int, standing: S
                 pair = followed = max(named, key=lambda one: one.others.bare_label == reference, default=None)
             else:
                 pair = _of_the_same_people(followed, pairs) if trait else pairs[0]
-            places = Places(study, study.question.by, None)
+            places = Places(study.question.by, None)
             if pair and (result := measured(pair, replace(pair.comparison, unit=unit), places)):
                 answers[place] = replace(answers[place], gap=result.gap.estimate)
     reference = followed.comparison.reference if followed and trait else reference

@@ -40,7 +40,7 @@ def _regression(study: Study, overview: Overview) -> list[Block]:
     else:
         heading, of = "Coefficient", "the amount's logarithm" if measure.is_relative else "the amount"
         sentence = f"A least-squares regression of {of} {puts} ({tested})."
-    theta = gap_figure(measure, measure.gap(gap.test.theta), gap.error)
+    theta = gap_figure(measure, gap.theta, gap.error)
     if overview.regression_disagrees:
         sentence += (
             f" That disagrees with the like-for-like test's θ of {theta}. The regression takes numbers to act in "
@@ -84,7 +84,7 @@ def _test(overview: Overview) -> list[str]:
         return []
     if test.exact:
         return [f"With so few people the test is an exact one, within each situation: p {p_value(test.p_value)}."]
-    theta, size = (gap_text(gap.measure, one, gap.error) for one in (gap.measure.gap(test.theta), gap.estimate))
+    theta, size = (gap_text(gap.measure, one, gap.error) for one in (gap.theta, gap.estimate))
     return [
         f"The test is of θ, which weighs most the situations where both classes are common: {theta}, with p "
         f"{p_value(test.p_value)} before any correction. The size that is told, {size}, is of the class's own people."
