@@ -92,21 +92,23 @@ class Candidate:
         ours, theirs = self.result.pair, other.result.pair
         return ours.study is theirs.study and set(theirs.members.cells) < set(ours.members.cells)
 
-    def _shared_with(self, other: "Candidate", with_reference: bool) -> Ints:
+    def _shared_with(self, other: "Candidate") -> Ints:
+        """The places of both sides in the situation of an `other`."""
         places = self._places(self.result.unit or other.result.unit, self.trait)
-        places = places[other.holds(self.entries.rows[places], self.trait)]
-        if not self._has_as_category(other):
-            return places
-        is_reference = ~self.entries.contrast.inside[places]
-        return places[other.entries.own[self.entries.rows[places]] | (is_reference & with_reference)]
+        return places[other.holds(self.entries.rows[places], self.trait)]
 
     def gap_inside(self, other: "Candidate") -> Gap | None:
         """Its own comparison, among the people of an `other` that it is `meeting`."""
-        return self._gap_at(self._shared_with(other, with_reference=True))
+        return other.result.gap if self._has_as_category(other) else self._gap_at(self._shared_with(other))
 
     def gap_outside(self, others: Sequence["Candidate"]) -> Gap | None:
-        """Its own comparison, without the people of some `others`."""
+        """Its own comparison, outside the situations of some `others`.
+
+        The models expect what they do of whole situations, so a category goes alone only if it is behind in all.
+        """
         theirs, places = np.zeros(len(self.entries.rows), bool), self._places(self.result.unit, self.trait)
         for other in others:
-            theirs[self._shared_with(other, with_reference=False)] = True
+            shared = self._shared_with(other)
+            is_everywhere = self._has_as_category(other) and len(shared) == len(places)
+            theirs[shared[other.entries.own[self.entries.rows[shared]]] if is_everywhere else shared] = True
         return self._gap_at(places[~theirs[places]])
