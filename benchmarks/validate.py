@@ -36,6 +36,7 @@ def jobs() -> Iterator[Job]:
     for groups, noise, overlap, shared_age, seed in product((1, 2, 3), switch, switch, switch, range(5)):
         if groups > 1 or not shared_age:
             yield "hiring_design", (groups, noise, overlap, shared_age, seed)
+    yield from (("hiring_findings", design) for design in product((1, 2, 3), [True], switch, range(10)))
     designs = [(name, size) for name in SOURCES for size in SAMPLES if (name, size) != ("Résumés", 5_000)]
     yield from (("trap", (name, draw)) for draw in range(TRAP_DRAWS) for name in traps.FAIR)
     yield from (("follower", (name, draw)) for draw in range(100) for name in traps.FOLLOWED)

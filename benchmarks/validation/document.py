@@ -29,6 +29,8 @@ _TABLES: dict[str, tuple[Callable[..., pd.DataFrame], *tuple[str, ...]]] = {  # 
     "headline": (summaries.headline, "hiring_design", "fair", "power"),
     "fair-employers": (summaries.fair_employers, "employer"),
     "harmed-employers": (summaries.harmed_employers, "employer"),
+    "repaired-employers": (summaries.repaired_employers, "employer"),
+    "hiring-findings": (summaries.hiring_findings, "hiring_findings"),
     "group-interval": (summaries.group_interval, "group_interval"),
     "fair": (summaries.fair_designs, "fair"),
     "traps": (summaries.trap_table, "trap"),

@@ -143,7 +143,8 @@ def _of_repair(analysis: Analysis, world: Employer) -> dict[str, Any]:
     traits = [name for one in found for name in (one.trait, *one.conditions)]
     record = {"found again": bool(Analysis.of(repaired.table, _question(world), earlier=analysis).findings())}
     if len(set(traits)) == len(traits) and not world.pay:
-        record["as told"] = repaired.changed == sum(round(one.gap.missing) for one in found)
+        added = sum(answer.added for answer in repaired.answers)  # for people without counterparts, and told apart
+        record["as told"] = repaired.changed - added == sum(round(one.gap.missing) for one in found)
     return record
 
 

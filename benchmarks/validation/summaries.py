@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 from scipy import stats
 
-from fairaudit.experiments.hiring import GRADES
-from fairaudit.study.design import Design
+from fairaudit.experiments.hiring import GRADES, Scenario
 from validation import employers
 from validation.peers import SCANS
 from validation.traps import FAIR, FOLLOWED
@@ -128,12 +127,39 @@ def harmed_employers(draws: pd.DataFrame) -> pd.DataFrame:
         {
             "Planted": name,
             "Found": _share(some["found"]),
-            "Named exactly, and told once": _share(some["named"] & ~some["twice"]),
+            "Of those, one finding names exactly them": _share(found["named"] & ~found["twice"].astype(bool)),
             "Another trait blamed": _share(some["other trait"]),
-            "Intervals that hold the truth": _count(some["held"].sum(), some["intervals"].sum()),
+            "Findings' intervals that hold the truth": _count(some["held"].sum(), some["intervals"].sum()),
+            "The whole class's interval holds it": _share(some["class held"]),
         }
         for name in employers.HARMED
         for some in [draws[draws["name"] == name]]
+        for found in [some[some["found"].astype(bool)]]
+    )
+
+
+def repaired_employers(draws: pd.DataFrame) -> pd.DataFrame:
+    repaired = draws[draws["found again"].notna()]
+    worlds = [(name, some) for name in employers.HARMED if len(some := repaired[repaired["name"] == name])]
+    return pd.DataFrame(
+        {
+            "Planted": name,
+            "As many changes as the findings tell": _share(some["as told"]),
+            "A fresh audit has a finding": _share(some["found again"]),
+        }
+        for name, some in [*worlds, ("**All**", repaired)]
+    )
+
+
+def hiring_findings(draws: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Planted": f"{groups}, {'with' if overlap else 'no'} overlap",
+            "Recovered on Groups": _count(some["on groups"].sum(), some["groups"].sum()),
+            "Recovered on the Overview": _count(some["on overview"].sum(), some["groups"].sum()),
+            "Other findings": (some["findings"] - some["on overview"]).sum(),
+        }
+        for (groups, overlap), some in draws.groupby(["groups", "overlap"])
     )
 
 
@@ -200,7 +226,7 @@ def hiring_counts(hiring: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Method", "Grade", "Mean", "SD", "Min", "Q1", "Median", "Q3", "Max"])
 
 
-def _recovery(design: Design, default: pd.DataFrame) -> dict[str, str]:
+def _recovery(design: Scenario, default: pd.DataFrame) -> dict[str, str]:
     return {
         "Design": f"{design.groups} planted; {design.label}",
         "Recovered row for row": _count(default["recovered"].sum(), default["groups"].sum()),
@@ -216,10 +242,10 @@ def hiring_designs(hiring: pd.DataFrame) -> pd.DataFrame:
             f"Useful: {method}": f"{sums['useful'][method] / sums['found'][method]:.1%}"
             for method in ("rules", "filter")
         }
-        rows.append(_recovery(Design(*parts), runs[runs["method"] == "default"]) | useful)
+        rows.append(_recovery(Scenario(*parts), runs[runs["method"] == "default"]) | useful)
     return pd.DataFrame(rows)
 
 
 def shared_age(hiring: pd.DataFrame) -> pd.DataFrame:
     designs = hiring[hiring["shared_age"]].groupby(["groups", "noise", "overlap"])
-    return pd.DataFrame(_recovery(Design(*parts), runs) for parts, runs in designs)
+    return pd.DataFrame(_recovery(Scenario(*parts), runs) for parts, runs in designs)

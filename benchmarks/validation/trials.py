@@ -1,5 +1,6 @@
 """One unit of each experiment. Each is seeded by its arguments and returns plain records."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -167,3 +168,20 @@ def hiring_design(groups: int, noise: bool, overlap: bool, shared_age: bool, see
         "recovered": made.recovered([group.members for group in found]),
     }
     return [default, *([] if shared_age else hiring.sweep(made).to_dict("records"))]
+
+
+def hiring_findings(groups: int, noise: bool, overlap: bool, seed: int) -> Records:
+    """The same tables, audited like for like against the ages in which nothing is planted, as the Lab does."""
+    made = hiring.generate(hiring.Scenario(groups, noise, overlap), seed)
+    unharmed = tuple(age for age in hiring.AGES if all(group["Age"] != age for group in made.planted))
+    analysis = Analysis.of(made.table, replace(hiring.QUESTION, reference=unharmed))
+    findings = analysis.findings()
+    opened = [analysis.opened(one.everywhere()) for one in findings]
+    on_groups = (part for one in (analysis, *opened) for group in one.flagged() for part in (group, *group.within))
+    return [
+        {
+            "on groups": made.recovered([group.members for group in on_groups]),
+            "on overview": made.recovered([np.sort(one.gap.about[0].rows()) for one in findings]),
+            "findings": len(findings),
+        }
+    ]

@@ -14,6 +14,7 @@ class Way:
     what: Note
     options: dict[str, Any]  # of `Audit`
     gap: float = math.nan  # of the concern's `comparison`, which the answers move most
+    category: str = field(default="", repr=False)  # what that comparison's class is called under this answer
 
 
 @dataclass(frozen=True)

@@ -24,12 +24,6 @@ from fairaudit.spec.settings import CompareWith
 from fairaudit.tables.dataset import Dataset
 
 _DIAL = "lab/"  # begins the names of what stays set when the Lab sends its table on
-_WHY_THEY_DIFFER = {
-    CompareWith.EVERYONE: (
-        "The Lab compared each group with everybody else, as the Groups page now does. This page compares like with "
-        "like. It cannot judge a planted group whose situation nobody else shares."
-    )
-}
 
 
 def _dial(workspace: Workspace, name: str, default: object = None) -> Slot:
@@ -46,7 +40,7 @@ def _send_on(workspace: Workspace, name: str, table: pd.DataFrame, question: Que
     if st.button("Audit this table", icon=":material/arrow_forward:", help="Opens it as a new audit."):
         dials = workspace.view
         options = question.values() | {"compare": compare}
-        open_asked(workspace, name, Dataset(table), options, _WHY_THEY_DIFFER.get(compare, ""))
+        open_asked(workspace, name, Dataset(table), options)
         workspace.view |= {dial: value for dial, value in dials.items() if dial.startswith(_DIAL)}
         go_to("Overview")
 

@@ -92,6 +92,11 @@ def from_behind(findings: Findings, result: Result, gap: float) -> Result:
     return (result.gap.measure.sign * gap > 0 and findings.result(result.reversed())) or result
 
 
+def _as_told(findings: Findings, result: Result) -> Result:
+    """From the side that is behind, unless its reference cannot be told as harmed."""
+    return from_behind(findings, result, result.gap.estimate) if result.pair.is_mutual else result
+
+
 def _is_about(finding: Result, result: Result) -> bool:
     """Whether a finding singles out people of the result's category."""
     named = finding.conditions | {finding.trait: finding.category}
@@ -104,7 +109,7 @@ def _is_about(finding: Result, result: Result) -> bool:
 def explained_by(findings: Findings) -> dict[Result, Result]:
     """For a finding that is narrower, the gap in the whole table that it accounts for."""
     found = {}
-    for result in (from_behind(findings, one, one.gap.estimate) for one in findings.whole_table):
+    for result in (_as_told(findings, one) for one in findings.whole_table):
         own = [one for one in findings if _is_about(one, result)]
         is_told = any(one.comparison == result.comparison or (one.pair.ways > 1 and one.is_whole) for one in own)
         if own and not is_told and (result.is_harm or own[0].stage != result.stage or result.pair.is_named):
@@ -114,19 +119,19 @@ def explained_by(findings: Findings) -> dict[Result, Result]:
 
 def _may_be_chance(findings: Findings) -> list[Result]:
     unsure = (one for one in findings.whole_table if one.gap.verdict == Verdict.MAY_BE_CHANCE)
-    behind = (from_behind(findings, one, one.gap.estimate) if one.pair.is_mutual else one for one in unsure)
+    behind = (_as_told(findings, one) for one in unsure)
     untold = (one for one in behind if not any(_is_about(finding, one) for finding in findings))
     return sorted(untold, key=lambda one: one.gap.test.p_value)
 
 
-def _without_doubts(findings: Findings, sound: Findings, main: Result | None) -> list[Result]:
+def _without_doubts(findings: Findings, sound: Findings, in_doubt: Sequence[str], main: Result | None) -> list[Result]:
     """The findings that come, go or change their size without the variables in doubt; or else the main comparison."""
 
     def moves(one: Result | None, other: Result | None) -> bool:
         return one is None or other is None or not abs(one.gap.estimate - other.gap.estimate) <= one.gap.error
 
     news = [one for one in sound if moves(one, findings.result(one))]
-    theirs = ((one, sound.result(one)) for one in findings)
+    theirs = ((one, sound.result(one)) for one in findings if one.conditions.keys().isdisjoint(in_doubt))
     lapsed = [other for one, other in theirs if other and not other.is_harm and moves(one, other)]
     if news or lapsed or main is None or (same := sound.result(main)) is None:
         return [*news, *lapsed]
@@ -171,7 +176,7 @@ def conclude(
     `sound` has the findings without the variables `in_doubt`.
     """
     main, results = main_result(findings), findings.whole_table
-    without_doubts = _without_doubts(findings, sound, main) if in_doubt else []
+    without_doubts = _without_doubts(findings, sound, in_doubt, main) if in_doubt else []
     untested = [one for one in findings.untested if one.stage == findings.stage]
     told = {name for one in (*findings, *sound) for name in (one.trait, *one.conditions)}
     unshown = {one.trait for one in untested} | {one.trait for one in results if one.gap.verdict != Verdict.NO_GAP}

@@ -1,8 +1,10 @@
 """The methods, run on the study of two classes. Each result is kept by its arguments."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
+from fairaudit.core.errors import InputError
 from fairaudit.core.memo import Memo, kept
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.gap.linear import LeastSquares
@@ -23,13 +25,26 @@ from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.selection import severity
 from fairaudit.propose.doubts.numbers import number_doubts
 from fairaudit.propose.doubts.subject import Subject
+from fairaudit.propose.suggest import suggest_band, suggest_traits
 from fairaudit.spec.followups import Followups, Unit
 from fairaudit.spec.plan import ScoreName
 from fairaudit.spec.settings import CompareWith, Settings
+from fairaudit.study.attributes import Attribute, read_attributes
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
 
 _MOST_RESULTS = 4  # of each step
+
+
+def _other_traits(study: Study) -> Iterator[Attribute]:
+    """Those that the table seems to hold beside the audited ones, whether they are context or are not used."""
+    columns, question = study.population.columns, study.question
+    for name in (name for name in suggest_traits(columns, question.outcome) if name not in question.sensitive):
+        bins = {name: band} if (band := suggest_band(columns, name)) else {}
+        with suppress(InputError):  # such as dates of birth, which make no categories
+            yield from read_attributes(
+                columns, replace(question, sensitive=(name,), protected=(), reference=(), bins=bins)
+            )
 
 
 class Results:
@@ -106,7 +121,7 @@ class Results:
     @kept
     def alternatives(self, followups: Followups, repaired: Repaired) -> Alternatives:
         """Other rules for who passes."""
-        return alternatives(self.baseline, followups, repaired.taken)
+        return alternatives(self.baseline, followups, repaired.taken, list(_other_traits(self.study)))
 
     @kept
     def people(self, settings: Settings) -> People:

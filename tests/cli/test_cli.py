@@ -65,7 +65,9 @@ def holds_whole(written, saved):
     return all(part.items() <= new[name].items() for name, part in old.items())
 
 
-@pytest.mark.parametrize(("version", "table", "gap"), [(1, "berkeley.csv", 0.0449), (2, "payroll.csv", -0.0164)])
+@pytest.mark.parametrize(
+    ("version", "table", "gap"), [(1, "berkeley.csv", 0.0449), (2, "payroll.csv", -0.0164), (3, "berkeley.csv", 0.0184)]
+)
 @pytest.mark.slow
 def test_the_settings_that_a_release_wrote_open_whole_and_give_its_figure(tmp_path, version, table, gap):
     saved = FIXTURES / "released" / f"settings-v{version}.json"

@@ -174,10 +174,12 @@ def test_a_saved_audit_reopens_to_the_same_report(worked):
     assert files.scores(again) == files.scores(worked) and again.current().request == worked.current().request
 
 
-@pytest.mark.parametrize("source", ["now", "version 1"])
+@pytest.mark.parametrize("source", ["now", "v1", "v2"])
 @pytest.mark.slow
 def test_the_command_runs_a_saved_audit(worked, tmp_path, source):
-    content = files.audit(worked) if source == "now" else (FIXTURES / "released" / "audit-v1.fairaudit").read_bytes()
+    content = (
+        files.audit(worked) if source == "now" else (FIXTURES / "released" / f"audit-{source}.fairaudit").read_bytes()
+    )
     (tmp_path / "a.fairaudit").write_bytes(content)
     assert main(["run", str(tmp_path / "a.fairaudit"), "--out", str(tmp_path)]) == 0
     table = TABLE.replace({"department": {"tech": "sales"}})
@@ -313,3 +315,13 @@ def test_a_stage_that_version_1_saved_opens_with_its_figure_and_notes():
     assert workspace.current().gap().theta == pytest.approx(0.038743641801216026, abs=1e-4)
     assert workspace.case.notes.on("Interviewed") == Comments("On the interview", {"Gender = Female": "Ask the panel"})
     assert workspace.columns.dataset.by_position(workspace.case.notes.people) == {5: "She appealed"}
+
+
+def test_a_note_stays_with_its_question_and_is_saved_with_it():
+    workspace = opened(upload(TABLE), protected=["F"])
+    workspace.case.notes.on(None).verdict = "On the women"
+    workspace.apply({"protected": ["M"], "reference": ["F"]}, audit=True)
+    again = reopened(files.audit(workspace))
+    assert not again.case.notes.on(None).verdict
+    again.apply({"protected": ["F"], "reference": []}, audit=True)
+    assert again.case.notes.on(None).verdict == "On the women"

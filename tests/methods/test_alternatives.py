@@ -64,3 +64,16 @@ def test_all_three_pass_the_firefighters_exam_at_the_nearest_mark(real_file):
         read_table(real_file("ricci.csv")), "Combine", None, "Race", reference="W", cutoff=70, context=[]
     ).cutoffs()
     assert lines[lines["nearest"]]["cutoff"].tolist() == [58.192]
+
+
+@pytest.mark.slow
+def test_no_rule_sees_a_trait_that_is_only_context_and_each_is_judged_on_it():
+    rng, rows = np.random.default_rng(0), 3_000
+    table = pd.DataFrame({"Sex": rng.choice(["Female", "Male"], rows), "Race": rng.choice(["Black", "White"], rows)})
+    table["Experience"], is_black = rng.integers(10, size=rows), table["Race"] == "Black"
+    table["Did well"] = rng.random(rows) < 0.4 + 0.05 * table["Experience"] - 0.35 * is_black
+    table["Hired"] = np.where(rng.random(rows) < 0.6 - 0.3 * is_black, "Yes", "No")
+    one = Audit(table, "Hired", "Yes", "Sex", "Female", truth="Did well", truth_favourable=True)
+    rules, rates = one.alternatives().set_index("rule"), (table["Hired"] == "Yes").groupby(table["Race"]).mean()
+    assert "Race" in one.context and rules.loc["today", "ratio"] == pytest.approx(rates["Black"] / rates["White"])
+    assert rules.loc["model of the true outcome", "ratio"] > 0.85

@@ -40,7 +40,8 @@ def _is_within(narrow: Candidate, wide: Candidate) -> bool:
 def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Of several about the same people at the same stage, the simplest stands for the others, and then the surest.
 
-    A range of ages has been found to fit better than the cut at 40 does.
+    A range of ages has been found to fit better than the cut at 40 does. A named class comes before its categories,
+    but a group is told of the one category that most of its people are in.
     """
     kept: list[Candidate] = []
 
@@ -50,9 +51,10 @@ def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
         ours, theirs, both = _overlap(one, other)
         return both >= _SAME * (ours + theirs - both)
 
-    def rank(one: Candidate) -> tuple[int, float, bool, tuple[float, float]]:
+    def rank(one: Candidate) -> tuple[int, float, int, tuple[float, float]]:
         pair = one.result.pair
-        return len(one.where), -pair.ways, not pair.is_named, _sureness(one)
+        breadth = len(pair.members.cells) if one.result.conditions else not pair.is_named
+        return len(one.where), -pair.ways, breadth, _sureness(one)
 
     for one in sorted(candidates, key=rank):
         kept += [] if any(is_same(one, other) for other in one.meeting(kept)) else [one]

@@ -12,6 +12,7 @@ from fairaudit.methods.gap.exact import Exact
 from fairaudit.study.measure import Measure
 
 POWER = 0.8
+MOST_COVERED = 0.9  # the share of a class that must have counterparts, for a gap to be ruled out
 PLAIN_ALPHA = 0.05  # of an interval or a test that allows for no other
 
 
@@ -176,7 +177,8 @@ class Gap(OfPeople):
         if self.test.p_value < PLAIN_ALPHA or (abs(difference) > self.margin and not self.scant):
             return replace(gap, verdict=Verdict.MAY_BE_CHANCE)
         is_small = self.tolerated[0] < difference - self.margin and difference + self.margin < self.tolerated[1]
-        return replace(gap, verdict=Verdict.NO_GAP if is_small and not self.scant else Verdict.TOO_LITTLE_DATA)
+        is_of_all = self.covered >= MOST_COVERED and not self.scant
+        return replace(gap, verdict=Verdict.NO_GAP if is_small and is_of_all else Verdict.TOO_LITTLE_DATA)
 
 
 def corrected(gaps: Sequence[Gap], alpha: float = PLAIN_ALPHA) -> list[Gap]:

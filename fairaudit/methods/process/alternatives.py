@@ -1,6 +1,6 @@
 """The search for a less discriminatory rule. Every rule is blind to the traits, and is judged on held-out people."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -18,7 +18,9 @@ from fairaudit.methods.process.ratios import Reliable
 from fairaudit.methods.process.scored import Scored, first_score
 from fairaudit.models.stack import Stack
 from fairaudit.spec.followups import Followups
+from fairaudit.study.attributes import Attribute
 from fairaudit.study.prepare import features_of
+from fairaudit.tables import hints
 
 _MOST_PEOPLE, _FEWEST_PEOPLE, _MOST_DROPPED, _DRAWS = 20_000, 100, 10, 300
 _PLACES = (0.8, 0.9, 1.1, 1.25)  # of other cut-offs, as multiples of today's
@@ -50,12 +52,18 @@ class Alternatives(OfPeople):
         return better.loc[better["ratio"].idxmax()] if len(better) else None
 
 
+def _tells_a_trait(name: str) -> bool:
+    return hints.names_a_trait(name) or hints.names_an_age(name) or hints.names_a_birth(name)
+
+
 class _Rules:
     """On a sample of the people who have a true outcome, and every score."""
 
-    def __init__(self, baseline: Baseline, followups: Followups) -> None:
+    def __init__(self, baseline: Baseline, followups: Followups, traits: Sequence[Attribute]) -> None:
         self.study, self.seed, population = baseline.study, baseline.seed, baseline.study.population
         assert population.truth is not None
+        hidden = {trait.column.name for trait in traits}
+        self.context = [one for one in self.study.context if not (one.name in hidden or _tells_a_trait(one.name))]
         self.names = followups.renamed(self.study.columns.resolve).score_columns
         scores = [population.columns.usable(name).values() for name in self.names]
         known = np.all([population.truth >= 0, *map(np.isfinite, scores)], axis=0)
@@ -75,7 +83,7 @@ class _Rules:
 
     def model(self, target: Bools, without: str | None = None) -> Bools:
         """Each person is judged by models that never saw them."""
-        context = [one[self.entries] for one in self.study.context if one.name != without]
+        context = [one[self.entries] for one in self.context if one.name != without]
         single = np.ones(len(self.rows), np.int64)
         design = replace(self.study.design[self.entries], counts=single, weights=self.weights, halves=None)
         stack = Stack(design.folds(target, self.seed)[:5], self.seed, "Trying other rules")
@@ -102,10 +110,10 @@ class _Rules:
                 f"{share:.0%} {self.names[1]}",
                 self.best_of((1 - share) * merits[0] + share * merits[1]),
             )
-        names = [one.name for one in self.study.context]
+        names = [one.name for one in self.context]
         if names:
             yield RuleKind.MODEL, "", self.model(self.truth)
-        telling = [one.name for one in rank_stand_ins(self.study)][:_MOST_DROPPED] if names[1:] else []
+        telling = [one.name for one in rank_stand_ins(self.study) if one.name in names and names[1:]][:_MOST_DROPPED]
         for done, name in enumerate(telling):
             with work.stage("Trying other rules", done, len(telling)):
                 passes = self.model(self.truth, without=name)
@@ -122,11 +130,17 @@ class _Rules:
         return np.vstack([np.ones(len(units)), drawn[:, units]]) * self.weights
 
 
-def alternatives(baseline: Baseline, followups: Followups, relabelled: Ints | None) -> Alternatives:
-    """A rule is better if it fills the same places about as accurately, with a ratio that is higher beyond chance."""
-    rules = _Rules(baseline, followups)
+def alternatives(
+    baseline: Baseline, followups: Followups, relabelled: Ints | None, traits: Sequence[Attribute]
+) -> Alternatives:
+    """A rule is better if it fills the same places about as accurately, with a ratio that is higher beyond chance.
+
+    The `traits` are those of the table that are not audited. No rule sees them either, and each is judged on them.
+    """
+    rules = _Rules(baseline, followups, traits)
     kinds, details, results = zip(*rules.all(relabelled), strict=True)
-    passes, weights, reliable = np.array(results), rules.resampled(), Reliable.of(rules.study.population, rules.rows)
+    passes, weights = np.array(results), rules.resampled()
+    reliable = Reliable.of(rules.study.population, rules.rows, traits)
     if not reliable.names:
         raise InputError("No category has enough people with a true outcome to compare rules.")
     rates = [passes[:, one] @ weights[:, one].T / weights[:, one].sum(axis=1) for one in reliable.members]

@@ -1,5 +1,6 @@
 """The four-fifths rule over every category that can be relied on, for any rule of who passes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.methods.gap.baseline import FEWEST
 from fairaudit.methods.raw.rates import SMALL
+from fairaudit.study.attributes import Attribute
 from fairaudit.study.population import Population
 
 _SIZEABLE = 0.1  # the share of everyone from which a small category counts all the same
@@ -21,10 +23,10 @@ class Reliable:
     members: Bools  # categories by rows
 
     @staticmethod
-    def of(population: Population, rows: Ints) -> "Reliable":
-        """With 30 people, or with 10 who are a tenth of all."""
+    def of(population: Population, rows: Ints, more: Sequence[Attribute] = ()) -> "Reliable":
+        """Those of the audited traits and of some `more` with 30 people, or with 10 who are a tenth of all."""
         names, members, counts = [], [], population.counts[rows]
-        for trait in population.classes.attributes:
+        for trait in (*population.classes.attributes, *more):
             sizes = np.bincount(trait.codes[rows] + 1, counts)[1:]
             largest = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_CATEGORIES])
             for code in largest[sizes[largest] >= max(min(SMALL, _SIZEABLE * counts.sum()), FEWEST)]:

@@ -59,6 +59,6 @@ def with_gaps(concern: Concern, studies: Sequence[Study], seed: int, standing: S
                 pair = _of_the_same_people(followed, pairs) if trait else pairs[0]
             places = Places(study.question.by, None)
             if pair and (result := measured(pair, replace(pair.comparison, unit=unit), places)):
-                answers[place] = replace(answers[place], gap=result.gap.estimate)
+                answers[place] = replace(answers[place], gap=result.gap.estimate, category=result.category)
     reference = followed.comparison.reference if followed and trait else reference
     return replace(concern, answers=tuple(answers), comparison=(trait, category, reference, unit))

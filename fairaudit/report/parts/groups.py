@@ -14,7 +14,9 @@ from fairaudit.report.blocks import Block, Callout, Chart, Fold, Formats, Headin
 from fairaudit.report.charts import amount_figures, figures
 from fairaudit.report.part import Part
 from fairaudit.report.parts.context import rests_on
+from fairaudit.report.text.findings import situation
 from fairaudit.report.text.gaps import group_sentence, obstacle_sentence
+from fairaudit.report.text.names import Names
 from fairaudit.report.text.notes import worded
 from fairaudit.report.text.numbers import amount, gap_figure, gap_size, gap_text, odds, p_value, rate_or_mean
 from fairaudit.report.text.words import COMPARISON_NAMES, COMPARISON_QUESTIONS, context_of, listed
@@ -66,12 +68,8 @@ def groups_table(findings: FlaggedGroups, name: str = "Groups") -> Table:
     )
 
 
-def groups_headline(study: Study, findings: FlaggedGroups) -> Callout:
+def groups_headline(study: Study, findings: FlaggedGroups, in_doubt: Sequence[str] = ()) -> Callout:
     """What a search found, or why it could find nothing. Each group has a sentence of its own."""
-    return replace(_headline(study, findings), about=study.about)
-
-
-def _headline(study: Study, findings: FlaggedGroups) -> Callout:
     if findings.obstacle:
         return Callout(
             Tone.CAUTION, "Groups cannot be compared like for like", [obstacle_sentence(study, findings.obstacle)]
@@ -100,7 +98,8 @@ def _headline(study: Study, findings: FlaggedGroups) -> Callout:
     lines = [funnel] if findings.compare == CompareWith.EVERYONE else [funnel, basis]
     if findings.hidden:
         hidden = [group_sentence(study, group, findings) for group in findings.hidden[:3]]
-        title = f"Without the variables in doubt, {counted(len(findings.hidden), 'group')} fared worse; with them, none"
+        doubted = listed(map(Names(study).column, in_doubt))
+        title = f"Without {doubted}, {counted(len(findings.hidden), 'group')} fared worse; with all the context, none"
         return Callout(Tone.CAUTION, title, [*hidden, "To look into them, leave those variables out.", *lines])
     measure, widest = study.outcome.measure, study.outcome.widest_gap
     gaps = {kind: gap for kind, gap in findings.detectable.items() if gap < (1 if measure.is_relative else widest)}
@@ -116,7 +115,7 @@ def _headline(study: Study, findings: FlaggedGroups) -> Callout:
 def groups_blocks(
     study: Study, findings: FlaggedGroups, in_doubt: Sequence[str] = (), name: str = "Groups"
 ) -> list[Block]:
-    blocks: list[Block] = [groups_headline(study, findings)]
+    blocks: list[Block] = [replace(groups_headline(study, findings, in_doubt), about=study.about)]
     if findings:
         caveat = (
             "These groups were picked for standing out. Their intervals and p-values allow for that, and for "
@@ -191,13 +190,19 @@ GROUPS_METHOD = Fold(
 
 
 def as_told_by_the_audit(analysis: Analysis, blocks: list[Block]) -> list[Block]:
-    """The groups and the periods of one comparison have tests of their own, which make no further finding."""
+    """The first box on the groups or the periods of one comparison says where that is.
+
+    They have tests of their own, which make no further finding.
+    """
     box, result = blocks[0], analysis.result()
+    assert isinstance(box, Callout)
+    if not result.is_whole:
+        box = replace(box, title=f"{box.title}, among {situation(Names(analysis.audited), result)}")
     found = (one.everywhere() == result.everywhere() and result.unit in (None, one.unit) for one in analysis.findings())
-    if not isinstance(box, Callout) or box.tone != Tone.FINDING or result.is_harm or any(found):
-        return blocks
-    told = "This is a lead, and no finding of the audit: among all that it searched, chance could give as much."
-    return [replace(box, tone=Tone.CAUTION, lines=[*box.lines, told]), *blocks[1:]]
+    if box.tone == Tone.FINDING and not (result.is_harm or any(found)):
+        told = "This is a lead, and no finding of the audit: among all that it searched, chance could give as much."
+        box = replace(box, tone=Tone.CAUTION, lines=[*box.lines, told])
+    return [box, *blocks[1:]]
 
 
 def _searches_blocks(analysis: Analysis, searches: Sequence[FlaggedGroups]) -> list[Block]:

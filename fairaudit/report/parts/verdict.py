@@ -1,14 +1,16 @@
 """The first page: the question, the headline, its picture, and what to do next."""
 
+from dataclasses import replace
 from typing import Any
 
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import Conclusion
 from fairaudit.methods.findings.results import Result
-from fairaudit.report.blocks import Block, Chart, Text, footnote
+from fairaudit.report.blocks import Block, Chart, Text, Tone, footnote
 from fairaudit.report.charts.figures import two_sides_chart
 from fairaudit.report.part import Part
 from fairaudit.report.parts.findings import grid_note, grid_picture
+from fairaudit.report.parts.groups import groups_headline
 from fairaudit.report.text.claims import examined
 from fairaudit.report.text.findings import who, whom
 from fairaudit.report.text.headline import NOT_FOUND, headline
@@ -17,6 +19,7 @@ from fairaudit.report.text.next_steps import next_steps
 from fairaudit.report.text.raw_rates import raw_callouts
 from fairaudit.report.text.words import capitalised
 from fairaudit.spec.handover import Section
+from fairaudit.spec.settings import CompareWith
 
 _PROVES = "A gap is a pattern in the records. It does not prove intent. Facts that were not recorded may explain it."
 
@@ -42,6 +45,13 @@ def picture(names: Names, result: Result, alike: bool = True) -> list[Chart]:
     )
 
 
+def _other_searches(analysis: Analysis) -> list[Block]:
+    """The groups under any other comparison that the user chose on the Groups page. They are no findings."""
+    chosen = [one for one in analysis.request.outputs.compare if one != CompareWith.LIKE_FOR_LIKE]
+    boxes = (groups_headline(analysis.study, found) for found in map(analysis.groups, chosen) if found)
+    return [replace(box, tone=Tone.CAUTION, about=analysis.study.about) for box in boxes]
+
+
 def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
     """What was examined, what was found, and its picture: a grid, unless one comparison says it all."""
     names, findings = Names(analysis.audited), conclusion.search
@@ -61,6 +71,7 @@ def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
         *pictures,
         *boxes[found:],
         *raw_callouts(names, conclusion),
+        *_other_searches(analysis),
     ]
 
 

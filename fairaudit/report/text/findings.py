@@ -36,6 +36,12 @@ def versus(names: Names, result: Result) -> str:
     return f"{who(names, result)} against {whom(names, result)}"
 
 
+def situation(names: Names, result: Result) -> str:
+    """The people of both sides, for a comparison in a part of the table."""
+    places = [*([names.unit(result.unit)] if result.unit else []), *filter(None, [result.period])]
+    return " in ".join([names.people(result.conditions), *places])
+
+
 def where_else(result: Result) -> str:
     """Its stage and its period, to follow its name."""
     stage = f", on the way to {result.stage}" if result.stage else ""
@@ -122,6 +128,13 @@ def _without_counterparts(gap: Gap) -> list[str]:
     return [f"{told} The estimate rests on the others."] if gap.covered < 1 - _MOST_ALONE else []
 
 
+def _turned_round(gap: Gap) -> list[str]:
+    """Else the counted figures would seem to contradict the title above them."""
+    return (
+        ["But the two sides are in different situations."] if gap.raw * gap.estimate <= 0 and gap.measure.pooled else []
+    )
+
+
 def exact_sentence(result: Result) -> list[str]:
     """For so few people that every way to decide their cases was counted."""
     gap, exact = result.gap, result.gap.test.exact
@@ -162,7 +175,7 @@ def _over_time(result: Result) -> list[str]:
 def harm_callout(names: Names, result: Result, tone: Tone, about: About | None = None) -> Callout:
     """Who fared worse, by how much and how surely."""
     gap = result.gap
-    lines = [*counted(names, result), *estimated(names, result), *_without_counterparts(gap)]
+    lines = [*counted(names, result), *_turned_round(gap), *estimated(names, result), *_without_counterparts(gap)]
     lines += [*(exact_sentence(result) or [sureness(result.p_value)]), *_over_time(result)]
     return Callout(
         tone, direction(names, *_sides(names, result), gap.estimate, result.stage), lines, about or gap.about
@@ -201,10 +214,14 @@ def unestablished_callout(
         Verdict.NO_GAP: f"No gap was found between {subject} and {others}",
         Verdict.TOO_LITTLE_DATA: f"The table cannot tell whether {subject} fared worse than {others}",
     }[gap.verdict]
-    lines = [*counted(names, result), *_why_unsure(result, detectable), *_without_counterparts(gap)]
+    is_sided = gap.verdict in (Verdict.REFERENCE_WORSE, Verdict.MAY_BE_CHANCE)
+    lines = [*counted(names, result), *(_turned_round(gap) if is_sided else ())]
     if gap.verdict == Verdict.REFERENCE_WORSE:
-        lines[len(counted(names, result))] = f"The estimated difference is {likely(gap)}. {sureness(result.p_value)}"
-    elif not (is_named or gap.scant or gap.low <= 0 <= gap.high):
+        lines.append(f"The estimated difference is {likely(gap)}. {sureness(result.p_value)}")
+    else:
+        lines += _why_unsure(result, detectable)
+    lines += _without_counterparts(gap)
+    if not (gap.is_established or is_named or gap.scant or gap.low <= 0 <= gap.high):
         lines.append("Among all the comparisons that were made, chance alone could give one like this.")
     return Callout(tone, title, lines, about or gap.about)
 

@@ -8,7 +8,7 @@ from fairaudit.core.errors import counted
 from fairaudit.engine.conclusion import Caveat, Conclusion, explained_by
 from fairaudit.methods.findings.results import Result
 from fairaudit.methods.findings.search import MOST_TOLD
-from fairaudit.methods.gap.results import Verdict
+from fairaudit.methods.gap.results import MOST_COVERED, Verdict
 from fairaudit.report.blocks import Callout, Tone, about_all, sentence
 from fairaudit.report.parts.funnel import funnel_callout
 from fairaudit.report.parts.trend import latest_period, trend_callout
@@ -25,7 +25,7 @@ from fairaudit.report.text.findings import (
 )
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.notes import worded
-from fairaudit.report.text.numbers import gap_size
+from fairaudit.report.text.numbers import gap_size, percent
 from fairaudit.report.text.questions import provisional_callout
 from fairaudit.report.text.words import capitalised, listed
 
@@ -123,7 +123,7 @@ def _without_doubt(names: Names, result: Result) -> str:
         return f"Whether {who(names, result)} fared worse cannot be tested."
     if result.is_harm:
         return sentence(f"{in_short(names, result)}.", gap.about)
-    if gap.verdict == Verdict.MAY_BE_CHANCE:
+    if gap.verdict == Verdict.MAY_BE_CHANCE or not gap.low <= 0 <= gap.high:
         return sentence(f"{in_short(names, result)}. That may be chance.", gap.about)
     return sentence(f"No gap is established for {who(names, result)}: the difference is {likely(gap)}.", gap.about)
 
@@ -158,7 +158,11 @@ def _unshown(names: Names, conclusion: Conclusion, trait: str) -> list[str]:
         told = f"{capitalised(column)} cannot be tested: there are no comparable people."
     else:
         told = f"By {column} there are too few people to establish a gap."
-    return [told, *(line for one in results if one.pair.is_age for line in exact_sentence(one))]
+    lines = [told, *(line for one in results if one.pair.is_age for line in exact_sentence(one))]
+    if (alone := min(results, key=lambda one: one.gap.covered)).gap.covered < MOST_COVERED:
+        share = f"{percent(1 - alone.gap.covered, 0)} of {who(names, alone)}"
+        lines.append(sentence(f"{share} have hardly anyone to be compared with, and are not cleared.", alone.gap.about))
+    return lines
 
 
 def _not_found(names: Names, conclusion: Conclusion) -> list[str]:

@@ -24,6 +24,8 @@ def way_sentence(study: Study, doubt: Concern, way: Way) -> str:
     measure = replace(measure, scale=Scale(way.options["scale"])) if "scale" in way.options else measure
     (trait, category, _, unit), called = doubt.comparison, Names(study)
     whose = f" for {called.category(trait, category) if trait else called.protected}"
+    if trait and way.category not in ("", category):
+        whose = f" for all who then count as “{way.category}”"
     whose += f" in {called.unit(unit)}" if unit else ""
     if not math.isnan(way.gap):
         return f"{what}: a gap of about {gap_text(measure, way.gap)}{whose}."

@@ -1,0 +1,62 @@
+"""All that a user is shown of an audit, as plain text for the opposing expert."""
+
+import json
+
+from opposing_expert import Box, Page
+
+from fairaudit.report.blocks import Callout, Chart, Table, Text, Tiles, unfolded
+from fairaudit.report.contents import section_blocks, summary_json
+from fairaudit.report.text.findings import result_callout
+from fairaudit.report.text.names import Names
+from fairaudit.report.text.questions import way_sentence
+from fairaudit.spec.handover import Section
+
+DETAILS = (Section.GAPS, Section.STAGES, Section.PERIODS, Section.GROUPS, Section.REPAIR)
+
+
+def _squares(figure):
+    rows, columns = (
+        dict(zip(axis.tickvals, axis.ticktext, strict=True)) for axis in (figure.layout.yaxis, figure.layout.xaxis)
+    )
+    for trace in figure.data:
+        for x, y, text in zip(trace.x, trace.y, trace.text, strict=True):
+            yield rows[y].replace("<br>", " "), columns[x].replace("<br>", " "), text, trace.name
+
+
+def page_of(blocks):
+    page = Page()
+    for block in unfolded(blocks):
+        if isinstance(block, Callout):
+            page.boxes.append(Box(block.title, list(block.lines), block.tone == "finding"))
+        elif isinstance(block, Text):
+            page.boxes.append(Box(block.text))
+        elif isinstance(block, Tiles):
+            page.tiles += [tile[:2] for tile in block.tiles]
+        elif isinstance(block, Table):
+            page.tables[block.name] = block.shown()
+        elif isinstance(block, Chart) and block.description.startswith("The gap of each comparison"):
+            page.squares += _squares(block.figure)
+    return page
+
+
+def first_page(analysis):
+    """With the table of all that was tested, the answers to the questions, and the repair of all findings."""
+    sections = (Section.SUMMARY, Section.FINDINGS)
+    page = page_of(block for section in sections for block in section_blocks(analysis, section))
+    page.boxes += page_of(section_blocks(analysis, Section.REPAIR)[:1]).boxes
+    page.boxes += [Box(way_sentence(analysis.audited, one, way)) for one in analysis.doubts() for way in one.answers]
+    page.repaired = analysis.repair().table
+    return page
+
+
+def opened_page(analysis, result):
+    """What a click on a finding or a square leads to, on all the pages."""
+    opened = analysis.opened(result)
+    box = result_callout(Names(analysis.audited), opened.result(), analysis.findings().detectable(result))
+    page = page_of([box, *(block for section in DETAILS for block in section_blocks(opened, section))])
+    page.repaired = opened.repair().table
+    return page
+
+
+def summary_of(analysis):
+    return json.loads(summary_json(analysis))

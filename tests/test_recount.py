@@ -1,0 +1,78 @@
+"""Every figure that a user is shown survives a recount by the other side's expert."""
+
+import json
+
+import pytest
+from employers import HARMS, employer
+from made_up import FIXTURES
+from opposing_expert import TRAITS, Box, Expert, Page
+from shown import first_page, opened_page, summary_of
+
+from fairaudit import Audit
+
+pytestmark = pytest.mark.slow
+RELEASED = json.loads((FIXTURES / "released" / "first-pages.json").read_text(encoding="utf-8"))
+BY_SEX = ("women", "men", "unit", "men in a unit", "period", "stage")
+
+
+def heard(table, options):
+    """An expert who has read page 1 of the audit of every trait."""
+    expert, analysis = Expert(table, options["context"], options.get("doubtful", ())), Audit(table, **options)._analysis
+    expert.read(first_page(analysis))
+    return expert, analysis
+
+
+def accused(expert):
+    """The rows of each side of each finding, with what happened to them."""
+    return [(*(list(side.index) for side in expert.sides(one)), one.verb) for one in expert.accused]
+
+
+@pytest.mark.parametrize("kind", HARMS)
+def test_every_page_and_file_survives_a_recount(kind):
+    table, options, harmed = employer(kind)
+    expert, analysis = heard(table, options)
+    if kind not in ("nobody", "doubtful", "spellings"):
+        assert [rows for rows, *_ in accused(expert)] == [list(table.index[harmed])]
+    findings, summary = analysis.findings(), summary_of(analysis)
+    expert.read_records([*summary["findings"], *summary["cells"]])
+    grey = [one for one in findings.tested if one.unit and not one.gap.is_established]
+    for result in (*findings[:2], findings.tested[0], *grey[:1]):
+        expert.read(opened_page(analysis, result))
+    for sex in ("Female", "Male") if kind != "spellings" else ():
+        traits = [name for name in TRAITS if name in table]
+        expert.read(first_page(Audit(table, **options, sensitive=traits, protected=sex)._analysis))
+    assert not expert.objections, "\n".join(expert.objections)
+    assert min(expert.checked[check] for check in ("count", "estimate", "one size", "record")) >= 5
+    assert bool(expert.checked["answer"]) == (kind == "spellings")
+    assert expert.checked["repair"] or kind == "nobody"
+
+
+@pytest.mark.parametrize("kind", [*BY_SEX, "pay", "doubtful"])
+def test_with_the_sexes_swapped_the_same_is_said_of_the_same_people(kind):
+    table, options, _ = employer(kind, seed=1)
+    swapped = table.replace({"Sex": {"Female": "Male", "Male": "Female"}})
+    (plain, one), (other, two) = heard(table, options), heard(swapped, options)
+    assert not plain.objections + other.objections
+    assert accused(plain) == accused(other)
+    sizes = [[found.gap.estimate for found in audit.findings(audit.in_doubt())] for audit in (one, two)]
+    assert sizes[0] and sizes[0] == pytest.approx(sizes[1], abs=0.005)
+
+
+@pytest.mark.parametrize("kind", BY_SEX[:-1])
+def test_with_the_outcome_reversed_the_same_is_said_of_the_other_side(kind):
+    table, options, _ = employer(kind, seed=2)
+    plain, _ = heard(table, options)
+    reversed_, _ = heard(table.replace({"Hired": {"Yes": "No", "No": "Yes"}}), options)
+    denials = table.assign(Denied=table["Hired"].map({"Yes": "No", "No": "Yes"})).drop(columns="Hired")
+    reworded, _ = heard(denials, options | {"outcome": "Denied", "favourable": "No"})
+    assert not plain.objections + reversed_.objections + reworded.objections
+    ((ours, theirs, _),) = accused(plain)
+    assert accused(reversed_) == [(theirs, ours, "were hired")] and accused(reworded) == [(ours, theirs, "were denied")]
+
+
+@pytest.mark.parametrize("told", RELEASED, ids=lambda told: told["kind"])
+def test_the_expert_objects_to_what_the_last_release_said(told):
+    table, options, _ = employer(told["kind"])
+    expert = Expert(table, options["context"])
+    expert.read(Page([Box(*box) for box in told["boxes"]]))
+    assert told["fault"] in {objection.partition(":")[0] for objection in expert.objections}
