@@ -25,9 +25,7 @@ from fairaudit.propose.proposal import propose
 from fairaudit.report.parts.record import all_notes, left_out
 from fairaudit.report.public import in_words
 from fairaudit.report.text.notes import worded, worded_reasons
-from fairaudit.spec.declaration import (
-    OneOf,
-)
+from fairaudit.spec.declaration import OneOf
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.handover import Wording
 from fairaudit.spec.plan import Method, Plan

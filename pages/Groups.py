@@ -6,16 +6,7 @@ from fairaudit.core.errors import counted
 from fairaudit.dashboard import files
 from fairaudit.dashboard.shell import link, need_question, page
 from fairaudit.dashboard.show import grid, show, table_rows
-from fairaudit.dashboard.widgets import (
-    control,
-    download,
-    note,
-    option,
-    radio,
-    required,
-    text,
-    view,
-)
+from fairaudit.dashboard.widgets import control, download, note, option, radio, required, text, view
 from fairaudit.report.blocks import Heading, Text
 from fairaudit.report.contents import section_blocks
 from fairaudit.report.lists import identities

@@ -1,9 +1,6 @@
 from fairaudit.dashboard.lab import adult_lab, hiring_lab, process_lab
 from fairaudit.dashboard.shell import page
-from fairaudit.dashboard.widgets import (
-    radio,
-    view,
-)
+from fairaudit.dashboard.widgets import radio, view
 
 with page("Lab", "Plant discrimination where you know the truth, and see what FairAudit finds.") as workspace:
     experiments = {

@@ -5,12 +5,7 @@ from fairaudit.dashboard.ahead import prepare_ahead
 from fairaudit.dashboard.people_list import people_list
 from fairaudit.dashboard.shell import link, need_question, page
 from fairaudit.dashboard.show import show
-from fairaudit.dashboard.widgets import (
-    control,
-    download,
-    tick,
-    view,
-)
+from fairaudit.dashboard.widgets import control, download, tick, view
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report.contents import section_blocks
 from fairaudit.report.parts.amounts import expectation_blocks

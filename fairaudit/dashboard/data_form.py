@@ -14,14 +14,7 @@ from fairaudit.dashboard.opening import compare_with_previous, open_asked, open_
 from fairaudit.dashboard.server import KEY, claim
 from fairaudit.dashboard.shell import go_to, mendable
 from fairaudit.dashboard.show import beside, show
-from fairaudit.dashboard.widgets import (
-    control,
-    one,
-    option,
-    slot,
-    take_upload,
-    view,
-)
+from fairaudit.dashboard.widgets import control, one, option, slot, take_upload, view
 from fairaudit.engine.audit_file import EXTENSION, is_audit_file, read_audits
 from fairaudit.engine.workspace import Workspace
 from fairaudit.experiments.samples import SAMPLES

@@ -8,13 +8,7 @@ import streamlit as st
 from fairaudit.dashboard.opening import open_asked
 from fairaudit.dashboard.shell import go_to
 from fairaudit.dashboard.show import show
-from fairaudit.dashboard.widgets import (
-    Slot,
-    number,
-    radio,
-    tick,
-    view,
-)
+from fairaudit.dashboard.widgets import Slot, number, radio, tick, view
 from fairaudit.engine.workspace import Workspace
 from fairaudit.experiments import adult, hiring, process
 from fairaudit.experiments.lab import adult_blocks, hiring_blocks, process_blocks

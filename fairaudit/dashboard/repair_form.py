@@ -11,16 +11,7 @@ from fairaudit.dashboard.context_form import answer_row
 from fairaudit.dashboard.opening import open_asked
 from fairaudit.dashboard.shell import go_to
 from fairaudit.dashboard.show import grid, show
-from fairaudit.dashboard.widgets import (
-    control,
-    download,
-    number,
-    one,
-    option,
-    radio,
-    several,
-    slot,
-)
+from fairaudit.dashboard.widgets import control, download, number, one, option, radio, several, slot
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.repair.result import Repaired

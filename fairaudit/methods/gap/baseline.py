@@ -157,10 +157,7 @@ class Baseline:
             propensity: Floats = (np.bincount(profile, design.weights * inside) / people)[profile]
             expected = outcome.bounded(np.bincount(profile, design.weights * outcome.values) / people)[profile]
         else:
-            learnt = (
-                Fitted(Decision(inside), self.propensity(category, others)),
-                Fitted(outcome, self.expected[rows]),
-            )
+            learnt = (Fitted(Decision(inside), self.propensity(category, others)), Fitted(outcome, self.expected[rows]))
             if (wider := self._wider()) and (theirs := wider.between(category, others)).is_modelled:
                 absorbed = inherited(theirs.absorbed, study.context, rows)
                 mended = [fitted.absorbing(absorbed, design) for fitted in learnt]

@@ -5,15 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
-from fairaudit.report.charts.figures import (
-    GREEN,
-    GREY,
-    PROTECTED,
-    literal,
-    styled,
-    two_sides_chart,
-    whiskers,
-)
+from fairaudit.report.charts.figures import GREEN, GREY, PROTECTED, literal, styled, two_sides_chart, whiskers
 
 
 def passed_chart(lines: Sequence[tuple[str, float, float]]) -> go.Figure:

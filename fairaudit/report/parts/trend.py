@@ -10,17 +10,7 @@ from fairaudit.core.cell import head_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.process.trend import Change, Movement, Persistence, Trend
-from fairaudit.report.blocks import (
-    Block,
-    Callout,
-    Fold,
-    Heading,
-    Table,
-    Tone,
-    about_all,
-    footnote,
-    sentence,
-)
+from fairaudit.report.blocks import Block, Callout, Fold, Heading, Table, Tone, about_all, footnote, sentence
 from fairaudit.report.charts import figures
 from fairaudit.report.part import Part
 from fairaudit.report.parts.groups import as_told_by_the_audit

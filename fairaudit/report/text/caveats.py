@@ -43,7 +43,4 @@ def _explained(_names: Names, _detail: Detail) -> str:
 
 Wording = Callable[[Names, Detail], str]
 ON_THE_RAW_GAP: dict[Caveat, Wording] = {Caveat.RAW_GAP_REVERSED: _reversed, Caveat.RAW_GAP_EXPLAINED: _explained}
-NOT_SHOWN: dict[Caveat, Wording] = {
-    Caveat.CATEGORIES_DIFFER: _categories_differ,
-    Caveat.ISOLATED: _isolated,
-}
+NOT_SHOWN: dict[Caveat, Wording] = {Caveat.CATEGORIES_DIFFER: _categories_differ, Caveat.ISOLATED: _isolated}
