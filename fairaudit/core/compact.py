@@ -1,7 +1,9 @@
 """Arrays that are kept for as long as an audit is, in little room. Those of a small table stay as they are."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import reduce
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -9,6 +11,27 @@ from fairaudit.core import limits
 from fairaudit.core.arrays import Ints, Rows, sorted_set
 from fairaudit.core.limits import is_large
 from fairaudit.core.shelf import put_back, shelved
+
+Item = TypeVar("Item")
+
+
+class LongLived:
+    """A frozen dataclass that is kept for as long as an audit is. Of a huge table, its `long_arrays` wait on disk."""
+
+    long_arrays: ClassVar[tuple[str, ...]]  # the names of its fields, or of a field's field, as in "outcome.values"
+
+    def __post_init__(self) -> None:
+        for path in self.long_arrays:
+            *parents, name = path.split(".")
+            owner = reduce(getattr, parents, self)
+            object.__setattr__(owner, name, shelved(getattr(owner, name)))
+
+
+def one_at_a_time(items: Iterable[Item]) -> Iterator[Item]:
+    """Yield the items, so that the long arrays that were used for one take no memory during the next."""
+    for item in items:
+        put_back()
+        yield item
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +57,10 @@ def narrow(codes: Ints) -> Ints:
 
 
 def slim(array: Any) -> Any:
-    """Positions, or expectations, in 32 bits."""
-    if not is_large(len(array)):
-        return array
-    return shelved(array.astype(np.float32 if array.dtype.kind == "f" else np.int32, copy=False))
+    """Positions, codes, marks or expectations, in at most 32 bits."""
+    if is_large(len(array)) and array.itemsize > 4:
+        array = array.astype(np.float32 if array.dtype.kind == "f" else np.int32)
+    return shelved(array)
 
 
 def split_by(codes: Ints, positions: Ints) -> dict[int, Ints]:

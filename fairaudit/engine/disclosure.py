@@ -16,8 +16,7 @@ import pandas as pd
 from fairaudit.core import work
 from fairaudit.core.arrays import Ints
 from fairaudit.core.cell import About, Cell, Census
-from fairaudit.core.compact import is_ones, narrow, ones
-from fairaudit.core.shelf import put_back, shelved
+from fairaudit.core.compact import is_ones, narrow, one_at_a_time, ones, slim
 
 _PRIME = 33_554_393  # arithmetic modulo this is exact, and 8,000 of its products add up within 64 bits
 _MOST_ATOMS = 4_000
@@ -40,13 +39,12 @@ class _Atoms:
 
     def __init__(self, census: Census, cells: Sequence[Cell]) -> None:
         self._persons, rng = census.persons, np.random.default_rng(0)
-        put_back()  # the cells of the last quantity
         heads = census.counts if self._persons is None else ones(self._persons.max() + 1, np.int64)
         signature = np.zeros(len(heads), np.uint64)
         for cell, salt in zip(cells, rng.integers(2**64, size=len(cells), dtype=np.uint64), strict=True):
             np.add.at(signature, self._members(cell), salt * _coefficients(cell).astype(np.uint64))
         atom, signatures = pd.factorize(signature)
-        self._atom, self._members_in = shelved(narrow(atom)), np.bincount(atom)
+        self._atom, self._members_in = slim(narrow(atom)), np.bincount(atom)
         sizes = self._members_in if is_ones(heads) else np.bincount(atom, heads).astype(np.int64)
         self._in_use = np.flatnonzero((sizes > 0) & (signatures != 0))
         self._in_use = self._in_use[np.lexsort((signatures[self._in_use], sizes[self._in_use]))]
@@ -148,15 +146,15 @@ class _Ledger:
 def showable(census: Census, figures: Sequence[About], smallest: int) -> set[Cell]:
     """The cells that can be shown together. Each figure is taken whole or not at all, and earlier ones go first."""
 
-    def is_large(cell: Cell) -> bool:
+    def is_safe_alone(cell: Cell) -> bool:
         return not 0 < cell.people < smallest and (cell.quantity is None or cell.census is census)
 
-    figures = [about for about in figures if all(map(is_large, about))]
+    figures = [about for about in figures if all(map(is_safe_alone, about))]
     by_quantity = defaultdict(list)
     for cell in dict.fromkeys(cell for about in figures for cell in about if cell.quantity):
         by_quantity[cell.quantity].append(cell)
     shown = set[Cell]()
-    ledgers = {name: _Ledger(_Atoms(census, cells), smallest) for name, cells in by_quantity.items()}
+    ledgers = {name: _Ledger(_Atoms(census, cells), smallest) for name, cells in one_at_a_time(by_quantity.items())}
     for done, about in enumerate(figures):
         work.report("Checking that nobody can be recognised", done / len(figures))
         trial = dict(ledgers)

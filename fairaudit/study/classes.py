@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Ints, joint_rank, one_row_each
+from fairaudit.core.compact import slim
 from fairaudit.core.errors import InputError, quoted
 from fairaudit.core.folding import fold
-from fairaudit.core.shelf import shelved
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.question import Question
 from fairaudit.study.attributes import Attribute, check_count
@@ -69,7 +69,7 @@ class Classes:
                 f"Among the rows with an outcome, {quoted(names)} has {'only one' if len(values) else 'no'} category, "
                 "so there is nobody to compare. Choose another sensitive column or cut-off, or widen the filter." + hint
             )
-        return Classes(tuple(attributes), shelved(cell), values, np.full(len(values), Side.NEITHER, object))
+        return Classes(tuple(attributes), slim(cell), values, np.full(len(values), Side.NEITHER, object))
 
     def side_of(self, cells: Ints) -> Side:
         sides = set(self.sides[cells])

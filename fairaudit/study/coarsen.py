@@ -10,9 +10,8 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Floats, Ints, median
-from fairaudit.core.compact import Coded, narrow
+from fairaudit.core.compact import Coded, LongLived, narrow
 from fairaudit.core.errors import InputError, counted
-from fairaudit.core.shelf import shelved
 from fairaudit.spec.reading import Kind
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.ranges import Span
@@ -36,7 +35,9 @@ class Binning:
 
 
 @dataclass(frozen=True, eq=False)
-class Variable:
+class Variable(LongLived):
+    long_arrays = ("codes", "bins")
+
     name: str
     codes: Ints  # each row's value, uncoarsened
     values: Floats | None  # each code's number, NaN for a blank or a word; None for a column of categories
@@ -239,9 +240,9 @@ def coarsen(column: Column, rows: Ints, binning: Binning) -> Variable:
     bins = np.concatenate([band, word_bin]).astype(np.uint8)[codes]
     return Variable(
         name=column.name,
-        codes=shelved(codes),
+        codes=codes,
         values=np.clip(values, *binning.limits) if numeric else None,
-        bins=shelved(bins),
+        bins=bins,
         labels=tuple(labels),
         edges=tuple(map(column.spell, binning.edges)),
         merged=merged,

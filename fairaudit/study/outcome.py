@@ -8,7 +8,6 @@ from typing import ClassVar, Self
 import numpy as np
 from scipy.special import logit
 
-from fairaudit.core import shelf
 from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, Rows, Split
 from fairaudit.models.features import Features
 from fairaudit.models.means import expected_values
@@ -32,10 +31,6 @@ class Outcome(ABC):
 
     def __getitem__(self, rows: Rows) -> Self:
         return replace(self, values=self.values[rows])
-
-    def shelved(self) -> Self:
-        """To be kept for as long as an audit is."""
-        return replace(self, values=shelf.shelved(self.values))
 
     def __len__(self) -> int:
         return len(self.values)

@@ -8,12 +8,11 @@ import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.core.cell import Census
-from fairaudit.core.compact import slim, taken
+from fairaudit.core.compact import LongLived, slim, taken
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_CONTEXT
 from fairaudit.core.notes import Code, Note
-from fairaudit.core.shelf import shelved
 from fairaudit.spec.question import Question
 from fairaudit.study.amounts import amount_notes, with_scale
 from fairaudit.study.attributes import read_attributes, unstated
@@ -52,8 +51,10 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 @dataclass(frozen=True, eq=False)
-class Population:
+class Population(LongLived):
     """A *row* here is a position in `columns.table`, the filtered table."""
+
+    long_arrays = ("outcome.values",)
 
     question: Question  # with the table's own column names
     unfiltered: Columns
@@ -78,7 +79,7 @@ class Population:
     @cached_property
     def protected(self) -> Bools:
         """Per row."""
-        return shelved(np.append(self.classes.sides == Side.PROTECTED, False)[self.classes.cell])
+        return slim(np.append(self.classes.sides == Side.PROTECTED, False)[self.classes.cell])
 
     @cached_property
     def protected_class(self) -> Category:
@@ -303,7 +304,7 @@ def sort_people(
         if question.weight is None
         else weights / np.average(weights[compared], weights=counts[compared]),
         unrecorded=np.flatnonzero(undecided.get(Code.NO_OUTCOME(column=column.name), False) & (counts * weights > 0)),
-        outcome=outcome.shelved(),
+        outcome=outcome,
         cutoff=cutoff,
         truth=read_truth(columns, question),
         classes=classes,

@@ -10,10 +10,9 @@ import pandas as pd
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Ints, Rows, joint_rank, ranks_of
 from fairaudit.core.cell import OUTCOME, About, Cell
-from fairaudit.core.compact import Coded, narrow, slim, taken
+from fairaudit.core.compact import Coded, LongLived, narrow, slim, taken
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code, Note
-from fairaudit.core.shelf import shelved
 from fairaudit.models.features import Features
 from fairaudit.spec.question import Question
 from fairaudit.study.classes import Category
@@ -31,8 +30,10 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class Study(LongLived):
     """Every array has one value per entry of the design."""
+
+    long_arrays = ("rows", "outcome.values", "protected", "cell")
 
     population: Population
     recipe: Recipe
@@ -244,7 +245,7 @@ def prepare(population: Population, recipe: Recipe | None = None) -> Study:
     ordered = np.argsort(joint_rank(keys, len(compared)), kind="stable")
     places, design = Design.of(taken(whole.counts, ordered))
     del keys
-    rows = shelved(compared[ordered[places]])
+    rows = compared[ordered[places]]
     # Numbered as they first occur, so that the table's order does not reach the folds through rows without a value.
     clusters = None if whole.clusters is None else pd.factorize(whole.clusters[ordered[places]])[0]
     design = replace(design.weighing(taken(population.weights, rows)), clusters=clusters)
@@ -260,9 +261,9 @@ def prepare(population: Population, recipe: Recipe | None = None) -> Study:
         recipe=recipe,
         design=design,
         rows=rows,
-        outcome=population.outcome[rows].shelved(),
-        protected=shelved(population.protected[rows]),
-        cell=shelved(population.classes.cell[rows]),
+        outcome=population.outcome[rows],
+        protected=population.protected[rows],
+        cell=population.classes.cell[rows],
         context=tuple(context),
         leaks=leaks,
         notes=(

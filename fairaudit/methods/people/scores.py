@@ -8,8 +8,7 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, joint_rank, round_step, sample
-from fairaudit.core.compact import slim
-from fairaudit.core.shelf import shelved
+from fairaudit.core.compact import LongLived, slim
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.people.cem import Matching, match
 from fairaudit.methods.people.neighbours import Neighbours, nearest, nearest_to
@@ -72,7 +71,9 @@ class Chance:
 
 
 @dataclass(frozen=True, eq=False)
-class Score:
+class Score(LongLived):
+    long_arrays = ("values",)
+
     values: Floats = field(repr=False)  # one per protected entry, in the study's order; NaN if not worked out
     counts: Ints = field(repr=False)  # between the ruler's edges
     expected_counts: Floats = field(repr=False)
@@ -81,7 +82,9 @@ class Score:
 
 
 @dataclass(frozen=True, eq=False)
-class People:
+class People(LongLived):
+    long_arrays = ("matches", "evidence")
+
     people: Ints  # the protected entries' places in the study
     size: int  # how many people they are
     scores: dict[ScoreName, Score]
@@ -164,7 +167,7 @@ def _summarise(
         axis=0,
     )
     return Score(
-        values=shelved(values + 0.0),
+        values=values + 0.0,
         counts=counts[0].round().astype(np.int64),
         expected_counts=counts[1:].mean(axis=0),
         mean=Chance.of(sign * np.expm1(summed / total) if relative else summed / total),
@@ -201,7 +204,7 @@ def _neighbour_scores(
     score = partial(by_neighbours, nearest_to(some, *given), sets[some])
     scores = _summaries(study, score, sets[some], some, standing, ruler)
     for name, one in scores.items():
-        scores[name] = replace(one, values=shelved(np.full(len(entries), np.nan)))
+        scores[name] = replace(one, values=np.full(len(entries), np.nan))
         scores[name].values[places] = one.values
     return scores, len(drawn)
 
@@ -237,8 +240,8 @@ def score_people(baseline: Baseline, settings: Settings) -> People:
         people=slim(entries),
         size=design.people(protected),
         scores=scores | of_neighbours,
-        matches=shelved(matches),
-        evidence=shelved(evidence),
+        matches=matches,
+        evidence=evidence,
         raw_gap=measure.between(study.summary(protected), study.summary(~protected)),
         parts={
             one.name: float(part) for one, part in zip(study.context, matching.parts, strict=True) if measure.is_rate

@@ -8,7 +8,6 @@ import numpy as np
 from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.core.cell import About, Census
 from fairaudit.core.compact import slim
-from fairaudit.core.shelf import shelved
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +25,7 @@ class Histogram:
         """Of the `values` of some `rows`, each of which stands for `counts` people."""
         bars = np.clip(np.searchsorted(edges, values, side="right") - 1, 0, len(edges) - 2).astype(np.int16)
         table = np.bincount(2 * bars + ~protected, counts, 2 * len(edges) - 2).astype(np.int64).reshape(-1, 2)
-        sides = [(slim(rows[side]), shelved(bars[side])) for side in (protected, ~protected)]
+        sides = [(slim(rows[side]), slim(bars[side])) for side in (protected, ~protected)]
         about = [tuple(census.below(*side, end, f"rank by {name}") for side in sides) for end in range(1, len(edges))]
         return Histogram(edges, table, about)
 

@@ -11,7 +11,6 @@ import numpy as np
 from fairaudit.core.arrays import sample
 from fairaudit.core.concern import Concern, Way
 from fairaudit.core.errors import InputError
-from fairaudit.core.limits import LARGE
 from fairaudit.core.notes import Code
 from fairaudit.methods.findings.screen import Screened, Where, screen
 from fairaudit.methods.gap.results import critical_value
@@ -25,6 +24,7 @@ from fairaudit.study.traits import usual_reference
 _SHOWS, _SHOWS_AMONG_MANY = 1.96, 2.5  # standard errors
 _FLICKER, _FLICKER_IN_UNIT = 0.25, 1.0  # standard errors: so small a move across the threshold changes nothing
 _UNITS_ALPHA = 0.0125
+_MOST_ROWS = 200_000  # past this, the answers are weighed on a sample of half as many
 _UNWEIGHABLE = 0.02  # the share of the rows from which a doubt that has no other way is asked about
 
 
@@ -39,8 +39,8 @@ class Scales:
     def fitted(self, options: Mapping[str, Any]) -> Study:
         """The study under one answer."""
         question, columns = replace(self.study.question, **options), self.study.columns
-        if len(columns.table) > LARGE and not (self.study.population.person or self.study.population.progress):
-            columns = columns.of_rows(sample(len(columns.table), LARGE // 2, 0))
+        if len(columns.table) > _MOST_ROWS and not (self.study.population.person or self.study.population.progress):
+            columns = columns.of_rows(sample(len(columns.table), _MOST_ROWS // 2, 0))
         elif not (options or self.trait):
             return self.study
         question = replace(question, sensitive=(self.trait,)) if self.trait else question
