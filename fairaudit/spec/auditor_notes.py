@@ -35,9 +35,8 @@ class Notes:
     def written(self) -> "Notes":
         """A copy, without the places in which nothing stands."""
         aside = {question: kept for question, comments in self.put_aside.items() if (kept := _written(comments))}
-        return deepcopy(
-            Notes(_written(self.comments), {file: rows for file, rows in self.people.items() if rows}, aside)
-        )
+        people = {file: rows for file, rows in self.people.items() if rows}
+        return deepcopy(Notes(_written(self.comments), people, aside))
 
     def __bool__(self) -> bool:
         return self.written() != Notes()

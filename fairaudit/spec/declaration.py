@@ -157,7 +157,12 @@ class Option:
 
 
 def option(kind: ValueType, flag: str, description: str, default: Any = None, **details: Any) -> Any:
-    """A dataclass field. `details` are those of `Option`."""
+    """A dataclass field. `details` are those of `Option`.
+
+    By default a switch is off and a collection is empty. If a `negation` says that, the default is None instead.
+    """
+    if isinstance(kind, Switch | Texts | SomeOf | Mapped | PerColumn) and "negation" not in details:
+        default = default or kind.clean(None, flag)
     declared = Option(kind, flag, description, default, **details)
     return field(default_factory=lambda: default, metadata={"option": declared})
 

@@ -22,12 +22,12 @@ class Followups(Options):
 
     period: str | None = option(ColumnName(), "--period COLUMN", "dates or periods, to compare over time")
     period_unit: Unit | None = option(OneOf(Unit), "--period-unit", "of a column of dates")
-    period_order: tuple[str, ...] = option(Texts(), "--period-order VALUE", "the periods, earliest first", ())
+    period_order: tuple[str, ...] = option(Texts(), "--period-order VALUE", "the periods, earliest first")
     score_columns: tuple[str, ...] = option(
-        ColumnNames(), "--score-column COLUMN", "a score to try cut-offs on; a second is compared with it", ()
+        ColumnNames(), "--score-column COLUMN", "a score to try cut-offs on; a second is compared with it"
     )
     score_better: dict[str, Better] = option(
-        PerColumn(OneOf(Better), "The better side"), "--score-better COLUMN=SIDE", "higher or lower", {}
+        PerColumn(OneOf(Better), "The better side"), "--score-better COLUMN=SIDE", "higher or lower"
     )
     pass_mark: str | None = option(FreeText(), "--pass-mark NUMBER", "today's cut-off of the first score")
 

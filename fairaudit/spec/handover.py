@@ -48,14 +48,12 @@ class Extras(Options):
     """What a result holds beyond the usual, and how it is written."""
 
     compare: tuple[CompareWith, ...] = option(
-        SomeOf(CompareWith), "--compare", "also search for groups under this comparison", ()
+        SomeOf(CompareWith), "--compare", "also search for groups under this comparison"
     )
     without_each: bool = option(
-        Switch(), "--without-each", "also work out the gap without each context variable (slow)", False
+        Switch(), "--without-each", "also work out the gap without each context variable (slow)"
     )
-    keep_formulas: bool = option(
-        Switch(), "--keep-formulas", "do not neutralise text that a spreadsheet would run", False
-    )
+    keep_formulas: bool = option(Switch(), "--keep-formulas", "do not neutralise text that a spreadsheet would run")
 
 
 @dataclass(frozen=True)
@@ -63,7 +61,7 @@ class Wording(Options):
     """The user's own names. No figure depends on them."""
 
     labels: dict[str, str] = option(
-        Mapped(), "--label COLUMN[=VALUE]=NAME", "your name for a column or a value, as in deny=no=approved", {}
+        Mapped(), "--label COLUMN[=VALUE]=NAME", "your name for a column or a value, as in deny=no=approved"
     )
 
 
@@ -71,7 +69,7 @@ class Wording(Options):
 class Handover(Options):
     auditor: str = option(FreeText(), "--auditor NAME", "who signs the report", "")
     sections: tuple[Section, ...] = option(
-        SomeOf(Section), "--section", "a section of the report (default: all, with the repair if one is named)", ()
+        SomeOf(Section), "--section", "a section of the report (default: all, with the repair if one is named)"
     )
     smallest_cell: int = option(
         Number(1, 1_000, whole=True), "--smallest-cell N", "withhold figures about fewer people", 5
@@ -84,7 +82,7 @@ class Publication(Options):
     """What the summary under New York City's Local Law 144 needs, beyond the question."""
 
     local_law_144: bool = option(
-        Switch(), "--local-law-144", "also write the summary that New York City has employers publish", False
+        Switch(), "--local-law-144", "also write the summary that New York City has employers publish"
     )
     sex_column: str | None = option(ColumnName(), "--sex-column COLUMN", "for that summary")
     race_column: str | None = option(ColumnName(), "--race-column COLUMN", "race or ethnicity, likewise")
@@ -104,9 +102,9 @@ class Law(StrEnum):
 class PayReport(Options):
     """What the statutory tables of pay need, beyond the question and the column of sex."""
 
-    pay_report: tuple[Law, ...] = option(SomeOf(Law), "--pay-report", "also write this law's figures", ())
+    pay_report: tuple[Law, ...] = option(SomeOf(Law), "--pay-report", "also write this law's figures")
     variable_pay: tuple[str, ...] = option(
-        ColumnNames(), "--variable-pay COLUMN", "bonus pay, or a complementary or variable component", ()
+        ColumnNames(), "--variable-pay COLUMN", "bonus pay, or a complementary or variable component"
     )
     worker_category: str | None = option(ColumnName(), "--worker-category COLUMN", "the EU's categories of workers")
     entity: str | None = option(ColumnName(), "--entity COLUMN", "the employing entity: each gets figures of its own")

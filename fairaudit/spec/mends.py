@@ -22,28 +22,24 @@ class Mends(Options):
     """For one column they act in this order."""
 
     missing: dict[str, tuple[str, ...]] = option(
-        PerColumn(Texts()), "--missing COLUMN=VALUE", "read this value as a blank, as in Age=999", {}
+        PerColumn(Texts()), "--missing COLUMN=VALUE", "read this value as a blank, as in Age=999"
     )
     recode: dict[str, dict[str, str]] = option(
-        PerColumn(Mapped()), "--recode COLUMN=OLD=NEW", "merge or rename a value, as in Gender=F=Female", {}
+        PerColumn(Mapped()), "--recode COLUMN=OLD=NEW", "merge or rename a value, as in Gender=F=Female"
     )
     kinds: dict[str, Kind] = option(
-        PerColumn(OneOf(KINDS), "The kind"), "--kind COLUMN=KIND", "number, date, category or “exact text”", {}
+        PerColumn(OneOf(KINDS), "The kind"), "--kind COLUMN=KIND", "number, date, category or “exact text”"
     )
     rescale: dict[str, dict[str, str]] = option(
-        PerColumn(Mapped()),
-        "--rescale COLUMN=UNDER=TIMES",
-        "multiply the numbers under a limit, as in Pay=500=1000",
-        {},
+        PerColumn(Mapped()), "--rescale COLUMN=UNDER=TIMES", "multiply the numbers under a limit, as in Pay=500=1000"
     )
     age_at: dict[str, str] = option(
-        PerColumn(FreeText()), "--age-at COLUMN=WHEN", "read dates of birth as ages, at a date or a column", {}
+        PerColumn(FreeText()), "--age-at COLUMN=WHEN", "read dates of birth as ages, at a date or a column"
     )
     hispanic_first: dict[str, str] = option(
         PerColumn(ColumnName()),
         "--hispanic-first RACE=ETHNICITY",
         "the US rule: Hispanic of any race first, then two or more races",
-        {},
     )
 
     def __post_init__(self) -> None:

@@ -44,7 +44,7 @@ class Plan(Options):
         called="The repair's share",
         rivals=("threshold",),
     )
-    groups_only: bool = option(Switch(), "--groups-only", "relabel only inside flagged groups", False)
+    groups_only: bool = option(Switch(), "--groups-only", "relabel only inside flagged groups")
     value: str | None = option(FreeText(), "--value VALUE", "the favourable value to write", about="outcome")
     budget: float | None = option(
         Number(0, 1e15), "--budget SUM", "for an amount: the most that all raises may cost", called="The budget"
@@ -52,10 +52,8 @@ class Plan(Options):
     back_pay: int | None = option(
         Number(0, 600, whole=True), "--back-pay MONTHS", "for pay: also price the raises for so many past months"
     )
-    monthly: bool = option(Switch(), "--monthly", "for back pay: the amounts are a month's, and not a year's", False)
-    drop: tuple[str, ...] = option(
-        ColumnNames(), "--drop COLUMN", "a stand-in to remove with the sensitive columns", ()
-    )
+    monthly: bool = option(Switch(), "--monthly", "for back pay: the amounts are a month's, and not a year's")
+    drop: tuple[str, ...] = option(ColumnNames(), "--drop COLUMN", "a stand-in to remove with the sensitive columns")
 
     def __post_init__(self) -> None:
         super().__post_init__()

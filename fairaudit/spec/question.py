@@ -23,22 +23,9 @@ from fairaudit.spec.mends import Mends, is_a_factor
 
 MEDIAN = "median"  # in place of a cut-off
 ALL = "(all)"  # in place of a column's values
-STEPS = (
-    *Mends.declared(),
-    "leave_out_rows",
-    "drop_repeats",
-    "per_person",
-    "as_written",
-)  # the options that mend a table
-OF_AMOUNTS = (
-    "better",
-    "scale",
-    "plus",
-    "per",
-    "per_else",
-    "amounts_in",
-    "factors",
-)  # the options that only an amount has
+# The options that mend a table, and those that only an amount has.
+STEPS = (*Mends.declared(), "leave_out_rows", "drop_repeats", "per_person", "as_written")
+OF_AMOUNTS = ("better", "scale", "plus", "per", "per_else", "amounts_in", "factors")
 
 
 class Direction(StrEnum):
@@ -97,13 +84,12 @@ class Question(Mends):
 
     outcome: str = option(ColumnName(), "--outcome COLUMN", "the decision", role="the outcome")
     sensitive: tuple[str, ...] = option(
-        ColumnNames(), "--sensitive COLUMN", "a sensitive column (default: those found)", (), role="a sensitive column"
+        ColumnNames(), "--sensitive COLUMN", "a sensitive column (default: those found)", role="a sensitive column"
     )
     favourable: tuple[str, ...] = option(
         Texts(),
         "--favourable VALUE",
         "a favourable value of the outcome",
-        (),
         about="outcome",
         rivals=("cutoff", "direction", *OF_AMOUNTS),
     )
@@ -135,42 +121,40 @@ class Question(Mends):
         about="outcome",
     )
     plus: tuple[str, ...] = option(
-        ColumnNames(), "--plus COLUMN", "add this to the amount", (), role="a part of the amount"
+        ColumnNames(), "--plus COLUMN", "add this to the amount", role="a part of the amount"
     )
     per: str | None = option(
         ColumnName(), "--per COLUMN", "hours or a full-time share, to scale the amount by", role="the hours"
     )
     per_else: tuple[str, ...] = option(
-        ColumnNames(), "--per-else COLUMN", "more columns of hours, for rows that have none", (), role="the hours"
+        ColumnNames(), "--per-else COLUMN", "more columns of hours, for rows that have none", role="the hours"
     )
     amounts_in: str | None = option(
         ColumnName(), "--amounts-in COLUMN", "each amount's currency or pay basis", role="the amounts' unit"
     )
     factors: dict[str, str] = option(
-        Mapped(), "--factor VALUE=TIMES", "what one such unit is worth, as in SEK=0.09", {}, about="amounts_in"
+        Mapped(), "--factor VALUE=TIMES", "what one such unit is worth, as in SEK=0.09", about="amounts_in"
     )
     leave_out: tuple[str, ...] = option(
-        Texts(), "--leave-out VALUE", "an outcome to leave out, such as withdrawn", (), about="outcome"
+        Texts(), "--leave-out VALUE", "an outcome to leave out, such as withdrawn", about="outcome"
     )
     blank_unfavourable: bool = option(
-        Switch(), "--blank-unfavourable", "a blank outcome is a refusal, not a row to leave out", False, about="outcome"
+        Switch(), "--blank-unfavourable", "a blank outcome is a refusal, not a row to leave out", about="outcome"
     )
     protected: tuple[str, ...] = option(
         Texts(),
         "--protected VALUE",
         "a category of the protected class (default: all but the reference)",
-        (),
         about="sensitive",
     )
     reference: tuple[str, ...] = option(
         Texts(),
         "--reference VALUE",
         "a category of the reference class (default: the rest, or the largest)",
-        (),
         about="sensitive",
     )
     unknown: tuple[str, ...] = option(
-        Texts(), "--unknown VALUE", "a sensitive value that means unknown", (), about="sensitive"
+        Texts(), "--unknown VALUE", "a sensitive value that means unknown", about="sensitive"
     )
     context: tuple[str, ...] | None = option(
         ColumnNames(),
@@ -181,10 +165,10 @@ class Question(Mends):
         shared_role=True,
     )
     bins: dict[str, tuple[str, ...]] = option(
-        PerColumn(Texts()), "--bins COLUMN=EDGE", "where a bin or an age band starts, as in age=40", {}
+        PerColumn(Texts()), "--bins COLUMN=EDGE", "where a bin or an age band starts, as in age=40"
     )
     where: dict[str, tuple[str, ...]] = option(
-        PerColumn(Texts()), "--where COLUMN=VALUE", "keep only such rows; a year works on dates", {}
+        PerColumn(Texts()), "--where COLUMN=VALUE", "keep only such rows; a year works on dates"
     )
     by: str | None = option(
         ColumnName(),
@@ -203,20 +187,20 @@ class Question(Mends):
         ColumnName(), "--truth COLUMN", "the true outcome, for error rates", role="the true outcome"
     )
     truth_favourable: tuple[str, ...] = option(
-        Texts(), "--truth-favourable VALUE", "a favourable value of it", (), about="truth"
+        Texts(), "--truth-favourable VALUE", "a favourable value of it", about="truth"
     )
     cluster: str | None = option(
         ColumnName(), "--cluster COLUMN", "rows with the same value belong together, as one person's do"
     )
     weight: str | None = option(ColumnName(), "--weight COLUMN", "sampling weights", role="the weight")
     accepted: tuple[str, ...] = option(
-        ColumnNames(), "--accepted COLUMN", "a context variable that was known beforehand and is a lawful reason", ()
+        ColumnNames(), "--accepted COLUMN", "a context variable that was known beforehand and is a lawful reason"
     )
     doubtful: tuple[str, ...] = option(
-        ColumnNames(), "--doubtful COLUMN", "a context variable that may not be a fair reason", ()
+        ColumnNames(), "--doubtful COLUMN", "a context variable that may not be a fair reason"
     )
     leave_out_rows: dict[str, tuple[str, ...]] = option(
-        PerColumn(Texts()), "--leave-out-rows COLUMN=VALUE", "rows that are no decisions, such as totals", {}
+        PerColumn(Texts()), "--leave-out-rows COLUMN=VALUE", "rows that are no decisions, such as totals"
     )
     drop_repeats: bool | None = option(
         Switch(),
@@ -228,10 +212,9 @@ class Question(Mends):
         PerColumn(OneOf(PerPerson), "What the rows are"),
         "--per-person ID=HOW",
         "rows with one ID are “separate”, count by the “latest”, or “sum” to one amount",
-        {},
     )
     as_written: dict[str, tuple[str, ...]] = option(
-        PerColumn(Texts()), "--as-written COLUMN=VALUE", f"a doubted value that is right; “{ALL}” for all", {}
+        PerColumn(Texts()), "--as-written COLUMN=VALUE", f"a doubted value that is right; “{ALL}” for all"
     )
 
     stages: dict[str, tuple[str, ...]] | None = option(
@@ -252,7 +235,7 @@ class Question(Mends):
         negation=("--row-per-candidate", "each row has the furthest stage of one application"),
     )
     known_from: dict[str, str] = option(
-        PerColumn(FreeText()), "--known-from COLUMN=STAGE", "context only for those who reached this stage", {}
+        PerColumn(FreeText()), "--known-from COLUMN=STAGE", "context only for those who reached this stage"
     )
     stage: str | None = option(FreeText(), "--stage NAME", "audit only the passage to this stage", about="outcome")
 
@@ -326,9 +309,8 @@ class Question(Mends):
 
     def without(self, names: Collection[str]) -> "Question":
         """The same question, with some variables taken out of its context."""
-        context, accepted = (
-            [name for name in kept or () if name not in names] for kept in (self.context, self.accepted)
-        )
+        context = [name for name in self.context or () if name not in names]
+        accepted = [name for name in self.accepted if name not in names]
         known_from = {name: stage for name, stage in self.known_from.items() if name not in names}
         return replace(self, context=tuple(context), accepted=tuple(accepted), known_from=known_from)
 

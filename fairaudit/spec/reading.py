@@ -55,7 +55,7 @@ class RepeatedIds(StrEnum):
 
 @dataclass(frozen=True)
 class Combining(Options):
-    sheets: tuple[str, ...] = option(Texts(), "--stack-sheet NAME", "stack these sheets of the file", ())
+    sheets: tuple[str, ...] = option(Texts(), "--stack-sheet NAME", "stack these sheets of the file")
     part_column: str = option(FreeText(), "--part-column NAME", "the new column of a stack (Part)", PART)
     on: str | None = option(FreeText(), "--on COLUMN", "the ID to join by")
     right_on: str | None = option(FreeText(), "--right-on COLUMN", "its name in the joined file, if that differs")

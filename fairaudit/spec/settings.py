@@ -24,7 +24,7 @@ class Settings(Options):
     depth: int = option(Number(0, 4, whole=True), "--depth N", "most context conditions in a rule", 3)
     neighbours: int = option(Number(1, 500, whole=True), "--neighbours K", "for δ", 16)
     orders: int | None = option(Number(2, 10_000, whole=True), "--orders M", "match over M random orders, not over all")
-    omit_small: bool = option(Switch(), "--omit-small", "leave categories under 2% out of the impact ratios", False)
+    omit_small: bool = option(Switch(), "--omit-small", "leave categories under 2% out of the impact ratios")
     seed: int = option(Number(0, 2**31 - 1, whole=True), "--seed N", "for folds, redraws and ties", 0)
 
     @property
