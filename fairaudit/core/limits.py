@@ -14,6 +14,7 @@ MAX_STAGES = 20
 MAX_PERIODS = 60
 MAX_AUDITS = 30  # that one user has open
 MOST_UNITS_LISTED = 200  # in a breakdown of the report
+MOST_SEARCHED_COLUMNS = 200  # the first of a wide table, among which one of some kind is looked for
 MOST_KEPT = 256  # results of one step that are kept for the studies of one audit
 LARGE = 200_000  # rows, from which cells stay codes and arrays are kept small
 HUGE = 1_000_000  # rows, from which those arrays are kept on disk
@@ -28,10 +29,9 @@ def check_size(*, size: int = 0, rows: int = 0, columns: int = 0, on_disk: bool 
     fewer = "Remove columns that the audit does not need, or audit one period at a time."
     if size > (MAX_BYTES_ON_DISK if on_disk else MAX_BYTES):
         by_path = "" if on_disk else " A CSV or Parquet file of up to 16 GB opens with the command: fairaudit FILE"
+        most = 16 if on_disk else 1
         raise InputError(
-            f"The file holds more than {16 if on_disk else 1} "
-            "GB of data once unpacked, which is the limit. "
-            f"{fewer}{by_path}"
+            f"The file holds more than {most} GB of data once unpacked, which is the limit. {fewer}{by_path}"
         )
     if rows > MAX_ROWS:
         raise InputError(

@@ -27,7 +27,7 @@ def suggest_outcome(columns: Columns) -> tuple[str, Note] | None:
     for name in columns.named(hints.OUTCOMES):
         if 2 <= columns[name].levels <= 6 or columns[name].is_tick_box:
             return name, Code.NAMED_LIKE_OUTCOME()
-    for name in columns.names[:200]:
+    for name in columns.searched:
         if " ".join(name_words(name)) in hints.HARMS and columns[name].levels == 2:
             return name, Code.NAMED_LIKE_OUTCOME()
     for name in columns.names[:-51:-1]:
@@ -35,7 +35,7 @@ def suggest_outcome(columns: Columns) -> tuple[str, Note] | None:
             return name, Code.HOLDS_DECISIONS(values=good)
     if staged := last_dated_stage(columns) or next(iter(suggest_stage_column(columns, None) or ()), None):
         return str(staged), Code.HOLDS_STAGES()
-    paid = [name for name in columns.names[:200] if holds_pay(columns[name]) and columns[name].levels > 6]
+    paid = [name for name in columns.searched if holds_pay(columns[name]) and columns[name].levels > 6]
     return (min(paid, key=hints.names_variable_pay), Code.NAMED_LIKE_OUTCOME()) if paid else None
 
 
@@ -120,7 +120,7 @@ def suggest_unit(columns: Columns, taken: Collection[str]) -> str | None:
 
 def suggest_third_categories(columns: Columns, name: str) -> dict[str, list[str]]:
     """Where one tick of several is set against the rest: the rows of all but the largest other one."""
-    others = siblings(columns, name, columns.names[:200], ())[1:]
+    others = siblings(columns, name, columns.searched, ())[1:]
     marked = {other: rows for other in others if (rows := ticks(columns[other])) is not None}
     smaller = sorted(marked, key=lambda other: -marked[other].sum())[1:]
     return {other: [columns[other].label(columns[other].codes[marked[other].argmax()])] for other in smaller}

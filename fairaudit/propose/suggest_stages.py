@@ -9,7 +9,7 @@ from fairaudit.core.folding import fold
 from fairaudit.propose.stage_words import Stages, by_words, is_ending, is_midway, number, rank
 from fairaudit.spec.reading import Kind
 from fairaudit.study.layouts import layout_of
-from fairaudit.study.stages import SLIPS, blanks, candidate_column, holding
+from fairaudit.study.stages import SLIPS, blanks, candidate_column
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -24,7 +24,7 @@ def _by_data(columns: Columns, column: Column, labels: Sequence[str]) -> Stages:
     if all(label[0].isdecimal() for label in labels):
         return dict.fromkeys(sorted(labels, key=number), ())
     filled = sum((columns[name].codes >= 0).astype(int) for name in columns.names[:_MOST_SEARCHED])
-    cells = {label: round(float(np.mean(np.asarray(filled)[holding(column, [label])]))) for label in labels}
+    cells = {label: round(float(np.mean(np.asarray(filled)[column.holding([label])]))) for label in labels}
     return dict.fromkeys(sorted(labels, key=lambda label: (fold(label) in hints.GOOD, cells[label])), ())
 
 
@@ -44,7 +44,7 @@ def stage_values(columns: Columns, name: str, insist: bool = False) -> Stages | 
     stages = worded or _by_data(columns, column, plain)
     if insist or (len(stages) >= 3 and (whole or (not ends and hints.names_stages(name)))):
         return stages
-    by_size = np.select([holding(column, [label]) for label in plain], range(len(plain)), -1)
+    by_size = np.select([column.holding([label]) for label in plain], range(len(plain)), -1)
     if len(plain) >= 3 and candidate_column(columns, by_size, columns.names[:_MOST_SEARCHED]):
         return worded or dict.fromkeys(plain, ())
     return None
@@ -94,7 +94,7 @@ def _gate(column: Column, later: Bools) -> tuple[Bools, tuple[str, ...]] | None:
 def suggest_stage_columns(columns: Columns, outcome: str, favourable: Sequence[str]) -> Stages | None:
     """Columns whose people lie inside one another's. One alone may be a requirement, such as a licence."""
     last = columns[outcome]
-    later = np.isfinite(last.values()) if last.kind == Kind.DATE else holding(last, favourable)
+    later = np.isfinite(last.values()) if last.kind == Kind.DATE else last.holding(favourable)
     if not later.any() or later.all() or layout_of(columns):
         return None
     gates = {n: gate for n in columns.names[:_MOST_SEARCHED] if n != outcome and (gate := _gate(columns[n], later))}
@@ -121,7 +121,7 @@ def last_dated_stage(columns: Columns) -> str | None:
 
 def _leads_to(columns: Columns, name: str, stages: Stages, got: Bools) -> bool:
     """Whether those who `got` through are at its last stages. A “career stage” or a job's title is context."""
-    rows = [holding(columns[name], values or [stage]) for stage, values in stages.items()]
+    rows = [columns[name].holding(values or [stage]) for stage, values in stages.items()]
     short = (~rows[-1], ~(rows[-1] | rows[-2])) if got.any() else ()
     return any(early[got].mean() <= min(0.1, early.mean() / 3) for early in short)
 
@@ -130,15 +130,15 @@ def suggest_stages(columns: Columns, outcome: str, favourable: Sequence[str]) ->
     """With the column that holds them, if that is not the outcome."""
     if found := suggest_stage_column(columns, outcome):
         if found[0] == outcome:
-            got = holding(columns[outcome], favourable)
-            rows = (holding(columns[outcome], values or [stage]) for stage, values in found[1].items())
+            got = columns[outcome].holding(favourable)
+            rows = (columns[outcome].holding(values or [stage]) for stage, values in found[1].items())
             return None if any(0 < got[stage].mean() < 1 for stage in rows) else (None, found[1])
-        if _leads_to(columns, *found, holding(columns[outcome], favourable)) or _is_nested(columns, *found):
+        if _leads_to(columns, *found, columns[outcome].holding(favourable)) or _is_nested(columns, *found):
             return found
     stages = suggest_stage_columns(columns, outcome, favourable)
     return (None, stages) if stages else None
 
 
 def _is_nested(columns: Columns, name: str, stages: Stages) -> bool:
-    rows = [holding(columns[name], values or [stage]) for stage, values in stages.items()]
+    rows = [columns[name].holding(values or [stage]) for stage, values in stages.items()]
     return bool(candidate_column(columns, np.select(rows, range(len(rows)), -1), columns.names[:_MOST_SEARCHED]))

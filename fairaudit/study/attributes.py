@@ -77,8 +77,7 @@ def read_attributes(columns: Columns, question: Question) -> list[Attribute]:
     for name in question.sensitive:
         column = columns.usable(name)
         _check_not_birth_dates(columns, column, question)
-        unknowns = map(column.find, (*question.unknown, *unstated(column, question)))
-        unknown = np.isin(column.codes, [code for code in unknowns if code is not None])
+        unknown = column.holding([*question.unknown, *unstated(column, question)])
         if name in question.bins:
             band, labels = bands(column, column.numbers, given_edges(column, question.bins[name]), name_single=False)
             codes = np.r_[band, np.full(len(column.words) + 1, -1)][column.codes]

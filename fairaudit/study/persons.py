@@ -9,12 +9,10 @@ from fairaudit.study.sampling import cluster_codes
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.columns import Columns
 
-_MOST_SEARCHED = 200  # columns
-
 
 def _lateness(columns: Columns, person: Ints) -> Floats:
     """By the last column of dates in which one person's rows differ, and else by nothing."""
-    for name in reversed(columns.names[:_MOST_SEARCHED]):
+    for name in reversed(columns.searched):
         if columns[name].kind == Kind.DATE and not (columns[name].doubt or hints.names_a_birth(name)):
             days, latest = np.nan_to_num(columns[name].values()), np.zeros(person.max() + 1)
             latest[person] = days

@@ -11,7 +11,7 @@ from fairaudit.core.cell import Census
 from fairaudit.core.compact import LongLived, slim, taken
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
-from fairaudit.core.limits import MAX_CONTEXT
+from fairaudit.core.limits import MAX_CONTEXT, MOST_SEARCHED_COLUMNS
 from fairaudit.core.notes import Code, Note
 from fairaudit.spec.question import Question
 from fairaudit.study.amounts import amount_notes, with_scale
@@ -107,7 +107,9 @@ class Population(LongLived):
         rule = self.question.hispanic_first
         known |= {rule[race]: Code.PART_OF(column=race) for race in self.question.sensitive if race in rule}
         for trait in self.question.sensitive:
-            known |= dict.fromkeys(siblings(self.columns, trait, names[:200], ())[1:], Code.PART_OF(column=trait))
+            known |= dict.fromkeys(
+                siblings(self.columns, trait, names[:MOST_SEARCHED_COLUMNS], ())[1:], Code.PART_OF(column=trait)
+            )
         if self.question.better and hints.names_pay(self.question.outcome):
             known |= {name: Code.PAY_TOO() for name in names if holds_pay(self.columns[name])}
         if layout := layout_of(self.columns):

@@ -58,9 +58,8 @@ def unwanted_rows(columns: Columns, question: Question) -> dict[Note, Bools]:
     found = {}
     for name, values in question.leave_out_rows.items():
         codes = [-1 if value == BLANK else columns[name].find(value) for value in values]
-        found[Code.OUTCOME_LEFT_OUT(column=name, values=values)] = np.isin(
-            columns[name].codes, [c for c in codes if c is not None]
-        )
+        rows = np.isin(columns[name].codes, [code for code in codes if code is not None])
+        found[Code.OUTCOME_LEFT_OUT(column=name, values=values)] = rows
     return found
 
 
@@ -106,12 +105,10 @@ def read_outcome(
 ) -> tuple[Outcome, dict[Note, Bools], float | None]:
     """Per table row: its outcome, and the reasons for leaving it out. Also the cut-off, as a number."""
     column = columns.usable(question.outcome)
-    skipped = [code for code in map(column.find, question.leave_out) if code is not None]
+    skipped, is_skipped = column.codes_of(question.leave_out), column.holding(question.leave_out)
     left_out = {Code.NO_OUTCOME(column=column.name): (column.codes < 0) & (not question.blank_unfavourable)}
     if skipped:
-        left_out[Code.OUTCOME_LEFT_OUT(column=column.name, values=map(column.label, skipped))] = np.isin(
-            column.codes, skipped
-        )
+        left_out[Code.OUTCOME_LEFT_OUT(column=column.name, values=map(column.label, skipped))] = is_skipped
     if question.per_person:
         further = standing_rows(columns, question) != np.arange(len(counts))
         left_out = {why: rows & ~further for why, rows in left_out.items()} | {Code.SAME_PERSON(): further}
@@ -125,11 +122,9 @@ def read_outcome(
         return Decision(column.holds(present)), left_out, None
     if not column.ordered:
         raise InputError(f"“{column.name}” does not hold numbers, so it has no cut-off. Name its favourable values.")
-    left_out[Code.NOT_A_NUMBER(column=column.name)] = (column.codes >= len(column.numbers)) & ~np.isin(
-        column.codes, skipped
-    )
+    left_out[Code.NOT_A_NUMBER(column=column.name)] = (column.codes >= len(column.numbers)) & ~is_skipped
     if cutoff is None:
-        cutoff = _cutoff(column, question.cutoff, np.where(np.isin(column.codes, skipped), 0, counts))
+        cutoff = _cutoff(column, question.cutoff, np.where(is_skipped, 0, counts))
     direction = question.direction or default_direction(question.cutoff)
     if question.cutoff != MEDIAN:
         inclusive = direction in (Direction.AT_LEAST, Direction.BELOW)

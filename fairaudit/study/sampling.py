@@ -7,6 +7,7 @@ import numpy as np
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.compact import ones
 from fairaudit.core.errors import InputError, quoted
+from fairaudit.core.limits import MOST_SEARCHED_COLUMNS
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import Kind
 from fairaudit.study.screen import Screened
@@ -17,7 +18,6 @@ from fairaudit.tables.meaning.columns import Columns
 
 _FEWEST_PERSONS = 30
 _MOST_ROWS_EACH = 30
-_MOST_SEARCHED = 200  # columns
 _MOST_ROWS_OF_A_PERSON = 60  # on average: five years of monthly pay
 _STRAY = 0.02  # of the changes of class that chance would give within a value
 
@@ -90,7 +90,9 @@ def only_names_clusters(column: Column, among: Screened) -> bool:
 
 def person_column(columns: Columns, names: Sequence[str], among: Screened) -> str | None:
     """The column that tells which rows are one person's, whatever it is called."""
-    varied = [name for name in names[:_MOST_SEARCHED] if distinct(columns.cells(name))[0].nunique() >= _FEWEST_PERSONS]
+    varied = [
+        name for name in names[:MOST_SEARCHED_COLUMNS] if distinct(columns.cells(name))[0].nunique() >= _FEWEST_PERSONS
+    ]
     found = [columns[name] for name in varied if _names_persons(columns[name], among)]
     best = min(found, key=lambda column: (_is_an_amount(column), column.levels, column.name), default=None)
     return None if best is None else best.name

@@ -19,17 +19,11 @@ from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 
 SLIPS = 0.02  # the share of records that may be wrong without changing what a column is
-_MOST_SEARCHED = 200  # columns
-
-
-def holding(column: Column, values: Iterable[str]) -> Bools:
-    """A value that the column lacks touches no row: in some quarters, nobody withdraws."""
-    return np.isin(column.codes, [code for code in map(column.find, values) if code is not None])
 
 
 def blanks(column: Column) -> Bools:
     """With marks such as n/a, which exports put under the stages that somebody never reached."""
-    return (column.codes < 0) | holding(column, [word for word in column.words[:50] if fold(word) in hints.NO_VALUE])
+    return (column.codes < 0) | column.holding([word for word in column.words[:50] if fold(word) in hints.NO_VALUE])
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +48,7 @@ class _Marks:
         else:
             raise InputError(f"Say which values of “{column.name}” pass. It has {quoted(column.commonest(8))}.")
         blank = blanks(column) & ~passed
-        return _Marks(passed, holding(column, question.leave_out) & ~blank & ~passed, blank)
+        return _Marks(passed, column.holding(question.leave_out) & ~blank & ~passed, blank)
 
 
 def _one_row_each(names: Sequence[str], columns: Sequence[str], reached: Ints, waiting: Bools) -> Progress:
@@ -146,7 +140,7 @@ def _candidate(columns: Columns, question: Question, stage: Ints) -> str | None:
     if question.row_per_stage is False or question.count is not None:
         return None
     named = [name for name in (question.id_column, question.cluster) if name]
-    found = candidate_column(columns, stage, dict.fromkeys([*named, *columns.names[:_MOST_SEARCHED]]))
+    found = candidate_column(columns, stage, dict.fromkeys([*named, *columns.searched]))
     if question.row_per_stage and not (found or named):
         raise InputError("Say which column tells whose rows they are, with --id.")
     return found or (named[0] if question.row_per_stage else None)
@@ -158,7 +152,7 @@ def _changing(columns: Columns, ids: Ints) -> tuple[str, ...]:
         values = np.bincount(owners[one_row_each(joint_rank([owners, codes[codes >= 0]], len(owners)))])
         return bool((values > 1).sum() > (np.bincount(ids) > 1).sum() / 5)
 
-    return tuple(name for name in columns.names[:_MOST_SEARCHED] if changes(columns[name].codes))
+    return tuple(name for name in columns.searched if changes(columns[name].codes))
 
 
 def _applications(columns: Columns, candidate: str, stage: Ints) -> Ints:
@@ -167,7 +161,7 @@ def _applications(columns: Columns, candidate: str, stage: Ints) -> Ints:
     if (again := np.count_nonzero(_stages_seen(ids, stage)[:, 0] > 1)) <= SLIPS * ids.max():
         return ids
     faults = {}
-    for name in columns.names[:_MOST_SEARCHED]:
+    for name in columns.searched:
         starts = _stages_seen(joint_rank([ids, columns[name].codes + 1], len(ids)), stage)[:, 0]
         faults[name] = np.count_nonzero(starts != 1)
     best = min(faults, key=faults.__getitem__)
@@ -212,14 +206,14 @@ def _of_values(columns: Columns, question: Question) -> Progress:
     column, stages = columns.usable(question.stage_column or question.outcome), question.stages or {}
     stage, is_outcome = np.full(len(column.codes), -1), column.name == question.outcome
     for place, (name, values) in enumerate(stages.items()):
-        if (stage[rows := holding(column, values or [name])] >= 0).any():
+        if (stage[rows := column.holding(values or [name])] >= 0).any():
             raise InputError(f"A value of the stage “{name}” is in an earlier stage too. Give each value one stage.")
         stage[rows] = place
     if stage.max() < 0:
         raise InputError(
             f"The stages are neither columns nor values of “{column.name}”, which has {quoted(column.commonest(8))}."
         )
-    blank, left_out = blanks(column), holding(column, question.leave_out)
+    blank, left_out = blanks(column), column.holding(question.leave_out)
     waiting = left_out | (blank & (is_outcome and not question.blank_unfavourable))
     progress = _one_row_each(list(stages), [column.name], np.maximum(stage, 0), waiting)
     if is_outcome and question.favourable and (favoured := stage[column.holds(question.favourable)]).max() >= 0:
@@ -232,10 +226,10 @@ def _of_values(columns: Columns, question: Question) -> Progress:
 
 def _with_withdrawals(columns: Columns, question: Question, progress: Progress) -> Progress:
     """A column of their own, with a date or a yes, that is next to never filled in for those who got through."""
-    for name in columns.names[:_MOST_SEARCHED]:
+    for name in columns.searched:
         if hints.names_a_withdrawal(name) and name not in (*progress.columns, *question.roles()):
             column, through = columns[name], progress.reached == len(progress.names) - 1
-            left = np.isfinite(column.values()) if column.kind == Kind.DATE else holding(column, hints.YES)
+            left = np.isfinite(column.values()) if column.kind == Kind.DATE else column.holding(hints.YES)
             if left.any() and through[left].mean() <= SLIPS:
                 progress = replace(
                     progress,

@@ -8,6 +8,7 @@ import numpy as np
 from fairaudit.core.arrays import Bools
 from fairaudit.core.cell import Census, OtherRows
 from fairaudit.core.folding import fold
+from fairaudit.core.limits import MOST_SEARCHED_COLUMNS
 from fairaudit.core.notes import Code
 from fairaudit.spec.question import Question
 from fairaudit.study.attributes import PROTECTED_AGE
@@ -30,7 +31,7 @@ def traits_of(study: Study) -> list[tuple[str, ...]]:
     population, named, found = study.population, study.question.sensitive, list[tuple[str, ...]]()
     for name in named:
         taken = {column for trait in found for column in trait}
-        others = [other for other in (*named, *population.candidates[:200]) if other not in taken]
+        others = [other for other in (*named, *population.candidates[:MOST_SEARCHED_COLUMNS]) if other not in taken]
         found += [] if name in taken else [siblings(population.columns, name, others, named)]
     return found
 

@@ -13,7 +13,7 @@ from fairaudit.spec.question import Question, Scale
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 
-_MOST_UNITS, _MOST_SEARCHED, _FEWEST = 40, 200, 20
+_MOST_UNITS, _FEWEST = 40, 20
 _APART = 4  # how many times the usual amount in one pay basis must be that in the next
 _currency_codes = cache(list_currencies)
 
@@ -30,18 +30,13 @@ def _sorts_amounts(column: Column, amounts: Floats) -> bool:
 def suggest_units(columns: Columns, outcome: str, taken: Collection[str]) -> str | None:
     """A column of ISO 4217 codes, or one that sorts the amounts into sizes."""
     amounts = columns[outcome].values()
-    few = [
-        name for name in columns.names[:_MOST_SEARCHED] if name not in taken and 1 < columns[name].levels <= _MOST_UNITS
-    ]
-    coded = (
-        name
-        for name in few
-        if not len(columns[name].numbers) and _currency_codes().issuperset(columns[name].words.str.upper())
-    )
-    sorting = (
-        name for name in few if np.count_nonzero(amounts > 0) >= _FEWEST and _sorts_amounts(columns[name], amounts)
-    )
-    return next(coded, None) or next(sorting, None)
+    few = [name for name in columns.searched if name not in taken and 1 < columns[name].levels <= _MOST_UNITS]
+    for name in few:
+        if not len(columns[name].numbers) and _currency_codes().issuperset(columns[name].words.str.upper()):
+            return name
+    if np.count_nonzero(amounts > 0) < _FEWEST:
+        return None
+    return next((name for name in few if _sorts_amounts(columns[name], amounts)), None)
 
 
 def lacks_factors(columns: Columns, question: Question) -> list[str]:

@@ -49,7 +49,7 @@ def _is_counter(columns: Columns, name: str) -> bool:
 def _disagreeing(left: Columns, right: Columns, key: str, other: str, places: Ints) -> list[str]:
     """The columns that both tables have, and that say something else of the rows that were matched."""
     theirs, matched = {fold(name): name for name in right.names if name != other}, np.flatnonzero(places >= 0)
-    shared = (name for name in left.names[:200] if name != key and fold(name) in theirs and not _is_counter(left, name))
+    shared = (name for name in left.searched if name != key and fold(name) in theirs and not _is_counter(left, name))
 
     def differs(name: str) -> bool:
         sides = (left.cells(name).iloc[matched], right.cells(theirs[fold(name)]).iloc[places[matched]])
@@ -73,7 +73,7 @@ def fitting_keys(left: Columns, right: Columns) -> list[tuple[str, str]]:
     found = []
     for other in (name for name in right.names[:50] if right[name].kind != Kind.DATE):
         theirs = _loosely(_ids(right.cells(other)))
-        for name in left.names[:200] if theirs.nunique() >= max(0.8 * len(right.table), 1) else ():
+        for name in left.searched if theirs.nunique() >= max(0.8 * len(right.table), 1) else ():
             places = _places(ours(name), theirs)
             shared = len(np.unique(places[places >= 0]))
             by_chance = left[name].kind == Kind.NUMBER and name != other and not hints.names_an_id(name)  # as ages do

@@ -30,7 +30,6 @@ _PLAINLY_FOLLOWS = 0.75  # the same, for a column of only a few values: a lawful
 _FOLLOWS_AMOUNT = 0.95  # a rank correlation
 _SHOWS = 1.96  # standard errors
 _MOST_PEOPLE = 100_000
-_MOST_SEARCHED = 200  # columns
 
 
 @dataclass(frozen=True)
@@ -101,7 +100,7 @@ def _independent(study: Study, variable: Variable, entries: Ints) -> Ints:
 
 def _dated_later(study: Study, name: str) -> Iterator[Note]:
     columns, rows = study.population.columns, study.population.compared
-    for other in columns.names[:_MOST_SEARCHED] if columns[name].kind == Kind.DATE else ():
+    for other in columns.searched if columns[name].kind == Kind.DATE else ():
         named = other != name and hints.names_the_decision(other, study.question.outcome)
         if named and columns[other].kind == Kind.DATE and not columns[other].doubt:
             days = columns[name].values()[rows] - columns[other].values()[rows]

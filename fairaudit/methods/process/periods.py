@@ -48,7 +48,7 @@ def _named(column: Column, codes: Ints, order: Sequence[str], is_part: bool) -> 
         labels = sorted(present, key=present.__getitem__)
     else:
         labels, sure = in_order(list(present), is_part) if present else ([], True)
-    given = [label for code in map(column.find, order) if code is not None and (label := column.label(code)) in present]
+    given = [label for label in map(column.label, column.codes_of(order)) if label in present]
     labels = list(dict.fromkeys([*given, *labels]))
     places = np.full(column.levels + 1, -1)
     places[[present[label] for label in labels]] = np.arange(len(labels))

@@ -118,10 +118,9 @@ def _figures(
     if women is None or men is None or sex.require(women) == sex.require(men):
         raise InputError(f"Say which values of “{sex.name}” stand for women and for men, with --women and --men.")
     woman, known = sex.holds([women]), sex.holds([women, men])
-    listed = [code for code in map(columns[question.outcome].find, question.leave_out) if code is not None]
     places = np.arange(len(population.counts))
     employed = np.isin(places, rows) & (standing_rows(columns, question) == places)
-    everyone = population.counts * (employed & ~np.isin(columns[question.outcome].codes, listed))
+    everyone = population.counts * (employed & ~columns[question.outcome].holding(question.leave_out))
     counts = everyone * known
     shares = time_shares(columns, question)
     names = list(map(columns.resolve, options.variable_pay))

@@ -11,7 +11,7 @@ from fairaudit.tables.meaning.columns import Columns
 
 def suggest_sex_and_race(columns: Columns, sensitive: Sequence[str]) -> tuple[str | None, str | None]:
     """By their headings or else their values, and among the `sensitive` columns first."""
-    few = [name for name in dict.fromkeys([*sensitive, *columns.names[:200]]) if 1 < columns[name].levels <= 40]
+    few = [name for name in dict.fromkeys([*sensitive, *columns.searched]) if 1 < columns[name].levels <= 40]
 
     def first(headings: Sequence[str], fits: Callable[[str], object], taken: str | None = None) -> str | None:
         named = columns.named(headings)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fairaudit.core.concern import Concern
+from fairaudit.core.limits import MOST_SEARCHED_COLUMNS
 from fairaudit.core.notes import Code
 from fairaudit.propose.doubts.subject import Subject
 from fairaudit.spec.question import ALL, Scale
@@ -17,7 +18,6 @@ from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.numbers import number_text
 
 _LEFT_OUT = "(left out)"  # in place of a value that is right as it is written
-_MOST_SEARCHED = 200  # columns
 
 
 def _without_amount(study: Study) -> Iterator[Concern]:
@@ -71,7 +71,9 @@ def amount_doubts(study: Study) -> Iterator[Concern]:
     yield from _without_amount(study)
     if question.per is not None:
         yield from _odd_hours(study, question.per)
-    for name in population.candidates[:_MOST_SEARCHED] if question.per is None and outcome.measure.sign > 0 else ():
+    for name in (
+        population.candidates[:MOST_SEARCHED_COLUMNS] if question.per is None and outcome.measure.sign > 0 else ()
+    ):
         column = population.columns[name]
         if column.kind == Kind.NUMBER and not question.stands(name) and (rows := _part_timers(study, outcome, column)):
             context = [other for other in question.context or () if other != name]

@@ -18,7 +18,7 @@ _MOST_VALUES = 60  # among more, near twins are as likely to be different things
 def _several(subject: Subject) -> Iterator[Concern]:
     column, columns = subject.column, subject.study.population.columns
     if codes := subject.unsettled([column.require(label) for label in several_answers(column)]):
-        others = [name for name in columns.names[:200] if name != column.name and hints.names_an_ethnicity(name)]
+        others = [name for name in columns.searched if name != column.name and hints.names_an_ethnicity(name)]
         ethnicity = next(
             (name for name in others if name not in subject.question.sensitive and hispanic_values(columns[name])), None
         )

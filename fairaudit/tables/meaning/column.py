@@ -164,3 +164,11 @@ class Column:
     def holds(self, values: Iterable[object]) -> Bools:
         """The rows that hold any of the values; one that the column lacks is an error."""
         return np.isin(self.codes, [self.require(value) for value in values])
+
+    def codes_of(self, values: Iterable[object]) -> list[int]:
+        """The codes of those of the values that the column has."""
+        return [code for code in map(self.find, values) if code is not None]
+
+    def holding(self, values: Iterable[object]) -> Bools:
+        """As `holds`, but a value that the column lacks touches no row: in some quarters, nobody withdraws."""
+        return np.isin(self.codes, self.codes_of(values))

@@ -10,7 +10,7 @@ import pandas as pd
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.errors import InputError, quoted
 from fairaudit.core.folding import fold
-from fairaudit.core.limits import MAX_LETTERS
+from fairaudit.core.limits import MAX_LETTERS, MOST_SEARCHED_COLUMNS
 from fairaudit.core.notes import Code
 from fairaudit.spec.mends import Mends
 from fairaudit.spec.reading import Kind
@@ -29,6 +29,7 @@ class Columns:
         """If `dataset` is some rows of `whole`, the other rows may settle how its numbers and dates are written."""
         self.dataset, self.table, self._whole = dataset, dataset.table, whole
         self.names = unique_names(self.table.columns)
+        self.searched = self.names[:MOST_SEARCHED_COLUMNS]
         self._positions = {name: position for position, name in enumerate(self.names)}
         self.mends = (mends or Mends()).mends.renamed(self.resolve)
         self._read: dict[str, Column] = {}
@@ -107,9 +108,8 @@ class Columns:
         if name in mends.hispanic_first:
             ethnicity = self.usable(mends.hispanic_first[name])
             column = self._interpret(name, mending.by_us_rule(column, ethnicity))
-            note = Code.TAKEN_AS_HISPANIC(
-                column=ethnicity.name, values=map(ethnicity.label, mending.hispanic_values(ethnicity))
-            )
+            values = map(ethnicity.label, mending.hispanic_values(ethnicity))
+            note = Code.TAKEN_AS_HISPANIC(column=ethnicity.name, values=values)
             column = replace(column, notes=(*column.notes, note))
         return column
 
@@ -129,7 +129,7 @@ class Columns:
 
     def dates_besides(self, name: str) -> list[str]:
         """The other columns of dates, among the first of a wide table."""
-        return [other for other in self.names[:200] if other != name and self[other].kind == Kind.DATE]
+        return [other for other in self.searched if other != name and self[other].kind == Kind.DATE]
 
     def of_rows(self, positions: Ints) -> "Columns":
         """Some rows, read afresh, as a file of only those rows would be."""
