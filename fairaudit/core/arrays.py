@@ -16,11 +16,8 @@ Split = tuple[Ints, Ints]  # the rows to train on, and those to test on
 
 def ranks_of(values: Floats | Ints | Bools) -> tuple[Ints, int]:
     """Number the distinct values 0, 1, … in order, and count them. Codes in a narrow range need no sorting."""
-    if (
-        values.dtype.kind != "f"
-        and len(values)
-        and (high := int(values.max())) - (low := int(values.min())) < 4 * len(values)
-    ):
+    are_codes = values.dtype.kind != "f" and len(values)
+    if are_codes and (high := int(values.max())) - (low := int(values.min())) < 4 * len(values):
         shifted, present = np.subtract(values, low, dtype=np.int64), np.zeros(high - low + 1, bool)
         present[shifted] = True
         return (np.cumsum(present) - 1)[shifted], int(np.count_nonzero(present))

@@ -63,9 +63,8 @@ class ResultsFolder:
             tempfile.TemporaryFile(dir=nearest).close()
 
     def _recorded(self) -> dict[str, str]:
-        with suppress(
-            FileNotFoundError, NotADirectoryError, ValueError, TypeError
-        ):  # a damaged record vouches for nothing
+        # A damaged record vouches for nothing.
+        with suppress(FileNotFoundError, NotADirectoryError, ValueError, TypeError):
             return dict(json.loads((self._folder / RECORD).read_bytes()))
         return {}
 

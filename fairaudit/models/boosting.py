@@ -32,11 +32,8 @@ class Trees:
         by_column = np.ascontiguousarray(codes.T, np.uint8)
         mean = np.average(target, weights=weights)
         is_choice = target.dtype == bool
-        found = Trees(
-            float(logit(mean) if is_choice else mean),
-            np.zeros((trees, 2 * leaves - 1, 3), np.int64),
-            np.zeros((trees, 2 * leaves - 1)),
-        )
+        start, shape = float(logit(mean) if is_choice else mean), (trees, 2 * leaves - 1)
+        found = Trees(start, np.zeros((*shape, 3), np.int64), np.zeros(shape))
         scores = np.full(len(target), np.exp(found.start) if is_choice else found.start)
         terms = np.empty((len(target), 2))
         histograms = np.empty((leaves, starts[-1]))

@@ -133,9 +133,8 @@ class Features:
         """`linear() @ coefficients`, without the matrix."""
         starts, scores = np.cumsum(np.r_[0, self.sizes]), np.zeros(len(self))
         for place, levels in enumerate(self.levels.T):
-            scores += (coefficients[starts[place] : starts[place + 1]] / (1 if place < self.categories else 2)).take(
-                levels
-            )
+            effects = coefficients[starts[place] : starts[place + 1]] / (1 if place < self.categories else 2)
+            scores += effects.take(levels)
         return scores + self.slopes @ coefficients[starts[-1] :]
 
     def linear(self, steps: bool = True) -> sp.csr_matrix:

@@ -29,11 +29,8 @@ def _thin(target: Bools, weights: Floats, most: int, seed: int) -> tuple[Ints, F
         kept.append(standing)
         thinning.append(whole.sum() / standing.sum())
     order = np.argsort(np.concatenate(rows), kind="stable")
-    return (
-        np.concatenate(rows)[order],
-        np.concatenate(kept)[order].astype(float),
-        float(np.log(thinning[1] / thinning[0])),
-    )
+    shift = float(np.log(thinning[1] / thinning[0]))
+    return np.concatenate(rows)[order], np.concatenate(kept)[order].astype(float), shift
 
 
 class LinearLearner(BaseEstimator):

@@ -91,9 +91,8 @@ class Stack(ClassifierMixin, BaseEstimator):
 
         scores = slim(np.zeros((len(target), len(learners))))
         repeats = sum(len(test) for _, test in folds) / len(target)
-        for (learner, _, test), (member, found) in zip(
-            tasks, work.in_parallel(fit_one, tasks, self.label), strict=True
-        ):
+        fitted = work.in_parallel(fit_one, tasks, self.label)
+        for (learner, _, test), (member, found) in zip(tasks, fitted, strict=True):
             scores[test, learner] += found / repeats
             self.members_.append(member)
         self.blend_ = _blend(scores, target, weights)

@@ -176,16 +176,13 @@ class Classes:
         if (both := protected & reference).any():
             labels = quoted(category.label for category in np.array(self.combinations())[both])
             raise InputError(f"{labels} is in both the protected and the reference class. Take it out of one.")
-        for side, cells, named in (
-            (Side.PROTECTED, protected, question.protected),
-            (Side.REFERENCE, reference, question.reference),
-        ):
+        classes = {Side.PROTECTED: (protected, question.protected), Side.REFERENCE: (reference, question.reference)}
+        for side, (cells, named) in classes.items():
             if not cells.any():
                 why = f"no row of {quoted(named)} has an outcome" if named else "the other class holds every category"
                 raise InputError(f"The {side} class is empty: {why}. Choose other categories.")
-        return replace(
-            self, sides=np.select([protected, reference], [Side.PROTECTED, Side.REFERENCE], Side.NEITHER).astype(object)
-        )
+        sides = np.select([protected, reference], [Side.PROTECTED, Side.REFERENCE], Side.NEITHER)
+        return replace(self, sides=sides.astype(object))
 
 
 def _unbanded(attribute: Attribute) -> bool:

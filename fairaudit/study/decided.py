@@ -15,23 +15,13 @@ def with_decision_column(study: Study) -> tuple[pd.DataFrame, Question]:
     """The table with a new last column, blank where the row has no outcome; and the same question put to that."""
     population, columns, question = study.population, study.columns, study.question
     cells = np.full(len(columns.table), "", object)
-    cells[population.positions[population.decided]] = np.where(
-        population.outcome.favoured[population.decided], YES, "no"
-    )
+    favoured = population.outcome.favoured[population.decided]
+    cells[population.positions[population.decided]] = np.where(favoured, YES, "no")
     progress = population.progress
-    name = (
-        f"Reached {progress.names[progress.span(question.stage)[1]]}" if progress else f"{question.outcome} favourable"
-    )
-    table, name = columns.table.copy(deep=False), columns.new_name(name)
+    reached = progress and f"Reached {progress.names[progress.span(question.stage)[1]]}"
+    table, name = columns.table.copy(deep=False), columns.new_name(reached or f"{question.outcome} favourable")
     table[name] = pd.array(cells[population.originals], dtype="str")
-    plain = replace(
-        question,
-        stages=None if progress else question.stages,
-        stage=None,
-        stage_column=None,
-        known_from={},
-        favourable=(YES,),
-        cutoff=None,
-        direction=None,
-    )
-    return table, replace(plain, outcome=name, leave_out=(), blank_unfavourable=False, row_per_stage=None)
+    if progress:
+        question = replace(question, stages=None, stage=None, stage_column=None, known_from={})
+    plain = replace(question, outcome=name, favourable=(YES,), cutoff=None, direction=None)
+    return table, replace(plain, leave_out=(), blank_unfavourable=False, row_per_stage=None)

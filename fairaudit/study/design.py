@@ -92,13 +92,13 @@ class Design:
         sums = np.bincount(self.clusters, self.weights * scores)
         return float(sums @ sums) * self._few_clusters / (1 - self.leverage)
 
-    def variances(self, scores: Floats, codes: Ints, count: int = 0) -> Floats:
+    def variances(self, scores: Floats, codes: Ints) -> Floats:
         """As `variance`, of the total of each code's entries."""
         if self.clusters is None:
-            return np.bincount(codes, (self.weights * scores) ** 2 / self.counts, count) / (1 - self.leverage)
+            return np.bincount(codes, (self.weights * scores) ** 2 / self.counts) / (1 - self.leverage)
         parts = joint_rank([codes, self.clusters], len(self))
         sums = np.bincount(parts, self.weights * scores)
-        return np.bincount(codes[one_row_each(parts)], sums**2, count) * self._few_clusters / (1 - self.leverage)
+        return np.bincount(codes[one_row_each(parts)], sums**2) * self._few_clusters / (1 - self.leverage)
 
     @cached_property
     def _few_clusters(self) -> float:
@@ -186,7 +186,6 @@ def _dealt(strata: Ints | Bools, folds: int, seed: int) -> Ints:
     """A fold for each entry, even within every stratum. `StratifiedKFold` refuses strata smaller than the folds."""
     shuffled = np.random.default_rng(seed).permutation(len(strata))
     assigned = np.empty(len(strata), np.int8)
-    assigned[shuffled[np.argsort(narrow(strata.astype(np.int32))[shuffled], kind="stable")]] = (
-        np.arange(len(strata)) % folds
-    )
+    by_stratum = shuffled[np.argsort(narrow(strata.astype(np.int32))[shuffled], kind="stable")]
+    assigned[by_stratum] = np.arange(len(strata)) % folds
     return assigned

@@ -27,11 +27,8 @@ def standing_rows(columns: Columns, question: Question) -> Ints:
     for name, how in question.per_person.items():
         if how != PerPerson.SEPARATE:
             person = cluster_codes(columns.usable(name))
-            first = (
-                np.nan_to_num(columns[question.outcome].values())
-                if how == PerPerson.SUM
-                else _lateness(columns, person)
-            )
+            is_sum = how == PerPerson.SUM
+            first = np.nan_to_num(columns[question.outcome].values()) if is_sum else _lateness(columns, person)
             order, last = np.argsort(first, kind="stable"), np.zeros(person.max() + 1, np.int64)
             last[person[order]] = order
             rows = last[person]

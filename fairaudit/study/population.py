@@ -136,25 +136,26 @@ class Population(LongLived):
         """In a wide table, the fit columns that the default context has no room for."""
         fit = [name for name in self.candidates if name not in self.unfit]
         room = MAX_CONTEXT + 1 - len(self.question.sensitive)  # the other traits are held fixed too
-        weaker = (
-            by_association(self.columns, fit, self.screened())[min(WIDE_DEFAULT, room) :] if len(fit) > room else ()
-        )
+        if len(fit) <= room:
+            return {}
+        weaker = by_association(self.columns, fit, self.screened())[min(WIDE_DEFAULT, room) :]
         return dict.fromkeys(weaker, Code.TOO_MANY_COLUMNS(kept=WIDE_DEFAULT))
 
     @property
     def default_context(self) -> list[str]:
         return [name for name in self.candidates if name not in self.unfit and name not in self.too_many]
 
+    def _repeating_id(self) -> str | None:
+        """A column that is known to hold IDs, and has one of them in several rows."""
+        named = (self.question.id_column, *self.question.per_person, self.progress.candidate if self.progress else None)
+        return next((name for name in named if name is not None and repeats(self.columns[name], self.decided)), None)
+
     @cached_property
     def cluster(self) -> str | None:
         """The column whose values tell which rows belong together: the one named, or an ID that repeats."""
-        question = self.question
-        if question.cluster is not None:
-            return question.cluster
-        for name in (question.id_column, *question.per_person, self.progress.candidate if self.progress else None):
-            if name is not None and repeats(self.columns[name], self.decided):
-                return name
-        return person_column(self.columns, self.candidates, self._rows_apart())
+        if self.question.cluster is not None:
+            return self.question.cluster
+        return self._repeating_id() or person_column(self.columns, self.candidates, self._rows_apart())
 
     @cached_property
     def person(self) -> str | None:
@@ -162,9 +163,8 @@ class Population(LongLived):
         question = self.question
         if question.count is not None:
             return None
-        for name in (question.id_column, *question.per_person, self.progress.candidate if self.progress else None):
-            if name is not None and repeats(self.columns[name], self.decided):
-                return name
+        if name := self._repeating_id():
+            return name
         among = self._rows_apart()
         found = person_column(self.columns, self.candidates, among) if question.cluster else None
         serials = filter(hints.names_a_serial, self.candidates)
@@ -174,9 +174,9 @@ class Population(LongLived):
     @cached_property
     def census(self) -> Census:
         """Whom the rows stand for."""
-        return self.shared_census or Census(
-            self.counts, None if self.person is None else cluster_codes(self.columns[self.person])
-        )
+        if self.shared_census:
+            return self.shared_census
+        return Census(self.counts, None if self.person is None else cluster_codes(self.columns[self.person]))
 
     @cached_property
     def design(self) -> Design:
@@ -279,9 +279,8 @@ def sort_people(
 
     classes = Classes.of(read_attributes(columns, question), decided).with_sides(question, counts)
     if not (question.protected or question.reference):  # spelt out, so that it holds for next quarter's file too
-        question = replace(
-            question, reference=(classes.combinations()[int(np.argmax(classes.sides == Side.REFERENCE))].bare_label,)
-        )
+        largest = classes.combinations()[int(np.argmax(classes.sides == Side.REFERENCE))]
+        question = replace(question, reference=(largest.bare_label,))
     cell = classes.cell[decided]
     neither = (cell >= 0) & (classes.sides == Side.NEITHER)[cell]
     left_out[Code.UNKNOWN_CATEGORY(columns=question.sensitive)] = int(counts[decided[cell < 0]].sum())
@@ -295,6 +294,7 @@ def sort_people(
         notes.append(Code.ABSENT_UNKNOWN(values=absent))
     notes += _class_notes(columns, question) + amount_notes(columns, question)
     notes += [note for name in (question.outcome, *question.sensitive) for note in columns[name].notes]
+    scaled = weights if question.weight is None else weights / np.average(weights[compared], weights=counts[compared])
     return Population(
         question=question,
         unfiltered=unfiltered,
@@ -302,9 +302,7 @@ def sort_people(
         positions=slim(positions),
         originals=slim(originals),
         counts=counts,
-        weights=weights
-        if question.weight is None
-        else weights / np.average(weights[compared], weights=counts[compared]),
+        weights=scaled,
         unrecorded=np.flatnonzero(undecided.get(Code.NO_OUTCOME(column=column.name), False) & (counts * weights > 0)),
         outcome=outcome,
         cutoff=cutoff,

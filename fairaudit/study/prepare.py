@@ -112,12 +112,8 @@ class Study(LongLived):
 
     def with_answers(self, accepted: Sequence[str], doubtful: Sequence[str]) -> "Study":
         """No array depends on what the user says of the context."""
-        return replace(
-            self,
-            recipe=replace(
-                self.recipe, question=replace(self.question, accepted=tuple(accepted), doubtful=tuple(doubtful))
-            ),
-        )
+        question = replace(self.question, accepted=tuple(accepted), doubtful=tuple(doubtful))
+        return replace(self, recipe=replace(self.recipe, question=question))
 
     def summary(self, among: Rows) -> float:
         """The rate or mean of some entries."""
@@ -175,9 +171,7 @@ def _kind_notes(population: Population, column: Column) -> list[Note]:
 
 def _context_notes(population: Population, columns: Sequence[Column], context: Sequence[Variable]) -> list[Note]:
     notes = [note for column in columns for note in (*_kind_notes(population, column), *column.notes)]
-    notes += [
-        Code.RARE_VALUES_MERGED(column=variable.name, merged=variable.merged) for variable in context if variable.merged
-    ]
+    notes += [Code.RARE_VALUES_MERGED(column=one.name, merged=one.merged) for one in context if one.merged]
     notes += [
         Code.ONE_BIN(column=variable.name, label=variable.labels[0])
         for variable in context
@@ -186,20 +180,16 @@ def _context_notes(population: Population, columns: Sequence[Column], context: S
     answered, names = (*population.question.accepted, *population.question.doubtful), [one.name for one in context]
     if idle := [name for name in answered if name not in (*names, *population.timing.barred)]:
         notes.append(Code.ANSWER_IDLE(columns=idle))
-    if traits := [
-        variable.name for variable in context if hints.names_a_trait(variable.name) and variable.name not in answered
-    ]:
+    if traits := [name for name in names if hints.names_a_trait(name) and name not in answered]:
         notes.append(Code.TRAITS_IN_CONTEXT(columns=traits))
     return notes
 
 
 def _clipped(column: Column, limits: tuple[float, float]) -> list[Note]:
     low, high = limits
-    return (
-        [Code.NUMBERS_CLIPPED(column=column.name, low=column.spell(low), high=column.spell(high))]
-        if np.isfinite(high)
-        else []
-    )
+    if not np.isfinite(high):
+        return []
+    return [Code.NUMBERS_CLIPPED(column=column.name, low=column.spell(low), high=column.spell(high))]
 
 
 def _fingerprint(codes: Ints, people: Ints) -> tuple[int, list[float]]:
@@ -224,10 +214,8 @@ def prepare(population: Population, recipe: Recipe | None = None) -> Study:
     """Without a `recipe`, one is fitted on this table."""
     recipe = recipe or Recipe.fit(population)
     question, compared = population.question, population.compared
-    names = sorted(
-        recipe.kinds.keys() & {*(recipe.question.context or ()), recipe.question.amounts_in},
-        key=lambda name: (fold(name), name),
-    )
+    held_fixed = recipe.kinds.keys() & {*(recipe.question.context or ()), recipe.question.amounts_in}
+    names = sorted(held_fixed, key=lambda name: (fold(name), name))
     columns = [population.columns.read_as(name, recipe.kinds[name]) for name in names]
     # The outcome sorts last, so that new outcomes for the same people leave every other array as it is.
     keys = [narrow(column.held[compared]) for column in columns]

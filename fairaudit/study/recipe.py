@@ -43,18 +43,14 @@ class Recipe:
         for done, name in enumerate(held_fixed):
             work.report("Preparing the context", done / len(held_fixed))
             settled = name in (*question.kinds, *question.bins, *question.derived, *question.rescale)
-            is_unit = (
-                name in (question.by, question.amounts_in)
-                and columns[name].kind == Kind.NUMBER
-                and not columns[name].spans
-            )
-            codes = not settled and (name in coded or is_unit or holds_codes(columns[name], screened))
-            kinds[name] = Kind.CATEGORY if codes else columns[name].kind
+            column = columns[name]
+            is_unit = name in (question.by, question.amounts_in) and column.kind == Kind.NUMBER and not column.spans
+            codes = not settled and (name in coded or is_unit or holds_codes(column, screened))
+            kinds[name] = Kind.CATEGORY if codes else column.kind
             binnings[name] = binning(columns.read_as(name, kinds[name]))
         breakdown, by = None, question.by
-        if by is not None and (
-            by in question.bins or (columns[by].kind == Kind.DATE and columns[by].levels > _MOST_DATES)
-        ):
+        has_many_dates = by is not None and columns[by].kind == Kind.DATE and columns[by].levels > _MOST_DATES
+        if by is not None and (by in question.bins or has_many_dates):
             breakdown = binning(columns.usable(by))
         known_from = question.known_from | population.timing.known_from(question.context)
         question = replace(question, context=tuple(context), known_from=known_from)

@@ -31,9 +31,8 @@ def _first_alike(table: pd.DataFrame) -> Ints:
     kinds: Ints = np.zeros(len(table), np.int64)
     for _, cells in table.items():
         some = cells.iloc[rows]
-        kinds = joint_rank(
-            [kinds, pd.factorize(some.astype("str") if some.dtype == object else some)[0] + 1], len(rows)
-        )
+        codes = pd.factorize(some.astype("str") if some.dtype == object else some)[0]
+        kinds = joint_rank([kinds, codes + 1], len(rows))
         shared = np.bincount(kinds)[kinds] > 1
         rows, kinds = rows[shared], kinds[shared]
         if not len(rows):
@@ -47,9 +46,8 @@ def _has_ids(table: pd.DataFrame, distinct: Ints) -> bool:
     some, many = taken_rows(table, distinct[:20_000]), len(distinct) <= 0.95 * len(table)
     for _, cells in some.items() if len(some) >= _FEWEST_IDS else ():
         texts = cells.astype("str")
-        if texts.nunique() >= 0.95 * len(some) and (
-            many or not texts.str.fullmatch(r"\W*[0-9]+[.,][0-9]*[1-9].*").any()
-        ):
+        is_unique = texts.nunique() >= 0.95 * len(some)
+        if is_unique and (many or not texts.str.fullmatch(r"\W*[0-9]+[.,][0-9]*[1-9].*").any()):
             return True
     return False
 
@@ -66,6 +64,5 @@ def find_repeats(dataset: Dataset) -> Repeats:
         return Repeats(first, has_ids)
     turn = pd.Series(kind).groupby(kind).cumcount().to_numpy() % (times[kind] // exports)
     person = joint_rank([kind, turn], len(table))
-    return Repeats(
-        pd.Series(np.arange(len(table))).groupby(person).transform("min").to_numpy(), len(distinct) >= _FEWEST_DISTINCT
-    )
+    originals = pd.Series(np.arange(len(table))).groupby(person).transform("min").to_numpy()
+    return Repeats(originals, len(distinct) >= _FEWEST_DISTINCT)

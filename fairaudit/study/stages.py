@@ -195,9 +195,8 @@ def _of_rows(columns: Columns, question: Question, rows: Progress, stage: Ints, 
             oddities[Code.CONTRADICTS_ITSELF()] = anywhere(marks.refused & ~closing)
             oddities[Code.PASSED_AND_STOPPED()] = stopped = passed & (furthest < len(rows.names) - 1)
             passed = passed & ~stopped
-        progress = _with_outcome(
-            progress, _Marks(passed, undecided & ~passed, ~anywhere(closing & ~marks.blank)), question
-        )
+        blank = ~anywhere(closing & ~marks.blank)
+        progress = _with_outcome(progress, _Marks(passed, undecided & ~passed, blank), question)
     counted = first[ids] == np.arange(len(ids))
     return replace(progress[ids], counted=counted, candidate=candidate, changing=_changing(columns, ids))
 

@@ -55,6 +55,5 @@ class Timing:
         return Timing(barred, tuple(name for name in said if name in names and name not in barred), later, tuple(usual))
 
     def known_from(self, context: Sequence[str] | None) -> dict[str, str]:
-        return {
-            name: stage for name, stage in self.later.items() if name in (self.usual if context is None else context)
-        }
+        wanted = self.usual if context is None else context
+        return {name: stage for name, stage in self.later.items() if name in wanted}

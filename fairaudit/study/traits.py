@@ -86,14 +86,13 @@ def trait_question(study: Study, trait: tuple[str, ...], traits: Sequence[tuple[
     question, ages = study.question, is_age(study.question, trait[0])
     others = [name for other in traits if other != trait for name in other]
     context = [name for name in dict.fromkeys([*(question.context or ()), *others]) if name not in trait]
+    of_age = [name for name in context if ages and (hints.names_an_age(name) or hints.names_a_birth(name))]
     return replace(
         question,
         sensitive=trait,
         protected=(),
         reference=usual_reference(study, trait),
-        context=tuple(
-            name for name in context if not (ages and (hints.names_an_age(name) or hints.names_a_birth(name)))
-        ),
+        context=tuple(name for name in context if name not in of_age),
         accepted=tuple(name for name in others if name in context),
         doubtful=(),
         cluster=None if study.population.cluster in trait else study.population.cluster,

@@ -118,9 +118,8 @@ def _encoded_note(note: Any) -> Any:
 def _decoded_note(stored: Any) -> Note:
     if isinstance(stored, str):  # as in a frame that was stored beside settings of version 1
         return Code.AS_WRITTEN(text=stored)
-    return Code[stored[0].upper()](
-        **{name: _decoded_note(part) if name == "note" else part for name, part in stored[1].items()}
-    )
+    values = {name: _decoded_note(part) if name == "note" else part for name, part in stored[1].items()}
+    return Code[stored[0].upper()](**values)
 
 
 def _decoded(stored: dict[str, Any]) -> Source:

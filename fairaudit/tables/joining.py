@@ -77,15 +77,11 @@ def fitting_keys(left: Columns, right: Columns) -> list[tuple[str, str]]:
             places = _places(ours(name), theirs)
             shared = len(np.unique(places[places >= 0]))
             by_chance = left[name].kind == Kind.NUMBER and name != other and not hints.names_an_id(name)  # as ages do
-            if shared > (0.5 if by_chance else _FEW) * min(len(places), len(theirs)) and not _disagreeing(
-                left, right, name, other, places
-            ):
+            is_enough = shared > (0.5 if by_chance else _FEW) * min(len(places), len(theirs))
+            if is_enough and not _disagreeing(left, right, name, other, places):
                 counters = _is_counter(left, name) and _is_counter(right, other)
-                found += (
-                    []
-                    if counters and not hints.names_an_id(other)
-                    else [(not counters, shared, name == other, name, other, places)]
-                )
+                if not counters or hints.names_an_id(other):
+                    found.append((not counters, shared, name == other, name, other, places))
     found.sort(key=lambda one: one[:5], reverse=True)
     rivals = (one for one in found if one[0] == found[0][0] and one[1] >= 0.8 * found[0][1])
     return [

@@ -30,9 +30,8 @@ def check_layout(parts: Mapping[str, Columns]) -> None:
     """A part may have a few columns more, or a few less."""
     (first, model), *others = parts.items()
     for label, part in others:
-        lacks, adds = (
-            [n for n in a.names if fold(n) not in map(fold, b.names)] for a, b in ((model, part), (part, model))
-        )
+        lacks = [name for name in model.names if fold(name) not in map(fold, part.names)]
+        adds = [name for name in part.names if fold(name) not in map(fold, model.names)]
         if (lacks and adds) or (len(lacks) + len(adds)) * 2 >= len(model.names):  # one of each may be a renamed column
             differences = [f"{verb} {quoted(names)}" for verb, names in (("lacks", lacks), ("has", adds)) if names]
             raise InputError(
@@ -108,20 +107,19 @@ def stack(datasets: Mapping[str, Dataset], name: str) -> Dataset:
     source = replace(
         first, combined=True, rows=0, set_aside={}, header_row=1, typed=typed, part_columns=[*first.part_columns, name]
     )
-    stacked = (_one_column(column, list(parts.values()), source) for column in model.names)
-    columns = {
-        column: (compacted(cells), changed) for column, (cells, changed) in zip(model.names, stacked, strict=True)
-    }
-    table = pd.DataFrame({column: cells for column, (cells, _) in columns.items()})
+    columns, respelt = {}, []
+    for column in model.names:
+        cells, was_respelt = _one_column(column, list(parts.values()), source)
+        columns[column] = compacted(cells)
+        if was_respelt:
+            respelt.append(column)
+    table = pd.DataFrame(columns)
     table[name] = pd.array(np.repeat(list(parts), sizes), dtype="str")
-    notes: list[Note] = [
-        Code.STACKED(parts=[f"{label} ({size:,})" for label, size in zip(parts, sizes, strict=True)], column=name)
-    ]
-    notes += lacking
-    if respelt := [column for column, (_, changed) in columns.items() if changed]:
+    sized = [f"{label} ({size:,})" for label, size in zip(parts, sizes, strict=True)]
+    notes = [Code.STACKED(parts=sized, column=name), *lacking]
+    if respelt:
         notes.append(Code.RESPELT(columns=respelt))
     notes += [Code.OF_PART(name=label, note=note) for label, part in datasets.items() for note in part.source.notes]
     borrowed = dict(model.dataset.borrowed) | dict.fromkeys(respelt, Source(decimal_stated=True))
-    return Dataset(
-        table, replace(source, notes=notes, parts=[part for one in datasets.values() for part in one.parts]), borrowed
-    )
+    source = replace(source, notes=notes, parts=[part for one in datasets.values() for part in one.parts])
+    return Dataset(table, source, borrowed)

@@ -66,9 +66,8 @@ def _learn_quoting(rows: list[str], source: Source) -> None:
     for column in () if source.quote_all else zip_longest(*cells[1:], fillvalue=""):
         quoted = set(filter(_QUOTED.fullmatch, column))
         bare = (set(column) - quoted) | (missing - {cell[1:-1] for cell in quoted})
-        source.quoted.append(
-            sorted(bare) if any(map(needless.fullmatch, quoted)) and len(bare - missing) <= 1 else None
-        )
+        is_quoted = any(map(needless.fullmatch, quoted)) and len(bare - missing) <= 1
+        source.quoted.append(sorted(bare) if is_quoted else None)
 
 
 def _learn_style(lines: list[str], separator: str | None, source: Source) -> None:
@@ -185,12 +184,8 @@ def read_delimited(
         _learn_style(head, separator, source)
         with opened() as text:
             if lines > limits.MAX_ROWS + 1:  # count first, so that a refusal costs no memory
-                rows = (
-                    _records(text, source, strict=False)
-                    if quotes
-                    else (one.strip(f"{source.separator} \r\n") for one in text)
-                )
-                filled = filter(any, rows)
+                stripped = (line.strip(f"{source.separator} \r\n") for line in text)
+                filled = filter(any, _records(text, source, strict=False) if quotes else stripped)
                 check_size(rows=sum(1 for _ in islice(filled, 1, limits.MAX_ROWS + 2)))
         with opened() as text:
             (scan := _Scan(text, source)).run(lines)

@@ -52,9 +52,8 @@ class Grid:
         parts, self._columns[place] = self._columns[place], []
         merged = pc.dictionary_encode(pa.concat_arrays([values for _, values in parts]))
         renumbered, starts = narrow(merged.indices.to_numpy()), np.cumsum([0, *(len(values) for _, values in parts)])
-        places = np.concatenate(
-            [renumbered[start:].take(codes) for start, (codes, _) in zip(starts, parts, strict=False)]
-        )
+        pieces = (renumbered[start:].take(codes) for start, (codes, _) in zip(starts, parts, strict=False))
+        places = np.concatenate(list(pieces))
         if is_worth_coding(len(merged.dictionary), self.rows):
             return coded(places, pd.array(merged.dictionary, dtype="str"))
         return pd.Series(merged.dictionary.take(places), dtype="str")
@@ -62,9 +61,8 @@ class Grid:
     def frame(self) -> pd.DataFrame:
         """It can be asked for once."""
         columns = {}
-        for place, cells in enumerate(
-            work.in_parallel(self._joined, range(len(self._columns)), "Putting the table together")
-        ):
+        joined = work.in_parallel(self._joined, range(len(self._columns)), "Putting the table together")
+        for place, cells in enumerate(joined):
             columns[place] = cells
             if self.rows > limits.HUGE and place % 10 == 0:
                 work.release_memory()  # that of the parts

@@ -215,9 +215,8 @@ def cut_table(
         raise InputError("The file is empty. Choose a file with a header row and one row per decision.")
     header: int | None
     if header_row is None:
-        place, start = _find_header(
-            [[fold(cell) for cell in row] for row in grid.iloc[filled[:_HEAD]].to_numpy()], filled
-        )
+        head = [[fold(cell) for cell in row] for row in grid.iloc[filled[:_HEAD]].to_numpy()]
+        place, start = _find_header(head, filled)
         header, body = None if place is None else int(filled[place]), filled[start:]
     elif header_row == 0 or header_row - 1 in filled:
         header, body = header_row - 1 if header_row else None, filled[filled >= header_row]

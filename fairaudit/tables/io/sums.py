@@ -65,10 +65,8 @@ class _Adder:
     def __init__(self, table: pd.DataFrame, odd_rows: Ints, numbers: Floats, odd: Bools) -> None:
         self.numbers, self.odd, self.plain = numbers, odd, np.ones(len(table), bool)
         self.plain[odd_rows] = False
-        self.columns = {
-            place: _coded_numbers(table.iloc[:, place])
-            for place in np.flatnonzero(np.isfinite(numbers).any(axis=0)).tolist()
-        }
+        numeric = np.flatnonzero(np.isfinite(numbers).any(axis=0)).tolist()
+        self.columns = {place: _coded_numbers(table.iloc[:, place]) for place in numeric}
         self.ceilings = {  # a serial number may pass the highest of the plain rows by the number of the odd ones
             place: np.nan_to_num(column[self.plain]).max() + len(odd_rows) for place, column in self.columns.items()
         }
@@ -82,10 +80,8 @@ class _Adder:
             if np.isfinite(value := self.numbers[which, place]):
                 parts = np.nan_to_num(column[block][inside])
                 beyond = self.odd[which, place] or value > self.ceilings[place]
-                total = (
-                    (beyond or size >= 5) and value > parts.max() and np.isclose(value, parts.sum(), rtol=1e-6, atol=0)
-                )
-                found += bool(total or (beyond and value == size))
+                is_sum = value > parts.max() and np.isclose(value, parts.sum(), rtol=1e-6, atol=0)
+                found += bool((is_sum and (beyond or size >= 5)) or (beyond and value == size))
         return found
 
 

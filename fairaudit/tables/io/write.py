@@ -135,7 +135,8 @@ def _pieces(dataset: Dataset, neutralise: bool) -> Iterator[str]:
 def csv_blocks(dataset: Dataset, *, neutralise: bool = True, separator: str | None = None) -> Iterator[bytes]:
     """The table as delimited text, in its source's separator, encoding and layout. It is never all in memory."""
     table, source = dataset.table, replace(dataset.source, separator=separator or dataset.source.separator)
-    if source.kind != FileKind.CSV and not all(map(_all_ascii, [table.columns.to_series(), *_text_columns(table)])):
+    texts = [table.columns.to_series(), *(cells for _, cells in table.items() if cells.dtype.kind not in "iufb")]
+    if source.kind != FileKind.CSV and not all(map(_all_ascii, texts)):
         source.encoding = "utf_8_sig"  # without the mark, Excel misreads accents
     try:
         yield from codecs.iterencode(_pieces(Dataset(table, source), neutralise), source.encoding)
@@ -162,10 +163,6 @@ def list_bytes(frame: pd.DataFrame, source: Source, *, neutralise: bool = True) 
     return csv_bytes(Dataset(frame, alike), neutralise=neutralise)
 
 
-def _text_columns(table: pd.DataFrame) -> list[pd.Series]:
-    return [cells for _, cells in table.items() if cells.dtype.kind not in "iufb"]
-
-
 def _all_ascii(cells: pd.Series) -> bool:
     return bool(_texts(distinct(cells)[0]).str.isascii().all())
 
@@ -179,11 +176,8 @@ def _excel_value(value: Any, cell_type: CellType, decimal: str | None) -> Any:
         if pd.api.types.is_scalar(value) and pd.isna(value):
             return None
         return value if isinstance(value, datetime.date) and not getattr(value, "tzinfo", None) else str(value)
-    if (
-        cell_type == CellType.NUMBER
-        and (number := _PLAIN_NUMBER.fullmatch(value))
-        and number["mark"] in (None, decimal)
-    ):
+    number = _PLAIN_NUMBER.fullmatch(value) if cell_type == CellType.NUMBER else None
+    if number and number["mark"] in (None, decimal):
         return float(value.replace(",", "."))
     if cell_type == CellType.BOOLEAN and value in ("TRUE", "FALSE"):
         return value == "TRUE"
@@ -249,6 +243,5 @@ def write_table(dataset: Dataset, path: str | os.PathLike[str], *, neutralise: b
         write_bytes(path, csv_blocks(dataset, neutralise=neutralise, separator="\t" if suffix == ".tsv" else None))
     else:
         raise InputError(f"A table is written as .csv, .tsv, .txt or .xlsx, not as “{Path(path).name}”.")
-    return (
-        formula_cells(dataset) if neutralise and suffix != ".xlsx" else pd.DataFrame(columns=["row", "column", "text"])
-    )
+    was_neutralised = neutralise and suffix != ".xlsx"
+    return formula_cells(dataset) if was_neutralised else pd.DataFrame(columns=["row", "column", "text"])

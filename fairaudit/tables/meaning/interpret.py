@@ -87,9 +87,8 @@ def _with_spans(numbers: _Reading, name: str, keys: pd.Series, source: Source) -
 def _are_codes(keys: pd.Series, counts: Ints) -> bool:
     """One odd cell does not make them so, unless it is as long as all the others."""
     coded, filled = keys.str.fullmatch(_CODE).to_numpy(bool), (keys != "").to_numpy()
-    return bool(
-        coded.any() and (counts[coded].sum() > max(1, counts.sum() / 100) or keys[filled].str.len().nunique() == 1)
-    )
+    are_many = counts[coded].sum() > max(1, counts.sum() / 100)
+    return bool(coded.any() and (are_many or keys[filled].str.len().nunique() == 1))
 
 
 def _interpret(
@@ -164,9 +163,8 @@ def _read(name: str, cells: pd.Series, times: Ints | None, kind: Kind | None, so
     kind = Kind.EMPTY if blank.all() else kind
     codes = codes.astype(np.int32)[written_codes]
     column = Column(name, kind, codes, numbers, words, tuple(notes), reading.doubt, reading.decimal, reading.day_first)
-    return _named(
-        replace(column, percent=kind == Kind.NUMBER and name in source.percentages), reading, labels, keys, counts
-    )
+    column = replace(column, percent=kind == Kind.NUMBER and name in source.percentages)
+    return _named(column, reading, labels, keys, counts)
 
 
 def _named(column: Column, reading: _Reading, labels: pd.Series, keys: pd.Series, counts: Ints) -> Column:

@@ -72,9 +72,8 @@ def several_answers(column: Column) -> list[str]:
     found = []
     for word in column.words:
         parts, loose = answers(fold(word), ";|"), answers(fold(word).replace(" and ", ","), ",/+&")
-        if (len(parts) > 1 and alone.intersection(parts)) or (
-            len(alone.intersection(loose)) > 1 and not hints.ONE_RACE.fullmatch(fold(word))
-        ):
+        is_loose_list = len(alone.intersection(loose)) > 1 and not hints.ONE_RACE.fullmatch(fold(word))
+        if (len(parts) > 1 and alone.intersection(parts)) or is_loose_list:
             found.append(word)
     return found
 
