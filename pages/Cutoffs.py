@@ -5,7 +5,7 @@ from fairaudit.dashboard.followup_forms import score_controls
 from fairaudit.dashboard.shell import need_question, page
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import download
-from fairaudit.report.blocks import Text
+from fairaudit.report.blocks import Text, footnote
 from fairaudit.report.contents import section_blocks
 from fairaudit.spec.handover import Section
 
@@ -20,11 +20,6 @@ with page("Cut-offs") as workspace:
             show(*blocks[:2])
         show(*blocks[2:])
         if analysis.study.question.truth is None and analysis.study.question.better is None:
-            show(
-                Text(
-                    "For accuracy, AUC and calibration, name a true outcome under “More” on the Question page.",
-                    small=True,
-                )
-            )
+            show(footnote("For accuracy, AUC and calibration, name a true outcome under “More” on the Question page."))
         download(workspace, "Every cut-off", "cutoffs.csv", files.cutoffs)
     show(*section_blocks(workspace.current(), Section.ALTERNATIVES))

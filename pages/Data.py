@@ -11,9 +11,9 @@ from fairaudit.report.blocks import Callout, Heading, Text, Tone
 from fairaudit.report.parts.record import how_read
 from fairaudit.report.text.notes import worded
 
-with page(
-    "FairAudit", "Find out which groups and which people were treated worse than comparable others."
-) as workspace:
+INTRODUCTION = "Find out which groups and which people were treated worse than comparable others."
+
+with page("FairAudit", INTRODUCTION) as workspace:
     choose_table(workspace)
     workspace.load()
     if workspace.problem:
@@ -36,13 +36,8 @@ with page(
     notes = list(map(worded, remarks[:12]))
     if len(remarks) > len(notes):
         notes.append(f"And {len(remarks) - len(notes):,} more notes of this kind.")
-    show(
-        Callout(
-            Tone.NOTE,
-            f"{workspace.case.name}: {how_read(columns.dataset)}",
-            [*filter(None, [workspace.case.hint]), *notes],
-        )
-    )
+    title = f"{workspace.case.name}: {how_read(columns.dataset)}"
+    show(Callout(Tone.NOTE, title, [*filter(None, [workspace.case.hint]), *notes]))
     if doubts:
         show(Callout(Tone.CAUTION, "Some columns cannot be read yet", doubts[:5]))
     link("Question", "Next: ask the question")

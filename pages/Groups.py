@@ -59,23 +59,12 @@ with page("Groups") as workspace:
         show(*group_detail(analysis.study, group, findings))
         hint = "It is printed in the report, as you wrote it."
         place, label = place_of(analysis.result()), group_label(analysis.result(), group)
-        note(
-            workspace,
-            "Your note on this group",
-            f"group/{place}",
-            workspace.case.notes.on(place).groups,
-            label,
-            help=hint,
-        )
+        notes = workspace.case.notes.on(place).groups
+        note(workspace, "Your note on this group", f"group/{place}", notes, label, help=hint)
         rows, rules = st.tabs(["Its rows", f"The rules that it explains away ({len(group.explained):,})"])
         with rows:
-            positions = group.positions
-            study = analysis.study
-            grid(
-                workspace.memo.get(
-                    "group", group, lambda: table_rows(study.columns, positions, identities(study, positions))
-                )
-            )
+            positions, study, memo = group.positions, analysis.study, workspace.memo
+            grid(memo.get("group", group, lambda: table_rows(study.columns, positions, identities(study, positions))))
             download(workspace, "All its rows", files.name_for(group.label), partial(files.rows, positions))
         with rules:
             grid(findings.rules.iloc[group.explained, :4])
@@ -83,11 +72,7 @@ with page("Groups") as workspace:
 
     with st.expander(f"Browse the {counted(len(findings.rules), 'mined rule')}"):
         wanted = text("Only rules that mention", view(workspace, "rule search"))
-        mined = (
-            findings.rules[findings.rules["rule"].str.contains(wanted, case=False, regex=False)]
-            if wanted
-            else findings.rules
-        )
-        grid(mined)
+        mined = findings.rules
+        grid(mined[mined["rule"].str.contains(wanted, case=False, regex=False)] if wanted else mined)
     show(*section_blocks(analysis, Section.GROUPS, but=GROUPS), GROUPS_METHOD)
     link("People", "Next: which people")

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from fairaudit.dashboard.show import show
+from fairaudit.dashboard.show import row_with, show
 from fairaudit.dashboard.widgets import radio, slot
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
@@ -31,15 +31,15 @@ def _store(workspace: Workspace, column: str, chosen: str) -> None:
         workspace.draft.answer(column, next(answer for answer, words in ANSWERS.items() if words == chosen))
 
 
-def answer_row(workspace: Workspace, name: str, told: str, answer: Answer, is_concern: bool = True) -> None:
+def answer_row(
+    workspace: Workspace, name: str, told: str, answer: Answer, is_concern: bool = True, may_leave_out: bool = True
+) -> None:
     """What is known of one variable, beside the user's answer."""
     tone = Tone.CAUTION if answer == Answer.DOUBTFUL or (is_concern and answer == Answer.NONE) else Tone.NOTE
-    left, right = st.columns([3, 2], vertical_alignment="center")
-    with left:
-        show(Callout(tone, name, [told]))
-    with right:
+    choices = [*ANSWERS.values(), _LEAVE_OUT] if may_leave_out else list(ANSWERS.values())
+    with row_with(Callout(tone, name, [told]), (3, 2)):
         place = slot(workspace, f"answer/{name}", ANSWERS[answer], partial(_store, workspace, name))
-        radio("Is it a fair reason?", place, [*ANSWERS.values(), _LEAVE_OUT], label_visibility="collapsed")
+        radio("Is it a fair reason?", place, choices, label_visibility="collapsed")
 
 
 def context_form(workspace: Workspace, analysis: Analysis, is_of_one: bool) -> None:

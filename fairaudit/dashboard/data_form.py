@@ -1,11 +1,9 @@
 """The Data page's parts: opening a table, saying how to read it, and describing its columns."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from fairaudit.core import work
@@ -13,8 +11,8 @@ from fairaudit.core.errors import InputError
 from fairaudit.dashboard.opening import compare_with_previous, open_asked, open_audits, open_table
 from fairaudit.dashboard.server import KEY, claim
 from fairaudit.dashboard.shell import go_to, mendable
-from fairaudit.dashboard.show import beside, show
-from fairaudit.dashboard.widgets import control, one, option, slot, take_upload, view
+from fairaudit.dashboard.show import beside, in_threes, show
+from fairaudit.dashboard.widgets import control, one, option, option_part, take_upload, view
 from fairaudit.engine.audit_file import EXTENSION, is_audit_file, read_audits
 from fairaudit.engine.workspace import Workspace
 from fairaudit.experiments.samples import SAMPLES
@@ -80,11 +78,8 @@ def way_back(workspace: Workspace) -> None:
 
 
 def _offer_comparison(workspace: Workspace) -> None:
-    if beside(
-        Text("Is this the next period? Put it after the earlier table, and see what changed."),
-        "Compare the periods",
-        type="primary",
-    ):
+    question = Text("Is this the next period? Put it after the earlier table, and see what changed.")
+    if beside(question, "Compare the periods", type="primary"):
         with mendable(workspace):
             compare_with_previous(workspace)
             go_to("Periods" if workspace.is_confirmed else "Question")
@@ -108,18 +103,12 @@ def choose_table(workspace: Workspace) -> None:
             _offer_comparison(workspace)
         way_back(workspace)
     with st.expander("Or open a sample", expanded=not workspace.case.name):
-        places = [column for _ in SAMPLES[::3] for column in st.columns(3)]
-        for column, sample in zip(places, SAMPLES, strict=False):
+        for column, sample in zip(in_threes(len(SAMPLES)), SAMPLES, strict=True):
             with column:
                 if st.button(sample.title, width="stretch"):
                     origin = Files(Upload(sample.file, sample.path.read_bytes()))
-                    open_asked(
-                        workspace,
-                        sample.file,
-                        origin,
-                        sample.question.values() | sample.followups.values(),
-                        sample.look_for,
-                    )
+                    options = sample.question.values() | sample.followups.values()
+                    open_asked(workspace, sample.file, origin, options, sample.look_for)
                     go_to("Overview")
                 show(Text(sample.look_for), Text(sample.credit, small=True))
 
@@ -161,10 +150,7 @@ def describe_columns(columns: Columns) -> Table:
         if len(column.numbers) > 4:
             examples = f"{column.label(0)} to {column.label(len(column.numbers) - 1)}"
         rows.append((name, column.kind, int(np.count_nonzero(column.codes < 0)), column.levels, examples))
-    return Table(
-        "Columns",
-        pd.DataFrame(rows, columns=["Column", "Kind", "Missing", "Different values", "Range or commonest values"]),
-    )
+    return Table.of("Columns", ["Column", "Kind", "Missing", "Different values", "Range or commonest values"], rows)
 
 
 def kind_controls(workspace: Workspace, columns: Columns) -> None:
@@ -175,10 +161,5 @@ def kind_controls(workspace: Workspace, columns: Columns) -> None:
             name = one("Column", view(workspace, "column to change"), columns.names)
         if name is not None:
             with right:
-                place = slot(
-                    workspace,
-                    f"kinds/{name}",
-                    columns.mends.kinds.get(name),
-                    partial(workspace.draft.choose_for, "kinds", name),
-                )
+                place = option_part(workspace, "kinds", name, columns.mends.kinds.get(name))
                 one("Kind", place, KINDS, placeholder="Automatic")

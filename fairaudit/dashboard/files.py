@@ -12,12 +12,12 @@ from fairaudit.engine.audit_file import audits_bytes
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.cases import case_lists, personal_workbook
 from fairaudit.report.hand_in import ARCHIVE, HandIn, statutory_documents
-from fairaudit.report.lists import scores_frame
+from fairaudit.report.lists import changes_frame, scores_frame
 from fairaudit.report.script import prepared_table, script
 from fairaudit.spec.request import Output
 from fairaudit.tables.cells import taken_rows
 from fairaudit.tables.io.read import EXTENSIONS
-from fairaudit.tables.io.write import list_bytes
+from fairaudit.tables.io.write import csv_bytes, excel_bytes, list_bytes
 from fairaudit.tables.text import name_words
 
 STATUTORY = {"local_law_144": False, "pay_report": ()}  # the options that ask for such documents, when they do not
@@ -114,6 +114,18 @@ def cutoffs(workspace: Workspace) -> bytes:
 def scores(workspace: Workspace) -> bytes:
     analysis = workspace.current()
     return listing(workspace, scores_frame(analysis.study, analysis.people()))
+
+
+def repaired_csv(neutralise: bool, workspace: Workspace) -> bytes:
+    return csv_bytes(workspace.current().repair().dataset, neutralise=neutralise)
+
+
+def repaired_excel(workspace: Workspace) -> bytes:
+    return excel_bytes({"Repaired": workspace.current().repair().dataset})
+
+
+def changes(neutralise: bool, workspace: Workspace) -> bytes:
+    return listing(workspace, changes_frame(workspace.current().audited, workspace.current().repair()), neutralise)
 
 
 def rows(positions: Ints, workspace: Workspace) -> bytes:

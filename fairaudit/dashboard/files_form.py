@@ -47,13 +47,8 @@ def _keys(workspace: Workspace) -> None:
             chosen = one("Join by", option(workspace, "on"), Columns(left).names, placeholder="Automatic")
         with theirs:
             names = Columns(right).names
-            one(
-                "Its name in the other file",
-                option(workspace, "right_on"),
-                names,
-                placeholder="The same",
-                disabled=not chosen,
-            )
+            place = option(workspace, "right_on")
+            one("Its name in the other file", place, names, placeholder="The same", disabled=not chosen)
 
 
 def files_form(workspace: Workspace, files: Files) -> None:
@@ -79,10 +74,6 @@ def files_form(workspace: Workspace, files: Files) -> None:
         with suppress(InputError):  # the page has said why the files cannot be read
             right = workspace.sides()[1]
             if len(others := right.source.sheets if right else sheets) > 1:
-                one(
-                    "Join this sheet",
-                    option(workspace, "right_sheet"),
-                    others,
-                    placeholder="Automatic" if files.joined else "None",
-                )
+                empty = "Automatic" if files.joined else "None"
+                one("Join this sheet", option(workspace, "right_sheet"), others, placeholder=empty)
             _keys(workspace)

@@ -7,16 +7,17 @@ import streamlit as st
 
 from fairaudit.core.limits import MAX_PERIODS
 from fairaudit.dashboard import files
+from fairaudit.dashboard.context_form import answer_row
 from fairaudit.dashboard.shell import go_to
-from fairaudit.dashboard.show import grid, show, table_rows
-from fairaudit.dashboard.widgets import control, download, one, option, radio, several, slot, text
+from fairaudit.dashboard.show import beside, grid, show, table_rows
+from fairaudit.dashboard.widgets import control, download, one, option, option_part, several, slot, text
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.process.funnel import Funnel
 from fairaudit.methods.process.scored import possible_scores
 from fairaudit.propose.draft import Draft
-from fairaudit.report.blocks import Callout, Heading, Text, Tone
-from fairaudit.report.parts.context import ANSWERS, reasons
+from fairaudit.report.blocks import Heading, Text
+from fairaudit.report.parts.context import reasons
 from fairaudit.report.text.notes import worded
 from fairaudit.report.text.words import capitalised
 from fairaudit.spec.question import Better
@@ -28,25 +29,12 @@ _MOST_SHOWN = 1_000  # rows
 def stage_buttons(workspace: Workspace, funnel: Funnel, only_at_fault: bool) -> None:
     """A button for each passage, that opens it as an audit."""
     for passage in funnel.at_fault if only_at_fault else funnel:
-        left, right = st.columns([3, 1], vertical_alignment="center")
-        with left:
-            show(
-                Text(
-                    f"{passage.name}: its groups, people and repair."
-                    if passage.question
-                    else f"{passage.name}: nothing to audit."
-                )
-            )
+        what = "its groups, people and repair" if passage.question else "nothing to audit"
         look: dict[str, Any] = {"key": f"stage {only_at_fault} {passage.name}", "disabled": passage.question is None}
-        if right.button(
-            "Audit this stage", type="primary" if passage.at_fault else "secondary", width="stretch", **look
-        ):
+        look["type"] = "primary" if passage.at_fault else "secondary"
+        if beside(Text(f"{passage.name}: {what}."), "Audit this stage", (3, 1), **look):
             workspace.look_at(workspace.current().of_stage(passage.end).result())
             go_to("Overview")
-
-
-def _answer(draft: Draft, column: str, chosen: str) -> None:
-    draft.answer(column, next(answer for answer, words in ANSWERS.items() if words == chosen))
 
 
 def stage_concerns(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> None:
@@ -62,20 +50,7 @@ def stage_concerns(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> 
     if concerns:
         show(Heading("Are these fair reasons?"))
     for name, (passage, concern) in concerns.items():
-        left, right = st.columns([3, 2], vertical_alignment="center")
-        with left:
-            show(
-                Callout(
-                    Tone.NOTE if name in question.accepted else Tone.CAUTION,
-                    name,
-                    [f"{passage.name}: {reasons(concern)}"],
-                )
-            )
-        with right:
-            place = slot(
-                workspace, f"answer/{name}", ANSWERS[question.answer(name)], partial(_answer, workspace.draft, name)
-            )
-            radio("Is it a fair reason?", place, list(ANSWERS.values()), label_visibility="collapsed")
+        answer_row(workspace, name, f"{passage.name}: {reasons(concern)}", question.answer(name), may_leave_out=False)
 
 
 def odd_records(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> None:
@@ -84,13 +59,8 @@ def odd_records(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> Non
             for place, oddity in enumerate(funnel.oddities):
                 show(Text(f"{capitalised(worded(oddity.what))}:"))
                 grid(table_rows(analysis.columns, oddity.positions[:_MOST_SHOWN]))
-                download(
-                    workspace,
-                    "These rows",
-                    "odd-records.csv",
-                    partial(files.rows, oddity.positions),
-                    key=f"odd {place}",
-                )
+                content = partial(files.rows, oddity.positions)
+                download(workspace, "These rows", "odd-records.csv", content, key=f"odd {place}")
 
 
 def period_controls(workspace: Workspace, analysis: Analysis) -> None:
@@ -122,16 +92,10 @@ def score_controls(workspace: Workspace, analysis: Analysis) -> None:
     numeric = [name for name in columns.names if columns[name].kind == Kind.NUMBER]
     for place, (part, label) in enumerate(zip(parts := st.columns(3), ("Score", "A second score"), strict=False)):
         with part:
-            chosen = slot(
-                workspace, f"score/{place}", next(iter(scores[place:]), None), partial(_set_score, draft, scores, place)
-            )
+            store = partial(_set_score, draft, scores, place)
+            chosen = slot(workspace, f"score/{place}", next(iter(scores[place:]), None), store)
             if name := one(label, chosen, [n for n in numeric if n not in scores[:place]], placeholder="None"):
-                side = slot(
-                    workspace,
-                    f"better/{name}",
-                    draft["score_better"].get(name),
-                    partial(draft.choose_for, "score_better", name),
-                )
+                side = option_part(workspace, "score_better", name, draft["score_better"].get(name))
                 one("Better for the person", side, list(Better), format_func=str.capitalize, placeholder="Automatic")
     with parts[2]:
         typed = option(workspace, "pass_mark").as_shown(draft["pass_mark"], lambda mark: mark.strip() or None)

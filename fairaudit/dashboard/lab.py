@@ -64,13 +64,8 @@ def hiring_lab(workspace: Workspace) -> None:
         made = workspace.memo.get("lab table", choice, lambda: hiring.generate(design, seed, refused=refused / 100))
         blocks = workspace.memo.get("lab result", choice, lambda: hiring_blocks(made, refused / 100))
         free = [age for age in hiring.AGES if all(group["Age"] != age for group in made.planted)]
-        _send_on(
-            workspace,
-            "Generated hiring table",
-            made.table,
-            replace(hiring.QUESTION, reference=tuple(free)),
-            CompareWith.EVERYONE,
-        )
+        question = replace(hiring.QUESTION, reference=tuple(free))
+        _send_on(workspace, "Generated hiring table", made.table, question, CompareWith.EVERYONE)
         show(*blocks)
 
 
@@ -78,27 +73,22 @@ def adult_lab(workspace: Workspace) -> None:
     show(Text("The Adult census table, non-white against white, changed as in the experiment of Pappadà and Pauli."))
     left, middle, right = st.columns([2, 1, 1])
     with left:
-        name = radio(
-            "Scenario", _dial(workspace, "scenario", "c"), list(adult.SCENARIOS), format_func=adult.SCENARIOS.get
-        )
+        place = _dial(workspace, "scenario", "c")
+        name = radio("Scenario", place, list(adult.SCENARIOS), format_func=adult.SCENARIOS.get)
     with middle:
+        idle = name != "c"
         harmed = number(
-            "Non-white people turned down", _dial(workspace, "harmed", 200), 0, 2_000, step=50, disabled=name != "c"
+            "Non-white people turned down", _dial(workspace, "harmed", 200), 0, 2_000, step=50, disabled=idle
         )
-        helped = number(
-            "White people favoured", _dial(workspace, "helped", 2_000), 0, 5_000, step=250, disabled=name != "c"
-        )
+        helped = number("White people favoured", _dial(workspace, "helped", 2_000), 0, 5_000, step=250, disabled=idle)
     with right:
         neighbours = radio("Neighbours for δ", _dial(workspace, "k", 16), (8, 16, 32), horizontal=True)
         seed = number("Seed", _dial(workspace, "seed", 0), 0, 9_999)
     if _was_run(workspace, choice := (name, harmed, helped, neighbours, seed)):
-        original = workspace.memo.get("lab adult", (), adult.original)
-        table, question = workspace.memo.get(
-            "lab table", choice, lambda: adult.scenario(original, name, seed, harmed, helped)
-        )
-        blocks = workspace.memo.get(
-            "lab result", choice, lambda: adult_blocks(original, name, table, question, neighbours)
-        )
+        memo = workspace.memo
+        original = memo.get("lab adult", (), adult.original)
+        table, question = memo.get("lab table", choice, lambda: adult.scenario(original, name, seed, harmed, helped))
+        blocks = memo.get("lab result", choice, lambda: adult_blocks(original, name, table, question, neighbours))
         _send_on(workspace, f"Adult, scenario {name}", table, question, CompareWith.LIKE_FOR_LIKE)
         show(*blocks)
 
@@ -113,9 +103,8 @@ def process_lab(workspace: Workspace) -> None:
         since = radio("From the quarter", _dial(workspace, "since", 1), (1, 2, 3, 4), horizontal=True)
         mix = tick("From July on, the mix of applicants moves", _dial(workspace, "mix"))
     with right:
-        lower = number(
-            "The test underrates women by (standard deviations)", _dial(workspace, "test", 0.0), 0.0, 1.0, step=0.25
-        )
+        place = _dial(workspace, "test", 0.0)
+        lower = number("The test underrates women by (standard deviations)", place, 0.0, 1.0, step=0.25)
         seed = number("Seed", _dial(workspace, "seed", 0), 0, 9_999)
     truth = process.Truth(stage if barrier else None, barrier / 100, since, mix, lower)
     if _was_run(workspace, choice := (truth, seed)):

@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from fairaudit.dashboard.show import show
+from fairaudit.dashboard.show import row_with, show
 from fairaudit.dashboard.widgets import slot, text
 from fairaudit.engine.workspace import Workspace
 from fairaudit.report.blocks import Text
@@ -21,25 +21,18 @@ def _store(workspace: Workspace, key: str, typed: str) -> None:
 
 def labels_form(workspace: Workspace, study: Study) -> None:
     """Each field shows what is said without it."""
-    names, question = Names(study), study.question
+    names, question, labels = Names(study), study.question, workspace.draft["labels"]
     usual = {
         f"{trait.column.name}={label}": names.category(trait.column.name, label)
         for trait in study.population.classes.attributes
         for label in trait.labels[:_MOST_CATEGORIES]
     }
     usual |= {f"{question.outcome}={value}": names.happened().phrase for value in question.favourable[:1]}
-    usual |= {
-        name: names.column(name)
-        for name in (question.outcome, *question.sensitive, *(question.context or ())[:_MOST_COLUMNS])
-    }
+    columns = (question.outcome, *question.sensitive, *(question.context or ())[:_MOST_COLUMNS])
+    usual |= {name: names.column(name) for name in columns}
     with st.popover("Use your own words", icon=":material/edit:", key="labels"):
         show(Text("Every page, chart and file follows. For an outcome, give a word such as “approved”.", small=True))
         for key, said in usual.items():
-            left, right = st.columns(2, vertical_alignment="center")
-            with left:
-                show(Text(key.replace("=", " = ", 1)))
-            with right:
-                place = slot(
-                    workspace, f"label/{key}", workspace.draft["labels"].get(key), partial(_store, workspace, key)
-                )
+            with row_with(Text(key.replace("=", " = ", 1))):
+                place = slot(workspace, f"label/{key}", labels.get(key), partial(_store, workspace, key))
                 text("Your name for it", place, label_visibility="collapsed", placeholder=said)

@@ -66,9 +66,8 @@ def mend_form(workspace: Workspace) -> None:
         show(Text("A mend changes how the table is read. Its cells stay as they are, in downloads too.", small=True))
         if (name := one("Column to mend", view(workspace, "column to mend"), draft.columns.names)) is not None:
             column = draft.columns[name]
-            if column.kind == Kind.DATE or (
-                len(column.numbers) and 1850 < column.numbers[len(column.numbers) // 2] < 2100
-            ):
+            are_years = len(column.numbers) and 1850 < column.numbers[len(column.numbers) // 2] < 2100
+            if column.kind == Kind.DATE or are_years:
                 _ages(workspace, name)
             _values(workspace, column)
             if name in draft["sensitive"] and not column.ordered:

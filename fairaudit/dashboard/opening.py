@@ -81,10 +81,6 @@ def _own_columns(workspace: Workspace) -> Columns:
     return Columns(left.with_table(left.table.drop(columns=left.source.part_columns)))
 
 
-def _same_layout(workspace: Workspace, table: Dataset) -> bool:
-    return can_be_stacked(_own_columns(workspace), Columns(table))
-
-
 def open_table(workspace: Workspace, upload: Upload, unread: bool = False) -> Callout | None:
     """A table like the open one takes over its choices. Opened `unread`, it waits to be told how to read it."""
     told = _open_table(workspace, upload, unread)
@@ -113,10 +109,9 @@ def _open_table(workspace: Workspace, upload: Upload, unread: bool) -> Callout |
     dropped = {*_OF_THAT_TABLE, *(_OF_FILES.keys() - (options.keys() - unfit))}
     choices.options = {name: chosen for name, chosen in choices.options.items() if name not in dropped}
     notes = carry.notes_for(old.notes, workspace.columns, table, options.get("id_column"))
-    audited = (
-        workspace.is_confirmed and old.files is not None and upload[1:] not in (one[1:] for one in old.files.uploads)
-    )
-    comparable = audited and table is not None and _same_layout(workspace, table)
+    is_another = old.files is not None and upload[1:] not in (one[1:] for one in old.files.uploads)
+    follows = workspace.is_confirmed and is_another
+    comparable = follows and table is not None and can_be_stacked(_own_columns(workspace), Columns(table))
     workspace.open(Case(upload.name, Files(upload), choices, notes))
     workspace.view["comparable"] = comparable
     if table is not None:

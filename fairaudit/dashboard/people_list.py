@@ -55,10 +55,8 @@ def _comparators(study: Study, person: int, weights: Floats, distances: Floats |
     lead["weight (%)"] = np.r_[np.nan, (100 * share[order]).round(2)]
     if distances is not None:
         lead["distance"] = distances[shown].round(3)
-    lead["differs in"] = [
-        "(this person)",
-        *(_differences(study, person, shown[1:]) if study.context else [""] * len(rows)),
-    ]
+    differences = _differences(study, person, shown[1:]) if study.context else [""] * len(rows)
+    lead["differs in"] = ["(this person)", *differences]
     question = study.question
     frame = table_rows(study.columns, study.positions[shown], lead, [question.outcome, *(question.context or ())])
     frame.insert(0, question.outcome, frame.pop(question.outcome))
@@ -82,9 +80,8 @@ def comparators_of(analysis: Analysis, person: int) -> dict[str, _Comparators]:
     """Whom one protected entry is compared with, under each score."""
     study = analysis.study
     matched = comparison_weights(study.bins(), study.protected, study.design.weights, person, analysis.people().orders)
-    distance, near = neighbours_of(
-        study.context, study.protected, study.design.counts, person, analysis.settings.neighbours
-    )
+    k = analysis.settings.neighbours
+    distance, near = neighbours_of(study.context, study.protected, study.design.counts, person, k)
     lists = {
         "Reference matches (D)": (matched, None),
         "Reference neighbours (δ)": (near * ~study.protected, distance),
@@ -110,9 +107,8 @@ def _one_person(workspace: Workspace, analysis: Analysis, scores: pd.DataFrame, 
     notes = workspace.case.notes.people.setdefault(file, {})
     hint = "It goes into the case lists and the saved audit, and never into the report."
     note(workspace, "Your note on this person", f"person/{file}", notes, number, help=hint)
-    lists = workspace.memo.get(
-        "comparisons", (study, analysis.settings, line), lambda: comparators_of(analysis, person)
-    )
+    asked = (study, analysis.settings, line)
+    lists = workspace.memo.get("comparisons", asked, lambda: comparators_of(analysis, person))
     for tab, (title, found) in zip(st.tabs(list(lists)) if lists else (), lists.items(), strict=True):
         with tab:
             show(Text(found.sentence))
@@ -123,9 +119,8 @@ def _one_person(workspace: Workspace, analysis: Analysis, scores: pd.DataFrame, 
 
 def _listed(analysis: Analysis) -> tuple[pd.DataFrame, Floats]:
     found, places = analysis.people(), analysis.study.scored_rows[1]
-    return scores_frame(analysis.study, found).assign(**{"exact matches": found.matches[places]}), found.evidence[
-        places
-    ]
+    scores = scores_frame(analysis.study, found).assign(**{"exact matches": found.matches[places]})
+    return scores, found.evidence[places]
 
 
 def _fill_in_delta(analysis: Analysis, scores: pd.DataFrame, lines: Ints) -> None:
@@ -137,24 +132,19 @@ def _fill_in_delta(analysis: Analysis, scores: pd.DataFrame, lines: Ints) -> Non
 
 
 def people_list(workspace: Workspace, analysis: Analysis) -> None:
-    study, orders = (
-        analysis.study,
-        {_EVIDENCE: None}
-        | {SCORE_NAMES[name]: name for name in SHOWN if name != ScoreName.DELTA or not analysis.people().sampled},
-    )
+    study = analysis.study
+    known = [name for name in SHOWN if name != ScoreName.DELTA or not analysis.people().sampled]
+    orders: dict[str, ScoreName | None] = {_EVIDENCE: None} | {SCORE_NAMES[name]: name for name in known}
     show(Heading("Cases to review"))
     left, right = st.columns(2)
     with left:
         hint = "The evidence is strongest where a bad outcome stands against many matches, and against the model."
-        score: ScoreName | None = orders[
-            required("Worst first, by", view(workspace, "sort by"), list(orders), help=hint)
-        ]
+        score = orders[required("Worst first, by", view(workspace, "sort by"), list(orders), help=hint)]
     with right:
         wanted = text("Find a row number or an ID", view(workspace, "find person"))
     scores, evidence = workspace.memo.get("scores", (study, analysis.settings), lambda: _listed(analysis))
-    lines = np.lexsort(
-        (evidence, evidence if score is None else -analysis.people().ruler.worse(score) * scores[score].to_numpy())
-    )
+    merit = evidence if score is None else -analysis.people().ruler.worse(score) * scores[score].to_numpy()
+    lines = np.lexsort((evidence, merit))
     if wanted:
         hits = scores["row"] == (int(digits) if (digits := wanted.replace(",", "")).isdecimal() else -1)
         hits |= scores["id"].astype("str").str.strip() == wanted if "id" in scores else False
@@ -172,15 +162,8 @@ def people_list(workspace: Workspace, analysis: Analysis) -> None:
     key = f"people/{workspace.edition}/{id(study)}/{score}/{wanted}"
     rows, last = scores["row"].to_numpy()[shown], workspace.view.get("person")
     ticked: Any = {"selection": {"rows": np.flatnonzero(rows == last).tolist()}}
-    event = st.dataframe(
-        frame,
-        hide_index=True,
-        on_select="rerun",
-        selection_mode="single-row",
-        selection_default=ticked,
-        key=key,
-        placeholder="",
-    )
+    selecting: Any = {"on_select": "rerun", "selection_mode": "single-row", "selection_default": ticked}
+    event = st.dataframe(frame, hide_index=True, key=key, placeholder="", **selecting)
     if picked := event["selection"]["rows"]:
         workspace.view["person"] = int(rows[picked[0]])
     count = f"The worst {len(shown):,} of {len(lines):,}. " if len(lines) > len(shown) else ""

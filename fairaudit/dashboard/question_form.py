@@ -13,7 +13,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MAX_CONTEXT
 from fairaudit.dashboard.account_form import factors_form
 from fairaudit.dashboard.opening import load_settings
-from fairaudit.dashboard.show import show
+from fairaudit.dashboard.show import beside, show
 from fairaudit.dashboard.stages_form import known_form, staged_tick, stages_form
 from fairaudit.dashboard.widgets import (
     MOST_OPTIONS,
@@ -21,6 +21,7 @@ from fairaudit.dashboard.widgets import (
     control,
     one,
     option,
+    option_part,
     radio,
     several,
     slot,
@@ -81,12 +82,10 @@ def load_saved_question(workspace: Workspace, folded: DeltaGenerator) -> None:
 
 
 def _absent(workspace: Workspace, absent: Mapping[str, Sequence[str]]) -> None:
-    left, right = st.columns([4, 1], vertical_alignment="center")
-    with left:
-        lines = [f"{_ROLES[name]}: {names(columns)}." for name, columns in absent.items()]
-        advice = "The question below goes without them. Choose others, or add the file that has them on the Data page."
-        show(Callout(Tone.CAUTION, "This table lacks columns that you chose earlier", [*lines, advice]))
-    if right.button("Go on without them", width="stretch"):
+    lines = [f"{_ROLES[name]}: {names(columns)}." for name, columns in absent.items()]
+    advice = "The question below goes without them. Choose others, or add the file that has them on the Data page."
+    told = Callout(Tone.CAUTION, "This table lacks columns that you chose earlier", [*lines, advice])
+    if beside(told, "Go on without them"):
         workspace.draft.apply({name: workspace.draft[name] for name in absent})
         st.rerun()
 
@@ -118,10 +117,6 @@ def _columns_of(workspace: Workspace, name: str, offered: Sequence[str]) -> Slot
     """Which columns an option with values per column has."""
     chosen = [column for column in workspace.draft[name] if column in offered]
     return slot(workspace, name, chosen, partial(workspace.draft.choose_columns, name, offered=offered))
-
-
-def _part_of(workspace: Workspace, name: str, column: str, shown: Sequence[str]) -> Slot:
-    return slot(workspace, f"{name}/{column}", shown, partial(workspace.draft.choose_for, name, column))
 
 
 def _amount(workspace: Workspace, middle: DeltaGenerator, right: DeltaGenerator) -> None:
@@ -159,20 +154,15 @@ def _outcome(workspace: Workspace) -> None:
             cutoff = text("Cut-off: a number, or “median”", typed)
             control(workspace, "Favourable when the value is", "direction", placeholder=default_direction(cutoff))
         else:
-            dated = draft.columns[name].kind == Kind.DATE and draft["stages"]
-            control(
-                workspace, "which is favourable when it is", "favourable", placeholder="Any date" if dated else None
-            )
+            empty = "Any date" if draft.columns[name].kind == Kind.DATE and draft["stages"] else None
+            control(workspace, "which is favourable when it is", "favourable", placeholder=empty)
     with right:
         if draft.form == OutcomeForm.VALUES and not (draft["favourable"] or draft["stages"]):
             _unfavourable(workspace, name)
             return
         hint = "Such as withdrawn or pending. Other values count as unfavourable."
-        offered = [
-            v
-            for one in draft.decision_columns
-            for v in draft.columns[one].commonest(MOST_OPTIONS if one == name else 20)
-        ]
+        most = dict.fromkeys(draft.decision_columns, 20) | {name: MOST_OPTIONS}
+        offered = [value for column in most for value in draft.columns[column].commonest(most[column])]
         several("leaving out", option(workspace, "leave_out"), offered, help=hint, placeholder="None")
         if (draft.columns[name].codes < 0).any():
             control(workspace, "A blank means unfavourable", "blank_unfavourable")
@@ -214,28 +204,22 @@ def _unfavourable(workspace: Workspace, name: str) -> None:
         apart = {bad, *workspace.draft["leave_out"]}
         workspace.draft.choose("favourable", [value for value in values if bad and value not in apart])
 
-    one(
-        "or else the bad outcome is", slot(workspace, "unfavourable", None, store), values, placeholder="Such as denied"
-    )
+    place = slot(workspace, "unfavourable", None, store)
+    one("or else the bad outcome is", place, values, placeholder="Such as denied")
 
 
 def _filters(workspace: Workspace) -> None:
     draft = workspace.draft
-    for name in several(
-        "Keep only some rows, by",
-        _columns_of(workspace, "where", draft.columns.names),
-        draft.columns.names,
-        placeholder="All rows",
-    ):
+    place = _columns_of(workspace, "where", draft.columns.names)
+    for name in several("Keep only some rows, by", place, draft.columns.names, placeholder="All rows"):
         show(Text(f"Values of “{name}”:", small=True))
         column = draft.columns[name]
         offered = [str(year) for year in np.unique(years(column))] if column.kind == Kind.DATE else []
         if (column.codes < 0).any():
             offered.append(BLANK)
         chosen = draft["where"][name] if column.kind == Kind.DATE else draft.spelt(name, draft["where"][name])
-        several(
-            "Values to keep", _part_of(workspace, "where", name, chosen), [*offered, *column.commonest(MOST_OPTIONS)]
-        )
+        offered += column.commonest(MOST_OPTIONS)
+        several("Values to keep", option_part(workspace, "where", name, chosen), offered)
 
 
 def _more(workspace: Workspace, offer_stages: bool) -> None:
@@ -272,13 +256,9 @@ def _context(workspace: Workspace, folded: DeltaGenerator) -> Study:
     if population.too_many:
         order = f"{len(draft.suitable()):,} columns are suitable. Those that bear most on the outcome are listed first."
         show(Text(f"{order} Choose at most {MAX_CONTEXT}."))
-    chosen = several(
-        "among people who are alike in",
-        option(workspace, "context"),
-        [*population.default_context, *population.too_many, *population.candidates],
-        placeholder="Nothing: compare the raw rates",
-        help=advice,
-    )
+    offered = [*population.default_context, *population.too_many, *population.candidates]
+    place, empty = option(workspace, "context"), "Nothing: compare the raw rates"
+    chosen = several("among people who are alike in", place, offered, placeholder=empty, help=advice)
     if population.progress is not None:
         known_form(workspace, population)
     with folded.expander("Columns that were left out, and bins"):
@@ -286,15 +266,11 @@ def _context(workspace: Workspace, folded: DeltaGenerator) -> Study:
             show(excluded_table(left_out))
         table = st.container()
         binned = [name for name in dict.fromkeys([*chosen, draft["by"]]) if name and draft.columns[name].ordered]
-        for name in several(
-            "Set the bins yourself for", _columns_of(workspace, "bins", binned), binned, placeholder="None"
-        ):
+        place = _columns_of(workspace, "bins", binned)
+        for name in several("Set the bins yourself for", place, binned, placeholder="None"):
             show(Text(f"Bins of “{name}”:", small=True))
-            _edges(
-                "Where bins start",
-                _part_of(workspace, "bins", name, draft["bins"][name]),
-                placeholder="For example 30; 40; 50",
-            )
+            edges = option_part(workspace, "bins", name, draft["bins"][name])
+            _edges("Where bins start", edges, placeholder="For example 30; 40; 50")
     study = draft.study()
     with table:
         show(bins_table(study))

@@ -1,6 +1,7 @@
 """The Repair page's choices and downloads."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -24,7 +25,7 @@ from fairaudit.report.text.numbers import amount
 from fairaudit.report.text.words import METHOD_NAMES, METHOD_USES, SCORE_MEANINGS, SCORE_NAMES, listed
 from fairaudit.spec.plan import Method
 from fairaudit.spec.question import Answer
-from fairaudit.tables.io.write import EXCEL_ROWS, csv_bytes, excel_bytes, formula_cells
+from fairaudit.tables.io.write import EXCEL_ROWS, formula_cells
 
 _AMOUNTS = {
     Extent.ENOUGH: "Until like is treated alike",
@@ -96,20 +97,13 @@ def open_questions(workspace: Workspace, analysis: Analysis) -> None:
         answer_row(workspace, concern.column or "", reasons(concern), Answer.NONE)
 
 
-def _repaired(workspace: Workspace) -> Repaired:
-    return workspace.current().repair()
-
-
 def exports(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> None:
     risky = workspace.memo.get("formulas", repaired, lambda: formula_cells(repaired.dataset))
     neutralise = True
     if len(risky):
         lines = ["In the CSV files they get a leading apostrophe. The Excel file stores them as text."]
-        show(
-            Callout(
-                Tone.CAUTION, f"A spreadsheet would run {counted(len(risky), 'cell')} of this table as a formula", lines
-            )
-        )
+        title = f"A spreadsheet would run {counted(len(risky), 'cell')} of this table as a formula"
+        show(Callout(Tone.CAUTION, title, lines))
         with st.expander("Which cells"):
             grid(risky)
         neutralise = not control(workspace, "Leave these cells untouched in the CSV files", "keep_formulas")
@@ -117,30 +111,15 @@ def exports(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> Non
     if too_large := workspace.case.size > MAX_BYTES or repaired.table.size > MAX_BYTES // 4:
         how = "Save the question and settings on the Report page, and give them to the command: fairaudit run"
         show(Text(f"This table is too large to download through a browser. {how}", small=True))
+    too_long = len(repaired.table) >= EXCEL_ROWS
+    why = "This table has more rows than an Excel sheet holds." if too_long else None
+    as_csv, changes = partial(files.repaired_csv, neutralise), partial(files.changes, neutralise)
     with st.container(horizontal=True):
+        download(workspace, "Repaired CSV", f"{stem}-repaired.csv", as_csv, type="primary", disabled=too_large)
         download(
-            workspace,
-            "Repaired CSV",
-            f"{stem}-repaired.csv",
-            lambda w: csv_bytes(_repaired(w).dataset, neutralise=neutralise),
-            type="primary",
-            disabled=too_large,
+            workspace, "Repaired Excel", f"{stem}-repaired.xlsx", files.repaired_excel, disabled=too_long, help=why
         )
-        too_long = len(repaired.table) >= EXCEL_ROWS
-        download(
-            workspace,
-            "Repaired Excel",
-            f"{stem}-repaired.xlsx",
-            lambda w: excel_bytes({"Repaired": _repaired(w).dataset}),
-            disabled=too_long,
-            help="This table has more rows than an Excel sheet holds." if too_long else None,
-        )
-        download(
-            workspace,
-            "List of changes",
-            f"{stem}-changes.csv",
-            lambda w: files.listing(w, changes_frame(w.current().audited, _repaired(w)), neutralise),
-        )
+        download(workspace, "List of changes", f"{stem}-changes.csv", changes)
         download(workspace, "Data sheet", f"{stem}-{DATA_SHEET}", lambda w: data_sheet(w.current()))
         if st.button("Open as the new dataset", icon=":material/open_in_new:"):
             _reopen(workspace, analysis, repaired, f"{stem}-repaired")
@@ -157,12 +136,10 @@ def _reopen(workspace: Workspace, analysis: Analysis, repaired: Repaired, name: 
     table = repaired.dataset.with_table(repaired.table, name=f"{name} (repaired from {origin})", sha256="")
     method = repaired.plan.method
     unweighted = "The audit does not use the column of weights, so its figures are those of the original."
-    options = analysis.settings.values() | (
-        {}
-        if method == Method.REMOVE
-        else repaired.question.values()
-        | {side: getattr(analysis.request.question, side) for side in ("sensitive", "protected", "reference")}
-    )
+    options, asked = analysis.settings.values(), analysis.request.question
+    if method != Method.REMOVE:
+        options |= repaired.question.values()
+        options |= {"sensitive": asked.sensitive, "protected": asked.protected, "reference": asked.reference}
     options |= {answer: workspace.draft[answer] for answer in ("accepted", "doubtful")}
     open_asked(workspace, name, table, options, unweighted if method == Method.REWEIGH else "")
     go_to("Data" if method == Method.REMOVE else "Overview")

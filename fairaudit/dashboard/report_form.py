@@ -8,7 +8,7 @@ import streamlit as st
 
 from fairaudit.dashboard import files
 from fairaudit.dashboard.shell import mendable
-from fairaudit.dashboard.show import show
+from fairaudit.dashboard.show import in_threes, show
 from fairaudit.dashboard.widgets import control, download, long_text, one, option, several, slot
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
@@ -62,9 +62,7 @@ TO_KEEP: list[Offer] = [
 
 
 def offers(workspace: Workspace, offered: list[Offer]) -> None:
-    for column, (label, name, content, use) in zip(
-        [column for _ in offered[::3] for column in st.columns(3)], offered, strict=False
-    ):
+    for column, (label, name, content, use) in zip(in_threes(len(offered)), offered, strict=True):
         with column:
             look: dict[str, Any] = {"type": "primary"} if name == ARCHIVE else {}
             download(workspace, label, name, content, width="stretch", **look)
@@ -72,7 +70,8 @@ def offers(workspace: Workspace, offered: list[Offer]) -> None:
 
 
 def report_choices(workspace: Workspace, analysis: Analysis) -> None:
-    notes = workspace.case.notes.on(analysis.audited.question.stage)
+    stage = analysis.audited.question.stage
+    notes = workspace.case.notes.on(stage)
     with st.expander("Your name, your note, and what goes in"):
         left, middle, right = st.columns([2, 1, 1])
         with left:
@@ -85,22 +84,13 @@ def report_choices(workspace: Workspace, analysis: Analysis) -> None:
             control(workspace, "Withhold figures under (people)", "smallest_cell", help=hint)
         with right:
             control(workspace, "Paper", "paper")
-        place = slot(
-            workspace,
-            f"note/verdict/{analysis.audited.question.stage}",
-            notes.verdict,
-            partial(setattr, notes, "verdict"),
-        )
+        place = slot(workspace, f"note/verdict/{stage}", notes.verdict, partial(setattr, notes, "verdict"))
         long_text("Your note on the verdict", place, help="It is printed on the first page, as you wrote it.")
         sections = analysis.request.sections
         absent = [section for page, section in _OF_PAGES.items() if page not in workspace.view.get("pages", ())]
         sections, offered = ([one for one in part if one not in absent] for part in (sections, Section))
-        several(
-            "Sections",
-            option(workspace, "sections").as_shown(sections, lambda kept: (*kept, *absent) if kept else ()),
-            offered,
-            format_func=TITLES.get,
-        )
+        place = option(workspace, "sections").as_shown(sections, lambda kept: (*kept, *absent) if kept else ())
+        several("Sections", place, offered, format_func=TITLES.get)
         if not is_quick(analysis.study):
             control(workspace, "Add the gap without each context variable (takes longer)", "without_each")
 
@@ -117,12 +107,8 @@ def unused_notes(workspace: Workspace, analysis: Analysis) -> None:
     if lines:
         show(Callout(Tone.NOTE, "These notes stay out of the report, as their groups are not flagged now", lines))
     aside = ((question, one) for question, comments in notes.put_aside.items() for one in comments.values())
-    if lines := [
-        f"{names([question])}: {text}"
-        for question, one in aside
-        for text in (one.verdict, *one.groups.values())
-        if text
-    ]:
+    texts = ((question, text) for question, one in aside for text in (one.verdict, *one.groups.values()))
+    if lines := [f"{names([question])}: {text}" for question, text in texts if text]:
         show(Callout(Tone.NOTE, "These notes stay out of the report, as they are on another question", lines))
 
 

@@ -46,13 +46,8 @@ _LAYOUT = '[data-testid="stMainBlockContainer"] { max-width: 1180px; padding: 2.
 
 def _page(name: str) -> st.Page:
     hidden = name in _ON_DEMAND and name not in st.session_state.get("pages", ())
-    return st.Page(
-        APP_FOLDER / "pages" / f"{name.replace('-', '')}.py",
-        title=name,
-        icon=f":material/{PAGES[name]}:",
-        default=name == "Data",
-        visibility="hidden" if hidden else "visible",
-    )
+    script, icon = APP_FOLDER / "pages" / f"{name.replace('-', '')}.py", f":material/{PAGES[name]}:"
+    return st.Page(script, title=name, icon=icon, default=name == "Data", visibility="hidden" if hidden else "visible")
 
 
 def _update_menu(workspace: Workspace) -> None:
@@ -145,13 +140,8 @@ def need_table(workspace: Workspace) -> Columns:
     """The open table. Without one, the page says so and stops."""
     workspace.load()
     if workspace.columns is None:
-        show(
-            Callout(
-                Tone.NOTE,
-                "First open a table of decisions",
-                [str(workspace.problem or "Upload your own, or open a sample.")],
-            )
-        )
+        why = str(workspace.problem or "Upload your own, or open a sample.")
+        show(Callout(Tone.NOTE, "First open a table of decisions", [why]))
         link("Data", "Go to Data")
         st.stop()
     return workspace.columns

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from fairaudit.core.arrays import Ints
 from fairaudit.report.blocks import Block, Chart, Fold, Table
@@ -41,10 +42,9 @@ def clicked(chart: Chart, key: str) -> int | None:
 
 def _sortable(table: Table) -> None:
     """A grid sorts by the numbers behind its texts. An interval's ends are columns of their own."""
-    formats = {end: table.formats[name] for name, ends in table.spans.items() for end in ends} | dict(table.formats)
-    st.dataframe(
-        table.frame.style.format({name: formats[name] for name in table.frame if name in formats}), hide_index=True
-    )
+    formats = table.all_formats
+    styled = table.frame.style.format({name: formats[name] for name in table.frame if name in formats})
+    st.dataframe(styled, hide_index=True)
 
 
 def grid(frame: pd.DataFrame) -> None:
@@ -56,28 +56,35 @@ def table_rows(
     columns: Columns, positions: Ints, lead: pd.DataFrame | None = None, first: Sequence[str] = ()
 ) -> pd.DataFrame:
     """Rows of the table after the columns of `lead`, or else their row numbers. Numbers sort as numbers."""
-    lead = (
-        pd.DataFrame({"row": columns.dataset.row_numbers[positions]}) if lead is None else lead.reset_index(drop=True)
-    )
+    if lead is None:
+        lead = pd.DataFrame({"row": columns.dataset.row_numbers[positions]})
     cells = {}
     for name in dict.fromkeys([*first, *columns.names]):
         column = columns[name]
         is_plain = not (len(column.words) or column.spans or column.doubt or any(columns.mends.of_column(name)))
-        if (
-            column.kind == Kind.NUMBER
-            and is_plain
-            and not columns.cells(name).iloc[positions[:100]].astype("str").str.contains(":").any()
-        ):
+        is_number = column.kind == Kind.NUMBER and is_plain
+        if is_number and not columns.cells(name).iloc[positions[:100]].astype("str").str.contains(":").any():
             cells[name] = np.append(column.numbers, np.nan)[column.codes[positions]]
         else:
             cells[name] = columns.cells(name).iloc[positions].astype("str").array
     names = unique_names([*cells, *lead.columns])
-    return pd.concat([lead, pd.DataFrame(cells)], axis=1).set_axis(names[len(cells) :] + names[: len(cells)], axis=1)
+    rows = pd.concat([lead.reset_index(drop=True), pd.DataFrame(cells)], axis=1)
+    return rows.set_axis(names[len(cells) :] + names[: len(cells)], axis=1)
 
 
-def beside(block: Block, label: str, **look: Any) -> bool:
-    """A block with a button at its right. Whether that was clicked."""
-    left, right = st.columns([4, 1], vertical_alignment="center")
+def row_with(block: Block, widths: Sequence[int] = (1, 1)) -> DeltaGenerator:
+    """Draw a block at the left of a new row, and return the column at its right."""
+    left, right = st.columns(widths, vertical_alignment="center")
     with left:
         show(block)
-    return right.button(label, width="stretch", **look)
+    return right
+
+
+def beside(block: Block, label: str, widths: Sequence[int] = (4, 1), **look: Any) -> bool:
+    """A block with a button at its right. Whether that was clicked."""
+    return row_with(block, widths).button(label, width="stretch", **look)
+
+
+def in_threes(count: int) -> list[DeltaGenerator]:
+    """Return a column for each of so many things, in rows of three."""
+    return [column for _ in range(0, count, 3) for column in st.columns(3)][:count]

@@ -10,7 +10,7 @@ from fairaudit.dashboard.widgets import MOST_OPTIONS, one, radio, several, slot,
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.draft import Draft
 from fairaudit.propose.suggest_stages import stage_values
-from fairaudit.report.blocks import Text
+from fairaudit.report.blocks import Text, footnote
 from fairaudit.study.population import Population
 
 _LAYOUTS = {False: "The values of one column", True: "A column each: yes or no, or a date"}
@@ -62,9 +62,8 @@ def stages_form(workspace: Workspace) -> None:
     holder = draft.columns[draft["stage_column"] or draft["outcome"]]
     hint = "Check the order. To change it, take stages out and add them again."
     offered = draft.columns.names if by_columns else holder.commonest(MOST_OPTIONS)
-    several(
-        "Stages, in order", slot(workspace, "stages", list(stages), partial(_set_order, workspace)), offered, help=hint
-    )
+    place = slot(workspace, "stages", list(stages), partial(_set_order, workspace))
+    several("Stages, in order", place, offered, help=hint)
     with st.expander("How the table records the stages", expanded=not stages):
         left, right = st.columns(2)
         with left:
@@ -75,7 +74,7 @@ def stages_form(workspace: Workspace) -> None:
                 place = slot(workspace, "stage_column", holder.name, partial(_set_column, workspace))
                 one("Column of stages", place, draft.columns.names)
                 rows = {None: "Worked out from the table", True: "A candidate and a stage", False: "A candidate"}
-                place = slot(workspace, "row_per_stage", draft["row_per_stage"], partial(draft.choose, "row_per_stage"))
+                place = option(workspace, "row_per_stage")
                 one("Each row is", place, [True, False], format_func=rows.get, placeholder=rows[None])
         for name, values in stages.items():
             if not by_columns or (name != draft["outcome"] and name in draft.columns.names):
@@ -95,9 +94,7 @@ def known_form(workspace: Workspace, population: Population) -> None:
     draft, progress = workspace.draft, population.progress
     assert progress is not None
     with st.expander("What became known only at a later stage", expanded=bool(draft["known_from"])):
-        show(
-            Text("Such as an interview's rating. It is context only for the decisions that came after it.", small=True)
-        )
+        show(footnote("Such as an interview's rating. It is context only for the decisions that came after it."))
         offered = [name for name in population.candidates if name not in progress.columns]
         for stage in progress.names[1:-1]:
             show(Text(f"Known of those who reached “{stage}”:", small=True))

@@ -33,10 +33,8 @@ def _like_for_like(analysis: Analysis) -> None:
     show(Text(f"Now each person is set only against people like them. {alike_in(Names(result.pair.study))}"))
     show(result_callout(names, result, conclusion.search.detectable(result)), *picture(names, result))
     if (detail := conclusion.detail) and analysis.focus is None:
-        reasons = (
-            ON_THE_RAW_GAP[one](Names(detail.study), detail) for one in conclusion.caveats if one in ON_THE_RAW_GAP
-        )
-        show(*(Text(f"And the gap of step 1? {reason}") for reason in reasons))
+        wordings = (ON_THE_RAW_GAP[one] for one in conclusion.caveats if one in ON_THE_RAW_GAP)
+        show(*(Text(f"And the gap of step 1? {reason(Names(detail.study), detail)}") for reason in wordings))
 
 
 def _groups(analysis: Analysis) -> None:
@@ -64,13 +62,11 @@ def _person(analysis: Analysis) -> None:
 
 
 def _repair(analysis: Analysis) -> None:
-    show(
-        Text(
-            "A model that learns from unfair decisions repeats them. A repair changes a "
-            "copy of the table, and only where harm was found."
-        )
+    method = (
+        "A model that learns from unfair decisions repeats them. A repair changes a copy of the table, and only where "
+        "harm was found."
     )
-    show(*opening_blocks(analysis, analysis.review(groups=False)))
+    show(Text(method), *opening_blocks(analysis, analysis.review(groups=False)))
 
 
 _STEPS: dict[str, Callable[[Analysis], None]] = {

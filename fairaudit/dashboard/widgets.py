@@ -47,6 +47,11 @@ def option(workspace: Workspace, name: str) -> Slot:
     return slot(workspace, name, workspace.draft[name], partial(workspace.draft.choose, name))
 
 
+def option_part(workspace: Workspace, name: str, column: str, shown: Any) -> Slot:
+    """One column's part of an option that has values per column."""
+    return slot(workspace, f"{name}/{column}", shown, partial(workspace.draft.choose_for, name, column))
+
+
 def view(workspace: Workspace, name: str, default: Any = None) -> Slot:
     """Something that only changes what a page shows."""
     return slot(workspace, f"view/{name}", workspace.view.get(name, default), partial(workspace.view.__setitem__, name))
@@ -79,9 +84,8 @@ def required(label: str, place: Slot, choices: Sequence[Any], **details: Any) ->
 
 
 def radio(label: str, place: Slot, choices: Sequence[Any], **details: Any) -> Any:
-    return _draw(
-        st.radio, label, place, place.value if place.value in choices else choices[0], options=choices, **details
-    )
+    shown = place.value if place.value in choices else choices[0]
+    return _draw(st.radio, label, place, shown, options=choices, **details)
 
 
 def several(label: str, place: Slot, choices: Sequence[str], **details: Any) -> list[str]:

@@ -112,6 +112,16 @@ class Table:
     also: Mapping[tuple[str, ...], Sequence[About]] = field(default_factory=dict)  # whom else, in some columns
     withheld: Mapping[int, Sequence[str]] = field(default_factory=dict)  # a line -> its columns that were emptied
 
+    @staticmethod
+    def of(name: str, headings: Sequence[str], rows: Iterable[Sequence[Any]], **details: Any) -> "Table":
+        """From rows of cells. `details` are its other fields."""
+        return Table(name, pd.DataFrame(list(rows), columns=list(headings)), **details)
+
+    @property
+    def all_formats(self) -> Formats:
+        """With those of an interval's ends, which are written as their figure is."""
+        return {end: self.formats[name] for name, ends in self.spans.items() for end in ends} | dict(self.formats)
+
     def withholding(self, lines: Sequence[bool], columns: Sequence[str]) -> "Table":
         """The same, without the figures in these columns of some lines."""
         if not any(lines):
@@ -124,8 +134,7 @@ class Table:
 
     def texts(self) -> dict[str, list[str]]:
         """Column by column. An interval's ends are columns of their own."""
-        formats = {end: self.formats[name] for name, ends in self.spans.items() for end in ends} | dict(self.formats)
-        texts = {}
+        formats, texts = self.all_formats, {}
         for name, cells in self.frame.items():
             if name in formats:
                 texts[name] = [formats[name](np.nan if cell is pd.NA else cell) for cell in cells]

@@ -107,9 +107,8 @@ class Population(LongLived):
         rule = self.question.hispanic_first
         known |= {rule[race]: Code.PART_OF(column=race) for race in self.question.sensitive if race in rule}
         for trait in self.question.sensitive:
-            known |= dict.fromkeys(
-                siblings(self.columns, trait, names[:MOST_SEARCHED_COLUMNS], ())[1:], Code.PART_OF(column=trait)
-            )
+            others = siblings(self.columns, trait, names[:MOST_SEARCHED_COLUMNS], ())[1:]
+            known |= dict.fromkeys(others, Code.PART_OF(column=trait))
         if self.question.better and hints.names_pay(self.question.outcome):
             known |= {name: Code.PAY_TOO() for name in names if holds_pay(self.columns[name])}
         if layout := layout_of(self.columns):

@@ -90,9 +90,8 @@ def only_names_clusters(column: Column, among: Screened) -> bool:
 
 def person_column(columns: Columns, names: Sequence[str], among: Screened) -> str | None:
     """The column that tells which rows are one person's, whatever it is called."""
-    varied = [
-        name for name in names[:MOST_SEARCHED_COLUMNS] if distinct(columns.cells(name))[0].nunique() >= _FEWEST_PERSONS
-    ]
+    searched = names[:MOST_SEARCHED_COLUMNS]
+    varied = [name for name in searched if distinct(columns.cells(name))[0].nunique() >= _FEWEST_PERSONS]
     found = [columns[name] for name in varied if _names_persons(columns[name], among)]
     best = min(found, key=lambda column: (_is_an_amount(column), column.levels, column.name), default=None)
     return None if best is None else best.name

@@ -71,9 +71,8 @@ def amount_doubts(study: Study) -> Iterator[Concern]:
     yield from _without_amount(study)
     if question.per is not None:
         yield from _odd_hours(study, question.per)
-    for name in (
-        population.candidates[:MOST_SEARCHED_COLUMNS] if question.per is None and outcome.measure.sign > 0 else ()
-    ):
+    may_lack_hours = question.per is None and outcome.measure.sign > 0
+    for name in population.candidates[:MOST_SEARCHED_COLUMNS] if may_lack_hours else ():
         column = population.columns[name]
         if column.kind == Kind.NUMBER and not question.stands(name) and (rows := _part_timers(study, outcome, column)):
             context = [other for other in question.context or () if other != name]
