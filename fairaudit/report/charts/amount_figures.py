@@ -10,19 +10,19 @@ from fairaudit.methods.groups.results import Group
 from fairaudit.methods.raw.histogram import Histogram, merged_bars
 from fairaudit.methods.repair.result import Price
 from fairaudit.report.charts.figures import (
-    GREEN,
     GREY,
     MOST_BARS,
     PROTECTED,
     PURPLE,
     REFERENCE,
+    add_dashed_line,
+    add_dots,
+    add_steps,
     gap_axis,
     literal,
-    name_dashed_line,
     plotted,
     row_chart,
     styled,
-    whiskers,
 )
 from fairaudit.report.text.numbers import gap_figure, gap_units
 from fairaudit.study.measure import Measure
@@ -44,26 +44,18 @@ def distributions(histogram: Histogram, measure: Measure, name: str, ends: Seque
 
 def explained(measure: Measure, steps: Sequence[tuple[str, float]]) -> go.Figure:
     """The first and the last are whole gaps, and those between lead from one to the other."""
-    sizes = plotted(measure) * np.array([size for _, size in steps])
-    bars = go.Bar(
-        x=sizes.tolist(),
-        base=[0, *np.cumsum(sizes[:-2]).tolist(), 0],
-        y=list(range(len(steps))),
-        orientation="h",
-        marker_color=[PROTECTED, *[GREEN] * (len(steps) - 2), PROTECTED],
-        hoverinfo="skip",
-    )
-    figure = go.Figure(bars).add_vline(0, line={"color": REFERENCE, "width": 2})
+    figure = go.Figure()
+    add_steps(figure, plotted(measure) * np.array([size for _, size in steps]))
+    figure.add_vline(0, line={"color": REFERENCE, "width": 2})
     labels = [f"{label}: {gap_figure(measure, size)}" for label, size in steps]
     return row_chart(figure, labels, gap_axis(measure), per_row=30).update_layout(margin_t=10)
 
 
 def group_gaps(groups: Sequence[Group]) -> go.Figure:
-    groups, measure = groups[:MOST_BARS], groups[0].measure
-    values, lows, highs = plotted(measure) * np.array([[g.gap, g.low, g.high] for g in groups]).T
-    dots = go.Scatter(x=values.tolist(), y=list(range(len(groups))), mode="markers", hoverinfo="skip")
-    dots.update(marker={"color": PROTECTED, "size": 11}, error_x=whiskers(values, lows, highs, PROTECTED))
-    figure = go.Figure(dots).add_vline(0, line={"color": REFERENCE, "width": 2})
+    figure, groups, measure = go.Figure(), groups[:MOST_BARS], groups[0].measure
+    estimates = plotted(measure) * np.array([[g.gap, g.low, g.high] for g in groups])
+    add_dots(figure, range(len(groups)), estimates, hoverinfo="skip")
+    figure.add_vline(0, line={"color": REFERENCE, "width": 2})
     return row_chart(figure, [group.label for group in groups], gap_axis(measure, ", with its interval"), per_row=56)
 
 
@@ -92,6 +84,5 @@ def prices_chart(measure: Measure, prices: Sequence[Price], cost: float) -> go.F
     costs, gaps = [measure.shown * one.cost for one in prices], [plotted(measure) * one.gap for one in prices]
     figure = go.Figure(go.Scatter(x=costs, y=gaps, name="Remaining gap", line_color=PURPLE))
     figure.add_hline(0, line={"color": GREY, "width": 1})
-    figure.add_vline(measure.shown * cost, line={"color": GREY, "dash": "dash"})
-    name_dashed_line(figure, "This remedy")
+    add_dashed_line(figure, "This remedy", measure.shown * cost)
     return styled(figure, 320, xaxis_title="Cost", yaxis_title=f"Gap in {gap_units(measure)}")

@@ -2,13 +2,14 @@
 
 import html
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from fairaudit.core.arrays import Floats
 from fairaudit.methods.gap.ladder import Rung
 from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.groups.results import Group
@@ -26,6 +27,7 @@ from fairaudit.study.measure import Measure
 PROTECTED, REFERENCE, GREY, GREEN, PURPLE = "#D55E00", "#0072B2", "#8A8F98", "#009E73", "#CC79A7"
 SIDE_COLOURS = {"protected": PROTECTED, "reference": REFERENCE}
 SIDE_NAMES = {"protected": "Protected class", "reference": "Reference class"}
+DASHED = {"color": GREY, "dash": "dash"}
 MOST_BARS = 25
 _HOVER = "%{x:+,.2f}<extra></extra>"
 
@@ -59,8 +61,32 @@ def whiskers(values: Any, lows: Any, highs: Any, colour: str) -> dict[str, Any]:
     return {"array": (highs - values).tolist(), "arrayminus": (values - lows).tolist(), "color": colour, "thickness": 2}
 
 
-def name_dashed_line(figure: go.Figure, name: str) -> None:
-    figure.add_scatter(x=[None], y=[None], mode="lines", line={"color": GREY, "dash": "dash"}, name=name)
+def add_dots(figure: go.Figure, rows: Iterable[int], estimates: Any, colour: str = PROTECTED, **look: Any) -> None:
+    """Add a dot to each of the rows. Each of the `estimates` is a value and the two ends of its interval."""
+    values, lows, highs = np.transpose(estimates)
+    dots = go.Scatter(x=values.tolist(), y=list(rows), mode="markers", marker={"color": colour, "size": 11})
+    figure.add_trace(dots.update(error_x=whiskers(values, lows, highs, colour), **look))
+
+
+def add_steps(figure: go.Figure, sizes: Floats, **look: Any) -> None:
+    """Add bars of which the first and the last start at nought, and those between lead from one to the other."""
+    base, colours = [0, *np.cumsum(sizes[:-2]).tolist(), 0], [PROTECTED, *[GREEN] * (len(sizes) - 2), PROTECTED]
+    bars = go.Bar(x=sizes.tolist(), base=base, y=list(range(len(sizes))), orientation="h", marker_color=colours)
+    figure.add_trace(bars.update(hoverinfo="skip", **look))
+
+
+def largest_parts(parts: Mapping[str, float], most: int) -> list[tuple[str, float]]:
+    """Return the variables' parts of a gap, the largest first. If there are too many, the last is all the rest."""
+    ordered = sorted(parts.items(), key=lambda part: -abs(part[1]))
+    if len(rest := ordered[most - 1 :]) < 2:
+        return ordered
+    return [*ordered[: most - 1], (f"{len(rest)} other variables", sum(size for _, size in rest))]
+
+
+def add_dashed_line(figure: go.Figure, name: str, at: float, upright: bool = True) -> None:
+    """Add a line across the plot, and its name to the legend."""
+    (figure.add_vline if upright else figure.add_hline)(at, line=DASHED)
+    figure.add_scatter(x=[None], y=[None], mode="lines", line=DASHED, name=name)
 
 
 def plotted(measure: Measure) -> int:
@@ -94,74 +120,42 @@ def rates_chart(rates: Sequence[Rate]) -> go.Figure:
             )
     best = next((rate.favoured.value for rate in rates if rate.label == rate.benchmark), 0)
     if best:
-        figure.add_vline(80 * best, line={"color": GREY, "dash": "dash"})
-        name_dashed_line(figure, "Four fifths of the benchmark")
+        add_dashed_line(figure, "Four fifths of the benchmark", 80 * best)
     axis = {"title": "Favourable outcomes (%), with 95% interval", "rangemode": "tozero"}
     return row_chart(figure.update_layout(barmode="overlay"), [rate.label for rate in rates], axis)
 
 
 def gaps_chart(gaps: dict[str, Gap]) -> go.Figure:
     factor = plotted(measure := next(iter(gaps.values())).measure)
-    rows, values = list(range(len(gaps))), [factor * gap.estimate for gap in gaps.values()]
-    lows, highs = factor * np.array([[gap.low, gap.high] for gap in gaps.values()]).T
-    figure = go.Figure()
-    dots = {"y": rows, "mode": "markers", "hovertemplate": _HOVER}
+    figure, rows, raw = go.Figure(), list(range(len(gaps))), [factor * gap.raw for gap in gaps.values()]
     marker = {"color": GREY, "size": 11, "symbol": "diamond-open", "line_width": 2}
-    figure.add_scatter(x=[factor * gap.raw for gap in gaps.values()], name="Raw gap", marker=marker, **dots)
-    figure.add_scatter(
-        x=values,
-        name="Like for like, with its interval",
-        marker={"color": PROTECTED, "size": 11},
-        error_x=whiskers(values, lows, highs, PROTECTED),
-        **dots,
-    )
+    figure.add_scatter(x=raw, y=rows, name="Raw gap", mode="markers", marker=marker, hovertemplate=_HOVER)
+    estimates = factor * np.array([[gap.estimate, gap.low, gap.high] for gap in gaps.values()])
+    add_dots(figure, rows, estimates, name="Like for like, with its interval", hovertemplate=_HOVER)
     figure.add_vline(0, line={"color": REFERENCE, "width": 2})
-    axis = gap_axis(measure)
-    return row_chart(figure.update_layout(showlegend=True), list(gaps), axis)
+    return row_chart(figure.update_layout(showlegend=True), list(gaps), gap_axis(measure))
 
 
 def ladder_chart(rungs: Sequence[Rung], labels: Sequence[str]) -> go.Figure:
     figure, measure = go.Figure(), rungs[0].gap.measure
+    estimates = plotted(measure) * np.array([[rung.gap.estimate, rung.gap.low, rung.gap.high] for rung in rungs])
     for in_doubt, name, colour in ((False, "Not in doubt", REFERENCE), (True, "In doubt", PROTECTED)):
         if rows := [row for row, rung in enumerate(rungs) if rung.in_doubt == in_doubt]:
-            values, lows, highs = (
-                plotted(measure)
-                * np.array([[rungs[r].gap.estimate, rungs[r].gap.low, rungs[r].gap.high] for r in rows]).T
-            )
             symbols = ["circle-open" if rungs[row].approximate else "circle" for row in rows]
-            figure.add_scatter(
-                x=values.tolist(),
-                y=rows,
-                name=name,
-                mode="markers",
-                marker={"color": colour, "size": 11, "symbol": symbols, "line_width": 2, "line_color": colour},
-                error_x=whiskers(values, lows, highs, colour),
-                hovertemplate=_HOVER,
-            )
+            marker = {"symbol": symbols, "line": {"width": 2, "color": colour}}
+            add_dots(figure, rows, estimates[rows], colour, name=name, marker=marker, hovertemplate=_HOVER)
     figure.add_vline(0, line={"color": GREY, "width": 2})
-    axis = gap_axis(measure, ", with 95% interval")
-    return row_chart(figure, labels, axis)
+    return row_chart(figure, labels, gap_axis(measure, ", with 95% interval"))
 
 
 def effects_chart(groups: Sequence[Group]) -> go.Figure:
-    groups = groups[:MOST_BARS]
-    values, lows, highs = np.nan_to_num(np.array([[g.odds_ratio, g.low, g.high] for g in groups]).T, nan=1.0)
-    figure = go.Figure()
-    figure.add_scatter(
-        x=values.tolist(),
-        y=list(range(len(groups))),
-        mode="markers",
-        marker={"color": PROTECTED, "size": 11},
-        error_x=whiskers(values, lows, highs, PROTECTED),
-        hovertemplate="odds ratio %{x:.2f}<extra></extra>",
-    )
-    figure.add_vline(
-        1, line={"color": REFERENCE, "width": 2}, annotation_text="no difference", annotation_position="top"
-    )
-    axis = {
-        "title": "← worse · odds ratio of a favourable outcome, with its interval",
-        "range": [-0.03, max(1.12, *highs)],
-    }
+    figure, groups = go.Figure(), groups[:MOST_BARS]
+    odds = np.nan_to_num([[g.odds_ratio, g.low, g.high] for g in groups], nan=1.0)
+    add_dots(figure, range(len(groups)), odds, hovertemplate="odds ratio %{x:.2f}<extra></extra>")
+    line = {"color": REFERENCE, "width": 2}
+    figure.add_vline(1, line=line, annotation_text="no difference", annotation_position="top")
+    title = "← worse · odds ratio of a favourable outcome, with its interval"
+    axis = {"title": title, "range": [-0.03, max(1.12, *odds[:, 2])]}
     return row_chart(figure, [group.label for group in groups], axis, per_row=56)
 
 
@@ -178,22 +172,13 @@ def histogram(people: People, name: ScoreName, measure: Measure, log_scale: bool
     ruler, factor = people.ruler, 1 if measure.is_rate else plotted(measure)
     edges, mark, end = factor * ruler.edges, factor * ruler.mark, 1.05 * factor * ruler.reach
     score, centres, worse = people.scores[name], ((edges[1:] + edges[:-1]) / 2).round(9).tolist(), ruler.worse(name)
-    figure = go.Figure()
-    figure.add_bar(
-        x=centres, y=merged_bars(score.counts, ends).round(1).tolist(), name="Observed", marker_color=PROTECTED
-    )
+    observed, expected = merged_bars(score.counts, ends).round(1).tolist(), score.expected_counts.round(1).tolist()
+    figure = go.Figure().add_bar(x=centres, y=observed, name="Observed", marker_color=PROTECTED)
     line = {"color": GREY, "shape": "hvh", "width": 2}
-    figure.add_scatter(
-        x=centres, y=score.expected_counts.round(1).tolist(), name="By chance alone", mode="lines", line=line
-    )
+    figure.add_scatter(x=centres, y=expected, name="By chance alone", mode="lines", line=line)
     figure.add_vrect(*sorted([mark * worse, end * worse]), fillcolor=PROTECTED, opacity=0.08, line_width=0)
-    figure.add_annotation(
-        text="← treated worse" if worse < 0 else "treated worse →",
-        x=(mark + end) / 2 * worse,
-        y=0.95,
-        yref="paper",
-        showarrow=False,
-    )
+    side = "← treated worse" if worse < 0 else "treated worse →"
+    figure.add_annotation(text=side, x=(mark + end) / 2 * worse, y=0.95, yref="paper", showarrow=False)
     yaxis = {"title": "Protected people"} | ({"type": "log", "dtick": 1, "minallowed": -0.3} if log_scale else {})
     units = "" if measure.is_rate else f", in {gap_units(measure)}"
     xaxis = {"title": f"Score {SCORE_NAMES[name]}{units}", "range": [-end, end], "zeroline": False}
@@ -201,22 +186,10 @@ def histogram(people: People, name: ScoreName, measure: Measure, log_scale: bool
 
 
 def waterfall(people: People) -> go.Figure:
-    parts = sorted(people.parts.items(), key=lambda part: -abs(part[1]))
-    if len(parts) > 12:
-        parts = [*parts[:11], (f"{len(parts) - 11} other variables", sum(part for _, part in parts[11:]))]
+    figure, parts = go.Figure(), largest_parts(people.parts, 12)
     rest = people.scores[ScoreName.D].mean
     steps = [people.raw_gap, *(-part for _, part in parts), rest.observed]
-    starts = [0, *np.cumsum(steps[:-1])[:-1], 0]
-    figure = go.Figure()
-    figure.add_bar(
-        x=[100 * step for step in steps],
-        base=[100 * float(start) for start in starts],
-        y=list(range(len(steps))),
-        orientation="h",
-        marker_color=[PROTECTED, *[GREEN] * len(parts), PROTECTED],
-        hoverinfo="skip",
-        showlegend=False,
-    )
+    add_steps(figure, 100 * np.array(steps), showlegend=False)
     figure.add_scatter(
         x=[100 * rest.expected],
         y=[len(steps) - 1],
@@ -241,17 +214,15 @@ def trade_off_chart(steps: Sequence[TradeOffPoint], chosen: int) -> go.Figure:
         accuracies = [100 * getattr(step.accuracy, name) for step in steps]
         figure.add_scatter(x=changed, y=accuracies, name=f"Accuracy: {name}", line_color=colour, row=1, col=2)
     figure.add_hline(0, line={"color": GREY, "width": 1}, row=1, col=1)
-    figure.add_vline(chosen, line={"color": GREY, "dash": "dash"})
-    name_dashed_line(figure, "This repair")
+    add_dashed_line(figure, "This repair", chosen)
     figure.update_xaxes(title="People relabelled", zeroline=False)
     return styled(figure, 330, yaxis_title="Like-for-like gap (points)", yaxis2_title="Accuracy on held-out rows (%)")
 
 
 def gaps_block(gaps: Mapping[str, Gap], description: str) -> Chart:
     """A row for each gap, by its label."""
-    return Chart.of(
-        lambda some: gaps_chart(dict(some)), list(gaps.items()), (gap.about for gap in gaps.values()), description
-    )
+    about = (gap.about for gap in gaps.values())
+    return Chart.of(lambda some: gaps_chart(dict(some)), list(gaps.items()), about, description)
 
 
 def two_sides_chart(

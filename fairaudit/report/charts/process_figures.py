@@ -16,11 +16,18 @@ from fairaudit.report.charts.figures import (
     PURPLE,
     SIDE_COLOURS,
     SIDE_NAMES,
+    add_dashed_line,
     literal,
-    name_dashed_line,
     row_chart,
     styled,
 )
+
+_CURVES = {
+    "impact_ratio": ("Impact ratio", PROTECTED, 2.5),
+    "accuracy": ("Accuracy", PURPLE, 2.5),
+    "rate": ("Share who pass", GREY, 1),
+}
+_MARKS = {"today": ("Today", "#555555", "circle"), "nearest": ("Nearest that passes", GREEN, "diamond")}
 
 
 def funnel_chart(stages: Sequence[Stage]) -> go.Figure:
@@ -46,30 +53,19 @@ def funnel_chart(stages: Sequence[Stage]) -> go.Figure:
 def cutoffs_chart(found: Cutoffs, lines: Sequence[int]) -> go.Figure:
     """Through some `lines` of the table of cut-offs."""
     some, figure, factor = found.table.loc[list(lines)], go.Figure(), 100 if found.column.percent else 1
-    for column, name, colour in (
-        ("impact_ratio", "Impact ratio", PROTECTED),
-        ("accuracy", "Accuracy", PURPLE),
-        ("rate", "Share who pass", GREY),
-    ):
+    for column, (name, colour, width) in _CURVES.items():
         if column in some:
             x, y = (factor * some["cutoff"]).tolist(), some[column].round(4).tolist()
-            figure.add_scatter(
-                x=x, y=y, name=name, mode="lines", line={"color": colour, "width": 1 if colour == GREY else 2.5}
-            )
-    figure.add_hline(0.8, line={"color": GREY, "dash": "dash"})
-    name_dashed_line(figure, "Four fifths")
-    for mark, name, colour, symbol in (
-        ("today", "Today", "#555555", "circle"),
-        ("nearest", "Nearest that passes", GREEN, "diamond"),
-    ):
+            figure.add_scatter(x=x, y=y, name=name, mode="lines", line={"color": colour, "width": width})
+    add_dashed_line(figure, "Four fifths", 0.8, upright=False)
+    for mark, (name, colour, symbol) in _MARKS.items():
         if (line := found.line(mark)) is not None and line.name in lines and (mark == "today" or not line["today"]):
             at, marker = factor * float(line["cutoff"]), {"color": colour, "size": 12, "symbol": symbol}
             figure.add_vline(at, line={"color": colour, "width": 1})
             figure.add_scatter(x=[at], y=[float(line["impact_ratio"])], name=name, mode="markers", marker=marker)
     xaxis = {"title": literal(f"Cut-off: {found.column.name} {found.direction}", 80), "zeroline": False}
-    return styled(
-        figure, 380, xaxis=xaxis, yaxis={"title": "Ratio or share", "rangemode": "tozero"}, hovermode="x unified"
-    )
+    yaxis = {"title": "Ratio or share", "rangemode": "tozero"}
+    return styled(figure, 380, xaxis=xaxis, yaxis=yaxis, hovermode="x unified")
 
 
 def distribution_chart(found: Cutoffs, ends: Sequence[int]) -> go.Figure:

@@ -10,10 +10,8 @@ from fairaudit.report.charts.figures import GREEN, GREY, PROTECTED, literal, sty
 
 def passed_chart(lines: Sequence[tuple[str, float, float]]) -> go.Figure:
     """Each line has a category, and the share whom a model passes before and after."""
-    levels, sides = (
-        {name: (100 * old, 100 * new) for name, old, new in lines},
-        ("From the old table", "From the repaired table"),
-    )
+    levels = {name: (100 * old, 100 * new) for name, old, new in lines}
+    sides = ("From the old table", "From the repaired table")
     return two_sides_chart(levels, sides, "Passed by a model that learnt from the table (%)", (GREY, GREEN))
 
 
