@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-import pandas as pd
-
 from fairaudit.core.cell import head_count
 from fairaudit.propose.account import Item, Place, account
 from fairaudit.report.blocks import Block, Table
@@ -31,5 +29,5 @@ def account_blocks(study: Study) -> list[Block]:
     """For the record."""
     items = account(study)
     rows = [(item.column, item_name(item), item.rows, str(item.place)) for item in items]
-    frame = pd.DataFrame(rows, columns=["Column", "Value", "Rows", "Counts as"])
-    return [Table("How it was read", frame, lines=[head_count(item.rows) for item in items])] if items else []
+    lines = [head_count(item.rows) for item in items]
+    return [Table.of("How it was read", ["Column", "Value", "Rows", "Counts as"], rows, lines=lines)] if items else []

@@ -88,12 +88,11 @@ def _alternative_blocks(_analysis: Analysis, found: Alternatives) -> list[Block]
         "No rule sees a trait, and none has a cut-off for each class, which US law forbids in hiring. New scores use "
         "the context, and are judged on people whom they never saw. Validate a candidate on new people before using it."
     )
+    chart = alternatives_chart(table, labels)
     return [
         Heading("Would another rule do less harm?"),
         alternative_callout(found),
-        Chart(
-            alternatives_chart(table, labels), "The lowest impact ratio of each rule, against its accuracy", found.about
-        ),
+        Chart(chart, "The lowest impact ratio of each rule, against its accuracy", found.about),
         footnote(note),
         Fold("The rules as a table", [Table("Alternatives", frame, formats, spans, found.about)]),
     ]

@@ -11,8 +11,9 @@ from fairaudit.methods.overview import Overview
 from fairaudit.methods.raw.levels import CategoryLevel, Levels, expected_of_reference
 from fairaudit.report.blocks import Block, Chart, Fold, Heading, Table, footnote
 from fairaudit.report.charts import amount_figures
+from fairaudit.report.charts.figures import largest_parts
 from fairaudit.report.text.numbers import amount, gap_figure
-from fairaudit.report.text.words import amount_means
+from fairaudit.report.text.words import amount_means, side_columns
 from fairaudit.study.classes import Side
 from fairaudit.study.outcome import Amount
 from fairaudit.study.prepare import Study
@@ -23,25 +24,19 @@ _MOST_STEPS = 10
 def _explained(overview: Overview, levels: Levels) -> list[Block]:
     if (parts := levels.explained) is None:
         return []
-    gap, variables = overview.gap, sorted(parts.variables.items(), key=lambda part: -abs(part[1]))
-    if len(variables) > _MOST_STEPS:
-        rest = variables[_MOST_STEPS - 1 :]
-        variables[_MOST_STEPS - 1 :] = [(f"{len(rest)} other variables", sum(size for _, size in rest))]
+    gap, variables = overview.gap, largest_parts(parts.variables, _MOST_STEPS)
     extremes = [("The highest amounts", parts.extremes)] if gap.measure.is_relative else []
     between = [*extremes, *variables, ("Variables acting together", parts.together)]
     steps = [("Raw gap", gap.raw), *((label, -size) for label, size in between), ("Like for like", gap.estimate)]
     note = "Each bar is how far allowing for something moves the gap. A variable that explains a gap may be its cause."
     if extremes:
         note += " The highest amounts weigh more in an average than in a comparison in percent."
-    frame = pd.DataFrame(steps, columns=["Step", "Gap"])
+    formats = {"Gap": partial(gap_figure, gap.measure)}
     return [
         Heading("What explains the raw gap"),
         Chart(amount_figures.explained(gap.measure, steps), "From the raw gap to the like-for-like gap", gap.about),
         footnote(note, gap.about),
-        Fold(
-            "The steps as a table",
-            [Table("Explained", frame, {"Gap": partial(gap_figure, gap.measure)}, about=gap.about)],
-        ),
+        Fold("The steps as a table", [Table.of("Explained", ["Step", "Gap"], steps, formats=formats, about=gap.about)]),
     ]
 
 
@@ -57,23 +52,14 @@ def _distributions(study: Study, levels: Levels) -> list[Block]:
 
 def _categories(study: Study, levels: Levels, lines: Sequence[CategoryLevel]) -> list[Block]:
     measure, base, column = study.outcome.measure, levels.reference, lines[0].column
-    columns = ["Category", "Class", "People", "Mean", "Median", "Gap in means", "Gap in medians"]
-    rows = [
-        (
-            one.label,
-            "both" if one.side == Side.MIXED else one.side,
-            one.about[0].people,
-            one.level.mean,
-            one.level.median,
-        )
-        for one in lines
-    ]
-    frame = pd.DataFrame(rows, columns=columns[:5])
-    frame[columns[5]] = measure.between(frame["Mean"], base.mean)
-    frame[columns[6]] = measure.between(frame["Median"], base.median)
-    formats = dict.fromkeys(columns[3:5], partial(amount, measure)) | dict.fromkeys(
-        columns[5:], partial(gap_figure, measure)
-    )
+    sides = ["both" if one.side == Side.MIXED else one.side for one in lines]
+    frame = pd.DataFrame({"Category": [one.label for one in lines], "Class": sides})
+    frame["People"] = [one.about[0].people for one in lines]
+    frame[["Mean", "Median"]] = [(one.level.mean, one.level.median) for one in lines]
+    frame["Gap in means"] = measure.between(frame["Mean"], base.mean)
+    frame["Gap in medians"] = measure.between(frame["Median"], base.median)
+    level, gap = partial(amount, measure), partial(gap_figure, measure)
+    formats = {"Mean": level, "Median": level, "Gap in means": gap, "Gap in medians": gap}
     table = Table(f"Amounts by {column}", frame, formats, about=study.about, lines=[one.about for one in lines])
     return [Heading(f"Means and medians by {column}"), table, footnote("Gaps are against the reference class.")]
 
@@ -81,22 +67,16 @@ def _categories(study: Study, levels: Levels, lines: Sequence[CategoryLevel]) ->
 def _strata(study: Study, levels: Levels) -> list[Block]:
     if not levels.strata:
         return []
-    measure, columns = study.outcome.measure, ["Value", "Protected", "Their mean", "Reference", "Reference mean"]
-    strata, notes = list(levels.strata), []
+    measure, strata, notes = study.outcome.measure, list(levels.strata), []
     if len(strata) > MOST_UNITS_LISTED:
         notes = [footnote(f"These are the {MOST_UNITS_LISTED} largest of {len(strata):,}. summary.json has all.")]
         strata = sorted(strata, key=lambda one: -sum(side.people for side in one.about))[:MOST_UNITS_LISTED]
-    rows = [
-        (one.label, one.about[0].people, one.protected.mean, one.about[1].people, one.reference.mean) for one in strata
-    ]
-    frame = pd.DataFrame(rows, columns=columns)
+    rows = [{"Value": s.label} | side_columns(s.about, "mean", s.protected.mean, s.reference.mean) for s in strata]
+    frame, level = pd.DataFrame(rows), partial(amount, measure)
     frame["Raw gap"] = measure.between(frame["Their mean"], frame["Reference mean"])
-    formats = dict.fromkeys(columns[2::2], partial(amount, measure)) | {"Raw gap": partial(gap_figure, measure)}
-    return [
-        Heading(f"Means within each {study.question.by}"),
-        Table("Breakdown", frame, formats, lines=[one.about for one in strata]),
-        *notes,
-    ]
+    formats = {"Their mean": level, "Reference mean": level, "Raw gap": partial(gap_figure, measure)}
+    table = Table("Breakdown", frame, formats, lines=[one.about for one in strata])
+    return [Heading(f"Means within each {study.question.by}"), table, *notes]
 
 
 def amount_blocks(study: Study, overview: Overview) -> list[Block]:

@@ -50,15 +50,9 @@ def rests_on(in_doubt: Sequence[str]) -> str:
 
 
 def rung_name(rung: Rung) -> str:
-    if rung.in_doubt:
+    if rung.in_doubt or len(rung.added) == 1:
         return f"With {rung.added[0]}"
-    return (
-        "No context"
-        if not rung.added
-        else f"With {rung.added[0]}"
-        if len(rung.added) == 1
-        else "With the context not in doubt"
-    )
+    return "With the context not in doubt" if rung.added else "No context"
 
 
 def ladder_blocks(overview: Overview) -> list[Block]:
@@ -70,23 +64,15 @@ def ladder_blocks(overview: Overview) -> list[Block]:
         note += " Hollow dots are approximate, by least squares."
     if any(rung.gap.obstacle for rung in rungs):
         note += " A step without a dot cannot be tested."
-    chart = figures.ladder_chart(rungs, list(map(rung_name, rungs)))
-    return [
-        Chart(chart, "The gap as the context is added, step by step", overview.gap.about),
-        footnote(note, overview.gap.about),
-    ]
+    chart, about = figures.ladder_chart(rungs, list(map(rung_name, rungs))), overview.gap.about
+    return [Chart(chart, "The gap as the context is added, step by step", about), footnote(note, about)]
 
 
 def ladder_table(overview: Overview) -> Table:
     rows = [(rung_name(rung), rung.gap.estimate, rung.gap.low, rung.gap.high) for rung in overview.ladder]
-    frame, error = pd.DataFrame(rows, columns=["Step", "Gap", "Low", "High"]), overview.raw_error
-    return Table(
-        "Ladder",
-        frame,
-        {"Gap": partial(gap_figure, overview.gap.measure, error=error)},
-        {"Gap": ("Low", "High")},
-        overview.gap.about,
-    )
+    frame = pd.DataFrame(rows, columns=["Step", "Gap", "Low", "High"])
+    spell = partial(gap_figure, overview.gap.measure, error=overview.raw_error)
+    return Table("Ladder", frame, {"Gap": spell}, {"Gap": ("Low", "High")}, overview.gap.about)
 
 
 def context_blocks(analysis: Analysis, scrutiny: Scrutiny) -> list[Block]:
@@ -99,26 +85,15 @@ def context_blocks(analysis: Analysis, scrutiny: Scrutiny) -> list[Block]:
     for covariate in scrutiny.covariates:
         answer = study.question.answer(covariate.name)
         said = ANSWERS[answer] if answer != Answer.NONE or covariate.name in concerns else ""
-        said = (
-            "Not asked: another trait"
-            if covariate.name not in (analysis.request.question.context or ()) and answer == Answer.ACCEPTED
-            else said
-        )
+        if covariate.name not in (analysis.request.question.context or ()) and answer == Answer.ACCEPTED:
+            said = "Not asked: another trait"
         rows.append((covariate.name, covariate.shift, concerns.get(covariate.name, ""), said))
     moved = "Leaving it out moves the gap by"
     frame = pd.DataFrame(rows, columns=["Variable", moved, "Concern", "The auditor's answer"])
-    table = Table(
-        "Context",
-        frame,
-        {moved: partial(gap_figure, overview.gap.measure, error=overview.raw_error)},
-        about=study.about,
-    )
-    return [
-        *ladder_blocks(overview),
-        ladder_table(overview),
-        table,
-        footnote(f"Moves are in {gap_units(overview.gap.measure)}, by least squares.", study.about),
-    ]
+    spell = partial(gap_figure, overview.gap.measure, error=overview.raw_error)
+    table = Table("Context", frame, {moved: spell}, about=study.about)
+    note = footnote(f"Moves are in {gap_units(overview.gap.measure)}, by least squares.", study.about)
+    return [*ladder_blocks(overview), ladder_table(overview), table, note]
 
 
 CONTEXT = Part(Section.CONTEXT, lambda analysis: analysis.results.scrutiny(), context_blocks)

@@ -131,11 +131,8 @@ def _cutoffs_table(found: Cutoffs) -> Table:
     frame.insert(1, "Note", np.select([some["today"], some["nearest"]], ["today", "nearest"], ""))
     formats: dict[str, Callable[[float], str]] = dict.fromkeys(list(_HEADINGS.values())[2:], percent)
     spell, pattern = found.column.spell, "0.0#%" if found.column.percent else "General"
-    formats |= {
-        "Cut-off": lambda mark: Figure.of(spell(mark), mark, pattern),
-        "Impact ratio": ratio,
-        "Lowest of any category": ratio,
-    }
+    formats["Cut-off"] = lambda mark: Figure.of(spell(mark), mark, pattern)
+    formats |= {"Impact ratio": ratio, "Lowest of any category": ratio}
     judged = tuple(name for name in list(_HEADINGS.values())[-3:] if name in frame)
     also = {judged: [found.scored.behind(cutoff, judged=True) for cutoff in some["cutoff"]]} if judged else {}
     return Table("Cut-offs", frame, formats, lines=list(map(found.scored.behind, some["cutoff"])), also=also)
@@ -148,6 +145,7 @@ def _classes(found: Cutoffs) -> list[Block]:
     frame = pd.DataFrame(rows, columns=["Class", "People", "Mean", "Standard deviation", "AUC", "Low", "High"])
     formats = {"Mean": significant, "Standard deviation": significant, "AUC": ratio}
     judged = frame["AUC"].notna().any()
+    frame, spans = (frame, {"AUC": ("Low", "High")}) if judged else (frame.iloc[:, :4], {})
     # A deviation is mostly that of a few values far astray.
     about, bars = about_all(sides.values()) + head_count(*(one.rows for one in found.doubts)), validity.histogram.about
     told = (
@@ -157,19 +155,12 @@ def _classes(found: Cutoffs) -> list[Block]:
         "By convention 0.2 is small, and 0.8 large."
     )
     auc = "AUC is how often the score ranks first the one of two people who did well. 0.5 is a coin toss."
+    draw = partial(distribution_chart, found)
     return [
         Heading("The score in each class"),
         *([] if np.isnan(d.value) else [Text(told, about)]),
-        Chart.of(
-            partial(distribution_chart, found), range(len(bars)), bars, "The distribution of the score in each class"
-        ),
-        Table(
-            "Score by class",
-            frame if judged else frame.iloc[:, :4],
-            formats,
-            {"AUC": ("Low", "High")} if judged else {},
-            about,
-        ),
+        Chart.of(draw, range(len(bars)), bars, "The distribution of the score in each class"),
+        Table("Score by class", frame, formats, spans, about),
         *([footnote(auc)] if judged else []),
     ]
 
@@ -182,40 +173,21 @@ def _calibration(found: Cutoffs) -> list[Block]:
     if np.isnan(off.value):
         told = "Too few people of the two classes share a score to tell."
     elif off.low <= 0 <= off.high:
-        told = (
-            f"At the same score, the classes did about equally well: a difference of {points(off.value)} points "
-            f"({span})."
-        )
+        difference = f"a difference of {points(off.value)} points ({span})"
+        told = f"At the same score, the classes did about equally well: {difference}."
     else:
-        told = (
-            f"At the same score, the protected class did well {size_in_points(off.value)} "
-            f"{'more' if off.value > 0 else 'less'} "
-            f"often ({span}). So the score {'underrates' if off.value > 0 else 'overrates'} them."
-        )
-    rows = [
-        (
-            " to ".join(dict.fromkeys(map(spell, (b.low, b.high)))),
-            b.about[0].people,
-            b.protected.value,
-            b.about[1].people,
-            b.reference.value,
-        )
-        for b in bands
-    ]
-    frame = pd.DataFrame(rows, columns=["Score", "Protected", "Did well", "Reference", "Reference did well"])
-    table = Table(
-        "Calibration",
-        frame,
-        dict.fromkeys(["Did well", "Reference did well"], percent),
-        lines=[band.about for band in bands],
-    )
+        more, verb = ("more", "underrates") if off.value > 0 else ("less", "overrates")
+        told = f"At the same score, the protected class did well {size_in_points(off.value)} {more} often ({span})."
+        told += f" So the score {verb} them."
+    rows = [(b.about[0].people, b.protected.value, b.about[1].people, b.reference.value) for b in bands]
+    frame = pd.DataFrame(rows, columns=["Protected", "Did well", "Reference", "Reference did well"])
+    frame.insert(0, "Score", [" to ".join(dict.fromkeys([spell(b.low), spell(b.high)])) for b in bands])
+    formats, lines = {"Did well": percent, "Reference did well": percent}, [band.about for band in bands]
     return [
         Heading("Does the same score mean the same?"),
         Text(told, head_count(*(sum(band.about[side].people for band in bands) for side in (0, 1)))),
-        Chart.of(
-            partial(calibration_chart, found), bands, table.lines, "Favourable true outcomes by score, in each class"
-        ),
-        Fold("The table of calibration", [table]),
+        Chart.of(partial(calibration_chart, found), bands, lines, "Favourable true outcomes by score, in each class"),
+        Fold("The table of calibration", [Table("Calibration", frame, formats, lines=lines)]),
     ]
 
 
@@ -224,41 +196,27 @@ def _rivals(found: Cutoffs) -> list[Block]:
         return []
     first, second = found.rivals
     rows = [
-        (
-            one.name,
-            f"{one.direction} {one.cutoff:.6g}",
-            one.protected_rate,
-            one.reference_rate,
-            one.impact_ratio,
-            one.difference.value,
-            one.accuracy,
-        )
+        {"Score": one.name, "Cut-off": f"{one.direction} {one.cutoff:.6g}"}
+        | {"Protected": one.protected_rate, "Reference": one.reference_rate, "Impact ratio": one.impact_ratio}
+        | {"Standardised difference": one.difference.value, "Accuracy": one.accuracy}
         for one in found.rivals
     ]
-    frame = pd.DataFrame(
-        rows,
-        columns=["Score", "Cut-off", "Protected", "Reference", "Impact ratio", "Standardised difference", "Accuracy"],
-    )
-    formats = dict.fromkeys(["Protected", "Reference", "Accuracy"], percent) | {
-        "Impact ratio": ratio,
-        "Standardised difference": signed,
-    }
-    judged = not np.isnan(first.accuracy)
+    formats: dict[str, Callable[[float], str]] = {"Impact ratio": ratio, "Standardised difference": signed}
+    formats |= dict.fromkeys(["Protected", "Reference", "Accuracy"], percent)
+    frame = pd.DataFrame(rows)
     told = (
-        f"If each passed {percent(found.pass_rate)} of the {people(found.both_scored)} who have both, "
-        f"“{second.name}” would give an impact "
-        f"ratio of {ratio(second.impact_ratio)}, and “{first.name}” {ratio(first.impact_ratio)}. "
-    ) + (
-        f"Their accuracy would be {percent(second.accuracy)} and {percent(first.accuracy)}."
-        if judged
-        else "Without true outcomes, the table cannot say which selects better."
+        f"If each passed {percent(found.pass_rate)} of the {people(found.both_scored)} who have both, “{second.name}” "
+        f"would give an impact ratio of {ratio(second.impact_ratio)}, and “{first.name}” {ratio(first.impact_ratio)}. "
     )
+    if np.isnan(first.accuracy):
+        del frame["Accuracy"]
+        told += "Without true outcomes, the table cannot say which selects better."
+    else:
+        told += f"Their accuracy would be {percent(second.accuracy)} and {percent(first.accuracy)}."
     return [
         Heading("Two scores at the same pass rate"),
         Text(told, about_all(found.rivals)),
-        Table(
-            "Two scores", frame if judged else frame.iloc[:, :-1], formats, lines=[one.about for one in found.rivals]
-        ),
+        Table("Two scores", frame, formats, lines=[one.about for one in found.rivals]),
         footnote("People who tie at a cut-off share the places that are left."),
     ]
 
@@ -274,17 +232,12 @@ def cutoffs_blocks(analysis: Analysis, found: Cutoffs) -> list[Block]:
     caveat = [
         "Mostly those who passed have a true outcome. So accuracy, AUC and calibration say little of those who did not."
     ]
+    cautions = [("A doubt about the score", [reasons(doubt, discreet=True)]) for doubt in found.doubts]
+    if found.is_judged_selectively:
+        cautions.append(("The true outcomes are of a selected lot", caveat))
     return [
         cutoffs_callout(Names(analysis.audited), found),
-        *(
-            Callout(Tone.CAUTION, "A doubt about the score", [reasons(doubt, discreet=True)], NOBODY)
-            for doubt in found.doubts
-        ),
-        *(
-            [Callout(Tone.CAUTION, "The true outcomes are of a selected lot", caveat, NOBODY)]
-            if found.is_judged_selectively
-            else []
-        ),
+        *(Callout(Tone.CAUTION, title, lines, NOBODY) for title, lines in cautions),
         _chart(found),
         *remarks,
         Fold("The table of cut-offs", table),
@@ -298,9 +251,8 @@ def _summary(found: Cutoffs | None) -> dict[str, Any]:
     """The whole table is a file of its own."""
     if found is None:
         return {"cutoffs": None}
-    marked = {
-        mark: next(iter(found.table[found.table[mark]].to_dict("records")), None) for mark in ("today", "nearest")
-    }
+    table = found.table
+    marked = {mark: next(iter(table[table[mark]].to_dict("records")), None) for mark in ("today", "nearest")}
     score = {"score": found.column.name, "direction": found.direction}
     return {"cutoffs": score | marked | {"validity": found.validity, "rivals": found.rivals}}
 

@@ -26,10 +26,8 @@ def _term(term: Term | None) -> str:
 def _regression(study: Study, overview: Overview) -> list[Block]:
     found, gap, measure = overview.regression, overview.gap, overview.gap.measure
     if not found.coefficients:
-        why = (
-            "the context or the class separates the outcomes completely" if measure.is_rate else "it has too many terms"
-        )
-        return [Text(f"It has no answer here: {why}.", NOBODY)]
+        separated = "the context or the class separates the outcomes completely"
+        return [Text(f"It has no answer here: {separated if measure.is_rate else 'it has too many terms'}.", NOBODY)]
     errors = "clustered" if study.design.clusters is not None else "robust"
     low, high = (gap_figure(measure, end, overview.raw_error) for end in (found.low, found.high))
     tested = f"{errors} 95% interval {low} to {high}; p {p_value(found.p_value)}"
@@ -51,24 +49,12 @@ def _regression(study: Study, overview: Overview) -> list[Block]:
         sentence += f" That agrees with the like-for-like test's θ of {theta}."
     if found.people < study.size:
         sentence += f" It is from a sample of {people(found.people)}."
-    labels = [
-        f"Protected class: {who(study.population.protected_class)}",
-        *(_term(one.term) for one in found.coefficients[1:]),
-    ]
-    rows = [
-        (label, c.estimate, c.error, c.low, c.high, c.p_value)
-        for label, c in zip(labels, found.coefficients, strict=True)
-    ]
+    rows = [(_term(c.term), c.estimate, c.error, c.low, c.high, c.p_value) for c in found.coefficients]
     frame = pd.DataFrame(rows, columns=["Term", heading, "Standard error", "Low", "High", "p"])
+    frame.loc[0, "Term"] = f"Protected class: {who(study.population.protected_class)}"
     lines = [one.term.about if one.term else study.about for one in found.coefficients]
-    table = Table(
-        "Regression",
-        frame,
-        {heading: significant, "Standard error": significant, "p": p_value},
-        {heading: ("Low", "High")},
-        study.about,
-        lines,
-    )
+    formats = {heading: significant, "Standard error": significant, "p": p_value}
+    table = Table("Regression", frame, formats, {heading: ("Low", "High")}, study.about, lines)
     note = (
         "Each category is set against its column's commonest. "
         "A dash means that all with that value had one outcome, or that other terms say the same."
@@ -99,15 +85,11 @@ def _robustness(overview: Overview) -> list[str]:
         f"To erase the gap, a factor that the table lacks would have to explain {percent(gap.robustness)} of what the "
         "context leaves unexplained, both in who is in the protected class and in the outcome (the robustness value)."
     )
-    if strongest := max(
-        overview.covariates,
-        key=lambda covariate: covariate.partial_r2_class * covariate.partial_r2_outcome,
-        default=None,
-    ):
+    if overview.covariates:
+        strongest = max(overview.covariates, key=lambda one: one.partial_r2_class * one.partial_r2_outcome)
         sentence += (
-            f" The strongest variable present, “{strongest.name}”, "
-            f"explains {percent(strongest.partial_r2_class)} of the one and "
-            f"{percent(strongest.partial_r2_outcome)} of the other."
+            f" The strongest variable present, “{strongest.name}”, explains {percent(strongest.partial_r2_class)} of "
+            f"the one and {percent(strongest.partial_r2_outcome)} of the other."
         )
     return [sentence]
 
@@ -119,8 +101,7 @@ def _joint(study: Study, overview: Overview) -> list[str]:
     sentence = (
         f"Given the context, the categories of {names(study.question.sensitive)} "
         f"{'differ by more than' if joint.is_significant else 'differ by no more than'} chance: "
-        f"χ² {joint.statistic:.1f} "
-        f"on {joint.df} degrees of freedom, p {p_value(joint.p_value)}."
+        f"χ² {joint.statistic:.1f} on {joint.df} degrees of freedom, p {p_value(joint.p_value)}."
     )
     if overview.regression.categories:
         statistic, df, p = overview.regression.categories

@@ -10,7 +10,19 @@ from fairaudit.core.cell import NOBODY, About, head_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.results import Verdict
 from fairaudit.methods.process.funnel import Funnel, Passage, StagesVerdict
-from fairaudit.report.blocks import Block, Callout, Chart, Heading, Table, Text, Tone, about_all, footnote, sentence
+from fairaudit.report.blocks import (
+    Block,
+    Callout,
+    Chart,
+    Formats,
+    Heading,
+    Table,
+    Text,
+    Tone,
+    about_all,
+    footnote,
+    sentence,
+)
 from fairaudit.report.charts import figures
 from fairaudit.report.charts.process_figures import funnel_chart
 from fairaudit.report.part import Part
@@ -18,7 +30,7 @@ from fairaudit.report.text.claims import claim
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.notes import worded
 from fairaudit.report.text.numbers import or_else, percent, points, ratio, size_in_points, whole
-from fairaudit.report.text.words import capitalised, listed, names, verdict_label
+from fairaudit.report.text.words import capitalised, gap_columns, listed, names, side_columns, verdict_label
 from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study
 
@@ -29,15 +41,8 @@ def _where(passages: Sequence[Passage]) -> str:
 
 def _finding(study: Study, passage: Passage) -> str:
     called, gap = Names(study), passage.gap
-    told = claim(
-        called,
-        called.protected,
-        f"comparable {called.reference}",
-        gap.rate,
-        gap.estimate,
-        passage.end,
-        is_estimate=True,
-    )
+    others = f"comparable {called.reference}"
+    told = claim(called, called.protected, others, gap.rate, gap.estimate, passage.end, is_estimate=True)
     size = f" That is about {gap.missing:,.0f} fewer of these {gap.size:,}." if passage.at_fault else ""
     return sentence(f"{told}.{size}", gap.about)
 
@@ -65,19 +70,11 @@ def funnel_callout(study: Study, funnel: Funnel) -> Callout:
         lines.append(f"The table cannot tell whether like was treated alike {_where(funnel.unsure)}.")
     match funnel.verdict:
         case StagesVerdict.AT_FAULT:
-            return Callout(
-                Tone.FINDING,
-                f"{capitalised(Names(study).protected)} fared worse {_where(funnel.at_fault)}",
-                lines,
-                about,
-            )
+            title = f"{capitalised(Names(study).protected)} fared worse {_where(funnel.at_fault)}"
+            return Callout(Tone.FINDING, title, lines, about)
         case StagesVerdict.REFERENCE_WORSE:
-            return Callout(
-                Tone.CAUTION,
-                f"{capitalised(Names(study).reference)} fared worse {_where(funnel.reversed)}",
-                lines,
-                about,
-            )
+            title = f"{capitalised(Names(study).reference)} fared worse {_where(funnel.reversed)}"
+            return Callout(Tone.CAUTION, title, lines, about)
         case StagesVerdict.IN_DOUBT:
             in_doubt = names(dict.fromkeys(name for one in doubted for name in one.in_doubt))
             return Callout(Tone.CAUTION, f"A stage may be at fault, unless {in_doubt} can be trusted", lines, about)
@@ -91,66 +88,39 @@ def funnel_callout(study: Study, funnel: Funnel) -> Callout:
 
 
 def _rates_table(funnel: Funnel) -> Table:
-    columns = [
-        "Passage",
-        "Protected",
-        "Their rate",
-        "Reference",
-        "Reference rate",
-        "Impact ratio",
-        "Pending or withdrawn",
-    ]
     rows = [
-        (
-            one.name,
-            one.gap.about[0].people,
-            one.gap.rate,
-            one.gap.about[1].people,
-            one.gap.reference_rate,
-            one.ratio,
-            one.waiting,
-        )
+        {"Passage": one.name}
+        | side_columns(one.gap.about, "rate", one.gap.rate, one.gap.reference_rate)
+        | {"Impact ratio": one.ratio, "Pending or withdrawn": one.waiting}
         for one in funnel
     ]
-    frame = pd.DataFrame(rows, columns=columns)
-    formats: dict[str, Callable[[float], str]] = {
-        "Their rate": percent,
-        "Reference rate": percent,
-        "Impact ratio": ratio,
+    formats: Formats = {"Their rate": percent, "Reference rate": percent, "Impact ratio": ratio}
+    waiting: dict[tuple[str, ...], list[About]] = {
+        ("Pending or withdrawn",): [head_count(one.waiting) for one in funnel]
     }
-    waiting: dict[tuple[str, ...], list[About]] = {(columns[-1],): [head_count(one.waiting) for one in funnel]}
-    return Table("Stages, rates", frame, formats, lines=[one.gap.about for one in funnel], also=waiting)
+    return Table("Stages, rates", pd.DataFrame(rows), formats, lines=[one.gap.about for one in funnel], also=waiting)
 
 
 def _gaps_table(funnel: Funnel) -> Table:
-    columns = [
-        "Passage",
-        "Raw gap",
-        "Like-for-like gap",
-        "Low",
-        "High",
-        "Shortfall",
-        "Shortfall low",
-        "Shortfall high",
-        "Part of the overall ratio",
-    ]
-    gaps = [(one.name, one.gap, one.share) for one in funnel] + [("First to last", funnel.overall, np.nan)]
-    rows = [(name, g.raw, g.estimate, g.low, g.high, g.missing, *g.missing_interval, share) for name, g, share in gaps]
-    frame = pd.DataFrame(rows, columns=columns).assign(Verdict=[verdict_label(gap) for _, gap, _ in gaps])
-    also: dict[tuple[str, ...], list[About]] = {(columns[-1],): [about_all(one.gap for one in funnel)] * len(gaps)}
-    if frame[columns[-1]].isna().all():
-        frame, also = frame.drop(columns=columns[-1]), {}
+    gaps, part = [*(one.gap for one in funnel), funnel.overall], "Part of the overall ratio"
+    frame = pd.DataFrame(map(gap_columns, gaps))
+    frame.insert(0, "Passage", [*(one.name for one in funnel), "First to last"])
+    frame[["Shortfall", "Shortfall low", "Shortfall high"]] = [(gap.missing, *gap.missing_interval) for gap in gaps]
+    also: dict[tuple[str, ...], list[About]] = {}
+    if not np.isnan(shares := [one.share for one in funnel]).all():
+        frame[part] = [*shares, np.nan]
+        also[(part,)] = [about_all(gaps[:-1])] * len(gaps)
+    frame["Verdict"] = list(map(verdict_label, gaps))
     formats: dict[str, Callable[[float], str]] = {"Raw gap": points, "Like-for-like gap": points, "Shortfall": whole}
-    formats["Part of the overall ratio"] = or_else(partial(percent, decimals=0), "")
+    formats[part] = or_else(partial(percent, decimals=0), "")
     spans = {"Like-for-like gap": ("Low", "High"), "Shortfall": ("Shortfall low", "Shortfall high")}
-    return Table("Stages, gaps", frame, formats, spans, lines=[gap.about for _, gap, _ in gaps], also=also)
+    return Table("Stages, gaps", frame, formats, spans, lines=[gap.about for gap in gaps], also=also)
 
 
 def _context_table(funnel: Funnel) -> Table:
     rows = [(one.name, ", ".join(one.context) or "none", ", ".join(one.tests)) for one in funnel if one.question]
-    frame = pd.DataFrame(
-        rows, columns=["Passage", "Compared among people alike in", "Left out, as it fixes who passes"]
-    )
+    columns = ["Passage", "Compared among people alike in", "Left out, as it fixes who passes"]
+    frame = pd.DataFrame(rows, columns=columns)
     return Table("Stages, context", frame if any(row[2] for row in rows) else frame.iloc[:, :2], about=NOBODY)
 
 
@@ -158,18 +128,15 @@ def _selection(funnel: Funnel) -> list[Block]:
     if not (earlier := [one for one in funnel[:-1] if one.at_fault]):
         return []
     told = (
-        f"Those of the protected class who reached “{earlier[0].end}” cleared a higher bar, and may be "
-        "stronger than the "
-        "table shows. So the later stages can look fair, or even tilted their way, without being so."
+        f"Those of the protected class who reached “{earlier[0].end}” cleared a higher bar, and may be stronger than "
+        "the table shows. So the later stages can look fair, or even tilted their way, without being so."
     )
     return [Text(told, earlier[0].gap.about)]
 
 
 def _oddities_table(funnel: Funnel) -> Table:
-    frame = pd.DataFrame(
-        [(capitalised(worded(one.what)), one.people) for one in funnel.oddities], columns=["Odd records", "People"]
-    )
-    return Table("Odd records", frame, lines=[head_count(one.people) for one in funnel.oddities])
+    rows = [(capitalised(worded(one.what)), one.people) for one in funnel.oddities]
+    return Table.of("Odd records", ["Odd records", "People"], rows, lines=[head_count(people) for _, people in rows])
 
 
 def funnel_blocks(analysis: Analysis, funnel: Funnel) -> list[Block]:
@@ -178,15 +145,14 @@ def funnel_blocks(analysis: Analysis, funnel: Funnel) -> list[Block]:
     gaps = {one.name: one.gap for one in funnel} | {"First to last": funnel.overall}
     note = (
         "Gaps are in percentage points, with 95% intervals, or wider ones where a search established the gap. "
-        "The verdicts are the audit's own. "
-        "The ratios of the passages multiply to the overall one, apart from those who "
-        "are pending or withdrew; they are left out of that passage alone. A passage's shortfall counts people at "
+        "The verdicts are the audit's own. The ratios of the passages multiply to the overall one, apart from those "
+        "who are pending or withdrew; they are left out of that passage alone. A passage's shortfall counts people at "
         "that passage, so it can be larger than the shortfall from first to last."
     )
     return [
         funnel_callout(study, funnel),
         Chart.of(
-            funnel_chart, stages, (stage.about for stage in stages), "The share of each class that reached each stage"
+            funnel_chart, stages, (one.about for one in stages), "The share of each class that reached each stage"
         ),
         _rates_table(funnel),
         Heading("The gap at each passage"),

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.cell import NOBODY, head_count
+from fairaudit.core.cell import NOBODY, About, head_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.methods.people.scores import SHOWN, Chance, People
@@ -58,12 +58,8 @@ def people_headline(study: Study, people: People, gap: Gap) -> Callout:
         "A single score is mostly luck. It marks a case to review, and proves nothing about that person.",
     ]
     if gap.obstacle:
-        return Callout(
-            Tone.CAUTION,
-            "With this context, the scores say little",
-            [obstacle_sentence(study, gap.obstacle), *lines],
-            gap.about,
-        )
+        lines.insert(0, obstacle_sentence(study, gap.obstacle))
+        return Callout(Tone.CAUTION, "With this context, the scores say little", lines, gap.about)
     established = gap.verdict == Verdict.PROTECTED_WORSE
     if people.more_score_badly or people.worse_on_average:
         if not established:
@@ -71,13 +67,11 @@ def people_headline(study: Study, people: People, gap: Gap) -> Callout:
                 "The Overview's more exact test shows no gap against the class as a whole. That is the one to cite."
             )
         title = "More people score badly" if people.more_score_badly else "The scores are worse"
-        return Callout(
-            Tone.FINDING if established else Tone.CAUTION, f"{title} than chance would give", lines, gap.about
-        )
+        tone = Tone.FINDING if established else Tone.CAUTION
+        return Callout(tone, f"{title} than chance would give", lines, gap.about)
     if established:
-        return Callout(
-            Tone.CAUTION, "The class fared worse, but the scores are too rough to show in whom", lines, gap.about
-        )
+        title = "The class fared worse, but the scores are too rough to show in whom"
+        return Callout(Tone.CAUTION, title, lines, gap.about)
     return Callout(Tone.NOTE, "The scores are no worse than chance could give", lines, gap.about)
 
 
@@ -91,27 +85,19 @@ def _scores_table(study: Study, people: People) -> Table:
         mean, marked = people.scores[name].mean, people.scores[name].marked
         side = people.ruler.worse(name)
         worse = f"{score_figure(measure, side * people.ruler.mark, 1)} or {'less' if side < 0 else 'more'}"
-        counts = (int(marked.observed), marked.expected, max(marked.low, 0), marked.high)
-        rows.append((SCORE_NAMES[name], mean.observed, mean.expected, mean.low, mean.high, worse, *counts))
-    columns = [
-        "Score",
-        "Mean",
-        "Mean by chance",
-        "Mean low",
-        "Mean high",
-        "A bad score is",
-        "People with one",
-        "By chance",
-        "Low",
-        "High",
-    ]
-    formats: Formats = {
-        **dict.fromkeys(["Mean", "Mean by chance"], partial(score_figure, measure, digits=3)),
-        "By chance": figure,
-    }
+        rows.append(
+            {"Score": SCORE_NAMES[name], "Mean": mean.observed}
+            | {"Mean by chance": mean.expected, "Mean low": mean.low, "Mean high": mean.high}
+            | {"A bad score is": worse, "People with one": int(marked.observed)}
+            | {"By chance": marked.expected, "Low": max(marked.low, 0), "High": marked.high}
+        )
+    spell = partial(score_figure, measure, digits=3)
+    formats: Formats = {"Mean": spell, "Mean by chance": spell, "By chance": figure}
     spans = {"Mean by chance": ("Mean low", "Mean high"), "By chance": ("Low", "High")}
-    also = {tuple(columns[6:7]): [head_count(people.scores[name].marked.observed) for name in SHOWN]}
-    return Table("Score summary", pd.DataFrame(rows, columns=columns), formats, spans, study.about, also=also)
+    also: dict[tuple[str, ...], list[About]] = {
+        ("People with one",): [head_count(row["People with one"]) for row in rows]
+    }
+    return Table("Score summary", pd.DataFrame(rows), formats, spans, study.about, also=also)
 
 
 def sampling_notes(people: People) -> list[str]:
@@ -136,16 +122,12 @@ def _histogram_blocks(study: Study, people: People, name: ScoreName, log_scale: 
     below = partial(study.population.census.below, study.rows[people.people], people.scores[name].values)
     about = [(below(edge, f"rank by {name}"),) for edge in (*edges[1:-1], np.inf)]
     draw = partial(figures.histogram, people, name, measure, log_scale)
-    return [
-        Heading(SCORE_TITLES[name]),
-        footnote(
-            f"For each protected person, {score_meaning(measure, name)}. Only "
-            "bars that rise above the grey line on the "
-            "shaded side are a sign of harm.",
-            study.about,
-        ),
-        Chart.of(draw, range(len(about)), about, f"Histogram of {title} with its chance level"),
-    ]
+    note = (
+        f"For each protected person, {score_meaning(measure, name)}. Only bars that rise above the grey line on the "
+        "shaded side are a sign of harm."
+    )
+    chart = Chart.of(draw, range(len(about)), about, f"Histogram of {title} with its chance level")
+    return [Heading(SCORE_TITLES[name]), footnote(note, study.about), chart]
 
 
 def people_blocks(analysis: Analysis, people: People, log_scale: bool = False) -> list[Block]:
@@ -159,10 +141,9 @@ def people_blocks(analysis: Analysis, people: People, log_scale: bool = False) -
     blocks += [_scores_table(study, people), footnote(" ".join(sampling_notes(people)), gap.about)]
     if people.parts:
         rest = people.scores[ScoreName.D].mean
-        columns, steps = ["Step", "Points"], ((name, -part) for name, part in people.parts.items())
-        parts = pd.DataFrame(
-            [("Raw gap", people.raw_gap), *steps, ("The rest (mean D)", rest.observed)], columns=columns
-        )
+        steps = ((name, -part) for name, part in people.parts.items())
+        rows = [("Raw gap", people.raw_gap), *steps, ("The rest (mean D)", rest.observed)]
+        table = Table.of("Parts of the raw gap", ["Step", "Points"], rows, formats={"Points": points}, about=gap.about)
         told = (
             f"Matching on each variable in turn takes the raw gap of {points(people.raw_gap)} points to a rest of "
             f"{points(rest.observed)}, where chance alone leaves {points(rest.low)} to {points(rest.high)}. Bins leave "
@@ -174,7 +155,7 @@ def people_blocks(analysis: Analysis, people: People, log_scale: bool = False) -
             Heading("What makes up the raw gap"),
             Text(told, gap.about),
             Chart(figures.waterfall(people), "The raw gap split into a part per variable and a rest", gap.about),
-            Fold("The parts as a table", [Table("Parts of the raw gap", parts, {columns[1]: points}, about=gap.about)]),
+            Fold("The parts as a table", [table]),
         ]
     return blocks
 

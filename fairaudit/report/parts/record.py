@@ -41,10 +41,8 @@ def how_read(dataset: Dataset) -> str:
     table, source = dataset.table, dataset.source
     parts = [f"sheet “{source.sheet}”"] if source.sheet else []
     if source.kind == FileKind.CSV:
-        parts += [
-            f"{SEPARATORS.get(source.separator, source.separator)}-separated",
-            _ENCODINGS.get(source.encoding, source.encoding),
-        ]
+        parts.append(f"{SEPARATORS.get(source.separator, source.separator)}-separated")
+        parts.append(_ENCODINGS.get(source.encoding, source.encoding))
     if source.kind in (FileKind.CSV, FileKind.EXCEL):
         parts.append(f"header in row {source.header_row}" if source.header_row else "no header")
         if source.decimal == ",":
@@ -64,8 +62,8 @@ def left_out_table(study: Study, every_trait: bool) -> Table:
     apart = left_out(study, every_trait)
     compared = study.size + sum(study.population.left_out.values()) - sum(apart.values())
     rows = [("Compared", compared), *((f"Left out: {why}", n) for why, n in apart.items())]
-    frame = pd.DataFrame(rows, columns=["People" if study.population.person is None else "Rows", "Number"])
-    return Table("Rows", frame, lines=[head_count(number) for _, number in rows])
+    heading = "People" if study.population.person is None else "Rows"
+    return Table.of("Rows", [heading, "Number"], rows, lines=[head_count(number) for _, number in rows])
 
 
 def exclusions(reasons: dict[str, Note]) -> list[tuple[list[str], str]]:
@@ -82,12 +80,12 @@ def exclusions(reasons: dict[str, Note]) -> list[tuple[list[str], str]]:
 
 def excluded_table(reasons: dict[str, Note]) -> Table:
     rows = [(line[0] if len(line) == 1 else quoted(line, 5), why) for line, why in exclusions(reasons)]
-    return Table("Columns left out", pd.DataFrame(rows, columns=["Not in the context", "Why"]), about=NOBODY)
+    return Table.of("Columns left out", ["Not in the context", "Why"], rows, about=NOBODY)
 
 
 def bins_table(study: Study) -> Table:
     rows = [(variable.name, "; ".join(map(in_quotes, variable.labels))) for variable in study.context if variable.edges]
-    return Table("Bins", pd.DataFrame(rows, columns=["Variable", "Bins for groups and matching"]), about=NOBODY)
+    return Table.of("Bins", ["Variable", "Bins for groups and matching"], rows, about=NOBODY)
 
 
 def all_notes(study: Study, discreet: bool = False) -> list[str]:
@@ -115,16 +113,13 @@ def mends(study: Study) -> list[str]:
 
 def _data_blocks(analysis: Analysis, study: Study) -> list[Block]:
     made = mends(study)
-    source = study.columns.dataset.source
-    facts = [
-        ("File", source.name or "(not from a file)"),
-        ("SHA-256", source.sha256),
-        ("Contents", how_read(study.columns.dataset)),
-    ]
+    dataset = study.columns.dataset
+    name = dataset.source.name or "(not from a file)"
+    facts = {"File": name, "SHA-256": dataset.source.sha256, "Contents": how_read(dataset)}
     return [
         *doubt_blocks(analysis.doubts()),
         *account_blocks(study),
-        Table("File", pd.DataFrame([fact for fact in facts if fact[1]], columns=["Item", "Value"]), about=NOBODY),
+        Table.of("File", ["Item", "Value"], [fact for fact in facts.items() if fact[1]], about=NOBODY),
         left_out_table(study, not analysis.comparisons.names_classes),
         *([excluded_table(study.recipe.excluded)] if study.recipe.excluded else []),
         *(Text(note, NOBODY) for note in assumptions(study, discreet=True)),
@@ -172,20 +167,10 @@ def _method_blocks(analysis: Analysis, study: Study) -> list[Block]:
         "Seed": str(settings.seed),
         "FairAudit version": VERSION,
     }
-    table = Table(
-        "Settings",
-        pd.DataFrame([fact for fact in facts.items() if fact[1]], columns=["Setting", "Value"]),
-        about=NOBODY,
-    )
+    table = Table.of("Settings", ["Setting", "Value"], [fact for fact in facts.items() if fact[1]], about=NOBODY)
+    blocks: list[Block] = [GAP_METHOD, GROUPS_METHOD, SCORES_METHOD, Heading("Question and settings"), table]
     bins = bins_table(study)
-    return [
-        GAP_METHOD,
-        GROUPS_METHOD,
-        SCORES_METHOD,
-        Heading("Question and settings"),
-        table,
-        *([bins] if len(bins.frame) else []),
-    ]
+    return [*blocks, bins] if len(bins.frame) else blocks
 
 
 def _summary(study: Study) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from fairaudit.report.parts.groups import as_told_by_the_audit
 from fairaudit.report.text.claims import likely
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import gap_figure, gap_size, gap_units, p_value, rate_or_mean
-from fairaudit.report.text.words import names, verdict_label
+from fairaudit.report.text.words import gap_columns, names, side_columns, verdict_label
 from fairaudit.spec.handover import Section
 from fairaudit.study.prepare import Study
 
@@ -84,36 +84,20 @@ def _callout(whom: str, trend: Trend) -> Callout:
         return Callout(Tone.NOTE, "The gap only looks changed", [why, *lines])
     if change.movement == Movement.UNCLEAR:
         raw = "The raw gap changed, but the table cannot tell whether the treatment or the mix of people did."
-        return Callout(
-            Tone.CAUTION, "The gap may have changed", [_step(whom, trend) if change.is_significant else raw, *lines]
-        )
+        why = _step(whom, trend) if change.is_significant else raw
+        return Callout(Tone.CAUTION, "The gap may have changed", [why, *lines])
     return Callout(Tone.NOTE, "No change between periods beyond chance", lines)
 
 
 def _table(trend: Trend) -> Table:
-    measure = trend[0].gap.measure
-    level, what = partial(rate_or_mean, measure), measure.summary_name
-    columns = [
-        "Period",
-        "Protected",
-        f"Their {what}",
-        "Reference",
-        f"Reference {what}",
-        "Raw gap",
-        "Like-for-like gap",
-        "Low",
-        "High",
-    ]
-    rows = [
-        (one.name, g.about[0].people, g.rate, g.about[1].people, g.reference_rate, g.raw, g.estimate, g.low, g.high)
-        for one in trend
-        for g in [one.gap]
-    ]
-    frame = pd.DataFrame(rows, columns=columns).assign(Verdict=[verdict_label(one.gap) for one in trend])
-    formats = {columns[2]: level, columns[4]: level} | dict.fromkeys(columns[5:7], partial(gap_figure, measure))
-    return Table(
-        "Periods", frame, formats, {"Like-for-like gap": ("Low", "High")}, lines=[one.gap.about for one in trend]
-    )
+    gaps, measure = [one.gap for one in trend], trend[0].gap.measure
+    level, spell, what = partial(rate_or_mean, measure), partial(gap_figure, measure), measure.summary_name
+    frame = pd.DataFrame([side_columns(g.about, what, g.rate, g.reference_rate) | gap_columns(g) for g in gaps])
+    frame.insert(0, "Period", [one.name for one in trend])
+    frame["Verdict"] = list(map(verdict_label, gaps))
+    formats = {f"Their {what}": level, f"Reference {what}": level, "Raw gap": spell, "Like-for-like gap": spell}
+    spans = {"Like-for-like gap": ("Low", "High")}
+    return Table("Periods", frame, formats, spans, lines=[one.gap.about for one in trend])
 
 
 def _cell(gap: Gap) -> str:
@@ -124,38 +108,24 @@ def _cell(gap: Gap) -> str:
 def _groups(trend: Trend) -> list[Block]:
     if not trend.groups:
         return []
-    summary = [
-        (
-            one.label,
-            _PERSISTENCE[one.persistence],
-            one.change.movement + (f" {_when(one.change)}" if one.change.movement == Movement.CHANGED else ""),
-        )
-        for one in trend.groups
-    ]
     sizes = {period.name: head_count(sum(side.people for side in period.gap.about)) for period in trend}
-    detail = [(one.label, period.name, _cell(period.gap)) for one in trend.groups for period in one.periods]
+    summary, detail, lines = [], [], []
+    for one in trend.groups:
+        when = f" {_when(one.change)}" if one.change.movement == Movement.CHANGED else ""
+        summary.append((one.label, _PERSISTENCE[one.persistence], one.change.movement + when))
+        detail += [(one.label, period.name, _cell(period.gap)) for period in one.periods]
+        lines += [period.gap.about + sizes[period.name] for period in one.periods]
+    by_period = Table.of("Groups by period", ["Group", "Period", "Like-for-like gap"], detail, lines=lines)
+    latest = [one.periods[-1].gap.about for one in trend.groups]
     note = (
         "A group was flagged because it stood out, so its gap tends to look smaller in later periods even if "
         "nothing changed."
     )
     return [
         Heading("Does each flagged group persist?"),
-        Table(
-            "Groups over time",
-            pd.DataFrame(summary, columns=["Group", "In the last period", "Over time"]),
-            lines=[one.periods[-1].gap.about for one in trend.groups],
-        ),
+        Table.of("Groups over time", ["Group", "In the last period", "Over time"], summary, lines=latest),
         footnote(note),
-        Fold(
-            "Each group's gap, period by period",
-            [
-                Table(
-                    "Groups by period",
-                    pd.DataFrame(detail, columns=["Group", "Period", "Like-for-like gap"]),
-                    lines=[period.gap.about + sizes[period.name] for one in trend.groups for period in one.periods],
-                )
-            ],
-        ),
+        Fold("Each group's gap, period by period", [by_period]),
     ]
 
 

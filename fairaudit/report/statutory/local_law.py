@@ -37,13 +37,8 @@ def _table(title: str, categories: Categories, scoring: bool) -> Table:
     best = next((one.about for one in categories.lines if one.ratio == 1), NOBODY)
     omitted = any(line.omitted for line in categories.lines)
     formats: Formats = {rate: percent, "Impact ratio": or_else(ratio, "excluded" if omitted else "undefined")}
-    return Table(
-        title,
-        pd.DataFrame(rows),
-        formats,
-        lines=[one.about for one in categories.lines],
-        also={("Impact ratio",): [best] * len(rows)},
-    )
+    lines = [one.about for one in categories.lines]
+    return Table(title, pd.DataFrame(rows), formats, lines=lines, also={("Impact ratio",): [best] * len(rows)})
 
 
 def _category_blocks(title: str, unknown: str, categories: Categories, scoring: bool, why: str) -> list[Block]:
@@ -66,10 +61,8 @@ def _data(audit: BiasAudit) -> list[Text]:
     apart = {why: count for why, count in population.left_out.items() if why.code != Code.UNKNOWN_CATEGORY}
     if where := population.question.where:
         sentences.append(f"Only rows with {listed(f'{c} {names(values)}' for c, values in where.items())} are counted.")
-    return [
-        Text(" ".join(sentences), NOBODY),
-        *(Text(f"Not counted: {worded(why)} ({n:,}).", head_count(n)) for why, n in apart.items()),
-    ]
+    not_counted = (Text(f"Not counted: {worded(why)} ({n:,}).", head_count(n)) for why, n in apart.items())
+    return [Text(" ".join(sentences), NOBODY), *not_counted]
 
 
 def local_law_document(audit: BiasAudit, publication: Publication, handover: Handover) -> Document:
@@ -81,16 +74,11 @@ def local_law_document(audit: BiasAudit, publication: Publication, handover: Han
         "Distribution date of the tool": publication.tool_date,
         "Source and explanation of the data": publication.data_source,
     }
-    frame = pd.DataFrame(
-        [(item, OwnWords(said or _NOT_STATED)) for item, said in facts.items()],
-        columns=["Item", "Statement"],
-        dtype=object,
-    )
+    rows = [(item, OwnWords(said or _NOT_STATED)) for item, said in facts.items()]
+    table = Table("The audit", pd.DataFrame(rows, columns=["Item", "Statement"], dtype=object), about=NOBODY)
     rate = "scoring" if audit.scoring else "selection"
     meaning = f"An impact ratio is a category's {rate} rate divided by the highest {rate} rate in its table."
-    sections: dict[str, list[Block]] = {
-        "The audit": [Table("The audit", frame, about=NOBODY), *_data(audit), Text(meaning, NOBODY)]
-    }
+    sections: dict[str, list[Block]] = {"The audit": [table, *_data(audit), Text(meaning, NOBODY)]}
     for title, unknown, categories in zip(_TITLES, _UNKNOWN, audit.tables, strict=True):
         sections[title] = _category_blocks(title, unknown, categories, audit.scoring, publication.why_omitted)
     return Document("Summary of the results of a bias audit", ["New York City Local Law 144 of 2021"], sections)

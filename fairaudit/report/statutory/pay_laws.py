@@ -2,9 +2,9 @@
 
 import datetime
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from fairaudit.core.cell import NOBODY, About, head_count
 from fairaudit.core.folding import fold
@@ -43,11 +43,8 @@ _LEFT_TO_THE_EMPLOYER = {
         "Consulting the workers' representatives, and whatever the member state's own law adds or defines otherwise.",
     ),
 }
+_IN_PERCENT = partial(percent, decimals=1)
 _BANDS = ("Lower", "Lower middle", "Upper middle", "Upper")
-
-
-def _gap(value: float) -> str:
-    return percent(value, 1)
 
 
 def _is_hourly(figures: PayFigures) -> bool:
@@ -58,29 +55,18 @@ def _is_hourly(figures: PayFigures) -> bool:
 def _gaps_table(figures: PayFigures) -> Table:
     gaps = figures.gaps
     if figures.law == Law.GB:
-        lines = {
-            "Hourly pay" if _is_hourly(figures) else "Pay, which the law wants per hour": gaps.pay,
-            "Bonus pay": gaps.variable,
-        }
+        pay = "Hourly pay" if _is_hourly(figures) else "Pay, which the law wants per hour"
+        lines = {pay: gaps.pay, "Bonus pay": gaps.variable}
     else:
         lines = {"All pay": gaps.pay, "Basic pay": gaps.basic, "Complementary or variable pay": gaps.variable}
-    columns = ["Pay", "Mean gap", "Median gap"]
-    return Table(
-        "Gaps",
-        pd.DataFrame([(name, gap.mean, gap.median) for name, gap in lines.items()], columns=columns),
-        dict.fromkeys(columns[1:], _gap),
-        lines=[head_count(gap.women, gap.men) for gap in lines.values()],
-        also={("Mean gap",): [gap.about for gap in lines.values()]},
-    )
+    columns, rows = ["Pay", "Mean gap", "Median gap"], [(name, gap.mean, gap.median) for name, gap in lines.items()]
+    counts = [head_count(gap.women, gap.men) for gap in lines.values()]
+    also = {("Mean gap",): [gap.about for gap in lines.values()]}
+    return Table.of("Gaps", columns, rows, formats=dict.fromkeys(columns[1:], _IN_PERCENT), lines=counts, also=also)
 
 
 def _shares(name: str, heading: str, rows: list[tuple[str, float, float]], about: About) -> Table:
-    return Table(
-        name,
-        pd.DataFrame(rows, columns=[heading, "Women", "Men"]),
-        dict.fromkeys(["Women", "Men"], percent),
-        about=about,
-    )
+    return Table.of(name, [heading, "Women", "Men"], rows, formats={"Women": percent, "Men": percent}, about=about)
 
 
 def _mark(gaps: Gaps) -> str:
@@ -97,9 +83,8 @@ def _category_blocks(figures: PayFigures) -> list[Block]:
     lines = [head_count(gaps.pay.women, gaps.pay.men) for gaps in found.values()]
     parts = {"pay": ("All pay", "5% or more"), "basic": ("Basic",), "variable": ("Variable",)}
     also = {headings: [getattr(gaps, part).about for gaps in found.values()] for part, headings in parts.items()}
-    table = Table(
-        "Categories", pd.DataFrame(rows, columns=columns), dict.fromkeys(columns[3:6], _gap), lines=lines, also=also
-    )
+    formats = dict.fromkeys(columns[3:6], _IN_PERCENT)
+    table = Table.of("Categories", columns, rows, formats=formats, lines=lines, also=also)
     note = (
         "These are gaps in means. One of 5% or more in all pay is marked, whichever sex it is against. This table is "
         "for the workers and the authorities, and is not for publication."
@@ -109,14 +94,10 @@ def _category_blocks(figures: PayFigures) -> list[Block]:
 
 def _data(figures: PayFigures, options: Statutory) -> Iterator[Text]:
     (column, women, men), (female, male), paid = figures.sex, figures.employees, figures.gaps.pay
-    yield Text(
-        f"The figures are of {female:,} women ({column} “{women}”) and {male:,} men (“{men}”).",
-        head_count(female, male),
-    )
-    if figures.neither:
-        yield Text(
-            f"People who are recorded as neither are left out ({figures.neither:,}).", head_count(figures.neither)
-        )
+    told = f"The figures are of {female:,} women ({column} “{women}”) and {male:,} men (“{men}”)."
+    yield Text(told, head_count(female, male))
+    if neither := figures.neither:
+        yield Text(f"People who are recorded as neither are left out ({neither:,}).", head_count(neither))
     if unpaid := female + male - paid.women - paid.men:
         yield Text(f"Those without pay or hours are in no pay gap and no band ({unpaid:,}).", head_count(unpaid))
     yield Text(f"Pay is {amount_means(figures.population)}.", NOBODY)
@@ -133,24 +114,14 @@ def _sections(figures: PayFigures, options: Statutory) -> dict[str, list[Block]]
         "Each gap is men's pay less women's, as a share of men's. A positive gap means that women are paid less: the "
         f"opposite sign to FairAudit's report. The gaps in {what} pay are among those who had any."
     )
-    women, men = (
-        part / whole if whole else np.nan
-        for part, whole in zip((variable.women, variable.men), figures.employees, strict=True)
-    )
+    recipients, paid = (variable.women, variable.men), figures.gaps.pay
+    women, men = (part / whole if whole else np.nan for part, whole in zip(recipients, figures.employees, strict=True))
+    about = head_count(*figures.employees, *recipients)
     bands = [(band, share, 1 - share) for band, share in zip(_BANDS, figures.quartiles.round(3), strict=True)]
     sections: dict[str, list[Block]] = {
         "The gaps": [_gaps_table(figures), footnote(sign)],
-        f"Who had {what} pay": [
-            _shares(
-                "Recipients",
-                "Share of each sex",
-                [(f"With {what} pay", women, men)],
-                head_count(*figures.employees, variable.women, variable.men),
-            )
-        ],
-        "Quartile pay bands": [
-            _shares("Quartiles", "Band", bands, head_count(figures.gaps.pay.women, figures.gaps.pay.men))
-        ],
+        f"Who had {what} pay": [_shares("Recipients", "Share of each sex", [(f"With {what} pay", women, men)], about)],
+        "Quartile pay bands": [_shares("Quartiles", "Band", bands, head_count(paid.women, paid.men))],
     }
     if figures.law == Law.EU:
         sections["Categories of workers"] = _category_blocks(figures)

@@ -1,10 +1,11 @@
 """Names and short phrases that many sentences share."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from babel.lists import format_list
 
-from fairaudit.core.cell import Cell
+from fairaudit.core.cell import About, Cell
 from fairaudit.core.errors import counted, in_quotes
 from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.report.text.numbers import LOCALE, gap_figure
@@ -104,9 +105,8 @@ def favourable_means(population: Population) -> str:
     if population.cutoff is None:
         return f"{question.outcome} {names(question.favourable, 'or')}"
     cutoff = population.columns[question.outcome].spell(float(f"{population.cutoff:.14g}"))
-    return (
-        f"{question.outcome} {question.direction} {f'the median, {cutoff}' if question.cutoff == 'median' else cutoff}"
-    )
+    mark = f"the median, {cutoff}" if question.cutoff == "median" else cutoff
+    return f"{question.outcome} {question.direction} {mark}"
 
 
 def amount_means(population: Population) -> str:
@@ -140,6 +140,17 @@ def verdict_label(gap: Gap) -> str:
 def head_counts(cell: Cell, rows: int, headings: tuple[str, str] = ("People", "Rows")) -> dict[str, int]:
     """For a line of a table: its people, and where people have several rows, those too."""
     return {headings[0]: cell.people} | ({} if cell.census.persons is None else {headings[1]: rows})
+
+
+def side_columns(about: About, what: str, ours: float, theirs: float) -> dict[str, Any]:
+    """For a line of a table: the people of each class, and their rate or mean."""
+    protected, reference = about[0].people, about[1].people
+    return {"Protected": protected, f"Their {what}": ours, "Reference": reference, f"Reference {what}": theirs}
+
+
+def gap_columns(gap: Gap) -> dict[str, Any]:
+    """For a line of a table: the raw gap, and the like-for-like gap with its interval."""
+    return {"Raw gap": gap.raw, "Like-for-like gap": gap.estimate, "Low": gap.low, "High": gap.high}
 
 
 SCORE_TITLES = {
