@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from fairaudit.dashboard.show import show
-from fairaudit.dashboard.widgets import MOST_OPTIONS, one, radio, several, slot, tick
+from fairaudit.dashboard.widgets import MOST_OPTIONS, one, option, radio, several, slot, tick
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.draft import Draft
 from fairaudit.propose.suggest_stages import stage_values

@@ -22,32 +22,22 @@ def _opening(section: Section, blocks: Sequence[Block], said: str) -> list[Block
         return [block for block in blocks if isinstance(block, Table) and block.name == "Findings"]
     box = next((block for block in blocks if isinstance(block, Callout) and not _is_note(block)), None)
     chart = next((block for block in blocks if isinstance(block, Chart)), None)
-    adds = (
-        box
-        and box.tone in (Tone.FINDING, Tone.CAUTION)
-        and not (section == Section.GROUPS and box.lines and box.lines[0][:-1] in said)
-    )
-    return (
-        [block for block in (box, chart) if block]
-        if (adds and section in _IF_FOUND) or section == Section.REPAIR
-        else []
-    )
+    is_alarming = box and box.tone in (Tone.FINDING, Tone.CAUTION)
+    was_said = section == Section.GROUPS and box and box.lines and box.lines[0][:-1] in said
+    adds = section == Section.REPAIR or (section in _IF_FOUND and is_alarming and not was_said)
+    return [block for block in (box, chart) if block] if adds else []
 
 
 def short_report(whole: Document) -> Document:
     """Page 1, the opening of each section that found something, and all the auditor's notes."""
     sections, pictures = dict[str, list[Block]](), 0
-    said = " ".join(
-        block.title for block in whole.sections.get(TITLES[Section.SUMMARY], ()) if isinstance(block, Callout)
-    )
+    summary = whole.sections.get(TITLES[Section.SUMMARY], ())
+    said = " ".join(block.title for block in summary if isinstance(block, Callout))
     for section in (one for one in Section if TITLES[one] in whole.sections):
         blocks: list[Block] = list(unfolded(whole.sections[TITLES[section]]))
         if section not in _WHOLE:
-            opening = [
-                one
-                for one in _opening(section, blocks, said)
-                if pictures < _MOST_PICTURES or not isinstance(one, Chart)
-            ]
+            has_room = pictures < _MOST_PICTURES
+            opening = [one for one in _opening(section, blocks, said) if has_room or not isinstance(one, Chart)]
             pictures += any(isinstance(block, Chart) for block in opening)
             blocks = [*opening, *filter(_is_note, blocks)]
         sections |= {TITLES[section]: blocks} if blocks else {}

@@ -35,9 +35,8 @@ _CONTENTS = {
 
 
 def _workbook(first: str, lines: Sequence[str], frames: Sequence[tuple[str, pd.DataFrame]]) -> bytes:
-    too_long = [
-        f"“{name}” has too many rows for a sheet: use its CSV file." for name, f in frames if len(f) >= EXCEL_ROWS
-    ]
+    long = [name for name, frame in frames if len(frame) >= EXCEL_ROWS]
+    too_long = [f"“{name}” has too many rows for a sheet: use its CSV file." for name in long]
     sheets = {first: pd.DataFrame({first: [with_controls(line) for line in (*lines, *too_long)]})}
     for name, frame in frames:
         if len(frame) < EXCEL_ROWS:
@@ -73,17 +72,12 @@ def _lists(analysis: Analysis, with_repair: bool) -> dict[str, pd.DataFrame]:
 
 def case_lists(analysis: Analysis, notes: Notes) -> bytes:
     """The people to look into, with the notes on them."""
-    noted = _noted(analysis.study, notes)
-    lists = _lists(analysis, bool(analysis.request.repair)) | {
-        "Cases": _cases(analysis),
-        "Members": _members(analysis),
-        "Notes": noted,
-    }
+    lists = _lists(analysis, bool(analysis.request.repair))
+    lists |= {"Cases": _cases(analysis), "Members": _members(analysis), "Notes": _noted(analysis.study, notes)}
     frames = [(name, lists[name]) for name in _CONTENTS if len(lists.get(name, ()))]
     contents = [f"“{name}”: {_CONTENTS[name]}." for name, _ in frames]
-    return _workbook(
-        "About", [PERSONAL, examined(analysis.audited, analysis.comparisons.names_classes), *contents], frames
-    )
+    asked = examined(analysis.audited, analysis.comparisons.names_classes)
+    return _workbook("About", [PERSONAL, asked, *contents], frames)
 
 
 def personal_workbook(analysis: Analysis) -> bytes:
@@ -99,8 +93,7 @@ def personal_workbook(analysis: Analysis) -> bytes:
     ]
     documents = {"": report_of(analysis, Notes(), list(Section))}
     documents |= {f"{name.removeprefix('pay-gap-').upper()} ": one for name, one, _ in statutory_documents(analysis)}
-    blocks = (
-        (lead, block) for lead, one in documents.items() for part in one.sections.values() for block in unfolded(part)
-    )
+    parts = ((lead, part) for lead, one in documents.items() for part in one.sections.values())
+    blocks = ((lead, block) for lead, part in parts for block in unfolded(part))
     tables = [(lead + block.name, block.frame) for lead, block in blocks if isinstance(block, Table)]
     return _workbook("Summary", lines, [*tables, *_lists(analysis, with_repair=True).items()])

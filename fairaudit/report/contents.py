@@ -49,22 +49,12 @@ PARTS: tuple[Part[Any], ...] = (
     METHOD,
     LIMITS,
 )
-TITLES = {
-    Section.SUMMARY: "Summary",
-    Section.FINDINGS: "Findings",
+TITLES = {section: section.capitalize() for section in Section} | {
     Section.GAPS: "Overview",
-    Section.STAGES: "Stages",
-    Section.PERIODS: "Periods",
     Section.CUTOFFS: "Cut-offs",
-    Section.ALTERNATIVES: "Alternatives",
-    Section.GROUPS: "Groups",
-    Section.PEOPLE: "People",
     Section.CONTEXT: "The context",
-    Section.REPAIR: "Repair",
     Section.EXPERT: "For an expert",
     Section.DATA: "The data",
-    Section.METHOD: "Method",
-    Section.LIMITS: "Limits",
 }
 
 

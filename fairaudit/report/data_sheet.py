@@ -38,10 +38,8 @@ def data_sheet(analysis: Analysis) -> bytes:
     blocks: list[Block] = Relabeller(names).blocks(opening_blocks(analysis, review_for_files(analysis)))
     blocks += [Heading("How it was made"), *map(Text, filter(None, facts))]
     blocks += [Heading("Before you use it"), *map(Text, _ADVICE)]
-    byline = [
-        datetime.date.today().isoformat(),
-        f"FairAudit {VERSION}",
-        *[f"SHA-256 of the source: {source.sha256}"] * bool(source.sha256),
-    ]
+    byline = [datetime.date.today().isoformat(), f"FairAudit {VERSION}"]
+    if source.sha256:
+        byline.append(f"SHA-256 of the source: {source.sha256}")
     document = Document("Data sheet of a repaired table", byline, {"What was changed": blocks}, cover=True)
     return pdf(document, analysis.request.outputs.paper).content

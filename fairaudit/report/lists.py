@@ -20,13 +20,10 @@ _GROUP_FIGURES = "size rate comparable_size comparable_rate odds_ratio low high 
 def groups_frame(searches: Sequence[FlaggedGroups]) -> pd.DataFrame:
     """One line per flagged group."""
     figures = _GROUP_FIGURES.split()
-    if any(not group.measure.is_rate for found in searches for group in found):
+    groups = [(found.compare, group) for found in searches for group in found]
+    if any(not group.measure.is_rate for _, group in groups):
         figures[figures.index("odds_ratio")] = "gap"
-    rows = [
-        (found.compare, group.label, *(getattr(group, name) for name in figures))
-        for found in searches
-        for group in found
-    ]
+    rows = [(compare, group.label, *(getattr(group, name) for name in figures)) for compare, group in groups]
     return pd.DataFrame(rows, columns=["compare", "group", *figures])
 
 
@@ -43,9 +40,8 @@ def identities(study: Study, positions: Ints) -> pd.DataFrame:
 def scores_frame(study: Study, people: People) -> pd.DataFrame:
     """One line per protected row, in the table's order."""
     scores, (positions, places) = people.scores, study.scored_rows
-    return identities(study, positions).assign(
-        **{name.value: np.round(scores[name].values[places], 6) for name in SHOWN}
-    )
+    values = {name.value: np.round(scores[name].values[places], 6) for name in SHOWN}
+    return identities(study, positions).assign(**values)
 
 
 def changes_frame(study: Study, repaired: Repaired) -> pd.DataFrame:

@@ -48,17 +48,12 @@ class Vocabulary:
             self._known |= _common_labels(census, study.rows, variable.bins, variable.labels, smallest)
         self._rare: set[str] = set()
         for attribute in population.classes.attributes:
-            common = _common_labels(
-                census, np.arange(len(attribute.codes)), attribute.codes, attribute.labels, smallest
-            )
+            everyone = np.arange(len(attribute.codes))
+            common = _common_labels(census, everyone, attribute.codes, attribute.labels, smallest)
             self._known |= common
             self._rare |= set(attribute.labels) - common
-        question = study.question
-        self._used = [
-            question.outcome,
-            *question.sensitive,
-            *(population.progress.columns if population.progress else ()),
-        ]
+        question, stages = study.question, population.progress.columns if population.progress else ()
+        self._used = [question.outcome, *question.sensitive, *stages]
         self._used += filter(None, [question.by, question.truth, *question.where])
         self._holders = cache(self._count_holders)
 

@@ -29,19 +29,16 @@ class Relabeller:
             column, _, value = (part.strip() for part in key.partition("="))
             if label.strip():
                 called[f"{column} = {value}" if value else column] = label
-                called |= (
-                    {value: label} if value and (column in traits or column == self.names.study.question.by) else {}
-                )
+                if value and (column in traits or column == self.names.study.question.by):
+                    called[value] = label
         return called
 
     def cell(self, text: str) -> str:
         """A name, a value, or some conditions."""
         if text in self._called:
             return self._called[text]
-        parts = (part.partition(" = ") for part in text.split(" and "))
-        told = (
-            self._called.get("".join(part), self._called.get(part[0], part[0]) + part[1] + part[2]) for part in parts
-        )
+        called, parts = self._called, (part.partition(" = ") for part in text.split(" and "))
+        told = (called.get(name + sign + value, called.get(name, name) + sign + value) for name, sign, value in parts)
         return " and ".join(told) if " = " in text else text
 
     def _text(self, text: str) -> str:
@@ -64,9 +61,8 @@ class Relabeller:
         """Under the user's names. A chart's legend names the two classes even without any."""
         match block:
             case Chart(with_only=draw):
-                return replace(
-                    block, figure=self._figure(block.figure), with_only=draw and partial(self._redrawn, draw)
-                )
+                redraw = draw and partial(self._redrawn, draw)
+                return replace(block, figure=self._figure(block.figure), with_only=redraw)
             case Fold():
                 return replace(block, blocks=self.blocks(block.blocks))
             case _ if not self._called:

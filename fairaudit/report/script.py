@@ -72,15 +72,9 @@ def _within(study: Study) -> list[str]:
 
 def _used(study: Study) -> list[str]:
     question = study.question
-    used = [
-        question.outcome,
-        *question.amount_columns[1:],
-        *question.sensitive,
-        *(question.context or ()),
-        question.count,
-        question.weight,
-    ]
-    return [name for name in (*used, study.population.cluster, *_within(study), *question.where) if name]
+    used = [question.outcome, *question.amount_columns[1:], *question.sensitive, *(question.context or ())]
+    others = [question.count, question.weight, study.population.cluster, *_within(study), *question.where]
+    return [name for name in (*used, *others) if name]
 
 
 def _cells(columns: Columns, name: str) -> pd.Series:
@@ -112,21 +106,18 @@ def _reader(study: Study) -> dict[str, Any]:
 def _column(study: Study, columns: Columns, name: str) -> dict[str, Any]:
     """Where it is, and every cell that the script's own simple reading would take otherwise than FairAudit does."""
     column, source, cells = columns[name], columns.dataset.source, _cells(columns, name)
-    found: dict[str, Any] = {
-        "at": name if source.kind in _TYPED_READERS or is_prepared(study) else columns.position(name)
-    }
+    by_name = source.kind in _TYPED_READERS or is_prepared(study)
+    found: dict[str, Any] = {"at": name if by_name else columns.position(name)}
     if Code.MERGED_CELLS() in source.notes and column.codes.min() >= 0:
         found["merged"] = True
     rows = one_row_each(pd.factorize(cells if is_coded(cells) else cells.astype("str"), use_na_sentinel=False)[0])
     texts, values = reproduce.plain(plain(cells.iloc[rows])), [_value(column, code) for code in column.codes[rows]]
-    if respelt := {
-        text: word for text, word in zip(texts, values, strict=True) if isinstance(word, str) and word != text
-    }:
+    words = {text: value for text, value in zip(texts, values, strict=True) if isinstance(value, str)}
+    if respelt := {text: word for text, word in words.items() if word != text}:
         found["respelt"] = respelt
     if column.ordered:
-        found |= (
-            {"dayfirst": bool(column.day_first)} if column.kind == Kind.DATE else {"decimal": column.decimal or "."}
-        )
+        is_date = column.kind == Kind.DATE
+        found |= {"dayfirst": bool(column.day_first)} if is_date else {"decimal": column.decimal or "."}
         with warnings.catch_warnings(action="ignore"):
             theirs, ours = reproduce.parse(texts, found | {"odd": {}}), column.values()[rows]
         odd = ~np.isclose(theirs, ours, rtol=1e-14, atol=0, equal_nan=True)
@@ -161,16 +152,17 @@ def _amount(study: Study) -> dict[str, Any]:
 def _audit(analysis: Analysis, file: str) -> dict[str, Any]:
     study, overview = _in_one_step(analysis.study), analysis.overview()
     question, population, columns = study.question, study.population, study.population.columns
-    outcome, classes = columns[question.outcome], population.classes
+    outcome, classes, cutoff = columns[question.outcome], population.classes, population.cutoff
     left_out = _values(outcome, question.leave_out) + ([] if question.blank_unfavourable else [""])
     limits = {one.name: one.values is not None and study.recipe.binnings[one.name].limits for one in study.context}
-    tables = {f"by {name}": name for name in question.sensitive} | {"by all": JOINER.join(question.sensitive)}
+    tables = {f"by {name}": name for name in question.sensitive}
+    if len(tables) > 1:
+        tables["by all"] = JOINER.join(question.sensitive)
     benchmarks = {rate.column: rate.benchmark for rate in overview.rates if rate.benchmark}
     reported = {"raw gap": overview.gap.raw}
     if overview.regression.coefficients:
-        reported["the regression's gap" if question.better else "average marginal effect"] = (
-            overview.regression.estimate
-        )
+        called = "the regression's gap" if question.better else "average marginal effect"
+        reported[called] = overview.regression.estimate
     return {
         "file": file,
         **_reader(study),
@@ -181,25 +173,19 @@ def _audit(analysis: Analysis, file: str) -> dict[str, Any]:
         "outcome": question.outcome,
         "amount": question.better and _amount(study),
         "favourable": _values(outcome, question.favourable),
-        "cutoff": question.direction
-        and population.cutoff is not None
-        and (_PASSES[question.direction], population.cutoff),
+        "cutoff": question.direction and cutoff is not None and (_PASSES[question.direction], cutoff),
         "left_out": left_out + ([] if population.cutoff is None else list(map(str, outcome.words))),
         "sensitive": {one.column.name: _categories(study, one) for one in classes.attributes},
         "unknown": {one.column.name: _values(one.column, question.unknown) for one in classes.attributes},
-        **{
-            side.value: [c.bare_label for c in classes.combinations() if c.side == side]
-            for side in (Side.PROTECTED, Side.REFERENCE)
-        },
+        "protected": [one.bare_label for one in classes.combinations() if one.side == Side.PROTECTED],
+        "reference": [one.bare_label for one in classes.combinations() if one.side == Side.REFERENCE],
         "context": {name: ends and tuple(map(str, ends)) for name, ends in limits.items()},
         "fewest": overview.regression.fewest,
         "count": question.count,
         "weight": question.weight,
         "cluster": population.cluster,
         "within": _within(study),
-        "benchmarks": {
-            key: benchmarks.get(name) for key, name in list(tables.items())[: None if len(tables) > 2 else 1]
-        },
+        "benchmarks": {key: benchmarks.get(name) for key, name in tables.items()},
         "reported": {name: float(figure) for name, figure in reported.items()},
     }
 

@@ -20,9 +20,8 @@ def _is_simple(value: object) -> bool:
 def figures_of(result: Any) -> dict[str, Any]:
     """A dataclass's fields but those that it keeps out of its repr, and its properties that are numbers or texts."""
     own = {one.name: getattr(result, one.name) for one in fields(result) if one.repr}
-    derived = {
-        name: getattr(result, name) for name, member in vars(type(result)).items() if isinstance(member, property)
-    }
+    properties = (name for name, member in vars(type(result)).items() if isinstance(member, property))
+    derived = {name: getattr(result, name) for name in properties}
     return own | {name: value for name, value in derived.items() if _is_simple(value)}
 
 

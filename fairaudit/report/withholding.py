@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import plotly.graph_objects as go
@@ -56,9 +57,8 @@ class _Pass:
         """Short tables go first, and in each the largest lines. A line that is withheld is not even named."""
         count = len(table.frame)
         lines: list[About | None] = [(table.about or NOBODY) + line for line in table.lines] or [table.about] * count
-        places = [
-            (_TABLES, count, -min((cell.people for cell in line or () if cell.people), default=0)) for line in lines
-        ]
+        fewest = [min((cell.people for cell in line or () if cell.people), default=0) for line in lines]
+        places = [(_TABLES, count, -people) for people in fewest]
         kept = [at for at, line in enumerate(lines) if self.judge(line, places[at])]
         frame = table.frame.iloc[kept].reset_index(drop=True)
         for name in (name for name in frame if not table.is_numeric(name)):
@@ -80,9 +80,8 @@ class _Pass:
         figure = chart.with_only(kept) if chart.with_only and len(kept) < len(marks) else go.Figure(chart.figure)
         if labels := figure.layout.yaxis.ticktext:
             figure.update_layout(yaxis_ticktext=list(map(self.unquoted, labels)))
-        note = footnote(
-            f"Withheld from this picture, to protect a few people: {len(marks) - len(kept):,} of its figures."
-        )
+        lost = len(marks) - len(kept)
+        note = footnote(f"Withheld from this picture, to protect a few people: {lost:,} of its figures.")
         return [Chart(figure, chart.description), *[note] * (len(kept) < len(marks))]
 
     def section(self, blocks: Sequence[Block], is_cover: bool) -> list[Block]:
@@ -102,12 +101,8 @@ class _Pass:
                     kept += self._table(block)
                 case Chart():
                     kept += self._chart(block)
-        following = [*kept[1:], Heading("")]
-        return [
-            one
-            for one, then in zip(kept, following, strict=False)
-            if not (isinstance(one, Heading) and isinstance(then, Heading))
-        ]
+        pairs = pairwise([*kept, Heading("")])
+        return [one for one, then in pairs if not (isinstance(one, Heading) and isinstance(then, Heading))]
 
     def document(self, document: Document) -> Document:
         """What is left of its sections."""

@@ -59,15 +59,8 @@ def _box(xs: Sequence[float], ys: Sequence[float], colour: str, opacity: float =
 
 
 def _marker(x: float, y: float, colour: str, symbol: str | None) -> Shape:
-    symbol = symbol or "circle"
-    return {
-        "shape": "marker",
-        "x": x,
-        "y": y,
-        "colour": colour,
-        "diamond": "diamond" in symbol,
-        "open": "open" in symbol,
-    }
+    form = {"diamond": "diamond" in (symbol or ""), "open": "open" in (symbol or "")}
+    return {"shape": "marker", "x": x, "y": y, "colour": colour} | form
 
 
 def _nth(value: Any, place: int) -> Any:
@@ -209,14 +202,8 @@ def drawing(figure: go.Figure) -> dict[str, Any]:
         for shape in _panel(figure, suffix, place * share + left, (place + 1) * share - 12, bottom)
     ]
     named = [trace for trace in figure.data if trace.name and trace.showlegend is not False]
-    legend = (
-        [{"name": html.unescape(trace.name), "key": _key(trace)} for trace in named]
-        if len(figure.data) > 1 or figure.layout.xaxis.ticktext
-        else []
-    )
-    return {
-        "width": WIDTH,
-        "height": bottom + _BELOW * (2 if len(figure.layout.xaxis.ticktext or ()) > 1 else 1),
-        "shapes": shapes,
-        "legend": legend,
-    }
+    columns = figure.layout.xaxis.ticktext or ()
+    has_legend = len(figure.data) > 1 or columns
+    legend = [{"name": html.unescape(trace.name), "key": _key(trace)} for trace in named if has_legend]
+    height = bottom + _BELOW * (2 if len(columns) > 1 else 1)
+    return {"width": WIDTH, "height": height, "shapes": shapes, "legend": legend}

@@ -16,12 +16,9 @@ _WIDTH = 700  # pixels: fits A4 and US Letter
 def _parts(blocks: Sequence[Block], numbers: Iterator[int]) -> Iterator[Markup]:
     for block in unfolded(blocks):
         if isinstance(block, Chart):
-            figure = go.Figure(block.figure).update_layout(
-                width=_WIDTH, font={"size": 11, "family": "system-ui, sans-serif"}
-            )
-            drawn = figure.to_html(
-                full_html=False, include_plotlyjs=False, div_id=f"chart-{next(numbers)}", config={"staticPlot": True}
-            )
+            figure, name = go.Figure(block.figure), f"chart-{next(numbers)}"
+            figure.update_layout(width=_WIDTH, font={"size": 11, "family": "system-ui, sans-serif"})
+            drawn = figure.to_html(full_html=False, include_plotlyjs=False, div_id=name, config={"staticPlot": True})
             yield Markup('<figure role="img" aria-label="{}">{}</figure>').format(block.description, Markup(drawn))
         else:
             yield as_html(block)
@@ -31,7 +28,5 @@ def html_bytes(document: Document) -> bytes:
     numbers = count()
     sections = {title: list(_parts(blocks, numbers)) for title, blocks in document.sections.items()}
     plotly = Markup(get_plotlyjs()) if next(numbers) else ""
-    page = TEMPLATES.get_template("report.html").render(
-        document=document, sections=sections, width=_WIDTH, plotly=plotly
-    )
-    return page.encode()
+    template = TEMPLATES.get_template("report.html")
+    return template.render(document=document, sections=sections, width=_WIDTH, plotly=plotly).encode()

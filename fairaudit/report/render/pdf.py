@@ -38,11 +38,8 @@ def _compile(data: dict[str, Any], as_picture: bool = False) -> bytes:
     """Or else as PDF/A, under which a letter that no font has is an error, and not an empty box."""
     with as_file(files("fairaudit.report.render") / "templates" / "report.typ") as template:
         compiler = typst.Compiler(str(template), font_paths=_fonts(), sys_inputs={"data": json.dumps(data)})
-        content = (
-            compiler.compile(format="png", ppi=200)
-            if as_picture
-            else compiler.compile(format="pdf", pdf_standards=["a-2b"])
-        )
+        form: Any = {"format": "png", "ppi": 200} if as_picture else {"format": "pdf", "pdf_standards": ["a-2b"]}
+        content = compiler.compile(**form)
     assert isinstance(content, bytes)
     return content
 

@@ -63,11 +63,8 @@ class _Book:
     def table(self, table: Table, footnotes: Sequence[str]) -> None:
         texts = table.texts()
         numeric = {name: table.is_numeric(name) for name in texts}
-        headings = {
-            end: f"{name}, 95%: {side}"
-            for name, ends in table.spans.items()
-            for end, side in zip(ends, ("from", "to"), strict=True)
-        }
+        headings = {low: f"{name}, 95%: from" for name, (low, _) in table.spans.items()}
+        headings |= {high: f"{name}, 95%: to" for name, (_, high) in table.spans.items()}
         order = [name for name in texts if name not in headings]
         names = [part for name in order for part in (name, *table.spans.get(name, ()))]
         columns = {name: [headings.get(name, name), *texts[name]] for name in names}

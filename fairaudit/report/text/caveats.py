@@ -25,9 +25,8 @@ def _reversed(names: Names, detail: Detail) -> str:
     mix = detail.overview.mix
     if mix is None or (mix.protected - mix.reference) * detail.overview.gap.raw >= 0:
         return "The raw gap comes from the two sides being in different situations."
-    (more, high), (less, low) = sorted(
-        [(names.protected, mix.protected), (names.reference, mix.reference)], key=lambda one: -one[1]
-    )
+    sides = [(names.protected, mix.protected), (names.reference, mix.reference)]
+    (more, high), (less, low) = sorted(sides, key=lambda one: -one[1])
     where, happened = f"{names.column(mix.column)} {quoted(mix.labels, 4)}", names.happened()
     return sentence(
         f"The raw gap comes from where people are: {high:.0%} of {more} but {low:.0%} of {less} are in {where}. "

@@ -114,9 +114,8 @@ class Names:
             if folded.startswith("not "):
                 return _Place.AFTER, f"who are not {value[4:]}"
             return _Place.BEFORE, value[:1].upper() + value[1:]
-        return _Place.AFTER, f"with {name} {value}" if re.search(
-            r"\d (to|and|or) |^under \d", value
-        ) else f"with {name} = {value}"
+        is_band = re.search(r"\d (to|and|or) |^under \d", value)
+        return _Place.AFTER, f"with {name} {value}" if is_band else f"with {name} = {value}"
 
     def people(self, conditions: Mapping[str, str]) -> str:
         """Those who meet all the conditions."""
@@ -188,9 +187,8 @@ class Names:
         if (progress := population.progress) is not None:
             name = progress.names[progress.span(stage or question.stage)[1]]
             is_last = name == progress.names[-1] and not (stage or question.stage)
-            return Happened(
-                (is_last and _FAVOURS.get(fold(name))) or f"reached the {self.study.label(name) or name} stage"
-            )
+            reached = f"reached the {self.study.label(name) or name} stage"
+            return Happened(_FAVOURS.get(fold(name), reached) if is_last else reached)
         if population.cutoff is not None:
             cutoff = population.columns[column].spell(float(f"{population.cutoff:.14g}"))
             return Happened(f"passed ({self.column(column)} {question.direction} {cutoff})")
@@ -199,11 +197,8 @@ class Names:
         folded, words = set(map(fold, values)), name_words(self.column(column))
         if folded <= hints.NO and (harm := hints.HARMS.get(" ".join(words))):
             return Happened(f"were {harm}", is_adverse=True)
-        said = (
-            words[-1:]
-            if folded <= hints.YES and hints.names_something_good(column)
-            else [value.partition(",")[0] for value in folded]
-        )
+        by_heading = folded <= hints.YES and hints.names_something_good(column)
+        said = words[-1:] if by_heading else [value.partition(",")[0] for value in folded]
         if len(phrases := {_FAVOURS[word] for word in said if word in _FAVOURS}) == 1:
             return Happened(phrases.pop())
         return Happened(f"got {listed(map(in_quotes, values), 'or')} for {self.column(column)}")

@@ -21,18 +21,15 @@ _MOST_STEPS, _MOST_NAME_WORDS = 4, 16
 
 
 def _questions(names: Names, analysis: Analysis) -> Iterator[str]:
-    for about_data, step in (
-        (True, "Settle how {} should be read."),
-        (
-            False,
-            "The result leans on {}. Find out if such facts were known before the decision, and may lawfully count.",
-        ),
-    ):
-        columns = [
-            names.column(one.column or "the rows") for one in analysis.questions() if one.is_about_data == about_data
-        ]
-        if columns:
-            yield step.format(listed(list(dict.fromkeys(columns))[:3]))
+    def columns(about_data: bool) -> str:
+        asked = (one.column or "the rows" for one in analysis.questions() if one.is_about_data == about_data)
+        return listed(list(dict.fromkeys(map(names.column, asked)))[:3])
+
+    if doubted := columns(about_data=True):
+        yield f"Settle how {doubted} should be read."
+    if context := columns(about_data=False):
+        advice = "Find out if such facts were known before the decision, and may lawfully count."
+        yield f"The result leans on {context}. {advice}"
 
 
 def _on_findings(names: Names, analysis: Analysis) -> Iterator[str]:
@@ -51,10 +48,8 @@ def _on_findings(names: Names, analysis: Analysis) -> Iterator[str]:
     yield sentence(told, head_count(*(one.gap.about[0].people for _, one in first)))
     plan = analysis.request.plan if analysis.request.plan.method == Method.RELABEL else Plan()
     if is_pay(names.study) and not analysis.doubts() and (raises := analysis.opened(None).repair(plan)).cost > 0:
-        spell, hours = (
-            partial(amount, names.study.outcome.measure),
-            "For the hours that people work, they" if names.study.question.per else "They",
-        )
+        spell = partial(amount, names.study.outcome.measure)
+        hours = "For the hours that people work, they" if names.study.question.per else "They"
         within = "" if plan.budget is None else f" within the budget of {spell(plan.budget)}"
         told = f"Plan {raises.changed:,} raises{within}. {hours} come to {spell(raises.cost)}{when(raises)}."
         yield sentence(told, head_count(raises.changed))
@@ -63,10 +58,8 @@ def _on_findings(names: Names, analysis: Analysis) -> Iterator[str]:
 def _on_the_score(names: Names, analysis: Analysis) -> Iterator[str]:
     with suppress(InputError):
         if (found := analysis.cutoffs()) and found.verdict not in (CutoffVerdict.PASSES, CutoffVerdict.NOT_KNOWN):
-            yield (
-                f"Have a specialist validate {names.column(found.column.name)}: "
-                "some pass it far less often than others."
-            )
+            score = names.column(found.column.name)
+            yield f"Have a specialist validate {score}: some pass it far less often than others."
         if (rules := analysis.alternatives()) and rules.best is not None:
             yield "Try the less discriminatory rule under Alternatives on new people."
 
@@ -80,7 +73,6 @@ def next_steps(analysis: Analysis) -> Callout:
         steps = ["Ask those who decided to justify their criteria, as these leave one group far behind."]
     if not steps:
         unsure = "Add more periods or places, and audit again before relying on this."
-        steps = [
-            unsure if standing == Standing.CAUTION else "Keep this report, and audit the next period in the same way."
-        ]
+        keep = "Keep this report, and audit the next period in the same way."
+        steps = [unsure if standing == Standing.CAUTION else keep]
     return Callout(Tone.NOTE, "What to do next", steps[:_MOST_STEPS], NOBODY)

@@ -46,9 +46,8 @@ def significant(value: float) -> str:
 def percent(value: float, decimals: int | None = None) -> str:
     """A share, by default with enough decimals to tell it from nought."""
     nearest_end = min(value, 10 * (1 - value))  # 99.2% is plain enough, and 0.8% is not
-    return figure(
-        100 * value, _decimals(nearest_end * (nearest_end > 1e-9)) if decimals is None else decimals, symbol="%"
-    )
+    decimals = _decimals(nearest_end * (nearest_end > 1e-9)) if decimals is None else decimals
+    return figure(100 * value, decimals, symbol="%")
 
 
 def points(value: float, error: float = 0.0, symbol: str = "") -> str:
