@@ -67,9 +67,8 @@ class Overview:
         """Whether a clear raw gap and a like-for-like gap that is not next to nothing point opposite ways."""
         gap = self.gap
         sizeable = abs(gap.estimate) >= max(abs(gap.raw) / 10, gap.error / 2)
-        return bool(
-            gap.raw * gap.estimate < 0 and self.raw.is_significant and sizeable and not gap.low <= gap.raw <= gap.high
-        )
+        is_opposite = gap.raw * gap.estimate < 0 and not gap.low <= gap.raw <= gap.high
+        return bool(is_opposite and self.raw.is_significant and sizeable)
 
     @property
     def is_due_to_the_mix(self) -> bool:
@@ -116,10 +115,9 @@ def mix_of(study: Study, name: str) -> Mix | None:
     if not (there := harsh[variable.bins]).any() or there.all() or not study.outcome.measure.is_rate:
         return None
     labels = tuple(variable.labels[place] for place in np.flatnonzero(harsh))
-    protected, reference = (design.mean(there, side) for side in (study.protected, ~study.protected))
-    sizes_told = (
-        study.behind(side & part, None) for side in (study.protected, ~study.protected) for part in (there, ~there)
-    )
+    sides = (study.protected, ~study.protected)
+    protected, reference = (design.mean(there, side) for side in sides)
+    sizes_told = (study.behind(side & part, None) for side in sides for part in (there, ~there))
     about = (study.behind(there), study.behind(~there), *sizes_told)
     return Mix(name, labels, protected, reference, study.summary(there), study.summary(~there), about=about)
 

@@ -87,11 +87,9 @@ class _Check:
 
     def __init__(self, context: Sequence[Variable], rows: Ints, design: Design) -> None:
         self.context, self.rows = context, rows
-        places, design = (
-            design.of_sample(design.sample(_MOST_ROWS, 0))
-            if len(design) > _MOST_ROWS
-            else (np.arange(len(rows)), design)
-        )
+        places: Ints = np.arange(len(rows))
+        if len(design) > _MOST_ROWS:
+            places, design = design.of_sample(design.sample(_MOST_ROWS, 0))
         order = np.arange(len(design)) if design.clusters is None else np.argsort(design.clusters, kind="stable")
         self.places, self.design = places[order], design[order]
         tested, count = rows[self.places], len(context)

@@ -78,10 +78,9 @@ class Baseline:
     @kept
     def outcome_is_fixed(self) -> bool:
         """Whether the context leaves nothing to be decided."""
-        study = self.study
-        return Leak.OUTCOME in study.leaks.values() or study.outcome.is_fixed_by(
-            self.features, study.design, self.expected
-        )
+        if Leak.OUTCOME in self.study.leaks.values():
+            return True
+        return self.study.outcome.is_fixed_by(self.features, self.study.design, self.expected)
 
     @property
     @kept
@@ -102,15 +101,13 @@ class Baseline:
         narrower._wider = ref(self)
         return narrower
 
-    def _others(self, category: Category, against_all: bool) -> Category:
-        population = self.study.population
-        if against_all:
-            return Category({}, np.setdiff1d(np.arange(len(population.classes.sides)), category.cells))
-        return population.reference_class
-
     def contrast(self, category: Category, against_all: bool = False) -> Contrast:
         """The category against the reference class, or against all other compared people."""
-        return self.between(category, self._others(category, against_all))
+        population = self.study.population
+        if not against_all:
+            return self.between(category, population.reference_class)
+        others = np.setdiff1d(np.arange(len(population.classes.sides)), category.cells)
+        return self.between(category, Category({}, others))
 
     def between(self, category: Category, others: Category) -> Contrast:
         """One category against another. The two directions share their models."""
@@ -165,9 +162,8 @@ class Baseline:
                 absorbed, *mended = balance(study.context, rows, design, *learnt)
             propensity, expected = (fitted.expected for fitted in mended)
             model_leverage = outcome.model_leverage(design.people()) if len(study.context) > 1 else 0.0
-        design = replace(
-            design, leverage=1 - (1 - mean_leverage(absorbed, inside - propensity, design)) * (1 - model_leverage)
-        )
+        cell_leverage = mean_leverage(absorbed, inside - propensity, design)
+        design = replace(design, leverage=1 - (1 - cell_leverage) * (1 - model_leverage))
         return Contrast(
             category,
             rows,

@@ -63,10 +63,8 @@ class LeastSquares:
         self.entries, design = study.thinning(_MOST_ENTRIES, 0)
         self.study = study = study.of_entries(self.entries, design)
         most = int(np.clip(study.size // 4, 8, _MOST_TERMS)) // max(len(study.context) // 4, 1)
-        blocks = [
-            sp.csr_array(np.ones((len(study), 1))),
-            *(_terms(one, design, min(max(most, 8), 300)) for one in study.context),
-        ]
+        intercept = sp.csr_array(np.ones((len(study), 1)))
+        blocks = [intercept, *(_terms(one, design, min(max(most, 8), 300)) for one in study.context)]
         self._owner = np.repeat(np.arange(-1, len(study.context)), [block.shape[1] for block in blocks])
         self._terms = sp.hstack(blocks, format="csr")
         self._targets = np.column_stack([study.protected, study.outcome.values]).astype(float)
@@ -102,9 +100,8 @@ class LeastSquares:
 
     def residuals(self, values: Floats) -> Floats:
         """Of each column of `values`, which are those of `entries`, given the whole context."""
-        return values - self._terms @ self._solve(
-            self.names, self._terms.T @ (values * self.study.design.weights[:, None])
-        )
+        products = self._terms.T @ (values * self.study.design.weights[:, None])
+        return values - self._terms @ self._solve(self.names, products)
 
     def parts(self) -> dict[str, float]:
         """Gelbach's split of the gap with no context, less that with all of it. It needs no order.

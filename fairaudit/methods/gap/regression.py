@@ -1,6 +1,6 @@
 """The conventional regression: logistic or least squares, with numbers as lines and categories as indicators."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.sparse as sp
@@ -179,15 +179,13 @@ def regression(study: Study, seed: int) -> Regression:
     width = sum(int(np.sum(np.bincount(one.words(), study.design.counts) >= fewest)) for one in study.context)
     study = study.thinned(int(_MOST_CELLS / (width + 2)), seed)
     parts = [_terms(study, variable, fewest) for variable in study.context]
-    terms: list[tuple[Term | None, Floats | Bools]] = [
-        (None, np.ones(len(study))),
-        (Term("", "", about=study.about), study.protected),
-    ]
+    terms: list[tuple[Term | None, Floats | Bools]] = [(None, np.ones(len(study)))]
+    terms.append((Term("", "", about=study.about), study.protected))
     terms += [term for part, _ in parts for term in part.items()]
-    measure = study.outcome.measure
+    measure, unfitted = study.outcome.measure, Regression(people=study.size, fewest=fewest)
     entries = np.flatnonzero(_informative([levels for _, levels in parts if measure.is_rate], study.outcome.favoured))
     if not len(entries):
-        return Regression(people=study.size, fewest=fewest)
+        return unfitted
     # Slopes are fitted on standardised numbers, so that dates and amounts do not upset the solver.
     matrix = np.empty((len(entries), len(terms)), order="F")
     for place, (_, values) in enumerate(terms):
@@ -195,16 +193,15 @@ def regression(study: Study, seed: int) -> Regression:
     sloped = np.array([term is not None and term.value is None for term, _ in terms])
     centres, scales = np.zeros(len(terms)), np.ones(len(terms))
     largest = np.abs(matrix[:, sloped]).max(axis=0) + 1e-300
-    centres[sloped], scales[sloped] = (
-        largest * part(matrix[:, sloped] / largest, axis=0) for part in (np.mean, np.std)
-    )
+    centres[sloped] = largest * np.mean(matrix[:, sloped] / largest, axis=0)
+    scales[sloped] = largest * np.std(matrix[:, sloped] / largest, axis=0)
     scales[scales == 0] = 1
     matrix[:, sloped] = (matrix[:, sloped] - centres[sloped]) / scales[sloped]
     last = np.r_[0, 2 : len(terms), 1]  # the class goes last, to be dropped if the context gives it away
     kept = np.sort(last[_independent((matrix.T @ matrix)[np.ix_(last, last)])])
     matrix = matrix[:, kept] if len(kept) < len(terms) else matrix
     if 1 not in kept or (fit := _fit(study, entries, matrix)) is None:
-        return Regression(people=study.size, fewest=fewest)
+        return unfitted
 
     unscale = np.diag(1 / scales[kept])
     unscale[0, 1:] = -(centres / scales)[kept][1:]
@@ -218,34 +215,22 @@ def regression(study: Study, seed: int) -> Regression:
     z = float(stats.norm.ppf(0.975))
 
     def tested(estimate: float, error: float) -> tuple[float, float, float]:
-        return (
-            float(estimate - z * error),
-            float(estimate + z * error),
-            float(2 * stats.norm.sf(abs(estimate) / max(error, 1e-300))),
-        )
+        p_value = float(2 * stats.norm.sf(abs(estimate) / max(error, 1e-300)))
+        return float(estimate - z * error), float(estimate + z * error), p_value
 
     coefficients = [
         Coefficient(term, float(b), float(se), *tested(b, se))
         for (term, _), b, se in zip(terms, estimates, errors, strict=True)
     ]
     of_class, listed = coefficients[1], (coefficients[1], coefficients[0], *coefficients[2:])
+    found = replace(unfitted, coefficients=listed)
+    figures = np.array([of_class.estimate, of_class.low, of_class.high])
     if not measure.is_rate:
-        figures = np.array([of_class.estimate, of_class.low, of_class.high]) * measure.sign / measure.spread
-        gap, low, high = measure.gap(figures).tolist()
-        return Regression(gap, low, high, of_class.p_value, coefficients=listed, people=study.size, fewest=fewest)
+        gap, low, high = measure.gap(figures * measure.sign / measure.spread).tolist()
+        return replace(found, estimate=gap, low=low, high=high, p_value=of_class.p_value)
     effect, error = _marginal_effect(study, entries, matrix, fit)
     low, high, p_value = tested(effect, error)
-    odds = np.exp(np.clip([of_class.estimate, of_class.low, of_class.high], -50, 50)).tolist()
-    return Regression(
-        effect,
-        low,
-        high,
-        p_value,
-        odds_ratio=odds[0],
-        odds_low=odds[1],
-        odds_high=odds[2],
-        coefficients=listed,
-        people=study.size,
-        fewest=fewest,
-        categories=_categories(study, entries, matrix),
-    )
+    odds, odds_low, odds_high = np.exp(np.clip(figures, -50, 50)).tolist()
+    found = replace(found, estimate=effect, low=low, high=high, p_value=p_value)
+    categories = _categories(study, entries, matrix)
+    return replace(found, odds_ratio=odds, odds_low=odds_low, odds_high=odds_high, categories=categories)

@@ -56,13 +56,8 @@ def _follows(variable: Variable, blank: Bools, entries: Ints, favoured: Bools) -
     codes = variable.codes[entries]
     accuracy = accuracy_of_values(codes, favoured)
     if variable.values is not None and counts.min() >= 0.02 * len(entries):  # any good score singles out a rare event
-        accuracy = max(
-            accuracy,
-            *(
-                accuracy_of_cut(np.where(blank, end, codes), favoured)
-                for end in {-1, codes.max() + 1 if blank.any() else -1}
-            ),
-        )
+        ends = {-1, codes.max() + 1 if blank.any() else -1}
+        accuracy = max(accuracy, *(accuracy_of_cut(np.where(blank, end, codes), favoured) for end in ends))
     elif variable.values is not None and codes.max() > 3:
         accuracy = 0.5
     if accuracy >= max(_PLAINLY_FOLLOWS if codes.max() <= 2 else _FOLLOWS, luck):
@@ -139,10 +134,8 @@ def scrutinise(study: Study, lines: LeastSquares, stand_ins: Sequence[StandIn]) 
         elif isinstance(outcome, Amount):
             reasons = list(_follows_amount(variables[name], entries, outcome))
         else:
-            reasons = [
-                *_follows(variables[name], blank, entries, outcome.favoured[entries]),
-                *_dated_later(study, name),
-            ]
+            reasons = list(_follows(variables[name], blank, entries, outcome.favoured[entries]))
+            reasons += _dated_later(study, name)
         follows = bool(reasons)
         if abs(covariate.shift) >= max(abs(raw) / 10, 2 * error, 1e-6):
             reasons.append(moves_gap(measure, covariate))

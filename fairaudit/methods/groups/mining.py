@@ -1,9 +1,8 @@
 """Mine the candidate rules A ∧ B → unfavourable. Nothing here looks at the outcome."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -40,11 +39,11 @@ class Items:
     def holds(self, item: int, rows: Ints | slice = slice(None)) -> Bools:
         return self.study.context[self.variable[item]].bins[rows] == self.bin[item]
 
-    def cover(self, items: Sequence[int], rows: Ints | slice = slice(None)) -> Bools:
+    def cover(self, items: Sequence[int]) -> Bools:
         """The rows that meet all these conditions."""
-        covered = np.ones(len(self.study.rows[rows]), bool)
+        covered = np.ones(len(self.study), bool)
         for item in items:
-            covered &= self.holds(item, rows)
+            covered &= self.holds(item)
         return covered
 
     def conditions(self, items: Sequence[int]) -> dict[str, str]:
@@ -94,9 +93,8 @@ def _forecast(held: Bools, variables: Ints, least: float, depth: int) -> tuple[f
         return 0, 0
     picks = frequent[rng.integers(len(frequent), size=(1_000, depth))]
     different = (np.diff(np.sort(variables[picks], axis=1), axis=1) > 0).all(axis=1)
-    shares = (
-        np.bitwise_count(np.bitwise_and.reduce(packed(some)[picks], axis=1)).sum(axis=1) / some.shape[1] * different
-    )
+    covered = np.bitwise_count(np.bitwise_and.reduce(packed(some)[picks], axis=1)).sum(axis=1)
+    shares = covered / some.shape[1] * different
     shares[shares < least] = 0
     orders = len(frequent) ** depth / math.factorial(depth)
     return orders * float(np.mean(shares > 0)), orders * float(shares.mean())
@@ -135,9 +133,14 @@ class RuleRows:
         width = 1 + max(len(rule.items) for rule in rules)
         self._rules = np.array([rule.items + (first[rule.category],) * (width - len(rule.items)) for rule in rules])
 
-    @cached_property
-    def _blocks(self) -> list[Ints]:
-        return [np.arange(start, len(self._rules), work.WORKERS) for start in range(work.WORKERS)]
+    def _for_all_rules(self, kernel: Callable[..., np.ndarray], *given: np.ndarray) -> np.ndarray:
+        """Return a kernel's line for each rule. The rules are dealt out to the cores."""
+        blocks = [np.arange(start, len(self._rules), work.WORKERS) for start in range(work.WORKERS)]
+        parts = work.in_parallel(lambda block: kernel(self._bits, self._rules[block], *given), blocks, _LABEL)
+        dealt = np.concatenate(list(parts))
+        lines = np.empty_like(dealt)
+        lines[np.concatenate(blocks)] = dealt
+        return lines
 
     def mask(self, rule: int) -> Bools:
         """The rows that one rule covers."""
@@ -146,12 +149,7 @@ class RuleRows:
 
     def sums(self, *columns: Floats | Ints | Bools) -> Floats:
         """Rules by columns."""
-        values = np.ascontiguousarray(np.column_stack(columns), float)
-        sums = np.empty((len(self._rules), values.shape[1]))
-        parts = work.in_parallel(lambda b: rule_sums(self._bits, self._rules[b], values), self._blocks, _LABEL)
-        for block, part in zip(self._blocks, parts, strict=True):
-            sums[block] = part
-        return sums
+        return self._for_all_rules(rule_sums, np.ascontiguousarray(np.column_stack(columns), float))
 
     def people(self, design: Design, *sets: Bools) -> tuple[Ints, Ints]:
         """Rules by sets; and a number for each rule that is the same for those that cover the same of the first."""
@@ -161,10 +159,5 @@ class RuleRows:
             found = self.sums(*(design.counts * among for among in sets), tag).astype(np.int64)
         else:
             words, tags = packed(np.array(sets)), rng.integers(2**63, size=self._bits.shape[1], dtype=np.uint64) * 2 + 1
-            found = np.empty((len(self._rules), len(sets) + 1), np.int64)
-            parts = work.in_parallel(
-                lambda b: rule_counts(self._bits, self._rules[b], words, tags), self._blocks, _LABEL
-            )
-            for block, part in zip(self._blocks, parts, strict=True):
-                found[block] = part.view(np.int64)
+            found = self._for_all_rules(rule_counts, words, tags).view(np.int64)
         return found[:, :-1], found[:, -1]

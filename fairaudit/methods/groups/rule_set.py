@@ -32,9 +32,8 @@ class RuleSet:
         self.rows = np.arange(len(study)) if contrast is None else contrast.rows
         self.coverage = RuleRows(items, self.rules, self.rows, within_category=contrast is None)
         self.design = study.design if contrast is None else contrast.design
-        self.outcome, self.offset = study.outcome[self.rows].against(
-            contrast.expected if contrast else None, self.design
-        )
+        expected = contrast.expected if contrast else None
+        self.outcome, self.offset = study.outcome[self.rows].against(expected, self.design)
         inside = np.ones(len(study), bool) if contrast is None else contrast.inside
         people, tags = self.coverage.people(self.design, inside, inside & study.outcome.worse[self.rows], ~inside)
         self.sizes, self.refused, self.others = people.T
@@ -79,15 +78,8 @@ class RuleSet:
             return Filter(coverage, self.penalties, design, outcome, nothing, np.ones(len(rows), bool), nothing)
         propensity = self.contrast.propensity[places].astype(float)
         propensity = propensity * factor / (propensity * factor + 1 - propensity)
-        return Filter(
-            coverage,
-            self.penalties,
-            design,
-            outcome,
-            self.offset[places].astype(float),
-            self.contrast.inside[places],
-            propensity,
-        )
+        offset, inside = self.offset[places].astype(float), self.contrast.inside[places]
+        return Filter(coverage, self.penalties, design, outcome, offset, inside, propensity)
 
     @cached_property
     def _above(self) -> Ints:

@@ -67,11 +67,8 @@ class Search:
             for index in sorted(model):
                 rule = rule_set.rules[index]
                 in_context = self.items.cover(rule.items)
-                kept.append(
-                    KeptRule(
-                        rule_set, model, index, in_context & self.baseline.study.members(rule.category), in_context
-                    )
-                )
+                members = in_context & self.baseline.study.members(rule.category)
+                kept.append(KeptRule(rule_set, model, index, members, in_context))
         return kept
 
     def _measure(self, kept: KeptRule) -> Group:
@@ -122,9 +119,8 @@ class Search:
             lonely = np.flatnonzero(rule_set.distinct & ~rule_set.testable & simple)
             refusals = rule_set.harshest_for_others(lonely)
             effective_share = rule_set.design.inverse_design_effect
-            refused, sizes = (
-                np.round(effective_share * people[lonely]) for people in (rule_set.refused, rule_set.sizes)
-            )
+            refused = np.round(effective_share * rule_set.refused[lonely])
+            sizes = np.round(effective_share * rule_set.sizes[lonely])
             chance = stats.binom.sf(refused - 1, sizes, refusals)
             lonely = lonely[chance * len(lonely) < rule_set.level]
             for index in lonely[np.argsort(-rule_set.sizes[lonely], kind="stable")]:
@@ -151,11 +147,8 @@ class Search:
                 overlap = rule_set.coverage.people(rule_set.design, *members)[0]
                 jaccard = overlap / (rule_set.sizes[:, None] + [one.people(one.members) for one in shown] - overlap)
                 explainer = np.where(adverse & overlap.any(axis=1), jaccard.argmax(axis=1), -1)
-            status = np.where(
-                rule_set.testable,
-                np.where(explainer >= 0, RuleStatus.EXPLAINED_AWAY, RuleStatus.NOT_FLAGGED),
-                RuleStatus.UNTESTABLE,
-            )
+            if_tested = np.where(explainer >= 0, RuleStatus.EXPLAINED_AWAY, RuleStatus.NOT_FLAGGED)
+            status = np.where(rule_set.testable, if_tested, RuleStatus.UNTESTABLE)
             for place, one in enumerate(shown):
                 if one.rule_set is rule_set:
                     status[one.rule], explainer[one.rule] = RuleStatus.FLAGGED, place
@@ -193,15 +186,11 @@ class Search:
             return {}
         error = self.baseline.study.outcome.measure.error(0, like_for_like(self.baseline, contrast).test.standard_error)
         error *= np.sqrt(rule_set.design.people() / rule_set.filter.design.people())
-        return {
-            kind: float(
-                (np.sqrt(rule_set.penalties[rule_set.lengths == length][0]) + stats.norm.ppf(POWER))
-                * error
-                / share**0.5
-            )
-            for length, (kind, share) in enumerate(_TYPICAL.items())
-            if (rule_set.lengths == length).any()
-        }
+        detectable = {}
+        for length, (kind, share) in enumerate(_TYPICAL.items()):
+            if len(penalties := rule_set.penalties[rule_set.lengths == length]):
+                detectable[kind] = float((np.sqrt(penalties[0]) + stats.norm.ppf(POWER)) * error / share**0.5)
+        return detectable
 
     def find(self, support: float, confidence: float) -> FlaggedGroups:
         """The flagged groups with their effects, and what became of every other rule."""

@@ -61,9 +61,8 @@ class Filter:
         self.rules, self.penalties, self.design, self.outcome = rules, penalties, design, outcome
         fineness = np.sqrt(design.counts.mean())  # among millions of people, coarse rounding would pass for a gap
         offset_codes, self.offset = _rounded(offset, offset * 8 * fineness, design.weights)
-        e_codes, propensity = _rounded(
-            propensity, logit(np.clip(propensity, 1e-3, 1 - 1e-3)) * 5 * fineness, design.weights
-        )
+        log_odds = logit(np.clip(propensity, 1e-3, 1 - 1e-3))
+        e_codes, propensity = _rounded(propensity, log_odds * 5 * fineness, design.weights)
         self.class_residual = inside - propensity
         self._offset_codes = offset_codes.astype(np.int64)
         self._strata = (self._offset_codes * (e_codes.max() + 1) + e_codes) * 2 + inside
@@ -82,19 +81,16 @@ class Filter:
             pattern += mask * (1 << bit)
         cell = pd.factorize(np.where(pattern, self._strata, self._offset_codes) << len(rules) | pattern)[0]
         first = one_row_each(cell)
-        regressors = np.column_stack(
-            [np.ones(len(first)), *(mask[first] * self.class_residual[first] for mask in masks)]
-        )
-        people, totals = (
-            np.bincount(cell, self.design.weights * values).astype(float) for values in (1, self.outcome.values)
-        )
+        terms = (mask[first] * self.class_residual[first] for mask in masks)
+        regressors = np.column_stack([np.ones(len(first)), *terms])
+        people = np.bincount(cell, self.design.weights).astype(float)
+        totals = np.bincount(cell, self.design.weights * self.outcome.values).astype(float)
         found = regress(self.outcome, totals / people, people, regressors, self.offset[first])
         coefficients, fitted, likelihood = found.coefficients, found.fitted, found.twice_log_likelihood
         if len(self._fits) > 20:
             del self._fits[next(iter(self._fits))]
-        self._fits[model] = Fit(
-            rules, cell, regressors, people * self.outcome.slope(fitted), fitted, coefficients, likelihood
-        )
+        information = people * self.outcome.slope(fitted)
+        self._fits[model] = Fit(rules, cell, regressors, information, fitted, coefficients, likelihood)
         return self._fits[model]
 
     def _likelihood(self, model: Model) -> tuple[float, bool]:

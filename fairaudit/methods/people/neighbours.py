@@ -80,16 +80,8 @@ class _Side:
         budget = int(max(_LEAST_BUDGET, 4 * k, _WORK / queries.size / 4))
 
         def part(block: slice) -> tuple[Floats, Floats, Bools]:
-            return search(
-                self.points,
-                self.people,
-                self.totals,
-                self.nodes,
-                self.boxes,
-                np.ascontiguousarray(queries[block]),
-                k,
-                budget,
-            )
+            some = np.ascontiguousarray(queries[block])
+            return search(self.points, self.people, self.totals, self.nodes, self.boxes, some, k, budget)
 
         pilot = part(slice(None, None, -(-len(queries) // 200)))[2]
         if pilot.mean() * len(queries) * self.points.size > most_work:
@@ -173,9 +165,8 @@ def neighbours_of(
     others, weights = counts - (np.arange(len(counts)) == person), np.zeros(len(protected))
     for side in (protected, ~protected):
         if places := min(k, int(others[side].sum())):
-            last = np.quantile(
-                distance[side], (places - 0.5) / others[side].sum(), method="inverted_cdf", weights=others[side]
-            )
+            share = (places - 0.5) / others[side].sum()
+            last = np.quantile(distance[side], share, method="inverted_cdf", weights=others[side])
             closer, tied = side & (distance < last - TIE), side & (np.abs(distance - last) <= TIE)
             weights[closer], weights[tied] = 1 / places, (places - others[closer].sum()) / others[tied].sum() / places
     return distance / max(len(context), 1), weights * others

@@ -17,12 +17,8 @@ from fairaudit.spec.settings import Settings
 from fairaudit.study.measure import Measure
 from fairaudit.study.prepare import Study
 
-WORSE = {
-    ScoreName.D: -1,
-    ScoreName.D_BAR: 1,
-    ScoreName.DELTA: 1,
-    ScoreName.CAPITAL_DELTA: 1,
-}  # the sign of each score for someone treated worse
+# The sign of each score for someone treated worse.
+WORSE = {ScoreName.D: -1, ScoreName.D_BAR: 1, ScoreName.DELTA: 1, ScoreName.CAPITAL_DELTA: 1}
 SHOWN = (ScoreName.D, ScoreName.D_BAR, ScoreName.DELTA)  # the scores that are listed for each person
 MARKED = 0.5  # how far to the worse side a decision's score must be, to be counted
 _MARKED_PERCENT = 0.1
@@ -151,21 +147,12 @@ def _summarise(
     counts = np.zeros((cases[0][0].shape[1], len(EDGES) - 1))
     for sets, weights in cases:
         for place, (scores, people) in enumerate(zip(sets.T, weights.T, strict=True)):
-            counts[place] += np.histogram(
-                np.clip(scores / ruler.reach, -1, 1), len(EDGES) - 1, (EDGES[0], EDGES[-1]), weights=people
-            )[0]
+            within = np.clip(scores / ruler.reach, -1, 1)
+            counts[place] += np.histogram(within, len(EDGES) - 1, (EDGES[0], EDGES[-1]), weights=people)[0]
     sign = -WORSE[name]  # percentages are averaged as logarithms, or a few far above their matches would outweigh all
-    total, summed, bad = np.sum(
-        [
-            [
-                each @ people,
-                each @ (people * (np.log1p(sign * sets) if relative else sets)),
-                np.einsum("es,es->s", people, ruler.marked(name, sets)),
-            ]
-            for sets, people in cases
-        ],
-        axis=0,
-    )
+    total = sum(each @ people for _, people in cases)
+    summed = sum(each @ (people * (np.log1p(sign * sets) if relative else sets)) for sets, people in cases)
+    bad = sum(np.einsum("es,es->s", people, ruler.marked(name, sets)) for sets, people in cases)
     return Score(
         values=values + 0.0,
         counts=counts[0].round().astype(np.int64),

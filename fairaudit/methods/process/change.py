@@ -28,15 +28,13 @@ def part_of(contrast: Contrast, places: Ints, outcome: Outcome, features: Featur
     """The models learnt from all periods. What they miss in this one, in straight lines, is taken out of both."""
     rows, design, inside = contrast.rows[places], contrast.design[places], contrast.inside[places]
     propensity, expected, own = contrast.propensity[places], contrast.expected[places], outcome[contrast.rows[places]]
-    known = np.column_stack([np.ones(len(rows)), propensity, expected])[
-        :, : 3 if design.people() >= 3 * _PEOPLE_PER_TERM else 1
-    ]
+    width = 3 if design.people() >= 3 * _PEOPLE_PER_TERM else 1
+    known = np.column_stack([np.ones(len(rows)), propensity, expected])[:, :width]
     terms = sp.hstack([known, commonest_terms(features, rows, design.people())], format="csr")
     weighted = sp.diags_array(design.weights) @ terms
     inverse, rank = linalg.pinvh((terms.T @ weighted).toarray(), rtol=1e-9, return_rank=True)
-    of_class, of_outcome = (
-        terms @ (inverse @ (weighted.T @ np.column_stack([inside - propensity, own.values - expected])))
-    ).T
+    residuals = np.column_stack([inside - propensity, own.values - expected])
+    of_class, of_outcome = (terms @ (inverse @ (weighted.T @ residuals))).T
     design = replace(design, leverage=1 - (1 - design.leverage) * max(1 - rank / design.people(), 0.4))
     propensity, expected = Decision(inside).bounded(propensity + of_class), own.bounded(expected + of_outcome)
     own_people = (rows, design, inside, propensity, expected, contrast.has_counterparts[places])
@@ -72,9 +70,8 @@ class Series:
         inside = precision * ((first <= places) & (places <= last))
         outside = precision * ((places < first) | (last < places))
         weights = inside / inside.sum() - outside / outside.sum()
-        return Shift(
-            first, last, float(weights @ self.values), float(np.sqrt(max(weights @ self.covariance @ weights, 1e-24)))
-        )
+        error = float(np.sqrt(max(weights @ self.covariance @ weights, 1e-24)))
+        return Shift(first, last, float(weights @ self.values), error)
 
     def change(self) -> tuple[Shift, float]:
         """The clearest step or single period, and the p-value of any change, allowing for all that was tried."""
@@ -102,9 +99,8 @@ def compare_periods(
     values, weights = outcome.values[rows], design.weights
     in_period = sp.csr_array((np.ones(len(rows)), (np.arange(len(rows)), period)))
 
-    terms = sp.diags_array(inside - propensity) @ sp.hstack(
-        [in_period, commonest_terms(features, rows, design.people())]
-    )
+    context = commonest_terms(features, rows, design.people())
+    terms = sp.diags_array(inside - propensity) @ sp.hstack([in_period, context])
     weighted = sp.diags_array(weights) @ terms
     ridge = np.diag(np.where(np.arange(terms.shape[1]) < count, 1e-9, _RIDGE))
     inverse = np.linalg.inv((terms.T @ weighted).toarray() + ridge)
@@ -114,9 +110,8 @@ def compare_periods(
     masses = np.bincount(cell, weights)
     means = np.bincount(cell, weights * values) / masses
     raw_scores = (2 * inside - 1) * (values - means[cell]) / masses[cell]
-    scores = sp.hstack(
-        [sp.diags_array(raw_scores) @ in_period, sp.diags_array(values - expected - terms @ coefficients) @ terms]
-    )
+    residuals = values - expected - terms @ coefficients
+    scores = sp.hstack([sp.diags_array(raw_scores) @ in_period, sp.diags_array(residuals) @ terms])
     sums, of_gaps = design.unit_sums(scores.tocsr()), linalg.block_diag(np.eye(count), inverse[:count])
     covariance = of_gaps @ (sums.T @ sums).toarray() @ of_gaps.T
     raw, alike, apart = means[1::2] - means[::2], coefficients[:count], np.hstack([np.eye(count), -np.eye(count)])

@@ -169,11 +169,10 @@ def funnel(study: Study, overall: Gap, audited: Mapping[str, Audited], among: Bo
         alike = (rows & protected).any() and (rows & reference).any()
         why = Obstacle.OUTCOME_FIXED if alike else Obstacle.NO_COUNTERPARTS
         about = tuple(population.census.cell(rows & side, f"reaching {name}") for side in (protected, reference))
-        gap = (
-            audited[name].gap
-            if name in audited
-            else untested_gap(outcome[rows], design[rows], protected[rows], why, about)
-        )
+        if name in audited:
+            gap = audited[name].gap
+        else:
+            gap = untested_gap(outcome[rows], design[rows], protected[rows], why, about)
         gaps.append(replace(gap, about=about))
     for place in reversed(range(len(gaps) - 1)):  # who got through one passage is who is left for the next
         got_on = (side & (progress.reached > place) for side in (protected, reference))
@@ -188,13 +187,9 @@ def funnel(study: Study, overall: Gap, audited: Mapping[str, Audited], among: Bo
         passages[place] = passage = replace(passage, share=float(shares[place]))
         if passage.end in audited:
             passages[place] = audited[passage.end].described(passage, len(passages))
-    stages = (
-        Stage(
-            name,
-            *(design.people(side & (progress.reached >= place)) for side in (protected, reference)),
-            about=gaps[place - 1].about if place else study.about,
-        )
-        for place, name in enumerate(progress.names)
-    )
+    stages = []
+    for place, name in enumerate(progress.names):
+        ours, theirs = (design.people(side & (progress.reached >= place)) for side in (protected, reference))
+        stages.append(Stage(name, ours, theirs, about=gaps[place - 1].about if place else study.about))
     odd = (Oddity(what, design.people(rows), population.positions[rows]) for what, rows in progress.oddities.items())
     return Funnel(tuple(passages), tuple(stages), overall, tuple(one for one in odd if one.people))

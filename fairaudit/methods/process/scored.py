@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -55,9 +56,8 @@ class Scored:
         if not 0 < protected.sum() < len(rows):
             raise InputError(f"One of the two classes has nobody with a score in “{column.name}”.")
         truth = None if population.truth is None else population.truth[rows]
-        return Scored(
-            column, population.census, rows, column.values()[rows], population.design[rows], protected, truth, unscored
-        )
+        values, design = column.values()[rows], population.design[rows]
+        return Scored(column, population.census, rows, values, design, protected, truth, unscored)
 
     @property
     def rises(self) -> bool:
@@ -72,10 +72,10 @@ class Scored:
         """For each cut-off, the sum of the `amounts` of the rows that pass it."""
         distinct, places = np.unique(self.merit, return_inverse=True)
         from_there = np.r_[np.cumsum(np.bincount(places, amounts)[::-1])[::-1], 0]
-        inclusive = self.direction in (Direction.AT_LEAST, Direction.AT_MOST)
-        return from_there[
-            np.searchsorted(distinct, cutoffs if self.rises else -cutoffs, "left" if inclusive else "right")
-        ]
+        side: Literal["left", "right"] = (
+            "left" if self.direction in (Direction.AT_LEAST, Direction.AT_MOST) else "right"
+        )
+        return from_there[np.searchsorted(distinct, cutoffs if self.rises else -cutoffs, side)]
 
     def behind(self, cutoff: float, judged: bool = False) -> About:
         """Those of each class who pass a cut-off, and the whole classes. If `judged`, those with a true outcome."""
@@ -161,9 +161,8 @@ def first_score(population: Population, name: str, followups: Followups) -> tupl
     question, better = population.question, followups.score_better.get(name)
     if name == question.outcome and not question.favourable:
         side = Direction.AT_MOST if (better or question.better) == Better.LOWER else Direction.AT_LEAST
-        turned = better is not None and (better == Better.LOWER) != (
-            question.direction in (Direction.AT_MOST, Direction.BELOW)
-        )
+        falls = question.direction in (Direction.AT_MOST, Direction.BELOW)
+        turned = better is not None and (better == Better.LOWER) != falls
         direction = side if turned else question.direction or side
         scored = replace(Scored.of(population, name, population.compared), direction=direction)
         today = Today(population.cutoff)
@@ -182,9 +181,8 @@ def possible_scores(study: Study) -> list[str]:
     """The columns of numbers that are called scores."""
     columns, roles = study.population.columns, study.question.roles()
     named = (name for name in columns.names[:_MOST_SEARCHED] if name not in roles and hints.names_a_score(name))
-    return [
-        name for name in named if columns[name].kind == Kind.NUMBER and len(columns[name].numbers) >= _FEWEST_VALUES
-    ]
+    numeric = (name for name in named if columns[name].kind == Kind.NUMBER)
+    return [name for name in numeric if len(columns[name].numbers) >= _FEWEST_VALUES]
 
 
 def suggest_score(study: Study) -> str | None:

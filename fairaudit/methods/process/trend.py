@@ -132,10 +132,9 @@ class Timeline:
             places = np.flatnonzero(codes[contrast.rows] == code)
             entries, inside = contrast.rows[places], contrast.inside[places]
             about = sides_of(baseline.study, entries, inside)
-            gaps.append(
-                gap := measured.get(code)
-                or untested_gap(outcome[entries], contrast.design[places], inside, Obstacle.NO_COUNTERPARTS, about)
-            )
+            design = contrast.design[places]
+            gap = measured.get(code) or untested_gap(outcome[entries], design, inside, Obstacle.NO_COUNTERPARTS, about)
+            gaps.append(gap)
             if not (gap.obstacle or gap.scant) and np.ptp(outcome.values[entries].astype(float)):
                 parts[code] = part_of(contrast, places, outcome, baseline.features)
         tests = {code: like_for_like(baseline, part).test for code, part in parts.items()}
@@ -187,9 +186,8 @@ class Timeline:
             among &= variable.bins == variable.labels.index(group.conditions[variable.name])
         gaps, change = self.follow(self.baseline.contrast(category), among)
         label = describe(dict(category.conditions) | {one.name: group.conditions[one.name] for one in used})
-        return GroupTrend(
-            label, tuple(map(Period, self.periods.labels, gaps)), change, _persistence(gaps, change, self.periods)
-        )
+        periods = tuple(map(Period, self.periods.labels, gaps))
+        return GroupTrend(label, periods, change, _persistence(gaps, change, self.periods))
 
 
 def _persistence(gaps: Sequence[Gap], change: Change, periods: Periods) -> Persistence:

@@ -66,11 +66,8 @@ def _auc(scored: Scored, side: Bools) -> Estimate:
     if min(good, bad) < 5:
         return Estimate()
     area = roc_auc_score(scored.truth[rows], scored.merit[rows], sample_weight=design.weights[rows])
-    spread = (
-        area * (1 - area)
-        + (good - 1) * (area / (2 - area) - area**2)
-        + (bad - 1) * (2 * area**2 / (1 + area) - area**2)
-    )
+    of_good, of_bad = area / (2 - area) - area**2, 2 * area**2 / (1 + area) - area**2
+    spread = area * (1 - area) + (good - 1) * of_good + (bad - 1) * of_bad
     found = Estimate.around(area, np.sqrt(max(spread, 0) / (good * bad)))
     return Estimate(found.value, max(found.low, 0), min(found.high, 1))
 
@@ -90,9 +87,8 @@ def _difference(scored: Scored, one: ClassScore, other: ClassScore) -> Estimate:
     if not pooled:
         return Estimate()
     d = (one.mean - other.mean) / np.sqrt(pooled) * (1 if scored.rises else -1)
-    return Estimate.around(
-        d, np.sqrt((1 / one.people + 1 / other.people + d**2 / (2 * people)) / scored.design.inverse_design_effect)
-    )
+    variance = 1 / one.people + 1 / other.people + d**2 / (2 * people)
+    return Estimate.around(d, np.sqrt(variance / scored.design.inverse_design_effect))
 
 
 def _calibration(scored: Scored) -> tuple[tuple[Band, ...], Estimate]:
@@ -123,12 +119,10 @@ def _calibration(scored: Scored) -> tuple[tuple[Band, ...], Estimate]:
     error = np.sqrt(design.variance(of_class * (of_truth - gap * of_class))) / information
     ours, theirs = (tally(band, design, side, good) for side in (protected, ~protected))
     cells = scored.census.cells(scored.rows[known], 2 * band + ~protected, TRUTH)
-    bands = (
-        Band(
-            float(low), float(values[band == at].max()), ours[at], theirs[at], about=(cells[2 * at], cells[2 * at + 1])
-        )
-        for at, low in enumerate(starts)
-    )
+    bands = []
+    for at, low in enumerate(starts):
+        high, about = float(values[band == at].max()), (cells[2 * at], cells[2 * at + 1])
+        bands.append(Band(float(low), high, ours[at], theirs[at], about=about))
     return tuple(bands), Estimate.around(gap, error) if information >= 5 else Estimate()
 
 

@@ -95,9 +95,8 @@ def expected_of_reference(outcome: Amount, contrast: Contrast) -> Floats:
     p(x) is of both classes, so it holds part of the gap.
     """
     design, class_residual = contrast.design, contrast.inside - contrast.propensity
-    theta = design.total(class_residual * (outcome.values[contrast.rows] - contrast.expected)) / design.total(
-        class_residual**2
-    )
+    residual = outcome.values[contrast.rows] - contrast.expected
+    theta = design.total(class_residual * residual) / design.total(class_residual**2)
     return contrast.expected - theta * contrast.propensity
 
 

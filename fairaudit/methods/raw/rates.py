@@ -1,7 +1,7 @@
 """Demographic parity: each category's rate, impact ratio and tests, as a bias audit publishes them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -71,24 +71,13 @@ def category_rates(population: Population, omit_small: bool) -> tuple[Rate, ...]
         cells = population.census.cells(population.decided, codes)
         pairs = max(len(rated) * (len(rated) - 1) // 2, 1)
         for code, category in categories.items():
-            share, included = shares[code], code in rated
-            benchmark, against = (
-                (categories[best].bare_label, contrasted(share, shares[best])) if included else (None, None)
-            )
-            chance = min(1.0, pairs * against.p_value) if against else np.nan
-            rates.append(
-                Rate(
-                    column,
-                    category.bare_label,
-                    category.side,
-                    share,
-                    share.total / known,
-                    benchmark,
-                    against,
-                    chance,
-                    about=(cells[code],),
-                )
-            )
+            label, share, about = category.bare_label, shares[code], (cells[code],)
+            rate = Rate(column, label, category.side, share, share.total / known, None, None, about=about)
+            if code in rated:
+                against = contrasted(share, shares[best])
+                chance, benchmark = min(1.0, pairs * against.p_value), categories[best].bare_label
+                rate = replace(rate, benchmark=benchmark, against_benchmark=against, corrected_p_value=chance)
+            rates.append(rate)
         if shares[-1].total:
             rates.append(Rate(column, UNKNOWN, Side.UNKNOWN, shares[-1], np.nan, None, None, about=(cells[-1],)))
     return tuple(rates)

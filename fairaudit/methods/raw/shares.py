@@ -124,6 +124,5 @@ def tally(codes: Ints, design: Design, among: Bools, hits: Bools) -> dict[int, S
         for rows in (among, among & hits)
     )
     surveyed = {} if design.is_simple else _surveyed(codes + 1, design, among, hits, totals)
-    return {
-        place - 1: Share(int(counts[place]), int(totals[place]), surveyed.get(place)) for place in range(len(totals))
-    }
+    shares = (Share(int(counts[place]), int(totals[place]), surveyed.get(place)) for place in range(len(totals)))
+    return dict(enumerate(shares, start=-1))

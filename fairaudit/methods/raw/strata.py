@@ -70,12 +70,8 @@ def _pooled(strata: list[Stratum]) -> list[float]:
         pooled, nudged = StratifiedTable(counts), StratifiedTable(counts * [[[1 + 1e-5], [1]], [[1], [1]]])
         tested = nudged if abs(pooled.oddsratio_pooled - 1) < 1e-7 else pooled  # its formula divides by that
         homogeneity = tested.test_equal_odds().pvalue if len(tables) > 1 else np.nan
-        figures = [
-            pooled.oddsratio_pooled,
-            *pooled.oddsratio_pooled_confint(),
-            pooled.test_null_odds().pvalue,
-            homogeneity,
-        ]
+        p_value = pooled.test_null_odds().pvalue
+        figures = [pooled.oddsratio_pooled, *pooled.oddsratio_pooled_confint(), p_value, homogeneity]
     return [float(figure) if np.isfinite(figure) else np.nan for figure in figures]
 
 

@@ -27,12 +27,25 @@ class Accuracy:
     protected: float = np.nan
     predicted_gap: float = np.nan  # protected minus reference share that the tree would favour
 
+    @staticmethod
+    def of(predicted: Bools, favoured: Bools, protected: Bools, weights: Floats) -> "Accuracy":
+        """Of some predictions, against who was favoured."""
+        right, sides = predicted == favoured, (np.ones_like(protected), ~protected, protected)
+        everyone, theirs, ours = (share_of(right, side, weights) for side in sides)
+        gap = share_of(predicted, protected, weights) - share_of(predicted, ~protected, weights)
+        return Accuracy(everyone, theirs, ours, gap)
+
 
 @dataclass(frozen=True)
 class TradeOffPoint:
     changed: int
     gap: float  # like for like
     accuracy: Accuracy
+
+
+def share_of(hits: Bools, among: Bools, weights: Floats) -> float:
+    """The weighted share of the `hits` among some people, or NaN if there are none."""
+    return float(np.average(hits[among], weights=weights[among])) if among.any() else np.nan
 
 
 def tree_inputs(context: Sequence[Variable], y: Bools, train: Ints) -> Floats:
@@ -65,9 +78,8 @@ class Trial:
         """A third of the people is held out."""
         rows = np.random.default_rng(seed).permutation(study.design.sample(MOST_ROWS, seed))
         if (clusters := study.design.clusters) is not None:  # keep them together, but for the one at the cut
-            rows = rows[
-                np.argsort(np.random.default_rng(seed).permutation(clusters.max() + 1)[clusters[rows]], kind="stable")
-            ]
+            places = np.random.default_rng(seed).permutation(clusters.max() + 1)
+            rows = rows[np.argsort(places[clusters[rows]], kind="stable")]
         return Trial(study, context, *np.split(rows, [2 * len(rows) // 3]))
 
     def accuracy(self, outcomes: Outcomes) -> Accuracy:
@@ -75,13 +87,8 @@ class Trial:
         favoured = np.random.default_rng(0).random(len(self.train)) < outcomes[self.train]
         sampling = self.study.design.weights / self.study.design.counts
         predicted = pruned_tree(self._train_inputs, favoured, sampling[self.train]).predict(self._test_inputs)
-        right, protected = predicted == self.study.outcome.favoured[self.test], self.study.protected[self.test]
-
-        def mean(values: Bools, among: Bools) -> float:
-            return float(np.average(values[among], weights=sampling[self.test][among])) if among.any() else np.nan
-
-        gap = mean(predicted, protected) - mean(predicted, ~protected)
-        return Accuracy(mean(right, np.ones_like(protected)), mean(right, ~protected), mean(right, protected), gap)
+        original, protected = self.study.outcome.favoured[self.test], self.study.protected[self.test]
+        return Accuracy.of(predicted, original, protected, sampling[self.test])
 
 
 def trade_off(baseline: Baseline, badness: Floats) -> tuple[TradeOffPoint, ...]:

@@ -17,9 +17,8 @@ _MOST_MODELS = 4
 
 def _unshared(study: Study, variable: Variable) -> Bools:
     """Who has a value that hardly any reference person has, as a wife does among men."""
-    ours, theirs = (
-        np.bincount(variable.bins, study.design.counts * side) for side in (study.protected, ~study.protected)
-    )
+    sides = (study.protected, ~study.protected)
+    ours, theirs = (np.bincount(variable.bins, study.design.counts * side) for side in sides)
     theirs = theirs * max(ours.sum() / theirs.sum(), 1)
     return np.asarray((ours >= FEWEST) & (theirs < _SHARED * (ours + theirs)))[variable.bins]
 
@@ -35,10 +34,8 @@ def _learnt(harm: Harm, favoured: Bools, without: Bools, among: Bools) -> Floats
         return np.full(among.sum(), np.clip(favoured[theirs][0], 1e-4, 1 - 1e-4))
     stack = Stack(design.folds(favoured[theirs], seed), seed, "Learning how the reference was treated")
     stack.fit(features[theirs], favoured[theirs], design.weights)
-    scores, rate = (
-        logit(stack.out_of_fold_.astype(float)),
-        np.clip(design.mean(favoured[theirs], there), 1e-4, 1 - 1e-4),
-    )
+    scores = logit(stack.out_of_fold_.astype(float))
+    rate = np.clip(design.mean(favoured[theirs], there), 1e-4, 1 - 1e-4)
     shift = brentq(lambda by: design.mean(expit(scores + by), there) - rate, -30, 30)
     return np.asarray(expit(logit(stack.predict_proba(features[np.flatnonzero(among)])[:, 1]) + shift))
 

@@ -10,7 +10,7 @@ from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.core.cell import OfPeople
 from fairaudit.core.compact import Coded
 from fairaudit.methods.gap.baseline import FEWEST
-from fairaudit.methods.repair.accuracy import Accuracy
+from fairaudit.methods.repair.accuracy import Accuracy, share_of
 from fairaudit.models.features import Features
 from fairaudit.models.learners import TreeLearner
 from fairaudit.study.prepare import Study
@@ -81,22 +81,15 @@ class Classroom:
     def _judged(self, scores: Floats) -> Learnt:
         study, passes, found = self.study, scores > self.mark, []
 
-        def mean(values: Bools, among: Bools) -> float:
-            return float(np.average(values[among], weights=self.weights[among])) if among.any() else np.nan
-
         for trait in study.population.classes.attributes:
             codes = trait.codes[self.rows]
             sizes = np.bincount(codes)
             for code in np.sort(np.argsort(-sizes, kind="stable")[:_MOST_CATEGORIES]):
                 if sizes[code] >= FEWEST:
                     about = (study.behind(self.entries[codes == code], None),)
-                    found.append(
-                        Passed(trait.column.name, trait.labels[code], mean(passes, codes == code), about=about)
-                    )
-        right, protected = passes == self.favoured, study.protected[self.entries]
-        everyone, theirs, ours = (mean(right, side) for side in (np.ones_like(protected), ~protected, protected))
-        gap = mean(passes, protected) - mean(passes, ~protected)
-        return Learnt(tuple(found), Accuracy(everyone, theirs, ours, gap))
+                    share = share_of(passes, codes == code, self.weights)
+                    found.append(Passed(trait.column.name, trait.labels[code], share, about=about))
+        return Learnt(tuple(found), Accuracy.of(passes, self.favoured, study.protected[self.entries], self.weights))
 
     def taught(self, taken: Ints | None = None, factors: Floats | None = None, without: Collection[str] = ()) -> Learnt:
         """By the same table with some people of each row `taken` to be favoured, other weights, or fewer columns."""

@@ -25,18 +25,12 @@ def reweigh(study: Study, selection: Selection, plan: Plan) -> Repaired:
     if columns.dataset.source.decimal == "," and columns.dataset.source.kind == FileKind.CSV:
         table[name] = table[name].astype("str").str.replace(".", ",", regex=False)
     rows = np.flatnonzero(per_row != 1)
-    changes = change_list(columns, study, rows, column=name, old=1.0, new=per_row[rows])
+    changes = change_list(study, rows, column=name, old=1.0, new=per_row[rows])
     notes = [*selection.notes, Code.WEIGHT_COLUMN(column=name)]
     if study.question.weight is not None:
         notes.append(Code.WEIGHTS_MULTIPLY(column=study.question.weight))
-    return Repaired(
-        columns.dataset.with_table(table),
-        changes,
-        plan,
-        tuple(notes),
-        study.question,
-        study.population.design.people(weights != 1),
-    )
+    changed = study.population.design.people(weights != 1)
+    return Repaired(columns.dataset.with_table(table), changes, plan, tuple(notes), study.question, changed)
 
 
 def drawn_copies(study: Study, weights: Floats, seed: int) -> Ints:
@@ -68,9 +62,7 @@ def resample(study: Study, selection: Selection, plan: Plan, seed: int) -> Repai
         with_repeats = np.flatnonzero(np.isin(originals, rows))
         with_counts(columns, table, count, with_repeats, after[originals[with_repeats]])
         dataset = columns.dataset.with_table(table)
-    changes = change_list(
-        columns, study, rows, column=count or "(copies of the row)", old=before[rows], new=after[rows]
-    )
+    changes = change_list(study, rows, column=count or "(copies of the row)", old=before[rows], new=after[rows])
     dropped, added = int(np.maximum(counts - copies, 0).sum()), int(np.maximum(copies - counts, 0).sum())
     notes = [*selection.notes, Code.RESAMPLED(dropped=dropped, added=added)]
     if count is None and any(map(any, columns.dataset.source.set_aside.values())):

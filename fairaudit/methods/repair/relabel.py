@@ -78,6 +78,6 @@ def relabel(study: Study, selection: Selection, plan: Plan, harms: Sequence[str]
         if len(table) > len(columns.table):
             notes.append(Code.ROWS_SPLIT())
     table.isetitem(position, with_value(table.iloc[:, position], targets, new))
-    changes = change_list(columns, study, rows, **details)
+    changes = change_list(study, rows, **details)
     dataset = columns.dataset.with_table(table)
     return Repaired(dataset, changes, plan, tuple(notes), question, changed, selection.taken, selection.answers)

@@ -55,10 +55,8 @@ class _History:
         sums, people = np.zeros(3), 0
         for ago, span in enumerate(spans[spans > 0]):
             if harms := self.of_period(ago):
-                price, (least, most) = (
-                    full_price(self.study.population, harms, unit),
-                    zip(*(h.spread for h in harms), strict=True),
-                )
+                price = full_price(self.study.population, harms, unit)
+                least, most = zip(*(harm.spread for harm in harms), strict=True)
                 sums += price.cost * span / (1 if self.monthly else 12) * np.array([1, min(least), max(most)])
                 people = max(people, price.people)
         cost, low, high = sums.tolist()
@@ -79,7 +77,7 @@ def _costing(history: _History, harms: Sequence[Harm], found: Raises, back_pay: 
     astray = np.flatnonzero(found.astray)
     figures = {"amount": total(population.columns, [study.question.outcome, *study.question.plus])[astray]}
     figures["comparable others get"] = found.expected[astray].round(2)
-    to_check = change_list(study.columns, study, population.positions[astray], **figures)
+    to_check = change_list(study, population.positions[astray], **figures)
     return Costing(float(low), float(high), tuple(units), back_pay, period, to_check)
 
 
@@ -113,16 +111,15 @@ def remedy(study: Study, harms: Sequence[Harm], plan: Plan, periods: Periods | N
     if found.astray.any():
         notes.append(Code.ASTRAY(people=population.counts[found.astray].sum()))
     figures = {"old": old, "new": old + sums, "change": sums}
-    details: dict[str, object] = {"column": " + ".join((study.question.outcome, *study.question.plus))} | {
-        key: part.round(decimals + 2) for key, part in figures.items()
-    }
+    details: dict[str, object] = {"column": " + ".join((study.question.outcome, *study.question.plus))}
+    details |= {key: part.round(decimals + 2) for key, part in figures.items()}
     details |= {"comparable others get": found.expected[places].round(decimals)}
     details |= {"to close the gap of": np.array([harm.label for harm in harms], object)[found.harm[places]]}
     if question.count is not None:
         details["people"] = population.counts[places]
     return Repaired(
         columns.dataset.with_table(table),
-        change_list(columns, study, rows, **details),
+        change_list(study, rows, **details),
         plan,
         tuple(notes),
         question,

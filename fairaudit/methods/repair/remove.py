@@ -58,19 +58,10 @@ def remove(study: Study, plan: Plan) -> Repaired:
     table = columns.table.iloc[:, [place for place, name in enumerate(columns.names) if name not in names]]
     source = replace(columns.dataset.source, set_aside=_other_rows(columns, names))
     notes = [Code.REMOVED(columns=names)]
-    telling = [
-        name
-        for name, reason in study.population.unfit.items()
-        if reason == Code.GIVES_AWAY_CLASS() and name not in names
-    ]
-    if telling:
+    unfit = study.population.unfit
+    if telling := [name for name, why in unfit.items() if why == Code.GIVES_AWAY_CLASS() and name not in names]:
         notes.append(Code.CLASS_STILL_SHOWS(columns=telling))
     changes = pd.DataFrame({"column": names, "old": "present", "new": "removed"})
     context = tuple(name for name in question.context or () if name not in names)
-    return Repaired(
-        replace(columns.dataset, table=table, source=source),
-        changes,
-        plan,
-        tuple(notes),
-        replace(question, context=context),
-    )
+    dataset = replace(columns.dataset, table=table, source=source)
+    return Repaired(dataset, changes, plan, tuple(notes), replace(question, context=context))

@@ -96,8 +96,9 @@ class Repaired:
         return write_table(self.dataset, path, neutralise=neutralise)
 
 
-def change_list(columns: Columns, study: Study, positions: Ints, **details: object) -> pd.DataFrame:
+def change_list(study: Study, positions: Ints, **details: object) -> pd.DataFrame:
     """The changes at some positions of the whole table, with each row's number in the file and its ID."""
+    columns = study.columns
     listed: dict[str, object] = {"row": columns.dataset.row_numbers[positions]}
     if study.question.id_column is not None:
         listed["id"] = columns.cells(study.question.id_column).iloc[positions].array

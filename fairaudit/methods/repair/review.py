@@ -87,21 +87,14 @@ def _gaps_in_bins(baseline: Baseline, variable: Variable) -> dict[str, tuple[flo
     """The like-for-like gap in each bin that has enough people, with its standard error."""
     contrast, outcome, design = baseline.pooled, baseline.study.outcome, baseline.pooled.design
     class_residual = contrast.inside - contrast.propensity
-    terms = (
-        outcome.values - contrast.expected,
-        class_residual,
-        class_residual * outcome.variance(contrast.expected) * design.weights / design.counts,
-    )
+    noise = class_residual * outcome.variance(contrast.expected) * design.weights / design.counts
     totals, information, variances = (
-        np.bincount(variable.bins, design.weights * class_residual * term) for term in terms
+        np.bincount(variable.bins, design.weights * class_residual * term)
+        for term in (outcome.values - contrast.expected, class_residual, noise)
     )
-    return {
-        variable.labels[place]: (
-            float(totals[place] / information[place]),
-            float(np.sqrt(variances[place]) / information[place]),
-        )
-        for place in np.flatnonzero(information >= FEWEST / 4)
-    }
+    kept = np.flatnonzero(information >= FEWEST / 4)
+    gaps, errors = totals[kept] / information[kept], np.sqrt(variances[kept]) / information[kept]
+    return {variable.labels[at]: (float(gap), float(error)) for at, gap, error in zip(kept, gaps, errors, strict=True)}
 
 
 def reversals(before: Baseline, after: Baseline) -> list[Setback]:
@@ -110,11 +103,8 @@ def reversals(before: Baseline, after: Baseline) -> list[Setback]:
     for variable in after.study.context if after is not before else ():
         old, new = _gaps_in_bins(before, earlier[variable.name]), _gaps_in_bins(after, variable)
         for label, (gap, error) in new.items():
-            if (
-                label in old
-                and old[label][0] < _CLEAR * old[label][1]
-                and gap > max(_CLEAR * error, old[label][0] + error)
-            ):
-                ends = before.study.outcome.measure.gap(old[label][0]), after.study.outcome.measure.gap(gap)
+            old_gap, old_error = old.get(label, (np.nan, np.nan))
+            if old_gap < _CLEAR * old_error and gap > max(_CLEAR * error, old_gap + error):
+                ends = before.study.outcome.measure.gap(old_gap), after.study.outcome.measure.gap(gap)
                 found.append(Setback(Code.GAP_WITHIN(column=variable.name, label=label), *map(float, ends)))
     return sorted(found, key=lambda setback: -abs(setback.after))

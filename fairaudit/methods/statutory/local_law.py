@@ -84,16 +84,10 @@ def bias_audit(asked: Population, publication: Publication, omit_small: bool) ->
         rates = {code: selected[code + 1] / people[code + 1] for code in categories}
         best = max((rates[code] for code in categories if not omitted[code]), default=0)
         cells = asked.census.cells(population.decided, codes)
-        lines = (
-            Line(
-                category.bare_label,
-                int(people[code + 1]),
-                int(selected[code + 1]),
-                float(rates[code] / best) if best and not omitted[code] else np.nan,
-                bool(omitted[code]),
-                about=(cells[code],),
-            )
-            for code, category in categories.items()
-        )
+        lines = []
+        for code, category in categories.items():
+            ratio = float(rates[code] / best) if best and not omitted[code] else np.nan
+            applied, chosen = int(people[code + 1]), int(selected[code + 1])
+            lines.append(Line(category.bare_label, applied, chosen, ratio, bool(omitted[code]), about=(cells[code],)))
         tables.append(Categories(tuple(lines), int(people[0])))
     return BiasAudit(population, tuple(tables))

@@ -176,8 +176,5 @@ def pay_figures(population: Population, options: Statutory) -> list[PayFigures]:
         )
     entities = _categories(population, options.entity) if options.entity else {}
     parts: Sequence[tuple[str | None, Ints]] = [*entities.items()] or [(None, np.arange(len(population.counts)))]
-    return [
-        _figures(population, outcome, options, law, *part)
-        for law in dict.fromkeys(options.pay_report)
-        for part in parts
-    ]
+    laws = dict.fromkeys(options.pay_report)
+    return [_figures(population, outcome, options, law, *part) for law in laws for part in parts]

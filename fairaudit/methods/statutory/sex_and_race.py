@@ -16,9 +16,8 @@ def suggest_sex_and_race(columns: Columns, sensitive: Sequence[str]) -> tuple[st
     def first(headings: Sequence[str], fits: Callable[[str], object], taken: str | None = None) -> str | None:
         named = columns.named(headings)
         holding = [name for name in few if sum(bool(fits(fold(word))) for word in columns[name].words) >= 2]
-        found = [
-            name for name in [*(n for n in named if n in holding), *named, *holding] if name in few and name != taken
-        ]
+        both = [name for name in named if name in holding]
+        found = [name for name in (*both, *named, *holding) if name in few and name != taken]
         return min(found, key=lambda name: name not in sensitive, default=None)
 
     sex = first(("sex", "gender"), (hints.FEMALE | hints.MALE).__contains__)
