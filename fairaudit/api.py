@@ -70,12 +70,8 @@ class Audit:
             raise InputError(
                 f"`table` must be a DataFrame or a Path, not a {type(table).__name__}. Open a file with read_table."
             )
-        if unknown := set(options) - {
-            *Question.declared(),
-            *Settings.declared(),
-            *Followups.declared(),
-            *Wording.declared(),
-        }:
+        known = {name for kind in (Question, Settings, Followups, Wording) for name in kind.declared()}
+        if unknown := set(options) - known:
             raise InputError(f"Audit has no option {quoted(sorted(unknown))}. docs/reference.md lists its options.")
         options |= {"outcome": outcome, "favourable": favourable, "sensitive": sensitive, "context": context}
         options |= {"protected": protected, "reference": reference}
@@ -106,11 +102,8 @@ class Audit:
     @property
     def notes(self) -> list[str]:
         """What was assumed in reading the file and preparing the question."""
-        return [
-            *map(worded, self._analysis.proposed),
-            *all_notes(self._analysis.audited),
-            *map(worded, self._analysis.checked().assumed),
-        ]
+        analysis = self._analysis
+        return [*map(worded, analysis.proposed), *all_notes(analysis.audited), *map(worded, analysis.checked().assumed)]
 
     @property
     def concerns(self) -> list[Concern]:

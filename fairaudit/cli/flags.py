@@ -69,13 +69,8 @@ def _add_flags(add: Callable[..., object], name: str, declared: Option) -> None:
     add(flag, dest=name, help=description, **parsing)
     if declared.negation:
         flag, description = declared.negation
-        add(
-            flag,
-            dest=name,
-            help=description,
-            action="store_const",
-            const=False if isinstance(declared.type, Switch) else [],
-        )
+        nothing: object = False if isinstance(declared.type, Switch) else []
+        add(flag, dest=name, help=description, action="store_const", const=nothing)
 
 
 def build_parser(with_command: bool = True) -> argparse.ArgumentParser:

@@ -50,9 +50,8 @@ def _seen_from(folder: Path, file: Path) -> str:
 def _opened(given: dict[str, Any]) -> SavedAudit:
     """A table is taken as an audit in which nothing has been chosen yet."""
     main = Upload.of(given["file"])
-    *others, audit = (
-        read_audits(main) if is_audit_file(main) else [SavedAudit(main.name, Files(main), {}, True, Notes())]
-    )
+    audits = read_audits(main) if is_audit_file(main) else [SavedAudit(main.name, Files(main), {}, True, Notes())]
+    *others, audit = audits
     if others:
         print(f"The file holds {len(others) + 1} audits. This is the one that was open, of “{audit.name}”.")
     if not audit.confirmed and not {"settings", "outcome"} & set(given):
@@ -62,9 +61,8 @@ def _opened(given: dict[str, Any]) -> SavedAudit:
     if not isinstance(files := audit.origin, Files):
         raise InputError("This audit's table was made by FairAudit, and no file can be added to it.")
     stacked = (*files.stacked, *map(Upload.of, given.get("stack", ())))
-    return replace(
-        audit, origin=Files(files.main, stacked, Upload.of(given["join"]) if "join" in given else files.joined)
-    )
+    joined = Upload.of(given["join"]) if "join" in given else files.joined
+    return replace(audit, origin=Files(files.main, stacked, joined))
 
 
 def _read(audit: SavedAudit, options: dict[str, Any], given: dict[str, Any]) -> Dataset:

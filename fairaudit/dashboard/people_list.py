@@ -162,8 +162,15 @@ def people_list(workspace: Workspace, analysis: Analysis) -> None:
     key = f"people/{workspace.edition}/{id(study)}/{score}/{wanted}"
     rows, last = scores["row"].to_numpy()[shown], workspace.view.get("person")
     ticked: Any = {"selection": {"rows": np.flatnonzero(rows == last).tolist()}}
-    selecting: Any = {"on_select": "rerun", "selection_mode": "single-row", "selection_default": ticked}
-    event = st.dataframe(frame, hide_index=True, key=key, placeholder="", **selecting)
+    event = st.dataframe(
+        frame,
+        hide_index=True,
+        on_select="rerun",
+        selection_mode="single-row",
+        selection_default=ticked,
+        key=key,
+        placeholder="",
+    )
     if picked := event["selection"]["rows"]:
         workspace.view["person"] = int(rows[picked[0]])
     count = f"The worst {len(shown):,} of {len(lines):,}. " if len(lines) > len(shown) else ""

@@ -77,16 +77,12 @@ def scores(audit: Analysis, neighbours: int = 16) -> pd.DataFrame:
     return frame.sort_index()
 
 
-def stability(adult: Analysis, orders: int = 100) -> pd.DataFrame:
+def stability(adult: Analysis) -> pd.DataFrame:
     """D from two runs of random orders, and from the exact average."""
     study = adult.study
-    runs = {"first run": (orders, 1), "second run": (orders, 2), "exact": (None, 0)}
-    rates = {
-        name: match(
-            study.bins(), study.protected, study.outcome.favoured[:, None], study.design.weights, *run
-        ).reference[:, 0]
-        for name, run in runs.items()
-    }
+    runs = {"first run": (100, 1), "second run": (100, 2), "exact": (None, 0)}
+    given = (study.bins(), study.protected, study.outcome.favoured[:, None], study.design.weights)
+    rates = {name: match(*given, *run).reference[:, 0] for name, run in runs.items()}
     return pd.DataFrame({name: study.outcome.favoured[study.protected] - rate for name, rate in rates.items()})
 
 

@@ -11,7 +11,7 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import adult, hiring, process
 from fairaudit.methods.groups.results import describe
 from fairaudit.methods.people.scores import SHOWN
-from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone
+from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone, footnote
 from fairaudit.report.charts.figures import GREY, PROTECTED, styled
 from fairaudit.report.parts.cutoffs import cutoffs_blocks
 from fairaudit.report.parts.funnel import funnel_blocks
@@ -32,40 +32,34 @@ def usefulness_maps(sweep: pd.DataFrame) -> go.Figure:
     figure = make_subplots(cols=2, subplot_titles=list(_METHODS.values()), horizontal_spacing=0.12)
     for column, method in enumerate(_METHODS, start=1):
         runs = sweep[sweep["method"] == method]
-        shares = runs.assign(share=100 * runs["useful"] / runs["found"]).pivot(
-            index="confidence", columns="support", values="share"
-        )
+        runs = runs.assign(share=100 * runs["useful"] / runs["found"])
+        shares = runs.pivot(index="confidence", columns="support", values="share")
         axes = {"x": (100 * shares.columns).round().tolist(), "y": (100 * shares.index).round().tolist()}
         figure.add_heatmap(
             z=shares.to_numpy(), coloraxis="coloraxis", xgap=1, ygap=1, row=1, col=column, name="", **axes
         )
     figure.update_xaxes(title="Support (%)", showgrid=False).update_yaxes(title="Confidence (%)", showgrid=False)
-    return styled(
-        figure, 340, coloraxis={"colorscale": "Cividis", "cmin": 0, "cmax": 100, "colorbar_title": "Useful (%)"}
-    )
+    colours = {"colorscale": "Cividis", "cmin": 0, "cmax": 100, "colorbar_title": "Useful (%)"}
+    return styled(figure, 340, coloraxis=colours)
 
 
 def rules_against_groups(sweep: pd.DataFrame) -> go.Figure:
     rules, kept = (sweep.loc[sweep["method"] == method, "found"].tolist() for method in _METHODS)
-    figure = go.Figure(
-        go.Scatter(x=rules, y=kept, mode="markers", marker={"color": PROTECTED, "opacity": 0.5, "size": 9})
-    )
+    marker = {"color": PROTECTED, "opacity": 0.5, "size": 9}
+    figure = go.Figure(go.Scatter(x=rules, y=kept, mode="markers", marker=marker))
     yaxis = {"title": "Groups after the filter", "dtick": 1, "rangemode": "tozero"}
     return styled(figure, 280, xaxis={"title": "Rules mined (log scale)", "type": "log"}, yaxis=yaxis)
 
 
 def hiring_blocks(made: hiring.Hiring, refused: float) -> list[Block]:
-    found, sweep = (
-        Analysis.of(made.table, hiring.QUESTION).against_the_largest().groups(CompareWith.EVERYONE),
-        hiring.sweep(made),
-    )
+    found = Analysis.of(made.table, hiring.QUESTION).against_the_largest().groups(CompareWith.EVERYONE)
+    sweep = hiring.sweep(made)
     planted = made.planted if refused > 0.5 else ()
     recovered = made.recovered([group.members for group in found])
     title = f"{recovered} of {len(planted)} planted groups found row for row" if planted else "Nothing was planted"
     tone = Tone.CLEAR if recovered == len(planted) == len(found) else Tone.CAUTION
-    truth = pd.DataFrame(
-        [(describe(g), int(made.rows(g).sum()), refused) for g in planted], columns=["Planted", "People", "Refused"]
-    )
+    rows: list[tuple[object, ...]] = [(describe(g), int(made.rows(g).sum()), refused) for g in planted]
+    truth = pd.DataFrame(rows, columns=["Planted", "People", "Refused"])
     rows = [(g.label, g.size, 1 - g.rate, hiring.grade(g.conditions, planted)) for g in found]
     graded = pd.DataFrame(rows, columns=["Found", "People", "Refused", "Grade"])
     blocks: list[Block] = [
@@ -77,13 +71,9 @@ def hiring_blocks(made: hiring.Hiring, refused: float) -> list[Block]:
     counts = sweep.groupby("method")[["found", *hiring.GRADES]].mean().loc[list(_METHODS)].rename(index=_METHODS)
     return [
         *blocks,
-        Text(
-            "Without noise, a shorter description may cover the very same rows. It is graded too general.", small=True
-        ),
+        footnote("Without noise, a shorter description may cover the very same rows. It is graded too general."),
         Heading("Across 100 pairs of thresholds"),
-        Text(
-            "The share of findings that are useful: exact or too general. An empty square had no findings.", small=True
-        ),
+        footnote("The share of findings that are useful: exact or too general. An empty square had no findings."),
         Chart(usefulness_maps(sweep), "Share of useful findings by support and confidence"),
         Chart(rules_against_groups(sweep), "Rules mined against groups kept"),
         Table(
@@ -135,24 +125,17 @@ def adult_blocks(
     changed = Analysis.of(table, question, earlier=original)
     gap = changed.gap()
     before, after = adult.scores(original, neighbours), adult.scores(changed, neighbours)
+    checks = original.memo.get("paper", (), lambda: _paper_checks(original))
     found = f"Found: a like-for-like gap of {points(gap.estimate)} points ({interval(gap)})."
     return [
         Callout(Tone.NOTE, VERDICT_TITLES[gap.verdict], [_truth(original, name, table), found]),
         gaps_table("Gaps", "Table", {"Original": original.gap(), "Scenario": gap}),
         Heading("The scores, before and after"),
-        Text(
-            f"Person by person, for {_MOST_DOTS:,} of the protected people. On the dashed line, nothing changed.",
-            small=True,
-        ),
+        footnote(f"Person by person, for {_MOST_DOTS:,} of the protected people. On the dashed line, nothing changed."),
         Chart(score_plots(before, after, quantiles=False), "Scatter plots of the three scores"),
-        Text(
-            "Quantile against quantile. Discrimination pulls D below the line, and lifts D̄ and δ above it.", small=True
-        ),
+        footnote("Quantile against quantile. Discrimination pulls D below the line, and lifts D̄ and δ above it."),
         Chart(score_plots(before, after, quantiles=True), "Q-Q plots of the three scores"),
-        Fold(
-            "The paper's stability check and its Table 1",
-            original.memo.get("paper", (), lambda: _paper_checks(original)),
-        ),
+        Fold("The paper's stability check and its Table 1", checks),
     ]
 
 

@@ -108,13 +108,8 @@ def _persons(study: Study, question: Question) -> Iterator[Item]:
         sizes = study.population.columns[name].counts
         hows = (how for how in PerPerson if question.better or how != PerPerson.SUM)
         moves = {_PER_PERSON[how]: {"per_person": {name: how.value}} for how in hows}
-        yield Item(
-            name,
-            None,
-            int(sizes[sizes > 1].sum()),
-            _PER_PERSON[question.per_person.get(name, PerPerson.SEPARATE)],
-            moves,
-        )
+        place = _PER_PERSON[question.per_person.get(name, PerPerson.SEPARATE)]
+        yield Item(name, None, int(sizes[sizes > 1].sum()), place, moves)
 
 
 def account(study: Study) -> list[Item]:

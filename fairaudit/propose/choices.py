@@ -30,13 +30,9 @@ class OutcomeForm(StrEnum):
 
     @staticmethod
     def of(values: Mapping[str, Any]) -> "OutcomeForm":
-        return (
-            OutcomeForm.AMOUNT
-            if values.get("better")
-            else OutcomeForm.VALUES
-            if values.get("cutoff") is None
-            else OutcomeForm.CUTOFF
-        )
+        if values.get("better"):
+            return OutcomeForm.AMOUNT
+        return OutcomeForm.VALUES if values.get("cutoff") is None else OutcomeForm.CUTOFF
 
     @staticmethod
     def is_told(values: Mapping[str, Any]) -> bool:
@@ -75,13 +71,12 @@ class Choices:
         """As if the user had chosen all these options, such as those of a settings file."""
         sensitive, bins = values.get("sensitive", ()), values.get("bins", {})
         choices = Choices(
-            forms={values["outcome"]: OutcomeForm.of(values)}
-            if "outcome" in values and OutcomeForm.is_told(values)
-            else {},
             bands={name: bins.get(name, ()) for name in sensitive if "bins" in values},
             insisted=dict.fromkeys(values.get("context") or (), (values.get("outcome", ""), *sensitive)),
             amount=next((amount for amount in Extent if values.get(amount) is not None), Extent.ENOUGH),
         )
+        if "outcome" in values and OutcomeForm.is_told(values):
+            choices.forms[values["outcome"]] = OutcomeForm.of(values)
         others = {"bins": {name: edges for name, edges in bins.items() if name not in sensitive}}
         spelt_out = values.get("known_from") or (values.get("stages") and values.get("context") is not None)
         for name, value in (dict(values) | others).items():

@@ -138,9 +138,8 @@ class Draft(Proposal):
         return _OPENING_VALUES[name] if name in _OPENING_VALUES else super()._default(name)
 
     def _named_categories(self) -> Names:
-        return tuple(
-            value for side in CLASSES for choice in self.choices.options.get(side, ())[-1:] for value in choice.value
-        )
+        latest = (choice for side in CLASSES for choice in self.choices.options.get(side, ())[-1:])
+        return tuple(value for choice in latest for value in choice.value)
 
     def _chosen_context(self) -> Names:
         return as_names(choice.value) if (choice := self.choice("context")) else ()
@@ -232,12 +231,8 @@ class Draft(Proposal):
     def population(self) -> Population:
         """Under the question without its context."""
         asked = self._asked()
-        if (
-            self.form == OutcomeForm.VALUES
-            and self["outcome"]
-            and self["sensitive"]
-            and not (asked["favourable"] or asked["stages"])
-        ):
+        lacks_favourable = self.form == OutcomeForm.VALUES and not (asked["favourable"] or asked["stages"])
+        if lacks_favourable and self["outcome"] and self["sensitive"]:
             raise InputError(f"Say which values of “{self['outcome']}” are favourable.")
         question = Question.of(asked)
         return self._memo.get("population", question, lambda: sort_people(self.columns, question))
@@ -261,9 +256,8 @@ class Draft(Proposal):
 
     def request(self, study: Study) -> Request:
         context = (*(study.question.context or ()), *study.question.known_from)
-        accepted, doubtful = (
-            tuple(name for name in self[answer] if name in context) for answer in ("accepted", "doubtful")
-        )
+        accepted = tuple(name for name in self["accepted"] if name in context)
+        doubtful = tuple(name for name in self["doubtful"] if name in context)
         request = super().request(study)
         question = replace(request.question, accepted=accepted, doubtful=doubtful)
         return replace(request, question=question, repair=self.repair() if self.wants_repair else {})
@@ -288,9 +282,8 @@ class Draft(Proposal):
     def repair(self) -> dict[str, Any]:
         """The options that apply to the chosen method. Strong stand-ins are removed unless others were chosen."""
         if self.form == OutcomeForm.AMOUNT:
-            given = {
-                name: self[name] for name in ("budget", "back_pay", "monthly") if self[name] != DECLARED[name].default
-            }
+            names = ("budget", "back_pay", "monthly")
+            given = {name: self[name] for name in names if self[name] != DECLARED[name].default}
             return {"method": Method.RELABEL, "groups_only": self["groups_only"]} | given
         options = {"method": self["method"]}
         if self["method"] == Method.REMOVE:

@@ -121,12 +121,8 @@ class Proposal:
                 return self._staged(name)
             case "amounts_in" if self["outcome"] and self.form == OutcomeForm.AMOUNT:
                 roles = (as_names(self[role]) for role in ("outcome", "sensitive", "plus", "per", "per_else", "weight"))
-                taken = (
-                    *chain(*roles),
-                    *self["as_written"],
-                    *self._chosen_context(),
-                    *as_names(self["by"] if self.is_chosen("by") else None),
-                )
+                unit = as_names(self["by"] if self.is_chosen("by") else None)
+                taken = (*chain(*roles), *self["as_written"], *self._chosen_context(), *unit)
                 return self._suggested(suggest_units, self.columns, self["outcome"], taken)
             case "better" if self["outcome"]:
                 return self._suggested(suggest.suggest_better, self.columns[self["outcome"]])
@@ -254,9 +250,8 @@ class Proposal:
 
     def _about_classes(self, names: Names) -> Question:
         bins = {name: edges for name, edges in self.bands().items() if edges}
-        return Question(
-            "", names, ("",), bins=bins, **{name: self[name] for name in ("unknown", "as_written", "age_at")}
-        )
+        others = {name: self[name] for name in ("unknown", "as_written", "age_at")}
+        return Question("", names, ("",), bins=bins, **others)
 
     def _band_labels(self, column: str) -> Names:
         if not self.bands().get(column):

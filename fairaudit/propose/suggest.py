@@ -49,11 +49,8 @@ def suggest_favourable(column: Column) -> list[str]:
     if " ".join(name_words(column.name)) in hints.HARMS and ticks(column) is not None:
         return [label for label in column.commonest(2) if fold(label) in hints.NO]
     yes_is_good = hints.names_something_good(column.name) and (not column.ordered or 0 in column.numbers)
-    return [
-        label
-        for label in column.commonest(20)
-        if fold(label) in (hints.GOOD | hints.YES if yes_is_good else hints.GOOD)
-    ]
+    good = hints.GOOD | hints.YES if yes_is_good else hints.GOOD
+    return [label for label in column.commonest(20) if fold(label) in good]
 
 
 def suggest_left_out(column: Column) -> list[str]:
@@ -64,9 +61,8 @@ def suggest_left_out(column: Column) -> list[str]:
 
 def _holds_sexes(column: Column) -> bool:
     labels = set(map(fold, column.commonest(2)))
-    return column.levels <= 6 and all(
-        any(len(word) > 2 for word in labels & words) for words in (hints.FEMALE, hints.MALE)
-    )
+    spelt_out = {label for label in labels if len(label) > 2}
+    return column.levels <= 6 and bool(spelt_out & hints.FEMALE and spelt_out & hints.MALE)
 
 
 def _could_be_trait(columns: Columns, name: str) -> bool:
@@ -79,24 +75,16 @@ def _could_be_trait(columns: Columns, name: str) -> bool:
 def suggest_traits(columns: Columns, outcome: str | None) -> list[str]:
     """In the table's order: by their headings, or by holding women and men. Of several ages, the finest."""
     if layout := layout_of(columns):
-        return [
-            name for name in layout.traits if name in columns.names and name != outcome and columns[name].levels > 1
-        ]
+        present = (name for name in layout.traits if name in columns.names and name != outcome)
+        return [name for name in present if columns[name].levels > 1]
     named = set(columns.named(hints.SENSITIVE))
-    ticked = {name for name in columns.names if hints.RACES.fullmatch(fold(name))}
-    found = [
-        name
-        for place, name in enumerate(columns.names)
-        if name != outcome
-        and (
-            name in named
-            or (name in ticked and ticks(columns[name]) is not None)
-            or (place < 50 and _holds_sexes(columns[name]))
-        )
-    ]
-    usable = [name for name in found if _could_be_trait(columns, name)] or [
-        name for name in found if columns[name].levels > 1
-    ][:1]
+    races = (name for name in columns.names if name != outcome and hints.RACES.fullmatch(fold(name)))
+    ticked = {name for name in races if ticks(columns[name]) is not None}
+    sexes = {name for name in columns.names[:50] if name != outcome and _holds_sexes(columns[name])}
+    traits = named | ticked | sexes
+    found = [name for name in columns.names if name != outcome and name in traits]
+    usable = [name for name in found if _could_be_trait(columns, name)]
+    usable = usable or [name for name in found if columns[name].levels > 1][:1]
     coarser = sorted(filter(hints.names_an_age, usable), key=lambda name: -columns[name].levels)[1:]
     return [name for name in usable if name not in coarser][:_MOST_TRAITS]
 
@@ -108,14 +96,8 @@ def suggest_unit(columns: Columns, taken: Collection[str]) -> str | None:
     most = min(len(columns.table) // 10, MOST_STRATA) if len(columns.table) > 100 else 12
     named = (name for name in columns.named(hints.UNITS) if name not in taken and not columns[name].doubt)
     whole = (name for name in named if not np.any(columns[name].numbers % 1) and columns[name].kind != Kind.DATE)
-    return next(
-        (
-            name
-            for name in whole
-            if 1 < columns[name].levels <= most and name_words(name)[-1] in (*hints.UNITS, "name", "id", "code", "no")
-        ),
-        None,
-    )
+    fitting = (name for name in whole if 1 < columns[name].levels <= most)
+    return next((name for name in fitting if name_words(name)[-1] in (*hints.UNITS, "name", "id", "code", "no")), None)
 
 
 def suggest_third_categories(columns: Columns, name: str) -> dict[str, list[str]]:

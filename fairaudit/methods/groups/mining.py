@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -133,7 +134,7 @@ class RuleRows:
         width = 1 + max(len(rule.items) for rule in rules)
         self._rules = np.array([rule.items + (first[rule.category],) * (width - len(rule.items)) for rule in rules])
 
-    def _for_all_rules(self, kernel: Callable[..., np.ndarray], *given: np.ndarray) -> np.ndarray:
+    def _for_all_rules(self, kernel: Callable[..., np.ndarray], *given: Any) -> np.ndarray:
         """Return a kernel's line for each rule. The rules are dealt out to the cores."""
         blocks = [np.arange(start, len(self._rules), work.WORKERS) for start in range(work.WORKERS)]
         parts = work.in_parallel(lambda block: kernel(self._bits, self._rules[block], *given), blocks, _LABEL)

@@ -50,7 +50,7 @@ class Group(OfPeople):
     in_context: Bools = field(repr=False)  # everyone in the study who meets its context conditions
     contrast: Contrast | None = field(repr=False)  # None against everyone
     within: tuple["Group", ...] = ()  # single categories' groups that this one accounts for
-    explained: list[int] = field(default_factory=list, repr=False)  # the rows of `FlaggedGroups.rules` that it explains
+    explained: list[int] = field(default_factory=list, repr=False)  # rows of `FlaggedGroups.rules` it explains away
     measure: Measure = field(default_factory=Measure, repr=False)
 
     @property

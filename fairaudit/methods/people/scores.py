@@ -150,9 +150,9 @@ def _summarise(
             within = np.clip(scores / ruler.reach, -1, 1)
             counts[place] += np.histogram(within, len(EDGES) - 1, (EDGES[0], EDGES[-1]), weights=people)[0]
     sign = -WORSE[name]  # percentages are averaged as logarithms, or a few far above their matches would outweigh all
-    total = sum(each @ people for _, people in cases)
-    summed = sum(each @ (people * (np.log1p(sign * sets) if relative else sets)) for sets, people in cases)
-    bad = sum(np.einsum("es,es->s", people, ruler.marked(name, sets)) for sets, people in cases)
+    total = np.sum([each @ people for _, people in cases], axis=0)
+    summed = np.sum([each @ (people * (np.log1p(sign * sets) if relative else sets)) for sets, people in cases], axis=0)
+    bad = np.sum([np.einsum("es,es->s", people, ruler.marked(name, sets)) for sets, people in cases], axis=0)
     return Score(
         values=values + 0.0,
         counts=counts[0].round().astype(np.int64),

@@ -49,15 +49,9 @@ class Checked:
 def suspicions(study: Study) -> tuple[Concern, ...]:
     """All that looks wrong in the rows and in the columns in use, whether or not it matters."""
     question, found = study.question, [*row_doubts(study), *amount_doubts(study), *stage_doubts(study)]
-    for name in dict.fromkeys(
-        [
-            *([] if question.stages else [question.outcome]),
-            *question.plus,
-            *question.sensitive,
-            *(question.context or ()),
-            *filter(None, [question.by]),
-        ]
-    ):
+    outcome = [] if question.stages else [question.outcome]
+    used = [*outcome, *question.plus, *question.sensitive, *(question.context or ()), *filter(None, [question.by])]
+    for name in dict.fromkeys(used):
         subject = Subject(study, study.population.columns[name])
         found += [*label_doubts(subject), *number_doubts(subject)]
     return tuple(found)
@@ -72,16 +66,11 @@ def check(study: Study, names_classes: bool, seed: int, standing: Callable[[], S
     traits = () if names_classes or len(study.question.sensitive) == 1 else study.question.sensitive
     of_column: dict[str | None, Scales] = {name: Scales(study, names_classes, name) for name in traits}
     covered = {(one.column, value) for one in suspected for value in _values(one)}
-    others = (
-        one
-        for one in unplaced(study, suggest_period(study), names_classes)
-        if covered.isdisjoint((one.column, v) for v in _values(one))
-    )
-    weighed = sorted(
-        (of_column.get(one.column, scales).weighed(one) for one in (*suspected, *others)), key=lambda pair: pair[1]
-    )
+    open_ones = unplaced(study, suggest_period(study), names_classes)
+    others = (one for one in open_ones if covered.isdisjoint((one.column, value) for value in _values(one)))
+    weighed = [of_column.get(one.column, scales).weighed(one) for one in (*suspected, *others)]
     asked, assumed, unasked = [], [], 0.0
-    for concern, move in weighed:
+    for concern, move in sorted(weighed, key=lambda pair: pair[1]):
         if (unasked := unasked + move) > 1 or concern.reasons[0].code in _ALWAYS_ASKED:
             told = with_gaps(concern, scales.studies_under(concern), seed, standing())
             if concern.column in of_column and np.ptp([way.gap for way in told.answers]) < 1e-9:

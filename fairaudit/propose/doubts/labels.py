@@ -19,14 +19,11 @@ def _several(subject: Subject) -> Iterator[Concern]:
     column, columns = subject.column, subject.study.population.columns
     if codes := subject.unsettled([column.require(label) for label in several_answers(column)]):
         others = [name for name in columns.searched if name != column.name and hints.names_an_ethnicity(name)]
-        ethnicity = next(
-            (name for name in others if name not in subject.question.sensitive and hispanic_values(columns[name])), None
-        )
+        unused = (name for name in others if name not in subject.question.sensitive)
+        ethnicity = next((name for name in unused if hispanic_values(columns[name])), None)
         of_races = hints.RACES.search(fold(" ".join(column.words)))
-        merged = subject.mend(
-            "recode", {label: reported_as(label) if of_races else "Several" for label in subject.labels(codes)}
-        )
-        options = merged if ethnicity is None else subject.mend("hispanic_first", ethnicity)
+        merged = {label: reported_as(label) if of_races else "Several" for label in subject.labels(codes)}
+        options = subject.mend("recode", merged) if ethnicity is None else subject.mend("hispanic_first", ethnicity)
         yield subject.doubt(Code.SEVERAL_ANSWERS(values=subject.labels(codes)), codes, options)
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -24,13 +23,8 @@ _MOST_CODES, _MOST_NEGATIVE = 8, 3  # more small negative numbers are the low en
 _OLDEST = 110
 _HALF_AND_HALF = 0.6  # with so many people for each of the rest, some numbers are no more astray than the rest are
 _CLUMP = 0.02  # the least share of the people in one, whatever the factor
-_PAY_FACTORS = (
-    4,
-    26,
-    52,
-    173,
-    260,
-)  # weeks in a month; fortnights and weeks in a year; hours in a month; days in a year
+# Weeks in a month; fortnights and weeks in a year; hours in a month; days in a year.
+_PAY_FACTORS = (4, 26, 52, 173, 260)
 _TIMES = 8  # beyond a quartile, for an amount to be far out
 _PLACEHOLDER_DAYS = ("-01-01", "-12-30", "-12-31")
 _FACTORS = (12, 100, 1_000, 2_080)  # months in a year, per cent, thousands, working hours in a year
@@ -74,11 +68,8 @@ def _are_apart(column: Column, sizes: Ints, outer: Ints, inner: Ints) -> bool:
     if not are_codes and sizes[outer].sum() > _HALF_AND_HALF * sizes[inner].sum():
         return False
     low = numbers[inner] <= 0
-    if (
-        outer[0] > inner[-1]
-        and low.sum() <= _MOST_NEGATIVE < (~low).sum()
-        and 5 * sizes[inner[low]].sum() < sizes[inner].sum()
-    ):
+    are_few = low.sum() <= _MOST_NEGATIVE < (~low).sum() and 5 * sizes[inner[low]].sum() < sizes[inner].sum()
+    if outer[0] > inner[-1] and are_few:
         inner = inner[~low]  # codes at the bottom must not hide those at the top
     tests = (_is_apart(numbers[code], sizes[code], numbers[inner], sizes[inner], column) for code in outer)
     return all(tests) and not any(numbers[code] in column.spans for code in outer)
@@ -91,9 +82,8 @@ def _impossible_ages(subject: Subject) -> Iterator[Concern]:
     dates = Subject(subject.study, born)
     if codes := dates.unsettled(np.unique(born.codes[(ages < 0) | (ages > _OLDEST)]).tolist()):
         labels = dates.labels(codes)
-        yield dates.doubt(
-            Code.IMPOSSIBLE_AGES(values=labels, row=dates.first_row(codes)), codes, dates.mend("missing", labels)
-        )
+        reason = Code.IMPOSSIBLE_AGES(values=labels, row=dates.first_row(codes))
+        yield dates.doubt(reason, codes, dates.mend("missing", labels))
 
 
 def _far_out(numbers: Floats, sizes: Ints) -> Bools:
@@ -114,9 +104,8 @@ def _apart(subject: Subject) -> tuple[list[int], Ints]:
     rest = held[(column.numbers[held] >= low) & (column.numbers[held] <= high)]
     for end in (slice(None, None, -1), slice(None)):  # the top first, then the bottom
         beyond_widest_gap = int(np.abs(np.diff(column.numbers[rest[end]] / 2)).argmax()) + 1 if len(rest) > 1 else 0
-        for taken in sorted(
-            {*range(1, _MOST_CODES + 1), beyond_widest_gap} & set(range(1, len(rest) - 2)), reverse=True
-        ):
+        counts = {*range(1, _MOST_CODES + 1), beyond_widest_gap} & set(range(1, len(rest) - 2))
+        for taken in sorted(counts, reverse=True):
             outer, inner = rest[end][:taken], rest[end][taken:][end]
             if _are_apart(column, sizes, outer, inner):
                 rest = inner
@@ -141,9 +130,8 @@ def _two_scales(subject: Subject, codes: Ints) -> Concern | None:
         return None
     small, large = (median(numbers[side], sizes[side]) for side in sides)
     ratio = large / small
-    factor = min(
-        (*_FACTORS, *_PAY_FACTORS) if subject.is_amount else _FACTORS, key=lambda factor: abs(np.log(ratio / factor))
-    )
+    usual = (*_FACTORS, *_PAY_FACTORS) if subject.is_amount else _FACTORS
+    factor = min(usual, key=lambda factor: abs(np.log(ratio / factor)))
     is_usual = abs(np.log(ratio / factor)) <= np.log(1.6)
     among = subject.is_amount and ratio > 50 and numbers[split] / 2 <= small * factor <= numbers[-1]
     are_clumps = subject.is_amount and min(sizes[side].sum() for side in sides) >= _CLUMP * sizes.sum()
@@ -154,9 +142,7 @@ def _two_scales(subject: Subject, codes: Ints) -> Concern | None:
     reason = Code.MIXED_SCALES(small=column.spell(numbers[split - 1]), large=column.spell(numbers[split]))
     options = subject.mend("rescale", {number_text(limit): str(factor)})
     if subject.is_amount:  # a factor that is a little off would pass for a gap
-        return replace(
-            subject.doubt(reason, codes[:split].tolist(), {}), answers=(Way(Code.AS_TIMES(factor=factor), options),)
-        )
+        return subject.doubt(reason, codes[:split].tolist(), {}, Way(Code.AS_TIMES(factor=factor), options))
     return subject.doubt(reason, codes[:split].tolist(), options)
 
 
@@ -184,9 +170,8 @@ def _units_in_words(subject: Subject) -> Iterator[Concern]:
 
 def number_doubts(subject: Subject) -> Iterator[Concern]:
     column, question = subject.column, subject.question
-    as_categories = (
-        column.name not in question.bins if subject.is_sensitive else subject.is_outcome and question.favourable
-    )
+    has_favourable = subject.is_outcome and question.favourable
+    as_categories = column.name not in question.bins if subject.is_sensitive else has_favourable
     if as_categories or (subject.is_amount and question.amounts_in):
         return
     if not column.ordered:
@@ -211,7 +196,7 @@ def number_doubts(subject: Subject) -> Iterator[Concern]:
         if set(codes) <= set(coded) or len(codes) <= _MOST_CODES:
             yield subject.doubt(reason, codes, options)
         else:  # so many different numbers are no codes
-            yield replace(subject.doubt(reason, codes, {}), answers=(Way(Code.AS_UNKNOWN(), options),))
+            yield subject.doubt(reason, codes, {}, Way(Code.AS_UNKNOWN(), options))
     for note in column.notes:
         if note.code == Code.MIXED_CURRENCIES and not question.stands(column.name):
             yield subject.doubt(Code.MIXED_UNITS(values=dict(note.values)["signs"]), [], {})

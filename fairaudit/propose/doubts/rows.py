@@ -47,12 +47,10 @@ def _counts(study: Study) -> Iterator[Concern]:
 
 def _called_total(column: Column, word: str, of_counts: bool) -> bool:
     """Among people, “Sales total” and “Total Sales” are, but not a department called “Total Rewards”."""
+    if of_counts:
+        return bool(hints.SUMMING.search(fold(word)))
     rest = hints.SUMMING.sub("", fold(word)).strip()
-    return bool(
-        hints.SUMMING.search(fold(word))
-        if of_counts
-        else hints.TOTAL_LABEL.fullmatch(fold(word)) and (not rest or column.find(rest) is not None)
-    )
+    return bool(hints.TOTAL_LABEL.fullmatch(fold(word)) and (not rest or column.find(rest) is not None))
 
 
 def _totals(study: Study) -> Iterator[Concern]:
@@ -62,9 +60,8 @@ def _totals(study: Study) -> Iterator[Concern]:
     adding = dict(margins(population.columns, count, population.counts)) if count else {}
     for subject in (Subject(study, population.columns[name]) for name in names):
         column, first = subject.column, len(subject.column.numbers)
-        called = [
-            c for c, word in enumerate(column.words[:2_000], start=first) if _called_total(column, word, bool(count))
-        ]
+        words = enumerate(column.words[:2_000], start=first)
+        called = [code for code, word in words if _called_total(column, word, bool(count))]
         rare = [code for code in called if subject.sizes[code] and (count or subject.sizes[code] <= 2)]
         if codes := subject.unsettled(list(dict.fromkeys([*rare, *adding.get(column.name, ())]))):
             labels = subject.labels(codes)

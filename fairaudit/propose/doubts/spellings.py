@@ -43,9 +43,8 @@ def _alike(subject: Subject, codes: Sequence[int]) -> list[list[int]]:
     linked, shortened = np.zeros((len(codes), len(codes)), bool), set()
     for one, other in permutations(range(len(codes)), 2):
         other_letter = len(texts[one]) == len(texts[other]) and sorted(texts[one]) != sorted(texts[other])
-        slip = _RARER[other_letter] * sizes[one] <= sizes[other] and _is_slip(
-            texts[one], texts[other], 4 if central and not other_letter else 5 if central else 6
-        )
+        shortest = 4 if central and not other_letter else 5 if central else 6
+        slip = _RARER[other_letter] * sizes[one] <= sizes[other] and _is_slip(texts[one], texts[other], shortest)
         linked[one, other] = slip or bare[one] == bare[other]
     for short in range(len(codes)) if central and len(codes) <= 12 else ():
         longer = [place for place, text in enumerate(bare) if len(text) > 3 and text.startswith(bare[short])]
@@ -71,9 +70,8 @@ def _alike(subject: Subject, codes: Sequence[int]) -> list[list[int]]:
 def spellings(subject: Subject, codes: Sequence[int]) -> dict[int, int]:
     """Each doubted value, and the one that it seems to mean: a whole word, and the user's own if there is one."""
     column, question = subject.column, subject.question
-    named = set(
-        map(column.find, question.favourable if subject.is_outcome else (*question.protected, *question.reference))
-    )
+    typed = question.favourable if subject.is_outcome else (*question.protected, *question.reference)
+    named = set(map(column.find, typed))
     meant: dict[int, int] = {}
     for members in _alike(subject, codes):
         if subject.is_outcome and len({code in named for code in members}) == 1:

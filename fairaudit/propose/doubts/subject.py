@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.concern import Concern
+from fairaudit.core.concern import Concern, Way
 from fairaudit.core.notes import Note
 from fairaudit.spec.question import ALL, Question
 from fairaudit.study.prepare import Study
@@ -59,7 +59,8 @@ class Subject:
         """An option with values per column, with more for this one."""
         return self.question.adding(option, {self.column.name: part})
 
-    def doubt(self, reason: Note, codes: Sequence[int], options: dict[str, Any]) -> Concern:
+    def doubt(self, reason: Note, codes: Sequence[int], options: dict[str, Any], *ways: Way) -> Concern:
+        """About some of its values. The `options` mend it; where nothing is proposed, the `ways` are its answers."""
         dismissal = self.mend("as_written", self.labels(codes) if 0 < len(codes) <= 20 else [ALL])
         rows = int((np.isin(self.column.codes, codes) if codes else self.column.codes >= 0).sum())
-        return Concern(self.column.name, (reason,), options=options, dismissal=dismissal, rows=rows)
+        return Concern(self.column.name, (reason,), options=options, dismissal=dismissal, rows=rows, answers=ways)

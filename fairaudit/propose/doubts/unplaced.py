@@ -3,15 +3,14 @@
 None of these is suspected, and none has a proposed mend. Each is worked out every way, and most then need no question.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
 from fairaudit.core.concern import Concern, Way
-from fairaudit.core.notes import Code, Note
+from fairaudit.core.notes import Code
 from fairaudit.propose.doubts.subject import Subject
 from fairaudit.spec.question import PerPerson, Scale
 from fairaudit.spec.reading import Kind
@@ -30,33 +29,22 @@ _MOST_ROWS = 4  # decisions of one ID, on average: more are no slip
 _SAME_CLASS = 0.95  # the share of an ID's further rows that must be of its first row's class
 
 
-def _question(subject: Subject, reason: Note, codes: Sequence[int], *ways: Way) -> Concern:
-    return replace(subject.doubt(reason, codes, {}), answers=ways)
-
-
 def _outcome_values(study: Study) -> Iterator[Concern]:
     """If there is only one beside the favourable ones, that is the refusal."""
     question = study.question
     subject = Subject(study, column := study.population.columns[question.outcome])
     favourable = set(map(column.find, question.favourable))
-    others = [
-        code
-        for code in np.argsort(-subject.sizes, kind="stable").tolist()
-        if subject.sizes[code] and code not in favourable
-    ]
+    largest_first = np.argsort(-subject.sizes, kind="stable").tolist()
+    others = [code for code in largest_first if subject.sizes[code] and code not in favourable]
     refusals = [code for code in others if hints.is_a_refusal(column.label(code))]
     refusals = [code for code in refusals if not hints.may_be_own_choice(column.label(code))] or refusals
     unplaced = [code for code in subject.unsettled(others) if code not in refusals]
     singly = [[code] for code in unplaced[:_MOST_SINGLY]] + [unplaced[_MOST_SINGLY:]] * bool(unplaced[_MOST_SINGLY:])
     for codes in singly if len(others) > 1 else ():
         labels = subject.labels(codes)
-        yield _question(
-            subject,
-            Code.VALUE_UNPLACED(values=labels),
-            codes,
-            Way(Code.AS_NO_DECISION(), question.adding("leave_out", labels)),
-            Way(Code.AS_FAVOURABLE(), question.adding("favourable", labels)),
-        )
+        left_out = Way(Code.AS_NO_DECISION(), question.adding("leave_out", labels))
+        favoured = Way(Code.AS_FAVOURABLE(), question.adding("favourable", labels))
+        yield subject.doubt(Code.VALUE_UNPLACED(values=labels), codes, {}, left_out, favoured)
 
 
 def _blanks(study: Study) -> Iterator[Concern]:
@@ -64,10 +52,10 @@ def _blanks(study: Study) -> Iterator[Concern]:
     if len(population.unrecorded) and not question.stands(question.outcome, BLANK):
         subject = Subject(study, population.columns[question.outcome])
         nothing = subject.mend("recode", {BLANK: "0"}) | {"scale": Scale.UNITS.value}
-        way = (
-            Way(Code.AS_NOTHING(), nothing) if question.better else Way(Code.AS_REFUSED(), {"blank_unfavourable": True})
+        refused = Way(Code.AS_REFUSED(), {"blank_unfavourable": True})
+        yield subject.doubt(
+            Code.BLANK_UNPLACED(), [-1], {}, Way(Code.AS_NOTHING(), nothing) if question.better else refused
         )
-        yield _question(subject, Code.BLANK_UNPLACED(), [-1], way)
 
 
 def _categories(study: Study, name: str) -> Iterator[Concern]:
@@ -88,7 +76,7 @@ def _categories(study: Study, name: str) -> Iterator[Concern]:
         ways = [Way(Code.AS_UNKNOWN(), subject.mend("missing", labels))]
         if side == Side.REFERENCE and own:
             ways.append(Way(Code.AS_PROTECTED(value=own[0]), subject.mend("recode", {labels[0]: own[0]})))
-        yield _question(subject, Code.CATEGORY_UNPLACED(values=labels), [code], *ways)
+        yield subject.doubt(Code.CATEGORY_UNPLACED(values=labels), [code], {}, *ways)
 
 
 def _not_known(study: Study, trait: Attribute) -> Iterator[Concern]:
@@ -104,10 +92,8 @@ def _not_known(study: Study, trait: Attribute) -> Iterator[Concern]:
         largest = subject.labels(np.argsort(-subject.sizes, kind="stable")[:2].tolist())
         blanks = ((other, population.columns[other].codes[rows] < 0) for other in question.context or ())
         context = {"context": [other for other, blank in blanks if not blank[unknown].all()]}  # else it marks them
-        ways = (
-            Way(Code.AS_ALL_OF(value=one), subject.mend("recode", dict.fromkeys(labels, one)) | context)
-            for one in largest
-        )
+        recoded = {one: subject.mend("recode", dict.fromkeys(labels, one)) for one in largest}
+        ways = (Way(Code.AS_ALL_OF(value=one), recoded[one] | context) for one in largest)
         dismissal = subject.mend("as_written", [_NOT_KNOWN])
         reasons = (Code.UNKNOWN_FARED_OTHERWISE(),)
         yield Concern(name, reasons, dismissal=dismissal, rows=design.people(unknown), answers=tuple(ways))
@@ -121,12 +107,12 @@ def _unused(study: Study, names_classes: bool) -> Iterator[Concern]:
         others = {"context": [other for other in question.context or () if other != name]}
         if hints.names_a_weight(name) and not (question.weight or question.count):
             way = Way(Code.AS_WEIGHTED(), others | {"weight": name})
-            yield _question(Subject(study, columns[name]), Code.MAY_BE_WEIGHTS(), [], way)
+            yield Subject(study, columns[name]).doubt(Code.MAY_BE_WEIGHTS(), [], {}, way)
         elif not names_classes and lacks_age and hints.names_a_birth(name) and columns[name].kind == Kind.DATE:
             when = next(iter(columns.dates_besides(name)), str(date.today()))
             ages = {"sensitive": [*question.sensitive, name], "age_at": {name: when}}
             way = Way(Code.AS_AGES(when=when), others | ages | question.adding("bins", {name: [str(PROTECTED_AGE)]}))
-            yield _question(Subject(study, columns[name]), Code.MAY_BE_BIRTHS(), [], way)
+            yield Subject(study, columns[name]).doubt(Code.MAY_BE_BIRTHS(), [], {}, way)
 
 
 def repeating_id(study: Study) -> str | None:
@@ -150,21 +136,14 @@ def _repeated_ids(study: Study, period: str | None) -> Iterator[Concern]:
     if question.per_person or (name := repeating_id(study)) is None:
         return
     rows = pd.DataFrame({part: columns[part].codes[study.population.compared] for part in filter(None, [name, period])})
-    if (
-        (period and rows.duplicated().mean() < 0.01)
-        if question.better
-        else len(rows) > _MOST_ROWS * rows[name].nunique()
-    ):
+    is_payroll = period and rows.duplicated().mean() < 0.01
+    if is_payroll if question.better else len(rows) > _MOST_ROWS * rows[name].nunique():
         return
     hows = {Code.AS_SUM: PerPerson.SUM} if question.better else {}
-    ways = (
-        Way(what(), {"per_person": {name: how.value}})
-        for what, how in (hows | {Code.AS_LATEST: PerPerson.LATEST}).items()
-    )
+    hows[Code.AS_LATEST] = PerPerson.LATEST
+    ways = tuple(Way(what(), {"per_person": {name: how.value}}) for what, how in hows.items())
     separate = {"per_person": {name: PerPerson.SEPARATE.value}}
-    yield Concern(
-        name, (Code.IDS_REPEAT(),), dismissal=separate, rows=int(rows[name].duplicated().sum()), answers=tuple(ways)
-    )
+    yield Concern(name, (Code.IDS_REPEAT(),), dismissal=separate, rows=int(rows[name].duplicated().sum()), answers=ways)
 
 
 def unplaced(study: Study, period: str | None, names_classes: bool) -> Iterator[Concern]:

@@ -65,9 +65,8 @@ class Scales:
         one, finer = standing.get(where), np.sqrt(min(study.size / self.study.size, 1))
         bar = finer * (self._bar_in_units if is_unit else _SHOWS if self.names_classes else _SHOWS_AMONG_MANY)
         first, second = (abs(some.z) if some else 0.0 for some in (one, other))
-        if (first > bar) != (second > bar) and abs(first - second) > (
-            _FLICKER_IN_UNIT if is_unit else _FLICKER
-        ) * finer:
+        flicker = finer * (_FLICKER_IN_UNIT if is_unit else _FLICKER)
+        if (first > bar) != (second > bar) and abs(first - second) > flicker:
             return np.inf
         own = study.outcome.measure
         if one is None or other is None or measure.scale != own.scale or (is_unit and first <= bar):

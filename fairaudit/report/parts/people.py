@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.cell import NOBODY, About, head_count
+from fairaudit.core.cell import NOBODY, head_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.methods.people.scores import SHOWN, Chance, People
@@ -94,10 +94,8 @@ def _scores_table(study: Study, people: People) -> Table:
     spell = partial(score_figure, measure, digits=3)
     formats: Formats = {"Mean": spell, "Mean by chance": spell, "By chance": figure}
     spans = {"Mean by chance": ("Mean low", "Mean high"), "By chance": ("Low", "High")}
-    also: dict[tuple[str, ...], list[About]] = {
-        ("People with one",): [head_count(row["People with one"]) for row in rows]
-    }
-    return Table("Score summary", pd.DataFrame(rows), formats, spans, study.about, also=also)
+    counts = [head_count(people.scores[name].marked.observed) for name in SHOWN]
+    return Table("Score summary", pd.DataFrame(rows), formats, spans, study.about, also={("People with one",): counts})
 
 
 def sampling_notes(people: People) -> list[str]:
