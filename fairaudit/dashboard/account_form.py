@@ -44,8 +44,7 @@ def account_form(workspace: Workspace, study: Study) -> None:
     items = workspace.memo.get(account, study, lambda: account(study))
     for name, of_column in groupby(items, lambda item: item.column):
         some = list(of_column)
-        with row_with(Text(column_sentence(some), small=True), (7, 1)).popover(
-            "Change", type="tertiary", key=f"change {name}"
-        ):
+        right = row_with(Text(column_sentence(some), small=True), (7, 1))
+        with right.popover("Change", type="tertiary", key=f"change {name}"):
             for item in some:
                 _item(workspace, item)

@@ -82,7 +82,7 @@ class _Pass:
             figure.update_layout(yaxis_ticktext=list(map(self.unquoted, labels)))
         lost = len(marks) - len(kept)
         note = footnote(f"Withheld from this picture, to protect a few people: {lost:,} of its figures.")
-        return [Chart(figure, chart.description), *[note] * (len(kept) < len(marks))]
+        return [Chart(figure, chart.description), *([note] if lost else [])]
 
     def section(self, blocks: Sequence[Block], is_cover: bool) -> list[Block]:
         """What is left of its blocks. A heading goes with the last thing under it."""

@@ -230,6 +230,15 @@ def regression(study: Study, seed: int) -> Regression:
         return replace(found, estimate=gap, low=low, high=high, p_value=of_class.p_value)
     effect, error = _marginal_effect(study, entries, matrix, fit)
     low, high, p_value = tested(effect, error)
-    odds = dict(zip(("odds_ratio", "odds_low", "odds_high"), np.exp(np.clip(figures, -50, 50)).tolist(), strict=True))
-    categories = _categories(study, entries, matrix)
-    return replace(found, estimate=effect, low=low, high=high, p_value=p_value, categories=categories, **odds)
+    odds, odds_low, odds_high = np.exp(np.clip(figures, -50, 50)).tolist()
+    return replace(
+        found,
+        estimate=effect,
+        low=low,
+        high=high,
+        p_value=p_value,
+        odds_ratio=odds,
+        odds_low=odds_low,
+        odds_high=odds_high,
+        categories=_categories(study, entries, matrix),
+    )

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
@@ -72,10 +71,9 @@ class Scored:
         """For each cut-off, the sum of the `amounts` of the rows that pass it."""
         distinct, places = np.unique(self.merit, return_inverse=True)
         from_there = np.r_[np.cumsum(np.bincount(places, amounts)[::-1])[::-1], 0]
-        side: Literal["left", "right"] = (
-            "left" if self.direction in (Direction.AT_LEAST, Direction.AT_MOST) else "right"
-        )
-        return from_there[np.searchsorted(distinct, cutoffs if self.rises else -cutoffs, side)]
+        inclusive = self.direction in (Direction.AT_LEAST, Direction.AT_MOST)
+        marks = cutoffs if self.rises else -cutoffs
+        return from_there[np.searchsorted(distinct, marks, "left" if inclusive else "right")]
 
     def behind(self, cutoff: float, judged: bool = False) -> About:
         """Those of each class who pass a cut-off, and the whole classes. If `judged`, those with a true outcome."""
