@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Ints, joint_rank, one_row_each
+from fairaudit.core.compact import slim
 from fairaudit.core.errors import InputError, quoted
 from fairaudit.core.folding import fold
-from fairaudit.core.shelf import shelved
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.question import Question
 from fairaudit.study.attributes import Attribute, check_count
@@ -69,7 +69,7 @@ class Classes:
                 f"Among the rows with an outcome, {quoted(names)} has {'only one' if len(values) else 'no'} category, "
                 "so there is nobody to compare. Choose another sensitive column or cut-off, or widen the filter." + hint
             )
-        return Classes(tuple(attributes), shelved(cell), values, np.full(len(values), Side.NEITHER, object))
+        return Classes(tuple(attributes), slim(cell), values, np.full(len(values), Side.NEITHER, object))
 
     def side_of(self, cells: Ints) -> Side:
         sides = set(self.sides[cells])
@@ -176,16 +176,13 @@ class Classes:
         if (both := protected & reference).any():
             labels = quoted(category.label for category in np.array(self.combinations())[both])
             raise InputError(f"{labels} is in both the protected and the reference class. Take it out of one.")
-        for side, cells, named in (
-            (Side.PROTECTED, protected, question.protected),
-            (Side.REFERENCE, reference, question.reference),
-        ):
+        classes = {Side.PROTECTED: (protected, question.protected), Side.REFERENCE: (reference, question.reference)}
+        for side, (cells, named) in classes.items():
             if not cells.any():
                 why = f"no row of {quoted(named)} has an outcome" if named else "the other class holds every category"
                 raise InputError(f"The {side} class is empty: {why}. Choose other categories.")
-        return replace(
-            self, sides=np.select([protected, reference], [Side.PROTECTED, Side.REFERENCE], Side.NEITHER).astype(object)
-        )
+        sides = np.select([protected, reference], [Side.PROTECTED, Side.REFERENCE], Side.NEITHER)
+        return replace(self, sides=sides.astype(object))
 
 
 def _unbanded(attribute: Attribute) -> bool:

@@ -9,12 +9,10 @@ from fairaudit.study.sampling import cluster_codes
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.columns import Columns
 
-_MOST_SEARCHED = 200  # columns
-
 
 def _lateness(columns: Columns, person: Ints) -> Floats:
     """By the last column of dates in which one person's rows differ, and else by nothing."""
-    for name in reversed(columns.names[:_MOST_SEARCHED]):
+    for name in reversed(columns.searched):
         if columns[name].kind == Kind.DATE and not (columns[name].doubt or hints.names_a_birth(name)):
             days, latest = np.nan_to_num(columns[name].values()), np.zeros(person.max() + 1)
             latest[person] = days
@@ -29,11 +27,8 @@ def standing_rows(columns: Columns, question: Question) -> Ints:
     for name, how in question.per_person.items():
         if how != PerPerson.SEPARATE:
             person = cluster_codes(columns.usable(name))
-            first = (
-                np.nan_to_num(columns[question.outcome].values())
-                if how == PerPerson.SUM
-                else _lateness(columns, person)
-            )
+            is_sum = how == PerPerson.SUM
+            first = np.nan_to_num(columns[question.outcome].values()) if is_sum else _lateness(columns, person)
             order, last = np.argsort(first, kind="stable"), np.zeros(person.max() + 1, np.int64)
             last[person[order]] = order
             rows = last[person]

@@ -8,12 +8,11 @@ import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.core.cell import Census
-from fairaudit.core.compact import slim, taken
+from fairaudit.core.compact import LongLived, slim, taken
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
-from fairaudit.core.limits import MAX_CONTEXT
+from fairaudit.core.limits import MAX_CONTEXT, MOST_SEARCHED_COLUMNS
 from fairaudit.core.notes import Code, Note
-from fairaudit.core.shelf import shelved
 from fairaudit.spec.question import Question
 from fairaudit.study.amounts import amount_notes, with_scale
 from fairaudit.study.attributes import read_attributes, unstated
@@ -52,8 +51,10 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 @dataclass(frozen=True, eq=False)
-class Population:
+class Population(LongLived):
     """A *row* here is a position in `columns.table`, the filtered table."""
+
+    long_arrays = ("outcome.values",)
 
     question: Question  # with the table's own column names
     unfiltered: Columns
@@ -78,7 +79,7 @@ class Population:
     @cached_property
     def protected(self) -> Bools:
         """Per row."""
-        return shelved(np.append(self.classes.sides == Side.PROTECTED, False)[self.classes.cell])
+        return slim(np.append(self.classes.sides == Side.PROTECTED, False)[self.classes.cell])
 
     @cached_property
     def protected_class(self) -> Category:
@@ -106,7 +107,8 @@ class Population:
         rule = self.question.hispanic_first
         known |= {rule[race]: Code.PART_OF(column=race) for race in self.question.sensitive if race in rule}
         for trait in self.question.sensitive:
-            known |= dict.fromkeys(siblings(self.columns, trait, names[:200], ())[1:], Code.PART_OF(column=trait))
+            others = siblings(self.columns, trait, names[:MOST_SEARCHED_COLUMNS], ())[1:]
+            known |= dict.fromkeys(others, Code.PART_OF(column=trait))
         if self.question.better and hints.names_pay(self.question.outcome):
             known |= {name: Code.PAY_TOO() for name in names if holds_pay(self.columns[name])}
         if layout := layout_of(self.columns):
@@ -133,25 +135,26 @@ class Population:
         """In a wide table, the fit columns that the default context has no room for."""
         fit = [name for name in self.candidates if name not in self.unfit]
         room = MAX_CONTEXT + 1 - len(self.question.sensitive)  # the other traits are held fixed too
-        weaker = (
-            by_association(self.columns, fit, self.screened())[min(WIDE_DEFAULT, room) :] if len(fit) > room else ()
-        )
+        if len(fit) <= room:
+            return {}
+        weaker = by_association(self.columns, fit, self.screened())[min(WIDE_DEFAULT, room) :]
         return dict.fromkeys(weaker, Code.TOO_MANY_COLUMNS(kept=WIDE_DEFAULT))
 
     @property
     def default_context(self) -> list[str]:
         return [name for name in self.candidates if name not in self.unfit and name not in self.too_many]
 
+    def _repeating_id(self) -> str | None:
+        """A column that is known to hold IDs, and has one of them in several rows."""
+        named = (self.question.id_column, *self.question.per_person, self.progress.candidate if self.progress else None)
+        return next((name for name in named if name is not None and repeats(self.columns[name], self.decided)), None)
+
     @cached_property
     def cluster(self) -> str | None:
         """The column whose values tell which rows belong together: the one named, or an ID that repeats."""
-        question = self.question
-        if question.cluster is not None:
-            return question.cluster
-        for name in (question.id_column, *question.per_person, self.progress.candidate if self.progress else None):
-            if name is not None and repeats(self.columns[name], self.decided):
-                return name
-        return person_column(self.columns, self.candidates, self._rows_apart())
+        if self.question.cluster is not None:
+            return self.question.cluster
+        return self._repeating_id() or person_column(self.columns, self.candidates, self._rows_apart())
 
     @cached_property
     def person(self) -> str | None:
@@ -159,9 +162,8 @@ class Population:
         question = self.question
         if question.count is not None:
             return None
-        for name in (question.id_column, *question.per_person, self.progress.candidate if self.progress else None):
-            if name is not None and repeats(self.columns[name], self.decided):
-                return name
+        if name := self._repeating_id():
+            return name
         among = self._rows_apart()
         found = person_column(self.columns, self.candidates, among) if question.cluster else None
         serials = filter(hints.names_a_serial, self.candidates)
@@ -171,9 +173,9 @@ class Population:
     @cached_property
     def census(self) -> Census:
         """Whom the rows stand for."""
-        return self.shared_census or Census(
-            self.counts, None if self.person is None else cluster_codes(self.columns[self.person])
-        )
+        if self.shared_census:
+            return self.shared_census
+        return Census(self.counts, None if self.person is None else cluster_codes(self.columns[self.person]))
 
     @cached_property
     def design(self) -> Design:
@@ -276,9 +278,8 @@ def sort_people(
 
     classes = Classes.of(read_attributes(columns, question), decided).with_sides(question, counts)
     if not (question.protected or question.reference):  # spelt out, so that it holds for next quarter's file too
-        question = replace(
-            question, reference=(classes.combinations()[int(np.argmax(classes.sides == Side.REFERENCE))].bare_label,)
-        )
+        largest = classes.combinations()[int(np.argmax(classes.sides == Side.REFERENCE))]
+        question = replace(question, reference=(largest.bare_label,))
     cell = classes.cell[decided]
     neither = (cell >= 0) & (classes.sides == Side.NEITHER)[cell]
     left_out[Code.UNKNOWN_CATEGORY(columns=question.sensitive)] = int(counts[decided[cell < 0]].sum())
@@ -292,6 +293,7 @@ def sort_people(
         notes.append(Code.ABSENT_UNKNOWN(values=absent))
     notes += _class_notes(columns, question) + amount_notes(columns, question)
     notes += [note for name in (question.outcome, *question.sensitive) for note in columns[name].notes]
+    scaled = weights if question.weight is None else weights / np.average(weights[compared], weights=counts[compared])
     return Population(
         question=question,
         unfiltered=unfiltered,
@@ -299,11 +301,9 @@ def sort_people(
         positions=slim(positions),
         originals=slim(originals),
         counts=counts,
-        weights=weights
-        if question.weight is None
-        else weights / np.average(weights[compared], weights=counts[compared]),
+        weights=scaled,
         unrecorded=np.flatnonzero(undecided.get(Code.NO_OUTCOME(column=column.name), False) & (counts * weights > 0)),
-        outcome=outcome.shelved(),
+        outcome=outcome,
         cutoff=cutoff,
         truth=read_truth(columns, question),
         classes=classes,

@@ -8,6 +8,7 @@ import numpy as np
 from fairaudit.core.arrays import Bools
 from fairaudit.core.cell import Census, OtherRows
 from fairaudit.core.folding import fold
+from fairaudit.core.limits import MOST_SEARCHED_COLUMNS
 from fairaudit.core.notes import Code
 from fairaudit.spec.question import Question
 from fairaudit.study.attributes import PROTECTED_AGE
@@ -30,7 +31,7 @@ def traits_of(study: Study) -> list[tuple[str, ...]]:
     population, named, found = study.population, study.question.sensitive, list[tuple[str, ...]]()
     for name in named:
         taken = {column for trait in found for column in trait}
-        others = [other for other in (*named, *population.candidates[:200]) if other not in taken]
+        others = [other for other in (*named, *population.candidates[:MOST_SEARCHED_COLUMNS]) if other not in taken]
         found += [] if name in taken else [siblings(population.columns, name, others, named)]
     return found
 
@@ -85,14 +86,13 @@ def trait_question(study: Study, trait: tuple[str, ...], traits: Sequence[tuple[
     question, ages = study.question, is_age(study.question, trait[0])
     others = [name for other in traits if other != trait for name in other]
     context = [name for name in dict.fromkeys([*(question.context or ()), *others]) if name not in trait]
+    of_age = [name for name in context if ages and (hints.names_an_age(name) or hints.names_a_birth(name))]
     return replace(
         question,
         sensitive=trait,
         protected=(),
         reference=usual_reference(study, trait),
-        context=tuple(
-            name for name in context if not (ages and (hints.names_an_age(name) or hints.names_a_birth(name)))
-        ),
+        context=tuple(name for name in context if name not in of_age),
         accepted=tuple(name for name in others if name in context),
         doubtful=(),
         cluster=None if study.population.cluster in trait else study.population.cluster,

@@ -49,7 +49,7 @@ def _is_counter(columns: Columns, name: str) -> bool:
 def _disagreeing(left: Columns, right: Columns, key: str, other: str, places: Ints) -> list[str]:
     """The columns that both tables have, and that say something else of the rows that were matched."""
     theirs, matched = {fold(name): name for name in right.names if name != other}, np.flatnonzero(places >= 0)
-    shared = (name for name in left.names[:200] if name != key and fold(name) in theirs and not _is_counter(left, name))
+    shared = (name for name in left.searched if name != key and fold(name) in theirs and not _is_counter(left, name))
 
     def differs(name: str) -> bool:
         sides = (left.cells(name).iloc[matched], right.cells(theirs[fold(name)]).iloc[places[matched]])
@@ -73,19 +73,15 @@ def fitting_keys(left: Columns, right: Columns) -> list[tuple[str, str]]:
     found = []
     for other in (name for name in right.names[:50] if right[name].kind != Kind.DATE):
         theirs = _loosely(_ids(right.cells(other)))
-        for name in left.names[:200] if theirs.nunique() >= max(0.8 * len(right.table), 1) else ():
+        for name in left.searched if theirs.nunique() >= max(0.8 * len(right.table), 1) else ():
             places = _places(ours(name), theirs)
             shared = len(np.unique(places[places >= 0]))
             by_chance = left[name].kind == Kind.NUMBER and name != other and not hints.names_an_id(name)  # as ages do
-            if shared > (0.5 if by_chance else _FEW) * min(len(places), len(theirs)) and not _disagreeing(
-                left, right, name, other, places
-            ):
+            is_enough = shared > (0.5 if by_chance else _FEW) * min(len(places), len(theirs))
+            if is_enough and not _disagreeing(left, right, name, other, places):
                 counters = _is_counter(left, name) and _is_counter(right, other)
-                found += (
-                    []
-                    if counters and not hints.names_an_id(other)
-                    else [(not counters, shared, name == other, name, other, places)]
-                )
+                if not counters or hints.names_an_id(other):
+                    found.append((not counters, shared, name == other, name, other, places))
     found.sort(key=lambda one: one[:5], reverse=True)
     rivals = (one for one in found if one[0] == found[0][0] and one[1] >= 0.8 * found[0][1])
     return [

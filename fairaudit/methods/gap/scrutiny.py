@@ -30,7 +30,6 @@ _PLAINLY_FOLLOWS = 0.75  # the same, for a column of only a few values: a lawful
 _FOLLOWS_AMOUNT = 0.95  # a rank correlation
 _SHOWS = 1.96  # standard errors
 _MOST_PEOPLE = 100_000
-_MOST_SEARCHED = 200  # columns
 
 
 @dataclass(frozen=True)
@@ -57,13 +56,8 @@ def _follows(variable: Variable, blank: Bools, entries: Ints, favoured: Bools) -
     codes = variable.codes[entries]
     accuracy = accuracy_of_values(codes, favoured)
     if variable.values is not None and counts.min() >= 0.02 * len(entries):  # any good score singles out a rare event
-        accuracy = max(
-            accuracy,
-            *(
-                accuracy_of_cut(np.where(blank, end, codes), favoured)
-                for end in {-1, codes.max() + 1 if blank.any() else -1}
-            ),
-        )
+        ends = {-1, codes.max() + 1 if blank.any() else -1}
+        accuracy = max(accuracy, *(accuracy_of_cut(np.where(blank, end, codes), favoured) for end in ends))
     elif variable.values is not None and codes.max() > 3:
         accuracy = 0.5
     if accuracy >= max(_PLAINLY_FOLLOWS if codes.max() <= 2 else _FOLLOWS, luck):
@@ -101,7 +95,7 @@ def _independent(study: Study, variable: Variable, entries: Ints) -> Ints:
 
 def _dated_later(study: Study, name: str) -> Iterator[Note]:
     columns, rows = study.population.columns, study.population.compared
-    for other in columns.names[:_MOST_SEARCHED] if columns[name].kind == Kind.DATE else ():
+    for other in columns.searched if columns[name].kind == Kind.DATE else ():
         named = other != name and hints.names_the_decision(other, study.question.outcome)
         if named and columns[other].kind == Kind.DATE and not columns[other].doubt:
             days = columns[name].values()[rows] - columns[other].values()[rows]
@@ -140,10 +134,8 @@ def scrutinise(study: Study, lines: LeastSquares, stand_ins: Sequence[StandIn]) 
         elif isinstance(outcome, Amount):
             reasons = list(_follows_amount(variables[name], entries, outcome))
         else:
-            reasons = [
-                *_follows(variables[name], blank, entries, outcome.favoured[entries]),
-                *_dated_later(study, name),
-            ]
+            reasons = list(_follows(variables[name], blank, entries, outcome.favoured[entries]))
+            reasons += _dated_later(study, name)
         follows = bool(reasons)
         if abs(covariate.shift) >= max(abs(raw) / 10, 2 * error, 1e-6):
             reasons.append(moves_gap(measure, covariate))

@@ -8,8 +8,7 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, joint_rank, round_step, sample
-from fairaudit.core.compact import slim
-from fairaudit.core.shelf import shelved
+from fairaudit.core.compact import LongLived, slim
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.people.cem import Matching, match
 from fairaudit.methods.people.neighbours import Neighbours, nearest, nearest_to
@@ -18,12 +17,8 @@ from fairaudit.spec.settings import Settings
 from fairaudit.study.measure import Measure
 from fairaudit.study.prepare import Study
 
-WORSE = {
-    ScoreName.D: -1,
-    ScoreName.D_BAR: 1,
-    ScoreName.DELTA: 1,
-    ScoreName.CAPITAL_DELTA: 1,
-}  # the sign of each score for someone treated worse
+# The sign of each score for someone treated worse.
+WORSE = {ScoreName.D: -1, ScoreName.D_BAR: 1, ScoreName.DELTA: 1, ScoreName.CAPITAL_DELTA: 1}
 SHOWN = (ScoreName.D, ScoreName.D_BAR, ScoreName.DELTA)  # the scores that are listed for each person
 MARKED = 0.5  # how far to the worse side a decision's score must be, to be counted
 _MARKED_PERCENT = 0.1
@@ -72,7 +67,9 @@ class Chance:
 
 
 @dataclass(frozen=True, eq=False)
-class Score:
+class Score(LongLived):
+    long_arrays = ("values",)
+
     values: Floats = field(repr=False)  # one per protected entry, in the study's order; NaN if not worked out
     counts: Ints = field(repr=False)  # between the ruler's edges
     expected_counts: Floats = field(repr=False)
@@ -81,7 +78,9 @@ class Score:
 
 
 @dataclass(frozen=True, eq=False)
-class People:
+class People(LongLived):
+    long_arrays = ("matches", "evidence")
+
     people: Ints  # the protected entries' places in the study
     size: int  # how many people they are
     scores: dict[ScoreName, Score]
@@ -148,23 +147,14 @@ def _summarise(
     counts = np.zeros((cases[0][0].shape[1], len(EDGES) - 1))
     for sets, weights in cases:
         for place, (scores, people) in enumerate(zip(sets.T, weights.T, strict=True)):
-            counts[place] += np.histogram(
-                np.clip(scores / ruler.reach, -1, 1), len(EDGES) - 1, (EDGES[0], EDGES[-1]), weights=people
-            )[0]
+            within = np.clip(scores / ruler.reach, -1, 1)
+            counts[place] += np.histogram(within, len(EDGES) - 1, (EDGES[0], EDGES[-1]), weights=people)[0]
     sign = -WORSE[name]  # percentages are averaged as logarithms, or a few far above their matches would outweigh all
-    total, summed, bad = np.sum(
-        [
-            [
-                each @ people,
-                each @ (people * (np.log1p(sign * sets) if relative else sets)),
-                np.einsum("es,es->s", people, ruler.marked(name, sets)),
-            ]
-            for sets, people in cases
-        ],
-        axis=0,
-    )
+    total = np.sum([each @ people for _, people in cases], axis=0)
+    summed = np.sum([each @ (people * (np.log1p(sign * sets) if relative else sets)) for sets, people in cases], axis=0)
+    bad = np.sum([np.einsum("es,es->s", people, ruler.marked(name, sets)) for sets, people in cases], axis=0)
     return Score(
-        values=shelved(values + 0.0),
+        values=values + 0.0,
         counts=counts[0].round().astype(np.int64),
         expected_counts=counts[1:].mean(axis=0),
         mean=Chance.of(sign * np.expm1(summed / total) if relative else summed / total),
@@ -201,7 +191,7 @@ def _neighbour_scores(
     score = partial(by_neighbours, nearest_to(some, *given), sets[some])
     scores = _summaries(study, score, sets[some], some, standing, ruler)
     for name, one in scores.items():
-        scores[name] = replace(one, values=shelved(np.full(len(entries), np.nan)))
+        scores[name] = replace(one, values=np.full(len(entries), np.nan))
         scores[name].values[places] = one.values
     return scores, len(drawn)
 
@@ -237,8 +227,8 @@ def score_people(baseline: Baseline, settings: Settings) -> People:
         people=slim(entries),
         size=design.people(protected),
         scores=scores | of_neighbours,
-        matches=shelved(matches),
-        evidence=shelved(evidence),
+        matches=matches,
+        evidence=evidence,
         raw_gap=measure.between(study.summary(protected), study.summary(~protected)),
         parts={
             one.name: float(part) for one, part in zip(study.context, matching.parts, strict=True) if measure.is_rate
