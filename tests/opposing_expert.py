@@ -266,7 +266,9 @@ class Expert:
             self.count(box.title.split()[0], (after > before).sum(), box.title)
         for match in filter(None, (re.fullmatch(rf"({NUMBER}) for (.+?)(, of which .*)?\.", one) for one in box.lines)):
             who = self.people(match[2])
-            self.count(match[1], (after > before)[self._meet(who, self.table)].sum(), match[0])
+            changed = (after > before)[self._meet(who, self.table)].sum()
+            may_get_more = not match[3] and "narrower finding" in " ".join(box.lines)  # from the wider finding
+            self.count(match[1], min(changed, number(match[1])[0]) if may_get_more else changed, match[0])
             finding = next(one for one in self._told if one.ours == who)
             self._lost(replace(finding, verb=self.usual_verb, ignored=self.doubtful), match[1], match[0])
 

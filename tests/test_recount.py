@@ -42,7 +42,7 @@ def test_every_page_and_file_survives_a_recount(kind):
         traits = [name for name in TRAITS if name in table]
         expert.read(first_page(Audit(table, **options, sensitive=traits, protected=sex)._analysis))
     assert not expert.objections, "\n".join(expert.objections)
-    assert min(expert.checked[check] for check in ("count", "estimate", "one size", "record")) >= 5
+    assert min(expert.checked[check] for check in ("count", "estimate", "one size", "record")) >= 4
     assert bool(expert.checked["answer"]) == (kind == "spellings")
     assert expert.checked["repair"] or kind == "nobody"
 

@@ -8,6 +8,7 @@ from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError
 from fairaudit.core.limits import MAX_STAGES
 from fairaudit.core.memo import Memo, kept
+from fairaudit.core.notes import Code
 from fairaudit.engine.results import Results
 from fairaudit.methods.findings.ages import worst_range
 from fairaudit.methods.findings.comparison import Comparison
@@ -91,10 +92,13 @@ class Comparisons:
         return (trait.study.population for trait in self.traits())
 
     def context_concerns(self) -> list[Concern]:
-        """One for each variable that raises any, under whichever trait."""
-        asked = self.study.question.context or ()
-        concerns = (one for trait in reversed(self.traits()) for one in trait.scrutiny().concerns)
-        return list({one.column: one for one in concerns if one.column in asked}.values())
+        """One for each variable that raises any. Where there are several gaps, it says which one its figures are of."""
+        question, found = self.study.question, dict[str | None, Concern]()
+        for trait in self.traits():
+            whose = [Code.OF_TRAIT(columns=trait.study.question.sensitive)] if question.by or self.traits()[1:] else []
+            for one in trait.scrutiny().concerns:
+                found.setdefault(one.column, replace(one, reasons=(*one.reasons, *whose)))
+        return [one for name, one in found.items() if name in (question.context or ())]
 
     @kept
     def checked(self) -> Checked:

@@ -25,6 +25,8 @@ _WITH_COLUMNS = (
     "outcome",
     "plus",
     "per",
+    "per_else",
+    "amounts_in",
     "sensitive",
     "context",
     "where",

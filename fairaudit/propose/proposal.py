@@ -87,6 +87,10 @@ class Proposal:
             return self.layout.outcome, Code.IN_LAYOUT(layout=self.layout.title)
         return cast(tuple[str, Note] | None, self._suggested(suggest.suggest_outcome, self.columns))
 
+    def _as_it_stands(self) -> list[str]:
+        """The columns that the user wants taken wholly as they are written."""
+        return [name for name, values in self["as_written"].items() if ALL in values]
+
     def _from_layout(self, name: str) -> Any:
         """None where the table has no known layout, or that has nothing to say."""
         if name not in Question.declared() or not (layout := self.layout):
@@ -111,7 +115,7 @@ class Proposal:
             case "leave_out_rows" if self["protected"] and not self["reference"] and len(self["sensitive"]) == 1:
                 return self._suggested(suggest.suggest_third_categories, self.columns, self["sensitive"][0])
             case "by":
-                return self._suggested(suggest.suggest_unit, self.columns, self._with_roles())
+                return self._suggested(suggest.suggest_unit, self.columns, (*self._with_roles(), *self._as_it_stands()))
             case "count" if self["outcome"] and not self["weight"]:
                 found = self._suggested(suggest_count, self.columns, self["outcome"])
                 return None if found in (*self["as_written"], *self._chosen_context()) else found

@@ -23,7 +23,7 @@ def _opening(section: Section, blocks: Sequence[Block], said: str) -> list[Block
     box = next((block for block in blocks if isinstance(block, Callout) and not _is_note(block)), None)
     chart = next((block for block in blocks if isinstance(block, Chart)), None)
     is_alarming = box and box.tone in (Tone.FINDING, Tone.CAUTION)
-    was_said = section == Section.GROUPS and box and box.lines and box.lines[0][:-1] in said
+    was_said = section == Section.GROUPS and box and box.lines and box.lines[0].partition(":")[0] in said
     adds = section == Section.REPAIR or (section in _IF_FOUND and is_alarming and not was_said)
     return [block for block in (box, chart) if block] if adds else []
 

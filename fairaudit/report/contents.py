@@ -8,6 +8,7 @@ from typing import Any
 from fairaudit.core.cell import NOBODY, About, head_count
 from fairaudit.core.version import VERSION
 from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.findings.search import MOST_TOLD
 from fairaudit.report.blocks import Block, Callout, Document, OwnWords, Text, Tone
 from fairaudit.report.notes import placed_notes
 from fairaudit.report.part import Part
@@ -17,15 +18,17 @@ from fairaudit.report.parts.cutoffs import CUTOFFS
 from fairaudit.report.parts.expert import EXPERT
 from fairaudit.report.parts.findings import TESTED
 from fairaudit.report.parts.funnel import STAGES
-from fairaudit.report.parts.groups import GROUPS
+from fairaudit.report.parts.groups import GROUPS, groups_blocks
 from fairaudit.report.parts.overview import GAPS, STAND_INS
-from fairaudit.report.parts.people import PEOPLE
+from fairaudit.report.parts.people import PEOPLE, people_headline
 from fairaudit.report.parts.record import DATA, LIMITS, METHOD
 from fairaudit.report.parts.repair import REPAIR
 from fairaudit.report.parts.trend import PERIODS
 from fairaudit.report.parts.verdict import NEXT_STEPS, VERDICT
 from fairaudit.report.summary import as_json
 from fairaudit.report.text.claims import examined
+from fairaudit.report.text.findings import versus, where_else
+from fairaudit.report.text.names import Names
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Section
 
@@ -94,6 +97,18 @@ def _notes_in(section: Section, analysis: Analysis, notes: Notes) -> Iterator[Bl
         yield from _note(f"The auditor's note on {one.title}", one.text, one.about)
 
 
+def _further_findings(analysis: Analysis, section: Section) -> Iterator[Block]:
+    """The box on the groups or the people of each finding that page 1 tells, but for the one that is told in full."""
+    names, in_full = Names(analysis.audited), analysis.result().comparison
+    for finding in (one for one in analysis.findings()[:MOST_TOLD] if one.comparison != in_full):
+        opened = analysis.opened(finding)
+        if section == Section.GROUPS:
+            box = groups_blocks(opened.study, opened.flagged())[0]
+        else:
+            box = people_headline(opened.study, opened.people(), finding.gap)
+        yield from (Text(f"Of {versus(names, finding)}{where_else(finding)}:", finding.gap.about), box)
+
+
 def report_of(analysis: Analysis, notes: Notes, sections: Sequence[Section]) -> Document:
     """With nothing withheld yet: `report/hand_in.py` does that."""
     auditor, conclusion = analysis.request.outputs.auditor.strip(), analysis.conclusion()
@@ -102,6 +117,8 @@ def report_of(analysis: Analysis, notes: Notes, sections: Sequence[Section]) -> 
     if not (conclusion.main or conclusion.findings):
         sections = [one for one in sections if one not in _OF_A_FINDING]
     parts = {one: [*section_blocks(analysis, one), *_notes_in(one, analysis, notes)] for one in sections}
+    for section in parts.keys() & {Section.GROUPS, Section.PEOPLE}:
+        parts[section] += _further_findings(analysis, section)
     if not conclusion.main and (first := next((one for one in parts if one in _OF_A_FINDING and parts[one]), None)):
         told = f"From here on, the first finding's comparison is told in full. {examined(analysis.study, True)}"
         parts[first].insert(0, Text(told, head_count(*(side.people for side in analysis.study.about))))

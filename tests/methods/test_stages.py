@@ -146,7 +146,7 @@ def test_stages_that_were_not_named_are_proposed():
     assert figures((one := Audit(table, **asked)).funnel()) == list(by_hand()) and "in the stages" in " ".join(
         one.notes
     )
-    concerns = run(propose(Dataset.of(table), asked | {"stages": None})).concerns()  # as a settings file has it
+    concerns = run(propose(Dataset.of(table), asked | {"stages": None})).questions()  # as a settings file has it
     (doubt,) = (concern for concern in concerns if "stages" in concern.options)
     assert figures(Audit(table, **asked | doubt.options).funnel()) == list(by_hand())
     assert not any("stages" in concern.options for concern in Audit(table, **asked | doubt.dismissal).concerns)

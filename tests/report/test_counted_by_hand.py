@@ -130,7 +130,7 @@ def test_page_one_plans_the_raises_that_a_budget_allows():
     assert f"{analysis.repair().changed} raises" in told and "budget" in told
 
 
-def test_the_second_finding_has_its_notes_and_its_cases():
+def test_the_second_finding_has_its_groups_its_people_its_notes_and_its_cases():
     places = [(sex, unit, disabled) for sex in ("Female", "Male") for unit in ("Sales", "Legal") for disabled in "YN"]
     hired = [150 - 70 * (one[2] == "Y") - 50 * (one[:2] == ("Female", "Sales")) for one in places]
     table = people(
@@ -140,7 +140,9 @@ def test_the_second_finding_has_its_notes_and_its_cases():
     first, second = analysis.findings()
     notes.on(place_of(second)).groups[second.label()] = "Ask the head of Sales"
     notes.on(place_of(second.everywhere())).groups[second.label()] = "Of the whole firm"
-    told = text_of(handed_in(analysis, notes)["report"].sections["Findings"])
+    sections = handed_in(analysis, notes)["report"].sections
+    assert all("Of women in Sales against men:" in text_of(sections[name]) for name in ("Groups", "People"))
+    told = text_of(sections["Findings"])
     assert "in Sales Ask the head of Sales" in told and "Of the whole firm" in told
     cases = pd.read_excel(io.BytesIO(case_lists(analysis, notes)), "Cases")
     assert cases["finding"].value_counts().tolist() == [first.gap.size, second.gap.size] == [800, 400]

@@ -119,7 +119,7 @@ def test_a_rare_outcome_gets_the_digits_that_it_needs():
 def test_with_two_sensitive_columns_both_sides_are_named():
     table = applicants(2_000, bias=1).assign(race=np.resize(["White", "White", "Black"], 2_000))
     box = headline_of(audit(table, sensitive=["sex", "race"], protected=None, reference="M × White"))[0]
-    assert box.title.startswith("Women and Black people were hired less often than comparable White men")
+    assert box.title == "Women were hired less often than comparable White men"
 
 
 def test_labels_that_two_columns_share_carry_their_column():

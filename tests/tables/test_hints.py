@@ -44,7 +44,7 @@ def test_the_data_says_whether_numbers_are_codes_and_a_heading_only_asks(tilt):
         if tilt
         else ["“office” is read as amounts"]
     )
-    assert audit(offices(tilt), kinds={"office": "number"}).notes == []
+    assert audit(offices(tilt), kinds={"office": "number"}, as_written={"department": "(all)"}).notes == []
 
 
 @pytest.mark.slow

@@ -47,8 +47,9 @@ def people_headline(study: Study, people: People, gap: Gap) -> Callout:
         else f"did at least {gap_size(measure, ruler.mark)} worse than their matches"
     )
     lines = [
-        f"On average, {Names(study).protected} came out at {spell(mean.observed)}{' points' * measure.is_rate} against "
-        f"the {Names(study).reference} matched with them. Chance alone gives {spell(mean.low)} to {spell(mean.high)}.",
+        f"Each is scored against the {Names(study).reference} matched with them, and the average score is "
+        f"{spell(mean.observed)}{' points' * measure.is_rate}. "
+        f"Chance alone gives {spell(mean.low)} to {spell(mean.high)}.",
         sentence(
             f"{marked.observed:,.0f} of {people.size:,}{' records' if study.population.person else ''} {badly}, "
             f"against {_range(marked)} by chance.",
