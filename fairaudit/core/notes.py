@@ -245,7 +245,7 @@ class Code(Enum):
     FOLLOWS_AMOUNT = "It goes very closely with the amount, as a column that is worked out from it would."
     MOVES_AMOUNT = "Leaving it out moves the gap by about {shift:gap}."
     MOVES_GAP = "Leaving it out moves the gap by about {shift:points} points."
-    OF_TRAIT = "That is over the whole table, comparing by {columns:list}."
+    OF_TRAIT = "That is over the whole table, comparing by {columns:list} against “{reference}”."
     STANDS_IN = (
         "It largely gives away who is in the protected class (of one person from each class, it tells which is which "
         "{auc:.0%} of the time)."

@@ -95,7 +95,8 @@ class Comparisons:
         """One for each variable that raises any. Where there are several gaps, it says which one its figures are of."""
         question, found = self.study.question, dict[str | None, Concern]()
         for trait in self.traits():
-            whose = [Code.OF_TRAIT(columns=trait.study.question.sensitive)] if question.by or self.traits()[1:] else []
+            columns, reference = trait.study.question.sensitive, trait.study.population.reference_class.bare_label
+            whose = [Code.OF_TRAIT(columns=columns, reference=reference)] if question.by or self.traits()[1:] else []
             for one in trait.scrutiny().concerns:
                 found.setdefault(one.column, replace(one, reasons=(*one.reasons, *whose)))
         return [one for name, one in found.items() if name in (question.context or ())]
