@@ -38,7 +38,7 @@ def obstacle_sentence(study: Study, obstacle: Obstacle | None) -> str:
 def comparable(names: Names, findings: FlaggedGroups) -> str:
     """Whom a group was compared with."""
     if findings.compare == CompareWith.LIKE_FOR_LIKE:
-        return f"comparable {names.reference}"
+        return f"comparable {names.reference}" if names.study.context else names.reference
     return "everybody else" if findings.compare == CompareWith.EVERYONE else "comparable people of other categories"
 
 
@@ -51,6 +51,6 @@ def group_sentence(study: Study, group: Group, findings: FlaggedGroups) -> Sente
         comparable(names, findings),
         group.rate,
         group.gap,
-        is_estimate=group.contrast is not None,
+        is_estimate=group.contrast is not None and (bool(study.context) or group.measure.is_relative),
     )
     return sentence(f"{told}.", group.about)
