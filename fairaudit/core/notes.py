@@ -243,8 +243,8 @@ class Code(Enum):
     )
     DATED_LATER = "Most of its dates are later than those in “{other}”."
     FOLLOWS_AMOUNT = "It goes very closely with the amount, as a column that is worked out from it would."
-    MOVES_AMOUNT = "Leaving it out moves the gap by about {shift:gap}."
-    MOVES_GAP = "Leaving it out moves the gap by about {shift:points} points."
+    MOVES_AMOUNT = "By a rough estimate, leaving it out moves the gap by {shift:gap}."
+    MOVES_GAP = "By a rough estimate, leaving it out moves the gap by {shift:points} points."
     OF_TRAIT = "That is over the whole table, comparing by {columns:list} against “{reference}”."
     STANDS_IN = (
         "It largely gives away who is in the protected class (of one person from each class, it tells which is which "
@@ -277,6 +277,9 @@ class Code(Enum):
         "Left to be checked by hand, as their amounts look like slips or part-time pay: {people:count person/people}."
     )
     UNCHANGED_NO_FINDING = "Nothing was changed: there is no finding."
+    UNCHANGED_WITHOUT_UNSOUND = (
+        "Nothing was changed: without the context that is in doubt, there is no finding to repair."
+    )
     UNCHANGED_NO_GROUP = "Nothing was changed: no finding is about only a part of a class."
     UNCHANGED_NOT_THIS = "Nothing was changed for this comparison, as it is no finding."
     REFERENCE_NOT_REPAIRED = (

@@ -279,9 +279,17 @@ class Analysis:
             return found
         return replace(found, hidden=self.results.search(settings, compare, self.in_doubt()).groups)
 
+    @kept
     def flagged(self) -> FlaggedGroups:
-        """Like for like, with the whole context."""
-        return self.results.flagged(self.settings)
+        """Like for like, with the whole context. Where a gap in an amount is also a finding's, so is its interval."""
+        found = self.results.flagged(self.settings)
+        if not found or self.study.outcome.measure.is_rate:
+            return found
+        told = {(one.gap.size, round(one.gap.estimate, 9)): one.gap for one in self.findings()}
+        pairs = ((group, told.get((group.size, round(group.gap, 9)))) for group in found)
+        return replace(
+            found, groups=tuple(replace(one, low=gap.low, high=gap.high) if gap else one for one, gap in pairs)
+        )
 
     def searches(self) -> tuple[FlaggedGroups, ...]:
         """Like for like, and then under each other comparison that was asked for."""
@@ -317,11 +325,14 @@ class Analysis:
         return funnel(self.study, result.gap, audited, among)
 
     def trend(self) -> Trend | None:
-        """None where no column tells when."""
+        """None where no column tells when. A period that is a finding has the finding's verdict and interval."""
         asked = self.followups()
         if asked.period is None or (self.focus and self.focus.period):
             return None
-        return self.results.trend(asked.period, asked.period_unit, asked.period_order, self.settings.of_groups)
+        trend = self.results.trend(asked.period, asked.period_unit, asked.period_order, self.settings.of_groups)
+        own = self.result().comparison
+        told = {one.period: one.gap for one in self.findings() if replace(one.comparison, period=None) == own}
+        return replace(trend, periods=tuple(replace(one, gap=told.get(one.name, one.gap)) for one in trend))
 
     def cutoffs(self) -> Cutoffs | None:
         """None without a score."""

@@ -111,7 +111,7 @@ def explained_by(findings: Findings) -> dict[Result, Result]:
     found = {}
     for result in (_as_told(findings, one) for one in findings.whole_table):
         own = [one for one in findings if _is_about(one, result)]
-        is_told = any(one.comparison == result.comparison or (one.pair.ways > 1 and one.is_whole) for one in own)
+        is_told = any(one.comparison == result.comparison for one in own)
         if own and not is_told and (result.is_harm or own[0].stage != result.stage or result.pair.is_named):
             found[own[0]] = result
     return found

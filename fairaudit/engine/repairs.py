@@ -72,6 +72,7 @@ class Repairs:
                 found.append((Harm.of(result, findings.places.unit, classes.baseline), classes))
         if not (found or notes):
             nothing = Code.UNCHANGED_NO_FINDING if self.focus is None else Code.UNCHANGED_NOT_THIS
+            nothing = Code.UNCHANGED_WITHOUT_UNSOUND if self.unsound else nothing
             notes.append(Code.UNCHANGED_NO_GROUP() if chosen and groups_only else nothing())
         return found, notes
 

@@ -153,7 +153,7 @@ def gap_blocks(study: Study, overview: Overview) -> list[Block]:
         )
     if len(gaps) > 1:
         note += " The categories' verdicts allow for how many there are."
-    if overview.untested:
+    if overview.untested and len(study.population.protected_class.cells) > 1:
         reasons = "; ".join(dict.fromkeys(map(worded, overview.untested.values())))
         note += f" No gap of their own for {quoted(overview.untested)}: {reasons}."
     return [*blocks, footnote(note, study.about)]
@@ -351,7 +351,7 @@ def gap_tiles(study: Study, overview: Overview) -> list[tuple[str, str, str]]:
     alike = ("–", "cannot be tested") if gap.obstacle else (spell(gap.estimate, gap.error), interval(gap))
     return [
         *class_tiles(study),
-        ("Raw gap", spell(gap.raw, overview.raw_error), "among everyone"),
+        ("Raw gap", spell(gap.raw, overview.raw_error), "as counted"),
         ("Like-for-like gap", *alike),
     ]
 

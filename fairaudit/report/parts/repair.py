@@ -116,7 +116,8 @@ def _achieved(names: Names, review: Review) -> list[str]:
     old, new = max(harmed, key=lambda two: abs(two[1].share - two[0].share))
     (before, after), whom = rates(old.share, new.share), names.category(old.trait, old.category)
     told = f"A usual model now passes {after} of {whom}, against {before} when it learns from the old table."
-    return [sentence(told, old.about), f"It agrees with {now} of the original decisions, against {was}."]
+    widens = "A model widens any gap that it learns, so these are not the table's own rates."
+    return [sentence(told, old.about), widens, f"It agrees with {now} of the original decisions, against {was}."]
 
 
 def _what_is_left(names: Names, repaired: Repaired, review: Review, focus: Comparison | None) -> list[str]:
@@ -128,9 +129,7 @@ def _what_is_left(names: Names, repaired: Repaired, review: Review, focus: Compa
         return [f"Audited again, the repaired table has no finding{when(repaired)}."]
     whom = listed(finding_words.who(names, one) for one in found[:3])
     return [
-        sentence(
-            f"Audited again, it still has a finding about {whom}.", head_count(*(one.gap.size for one in found[:3]))
-        )
+        sentence(f"Audited again, it has a finding about {whom}.", head_count(*(one.gap.size for one in found[:3])))
     ]
 
 
@@ -142,7 +141,7 @@ def _cost_lines(study: Study, repaired: Repaired) -> list[str]:
         lines.append(f"Given how sure the gap is, the cost is likely {spell(costing.low)} to {spell(costing.high)}.")
     if repaired.cost > 0 and plan.budget is None and study.outcome.measure.is_relative:
         lines.append(
-            "The lowest paid come up first, so closing a gap in percent can cost less than the class lacks in all."
+            "Those furthest behind earn less, so closing a gap in percent can cost less than the class lacks in all."
         )
     if plan.back_pay and (owed := costing.back_pay).cost:
         told = (
@@ -160,6 +159,8 @@ def _answers(names: Names, findings: Findings, repaired: Repaired) -> Iterator[s
             shared = f", of which {answer.counted:,} are also those of a narrower finding" if answer.counted else ""
             told = f"{answer.changed + answer.counted:,} for {finding_words.who(names, result)}"
             yield sentence(f"{told}{finding_words.where_else(result)}{shared}.", answer.about)
+    if len({answer.finding.trait for answer in repaired.answers}) > 1:
+        yield "Whoever is in findings on two traits is counted for one of them. The list of changes says which."
     if added := sum(answer.added for answer in repaired.answers):
         yield f"{added:,} more for people who have hardly anyone to be compared with, beyond what the findings tell."
 
@@ -204,12 +205,11 @@ def _proof_blocks(names: Names, review: Review) -> list[Block]:
     return [chart, footnote(note)] if lines else []
 
 
-def _side_by_side(analysis: Analysis, names: Names) -> list[Block]:
-    """The four methods, each with its defaults."""
+def _side_by_side(analysis: Analysis, names: Names, review: Review) -> list[Block]:
+    """The four methods, each with its defaults, and whom a model then passes of the harmed."""
     repairs = analysis.repairs(Plan())
-    original, relabelled = repairs.learnt(None), repairs.learnt(Plan())
-    gains = [new.share - old.share for old, new in zip(original.passed, relabelled.passed, strict=True)]
-    shown = [place for place, _ in sorted(enumerate(gains), key=lambda gain: -gain[1])[:2]]
+    original = repairs.learnt(None)
+    shown = [place for place, one in enumerate(original.passed) if (one.trait, one.category) in review.harmed][:2]
     headings = [f"Passes of {names.category(original.passed[at].trait, original.passed[at].category)}" for at in shown]
     learnt = {"No repair": original} | {METHOD_NAMES[method]: repairs.learnt(Plan(method)) for method in Method}
     rows = [
@@ -258,7 +258,7 @@ def detail_blocks(analysis: Analysis, review: Review) -> list[Block]:
     if not len(repaired.changes):
         return [footnote(_purpose(study))]
     if study.outcome.measure.is_rate and review.groups_after is not None:
-        blocks += _side_by_side(analysis, Names(study))
+        blocks += _side_by_side(analysis, Names(study), review)
     whom = finding_words.who(Names(study), analysis.result())
     blocks += [
         Heading(f"The gap of {whom}, audited again{' over all periods' * bool(when(repaired))}"),

@@ -118,7 +118,8 @@ def estimated(names: Names, result: Result) -> list[str]:
     due = rates(happened.rate(gap.comparable_rate), happened.rate(gap.rate))[0]
     number = round(happened.rate(gap.rate) * gap.size) + round(gap.missing) * (-1 if happened.is_adverse else 1)
     would = "would have been" if happened.phrase.startswith("were ") else "would have"
-    told = f"about {number:,} {would} ({due})" if _is_plain_count(result) else f"about {due} {would}"
+    how_many = f"about {number:,}" if number or not happened.rate(gap.comparable_rate) > 1e-9 else "hardly any"
+    told = f"{how_many} {would} ({due})" if _is_plain_count(result) else f"about {due} {would}"
     span = _span(figure(least), figure(most), round(least) < 1)
     return [f"At the rate of {others}, {told}. That is {lost(names, gap, result.stage)}, {span}."]
 

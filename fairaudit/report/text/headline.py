@@ -153,7 +153,7 @@ def _unshown(names: Names, conclusion: Conclusion, trait: str) -> list[str]:
             if max(reach) > 2 * min(reach)
             else f"up to about {most} could be missed"
         )
-        told = f"None was established by {column}, but a gap of {missed}."
+        told = f"No gap by {column} was established, but one of {missed}."
     elif all(one.gap.obstacle for one in results):
         told = f"{capitalised(column)} cannot be tested: there are no comparable people."
     else:
@@ -171,7 +171,7 @@ def _not_found(names: Names, conclusion: Conclusion) -> list[str]:
     told = {name for one in conclusion.findings for name in (one.trait, *one.conditions)}
     told |= {one.trait for one in search.whole_table if main and one.pair.study is main.pair.study}
     cleared = [names.column(trait) for trait in conclusion.cleared if trait not in told]
-    lines = [f"Over all, a large gap is ruled out by {listed(cleared)}."] if cleared else []
+    lines = [f"Over all, a large gap by {listed(cleared, 'or')} is ruled out."] if cleared else []
     for trait in dict.fromkeys(one.trait for one in search.whole_table):
         lines += _unshown(names, conclusion, trait) if trait not in (*told, *conclusion.cleared) else []
     ahead = [one for one in search.whole_table if one.gap.verdict == Verdict.REFERENCE_WORSE and not one.pair.is_mutual]

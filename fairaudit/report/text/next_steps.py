@@ -39,7 +39,8 @@ def _on_findings(names: Names, analysis: Analysis) -> Iterator[str]:
         yield f"Review how it is decided who reaches the {stage} stage."
     if changed := next((one.over_time for one in found if one.over_time and one.over_time.changed), None):
         yield f"Find out what changed in {changed.periods[0]}."
-    first = list({who(names, one): one for one in found}.items())[:2]
+    named = {f"{who(names, one)} in {one.period}" if one.period else who(names, one): one for one in found}
+    first = list(named.items())[:2]
     first = first[: 1 if len(" ".join(name for name, _ in first).split()) > _MOST_NAME_WORDS else 2]
     told = (
         f"Read the files of {', and of '.join(name for name, _ in first)}. The auditor can list them, "

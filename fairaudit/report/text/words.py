@@ -61,7 +61,7 @@ METHOD_NAMES = {
     Method.REMOVE: "Remove",
 }
 METHOD_USES = {
-    Method.RELABEL: "Turns the worst refusals into favourable outcomes, until like is treated alike.",
+    Method.RELABEL: "Turns refusals into favourable outcomes, until like is treated alike.",
     Method.REWEIGH: "Adds a column of weights with the same aim, and changes no cell.",
     Method.RESAMPLE: "Repeats and drops rows instead, for software that takes no weights.",
     Method.REMOVE: "Takes out the traits. A model can still learn the harm through their stand-ins.",
