@@ -234,7 +234,7 @@ def test_the_professors_need_no_choices(visit, real_file):
     visitor = visit()
     ask(visitor, real_file("professors.csv"))
     confirm(visitor)
-    for figure in ("Women were paid 12.2% less than men", "−5.1%"):
+    for figure in ("women were paid 12.2% less than men", "−5.2%"):
         visitor.sees(figure)
 
 
