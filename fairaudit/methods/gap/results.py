@@ -173,8 +173,9 @@ class Gap(OfPeople):
             return replace(gap, verdict=Verdict.CANNOT_BE_TESTED)
         if p_value < alpha and difference and self.test.is_adverse == (difference < 0):
             gap = gap.with_interval(self.margin * critical / critical_value(PLAIN_ALPHA)) if critical else gap
-            low, high = (gap.low, min(gap.high, 0.0)) if gap.estimate < 0 else (max(gap.low, 0.0), gap.high)
-            gap = replace(gap, low=low, high=high)  # the test has ruled out the other side
+            if self.test.exact:  # it rules out the other side, which the crude interval of so few people may not
+                low, high = (gap.low, min(gap.high, 0.0)) if gap.estimate < 0 else (max(gap.low, 0.0), gap.high)
+                gap = replace(gap, low=low, high=high)
             return replace(gap, verdict=Verdict.PROTECTED_WORSE if difference < 0 else Verdict.REFERENCE_WORSE)
         if self.test.p_value < PLAIN_ALPHA or (abs(difference) > self.margin and not self.scant):
             return replace(gap, verdict=Verdict.MAY_BE_CHANCE)
