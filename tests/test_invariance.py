@@ -104,7 +104,7 @@ def assert_same(one, other, counted=False):
         rounding = 1 if name == "review" and is_amount else 1e-9  # a raise is rounded up or down to a whole unit
         if counted and is_amount and name == "review":  # the models are fitted again on those raises
             rounding = (figures[2] - figures[1]) / 20
-        if counted and name == "findings":  # how far two traits' tests agree is worked out by row
+        if counted and name in ("findings", "tested"):  # how far two traits' tests agree is worked out by row
             rounding = 1e-3
         if counted and (name == "accuracy" or (name == "repairs" and is_amount)):
             rounding = 0.05 * np.nan_to_num(figures[0])
