@@ -193,6 +193,16 @@ def test_a_small_payroll_is_no_table_of_counts():
     assert not audit(TABLE.assign(Grade=TABLE["Grade"].str[1:].astype(int)).drop(columns="Years")).overview().doubts
 
 
+def test_a_few_salaries_that_lie_close_together_make_the_size_no_surer_than_the_test():
+    rng = np.random.default_rng(0)
+    pay = np.r_[rng.normal(50_000, 200, 15), rng.normal(50_000, 8_000, 285)].round()
+    table = pd.DataFrame({"sex": ["F"] * 15 + ["M"] * 285, "pay": pay})
+    options = {"better": "higher", "scale": "units", "protected": "F", "context": []}
+    gap = Audit(table, outcome="pay", sensitive="sex", **options).overview().gap
+    welch = np.sqrt(pay[:15].var(ddof=1) / 15 + pay[15:].var(ddof=1) / 285)
+    assert gap.error > 2 * welch
+
+
 def test_a_strict_pay_scale_has_no_gap_and_gets_no_raise():
     one = audit(TABLE.assign(Salary=TABLE.groupby("Grade")["Salary"].transform("max")), context=["Grade", "Department"])
     assert "disagrees" not in headline_text(one) and "0.000" not in headline_text(one)

@@ -163,6 +163,8 @@ def _gaps(baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints, is_
     with np.errstate(all="ignore"):
         theta, theta_error, theta_df, information, robustness = parts.theta(variances, is_whole)
         own, error, df = parts.own_gap(theta)
+        if not measure.is_rate:  # a few amounts can lie close together by chance, and θ's error allows for that
+            error = np.maximum(error, theta_error)
         rates, covered = parts.means(outcome.recorded), parts.means(contrast.has_counterparts[places])
     scant = (parts.units.min(axis=1) < FEWEST) | (parts.events < FEWEST_EVENTS)
     apart = ~(covered[:, 0] >= FEWEST_COVERED) | ~(information > 1e-9) | ~np.isfinite(theta_error + error)
