@@ -2,6 +2,7 @@
 
 import json
 
+import pandas as pd
 import pytest
 from employers import HARMS, employer
 from made_up import FIXTURES
@@ -76,3 +77,20 @@ def test_the_expert_objects_to_what_the_last_release_said(told):
     expert = Expert(table, options["context"])
     expert.read(Page([Box(*box) for box in told["boxes"]]))
     assert told["fault"] in {objection.partition(":")[0] for objection in expert.objections}
+
+
+@pytest.mark.parametrize("behind", ["Black", "White"])
+def test_a_gap_that_may_be_chance_has_one_size_in_its_sentence_and_its_square(behind):
+    ahead = "White" if behind == "Black" else "Black"
+    cells = [("White", "Female", 300), ("White", "Male", 300), ("Black", "Female", 150), ("Black", "Male", 150)]
+    rates = {behind: 0.40, ahead: 0.475}
+    rows = [
+        (race, sex, "Yes" if person < size * rates[race] else "No")
+        for race, sex, size in cells
+        for person in range(size)
+    ]
+    analysis = Audit(pd.DataFrame(rows, columns=["Race", "Sex", "Hired"]), outcome="Hired", favourable="Yes")._analysis
+    (told,) = analysis.conclusion().may_be_chance
+    (square,) = (one for one in analysis.findings().tested if one.trait == "Race")
+    assert told.category == square.category == behind
+    assert told.gap.estimate == square.gap.estimate == pytest.approx(-0.075, abs=0.006)

@@ -17,7 +17,7 @@ from fairaudit.methods.findings.pairs import Pair, Untested
 from fairaudit.methods.findings.places import Places, rows_of
 from fairaudit.methods.findings.results import Findings, OverTime, Result, measured, named_result
 from fairaudit.methods.gap.estimate import gap_among, gaps_within
-from fairaudit.methods.gap.results import Gap, Verdict
+from fairaudit.methods.gap.results import PLAIN_ALPHA, Gap, Verdict
 from fairaudit.methods.groups.mining import Items, mine
 from fairaudit.methods.groups.rule_set import RuleSet
 from fairaudit.methods.process.trend import Movement, Timeline
@@ -178,11 +178,17 @@ class _Search:
         return OverTime(chosen, gaps[0], gaps[1], changed, periods.labels[-1] in chosen)
 
 
-def _as_its_findings(result: Result, findings: Findings) -> Result:
-    """A pair is listed from the side of its reference if that has a finding, and is behind in the whole table."""
+def _as_it_is_told(result: Result, findings: Findings) -> Result:
+    """A pair is listed from the side of its reference if page 1 speaks of that as behind, so both have one size."""
     told, whole = {one.everywhere() for one in findings}, findings.result(result.everywhere()) or result
-    is_behind = whole.gap.verdict == Verdict.REFERENCE_WORSE or whole.gap.measure.sign * whole.gap.raw > 0
-    if result.pair.is_named or whole.comparison in told or whole.reversed() not in told or not is_behind:
+    gap, sign = whole.gap, whole.gap.measure.sign
+    has_finding = whole.reversed() in told and (gap.verdict == Verdict.REFERENCE_WORSE or sign * gap.raw > 0)
+    may_be_behind = gap.verdict == Verdict.MAY_BE_CHANCE and gap.test.p_value < PLAIN_ALPHA and sign * gap.estimate > 0
+    if (
+        result.pair.is_named
+        or whole.comparison in told
+        or not (has_finding or (may_be_behind and whole.pair.is_mutual))
+    ):
         return result
     return findings.result(result.reversed()) or result
 
@@ -228,4 +234,4 @@ def find(pairs: Sequence[Pair], untested: Sequence[Untested], settings: Settings
     found[:MOST_TOLD] = [replace(one, over_time=search.over_time(one)) for one in found[:MOST_TOLD]]
     critical, in_units = budget.critical(Family.WHOLE), budget.critical(Family.UNITS)
     findings = Findings(tuple(found), tuple(tested), tuple(untested), alpha, critical, in_units, places)
-    return replace(findings, tested=tuple(_as_its_findings(one, findings) for one in tested))
+    return replace(findings, tested=tuple(_as_it_is_told(one, findings) for one in tested))
