@@ -5,14 +5,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from fairaudit.core.arrays import Bools
 from fairaudit.core.listing import Listing
 from fairaudit.methods.findings.ages import whole_gap
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.pairs import Pair, Untested
 from fairaudit.methods.findings.places import Places
-from fairaudit.methods.gap.estimate import gap_among
+from fairaudit.methods.gap.estimate import gap_among, gaps_within
 from fairaudit.methods.gap.results import Gap, Verdict
 
 _OF_CELLS = ("trait", "category", "reference", "unit", "stage")
@@ -70,6 +72,13 @@ def measured(pair: Pair, comparison: Comparison, places: Places) -> Result | Non
     return Result.of(pair, gap, unit=comparison.unit, conditions=comparison.conditions, period=comparison.period)
 
 
+def in_units(pair: Pair, places: Places, among: Bools | bool = True, **where: str) -> list[Result]:
+    """The pair within each unit, among some entries, with plain verdicts."""
+    labels, codes = places.unit_labels(pair.study), np.where(among, places.units(pair.study), -1)
+    gaps = gaps_within(pair.baseline, pair.contrast, codes)
+    return [Result.of(pair, gap, unit=labels[code], **where) for code, gap in gaps.items()]
+
+
 def named_result(pair: Pair, alpha: float) -> Result:
     """A named comparison was not searched for, so its own test is at α."""
     gap = whole_gap(pair)
@@ -119,8 +128,14 @@ class Findings(Listing[Result]):
         pair = next((pair for pair in pairs if pair.comparison == comparison.everywhere()), None)
         if pair is None or (found := measured(pair, comparison, self.places)) is None:
             return None
-        other = self._known.get(comparison.reversed())
-        critical = self.critical_in_units if comparison.unit else self.critical
+        return self.judged(found)
+
+    def judged(self, found: Result) -> Result:
+        """A result that was measured afterwards, as the audit has it, or with the p-value of its other direction."""
+        if found.comparison in self._known:
+            return self._known[found.comparison]
+        other = self._known.get(found.reversed())
+        critical = self.critical_in_units if found.unit else self.critical
         return found.judged(other.p_value if other else 1, self.alpha, critical)
 
     def in_outcome(self, finding: Result) -> Result:

@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Floats, Ints
+from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.limits import MOST_KEPT
 from fairaudit.core.memo import Memo, kept
 from fairaudit.methods.findings.ages import whole_gap
 from fairaudit.methods.findings.budget import Budget, Family, independent_tests
 from fairaudit.methods.findings.candidate import Candidate, Entries
+from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.once import told_once
 from fairaudit.methods.findings.pairs import Pair, Untested
 from fairaudit.methods.findings.places import Places, rows_of
-from fairaudit.methods.findings.results import Findings, OverTime, Result, measured, named_result
+from fairaudit.methods.findings.results import Findings, OverTime, Result, in_units, measured, named_result
 from fairaudit.methods.gap.estimate import gap_among, gaps_within
 from fairaudit.methods.gap.results import PLAIN_ALPHA, Gap, Verdict
 from fairaudit.methods.groups.mining import Items, mine
@@ -61,12 +63,6 @@ class _Search:
         usual = (one for one in self.whole if one.pair.is_searched and one.stage == self.whole[0].stage)
         self.searched = {one.pair: one.gap for one in usual if not one.gap.obstacle}
 
-    def in_units(self, pair: Pair, among: Bools | bool = True, **where: str) -> list[Result]:
-        """The pair within each unit, among some entries."""
-        labels, codes = self.places.unit_labels(pair.study), np.where(among, self.places.units(pair.study), -1)
-        gaps = gaps_within(pair.baseline, pair.contrast, codes)
-        return [Result.of(pair, gap, unit=labels[code], **where) for code, gap in gaps.items()]
-
     def latest(self) -> Iterator[Result]:
         """Each pair and unit in the latest period alone. A change is no finding: a gap that closes changes too."""
         if (periods := self.places.periods) is None:
@@ -74,7 +70,9 @@ class _Search:
         for pair in self.searched:
             comparison = replace(pair.comparison, period=periods.labels[-1])
             yield from filter(None, [measured(pair, comparison, self.places)])
-            yield from self.in_units(pair, self.places.entries(pair.study, comparison), period=periods.labels[-1])
+            yield from in_units(
+                pair, self.places, self.places.entries(pair.study, comparison), period=periods.labels[-1]
+            )
 
     def sides(self) -> list[Pair]:
         """Those in which groups are sought: each category, and the reference where there are only two."""
@@ -178,19 +176,26 @@ class _Search:
         return OverTime(chosen, gaps[0], gaps[1], changed, periods.labels[-1] in chosen)
 
 
-def _as_it_is_told(result: Result, findings: Findings) -> Result:
-    """A pair is listed from the side of its reference if page 1 speaks of that as behind, so both have one size."""
-    told, whole = {one.everywhere() for one in findings}, findings.result(result.everywhere()) or result
-    gap, sign = whole.gap, whole.gap.measure.sign
-    has_finding = whole.reversed() in told and (gap.verdict == Verdict.REFERENCE_WORSE or sign * gap.raw > 0)
-    may_be_behind = gap.verdict == Verdict.MAY_BE_CHANCE and gap.test.p_value < PLAIN_ALPHA and sign * gap.estimate > 0
-    if (
-        result.pair.is_named
-        or whole.comparison in told
-        or not (has_finding or (may_be_behind and whole.pair.is_mutual))
-    ):
-        return result
-    return findings.result(result.reversed()) or result
+def _is_told_reversed(whole: Result, findings: Findings) -> bool:
+    """Whether page 1 speaks of a pair's reference as behind."""
+    told, gap, sign = {one.everywhere() for one in findings}, whole.gap, whole.gap.measure.sign
+    if whole.pair.is_named or whole.comparison in told:
+        return False
+    if whole.reversed() in told and (gap.verdict == Verdict.REFERENCE_WORSE or sign * gap.raw > 0):
+        return True
+    may_be_chance = gap.verdict == Verdict.MAY_BE_CHANCE and gap.test.p_value < PLAIN_ALPHA
+    return may_be_chance and sign * gap.estimate > 0 and whole.pair.is_mutual
+
+
+def _listed_as_told(findings: Findings) -> tuple[Result, ...]:
+    """All that was tested, each pair from the side of which page 1 speaks, so that both have one size."""
+    turned: dict[Comparison, Result] = {}
+    with_units = {one.pair for one in findings.tested if one.unit}
+    for whole in (one for one in findings.tested if one.is_whole and _is_told_reversed(one, findings)):
+        if other := findings.result(whole.reversed()):
+            units = in_units(other.pair, findings.places) if whole.pair in with_units else []
+            turned |= {one.reversed(): findings.judged(one) for one in (other, *units)}
+    return tuple(turned.get(one.comparison, one) for one in findings.tested)
 
 
 def find(pairs: Sequence[Pair], untested: Sequence[Untested], settings: Settings, places: Places) -> Findings:
@@ -202,7 +207,9 @@ def find(pairs: Sequence[Pair], untested: Sequence[Untested], settings: Settings
     named = [named_result(pairs[0], alpha)] if pairs[0].is_named else []
     share = _BESIDE_NAMED if named and not named[0].gap.is_established else 1
     by_pair = _for_each(
-        list(search.searched) if study.question.by else [], search.in_units, "Comparing by {} in each unit"
+        list(search.searched) if study.question.by else [],
+        partial(in_units, places=places),
+        "Comparing by {} in each unit",
     )
     families = {
         Family.WHOLE: [one for one in search.whole[len(named) :] if one.pair.ways == 1],
@@ -232,6 +239,6 @@ def find(pairs: Sequence[Pair], untested: Sequence[Untested], settings: Settings
         (one.result for one in told_once(candidates)), key=lambda one: (one.period is None, -one.gap.missing)
     )
     found[:MOST_TOLD] = [replace(one, over_time=search.over_time(one)) for one in found[:MOST_TOLD]]
-    critical, in_units = budget.critical(Family.WHOLE), budget.critical(Family.UNITS)
-    findings = Findings(tuple(found), tuple(tested), tuple(untested), alpha, critical, in_units, places)
-    return replace(findings, tested=tuple(_as_it_is_told(one, findings) for one in tested))
+    criticals = budget.critical(Family.WHOLE), budget.critical(Family.UNITS)
+    findings = Findings(tuple(found), tuple(tested), tuple(untested), alpha, *criticals, places)
+    return replace(findings, tested=_listed_as_told(findings))
