@@ -8,6 +8,7 @@ from fairaudit.core.arrays import Bools, Ints, Rows
 from fairaudit.core.compact import narrow
 from fairaudit.core.limits import MOST_KEPT
 from fairaudit.core.memo import Memo, kept
+from fairaudit.core.shelf import shelved
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.process.periods import Periods, periods_of
 from fairaudit.methods.raw.strata import strata_of
@@ -30,7 +31,7 @@ class Places:
         """For each entry, its unit's place among those labels, or −1."""
         if self.unit is None:
             return np.full(len(study), -1, np.int8)
-        return narrow(study.by_entry(strata_of(study, self.unit)[0]))
+        return shelved(narrow(study.by_entry(strata_of(study, self.unit)[0])))
 
     @kept
     def periods_of(self, study: Study) -> Periods:
@@ -70,4 +71,4 @@ def rows_of(study: Study, entries: Rows) -> Bools:
     """A mask over the audited rows, which all the studies of one table share."""
     rows = np.zeros(len(study.population.counts), bool)
     rows[study.rows[entries]] = True
-    return rows
+    return shelved(rows)

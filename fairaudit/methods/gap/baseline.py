@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary, ref
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, ranks_of, rarer
-from fairaudit.core.compact import slim
+from fairaudit.core.compact import LongLived, slim
 from fairaudit.core.memo import Memo, kept
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.gap.balance import Fitted, FixedEffects, balance, inherited, mean_leverage
@@ -28,8 +28,10 @@ PER_PROFILE = 10  # independent rows, on average, for an exact comparison within
 
 
 @dataclass(frozen=True, eq=False)
-class Contrast:
+class Contrast(LongLived):
     """A category beside those it is compared with. The design and the arrays are of `rows` alone."""
+
+    long_arrays = ("inside", "propensity", "has_counterparts")
 
     category: Category
     rows: Ints

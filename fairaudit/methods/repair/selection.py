@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, one_row_each, ranks_of
-from fairaudit.core.compact import ones
+from fairaudit.core.compact import LongLived, ones
 from fairaudit.core.errors import InputError
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.gap.baseline import FEWEST, Baseline
@@ -25,8 +25,10 @@ _BANDS, _PER_BAND = 10, 15  # the most bands, and the fewest favourable outcomes
 
 
 @dataclass(frozen=True, eq=False)
-class Selection:
+class Selection(LongLived):
     """Every array has one value for each row of the population."""
+
+    long_arrays = ("taken", "badness", "harm", "weights")
 
     taken: Ints  # how many of its people are relabelled
     badness: Floats  # how far to the worse side their score is
