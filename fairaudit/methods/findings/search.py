@@ -193,8 +193,9 @@ def _listed_as_told(findings: Findings) -> tuple[Result, ...]:
     with_units = {one.pair for one in findings.tested if one.unit}
     for whole in (one for one in findings.tested if one.is_whole and _is_told_reversed(one, findings)):
         if other := findings.result(whole.reversed()):
-            units = in_units(other.pair, findings.places) if whole.pair in with_units else []
-            turned |= {one.reversed(): findings.judged(one) for one in (other, *units)}
+            turned[whole.comparison] = other
+            if whole.pair in with_units:
+                turned |= {one.reversed(): findings.judged(one) for one in in_units(other.pair, findings.places)}
     return tuple(turned.get(one.comparison, one) for one in findings.tested)
 
 
