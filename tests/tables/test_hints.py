@@ -39,12 +39,13 @@ def offices(tilt, seed=0):
 def test_the_data_says_whether_numbers_are_codes_and_a_heading_only_asks(tilt):
     named, foreign = (audit(offices(tilt).rename(columns={"office": name})) for name in ("office", "oficina"))
     assert results(named) == results(foreign)
-    assert [note.split(".")[0] for note in named.notes + foreign.notes if "is read as" in note] == (
+    assert [note.split(".")[0] for note in named.notes + foreign.notes if "department" not in note] == (
         ["“office” is read as codes, not as amounts", "“oficina” is read as codes, not as amounts"]
         if tilt
         else ["“office” is read as amounts"]
     )
-    assert not any("is read as" in note for note in audit(offices(tilt), kinds={"office": "number"}).notes)
+    as_number = audit(offices(tilt), kinds={"office": "number"}, as_written={"department": "(all)"})
+    assert as_number.notes == ["Each “office” is also looked at by itself."]
 
 
 @pytest.mark.slow
