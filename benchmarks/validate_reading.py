@@ -72,6 +72,12 @@ def gap_of(audit: Audit) -> Gap:
     return audit._analysis.gap()
 
 
+def head_counts(gap: Gap) -> list[int]:
+    """Return how many people each side has, and of a decision how many of them were favoured."""
+    favoured = [gap.size * gap.rate, gap.reference_size * gap.reference_rate] if gap.measure.is_rate else []
+    return [gap.size, gap.reference_size, *map(round, favoured)]
+
+
 def trial(number: int) -> dict[str, Any]:
     kinds, rng = (
         [*((one, False) for one in OF_DECISIONS), *((one, True) for one in OF_AMOUNTS)],
@@ -94,7 +100,7 @@ def trial(number: int) -> dict[str, Any]:
         "Right, unasked": not named and off <= truth.error,
         "Asked": named,
         "Wrong, unasked": not named and not off <= truth.error,
-        "Wrong head count, unasked": not named and gap_of(audit).size != truth.size,
+        "Wrong head count, unasked": not named and head_counts(gap_of(audit)) != head_counts(truth),
         "A mend misled": any(abs(gap.estimate - truth.estimate) > off + truth.error / 10 for gap in mended),
     }
 
@@ -110,7 +116,8 @@ def main() -> None:
         real, trials = pool.map(questions_of, AS_THEY_ARE), pd.DataFrame(pool.map(trial, range(REWRITINGS), 6))
     counts = trials.drop(columns="number").fillna(0).groupby("Rewriting", sort=False).sum().astype(int)
     counts.loc["All"] = counts.sum()
-    print("Wrong or misled:", trials[trials[["Wrong, unasked", "A mend misled"]].any(axis=1)]["number"].tolist())
+    faults = ["Wrong, unasked", "Wrong head count, unasked", "A mend misled"]
+    print("Wrong or misled:", trials[trials[faults].any(axis=1)]["number"].tolist())
     fill({"rewritings": counts.reset_index(), "questions": pd.DataFrame(real)})
 
 

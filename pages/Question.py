@@ -1,7 +1,7 @@
 import streamlit as st
 
 from fairaudit.dashboard.account_form import account_form
-from fairaudit.dashboard.checks import doubts_form, open_doubts
+from fairaudit.dashboard.checks import doubts_form, open_doubts, settled_form
 from fairaudit.dashboard.mend_form import mend_form
 from fairaudit.dashboard.question_form import load_saved_question, question_form
 from fairaudit.dashboard.roles_form import roles_form
@@ -28,6 +28,7 @@ with page("Question") as workspace:
         names_classes = workspace.draft.names_classes
         with understood:
             account_form(workspace, study)
+            settled_form(workspace)
             doubts_form(workspace, study, open_doubts(workspace))
         with folded.expander("Who is left out, and what was assumed"):
             show(left_out_table(study, not names_classes), *(Text(worded(note), small=True) for note in study.notes))

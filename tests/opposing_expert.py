@@ -245,6 +245,16 @@ class Expert:
             for years, printed in ((since, match[1]), (f"Year < {match[3]}", match[4])):
                 self.size(replace(comparison, ours=comparison.ours | {"Year": years}), *number(printed), text)
 
+    def _named_in_the_line(self, text):
+        """A line that names its own people, under a title that names none."""
+        n = f"({NUMBER})"
+        if match := re.fullmatch(rf"{n} of {n} (?!these)(.+) {VERB}, against {n} of {n} (.+)\.", text):
+            hits, size, who, verb, other_hits, other_size, whom = match.groups()
+            comparison = self.comparison(who, whom, verb)
+            for side, printed in zip(self.sides(comparison), ((hits, size), (other_hits, other_size)), strict=True):
+                self.count(printed[0], self._share(comparison, side.mean()) * len(side) / 100, text)
+                self.count(printed[1], len(side), text)
+
     def _answer(self, text):
         """The gap under one answer to a question on the data. The expert makes the mend itself."""
         mend = r"(?:In “(\w+)”, read “(\w+)” as “(\w+)”|As it stands)"
@@ -282,6 +292,7 @@ class Expert:
         self._answer(box.title)
         for line in box.lines:
             self._answer(line)
+            self._named_in_the_line(line)
             if not re.match("In the end|Person for|At the rate", line):
                 self._claim(line, place, ignored)
             if comparison:

@@ -7,6 +7,7 @@ from fairaudit.report.blocks import Callout
 from fairaudit.report.contents import opening_callouts, section_blocks
 from fairaudit.report.parts.context import concern_message
 from fairaudit.report.parts.record import assumptions, exclusions, left_out, mends
+from fairaudit.report.parts.verdict import unseen_reasons_line
 from fairaudit.report.text.claims import examined
 from fairaudit.report.text.mends import news
 from fairaudit.report.text.notes import worded
@@ -36,6 +37,8 @@ def _tell_results(analysis: Analysis) -> None:
     for callout in [*opening_callouts(analysis), *(block for blocks in opening for block in blocks)]:
         if isinstance(callout, Callout):
             print(f"\n{callout.title}.", *callout.lines, sep="\n  ")
+    for line in unseen_reasons_line(analysis):
+        print(f"\n{line.text}")
 
 
 def _tell_questions(analysis: Analysis) -> None:

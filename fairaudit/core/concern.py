@@ -29,6 +29,7 @@ class Concern:
     rows: int = 0  # that a doubt about the data touches
     answers: tuple[Way, ...] = ()  # as it stands, and then the other ways to read it
     comparison: tuple[str, str, str, str | None] = ("", "", "", None)  # trait, category, reference, unit: of that gap
+    likelier: Way | None = field(default=None, repr=False)  # a reading that is likelier than the table as it is written
 
     @property
     def is_recorded_later(self) -> bool:

@@ -276,14 +276,41 @@ class Code(Enum):
     )
     ODD_HOURS = "Full time seems to be {full}, but it also has {values}. They may be in other units."
     VALUE_UNPLACED = "Rows with {values} count as unfavourable, but the table does not say what that means."
+    NO_PLAIN_REFUSAL = (
+        "Rows with {values} count as unfavourable, though the table has another word for that. If they mean something "
+        "else, the head counts are wrong."
+    )
     CATEGORY_UNPLACED = "People with {values} count as a category, but the table does not say what that means."
     BLANK_UNPLACED = "Rows with a blank are left out as not known, but a blank may mean that they got nothing."
+    MANY_BLANKS = (
+        "Many rows have a blank, and are left out as not known. If they got nothing, the head counts are wrong."
+    )
     UNKNOWN_FARED_OTHERWISE = "People of whom this is not known are left out, and they fared unlike the others."
     MAY_BE_WEIGHTS = "It is named like sampling weights, but every row counts alike."
     MAY_BE_BIRTHS = "It seems to hold dates of birth, but age is not audited."
     IDS_REPEAT = "Some IDs have several rows, and each row counts by itself."
     JOIN_DISAGREES = "After the join, the two files disagree on {columns}. Check that the ID is the right one."
     MAKES_NO_DIFFERENCE = "“{column}”: {note} The findings are the same either way."
+    # The likelier readings that are taken where no finding turns on a doubt
+    TAKEN_AS_SLIPS = "In “{column}”, these seem to be one value, and are read as one: {pairs}."
+    TAKEN_AS_CODES = "In “{column}”, {values} seems to be a code or a slip, and is read as not known."
+    TAKEN_AS_NEITHER = "It is not clear what {values} means in “{column}”, so those people are in neither class."
+    TAKEN_AS_TOTALS = "Rows in which “{column}” is {values} seem to be totals, and are left out."
+    TAKEN_AS_REPEATS = Plural(
+        "rows",
+        "{count} row is a copy of another, and is not counted again.",
+        "{count} rows are copies of others, and are not counted again.",
+    )
+    TAKEN_AS_ENTERED_TWICE = Plural(
+        "rows",
+        "{count} row repeats another with the same “{column}” in all but a date. That person counts once.",
+        "{count} rows repeat another with the same “{column}” in all but a date. Each person counts once.",
+    )
+    TAKEN_AS_PARTS = Plural(
+        "rows",
+        "{count} row differs from another with the same “{column}” only in the amount. The two are added up.",
+        "{count} rows differ from another with the same “{column}” only in the amount. Each person's are added up.",
+    )
     # The answers to a question about the data
     AS_IT_STANDS = "As it stands"
     MENDED = "Mended"

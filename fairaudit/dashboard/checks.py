@@ -14,6 +14,7 @@ from fairaudit.propose.doubts import check
 from fairaudit.report.blocks import Callout, Text, Tone
 from fairaudit.report.parts.context import reasons, subject_of
 from fairaudit.report.text.mends import proposal
+from fairaudit.report.text.notes import worded
 from fairaudit.report.text.questions import way_sentence
 from fairaudit.report.text.words import row_count
 from fairaudit.study.prepare import Study
@@ -39,6 +40,15 @@ def doubts_form(workspace: Workspace, study: Study, doubts: Sequence[Concern], a
             if beside(Text(way_sentence(study, doubt, way)), label, key=f"answer {place} {number} {title}"):
                 workspace.apply(way.options, audit)
                 st.rerun()
+
+
+def settled_form(workspace: Workspace) -> None:
+    """Show each likelier reading that was taken unasked, with a button that undoes it."""
+    for place, doubt in enumerate(workspace.draft.likelier_reading().settled):
+        assert doubt.likelier is not None
+        if beside(Text(worded(doubt.likelier.what)), "Keep it as written", key=f"settled {place} {doubt.column}"):
+            workspace.apply(doubt.dismissal)
+            st.rerun()
 
 
 def open_doubts(workspace: Workspace) -> tuple[Concern, ...]:

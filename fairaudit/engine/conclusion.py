@@ -7,7 +7,7 @@ from enum import StrEnum
 from fairaudit.core.concern import Concern
 from fairaudit.methods.findings.pairs import Untested
 from fairaudit.methods.findings.results import Findings, Result
-from fairaudit.methods.gap.results import PLAIN_ALPHA, Verdict
+from fairaudit.methods.gap.results import PLAIN_ALPHA, Gap, Verdict
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.process.funnel import Funnel, StagesVerdict
@@ -77,6 +77,14 @@ class Conclusion:
         return any(question.is_about_data for question in self.questions)
 
     @property
+    def conventional_gap(self) -> float | None:
+        """What least squares gives for the main comparison of an amount, if that is a standard error from our size."""
+        if self.detail is None or self.detail.overview.gap.measure.is_rate or not self.detail.study.context:
+            return None
+        gap, conventional = self.detail.overview.gap, self.detail.overview.regression.estimate
+        return conventional if abs(conventional - gap.estimate) > max(gap.error, abs(gap.estimate) / 5) else None
+
+    @property
     def fails_four_fifths(self) -> bool:
         """Whether some category does, beyond chance."""
         return any(rate.corrected_p_value < PLAIN_ALPHA for rate in deciding(self.rates))
@@ -140,17 +148,17 @@ def _without_doubts(findings: Findings, sound: Findings, in_doubt: Sequence[str]
     return [from_behind(sound, same, same.gap.estimate)]
 
 
-def _mostly_explained(overview: Overview) -> bool:
-    """Whether the whole interval is within half of an adverse raw gap."""
-    gap = overview.gap
+def is_mostly_explained(gap: Gap) -> bool:
+    """Return whether the whole interval is within half of an adverse raw gap."""
     raw, *ends = (gap.measure.sign * figure for figure in (gap.raw, gap.low, gap.high))
-    return raw < 0 and min(ends) > raw / 2 and gap.verdict != Verdict.TOO_LITTLE_DATA and not overview.in_doubt
+    return raw < 0 and min(ends) > raw / 2
 
 
 def _caveats(findings: Findings, detail: Detail) -> tuple[Caveat, ...]:
     overview, gap, funnel, trend = detail.overview, detail.overview.gap, detail.funnel, detail.trend
     has_raw_gap = not (gap.obstacle or gap.scant) and overview.covariates and overview.raw.is_significant
     is_timed = any(one.over_time and (one.period or one.over_time.changed) for one in findings)
+    is_explained = is_mostly_explained(gap) and gap.verdict != Verdict.TOO_LITTLE_DATA and not overview.in_doubt
     holds = {
         Caveat.CATEGORIES_DIFFER: overview.joint.df > 1 and overview.joint.is_significant and not findings,
         Caveat.ISOLATED: detail.groups.isolated,
@@ -159,7 +167,7 @@ def _caveats(findings: Findings, detail: Detail) -> tuple[Caveat, ...]:
         and not is_timed
         and (trend.change.movement == Movement.CHANGED or (trend.worse and not findings)),
         Caveat.RAW_GAP_REVERSED: has_raw_gap and overview.is_due_to_the_mix,
-        Caveat.RAW_GAP_EXPLAINED: has_raw_gap and not overview.is_due_to_the_mix and _mostly_explained(overview),
+        Caveat.RAW_GAP_EXPLAINED: has_raw_gap and is_explained and not overview.is_due_to_the_mix,
         Caveat.REGRESSION_DISAGREES: overview.regression_disagrees,
     }
     return tuple(caveat for caveat in Caveat if holds[caveat])

@@ -9,7 +9,7 @@ import numpy as np
 
 from fairaudit.core.cell import NOBODY, About
 from fairaudit.core.folding import fold
-from fairaudit.propose.doubts.unplaced import repeating_id
+from fairaudit.propose.doubts.repeated_ids import repeating_id
 from fairaudit.spec.question import PerPerson, Question
 from fairaudit.study.prepare import Study
 from fairaudit.tables.meaning.column import BLANK, Column

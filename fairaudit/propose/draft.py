@@ -11,7 +11,8 @@ from fairaudit.core.messages import say
 from fairaudit.methods.gap.stand_ins import rank_stand_ins
 from fairaudit.propose import suggest
 from fairaudit.propose.choices import Choice, Choices, Extent, Names, OutcomeForm, as_names
-from fairaudit.propose.proposal import CLASSES, MOST_LISTED_NUMBERS, Proposal
+from fairaudit.propose.proposal import CLASSES, Proposal
+from fairaudit.propose.suggest_outcome import MOST_LISTED_NUMBERS
 from fairaudit.spec.declaration import ColumnName, ColumnNames, Mapped, Options, PerColumn, Texts
 from fairaudit.spec.plan import Method, Plan
 from fairaudit.spec.question import MEDIAN, Answer, Question
@@ -250,7 +251,7 @@ class Draft(Proposal):
         population = self.population()
         return [name for name in population.candidates if name not in population.unfit]
 
-    def study(self) -> Study:
+    def _study_as_written(self) -> Study:
         """Without the answers about the context, as they change nothing that is fitted."""
         population, context = self.population(), self["context"]
         bins = {name: edges for name, edges in self["bins"].items() if edges and name in (*context, self["by"])}

@@ -14,6 +14,15 @@ from fairaudit.core.notes import Code, Note
 from fairaudit.propose import suggest
 from fairaudit.propose.choices import Names, OutcomeForm, as_names
 from fairaudit.propose.counts import suggest_count
+from fairaudit.propose.doubts.likelier import LikelierReading, likelier_reading
+from fairaudit.propose.suggest_outcome import (
+    MOST_LISTED_NUMBERS,
+    suggest_better,
+    suggest_decision,
+    suggest_favourable,
+    suggest_left_out,
+    suggest_outcome,
+)
 from fairaudit.propose.suggest_stages import suggest_stage_column, suggest_stages
 from fairaudit.spec.declaration import JOINER, Options
 from fairaudit.spec.followups import Followups
@@ -34,7 +43,6 @@ from fairaudit.tables import hints
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
 
-MOST_LISTED_NUMBERS = 6  # a column with more is cut, not picked from
 CLASSES = ("protected", "reference")
 _MOST_SUGGESTIONS = 8  # of one kind, as for several sensitive columns
 
@@ -92,7 +100,7 @@ class Proposal:
         """With the reason."""
         if self.layout:
             return self.layout.outcome, Code.IN_LAYOUT(layout=self.layout.title)
-        return cast(tuple[str, Note] | None, self._suggested(suggest.suggest_outcome, self.columns))
+        return cast(tuple[str, Note] | None, self._suggested(suggest_outcome, self.columns))
 
     def _as_it_stands(self) -> list[str]:
         """The columns that the user wants taken wholly as they are written."""
@@ -118,7 +126,7 @@ class Proposal:
             case "outcome":
                 return self.suggested_outcome and self.suggested_outcome[0]
             case "decision" if self["outcome"]:
-                return self._suggested(suggest.suggest_decision, self.columns, self["outcome"])
+                return self._suggested(suggest_decision, self.columns, self["outcome"])
             case "age_at" if self._may_read_births():
                 return self._suggested(suggest.suggest_ages, self.columns)
             case "sensitive":
@@ -132,7 +140,7 @@ class Proposal:
                 return None if found in (*self["as_written"], *self._chosen_context()) else found
             case "favourable" if self["outcome"]:
                 outcome = (self.columns[self["outcome"]], self["decision"], self.is_chosen("decision"))
-                return self._last_stage() or self._suggested(suggest.suggest_favourable, *outcome)
+                return self._last_stage() or self._suggested(suggest_favourable, *outcome)
             case "stage_column" | "stages" if self["outcome"] and self._may_have_stages():
                 return self._staged(name)
             case "amounts_in" | "pay_basis" if self["outcome"] and self.form == OutcomeForm.AMOUNT:
@@ -145,7 +153,7 @@ class Proposal:
                 if self["amounts_in"] and holds_currencies(self.columns[self["amounts_in"]]):
                     return self._suggested(suggest_units, self.columns, self["outcome"], (*taken, self["amounts_in"]))
             case "better" if self["outcome"]:
-                return self._suggested(suggest.suggest_better, self.columns[self["outcome"]])
+                return self._suggested(suggest_better, self.columns[self["outcome"]])
         return DECLARED[name].default
 
     @property
@@ -203,7 +211,7 @@ class Proposal:
         for column in map(self.columns.__getitem__, self.decision_columns):
             standing = self["as_written"].get(column.name, ())
             settled = set(map(column.find, (*standing, *self["favourable"])))
-            found = self._from_layout("leave_out") or self._suggested(suggest.suggest_left_out, column)
+            found = self._from_layout("leave_out") or self._suggested(suggest_left_out, column)
             proposed += [value for value in found if column.find(value) not in settled and ALL not in standing]
         return proposed
 
@@ -329,6 +337,14 @@ class Proposal:
 
     def study(self) -> Study:
         """The question, fitted to the table."""
+        return self.likelier_reading().study
+
+    def likelier_reading(self) -> LikelierReading:
+        """Return that study, with the doubts that were settled unasked to make it."""
+        asked = (self._study_as_written(), self.names_classes)
+        return self._memo.get(likelier_reading, asked, lambda: likelier_reading(*asked))
+
+    def _study_as_written(self) -> Study:
         return prepare(sort_people(self.columns, Question.of(self._asked())))
 
     def request(self, study: Study) -> Request:

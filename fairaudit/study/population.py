@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Floats, Ints
+from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank
 from fairaudit.core.cell import Census
 from fairaudit.core.compact import LongLived, slim, taken
 from fairaudit.core.errors import InputError
@@ -49,6 +49,7 @@ from fairaudit.study.totals import rows_of_totals
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import BLANK, Column
 from fairaudit.tables.meaning.columns import Columns
+from fairaudit.tables.meaning.traits import holds_ages
 
 _MOST_VERDICTS = 6
 
@@ -111,7 +112,7 @@ class Population(LongLived):
         known |= {rule[race]: Code.PART_OF(column=race) for race in self.question.sensitive if race in rule}
         for trait in self.question.sensitive:
             others = siblings(self.columns, trait, names[:MOST_SEARCHED_COLUMNS], ())[1:]
-            known |= dict.fromkeys(others, Code.PART_OF(column=trait))
+            known |= dict.fromkeys([*others, *self._bands_of(trait)], Code.PART_OF(column=trait))
         if self.question.better and hints.names_pay(self.question.outcome):
             known |= {name: Code.PAY_TOO() for name in names if holds_pay(self.columns[name])}
         if layout := layout_of(self.columns):
@@ -126,6 +127,16 @@ class Population(LongLived):
         known |= dict.fromkeys(self.question.follows, Code.SAID_TO_FOLLOW())
         known = {name: reason for name, reason in (known | self.timing.barred).items() if name in names}
         return unfit_columns(self.columns, [name for name in names if name not in known], among) | known
+
+    def _bands_of(self, trait: str) -> list[str]:
+        """Return the columns that only put the ages of a sensitive column into bands."""
+        named = filter(hints.names_an_age, self.candidates if holds_ages(trait, self.question) else ())
+        ages = self.columns[trait]
+        return [
+            name
+            for name in named
+            if joint_rank([ages.codes + 1, self.columns[name].codes + 1], len(ages.codes)).max() <= ages.levels
+        ]
 
     def _rows_apart(self) -> Screened:
         rows = self.compared

@@ -17,13 +17,14 @@ from fairaudit.study.prepare import Study, prepare
 from fairaudit.study.screen import Leak
 from fairaudit.study.siblings import siblings
 from fairaudit.tables import hints
+from fairaudit.tables.meaning.traits import holds_ages
 
 SIZEABLE = 0.1  # a share of the people
 
 
 def is_cut_age(question: Question, name: str) -> bool:
     """Whether it is an age that is cut once, anywhere."""
-    return (hints.names_an_age(name) or name in question.age_at) and len(question.bins.get(name, ())) == 1
+    return holds_ages(name, question) and len(question.bins.get(name, ())) == 1
 
 
 def is_age(question: Question, name: str) -> bool:
@@ -90,7 +91,7 @@ def usual_reference(study: Study, trait: tuple[str, ...]) -> tuple[str, ...]:
         usual = [label for label in labels if fold(label) in theirs]
         if len(usual) == 1 and any(fold(label) in ours for label in labels):
             return tuple(usual)
-    white = [label for label in labels[:3] if fold(label).lstrip("0123456789. ") in hints.WHITE]
+    white = [label for label in labels[:3] if hints.is_white(label)]
     return tuple(label for label in white[:1] if column.holds([label])[study.rows].mean() >= SIZEABLE)
 
 

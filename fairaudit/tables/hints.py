@@ -36,6 +36,7 @@ TRAIT_VALUES = by_meaning("trait_values")
 RACES, ONE_RACE = re.compile(pattern("races")), re.compile(pattern("one_race"))
 OTHER_GENDERS, HISPANIC = re.compile(pattern("other_genders")), re.compile(pattern("hispanic"))
 NEGATED = re.compile(r"\b(not|non|no)(\b|_|hisp|latin)")
+_NOT_HISPANIC = re.compile(r"\b(not|non) ?(of )?(hispanic|latin\w+)( or latin\w+)?")
 _SIGNS = {"start": "", "at_least": "≥", "at_most": "≤", "or_more": "+", "under": "<", "over": ">", "to": "-"}
 RANGE_WORDS = {
     sign: re.compile(rf"(?<![^\W\d]){pattern(f'ranges.{name}')}(?![^\W\d])") for name, sign in _SIGNS.items()
@@ -125,6 +126,22 @@ def is_a_category(label: str) -> bool:
     text = fold(label)
     is_listed = any(phrases_in(label, values) for values in TRAIT_VALUES.values())
     return is_listed or text in FEMALE | MALE | YES | NO or bool(RACES.search(text) or OTHER_GENDERS.search(text))
+
+
+def is_white(label: str) -> bool:
+    """Also “White British” and “Non-Hispanic White”, but not “Non-white” or “White and Asian”."""
+    text = _NOT_HISPANIC.sub(" ", _spaced(label)).lstrip("0123456789 ")
+    return text.partition(" ")[0] in WHITE and all(race[0] in WHITE for race in RACES.finditer(text))
+
+
+def says_more_than_a_race(heading: str) -> bool:
+    """As “White victim” does, which is then no word for the people themselves."""
+    others = [word for word in name_words(heading) if not (RACES.search(word) or names_a_trait(word))]
+    return (
+        bool(RACES.search(fold(heading)))
+        and not any(_spaced(heading) in names for names in RACE_NAMES.values())
+        and any(len(word) > 3 for word in others)
+    )
 
 
 def harm_mentioned(text: str) -> str | None:
@@ -224,6 +241,10 @@ def names_an_id(heading: str) -> bool:
 
 def names_a_serial(heading: str) -> bool:
     return _last(heading) in _SERIALS or name_words(heading)[:1] == ["unnamed"] or "#" in heading
+
+
+def names_a_row_number(heading: str) -> bool:
+    return _last(heading) in _HEADINGS["places_in_table"] or name_words(heading)[:1] == ["unnamed"]
 
 
 def names_a_rank(heading: str) -> bool:

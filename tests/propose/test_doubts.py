@@ -10,6 +10,8 @@ from fairaudit.cli import main
 from fairaudit.experiments.samples import SAMPLES
 from fairaudit.propose.doubts import suspicions
 from fairaudit.propose.doubts.unplaced import unplaced
+from fairaudit.propose.proposal import propose
+from fairaudit.tables.dataset import Dataset
 
 SEXES = [
     {"F": ["Female", "F", "Woman"], "M": ["Male", "M"]},
@@ -35,7 +37,7 @@ def mended(table, **options):
     """With every proposed mend accepted, and with the first other answer for a value that nothing places."""
     for accepted in range(6):
         study = (one := audit(table, **options))._analysis.study
-        if not (found := doubts(one) or list(unplaced(study, None, False))):
+        if not (found := doubts(one) or list(unplaced(study, False))):
             return one, accepted
         options |= found[0].options or found[0].answers[0].options
     raise AssertionError(found)
@@ -230,9 +232,10 @@ def test_real_categories_are_neither_unknown_nor_doubted(shares):
     ],
 )
 def test_what_is_proposed(column, shares, options):
-    assert [doubt.options for doubt in doubts(audit(with_labels(column, shares), protected=None, leave_out=[]))] == [
-        options
-    ]
+    chosen = {"outcome": "hired", "favourable": "yes", "sensitive": "sex", "leave_out": []}
+    proposal = propose(Dataset.of(with_labels(column, shares)), chosen)
+    found = (*proposal.likelier_reading().settled, *suspicions(proposal.study()))
+    assert [doubt.options for doubt in found] == [options]
 
 
 def test_codes_and_other_units_do_not_hide_one_another():

@@ -17,6 +17,7 @@ from fairaudit.propose.draft import Draft
 from fairaudit.propose.proposal import propose
 from fairaudit.propose.roles import Role, give_role, roles
 from fairaudit.report.contents import section_blocks
+from fairaudit.report.tables import Table
 from fairaudit.spec.handover import Section
 from fairaudit.spec.question import DecisionKind, Jurisdiction
 from fairaudit.study.laws import setting_for
@@ -290,6 +291,13 @@ def test_a_layoff_counts_those_laid_off_and_always_the_older():
         assert lines[unit].p_value == pytest.approx(stats.fisher_exact(pd.crosstab(older[there], lost[there])).pvalue)
     assert lines[None].expected == pytest.approx(lines["Ops"].expected + lines["Sales"].expected)
     assert (lines[None].people, lines[None].laid_off) == (older.sum(), (lost & older).sum())
+    blocks = section_blocks(audit._analysis, Section.FINDINGS)
+    (printed,) = (block.shown() for block in blocks if isinstance(block, Table) and str(block.name) == "Layoffs")
+    for row in printed[printed["Who"] == "People aged 40 or over"].iloc[1:].to_dict("records"):
+        there = table["Decisional unit"] == row["Unit"]
+        recount = (older & there).sum(), (older & there & lost).sum(), (older & there).sum() * lost[there].mean()
+        assert (row["People"], row["Laid off"], row["Expected"]) == tuple(map(format, recount, ("d", "d", ".1f")))
+    assert (printed["Who"] == "People aged 40 or over").sum() == 3
     assert "Age was not audited" in page_one(Audit(table.drop(columns="Age")))
 
 
@@ -322,3 +330,47 @@ def test_a_value_can_be_unknown_in_one_trait_alone():
 def test_a_number_of_persons_that_repeats_a_little_is_no_reason(heading):
     table = decisions(Sex=["Female", "Male"], Grade=[1, 2, 3]).assign(**{heading: [*range(560), *range(40)]})
     assert Audit(table).context == ["Grade"]
+
+
+@pytest.mark.parametrize(
+    ("label", "is_white"),
+    [
+        ("White not Hispanic", True),
+        ("Non-Hispanic White", True),
+        ("White (Not Hispanic or Latino)", True),
+        ("White British", True),
+        ("1. White", True),
+        ("Non-white", False),
+        ("White and Black Caribbean", False),
+        ("White Hispanic", False),
+    ],
+)
+def test_the_conventional_reference_is_known_under_its_usual_names(label, is_white):
+    assert hints.is_white(label) == is_white
+
+
+def test_ticks_that_differ_only_in_a_race_are_a_trait_and_a_lone_colour_is_not():
+    table = decisions(Sex=["F", "M"], white_victim=[0, 1], black_friday=[0, 1])
+    table["black_victim"] = 1 - table["white_victim"]
+    assert proposed(table)["sensitive"] == ("Sex", "white_victim", "black_victim")
+
+
+@pytest.mark.slow
+def test_a_raw_gap_that_age_explains_is_told_with_its_cause():
+    rng = np.random.default_rng(2)
+    is_hispanic = rng.random(900) < 0.4
+    age = rng.integers(3, np.where(is_hispanic, 45, 80))
+    table = pd.DataFrame({"Ethnicity": np.where(is_hispanic, "Hispanic", "White not Hispanic"), "Age": age})
+    table = table.assign(**{"Age group": age // 20, "Spent": (500 * age * rng.lognormal(0, 0.1, 900)).round()})
+    audit, means = Audit(table, "Spent", better="higher"), table.groupby("Ethnicity")["Spent"].mean()
+    lower = 1 - means["Hispanic"] / means["White not Hispanic"]
+    told = f"Hispanic people had {lower:.1%} lower Spent than White not Hispanic people. Differences in Age account"
+    assert told in page_one(audit) and not audit.concerns
+
+
+@pytest.mark.parametrize(
+    ("heading", "top", "is_cut"), [("Rating", 5, False), ("Visits", 40, False), ("Score", 40, True)]
+)
+def test_cut_offs_are_offered_for_a_score_and_not_for_a_rating_or_a_count(heading, top, is_cut):
+    table = decisions(Sex=["Female", "Male"], **{heading: range(1, top + 1)}).drop(columns="Hired")
+    assert bool(Audit(table, heading, better="higher")._analysis.followups().score_columns) == is_cut

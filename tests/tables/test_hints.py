@@ -6,7 +6,7 @@ import pytest
 from made_up import applicants, audit, columns_of, results
 
 from fairaudit import InputError
-from fairaudit.propose.suggest import suggest_favourable
+from fairaudit.propose.suggest_outcome import suggest_favourable
 
 TABLE = applicants(bias=1).sort_values("department", ignore_index=True)
 

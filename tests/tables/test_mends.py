@@ -95,9 +95,8 @@ def test_two_digit_years_lie_in_the_past_and_impossible_ages_are_doubted():
     born = ["13/06/27", "13/06/90", "13/06/70", "13/06/01"] * 90
     table = applicants().assign(born=born).assign(born=lambda t: t["born"].mask(t.index < 8, "01/01/1900"))
     one = by_age(table, name="born", age_at={"born": "2024-12-31"})
-    mend = suspicions(one._analysis.study)[0].options
-    assert mend == {"missing": {"born": ["1900-01-01"]}}
-    assert sizes(by_age(table, name="born", age_at={"born": "2024-12-31"}, **mend)) == (176, 176)
+    assert "In “born”, “1900-01-01” seems to be a code or a slip, and is read as not known." in one.notes
+    assert sizes(one) == (176, 176)
 
 
 def test_only_those_who_are_plainly_hispanic_are_taken_to_be():
@@ -176,7 +175,7 @@ def test_the_mortgage_register_proposes_its_whole_question(real_file):
     assert (gap.size, round(gap.rate * 191)) == (191, 117)
     assert (gap.reference_size, round(gap.reference_rate * 463)) == (463, 339)
     assert gap.low < -0.027 < gap.high and -0.06 < gap.estimate < 0.005
-    assert len(one.context) == 7 and not one.concerns and not found.findings
+    assert len(one.context) == 8 and not one.concerns and not found.findings
     own = Audit(table, "action_taken", [1, 2], "derived_ethnicity", "Hispanic or Latino", "Not Hispanic or Latino")
     assert own.context == one.context and not own.overview().doubts and "Withdrawn" in " ".join(own.left_out)
 

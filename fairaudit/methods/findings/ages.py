@@ -1,11 +1,12 @@
 """Age is told as the one range that fared worst, which need not start at 40 and may lie in the middle."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy import stats
 
-from fairaudit.core.arrays import Bools, Floats
+from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.methods.findings.pairs import Pair, pair_of
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.gap.estimate import like_for_like, situations
@@ -29,22 +30,27 @@ def _ages(pair: Pair) -> Floats:
     return pair.study.population.columns[pair.comparison.trait].values()[pair.study.rows]
 
 
+def _years(pair: Pair) -> Ints:
+    return np.clip(_ages(pair), 0, _OLDEST).astype(np.int64)
+
+
+def _sums_within(pair: Pair, starts: Floats, ends: Floats, values: Floats) -> Floats:
+    """Return for each range of ages the sum of its people's values."""
+    running = np.r_[0, np.cumsum(np.bincount(_years(pair), values, _OLDEST + 1))]
+    return np.asarray(running[ends.astype(int)] - running[starts.astype(int)])
+
+
 def _scan(pair: Pair, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
     """The z and the people of each range of ages, from the residuals of the cut at 40.
 
     Its propensity stands for all that the context tells of age.
     """
     contrast, design, outcome = pair.contrast, pair.contrast.design, pair.study.outcome
-    years = np.clip(_ages(pair), 0, _OLDEST).astype(int)
+    within = partial(_sums_within, pair, starts, ends)
     known = contrast.propensity - design.mean(contrast.propensity)
     known = known / np.sqrt(max(design.total(known**2), 1e-9))
     residuals = outcome.values - contrast.expected
     residuals = residuals - design.mean(residuals) - known * design.total(known * residuals)
-
-    def within(values: Floats) -> Floats:
-        running = np.r_[0, np.cumsum(np.bincount(years, values, _OLDEST + 1))]
-        return np.asarray(running[ends.astype(int)] - running[starts.astype(int)])
-
     mass = within(design.weights)
     information = mass * (1 - mass / design.weights.sum()) - within(design.weights * known) ** 2
     variance = design.variance(residuals) / design.weights.sum() * np.maximum(information, 1e-9)
@@ -54,9 +60,8 @@ def _scan(pair: Pair, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
 def _are_older(pair: Pair, starts: Floats, ends: Floats) -> Bools:
     """Return for each range whether it is past the setting's age or, if the law allows, older than the rest."""
     setting, design = setting_of(pair.study.question), pair.study.design
-    years = np.clip(_ages(pair), 0, _OLDEST).astype(int)
-    above_mean = np.r_[0, np.cumsum(np.bincount(years, design.weights * (years - design.mean(years)), _OLDEST + 1))]
-    is_old_on_average = above_mean[ends.astype(int)] > above_mean[starts.astype(int)]
+    years = _years(pair)
+    is_old_on_average = _sums_within(pair, starts, ends, design.weights * (years - design.mean(1.0 * years))) > 0
     return np.asarray((starts >= setting.age) | (is_old_on_average & (not setting.only_from_that_age)))
 
 

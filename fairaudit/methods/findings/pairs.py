@@ -171,10 +171,9 @@ def category_pairs(baseline: Baseline) -> tuple[list[Pair], list[Untested]]:
     reference = next(one for one in sizes if one.side == Side.REFERENCE)
     is_against_one = _has_clear_reference(study, [size for one, size in sizes.items() if one is not reference])
     categories = sorted((one for one in sizes if one is not reference or not is_against_one), key=lambda c: -sizes[c])
-    ages = is_age(question, question.sensitive[0])
-    if has_two_ages := ages or (
-        len(sizes) == 2 and is_cut_age(question, question.sensitive[0])
-    ):  # the older are the class
+    is_cut_as_usual = is_age(question, question.sensitive[0])
+    has_two_ages = is_cut_as_usual or (len(sizes) == 2 and is_cut_age(question, question.sensitive[0]))
+    if has_two_ages:  # the older are the class
         (reference, *categories), is_against_one = sizes, True
     pairs, untested = [], []
     for place, one in enumerate(categories):
@@ -186,7 +185,7 @@ def category_pairs(baseline: Baseline) -> tuple[list[Pair], list[Untested]]:
             untested.append(Untested(pair.comparison.trait, pair.comparison.category, why, question.stage))
         else:
             is_mutual = is_against_one and (len(sizes) == 2 or sizes[one] >= SIZEABLE * study.size)
-            pair = replace(pair, is_age=ages, younger=others if has_two_ages else None)
+            pair = replace(pair, is_age=is_cut_as_usual, younger=others if has_two_ages else None)
             pairs.append(replace(pair, is_mutual=is_mutual, is_searched=place < MOST_CATEGORIES))
     return pairs, untested
 

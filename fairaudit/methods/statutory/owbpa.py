@@ -11,6 +11,7 @@ from fairaudit.study.population import Population
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
+from fairaudit.tables.meaning.traits import holds_ages
 
 OWBPA_LIST = "owbpa-list"
 
@@ -23,7 +24,7 @@ def suggest_job_title(columns: Columns) -> str | None:
 def _ages(population: Population) -> Column:
     """Return the finest column of ages. Bands will not do: each year of age must be given."""
     columns = population.columns
-    named = (columns[name] for name in columns.names if hints.names_an_age(name) or name in population.question.age_at)
+    named = (columns[name] for name in columns.names if holds_ages(name, population.question))
     exact = [column for column in named if column.kind == Kind.NUMBER and not column.spans]
     if not exact:
         raise InputError(say("The list needs each person's age in years. Add a column of ages, or of dates of birth."))

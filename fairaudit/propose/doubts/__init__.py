@@ -1,7 +1,8 @@
 """The check before the audit: what is doubtful in the columns in use, and the options that would mend it.
 
 What is certain was applied in reading the table. A word may choose a default, but only evidence proposes a mend. The
-rest is worked out every way, and asked about only where the findings turn on it.
+rest is worked out every way, and asked about only where the findings turn on it. Where they do not, `likelier.py` takes
+the likelier reading, if there is one.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,20 +13,26 @@ import numpy as np
 from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.findings.pairs import Pair
-from fairaudit.methods.process.periods import suggest_period
 from fairaudit.propose.doubts.amounts import amount_doubts
 from fairaudit.propose.doubts.answers import with_gaps
 from fairaudit.propose.doubts.labels import label_doubts
 from fairaudit.propose.doubts.numbers import number_doubts
 from fairaudit.propose.doubts.rows import row_doubts
 from fairaudit.propose.doubts.stages import stage_doubts
-from fairaudit.propose.doubts.subject import Subject
+from fairaudit.propose.doubts.subject import subjects
 from fairaudit.propose.doubts.unplaced import unplaced
-from fairaudit.propose.doubts.weighing import Scales
+from fairaudit.propose.doubts.weighing import scales_by_column
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
 
-_ALWAYS_ASKED = (Code.MAY_BE_STAGES, Code.CONTEXT_PICKED, Code.FORMULAS_UNSAVED, Code.MAY_BE_COUNTS)  # no gap shows it
+_ALWAYS_ASKED = (  # as no gap shows what turns on them
+    Code.MAY_BE_STAGES,
+    Code.CONTEXT_PICKED,
+    Code.FORMULAS_UNSAVED,
+    Code.MAY_BE_COUNTS,
+    Code.NO_PLAIN_REFUSAL,
+    Code.MANY_BLANKS,
+)
 
 
 @dataclass(frozen=True)
@@ -48,11 +55,8 @@ class Checked:
 
 def suspicions(study: Study) -> tuple[Concern, ...]:
     """All that looks wrong in the rows and in the columns in use, whether or not it matters."""
-    question, found = study.question, [*row_doubts(study), *amount_doubts(study), *stage_doubts(study)]
-    outcome = [] if question.stages else [question.outcome]
-    used = [*outcome, *question.plus, *question.sensitive, *(question.context or ()), *filter(None, [question.by])]
-    for name in dict.fromkeys(used):
-        subject = Subject(study, study.population.columns[name])
+    found = [*row_doubts(study), *amount_doubts(study), *stage_doubts(study)]
+    for subject in subjects(study):
         found += [*label_doubts(subject), *number_doubts(subject)]
     return tuple(found)
 
@@ -62,11 +66,10 @@ def check(study: Study, names_classes: bool, seed: int, standing: Callable[[], S
 
     `standing` gives the audit's own pairs, where it has some, so that their models are not fitted twice.
     """
-    suspected, scales = suspicions(study), Scales(study, names_classes)
-    traits = () if names_classes or len(study.question.sensitive) == 1 else study.question.sensitive
-    of_column: dict[str | None, Scales] = {name: Scales(study, names_classes, name) for name in traits}
+    suspected, of_column = suspicions(study), scales_by_column(study, names_classes)
+    scales = of_column.pop(None)
     covered = {(one.column, value) for one in suspected for value in _values(one)}
-    open_ones = unplaced(study, suggest_period(study), names_classes)
+    open_ones = unplaced(study, names_classes)
     others = (one for one in open_ones if covered.isdisjoint((one.column, value) for value in _values(one)))
     weighed = [of_column.get(one.column, scales).weighed(one) for one in (*suspected, *others)]
     asked, assumed, unasked = [], [], 0.0

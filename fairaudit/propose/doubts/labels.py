@@ -7,7 +7,7 @@ import numpy as np
 from fairaudit.core.concern import Concern
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code
-from fairaudit.propose.doubts.spellings import spellings
+from fairaudit.propose.doubts.spellings import may_be_another_word, spellings
 from fairaudit.propose.doubts.subject import Subject
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.mending import hispanic_values, reported_as, several_answers
@@ -36,4 +36,6 @@ def label_doubts(subject: Subject) -> Iterator[Concern]:
     if meant := spellings(subject, codes):
         renamed = dict(zip(subject.labels(list(meant)), subject.labels(list(meant.values())), strict=True))
         reason = Code.MAY_BE_SPELLINGS(pairs=renamed.items())
-        yield subject.doubt(reason, list(meant), subject.mend("recode", renamed))
+        are_slips = not any(may_be_another_word(old, new) for old, new in renamed.items())
+        likelier = Code.TAKEN_AS_SLIPS(column=column.name, pairs=renamed.items()) if are_slips else None
+        yield subject.doubt(reason, list(meant), subject.mend("recode", renamed), likelier=likelier)

@@ -83,7 +83,8 @@ def _impossible_ages(subject: Subject) -> Iterator[Concern]:
     if codes := dates.unsettled(np.unique(born.codes[(ages < 0) | (ages > _OLDEST)]).tolist()):
         labels = dates.labels(codes)
         reason = Code.IMPOSSIBLE_AGES(values=labels, row=dates.first_row(codes))
-        yield dates.doubt(reason, codes, dates.mend("missing", labels))
+        likelier = Code.TAKEN_AS_CODES(column=column.name, values=labels)
+        yield dates.doubt(reason, codes, dates.mend("missing", labels), likelier=likelier)
 
 
 def _far_out(numbers: Floats, sizes: Ints) -> Bools:
@@ -193,7 +194,9 @@ def number_doubts(subject: Subject) -> Iterator[Concern]:
         labels, (low, high) = subject.labels(codes), subject.labels(rest[[0, -1]].tolist())
         reason = Code.MAY_BE_MISSING(values=labels, low=low, high=high, row=subject.first_row(codes))
         options = subject.mend("missing", labels)
-        if set(codes) <= set(coded) or len(codes) <= _MOST_CODES:
+        if set(codes) <= set(coded) and subject.is_sensitive:
+            yield subject.doubt(reason, codes, options, likelier=Code.TAKEN_AS_CODES(column=column.name, values=labels))
+        elif set(codes) <= set(coded) or len(codes) <= _MOST_CODES:
             yield subject.doubt(reason, codes, options)
         else:  # so many different numbers are no codes
             yield subject.doubt(reason, codes, {}, Way(Code.AS_UNKNOWN(), options))

@@ -1,10 +1,11 @@
 """Doubts about whole rows: repeats, totals, rows that stand for many people, and what the file itself left open."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from fairaudit.core.concern import Concern
+from fairaudit.core.concern import Concern, Way
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code
 from fairaudit.propose.counts import could_count, is_cross_table
@@ -19,13 +20,19 @@ from fairaudit.tables.meaning.column import Column
 _MOST_COLUMNS, _MOST_ROWS = 30, 200_000  # of a table of counts
 
 
-def _repeats(study: Study) -> Iterator[Concern]:
+def repeated_rows(study: Study) -> Iterator[Concern]:
+    """Yield the doubt about identical rows. Two people can tie in everything, unless the table has IDs."""
     if study.question.drop_repeats is None and (repeats := find_repeats(study.columns.dataset)).suspect:
         copies = np.intersect1d(repeats.copies, study.population.positions)
         for copy in copies[:1]:
             row, original = study.columns.dataset.row_numbers[[copy, repeats.originals[copy]]]
             reasons = (Code.MAY_BE_REPEATS(row=row, original=original),)
-            yield Concern(None, reasons, "", {"drop_repeats": True}, {"drop_repeats": False}, len(copies))
+            doubt = Concern(None, reasons, "", {"drop_repeats": True}, {"drop_repeats": False}, len(copies))
+            are_copies = 2 * len(repeats.copies) >= len(repeats.originals) or any(
+                map(hints.names_an_id, study.columns.names)
+            )
+            likelier = Way(Code.TAKEN_AS_REPEATS(rows=len(copies)), doubt.options)
+            yield replace(doubt, likelier=likelier) if are_copies else doubt
 
 
 def _counts(study: Study) -> Iterator[Concern]:
@@ -53,7 +60,7 @@ def _called_total(column: Column, word: str, of_counts: bool) -> bool:
     return bool(hints.TOTAL_LABEL.fullmatch(fold(word)) and (not rest or column.find(rest) is not None))
 
 
-def _totals(study: Study) -> Iterator[Concern]:
+def rows_of_sums(study: Study) -> Iterator[Concern]:
     """Rows that are called totals and do not add up, or that add up and are not called so."""
     population, count = study.population, study.question.count
     names = population.columns.names if count else [*study.question.sensitive, *(study.question.context or ())]
@@ -66,7 +73,8 @@ def _totals(study: Study) -> Iterator[Concern]:
         if codes := subject.unsettled(list(dict.fromkeys([*rare, *adding.get(column.name, ())]))):
             labels = subject.labels(codes)
             reason = Code.MAY_BE_TOTALS if rare else Code.ADDS_UP
-            yield subject.doubt(reason(values=labels), codes, subject.mend("leave_out_rows", labels))
+            likelier = Code.TAKEN_AS_TOTALS(column=column.name, values=labels) if rare == codes else None
+            yield subject.doubt(reason(values=labels), codes, subject.mend("leave_out_rows", labels), likelier=likelier)
 
 
 def _unsaved_formulas(study: Study) -> Iterator[Concern]:
@@ -90,5 +98,5 @@ def _too_wide(study: Study) -> Iterator[Concern]:
 
 
 def row_doubts(study: Study) -> Iterator[Concern]:
-    for check in (_repeats, _counts, _totals, _unsaved_formulas, _too_wide):
+    for check in (repeated_rows, _counts, rows_of_sums, _unsaved_formulas, _too_wide):
         yield from check(study)

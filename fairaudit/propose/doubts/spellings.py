@@ -36,13 +36,23 @@ def _is_slip(rare: str, meant: str, shortest: int) -> bool:
     return max(len(one), len(other)) - same == 1
 
 
+def _has_another_letter(one: str, other: str) -> bool:
+    return len(one) == len(other) and sorted(one) != sorted(other)
+
+
+def may_be_another_word(doubted: str, meant: str) -> bool:
+    """Return whether one letter is all that tells two labels apart, as it does Iceland and Ireland."""
+    is_known = hints.is_a_category(meant) or fold(meant) in hints.DECISIONS
+    return _has_another_letter(_bare(doubted), _bare(meant)) and not is_known
+
+
 def _alike(subject: Subject, codes: Sequence[int]) -> list[list[int]]:
     """The sets of values that seem to be one."""
     texts, sizes = [fold(label) for label in subject.labels(codes)], subject.sizes[list(codes)]
     bare, central = list(map(_bare, texts)), subject.is_outcome or subject.is_sensitive
     linked, shortened = np.zeros((len(codes), len(codes)), bool), set()
     for one, other in permutations(range(len(codes)), 2):
-        other_letter = len(texts[one]) == len(texts[other]) and sorted(texts[one]) != sorted(texts[other])
+        other_letter = _has_another_letter(texts[one], texts[other])
         shortest = 4 if central and not other_letter else 5 if central else 6
         slip = _RARER[other_letter] * sizes[one] <= sizes[other] and _is_slip(texts[one], texts[other], shortest)
         linked[one, other] = slip or bare[one] == bare[other]

@@ -6,7 +6,7 @@ from fairaudit.core.concern import Concern
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code
 from fairaudit.propose.doubts.subject import Subject
-from fairaudit.propose.suggest import suggest_left_out
+from fairaudit.propose.suggest_outcome import suggest_left_out
 from fairaudit.propose.suggest_stages import suggest_stages
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints

@@ -1,7 +1,7 @@
 """One column that is being checked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -59,8 +59,22 @@ class Subject:
         """An option with values per column, with more for this one."""
         return self.question.adding(option, {self.column.name: part})
 
-    def doubt(self, reason: Note, codes: Sequence[int], options: dict[str, Any], *ways: Way) -> Concern:
-        """About some of its values. The `options` mend it; where nothing is proposed, the `ways` are its answers."""
+    def doubt(
+        self, reason: Note, codes: Sequence[int], options: dict[str, Any], *ways: Way, likelier: Note | None = None
+    ) -> Concern:
+        """Return a doubt about some of its values. The `options` mend it; if there are none, the `ways` answer it.
+
+        If the mended table is the `likelier` reading, that note tells of it once it is taken.
+        """
         dismissal = self.mend("as_written", self.labels(codes) if 0 < len(codes) <= 20 else [ALL])
         rows = int((np.isin(self.column.codes, codes) if codes else self.column.codes >= 0).sum())
-        return Concern(self.column.name, (reason,), options=options, dismissal=dismissal, rows=rows, answers=ways)
+        concern = Concern(self.column.name, (reason,), options=options, dismissal=dismissal, rows=rows, answers=ways)
+        return replace(concern, likelier=Way(likelier, options)) if likelier else concern
+
+
+def subjects(study: Study) -> list[Subject]:
+    """Return the columns in use. Among stages, each value of the outcome has its place already."""
+    question = study.question
+    outcome = [] if question.stages else [question.outcome]
+    used = [*outcome, *question.plus, *question.sensitive, *(question.context or ()), *filter(None, [question.by])]
+    return [Subject(study, study.population.columns[name]) for name in dict.fromkeys(used)]

@@ -4,32 +4,35 @@ None of these is suspected, and none has a proposed mend. Each is worked out eve
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
-import pandas as pd
 
+from fairaudit.core.arrays import rarer
 from fairaudit.core.concern import Concern, Way
 from fairaudit.core.notes import Code
+from fairaudit.propose.doubts.repeated_ids import repeated_ids
 from fairaudit.propose.doubts.subject import Subject
 from fairaudit.propose.suggest import day_of_decision
-from fairaudit.spec.question import PerPerson, Scale
+from fairaudit.spec.question import Question, Scale
 from fairaudit.spec.reading import Kind
 from fairaudit.study.attributes import Attribute
 from fairaudit.study.classes import Side
-from fairaudit.study.driven import is_score
 from fairaudit.study.laws import setting_of
 from fairaudit.study.prepare import Study
-from fairaudit.study.screen import is_identifier
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import BLANK
 
-_MOST_SINGLY, _MOST_UNKNOWN, _MOST_SEARCHED = 6, 4, 60
+_MOST_SINGLY, _MOST_UNKNOWN = 6, 4
+_MOST_BESIDE_A_REFUSAL = 2  # more values than this are likelier to be the reasons for refusals
+_NOTICEABLE = (
+    0.02  # the share of those with the rarer outcome from which a head count is wrong enough to be asked about
+)
+_MANY_BLANKS = 0.25  # for each row that has an outcome
 _MOST_NOT_GIVEN = 0.75  # a value that more of the people have is a category
 _UNLIKE = 3  # standard errors
 _NOT_KNOWN = "(not known)"  # in place of a value that is right as it is written
-_MOST_ROWS = 4  # decisions of one ID, on average: more are no slip
-_SAME_CLASS = 0.95  # the share of an ID's further rows that must be of its first row's class
 
 
 def _outcome_values(study: Study) -> Iterator[Concern]:
@@ -47,7 +50,10 @@ def _outcome_values(study: Study) -> Iterator[Concern]:
         labels = subject.labels(codes)
         left_out = Way(Code.AS_NO_DECISION(), question.adding("leave_out", labels))
         favoured = Way(Code.AS_FAVOURABLE(), question.adding("favourable", labels))
-        yield subject.doubt(Code.VALUE_UNPLACED(values=labels), codes, {}, left_out, favoured)
+        is_noticeable = subject.sizes[codes].sum() >= _NOTICEABLE * rarer(study.outcome.favoured, study.design.counts)
+        stands_out = refusals and len(unplaced) <= _MOST_BESIDE_A_REFUSAL and is_noticeable
+        reason = Code.NO_PLAIN_REFUSAL if stands_out else Code.VALUE_UNPLACED
+        yield subject.doubt(reason(values=labels), codes, {}, left_out, favoured)
 
 
 def _blanks(study: Study) -> Iterator[Concern]:
@@ -56,12 +62,21 @@ def _blanks(study: Study) -> Iterator[Concern]:
         subject = Subject(study, population.columns[question.outcome])
         nothing = subject.mend("recode", {BLANK: "0"}) | {"scale": Scale.UNITS.value}
         refused = Way(Code.AS_REFUSED(), {"blank_unfavourable": True})
-        yield subject.doubt(
-            Code.BLANK_UNPLACED(), [-1], {}, Way(Code.AS_NOTHING(), nothing) if question.better else refused
+        reason = (
+            Code.MANY_BLANKS
+            if len(population.unrecorded) >= _MANY_BLANKS * len(population.decided)
+            else Code.BLANK_UNPLACED
         )
+        yield subject.doubt(reason(), [-1], {}, Way(Code.AS_NOTHING(), nothing) if question.better else refused)
 
 
-def _categories(study: Study, name: str) -> Iterator[Concern]:
+def _has_two_plain_sides(question: Question, present: list[int], known: list[int]) -> bool:
+    """Return whether “all others” is one plain category, such as men, and one value that may be no category at all."""
+    is_one_against_the_rest = len(question.sensitive) == len(question.protected) == 1 and not question.reference
+    return is_one_against_the_rest and len(known) == 2 and len(present) == 3
+
+
+def unplaced_categories(study: Study, name: str) -> Iterator[Concern]:
     """Where there are few that are not plainly categories. In a list of countries, nothing marks one as doubtful."""
     question, classes = study.question, study.population.classes
     subject = Subject(study, column := study.population.columns[name])
@@ -79,7 +94,13 @@ def _categories(study: Study, name: str) -> Iterator[Concern]:
         ways = [Way(Code.AS_UNKNOWN(), subject.mend("missing", labels))]
         if side == Side.REFERENCE and own:
             ways.append(Way(Code.AS_PROTECTED(value=own[0]), subject.mend("recode", {labels[0]: own[0]})))
-        yield subject.doubt(Code.CATEGORY_UNPLACED(values=labels), [code], {}, *ways)
+        doubt = subject.doubt(Code.CATEGORY_UNPLACED(values=labels), [code], {}, *ways)
+        if side == Side.REFERENCE and own and _has_two_plain_sides(question, present, known):
+            plain = subject.labels([other for other in known if other not in named])
+            doubt = replace(
+                doubt, likelier=Way(Code.TAKEN_AS_NEITHER(column=name, values=labels), {"reference": plain})
+            )
+        yield doubt
 
 
 def _not_known(study: Study, trait: Attribute) -> Iterator[Concern]:
@@ -121,39 +142,7 @@ def _unused(study: Study, names_classes: bool) -> Iterator[Concern]:
             yield Subject(study, columns[name]).doubt(Code.MAY_BE_BIRTHS(), [], {}, way)
 
 
-def repeating_id(study: Study) -> str | None:
-    """The column of persons; or one in which most rows have a value of their own, and the rest stay in one class."""
-    population = study.population
-    if population.person or population.progress or study.question.count:
-        return None if population.progress else population.person
-    for name in population.candidates[:_MOST_SEARCHED]:
-        column = population.columns[name]
-        if name not in (study.question.context or ()) and is_identifier(column, population.compared):
-            codes, cells = (pd.Series(part[population.compared]) for part in (column.codes, population.classes.cell))
-            again = codes.duplicated() & (codes >= 0)
-            if again.sum() >= 5 and (cells == cells.groupby(codes).transform("first"))[again].mean() >= _SAME_CLASS:
-                return name
-    return None
-
-
-def _repeated_ids(study: Study, period: str | None) -> Iterator[Concern]:
-    """A payroll with a row for each person and period needs no question."""
-    question, columns = study.question, study.population.columns
-    if question.per_person or (name := repeating_id(study)) is None:
-        return
-    rows = pd.DataFrame({part: columns[part].codes[study.population.compared] for part in filter(None, [name, period])})
-    is_payroll = period and rows.duplicated().mean() < 0.01
-    is_money = question.better and not is_score(columns, question)
-    if is_payroll if is_money else len(rows) > _MOST_ROWS * rows[name].nunique():
-        return
-    hows = {Code.AS_SUM: PerPerson.SUM} if is_money else {}
-    hows[Code.AS_LATEST] = PerPerson.LATEST
-    ways = tuple(Way(what(), {"per_person": {name: how.value}}) for what, how in hows.items())
-    separate = {"per_person": {name: PerPerson.SEPARATE.value}}
-    yield Concern(name, (Code.IDS_REPEAT(),), dismissal=separate, rows=int(rows[name].duplicated().sum()), answers=ways)
-
-
-def unplaced(study: Study, period: str | None, names_classes: bool) -> Iterator[Concern]:
+def unplaced(study: Study, names_classes: bool) -> Iterator[Concern]:
     """All of them. Among stages, each value has its place already."""
     question = study.question
     if not question.stages:
@@ -161,8 +150,8 @@ def unplaced(study: Study, period: str | None, names_classes: bool) -> Iterator[
         yield from _outcome_values(study) if question.favourable and not is_a_job else ()
         yield from _blanks(study)
     for name in question.sensitive:
-        yield from _categories(study, name)
+        yield from unplaced_categories(study, name)
     for trait in study.population.classes.attributes:
         yield from _not_known(study, trait)
     yield from _unused(study, names_classes)
-    yield from _repeated_ids(study, period)
+    yield from repeated_ids(study)

@@ -131,3 +131,9 @@ class Scales:
         where = max(moves, key=lambda where: (moves[where], abs(clearest(where))))
         worse = where.reversed() if where.trait and clearest(where) > 0 else where  # told of those who fared worse
         return replace(concern, answers=tuple(way for way, *_ in found), comparison=worse), moves[where]
+
+
+def scales_by_column(study: Study, names_classes: bool) -> dict[str | None, Scales]:
+    """Return the scales for the doubts about each of several traits, and under None those for all other doubts."""
+    traits = () if names_classes or len(study.question.sensitive) == 1 else study.question.sensitive
+    return {name: Scales(study, names_classes, name) for name in (None, *traits)}

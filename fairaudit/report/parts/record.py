@@ -164,7 +164,7 @@ def _data_blocks(analysis: Analysis, study: Study) -> list[Block]:
         *([excluded_table(study.recipe.excluded)] if study.recipe.excluded else []),
         *map(Text, assumptions(study)),
         *(Text(worded(note)) for note in analysis.checked().assumed),
-        *([Table(say("Mends"), {say("Mends, as the auditor chose them"): made})] if made else []),
+        *([Table(say("Mends"), {say("How the table was mended"): made})] if made else []),
     ]
 
 

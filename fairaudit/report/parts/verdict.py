@@ -1,6 +1,5 @@
 """The first page: the question, the headline, its picture, and what to do next."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -58,8 +57,9 @@ def _other_searches(analysis: Analysis) -> list[Block]:
     return [replace(box, tone=Tone.CAUTION) for box in boxes]
 
 
-def _unseen_reasons(names: Names, reasons: Sequence[str]) -> list[Text]:
+def unseen_reasons_line(analysis: Analysis) -> list[Text]:
     """Return the line on which a reader would notice a trait among the fair reasons."""
+    names, reasons = Names(analysis.audited), unseen_reasons(analysis)
 
     def its_values(name: str) -> Words | None:
         column = names.study.population.columns[name]
@@ -95,7 +95,7 @@ def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
         *boxes.not_found,
         *raw_callouts(names, conclusion),
         *_other_searches(analysis),
-        *_unseen_reasons(names, unseen_reasons(analysis)),
+        *unseen_reasons_line(analysis),
     ]
 
 

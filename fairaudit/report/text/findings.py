@@ -147,6 +147,24 @@ def counted(names: Names, result: Result) -> list[Words]:
     return [told]
 
 
+def counted_by_name(names: Names, result: Result) -> list[Words]:
+    """Return the two sides' counts for a place where no title has named them. Only plain decisions have such."""
+    gap, of, happened = result.gap, Figures.of(result.gap), names.happened(result.stage)
+    if not (gap.measure.is_rate and _is_plain_count(result)) or result.pair.study.population.person:
+        return []
+    told = say(
+        "{number} of {size} {who} {happened}, against {other_number} of {other_size} {others}.",
+        number=of.number(happened.rate(gap.rate) * gap.size),
+        size=gap.size,
+        who=who(names, result),
+        happened=happened.phrase,
+        other_number=of.number(happened.rate(gap.reference_rate) * gap.reference_size),
+        other_size=gap.reference_size,
+        others=whom(names, result),
+    )
+    return [told]
+
+
 def _span(least: Words, most: Words, reaches_nothing: bool) -> Words:
     return (
         say("likely up to {high}", high=most)

@@ -19,6 +19,7 @@ from fairaudit.report.text.caveats import NOT_SHOWN
 from fairaudit.report.text.claims import comparable, likely, some_columns
 from fairaudit.report.text.findings import (
     counted,
+    counted_by_name,
     exact_sentence,
     harm_callout,
     in_short,
@@ -32,9 +33,10 @@ from fairaudit.report.text.notes import worded
 from fairaudit.report.text.numbers import Figures
 from fairaudit.report.text.questions import provisional_callout
 from fairaudit.study.laws import setting_of
-from fairaudit.tables import hints
+from fairaudit.tables.meaning.traits import holds_ages
 
 _MOST_LINES = 3  # of one kind in a box
+_NEARLY = 0.1  # the p-value under which a gap is told with its range, as another expert's model may well find it
 
 
 class Headline(NamedTuple):
@@ -64,6 +66,13 @@ def _findings(names: Names, conclusion: Conclusion) -> list[Callout]:
     for finding in found[:MOST_TOLD]:
         callout = harm_callout(names, finding, tone)
         more = [_explains(names, finding, wider[finding])] if finding in wider else []
+        if (
+            conclusion.main
+            and finding.comparison == conclusion.main.comparison
+            and (conventional := conclusion.conventional_gap) is not None
+        ):
+            gap = Figures.of(finding.gap).gap_with_unit(conventional, finding.gap.error)
+            more.append(say("The usual regression, which many experts would run, gives {gap}.", gap=gap))
         callouts.append(replace(callout, lines=[*callout.lines, *more]))
     if smaller := len(found[MOST_TOLD:]):
         title = say_count("And {count} smaller finding", "And {count} smaller findings", smaller)
@@ -95,7 +104,7 @@ def _the_older(names: Names, conclusion: Conclusion) -> list[Callout]:
     question, search = names.study.question, conclusion.search
     if not setting_of(question).always_tells_age:
         return []
-    has_ages = any(hints.names_an_age(name) or name in question.age_at for name in question.sensitive)
+    has_ages = any(holds_ages(name, question) for name in question.sensitive)
     if not (has_ages or search.tested[0].pair.is_named):
         return [Callout(Tone.CAUTION, say("Age was not audited"), [say("Add a column of ages, or of dates of birth.")])]
     told = {one.comparison for one in (*conclusion.findings[:MOST_TOLD], *conclusion.remarks[:1])}
@@ -141,6 +150,12 @@ def _asides(names: Names, conclusion: Conclusion) -> Iterator[Callout]:
         yield Callout(Tone.CAUTION, say("What could not be shown"), unshown)
 
 
+def _not_established(names: Names, result: Result) -> Words:
+    return say(
+        "No gap is established for {who}: the difference is {gap}.", who=who(names, result), gap=likely(result.gap)
+    )
+
+
 def _without_doubt(names: Names, result: Result) -> Words:
     gap = result.gap
     if gap.obstacle:
@@ -149,7 +164,7 @@ def _without_doubt(names: Names, result: Result) -> Words:
         return in_short(names, result)
     if gap.verdict == Verdict.MAY_BE_CHANCE or not gap.low <= 0 <= gap.high:
         return paragraph(in_short(names, result), say("That may be chance."))
-    return say("No gap is established for {who}: the difference is {gap}.", who=who(names, result), gap=likely(gap))
+    return _not_established(names, result)
 
 
 def _still_open(names: Names, conclusion: Conclusion) -> list[Callout]:
@@ -190,12 +205,16 @@ def _unshown(names: Names, conclusion: Conclusion, trait: str) -> list[Words]:
     """Return a plain word on a trait that has no finding, and is not cleared."""
     results = [one for one in conclusion.search.whole_table if one.trait == trait]
     if tested := [one for one in results if not (one.gap.obstacle or one.gap.scant)]:
-        told = _could_be_missed(names, conclusion.search, tested)
+        only = tested[0].gap
+        is_near = len(tested) == 1 and only.verdict == Verdict.TOO_LITTLE_DATA and only.test.p_value < _NEARLY
+        told = _not_established(names, tested[0]) if is_near else _could_be_missed(names, conclusion.search, tested)
     elif all(one.gap.obstacle for one in results):
         told = capitalised(say("{trait} cannot be tested: there are no comparable people.", trait=names.column(trait)))
     else:
         told = say("By {trait} there are too few people to establish a gap.", trait=names.column(trait))
     lines = [told, *(line for one in results if one.pair.is_age for line in exact_sentence(one))]
+    if len(results) == 1 and len(conclusion.search.whole_table) == 2:  # with more, the grid has to tell them
+        lines += counted_by_name(names, results[0])
     if (alone := min(results, key=lambda one: one.gap.covered)).gap.covered < MOST_COVERED:
         share = Figures.of(alone.gap).percent(1 - alone.gap.covered, 0)
         lines.append(

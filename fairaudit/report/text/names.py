@@ -18,6 +18,7 @@ from fairaudit.study.classes import Category
 from fairaudit.study.labels import Band, CategoryLabel, Condition, Pooled
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
+from fairaudit.tables.meaning.traits import holds_ages
 from fairaudit.tables.text import name_words
 
 _MOST_WORDS = 50  # of another column, that are searched for a value
@@ -96,6 +97,8 @@ class Names:
 
     def column(self, name: str) -> Words:
         """Return a column's name, without the underscores of a program's heading."""
+        if name in self.study.question.age_at and not self.study.label(name):
+            return say("age")  # and not “date of birth”
         return Header(name, self.study.label(name) or name.replace("_", " "))
 
     def unit(self, value: str) -> Words:
@@ -163,6 +166,8 @@ class Names:
         is_race = hints.RACES.search(folded) and is_trait
         if "races" in folded or not (is_race or column not in self.study.columns.names):
             return None
+        if isinstance(value, Label) and column not in self.study.columns.names and hints.says_more_than_a_race(value):
+            return _Description(_Place.AFTER, say("marked “{heading}”", heading=Value(value, column)))
         if folded.startswith("not ") and not isinstance(value, Label):  # as in “Not Hispanic or Latino”
             return _Description(_Place.AFTER, say("who are not {race}", race=Value(value, column, value[4:])))
         if numbered := re.fullmatch(r"\d+\. (.+)", value):  # as in “2. Black”
@@ -179,7 +184,7 @@ class Names:
             return plain
         if sex := self._sex(column, value):
             return _Description(_Place.NOUN, sex)
-        if (hints.names_an_age(column) or column in question.age_at) and re.search(r"\d", value):
+        if holds_ages(column, question) and re.search(r"\d", value):
             if isinstance(value, Band) and value.onward_from:
                 return _Description(_Place.AFTER, say("aged {age} or over", age=value.onward_from))
             return _Description(_Place.AFTER, say("aged {ages}", ages=Value(value, column)))
@@ -197,7 +202,7 @@ class Names:
         return known or self._by_label_of_the_other(column, value) or plain
 
     def _all_but(self, part: str, trait: str) -> _Description:
-        if hints.names_an_age(trait):
+        if holds_ages(trait, self.study.question):
             return _Description(_Place.AFTER, say("of other ages"))
         match descriptions := self._descriptions({trait: part}):
             case [_Description(words=Condition(column, value))]:

@@ -98,6 +98,10 @@ def _discreet_form(code: Code, slots: dict[str, Any]) -> Words | None:
             return say("Nobody can have the ages that follow from some of its dates.")
         case Code.MAY_BE_MISSING:
             return say("Some values are far from the others. They may be slips or codes, but count as real.")
+        case Code.TAKEN_AS_CODES:
+            return say(
+                "In “{column}”, some values seem to be codes or slips, and are read as not known.", column=column
+            )
         case Code.MIXED_UNITS:
             return say("It mixes units, so its values cannot be compared.")
         case Code.MAY_BE_REPEATS:

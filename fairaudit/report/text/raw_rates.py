@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from fairaudit.core.messages import Words, listed, paragraph, say
-from fairaudit.engine.conclusion import Conclusion, Detail, Standing, from_behind
+from fairaudit.engine.conclusion import Conclusion, Detail, Standing
+from fairaudit.engine.raw_gaps import clearest_raw_gaps, main_explanation
+from fairaudit.methods.findings.results import Result
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.raw.four_fifths import RawVerdict, deciding, raw_verdict
 from fairaudit.methods.raw.rates import Rate
@@ -109,6 +111,17 @@ def _of_one_comparison(conclusion: Conclusion, detail: Detail) -> Callout:
     return Callout(tone, say("In the raw figures, {claim}", claim=told), lines)
 
 
+def _raw_amount(names: Names, result: Result) -> Words:
+    """Return the sentence on a raw gap, and one on the column that accounts for most of it, if one does."""
+    gap, of = result.gap, Figures.of(result.gap)
+    told = sentence(claim(names, of, (who(names, result), whom(names, result)), gap.rate, gap.raw))
+    if (column := main_explanation(result)) is None:
+        return told
+    return paragraph(
+        told, of.statement(say("Differences in {column} account for most of that.", column=names.column(column)))
+    )
+
+
 def raw_callouts(names: Names, conclusion: Conclusion) -> list[Callout]:
     """Return what the figures say before any context: of the one comparison, or of whoever is far behind."""
     if conclusion.detail is not None:
@@ -116,11 +129,10 @@ def raw_callouts(names: Names, conclusion: Conclusion) -> list[Callout]:
     if conclusion.fails_four_fifths:
         lines = under_four_fifths(names, conclusion.rates)
         return [Callout(Tone.CAUTION, say("In the raw figures, some are far behind"), lines)]
-    search, measure = conclusion.search, names.study.outcome.measure
-    results = [one for one in search.whole_table if measure.pooled and not (measure.is_rate or one.gap.scant)]
-    behind = (from_behind(search, one, one.gap.raw) for one in sorted(results, key=lambda one: -abs(one.gap.raw))[:2])
+    measure = names.study.outcome.measure
     lines = [
-        sentence(claim(names, Figures.of(one.gap), (who(names, one), whom(names, one)), one.gap.rate, one.gap.raw))
-        for one in behind
+        _raw_amount(names, one)
+        for one in clearest_raw_gaps(conclusion.search)
+        if measure.pooled and not measure.is_rate
     ]
     return [Callout(Tone.NOTE, say("In the raw figures"), lines)] if lines else []

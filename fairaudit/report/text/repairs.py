@@ -20,7 +20,7 @@ from fairaudit.report.text.notes import worded
 from fairaudit.report.text.numbers import Figures, Statement
 from fairaudit.report.text.words import is_pay, people
 from fairaudit.spec.plan import Method
-from fairaudit.spec.question import Scale
+from fairaudit.spec.question import DecisionKind, Scale
 from fairaudit.study.prepare import Study
 
 
@@ -50,6 +50,8 @@ def _title(study: Study, repaired: Repaired) -> Words:
             return say_count("{count} row was repeated or dropped", "{count} rows were repeated or dropped", count)
         case Method.REMOVE:
             return say_count("{count} column removed", "{count} columns removed", len(repaired.changes))
+    if study.outcome.measure.is_rate and study.question.decision == DecisionKind.LAYOFF:
+        return say_count("{count} person is kept on after all", "{count} people are kept on after all", count)
     if study.outcome.measure.is_rate:
         return say_count("{count} refusal became favourable", "{count} refusals became favourable", count)
     return _remedy_title(study, repaired)

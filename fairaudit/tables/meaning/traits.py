@@ -1,9 +1,11 @@
 """Which trait a column holds, going by its heading or else by its values."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from fairaudit.core.folding import fold
+from fairaudit.spec.mends import Mends
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.text import name_words
@@ -67,6 +69,20 @@ def _by_values(column: Column) -> str | None:
         if _mostly(column, partial(hints.phrases_in, known=values)):
             return trait
     return None
+
+
+def holds_ages(name: str, mends: Mends) -> bool:
+    """Return whether a column is named like an age, or has dates of birth that are read as ages."""
+    return hints.names_an_age(name) or name in mends.age_at
+
+
+def ticks_of_races(columns: Iterable[Column]) -> list[str]:
+    """Return the ticks whose headings differ only in a race, as “Black victim” and “White victim” do."""
+    by_rest = defaultdict[frozenset[str], list[str]](list)
+    for column in filter(_is_a_tick, columns):
+        if races := hints.phrases_in(column.name, _RACE_NAMES):
+            by_rest[frozenset(name_words(column.name)) - set(name_words(races[0]))].append(column.name)
+    return [name for names in by_rest.values() if len(names) > 1 for name in names]
 
 
 def trait_in(column: Column) -> str | None:

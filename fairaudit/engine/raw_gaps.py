@@ -1,0 +1,48 @@
+"""The raw gaps in an amount that the first page tells of, and what accounts for them."""
+
+import numpy as np
+
+from fairaudit.core.arrays import Ints
+from fairaudit.engine.conclusion import from_behind, is_mostly_explained
+from fairaudit.methods.findings.results import Findings, Result
+from fairaudit.study.coarsen import Variable
+
+_MOST_TOLD = 2
+
+
+def clearest_raw_gaps(findings: Findings) -> list[Result]:
+    """Return the clearest of each of the traits that have the largest, from the side that is behind."""
+
+    def clearness(result: Result) -> float:
+        gap = result.gap
+        return float(abs(gap.raw) / np.sqrt(1 / gap.size + 1 / gap.reference_size))
+
+    of_trait = {one.trait: one for one in sorted(findings.whole_table, key=clearness) if not one.gap.scant}
+    largest = sorted(of_trait.values(), key=lambda one: -abs(one.gap.raw))[:_MOST_TOLD]
+    return [from_behind(findings, one, one.gap.raw) for one in largest]
+
+
+def _bands(variable: Variable) -> Ints:
+    """Return each entry's category, or the twentieth of the numbers that it is in. Its own bins may be only two."""
+    if variable.values is None:
+        return variable.bins
+    return np.searchsorted(np.quantile(variable.codes, np.linspace(0, 1, 21)[1:-1]), variable.codes)
+
+
+def main_explanation(result: Result) -> str | None:
+    """Return the context variable that alone takes away most of a raw gap which is gone among comparable people."""
+    study, contrast = result.pair.study, result.pair.contrast
+    weights, values, inside = contrast.design.weights, study.outcome.values[contrast.rows], contrast.inside
+
+    def gap_within(variable: Variable | None) -> float:
+        """Return the gap by least squares, with a term for each of its bands."""
+        bins = np.zeros(len(values), np.int64) if variable is None else _bands(variable)[contrast.rows]
+        shares = np.bincount(bins, weights * inside) / np.maximum(np.bincount(bins, weights), 1e-300)
+        residuals = inside - shares[bins]
+        information = weights @ residuals**2
+        return float(abs(weights @ (residuals * values)) / information) if information > 1e-9 else np.inf
+
+    if not (study.context and is_mostly_explained(result.gap)):
+        return None
+    best = min(study.context, key=gap_within)
+    return best.name if gap_within(best) < gap_within(None) / 2 else None

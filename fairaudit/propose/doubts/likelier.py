@@ -1,0 +1,64 @@
+"""Where no finding turns on a doubt, the table is read the likelier way, and not as it is written."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import reduce
+from typing import Any, NamedTuple
+
+from fairaudit.core.concern import Concern
+from fairaudit.core.errors import InputError
+from fairaudit.core.notes import Note
+from fairaudit.propose.doubts.labels import label_doubts
+from fairaudit.propose.doubts.numbers import number_doubts
+from fairaudit.propose.doubts.repeated_ids import repeated_ids
+from fairaudit.propose.doubts.rows import repeated_rows, rows_of_sums
+from fairaudit.propose.doubts.subject import subjects
+from fairaudit.propose.doubts.unplaced import unplaced_categories
+from fairaudit.propose.doubts.weighing import scales_by_column
+from fairaudit.spec.question import merged
+from fairaudit.study.population import sort_people
+from fairaudit.study.prepare import Study, prepare
+
+
+class LikelierReading(NamedTuple):
+    """A study, and the doubts that were settled to make it. The `dismissal` of each undoes that."""
+
+    study: Study
+    settled: tuple[Concern, ...]
+
+
+def _value_doubts(study: Study) -> Iterator[Concern]:
+    for subject in subjects(study):
+        yield from label_doubts(subject)
+        yield from number_doubts(subject) if subject.is_sensitive else ()
+
+
+def _category_doubts(study: Study) -> Iterator[Concern]:
+    for name in study.question.sensitive:
+        yield from unplaced_categories(study, name)
+
+
+def _mended(study: Study, options: dict[str, Any], names_classes: bool) -> Study:
+    """Return the study as it would be if the user had chosen these options too."""
+    asked = study.population.question
+    question = replace(asked if names_classes else replace(asked, reference=()), **options)
+    return prepare(sort_people(study.columns.mended(question.mends), question))
+
+
+def likelier_reading(study: Study, names_classes: bool) -> LikelierReading:
+    """Return the study under each likelier reading that moves no gap by a standard error, with a note on each.
+
+    Copies of rows go first, as they would also pass for repeated IDs.
+    """
+    settled, notes = list[Concern](), list[Note]()
+    for find_doubts in (repeated_rows, rows_of_sums, _value_doubts, _category_doubts, repeated_ids):
+        scales = scales_by_column(study, names_classes)
+        moves = (scales.get(one.column, scales[None]).weighed(one) for one in find_doubts(study) if one.likelier)
+        taken = [(doubt, doubt.likelier) for doubt, move in moves if doubt.likelier and move <= 1]
+        if taken:
+            with suppress(InputError):  # together they leave nothing to compare, so none is taken
+                study = _mended(study, reduce(merged, (way.options for _, way in taken)), names_classes)
+                settled += [doubt for doubt, _ in taken]
+                notes += [way.what for _, way in taken]
+    return LikelierReading(replace(study, notes=(*notes, *study.notes)) if notes else study, tuple(settled))

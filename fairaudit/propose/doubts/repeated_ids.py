@@ -1,0 +1,98 @@
+"""The doubt about several rows with one ID: separate decisions, entries made twice, or parts of one amount."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.core.concern import Concern, Way
+from fairaudit.core.notes import Code
+from fairaudit.methods.process.periods import suggest_period
+from fairaudit.spec.question import PerPerson
+from fairaudit.spec.reading import Kind
+from fairaudit.study.driven import is_score
+from fairaudit.study.prepare import Study
+from fairaudit.study.sampling import cluster_codes
+from fairaudit.study.screen import is_identifier
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.column import Column
+
+_MOST_SEARCHED = 60  # columns
+_FEWEST_REPEATS = 5  # in a column that may be something else
+_MOST_ROWS = 4  # decisions of one ID, on average: more are no slip
+_SAME_CLASS = 0.95  # the share of an ID's further rows that must be of its first row's class
+_MOST_REPEATED = 2 / 3  # of the IDs. Where more have several rows, the table follows people over time
+
+
+def _is_plainly_an_id(column: Column) -> bool:
+    """Return whether it is named like one, or holds codes such as “P1042”. Two people can share a name or an income."""
+    are_codes = not column.ordered and all(re.fullmatch(r"\S*\d\S*", word) for word in column.words[:_MOST_SEARCHED])
+    return hints.names_an_id(column.name) or are_codes
+
+
+def repeating_id(study: Study) -> str | None:
+    """The column of persons; or one in which most rows have a value of their own, and the rest stay in one class."""
+    population = study.population
+    if population.person or population.progress or study.question.count:
+        return None if population.progress else population.person
+    for name in population.candidates[:_MOST_SEARCHED]:
+        column = population.columns[name]
+        if name not in (study.question.context or ()) and is_identifier(column, population.compared):
+            codes, cells = (pd.Series(part[population.compared]) for part in (column.codes, population.classes.cell))
+            again = codes.duplicated() & (codes >= 0)
+            is_enough = again.sum() >= (1 if _is_plainly_an_id(column) else _FEWEST_REPEATS)
+            if is_enough and (cells == cells.groupby(codes).transform("first"))[again].mean() >= _SAME_CLASS:
+                return name
+    return None
+
+
+def _differing_columns(study: Study, name: str) -> list[str]:
+    """Return the columns in which some rows with one ID differ, but for those that only number the rows."""
+    columns, rows = study.population.columns, study.population.compared
+    _, first, person = np.unique(cluster_codes(columns[name])[rows], return_index=True, return_inverse=True)
+    further = first[person] != np.arange(len(rows))
+    later, earlier = rows[further], rows[first[person[further]]]
+    differing = (
+        other for other in columns.searched if np.any(columns[other].held[later] != columns[other].held[earlier])
+    )
+    return [other for other in differing if not hints.names_a_row_number(other)]
+
+
+def _likelier(study: Study, name: str, further: int, ways: dict[PerPerson, Way]) -> Way | None:
+    """Return the way that the rows themselves speak for. Those that differ in anything else are cases of their own."""
+    columns, outcome = study.population.columns, study.question.outcome
+    if not _is_plainly_an_id(columns[name]) or further > _MOST_REPEATED * (len(study.population.compared) - further):
+        return None
+    if not (differing := _differing_columns(study, name)) and study.question.drop_repeats is False:
+        return None  # the user has said that identical rows are different decisions
+    if PerPerson.SUM in ways and differing == [outcome]:
+        return Way(Code.TAKEN_AS_PARTS(column=name, rows=further), ways[PerPerson.SUM].options)
+    if PerPerson.SUM not in ways and all(columns[other].kind == Kind.DATE for other in differing):
+        return Way(Code.TAKEN_AS_ENTERED_TWICE(column=name, rows=further), ways[PerPerson.LATEST].options)
+    return None
+
+
+def repeated_ids(study: Study) -> Iterator[Concern]:
+    """Yield the doubt, if there is one. A payroll with a row for each person and period raises none."""
+    question, columns = study.question, study.population.columns
+    if question.per_person or (name := repeating_id(study)) is None:
+        return
+    period = suggest_period(study)
+    rows = pd.DataFrame({part: columns[part].codes[study.population.compared] for part in filter(None, [name, period])})
+    is_payroll = period and rows.duplicated().mean() < 0.01
+    is_money = question.better and not is_score(columns, question)
+    if is_payroll if is_money else len(rows) > _MOST_ROWS * rows[name].nunique():
+        return
+    told = {PerPerson.SUM: Code.AS_SUM} if is_money else {}
+    told[PerPerson.LATEST] = Code.AS_LATEST
+    ways = {how: Way(what(), {"per_person": {name: how.value}}) for how, what in told.items()}
+    further = int((rows[name].duplicated() & (rows[name] >= 0)).sum())
+    yield Concern(
+        name,
+        (Code.IDS_REPEAT(),),
+        dismissal={"per_person": {name: PerPerson.SEPARATE.value}},
+        rows=further,
+        answers=tuple(ways.values()),
+        likelier=_likelier(study, name, further, ways),
+    )

@@ -1,0 +1,111 @@
+"""First guesses at the outcome: its column, its kind of decision, and which way it is better."""
+
+from fairaudit.core.folding import fold
+from fairaudit.core.notes import Code, Note
+from fairaudit.propose.suggest_stages import last_dated_stage, suggest_stage_column
+from fairaudit.spec.question import Better, DecisionKind
+from fairaudit.spec.reading import Kind
+from fairaudit.study.screen import holds_pay
+from fairaudit.study.siblings import ticks
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.columns import Columns
+
+MOST_LISTED_NUMBERS = 6  # a column with more is cut, not picked from
+_LOSING_A_JOB = ("laid_off", "dismissed", "terminated", "fired")  # keys of the word lists
+_KIND_OF_OUTCOME = {  # by the keys of the word lists
+    **dict.fromkeys(("hired", "shortlisted", "called_back"), DecisionKind.HIRING),
+    "promoted": DecisionKind.PROMOTION,
+    "admitted": DecisionKind.ADMISSION,
+    "laid_off": DecisionKind.LAYOFF,
+}
+
+
+def suggest_outcome(columns: Columns) -> tuple[str, Note] | None:
+    """With the reason. Nothing, if neither a heading nor a value speaks of a decision or of pay."""
+    for name in columns.named(hints.OUTCOMES):
+        if 2 <= columns[name].levels <= MOST_LISTED_NUMBERS or columns[name].is_tick_box:
+            return name, Code.NAMED_LIKE_OUTCOME()
+    for name in columns.searched:
+        if hints.harm_named(name) and columns[name].levels == 2:
+            return name, Code.NAMED_LIKE_OUTCOME()
+    for name in columns.names[:-51:-1]:
+        if 2 <= columns[name].levels <= MOST_LISTED_NUMBERS and (
+            good := [w for w in columns[name].words if fold(w) in hints.DECISIONS]
+        ):
+            return name, Code.HOLDS_DECISIONS(values=good)
+    if staged := last_dated_stage(columns) or next(iter(suggest_stage_column(columns, None) or ()), None):
+        return str(staged), Code.HOLDS_STAGES()
+    paid = [
+        name for name in columns.searched if holds_pay(columns[name]) and columns[name].levels > MOST_LISTED_NUMBERS
+    ]
+    return (min(paid, key=hints.names_variable_pay), Code.NAMED_LIKE_OUTCOME()) if paid else None
+
+
+def suggest_better(column: Column) -> Better | None:
+    """Nothing where a guess could well be the wrong way round, as for a score."""
+    return Better.LOWER if hints.names_a_cost(column.name) else Better.HIGHER if hints.names_pay(column.name) else None
+
+
+def _kind_in_outcome(column: Column) -> DecisionKind | None:
+    """Return the kind of decision that the outcome's own heading or values tell of."""
+    if hints.harm_named(column.name) in _LOSING_A_JOB and hints.names_a_purpose(column.name):
+        return DecisionKind.LAYOFF  # people are selected for it
+    texts = [column.name, *(column.words if column.levels <= MOST_LISTED_NUMBERS else ())]
+    harms = map(hints.harm_mentioned, texts)
+    favours = (hints.FAVOURS[phrase] for text in texts for phrase in hints.phrases_in(text, hints.FAVOURS))
+    return next((_KIND_OF_OUTCOME[key] for key in (*harms, *favours) if key in _KIND_OF_OUTCOME), None)
+
+
+def suggest_decision(columns: Columns, outcome: str) -> DecisionKind:
+    """Return the kind that the outcome tells of, or else the one that most other headings do."""
+    column = columns[outcome]
+    if holds_pay(column):
+        return DecisionKind.PAY
+    if len(column.numbers) > MOST_LISTED_NUMBERS and column.kind != Kind.DATE:
+        return DecisionKind.OTHER
+    if kind := _kind_in_outcome(column):
+        return kind
+    votes = {
+        DecisionKind(kind): sum(bool(hints.phrases_in(name, known)) for name in columns.searched if name != outcome)
+        for kind, known in hints.KINDS_OF_DECISION.items()
+    }
+    said = {hints.FAVOURS[word] for word in hints.phrases_in(outcome, hints.FAVOURS)} - {"selected"}
+    harm = hints.harm_named(outcome)
+    if not (harm in _LOSING_A_JOB or hints.names_any_decision(outcome) or fold(outcome) == "selected") or said:
+        del votes[DecisionKind.LAYOFF]  # its verb would be put on another outcome
+    leaders = [kind for kind, count in votes.items() if count == max(votes.values())]
+    return leaders[0] if len(leaders) == 1 else DecisionKind.OTHER
+
+
+def _spared(column: Column, is_certain: bool) -> list[str]:
+    """Return the values of those who were not laid off. Unless it `is_certain` to be a layoff, a word must say so."""
+    labels = [label for label in column.commonest(20) if not hints.is_undecided(label)]
+    if ticks(column) is not None:
+        are_kept = fold(column.name) in hints.KEPT
+        are_chosen = hints.harm_named(column.name) or (is_certain and fold(column.name) == "selected")
+        answers = hints.YES if are_kept else hints.NO if are_chosen else ()
+        return [label for label in labels if fold(label) in answers]
+    others = [label for label in labels if hints.harm_named(label) not in _LOSING_A_JOB]
+    if len(labels) == 2 and len(others) == 1:
+        return others
+    return [label for label in labels if fold(label) in hints.KEPT] if is_certain else []
+
+
+def suggest_favourable(column: Column, kind: DecisionKind | None = None, is_chosen: bool = False) -> list[str]:
+    """Nothing where a guess could well be the wrong way round. The `kind` of decision may be one that `is_chosen`."""
+    if kind == DecisionKind.LAYOFF:
+        return _spared(column, is_chosen or _kind_in_outcome(column) == kind)
+    if hints.harm_named(column.name) and ticks(column) is not None:
+        return [label for label in column.commonest(2) if fold(label) in hints.NO]
+    if hints.may_name_a_harm(column.name):  # a dismissal that is “approved” is no favour
+        return []
+    yes_is_good = hints.names_something_good(column.name) and (not column.ordered or 0 in column.numbers)
+    good = hints.GOOD | hints.YES if yes_is_good else hints.GOOD
+    return [label for label in column.commonest(20) if fold(label) in good]
+
+
+def suggest_left_out(column: Column) -> list[str]:
+    labels = column.commonest(20)
+    still_open = hints.STILL_OPEN if any(fold(label) in hints.GOOD for label in labels) else ()
+    return [label for label in labels if hints.is_undecided(label) or fold(label) in still_open]
