@@ -290,7 +290,7 @@ class Code(Enum):
     MAY_BE_BIRTHS = "It seems to hold dates of birth, but age is not audited."
     IDS_REPEAT = "Some IDs have several rows, and each row counts by itself."
     JOIN_DISAGREES = "After the join, the two files disagree on {columns}. Check that the ID is the right one."
-    MAKES_NO_DIFFERENCE = "“{column}”: {note} The findings are the same either way."
+    MAKES_NO_DIFFERENCE = "“{column}”: {note} No finding turns on this."
     # The likelier readings that are taken where no finding turns on a doubt
     TAKEN_AS_SLIPS = "In “{column}”, these seem to be one value, and are read as one: {pairs}."
     TAKEN_AS_CODES = "In “{column}”, {values} seems to be a code or a slip, and is read as not known."

@@ -6,7 +6,7 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.messages import in_quotes, say, separated
+from fairaudit.core.messages import Header, in_quotes, say, separated
 from fairaudit.dashboard.show import row_with, show
 from fairaudit.dashboard.widgets import required, slot, text
 from fairaudit.engine.workspace import Workspace
@@ -15,7 +15,10 @@ from fairaudit.report.blocks import Text, footnote
 from fairaudit.report.parts.account import column_sentence, item_name
 from fairaudit.report.text.words import row_count
 from fairaudit.study.prepare import Study
+from fairaudit.study.units import holds_currencies
 from fairaudit.tables.numbers import number_text, read_numbers
+
+_MOST_UNITS = 40
 
 
 def _item(workspace: Workspace, item: Item) -> None:
@@ -42,18 +45,20 @@ def factors_form(workspace: Workspace) -> None:
     draft = workspace.draft
     if not (columns := [draft.columns[draft[name]] for name in ("amounts_in", "pay_basis") if draft[name]]):
         return
-    show(
-        footnote(
-            say("People are compared within each unit. For means and costs, type what each is worth in one of them.")
+    for column in columns:
+        told = say(
+            "People are compared within each “{column}”. For averages and costs, type what each amount is to be "
+            "multiplied by, and 1 for those that stay as they are.",
+            column=Header(column.name),
         )
-    )
-    units = {
-        one.label(code): one.counts[code] for one in columns for code in np.argsort(-one.counts, kind="stable")[:40]
-    }
-    for label, rows in units.items():
-        with row_with(Text(separated(", ", [in_quotes(label), row_count(rows)]))):
-            place = slot(workspace, f"factor/{label}", draft["factors"].get(label), partial(_factor, workspace, label))
-            text("Worth", place, label_visibility="collapsed", placeholder="Its worth, such as 0.09")
+        show(footnote(told))
+        hint = "Such as 0.09" if holds_currencies(column) else "Such as 2080 for an hour's pay"
+        for code in np.argsort(-column.counts, kind="stable")[:_MOST_UNITS]:
+            label = column.label(code)
+            with row_with(Text(separated(", ", [in_quotes(label), row_count(column.counts[code])]))):
+                store = partial(_factor, workspace, label)
+                place = slot(workspace, f"factor/{label}", draft["factors"].get(label), store)
+                text("Worth", place, label_visibility="collapsed", placeholder=hint)
 
 
 def account_form(workspace: Workspace, study: Study) -> None:

@@ -11,6 +11,7 @@ from fairaudit.core.cell import NOBODY, About
 from fairaudit.core.folding import fold
 from fairaudit.propose.doubts.repeated_ids import repeating_id
 from fairaudit.spec.question import PerPerson, Question
+from fairaudit.study.persons import standing_rows
 from fairaudit.study.prepare import Study
 from fairaudit.tables.meaning.column import BLANK, Column
 
@@ -47,7 +48,11 @@ class Item:
 
 
 def _values(study: Study, column: Column) -> Iterator[tuple[int, str, int]]:
-    sizes = np.bincount(column.codes + 1, study.population.counts).astype(int)
+    population = study.population
+    counts = population.counts
+    if study.question.per_person:
+        counts = counts * (standing_rows(population.columns, study.question) == np.arange(len(counts)))
+    sizes = np.bincount(column.codes + 1, counts).astype(int)
     largest = np.argsort(-sizes, kind="stable")[:_MOST_VALUES].tolist()
     return ((code - 1, column.label(code - 1), int(sizes[code])) for code in largest if sizes[code])
 

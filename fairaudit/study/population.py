@@ -172,7 +172,13 @@ class Population(LongLived):
         """The column whose values tell which rows belong together: the one named, or an ID that repeats."""
         if self.question.cluster is not None:
             return self.question.cluster
-        return self._repeating_id() or person_column(self.columns, self.candidates, self._rows_apart())
+        among = self._rows_apart()
+        return self._repeating_id() or person_column(self.columns, self.candidates, among) or self._serial(among)
+
+    def _serial(self, among: Screened) -> str | None:
+        """Return a column that is named like a number of persons, and has a few of them more than once."""
+        named = filter(hints.names_a_serial, self.candidates if self.question.count is None else ())
+        return next((name for name in named if could_name_persons(self.columns[name], among)), None)
 
     @cached_property
     def person(self) -> str | None:
@@ -184,9 +190,10 @@ class Population(LongLived):
             return name
         among = self._rows_apart()
         found = person_column(self.columns, self.candidates, among) if question.cluster else None
-        serials = filter(hints.names_a_serial, self.candidates)
-        names = (name for name in (self.cluster, found, *serials) if name is not None)
-        return next((name for name in names if could_name_persons(self.columns[name], among)), None)
+        names = (name for name in (self.cluster, found) if name is not None)
+        return next((name for name in names if could_name_persons(self.columns[name], among)), None) or self._serial(
+            among
+        )
 
     @cached_property
     def census(self) -> Census:

@@ -17,6 +17,7 @@ from fairaudit.tables.meaning.columns import Columns
 _MOST_UNITS, _FEWEST = 40, 20
 _APART = 4  # how many times the usual amount in one pay basis must be that in the next
 _TOP_SHARE, _TOP_TIMES = 0.1, 30  # so few people who get under so many times the others' pay are only well paid
+_FURTHEST_APART = 50  # times, for the usual pay in two countries
 _currency_codes = cache(list_currencies)
 
 
@@ -49,13 +50,45 @@ def suggest_units(columns: Columns, outcome: str, taken: Collection[str]) -> str
     return next((name for name in few if _sorts_amounts(columns[name], amounts)), None)
 
 
+def _factors(column: Column, question: Question) -> dict[int, float]:
+    """Return those that the user gave for a column's values, by code."""
+    codes = ((column.find(value), float(factor)) for value, factor in question.factors.items())
+    return {code: factor for code, factor in codes if code is not None}
+
+
 def lacks_factors(columns: Columns, question: Question) -> dict[str, list[str]]:
-    """By column, the units whose worth is not known. One that alone has no factor is the common unit."""
+    """By column, the units whose worth is not known. One that alone has none is the common unit, unless another is."""
     found = {}
     for column in map(columns.usable, question.unit_columns):
-        given = set(map(column.find, question.factors))
-        found[column.name] = [column.label(code) for code in np.unique(column.codes) if code not in given]
-    return {name: lacking for name, lacking in found.items() if len(lacking) > 1}
+        given = _factors(column, question)
+        lacking = [column.label(code) for code in np.unique(column.codes) if code not in given]
+        if len(lacking) > 1 or (lacking and 1 in given.values()):
+            found[column.name] = lacking
+    return found
+
+
+def common_units(columns: Columns, question: Question) -> list[tuple[str, str]]:
+    """Return each column of units with the value that the others were converted to, once all factors are known."""
+    units = [] if lacks_factors(columns, question) else map(columns.usable, question.unit_columns)
+    ones = ((one, code) for one in units for code in range(one.levels) if _factors(one, question).get(code, 1) == 1)
+    return [(column.name, column.label(code)) for column, code in ones]
+
+
+def _check_not_reversed(column: Column, amounts: Floats, factors: Floats) -> None:
+    """Refuse factors that take the usual amounts of two units far apart, where they should bring them together."""
+    before, after = (
+        pd.Series(np.where(one > 0, one, np.nan)).groupby(column.codes).median() for one in (amounts, amounts * factors)
+    )
+    if after.max() / after.min() > max(before.max() / before.min(), _FURTHEST_APART):
+        raise InputError(
+            say(
+                "With these factors, people with “{high}” would get {times} times as much as those with “{low}”. A "
+                "factor is what an amount is multiplied by: 2080 for “hourly”, if “annual” is 1.",
+                high=column.label(after.idxmax()),
+                times=round(after.max() / after.min()),
+                low=column.label(after.idxmin()),
+            )
+        )
 
 
 def worth(columns: Columns, question: Question) -> Floats:
@@ -67,8 +100,11 @@ def worth(columns: Columns, question: Question) -> Floats:
     units, values = list(map(columns.usable, question.unit_columns)), np.ones(len(columns.table))
     if not (lacking := lacks_factors(columns, question)):
         for column in units:
-            factors = {column.find(value): float(factor) for value, factor in question.factors.items()}
+            factors = _factors(column, question)
             values *= np.array([factors.get(code, 1.0) for code in (*range(column.levels), -1)])[column.codes]
+        for column in units:
+            are_alike = np.all([one.codes == one.counts.argmax() for one in units if one is not column], axis=0)
+            _check_not_reversed(column, np.where(are_alike, columns[question.outcome].values(), np.nan), values)
         return values
     if question.scale == Scale.UNITS:
         unknown = quoted(value for some in lacking.values() for value in some)

@@ -374,3 +374,33 @@ def test_a_raw_gap_that_age_explains_is_told_with_its_cause():
 def test_cut_offs_are_offered_for_a_score_and_not_for_a_rating_or_a_count(heading, top, is_cut):
     table = decisions(Sex=["Female", "Male"], **{heading: range(1, top + 1)}).drop(columns="Hired")
     assert bool(Audit(table, heading, better="higher")._analysis.followups().score_columns) == is_cut
+
+
+def paid_in_three_currencies():
+    table = decisions(Sex=["Female", "Male"], Currency=["USD", "EUR", "GBP"], Basis=["Annual", "Hourly"])
+    pay = np.random.default_rng(1).normal(5e4, 4e3, len(table)) / np.where(table["Basis"] == "Hourly", 2080, 1)
+    return table.drop(columns="Hired").assign(Pay=pay.round(2))
+
+
+def test_a_forgotten_factor_is_not_taken_for_one_and_the_common_unit_is_named():
+    table, given = paid_in_three_currencies(), {"USD": 1, "EUR": 1.1, "Hourly": 2080}
+    assert "No average can be given yet" in page_one(Audit(table, factors=given))
+    assert "Pay, converted to “USD” and “Annual”" in page_one(Audit(table, factors=given | {"GBP": 1.25}))
+
+
+def test_a_factor_that_is_the_wrong_way_round_is_refused():
+    with pytest.raises(InputError, match=r"“Annual” would get .* times as much as those with “Hourly”"):
+        Audit(paid_in_three_currencies(), factors={"EUR": 1.1, "GBP": 1.25, "Annual": 2080})
+
+
+def test_where_a_no_is_the_good_outcome_the_yeses_are_counted():
+    table = decisions(Geschlecht=["weiblich", "männlich"], Kündigung=["ja", "nein"]).drop(columns="Hired")
+    women = table.loc[table["Geschlecht"] == "weiblich", "Kündigung"]
+    told = page_one(Audit(table, "Kündigung", "nein", protected="weiblich"))
+    assert f"{(women == 'ja').sum()} of these {len(women)} got “ja” for Kündigung" in told
+
+
+def test_to_call_repeated_ids_separate_changes_nothing():
+    table = decisions(Sex=["Female", "Male"], Years=range(20)).assign(ID=[f"A{row}" for row in range(600)])
+    table = pd.concat([table, table.iloc[:8].assign(Years=21)], ignore_index=True)
+    assert Audit(table).overview().gap.low == Audit(table, per_person={"ID": "separate"}).overview().gap.low

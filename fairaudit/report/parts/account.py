@@ -25,7 +25,7 @@ PLACES = {
 
 def item_name(item: Item) -> Words:
     """Return its value, or that it is about repeated IDs."""
-    return say("IDs that repeat") if item.value is None else in_quotes(Value(item.value, item.column))
+    return say("rows whose ID repeats") if item.value is None else in_quotes(Value(item.value, item.column))
 
 
 def column_sentence(items: Sequence[Item]) -> Words:

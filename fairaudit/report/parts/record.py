@@ -3,7 +3,19 @@
 from collections.abc import Iterator
 from typing import Any
 
-from fairaudit.core.messages import Header, Slot, Verbatim, Words, listed, paragraph, quoted, say, say_count, separated
+from fairaudit.core.messages import (
+    Header,
+    Slot,
+    Verbatim,
+    Words,
+    in_quotes,
+    listed,
+    paragraph,
+    quoted,
+    say,
+    say_count,
+    separated,
+)
 from fairaudit.core.notes import Code, Note
 from fairaudit.core.version import VERSION
 from fairaudit.engine.analysis import Analysis
@@ -193,6 +205,10 @@ def _question_facts(study: Study) -> Iterator[tuple[Words, Words | None]]:
             scale=SCALES[question.scale],
         )
         yield say("Amount"), told
+        factors = (
+            say("{name}: {what}", name=in_quotes(unit), what=Verbatim(by)) for unit, by in question.factors.items()
+        )
+        yield say("Amounts are multiplied by"), separated("; ", factors)
     else:
         yield say("Favourable outcome"), favourable_means(population)
     yield say("Stages"), separated(" → ", map(Header, population.progress.names if population.progress else ()))

@@ -113,7 +113,11 @@ def _the_older(names: Names, conclusion: Conclusion) -> list[Callout]:
     pairs = (one for one in search.whole_table if one.pair.younger and one.pair.ways == 1)
     untold = (one for one in pairs if told.isdisjoint((one.comparison, one.reversed())))
     older = (search.result(one.reversed()) if one.pair.members is one.pair.younger else one for one in untold)
-    return [Callout(Tone.NOTE, capitalised(who(names, one)), counted(names, one)) for one in older if one]
+    verdicts = {one: [] if one.is_harm else [say("This is no finding.")] for one in older if one}
+    return [
+        Callout(Tone.NOTE, capitalised(who(names, one)), [*counted(names, one), *told])
+        for one, told in verdicts.items()
+    ]
 
 
 def _may_be_chance(names: Names, conclusion: Conclusion) -> list[Callout]:
@@ -213,7 +217,10 @@ def _unshown(names: Names, conclusion: Conclusion, trait: str) -> list[Words]:
     else:
         told = say("By {trait} there are too few people to establish a gap.", trait=names.column(trait))
     lines = [told, *(line for one in results if one.pair.is_age for line in exact_sentence(one))]
-    if len(results) == 1 and len(conclusion.search.whole_table) == 2:  # with more, the grid has to tell them
+    is_one_of_two = (
+        len(results) == 1 and len(conclusion.search.whole_table) == 2
+    )  # with more, the grid has to tell them
+    if is_one_of_two and not results[0].pair.younger:
         lines += counted_by_name(names, results[0])
     if (alone := min(results, key=lambda one: one.gap.covered)).gap.covered < MOST_COVERED:
         share = Figures.of(alone.gap).percent(1 - alone.gap.covered, 0)

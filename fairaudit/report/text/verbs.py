@@ -147,6 +147,8 @@ def _of_values(study: Study) -> Happened:
     known = {_FAVOURS[word] for word in said if word in _FAVOURS}
     if is_a_yes and setting.verb and hints.names_any_decision(question.outcome):
         return Happened(setting.verb)
+    if folded <= hints.NO and len(bad := unfavourable_values(study)) == 1:  # “got a no less often” is hard to follow
+        return replace(_quoting(study, bad), is_adverse=True)
     return known.pop() if len(known) == 1 else _quoting(study, question.favourable)
 
 

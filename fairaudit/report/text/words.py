@@ -3,7 +3,19 @@
 from collections.abc import Iterable, Sequence
 
 from fairaudit.core.cell import Cell, head_count
-from fairaudit.core.messages import Count, Header, Verbatim, Words, either, in_quotes, listed, say, say_count, value_of
+from fairaudit.core.messages import (
+    Count,
+    Header,
+    Value,
+    Verbatim,
+    Words,
+    either,
+    in_quotes,
+    listed,
+    say,
+    say_count,
+    value_of,
+)
 from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.report.tables import Row
 from fairaudit.report.text.numbers import Figures
@@ -16,6 +28,7 @@ from fairaudit.study.classes import Category, Side
 from fairaudit.study.measure import Measure
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
+from fairaudit.study.units import common_units
 from fairaudit.tables import hints
 
 SCORE_NAMES = {ScoreName.D: "D", ScoreName.D_BAR: "D̄", ScoreName.DELTA: "δ", ScoreName.CAPITAL_DELTA: "Δ"}
@@ -175,6 +188,8 @@ def amount_means(population: Population) -> Words:
     """Return how the amount is worked out."""
     question = population.question
     amount = sum_of((question.outcome, *question.plus))
+    if units := [in_quotes(Value(value, name)) for name, value in common_units(population.columns, question)]:
+        amount = say("{amount}, converted to {units}", amount=amount, units=listed(units))
     if question.per is None:
         return amount
     full, per = full_time(hours := population.columns[question.per]), Header(question.per)
