@@ -73,7 +73,7 @@ def test_a_value_is_asked_about_only_where_the_answer_turns_on_it():
     few, many = (
         audit(HIRING.assign(hired=HIRING["hired"].mask(HIRING.index.isin(refused[:n]), "Z9"))) for n in (2, 150)
     )
-    assert not questions(few) and any("“Z9”" in note and "either way" in note for note in few.notes)
+    assert not questions(few) and any("“Z9”" in note and "No finding turns" in note for note in few.notes)
     (asked,) = questions(many)
     for way in asked.answers:
         answered = Audit(many._analysis.columns.table, **OF_HIRING | way.options)
