@@ -13,10 +13,17 @@ if TYPE_CHECKING:
     from fairaudit.api import Audit
     from fairaudit.tables.combine import join, stack
     from fairaudit.tables.io.read import read_table
+    from fairaudit.tables.versions import versions
 
-__all__ = ["Audit", "InputError", "join", "read_table", "stack"]
+__all__ = ["Audit", "InputError", "join", "read_table", "stack", "versions"]
 __version__ = VERSION
-_HOMES = {"Audit": "api", "join": "tables.combine", "stack": "tables.combine", "read_table": "tables.io.read"}
+_HOMES = {
+    "Audit": "api",
+    "join": "tables.combine",
+    "stack": "tables.combine",
+    "read_table": "tables.io.read",
+    "versions": "tables.versions",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -28,7 +28,7 @@ from fairaudit.report.public import in_words
 from fairaudit.report.text.notes import worded
 from fairaudit.spec.declaration import OneOf
 from fairaudit.spec.followups import Followups
-from fairaudit.spec.handover import Wording
+from fairaudit.spec.handover import Section, Wording
 from fairaudit.spec.plan import Method, Plan
 from fairaudit.spec.question import Question
 from fairaudit.spec.settings import CompareWith, Settings
@@ -135,10 +135,12 @@ class Audit:
 
     def overview(self) -> Overview:
         """The raw and like-for-like gaps, and the standard measures for each category."""
+        self._analysis.check_offered(Section.GAPS)
         return self._in_words(self._detail.overview)
 
     def groups(self, compare: str = "like-for-like") -> FlaggedGroups:
         """The groups treated worse, strongest first. `compare` may also be "everyone" or "all-others"."""
+        self._analysis.check_offered(Section.GROUPS)
         chosen = CompareWith(OneOf(CompareWith).clean(compare, "`compare`"))
         return self._in_words(self._detail.groups, chosen)
 
@@ -172,12 +174,14 @@ class Audit:
 
     def scores(self) -> pd.DataFrame:
         """D, D_bar and delta of the protected rows, on the table's index."""
+        self._analysis.check_offered(Section.PEOPLE)
         scores, (rows, places) = self._detail.people().scores, self._detail.study.scored_rows
         values = {name.value: scores[name].values[places] for name in SHOWN}
         return pd.DataFrame(values, index=self._analysis.columns.table.index[rows])
 
     def repair(self, method: str = Method.RELABEL, **options: Any) -> Repaired:
         """A repaired copy of the table. By default, those who fared worse get what comparable others got."""
+        self._analysis.check_offered(Section.REPAIR)
         options["method"] = method
         plan = Plan(**options)
         repaired = (self._detail if plan.is_worst_first else self._analysis).repair(plan)

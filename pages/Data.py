@@ -9,6 +9,8 @@ from fairaudit.dashboard.files_form import files_form
 from fairaudit.dashboard.keeping import how_long
 from fairaudit.dashboard.shell import link, page
 from fairaudit.dashboard.show import grid, show, table_rows
+from fairaudit.dashboard.tool_test import tool_test
+from fairaudit.dashboard.typed_totals import typed_totals
 from fairaudit.report.blocks import Callout, Heading, Text, Tone
 from fairaudit.report.parts.record import how_read
 from fairaudit.report.text.notes import worded
@@ -17,6 +19,8 @@ INTRODUCTION = say("Find out which groups and which people were treated worse th
 
 with page("FairAudit", INTRODUCTION) as workspace:
     choose_table(workspace)
+    typed_totals(workspace)
+    tool_test(workspace)
     workspace.load()
     if workspace.problem:
         several = workspace.case.files is not None and (workspace.case.files.joined or workspace.case.files.stacked)
@@ -40,10 +44,11 @@ with page("FairAudit", INTRODUCTION) as workspace:
         show(Text(kept, small=True))
         st.stop()
 
-    columns = workspace.columns
+    reshaped = workspace.columns.dataset
+    columns = workspace.written if reshaped.reshaped_from and workspace.written else workspace.columns
     described = workspace.memo.get("columns", (), lambda: describe_columns(columns))
     doubts = [doubt for name in columns.names if (doubt := columns[name].doubt)]
-    remarks = [*columns.dataset.source.notes, *(note for name in columns.names for note in columns[name].notes)]
+    remarks = [*reshaped.source.notes, *(note for name in columns.names for note in columns[name].notes)]
     notes = list(map(worded, remarks[:12]))
     if len(remarks) > len(notes):
         notes.append(

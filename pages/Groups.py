@@ -4,7 +4,7 @@ import streamlit as st
 
 from fairaudit.core.messages import say, say_count
 from fairaudit.dashboard import files
-from fairaudit.dashboard.shell import link, need_question, page
+from fairaudit.dashboard.shell import link_onwards, need_question, page
 from fairaudit.dashboard.show import grid, show, table_rows
 from fairaudit.dashboard.widgets import control, download, named_by, note, option, radio, required, text, view
 from fairaudit.report.blocks import Heading, Text, labelled
@@ -78,4 +78,4 @@ with page("Groups") as workspace:
         mined = findings.rules
         grid(mined[mined["rule"].str.contains(wanted, case=False, regex=False)] if wanted else mined)
     show(*section_blocks(analysis, Section.GROUPS, but=GROUPS), GROUPS_METHOD)
-    link("People", "Next: which people")
+    link_onwards(analysis, "People", "Next: which people")

@@ -3,7 +3,7 @@ import streamlit as st
 from fairaudit.dashboard import files
 from fairaudit.dashboard.ahead import prepare_ahead
 from fairaudit.dashboard.people_list import people_list
-from fairaudit.dashboard.shell import link, need_question, page
+from fairaudit.dashboard.shell import link_onwards, need_question, page
 from fairaudit.dashboard.show import show
 from fairaudit.dashboard.widgets import control, download, tick, view
 from fairaudit.engine.analysis import Analysis
@@ -31,5 +31,5 @@ with page("People") as workspace:
     people_list(workspace, analysis)
     download(workspace, "Everyone's scores", "scores.csv", files.scores)
     show(SCORES_METHOD)
-    link("Repair", "Next: repair the table")
+    link_onwards(analysis, "Repair", "Next: repair the table")
     prepare_ahead(workspace, analysis, Analysis.review)

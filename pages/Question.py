@@ -11,6 +11,7 @@ from fairaudit.report.blocks import Text
 from fairaudit.report.parts.record import left_out_table
 from fairaudit.report.text.claims import examined
 from fairaudit.report.text.notes import worded
+from fairaudit.spec.shape import Shape
 
 with page("Question") as workspace:
     need_table(workspace)
@@ -21,7 +22,8 @@ with page("Question") as workspace:
     with choices, mendable(workspace):
         study = question_form(workspace, folded)
     with listed:
-        roles_form(workspace)
+        if workspace.draft["shape"] != Shape.CHOSEN:
+            roles_form(workspace)
     with folded:
         mend_form(workspace)
     if study is not None:  # after st.stop(), a widget that comes back would be drawn empty

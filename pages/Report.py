@@ -50,17 +50,18 @@ with page("Report") as workspace:
     offers(workspace, TO_HAND_IN)
     show(what_readers_get(made, analysis))
     remarks = st.container()
-    if analysis.study.question.better == Better.HIGHER:
+    has_people, has_figures = analysis.offers(Section.PEOPLE), analysis.offers(Section.GAPS)
+    if has_people and analysis.study.question.better == Better.HIGHER:
         pay_form(workspace, analysis)
     on_offer = workspace.draft.setting.files
-    if not is_pay(analysis.study) and (LOCAL_LAW in on_offer or workspace.draft["local_law_144"]):
+    if has_figures and not is_pay(analysis.study) and (LOCAL_LAW in on_offer or workspace.draft["local_law_144"]):
         local_law_form(workspace, analysis)
-    if OWBPA_LIST in on_offer:
+    if has_people and OWBPA_LIST in on_offer:
         owbpa_form(workspace, analysis)
 
     show(Heading(say("To keep")))
-    offers(workspace, TO_KEEP)
-    if workspace.case.files:
+    offers(workspace, TO_KEEP if has_people else TO_KEEP[1:])
+    if workspace.case.files and has_figures:
         script_downloads(workspace, analysis)
     if summary := document.blocks_of(Section.SUMMARY):
         show(Heading(say("How the report opens")), *map(footnote, filter(None, [document.preface])), *summary)

@@ -2,9 +2,10 @@ import os
 import shutil
 import subprocess
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
-from browser import chromium, chromium_path
+from browser import Visitor, chromium, chromium_path, dashboard
 
 from fairaudit import read_table
 from fairaudit.experiments.samples import ADULT
@@ -36,6 +37,28 @@ def browser():
         (pytest.fail if os.environ.get("FAIRAUDIT_REQUIRE_BROWSER") else pytest.skip)(reason)
     with chromium() as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def address(browser):
+    with dashboard() as (running, _):
+        yield running
+
+
+@pytest.fixture
+def visit(browser, address):
+    """Opens visitors, and checks at the end that none of them contacted another host."""
+    visitors = []
+
+    def one(path=""):
+        visitors.append(Visitor(browser, address, path))
+        return visitors[-1]
+
+    yield one
+    for visitor in visitors:
+        visitor.context.close()
+        places = {urlsplit(url).netloc for url in visitor.requests if not url.startswith(("data:", "blob:"))}
+        assert places == {urlsplit(address).netloc}
 
 
 @pytest.fixture

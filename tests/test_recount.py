@@ -2,14 +2,18 @@
 
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 from employers import HARMS, employer
+from expert_on_shapes import ExpertOnShapes
 from made_up import FIXTURES
 from opposing_expert import TRAITS, Box, Expert, Page
-from shown import first_page, opened_page, summary_of
+from shown import first_page, opened_page, page_of, summary_of
 
-from fairaudit import Audit
+from fairaudit import Audit, versions
+from fairaudit.report.contents import section_blocks
+from fairaudit.spec.handover import Section
 
 pytestmark = pytest.mark.slow
 RELEASED = json.loads((FIXTURES / "released" / "first-pages.json").read_text(encoding="utf-8"))
@@ -94,3 +98,47 @@ def test_a_gap_that_may_be_chance_has_one_size_in_its_sentence_and_its_square(be
     (square,) = (one for one in analysis.findings().tested if one.trait == "Race")
     assert told.category == square.category == behind
     assert told.gap.estimate == square.gap.estimate == pytest.approx(-0.075, abs=0.006)
+
+
+def test_totals_survive_a_recount_of_the_people_that_they_stand_for():
+    table, options, harmed = employer("unit")
+    keys = [*options["context"], *(name for name in TRAITS if name in table and name != "Age")]
+    people = table[[*keys, "Hired"]]
+    totals = people["Hired"].eq("Yes").groupby([people[key] for key in keys]).agg(Applicants="size", Hires="sum")
+    analysis, expert = (
+        Audit(totals.reset_index(), context=options["context"])._analysis,
+        Expert(people, options["context"]),
+    )
+    expert.read(
+        page_of(block for part in (Section.SUMMARY, Section.FINDINGS) for block in section_blocks(analysis, part))
+    )
+    assert not expert.objections and expert.checked["count"] >= 10
+    assert [rows for rows, *_ in accused(expert)] == [list(table.index[harmed])]
+
+
+def of_another_shape(shape):
+    """A table with a planted harm, its options, and whom a finding must name."""
+    rng = np.random.default_rng(3)
+    table = pd.DataFrame(
+        {"Department": rng.choice(["Sales", "Works"], 900), "Sex": rng.choice(["Female", "Male"], 900)}
+    )
+    if shape == "population":
+        shares = {"Sales": {"Black": 0.3}, "Works": {"Black": 0.15}}
+        table["Race"] = np.where(rng.random(900) < 0.15, "Black", "White")
+        return table, {"sensitive": "Race", "population": shares}, "Black people in Sales"
+    if shape == "ratings":
+        ratings = rng.integers(1, 6, 900)
+        table["Rating"] = ratings - ((ratings == 4) & (table["Sex"] == "Male") & (rng.random(900) < 0.8))
+        return table, {"outcome": "Rating", "ratings": "higher"}, "Men"
+    made = versions(table.iloc[:70, :1], {"Sex": ["Female", "Male"], "Race": ["White", "Black"]})
+    made["Score"] = 40 + made["Case"].str[1:].astype(int) - (made["Race"] == "Black") * rng.integers(0, 3, 280)
+    return made, {"outcome": "Score", "better": "higher"}, "Black people"
+
+
+@pytest.mark.parametrize("shape", ["population", "ratings", "versions"])
+def test_the_other_shapes_survive_a_recount(shape):
+    table, options, harmed = of_another_shape(shape)
+    expert = ExpertOnShapes(table, options.get("population"))
+    expert.read(page_of(section_blocks(Audit(table, **options)._analysis, Section.SUMMARY)))
+    assert not expert.objections, "\n".join(expert.objections)
+    assert expert.accused == [harmed] and expert.checked["count"] >= 7

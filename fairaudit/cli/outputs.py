@@ -14,6 +14,7 @@ from fairaudit.report.lists import changes_frame, groups_frame, scores_frame
 from fairaudit.report.render.pdf import unprintable_sentence
 from fairaudit.report.script import PREPARED, prepared_table, script
 from fairaudit.spec.auditor_notes import Notes
+from fairaudit.spec.handover import Section
 from fairaudit.spec.request import Request
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.write import csv_blocks, formula_cells
@@ -49,21 +50,28 @@ class Outputs:
         ]
 
     def add_tables(self) -> None:
-        """The CSV files."""
-        analysis, keep_formulas = self.analysis, self.analysis.request.outputs.keep_formulas
-        repaired = analysis.repair()
-        tables = {
-            "groups.csv": Dataset(groups_frame(analysis.searches())),
-            "scores.csv": Dataset(scores_frame(analysis.study, analysis.people())),
-            "repaired.csv": repaired.dataset,
-            "changes.csv": Dataset(changes_frame(analysis.audited, repaired)),
-            "findings.csv": Dataset(analysis.findings().cells),
-        }
-        if (asked := analysis.request.outputs).owbpa_list:
+        """The CSV files that mean something for this shape of table."""
+        analysis, asked = self.analysis, self.analysis.request.outputs
+        tables = {}
+        if analysis.offers(Section.GROUPS):
+            tables["groups.csv"] = Dataset(groups_frame(analysis.searches()))
+        if analysis.offers(Section.PEOPLE):
+            tables["scores.csv"] = Dataset(scores_frame(analysis.study, analysis.people()))
+        tables["findings.csv"] = Dataset(analysis.findings().cells)
+        if asked.owbpa_list:
+            analysis.check_offered(Section.PEOPLE)
             tables[f"{OWBPA_LIST}.csv"] = Dataset(owbpa_list(analysis.audited.population, asked.job_title))
-        if cutoffs := analysis.cutoffs():
+        if analysis.offers(Section.CUTOFFS) and (cutoffs := analysis.cutoffs()):
             tables["cutoffs.csv"] = Dataset(cutoffs.table)
-        if not keep_formulas and len(formulas := formula_cells(repaired.dataset)):
+        if analysis.offers(Section.REPAIR):
+            tables |= self._tables_of_repair()
+            self.files[DATA_SHEET] = data_sheet(analysis)
+        self.files |= {name: csv_blocks(table, neutralise=not asked.keep_formulas) for name, table in tables.items()}
+
+    def _tables_of_repair(self) -> dict[str, Dataset]:
+        analysis, repaired = self.analysis, self.analysis.repair()
+        tables = {"repaired.csv": repaired.dataset, "changes.csv": Dataset(changes_frame(analysis.audited, repaired))}
+        if not analysis.request.outputs.keep_formulas and len(formulas := formula_cells(repaired.dataset)):
             tables["neutralised.csv"] = Dataset(formulas)
             self.remarks.append(
                 f"In repaired.csv, {say_count('{count} cell', '{count} cells', len(formulas))} that a spreadsheet "
@@ -74,8 +82,7 @@ class Outputs:
             tables["to-check.csv"] = Dataset(repaired.costing.to_check)
         if repaired.costing and len(repaired.costing.back_pay.by_row):
             tables["back-pay.csv"] = Dataset(repaired.costing.back_pay.by_row)
-        self.files[DATA_SHEET] = data_sheet(analysis)
-        self.files |= {name: csv_blocks(table, neutralise=not keep_formulas) for name, table in tables.items()}
+        return tables
 
     def add_records(self, saved: Request, notes: Notes, file: str) -> None:
         """`file` is the source's path from the folder of results."""
@@ -84,9 +91,10 @@ class Outputs:
             "summary.json": summary_json(analysis),
             PERSONAL_WORKBOOK: personal_workbook(analysis),
             "settings.json": saved.to_json(analysis.columns.dataset.digest).encode(),
-            "reproduce.py": script(analysis, file),
         }
-        if prepared := prepared_table(analysis.study):
-            self.files[PREPARED] = prepared
-        if any(notes.people.values()):
+        if analysis.offers(Section.EXPERT):
+            self.files["reproduce.py"] = script(analysis, file)
+            if prepared := prepared_table(analysis.study):
+                self.files[PREPARED] = prepared
+        if any(notes.people.values()) and analysis.offers(Section.PEOPLE):
             self.files["cases.xlsx"] = case_lists(analysis, notes)

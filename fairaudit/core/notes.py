@@ -105,6 +105,22 @@ class Code(Enum):
     PART_LACKS = "“{name}” lacks {columns}, which is blank in its rows."
     RESPELT = "The parts write the numbers or dates of {columns} differently, so these were put in one form."
     OF_PART = "“{name}”: {note}"
+    # Reshaping a table
+    COLUMN_PER_GROUP = "The table has a column for each of {groups}. Each is read as a group."
+    TOTALS_OUT_OF = "Each row is read as a group of people: “{column}” out of “{other}”."
+    TOTALS_AND_REST = "Each row is read as a group of people: those in “{column}”, and the others in “{other}”."
+    TOTALS_IN_PERCENT = (
+        "Each row is read as a group of people, with “{column}” as a percentage of “{other}”. The counts are worked "
+        "out from that, so rounding may put them a little off."
+    )
+    MEANS_ALONE = "Each row is read as a group: the average “{column}” of so many people as “{other}” says."
+    MEANS_WITH_SPREAD = "Each row is read as a group, with the average “{column}” and the standard deviation “{other}”."
+    ONLY_THE_CHOSEN = "The table is taken to hold only those who were chosen."
+    WITHIN_HORIZON = (
+        "“{column}” is read as a yes if it is at most {time}, among those who by “{other}” have been there so long. "
+        "Length of service is no context. Whoever left earlier counts as a no."
+    )
+    UP_TO_DAY = "{note} The records are taken to end on {when}."
     # Reading a column
     READ_AS_BLANK = Plural(
         "cells",
@@ -148,6 +164,7 @@ class Code(Enum):
     DRIVEN_BY_SCORE = "it is a decision that follows from the score"
     SAID_TO_FOLLOW = "the auditor says that it follows from the decision"
     ANOTHER_DECISION = "it is named like another decision on the same case, which is no reason for this one"
+    SAME_IN_VERSIONS = "each case is compared with its own other versions"
     NO_VALUES = "it has no values"
     ONE_VALUE = "it has the same value in every row"
     GIVES_AWAY_CLASS = "it gives away who is in the protected class, so nobody would have a counterpart"
@@ -171,6 +188,9 @@ class Code(Enum):
     TAKEN_AS_UNITS = "“{column}” seems to say which unit each amount is in, so people are compared within its values."
     TAKEN_AS_SIBLINGS = "Those ticked in {columns} are a third category of the same trait, and in neither class."
     TAKEN_AS_COUNT = "This is a table of counts: each row stands for the number of people in “{column}”."
+    TAKEN_AS_VERSIONS = (
+        "Rows with the same “{column}” are taken to be versions of one case, and are compared within it."
+    )
     TAKEN_AS_STAGES = "It seems to have been decided in the stages {stages}. Check their order."
     TAKEN_AS_AGES = "“{column}” is cut at {age}. Other ranges of ages are searched too."
     TAKEN_AS_BIRTHS = "“{column}” is read as each person's age at “{when}”."

@@ -93,7 +93,7 @@ def _offer_comparison(workspace: Workspace) -> None:
 
 def choose_table(workspace: Workspace) -> None:
     """The uploader, what became of the last upload, and the samples."""
-    label = "Upload a table with one row per decision, or a saved audit"
+    label = "Upload a table of decisions or of totals, or a saved audit"
     if KEY in st.query_params:  # what it names stays in the view, in case this run is cut off
         workspace.view["named"] = claim(st.query_params.pop(KEY))
     if workspace.view.get("named", True) is None and workspace.case.origin is None:

@@ -12,6 +12,7 @@ from fairaudit.report.blocks import Text, footnote
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.verbs import unfavourable_values
 from fairaudit.report.text.voice import ENGLISH
+from fairaudit.spec.shape import Shape
 from fairaudit.study.labels import Condition
 from fairaudit.study.prepare import Study
 
@@ -45,7 +46,9 @@ def _outcome_fields(workspace: Workspace, study: Study) -> None:
 def labels_form(workspace: Workspace, study: Study) -> None:
     """Draw the fields, each with what is said without it. They stand open while the outcome has no verb."""
     names, question = Names(study), study.question
-    is_wanted = workspace.view.setdefault("asks for words", study.outcome.measure.is_rate and names.happened().is_raw)
+    has_outcome = question.shape != Shape.CHOSEN
+    lacks_verb = has_outcome and study.outcome.measure.is_rate and names.happened().is_raw
+    is_wanted = workspace.view.setdefault("asks for words", lacks_verb)
     with st.expander("Use your own words", expanded=is_wanted, icon=":material/edit:"):
         show(
             footnote(
@@ -55,11 +58,16 @@ def labels_form(workspace: Workspace, study: Study) -> None:
                 )
             )
         )
-        _outcome_fields(workspace, study)
+        if has_outcome:
+            _outcome_fields(workspace, study)
         for trait in study.population.classes.attributes:
             for label in trait.labels[:_MOST_CATEGORIES]:
                 column = trait.column.name
                 usual = ENGLISH(names.people({column: label}))
                 _field(workspace, f"{column}={label}", Condition(Header(column), Value(label)), usual)
-        for name in (question.outcome, *question.sensitive, *(question.context or ())[:_MOST_COLUMNS]):
+        for name in (
+            *([question.outcome] if has_outcome else []),
+            *question.sensitive,
+            *(question.context or ())[:_MOST_COLUMNS],
+        ):
             _field(workspace, name, Header(name), ENGLISH(names.column(name)))

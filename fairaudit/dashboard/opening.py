@@ -11,10 +11,12 @@ from fairaudit.engine.casebook import Case
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose import carry
 from fairaudit.propose.choices import Choices
+from fairaudit.propose.shapes import reshaped
 from fairaudit.report.blocks import Callout, Tone
 from fairaudit.report.text.words import people
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.request import OF_ONE_TABLE, Request
+from fairaudit.spec.shape import Shape
 from fairaudit.tables.combine import Files, Upload
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.joining import fitting_keys
@@ -79,10 +81,10 @@ def _about_notes(old: Notes, new: Notes) -> list[Words]:
 
 
 def _is_related(workspace: Workspace, table: Dataset) -> bool:
-    if workspace.columns is None:  # the choices may be those of the table before
+    if workspace.written is None:  # the choices may be those of the table before
         return True
     asked = carry.subjects({name: workspace.draft[name] for name in ("outcome", "sensitive")})
-    return carry.share_present(workspace.columns.names, table) >= _RELATED or carry.share_present(asked, table) == 1
+    return carry.share_present(workspace.written.names, table) >= _RELATED or carry.share_present(asked, table) == 1
 
 
 def _own_columns(workspace: Workspace) -> Columns:
@@ -176,6 +178,8 @@ def load_settings(workspace: Workspace, saved: Request) -> Callout:
         unfit = carry.unfit_options(old.files.main, options, joined=old.files.joined)[1]
         options = {name: value for name, value in options.items() if name not in unfit}
     table = workspace.read(options)
+    if options.get("shape") not in (None, Shape.PEOPLE):
+        table = reshaped(Columns(table), options)
     if not carry.share_present(asked := carry.subjects(options), table):
         raise InputError(
             say("The settings are about {asked}, and this table has no such columns.", asked=quoted(asked))

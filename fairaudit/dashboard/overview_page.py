@@ -49,7 +49,8 @@ def _grid(workspace: Workspace, names: Names, findings: Findings, usual: Chart) 
 
 def _first_page(workspace: Workspace, analysis: Analysis) -> None:
     names, meanwhile = Names(analysis.audited), st.empty()
-    if analysis.comparisons.names_classes and not analysis.comparisons.memo.has("findings"):
+    has_raw_figures = analysis.comparisons.names_classes and analysis.offers(Section.GAPS)
+    if has_raw_figures and not analysis.comparisons.memo.has("findings"):
         with meanwhile.container():
             show(
                 Text(examined(names.study, names_classes=True)),
@@ -60,7 +61,7 @@ def _first_page(workspace: Workspace, analysis: Analysis) -> None:
     for place, block in enumerate(blocks):
         if isinstance(block, Chart) and block.marks:
             _grid(workspace, names, findings, block)
-        elif isinstance(block, Callout) and block.finding:
+        elif isinstance(block, Callout) and block.finding and analysis.offers(Section.GAPS):
             if beside(block, "Look into it", key=f"finding {place}"):
                 _open(workspace, block.finding)
         else:
@@ -70,7 +71,8 @@ def _first_page(workspace: Workspace, analysis: Analysis) -> None:
 def _one_result(workspace: Workspace, analysis: Analysis) -> None:
     names, result = Names(analysis.audited), analysis.result()
     show(result_callout(names, result, analysis.findings().detectable(result)))
-    show(Text(alike_in(Names(analysis.study)), small=True), *picture(names, result))
+    alike = [Text(alike_in(Names(analysis.study)), small=True)] if analysis.offers(Section.GAPS) else []
+    show(*alike, *picture(names, result))
     comments, hint = workspace.case.notes.on(place_of(result)), "It is printed in the report, as you wrote it."
     note(
         workspace,
@@ -96,13 +98,14 @@ def _detail(workspace: Workspace, analysis: Analysis) -> None:
         control(workspace, "Leave categories under 2% out of the impact ratios", "omit_small")
     expert = section_blocks(analysis, Section.EXPERT)
     show(Fold(say("For an expert: how firm it is, and the conventional regression"), expert), GAP_METHOD)
-    prepare_ahead(workspace, analysis, Analysis.people)
+    if analysis.offers(Section.PEOPLE):
+        prepare_ahead(workspace, analysis, Analysis.people)
 
 
 def overview_page(workspace: Workspace, analysis: Analysis) -> None:
     """The verdict, the open questions, and then the figures behind it."""
     (_one_result if analysis.focus else _first_page)(workspace, analysis)
-    is_of_one = bool(analysis.focus or analysis.conclusion().main)
+    is_of_one = bool(analysis.focus or analysis.conclusion().main) and analysis.offers(Section.GAPS)
     if analysis.focus is None:
         trait_buttons(workspace, analysis)
     labels_form(workspace, analysis.audited)

@@ -16,6 +16,7 @@ from fairaudit.core.limits import MAX_CONTEXT
 from fairaudit.core.messages import say
 from fairaudit.dashboard.account_form import factors_form
 from fairaudit.dashboard.opening import load_settings
+from fairaudit.dashboard.shape_form import population_form, shape_form
 from fairaudit.dashboard.show import beside, show
 from fairaudit.dashboard.stages_form import known_form, staged_tick, stages_form
 from fairaudit.dashboard.widgets import (
@@ -42,8 +43,10 @@ from fairaudit.report.text.words import columns_in_quotes
 from fairaudit.spec.question import DecisionKind, Jurisdiction, default_direction
 from fairaudit.spec.reading import Kind
 from fairaudit.spec.request import Request
+from fairaudit.spec.shape import Shape
 from fairaudit.study.laws import setting_for
 from fairaudit.study.prepare import Study
+from fairaudit.study.ratings import LONGEST_SCALE
 from fairaudit.study.rows import years
 from fairaudit.tables.meaning.column import BLANK
 
@@ -63,12 +66,14 @@ _ROLES = {
     "id_column": say("The ID"),
     "cluster": say("What rows belong together by"),
     "weight": say("The weights"),
+    "versions_of": say("The cases"),
     "stage_column": say("The stages"),
 }
 _LAWS = {Jurisdiction.US: "The United States", Jurisdiction.GB: "Great Britain", Jurisdiction.EU: "The European Union"}
 _FORMS = {
     OutcomeForm.AMOUNT: "An amount, such as pay",
     OutcomeForm.CUTOFF: "Pass or fail, by a cut-off",
+    OutcomeForm.RATINGS: "Ratings on a short scale",
     OutcomeForm.VALUES: "A list of outcomes",
 }
 
@@ -103,10 +108,19 @@ def _absent(workspace: Workspace, absent: Mapping[str, Sequence[str]]) -> None:
 
 def question_form(workspace: Workspace, folded: DeltaGenerator) -> Study:
     """An `InputError` says what is still missing or wrong; every choice stays. What few need is `folded`."""
-    _outcome(workspace)
+    draft, shape = workspace.draft, shape_form(workspace)
+    if shape == Shape.CHOSEN:
+        population_form(workspace)
+        with folded, st.expander("More: filter, bands, head counts"):
+            _filters(workspace)
+            _bands(workspace)
+            control(workspace, "Count column", "count", placeholder="One person per row")
+        return draft.study()
+    if draft.shape_problem and shape != Shape.PEOPLE:
+        return draft.study()  # which says what is wrong
+    _outcome(workspace, shape)
     _setting(workspace)
-    can_be_staged = bool(workspace.draft["outcome"]) and workspace.draft.form == OutcomeForm.VALUES
-    draft = workspace.draft
+    can_be_staged = bool(draft["outcome"]) and draft.form == OutcomeForm.VALUES and shape == Shape.PEOPLE
     was_chosen = can_be_staged and (choice := draft.choice("stages")) is not None and choice.value is not None
     if shown := can_be_staged and bool(draft["stages"] or was_chosen or workspace.view.get("staged")):
         with st.container():
@@ -115,7 +129,7 @@ def question_form(workspace: Workspace, folded: DeltaGenerator) -> Study:
     _classes(workspace)
     with folded:
         _more(workspace, can_be_staged and not shown)
-    return _context(workspace, folded)
+    return draft.study() if shape == Shape.VERSIONS else _context(workspace, folded)
 
 
 def _edges(label: str, place: Slot, **details: Any) -> None:
@@ -150,15 +164,22 @@ def _amount(workspace: Workspace, middle: DeltaGenerator, right: DeltaGenerator)
     factors_form(workspace)
 
 
-def _outcome(workspace: Workspace) -> None:
+def _outcome(workspace: Workspace, shape: Shape) -> None:
     draft = workspace.draft
     left, middle, right = st.columns(3)
     with left:
-        if (name := control(workspace, "Look at the outcome", "outcome")) is None:
+        is_settled = shape not in (Shape.PEOPLE, Shape.VERSIONS)  # by the shape's own controls
+        if (name := control(workspace, "Look at the outcome", "outcome", disabled=is_settled)) is None:
             return
-        if draft.columns[name].ordered and len(draft.columns[name].numbers) > 2:
-            place = slot(workspace, "form", draft.form, draft.choose_form)
-            radio("Take it as", place, list(OutcomeForm), format_func=_FORMS.get)
+        if draft.columns[name].ordered and len(draft.columns[name].numbers) > 2 and not is_settled:
+            is_short = len(draft.columns[name].numbers) <= LONGEST_SCALE
+            forms = [form for form in OutcomeForm if is_short or form != OutcomeForm.RATINGS]
+            radio("Take it as", slot(workspace, "form", draft.form, draft.choose_form), forms, format_func=_FORMS.get)
+    if draft.form == OutcomeForm.RATINGS or shape == Shape.MEANS:
+        with middle:
+            way = "better" if shape == Shape.MEANS else "ratings"
+            control(workspace, "Better for the person", way, format_func=str.capitalize, placeholder="Higher or lower")
+        return
     if draft.form == OutcomeForm.AMOUNT:
         _amount(workspace, middle, right)
         return

@@ -136,10 +136,12 @@ def report_choices(workspace: Workspace, analysis: Analysis) -> None:
         long_text("Your note on the verdict", place, help="It is printed on the first page, as you wrote it.")
         sections = analysis.request.sections
         absent = [section for page, section in _OF_PAGES.items() if page not in workspace.view.get("pages", ())]
-        sections, offered = ([one for one in part if one not in absent] for part in (sections, Section))
+        sections, offered = (
+            [one for one in part if one not in absent] for part in (sections, analysis.request.offered)
+        )
         place = option(workspace, "sections").as_shown(sections, lambda kept: (*kept, *absent) if kept else ())
         several("Sections", place, offered, format_func=named_by(TITLES))
-        if not is_quick(analysis.study):
+        if analysis.offers(Section.GAPS) and not is_quick(analysis.study):
             control(workspace, "Add the gap without each context variable (takes longer)", "without_each")
 
 

@@ -25,6 +25,7 @@ from fairaudit.report.render.markup import stylesheet
 from fairaudit.report.text.findings import versus, where_else
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.questions import provisional_callout
+from fairaudit.spec.handover import Section
 from fairaudit.tables.meaning.columns import Columns
 
 PAGES = {
@@ -42,18 +43,28 @@ PAGES = {
     "Lab": "science",
 }
 _ON_DEMAND = ("Stages", "Periods", "Cut-offs")  # in the menu only where the table has what they need
+_SECTIONS = {  # of the pages that some shapes of table lack
+    "Story": Section.REPAIR,
+    "Stages": Section.STAGES,
+    "Periods": Section.PERIODS,
+    "Cut-offs": Section.CUTOFFS,
+    "Groups": Section.GROUPS,
+    "People": Section.PEOPLE,
+    "Repair": Section.REPAIR,
+}
+_USUAL = tuple(name for name in PAGES if name not in _ON_DEMAND)
 _LAYOUT = '[data-testid="stMainBlockContainer"] { max-width: 1180px; padding: 2.5rem 2.5rem 4rem; }'
 
 
 def _page(name: str) -> st.Page:
-    hidden = name in _ON_DEMAND and name not in st.session_state.get("pages", ())
+    hidden = name not in st.session_state.get("pages", _USUAL)
     script, icon = APP_FOLDER / "pages" / f"{name.replace('-', '')}.py", f":material/{PAGES[name]}:"
     return st.Page(script, title=name, icon=icon, default=name == "Data", visibility="hidden" if hidden else "visible")
 
 
 def _update_menu(workspace: Workspace) -> None:
     """The menu is drawn before the visitor's workspace is known."""
-    if (pages := workspace.view.get("pages", ())) != st.session_state.get("pages", ()):
+    if (pages := workspace.view.get("pages", _USUAL)) != st.session_state.get("pages", _USUAL):
         st.session_state["pages"] = pages
         st.rerun()
 
@@ -61,8 +72,13 @@ def _update_menu(workspace: Workspace) -> None:
 def _pages_for(analysis: Analysis) -> tuple[str, ...]:
     study, asked = analysis.audited, analysis.followups()
     periods = asked.period or study.columns.dataset.source.part_columns or study.columns.dates_besides("")
-    needs = (study.question.stages, periods, asked.score_columns or study.question.truth or possible_scores(study))
-    return tuple(name for name, met in zip(_ON_DEMAND, needs, strict=True) if met)
+    scores = analysis.offers(Section.CUTOFFS) and (
+        asked.score_columns or study.question.truth or possible_scores(study)
+    )
+    needs = dict(zip(_ON_DEMAND, (study.question.stages, periods, scores), strict=True))
+    return tuple(
+        name for name in PAGES if needs.get(name, True) and analysis.offers(_SECTIONS.get(name, Section.SUMMARY))
+    )
 
 
 def navigate() -> None:
@@ -74,6 +90,14 @@ def navigate() -> None:
 
 def link(name: str, label: str) -> None:
     st.page_link(_page(name), label=label, icon=":material/arrow_forward:")
+
+
+def link_onwards(analysis: Analysis, name: str, label: str) -> None:
+    """Link to a later page, or to the report where the table's shape lacks that."""
+    if analysis.offers(_SECTIONS[name]):
+        link(name, label)
+    else:
+        link("Report", "Next: the report")
 
 
 def go_to(name: str) -> NoReturn:
@@ -195,6 +219,7 @@ def need_question(workspace: Workspace, of_all: bool = False) -> Analysis:
     analysis = workspace.current()
     workspace.view["pages"] = _pages_for(analysis)
     _update_menu(workspace)
+    analysis.check_offered(_SECTIONS.get(workspace.view.get("page", ""), Section.SUMMARY))
     if workspace.view.get("page") not in ("Overview", "Report") and (doubts := analysis.doubts()):
         show(provisional_callout(Names(analysis.audited), doubts))
         link("Overview", "Answer it on the Overview")

@@ -12,6 +12,7 @@ import pandas as pd
 from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError
 from fairaudit.core.memo import Memo, kept
+from fairaudit.core.messages import say
 from fairaudit.core.notes import Note
 from fairaudit.engine.comparisons import Comparisons
 from fairaudit.engine.conclusion import Conclusion, Detail, conclude, main_result
@@ -38,6 +39,7 @@ from fairaudit.propose.choices import as_names
 from fairaudit.propose.doubts import Checked
 from fairaudit.propose.proposal import Proposal
 from fairaudit.spec.followups import Followups
+from fairaudit.spec.handover import Section
 from fairaudit.spec.plan import Method, Plan
 from fairaudit.spec.question import Answer, Question
 from fairaudit.spec.request import Request
@@ -100,7 +102,7 @@ class Analysis:
     @kept
     def against_the_largest(self) -> "Analysis":
         """With no class named, the audit of everybody else against the largest category. Otherwise this one."""
-        if self.comparisons.names_classes or self.focus:
+        if self.comparisons.names_classes or self.focus or not self.request.question.has_detail:
             return self
         study = self.comparisons.study
         request = replace(self.request, question=replace(self.request.question, reference=study.question.reference))
@@ -116,9 +118,26 @@ class Analysis:
         """Those of the methods."""
         return self.request.settings
 
+    def offers(self, section: Section) -> bool:
+        """Return whether a part of an audit means anything for this shape of table."""
+        return section in self.request.offered
+
+    def check_offered(self, section: Section) -> None:
+        """Refuse a part that does not."""
+        if not self.offers(section):
+            raise InputError(
+                say(
+                    "That needs a table with a decision or an amount for each person. "
+                    "Of this one, only the findings can be had."
+                )
+            )
+
     def followups(self) -> Followups:
         """With the period and the score that the table suggests, where none is named."""
+        if not self.offers(Section.PERIODS):
+            return Followups()
         asked, (period, score) = self.request.followups, self.comparisons.as_asked.suggested_followups()
+        score = score if self.offers(Section.CUTOFFS) else None
         return replace(asked, period=asked.period or period, score_columns=asked.score_columns or as_names(score))
 
     def _of_time(self) -> Followups:
@@ -159,9 +178,8 @@ class Analysis:
 
     def in_doubt(self) -> tuple[str, ...]:
         """The context variables that are doubtful or not yet answered for, those that move a gap most first."""
-        doubted = (
-            name for trait in self.comparisons.traits() for name in trait.scrutiny().in_doubt(self._answered(trait))
-        )
+        traits = self.comparisons.traits() if self.request.question.context and self.request.question.has_detail else ()
+        doubted = (name for trait in traits for name in trait.scrutiny().in_doubt(self._answered(trait)))
         return tuple(name for name in dict.fromkeys(doubted) if name in (self.request.question.context or ()))
 
     def conclusion(self) -> Conclusion:
@@ -170,12 +188,14 @@ class Analysis:
 
     def _conclusion(self) -> Conclusion:
         findings, in_doubt, detail, trend = self.findings(), self.in_doubt(), None, None
-        if main := main_result(findings):
+        if (main := main_result(findings)) and self.request.question.has_detail:
             one = self if main.comparison == self.result().comparison else self.opened(main)
             with suppress(InputError):  # asking for the trend says why
                 trend = one.trend()
             detail = Detail(one.study, one.overview(), one.flagged(), one.funnel(), trend)
-        populations = self.comparisons.populations() if self.audited.outcome.measure.is_rate else ()
+        question = self.request.question
+        has_rates = self.audited.outcome.measure.is_rate and question.has_detail and not question.ratings
+        populations = self.comparisons.populations() if has_rates else ()
         rates = {
             (one.column, one.label): one
             for some in populations

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError
@@ -12,12 +13,14 @@ from fairaudit.core.notes import Code
 from fairaudit.engine.results import Results
 from fairaudit.methods.findings.ages import worst_ranges
 from fairaudit.methods.findings.comparison import Comparison
+from fairaudit.methods.findings.cuts import at_clearest_cuts
 from fairaudit.methods.findings.pairs import (
     Pair,
     Untested,
     category_pairs,
     named_pairs,
     pair_named_by,
+    population_pairs,
     study_of_named,
     study_of_trait,
     untested_trait,
@@ -33,6 +36,7 @@ from fairaudit.propose.suggest import suggest_unit
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.settings import Settings
+from fairaudit.spec.shape import Shape
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
 from fairaudit.study.traits import divides_people, fitted_like, traits_of
@@ -64,11 +68,15 @@ class Comparisons:
 
     def named_pair(self) -> Pair:
         """The two classes that are named."""
+        if self.study.question.ratings:
+            return self.listed().pairs[0]
         return replace(pair_named_by(self.named_trait().baseline, self.study.question), is_named=True)
 
     @kept
     def _traits(self) -> tuple[list[Results], list[Untested]]:
         question, found, untested = self.study.question, list[Results](), list[Untested]()
+        if question.shape == Shape.CHOSEN:
+            return [self.as_asked], []
         named = self.named_trait().study.question.sensitive if self.names_classes else ()
         for trait in (trait for trait in traits_of(self.study) if trait[0] not in named):
             if len(question.sensitive) > len(trait) and not divides_people(self.study, trait):
@@ -98,7 +106,7 @@ class Comparisons:
     def context_concerns(self) -> list[Concern]:
         """One for each variable that raises any. Where there are several gaps, it says which one its figures are of."""
         question, found = self.study.question, dict[str | None, Concern]()
-        for trait in self.traits():
+        for trait in self.traits() if question.context and question.has_detail else ():
             columns, reference = trait.study.question.sensitive, trait.study.population.reference_class.bare_label
             whose = [Code.OF_TRAIT(columns=columns, reference=reference)] if question.by or self.traits()[1:] else []
             for one in trait.scrutiny().concerns:
@@ -111,10 +119,21 @@ class Comparisons:
         return check(self.study, self.names_classes, self.seed, lambda: self.listed().pairs)
 
     def _of_trait(self, baseline: Baseline, is_named: bool) -> tuple[list[Pair], list[Untested]]:
+        if self.study.question.shape == Shape.CHOSEN:
+            return population_pairs(baseline), []
         if is_named:
-            return named_pairs(baseline, replace(self.study.question, stage=baseline.study.question.stage))
-        pairs, untested = category_pairs(baseline)
-        return [*pairs, *(one for pair in pairs if pair.is_age for one in worst_ranges(pair))], untested
+            asked = replace(self.study.question, stage=baseline.study.question.stage)
+            return at_clearest_cuts(baseline, partial(named_pairs, question=asked))
+        pairs, untested = at_clearest_cuts(baseline, category_pairs)
+        return [
+            *pairs,
+            *(
+                one
+                for pair in pairs
+                if pair.is_age and pair.question.shape != Shape.MEANS
+                for one in worst_ranges(pair)
+            ),
+        ], untested
 
     @kept
     def listed(self) -> Listed:
@@ -169,7 +188,10 @@ class Comparisons:
 
     def detail(self, comparison: Comparison | None, settings: Settings, followups: Followups) -> Results:
         """That comparison, opened."""
-        if self.names_classes and comparison is None and self.named_trait() is self.as_asked:
+        question = self.study.question
+        if not question.has_detail:
+            return self.as_asked
+        if self.names_classes and comparison is None and self.named_trait() is self.as_asked and not question.ratings:
             return self.as_asked  # before any model is fitted
         return self.opened(self.result(comparison, settings, followups), followups)
 
@@ -184,7 +206,7 @@ class Comparisons:
             for trait in self.traits():
                 if trait.baseline is pair.baseline and trait.baseline.pooled is pair.contrast:
                     return trait
-            study = self.study if is_as_named else fitted_like(pair.study, question)
+            study = self.study if is_as_named and not question.ratings else fitted_like(pair.study, question)
         else:
             among = rows_of(pair.study, self.places(followups).entries(pair.study, result))
             study = fitted_like(pair.study, replace(question, by=None) if result.unit else question, among)

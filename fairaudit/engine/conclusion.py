@@ -7,6 +7,7 @@ from enum import StrEnum
 from fairaudit.core.concern import Concern
 from fairaudit.methods.findings.pairs import Untested
 from fairaudit.methods.findings.results import Findings, Result
+from fairaudit.methods.gap.paired import Changes, changes
 from fairaudit.methods.gap.results import PLAIN_ALPHA, Gap, Verdict
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
@@ -67,6 +68,7 @@ class Conclusion:
     cleared: tuple[str, ...]  # the traits in all of which a gap of any weight is ruled out
     untested: tuple[Untested, ...]
     caveats: tuple[Caveat, ...]
+    changes: tuple[tuple[Result, Changes], ...] = field(repr=False)  # where each case is in several versions
     rates: tuple[Rate, ...] = field(compare=False, repr=False)  # of each trait, before any context
     search: Findings = field(compare=False, repr=False)
     detail: Detail | None = field(compare=False, repr=False)  # of the main comparison
@@ -196,6 +198,8 @@ def conclude(
         [one for one in traits if one not in told | unshown],
         _caveats(findings, detail) if detail else (),
     )
+    of_versions = (one for one in results if one.pair.question.versions_of and one.pair.ways == 1)
+    changed = tuple((one, changes(one.pair.baseline, one.pair.contrast)) for one in of_versions)
     if any(question.is_about_data for question in questions):
         standing = Standing.CAUTION
     elif findings:
@@ -204,7 +208,9 @@ def conclude(
         standing = Standing.CAUTION
     else:
         uneven = any(abs(one.gap.raw) > findings.critical * one.gap.error for one in results)
-        has_doubts = questions or in_doubt or uneven or deciding(rates) or caveats
+        has_doubts = (
+            any(one.changed for _, one in changed) or questions or in_doubt or uneven or deciding(rates) or caveats
+        )
         standing = Standing.NOTE if has_doubts else Standing.CLEAR
     return Conclusion(
         standing=standing,
@@ -218,6 +224,7 @@ def conclude(
         cleared=tuple(cleared),
         untested=tuple(untested),
         caveats=caveats,
+        changes=changed,
         rates=tuple(rates),
         search=findings,
         detail=detail,

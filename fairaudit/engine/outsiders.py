@@ -15,6 +15,7 @@ from fairaudit.methods.statutory.local_law import by_sex_and_race
 from fairaudit.methods.statutory.pay_laws import sex_column, sexes
 from fairaudit.spec.question import Question
 from fairaudit.spec.request import Request
+from fairaudit.spec.shape import Shape
 from fairaudit.study.few import Few, HeadCounts
 from fairaudit.study.population import Population, sort_people
 from fairaudit.study.prepare import prepare
@@ -124,7 +125,7 @@ def _audit_without(analysis: Analysis, rows: Ints, is_at_a_stage: bool) -> Analy
 def audit_for_outsiders(analysis: Analysis) -> Analysis:
     """Return the audit that is handed in. It is the same one if nobody is nearly alone, or if nothing is withheld."""
     asked, analysis = analysis.request.outputs, analysis.opened(None)
-    if not asked.withholds:
+    if not asked.withholds or analysis.request.question.shape == Shape.CHOSEN:  # there a small category is the finding
         return analysis
     rows, is_at_a_stage = analysis.memo.get(_the_few, (), lambda: _the_few(analysis))
     if not len(rows):

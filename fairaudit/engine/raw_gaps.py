@@ -42,7 +42,7 @@ def main_explanation(result: Result) -> str | None:
         information = weights @ residuals**2
         return float(abs(weights @ (residuals * values)) / information) if information > 1e-9 else np.inf
 
-    if not (study.context and is_mostly_explained(result.gap)):
+    if result.gap.obstacle or not (study.context and is_mostly_explained(result.gap)):
         return None
     best = min(study.context, key=gap_within)
     return best.name if gap_within(best) < gap_within(None) / 2 else None

@@ -15,6 +15,8 @@ def unseen_reasons(analysis: Analysis) -> list[str]:
     A score would otherwise always hide a column of two groups.
     """
     question, trait = analysis.request.question, analysis.comparisons.traits()[0]
+    if not (question.context and question.has_detail):
+        return []
     columns, size = trait.study.population.columns, trait.study.size
     unanswered = set(question.context or ()) - {*question.accepted, *question.doubtful}
     shares = {one.name: one.partial_r2_outcome for one in trait.scrutiny().covariates if one.name in unanswered}

@@ -13,6 +13,7 @@ from fairaudit.engine.casebook import Case, Casebook
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.propose.carry import chosen_so_far
 from fairaudit.propose.draft import Draft
+from fairaudit.propose.shapes import reshaped
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import Combining, Reading
 from fairaudit.tables.combine import Files, joined
@@ -55,7 +56,13 @@ class Workspace:
         self._sides = Memo()  # the two tables of a join, as they were read
         self._read_as: object = None
         self.problem: InputError | None = None  # why the files could not be read
-        self._use(None)
+        self._take(None)
+
+    def _take(self, written: Columns | None) -> None:
+        """Begin anew with the table as the files have it."""
+        self.written = written
+        self._shaped_as: dict[str, Any] | None = None
+        self._use(written)
 
     def _use(self, columns: Columns | None) -> None:
         """Whatever was worked out from another reading of the table goes with it."""
@@ -95,7 +102,7 @@ class Workspace:
         options = self.draft.reading | self.draft.combining
         if (asked := (self.edition, self.case.files, options)) != self._read_as:
             self._read_as, self.problem = asked, None
-            self._use(None)
+            self._take(None)
         if self.columns is None and not self.problem:
             try:
                 columns, problem = Columns(self.read(options)), None
@@ -103,9 +110,22 @@ class Workspace:
                 columns, problem = None, InputError(error.words, remedies=error.remedies)
             if asked == self._read_as:  # else the visitor has moved on
                 self.problem = problem
-                self._use(columns)
+                self._take(columns)
+        self._reshape()
         if self.columns is not None and self.draft.mends != self.columns.mends:
             self._use(self.columns.mended(self.draft.mends))
+
+    def _reshape(self) -> None:
+        """Give the draft the table in the shape that it asks for. If that cannot be had, the draft says why."""
+        if self.written is None or self.columns is None or (asked := self.draft.shaping) == self._shaped_as:
+            return
+        try:
+            dataset, self.draft.shape_problem = reshaped(self.written, asked), None
+        except InputError as error:
+            dataset, self.draft.shape_problem = self.written.dataset, InputError(error.words, remedies=error.remedies)
+        if not _is_same(dataset, self.columns.dataset):
+            self._use(self.written if dataset is self.written.dataset else Columns(dataset))
+        self._shaped_as = asked
 
     # The audit
 
@@ -162,6 +182,10 @@ class Workspace:
         assert case.origin is not None
         options = self.audit().request.values() if confirmed else chosen_so_far(self.draft)
         return SavedAudit(case.name, case.origin, options, confirmed, case.notes.written())
+
+
+def _is_same(one: Dataset, other: Dataset) -> bool:
+    return one is other or bool(one.implied and one.implied == other.implied and one.table.equals(other.table))
 
 
 def _subject(question: Question) -> str:

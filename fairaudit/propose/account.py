@@ -11,6 +11,7 @@ from fairaudit.core.cell import NOBODY, About
 from fairaudit.core.folding import fold
 from fairaudit.propose.doubts.repeated_ids import repeating_id
 from fairaudit.spec.question import PerPerson, Question
+from fairaudit.spec.shape import Shape
 from fairaudit.study.persons import standing_rows
 from fairaudit.study.prepare import Study
 from fairaudit.tables.meaning.column import BLANK, Column
@@ -124,5 +125,9 @@ def _persons(study: Study, question: Question) -> Iterator[Item]:
 def account(study: Study) -> list[Item]:
     """Among stages, the outcome's values have a form of their own."""
     question = study.question
-    parts = (_traits, _persons) if question.stages else (_outcome, _blanks, _traits, _persons)
+    parts = (
+        (_traits, _persons)
+        if question.stages or question.shape == Shape.CHOSEN
+        else (_outcome, _blanks, _traits, _persons)
+    )
     return [item for part in parts for item in part(study, question)]

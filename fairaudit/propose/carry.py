@@ -38,9 +38,10 @@ _WITH_COLUMNS = (
     "cluster",
     "weight",
     "stage_column",
+    "versions_of",
 )
 _PINNED = (
-    *("outcome", "sensitive", "favourable", "better", "scale", "protected", "reference", "context", "by"),
+    *("outcome", "sensitive", "favourable", "better", "ratings", "scale", "protected", "reference", "context", "by"),
     *("stage_column", "stages", "known_from", "decision", "age_at"),
 )
 _SKIPPING = {Code.DATA_ABOVE: "header_row", Code.DATA_BELOW: "footer_rows"}
@@ -166,6 +167,7 @@ def chosen_so_far(draft: Draft) -> dict[str, Any]:
             values[name] = getattr(draft.choice(name), "value", None)
         values["bins"] = draft["bins"] | draft.bands()
         values["cutoff"] = draft["cutoff"] if draft.form == OutcomeForm.CUTOFF else None
+        values["ratings"] = draft["ratings"] if draft.form == OutcomeForm.RATINGS else None
         values["better"] = draft["better"] if draft.form == OutcomeForm.AMOUNT else None
     for amount in (Extent.THRESHOLD, Extent.SHARE):
         values[amount.value] = draft[amount] if amount == draft.choices.amount else None

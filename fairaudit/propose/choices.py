@@ -26,10 +26,13 @@ class OutcomeForm(StrEnum):
 
     AMOUNT = "amount"
     CUTOFF = "cut-off"
+    RATINGS = "ratings"
     VALUES = "values"
 
     @staticmethod
     def of(values: Mapping[str, Any]) -> "OutcomeForm":
+        if values.get("ratings"):
+            return OutcomeForm.RATINGS
         if values.get("better"):
             return OutcomeForm.AMOUNT
         return OutcomeForm.VALUES if values.get("cutoff") is None else OutcomeForm.CUTOFF
@@ -37,7 +40,7 @@ class OutcomeForm(StrEnum):
     @staticmethod
     def is_told(values: Mapping[str, Any]) -> bool:
         """Whether some options say which form is meant."""
-        return values.get("cutoff") is not None or any(map(values.get, ("better", "favourable", "stages")))
+        return values.get("cutoff") is not None or any(map(values.get, ("better", "ratings", "favourable", "stages")))
 
     @property
     def idle(self) -> Names:
@@ -45,6 +48,7 @@ class OutcomeForm(StrEnum):
         own = {
             OutcomeForm.AMOUNT: OF_AMOUNTS,
             OutcomeForm.CUTOFF: ("cutoff", "direction", *_OF_DECISIONS),
+            OutcomeForm.RATINGS: ("ratings",),
             OutcomeForm.VALUES: ("favourable", "stages", *_OF_DECISIONS),
         }
         return tuple(name for names in own.values() for name in names if name not in own[self])

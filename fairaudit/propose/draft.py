@@ -12,18 +12,21 @@ from fairaudit.methods.gap.stand_ins import rank_stand_ins
 from fairaudit.propose import suggest
 from fairaudit.propose.choices import Choice, Choices, Extent, Names, OutcomeForm, as_names
 from fairaudit.propose.proposal import CLASSES, Proposal
+from fairaudit.propose.shapes import SHAPED_BY
 from fairaudit.propose.suggest_outcome import MOST_LISTED_NUMBERS
 from fairaudit.spec.declaration import ColumnName, ColumnNames, Mapped, Options, PerColumn, Texts
 from fairaudit.spec.plan import Method, Plan
-from fairaudit.spec.question import MEDIAN, Answer, Question
+from fairaudit.spec.question import MEDIAN, Answer, Question, Scale
 from fairaudit.spec.reading import Combining, Reading
 from fairaudit.spec.request import DECLARED, Request
+from fairaudit.spec.shape import Shape
 from fairaudit.study.amounts import default_scale
 from fairaudit.study.attributes import is_held, read_attributes
 from fairaudit.study.classes import Classes
 from fairaudit.study.population import Population, sort_people
 from fairaudit.study.prepare import Study, prepare
 from fairaudit.study.progress import EVERYONE
+from fairaudit.tables import hints
 
 _OPENING_VALUES = {"cutoff": MEDIAN, "threshold": 0.5, "share": 0.05}
 
@@ -33,6 +36,7 @@ class Draft(Proposal):
 
     def __init__(self, choices: Choices | None = None) -> None:
         self.choices = choices or Choices()
+        self.shape_problem: InputError | None = None  # why the table could not be reshaped
         super().__init__(None, {})
 
     # Choosing
@@ -76,7 +80,7 @@ class Draft(Proposal):
 
     def choose_bands(self, column: str, edges: Sequence[str]) -> None:
         """A class that was the first or the last band stays so."""
-        labels = self._band_labels(column)
+        labels = self.band_labels(column)
         self.choices.band_ends |= {labels[end]: (column, end) for end in (0, -1) if labels}
         self.choices.bands[column] = tuple(edges)
 
@@ -105,8 +109,11 @@ class Draft(Proposal):
 
     def __getitem__(self, name: str) -> Any:
         choice = self.choice(name)
-        if choice is None or (
-            choice.value is None and name in ("context", "better", "scale", "decision", *_OPENING_VALUES)
+        is_settled = name in self.implied and name in ("outcome", "count", "shape")
+        if (
+            choice is None
+            or is_settled
+            or (choice.value is None and name in ("context", "better", "scale", "decision", *_OPENING_VALUES))
         ):
             return DECLARED[name].clean(name, self._default(name))
         fitting = self._fitting(name, choice)
@@ -130,7 +137,11 @@ class Draft(Proposal):
         return as_names(self[about]) if (about := DECLARED[name].about) else ()
 
     def _default(self, name: str) -> Any:
+        if name in self.implied:
+            return self.implied[name]
         match name:
+            case "scale" if self["versions_of"] and not hints.names_pay(self["outcome"]):
+                return Scale.UNITS
             case "context":
                 return tuple(self.population().default_context)
             case "known_from" if self["stages"]:
@@ -159,6 +170,8 @@ class Draft(Proposal):
         """As much of a choice as the table and the other choices leave room for."""
         value, declared = choice.value, DECLARED[name]
         match name, declared.type:
+            case "context", _ if self["shape"] == Shape.CHOSEN:
+                return ()
             case "context", _:
                 insisted = {column for column, subjects in self.choices.insisted.items() if subjects == self._subjects}
                 fit = {*self.suitable(), *insisted.intersection(self.population().candidates)}
@@ -222,13 +235,15 @@ class Draft(Proposal):
         names = [entry, f"{about[0]}={entry}"] if len(about) == 1 else [entry]
         if entry in self.choices.band_ends:
             column, end = self.choices.band_ends[entry]
-            names += [labels[end]] if (labels := self._band_labels(column)) else []
+            names += [labels[end]] if (labels := self.band_labels(column)) else []
         return next(filter(self.classes().has, names), entry if set(about) <= set(self["sensitive"]) else None)
 
     def _asked(self) -> dict[str, Any]:
         """Without the context and the answers about it, which are chosen among what the population offers."""
         later = ("context", "bins", "known_from", *Answer)
         asked = {name: self[name] for name in Question.declared() if name not in later} | dict.fromkeys(self.form.idle)
+        if self["shape"] == Shape.CHOSEN:
+            asked["context"] = ()
         if not asked["stages"]:
             asked |= dict.fromkeys(("stage", "stage_column"))
         elif self.is_chosen("known_from"):
@@ -238,7 +253,10 @@ class Draft(Proposal):
 
     def population(self) -> Population:
         """Under the question without its context."""
+        if self.shape_problem:
+            raise InputError(self.shape_problem.words, remedies=self.shape_problem.remedies)
         self._check_traits()
+        self._check_ratings()
         asked = self._asked()
         lacks_favourable = self.form == OutcomeForm.VALUES and not (asked["favourable"] or asked["stages"])
         if lacks_favourable and self["outcome"] and self["sensitive"]:
@@ -272,6 +290,14 @@ class Draft(Proposal):
         return replace(request, question=question, repair=self.repair() if self.wants_repair else {})
 
     # The other sets of options
+
+    @property
+    def shaping(self) -> dict[str, Any]:
+        """What the user chose of the options that decide how the table is reshaped."""
+        outcome = self.choices.latest("outcome")
+        about = as_names(outcome.value if outcome else None)
+        choices = {name: self.choices.latest(name, about if DECLARED[name].about else ()) for name in SHAPED_BY}
+        return {name: choice.value for name, choice in choices.items() if choice}
 
     @property
     def reading(self) -> dict[str, Any]:

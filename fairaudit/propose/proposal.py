@@ -15,6 +15,9 @@ from fairaudit.propose import suggest
 from fairaudit.propose.choices import Names, OutcomeForm, as_names
 from fairaudit.propose.counts import suggest_count
 from fairaudit.propose.doubts.likelier import LikelierReading, likelier_reading
+from fairaudit.propose.shapes import SHAPED_BY, reshaped
+from fairaudit.propose.shapes.horizon import suggest_end_of_wait
+from fairaudit.propose.shapes.versions import suggest_versions
 from fairaudit.propose.suggest_outcome import (
     MOST_LISTED_NUMBERS,
     suggest_better,
@@ -28,15 +31,17 @@ from fairaudit.spec.declaration import JOINER, Options
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.mends import Mends
 from fairaudit.spec.plan import Plan
-from fairaudit.spec.question import ALL, DecisionKind, Question
+from fairaudit.spec.question import ALL, OF_AMOUNTS, Better, DecisionKind, Question
 from fairaudit.spec.reading import Combining, Kind, Reading
 from fairaudit.spec.request import DECLARED, Output, Request
 from fairaudit.spec.settings import Settings
+from fairaudit.spec.shape import Shape, Shaping
 from fairaudit.study.attributes import read_attributes
 from fairaudit.study.laws import Setting, setting_for
 from fairaudit.study.layouts import Layout, layout_of
 from fairaudit.study.population import sort_people
 from fairaudit.study.prepare import Study, prepare
+from fairaudit.study.ratings import could_be_ratings
 from fairaudit.study.stages import are_columns
 from fairaudit.study.units import holds_currencies, suggest_units
 from fairaudit.tables import hints
@@ -114,7 +119,18 @@ class Proposal:
             return self.spelt(layout.outcome, layout.outcomes(self.columns)[name]) or None
         return layout.mends(self.columns).get(name)
 
+    @property
+    def implied(self) -> Mapping[str, Any]:
+        """The options that follow from how the table was reshaped."""
+        return {} if self._columns is None else self._columns.dataset.implied
+
+    def _may_have_versions(self) -> bool:
+        has_others = self._chosen_context() or any(self[name] for name in ("cluster", "count", "weight", "per_person"))
+        return bool(self["outcome"]) and (self["shape"] == Shape.VERSIONS or not (self["shape"] or has_others))
+
     def _default(self, name: str) -> Any:
+        if name in self.implied:
+            return self.implied[name]
         if name == "leave_out" and self["outcome"]:
             return self._undecided()
         if (proposed := self._from_layout(name)) is not None:
@@ -125,6 +141,15 @@ class Proposal:
                 return last if last in self.columns.names else self.suggested_outcome and self.suggested_outcome[0]
             case "outcome":
                 return self.suggested_outcome and self.suggested_outcome[0]
+            case "versions_of" if self._may_have_versions():
+                return self._suggested(suggest_versions, self.columns, self["outcome"], self["sensitive"])
+            case "sensitive" | "by" if self["shape"] == Shape.CHOSEN:
+                trait, unit = self._suggested(
+                    suggest.columns_of_shares, self.columns, self["population"], self._traits()
+                )
+                return unit if name == "by" else trait
+            case "favourable" if self["shape"] == Shape.TIMES:
+                return suggest_end_of_wait(self["outcome"])
             case "decision" if self["outcome"]:
                 return self._suggested(suggest_decision, self.columns, self["outcome"])
             case "age_at" if self._may_read_births():
@@ -134,7 +159,8 @@ class Proposal:
             case "leave_out_rows" if self["protected"] and not self["reference"] and len(self["sensitive"]) == 1:
                 return self._suggested(suggest.suggest_third_categories, self.columns, self["sensitive"][0])
             case "by":
-                return self._suggested(suggest.suggest_unit, self.columns, (*self._with_roles(), *self._as_it_stands()))
+                taken = (*self._with_roles(), *self._as_it_stands())
+                return self._suggested(suggest.suggest_unit, self.columns, taken) or self._only_label(taken)
             case "count" if self["outcome"] and not self["weight"]:
                 found = self._suggested(suggest_count, self.columns, self["outcome"])
                 return None if found in (*self["as_written"], *self._chosen_context()) else found
@@ -159,7 +185,7 @@ class Proposal:
     @property
     def names_classes(self) -> bool:
         """Whether a class is named. If none is, every category of every trait is audited."""
-        return any(self[side] for side in CLASSES)
+        return any(self[side] for side in CLASSES) and self["shape"] != Shape.CHOSEN
 
     def _named_categories(self) -> Names:
         return tuple(value for side in CLASSES for value in as_names(self._chosen.get(side)))
@@ -167,6 +193,8 @@ class Proposal:
     def _traits(self) -> list[str]:
         """All that are found; or, where classes are named, those that they belong to."""
         found: list[str] = self._suggested(suggest.suggest_traits, self.columns, self["outcome"], self.setting)
+        if not found and self["shape"] == Shape.TOTALS and len(self.columns.names) == 3:
+            found = self.columns.names[:1]  # the only column that says whom a row is about
         parts = [part for entry in self._named_categories() for part in entry.split(JOINER)]
 
         def holds(name: str, part: str) -> bool:
@@ -198,6 +226,27 @@ class Proposal:
                 remedies=[{"sensitive": [name]} for name in likely],
             )
 
+    def _only_label(self, taken: Names) -> str | None:
+        """Return the one column of words that a table of totals has beside its traits, such as the job."""
+        labels = [name for name in self.columns.names if name not in taken] if self["shape"] == Shape.TOTALS else []
+        return (
+            labels[0]
+            if len(labels) == 1 and not self.columns[labels[0]].ordered and self.columns[labels[0]].levels > 1
+            else None
+        )
+
+    def _check_ratings(self) -> None:
+        """Ask which end of a scale is the good one. A 1 is the top in many firms, and in German schools."""
+        if self["outcome"] and self.form == OutcomeForm.RATINGS and not self["ratings"]:
+            raise InputError(
+                say(
+                    "“{column}” seems to hold ratings. "
+                    "Say whether a higher or a lower one is better, with {--ratings}.",
+                    column=self["outcome"],
+                ),
+                remedies=[{"ratings": way.value} for way in Better],
+            )
+
     def _with_roles(self) -> Names:
         roles = (name for name, declared in Question.declared().items() if declared.role and not declared.shared_role)
         return tuple(column for name in roles for column in as_names(self[name]))
@@ -227,7 +276,7 @@ class Proposal:
 
     def _may_have_stages(self) -> bool:
         """Stages lead to something good. Nobody gets through to being searched or laid off."""
-        return self.form == OutcomeForm.VALUES and not hints.harm_named(self["outcome"])
+        return self.form == OutcomeForm.VALUES and not (hints.harm_named(self["outcome"]) or self["versions_of"])
 
     def _staged(self, name: str) -> Any:
         """The suggested stages, or their column. That holds only for as long as they do."""
@@ -247,7 +296,7 @@ class Proposal:
         """What was proposed that shapes the question, and why. The study has notes of its own."""
         asked, outcome = self._asked(), self["outcome"]
         why = self.suggested_outcome[1] if not self.is_chosen("outcome") and self.suggested_outcome else None
-        notes = {
+        notes: dict[str, Any] = {
             "outcome": why and Code.TAKEN_AS_OUTCOME(column=outcome, note=why),
             "decision": Code.TAKEN_AS_LAYOFF() if asked["decision"] == DecisionKind.LAYOFF else None,
             "age_at": next(
@@ -262,13 +311,18 @@ class Proposal:
             "pay_basis": Code.TAKEN_AS_UNITS(column=asked["pay_basis"]),
             "leave_out_rows": Code.TAKEN_AS_SIBLINGS(columns=asked["leave_out_rows"]),
             "count": Code.TAKEN_AS_COUNT(column=asked["count"]),
+            "versions_of": Code.TAKEN_AS_VERSIONS(column=asked["versions_of"]),
             "stages": Code.TAKEN_AS_STAGES(stages=asked["stages"] or ()),
             "recode": self.layout and Code.TAKEN_FROM_LAYOUT(layout=self.layout.title),
         }
         aged = (
-            Code.TAKEN_AS_AGES(column=name, age=age) for name in asked["sensitive"] for age in self._proposed_band(name)
+            Code.TAKEN_AS_AGES(column=name, age=age)
+            for name in asked["sensitive"]
+            for age in self._proposed_band(name)
+            if self["shape"] != Shape.MEANS
         )
-        return (*(note for name, note in notes.items() if note and asked[name] and not self.is_chosen(name)), *aged)
+        guessed = (name for name in notes if asked[name] and not (self.is_chosen(name) or name in self.implied))
+        return (*filter(None, map(notes.get, guessed)), *aged)
 
     # The outcome and the classes
 
@@ -280,7 +334,11 @@ class Proposal:
     def _usual_form(self) -> OutcomeForm:
         if (name := self["outcome"]) is None:
             return OutcomeForm.VALUES
-        if len((column := self.columns[name]).numbers) <= MOST_LISTED_NUMBERS:
+        if self["shape"] == Shape.MEANS:
+            return OutcomeForm.AMOUNT
+        if could_be_ratings(column := self.columns[name]) and hints.names_a_score(name):
+            return OutcomeForm.RATINGS
+        if len(column.numbers) <= MOST_LISTED_NUMBERS:
             is_pay = hints.names_pay(name) and column.kind == Kind.NUMBER and column.numbers[-1] > 10
             return OutcomeForm.AMOUNT if is_pay else OutcomeForm.VALUES
         if not column.ordered or (column.kind == Kind.DATE and self._suggested(suggest_stages, self.columns, name, ())):
@@ -313,7 +371,8 @@ class Proposal:
         others = {name: self[name] for name in ("unknown", "as_written", "age_at")}
         return Question("", names, ("",), bins=bins, **others)
 
-    def _band_labels(self, column: str) -> Names:
+    def band_labels(self, column: str) -> Names:
+        """Return those of a sensitive column's bands, if it has any."""
         if not self.bands().get(column):
             return ()
         try:
@@ -331,6 +390,7 @@ class Proposal:
     def _asked(self) -> dict[str, Any]:
         """The question's options. A default for another form of outcome is none, and a choice for one is an error."""
         self._check_traits()
+        self._check_ratings()
         idle = [name for name in self.form.idle if not self.is_chosen(name)]
         asked = {name: None if name in idle else self[name] for name in Question.declared()}
         return asked | {"bins": self["bins"] | {name: edges for name, edges in self.bands().items() if edges}}
@@ -355,14 +415,25 @@ class Proposal:
         return Request(question, settings, reading, repair, combining, output)
 
 
+def _may_mean_ratings(columns: Columns, chosen: Mapping[str, Any]) -> bool:
+    """Return whether an outcome that was called an amount is a short scale, of which nothing else was said."""
+    is_plain = not any(chosen.get(name) for name in (*OF_AMOUNTS[1:], "count", "shape")) and not columns.dataset.implied
+    return bool(is_plain and chosen.get("outcome") and could_be_ratings(columns[chosen["outcome"]]))
+
+
 def propose(dataset: Dataset, chosen: Mapping[str, Any]) -> Proposal:
     """The options for a table, of which the user has `chosen` some."""
     check_size(rows=len(dataset.table), columns=dataset.table.shape[1])
     columns, chosen = Columns(dataset), {name: DECLARED[name].clean(name, value) for name, value in chosen.items()}
+    if (shaped := reshaped(columns, {name: chosen.get(name) for name in SHAPED_BY})) is not dataset:
+        settled = {"outcome", "count", *Shaping.declared()}.intersection(shaped.implied)
+        columns, chosen = Columns(shaped), {name: value for name, value in chosen.items() if name not in settled}
     for name in chosen.keys() & {*Question.declared(), *Followups.declared()}:
         chosen[name] = chosen[name] and DECLARED[name].type.renamed(chosen[name], columns.resolve)
     if "outcome" not in chosen and (layout := layout_of(columns)):  # the user's mends add to the layout's
         chosen |= {name: part | chosen[name] for name, part in layout.mends(columns).items() if name in chosen}
+    if chosen.get("better") and _may_mean_ratings(columns, chosen):
+        chosen["ratings"] = chosen.pop("better")
     proposal = Proposal(columns, chosen)
     proposal.use(columns.mended(proposal.mends))
     return proposal

@@ -1,6 +1,6 @@
 """First guesses at whom to compare: the traits, their bands and the unit."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from fairaudit.propose.suggest_outcome import MOST_LISTED_NUMBERS
 from fairaudit.spec.reading import Kind
 from fairaudit.study.laws import Setting, setting_for
 from fairaudit.study.layouts import layout_of
+from fairaudit.study.shares import split_key
 from fairaudit.study.siblings import siblings, ticks
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
@@ -87,6 +88,18 @@ def suggest_unit(columns: Columns, taken: Collection[str]) -> str | None:
     whole = (name for name in named if not np.any(columns[name].numbers % 1) and columns[name].kind != Kind.DATE)
     fitting = (name for name in whole if 1 < columns[name].levels <= most)
     return next((name for name in fitting if name_words(name)[-1] in (*hints.UNITS, "name", "id", "code", "no")), None)
+
+
+def columns_of_shares(columns: Columns, shares: Collection[str], traits: Sequence[str]) -> tuple[list[str], str | None]:
+    """Return the trait and the unit that have most of the values which a population's shares are for."""
+
+    def holding(values: Collection[str]) -> str | None:
+        held = {name: len(columns[name].codes_of(values)) for name in (*traits, *columns.searched)}
+        return max(held, key=held.__getitem__) if any(held.values()) else None
+
+    units, categories = ([split_key(key)[part] for key in shares] for part in (0, 1))
+    trait = holding(set(filter(None, categories)))
+    return [trait] if trait else list(traits[:1]), holding(set(filter(None, units)))
 
 
 def suggest_third_categories(columns: Columns, name: str) -> dict[str, list[str]]:

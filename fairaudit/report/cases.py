@@ -20,6 +20,7 @@ from fairaudit.report.text.findings import where_else
 from fairaudit.report.text.voice import ENGLISH
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Section
+from fairaudit.spec.shape import Shape
 from fairaudit.study.prepare import Study
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.write import EXCEL_ROWS, excel_bytes
@@ -72,11 +73,12 @@ def _noted(study: Study, notes: Notes) -> pd.DataFrame:
 
 
 def _lists(analysis: Analysis, with_repair: bool) -> dict[Words, pd.DataFrame]:
-    lists: dict[Words, pd.DataFrame] = {
-        _RULES: analysis.groups().rules,
-        _SCORES: scores_frame(analysis.study, analysis.people()),
-    }
-    if with_repair:
+    lists: dict[Words, pd.DataFrame] = {}
+    if analysis.offers(Section.GROUPS):
+        lists[_RULES] = analysis.groups().rules
+    if analysis.offers(Section.PEOPLE):
+        lists[_SCORES] = scores_frame(analysis.study, analysis.people())
+    if with_repair and analysis.offers(Section.REPAIR):
         lists[_CHANGES] = changes_frame(analysis.audited, repaired := analysis.repair())
         if repaired.costing and len(repaired.costing.back_pay.by_row):
             lists[_BACK_PAY] = repaired.costing.back_pay.by_row
@@ -115,6 +117,9 @@ def personal_workbook(analysis: Analysis) -> bytes:
         PERSONAL,
     ]
     lists = _lists(analysis, with_repair=True)
-    if few := audit_for_outsiders(analysis).few:
+    if (few := audit_for_outsiders(analysis).few) and analysis.request.question.shape not in (
+        Shape.TOTALS,
+        Shape.MEANS,
+    ):
         lists[_LEFT_OUT] = identities(analysis.audited, few.positions)
     return _workbook(say("Summary"), lines, [*_tables(analysis), *lists.items()])

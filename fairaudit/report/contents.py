@@ -85,6 +85,14 @@ _OF_A_FINDING = (
 )
 
 
+def _parts_for(analysis: Analysis) -> list[Part[Any]]:
+    """Return those that mean something for its shape of table."""
+    has_people = analysis.request.question.has_detail
+    return [
+        part for part in PARTS if analysis.offers(part.section) and (has_people or part not in (LAYOFFS, MISJUDGED))
+    ]
+
+
 def opening_callouts(analysis: Analysis) -> list[Callout]:
     """The boxes of the first page."""
     return [block for block in section_blocks(analysis, Section.SUMMARY) if isinstance(block, Callout)]
@@ -92,7 +100,8 @@ def opening_callouts(analysis: Analysis) -> list[Callout]:
 
 def section_blocks(analysis: Analysis, section: Section, but: Part[Any] | None = None) -> list[Block]:
     """With nothing withheld. A page that draws one part in its own way asks for all `but` that."""
-    return [block for part in PARTS if part.section == section and part is not but for block in part.shown(analysis)]
+    parts = (part for part in _parts_for(analysis) if part.section == section and part is not but)
+    return [block for part in parts for block in part.shown(analysis)]
 
 
 def _note(title: Words, text: str) -> list[Block]:
@@ -133,7 +142,7 @@ def report_of(analysis: Analysis, notes: Notes, sections: Sequence[Section]) -> 
     signed = [say("Auditor: {name}", name=Verbatim(auditor))] if auditor else []
     if not (conclusion.main or conclusion.findings):
         sections = [one for one in sections if one not in _OF_A_FINDING]
-    parts = {one: section_blocks(analysis, one) for one in sections}
+    parts = {one: section_blocks(analysis, one) for one in sections if analysis.offers(one)}
     for section, blocks in parts.items():
         further = _further_findings(analysis, section) if section in (Section.GROUPS, Section.PEOPLE) else ()
         blocks += labelled(analysis.audited, [*_notes_in(section, analysis, notes), *further])
@@ -156,6 +165,6 @@ def summary_json(analysis: Analysis) -> bytes:
         "settings": analysis.settings.values(),
     }
     summary["headline"] = [str(paragraph(sentence(one.title), *one.lines)) for one in opening_callouts(analysis)]
-    for part in PARTS:
+    for part in _parts_for(analysis):
         summary |= part.summary(part.result(analysis))
     return (json.dumps(as_json(summary), indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()

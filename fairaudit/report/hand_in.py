@@ -30,7 +30,7 @@ from fairaudit.report.text.voice import ENGLISH
 from fairaudit.report.vocabulary import Vocabulary
 from fairaudit.report.withholding import for_outsiders
 from fairaudit.spec.auditor_notes import Notes
-from fairaudit.spec.handover import Law, Paper
+from fairaudit.spec.handover import Law, Paper, Section
 from fairaudit.study.few import Few
 
 PERSONAL_WORKBOOK = "personal-data-do-not-share.xlsx"  # has all that is withheld here
@@ -69,6 +69,8 @@ def _employees(figures: Sequence[PayFigures], law: Law) -> int:
 
 def statutory_documents(analysis: Analysis, whole: Analysis | None = None) -> Iterator[StatutoryDocument]:
     """Yield those that were asked for. If the `analysis` leaves out a few, the `whole` one still has their number."""
+    if analysis.request.outputs.local_law_144 or analysis.request.outputs.pay_report:
+        analysis.check_offered(Section.GAPS)
     population, asked, omit_small = analysis.audited.population, analysis.request.outputs, analysis.settings.omit_small
     if asked.local_law_144:
         audit = bias_audit(population, asked, omit_small)

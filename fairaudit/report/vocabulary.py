@@ -28,6 +28,7 @@ class Vocabulary:
         self._used = [question.outcome, *question.sensitive, *(question.context or ()), *stages]
         self._used += filter(None, [places.unit, question.truth, *question.where])
         self._known = set(study.columns.names)
+        self._known |= set(study.population.shares or ())  # the user's own words, which perhaps nobody holds
         if places.periods is not None:
             periods = places.periods_of(study)
             cells = study.population.census.cells(study.rows, periods.codes, None)

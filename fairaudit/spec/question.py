@@ -21,6 +21,7 @@ from fairaudit.spec.declaration import (
     option,
 )
 from fairaudit.spec.mends import ALL, Mends, is_a_factor
+from fairaudit.spec.shape import Shape, Shaping
 
 MEDIAN = "median"  # in place of a cut-off
 # The options that mend a table, and those that only an amount has.
@@ -99,11 +100,15 @@ def merged(old: Any, added: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Question(Mends):
+class Question(Mends, Shaping):
     """Values are kept as text and looked up in their column."""
 
     outcome: str = option(
-        ColumnName(), "--outcome COLUMN", "the decision", role=say("the outcome"), rivals=("decision",)
+        ColumnName(),
+        "--outcome COLUMN",
+        "the decision",
+        role=say("the outcome"),
+        rivals=("decision", "shape", "out_of", "rest", "in_percent", "within"),
     )
     sensitive: tuple[str, ...] = option(
         ColumnNames(), "--sensitive COLUMN", "a sensitive column (default: those found)", role=say("a sensitive column")
@@ -113,14 +118,14 @@ class Question(Mends):
         "--favourable VALUE",
         "a favourable value of the outcome",
         about="outcome",
-        rivals=("cutoff", "direction", *OF_AMOUNTS),
+        rivals=("cutoff", "direction", "ratings", *OF_AMOUNTS),
     )
     cutoff: str | None = option(
         FreeText(),
         "--cutoff NUMBER",
         "for a numeric outcome, the pass mark, or “median”",
         about="outcome",
-        rivals=("favourable", *OF_AMOUNTS),
+        rivals=("favourable", "ratings", *OF_AMOUNTS),
     )
     direction: Direction | None = option(
         OneOf(Direction),
@@ -134,7 +139,7 @@ class Question(Mends):
         "--better",
         "the outcome is an amount, such as pay, and this way is better",
         about="outcome",
-        rivals=("favourable", "cutoff", "direction"),
+        rivals=("favourable", "cutoff", "direction", "ratings"),
     )
     scale: Scale | None = option(
         OneOf(Scale),
@@ -268,6 +273,13 @@ class Question(Mends):
     follows: tuple[str, ...] = option(
         ColumnNames(), "--follows COLUMN", "a column that follows from the decision, and so is no reason for it"
     )
+    ratings: Better | None = option(
+        OneOf(Better),
+        "--ratings",
+        "the outcome is a rating on a short scale, and this way is better",
+        about="outcome",
+        rivals=("favourable", "cutoff", "direction", *OF_AMOUNTS),
+    )
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "direction", self.direction or None)
@@ -278,10 +290,16 @@ class Question(Mends):
         if self.outcome is None and self.stages and self.stage_column is None:
             object.__setattr__(self, "outcome", list(self.stages)[-1])
         if self.outcome is None:
-            raise InputError(say("Choose the column that holds the outcome."))
+            raise InputError(
+                say(
+                    "Choose the column that holds the outcome. If the table has only those who were chosen, give the "
+                    "shares of a population with {--population}."
+                )
+            )
         if not self.sensitive:
             raise InputError(say("Choose at least one sensitive column, such as sex or race."))
         self._check_outcome()
+        self._check_shape()
         if not all(map(is_a_factor, self.factors.values())):
             raise InputError(say("Give each factor as a plain number above 0, as in SEK=0.09."))
         if len(self.per_person) > 1 or (PerPerson.SUM in self.per_person.values() and self.better is None):
@@ -295,6 +313,24 @@ class Question(Mends):
             )
         if both := [name for name in self.accepted if name in self.doubtful]:
             raise InputError(say("{both} cannot be both accepted and doubtful. Give one answer.", both=quoted(both)))
+
+    def _check_shape(self) -> None:
+        if self.shape == Shape.CHOSEN and not self.population:
+            raise InputError(say("Give the shares of the population to compare with, using {--population}."))
+        if self.shape == Shape.CHOSEN and (self.sensitive[1:] or self.context or self.weight or self.cluster):
+            raise InputError(
+                say("A population is compared by one trait at a time, and without context, weights or clusters.")
+            )
+        if self.shape == Shape.VERSIONS and not self.versions_of:
+            raise InputError(
+                say("Say which column tells the case that each row is a version of, with {--versions-of}.")
+            )
+        if self.shape == Shape.VERSIONS and (self.count or self.weight):
+            raise InputError(say("Each version of a case needs a row of its own, without a count or a weight."))
+        if self.shape == Shape.MEANS and not (self.count and self.better):
+            raise InputError(
+                say("For averages, name the head count with {--count}, and say which way is better with {--better}.")
+            )
 
     def _check_outcome(self) -> None:
         name = self.outcome
@@ -311,7 +347,7 @@ class Question(Mends):
             raise InputError(
                 say("Say whether more or less of “{name}” is better for a person, with {--better}.", name=name)
             )
-        elif not self.favourable and self.cutoff is None and not self.stages:
+        elif not self.favourable and self.cutoff is None and not (self.stages or self.ratings):
             raise InputError(
                 say(
                     "Say which values of “{name}” are favourable, or give a cut-off. For an amount, use {--better}.",
@@ -357,7 +393,7 @@ class Question(Mends):
     @property
     def names_classes(self) -> bool:
         """Whether a class is named. If none is, every category of every trait is audited."""
-        return bool(self.protected or self.reference)
+        return bool(self.protected or self.reference) and self.shape != Shape.CHOSEN
 
     def without(self, names: Collection[str]) -> "Question":
         """The same question, with some variables taken out of its context."""

@@ -14,10 +14,16 @@ from fairaudit.spec.plan import Plan
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import Combining, Reading
 from fairaudit.spec.settings import Settings
+from fairaudit.spec.shape import Shape
 
 _FORMAT = "fairaudit-settings"
 SETTINGS_VERSION = 4  # earlier ones have fewer entries, each with the meaning that it still has
 OF_ONE_TABLE = ("audit_date", "data_source")  # the options that cannot hold for next quarter's file
+_OF_EVERY_SHAPE = (Section.SUMMARY, Section.FINDINGS, Section.DATA, Section.METHOD, Section.LIMITS)
+_LACKING: dict[Shape | None, tuple[Section, ...]] = {
+    Shape.TOTALS: (Section.PEOPLE, Section.REPAIR, Section.CUTOFFS, Section.ALTERNATIVES),
+    Shape.TIMES: (Section.REPAIR,),
+}
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,17 @@ class Request:
     def sections(self) -> list[Section]:
         """Those of the report, in their order. By default the repair is among them only if one was asked for."""
         usual = [section for section in Section if self.repair or section != Section.REPAIR]
-        return [section for section in Section if section in (self.outputs.sections or usual)]
+        return [section for section in self.offered if section in (self.outputs.sections or usual)]
+
+    @property
+    def offered(self) -> list[Section]:
+        """The sections that mean something for this shape of table."""
+        question = self.question
+        if not question.has_detail:
+            return list(_OF_EVERY_SHAPE)
+        lacking = _LACKING.get(question.shape, ())
+        lacking += (Section.REPAIR, Section.CUTOFFS, Section.ALTERNATIVES) if question.ratings else ()
+        return [section for section in Section if section not in lacking]
 
     def values(self) -> dict[str, Any]:
         return (

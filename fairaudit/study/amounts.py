@@ -15,6 +15,7 @@ from fairaudit.study.measure import Measure
 from fairaudit.study.outcome import Amount
 from fairaudit.study.persons import summed
 from fairaudit.study.units import lacks_factors, worth
+from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.numbers import currencies
@@ -75,7 +76,10 @@ def with_scale(columns: Columns, question: Question) -> Question:
     """With the default scale, if an amount's is not given."""
     if question.better is None or question.scale is not None:
         return question
-    return replace(question, scale=default_scale(columns, question.outcome, question.plus))
+    is_a_score = question.versions_of and not hints.names_pay(question.outcome)
+    return replace(
+        question, scale=Scale.UNITS if is_a_score else default_scale(columns, question.outcome, question.plus)
+    )
 
 
 def _standardised(amounts: Floats, counts: Ints, question: Question, symbol: str, shown: int) -> Amount:

@@ -55,7 +55,7 @@ class Classes:
     sides: np.ndarray  # per cell
 
     @staticmethod
-    def of(attributes: Sequence[Attribute], decided: Ints) -> "Classes":
+    def of(attributes: Sequence[Attribute], decided: Ints, fewest: int = 2) -> "Classes":
         """The cells that occur among the rows `decided`, on no side yet."""
         codes = np.column_stack([attribute.codes for attribute in attributes])
         known = decided[(codes[decided] >= 0).all(axis=1)]
@@ -65,7 +65,7 @@ class Classes:
         values = codes[known[one_row_each(ranks)]]
         names = [attribute.column.name for attribute in attributes]
         check_count(len(values), names)
-        if len(values) < 2:
+        if len(values) < fewest:
             why = say(
                 "Among the rows with an outcome, {columns} has {categories}, so there is nobody to compare. "
                 "Choose another sensitive column or cut-off, or widen the filter.",
@@ -179,6 +179,10 @@ class Classes:
         for text in texts:
             chosen[self.category(self._codes(text)).cells] = True
         return chosen
+
+    def all_on_one_side(self) -> "Classes":
+        """Return them all as the protected class, for people who are compared with others outside the table."""
+        return replace(self, sides=np.full(len(self.values), Side.PROTECTED, object))
 
     def with_sides(self, question: Question, counts: Ints) -> "Classes":
         """Put the cells on their sides. `counts` has the people of each table row."""

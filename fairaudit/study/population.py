@@ -1,5 +1,6 @@
 """Sort a table's people by the question: who has an outcome, who is in which class, who is left out and why."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -15,6 +16,7 @@ from fairaudit.core.limits import MAX_CONTEXT, MOST_SEARCHED_COLUMNS
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code, Note
 from fairaudit.spec.question import Question
+from fairaudit.spec.shape import Shape
 from fairaudit.study.amounts import amount_notes, with_scale
 from fairaudit.study.attributes import is_held, read_attributes, unstated
 from fairaudit.study.classes import Category, Classes, Side
@@ -23,6 +25,7 @@ from fairaudit.study.driven import follows_score, is_score
 from fairaudit.study.layouts import layout_of
 from fairaudit.study.outcome import Amount, Outcome
 from fairaudit.study.progress import Progress
+from fairaudit.study.ratings import cuts_of, with_first_cut
 from fairaudit.study.repeats import find_repeats
 from fairaudit.study.rows import (
     filtered_rows,
@@ -42,6 +45,7 @@ from fairaudit.study.sampling import (
     sampling_weights,
 )
 from fairaudit.study.screen import WIDE_DEFAULT, Screened, by_association, holds_pay, unfit_columns
+from fairaudit.study.shares import read_shares
 from fairaudit.study.siblings import siblings, ticks
 from fairaudit.study.stages import check_placed, read_progress
 from fairaudit.study.timing import Timing
@@ -78,6 +82,7 @@ class Population(LongLived):
     notes: tuple[Note, ...]
 
     progress: Progress | None = None  # per row, where the question has stages
+    shares: Mapping[str, Floats] | None = None  # per row and by category, where only the chosen are in the table
     shared_census: Census | None = None  # of another question about the same rows
 
     @cached_property
@@ -94,6 +99,11 @@ class Population(LongLived):
         return self.classes.whole(Side.REFERENCE)
 
     @cached_property
+    def cuts(self) -> list[str]:
+        """Those of a scale of ratings, each of which is tested. Any other outcome has none."""
+        return cuts_of(self.columns, self.question) if self.question.ratings else []
+
+    @cached_property
     def candidates(self) -> list[str]:
         """The columns that have no other role."""
         roles = self.question.roles()
@@ -106,6 +116,10 @@ class Population(LongLived):
     @cached_property
     def unfit(self) -> dict[str, Note]:
         """Why each candidate that is not in the default context is left out of it."""
+        if self.question.versions_of:
+            return dict.fromkeys(self.candidates, Code.SAME_IN_VERSIONS()) | {
+                self.question.versions_of: Code.IS_CLUSTER()
+            }
         names, among, cluster = self.candidates, self.screened(), self.cluster
         known = {cluster: Code.IS_CLUSTER()} if cluster and only_names_clusters(self.columns[cluster], among) else {}
         rule = self.question.hispanic_first
@@ -170,8 +184,12 @@ class Population(LongLived):
     @cached_property
     def cluster(self) -> str | None:
         """The column whose values tell which rows belong together: the one named, or an ID that repeats."""
-        if self.question.cluster is not None:
-            return self.question.cluster
+        if (
+            self.question.shape in (Shape.TOTALS, Shape.MEANS, Shape.CHOSEN)
+            or self.question.cluster
+            or self.question.versions_of
+        ):
+            return self.question.versions_of or self.question.cluster
         among = self._rows_apart()
         return self._repeating_id() or person_column(self.columns, self.candidates, among) or self._serial(among)
 
@@ -184,9 +202,9 @@ class Population(LongLived):
     def person(self) -> str | None:
         """The column that tells which rows are one person's, where people have several. A team is no person."""
         question = self.question
-        if question.count is not None:
+        if question.count is not None or question.shape == Shape.CHOSEN:
             return None
-        if name := self._repeating_id():
+        if name := question.versions_of or self._repeating_id():
             return name
         among = self._rows_apart()
         found = person_column(self.columns, self.candidates, among) if question.cluster else None
@@ -258,6 +276,11 @@ def _check_variety(outcome: Outcome, question: Question, blanks: bool = False) -
             remedy = say("Its blank cells were left out: if they are refusals, say so with {--blank-unfavourable}")
         elif question.stages:
             remedy = say("Choose other stages")
+        elif favourable.all() and question.cutoff is None:
+            remedy = say(
+                "If these are only the people who were chosen, give the shares of a population with {--population}. "
+                "Else choose other favourable values"
+            )
         else:
             remedy = say("Choose other favourable values") if question.cutoff is None else say("Move the cut-off")
         outcome_of_all = say("a favourable outcome") if favourable.any() else say("an unfavourable outcome")
@@ -286,7 +309,9 @@ def sort_people(
     """
     if columns.table.empty:
         raise InputError(say("The table has no rows of decisions."))
-    question = with_scale(columns, question.renamed(columns.resolve))
+    question = with_first_cut(columns, with_scale(columns, question.renamed(columns.resolve)))
+    are_chosen = question.shape == Shape.CHOSEN
+    must_vary = must_vary and not are_chosen
     question.roles()
     for name in ("favourable", "leave_out"):  # under their new names, if they were renamed
         aliases = columns[question.outcome].aliases if question.outcome in question.recode else {}
@@ -322,8 +347,11 @@ def sort_people(
     if must_vary:
         _check_variety(outcome[decided], question, not progress and bool((column.codes < 0).any()))
 
-    classes = Classes.of(read_attributes(columns, question), decided).with_sides(question, counts)
-    if not (question.protected or question.reference):  # spelt out, so that it holds for next quarter's file too
+    classes = Classes.of(read_attributes(columns, question), decided, fewest=1 if are_chosen else 2)
+    classes = classes.all_on_one_side() if are_chosen else classes.with_sides(question, counts)
+    if not (
+        question.protected or question.reference or are_chosen
+    ):  # spelt out, so that it holds for next quarter's file too
         largest = classes.combinations()[int(np.argmax(classes.sides == Side.REFERENCE))]
         question = replace(question, reference=(largest.bare_label,))
     cell = classes.cell[decided]
@@ -360,4 +388,5 @@ def sort_people(
         left_out={reason: count for reason, count in left_out.items() if count},
         notes=tuple(notes),
         progress=progress,
+        shares=read_shares(columns, question, classes.attributes[0], compared) if are_chosen else None,
     )

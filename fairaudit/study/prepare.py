@@ -126,6 +126,8 @@ class Study(LongLived):
     @property
     def quantity(self) -> str:
         """What its outcome's figures are sums of. To get through one stage is another thing than the outcome."""
+        if self.question.ratings:
+            return f"a rating of {self.question.cutoff}"
         return OUTCOME if self.question.stage is None else f"reaching {self.question.stage}"
 
     @cached_property
@@ -153,7 +155,7 @@ def features_of(context: Sequence[Variable], design: Design) -> Features:
 
 def _design_notes(population: Population, design: Design) -> list[Note]:
     question, notes = population.question, []
-    if population.cluster is not None:
+    if population.cluster is not None and not question.versions_of:
         why = Code.CLUSTERED if population.cluster in (question.cluster, question.id_column) else Code.PERSONS_FOUND
         notes.append(why(column=population.cluster, clusters=design.units()))
     if question.weight is not None:

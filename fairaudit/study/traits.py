@@ -65,7 +65,8 @@ def _census_like(main: Population, other: Population) -> Census | None:
 
 def fitted_like(study: Study, question: Question, among: Bools | None = None) -> Study:
     """Another question about the same table, or about only the rows `among`, who may all have fared alike."""
-    population = sort_people(study.columns, question, study.recipe.cutoff, among, must_vary=False)
+    cutoff = study.recipe.cutoff if question.cutoff == study.question.cutoff else None
+    population = sort_people(study.columns, question, cutoff, among, must_vary=False)
     fitted = prepare(replace(population, shared_census=_census_like(study.population, population)))
     used = (*(fitted.question.context or ()), *question.sensitive)
     excluded = {name: why for name, why in study.recipe.excluded.items() if name not in used}

@@ -24,6 +24,8 @@ class Dataset:
     table: pd.DataFrame
     source: Source = field(default_factory=Source)  # of its rows, and of every column that is not borrowed
     borrowed: Mapping[str, Source] = field(default_factory=dict)  # column -> the other file that it came from
+    reshaped_from: "Dataset | None" = None  # the table as the file has it, if this one was worked out from that
+    implied: Mapping[str, Any] = field(default_factory=dict)  # the options of an audit that follow from the reshaping
 
     @staticmethod
     def of(table: pd.DataFrame) -> "Dataset":
@@ -46,7 +48,7 @@ class Dataset:
 
     def with_table(self, table: pd.DataFrame, **changes: Any) -> "Dataset":
         """Another table from the same files, with some `changes` to its source."""
-        return Dataset(table, replace(self.source, **changes), self.borrowed)
+        return replace(self, table=table, source=replace(self.source, **changes))
 
     @property
     def is_whole_file(self) -> bool:

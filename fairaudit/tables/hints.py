@@ -64,6 +64,7 @@ PERIOD = re.compile(r"(?<!\d)(19|20)\d\d(?!\d{3})|(?<![a-z])(q[1-4]|h[12]|fy ?\d
 
 # Headings
 OUTCOMES, UNITS = in_order("headings.outcomes"), in_order("headings.units")  # the likeliest first
+BASES = words("headings.bases")
 JOB_TITLES = in_order("headings.job_titles")
 TRAITS, KINDS_OF_DECISION = by_meaning("traits"), by_meaning("decisions")
 _HEADINGS = by_meaning("headings")
@@ -303,6 +304,72 @@ def names_a_score(heading: str) -> bool:
 
 def names_a_decision(heading: str) -> bool:
     return bool(phrases_in(heading, GOOD | {"rejected"})) or _has(heading, "any_decision")
+
+
+def names_a_base(heading: str) -> bool:
+    """A number of people of whom some got something, such as “Applicants”. “Total hires” is none."""
+    return bool(phrases_in(heading, BASES)) and not names_a_result(heading)
+
+
+def names_a_result(heading: str) -> bool:
+    """Something good or bad that people got, such as “Hires” or “Laid off”."""
+    return bool(phrases_in(heading, FAVOURS) or harm_mentioned(heading))
+
+
+def are_opposites(heading: str, other: str) -> bool:
+    """As “Hired” is to “Not hired” or to “Rejected”, and “Death” to “NoDeath”."""
+    ours, theirs = set(name_words(heading)), set(name_words(other))
+    is_negated = ours < theirs and theirs - ours <= _HEADINGS["negations"]
+    is_refusal = harm_named(other) in ("denied", "rejected", "refused", "declined") and names_something_good(heading)
+    return is_negated or is_refusal or (harm_named(heading) is not None and fold(other) in KEPT)
+
+
+def is_a_group(text: str) -> bool:
+    """Whether it names some people by a trait, as “women” and “under 40” do."""
+    is_a_range = bool(re.search(r"\d", text)) and any(word.search(fold(text)) for word in RANGE_WORDS.values())
+    return is_a_range or (is_a_category(text) and fold(text) not in YES | NO) or names_a_trait(text)
+
+
+def names_a_rate(heading: str) -> bool:
+    return "%" in heading or _has(heading, "rates")
+
+
+def names_a_mean(heading: str) -> bool:
+    """Or a median."""
+    return _has(heading, "means") or names_a_median(heading)
+
+
+def names_a_median(heading: str) -> bool:
+    return _has(heading, "medians")
+
+
+def names_a_spread(heading: str) -> bool:
+    return _has(heading, "spreads")
+
+
+def months_in_unit(heading: str) -> float | None:
+    """Return the length of the unit of time that a heading names."""
+    return next((MONTHS[word] for word in name_words(heading) if word in MONTHS and len(word) > 2), None)
+
+
+def names_a_wait(heading: str) -> bool:
+    """As “Months to promotion” does."""
+    return _has(heading, "until") and (months_in_unit(heading) is not None or _has(heading, "times"))
+
+
+def names_a_case(heading: str) -> bool:
+    """The ID of something that may stand in several versions."""
+    return names_a_serial(heading) or _has(heading, "cases")
+
+
+def is_of_a_version(heading: str) -> bool:
+    """Something that differs between the versions of a case without being a fact about it, such as the name."""
+    return _has(heading, "of_versions") or names_a_score(heading) or names_a_decision(heading)
+
+
+def names_another_person(heading: str) -> bool:
+    """Somebody other than the person who was decided on, such as a victim."""
+    return _has(heading, "other_people")
 
 
 def names_a_count(heading: str) -> bool:

@@ -4,7 +4,6 @@ import gzip
 import json
 import subprocess
 import sys
-from urllib.parse import urlsplit
 
 import numpy as np
 import pandas as pd
@@ -20,28 +19,6 @@ from fairaudit.report.text.words import SCORE_NAMES, likely_range
 pytestmark = pytest.mark.slow
 
 PAGES = ("Question", "Overview", "Story", "Groups", "People", "Repair", "Report")
-
-
-@pytest.fixture(scope="module")
-def address(browser):
-    with dashboard() as (running, _):
-        yield running
-
-
-@pytest.fixture
-def visit(browser, address):
-    """Opens visitors, and checks at the end that none of them contacted another host."""
-    visitors = []
-
-    def one(path=""):
-        visitors.append(Visitor(browser, address, path))
-        return visitors[-1]
-
-    yield one
-    for visitor in visitors:
-        visitor.context.close()
-        places = {urlsplit(url).netloc for url in visitor.requests if not url.startswith(("data:", "blob:"))}
-        assert places == {urlsplit(address).netloc}
 
 
 def ask(visitor, path, table=None):

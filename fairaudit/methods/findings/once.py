@@ -49,7 +49,10 @@ def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
         if one.result.stage != other.result.stage:
             return False
         ours, theirs, both = _overlap(one, other)
-        return both >= _SAME * (ours + theirs - both)
+        is_of_nobody = not both  # as two categories are of whom none was chosen
+        return (
+            one.result.comparison == other.result.comparison if is_of_nobody else both >= _SAME * (ours + theirs - both)
+        )
 
     def rank(one: Candidate) -> tuple[int, float, int, tuple[float, float]]:
         pair = one.result.pair

@@ -6,7 +6,7 @@ import numpy as np
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
-from fairaudit.core.messages import Header, Label, listed, say
+from fairaudit.core.messages import Header, Label, listed, quoted, say
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.screen import favoured_category
@@ -188,6 +188,24 @@ def category_pairs(baseline: Baseline) -> tuple[list[Pair], list[Untested]]:
             pair = replace(pair, is_age=is_cut_as_usual, younger=others if has_two_ages else None)
             pairs.append(replace(pair, is_mutual=is_mutual, is_searched=place < MOST_CATEGORIES))
     return pairs, untested
+
+
+def population_pairs(baseline: Baseline) -> list[Pair]:
+    """Return each category that has a share against all others. Two that make up everybody are one pair."""
+    study, question = baseline.study, baseline.study.question
+    classes, shares, (trait,) = study.population.classes, study.population.shares or {}, question.sensitive
+    held = {one.bare_label: one for one in classes.combinations()}
+    categories = [held.get(label) or Category({trait: label}, np.zeros(0, np.int64)) for label in shares]
+    labels = classes.attributes[0].labels
+    named = {
+        fold(name if (code := classes.attributes[0].find(name)) is None else labels[code])
+        for name in question.protected
+    }
+    if not named and len(categories) == 2 and np.allclose(np.sum(list(shares.values()), axis=0)[study.rows], 1):
+        return [pair_of(baseline, categories[0], categories[1], question)]
+    if not (wanted := [one for one in categories if not named or fold(one.bare_label) in named]):
+        raise InputError(say("The population has no share for {values}.", values=quoted(question.protected)))
+    return [replace(pair_of(baseline, one, _all_but(one, study), question), is_mutual=False) for one in wanted]
 
 
 def untested_trait(trait: tuple[str, ...], error: InputError, stage: str | None) -> Untested:

@@ -80,9 +80,9 @@ def in_units(pair: Pair, places: Places, among: Bools | bool = True, **where: st
 
 
 def named_result(pair: Pair, alpha: float) -> Result:
-    """A named comparison was not searched for, so its own test is at α."""
-    gap = whole_gap(pair)
-    return Result.of(pair, gap.judged(gap.test.p_value, alpha))
+    """A named comparison was not searched for, so its own test is at α, shared among any cuts of a scale."""
+    gap, cuts = whole_gap(pair), max(len(pair.study.population.cuts), 1)
+    return Result.of(pair, gap.judged(float(np.minimum(cuts * gap.test.p_value, 1)), alpha))
 
 
 @dataclass(frozen=True, eq=False)

@@ -76,7 +76,11 @@ class _Search:
 
     def sides(self) -> list[Pair]:
         """Those in which groups are sought: each category, and the reference where there are only two."""
-        pairs = [pair for pair, gap in self.searched.items() if pair.study.context and _is_normal(gap)]
+        pairs = [
+            pair
+            for pair, gap in self.searched.items()
+            if pair.study.context and pair.question.has_detail and _is_normal(gap)
+        ]
         whole = (pair for pair in pairs if pair.is_named or len(pair.study.population.classes.sides) == 2)
         return pairs + [self.reversed(pair) for pair in whole]
 
@@ -231,7 +235,7 @@ def find(pairs: Sequence[Pair], untested: Sequence[Untested], settings: Settings
     normal[Family.WHOLE] = independent_tests(scores, study.population.design, alpha / 2, settings.seed)
     tests = {family: _tests_among(some, normal[family], alpha) for family, some in families.items()}
     tests |= {Family.AGES: sum(pair.is_age and pair.ways == 1 for pair in pairs), Family.GROUPS: len(search.sides())}
-    budget = Budget(alpha, tests, share)
+    budget = Budget(alpha, tests, share / max(len(study.population.cuts), 1))
 
     tested = list(named)
     candidates = [one for result in named for one in search.candidates(result, budget.critical(Family.WHOLE))]

@@ -119,6 +119,8 @@ class Baseline:
 
     def between(self, category: Category, others: Category) -> Contrast:
         """One category against another. The two directions share their models."""
+        if self.study.population.shares is not None:
+            return self._against_population(category, others)
         key = (category.cells.tobytes(), others.cells.tobytes())
         if key not in self._contrasts:
             if theirs := self._contrasts.get(key[::-1]):
@@ -126,6 +128,24 @@ class Baseline:
             else:
                 ours = self._compare(category, others)
             self._contrasts[key] = ours
+        return self._contrasts[key]
+
+    def _against_population(self, category: Category, others: Category) -> Contrast:
+        """Return the contrast in which the chance of being in the category is known: its share of the population."""
+        study, key = self.study, (category.bare_label.encode(), others.bare_label.encode())
+        if key not in self._contrasts:
+            shares, everyone = study.population.shares or {}, np.ones(len(study), bool)
+            known = shares[category.bare_label] if category.bare_label in shares else 1 - shares[others.bare_label]
+            self._contrasts[key] = Contrast(
+                category,
+                np.arange(len(study)),
+                study.design,
+                study.members(category),
+                known[study.rows],
+                1.0 * everyone,
+                everyone,
+                is_modelled=False,
+            )
         return self._contrasts[key]
 
     def variances(self, contrast: Contrast) -> Floats:
@@ -156,6 +176,8 @@ class Baseline:
         design, outcome = study.design[rows], study.outcome[rows]
         profile = ranks_of(self.profiles[rows])[0]
         model_leverage, few = 0.0, min(design.units() / PER_PROFILE, rarer(inside, design.counts) / 2)
+        if study.question.versions_of and design.clusters is not None:
+            profile, few = joint_rank([profile, design.clusters], len(rows)), np.inf
         if profile.max() < few:
             # Few different situations need no model: this is Mantel and Haenszel's comparison.
             absorbed, people = [FixedEffects((), profile)], np.bincount(profile, design.weights)

@@ -13,8 +13,11 @@ from scipy import stats
 from fairaudit.core.arrays import Bools, Floats, Ints, Rows, joint_rank, one_row_each, ranks_of
 from fairaudit.core.cell import About, head_count
 from fairaudit.methods.gap.baseline import FEWEST, Baseline, Contrast
+from fairaudit.methods.gap.binomial import gaps_against_shares
 from fairaudit.methods.gap.exact import Exact, exact_test, least_p_values
+from fairaudit.methods.gap.paired import gaps_within_cases
 from fairaudit.methods.gap.results import Gap, GapTest, Obstacle, Verdict
+from fairaudit.spec.shape import Shape
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
 from fairaudit.study.prepare import Study
@@ -155,7 +158,19 @@ def _exact(study: Study, parts: _Parts, code: int) -> Exact | None:
 
 
 def _gaps(baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints, is_whole: bool) -> dict[int, Gap]:
+    """Return the gap of each part. Where the design itself says who is comparable with whom, no model is needed."""
+    match baseline.study.question.shape:
+        case Shape.CHOSEN:
+            return gaps_against_shares(baseline.study, contrast, places, codes)
+        case Shape.VERSIONS:
+            return gaps_within_cases(baseline, contrast, places, codes)
+    return _modelled_gaps(baseline, contrast, places, codes, is_whole)
+
+
+def _modelled_gaps(baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints, is_whole: bool) -> dict[int, Gap]:
     study = baseline.study
+    are_means = study.question.shape == Shape.MEANS
+    lacks_spread = are_means and study.question.spread is None
     parts = _Parts(study, contrast, places, codes)
     outcome, measure = parts.outcome, parts.outcome.measure
     variances = outcome.variance(parts.expected) if is_whole else baseline.variances(contrast)[places]
@@ -174,18 +189,20 @@ def _gaps(baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints, is_
     cells, gaps = study.population.census.cells(study.rows[parts.entries], parts.halves, study.quantity), {}
     for at in np.flatnonzero(parts.sizes.all(axis=1)).tolist():
         about, (rate, other) = (cells[2 * at], cells[2 * at + 1]), rates[at].tolist()
-        obstacle = Obstacle.NO_COUNTERPARTS if apart[at] else Obstacle.OUTCOME_FIXED
+        obstacle = (
+            Obstacle.NO_SPREAD if lacks_spread else Obstacle.NO_COUNTERPARTS if apart[at] else Obstacle.OUTCOME_FIXED
+        )
         gap = replace(
             _untested(outcome, rate, other, int(parts.sizes[at, 0]), int(parts.sizes[at, 1]), obstacle, about),
             covered=float(covered[at, 0]),
             reference_covered=float(covered[at, 1]),
             scant=bool(scant[at]),
         )
-        if apart[at] or baseline.outcome_is_fixed:
+        if lacks_spread or apart[at] or baseline.outcome_is_fixed:
             gaps[at] = gap
             continue
         is_promising = parts.count == 1 or abs(theta[at]) > _WORTH_COUNTING * theta_error[at]
-        exact = _exact(study, parts, at) if scant[at] and is_promising else None
+        exact = _exact(study, parts, at) if scant[at] and is_promising and not are_means else None
         p_value = exact.p_value if exact else float(p_values[at])
         difference = np.clip(own[at], rate - 1, rate) if measure.is_rate else own[at]
         gaps[at] = replace(

@@ -37,6 +37,7 @@ class Obstacle(StrEnum):
 
     NO_COUNTERPARTS = "no counterparts"
     OUTCOME_FIXED = "outcome fixed"
+    NO_SPREAD = "no spread"  # the table has only means
 
 
 @dataclass(frozen=True)

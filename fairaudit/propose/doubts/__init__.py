@@ -22,6 +22,7 @@ from fairaudit.propose.doubts.stages import stage_doubts
 from fairaudit.propose.doubts.subject import subjects
 from fairaudit.propose.doubts.unplaced import unplaced
 from fairaudit.propose.doubts.weighing import scales_by_column
+from fairaudit.spec.shape import Shape
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
 
@@ -66,6 +67,8 @@ def check(study: Study, names_classes: bool, seed: int, standing: Callable[[], S
 
     `standing` gives the audit's own pairs, where it has some, so that their models are not fitted twice.
     """
+    if study.question.shape == Shape.CHOSEN:  # all have one outcome, and each value was matched with a share
+        return Checked((), ())
     suspected, of_column = suspicions(study), scales_by_column(study, names_classes)
     scales = of_column.pop(None)
     covered = {(one.column, value) for one in suspected for value in _values(one)}

@@ -34,6 +34,8 @@ def _is_plainly_an_id(column: Column) -> bool:
 def repeating_id(study: Study) -> str | None:
     """The column of persons; or one in which most rows have a value of their own, and the rest stay in one class."""
     population = study.population
+    if not study.question.has_detail:
+        return None
     if population.person or population.progress or study.question.count:
         return None if population.progress else population.person
     for name in population.candidates[:_MOST_SEARCHED]:

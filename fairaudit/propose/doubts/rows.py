@@ -11,6 +11,7 @@ from fairaudit.core.notes import Code
 from fairaudit.propose.counts import could_count, is_cross_table
 from fairaudit.propose.doubts.subject import Subject
 from fairaudit.spec.question import ALL
+from fairaudit.spec.shape import Shape
 from fairaudit.study.prepare import Study
 from fairaudit.study.repeats import find_repeats
 from fairaudit.study.totals import margins
@@ -22,7 +23,11 @@ _MOST_COLUMNS, _MOST_ROWS = 30, 200_000  # of a table of counts
 
 def repeated_rows(study: Study) -> Iterator[Concern]:
     """Yield the doubt about identical rows. Two people can tie in everything, unless the table has IDs."""
-    if study.question.drop_repeats is None and (repeats := find_repeats(study.columns.dataset)).suspect:
+    if (
+        study.question.drop_repeats is None
+        and study.question.shape in (None, Shape.PEOPLE, Shape.TIMES)
+        and (repeats := find_repeats(study.columns.dataset)).suspect
+    ):
         copies = np.intersect1d(repeats.copies, study.population.positions)
         for copy in copies[:1]:
             row, original = study.columns.dataset.row_numbers[[copy, repeats.originals[copy]]]

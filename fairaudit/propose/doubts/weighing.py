@@ -15,6 +15,7 @@ from fairaudit.core.notes import Code
 from fairaudit.methods.findings.screen import Screened, Where, screen
 from fairaudit.methods.gap.results import critical_value
 from fairaudit.methods.raw.levels import raw_test
+from fairaudit.spec.shape import Shape
 from fairaudit.study.measure import Measure
 from fairaudit.study.outcome import Amount
 from fairaudit.study.population import sort_people
@@ -109,6 +110,8 @@ class Scales:
 
     def weighed(self, concern: Concern) -> tuple[Concern, float]:
         """With its answers and the comparison that they move most; and how far they move it, in standard errors."""
+        if self.study.question.shape == Shape.CHOSEN:  # no gap within the table could move
+            return concern, 0.0
         mended = (Way(Code.MENDED(), concern.options),) * (concern.options not in ({}, concern.dismissal))
         (study, standing), as_it_stands = self._standing, Way(Code.AS_IT_STANDS(), concern.dismissal)
         found, moves = [(as_it_stands, study.outcome.measure, standing)], {next(iter(standing), self._first()): 0.0}

@@ -9,6 +9,7 @@ from fairaudit.core.messages import Words, capitalised, paragraph, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import Conclusion
 from fairaudit.methods.findings.results import Findings, Result
+from fairaudit.methods.gap.results import Obstacle
 from fairaudit.report.blocks import Block, Chart, Fold, Heading, Table, Text, footnote
 from fairaudit.report.charts.grid import Square, grid_chart
 from fairaudit.report.part import Part
@@ -20,6 +21,7 @@ from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures, gap_units
 from fairaudit.report.text.words import of_test, verdict_label
 from fairaudit.spec.handover import Section
+from fairaudit.spec.shape import Shape
 
 MOST_UNITS, _MOST_ROWS = 12, 12  # in the picture
 
@@ -74,7 +76,12 @@ def grid_note(names: Names, findings: Findings) -> Text:
     """Return how to read it."""
     units, count = gap_units(names.study.outcome.measure), len(worst_units(findings))
     told = say("A number is the estimated gap between comparable people, in {units}.", units=units)
-    if names.study.outcome.measure.is_rate:
+    if names.study.question.shape == Shape.CHOSEN:
+        told = say(
+            "A number is a category's share of the chosen less its share of the population, in {units}.", units=units
+        )
+        sign = say("Under 0, it is under-represented.")
+    elif names.study.outcome.measure.is_rate:
         sign = say("Under 0, those named first fared worse.")
     else:
         sign = say("Under 0, those named first got less.")
@@ -82,12 +89,28 @@ def grid_note(names: Names, findings: Findings) -> Text:
     return footnote(paragraph(told, sign, some if count > MOST_UNITS else None))
 
 
+def _counts(names: Names, result: Result) -> Row:
+    """Return whom a result is of, in the terms of the table's shape."""
+    gap, of, question = result.gap, Figures.of(result.gap), result.pair.question
+    if question.shape == Shape.CHOSEN:
+        return {
+            say("All chosen"): gap.size,
+            say("Of this category"): of.number(gap.rate * gap.size),
+            say("Expected"): of.number(gap.reference_rate * gap.size, 1),
+            say("Standard deviations"): of.signed(gap.estimate / gap.error, 1),
+        }
+    heads: Row = {say("Cases") if question.versions_of else say("People"): gap.about[0].people}
+    return (
+        {**heads, say("Share who"): names.at_cut_of(result.pair.study).happened().phrase} if question.ratings else heads
+    )
+
+
 def _row(names: Names, result: Result) -> Row:
     gap = result.gap
     return {
         say("Who"): where_else(capitalised(who(names, result)), result),
         say("Against"): whom(names, result),
-        say("People"): gap.about[0].people,
+        **_counts(names, result),
         say("Gap"): Figures.of(gap).gap_interval(gap.estimate, gap.low, gap.high),
         say("By chance (p)"): of_test(gap).p_value(gap.p_value),
     }
@@ -95,6 +118,10 @@ def _row(names: Names, result: Result) -> Row:
 
 def _finding_row(names: Names, finding: Result) -> Row:
     of, missing = Figures.of(finding.gap), finding.gap.missing
+    if names.study.question.shape == Shape.CHOSEN:
+        return {**_row(names, finding), say("Short by"): of.number(missing)}
+    if finding.pair.question.versions_of:
+        return _row(names, finding)
     if of.measure.is_rate:
         return {**_row(names, finding), say("Decisions lost"): of.number(missing)}
     return {**_row(names, finding), say("Amount lost"): of.amount(missing)}
@@ -106,6 +133,18 @@ def _tested_row(names: Names, findings: Findings, result: Result) -> Row:
         **_row(names, result),
         say("Could have shown"): replace(reach, plus=False),
         say("Verdict"): verdict_label(result.gap),
+    }
+
+
+def _raw_row(names: Names, result: Result) -> Row:
+    gap, of = result.gap, Figures.of(result.gap)
+    return {
+        say("Who"): capitalised(who(names, result)),
+        say("Against"): whom(names, result),
+        say("People"): gap.size,
+        say("Their average"): of.amount(gap.rate),
+        say("The others' average"): of.amount(gap.reference_rate),
+        say("Raw gap"): of.gap(gap.raw),
     }
 
 
@@ -121,6 +160,11 @@ def _tested_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
         "So does the interval of a gap that the search established; the other intervals are plain 95% ones.",
         units=gap_units(names.study.outcome.measure),
     )
+    if any(one.gap.obstacle == Obstacle.NO_SPREAD for one in results):
+        return [
+            Heading(say("The raw gaps")),
+            Table.of(say("Raw gaps"), (_raw_row(names, one) for one in results), is_in_brief=True),
+        ]
     if len(results) > 1:
         table = Table.of(say("Tested"), (_tested_row(names, findings, one) for one in results))
         blocks.append(Fold(say("All that was tested"), [table, footnote(note)]))

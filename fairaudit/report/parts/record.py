@@ -31,6 +31,7 @@ from fairaudit.report.public import in_words
 from fairaudit.report.text.mends import steps
 from fairaudit.report.text.notes import worded
 from fairaudit.report.text.numbers import setting
+from fairaudit.report.text.shapes import METHODS, source_of_shares
 from fairaudit.report.text.words import (
     BETTER,
     METHOD_NAMES,
@@ -46,6 +47,7 @@ from fairaudit.report.text.words import (
 from fairaudit.spec.handover import Section
 from fairaudit.spec.plan import Method, Plan
 from fairaudit.spec.question import STEPS, Question
+from fairaudit.spec.shape import Shape
 from fairaudit.study.few import Few
 from fairaudit.study.prepare import Study
 from fairaudit.tables.dataset import Dataset
@@ -59,6 +61,10 @@ _LIMITS = (
     say("Rows are taken to be decided independently, unless the notes on the data say that some belong together."),
     say("A threshold such as four fifths or 5% only says when to look closer. This report is not legal advice."),
 )
+_RATINGS_METHOD = say(
+    "Each comparison is tested at every cut of the scale, such as 4 or more against under 4, and is told at the cut "
+    "where it is clearest. The accepted chance of a false finding is shared equally among the cuts."
+)
 _ENCODINGS = {"utf_8": "UTF-8", "utf_8_sig": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 _SEPARATORS = {
     ",": say("comma-separated"),
@@ -70,7 +76,7 @@ _SEPARATORS = {
 
 def how_read(dataset: Dataset) -> Words:
     """Return a table's size, and the form that its file was taken to have."""
-    table, source = dataset.table, dataset.source
+    table, source = (dataset.reshaped_from or dataset).table, dataset.source
     parts: list[Words] = [Verbatim(source.kind)]
     if source.sheet:
         parts.append(say("sheet “{sheet}”", sheet=Verbatim(source.sheet)))
@@ -197,6 +203,13 @@ def _plan_in_words(plan: Plan, question: Question) -> Words:
 
 def _question_facts(study: Study) -> Iterator[tuple[Words, Words | None]]:
     question, population = study.question, study.population
+    if question.shape == Shape.CHOSEN:
+        yield say("Trait"), Header(question.sensitive[0])
+        yield from (
+            (say("Share of {key}", key=Verbatim(key)), Verbatim(share)) for key, share in question.population.items()
+        )
+        yield say("Source"), source_of_shares(question)
+        return
     if question.better and question.scale:
         told = say(
             "{amount}; {side} is better; in {scale}",
@@ -235,7 +248,7 @@ def _question_facts(study: Study) -> Iterator[tuple[Words, Words | None]]:
 
 def _method_facts(analysis: Analysis, question: Question) -> Iterator[tuple[Words, Slot]]:
     settings, request = analysis.settings, analysis.request
-    if not question.better:
+    if question.has_detail and not question.better:
         omitted = say("left out of the impact ratios") if settings.omit_small else say("included in the impact ratios")
         yield say("Categories under 2%"), omitted
     rules = say_count(
@@ -245,9 +258,11 @@ def _method_facts(analysis: Analysis, question: Question) -> Iterator[tuple[Word
         support=setting(settings.support),
         confidence=setting(settings.confidence),
     )
-    yield say("Rules"), rules
+    if analysis.offers(Section.GROUPS):
+        yield say("Rules"), rules
     yield say("Accepted chance of any false finding"), paragraph(setting(settings.alpha, "%"))
-    yield say("Neighbours"), Verbatim(str(settings.neighbours))
+    if analysis.offers(Section.PEOPLE):
+        yield say("Neighbours"), Verbatim(str(settings.neighbours))
     if Section.REPAIR in request.sections:
         yield say("Repair"), _plan_in_words(request.plan, question)
     yield say("Seed"), Verbatim(str(settings.seed))
@@ -257,10 +272,11 @@ def _method_facts(analysis: Analysis, question: Question) -> Iterator[tuple[Word
 def _method_blocks(analysis: Analysis, study: Study) -> list[Block]:
     facts = [*_question_facts(study), *_method_facts(analysis, study.question)]
     table = Table.of_pairs(say("Settings"), (say("Setting"), say("Value")), facts)
+    methods = {Section.GAPS: GAP_METHOD, Section.GROUPS: GROUPS_METHOD, Section.PEOPLE: SCORES_METHOD}
     return [
-        GAP_METHOD,
-        GROUPS_METHOD,
-        SCORES_METHOD,
+        *([Text(METHODS[study.question.shape])] if study.question.shape in METHODS else []),
+        *([Text(_RATINGS_METHOD)] if study.question.ratings else []),
+        *(method for section, method in methods.items() if analysis.offers(section)),
         Heading(say("Question and settings")),
         table,
         *filter(None, [bins_table(study)]),
@@ -270,7 +286,11 @@ def _method_blocks(analysis: Analysis, study: Study) -> list[Block]:
 def _summary(study: Study) -> dict[str, Any]:
     dataset = study.columns.dataset
     return {
-        "file": {"name": dataset.source.name, "sha256": dataset.source.sha256, "rows": len(dataset.table)},
+        "file": {
+            "name": dataset.source.name,
+            "sha256": dataset.source.sha256,
+            "rows": len((dataset.reshaped_from or dataset).table),
+        },
         "compared": study.size,
         "left_out": in_words(left_out(study)),
         "excluded": study.recipe.excluded,

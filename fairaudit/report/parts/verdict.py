@@ -9,12 +9,14 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import Conclusion
 from fairaudit.engine.reasons import unseen_reasons
 from fairaudit.methods.findings.results import Result
+from fairaudit.methods.gap.results import Obstacle
 from fairaudit.propose.suggest import MOST_OF_A_LIKELY_TRAIT
 from fairaudit.report.blocks import Block, Callout, Chart, Text, Tone, footnote
 from fairaudit.report.charts.figures import two_sides_chart
 from fairaudit.report.part import Part
 from fairaudit.report.parts.findings import grid_note, grid_picture
 from fairaudit.report.parts.groups import groups_headline
+from fairaudit.report.parts.ratings import ratings_picture
 from fairaudit.report.text.claims import examined
 from fairaudit.report.text.findings import who, whom
 from fairaudit.report.text.headline import headline
@@ -24,6 +26,7 @@ from fairaudit.report.text.numbers import Figures, setting
 from fairaudit.report.text.raw_rates import raw_callouts
 from fairaudit.spec.handover import Section
 from fairaudit.spec.settings import CompareWith
+from fairaudit.spec.shape import Shape
 from fairaudit.study.layouts import layout_of
 
 _PROVES = say(
@@ -32,11 +35,21 @@ _PROVES = say(
 _SIGN = say("A gap in points is of the favourable outcome, so one under 0 means that they fared worse.")
 
 
+def _against_the_population(names: Names, result: Result) -> Chart:
+    levels: dict[Words, list[float]] = {
+        capitalised(who(names, result)): [100 * result.gap.rate, 100 * result.gap.reference_rate]
+    }
+    draw = partial(two_sides_chart, levels, [say("Among the chosen"), say("In the population")], say("Share (%)"))
+    return Chart.whole(draw, Figures.of(result.gap), say("Their share of the chosen, and of the population"))
+
+
 def picture(names: Names, result: Result, alike: bool = True) -> list[Chart]:
     """Return the two sides as they were counted, and then the class beside comparable people. Mixed units have none."""
-    gap, measure = result.gap, result.gap.measure
+    names, gap, measure = names.at_cut_of(result.pair.study), result.gap, result.gap.measure
+    if names.study.question.shape == Shape.CHOSEN:
+        return [_against_the_population(names, result)]
     rows: dict[Words, float] = {say("As counted"): gap.reference_rate}
-    if alike and result.pair.study.context and not gap.obstacle:
+    if alike and result.pair.study.context and not (gap.obstacle or result.pair.question.versions_of):
         rows[say("Comparable people, estimated")] = gap.comparable_rate
     if measure.is_rate:
         happened = names.happened(result.stage)
@@ -73,25 +86,34 @@ def unseen_reasons_line(analysis: Analysis) -> list[Text]:
     return [footnote(Figures.of(names.study).statement(told))] if reasons else []
 
 
+def _pictures(names: Names, conclusion: Conclusion) -> list[Block]:
+    """Return a grid, unless one comparison says it all. Ratings always have the picture of who got each."""
+    findings, main = conclusion.search, conclusion.main
+    is_single = main is not None and not any(one.unit for one in findings)
+    grid: list[Block] = [] if is_single else [grid_picture(names, findings), grid_note(names, findings)]
+    if names.study.question.ratings:
+        first = findings[0] if findings else min(findings.whole_table, key=lambda one: one.gap.test.p_value)
+        return [ratings_picture(names, first, findings.places), *grid]
+    if main and is_single:
+        return [*picture(names, next((one for one in findings if one.is_whole), main))]
+    return grid if any(one.gap.obstacle != Obstacle.NO_SPREAD for one in findings.tested) else []
+
+
 def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
-    """Return what was examined, what was found, and its picture: a grid, unless one comparison says it all."""
+    """Return what was examined, what was found, and its picture."""
     names, findings = Names(analysis.audited), conclusion.search
     boxes = headline(names, conclusion)
     alarm = say(
         "Where all are treated alike, such an audit raises a false alarm about {chance} of the time.",
         chance=setting(findings.alpha, "%"),
     )
-    if conclusion.main and not any(one.unit for one in findings):
-        pictures: list[Block] = [*picture(names, next((one for one in findings if one.is_whole), conclusion.main))]
-    else:
-        pictures = [grid_picture(names, findings), grid_note(names, findings)]
     return [
         Text(examined(analysis.audited, analysis.comparisons.names_classes)),
         *boxes.found,
         footnote(
             paragraph(alarm, _SIGN if names.study.outcome.measure.is_rate and names.happened().is_adverse else None)
         ),
-        *pictures,
+        *_pictures(names, conclusion),
         *boxes.not_found,
         *raw_callouts(names, conclusion),
         *_other_searches(analysis),

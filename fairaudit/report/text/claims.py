@@ -9,7 +9,9 @@ from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.shapes import source_of_shares, versions_of_cases
 from fairaudit.report.text.words import amount_means, is_pay, people
+from fairaudit.spec.shape import Shape
 from fairaudit.study.laws import setting_of
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
@@ -17,6 +19,10 @@ from fairaudit.study.prepare import Study
 
 def direction(names: Names, who: Words, others: Words, gap: float, stage: str | None = None) -> Words:
     """Return who was behind or ahead, as a sentence without its full stop or its capital."""
+    if names.study.question.shape == Shape.CHOSEN:
+        if not gap:
+            return say("{who} are about as common among the chosen as in the population", who=who)
+        return say("{who} are under-represented", who=who) if gap < 0 else say("{who} are over-represented", who=who)
     if names.study.outcome.measure.is_rate:
         happened = names.happened(stage)
         verb = happened.phrase
@@ -116,6 +122,8 @@ def some_columns(names: Names, columns: Sequence[str]) -> list[Words]:
 
 def alike_in(names: Names, more: Sequence[Words] = ()) -> Words:
     """Return what makes people comparable."""
+    if names.study.question.versions_of:
+        return say("Each case is compared with its own other versions.")
     if context := listed([*some_columns(names, names.study.question.context or ()), *more]):
         return say("Comparable means alike in {context}.", context=context)
     return say("Nothing else was taken into account.")
@@ -123,6 +131,8 @@ def alike_in(names: Names, more: Sequence[Words] = ()) -> Words:
 
 def _everyone(population: Population) -> Words:
     size = int(population.counts[population.decided].sum())
+    if population.question.versions_of:
+        return versions_of_cases(size, population.census.people(population.decided))
     return people(size) if population.person is None else say_count("{count} record", "{count} records", size)
 
 
@@ -137,11 +147,16 @@ def _looks_at(names: Names) -> Words:
 def examined(study: Study, names_classes: bool) -> Words:
     """Return what an audit looks at: two named classes, or every trait."""
     names, question, population = Names(study), study.question, study.population
-    if question.better:
+    if question.ratings:
+        what: Words = say("{column}, at every cut of its scale", column=names.column(question.outcome))
+    elif question.better:
         what = amount_means(population).rewritten(names.labelled)
     else:
         what = say("how often they {happened}", happened=names.happened().phrase)
-    if names_classes:
+    held: set[str] = set()
+    if question.shape == Shape.CHOSEN:
+        told = say("This audit compares {everyone} who were chosen with a population.", everyone=people(study.size))
+    elif names_classes and not question.versions_of:
         told = say(
             "This audit compares {protected} ({size}) with {reference} ({reference_size}) on {what}.",
             protected=names.protected,
@@ -160,8 +175,10 @@ def examined(study: Study, names_classes: bool) -> Words:
     )
     return paragraph(
         told,
-        None if names_classes else _looks_at(names),
+        None if names_classes and not question.versions_of else _looks_at(names),
         say("It is of rows with {filter}.", filter=only) if only else None,
-        alike_in(names, [say("the other traits")] if held else []),
+        source_of_shares(question)
+        if question.shape == Shape.CHOSEN
+        else alike_in(names, [say("the other traits")] if held else []),
         say("It goes by {law}.", law=law) if (law := setting_of(question).law_name) else None,
     )

@@ -14,9 +14,15 @@ from fairaudit.report.text.gaps import obstacle_sentence
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.notes import Private
 from fairaudit.report.text.numbers import Figures, Statement
+from fairaudit.report.text.shapes import POPULATION, counted_among_the_chosen, short_of_the_population
 from fairaudit.report.text.words import is_pay, of_test
+from fairaudit.spec.shape import Shape
 
 _MOST_ALONE = 0.05  # the share of a class that may have nobody to compare with, without a word on it
+
+
+def _is_of_the_chosen(result: Result) -> bool:
+    return result.pair.question.shape == Shape.CHOSEN
 
 
 def who(names: Names, result: Result) -> Statement:
@@ -29,7 +35,7 @@ def who(names: Names, result: Result) -> Statement:
 
 def whom(names: Names, result: Result) -> Words:
     """Return those that they are compared with."""
-    return names.others(result.pair.others)
+    return POPULATION if _is_of_the_chosen(result) else names.others(result.pair.others)
 
 
 def versus(names: Names, result: Result) -> Words:
@@ -59,6 +65,8 @@ def where_else(name: Words, result: Result) -> Words:
 
 def _others(names: Names, result: Result) -> Words:
     """Return the object of a sentence on it. With no context, nobody is called comparable."""
+    if result.pair.question.versions_of:
+        return say("{people} in the same case", people=whom(names, result))
     return comparable(whom(names, result)) if result.pair.study.context else whom(names, result)
 
 
@@ -68,6 +76,7 @@ def _dated(told: Words, result: Result) -> Words:
 
 def in_short(names: Names, result: Result) -> Words:
     """Return who fared how, in one sentence."""
+    names = names.at_cut_of(result.pair.study)
     gap, is_estimate = result.gap, bool(result.pair.study.context) or result.gap.measure.is_relative
     sides = who(names, result), _others(names, result)
     told = claim(names, Figures.of(gap), sides, gap.rate, gap.estimate, result.stage, gap.error, is_estimate)
@@ -85,6 +94,10 @@ def _sizes(names: Names, result: Result) -> tuple[Words, Words]:
         others = say("{people} in that group", people=others)
     elif result.unit:
         others = say("{people} there", people=others)
+    if result.pair.question.versions_of:
+        return say("these {size} versions", size=gap.size), say(
+            "{size} versions as {people}", size=gap.reference_size, people=others
+        )
     if result.pair.study.population.person is None:
         return say("these {size}", size=gap.size), say("{size} {people}", size=gap.reference_size, people=others)
     theirs = say_count("{count} record of {people}", "{count} records of {people}", gap.reference_size, people=others)
@@ -117,7 +130,9 @@ def _counted_amounts(names: Names, result: Result) -> Words:
 
 def counted(names: Names, result: Result) -> list[Words]:
     """Return what the table itself shows of the two sides. Amounts in mixed units have no average."""
-    gap, of = result.gap, Figures.of(result.gap)
+    names, gap, of = names.at_cut_of(result.pair.study), result.gap, Figures.of(result.gap)
+    if _is_of_the_chosen(result):
+        return [counted_among_the_chosen(names, result)]
     if not gap.measure.is_rate:
         return [_counted_amounts(names, result)] if gap.measure.pooled else []
     happened, (ours, theirs) = names.happened(result.stage), _sizes(names, result)
@@ -149,8 +164,12 @@ def counted(names: Names, result: Result) -> list[Words]:
 
 def counted_by_name(names: Names, result: Result) -> list[Words]:
     """Return the two sides' counts for a place where no title has named them. Only plain decisions have such."""
-    gap, of, happened = result.gap, Figures.of(result.gap), names.happened(result.stage)
-    if not (gap.measure.is_rate and _is_plain_count(result)) or result.pair.study.population.person:
+    gap, of, happened = result.gap, Figures.of(result.gap), names.at_cut_of(result.pair.study).happened(result.stage)
+    if (
+        not (gap.measure.is_rate and _is_plain_count(result))
+        or _is_of_the_chosen(result)
+        or result.pair.study.population.person
+    ):
         return []
     told = say(
         "{number} of {size} {who} {happened}, against {other_number} of {other_size} {others}.",
@@ -193,6 +212,8 @@ def _estimated_amounts(names: Names, result: Result) -> list[Words]:
     near, far = sorted((gap.low, gap.high), key=lambda end: -gap.measure.sign * end)
     size, least, most = (of.gap_size(one, gap.error) for one in (gap.estimate, near, far))
     span = _span(least, most, gap.missing_interval[0] <= 0)
+    if result.pair.question.versions_of:
+        return [say("Case for case, the difference is {gap}.", gap=likely(gap))]
     if gap.estimate < 0:
         told = say(
             "Person for person, they get about {size} less than {others}, {span}.", size=size, others=others, span=span
@@ -213,6 +234,8 @@ def _estimated_amounts(names: Names, result: Result) -> list[Words]:
 def estimated(names: Names, result: Result) -> list[Words]:
     """Return what the class would have had at the rate of the others, and how much it lacks."""
     gap, of, others = result.gap, Figures.of(result.gap), _others(names, result)
+    if _is_of_the_chosen(result):
+        return [short_of_the_population(result)]
     if not gap.measure.is_rate:
         return _estimated_amounts(names, result)
     happened, (least, most) = names.happened(result.stage), gap.missing_interval
@@ -297,7 +320,7 @@ def _over_time(result: Result) -> list[Words]:
 
 def harm_callout(names: Names, result: Result, tone: Tone) -> Callout:
     """Return the box on who fared worse, by how much and how surely."""
-    gap = result.gap
+    names, gap = names.at_cut_of(result.pair.study), result.gap
     lines = [*counted(names, result), *_turned_round(gap), *estimated(names, result), *_without_counterparts(gap)]
     exact = exact_sentence(result)
     lines += (
@@ -334,6 +357,7 @@ def _why_unsure(result: Result, detectable: float) -> list[Words]:
 
 def unestablished_callout(names: Names, result: Result, detectable: float, tone: Tone) -> Callout:
     """Return the box on a result that does not show that its class fared worse."""
+    names = names.at_cut_of(result.pair.study)
     gap, subject, others = result.gap, in_period(who(names, result), result), _others(names, result)
     if gap.obstacle:
         lines = [*counted(names, result), obstacle_sentence(result.pair.study, gap.obstacle)]
@@ -344,9 +368,9 @@ def unestablished_callout(names: Names, result: Result, detectable: float, tone:
         Verdict.REFERENCE_WORSE: side,
         Verdict.MAY_BE_CHANCE: say("{claim}, but that may be chance", claim=side),
         Verdict.NO_GAP: say("No gap was found between {who} and {others}", who=subject, others=others),
-        Verdict.TOO_LITTLE_DATA: say(
-            "The table cannot tell whether {who} fared worse than {others}", who=subject, others=others
-        ),
+        Verdict.TOO_LITTLE_DATA: say("The table cannot tell whether {who} are under-represented", who=subject)
+        if _is_of_the_chosen(result)
+        else say("The table cannot tell whether {who} fared worse than {others}", who=subject, others=others),
     }[gap.verdict]
     is_sided = gap.verdict in (Verdict.REFERENCE_WORSE, Verdict.MAY_BE_CHANCE)
     lines = [*counted(names, result), *(_turned_round(gap) if is_sided else ())]

@@ -6,6 +6,7 @@ from fairaudit.methods.groups.results import FlaggedGroups, Group
 from fairaudit.report.text.claims import claim, comparable, sentence
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.shapes import NO_SPREAD
 from fairaudit.spec.settings import CompareWith
 from fairaudit.study.prepare import Study
 from fairaudit.study.screen import Leak
@@ -22,6 +23,8 @@ VERDICT_TITLES = {
 
 def obstacle_sentence(study: Study, obstacle: Obstacle | None) -> Words:
     """Return why a gap cannot be tested, and what to do about it."""
+    if obstacle == Obstacle.NO_SPREAD:
+        return NO_SPREAD
     names, what = Names(study), Leak.CLASS if obstacle == Obstacle.NO_COUNTERPARTS else Leak.OUTCOME
     columns = listed(names.column(name) for name, leak in study.leaks.items() if leak == what) or say(
         "the columns in use"

@@ -11,7 +11,7 @@ from fairaudit.core.notes import Code
 from fairaudit.engine.conclusion import Caveat, Conclusion, explained_by
 from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.methods.findings.search import MOST_TOLD
-from fairaudit.methods.gap.results import MOST_COVERED, Verdict
+from fairaudit.methods.gap.results import MOST_COVERED, Obstacle, Verdict
 from fairaudit.report.blocks import Callout, Tone
 from fairaudit.report.parts.funnel import funnel_callout
 from fairaudit.report.parts.trend import latest_period, trend_callout
@@ -32,6 +32,7 @@ from fairaudit.report.text.names import Names
 from fairaudit.report.text.notes import worded
 from fairaudit.report.text.numbers import Figures
 from fairaudit.report.text.questions import provisional_callout
+from fairaudit.report.text.shapes import NO_SPREAD, changed_with_the_trait
 from fairaudit.study.laws import setting_of
 from fairaudit.tables.meaning.traits import holds_ages
 
@@ -102,7 +103,7 @@ def _remarks(names: Names, conclusion: Conclusion) -> list[Callout]:
 def _the_older(names: Names, conclusion: Conclusion) -> list[Callout]:
     """Return the box that counts the older people, where the setting always wants them and no other box does."""
     question, search = names.study.question, conclusion.search
-    if not setting_of(question).always_tells_age:
+    if not (setting_of(question).always_tells_age and question.has_detail):
         return []
     has_ages = any(holds_ages(name, question) for name in question.sensitive)
     if not (has_ages or search.tested[0].pair.is_named):
@@ -118,6 +119,13 @@ def _the_older(names: Names, conclusion: Conclusion) -> list[Callout]:
         Callout(Tone.NOTE, capitalised(who(names, one)), [*counted(names, one), *told])
         for one, told in verdicts.items()
     ]
+
+
+def _changes(names: Names, conclusion: Conclusion) -> list[Callout]:
+    """Return the box on how often a tool's answer changed with a trait, whichever way it went."""
+    ranked = sorted(conclusion.changes, key=lambda one: (-abs(one[1].worse - one[1].better), -one[1].changed))
+    lines = [changed_with_the_trait(names, result, changes) for result, changes in ranked[: 2 * _MOST_LINES]]
+    return [Callout(Tone.NOTE, say("How often the answer changed with the trait alone"), lines)] if lines else []
 
 
 def _may_be_chance(names: Names, conclusion: Conclusion) -> list[Callout]:
@@ -212,6 +220,8 @@ def _unshown(names: Names, conclusion: Conclusion, trait: str) -> list[Words]:
         only = tested[0].gap
         is_near = len(tested) == 1 and only.verdict == Verdict.TOO_LITTLE_DATA and only.test.p_value < _NEARLY
         told = _not_established(names, tested[0]) if is_near else _could_be_missed(names, conclusion.search, tested)
+    elif all(one.gap.obstacle == Obstacle.NO_SPREAD for one in results):
+        told = capitalised(say("{trait} cannot be tested on averages alone.", trait=names.column(trait)))
     elif all(one.gap.obstacle for one in results):
         told = capitalised(say("{trait} cannot be tested: there are no comparable people.", trait=names.column(trait)))
     else:
@@ -268,13 +278,15 @@ def headline(names: Names, conclusion: Conclusion) -> Headline:
     """Return each finding in turn; what may be chance; what turns on an open question; and what was not found."""
     provisional = [provisional_callout(names, conclusion.questions)] if conclusion.is_provisional else []
     first, lines = [*_findings(names, conclusion), *_main(names, conclusion)], _not_found(names, conclusion)
-    rest = [*_the_older(names, conclusion), *_remarks(names, conclusion)]
+    rest = [*_changes(names, conclusion), *_the_older(names, conclusion), *_remarks(names, conclusion)]
     rest += [*_may_be_chance(names, conclusion), *_asides(names, conclusion), *_still_open(names, conclusion)]
     if first:
         return Headline(
             [*provisional, *first, *rest], [Callout(Tone.NOTE, say("What was not found"), lines)] if lines else []
         )
-    if conclusion.remarks:
+    if all(one.gap.obstacle == Obstacle.NO_SPREAD for one in conclusion.search.whole_table):
+        title, lines = say("Averages alone cannot show whether anybody was treated worse"), [NO_SPREAD]
+    elif conclusion.remarks:
         title = say("There is no finding, but a gap against younger people")
     elif conclusion.untested or any(one.trait not in conclusion.cleared for one in conclusion.search.whole_table):
         title = say("No group was shown to be treated worse, but some gaps could be missed")

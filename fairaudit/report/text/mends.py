@@ -16,9 +16,11 @@ from fairaudit.core.messages import (
     say_count,
     separated,
 )
-from fairaudit.report.text.words import KINDS_IN_WORDS, SCALES
-from fairaudit.spec.question import ALL, PerPerson, Scale
+from fairaudit.report.text.numbers import setting
+from fairaudit.report.text.words import BETTER, KINDS_IN_WORDS, SCALES
+from fairaudit.spec.question import ALL, Better, PerPerson, Scale
 from fairaudit.spec.reading import Kind, RepeatedIds
+from fairaudit.spec.shape import Shape
 
 
 class MendStep(NamedTuple):
@@ -41,6 +43,8 @@ def _of_values(option: str, name: str, values: Sequence[str]) -> Words:
         return say("In “{column}”, read {values} as not known.", column=column, values=some)
     if option == "leave_out_rows":
         return say("Leave out the rows in which “{column}” is {values}.", column=column, values=some)
+    if option == "where":
+        return say("Keep only the rows in which “{column}” is {values}.", column=column, values=some)
     if ALL in values:
         return say("Take “{column}” as it is written.", column=column)
     return say("In “{column}”, take {values} as written.", column=column, values=some)
@@ -129,6 +133,22 @@ def _of_table(option: str, value: Any) -> Words:
             return say("Compare the amounts in {scale}.", scale=SCALES[Scale(value)])
         case "per":
             return say("Scale the amount to full time by “{column}”.", column=Header(value))
+        case "ratings":
+            return say("A {side} rating is better.", side=BETTER[Better(value)])
+        case "shape":
+            return say("Each row is a person.") if value == Shape.PEOPLE else say("Each row is a group.")
+        case "outcome":
+            return say("“{column}” counts those who got it.", column=Header(value))
+        case "out_of":
+            return say("They are out of “{column}”.", column=Header(value))
+        case "rest":
+            return say("The others are in “{column}”.", column=Header(value))
+        case "in_percent":
+            return say("It is a percentage.")
+        case "within":
+            return say("Ask who waited at most {time}.", time=setting(value))
+        case "since":
+            return say("Tell from “{column}” who has been there so long.", column=Header(value))
         case "blank_unfavourable":
             return say("Read a blank outcome as unfavourable.")
     return _of_reading(option, value)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -95,6 +95,10 @@ class Names:
                 return Value(text, column, self.study.label(column, text))
         return words
 
+    def at_cut_of(self, study: Study) -> "Names":
+        """Return the names for a result of another study. Of ratings, each has its own cut of the scale to tell of."""
+        return Names(replace(study, labels=self.study.labels)) if study.question.ratings else self
+
     def column(self, name: str) -> Words:
         """Return a column's name, without the underscores of a program's heading."""
         if name in self.study.question.age_at and not self.study.label(name):
@@ -180,7 +184,7 @@ class Names:
         plain = _Description(_Place.WITH, Condition(self.column(column), Value(value, column)))
         if not is_unit and (named := self._by_label(column, value)):
             return named
-        if not (is_unit or is_tick) and self._is_of_two_traits(column, value):
+        if not (is_unit or is_tick) and (hints.names_another_person(column) or self._is_of_two_traits(column, value)):
             return plain
         if sex := self._sex(column, value):
             return _Description(_Place.NOUN, sex)

@@ -15,7 +15,9 @@ from fairaudit.report.text.claims import for_its_period, of_repair
 from fairaudit.report.text.findings import in_period, who
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.shapes import steps_for_the_shape
 from fairaudit.report.text.words import is_pay
+from fairaudit.spec.handover import Section
 from fairaudit.spec.plan import Method, Plan
 from fairaudit.study.laws import setting_of
 
@@ -80,11 +82,13 @@ def _on_findings(names: Names, analysis: Analysis) -> Iterator[Words]:
         yield Figures.of(time.during).statement(say("Find out what changed in {period}.", period=time.periods[0]))
     setting = setting_of(names.study.question)
     yield from filter(None, [setting.kind_step])
-    if names.study.question.count is None:
+    if not names.study.question.has_detail:
+        yield from steps_for_the_shape(names.study.question, has_findings=True)
+    elif names.study.question.count is None:
         yield _files_to_read(names, found)
     else:
         yield say("Ask for the records of single people, with what those who decided knew of each.")
-    if is_pay(names.study) and not analysis.doubts():
+    if is_pay(names.study) and analysis.offers(Section.REPAIR) and not analysis.doubts():
         yield from _raises(names, analysis)
     yield from filter(None, [setting.law_step])
 
@@ -102,6 +106,8 @@ def next_steps(analysis: Analysis) -> Callout:
     """Return the box of them, the most pressing first."""
     names, conclusion = Names(analysis.audited), analysis.conclusion()
     steps = [*_questions(names, analysis), *_on_findings(names, analysis), *_on_the_score(names, analysis)]
+    if not (names.study.question.has_detail or conclusion.findings):
+        steps += steps_for_the_shape(names.study.question, has_findings=False)
     if conclusion.fails_four_fifths and not steps:
         steps = [say("Ask those who decided to justify their criteria, as these leave one group far behind.")]
     if not steps:

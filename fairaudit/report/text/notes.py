@@ -27,7 +27,21 @@ from fairaudit.spec.question import Better
 from fairaudit.spec.reading import Kind
 
 _COLUMNS = ("column", "other", "outcome", "columns", "stage", "stages")
-_NAMES = ("name", "names", "sheet", "sheets", "others", "letters", "parts", "signs", "layout", "first", "age", "when")
+_NAMES = (
+    "name",
+    "names",
+    "sheet",
+    "sheets",
+    "others",
+    "letters",
+    "parts",
+    "signs",
+    "layout",
+    "first",
+    "age",
+    "when",
+    "groups",
+)
 _SHARES = ("accuracy", "auc", "share")
 _MOST_LISTED = {"ids": 3, "parts": 12, "stages": 20, "columns": 50}
 

@@ -130,9 +130,7 @@ def raw_callouts(names: Names, conclusion: Conclusion) -> list[Callout]:
         lines = under_four_fifths(names, conclusion.rates)
         return [Callout(Tone.CAUTION, say("In the raw figures, some are far behind"), lines)]
     measure = names.study.outcome.measure
-    lines = [
-        _raw_amount(names, one)
-        for one in clearest_raw_gaps(conclusion.search)
-        if measure.pooled and not measure.is_rate
-    ]
+    if measure.is_rate or names.study.question.versions_of:
+        return []
+    lines = [_raw_amount(names, one) for one in clearest_raw_gaps(conclusion.search) if measure.pooled]
     return [Callout(Tone.NOTE, say("In the raw figures"), lines)] if lines else []

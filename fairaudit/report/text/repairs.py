@@ -52,6 +52,8 @@ def _title(study: Study, repaired: Repaired) -> Words:
             return say_count("{count} column removed", "{count} columns removed", len(repaired.changes))
     if study.outcome.measure.is_rate and study.question.decision == DecisionKind.LAYOFF:
         return say_count("{count} person is kept on after all", "{count} people are kept on after all", count)
+    if study.outcome.measure.is_rate and (happened := Names(study).happened()).is_adverse and happened.is_raw:
+        return say_count("{count} decision became favourable", "{count} decisions became favourable", count)
     if study.outcome.measure.is_rate:
         return say_count("{count} refusal became favourable", "{count} refusals became favourable", count)
     return _remedy_title(study, repaired)

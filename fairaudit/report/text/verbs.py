@@ -6,7 +6,10 @@ from dataclasses import dataclass, replace
 
 from fairaudit.core.folding import fold
 from fairaudit.core.messages import Header, Verbatim, Words, either, say
+from fairaudit.report.text.numbers import setting
 from fairaudit.report.text.words import passing_rule, values_in_quotes
+from fairaudit.spec.question import Better
+from fairaudit.spec.shape import Shape
 from fairaudit.study.laws import setting_of
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
@@ -49,6 +52,7 @@ _BY_MEANING = {  # by the keys of the word lists
     "shortlisted": Happened(say("were shortlisted")),
     "funded": Happened(say("were funded")),
     "kept": Happened(say("were kept")),
+    "awarded": Happened(say("got an award"), _WOULD_HAVE),
     "offered": Happened(say("got an offer"), _WOULD_HAVE),
     "called_back": Happened(say("were called back")),
     "passed": Happened(say("passed"), _WOULD_HAVE),
@@ -80,7 +84,7 @@ def _participle(label: str) -> str:
 def _by_label(label: str) -> Happened:
     """Return the user's own word as a verb: “denial”, “Searched”, “no loan” and “got a loan” all make one."""
     label = label[:1].lower() + label[1:] if label[1:].islower() else label
-    if harm := hints.HARMS.get(fold(label)):
+    if (harm := hints.HARMS.get(fold(label))) in _HARMS:
         return Happened(_HARMS[harm])
     if _NEGATIVE.match(label):
         return Happened(Verbatim(label), say("would not have"))
@@ -135,21 +139,53 @@ def _of_values(study: Study) -> Happened:
     others = unfavourable_values(study) if study.labels else []
     if len(others) <= _MOST_VALUES and (refused := _by_labels(study, others)):
         return replace(refused, is_adverse=True)
-    if harm is not None:
+    if harm in _HARMS:
         return Happened(_HARMS[harm], is_adverse=True)
-    setting = setting_of(question)
-    if setting.verb and setting.verb_is_adverse:
-        return Happened(setting.verb, is_adverse=True)
+    kind = setting_of(question)
+    if kind.verb and kind.verb_is_adverse:
+        return Happened(kind.verb, is_adverse=True)
     folded, heading = set(map(fold, question.favourable)), name_words(study.label(question.outcome) or question.outcome)
     is_a_yes = folded <= hints.YES and {"no", "non", "not"}.isdisjoint(heading)
     by_heading = is_a_yes and (len(heading) == 1 or hints.names_something_good(question.outcome))
     said = heading[-1:] if by_heading else [value.partition(",")[0] for value in folded]
     known = {_FAVOURS[word] for word in said if word in _FAVOURS}
-    if is_a_yes and setting.verb and hints.names_any_decision(question.outcome):
-        return Happened(setting.verb)
+    if is_a_yes and kind.verb and hints.names_any_decision(question.outcome):
+        return Happened(kind.verb)
     if folded <= hints.NO and len(bad := unfavourable_values(study)) == 1:  # “got a no less often” is hard to follow
         return replace(_quoting(study, bad), is_adverse=True)
     return known.pop() if len(known) == 1 else _quoting(study, question.favourable)
+
+
+def _rated(study: Study, column: Words) -> Words:
+    """Return the good side of a scale's cut."""
+    question, scale = study.question, study.population.columns[study.question.outcome].numbers
+    rating, is_upwards = Verbatim(question.cutoff or ""), question.ratings == Better.HIGHER
+    if study.population.cutoff == scale[-1 if is_upwards else 0]:
+        return say("had {rating} for {column}", rating=rating, column=column)
+    if is_upwards:
+        return say("had {rating} or more for {column}", rating=rating, column=column)
+    return say("had {rating} or less for {column}", rating=rating, column=column)
+
+
+def _in_time(study: Study) -> Happened:
+    """Return the verb of a wait that ended within a fixed time, as in “were promoted within 36 months”."""
+    heading, time = study.question.outcome, setting(study.question.within or 0)
+    good = [_FAVOURS[word] for word in hints.phrases_in(heading, _FAVOURS)]
+    harm, unit = (
+        hints.harm_mentioned(heading),
+        next((word for word in name_words(heading) if word in hints.MONTHS), None),
+    )
+    is_adverse = set(map(fold, study.question.favourable)) <= hints.NO
+    verb = Happened(_HARMS[harm]) if harm in _HARMS else next(iter(good), None)
+    if verb is None or unit is None:
+        return Happened(
+            say("had at most {time} for {column}", time=time, column=Header(heading)), _WOULD_HAVE, is_adverse
+        )
+    return Happened(
+        say("{happened} within {time} {unit}", happened=verb.phrase, time=time, unit=Verbatim(unit)),
+        verb.would,
+        is_adverse,
+    )
 
 
 def what_happened(study: Study, stage: str | None = None) -> Happened:
@@ -160,7 +196,11 @@ def what_happened(study: Study, stage: str | None = None) -> Happened:
         reached = Happened(say("reached the {stage} stage", stage=Header(name, study.label(name))), _WOULD_HAVE)
         is_last = name == progress.names[-1] and not (stage or question.stage)
         return _FAVOURS.get(fold(name), reached) if is_last else reached
+    if question.shape == Shape.TIMES:
+        return _in_time(study)
     if population.cutoff is not None:
         column = Header(question.outcome, study.label(question.outcome) or question.outcome.replace("_", " "))
+        if question.ratings:
+            return Happened(_rated(study, column), _WOULD_HAVE)
         return Happened(say("passed ({rule})", rule=passing_rule(population, column)), _WOULD_HAVE)
     return _of_values(study)

@@ -21,6 +21,7 @@ from fairaudit.core.limits import MAX_BYTES, check_size, is_large
 from fairaudit.core.messages import paragraph, quoted, say
 from fairaudit.core.notes import Code
 from fairaudit.spec.reading import Reading
+from fairaudit.tables import hints
 from fairaudit.tables.cells import plain_table, text_size
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.delimited import Opener, read_delimited
@@ -187,7 +188,9 @@ def read_dataset(file: str | os.PathLike[str] | IO[bytes], reading: Reading | No
     check_size(rows=len(table), columns=table.shape[1])
     if table.empty:
         raise InputError(say("The file has no rows of decisions."))
-    if table.shape[1] < 2:
+    heading = str(table.columns[0])
+    lists_the_chosen = hints.names_a_trait(heading) and heading.replace(" ", "").replace("_", "").isalpha()
+    if table.shape[1] < 2 and not (lists_the_chosen and len(heading.split()) <= 2):
         raise InputError(
             say(
                 "Only one column was found, {columns}. An audit needs an outcome and a sensitive column. If the "

@@ -1,0 +1,140 @@
+"""What each row of the table is, and the choices that only one shape has."""
+
+from functools import partial
+
+import streamlit as st
+
+from fairaudit.core.messages import in_quotes, say
+from fairaudit.dashboard.show import row_with, show
+from fairaudit.dashboard.widgets import MOST_OPTIONS, control, one, option, required, slot, take_upload, text, view
+from fairaudit.engine.workspace import Workspace
+from fairaudit.propose.shapes.population_file import shares_in
+from fairaudit.propose.shapes.wide import with_a_row_per_group
+from fairaudit.report.blocks import Text, footnote
+from fairaudit.spec.shape import Shape, shape_told_by
+from fairaudit.study.shares import split_key
+from fairaudit.tables.meaning.columns import Columns
+
+_NAMES = {
+    Shape.PEOPLE: "A person, or one decision",
+    Shape.TOTALS: "A group, with its totals",
+    Shape.MEANS: "A group, with its average",
+    Shape.CHOSEN: "Only those who were chosen",
+    Shape.VERSIONS: "One version of a case",
+    Shape.TIMES: "A person, with a time of waiting",
+}
+_MOST_CATEGORIES, _EVERYWHERE = 20, "All"
+
+
+def shape_of(workspace: Workspace) -> Shape:
+    """Return the one that was chosen, or else the one that the table was taken to have."""
+    draft = workspace.draft
+    return shape_told_by({name: draft[name] for name in ("shape", "within", "versions_of")}) or Shape.PEOPLE
+
+
+def _written_column(workspace: Workspace, label: str, name: str, written: Columns) -> None:
+    """Draw a choice among the file's own columns, which a reshaped table may no longer have."""
+    draft = workspace.draft
+    shown = draft.implied.get(name) or draft.shaping.get(name)
+    one(label, slot(workspace, f"written/{name}", shown, partial(draft.choose, name)), written.names)
+
+
+def _totals(workspace: Workspace, written: Columns) -> None:
+    left, middle, right = st.columns(3, vertical_alignment="bottom")
+    with left:
+        _written_column(workspace, "Those who got it", "outcome", written)
+    with middle:
+        _written_column(workspace, "Out of", "out_of", written)
+    with right:
+        if workspace.draft["out_of"]:
+            control(workspace, "The first is a percentage", "in_percent")
+        else:
+            _written_column(workspace, "Or else the others are in", "rest", written)
+
+
+def _means(workspace: Workspace, written: Columns) -> None:
+    labels = {"outcome": "Average", "count": "Head count", "spread": "Standard deviation, if there is one"}
+    for column, (name, label) in zip(st.columns(3), labels.items(), strict=True):
+        with column:
+            _written_column(workspace, label, name, written)
+
+
+def _times(workspace: Workspace, written: Columns) -> None:
+    left, middle, right = st.columns(3)
+    with left:
+        _written_column(workspace, "Time of waiting", "outcome", written)
+    with middle:
+        control(workspace, "Within", "within", help="In the same units as the wait.", step=1.0, format="%g")
+    with right:
+        _written_column(workspace, "Start date or length of service", "since", written)
+
+
+def _store_share(workspace: Workspace, key: str, typed: str) -> None:
+    shares = workspace.draft["population"] | {key: typed.strip()}
+    workspace.draft.choose("population", {key: share for key, share in shares.items() if share})
+
+
+def _shares(workspace: Workspace, trait: str, unit: str | None) -> None:
+    """Draw a field for each category's share, everywhere or in one unit."""
+    draft, bands = workspace.draft, workspace.draft.band_labels(trait)
+    typed = [split_key(key)[1] for key in draft["population"]]
+    absent = text("A category of which nobody was chosen", view(workspace, "absent category"), placeholder="None")
+    for category in dict.fromkeys(
+        filter(None, [*(bands or draft.columns[trait].commonest(_MOST_CATEGORIES)), *typed, absent])
+    ):
+        key = category if unit is None else f"{unit}={category}"
+        with row_with(Text(in_quotes(category))):
+            place = slot(workspace, f"share/{key}", draft["population"].get(key), partial(_store_share, workspace, key))
+            text("Share", place, label_visibility="collapsed", placeholder="Its share, such as 15.4%")
+
+
+def population_form(workspace: Workspace) -> None:
+    """Draw the trait, the unit, and the population's shares with their source."""
+    draft, unit = workspace.draft, None
+    left, middle, right = st.columns(3)
+    with left:
+        place = option(workspace, "sensitive").as_shown(next(iter(draft["sensitive"]), None))
+        trait = one("Compare people by", place, draft.columns.names)
+    with middle:
+        by = control(workspace, "over all and in each", "by", placeholder="Such as job group")
+    with right:
+        if by:
+            offered = [None, *draft.columns[by].commonest(MOST_OPTIONS)]
+            unit = required(
+                "Shares shown", view(workspace, "shares of"), offered, format_func=lambda name: name or _EVERYWHERE
+            )
+    show(footnote(say("Give the shares of those who could have been chosen. Categories left empty make up the rest.")))
+    if trait:
+        _shares(workspace, trait, unit)
+    control(
+        workspace,
+        "Where the shares are from",
+        "population_source",
+        placeholder="Such as a census, with its year and area",
+    )
+    with st.expander("Or upload the shares"):
+        if upload := take_upload("A unit if you like, a category and its share", "shares", ["csv", "xlsx"]):
+            draft.choose("population", shares_in(Columns(upload.read())))
+            st.rerun()
+
+
+def shape_form(workspace: Workspace) -> Shape:
+    """Draw the choice of the shape, and the columns that it needs. Return it."""
+    draft, written, shape = workspace.draft, workspace.written, shape_of(workspace)
+    assert written is not None
+    left, middle, _ = st.columns(3)
+    with left:
+        place = slot(workspace, "shape", shape, partial(draft.choose, "shape"))
+        required("Each row of the table is", place, list(Shape), format_func=_NAMES.get)
+    with st.container():
+        match shape:
+            case Shape.TOTALS:
+                _totals(workspace, with_a_row_per_group(written))
+            case Shape.MEANS:
+                _means(workspace, written)
+            case Shape.TIMES:
+                _times(workspace, written)
+            case Shape.VERSIONS:
+                with middle:
+                    control(workspace, "Column of cases", "versions_of")
+    return shape

@@ -1,0 +1,72 @@
+"""The first half of a test of a screening tool: the user's cases, in versions to run through it."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from fairaudit.core.errors import InputError
+from fairaudit.core.messages import say
+from fairaudit.dashboard.shell import mendable
+from fairaudit.dashboard.show import grid, show
+from fairaudit.dashboard.widgets import download, long_text, take_upload, view
+from fairaudit.engine.workspace import Workspace
+from fairaudit.report.blocks import Text, footnote
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.io.read import EXTENSIONS
+from fairaudit.tables.io.write import csv_bytes
+from fairaudit.tables.versions import versions
+
+_CASES, _NAMES, _TRAITS = "cases to vary", "names to give", "traits to vary"
+_USUAL = "Sex: Female, Male"
+
+
+def typed_traits(text: str) -> dict[str, list[str]]:
+    """Return the values of each trait, from lines such as “Sex: Female, Male”."""
+    traits = {}
+    for heading, colon, values in (line.partition(":") for line in text.splitlines() if line.strip()):
+        if not (colon and heading.strip()):
+            raise InputError(say("Write each trait on a line of its own, as in “Sex: Female, Male”."))
+        traits[heading.strip()] = [value.strip() for value in values.split(",") if value.strip()]
+    return traits
+
+
+def _made(workspace: Workspace) -> pd.DataFrame:
+    """Return the versions. A trait that the names already show is not varied against them."""
+    names, traits = workspace.view.get(_NAMES), typed_traits(workspace.view.get(_TRAITS, _USUAL))
+    traits = {heading: values for heading, values in traits.items() if names is None or heading not in names.columns}
+    return versions(workspace.view[_CASES], traits, names)
+
+
+def _content(workspace: Workspace) -> bytes:
+    return csv_bytes(Dataset(_made(workspace)), neutralise=True)
+
+
+def _take(workspace: Workspace, label: str, name: str) -> None:
+    if upload := take_upload(label, name, EXTENSIONS):
+        workspace.view[name] = upload.read().table
+        st.rerun()
+
+
+def tool_test(workspace: Workspace) -> None:
+    """Draw the uploads and the traits, a look at the versions, and their download."""
+    with st.expander("Or test a screening tool", expanded=_CASES in workspace.view), mendable(workspace):
+        steps = say(
+            "Upload some cases, and download each in versions that differ only in a trait or a name. Run those through "
+            "the tool, add its answer as a column, and upload that file above. FairAudit calls no service."
+        )
+        show(Text(steps, small=True))
+        left, right = st.columns(2)
+        with left:
+            _take(workspace, "Cases, one to a row", _CASES)
+            long_text("Traits to vary, one to a line", view(workspace, _TRAITS, _USUAL))
+        with right:
+            _take(workspace, "Names, if you like: the name, and then its traits", _NAMES)
+            if _NAMES in workspace.view:
+                show(footnote(say("Show the tool the names, and not the columns that say what each suggests.")))
+                st.button("Use no names", on_click=partial(workspace.view.pop, _NAMES, None))
+        if _CASES in workspace.view:
+            made = _made(workspace)
+            show(footnote(say("There are {count} versions. These are the first.", count=len(made))))
+            grid(made.head(5).astype("str"))
+            download(workspace, "The versions (CSV)", "versions.csv", _content, type="primary")

@@ -1,0 +1,36 @@
+"""Ratings: each pair is tested at every cut of the scale, and is told at the cut where its gap is clearest."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from fairaudit.methods.findings.ages import whole_gap
+from fairaudit.methods.findings.pairs import Pair, Untested
+from fairaudit.methods.findings.places import Places
+from fairaudit.methods.findings.results import in_units
+from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.study.traits import fitted_like
+
+PairsOf = Callable[[Baseline], tuple[list[Pair], list[Untested]]]
+
+
+def _least_chance(pair: Pair, places: Places) -> float:
+    """Return its p-value in the whole table, or that of its clearest unit times their number, if that is less."""
+    units = in_units(pair, places) if places.unit and pair.is_searched else []
+    chances = [whole_gap(pair).test.p_value, *(2 * len(units) * one.gap.test.p_value for one in units)]
+    return float(np.nan_to_num(chances, nan=2).min())
+
+
+def at_clearest_cuts(baseline: Baseline, pairs_of: PairsOf) -> tuple[list[Pair], list[Untested]]:
+    """Return a trait's pairs, each on the models of its clearest cut. The budget allows for that choice."""
+    study, (pairs, untested) = baseline.study, pairs_of(baseline)
+    others = (cut for cut in study.population.cuts if cut != study.question.cutoff)
+    studies = (fitted_like(study, replace(study.question, cutoff=cut)) for cut in others)
+    at_each_cut = [pairs, *(pairs_of(Baseline(one, baseline.seed, baseline))[0] for one in studies)]
+    if len(at_each_cut) == 1:
+        return pairs, untested
+    places = Places(study.question.by, None)
+    return [
+        min(same, key=lambda pair: _least_chance(pair, places)) for same in zip(*at_each_cut, strict=True)
+    ], untested

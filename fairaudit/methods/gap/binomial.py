@@ -1,0 +1,70 @@
+"""Those who were chosen against the shares of a population: the exact binomial test, as in Castaneda v. Partida.
+
+A gap is then one of shares. Its `size` is everybody who was chosen, its `rate` the category's share of them, and its
+`reference_rate` that of the population.
+"""
+
+import numpy as np
+from scipy import stats
+
+from fairaudit.core.arrays import Floats, Ints, Rows
+from fairaudit.core.compact import split_by
+from fairaudit.methods.gap.baseline import Contrast
+from fairaudit.methods.gap.results import PLAIN_ALPHA, Gap, GapTest, Verdict, critical_value
+from fairaudit.study.prepare import Study
+
+_REACH = 40  # standard deviations, beyond which no chance is large enough for a float
+
+
+def binomial_p_value(seen: int, sizes: Ints, shares: Floats) -> float:
+    """Return the chance of a sum of binomial draws that is no likelier than the one `seen`."""
+    chances, least = np.ones(1), 0
+    for size, share in zip(sizes.tolist(), shares.tolist(), strict=True):
+        reach = _REACH * (np.sqrt(size * share * (1 - share)) + 4)
+        numbers = np.arange(max(int(size * share - reach), 0), min(int(size * share + reach), size) + 1)
+        chances, least = np.convolve(chances, stats.binom.pmf(numbers, size, share)), least + int(numbers[0])
+    own = chances[seen - least] if 0 <= seen - least < len(chances) else 0.0
+    return min(float(chances[chances <= own * (1 + 1e-7)].sum()), 1.0)
+
+
+def _gap(study: Study, contrast: Contrast, places: Ints) -> Gap:
+    people = contrast.design.counts[places]
+    shares, kinds = np.unique(contrast.propensity[places].astype(float), return_inverse=True)
+    sizes, size, seen = (
+        np.bincount(kinds, people).astype(np.int64),
+        int(people.sum()),
+        int(people @ contrast.inside[places]),
+    )
+    rate, expected = seen / size, float(sizes @ shares) / size
+    error = float(np.sqrt(sizes @ (shares * (1 - shares)))) / size
+    margin = critical_value(PLAIN_ALPHA) * max(error, np.sqrt(rate * (1 - rate) / size))
+    p_value, everybody = (
+        binomial_p_value(seen, sizes, shares),
+        study.behind(contrast.rows[places], f"being {contrast.category.bare_label}"),
+    )
+    gap = Gap(
+        raw=rate - expected,
+        estimate=rate - expected,
+        low=np.nan,
+        high=np.nan,
+        verdict=Verdict.TOO_LITTLE_DATA,
+        error=error,
+        size=size,
+        rate=rate,
+        reference_size=0,
+        reference_rate=expected,
+        covered=1.0,
+        reference_covered=1.0,
+        information=size,
+        test=GapTest(rate - expected, error, margin, p_value, 0.0),
+        margin=margin,
+        tolerated=(-expected / 5, expected / 4),
+        about=(everybody,),
+    )
+    return gap.judged(p_value)
+
+
+def gaps_against_shares(study: Study, contrast: Contrast, places: Rows, codes: Ints) -> dict[int, Gap]:
+    """Return the gap in each part, also where nobody of the category was chosen."""
+    parts = split_by(codes, np.arange(len(contrast.rows))[places])
+    return {code: _gap(study, contrast, own) for code, own in parts.items()}

@@ -1,0 +1,125 @@
+"""Differences between the versions of one case: the paired t-test for an amount, and McNemar's for a decision."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from fairaudit.core.arrays import Floats, Ints, Rows, joint_rank, ranks_of
+from fairaudit.core.cell import OfPeople
+from fairaudit.core.compact import split_by
+from fairaudit.methods.gap.baseline import Baseline, Contrast
+from fairaudit.methods.gap.results import Gap, GapTest, Obstacle, Verdict
+
+_TINY = 1e-9
+
+
+class _Cases(NamedTuple):
+    """For each case that has both sides under the same other traits."""
+
+    differences: Floats  # the mean of the class's versions, less that of the others
+    have_changed: np.ndarray  # whether any two such versions got different answers
+
+
+@dataclass(frozen=True)
+class Changes(OfPeople):
+    """In how many cases the answer changed with the trait alone."""
+
+    cases: int
+    changed: int
+    worse: int  # for the class, on balance
+    better: int
+
+
+def _cases(baseline: Baseline, contrast: Contrast, places: Rows) -> _Cases:
+    entries, inside = contrast.rows[places], contrast.inside[places]
+    assert contrast.design.clusters is not None
+    case, values = contrast.design.clusters[places], baseline.study.outcome.values[entries].astype(float)
+    cell = joint_rank([case, baseline.profiles[entries]], len(entries))
+    ours, theirs = np.bincount(cell, inside), np.bincount(cell, ~inside)
+    case_of_cell, matched = np.zeros(len(ours), np.int64), (ours > 0) & (theirs > 0)
+    case_of_cell[cell] = case
+    if not matched.any():
+        return _Cases(np.zeros(0), np.zeros(0, bool))
+    differences = np.bincount(cell, values * inside)[matched] / ours[matched]
+    differences -= np.bincount(cell, values * ~inside)[matched] / theirs[matched]
+    differences[np.abs(differences) < _TINY] = 0
+    own = ranks_of(case_of_cell[matched])[0]
+    return _Cases(np.bincount(own, differences) / np.bincount(own), np.bincount(own, differences != 0) > 0)
+
+
+def changes(baseline: Baseline, contrast: Contrast) -> Changes:
+    """Return those of a whole contrast."""
+    differences, have_changed = _cases(baseline, contrast, slice(None))
+    worse, better = int((differences < -_TINY).sum()), int((differences > _TINY).sum())
+    about = (baseline.study.behind(contrast.rows, f"changing for {contrast.category.bare_label}"),)
+    return Changes(len(differences), int(have_changed.sum()), worse, better, about=about)
+
+
+def sign_flip_p_value(differences: Floats) -> float | None:
+    """Return the exact chance of as large a sum if each had a random sign, or None unless they are simple fractions.
+
+    With differences of 1 and −1 this is McNemar's test.
+    """
+    scale = next(
+        (scale for scale in range(1, 25) if np.allclose(scale * differences, np.round(scale * differences))), None
+    )
+    if scale is None:
+        return None
+    steps, chances = np.round(scale * differences).astype(np.int64), np.ones(1)
+    for step, cases in zip(*np.unique(np.abs(steps[steps != 0]), return_counts=True), strict=True):
+        of_these = np.zeros(step * cases + 1)
+        of_these[::step] = stats.binom.pmf(np.arange(cases + 1), cases, 0.5)
+        chances = np.convolve(chances, of_these)
+    sums = 2 * np.arange(len(chances)) - np.abs(steps).sum()
+    return min(float(chances[np.abs(sums) >= abs(steps.sum())].sum()), 1.0)
+
+
+def _test(differences: Floats, is_rate: bool) -> GapTest:
+    cases, mean = len(differences), float(differences.mean())
+    error = float(differences.std(ddof=1) / np.sqrt(cases))
+    p_value = sign_flip_p_value(differences) if is_rate else None
+    if p_value is None:  # a tool that always takes off the same has no spread for a t-test to go by
+        is_steady = error < _TINY
+        p_value = (
+            (2.0 ** (1 - cases) if mean else 1.0) if is_steady else float(2 * stats.t.sf(abs(mean) / error, cases - 1))
+        )
+    error = max(error, 1.5 / cases if is_rate else 1e-12)  # no change in so many cases still allows 3 in so many
+    return GapTest(mean, error, float(stats.t.ppf(0.975, cases - 1)) * error, p_value, 0.0)
+
+
+def _gap(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap:
+    study, inside = baseline.study, contrast.inside[places]
+    ours, theirs = contrast.rows[places][inside], contrast.rows[places][~inside]
+    outcome, measure, differences = study.outcome, study.outcome.measure, _cases(baseline, contrast, places).differences
+    rate, other, is_testable = study.summary(ours), study.summary(theirs), len(differences) > 1
+    test = _test(differences, measure.is_rate) if is_testable else GapTest()
+    gap = Gap(
+        raw=float(measure.between(rate, other)),
+        estimate=float(measure.gap(test.theta)),
+        low=np.nan,
+        high=np.nan,
+        verdict=Verdict.CANNOT_BE_TESTED,
+        error=measure.error(test.theta, test.standard_error),
+        size=len(ours),
+        rate=rate,
+        reference_size=len(theirs),
+        reference_rate=other,
+        covered=1.0,
+        reference_covered=1.0,
+        obstacle=None if is_testable else Obstacle.NO_COUNTERPARTS,
+        information=len(ours),
+        test=test,
+        margin=test.margin,
+        tolerated=outcome.tolerated(other),
+        measure=measure,
+        about=(study.behind(ours), study.behind(theirs)),
+    )
+    return gap.judged(test.p_value) if is_testable else gap
+
+
+def gaps_within_cases(baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints) -> dict[int, Gap]:
+    """Return the gap in each part that has both sides."""
+    parts = split_by(codes, np.arange(len(contrast.rows))[places])
+    return {code: _gap(baseline, contrast, own) for code, own in parts.items() if np.ptp(1 * contrast.inside[own])}

@@ -1,0 +1,103 @@
+"""Tables that do not have a decision in each row. Each is reshaped into one that the same audit can take."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from fairaudit.core.errors import InputError
+from fairaudit.core.folding import fold
+from fairaudit.core.messages import say
+from fairaudit.core.notes import Code
+from fairaudit.propose.shapes.horizon import is_a_wait, within_horizon
+from fairaudit.propose.shapes.means import as_means, head_count_in, holds_means, mean_in
+from fairaudit.propose.shapes.remade import MOST_GROUPS, NO, YES, has_a_row_per_group, remade
+from fairaudit.propose.shapes.totals import Totals, as_counts, suggest_totals
+from fairaudit.propose.shapes.wide import measure_named, with_a_row_per_group
+from fairaudit.spec.shape import Shape, Shaping, shape_told_by
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.meaning.columns import Columns
+
+SHAPED_BY = (*Shaping.declared(), "outcome", "count", "favourable", "cutoff", "better", "ratings", "scale", "where")
+"""The options that `reshaped` reads."""
+
+
+def _of_totals(written: Columns, chosen: Mapping[str, Any], is_told: bool) -> Dataset | None:
+    columns, outcome = with_a_row_per_group(written), chosen.get("outcome")
+
+    def column(name: str) -> str:
+        return (columns is not written and measure_named(columns, name)) or columns.resolve(name)
+
+    outcome = outcome and column(outcome)
+    out_of, rest = (column(chosen[name]) if chosen.get(name) else None for name in ("out_of", "rest"))
+    totals = None if outcome and (out_of or rest) else suggest_totals(columns, outcome)
+    outcome = outcome or (totals and totals.counted)
+    if outcome and (out_of or rest or (is_told and totals is None)):
+        totals = Totals(outcome, out_of, None if out_of else rest)
+    if totals is None and is_told:
+        raise InputError(say("Choose the column that counts those who got the outcome, such as the hires."))
+    return totals and as_counts(columns, totals, chosen)
+
+
+def _of_means(columns: Columns, chosen: Mapping[str, Any], is_told: bool) -> Dataset | None:
+    outcome = columns.resolve(chosen["outcome"]) if chosen.get("outcome") else mean_in(columns)
+    count = columns.resolve(chosen["count"]) if chosen.get("count") else head_count_in(columns, outcome)
+    if outcome and count and (is_told or holds_means(columns, outcome, count, bool(chosen.get("better")))):
+        return as_means(columns, outcome, count, chosen)
+    if is_told:
+        raise InputError(say("Choose the column of averages as the outcome, and the head count with {--count}."))
+    return None
+
+
+def _of_the_chosen(columns: Columns, chosen: Mapping[str, Any]) -> Dataset:
+    """Return the table with an outcome that is a yes for everybody."""
+    outcome = chosen.get("outcome")
+    if (
+        outcome is not None
+        and outcome in columns.names
+        and columns[outcome].levels > 1
+        and outcome not in (chosen.get("where") or ())
+    ):
+        raise InputError(
+            say(
+                "A population is for a table of only those who were chosen, but “{column}” has several outcomes. Keep "
+                "only the chosen, or audit it without a population.",
+                column=str(outcome),
+            ),
+            remedies=[{"where": {outcome: [value]}} for value in columns[outcome].commonest(3)],
+        )
+    name, size = columns.new_name("In the table"), len(columns.table)
+    implied: dict[str, Any] = {
+        "shape": Shape.CHOSEN,
+        "outcome": name,
+        "favourable": (YES,),
+        "context": (),
+        "stages": (),
+        "leave_out": (),
+    }
+    count = None if chosen.get("count") else head_count_in(columns, None)
+    implied |= {"count": count} if count and has_a_row_per_group(columns, [count]) else {}
+    return remade(columns, np.arange(size), columns.names, {name: [YES] * size}, Code.ONLY_THE_CHOSEN(), implied)
+
+
+def reshaped(columns: Columns, chosen: Mapping[str, Any]) -> Dataset:
+    """Return the table in a form that can be audited. It is the very same dataset if it has a decision in each row."""
+    shape, outcome = shape_told_by(chosen), chosen.get("outcome")
+    if shape == Shape.CHOSEN:
+        return _of_the_chosen(columns, chosen)
+    has_own_values = not set(map(fold, chosen.get("favourable") or ())) <= {YES, NO} or chosen.get("cutoff") is not None
+    is_open = shape is None and not has_own_values and not chosen.get("ratings")
+    found = None
+    if outcome and (shape == Shape.TIMES or (is_open and outcome in columns.names and is_a_wait(columns, outcome))):
+        return within_horizon(columns, columns.resolve(outcome), chosen)
+    is_small = len(columns.table) <= MOST_GROUPS
+    if shape == Shape.MEANS or (is_open and is_small):
+        found = _of_means(columns, chosen, shape == Shape.MEANS) if shape or _has(columns, outcome) else None
+    is_amount = chosen.get("scale") or chosen.get("count")
+    if found is None and (shape == Shape.TOTALS or (is_open and is_small and not is_amount)):
+        found = _of_totals(columns, chosen, shape == Shape.TOTALS)
+    return found or columns.dataset
+
+
+def _has(columns: Columns, outcome: str | None) -> bool:
+    return outcome is None or fold(outcome) in map(fold, columns.names)

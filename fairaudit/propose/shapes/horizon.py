@@ -1,0 +1,90 @@
+"""A wait for something that some have not had yet becomes a decision: whether it came within a fixed time."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from fairaudit.core.arrays import Floats
+from fairaudit.core.errors import InputError
+from fairaudit.core.messages import paragraph, say
+from fairaudit.core.notes import Code
+from fairaudit.propose.shapes.remade import NO, YES, remade
+from fairaudit.spec.reading import Kind
+from fairaudit.spec.shape import Shape
+from fairaudit.tables import hints
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.meaning.columns import Columns
+from fairaudit.tables.meaning.dates import date_text
+
+TOO_RECENT = "not there so long"
+_DAYS_IN_MONTH = 365.25 / 12
+_ROUND_MONTHS = (1, 3, 6, 12, 24, 36, 60, 120)
+
+
+def is_a_wait(columns: Columns, outcome: str) -> bool:
+    """Return whether it is named like a time until something, and is blank for some."""
+    column = columns[outcome]
+    return hints.names_a_wait(outcome) and column.kind == Kind.NUMBER and bool(np.any(column.codes < 0))
+
+
+def suggest_end_of_wait(outcome: str) -> list[str]:
+    """Return the favourable value: a yes if its heading names something good, and a no if it names a harm."""
+    if hints.harm_mentioned(outcome):
+        return [NO]
+    return [YES] if hints.names_a_result(outcome) and not hints.may_name_a_harm(outcome) else []
+
+
+def _time_there(columns: Columns, outcome: str, since: str) -> tuple[Floats, str | None]:
+    """Return how long each has been there, in the wait's units; and, if that is from dates, the day that it is up to.
+
+    That day is the last on which the table records anybody's start or the end of anybody's wait.
+    """
+    start, months = columns.usable(since), hints.months_in_unit(outcome)
+    if start.kind == Kind.NUMBER:
+        own = hints.months_in_unit(since)
+        return start.values() * (own / months if own and months else 1), None
+    if start.kind != Kind.DATE or months is None:
+        raise InputError(
+            say(
+                "“{column}” must hold how long each has been there, in the units of “{other}”.",
+                column=since,
+                other=outcome,
+            )
+        )
+    days = months * _DAYS_IN_MONTH
+    last = np.nanmax(start.values() + np.nan_to_num(columns[outcome].values()) * days)
+    return (last - start.values()) / days, date_text(np.floor(last))
+
+
+def _offers(columns: Columns, outcome: str) -> list[dict[str, Any]]:
+    """Return the options for the two round times that are nearest to the usual wait, where a column tells the start."""
+    months, usual = hints.months_in_unit(outcome), np.nanmedian(columns[outcome].values())
+    starts = (name for name in columns.searched if name != outcome and hints.names_service(name))
+    since = next((name for name in starts if columns[name].kind == Kind.DATE or hints.months_in_unit(name)), None)
+    if since is None or months is None:
+        return []
+    times = {max(round(one / months), 1) for one in _ROUND_MONTHS}
+    return [{"within": time, "since": since} for time in sorted(sorted(times, key=lambda time: abs(time - usual))[:2])]
+
+
+def within_horizon(columns: Columns, outcome: str, chosen: Mapping[str, Any]) -> Dataset:
+    """Return the table with a yes or a no for all who have been there so long, and without their time of service."""
+    within, since = chosen.get("within"), chosen.get("since")
+    if not (within and since):
+        offers = _offers(columns, outcome)
+        why = say(
+            "“{column}” is a wait that has not ended for everybody, so it cannot be averaged, and a blank is not 0. "
+            "It needs a fixed time, as in “within three years”, among those who have been there so long.",
+            column=outcome,
+        )
+        bring = say("Give that time with {--within}, and a column of start dates with {--since}.")
+        raise InputError(paragraph(why, None if offers else bring), remedies=offers)
+    since = columns.resolve(since)
+    there, last_day = _time_there(columns, outcome, since)
+    decisions = np.where(there >= within, np.where(columns.usable(outcome).values() <= within, YES, NO), TOO_RECENT)
+    kept = [name for name in columns.names if name != since and not hints.names_service(name)]
+    note = Code.WITHIN_HORIZON(column=outcome, time=float(within), other=since)
+    note = Code.UP_TO_DAY(note=note, when=last_day) if last_day else note
+    implied = {"shape": Shape.TIMES, "outcome": outcome, "since": since, "leave_out": (TOO_RECENT,), "stages": ()}
+    return remade(columns, np.arange(len(there)), kept, {outcome: decisions}, note, implied)

@@ -1,0 +1,67 @@
+"""Averages with head counts. A mean has no spread, so nothing can be tested unless its standard deviation is given."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from fairaudit.core.errors import InputError
+from fairaudit.core.messages import say
+from fairaudit.core.notes import Code
+from fairaudit.propose.counts import could_count
+from fairaudit.propose.shapes.remade import has_a_row_per_group, labels_of_groups, numbers_in, remade
+from fairaudit.spec.question import Scale
+from fairaudit.spec.reading import Kind
+from fairaudit.spec.shape import Shape
+from fairaudit.tables import hints
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.meaning.columns import Columns
+
+
+def head_count_in(columns: Columns, outcome: str | None) -> str | None:
+    """Return a column that is named and shaped like each group's number of people."""
+    named = (
+        name for name in columns.names if name != outcome and (hints.names_a_count(name) or hints.names_a_base(name))
+    )
+    return next((name for name in named if could_count(columns[name]) and not hints.names_pay(name)), None)
+
+
+def mean_in(columns: Columns) -> str | None:
+    """Return a column of numbers that is named like an average, of pay if there is one."""
+    named = [name for name in columns.names if hints.names_a_mean(name) and columns[name].kind == Kind.NUMBER]
+    return min(named, key=lambda name: (not hints.names_pay(name), hints.names_a_median(name)), default=None)
+
+
+def holds_means(columns: Columns, outcome: str, count: str, is_told: bool) -> bool:
+    """Return whether each group has one amount. The user may have `told` that it is an amount with a head count."""
+    is_amount = hints.names_a_mean(outcome) or is_told
+    return is_amount and columns[outcome].kind == Kind.NUMBER and has_a_row_per_group(columns, (outcome, count))
+
+
+def as_means(columns: Columns, outcome: str, count: str, chosen: Mapping[str, Any]) -> Dataset:
+    """Return the groups with their means. With a spread, each becomes people who have just that mean and spread."""
+    if hints.names_a_median(outcome):
+        raise InputError(
+            say(
+                "“{column}” holds medians, which cannot be added up. Bring means, or a row for each person.",
+                column=outcome,
+            )
+        )
+    spread = chosen.get("spread") or next((name for name in columns.names if hints.names_a_spread(name)), None)
+    labels, sizes = labels_of_groups(columns, (outcome, count, spread or "")), numbers_in(columns, count)
+    implied = {"shape": Shape.MEANS, "outcome": outcome, "count": count, "spread": spread}
+    if spread is None:
+        kept, note = [*labels, count, outcome], Code.MEANS_ALONE(column=outcome, other=count)
+        return remade(columns, np.arange(len(sizes)), kept, {}, note, implied)
+    means, deviations = columns.usable(outcome).values(), columns.usable(spread).values()
+    if np.any(lacking := (sizes > 1) & ~(deviations >= 0)):
+        row = columns.dataset.row_numbers[lacking.argmax()]
+        raise InputError(say("Row {row} has no standard deviation in “{column}”.", row=row, column=spread))
+    halves = sizes // 2
+    distances = np.nan_to_num(deviations) * np.sqrt(np.maximum(sizes - 1, 0) / np.maximum(2 * halves, 1))
+    new = {
+        outcome: (means[:, None] + distances[:, None] * [-1, 0, 1]).ravel(),
+        count: np.column_stack([halves, sizes % 2, halves]).ravel().astype(np.int64),
+    }
+    note, rows = Code.MEANS_WITH_SPREAD(column=outcome, other=spread), np.repeat(np.arange(len(sizes)), 3)
+    return remade(columns, rows, labels, new, note, implied | {"scale": Scale.UNITS})

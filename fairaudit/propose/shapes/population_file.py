@@ -1,0 +1,34 @@
+"""The shares of a population, from a small table of their own."""
+
+from fairaudit.core.errors import InputError
+from fairaudit.core.folding import fold
+from fairaudit.core.messages import say
+from fairaudit.spec.reading import Kind
+from fairaudit.study.amounts import symbol_of
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.columns import Columns
+
+_MOST_ROWS = 5_000
+
+
+def shares_in(columns: Columns) -> dict[str, str]:
+    """Return the option `population`. A line has perhaps a unit, and a category and its share or a column for each."""
+    figures = [name for name in columns.names if columns[name].kind == Kind.NUMBER and not columns[name].spans]
+    labels = [name for name in columns.names if name not in figures]
+    is_long, is_wide = len(figures) == 1 and 1 <= len(labels) <= 2, len(figures) > 1 and len(labels) <= 1
+    if not (is_long or is_wide) or len(columns.table) > _MOST_ROWS:
+        raise InputError(
+            say("A file of shares needs a column of categories and one of shares. A column of units may stand first.")
+        )
+    shares: dict[str, str] = {}
+    for row in range(len(columns.table)):
+        words = [columns[name].label(columns[name].codes[row]) for name in labels]
+        for name in figures:
+            parts, column = [*words, name] if is_wide else words, columns.usable(name)
+            if hints.SUMMING.fullmatch(fold(parts[-1])):
+                continue
+            if (key := "=".join(parts)) in shares:
+                raise InputError(say("The file of shares has “{key}” twice.", key=key))
+            share = column.label(column.codes[row]).removesuffix("%")
+            shares[key] = f"{share}%" if symbol_of(columns, name) == "%" else share
+    return shares

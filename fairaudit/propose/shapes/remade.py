@@ -1,0 +1,84 @@
+"""What every reshaping shares: a new table from the same file, with the options that follow from it."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.core.arrays import Floats, Ints, joint_rank
+from fairaudit.core.errors import InputError
+from fairaudit.core.messages import quoted, say
+from fairaudit.core.notes import Note
+from fairaudit.spec.reading import Kind
+from fairaudit.tables.cells import plain
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.meaning.columns import Columns
+
+YES, NO = "yes", "no"
+MOST_GROUPS = 20_000  # rows of a table of totals or of means
+
+
+def remade(
+    columns: Columns, rows: Ints, kept: Collection[str], new: Mapping[str, Any], note: Note, implied: Mapping[str, Any]
+) -> Dataset:
+    """Return a table of some `rows`, which may repeat, with the `kept` columns as written and the `new` ones after."""
+    dataset, source = columns.dataset, columns.dataset.source
+    cells = {name: plain(columns.cells(name).iloc[rows]).reset_index(drop=True) for name in kept if name not in new}
+    table = pd.DataFrame(cells | dict(new))
+    of_kept = {
+        part: {name: value for name, value in getattr(source, part).items() if name in cells}
+        for part in ("cell_types", "typed", "scales", "header")
+    }
+    percentages = [name for name in source.percentages if name in cells]
+    changed = dataset.with_table(
+        table, combined=True, rows=0, percentages=percentages, notes=[*source.notes, note], **of_kept
+    )
+    return replace(changed, reshaped_from=dataset.reshaped_from or dataset, implied=implied)
+
+
+def numbers_in(columns: Columns, name: str, are_whole: bool = True) -> Floats:
+    """Return a column's numbers. Every row must have one from 0 up, so that a hidden count never passes for none."""
+    column = columns.usable(name)
+    values = column.values()
+    is_wrong = ~(values >= 0) | np.isin(values, list(column.spans)) | (are_whole & (values % 1 != 0))
+    if is_wrong.any():
+        row = int(is_wrong.argmax())
+        raise InputError(
+            say(
+                "“{column}” must hold {what} in every row, but row {row} has {values}. Ask for the exact figure, or "
+                "take that row out of the file.",
+                column=column.name,
+                what=say("a whole number of people") if are_whole else say("a number from 0 up"),
+                row=columns.dataset.row_numbers[row],
+                values=quoted([column.label(column.codes[row])]),
+            )
+        )
+    return values
+
+
+def groups_in(columns: Columns, names: Collection[str]) -> int:
+    """Return how many different rows some columns make."""
+    return int(joint_rank([columns[name].codes + 1 for name in names], len(columns.table)).max()) + 1
+
+
+def labels_of_groups(columns: Columns, figures: Collection[str]) -> list[str]:
+    """Return the columns that say whom each row is about. A number does only if the rows need it, as a year may."""
+    others = [name for name in columns.names if name not in figures]
+    numeric = [name for name in others if columns[name].kind == Kind.NUMBER and not columns[name].spans]
+    labels = [name for name in others if name not in numeric or not np.any(columns[name].numbers % 1)]
+    for name in sorted(set(numeric).intersection(labels), key=lambda name: (-columns[name].levels, name)):
+        without = [other for other in labels if other != name]
+        if columns[name].levels > len(columns.table) / 2 or groups_in(columns, without) == groups_in(columns, labels):
+            labels = without
+    return labels
+
+
+def has_a_row_per_group(columns: Columns, figures: Collection[str]) -> bool:
+    """Return whether a few columns of categories tell all its rows apart, as no table of single people has it."""
+    size = len(columns.table)
+    if size > MOST_GROUPS or len(columns.names) > 30 or not (labels := labels_of_groups(columns, figures)):
+        return False
+    is_a_list_of_names = size > 12 and any(columns[name].levels > 0.75 * size for name in labels)
+    return not is_a_list_of_names and groups_in(columns, labels) == size

@@ -1,0 +1,152 @@
+"""Successes out of a total become a table of counts: two rows for each group, of those who got it and the others."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fairaudit.core.arrays import Floats
+from fairaudit.core.errors import InputError
+from fairaudit.core.messages import say
+from fairaudit.core.notes import Code, Note
+from fairaudit.propose.counts import could_count
+from fairaudit.propose.shapes.remade import NO, YES, has_a_row_per_group, labels_of_groups, numbers_in, remade
+from fairaudit.spec.reading import Kind
+from fairaudit.spec.shape import Shape
+from fairaudit.study.amounts import symbol_of
+from fairaudit.tables import hints
+from fairaudit.tables.dataset import Dataset
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.columns import Columns
+
+_MOST_UNNAMED = 200  # rows of a table that is asked about on its shape alone
+
+
+class Totals(NamedTuple):
+    """The column that counts some people, with that of everybody or else that of the others."""
+
+    counted: str
+    out_of: str | None = None
+    rest: str | None = None
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Those of `Audit` that say so."""
+        return {"shape": Shape.TOTALS.value, "outcome": self.counted, "out_of": self.out_of, "rest": self.rest}
+
+
+def _is_a_percentage(columns: Columns, name: str, base: Floats) -> bool:
+    """Return whether it is written or named like one, or cannot be a count of people."""
+    values = columns[name].values()
+    if symbol_of(columns, name) == "%" or np.any(columns[name].numbers % 1):
+        return True
+    return bool(np.nanmax(values) <= 100 and (hints.names_a_rate(name) or np.any(values > base)))
+
+
+def _fits(counted: Column, base: Column) -> bool:
+    is_a_rate = hints.names_a_rate(counted.name) and counted.numbers[-1] <= 100
+    return bool(is_a_rate or not (np.any(counted.numbers % 1) or np.any(counted.values() > base.values())))
+
+
+def _holds_figures(column: Column) -> bool:
+    """Return whether it is numbers from 0 up, perhaps with a few cells such as “<5” that will be asked about."""
+    return column.kind == Kind.NUMBER and not column.doubt and column.numbers[0] >= 0
+
+
+def _named_pairs(columns: Columns, outcome: str | None) -> Iterator[Totals]:
+    """Yield the pairs of columns that both words and figures speak for, the likeliest first."""
+    numeric = [name for name in columns.names if _holds_figures(columns[name]) and not hints.names_pay(name)]
+    bases = [name for name in numeric if hints.names_a_base(name) and not hints.names_a_rate(name)]
+    bases.sort(key=lambda name: -np.nansum(columns[name].values()))
+    telling = [name for name in numeric if hints.names_a_result(name) or hints.names_a_rate(name)]
+    telling.sort(
+        key=lambda name: (hints.names_a_rate(name), hints.may_name_a_harm(name), np.nansum(columns[name].values()))
+    )
+    for name in [outcome] if outcome in numeric else () if outcome else telling:
+        if hints.names_a_mean(name):
+            continue
+        yield from (Totals(name, base) for base in bases if base != name and _fits(columns[name], columns[base]))
+        yield from (Totals(name, rest=other) for other in numeric if hints.are_opposites(name, other))
+
+
+def suggest_totals(columns: Columns, outcome: str | None) -> Totals | None:
+    """Return the columns of a table of totals. Where only its figures look like one, an error asks."""
+    if found := next((one for one in _named_pairs(columns, outcome) if _is_of_groups(columns, one)), None):
+        return found
+    if outcome is None or len(columns.table) > _MOST_UNNAMED or not could_count(columns[outcome]):
+        return None
+    others = (name for name in columns.names if name != outcome and could_count(columns[name]))
+    larger = [name for name in others if np.all(columns[name].values() >= columns[outcome].values())]
+    possible = [Totals(outcome, name) for name in larger if has_a_row_per_group(columns, (outcome, name))]
+    if not possible or hints.names_pay(outcome):
+        return None
+    raise InputError(
+        say("Each row seems to be a group, with “{column}” as a number of its people. Is that so?", column=outcome),
+        remedies=[*(one.options for one in possible[:3]), {"shape": Shape.PEOPLE.value}],
+    )
+
+
+def _is_of_groups(columns: Columns, totals: Totals) -> bool:
+    return has_a_row_per_group(columns, [name for name in totals if name])
+
+
+def _from_percent(columns: Columns, name: str, everybody: Floats) -> Floats:
+    """Return the nearest whole numbers of people."""
+    values = numbers_in(columns, name, are_whole=False)
+    are_shares = columns[name].percent or (values.max() <= 1 and symbol_of(columns, name) != "%")
+    return np.round(everybody * values / (1 if are_shares else 100))
+
+
+def as_counts(columns: Columns, totals: Totals, chosen: Mapping[str, Any]) -> Dataset:
+    """Return the table of counts. Its outcome has the heading of what was counted, with a yes or a no."""
+    name, other = totals.counted, totals.out_of or totals.rest
+    if other is None or other == name:
+        raise InputError(
+            say("Say which column holds the number that “{column}” is out of, with {--out-of}.", column=name)
+        )
+    everybody, in_percent = numbers_in(columns, other), chosen.get("in_percent")
+    if in_percent is None:
+        in_percent = totals.rest is None and _is_a_percentage(columns, name, everybody)
+        in_percent = in_percent and _is_plainly_so(columns, name, everybody, totals)
+    got = _from_percent(columns, name, everybody) if in_percent else numbers_in(columns, name)
+    everybody = everybody + got if totals.rest else everybody
+    if np.any(too_many := got > everybody):
+        raise InputError(
+            say(
+                "In row {row}, “{column}” is more than all of “{other}”. Mend the figure, or choose other columns.",
+                row=columns.dataset.row_numbers[too_many.argmax()],
+                column=name,
+                other=other,
+            )
+        )
+    labels, count = labels_of_groups(columns, (name, other)), other if totals.out_of else columns.new_name("People")
+    new = {name: [YES, NO] * len(got), count: np.column_stack([got, everybody - got]).ravel().astype(np.int64)}
+    implied = totals.options | {"in_percent": in_percent, "count": count, "stages": ()}
+    return remade(columns, np.repeat(np.arange(len(got)), 2), labels, new, _note(totals, in_percent), implied)
+
+
+def _is_plainly_so(columns: Columns, name: str, everybody: Floats, totals: Totals) -> bool:
+    """Return True for a percentage that is marked as one. One count that is too high may as well be a slip."""
+    column = columns[name]
+    is_marked = symbol_of(columns, name) == "%" or hints.names_a_rate(name) or np.any(column.numbers % 1)
+    grows_with_the_base = (
+        np.corrcoef(np.nan_to_num(column.values()), everybody)[0, 1] > 0.5 if np.ptp(everybody) else False
+    )
+    if is_marked or (len(everybody) >= 6 and not grows_with_the_base):
+        return True
+    raise InputError(
+        say(
+            "In row {row}, “{column}” is more than all of “{other}”. If it is a percentage, say so. "
+            "Else mend the figure.",
+            row=columns.dataset.row_numbers[np.argmax(column.values() > everybody)],
+            column=name,
+            other=str(totals.out_of),
+        ),
+        remedies=[totals.options | {"in_percent": True}],
+    )
+
+
+def _note(totals: Totals, in_percent: bool) -> Note:
+    if totals.rest:
+        return Code.TOTALS_AND_REST(column=totals.counted, other=totals.rest)
+    return (Code.TOTALS_IN_PERCENT if in_percent else Code.TOTALS_OUT_OF)(column=totals.counted, other=totals.out_of)

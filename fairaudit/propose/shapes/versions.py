@@ -1,0 +1,46 @@
+"""Whether a table holds each case in several versions, as the test of a screening tool does."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fairaudit.core.arrays import Ints, joint_rank
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.columns import Columns
+
+_FEWEST_CASES, _MOST_VERSIONS, _MOST_ROWS = 5, 64, 500_000
+_LONG_TEXT = 40  # characters
+_MOSTLY = 0.9  # of the cases, as a tool may fail to answer for a few versions
+
+
+def suggest_versions(columns: Columns, outcome: str, traits: Sequence[str]) -> str | None:
+    """Return an ID under which each mix of the traits stands once, while all else but the outcome stays the same."""
+    size = len(columns.table)
+    if size > _MOST_ROWS or not traits:
+        return None
+    others = [name for name in columns.searched if name not in (outcome, *traits)]
+    for name in filter(hints.names_a_case, others):
+        cases, count = columns[name].codes + 1, columns[name].levels
+        if count < _FEWEST_CASES or not 1.5 * count <= size <= _MOST_VERSIONS * count:
+            continue
+        varying = [one for one in traits if joint_rank([cases, columns[one].codes + 1], size).max() >= 1.5 * count]
+        mixes = joint_rank([columns[one].codes + 1 for one in varying], size)
+        is_each_once = joint_rank([cases, mixes], size).max() + 1 == size
+        has_them_all = np.mean(np.bincount(cases)[1:] == mixes.max() + 1) >= _MOSTLY
+        facts = (one for one in others if not (hints.names_a_serial(one) or hints.is_of_a_version(one)))
+        if varying and is_each_once and has_them_all and all(_is_alike(columns, one, cases, mixes) for one in facts):
+            return name
+    return None
+
+
+def _is_alike(columns: Columns, name: str, cases: Ints, mixes: Ints) -> bool:
+    """Return whether a column is the same in each case's versions, or only shows the traits, as a name does.
+
+    Long text may differ too, as it can hold that name.
+    """
+    column, size = columns[name], len(cases)
+    is_fixed = joint_rank([cases, column.codes + 1], size).max() < len(np.unique(cases))
+    shows_the_traits = (
+        not column.ordered and joint_rank([column.codes + 1, mixes], size).max() < column.levels <= size / 2
+    )
+    return bool(is_fixed or shows_the_traits or column.longest > _LONG_TEXT)

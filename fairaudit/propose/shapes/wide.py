@@ -1,0 +1,84 @@
+"""A column for each group, as in “Applicants (men)” and “Hires (men)”, becomes a row for each."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from fairaudit.core.folding import fold
+from fairaudit.core.notes import Code
+from fairaudit.propose.shapes.remade import MOST_GROUPS, numbers_in, remade
+from fairaudit.spec.reading import Kind
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.columns import Columns
+from fairaudit.tables.text import name_words
+
+GROUP = "Group"  # the heading of the column that is made
+_MOST_LINES = 6  # of a table that has the groups across and the things counted down
+
+
+def _without(heading: str, words: str) -> str | None:
+    """Return the rest of a heading that begins or ends with some words."""
+    text = " ".join(name_words(heading))
+    if text.startswith(f"{words} "):
+        return text.removeprefix(f"{words} ")
+    return text.removesuffix(f" {words}") if text.endswith(f" {words}") else None
+
+
+def _columns_by_measure(columns: Columns) -> dict[str, dict[str, str]]:
+    """Return for each thing that is counted the column of each group. One of those things is a base."""
+    numeric = [name for name in columns.names if columns[name].kind == Kind.NUMBER]
+    bases = (base for name in numeric for base in hints.phrases_in(name, hints.BASES))
+    for base in sorted(dict.fromkeys(bases), key=lambda base: bool(hints.SUMMING.fullmatch(base))):
+        groups = [rest for name in numeric if (rest := _without(name, base))]
+        found = defaultdict[str, dict[str, str]](dict)
+        for name in numeric:
+            for group in sorted(groups, key=len, reverse=True):  # “non white” before “white”
+                if measure := _without(name, group):
+                    found[measure][group] = name
+                    break
+        groups = [group for group in groups if not hints.SUMMING.fullmatch(group)]
+        whole = {measure: of_group for measure, of_group in found.items() if of_group.keys() >= set(groups)}
+        if len(groups) > 1 and len(whole) > 1 and any(map(hints.is_a_group, groups)):
+            return {measure: {group: names[group] for group in groups} for measure, names in whole.items()}
+    return {}
+
+
+def _of_headings(columns: Columns, measures: dict[str, dict[str, str]]) -> Columns:
+    groups, size = list(next(iter(measures.values()))), len(columns.table)
+    counted = {name for name in columns.names if any(_without(name, measure) for measure in measures)}
+    new = {columns.new_name(GROUP): np.repeat([group.capitalize() for group in groups], size)}
+    for measure, names in measures.items():
+        new[measure] = np.concatenate([numbers_in(columns, names[group], are_whole=False) for group in groups])
+    kept, rows = [name for name in columns.names if name not in counted], np.tile(np.arange(size), len(groups))
+    return Columns(remade(columns, rows, kept, new, Code.COLUMN_PER_GROUP(groups=groups), {}))
+
+
+def _turned(columns: Columns) -> Columns | None:
+    """Return the table on its side, if its lines are things counted, such as “Applicants”, and its columns groups."""
+    first, *others = columns.names
+    groups = [name for name in others if not hints.SUMMING.fullmatch(fold(name))]
+    lines = [columns[first].label(code) for code in columns[first].codes]
+    if not (1 < len(set(lines)) == len(columns.table) and len(groups) > 1 and any(map(hints.is_a_group, groups))):
+        return None
+    if not any(map(hints.names_a_base, lines)) or any(columns[name].kind != Kind.NUMBER for name in groups):
+        return None
+    figures = np.array([numbers_in(columns, name, are_whole=False) for name in groups])
+    new = {GROUP: groups} | dict(zip(lines, figures.T, strict=True))
+    return Columns(remade(columns, np.zeros(len(groups), np.int64), (), new, Code.COLUMN_PER_GROUP(groups=groups), {}))
+
+
+def with_a_row_per_group(columns: Columns) -> Columns:
+    """Return the table with its groups in rows. It is the same object if they are not in its headings."""
+    if len(columns.table) > MOST_GROUPS or not 2 < len(columns.names) <= 100:
+        return columns
+    if len(columns.table) <= _MOST_LINES and (turned := _turned(columns)):
+        return turned
+    if not any(map(hints.names_a_base, columns.names)):
+        return columns
+    return _of_headings(columns, measures) if (measures := _columns_by_measure(columns)) else columns
+
+
+def measure_named(columns: Columns, heading: str) -> str | None:
+    """Return the column that a heading of the wide table went into: “awards”, for “awards_total”."""
+    found = (name for name in columns.names if fold(name) == fold(heading) or _without(heading, name))
+    return max(found, key=len, default=None)

@@ -1,0 +1,132 @@
+"""The sentences that only a population, a test in versions or a table of means has."""
+
+from collections.abc import Iterator
+
+from fairaudit.core.messages import Verbatim, Words, paragraph, say, say_count
+from fairaudit.methods.findings.results import Result
+from fairaudit.methods.gap.paired import Changes
+from fairaudit.report.text.names import Names
+from fairaudit.report.text.numbers import Figures
+from fairaudit.spec.question import Question
+from fairaudit.spec.shape import Shape
+
+POPULATION = say("the population")
+NO_SPREAD = say(
+    "An average does not say how much people differ, so chance cannot be told from a real gap. This is no clean bill."
+)
+
+
+def source_of_shares(question: Question) -> Words:
+    """Return the sentence that names it, or says that it is lacking."""
+    if source := (question.population_source or "").strip():
+        return say(
+            "The result rests on the population's shares, which are from: {source}.",
+            source=Verbatim(source.rstrip(".")),
+        )
+    return say("The result rests on the population's shares, whose source was not given.")
+
+
+def counted_among_the_chosen(names: Names, result: Result) -> Words:
+    """Return how many of the chosen are in a category, beside its share of the population."""
+    gap, of = result.gap, Figures.of(result.gap)
+    rate, share = of.percent(gap.rate), of.percent(gap.reference_rate)
+    chosen = say("the {size} chosen there", size=gap.size) if result.unit else say("the {size} chosen", size=gap.size)
+    return say(
+        "{number} of {chosen} are {who} ({rate}), against {share} of the population.",
+        number=of.number(gap.rate * gap.size),
+        chosen=chosen,
+        who=names.people(result.pair.members.conditions),
+        rate=rate,
+        share=share,
+    )
+
+
+def short_of_the_population(result: Result) -> Words:
+    """Return the expected number, and how far the count is under it, in people and in standard deviations."""
+    gap, of = result.gap, Figures.of(result.gap)
+    return say(
+        "At that share, about {expected} would be. That is {missing} fewer, or {deviations} standard deviations.",
+        expected=of.number(round(gap.rate * gap.size) + round(gap.missing)),
+        missing=of.number(gap.missing),
+        deviations=of.number(abs(gap.estimate) / gap.error, 1),
+    )
+
+
+def changed_with_the_trait(names: Names, result: Result, changes: Changes) -> Words:
+    """Return in how many cases the answer differed between two categories, and for whom it was worse."""
+    of, who, others = (
+        Figures.of(changes),
+        names.people(result.pair.members.conditions),
+        names.others(result.pair.others),
+    )
+    if not changes.changed:
+        return of.statement(
+            say(
+                "Between {who} and {others}, it changed in none of {cases} cases.",
+                who=who,
+                others=others,
+                cases=changes.cases,
+            )
+        )
+    told = say(
+        "Between {who} and {others}, it changed in {changed} of {cases} cases.",
+        who=who,
+        others=others,
+        changed=of.number(changes.changed),
+        cases=changes.cases,
+    )
+    sides = say(
+        "On balance it was worse for {who} in {worse}, and better in {better}.",
+        who=who,
+        worse=of.number(changes.worse),
+        better=of.number(changes.better),
+    )
+    return paragraph(told, sides)
+
+
+def versions_of_cases(versions: int, cases: int) -> Words:
+    """Return what a test of a tool is made of."""
+    return say_count(
+        "{versions} versions of {count} case", "{versions} versions of {count} cases", cases, versions=versions
+    )
+
+
+def steps_for_the_shape(question: Question, has_findings: bool) -> Iterator[Words]:
+    """Yield what to do next, where the table has no people whose files could be read."""
+    if question.shape == Shape.CHOSEN:
+        yield say(
+            "Check that the population is those who could have been chosen: qualified, in reach, and at that time."
+        )
+        yield from (
+            [say("Ask for the records of all who applied or were considered, and audit those.")] if has_findings else []
+        )
+    elif question.shape == Shape.VERSIONS and has_findings:
+        yield say("Ask the tool's maker why the trait changes its answer, and test it again once that is mended.")
+    elif question.shape == Shape.VERSIONS:
+        yield say(
+            "Audit the tool's real decisions too. It may still favour things that go with a trait, such as a school."
+        )
+    elif question.spread is None or has_findings:
+        yield (
+            say("Ask for a row for each person.")
+            if question.spread
+            else say("Ask for a row for each person, or for the standard deviation beside each average.")
+        )
+
+
+METHODS = {
+    Shape.CHOSEN: say(
+        "Each category's number among the chosen is set against the number that drawing by lot from the population "
+        "would give, by the exact binomial test, two-sided. Where each unit has shares of its own, the units' draws "
+        "are added up. A standard deviation is that of the number drawn."
+    ),
+    Shape.VERSIONS: say(
+        "Each version is compared with those of the same case that differ from it in one trait alone, and each case "
+        "counts once. An amount has the paired t-test. A decision has McNemar's exact test, or the sign-flip test that "
+        "extends it to several pairs in a case. Where a trait is shown by names, the result is of those names."
+    ),
+    Shape.MEANS: say(
+        "The groups' averages are weighted by their head counts. They are tested only if each has its standard "
+        "deviation, and then as the people themselves would be, in the amount's own units."
+    ),
+}

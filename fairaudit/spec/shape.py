@@ -1,0 +1,86 @@
+"""What a table's rows are, where they are not simply one decision each."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from fairaudit.spec.declaration import ColumnName, FreeText, Mapped, Number, OneOf, Options, Switch, option
+
+
+class Shape(StrEnum):
+    """The kind of evidence that a table holds."""
+
+    PEOPLE = "people"  # a decision or an amount for each
+    TOTALS = "totals"  # how many of each group got something
+    MEANS = "means"  # each group's average and head count
+    CHOSEN = "chosen"  # only those who were chosen, to be set against a population
+    VERSIONS = "versions"  # each case several times, under other traits
+    TIMES = "times"  # how long each person waited for something that some have not had yet
+
+
+OPTIONS_OF_SHAPE = {
+    Shape.TOTALS: ("out_of", "rest", "in_percent"),
+    Shape.MEANS: ("spread",),
+    Shape.CHOSEN: ("population", "population_source"),
+    Shape.VERSIONS: ("versions_of",),
+    Shape.TIMES: ("within", "since"),
+}
+
+
+class Shares(Mapped):
+    """Each category's share. Those of one unit are given as a mapping, or under keys such as “Drivers=Black”."""
+
+    def clean(self, value: Any, called: str) -> dict[str, str]:
+        if not isinstance(value, Mapping):
+            return super().clean(value, called)
+        shares: dict[Any, Any] = {}
+        for key, part in value.items():
+            is_a_unit = isinstance(part, Mapping)
+            shares |= {f"{key}={category}": share for category, share in part.items()} if is_a_unit else {key: part}
+        return super().clean(shares, called)
+
+
+def shape_told_by(options: Mapping[str, Any]) -> Shape | None:
+    """Return the shape that some options name, or that they are options of."""
+    implied = (shape for shape, names in OPTIONS_OF_SHAPE.items() if any(map(options.get, names)))
+    return options.get("shape") or next(implied, None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shaping(Options):
+    """Those that name a column name it as the file has it, before the table is reshaped."""
+
+    shape: Shape | None = option(OneOf(Shape), "--shape", "what the rows are (default: from the table)")
+    out_of: str | None = option(FreeText(), "--out-of COLUMN", "the outcome counts people, out of this many")
+    rest: str | None = option(FreeText(), "--rest COLUMN", "the outcome counts people, and this counts the others")
+    in_percent: bool | None = option(
+        Switch(),
+        "--in-percent",
+        "the outcome is a percentage of --out-of (default: worked out)",
+        negation=("--in-numbers", "it is a number of people"),
+    )
+    spread: str | None = option(FreeText(), "--spread COLUMN", "the standard deviation beside each mean")
+    population: dict[str, str] = option(
+        Shares(), "--population [UNIT=]VALUE=SHARE", "only the chosen are in the table: a share to compare them with"
+    )
+    population_source: str | None = option(FreeText(), "--population-source TEXT", "where those shares are from")
+    versions_of: str | None = option(
+        ColumnName(), "--versions-of COLUMN", "rows with one value are versions of one case"
+    )
+    within: float | None = option(
+        Number(1e-3, 1e6), "--within TIME", "the outcome is a wait: ask if it was at most this"
+    )
+    since: str | None = option(FreeText(), "--since COLUMN", "when each wait began, or how long each has been there")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "shape", shape_told_by(self.values()))
+        for shape, names in OPTIONS_OF_SHAPE.items():
+            for name in names if shape != self.shape else ():
+                object.__setattr__(self, name, self.declared()[name].default)
+
+    @property
+    def has_detail(self) -> bool:
+        """Whether the table has single outcomes to model, so that groups and regressions mean something."""
+        return self.shape not in (Shape.MEANS, Shape.CHOSEN, Shape.VERSIONS)

@@ -1,0 +1,51 @@
+"""A rating on a short scale is audited as a decision at each cut of that scale."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from fairaudit.core.errors import InputError
+from fairaudit.core.messages import say
+from fairaudit.spec.question import Better, Direction, Question
+from fairaudit.spec.reading import Kind
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.columns import Columns
+
+USUAL_SCALE, LONGEST_SCALE = 7, 11  # points
+
+
+def could_be_ratings(column: Column) -> bool:
+    """Return whether it has a few small whole numbers, and is no pay."""
+    numbers = column.numbers
+    is_short = column.kind == Kind.NUMBER and 3 <= len(numbers) <= USUAL_SCALE and not np.any(numbers % 1)
+    return bool(is_short and numbers[0] >= 0 and numbers[-1] <= 10 and not hints.names_pay(column.name))
+
+
+def cuts_of(columns: Columns, question: Question) -> list[str]:
+    """Return each rating that is the worst of the good ones under some cut, as it is typed for a cut-off."""
+    column = columns.usable(question.outcome)
+    if column.kind != Kind.NUMBER or not 2 <= len(column.numbers) <= LONGEST_SCALE:
+        raise InputError(
+            say(
+                "As ratings, “{column}” must hold from 2 to {most} different numbers. Words can be renamed as numbers, "
+                "with {--recode}.",
+                column=column.name,
+                most=LONGEST_SCALE,
+            )
+        )
+    numbers = [number for code, number in enumerate(column.numbers) if code not in column.codes_of(question.leave_out)]
+    return list(map(column.spell, numbers[1:] if question.ratings == Better.HIGHER else numbers[:-1]))
+
+
+def with_first_cut(columns: Columns, question: Question) -> Question:
+    """Return the question, with a cut in the middle if it is of ratings and has none of this table's."""
+    if question.ratings is None:
+        return question
+    cuts, direction = (
+        cuts_of(columns, question),
+        Direction.AT_LEAST if question.ratings == Better.HIGHER else Direction.AT_MOST,
+    )
+    if question.cutoff in cuts or not cuts:
+        return replace(question, direction=direction)
+    return replace(question, cutoff=cuts[len(cuts) // 2], direction=direction)

@@ -1,0 +1,116 @@
+"""The shares of a population, against which a table of only the chosen is set."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.core.arrays import Floats, Ints
+from fairaudit.core.errors import InputError
+from fairaudit.core.folding import fold
+from fairaudit.core.messages import quoted, say
+from fairaudit.spec.question import Question
+from fairaudit.study.attributes import Attribute
+from fairaudit.tables.meaning.columns import Columns
+from fairaudit.tables.numbers import read_numbers
+
+_ROUNDING = 0.011  # by which published shares may miss 100%
+
+
+def split_key(key: str) -> tuple[str | None, str]:
+    """Return the unit, if any, and the category of a key such as “Drivers=Black”. “>=40” is a category."""
+    unit, equals, category = key.rpartition("=")
+    return (unit.strip(), category.strip()) if equals and unit.strip("<> ") else (None, key.strip())
+
+
+def _number(text: str) -> float:
+    number = float(read_numbers(pd.Series([text.strip().removesuffix("%").strip()], dtype="str")).values(".")[0])
+    if not 0 <= number < np.inf:
+        raise InputError(say("A share must be a plain number, such as 0.154 or 15.4%, and not “{text}”.", text=text))
+    return number
+
+
+def _as_fractions(typed: Mapping[str, str]) -> dict[str, float]:
+    """Return them from 0 to 1. They may be typed as that, in percent, or as the head counts of all categories."""
+    numbers = {category: _number(text) for category, text in typed.items()}
+    total, are_percent = sum(numbers.values()), any("%" in text for text in typed.values())
+    are_whole = all(number % 1 == 0 for number in numbers.values())
+    if not are_percent and total <= 1 + _ROUNDING:
+        whole = 1.0
+    elif total <= 100 * (1 + _ROUNDING) and (are_percent or max(numbers.values()) > 1):
+        whole = 100.0
+        if not are_percent and are_whole and len(numbers) > 1 and total < 100 * (1 - _ROUNDING):
+            raise InputError(
+                say(
+                    "The shares of {values} could be head counts. Write them with a % sign, or as fractions.",
+                    values=quoted(numbers),
+                )
+            )
+    elif are_whole and len(numbers) > 1 and not are_percent and total > 150:
+        whole = total
+    else:
+        raise InputError(say("The shares of {values} add up to more than 100%.", values=quoted(numbers)))
+    whole = total if abs(total / whole - 1) <= _ROUNDING and len(numbers) > 1 else whole
+    if not all(0 < number < whole for number in numbers.values()):
+        raise InputError(say("Each share must be above 0% and under 100%."))
+    return {category: number / whole for category, number in numbers.items()}
+
+
+def _check_categories(trait: Attribute, held: Ints, shares: Mapping[str, float]) -> None:
+    """Refuse what may be two spellings of one category, as it would seem that none of them was chosen."""
+    without_share = [trait.labels[code] for code in held if trait.labels[code] not in shares]
+    absent = [category for category in shares if category not in trait.labels]
+    if without_share and (absent or sum(shares.values()) > 1 - _ROUNDING):
+        raise InputError(
+            say(
+                "“{column}” has {values}, but the population has {others}. Spell them alike, and give a share for "
+                "every category. People of no category can be marked as not known, with {--missing}.",
+                column=trait.column.name,
+                values=quoted(without_share),
+                others=quoted(absent or shares),
+            )
+        )
+
+
+def _by_unit(columns: Columns, question: Question, trait: Attribute) -> dict[int | None, dict[str, float]]:
+    """Return the shares by the code of their unit, with those that hold everywhere else under None."""
+    typed = defaultdict[str | None, dict[str, str]](dict)
+    spellings: dict[str, str] = {}
+    for key, share in question.population.items():
+        unit, category = split_key(key)
+        code = trait.find(category)
+        typed[unit][spellings.setdefault(fold(category), category) if code is None else trait.labels[code]] = share
+    if typed.keys() == {None}:
+        return {None: _as_fractions(typed[None])}
+    if question.by is None:
+        raise InputError(
+            say(
+                "The shares are for {values}. Name the column that holds those, with {--by}.",
+                values=quoted(filter(None, typed)),
+            )
+        )
+    codes = {unit: None if unit is None else columns[question.by].find(unit) for unit in typed}
+    return {code: _as_fractions(typed[unit]) for unit, code in codes.items() if unit is None or code is not None}
+
+
+def read_shares(columns: Columns, question: Question, trait: Attribute, rows: Ints) -> dict[str, Floats]:
+    """Return for each category its share of the population that each row's people were chosen from."""
+    by_unit = _by_unit(columns, question, trait)
+    units = np.zeros(len(columns.table), np.int64) if question.by is None else columns[question.by].codes
+    found: dict[str, Floats] = {category: np.zeros(len(units)) for shares in by_unit.values() for category in shares}
+    for unit in np.unique(units[rows]).tolist():
+        shares = by_unit.get(unit, by_unit.get(None, {}))
+        if not shares or shares.keys() != found.keys():
+            lacking, place = quoted(sorted(found.keys() - shares.keys())), columns[question.by or ""].label(unit)
+            raise InputError(
+                say(
+                    "“{unit}” lacks the shares of {values}. Give them too, or leave its rows out.",
+                    unit=place,
+                    values=lacking or say("its population"),
+                )
+            )
+        _check_categories(trait, np.unique(trait.codes[rows[units[rows] == unit]]), shares)
+        for category, share in shares.items():
+            found[category][units == unit] = share
+    return found
