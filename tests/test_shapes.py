@@ -324,3 +324,67 @@ def test_python_refuses_what_a_shape_lacks():
         with pytest.raises(InputError, match="for each person"):
             step()
     assert audit.notes and not (audit.concerns or audit.left_out or audit.context)
+
+
+# Tables that invite a wrong answer
+
+
+def test_a_tool_that_marks_down_one_mix_of_traits_is_told_as_that():
+    made = answered().assign(Score=lambda t: 50 + t["Years"] - 6 * ((t["Sex"] == "Male") & (t["Race"] == "Black")))
+    (finding,) = Audit(made, "Score", better="higher").findings()
+    assert {finding.category, *finding.conditions.values()} == {
+        "Male",
+        "Black",
+    } and finding.gap.estimate == pytest.approx(-6)
+    made["Score"] -= 6 * ((made["Sex"] == "Female") & (made["Race"] == "White"))
+    named = {
+        frozenset([one.category, *one.conditions.values()]) for one in Audit(made, "Score", better="higher").findings()
+    }
+    assert named == {frozenset(["Male", "Black"]), frozenset(["Female", "White"])}
+
+
+@pytest.mark.parametrize("groups", [["Male", "Female", "White", "Black"], ["Miehet", "Naiset", "Suomi", "Muu"]])
+def test_totals_of_the_same_people_by_two_traits_are_audited_one_at_a_time(groups):
+    table = pd.DataFrame({"Group": groups, "Applicants": [600, 400, 700, 300], "Hires": [160, 100, 200, 60]})
+    with pytest.raises(InputError, match="more than once") as asked:
+        Audit(table)
+    audit = Audit(table, **asked.value.remedies[1])
+    assert "1,000 people" in page_one(audit) and [one.category for one in audit.findings()] == groups[3:]
+
+
+def test_means_are_also_compared_group_by_group_and_may_stand_in_a_column_per_group():
+    table = pd.DataFrame({"Grade": ["Low", "High"], "Men headcount": [90, 10], "Men average pay": [100, 300]})
+    table = table.assign(**{"Women headcount": [10, 90], "Women average pay": [90, 270]})
+    assert "Group by group, men were paid 11.1% more than comparable women" in page_one(Audit(table))
+
+
+def test_the_rest_of_a_population_is_tested_too():
+    audit = Audit(chosen(White=190, Hispanic=70), population={"White": 0.62, "Hispanic": 0.26})
+    assert [(round(one.gap.missing), one.gap.low) for one in audit.findings()] == [(31, pytest.approx(-0.12))]
+
+
+def test_head_counts_across_the_page_are_set_against_a_population():
+    table = pd.DataFrame({"Job group": ["Drivers", "Clerks"], "Men": [58, 7], "Women": [2, 33], "Total": [60, 40]})
+    assert "35 of the 100 chosen are women" in page_one(Audit(table, population={"Women": 0.5}))
+
+
+def test_finalists_for_a_post_are_no_versions_of_a_case():
+    table = pd.DataFrame({"ID": np.repeat(range(80), 2), "Sex": ["Female", "Male"] * 80})
+    assert "versions" not in page_one(Audit(table.assign(Hired=["yes", "no", "no", "yes"] * 40)))
+
+
+def test_each_end_of_a_scale_can_be_against_another_side():
+    ratings = np.r_[np.repeat([1, 3, 5], [8, 284, 8]), np.repeat([1, 3, 5], [50, 200, 50])]
+    audit = Audit(
+        pd.DataFrame({"Sex": np.repeat(["Female", "Male"], 300), "Rating": ratings}), "Rating", ratings="higher"
+    )
+    assert "8 of these 300 had 5 for" in page_one(audit) and "250 of these 300 had 3 or more" in page_one(audit)
+
+
+def test_staff_who_were_selected_may_have_been_laid_off():
+    table = pd.DataFrame({"Sex": ["Female", "Male"], "Employees": [200, 200], "Selected": [60, 20]})
+    with pytest.raises(InputError, match="Is it good"):
+        Audit(table)
+    assert "60 of these 200 were terminated" in page_one(
+        Audit(table.assign(Selected=["30%", "10%"]).rename(columns={"Selected": "Termination rate"}))
+    )

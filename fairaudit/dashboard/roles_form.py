@@ -29,6 +29,8 @@ def _store(workspace: Workspace, name: str, role: Role) -> None:
 def roles_form(workspace: Workspace) -> None:
     """Draw a line for each column, those of a wide table a part at a time."""
     found, start = roles(workspace.draft), 0
+    if workspace.draft.implied:  # a count that was worked out in reshaping has values that the file does not
+        found = {name: role for name, role in found.items() if role != Role.OTHER}
     show(Heading(say("What each column is")))
     if len(found) > _AT_ONCE:
         parts = {

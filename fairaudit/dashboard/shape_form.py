@@ -4,8 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from fairaudit.core.messages import in_quotes, say
-from fairaudit.dashboard.show import row_with, show
+from fairaudit.core.messages import in_quotes, say, say_count
+from fairaudit.dashboard.show import beside, row_with, show
 from fairaudit.dashboard.widgets import MOST_OPTIONS, control, one, option, required, slot, take_upload, text, view
 from fairaudit.engine.workspace import Workspace
 from fairaudit.propose.shapes.population_file import shares_in
@@ -23,7 +23,7 @@ _NAMES = {
     Shape.VERSIONS: "One version of a case",
     Shape.TIMES: "A person, with a time of waiting",
 }
-_MOST_CATEGORIES, _EVERYWHERE = 20, "All"
+_MOST_CATEGORIES, _EVERYWHERE = 20, "(everywhere)"
 
 
 def shape_of(workspace: Workspace) -> Shape:
@@ -99,10 +99,10 @@ def population_form(workspace: Workspace) -> None:
         by = control(workspace, "over all and in each", "by", placeholder="Such as job group")
     with right:
         if by:
-            offered = [None, *draft.columns[by].commonest(MOST_OPTIONS)]
-            unit = required(
-                "Shares shown", view(workspace, "shares of"), offered, format_func=lambda name: name or _EVERYWHERE
-            )
+            offered = [_EVERYWHERE, *draft.columns[by].commonest(MOST_OPTIONS)]
+            first = next((split_key(key)[0] for key in draft["population"]), None)
+            shown = required("Shares shown", view(workspace, "shares of", first), offered)
+            unit = None if shown == _EVERYWHERE else shown
     show(footnote(say("Give the shares of those who could have been chosen. Categories left empty make up the rest.")))
     if trait:
         _shares(workspace, trait, unit)
@@ -112,26 +112,37 @@ def population_form(workspace: Workspace) -> None:
         "population_source",
         placeholder="Such as a census, with its year and area",
     )
+    given = say_count("{count} share is given.", "{count} shares are given.", len(draft["population"]))
+    if draft["population"] and beside(footnote(given), "Clear the shares"):
+        draft.choose("population", {})
+        st.rerun()
     with st.expander("Or upload the shares"):
         if upload := take_upload("A unit if you like, a category and its share", "shares", ["csv", "xlsx"]):
             draft.choose("population", shares_in(Columns(upload.read())))
             st.rerun()
 
 
+def _choose_shape(workspace: Workspace, shape: Shape) -> None:
+    """What followed from the old shape goes with it, also where a saved audit has spelt it out."""
+    for name in workspace.draft.implied:
+        workspace.draft.choices.options.pop(name, None)
+    workspace.draft.choose("shape", shape)
+
+
 def shape_form(workspace: Workspace) -> Shape:
     """Draw the choice of the shape, and the columns that it needs. Return it."""
-    draft, written, shape = workspace.draft, workspace.written, shape_of(workspace)
+    written, shape = workspace.written, shape_of(workspace)
     assert written is not None
     left, middle, _ = st.columns(3)
     with left:
-        place = slot(workspace, "shape", shape, partial(draft.choose, "shape"))
+        place = slot(workspace, "shape", shape, partial(_choose_shape, workspace))
         required("Each row of the table is", place, list(Shape), format_func=_NAMES.get)
     with st.container():
         match shape:
             case Shape.TOTALS:
                 _totals(workspace, with_a_row_per_group(written))
             case Shape.MEANS:
-                _means(workspace, written)
+                _means(workspace, with_a_row_per_group(written))
             case Shape.TIMES:
                 _times(workspace, written)
             case Shape.VERSIONS:

@@ -22,6 +22,18 @@ def clearest_raw_gaps(findings: Findings) -> list[Result]:
     return [from_behind(findings, one, one.gap.raw) for one in largest]
 
 
+def gap_within_cells(result: Result) -> float:
+    """Return the class's gap against the others in its own cells of the context. That needs only means."""
+    study, contrast = result.pair.study, result.pair.contrast
+    cells, amounts = result.pair.baseline.profiles[contrast.rows], study.outcome.recorded[contrast.rows]
+    ours, theirs = (contrast.design.weights * side for side in (contrast.inside, ~contrast.inside))
+    others = np.bincount(cells, theirs)
+    if not (matched := ours * (others > 0)[cells]).any():
+        return np.nan
+    due = (np.bincount(cells, theirs * amounts) / np.maximum(others, 1e-300))[cells]
+    return float(study.outcome.measure.between(*(np.average(one, weights=matched) for one in (amounts, due))))
+
+
 def _bands(variable: Variable) -> Ints:
     """Return each entry's category, or the twentieth of the numbers that it is in. Its own bins may be only two."""
     if variable.values is None:

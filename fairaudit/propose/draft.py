@@ -256,7 +256,7 @@ class Draft(Proposal):
         if self.shape_problem:
             raise InputError(self.shape_problem.words, remedies=self.shape_problem.remedies)
         self._check_traits()
-        self._check_ratings()
+        self._check_sense()
         asked = self._asked()
         lacks_favourable = self.form == OutcomeForm.VALUES and not (asked["favourable"] or asked["stages"])
         if lacks_favourable and self["outcome"] and self["sensitive"]:

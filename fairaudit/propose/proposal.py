@@ -17,6 +17,7 @@ from fairaudit.propose.counts import suggest_count
 from fairaudit.propose.doubts.likelier import LikelierReading, likelier_reading
 from fairaudit.propose.shapes import SHAPED_BY, reshaped
 from fairaudit.propose.shapes.horizon import suggest_end_of_wait
+from fairaudit.propose.shapes.remade import NO, YES
 from fairaudit.propose.shapes.versions import suggest_versions
 from fairaudit.propose.suggest_outcome import (
     MOST_LISTED_NUMBERS,
@@ -235,8 +236,13 @@ class Proposal:
             else None
         )
 
-    def _check_ratings(self) -> None:
-        """Ask which end of a scale is the good one. A 1 is the top in many firms, and in German schools."""
+    def _check_sense(self) -> None:
+        """Ask whether what totals count is good, or which end of a scale is. A 1 is the top in many firms."""
+        if self["shape"] == Shape.TOTALS and not self["favourable"]:
+            raise InputError(
+                say("Is it good for a person to be among those who are counted in “{column}”?", column=self["outcome"]),
+                remedies=[{"favourable": [answer]} for answer in (YES, NO)],
+            )
         if self["outcome"] and self.form == OutcomeForm.RATINGS and not self["ratings"]:
             raise InputError(
                 say(
@@ -321,7 +327,11 @@ class Proposal:
             for age in self._proposed_band(name)
             if self["shape"] != Shape.MEANS
         )
-        guessed = (name for name in notes if asked[name] and not (self.is_chosen(name) or name in self.implied))
+        guessed = (
+            name
+            for name in notes
+            if asked[name] and not self.is_chosen(name) and (name == "favourable" or name not in self.implied)
+        )
         return (*filter(None, map(notes.get, guessed)), *aged)
 
     # The outcome and the classes
@@ -390,7 +400,7 @@ class Proposal:
     def _asked(self) -> dict[str, Any]:
         """The question's options. A default for another form of outcome is none, and a choice for one is an error."""
         self._check_traits()
-        self._check_ratings()
+        self._check_sense()
         idle = [name for name in self.form.idle if not self.is_chosen(name)]
         asked = {name: None if name in idle else self[name] for name in Question.declared()}
         return asked | {"bins": self["bins"] | {name: edges for name, edges in self.bands().items() if edges}}

@@ -292,8 +292,8 @@ class Question(Mends, Shaping):
         if self.outcome is None:
             raise InputError(
                 say(
-                    "Choose the column that holds the outcome. If the table has only those who were chosen, give the "
-                    "shares of a population with {--population}."
+                    "Choose the column that holds the outcome. If the rows are totals, or only those who were chosen, "
+                    "say so with {--shape}."
                 )
             )
         if not self.sensitive:

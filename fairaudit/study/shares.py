@@ -9,12 +9,14 @@ import pandas as pd
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
-from fairaudit.core.messages import quoted, say
+from fairaudit.core.messages import Label, quoted, say
 from fairaudit.spec.question import Question
 from fairaudit.study.attributes import Attribute
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.numbers import read_numbers
 
+OTHERS = Label.of(say("(any other)"))  # all the categories that have no share of their own
+_NONE = 1e-12
 _ROUNDING = 0.011  # by which published shares may miss 100%
 
 
@@ -113,4 +115,5 @@ def read_shares(columns: Columns, question: Question, trait: Attribute, rows: In
         _check_categories(trait, np.unique(trait.codes[rows[units[rows] == unit]]), shares)
         for category, share in shares.items():
             found[category][units == unit] = share
-    return found
+    rest = 1 - np.sum(list(found.values()), axis=0)
+    return found | {OTHERS: np.maximum(rest, _NONE)} if rest[rows].max() > _ROUNDING else found

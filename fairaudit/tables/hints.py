@@ -324,10 +324,21 @@ def are_opposites(heading: str, other: str) -> bool:
     return is_negated or is_refusal or (harm_named(heading) is not None and fold(other) in KEPT)
 
 
+def is_a_range(text: str) -> bool:
+    """As “under 40” and “40+” are."""
+    is_marked = any(word.search(fold(text)) for word in RANGE_WORDS.values()) or re.search(
+        r"[<>≥≤+]|\d ?[-–] ?\d", text
+    )
+    return bool(re.search(r"\d", text) and is_marked)
+
+
+def names_the_staff(heading: str) -> bool:
+    return _has(heading, "staff")
+
+
 def is_a_group(text: str) -> bool:
     """Whether it names some people by a trait, as “women” and “under 40” do."""
-    is_a_range = bool(re.search(r"\d", text)) and any(word.search(fold(text)) for word in RANGE_WORDS.values())
-    return is_a_range or (is_a_category(text) and fold(text) not in YES | NO) or names_a_trait(text)
+    return is_a_range(text) or (is_a_category(text) and fold(text) not in YES | NO) or names_a_trait(text)
 
 
 def names_a_rate(heading: str) -> bool:
@@ -358,8 +369,13 @@ def names_a_wait(heading: str) -> bool:
 
 
 def names_a_case(heading: str) -> bool:
-    """The ID of something that may stand in several versions."""
-    return names_a_serial(heading) or _has(heading, "cases")
+    """The ID of something that may stand in several versions, and not of a vacancy or a household."""
+    return (names_a_serial(heading) or _has(heading, "cases")) and not _has(heading, "gatherings")
+
+
+def names_a_made_up_case(heading: str) -> bool:
+    """It says so itself, as “Résumé ID” does."""
+    return _has(heading, "cases")
 
 
 def is_of_a_version(heading: str) -> bool:

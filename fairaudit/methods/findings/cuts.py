@@ -1,6 +1,6 @@
 """Ratings: each pair is tested at every cut of the scale, and is told at the cut where its gap is clearest."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +10,7 @@ from fairaudit.methods.findings.pairs import Pair, Untested
 from fairaudit.methods.findings.places import Places
 from fairaudit.methods.findings.results import in_units
 from fairaudit.methods.gap.baseline import Baseline
+from fairaudit.methods.gap.results import PLAIN_ALPHA
 from fairaudit.study.traits import fitted_like
 
 PairsOf = Callable[[Baseline], tuple[list[Pair], list[Untested]]]
@@ -22,6 +23,16 @@ def _least_chance(pair: Pair, places: Places) -> float:
     return float(np.nan_to_num(chances, nan=2).min())
 
 
+def _clearest(same: Sequence[Pair], places: Places) -> list[Pair]:
+    """Return a pair at its clearest cut; or at two, if each side is behind somewhere, as at the two ends of a scale."""
+    chances = {pair: whole_gap(pair).test.p_value for pair in same}
+    clear = sorted((pair for pair in same if len(same) * chances[pair] < PLAIN_ALPHA), key=chances.__getitem__)
+    behind, ahead = ([pair for pair in clear if whole_gap(pair).test.is_adverse == side] for side in (True, False))
+    if behind and ahead and ahead[0].is_mutual:
+        return [replace(behind[0], is_mutual=False), replace(ahead[0].reversed(), is_mutual=False, is_named=False)]
+    return behind[:1] if behind and ahead else [min(same, key=lambda pair: _least_chance(pair, places))]
+
+
 def at_clearest_cuts(baseline: Baseline, pairs_of: PairsOf) -> tuple[list[Pair], list[Untested]]:
     """Return a trait's pairs, each on the models of its clearest cut. The budget allows for that choice."""
     study, (pairs, untested) = baseline.study, pairs_of(baseline)
@@ -31,6 +42,4 @@ def at_clearest_cuts(baseline: Baseline, pairs_of: PairsOf) -> tuple[list[Pair],
     if len(at_each_cut) == 1:
         return pairs, untested
     places = Places(study.question.by, None)
-    return [
-        min(same, key=lambda pair: _least_chance(pair, places)) for same in zip(*at_each_cut, strict=True)
-    ], untested
+    return [pair for same in zip(*at_each_cut, strict=True) for pair in _clearest(same, places)], untested

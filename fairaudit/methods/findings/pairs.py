@@ -17,6 +17,7 @@ from fairaudit.study.classes import Category, Side
 from fairaudit.study.labels import Pooled
 from fairaudit.study.laws import setting_of
 from fairaudit.study.prepare import Study
+from fairaudit.study.shares import OTHERS
 from fairaudit.study.traits import (
     SIZEABLE,
     fitted_like,
@@ -195,13 +196,15 @@ def population_pairs(baseline: Baseline) -> list[Pair]:
     study, question = baseline.study, baseline.study.question
     classes, shares, (trait,) = study.population.classes, study.population.shares or {}, question.sensitive
     held = {one.bare_label: one for one in classes.combinations()}
+    unnamed = [one.cells[0] for label, one in held.items() if label not in shares]
+    held[OTHERS] = Category({trait: OTHERS}, np.array(unnamed, np.int64))
     categories = [held.get(label) or Category({trait: label}, np.zeros(0, np.int64)) for label in shares]
     labels = classes.attributes[0].labels
     named = {
         fold(name if (code := classes.attributes[0].find(name)) is None else labels[code])
         for name in question.protected
     }
-    if not named and len(categories) == 2 and np.allclose(np.sum(list(shares.values()), axis=0)[study.rows], 1):
+    if not named and len(categories) == 2:
         return [pair_of(baseline, categories[0], categories[1], question)]
     if not (wanted := [one for one in categories if not named or fold(one.bare_label) in named]):
         raise InputError(say("The population has no share for {values}.", values=quoted(question.protected)))

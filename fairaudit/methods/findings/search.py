@@ -74,6 +74,13 @@ class _Search:
                 pair, self.places, self.places.entries(pair.study, comparison), period=periods.labels[-1]
             )
 
+    def in_each_situation(self) -> Iterator[Result]:
+        """Each pair at each value of the other traits, for a table in which no rules are mined."""
+        for pair in (pair for pair in self.searched if not pair.question.has_detail):
+            for variable in (one for one in pair.study.context if one.name != self.places.unit):
+                for code, gap in gaps_within(pair.baseline, pair.contrast, variable.bins.astype(int)).items():
+                    yield Result.of(pair, gap, conditions={variable.name: variable.labels[code]})
+
     def sides(self) -> list[Pair]:
         """Those in which groups are sought: each category, and the reference where there are only two."""
         pairs = [
@@ -227,6 +234,7 @@ def find(pairs: Sequence[Pair], untested: Sequence[Untested], settings: Settings
         Family.AGES: [one for one in search.whole if one.pair.ways > 1],
         Family.UNITS: [one for some in by_pair for one in some],
         Family.LATEST: list(search.latest()),
+        Family.GROUPS: list(search.in_each_situation()),
     }
     normal: dict[Family, float] = {
         family: sum(_is_normal(one.gap) for one in some) for family, some in families.items()
@@ -234,7 +242,8 @@ def find(pairs: Sequence[Pair], untested: Sequence[Untested], settings: Settings
     scores = (_scores(one.pair) for one in families[Family.WHOLE] if _is_normal(one.gap))
     normal[Family.WHOLE] = independent_tests(scores, study.population.design, alpha / 2, settings.seed)
     tests = {family: _tests_among(some, normal[family], alpha) for family, some in families.items()}
-    tests |= {Family.AGES: sum(pair.is_age and pair.ways == 1 for pair in pairs), Family.GROUPS: len(search.sides())}
+    tests[Family.AGES] = sum(pair.is_age and pair.ways == 1 for pair in pairs)
+    tests[Family.GROUPS] += len(search.sides())
     budget = Budget(alpha, tests, share / max(len(study.population.cuts), 1))
 
     tested = list(named)

@@ -59,6 +59,7 @@ def _gap(study: Study, contrast: Contrast, places: Ints) -> Gap:
         test=GapTest(rate - expected, error, margin, p_value, 0.0),
         margin=margin,
         tolerated=(-expected / 5, expected / 4),
+        limits=(-expected, 1 - expected),
         about=(everybody,),
     )
     return gap.judged(p_value)

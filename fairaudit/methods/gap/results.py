@@ -94,6 +94,7 @@ class Gap(OfPeople):
     margin: float = field(default=np.nan, repr=False)  # half the width of the plain 95% interval, in values
     tolerated: tuple[float, float] = field(default=(0, 0), repr=False)  # the differences between which a gap is small
     measure: Measure = field(default_factory=Measure, repr=False)
+    limits: tuple[float, float] | None = field(default=None, repr=False)  # of a gap against a rate that is known
 
     @property
     def theta(self) -> float:
@@ -159,7 +160,8 @@ class Gap(OfPeople):
         """With an interval of this half width, in values. No comparable rate is under 0 or over 1."""
         centre = self.measure.difference(self.estimate)
         ends = np.array([centre - margin, centre + margin])
-        low, high = self.measure.ends(*(np.clip(ends, self.rate - 1, self.rate) if self.measure.is_rate else ends))
+        limits = self.limits or (self.rate - 1, self.rate)
+        low, high = self.measure.ends(*(np.clip(ends, *limits) if self.measure.is_rate else ends))
         return replace(self, low=low, high=high)
 
     def judged(self, p_value: float, alpha: float = PLAIN_ALPHA, critical: float | None = None) -> "Gap":

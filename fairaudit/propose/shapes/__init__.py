@@ -13,7 +13,7 @@ from fairaudit.propose.shapes.horizon import is_a_wait, within_horizon
 from fairaudit.propose.shapes.means import as_means, head_count_in, holds_means, mean_in
 from fairaudit.propose.shapes.remade import MOST_GROUPS, NO, YES, has_a_row_per_group, remade
 from fairaudit.propose.shapes.totals import Totals, as_counts, suggest_totals
-from fairaudit.propose.shapes.wide import measure_named, with_a_row_per_group
+from fairaudit.propose.shapes.wide import measure_named, with_a_row_per_group, with_heads_in_rows
 from fairaudit.spec.shape import Shape, Shaping, shape_told_by
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
@@ -22,14 +22,14 @@ SHAPED_BY = (*Shaping.declared(), "outcome", "count", "favourable", "cutoff", "b
 """The options that `reshaped` reads."""
 
 
+def _column(written: Columns, columns: Columns, name: str | None) -> str | None:
+    """Return the column that the user named, which may have been spread over a column for each group."""
+    return name and ((columns is not written and measure_named(columns, name)) or columns.resolve(name))
+
+
 def _of_totals(written: Columns, chosen: Mapping[str, Any], is_told: bool) -> Dataset | None:
-    columns, outcome = with_a_row_per_group(written), chosen.get("outcome")
-
-    def column(name: str) -> str:
-        return (columns is not written and measure_named(columns, name)) or columns.resolve(name)
-
-    outcome = outcome and column(outcome)
-    out_of, rest = (column(chosen[name]) if chosen.get(name) else None for name in ("out_of", "rest"))
+    columns = with_a_row_per_group(written)
+    outcome, out_of, rest = (_column(written, columns, chosen.get(name)) for name in ("outcome", "out_of", "rest"))
     totals = None if outcome and (out_of or rest) else suggest_totals(columns, outcome)
     outcome = outcome or (totals and totals.counted)
     if outcome and (out_of or rest or (is_told and totals is None)):
@@ -39,9 +39,10 @@ def _of_totals(written: Columns, chosen: Mapping[str, Any], is_told: bool) -> Da
     return totals and as_counts(columns, totals, chosen)
 
 
-def _of_means(columns: Columns, chosen: Mapping[str, Any], is_told: bool) -> Dataset | None:
-    outcome = columns.resolve(chosen["outcome"]) if chosen.get("outcome") else mean_in(columns)
-    count = columns.resolve(chosen["count"]) if chosen.get("count") else head_count_in(columns, outcome)
+def _of_means(written: Columns, chosen: Mapping[str, Any], is_told: bool) -> Dataset | None:
+    columns = with_a_row_per_group(written)
+    outcome = _column(written, columns, chosen.get("outcome")) or mean_in(columns)
+    count = _column(written, columns, chosen.get("count")) or head_count_in(columns, outcome)
     if outcome and count and (is_told or holds_means(columns, outcome, count, bool(chosen.get("better")))):
         return as_means(columns, outcome, count, chosen)
     if is_told:
@@ -84,20 +85,21 @@ def reshaped(columns: Columns, chosen: Mapping[str, Any]) -> Dataset:
     """Return the table in a form that can be audited. It is the very same dataset if it has a decision in each row."""
     shape, outcome = shape_told_by(chosen), chosen.get("outcome")
     if shape == Shape.CHOSEN:
-        return _of_the_chosen(columns, chosen)
+        return _of_the_chosen(with_heads_in_rows(columns), chosen)
     has_own_values = not set(map(fold, chosen.get("favourable") or ())) <= {YES, NO} or chosen.get("cutoff") is not None
     is_open = shape is None and not has_own_values and not chosen.get("ratings")
-    found = None
     if outcome and (shape == Shape.TIMES or (is_open and outcome in columns.names and is_a_wait(columns, outcome))):
         return within_horizon(columns, columns.resolve(outcome), chosen)
-    is_small = len(columns.table) <= MOST_GROUPS
-    if shape == Shape.MEANS or (is_open and is_small):
-        found = _of_means(columns, chosen, shape == Shape.MEANS) if shape or _has(columns, outcome) else None
-    is_amount = chosen.get("scale") or chosen.get("count")
-    if found is None and (shape == Shape.TOTALS or (is_open and is_small and not is_amount)):
-        found = _of_totals(columns, chosen, shape == Shape.TOTALS)
+    if shape in (Shape.MEANS, Shape.TOTALS):
+        return (_of_means if shape == Shape.MEANS else _of_totals)(columns, chosen, is_told=True) or columns.dataset
+    if not is_open or len(columns.table) > MOST_GROUPS or not _has(columns, outcome):
+        return columns.dataset
+    found = _of_means(columns, chosen, is_told=False)
+    if found is None and not (chosen.get("scale") or chosen.get("count")):
+        found = _of_totals(columns, chosen, is_told=False)
     return found or columns.dataset
 
 
 def _has(columns: Columns, outcome: str | None) -> bool:
-    return outcome is None or fold(outcome) in map(fold, columns.names)
+    """Return whether the outcome, if one is named, is a column or is spread over one for each group."""
+    return outcome is None or any(fold(outcome) in fold(name) for name in columns.names)

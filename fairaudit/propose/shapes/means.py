@@ -9,6 +9,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code
 from fairaudit.propose.counts import could_count
+from fairaudit.propose.shapes.margins import check_listed_once
 from fairaudit.propose.shapes.remade import has_a_row_per_group, labels_of_groups, numbers_in, remade
 from fairaudit.spec.question import Scale
 from fairaudit.spec.reading import Kind
@@ -49,6 +50,7 @@ def as_means(columns: Columns, outcome: str, count: str, chosen: Mapping[str, An
         )
     spread = chosen.get("spread") or next((name for name in columns.names if hints.names_a_spread(name)), None)
     labels, sizes = labels_of_groups(columns, (outcome, count, spread or "")), numbers_in(columns, count)
+    check_listed_once(columns, labels, sizes[:, None], chosen)
     implied = {"shape": Shape.MEANS, "outcome": outcome, "count": count, "spread": spread}
     if spread is None:
         kept, note = [*labels, count, outcome], Code.MEANS_ALONE(column=outcome, other=count)

@@ -10,6 +10,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code, Note
 from fairaudit.propose.counts import could_count
+from fairaudit.propose.shapes.margins import check_listed_once
 from fairaudit.propose.shapes.remade import NO, YES, has_a_row_per_group, labels_of_groups, numbers_in, remade
 from fairaudit.spec.reading import Kind
 from fairaudit.spec.shape import Shape
@@ -120,9 +121,21 @@ def as_counts(columns: Columns, totals: Totals, chosen: Mapping[str, Any]) -> Da
             )
         )
     labels, count = labels_of_groups(columns, (name, other)), other if totals.out_of else columns.new_name("People")
+    check_listed_once(columns, labels, np.column_stack([got, everybody]), chosen)
     new = {name: [YES, NO] * len(got), count: np.column_stack([got, everybody - got]).ravel().astype(np.int64)}
     implied = totals.options | {"in_percent": in_percent, "count": count, "stages": ()}
+    implied["favourable"] = _favourable(name, other)
     return remade(columns, np.repeat(np.arange(len(got)), 2), labels, new, _note(totals, in_percent), implied)
+
+
+def _favourable(counted: str, other: str) -> tuple[str, ...]:
+    """Return a yes or a no, or nothing where the words leave it open. Staff are “selected” for layoffs too."""
+    if hints.harm_named(counted):
+        return (NO,)
+    meanings = {hints.FAVOURS[word] for word in hints.phrases_in(counted, hints.FAVOURS)}
+    is_open = meanings == {"selected"} and hints.names_the_staff(other)
+    is_good = hints.names_something_good(counted) or (meanings and hints.names_a_rate(counted))
+    return (YES,) if is_good and not (is_open or hints.may_name_a_harm(counted)) else ()
 
 
 def _is_plainly_so(columns: Columns, name: str, everybody: Floats, totals: Totals) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 
 from fairaudit.core.arrays import Ints, joint_rank
 from fairaudit.tables import hints
+from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 
 _FEWEST_CASES, _MOST_VERSIONS, _MOST_ROWS = 5, 64, 500_000
@@ -27,10 +28,18 @@ def suggest_versions(columns: Columns, outcome: str, traits: Sequence[str]) -> s
         mixes = joint_rank([columns[one].codes + 1 for one in varying], size)
         is_each_once = joint_rank([cases, mixes], size).max() + 1 == size
         has_them_all = np.mean(np.bincount(cases)[1:] == mixes.max() + 1) >= _MOSTLY
+        if not hints.names_a_made_up_case(name) and _has_one_winner_each(columns[outcome], cases):
+            continue
         facts = (one for one in others if not (hints.names_a_serial(one) or hints.is_of_a_version(one)))
         if varying and is_each_once and has_them_all and all(_is_alike(columns, one, cases, mixes) for one in facts):
             return name
     return None
+
+
+def _has_one_winner_each(outcome: Column, cases: Ints) -> bool:
+    """Return whether just one row of nearly every ID has some outcome, as among the finalists for a post."""
+    codes = range(outcome.levels) if outcome.levels == 2 else ()
+    return any(np.mean(np.bincount(cases, outcome.codes == code)[1:] == 1) >= _MOSTLY for code in codes)
 
 
 def _is_alike(columns: Columns, name: str, cases: Ints, mixes: Ints) -> bool:

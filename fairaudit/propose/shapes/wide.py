@@ -6,6 +6,7 @@ import numpy as np
 
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code
+from fairaudit.propose.counts import could_count
 from fairaudit.propose.shapes.remade import MOST_GROUPS, numbers_in, remade
 from fairaudit.spec.reading import Kind
 from fairaudit.tables import hints
@@ -65,6 +66,21 @@ def _turned(columns: Columns) -> Columns | None:
     figures = np.array([numbers_in(columns, name, are_whole=False) for name in groups])
     new = {GROUP: groups} | dict(zip(lines, figures.T, strict=True))
     return Columns(remade(columns, np.zeros(len(groups), np.int64), (), new, Code.COLUMN_PER_GROUP(groups=groups), {}))
+
+
+def with_heads_in_rows(columns: Columns) -> Columns:
+    """Return a row for each group of a table that has their head counts across, as under “Men” and “Women”."""
+    counts = [name for name in columns.names if could_count(columns[name])] if len(columns.table) <= MOST_GROUPS else []
+    groups = [name for name in counts if not hints.SUMMING.fullmatch(fold(name))]
+    if sum(hints.is_a_category(name) or hints.is_a_range(name) for name in groups) < 2:
+        return columns
+    heads = np.concatenate([numbers_in(columns, name) for name in groups]).astype(np.int64)
+    new = {columns.new_name(GROUP): np.repeat(groups, len(columns.table)), columns.new_name("People"): heads}
+    kept, rows = (
+        [name for name in columns.names if name not in counts],
+        np.tile(np.arange(len(columns.table)), len(groups)),
+    )
+    return Columns(remade(columns, rows, kept, new, Code.COLUMN_PER_GROUP(groups=groups), {}))
 
 
 def with_a_row_per_group(columns: Columns) -> Columns:

@@ -8,6 +8,7 @@ import numpy as np
 from fairaudit.core.messages import Words, capitalised, paragraph, say
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import Conclusion
+from fairaudit.engine.raw_gaps import gap_within_cells
 from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.methods.gap.results import Obstacle
 from fairaudit.report.blocks import Block, Chart, Fold, Heading, Table, Text, footnote
@@ -145,6 +146,7 @@ def _raw_row(names: Names, result: Result) -> Row:
         say("Their average"): of.amount(gap.rate),
         say("The others' average"): of.amount(gap.reference_rate),
         say("Raw gap"): of.gap(gap.raw),
+        say("Group by group"): of.gap(gap_within_cells(result)),
     }
 
 
@@ -163,7 +165,7 @@ def _tested_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
     if any(one.gap.obstacle == Obstacle.NO_SPREAD for one in results):
         return [
             Heading(say("The raw gaps")),
-            Table.of(say("Raw gaps"), (_raw_row(names, one) for one in results), is_in_brief=True),
+            Table.of(say("Raw gaps"), (_raw_row(names, one) for one in results if one.is_whole), is_in_brief=True),
         ]
     if len(results) > 1:
         table = Table.of(say("Tested"), (_tested_row(names, findings, one) for one in results))

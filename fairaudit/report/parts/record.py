@@ -283,6 +283,11 @@ def _method_blocks(analysis: Analysis, study: Study) -> list[Block]:
     ]
 
 
+def _limits(analysis: Analysis) -> tuple[Words, ...]:
+    """Return them all; but nothing unrecorded can explain a gap between versions of one case."""
+    return (_LIMITS[0], _LIMITS[-1]) if analysis.request.question.versions_of else _LIMITS
+
+
 def _summary(study: Study) -> dict[str, Any]:
     dataset = study.columns.dataset
     return {
@@ -300,4 +305,4 @@ def _summary(study: Study) -> dict[str, Any]:
 
 DATA = Part(Section.DATA, lambda analysis: analysis.audited, _data_blocks, _summary, is_record=True)
 METHOD = Part(Section.METHOD, lambda analysis: analysis.study, _method_blocks, is_record=True)
-LIMITS = Part(Section.LIMITS, lambda _: _LIMITS, lambda _, limits: list(map(Text, limits)))
+LIMITS = Part(Section.LIMITS, _limits, lambda _, limits: list(map(Text, limits)))

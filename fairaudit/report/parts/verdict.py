@@ -8,7 +8,7 @@ from fairaudit.core.messages import Verbatim, Words, capitalised, listed, paragr
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import Conclusion
 from fairaudit.engine.reasons import unseen_reasons
-from fairaudit.methods.findings.results import Result
+from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.methods.gap.results import Obstacle
 from fairaudit.propose.suggest import MOST_OF_A_LIKELY_TRAIT
 from fairaudit.report.blocks import Block, Callout, Chart, Text, Tone, footnote
@@ -28,10 +28,12 @@ from fairaudit.spec.handover import Section
 from fairaudit.spec.settings import CompareWith
 from fairaudit.spec.shape import Shape
 from fairaudit.study.layouts import layout_of
+from fairaudit.tables import hints
 
 _PROVES = say(
     "A gap is a pattern in the records. It does not prove intent. Facts that were not recorded may explain it."
 )
+_OF_MADE_UP_CASES = say("The result holds for these cases and this version of the tool. It does not prove intent.")
 _SIGN = say("A gap in points is of the favourable outcome, so one under 0 means that they fared worse.")
 
 
@@ -54,10 +56,15 @@ def picture(names: Names, result: Result, alike: bool = True) -> list[Chart]:
     if measure.is_rate:
         happened = names.happened(result.stage)
         levels = {row: [100 * happened.rate(rate) for rate in (gap.rate, other)] for row, other in rows.items()}
-        axis = say("Share who {happened} (%)", happened=happened.phrase)
+        axis: Words = say("Share who {happened} (%)", happened=happened.phrase)
     else:
         levels = {row: [measure.shown * mean for mean in (gap.rate, other)] for row, other in rows.items()}
-        axis = say("Average {column}", column=names.column(names.study.question.outcome))
+        outcome = names.study.question.outcome
+        axis = (
+            names.column(outcome)
+            if hints.names_a_mean(outcome)
+            else say("Average {column}", column=names.column(outcome))
+        )
     draw = partial(two_sides_chart, levels, [capitalised(who(names, result)), capitalised(whom(names, result))], axis)
     description = say("The two sides: as counted, and then among comparable people")
     return [Chart.whole(draw, Figures.of(gap), description)] if measure.pooled else []
@@ -86,6 +93,10 @@ def unseen_reasons_line(analysis: Analysis) -> list[Text]:
     return [footnote(Figures.of(names.study).statement(told))] if reasons else []
 
 
+def _was_tested(findings: Findings) -> bool:
+    return any(one.gap.obstacle != Obstacle.NO_SPREAD for one in findings.tested)
+
+
 def _pictures(names: Names, conclusion: Conclusion) -> list[Block]:
     """Return a grid, unless one comparison says it all. Ratings always have the picture of who got each."""
     findings, main = conclusion.search, conclusion.main
@@ -96,7 +107,7 @@ def _pictures(names: Names, conclusion: Conclusion) -> list[Block]:
         return [ratings_picture(names, first, findings.places), *grid]
     if main and is_single:
         return [*picture(names, next((one for one in findings if one.is_whole), main))]
-    return grid if any(one.gap.obstacle != Obstacle.NO_SPREAD for one in findings.tested) else []
+    return grid if _was_tested(findings) else []
 
 
 def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
@@ -107,12 +118,11 @@ def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
         "Where all are treated alike, such an audit raises a false alarm about {chance} of the time.",
         chance=setting(findings.alpha, "%"),
     )
+    is_adverse = names.study.outcome.measure.is_rate and names.happened().is_adverse
     return [
         Text(examined(analysis.audited, analysis.comparisons.names_classes)),
         *boxes.found,
-        footnote(
-            paragraph(alarm, _SIGN if names.study.outcome.measure.is_rate and names.happened().is_adverse else None)
-        ),
+        *([footnote(paragraph(alarm, _SIGN if is_adverse else None))] if _was_tested(findings) else []),
         *_pictures(names, conclusion),
         *boxes.not_found,
         *raw_callouts(names, conclusion),
@@ -124,7 +134,8 @@ def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
 def _next_steps_blocks(analysis: Analysis, steps: Callout) -> list[Block]:
     layout = layout_of(analysis.columns)
     lacking = say("This table has no {fact}.", fact=Verbatim(layout.lacks)) if layout else None
-    return [steps, footnote(paragraph(_PROVES, lacking))]
+    proves = _OF_MADE_UP_CASES if analysis.request.question.versions_of else _PROVES
+    return [steps, footnote(paragraph(proves, lacking))]
 
 
 def _summary(conclusion: Conclusion) -> dict[str, Any]:

@@ -133,6 +133,8 @@ def _of_table(option: str, value: Any) -> Words:
             return say("Compare the amounts in {scale}.", scale=SCALES[Scale(value)])
         case "per":
             return say("Scale the amount to full time by “{column}”.", column=Header(value))
+        case "favourable":
+            return say("The favourable answer is {values}.", values=quoted(value))
         case "ratings":
             return say("A {side} rating is better.", side=BETTER[Better(value)])
         case "shape":
@@ -146,7 +148,7 @@ def _of_table(option: str, value: Any) -> Words:
         case "in_percent":
             return say("It is a percentage.")
         case "within":
-            return say("Ask who waited at most {time}.", time=setting(value))
+            return say("Ask who waited at most {time}, in the units of the wait.", time=setting(value))
         case "since":
             return say("Tell from “{column}” who has been there so long.", column=Header(value))
         case "blank_unfavourable":

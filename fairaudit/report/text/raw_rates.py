@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from fairaudit.core.messages import Words, listed, paragraph, say
 from fairaudit.engine.conclusion import Conclusion, Detail, Standing
-from fairaudit.engine.raw_gaps import clearest_raw_gaps, main_explanation
+from fairaudit.engine.raw_gaps import clearest_raw_gaps, gap_within_cells, main_explanation
 from fairaudit.methods.findings.results import Result
+from fairaudit.methods.gap.results import Obstacle
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.raw.four_fifths import RawVerdict, deciding, raw_verdict
 from fairaudit.methods.raw.rates import Rate
 from fairaudit.report.blocks import Callout, Tone
 from fairaudit.report.text.caveats import ON_THE_RAW_GAP
-from fairaudit.report.text.claims import claim, sentence
+from fairaudit.report.text.claims import claim, comparable, sentence
 from fairaudit.report.text.findings import who, whom
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures
@@ -115,6 +118,13 @@ def _raw_amount(names: Names, result: Result) -> Words:
     """Return the sentence on a raw gap, and one on the column that accounts for most of it, if one does."""
     gap, of = result.gap, Figures.of(result.gap)
     told = sentence(claim(names, of, (who(names, result), whom(names, result)), gap.rate, gap.raw))
+    if (
+        gap.obstacle == Obstacle.NO_SPREAD
+        and result.pair.study.context
+        and np.isfinite(within := gap_within_cells(result))
+    ):
+        alike = claim(names, of, (who(names, result), comparable(whom(names, result))), gap.rate, within)
+        return paragraph(told, say("Group by group, {claim}.", claim=alike))
     if (column := main_explanation(result)) is None:
         return told
     return paragraph(

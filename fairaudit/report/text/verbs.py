@@ -148,6 +148,7 @@ def _of_values(study: Study) -> Happened:
     is_a_yes = folded <= hints.YES and {"no", "non", "not"}.isdisjoint(heading)
     by_heading = is_a_yes and (len(heading) == 1 or hints.names_something_good(question.outcome))
     said = heading[-1:] if by_heading else [value.partition(",")[0] for value in folded]
+    said = hints.phrases_in(question.outcome, _FAVOURS) if is_a_yes and question.shape == Shape.TOTALS else said
     known = {_FAVOURS[word] for word in said if word in _FAVOURS}
     if is_a_yes and kind.verb and hints.names_any_decision(question.outcome):
         return Happened(kind.verb)

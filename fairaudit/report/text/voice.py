@@ -23,6 +23,7 @@ CONTROLS: dict[str, Words] = {
     "--better": say("“Better for the person”"),
     "--ratings": say("“Better for the person”"),
     "--population": say("“Only those who were chosen” on the Question page"),
+    "--shape": say("“Each row of the table is”"),
     "--out-of": say("“Out of”"),
     "--versions-of": say("“Column of cases”"),
     "--within": say("“Within”"),

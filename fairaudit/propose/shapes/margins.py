@@ -1,0 +1,54 @@
+"""A table that lists the same people twice, as by sex and then by race, cannot be audited in one go."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from fairaudit.core.arrays import Bools, Floats
+from fairaudit.core.errors import InputError
+from fairaudit.core.folding import fold
+from fairaudit.core.messages import say
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.column import Column
+from fairaudit.tables.meaning.columns import Columns
+
+
+def _trait_of(label: str) -> str | None:
+    """Return the one trait that a label is a category of. “Black women” is of two, and so of none."""
+    if fold(label) in hints.FEMALE | hints.MALE:
+        return "sex"
+    if hints.phrases_in(label, hints.FEMALE | hints.MALE) or hints.SUMMING.search(fold(label)):
+        return None
+    return "race" if hints.RACES.search(fold(label)) else "age" if hints.is_a_range(label) else None
+
+
+def _blocks(column: Column, rows: Bools, figures: Floats) -> list[list[str]]:
+    """Return the labels of each list of the same people: by their words, or else by two halves that add up alike."""
+    labels, of_trait = [column.label(code) for code in column.codes[rows]], defaultdict(list)
+    for label in dict.fromkeys(labels):
+        of_trait[_trait_of(label)].append(label)
+    if len(found := [some for trait, some in of_trait.items() if trait and len(some) > 1]) > 1:
+        return found
+    are_halves = np.all(2 * np.cumsum(figures[rows], axis=0) == figures[rows].sum(axis=0), axis=1)[1:-2]
+    if figures.shape[1] > 1 and len(set(labels)) == len(labels) and of_trait.keys() == {None} and are_halves.any():
+        return [labels[: are_halves.argmax() + 2], labels[are_halves.argmax() + 2 :]]
+    return []
+
+
+def check_listed_once(columns: Columns, labels: Sequence[str], figures: Floats, chosen: Mapping[str, Any]) -> None:
+    """Ask for one trait at a time. `figures` has a column for each thing that is counted."""
+    rows = np.ones(len(columns.table), bool)
+    for name, values in (chosen.get("where") or {}).items():
+        rows &= columns[name].holding(values)
+    for name in labels:
+        if rows.any() and (blocks := _blocks(columns[name], rows, figures)):
+            raise InputError(
+                say(
+                    "“{column}” seems to list the same people more than once, by one trait after another. "
+                    "Audit one trait at a time.",
+                    column=name,
+                ),
+                remedies=[{"where": {name: block}, "sensitive": [name]} for block in blocks],
+            )
