@@ -20,7 +20,7 @@ _AVERAGED = rf"The average of these {N} is {N}, against {N} for {N} (men|women)\
 _AGED = rf"Those who lost out were {N} years old"
 _GAP = rf"difference is {N}"
 _WITHHELD = r"Withheld from this [^.]*|A result is withheld|\d+ lines? \w+ withheld here"
-_FIRST_HEADINGS = {"Category", "Value", "Column", "Passage", "Pay"}
+_FIRST_HEADINGS = {"Category", "Category of workers", "Value", "Column", "Passage", "Pay"}
 
 
 @dataclass
@@ -145,6 +145,8 @@ class Attacker:
             self._pay_gap(self.everyone, line["Mean gap"])
         elif rows is not None and "All pay" in line:
             self._pay_gap(rows, line["All pay"])
+        elif rows is not None and "All, a year" in line:
+            self._mean(rows & (self.women if line["Sex"] == "Women" else self.men), size, line["All, a year"])
         elif rows is not None and "Protected" in line:
             self._sides(rows, line, "mean" if self.is_pay else "rate")
         elif rows is not None and "Mean" in line:

@@ -59,3 +59,21 @@ def employer(kind, seed=0, rows=1_800):
     if kind == "spellings":
         table["Sex"] = table["Sex"].mask(female & ~passed & (rng.random(rows) < 0.4), "Fe_male")
     return table.assign(Hired=np.where(passed, "Yes", "No")), options, harmed
+
+
+def firm(lawyers_salary=70_000):
+    """400 people. Women in Sales get less; three are of a third sex; and Legal has one woman and one man."""
+    rng = np.random.default_rng(33)
+    table = pd.DataFrame({"Staff ID": [f"E{row:03}" for row in range(400)], "Sex": rng.choice(["Female", "Male"], 400)})
+    table["Job"], table["Points"] = rng.choice(["Sales", "Works", "Office"], 400), rng.integers(100, 500, 400)
+    is_woman = table["Sex"] == "Female"
+    table["Service"] = rng.integers(0, 20, 400) + 2 * ~is_woman
+    table["Hours"] = np.where(rng.random(400) < 0.1 + 0.3 * is_woman, rng.choice([19, 28.5], 400), 38)
+    full = (30_000 + 12_000 * (table["Points"] >= 300) + 300 * table["Service"]) * rng.lognormal(0, 0.04, 400)
+    full *= 1 - 0.09 * (is_woman & (table["Job"] == "Sales"))
+    table["Salary"] = (full * table["Hours"] / 38).round()
+    table["Bonus"] = (table["Salary"] * rng.uniform(0.01, 0.08, 400) * (rng.random(400) < 0.7)).round()
+    table.loc[[2, 3, 4], "Sex"] = "Non-binary"
+    table.loc[:1, ["Job", "Points", "Hours", "Bonus"]] = ["Legal", 450, 38, 0]
+    table.loc[:1, "Sex"], table.loc[:1, "Salary"] = ["Female", "Male"], [lawyers_salary, 80_000]
+    return table

@@ -5,13 +5,30 @@ from dataclasses import dataclass, field
 from fairaudit.core.disk import Content
 from fairaudit.core.messages import paragraph, say_count
 from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.pay_duty import pay_duties
 from fairaudit.methods.statutory.owbpa import OWBPA_LIST, owbpa_list
 from fairaudit.report.cases import case_lists, personal_workbook
 from fairaudit.report.contents import summary_json
 from fairaudit.report.data_sheet import DATA_SHEET, data_sheet
-from fairaudit.report.hand_in import APPENDIX, ARCHIVE, FILES, PERSONAL_WORKBOOK, REPORT, WHOLE, HandIn, who_is_left_out
+from fairaudit.report.hand_in import (
+    APPENDIX,
+    ARCHIVE,
+    ASSESSMENT,
+    CATEGORIES,
+    EMPLOYERS_ASSESSMENT,
+    FILES,
+    LETTERS,
+    PERSONAL_WORKBOOK,
+    REPORT,
+    WHOLE,
+    HandIn,
+    employers_assessment,
+    pay_letters,
+    who_is_left_out,
+)
 from fairaudit.report.lists import changes_frame, groups_frame, scores_frame
 from fairaudit.report.render.pdf import unprintable_sentence
+from fairaudit.report.render.word import word_bytes
 from fairaudit.report.script import PREPARED, prepared_table, script
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Section
@@ -38,13 +55,23 @@ class Outputs:
         """All from which small cells are withheld."""
         made = HandIn.of(self.analysis, notes)
         self.files |= {name: made.content(name) for name in made.names} | {ARCHIVE: made.archive()}
+        asked = self.analysis.request.outputs
+        if pay_duties(self.analysis):
+            self.files[EMPLOYERS_ASSESSMENT] = employers_assessment(self.analysis)
+        if asked.pay_letters or asked.letter_for:
+            self.files[LETTERS] = word_bytes(pay_letters(self.analysis, notes), asked.paper)
         if (printed := made.printed(APPENDIX)).unprintable:
             self.remarks.append(str(unprintable_sentence(printed)))
         if few := made.analysis.few:
             told = paragraph(who_is_left_out(few), *made.differences(self.analysis))
             self.remarks.append(f"The files to hand in differ from the above. {told} --for-counsel leaves out nobody.")
         self.remarks += [
-            "\n  ".join([f"Before you publish {name}.pdf:", *map(str, told)])
+            "\n  ".join(
+                [
+                    f"Before you publish {name}.pdf:" if name not in (CATEGORIES, ASSESSMENT) else f"On {name}:",
+                    *map(str, told),
+                ]
+            )
             for name, told in made.warnings.items()
             if told
         ]

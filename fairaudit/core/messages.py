@@ -4,6 +4,7 @@ Until then a label can be put on a column, a value can be taken out, and a figur
 it, in any language and without reading a word. `scripts/catalogue.py` collects the messages.
 """
 
+import datetime
 import gettext
 import math
 from abc import ABC, abstractmethod
@@ -13,6 +14,7 @@ from functools import cache
 from string import Formatter
 from typing import SupportsIndex
 
+from babel.dates import format_date
 from babel.lists import format_list
 from babel.numbers import format_decimal
 
@@ -141,6 +143,19 @@ class Count(Words):
 
     def spoken(self, voice: Voice) -> str:
         return format_decimal(self.value, "#,##0", voice.locale)
+
+
+@dataclass(frozen=True)
+class _Day(Words):
+    day: datetime.date
+
+    def spoken(self, voice: Voice) -> str:
+        return format_date(self.day, "long", voice.locale)
+
+
+def today() -> Words:
+    """Return the date, which each language writes in its own way."""
+    return _Day(datetime.date.today())
 
 
 def as_words(slot: Slot) -> Words:

@@ -184,6 +184,7 @@ class Code(Enum):
     TAKEN_AS_FAVOURABLE = "{values} is taken as favourable, as no favourable value was named."
     TAKEN_AS_UNDECIDED = "Rows with {values} are left out, as nothing seems to have been decided there."
     TAKEN_AS_BETTER = "Going by its name, a {side} “{column}” is taken to be better for the person."
+    TAKEN_AS_PAY_TOO = "{columns} is added to the pay, as the EU's categories are judged by all pay."
     TAKEN_AS_UNIT = "Each “{column}” is also looked at by itself."
     TAKEN_AS_UNITS = "“{column}” seems to say which unit each amount is in, so people are compared within its values."
     TAKEN_AS_SIBLINGS = "Those ticked in {columns} are a third category of the same trait, and in neither class."

@@ -12,8 +12,9 @@ from fairaudit.engine.audit_file import audits_bytes
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.statutory.owbpa import owbpa_list
 from fairaudit.report.cases import case_lists, personal_workbook
-from fairaudit.report.hand_in import ARCHIVE, HandIn, statutory_documents
+from fairaudit.report.hand_in import ARCHIVE, HandIn, employers_assessment, pay_letters, statutory_documents
 from fairaudit.report.lists import changes_frame, scores_frame
+from fairaudit.report.render.word import word_bytes
 from fairaudit.report.script import prepared_table, script
 from fairaudit.spec.request import Output
 from fairaudit.tables.cells import taken_rows
@@ -69,6 +70,16 @@ def check_statutory(analysis: Analysis, name: str) -> None:
 def handed_in(name: str, workspace: Workspace) -> bytes:
     """One of its files, or the archive of them all."""
     return hand_in(workspace).archive() if name == ARCHIVE else hand_in(workspace).content(name)
+
+
+def employers_own(workspace: Workspace) -> bytes:
+    """The assessment, with every category from 5%."""
+    return employers_assessment(workspace.current())
+
+
+def letters(workspace: Workspace) -> bytes:
+    """Those of the workers that were chosen, or of all."""
+    return word_bytes(pay_letters(workspace.current(), workspace.case.notes.written()), workspace.draft["paper"])
 
 
 def audit(workspace: Workspace) -> bytes:

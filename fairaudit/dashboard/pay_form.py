@@ -4,25 +4,67 @@ from functools import partial
 
 import streamlit as st
 
+from fairaudit.core.messages import say
 from fairaudit.dashboard import files
 from fairaudit.dashboard.report_form import statutory_files
 from fairaudit.dashboard.shell import mendable
 from fairaudit.dashboard.show import show
-from fairaudit.dashboard.widgets import control, one, option, slot, tick
+from fairaudit.dashboard.widgets import (
+    MOST_OPTIONS,
+    control,
+    download,
+    edges,
+    one,
+    option,
+    option_part,
+    several,
+    slot,
+    tick,
+)
 from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.pay_duty import pay_duties
 from fairaudit.engine.workspace import Workspace
+from fairaudit.methods.statutory.assessment import criteria_of
 from fairaudit.methods.statutory.pay_laws import sex_column, sexes
-from fairaudit.propose.draft import Draft
-from fairaudit.report.blocks import Heading
-from fairaudit.report.hand_in import PAY_REPORTS
+from fairaudit.methods.statutory.pay_year import pay_year
+from fairaudit.report.blocks import Heading, footnote
+from fairaudit.report.hand_in import ASSESSMENT, CATEGORIES, EMPLOYERS_ASSESSMENT, LETTERS, PAY_REPORTS
 from fairaudit.report.statutory.pay_laws import LAW_TITLES
-from fairaudit.spec.handover import Law
+from fairaudit.report.statutory.pay_letters import addressees, id_column
+from fairaudit.spec.handover import Law, PayPeriod
+from fairaudit.study.screen import holds_pay
+from fairaudit.tables import hints
 
+_MOST_GRADES = 20  # a column with more numbers holds points
+_PERIODS = {PayPeriod.YEAR: "A year", PayPeriod.MONTH: "A month", PayPeriod.HOUR: "An hour"}
 _LABELS = {Law.GB: "Make Great Britain's gender pay gap figures", Law.EU: "Make the figures of the EU's pay directive"}
 
 
-def _choose(draft: Draft, law: Law, wanted: bool) -> None:
-    draft.choose("pay_report", [one for one in Law if (wanted if one == law else one in draft["pay_report"])])
+def _store(workspace: Workspace, name: str, value: object) -> None:
+    """These choices may add variable pay to the audited amount, and the page is to go on with that."""
+    workspace.apply({name: value}, audit=True)
+
+
+def _named_like_bonuses(workspace: Workspace) -> list[str]:
+    columns, outcome = workspace.draft.columns, workspace.draft["outcome"]
+    return [
+        name
+        for name in columns.searched
+        if name != outcome and hints.names_variable_pay(name) and holds_pay(columns[name])
+    ]
+
+
+def _choose(workspace: Workspace, law: Law, wanted: bool) -> None:
+    chosen = workspace.draft["pay_report"]
+    # Only the EU counts overtime and the like. The guess is in plain sight, in the form that opens.
+    if wanted and law == Law.EU and not chosen and not workspace.draft.is_chosen("variable_pay"):
+        workspace.draft.choose("variable_pay", _named_like_bonuses(workspace))
+    _store(workspace, "pay_report", [one for one in Law if (wanted if one == law else one in chosen)])
+
+
+def _some_columns(workspace: Workspace, label: str, name: str, hint: str) -> None:
+    place = slot(workspace, name, workspace.draft[name], partial(_store, workspace, name))
+    several(label, place, workspace.draft.columns.names, placeholder=hint)
 
 
 def _columns(workspace: Workspace, analysis: Analysis) -> None:
@@ -31,14 +73,73 @@ def _columns(workspace: Workspace, analysis: Analysis) -> None:
     left, middle, right = st.columns(3)
     with left:
         one("Column of sex", option(workspace, "sex_column").as_shown(sex.name), columns.names)
-        control(workspace, "Bonus or variable pay", "variable_pay", placeholder="None")
+        _some_columns(workspace, "Bonus or variable pay", "variable_pay", "None")
     for place, label, guess in zip((middle, right), ("Women", "Men"), sexes(sex, chosen), strict=True):
         with place:
             one(label, option(workspace, label.lower()).as_shown(guess), sex.commonest(20))
     if Law.EU in chosen.pay_report:
         with middle:
-            control(workspace, "Categories of workers", "worker_category", placeholder="Such as the grade")
-        control(workspace, "Employing entity", "entity", placeholder="All are one employer")
+            _some_columns(workspace, "Categories of workers", "worker_category", "Such as the job and the grade")
+        with right:
+            control(workspace, "Employing entity", "entity", placeholder="All are one employer")
+        _periods(workspace, analysis)
+        if chosen.worker_category:
+            _categories(workspace, analysis)
+
+
+def _period(workspace: Workspace, label: str, name: str, shown: PayPeriod | None) -> None:
+    place = slot(workspace, name, shown, partial(_store, workspace, name))
+    one(label, place, list(PayPeriod), format_func=_PERIODS.get, placeholder="Choose")
+
+
+def _periods(workspace: Workspace, analysis: Analysis) -> None:
+    """Draw what turns pay into yearly and hourly."""
+    chosen = files.output(workspace)
+    year, (left, middle, right) = pay_year(analysis.audited.population, chosen), st.columns(3)
+    with left:
+        _period(workspace, "The pay is for", "pay_period", None if year.periods.is_doubtful else year.period)
+        if year.period == PayPeriod.HOUR:
+            one("Hours worked", option(workspace, "hours_worked").as_shown(year.hours_column), analysis.columns.names)
+    with middle:
+        control(workspace, "Paid hours of a full-time year", "yearly_hours", placeholder=f"{year.hours:g}")
+    if periods := set(map(year.periods.variable, chosen.variable_pay)):
+        with right:
+            shown = chosen.variable_pay_period or (periods.pop() if len(periods) == 1 else None)
+            _period(workspace, "The variable pay is for", "variable_pay_period", shown)
+
+
+def _categories(workspace: Workspace, analysis: Analysis) -> None:
+    """Draw the bands of any column of points, and the criteria of pay."""
+    population, chosen = analysis.audited.population, files.output(workspace)
+    for name in (name for name in chosen.worker_category if len(analysis.columns[name].numbers) > _MOST_GRADES):
+        show(footnote(say("Bands of “{name}”:", name=name)))
+        place = option_part(workspace, "category_bands", name, chosen.category_bands.get(name, ()))
+        edges("Where bands start", place, placeholder="For example 200; 300; 450")
+    named = criteria_of(population, analysis.request.question.without(analysis.unsound()).context or (), chosen)
+    place = option(workspace, "pay_criteria").as_shown(named)
+    several("The employer's criteria of pay", place, population.candidates, placeholder="None")
+
+
+def _by_category(workspace: Workspace, analysis: Analysis) -> None:
+    """Draw the files of the directive's other two jobs, and that for the workers' representatives."""
+    show(Heading(say("For the workers' representatives (article 9)")))
+    statutory_files(workspace, CATEGORIES, "By category", is_published=False)
+    show(Heading(say("The joint pay assessment (article 10)")))
+    statutory_files(workspace, ASSESSMENT, "Assessment", is_published=False)
+    download(workspace, "The employer's own copy (Word)", EMPLOYERS_ASSESSMENT, files.employers_own)
+    show(Heading(say("Letters to workers (article 7)")))
+    population = analysis.audited.population
+    if ids := id_column(population):
+        several(
+            "Letters for",
+            option(workspace, "letter_for"),
+            ids.commonest(MOST_OPTIONS),
+            placeholder="All workers",
+            accept_new_options=True,
+        )
+    addressees(population, files.output(workspace))  # says what stands in the way
+    show(footnote(say("Each page is one worker's, and has their own pay. Give it to that worker alone.")))
+    download(workspace, "Letters (Word)", LETTERS, files.letters)
 
 
 def pay_form(workspace: Workspace, analysis: Analysis) -> None:
@@ -46,7 +147,7 @@ def pay_form(workspace: Workspace, analysis: Analysis) -> None:
     for law, label in _LABELS.items():
         if PAY_REPORTS[law] not in draft.setting.files and law not in draft["pay_report"]:
             continue
-        tick(label, slot(workspace, f"pay report/{law}", law in draft["pay_report"], partial(_choose, draft, law)))
+        tick(label, slot(workspace, f"pay report/{law}", law in draft["pay_report"], partial(_choose, workspace, law)))
     if not draft["pay_report"]:
         return
     with st.container(border=True), mendable(workspace):
@@ -55,3 +156,5 @@ def pay_form(workspace: Workspace, analysis: Analysis) -> None:
         for law in draft["pay_report"]:
             show(Heading(LAW_TITLES[law]))
             statutory_files(workspace, PAY_REPORTS[law], f"{law} figures")
+        if pay_duties(analysis):
+            _by_category(workspace, analysis)

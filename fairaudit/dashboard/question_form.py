@@ -1,10 +1,8 @@
 """The Question page's form. It draws the draft, and hands the user's choices to it."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -23,6 +21,7 @@ from fairaudit.dashboard.widgets import (
     MOST_OPTIONS,
     Slot,
     control,
+    edges,
     named_by,
     one,
     option,
@@ -132,13 +131,6 @@ def question_form(workspace: Workspace, folded: DeltaGenerator) -> Study:
     return draft.study() if shape == Shape.VERSIONS else _context(workspace, folded)
 
 
-def _edges(label: str, place: Slot, **details: Any) -> None:
-    def parsed(typed: str) -> list[str]:
-        return [edge for edge in re.split(r"\s*;\s*|,\s+", typed.strip()) if edge]
-
-    text(label, place.as_shown("; ".join(place.value), parsed), **details)
-
-
 def _columns_of(workspace: Workspace, name: str, offered: Sequence[str]) -> Slot:
     """Which columns an option with values per column has."""
     chosen = [column for column in workspace.draft[name] if column in offered]
@@ -234,10 +226,10 @@ def _classes(workspace: Workspace) -> None:
 
 def _bands(workspace: Workspace) -> None:
     draft = workspace.draft
-    for name, edges in draft.bands().items():
+    for name, starts in draft.bands().items():
         show(Text(say("Bands of “{name}”:", name=name), small=True))
         hint = "40 gives “under 40” and “40 and over”. For more bands: 30; 40; 50."
-        _edges("Cut-off", slot(workspace, f"bands/{name}", edges, partial(draft.choose_bands, name)), help=hint)
+        edges("Cut-off", slot(workspace, f"bands/{name}", starts, partial(draft.choose_bands, name)), help=hint)
     held = [(name, value) for name in draft["sensitive"] for value in draft.columns[name].commonest(MOST_OPTIONS)]
     traits_with = Counter(fold(value) for _, value in held)
     offered = [f"{name}={value}" if traits_with[fold(value)] > 1 else value for name, value in held]
@@ -325,8 +317,8 @@ def _context(workspace: Workspace, folded: DeltaGenerator) -> Study:
         place = _columns_of(workspace, "bins", binned)
         for name in several("Set the bins yourself for", place, binned, placeholder="None"):
             show(Text(say("Bins of “{name}”:", name=name), small=True))
-            edges = option_part(workspace, "bins", name, draft["bins"][name])
-            _edges("Where bins start", edges, placeholder="For example 30; 40; 50")
+            starts = option_part(workspace, "bins", name, draft["bins"][name])
+            edges("Where bins start", starts, placeholder="For example 30; 40; 50")
     study = draft.study()
     with table:
         show(*filter(None, [bins_table(study)]))

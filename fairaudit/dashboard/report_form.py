@@ -22,10 +22,16 @@ from fairaudit.report.hand_in import ARCHIVE, FILES, LOCAL_LAW, PERSONAL_WORKBOO
 from fairaudit.report.notes import placed_notes
 from fairaudit.report.script import PREPARED, is_prepared
 from fairaudit.report.text.words import people
-from fairaudit.spec.handover import Section
+from fairaudit.spec.handover import Language, Section
 
 Offer = tuple[str, str, Callable[[Workspace], bytes], Words]  # its label, its file's name, its content and its use
-_KINDS = {"pdf": "PDF", "html": "HTML", "xlsx": "Excel"}
+_KINDS = {"pdf": "PDF", "html": "HTML", "xlsx": "Excel", "docx": "Word"}
+_LANGUAGES = {
+    Language.ENGLISH: "English",
+    Language.GERMAN: "Deutsch",
+    Language.FRENCH: "Français",
+    Language.SPANISH: "Español",
+}
 _OF_PAGES = {"Stages": Section.STAGES, "Periods": Section.PERIODS, "Cut-offs": Section.CUTOFFS}
 _READERS = {False: "A client, a regulator or the public", True: "Only our counsel"}
 
@@ -84,6 +90,9 @@ def choose_readers(workspace: Workspace) -> None:
     """Ask who will read the files."""
     place = option(workspace, "for_counsel")
     radio("Who will read these files?", place, list(_READERS), format_func=_READERS.get, horizontal=True)
+    hint = "The appendix stays in English. The translations are model-made, and have had no legal review."
+    with st.columns(3)[0]:
+        control(workspace, "Language of the report", "language", format_func=_LANGUAGES.get, help=hint)
     control(workspace, "Mark every page of the report as privileged", "privileged", help="Ask counsel whether it is.")
 
 
@@ -164,11 +173,17 @@ def unused_notes(workspace: Workspace, analysis: Analysis) -> None:
         show(Callout(Tone.NOTE, say("These notes stay out of the report, as they are on another question"), lines))
 
 
-def statutory_files(workspace: Workspace, name: str, label: str) -> None:
+def statutory_files(workspace: Workspace, name: str, label: str, is_published: bool = True) -> None:
     """One statutory document: what to know before publishing it, its files, and what it says."""
     made = files.hand_in(workspace)
     if made.warnings[name]:
-        show(Callout(Tone.CAUTION, say("Before you publish it"), made.warnings[name]))
+        show(
+            Callout(
+                Tone.CAUTION,
+                say("Before you publish it") if is_published else say("For the employer"),
+                made.warnings[name],
+            )
+        )
     with st.container(horizontal=True):
         for file in (file for file, document in FILES.items() if document == name):
             download(

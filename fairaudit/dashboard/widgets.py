@@ -1,6 +1,7 @@
 """Widgets whose values live in the workspace, so that they survive a change of page or of another choice."""
 
 import mimetypes
+import re
 import secrets
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -107,6 +108,15 @@ def number(label: str, place: Slot, low: float, high: float, **details: Any) -> 
 
 def text(label: str, place: Slot, **details: Any) -> str:
     return str(_draw(st.text_input, label, place, place.value or "", **details)).strip()
+
+
+def edges(label: str, place: Slot, **details: Any) -> None:
+    """Where some bands start, typed as “30; 40; 50”."""
+
+    def parsed(typed: str) -> list[str]:
+        return [edge for edge in re.split(r"\s*;\s*|,\s+", typed.strip()) if edge]
+
+    text(label, place.as_shown("; ".join(place.value), parsed), **details)
 
 
 def note(workspace: Workspace, label: str, name: str, notes: dict[Any, str], about: Any, **details: Any) -> None:

@@ -30,6 +30,7 @@ from fairaudit.propose.suggest_outcome import (
 from fairaudit.propose.suggest_stages import suggest_stage_column, suggest_stages
 from fairaudit.spec.declaration import JOINER, Options
 from fairaudit.spec.followups import Followups
+from fairaudit.spec.handover import Law
 from fairaudit.spec.mends import Mends
 from fairaudit.spec.plan import Plan
 from fairaudit.spec.question import ALL, OF_AMOUNTS, Better, DecisionKind, Question
@@ -40,6 +41,7 @@ from fairaudit.spec.shape import Shape, Shaping
 from fairaudit.study.attributes import read_attributes
 from fairaudit.study.laws import Setting, setting_for
 from fairaudit.study.layouts import Layout, layout_of
+from fairaudit.study.pay_periods import PayPeriods
 from fairaudit.study.population import sort_people
 from fairaudit.study.prepare import Study, prepare
 from fairaudit.study.ratings import could_be_ratings
@@ -125,6 +127,18 @@ class Proposal:
         """The options that follow from how the table was reshaped."""
         return {} if self._columns is None else self._columns.dataset.implied
 
+    def _audits_all_pay(self) -> bool:
+        """Return whether variable pay is added unasked, so that the findings and the EU's sheets are of one pay."""
+        return bool(self["pay_report"] == (Law.EU,) and self["worker_category"] and self.form == OutcomeForm.AMOUNT)
+
+    def _variable_pay_to_add(self) -> list[str]:
+        """Return its columns, if all are for the period of basic pay."""
+        # A program's context stands. On a form, a column leaves the context when it gets another role.
+        taken = (self["outcome"], *as_names(self._chosen.get("context")))
+        names = [name for name in map(self.columns.resolve, self["variable_pay"]) if name not in taken]
+        periods = PayPeriods(self.columns[self["outcome"]], self["pay_period"], self["variable_pay_period"])
+        return names if all(periods.variable(name) == periods.basic for name in names) else []
+
     def _may_have_versions(self) -> bool:
         has_others = self._chosen_context() or any(self[name] for name in ("cluster", "count", "weight", "per_person"))
         return bool(self["outcome"]) and (self["shape"] == Shape.VERSIONS or not (self["shape"] or has_others))
@@ -142,6 +156,8 @@ class Proposal:
                 return last if last in self.columns.names else self.suggested_outcome and self.suggested_outcome[0]
             case "outcome":
                 return self.suggested_outcome and self.suggested_outcome[0]
+            case "plus" if self._audits_all_pay():
+                return self._variable_pay_to_add()
             case "versions_of" if self._may_have_versions():
                 return self._suggested(suggest_versions, self.columns, self["outcome"], self["sensitive"])
             case "sensitive" | "by" if self["shape"] == Shape.CHOSEN:
@@ -313,6 +329,7 @@ class Proposal:
             "leave_out": Code.TAKEN_AS_UNDECIDED(values=asked["leave_out"]),
             "better": Code.TAKEN_AS_BETTER(column=outcome, side=asked["better"]),
             "by": Code.TAKEN_AS_UNIT(column=asked["by"]),
+            "plus": Code.TAKEN_AS_PAY_TOO(columns=asked["plus"]),
             "amounts_in": Code.TAKEN_AS_UNITS(column=asked["amounts_in"]),
             "pay_basis": Code.TAKEN_AS_UNITS(column=asked["pay_basis"]),
             "leave_out_rows": Code.TAKEN_AS_SIBLINGS(columns=asked["leave_out_rows"]),

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import TypeVar
 
 import plotly.graph_objects as go
+from babel.numbers import get_decimal_symbol, get_group_symbol
 
 from fairaudit.core.cell import NOBODY, About
 from fairaudit.core.memo import Memo
@@ -91,7 +92,9 @@ class Chart:
 
     def figure(self, voice: Voice = ENGLISH) -> go.Figure:
         """Return it drawn. That is done once."""
-        return self.memo.get("figure", voice, lambda: self.draw(voice, range(len(self.marks))))
+        signs = get_decimal_symbol(voice.locale) + get_group_symbol(voice.locale)
+        marks = range(len(self.marks))
+        return self.memo.get("figure", voice, lambda: self.draw(voice, marks).update_layout(separators=signs))
 
 
 @dataclass(frozen=True)
@@ -123,6 +126,8 @@ class Document:
     legend: Words | None = None  # stands on every page
     preface: Words | None = None  # stands under the byline
     voice: Voice = ENGLISH
+    has_page_per_chapter: bool = False
+    has_title: bool = True  # letters have none, and no page numbers, since each goes to somebody else
 
     def ending_with(self, block: Block) -> "Document":
         """Return the same document, with one more block at the end of its last chapter."""

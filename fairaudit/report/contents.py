@@ -1,11 +1,10 @@
 """Every result of an audit, and the report that they make."""
 
-import datetime
 import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from fairaudit.core.messages import Verbatim, Words, paragraph, say
+from fairaudit.core.messages import Verbatim, Words, paragraph, say, today
 from fairaudit.core.version import VERSION
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.findings.search import MOST_TOLD
@@ -20,9 +19,11 @@ from fairaudit.report.parts.findings import TESTED
 from fairaudit.report.parts.funnel import STAGES, passage_name
 from fairaudit.report.parts.groups import GROUPS, groups_headline
 from fairaudit.report.parts.layoffs import LAYOFFS
+from fairaudit.report.parts.limits import LIMITS
+from fairaudit.report.parts.marked import MARKED
 from fairaudit.report.parts.overview import GAPS, STAND_INS
 from fairaudit.report.parts.people import PEOPLE, people_headline
-from fairaudit.report.parts.record import DATA, LIMITS, METHOD
+from fairaudit.report.parts.record import DATA, METHOD
 from fairaudit.report.parts.repair import REPAIR
 from fairaudit.report.parts.trend import PERIODS
 from fairaudit.report.parts.verdict import NEXT_STEPS, VERDICT
@@ -37,6 +38,7 @@ from fairaudit.spec.handover import Section
 PARTS: tuple[Part[Any], ...] = (
     VERDICT,
     MISJUDGED,
+    MARKED,
     NEXT_STEPS,
     TESTED,
     LAYOFFS,
@@ -132,7 +134,7 @@ def _further_findings(analysis: Analysis, section: Section) -> Iterator[Block]:
 
 def made_today() -> list[Words]:
     """Return the date and the program, for a byline."""
-    return [Verbatim(datetime.date.today().isoformat()), Verbatim(f"FairAudit {VERSION}")]
+    return [today(), Verbatim(f"FairAudit {VERSION}")]
 
 
 def report_of(analysis: Analysis, notes: Notes, sections: Sequence[Section]) -> Document:

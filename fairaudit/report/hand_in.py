@@ -8,25 +8,31 @@ from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
-from fairaudit.core.cell import About
+from fairaudit.core.cell import About, Cell
+from fairaudit.core.errors import InputError
 from fairaudit.core.memo import Memo, kept
 from fairaudit.core.messages import Voice, Words, listed, paragraph, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.outsiders import audit_for_outsiders
+from fairaudit.engine.pay_duty import pay_duties
 from fairaudit.methods.statutory.local_law import bias_audit
 from fairaudit.methods.statutory.pay_laws import PayFigures, pay_figures
 from fairaudit.report.blocks import Document
 from fairaudit.report.brief import appendix, short_report
 from fairaudit.report.contents import report_of
+from fairaudit.report.parts.marked import marked_categories
 from fairaudit.report.render.html import html_bytes
 from fairaudit.report.render.pdf import Pdf, pdf
 from fairaudit.report.render.word import word_bytes
 from fairaudit.report.render.workbook import workbook_bytes
 from fairaudit.report.statutory.local_law import local_law_document, local_law_warnings
+from fairaudit.report.statutory.pay_assessment import assessment_document
+from fairaudit.report.statutory.pay_categories import categories_document
 from fairaudit.report.statutory.pay_laws import pay_document, pay_warnings
+from fairaudit.report.statutory.pay_letters import letters_document
 from fairaudit.report.text.findings import where_else, who
 from fairaudit.report.text.names import Names
-from fairaudit.report.text.voice import ENGLISH
+from fairaudit.report.text.voice import ENGLISH, voice_of
 from fairaudit.report.vocabulary import Vocabulary
 from fairaudit.report.withholding import for_outsiders
 from fairaudit.spec.auditor_notes import Notes
@@ -37,12 +43,22 @@ PERSONAL_WORKBOOK = "personal-data-do-not-share.xlsx"  # has all that is withhel
 REPORT, LOCAL_LAW, ARCHIVE = "report", "local-law-144", "hand-in.zip"
 APPENDIX, WHOLE = "appendix", "whole"  # the report is short; the whole is it and its appendix together
 PAY_REPORTS = {law: f"pay-gap-{law.lower()}" for law in Law}
+CATEGORIES, ASSESSMENT = "pay-categories-eu", "pay-assessment-eu"
+EMPLOYERS_ASSESSMENT, LETTERS = "employer-only-pay-assessment.docx", "personal-pay-letters.docx"  # in no archive
+_TRANSLATED = (
+    REPORT,
+    PAY_REPORTS[Law.EU],
+    CATEGORIES,
+    ASSESSMENT,
+)  # the others are for experts, or are filed in English
+_FEWEST_IN_A_LETTER = 3  # of two, each could work out the other's pay
 FILES = {  # the document in each
     **dict.fromkeys(("report.pdf", "report.docx"), REPORT),
     "appendix.pdf": APPENDIX,
     **dict.fromkeys(("report.html", "tables.xlsx"), WHOLE),
     **{f"{LOCAL_LAW}.{ending}": LOCAL_LAW for ending in ("pdf", "html")},
-    **{f"{name}.{ending}": name for name in PAY_REPORTS.values() for ending in ("pdf", "xlsx")},
+    **{f"{name}.{ending}": name for name in (*PAY_REPORTS.values(), CATEGORIES) for ending in ("pdf", "xlsx")},
+    f"{ASSESSMENT}.docx": ASSESSMENT,
 }
 
 
@@ -51,6 +67,13 @@ PRIVILEGED = say("Privileged and confidential. Prepared at the request of counse
 _NOT_EVERY_EMPLOYEE = say(
     "The law counts everybody, but these figures leave out a few, whose pay they would give away beside the report. "
     "A copy for counsel has the exact ones: use {--for-counsel}. Do not give anybody both."
+)
+
+
+_SEE_THE_EMPLOYERS = say(
+    "Some categories or figures are withheld, as they could reveal somebody's pay. The employer's own copy of the "
+    "assessment has every category from 5%. A very small category can cause a large one to be withheld too: merge it "
+    "with another of equal value, if there is one."
 )
 
 
@@ -87,6 +110,44 @@ def statutory_documents(analysis: Analysis, whole: Analysis | None = None) -> It
         ):
             warnings.insert(0, _NOT_EVERY_EMPLOYEE)
         yield StatutoryDocument(PAY_REPORTS[law], law, pay_document(figures, asked), warnings)
+    if duties := pay_duties(analysis):
+        yield StatutoryDocument(
+            CATEGORIES, Law.EU, categories_document(duties, asked), _on_categories(whole or analysis)
+        )
+        fewest = asked.smallest_cell if asked.withholds else 1
+        yield StatutoryDocument(ASSESSMENT, "Art. 10", assessment_document(duties, asked, fewest), [])
+
+
+def _on_categories(whole: Analysis) -> list[Words]:
+    """Return what the employer must know of them, whatever others may see."""
+    duty, asked = pay_duties(whole)[0], whole.request.outputs
+    told = [marked_categories(pay_duties(whole), asked)]
+    if duty.year.are_hours_assumed:
+        told.append(say("A full-time year is taken to have 2,080 paid hours. Give yours with {--yearly-hours}."))
+    if duty.year.periods.is_doubtful:
+        told.append(say("The pay looks low for a year. Say what it is for with {--pay-period}."))
+    return told
+
+
+def employers_assessment(whole: Analysis) -> bytes:
+    """Return the Word file with a sheet for every category from 5%, however few people it has."""
+    asked = whole.request.outputs
+    legend = say("For the employer only. Nothing is withheld, so single people's pay may be recognised.")
+    document = assessment_document(pay_duties(whole), asked, fewest=1)
+    return word_bytes(replace(document, legend=legend, voice=voice_of(asked.language)), asked.paper)
+
+
+def pay_letters(whole: Analysis, notes: Notes) -> Document:
+    """Return the workers' letters. Their averages are withheld as in what is handed in, whoever reads the rest."""
+    asked = whole.request.outputs
+    if not pay_duties(whole):
+        raise InputError(
+            say("The letters need the EU's figures, and the categories of workers: name them with {--worker-category}.")
+        )
+    smallest = max(asked.smallest_cell, _FEWEST_IN_A_LETTER)
+    made = HandIn.of(whole.with_options(for_counsel=False, smallest_cell=smallest), notes)
+    document = letters_document(pay_duties(whole), pay_duties(made.analysis), made.shown.issuperset, asked)
+    return replace(document, voice=voice_of(asked.language))
 
 
 def who_is_left_out(few: Few) -> Words:
@@ -112,13 +173,15 @@ def _withheld_warning(smallest: int) -> Words:
 
 
 def _most_needed(analysis: Analysis) -> list[About]:
-    """Return the figures that no other may push out: the audit's own gaps, and each category's rate."""
+    """Return the figures that no other may push out: the audit's own gaps, and each category's rate or pay."""
     conclusion = analysis.conclusion()
+    levels = (level for duty in pay_duties(analysis) for sexes in duty.levels.values() for level in sexes)
     equation = [conclusion.detail.overview.equation] if conclusion.detail else []
     return [
         *equation,
         *(one.gap.about for one in conclusion.search.whole_table),
         *(one.about for one in conclusion.rates),
+        *(level.pay.about for level in sorted(levels, key=lambda level: -level.people)),
     ]
 
 
@@ -130,31 +193,39 @@ class HandIn:
     documents: dict[str, Document]
     warnings: dict[str, list[Words]]  # for each statutory one
     paper: Paper
+    shown: set[Cell]  # the people of whom figures could be given, where any are withheld
     memo: Memo = field(default_factory=partial(Memo, len(FILES)))
 
     @staticmethod
-    def of(whole: Analysis, notes: Notes, voice: Voice = ENGLISH) -> "HandIn":
-        """The only way from an analysis to a document for others."""
+    def of(whole: Analysis, notes: Notes, voice: Voice | None = None) -> "HandIn":
+        """The only way from an analysis to a document for others. A `voice` overrules the language, for all of them."""
         analysis, asked = audit_for_outsiders(whole), whole.request.outputs
         statutory = list(statutory_documents(analysis, whole))
         documents = {one.name: one.document for one in statutory}
         documents[WHOLE] = report_of(analysis, notes, analysis.request.sections)
         warnings = {one.name: one.warnings for one in statutory}
+        shown = set[Cell]()
         if asked.withholds:
             study, smallest = analysis.audited, asked.smallest_cell
             vocabulary, census = Vocabulary(study, analysis.findings().places, smallest), study.population.census
-            documents, incomplete = for_outsiders(documents, _most_needed(analysis), census, vocabulary, smallest)
+            documents, incomplete, shown = for_outsiders(
+                documents, _most_needed(analysis), census, vocabulary, smallest
+            )
             for name in incomplete & warnings.keys():
-                warnings[name].insert(0, _withheld_warning(smallest))
+                warnings[name].insert(
+                    0, _SEE_THE_EMPLOYERS if name in (CATEGORIES, ASSESSMENT) else _withheld_warning(smallest)
+                )
         legend = FOR_COUNSEL if asked.for_counsel else None
         preface = who_is_left_out(analysis.few) if analysis.few else None
-        documents = {name: replace(one, legend=legend, preface=preface, voice=voice) for name, one in documents.items()}
+        documents = {name: replace(one, legend=legend, preface=preface) for name, one in documents.items()}
         if asked.privileged:  # a statutory document is made to be published
             documents[WHOLE] = replace(documents[WHOLE], legend=paragraph(PRIVILEGED, legend))
         report = documents[WHOLE]  # it is cut only now, so that its parts are protected together
-        return HandIn(
-            analysis, documents | {REPORT: short_report(report), APPENDIX: appendix(report)}, warnings, asked.paper
-        )
+        documents |= {REPORT: short_report(report), APPENDIX: appendix(report)}
+        for name, document in documents.items():
+            own = voice_of(asked.language) if name in _TRANSLATED else ENGLISH
+            documents[name] = replace(document, voice=voice or own)
+        return HandIn(analysis, documents, warnings, asked.paper, shown)
 
     def differences(self, whole: Analysis) -> list[Words]:
         """Return what the auditor must know if its findings are not those of the `whole` table."""

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 from math import isnan
 
-from fairaudit.core.cell import OUTCOME, About, Census
+from fairaudit.core.cell import OUTCOME, About, Cell, Census
 from fairaudit.core.messages import Words, paragraph, say, say_count
 from fairaudit.engine.disclosure import showable
 from fairaudit.report.blocks import (
@@ -121,6 +121,7 @@ class _Pass:
                 chapter, blocks=self._blocks(chapter.blocks, _COVER if document.cover and not place else _SENTENCES)
             )
             for place, chapter in enumerate(document.chapters)
+            if self._shows(_SENTENCES, chapter.title)
         ]
         return replace(document, chapters=[chapter for chapter in chapters if chapter.blocks])
 
@@ -159,8 +160,8 @@ def _rule(document: Document, smallest: int) -> Words:
 
 def for_outsiders(
     documents: Mapping[str, Document], first: Iterable[About], census: Census, vocabulary: Vocabulary, smallest: int
-) -> tuple[dict[str, Document], set[str]]:
-    """Return the documents as they can be handed in together, and the names of those that lose something.
+) -> tuple[dict[str, Document], set[str], set[Cell]]:
+    """Return the documents as they can be handed in together, those that lose something, and the cells shown.
 
     Where two figures cannot both be shown, those that are named `first` win, and then those of the earlier document.
     """
@@ -178,4 +179,4 @@ def for_outsiders(
             kept[name] = _with_blocks(kept[name], _without_green)
         if lost:
             incomplete.add(name)
-    return kept, incomplete
+    return kept, incomplete, shown

@@ -11,8 +11,10 @@ from fairaudit.spec.declaration import (
     Number,
     OneOf,
     Options,
+    PerColumn,
     SomeOf,
     Switch,
+    Texts,
     option,
 )
 from fairaudit.spec.settings import CompareWith
@@ -36,6 +38,15 @@ class Section(StrEnum):
     DATA = "data"
     METHOD = "method"
     LIMITS = "limits"
+
+
+class Language(StrEnum):
+    """Of what is handed in. Each but English has a catalogue in `locale/`."""
+
+    ENGLISH = "en"
+    GERMAN = "de"
+    FRENCH = "fr"
+    SPANISH = "es"
 
 
 class Paper(StrEnum):
@@ -77,6 +88,7 @@ class Handover(Options):
     for_counsel: bool = option(Switch(), "--for-counsel", "withhold nothing, and say so on every page")
     privileged: bool = option(Switch(), "--privileged", "put a legend of legal privilege on every page of the report")
     paper: Paper = option(OneOf(Paper), "--paper", "of the PDF and the workbook", Paper.A4)
+    language: Language = option(OneOf(Language), "--language", "of the report and the EU's files", Language.ENGLISH)
 
     @property
     def withholds(self) -> bool:
@@ -100,6 +112,14 @@ class Publication(Options):
     why_omitted: str = option(FreeText(), "--why-omitted TEXT", "why categories under 2% are left out", "")
 
 
+class PayPeriod(StrEnum):
+    """What an amount of pay is for."""
+
+    YEAR = "year"
+    MONTH = "month"
+    HOUR = "hour"
+
+
 class Law(StrEnum):
     GB = "GB"
     EU = "EU"
@@ -113,7 +133,30 @@ class PayReport(Options):
     variable_pay: tuple[str, ...] = option(
         ColumnNames(), "--variable-pay COLUMN", "bonus pay, or a complementary or variable component"
     )
-    worker_category: str | None = option(ColumnName(), "--worker-category COLUMN", "the EU's categories of workers")
+    worker_category: tuple[str, ...] = option(
+        ColumnNames(), "--worker-category COLUMN", "the EU's categories of workers; several columns are crossed"
+    )
+    category_bands: dict[str, tuple[str, ...]] = option(
+        PerColumn(Texts()), "--category-bands COLUMN=EDGE", "where a band of a job evaluation's points starts"
+    )
+    pay_criteria: tuple[str, ...] | None = option(
+        ColumnNames(),
+        "--pay-criterion COLUMN",
+        "an objective criterion of pay within a category (default: the context)",
+        negation=("--no-pay-criteria", "the employer names none"),
+    )
+    pay_period: PayPeriod | None = option(
+        OneOf(PayPeriod), "--pay-period", "what the pay is for (default: by its heading, or a year)"
+    )
+    variable_pay_period: PayPeriod | None = option(
+        OneOf(PayPeriod), "--variable-pay-period", "what the variable pay is for (default: by its heading)"
+    )
+    hours_worked: str | None = option(
+        ColumnName(), "--hours-worked COLUMN", "each worker's hours, where pay is by the hour (default: guessed)"
+    )
+    yearly_hours: float | None = option(Number(100, 4_000), "--yearly-hours N", "the paid hours of a full-time year")
+    pay_letters: bool = option(Switch(), "--pay-letters", "also write each worker's letter under the EU's article 7")
+    letter_for: tuple[str, ...] = option(Texts(), "--letter-for ID", "write only this worker's letter")
     entity: str | None = option(ColumnName(), "--entity COLUMN", "the employing entity: each gets figures of its own")
     women: str | None = option(FreeText(), "--women VALUE", "in the column of sex (default: guessed)")
     men: str | None = option(FreeText(), "--men VALUE", "likewise")

@@ -13,6 +13,7 @@ from fairaudit.spec.question import Better, Question, Scale
 from fairaudit.spec.reading import Kind
 from fairaudit.study.measure import Measure
 from fairaudit.study.outcome import Amount
+from fairaudit.study.pay_periods import check_same_period
 from fairaudit.study.persons import summed
 from fairaudit.study.units import lacks_factors, worth
 from fairaudit.tables import hints
@@ -103,6 +104,8 @@ def read_amount(
 ) -> tuple[Amount, dict[Note, Bools]]:
     """Per table row: its amount, and the reasons for leaving it out, after those that are `left_out` already."""
     name, shares = question.outcome, time_shares(columns, question)
+    for part in question.plus:
+        check_same_period(columns[name], part)
     parts = {part: total(columns, [part]) for part in (name, *question.plus)}
     paid = summed(columns, question, np.sum(list(parts.values()), axis=0) * worth(columns, question))
     amounts = np.where(np.any(list(left_out.values()), axis=0), np.nan, paid / shares)

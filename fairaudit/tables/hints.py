@@ -79,6 +79,7 @@ _PAY, _HOURS = re.compile(rf"\b{pattern('pay')}\d*\b"), re.compile(rf"\b{pattern
 _ETHNICITY, _WEIGHT, _WITHDRAWAL, _BIRTH, _SCORE = (
     re.compile(pattern(name)) for name in ("ethnicity", "weight", "withdrawal", "birth", "score")
 )
+_HOURLY, _MONTHLY, _YEARLY = (re.compile(pattern(name)) for name in ("hourly", "monthly", "yearly"))
 _ENDING = re.compile(rf"\b{pattern('ending')}")
 
 
@@ -205,6 +206,19 @@ def names_any_decision(heading: str) -> bool:
 def names_pay(heading: str) -> bool:
     is_amount = _last(heading) not in _HEADINGS["no_amounts"]
     return bool(_PAY.search(_spaced(heading))) and is_amount and not names_hours(heading)
+
+
+def names_hourly_pay(heading: str) -> bool:
+    return bool(_HOURLY.search(fold(heading)))
+
+
+def names_monthly_pay(heading: str) -> bool:
+    return bool(_MONTHLY.search(fold(heading)))
+
+
+def names_yearly_pay(heading: str) -> bool:
+    """As “Annual bonus” does, and “13th month” too."""
+    return bool(_YEARLY.search(fold(heading)))
 
 
 def names_variable_pay(heading: str) -> bool:

@@ -64,6 +64,8 @@ def test_saved_settings_hold_no_data_and_give_the_same_numbers(done):
 def holds_whole(written, saved):
     sections = (json.loads(path.read_text("utf-8")) for path in (written, saved))
     new, old = ({name: part for name, part in one.items() if isinstance(part, dict)} for one in sections)
+    for part in (part for part in old.values() if "worker_category" in part):  # one column has become a list of them
+        part["worker_category"] = [part["worker_category"]]
     return all(part.items() <= new[name].items() for name, part in old.items())
 
 

@@ -4,11 +4,14 @@ import gzip
 import json
 import subprocess
 import sys
+import zipfile
 
 import numpy as np
 import pandas as pd
 import pytest
+from attacker import contents
 from browser import ROOT, Visitor, dashboard
+from employers import firm
 from made_up import applicants, audit, pdf_pages
 from playwright.sync_api import expect
 
@@ -549,3 +552,26 @@ def test_a_layoff_with_a_hidden_trait_from_the_roles_to_the_list_for_the_waivers
     assert "Local Law 144" not in visitor.text()
     listed = pd.read_csv(visitor.download("Job titles and ages (CSV)", tmp_path))
     assert (listed["Selected"].sum(), listed["Not selected"].sum()) == (is_lost.sum(), size - is_lost.sum())
+
+
+def test_an_eu_employers_three_jobs_take_under_fifteen_clicks(visit, tmp_path):
+    firm().to_csv(tmp_path / "firm.csv", index=False)
+    visitor = visit()
+    visitor.upload(tmp_path / "firm.csv", "firm.csv: ")  # 1
+    visitor.go("Question")  # 2
+    visitor.click("Mend it")  # 3: part time
+    visitor.click("Run this audit")  # 4
+    visitor.go("Report")  # 5
+    visitor.click("Make the figures of the EU's pay directive")  # 6
+    visitor.choose("Categories of workers", "Job")  # 7 and 8
+    visitor.sees("Legal: 12.5%")
+    visitor.sees("people on Salary plus Bonus")
+    assert "Bonus" in visitor.shows("Bonus or variable pay")
+    labels = ("All to hand in (ZIP)", "The employer's own copy (Word)", "Letters (Word)")  # 9 to 11
+    archive, own, letters = (visitor.download(label, tmp_path) for label in labels)
+    assert {"pay-gap-eu.pdf", "pay-categories-eu.pdf", "pay-assessment-eu.docx"} <= set(
+        zipfile.ZipFile(archive).namelist()
+    )
+    assert "Legal" in contents(own)[0] and contents(letters)[0].count("Information on your pay") == 400
+    visitor.choose("Language of the report", "Deutsch")
+    assert "Entgelt" in contents(visitor.download("Letters (Word)", tmp_path))[0]

@@ -271,7 +271,8 @@ def test_a_statutory_pay_table_counts_everybody_and_keeps_every_large_category()
     documents = handed_in(analysis, pay_report="EU", worker_category="unit")
     means, lines = table.groupby("sex")["pay"].mean(), tables_of(documents["pay-gap-eu"])
     assert lines["Gaps"]["Mean gap"][0] == f"{1 - means['Female'] / means['Male']:.1%}"
-    assert {"A", "B", "C"} <= set(lines["Categories"].query("`All pay` != 'withheld'")["Category"])
+    categories = tables_of(documents["pay-categories-eu"])["Categories of workers"]
+    assert {"A", "B", "C"} <= set(categories.query("`All pay` != 'withheld'")["Category of workers"])
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -337,5 +338,6 @@ def test_nothing_tells_where_the_only_woman_with_a_bonus_works():
     table["bonus"] = np.where(table["sex"] == "Male", 500, 0)
     table.loc[(table["sex"] == "Female").idxmax(), "bonus"] = 700
     analysis = Audit(table, "pay", sensitive="sex", protected="Female", context=["unit"])._analysis
-    tables = tables_of(handed_in(analysis, pay_report="EU", worker_category="unit", variable_pay="bonus")["pay-gap-eu"])
-    assert set(tables["Categories"]["Variable"]) == {"withheld"} and "Recipients" not in tables
+    documents = handed_in(analysis, pay_report="EU", worker_category="unit", variable_pay="bonus")
+    tables = tables_of(documents["pay-gap-eu"]) | tables_of(documents["pay-categories-eu"])
+    assert set(tables["Categories of workers"]["Variable"]) == {"withheld"} and "Recipients" not in tables

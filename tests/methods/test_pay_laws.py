@@ -85,6 +85,6 @@ def test_the_command_writes_both_and_says_what_is_left_to_the_employer(tmp_path)
     ]
     flags += ["--pay-report", "GB", "--pay-report", "EU", "--worker-category", "job", "--smallest-cell", "1"]
     assert main(["run", str(tmp_path / "a.csv"), *flags, "--out", str(tmp_path)]) == 0
-    gb, eu = (" ".join(pdf_pages((tmp_path / f"pay-gap-{law}.pdf").read_bytes())) for law in ("gb", "eu"))
+    gb, eu = (" ".join(pdf_pages((tmp_path / f"pay-{name}.pdf").read_bytes())) for name in ("gap-gb", "categories-eu"))
     assert "Hourly pay 35.0% 50.0%" in gb and "relevant employee" in gb and "opposite sign" in gb
     assert "b 1 2 5.0% 5.0% – yes" in eu

@@ -44,7 +44,7 @@ def test_the_catalogue_has_every_message_of_the_source():
 
 
 def test_every_slot_is_filled_and_has_no_format_of_its_own():
-    for place, forms, filled in catalogue.calls():
+    for place, forms, filled, _ in catalogue.calls():
         for form in forms:
             named = {name for name in slots_in(form) if not name.startswith("--")}
             assert named - {"count"} == filled - {"count"} and not any(

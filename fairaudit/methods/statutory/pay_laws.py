@@ -3,20 +3,19 @@
 Their gaps are (men − women) / men, so their sign is the opposite of FairAudit's own. Nobody is weighted.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from fairaudit.core.arrays import Bools, Floats, Ints, median
 from fairaudit.core.cell import OUTCOME, About, Census, OfPeople
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.messages import quoted, say
-from fairaudit.methods.raw.strata import MOST_STRATA
+from fairaudit.methods.statutory.pay_year import pay_year, shares_of_full_time, variable_pay
 from fairaudit.methods.statutory.sex_and_race import sex_and_race
+from fairaudit.methods.statutory.worker_categories import rows_by_category
 from fairaudit.spec.handover import Law, Statutory
 from fairaudit.spec.question import Better
 from fairaudit.study.amounts import time_shares, total
@@ -53,6 +52,18 @@ class Gaps:
 
 
 @dataclass(frozen=True, eq=False)
+class Payroll:
+    """For each audited row. Amounts are for full time, and for the period of basic pay."""
+
+    basic: Floats
+    variable: Floats
+    pay: Floats  # that the law compares
+    shares: Floats  # of full time
+    is_woman: Bools
+    is_man: Bools
+
+
+@dataclass(frozen=True, eq=False)
 class PayFigures:
     law: Law
     population: Population
@@ -62,6 +73,8 @@ class PayFigures:
     gaps: Gaps
     quartiles: Floats  # women's share of each band, from the lowest up
     categories: dict[str, Gaps]
+    payroll: Payroll
+    members: dict[str, Ints]  # the rows of each category's employees, of any sex
     entity: str | None = None
 
 
@@ -108,19 +121,6 @@ def sex_column(population: Population, options: Statutory) -> str:
     return sex_and_race(population, options)[0] or population.question.sensitive[0]
 
 
-def _natural(labelled: tuple[str, int]) -> list[tuple[float, str]]:
-    """So that “Grade 10” follows “Grade 9”."""
-    return [(float(digits or "inf"), text) for digits, text in re.findall(r"([0-9]+)|([^0-9]+)", labelled[0])]
-
-
-def _categories(population: Population, name: str) -> dict[str, Ints]:
-    column = population.columns.usable(name)
-    if column.levels > MOST_STRATA:
-        raise InputError(say("“{name}” has over {most} values, which is too many.", name=name, most=MOST_STRATA))
-    found = pd.Series(column.codes).groupby(column.codes).indices
-    return {label: found[code] for label, code in sorted(((column.label(code), code) for code in found), key=_natural)}
-
-
 def _figures(
     population: Population, outcome: Amount, options: Statutory, law: Law, entity: str | None, rows: Ints
 ) -> PayFigures:
@@ -150,7 +150,9 @@ def _figures(
     )
     basic = outcome.amounts - added / shares
     if law == Law.EU:
-        variable = variable / shares
+        year = pay_year(population, options)
+        shares = shares_of_full_time(population, year)
+        variable = variable_pay(population, names, year, shares)
     pay = np.round(basic + variable if law == Law.EU else outcome.amounts, 8)  # so that equal pay ties
 
     census, counted = population.census, np.flatnonzero(counts)
@@ -168,7 +170,8 @@ def _figures(
             of_basic = replace(of_basic, about=of_basic.about + of_variable.about)
         return Gaps(of_pay, of_basic, of_variable)
 
-    categories = _categories(population, options.worker_category) if law == Law.EU and options.worker_category else {}
+    categories = rows_by_category(columns, options.worker_category if law == Law.EU else (), options.category_bands)
+    members = {label: rows[everyone[rows] > 0] for label, rows in categories.items() if everyone[rows].any()}
     return PayFigures(
         law=law,
         population=population,
@@ -178,6 +181,8 @@ def _figures(
         gaps=gaps(counted),
         quartiles=quartiles(pay, woman, counts),
         categories={label: gaps(rows) for label, rows in categories.items() if counts[rows].any()},
+        payroll=Payroll(basic, variable, pay, shares, woman, known & ~woman),
+        members=members,
         entity=entity,
     )
 
@@ -193,7 +198,7 @@ def pay_figures(population: Population, options: Statutory) -> list[PayFigures]:
                 lacking=quoted(lacking),
             )
         )
-    entities = _categories(population, options.entity) if options.entity else {}
+    entities = rows_by_category(population.columns, [options.entity] if options.entity else [], {})
     parts: Sequence[tuple[str | None, Ints]] = [*entities.items()] or [(None, np.arange(len(population.counts)))]
     laws = dict.fromkeys(options.pay_report)
     return [_figures(population, outcome, options, law, *part) for law in laws for part in parts]

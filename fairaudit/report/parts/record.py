@@ -1,4 +1,4 @@
-"""What was asked of which file, with which settings, and what the answers cannot show."""
+"""What was asked of which file, and with which settings."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -53,14 +53,6 @@ from fairaudit.study.prepare import Study
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.source import FileKind
 
-_LIMITS = (
-    say("A gap is a pattern in these records. It does not prove intent, and no gap does not prove fairness."),
-    say(
-        "Something lawful that the table does not record may explain a gap. Context that is itself biased may hide one."
-    ),
-    say("Rows are taken to be decided independently, unless the notes on the data say that some belong together."),
-    say("A threshold such as four fifths or 5% only says when to look closer. This report is not legal advice."),
-)
 _RATINGS_METHOD = say(
     "Each comparison is tested at every cut of the scale, such as 4 or more against under 4, and is told at the cut "
     "where it is clearest. The accepted chance of a false finding is shared equally among the cuts."
@@ -283,11 +275,6 @@ def _method_blocks(analysis: Analysis, study: Study) -> list[Block]:
     ]
 
 
-def _limits(analysis: Analysis) -> tuple[Words, ...]:
-    """Return them all; but nothing unrecorded can explain a gap between versions of one case."""
-    return (_LIMITS[0], _LIMITS[-1]) if analysis.request.question.versions_of else _LIMITS
-
-
 def _summary(study: Study) -> dict[str, Any]:
     dataset = study.columns.dataset
     return {
@@ -305,4 +292,3 @@ def _summary(study: Study) -> dict[str, Any]:
 
 DATA = Part(Section.DATA, lambda analysis: analysis.audited, _data_blocks, _summary, is_record=True)
 METHOD = Part(Section.METHOD, lambda analysis: analysis.study, _method_blocks, is_record=True)
-LIMITS = Part(Section.LIMITS, _limits, lambda _, limits: list(map(Text, limits)))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from fairaudit.core.messages import Verbatim, Words, capitalised, listed, paragraph, quoted, say, value_of
+from fairaudit.core.messages import Message, Words, capitalised, listed, paragraph, quoted, say, value_of
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import Conclusion
 from fairaudit.engine.reasons import unseen_reasons
@@ -24,6 +24,7 @@ from fairaudit.report.text.names import Names
 from fairaudit.report.text.next_steps import next_steps
 from fairaudit.report.text.numbers import Figures, setting
 from fairaudit.report.text.raw_rates import raw_callouts
+from fairaudit.report.text.words import sum_of
 from fairaudit.spec.handover import Section
 from fairaudit.spec.settings import CompareWith
 from fairaudit.spec.shape import Shape
@@ -59,12 +60,9 @@ def picture(names: Names, result: Result, alike: bool = True) -> list[Chart]:
         axis: Words = say("Share who {happened} (%)", happened=happened.phrase)
     else:
         levels = {row: [measure.shown * mean for mean in (gap.rate, other)] for row, other in rows.items()}
-        outcome = names.study.question.outcome
-        axis = (
-            names.column(outcome)
-            if hints.names_a_mean(outcome)
-            else say("Average {column}", column=names.column(outcome))
-        )
+        outcome, plus = names.study.question.outcome, names.study.question.plus
+        amount = sum_of((outcome, *plus)) if plus else names.column(outcome)
+        axis = amount if hints.names_a_mean(outcome) else say("Average {column}", column=amount)
     draw = partial(two_sides_chart, levels, [capitalised(who(names, result)), capitalised(whom(names, result))], axis)
     description = say("The two sides: as counted, and then among comparable people")
     return [Chart.whole(draw, Figures.of(gap), description)] if measure.pooled else []
@@ -133,7 +131,7 @@ def verdict_blocks(analysis: Analysis, conclusion: Conclusion) -> list[Block]:
 
 def _next_steps_blocks(analysis: Analysis, steps: Callout) -> list[Block]:
     layout = layout_of(analysis.columns)
-    lacking = say("This table has no {fact}.", fact=Verbatim(layout.lacks)) if layout else None
+    lacking = say("This table has no {fact}.", fact=Message(layout.lacks)) if layout else None
     proves = _OF_MADE_UP_CASES if analysis.request.question.versions_of else _PROVES
     return [steps, footnote(paragraph(proves, lacking))]
 

@@ -34,11 +34,13 @@ class _Scale:
         share = (value - self.low) / (self.high - self.low)
         return round(self.start + (self.end - self.start) * min(max(share, 0), 1), 2)
 
-    def ticks(self) -> dict[float, str]:
+    def ticks(self, separators: str | None) -> dict[float, str]:
+        """Return round values with their texts. The `separators` are the signs for decimals and for thousands."""
+        signs = str.maketrans(".,-", f"{separators or '.,'}−")
         rough = (self.high - self.low) / max(abs(self.end - self.start) / 45, 3)
         step = round_step(0.8 * rough)
         values = step * np.arange(math.ceil(self.low / step), math.floor(self.high / step) + 1)
-        return {value: f"{round(value, 10) + 0:,.10g}".replace("-", "−") for value in values.tolist()}
+        return {value: f"{round(value, 10) + 0:,.10g}".translate(signs) for value in values.tolist()}
 
 
 def _numbers(values: Any) -> np.ndarray:
@@ -171,14 +173,14 @@ def _panel(figure: go.Figure, suffix: str, left: float, right: float, bottom: fl
             name = html.unescape(words.replace("<br>", " "))
             name = html.escape(name if len(name) <= 30 else f"{name[:29]}…")
             yield _text(name, x(value) - _TURNED / 2, bottom + 3 + _TURNED / 2, _TURNED, "right", turned=True)
-    for value, words in ({} if across.ticktext else x.ticks()).items():
+    for value, words in ({} if across.ticktext else x.ticks(figure.layout.separators)).items():
         yield _line([(x(value), _TOP), (x(value), bottom)], _GRID, 0.5)
         yield _text(words, x(value) - 25, bottom + 7, 50, "center")
     yield _text(across.title.text or "", left - 30, bottom + 20, right - left + 40, "center")
     if labels:
         yield from (_text(label, 0, y(row), left - 5, "right") for row, label in enumerate(labels))
     else:
-        for value, words in y.ticks().items():
+        for value, words in y.ticks(figure.layout.separators).items():
             yield _line([(left, y(value)), (right, y(value))], _GRID, 0.5)
             yield _text(words, left - 44, y(value), 40, "right")
         yield _text(up.title.text or "", left - 42 - 80, (bottom + _TOP) / 2, 160, "center", turned=True)

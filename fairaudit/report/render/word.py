@@ -103,6 +103,8 @@ def _add_margins(page: Any, document: Document) -> None:
         head = page.header.paragraphs[0]
         head.alignment, legend = WD_ALIGN_PARAGRAPH.CENTER, head.add_run(_plain(document.voice(document.legend)))
         legend.bold, legend.font.size, legend.font.color.rgb = True, Pt(8.5), RGBColor.from_string("A33F00")
+    if not document.has_title:
+        return
     foot = page.footer.paragraphs[0]
     foot.style, foot.alignment = "Small", WD_ALIGN_PARAGRAPH.RIGHT
     for place, part in enumerate(document.voice(page_number("\0PAGE\0", "\0NUMPAGES\0")).split("\0")):
@@ -131,12 +133,14 @@ def word_bytes(document: Document, paper: Paper) -> bytes:
     has_cover = document.cover and bool(document.chapters)
     _add_styles(file, (type_size(document, paper) or SIZES[-1]) if has_cover else SIZES[0], voice.language_tag)
     _add_margins(page, document)
-    file.add_heading(voice(document.title), 0)
-    file.add_paragraph(_plain(voice(separated(" · ", document.byline))), "Small")
+    if document.has_title:
+        file.add_heading(voice(document.title), 0)
+        file.add_paragraph(_plain(voice(separated(" · ", document.byline))), "Small")
     if document.preface:
         file.add_paragraph(voice(document.preface))
     for place, chapter in enumerate(document.chapters):
-        file.add_heading(_plain(voice(chapter.title)), 1).paragraph_format.page_break_before = has_cover and place == 1
+        starts_a_page = place > 0 if document.has_page_per_chapter else has_cover and place == 1
+        file.add_heading(_plain(voice(chapter.title)), 1).paragraph_format.page_break_before = starts_a_page
         for block in unfolded(chapter.blocks):
             _add(file, block, voice, width - 2 * _MARGIN)
     file.save(buffer := io.BytesIO())

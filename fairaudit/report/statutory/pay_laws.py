@@ -1,22 +1,23 @@
 """The statutory tables of pay, and what they leave to the employer."""
 
-import datetime
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from fairaudit.core.cell import head_count
-from fairaudit.core.folding import fold
-from fairaudit.core.messages import Header, Value, Verbatim, Words, say, say_count
-from fairaudit.methods.statutory.pay_laws import Gaps, PayFigures, PayGap
+from fairaudit.core.messages import Header, Value, Words, say, say_count, separated, today
+from fairaudit.methods.statutory.pay_laws import MARK, PayFigures, PayGap
+from fairaudit.methods.statutory.pay_year import pay_year
 from fairaudit.propose.doubts import suspicions
-from fairaudit.report.blocks import Block, Chapter, Document, Heading, Table, Text, footnote
+from fairaudit.report.blocks import Chapter, Document, Heading, Table, Text, footnote
 from fairaudit.report.parts.context import concern_message
 from fairaudit.report.tables import Row
 from fairaudit.report.text.numbers import Figure, Figures
 from fairaudit.report.text.words import amount_means, columns_in_quotes
 from fairaudit.spec.handover import Law, Statutory
+from fairaudit.study.pay_periods import PERIODS
 from fairaudit.study.prepare import prepare
+from fairaudit.tables import hints
 
 LAW_TITLES = {
     Law.GB: say("Gender pay gap figures for Great Britain"),
@@ -24,45 +25,41 @@ LAW_TITLES = {
 }
 _SOURCES = {
     Law.GB: say("The Equality Act 2010 (Gender Pay Gap Information) Regulations 2017, regulations 8 to 13"),
-    Law.EU: say("Directive (EU) 2023/970, articles 9 and 10"),
+    Law.EU: say("Directive (EU) 2023/970, article 9"),
 }
-_LEFT_TO_THE_EMPLOYER = {
-    Law.GB: (
-        say("Who is a relevant employee on the snapshot date. Everyone in these rows is taken to be one."),
-        say(
-            "Who is a full-pay relevant employee. Everyone with pay above 0 is taken to be one, so leave the pay blank "
-            "for those who were on leave at a reduced rate."
-        ),
-        say(
-            "The hourly rate of pay under regulations 6 and 7: ordinary pay without overtime, and any bonus of the pay "
-            "period, over the working hours."
-        ),
-        say("Which payments of the twelve months up to the snapshot date are bonus pay."),
-        say("The signed statement of accuracy, and the publication."),
+_LEFT_TO_THE_EMPLOYER = (
+    say("Who is a relevant employee on the snapshot date. Everyone in these rows is taken to be one."),
+    say(
+        "Who is a full-pay relevant employee. Everyone with pay above 0 is taken to be one, so leave the pay blank "
+        "for those who were on leave at a reduced rate."
     ),
-    Law.EU: (
-        say("Who is a worker, and the pay of the calendar year, with benefits in kind."),
-        say("The categories of workers who do the same work or work of equal value."),
-        say(
-            "Whether a marked gap is justified by objective, gender-neutral criteria. One that is not, and is not "
-            "remedied within six months, calls for a joint pay assessment."
-        ),
-        say(
-            "Consulting the workers' representatives, and whatever the member state's own law adds or defines "
-            "otherwise."
-        ),
+    say(
+        "The hourly rate of pay under regulations 6 and 7: ordinary pay without overtime, and any bonus of the pay "
+        "period, over the working hours."
     ),
-}
+    say("Which payments of the twelve months up to the snapshot date are bonus pay."),
+    say("The signed statement of accuracy, and the publication."),
+)
+NO_VARIABLE_PAY = say("No column of bonus or variable pay was named, so these figures have none in them.")
 _BANDS = (say("Lower"), say("Lower middle"), say("Upper middle"), say("Upper"))
 
 
 def _is_hourly(figures: PayFigures) -> bool:
     question = figures.population.question
-    return bool(question.hours_columns) or "hour" in fold(question.outcome)
+    return bool(question.hours_columns) or hints.names_hourly_pay(question.outcome)
 
 
-def _mean_gap(gap: PayGap) -> Figure:
-    return Figures.of(gap).percent(gap.mean, 1)
+def gap_in_percent(of: Figures, gap: float) -> Figure:
+    """Return it with one decimal, or with as many as show that it is just under the mark of 5%."""
+    is_under = abs(gap) < MARK - 1e-12
+    return of.percent(
+        gap, next((places for places in range(1, 6) if not is_under or round(100 * abs(gap), places) < 100 * MARK), 6)
+    )
+
+
+def mean_gap(gap: PayGap) -> Figure:
+    """Return the gap between the means."""
+    return gap_in_percent(Figures.of(gap), gap.mean)
 
 
 def _of_sizes(*numbers: int) -> Figures:
@@ -84,7 +81,7 @@ def _gaps_table(figures: PayFigures) -> Table:
     rows: list[Row] = [
         {
             say("Pay"): name,
-            say("Mean gap"): _mean_gap(gap),
+            say("Mean gap"): mean_gap(gap),
             say("Median gap"): _of_sizes(gap.women, gap.men).percent(gap.median, 1),
         }
         for name, gap in lines.items()
@@ -99,31 +96,8 @@ def _shares(name: Words, heading: Words, lines: Sequence[tuple[Words, float, flo
     return Table.of(name, rows)
 
 
-def _category_row(name: Words, gaps: Gaps) -> Row:
-    mark = say("one sex only") if np.isnan(gaps.pay.mean) else say("yes") if gaps.is_marked else say("no")
-    return {
-        say("Category"): _of_sizes(gaps.pay.women, gaps.pay.men).statement(name),
-        say("Women"): gaps.pay.women,
-        say("Men"): gaps.pay.men,
-        say("All pay"): _mean_gap(gaps.pay),
-        say("Basic"): _mean_gap(gaps.basic),
-        say("Variable"): _mean_gap(gaps.variable),
-        say("5% or more"): Figures.of(gaps.pay).statement(mark),
-    }
-
-
-def _category_blocks(figures: PayFigures, options: Statutory) -> list[Block]:
-    if not figures.categories:
-        return [Text(say("No categories of workers were named."))]
-    rows = (_category_row(Value(name, options.worker_category), gaps) for name, gaps in figures.categories.items())
-    note = say(
-        "These are gaps in means. One of 5% or more in all pay is marked, whichever sex it is against. This table is "
-        "for the workers and the authorities, and is not for publication."
-    )
-    return [Table.of(say("Categories"), rows), footnote(note)]
-
-
-def _data(figures: PayFigures, options: Statutory) -> Iterator[Words]:
+def about_the_data(figures: PayFigures, options: Statutory) -> Iterator[Words]:
+    """Yield who is counted, and what pay is."""
     (column, women, men), (female, male), paid = figures.sex, figures.employees, figures.gaps.pay
     yield say(
         "The figures are of {women} ({column} “{female}”) and {men} (“{male}”).",
@@ -140,9 +114,17 @@ def _data(figures: PayFigures, options: Statutory) -> Iterator[Words]:
     yield say("Pay is {amount}.", amount=amount_means(figures.population))
     columns = columns_in_quotes(options.variable_pay)
     if not columns:
-        yield say("No column of bonus or variable pay was named, so these figures have none in them.")
+        yield NO_VARIABLE_PAY
     elif figures.law == Law.EU:
-        yield say("Bonus or variable pay is {columns}, and is added to it and scaled alike.", columns=columns)
+        periods = pay_year(figures.population, options).periods
+        each = (
+            say("“{column}”, for {period}", column=Header(name), period=PERIODS[periods.required(name)])
+            for name in options.variable_pay
+        )
+        yield say(
+            "Bonus or variable pay is {columns}. It counts once in all pay, for the same hours and period.",
+            columns=separated("; ", each),
+        )
     else:
         yield say("Bonus or variable pay is {columns}, and is not scaled by hours.", columns=columns)
 
@@ -167,9 +149,7 @@ def _chapters(figures: PayFigures, options: Statutory) -> list[Chapter]:
             say("Quartile pay bands"), [_shares(say("Quartiles"), say("Band"), bands, _of_sizes(paid.women, paid.men))]
         ),
     ]
-    if figures.law == Law.EU:
-        chapters.append(Chapter(say("Categories of workers"), _category_blocks(figures, options)))
-    return [*chapters, Chapter(say("The data"), list(map(Text, _data(figures, options))))]
+    return [*chapters, Chapter(say("The data"), list(map(Text, about_the_data(figures, options))))]
 
 
 def pay_document(entities: Sequence[PayFigures], options: Statutory) -> Document:
@@ -184,14 +164,15 @@ def pay_document(entities: Sequence[PayFigures], options: Statutory) -> Document
         )
         parts = (block for one in _chapters(figures, options) for block in (Heading(one.title), *one.blocks))
         chapters.append(Chapter(say("Employer {number}", number=number), [Text(which), *parts]))
-    chapters.append(Chapter(say("What is left to the employer"), list(map(Text, _LEFT_TO_THE_EMPLOYER[law]))))
-    return Document(LAW_TITLES[law], [_SOURCES[law], Verbatim(datetime.date.today().isoformat())], chapters)
+    if law == Law.GB:
+        chapters.append(Chapter(say("What is left to the employer"), list(map(Text, _LEFT_TO_THE_EMPLOYER))))
+    return Document(LAW_TITLES[law], [_SOURCES[law], today()], chapters)
 
 
 def pay_warnings(figures: PayFigures, options: Statutory) -> list[Words]:
     """Return what to know before publishing them."""
     question, warnings = figures.population.question, list[Words]()
-    if question.per is None:
+    if not _is_hourly(figures):
         warnings.append(
             say(
                 "“{column}” is taken as it is. Unless it is per hour or for full time, scale it with {--per}.",

@@ -8,7 +8,7 @@ from typing import Protocol
 from babel.numbers import format_decimal
 
 from fairaudit.core.cell import NOBODY, About, Cell
-from fairaudit.core.messages import Count, Voice, Words, say
+from fairaudit.core.messages import Count, Verbatim, Voice, Words, say
 from fairaudit.spec.question import Scale
 from fairaudit.study.measure import Measure
 from fairaudit.study.prepare import Study
@@ -49,7 +49,13 @@ class Figure(Count):
             return "–" if isnan(self.value) else "∞" if self.value > 0 else "−∞"
         sign = "−" if self.shown < 0 else "+" if self.plus and self.shown else ""
         text = format_decimal(abs(self.shown), self.digits, voice.locale)
-        return f"{sign}{text}%" if self.symbol == "%" else f"{sign}{self.symbol}{text}"
+        if self.symbol == "%":
+            return sign + voice(say("{number}%", number=Verbatim(text)))
+        return (
+            sign + voice(say("{currency}{number}", currency=Verbatim(self.symbol), number=Verbatim(text)))
+            if self.symbol
+            else sign + text
+        )
 
     def or_else(self, missing: Words) -> "Figure":
         """Return the same figure, with words in place of a dash."""

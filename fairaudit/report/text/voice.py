@@ -1,6 +1,15 @@
 """The voice of the pages and the documents. Where the command names a flag, they name the control that does its job."""
 
-from fairaudit.core.messages import Message, Voice, Words, say
+import gettext
+import io
+from functools import cache
+from importlib.resources import files
+
+from babel.messages.mofile import write_mo
+from babel.messages.pofile import read_po
+
+from fairaudit.core.messages import Message, Verbatim, Voice, Words, say
+from fairaudit.spec.handover import Language
 
 _MEND = say("“Mend values”")
 _BUTTON = say("a button below")
@@ -19,6 +28,11 @@ CONTROLS: dict[str, Words] = {
     "--omit-small": say("the tick above"),
     "--for-counsel": say("“Who will read these files?”"),
     "--decision": say("“Kind of decision”"),
+    "--yearly-hours": say("“Paid hours of a full-time year”"),
+    "--pay-period": say("“The pay is for”"),
+    "--variable-pay-period": say("“The variable pay is for”"),
+    "--worker-category": say("“Categories of workers”"),
+    "--letter-for": say("“Letters for”"),
     "--job-title": say("“Column of job titles”"),
     "--better": say("“Better for the person”"),
     "--ratings": say("“Better for the person”"),
@@ -51,6 +65,17 @@ CONTROLS: dict[str, Words] = {
     "--blank-unfavourable": say("“A blank means unfavourable”"),
 }
 ENGLISH = Voice(controls=CONTROLS)
+
+
+@cache
+def voice_of(language: Language) -> Voice:
+    """Return the voice of one language's catalogue. The controls keep their English names, as the pages have those."""
+    if language == Language.ENGLISH:
+        return ENGLISH
+    with (files("fairaudit") / "locale" / f"{language}.po").open("rb") as source:
+        write_mo(compiled := io.BytesIO(), read_po(source))
+    controls = {flag: Verbatim(str(control)) for flag, control in CONTROLS.items()}
+    return Voice(language.value, gettext.GNUTranslations(io.BytesIO(compiled.getvalue())), controls)
 
 
 def names_a_control(words: Words) -> bool:

@@ -40,10 +40,11 @@ class Layout:
 
 
 @cache
-def _layouts() -> list[Layout]:
+def layouts() -> list[Layout]:
+    """Return all that are known."""
     paths = sorted((path for path in files(__name__).iterdir() if path.name.endswith(".toml")), key=str)
     return [Layout(**tomllib.loads(path.read_text(encoding="utf-8"))) for path in paths]
 
 
 def layout_of(columns: Columns) -> Layout | None:
-    return next((layout for layout in _layouts() if set(layout.recognised_by) <= set(columns.names)), None)
+    return next((layout for layout in layouts() if set(layout.recognised_by) <= set(columns.names)), None)

@@ -1,0 +1,40 @@
+"""An EU employer's figures on pay, worked out once for all the documents that tell of them."""
+
+from dataclasses import dataclass
+
+from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.statutory.assessment import Assessment, assessments, criteria_of
+from fairaudit.methods.statutory.pay_laws import PayFigures, pay_figures
+from fairaudit.methods.statutory.pay_levels import Level, pay_levels
+from fairaudit.methods.statutory.pay_year import PayYear, pay_year
+from fairaudit.spec.handover import Law
+
+
+@dataclass(frozen=True, eq=False)
+class PayDuty:
+    """Of one employing entity. Levels and assessments are by the label of their category."""
+
+    figures: PayFigures
+    year: PayYear
+    levels: dict[str, tuple[Level, Level]]  # of the women and of the men
+    criteria: list[str]
+    assessments: dict[str, Assessment]  # of the categories whose gap is 5% or more
+    knows_variable_pay: bool  # without a column of it, nobody may be said to have had none
+
+
+def pay_duties(analysis: Analysis) -> list[PayDuty]:
+    """Return one for each entity; or none, unless the EU's figures are asked for by category."""
+
+    def worked_out() -> list[PayDuty]:
+        population, asked = analysis.audited.population, analysis.request.outputs
+        if Law.EU not in asked.pay_report or not asked.worker_category:
+            return []
+        entities = [one for one in pay_figures(population, asked) if one.law == Law.EU]
+        year = pay_year(population, asked)
+        criteria = criteria_of(population, analysis.request.question.without(analysis.unsound()).context or (), asked)
+        return [
+            PayDuty(one, year, pay_levels(one), criteria, assessments(one, criteria), bool(asked.variable_pay))
+            for one in entities
+        ]
+
+    return analysis.memo.get(pay_duties, (), worked_out)

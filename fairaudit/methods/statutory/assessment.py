@@ -1,0 +1,107 @@
+"""What a joint pay assessment needs under article 10: how much of a category's gap the employer's criteria explain."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from fairaudit.core.arrays import Floats, Ints
+from fairaudit.core.cell import OfPeople
+from fairaudit.methods.statutory.pay_laws import PayFigures
+from fairaudit.methods.statutory.pay_levels import behind_all_pay, paid_of_each_sex
+from fairaudit.methods.statutory.pay_year import pay_year
+from fairaudit.spec.handover import Statutory
+from fairaudit.spec.reading import Kind
+from fairaudit.study.population import Population
+from fairaudit.tables.meaning.column import Column
+
+_FEWEST_SPARE = 3  # people beyond one for each term, for a regression to tell anything
+
+
+@dataclass(frozen=True)
+class Assessment(OfPeople):
+    """Gaps are men's pay less women's, as a share of men's. Costs are for the table's period and the hours worked.
+
+    What is left is NaN where the criteria are too many for so few people, or tell the sexes apart.
+    """
+
+    gap: float
+    left: float
+    low: float  # the 95% interval of what is left
+    high: float
+    cost: float  # of bringing the lower-paid sex's average up to the other's
+    cost_of_what_is_left: float
+
+    @property
+    def explained(self) -> float:
+        """The part of the gap that the criteria account for."""
+        return self.gap - self.left
+
+    @property
+    def may_be_chance(self) -> bool:
+        """Whether the interval of what is left holds 0."""
+        return not (self.low > 0 or self.high < 0)
+
+
+def criteria_of(population: Population, context: tuple[str, ...], options: Statutory) -> list[str]:
+    """Return those that the employer named, or else the audit's `context` without what makes the categories."""
+    columns = population.columns
+    if options.pay_criteria is not None:
+        return list(map(columns.resolve, options.pay_criteria))
+    others = set(
+        map(columns.resolve, [*options.worker_category, *options.variable_pay, *filter(None, [options.entity])])
+    )
+    others.add(pay_year(population, options).hours_column or "")
+    return [name for name in context if name not in others]
+
+
+def _terms(column: Column, rows: Ints) -> Floats:
+    """Return a straight line for numbers, with a term for the blanks; and a term for each of other values."""
+    if column.kind not in (Kind.NUMBER, Kind.DATE):
+        return pd.get_dummies(column.codes[rows], drop_first=True).to_numpy(float)
+    values = column.values()[rows]
+    return np.column_stack([np.nan_to_num(values), np.isnan(values)])
+
+
+def _left(figures: PayFigures, women: Ints, men: Ints, criteria: list[str]) -> Floats:
+    """Return men's pay less women's by least squares with the criteria held fixed, and the ends of its interval."""
+    population, rows = figures.population, np.r_[women, men]
+    rows = np.repeat(rows, population.counts[rows])
+    held = np.column_stack([np.ones(len(rows)), *(_terms(population.columns.usable(name), rows) for name in criteria)])
+    terms = np.column_stack([figures.payroll.is_man[rows], held])
+    rank = np.linalg.matrix_rank(terms)
+    is_one_alone = bool(criteria) and min(population.counts[women].sum(), population.counts[men].sum()) < 2
+    if rank == np.linalg.matrix_rank(held) or len(rows) < rank + _FEWEST_SPARE or is_one_alone:
+        return np.full(3, np.nan)
+    pay, solver = figures.payroll.pay[rows], np.linalg.pinv(terms)
+    variance = np.sum((pay - terms @ (solver @ pay)) ** 2) / (len(rows) - rank)
+    margin = stats.t.ppf(0.975, len(rows) - rank) * np.sqrt(variance * solver[0] @ solver[0])
+    return np.asarray(solver[0] @ pay + np.array([0, -margin, margin]))
+
+
+def _assessment(figures: PayFigures, rows: Ints, criteria: list[str]) -> Assessment:
+    (women, men), payroll, census = paid_of_each_sex(figures, rows), figures.payroll, figures.population.census
+    hers, his = (float(np.average(payroll.pay[side], weights=census.counts[side])) for side in (women, men))
+    left, low, high = _left(figures, women, men, criteria)
+    left = left if criteria else his - hers
+
+    def cost(difference: float) -> float:
+        behind = women if difference > 0 else men
+        return float(abs(difference) * (census.counts[behind] @ payroll.shares[behind]))
+
+    return Assessment(
+        gap=float(1 - hers / his),
+        left=float(left / his),
+        low=float(low / his),
+        high=float(high / his),
+        cost=cost(his - hers),
+        cost_of_what_is_left=cost(left),
+        about=(*behind_all_pay(figures, women), *behind_all_pay(figures, men)),
+    )
+
+
+def assessments(figures: PayFigures, criteria: list[str]) -> dict[str, Assessment]:
+    """Return one for each category whose gap is 5% or more."""
+    marked = (label for label, gaps in figures.categories.items() if gaps.is_marked)
+    return {label: _assessment(figures, figures.members[label], criteria) for label in marked}

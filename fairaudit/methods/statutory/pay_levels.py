@@ -1,0 +1,65 @@
+"""Pay levels under directive 2023/970: the average gross pay of the women and of the men of each category."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairaudit.core.arrays import Ints
+from fairaudit.core.cell import About, Cell, OfPeople
+from fairaudit.methods.statutory.pay_laws import PayFigures
+
+
+@dataclass(frozen=True)
+class Mean(OfPeople):
+    """An average amount for full time. It is NaN of nobody."""
+
+    value: float
+
+
+@dataclass(frozen=True)
+class Level:
+    """Of the women or the men of one category. Variable pay is averaged over all, with 0 for those who had none."""
+
+    people: int
+    pay: Mean
+    basic: Mean
+    variable: Mean
+
+
+def paid_of_each_sex(figures: PayFigures, rows: Ints) -> tuple[Ints, Ints]:
+    """Return those of some rows that are of women with any pay, and those of such men."""
+    payroll = figures.payroll
+    paid = rows[payroll.pay[rows] > 0]
+    return paid[payroll.is_woman[paid]], paid[payroll.is_man[paid]]
+
+
+def _recipients(figures: PayFigures, rows: Ints) -> Cell:
+    return figures.population.census.cell(rows[figures.payroll.variable[rows] > 0], "variable pay")
+
+
+def behind_all_pay(figures: PayFigures, rows: Ints) -> About:
+    """Return whom a sum of some rows' whole pay tells of. Beside the audit's amount, it may tell of the bonuses."""
+    everybody = figures.population.census.cell(rows)
+    is_the_audits_own = np.allclose(figures.population.outcome.recorded[rows], figures.payroll.pay[rows])
+    return (everybody,) if is_the_audits_own else (everybody, _recipients(figures, rows))
+
+
+def _level(figures: PayFigures, rows: Ints) -> Level:
+    payroll, census = figures.payroll, figures.population.census
+    everybody, recipients = census.cell(rows), _recipients(figures, rows)
+    pay, basic, variable = (
+        float(np.average(amounts[rows], weights=census.counts[rows])) if len(rows) else np.nan
+        for amounts in (payroll.pay, payroll.basic, payroll.variable)
+    )
+    return Level(
+        everybody.people,
+        Mean(pay, about=behind_all_pay(figures, rows)),
+        Mean(basic, about=(everybody, recipients)),
+        Mean(variable, about=(recipients, census.cell(rows, None))),
+    )
+
+
+def pay_levels(figures: PayFigures) -> dict[str, tuple[Level, Level]]:
+    """Return those of the women and of the men of each category."""
+    sides = {label: paid_of_each_sex(figures, rows) for label, rows in figures.members.items()}
+    return {label: (_level(figures, women), _level(figures, men)) for label, (women, men) in sides.items()}

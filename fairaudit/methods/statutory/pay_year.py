@@ -1,0 +1,101 @@
+"""What turns the table's amounts into pay by the year and by the hour, as article 3 of directive 2023/970 wants it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fairaudit.core.arrays import Floats
+from fairaudit.core.errors import InputError
+from fairaudit.core.messages import say
+from fairaudit.spec.handover import PayPeriod, Statutory
+from fairaudit.spec.reading import Kind
+from fairaudit.study.amounts import full_time, time_shares, total
+from fairaudit.study.pay_periods import PayPeriods
+from fairaudit.study.persons import summed
+from fairaudit.study.population import Population
+from fairaudit.study.units import worth
+from fairaudit.tables import hints
+
+_WEEKS, _USUAL_WEEK = 52, 40
+_LONGEST_WEEK, _LONGEST_MONTH = 80, 300  # hours, by which those of a week, a month and a year are told apart
+
+
+@dataclass(frozen=True)
+class PayYear:
+    """The periods of the table's pay, and the hours that go with it."""
+
+    periods: PayPeriods
+    hours: float  # of a full-time year
+    are_hours_assumed: bool  # whether neither the user nor the table gave any
+    hours_column: str | None  # that has each worker's
+
+    @property
+    def period(self) -> PayPeriod:
+        """That of basic pay, in which all amounts are kept."""
+        return self.periods.basic
+
+    def times_a_year(self, period: PayPeriod) -> float:
+        """Return how many of a period a full-time year has."""
+        return {PayPeriod.YEAR: 1, PayPeriod.MONTH: 12, PayPeriod.HOUR: self.hours}[period]
+
+    def yearly(self, amount: float) -> float:
+        """Return what an amount for full time comes to in a year."""
+        return amount * self.times_a_year(self.period)
+
+    def hourly(self, amount: float) -> float:
+        """Return what it comes to in an hour."""
+        return self.yearly(amount) / self.hours
+
+
+def _hours_by_heading(population: Population) -> str | None:
+    """Return the only column that is named like hours and has some for nearly everybody, as overtime does not."""
+    columns = (population.columns[name] for name in population.candidates if hints.names_hours(name))
+    found = [one.name for one in columns if one.kind == Kind.NUMBER and np.mean(one.values() > 0) >= 0.9]
+    return found[0] if len(found) == 1 else None
+
+
+def _yearly_hours(full: float) -> float | None:
+    """Return those of a year, from those of full time in the table. A share or a percentage tells of none."""
+    if full < _USUAL_WEEK / 2 or full == 100:
+        return None
+    if full <= _LONGEST_WEEK:
+        return full * _WEEKS
+    return full * 12 if full <= _LONGEST_MONTH else full
+
+
+def pay_year(population: Population, options: Statutory) -> PayYear:
+    """Return the periods and the hours that the user gave, or else those that the table suggests."""
+    columns, question = population.columns, population.question
+    periods, name = PayPeriods(columns[question.outcome], options.pay_period, options.variable_pay_period), question.per
+    if periods.basic == PayPeriod.HOUR and not name:
+        name = columns.resolve(options.hours_worked) if options.hours_worked else _hours_by_heading(population)
+    hours = options.yearly_hours or (_yearly_hours(full_time(columns[name])) if name else None)
+    return PayYear(periods, hours or _WEEKS * _USUAL_WEEK, hours is None, name)
+
+
+def shares_of_full_time(population: Population, year: PayYear) -> Floats:
+    """Return each row's. Beside pay by the hour, whoever has no hours is taken to work full time."""
+    columns, question = population.columns, population.question
+    if year.period != PayPeriod.HOUR:
+        return time_shares(columns, question)
+    if question.per:
+        raise InputError(
+            say(
+                "“{pay}” is taken as pay by the hour, which must not be scaled by “{hours}”. Take that out of the "
+                "question, or give another period with {--pay-period}.",
+                pay=question.outcome,
+                hours=question.per,
+            )
+        )
+    return np.nan_to_num(time_shares(columns, replace(question, per=year.hours_column)), nan=1)
+
+
+def variable_pay(population: Population, names: Sequence[str], year: PayYear, shares: Floats) -> Floats:
+    """Return each row's sum of some columns, for full time and for the period of basic pay."""
+    columns, question, whole = population.columns, population.question, np.zeros(len(shares))
+    for name in names:
+        period, paid = year.periods.required(name), total(columns, [name]) * worth(columns, question)
+        at_full_time = summed(columns, question, paid) / (1 if period == PayPeriod.HOUR else shares)
+        whole += at_full_time * year.times_a_year(period) / year.times_a_year(year.period)
+    return whole

@@ -1,0 +1,51 @@
+"""Categories of workers: by one column or several, and by bands of a job evaluation's points."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from fairaudit.core.arrays import Ints, joint_rank
+from fairaudit.core.compact import split_by
+from fairaudit.core.errors import InputError
+from fairaudit.core.messages import quoted, say
+from fairaudit.methods.raw.strata import MOST_STRATA
+from fairaudit.study.coarsen import bands, given_edges
+from fairaudit.study.labels import CategoryLabel
+from fairaudit.tables.meaning.column import BLANK, Column
+from fairaudit.tables.meaning.columns import Columns
+
+
+def _natural(label: str) -> list[tuple[float, str]]:
+    """Return a key by which “Grade 10” follows “Grade 9”."""
+    return [(float(digits or "inf"), text) for digits, text in re.findall(r"([0-9]+)|([^0-9]+)", label)]
+
+
+def _values(column: Column, edges: Sequence[str]) -> tuple[Ints, list[str]]:
+    """Return each row's place among the column's values or bands, and their labels in order."""
+    if edges:
+        band, labels = bands(column, column.numbers, given_edges(column, edges), name_single=False)
+        return np.r_[band, np.full(len(column.words) + 1, len(labels))][column.codes], [*labels, BLANK]
+    order = [*sorted(range(column.levels), key=lambda code: _natural(column.label(code))), column.levels]
+    return np.argsort(order)[column.codes], [*map(column.label, order[:-1]), BLANK]
+
+
+def rows_by_category(columns: Columns, names: Sequence[str], edges: Mapping[str, Sequence[str]]) -> dict[str, Ints]:
+    """Return the rows of each mix of some columns' values, under its label. Without columns there are none."""
+    if not names:
+        return {}
+    edges = {columns.resolve(name): some for name, some in edges.items()}
+    parts = {name: _values(columns.usable(name), edges.get(name, ())) for name in map(columns.resolve, names)}
+    cells = joint_rank([codes for codes, _ in parts.values()], len(columns.table))
+    if cells.max() >= MOST_STRATA:
+        raise InputError(
+            say("{names} gives over {most} categories, which is too many.", names=quoted(parts), most=MOST_STRATA)
+        )
+    found = sorted(
+        split_by(cells, np.arange(len(cells))).values(),
+        key=lambda rows: [codes[rows[0]] for codes, _ in parts.values()],
+    )
+    return {
+        CategoryLabel.meeting({name: labels[codes[rows[0]]] for name, (codes, labels) in parts.items()}): rows
+        for rows in found
+    }

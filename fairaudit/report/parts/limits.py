@@ -1,0 +1,24 @@
+"""What the answers of an audit cannot show."""
+
+from fairaudit.core.messages import Words, say
+from fairaudit.engine.analysis import Analysis
+from fairaudit.report.blocks import Text
+from fairaudit.report.part import Part
+from fairaudit.spec.handover import Section
+
+_LIMITS = (
+    say("A gap is a pattern in these records. It does not prove intent, and no gap does not prove fairness."),
+    say(
+        "Something lawful that the table does not record may explain a gap. Context that is itself biased may hide one."
+    ),
+    say("Rows are taken to be decided independently, unless the notes on the data say that some belong together."),
+    say("A threshold such as four fifths or 5% only says when to look closer. This report is not legal advice."),
+)
+
+
+def _limits(analysis: Analysis) -> tuple[Words, ...]:
+    """Return them all; but nothing unrecorded can explain a gap between versions of one case."""
+    return (_LIMITS[0], _LIMITS[-1]) if analysis.request.question.versions_of else _LIMITS
+
+
+LIMITS = Part(Section.LIMITS, _limits, lambda _, limits: list(map(Text, limits)))

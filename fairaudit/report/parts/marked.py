@@ -1,0 +1,71 @@
+"""What the first page says of the categories of workers that the EU's directive marks."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from fairaudit.core.errors import InputError
+from fairaudit.core.messages import Words, paragraph, say, separated
+from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.pay_duty import PayDuty, pay_duties
+from fairaudit.report.blocks import Block, Callout, Tone
+from fairaudit.report.part import Part
+from fairaudit.report.statutory.pay_assessment import NOT_THE_SAME_TEST
+from fairaudit.report.statutory.pay_categories import category_name, money
+from fairaudit.report.statutory.pay_laws import gap_in_percent
+from fairaudit.report.text.notes import Private
+from fairaudit.report.text.numbers import Figures
+from fairaudit.spec.handover import PayPeriod, Section, Statutory
+from fairaudit.study.pay_periods import PERIODS
+
+_OTHER_SUMS = say(
+    "The audit's raises close only its findings, and so differ from the costs in the joint pay assessment."
+)
+
+
+def _duties(analysis: Analysis) -> Sequence[PayDuty] | None:
+    """Return them, if they are asked for. Where they cannot be had yet, their own form says why."""
+    with suppress(InputError):
+        return pay_duties(analysis) or None
+    return None
+
+
+def marked_categories(duties: Sequence[PayDuty], options: Statutory) -> Words:
+    """Return the sentence that names every one of them to the employer, however small."""
+    named = [
+        say(
+            "{name}: {what}",
+            name=separated(", ", filter(None, [duty.figures.entity, category_name(label, options)])),
+            what=gap_in_percent(Figures.of(found), found.gap),
+        )
+        for duty in duties
+        for label, found in duty.assessments.items()
+    ]
+    if not named:
+        return say("In no category do women's and men's average pay differ by 5% or more.")
+    return say(
+        "The gap in all pay is 5% or more in these, where a positive one is against women: {categories}.",
+        categories=separated("; ", named),
+    )
+
+
+def _for_the_employer(duties: Sequence[PayDuty], options: Statutory) -> Words:
+    found = [(duty, one) for duty in duties for one in duty.assessments.values()]
+    total = money(
+        duties[0], Figures.of(*(one for _, one in found)), sum(duty.year.yearly(one.cost) for duty, one in found)
+    )
+    cost = [say("To close these gaps wholly would cost {cost} a year.", cost=total)] if found else []
+    return separated(" ", [marked_categories(duties, options), *cost])
+
+
+def _blocks(analysis: Analysis, duties: Sequence[PayDuty]) -> list[Block]:
+    """Return the box. Outsiders get the same one whatever is marked, as that may be a category of two."""
+    elsewhere = say(
+        "The joint pay assessment lists those in which women's and men's average pay differs by 5% or more."
+    )
+    told = Private(_for_the_employer(duties, analysis.request.outputs), elsewhere)
+    period = say("The audit's sums are for {period}.", period=PERIODS[duties[0].year.period])
+    sums = paragraph(_OTHER_SUMS, None if duties[0].year.period == PayPeriod.YEAR else period)
+    return [Callout(Tone.NOTE, say("Categories of workers under the EU directive"), [told, NOT_THE_SAME_TEST, sums])]
+
+
+MARKED = Part(Section.SUMMARY, _duties, _blocks)

@@ -1,0 +1,167 @@
+"""The sheets for a joint pay assessment (article 10 of directive 2023/970), one for each category from 5%."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from fairaudit.core.cell import head_count
+from fairaudit.core.messages import Header, Verbatim, Words, listed, say, say_count, today
+from fairaudit.engine.pay_duty import PayDuty
+from fairaudit.methods.statutory.assessment import Assessment
+from fairaudit.report.blocks import Block, Chapter, Document, Heading, Table, Text, footnote
+from fairaudit.report.statutory.pay_categories import (
+    SEXES,
+    SIGN,
+    about_the_levels,
+    category_name,
+    level_cells,
+    money,
+    of_entity,
+)
+from fairaudit.report.statutory.pay_laws import NO_VARIABLE_PAY, gap_in_percent
+from fairaudit.report.tables import Row
+from fairaudit.report.text.numbers import Figures
+from fairaudit.spec.handover import Statutory
+
+NOT_THE_SAME_TEST = say(
+    "The law's mark of 5% takes no account of chance or of fair reasons. A finding of the audit allows for both. So a "
+    "marked gap need not be a finding, and the employer must justify or remedy it all the same."
+)
+_WHEN = say(
+    "A joint pay assessment is due where such a gap is neither justified by objective, gender-neutral criteria nor "
+    "remedied within six months of the report. The member state's own law may ask for more."
+)
+_FOR_THE_EMPLOYER = (
+    say("The reasons for the difference, as agreed with the workers' representatives"),
+    say("The share of women and of men whose pay rose after maternity, paternity, parental or carers' leave"),
+    say("The measures to remedy what is not justified, and by when"),
+    say("How well the measures of earlier assessments have worked"),
+)
+_ROOM = Verbatim("…" * 40)
+
+
+def _people_rows(duty: PayDuty, label: str) -> Iterator[Row]:
+    census, payroll, rows = duty.figures.population.census, duty.figures.payroll, duty.figures.members[label]
+    everybody = census.people(rows)
+    for sex, is_of_it in zip(SEXES, (payroll.is_woman, payroll.is_man), strict=True):
+        people, recipients = (census.people(rows[some[rows]]) for some in (is_of_it, is_of_it & (payroll.variable > 0)))
+        with_variable = Figures.of(*head_count(people, recipients)).percent(recipients / people, 1)
+        yield {
+            say("Sex"): sex,
+            say("People"): people,
+            say("Share of the category"): Figures.of(*head_count(people)).percent(people / everybody, 1),
+            **({say("Share with variable pay"): with_variable} if duty.knows_variable_pay else {}),
+        }
+
+
+def _explanation(duty: PayDuty, found: Assessment) -> Iterator[Words]:
+    of = Figures.of(found)
+    yield say("The gap in average pay is {gap}.", gap=gap_in_percent(of, found.gap))
+    if np.isnan(found.left):
+        yield say(
+            "How much of it the criteria explain cannot be worked out: there are too few people, or women and men "
+            "differ wholly in them."
+        )
+        return
+    criteria, left = listed(map(Header, duty.criteria)), of.number(100 * found.left, 1)
+    if not duty.criteria:
+        yield say("No criteria were named, so none of it is explained.")
+    elif found.left / found.gap >= 1:
+        yield say(
+            "The criteria ({criteria}) explain none of it. With them held fixed, it is {left} points.",
+            criteria=criteria,
+            left=left,
+        )
+    elif found.left / found.gap <= 0:
+        yield say(
+            "The criteria ({criteria}) explain all of it. With them held fixed, it is {left} points.",
+            criteria=criteria,
+            left=left,
+        )
+    else:
+        explained = of.number(100 * (round(found.gap, 3) - round(found.left, 3)), 1)
+        yield say(
+            "The criteria ({criteria}) explain {explained} points of it, and {left} points are left.",
+            criteria=criteria,
+            explained=explained,
+            left=left,
+        )
+    if np.isfinite(found.low):
+        chance = (
+            say("Chance could give that.")
+            if found.may_be_chance
+            else say("Chance would seldom give that, though it may in one of many categories.")
+        )
+        yield say(
+            "What is left is likely from {low} to {high} points. {chance}",
+            low=of.number(100 * found.low, 1),
+            high=of.number(100 * found.high, 1),
+            chance=of.statement(chance),
+        )
+
+
+def _costs(duty: PayDuty, found: Assessment) -> Iterator[Words]:
+    of = Figures.of(found)
+    whole, part = (
+        money(duty, of, duty.year.yearly(cost)) if np.isfinite(cost) else None
+        for cost in (found.cost, found.cost_of_what_is_left)
+    )
+    assert whole is not None
+    if found.gap > 0:
+        yield say("To bring the women's average up to the men's would cost {cost} a year.", cost=whole)
+    else:
+        yield say("To bring the men's average up to the women's would cost {cost} a year.", cost=whole)
+    if part and duty.criteria and 0 < found.left / found.gap < 1:
+        yield say("To close only what is left would cost {cost} a year.", cost=part)
+
+
+def _sheet(duty: PayDuty, label: str, options: Statutory) -> Chapter:
+    found, levels = duty.assessments[label], zip(SEXES, duty.levels[label], strict=True)
+    blocks: list[Block] = [
+        *of_entity(duty, options),
+        Table.of(say("People"), _people_rows(duty, label)),
+        Heading(say("Average pay levels")),
+        Table.of(say("Pay levels"), ({say("Sex"): sex, **level_cells(duty, level)} for sex, level in levels)),
+        Heading(say("The gap, and what explains it")),
+        *map(Text, _explanation(duty, found)),
+        Heading(say("What closing it would cost")),
+        *map(Text, _costs(duty, found)),
+        Heading(say("For the employer to fill in")),
+        *(Text(line) for prompt in _FOR_THE_EMPLOYER for line in (prompt, _ROOM, _ROOM)),
+    ]
+    return Chapter(Figures.of(found).statement(category_name(label, options)), blocks)
+
+
+def assessment_document(duties: Sequence[PayDuty], options: Statutory, fewest: int) -> Document:
+    """Return a page on the whole, and then a sheet for each category whose gap is 5% or more.
+
+    One with under the `fewest` women or men is passed over in silence, since to withhold it would tell of its gap.
+    """
+    marked = [(duty, label) for duty in duties for label in duty.assessments]
+    marked = [(duty, label) for duty, label in marked if min(level.people for level in duty.levels[label]) >= fewest]
+    sheets = [_sheet(duty, label, options) for duty, label in marked]
+    count = say_count(
+        "In {count} category, women's and men's average pay differs by 5% or more.",
+        "In {count} categories, women's and men's average pay differs by 5% or more.",
+        len(sheets),
+    )
+    uncounted = say(  # as some of the sheets may yet be withheld
+        "Each sheet that follows is of a category in which women's and men's average pay differs by 5% or more. A "
+        "category has none, whatever its gap, if the figures by category withhold that gap to protect somebody's pay. "
+        "The employer has them all."
+    )
+    method = say(
+        "What is left is the difference between women and men with the criteria held fixed, by least squares within "
+        "the category. Costs are for the hours that people work, without the employer's contributions."
+    )
+    opening = [
+        Text(uncounted if fewest > 1 else count),
+        Text(_WHEN),
+        Text(NOT_THE_SAME_TEST),
+        *map(footnote, [SIGN, method, *about_the_levels(duties[0])]),
+        *([] if duties[0].knows_variable_pay else [footnote(NO_VARIABLE_PAY)]),
+    ]
+    byline = [say("Directive (EU) 2023/970, article 10"), today()]
+    return Document(
+        say("Joint pay assessment"), byline, [Chapter(say("Summary"), opening), *sheets], has_page_per_chapter=True
+    )

@@ -1,0 +1,139 @@
+"""The figures by category of workers, for their representatives (articles 9(1)(g) and 9(9) of directive 2023/970)."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fairaudit.core.cell import head_count
+from fairaudit.core.messages import Header, Value, Words, listed, say, today, value_of
+from fairaudit.engine.pay_duty import PayDuty
+from fairaudit.methods.statutory.pay_laws import Gaps
+from fairaudit.methods.statutory.pay_levels import Level, Mean
+from fairaudit.report.blocks import Block, Chapter, Document, Heading, Table, Text, footnote
+from fairaudit.report.statutory.pay_laws import about_the_data, mean_gap
+from fairaudit.report.tables import Row
+from fairaudit.report.text.numbers import Figure, Figures, setting
+from fairaudit.spec.handover import Statutory
+from fairaudit.study.pay_periods import PERIODS
+
+SEXES = (say("Women"), say("Men"))
+SIGN = say("Each gap is men's pay less women's, as a share of men's. A positive gap means that women are paid less.")
+
+
+def category_name(label: str, options: Statutory) -> Words:
+    """Return a category's name. A bare number or band needs its column's."""
+    named = value_of(label, options.worker_category[0])
+    is_bare = len(options.worker_category) == 1 and (options.category_bands or not any(map(str.isalpha, label)))
+    return say("{column} {values}", column=Header(options.worker_category[0]), values=named) if is_bare else named
+
+
+def money(duty: PayDuty, of: Figures, amount: float, decimals: int = 0) -> Figure:
+    """Return an amount with the table's own currency sign, if it has one."""
+    return replace(of.number(amount, decimals), symbol=duty.figures.population.outcome.measure.symbol)
+
+
+def by_year_and_hour(duty: PayDuty, mean: Mean) -> tuple[Figure, Figure]:
+    """Return an average for a full-time year, and for an hour."""
+    of = Figures.of(mean)
+    return money(duty, of, duty.year.yearly(mean.value)), money(duty, of, duty.year.hourly(mean.value), 2)
+
+
+def about_the_levels(duty: PayDuty) -> list[Words]:
+    """Return how pay by the year and by the hour was worked out."""
+    told = say(
+        "Yearly pay is gross, and for full time. A full-time year is taken to have {hours} paid hours.",
+        hours=setting(duty.year.hours),
+    )
+    period = say("Basic pay in the table is taken to be for {period}.", period=PERIODS[duty.year.period])
+    if duty.year.hours_column is None:
+        return [told, period, say("No hours are taken into account: everybody counts as working full time.")]
+    return [told, period, say("The hours worked are those in “{column}”.", column=Header(duty.year.hours_column))]
+
+
+def of_entity(duty: PayDuty, options: Statutory) -> list[Block]:
+    """Return the line that names its employing entity, if there are several."""
+    if duty.figures.entity is None:
+        return []
+    return [
+        Text(
+            say(
+                "“{column}” is “{value}”.",
+                column=Header(options.entity or ""),
+                value=Value(duty.figures.entity, options.entity),
+            )
+        )
+    ]
+
+
+def _gap_row(name: Words, gaps: Gaps) -> Row:
+    mark = say("one sex only") if np.isnan(gaps.pay.mean) else say("yes") if gaps.is_marked else say("no")
+    return {
+        say("Category of workers"): Figures.of(*head_count(gaps.pay.women, gaps.pay.men)).statement(name),
+        SEXES[0]: gaps.pay.women,
+        SEXES[1]: gaps.pay.men,
+        say("All pay"): mean_gap(gaps.pay),
+        say("Basic"): mean_gap(gaps.basic),
+        say("Variable"): mean_gap(gaps.variable),
+        say("5% or more"): Figures.of(gaps.pay).statement(mark),
+    }
+
+
+def level_cells(duty: PayDuty, level: Level) -> Row:
+    """Return the cells of one sex's average pay: all of it, basic and variable, each by the year and by the hour."""
+    headings = {(say("All, a year"), say("All, an hour")): level.pay}
+    if duty.knows_variable_pay:
+        headings[say("Basic, a year"), say("Basic, an hour")] = level.basic
+        headings[say("Variable, a year"), say("Variable, an hour")] = level.variable
+    return {
+        name: cell
+        for names, mean in headings.items()
+        for name, cell in zip(names, by_year_and_hour(duty, mean), strict=True)
+    }
+
+
+def _level_rows(duty: PayDuty, options: Statutory) -> Iterator[Row]:
+    for label, levels in duty.levels.items():
+        for sex, level in (one for one in zip(SEXES, levels, strict=True) if one[1].people):
+            name = Figures.of(*head_count(level.people)).statement(category_name(label, options))
+            yield {
+                say("Category of workers"): name,
+                say("Sex"): sex,
+                say("People"): level.people,
+                **level_cells(duty, level),
+            }
+
+
+def _blocks(duty: PayDuty, options: Statutory) -> list[Block]:
+    gaps = (_gap_row(category_name(label, options), one) for label, one in duty.figures.categories.items())
+    marks = say(
+        "These are gaps in means, and that in variable pay is among those who had any. A gap of 5% or more in all pay "
+        "is marked, whichever sex it is against."
+    )
+    return [
+        *of_entity(duty, options),
+        Heading(say("The gaps")),
+        Table.of(say("Categories of workers"), gaps),
+        footnote(SIGN),
+        footnote(marks),
+        Heading(say("Average pay levels")),
+        Table.of(say("Pay levels"), _level_rows(duty, options)),
+        *map(footnote, about_the_levels(duty)),
+        *map(footnote, about_the_data(duty.figures, options)),
+    ]
+
+
+def categories_document(duties: Sequence[PayDuty], options: Statutory) -> Document:
+    """Return the gaps and the pay levels of each category, for each employing entity."""
+    readers = say("This is for the workers, their representatives and the authorities. It is not for publication.")
+    made_of = say("The categories of workers are by {columns}.", columns=listed(map(Header, options.worker_category)))
+    titles = [
+        say("Employer {number}", number=number + 1) if duties[1:] else say("Categories of workers")
+        for number in range(len(duties))
+    ]
+    chapters = [
+        Chapter(title, [Text(readers), Text(made_of), *_blocks(duty, options)])
+        for title, duty in zip(titles, duties, strict=True)
+    ]
+    byline = [say("Directive (EU) 2023/970, article 9(1)(g)"), today()]
+    return Document(say("The gender pay gap by category of workers"), byline, chapters)

@@ -1,0 +1,152 @@
+"""The letter that a worker may ask for (article 7 of directive 2023/970).
+
+It has the worker's own pay, and only those averages that could be shown to the workers' representatives. So all the
+letters together tell no more of anybody else than that file does.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from fairaudit.core.arrays import Bools
+from fairaudit.core.cell import About
+from fairaudit.core.errors import InputError
+from fairaudit.core.messages import Verbatim, Words, say, separated, today
+from fairaudit.engine.pay_duty import PayDuty
+from fairaudit.methods.statutory.pay_levels import Level
+from fairaudit.report.blocks import Block, Chapter, Document, Table, Text, footnote
+from fairaudit.report.statutory.pay_categories import about_the_levels, by_year_and_hour, category_name, money
+from fairaudit.report.tables import Row
+from fairaudit.report.text.numbers import SETTINGS
+from fairaudit.spec.handover import Statutory
+from fairaudit.study.population import Population
+from fairaudit.study.screen import is_identifier
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.column import BLANK, Column
+
+MOST_LETTERS = 5_000
+_ELSEWHERE = say(
+    "An average is not given where it could reveal a colleague's pay. You may turn to your workers' representatives, "
+    "the labour inspectorate or the equality body. They can obtain it, and advise you without disclosing anybody's pay "
+    "(article 12)."
+)
+_RIGHTS = say(
+    "If any of this is inaccurate or incomplete, you may ask for clarification, yourself or through your workers' "
+    "representatives. You are free to disclose your own pay in order to enforce equal pay."
+)
+_AVERAGES = (say("Women in your category, on average"), say("Men in your category, on average"))
+
+
+def id_column(population: Population) -> Column | None:
+    """Return the column by which a letter is addressed: the ID that was named, or else one that the table has."""
+    columns, rows = population.columns, population.decided
+    found = [name for name in population.candidates if is_identifier(columns[name], rows)]
+    name = population.question.id_column or min(found, key=lambda name: not hints.names_a_serial(name), default=None)
+    return None if name is None else columns[name]
+
+
+def _own_rows(duty: PayDuty, row: int) -> Iterator[Row]:
+    payroll = duty.figures.payroll
+    lines = {say("Your pay level"): payroll.pay}
+    if duty.knows_variable_pay:
+        lines |= {say("of which basic pay"): payroll.basic, say("of which complementary or variable"): payroll.variable}
+    for name, amounts in lines.items():
+        yearly, hourly = duty.year.yearly(amounts[row]), duty.year.hourly(amounts[row])
+        yield _line(name, money(duty, SETTINGS, yearly), money(duty, SETTINGS, hourly, 2))
+
+
+def _line(name: Words, yearly: Words, hourly: Words) -> Row:
+    return {say("Pay"): name, say("A year, at full time"): yearly, say("An hour"): hourly}
+
+
+def _letter(duty: PayDuty, row: int, label: str, averages: Sequence[Level | None], options: Statutory) -> list[Block]:
+    """`averages` has the level of the women and that of the men, or None for one that may not be shown."""
+    payroll, has_pay = duty.figures.payroll, duty.figures.payroll.pay[row] > 0
+    blocks: list[Block] = [
+        footnote(separated(" · ", [say("Directive (EU) 2023/970, article 7"), today()])),
+        Text(
+            say(
+                "You have the right to know your own pay level, and the average pay levels of the women and the men "
+                "who do the same work as you or work of equal value."
+            )
+        ),
+    ]
+    if label == BLANK:
+        blocks.append(Text(say("No category of workers is recorded for you. Please ask your employer for it.")))
+        averages = ()
+    else:
+        blocks.append(Text(say("Your category of workers is {category}.", category=category_name(label, options))))
+    rows = list(_own_rows(duty, row)) if has_pay else []
+    for name, level in zip(_AVERAGES, averages, strict=False):
+        instead = say("not given") if level is None else say("there are none")
+        rows.append(_line(name, *(by_year_and_hour(duty, level.pay) if level and level.people else (instead, instead))))
+    blocks += [Table.of(say("Pay levels"), rows)] if rows else []
+    if not has_pay:
+        blocks.append(Text(say("No pay or no hours are recorded for you. Please ask your employer about this.")))
+    elif not np.isclose(share := payroll.shares[row], 1):
+        own = money(duty, SETTINGS, duty.year.yearly(payroll.pay[row] * share))
+        blocks.append(
+            Text(
+                say(
+                    "You work {share} of full time, so your own pay comes to {amount} a year.",
+                    share=SETTINGS.percent(share, 1),
+                    amount=own,
+                )
+            )
+        )
+    blocks += [] if duty.knows_variable_pay else [Text(say("These figures do not include any bonus or variable pay."))]
+    blocks += [Text(_ELSEWHERE)] if None in averages else []
+    return [*blocks, Text(_RIGHTS), footnote(about_the_levels(duty)[0])]
+
+
+def addressees(population: Population, options: Statutory) -> Bools:
+    """Return the rows that get a letter. An `InputError` says why none can be written."""
+    if population.question.count or (population.person and not population.question.per_person):
+        raise InputError(
+            say("A letter needs one row for each worker. Say how a person's rows count, or keep one period.")
+        )
+    wanted, ids = np.ones(len(population.counts), bool), id_column(population)
+    if options.letter_for and ids is None:
+        raise InputError(say("To write one worker's letter, name the column of IDs with {--id}."))
+    wanted = ids.holds(options.letter_for) if ids and options.letter_for else wanted
+    if wanted.sum() > MOST_LETTERS:
+        raise InputError(
+            say(
+                "At most {most} letters can be written at once. Name some workers with {--letter-for}.",
+                most=MOST_LETTERS,
+            )
+        )
+    return wanted
+
+
+def letters_document(
+    own: Sequence[PayDuty], public: Sequence[PayDuty], may_show: Callable[[About], bool], options: Statutory
+) -> Document:
+    """Return a page for each worker, with their `own` pay from the whole table, and the `public` averages."""
+    population = own[0].figures.population
+    ids, numbers = id_column(population), population.unfiltered.dataset.row_numbers[population.positions]
+    wanted, levels = addressees(population, options), {duty.figures.entity: duty.levels for duty in public}
+    letters = {}
+    for duty in own:
+        for label, rows in duty.figures.members.items():
+            pairs = zip(levels.get(duty.figures.entity, {}).get(label, (None, None)), duty.levels[label], strict=True)
+            averages = [
+                level if level and level.people == whole.people and may_show(level.pay.about) else None
+                for level, whole in pairs
+            ]
+            for row in rows[wanted[rows]].tolist():
+                who = (
+                    Verbatim(ids.label(ids.held[row : row + 1][0]))
+                    if ids
+                    else say("row {row}", row=Verbatim(str(numbers[row])))
+                )
+                letters[row] = Chapter(
+                    say("Information on your pay: {who}", who=who), _letter(duty, row, label, averages, options)
+                )
+    return Document(
+        say("Information on your pay"),
+        [],
+        [letters[row] for row in sorted(letters)],
+        has_page_per_chapter=True,
+        has_title=False,
+    )

@@ -1,0 +1,81 @@
+"""What period each column of pay is for, so that a yearly bonus is never added to a month's pay as it stands."""
+
+from dataclasses import dataclass
+
+from fairaudit.core.arrays import median
+from fairaudit.core.errors import InputError
+from fairaudit.core.messages import say
+from fairaudit.spec.handover import PayPeriod
+from fairaudit.spec.reading import Kind
+from fairaudit.tables import hints
+from fairaudit.tables.meaning.column import Column
+
+_LEAST_YEARLY_PAY = 9_000  # in euros and currencies of that size
+PERIODS = {PayPeriod.YEAR: say("a year"), PayPeriod.MONTH: say("a month"), PayPeriod.HOUR: say("an hour")}
+
+
+def _year_or_month_in(heading: str) -> PayPeriod | None:
+    if hints.names_yearly_pay(heading):
+        return PayPeriod.YEAR
+    return PayPeriod.MONTH if hints.names_monthly_pay(heading) or hints.months_in_unit(heading) == 1 else None
+
+
+def is_low_for_a_year(pay: Column) -> bool:
+    """Return whether most of it would be, as basic pay."""
+    if pay.kind != Kind.NUMBER:
+        return False
+    return median(pay.numbers, pay.counts[: len(pay.numbers)]) < _LEAST_YEARLY_PAY
+
+
+def period_by_heading(pay: Column) -> PayPeriod | None:
+    """Return that of basic pay. “Salary at 40 hours” is no hourly pay."""
+    is_hourly = hints.names_hourly_pay(pay.name) and is_low_for_a_year(pay)
+    return _year_or_month_in(pay.name) or (PayPeriod.HOUR if is_hourly else None)
+
+
+def check_same_period(pay: Column, added: str) -> None:
+    """Refuse to add a column whose heading names another period than the pay's does."""
+    ours, theirs = period_by_heading(pay), _year_or_month_in(added)
+    if ours and theirs and ours != theirs:
+        raise InputError(
+            say(
+                "“{pay}” is for {one} and “{added}” for {other}, so they cannot be added. Audit each by itself.",
+                pay=pay.name,
+                one=PERIODS[ours],
+                added=added,
+                other=PERIODS[theirs],
+            )
+        )
+
+
+@dataclass(frozen=True)
+class PayPeriods:
+    """The column of basic pay, and the periods that the user gave for it and for variable pay."""
+
+    pay: Column
+    given: PayPeriod | None
+    given_for_variable: PayPeriod | None
+
+    @property
+    def basic(self) -> PayPeriod:
+        """The period of basic pay."""
+        return self.given or period_by_heading(self.pay) or PayPeriod.YEAR
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether a year is only assumed, and the amounts speak against it."""
+        return not (self.given or period_by_heading(self.pay)) and is_low_for_a_year(self.pay)
+
+    def variable(self, name: str) -> PayPeriod | None:
+        """Return the period of a column of variable pay, or None where only the user can know."""
+        if stated := self.given_for_variable or _year_or_month_in(name):
+            return None if self.is_doubtful else stated
+        return PayPeriod.YEAR if self.basic == PayPeriod.YEAR else None
+
+    def required(self, name: str) -> PayPeriod:
+        """Return that period, or else ask for what is missing."""
+        if period := self.variable(name):
+            return period
+        if self.is_doubtful:
+            raise InputError(say("Say what period “{name}” is for, with {--pay-period}.", name=self.pay.name))
+        raise InputError(say("Say what period “{name}” is for, with {--variable-pay-period}.", name=name))
