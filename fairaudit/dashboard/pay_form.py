@@ -22,11 +22,10 @@ from fairaudit.dashboard.widgets import (
     tick,
 )
 from fairaudit.engine.analysis import Analysis
-from fairaudit.engine.pay_duty import pay_duties
+from fairaudit.engine.pay_duty import pay_criteria, pay_duties
 from fairaudit.engine.workspace import Workspace
-from fairaudit.methods.statutory.assessment import criteria_of
 from fairaudit.methods.statutory.pay_laws import sex_column, sexes
-from fairaudit.methods.statutory.pay_year import pay_year
+from fairaudit.methods.statutory.pay_year import PayYear, pay_year
 from fairaudit.report.blocks import Heading, footnote
 from fairaudit.report.hand_in import ASSESSMENT, CATEGORIES, EMPLOYERS_ASSESSMENT, LETTERS, PAY_REPORTS
 from fairaudit.report.statutory.pay_laws import LAW_TITLES
@@ -82,9 +81,10 @@ def _columns(workspace: Workspace, analysis: Analysis) -> None:
             _some_columns(workspace, "Categories of workers", "worker_category", "Such as the job and the grade")
         with right:
             control(workspace, "Employing entity", "entity", placeholder="All are one employer")
-        _periods(workspace, analysis)
+        year = pay_year(analysis.audited.population, chosen)
+        _periods(workspace, analysis, year)
         if chosen.worker_category:
-            _categories(workspace, analysis)
+            _categories(workspace, analysis, year)
 
 
 def _period(workspace: Workspace, label: str, name: str, shown: PayPeriod | None) -> None:
@@ -92,10 +92,10 @@ def _period(workspace: Workspace, label: str, name: str, shown: PayPeriod | None
     one(label, place, list(PayPeriod), format_func=_PERIODS.get, placeholder="Choose")
 
 
-def _periods(workspace: Workspace, analysis: Analysis) -> None:
+def _periods(workspace: Workspace, analysis: Analysis, year: PayYear) -> None:
     """Draw what turns pay into yearly and hourly."""
     chosen = files.output(workspace)
-    year, (left, middle, right) = pay_year(analysis.audited.population, chosen), st.columns(3)
+    left, middle, right = st.columns(3)
     with left:
         _period(workspace, "The pay is for", "pay_period", None if year.periods.is_doubtful else year.period)
         if year.period == PayPeriod.HOUR:
@@ -108,15 +108,14 @@ def _periods(workspace: Workspace, analysis: Analysis) -> None:
             _period(workspace, "The variable pay is for", "variable_pay_period", shown)
 
 
-def _categories(workspace: Workspace, analysis: Analysis) -> None:
+def _categories(workspace: Workspace, analysis: Analysis, year: PayYear) -> None:
     """Draw the bands of any column of points, and the criteria of pay."""
     population, chosen = analysis.audited.population, files.output(workspace)
     for name in (name for name in chosen.worker_category if len(analysis.columns[name].numbers) > _MOST_GRADES):
         show(footnote(say("Bands of “{name}”:", name=name)))
         place = option_part(workspace, "category_bands", name, chosen.category_bands.get(name, ()))
         edges("Where bands start", place, placeholder="For example 200; 300; 450")
-    named = criteria_of(population, analysis.request.question.without(analysis.unsound()).context or (), chosen)
-    place = option(workspace, "pay_criteria").as_shown(named)
+    place = option(workspace, "pay_criteria").as_shown(pay_criteria(analysis, year))
     several("The employer's criteria of pay", place, population.candidates, placeholder="None")
 
 

@@ -22,6 +22,12 @@ class PayDuty:
     knows_variable_pay: bool  # without a column of it, nobody may be said to have had none
 
 
+def pay_criteria(analysis: Analysis, year: PayYear) -> list[str]:
+    """Return the employer's criteria of pay. By default they are from the context that is not doubted."""
+    context = analysis.request.question.without(analysis.unsound()).context or ()
+    return criteria_of(analysis.audited.population, context, analysis.request.outputs, year)
+
+
 def pay_duties(analysis: Analysis) -> list[PayDuty]:
     """Return one for each entity; or none, unless the EU's figures are asked for by category."""
 
@@ -31,7 +37,7 @@ def pay_duties(analysis: Analysis) -> list[PayDuty]:
             return []
         entities = [one for one in pay_figures(population, asked) if one.law == Law.EU]
         year = pay_year(population, asked)
-        criteria = criteria_of(population, analysis.request.question.without(analysis.unsound()).context or (), asked)
+        criteria = pay_criteria(analysis, year)
         return [
             PayDuty(one, year, pay_levels(one), criteria, assessments(one, criteria), bool(asked.variable_pay))
             for one in entities

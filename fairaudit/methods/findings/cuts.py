@@ -16,21 +16,22 @@ from fairaudit.study.traits import fitted_like
 PairsOf = Callable[[Baseline], tuple[list[Pair], list[Untested]]]
 
 
-def _least_chance(pair: Pair, places: Places) -> float:
+def _least_chance(pair: Pair, in_whole_table: float, places: Places) -> float:
     """Return its p-value in the whole table, or that of its clearest unit times their number, if that is less."""
     units = in_units(pair, places) if places.unit and pair.is_searched else []
-    chances = [whole_gap(pair).test.p_value, *(2 * len(units) * one.gap.test.p_value for one in units)]
+    chances = [in_whole_table, *(2 * len(units) * one.gap.test.p_value for one in units)]
     return float(np.nan_to_num(chances, nan=2).min())
 
 
 def _clearest(same: Sequence[Pair], places: Places) -> list[Pair]:
     """Return a pair at its clearest cut; or at two, if each side is behind somewhere, as at the two ends of a scale."""
-    chances = {pair: whole_gap(pair).test.p_value for pair in same}
+    tests = {pair: whole_gap(pair).test for pair in same}
+    chances = {pair: test.p_value for pair, test in tests.items()}
     clear = sorted((pair for pair in same if len(same) * chances[pair] < PLAIN_ALPHA), key=chances.__getitem__)
-    behind, ahead = ([pair for pair in clear if whole_gap(pair).test.is_adverse == side] for side in (True, False))
+    behind, ahead = ([pair for pair in clear if tests[pair].is_adverse == side] for side in (True, False))
     if behind and ahead and ahead[0].is_mutual:
         return [replace(behind[0], is_mutual=False), replace(ahead[0].reversed(), is_mutual=False, is_named=False)]
-    return behind[:1] if behind and ahead else [min(same, key=lambda pair: _least_chance(pair, places))]
+    return behind[:1] if behind and ahead else [min(same, key=lambda pair: _least_chance(pair, chances[pair], places))]
 
 
 def at_clearest_cuts(baseline: Baseline, pairs_of: PairsOf) -> tuple[list[Pair], list[Untested]]:

@@ -20,10 +20,10 @@ from fairaudit.study.design import Design
 from fairaudit.study.driven import is_score
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
+from fairaudit.study.ratings import USUAL_SCALE
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 
-_LONGEST_RATING = 7  # points on its scale
 _FEWEST_VALUES = 4
 _AGREES = 0.97  # the share of the decisions that a cut-off must give, to be called today's
 _TELLS = 0.85  # the balanced accuracy from which a score is taken to serve one passage
@@ -194,7 +194,7 @@ def suggest_score(study: Study) -> str | None:
     if is_score(population.columns, question):
         numbers = population.columns[question.outcome].numbers
         is_cut_somewhere = hints.names_a_score(question.outcome) or (numbers[0] >= 0 and numbers[-1] <= 1)
-        is_fine = len(numbers) > _LONGEST_RATING  # nobody passes or fails by a rating or a count
+        is_fine = len(numbers) > USUAL_SCALE  # nobody passes or fails by a rating or a count
         return question.outcome if question.cutoff is not None or (is_cut_somewhere and is_fine) else None
     fixing = [name for name, why in study.recipe.excluded.items() if why == Code.FIXES_OUTCOME()]
     for name in dict.fromkeys([*possible_scores(study), *fixing, *study.leaks]) if question.better is None else ():

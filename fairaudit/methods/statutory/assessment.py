@@ -10,7 +10,7 @@ from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.cell import OfPeople
 from fairaudit.methods.statutory.pay_laws import PayFigures
 from fairaudit.methods.statutory.pay_levels import behind_all_pay, paid_of_each_sex
-from fairaudit.methods.statutory.pay_year import pay_year
+from fairaudit.methods.statutory.pay_year import PayYear
 from fairaudit.spec.handover import Statutory
 from fairaudit.spec.reading import Kind
 from fairaudit.study.population import Population
@@ -34,17 +34,12 @@ class Assessment(OfPeople):
     cost_of_what_is_left: float
 
     @property
-    def explained(self) -> float:
-        """The part of the gap that the criteria account for."""
-        return self.gap - self.left
-
-    @property
     def may_be_chance(self) -> bool:
         """Whether the interval of what is left holds 0."""
         return not (self.low > 0 or self.high < 0)
 
 
-def criteria_of(population: Population, context: tuple[str, ...], options: Statutory) -> list[str]:
+def criteria_of(population: Population, context: tuple[str, ...], options: Statutory, year: PayYear) -> list[str]:
     """Return those that the employer named, or else the audit's `context` without what makes the categories."""
     columns = population.columns
     if options.pay_criteria is not None:
@@ -52,8 +47,7 @@ def criteria_of(population: Population, context: tuple[str, ...], options: Statu
     others = set(
         map(columns.resolve, [*options.worker_category, *options.variable_pay, *filter(None, [options.entity])])
     )
-    others.add(pay_year(population, options).hours_column or "")
-    return [name for name in context if name not in others]
+    return [name for name in context if name not in others and name != year.hours_column]
 
 
 def _terms(column: Column, rows: Ints) -> Floats:

@@ -8,8 +8,9 @@ from fairaudit.core.arrays import Ints, joint_rank
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
+from fairaudit.tables.versions import MOST_ROWS, MOST_VERSIONS
 
-_FEWEST_CASES, _MOST_VERSIONS, _MOST_ROWS = 5, 64, 500_000
+_FEWEST_CASES = 5
 _LONG_TEXT = 40  # characters
 _MOSTLY = 0.9  # of the cases, as a tool may fail to answer for a few versions
 
@@ -17,12 +18,12 @@ _MOSTLY = 0.9  # of the cases, as a tool may fail to answer for a few versions
 def suggest_versions(columns: Columns, outcome: str, traits: Sequence[str]) -> str | None:
     """Return an ID under which each mix of the traits stands once, while all else but the outcome stays the same."""
     size = len(columns.table)
-    if size > _MOST_ROWS or not traits:
+    if size > MOST_ROWS or not traits:
         return None
     others = [name for name in columns.searched if name not in (outcome, *traits)]
     for name in filter(hints.names_a_case, others):
         cases, count = columns[name].codes + 1, columns[name].levels
-        if count < _FEWEST_CASES or not 1.5 * count <= size <= _MOST_VERSIONS * count:
+        if count < _FEWEST_CASES or not 1.5 * count <= size <= MOST_VERSIONS * count:
             continue
         varying = [one for one in traits if joint_rank([cases, columns[one].codes + 1], size).max() >= 1.5 * count]
         mixes = joint_rank([columns[one].codes + 1 for one in varying], size)

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from fairaudit.core.cell import head_count
-from fairaudit.core.messages import Header, Value, Words, listed, say, today, value_of
+from fairaudit.core.messages import Header, Words, listed, say, today, value_of
 from fairaudit.engine.pay_duty import PayDuty
 from fairaudit.methods.statutory.pay_laws import Gaps
 from fairaudit.methods.statutory.pay_levels import Level, Mean
 from fairaudit.report.blocks import Block, Chapter, Document, Heading, Table, Text, footnote
-from fairaudit.report.statutory.pay_laws import about_the_data, mean_gap
+from fairaudit.report.statutory.pay_laws import about_the_data, mean_gap, which_entity
 from fairaudit.report.tables import Row
 from fairaudit.report.text.numbers import Figure, Figures, setting
 from fairaudit.spec.handover import Statutory
@@ -53,17 +53,7 @@ def about_the_levels(duty: PayDuty) -> list[Words]:
 
 def of_entity(duty: PayDuty, options: Statutory) -> list[Block]:
     """Return the line that names its employing entity, if there are several."""
-    if duty.figures.entity is None:
-        return []
-    return [
-        Text(
-            say(
-                "“{column}” is “{value}”.",
-                column=Header(options.entity or ""),
-                value=Value(duty.figures.entity, options.entity),
-            )
-        )
-    ]
+    return [] if duty.figures.entity is None else [Text(which_entity(duty.figures, options))]
 
 
 def _gap_row(name: Words, gaps: Gaps) -> Row:

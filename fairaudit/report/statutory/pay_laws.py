@@ -152,6 +152,14 @@ def _chapters(figures: PayFigures, options: Statutory) -> list[Chapter]:
     return [*chapters, Chapter(say("The data"), list(map(Text, about_the_data(figures, options))))]
 
 
+def which_entity(figures: PayFigures, options: Statutory) -> Words:
+    """Return the sentence that names their employing entity."""
+    assert figures.entity is not None
+    return say(
+        "“{column}” is “{value}”.", column=Header(options.entity or ""), value=Value(figures.entity, options.entity)
+    )
+
+
 def pay_document(entities: Sequence[PayFigures], options: Statutory) -> Document:
     """Return one law's figures, for each employing entity."""
     law, chapters = entities[0].law, list[Chapter]()
@@ -159,11 +167,10 @@ def pay_document(entities: Sequence[PayFigures], options: Statutory) -> Document
         if figures.entity is None:
             chapters += _chapters(figures, options)
             continue
-        which = say(
-            "“{column}” is “{value}”.", column=Header(options.entity or ""), value=Value(figures.entity, options.entity)
-        )
         parts = (block for one in _chapters(figures, options) for block in (Heading(one.title), *one.blocks))
-        chapters.append(Chapter(say("Employer {number}", number=number), [Text(which), *parts]))
+        chapters.append(
+            Chapter(say("Employer {number}", number=number), [Text(which_entity(figures, options)), *parts])
+        )
     if law == Law.GB:
         chapters.append(Chapter(say("What is left to the employer"), list(map(Text, _LEFT_TO_THE_EMPLOYER))))
     return Document(LAW_TITLES[law], [_SOURCES[law], today()], chapters)
