@@ -10,7 +10,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.version import VERSION
 
 if TYPE_CHECKING:
-    from fairaudit.api import Audit
+    from fairaudit.api.audit import Audit
     from fairaudit.tables.combine import join, stack
     from fairaudit.tables.io.read import read_table
     from fairaudit.tables.versions import versions
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 __all__ = ["Audit", "InputError", "join", "read_table", "stack", "versions"]
 __version__ = VERSION
 _HOMES = {
-    "Audit": "api",
+    "Audit": "api.audit",
     "join": "tables.combine",
     "stack": "tables.combine",
     "read_table": "tables.io.read",

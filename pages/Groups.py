@@ -6,22 +6,21 @@ from fairaudit.core.messages import say, say_count
 from fairaudit.dashboard import files
 from fairaudit.dashboard.shell import link_onwards, need_question, page
 from fairaudit.dashboard.show import grid, show, table_rows
+from fairaudit.dashboard.story import show_scene
 from fairaudit.dashboard.widgets import control, download, named_by, note, option, radio, required, text, view
 from fairaudit.report.blocks import Heading, Text, labelled
-from fairaudit.report.contents import section_blocks
 from fairaudit.report.lists import identities
 from fairaudit.report.notes import group_label, place_of
 from fairaudit.report.parts.groups import (
-    GROUPS,
     GROUPS_METHOD,
     as_told_by_the_audit,
     group_detail,
     groups_blocks,
     untested_blocks,
 )
+from fairaudit.report.story.groups import rules_narrowing
 from fairaudit.report.text.voice import ENGLISH
 from fairaudit.report.text.words import COMPARISON_NAMES, COMPARISON_QUESTIONS
-from fairaudit.spec.handover import Section
 from fairaudit.spec.settings import CompareWith
 
 with page("Groups") as workspace:
@@ -51,6 +50,7 @@ with page("Groups") as workspace:
 
     findings = analysis.groups(compare)
     with found:
+        show_scene(analysis, rules_narrowing(analysis, compare))
         blocks = as_told_by_the_audit(analysis, groups_blocks(analysis.study, findings, analysis.in_doubt()))
         show(*labelled(analysis.study, blocks))
     if findings:
@@ -77,5 +77,5 @@ with page("Groups") as workspace:
         wanted = text("Only rules that mention", view(workspace, "rule search"))
         mined = findings.rules
         grid(mined[mined["rule"].str.contains(wanted, case=False, regex=False)] if wanted else mined)
-    show(*section_blocks(analysis, Section.GROUPS, but=GROUPS), GROUPS_METHOD)
+    show(GROUPS_METHOD)
     link_onwards(analysis, "People", "Next: which people")

@@ -4,9 +4,7 @@ from fairaudit.dashboard.repair_form import choose_plan, exports, open_questions
 from fairaudit.dashboard.shell import link, need_question, page
 from fairaudit.dashboard.show import show
 from fairaudit.report.blocks import labelled
-from fairaudit.report.contents import section_blocks
-from fairaudit.report.parts.repair import REPAIR, detail_blocks, opening_blocks
-from fairaudit.spec.handover import Section
+from fairaudit.report.parts.repair import detail_blocks, opening_blocks
 
 with page("Repair") as workspace:
     analysis = need_question(workspace, of_all=True)
@@ -18,5 +16,4 @@ with page("Repair") as workspace:
         open_questions(workspace, analysis)
         exports(workspace, analysis, analysis.repair())
     show(*labelled(analysis.audited, detail_blocks(analysis, analysis.review())))
-    show(*section_blocks(analysis, Section.REPAIR, but=REPAIR))
     link("Report", "Next: the report")

@@ -26,7 +26,7 @@ _READ_BY_CLIENTS = (  # the files whose messages can stand in the short report o
     *(f"report/{name}.py" for name in ("brief", "contents", "hand_in", "notes", "tables", "vocabulary", "withholding")),
     "report/charts/",
     *(f"report/parts/{name}.py" for name in ("alternatives", "cutoffs", "findings", "funnel", "groups", "limits")),
-    *(f"report/parts/{name}.py" for name in ("marked", "ratings", "repair", "trend", "verdict")),
+    *(f"report/parts/{name}.py" for name in ("comparison_picture", "marked", "ratings", "repair", "trend", "verdict")),
     *(f"report/render/{name}.py" for name in ("cover", "workbook")),
     "report/statutory/pay_",
     "report/text/",

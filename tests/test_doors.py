@@ -38,7 +38,7 @@ def test_the_three_doors_agree(case, tmp_path):
     table, choices = CASES[case]
     table.to_csv(path := tmp_path / "a.csv", index=False)
     arguments = ["run", str(path), "--out", str(tmp_path), *shlex.split(as_flags(choices))]
-    command, _ = analysis_for(vars(build_parser().parse_args(arguments)))
+    command, _ = analysis_for(vars(build_parser().parse_args(arguments)), [])
     open_table(workspace := Workspace(), Upload.of(path))
     workspace.load()
     workspace.apply(choices, audit=True)

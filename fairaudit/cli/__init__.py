@@ -27,7 +27,7 @@ def _stoppable() -> Iterator[None]:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run the command, and give its exit status."""
+    """Run the command. Return 0; 1 for a finding under `--fail-on-finding`; 2 for bad input; or 130 if stopped."""
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")  # a console that lacks δ must not end the run
@@ -45,7 +45,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with _stoppable():
             from fairaudit.cli.run import run_audit  # the scientific libraries take seconds to load
 
-            run_audit(given)
+            has_finding = run_audit(given)
+        return 1 if has_finding and given.get("fail_on_finding") else 0
     except InputError as error:
         print(f"fairaudit: {error}", file=sys.stderr)
         for remedy in error.remedies:
@@ -60,4 +61,3 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("fairaudit: stopped.", file=sys.stderr)
         return 130
-    return 0

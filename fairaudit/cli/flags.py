@@ -107,6 +107,7 @@ def build_parser(with_command: bool = True) -> argparse.ArgumentParser:
     )
     run.add_argument("file", type=Path, metavar="FILE", help="the table of decisions, or a saved audit")
     run.add_argument("--out", type=Path, required=True, metavar="FOLDER", help="where to write the results")
+    run.add_argument("--fail-on-finding", action="store_true", help="exit with status 1 if there is a finding")
     run.add_argument("--settings", type=Path, metavar="JSON", help="a saved question; other flags override it")
     run.add_argument("--stack", type=Path, action="append", metavar="FILE", help="more rows, in the same layout")
     run.add_argument("--join", type=Path, metavar="FILE", help="more columns, by an ID")

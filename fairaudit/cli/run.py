@@ -1,15 +1,12 @@
 """`fairaudit run`: audit a file, write the results to a folder, and sum them up."""
 
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from fairaudit.cli.flags import read_options, saved_request
-from fairaudit.cli.outputs import ALWAYS, Outputs
 from fairaudit.cli.tell import tell
 from fairaudit.core import work
 from fairaudit.core.disk import ResultsFolder
@@ -19,7 +16,7 @@ from fairaudit.engine.analysis import Analysis, run
 from fairaudit.engine.audit_file import SavedAudit, is_audit_file, read_audits
 from fairaudit.propose.carry import skipped_decisions
 from fairaudit.propose.proposal import propose
-from fairaudit.report.hand_in import ARCHIVE, FILES
+from fairaudit.report.results_folder import ALWAYS, path_from, write_results
 from fairaudit.report.text.notes import worded
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Extras
@@ -43,18 +40,13 @@ def _progress() -> Iterator[None]:
         show("", 0)
 
 
-def _seen_from(folder: Path, file: Path) -> str:
-    folder, file = folder.resolve(), file.resolve()
-    return Path(os.path.relpath(file, folder) if file.drive == folder.drive else file).as_posix()
-
-
-def _opened(given: dict[str, Any]) -> SavedAudit:
+def _opened(given: dict[str, Any], remarks: list[str]) -> SavedAudit:
     """A table is taken as an audit in which nothing has been chosen yet."""
     main = Upload.of(given["file"])
     audits = read_audits(main) if is_audit_file(main) else [SavedAudit(main.name, Files(main), {}, True, Notes())]
     *others, audit = audits
     if others:
-        print(f"The file holds {len(others) + 1} audits. This is the one that was open, of “{audit.name}”.")
+        remarks.append(f"The file holds {len(others) + 1} audits. This is the one that was open, of “{audit.name}”.")
     if not audit.confirmed and not {"settings", "outcome"} & set(given):
         raise InputError(say("This audit's question is not confirmed. Confirm it in the dashboard, and save it again."))
     if not {"stack", "join"} & set(given):
@@ -83,7 +75,9 @@ def _read(audit: SavedAudit, options: dict[str, Any], given: dict[str, Any]) -> 
     return dataset
 
 
-def _for_this_table(options: dict[str, Any], dataset: Dataset, given: dict[str, Any]) -> dict[str, Any]:
+def _for_this_table(
+    options: dict[str, Any], dataset: Dataset, given: dict[str, Any], remarks: list[str]
+) -> dict[str, Any]:
     """The options, without the date and the source that were saved with other data."""
     if "settings" in given:
         saved = saved_request(given["settings"]).not_for(dataset.digest)
@@ -91,42 +85,33 @@ def _for_this_table(options: dict[str, Any], dataset: Dataset, given: dict[str, 
         saved = [name for name in OF_ONE_TABLE if "stack" in given and options.get(name)]
     if stale := [name for name in saved if name not in given]:
         flags = listed(DECLARED[name].flag.split()[0] for name in stale)
-        print(f"Not taken over, as they were stated for other data: {flags}.")
+        remarks.append(f"Not taken over, as they were stated for other data: {flags}.")
     return {name: value for name, value in options.items() if name not in stale}
 
 
-def analysis_for(given: dict[str, Any]) -> tuple[Analysis, SavedAudit]:
-    """What the command's arguments ask, and the audit that they opened."""
-    audit = _opened(given)
+def analysis_for(given: dict[str, Any], remarks: list[str]) -> tuple[Analysis, SavedAudit]:
+    """Return the analysis that the arguments ask for, and the audit that they opened. Add to `remarks` what to tell."""
+    audit = _opened(given, remarks)
     options = read_options(given, audit.options)
     if "stack" in given and audit.options and "period" not in given:  # next quarter's file, on a saved audit
         options["period"] = Combining.of(options).part_column
     Plan.of(options)  # a wrong repair is refused before a long file is read
     dataset = _read(audit, options, given)
-    return run(propose(dataset, _for_this_table(options, dataset, given))), audit
+    return run(propose(dataset, _for_this_table(options, dataset, given, remarks))), audit
 
 
-def run_audit(given: dict[str, Any]) -> None:
-    """Nothing is written unless all can be."""
-    file, folder = given["file"], given["out"]
+def run_audit(given: dict[str, Any]) -> bool:
+    """Audit a file, write all the results or none, and print the answer. Return whether there is a finding."""
+    file, folder, remarks = given["file"], given["out"], list[str]()
     tables = filter(None, [file, given.get("join"), *given.get("stack", ())])
     results = ResultsFolder(folder, ALWAYS, tables, given.get("settings"))
     with _progress():
-        analysis, audit = analysis_for(given)
-        outputs, request = Outputs(analysis), analysis.request
-        outputs.add_hand_in(audit.notes)
-        outputs.add_tables()
-        source = _seen_from(folder, file) if audit.name == file.name else audit.name
+        analysis, audit = analysis_for(given, remarks)
+        request, source = analysis.request, path_from(folder, file) if audit.name == file.name else audit.name
         lasting = {name: value for name, value in request.output.items() if name not in Extras.among(given)}
-        outputs.add_records(replace(request, output=lasting), audit.notes, source)
-        if stale := results.replace_with(outputs.files):
-            outputs.remarks.append(f"{listed(stale)}: from an earlier run, and left in place as it was changed since.")
+        written = write_results(results, analysis, replace(request, output=lasting), audit.notes, source)
     tell(analysis)
-    for remark in outputs.remarks:
-        print(f"\n{remark}")
-    print(f"\nWrote {', '.join(outputs.files)} to {folder}")
-    safe = listed(name for name in outputs.files if name in FILES)
-    if request.outputs.for_counsel:
-        print(f"For counsel only: {ARCHIVE}, which holds {safe}. Nothing is withheld from any file.")
-    else:
-        print(f"To hand in: {ARCHIVE}, which holds {safe}. The others withhold nothing, and some list people.")
+    for remark in remarks:
+        print(f"  {remark}")
+    print(f"\n{written}")
+    return bool(analysis.findings())

@@ -1,14 +1,14 @@
-"""What the command prints of an audit."""
+"""What the command prints of an audit: the answer, the open questions, and how the file was read."""
 
 from fairaudit.cli.flags import as_flags
 from fairaudit.core.messages import quoted
 from fairaudit.engine.analysis import Analysis
+from fairaudit.report.answer import answer_blocks, as_plain_text
 from fairaudit.report.blocks import Callout
-from fairaudit.report.contents import opening_callouts, section_blocks
+from fairaudit.report.contents import section_blocks
 from fairaudit.report.parts.context import concern_message
-from fairaudit.report.parts.record import assumptions, exclusions, left_out, mends
+from fairaudit.report.parts.record import assumptions, exclusions, how_read, left_out, mends
 from fairaudit.report.parts.verdict import unseen_reasons_line
-from fairaudit.report.text.claims import examined
 from fairaudit.report.text.mends import news
 from fairaudit.report.text.notes import worded
 from fairaudit.report.text.questions import way_sentence
@@ -17,28 +17,26 @@ from fairaudit.spec.handover import Section
 
 def _tell_how_it_was_read(analysis: Analysis) -> None:
     study, names_classes = analysis.audited, analysis.comparisons.names_classes
-    print(examined(study, names_classes))
+    print("\nHow the file was read:")
+    print(f"  {how_read(study.columns.dataset)}")
     for note in analysis.proposed:
-        print(f"Proposed: {worded(note)}")
+        print(f"  Proposed: {worded(note)}")
     for why, people in left_out(study, not names_classes).items():
-        print(f"Left out, {worded(why)}: {people:,}")
+        print(f"  Left out, {worded(why)}: {people:,}")
     for names, why in exclusions(study.recipe.excluded):
-        print(f"Not in the context, {quoted(names, 5)}: {worded(why)}.")
+        print(f"  Not in the context, {quoted(names, 5)}: {worded(why)}.")
     for step in mends(study):
-        print(f"Mend: {step}")
+        print(f"  Mend: {step}")
     for assumption in [*assumptions(study), *map(worded, analysis.checked().assumed)]:
-        print(f"Note: {assumption}")
+        print(f"  Note: {assumption}")
 
 
 def _tell_results(analysis: Analysis) -> None:
-    """The headline, and the box that opens each of some sections."""
+    """Print the verdict, the first page, and the box that opens each of some later sections."""
     of_classes = (Section.GROUPS, Section.PERIODS) if analysis.conclusion().main else ()
     opening = (section_blocks(analysis, one)[:1] for one in (*of_classes, Section.CUTOFFS, Section.REPAIR))
-    for callout in [*opening_callouts(analysis), *(block for blocks in opening for block in blocks)]:
-        if isinstance(callout, Callout):
-            print(f"\n{callout.title}.", *callout.lines, sep="\n  ")
-    for line in unseen_reasons_line(analysis):
-        print(f"\n{line.text}")
+    boxes = [block for blocks in opening for block in blocks if isinstance(block, Callout)]
+    print(as_plain_text([*answer_blocks(analysis), *boxes, *unseen_reasons_line(analysis)]))
 
 
 def _tell_questions(analysis: Analysis) -> None:
@@ -59,7 +57,7 @@ def _tell_questions(analysis: Analysis) -> None:
 
 
 def tell(analysis: Analysis) -> None:
-    """How the file was read, what was found, and what is still open."""
-    _tell_how_it_was_read(analysis)
+    """Print what was found, what is still open, and how the file was read."""
     _tell_results(analysis)
     _tell_questions(analysis)
+    _tell_how_it_was_read(analysis)

@@ -59,7 +59,7 @@ class ResultsFolder:
 
         The `tables` that the run reads are never touched. Its `settings` may be an earlier run's, edited by hand.
         """
-        self._folder, self._tables, self._settings = folder, list(filter(Path.exists, tables)), settings
+        self.path, self._tables, self._settings = folder, list(filter(Path.exists, tables)), settings
         with self._explained():
             self._replaceable(names)
             nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
@@ -68,7 +68,7 @@ class ResultsFolder:
     def _recorded(self) -> dict[str, str]:
         # A damaged record vouches for nothing.
         with suppress(FileNotFoundError, NotADirectoryError, ValueError, TypeError):
-            return dict(json.loads((self._folder / RECORD).read_bytes()))
+            return dict(json.loads((self.path / RECORD).read_bytes()))
         return {}
 
     def _is_ours(self, path: Path, digest: str | None) -> bool:
@@ -78,16 +78,16 @@ class ResultsFolder:
 
     def _replaceable(self, names: Iterable[str]) -> list[str]:
         """The last run's files that are still as it left them. Any other that has one of the `names` is refused."""
-        recorded, present = self._recorded(), list(self._folder.iterdir()) if self._folder.is_dir() else []
+        recorded, present = self._recorded(), list(self.path.iterdir()) if self.path.is_dir() else []
         ours = [path.name for path in present if self._is_ours(path, recorded.get(path.name))]
-        if others := [name for name in names if name not in ours and os.path.lexists(self._folder / name)]:
+        if others := [name for name in names if name not in ours and os.path.lexists(self.path / name)]:
             raise InputError(
                 say(
                     "The results would overwrite {others} in “{folder}”, which this run reads, or which no "
                     "earlier run is recorded to have left so. Nothing was changed. Move that away, or choose "
                     "another folder with --out.",
                     others=quoted(others),
-                    folder=str(self._folder),
+                    folder=str(self.path),
                 )
             )
         return [*ours, *(path.name for path in present if path.name == RECORD)]
@@ -100,7 +100,7 @@ class ResultsFolder:
             raise InputError(
                 say(
                     "The folder “{folder}” cannot be written to: {why}. Nothing in it was changed.",
-                    folder=str(self._folder),
+                    folder=str(self.path),
                     why=str(error.strerror),
                 )
             ) from error
@@ -109,18 +109,18 @@ class ResultsFolder:
         """Put these in place of the last run's files. It gives the names of those that stay, as they were edited."""
         with self._explained():
             earlier = [name for name in self._recorded() if name not in files]
-            self._folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=self._folder, prefix=".fairaudit-new-") as new:
+            self.path.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=self.path, prefix=".fairaudit-new-") as new:
                 for name, content in files.items():
                     _write(Path(new, name), content)
                 record = {name: _digest(Path(new, name)) for name in files}
                 _write(Path(new, RECORD), json.dumps(record, indent=2).encode())
                 self._swap(Path(new), files)
-            return [name for name in earlier if os.path.lexists(self._folder / name)]
+            return [name for name in earlier if os.path.lexists(self.path / name)]
 
     def _claim(self) -> Path:
         """An empty folder for the old files. Only one run at a time can make it."""
-        old = self._folder / ".fairaudit-old"
+        old = self.path / ".fairaudit-old"
         for _ in range(10 * _PATIENCE):
             with suppress(FileExistsError):
                 old.mkdir()
@@ -132,7 +132,7 @@ class ResultsFolder:
 
     def _swap(self, new: Path, names: Iterable[str]) -> None:
         """All the old files go before a new one comes, so even a power cut cannot leave both kinds side by side."""
-        folder, old = self._folder, self._claim()
+        folder, old = self.path, self._claim()
         begun = []
         try:
             moves = [(folder / name, old / name) for name in self._replaceable(names)]

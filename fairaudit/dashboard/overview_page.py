@@ -16,12 +16,12 @@ from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.results import Findings
 from fairaudit.methods.gap.stand_ins import is_quick
-from fairaudit.report.blocks import Callout, Chart, Fold, Heading, Text, labelled
+from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Text, labelled
 from fairaudit.report.contents import section_blocks
 from fairaudit.report.notes import place_of
+from fairaudit.report.parts.comparison_picture import comparison_picture
 from fairaudit.report.parts.findings import MOST_UNITS, grid_picture, worst_units
 from fairaudit.report.parts.overview import GAP_METHOD, first_blocks
-from fairaudit.report.parts.verdict import picture
 from fairaudit.report.text.claims import alike_in, examined
 from fairaudit.report.text.findings import result_callout
 from fairaudit.report.text.names import Names
@@ -47,6 +47,21 @@ def _grid(workspace: Workspace, names: Names, findings: Findings, usual: Chart) 
         _open(workspace, next((one for one in findings if one.comparison == square.reversed()), square))
 
 
+def _with_a_picture_first(analysis: Analysis, blocks: list[Block]) -> list[Block]:
+    """Return page 1 with a picture before its first result: of the first finding, or else the page's own first one."""
+    findings, own = analysis.findings(), next((block for block in blocks if isinstance(block, Chart)), None)
+    if findings and (own is None or own.marks):  # the grid stays where it is
+        pictures = labelled(analysis.audited, comparison_picture(Names(analysis.audited), findings[0]))
+    elif own is not None:
+        at = blocks.index(own)
+        has_key = bool(own.marks) and isinstance(blocks[at + 1], Text)
+        pictures, blocks = blocks[at : at + 1 + has_key], [*blocks[:at], *blocks[at + 1 + has_key :]]
+    else:
+        return blocks
+    before = 2 if analysis.doubts() else 1  # what was examined, and any warning that the figures may change
+    return [*blocks[:before], *pictures, *blocks[before:]]
+
+
 def _first_page(workspace: Workspace, analysis: Analysis) -> None:
     names, meanwhile = Names(analysis.audited), st.empty()
     has_raw_figures = analysis.comparisons.names_classes and analysis.offers(Section.GAPS)
@@ -56,7 +71,7 @@ def _first_page(workspace: Workspace, analysis: Analysis) -> None:
                 Text(examined(names.study, names_classes=True)),
                 *labelled(names.study, first_blocks(names.study, analysis.settings.omit_small)),
             )
-    blocks, findings = section_blocks(analysis, Section.SUMMARY), analysis.findings()
+    blocks, findings = _with_a_picture_first(analysis, section_blocks(analysis, Section.SUMMARY)), analysis.findings()
     meanwhile.empty()
     for place, block in enumerate(blocks):
         if isinstance(block, Chart) and block.marks:
@@ -70,9 +85,10 @@ def _first_page(workspace: Workspace, analysis: Analysis) -> None:
 
 def _one_result(workspace: Workspace, analysis: Analysis) -> None:
     names, result = Names(analysis.audited), analysis.result()
+    show(*labelled(analysis.audited, comparison_picture(names, result)))
     show(result_callout(names, result, analysis.findings().detectable(result)))
     alike = [Text(alike_in(Names(analysis.study)), small=True)] if analysis.offers(Section.GAPS) else []
-    show(*alike, *picture(names, result))
+    show(*alike)
     comments, hint = workspace.case.notes.on(place_of(result)), "It is printed in the report, as you wrote it."
     note(
         workspace,

@@ -11,7 +11,7 @@ import streamlit as st
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.messages import Header, Words, paragraph, say, separated
 from fairaudit.dashboard import files
-from fairaudit.dashboard.show import grid, show, table_rows
+from fairaudit.dashboard.show import grid, grid_height, show, table_rows
 from fairaudit.dashboard.widgets import download, note, required, text, view
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
@@ -30,6 +30,7 @@ from fairaudit.study.outcome import Amount
 from fairaudit.study.prepare import Study
 
 _EVIDENCE = "Strength of evidence"
+_ROWS_IN_SIGHT = 5  # of each list, so that the page stays within three screens
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +112,7 @@ def _has_exact_match(study: Study, person: int) -> bool:
     return bool((bins[~study.protected] == bins[person]).all(axis=1).any())
 
 
-def comparators_of(analysis: Analysis, person: int) -> dict[str, _Comparators]:
+def _comparators_of(analysis: Analysis, person: int) -> dict[str, _Comparators]:
     """Whom one protected entry is compared with, under each score."""
     study = analysis.study
     matched = comparison_weights(study.bins(), study.protected, study.design.weights, person, analysis.people().orders)
@@ -141,11 +142,11 @@ def _one_person(workspace: Workspace, analysis: Analysis, scores: pd.DataFrame, 
     hint = "It goes into the case lists and the saved audit, and never into the report."
     note(workspace, "Your note on this person", f"person/{file}", notes, number, help=hint)
     asked = (study, analysis.settings, line)
-    lists = workspace.memo.get("comparisons", asked, lambda: comparators_of(analysis, person))
+    lists = workspace.memo.get("comparisons", asked, lambda: _comparators_of(analysis, person))
     for tab, (title, found) in zip(st.tabs(list(lists)) if lists else (), lists.items(), strict=True):
         with tab:
             show(Text(found.sentence))
-            grid(found.frame)
+            grid(found.frame, _ROWS_IN_SIGHT)
             name = files.name_for(f"row {row} {title.partition(' (')[0]}")
             download(workspace, "These rows", name, partial(files.rows, found.positions), key=title)
 
@@ -213,6 +214,7 @@ def people_list(workspace: Workspace, analysis: Analysis) -> None:
         selection_mode="single-row",
         selection_default=ticked,
         key=key,
+        height=grid_height(frame, _ROWS_IN_SIGHT),
         placeholder="",
     )
     if picked := event["selection"]["rows"]:

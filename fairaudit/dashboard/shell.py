@@ -44,7 +44,6 @@ PAGES = {
 }
 _ON_DEMAND = ("Stages", "Periods", "Cut-offs")  # in the menu only where the table has what they need
 _SECTIONS = {  # of the pages that some shapes of table lack
-    "Story": Section.REPAIR,
     "Stages": Section.STAGES,
     "Periods": Section.PERIODS,
     "Cut-offs": Section.CUTOFFS,

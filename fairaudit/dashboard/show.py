@@ -17,6 +17,7 @@ from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.text import unique_names
 
 _LONG_TABLE = 40
+_ROW_HEIGHT = 35  # pixels, in a grid
 _CHART_TOOLS = {"displaylogo": False, "modeBarButtons": [["toImage"]]}
 
 
@@ -54,9 +55,14 @@ def _sortable(table: Table) -> None:
     st.dataframe(styled, hide_index=True)
 
 
-def grid(frame: pd.DataFrame) -> None:
+def grid_height(frame: pd.DataFrame, most_rows: int) -> int:
+    """Return the height in pixels at which a grid shows its heading and up to `most_rows` rows."""
+    return _ROW_HEIGHT * (min(max(len(frame), 1), most_rows) + 1) + 3
+
+
+def grid(frame: pd.DataFrame, most_rows: int = 10) -> None:
     """A whole list, so that what is sorted or saved from it is whole too."""
-    st.dataframe(frame, hide_index=True, placeholder="", lazy=len(frame) > 20_000)
+    st.dataframe(frame, hide_index=True, placeholder="", lazy=len(frame) > 20_000, height=grid_height(frame, most_rows))
 
 
 def table_rows(

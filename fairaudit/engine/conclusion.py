@@ -18,13 +18,14 @@ from fairaudit.methods.raw.rates import Rate
 from fairaudit.study.prepare import Study
 
 
-class Standing(StrEnum):
-    """How a conclusion stands."""
+class AuditVerdict(StrEnum):
+    """The one verdict on a whole audit."""
 
-    FINDING = "finding"  # somebody was treated worse
-    CAUTION = "caution"  # it cannot be relied on either way
-    NOTE = "note"  # nothing was found, but that is no acquittal
-    CLEAR = "clear"
+    FINDING = "finding"  # somebody was treated worse than comparable others
+    PROVISIONAL = "provisional"  # a question about the data is open, and its answer may change the result
+    INCONCLUSIVE = "inconclusive"  # nothing was found, but the table is too thin to rule a gap out
+    NO_FINDING = "no finding"  # a gap is ruled out, but raw gaps or doubts about the context remain
+    CLEAR = "clear"  # a gap is ruled out, and nothing is left in doubt
 
 
 class Caveat(StrEnum):
@@ -57,7 +58,7 @@ class Detail:
 class Conclusion:
     """What an audit found, as data. Two audits of the same people under the same options have equal ones."""
 
-    standing: Standing
+    verdict: AuditVerdict
     findings: tuple[Result, ...]  # ranked
     remarks: tuple[Result, ...]  # gaps against the younger that are established, and are no findings
     main: Result | None  # the comparison that was named, or the only one
@@ -201,19 +202,19 @@ def conclude(
     of_versions = (one for one in results if one.pair.question.versions_of and one.pair.ways == 1)
     changed = tuple((one, changes(one.pair.baseline, one.pair.contrast)) for one in of_versions)
     if any(question.is_about_data for question in questions):
-        standing = Standing.CAUTION
+        verdict = AuditVerdict.PROVISIONAL
     elif findings:
-        standing = Standing.FINDING
+        verdict = AuditVerdict.FINDING
     elif unshown or cleared != traits or _BAR_A_CLEAN_BILL.intersection(caveats):
-        standing = Standing.CAUTION
+        verdict = AuditVerdict.INCONCLUSIVE
     else:
         uneven = any(abs(one.gap.raw) > findings.critical * one.gap.error for one in results)
         has_doubts = (
             any(one.changed for _, one in changed) or questions or in_doubt or uneven or deciding(rates) or caveats
         )
-        standing = Standing.NOTE if has_doubts else Standing.CLEAR
+        verdict = AuditVerdict.NO_FINDING if has_doubts else AuditVerdict.CLEAR
     return Conclusion(
-        standing=standing,
+        verdict=verdict,
         findings=tuple(findings),
         remarks=findings.remarks,
         main=main,

@@ -100,9 +100,9 @@ def opening_callouts(analysis: Analysis) -> list[Callout]:
     return [block for block in section_blocks(analysis, Section.SUMMARY) if isinstance(block, Callout)]
 
 
-def section_blocks(analysis: Analysis, section: Section, but: Part[Any] | None = None) -> list[Block]:
-    """With nothing withheld. A page that draws one part in its own way asks for all `but` that."""
-    parts = (part for part in _parts_for(analysis) if part.section == section and part is not but)
+def section_blocks(analysis: Analysis, section: Section) -> list[Block]:
+    """Return the blocks of one section, with nothing withheld."""
+    parts = (part for part in _parts_for(analysis) if part.section == section)
     return [block for part in parts for block in part.shown(analysis)]
 
 
@@ -161,12 +161,13 @@ def report_of(analysis: Analysis, notes: Notes, sections: Sequence[Section]) -> 
 def summary_json(analysis: Analysis) -> bytes:
     """The audit's figures, for other programs."""
     summary: dict[str, Any] = {
+        "verdict": analysis.conclusion().verdict,
+        "headline": [str(paragraph(sentence(one.title), *one.lines)) for one in opening_callouts(analysis)],
         "fairaudit": VERSION,
         "question": analysis.request.question.values(),
         "comparison": analysis.study.question.values(),
         "settings": analysis.settings.values(),
     }
-    summary["headline"] = [str(paragraph(sentence(one.title), *one.lines)) for one in opening_callouts(analysis)]
     for part in _parts_for(analysis):
         summary |= part.summary(part.result(analysis))
     return (json.dumps(as_json(summary), indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import statsmodels.api as sm
 
 
 def plain(cells: pd.Series) -> pd.Series:
@@ -70,6 +69,8 @@ def rates(audit: dict[str, Any], rows: pd.DataFrame, by: Any) -> pd.DataFrame:
 
 
 def regress(audit: dict[str, Any], rows: pd.DataFrame, labels: pd.DataFrame, numbers: pd.DataFrame) -> float:
+    import statsmodels.api as sm  # here, since FairAudit imports this file for its text and never runs the regression
+
     terms = [pd.DataFrame({"intercept": 1.0, "protected class": rows["protected"].astype(float)})]
     for name, limits in audit["context"].items():
         levels = labels[name].astype(str)

@@ -43,19 +43,20 @@ def _values(column: Column, texts: Iterable[str]) -> list[str | float]:
     return [_value(column, code) for code in codes if code is not None]
 
 
-def _in_one_step(study: Study) -> Study:
-    """The script knows nothing of stages: it is given who got through as a column."""
-    if not study.question.stages:
+def _as_the_script_sees_it(study: Study, has_file: bool) -> Study:
+    """Return the study with any stages as one column of who got through, and marked if no file holds its table."""
+    dataset = study.columns.dataset
+    if not study.question.stages and (has_file or dataset.source.combined):
         return study
-    table, question = with_decision_column(study)
-    return prepare_like(study.recipe, study.columns.dataset.with_table(table, combined=True), question)
+    table, question = with_decision_column(study) if study.question.stages else (dataset.table, study.question)
+    return prepare_like(study.recipe, dataset.with_table(table, combined=True), question)
 
 
-def prepared_table(study: Study) -> bytes | None:
-    """Where the source file alone does not hold what was audited: the columns in use, for the script to read."""
-    if not is_prepared(study):
+def prepared_table(study: Study, has_file: bool = True) -> bytes | None:
+    """Return the columns in use for the script to read, or None if the source file holds what was audited."""
+    if has_file and not is_prepared(study):
         return None
-    study = _in_one_step(study)
+    study = _as_the_script_sees_it(study, has_file)
     cells = {name: _cells(study.columns, name).astype("str").array for name in _used(study)}
     return str(pd.DataFrame(cells).to_json(orient="split", index=False)).encode()
 
@@ -149,8 +150,8 @@ def _amount(study: Study) -> dict[str, Any]:
     return {"plus": list(question.plus), "per": question.per, "full_time": full, "percent": question.scale == "percent"}
 
 
-def _audit(analysis: Analysis, file: str) -> dict[str, Any]:
-    study, overview = _in_one_step(analysis.study), analysis.overview()
+def _audit(analysis: Analysis, file: str | None) -> dict[str, Any]:
+    study, overview = _as_the_script_sees_it(analysis.study, has_file=file is not None), analysis.overview()
     question, population, columns = study.question, study.population, study.population.columns
     outcome, classes, cutoff = columns[question.outcome], population.classes, population.cutoff
     left_out = _values(outcome, question.leave_out) + ([] if question.blank_unfavourable else [""])
@@ -192,7 +193,10 @@ def _audit(analysis: Analysis, file: str) -> dict[str, Any]:
     }
 
 
-def script(analysis: Analysis, file: str) -> bytes:
-    """`file` is the source's path from the script's folder. Users' text is only ever in Python's own literals."""
+def script(analysis: Analysis, file: str | None) -> bytes:
+    """Return the script, in which users' text stands only inside Python's own literals.
+
+    `file` is the source's path from the script's folder, or None for a table that is only in memory.
+    """
     audit = pformat(_audit(analysis, file), width=120, compact=True, sort_dicts=False)
     return f"{inspect.getsource(reproduce)}\n\nAUDIT = {audit}\n\nmain(AUDIT)\n".encode()

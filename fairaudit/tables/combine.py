@@ -127,13 +127,49 @@ def join(
     loose_ids: bool | None = None,
     repeated_ids: str | None = None,
 ) -> pd.DataFrame:
-    """Every row of `left`, once, with the columns of its match in `right`. An audit's notes say who found none."""
+    """Return every row of `left`, once, with the columns of its match in `right`. An audit says who found none.
+
+    Parameters
+    ----------
+    left
+        The table of decisions.
+    right
+        A table with more columns about the same people, such as their answers on sex and race.
+    on
+        The column of IDs.
+    right_on
+        Its name in `right`, if that differs.
+    loose_ids
+        Whether 007 matches 7, and A-1 matches a1. It need be given only where that matters.
+    repeated_ids
+        Which row counts where `right` has an ID twice: "first", "last", or "unknown" for neither.
+
+    Examples
+    --------
+    >>> decisions = pd.DataFrame({"ID": [1, 2], "Hired": ["Yes", "No"]})
+    >>> list(join(decisions, pd.DataFrame({"ID": [2, 1], "Sex": ["F", "M"]}), on="ID")["Sex"])
+    ['M', 'F']
+    """
     which = Combining.of({"repeated_ids": repeated_ids}).repeated_ids
     return joining.join(_dataset(left), _dataset(right), on, right_on, loose_ids, which).to_frame()
 
 
 def stack(tables: Mapping[Any, pd.DataFrame], name: str = PART) -> pd.DataFrame:
-    """Tables of one layout under one another, with their keys in a new column `name`."""
+    """Return tables of one layout under one another, with a new column that says which table each row is from.
+
+    Parameters
+    ----------
+    tables
+        The tables, each under the label that its rows are to get.
+    name
+        The name of the new column.
+
+    Examples
+    --------
+    >>> year = pd.DataFrame({"Sex": ["F", "M"], "Hired": ["Yes", "No"]})
+    >>> list(stack({"2025": year, "2026": year}, name="Year")["Year"])
+    ['2025', '2025', '2026', '2026']
+    """
     if not isinstance(tables, Mapping):
         raise InputError(say('Give the tables by name, as in stack({{"2025": first, "2026": second}}).'))
     return stacking.stack({str(label): _dataset(table) for label, table in tables.items()}, str(name)).to_frame()

@@ -93,7 +93,7 @@ def test_alpha_reaches_a_named_verdict_and_every_file_agrees():
         one = Audit(table, protected="Female", alpha=alpha)
         summary = json.loads(summary_json(one._analysis))
         assert len(one.findings()) == len(summary["findings"]) == is_finding
-        assert summary["conclusion"]["standing"] == ("finding" if is_finding else "caution")
+        assert summary["verdict"] == ("finding" if is_finding else "inconclusive")
         assert ("may be chance" in said(one)) != is_finding
 
 

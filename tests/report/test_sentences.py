@@ -13,7 +13,7 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.results import Obstacle, Verdict
 from fairaudit.methods.raw.four_fifths import raw_verdict
 from fairaudit.report.parts.groups import groups_blocks
-from fairaudit.report.parts.people import people_blocks, people_headline
+from fairaudit.report.parts.people import PEOPLE, people_headline
 from fairaudit.report.parts.rates import rate_blocks
 from fairaudit.report.parts.verdict import verdict_blocks
 from fairaudit.report.text.findings import result_callout
@@ -76,7 +76,7 @@ def test_the_people_page_never_contradicts_the_overview(verdict, monkeypatch):
     box = people_headline(found().study, found().people(), gap)
     assert (box.tone == "finding") == (verdict == Verdict.PROTECTED_WORSE)
     monkeypatch.setattr(Analysis, "gap", lambda _: gap)
-    text = text_of(people_blocks(found(), found().people()))
+    text = text_of(PEOPLE.shown(found()))
     assert ("like-for-like gap" in text) == (verdict != Verdict.CANNOT_BE_TESTED)
 
 

@@ -90,10 +90,20 @@ class Repaired:
         return self.dataset.table
 
     def write(self, path: str | os.PathLike[str], *, neutralise: bool = True) -> pd.DataFrame:
-        """Write the table as .csv, .tsv or .xlsx.
+        """Write the repaired table, and return the cells that were changed so that no spreadsheet runs them.
 
-        In a text file, a cell that a spreadsheet would run as a formula gets a leading apostrophe unless `neutralise`
-        is false. Those cells are returned.
+        Parameters
+        ----------
+        path
+            A file whose name ends in .csv, .tsv or .xlsx.
+        neutralise
+            Whether, in a text file, a cell that would run as a formula gets a leading apostrophe.
+
+        Examples
+        --------
+        >>> audit = Audit(read_table("sample_data/employer.csv"), "Hired", "Yes")
+        >>> len(audit.repair().write("repaired.csv"))
+        0
         """
         return write_table(self.dataset, path, neutralise=neutralise)
 

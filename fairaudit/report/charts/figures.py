@@ -213,7 +213,7 @@ def histogram(
     title = say("Score {score}", score=score_name(name)) if measure.is_rate else in_units
     xaxis, yaxis = (
         {"title": speak(title), "range": [-end, end], "zeroline": False},
-        {"title": speak(say("Protected people"))},
+        {"title": speak(say("People"))},
     )
     return styled(figure, 270, xaxis=xaxis, yaxis=yaxis | scale, bargap=0.08, hovermode="x unified")
 

@@ -219,6 +219,13 @@ GROUPS_METHOD = Fold(
 )
 
 
+def is_only_a_lead(analysis: Analysis) -> bool:
+    """Return whether the audit has no finding in this comparison, so that what its details show is only a lead."""
+    result = analysis.result()
+    found = (one.everywhere() == result.everywhere() and result.unit in (None, one.unit) for one in analysis.findings())
+    return not (result.is_harm or any(found))
+
+
 def as_told_by_the_audit(analysis: Analysis, blocks: list[Block]) -> list[Block]:
     """Return the blocks on the groups or the periods of one comparison, with a first box that says where that is.
 
@@ -231,8 +238,7 @@ def as_told_by_the_audit(analysis: Analysis, blocks: list[Block]) -> list[Block]
             box,
             title=say("{title}, among {people}", title=box.title, people=situation(Names(analysis.audited), result)),
         )
-    found = (one.everywhere() == result.everywhere() and result.unit in (None, one.unit) for one in analysis.findings())
-    if box.tone == Tone.FINDING and not (result.is_harm or any(found)):
+    if box.tone == Tone.FINDING and is_only_a_lead(analysis):
         told = say(
             "This is a lead, and no finding of the audit: among all that it searched, chance could give as much."
         )

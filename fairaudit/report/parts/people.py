@@ -125,11 +125,11 @@ def _sampling_note(of: Figures, people: People) -> Words:
     return paragraph(redraws, orders, sampled)
 
 
-def _histogram_blocks(study: Study, people: People, name: ScoreName, log_scale: bool) -> list[Block]:
+def _histogram_blocks(study: Study, people: People, name: ScoreName) -> list[Block]:
     measure, edges = study.outcome.measure, people.ruler.edges
     below = partial(study.population.census.below, study.rows[people.people], people.scores[name].values)
     about = [(below(edge, f"rank by {name}"),) for edge in (*edges[1:-1], np.inf)]
-    draw = partial(figures.histogram, people, name, measure, log_scale)
+    draw = partial(figures.histogram, people, name, measure, False)
     note = say(
         "For each protected person, {meaning}. "
         "Only bars that rise above the grey line on the shaded side are a sign of harm.",
@@ -168,18 +168,33 @@ def _parts_blocks(people: People, gap: Gap) -> list[Block]:
     ]
 
 
-def people_blocks(analysis: Analysis, people: People, log_scale: bool = False) -> list[Block]:
-    """Return the three scores' histograms, their table, and what makes up the raw gap."""
-    study, gap = analysis.study, analysis.gap()
-    blocks: list[Block] = [people_headline(study, people, gap)]
-    if in_doubt := analysis.in_doubt():
-        blocks.append(Text(rests_on(in_doubt)))
-    for name in SHOWN:
-        blocks += _histogram_blocks(study, people, name, log_scale)
-    of = Figures.of(study)
-    blocks.append(Table.of(say("Score summary"), (_score_row(of, people, name) for name in SHOWN)))
-    blocks.append(footnote(of.statement(_sampling_note(of, people))))
-    return blocks + _parts_blocks(people, gap) if people.parts else blocks
+def people_verdict(analysis: Analysis) -> list[Block]:
+    """Return the box on the scores as a whole, and the variables in doubt that they rest on."""
+    headline, in_doubt = people_headline(analysis.study, analysis.people(), analysis.gap()), analysis.in_doubt()
+    return [headline, Text(rests_on(in_doubt))] if in_doubt else [headline]
+
+
+def score_details(analysis: Analysis) -> list[Block]:
+    """Return the table of the three scores, and what makes up the raw gap."""
+    people, of = analysis.people(), Figures.of(analysis.study)
+    return [
+        Table.of(say("Score summary"), (_score_row(of, people, name) for name in SHOWN)),
+        footnote(of.statement(_sampling_note(of, people))),
+        *(_parts_blocks(people, analysis.gap()) if people.parts else ()),
+    ]
+
+
+def score_meanings(study: Study) -> list[Block]:
+    """Return a line for each score that says what it measures."""
+    return [
+        Text(say("{name}: {what}.", name=score_name(name), what=score_meaning(study.outcome.measure, name)))
+        for name in SHOWN
+    ]
+
+
+def _people_blocks(analysis: Analysis, people: People) -> list[Block]:
+    histograms = (block for name in SHOWN for block in _histogram_blocks(analysis.study, people, name))
+    return [*people_verdict(analysis), *histograms, *score_details(analysis)]
 
 
 SCORES_METHOD = Fold(
@@ -195,4 +210,4 @@ SCORES_METHOD = Fold(
     ],
 )
 
-PEOPLE = Part(Section.PEOPLE, Analysis.people, people_blocks, lambda people: {"scores": people.scores})
+PEOPLE = Part(Section.PEOPLE, Analysis.people, _people_blocks, lambda people: {"scores": people.scores})

@@ -1,71 +1,36 @@
 """The first page: the question, the headline, its picture, and what to do next."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from fairaudit.core.messages import Message, Words, capitalised, listed, paragraph, quoted, say, value_of
+from fairaudit.core.messages import Message, Words, listed, paragraph, quoted, say, value_of
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.conclusion import Conclusion
 from fairaudit.engine.reasons import unseen_reasons
-from fairaudit.methods.findings.results import Findings, Result
+from fairaudit.methods.findings.results import Findings
 from fairaudit.methods.gap.results import Obstacle
 from fairaudit.propose.suggest import MOST_OF_A_LIKELY_TRAIT
-from fairaudit.report.blocks import Block, Callout, Chart, Text, Tone, footnote
-from fairaudit.report.charts.figures import two_sides_chart
+from fairaudit.report.blocks import Block, Callout, Text, Tone, footnote
 from fairaudit.report.part import Part
+from fairaudit.report.parts.comparison_picture import comparison_picture
 from fairaudit.report.parts.findings import grid_note, grid_picture
 from fairaudit.report.parts.groups import groups_headline
 from fairaudit.report.parts.ratings import ratings_picture
 from fairaudit.report.text.claims import examined
-from fairaudit.report.text.findings import who, whom
 from fairaudit.report.text.headline import headline
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.next_steps import next_steps
 from fairaudit.report.text.numbers import Figures, setting
 from fairaudit.report.text.raw_rates import raw_callouts
-from fairaudit.report.text.words import sum_of
 from fairaudit.spec.handover import Section
 from fairaudit.spec.settings import CompareWith
-from fairaudit.spec.shape import Shape
 from fairaudit.study.layouts import layout_of
-from fairaudit.tables import hints
 
 _PROVES = say(
     "A gap is a pattern in the records. It does not prove intent. Facts that were not recorded may explain it."
 )
 _OF_MADE_UP_CASES = say("The result holds for these cases and this version of the tool. It does not prove intent.")
 _SIGN = say("A gap in points is of the favourable outcome, so one under 0 means that they fared worse.")
-
-
-def _against_the_population(names: Names, result: Result) -> Chart:
-    levels: dict[Words, list[float]] = {
-        capitalised(who(names, result)): [100 * result.gap.rate, 100 * result.gap.reference_rate]
-    }
-    draw = partial(two_sides_chart, levels, [say("Among the chosen"), say("In the population")], say("Share (%)"))
-    return Chart.whole(draw, Figures.of(result.gap), say("Their share of the chosen, and of the population"))
-
-
-def picture(names: Names, result: Result, alike: bool = True) -> list[Chart]:
-    """Return the two sides as they were counted, and then the class beside comparable people. Mixed units have none."""
-    names, gap, measure = names.at_cut_of(result.pair.study), result.gap, result.gap.measure
-    if names.study.question.shape == Shape.CHOSEN:
-        return [_against_the_population(names, result)]
-    rows: dict[Words, float] = {say("As counted"): gap.reference_rate}
-    if alike and result.pair.study.context and not (gap.obstacle or result.pair.question.versions_of):
-        rows[say("Comparable people, estimated")] = gap.comparable_rate
-    if measure.is_rate:
-        happened = names.happened(result.stage)
-        levels = {row: [100 * happened.rate(rate) for rate in (gap.rate, other)] for row, other in rows.items()}
-        axis: Words = say("Share who {happened} (%)", happened=happened.phrase)
-    else:
-        levels = {row: [measure.shown * mean for mean in (gap.rate, other)] for row, other in rows.items()}
-        outcome, plus = names.study.question.outcome, names.study.question.plus
-        amount = sum_of((outcome, *plus)) if plus else names.column(outcome)
-        axis = amount if hints.names_a_mean(outcome) else say("Average {column}", column=amount)
-    draw = partial(two_sides_chart, levels, [capitalised(who(names, result)), capitalised(whom(names, result))], axis)
-    description = say("The two sides: as counted, and then among comparable people")
-    return [Chart.whole(draw, Figures.of(gap), description)] if measure.pooled else []
 
 
 def _other_searches(analysis: Analysis) -> list[Block]:
@@ -104,7 +69,7 @@ def _pictures(names: Names, conclusion: Conclusion) -> list[Block]:
         first = findings[0] if findings else min(findings.whole_table, key=lambda one: one.gap.test.p_value)
         return [ratings_picture(names, first, findings.places), *grid]
     if main and is_single:
-        return [*picture(names, next((one for one in findings if one.is_whole), main))]
+        return [*comparison_picture(names, findings[0] if findings else main)]
     return grid if _was_tested(findings) else []
 
 

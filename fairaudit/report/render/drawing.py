@@ -19,6 +19,7 @@ Shape = dict[str, Any]
 WIDTH = 490
 _TYPE, _DIGIT = 7.5, 0.56  # the size of the type, and a digit's width as a share of that
 _TURNED = 72  # the room for the name of a column that is written upwards
+_ROW, _CROWD_ROW = 17, 28  # the least height of a row, and of one that holds a crowd
 _GRID = "#E3E5E8"
 _LINE, _BELOW, _TOP = 9.5, 28, 12  # a line of text; the room for the scale and its title; and above the plot
 
@@ -44,7 +45,7 @@ class _Scale:
 
 
 def _numbers(values: Any) -> np.ndarray:
-    return np.array([np.nan if value is None else value for value in values], float)
+    return np.array(values, float)  # None becomes NaN
 
 
 def _text(words: str, x: float, y: float, width: float, align: str, turned: bool = False) -> Shape:
@@ -107,7 +108,38 @@ def _fitting_size(number: str, room: float) -> float:
     return round(min(_TYPE, (room - 2) / max(_DIGIT * len(number), 1)), 1)
 
 
+def _is_grid(trace: Any) -> bool:
+    return bool(trace.type == "scatter" and trace.marker.symbol == "square")
+
+
+def _is_crowd(trace: Any) -> bool:
+    return bool(trace.type == "scatter" and trace.fill == "toself")
+
+
+def _outlines(trace: Any, x: _Scale, y: _Scale) -> Shape:
+    """Return the filled outlines of a trace, which a missing value separates from each other."""
+    outlines: list[list[tuple[float, float]]] = [[]]
+    for across, up in zip(trace.x.tolist(), trace.y.tolist(), strict=True):
+        if math.isnan(across):
+            outlines.append([])
+        else:
+            outlines[-1].append((x(across), y(up)))
+    return {"shape": "outlines", "outlines": list(filter(None, outlines)), "colour": trace.fillcolor}
+
+
+def _dot_labels(trace: Any, x: _Scale, y: _Scale) -> Iterator[Shape]:
+    """Yield the text to the left or the right of each dot."""
+    for across, up, words, position in zip(trace.x, trace.y, trace.text, trace.textposition, strict=True):
+        if position.endswith("left"):
+            yield _text(words, x(across) - 66, y(up), 60, "right")
+        else:
+            yield _text(words, x(across) + 6, y(up), 60, "left")
+
+
 def _trace(trace: Any, x: _Scale, y: _Scale) -> Iterator[Shape]:
+    if _is_crowd(trace):
+        yield _outlines(trace, x, y)
+        return
     xs, ys = _numbers(trace.x), _numbers(trace.y)
     known = np.flatnonzero(np.isfinite(xs + ys)).tolist()
     if trace.type == "bar":
@@ -118,7 +150,7 @@ def _trace(trace: Any, x: _Scale, y: _Scale) -> Iterator[Shape]:
     for low, high, across in zip(*_whiskers(trace), ys, strict=True) if trace.error_x.array else ():
         if np.isfinite(low + high):
             yield _line([(x(low), y(across)), (x(high), y(across))], trace.error_x.color, 1.3)
-    if trace.type == "scatter" and trace.mode == "markers+text":  # a grid of squares
+    if _is_grid(trace):
         for across, up, words in zip(xs, ys, trace.text, strict=True):
             yield _box([x(across - 0.46), x(across + 0.46)], [y(up - 0.45), y(up + 0.45)], trace.marker.color)
             look = {"colour": trace.textfont.color, "size": _fitting_size(words, x(0.92) - x(0))}
@@ -126,6 +158,7 @@ def _trace(trace: Any, x: _Scale, y: _Scale) -> Iterator[Shape]:
     elif trace.type == "scatter" and "markers" in (trace.mode or ""):
         colour = trace.marker.color or trace.line.color
         yield from (_marker(x(xs[at]), y(ys[at]), colour, _nth(trace.marker.symbol, at)) for at in known)
+        yield from _dot_labels(trace, x, y) if trace.mode == "markers+text" else ()
 
 
 def _guides(layout: Any, suffix: str, x: _Scale, y: _Scale, kind: str) -> Iterator[Shape]:
@@ -173,7 +206,9 @@ def _panel(figure: go.Figure, suffix: str, left: float, right: float, bottom: fl
             name = html.unescape(words.replace("<br>", " "))
             name = html.escape(name if len(name) <= 30 else f"{name[:29]}…")
             yield _text(name, x(value) - _TURNED / 2, bottom + 3 + _TURNED / 2, _TURNED, "right", turned=True)
-    for value, words in ({} if across.ticktext else x.ticks(figure.layout.separators)).items():
+    for value, words in (
+        {} if across.ticktext or across.showticklabels is False else x.ticks(figure.layout.separators)
+    ).items():
         yield _line([(x(value), _TOP), (x(value), bottom)], _GRID, 0.5)
         yield _text(words, x(value) - 25, bottom + 7, 50, "center")
     yield _text(across.title.text or "", left - 30, bottom + 20, right - left + 40, "center")
@@ -193,9 +228,9 @@ def _panel(figure: go.Figure, suffix: str, left: float, right: float, bottom: fl
 
 
 def _key(trace: Any) -> Shape:
-    if trace.type == "bar" or trace.mode == "markers+text":
+    if trace.type == "bar" or _is_grid(trace):
         return _box([0, 12], [1, 8], _nth(trace.marker.color, 0))
-    if trace.mode == "markers":
+    if "markers" in (trace.mode or ""):
         return _marker(6, 4.5, trace.marker.color or trace.line.color, _nth(trace.marker.symbol, -1))
     return _line([(0, 4.5), (12, 4.5)], trace.line.color, 1.3, trace.line.dash == "dash")
 
@@ -207,7 +242,8 @@ def drawing(figure: go.Figure) -> dict[str, Any]:
         widest = max(map(_breadth, labels))
         left = min(widest + 14, (0.45 if len(columns) <= 8 else 0.32) * WIDTH)
         lines = math.ceil(1.1 * widest / (left - 8)) if widest + 14 > left else 1
-        bottom = _TOP + min(len(labels) * max(17, _LINE * lines + 4), 600)
+        least = _CROWD_ROW if any(map(_is_crowd, figure.data)) else _ROW
+        bottom = _TOP + min(len(labels) * max(least, _LINE * lines + 4), 600)
     else:
         left, bottom = 50, _TOP + 0.42 * figure.layout.height
     suffixes = sorted({(trace.xaxis or "x")[1:] for trace in figure.data})

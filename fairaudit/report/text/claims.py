@@ -113,11 +113,12 @@ def likely(gap: Gap, of: Figures | None = None) -> Words:
     return say("{gap} (likely {low} to {high})", gap=size, low=low, high=high)
 
 
-def some_columns(names: Names, columns: Sequence[str]) -> list[Words]:
-    """Return the names of up to five columns, or else of four with the number of the rest."""
-    if len(columns) <= 5:
+def some_columns(names: Names, columns: Sequence[str], most: int = 5) -> list[Words]:
+    """Return the names of up to `most` columns, or else of one fewer with the number of the rest."""
+    if len(columns) <= most:
         return list(map(names.column, columns))
-    return [*map(names.column, columns[:4]), say_count("{count} more column", "{count} more columns", len(columns) - 4)]
+    rest = say_count("{count} more column", "{count} more columns", len(columns) - most + 1)
+    return [*map(names.column, columns[: most - 1]), rest]
 
 
 def alike_in(names: Names, more: Sequence[Words] = ()) -> Words:

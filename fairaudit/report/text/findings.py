@@ -87,13 +87,16 @@ def _is_plain_count(result: Result) -> bool:
     return result.pair.study.question.weight is None
 
 
+def whom_there(names: Names, result: Result) -> Words:
+    """Return the people of the reference, with a word on their unit or group if the comparison is within one."""
+    if result.conditions:
+        return say("{people} in that group", people=whom(names, result))
+    return say("{people} there", people=whom(names, result)) if result.unit else whom(names, result)
+
+
 def _sizes(names: Names, result: Result) -> tuple[Words, Words]:
     """Return how many each side has."""
-    gap, others = result.gap, whom(names, result)
-    if result.conditions:
-        others = say("{people} in that group", people=others)
-    elif result.unit:
-        others = say("{people} there", people=others)
+    gap, others = result.gap, whom_there(names, result)
     if result.pair.question.versions_of:
         return say("these {size} versions", size=gap.size), say(
             "{size} versions as {people}", size=gap.reference_size, people=others

@@ -8,7 +8,7 @@ import numpy as np
 
 from fairaudit.core.messages import Words, capitalised, either, listed, paragraph, say, say_count
 from fairaudit.core.notes import Code
-from fairaudit.engine.conclusion import Caveat, Conclusion, explained_by
+from fairaudit.engine.conclusion import AuditVerdict, Caveat, Conclusion, explained_by
 from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.methods.findings.search import MOST_TOLD
 from fairaudit.methods.gap.results import MOST_COVERED, Obstacle, Verdict
@@ -38,6 +38,13 @@ from fairaudit.tables.meaning.traits import holds_ages
 
 _MOST_LINES = 3  # of one kind in a box
 _NEARLY = 0.1  # the p-value under which a gap is told with its range, as another expert's model may well find it
+_TONES = {
+    AuditVerdict.FINDING: Tone.FINDING,
+    AuditVerdict.PROVISIONAL: Tone.CAUTION,
+    AuditVerdict.INCONCLUSIVE: Tone.CAUTION,
+    AuditVerdict.NO_FINDING: Tone.NOTE,
+    AuditVerdict.CLEAR: Tone.CLEAR,
+}
 
 
 class Headline(NamedTuple):
@@ -62,7 +69,7 @@ def _explains(names: Names, finding: Result, wider: Result) -> Words:
 
 
 def _findings(names: Names, conclusion: Conclusion) -> list[Callout]:
-    found, tone, callouts = conclusion.findings, Tone(conclusion.standing), []
+    found, tone, callouts = conclusion.findings, _TONES[conclusion.verdict], []
     wider = explained_by(conclusion.search)
     for finding in found[:MOST_TOLD]:
         callout = harm_callout(names, finding, tone)
@@ -88,7 +95,7 @@ def _main(names: Names, conclusion: Conclusion) -> list[Callout]:
         return []
     if any(one.comparison == main.reversed() or one.pair.ways > 1 for one in (*found, *conclusion.remarks)):
         return []
-    tone = Tone.NOTE if found else Tone(conclusion.standing)
+    tone = Tone.NOTE if found else _TONES[conclusion.verdict]
     callout = unestablished_callout(names, main, conclusion.search.detectable(main), tone)
     return [replace(callout, title=say("Over the whole table: {title}", title=callout.title)) if found else callout]
 
@@ -292,4 +299,4 @@ def headline(names: Names, conclusion: Conclusion) -> Headline:
         title = say("No group was shown to be treated worse, but some gaps could be missed")
     else:
         title = say("No group was shown to be treated worse")
-    return Headline([*provisional, Callout(Tone(conclusion.standing), title, lines), *rest], [])
+    return Headline([*provisional, Callout(_TONES[conclusion.verdict], title, lines), *rest], [])

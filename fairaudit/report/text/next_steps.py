@@ -7,7 +7,7 @@ from dataclasses import replace
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Header, Words, listed, paragraph, say, say_count
 from fairaudit.engine.analysis import Analysis
-from fairaudit.engine.conclusion import Standing
+from fairaudit.engine.conclusion import AuditVerdict
 from fairaudit.methods.findings.results import Result
 from fairaudit.methods.process.cutoffs import CutoffVerdict
 from fairaudit.report.blocks import Callout, Tone
@@ -113,5 +113,6 @@ def next_steps(analysis: Analysis) -> Callout:
     if not steps:
         unsure = say("Add more periods or places, and audit again before relying on this.")
         keep = say("Keep this report, and audit the next period in the same way.")
-        steps = [unsure if conclusion.standing == Standing.CAUTION and not conclusion.remarks else keep]
+        is_open = conclusion.verdict in (AuditVerdict.PROVISIONAL, AuditVerdict.INCONCLUSIVE)
+        steps = [unsure if is_open and not conclusion.remarks else keep]
     return Callout(Tone.NOTE, say("What to do next"), steps[:_MOST_STEPS])

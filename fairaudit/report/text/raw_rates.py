@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from fairaudit.core.messages import Words, listed, paragraph, say
-from fairaudit.engine.conclusion import Conclusion, Detail, Standing
+from fairaudit.engine.conclusion import AuditVerdict, Conclusion, Detail
 from fairaudit.engine.raw_gaps import clearest_raw_gaps, gap_within_cells, main_explanation
 from fairaudit.methods.findings.results import Result
 from fairaudit.methods.gap.results import Obstacle
@@ -107,7 +107,7 @@ def _of_one_comparison(conclusion: Conclusion, detail: Detail) -> Callout:
         return Callout(Tone.NOTE, say("No average can be given yet"), [line])
     lines = list(_of_amounts(overview, verdict) if overview.amounts else _of_rates(names, overview, verdict))
     lines += [ON_THE_RAW_GAP[one](names, detail) for one in conclusion.caveats if one in ON_THE_RAW_GAP]
-    tone = Tone.CLEAR if conclusion.standing == Standing.CLEAR else Tone.CAUTION if verdict in _GRAVE else Tone.NOTE
+    tone = Tone.CLEAR if conclusion.verdict == AuditVerdict.CLEAR else Tone.CAUTION if verdict in _GRAVE else Tone.NOTE
     told = claim(
         names, Figures.of(gap), (names.protected, names.reference), gap.rate, gap.raw, error=overview.raw_error
     )

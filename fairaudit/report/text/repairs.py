@@ -41,7 +41,8 @@ def _remedy_title(study: Study, repaired: Repaired) -> Words:
     )
 
 
-def _title(study: Study, repaired: Repaired) -> Words:
+def repair_title(study: Study, repaired: Repaired) -> Words:
+    """Return what a repair changed, in one clause."""
     count = of_repair(study, repaired).number(repaired.changed)
     match repaired.plan.method:
         case Method.REWEIGH:
@@ -178,4 +179,4 @@ def repair_headline(analysis: Analysis, review: Review) -> Callout:
         *(worded(note) for note in repaired.notes if note.code == Code.MAY_BE_MONTHLY),
         *([worded(Code.RESTS_ON_OPEN(columns=still_open))] if still_open else []),
     ]
-    return Callout(Tone.NOTE, _title(study, repaired), lines)
+    return Callout(Tone.NOTE, repair_title(study, repaired), lines)

@@ -17,6 +17,7 @@ from bs4 import BeautifulSoup
 
 from fairaudit.core import work
 from fairaudit.core.errors import InputError
+from fairaudit.core.keywords import checks_keywords
 from fairaudit.core.limits import MAX_BYTES, check_size, is_large
 from fairaudit.core.messages import paragraph, quoted, say
 from fairaudit.core.notes import Code
@@ -205,14 +206,48 @@ def read_dataset(file: str | os.PathLike[str] | IO[bytes], reading: Reading | No
     return Dataset(table if is_large(len(table)) or source.kind == FileKind.PARQUET else plain_table(table), source)
 
 
-def read_table(file: str | os.PathLike[str] | IO[bytes], **options: Any) -> pd.DataFrame:
+@checks_keywords
+def read_table(
+    file: str | os.PathLike[str] | IO[bytes],
+    *,
+    sheet: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    header_row: int | None = None,
+    footer_rows: int | None = None,
+    decimal: str | None = None,
+    day_first: bool | None = None,
+) -> pd.DataFrame:
     """Read a table of decisions, with its cells as they were written and its format in `.attrs`.
 
-    The options are `sheet`, `separator`, `encoding`, `header_row`, `footer_rows`, `decimal` and `day_first`. Each is
-    worked out from the file unless it is given; docs/reference.md describes them. Past 5,000,000 rows or 1 GB of text,
-    columns are Categoricals.
+    Each option is worked out from the file unless it is given. Past 5,000,000 rows or 1 GB of text, the columns are
+    Categoricals.
+
+    Parameters
+    ----------
+    file
+        The path of a CSV, Excel, Parquet, SPSS or Stata file, or such a file opened for reading bytes.
+    sheet
+        The sheet of a workbook, or the file in an archive.
+    separator
+        "comma", "semicolon", "tab", "bar", or one character.
+    encoding
+        Any name that Python knows, such as "cp1251".
+    header_row
+        The row of the headings, counted from 1, or 0 if there is none.
+    footer_rows
+        How many last rows are totals or notes.
+    decimal
+        The decimal mark: "." or ",".
+    day_first
+        Whether 01/02/2024 is in February.
+
+    Examples
+    --------
+    >>> len(read_table("sample_data/berkeley.csv"))
+    4526
     """
-    dataset = read_dataset(file, Reading(**options))
+    dataset = read_dataset(file, Reading(sheet, separator, encoding, header_row, footer_rows, decimal, day_first))
     rows = len(dataset.table)
     is_held_as_text = is_large(rows) and rows <= _MOST_ROWS_AS_TEXT and text_size(dataset.table) <= MAX_BYTES
     return (dataset.with_table(plain_table(dataset.table)) if is_held_as_text else dataset).to_frame()

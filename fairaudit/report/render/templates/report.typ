@@ -33,6 +33,12 @@
     let (first, ..rest) = it.points.map(((x, y)) => (x * 1pt, y * 1pt))
     let stroke = (paint: rgb(it.colour), thickness: it.width * 1pt, dash: if it.dashed { "dashed" })
     at(0, 0, curve(stroke: stroke, curve.move(first), ..rest.map(curve.line)))
+  } else if it.shape == "outlines" {
+    let parts = it.outlines.map(outline => {
+      let (first, ..rest) = outline.map(((x, y)) => (x * 1pt, y * 1pt))
+      (curve.move(first), ..rest.map(curve.line))
+    })
+    at(0, 0, curve(fill: rgb(it.colour), ..parts.flatten()))
   } else if it.shape == "marker" {
     let look = (stroke: 1.1pt + rgb(it.colour), fill: if it.open { white } else { rgb(it.colour) })
     at(it.x - 3, it.y - 3, if it.diamond { rotate(45deg, square(size: 6pt, ..look)) } else { circle(radius: 3pt, ..look) })

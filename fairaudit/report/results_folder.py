@@ -1,9 +1,11 @@
-"""The files that `fairaudit run` writes."""
+"""The folder of results that `fairaudit run` and `Audit.write` make."""
 
+import os
 from dataclasses import dataclass, field
+from pathlib import Path
 
-from fairaudit.core.disk import Content
-from fairaudit.core.messages import paragraph, say_count
+from fairaudit.core.disk import Content, ResultsFolder
+from fairaudit.core.messages import listed, paragraph, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.pay_duty import pay_duties
 from fairaudit.methods.statutory.owbpa import OWBPA_LIST, owbpa_list
@@ -43,8 +45,37 @@ ALWAYS = (
 )
 
 
+@dataclass(frozen=True)
+class Written:
+    """What was written to a folder of results.
+
+    Attributes
+    ----------
+    files
+        The path of each file.
+    notes
+        What to know before any of them is passed on, in sentences.
+    """
+
+    files: list[Path]
+    notes: list[str]
+
+    def __str__(self) -> str:
+        wrote = f"Wrote {', '.join(path.name for path in self.files)} to {self.files[0].parent}"
+        return "\n\n".join([wrote, *self.notes])
+
+    def __repr__(self) -> str:
+        return f"<{len(self.files)} files in {self.files[0].parent}; print this for {len(self.notes)} notes on them>"
+
+
+def path_from(folder: Path, file: Path) -> str:
+    """Return the path that leads from a folder to a file: a relative one, unless they are on different drives."""
+    folder, file = folder.resolve(), file.resolve()
+    return Path(os.path.relpath(file, folder) if file.drive == folder.drive else file).as_posix()
+
+
 @dataclass
-class Outputs:
+class _Contents:
     """The files by name, and what the user should be told of them."""
 
     analysis: Analysis
@@ -111,8 +142,8 @@ class Outputs:
             tables["back-pay.csv"] = Dataset(repaired.costing.back_pay.by_row)
         return tables
 
-    def add_records(self, saved: Request, notes: Notes, file: str) -> None:
-        """`file` is the source's path from the folder of results."""
+    def add_records(self, saved: Request, notes: Notes, file: str | None) -> None:
+        """Add what records the audit. `file` is the source's path from the folder, or None for a table in memory."""
         analysis = self.analysis
         self.files |= {
             "summary.json": summary_json(analysis),
@@ -121,7 +152,27 @@ class Outputs:
         }
         if analysis.offers(Section.EXPERT):
             self.files["reproduce.py"] = script(analysis, file)
-            if prepared := prepared_table(analysis.study):
+            if prepared := prepared_table(analysis.study, has_file=file is not None):
                 self.files[PREPARED] = prepared
         if any(notes.people.values()) and analysis.offers(Section.PEOPLE):
             self.files["cases.xlsx"] = case_lists(analysis, notes)
+
+
+def write_results(folder: ResultsFolder, analysis: Analysis, saved: Request, notes: Notes, file: str | None) -> Written:
+    """Write every file of an audit, or none of them. `saved` goes into the settings file.
+
+    `file` is the source table's path from the folder, or None for a table that is only in memory.
+    """
+    contents = _Contents(analysis)
+    contents.add_hand_in(notes)
+    contents.add_tables()
+    contents.add_records(saved, notes, file)
+    remarks = contents.remarks
+    if stale := folder.replace_with(contents.files):
+        remarks.append(f"{listed(stale)}: from an earlier run, and left in place as it was changed since.")
+    safe = listed(name for name in contents.files if name in FILES)
+    if analysis.request.outputs.for_counsel:
+        remarks.append(f"For counsel only: {ARCHIVE}, which holds {safe}. Nothing is withheld from any file.")
+    else:
+        remarks.append(f"To hand in: {ARCHIVE}, which holds {safe}. The others withhold nothing, and some list people.")
+    return Written([folder.path / name for name in contents.files], remarks)

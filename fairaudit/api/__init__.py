@@ -1,0 +1,1 @@
+"""The public Python interface: `Audit`, and the findings that it returns."""

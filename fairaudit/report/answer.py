@@ -1,0 +1,51 @@
+"""An audit's answer in brief, for a terminal or a notebook: the verdict, and then the boxes of the first page."""
+
+from collections.abc import Iterable
+
+from fairaudit.core.messages import Words, say, say_count
+from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.conclusion import AuditVerdict, Conclusion
+from fairaudit.report.blocks import Callout, Heading, Text
+from fairaudit.report.contents import opening_callouts
+from fairaudit.report.render.markup import as_html, stylesheet
+from fairaudit.report.text.claims import examined
+
+TextBlock = Heading | Text | Callout
+_WITHOUT_A_COUNT = {
+    AuditVerdict.PROVISIONAL: say("Verdict: provisional. A question about the data is open."),
+    AuditVerdict.INCONCLUSIVE: say("Verdict: inconclusive. There is no finding, but a gap cannot be ruled out."),
+    AuditVerdict.NO_FINDING: say("Verdict: no finding. That is no clean bill: see below."),
+    AuditVerdict.CLEAR: say("Verdict: clear. There is no finding, and a gap of any weight is ruled out."),
+}
+
+
+def verdict_line(conclusion: Conclusion) -> Words:
+    """Return the verdict, as `summary.json` spells it, with a sentence on what it means."""
+    if conclusion.verdict != AuditVerdict.FINDING:
+        return _WITHOUT_A_COUNT[conclusion.verdict]
+    return say_count(
+        "Verdict: finding. {count} gap is established.",
+        "Verdict: finding. {count} gaps are established.",
+        len(conclusion.findings),
+    )
+
+
+def answer_blocks(analysis: Analysis) -> list[TextBlock]:
+    """Return the verdict, what was examined, and the boxes of the first page."""
+    what = examined(analysis.audited, analysis.comparisons.names_classes)
+    return [Heading(verdict_line(analysis.conclusion())), Text(what), *opening_callouts(analysis)]
+
+
+def as_plain_text(blocks: Iterable[TextBlock]) -> str:
+    """Return the blocks as paragraphs. The lines of a box are indented under its title."""
+    paragraphs = (
+        "\n  ".join([f"{block.title}.", *map(str, block.lines)]) if isinstance(block, Callout) else str(block.text)
+        for block in blocks
+    )
+    return "\n\n".join(paragraphs)
+
+
+def as_notebook_html(blocks: Iterable[TextBlock]) -> str:
+    """Return the blocks as they look on the pages, with all the user's text escaped."""
+    parts = "".join(map(as_html, blocks))
+    return f'<style>{stylesheet()}</style><div style="display: grid; gap: 0.6rem; max-width: 52rem">{parts}</div>'

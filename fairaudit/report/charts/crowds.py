@@ -1,0 +1,148 @@
+"""Pictures for lay readers: crowds of small figures, two dots on a line, and fields of dots."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+
+from fairaudit.core.arrays import Floats
+from fairaudit.core.messages import Speak, Words
+from fairaudit.report.charts.figures import GREY, PROTECTED, REFERENCE, literal, row_chart
+from fairaudit.report.text.numbers import Figure
+
+CROWD = 100  # figures
+PALE = "#C9CDD4"
+_LINES = 2  # in which a crowd stands
+_MOST_DOTS = 3_000
+_TEXT_SIZE = 15
+# The outline of a person in a unit square, with the top at 0: the head, a break, the body, and a break.
+_ANGLES = np.linspace(0, 2 * np.pi, 9)
+_PERSON_X = np.r_[0.5 + 0.22 * np.cos(_ANGLES), np.nan, 0.26, 0.74, 0.86, 0.86, 0.7, 0.7, 0.3, 0.3, 0.14, 0.14, np.nan]
+_PERSON_Y = np.r_[
+    0.16 + 0.125 * np.sin(_ANGLES), np.nan, 0.32, 0.32, 0.4, 0.66, 0.66, 0.95, 0.95, 0.66, 0.66, 0.4, np.nan
+]
+
+
+class Crowd(NamedTuple):
+    """One row of figures. `colours` says how many figures have each colour, from left to right."""
+
+    label: Words
+    colours: Mapping[str, int]
+
+    @staticmethod
+    def of_share(label: Words, share: float, colour: str, size: int = CROWD) -> "Crowd":
+        """Return a crowd in which a `share` of the figures is coloured, and the others are pale."""
+        coloured = round(size * float(np.clip(share, 0, 1)))
+        return Crowd(label, {colour: coloured, PALE: size - coloured})
+
+
+def _people(lefts: Floats, tops: Floats, height: float, colour: str) -> go.Scatter:
+    """Return a trace with one figure at each pair of a left and a top edge."""
+    xs, ys = np.add.outer(lefts, _PERSON_X), np.add.outer(tops, height * _PERSON_Y)
+    outlines = go.Scatter(x=xs.ravel().astype(np.float32), y=ys.ravel().astype(np.float32), mode="none")
+    return outlines.update(fill="toself", fillcolor=colour, hoverinfo="skip", showlegend=False)
+
+
+def _in_rows(figure: go.Figure, labels: Sequence[str], caption: str, per_row: int, width: float) -> go.Figure:
+    """Return the figure with named rows and a caption, and without a scale."""
+    axis = {"title": literal(caption, 90), "range": [0, width], "showgrid": False, "showticklabels": False}
+    figure = with_large_text(row_chart(figure, labels, axis, per_row), _TEXT_SIZE)
+    figure.update_xaxes(fixedrange=True).update_yaxes(fixedrange=True, ticklabelstandoff=8)
+    return figure.update_layout(height=60 + per_row * len(labels), margin={"t": 10, "b": 50})
+
+
+def with_large_text(figure: go.Figure, size: int) -> go.Figure:
+    """Return the figure with all its text at one size, in pixels."""
+    figure.update_xaxes(tickfont_size=size, title_font_size=size).update_yaxes(tickfont_size=size, title_font_size=size)
+    return figure.update_layout(font_size=size, legend_font_size=size)
+
+
+def crowds_chart(crowds: Sequence[Crowd], caption: Words, speak: Speak) -> go.Figure:
+    """Return crowds of up to a hundred figures, one under the other, so that they can be compared like bars."""
+    figure, height = go.Figure(), 0.84 / _LINES
+    for row, crowd in enumerate(crowds):
+        first = 0
+        for colour, count in crowd.colours.items():
+            column, line = np.divmod(np.arange(first, first + count, dtype=float), _LINES)
+            figure.add_trace(_people(column, row - 0.42 + height * line, height, colour))
+            first += count
+    labels = [speak(crowd.label) for crowd in crowds]
+    return _in_rows(figure, labels, speak(caption), 72 if len(crowds) < 5 else 52, CROWD / _LINES)
+
+
+def spread_chart(
+    counts: Mapping[Words, Sequence[int]], sides: Sequence[Words], caption: Words, speak: Speak
+) -> go.Figure:
+    """Return how the figures of two sides are spread over some rows. `counts` has both sides' numbers for each row."""
+    figure = go.Figure()
+    for side, (name, colour) in enumerate(zip(sides, (PROTECTED, REFERENCE), strict=True)):
+        sizes = [pair[side] for pair in counts.values()]
+        lefts = np.concatenate([np.arange(size, dtype=float) for size in sizes])
+        tops = np.repeat(np.arange(len(sizes)) - 0.44 * (1 - side), sizes)
+        figure.add_trace(_people(lefts, tops, 0.44, colour).update(name=literal(speak(name), 80), showlegend=True))
+    widest = max(CROWD / _LINES, *map(max, counts.values()))
+    figure = _in_rows(figure, list(map(speak, counts)), speak(caption), 58 if len(counts) < 7 else 46, widest)
+    return figure.update_layout(margin_t=40, height=figure.layout.height + 30)
+
+
+def _with_room_for_labels(low: float, high: float) -> tuple[float, float]:
+    """Return the range of an axis. It spans at least a third of the values' size, so that a small gap looks small."""
+    span, middle = max(high - low, max(abs(low), abs(high)) / 3) or 1, (low + high) / 2
+    return middle - 0.7 * span, middle + 0.7 * span
+
+
+def two_dots_chart(
+    levels: Mapping[Words, tuple[Figure, Figure]], sides: Sequence[Words], axis_title: Words, speak: Speak
+) -> go.Figure:
+    """Return rows that each have a dot for each of two sides, joined by a line that is as long as their gap."""
+    figure, rows = go.Figure(), list(range(len(levels)))
+    places = np.array([[one.shown for one in pair] for pair in levels.values()])
+    for row in rows:
+        line = {"color": GREY, "width": 4}
+        figure.add_scatter(x=places[row].tolist(), y=[row, row], mode="lines", line=line, showlegend=False)
+    for side, (name, colour) in enumerate(zip(sides, (PROTECTED, REFERENCE), strict=True)):
+        is_left = places[:, 0] <= places[:, 1] if side == 0 else places[:, 1] < places[:, 0]
+        figure.add_scatter(
+            x=places[:, side].tolist(),
+            y=rows,
+            name=literal(speak(name), 80),
+            mode="markers+text",
+            marker={"color": colour, "size": 18, "opacity": 0.9},
+            text=[f" {literal(speak(pair[side]))} " for pair in levels.values()],
+            textposition=np.where(is_left, "middle left", "middle right").tolist(),
+            cliponaxis=False,
+        )
+    axis = {"title": literal(speak(axis_title), 90), "range": _with_room_for_labels(places.min(), places.max())}
+    per_row = 46 if len(levels) < 8 else 36
+    figure = row_chart(figure.update_traces(hoverinfo="skip"), list(map(speak, levels)), axis, per_row)
+    return with_large_text(figure, _TEXT_SIZE)
+
+
+def things_per_dot(count: int) -> int:
+    """Return how many things one dot must stand for, so that `count` things fit into a field of dots."""
+    return max(math.ceil(count / _MOST_DOTS), 1)
+
+
+def narrowing_chart(fields: Mapping[Words, int], names: Sequence[Words], caption: Words, speak: Speak) -> go.Figure:
+    """Return a field of dots for each count, ever smaller, and under them one large dot for each of the `names`."""
+    figure, per_dot = go.Figure(), things_per_dot(max(fields.values()))
+    most = max(math.ceil(max(fields.values()) / per_dot), 1)
+    lines = math.ceil(math.sqrt(most / 14))
+    width = max(math.ceil(most / lines), 20)
+    for row, count in enumerate(fields.values()):
+        column, line = np.divmod(np.arange(math.ceil(count / per_dot)), lines)
+        marker = {"color": PROTECTED if row else GREY, "size": min(44 / lines, 14)}
+        figure.add_scatter(x=column + 1, y=row + 0.84 * ((line + 0.5) / lines - 0.5), mode="markers", marker=marker)
+    if names:
+        figure.add_scatter(
+            x=[width / 60] * len(names),
+            y=[len(fields) + 0.5 * place - 0.2 for place in range(len(names))],
+            mode="markers+text",
+            marker={"color": PROTECTED, "size": 20},
+            text=[f"  {literal(speak(name), 75)}" for name in names],
+            textposition="middle right",
+        )
+    labels = [*map(speak, fields), *[""] * math.ceil(len(names) / 2)]
+    return _in_rows(figure.update_traces(hoverinfo="skip", showlegend=False), labels, speak(caption), 84, width + 1)

@@ -1,0 +1,83 @@
+"""The picture of one comparison: crowds for a decision, and two dots on a line for an amount."""
+
+from functools import partial
+
+from fairaudit.core.messages import Words, capitalised, say
+from fairaudit.methods.findings.results import Result
+from fairaudit.report.blocks import Chart
+from fairaudit.report.charts.crowds import Crowd, crowds_chart, two_dots_chart
+from fairaudit.report.charts.figures import PROTECTED, REFERENCE
+from fairaudit.report.text.claims import comparable
+from fairaudit.report.text.findings import in_period, who, whom, whom_there
+from fairaudit.report.text.names import Names
+from fairaudit.report.text.numbers import Figure, Figures
+from fairaudit.report.text.verbs import Happened
+from fairaudit.report.text.words import sum_of
+from fairaudit.spec.shape import Shape
+from fairaudit.tables import hints
+
+
+def crowd_of(name: Words, share: Figure, colour: str) -> Crowd:
+    """Return a hundred figures, of which the `share` is coloured, labelled with a name and that share."""
+    return Crowd.of_share(capitalised(say("{name}: {what}", name=name, what=share)), share.value, colour)
+
+
+def crowd_caption(happened: Happened) -> Words:
+    """Return what the figures of a crowd stand for."""
+    return say("Of every 100, the coloured figures {happened}", happened=happened.phrase)
+
+
+def amount_axis(names: Names) -> Words:
+    """Return the title of an axis of mean amounts."""
+    outcome, plus = names.study.question.outcome, names.study.question.plus
+    amount = sum_of((outcome, *plus)) if plus else names.column(outcome)
+    mean = amount if hints.names_a_mean(outcome) else say("Average {column}", column=amount)
+    return say("{amount} at full time", amount=mean) if names.study.question.per else mean
+
+
+def has_an_estimate(result: Result) -> bool:
+    """Return whether the result estimates what comparable people got, beside what the other side got as counted."""
+    return bool(result.pair.study.context) and not (result.gap.obstacle or result.pair.question.versions_of)
+
+
+def _against_the_population(names: Names, result: Result) -> Chart:
+    of = Figures.of(result.gap)
+    chosen, population = of.two_rates(result.gap.rate, result.gap.reference_rate)
+    crowds = [
+        crowd_of(say("Among the chosen"), chosen, PROTECTED),
+        crowd_of(say("In the population"), population, PROTECTED),
+    ]
+    caption = say("Of every 100, the coloured figures are {who}", who=who(names, result))
+    return Chart.whole(
+        partial(crowds_chart, crowds, caption), of, say("Their share of the chosen, and of the population")
+    )
+
+
+def comparison_picture(names: Names, result: Result, with_estimate: bool = True) -> list[Chart]:
+    """Return the two sides as counted, and comparable people as estimated. Amounts in mixed units have no picture."""
+    names, gap, of = names.at_cut_of(result.pair.study), result.gap, Figures.of(result.gap)
+    if names.study.question.shape == Shape.CHOSEN:
+        return [_against_the_population(names, result)]
+    if not gap.measure.pooled:
+        return []
+    ours, theirs = in_period(who(names, result), result), whom_there(names, result)
+    is_estimated = with_estimate and has_an_estimate(result)
+    description = say("The two sides: as counted, and then among comparable people")
+    if not gap.measure.is_rate:
+        levels: dict[Words, tuple[Figure, Figure]] = {
+            say("As counted"): (of.amount(gap.rate), of.amount(gap.reference_rate))
+        }
+        if is_estimated:
+            levels[say("Comparable people, estimated")] = of.amount(gap.rate), of.amount(gap.comparable_rate)
+        draw = partial(two_dots_chart, levels, [capitalised(ours), capitalised(theirs)], amount_axis(names))
+        return [Chart.whole(draw, of, description)]
+    happened = names.happened(result.stage)
+    rows = [(ours, gap.rate, PROTECTED), (theirs, gap.reference_rate, REFERENCE)]
+    if is_estimated:
+        rows.append(
+            (say("{people}, estimated", people=comparable(whom(names, result))), gap.comparable_rate, REFERENCE)
+        )
+    other = gap.comparable_rate if is_estimated and gap.is_established else gap.reference_rate
+    decimals = of.two_rates(happened.rate(gap.rate), happened.rate(other))[0].decimals
+    crowds = [crowd_of(name, of.percent(happened.rate(rate), decimals), colour) for name, rate, colour in rows]
+    return [Chart.whole(partial(crowds_chart, crowds, crowd_caption(happened)), of, description)]

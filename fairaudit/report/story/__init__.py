@@ -1,0 +1,41 @@
+"""One comparison told in pictures, a step at a time, for an audience that knows no statistics.
+
+A step has one picture, at most 50 words, and no term from the glossary. It only reads the audit's results.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from fairaudit.core.messages import Words, say
+from fairaudit.engine.analysis import Analysis
+from fairaudit.report.parts.comparison_picture import has_an_estimate
+from fairaudit.report.story import gaps, groups, people, repair
+from fairaudit.report.story.scene import Scene
+from fairaudit.spec.handover import Section
+
+
+class Step(NamedTuple):
+    """A step of the story: its title, and the function that works out its scene."""
+
+    title: Words
+    scene: Callable[[Analysis], Scene]
+
+
+def steps_for(analysis: Analysis) -> list[Step]:
+    """Return the steps that mean something for this table, in the order in which they are told."""
+    result = analysis.result()
+    steps = [Step(say("Two crowds"), gaps.two_crowds)]
+    if analysis.offers(Section.GAPS) and result.gap.measure.pooled and gaps.telling_variable(analysis):
+        steps.append(Step(say("Who is where"), gaps.who_is_where))
+        if gaps.shared_bins(analysis):
+            steps.append(Step(say("The gap, part by part"), gaps.part_by_part))
+    steps.append(Step(say("Comparable people") if has_an_estimate(result) else say("Could it be luck?"), gaps.verdict))
+    if analysis.offers(Section.GROUPS):
+        steps.append(Step(say("The search for groups"), groups.rules_narrowing))
+    if analysis.offers(Section.PEOPLE):
+        steps += [Step(say("One person"), people.one_person), Step(say("Every person"), people.every_person)]
+    if analysis.offers(Section.REPAIR):
+        steps.append(Step(say("The repair"), repair.who_changes))
+        if result.is_harm and result.gap.measure.is_rate:
+            steps.append(Step(say("What a model learns"), repair.what_a_model_learns))
+    return steps

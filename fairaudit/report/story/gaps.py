@@ -1,0 +1,156 @@
+"""The story of a gap: two crowds, who is where, the gap in each part, and the verdict."""
+
+from functools import partial
+
+import numpy as np
+
+from fairaudit.core.messages import Words, capitalised, listed, paragraph, say, value_of
+from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.raw.spread import BinCount, spread_over
+from fairaudit.report.blocks import Chart
+from fairaudit.report.charts.crowds import CROWD, spread_chart, two_dots_chart
+from fairaudit.report.charts.figures import gaps_block
+from fairaudit.report.parts.comparison_picture import amount_axis, comparison_picture, has_an_estimate
+from fairaudit.report.story.scene import Scene
+from fairaudit.report.text.claims import claim, sentence, some_columns, sureness
+from fairaudit.report.text.findings import counted, in_period, result_callout, who, whom_there
+from fairaudit.report.text.names import Names
+from fairaudit.report.text.numbers import Figure, Figures
+from fairaudit.spec.shape import Shape
+from fairaudit.study.coarsen import Variable
+
+_FEWEST_IN_A_ROW = 5  # of each side; the rates of fewer people would be read as if they meant something
+
+
+def variables_by_influence(analysis: Analysis) -> list[Variable]:
+    """Return the context variables, starting with the one that moves the gap most."""
+    ranks = {one.name: rank for rank, one in enumerate(analysis.results.scrutiny().covariates)}
+    return sorted(analysis.study.context, key=lambda variable: ranks.get(variable.name, len(ranks)))
+
+
+def telling_variable(analysis: Analysis) -> Variable | None:
+    """Return the variable that moves the gap most, among those that put these people into more than one bin."""
+    return next((one for one in variables_by_influence(analysis) if one.bins.min() < one.bins.max()), None)
+
+
+def _spread(analysis: Analysis) -> tuple[str, list[BinCount]]:
+    """Return the name of the telling variable, and the figures of its bins."""
+    variable = telling_variable(analysis)
+    assert variable is not None
+    return variable.name, spread_over(analysis.study, variable)
+
+
+def shared_bins(analysis: Analysis) -> list[BinCount]:
+    """Return the bins of the telling variable in which both sides have enough people for a rate or a mean."""
+    return [one for one in _spread(analysis)[1] if one.label is not None and min(one.people) >= _FEWEST_IN_A_ROW]
+
+
+def level_figure(names: Names, level: float) -> Figure:
+    """Return a favourable rate as the share to whom the decision happened, or a mean as an amount."""
+    of = Figures.of(names.study)
+    if not of.measure.is_rate:
+        return of.amount(level)
+    share = names.happened().rate(level)
+    return of.percent(share, 0 if 0.05 <= share <= 0.99 or share in (0, 1) else None)
+
+
+def level_axis(names: Names) -> Words:
+    """Return what the figures of `level_figure` measure."""
+    if names.study.outcome.measure.is_rate:
+        return say("Share who {happened} (%)", happened=names.happened().phrase)
+    return amount_axis(names)
+
+
+def _picture(analysis: Analysis, with_estimate: bool) -> list[Chart]:
+    """Return the picture of the comparison. Amounts in mixed units have no mean, so only their gap is drawn."""
+    names, result = Names(analysis.audited), analysis.result()
+    of_the_gap = gaps_block([(capitalised(who(names, result)), result.gap)], say("The gap between the two sides"))
+    return comparison_picture(names, result, with_estimate) or [of_the_gap]
+
+
+def two_crowds(analysis: Analysis) -> Scene:
+    """Return the two sides as they were counted."""
+    result = analysis.result()
+    names, gap = Names(analysis.audited).at_cut_of(result.pair.study), result.gap
+    if result.pair.question.shape == Shape.CHOSEN:
+        count = paragraph(*counted(names, result))
+    else:
+        sides = in_period(who(names, result), result), whom_there(names, result)
+        count = sentence(claim(names, Figures.of(gap), sides, gap.rate, gap.raw, result.stage))
+    if has_an_estimate(result):
+        doubt = say("A count alone proves little. The two sides may differ in something that matters.")
+    else:
+        doubt = say("A count alone proves little. Luck makes differences too.")
+    return Scene(paragraph(count, doubt), _picture(analysis, with_estimate=False))
+
+
+def _in_whole_figures(shares: list[float]) -> list[int]:
+    """Return shares as numbers of figures that add up to one crowd, by the method of largest remainders."""
+    exact = CROWD * np.array(shares)
+    figures = np.floor(exact).astype(int)
+    figures[np.argsort(figures - exact, kind="stable")[: CROWD - figures.sum()]] += 1
+    return figures.tolist()
+
+
+def _bin_name(column: str, count: BinCount) -> Words:
+    return say("All others") if count.label is None else value_of(count.label, column)
+
+
+def who_is_where(analysis: Analysis) -> Scene:
+    """Return how each side is spread over the variable that moves the gap most."""
+    names, of, (column, counts) = Names(analysis.study), Figures.of(analysis.study), _spread(analysis)
+    labels = []
+    for count in counts:
+        label = say("{name}: {what}", name=_bin_name(column, count), what=level_figure(names, count.level))
+        labels.append(say("{label} ▼", label=label) if count.is_below_average else label)
+    figures = zip(*(_in_whole_figures([count.shares[side] for count in counts]) for side in (0, 1)), strict=True)
+    ours, theirs = (sum(count.shares[side] for count in counts if count.is_below_average) for side in (0, 1))
+    words = say(
+        "Now the two sides are sorted by {column}. In the rows marked ▼, people fare worse than the average. "
+        "Those rows hold {ours} of {who}, and {theirs} of {others}.",
+        column=names.column(column),
+        ours=of.percent(ours, 0),
+        who=names.protected,
+        theirs=of.percent(theirs, 0),
+        others=names.reference,
+    )
+    caption = say("Each side is 100 figures. Beside each row, for both together: {level}", level=level_axis(names))
+    sides = [capitalised(names.protected), capitalised(names.reference)]
+    draw = partial(spread_chart, dict(zip(labels, figures, strict=True)), sides, caption)
+    return Scene(words, [Chart.whole(draw, of, say("How the two sides are spread over one column"))])
+
+
+def part_by_part(analysis: Analysis) -> Scene:
+    """Return the raw gap of everybody, and under it the raw gap within each bin of the telling variable."""
+    study, gap, counts = analysis.study, analysis.gap(), shared_bins(analysis)
+    names, column = Names(study), _spread(analysis)[0]
+    rows: dict[Words, tuple[float, float]] = {say("All together"): (gap.rate, gap.reference_rate)}
+    rows |= {_bin_name(column, count): count.levels for count in counts}
+    levels = {name: (level_figure(names, ours), level_figure(names, theirs)) for name, (ours, theirs) in rows.items()}
+    leads = [gap.measure.sign * (count.levels[0] - count.levels[1]) for count in counts]
+    words = say(
+        "The top row is everybody. Each row below compares people who share the same {column}. "
+        "There, {who} fared worse in {worse} of {rows}, and better in {better}. Small differences may be luck.",
+        column=names.column(column),
+        who=names.protected,
+        worse=sum(lead < -1e-12 for lead in leads),
+        rows=len(counts),
+        better=sum(lead > 1e-12 for lead in leads),
+    )
+    sides = [capitalised(names.protected), capitalised(names.reference)]
+    draw = partial(two_dots_chart, levels, sides, level_axis(names))
+    return Scene(words, [Chart.whole(draw, Figures.of(study), say("The gap over all, and within each part"))])
+
+
+def verdict(analysis: Analysis) -> Scene:
+    """Return the audit's verdict on the comparison, with what it takes to be fair reasons."""
+    names, result = Names(analysis.audited), analysis.result()
+    title = result_callout(names, result, analysis.findings().detectable(result)).title
+    sure = sureness(result.p_value) if result.gap.is_established else None
+    basis = None
+    if has_an_estimate(result) and (columns := [one.name for one in variables_by_influence(analysis)]):
+        basis = say(
+            "Comparable means alike in {columns}. You must judge if that is fair.",
+            columns=listed(some_columns(names, columns, most=3)),
+        )
+    return Scene(paragraph(sentence(title), sure, basis), _picture(analysis, with_estimate=True))

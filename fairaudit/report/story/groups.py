@@ -1,0 +1,55 @@
+"""The story of rule mining: many rules narrow down to the few groups that fared worse."""
+
+from functools import partial
+
+from fairaudit.core.messages import Words, capitalised, paragraph, say, say_count
+from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.groups.results import FlaggedGroups
+from fairaudit.report.blocks import Chart
+from fairaudit.report.charts.crowds import narrowing_chart, things_per_dot
+from fairaudit.report.parts.groups import is_only_a_lead
+from fairaudit.report.story.scene import Scene
+from fairaudit.report.text.names import Names
+from fairaudit.report.text.numbers import Figures
+from fairaudit.spec.settings import CompareWith
+
+_MOST_NAMED = 4
+
+
+def _outcome_of_the_search(analysis: Analysis, search: FlaggedGroups) -> Words:
+    if search.obstacle or not len(search.rules):
+        return say("Here, no group could be tested.")
+    if not search:
+        return say(
+            "Among {who}, no group stands out beyond luck. A small or mild harm could still be missed.",
+            who=Names(analysis.study).protected,
+        )
+    left = say_count(
+        "Once luck and overlaps are taken out, {count} group is left.",
+        "Once luck and overlaps are taken out, {count} groups are left.",
+        len(search),
+    )
+    is_lead = search.compare != CompareWith.LIKE_FOR_LIKE or is_only_a_lead(analysis)
+    return paragraph(left, say("That is a lead, and no finding of the audit.") if is_lead else None)
+
+
+def rules_narrowing(analysis: Analysis, compare: CompareWith = CompareWith.LIKE_FOR_LIKE) -> Scene:
+    """Return all the mined rules, those that overlap a flagged group, and the flagged groups by name."""
+    search, names = analysis.groups(compare), Names(analysis.study)
+    mined = len(search.rules)
+    fields: dict[Words, int] = {say_count("{count} mix of facts", "{count} mixes of facts", mined): mined}
+    if echoes := sum(len(group.explained) for group in search):
+        suspects = echoes + len(search)
+        fields[say("{count} look unfair, and overlap", count=suspects)] = suspects
+    named: list[Words] = [capitalised(names.people(group.conditions)) for group in search[:_MOST_NAMED]]
+    if more := len(search) - len(named):
+        named.append(say_count("And {count} more.", "And {count} more.", more))
+    caption = say_count(
+        "A small dot is {count} mix. A large dot is a group that is left.",
+        "A small dot is {count} mixes. A large dot is a group that is left.",
+        things_per_dot(mined),
+    )
+    method = say("A fair average can hide an unfair corner. So every common mix of a few facts about people is tried.")
+    draw = partial(narrowing_chart, fields, named, caption if named else say("None is left."))
+    chart = Chart.whole(draw, Figures.of(analysis.study), say("Many mixes of facts, narrowing to a few groups"))
+    return Scene(paragraph(method, _outcome_of_the_search(analysis, search)), [chart])

@@ -1,0 +1,126 @@
+"""The story of matching: one person and their ever fewer matches, and then the scores of everybody."""
+
+import math
+from functools import partial
+
+import numpy as np
+import plotly.graph_objects as go
+
+from fairaudit.core.messages import Speak, Words, capitalised, paragraph, say, say_count, value_of
+from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.people.narrowing import MatchingStep, matching_steps
+from fairaudit.methods.people.scores import SHOWN
+from fairaudit.report.blocks import Chart
+from fairaudit.report.charts.crowds import CROWD, Crowd, crowds_chart
+from fairaudit.report.charts.figures import REFERENCE, histogram, literal
+from fairaudit.report.story.gaps import level_figure, variables_by_influence
+from fairaudit.report.story.scene import Scene
+from fairaudit.report.text.names import Names
+from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.words import score_name
+from fairaudit.spec.plan import ScoreName
+
+_MOST_ROWS = 5
+_IN_PLAIN_WORDS = {
+    ScoreName.D: say("Each person against their matches"),
+    ScoreName.D_BAR: say("Both sides in the same situation"),
+    ScoreName.DELTA: say("Both sides among the most similar"),
+}
+
+
+def _step_label(names: Names, person: int, step: MatchingStep, facts: int) -> Words:
+    """Return the name of a row, which adds so many `facts` to the row above it."""
+    if step.added is None:
+        name: Words = capitalised(names.reference)
+    elif facts > 1:
+        name = say("+ {count} more facts", count=facts)
+    else:
+        value = value_of(step.added.labels[step.added.bins[person]], step.added.name)
+        name = say("+ {column} {value}", column=names.column(step.added.name), value=value)
+    return say("{name} ({people})", name=name, people=step.people)
+
+
+def _matches_chart(names: Names, person: int, steps: list[MatchingStep]) -> Chart:
+    """Return a crowd for each step, all on one scale, and the last one again with a figure for each person."""
+    of, per_figure = Figures.of(names.study), math.ceil(steps[0].people / CROWD)
+
+    def crowd(label: Words, step: MatchingStep, size: int) -> Crowd:
+        share = names.happened().rate(step.level) if of.measure.is_rate else step.share_better_off
+        return Crowd.of_share(label, share, REFERENCE, size)
+
+    shown = sorted({*range(min(len(steps), _MOST_ROWS - 1)), len(steps) - 1})
+    crowds = []
+    for before, place in zip([0, *shown], shown, strict=False):
+        label = _step_label(names, person, steps[place], place - before)
+        crowds.append(crowd(label, steps[place], math.ceil(steps[place].people / per_figure)))
+    if per_figure > 1 and steps[-1].people <= CROWD:
+        crowds.append(crowd(say("The same, one by one"), steps[-1], steps[-1].people))
+    scale = say_count("A figure is {count} person.", "A figure is up to {count} people.", per_figure)
+    coloured = names.happened().phrase if of.measure.is_rate else say("fared better than this person")
+    caption = paragraph(scale, say("The coloured ones {happened}.", happened=coloured))
+    return Chart.whole(partial(crowds_chart, crowds, caption), of, say("One person's matches, as each fact is added"))
+
+
+def _strongest_case(analysis: Analysis, in_a_group: bool) -> int:
+    """Return the entry with the strongest evidence, perhaps among those of the first flagged group."""
+    people, groups = analysis.people(), analysis.flagged() if in_a_group else ()
+    is_eligible = np.isin(people.people, groups[0].people) if groups else True
+    return int(people.people[np.argmin(np.where(is_eligible, people.evidence, np.inf))])
+
+
+def one_person(analysis: Analysis, in_a_group: bool = True) -> Scene:
+    """Return the strongest case, and how its matches narrow as the variables are added in order of influence."""
+    study = analysis.study
+    names, person = Names(study), _strongest_case(analysis, in_a_group)
+    row = int(study.columns.dataset.row_numbers[study.positions[person]])
+    steps = matching_steps(study, person, variables_by_influence(analysis))
+    count, level = steps[-1].people, level_figure(names, steps[-1].level)
+    if study.outcome.measure.is_rate:
+        is_favoured = study.outcome.favoured[person]
+        own: Words = say("a favourable outcome") if is_favoured else say("an unfavourable outcome")
+        theirs = say(
+            "Of the last {count}, {level} {happened}.",
+            count=count,
+            level=level,
+            happened=names.happened().phrase,
+        )
+    else:
+        own = level_figure(names, study.summary(np.array([person])))
+        own = say("{amount} at full time", amount=own) if study.question.per else own
+        theirs = say("The average of the last {count} is {level}.", count=count, level=level)
+    words = paragraph(
+        say("Row {row} got {outcome}.", row=row, outcome=own),
+        say("Each fact that must match leaves fewer {others} to compare with.", others=names.reference)
+        if len(steps) > 1
+        else None,
+        theirs,
+        say("One case proves nothing. It shows which file to read."),
+    )
+    return Scene(words, [_matches_chart(names, person, steps)])
+
+
+def every_person(analysis: Analysis, log_scale: bool = False) -> Scene:
+    """Return the histograms of D, D̄ and δ, each beside its chance level."""
+    study, people = analysis.study, analysis.people()
+
+    def draw(name: ScoreName, speak: Speak) -> go.Figure:
+        every_bar = range(len(people.ruler.edges) - 1)
+        figure = histogram(people, name, study.outcome.measure, log_scale, speak, every_bar)
+        title = literal(speak(say("{name}: {what}", name=score_name(name), what=_IN_PLAIN_WORDS[name])), 30)
+        figure.update_annotations(y=1, yanchor="bottom", font_size=13)
+        return figure.update_layout(title={"text": title, "x": 0, "y": 0.93}, showlegend=False, margin_t=80, height=320)
+
+    words = say(
+        "Now all the {who} are scored like that, in three ways. The grey line is what luck alone would give. "
+        "Only bars that rise above it, on the shaded side, are a sign of harm.",
+        who=Names(study).protected,
+    )
+    charts = [
+        Chart.whole(
+            partial(draw, name),
+            Figures.of(study),
+            say("Histogram of {score} with its chance level", score=score_name(name)),
+        )
+        for name in SHOWN
+    ]
+    return Scene(words, charts)

@@ -1,0 +1,83 @@
+"""The story of a repair: who changes, and what a model then does. It tells of the default repair."""
+
+from functools import partial
+
+from fairaudit.core.messages import Words, capitalised, paragraph, say
+from fairaudit.engine.analysis import Analysis
+from fairaudit.report.blocks import Chart
+from fairaudit.report.charts.crowds import CROWD, PALE, Crowd, crowds_chart, two_dots_chart
+from fairaudit.report.charts.figures import GREEN, PROTECTED, REFERENCE, gaps_block
+from fairaudit.report.parts.comparison_picture import amount_axis, crowd_of
+from fairaudit.report.story.scene import Scene
+from fairaudit.report.text.claims import sentence
+from fairaudit.report.text.findings import who
+from fairaudit.report.text.names import Names
+from fairaudit.report.text.numbers import Figures
+from fairaudit.report.text.repairs import repair_title
+from fairaudit.spec.plan import Plan
+
+
+def _before_and_after(analysis: Analysis) -> Chart:
+    """Return the people of the comparison, in the original table and in the repaired one."""
+    names, result, review = Names(analysis.audited), analysis.result(), analysis.review(Plan(), groups=False)
+    before, after, of = review.before.gap, review.after.gap, Figures.of(result.gap)
+    whom, description = who(names, result), say("The same people, before and after the repair")
+    if not of.measure.pooled:
+        return gaps_block([(say("Before"), before), (say("After"), after)], description)
+    if not of.measure.is_rate:
+        gaps: dict[Words, tuple[float, float]] = {
+            say("Before"): (before.rate, before.comparable_rate),
+            say("After"): (after.rate, before.comparable_rate),
+        }
+        levels = {name: (of.amount(own), of.amount(due)) for name, (own, due) in gaps.items()}
+        sides = [capitalised(whom), say("Comparable people, estimated")]
+        return Chart.whole(partial(two_dots_chart, levels, sides, amount_axis(names)), of, description)
+    old, new = of.two_rates(before.rate, after.rate)
+    first = crowd_of(say("Before"), old, PROTECTED)
+    favoured, changed = first.colours[PROTECTED], max(round(CROWD * after.rate) - first.colours[PROTECTED], 0)
+    colours = {PROTECTED: favoured, GREEN: changed, PALE: CROWD - favoured - changed}
+    crowds = [first, Crowd(say("{name}: {what}", name=say("After"), what=new), colours)]
+    caption: Words = say("Of every 100 {who}, the coloured ones have a favourable outcome.", who=whom)
+    caption = paragraph(caption, say("The green ones were changed.") if changed else None)
+    return Chart.whole(partial(crowds_chart, crowds, caption), of, description)
+
+
+def who_changes(analysis: Analysis) -> Scene:
+    """Return how many people the repair changes, and what that does for the people of the comparison."""
+    repaired = analysis.repair(Plan())
+    method = say("A repair changes a copy of the table, and only where harm was found. No real decision changes.")
+    if len(repaired.changes):
+        done = sentence(repair_title(analysis.audited, repaired))
+    else:
+        done = say("For {who}, it changes nothing.", who=who(Names(analysis.audited), analysis.result()))
+    return Scene(paragraph(method, done), [_before_and_after(analysis)])
+
+
+def what_a_model_learns(analysis: Analysis) -> Scene:
+    """Return whom a model passes of the comparison's two categories, trained on the old table and on the new."""
+    names, result, review = Names(analysis.audited), analysis.result(), analysis.review(Plan(), groups=False)
+    pairs = list(zip(review.passed_before, review.passed_after, strict=True))
+    harmed = [(old, new) for old, new in pairs if (old.trait, old.category) in review.harmed]
+    method = say("A computer model learns from the table, and then judges people whom it has never seen.")
+    if not harmed:
+        unknown = say("Here, the repair changes too few people to show what that does.")
+        return Scene(paragraph(method, unknown), [_before_and_after(analysis)])
+    old, new = max(harmed, key=lambda two: (two[0].trait == result.trait, abs(two[1].share - two[0].share)))
+    (before, after), whom = Figures.of(old).two_rates(old.share, new.share), names.people({old.trait: old.category})
+    crowds = [
+        crowd_of(say("{who}, by the old table", who=whom), before, PROTECTED),
+        crowd_of(say("{who}, by the repaired table", who=whom), after, GREEN),
+    ]
+    for _, other in pairs:
+        if (other.trait, other.category) == (old.trait, result.reference):
+            name = say("{who}, by the repaired table", who=names.people({other.trait: other.category}))
+            crowds.append(crowd_of(name, Figures.of(other).two_rates(other.share, old.share)[0], REFERENCE))
+    effect = say(
+        "Taught by the old table, it passes {before} of {who}. Taught by the repaired one, it passes {after}.",
+        before=before,
+        who=whom,
+        after=after,
+    )
+    draw = partial(crowds_chart, crowds, say("Of every 100, the model passes the coloured figures"))
+    chart = Chart.whole(draw, Figures.of(old), say("Whom a usual model passes, before and after"))
+    return Scene(paragraph(method, effect, say("These are not the table's own rates.")), [chart])

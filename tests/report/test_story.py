@@ -1,0 +1,140 @@
+"""The story: every step is short and plain, and its words and figures are recounted from the table."""
+
+import re
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from made_up import applicants
+
+from fairaudit import Audit, read_table, versions
+from fairaudit.core.paths import APP_FOLDER
+from fairaudit.experiments.samples import BERKELEY, HIRING, PAYROLL, PROCESS
+from fairaudit.report.charts.crowds import PALE
+from fairaudit.report.charts.figures import GREEN, PROTECTED, REFERENCE
+from fairaudit.report.story import steps_for
+
+
+def glossary():
+    lines = (APP_FOLDER / "docs/guide.md").read_text("utf-8").partition("## Glossary")[2].splitlines()
+    terms = (term for line in lines[4:] if line for term in re.sub(r" \(.*?\)", "", line.split("|")[1]).split(","))
+    return [*(term.strip() for term in terms), "rule", "regression", "variable", "boosted"]
+
+
+def story_of(audit):
+    return {str(step.title): step.scene(audit._analysis) for step in steps_for(audit._analysis)}
+
+
+@cache
+def of_sample(title):
+    sample = next(one for one in (BERKELEY, HIRING, PAYROLL, PROCESS) if one.title == title)
+    options = {name: value for name, value in sample.question.values().items() if value}
+    return pd.read_csv(sample.path), story_of(Audit(read_table(sample.path), **options))
+
+
+def figures_by_row(scene):
+    """How many figures of each colour are drawn in each row, counted from their outlines."""
+    rows = {}
+    for trace in scene.charts[0].figure().data:
+        heads = np.flatnonzero(np.isnan(trace.y))[::2] - 1
+        for row in np.round(np.asarray(trace.y)[heads]).astype(int):
+            rows.setdefault(row, {}).setdefault(trace.fillcolor, 0)
+            rows[row][trace.fillcolor] += 1
+    return [rows[row] for row in sorted(rows)]
+
+
+def check_is_plain(story):
+    assert len(story) >= 2 and len(terms := glossary()) > 20
+    for scene in story.values():
+        words = str(scene.words)
+        assert len(words.split()) <= 50, words
+        assert not [term for term in terms if re.search(rf"\b{term}s?\b", words, re.I if len(term) > 2 else 0)], words
+        assert scene.charts and all(chart.figure().data for chart in scene.charts)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sample", [BERKELEY, HIRING, PAYROLL, PROCESS], ids=lambda one: one.file)
+def test_each_step_has_a_picture_and_at_most_fifty_plain_words(sample):
+    check_is_plain(of_sample(sample.title)[1])
+
+
+def other_shapes():
+    rng, made = np.random.default_rng(0), versions(pd.DataFrame({"Years": range(40)}), {"Sex": ["Female", "Male"]})
+    people = applicants(300, bias=1.5)
+    totals = pd.DataFrame({"Sex": ["Female", "Male"], "Applicants": [160, 240], "Hires": [45, 108]})
+    means = pd.DataFrame({"Sex": ["Female", "Male"], "People": [40, 60], "Mean pay": [30_000, 34_000]})
+    return {
+        "totals": (totals, {"outcome": "Hires", "out_of": "Applicants"}),
+        "means": (means, {"outcome": "Mean pay", "count": "People", "better": "higher"}),
+        "chosen": (people[["sex"]], {"sensitive": "sex", "population": {"F": 0.7, "M": 0.3}}),
+        "versions": (
+            made.assign(Score=made["Years"] - (made["Sex"] == "Female")),
+            {"outcome": "Score", "better": "higher"},
+        ),
+        "ratings": (
+            people.assign(rating=rng.integers(1, 6, 300)).drop(columns="hired"),
+            {"outcome": "rating", "ratings": "higher"},
+        ),
+        "no context": (people, {"outcome": "hired", "favourable": "yes", "context": []}),
+        "ten people": (people.head(10), {"outcome": "hired", "favourable": "yes"}),
+        "no counterparts": (
+            people.assign(job=people["sex"] + "!"),
+            {"outcome": "hired", "favourable": "yes", "sensitive": "sex", "context": "job"},
+        ),
+    }
+
+
+@pytest.mark.parametrize("shape", other_shapes())
+def test_every_shape_of_table_has_a_story(shape):
+    table, options = other_shapes()[shape]
+    check_is_plain(story_of(Audit(table, **options)))
+
+
+def test_berkeleys_crowds_are_those_of_the_table():
+    table, story = of_sample(BERKELEY.title)
+    admitted = table["Admit"] == "Admitted"
+    women, men = (100 * admitted.groupby(table["Gender"]).mean()).round().astype(int)
+    assert figures_by_row(story["Two crowds"]) == [
+        {PROTECTED: women, PALE: 100 - women},
+        {REFERENCE: men, PALE: 100 - men},
+    ]
+    by_rate = admitted.groupby(table["Dept"]).mean().sort_values(ascending=False)
+    shares = pd.crosstab(table["Dept"], table["Gender"], normalize="columns").loc[by_rate.index]
+    drawn = np.array([[row[PROTECTED], row[REFERENCE]] for row in figures_by_row(story["Who is where"])])
+    assert (drawn.sum(axis=0) == 100).all() and np.abs(drawn - 100 * shares.to_numpy()).max() < 1
+    harsh = shares[by_rate < admitted.mean()].sum()
+    assert f"hold {harsh['Female']:.0%} of women, and {harsh['Male']:.0%} of men" in str(story["Who is where"].words)
+    rates = admitted.groupby([table["Dept"], table["Gender"]]).mean().unstack().loc[by_rate.index]
+    dots = {trace.name: trace.x[1:] for trace in story["The gap, part by part"].charts[0].figure().data}
+    assert np.allclose([dots["Women"], dots["Men"]], 100 * rates.T, atol=0.5)
+    assert "women fared worse in 2 of 6, and better in 4" in str(story["The gap, part by part"].words)
+    assert "No gap was found between women and comparable men" in str(story["Comparable people"].words)
+
+
+@pytest.mark.slow
+def test_thousands_of_rules_narrow_to_the_planted_two_and_the_repair_shows_who_changes():
+    table, story = of_sample(HIRING.title)
+    tried, overlapping, left = story["The search for groups"].charts[0].figure().data
+    assert len(tried.x) > 2_000 > len(overlapping.x) > len(left.x) == 2
+    assert {re.search("Full-time|East", name)[0] for name in left.text} == {"Full-time", "East"}
+    before, after = figures_by_row(story["The repair"])
+    older = table[table["Age"] != "25 or under"]
+    changed = int(re.search(r"([\d,]+) refusals became", str(story["The repair"].words))[1].replace(",", ""))
+    assert before[PROTECTED] == after[PROTECTED] == round(100 * (older["Hired"] == "Y").mean())
+    assert abs(after[GREEN] - 100 * changed / len(older)) <= 1
+    old, new, _ = figures_by_row(story["What a model learns"])
+    assert new[GREEN] > old[PROTECTED] + 20
+
+
+@pytest.mark.slow
+def test_one_persons_matches_are_recounted_fact_by_fact():
+    table, story = of_sample(HIRING.title)
+    scene = story["One person"]
+    person = table.iloc[int(re.match(r"Row ([\d,]+)", str(scene.words))[1].replace(",", "")) - 2]
+    assert person["Hired"] == "N" and (person["Contract"] == "Full-time" or person["Region"] == "East")
+    matches, *labels = table[table["Age"] == "25 or under"], *scene.charts[0].figure().layout.yaxis.ticktext[1:4]
+    for label in labels:
+        column = label.split()[1]
+        matches = matches[matches[column] == person[column]]
+        assert label.replace("<br>", " ") == f"+ {column} {person[column]} ({len(matches):,})"
