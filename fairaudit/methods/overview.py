@@ -1,4 +1,4 @@
-"""Everything about the classes and categories as wholes."""
+"""The gaps and raw figures of whole classes and categories, as opposed to subgroups and individuals."""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -28,7 +28,8 @@ from fairaudit.study.prepare import Study
 
 @dataclass(frozen=True)
 class Mix(OfPeople):
-    """The bins of one variable in which both classes fare worse than in its others, and how each is spread."""
+    """The bins of one variable in which outcomes are worse than average, and the share of each class that is in them.
+    """
 
     column: str
     labels: tuple[str, ...]
@@ -40,6 +41,7 @@ class Mix(OfPeople):
 
 @dataclass(frozen=True)
 class Overview:
+    """All the figures that compare the protected class as a whole with the reference class."""
     gap: Gap
     raw: Contrasted  # the protected class against the reference
     category_gaps: dict[str, Gap]  # by label: each protected category against the reference class
@@ -64,7 +66,7 @@ class Overview:
 
     @property
     def reversed(self) -> bool:
-        """Whether a clear raw gap and a like-for-like gap that is not next to nothing point opposite ways."""
+        """Return whether a significant raw gap and a non-negligible like-for-like gap point in opposite directions."""
         gap = self.gap
         sizeable = abs(gap.estimate) >= max(abs(gap.raw) / 10, gap.error / 2)
         is_opposite = gap.raw * gap.estimate < 0 and not gap.low <= gap.raw <= gap.high
@@ -72,7 +74,7 @@ class Overview:
 
     @property
     def is_due_to_the_mix(self) -> bool:
-        """Whether a clear raw gap is reversed among comparable people, or next to nothing is left of it."""
+        """Return whether a significant raw gap is reversed, or all but vanishes, among comparable people."""
         gap = self.gap
         is_gone = self.raw.is_significant and gap.verdict == Verdict.NO_GAP and abs(gap.estimate) < abs(gap.raw) / 10
         return bool(self.reversed or (is_gone and not gap.low <= gap.raw <= gap.high))
@@ -83,7 +85,9 @@ class Overview:
 
     @property
     def regression_disagrees(self) -> bool:
-        """Whether it and θ differ by two standard errors, or by one while only one of them rules out chance."""
+        """Return whether the regression's estimate and θ differ by two standard errors, or by one if only one is
+        significant.
+        """
         gap, other = self.gap, self.regression
         theta, error = gap.theta, gap.measure.error(gap.test.theta, gap.test.standard_error)
         bar = 2 if (gap.test.p_value < 0.05) == (other.p_value < 0.05) else 1
@@ -93,22 +97,24 @@ class Overview:
 
     @property
     def doubts(self) -> list[Concern]:
-        """The open concerns that are about the data."""
+        """Return the open concerns about the data, as opposed to those about the context."""
         return [concern for concern in self.concerns if concern.is_about_data]
 
     @property
     def in_doubt(self) -> list[str]:
-        """The variables that are doubtful or not yet answered for, the one that moves the gap most first."""
+        """Return the variables that are doubtful or have an open concern, starting with the one that moves the gap
+        most.
+        """
         return [rung.added[0] for rung in reversed(self.ladder) if rung.in_doubt]
 
     @property
     def without_doubts(self) -> Gap:
-        """The gap with only the context that is not in doubt."""
+        """Return the gap that controls only for the context variables that are not in doubt."""
         return next((rung.gap for rung in reversed(self.ladder) if not rung.in_doubt), self.gap)
 
 
 def mix_of(study: Study, name: str) -> Mix | None:
-    """How the classes are spread over one variable, to explain a reversal (Simpson, 1951)."""
+    """Return how the classes are spread over one variable, to explain a reversal of the gap (Simpson, 1951)."""
     variable, design = next(one for one in study.context if one.name == name), study.design
     sizes, totals = (np.bincount(variable.bins, design.weights * part) for part in (1, study.outcome.values))
     harsh = totals < sizes * design.mean(study.outcome.values)
@@ -123,7 +129,7 @@ def mix_of(study: Study, name: str) -> Mix | None:
 
 
 def overview(baseline: Baseline, lines: LeastSquares, stand_ins: tuple[StandIn, ...], omit_small: bool) -> Overview:
-    """The like-for-like gaps, beside the raw figures of that kind of outcome."""
+    """Return the like-for-like gaps of the class and its categories, with the raw figures that suit the outcome."""
     study, gap = baseline.study, like_for_like(baseline, baseline.pooled)
     categories, untested = testable_categories(study, only_protected=True)
     common = partial(

@@ -1,1 +1,1 @@
-"""The comparisons of an audit, on one error budget."""
+"""The comparisons of an audit, tested under one family-wise error rate."""

@@ -1,4 +1,4 @@
-"""Age is told as the one range that fared worst, which need not start at 40 and may lie in the middle."""
+"""Find the one age range that fared worst, which need not start at 40 and may lie in the middle."""
 
 from dataclasses import replace
 from functools import partial
@@ -35,15 +35,15 @@ def _years(pair: Pair) -> Ints:
 
 
 def _sums_within(pair: Pair, starts: Floats, ends: Floats, values: Floats) -> Floats:
-    """Return for each range of ages the sum of its people's values."""
+    """Return, for each age range, the sum of `values` over the people in that range."""
     running = np.r_[0, np.cumsum(np.bincount(_years(pair), values, _OLDEST + 1))]
     return np.asarray(running[ends.astype(int)] - running[starts.astype(int)])
 
 
 def _scan(pair: Pair, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
-    """The z and the people of each range of ages, from the residuals of the cut at 40.
+    """Return the z statistic and the head count of each age range, from the residuals of the comparison cut at 40.
 
-    Its propensity stands for all that the context tells of age.
+    That comparison's propensity score stands in for everything that the context says about age.
     """
     contrast, design, outcome = pair.contrast, pair.contrast.design, pair.study.outcome
     within = partial(_sums_within, pair, starts, ends)
@@ -58,7 +58,8 @@ def _scan(pair: Pair, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
 
 
 def _are_older(pair: Pair, starts: Floats, ends: Floats) -> Bools:
-    """Return for each range whether it is past the setting's age or, if the law allows, older than the rest."""
+    """Return whether each age range starts at the legally protected age or, if the law allows, is older than the rest.
+    """
     setting, design = setting_of(pair.study.question), pair.study.design
     years = _years(pair)
     is_old_on_average = _sums_within(pair, starts, ends, design.weights * (years - design.mean(1.0 * years))) > 0
@@ -66,10 +67,10 @@ def _are_older(pair: Pair, starts: Floats, ends: Floats) -> Bools:
 
 
 def worst_ranges(pair: Pair) -> list[Pair]:
-    """Return the range of ages that stands out more than the `pair` of the older and the younger does, if any.
+    """Return a pair for the age range that stands out more than the older-against-younger `pair` does, if there is one.
 
-    If that is of the younger, the worst among the older follows, so that a remark cannot hide a finding. A range with
-    round ends is preferred by as much as there are fewer of them to choose from.
+    If that range is of younger people, the worst range among older people is returned too, so that a remark cannot hide
+    a finding. A range with round ends gets a smaller multiplicity correction, as there are fewer such ranges.
     """
     study, name = pair.study, pair.comparison.trait
     usual = int(study.question.bins[name][0])
@@ -118,10 +119,10 @@ def _pair_of_range(pair: Pair, start: int, end: int, ways: float, is_older: bool
 
 
 def whole_gap(pair: Pair) -> Gap:
-    """The gap of any pair in the whole table.
+    """Return the like-for-like gap of a pair of categories in the whole table.
 
-    Where a few people are cut at 40, a second exact test asks whether those who lost out were older, which needs no
-    cut. The clearer of the two counts, at twice its p-value.
+    Where a small table is cut at age 40, a second exact test asks whether the people who lost out were older, which
+    needs no cut. The smaller of the two p-values counts, doubled.
     """
     gap, contrast, study = like_for_like(pair.baseline, pair.contrast), pair.contrast, pair.study
     is_small = study.size <= _MOST_FOR_EXACT and study.design.is_simple and gap.measure.is_rate

@@ -1,4 +1,4 @@
-"""One chance of any false finding, shared among all that is tested."""
+"""The family-wise error rate α, shared among all the tests of an audit."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ _DRAWS, _MOST_ROWS = 20_000, 50_000
 
 
 class Family(StrEnum):
-    """Each has a fixed share, so that hundreds of units cannot drown a gap in the whole table."""
+    """A family of tests with a fixed share of α, so that hundreds of units cannot drown a gap in the whole table."""
 
     WHOLE = "whole table"
     UNITS = "units"
@@ -29,37 +29,41 @@ _WEIGHTS = {Family.WHOLE: 0.4, Family.UNITS: 0.25, Family.GROUPS: 0.15, Family.L
 
 @dataclass(frozen=True)
 class Budget:
-    """`tests` has each family's number of independent tests. One without any leaves its share to the others."""
+    """The division of α among the families of tests.
+
+    `tests` has each family's number of independent tests. A family without any leaves its share to the others.
+    """
 
     alpha: float
     tests: Mapping[Family, float]
     part: float = 1.0  # of α, that all the families have together
 
     def share(self, family: Family) -> float:
-        """Its part of α."""
+        """Return the fraction of α that is allotted to a family of tests."""
         in_use = sum(_WEIGHTS[one] for one, tests in self.tests.items() if tests)
         return self.part * _WEIGHTS[family] / max(in_use, _WEIGHTS[family])
 
     def corrected(self, family: Family, p_value: float, ways: float = 1) -> float:
-        """The least α at which a test would be established (Šidák, 1967; Bonferroni between the families).
+        """Return a test's p-value, adjusted for multiplicity (Šidák, 1967, within its family; Bonferroni between
+        families).
 
-        It may itself have been picked in so many `ways`.
+        `ways` is the number of alternatives from which the test itself was picked.
         """
         tests = max(self.tests[family], 1) * ways
         chance = p_value if tests == 1 or p_value >= 1 else -np.expm1(tests * np.log1p(-p_value))
         return float(np.minimum(chance / self.share(family), 1))
 
     def critical(self, family: Family, ways: float = 1) -> float:
-        """The z from which one of its tests is established."""
+        """Return the critical z that a test of this family must pass to be significant."""
         tests = max(self.tests[family], 1) * ways
         return critical_value(-np.expm1(np.log1p(-self.alpha * self.share(family)) / tests))
 
 
 def independent_tests(scores: Iterable[tuple[Ints, Floats]], design: Design, alpha: float, seed: int) -> float:
-    """How many independent tests would give as large a maximum |z| as these do (Westfall and Young, 1993).
+    """Return the effective number of independent tests, judged by the maximum |z| (Westfall and Young, 1993).
 
-    Each test has the rows of the `design` that it takes in, and one person's term in each. The maximum is drawn from
-    the terms' correlation, which is what multiplying each cluster's terms by a random number comes to.
+    Each of the `scores` gives one test's rows of the `design` and one person's score term in each row. The maximum is
+    simulated from the terms' correlation, which is equivalent to a multiplier bootstrap over clusters.
     """
     some, matrix, of_row = sample(len(design), _MOST_ROWS, seed), [], np.zeros(len(design))
     for rows, terms in scores:

@@ -1,4 +1,4 @@
-"""Something that was established, and whom it is about. Of a unit, it takes only as much work as the unit has rows."""
+"""Significant results and the people they cover. The work for one unit is proportional to that unit's rows."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ from fairaudit.methods.gap.results import Gap
 
 
 class Entries:
-    """Those of one pair's contrast. A place is a position among them."""
+    """The entries of one pair's contrast, indexed by unit. A *place* is a position among these entries."""
 
     def __init__(self, pair: Pair, places: Places) -> None:
         self.pair, self.contrast, self._places = pair, pair.contrast, places
@@ -31,13 +31,13 @@ class Entries:
         return {self._places.unit_labels(study)[code]: places for code, places in parts.items() if code >= 0}
 
     def places(self, unit: str | None) -> Ints:
-        """Those of one unit, or all."""
+        """Return the positions of one unit's entries, or of all entries if `unit` is None."""
         return np.arange(len(self.rows), dtype=np.int32) if unit is None else self._of_units.get(unit, self.rows[:0])
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """Its masks are over the audited rows, and hold in any unit."""
+    """A significant result that may become a finding. Its masks cover all the audited rows, whatever their unit."""
 
     result: Result
     critical: float  # the z that it had to pass
@@ -47,16 +47,17 @@ class Candidate:
 
     @property
     def trait(self) -> tuple[str, ...]:
-        """Its columns."""
+        """Return the sensitive columns of the candidate's trait."""
         return self.result.pair.question.sensitive
 
     def meeting(self, others: Iterable["Candidate"]) -> list["Candidate"]:
-        """Those that are not of another unit."""
+        """Return the other candidates that can overlap this one, because they are not confined to a different unit."""
         unit = self.result.unit
         return [other for other in others if unit is None or other.result.unit in (None, unit)]
 
     def holds(self, rows: Ints, but: Collection[str]) -> Bools:
-        """Which of some rows in its unit meet all its conditions `but` those on some columns."""
+        """Return a mask of the `rows` of its unit that meet the candidate's conditions, ignoring the columns in `but`.
+        """
         met = np.ones(len(rows), bool)
         for name, mask in ({self.trait[0]: self.entries.own} | dict(self.where)).items():
             met &= name in but or mask[rows]
@@ -73,38 +74,39 @@ class Candidate:
         return slim(self.entries.rows[places]), counts, float(counts.sum())
 
     def people(self, but: tuple[str, ...] = ()) -> float:
-        """How many meet all its conditions `but` those on some columns."""
+        """Return how many people meet the candidate's conditions, ignoring those on the columns in `but`."""
         return self._extent(but)[2]
 
     def people_with(self, other: "Candidate", but: tuple[str, ...] = ()) -> float:
-        """How many of those meet the conditions of an `other` that it is `meeting`."""
+        """Return how many people meet the conditions of both candidates, which must not be of different units."""
         few, many = sorted((self, other), key=lambda one: (one.result.unit is None, one.people(but)))
         rows, counts, _ = few._extent(but)
         return float(counts[many.holds(rows, but)].sum())
 
     def _gap_at(self, places: Ints) -> Gap | None:
-        """None where it tells nothing."""
+        """Return the gap among some positions of the contrast, or None if it cannot be tested or has too few events."""
         gap = gap_at(self.entries.pair.baseline, self.entries.contrast, places)
         return None if gap is None or gap.obstacle or gap.scant else gap
 
     def _has_as_category(self, other: "Candidate") -> bool:
-        """Whether the other is about only some categories of its class."""
+        """Return whether the `other` candidate covers only some of the categories in this candidate's class."""
         ours, theirs = self.result.pair, other.result.pair
         return ours.study is theirs.study and set(theirs.members.cells) < set(ours.members.cells)
 
     def _shared_with(self, other: "Candidate") -> Ints:
-        """The places of both sides in the situation of an `other`."""
+        """Return the positions, of either class, that also meet the `other` candidate's conditions."""
         places = self._places(self.result.unit or other.result.unit, self.trait)
         return places[other.holds(self.entries.rows[places], self.trait)]
 
     def gap_inside(self, other: "Candidate") -> Gap | None:
-        """Its own comparison, among the people of an `other` that it is `meeting`."""
+        """Return this candidate's gap, measured only among the people that an overlapping candidate covers."""
         return other.result.gap if self._has_as_category(other) else self._gap_at(self._shared_with(other))
 
     def gap_outside(self, others: Sequence["Candidate"]) -> Gap | None:
-        """Its own comparison, outside the situations of some `others`.
+        """Return this candidate's gap, measured among the people outside the conditions of the `others`.
 
-        The models expect what they do of whole situations, so a category goes alone only if it is behind in all.
+        The models predict for both classes of a stratum together, so a category is removed by itself only if it is
+        behind in every stratum.
         """
         theirs, places = np.zeros(len(self.entries.rows), bool), self._places(self.result.unit, self.trait)
         for other in others:

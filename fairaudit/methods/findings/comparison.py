@@ -1,4 +1,4 @@
-"""Who is set against whom, and where. An audit is a list of these."""
+"""Which category is compared with which, and where. An audit is a list of such comparisons."""
 
 from dataclasses import dataclass, field, fields, replace
 
@@ -7,7 +7,7 @@ from fairaudit.study.labels import describe
 
 @dataclass(frozen=True)
 class Comparison:
-    """One category against another. It is the key of its result and of the auditor's notes on it."""
+    """One category against a reference category. It is the key of its result and of the auditor's notes on it."""
 
     trait: str
     category: str
@@ -19,23 +19,24 @@ class Comparison:
 
     @property
     def comparison(self) -> "Comparison":
-        """The comparison alone, without whatever a result adds to it."""
+        """Return the bare comparison, without the fields that a result adds to it."""
         return Comparison(*(getattr(self, one.name) for one in fields(Comparison)))
 
     @property
     def is_whole(self) -> bool:
-        """Whether it takes in everybody of its two categories."""
+        """Return whether the comparison covers everybody in its two categories, with no unit, condition or period."""
         return not (self.unit or self.conditions or self.period)
 
     def everywhere(self) -> "Comparison":
-        """The same two categories at the same stage, in the whole table."""
+        """Return the comparison of the same two categories at the same stage, in the whole table."""
         return Comparison(self.trait, self.category, self.reference, stage=self.stage)
 
     def reversed(self) -> "Comparison":
-        """The other direction, which is another comparison with a size of its own."""
+        """Return the comparison with category and reference swapped, which has an effect size of its own."""
         return replace(self.comparison, category=self.reference, reference=self.category)
 
     def label(self, unit_column: str | None = None) -> str:
-        """Its class in the table's own terms, with its unit if that column is given."""
+        """Return a description of the compared class in the table's own terms, with its unit if `unit_column` is given.
+        """
         unit = {unit_column: self.unit} if unit_column and self.unit else {}
         return describe({self.trait: self.category} | unit | self.conditions)

@@ -1,4 +1,4 @@
-"""Ratings: each pair is tested at every cut of the scale, and is told at the cut where its gap is clearest."""
+"""Test ratings at every cut-off of their scale, and report each pair at the cut-off where its gap is clearest."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -17,14 +17,14 @@ PairsOf = Callable[[Baseline], tuple[list[Pair], list[Untested]]]
 
 
 def _least_chance(pair: Pair, in_whole_table: float, places: Places) -> float:
-    """Return its p-value in the whole table, or that of its clearest unit times their number, if that is less."""
+    """Return the smaller of a pair's p-value in the whole table and its best unit's Bonferroni-adjusted p-value."""
     units = in_units(pair, places) if places.unit and pair.is_searched else []
     chances = [in_whole_table, *(2 * len(units) * one.gap.test.p_value for one in units)]
     return float(np.nan_to_num(chances, nan=2).min())
 
 
 def _clearest(same: Sequence[Pair], places: Places) -> list[Pair]:
-    """Return a pair at its clearest cut; or at two, if each side is behind somewhere, as at the two ends of a scale."""
+    """Return a pair at its most significant cut-off, or at two if each side is behind somewhere on the scale."""
     tests = {pair: whole_gap(pair).test for pair in same}
     chances = {pair: test.p_value for pair, test in tests.items()}
     clear = sorted((pair for pair in same if len(same) * chances[pair] < PLAIN_ALPHA), key=chances.__getitem__)
@@ -35,7 +35,7 @@ def _clearest(same: Sequence[Pair], places: Places) -> list[Pair]:
 
 
 def at_clearest_cuts(baseline: Baseline, pairs_of: PairsOf) -> tuple[list[Pair], list[Untested]]:
-    """Return a trait's pairs, each on the models of its clearest cut. The budget allows for that choice."""
+    """Return a trait's pairs, each fitted at its most significant cut-off. The α budget allows for that choice."""
     study, (pairs, untested) = baseline.study, pairs_of(baseline)
     others = (cut for cut in study.population.cuts if cut != study.question.cutoff)
     studies = (fitted_like(study, replace(study.question, cutoff=cut)) for cut in others)

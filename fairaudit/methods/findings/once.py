@@ -1,4 +1,4 @@
-"""One harm shows in many comparisons: in its unit, in the whole table, and under each of its traits. Tell it once."""
+"""Report each harm once, though it shows in many comparisons: in its unit, in the whole table and under each trait."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -15,18 +15,21 @@ _LABEL = "Telling each finding once"
 
 
 def _sureness(one: Candidate) -> tuple[float, float]:
-    """The surest sorts first, also where p-values are too small for a float."""
+    """Return a sort key that puts the most significant candidate first, even where p-values underflow."""
     return one.result.gap.test.p_value, one.result.gap.test.z
 
 
 def _shares_people(one: Candidate, other: Candidate) -> bool:
-    """Under the trait of the `other`, and at its stage."""
+    """Return whether two candidates at the same stage share people, and `one` involves the trait of the `other`."""
     same = one.result.stage == other.result.stage and not {*one.trait, *one.where}.isdisjoint(other.trait)
     return same and one.people_with(other) > 0
 
 
 def _overlap(one: Candidate, other: Candidate) -> tuple[float, float, float]:
-    """The people of each, and of both. Two ranges of age that meet are one harm, so only situations tell them apart."""
+    """Return the head count of each candidate and of their intersection.
+
+    Two overlapping age ranges count as one harm, so only their other conditions tell them apart.
+    """
     same_ages = one.result.pair.is_age and one.trait == other.trait and one.people_with(other) > 0
     but = one.trait if same_ages else ()
     return one.people(but), other.people(but), one.people_with(other, but)
@@ -38,10 +41,10 @@ def _is_within(narrow: Candidate, wide: Candidate) -> bool:
 
 
 def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Of several about the same people at the same stage, the simplest stands for the others, and then the surest.
+    """Return one candidate for each set of people and stage: the simplest, and then the most significant.
 
-    A range of ages has been found to fit better than the cut at 40 does. A named class comes before its categories,
-    but a group is told of the one category that most of its people are in.
+    An age range is preferred to the cut at 40, as it was found to fit better. A named class is preferred to its
+    categories, but a subgroup is reported for the one category that most of its people are in.
     """
     kept: list[Candidate] = []
 
@@ -65,7 +68,10 @@ def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
 
 
 def _at_their_stages(told: Sequence[Candidate]) -> list[Candidate]:
-    """Who is told of at a stage is not told of again for the whole process, unless only some of them lose in it."""
+    """Return the candidates without those for the whole process whose people already have a finding at a stage.
+
+    A candidate that is confined to a unit or a subgroup is always kept.
+    """
     staged = [one for one in told if one.result.stage]
 
     def is_staged(one: Candidate) -> bool:
@@ -82,7 +88,7 @@ def _cuts_across(one: Candidate, other: Candidate) -> bool:
 
 
 def _standing_alone(candidates: Sequence[Candidate], meets: Callable[[Candidate, Candidate], bool]) -> list[Candidate]:
-    """From the surest down. One goes if it shows only through the people of the surer ones that it `meets`."""
+    """Return the candidates that stay significant without the people of more significant ones that overlap them."""
     kept: list[Candidate] = []
     for one in sorted(candidates, key=_sureness):
         shared = [other for other in one.meeting(kept) if meets(other, one)]
@@ -92,23 +98,26 @@ def _standing_alone(candidates: Sequence[Candidate], meets: Callable[[Candidate,
 
 
 def _z_between(one: Gap, other: Gap) -> float:
-    """Of the difference between two gaps of different people. It is negative where the first is worse."""
+    """Return the z statistic for the difference between two independent gaps; it is negative if the first is worse."""
     return float((one.test.theta - other.test.theta) / np.hypot(one.test.normal_error, other.test.normal_error))
 
 
 def _z_within(part: Gap, whole: Gap) -> float:
-    """Of a part against all the rest of a whole (Hausman, 1978)."""
+    """Return the z statistic for a subgroup's gap against that of everyone else in the enclosing group (Hausman, 1978).
+    """
     error, least = part.test.normal_error, whole.test.normal_error
     return float((part.test.theta - whole.test.theta) / np.sqrt(max(error**2 - least**2, error**2 / 4)))
 
 
 def _is_most(whole: Gap, rest: Gap) -> bool:
-    """Whether narrower findings are most of a whole. The rest is then only what was too mild to be established."""
+    """Return whether narrower findings cover over half of a group, so that the `rest` is only its mildest part."""
     return rest.size < whole.size / 2
 
 
 def _how_far_apart(wide: Candidate, one: Candidate, rest: Gap | None) -> float:
-    """As a z: a narrower one against the `rest` of a wide one or, where little is left, against the whole."""
+    """Return the z statistic of a narrow candidate against the `rest` of a wide one, or against all of it if little is
+    left.
+    """
     whole, part = wide.result.gap, wide.gap_inside(one)
     if part is None:
         return 0.0
@@ -116,7 +125,10 @@ def _how_far_apart(wide: Candidate, one: Candidate, rest: Gap | None) -> float:
 
 
 def _is_accounted_for(wide: Candidate, rest: Gap | None, apart: Mapping[Candidate, float]) -> bool:
-    """Whether narrower findings hold all its shortfall, or differ beyond their threshold from a rest without a gap."""
+    """Return whether narrower findings explain a wide one.
+
+    They do if they hold nearly all its shortfall, or if the `rest` has no gap and differs significantly from them.
+    """
     whole = wide.result.gap
     if not apart:
         return False
@@ -132,9 +144,9 @@ def _is_accounted_for(wide: Candidate, rest: Gap | None, apart: Mapping[Candidat
 
 
 def told_once(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """From the narrowest up. A wide one goes if narrower ones account for it.
+    """Return the candidates without duplicates, dropping each wide one that narrower ones account for.
 
-    If it stays, a narrower one stays beside it only where it is worse than the rest by its own search's threshold.
+    If a wide one stays, a narrower one stays too only if it is worse than the rest by its own critical value.
     """
     told: list[Candidate] = []
     line = sorted(

@@ -1,4 +1,4 @@
-"""The list of an audit: for each trait, the pairs of categories that are compared, and those that cannot be."""
+"""For each trait, the pairs of categories that an audit compares, and the categories that cannot be compared."""
 
 from dataclasses import dataclass, replace
 
@@ -36,7 +36,7 @@ _CLEAR_PLURALITY = 1.5  # times the people of the next largest category
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    """Two sides of one trait, on the models of that trait's study."""
+    """Two categories of one trait that are compared, with the models fitted for that trait."""
 
     comparison: Comparison  # in the whole table
     question: Question  # that names these two classes
@@ -52,22 +52,23 @@ class Pair:
 
     @property
     def is_only_remarked(self) -> bool:
-        """Whether a gap against its members is no finding, as they are the younger and no law protects them."""
+        """Return whether a gap against the members is only a remark, as they are the younger and no law protects them.
+        """
         question = self.study.question
         return self.members is self.younger and not setting_of(question).protects_the_younger(question.context or ())
 
     @property
     def study(self) -> Study:
-        """That of its trait."""
+        """Return the study that was prepared for this pair's trait."""
         return self.baseline.study
 
     @property
     def contrast(self) -> Contrast:
-        """The two sides, with what the models expect of them."""
+        """Return the two sides' entries, with their propensity scores and expected outcomes."""
         return self.baseline.between(self.members, self.others)
 
     def reversed(self) -> "Pair":
-        """The other direction."""
+        """Return the pair with its members and its reference swapped."""
         question = replace(self.question, protected=self.question.reference, reference=self.question.protected)
         comparison = self.comparison.reversed()
         return replace(self, comparison=comparison, question=question, members=self.others, others=self.members)
@@ -75,7 +76,7 @@ class Pair:
 
 @dataclass(frozen=True)
 class Untested:
-    """A category, or a whole trait, that has no result."""
+    """A category, or a whole trait, that could not be tested, with the reason."""
 
     trait: str
     category: str | None
@@ -84,7 +85,10 @@ class Untested:
 
 
 def study_of_trait(study: Study, trait: tuple[str, ...]) -> Study:
-    """That of one trait, with the others held fixed. Its question has a reference only if the trait has a clear one."""
+    """Return the study of one trait, controlling for the other traits.
+
+    It names a reference only if there is a clear one.
+    """
     fitted = without_give_aways(fitted_like(study, trait_question(study, trait, traits_of(study))))
     if not usual_reference(study, trait) and (ahead := favoured_category(fitted)) is not None:
         return fitted_like(study, replace(fitted.question, reference=(ahead,)))
@@ -92,9 +96,9 @@ def study_of_trait(study: Study, trait: tuple[str, ...]) -> Study:
 
 
 def study_of_named(study: Study) -> Study:
-    """That of the trait whose classes are named, just as if they were not: with all its categories.
+    """Return the study of the trait whose classes the user named, with all of that trait's categories included.
 
-    Any other sensitive column is held fixed.
+    Any other sensitive column is controlled for.
     """
     question, population = study.question, study.population
     trait = population.classes.columns_in((*question.protected, *question.reference))
@@ -107,7 +111,7 @@ def study_of_named(study: Study) -> Study:
 
 
 def _ticked(category: Category) -> Category:
-    """Where each category has a column of ticks, it is known by the columns that are ticked."""
+    """Return a category labelled by its ticked columns, for a trait that has one tick-box column per category."""
     ticked = [name for name, label in category.conditions.items() if fold(label) in hints.YES]
     label = Label.of(listed(map(Header, ticked)) or say("none ticked"))
     return replace(category, conditions={" / ".join(category.conditions): label})
@@ -119,7 +123,7 @@ def _all_but(category: Category, study: Study) -> Category:
 
 
 def pair_of(baseline: Baseline, members: Category, others: Category, question: Question) -> Pair:
-    """Two categories of a baseline's study, which the `question` names."""
+    """Return the pair of two categories of a baseline's study, which the `question` names as its classes."""
     trait = JOINER.join(members.conditions) if members.conditions.keys() == others.conditions.keys() else None
     labels = (members.bare_label, others.bare_label) if trait else (members.label, others.label)
     comparison = Comparison(trait or JOINER.join(question.sensitive), *labels, stage=question.stage)
@@ -127,7 +131,7 @@ def pair_of(baseline: Baseline, members: Category, others: Category, question: Q
 
 
 def pair_named_by(baseline: Baseline, question: Question) -> Pair:
-    """The two classes of a question, on the models of their trait's study."""
+    """Return the pair of a question's protected and reference classes, using the models of their trait's study."""
     population, own = baseline.study.population, baseline.study.question
     classes = population.classes.with_sides(question, population.counts)
     asked = replace(own, protected=question.protected, reference=question.reference)
@@ -135,7 +139,7 @@ def pair_named_by(baseline: Baseline, question: Question) -> Pair:
 
 
 def named_pairs(baseline: Baseline, question: Question) -> tuple[list[Pair], list[Untested]]:
-    """The two named classes, and each category of the protected class against the reference."""
+    """Return the pair of the two named classes, a pair for each protected category, and the untested categories."""
     study, named = baseline.study, replace(pair_named_by(baseline, question), is_named=True)
     classes = study.population.classes.with_sides(question, study.population.counts)
     categories, untested = testable_categories(study, True, classes, _MOST)
@@ -158,14 +162,18 @@ def named_pairs(baseline: Baseline, question: Question) -> tuple[list[Pair], lis
 
 
 def _has_clear_reference(study: Study, sizes: list[float]) -> bool:
-    """Whether it is the conventional one, is clearly ahead of the largest, or holds a clear plurality."""
+    """Return whether the reference category is the conventional one, is clearly favoured, or holds a clear plurality.
+    """
     own = study.design.people(~study.protected)
     is_chosen = usual_reference(study, study.question.sensitive) or own < max(sizes)
     return bool(len(sizes) == 1 or is_chosen or own >= _CLEAR_PLURALITY * max(sizes))
 
 
 def category_pairs(baseline: Baseline) -> tuple[list[Pair], list[Untested]]:
-    """Each category against the trait's reference, or against all others where it has no clear one."""
+    """Return a pair for each category against the trait's reference, or against all others if there is no clear one.
+
+    The categories that cannot be tested are returned second.
+    """
     study, question = baseline.study, baseline.study.question
     of_cells = np.bincount(study.cell, study.design.counts, len(study.population.classes.sides))
     sizes = {one: float(of_cells[one.cells].sum()) for one in study.population.classes.combinations()}
@@ -192,7 +200,10 @@ def category_pairs(baseline: Baseline) -> tuple[list[Pair], list[Untested]]:
 
 
 def population_pairs(baseline: Baseline) -> list[Pair]:
-    """Return each category that has a share against all others. Two that make up everybody are one pair."""
+    """Return a pair for each category with a population share, against all others.
+
+    Two that cover everybody make one pair.
+    """
     study, question = baseline.study, baseline.study.question
     classes, shares, (trait,) = study.population.classes, study.population.shares or {}, question.sensitive
     held = {one.bare_label: one for one in classes.combinations()}
@@ -212,5 +223,5 @@ def population_pairs(baseline: Baseline) -> list[Pair]:
 
 
 def untested_trait(trait: tuple[str, ...], error: InputError, stage: str | None) -> Untested:
-    """A trait of which no study could be made."""
+    """Return the record of a trait for which no study could be prepared."""
     return Untested(JOINER.join(trait), None, Code.AS_WRITTEN(text=error.words), stage)

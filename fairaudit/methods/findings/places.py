@@ -1,4 +1,4 @@
-"""Which people a comparison is about: those of its unit, its conditions and its period."""
+"""Find the people that a comparison covers: those in its unit and its period who meet its conditions."""
 
 from dataclasses import replace
 
@@ -16,26 +16,26 @@ from fairaudit.study.prepare import Study
 
 
 class Places:
-    """The units and the periods of one table, for any study of it."""
+    """A look-up of each entry's unit and period, for any study of one table."""
 
     def __init__(self, unit: str | None, periods: Periods | None) -> None:
         self.unit, self.periods, self.memo = unit, periods, Memo(MOST_KEPT)
 
     @kept
     def unit_labels(self, study: Study) -> list[str]:
-        """Of the units that a study has."""
+        """Return the labels of the units that occur in a study."""
         return [] if self.unit is None else strata_of(study, self.unit)[1]
 
     @kept
     def units(self, study: Study) -> Ints:
-        """For each entry, its unit's place among those labels, or −1."""
+        """Return the index of each entry's unit in `unit_labels`, or −1 if it has none."""
         if self.unit is None:
             return np.full(len(study), -1, np.int8)
         return shelved(narrow(study.by_entry(strata_of(study, self.unit)[0])))
 
     @kept
     def periods_of(self, study: Study) -> Periods:
-        """The same periods, for the entries of any study."""
+        """Return the table's periods, coded for the entries of the given study."""
         periods = self.periods
         assert periods is not None
         own = periods_of(study, periods.column, periods.unit, periods.labels, fewest=0)
@@ -43,7 +43,7 @@ class Places:
         return replace(periods, codes=np.array([*places, -1], np.int8)[own.codes])
 
     def conditions(self, study: Study, comparison: Comparison) -> dict[str, Bools]:
-        """By column, the entries that meet each of its conditions but the unit."""
+        """Return, by column, a mask of the entries that meet each of a comparison's conditions other than its unit."""
         met = {
             variable.name: np.array([label == comparison.conditions[variable.name] for label in variable.labels])[
                 variable.bins
@@ -56,7 +56,7 @@ class Places:
         return met
 
     def entries(self, study: Study, comparison: Comparison) -> Bools:
-        """Those in its situation, of whichever category."""
+        """Return a mask of the entries, of any category, in a comparison's unit and period that meet its conditions."""
         met = np.ones(len(study), bool)
         for entries in self.conditions(study, comparison).values():
             met &= entries
@@ -68,7 +68,7 @@ class Places:
 
 
 def rows_of(study: Study, entries: Rows) -> Bools:
-    """A mask over the audited rows, which all the studies of one table share."""
+    """Return some entries of a study as a mask over the audited rows, which all studies of one table share."""
     rows = np.zeros(len(study.population.counts), bool)
     rows[study.rows[entries]] = True
     return shelved(rows)

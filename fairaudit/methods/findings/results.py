@@ -23,7 +23,7 @@ _OF_GAPS = ("size", "estimate", "low", "high", "p_value", "verdict")
 
 @dataclass(frozen=True)
 class OverTime:
-    """A finding's gap in some periods and in the others: those of a change, or else the latest."""
+    """A finding's gap in some periods and in all the others. The periods are those of a change, or else the latest."""
 
     periods: tuple[str, ...]
     during: Gap
@@ -34,7 +34,7 @@ class OverTime:
 
 @dataclass(frozen=True, kw_only=True)
 class Result(Comparison):
-    """A comparison with its gap. It is a finding if it is established, and is not told better by another."""
+    """A comparison with its gap. It is a finding if the gap is significant and no other result describes it better."""
 
     gap: Gap
     pair: Pair = field(compare=False, repr=False)
@@ -42,28 +42,32 @@ class Result(Comparison):
 
     @staticmethod
     def of(pair: Pair, gap: Gap, **where: Any) -> "Result":
-        """Of a pair in the whole table, or `where` some fields of a comparison say."""
+        """Return the result of a pair in the whole table, or in the unit, conditions or period given by `where`."""
         return Result(**vars(pair.comparison) | where, gap=gap, pair=pair)
 
     @property
     def p_value(self) -> float:
-        """The least chance of any false finding at which it would be established."""
+        """Return the p-value adjusted for multiplicity: the least family-wise α at which the gap is significant."""
         return self.gap.p_value
 
     @property
     def is_harm(self) -> bool:
-        """Whether it is established that its category fared worse."""
+        """Return whether the category fared significantly worse than its reference."""
         return self.gap.verdict == Verdict.PROTECTED_WORSE
 
     def judged(self, p_value: float, alpha: float, critical: float | None = None) -> "Result":
-        """With the verdict of `Gap.judged`. Of many parts of a table some always look uneven, so that tells nothing."""
+        """Return the result with the verdict of `Gap.judged`.
+
+        In a part of the table, “may be chance” becomes “too little data”, since some of many parts always look uneven.
+        """
         gap = self.gap.judged(p_value, alpha, critical)
         is_idle = gap.verdict == Verdict.MAY_BE_CHANCE and not self.is_whole
         return replace(self, gap=replace(gap, verdict=Verdict.TOO_LITTLE_DATA) if is_idle else gap)
 
 
 def measured(pair: Pair, comparison: Comparison, places: Places) -> Result | None:
-    """The gap of a pair where a comparison says, with a plain verdict. None if a side has nobody there."""
+    """Return a pair's result where the `comparison` says, unadjusted for multiplicity; None if a side is empty there.
+    """
     if comparison.is_whole:
         return Result.of(pair, whole_gap(pair))
     gap = gap_among(pair.baseline, pair.contrast, places.entries(pair.study, comparison))
@@ -73,21 +77,22 @@ def measured(pair: Pair, comparison: Comparison, places: Places) -> Result | Non
 
 
 def in_units(pair: Pair, places: Places, among: Bools | bool = True, **where: str) -> list[Result]:
-    """The pair within each unit, among some entries, with plain verdicts."""
+    """Return a pair's result within each unit, for the entries `among`, unadjusted for multiplicity."""
     labels, codes = places.unit_labels(pair.study), np.where(among, places.units(pair.study), -1)
     gaps = gaps_within(pair.baseline, pair.contrast, codes)
     return [Result.of(pair, gap, unit=labels[code], **where) for code, gap in gaps.items()]
 
 
 def named_result(pair: Pair, alpha: float) -> Result:
-    """A named comparison was not searched for, so its own test is at α, shared among any cuts of a scale."""
+    """Return the result of the comparison that the user named, tested at α, which any cut-offs of a rating scale share.
+    """
     gap, cuts = whole_gap(pair), max(len(pair.study.population.cuts), 1)
     return Result.of(pair, gap.judged(float(np.minimum(cuts * gap.test.p_value, 1)), alpha))
 
 
 @dataclass(frozen=True, eq=False)
 class Findings(Listing[Result]):
-    """What is established, each harm once: what is new in the latest period, and then the largest."""
+    """An audit's significant results, each harm once: first what is new in the latest period, then the largest."""
 
     findings: tuple[Result, ...]
     tested: tuple[Result, ...]  # the whole table's first
@@ -106,12 +111,12 @@ class Findings(Listing[Result]):
 
     @property
     def stage(self) -> str | None:
-        """That which the audit as a whole is of. It is None from the first stage to the outcome."""
+        """Return the stage that the audit is about, or None if it covers the whole process up to the outcome."""
         return self.tested[0].stage
 
     @property
     def whole_table(self) -> list[Result]:
-        """The results of the whole table and the whole process."""
+        """Return the results that cover the whole table and the whole process."""
         return [one for one in self.tested if one.is_whole and one.stage == self.stage]
 
     @cached_property
@@ -119,9 +124,9 @@ class Findings(Listing[Result]):
         return {one.comparison: one for one in (*self.tested, *self.findings, *self.remarks)}
 
     def result(self, comparison: Comparison) -> Result | None:
-        """That of any comparison of two categories that were tested. It is never judged a second time.
+        """Return the result of any comparison between two tested categories, without judging it a second time.
 
-        One that the audit did not test is measured on the same models, and is not established.
+        A comparison that the audit did not test is measured on the same models, and is never significant.
         """
         if (comparison := comparison.comparison) in self._known:
             return self._known[comparison]
@@ -132,7 +137,9 @@ class Findings(Listing[Result]):
         return self.judged(found)
 
     def judged(self, found: Result) -> Result:
-        """A result that was measured afterwards, as the audit has it, or with the p-value of its other direction."""
+        """Return the audit's own version of a result measured afterwards, or judge it by its reverse direction's
+        p-value.
+        """
         if found.comparison in self._known:
             return self._known[found.comparison]
         other = self._known.get(found.reversed())
@@ -140,18 +147,21 @@ class Findings(Listing[Result]):
         return found.judged(other.p_value if other else 1, self.alpha, critical)
 
     def in_outcome(self, finding: Result) -> Result:
-        """The same people from the first stage to the outcome, for a finding at one stage."""
+        """Return the result from the first stage to the outcome for the same people as a finding at one stage."""
         return self.result(replace(finding.comparison, stage=self.stage)) or finding
 
     def detectable(self, result: Result) -> float:
-        """The gap that its test would show four times in five."""
+        """Return the smallest gap that a result's test would detect with 80% power."""
         if result.pair.is_named and result.is_whole:
             return result.gap.detectable
         return result.gap.detectable_past(self.critical_in_units if result.unit else self.critical)
 
     @property
     def cells(self) -> pd.DataFrame:
-        """All that was tested. An established one has the interval that allows for the search."""
+        """Return a table of all the tested comparisons.
+
+        A significant one has an interval that allows for the search.
+        """
         columns = {
             name: [getattr(one if name in _OF_CELLS else one.gap, name) for one in self.tested]
             for name in (*_OF_CELLS[:4], *_OF_GAPS, *_OF_CELLS[4:])

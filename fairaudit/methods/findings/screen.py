@@ -1,4 +1,4 @@
-"""Every cell's gap by least squares: a quick guide to what an audit would find, for choices that come before it."""
+"""Quick least-squares estimates of every gap, to guide the choices that must be made before the audit runs."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _CLEARLY, _SIZEABLE = 3.5, 0.1  # in standard errors; and as a share of the peop
 
 
 class Where(NamedTuple):
-    """A cell. That of two named classes has no trait."""
+    """The key of one screened comparison. The key for two named classes has an empty trait."""
 
     trait: str = ""
     category: str = ""
@@ -24,12 +24,12 @@ class Where(NamedTuple):
     unit: str | None = None
 
     def reversed(self) -> "Where":
-        """From the other side."""
+        """Return the key with category and reference swapped."""
         return self._replace(category=self.reference, reference=self.category)
 
 
 class Screened(NamedTuple):
-    """One gap, in the methods' own values."""
+    """A least-squares estimate of one gap, on the standardised scale of the outcome."""
 
     difference: float
     error: float
@@ -37,7 +37,7 @@ class Screened(NamedTuple):
 
     @property
     def z(self) -> float:
-        """In standard errors."""
+        """Return the gap divided by its standard error."""
         return self.difference / self.error
 
 
@@ -56,7 +56,7 @@ def _indicators(study: Study, references: Mapping[str, str] | None) -> dict[Wher
 
 
 def _in_units(study: Study, members: Bools, of_class: Floats, of_outcome: Floats) -> Iterator[tuple[str, Screened]]:
-    """From the residuals of both. Every unit is taken to vary as much as the whole table does."""
+    """Yield each unit's label and gap, from the class and outcome residuals. All units share one residual variance."""
     codes, labels = strata_of(study, study.question.by or "")
     codes, design = study.by_entry(codes) + 1, study.design
 
@@ -74,7 +74,10 @@ def _in_units(study: Study, members: Bools, of_class: Floats, of_outcome: Floats
 
 
 def screen(study: Study, references: Mapping[str, str] | None, units: bool = True) -> dict[Where, Screened]:
-    """Of the protected class; or of each category against its trait's reference, with the other traits held fixed."""
+    """Return least-squares gaps for each category against its trait's reference, controlling for the other traits.
+
+    Without `references`, the only comparison is of the protected class.
+    """
     lines = LeastSquares(study)
     study, design = lines.study, lines.study.design
     if not (members := _indicators(study, references)):
@@ -94,7 +97,7 @@ def screen(study: Study, references: Mapping[str, str] | None, units: bool = Tru
 
 
 def favoured_category(study: Study) -> str | None:
-    """Of one trait with several: a sizeable category that is clearly ahead of the reference, if there is one.
+    """Return a sizeable category that is clearly ahead of the reference, if the trait has three or more and one is.
 
     Against a reference that is harmed itself, others who are harmed as much would show no gap.
     """

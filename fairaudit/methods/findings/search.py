@@ -1,4 +1,5 @@
-"""Test every pair in the whole table, in each unit, in each group and in the latest period, and keep what holds."""
+"""Test every pair in the whole table, in each unit, in each subgroup and in the latest period, and keep the findings.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -30,7 +31,7 @@ _BESIDE_NAMED = 0.4  # the share of α for all that is searched, where a named c
 
 
 def _for_each(pairs: Sequence[Pair], task: Callable[[Pair], work.Result], label: str) -> list[work.Result]:
-    """The `label` has a place for the trait."""
+    """Return `task(pair)` for each pair, reporting progress under a `label` that has a placeholder for the trait."""
     results = []
     for done, pair in enumerate(pairs):
         with work.stage(label.format(pair.comparison.trait), done, len(pairs)):
@@ -39,7 +40,7 @@ def _for_each(pairs: Sequence[Pair], task: Callable[[Pair], work.Result], label:
 
 
 def _is_normal(gap: Gap) -> bool:
-    """Whether it has a test that goes by the bell curve."""
+    """Return whether a gap is testable and has enough events for the normal approximation."""
     return not (gap.obstacle or gap.scant)
 
 
@@ -50,12 +51,13 @@ def _scores(pair: Pair) -> tuple[Ints, Floats]:
 
 
 def _tests_among(results: Sequence[Result], normal: float, level: float) -> float:
-    """So many `normal` tests, and each exact one that could reach its share of the `level` (Tarone, 1990)."""
+    """Return the number of `normal` tests plus the exact tests that could reach their share of `level` (Tarone, 1990).
+    """
     return normal + sum(one.gap.scant and one.gap.test.least_p_value < level / (normal + 1) for one in results)
 
 
 class _Search:
-    """The results that it makes have their plain p-values, until `judged` corrects them."""
+    """One search of all pairs for findings. Its results have unadjusted p-values until `judged` corrects them."""
 
     def __init__(self, pairs: Sequence[Pair], settings: Settings, places: Places) -> None:
         self.settings, self.places, self.memo = settings, places, Memo(MOST_KEPT)
@@ -64,7 +66,10 @@ class _Search:
         self.searched = {one.pair: one.gap for one in usual if not one.gap.obstacle}
 
     def latest(self) -> Iterator[Result]:
-        """Each pair and unit in the latest period alone. A change is no finding: a gap that closes changes too."""
+        """Yield the result of each pair and unit in the latest period.
+
+        A change is no finding, as a closing gap changes too.
+        """
         if (periods := self.places.periods) is None:
             return
         for pair in self.searched:
@@ -75,14 +80,15 @@ class _Search:
             )
 
     def in_each_situation(self) -> Iterator[Result]:
-        """Each pair at each value of the other traits, for a table in which no rules are mined."""
+        """Yield each pair's result at each value of the other traits, for a table in which no rules are mined."""
         for pair in (pair for pair in self.searched if not pair.question.has_detail):
             for variable in (one for one in pair.study.context if one.name != self.places.unit):
                 for code, gap in gaps_within(pair.baseline, pair.contrast, variable.bins.astype(int)).items():
                     yield Result.of(pair, gap, conditions={variable.name: variable.labels[code]})
 
     def sides(self) -> list[Pair]:
-        """Those in which groups are sought: each category, and the reference where there are only two."""
+        """Return the pairs in which subgroups are sought: each category, and also the reference of a two-sided trait.
+        """
         pairs = [
             pair
             for pair, gap in self.searched.items()
@@ -92,7 +98,10 @@ class _Search:
         return pairs + [self.reversed(pair) for pair in whole]
 
     def groups(self, level: float, alpha: float) -> Iterator[Candidate]:
-        """The rule search, with the other traits among its conditions. Units and periods have tests of their own."""
+        """Yield the candidates that rule mining finds, with the other traits among the possible conditions.
+
+        Units and periods are left out, as they have tests of their own.
+        """
         settings, sides, places = self.settings, self.sides(), self.places
         for done, pair in enumerate(sides):
             items = Items(pair.study)
@@ -116,7 +125,7 @@ class _Search:
 
     @kept
     def reversed(self, pair: Pair) -> Pair:
-        """Always the same object, so that what is kept of it is found again."""
+        """Return the reversed pair, always as the same object, so that its memoised results are found again."""
         return pair.reversed()
 
     @kept
@@ -129,7 +138,8 @@ class _Search:
         return Candidate(result, critical, self._entries(result.pair), where)
 
     def _worst_part(self, result: Result) -> Result | None:
-        """The value of the context at which the class clearly fared worst."""
+        """Return the result for the context value at which the class fared worse most significantly, if there is one.
+        """
         pair, parts = result.pair, []
         among = self.places.entries(pair.study, result)
         for variable in (one for one in pair.study.context if one.name not in result.conditions):
@@ -147,9 +157,10 @@ class _Search:
         return min(parts, key=lambda part: part.gap.test.p_value, default=None)
 
     def candidates(self, result: Result, critical: float) -> Iterator[Candidate]:
-        """What a judged result establishes, told of the side that its test is against.
+        """Yield the candidate finding of a significant result, described from the side that the test shows to be
+        harmed.
 
-        Where test and size differ in sign, the harm is in a part of that side, and that part is told.
+        If the test and the estimate differ in sign, the harm lies in a part of that side, and that part is yielded.
         """
         p_value, alpha, test = result.p_value, self.settings.alpha, result.gap.test
         if not p_value < alpha or not (test.is_adverse or result.pair.is_mutual):
@@ -163,14 +174,18 @@ class _Search:
             yield self._candidate(replace(harmed, gap=gap), critical)
 
     def judged(self, result: Result, budget: Budget, family: Family) -> tuple[Result, list[Candidate]]:
-        """With the p-value and the verdict that allow for the search, and with whatever it establishes."""
+        """Return a result with its p-value and verdict adjusted for the search, and the candidate findings that it
+        gives.
+        """
         ways = result.pair.ways
         critical = budget.critical(family, ways)
         result = result.judged(budget.corrected(family, result.gap.test.p_value, ways), budget.alpha, critical)
         return result, list(self.candidates(result, critical))
 
     def over_time(self, finding: Result) -> OverTime | None:
-        """By the same test of change as the Periods page has."""
+        """Return a finding's gap by period, using the same test of change as the Periods page, or None if it is
+        untestable.
+        """
         if self.places.periods is None:
             return None
         pair, periods = finding.pair, self.places.periods_of(finding.pair.study)
@@ -188,7 +203,7 @@ class _Search:
 
 
 def _is_told_reversed(whole: Result, findings: Findings) -> bool:
-    """Whether page 1 speaks of a pair's reference as behind."""
+    """Return whether the report's first page describes a pair's reference as the side that is behind."""
     told, gap, sign = {one.everywhere() for one in findings}, whole.gap, whole.gap.measure.sign
     if whole.pair.is_named or whole.comparison in told or whole.pair.reversed().is_only_remarked:
         return False
@@ -199,7 +214,7 @@ def _is_told_reversed(whole: Result, findings: Findings) -> bool:
 
 
 def _listed_as_told(findings: Findings) -> tuple[Result, ...]:
-    """All that was tested, each pair from the side of which page 1 speaks, so that both have one size."""
+    """Return all tested results, each in the direction used on the report's first page, so that both show one size."""
     turned: dict[Comparison, Result] = {}
     with_units = {one.pair for one in findings.tested if one.unit}
     for whole in (one for one in findings.tested if one.is_whole and _is_told_reversed(one, findings)):
@@ -211,15 +226,16 @@ def _listed_as_told(findings: Findings) -> tuple[Result, ...]:
 
 
 def _ranked(candidates: list[Candidate]) -> list[Result]:
-    """Return each harm once: what is new in the latest period, and then the largest."""
+    """Return one result per harm: first what is new in the latest period, then by descending shortfall."""
     told = (one.result for one in told_once(candidates))
     return sorted(told, key=lambda one: (one.period is None, -one.gap.missing))
 
 
 def find(pairs: Sequence[Pair], untested: Sequence[Untested], settings: Settings, places: Places) -> Findings:
-    """All that can be established of some `pairs`, with a chance of at most α that any of it is luck.
+    """Return all the findings among the `pairs`, with a family-wise error rate of at most α.
 
-    A named comparison, which comes first, has α to itself. If it shows a gap, so has the search for where that lies.
+    A comparison that the user named comes first and is tested at the full α. If it shows a gap, the search for where
+    that gap lies also gets the full α.
     """
     search, study, alpha = _Search(pairs, settings, places), pairs[0].study, settings.alpha
     named = [named_result(pairs[0], alpha)] if pairs[0].is_named else []

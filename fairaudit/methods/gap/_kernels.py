@@ -1,4 +1,4 @@
-"""Sums of two residuals within the cells of a few variables."""
+"""Compiled loops that sum the class and outcome residuals within the cells of a few variables."""
 
 import numpy as np
 
@@ -9,11 +9,12 @@ Array = np.ndarray
 
 @kernel
 def cell_spreads(codes: Array, sizes: Array, sets: Array, terms: Array, units: Array) -> Array:
-    """For each set (three rows of `codes`) and each of two residuals: the cells in use, their sum of squares between
-    cells, what chance would make that, and the sum of the squares of its parts.
+    """Return analysis-of-variance sums for each set of variables (three rows of `codes`) and each of two residuals.
 
-    An entry's `terms` are its weight, its two weighted residuals and their variances. Entries of one of the `units` are
-    adjacent; there are none if all are independent.
+    The four sums are the number of filled cells, the between-cell sum of squares, its expectation under chance, and the
+    sum of the squared contributions to that expectation. An entry's `terms` are its weight, its two weighted residuals
+    and their variances. `units` has the clusters, whose entries are adjacent, and is empty if all entries are
+    independent.
     """
     found = np.zeros((len(sets), 2, 4))
     for s in range(len(sets)):
@@ -44,7 +45,7 @@ def cell_spreads(codes: Array, sizes: Array, sets: Array, terms: Array, units: A
 
 @kernel
 def absorb(cell: Array, observed: Array, weights: Array, scores: Array, are_odds: bool) -> float:
-    """One step of Newton's method for a shift in each cell, made in `scores`. Gives the largest sum that was missed."""
+    """Update `scores` in place by one Newton step for each cell's fixed effect, and return the largest residual sum."""
     count = 0
     for place in cell:
         count = max(count, place + 1)

@@ -1,7 +1,7 @@
-"""The balance check: find the cells of the context that the models missed, and compare people within them.
+"""The balance check: find cells of the context that the models missed, and add fixed effects for them.
 
-Whatever both models miss in the same cells passes for a gap. Absorbing cells needlessly only widens the interval, so
-the check is generous. It reads no headings.
+Whatever both models miss in the same cells passes for a gap. A needless fixed effect only widens the interval, so the
+check is generous. It does not look at column names.
 """
 
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ _MOST_LEVERAGE = 0.6
 
 @dataclass(frozen=True, eq=False)
 class FixedEffects:
-    """The cells of one variable's values, or of several variables' bins."""
+    """A partition of the entries into cells, by one variable's values or by several variables' bins."""
 
     variables: tuple[Variable, ...]
     cell: Ints  # per entry that is compared
@@ -47,7 +47,7 @@ class FixedEffects:
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """Something observed, and what is expected of it."""
+    """An observed variable together with a model's predictions of it."""
 
     observed: Outcome
     expected: Floats
@@ -57,7 +57,7 @@ class Fitted:
         return self.observed.values - self.expected
 
     def absorbing(self, parts: Sequence[FixedEffects], design: Design) -> "Fitted":
-        """Shift the scores in each cell until its residuals add up to nothing."""
+        """Return the predictions with a fixed effect added in each cell, so that every cell's residuals sum to zero."""
         if not parts:
             return self
         kind, is_rate = self.observed, self.observed.measure.is_rate
@@ -71,7 +71,7 @@ class Fitted:
 
 
 def mean_leverage(parts: Sequence[FixedEffects], class_residual: Floats, design: Design) -> float:
-    """The share of the sandwich that is lost by taking each cell's mean from its own people."""
+    """Return the share of the sandwich variance that is lost by estimating each cell's mean from its own people."""
     information, leverage = design.weights * class_residual**2, 0.0
     for part in parts:
         if design.clusters is None:
@@ -83,7 +83,10 @@ def mean_leverage(parts: Sequence[FixedEffects], class_residual: Floats, design:
 
 
 class _Check:
-    """The sets of variables whose cells can be tested, as rows of one table of codes. Row 0 is all zeros."""
+    """The sets of variables whose cells the balance check can test, as rows of one table of codes.
+
+    Row 0 is all zeros.
+    """
 
     def __init__(self, context: Sequence[Variable], rows: Ints, design: Design) -> None:
         self.context, self.rows = context, rows
@@ -109,7 +112,10 @@ class _Check:
         return FixedEffects.of([self.context[place] for place in places], self.rows)
 
     def worst(self, membership: Fitted, outcome: Fitted, room: float) -> Ints | None:
-        """The least flat set that fails and has no more cells than there is `room` for. Clear passes are dropped."""
+        """Return the most imbalanced set of variables with at most `room` cells, or None if every set passes.
+
+        Sets that clearly pass are dropped from later rounds.
+        """
         design = self.design
         terms = np.column_stack([one.residuals[self.places] * design.weights for one in (membership, outcome)])
         weights = np.array(design.weights, float)
@@ -153,7 +159,8 @@ def _thinly_filled(context: Sequence[Variable], rows: Ints, design: Design) -> l
 
 
 def inherited(absorbed: Sequence[Sequence[Variable]], context: Sequence[Variable], rows: Ints) -> list[FixedEffects]:
-    """The cells that were `absorbed` under a wider context, in those of its variables that this `context` has."""
+    """Return the fixed effects that were `absorbed` under a wider context, reduced to the variables of this `context`.
+    """
     names = {variable.name for variable in context}
     left = (([one for one in variables if one.name in names], len(variables) > 1) for variables in absorbed)
     return [FixedEffects.of(variables, rows, by_bins) for variables, by_bins in left if variables]
@@ -162,7 +169,11 @@ def inherited(absorbed: Sequence[Sequence[Variable]], context: Sequence[Variable
 def balance(
     context: Sequence[Variable], rows: Ints, design: Design, membership: Fitted, outcome: Fitted
 ) -> tuple[list[FixedEffects], Fitted, Fitted]:
-    """The cells that were absorbed, and both expectations after that. All but the `context` is of `rows` alone."""
+    """Return the fixed effects that the balance check adds, and the propensity and outcome predictions after adding
+    them.
+
+    Every argument but the `context` covers only the given `rows`.
+    """
     absorbed, check = _thinly_filled(context, rows, design), _Check(context, rows, design)
     for tried in range(_ROUNDS + 1):
         if absorbed:

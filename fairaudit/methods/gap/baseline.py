@@ -1,4 +1,4 @@
-"""The two expectations behind every like-for-like figure: p(x) of the outcome, and e(x) of a category."""
+"""The two models behind every like-for-like figure: the expected outcome p(x), and the propensity score e(x)."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
@@ -30,7 +30,10 @@ PER_PROFILE = 10  # independent rows, on average, for an exact comparison within
 
 @dataclass(frozen=True, eq=False)
 class Contrast(LongLived):
-    """A category beside those it is compared with. The design and the arrays are of `rows` alone."""
+    """A category and its comparison group, with propensity scores and expected outcomes.
+
+    All arrays cover only `rows`.
+    """
 
     long_arrays = ("inside", "propensity", "has_counterparts")
 
@@ -46,17 +49,19 @@ class Contrast(LongLived):
 
 
 def _has_counterparts(inside: Bools, propensity: Floats, design: Design) -> Bools:
-    """It allows for the sizes of the two sides."""
+    """Return a mask of the entries in the region of overlap with the other side, allowing for the two sides' sizes."""
     share, own_side = design.mean(inside), np.where(inside, propensity, 1 - propensity)
     own_odds = np.where(inside, share / (1 - share), (1 - share) / share)
     return np.asarray((own_side < _COUNTERPART_ODDS * own_odds * (1 - own_side)) | (own_side < 0.9))
 
 
 class Baseline:
-    """Fits each probability once, when it is first needed."""
+    """The outcome model and the propensity models of one study, each fitted once, when it is first needed."""
 
     def __init__(self, study: Study, seed: int, *earlier: "Baseline") -> None:
-        """Whatever does not depend on the outcomes is shared with an `earlier` one about the same people."""
+        """Share whatever does not depend on the outcomes with an `earlier` baseline of the same people, if there is
+        one.
+        """
         self.study, self.seed = study, seed
         self.features: Features
         self._memberships: dict[tuple[bytes, bytes], Floats]
@@ -73,14 +78,14 @@ class Baseline:
     @property
     @kept
     def expected(self) -> Floats:
-        """As the models give it. A contrast has it after the balance check."""
+        """Return each entry's out-of-fold expected outcome, before the balance check adjusts it for a contrast."""
         study, seed = self.study, self.seed
         return study.outcome.learn(self.features, study.design, study.design.folds(study.cell, seed), seed)
 
     @property
     @kept
     def outcome_is_fixed(self) -> bool:
-        """Whether the context leaves nothing to be decided."""
+        """Return whether the context determines the outcome completely."""
         if Leak.OUTCOME in self.study.leaks.values():
             return True
         return self.study.outcome.is_fixed_by(self.features, self.study.design, self.expected)
@@ -88,17 +93,18 @@ class Baseline:
     @property
     @kept
     def profiles(self) -> Ints:
-        """Entries are numbered alike if their whole context is the same."""
+        """Return a code for each entry, equal for entries that agree on every context variable."""
         codes = [variable.codes for variable in self.study.context]
         return cast(Ints, slim(joint_rank(codes, len(self.study))))
 
     @property
     def has_few_situations(self) -> bool:
-        """Whether a reader could list all the situations, and so take a gap apart again."""
+        """Return whether the context has so few distinct profiles that a reader could list them and take a gap apart.
+        """
         return bool(self.profiles.max() < _FEW_SITUATIONS)
 
     def within(self, names: Collection[str]) -> "Baseline":
-        """Of the same people, with only some of the context. The same cells are absorbed, as far as it has them."""
+        """Return the baseline of the same people with only the named context variables, keeping their fixed effects."""
         if len(names) == len(self.study.context):
             return self
         return self._within(frozenset(names))
@@ -110,7 +116,7 @@ class Baseline:
         return narrower
 
     def contrast(self, category: Category, against_all: bool = False) -> Contrast:
-        """The category against the reference class, or against all other compared people."""
+        """Return the contrast of a category with the reference class, or with all other compared people."""
         population = self.study.population
         if not against_all:
             return self.between(category, population.reference_class)
@@ -118,7 +124,7 @@ class Baseline:
         return self.between(category, Category({}, others))
 
     def between(self, category: Category, others: Category) -> Contrast:
-        """One category against another. The two directions share their models."""
+        """Return the contrast of one category with another. The two directions share their models."""
         if self.study.population.shares is not None:
             return self._against_population(category, others)
         key = (category.cells.tobytes(), others.cells.tobytes())
@@ -131,7 +137,7 @@ class Baseline:
         return self._contrasts[key]
 
     def _against_population(self, category: Category, others: Category) -> Contrast:
-        """Return the contrast in which the chance of being in the category is known: its share of the population."""
+        """Return the contrast whose propensity score is known: the category's share of the population."""
         study, key = self.study, (category.bare_label.encode(), others.bare_label.encode())
         if key not in self._contrasts:
             shares, everyone = study.population.shares or {}, np.ones(len(study), bool)
@@ -149,19 +155,19 @@ class Baseline:
         return self._contrasts[key]
 
     def variances(self, contrast: Contrast) -> Floats:
-        """Of each person's outcome around what is expected."""
+        """Return the variance of each person's outcome around its expected value."""
         if contrast not in self._variances:
             self._variances[contrast] = slim(self.study.outcome[contrast.rows].variance(contrast.expected))
         return self._variances[contrast]
 
     def _sides(self, category: Category, others: Category) -> tuple[Ints, Bools]:
-        """The entries that are compared, and which of them are in the category."""
+        """Return the entries that are compared, and a mask of those that are in the category."""
         members = self.study.members(category)
         rows = slim(np.flatnonzero(members | self.study.members(others)))
         return rows, members[rows]
 
     def propensity(self, category: Category, others: Category) -> Floats:
-        """As the models give it, out of fold, for the entries of that contrast."""
+        """Return the out-of-fold propensity score for being in `category`, for the entries of either side."""
         key = (category.cells.tobytes(), others.cells.tobytes())
         if key not in self._memberships:
             rows, inside = self._sides(category, others)
@@ -208,7 +214,7 @@ class Baseline:
 
     @property
     def pooled(self) -> Contrast:
-        """The protected class against the reference class."""
+        """Return the contrast of the whole protected class with the reference class."""
         return self.contrast(self.study.population.protected_class)
 
 
@@ -225,7 +231,7 @@ def _same_people(one: Study, other: Study) -> bool:
 def testable_categories(
     study: Study, only_protected: bool, classes: Classes | None = None, most: int = MOST_CATEGORIES
 ) -> tuple[list[Category], dict[str, Note]]:
-    """The categories that get a comparison of their own, and why each of the others does not.
+    """Return the categories that get a comparison of their own, and the reason why each other one does not.
 
     Of categories with the same people, the one with the shortest description stands for all. The `classes` are by
     default the study's own.

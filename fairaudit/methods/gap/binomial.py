@@ -1,4 +1,4 @@
-"""Those who were chosen against the shares of a population: the exact binomial test, as in Castaneda v. Partida.
+"""Compare the people chosen with a population's shares by the exact binomial test, as in Castaneda v. Partida.
 
 A gap is then one of shares. Its `size` is everybody who was chosen, its `rate` the category's share of them, and its
 `reference_rate` that of the population.
@@ -17,7 +17,7 @@ _REACH = 40  # standard deviations, beyond which no chance is large enough for a
 
 
 def binomial_p_value(seen: int, sizes: Ints, shares: Floats) -> float:
-    """Return the chance of a sum of binomial draws that is no likelier than the one `seen`."""
+    """Return the exact two-sided p-value of the count `seen`, which is a sum of independent binomial draws."""
     chances, least = np.ones(1), 0
     for size, share in zip(sizes.tolist(), shares.tolist(), strict=True):
         reach = _REACH * (np.sqrt(size * share * (1 - share)) + 4)
@@ -66,6 +66,6 @@ def _gap(study: Study, contrast: Contrast, places: Ints) -> Gap:
 
 
 def gaps_against_shares(study: Study, contrast: Contrast, places: Rows, codes: Ints) -> dict[int, Gap]:
-    """Return the gap in each part, also where nobody of the category was chosen."""
+    """Return the gap from the population's share in each part, even where nobody of the category was chosen."""
     parts = split_by(codes, np.arange(len(contrast.rows))[places])
     return {code: _gap(study, contrast, own) for code, own in parts.items()}

@@ -20,7 +20,7 @@ _MOST_CELLS = 60
 
 @dataclass(frozen=True)
 class Joint:
-    """The test that the compared categories do not differ, given the context. NaN if that cannot be tested."""
+    """The joint test that no categories differ, given the context. Its figures are NaN if that cannot be tested."""
 
     statistic: float  # χ²
     df: int
@@ -28,19 +28,22 @@ class Joint:
 
     @property
     def is_significant(self) -> bool:
-        """At 5%."""
+        """Return whether the categories differ at the 5% level."""
         return self.p_value < 0.05
 
 
 def category_gaps(baseline: Baseline, categories: Sequence[Category]) -> dict[Category, Gap]:
-    """Each category against the reference class, with Holm's (1979) correction."""
+    """Return each category's gap against the reference class, with Holm's (1979) correction."""
     gaps = {category: like_for_like(baseline, baseline.contrast(category)) for category in categories}
     single = [one for one in categories if baseline.contrast(one) is not baseline.pooled]
     return gaps | dict(zip(single, corrected([gaps[one] for one in single]), strict=True))
 
 
 def _unexplained_memberships(baseline: Baseline, lines: LeastSquares, categories: Sequence[Category]) -> Floats:
-    """For each large cell, who is in it, less what the context predicts. The largest and the smallest are the base."""
+    """Return the residuals, given the context, of an indicator for each large combination of the sensitive columns.
+
+    The largest combination and the smallest ones form the base level.
+    """
     study, entries = lines.study, lines.entries
     weights, sizes = study.design.weights, np.bincount(study.cell, study.design.counts)
     largest = np.argsort(-sizes, kind="stable")[1 : min(_MOST_CELLS, int(np.count_nonzero(sizes)))]
@@ -57,7 +60,7 @@ def _unexplained_memberships(baseline: Baseline, lines: LeastSquares, categories
 
 
 def joint_test(baseline: Baseline, lines: LeastSquares, categories: Sequence[Category]) -> Joint:
-    """A score test over the combinations of the sensitive columns. Of only two, it is the gap's own test."""
+    """Return a score test across all combinations of the sensitive columns. With only two, it is the gap's own test."""
     pooled, outcome = baseline.pooled, lines.study.outcome
     if (gap := like_for_like(baseline, pooled)).obstacle:
         return Joint(np.nan, 0, np.nan)

@@ -32,7 +32,7 @@ _PER_BAND, _MOST_BANDS, _RANKS = 8, 20, 100  # of an exact test
 
 
 class _Parts:
-    """Some places of a contrast, each with the code of its part. An array by part has a column for each side."""
+    """The entries of a contrast, divided into parts that are estimated at once. Arrays by side have two columns."""
 
     def __init__(self, study: Study, contrast: Contrast, places: Rows, codes: Ints) -> None:
         self.entries, self.design = contrast.rows[places], contrast.design[places]
@@ -42,25 +42,25 @@ class _Parts:
         self.halves = 2 * self.codes + ~self.inside
 
     def total(self, values: Any) -> Floats:
-        """The weighted sum in each part."""
+        """Return the weighted sum of the values in each part."""
         return np.asarray(np.bincount(self.codes, self.design.weights * values, self.count), float)
 
     def by_side(self, values: Any) -> Floats:
-        """The plain sum over the entries of each side of each part."""
+        """Return the unweighted sum of the values for each part (rows) and side (columns)."""
         return np.asarray(np.bincount(self.halves, values, 2 * self.count), float).reshape(-1, 2)
 
     def means(self, values: Any) -> Floats:
-        """The weighted mean of each side of each part."""
+        """Return the weighted mean of the values for each part (rows) and side (columns)."""
         return self.by_side(self.design.weights * values) / self.by_side(self.design.weights)
 
     @cached_property
     def sizes(self) -> Floats:
-        """The people."""
+        """Return the head count of each side of each part."""
         return self.by_side(self.design.counts)
 
     @cached_property
     def units(self) -> Floats:
-        """The independent people or clusters."""
+        """Return the number of independent people or clusters on each side of each part."""
         if (clusters := self.design.clusters) is None:
             return self.sizes
         first = one_row_each(joint_rank([self.halves, clusters], len(clusters)))
@@ -68,16 +68,20 @@ class _Parts:
 
     @cached_property
     def events(self) -> Floats:
-        """Of the rarer outcome, seen or expected, on the side with fewer: 30,000 refusals add little to 35 hires."""
+        """Return each part's count of the rarer outcome, observed or expected, on the side that has fewer.
+
+        This limits the precision: 30,000 refusals add little to 35 hires.
+        """
         if not self.outcome.measure.is_rate:
             return np.asarray(self.sizes.min(axis=1))
         favoured = np.array([self.by_side(self.design.counts * one) for one in (self.outcome.values, self.expected)])
         return np.asarray(np.minimum(favoured.max(axis=0), (self.sizes - favoured).max(axis=0)).min(axis=1))
 
     def theta(self, variances: Floats, is_whole: bool) -> tuple[Floats, Floats, Floats, Floats, Floats]:
-        """θ = Σ(S−e)(y−p) / Σ(S−e)² (Robinson, 1988; Chernozhukov and others, 2018), with both residuals centred.
+        """Return θ = Σ(S−e)(y−p) / Σ(S−e)² for each part (Robinson, 1988; Chernozhukov and others, 2018).
 
-        After it come its standard error, its degrees of freedom, Σ(S−e)² and the robustness value.
+        Both residuals are centred. After θ come its standard error, its degrees of freedom, Σ(S−e)² and the robustness
+        value.
         """
         design, residuals = self.design, (self.inside - self.propensity, self.outcome.values - self.expected)
         of_class, of_outcome = (one - (self.total(one) / self.total(1))[self.codes] for one in residuals)
@@ -97,7 +101,7 @@ class _Parts:
         return theta, np.maximum(error, 1e-12), np.fmax(df - 1, 1), information, (np.sqrt(f2**2 + 4 * f2) - f2) / 2
 
     def own_gap(self, theta: Floats) -> tuple[Floats, Floats, Floats]:
-        """The average gap of the class's own people (the ATT), its standard error and its degrees of freedom.
+        """Return the average gap among the class's own people (the ATT), its standard error and its degrees of freedom.
 
         It is the mean of y − (p − eθ) in the class, less that in the reference weighted to be like the class.
         """
@@ -117,7 +121,7 @@ class _Parts:
         return means[:, 0] - means[:, 1], np.maximum(np.sqrt(variance), 1e-12), np.fmax(df, 1)
 
     def least_p_values(self) -> Floats:
-        """The smallest p-value that an exact test could give in each part."""
+        """Return the smallest p-value that an exact test could give in each part."""
         people, ours = self.units.sum(axis=1), self.units[:, 0]
         if self.outcome.measure.is_rate and self.design.clusters is None:
             return least_p_values(people, ours, self.by_side(self.design.counts * self.outcome.values).sum(axis=1))
@@ -125,7 +129,9 @@ class _Parts:
 
 
 def situations(study: Study, entries: Ints, inside: Bools, expected: Floats) -> Ints:
-    """The strata of an exact test: the cells of the context, or bands of what is expected if few meet in those."""
+    """Return the strata for an exact test: the context's cells, or bands of the expected outcome if few cells have both
+    sides.
+    """
     cells = joint_rank((variable.bins[entries] for variable in study.context), len(entries))
     fewer = inside if 2 * inside.sum() <= len(inside) else ~inside
     if np.isin(cells[fewer], cells[~fewer]).sum() >= _MATCHED * fewer.sum():
@@ -135,9 +141,9 @@ def situations(study: Study, entries: Ints, inside: Bools, expected: Floats) -> 
 
 
 def _exact(study: Study, parts: _Parts, code: int) -> Exact | None:
-    """Fisher's test of decisions, or a test of the ranks of what people got beyond what was expected.
+    """Return an exact test for one part: Fisher's for decisions, or else a permutation test on the residuals' ranks.
 
-    Clusters are dealt out whole. There is no such test with unequal weights, or where a cluster has both classes.
+    Clusters are permuted whole. The result is None with unequal weights, or where a cluster has both classes.
     """
     own = np.flatnonzero(parts.codes == code)
     design, inside, values = parts.design[own], parts.inside[own], parts.outcome.values[own]
@@ -222,7 +228,7 @@ def _modelled_gaps(baseline: Baseline, contrast: Contrast, places: Rows, codes: 
 
 
 def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
-    """The gap between a category and comparable others, with its 95% interval and its verdict at 5%."""
+    """Return the gap between a category and comparable others, with its 95% interval and its verdict at 5%."""
     if contrast not in baseline.gaps:
         codes = np.zeros(len(contrast.rows), np.int32)
         baseline.gaps[contrast] = _gaps(baseline, contrast, slice(None), codes, is_whole=True)[0]
@@ -230,13 +236,13 @@ def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
 
 
 def gaps_within(baseline: Baseline, contrast: Contrast, codes: Ints) -> dict[int, Gap]:
-    """The gap in each part that has both sides. `codes` has the part of each entry of the study, or −1."""
+    """Return the gap in each part that has both sides. `codes` gives each study entry's part, or −1 for none."""
     places = (codes := codes[contrast.rows]) >= 0
     return _gaps(baseline, contrast, places, codes[places], is_whole=False) if places.any() else {}
 
 
 def gap_at(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap | None:
-    """The gap among some distinct `places` of the contrast, or None if they lack a side."""
+    """Return the gap among some distinct positions of the contrast, or None if one side is absent there."""
     if len(places) == len(contrast.rows):
         return like_for_like(baseline, contrast)
     codes = np.zeros(len(places), np.int32)
@@ -244,7 +250,7 @@ def gap_at(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap | None:
 
 
 def gap_among(baseline: Baseline, contrast: Contrast, entries: Bools) -> Gap | None:
-    """The gap among some entries of the study, or None if they lack a side."""
+    """Return the gap among the masked entries of the study, or None if one side is absent there."""
     return gap_at(baseline, contrast, np.flatnonzero(entries[contrast.rows]))
 
 
@@ -269,21 +275,21 @@ def _untested(
 
 
 def untested_gap(outcome: Outcome, design: Design, inside: Bools, obstacle: Obstacle, about: About) -> Gap:
-    """The raw figures alone, of people among whom a class is absent or all fared alike."""
+    """Return a gap with raw figures only, for people among whom one class is absent or everyone fared alike."""
     rate, other = (outcome.summary(design, side) if design.total(side) else np.nan for side in (inside, ~inside))
     return _untested(outcome, rate, other, design.people(inside), design.people(~inside), obstacle, about)
 
 
 def sides_of(study: Study, entries: Ints, inside: Bools) -> About:
-    """The people behind a gap: those of some entries who are `inside` a category, and the others."""
+    """Return the two sets of people behind a gap: the entries `inside` a category, and the other entries."""
     return study.behind(entries[inside]), study.behind(entries[~inside])
 
 
 def equation_of(baseline: Baseline, contrast: Contrast) -> About:
-    """What a gap tells of people's own values, if it is shown without the two sides' rates or means.
+    """Return the sum over people that a gap would disclose, if shown without the two sides' rates or means.
 
-    Among a few situations it is the sum of the class's people who have counterparts, less that of the others weighted
-    by the odds of the class. Beside those means, it can give away a lone person.
+    With few strata, this is the sum over the class's people who have counterparts, less the sum over the others
+    weighted by the odds of the class. Combined with those means, it can give away a lone person.
     """
     study, profile, counts = baseline.study, baseline.profiles[contrast.rows], contrast.design.counts
     sides = sides_of(study, contrast.rows, contrast.inside)

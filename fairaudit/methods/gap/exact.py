@@ -1,4 +1,4 @@
-"""Tests for too few people for any other: count every way to deal them out within each situation (Fisher, 1935)."""
+"""Exact permutation tests within strata, for samples that are too small for any other test (Fisher, 1935)."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ _MOST_WAYS = 1e12  # that are worth telling
 
 @dataclass(frozen=True)
 class Exact:
-    """The outcome of one such test."""
+    """The result of an exact permutation test."""
 
     p_value: float  # two-sided
     one_sided: float  # the chance of a result as far out on the same side
@@ -24,7 +24,7 @@ class Exact:
 
 
 def _chances_of_sums(values: Ints, people: Ints, chosen: int) -> Floats:
-    """The chance of each sum 0, 1, 2, … of the values of so many people, drawn at random."""
+    """Return the probability of each sum 0, 1, 2, … of the values of `chosen` people drawn without replacement."""
     holders, everyone = np.bincount(values, people, 2).astype(np.int64), int(people.sum())
     if len(holders) == 2:
         return np.asarray(stats.hypergeom.pmf(np.arange(min(chosen, holders[1]) + 1), everyone, holders[1], chosen))
@@ -43,10 +43,10 @@ def _chances_of_sums(values: Ints, people: Ints, chosen: int) -> Floats:
 
 
 def exact_test(values: Ints, chosen: Bools, people: Ints, strata: Ints) -> Exact:
-    """Whether the sum of the `chosen` entries' whole `values` is unusual, if they are drawn within each stratum.
+    """Return the exact test of the sum of the `chosen` entries' integer `values`, permuting within each stratum.
 
-    With values of 0 and 1 this is Fisher's test, whose second side holds the results that are no likelier than the one
-    seen. With others, it holds those that are as far from the mean.
+    With values of 0 and 1 this is Fisher's test, whose two-sided p-value counts the results no likelier than the one
+    observed. With other values, it counts the results at least as far from the mean.
     """
     chances, seen, log_ways = np.ones(1), 0, 0.0
     for part in split_by(strata, np.arange(len(strata))).values():
@@ -68,7 +68,7 @@ def exact_test(values: Ints, chosen: Bools, people: Ints, strata: Ints) -> Exact
 
 
 def least_p_values(people: Floats, chosen: Floats, marked: Floats) -> Floats:
-    """The chance of the most uneven way in which the `chosen` could hold the `marked` (Tarone, 1990)."""
+    """Return the smallest p-value that a 2 × 2 table with these margins could give (Tarone, 1990)."""
     extremes = (np.minimum(chosen, marked), np.maximum(chosen + marked - people, 0))
     logs = [
         _log_ways(marked, both) + _log_ways(people - marked, chosen - both) - _log_ways(people, chosen)

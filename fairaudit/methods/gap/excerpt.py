@@ -1,4 +1,4 @@
-"""One comparison, looked at in detail on the very models that the audit judged it by."""
+"""Examine one comparison in detail, using the very models by which the audit judged it."""
 
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ from fairaudit.study.prepare import Study
 
 
 def _entries_in(wider: Study, study: Study) -> Ints:
-    """For each entry of a study, the same people's entry in a wider one. The entries of one row stand together."""
+    """Return, for each entry of a study, the matching entry of a wider study. One row's entries are adjacent."""
     rows = len(wider.population.counts)
     first, last, own_first = (np.zeros(rows, np.int64) for _ in range(3))
     first[wider.rows[::-1]], last[wider.rows] = np.arange(len(wider))[::-1], np.arange(len(wider))
@@ -22,7 +22,8 @@ def _entries_in(wider: Study, study: Study) -> Ints:
 
 
 class Excerpt(Baseline):
-    """Its study has some of the people of a `wider` baseline's, in which its two classes are the two `sides`."""
+    """A baseline for a subset of people that reuses the models of a `wider` one, where its two classes are the `sides`.
+    """
 
     def __init__(self, study: Study, wider: Baseline, sides: tuple[Category, Category]) -> None:
         super().__init__(replace(study, leaks=wider.study.leaks), wider.seed)
@@ -30,12 +31,12 @@ class Excerpt(Baseline):
 
     @property
     def expected(self) -> Floats:
-        """As the wider models give it."""
+        """Return each entry's expected outcome according to the wider baseline's models."""
         return self._source.expected[self._entries]
 
     @property
     def outcome_is_fixed(self) -> bool:
-        """Whether the context leaves nothing to be decided in the wider table."""
+        """Return whether the context determines the outcome completely in the wider table."""
         return self._source.outcome_is_fixed
 
     @kept
@@ -45,7 +46,7 @@ class Excerpt(Baseline):
         return Excerpt(self.study.within(names), self._source.within(left), self._classes)
 
     def _in_source(self, category: Category) -> Category | None:
-        """The same people as a category of the wider study, if they make one up."""
+        """Return the category of the wider study that has the same people as this one, or None if there is none."""
         members, cells = self.study.members(category), self._source.study.cell[self._entries]
         for side, own in zip(self._classes, (self.study.protected, ~self.study.protected), strict=True):
             if np.array_equal(members, own):

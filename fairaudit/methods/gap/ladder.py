@@ -1,4 +1,4 @@
-"""The gap from no context to all of it, with the variables in doubt added last."""
+"""The gap as context variables are added step by step, with the variables in doubt added last."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +15,7 @@ from fairaudit.study.prepare import Study
 
 @dataclass(frozen=True)
 class Rung:
+    """One step of the ladder: the gap after some more context variables are added."""
     added: tuple[str, ...]  # the variables that the rung before it lacks
     gap: Gap
     in_doubt: bool = False  # whether the added variable is
@@ -25,7 +26,10 @@ class Rung:
 def approximate_gap(
     study: Study, lines: LeastSquares, names: Sequence[str], ends: Sequence[tuple[Sequence[str], Gap]]
 ) -> Gap:
-    """Least squares is off by a known amount at the `ends`. That is spread by how much of the class is explained."""
+    """Return the least-squares gap under the named variables, corrected by its known error at the two `ends`.
+
+    The correction is interpolated by how much of the class's variance the variables explain.
+    """
     (gap, error), known = lines.gap(names), ends[0][1]
     measure = known.measure
     offsets = [measure.difference(end.estimate) - lines.gap(context)[0] for context, end in ends]
@@ -46,7 +50,7 @@ def approximate_gap(
 def ladder(
     baseline: Baseline, lines: LeastSquares, in_doubt: Sequence[str], whole: Gap, sound: Gap
 ) -> tuple[Rung, ...]:
-    """From no context to the `sound` gap without the variables `in_doubt`, and on to the gap with the `whole` context.
+    """Return the gaps with no context, without the variables `in_doubt`, and then with each of those added in turn.
 
     The variable that moves the gap most, which is the first in doubt, is added last.
     """

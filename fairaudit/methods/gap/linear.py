@@ -20,7 +20,7 @@ _INSEPARABLE = 0.02  # the variance of a combination of standardised numbers
 
 @dataclass(frozen=True)
 class Covariate:
-    """What one variable does, given all the others."""
+    """The effect of one context variable on the gap, given all the others."""
 
     name: str
     shift: float  # what leaving it out adds to the gap
@@ -29,7 +29,7 @@ class Covariate:
 
 
 def _terms(variable: Variable, design: Design, most: int) -> sp.csr_array:
-    """An indicator for each bin of numbers or common category, and a slope."""
+    """Return a variable's regressors: an indicator for each numeric bin or common category, and a slope for numbers."""
     codes = variable.codes if variable.numbers is None else variable.bins
     sizes = np.bincount(codes, design.counts)
     rank = np.argsort(np.argsort(-sizes, kind="stable"))
@@ -43,7 +43,7 @@ def _terms(variable: Variable, design: Design, most: int) -> sp.csr_array:
 
 
 def _inseparable(study: Study) -> list[list[str]]:
-    """All the context, in sets. The numbers in one have a combination that hardly varies (Belsley, 1991)."""
+    """Return the context variables in sets, with nearly collinear numeric variables in one set (Belsley, 1991)."""
     numbers = {one.name: one.numbers for one in study.context if one.numbers is not None and np.nanstd(one.numbers)}
     together = np.eye(len(numbers), dtype=bool)
     if len(numbers) > 1:
@@ -59,6 +59,7 @@ def _inseparable(study: Study) -> list[list[str]]:
 
 
 class LeastSquares:
+    """Linear regressions of the class and the outcome on any subset of the context, from one Gram matrix."""
     def __init__(self, study: Study) -> None:
         self.entries, design = study.thinning(_MOST_ENTRIES, 0)
         self.study = study = study.of_entries(self.entries, design)
@@ -74,7 +75,10 @@ class LeastSquares:
         self.names = [variable.name for variable in study.context]
 
     def _solve(self, names: Collection[str], products: Floats | None = None) -> Floats:
-        """By default for the class and the outcome. A trace of ridge stands in for dropping a level of each."""
+        """Return the coefficients on the named variables, by default for the class and the outcome.
+
+        A tiny ridge penalty takes the place of dropping one level of each variable.
+        """
         products = self._products if products is None else products
         kept = np.flatnonzero(np.r_[[name in names for name in self.names], True].astype(bool)[self._owner])
         gram, coefficients = self._gram[np.ix_(kept, kept)], np.zeros(products.shape)
@@ -83,30 +87,32 @@ class LeastSquares:
         return coefficients
 
     def _left(self, names: Collection[str]) -> tuple[float, float, float]:
-        """The gap, and the sums of squares that are left of the class and, given the class, of the outcome."""
+        """Return the gap, the class's residual sum of squares, and the outcome's residual sum of squares given the
+        class.
+        """
         (of_class, both), (_, of_outcome) = self._squares - self._products.T @ self._solve(names)
         of_class = max(of_class, 1e-6 * self._squares[0, 0])
         return float(both / of_class), float(of_class), float(max(of_outcome - both**2 / of_class, 1e-9))
 
     def gap(self, names: Collection[str]) -> tuple[float, float]:
-        """With its robust standard error."""
+        """Return the gap controlling for the named variables, and its robust standard error."""
         (gap, information, _), design = self._left(names), self.study.design
         of_class, of_outcome = (self._targets - self._terms @ self._solve(names)).T
         return gap, float(np.sqrt(design.variance(of_class * (of_outcome - gap * of_class))) / information)
 
     def unexplained(self, names: Collection[str]) -> float:
-        """The sum of squares that is left of the class."""
+        """Return the residual sum of squares of the class indicator, given the named variables."""
         return self._left(names)[1]
 
     def residuals(self, values: Floats) -> Floats:
-        """Of each column of `values`, which are those of `entries`, given the whole context."""
+        """Return the residuals of each column of `values` given the whole context. The rows are those of `entries`."""
         products = self._terms.T @ (values * self.study.design.weights[:, None])
         return values - self._terms @ self._solve(self.names, products)
 
     def parts(self) -> dict[str, float]:
-        """Gelbach's split of the gap with no context, less that with all of it. It needs no order.
+        """Return each variable's share of the explained gap, by Gelbach's decomposition, which needs no order.
 
-        Numbers that nearly fix each other have one part, as the split between them would be arbitrary.
+        Nearly collinear numeric variables get one share together, as the split between them would be arbitrary.
         """
         study, solved = self.study, self._solve(self.names)
         weights, protected = study.design.weights, study.protected
@@ -116,7 +122,7 @@ class LeastSquares:
         return {" and ".join(names): sum(parts[name] for name in names) for names in _inseparable(study)}
 
     def covariates(self) -> tuple[Covariate, ...]:
-        """The variable that moves the gap most comes first."""
+        """Return each context variable's effect on the gap, starting with the variable that moves it most."""
         gap, of_class, of_outcome = self._left(self.names)
         found, in_units = [], self.study.outcome.measure.gap
         for name in self.names:

@@ -11,13 +11,14 @@ from fairaudit.study.outcome import Outcome
 
 @dataclass(frozen=True, eq=False)
 class Regressed:
+    """The coefficients, fitted values and likelihood of one regression."""
     coefficients: Floats
     fitted: Floats
     twice_log_likelihood: float
 
 
 def gram(matrix: Floats, weights: Floats) -> Floats:
-    """XᵀWX, without a second matrix."""
+    """Return XᵀWX, computed in blocks so that no weighted copy of X is needed."""
     roots = np.sqrt(weights)[:, None]
     blocks = (matrix[rows] * roots[rows] for rows in work.slices(len(matrix), 8_192))
     return sum((block.T @ block for block in blocks), np.zeros((matrix.shape[1],) * 2))
@@ -26,7 +27,10 @@ def gram(matrix: Floats, weights: Floats) -> Floats:
 def regress(
     kind: Outcome, means: Outcomes, weights: Floats, regressors: Floats, offset: Floats, close: float = 1e-5
 ) -> Regressed:
-    """Until a step gains under `close` in log likelihood. A regressor that separates outcomes ends up far out."""
+    """Fit a regression by Newton's method, until a step gains less than `close` in log likelihood.
+
+    A regressor that separates the outcomes ends with a very large coefficient.
+    """
     totals, coefficients = weights * means, np.zeros(regressors.shape[1])
     score = offset.astype(float)
     likelihood = kind.log_likelihood(totals, weights, score)

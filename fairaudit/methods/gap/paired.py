@@ -16,7 +16,7 @@ _TINY = 1e-9
 
 
 class _Cases(NamedTuple):
-    """For each case that has both sides under the same other traits."""
+    """The paired differences, one for each case that has versions on both sides under the same other traits."""
 
     differences: Floats  # the mean of the class's versions, less that of the others
     have_changed: np.ndarray  # whether any two such versions got different answers
@@ -24,7 +24,7 @@ class _Cases(NamedTuple):
 
 @dataclass(frozen=True)
 class Changes(OfPeople):
-    """In how many cases the answer changed with the trait alone."""
+    """The number of cases in which the answer changed when only the trait did."""
 
     cases: int
     changed: int
@@ -50,7 +50,8 @@ def _cases(baseline: Baseline, contrast: Contrast, places: Rows) -> _Cases:
 
 
 def changes(baseline: Baseline, contrast: Contrast) -> Changes:
-    """Return those of a whole contrast."""
+    """Return how many cases of a contrast got a different answer when only the trait changed, and in which direction.
+    """
     differences, have_changed = _cases(baseline, contrast, slice(None))
     worse, better = int((differences < -_TINY).sum()), int((differences > _TINY).sum())
     about = (baseline.study.behind(contrast.rows, f"changing for {contrast.category.bare_label}"),)
@@ -58,7 +59,7 @@ def changes(baseline: Baseline, contrast: Contrast) -> Changes:
 
 
 def sign_flip_p_value(differences: Floats) -> float | None:
-    """Return the exact chance of as large a sum if each had a random sign, or None unless they are simple fractions.
+    """Return the exact p-value of the sign-flip test of paired differences, or None unless they are simple fractions.
 
     With differences of 1 and −1 this is McNemar's test.
     """
@@ -120,6 +121,6 @@ def _gap(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap:
 
 
 def gaps_within_cases(baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints) -> dict[int, Gap]:
-    """Return the gap in each part that has both sides."""
+    """Return the paired gap between versions of the same case, for each part that has both sides."""
     parts = split_by(codes, np.arange(len(contrast.rows))[places])
     return {code: _gap(baseline, contrast, own) for code, own in parts.items() if np.ptp(1 * contrast.inside[own])}

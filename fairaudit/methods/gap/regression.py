@@ -20,7 +20,7 @@ _MOST_FOR_CATEGORIES = 20_000  # entries, for the test of all categories, which 
 
 @dataclass(frozen=True)
 class Term(OfPeople):
-    """A column's slope, or the indicator of one of its values."""
+    """One regressor: a column's slope, or the indicator of one of its values."""
 
     column: str
     value: str | None = None
@@ -29,9 +29,9 @@ class Term(OfPeople):
 
 @dataclass(frozen=True)
 class Coefficient:
-    """In log odds, or in the amount or its logarithm.
+    """One regression coefficient, in log odds, or in the amount or its logarithm.
 
-    NaN where everyone with that value had the same decision, or other terms say the same.
+    It is NaN where everyone with that value had the same decision, or where the term is collinear with others.
     """
 
     term: Term | None  # None for the intercept
@@ -44,7 +44,10 @@ class Coefficient:
 
 @dataclass(frozen=True)
 class Regression:
-    """`estimate` is in the gap's units: for a decision, the average marginal effect. NaN without a fit."""
+    """The conventional regression of the outcome on the class and the context. Its figures are NaN if no fit exists.
+
+    `estimate` is in the gap's units; for a decision it is the average marginal effect.
+    """
 
     estimate: float = np.nan
     low: float = np.nan
@@ -66,7 +69,10 @@ def _fewest(study: Study) -> int:
 
 
 def _terms(study: Study, variable: Variable, fewest: int) -> tuple[dict[Term, Floats | Bools], Ints]:
-    """Its terms, and each entry's level. The commonest level has no term; all numbers are one level."""
+    """Return a variable's regressors and each entry's level.
+
+    The commonest level is the base; all numbers are one level.
+    """
     column = study.population.columns.read_as(variable.name, study.recipe.kinds[variable.name])
     levels = variable.words()
     sizes = np.bincount(levels, study.design.counts)
@@ -92,7 +98,7 @@ def _terms(study: Study, variable: Variable, fewest: int) -> tuple[dict[Term, Fl
 
 
 def _informative(levels: list[Ints], favoured: Bools) -> Bools:
-    """Not the entries of a level with one outcome: they are predicted perfectly, and say nothing of other terms."""
+    """Return a mask that drops the entries of any level with only one outcome, which are predicted perfectly."""
     kept, before = np.ones(len(favoured), bool), 0
     while before != (before := int(kept.sum())):
         for codes in levels:
@@ -102,7 +108,7 @@ def _informative(levels: list[Ints], favoured: Bools) -> Bools:
 
 
 def _independent(products: Floats) -> Ints:
-    """From XᵀX: the columns that the ones before them do not add up to."""
+    """Return the indices of the columns that are linearly independent of the columns before them, given XᵀX."""
     kept = list[int]()
     root = np.zeros_like(products)
     for column in range(len(products)):
@@ -120,7 +126,7 @@ class _Fit:
 
 
 def _regressed(study: Study, entries: Ints, matrix: Floats) -> Regressed:
-    """The first term is the intercept."""
+    """Return the regression of the entries' outcomes on a matrix whose first column is the intercept."""
     design, outcome = study.design[entries], study.outcome[entries]
     start = float(outcome.to_score(np.array([design.mean(outcome.values)]))[0])
     found = regress(outcome, outcome.values, design.weights, matrix, np.full(len(matrix), start), close=1e-9)
@@ -129,9 +135,10 @@ def _regressed(study: Study, entries: Ints, matrix: Floats) -> Regressed:
 
 
 def _fit(study: Study, entries: Ints, matrix: Floats) -> _Fit | None:
-    """With sandwich errors: HC0 for a decision, HC1 for an amount, or CR1 with clusters (MacKinnon and White, 1985).
+    """Return the coefficients and their sandwich covariance (MacKinnon and White, 1985).
 
-    None without more people than terms, and where a straight line separates a decision's outcomes.
+    That is HC0 for a decision, HC1 for an amount, or CR1 with clusters. The result is None if there are too few people
+    for the terms, or under complete separation.
     """
     design, outcome = study.design[entries], study.outcome[entries]
     size, terms = matrix.shape
@@ -164,7 +171,7 @@ def _categories(study: Study, entries: Ints, matrix: Floats) -> tuple[float, int
 
 
 def _marginal_effect(study: Study, entries: Ints, matrix: Floats, fit: _Fit) -> tuple[float, float]:
-    """The mean change in everyone's chance from one class to the other, and its error by the delta method."""
+    """Return the class's average marginal effect on the probability, and its standard error by the delta method."""
     outcome, shares = study.outcome, study.design.weights[entries] / study.design.weights.sum()
     without = matrix @ fit.params - matrix[:, 1] * fit.params[1]
     inside, outside = outcome.from_score(without + fit.params[1]), outcome.from_score(without)
@@ -174,7 +181,7 @@ def _marginal_effect(study: Study, entries: Ints, matrix: Floats, fit: _Fit) -> 
 
 
 def regression(study: Study, seed: int) -> Regression:
-    """The class's coefficient given the whole context: by maximum likelihood, with sandwich errors."""
+    """Return the regression of the outcome on the class and the context, by maximum likelihood with sandwich errors."""
     fewest = _fewest(study)
     width = sum(int(np.sum(np.bincount(one.words(), study.design.counts) >= fewest)) for one in study.context)
     study = study.thinned(int(_MOST_CELLS / (width + 2)), seed)

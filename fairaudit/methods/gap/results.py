@@ -17,12 +17,12 @@ PLAIN_ALPHA = 0.05  # of an interval or a test that allows for no other
 
 
 def critical_value(level: float) -> float:
-    """The z that a two-sided test at this level must pass."""
+    """Return the z that a two-sided test at this level must pass."""
     return float(-ndtri(max(level, 1e-300) / 2))
 
 
 class Verdict(StrEnum):
-    """A gap is established against either side, may be chance, is ruled out, or else the table cannot tell."""
+    """The conclusion on one gap: significant against either side, possibly chance, ruled out, or beyond the data."""
 
     PROTECTED_WORSE = "protected worse"
     REFERENCE_WORSE = "reference worse"
@@ -42,7 +42,7 @@ class Obstacle(StrEnum):
 
 @dataclass(frozen=True)
 class GapTest:
-    """The test that like was treated alike. Its figures are in the methods' own values, where higher is better."""
+    """The test of no like-for-like gap. Its figures are on the outcome's standardised scale, where higher is better."""
 
     theta: float = np.nan  # the gap, weighted towards the situations in which both classes are common
     standard_error: float = np.nan
@@ -54,24 +54,24 @@ class GapTest:
 
     @property
     def is_adverse(self) -> bool:
-        """Whether the statistic behind the p-value is against the class."""
+        """Return whether the statistic behind the p-value points against the protected class."""
         return self.exact.is_adverse if self.exact else self.theta < 0
 
     @property
     def normal_error(self) -> float:
-        """The standard error at which a normal distribution would give this p-value."""
+        """Return the standard error at which a normal distribution would give this test's p-value."""
         z = critical_value(self.p_value)
         return abs(self.theta) / z if 0.5 < z < 8 else self.standard_error
 
     @property
     def z(self) -> float:
-        """θ in such standard errors."""
+        """Return θ as a z statistic, scaled so that a normal distribution would give this test's p-value."""
         return self.theta / self.normal_error
 
 
 @dataclass(frozen=True)
 class Gap(OfPeople):
-    """The class against comparable people of the reference, in the terms of the `measure`. What is unknown is NaN."""
+    """The gap between a class and comparable reference people, in the units of `measure`. Unknown figures are NaN."""
 
     raw: float
     estimate: float  # the average over the class's own people
@@ -98,12 +98,12 @@ class Gap(OfPeople):
 
     @property
     def theta(self) -> float:
-        """The gap that is tested, in the terms of the measure."""
+        """Return the overlap-weighted gap θ that is tested, in the user's units."""
         return float(self.measure.gap(self.test.theta))
 
     @property
     def comparable_rate(self) -> float:
-        """The rate or the mean that the class would have had, treated as comparable others were."""
+        """Return the rate or mean that the class would have had if treated as comparable others were."""
         return self.measure.without(self.estimate, self.rate)
 
     def _missing_at(self, gap: float) -> float:
@@ -111,53 +111,57 @@ class Gap(OfPeople):
 
     @property
     def missing(self) -> float:
-        """The favourable decisions, or the sum, that the class lacks. A finding is told and repaired by this."""
+        """Return the number of favourable decisions, or the sum, that the class lacks.
+
+        Reports and repairs use this figure.
+        """
         return self._missing_at(self.estimate)
 
     @property
     def missing_interval(self) -> tuple[float, float]:
-        """The least and the most that it is likely to lack."""
+        """Return the confidence interval of the favourable decisions, or the sum, that the class lacks."""
         least, most = sorted(map(self._missing_at, (self.low, self.high)))
         return least, most
 
     @property
     def shortfall(self) -> float:
-        """What the class lacks of its share if the number of favourable decisions is fixed, as courts count it."""
+        """Return the class's shortfall as courts count it, with the total of favourable decisions held fixed."""
         return -self.test.theta * self.information if self.measure.is_rate else self.missing
 
     @property
     def shortfall_interval(self) -> tuple[float, float]:
-        """The 95% interval of the shortfall."""
+        """Return the 95% interval of the shortfall."""
         margin = self.test.margin * self.information
         return (self.shortfall - margin, self.shortfall + margin) if self.measure.is_rate else self.missing_interval
 
     @property
     def is_established(self) -> bool:
-        """Whether either side fared worse beyond chance."""
+        """Return whether either side fared significantly worse."""
         return self.verdict in (Verdict.PROTECTED_WORSE, Verdict.REFERENCE_WORSE)
 
     @property
     def is_exactly_none(self) -> bool:
-        """Whether like got exactly the same amount, as on a strict pay scale."""
+        """Return whether comparable people got exactly the same amount, as on a strict pay scale."""
         tiny = max(abs(self.estimate), self.error) < self.measure.error(0, 1e-4)
         return bool(tiny and not (self.measure.is_rate or self.scant))
 
     @property
     def is_significant(self) -> bool:
-        """Whether its p-value is under 5%."""
+        """Return whether the gap's adjusted p-value is under 5%."""
         return self.p_value < PLAIN_ALPHA
 
     @property
     def detectable(self) -> float:
-        """The size of gap that a test of this comparison alone would show four times in five."""
+        """Return the smallest gap that a test of this comparison alone would detect with 80% power."""
         return self.detectable_past(critical_value(PLAIN_ALPHA))
 
     def detectable_past(self, critical: float) -> float:
-        """The size of gap whose z would pass a `critical` value four times in five."""
+        """Return the smallest gap whose z would pass a `critical` value with 80% power."""
         return float((critical + ndtri(POWER)) * self.measure.error(self.test.theta, self.test.standard_error))
 
     def with_interval(self, margin: float) -> "Gap":
-        """With an interval of this half width, in values. No comparable rate is under 0 or over 1."""
+        """Return the gap with an interval of this half width on the standardised scale, keeping rates within 0 and 1.
+        """
         centre = self.measure.difference(self.estimate)
         ends = np.array([centre - margin, centre + margin])
         limits = self.limits or (self.rate - 1, self.rate)
@@ -165,9 +169,10 @@ class Gap(OfPeople):
         return replace(self, low=low, high=high)
 
     def judged(self, p_value: float, alpha: float = PLAIN_ALPHA, critical: float | None = None) -> "Gap":
-        """With the verdict that a corrected p-value gives. Only if test and size agree is a gap established.
+        """Return the gap with the verdict that an adjusted p-value gives.
 
-        Its interval then allows for a search in which it had to pass a `critical` z.
+        A gap is established only if the test and the estimate agree in sign. Its interval is then widened to allow for
+        a search in which it had to pass a `critical` z.
         """
         gap, difference = (
             replace(self.with_interval(self.margin), p_value=p_value),
@@ -189,7 +194,7 @@ class Gap(OfPeople):
 
 
 def corrected(gaps: Sequence[Gap], alpha: float = PLAIN_ALPHA) -> list[Gap]:
-    """The same gaps, judged by Holm's (1979) p-values."""
+    """Return the gaps with p-values and verdicts adjusted by Holm's (1979) method."""
     found, tested = list(gaps), [place for place, gap in enumerate(gaps) if np.isfinite(gap.test.p_value)]
     tested.sort(key=lambda place: gaps[place].test.p_value)  # statsmodels would collect all garbage at each call
     scaled = [gaps[place].test.p_value * (len(tested) - rank) for rank, place in enumerate(tested)]

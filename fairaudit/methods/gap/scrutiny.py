@@ -34,18 +34,20 @@ _MOST_PEOPLE = 100_000
 
 @dataclass(frozen=True)
 class Scrutiny:
-    """The context, looked over. None of it depends on the user's answers."""
+    """The effects of the context variables and the concerns about them, whatever the user has answered."""
 
     covariates: tuple[Covariate, ...]
     concerns: tuple[Concern, ...]
 
     def open(self, study: Study) -> tuple[Concern, ...]:
-        """The concerns that the user has not answered."""
+        """Return the concerns that the user has not answered."""
         answered = (*study.question.accepted, *study.question.doubtful)
         return tuple(concern for concern in self.concerns if concern.column not in answered)
 
     def in_doubt(self, study: Study) -> list[str]:
-        """The variables that are doubtful or not yet answered for, the one that moves the gap most first."""
+        """Return the variables that are doubtful or have an open concern, starting with the one that moves the gap
+        most.
+        """
         names = {*study.question.doubtful, *(one.column for one in self.open(study))}
         return [covariate.name for covariate in self.covariates if covariate.name in names]
 
@@ -83,7 +85,10 @@ def moves_gap(measure: Measure, covariate: Covariate) -> Note:
 
 
 def _independent(study: Study, variable: Variable, entries: Ints) -> Ints:
-    """One entry of each cluster, for a variable that belongs to the cluster: else it foretells the cluster's luck."""
+    """Return one entry per cluster if the variable is constant within clusters, or else all the entries.
+
+    Otherwise such a variable would seem to predict the outcome merely by identifying the cluster.
+    """
     if study.design.clusters is None:
         return entries
     pairs = joint_rank([study.design.clusters[entries], variable.codes[entries]], len(entries))
@@ -105,9 +110,9 @@ def _dated_later(study: Study, name: str) -> Iterator[Note]:
 
 
 def _turns_on(lines: LeastSquares, name: str, follows: bool) -> bool:
-    """Whether a finding appears, goes or moves by more than its standard error without the variable.
+    """Return whether dropping the variable makes a finding appear, vanish or move by more than its standard error.
 
-    One that `follows` the outcome can also make "no gap" look surer than it is.
+    A variable that `follows` the outcome can also make "no gap" look surer than it is.
     """
     (gap, error), (other, other_error) = lines.gap(lines.names), lines.gap(set(lines.names) - {name})
     shows = {abs(gap) > _SHOWS * error, abs(other) > _SHOWS * other_error}
@@ -117,7 +122,10 @@ def _turns_on(lines: LeastSquares, name: str, follows: bool) -> bool:
 
 
 def scrutinise(study: Study, lines: LeastSquares, stand_ins: Sequence[StandIn]) -> Scrutiny:
-    """A variable may follow the outcome, carry the verdict or stand in for the class. Ask if the answer turns on it."""
+    """Return concerns about the variables that follow the outcome, move the gap much or are proxies for the class.
+
+    A concern is raised only if the audit's answer depends on the variable.
+    """
     covariates, variables = lines.covariates(), {variable.name: variable for variable in study.context}
     outcome, measure = study.outcome, study.outcome.measure
     raw = measure.between(study.summary(study.protected), study.summary(~study.protected))

@@ -1,4 +1,4 @@
-"""Which context variables give away the sensitive one, and what each does to the gap."""
+"""Which context variables are proxies for the sensitive column, and what each does to the gap."""
 
 from dataclasses import dataclass
 
@@ -18,6 +18,7 @@ MOST_ROWS = 50_000
 
 @dataclass(frozen=True)
 class StandIn:
+    """A context variable, with how well it predicts who is in the protected class."""
     name: str
     auc: float  # the chance that it tells a protected person from a reference one: 0.5 is a coin toss
     strong: bool
@@ -25,7 +26,7 @@ class StandIn:
 
 @dataclass(frozen=True)
 class Sensitivity:
-    """The gap with the whole context and without each variable, all on the same `rows` people."""
+    """The gap with the whole context and without each variable in turn, all on the same `rows` people."""
 
     whole: Gap
     without: dict[str, Gap]
@@ -33,7 +34,7 @@ class Sensitivity:
 
 
 def _held_out_auc(codes: Ints, protected: Bools) -> float:
-    """Score each half of the people by the share of the protected in the other half's rows with their value."""
+    """Return the two-fold cross-validated AUC of predicting the class from the protected share of each value."""
     half = np.random.default_rng(0).permutation(len(codes)) % 2 == 0
     areas = []
     for train in (half, ~half):
@@ -46,7 +47,7 @@ def _held_out_auc(codes: Ints, protected: Bools) -> float:
 
 
 def rank_stand_ins(study: Study) -> tuple[StandIn, ...]:
-    """Each context variable's held-out area under the ROC curve for the class, highest first."""
+    """Return each context variable's held-out area under the ROC curve for predicting the class, highest first."""
     rows = study.design.sample(2 * MOST_ROWS, 0)
     protected = study.protected[rows]
     luck = 3 * np.sqrt((len(rows) + 1) / (12 * max(protected.sum() * (~protected).sum(), 1)))  # standard errors
@@ -58,13 +59,13 @@ def rank_stand_ins(study: Study) -> tuple[StandIn, ...]:
 
 
 def is_quick(study: Study) -> bool:
-    """Whether the gap without each variable costs so little that it is given unasked."""
+    """Return whether refitting the gap without each variable is cheap enough to do by default."""
     variables = len(study.context)
     return variables <= 1 or (variables <= 8 and len(study) <= 10_000)
 
 
 def gap_without_each(baseline: Baseline) -> Sensitivity:
-    """Refit both models once per variable. A large table is sampled."""
+    """Return the gap without each context variable, refitting both models each time. A large table is sampled."""
     if len(baseline.study) > MOST_ROWS:
         baseline = Baseline(baseline.study.thinned(MOST_ROWS, baseline.seed), baseline.seed)
     study, without = baseline.study, {}

@@ -1,1 +1,1 @@
-"""Groups treated worse: association rules, filtered by regression."""
+"""Find subgroups that were treated worse, by mining association rules and filtering them by regression."""

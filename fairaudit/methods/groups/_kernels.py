@@ -8,7 +8,8 @@ from fairaudit.core.compiled import kernel
 
 @kernel
 def rule_sums(bits: np.ndarray, rules: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """For each rule (a row of item numbers), the column sums of `values` over the rows that have all its items."""
+    """Return, for each rule (a row of item numbers), the column sums of `values` over the rows that have all its items.
+    """
     sums = np.zeros((len(rules), values.shape[1]))
     for start in range(0, bits.shape[1], 64):  # a block of rows stays in the cache for all the rules
         for r in range(len(rules)):
@@ -26,7 +27,10 @@ def rule_sums(bits: np.ndarray, rules: np.ndarray, values: np.ndarray) -> np.nda
 
 @kernel
 def rule_counts(bits: np.ndarray, rules: np.ndarray, sets: np.ndarray, tags: np.ndarray) -> np.ndarray:
-    """For each rule, how many rows of each of the `sets` it covers; and last a hash of those in the first set."""
+    """Return how many rows of each of the `sets` each rule covers.
+
+    A last column hashes the rows covered in the first set.
+    """
     counts = np.zeros((len(rules), len(sets) + 1), np.uint64)
     covered = np.empty(512, np.uint64)
     for start in range(0, bits.shape[1], len(covered)):

@@ -20,7 +20,7 @@ _FAR = 30.0  # log odds beyond any finite finding
 
 @dataclass(frozen=True, eq=False)
 class Compared:
-    """A group and those it is compared with: for each entry, its outcome, the model's offset and e(x)."""
+    """The regression data of a subgroup and its comparison group: each entry's outcome, offset and propensity score."""
 
     design: Design
     outcome: Outcome
@@ -29,7 +29,8 @@ class Compared:
 
     @property
     def controls(self) -> Floats:
-        """The intercept, and e(x) where it varies by more than the folds make it."""
+        """Return the control regressors: the intercept, and the propensity score if it varies by more than fold noise.
+        """
         centred, ones = self.propensity - self.design.mean(self.propensity), np.ones(len(self.propensity))
         return np.column_stack([ones, centred] if self.design.mean(centred**2) > 0.03**2 else [ones])
 
@@ -38,7 +39,7 @@ class Compared:
 
 
 def amount_gap(compared: Compared, member: Bools, critical: float) -> tuple[float, float, float]:
-    """The members against everybody else by least squares, with an interval of so many standard errors."""
+    """Return the members' least-squares gap from everybody else, and an interval of `critical` standard errors."""
     design, outcome, regressors = compared.design, compared.outcome, np.column_stack([member, compared.controls])
     weighted = regressors * design.weights[:, None]
     inverse = np.linalg.pinv(regressors.T @ weighted, hermitian=True)
@@ -51,7 +52,8 @@ def amount_gap(compared: Compared, member: Bools, critical: float) -> tuple[floa
 
 
 def odds_ratio(compared: Compared, member: Bools, critical: float) -> tuple[float, float, float]:
-    """The members' odds of a favourable outcome over the others', with an interval of so many sandwich errors."""
+    """Return the members' odds ratio for a favourable outcome, and an interval of `critical` sandwich standard errors.
+    """
 
     def with_ends(log_odds: float, error: float) -> tuple[float, float, float]:
         odds, low, high = np.exp(np.clip(log_odds + critical * error * np.array([0, -1, 1]), -50, 50)).tolist()
@@ -84,7 +86,11 @@ def odds_ratio(compared: Compared, member: Bools, critical: float) -> tuple[floa
 
 
 def extra_disadvantage(compared: Compared, member: Bools, part: Bools) -> tuple[float, float]:
-    """Two χ², each 0 unless adverse: for `part` faring worse than the other members, and for those others at all."""
+    """Return two likelihood-ratio χ²: for `part` faring worse than the other members, and for those others faring
+    worse.
+
+    Each is 0 unless its effect is adverse.
+    """
     controls = compared.controls
     full = compared.fit(np.column_stack([part, member, controls]))
     without = [compared.fit(np.column_stack([kept, controls])) for kept in (member, part)]

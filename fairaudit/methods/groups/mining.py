@@ -27,7 +27,7 @@ _SUPPORT_STEPS = (LEAST_SHARE, 0.02, 0.05, 0.1)
 
 
 class Items:
-    """Number the conditions `variable = bin`."""
+    """The numbered conditions `variable = bin` of a study's context, from which rules are made."""
 
     def __init__(self, study: Study) -> None:
         self.study = study
@@ -41,7 +41,7 @@ class Items:
         return self.study.context[self.variable[item]].bins[rows] == self.bin[item]
 
     def cover(self, items: Sequence[int]) -> Bools:
-        """The rows that meet all these conditions."""
+        """Return a mask of the entries that meet all these conditions."""
         covered = np.ones(len(self.study), bool)
         for item in items:
             covered &= self.holds(item)
@@ -54,19 +54,21 @@ class Items:
 
 @dataclass(frozen=True)
 class Rule:
+    """A subgroup, defined by a category and some conditions on the context."""
     category: Category
     items: tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class Mined:
+    """The candidate rules of one category, with the support and the depth at which they were mined."""
     rules: list[Rule]  # the bare category first, then by number of conditions
     share: float  # of the category, that a rule had to cover
     depth: int
 
 
 def _frequent(bits: np.ndarray, rows: int, depth: int) -> list[tuple[int, ...]] | None:
-    """The sets of items that so many `rows` share, shortest first. None as soon as they prove too many.
+    """Return the itemsets that at least `rows` rows share, shortest first, or None as soon as there are too many.
 
     A set is extended only by the last items of its later siblings (Eclat), so no candidate is made in vain.
     """
@@ -86,7 +88,7 @@ def _frequent(bits: np.ndarray, rows: int, depth: int) -> list[tuple[int, ...]] 
 
 
 def _forecast(held: Bools, variables: Ints, least: float, depth: int) -> tuple[float, float]:
-    """From a few random candidates: about how many will be frequent, and how many will cover the average row."""
+    """Estimate from random candidates how many itemsets will be frequent, and how many will cover the average row."""
     rng = np.random.default_rng(0)
     some = held[:, sample(held.shape[1], 2_000, 0)]
     frequent = np.flatnonzero(held.mean(axis=1) >= least)
@@ -102,7 +104,10 @@ def _forecast(held: Bools, variables: Ints, least: float, depth: int) -> tuple[f
 
 
 def mine(items: Items, category: Category, depth: int, seed: int) -> Mined:
-    """The contexts common enough among the category's people. If too many are, raise the support, then cut depth."""
+    """Return the rules that are frequent in a category.
+
+    If there are too many, raise the support, then cut the depth.
+    """
     rows = items.study.design.sample(MOST_MINED_ROWS, seed, items.study.members(category))
     held = np.array([items.holds(item, rows) for item in range(len(items))], bool).reshape(-1, len(rows))
     bits = packed(held)
@@ -119,7 +124,7 @@ def mine(items: Items, category: Category, depth: int, seed: int) -> Mined:
 
 
 class RuleRows:
-    """Rules coverage over some rows of the study. With `within_category`, a rule covers A ∧ B; without, B alone."""
+    """The rows that each rule covers, as bit sets. A rule A ∧ B covers only rows of category A if `within_category`."""
 
     def __init__(self, items: Items, rules: Sequence[Rule], rows: Ints, within_category: bool) -> None:
         self.length = len(rows)
@@ -135,7 +140,7 @@ class RuleRows:
         self._rules = np.array([rule.items + (first[rule.category],) * (width - len(rule.items)) for rule in rules])
 
     def _for_all_rules(self, kernel: Callable[..., np.ndarray], *given: Any) -> np.ndarray:
-        """Return a kernel's line for each rule. The rules are dealt out to the cores."""
+        """Run a kernel over all the rules in parallel, and return one row of its output per rule."""
         blocks = [np.arange(start, len(self._rules), work.WORKERS) for start in range(work.WORKERS)]
         parts = work.in_parallel(lambda block: kernel(self._bits, self._rules[block], *given), blocks, _LABEL)
         dealt = np.concatenate(list(parts))
@@ -144,16 +149,17 @@ class RuleRows:
         return lines
 
     def mask(self, rule: int) -> Bools:
-        """The rows that one rule covers."""
+        """Return a mask of the rows that one rule covers."""
         words = np.bitwise_and.reduce(self._bits[self._rules[rule]])
         return np.unpackbits(words.view(np.uint8), count=self.length, bitorder="little").view(bool)
 
     def sums(self, *columns: Floats | Ints | Bools) -> Floats:
-        """Rules by columns."""
+        """Return the sum of each column over the rows that each rule covers, with a row per rule."""
         return self._for_all_rules(rule_sums, np.ascontiguousarray(np.column_stack(columns), float))
 
     def people(self, design: Design, *sets: Bools) -> tuple[Ints, Ints]:
-        """Rules by sets; and a number for each rule that is the same for those that cover the same of the first."""
+        """Return how many people of each of the `sets` each rule covers, and a hash of whom it covers in the first set.
+        """
         rng = np.random.default_rng(0)
         if design.people() > len(design):  # sums of random whole numbers are exact
             tag = sets[0] * rng.integers(2**30, size=self.length)

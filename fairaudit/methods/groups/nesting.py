@@ -1,4 +1,4 @@
-"""Each category has a model of its own, so one harm can be flagged in several. Sort out which finding to lead with."""
+"""Decide which subgroup to lead with, where the separate models of several categories flag the same harm."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _STANDS_OUT = stats.chi2.isf(0.01, 1)
 
 @dataclass(frozen=True, eq=False)
 class KeptRule:
-    """A rule that the filter kept. The masks are over the study's entries."""
+    """A rule that the regression filter kept. Its masks are over the study's entries."""
 
     rule_set: RuleSet
     model: Model
@@ -37,7 +37,9 @@ class KeptRule:
         return self.rule_set.baseline.study.design.people(among)
 
     def compared(self, most: int | None = None) -> tuple[Ints, Compared]:
-        """The entries of its members and of those they are compared with, or of a sample of `most` of them."""
+        """Return the entries and regression data of the rule's members and their comparison group, sampling at `most`
+        so many.
+        """
         rule_set, contrast, design = self.rule_set, self.rule_set.contrast, self.rule_set.design
         places: Ints = np.arange(len(design)) if contrast is None else np.flatnonzero(self.in_context[contrast.rows])
         if most is not None and len(places) > most:
@@ -48,14 +50,17 @@ class KeptRule:
         return rule_set.rows[places], Compared(design, rule_set.outcome[places], rule_set.offset[places], propensity)
 
     def split(self, part: Bools) -> tuple[float, float]:
-        """Two χ²: for `part` faring worse than the other members, and for those others faring worse at all."""
+        """Return two χ²: for `part` faring worse than the rule's other members, and for those others faring worse at
+        all.
+        """
         rows, compared = self.compared(2 * MOST_SEARCHED)
         members, part = self.members[rows], (part & self.members)[rows]
         return (0.0, 0.0) if np.array_equal(members, part) else extra_disadvantage(compared, members, part)
 
 
 def _home(one: KeptRule, leading: Sequence[KeptRule]) -> KeptRule | None:
-    """The group of a wider category that holds most of this one, if this one fares no worse than the rest of it."""
+    """Return the wider category's group that holds most of this group, if this one fares no worse than the rest of it.
+    """
     overlaps = {whole: one.people(whole.members & one.members) for whole in leading if one.cells < whole.cells}
     homes = [whole for whole, overlap in overlaps.items() if 2 * overlap >= one.people(one.members)]
     if not homes:
@@ -66,9 +71,9 @@ def _home(one: KeptRule, leading: Sequence[KeptRule]) -> KeptRule | None:
 
 
 def nest(kept: Sequence[KeptRule]) -> dict[KeptRule, list[KeptRule]]:
-    """The leading groups, each with the narrower categories' groups that it accounts for.
+    """Return the leading groups, each with the groups of narrower categories that it accounts for.
 
-    A group that shows no gap without the people of narrower leading groups is only their echo, and gives way to them.
+    A group is dropped if it shows no gap without the people of narrower leading groups.
     """
     leading: dict[KeptRule, list[KeptRule]] = {}
     for one in sorted(kept, key=lambda one: -len(one.cells)):

@@ -26,9 +26,9 @@ class RuleStatus(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Group(OfPeople):
-    """Rates and odds are of the favourable outcome.
+    """A flagged subgroup, with its rate and odds ratio of the favourable outcome.
 
-    Of an amount, a rate is a mean, there is no odds ratio, and `low` and `high` are the ends of the `gap`'s interval.
+    For an amount, a rate is a mean, there is no odds ratio, and `low` and `high` are the ends of the `gap`'s interval.
     """
 
     conditions: dict[str, str]
@@ -55,7 +55,7 @@ class Group(OfPeople):
 
     @property
     def is_whole_category(self) -> bool:
-        """Whether it has no condition on the context."""
+        """Return whether the group is a whole category, with no condition on the context."""
         return bool(self.in_context.all())
 
     @property
@@ -64,13 +64,15 @@ class Group(OfPeople):
 
     @property
     def excess(self) -> float:
-        """How many more unfavourable decisions it had than comparable others would have, or the sum that it lacks."""
+        """Return how many more unfavourable decisions the group had than comparable others would, or the sum that it
+        lacks.
+        """
         return self.measure.sign * (self.comparable_rate - self.rate) * self.size
 
 
 @dataclass(frozen=True)
 class Isolated(OfPeople):
-    """A context that fares badly and has almost nobody to compare with."""
+    """A subgroup that fares badly but has almost nobody to be compared with."""
 
     conditions: dict[str, str]
     size: int

@@ -20,7 +20,8 @@ MOST_SEARCHED = 60_000  # rows of each side
 
 
 class RuleSet:
-    """With a `contrast`, the like-for-like model of one category. Without, the model of everyone."""
+    """The candidate rules of one model: like for like for one category if there is a `contrast`, or else of everyone.
+    """
 
     def __init__(
         self, baseline: Baseline, items: Items, mined: Sequence[Mined], contrast: Contrast | None, level: float
@@ -51,7 +52,9 @@ class RuleSet:
 
     @cached_property
     def _searched(self) -> tuple[Ints, Design, float]:
-        """The places in `rows` that the filter searches, their design, and that sampling's factor on e's odds."""
+        """Return the sampled positions in `rows` that the filter searches, their design, and the factor on the
+        propensity odds.
+        """
         seed, whole = self.baseline.seed, self.design
         if len(self.rows) <= 2 * MOST_SEARCHED:
             return np.arange(len(self.rows)), whole, 1.0
@@ -83,7 +86,7 @@ class RuleSet:
 
     @cached_property
     def _above(self) -> Ints:
-        """Pairs of a rule and a more general one."""
+        """Return the index pairs of each rule and each rule that is at least as general."""
         place = {rule: index for index, rule in enumerate((rule.category, rule.items) for rule in self.rules)}
         return np.array(
             [
@@ -99,7 +102,9 @@ class RuleSet:
         return dict(rule.category.conditions) | self.items.conditions(rule.items)
 
     def harshest_for_others(self, rules: Ints) -> Floats:
-        """Per rule, the other side's refusal rate: overall, or under just one of its conditions if that is higher."""
+        """Return, per rule, the other side's highest refusal rate: overall, or under any single one of the rule's
+        conditions.
+        """
         assert self.contrast is not None
         study, others = self.baseline.study, self.rows[~self.contrast.inside]
 
@@ -112,12 +117,12 @@ class RuleSet:
         return np.array([max([overall, *map(refusals, self.rules[rule].items)]) for rule in rules])
 
     def passing(self, support: float, confidence: float) -> Bools:
-        """The rules that meet the user's thresholds. One that is exactly at a threshold does."""
+        """Return a mask of the rules whose support and confidence are at least the user's thresholds."""
         enough = self.refused >= support * self.baseline.study.size - 1e-9
         return enough & (self.refused >= confidence * self.sizes - 1e-9)
 
     def select(self, support: float, confidence: float) -> Model:
-        """The rules that the regression keeps, among those that pass the thresholds."""
+        """Return the rules that the stepwise regression keeps, among those that pass the thresholds."""
         passing = self.passing(support, confidence)
         eligible = np.zeros(len(self.rules), bool)
         eligible[self.twin[passing if passing.all() else self._above[passing[self._above[:, 0]], 1]]] = True
@@ -126,7 +131,10 @@ class RuleSet:
         return self.filter.select(eligible & self.testable)
 
     def corrected_p_value(self, model: Model, rule: int, alpha: float) -> float:
-        """Against everyone, the weaker of its test in the model and on its own, as it is shown."""
+        """Return a kept rule's p-value, adjusted for the number of rules searched.
+
+        In the comparison with everyone, the weaker of its tests in the model and on its own counts.
+        """
         models = [model] if self.contrast is not None else [model, frozenset({rule})]
         p_value = stats.chi2.sf(min(self.filter.evidence(one, rule) for one in models), 1)
         if self.contrast is None and self.outcome.measure.is_rate:

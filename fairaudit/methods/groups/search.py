@@ -1,4 +1,4 @@
-"""The whole search under one comparison: mine, filter, measure, and account for every rule."""
+"""The search for subgroups under one kind of comparison: mine the rules, filter them, and measure those that remain."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,7 +28,7 @@ _TYPICAL = {Code.WHOLE_CLASS(): 1.0, Code.QUARTER_OF_CLASS(): 0.25, Code.TWENTIE
 
 
 class Search:
-    """The mining is done once, so `find` can be asked again with other thresholds."""
+    """One search for subgroups. The rules are mined once, so `find` can be called again with other thresholds."""
 
     def __init__(self, baseline: Baseline, compare: CompareWith, settings: Settings, index: pd.Index) -> None:
         self.baseline, self.compare, self.settings, self.index = baseline, compare, settings, index
@@ -60,7 +60,7 @@ class Search:
                     self.rule_sets.append(RuleSet(baseline, self.items, [mined[category]], contrast, level))
 
     def keep(self, support: float, confidence: float) -> list[KeptRule]:
-        """The rules that each category's filter keeps."""
+        """Return the rules that each category's regression filter keeps."""
         kept = []
         for done, rule_set in enumerate(self.rule_sets):
             with work.stage("Filtering the rules by regression", done, len(self.rule_sets)):
@@ -73,7 +73,9 @@ class Search:
         return kept
 
     def _measure(self, kept: KeptRule) -> Group:
-        """Its size is worked out as any other gap's is. Its interval allows for the search."""
+        """Return a kept rule as a group, with its gap estimated as any other is and an interval that allows for the
+        search.
+        """
         study, contrast, (rows, compared) = self.baseline.study, kept.rule_set.contrast, kept.compared()
         members, critical = kept.members[rows], float(np.sqrt(kept.rule_set.penalties[kept.rule]))
         people, measure = slim(np.flatnonzero(kept.members)), study.outcome.measure
@@ -108,7 +110,9 @@ class Search:
         )
 
     def _isolated(self) -> list[Isolated]:
-        """The widest contexts without counterparts that fare clearly worse than the other side does in any like one."""
+        """Return the widest subgroups without counterparts that fare clearly worse than the other side does in any
+        similar one.
+        """
         study = self.baseline.study
         found: list[Isolated] = []
         covered = np.zeros(len(study), bool)
@@ -134,7 +138,8 @@ class Search:
         return found
 
     def _rules(self, support: float, confidence: float, shown: Sequence[KeptRule]) -> pd.DataFrame:
-        """Every rule that passes the thresholds, with the place in `shown` of the group that explains it, or -1.
+        """Return a table of the rules that pass the thresholds, with the index in `shown` of the group explaining each,
+        or -1.
 
         A group explains away a rule that looks adverse on its own, overlaps it, and adds nothing once it is known.
         """
@@ -182,7 +187,9 @@ class Search:
         return notes
 
     def _detectable(self) -> dict[Note, float]:
-        """From the standard error of the first model's whole category, scaled to smaller groups."""
+        """Return the detectable gap for groups of typical sizes, scaled from the standard error of the first model's
+        category.
+        """
         if not self.rule_sets or (contrast := (rule_set := self.rule_sets[0]).contrast) is None:
             return {}
         error = self.baseline.study.outcome.measure.error(0, like_for_like(self.baseline, contrast).test.standard_error)
@@ -194,7 +201,7 @@ class Search:
         return detectable
 
     def find(self, support: float, confidence: float) -> FlaggedGroups:
-        """The flagged groups with their effects, and what became of every other rule."""
+        """Return the flagged groups with their effects, and the status of every other rule."""
         kept = self.keep(support, confidence)
         nested: dict[KeptRule, list[KeptRule]] = (
             {one: [] for one in kept} if self.compare == CompareWith.EVERYONE else nest(kept)

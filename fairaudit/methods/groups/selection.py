@@ -21,7 +21,7 @@ Model = frozenset[int]
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A fitted model, on cells of rows that it cannot tell apart."""
+    """A regression on a set of rules, fitted on cells of rows that have identical regressors."""
 
     rules: tuple[int, ...]
     cell: Ints  # per row
@@ -37,7 +37,7 @@ class Fit:
 
 
 def _rounded(values: Floats, key: Floats, weights: Floats) -> tuple[Ints, Floats]:
-    """Replace values by their mean within each whole number of `key`."""
+    """Return a code for each rounded `key`, and the values replaced by their weighted mean within each code."""
     codes = pd.factorize(np.round(key))[0]
     return codes, (np.bincount(codes, values * weights) / np.bincount(codes, weights))[codes]
 
@@ -71,7 +71,7 @@ class Filter:
         self._screens: dict[Model, Floats] = {}
 
     def fit(self, model: Model) -> Fit:
-        """The regression on a set of rules."""
+        """Return the regression of the outcome on a set of rules."""
         if model in self._fits:
             return self._fits[model]
         rules = tuple(sorted(model))
@@ -94,19 +94,19 @@ class Filter:
         return self._fits[model]
 
     def _likelihood(self, model: Model) -> tuple[float, bool]:
-        """Twice the log likelihood, and whether every sign is adverse."""
+        """Return twice a model's log likelihood, and whether every rule's coefficient is adverse."""
         if model not in self._scores:
             fit = self.fit(model)
             self._scores[model] = fit.twice_log_likelihood, bool((fit.coefficients[1:] < 0).all())
         return self._scores[model]
 
     def merit(self, model: Model) -> float:
-        """A model's likelihood, less the penalties of its rules."""
+        """Return twice a model's log likelihood less its rules' penalties, or −∞ if any coefficient is not adverse."""
         likelihood, adverse = self._likelihood(model)
         return likelihood - self.penalties[list(model)].sum() if adverse else -np.inf
 
     def robust_score(self, model: Model, rule: int) -> float:
-        """The χ² of a score test for `rule` that does not trust the model's variances."""
+        """Return the χ² of a score test for `rule` that uses the sandwich variance instead of the model's."""
         fit = self.fit(model - {rule})
         regressor = self.rules.mask(rule) * self.class_residual
         weights = self.outcome.slope(fit.fitted)
@@ -116,12 +116,12 @@ class Filter:
         return self.design.total(terms) ** 2 / max(self.design.variance(terms), 1e-12)
 
     def evidence(self, model: Model, rule: int) -> float:
-        """The weaker of a kept rule's two tests, as a χ²."""
+        """Return the smaller of a kept rule's likelihood-ratio χ² and its robust score χ²."""
         gain = self._likelihood(model)[0] - self._likelihood(model - {rule})[0]
         return min(gain, self.robust_score(model, rule))
 
     def screen(self, model: Model) -> Floats:
-        """Each rule's approximate gain in likelihood: if added (column 0), or if put in place of each kept rule."""
+        """Return each rule's approximate gain in likelihood if it is added (column 0) or swapped for each kept rule."""
         if model in self._screens:
             return self._screens[model]
         fit = self.fit(model)
@@ -177,7 +177,10 @@ class Filter:
         return None
 
     def _split(self, model: Model, eligible: Bools, column: int) -> Model | None:
-        """Two rules in place of one: each of two groups may add too little beside their union, and both enough."""
+        """Return a better model with two rules in place of one, or None if there is none.
+
+        Each of two subgroups may add too little beside their union, while both together add enough.
+        """
         whole = sorted(model)[column - 1]
         gains = np.where(eligible & (self.penalties > self.penalties[whole]), self.screen(model)[:, column], 0)
         first = int((gains - self.penalties).argmax())
@@ -190,7 +193,10 @@ class Filter:
         return trial if trial is not None and self.merit(trial) > self.merit(model) + 1e-3 else None
 
     def _moves(self, model: Model, eligible: Bools) -> Iterator[Model | None]:
-        """Cheapest first: add a rule, swap one, split one."""
+        """Yield the best move of each kind, cheapest first: add a rule, swap one, split one.
+
+        None means no improvement.
+        """
         kept, room = range(1, len(model) + 1), len(model) < MOST_GROUPS
         if room:
             yield self._best_move(model, eligible, 0, _TRIES)

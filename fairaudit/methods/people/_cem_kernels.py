@@ -16,7 +16,7 @@ Array = np.ndarray
 
 
 class Cells(NamedTuple):
-    """Those in which a protected person is still matched."""
+    """The matching cells in which some protected person still has a reference match."""
 
     entries: Array  # with the columns cell, profile, row of totals
     totals: Array
@@ -62,7 +62,7 @@ def _survivors(rows: Array, keys: Array, state: Array) -> Array:
 
 @kernel
 def merge(cells: Cells, rest: Array) -> Cells:
-    """Join the entries of a cell that agree on the variables still to come. Equal `rest` must be adjacent."""
+    """Merge the entries of a cell that agree on all remaining variables. Entries with equal `rest` must be adjacent."""
     entries, totals, seen, waiting, size = cells
     merged = np.empty_like(entries)
     target = np.empty(len(entries), np.uint32)
@@ -93,7 +93,8 @@ def merge(cells: Cells, rest: Array) -> Cells:
 
 @kernel
 def _breakable(waiting: Array, bins: Array, lacking: Array) -> Array:
-    """The waiting profiles that have a bin which their cell is `lacking`. No branch here can be mispredicted."""
+    """Return the waiting profiles that have a bin which no reference person in their cell has, using branch-free loops.
+    """
     missing = np.zeros(len(waiting), np.uint64)
     for word in range(bins.shape[1]):
         for w in range(len(waiting)):
@@ -155,10 +156,11 @@ def walk(
     rates: Array,
     broken: Array,
 ) -> Array:
-    """Settle every set of variables that holds or lacks the `first` ones as that says, depth first.
+    """Visit, depth first, every subset of variables that includes or omits the first few as `first` says.
 
-    `variables` are each one's codes, levels and `rest`. `chances[n]` is that of a given step to a set of n variables.
-    Returns each variable's step: the reference rates of the cells that it leads to, less those it starts from.
+    `variables` holds each one's codes, levels and `rest`. `chances[n]` is the probability of a given step to a set of n
+    variables. The result is each variable's contribution: the reference rates of the cells that it leads to, less those
+    of the cells that it starts from.
     """
     codes, levels, rests = variables
     steps, stack = np.zeros(len(levels)), [(0, 0, 0, start)]

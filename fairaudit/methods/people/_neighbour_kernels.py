@@ -19,7 +19,7 @@ _BATCH = 16  # queries that share them
 
 @kernel
 def _widest(points: Array, start: int, stop: int, low: Array, high: Array) -> int:
-    """The axis along which pairs of the node's points are furthest apart on average."""
+    """Return the axis along which pairs of a node's points are furthest apart on average."""
     size = stop - start
     pairs = min(size, 48)
     best, best_spread = -1, -1.0
@@ -37,7 +37,9 @@ def _widest(points: Array, start: int, stop: int, low: Array, high: Array) -> in
 
 @kernel
 def build(points: Array) -> tuple[Array, Array, Array]:
-    """Sort distinct points into a tree. Gives their order, each node's start, stop and first child, and its box."""
+    """Sort distinct points into a k-d tree, and return their order, the nodes (start, stop, first child) and their
+    boxes.
+    """
     order = np.arange(len(points))
     nodes = np.zeros((len(points) // 4 + 3, 3), np.int64)
     boxes = np.empty((len(nodes), 2, points.shape[1]))
@@ -92,7 +94,7 @@ def _between(queries: Array, query: int, points: Array, point: int) -> float:
 
 @partial(kernel, inline="always")
 def _admit(nearest: Array, distance: float, people: int) -> None:
-    """Put people at that distance among the sorted distances of the nearest."""
+    """Insert some people at a `distance` into the sorted array of the nearest distances."""
     place = len(nearest) - 1
     while place >= 0 and nearest[place] > distance:
         nearest[place] = max(distance, nearest[place - people]) if place >= people else distance
@@ -101,7 +103,10 @@ def _admit(nearest: Array, distance: float, people: int) -> None:
 
 @kernel
 def _add_up(found: Array, distances: Array, nearest: Array, people: Array, totals: Array, sums: Array) -> int:
-    """Add the nearest people's totals to `sums`. Gives how many tie at distance 0 if they fill all places, else 0."""
+    """Add the nearest people's totals to `sums`.
+
+    Return how many tie at distance 0 if they fill all k places, or else 0.
+    """
     last = nearest[-1]
     closer = tied = 0
     for f in range(len(found)):
@@ -168,7 +173,9 @@ def search(
 
 @kernel
 def _rough_distances(blocks: Array, queries: Array, unit: np.int16, into: Array) -> None:
-    """Every step is cut back to 16 bits, so that the compiler can work on many points at once."""
+    """Write approximate distances from the queries to all points, in 16-bit integers so that the loop can be
+    vectorised.
+    """
     for block in range(len(blocks)):
         for q in range(len(queries)):
             total = into[q, block]
@@ -183,9 +190,11 @@ def _rough_distances(blocks: Array, queries: Array, unit: np.int16, into: Array)
 def scan(
     points: Array, people: Array, totals: Array, blocks: Array, queries: Array, rough: Array, unit: np.int16, k: int
 ) -> tuple[Array, Array]:
-    """As `search`, over all points. Only those that are near enough in whole numbers are measured exactly.
+    """Return the sums and ties that `search` does, by brute force. Only points that are roughly near are measured
+    exactly.
 
-    `blocks` and `rough` hold the points and the queries in `unit`ths, which add at most 1 to the distance on each axis.
+    `blocks` and `rough` hold the points and the queries as integer multiples of 1 / `unit`, which adds at most 1 to the
+    distance on each axis.
     """
     sums, twins, nearest = np.zeros((len(queries), totals.shape[1])), np.zeros(len(queries)), np.empty(k)
     found, distances = np.empty(len(points), np.int64), np.empty(len(points))
@@ -219,7 +228,7 @@ def sift(
     nearest: Array,
     span: tuple[int, int],
 ) -> None:
-    """Mark as `near` the points that are among the `nearest` so far of any query in a span, as `scan` finds them."""
+    """Mark in `near` the points that are among the nearest so far to any query in `span`, searching as `scan` does."""
     batch = np.empty((_BATCH, len(blocks), BLOCK), np.int16)
     for q in range(span[0], span[1]):
         place = (q - span[0]) % _BATCH

@@ -23,7 +23,10 @@ _LABEL = "Matching people"
 
 @dataclass(frozen=True, eq=False)
 class Matching:
-    """Favourable shares in the last matched cell, averaged over orders: protected people by sets of outcomes."""
+    """The favourable rates in each protected entry's last matched cell, averaged over the orders of the variables.
+
+    The arrays have a row per protected entry and a column per set of outcomes.
+    """
 
     reference: Floats
     protected: Floats
@@ -68,7 +71,10 @@ class _Profiles:
 
 
 def _exact(profiles: _Profiles) -> Matching:
-    """Walk all subsets depth first. A variable that is passed over never splits a cell again, so entries merge."""
+    """Return the matching averaged over all orders, by a depth-first walk over the subsets of variables.
+
+    A variable that is passed over never splits a cell again, so entries can be merged.
+    """
     size = len(profiles.levels)
     bits = profiles.bits()
     protected_bits = bits[profiles.start.waiting[:, 1]]
@@ -94,7 +100,9 @@ def _exact(profiles: _Profiles) -> Matching:
 
 
 def _step_weight(size: int, held: int) -> float:
-    """The chance that a random order starts with a given set of `held` variables, followed by a given other one."""
+    """Return the probability that a random order starts with a given set of `held` variables and then a given other
+    one.
+    """
     return 1 / (comb(size, held) * (size - held)) if 0 <= held < size else 0.0
 
 
@@ -102,7 +110,7 @@ def _sampled(profiles: _Profiles, orders: Ints) -> Matching:
     draws = profiles.draws
 
     def shares(cells: Cells, of: Ints) -> Floats:
-        """The favourable shares in the given cells."""
+        """Return the favourable rates of both classes in the given cells."""
         wanted = np.zeros(cells.size, bool)
         wanted[of] = True
         joined = merge(cells._replace(entries=cells.entries[wanted[cells.entries[:, 0]]]), profiles.nothing)
@@ -169,7 +177,7 @@ def match(
 
 
 def comparison_weights(bins: Ints, protected: Bools, weights: Floats, person: int, orders: Ints | None) -> Floats:
-    """Each entry's weight in the reference rate that `person` is compared with. The weights add up to 1."""
+    """Return each entry's weight in the reference rate that `person` is compared with. The weights add up to 1."""
     size = bins.shape[1]
     agreement = (bins[~protected] == bins[person]) @ (1 << np.arange(size, dtype=np.int64))
     masks, mask_of = np.unique(agreement, return_inverse=True)

@@ -23,7 +23,10 @@ _LABEL = "Finding each person's neighbours"
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    """Protected entries by sets of outcomes. `protected` is NaN for the only person of the class."""
+    """The favourable rates among each protected entry's neighbours (rows), for each set of outcomes (columns).
+
+    `protected` is NaN for the only person of the class.
+    """
 
     reference: Floats
     protected: Floats  # for a person whose outcome is the mean of their entry's
@@ -31,7 +34,8 @@ class Neighbours:
 
 
 def coordinates(context: Sequence[Variable], rows: Ints) -> Floats:
-    """Numbers scaled to [0, 1]; categories, and the words and blanks among numbers, at whole numbers beyond 1."""
+    """Return the rows as points: numbers scaled to [0, 1], and categories, words and blanks at whole numbers above 1.
+    """
     points = np.zeros((len(rows), max(len(context), 1)))
     for axis, variable in enumerate(context):
         points[:, axis] = 2.0 + variable.codes[rows]
@@ -43,7 +47,10 @@ def coordinates(context: Sequence[Variable], rows: Ints) -> Floats:
 
 
 def _in_whole_numbers(points: Floats) -> tuple[np.ndarray, np.int16]:
-    """Coordinates whose distances fit in 16 bits, and their unit. Categories that come to share a place are nearer."""
+    """Return integer coordinates whose distances fit in 16 bits, and their unit.
+
+    Categories that collide only seem nearer.
+    """
     unit = np.int16((2**15 - 1) // max(points.shape[1], _LABELS + 2))
     whole = np.empty(points.shape, np.int16)
     for axis, values in enumerate(points.T):
@@ -52,7 +59,7 @@ def _in_whole_numbers(points: Floats) -> tuple[np.ndarray, np.int16]:
 
 
 def _in_blocks(points: Floats) -> np.ndarray:
-    """In whole numbers: blocks by axes by points."""
+    """Return the points' integer coordinates as an array of shape (blocks, axes, points per block)."""
     whole = np.pad(_in_whole_numbers(points)[0], ((0, -len(points) % BLOCK), (0, 0)))
     return whole.reshape(-1, BLOCK, whole.shape[1]).transpose(0, 2, 1).copy()
 
@@ -76,7 +83,9 @@ class _Side:
             self.totals[:, column] = np.bincount(self.point_of, counts * outcome[rows])
 
     def around(self, queries: Floats, k: int, most_work: float) -> tuple[Floats, Floats] | None:
-        """What `search` gives. None if the searches that it gives up on would take over `most_work` to finish."""
+        """Return the outcome sums and tie counts of each query's k nearest people, or None if that would exceed
+        `most_work`.
+        """
         budget = int(max(_LEAST_BUDGET, 4 * k, _WORK / queries.size / 4))
 
         def part(block: slice) -> tuple[Floats, Floats, Bools]:
@@ -101,7 +110,10 @@ class _Side:
 
 
 def _between(sides: Sequence[_Side], entries: Ints, outcomes: Outcomes, k: int, most_work: float) -> Neighbours | None:
-    """Of some protected `entries`. A class with fewer than k other people is used whole."""
+    """Return the neighbours' rates in both classes for some protected `entries`.
+
+    A class of under k others is used whole.
+    """
     scored, reference = sides
     k_protected, k_reference = min(k, int(scored.people.sum()) - 1), min(k, int(reference.people.sum()))
     points, point_of = np.unique(scored.point_of[np.searchsorted(scored.rows, entries)], return_inverse=True)
@@ -119,7 +131,9 @@ def _between(sides: Sequence[_Side], entries: Ints, outcomes: Outcomes, k: int, 
 def nearest(
     context: Sequence[Variable], protected: Bools, outcomes: Outcomes, counts: Ints, k: int
 ) -> Neighbours | None:
-    """Of every protected entry, or None where that would take too long."""
+    """Return the favourable rates among every protected entry's k nearest neighbours, or None if that would take too
+    long.
+    """
     codes = (variable.codes for variable in context)
     if len(protected) > _MOST_POINTS and joint_rank(codes, len(protected)).max() >= _MOST_POINTS:
         return None
@@ -129,7 +143,8 @@ def nearest(
 
 
 def _sifted(context: Sequence[Variable], rows: Ints, counts: Ints, queries: Floats, k: int) -> Ints:
-    """Few of the `rows`, among which are the k nearest people of each query. It never holds all their points."""
+    """Return a small subset of `rows` that includes each query's k nearest people, without holding all points at once.
+    """
     (rough, unit), parts = _in_whole_numbers(queries), -(-len(rows) // _SIFTED)
     reach, kept = np.full((len(queries), k), 1e9), []
     shares = work.slices(len(queries), -(-len(queries) // work.WORKERS))
@@ -146,7 +161,8 @@ def _sifted(context: Sequence[Variable], rows: Ints, counts: Ints, queries: Floa
 def nearest_to(
     entries: Ints, context: Sequence[Variable], protected: Bools, outcomes: Outcomes, counts: Ints, k: int
 ) -> Neighbours:
-    """Of a few thousand protected `entries` at most, in a table of any size."""
+    """Return the neighbours' favourable rates for at most a few thousand protected `entries`, in a table of any size.
+    """
     queries = coordinates(context, entries)
     rows = (_sifted(context, np.flatnonzero(side), counts, queries, k + 1) for side in (protected, ~protected))
     found = _between([_Side(context, some, outcomes, counts) for some in rows], entries, outcomes, k, np.inf)
@@ -157,7 +173,8 @@ def nearest_to(
 def neighbours_of(
     context: Sequence[Variable], protected: Bools, counts: Ints, person: int, k: int
 ) -> tuple[Floats, Floats]:
-    """Each entry's Gower distance from one person, and its weight among that person's neighbours of its class."""
+    """Return each entry's Gower distance from one person, and its weight among that person's neighbours in its class.
+    """
     distance = np.zeros(len(protected))
     for variable in context:
         axis = coordinates([variable], np.arange(len(protected)))[:, 0]

@@ -1,4 +1,4 @@
-"""D, D̄ and δ for every protected person, beside what chance alone would give."""
+"""The individual discrimination scores D, D̄ and δ of every protected person, beside what chance alone would give."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -30,7 +30,7 @@ Scorer = Callable[[Outcomes], dict[ScoreName, Floats]]  # for a person of each e
 
 @dataclass(frozen=True)
 class Ruler:
-    """How the scores are read, in the gap's units."""
+    """The threshold, histogram range and sign by which individual scores are read, in the gap's units."""
 
     mark: float = MARKED
     reach: float = 1.0  # of the histogram, whose first and last bar take in all that lies beyond
@@ -41,7 +41,7 @@ class Ruler:
         return self.reach * EDGES
 
     def worse(self, name: ScoreName) -> int:
-        """The sign of a score for someone treated worse."""
+        """Return the sign that a score has for someone who was treated worse."""
         return self.sign * WORSE[name]
 
     def marked(self, name: ScoreName, values: Floats) -> Bools:
@@ -50,7 +50,7 @@ class Ruler:
 
 @dataclass(frozen=True)
 class Chance:
-    """A figure, and its mean and central 95% over outcomes redrawn with the sensitive columns playing no part."""
+    """An observed figure, with its mean and central 95% range over outcomes simulated without the sensitive columns."""
 
     observed: float
     expected: float
@@ -59,7 +59,7 @@ class Chance:
 
     @staticmethod
     def of(figures: Floats) -> "Chance":
-        """From the observed figure followed by the redrawn ones."""
+        """Return the summary of an array that holds the observed figure first and then the simulated ones."""
         drawn = figures[1:]
         reach = 1.96 if len(drawn) >= 30 else stats.t.ppf(0.975, len(drawn) - 1) * np.sqrt(1 + 1 / len(drawn))
         mean, spread = float(drawn.mean()), float(reach * drawn.std(ddof=1))
@@ -68,6 +68,7 @@ class Chance:
 
 @dataclass(frozen=True, eq=False)
 class Score(LongLived):
+    """One individual score for every protected entry, with its histogram and its comparison with chance."""
     long_arrays = ("values",)
 
     values: Floats = field(repr=False)  # one per protected entry, in the study's order; NaN if not worked out
@@ -79,6 +80,7 @@ class Score(LongLived):
 
 @dataclass(frozen=True, eq=False)
 class People(LongLived):
+    """The individual scores of the whole protected class."""
     long_arrays = ("matches", "evidence")
 
     people: Ints  # the protected entries' places in the study
@@ -96,30 +98,35 @@ class People(LongLived):
 
     @property
     def more_score_badly(self) -> bool:
-        """Whether more people have a bad D than chance would give."""
+        """Return whether more people have a bad D score than chance would give."""
         marked = self.scores[ScoreName.D].marked
         return marked.observed > marked.high
 
     @property
     def worse_on_average(self) -> bool:
-        """Whether the mean D is worse than chance would give. Unlike the count, it tells at any rate of success."""
+        """Return whether the mean D score is worse than chance would give.
+
+        Unlike the count, this works at any base rate.
+        """
         mean = self.scores[ScoreName.D].mean
         return mean.observed < mean.low if self.ruler.sign > 0 else mean.observed > mean.high
 
 
 def _rounded(values: Floats) -> Floats:
-    """Equal scores must tie, whatever order their terms were added in."""
+    """Round the scores in place, so that equal ones tie whatever order their terms were added in."""
     return np.round(values, 12, out=values)
 
 
 def by_matching(matching: Matching, outcomes: Outcomes) -> dict[ScoreName, Floats]:
-    """Entries by sets: D and D̄, for a person of the entry who has the given outcomes."""
+    """Return the scores D and D̄ by entry (rows) and set of outcomes (columns), for a person with the given outcomes.
+    """
     reference, protected = matching.reference, matching.protected
     return {ScoreName.D: _rounded(outcomes - reference), ScoreName.D_BAR: _rounded(reference - protected)}
 
 
 def by_neighbours(around: Neighbours, means: Outcomes, outcomes: Outcomes) -> dict[ScoreName, Floats]:
-    """Likewise δ and Δ, where the entries' people have these `means`."""
+    """Return the scores δ and Δ by entry and set of outcomes, where the entries' people have the given mean outcomes.
+    """
     with np.errstate(invalid="ignore"):  # the only person of a class has no neighbour in it
         alike = around.protected + np.subtract(means, outcomes, dtype=float) * around.each_protected
     delta = _rounded(around.reference - alike)
@@ -127,7 +134,10 @@ def by_neighbours(around: Neighbours, means: Outcomes, outcomes: Outcomes) -> di
 
 
 def _in_units(scores: dict[ScoreName, Floats], measure: Measure) -> dict[ScoreName, Floats]:
-    """An amount has no Δ. Its D̄ and δ are how much less the protected get."""
+    """Return the scores in the gap's units.
+
+    For an amount there is no Δ, and D̄ and δ are how much less the protected get.
+    """
     if measure.is_rate:
         return scores
     return {name: -WORSE[name] * measure.gap(-WORSE[name] * scores[name]) for name in SHOWN if name in scores}
@@ -143,7 +153,11 @@ def _ruler(measure: Measure, own: Floats) -> Ruler:
 def _summarise(
     name: ScoreName, values: Floats, cases: Sequence[tuple[Floats, Floats]], each: Floats, ruler: Ruler, relative: bool
 ) -> Score:
-    """Each case has scores, and how many people have them: both entries by sets. `each` is what one of them weighs."""
+    """Return one score's histogram, mean and count of bad cases, both observed and under chance.
+
+    Each of the `cases` has scores and how many people have them, by entry and set of outcomes. `each` is one person's
+    weight.
+    """
     counts = np.zeros((cases[0][0].shape[1], len(EDGES) - 1))
     for sets, weights in cases:
         for place, (scores, people) in enumerate(zip(sets.T, weights.T, strict=True)):
@@ -165,7 +179,9 @@ def _summarise(
 def _summaries(
     study: Study, score: Scorer, means: Outcomes, entries: Ints, people: Floats, ruler: Ruler
 ) -> dict[ScoreName, Score]:
-    """Of some entries, which stand for so many `people` and have these `means` in each set of outcomes."""
+    """Return the summary of each score for some entries, given their head counts and their means in each set of
+    outcomes.
+    """
     measure, design = study.outcome.measure, study.design
     weights, each = np.broadcast_to(people[:, None], means.shape), design.weights[entries] / design.counts[entries]
     cases = [(_in_units(score(one), measure), weights * share) for one, share in study.outcome.cases(means)]
@@ -179,7 +195,10 @@ def _summaries(
 def _neighbour_scores(
     study: Study, sets: Outcomes, k: int, evidence: Floats, ruler: Ruler, seed: int
 ) -> tuple[dict[ScoreName, Score], int | None]:
-    """With the size of the sample, if one had to stand for all. The strongest cases are then worked out beside it."""
+    """Return the nearest-neighbour scores, and the sample size if they had to be estimated from a sample.
+
+    The strongest cases are then scored in addition to the sample.
+    """
     entries, counts = np.flatnonzero(study.protected), study.design.counts
     given, people = (study.context, study.protected, sets, counts, k), counts[entries].astype(float)
     if (around := nearest(*given)) is not None:
@@ -197,7 +216,7 @@ def _neighbour_scores(
 
 
 def delta_of(study: Study, entries: Ints, k: int) -> Floats:
-    """δ of some protected entries, in the gap's units."""
+    """Return the nearest-neighbour score δ of some protected entries, in the gap's units."""
     outcomes = study.outcome.values[:, None]
     around = nearest_to(entries, study.context, study.protected, outcomes, study.design.counts, k)
     scores = by_neighbours(around, outcomes[entries], outcomes[entries])
@@ -205,7 +224,9 @@ def delta_of(study: Study, entries: Ints, k: int) -> Floats:
 
 
 def score_people(baseline: Baseline, settings: Settings) -> People:
-    """D and D̄ (Pappadà and Pauli) and δ, on the real outcomes and on outcomes redrawn from the context alone."""
+    """Return the scores D and D̄ (Pappadà and Pauli) and δ, for the real outcomes and for ones simulated from the
+    context.
+    """
     study, rng = baseline.study, np.random.default_rng(settings.seed)
     design, outcome, protected, measure = study.design, study.outcome, study.protected, study.outcome.measure
     redraws = int(np.clip(2e6 // len(study), 7 if len(study) <= 500_000 else 3, 199))  # large counts hardly vary

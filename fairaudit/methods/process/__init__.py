@@ -1,1 +1,1 @@
-"""What an auditor is asked next: at which stage, since when, and what another cut-off would have done."""
+"""Follow-up analyses: at which stage a gap arises, since when, and what another cut-off would have done."""

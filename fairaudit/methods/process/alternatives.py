@@ -30,7 +30,7 @@ _AS_ACCURATE = 0.01  # the loss of accuracy up to which a rule serves as well
 
 
 class RuleKind(StrEnum):
-    """How a rule was made."""
+    """The way in which an alternative decision rule was made."""
 
     TODAY = "today"
     CUTOFF = "another cut-off"
@@ -43,14 +43,14 @@ class RuleKind(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Alternatives(OfPeople):
-    """`table` has a row for each rule, and today's first. docs/reference.md lists its columns."""
+    """The decision rules that were tried, as a `table` with today's first. docs/reference.md lists its columns."""
 
     table: pd.DataFrame = field(repr=False)
     details: tuple[str, ...] = field(repr=False)  # the labels in its column of that name
 
     @property
     def best(self) -> "pd.Series | None":
-        """The least discriminatory of those that beat today's."""
+        """Return the row of the least discriminatory rule among those that beat today's, or None if none does."""
         better = self.table[self.table["better"]]
         return better.loc[better["ratio"].idxmax()] if len(better) else None
 
@@ -60,7 +60,7 @@ def _tells_a_trait(name: str) -> bool:
 
 
 class _Rules:
-    """On a sample of the people who have a true outcome, and every score."""
+    """The alternative decision rules, applied to a sample of the people who have a true outcome and every score."""
 
     def __init__(self, baseline: Baseline, followups: Followups, traits: Sequence[Attribute]) -> None:
         self.study, self.seed, population = baseline.study, baseline.seed, baseline.study.population
@@ -84,13 +84,18 @@ class _Rules:
         self.ties = np.random.default_rng(self.seed).random(len(self.rows))
 
     def best_of(self, merit: Floats, times: float = 1) -> Bools:
-        """As many as pass today, or so many `times` that. A seeded draw orders those who tie."""
+        """Return a mask that passes the highest in `merit`, `times` as many as pass today.
+
+        A seeded draw breaks ties.
+        """
         order, passes = np.lexsort((self.ties, -merit)), np.zeros(len(merit), bool)
         passes[order] = np.cumsum(self.weights[order]) <= times * (self.weights @ self.today) + 1e-9
         return passes
 
     def model(self, target: Bools, without: str | None = None) -> Bools:
-        """Each person is judged by models that never saw them."""
+        """Return whom a model of `target` would pass, using out-of-fold predictions and optionally dropping one
+        variable.
+        """
         context = [one[self.entries] for one in self.context if one.name != without]
         single = np.ones(len(self.rows), np.int64)
         design = replace(self.study.design[self.entries], counts=single, weights=self.weights, halves=None)
@@ -107,7 +112,7 @@ class _Rules:
         return [stats.rankdata(one.merit) for one in scored]
 
     def all(self, relabelled: Ints | None) -> Iterator[tuple[RuleKind, str, Bools]]:
-        """Each with what sets it apart, and whom it passes."""
+        """Yield each rule's kind, a label of what sets it apart, and a mask of the people it passes."""
         yield RuleKind.TODAY, "", self.today
         merits = self._merits()
         for times in _PLACES if merits else ():
@@ -134,7 +139,9 @@ class _Rules:
             yield RuleKind.REPAIRED, "", self.model(self.today | changed)
 
     def resampled(self) -> Floats:
-        """Draws by people: their own weights, and then those of a Bayesian bootstrap over clusters (Rubin, 1981)."""
+        """Return the people's weights in row 0, and Bayesian bootstrap weights over clusters in the other rows (Rubin,
+        1981).
+        """
         clusters = self.study.design.clusters
         units = np.arange(len(self.rows)) if clusters is None else np.unique(clusters[self.entries], False, True)[1]
         drawn = np.random.default_rng(self.seed).standard_exponential((_DRAWS, units.max() + 1), np.float32)
@@ -144,9 +151,10 @@ class _Rules:
 def alternatives(
     baseline: Baseline, followups: Followups, relabelled: Ints | None, traits: Sequence[Attribute]
 ) -> Alternatives:
-    """A rule is better if it fills the same places about as accurately, with a ratio that is higher beyond chance.
+    """Return alternative decision rules, each with its impact ratio and accuracy.
 
-    The `traits` are those of the table that are not audited. No rule sees them either, and each is judged on them.
+    A rule is better if it passes as many people about as accurately, with a significantly higher ratio. The `traits`
+    are those of the table that are not audited. No rule sees them either, and each is judged on them.
     """
     rules = _Rules(baseline, followups, traits)
     kinds, details, results = zip(*rules.all(relabelled), strict=True)

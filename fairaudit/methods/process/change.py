@@ -1,4 +1,4 @@
-"""Whether a gap changed between periods. That one period is significant and the next is not says nothing of it."""
+"""Test whether a gap changed between periods. One period being significant and the next not is no evidence of that."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,14 +18,16 @@ _RIDGE = 2.0  # so that a variable whose values each lie in one period does not 
 
 
 def commonest_terms(features: Features, rows: Ints, people: int) -> sp.csr_array:
-    """The slopes and indicators of the context, as many as so many people can bear."""
+    """Return the context's commonest slopes and indicators, as many as a regression on so many `people` can support."""
     terms = sp.csr_array(features[rows].linear())
     used = np.bincount(terms.indices, minlength=terms.shape[1])
     return terms[:, np.sort(np.argsort(-used, kind="stable")[: min(people // _PEOPLE_PER_TERM, _MOST_TERMS)])]
 
 
 def part_of(contrast: Contrast, places: Ints, outcome: Outcome, features: Features) -> Contrast:
-    """The models learnt from all periods. What they miss in this one, in straight lines, is taken out of both."""
+    """Return the contrast of one period, with both all-period models adjusted linearly for what they miss in that
+    period.
+    """
     rows, design, inside = contrast.rows[places], contrast.design[places], contrast.inside[places]
     propensity, expected, own = contrast.propensity[places], contrast.expected[places], outcome[contrast.rows[places]]
     width = 3 if design.people() >= 3 * _PEOPLE_PER_TERM else 1
@@ -43,7 +45,7 @@ def part_of(contrast: Contrast, places: Ints, outcome: Outcome, features: Featur
 
 @dataclass(frozen=True)
 class Shift:
-    """The periods from `first` to `last`, against the others. It is a difference of values."""
+    """The difference between the periods `first` to `last` and the others, on the outcome's standardised scale."""
 
     first: int
     last: int
@@ -53,13 +55,13 @@ class Shift:
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """A figure per period."""
+    """An estimate for each period, with the covariance of those estimates."""
 
     values: Floats
     covariance: Floats
 
     def differ(self) -> float:
-        """The p-value of Wald's test that they are all equal."""
+        """Return the p-value of Wald's test that the estimates of all periods are equal."""
         steps = np.diff(np.eye(len(self.values)), axis=0)
         differences = steps @ self.values
         statistic = differences @ np.linalg.pinv(steps @ self.covariance @ steps.T, hermitian=True) @ differences
@@ -74,7 +76,9 @@ class Series:
         return Shift(first, last, float(weights @ self.values), error)
 
     def change(self) -> tuple[Shift, float]:
-        """The clearest step or single period, and the p-value of any change, allowing for all that was tried."""
+        """Return the clearest step or outlying period, and the p-value of any change, adjusted for all the shifts
+        tried.
+        """
         end = len(self.values) - 1
         shifts = [*(self._shift(at, end) for at in range(1, end + 1)), *(self._shift(at, at) for at in range(1, end))]
         best = max(shifts, key=lambda shift: abs(shift.size) / shift.error)
@@ -85,7 +89,7 @@ class Series:
 def compare_periods(
     parts: Sequence[Contrast], errors: Floats, outcome: Outcome, features: Features, whole: Design
 ) -> tuple[Series, Series, Series]:
-    """The raw gaps, the like-for-like gaps at one mix of people, and the first less the second.
+    """Return three series: the raw gaps, the like-for-like gaps at one fixed mix of people, and their difference.
 
     The gap may differ with the context, in the same way in every period. So it is no change if more people apply where
     the gap was always wide. No period is taken to be surer than its own gap's standard error, in `errors`.

@@ -1,4 +1,4 @@
-"""The order in time of periods that have names."""
+"""Put named periods, such as “Q3 25” or “Fall 2025”, in chronological order."""
 
 import re
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ class _When(NamedTuple):
 
 
 def _year_and_rest(text: str) -> tuple[int | None, bool, str]:
-    """And whether it runs into the next: “2024/25” does, while “2024-05” is a year and a month."""
+    """Return the year in a text, whether it spans two years as “2024/25” does, and the rest of the text."""
     if (found := _YEAR.search(text)) is None:
         return None, False, text
     is_span = found[2] is not None and int(found[2]) == (int(found[1]) + 1) % 100 and int(found[2]) > 12
@@ -28,7 +28,7 @@ def _year_and_rest(text: str) -> tuple[int | None, bool, str]:
 
 
 def _in_time(label: str) -> _When:
-    """As far as a label such as “Q3 25”, “2025-07” or “Fall 2025” tells."""
+    """Return the year and month, as far as a label such as “Q3 25”, “2025-07” or “Fall 2025” gives them."""
     year, is_span, rest = _year_and_rest(fold(label).replace("_", " "))
     words, sure = re.findall(r"[^\W\d]+", rest), True
     if part := _PART.search(rest):
@@ -46,7 +46,10 @@ def _in_time(label: str) -> _When:
 
 
 def _round_the_year(months: Sequence[int]) -> tuple[list[int], bool]:
-    """An unbroken run, such as October to January, is sure. A whole year may start anywhere."""
+    """Return sort keys for months without a year, and whether that order is certain.
+
+    An unbroken run, such as October to January, is certain. A whole year may start anywhere.
+    """
     ordered = sorted(months)
     gaps = [(month - before) % 12 for before, month in zip(ordered[-1:] + ordered, ordered, strict=False)]
     if sum(gap not in (1, 3) or gap > min(gaps) for gap in gaps) != 1:
@@ -72,7 +75,10 @@ def _places(labels: Sequence[str], as_opened: bool) -> tuple[Sequence[int], bool
 
 
 def in_order(labels: Sequence[str], as_opened: bool) -> tuple[list[str], bool]:
-    """And whether their names settle that. Files without a year stay `as_opened`."""
+    """Return period labels in chronological order, and whether their names settle it.
+
+    Files without a year stay `as_opened`.
+    """
     places, sure = _places(labels, as_opened)
     steps_back = sum(later < place for place, later in pairwise([*places, places[0]]))
     if len(set(places)) < len(labels) or (not sure and steps_back == 1):  # as they come, they run round once
@@ -81,6 +87,6 @@ def in_order(labels: Sequence[str], as_opened: bool) -> tuple[list[str], bool]:
 
 
 def months_apart(labels: Sequence[str]) -> int | None:
-    """The shortest step between periods in their order, up to a year, if their names tell."""
+    """Return the shortest step in months between ordered periods, at most 12, or None if their names do not tell."""
     months = [12 * (when.year or 0) + (when.month or 0) for when in map(_in_time, labels)]
     return min((min(later - month, 12) for month, later in pairwise(months) if later > month), default=None)

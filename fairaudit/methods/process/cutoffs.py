@@ -22,7 +22,7 @@ _FEWEST_PASSING = 5  # of each class, for a cut-off to be proposed
 
 
 class CutoffVerdict(StrEnum):
-    """Of today's cut-off, under the four-fifths rule."""
+    """The verdict of the four-fifths rule on today's cut-off."""
 
     DIFFERENT_BARS = "each class had its own"
     NOT_KNOWN = "not known"
@@ -33,7 +33,7 @@ class CutoffVerdict(StrEnum):
 
 @dataclass(frozen=True)
 class Rival(OfPeople):
-    """One of two scores, at the pass rate of today's cut-off."""
+    """The results of one of two competing scores, when it is cut at today's pass rate."""
 
     name: str
     direction: Direction
@@ -50,6 +50,7 @@ class Rival(OfPeople):
 
 @dataclass(frozen=True, eq=False)
 class Cutoffs:
+    """The pass rates and impact ratios of every cut-off of a score."""
     scored: Scored = field(repr=False)
     table: pd.DataFrame = field(repr=False)  # a row per cut-off, from the lowest up; docs/reference.md has its columns
     today: Today
@@ -63,22 +64,22 @@ class Cutoffs:
 
     @property
     def is_judged_selectively(self) -> bool:
-        """Whether mostly those who passed have a true outcome."""
+        """Return whether the true outcome is known mostly for the people who passed."""
         return self.judged is not None and self.judged[1] < 0.8 * self.judged[0]
 
     @property
     def column(self) -> Column:
-        """The score."""
+        """Return the column that holds the score."""
         return self.scored.column
 
     @property
     def direction(self) -> Direction:
-        """Which side of a cut-off passes."""
+        """Return the side of a cut-off that passes."""
         return self.scored.direction
 
     @property
     def verdict(self) -> CutoffVerdict:
-        """Of today's cut-off."""
+        """Return the four-fifths rule's verdict on today's cut-off."""
         if self.today.bars:
             return CutoffVerdict.DIFFERENT_BARS
         if (today := self.line("today")) is None:
@@ -88,7 +89,7 @@ class Cutoffs:
         return CutoffVerdict.NONE_PASSES if self.line("nearest") is None else CutoffVerdict.ANOTHER_PASSES
 
     def line(self, mark: str) -> pd.Series | None:
-        """That of "today" or of the "nearest"."""
+        """Return the table's row that is marked "today" or "nearest", or None if there is no such row."""
         lines = self.table[self.table[mark]]
         return lines.iloc[0] if len(lines) else None
 
@@ -120,7 +121,10 @@ def _table(scored: Scored, cutoffs: Floats) -> pd.DataFrame:
 
 
 def _nearest(table: pd.DataFrame) -> Bools:
-    """The one that changes the fewest results. To pass everyone, or a handful, is no way to select."""
+    """Return a mask of the cut-off that meets the four-fifths rule and changes the fewest decisions.
+
+    A cut-off that passes everyone, or only a handful, is not considered.
+    """
     enough = table[["protected_passed", "reference_passed"]].min(axis=1) >= _FEWEST_PASSING
     enough &= table["rate"] >= table["rate"][table["today"]].sum() / 3
     usable, today = table[table["four_fifths"] & enough & (table["rate"] < 1 - 1e-12)], table[table["today"]]
@@ -133,7 +137,10 @@ def _nearest(table: pd.DataFrame) -> Bools:
 
 
 def _with_categories(table: pd.DataFrame, population: Population, scored: Scored) -> pd.DataFrame:
-    """A cut-off passes four fifths only if every category does."""
+    """Return the table with each cut-off's lowest category ratio.
+
+    Four fifths is met only if every category meets it.
+    """
     reliable, cutoffs = Reliable.of(population, scored.rows), table["cutoff"].to_numpy()
     if not reliable.names:
         return table.assign(lowest_ratio=table["impact_ratio"], lowest_trait=None, lowest_category=None)
@@ -144,7 +151,10 @@ def _with_categories(table: pd.DataFrame, population: Population, scored: Scored
 
 
 def _at_rate(scored: Scored, rate: float) -> Rival:
-    """Those who tie at the cut-off share the places that are left."""
+    """Return a score's results when it passes the given share of people.
+
+    Those tied at the cut-off share the places left.
+    """
     design, merit = scored.design, scored.merit
     mark = -float(np.quantile(-merit, max(rate - 1e-12, 0), weights=design.weights, method="inverted_cdf"))
     chance = (merit > mark) + (merit == mark) * (rate - design.mean(merit > mark)) / design.mean(merit == mark)
@@ -174,7 +184,8 @@ def _rivals(study: Study, first: Scored, name: str, followups: Followups, rate: 
 
 
 def cutoffs(study: Study, followups: Followups, everyone: Population) -> Cutoffs:
-    """Every cut-off of the first score, the nearest that passes four fifths, and any second score beside it.
+    """Return every cut-off of the first score, the nearest that meets four fifths, and a comparison with any second
+    score.
 
     `everyone` has all the categories that the rule is to hold for, of which the study may compare only two.
     """

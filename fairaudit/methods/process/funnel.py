@@ -1,4 +1,4 @@
-"""Each passage between two stages, audited among those who reached it, with the context that was known by then."""
+"""Audit each passage between two stages among those who reached it, with the context that was known by then."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,7 +22,7 @@ from fairaudit.study.prepare import Study
 
 
 class StagesVerdict(StrEnum):
-    """Of a whole process."""
+    """The verdict on a whole process of several stages."""
 
     AT_FAULT = "a stage is at fault"
     REFERENCE_WORSE = "reference worse at a stage"
@@ -34,7 +34,7 @@ class StagesVerdict(StrEnum):
 
 @dataclass(frozen=True)
 class Stage(OfPeople):
-    """How many people of each class got at least so far."""
+    """One stage of a process, with the number of people of each class who got at least that far."""
 
     name: str
     protected: int
@@ -43,6 +43,7 @@ class Stage(OfPeople):
 
 @dataclass(frozen=True)
 class Passage:
+    """The step from one stage to the next, with its gap among the people who reached the first."""
     start: str
     end: str
     gap: Gap  # its p-value and verdict are the audit's own
@@ -72,13 +73,14 @@ class Passage:
 
     @property
     def rests_on_doubts(self) -> bool:
-        """Whether it would be blamed or cleared the other way, without the variables in doubt."""
+        """Return whether dropping the variables in doubt would change whether this passage is at fault."""
         other = self.without_doubts
         return other is not None and (other.verdict == Verdict.PROTECTED_WORSE) != self.at_fault
 
 
 @dataclass(frozen=True, eq=False)
 class Oddity:
+    """One kind of inconsistent record in a process, with the rows that have it."""
     what: Note
     people: int
     positions: Ints = field(repr=False)  # in the whole table
@@ -86,6 +88,7 @@ class Oddity:
 
 @dataclass(frozen=True, eq=False)
 class Funnel(Listing[Passage]):
+    """The gaps at all the passages of a process, in order."""
     passages: tuple[Passage, ...]
     stages: tuple[Stage, ...]
     overall: Gap  # from the first stage to the outcome, with what was known at the start
@@ -96,17 +99,17 @@ class Funnel(Listing[Passage]):
 
     @property
     def at_fault(self) -> list[Passage]:
-        """The passages at which the protected class fared worse."""
+        """Return the passages at which the protected class fared significantly worse."""
         return [passage for passage in self if passage.at_fault]
 
     @property
     def reversed(self) -> list[Passage]:
-        """Those at which the reference class did."""
+        """Return the passages at which the reference class fared significantly worse."""
         return [passage for passage in self if passage.gap.verdict == Verdict.REFERENCE_WORSE]
 
     @property
     def unsure(self) -> list[Passage]:
-        """Those of which the table cannot tell. One that everybody passed is not among them."""
+        """Return the passages on which the data are inconclusive, apart from any that everybody passed."""
         return [
             one
             for one in self
@@ -117,7 +120,7 @@ class Funnel(Listing[Passage]):
 
     @property
     def verdict(self) -> StagesVerdict:
-        """The gravest thing that the passages show."""
+        """Return the most serious verdict that any passage supports."""
         if self.at_fault or self.reversed:
             return StagesVerdict.AT_FAULT if self.at_fault else StagesVerdict.REFERENCE_WORSE
         if any(one.rests_on_doubts for one in self):
@@ -137,7 +140,7 @@ class Audited:
     scrutiny: Scrutiny
 
     def described(self, passage: Passage, passages: int) -> Passage:
-        """With its context, and the gap without whatever of that is in doubt."""
+        """Return the passage with its context, its concerns, and its gap without the variables in doubt."""
         study, lines = self.study, self.lines
         in_doubt, without = tuple(self.scrutiny.in_doubt(study)), None
         if in_doubt:
@@ -156,7 +159,10 @@ class Audited:
 
 
 def funnel(study: Study, overall: Gap, audited: Mapping[str, Audited], among: Bools | bool) -> Funnel:
-    """The passages of the rows `among`. Those that could be `audited` are given by the stage that they lead to."""
+    """Return the gap at each passage for the rows `among`.
+
+    `audited` has the testable passages, keyed by their end stage.
+    """
     population, progress = study.population, study.population.progress
     assert progress is not None
     sides, design = population.classes.sides_of(np.arange(len(population.counts))), population.design

@@ -29,6 +29,7 @@ _MOST_SEARCHED = 100  # columns
 
 @dataclass(frozen=True, eq=False)
 class Periods:
+    """The periods of a table in chronological order, and the period of each entry."""
     column: str
     unit: Unit | None  # None where the column names them
     labels: tuple[str, ...]  # in the order of time
@@ -37,12 +38,13 @@ class Periods:
 
     @property
     def months(self) -> int | None:
-        """How long each is, if that is known."""
+        """Return the length of each period in months, or None if it is not known."""
         return _MONTHS[self.unit] if self.unit else months_apart(self.labels)
 
 
 def _named(column: Column, codes: Ints, order: Sequence[str], is_part: bool) -> Periods:
-    """In the `order` given, and then by what their names say, or else as they first come in the table."""
+    """Return the periods that a column names: in the `order` given, then by their names, or else by first appearance.
+    """
     used = set(np.unique(codes))
     present, sure = {column.label(code): code for code in pd.unique(column.codes) if code >= 0 and code in used}, True
     if column.kind == Kind.NUMBER and not column.spans:
@@ -72,7 +74,7 @@ def _usual_unit(column: Column, codes: Ints, people: int) -> Unit:
 
 
 def periods_of(study: Study, name: str, unit: Unit | None, order: Sequence[str] = (), fewest: int = 2) -> Periods:
-    """The periods of a column: its dates cut into a unit, or its values in the order of time."""
+    """Return the periods of a column: its dates grouped by a unit of time, or its values in chronological order."""
     column = study.population.columns.usable(name)
     codes = column.codes[study.rows]
     if column.kind == Kind.DATE:
@@ -118,7 +120,10 @@ def _tells_time(study: Study, column: Column) -> bool:
 
 
 def suggest_period(study: Study) -> str | None:
-    """A column that says when, and gives at least two periods with both classes. Stacked files come first."""
+    """Return a column that gives at least two periods with both classes, or None.
+
+    The column of stacked files is preferred.
+    """
     columns, parts = study.population.columns, study.columns.dataset.source.part_columns
     taken = study.question.roles()
     for name in dict.fromkeys([*parts, *columns.names[:_MOST_SEARCHED]]):

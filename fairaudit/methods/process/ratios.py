@@ -1,4 +1,4 @@
-"""The four-fifths rule over every category that can be relied on, for any rule of who passes."""
+"""The four-fifths rule across all categories of a reliable size, for any rule of who passes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,14 +17,16 @@ _MOST_CATEGORIES = 40
 
 @dataclass(frozen=True, eq=False)
 class Reliable:
-    """The categories of each trait among some rows."""
+    """The categories of each trait that are large enough, among some rows, for an impact ratio."""
 
     names: list[tuple[str, str]]  # each one's column and label
     members: Bools  # categories by rows
 
     @staticmethod
     def of(population: Population, rows: Ints, more: Sequence[Attribute] = ()) -> "Reliable":
-        """Those of the audited traits and of some `more` with 30 people, or with 10 who are a tenth of all."""
+        """Return the categories of the audited traits and of `more` that have 30 people, or 10 who are a tenth of
+        everyone.
+        """
         names, members, counts = [], [], population.counts[rows]
         for trait in (*population.classes.attributes, *more):
             sizes = np.bincount(trait.codes[rows] + 1, counts)[1:]
@@ -35,7 +37,7 @@ class Reliable:
         return Reliable(names, np.array(members, bool).reshape(-1, len(rows)))
 
     def ratios(self, rates: Floats) -> Floats:
-        """Each category's rate over the highest of its trait. Categories are the first axis."""
+        """Return each category's rate divided by the highest rate of its trait. Categories are the first axis."""
         traits, ratios = np.array([trait for trait, _ in self.names]), np.ones(rates.shape)
         for own in (traits == trait for trait in set(traits)):
             np.divide(

@@ -32,7 +32,7 @@ _MOST_SEARCHED = 100  # columns
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """Every array has one value for each compared row that has the score."""
+    """A score column among the compared people. Every array has one value for each row that has the score."""
 
     column: Column
     census: Census
@@ -69,11 +69,11 @@ class Scored:
 
     @property
     def merit(self) -> Floats:
-        """The score, turned so that higher is better."""
+        """Return the score, negated if necessary so that higher is better."""
         return self.values if self.rises else -self.values
 
     def passing(self, cutoffs: Floats, amounts: Floats | Ints) -> Floats:
-        """For each cut-off, the sum of the `amounts` of the rows that pass it."""
+        """Return, for each cut-off, the sum of the `amounts` of the rows that pass it."""
         distinct, places = np.unique(self.merit, return_inverse=True)
         from_there = np.r_[np.cumsum(np.bincount(places, amounts)[::-1])[::-1], 0]
         inclusive = self.direction in (Direction.AT_LEAST, Direction.AT_MOST)
@@ -81,7 +81,10 @@ class Scored:
         return from_there[np.searchsorted(distinct, marks, "left" if inclusive else "right")]
 
     def behind(self, cutoff: float, judged: bool = False) -> About:
-        """Those of each class who pass a cut-off, and the whole classes. If `judged`, those with a true outcome."""
+        """Return the people behind a cut-off's figures: each class, and those of it who pass.
+
+        If `judged`, they are instead the people with a true outcome, and those of them who pass.
+        """
         mark = -cutoff if self.rises else cutoff
         limit = np.nextafter(mark, np.inf) if self.direction in (Direction.AT_LEAST, Direction.AT_MOST) else mark
         sides, quantity = (self._judged, TRUTH) if judged else (self._sides, f"rank by {self.column.name}")
@@ -96,14 +99,16 @@ class Scored:
         return [] if self.truth is None else [(self.rows[self.truth >= 0], -self.merit[self.truth >= 0])]
 
     def turned(self, better: Better | None, like: Floats | Bools) -> "Scored":
-        """Unless the better side is given it is the higher, or the lower if that plainly goes with more of `like`."""
+        """Return the score with its passing side set: as `better` says, or else higher, unless lower clearly goes with
+        `like`.
+        """
         ranks = np.unique(self.values, return_inverse=True)[1].astype(float)
         leans = self.design.weights * (like - self.design.mean(like)) * (ranks - self.design.mean(ranks))
         lower = better == Better.LOWER if better else leans.sum() < -2.5 * np.sqrt(leans**2 @ (1 / self.design.counts))
         return replace(self, direction=Direction.AT_MOST if lower else Direction.AT_LEAST)
 
     def best_cutoff(self, favoured: Bools, among: Bools) -> tuple[float, float]:
-        """The one that gives the most of these decisions, and the share that it gives."""
+        """Return the cut-off that reproduces the most of these decisions, and the share of them that it reproduces."""
         cutoffs, weights = np.unique(self.values[among]), self.design.weights * among
         right = (self.passing(cutoffs, weights * (2.0 * favoured - 1)) + weights @ ~favoured) / weights.sum()
         return float(cutoffs[right.argmax()]), float(right.max())
@@ -111,6 +116,7 @@ class Scored:
 
 @dataclass(frozen=True)
 class Today:
+    """The cut-off that is in use today, as the user gave it or as the decisions show it."""
     cutoff: float | None = None
     agreement: float = np.nan  # the share of the decisions that the best cut-off gives, if it was sought in them
     stage: str | None = None  # that those decisions lead to
@@ -119,12 +125,12 @@ class Today:
 
     @property
     def explains_decisions(self) -> bool:
-        """Whether one cut-off for all gives nearly every decision."""
+        """Return whether a single cut-off for everyone reproduces nearly every decision."""
         return self.agreement >= _AGREES and not self.bars and self.cutoff is not None
 
 
 def _decisions(population: Population, name: str) -> tuple[Scored, Bools, str | None]:
-    """The decision that the score tells best: one passage among those who reached it, or the outcome."""
+    """Return the score, the decisions that it predicts best, and their stage, which is None for the final outcome."""
     rows, progress = population.compared, population.progress
     options: list[tuple[Ints, Bools, str | None]] = [(rows, population.outcome.favoured, None)]
     if progress and population.question.stage is None:
@@ -147,7 +153,7 @@ def _decisions(population: Population, name: str) -> tuple[Scored, Bools, str | 
 
 
 def _today(scored: Scored, favoured: Bools, stage: str | None) -> Today:
-    """A cut-off is never made up for decisions that followed none."""
+    """Return the cut-off that the decisions followed, or each class's own. None is made up if they followed none."""
     cutoff, agreement = scored.best_cutoff(favoured, np.ones(len(favoured), bool))
     sides, design = (scored.protected, ~scored.protected), scored.design
     bars, shares = zip(*(scored.best_cutoff(favoured, side) for side in sides), strict=True)
@@ -160,7 +166,7 @@ def _today(scored: Scored, favoured: Bools, stage: str | None) -> Today:
 
 
 def first_score(population: Population, name: str, followups: Followups) -> tuple[Scored, Today]:
-    """The score, turned the right way, and today's cut-off."""
+    """Return the named score with its passing side set, and today's cut-off."""
     question, better = population.question, followups.score_better.get(name)
     if name == question.outcome and not question.favourable:
         side = Direction.AT_MOST if (better or question.better) == Better.LOWER else Direction.AT_LEAST
@@ -181,7 +187,7 @@ def first_score(population: Population, name: str, followups: Followups) -> tupl
 
 
 def possible_scores(study: Study) -> list[str]:
-    """The columns of numbers that are called scores."""
+    """Return the numeric columns that are named like scores."""
     columns, roles = study.population.columns, study.question.roles()
     named = (name for name in columns.names[:_MOST_SEARCHED] if name not in roles and hints.names_a_score(name))
     numeric = (name for name in named if columns[name].kind == Kind.NUMBER)
@@ -189,7 +195,7 @@ def possible_scores(study: Study) -> list[str]:
 
 
 def suggest_score(study: Study) -> str | None:
-    """The outcome, if it is a score; or a column on which one cut-off gives the decision, or that of a stage."""
+    """Return the outcome if it is a score, or else a column on which one cut-off reproduces the decision or a stage."""
     population, question = study.population, study.question
     if is_score(population.columns, question):
         numbers = population.columns[question.outcome].numbers

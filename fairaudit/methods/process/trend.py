@@ -29,6 +29,7 @@ _MOST_GROUPS = 12
 
 
 class Movement(StrEnum):
+    """The verdict on whether a gap changed over time."""
     CHANGED = "changed"
     MIX_ONLY = "only the mix moved"
     UNCLEAR = "may have changed"
@@ -37,7 +38,7 @@ class Movement(StrEnum):
 
 
 class Persistence(StrEnum):
-    """Of a group's gap, in the last period."""
+    """The state of a group's gap in the last period."""
 
     PERSISTS = "persists"
     NEW = "new"
@@ -53,7 +54,7 @@ class Period:
 
 @dataclass(frozen=True)
 class Change:
-    """The clearest one: some periods against the others, at the same mix of people. NaN with too little data."""
+    """The clearest change in a gap: some periods against the others, at one mix of people. NaN with too little data."""
 
     movement: Movement
     periods: tuple[str, ...] = ()
@@ -66,7 +67,7 @@ class Change:
 
     @property
     def is_significant(self) -> bool:
-        """At 5%, which is not enough to call it a change."""
+        """Return whether the p-value is under 5%, which is not yet enough to call it a change."""
         return self.p_value < 0.05
 
 
@@ -94,12 +95,12 @@ class Trend(Listing[Period]):
 
     @property
     def worse(self) -> list[Period]:
-        """The periods in which the protected class fared worse."""
+        """Return the periods in which the protected class fared significantly worse."""
         return [one for one in self if one.gap.verdict == Verdict.PROTECTED_WORSE]
 
     @property
     def moved_against(self) -> bool:
-        """Whether the clearest change is to the protected class's disadvantage."""
+        """Return whether the clearest change is to the protected class's disadvantage."""
         return bool(self[0].gap.measure.sign * self.change.estimate < 0)
 
     @property
@@ -116,7 +117,7 @@ def _movement(p_value: float, raw: Series, explained: Series, plain: Series) -> 
 
 
 class Timeline:
-    """Follows any comparison of one study through its periods."""
+    """One study with its periods, in which any comparison can be followed over time."""
 
     def __init__(self, baseline: Baseline, periods: Periods) -> None:
         self.baseline, self.periods, study = baseline, periods, baseline.study
@@ -125,7 +126,7 @@ class Timeline:
         self._features: Features = features_of(self.timeless, study.design)
 
     def follow(self, contrast: Contrast, among: Bools) -> tuple[list[Gap], Change]:
-        """The gap of some entries in each period, and the test of a change."""
+        """Return the gap among some entries in each period, and the test of a change."""
         baseline, outcome, gaps, parts = self.baseline, self.baseline.study.outcome, [], dict[int, Contrast]()
         codes = np.where(among, self.periods.codes, -1)
         measured = gaps_within(baseline, contrast, codes)
@@ -164,7 +165,7 @@ class Timeline:
         )
 
     def moved_most(self) -> str | None:
-        """The variable over whose bins the classes' spread, or everyone's, differs most between periods."""
+        """Return the context variable whose joint distribution with the class differs most between periods."""
         study, dated = self.baseline.study, self.periods.codes >= 0
 
         def unevenness(variable: Variable) -> float:
@@ -176,7 +177,9 @@ class Timeline:
         return max(self.timeless, key=unevenness).name if self.timeless else None
 
     def of_group(self, group: Group) -> GroupTrend | None:
-        """Without any condition on time. None for the whole class."""
+        """Return a flagged group's trend, ignoring its conditions on time, or None if the group is then the whole
+        class.
+        """
         study = self.baseline.study
         assert group.contrast is not None
         used, category = [one for one in self.timeless if one.name in group.conditions], group.contrast.category
@@ -192,7 +195,7 @@ class Timeline:
 
 
 def _persistence(gaps: Sequence[Gap], change: Change, periods: Periods) -> Persistence:
-    """Gone and new each need a change that is beyond chance, and not merely a gap that no longer shows."""
+    """Return whether a gap persists, is new or is gone. The last two need a significant change between periods."""
     is_worse = [gap.verdict == Verdict.PROTECTED_WORSE for gap in gaps]
     changed = change.movement == Movement.CHANGED and periods.labels[-1] in change.periods
     widened = gaps[0].measure.sign * change.estimate < 0
@@ -203,13 +206,13 @@ def _persistence(gaps: Sequence[Gap], change: Change, periods: Periods) -> Persi
 
 
 def before_the_last(study: Study, periods: Periods) -> Study:
-    """What an audit of the earlier files saw, under the same recipe."""
+    """Return the study without its last period, as an audit of the earlier files under the same recipe would see it."""
     rows = np.flatnonzero(periods.codes < len(periods.labels) - 1)
     return study.of_entries(rows, study.design[rows])
 
 
 def trend(baseline: Baseline, periods: Periods, flagged: Sequence[Group]) -> Trend:
-    """The gap in each period, the test of a change, and the same for each flagged group."""
+    """Return the gap in each period and the test of a change, for the whole class and for each flagged group."""
     study, timeline, groups = baseline.study, Timeline(baseline, periods), {}
     gaps, change = timeline.follow(baseline.pooled, np.ones(len(study), bool))
     for done, group in enumerate(flagged[:_MOST_GROUPS]):

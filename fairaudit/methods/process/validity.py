@@ -1,4 +1,4 @@
-"""A score in each class: how it is spread, how well it ranks, and whether it means the same."""
+"""The validity of a score in each class: its distribution, its AUC and its calibration."""
 
 from dataclasses import dataclass, field
 
@@ -18,7 +18,7 @@ _BANDS, _PEOPLE_PER_BAND = 10, 60
 
 @dataclass(frozen=True)
 class Estimate:
-    """With its 95% interval."""
+    """A point estimate with its 95% interval."""
 
     value: float = np.nan
     low: float = np.nan
@@ -39,7 +39,7 @@ class ClassScore(OfPeople):
 
 @dataclass(frozen=True)
 class Band(OfPeople):
-    """The share whose true outcome was favourable, among people with about the same score."""
+    """One band of scores, with the share of each class in it whose true outcome was favourable."""
 
     low: float
     high: float
@@ -58,7 +58,9 @@ class Validity:
 
 
 def _auc(scored: Scored, side: Bools) -> Estimate:
-    """With Hanley and McNeil's standard error."""
+    """Return the score's area under the ROC curve in one class, with an interval from Hanley and McNeil's standard
+    error.
+    """
     if scored.truth is None:
         return Estimate()
     rows, design = side & (scored.truth >= 0), scored.design
@@ -81,7 +83,7 @@ def _of_class(scored: Scored, side: Bools) -> ClassScore:
 
 
 def _difference(scored: Scored, one: ClassScore, other: ClassScore) -> Estimate:
-    """Cohen's d."""
+    """Return Cohen's d between the two classes' scores, with its interval."""
     people = one.people + other.people
     pooled = sum((side.people - 1) * side.deviation**2 for side in (one, other)) / max(people - 2, 1)
     if not pooled:
@@ -92,7 +94,10 @@ def _difference(scored: Scored, one: ClassScore, other: ClassScore) -> Estimate:
 
 
 def _calibration(scored: Scored) -> tuple[tuple[Band, ...], Estimate]:
-    """Within bands, with a slope in each, so that a class's lower scores inside a band do not pass for a difference."""
+    """Return the true success rates by band of score, and the difference between the classes at equal scores.
+
+    Each band has a slope, so that a class's lower scores within a band do not pass for a difference.
+    """
     if scored.truth is None or len(np.unique(scored.protected[known := scored.truth >= 0])) < 2:
         return (), Estimate()
     values = scored.values[known]
@@ -137,6 +142,6 @@ def _histogram(scored: Scored) -> Histogram:
 
 
 def validity(scored: Scored) -> Validity:
-    """Cohen's d, each class's AUC, and calibration."""
+    """Return Cohen's d between the classes' scores, each class's AUC, and the score's calibration."""
     one, other = _of_class(scored, scored.protected), _of_class(scored, ~scored.protected)
     return Validity(one, other, _difference(scored, one, other), _histogram(scored), *_calibration(scored))

@@ -18,7 +18,11 @@ class Bounds(OfPeople):
 
 
 def bounds(population: Population) -> Bounds | None:
-    """Outcomes that the user left out, such as withdrawals, are not unknown."""
+    """Return the extreme values of the raw gap over all assignments of unknown classes and outcomes; None if all are
+    known.
+
+    Outcomes that the user left out, such as withdrawals, do not count as unknown.
+    """
     rows = np.r_[population.decided, population.unrecorded]
     sides, design = population.classes.sides_of(rows), population.design[rows]
     blank = np.arange(len(rows)) >= len(population.decided)
@@ -33,9 +37,9 @@ def bounds(population: Population) -> Bounds | None:
     refused = np.linspace(0, unknown[2], min(design.people(blank & (sides == Side.UNKNOWN)), 1_000) + 1)
 
     def lowest(under: np.ndarray, over: np.ndarray) -> float:
-        """Every unknown refusal goes to the class `under`, and every unknown success to the other.
+        """Return the lowest gap, with every refusal of unknown class in `under` and every such success in `over`.
 
-        Of those of whom neither is known, any number may be `refused`.
+        Of the people whose class and outcome are both unknown, any number may have been refused.
         """
         favoured = unknown[0] + unknown[2] - refused
         lower = under[0] / (under.sum() + unknown[1] + refused)

@@ -13,7 +13,7 @@ from fairaudit.study.population import Population
 
 @dataclass(frozen=True)
 class Errors(OfPeople):
-    """*Positive* means favourable."""
+    """One category's true positive rate, false positive rate and precision. *Positive* means favourable."""
 
     column: str
     label: str
@@ -31,17 +31,17 @@ class ErrorRates:
 
     @property
     def gap(self) -> float:
-        """The equalized-odds gap between the classes."""
+        """Return the equalized-odds gap between the two classes."""
         return equalized_odds_gap([self.protected, self.reference])
 
 
 def equalized_odds_gap(rows: list[Errors]) -> float:
-    """The wider of the spreads in true and in false positive rate. NaN if any of them cannot be estimated."""
+    """Return the larger of the ranges of the true and the false positive rates, or NaN if any rate is unknown."""
     return float(np.ptp([[row.true_positives.value, row.false_positives.value] for row in rows], axis=0).max())
 
 
 def reliable(rows: list[Errors]) -> list[Errors]:
-    """The categories with enough people of either true outcome for their rates to set a gap."""
+    """Return the categories that have enough people of each true outcome for their error rates to count."""
     return [row for row in rows if min(row.true_positives.total, row.false_positives.total) >= SMALL]
 
 
@@ -59,7 +59,7 @@ def _errors(column: str, labels: dict[int, str], codes: Ints, population: Popula
 
 
 def error_rates(population: Population) -> ErrorRates | None:
-    """True and false positive rates (Hardt, Price and Srebro, 2016). None without true outcomes."""
+    """Return true and false positive rates (Hardt, Price and Srebro, 2016), or None without true outcomes."""
     if population.truth is None:
         return None
     decided, compared, categories = population.decided, population.compared, []

@@ -9,7 +9,7 @@ from fairaudit.methods.raw.shares import Contrasted
 
 
 class RawVerdict(StrEnum):
-    """Of rates, and then of amounts."""
+    """The verdict on the raw figures: by the four-fifths rule for rates, or by a test of means for amounts."""
 
     FAILS = "fails"
     FAILS_BY_CHANCE = "fails, perhaps by chance"
@@ -24,17 +24,19 @@ class RawVerdict(StrEnum):
 
 
 def failing(rates: Sequence[Rate]) -> list[Rate]:
-    """The categories that are under four fifths of their benchmark."""
+    """Return the categories whose rate is under four fifths of their benchmark's."""
     return [rate for rate in rates if rate.against_benchmark and rate.against_benchmark.below_four_fifths]
 
 
 def deciding(rates: Sequence[Rate]) -> list[Rate]:
-    """Those of them that count. A small one does not, unless it fares so badly that chance is ruled out."""
+    """Return the categories under four fifths that count. A small one counts only if its difference is significant."""
     return [rate for rate in failing(rates) if not rate.too_small or rate.corrected_p_value < 0.05]
 
 
 def raw_verdict(gap: Gap, raw: Contrasted, rates: Sequence[Rate]) -> RawVerdict:
-    """From the two classes' `raw` contrast, whichever is under, and from each category's rate."""
+    """Return the verdict on the raw figures, from the two classes' contrast in either direction and each category's
+    rate.
+    """
     differs = raw.p_value < 0.05
     if not gap.measure.is_rate:
         return RawVerdict.MEANS_DIFFER if differs else RawVerdict.MEANS_OF_FEW if gap.scant else RawVerdict.MEANS_ALIKE

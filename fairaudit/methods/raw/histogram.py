@@ -1,4 +1,4 @@
-"""How a number is spread in each class."""
+"""The distribution of a numeric value in each class."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from fairaudit.core.compact import slim
 
 @dataclass(frozen=True, eq=False)
 class Histogram:
-    """Its first and last bar take in all that lies beyond."""
+    """A histogram for each of the two classes. The first and last bars include all values beyond them."""
 
     edges: Floats
     counts: Ints  # bars by protected and reference
@@ -22,7 +22,7 @@ class Histogram:
     def of(
         census: Census, rows: Ints, values: Floats, counts: Ints, protected: Bools, edges: Floats, name: str
     ) -> "Histogram":
-        """Of the `values` of some `rows`, each of which stands for `counts` people."""
+        """Return the histogram of the `values` of some `rows`, each of which stands for `counts` people."""
         bars = np.clip(np.searchsorted(edges, values, side="right") - 1, 0, len(edges) - 2).astype(np.int16)
         table = np.bincount(2 * bars + ~protected, counts, 2 * len(edges) - 2).astype(np.int64).reshape(-1, 2)
         sides = [(slim(rows[side]), slim(bars[side])) for side in (protected, ~protected)]
@@ -31,6 +31,7 @@ class Histogram:
 
 
 def merged_bars(counts: Ints, ends: Sequence[int]) -> Floats:
-    """The heights of bars that are merged with their neighbours, so that steps remain only after the bars `ends`."""
+    """Return bar heights averaged over runs of neighbouring bars, so that steps remain only after the bars in `ends`.
+    """
     run = np.searchsorted(ends, np.arange(len(counts)))
     return (np.bincount(run, counts) / np.bincount(run))[run]

@@ -19,7 +19,7 @@ _MOST_UNITS, _MOST_CATEGORIES = 60, 12  # with more units only their sum is give
 
 @dataclass(frozen=True)
 class Layoffs(OfPeople):
-    """One category against all others of whom the trait is known."""
+    """The actual and expected layoffs of one category, against all others whose trait is known."""
 
     trait: str
     category: str
@@ -46,7 +46,10 @@ def _line(
 
 
 def _of_trait(study: Study, trait: Attribute) -> Iterator[Layoffs]:
-    """Yield its lines. Of two categories, the usual reference or the younger has none, as it mirrors the other."""
+    """Yield the layoff figures of a trait's categories.
+
+    Of just two, the usual reference or the younger is skipped as redundant.
+    """
     population, name, by = study.population, trait.column.name, study.question.by
     rows = population.decided[trait.codes[population.decided] >= 0]
     codes, units = trait.codes[rows], population.columns[by].codes[rows] + 1 if by else np.zeros(len(rows), int)
@@ -64,7 +67,8 @@ def _of_trait(study: Study, trait: Attribute) -> Iterator[Layoffs]:
 
 
 def layoffs(study: Study) -> tuple[Layoffs, ...] | None:
-    """Return the lines of a layoff. None for another decision, and where rows are weighted or belong together."""
+    """Return actual and expected layoffs by category and unit; None for other decisions, or with weights or clusters.
+    """
     population, question = study.population, study.question
     is_counted = study.outcome.measure.is_rate and population.design.is_simple and not question.stages
     if question.decision != DecisionKind.LAYOFF or not is_counted:

@@ -23,6 +23,7 @@ from fairaudit.study.prepare import Study
 
 @dataclass(frozen=True)
 class Level:
+    """The head count, mean and median of an amount among some people."""
     people: int = 0
     mean: float = np.nan
     median: float = np.nan
@@ -45,7 +46,7 @@ class StratumLevels(OfPeople):
 
 @dataclass(frozen=True)
 class Explained:
-    """In the gap's units. With the like-for-like gap, all these add up to the raw gap."""
+    """The parts of the raw gap that the context explains, in the gap's units. The rest is the like-for-like gap."""
 
     variables: dict[str, float]
     extremes: float  # a mean follows the highest amounts, and a comparison in percent does not
@@ -54,6 +55,7 @@ class Explained:
 
 @dataclass(frozen=True, eq=False)
 class Levels:
+    """The raw figures of an amount, by class, by category and by stratum."""
     protected: Level
     reference: Level
     categories: tuple[CategoryLevel, ...]
@@ -63,7 +65,7 @@ class Levels:
 
 
 def level(amounts: Floats, design: Design) -> Level:
-    """The head count, mean and median of some amounts."""
+    """Return the head count, mean and median of some amounts."""
     if not len(amounts):
         return Level()
     if np.array_equal(design.counts, design.weights):
@@ -78,7 +80,7 @@ def _by_code(codes: Ints, amounts: Floats, design: Design) -> dict[int, Level]:
 
 
 def raw_test(study: Study, outcome: Amount) -> Contrasted:
-    """Of the two means, each with its own variance."""
+    """Return the t-test of the two classes' raw means, without assuming equal variances."""
     design, sides = study.design, (study.protected, ~study.protected)
     means = [design.mean(outcome.amounts, side) for side in sides]
     first, second = (side * (outcome.amounts - m) / design.total(side) for side, m in zip(sides, means, strict=True))
@@ -90,9 +92,9 @@ def raw_test(study: Study, outcome: Amount) -> Contrasted:
 
 
 def expected_of_reference(outcome: Amount, contrast: Contrast) -> Floats:
-    """Per entry of the contrast, the value that the models expect of a reference person in its situation.
+    """Return, for each entry of the contrast, the value expected of a reference person with the same context.
 
-    p(x) is of both classes, so it holds part of the gap.
+    The model p(x) is fitted on both classes, so the part of the gap that it holds is taken out.
     """
     design, class_residual = contrast.design, contrast.inside - contrast.propensity
     residual = outcome.values[contrast.rows] - contrast.expected
@@ -110,7 +112,10 @@ def _explained(lines: LeastSquares, gap: Gap) -> Explained | None:
 
 
 def _histogram(study: Study, outcome: Amount) -> Histogram:
-    """The ends are round numbers inside the range, so they tell of nobody's amount."""
+    """Return the histogram of the amounts.
+
+    Its ends are round numbers inside the range, so they disclose nobody's amount.
+    """
     low, high = np.quantile(outcome.amounts, [0.01, 0.99], weights=study.design.counts, method="inverted_cdf")
     step = round_step(((high - low) or np.ptp(outcome.amounts)) / np.clip(np.sqrt(study.size), 6, 30))
     edges = step * np.arange(np.floor(low / step), np.floor(high / step) + 3)
@@ -120,7 +125,7 @@ def _histogram(study: Study, outcome: Amount) -> Histogram:
 
 
 def levels(study: Study, lines: LeastSquares, gap: Gap) -> Levels:
-    """Means and medians by class, category and unit."""
+    """Return the means and medians of an amount by class, category and unit."""
     population, outcome = study.population, study.outcome
     assert isinstance(outcome, Amount) and isinstance(population.outcome, Amount)
     amounts, design, decided = population.outcome.amounts, population.design, population.decided

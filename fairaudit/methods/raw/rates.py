@@ -21,6 +21,7 @@ UNKNOWN: str = Label.of(say("(unknown)"))
 
 @dataclass(frozen=True)
 class Rate(OfPeople):
+    """One category's favourable rate, with its impact ratio and test against the benchmark category."""
     column: str
     label: str
     side: Side
@@ -40,7 +41,9 @@ class Rate(OfPeople):
 
 
 def breakdowns(population: Population) -> Iterator[tuple[str, Ints, dict[int, Category]]]:
-    """Each sensitive column, then their intersection: its name, each decided row's code, and the categories."""
+    """Yield the name, each decided row's code and the categories of each sensitive column, and then of their
+    intersection.
+    """
     classes, rows = population.classes, population.decided
     for position, attribute in enumerate(classes.attributes):
         codes = attribute.codes[rows]
@@ -51,7 +54,7 @@ def breakdowns(population: Population) -> Iterator[tuple[str, Ints, dict[int, Ca
 
 
 def _benchmark(shares: dict[int, Share], categories: dict[int, Category]) -> int:
-    """The most favoured category that is large enough to rely on, and that does not stand for the unknown."""
+    """Return the code of the most favoured category that is large enough to rely on and does not mean “unknown”."""
     stated = [code for code in shares if not any(map(hints.is_unstated, categories[code].conditions.values()))]
     known = sorted(stated or shares)
     largest = max((shares[code].total for code in known), default=0)
@@ -61,7 +64,7 @@ def _benchmark(shares: dict[int, Share], categories: dict[int, Category]) -> int
 
 
 def category_rates(population: Population, omit_small: bool) -> tuple[Rate, ...]:
-    """Each category of each sensitive column, and of their intersection, against its benchmark."""
+    """Return the rate of each category of each sensitive column, and of their intersection, against its benchmark."""
     y, design = population.outcome.favoured[population.decided], population.design[population.decided]
     rates = []
     for column, codes, categories in breakdowns(population):

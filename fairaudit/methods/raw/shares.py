@@ -1,4 +1,4 @@
-"""A proportion with its interval, and one against another, under any design."""
+"""Proportions with their intervals, and tests between two of them, allowing for weights and clusters."""
 
 from dataclasses import dataclass, field
 
@@ -13,7 +13,7 @@ from fairaudit.study.design import Design
 
 @dataclass(frozen=True, eq=False)
 class Surveyed:
-    """What weights and clusters make of a proportion."""
+    """A proportion's weighted value and effective sample size, under a design with weights or clusters."""
 
     value: float
     effective_size: float  # the independent people who would give it the same certainty (Korn and Graubard)
@@ -22,7 +22,7 @@ class Surveyed:
 
 @dataclass(frozen=True)
 class Share:
-    """A proportion with its 95% Wilson interval. Out of nobody it is NaN. `count` and `total` are people."""
+    """A proportion, `count` people out of `total`, with its 95% Wilson interval. It is NaN if `total` is 0."""
 
     count: int
     total: int
@@ -46,7 +46,7 @@ class Share:
 
 @dataclass(frozen=True)
 class Contrasted:
-    """One rate against another."""
+    """The comparison of two rates: their impact ratio, and the test of their difference."""
 
     ratio: float  # NaN when the other rate is 0
     below_four_fifths: bool
@@ -56,17 +56,19 @@ class Contrasted:
 
     @property
     def is_significant(self) -> bool:
-        """At 5%."""
+        """Return whether the two rates differ at the 5% level."""
         return self.p_value < 0.05
 
     @property
     def fails_only_in_refusals(self) -> bool:
-        """Whether it passes four fifths, but would fail if the rule looked at the unfavourable outcomes."""
+        """Return whether the rates meet the four-fifths rule, but would fail it if it applied to unfavourable outcomes.
+        """
         return self.is_significant and self.adverse_ratio >= 1.25 and not self.below_four_fifths
 
 
 def _effective_sizes(one: Share, other: Share) -> tuple[float, float]:
-    """For their difference, which is the steadier the more the two share clusters."""
+    """Return the two effective sample sizes for testing a difference, which are larger the more clusters the two share.
+    """
     if one.surveyed is None or other.surveyed is None:
         return one.total, other.total
     first, second = one.surveyed.sums, other.surveyed.sums
@@ -76,14 +78,14 @@ def _effective_sizes(one: Share, other: Share) -> tuple[float, float]:
 
 
 def impact(one: Share, other: Share) -> tuple[float, bool]:
-    """The ratio of the two rates, and whether it is below four fifths."""
+    """Return the ratio of the two rates, and whether it is below four fifths."""
     counted = 5 * one.count * other.total < 4 * other.count * one.total  # in whole numbers, so that 0.8 passes
     below = bool(one.value < 0.8 * other.value - 1e-12) if one.surveyed else counted
     return one.value / other.value if other.count else np.nan, below
 
 
 def contrasted(one: Share, other: Share) -> Contrasted:
-    """The impact ratio, the gap in pooled standard errors, and Fisher's exact test."""
+    """Return the impact ratio of two rates, their difference in pooled standard errors, and Fisher's exact test."""
     sizes, values = np.array(_effective_sizes(one, other), float), np.array([one.value, other.value])
     pooled = np.average(values, weights=sizes)
     spread = np.sqrt(pooled * (1 - pooled) * np.sum(1 / sizes))
@@ -118,7 +120,7 @@ def _surveyed(places: Ints, design: Design, among: Bools, hits: Bools, totals: I
 
 
 def tally(codes: Ints, design: Design, among: Bools, hits: Bools) -> dict[int, Share]:
-    """For each code from -1 up, the share of `hits` in the entries `among`."""
+    """Return, for each code from -1 up, the proportion of `hits` in the entries `among`."""
     totals, counts = (
         np.bincount(codes[rows] + 1, design.counts[rows], codes.max() + 2).astype(np.int64)
         for rows in (among, among & hits)

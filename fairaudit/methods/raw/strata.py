@@ -40,7 +40,9 @@ class Stratum(OfPeople):
 
 @dataclass(frozen=True)
 class Breakdown:
-    """The pooled figures are NaN where no stratum has both classes and both outcomes."""
+    """The rates within each stratum and their pooled odds ratio, which is NaN unless a stratum has both classes and
+    outcomes.
+    """
 
     column: str
     strata: tuple[Stratum, ...]
@@ -52,12 +54,12 @@ class Breakdown:
 
     @property
     def is_significant(self) -> bool:
-        """At 5%."""
+        """Return whether the Mantel-Haenszel test is significant at 5%."""
         return self.p_value < 0.05
 
     @property
     def strata_disagree(self) -> bool:
-        """At 5%."""
+        """Return whether the strata's odds ratios differ at the 5% level, by the Breslow-Day test."""
         return self.homogeneity_p_value < 0.05
 
 
@@ -77,7 +79,10 @@ def _pooled(strata: list[Stratum]) -> list[float]:
 
 
 def _surveyed(codes: Ints, protected: Bools, y: Bools, design: Design) -> list[float]:
-    """The same figures from weighted tables, with the design's variances. Breslow and Day's test has no such form."""
+    """Return the Mantel-Haenszel odds ratio, its interval and its p-value under weights or clusters.
+
+    A last NaN stands for the Breslow-Day test, which has no such form.
+    """
     kind = 2 * ~protected + ~y
     a, b, c, d = np.bincount(4 * codes + kind, design.weights, 4 * (codes.max() + 1)).reshape(-1, 4).T
     size = np.maximum(a + b + c + d, 1e-300)
@@ -96,13 +101,16 @@ def _surveyed(codes: Ints, protected: Bools, y: Bools, design: Design) -> list[f
 
 
 def _lower_against_higher(protected: Share, reference: Share) -> Contrasted:
-    """The ratio is an impact ratio, whichever class is under. The other figures keep the protected class first."""
+    """Return the comparison of two rates, with the lower over the higher as its ratio.
+
+    Other figures keep the protected first.
+    """
     ratio, below = impact(*sorted((protected, reference), key=lambda share: share.value))
     return replace(contrasted(protected, reference), ratio=ratio, below_four_fifths=below)
 
 
 def strata_of(study: Study, name: str) -> tuple[Ints, list[str]]:
-    """Each compared row's stratum, and their labels."""
+    """Return each compared row's stratum in the named column, and the strata's labels."""
     column, rows = study.population.columns.usable(name), study.population.compared
     if study.recipe.breakdown is not None:
         variable = coarsen(column, rows, study.recipe.breakdown)
@@ -124,7 +132,8 @@ def strata_of(study: Study, name: str) -> tuple[Ints, list[str]]:
 
 
 def breakdown(baseline: Baseline) -> Breakdown | None:
-    """The rates within each value of `by`, pooled after Mantel and Haenszel (1959). None without that column."""
+    """Return the rates within each value of `by`, pooled after Mantel and Haenszel (1959), or None without that column.
+    """
     population = baseline.study.population
     question, rows = population.question, population.compared
     if question.by is None:

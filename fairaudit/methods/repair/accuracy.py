@@ -1,4 +1,4 @@
-"""What the paper's repair costs: the accuracy, on untouched held-out rows, of a tree trained on the repaired ones."""
+"""The cost of Pappadà and Pauli's repair: the held-out accuracy of a decision tree trained on the repaired rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ SHARES = (0, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25)
 
 @dataclass(frozen=True)
 class Accuracy:
-    """An amount has none."""
+    """A model's accuracy overall and in each class, and the gap in its predictions. All are NaN for an amount."""
 
     everyone: float = np.nan
     reference: float = np.nan
@@ -29,7 +29,7 @@ class Accuracy:
 
     @staticmethod
     def of(predicted: Bools, favoured: Bools, protected: Bools, weights: Floats) -> "Accuracy":
-        """Of some predictions, against who was favoured."""
+        """Return the accuracy of some predictions against the actual decisions."""
         right, sides = predicted == favoured, (np.ones_like(protected), ~protected, protected)
         everyone, theirs, ours = (share_of(right, side, weights) for side in sides)
         gap = share_of(predicted, protected, weights) - share_of(predicted, ~protected, weights)
@@ -44,12 +44,13 @@ class TradeOffPoint:
 
 
 def share_of(hits: Bools, among: Bools, weights: Floats) -> float:
-    """The weighted share of the `hits` among some people, or NaN if there are none."""
+    """Return the weighted share of `hits` among some people, or NaN if there are none."""
     return float(np.average(hits[among], weights=weights[among])) if among.any() else np.nan
 
 
 def tree_inputs(context: Sequence[Variable], y: Bools, train: Ints) -> Floats:
-    """Numbers as their ranks, and each bin of categories as its favourable share in the training rows."""
+    """Return a tree's features: numbers as their ranks, and each category as its favourable rate in the training rows.
+    """
     inputs = np.zeros((len(y), max(len(context), 1)), np.float32)
     for place, variable in enumerate(context):
         if variable.values is None:
@@ -61,12 +62,12 @@ def tree_inputs(context: Sequence[Variable], y: Bools, train: Ints) -> Floats:
 
 
 def pruned_tree(inputs: Floats, y: Bools, weights: Floats | None = None) -> DecisionTreeClassifier:
-    """A split must remove about as much impurity as three rows hold."""
+    """Return a fitted decision tree, pruned so that each split removes about as much impurity as three rows hold."""
     return DecisionTreeClassifier(ccp_alpha=3 / len(y), min_samples_leaf=5, random_state=0).fit(inputs, y, weights)
 
 
 class Trial:
-    """Trees that never see the sensitive columns, trained on `train` and tested on the others' original outcomes."""
+    """A train-test split for trees that never see the sensitive columns and are tested on the original outcomes."""
 
     def __init__(self, study: Study, context: Sequence[Variable], train: Ints, test: Ints) -> None:
         self.study, self.train, self.test = study, train, test
@@ -75,7 +76,7 @@ class Trial:
 
     @staticmethod
     def at_random(study: Study, context: Sequence[Variable], seed: int) -> "Trial":
-        """A third of the people is held out."""
+        """Return a trial that holds out a random third of the people, keeping clusters together."""
         rows = np.random.default_rng(seed).permutation(study.design.sample(MOST_ROWS, seed))
         if (clusters := study.design.clusters) is not None:  # keep them together, but for the one at the cut
             places = np.random.default_rng(seed).permutation(clusters.max() + 1)
@@ -83,7 +84,7 @@ class Trial:
         return Trial(study, context, *np.split(rows, [2 * len(rows) // 3]))
 
     def accuracy(self, outcomes: Outcomes) -> Accuracy:
-        """Train on these outcomes, and test on the original ones of the held-out rows."""
+        """Return the accuracy, on the held-out rows' original outcomes, of a tree trained on the given outcomes."""
         favoured = np.random.default_rng(0).random(len(self.train)) < outcomes[self.train]
         sampling = self.study.design.weights / self.study.design.counts
         predicted = pruned_tree(self._train_inputs, favoured, sampling[self.train]).predict(self._test_inputs)
@@ -92,7 +93,7 @@ class Trial:
 
 
 def trade_off(baseline: Baseline, badness: Floats) -> tuple[TradeOffPoint, ...]:
-    """The gap and the accuracy as more and more of the protected class is relabelled, worst score first."""
+    """Return the gap and the accuracy as more and more of the protected class is relabelled, worst score first."""
     study = baseline.study
     line = queue(study, badness, baseline.seed)
     obstacle = like_for_like(baseline, baseline.pooled).obstacle

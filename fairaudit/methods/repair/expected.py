@@ -16,7 +16,7 @@ _MOST_MODELS = 4
 
 
 def _unshared(study: Study, variable: Variable) -> Bools:
-    """Who has a value that hardly any reference person has, as a wife does among men."""
+    """Return a mask of the entries with a value that hardly any reference person has, such as “wife” among men."""
     sides = (study.protected, ~study.protected)
     ours, theirs = (np.bincount(variable.bins, study.design.counts * side) for side in sides)
     theirs = theirs * max(ours.sum() / theirs.sum(), 1)
@@ -24,7 +24,11 @@ def _unshared(study: Study, variable: Variable) -> Bools:
 
 
 def _learnt(harm: Harm, favoured: Bools, without: Bools, among: Bools) -> Floats:
-    """For the entries `among`, from a model `without` some variables. It is levelled on the harm's own reference."""
+    """Return the reference class's predicted favourable rate for the entries `among`, from a model `without` some
+    variables.
+
+    The intercept is calibrated on the reference people whom the harm is measured against.
+    """
     study, seed = harm.study, harm.baseline.seed
     context = [variable for variable, gone in zip(study.context, without, strict=True) if not gone]
     features = features_of(context, study.design) if without.any() else harm.baseline.features
@@ -41,9 +45,10 @@ def _learnt(harm: Harm, favoured: Bools, without: Bools, among: Bools) -> Floats
 
 
 def reference_rates(harm: Harm, favoured: Bools) -> Floats:
-    """Per entry of the study, for the harm's members. Each goes by the variables whose values the reference shares.
+    """Return, for each study entry that is a member of the harm, the favourable rate of comparable reference people.
 
-    That is the fall-back of sequential matching. Past a few such sets of variables, the rest share the narrowest.
+    Each prediction uses only the variables on which the reference class shares the person's value, as sequential
+    matching does. Beyond a few such sets of variables, the remaining people share the narrowest.
     """
     study, members = harm.study, harm.members
     unshared = np.array([_unshared(study, one) & members for one in study.context], bool).reshape(-1, len(study))

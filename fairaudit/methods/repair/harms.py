@@ -1,4 +1,4 @@
-"""What a default repair is to undo."""
+"""The harms that a default repair is to undo."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -20,14 +20,14 @@ def _spread(gap: Gap) -> tuple[float, float]:
 
 
 def is_absent(part: Gap, whole: Gap) -> bool:
-    """Whether some people's gap is not established, and is also clearly narrower than that of the `whole`."""
+    """Return whether a subgroup's gap is not significant, and is also clearly narrower than the enclosing group's."""
     worst, best = sorted(part.measure.sign * end for end in (part.low, part.high))
     return best >= 0 and worst > whole.measure.sign * whole.estimate
 
 
 @dataclass(frozen=True, eq=False)
 class Harm:
-    """Some protected people of a comparison fared worse than the reference people in their situation."""
+    """A finding to be repaired: some protected people who fared worse than comparable reference people."""
 
     comparison: Comparison
     label: str
@@ -39,13 +39,15 @@ class Harm:
 
     @staticmethod
     def of(result: Result, unit_column: str | None, baseline: Baseline) -> "Harm":
-        """From a result among some of the people of a `baseline`, which has its two classes."""
+        """Return the harm that a result describes, located in a `baseline` that has the result's two classes."""
         gap, traits = result.gap, frozenset([*result.pair.question.sensitive, *result.conditions])
         situation = np.isin(baseline.study.rows, np.concatenate([cell.rows() for cell in gap.about]))
         return Harm(result.comparison, result.label(unit_column), baseline, situation, gap, _spread(gap), traits)
 
     def within(self, rows: Ints) -> "Harm | None":
-        """In some rows of the population, such as a period's. None if they show that it is not there."""
+        """Return the harm restricted to some rows of the population, such as one period's, or None if it is absent
+        there.
+        """
         situation = self.situation & np.isin(self.study.rows, rows)
         if np.array_equal(situation, self.situation):
             return self
@@ -60,15 +62,15 @@ class Harm:
 
     @property
     def study(self) -> Study:
-        """That of its comparison."""
+        """Return the study in which the harm was measured."""
         return self.baseline.study
 
     @cached_property
     def members(self) -> Bools:
-        """Per entry."""
+        """Return a mask of the study's entries that are the harmed protected people."""
         return self.situation & self.study.protected
 
     @property
     def has_counterparts(self) -> Bools:
-        """For each of its members."""
+        """Return, for each harmed entry, whether there are comparable reference people."""
         return self.baseline.pooled.has_counterparts[self.members]

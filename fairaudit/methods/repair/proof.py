@@ -1,4 +1,4 @@
-"""The proof of a repair: whom a usual model passes when it learns from the table, on people whom it never saw."""
+"""Check a repair by training a typical model on the table, and seeing whom it passes among held-out people."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -31,14 +31,15 @@ class Passed(OfPeople):
 
 @dataclass(frozen=True)
 class Learnt:
-    """What a model makes of one table. Its accuracy is against the original decisions."""
+    """The pass rates of a model trained on one version of the table, and its accuracy against the original decisions.
+    """
 
     passed: tuple[Passed, ...]
     accuracy: Accuracy
 
 
 class Classroom:
-    """Boosted trees learn from each half of the people and judge the other. They see the context and the traits.
+    """Cross-fitted boosted trees that see the context and the traits, and can be refitted on a repaired table.
 
     The pass mark is set once, so that the model of the original table passes as many as were favoured. A mark of one
     half would pass everyone, or nobody, where one outcome is rare.
@@ -92,7 +93,9 @@ class Classroom:
         return Learnt(tuple(found), Accuracy.of(passes, self.favoured, study.protected[self.entries], self.weights))
 
     def taught(self, taken: Ints | None = None, factors: Floats | None = None, without: Collection[str] = ()) -> Learnt:
-        """By the same table with some people of each row `taken` to be favoured, other weights, or fewer columns."""
+        """Return the pass rates after refitting with `taken` people per row relabelled, with other weights, or with
+        fewer columns.
+        """
         favoured, weights, counts = self.favoured, self.weights, self.study.population.counts
         if taken is not None:
             favoured = favoured | (self.draws * counts[self.rows] < taken[self.rows])

@@ -1,4 +1,7 @@
-"""Whose amount moves, and how far: only in their favour, and those furthest behind comparable others first."""
+"""Choose whose amount is raised and by how much.
+
+Nobody loses, and those furthest behind comparable others come first.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -27,7 +30,7 @@ _ASTRAY, _ASTRAY_SPREADS = 0.5, 5  # so far behind, as a share and in robust dev
 
 @dataclass(frozen=True, eq=False)
 class Raises:
-    """The arrays have one value for each row of the population."""
+    """The planned raises and their cost. The arrays have one value for each row of the population."""
 
     sums: Floats  # what each of its people gets on top, for their hours; negative where less is better
     expected: Floats  # what comparable others get, for those hours
@@ -39,7 +42,7 @@ class Raises:
 
 
 def _highest(holds: Callable[[Floats], Bools], low: Floats, high: Floats) -> Floats:
-    """By bisection, several at once: the highest values for which something still `holds`."""
+    """Return the highest values for which `holds` is still true, by bisecting several intervals at once."""
     for _ in range(_HALVINGS):
         middle = (low + high) / 2
         low, high = np.where(fits := holds(middle), middle, low), np.where(fits, high, middle)
@@ -47,7 +50,7 @@ def _highest(holds: Callable[[Floats], Bools], low: Floats, high: Floats) -> Flo
 
 
 class _Gap:
-    """One harm's gap, and who can close it. The arrays are over its members, but for those who are `astray`."""
+    """One harm's gap in an amount. The arrays cover its members, except the outliers in `astray`."""
 
     def __init__(self, harm: Harm) -> None:
         study, outcome, there = harm.study, harm.study.outcome, np.flatnonzero(harm.situation)
@@ -68,11 +71,11 @@ class _Gap:
         self.band = np.searchsorted(np.quantile(self.due, shares, method="inverted_cdf", weights=counts), self.due)
 
     def left(self, lifted: Floats) -> float:
-        """Once the rows are so `lifted`, with the models held fixed."""
+        """Return the gap that remains after the rows are raised by `lifted`, with the models held fixed."""
         return float(np.average(self.values + lifted[self.rows] - self.due, weights=self.weights))
 
     def closing(self, lifted: Floats, part: float) -> Floats:
-        """The lift in value that closes a `part` of the gap that the rows already `lifted` leave.
+        """Return each member's standardised raise that closes a fraction `part` of the gap remaining after `lifted`.
 
         The bands of the expected amount that are furthest behind come up first, to a common gap. Within a band, those
         furthest behind come up to a common distance from what is expected for them.
@@ -96,7 +99,7 @@ class _Gap:
 
 
 class _Payroll:
-    """Turns lifts in value into sums of the source's precision, one for each row of the population."""
+    """A converter from standardised raises to sums at the source's precision, one for each row of the population."""
 
     def __init__(self, population: Population, harms: Sequence[Harm], unit: float) -> None:
         assert isinstance(population.outcome, Amount)
@@ -113,7 +116,9 @@ class _Payroll:
         return np.asarray(moved * self.shares[rows] / self.unit)
 
     def sums(self, part: float) -> tuple[Floats, Ints]:
-        """The size of each raise, and the harm that it is for."""
+        """Return each row's raise when a fraction `part` of every gap is closed, and the index of the harm that it is
+        for.
+        """
         lifted, harm = np.zeros(len(self.people)), np.zeros(len(self.people), int)
         for place, gap in enumerate(self.gaps if part else ()):
             # Each has the same part of what the earlier ones would leave it if they were closed in full.
@@ -129,7 +134,7 @@ class _Payroll:
         return sums * self.unit, harm
 
     def price(self, sums: Floats) -> Price:
-        """With the gap that is left of the last harm, which is the widest."""
+        """Return the cost of some raises, with the gap that remains of the last harm, which is the widest."""
         amounts, measure = self.outcome.amounts, self.outcome.measure
         with np.errstate(all="ignore"):
             gaps = np.nan_to_num(measure.between(amounts + measure.sign * sums / self.shares, amounts))
@@ -145,7 +150,10 @@ def full_raises(population: Population, harms: Sequence[Harm], unit: float) -> F
 
 
 def raises(population: Population, harms: Sequence[Harm], budget: float | None, unit: float) -> Raises:
-    """Each is a whole number of the `unit`. A `budget` closes the same share of every gap."""
+    """Return the raises that close the harms' gaps, in multiples of `unit`.
+
+    A `budget` closes the same share of every gap.
+    """
     payroll, part, notes = _Payroll(population, harms, unit), 1.0, [Code.RAISED()] if harms else []
     prices = tuple(payroll.price(payroll.sums(step / _STEPS)[0]) for step in range(_STEPS + 1) if harms)
     if budget is not None and not population.outcome.measure.pooled:

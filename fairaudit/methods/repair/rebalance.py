@@ -16,7 +16,7 @@ from fairaudit.tables.source import FileKind
 
 
 def reweigh(study: Study, selection: Selection, plan: Plan) -> Repaired:
-    """Add a column of the weights."""
+    """Return a copy of the table with a new column that holds the selection's weights."""
     columns, weights, per_row = study.columns, selection.weights, np.ones(len(study.columns.table))
     per_row[study.population.positions] = weights
     per_row = per_row[study.population.originals]
@@ -34,7 +34,7 @@ def reweigh(study: Study, selection: Selection, plan: Plan) -> Repaired:
 
 
 def drawn_copies(study: Study, weights: Floats, seed: int) -> Ints:
-    """For each row of the population, how many people it has once they are drawn in proportion to the weights."""
+    """Return how many people each row of the population has after resampling in proportion to the weights."""
     population, rng = study.population, np.random.default_rng(seed)
     counts, copies = population.counts, population.counts.copy()
     in_order = pd.unique(np.r_[study.rows, population.decided])  # so that the table's order plays no part
@@ -46,7 +46,7 @@ def drawn_copies(study: Study, weights: Floats, seed: int) -> Ints:
 
 
 def resample(study: Study, selection: Selection, plan: Plan, seed: int) -> Repaired:
-    """Repeat and drop rows in proportion to those weights."""
+    """Return a copy of the table with rows repeated and dropped in proportion to the selection's weights."""
     columns, population = study.columns, study.population
     counts, copies = population.counts, drawn_copies(study, selection.weights, seed)
     before, after = (np.bincount(population.positions, w, len(columns.table)).astype(int) for w in (counts, copies))

@@ -21,7 +21,7 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 def _favourable_cell(study: Study, value: str | None) -> Any:
-    """The commonest spelling of the commonest favourable value, or of the user's choice."""
+    """Return the cell to write: the commonest spelling of the user's `value`, or of the commonest favourable value."""
     population, name = study.population, study.question.outcome
     column = population.columns[name]
     rows = population.decided[population.outcome.favoured[population.decided]]

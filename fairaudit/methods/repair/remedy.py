@@ -22,7 +22,7 @@ from fairaudit.tables.meaning.spelling import decimals_of, written_like
 
 
 def _rewritten(cells: pd.Series, column: Column, rows: Ints, values: Floats, decimals: int) -> pd.Series:
-    """The cells, with these values in some rows, each in its old cell's own form."""
+    """Return the cells with new values in some rows, each formatted as its old cell was."""
     if cells.dtype.kind in "iuf":
         cells = cells.astype("Int64" if cells.hasnans else "int64") if cells.dtype.kind in "iu" else cells.astype(float)
         cells.iloc[rows] = values.round().astype(np.int64) if cells.dtype.kind == "i" else values.round(decimals + 4)
@@ -34,7 +34,7 @@ def _rewritten(cells: pd.Series, column: Column, rows: Ints, values: Floats, dec
 
 @dataclass(frozen=True)
 class _History:
-    """The harms of each period. A table without periods is one."""
+    """The harms in each period of a study. A table without periods counts as one period."""
 
     study: Study
     harms: Sequence[Harm]
@@ -48,7 +48,9 @@ class _History:
         return [there for harm in self.harms if (there := harm.within(rows))]
 
     def back_pay(self, months: int, unit: float) -> BackPay:
-        """Each period at its own gap, and the months before the first at that one's."""
+        """Return the back pay for some past months, each period at its own gap and any earlier months at the first
+        period's.
+        """
         count = len(self.periods.labels) if self.periods else 1
         length = (self.periods and self.periods.months) or (1 if self.monthly else 12)
         spans = np.diff(np.minimum(length * np.arange(count), months), append=months)
@@ -90,7 +92,7 @@ def _costing(history: _History, harms: Sequence[Harm], found: Raises, back_pay: 
 
 
 def remedy(study: Study, harms: Sequence[Harm], plan: Plan, periods: Periods | None) -> Repaired:
-    """A copy of the table with the raises, which are for the latest period alone, and the list of them."""
+    """Return a copy of the table with the raises, which are for the latest period alone, and the list of them."""
     columns, question = study.columns, study.question
     population, name = study.population, question.outcome
     column = replace(columns[name], decimal=population.columns[name].decimal)

@@ -1,4 +1,4 @@
-"""Blindness: take out the sensitive columns and the chosen stand-ins."""
+"""Repair by blindness: remove the sensitive columns and the chosen proxies."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,7 +21,10 @@ _MOST_VALUES = 200
 
 
 def _without(cells: list[str], gone: set[int], is_label: Callable[[str], bool]) -> list[str]:
-    """A title, a footnote or a total's label is no data of the column that it stands in, so it moves over."""
+    """Return a non-data row without the removed columns.
+
+    A title, footnote or total's label moves to a column that stays.
+    """
     kept = [cell for place, cell in enumerate(cells) if place not in gone]
     place, text = next(((place, cell) for place, cell in enumerate(cells) if cell.strip()), (-1, ""))
     if place not in gone or not is_label(text):
@@ -37,7 +40,10 @@ def _without(cells: list[str], gone: set[int], is_label: Callable[[str], bool]) 
 
 
 def _other_rows(columns: Columns, names: list[str]) -> dict[int, list[str]]:
-    """The rows that hold no decision, without these columns. A subtotal's label goes if it names a value of one."""
+    """Return the non-data rows without the named columns.
+
+    A subtotal's label is dropped if it names one of their values.
+    """
     dataset, gone = columns.dataset, set(map(columns.position, names))
     values = [set(name_words(value)) for name in names for value in columns[name].commonest(_MOST_VALUES)]
     first, last = dataset.row_numbers[[0, -1]] - 1
@@ -51,7 +57,7 @@ def _other_rows(columns: Columns, names: list[str]) -> dict[int, list[str]]:
 
 
 def remove(study: Study, plan: Plan) -> Repaired:
-    """A copy of the table without the sensitive columns and the chosen stand-ins."""
+    """Return a copy of the table without the sensitive columns and the chosen proxies."""
     columns, question = study.columns, study.question
     names = list(dict.fromkeys([*question.sensitive, *map(columns.resolve, plan.drop)]))
     if question.outcome in names:

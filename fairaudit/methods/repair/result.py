@@ -20,7 +20,7 @@ from fairaudit.tables.meaning.columns import Columns
 
 @dataclass(frozen=True)
 class Answer(OfPeople):
-    """How many decisions were changed for one finding."""
+    """The number of decisions that a repair changed for one finding."""
 
     finding: Comparison
     changed: int  # with those that were `counted`, what the finding tells
@@ -30,7 +30,7 @@ class Answer(OfPeople):
 
 @dataclass(frozen=True)
 class Price(OfPeople):
-    """Of some raises, for the hours that people work."""
+    """The cost of some raises for the hours that people work, and the gap that they leave."""
 
     cost: float
     people: int
@@ -39,7 +39,7 @@ class Price(OfPeople):
 
 @dataclass(frozen=True)
 class UnitCost(OfPeople):
-    """The raises in one unit."""
+    """The cost of the raises in one organisational unit."""
 
     unit: str
     cost: float
@@ -47,7 +47,7 @@ class UnitCost(OfPeople):
 
 @dataclass(frozen=True)
 class BackPay(OfPeople):
-    """What the gaps came to in some past months."""
+    """The sum owed for the gaps of some past months, with its interval."""
 
     cost: float
     low: float
@@ -58,7 +58,7 @@ class BackPay(OfPeople):
 
 @dataclass(frozen=True, eq=False)
 class Costing:
-    """What else is known of the cost of some raises."""
+    """The details of the cost of some raises: its interval, its split by unit, and the back pay."""
 
     low: float  # at the ends of the gaps' intervals
     high: float
@@ -70,6 +70,7 @@ class Costing:
 
 @dataclass(frozen=True, eq=False)
 class Repaired:
+    """A repaired table, with the list of its changes."""
     dataset: Dataset = field(repr=False)
     changes: pd.DataFrame = field(repr=False)  # one row per change, on the table's index
     plan: Plan
@@ -99,7 +100,9 @@ class Repaired:
 
 
 def change_list(study: Study, positions: Ints, **details: object) -> pd.DataFrame:
-    """The changes at some positions of the whole table, with each row's number in the file and its ID."""
+    """Return a table of the changes at some positions of the whole table, with each row's number in the file and its
+    ID.
+    """
     columns = study.columns
     listed: dict[str, object] = {"row": columns.dataset.row_numbers[positions]}
     if study.question.id_column is not None:

@@ -1,4 +1,4 @@
-"""A repair, judged by auditing its table again."""
+"""Judge a repair by auditing the repaired table."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -31,6 +31,7 @@ class Setback:
 
 @dataclass(frozen=True, eq=False)
 class Review:
+    """The figures of an audit before and after a repair."""
     before: Overview
     after: Overview
     groups_before: FlaggedGroups
@@ -50,12 +51,12 @@ class Review:
 
     @property
     def categories(self) -> dict[str, tuple[Gap, Gap]]:
-        """Each category's gap before and after, unless it is the whole class."""
+        """Return each category's gap before and after the repair, omitting a category that is the whole class."""
         return _categories(self.before, self.after)
 
 
 def leakage(baseline: Baseline) -> float:
-    """How well the context tells the classes apart, as an area under the ROC curve."""
+    """Return how well the context tells the classes apart, as an area under the ROC curve."""
     study = baseline.study
     foreseen = baseline.propensity(study.population.protected_class, study.population.reference_class)
     return max(0.5, area_under_curve((1e6 * foreseen).astype(np.int32), study.protected, study.design.weights))
@@ -77,14 +78,14 @@ def _changes(before: Overview, after: Overview) -> Iterator[Setback]:
 
 
 def setbacks(before: Overview, after: Overview) -> list[Setback]:
-    """The gaps that a repair left noticeably further from zero."""
+    """Return the gaps that a repair left noticeably further from zero."""
     measure = before.gap.measure
     noticeable = _NOTICEABLE if measure.is_rate else measure.error(0, 4 * _NOTICEABLE)
     return [change for change in _changes(before, after) if abs(change.after) > abs(change.before) + noticeable]
 
 
 def _gaps_in_bins(baseline: Baseline, variable: Variable) -> dict[str, tuple[float, float]]:
-    """The like-for-like gap in each bin that has enough people, with its standard error."""
+    """Return the like-for-like gap and its standard error in each of a variable's bins that has enough people."""
     contrast, outcome, design = baseline.pooled, baseline.study.outcome, baseline.pooled.design
     class_residual = contrast.inside - contrast.propensity
     noise = class_residual * outcome.variance(contrast.expected) * design.weights / design.counts
@@ -98,7 +99,8 @@ def _gaps_in_bins(baseline: Baseline, variable: Variable) -> dict[str, tuple[flo
 
 
 def reversals(before: Baseline, after: Baseline) -> list[Setback]:
-    """The bins of the context in which the protected class is now clearly ahead, and was not before."""
+    """Return the bins of the context in which the protected class is clearly ahead after a repair but was not before.
+    """
     found, earlier = [], {variable.name: variable for variable in before.study.context}
     for variable in after.study.context if after is not before else ():
         old, new = _gaps_in_bins(before, earlier[variable.name]), _gaps_in_bins(after, variable)

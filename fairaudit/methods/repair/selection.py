@@ -27,7 +27,7 @@ _BANDS, _PER_BAND = 10, 15  # the most bands, and the fewest favourable outcomes
 
 @dataclass(frozen=True, eq=False)
 class Selection(LongLived):
-    """Every array has one value for each row of the population."""
+    """The people chosen for relabelling. Every array has one value for each row of the population."""
 
     long_arrays = ("taken", "badness", "harm", "weights")
 
@@ -40,14 +40,14 @@ class Selection(LongLived):
 
     @staticmethod
     def none(population: Population) -> "Selection":
-        """Of nobody."""
+        """Return a selection in which nobody is relabelled."""
         rows = len(population.counts)
         return Selection(
             np.zeros(rows, np.int32), np.zeros(rows, np.float32), np.zeros(rows, np.int16), ones(rows, float)
         )
 
     def with_more(self, rows: Ints, taken: Ints, badness: Floats, harm: int = 0) -> "Selection":
-        """With so many people of some entries, each of which is from one of the `rows`."""
+        """Return the selection with `taken` more people of some entries, whose population rows are `rows`."""
         more = np.bincount(rows, taken, len(self.taken)).astype(np.int32)
         scores, harms = self.badness.astype(float), np.where((more > 0) & (self.taken == 0), harm, self.harm)
         first = (taken > 0) & (self.taken[rows] == 0)
@@ -55,14 +55,14 @@ class Selection(LongLived):
         return replace(self, taken=self.taken + more, badness=scores, harm=harms)
 
     def in_entries(self, study: Study) -> Ints:
-        """How many of each entry's people are relabelled. A row's first entries go first."""
+        """Return how many of each entry's people are relabelled, filling a row's first entries first."""
         touched = np.flatnonzero(self.taken[study.rows])
         order = touched[np.argsort(study.rows[touched], kind="stable")]
         return _first_of_each(order, study.rows, study.design.counts, self.taken)
 
 
 def severity(study: Study, people: People, score: ScoreName) -> Floats:
-    """Per entry of the study, how far to the worse side their score is."""
+    """Return how far each entry's score lies to the worse side, with 0 for the reference class."""
     if people.sampled and score in (ScoreName.DELTA, ScoreName.CAPITAL_DELTA):
         raise InputError(say("In so large a table, δ is known for a sample only. Go by D or D̄ instead."))
     values = np.zeros(len(study))
@@ -71,25 +71,27 @@ def severity(study: Study, people: People, score: ScoreName) -> Floats:
 
 
 def queue(study: Study, badness: Floats, seed: int) -> Ints:
-    """The entries of refused protected people, worst first. A seeded draw orders those who tie."""
+    """Return the entries of refused protected people, worst score first. A seeded draw breaks ties."""
     refused = np.random.default_rng(seed).permutation(np.flatnonzero(study.protected & study.outcome.worse))
     return refused[np.argsort(-badness[refused], kind="stable")]
 
 
 def first_in_line(line: Ints, counts: Ints, people: int) -> Ints:
-    """How many of each entry of the study are among the first `people` in the line."""
+    """Return how many people of each entry are among the first `people` of the queue `line`."""
     taken = np.zeros(len(counts), np.int64)
     taken[line] = np.clip(people - (np.cumsum(counts[line]) - counts[line]), 0, counts[line])
     return taken
 
 
 def relabelled(study: Study, taken: Ints) -> Floats:
-    """Each entry's rate, once so many of its people are favoured."""
+    """Return each entry's favourable rate after `taken` of its people are relabelled."""
     return study.outcome.values + taken / study.design.counts
 
 
 def _first_of_each(line: Ints, stratum: Ints, sizes: Ints | Floats, wanted: Ints | Floats) -> Ints:
-    """How much of each entry is among the first that are `wanted` of its stratum. The `line` is sorted by stratum."""
+    """Return how much of each entry is taken when each stratum's quota `wanted` is filled from a queue sorted by
+    stratum.
+    """
     before = np.cumsum(sizes[line]) - sizes[line]
     before -= before[np.searchsorted(stratum[line], stratum[line])]
     taken = np.zeros(len(sizes), sizes.dtype)
@@ -98,7 +100,7 @@ def _first_of_each(line: Ints, stratum: Ints, sizes: Ints | Floats, wanted: Ints
 
 
 def gap_after(baseline: Baseline, taken: Ints) -> float:
-    """The like-for-like gap once so many of each entry are relabelled, if the reference is left as it is."""
+    """Return the like-for-like gap after `taken` people of each entry are relabelled, with the reference unchanged."""
     study = baseline.study
     return like_for_like(baseline, baseline.pooled).estimate + study.design.mean(
         taken / study.design.counts, study.protected
@@ -108,7 +110,7 @@ def gap_after(baseline: Baseline, taken: Ints) -> float:
 def _ties(
     taken: Ints, available: Ints, stratum: Ints, badness: Floats, earlier: Sequence[Note] = ()
 ) -> tuple[Note, ...]:
-    """One note on all who were drawn by lot, with those of an `earlier` one."""
+    """Return one note that counts all the people chosen by lot among ties, including those of an `earlier` note."""
     rows, before = np.flatnonzero(available), Counter[str](dict(earlier[0].values) if earlier else {})
     tie = joint_rank([stratum[rows], ranks_of(badness[rows])[0]], len(rows))
     drawn, there = (np.bincount(tie, people[rows]).astype(np.int64) for people in (taken, available))
@@ -118,7 +120,10 @@ def _ties(
 
 
 def worst_first(baseline: Baseline, badness: Floats, plan: Plan, groups: Callable[[], Sequence[Group]]) -> Selection:
-    """Pappadà and Pauli's repair, by a threshold or a share. `groups` is called only if they are needed."""
+    """Return the selection of Pappadà and Pauli's repair, by a threshold or a share.
+
+    `groups` is called only if needed.
+    """
     study, counts = baseline.study, baseline.study.design.counts
     line = queue(study, badness, baseline.seed)
     if plan.groups_only:
@@ -135,7 +140,7 @@ def worst_first(baseline: Baseline, badness: Floats, plan: Plan, groups: Callabl
 
 
 def _strata(cell: Ints, weights: Floats, rates: Floats) -> Ints:
-    """Each category's bands of p₀, in which about equally many favourable outcomes are to be expected."""
+    """Return strata by category and band of p₀, with about equally many expected favourable outcomes in each band."""
     due = weights * rates
     shares = np.linspace(0, 1, int(np.clip(due.sum() // _PER_BAND, 1, _BANDS)) + 1)[1:-1]
     edges = np.quantile(rates, shares, method="inverted_cdf", weights=due) if len(shares) else shares
@@ -143,18 +148,18 @@ def _strata(cell: Ints, weights: Floats, rates: Floats) -> Ints:
 
 
 def _owed(lacking: np.ndarray, within: Ints, totals: np.ndarray) -> Floats:
-    """Share out each of some `totals` among the parts `within` it, by how far each is behind. None gives any up."""
+    """Return the `totals` shared among their parts in proportion to what each part lacks. No share is negative."""
     behind = np.maximum(lacking, 0)
     return np.asarray(behind * (np.maximum(totals, 0) / np.maximum(np.bincount(within, behind), 1e-300))[within])
 
 
 def _whole_people(people: Floats) -> Ints:
-    """What rounding takes from one goes to the next, so that fractions are spread evenly."""
+    """Return fractional head counts as whole numbers, carrying each rounding error over to the next."""
     return np.diff(np.floor(np.cumsum(people) + 0.5), prepend=0).astype(np.int64)
 
 
 def _factors(stratum: Ints, favoured: Bools, weights: Floats, gained: Floats) -> Floats:
-    """Weights that move as much from the refused to the favoured, within each stratum."""
+    """Return weight factors that move the weight `gained` from the refused to the favoured within each stratum."""
     ups, downs = (np.bincount(stratum, weights * side) for side in (favoured, ~favoured))
     moved = np.minimum(np.bincount(stratum, gained), downs) * (ups > 0)
     up, down = (1 + sign * moved / np.maximum(side, 1e-300) for sign, side in ((1, ups), (-1, downs)))
@@ -162,17 +167,18 @@ def _factors(stratum: Ints, favoured: Bools, weights: Floats, gained: Floats) ->
 
 
 def _beyond_the_finding(harm: Harm, lacking: Floats) -> float:
-    """What the members without counterparts lack, on top of the gap that the finding takes them to have."""
+    """Return how many favourable outcomes the members without counterparts lack beyond what the finding's gap implies.
+    """
     alone, design = ~harm.has_counterparts, harm.study.design[harm.members]
     beyond = lacking[alone].sum() + harm.gap.estimate * design.weights[alone].sum()
     return float(max(beyond, 0)) if design.people(alone) >= FEWEST else 0.0
 
 
 def restore(selection: Selection, harms: Sequence[Harm], badness: Floats) -> Selection:
-    """Give back what the last of the `harms` says that its members lack, less what a narrower one has given them.
+    """Return the selection extended to make up the last harm's shortfall, less what narrower harms already made up.
 
-    It is shared among bands of p₀, and then among their cells of matched people, by what each lacks. Within a cell the
-    worst score goes first. By the score alone it would go where the reference happened to be lucky.
+    The shortfall is shared among bands of p₀, and then among their cells of matched people, by what each lacks. Within
+    a cell the worst score goes first. By the score alone it would go where the reference happened to be lucky.
     """
     harm, place = harms[-1], len(harms) - 1
     study, members = harm.study, np.flatnonzero(harm.members)  # the arrays below are of these alone

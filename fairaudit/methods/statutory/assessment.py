@@ -21,9 +21,10 @@ _FEWEST_SPARE = 3  # people beyond one for each term, for a regression to tell a
 
 @dataclass(frozen=True)
 class Assessment(OfPeople):
-    """Gaps are men's pay less women's, as a share of men's. Costs are for the table's period and the hours worked.
+    """One worker category's pay gap, the part that the criteria leave unexplained, and the cost of closing each.
 
-    What is left is NaN where the criteria are too many for so few people, or tell the sexes apart.
+    Gaps are men's pay less women's, as a share of men's. Costs are for the table's period and the hours worked. The
+    unexplained part is NaN where the criteria are too many for so few people, or tell the sexes apart.
     """
 
     gap: float
@@ -35,12 +36,14 @@ class Assessment(OfPeople):
 
     @property
     def may_be_chance(self) -> bool:
-        """Whether the interval of what is left holds 0."""
+        """Return whether the interval of the unexplained gap includes 0."""
         return not (self.low > 0 or self.high < 0)
 
 
 def criteria_of(population: Population, context: tuple[str, ...], options: Statutory, year: PayYear) -> list[str]:
-    """Return those that the employer named, or else the audit's `context` without what makes the categories."""
+    """Return the pay criteria that the employer named, or else the `context` without the columns that define
+    categories.
+    """
     columns = population.columns
     if options.pay_criteria is not None:
         return list(map(columns.resolve, options.pay_criteria))
@@ -51,7 +54,7 @@ def criteria_of(population: Population, context: tuple[str, ...], options: Statu
 
 
 def _terms(column: Column, rows: Ints) -> Floats:
-    """Return a straight line for numbers, with a term for the blanks; and a term for each of other values."""
+    """Return a column's regressors: a slope and a blank indicator for numbers, or else an indicator per value."""
     if column.kind not in (Kind.NUMBER, Kind.DATE):
         return pd.get_dummies(column.codes[rows], drop_first=True).to_numpy(float)
     values = column.values()[rows]
@@ -96,6 +99,6 @@ def _assessment(figures: PayFigures, rows: Ints, criteria: list[str]) -> Assessm
 
 
 def assessments(figures: PayFigures, criteria: list[str]) -> dict[str, Assessment]:
-    """Return one for each category whose gap is 5% or more."""
+    """Return the joint pay assessment of each worker category whose gap is 5% or more."""
     marked = (label for label, gaps in figures.categories.items() if gaps.is_marked)
     return {label: _assessment(figures, figures.members[label], criteria) for label in marked}

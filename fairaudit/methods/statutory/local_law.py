@@ -78,7 +78,7 @@ def by_sex_and_race(population: Population, publication: Publication) -> Populat
 
 
 def bias_audit(asked: Population, publication: Publication, omit_small: bool) -> BiasAudit:
-    """Of the same rows and outcome as the audit, whatever its classes and its context."""
+    """Return the Local Law 144 tables for the audit's rows and outcome, whatever its classes and its context."""
     population = by_sex_and_race(asked, publication)
     counts, favoured = (part[population.decided] for part in (population.counts, population.outcome.favoured))
     tables = []

@@ -32,7 +32,7 @@ def _ages(population: Population) -> Column:
 
 
 def owbpa_list(population: Population, job_title: str | None) -> pd.DataFrame:
-    """Return how many were selected and not, by unit, job title and age. It has everybody, also with blanks."""
+    """Return how many people were and were not laid off, by unit, job title and age. Rows with blanks are included."""
     question, columns = population.question, population.columns
     if question.decision != DecisionKind.LAYOFF or question.better:
         raise InputError(say("The list is of a layoff. If this is one, say so with {--decision}."))

@@ -31,7 +31,7 @@ MARK = 0.05  # article 10
 
 @dataclass(frozen=True)
 class PayGap(OfPeople):
-    """NaN without people of either sex."""
+    """The statutory mean and median pay gaps between men and women. They are NaN if either sex is absent."""
 
     women: int  # people, however many rows each has
     men: int
@@ -41,19 +41,20 @@ class PayGap(OfPeople):
 
 @dataclass(frozen=True)
 class Gaps:
+    """The statutory gaps in total, basic and variable pay."""
     pay: PayGap
     basic: PayGap
     variable: PayGap  # among those who get any
 
     @property
     def is_marked(self) -> bool:
-        """Whether the pay level differs by so much that article 10 asks for a reason. It is about all pay together."""
+        """Return whether the mean gap in total pay is at least 5%, from which article 10 asks for a reason."""
         return bool(abs(self.pay.mean) >= MARK - 1e-12)
 
 
 @dataclass(frozen=True, eq=False)
 class Payroll:
-    """For each audited row. Amounts are for full time, and for the period of basic pay."""
+    """The pay and sex of each audited row. Amounts are for full time, and for the period of basic pay."""
 
     basic: Floats
     variable: Floats
@@ -79,9 +80,9 @@ class PayFigures:
 
 
 def _of_a_ratio(census: Census, rows: Ints, woman: Bools, quantity: str) -> About:
-    """Return what a gap in percent tells: not the two sums, but that the women's is some multiple of the men's.
+    """Return what a percentage gap discloses: not the two sums, but that the women's is some multiple of the men's.
 
-    A fraction that the rows choose stands for that multiple, so that what is shown depends on nobody's pay.
+    A fraction derived from the row numbers stands in for that multiple, so that what is shown depends on nobody's pay.
     """
     cell = census.cell(rows, quantity)
     multiple = (int(cell.rows()[0]) % 9_000 + 1_000) / 10_007
@@ -90,7 +91,7 @@ def _of_a_ratio(census: Census, rows: Ints, woman: Bools, quantity: str) -> Abou
 
 
 def pay_gap(census: Census, rows: Ints, amounts: Floats, woman: Bools, quantity: str = OUTCOME) -> PayGap:
-    """Of those of the `rows` whose amount is above 0."""
+    """Return the mean and median gaps between men and women, among the `rows` whose amount is above 0."""
     paid, counts = rows[amounts[rows] > 0], census.counts
     sides = paid[woman[paid]], paid[~woman[paid]]
     about = tuple(census.cell(side, None) for side in sides)
@@ -102,7 +103,10 @@ def pay_gap(census: Census, rows: Ints, amounts: Floats, woman: Bools, quantity:
 
 
 def quartiles(amounts: Floats, woman: Bools, counts: Ints) -> Floats:
-    """The bands are of equal headcount, so far as possible. A tie at a cut is shared between them in proportion."""
+    """Return women's share of each of four pay bands of nearly equal head count.
+
+    A tie at a boundary is split pro rata.
+    """
     paid = (amounts > 0) & (counts > 0)
     rank = np.unique(amounts[paid], return_inverse=True)[1]
     people, women = (np.r_[0, np.cumsum(np.bincount(rank, (counts * side)[paid]))] for side in (1, woman))
@@ -111,7 +115,7 @@ def quartiles(amounts: Floats, woman: Bools, counts: Ints) -> Floats:
 
 
 def sexes(column: Column, options: Statutory) -> tuple[str | None, str | None]:
-    """The values for women and for men. One that could be either, as M can, is not guessed."""
+    """Return a column's values for women and for men. A value that could be either, as M can, is not guessed."""
     labels = column.commonest(20)
     women, men = ([label for label in labels if fold(label) in words] for words in (hints.FEMALE, hints.MALE))
     return options.women or (women[0] if len(women) == 1 else None), options.men or (men[0] if len(men) == 1 else None)
@@ -188,7 +192,9 @@ def _figures(
 
 
 def pay_figures(population: Population, options: Statutory) -> list[PayFigures]:
-    """Of the audit's rows and amount, whatever its classes and its context."""
+    """Return each law's pay figures for each entity, from the audit's rows and amount, whatever its classes and
+    context.
+    """
     if not isinstance(outcome := population.outcome, Amount) or population.question.better != Better.HIGHER:
         raise InputError(say("The statutory tables are of pay. Ask the question of an amount of which more is better."))
     if lacking := [unit for units in lacks_factors(population.columns, population.question).values() for unit in units]:

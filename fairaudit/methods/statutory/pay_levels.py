@@ -11,14 +11,14 @@ from fairaudit.methods.statutory.pay_laws import PayFigures
 
 @dataclass(frozen=True)
 class Mean(OfPeople):
-    """An average amount for full time. It is NaN of nobody."""
+    """An average amount for full time, which is NaN if there is nobody to average over."""
 
     value: float
 
 
 @dataclass(frozen=True)
 class Level:
-    """Of the women or the men of one category. Variable pay is averaged over all, with 0 for those who had none."""
+    """The average pay of the women or the men of one category. Variable pay counts as 0 for those who had none."""
 
     people: int
     pay: Mean
@@ -27,7 +27,7 @@ class Level:
 
 
 def paid_of_each_sex(figures: PayFigures, rows: Ints) -> tuple[Ints, Ints]:
-    """Return those of some rows that are of women with any pay, and those of such men."""
+    """Return the rows of women with any pay, and the rows of men with any pay, among the given `rows`."""
     payroll = figures.payroll
     paid = rows[payroll.pay[rows] > 0]
     return paid[payroll.is_woman[paid]], paid[payroll.is_man[paid]]
@@ -38,7 +38,7 @@ def _recipients(figures: PayFigures, rows: Ints) -> Cell:
 
 
 def behind_all_pay(figures: PayFigures, rows: Ints) -> About:
-    """Return whom a sum of some rows' whole pay tells of. Beside the audit's amount, it may tell of the bonuses."""
+    """Return the people that a sum of total pay discloses. Beside the audit's own amount, it may reveal the bonuses."""
     everybody = figures.population.census.cell(rows)
     is_the_audits_own = np.allclose(figures.population.outcome.recorded[rows], figures.payroll.pay[rows])
     return (everybody,) if is_the_audits_own else (everybody, _recipients(figures, rows))
@@ -60,6 +60,6 @@ def _level(figures: PayFigures, rows: Ints) -> Level:
 
 
 def pay_levels(figures: PayFigures) -> dict[str, tuple[Level, Level]]:
-    """Return those of the women and of the men of each category."""
+    """Return the average pay of the women and of the men of each worker category."""
     sides = {label: paid_of_each_sex(figures, rows) for label, rows in figures.members.items()}
     return {label: (_level(figures, women), _level(figures, men)) for label, (women, men) in sides.items()}

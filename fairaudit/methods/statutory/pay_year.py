@@ -1,4 +1,4 @@
-"""What turns the table's amounts into pay by the year and by the hour, as article 3 of directive 2023/970 wants it."""
+"""Convert the table's amounts to yearly and hourly pay, as article 3 of directive 2023/970 requires."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -32,11 +32,11 @@ class PayYear:
 
     @property
     def period(self) -> PayPeriod:
-        """That of basic pay, in which all amounts are kept."""
+        """Return the period of basic pay, in which all amounts are kept."""
         return self.periods.basic
 
     def times_a_year(self, period: PayPeriod) -> float:
-        """Return how many of a period a full-time year has."""
+        """Return how many times a period fits into a full-time year."""
         return {PayPeriod.YEAR: 1, PayPeriod.MONTH: 12, PayPeriod.HOUR: self.hours}[period]
 
     def yearly(self, amount: float) -> float:
@@ -44,7 +44,7 @@ class PayYear:
         return amount * self.times_a_year(self.period)
 
     def hourly(self, amount: float) -> float:
-        """Return what it comes to in an hour."""
+        """Return what an amount for full time comes to per hour."""
         return self.yearly(amount) / self.hours
 
 
@@ -56,7 +56,7 @@ def _hours_by_heading(population: Population) -> str | None:
 
 
 def _yearly_hours(full: float) -> float | None:
-    """Return those of a year, from those of full time in the table. A share or a percentage tells of none."""
+    """Return the hours of a year, given the table's full-time hours, or None if those are a share or a percentage."""
     if full < _USUAL_WEEK / 2 or full == 100:
         return None
     if full <= _LONGEST_WEEK:
@@ -75,7 +75,7 @@ def pay_year(population: Population, options: Statutory) -> PayYear:
 
 
 def shares_of_full_time(population: Population, year: PayYear) -> Floats:
-    """Return each row's. Beside pay by the hour, whoever has no hours is taken to work full time."""
+    """Return each row's share of full time. With hourly pay, anyone without hours is taken to work full time."""
     columns, question = population.columns, population.question
     if year.period != PayPeriod.HOUR:
         return time_shares(columns, question)
@@ -92,7 +92,7 @@ def shares_of_full_time(population: Population, year: PayYear) -> Floats:
 
 
 def variable_pay(population: Population, names: Sequence[str], year: PayYear, shares: Floats) -> Floats:
-    """Return each row's sum of some columns, for full time and for the period of basic pay."""
+    """Return each row's total of the named variable-pay columns, scaled to full time and to the period of basic pay."""
     columns, question, whole = population.columns, population.question, np.zeros(len(shares))
     for name in names:
         period, paid = year.periods.required(name), total(columns, [name]) * worth(columns, question)

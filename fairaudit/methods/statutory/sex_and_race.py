@@ -10,7 +10,9 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 def suggest_sex_and_race(columns: Columns, sensitive: Sequence[str]) -> tuple[str | None, str | None]:
-    """By their headings or else their values, and among the `sensitive` columns first."""
+    """Guess the columns of sex and of race from their headings or else their values, preferring the `sensitive`
+    columns.
+    """
     few = [name for name in dict.fromkeys([*sensitive, *columns.searched]) if 1 < columns[name].levels <= 40]
 
     def first(headings: Sequence[str], fits: Callable[[str], object], taken: str | None = None) -> str | None:
@@ -27,7 +29,7 @@ def suggest_sex_and_race(columns: Columns, sensitive: Sequence[str]) -> tuple[st
 
 
 def sex_and_race(population: Population, publication: Publication) -> tuple[str | None, str | None]:
-    """Those that the user named, or else the guesses."""
+    """Return the columns of sex and of race that the user named, or else the guessed ones."""
     sex, race = publication.sex_column, publication.race_column
     guesses = (sex, race) if sex and race else suggest_sex_and_race(population.columns, population.question.sensitive)
     return sex or guesses[0], race or guesses[1]

@@ -31,7 +31,10 @@ def _values(column: Column, edges: Sequence[str]) -> tuple[Ints, list[str]]:
 
 
 def rows_by_category(columns: Columns, names: Sequence[str], edges: Mapping[str, Sequence[str]]) -> dict[str, Ints]:
-    """Return the rows of each mix of some columns' values, under its label. Without columns there are none."""
+    """Return the rows of each combination of the named columns' values, by label.
+
+    With no columns, the result is empty.
+    """
     if not names:
         return {}
     edges = {columns.resolve(name): some for name, some in edges.items()}
