@@ -1,4 +1,4 @@
-"""An amount as payroll holds it: in several columns, and for more or fewer hours."""
+"""Read an amount as a payroll holds it: spread over several columns, and for differing hours."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,7 +23,7 @@ from fairaudit.tables.numbers import currencies
 
 
 def numeric(columns: Columns, name: str) -> Column:
-    """A column that must hold plain numbers."""
+    """Return the named column, or raise `InputError` unless it holds plain numbers."""
     column = columns.usable(name)
     if column.kind not in (Kind.NUMBER, Kind.EMPTY) or any(s.low != s.high for _, s in column.spans.values()):
         raise InputError(
@@ -37,13 +37,15 @@ def numeric(columns: Columns, name: str) -> Column:
 
 
 def total(columns: Columns, names: Sequence[str]) -> Floats:
-    """Per row. A blank counts as nothing, and a word makes the sum NaN."""
+    """Return each row's sum of the named columns. A blank counts as 0, and a word makes the sum NaN."""
     parts = (numeric(columns, name) for name in names)
     return sum((np.where(part.codes < 0, 0, part.values()) for part in parts), np.zeros(len(columns.table)))
 
 
 def full_time(hours: Column) -> float:
-    """1 for a share. Of hours, the commonest in the upper half, or else the median."""
+    """Return the value that means full time: 1 for shares; for hours, the commonest in the upper half, or else the
+    median.
+    """
     sizes = hours.counts[: len(hours.numbers)] * (hours.numbers > 0)
     if not sizes.any() or hours.numbers[-1] <= 1.5:
         return 1.0
@@ -53,7 +55,7 @@ def full_time(hours: Column) -> float:
 
 
 def time_shares(columns: Columns, question: Question) -> Floats:
-    """Per row, the share of full time. NaN where it is unknown or nothing."""
+    """Return each row's share of full time, which is NaN where the hours are unknown or zero."""
     shares = np.full(len(columns.table), np.nan if question.hours_columns else 1.0)
     for hours in (numeric(columns, name) for name in question.hours_columns):
         shares = np.where(np.isnan(shares) & (hours.values() > 0), hours.values() / full_time(hours), shares)
@@ -68,13 +70,14 @@ def symbol_of(columns: Columns, name: str) -> str:
 
 
 def default_scale(columns: Columns, name: str, plus: Sequence[str]) -> Scale:
-    """Percent, but not of percentages, which would be misread, nor where it would leave out many who got nothing."""
+    """Return the scale for comparing an amount: percent, unless it is itself a percentage or many people got nothing.
+    """
     amounts = columns[name].values() + sum(np.nan_to_num(columns[part].values()) for part in plus)
     return Scale.UNITS if symbol_of(columns, name) == "%" or np.mean(amounts <= 0) > 0.1 else Scale.PERCENT
 
 
 def with_scale(columns: Columns, question: Question) -> Question:
-    """With the default scale, if an amount's is not given."""
+    """Return the question with the default scale filled in, if it is about an amount and gives no scale."""
     if question.better is None or question.scale is not None:
         return question
     is_a_score = question.versions_of and not hints.names_pay(question.outcome)
@@ -84,7 +87,10 @@ def with_scale(columns: Columns, question: Question) -> Question:
 
 
 def _standardised(amounts: Floats, counts: Ints, question: Question, symbol: str, shown: int) -> Amount:
-    """`counts` are 0 in the rows that are left out. Sums are over distinct values, so row order plays no part."""
+    """Return the amounts as an outcome with mean 0 and variance 1, where higher is better.
+
+    `counts` is 0 in the rows that are left out. Sums are over distinct values, so row order plays no part.
+    """
     plain, sign, used = np.zeros(len(amounts)), 1 if question.better == Better.HIGHER else -1, counts > 0
     plain[used] = np.log(amounts[used]) if question.scale == Scale.PERCENT else amounts[used]
     distinct, places = np.unique(plain[used], return_inverse=True)
@@ -102,7 +108,8 @@ def _standardised(amounts: Floats, counts: Ints, question: Question, symbol: str
 def read_amount(
     columns: Columns, question: Question, counts: Ints, left_out: dict[Note, Bools]
 ) -> tuple[Amount, dict[Note, Bools]]:
-    """Per table row: its amount, and the reasons for leaving it out, after those that are `left_out` already."""
+    """Return each table row's amount, and masks of the rows to leave out by reason, added to those already `left_out`.
+    """
     name, shares = question.outcome, time_shares(columns, question)
     for part in question.plus:
         check_same_period(columns[name], part)

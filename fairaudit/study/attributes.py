@@ -1,4 +1,4 @@
-"""Each sensitive column as categories: its bands, and who is unknown."""
+"""Read each sensitive column as categories or bands, and mark whose value is unknown."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -45,13 +45,15 @@ def _is_measurement(column: Column) -> bool:
 
 
 def _named(column: Column, question: Question) -> set[int | None]:
-    """The codes that the user put into a class."""
+    """Return the codes of the column's values that the user put into the protected or the reference class."""
     parts = [part for entry in (*question.protected, *question.reference) for part in entry.split(JOINER)]
     return {column.find(text) for part in parts for text in (part, part.partition("=")[2]) if text}
 
 
 def unstated(column: Column, question: Question) -> list[str]:
-    """Answers such as “declined to say”. They are unknown unless the user names them as a class or lets them stand."""
+    """Return a column's answers such as “declined to say”, which count as unknown unless the user names or confirms
+    them.
+    """
     found = [word for word in column.words[:MOST_CATEGORIES] if hints.is_unstated(word)]
     named = _named(column, question) if found else ()
     return [word for word in found if column.find(word) not in named and not question.stands(column.name, word)]
@@ -83,7 +85,7 @@ def _check_not_birth_dates(columns: Columns, column: Column, question: Question)
 
 
 def read_attributes(columns: Columns, question: Question) -> list[Attribute]:
-    """Each sensitive column as categories or bands."""
+    """Return each sensitive column of the question as categories or bands."""
     attributes = []
     for name in question.sensitive:
         column = columns.usable(name)

@@ -20,6 +20,7 @@ from fairaudit.study.labels import CategoryLabel, Pooled
 
 
 class Side(StrEnum):
+    """The class that a category belongs to."""
     PROTECTED = "protected"
     REFERENCE = "reference"
     NEITHER = "neither"
@@ -47,7 +48,9 @@ class Category:
 
 @dataclass(frozen=True, eq=False)
 class Classes:
-    """A cell is one combination of the sensitive columns' values; each cell is on one side."""
+    """The combinations (cells) of the sensitive columns' values, each assigned to the protected, reference or neither
+    class.
+    """
 
     attributes: tuple[Attribute, ...]
     cell: Ints  # per table row; -1 if any sensitive value is unknown
@@ -56,7 +59,7 @@ class Classes:
 
     @staticmethod
     def of(attributes: Sequence[Attribute], decided: Ints, fewest: int = 2) -> "Classes":
-        """The cells that occur among the rows `decided`, on no side yet."""
+        """Return the combinations of sensitive values that occur in the `decided` rows, not yet assigned to a class."""
         codes = np.column_stack([attribute.codes for attribute in attributes])
         known = decided[(codes[decided] >= 0).all(axis=1)]
         ranks = joint_rank(codes[known].T, len(known))
@@ -81,7 +84,7 @@ class Classes:
         return Side(sides.pop()) if len(sides) == 1 else Side.MIXED if sides else Side.NEITHER
 
     def category(self, codes: Mapping[int, int]) -> Category:
-        """The category with the given code in each of some attributes."""
+        """Return the category that has the given code in each of some attributes, which are keyed by their index."""
         cells = np.flatnonzero((self.values[:, list(codes)] == list(codes.values())).all(axis=1))
         conditions = {self.attributes[a].column.name: self.attributes[a].labels[code] for a, code in codes.items()}
         return Category(conditions, cells, self.side_of(cells), not self._shared_labels.isdisjoint(conditions.values()))
@@ -95,12 +98,12 @@ class Classes:
         return [self.category(dict(enumerate(values))) for values in self.values]
 
     def categories(self) -> list[Category]:
-        """Each column's values, then their combinations."""
+        """Return a category for each value of each sensitive column, and then for each combination of values."""
         single = [self.category({a: code}) for a, codes in enumerate(self.values.T) for code in np.unique(codes)]
         return single + (self.combinations() if len(self.attributes) > 1 else [])
 
     def whole(self, side: Side) -> Category:
-        """A class as one category, under its shortest description."""
+        """Return the protected or the reference class as one category, under its shortest description."""
         cells = np.flatnonzero(self.sides == side)
         for category in self.categories():
             if np.array_equal(category.cells, cells):
@@ -126,7 +129,7 @@ class Classes:
         return found
 
     def _codes(self, text: str) -> dict[int, int]:
-        """The code that a text names in each of some attributes."""
+        """Return the code that a text names in each attribute that it mentions, keyed by the attribute's index."""
         found, parts = self._code_of(text), [self._code_of(part) for part in text.split(JOINER.strip())]
         names = quoted(attribute.column.name for attribute in self.attributes)
         if not found and len(parts) == len(self.attributes) and all(a in part for a, part in enumerate(parts)):
@@ -153,12 +156,12 @@ class Classes:
         return found
 
     def columns_in(self, texts: Sequence[str]) -> tuple[str, ...]:
-        """The sensitive columns of which some texts name a value."""
+        """Return the sensitive columns whose values the texts name."""
         places = sorted({place for text in texts for place in self._codes(text)})
         return tuple(self.attributes[place].column.name for place in places)
 
     def has(self, text: str) -> bool:
-        """Whether the text names one category."""
+        """Return whether the text names exactly one category."""
         try:
             self._codes(text)
         except InputError:
@@ -166,7 +169,7 @@ class Classes:
         return True
 
     def sides_of(self, rows: Ints) -> np.ndarray:
-        """The side of any rows, also of those without an outcome."""
+        """Return the class of each of the given rows, including rows that have no outcome."""
         codes = np.column_stack([attribute.codes[rows] for attribute in self.attributes])
         ranks = joint_rank(np.vstack([self.values, codes]).T + 1, len(self.values) + len(rows))
         sides = np.full(ranks.max() + 1, Side.NEITHER, object)
@@ -174,18 +177,23 @@ class Classes:
         return np.where((codes < 0).any(axis=1), Side.UNKNOWN, sides[ranks[len(self.values) :]])
 
     def selected(self, texts: Sequence[str]) -> Bools:
-        """For each cell, whether it is in any of the categories that the texts name."""
+        """Return a mask of the cells that are in any of the categories that the texts name."""
         chosen = np.zeros(len(self.values), bool)
         for text in texts:
             chosen[self.category(self._codes(text)).cells] = True
         return chosen
 
     def all_on_one_side(self) -> "Classes":
-        """Return them all as the protected class, for people who are compared with others outside the table."""
+        """Return the classes with every cell protected, for people who are compared with a population outside the
+        table.
+        """
         return replace(self, sides=np.full(len(self.values), Side.PROTECTED, object))
 
     def with_sides(self, question: Question, counts: Ints) -> "Classes":
-        """Put the cells on their sides. `counts` has the people of each table row."""
+        """Return the classes with each cell assigned as the question says.
+
+        `counts` has the people in each table row.
+        """
         protected, reference = self.selected(question.protected), self.selected(question.reference)
         if not question.protected and not question.reference:
             reference[np.bincount(self.cell + 1, counts)[1:].argmax()] = True

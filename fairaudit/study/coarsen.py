@@ -29,7 +29,7 @@ _LEAP = 100  # how many times further from the median a number must be than all 
 
 @dataclass(frozen=True)
 class Binning:
-    """How a column is cut into bins, in terms that hold for another table too."""
+    """The rule that cuts a column into bins, in terms that apply to another table too."""
 
     edges: tuple[float, ...]  # where the bins of its numbers start
     words: frozenset[str]  # those that have a bin of their own, under `_keys`; the others share one
@@ -38,6 +38,7 @@ class Binning:
 
 @dataclass(frozen=True, eq=False)
 class Variable(LongLived):
+    """A context variable, with each entry's exact value and its coarsened bin."""
     long_arrays = ("codes", "bins")
 
     name: str
@@ -56,11 +57,11 @@ class Variable(LongLived):
 
     @property
     def numbers(self) -> Floats | None:
-        """Of each row."""
+        """Return each row's numeric value, or None for a column of categories."""
         return None if self.values is None else self.values[self.codes]
 
     def coded_words(self) -> Coded:
-        """Codes for what is not a number: all numbers are 0, and each blank or word has a code of its own."""
+        """Return codes for the non-numeric values: every number is 0, and each word or blank has a code of its own."""
         codes = np.arange(int(self.codes.max()) + 1)
         if self.values is None:
             return Coded(self.codes, codes)
@@ -72,7 +73,7 @@ class Variable(LongLived):
 
 
 def _roundest(low: float, high: float, target: float) -> float:
-    """The number with the fewest digits in (low, high], and nearest to the target among those."""
+    """Return the number with the fewest digits in (low, high], choosing the nearest to the target among equals."""
     power = int(np.floor(np.log10(max(abs(low), abs(high), 1e-300)))) + 1
     for exponent in range(power, power - 17, -1):
         for step in (10.0**exponent, 10.0**exponent / 2):
@@ -95,7 +96,7 @@ def _cuts(numbers: Floats, counts: Ints, pieces: int) -> Iterator[float]:
 
 
 def quantile_edges(numbers: Floats, counts: Ints) -> list[float]:
-    """Round numbers near the quartiles of distinct `numbers`, leaving a heavily repeated value on its own."""
+    """Return round bin edges near the quartiles of distinct `numbers`, giving a heavily repeated value its own bin."""
     if len(numbers) <= BINS + 2:
         return [float(number) for number in numbers[1:]]
     heavy = counts >= _HEAVY * counts.sum()
@@ -109,7 +110,7 @@ def quantile_edges(numbers: Floats, counts: Ints) -> list[float]:
 
 
 def _ends(column: Column, span: Span, inclusive_above: bool = True) -> list[float]:
-    """The cut-offs on either side of a range."""
+    """Return the valid cut-offs just below and just above a range of values such as “30-39”."""
     spans = [column.spans[n][1] if n in column.spans else Span(n, n) for n in column.numbers]
     place = spans.index(span)
     pairs = list(pairwise(spans[max(place - 1, 0) : place + 2]))
@@ -120,7 +121,10 @@ def _ends(column: Column, span: Span, inclusive_above: bool = True) -> list[floa
 def check_cut(
     column: Column, cut: float, instead: Callable[[str], Mapping[str, Any]], inclusive_above: bool = True
 ) -> None:
-    """Refuse a cut-off inside a range. `instead` gives the options that put another in its place."""
+    """Refuse a cut-off that falls inside a range.
+
+    `instead` turns a valid cut-off into the options that would use it.
+    """
     if inside := column.range_cut_by(cut, inclusive_above):
         ends = list(map(column.spell, _ends(column, inside[1], inclusive_above)))
         raise InputError(
@@ -137,13 +141,13 @@ def check_cut(
 
 
 def _at_range_ends(column: Column, edges: Iterable[float]) -> list[float]:
-    """The same bins, with edges that name no point inside a range."""
+    """Return equivalent bin edges, moved so that none falls inside a range such as “30-39”."""
     firsts = column.numbers[np.searchsorted(column.numbers, list(edges))]
     return sorted({float(f"{column.spans[n][1].low:.8g}") if n in column.spans else n for n in firsts} - {-np.inf})
 
 
 def given_edges(column: Column, texts: Sequence[str]) -> list[float]:
-    """The edges that the user typed, as sorted numbers."""
+    """Return the bin edges that the user typed, as sorted numbers."""
     if not column.ordered:
         raise InputError(
             say("“{column}” holds neither numbers nor dates, so it cannot be cut into bins.", column=column.name)
@@ -195,7 +199,7 @@ def _band(column: Column, low: float, high: float, whole: bool) -> Band:
 
 
 def bands(column: Column, numbers: Floats, edges: Sequence[float], name_single: bool) -> tuple[Ints, list[str]]:
-    """The band of each of the distinct `numbers`, and the labels of the bands in use. An edge starts a band."""
+    """Return the band of each of the distinct `numbers`, and the labels of the bands in use. An edge starts a band."""
     used, band = np.unique(np.searchsorted(edges, numbers, side="right"), return_inverse=True)
     whole, spans = bool(np.all(numbers % 1 == 0)), list(pairwise([-np.inf, *edges, np.inf]))
     labels = []
@@ -209,14 +213,14 @@ def bands(column: Column, numbers: Floats, edges: Sequence[float], name_single: 
 
 
 def _common(counts: Ints, total: int) -> Ints:
-    """The values that keep a bin of their own."""
+    """Return the indices of the values that are common enough to keep a bin of their own."""
     order = np.argsort(-counts, kind="stable")
     kept = int(np.clip(np.count_nonzero(counts >= _RARE * total), _ALWAYS_KEPT, MOST_BINS))
     return np.sort(order if len(order) <= kept + 1 else order[:kept])
 
 
 def _present(column: Column, rows: Ints) -> tuple[Ints, Ints, int]:
-    """The codes that the rows hold, with a blank last; each row's place among them; and how many are numbers."""
+    """Return the codes that occur in the rows (blank last), each row's index among them, and how many are numbers."""
     codes = column.held[rows]
     codes[codes < 0] = column.levels
     held = np.bincount(codes, minlength=column.levels + 1) > 0
@@ -224,7 +228,7 @@ def _present(column: Column, rows: Ints) -> tuple[Ints, Ints, int]:
 
 
 def ordinary_range(numbers: Floats, counts: Ints) -> tuple[float, float]:
-    """Infinite, unless a few people's numbers lie beyond a great leap from all the others."""
+    """Return the range of the numbers without extreme outliers, or (−∞, ∞) if there are no such outliers."""
     if len(numbers) < 5:
         return -np.inf, np.inf
     distances = np.abs(numbers / 2 - median(numbers, counts) / 2)
@@ -239,13 +243,13 @@ def ordinary_range(numbers: Floats, counts: Ints) -> tuple[float, float]:
 
 
 def _keys(column: Column, codes: Ints) -> pd.Series:
-    """Words in a form that does not depend on a table's commonest spelling. A blank is the empty one."""
+    """Return the words of some codes in a form that does not depend on a table's commonest spelling. A blank is ""."""
     words = pd.Series([*column.words, ""], dtype="str").iloc[codes - len(column.numbers)]
     return words if column.kind == Kind.EXACT_TEXT else word_keys(folded(words))
 
 
 def fit_binning(column: Column, rows: Ints, people: Ints, edges: Sequence[str] | None) -> Binning:
-    """From the given rows, each of so many `people`: at `edges`, or by default."""
+    """Return a column's binning, at the given `edges` or by default, fitted on `rows` that each count some `people`."""
     present, codes, numeric = _present(column, rows)
     counts = np.bincount(codes, people).astype(np.int64)
     numbers = column.numbers[present[:numeric]]
@@ -256,7 +260,7 @@ def fit_binning(column: Column, rows: Ints, people: Ints, edges: Sequence[str] |
 
 
 def coarsen(column: Column, rows: Ints, binning: Binning) -> Variable:
-    """A column as a context variable of some rows."""
+    """Return some rows of a column as a context variable, binned as the `binning` says."""
     present, codes, numeric = _present(column, rows)
     band, labels = bands(column, column.numbers[present[:numeric]], binning.edges, name_single=True)
     common = np.flatnonzero(_keys(column, present[numeric:]).isin(binning.words))

@@ -1,4 +1,4 @@
-"""Whether a column's numbers are codes, such as those of offices. The data says so, in any language, or it does not.
+"""Decide from the data alone whether a column's numbers are codes, such as office numbers, rather than amounts.
 
 A model takes neighbouring amounts to be alike. That is wrong where each value has a class mix or an outcome of its own.
 """
@@ -19,24 +19,26 @@ _ORDERED = 2.5  # standard errors
 
 
 def could_be_codes(column: Column, people: int) -> bool:
-    """Whole numbers that repeat."""
+    """Return whether a column holds whole numbers that repeat, as codes would."""
     return column.kind == Kind.NUMBER and 6 < len(column.numbers) <= people / 2 and not np.any(column.numbers % 1)
 
 
 def _z_scores(places: Ints, people: Ints, target: Bools) -> Floats:
-    """For each value in order, how far its share of the target is from everyone's, in standard errors."""
+    """Return, for each value in order, the z score of its rate of the target against the overall rate."""
     sizes, hits = np.bincount(places, people), np.bincount(places, people * target)
     share = hits.sum() / sizes.sum()
     return (hits - share * sizes) / np.sqrt(np.maximum(share * (1 - share) * sizes, 1e-12))
 
 
 def _beyond_a_slope(z_scores: Floats) -> float:
-    """χ², less the part that a steady rise or fall explains."""
+    """Return the χ² of some ordered z scores, less the part that a linear trend explains."""
     return float(z_scores @ z_scores - (stats.zscore(np.arange(len(z_scores))) @ z_scores) ** 2 / len(z_scores))
 
 
 def holds_codes(column: Column, among: Screened) -> bool:
-    """Whether the class or the outcome differs between the values, while neither is alike between neighbours."""
+    """Return whether a column's numbers are codes: class or outcome differs by value, and neighbouring values are
+    unalike.
+    """
     among = among.independent_for(column)
     codes = column.codes[among.rows]
     numbered = (codes >= 0) & (codes < len(column.numbers))

@@ -12,7 +12,10 @@ YES = "yes"
 
 
 def with_decision_column(study: Study) -> tuple[pd.DataFrame, Question]:
-    """The table with a new last column, blank where the row has no outcome; and the same question put to that."""
+    """Return the table with the decision in a new last column, and the question rewritten to use that column.
+
+    The new column is blank where a row has no outcome.
+    """
     population, columns, question = study.population, study.columns, study.question
     cells = np.full(len(columns.table), "", object)
     favoured = population.outcome.favoured[population.decided]

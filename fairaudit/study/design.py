@@ -1,4 +1,4 @@
-"""How the entries of a study stand for people: what each weighs, which belong together, and what follows from that."""
+"""The sampling design of a study: head counts, weights and clusters, and the variances and folds that follow."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,7 +17,8 @@ _EVERYONE = slice(None)
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Every array has one value per *entry*: one person, or several who are alike in everything that the audit sees.
+    """The head count, weight and cluster of each *entry*: one person, or several who are alike in all that the audit
+    sees.
 
     A value that is passed in, such as an outcome or a score, is that of each single person of the entry.
     """
@@ -30,7 +31,7 @@ class Design:
 
     @staticmethod
     def of(counts: Ints) -> tuple[Ints, "Design"]:
-        """Entries for rows that each count some people: the row of each entry, and their design.
+        """Return the row of each entry and the entries' design, for rows that each count some people.
 
         Up to `MOST_SINGLE_PEOPLE`, each person is an entry, so the results are exactly those of repeated rows. Beyond
         it, a row's people are dealt at random into the two folds, and the cost no longer grows with their number.
@@ -45,7 +46,8 @@ class Design:
 
     @staticmethod
     def deals(counts: Ints) -> bool:
-        """Whether `of` makes entries of several people."""
+        """Return whether there are so many people that `of` groups them into entries instead of making one entry each.
+        """
         return bool(counts.sum() > max(MOST_SINGLE_PEOPLE, 2 * len(counts)))
 
     @staticmethod
@@ -53,7 +55,7 @@ class Design:
         return Design(ones(people, np.int64), ones(people, float))
 
     def weighing(self, each: Floats) -> "Design":
-        """With the weight of each single person."""
+        """Return the design with the given sampling weight for each single person of each entry."""
         return replace(self, weights=each if is_ones(self.counts) else self.counts * each)
 
     def __len__(self) -> int:
@@ -69,7 +71,7 @@ class Design:
 
     @cached_property
     def is_simple(self) -> bool:
-        """Whether people are independent and weigh the same, as the textbook tests of counts assume."""
+        """Return whether people are independent and equally weighted, as the textbook tests of counts assume."""
         return self.clusters is None and np.array_equal(self.counts, self.weights)
 
     def people(self, among: Rows = _EVERYONE) -> int:
@@ -77,7 +79,7 @@ class Design:
         return len(counts) if is_ones(counts) else int(counts.sum())
 
     def total(self, values: Floats | Bools) -> float:
-        """The weighted sum over all people."""
+        """Return the weighted sum of the values over all people."""
         return float(values.sum(dtype=float) if is_ones(self.weights) else self.weights @ values)
 
     def mean(self, values: Floats | Bools, among: Rows = _EVERYONE) -> float:
@@ -86,14 +88,14 @@ class Design:
         return float(self.weights[among] @ values[among] / self.weights[among].sum())
 
     def variance(self, scores: Floats) -> float:
-        """The variance of `total(scores)`, for scores whose mean is zero."""
+        """Return the sandwich variance of `total(scores)`, for scores whose mean is zero."""
         if self.clusters is None:
             return self.variance_from(scores**2)
         sums = np.bincount(self.clusters, self.weights * scores)
         return float(sums @ sums) * self._few_clusters / (1 - self.leverage)
 
     def variances(self, scores: Floats, codes: Ints) -> Floats:
-        """As `variance`, of the total of each code's entries."""
+        """Return the sandwich variance of the weighted total of the scores within each code's entries."""
         if self.clusters is None:
             return np.bincount(codes, (self.weights * scores) ** 2 / self.counts) / (1 - self.leverage)
         parts = joint_rank([codes, self.clusters], len(self))
@@ -105,35 +107,39 @@ class Design:
         return self.units() / max(self.units() - 1, 1)
 
     def covariance(self, scores: Floats) -> Floats:
-        """As `variance`, between the totals of the columns of `scores`."""
+        """Return the sandwich covariance matrix of the weighted totals of the columns of `scores`."""
         sums = self.unit_sums(sp.csr_array(scores)).toarray()
         return sums.T @ sums
 
     def unit_sums(self, scores: sp.sparray) -> sp.sparray:
-        """For sparse columns of scores: rows whose sums of squares and products are the totals' (co)variances."""
+        """Return scaled sums of sparse scores by person or cluster, whose cross-products give the totals' covariance.
+        """
         units = np.arange(len(self)) if self.clusters is None else self.clusters
         scale = 1 / np.sqrt(self.counts) if self.clusters is None else np.sqrt(self._few_clusters)
         summing = sp.csr_array((self.weights * scale / np.sqrt(1 - self.leverage), (units, np.arange(len(self)))))
         return summing @ scores
 
     def variance_from(self, variances: Floats) -> float:
-        """The variance of a total, if people are independent and their values have the given variances."""
+        """Return the variance of a total, if people are independent and their values have the given variances."""
         if self.is_simple:
             return self.total(variances) / (1 - self.leverage)
         return float((self.weights**2 / self.counts) @ variances) / (1 - self.leverage)
 
     @property
     def inverse_design_effect(self) -> float:
-        """What a person is worth beside an independent one, if the people of a cluster all fare alike (Kish)."""
+        """Return the effective sample size per person, assuming that everyone in a cluster fares alike (Kish)."""
         everyone = ones(len(self), float)
         return 1.0 if self.is_simple else self.total(everyone) ** 2 / self.variance(everyone) / self.people()
 
     def units(self, among: Rows = _EVERYONE) -> int:
-        """How many independent people or clusters there are."""
+        """Return the number of independent people or clusters."""
         return self.people(among) if self.clusters is None else int(np.count_nonzero(np.bincount(self.clusters[among])))
 
     def sample(self, most: int, seed: int, among: Rows = _EVERYONE) -> Ints:
-        """The entries of at most `most` people drawn at random, in order. An entry recurs for each who was drawn."""
+        """Return the entries of at most `most` people drawn at random, in order.
+
+        An entry recurs for each person drawn.
+        """
         are_listed = isinstance(among, np.ndarray) and among.dtype != bool
         entries = cast(Ints, among) if are_listed else np.arange(len(self))[among]
         if is_ones(self.counts):
@@ -142,19 +148,22 @@ class Design:
         return entries[np.searchsorted(ends, sample(self.people(entries), most, seed), side="right")]
 
     def drawn(self, people: int, rng: np.random.Generator) -> Ints:
-        """How many of each entry are among exactly so many `people` drawn at random."""
+        """Return how many people of each entry are in a random sample of exactly `people` people."""
         if self.people() > len(self):
             return rng.multivariate_hypergeometric(self.counts, people)
         return np.bincount(rng.permutation(len(self))[:people], minlength=len(self))
 
     def of_sample(self, drawn: Ints) -> tuple[Ints, "Design"]:
-        """The distinct entries of a sample, and the design of only the people who were drawn."""
+        """Return the distinct entries of a sample, and the design of only the people who were drawn."""
         entries, counts = np.unique(drawn, return_counts=True)
         whole = self[entries]
         return entries, replace(whole, counts=counts, weights=whole.weights * counts / whole.counts)
 
     def uniforms(self, correlation: float, rng: np.random.Generator) -> Floats:
-        """A draw from 0 to 1 for each entry. Two of one cluster are the same draw with the chance `correlation`."""
+        """Return a uniform draw for each entry.
+
+        Two entries of one cluster share a draw with probability `correlation`.
+        """
         draws = rng.random(len(self))
         if self.clusters is None:
             return draws
@@ -162,7 +171,7 @@ class Design:
         return np.where(rng.random(len(self)) < np.sqrt(correlation), shared, draws)
 
     def intraclass_correlation(self, residuals: Floats) -> float:
-        """The correlation of two people's residuals within a cluster (Fisher's pairwise estimator)."""
+        """Return the correlation of two people's residuals within a cluster (Fisher's pairwise estimator)."""
         if self.clusters is None:
             return 0.0
         sums, sizes = (np.bincount(self.clusters, self.counts * part) for part in (residuals, 1))
@@ -170,7 +179,7 @@ class Design:
         return float(np.clip((sums @ sums - squares) / max(pairs * squares / self.people(), 1e-12), 0, 1))
 
     def folds(self, strata: Ints | Bools, seed: int) -> list[Split]:
-        """Entries to train on and to test on. Each is tested equally often, and never beside its own cluster."""
+        """Return cross-validation splits in which each entry is tested equally often and no cluster is split."""
         people = self.people()
         folds = 2 if people > MOST_SINGLE_PEOPLE else 3 if people > 20_000 else 5
         seeds = range(seed, seed + (3 if people < 3_000 else 2 if people < 10_000 else 1))
@@ -183,7 +192,10 @@ class Design:
 
 
 def _dealt(strata: Ints | Bools, folds: int, seed: int) -> Ints:
-    """A fold for each entry, even within every stratum. `StratifiedKFold` refuses strata smaller than the folds."""
+    """Return a fold for each entry, balanced within every stratum.
+
+    `StratifiedKFold` refuses strata smaller than the folds.
+    """
     shuffled = np.random.default_rng(seed).permutation(len(strata))
     assigned = np.empty(len(strata), np.int8)
     by_stratum = shuffled[np.argsort(narrow(strata.astype(np.int32))[shuffled], kind="stable")]

@@ -1,4 +1,4 @@
-"""Decisions that a score drove. As context for that score, they would explain its gap away."""
+"""Detect decisions that follow from a score. As context for that score, they would explain its gap away."""
 
 import numpy as np
 
@@ -16,7 +16,11 @@ _GOES_WITH = 0.62  # the balanced accuracy that is enough, for a column that is 
 
 
 def is_score(columns: Columns, question: Question) -> bool:
-    """Whether the outcome is a number and no money. A grade follows from pay as closely, and is a reason for it."""
+    """Return whether the outcome is a numeric score rather than money.
+
+    Money is excluded because a pay grade follows pay just as closely as a decision follows a score, yet is a reason for
+    the pay.
+    """
     column = columns[question.outcome]
     if (question.cutoff is None and question.better is None) or column.kind != Kind.NUMBER or question.per:
         return False
@@ -25,7 +29,11 @@ def is_score(columns: Columns, question: Question) -> bool:
 
 
 def follows_score(column: Column, score: Column, rows: Ints, has_pass_mark: bool) -> bool:
-    """Whether each value is a band of the score; or one is never given at one end; or it is called a decision."""
+    """Return whether a column looks like a decision made from the score.
+
+    It does if each value is a band of the score, if one value never occurs at one end of it, or if the column is named
+    like a decision and goes with the score.
+    """
     if not 1 <= column.levels <= _MOST_VALUES:
         return False
     scores, codes = score.values()[rows], column.codes[rows]

@@ -1,4 +1,5 @@
-"""Who is so nearly alone that any total which took them in would give them away. Only heads are counted here.
+"""Find the people in groups so small that any total including them would disclose their outcome. Only heads are
+counted.
 
 If the one woman in Archive is among the women's total, that total less the other departments is her own outcome. To
 withhold a large department as well would hide her, but costs many people their line. To leave her out costs one.
@@ -18,7 +19,7 @@ _MOST_OF_A_CATEGORY = 7  # for its people in small places, a category gives up n
 
 @dataclass(frozen=True, eq=False)
 class Few:
-    """Those who are left out of what is handed in."""
+    """The people who are left out of the files for outsiders, because their groups are too small."""
 
     dataset: Dataset  # the whole table
     positions: Ints  # of their rows in it
@@ -28,7 +29,7 @@ class Few:
 
 
 class HeadCounts:
-    """The decided rows of a population, from which the few are taken out step by step.
+    """The decided rows of a population, from which people in very small groups are removed step by step.
 
     Codes have one value for each of those rows, and are −1 where nothing is known.
     """
@@ -40,7 +41,8 @@ class HeadCounts:
         self.left_out = np.zeros(len(rows), bool)
 
     def _sizes(self, codes: Sequence[Ints], among: Bools | bool = True) -> Ints:
-        """Return for each row how many people have its codes, of those `among` some rows who are still in."""
+        """Return, for each row, how many people share its codes, counting only rows `among` that are not yet left out.
+        """
         cell = joint_rank([one.astype(np.int32) + 1 for one in codes], len(self.left_out))
         rows = np.flatnonzero(among & ~self.left_out)
         if self._persons is not None:
@@ -53,13 +55,13 @@ class HeadCounts:
         return bool(new.any())
 
     def leave_out_small(self, *traits: Ints) -> bool:
-        """Leave out every small category of one trait, or of several crossed. Return whether anybody went."""
+        """Leave out every small category of one trait, or of several crossed. Return whether anybody was left out."""
         return self._leave_out(self._sizes(traits) < self._smallest)
 
     def leave_out_scattered(self, trait: Ints, place: Ints, most: int) -> bool:
-        """Leave out a category's people in places that have few of them, if they are under `most` in all.
+        """Leave out a category's people in places that have few of them, if they number under `most` in all.
 
-        More would hide each other. Return whether anybody went.
+        A larger number would hide each other. Return whether anybody was left out.
         """
         is_small = (self._sizes([trait, place]) < self._smallest) & (place >= 0)
         if not is_small.any():
@@ -69,9 +71,10 @@ class HeadCounts:
         return self._leave_out(is_small & (together < most) & can_be_spared)
 
     def leave_out_alone(self, trait: Ints, reached: Bools) -> bool:
-        """Leave out whoever is the only one of a category to have `reached` a stage. Return whether anybody went.
+        """Leave out anyone who is the only one of a category to have `reached` a stage. Return whether anybody was left
+        out.
 
-        A few others of the category go too, by lot. Else the missing head would tell who it was that got so far.
+        A few others of the category are left out too, by lot, or the missing head would reveal who got so far.
         """
         alone, others = reached & ~self.left_out & (self._sizes([trait], reached) == 1), np.zeros(len(trait), bool)
         for code in np.unique(trait[alone]):

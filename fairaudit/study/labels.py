@@ -11,27 +11,27 @@ _MOST_NAMED = 5  # categories, in the label of a class
 
 
 class Band(Label):
-    """A range of a column's numbers or dates."""
+    """The label of a range of a column's numbers or dates, such as “under 40”."""
 
     onward_from: Words | None  # where it starts, if it has no end
 
     @staticmethod
     def called(words: Words, onward_from: Words | None = None) -> "Band":
-        """Return the band that these words are in English."""
+        """Return a band label whose text is the English of these words."""
         band = Band(words)
         band._words, band.onward_from = words, onward_from
         return band
 
 
 class CategoryLabel(Compound):
-    """The values of a category, as in “Female × Black”."""
+    """The label of a category, made of its values, as in “Female × Black”."""
 
     conditions: Mapping[str, str]
     is_qualified: bool  # whether each value is written with its column
 
     @staticmethod
     def meeting(conditions: Mapping[str, str], is_qualified: bool = False) -> "CategoryLabel":
-        """Return the label of those who have these values, by column."""
+        """Return the label of the people who have these values, which are keyed by column."""
         label = CategoryLabel(JOINER.join(map("=".join, conditions.items()) if is_qualified else conditions.values()))
         label.conditions, label.is_qualified = conditions, is_qualified
         return label
@@ -45,7 +45,7 @@ class CategoryLabel(Compound):
 
 
 class Pooled(Compound):
-    """A class of several categories: any of its `parts`, or else everybody but them."""
+    """The label of a class of several categories: any of its `parts`, or else everybody outside them."""
 
     parts: Sequence[str]
     is_the_rest: bool
@@ -89,7 +89,7 @@ class Condition(Words):
 
 
 class GroupLabel(Compound):
-    """The conditions of a group, as in “sex = F and site = North”."""
+    """The label of a subgroup, made of its conditions, as in “sex = F and site = North”."""
 
     conditions: Mapping[str, str]
 

@@ -1,4 +1,4 @@
-"""Between the values that the methods work on, and the figures that a user is told."""
+"""Conversions between the standardised values that the methods work on and the figures that a user is shown."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +10,8 @@ from fairaudit.spec.question import Scale
 
 @dataclass(frozen=True)
 class Measure:
-    """An amount's value is `sign` · (it or its logarithm − `centre`) / `spread`, so that higher is always better.
+    """The scale of an outcome: a value is `sign` · (the amount or its logarithm − `centre`) / `spread`, so higher is
+    better.
 
     A *difference* is between two values. A *gap* is the same in the user's terms, with the amount's own sign: −0.05 is
     5% less. For a rate, which has no `scale`, the two are one.
@@ -30,7 +31,7 @@ class Measure:
 
     @property
     def summary_name(self) -> str:
-        """What the figure of some people is called."""
+        """Return what a group's average outcome is called: "rate" or "mean"."""
         return "rate" if self.is_rate else "mean"
 
     @property
@@ -38,32 +39,33 @@ class Measure:
         return self.scale == Scale.PERCENT
 
     def gap(self, difference: Any) -> Any:
-        """A difference of values, in the user's terms."""
+        """Return a difference of standardised values as a gap in the user's units."""
         change = self.sign * self.spread * difference
         return np.expm1(np.clip(change, -30, 30)) if self.is_relative else change
 
     def difference(self, gap: float) -> float:
-        """The inverse of `gap`."""
+        """Return a gap in the user's units as a difference of standardised values, which is the inverse of `gap`."""
         return float(np.log1p(gap) if self.is_relative else gap) * self.sign / self.spread
 
     def ends(self, low: float, high: float) -> tuple[float, float]:
-        """An interval of differences, as one of gaps."""
+        """Return an interval of standardised differences as an interval of gaps, with its lower end first."""
         first, second = float(self.gap(low)), float(self.gap(high))
         return (first, second) if self.sign > 0 else (second, first)
 
     def error(self, difference: float, error: float) -> float:
-        """The standard error of a gap, from that of its difference (the delta method)."""
+        """Return the standard error of a gap, from that of its standardised difference (the delta method)."""
         return float(self.spread * error * (1 + self.gap(difference) if self.is_relative else 1))
 
     def amount(self, values: Any) -> Any:
-        """Values, as the amounts that they stand for."""
+        """Return standardised values as the amounts that they stand for."""
         plain = self.centre + self.sign * self.spread * values
         return np.exp(plain) if self.is_relative else plain
 
     def between(self, one: Any, other: Any) -> Any:
-        """The gap between two rates or amounts."""
+        """Return the gap between two rates or amounts: relative on the percent scale, and otherwise their difference.
+        """
         return one / other - 1 if self.is_relative else one - other
 
     def without(self, gap: float, one: float) -> float:
-        """What a rate or an amount would be without its gap."""
+        """Return what a rate or an amount would be without its gap."""
         return one / (1 + gap) if self.is_relative else one - gap

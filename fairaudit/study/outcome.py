@@ -23,7 +23,7 @@ _FIXED, _LEAST_VARIANCE = 1e-4, 1e-10  # shares of the whole variance
 
 @dataclass(frozen=True, eq=False)
 class Outcome(ABC):
-    """What each row or entry got. A higher value is always the better one."""
+    """The outcome of each row or entry. A higher value is always the better one."""
 
     values: Outcomes
     measure: Measure = field(default_factory=Measure)
@@ -41,73 +41,81 @@ class Outcome(ABC):
         return self.values
 
     def summary(self, design: Design, among: Rows) -> float:
-        """The rate or the mean amount, which the raw gap compares."""
+        """Return the favourable rate or the mean amount of some entries, which the raw gap compares."""
         return design.mean(self.recorded, among)
 
     @property
     @abstractmethod
     def worse(self) -> Bools:
-        """Who got the bad side of it: those whom rules count."""
+        """Return a mask of the entries with an unfavourable outcome, which is what the mined rules count."""
 
     @property
     def favoured(self) -> Bools:
-        """The others: those whom a rate counts."""
+        """Return a mask of the entries with a favourable outcome, which is what a rate counts."""
         return ~self.worse
 
     @abstractmethod
     def tolerated(self, reference: float) -> tuple[float, float]:
-        """The differences that an interval must lie between to rule out a gap, given the reference's summary."""
+        """Return the equivalence bounds: an interval within them rules out a gap, given the reference's rate or mean.
+        """
 
     @abstractmethod
     def learn(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
-        """p(x): the value to expect from the context, each entry's by models that never saw it."""
+        """Return p(x): each entry's expected value given the context, predicted out of fold."""
 
     @abstractmethod
     def model_leverage(self, people: int) -> float:
-        """The share of a gap's variance that the sandwich misses, for what few rows cannot teach the models."""
+        """Return the share of a gap's variance that the sandwich estimator misses when the models have few rows to
+        learn from.
+        """
 
     @abstractmethod
     def is_fixed_by(self, features: Features, design: Design, expected: Floats) -> bool:
-        """Whether the context leaves nothing to be decided."""
+        """Return whether the context determines the outcome completely."""
 
     @abstractmethod
     def variance(self, expected: Floats) -> Floats:
-        """Of one person's value around what is expected."""
+        """Return the variance of one person's value around its expected value."""
 
     @abstractmethod
     def slope(self, expected: Floats) -> Floats:
-        """Of what is expected, against its score. In a regression that `against` sets up, it is the variance too."""
+        """Return the derivative of the expected value by the linear predictor; after `against`, it is the variance too.
+        """
 
     @abstractmethod
     def against(self, expected: Floats | None, design: Design) -> tuple[Self, Floats]:
-        """The outcome and the offset of a regression on what is not `expected`, whose likelihood ratios are χ²."""
+        """Return the outcome and offset for a regression on what is not `expected`, scaled so that likelihood ratios
+        are χ².
+        """
 
     @abstractmethod
     def to_score(self, expected: Floats) -> Floats:
-        """The scale on which regressors add up."""
+        """Return expected values on the scale of the linear predictor, by applying the link function."""
 
     @abstractmethod
     def from_score(self, score: Floats) -> Floats: ...
 
     def bounded(self, expected: Floats) -> Floats:
-        """Kept where its score is finite."""
+        """Return expected values clipped to where the link function is finite."""
         return expected
 
     @abstractmethod
     def log_likelihood(self, totals: Floats, weights: Floats, score: Floats) -> float:
-        """Of cells of people who weigh `weights` and whose values add up to `totals`."""
+        """Return the log likelihood of cells with the given total outcomes, total weights and linear predictors."""
 
     @abstractmethod
     def redraw(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
-        """Each entry's mean, had its people been decided by the context alone."""
+        """Return a simulated mean outcome for each entry, as if its people had been decided by the context alone."""
 
     @abstractmethod
     def cases(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
-        """The single values behind some entries' means, each with the share of the entry's people who have it."""
+        """Return the individual values behind some entries' means, each with the share of the entry's people who have
+        it.
+        """
 
 
 class Decision(Outcome):
-    """Favourable or not. Its summary is a rate."""
+    """A binary outcome, favourable or not, which is summarised by a rate."""
 
     widest_gap = 1.0
 
@@ -116,7 +124,7 @@ class Decision(Outcome):
         return np.logical_not(self.values)
 
     def tolerated(self, reference: float) -> tuple[float, float]:
-        """Neither side's favourable rate is under four fifths of the other's, nor is its adverse rate."""
+        """Return the differences within which both the favourable and the adverse rates meet the four-fifths rule."""
         adverse = 1 - reference
         return -min(reference / 5, adverse / 4), min(reference / 4, adverse / 5)
 
@@ -167,7 +175,7 @@ class Decision(Outcome):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Amount(Outcome):
-    """Such as pay. Its values are the `amounts`, standardised as the measure says."""
+    """A numeric outcome, such as pay. Its values are the `amounts`, standardised as the measure says."""
 
     amounts: Floats  # NaN in a row that has none
     middle: float  # the value under which about half the people lie
@@ -193,14 +201,16 @@ class Amount(Outcome):
         return expected_values(features, self.values.astype(float), design.weights, folds, seed)
 
     def model_leverage(self, people: int) -> float:
-        """An amount has less noise than a decision, so what the models miss counts for more."""
+        """Return the share of variance that the sandwich misses, which is larger than for a decision, as an amount is
+        less noisy.
+        """
         return min(350 / (350 + people), 0.27)
 
     def is_fixed_by(self, features: Features, design: Design, expected: Floats) -> bool:
         return design.mean((self.values - expected) ** 2) < _FIXED
 
     def variance(self, expected: Floats) -> Floats:
-        """As it is among those who are expected to get about as much."""
+        """Return each entry's residual variance, estimated among the entries with about the same expected value."""
         band = _bands(expected)
         squares = np.bincount(band, (self.values - expected) ** 2) / np.maximum(np.bincount(band), 1)
         return np.maximum(squares, _LEAST_VARIANCE)[band]
@@ -224,7 +234,9 @@ class Amount(Outcome):
         return float(totals @ score - weights @ score**2 / 2)
 
     def redraw(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
-        """Each gets the residual of somebody, of either class, who is expected to get about as much."""
+        """Return simulated values, giving each entry the residual of someone of either class with a similar expected
+        value.
+        """
         band, residuals = _bands(expected), self.values - expected
         sizes, draws = np.bincount(band), design.uniforms(design.intraclass_correlation(residuals), rng)
         places = (np.cumsum(sizes) - sizes)[band] + (draws * sizes[band]).astype(int)

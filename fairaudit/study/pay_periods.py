@@ -21,14 +21,14 @@ def _year_or_month_in(heading: str) -> PayPeriod | None:
 
 
 def is_low_for_a_year(pay: Column) -> bool:
-    """Return whether most of it would be, as basic pay."""
+    """Return whether a column's median is too low to be a year's basic pay."""
     if pay.kind != Kind.NUMBER:
         return False
     return median(pay.numbers, pay.counts[: len(pay.numbers)]) < _LEAST_YEARLY_PAY
 
 
 def period_by_heading(pay: Column) -> PayPeriod | None:
-    """Return that of basic pay. “Salary at 40 hours” is no hourly pay."""
+    """Return the period that the heading of basic pay names, if any. “Salary at 40 hours” is not hourly pay."""
     is_hourly = hints.names_hourly_pay(pay.name) and is_low_for_a_year(pay)
     return _year_or_month_in(pay.name) or (PayPeriod.HOUR if is_hourly else None)
 
@@ -58,12 +58,12 @@ class PayPeriods:
 
     @property
     def basic(self) -> PayPeriod:
-        """The period of basic pay."""
+        """Return the period of basic pay: as the user gave it, as its heading says, or else a year."""
         return self.given or period_by_heading(self.pay) or PayPeriod.YEAR
 
     @property
     def is_doubtful(self) -> bool:
-        """Whether a year is only assumed, and the amounts speak against it."""
+        """Return whether basic pay is only assumed to be yearly, and the amounts are too low for that."""
         return not (self.given or period_by_heading(self.pay)) and is_low_for_a_year(self.pay)
 
     def variable(self, name: str) -> PayPeriod | None:
@@ -73,7 +73,7 @@ class PayPeriods:
         return PayPeriod.YEAR if self.basic == PayPeriod.YEAR else None
 
     def required(self, name: str) -> PayPeriod:
-        """Return that period, or else ask for what is missing."""
+        """Return the period of a column of variable pay, or raise an `InputError` that asks for it."""
         if period := self.variable(name):
             return period
         if self.is_doubtful:

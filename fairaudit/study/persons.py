@@ -1,4 +1,4 @@
-"""Several rows with one ID: whose they are, and which of them stands for the person."""
+"""Handle several rows with one ID: choose the row that represents the person, or add the rows up."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 def _lateness(columns: Columns, person: Ints) -> Floats:
-    """By the last column of dates in which one person's rows differ, and else by nothing."""
+    """Return each row's date in the last date column on which one person's rows differ, or zeros if there is none."""
     for name in reversed(columns.searched):
         if columns[name].kind == Kind.DATE and not (columns[name].doubt or hints.names_a_birth(name)):
             days, latest = np.nan_to_num(columns[name].values()), np.zeros(person.max() + 1)
@@ -22,7 +22,10 @@ def _lateness(columns: Columns, person: Ints) -> Floats:
 
 
 def standing_rows(columns: Columns, question: Question) -> Ints:
-    """For each row, the one that stands for its person: the latest, or the largest part. Of equals, the last."""
+    """Return, for each row, the row that represents its person: the latest, or the largest part.
+
+    Ties go to the last.
+    """
     rows = np.arange(len(columns.table))
     for name, how in question.per_person.items():
         if how != PerPerson.SEPARATE:
@@ -36,7 +39,7 @@ def standing_rows(columns: Columns, question: Question) -> Ints:
 
 
 def summed(columns: Columns, question: Question, values: Floats) -> Floats:
-    """Where a person's rows are parts of one amount, each gets the sum of them all. A blank part adds nothing."""
+    """Return the values summed by person, if a person's rows are parts of one amount. A blank part adds nothing."""
     if PerPerson.SUM not in question.per_person.values():
         return values
     rows = standing_rows(columns, question)

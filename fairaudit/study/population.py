@@ -60,7 +60,10 @@ _MOST_VERDICTS = 6
 
 @dataclass(frozen=True, eq=False)
 class Population(LongLived):
-    """A *row* here is a position in `columns.table`, the filtered table."""
+    """A table's people, sorted by outcome and class.
+
+    A *row* here is a position in `columns.table`, the filtered table.
+    """
 
     long_arrays = ("outcome.values",)
 
@@ -87,7 +90,7 @@ class Population(LongLived):
 
     @cached_property
     def protected(self) -> Bools:
-        """Per row."""
+        """Return a mask of the rows that are in the protected class."""
         return slim(np.append(self.classes.sides == Side.PROTECTED, False)[self.classes.cell])
 
     @cached_property
@@ -100,12 +103,12 @@ class Population(LongLived):
 
     @cached_property
     def cuts(self) -> list[str]:
-        """Those of a scale of ratings, each of which is tested. Any other outcome has none."""
+        """Return the cut-offs of a rating scale, each of which is tested. Any other outcome has none."""
         return cuts_of(self.columns, self.question) if self.question.ratings else []
 
     @cached_property
     def candidates(self) -> list[str]:
-        """The columns that have no other role."""
+        """Return the columns that could be context, as they have no other role in the question."""
         roles = self.question.roles()
         return [name for name in self.columns.names if name not in roles]
 
@@ -115,7 +118,7 @@ class Population(LongLived):
 
     @cached_property
     def unfit(self) -> dict[str, Note]:
-        """Why each candidate that is not in the default context is left out of it."""
+        """Return the reason why each unsuitable column is left out of the default context."""
         if self.question.versions_of:
             return dict.fromkeys(self.candidates, Code.SAME_IN_VERSIONS()) | {
                 self.question.versions_of: Code.IS_CLUSTER()
@@ -159,12 +162,13 @@ class Population(LongLived):
         return Screened(rows, taken(self.counts, rows), outcome.favoured, self.protected[rows], amounts=amounts)
 
     def screened(self) -> Screened:
-        """The compared rows, as the tests of a column's fitness take them."""
+        """Return the compared rows in the form that the checks of possible context columns need."""
         return replace(self._rows_apart(), clusters=self.design[self.compared].clusters)
 
     @cached_property
     def too_many(self) -> dict[str, Note]:
-        """In a wide table, the fit columns that the default context has no room for."""
+        """Return the suitable columns of a wide table that the default context has no room for, each with that reason.
+        """
         fit = [name for name in self.candidates if name not in self.unfit]
         room = MAX_CONTEXT + 1 - len(self.question.sensitive)  # the other traits are held fixed too
         if len(fit) <= room:
@@ -177,13 +181,14 @@ class Population(LongLived):
         return [name for name in self.candidates if name not in self.unfit and name not in self.too_many]
 
     def _repeating_id(self) -> str | None:
-        """A column that is known to hold IDs, and has one of them in several rows."""
+        """Return a known ID column in which some ID has several rows, or None if there is none."""
         named = (self.question.id_column, *self.question.per_person, self.progress.candidate if self.progress else None)
         return next((name for name in named if name is not None and repeats(self.columns[name], self.decided)), None)
 
     @cached_property
     def cluster(self) -> str | None:
-        """The column whose values tell which rows belong together: the one named, or an ID that repeats."""
+        """Return the column that identifies clusters of rows: the one that the user named, or else an ID that repeats.
+        """
         if (
             self.question.shape in (Shape.TOTALS, Shape.MEANS, Shape.CHOSEN)
             or self.question.cluster
@@ -194,13 +199,13 @@ class Population(LongLived):
         return self._repeating_id() or person_column(self.columns, self.candidates, among) or self._serial(among)
 
     def _serial(self, among: Screened) -> str | None:
-        """Return a column that is named like a number of persons, and has a few of them more than once."""
+        """Return a column that is named like a person's number and repeats a few of its values, if there is one."""
         named = filter(hints.names_a_serial, self.candidates if self.question.count is None else ())
         return next((name for name in named if could_name_persons(self.columns[name], among)), None)
 
     @cached_property
     def person(self) -> str | None:
-        """The column that tells which rows are one person's, where people have several. A team is no person."""
+        """Return the column that identifies a person, where people have several rows. A team's ID does not count."""
         question = self.question
         if question.count is not None or question.shape == Shape.CHOSEN:
             return None
@@ -215,20 +220,21 @@ class Population(LongLived):
 
     @cached_property
     def census(self) -> Census:
-        """Whom the rows stand for."""
+        """Return the record of how many people, and which, each row stands for."""
         if self.shared_census:
             return self.shared_census
         return Census(self.counts, None if self.person is None else cluster_codes(self.columns[self.person]))
 
     @cached_property
     def design(self) -> Design:
-        """With an entry for each row."""
+        """Return the sampling design with one entry for each row of the table."""
         clusters = None if self.cluster is None else cluster_codes(self.columns[self.cluster])
         return Design(self.counts, self.weights, clusters).weighing(self.weights)
 
 
 def _is_a_verdict(column: Column) -> bool:
-    """Return whether it holds a yes or a no, or a few words. A count of arrests is a history."""
+    """Return whether a column holds yes and no, or a few words, as a decision would and a count of arrests would not.
+    """
     return ticks(column) is not None or 1 < len(column.words) == column.levels <= _MOST_VERDICTS
 
 
@@ -243,7 +249,8 @@ def _class_notes(columns: Columns, question: Question) -> list[Note]:
 
 
 def _rows_in(columns: Columns, question: Question, progress: Progress | None) -> tuple[Ints, Ints, dict[Note, int]]:
-    """The positions of the rows that are looked at; each row's original; and the people in the others, by reason."""
+    """Return the positions of the rows to audit, the original of each repeated row, and the people left out by reason.
+    """
     size = len(columns.table)
     originals = find_repeats(columns.dataset).originals if question.drop_repeats else np.arange(size)
     aside = {Code.TOTALS(): np.zeros(size, bool), Code.REPEATS(): originals != np.arange(size)}
@@ -303,9 +310,10 @@ def sort_people(
     among: Bools | None = None,
     must_vary: bool = True,
 ) -> Population:
-    """`columns` must have been made with the question's kinds. A `cutoff` stands in for this table's median.
+    """Return the table's people sorted by outcome and class, with those who are left out and why.
 
-    Only the rows `among` are compared, if any are given. All may have fared alike, unless the outcome `must_vary`.
+    `columns` must have been made with the question's kinds. A `cutoff` stands in for this table's median. Only the rows
+    `among` are compared, if any are given. Everyone may have fared alike, unless the outcome `must_vary`.
     """
     if columns.table.empty:
         raise InputError(say("The table has no rows of decisions."))

@@ -31,7 +31,7 @@ from fairaudit.tables.meaning.columns import Columns
 
 @dataclass(frozen=True, eq=False)
 class Study(LongLived):
-    """Every array has one value per entry of the design."""
+    """The compared people as arrays, ready for the methods. Every array has one value per entry of the design."""
 
     long_arrays = ("rows", "outcome.values", "protected", "cell")
 
@@ -56,44 +56,49 @@ class Study(LongLived):
 
     @property
     def columns(self) -> Columns:
-        """The whole table, unfiltered."""
+        """Return the columns of the whole, unfiltered table."""
         return self.population.unfiltered
 
     @property
     def size(self) -> int:
-        """How many people are compared."""
+        """Return the number of people who are compared."""
         return self.design.people()
 
     @property
     def positions(self) -> Ints:
-        """Each entry's row in the whole table."""
+        """Return each entry's row position in the whole, unfiltered table."""
         return self.rows if self.population.columns is self.columns else self.population.positions[self.rows]
 
     @cached_property
     def scored_rows(self) -> tuple[Ints, Ints]:
-        """The protected rows' positions in the table, and for each the place of one of its entries among the scores."""
+        """Return the protected rows' positions in the table, and for each the index of one of its entries among the
+        scores.
+        """
         positions, places = np.unique(self.positions[self.protected], return_index=True)
         return slim(positions), slim(places)
 
     def by_entry(self, values: Ints) -> Ints:
-        """From one for each compared row."""
+        """Return one value for each entry, given one value for each compared row."""
         of_rows = np.zeros(len(self.population.counts), values.dtype)
         of_rows[self.population.compared] = values
         return of_rows[self.rows]
 
     def label(self, column: str, value: str | None = None) -> str | None:
-        """The user's own name for it, if any. Case and spaces in its key do not matter."""
+        """Return the user's own name for a column or a value, if there is one. Case and spacing do not matter."""
         key = [fold(column)] if value is None else [fold(column), *map(fold, value.split("="))]
         found = (text for name, text in self.labels.items() if list(map(fold, name.split("="))) == key)
         return next(found, "").strip() or None
 
     def within(self, names: Collection[str]) -> "Study":
-        """The same people, with only some of the context."""
+        """Return the study of the same people, with only the named context variables."""
         context = tuple(variable for variable in self.context if variable.name in names)
         return replace(self, context=context, leaks={name: what for name, what in self.leaks.items() if name in names})
 
     def thinning(self, most: int, seed: int) -> tuple[Ints, Design]:
-        """The entries of about `most` people, if there are more entries than that. A small class is kept whole."""
+        """Return the entries and design of a sample of about `most` people, if there are more.
+
+        A small class is kept whole.
+        """
         if len(self) <= most:
             return np.arange(len(self)), self.design
         sides, whole = (self.protected, ~self.protected), self.design
@@ -104,50 +109,51 @@ class Study(LongLived):
         return self.of_entries(*self.thinning(most, seed))
 
     def of_entries(self, rows: Ints, design: Design) -> "Study":
-        """The study of only some entries, under their `design`."""
+        """Return the study of only some entries, under the given `design`."""
         if design is self.design:
             return self
         arrays = {name: getattr(self, name)[rows] for name in ("rows", "outcome", "protected", "cell")}
         return replace(self, design=design, context=tuple(variable[rows] for variable in self.context), **arrays)
 
     def with_answers(self, accepted: Sequence[str], doubtful: Sequence[str]) -> "Study":
-        """No array depends on what the user says of the context."""
+        """Return the study with the user's accepted and doubtful context variables, which change no array."""
         question = replace(self.question, accepted=tuple(accepted), doubtful=tuple(doubtful))
         return replace(self, recipe=replace(self.recipe, question=question))
 
     def summary(self, among: Rows) -> float:
-        """The rate or mean of some entries."""
+        """Return the favourable rate or the mean amount of some entries."""
         return self.outcome.summary(self.design, among)
 
     def behind(self, entries: Rows, quantity: str | None = OUTCOME) -> Cell:
-        """The people behind a figure of some entries."""
+        """Return the people behind a figure about some entries, for disclosure control."""
         return self.population.census.cell(self.rows[entries], self.quantity if quantity == OUTCOME else quantity)
 
     @property
     def quantity(self) -> str:
-        """What its outcome's figures are sums of. To get through one stage is another thing than the outcome."""
+        """Return the name of what this study's figures sum, so that disclosure control keeps stages and cut-offs apart.
+        """
         if self.question.ratings:
             return f"a rating of {self.question.cutoff}"
         return OUTCOME if self.question.stage is None else f"reaching {self.question.stage}"
 
     @cached_property
     def about(self) -> About:
-        """The protected class, and the reference class."""
+        """Return the people of the protected class and of the reference class, for disclosure control."""
         return self.behind(self.protected), self.behind(~self.protected)
 
     def members(self, category: Category) -> Bools:
-        """The entries that are in a category."""
+        """Return a mask of the entries that are in a category."""
         covered = np.zeros(len(self.population.classes.sides), bool)
         covered[category.cells] = True
         return covered[self.cell]
 
     def bins(self) -> Ints:
-        """Entries by variables."""
+        """Return a matrix of bin codes, with a row per entry and a column per context variable."""
         return np.array([variable.bins for variable in self.context], np.uint8).reshape(-1, len(self)).T
 
 
 def features_of(context: Sequence[Variable], design: Design) -> Features:
-    """The context, as the models take it."""
+    """Return the context variables encoded as features for the models."""
     numbers = [Coded(variable.codes, variable.values) for variable in context if variable.values is not None]
     words = [coded for variable in context if (coded := variable.coded_words()).values.any()]
     return Features.build(numbers, words, design.counts)
@@ -195,13 +201,13 @@ def _clipped(column: Column, limits: tuple[float, float]) -> list[Note]:
 
 
 def _fingerprint(codes: Ints, people: Ints) -> tuple[int, list[float]]:
-    """Orders columns by what they hold, so that their names do not reach the folds."""
+    """Return a sort key from a column's contents, so that renaming columns cannot change the folds."""
     sizes = np.bincount(codes, people)
     return len(sizes), sizes[:1_000].tolist()
 
 
 def prepare_like(recipe: Recipe, dataset: Dataset, question: Question | None = None) -> Study:
-    """Another table, under the same context, kinds, bins, classes and cut-off.
+    """Return the study of another table, under the recipe's context, kinds, bins, classes and cut-off.
 
     Another `question` may name another outcome, or less of the context.
     """
@@ -213,7 +219,7 @@ def prepare_like(recipe: Recipe, dataset: Dataset, question: Question | None = N
 
 
 def prepare(population: Population, recipe: Recipe | None = None) -> Study:
-    """Without a `recipe`, one is fitted on this table."""
+    """Return the study of a population. Without a `recipe`, one is fitted on this table."""
     recipe = recipe or Recipe.fit(population)
     question, compared = population.question, population.compared
     held_fixed = recipe.kinds.keys() & {*(recipe.question.context or ()), *recipe.question.unit_columns}

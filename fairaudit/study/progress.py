@@ -16,7 +16,7 @@ EVERYONE: str = Label.of(say("Everyone"))  # the first stage, where no column st
 
 @dataclass(frozen=True, eq=False)
 class Progress:
-    """Every array has one value per table row. A stage is a place in `names`."""
+    """How far each candidate got. Every array has one value per table row, and a stage is an index into `names`."""
 
     names: tuple[str, ...]
     columns: tuple[str, ...]  # that record it
@@ -41,7 +41,9 @@ class Progress:
         return folded.index(fold(name))
 
     def span(self, stage: str | None) -> tuple[int, int]:
-        """From where to where: the passage to one stage, or else the whole way to the outcome."""
+        """Return the indices of the first and last stage of the passage to `stage`, or of the whole process if it is
+        None.
+        """
         if (end := self.goal if stage is None else self.place(stage)) == 0:
             raise InputError(
                 say(
@@ -52,7 +54,7 @@ class Progress:
         return 0 if stage is None else end - 1, end
 
     def outcome(self, stage: str | None) -> tuple[Decision, dict[Note, Bools]]:
-        """Who got there, and the reasons for leaving the others out."""
+        """Return who reached a stage, and masks of the rows to leave out of that passage, by reason."""
         start, end = self.span(stage)
         early, passed = self.reached < start, self.reached >= end
         left_out = {Code.NOT_REACHED(stage=self.names[start]): early}

@@ -16,14 +16,15 @@ USUAL_SCALE, LONGEST_SCALE = 7, 11  # points
 
 
 def could_be_ratings(column: Column) -> bool:
-    """Return whether it has a few small whole numbers, and is no pay."""
+    """Return whether a column holds a few small whole numbers and is not named like pay."""
     numbers = column.numbers
     is_short = column.kind == Kind.NUMBER and 3 <= len(numbers) <= USUAL_SCALE and not np.any(numbers % 1)
     return bool(is_short and numbers[0] >= 0 and numbers[-1] <= 10 and not hints.names_pay(column.name))
 
 
 def cuts_of(columns: Columns, question: Question) -> list[str]:
-    """Return each rating that is the worst of the good ones under some cut, as it is typed for a cut-off."""
+    """Return every possible cut-off of a rating scale as text, each being the worst rating that counts as favourable.
+    """
     column = columns.usable(question.outcome)
     if column.kind != Kind.NUMBER or not 2 <= len(column.numbers) <= LONGEST_SCALE:
         raise InputError(
@@ -39,7 +40,7 @@ def cuts_of(columns: Columns, question: Question) -> list[str]:
 
 
 def with_first_cut(columns: Columns, question: Question) -> Question:
-    """Return the question, with a cut in the middle if it is of ratings and has none of this table's."""
+    """Return the question with the middle cut-off filled in, if it is about ratings and has no valid cut-off yet."""
     if question.ratings is None:
         return question
     cuts, direction = (

@@ -22,6 +22,7 @@ _MOST_DATES = 25  # a breakdown by more dates than this is by bins of them
 
 @dataclass(frozen=True)
 class Recipe:
+    """The context, kinds, bins and cut-off that were fitted on one table, and can be applied to another."""
     question: Question  # with the context and a default reference class spelt out
     cutoff: float | None  # as a number
     kinds: Mapping[str, Kind]  # of the context variables
@@ -59,7 +60,10 @@ class Recipe:
 
 
 def _unusable(population: Population, name: str) -> Note | None:
-    """Of context that was asked for. A test with a pass mark is what one passage is, and so cannot explain it."""
+    """Return why a requested context column cannot be used, or None if it can.
+
+    A test whose pass mark decides a passage is that passage, and so cannot explain it.
+    """
     column = population.columns[name]
     if reason := population.timing.barred.get(name) or without_variety(column, population.compared):
         return reason

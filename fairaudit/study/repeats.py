@@ -15,7 +15,7 @@ _FEWEST_IDS = 10
 
 @dataclass(frozen=True, eq=False)
 class Repeats:
-    """Identical rows are normal in a table without IDs. They are `suspect` if that cannot explain them."""
+    """A table's identical rows. These are normal without IDs, and are `suspect` if that cannot explain them."""
 
     originals: Ints  # per row, the row that it is a copy of, or itself
     suspect: bool
@@ -26,7 +26,7 @@ class Repeats:
 
 
 def _first_alike(table: pd.DataFrame) -> Ints:
-    """Per row, the first row that is identical to it. Rows drop out of the search as soon as they stand alone."""
+    """Return, for each row, the first row that is identical to it. Rows drop out of the search once they are unique."""
     rows, first = np.arange(len(table)), np.arange(len(table))
     kinds: Ints = np.zeros(len(table), np.int64)
     for _, cells in table.items():
@@ -42,7 +42,9 @@ def _first_alike(table: pd.DataFrame) -> Ints:
 
 
 def _has_ids(table: pd.DataFrame, distinct: Ints) -> bool:
-    """Whether some column alone tells the distinct rows apart. A fine measurement may, and still tie now and then."""
+    """Return whether some single column tells the distinct rows apart, other than a fine measurement that ties by
+    chance.
+    """
     some, many = taken_rows(table, distinct[:20_000]), len(distinct) <= 0.95 * len(table)
     for _, cells in some.items() if len(some) >= _FEWEST_IDS else ():
         texts = cells.astype("str")
@@ -53,7 +55,10 @@ def _has_ids(table: pd.DataFrame, distinct: Ints) -> bool:
 
 
 def find_repeats(dataset: Dataset) -> Repeats:
-    """If there are no IDs and every row's number of twins is a multiple of three, a third of them are originals."""
+    """Return which rows are copies of which.
+
+    Without IDs, if every distinct row occurs a multiple of n times, the table is taken to have been exported n times.
+    """
     table = dataset.table.drop(columns=dataset.source.part_columns, errors="ignore")  # stacked parts may overlap
     first = _first_alike(table)
     distinct, kind, times = np.unique(first, return_inverse=True, return_counts=True)

@@ -30,7 +30,7 @@ _PASSES = {
 
 
 def years(column: Column) -> Ints:
-    """The year of each distinct date."""
+    """Return the year of each distinct date in a column."""
     return np.array([int(date_text(days)[:4]) for days in column.numbers])
 
 
@@ -43,7 +43,7 @@ def _matching(column: Column, value: str) -> Bools:
 
 
 def filtered_rows(columns: Columns, question: Question) -> Ints:
-    """The positions of the rows that pass the filter."""
+    """Return the positions of the rows that pass the question's filter."""
     keep = np.ones(len(columns.table), bool)
     for name, values in question.where.items():
         if not values:
@@ -61,7 +61,10 @@ def filtered_rows(columns: Columns, question: Question) -> Ints:
 
 
 def unwanted_rows(columns: Columns, question: Question) -> dict[Note, Bools]:
-    """The rows that the user has said are no decisions. A value that this table lacks touches none."""
+    """Return masks of the rows that the user says are not decisions, by reason.
+
+    A value that the table lacks is ignored.
+    """
     found = {}
     for name, values in question.leave_out_rows.items():
         codes = [-1 if value == BLANK else columns[name].find(value) for value in values]
@@ -71,7 +74,7 @@ def unwanted_rows(columns: Columns, question: Question) -> dict[Note, Bools]:
 
 
 def people_in(columns: Columns, question: Question, rows: Bools) -> int:
-    """Of rows that are not audited, so a count that cannot be read is taken as one person."""
+    """Return the head count of some rows that are not audited, taking an unreadable count as one person."""
     if question.count is None:
         return int(rows.sum())
     counts = columns[question.count].values()[rows]
@@ -79,7 +82,7 @@ def people_in(columns: Columns, question: Question, rows: Bools) -> int:
 
 
 def people_per_row(columns: Columns, question: Question, row_numbers: Ints) -> Ints:
-    """From the count column, or else 1."""
+    """Return how many people each row stands for: the count column's value, or else 1."""
     if question.count is None:
         return ones(len(columns.table), np.int64)
     column = columns.usable(question.count)
@@ -128,7 +131,7 @@ def _cutoff(column: Column, typed: str, counts: Ints) -> float:
 def read_outcome(
     columns: Columns, question: Question, counts: Ints, cutoff: float | None
 ) -> tuple[Outcome, dict[Note, Bools], float | None]:
-    """Per table row: its outcome, and the reasons for leaving it out. Also the cut-off, as a number."""
+    """Return each table row's outcome, masks of the rows to leave out by reason, and the cut-off as a number."""
     column = columns.usable(question.outcome)
     skipped, is_skipped = column.codes_of(question.leave_out), column.holding(question.leave_out)
     left_out = {Code.NO_OUTCOME(column=column.name): (column.codes < 0) & (not question.blank_unfavourable)}
@@ -179,7 +182,7 @@ def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> lis
 
 
 def read_truth(columns: Columns, question: Question) -> Ints | None:
-    """Per table row: 1 if the true outcome was favourable, 0 if not, -1 if it is not known."""
+    """Return each table row's true outcome: 1 if it was favourable, 0 if not, and -1 if it is not known."""
     if question.truth is None:
         return None
     column = columns.usable(question.truth)

@@ -1,4 +1,4 @@
-"""How the rows came about: what each weighs, and which belong together."""
+"""Read a table's sampling weights, and find the column that groups its rows into clusters or persons."""
 
 from collections.abc import Sequence
 
@@ -24,7 +24,7 @@ _STRAY = 0.02  # of the changes of class that chance would give within a value
 
 
 def sampling_weights(columns: Columns, question: Question, row_numbers: Ints, needed: Ints) -> Floats:
-    """Per row, the weight of each of its people. The rows `needed` must have one."""
+    """Return the sampling weight of each person in each row. The rows `needed` must have a valid weight."""
     if question.weight is None:
         return ones(len(columns.table), float)
     column = columns.usable(question.weight)
@@ -46,7 +46,7 @@ def sampling_weights(columns: Columns, question: Question, row_numbers: Ints, ne
 
 
 def cluster_codes(column: Column) -> Ints:
-    """A row without a value is a cluster of its own."""
+    """Return each row's cluster code. A row with a blank is a cluster of its own."""
     return np.where(column.codes < 0, column.levels + np.cumsum(column.codes < 0) - 1, column.codes)
 
 
@@ -55,7 +55,9 @@ def repeats(column: Column, rows: Ints) -> bool:
 
 
 def _names_persons(column: Column, among: Screened) -> bool:
-    """Whether it has many values that repeat, and the class hardly ever changes within one."""
+    """Return whether a column looks like a person's ID: many values repeat, and the class hardly ever varies within
+    one.
+    """
     if len(among.rows) > 50 * _MOST_ROWS_EACH * column.levels:  # even if nearly all cells are blank
         return False
     filled = (codes := column.held[among.rows]) >= 0
@@ -70,7 +72,10 @@ def _names_persons(column: Column, among: Screened) -> bool:
 
 
 def could_name_persons(column: Column, among: Screened) -> bool:
-    """Whether its values repeat, though not very often, and nearly always within one class. A small table can pass."""
+    """Return whether a column's values repeat a few times, nearly always within one class.
+
+    Even a small table can pass.
+    """
     codes = cluster_codes(column)[among.rows]
     sizes, protected = np.bincount(codes), np.bincount(codes, among.protected)
     repeated, mixed = np.count_nonzero(sizes > 1), np.count_nonzero((protected > 0) & (protected < sizes))
@@ -78,7 +83,8 @@ def could_name_persons(column: Column, among: Screened) -> bool:
 
 
 def _is_an_amount(column: Column) -> bool:
-    """A person's income repeats as their ID does. But IDs are words, or whole numbers that fill their range evenly."""
+    """Return whether a column holds amounts or dates rather than IDs, which are words or evenly spread whole numbers.
+    """
     if not column.ordered or len(column.numbers) < 4:
         return False
     evenly = np.linspace(column.numbers[0], column.numbers[-1], len(column.numbers))
@@ -87,7 +93,10 @@ def _is_an_amount(column: Column) -> bool:
 
 
 def only_names_clusters(column: Column, among: Screened) -> bool:
-    """A cluster column is context too if it is an amount, or if both classes meet in its clusters, as in panels."""
+    """Return whether a cluster column is a mere ID, and so not context.
+
+    It is context too if it is an amount, or if both classes meet in its clusters, as in panels.
+    """
     codes = cluster_codes(column)[among.rows]
     sizes, protected = np.bincount(codes, among.counts), np.bincount(codes, among.counts * among.protected)
     mixed = sizes[(protected > 0) & (protected < sizes)].sum() > sizes.sum() / 2
@@ -95,7 +104,7 @@ def only_names_clusters(column: Column, among: Screened) -> bool:
 
 
 def person_column(columns: Columns, names: Sequence[str], among: Screened) -> str | None:
-    """The column that tells which rows are one person's, whatever it is called."""
+    """Return the column that tells which rows are one person's, judged by its values and not its name, or None."""
     searched = names[:MOST_SEARCHED_COLUMNS]
     varied = [name for name in searched if distinct(columns.cells(name))[0].nunique() >= _FEWEST_PERSONS]
     found = [columns[name] for name in varied if _names_persons(columns[name], among)]

@@ -28,7 +28,7 @@ _RESTATES = 0.999  # the rank correlation from which a column is the amount in a
 
 
 class Leak(StrEnum):
-    """What a column gives away."""
+    """What a column predicts almost perfectly: the class or the outcome."""
 
     CLASS = "class"
     OUTCOME = "outcome"
@@ -36,7 +36,9 @@ class Leak(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Screened:
-    """The compared rows of a table, and for each its people, outcome and class."""
+    """The compared rows with their head counts, outcomes and classes, against which possible context columns are
+    checked.
+    """
 
     rows: Ints
     counts: Ints
@@ -46,9 +48,9 @@ class Screened:
     amounts: Floats | None = None  # where the outcome is one; `favourable` is then its better half
 
     def independent_for(self, column: Column) -> "Screened":
-        """If the column and the class belong to the cluster, as a person's income does, then one row for each.
+        """Return one row per cluster if the column and the class are constant within clusters, as a person's income is.
 
-        Else a value would seem to give away the class only because the same person has it again.
+        Otherwise a value would seem to give away the class only because the same person has it again.
         """
         if self.clusters is None:
             return self
@@ -71,7 +73,7 @@ def without_variety(column: Column, rows: Ints) -> Note | None:
 
 
 def is_identifier(column: Column, rows: Ints) -> bool:
-    """Whether most rows have a value of their own, which is no measurement."""
+    """Return whether a column looks like an ID: most rows have a value of their own, which is not a measurement."""
     counts = np.bincount(column.held[rows] + 1)[1:]
     filled, distinct = counts.sum(), np.count_nonzero(counts)
     if hints.names_a_key(column.name) and distinct > filled / 5 and distinct > 10:
@@ -85,7 +87,8 @@ def is_identifier(column: Column, rows: Ints) -> bool:
 
 
 def gives_away(column: Column, rows: Ints, target: Bools) -> bool:
-    """Whether the column's values, a cut-off on them, or its blanks alone predict the target."""
+    """Return whether the column's values, a cut-off on them, or its blanks alone predict the target almost perfectly.
+    """
     codes = column.codes[rows]
     if max(accuracy_of_values(codes + 1, target), accuracy_of_values((codes < 0).astype(int), target)) >= GIVEAWAY:
         return True
@@ -96,7 +99,7 @@ def gives_away(column: Column, rows: Ints, target: Bools) -> bool:
 
 
 def rank_correlation(numbers: Floats, amounts: Floats) -> float:
-    """The size of their rank correlation; 0 unless the numbers are many and mostly known, as amounts are."""
+    """Return the absolute Spearman correlation, or 0 unless the numbers are many and mostly known, as amounts are."""
     known = np.isfinite(numbers)
     if known.mean() < 0.9 or len(np.unique(numbers[known])) <= _MOST_STEPS or not np.ptp(amounts[known]):
         return 0.0
@@ -108,7 +111,7 @@ def holds_pay(column: Column) -> bool:
 
 
 def leak(column: Column, among: Screened) -> Leak | None:
-    """Which of the class and the outcome the column gives away, if either."""
+    """Return whether the column gives away the class or the outcome, or None if it gives away neither."""
     among = among.independent_for(column)
     rows, favourable, protected = among.rows, among.favourable, among.protected
     sampled = among.counts.sum() > _MOST_PEOPLE  # then who is drawn must not depend on the order of the rows
@@ -124,7 +127,7 @@ def leak(column: Column, among: Screened) -> Leak | None:
 
 
 def _has_common_values(column: Column, rows: Ints) -> bool:
-    """As job titles do: many are one person's, but a good part of the people share theirs with several others."""
+    """Return whether at least a fifth of the rows share their text value with several others, as job titles do."""
     sizes = np.bincount(column.codes[rows] + 1)[1:]
     return bool(len(column.words) and sizes[sizes >= 5].sum() >= len(rows) / 5)
 
@@ -147,7 +150,7 @@ def _unfit(column: Column, among: Screened) -> Note | None:
 
 
 def unfit_columns(columns: Columns, names: Sequence[str], among: Screened) -> dict[str, Note]:
-    """The reason for each of `names` that should not be context by default."""
+    """Return the reason for each of the named columns that should not be context by default."""
     reasons, rows = {}, among.rows
     for done, name in enumerate(names):
         work.report("Looking over the columns", done / len(names))
@@ -171,7 +174,9 @@ def unfit_columns(columns: Columns, names: Sequence[str], among: Screened) -> di
 
 
 def by_association(columns: Columns, names: Sequence[str], among: Screened) -> list[str]:
-    """Those first that go most with the outcome, and with the class too: leaving one of them out would leave a gap."""
+    """Return the columns sorted by their association with both outcome and class, so the strongest confounders come
+    first.
+    """
 
     def strength(name: str) -> float:
         column = columns[name]

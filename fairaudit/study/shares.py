@@ -1,4 +1,4 @@
-"""The shares of a population, against which a table of only the chosen is set."""
+"""The shares of a population, for comparison with a table that holds only the people who were chosen."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -34,7 +34,10 @@ def _number(text: str) -> float:
 
 
 def _as_fractions(typed: Mapping[str, str]) -> dict[str, float]:
-    """Return them from 0 to 1. They may be typed as that, in percent, or as the head counts of all categories."""
+    """Return shares as fractions from 0 to 1.
+
+    They may be typed as fractions, percentages or all categories' head counts.
+    """
     numbers = {category: _number(text) for category, text in typed.items()}
     total, are_percent = sum(numbers.values()), any("%" in text for text in typed.values())
     are_whole = all(number % 1 == 0 for number in numbers.values())
@@ -76,7 +79,7 @@ def _check_categories(trait: Attribute, held: Ints, shares: Mapping[str, float])
 
 
 def _by_unit(columns: Columns, question: Question, trait: Attribute) -> dict[int | None, dict[str, float]]:
-    """Return the shares by the code of their unit, with those that hold everywhere else under None."""
+    """Return the population shares by unit code, with the shares for all other units under None."""
     typed = defaultdict[str | None, dict[str, str]](dict)
     spellings: dict[str, str] = {}
     for key, share in question.population.items():

@@ -14,7 +14,7 @@ _COINCIDING = 0.1  # of what chance would give, for two ticks to exclude each ot
 
 
 def ticks(column: Column) -> Bools | None:
-    """The rows that are marked, in a column of 0 and 1, of yes and no, or of ticks. None for any other."""
+    """Return a mask of the marked rows in a column of 0 and 1, yes and no, or ticks; or None for any other column."""
     labels = [fold(column.label(code)) for code in range(min(column.levels, 3))]
     marks = [code for code, label in enumerate(labels) if label in hints.YES]
     is_binary = len(marks) == 1 and (column.is_tick_box or (len(labels) == 2 and labels[1 - marks[0]] in hints.NO))
@@ -27,9 +27,9 @@ def _exclusive(one: Bools, other: Bools) -> bool:
 
 
 def siblings(columns: Columns, name: str, among: Sequence[str], named: Collection[str]) -> tuple[str, ...]:
-    """The columns that make one trait with this one, as a tick for each race does: they hardly ever coincide.
+    """Return the mutually exclusive tick-box columns that form one trait with this one, such as a column for each race.
 
-    One that was not `named` must be called like a race, or be one of three or more that cover nearly everyone.
+    A column that was not `named` must be called like a race, or be one of three or more that cover nearly everyone.
     """
     if (own := ticks(columns[name])) is None:
         return (name,)

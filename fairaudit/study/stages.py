@@ -23,13 +23,15 @@ SLIPS = 0.02  # the share of records that may be wrong without changing what a c
 
 
 def blanks(column: Column) -> Bools:
-    """With marks such as n/a, which exports put under the stages that somebody never reached."""
+    """Return a mask of a column's blank cells, counting marks such as n/a, which exports put under stages never
+    reached.
+    """
     return (column.codes < 0) | column.holding([word for word in column.words[:50] if fold(word) in hints.NO_VALUE])
 
 
 @dataclass(frozen=True, eq=False)
 class _Marks:
-    """What one column says of each row. At most one of these is true."""
+    """Masks of the rows that one column shows as passed, undecided or blank. At most one is true for any row."""
 
     passed: Bools
     undecided: Bools
@@ -41,7 +43,7 @@ class _Marks:
 
     @staticmethod
     def of(column: Column, values: Sequence[str], question: Question) -> "_Marks":
-        """Without `values`, a date or a plain yes passes."""
+        """Return a column's marks, where `values` pass. Without `values`, any date or a plain yes passes."""
         if not values and column.kind == Kind.DATE:
             passed = np.isfinite(column.values())
         elif values := values or [v for v in column.commonest(20) if fold(v) in hints.YES | hints.GOOD]:
@@ -64,7 +66,7 @@ def _one_row_each(names: Sequence[str], columns: Sequence[str], reached: Ints, w
 
 
 def _with_outcome(progress: Progress, marks: _Marks, question: Question) -> Progress:
-    """An outcome in a column of its own has the last word. It is one more stage, unless it repeats the last."""
+    """Return the progress overruled by a separate outcome column, which adds a stage unless it repeats the last one."""
     last, passed = len(progress.names) - 1, marks.passed
     at_end, values = progress.reached == last, question.favourable
     name = values[0] if len(values) == 1 and fold(values[0]) not in hints.YES else question.outcome
@@ -85,7 +87,10 @@ def _with_outcome(progress: Progress, marks: _Marks, question: Question) -> Prog
 
 
 def _waiting_before(stage: _Marks, later: Sequence[_Marks], stopped: Bools, question: Question) -> Bools:
-    """Of those who `stopped` just before a stage. A blank is pending where refusals are written out."""
+    """Return which of the rows that `stopped` just before a stage are pending or withdrawn.
+
+    A blank counts as pending where refusals are written out.
+    """
     refused, left = stopped & stage.refused, np.any([one.undecided for one in (stage, *later)], axis=0)
     if (left & refused).sum() > refused.sum() / 2:  # then it only fills the cells after a refusal
         left &= ~refused
@@ -123,13 +128,15 @@ def _outcome_marks(columns: Columns, question: Question) -> _Marks:
 
 
 def _stages_seen(ids: Ints, stage: Ints) -> Ints:
-    """Candidates by stages: how many rows."""
+    """Return a matrix of row counts, with a row per candidate and a column per stage."""
     width, staged = max(stage.max(), 0) + 1, stage >= 0
     return np.bincount(ids[staged] * width + stage[staged], minlength=(ids.max() + 1) * width).reshape(-1, width)
 
 
 def candidate_column(columns: Columns, stage: Ints, names: Iterable[str]) -> str | None:
-    """The ID under which whoever has a later stage nearly always has the earlier ones too, and each about once."""
+    """Return the candidate ID column: the one under which a later stage nearly always comes with each earlier one,
+    once.
+    """
     found = {}
     for column in map(columns.__getitem__, names):
         if (stage == 0).sum() / 3 <= column.levels < len(stage) and column.kind != Kind.DATE:
@@ -163,7 +170,8 @@ def _changing(columns: Columns, ids: Ints) -> tuple[str, ...]:
 
 
 def _applications(columns: Columns, candidate: str, stage: Ints) -> Ints:
-    """Each row's candidate. If some start twice, and one column tells their starts apart, then its application."""
+    """Return each row's candidate code, or its application's code if some apply twice and a column tells those apart.
+    """
     ids = np.unique(cluster_codes(columns[candidate]), return_inverse=True)[1]
     if (again := np.count_nonzero(_stages_seen(ids, stage)[:, 0] > 1)) <= SLIPS * ids.max():
         return ids
@@ -176,7 +184,11 @@ def _applications(columns: Columns, candidate: str, stage: Ints) -> Ints:
 
 
 def _of_rows(columns: Columns, question: Question, rows: Progress, stage: Ints, candidate: str) -> Progress:
-    """`rows` takes each row as a candidate. A row of no stage, such as “Rejected”, tells how it ended."""
+    """Return the progress from a table with a row per candidate and stage.
+
+    `rows` is the progress that takes each row as a candidate. A row of no stage, such as “Rejected”, tells how the
+    process ended.
+    """
     ids = _applications(columns, candidate, stage)
     start = rows.span(question.stage)[0] if question.stage else 0  # a passage is told by the row of its own stage
     seen = _stages_seen(ids, stage)
@@ -237,7 +249,9 @@ def _of_values(columns: Columns, question: Question) -> Progress:
 
 
 def _with_withdrawals(columns: Columns, question: Question, progress: Progress) -> Progress:
-    """A column of their own, with a date or a yes, that is next to never filled in for those who got through."""
+    """Return the progress with withdrawals marked, from any withdrawal column that is nearly blank for those who
+    finished.
+    """
     for name in columns.searched:
         if hints.names_a_withdrawal(name) and name not in (*progress.columns, *question.roles()):
             column, through = columns[name], progress.reached == len(progress.names) - 1
@@ -253,14 +267,14 @@ def _with_withdrawals(columns: Columns, question: Question, progress: Progress) 
 
 
 def are_columns(columns: Columns, stages: Iterable[str], stage_column: str | None, outcome: str) -> bool:
-    """Whether the stages are named after columns, and not after values."""
+    """Return whether the stages are named after columns rather than after values of one column."""
     named = [fold(name) in map(fold, columns.names) for name in stages]
     valued = [columns[outcome].find(name) is not None for name in stages]
     return stage_column is None and sum(named) > sum(valued)
 
 
 def read_progress(columns: Columns, question: Question) -> Progress | None:
-    """How far each row got, in whichever way the table records it. None without stages."""
+    """Return how far each row got, in whichever way the table records it, or None if the question has no stages."""
     if not (stages := question.stages):
         return None
     if len(stages) > MAX_STAGES:
@@ -275,7 +289,7 @@ def read_progress(columns: Columns, question: Question) -> Progress | None:
 
 
 def check_placed(columns: Columns, progress: Progress, question: Question, counts: Ints) -> None:
-    """A value that is no stage could be at any, so it is never guessed."""
+    """Refuse a value that belongs to no stage, since it could be at any and must not be guessed."""
     if (rows := progress.unplaced & (counts > 0)).any():
         column = columns[progress.columns[0]]
         values = [column.label(code) for code in np.unique(column.codes[rows])]

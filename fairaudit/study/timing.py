@@ -19,7 +19,7 @@ _FEWEST = 15  # rows, for their sameness to be no luck
 
 
 def first_known(column: Column, reached: Ints) -> int:
-    """The last stage before which nearly everyone has a blank, or one filler such as 0, and after which many do not."""
+    """Return the stage from which a column is known: before it nearly everyone has a blank or one filler, such as 0."""
     for stage in range(reached.max(), 0, -1):
         before, after = column.codes[reached < stage] + 1, column.codes[reached >= stage] + 1
         if len(before) >= _FEWEST and (sizes := np.bincount(before)).max() >= (1 - SLIPS) * len(before):
@@ -32,6 +32,7 @@ def first_known(column: Column, reached: Ints) -> int:
 
 @dataclass(frozen=True)
 class Timing:
+    """The columns of a staged process that can be context now, only at later stages, or never."""
     barred: dict[str, Note] = field(default_factory=dict)  # the columns that cannot be context in this audit
     named: tuple[str, ...] = ()  # those that the user said were known by now
     later: dict[str, str] = field(default_factory=dict)  # those that can be context further on, with their stage

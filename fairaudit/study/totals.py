@@ -13,9 +13,10 @@ _MOST_KEYS = 12  # columns
 
 
 def margins(columns: Columns, count: str, counts: Ints) -> Iterator[tuple[str, list[int]]]:
-    """By column, the values whose count is the sum of all the others', beside every combination of the other columns.
+    """Yield each column with the codes whose count is the sum of its other values', in every combination of the other
+    columns.
 
-    Round numbers can do that by chance, so these are only asked about.
+    Round numbers can do that by chance, so the user is only asked about these.
     """
     rows = np.flatnonzero(counts)
     keys = [name for name in columns.names if name != count and columns[name].levels <= max(len(counts) / 2, 3)]
@@ -28,7 +29,7 @@ def margins(columns: Columns, count: str, counts: Ints) -> Iterator[tuple[str, l
 
 
 def rows_of_totals(columns: Columns, counts: Ints) -> Bools:
-    """Those that are called totals, and add up.
+    """Return a mask of the rows that are labelled as totals and do add up other rows.
 
     “North total” is a total if there is a “North”. “Total” or “All branches” is one if it holds, to within 2%, as many
     people as the rest of its column, or a multiple of that.

@@ -1,4 +1,4 @@
-"""An audit of every trait as one question for each, with the other traits held fixed."""
+"""Split an audit of every trait into one question per trait, each controlling for the other traits."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,18 +23,19 @@ SIZEABLE = 0.1  # a share of the people
 
 
 def is_cut_age(question: Question, name: str) -> bool:
-    """Whether it is an age that is cut once, anywhere."""
+    """Return whether a column holds ages that are split at exactly one cut-off."""
     return holds_ages(name, question) and len(question.bins.get(name, ())) == 1
 
 
 def is_age(question: Question, name: str) -> bool:
-    """Whether it is an age that the user has not cut anywhere of their own."""
+    """Return whether a column holds ages that are split at the usual legal age, and not at a cut-off of the user's own.
+    """
     usual = {(str(setting.age),) for setting in (setting_of(question), setting_for(None, None))}
     return is_cut_age(question, name) and question.bins[name] in usual
 
 
 def traits_of(study: Study) -> list[tuple[str, ...]]:
-    """The columns of each trait."""
+    """Return the columns of each audited trait. A trait has several if it has a tick-box column per category."""
     population, named, found = study.population, study.question.sensitive, list[tuple[str, ...]]()
     for name in named:
         taken = {column for trait in found for column in trait}
@@ -44,14 +45,15 @@ def traits_of(study: Study) -> list[tuple[str, ...]]:
 
 
 def divides_people(study: Study, trait: tuple[str, ...]) -> bool:
-    """Whether a trait has more than one category among those who have an outcome. Columns of ticks are taken to."""
+    """Return whether a trait has more than one category among the people with an outcome. Tick-box traits always do."""
     population = study.population
     codes = (one.codes[population.decided] for one in population.classes.attributes if (one.column.name,) == trait)
     return all(np.count_nonzero(np.bincount(one + 1)[1:]) > 1 for one in codes)
 
 
 def _census_like(main: Population, other: Population) -> Census | None:
-    """That of the `main` population, so that figures about both can be weighed together for what they give away."""
+    """Return a census for the `other` population in terms of the `main` one, so that disclosure is checked across both.
+    """
     if np.array_equal(other.positions, main.positions):
         return main.census
     if main.progress is None or main.progress.candidate is None:
@@ -64,7 +66,9 @@ def _census_like(main: Population, other: Population) -> Census | None:
 
 
 def fitted_like(study: Study, question: Question, among: Bools | None = None) -> Study:
-    """Another question about the same table, or about only the rows `among`, who may all have fared alike."""
+    """Return the study of another question about the same table, or about only the rows `among`, who may all fare
+    alike.
+    """
     cutoff = study.recipe.cutoff if question.cutoff == study.question.cutoff else None
     population = sort_people(study.columns, question, cutoff, among, must_vary=False)
     fitted = prepare(replace(population, shared_census=_census_like(study.population, population)))
@@ -74,7 +78,7 @@ def fitted_like(study: Study, question: Question, among: Bools | None = None) ->
 
 
 def without_give_aways(study: Study) -> Study:
-    """The same study without the context that gives away its classes, which is said to be left out."""
+    """Return the study without the context variables that give away the class, recording them as excluded."""
     if not (gone := {name: Code.GIVES_AWAY_CLASS() for name, what in study.leaks.items() if what == Leak.CLASS}):
         return study
     fitted = fitted_like(study, study.question.without(gone))
@@ -82,9 +86,9 @@ def without_give_aways(study: Study) -> Study:
 
 
 def usual_reference(study: Study, trait: tuple[str, ...]) -> tuple[str, ...]:
-    """Men, or those with a no, where the other side is there too; or White people, if they are many. Else none.
+    """Return a trait's conventional reference, if any: men, those with a no, or White people if they are many.
 
-    It only sets the sign of the cells: a finding names whichever side fared worse.
+    This only sets the sign of the gaps, since a finding names whichever side fared worse.
     """
     column = study.population.columns[trait[0]]
     labels = column.commonest(6) if len(trait) == 1 and trait[0] not in study.question.bins else []
@@ -97,7 +101,10 @@ def usual_reference(study: Study, trait: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def trait_question(study: Study, trait: tuple[str, ...], traits: Sequence[tuple[str, ...]]) -> Question:
-    """The other traits are context about which nothing is asked. Another column of ages is no context for age."""
+    """Return the question for one trait, with the other traits as accepted context.
+
+    Age is not controlled for other ages.
+    """
     question, ages = study.question, is_age(study.question, trait[0])
     others = [name for other in traits if other != trait for name in other]
     context = [name for name in dict.fromkeys([*(question.context or ()), *others]) if name not in trait]

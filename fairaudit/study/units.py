@@ -22,7 +22,7 @@ _currency_codes = cache(list_currencies)
 
 
 def _sorts_amounts(column: Column, amounts: Floats) -> bool:
-    """Whether its values put the amounts into clumps that are too far apart to be grades."""
+    """Return whether a column's values split the amounts into clusters too far apart to be pay grades."""
     logs = pd.Series(np.log(amounts[paid := amounts > 0])).groupby(column.codes[paid])
     clumps = logs.quantile([0.05, 0.5, 0.95]).unstack().sort_values(0.5).to_numpy()
     steps, gaps = np.diff(clumps[:, 1]), clumps[1:, 0] - clumps[:-1, 2]
@@ -34,12 +34,14 @@ def _sorts_amounts(column: Column, amounts: Floats) -> bool:
 
 
 def holds_currencies(column: Column) -> bool:
-    """Return whether all its values are ISO 4217 codes."""
+    """Return whether all of a column's values are ISO 4217 currency codes."""
     return not len(column.numbers) and _currency_codes().issuperset(column.words.str.upper())
 
 
 def suggest_units(columns: Columns, outcome: str, taken: Collection[str]) -> str | None:
-    """A column of ISO 4217 codes, or one that sorts the amounts into sizes."""
+    """Return a column that gives each amount's unit: one of currency codes, or one that splits the amounts by
+    magnitude.
+    """
     amounts = columns[outcome].values()
     few = [name for name in columns.searched if name not in taken and 1 < columns[name].levels <= _MOST_UNITS]
     for name in few:
@@ -51,13 +53,16 @@ def suggest_units(columns: Columns, outcome: str, taken: Collection[str]) -> str
 
 
 def _factors(column: Column, question: Question) -> dict[int, float]:
-    """Return those that the user gave for a column's values, by code."""
+    """Return the conversion factors that the user gave for a column's values, by code."""
     codes = ((column.find(value), float(factor)) for value, factor in question.factors.items())
     return {code: factor for code, factor in codes if code is not None}
 
 
 def lacks_factors(columns: Columns, question: Question) -> dict[str, list[str]]:
-    """By column, the units whose worth is not known. One that alone has none is the common unit, unless another is."""
+    """Return, by column, the units that have no conversion factor.
+
+    A single unit without a factor is taken as the common unit, unless another has the factor 1.
+    """
     found = {}
     for column in map(columns.usable, question.unit_columns):
         given = _factors(column, question)
@@ -92,10 +97,10 @@ def _check_not_reversed(column: Column, amounts: Floats, factors: Floats) -> Non
 
 
 def worth(columns: Columns, question: Question) -> Floats:
-    """Per row, what one of its unit is worth: the factor of its currency times that of its pay basis.
+    """Return each row's conversion factor to the common unit: that of its currency times that of its pay basis.
 
-    Without the user's factors, each unit's median stands for the same amount. That serves only to compare people
-    within a unit, which on the logarithm is exact whatever the true factor.
+    Without the user's factors, each unit's median stands for the same amount. That serves only to compare people within
+    a unit, which on the logarithm is exact whatever the true factor.
     """
     units, values = list(map(columns.usable, question.unit_columns)), np.ones(len(columns.table))
     if not (lacking := lacks_factors(columns, question)):

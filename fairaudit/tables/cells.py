@@ -17,7 +17,7 @@ def is_coded(cells: pd.Series) -> bool:
 
 
 def is_worth_coding(values: int, rows: int) -> bool:
-    """IDs and free text are not."""
+    """Return whether a column has few enough distinct values to store as a Categorical, as IDs and free text do not."""
     return values <= max(1_000, rows // 8)
 
 
@@ -27,7 +27,10 @@ def coded(places: Ints, values: Any, index: pd.Index | None = None) -> pd.Series
 
 
 def distinct(cells: pd.Series) -> tuple[pd.Series, Any]:
-    """Cells that stand for all, and the rows' places among them. Of codes, those are the values, and then any blank."""
+    """Return a column's values and an indexer that expands them to its rows.
+
+    For a Categorical they are its categories, with any blank last. Any other column is returned whole.
+    """
     if not is_coded(cells):
         return cells, slice(None)
     put_back()  # else a pass over all columns would fetch the whole table
@@ -39,19 +42,19 @@ def distinct(cells: pd.Series) -> tuple[pd.Series, Any]:
 
 
 def each(cells: pd.Series, work_out: Callable[[pd.Series], Any]) -> np.ndarray:
-    """What `work_out` gives for each cell, worked out once for each value."""
+    """Return the result of `work_out` for each cell, computed only once for each category of a Categorical."""
     values, places = distinct(cells)
     return np.asarray(np.asarray(work_out(values))[places])
 
 
 def plain(cells: pd.Series) -> pd.Series:
-    """Not as codes."""
+    """Return the cells as an ordinary Series instead of a Categorical."""
     values, places = distinct(cells)
     return pd.Series(values.array.take(places), cells.index, name=cells.name) if is_coded(cells) else cells
 
 
 def compacted(cells: pd.Series) -> pd.Series:
-    """As codes, if it is of a large table and that saves room."""
+    """Return the cells as a Categorical if the table is large and that saves memory."""
     if not is_large(len(cells)):
         return cells
     places, values = pd.factorize(cells)
@@ -65,7 +68,7 @@ def plain_table(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def taken_rows(table: pd.DataFrame, positions: Ints) -> pd.DataFrame:
-    """As `iloc`, which would fetch all of a shelved table at once, and keep the copy in memory."""
+    """Return some rows of a table, as `iloc` does, but without loading all of a memory-mapped table at once."""
     if len(table) <= limits.HUGE:
         return table.iloc[positions]
     index, columns = table.index[positions], {}
@@ -79,7 +82,7 @@ def taken_rows(table: pd.DataFrame, positions: Ints) -> pd.DataFrame:
 
 
 def remade(cells: pd.Series, new_cells: Callable[[Rows], pd.Series]) -> pd.Series:
-    """`new_cells` gives what some rows' cells become. It is asked about one row of each code."""
+    """Return the cells transformed by `new_cells`, which takes row positions and is given one row per category."""
     if not is_coded(cells):
         return new_cells(slice(None))
     places = ranks_of(cells.array.codes)[0]
@@ -88,13 +91,13 @@ def remade(cells: pd.Series, new_cells: Callable[[Rows], pd.Series]) -> pd.Serie
 
 
 def with_value(cells: pd.Series, rows: Ints, value: Any) -> pd.Series:
-    """A copy, with one value in some rows."""
+    """Return a copy of the cells with one value written into some rows."""
     cells = cells.cat.add_categories([value]) if is_coded(cells) and value not in cells.cat.categories else cells.copy()
     cells.iloc[rows] = value
     return cells
 
 
 def text_size(table: pd.DataFrame) -> int:
-    """The characters of the columns of codes."""
+    """Return how many characters a table's Categorical columns would take as text."""
     columns = (cells for _, cells in table.items() if is_coded(cells))
     return sum(int(each(cells, lambda values: values.astype("str").fillna("").str.len()).sum()) for cells in columns)

@@ -1,4 +1,4 @@
-"""Several files as one table: from Python, and from the options of the command and the pages."""
+"""Combine several files into one table by stacking and joining, for Python, the command and the pages."""
 
 import io
 from collections.abc import Hashable, Mapping, Sequence
@@ -21,6 +21,7 @@ _MOST_HELD = 2**25  # bytes
 
 
 class Upload(NamedTuple):
+    """An input file, held as bytes, or by its path if it is large."""
     name: str
     raw: bytes
     path: Path | None = None  # in place of `raw`, of a large file that the command named
@@ -48,6 +49,7 @@ class Upload(NamedTuple):
 
 @dataclass(frozen=True)
 class Files:
+    """The input files of an audit: a main one, any that are stacked under it, and any that is joined to it."""
     main: Upload
     stacked: tuple[Upload, ...] = ()
     joined: Upload | None = None
@@ -57,7 +59,7 @@ class Files:
         return [self.main, *self.stacked, *([self.joined] if self.joined else [])]
 
     def without(self, file: Upload) -> "Files":
-        """One that was stacked or joined."""
+        """Return the files without one that was stacked or joined."""
         stacked = tuple(one for one in self.stacked if one is not file)
         return replace(self, stacked=stacked, joined=None if self.joined is file else self.joined)
 
@@ -69,12 +71,12 @@ class Files:
         return dict(zip(unique_names(name for name, _ in parts), (part for _, part in parts), strict=True))
 
     def left(self, reading: Reading, combining: Combining) -> Dataset:
-        """The main file, with whatever is stacked on it."""
+        """Return the main file's table, with any other files or sheets stacked under it."""
         parts = self._parts(reading, combining.sheets)
         return stacking.stack(parts, combining.part_column) if len(parts) > 1 else next(iter(parts.values()))
 
     def right(self, combining: Combining) -> Dataset | None:
-        """The table that is to be joined, if any."""
+        """Return the table that is to be joined, or None if there is none."""
         file = self.joined or (self.main if combining.right_sheet else None)
         return None if file is None else _read_other(file, Reading(sheet=combining.right_sheet))
 
@@ -90,7 +92,7 @@ def _read_other(file: Upload, reading: Reading) -> Dataset:
 
 
 def joined(left: Dataset, right: Dataset | None, combining: Combining) -> Dataset:
-    """By the named ID, or else by the one that is found."""
+    """Return the left table joined to the right one, by the named ID or else by the one that is detected."""
     if right is None:
         return left
     keys: Sequence[tuple[str, str | None]]
@@ -127,13 +129,16 @@ def join(
     loose_ids: bool | None = None,
     repeated_ids: str | None = None,
 ) -> pd.DataFrame:
-    """Every row of `left`, once, with the columns of its match in `right`. An audit's notes say who found none."""
+    """Return every row of `left`, once, with the columns of its match in `right`.
+
+    An audit's notes say who found none.
+    """
     which = Combining.of({"repeated_ids": repeated_ids}).repeated_ids
     return joining.join(_dataset(left), _dataset(right), on, right_on, loose_ids, which).to_frame()
 
 
 def stack(tables: Mapping[Any, pd.DataFrame], name: str = PART) -> pd.DataFrame:
-    """Tables of one layout under one another, with their keys in a new column `name`."""
+    """Return tables of one layout stacked under one another, with their keys in a new column `name`."""
     if not isinstance(tables, Mapping):
         raise InputError(say('Give the tables by name, as in stack({{"2025": first, "2026": second}}).'))
     return stacking.stack({str(label): _dataset(table) for label, table in tables.items()}, str(name)).to_frame()

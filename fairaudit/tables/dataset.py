@@ -21,6 +21,7 @@ _KEY = "fairaudit"
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """A table, together with a record of the files that it came from."""
     table: pd.DataFrame
     source: Source = field(default_factory=Source)  # of its rows, and of every column that is not borrowed
     borrowed: Mapping[str, Source] = field(default_factory=dict)  # column -> the other file that it came from
@@ -29,14 +30,17 @@ class Dataset:
 
     @staticmethod
     def of(table: pd.DataFrame) -> "Dataset":
-        """Take in a user's DataFrame. Later edits to it do not reach the dataset."""
+        """Return the dataset of a user's DataFrame. Later edits to the DataFrame do not affect it."""
         stored, table = json.loads(table.attrs.get(_KEY, "{}")), table.copy(deep=False)
         table.attrs.pop(_KEY, None)
         borrowed = {name: _decoded(source) for name, source in stored.pop("borrowed", {}).items()}
         return Dataset(table, _decoded(stored), borrowed)
 
     def to_frame(self) -> pd.DataFrame:
-        """Hand it to a user. The sources ride in `attrs` as one string, as pandas copies attrs deeply at every step."""
+        """Return the table as a DataFrame for the user, with its sources stored in `attrs`.
+
+        They are stored as one string, because pandas copies `attrs` deeply at every step.
+        """
         table = self.table.copy(deep=False)
         if self.source != Source() or self.borrowed:
             borrowed = {name: _encoded(source) for name, source in self.borrowed.items()}
@@ -47,29 +51,31 @@ class Dataset:
         return self.borrowed.get(column, self.source)
 
     def with_table(self, table: pd.DataFrame, **changes: Any) -> "Dataset":
-        """Another table from the same files, with some `changes` to its source."""
+        """Return a dataset of another table from the same files, with some `changes` to its source."""
         return replace(self, table=table, source=replace(self.source, **changes))
 
     @property
     def is_whole_file(self) -> bool:
-        """Whether it still has the file's rows in the file's order."""
+        """Return whether the table still has all the file's rows in the file's order."""
         return self.source.rows > 0 and self.table.index.equals(pd.RangeIndex(self.source.rows))
 
     @property
     def file_key(self) -> str:
-        """Tables that share this were read from the same sheet of the same file."""
+        """Return a key that is equal for tables read from the same sheet of the same file."""
         return f"{self.source.sha256 or self.source.name} {self.source.sheet or ''} "
 
     @property
     def parts(self) -> list[tuple[str, int, list[int]]]:
-        """The files that its rows are from, in order: each one's key, its rows, and its lines that hold no decision."""
+        """Return the table's source files in order, each as its key, its number of rows, and its lines that hold no
+        decision.
+        """
         if self.source.parts and sum(rows for _, rows, _ in self.source.parts) == len(self.table):
             return self.source.parts
         return [(self.file_key, len(self.table), self._other_lines)]
 
     @property
     def digest(self) -> str:
-        """It is the same only for tables whose rows are from the same files."""
+        """Return a hash that is equal only for tables whose rows are from the same files."""
         return hashlib.sha256("".join(key for key, _, _ in self.parts).encode()).hexdigest()
 
     @property
@@ -78,7 +84,7 @@ class Dataset:
         return [*self.source.set_aside, *header] if self.is_whole_file else [0]
 
     def origin_of(self, position: int) -> tuple[str, int]:
-        """The file that a row is from, and its number there. That stays the same whatever is stacked or joined."""
+        """Return the key of a row's file and its row number there, which stacking and joining do not change."""
         for key, rows, others in self.parts:
             if position < rows:
                 return key, int(_numbers(rows, others)[position])
@@ -86,7 +92,7 @@ class Dataset:
         raise IndexError(position)
 
     def by_position(self, by_origin: Mapping[str, Mapping[int, str]]) -> dict[int, str]:
-        """Those of some texts, kept by file and row number, that are about its rows."""
+        """Return the texts that are about this table's rows, keyed by position instead of by file and row number."""
         found, start = dict[int, str](), 0
         for key, rows, others in self.parts:
             texts, numbers = by_origin.get(key, {}), _numbers(rows, others)
@@ -96,13 +102,16 @@ class Dataset:
 
     @cached_property
     def totals(self) -> Ints:
-        """The positions of rows that add up others. In a text file or a workbook, the reader has set them aside."""
+        """Return the positions of rows that add up others.
+
+        In a text file or a workbook, the reader has already removed them.
+        """
         was_read = self.source.kind in (FileKind.CSV, FileKind.EXCEL)
         return np.array([] if was_read else odd_rows(self.table).totals, np.int64)
 
     @cached_property
     def row_numbers(self) -> Ints:
-        """The number that a spreadsheet shows beside each row."""
+        """Return the number that a spreadsheet shows beside each row."""
         return _numbers(len(self.table), self._other_lines)
 
 
@@ -111,13 +120,13 @@ def _numbers(rows: int, other_lines: Sequence[int]) -> Ints:
 
 
 def _encoded(source: Source) -> dict[str, Any]:
-    """A row of empty cells is stored as their number."""
+    """Return a source as JSON-ready data, in which a row of empty cells is stored as just their number."""
     rows = [[row, cells if any(cells) else len(cells)] for row, cells in source.set_aside.items()]
     return vars(source) | {"set_aside": json.dumps(rows), "notes": list(map(_encoded_note, source.notes))}
 
 
 def _encoded_note(note: Any) -> Any:
-    """A note's `note` is another."""
+    """Return a note as JSON-ready data, including any note that is nested in it."""
     if not isinstance(note, Note):
         return note
     return [note.code.name.lower(), {name: _encoded_note(value) for name, value in note.values}]

@@ -92,7 +92,7 @@ def _last(heading: str) -> str:
 
 
 def phrases_in(text: str, known: Collection[str]) -> list[str]:
-    """Return those of the `known` words and phrases that a heading or a value has as whole words, the longest first."""
+    """Return the `known` words and phrases that occur as whole words in a heading or a value, the longest first."""
     parts = name_words(text)[:30]
     runs = (" ".join(parts[start : start + size]) for size in (4, 3, 2, 1) for start in range(len(parts) - size + 1))
     return [run for run in runs if run in known]
@@ -103,41 +103,43 @@ def _has(heading: str, entry: str) -> bool:
 
 
 def is_unstated(label: str) -> bool:
-    """Whether the whole label is one such as “declined to say”."""
+    """Return whether a whole label means that no answer was given, as “declined to say” does."""
     return fold(label) in NO_VALUE or bool(_UNSTATED.fullmatch(fold(label).replace("_", " ").strip("().! ")))
 
 
 def is_undecided(label: str) -> bool:
-    """Also “withdrew after interview” and “candidate withdrew”."""
+    """Return whether a label means that nothing was decided, as “pending” and “withdrew after interview” do."""
     return fold(label) in UNDECIDED or bool(_WAITING.search(fold(label).replace("_", " ")))
 
 
 def is_a_refusal(label: str) -> bool:
-    """Also a grade such as “medium”, which is a decision whichever way it counts."""
+    """Return whether a label is a refusal, or a grade such as “medium”, which is a decision whichever way it counts."""
     text = fold(label).replace("_", " ")
     return text in _REFUSALS or bool(_REFUSED.search(text))
 
 
 def may_be_own_choice(label: str) -> bool:
-    """A word for a refusal that may as well be the person's, of an offer."""
+    """Return whether a word for a refusal could also mean that the person turned down an offer."""
     return fold(label) in _OWN_CHOICE
 
 
 def is_a_category(label: str) -> bool:
-    """Whether it is plainly an answer about a trait."""
+    """Return whether a label is plainly a value of a protected trait, such as a sex or a race, or is a yes or a no."""
     text = fold(label)
     is_listed = any(phrases_in(label, values) for values in TRAIT_VALUES.values())
     return is_listed or text in FEMALE | MALE | YES | NO or bool(RACES.search(text) or OTHER_GENDERS.search(text))
 
 
 def is_white(label: str) -> bool:
-    """Also “White British” and “Non-Hispanic White”, but not “Non-white” or “White and Asian”."""
+    """Return whether a label means White, as “White British” does and “Non-white” and “White and Asian” do not."""
     text = _NOT_HISPANIC.sub(" ", _spaced(label)).lstrip("0123456789 ")
     return text.partition(" ")[0] in WHITE and all(race[0] in WHITE for race in RACES.finditer(text))
 
 
 def says_more_than_a_race(heading: str) -> bool:
-    """As “White victim” does, which is then no word for the people themselves."""
+    """Return whether a heading names a race and something else, as “White victim” does, so it may be about other
+    people.
+    """
     others = [word for word in name_words(heading) if not (RACES.search(word) or names_a_trait(word))]
     return (
         bool(RACES.search(fold(heading)))
@@ -147,12 +149,12 @@ def says_more_than_a_race(heading: str) -> bool:
 
 
 def harm_mentioned(text: str) -> str | None:
-    """Return the key of a harm that a heading has a word for, though a yes under it may mean something else."""
+    """Return the key of a harm that a heading mentions, even if a yes under that heading may mean something else."""
     return next((HARMS[phrase] for phrase in phrases_in(text, HARMS)), None)
 
 
 def harm_named(text: str) -> str | None:
-    """Return the key of the harm that is all which a heading says, as in “Selected for layoff”."""
+    """Return the key of a harm if the heading says nothing else, as in “Selected for layoff”."""
     for phrase in phrases_in(text, HARMS):
         if _HEADINGS["fillers"].issuperset(set(name_words(text)) - set(phrase.split())):
             return HARMS[phrase]
@@ -160,12 +162,12 @@ def harm_named(text: str) -> str | None:
 
 
 def may_name_a_harm(heading: str) -> bool:
-    """Whether it has a word that may turn the sense of its values round."""
+    """Return whether a heading has a word that may make a yes under it unfavourable."""
     return harm_mentioned(heading) is not None or _has(heading, "perhaps_harms")
 
 
 def names_a_purpose(heading: str) -> bool:
-    """As “selected for …” does."""
+    """Return whether a heading says what something is for, as “selected for …” does."""
     return _has(heading, "purpose")
 
 
@@ -179,7 +181,7 @@ def names_an_ethnicity(heading: str) -> bool:
 
 
 def names_a_trait(heading: str) -> bool:
-    """One that some law protects."""
+    """Return whether a heading names a trait that some law protects."""
     return trait_named(heading) is not None or names_a_birth_date(heading)
 
 
@@ -192,14 +194,17 @@ def names_an_age(heading: str) -> bool:
 
 
 def names_something_good(heading: str) -> bool:
-    """To be selected “for” something is good only if that is."""
+    """Return whether a heading names a favourable result.
+
+    Being selected “for” something counts only if that is good.
+    """
     is_wanted = _has(heading, "wanted") or not names_a_purpose(heading)
     is_turned = _has(heading, "negations") or may_name_a_harm(heading)
     return bool(phrases_in(heading, GOOD)) and is_wanted and not is_turned
 
 
 def names_any_decision(heading: str) -> bool:
-    """Whether it says no more than “outcome” or “final decision” does."""
+    """Return whether a heading is a generic name for a decision, such as “outcome” or “final decision”."""
     return _has(heading, "any_decision") and set(name_words(heading)) <= _HEADINGS["any_decision"] | {"final"}
 
 
@@ -217,7 +222,7 @@ def names_monthly_pay(heading: str) -> bool:
 
 
 def names_yearly_pay(heading: str) -> bool:
-    """As “Annual bonus” does, and “13th month” too."""
+    """Return whether a heading names pay for a year, as “Annual bonus” and “13th month” do."""
     return bool(_YEARLY.search(fold(heading)))
 
 
@@ -226,18 +231,18 @@ def names_variable_pay(heading: str) -> bool:
 
 
 def names_a_cost(heading: str) -> bool:
-    """Something of which less is better."""
+    """Return whether a heading names an amount of which less is better."""
     return _has(heading, "costs")
 
 
 def names_hours(heading: str) -> bool:
-    """Or a share of full time. “FTE salary” and “pay per hour” do not."""
+    """Return whether a heading names hours or a share of full time. “FTE salary” and “pay per hour” do not."""
     text = _spaced(heading)
     return bool(_HOURS.search(text) and (not _PAY.search(text) or text.endswith("hours")))
 
 
 def names_service(heading: str) -> bool:
-    """The length of it, or the day on which it began."""
+    """Return whether a heading names the length of service, or the day on which it began."""
     return _has(heading, "service")
 
 
@@ -250,7 +255,7 @@ def names_a_key(heading: str) -> bool:
 
 
 def names_an_id(heading: str) -> bool:
-    """Of a person or a case, and not just “No” or “row”."""
+    """Return whether a heading names the ID of a person or a case, and is not just “No” or “row”."""
     return bool(phrases_in(heading, _IDS))
 
 
@@ -267,7 +272,7 @@ def names_a_rank(heading: str) -> bool:
 
 
 def names_codes(heading: str) -> bool:
-    """Such as “zip” or “branch no”."""
+    """Return whether a heading names numeric codes, as “zip” and “branch no” do."""
     parts = [word for word in name_words(heading) if word not in _HEADINGS["numberings"]]
     return bool(parts) and (parts[-1] in _HEADINGS["codes"] or (len(parts) == 1 and parts[0] in _HEADINGS["places"]))
 
@@ -277,7 +282,9 @@ def names_a_weight(heading: str) -> bool:
 
 
 def names_the_decision(heading: str, outcome: str) -> bool:
-    """Whether a column of dates may be that of the decision: it says so, or is called after the outcome."""
+    """Return whether a date column's heading may name the decision's date, by saying so or by echoing the outcome's
+    name.
+    """
     return _has(heading, "the_decision") or bool(phrases_in(heading, [w for w in name_words(outcome) if len(w) > 3]))
 
 
@@ -290,7 +297,7 @@ def names_stages(heading: str) -> bool:
 
 
 def names_a_period(heading: str) -> bool:
-    """“Year” or “fiscal quarter”, but not “year of birth”."""
+    """Return whether a heading names a period, as “Year” and “fiscal quarter” do and “year of birth” does not."""
     return _has(heading, "periods") and set(name_words(heading)) <= _HEADINGS["periods"] | _HEADINGS["of_periods"]
 
 
@@ -299,12 +306,12 @@ def names_a_withdrawal(heading: str) -> bool:
 
 
 def names_an_ending(heading: str) -> bool:
-    """A date that is no step forward, and is not that of a decision's making."""
+    """Return whether a heading names a date of leaving or withdrawing, rather than one of a stage or a decision."""
     return bool(_ENDING.search(_spaced(heading))) or names_a_withdrawal(heading)
 
 
 def names_a_birth(heading: str) -> bool:
-    """Or something else that tells somebody's age, such as a graduation."""
+    """Return whether a heading names a birth, or something else that tells a person's age, such as a graduation."""
     return bool(_BIRTH.search(fold(heading)))
 
 
@@ -321,17 +328,17 @@ def names_a_decision(heading: str) -> bool:
 
 
 def names_a_base(heading: str) -> bool:
-    """A number of people of whom some got something, such as “Applicants”. “Total hires” is none."""
+    """Return whether a heading names the denominator of a rate, as “Applicants” does and “Total hires” does not."""
     return bool(phrases_in(heading, BASES)) and not names_a_result(heading)
 
 
 def names_a_result(heading: str) -> bool:
-    """Something good or bad that people got, such as “Hires” or “Laid off”."""
+    """Return whether a heading names something good or bad that people got, such as “Hires” or “Laid off”."""
     return bool(phrases_in(heading, FAVOURS) or harm_mentioned(heading))
 
 
 def are_opposites(heading: str, other: str) -> bool:
-    """As “Hired” is to “Not hired” or to “Rejected”, and “Death” to “NoDeath”."""
+    """Return whether two headings name opposite results, as “Hired” and “Not hired” or “Rejected” do."""
     ours, theirs = set(name_words(heading)), set(name_words(other))
     is_negated = ours < theirs and theirs - ours <= _HEADINGS["negations"]
     is_refusal = harm_named(other) in ("denied", "rejected", "refused", "declined") and names_something_good(heading)
@@ -339,7 +346,7 @@ def are_opposites(heading: str, other: str) -> bool:
 
 
 def is_a_range(text: str) -> bool:
-    """As “under 40” and “40+” are."""
+    """Return whether a text is a numeric range, such as “under 40” or “40+”."""
     is_marked = any(word.search(fold(text)) for word in RANGE_WORDS.values()) or re.search(
         r"[<>≥≤+]|\d ?[-–] ?\d", text
     )
@@ -351,7 +358,7 @@ def names_the_staff(heading: str) -> bool:
 
 
 def is_a_group(text: str) -> bool:
-    """Whether it names some people by a trait, as “women” and “under 40” do."""
+    """Return whether a text names some people by a trait, as “women” and “under 40” do."""
     return is_a_range(text) or (is_a_category(text) and fold(text) not in YES | NO) or names_a_trait(text)
 
 
@@ -360,7 +367,7 @@ def names_a_rate(heading: str) -> bool:
 
 
 def names_a_mean(heading: str) -> bool:
-    """Or a median."""
+    """Return whether a heading names a mean or a median."""
     return _has(heading, "means") or names_a_median(heading)
 
 
@@ -373,32 +380,36 @@ def names_a_spread(heading: str) -> bool:
 
 
 def months_in_unit(heading: str) -> float | None:
-    """Return the length of the unit of time that a heading names."""
+    """Return the length in months of the unit of time that a heading names, or None if it names none."""
     return next((MONTHS[word] for word in name_words(heading) if word in MONTHS and len(word) > 2), None)
 
 
 def names_a_wait(heading: str) -> bool:
-    """As “Months to promotion” does."""
+    """Return whether a heading names a waiting time, as “Months to promotion” does."""
     return _has(heading, "until") and (months_in_unit(heading) is not None or _has(heading, "times"))
 
 
 def names_a_case(heading: str) -> bool:
-    """The ID of something that may stand in several versions, and not of a vacancy or a household."""
+    """Return whether a heading names the ID of a case that may have several versions, and not of a vacancy or
+    household.
+    """
     return (names_a_serial(heading) or _has(heading, "cases")) and not _has(heading, "gatherings")
 
 
 def names_a_made_up_case(heading: str) -> bool:
-    """It says so itself, as “Résumé ID” does."""
+    """Return whether a heading explicitly names a test case, as “Résumé ID” does."""
     return _has(heading, "cases")
 
 
 def is_of_a_version(heading: str) -> bool:
-    """Something that differs between the versions of a case without being a fact about it, such as the name."""
+    """Return whether a heading names something that may differ between versions of one case, such as the name or the
+    score.
+    """
     return _has(heading, "of_versions") or names_a_score(heading) or names_a_decision(heading)
 
 
 def names_another_person(heading: str) -> bool:
-    """Somebody other than the person who was decided on, such as a victim."""
+    """Return whether a heading is about somebody other than the person decided on, such as a victim."""
     return _has(heading, "other_people")
 
 

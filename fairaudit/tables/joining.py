@@ -26,20 +26,20 @@ _MOST_DISAGREEING, _FEW = 0.2, 0.05  # shares of the rows
 
 
 def _ids(cells: pd.Series) -> pd.Series:
-    """As texts, in which 7.0 is 7. A blank is missing, and so is a placeholder such as “N/A”."""
+    """Return a column's IDs as text, with 7.0 as 7. Blanks and placeholders such as “N/A” become missing."""
     texts = trimmed(as_texts(plain(cells)).fillna("")).str.replace(r"^([0-9]+)\.0+$", r"\1", regex=True)
     return texts.mask(folded(texts).isin(hints.NO_VALUE | {"", "unknown", "none"})).reset_index(drop=True)
 
 
 def _loosely(ids: pd.Series) -> pd.Series:
-    """Without case, leading zeros, spaces or punctuation: A-007 as a7."""
+    """Return IDs without case, leading zeros, spaces or punctuation, so that A-007 becomes a7."""
     keys = folded(ids.fillna("")).str.replace(r"(^|[^0-9])0+([0-9])", r"\1\2", regex=True)
     keys = keys.str.replace(r"([0-9])[-_./ ]+([0-9])", r"\1|\2", regex=True).str.replace(r"[-_./ #']", "", regex=True)
     return keys.mask(keys == "")
 
 
 def _places(left: pd.Series, right: pd.Series) -> Ints:
-    """For each left ID, the first right row that has it; or -1."""
+    """Return, for each left ID, the position of the first right row that has it, or -1."""
     first = right.dropna().drop_duplicates()
     return np.r_[first.index, -1][pd.Index(first).get_indexer(left)]
 
@@ -49,7 +49,7 @@ def _is_counter(columns: Columns, name: str) -> bool:
 
 
 def _disagreeing(left: Columns, right: Columns, key: str, other: str, places: Ints) -> list[str]:
-    """The columns that both tables have, and that say something else of the rows that were matched."""
+    """Return the columns that both tables have, and whose values often differ between the matched rows."""
     theirs, matched = {fold(name): name for name in right.names if name != other}, np.flatnonzero(places >= 0)
     shared = (name for name in left.searched if name != key and fold(name) in theirs and not _is_counter(left, name))
 
@@ -62,7 +62,7 @@ def _disagreeing(left: Columns, right: Columns, key: str, other: str, places: In
 
 
 def fitting_keys(left: Columns, right: Columns) -> list[tuple[str, str]]:
-    """Pairs of columns that could join the tables, each matching the rows in a way of its own. The best comes first.
+    """Return the pairs of columns that could join the tables, best first, each matching the rows differently.
 
     A key tells the right table's rows apart, and is no date. Columns that both tables have must agree after the join.
     Two row counters match whatever the rows are, so they are a key only if they are named as one and nothing else fits.
@@ -74,7 +74,7 @@ def fitting_keys(left: Columns, right: Columns) -> list[tuple[str, str]]:
 
     @cache
     def distinct_rows() -> int:
-        """An export may have every row twice."""
+        """Return the number of distinct rows in the right table, since an export may have every row twice."""
         return int((~right.table.astype("str").duplicated()).sum())
 
     found = []
@@ -101,7 +101,7 @@ def fitting_keys(left: Columns, right: Columns) -> list[tuple[str, str]]:
 
 
 def _check_one_each(right: Dataset, keys: pd.Series, ids: pd.Series, used: Ints, column: int) -> int:
-    """How many rows only repeat another. An ID with different rows is refused, if any left row has it."""
+    """Return how many right rows are exact repeats, refusing any matched ID that has several different rows."""
     rows = np.flatnonzero(keys.duplicated(keep=False) & keys.isin(keys.iloc[used]))
     cells = right.table.iloc[rows].astype("str").set_axis(range(right.table.shape[1]), axis=1)
     cells[column] = keys.iloc[rows].array
@@ -127,7 +127,7 @@ def _check_one_each(right: Dataset, keys: pd.Series, ids: pd.Series, used: Ints,
 
 
 def _one_row_each(right: Dataset, ids: pd.Series, which: RepeatedIds) -> pd.Series:
-    """The IDs, blank in the rows that are not to count."""
+    """Return the right table's IDs, blanked in the repeated rows that are not to be used."""
     distinct = ids.mask(right.table.astype("str").duplicated().to_numpy())
     return distinct.mask(distinct.duplicated(keep=False if which == RepeatedIds.UNKNOWN else which.value))
 
@@ -140,7 +140,10 @@ def join(
     loose_ids: bool | None,
     repeated_ids: RepeatedIds | None = None,
 ) -> Dataset:
-    """Every left row, once. Whether 007 is 7 must be said with `loose_ids`, if it matters."""
+    """Return every left row once, with the columns of its match.
+
+    If it matters, `loose_ids` must say whether 007 is 7.
+    """
     ours, theirs, name = Columns(left), Columns(right), right.source.name or "the second table"
     key, other_key = ours.resolve(on), theirs.resolve(on if right_on is None else right_on)
     ids, written_ids = _ids(ours.cells(key)), _ids(theirs.cells(other_key))

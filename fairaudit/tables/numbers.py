@@ -35,7 +35,7 @@ class Readings:
 
     @property
     def evidence(self) -> set[str]:
-        """The decimal marks that some text can only be read with."""
+        """Return the decimal marks for which there is some text that can be read only with that mark."""
         point, comma = np.isfinite(self.point), np.isfinite(self.comma)
         return {mark for mark, only in ((".", point & ~comma), (",", comma & ~point)) if only.any()}
 
@@ -62,7 +62,7 @@ def _parse(texts: pd.Series, pattern: str, drop: str) -> Floats:
 
 
 def _durations(texts: pd.Series) -> Floats:
-    """In hours, of texts such as 65:06 and 7:30:00."""
+    """Return texts such as 65:06 and 7:30:00 as hours, with NaN for any other text."""
     hours, timed = np.full(len(texts), np.nan), texts.str.fullmatch(_DURATION).to_numpy(bool)
     if timed.any():
         parts = texts[timed].str.split(":", expand=True).astype(float).fillna(0).to_numpy()
@@ -71,7 +71,7 @@ def _durations(texts: pd.Series) -> Floats:
 
 
 def read_numbers(texts: pd.Series) -> Readings:
-    """Read trimmed texts both ways."""
+    """Return the values of trimmed texts, read both with a decimal point and with a decimal comma."""
     if texts.str.fullmatch("-?[0-9]{1,15}").all():  # the commonest case, and much the quickest
         whole = texts.astype("float64[pyarrow]").to_numpy(float) + 0.0
         return Readings(whole, whole.copy())
@@ -84,7 +84,10 @@ def read_numbers(texts: pd.Series) -> Readings:
 
 
 def widened(cells: pd.Series) -> pd.Series:
-    """Single-precision numbers as what they print as: 0.7, not 0.699999988. Other columns stay as they are."""
+    """Return single-precision numbers as the doubles that they print as: 0.7, not 0.699999988.
+
+    Other columns are unchanged.
+    """
     if cells.dtype.kind != "f" or getattr(cells.dtype, "itemsize", 8) >= 8:
         return cells
     codes, distinct = pd.factorize(cells.to_numpy(np.float32, na_value=np.nan), use_na_sentinel=False)
@@ -96,10 +99,10 @@ def currencies(texts: pd.Series) -> list[str]:
 
 
 def number_text(value: float) -> str:
-    """The shortest plain spelling of a number: 40, not 40.0."""
+    """Return the shortest plain spelling of a number: 40, not 40.0."""
     return str(int(value)) if float(value).is_integer() and abs(value) < 1e16 else repr(float(value))
 
 
 def as_texts(cells: pd.Series) -> pd.Series:
-    """Cells of any dtype, with 7.0 as 7. A blank stays missing."""
+    """Return cells of any dtype as text, with 7.0 as 7. A blank stays missing."""
     return (cells.map(number_text, na_action="ignore") if cells.dtype.kind == "f" else cells).astype("str")

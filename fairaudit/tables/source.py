@@ -24,7 +24,7 @@ class CellType(StrEnum):
 
 @dataclass
 class Source:
-    """The readers fill it in. Afterwards it is only copied, with `replace`."""
+    """The origin and format of a table. The readers fill it in, and afterwards it is only copied, with `replace`."""
 
     name: str = ""
     sha256: str = ""
@@ -58,7 +58,7 @@ class Source:
     notes: list[Note] = field(default_factory=list)
 
     def of_column(self, old: str, new: str) -> "Source":
-        """Only what it takes to read one column, which goes by another name."""
+        """Return a source with only what is needed to read one column, which is renamed from `old` to `new`."""
         return replace(
             self,
             typed={new: self.typed[old]} if old in self.typed else {},

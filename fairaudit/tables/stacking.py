@@ -22,13 +22,16 @@ from fairaudit.tables.source import Source
 
 
 def shared_layout(one: Columns, other: Columns) -> float:
-    """The share of their columns that two tables have in common."""
+    """Return the share of their columns that two tables have in common."""
     ours, theirs = (set(map(fold, columns.names)) for columns in (one, other))
     return len(ours & theirs) / max(len(ours), len(theirs))
 
 
 def check_layout(parts: Mapping[str, Columns]) -> None:
-    """A part may have a few columns more, or a few less."""
+    """Refuse tables whose columns differ too much to be stacked.
+
+    A table may have a few columns more, or a few fewer.
+    """
     (first, model), *others = parts.items()
     for label, part in others:
         lacks = [name for name in model.names if fold(name) not in map(fold, part.names)]
@@ -48,7 +51,7 @@ def check_layout(parts: Mapping[str, Columns]) -> None:
 
 
 def can_be_stacked(one: Columns, other: Columns) -> bool:
-    """Whether their layouts are close enough."""
+    """Return whether two tables' columns are alike enough for them to be stacked."""
     try:
         check_layout({"one": one, "other": other})
     except InputError:
@@ -57,7 +60,7 @@ def can_be_stacked(one: Columns, other: Columns) -> bool:
 
 
 def _with_all_columns(parts: Mapping[str, Columns]) -> tuple[dict[str, Columns], list[Note]]:
-    """A column that a part lacks is blank in its rows."""
+    """Return the tables with blank columns added for any that they lack, and a note on each such table."""
     every = {fold(name): name for part in parts.values() for name in part.names}
     filled, notes = dict(parts), []
     for label, part in parts.items():
@@ -69,7 +72,7 @@ def _with_all_columns(parts: Mapping[str, Columns]) -> tuple[dict[str, Columns],
 
 
 def _plainly(column: Column, cells: pd.Series) -> pd.Series:
-    """Numbers with a decimal point and dates as 2024-12-31. Other cells stay."""
+    """Return the cells with numbers written with a decimal point and dates as 2024-12-31. Other cells are unchanged."""
     spell = date_text if column.kind == "date" else number_text
     spelt = [None if number in column.spans else spell(number) for number in column.numbers]
     texts = pd.Series(np.array([*spelt, *[None] * (len(column.words) + 1)], object)[column.codes], dtype="str")
@@ -77,7 +80,7 @@ def _plainly(column: Column, cells: pd.Series) -> pd.Series:
 
 
 def _one_column(name: str, parts: Sequence[Columns], source: Source) -> tuple[pd.Series, bool]:
-    """Its cells, and whether they had to be respelt for each to mean what it meant in its own part."""
+    """Return one column's stacked cells, and whether they had to be respelt to keep their meaning in each table."""
     cells = [plain(part.cells(name)) for part in parts]
     if len({str(part.dtype) for part in cells}) > 1 and not all(part.dtype.kind in "iuf" for part in cells):
         cells = [part.astype("str") for part in cells]
@@ -97,7 +100,8 @@ def _one_column(name: str, parts: Sequence[Columns], source: Source) -> tuple[pd
 
 
 def stack(datasets: Mapping[str, Dataset], name: str) -> Dataset:
-    """In the first one's order of columns, with a last column `name` that holds each part's label."""
+    """Return the tables stacked in the first one's order of columns, with a last column `name` for each table's label.
+    """
     if not datasets:
         raise InputError(say("There are no tables to stack."))
     parts = {label: Columns(dataset) for label, dataset in datasets.items()}

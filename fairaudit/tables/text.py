@@ -1,4 +1,4 @@
-"""Different spellings of one text."""
+"""Normalise texts, so that different spellings of one value compare equal."""
 
 import re
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ _SPACE = "[\\s\x00\u00a0\u202f\u2007\u2009\u200b\ufeff\u3000]+"
 
 
 def trimmed(texts: pd.Series) -> pd.Series:
-    """Texts without stray or doubled spaces, and with accents in one form."""
+    """Return the texts without stray or doubled spaces, and with accents in one Unicode form."""
     if not texts.str.contains("[^ -~]|^ | $|  ").any():  # the commonest case, and much the quickest
         return texts
     texts = texts.str.replace(_SPACE, " ", regex=True).str.strip()
@@ -19,12 +19,12 @@ def trimmed(texts: pd.Series) -> pd.Series:
 
 
 def folded(texts: pd.Series) -> pd.Series:
-    """Trimmed texts in the form in which `Yes`, `YES` and `Ｙｅｓ` are equal."""
+    """Return trimmed texts case-folded and normalised, so that `Yes`, `YES` and `Ｙｅｓ` are equal."""
     return texts.str.lower() if texts.str.isascii().all() else texts.str.normalize("NFKC").str.casefold()
 
 
 def word_keys(keys: pd.Series) -> pd.Series:
-    """Folded words without a closing full stop, so that `Yes.` is `Yes`, and with several answers in one order."""
+    """Return folded words without a closing full stop, so that `Yes.` is `Yes`, and with multiple answers sorted."""
     if not keys.str.contains("[.;|,]").any():
         return keys
     keys = keys.str.replace(r"([^.])\.$", r"\1", regex=True)
@@ -33,7 +33,7 @@ def word_keys(keys: pd.Series) -> pd.Series:
 
 
 def answers(label: str, marks: str = ";|,") -> list[str]:
-    """The parts of an answer such as “White; Asian”."""
+    """Return the parts of a multiple answer such as “White; Asian”."""
     return [part.strip() for part in re.split(f"[{marks}]", label) if part.strip()]
 
 

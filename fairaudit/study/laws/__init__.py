@@ -44,13 +44,13 @@ class Setting:
     law_step: Words | None = None
 
     def protects_the_younger(self, context: Iterable[str]) -> bool:
-        """Return whether a gap against them is a finding, among people who are alike in the `context`."""
+        """Return whether a gap against younger people counts as a finding, when controlling for the `context`."""
         if self.younger == Younger.FINDING_GIVEN_SERVICE:
             return any(map(hints.names_service, context))
         return self.younger == Younger.FINDING
 
     def on_a_low_ratio(self, trait: str | None) -> Words | None:
-        """Return what is said of an impact ratio under four fifths."""
+        """Return the sentence that explains an impact ratio under four fifths for this trait."""
         return self.guideline if trait in self.guideline_for else self.rule_of_thumb
 
 
@@ -60,7 +60,7 @@ def _read(name: str) -> dict[str, Any]:
 
 
 def _parts(kind: DecisionKind, law: Jurisdiction | None) -> Iterator[dict[str, Any]]:
-    """Yield the tables that apply. A later one overrides the earlier."""
+    """Yield the TOML tables that apply to a kind of decision under a law. A later one overrides the earlier."""
     yield _read("none")
     for rule in _read(law)["rule"] if law else ():
         if kind in rule.get("decisions", DecisionKind):
@@ -70,7 +70,7 @@ def _parts(kind: DecisionKind, law: Jurisdiction | None) -> Iterator[dict[str, A
 
 @cache
 def setting_for(kind: DecisionKind | None, law: Jurisdiction | None) -> Setting:
-    """Return that of a kind of decision under a law, or under none."""
+    """Return the legal setting of a kind of decision under a law, or under no particular law."""
     kind, values = kind or DecisionKind.OTHER, dict[str, Any]()
     for part in _parts(kind, law):
         values |= {name: value for name, value in part.items() if name not in ("decisions", "source", "says")}

@@ -12,6 +12,7 @@ from fairaudit.tables.meaning.columns import Columns
 
 @dataclass(frozen=True)
 class Layout:
+    """A published table format, such as the US mortgage register, with its codes and its default question."""
     title: str
     recognised_by: list[str]  # a table has all these columns
     outcome: str
@@ -33,7 +34,7 @@ class Layout:
         }
 
     def outcomes(self, columns: Columns) -> dict[str, list[str]]:
-        """Its `favourable` and `leave_out`, as far as the table has them."""
+        """Return the layout's `favourable` and `leave_out` values that occur in the table."""
         lists = {"favourable": self.favourable, "leave_out": self.leave_out}
         held = columns[self.outcome]
         return {name: [value for value in values if held.find(value) is not None] for name, values in lists.items()}
@@ -41,7 +42,7 @@ class Layout:
 
 @cache
 def layouts() -> list[Layout]:
-    """Return all that are known."""
+    """Return all the known table layouts, read from the TOML files in this folder."""
     paths = sorted((path for path in files(__name__).iterdir() if path.name.endswith(".toml")), key=str)
     return [Layout(**tomllib.loads(path.read_text(encoding="utf-8"))) for path in paths]
 

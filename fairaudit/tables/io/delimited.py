@@ -41,14 +41,14 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
 
 
 def _encoding(raw: bytes) -> str:
-    """Under a name that reads its byte-order mark, and writes one back."""
+    """Return the detected encoding, under a codec name that reads any byte-order mark and writes it back."""
     found = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).original_encoding
     name = codecs.lookup(found or "utf-8").name
     return _WITH_MARK.get(name, name.replace("-", "_"))
 
 
 def _separator(lines: list[str]) -> str:
-    """The separator that cuts the most lines into the same number of cells."""
+    """Return the separator that cuts the most lines into the same number of cells."""
 
     def regularity(separator: str) -> tuple[int, int]:
         widths = Counter(len(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=True))
@@ -58,7 +58,7 @@ def _separator(lines: list[str]) -> str:
 
 
 def _learn_quoting(rows: list[str], source: Source) -> None:
-    """Programs quote what needs it, or everything, or the header and the columns of text."""
+    """Record in `source` how the file quotes: only where needed, everywhere, or in the header and the text columns."""
     mark = re.escape(source.separator)
     cells = [re.findall(f"(?:^|{mark}) *({_QUOTED.pattern}|[^{mark}]*)", row) for row in rows]
     whole = [all(map(_QUOTED.fullmatch, row)) for row in cells]
@@ -96,7 +96,9 @@ def _records(lines: Iterable[str], source: Source, strict: bool = True) -> Any:
 
 
 def _regular(block: str, source: Source) -> pa.Table | None:
-    """None unless its lines all have as many cells, each of which is quoted whole or not at all."""
+    """Return a block of text parsed by Arrow, or None unless all lines have as many cells, each quoted whole or not at
+    all.
+    """
     mark = source.separator
     if source.padded or not mark.isascii() or block[0] in "\r\n\ufeff" or any(map(block.__contains__, _EMPTY_LINES)):
         return None
@@ -121,7 +123,7 @@ def _regular(block: str, source: Source) -> pa.Table | None:
 
 
 class _Scan:
-    """One pass over a file's text."""
+    """A single pass over a file's text that gathers its rows into a grid."""
 
     def __init__(self, text: IO[str], source: Source) -> None:
         self.text, self.source, self.grid = text, source, Grid()
@@ -130,7 +132,7 @@ class _Scan:
             text.readline()
 
     def _rows(self, block: str) -> Iterator[list[str]]:
-        """Its last row may go on in the text after it."""
+        """Yield the rows of a block, reading on in the file if the last row continues past the block's end."""
         lines = io.StringIO(block, newline="").readlines()
         reader, before = _records(chain(lines, iter(self.text.readline, "")), self.source), self.line
         try:
@@ -163,7 +165,9 @@ class _Scan:
 
 
 def _survey(opener: Opener, on_disk: bool) -> tuple[bytes, int, bool]:
-    """The first block with more than ASCII, which shows the encoding; about how many lines; and if any has a quote."""
+    """Return a block that shows the encoding (the first with non-ASCII bytes), the rough line count, and whether quotes
+    occur.
+    """
     telling, size, lines, quotes = b"", 0, 0, False
     with opener() as stream:
         while block := stream.read(2 * _BLOCK) + stream.readline(_BLOCK):
@@ -177,7 +181,7 @@ def _survey(opener: Opener, on_disk: bool) -> tuple[bytes, int, bool]:
 def read_delimited(
     opener: Opener, source: Source, encoding: str | None, separator: str | None, on_disk: bool
 ) -> tuple[pd.DataFrame, Ints]:
-    """The file's rows as a grid, and how many cells each had. What is learnt about its style goes into `source`."""
+    """Return a delimited file's rows as a grid, and each row's number of cells. Its style is recorded in `source`."""
     source.kind = FileKind.CSV
     telling, lines, quotes = _survey(opener, on_disk)
 

@@ -19,7 +19,7 @@ _EMPTY = pa.array([""], pa.large_string())
 
 
 class Grid:
-    """Its columns are numbered. Short rows are filled with empty cells."""
+    """A growing table of text cells with numbered columns. Short rows are padded with empty cells."""
 
     def __init__(self) -> None:
         self.rows = self.size = 0  # and the bytes of its cells
@@ -37,7 +37,7 @@ class Grid:
         self.rows += rows
 
     def add_rows(self, rows: Iterable[list[str]]) -> Iterable[None]:
-        """Yields after each block of them."""
+        """Add rows of text to the grid, yielding after each block so that the caller can check limits."""
         rows, step = iter(rows), 100
         while block := list(islice(rows, step)):
             check_size(columns=(width := max(1, *map(len, block))))
@@ -59,7 +59,7 @@ class Grid:
         return pd.Series(merged.dictionary.take(places), dtype="str")
 
     def frame(self) -> pd.DataFrame:
-        """It can be asked for once."""
+        """Return the grid as a DataFrame. This consumes the grid, so it can be called only once."""
         columns = {}
         joined = work.in_parallel(self._joined, range(len(self._columns)), "Putting the table together")
         for place, cells in enumerate(joined):
@@ -70,7 +70,7 @@ class Grid:
 
 
 def gather(rows: Iterable[list[str]]) -> pd.DataFrame:
-    """Of rows whose size is not known beforehand."""
+    """Return rows of text as a DataFrame, checking the size limit on the way as their size is not known beforehand."""
     grid = Grid()
     for _ in grid.add_rows(rows):
         check_size(size=grid.size + grid.rows)

@@ -36,7 +36,7 @@ def _filled_rows(grid: pd.DataFrame) -> Ints:
 
 
 def _type_agreement(row: list[str], below: list[list[str]]) -> float | None:
-    """The share of a row's cells that look like the data under them; None if no column can tell."""
+    """Return the share of a row's cells that look like the data under them, or None if no column can tell."""
     votes = []
     for cell, column in zip(row, zip(*(other for other in below if other != row), strict=True), strict=False):
         values = [value for value in column if value]
@@ -53,7 +53,10 @@ def _type_agreement(row: list[str], below: list[list[str]]) -> float | None:
 
 
 def _past_titles(head: list[list[str]], numbers: Ints, first: int) -> int:
-    """A wide title gives way to a later row of words as full as it, if it has a number or an empty row follows."""
+    """Return the index of the header, skipping any wide title rows above it.
+
+    A title gives way to a later row of words that is as full, if the title has a number or an empty row follows it.
+    """
     for place in range(first + 1, min(first + _TITLES, len(head) - 2)):
         if (_type_agreement(head[place], head[place + 1 :]) or 0) >= 0.75:
             break
@@ -65,7 +68,10 @@ def _past_titles(head: list[list[str]], numbers: Ints, first: int) -> int:
 
 
 def _find_header(head: list[list[str]], numbers: Ints) -> tuple[int | None, int]:
-    """Among the first filled rows, at these `numbers`: the place of any header, and of the first decision."""
+    """Return the indices in `head` of the header, if any, and of the first data row.
+
+    `numbers` are those rows' positions.
+    """
     filled = [sum(map(bool, row)) for row in head]
     usual = np.median(filled[len(filled) // 2 :])
     first = next(place for place, cells in enumerate(filled) if cells > usual / 2)
@@ -85,12 +91,13 @@ def _find_header(head: list[list[str]], numbers: Ints) -> tuple[int | None, int]
 
 
 def _spans(upper: list[str], lower: list[str]) -> bool:
-    """Whether a row of headings stands over several of the next row's. A row of units has a heading above each."""
+    """Return whether the upper row's headings each span several of the lower row's, unlike those over a row of units.
+    """
     return any(cell and not above for above, cell in zip(upper, lower, strict=True))
 
 
 def _joined_headings(upper: list[str], lower: list[str]) -> list[str]:
-    """The lower headings, helped out by the upper where they are blank or repeat."""
+    """Return the lower row's headings, completed from the upper row where they are blank or repeated."""
     over = pd.Series([cell.strip() or None for cell in upper], dtype="str").ffill().fillna("")
     return [
         own if not cell.strip() else f"{above} {cell}" if lower.count(cell) > 1 else cell
@@ -99,9 +106,10 @@ def _joined_headings(upper: list[str], lower: list[str]) -> list[str]:
 
 
 def _is_caption(row: list[str], below: list[list[str]]) -> bool:
-    """Whether a row under the first is a second header or a row of units. A decision shares its outcome with others.
+    """Return whether a row is a second header or a row of units, as it looks nothing like the data below it.
 
-    In a sorted table the first few may not. But no heading comes twice in a row, or is one person's sex.
+    The first data rows of a sorted table may look unusual too, but a header is never repeated on the next line and
+    never holds just one word for a sex.
     """
     if row == below[0] or sum(cell in hints.FEMALE or cell in hints.MALE for cell in row if len(cell) > 1) == 1:
         return False
@@ -109,7 +117,7 @@ def _is_caption(row: list[str], below: list[list[str]]) -> bool:
 
 
 def _count_footer(grid: pd.DataFrame, body: Ints) -> int:
-    """How many of the last rows are totals or footnotes."""
+    """Return how many of the last rows are totals or footnotes."""
     count = 0
     for position in body[:-11:-1][: len(body) - 1]:
         cells = [(place, cell) for place, cell in enumerate(grid.iloc[position]) if cell.strip()]
@@ -137,7 +145,7 @@ def _repeats_of(grid: pd.DataFrame, header: int, body: Ints) -> Bools:
 
 
 def _check_width(grid: pd.DataFrame, widths: Ints, header: int | None, body: Ints, source: Source) -> int:
-    """The table's width. A line that is longer than the header and the other lines has slipped out of its columns."""
+    """Return the table's width, refusing a line that has more cells than the header and the other lines."""
     named = 0 if header is None else max(place for place in grid if grid[place].iloc[header].strip()) + 1
     usual = int(np.bincount(widths[body]).argmax())
     width = max(named, usual)
@@ -160,7 +168,7 @@ def _check_width(grid: pd.DataFrame, widths: Ints, header: int | None, body: Int
 
 
 def _settle_decimal(table: pd.DataFrame, source: Source) -> None:
-    """Let the columns that show the file's decimal mark speak for those that do not."""
+    """Record the file's decimal mark in `source`, going by the columns that show it unambiguously."""
     head = table.head(max(20, 40_000 // table.shape[1])).to_numpy().ravel()
     evidence = read_numbers(folded(trimmed(pd.Series(pd.unique(head), dtype="str")))).evidence
     if len(evidence) == 1:
@@ -176,7 +184,7 @@ def _note_rows(grid: pd.DataFrame, rows: Ints, code: Code, source: Source) -> No
 
 
 def _note_decisions(grid: pd.DataFrame, rows: Ints, body: Ints, code: Code, source: Source) -> None:
-    """Of the rows that an option sets aside, note those that are like the table's own."""
+    """Add a note if any of the rows that an option sets aside look like the table's own data."""
     sample = [[fold(cell) for cell in row] for row in grid.iloc[body[:_HEAD]].to_numpy()]
     usual, found = np.median([sum(map(bool, row)) for row in sample]), []
     for position in rows[:_HEAD].tolist():
@@ -189,7 +197,10 @@ def _note_decisions(grid: pd.DataFrame, rows: Ints, body: Ints, code: Code, sour
 
 
 def _without_totals(grid: pd.DataFrame, body: Ints, footer_rows: int | None, source: Source) -> tuple[Ints, Ints]:
-    """The rows of decisions, and the footer. Of the last rows, the user's word is final."""
+    """Return the positions of the data rows and of the footer.
+
+    A `footer_rows` given by the user overrides detection.
+    """
     footer = _count_footer(grid, body) if footer_rows is None else footer_rows
     if len(body) <= footer:
         raise InputError(say("The file has a header but no rows of decisions under it."))
@@ -214,7 +225,7 @@ def _rows_of(grid: pd.DataFrame, body: Ints) -> pd.DataFrame:
 def cut_table(
     grid: pd.DataFrame, widths: Ints, source: Source, header_row: int | None, footer_rows: int | None
 ) -> pd.DataFrame:
-    """The decisions in a grid, under their column names. Everything set aside is kept and explained in `source`."""
+    """Return a grid's data rows under their column names. Everything set aside is kept and explained in `source`."""
     filled: Ints = _filled_rows(grid)
     body: Ints
     if not len(filled):

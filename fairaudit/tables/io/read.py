@@ -1,4 +1,4 @@
-"""The door for files: unpack, recognise the format, check the limits."""
+"""Read a file as a table: unpack it, recognise its format and check the limits."""
 
 import gzip
 import hashlib
@@ -63,7 +63,7 @@ _SIGNATURES = {
 
 
 def file_size(path: Path) -> int:
-    """Of a file that can be opened, and is within the limit."""
+    """Return a file's size in bytes, or raise `InputError` if it cannot be opened or is over the limit."""
     try:
         check_size(size=(size := path.stat().st_size), on_disk=True)
         if path.is_file() or path.is_dir():
@@ -76,7 +76,7 @@ def file_size(path: Path) -> int:
 
 
 def _opener(file: str | os.PathLike[str] | IO[bytes]) -> tuple[Opener, str, bool]:
-    """With the file's name, and whether it stays on disk."""
+    """Return a function that opens the file afresh, the file's name, and whether it stays on disk."""
     if isinstance(file, str | os.PathLike):
         file_size(path := Path(file))
         if path.is_file():
@@ -102,7 +102,7 @@ def _whole(opener: Opener) -> bytes:
 
 
 def _unpack(opener: Opener, source: Source, member: str | None, stack: ExitStack) -> tuple[Opener, str]:
-    """The file inside a .gz or .zip, and its name; any other file as it is."""
+    """Return an opener and the name of the table inside a .gz or .zip file, or of any other file as it is."""
     if _start(opener).startswith(b"\x1f\x8b"):
         return lambda: cast(IO[bytes], gzip.open(stack.enter_context(opener()))), Path(source.name).stem
     if not _start(opener).startswith(_ZIP):
@@ -124,7 +124,7 @@ def _unpack(opener: Opener, source: Source, member: str | None, stack: ExitStack
 
 
 def _web_table(raw: bytes) -> bytes:
-    """As CSV: the largest table of a web page, which is what many systems export under Excel's name."""
+    """Return a web page's largest table as CSV. Many systems export such pages under Excel's extension."""
     inner = [table for table in BeautifulSoup(raw, "lxml").find_all("table") if table.table is None]
     if not inner:
         raise InputError(say("The file is a web page without a table. {readable}", readable=_READABLE))
@@ -164,7 +164,7 @@ def _table(opener: Opener, name: str, on_disk: bool, source: Source, reading: Re
 
 
 def read_dataset(file: str | os.PathLike[str] | IO[bytes], reading: Reading | None = None) -> Dataset:
-    """The cells of a large table are codes."""
+    """Return a file's table with a record of its source. A large table's columns are Categoricals."""
     reading, (opener, name, on_disk) = reading or Reading(), _opener(file)
     with opener() as stream:
         digest = hashlib.file_digest(cast(Any, stream), "sha256").hexdigest()

@@ -1,4 +1,4 @@
-"""The sheets of .xlsx and .xls files, behind one face."""
+"""One interface to the sheets of .xlsx and .xls files."""
 
 import io
 import re
@@ -22,7 +22,7 @@ class Percentage(float):
 
 @dataclass(frozen=True)
 class Form:
-    """What a sheet says of its cells besides their values. Rows and columns are counted from 1."""
+    """A sheet's merged cells, hidden rows and columns, and formulas without results. Positions are counted from 1."""
 
     merged: list[tuple[int, int, int, int]]  # first column, first row, last column, last row
     hidden_rows: list[int]
@@ -37,7 +37,7 @@ class Sheet(NamedTuple):
 
 
 def _as_shown(number: float, number_format: str) -> float | str:
-    """7 as 007 and 123456789 as 12345-6789, if the sheet shows them so."""
+    """Return a number as the sheet's format shows it, where that matters: 7 as 007, or a `Percentage`."""
     if number_format == "General":
         return number
     if "%" in re.sub(r'"[^"]*"|\\.', "", number_format):
@@ -91,7 +91,7 @@ def _xls_sheet(book: Any, sheet: Any) -> Sheet:
 
 
 def open_sheets(raw: bytes) -> dict[str, Sheet]:
-    """A workbook's sheets by name, whatever its format."""
+    """Return a workbook's sheets by name, whether it is an .xlsx or an .xls file."""
     if raw.startswith(b"PK"):
         reader = ExcelReader(io.BytesIO(raw), read_only=True, data_only=True)
         reader.read()

@@ -1,4 +1,4 @@
-"""Rows that are unlike the decisions around them, and those of them that add up other rows. No word decides this."""
+"""Find rows that are unlike the data around them, and those that add up other rows, without relying on any label."""
 
 from dataclasses import dataclass
 
@@ -20,7 +20,7 @@ _MOST_ODD = 20_000
 
 @dataclass(frozen=True)
 class OddRows:
-    """Positions in the table, in order."""
+    """The positions of a table's rows of totals and of its closing remarks, in order."""
 
     totals: Ints
     remarks: Ints  # the last rows, if nothing in them is like a decision
@@ -43,7 +43,7 @@ def _blank(cells: pd.Series) -> Bools:
 
 
 def _judge(cells: pd.Series, rows: Ints, profiled: Ints) -> tuple[Bools, Bools, Floats]:
-    """For one column's cells in some rows: which are odd, which are as usual, and their numbers."""
+    """Return, for one column's cells in some rows, masks of the odd and of the usual ones, and their numeric values."""
     put_back()  # rows from all over a column fetch the whole of it
     codes, written = pd.factorize(cells.iloc[np.r_[profiled, rows]].astype("str").fillna(""))
     kinds, texts = pd.factorize(folded(trimmed(pd.Series(written, dtype="str"))))
@@ -60,7 +60,7 @@ def _judge(cells: pd.Series, rows: Ints, profiled: Ints) -> tuple[Bools, Bools, 
 
 
 class _Adder:
-    """Tells whether an odd row's numbers are the count or the sums of some rows."""
+    """A check of whether an odd row's numbers are the count or the sums of some other rows."""
 
     def __init__(self, table: pd.DataFrame, odd_rows: Ints, numbers: Floats, odd: Bools) -> None:
         self.numbers, self.odd, self.plain = numbers, odd, np.ones(len(table), bool)
@@ -72,7 +72,10 @@ class _Adder:
         }
 
     def matches(self, which: int, block: slice, people: Bools) -> int:
-        """How many cells do. An ordinary value, such as an age that equals the number of rows, is no evidence."""
+        """Return how many cells of an odd row equal the count or the sum of a block of rows.
+
+        An ordinary value, such as an age that equals the number of rows, is no evidence.
+        """
         inside, found = people[block], 0
         if (size := int(inside.sum())) < 2:
             return 0
@@ -86,7 +89,7 @@ class _Adder:
 
 
 def odd_rows(table: pd.DataFrame) -> OddRows:
-    """The rows of a table that are not like its others, such as totals."""
+    """Return the rows of a table that are totals or closing remarks rather than data."""
     size, width = table.shape
     gaps = np.zeros(size, np.int16)
     for _, cells in table.items():

@@ -1,4 +1,4 @@
-"""Files that know their own columns: Parquet, SPSS and Stata."""
+"""Read the formats that store their columns' types: Parquet, SPSS and Stata."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -20,7 +20,7 @@ from fairaudit.tables.source import FileKind, Source
 
 
 def _plain(value: object) -> object:
-    """Bytes and lists as text."""
+    """Return bytes and arrays as text, and any other value unchanged."""
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     return str(value.tolist()) if isinstance(value, np.ndarray) else value
@@ -44,7 +44,7 @@ def _as_codes(name: str, cells: pa.ChunkedArray) -> pd.Series:
 
 
 def _column_by_column(stream: IO[bytes], schema: pa.Schema) -> pd.DataFrame:
-    """As `_frame` gives it: an index comes first, unless it has no name."""
+    """Return a large Parquet file's table, read one column at a time. A named index comes first, as in `_frame`."""
     file = pq.ParquetFile(stream, read_dictionary=[field.name for field in schema if not field.type.num_fields])
     index, columns = (schema.pandas_metadata or {}).get("index_columns", []), {}
     for done, name in enumerate(dict.fromkeys(schema.names)):
@@ -80,7 +80,7 @@ def read_parquet(stream: IO[bytes], source: Source, on_disk: bool) -> pd.DataFra
 
 
 def _blank_the_missing(table: pd.DataFrame, about: Any, source: Source) -> None:
-    """Codes that the file itself calls missing become blanks, and each kind is counted under its label."""
+    """Replace the codes that the file declares missing with blanks, and note how many there were of each."""
     for name in table:
         cells, labels = table[name], about.variable_value_labels.get(name, {})
         missing = cells.isin(about.missing_user_values.get(name, ()))
@@ -98,7 +98,7 @@ def _spelt(code: Any) -> str:
 
 
 def _scale(codes: Sequence[Any], labels: Mapping[Any, str]) -> dict[str, float]:
-    """The numbers behind the labels, if they mark only some points of a scale, such as its ends."""
+    """Return the number behind each value label, if the labels mark only some points of a scale, such as its ends."""
     bare = [code for code in codes if code not in labels and not isinstance(code, str)]
     if len(bare) < 2:
         return {}
@@ -108,7 +108,7 @@ def _scale(codes: Sequence[Any], labels: Mapping[Any, str]) -> dict[str, float]:
 
 
 def read_labelled(raw: bytes, source: Source, kind: FileKind, encoding: str | None) -> pd.DataFrame:
-    """An SPSS or Stata file, with its value labels in place of the codes."""
+    """Return an SPSS or Stata file's table, with its value labels in place of the codes."""
     source.kind = kind
     read = pyreadstat.read_sav if kind == FileKind.SPSS else pyreadstat.read_dta
     about = read(io.BytesIO(raw), metadataonly=True, encoding=encoding)[1]

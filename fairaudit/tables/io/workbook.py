@@ -30,7 +30,7 @@ _MARKED_NUMBER = re.compile(r"[0-9][.,][0-9]")
 
 @dataclass
 class Held:
-    """What the cells of one column were, before they became text."""
+    """A tally of the types that one column's cells had before they were turned into text."""
 
     types: Counter[CellType] = field(default_factory=Counter)
     percentages: int = 0
@@ -57,7 +57,7 @@ class Held:
 
 
 def _fill_merged(grid: pd.DataFrame, form: Form, source: Source) -> None:
-    """A cell that is merged downwards holds for each of its rows. Across, it stays in its first column."""
+    """Copy the value of each vertically merged cell into all its rows. Across columns, it stays in the first."""
     origins: dict[int, Ints] = defaultdict(lambda: np.arange(len(grid)))
     for left, top, _, bottom in form.merged:
         if left <= grid.shape[1] and top < min(bottom, len(grid)):
@@ -78,7 +78,7 @@ def _note_form(grid: pd.DataFrame, form: Form, source: Source) -> None:
 
 
 def _as_text(rows: Iterable[Iterable[Any]], held: dict[int, Held]) -> Iterator[list[str]]:
-    """Empty rows at the end cost nothing. A cell far out in empty space is refused before that space is filled."""
+    """Yield a sheet's rows as text, dropping empty rows at the end and refusing a stray cell far from the table."""
     empty = width = 0
     for number, row in enumerate(rows, start=1):
         cells = ["" if value is None else held[position].text(value) for position, value in enumerate(row)]
@@ -104,7 +104,7 @@ def _as_text(rows: Iterable[Iterable[Any]], held: dict[int, Held]) -> Iterator[l
 
 
 def _choose(sheets: dict[str, Sheet], wanted: str | None) -> str:
-    """The sheet asked for, or else the first visible one that is about as full as any."""
+    """Return the name of the sheet asked for, or else of the first visible one that is about as full as any."""
     if wanted is not None:
         for name in sheets:
             if fold(name) == fold(wanted):
@@ -121,7 +121,7 @@ def _choose(sheets: dict[str, Sheet], wanted: str | None) -> str:
 
 
 def read_workbook(raw: bytes, source: Source, sheet: str | None) -> tuple[pd.DataFrame, list[Held]]:
-    """One sheet as a grid, and what each of its columns held."""
+    """Return one sheet as a grid of text, and the types of cell that each of its columns held."""
     source.kind = FileKind.EXCEL
     held: dict[int, Held] = defaultdict(Held)
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # of styles, which an audit does not read

@@ -43,7 +43,7 @@ def _texts(cells: pd.Series) -> pd.Series:
 
 
 def _would_run(texts: pd.Series) -> Bools:
-    """The cells that a spreadsheet would run as a formula. Numbers such as -5 are not among them."""
+    """Return a mask of the cells that a spreadsheet would run as a formula. Numbers such as -5 are not among them."""
     values = pd.Series(texts.unique(), dtype="str")
     risky = values[values.str.match(_FORMULA).to_numpy(bool)]
     if not len(risky):
@@ -52,7 +52,7 @@ def _would_run(texts: pd.Series) -> Bools:
 
 
 def _other_rows(dataset: Dataset) -> dict[int, list[str]]:
-    """The header and the rows set aside on reading, by their position in the file to be written."""
+    """Return the header and the rows set aside on reading, keyed by their position in the file to be written."""
     source = dataset.source
     header = [source.header.get(str(name), str(name)) for name in dataset.table.columns]
     if not dataset.is_whole_file:
@@ -61,7 +61,7 @@ def _other_rows(dataset: Dataset) -> dict[int, list[str]]:
 
 
 def formula_cells(dataset: Dataset) -> pd.DataFrame:
-    """The cells that `csv_bytes` neutralises: their row in the file, column and text."""
+    """Return the row in the file, the column and the text of each cell that `csv_bytes` neutralises."""
     table, numbers, names = dataset.table, dataset.row_numbers, unique_names(dataset.table.columns)
     found = []
     for position, row in _other_rows(dataset).items():
@@ -84,7 +84,7 @@ def _fields(texts: pd.Series, source: Source, neutralise: bool, quoted: Bools | 
 
 
 def _field_maker(cells: pd.Series, source: Source, neutralise: bool) -> Callable[[slice], pa.Array]:
-    """For some rows of a column. Codes are spelt once."""
+    """Return a function that formats a slice of a column as CSV fields. Each category is formatted only once."""
 
     def fields(some: pd.Series) -> pa.Array:
         texts = _texts(some)
@@ -134,7 +134,7 @@ def _pieces(dataset: Dataset, neutralise: bool) -> Iterator[str]:
 
 
 def csv_blocks(dataset: Dataset, *, neutralise: bool = True, separator: str | None = None) -> Iterator[bytes]:
-    """The table as delimited text, in its source's separator, encoding and layout. It is never all in memory."""
+    """Yield the table as blocks of delimited text, in its source's separator, encoding and layout."""
     table, source = dataset.table, replace(dataset.source, separator=separator or dataset.source.separator)
     texts = [table.columns.to_series(), *(cells for _, cells in table.items() if cells.dtype.kind not in "iufb")]
     if source.kind != FileKind.CSV and not all(map(_all_ascii, texts)):
@@ -156,7 +156,7 @@ def csv_bytes(dataset: Dataset, *, neutralise: bool = True, separator: str | Non
 
 
 def list_bytes(frame: pd.DataFrame, source: Source, *, neutralise: bool = True) -> bytes:
-    """A list of our own making, so that it opens in the spreadsheet that wrote the `source`."""
+    """Return one of our own tables as CSV, in a style that opens in the spreadsheet that wrote the `source`."""
     if source.kind != FileKind.CSV:
         return csv_bytes(Dataset(frame), neutralise=neutralise)
     if source.decimal == "," or (source.decimal is None and source.separator == ";"):
@@ -172,7 +172,9 @@ def _all_ascii(cells: pd.Series) -> bool:
 
 
 def _excel_value(value: Any, cell_type: CellType, decimal: str | None) -> Any:
-    """A cell as the type it had in its workbook; in a text file, as a number if it is plainly one."""
+    """Return a cell's value in the type that it had in its workbook, or as a number if it is plainly one in a text
+    file.
+    """
     if not isinstance(value, str):
         value = value.item() if isinstance(value, np.number | np.bool_) else value
         if isinstance(value, bool | int | float) and np.isfinite(float(value)) and abs(value) < 1e15:
@@ -235,7 +237,7 @@ def _fill_sheet(book: Any, title: str, dataset: Dataset) -> None:
 
 
 def excel_bytes(datasets: Mapping[str, Dataset], prose: str | None = None) -> bytes:
-    """A workbook with a sheet for each table, of which one may be a column of `prose`. Text is stored as text."""
+    """Return a workbook with a sheet for each table. The sheet named `prose` is wrapped, and text is stored as text."""
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
         for title, dataset in datasets.items():

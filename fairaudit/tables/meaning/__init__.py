@@ -1,1 +1,1 @@
-"""From cells to values: numbers, dates, ranges and categories, under the mends."""
+"""Interpret cells as numbers, dates, ranges and categories, applying the user's corrections (mends)."""

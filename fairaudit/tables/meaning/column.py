@@ -42,7 +42,7 @@ class Column:
 
     @property
     def codes(self) -> Ints:
-        """Each row's place; -1 for a blank cell."""
+        """Return each row's index among the column's distinct values, with -1 for a blank cell."""
         return self.held[:]
 
     @property
@@ -55,21 +55,21 @@ class Column:
 
     @property
     def is_tick_box(self) -> bool:
-        """Whether it holds only blanks and one mark such as “x” or “yes”."""
+        """Return whether the column holds only blanks and one mark such as “x” or “yes”."""
         return self.levels == 1 and fold(self.label(0)) in hints.YES and bool((self.codes < 0).any())
 
     @cached_property
     def longest(self) -> int:
-        """The length of its longest word."""
+        """Return the length of the column's longest text value."""
         return int(self.words.str.len().max()) if len(self.words) else 0
 
     @cached_property
     def counts(self) -> Ints:
-        """The rows that have each value."""
+        """Return the number of rows that have each distinct value."""
         return np.bincount(self.codes + 1, minlength=self.levels + 1)[1:]
 
     def values(self) -> Floats:
-        """Each row's number; NaN for a blank or a word."""
+        """Return each row's number, with NaN for a blank or a word."""
         return np.concatenate([self.numbers, np.full(len(self.words) + 1, np.nan)])[self.codes]
 
     def spell(self, number: float) -> str:
@@ -80,7 +80,7 @@ class Column:
         return date_text(number) if self.kind == Kind.DATE else number_text(number)
 
     def label(self, code: int) -> str:
-        """A value's text, by its code."""
+        """Return the text of the value that has this code."""
         if code < 0:
             return BLANK
         if code >= len(self.numbers):
@@ -94,7 +94,7 @@ class Column:
         return [self.label(code) for code in np.argsort(-self.counts, kind="stable")[:most]]
 
     def number(self, value: object) -> float:
-        """A number or date as a user typed it, in the column's conventions; NaN if it is neither."""
+        """Return a number or date that a user typed, read by the column's conventions, or NaN if it is neither."""
         number = self._plain_number(value)
         if self.percent and ("%" in str(value) or abs(number) > max(1, 2 * np.abs(self.numbers).max(initial=0))):
             return float(f"{number / 100:.15g}")
@@ -137,7 +137,10 @@ class Column:
         return {}
 
     def find(self, value: object) -> int | None:
-        """The code of a value as a user typed it. It is kept, as a page asks for it hundreds of times."""
+        """Return the code of a value as a user typed it, or None.
+
+        It is cached, as a page asks for it hundreds of times.
+        """
         if (key := repr(value)) not in self._found:
             self._found[key] = self._look_for(value)
         return self._found[key]
@@ -161,7 +164,7 @@ class Column:
         return None
 
     def require(self, value: object) -> int:
-        """As `find`, but a value that the column lacks is an error."""
+        """Return the code of a value as a user typed it, or raise `InputError` if the column lacks it."""
         code = self.find(value)
         if code is None:
             raise InputError(
@@ -175,13 +178,17 @@ class Column:
         return code
 
     def holds(self, values: Iterable[object]) -> Bools:
-        """The rows that hold any of the values; one that the column lacks is an error."""
+        """Return a mask of the rows that hold any of the values, raising `InputError` for a value that the column
+        lacks.
+        """
         return np.isin(self.codes, [self.require(value) for value in values])
 
     def codes_of(self, values: Iterable[object]) -> list[int]:
-        """The codes of those of the values that the column has."""
+        """Return the codes of the given values, skipping any that the column lacks."""
         return [code for code in map(self.find, values) if code is not None]
 
     def holding(self, values: Iterable[object]) -> Bools:
-        """As `holds`, but a value that the column lacks touches no row: in some quarters, nobody withdraws."""
+        """Return a mask of the rows that hold any of the values, ignoring absent ones: in some quarters, nobody
+        withdraws.
+        """
         return np.isin(self.codes, self.codes_of(values))

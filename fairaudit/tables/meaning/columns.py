@@ -25,10 +25,12 @@ from fairaudit.tables.text import name_words, unique_names
 
 
 class Columns:
-    """Each is interpreted when it is first needed."""
+    """A table's columns by name, each interpreted under the user's mends when it is first needed."""
 
     def __init__(self, dataset: Dataset, mends: Mends | None = None, whole: "Columns | None" = None) -> None:
-        """If `dataset` is some rows of `whole`, the other rows may settle how its numbers and dates are written."""
+        """Index a dataset's columns. If it is some rows of `whole`, the other rows may settle how numbers and dates are
+        written.
+        """
         self.dataset, self.table, self._whole = dataset, dataset.table, whole
         self.names = unique_names(self.table.columns)
         self.searched = self.names[:MOST_SEARCHED_COLUMNS]
@@ -37,14 +39,14 @@ class Columns:
         self._read: dict[str, Column] = {}
 
     def mended(self, mends: Mends) -> "Columns":
-        """The same table under other mends. Columns that they leave alone are not read again."""
+        """Return the same table's columns under other mends, reusing the columns that the change leaves alone."""
         other = Columns(self.dataset, mends, self._whole)
         alike = (name for name in self._read if self.mends.of_column(name) == other.mends.of_column(name))
         other._read = {name: self._read[name] for name in alike if name not in other.mends.derived}
         return other
 
     def resolve(self, name: Hashable) -> str:
-        """The table's own name for a column, whatever the case and spacing it was asked for in."""
+        """Return the table's own name for a column, whatever the case and spacing it was asked for in."""
         if str(name) in self._positions:
             return str(name)
         matches = [known for known in self.names if fold(known) == fold(name)]
@@ -59,12 +61,12 @@ class Columns:
         raise InputError(say("The table has no column {value}. {hint}", value=quoted([name]), hint=hint))
 
     def named(self, words: Sequence[str]) -> list[str]:
-        """The columns whose heading has one of these words, in the order of the words."""
+        """Return the columns whose heading has one of these words, in the order of the words."""
         parts = {name: f" {' '.join(name_words(name))} " for name in self.names}
         return [name for word in words for name in self.names if f" {word} " in parts[name]]
 
     def new_name(self, name: str) -> str:
-        """`name`, or a numbered form of it that the table does not have yet."""
+        """Return `name`, or a numbered form of it if the table already has such a column."""
         taken = set(map(fold, self.names))
         names = (f"{name} ({copy})" if copy > 1 else name for copy in range(1, len(taken) + 2))
         return next(one for one in names if fold(one) not in taken)
@@ -76,7 +78,10 @@ class Columns:
         return self.table.iloc[:, self.position(name)]
 
     def __getitem__(self, name: str) -> Column:
-        """If a mend cannot be applied, the column is as written, with that as its `doubt`."""
+        """Return the interpreted column.
+
+        If a mend cannot be applied, it is as written, with the error as its `doubt`.
+        """
         name = self.resolve(name)
         if name not in self._read:
             column = self.written(name)
@@ -87,7 +92,7 @@ class Columns:
         return self._read[name]
 
     def written(self, name: str) -> Column:
-        """Without the mends of its values."""
+        """Return a column as it is written, without the mends that change its values."""
         return self._interpret(name, self.cells(name))
 
     def _interpret(self, name: str, cells: pd.Series) -> Column:
@@ -122,7 +127,7 @@ class Columns:
         return column
 
     def _days(self, when: str, born: Column) -> Floats:
-        """Per row, from a column of dates or from one date."""
+        """Return each row's date for working out ages, from the column named `when` or from `when` as a single date."""
         if any(fold(name) == fold(when) for name in self.names):
             column = self._recoded(self.written(self.resolve(when)))
             if column.kind != Kind.DATE or column.doubt or column.name == born.name:
@@ -142,22 +147,23 @@ class Columns:
         return np.full(len(self.table), day)
 
     def dates_besides(self, name: str) -> list[str]:
-        """The other columns of dates, among the first of a wide table."""
+        """Return the date columns other than the named one. Only the first columns of a wide table are searched."""
         return [other for other in self.searched if other != name and self[other].kind == Kind.DATE]
 
     def of_rows(self, positions: Ints) -> "Columns":
-        """Some rows, read afresh, as a file of only those rows would be."""
+        """Return the columns of some rows, read afresh, as a file of only those rows would be."""
         return Columns(self.dataset.with_table(taken_rows(self.table, positions)), self.mends, self)
 
     def read_as(self, name: str, kind: Kind) -> Column:
-        """A column, read as another kind than it would be."""
+        """Return a column interpreted as the given kind instead of the detected one."""
         column = self.usable(name)
         if column.kind == kind or name in (*self.mends.derived, *self.mends.rescale):
             return column
         return self.mended(replace(self.mends, kinds=self.mends.kinds | {name: kind})).usable(name)
 
     def usable(self, name: str) -> Column:
-        """The column, unless the user must first say how to read it."""
+        """Return the column, or raise `InputError` if the user must first say how to read it or its cells are too long.
+        """
         column = self[name]
         if column.doubt:
             raise InputError(column.doubt)

@@ -23,6 +23,7 @@ _MONTH_FIRST = ("%m %d %Y", "%m %d %y")
 
 @dataclass(frozen=True)
 class Dates:
+    """Some texts read as dates, with what they show about the order of day and month."""
     days: Floats  # NaN where the text is no date
     ambiguous: str | None = None  # an example that reads both ways, when nothing settles the order
     day_first: bool | None = None  # the order, if something settles it
@@ -30,7 +31,9 @@ class Dates:
 
 @cache
 def month_numbers() -> dict[str, int]:
-    """Return the month of each name, and of each start of one that no other month has, with accents and without."""
+    """Return the month number of each month name and unambiguous prefix, in several languages, with and without
+    accents.
+    """
     months: dict[str, set[int]] = {}
     for language in _LANGUAGES:
         for names in (get_month_names("wide", locale=language), get_month_names("abbreviated", locale=language)):
@@ -62,7 +65,7 @@ def _parse(parts: pd.Series, formats: tuple[str, ...]) -> Floats:
 
 
 def read_dates(texts: pd.Series, day_first: bool | None) -> Dates:
-    """Read trimmed, lower-case texts. The time of day is ignored."""
+    """Return trimmed, lower-case texts read as dates. The time of day is ignored."""
     texts = texts.str.replace("(?i)" + _TIME, "", regex=True)
     if (named := texts.str.fullmatch(_DAY_AND_NAME)).any():
         texts = texts.mask(named, texts[named].map({text: _in_english(text) for text in texts[named].unique()}))

@@ -36,7 +36,7 @@ class _Reading:
 
 
 def _mostly(values: Floats, keys: pd.Series, counts: Ints) -> bool:
-    """Whether the readable cells make a column numeric, with a few words such as “Exempt” among them."""
+    """Return whether enough cells are readable to make a column numeric, allowing a few words such as “Exempt”."""
     readable = np.isfinite(values)
     words = ~readable & ~keys.isin(hints.NO_VALUE | {""}).to_numpy()
     few_words = keys[words].nunique() <= min(10, readable.sum() // 3)
@@ -80,7 +80,8 @@ def _as_dates(name: str, keys: pd.Series, source: Source) -> _Reading:
 
 
 def _with_spans(numbers: _Reading, name: str, keys: pd.Series, source: Source) -> _Reading:
-    """Add the ranges, the amounts with a unit in words, and the labelled points of a scale."""
+    """Return the reading with numbers added for ranges, amounts with a unit in words, and labelled points of a scale.
+    """
     spans = read_spans(keys[np.isnan(numbers.values)], numbers.decimal or ".")
     units = [span.unit for span in spans.values()]
     if not all(same_unit(max(units), unit) for unit in units):
@@ -93,7 +94,7 @@ def _with_spans(numbers: _Reading, name: str, keys: pd.Series, source: Source) -
 
 
 def _are_codes(keys: pd.Series, counts: Ints) -> bool:
-    """One odd cell does not make them so, unless it is as long as all the others."""
+    """Return whether digits are codes, such as 00501. One such cell is not enough, unless all cells have its length."""
     coded, filled = keys.str.fullmatch(_CODE).to_numpy(bool), (keys != "").to_numpy()
     are_many = counts[coded].sum() > max(1, counts.sum() / 100)
     return bool(coded.any() and (are_many or keys[filled].str.len().nunique() == 1))
@@ -129,7 +130,7 @@ def read_column(name: str, cells: pd.Series, kind: Kind | None, source: Source) 
 
 
 def _read(name: str, cells: pd.Series, times: Ints | None, kind: Kind | None, source: Source) -> Column:
-    """Each of the cells occurs so many `times`, or else once."""
+    """Return the interpreted column, where each of the cells occurs so many `times`, or else once."""
     no_words = pd.Index([], dtype="str")
     cells = widened(cells)
     if cells.dtype.kind in "iuf" and kind in (None, Kind.NUMBER) and not (cells.abs() > 2**53).any():
@@ -176,7 +177,7 @@ def _read(name: str, cells: pd.Series, times: Ints | None, kind: Kind | None, so
 
 
 def _named(column: Column, reading: _Reading, labels: pd.Series, keys: pd.Series, counts: Ints) -> Column:
-    """Give each number that is written in words its commonest spelling."""
+    """Return the column with each number that is written in words labelled by its commonest spelling."""
     spans: dict[float, tuple[str, Span]] = {}
     aliases = {}
     for place in np.lexsort((labels, -counts)) if reading.spans else ():

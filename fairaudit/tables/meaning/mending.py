@@ -21,7 +21,10 @@ from fairaudit.tables.text import answers
 
 
 def recoded(cells: pd.Series, written: Column, changes: Mapping[str, str]) -> pd.Series:
-    """The cells with each old value replaced. One that the column lacks may be in next quarter's file."""
+    """Return the cells with each old value replaced.
+
+    An absent old value is ignored, as it may be in next quarter's file.
+    """
     new = np.full(written.levels + 1, None, object)
     for old, text in changes.items():
         if (code := -1 if old == BLANK else written.find(old)) is not None:
@@ -35,7 +38,7 @@ def recoded(cells: pd.Series, written: Column, changes: Mapping[str, str]) -> pd
 
 
 def with_numbers(column: Column, values: Floats) -> Column:
-    """The same words, and other numbers."""
+    """Return the column with each row's number replaced by its entry in `values`. Words stay as they are."""
     codes, numbers = pd.factorize(values, sort=True)
     codes = np.where(column.codes >= len(column.numbers), column.codes - len(column.numbers) + len(numbers), codes)
     return replace(column, kind=Kind.NUMBER, held=codes.astype(np.int32), numbers=numbers)
@@ -52,7 +55,10 @@ def rescaled(column: Column, factors: Mapping[str, str]) -> Column:
 
 
 def ages(born: Column, cells: pd.Series, when: Floats) -> Column:
-    """In completed years, on the days `when`. A column of years of birth gives the age reached in that year."""
+    """Return a column of ages in completed years on the days `when`.
+
+    A year of birth gives the age reached in that year.
+    """
     if born.kind != Kind.DATE and not (born.kind == Kind.NUMBER and 1850 < np.nanmedian(born.values()) < 2100):
         raise InputError(
             say(
@@ -72,7 +78,10 @@ def ages(born: Column, cells: pd.Series, when: Floats) -> Column:
 
 
 def several_answers(column: Column) -> list[str]:
-    """The values that list several others, as “White; Asian” does. “Black/African American” is one answer."""
+    """Return the values that list several other values, as “White; Asian” does.
+
+    “Black/African American” is one answer.
+    """
     alone = {fold(word) for word in column.words}
     found = []
     for word in column.words:
@@ -115,7 +124,7 @@ def by_us_rule(race: Column, ethnicity: Column) -> pd.Series:
 
 
 def with_aliases(column: Column, written: Column, changes: Mapping[str, str]) -> Column:
-    """A value that was renamed is still found under its old name."""
+    """Return the column with aliases, so that a renamed value is still found under its old name."""
     labels = {old: written.label(code) for old in changes if (code := written.find(old)) is not None}
     aliases = {fold(name): changes[old] for old, label in labels.items() for name in (old, label) if changes[old]}
     aliases = {old: new for old, new in aliases.items() if old not in map(fold, changes.values())}

@@ -34,7 +34,7 @@ _SHAPES = {  # without its words and signs of a unit -> whether it has a lower e
 
 @dataclass(frozen=True)
 class Span:
-    """A value that is written in words. Both ends are in it."""
+    """A range or an amount that is written in words, such as “30-39” or “6 years”. Both ends are inclusive."""
 
     low: float
     high: float
@@ -42,7 +42,9 @@ class Span:
 
     @property
     def number(self) -> float:
-        """Where it stands among numbers: in its middle, or at its only end. A range never equals a plain number."""
+        """Return the number by which the range sorts: its middle, or its only end, nudged so as to equal no plain
+        number.
+        """
         if self.low == self.high:
             return self.low
         if np.isfinite(self.high - self.low):
@@ -51,7 +53,9 @@ class Span:
         return end + inward * 1e-13 * max(abs(end), 1)
 
     def is_cut_by(self, cut: float, inclusive_above: bool = True) -> bool:
-        """Whether it lies on both sides of a cut-off, which itself belongs to the upper side or to the lower."""
+        """Return whether the range lies on both sides of a cut-off, which counts with the upper side if
+        `inclusive_above`.
+        """
         return self.low < cut <= self.high if inclusive_above else self.low <= cut < self.high
 
 
@@ -77,12 +81,14 @@ def _span(key: str, decimal: str) -> Span | None:
 
 
 def same_unit(one: str, other: str) -> bool:
-    """As “year” and “years”, or “Jahr” and “Jahre”. No unit goes with any."""
+    """Return whether two words name one unit, as “year” and “years” do. An empty word matches any unit."""
     return one[:2] == other[:2] or not one or not other or hints.MONTHS.get(one, -1) == hints.MONTHS.get(other)
 
 
 def read_spans(keys: pd.Series, decimal: str) -> dict[str, Span]:
-    """Those of the folded texts that are ranges or amounts. None are, if ranges overlap as codes such as 1-2 do."""
+    """Return the span of each folded text that is a range or an amount, or nothing if ranges overlap as codes like 1-2
+    do.
+    """
     keys = keys[keys.str.contains("[0-9]")].drop_duplicates()
     if len(keys) > _MOST:
         return {}

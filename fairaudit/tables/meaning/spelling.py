@@ -15,7 +15,7 @@ _LAKHS = re.compile(r"[0-9],[0-9]{2},[0-9]{3}")
 
 
 def decimals_of(column: Column) -> int:
-    """The fewest that nine in ten of its numbers need, and at most four."""
+    """Return the fewest decimal places that nine in ten of a column's numbers need, up to four."""
     whole = (np.abs((scaled := column.numbers * 10**count) - scaled.round()) < 1e-4 for count in range(4))
     return next((count for count, fits in enumerate(whole) if fits.mean() >= 0.9), 4)
 
@@ -25,7 +25,7 @@ def _grouped(whole: str, separator: str, lakhs: bool) -> str:
 
 
 def written_like(texts: pd.Series, column: Column, rows: Ints, values: Floats, decimals: int) -> list[str]:
-    """Each value in the form of its row's cell, or of another cell where that holds no number."""
+    """Return each value formatted like its row's cell, or like another cell where that one holds no number."""
     mark, numbers = column.decimal or ".", column.values()
     texts = texts.str.replace(r"(?<=[0-9][.,])[-–—]{1,2}", "00", regex=True)  # a dash for no cents
     models = [found for text in texts[np.isfinite(numbers)].iloc[:2_000] if (found := _CELL.fullmatch(text))]

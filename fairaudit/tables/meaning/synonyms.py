@@ -14,7 +14,10 @@ from fairaudit.tables.meaning.traits import MOST_CATEGORIES, holds_races, holds_
 
 
 def _sexes(texts: Collection[str]) -> list[set[str]]:
-    """Return the names of women, and of men. An initial that may be of either, as M beside “Mujer”, is in none."""
+    """Return the texts that mean women, and those that mean men.
+
+    An ambiguous initial, as M beside “Mujer”, is in neither.
+    """
     women, men = set(texts) & hints.FEMALE, set(texts) & hints.MALE
     unsure = {"h", "m"} if {"h", "m"} <= men else set()
     unsure |= {"m"} if "hombre" in men else set()
@@ -30,7 +33,7 @@ def _sets_of_names(column: Column, texts: Collection[str]) -> list[set[str]]:
 
 
 def with_synonyms_joined(column: Column, as_written: Collection[str]) -> Column:
-    """Return the column with one name for each category. The others still find it. Those `as_written` stay apart."""
+    """Return the column with each category's synonyms merged and kept as aliases. Values in `as_written` stay apart."""
     if column.kind != Kind.CATEGORY or not 2 < column.levels <= MOST_CATEGORIES:
         return column
     codes = {fold(word): code for code, word in enumerate(column.words) if fold(word) not in map(fold, as_written)}

@@ -30,7 +30,7 @@ def _by_tick(heading: str) -> str | None:
 
 
 def _mostly(column: Column, fits: Callable[[str], object]) -> bool:
-    """Return whether two or more values fit, and most people have one. “Other” and “unknown” tell nothing."""
+    """Return whether two or more values satisfy `fits` and cover most people, not counting “other” and “unknown”."""
     sizes = {column.label(code): size for code, size in enumerate(column.counts)}
     telling = {
         one: size for one, size in sizes.items() if not (hints.is_unstated(one) or fold(one) in hints.NO_CATEGORY)
@@ -40,7 +40,7 @@ def _mostly(column: Column, fits: Callable[[str], object]) -> bool:
 
 
 def holds_sexes(column: Column) -> bool:
-    """Return whether it has women and men in whole words. “F” and “M” may be felonies and misdemeanours."""
+    """Return whether a column has whole words for women and men. “F” and “M” may be felonies and misdemeanours."""
     if not 1 < column.levels <= 12:
         return False
     spelt_out = {fold(label) for label in column.words if len(label) > 2 or not label.isascii()}
@@ -49,7 +49,7 @@ def holds_sexes(column: Column) -> bool:
 
 
 def holds_races(column: Column) -> bool:
-    """Return whether its values are mostly races, and not the colours of cars."""
+    """Return whether a column's values are mostly races, and not the colours of cars."""
     if not 1 < len(column.words) <= column.levels <= MOST_CATEGORIES:
         return False
     if any(hints.phrases_in(label, hints.COLOURS) for label in column.words):
@@ -77,7 +77,7 @@ def holds_ages(name: str, mends: Mends) -> bool:
 
 
 def ticks_of_races(columns: Iterable[Column]) -> list[str]:
-    """Return the ticks whose headings differ only in a race, as “Black victim” and “White victim” do."""
+    """Return the tick-box columns whose headings differ only in a race, as “Black victim” and “White victim” do."""
     by_rest = defaultdict[frozenset[str], list[str]](list)
     for column in filter(_is_a_tick, columns):
         if races := hints.phrases_in(column.name, _RACE_NAMES):
@@ -86,7 +86,8 @@ def ticks_of_races(columns: Iterable[Column]) -> list[str]:
 
 
 def trait_in(column: Column) -> str | None:
-    """Return the key of its trait, as the word lists and the laws name it, or None if no word tells of one."""
+    """Return the key of the trait that a column holds, as the word lists and the laws name it, or None if none is seen.
+    """
     if named := hints.trait_named(column.name):
         return named
     if hints.names_a_sex(column.name) and {fold(label) for label in column.commonest(2)} <= hints.FEMALE | hints.MALE:

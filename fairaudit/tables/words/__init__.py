@@ -27,12 +27,12 @@ def _entries(name: str) -> list[Any]:
 
 
 def in_order(name: str) -> tuple[str, ...]:
-    """Return the folded words and phrases of an entry."""
+    """Return the folded words and phrases of a word-list entry, in the files' order."""
     return tuple(dict.fromkeys(fold(word).replace("_", " ") for text in _entries(name) for word in text.split()))
 
 
 def words(name: str) -> frozenset[str]:
-    """Return the same, where their order does not matter."""
+    """Return the folded words and phrases of a word-list entry, as a set."""
     return frozenset(in_order(name))
 
 
@@ -52,5 +52,5 @@ def meaning_of_each(name: str) -> dict[str, str]:
 
 
 def pattern(name: str) -> str:
-    """Return a regular expression that matches whatever any language's does."""
+    """Return one regular expression that matches any language's patterns of this name."""
     return "(?:" + "|".join(one for entry in _entries(f"patterns.{name}") for one in entry) + ")"
