@@ -15,7 +15,10 @@ Split = tuple[Ints, Ints]  # the rows to train on, and those to test on
 
 
 def ranks_of(values: Floats | Ints | Bools) -> tuple[Ints, int]:
-    """Number the distinct values 0, 1, … in order, and count them. Codes in a narrow range need no sorting."""
+    """Return each value's dense rank 0, 1, …, and the number of distinct values.
+
+    Codes in a narrow range need no sorting.
+    """
     are_codes = values.dtype.kind != "f" and len(values)
     if are_codes and (high := int(values.max())) - (low := int(values.min())) < 4 * len(values):
         shifted, present = np.subtract(values, low, dtype=np.int64), np.zeros(high - low + 1, bool)
@@ -26,7 +29,7 @@ def ranks_of(values: Floats | Ints | Bools) -> tuple[Ints, int]:
 
 
 def sorted_set(values: Ints) -> Ints:
-    """As `np.unique`, which hashes, and is many times slower where most values differ."""
+    """Return the sorted distinct values. `np.unique` hashes, which is many times slower where most values differ."""
     ordered = np.sort(values)
     return ordered[np.r_[True, ordered[1:] != ordered[:-1]][: len(ordered)]]
 
@@ -46,31 +49,33 @@ def joint_rank(columns: Iterable[Any], length: int) -> Ints:
 
 
 def one_row_each(ranks: Ints) -> Ints:
-    """For each rank, the position of one row that has it."""
+    """Return, for each rank, the position of one row that has it."""
     rows = np.empty(int(ranks.max(initial=-1)) + 1, np.int64)
     rows[ranks] = np.arange(len(ranks))
     return rows
 
 
 def exact_type(weights: Floats | Ints, outcomes: Outcomes) -> type:
-    """The smallest type of float in which weighted sums of these outcomes lose nothing."""
+    """Return the smallest float type in which weighted sums of these outcomes are exact."""
     return np.float32 if outcomes.dtype == bool and weights.sum() < 2**24 and not np.any(weights % 1) else np.float64
 
 
 def rarer(mask: Bools, weights: Floats | Ints | None = None) -> int:
-    """How many rows there are of the rarer kind, or how much they weigh."""
+    """Return the count, or the total weight, of whichever of True and False is rarer in the mask."""
     return round(np.bincount(mask, weights, minlength=2).min())
 
 
 def sample(length: int, most: int, seed: int) -> Ints:
-    """At most `most` of the numbers below `length`, drawn at random and kept in order."""
+    """Return a sorted random sample of at most `most` of the numbers below `length`."""
     if length <= most:
         return np.arange(length)
     return np.sort(np.random.default_rng(seed).choice(length, most, replace=False))
 
 
 def weighted_sample(weights: Floats, most: int, seed: int) -> tuple[Ints, Floats]:
-    """At most `most` rows, and the weights with which they stand for all. A heavy row is the likelier to be kept."""
+    """Return at most `most` rows, drawn in proportion to their weights, and the weights with which they represent all
+    rows.
+    """
     if len(weights) <= most or np.ptp(weights) == 0:
         return (rows := sample(len(weights), most, seed)), weights[rows]
     drawn = np.random.default_rng(seed).multinomial(most, weights / weights.sum())
@@ -78,13 +83,13 @@ def weighted_sample(weights: Floats, most: int, seed: int) -> tuple[Ints, Floats
 
 
 def median(values: Floats, counts: Ints) -> float:
-    """The median of `values`, each repeated as often as its count."""
+    """Return the median of `values`, each repeated as often as its count."""
     order = np.argsort(values)
     ends = np.cumsum(counts[order])
     return float(values[order[np.searchsorted(ends, [(ends[-1] - 1) // 2, ends[-1] // 2], side="right")]].mean())
 
 
 def round_step(rough: float) -> float:
-    """The least of 1, 2 and 5 times a power of ten that is at least this."""
+    """Return the smallest of 1, 2 and 5 times a power of ten that is at least `rough`."""
     unit = 10.0 ** np.floor(np.log10(rough))
     return float(next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough * (1 - 1e-9)))

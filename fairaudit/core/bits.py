@@ -10,14 +10,14 @@ from fairaudit.core.arrays import Bools
 
 
 def packed(masks: Bools) -> np.ndarray:
-    """Each row of a Boolean matrix as words."""
+    """Return each row of a Boolean matrix packed into 64-bit words."""
     words = np.zeros((len(masks), -(-masks.shape[1] // 64) * 8), np.uint8)
     words[:, : -(-masks.shape[1] // 8)] = np.packbits(masks, axis=1, bitorder="little")
     return words.view(np.uint64)
 
 
 def _lowest_bit(_context: Any, _word: Any) -> Any:
-    """The position of a word's lowest set bit, in one instruction."""
+    """Define the numba intrinsic that gives the position of a word's lowest set bit in one instruction."""
 
     def build(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], context.get_constant(types.boolean, True))

@@ -1,4 +1,4 @@
-"""The people behind a figure. What is handed in is judged by them: see `engine/disclosure.py`."""
+"""The people behind each figure, by which `engine/disclosure.py` decides what outsiders may see."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -15,17 +15,17 @@ OUTCOME, TRUTH = "outcome", "true outcome"  # the quantities that most figures a
 
 @dataclass(frozen=True, eq=False)
 class Census:
-    """How the audited rows stand for people."""
+    """The number of people in each audited row, and which rows belong to the same person."""
 
     counts: Ints  # the people in each row
     persons: Ints | None = None  # each row's person, where a person may have several rows
 
     def people(self, rows: Ints) -> int:
-        """How many different people some distinct rows are about."""
+        """Return how many different people some distinct rows are about."""
         return int(self.counts[rows].sum()) if self.persons is None else len(sorted_set(self.persons[rows]))
 
     def cell(self, rows: Ints | Bools, quantity: str | None = OUTCOME) -> "Cell":
-        """Of a mask over all rows, or of rows that may repeat."""
+        """Return the cell of some rows, given as a mask over all rows or as positions that may repeat."""
         if rows.dtype != bool and 32 * len(rows) < len(self.counts):
             return Cell(self, partial(np.asarray, sorted_set(np.asarray(rows))), quantity)
         mask = np.zeros(len(self.counts), bool)
@@ -33,18 +33,22 @@ class Census:
         return Cell(self, partial(_unpacked, np.packbits(mask)), quantity)
 
     def cells(self, rows: Ints, codes: Ints, quantity: str | None = OUTCOME) -> dict[int, "Cell"]:
-        """For any code, the cell of those of the `rows` that have it."""
+        """Return the cell of the `rows` that have each code. A code that no row has gives an empty cell."""
         cells = {code: Cell(self, partial(np.asarray, part), quantity) for code, part in split_by(codes, rows).items()}
         return defaultdict(partial(self.cell, rows[:0], quantity), cells)
 
     def below(self, rows: Ints, values: Floats | Ints, limit: float, quantity: str) -> "Cell":
-        """Of those `rows` whose value is under a limit. A chart has many such cells, so each is found when needed."""
+        """Return the cell of the `rows` whose value is under a limit.
+
+        A chart has many such cells, so each is found lazily.
+        """
         return Cell(self, partial(_below, rows, values, limit), quantity)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class OtherRows(Census):
-    """Of other rows about the same people, such as those of one stage. Its cells are those of the `main` one."""
+    """A census of other rows about the same people, such as one stage's, whose cells map to rows of the `main` census.
+    """
 
     main: Census
     main_rows: Ints  # for each row, that of the same person
@@ -61,9 +65,9 @@ class OtherRows(Census):
 
 @dataclass(frozen=True, eq=False)
 class Cell:
-    """Some rows, over which a figure gives the sum or the mean of a `quantity`.
+    """A set of rows over which a figure gives the sum or the mean of a `quantity`.
 
-    Figures of one quantity can be added and subtracted. With None for a quantity, only the cell's size is told.
+    Figures of one quantity can be added and subtracted. If the quantity is None, the figure gives only the cell's size.
     """
 
     census: Census
@@ -73,7 +77,7 @@ class Cell:
 
     @cached_property
     def people(self) -> int:
-        """Its head count."""
+        """Return the number of different people in the cell."""
         return self.census.people(self.rows())
 
 
@@ -82,13 +86,13 @@ NOBODY: About = ()
 
 
 def head_count(*numbers: float) -> About:
-    """For figures that only say how many people there are of some kind."""
+    """Return cells of the given sizes, for figures that only say how many people there are of some kind."""
     return tuple(Census(np.array([round(number)])).cell(np.ones(1, bool), None) for number in numbers)
 
 
 @dataclass(frozen=True, eq=False)
 class OfPeople:
-    """A result that knows the people behind it. They are no part of its value."""
+    """A result that records the people behind it, for disclosure control. They play no part in its equality or repr."""
 
     about: About = field(kw_only=True, compare=False, repr=False)
 

@@ -1,4 +1,4 @@
-"""Arrays that are kept for as long as an audit is, in little room. Those of a small table stay as they are."""
+"""Compact storage for the long arrays that last as long as an audit. A small table's arrays stay as they are."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ Item = TypeVar("Item")
 
 
 class LongLived:
-    """A frozen dataclass that is kept for as long as an audit is. Of a huge table, its `long_arrays` wait on disk."""
+    """A frozen dataclass that lasts as long as an audit. For a huge table, its `long_arrays` are kept on disk."""
 
     long_arrays: ClassVar[tuple[str, ...]]  # the names of its fields, or of a field's field, as in "outcome.values"
 
@@ -28,7 +28,7 @@ class LongLived:
 
 
 def one_at_a_time(items: Iterable[Item]) -> Iterator[Item]:
-    """Yield the items, so that the long arrays that were used for one take no memory during the next."""
+    """Yield the items, releasing the memory of disk-backed arrays before each one."""
     for item in items:
         put_back()
         yield item
@@ -36,7 +36,7 @@ def one_at_a_time(items: Iterable[Item]) -> Iterator[Item]:
 
 @dataclass(frozen=True, eq=False)
 class Coded:
-    """A long array, as its distinct `values` and each row's place among them."""
+    """A dictionary-encoded array: its distinct `values`, and each row's index among them."""
 
     places: Ints
     values: np.ndarray
@@ -52,19 +52,19 @@ class Coded:
 
 
 def narrow(codes: Ints) -> Ints:
-    """In the smallest type that leaves room to double them."""
+    """Return codes in the smallest signed integer type that leaves room to double them."""
     return codes.astype(np.min_scalar_type(-2 * int(codes.max(initial=0)) - 4), copy=False)
 
 
 def slim(array: Any) -> Any:
-    """Positions, codes, marks or expectations, in at most 32 bits."""
+    """Return a long array in at most 32 bits per item, and on disk if it is huge. A short array is unchanged."""
     if is_large(len(array)) and array.itemsize > 4:
         array = array.astype(np.float32 if array.dtype.kind == "f" else np.int32)
     return shelved(array)
 
 
 def split_by(codes: Ints, positions: Ints) -> dict[int, Ints]:
-    """For each code, its distinct positions in order. They are all views of one array."""
+    """Return the sorted, distinct positions that have each code. They are all views of one array."""
     if not len(codes):
         return {}
     keys: Ints = codes.astype(np.int64)
@@ -77,17 +77,17 @@ def split_by(codes: Ints, positions: Ints) -> dict[int, Ints]:
 
 
 def ones(length: int, kind: type) -> np.ndarray:
-    """Not to be written to. A long one takes no room."""
+    """Return an array of ones that must not be written to. A long one is broadcast, and takes no memory."""
     return np.broadcast_to(np.ones(1, kind), length) if is_large(length) else np.ones(length, kind)
 
 
 def is_ones(array: np.ndarray) -> bool:
-    """Whether it was made by `ones`, and takes no room."""
+    """Return whether an array is a broadcast array of ones, as `ones` makes for a large table."""
     return array.strides == (0,) and len(array) > 0 and bool(array[0] == 1)
 
 
 def taken(array: np.ndarray, rows: Rows) -> np.ndarray:
-    """`array[rows]`, in which `ones` stay so."""
+    """Return `array[rows]`, keeping a broadcast array of ones broadcast."""
     if isinstance(rows, slice) or not is_ones(array):
         return array[rows]
     return ones(int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows), array.dtype.type)

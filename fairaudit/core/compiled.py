@@ -10,7 +10,7 @@ from fairaudit.core import work
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
-    """A decorator. The loop releases the GIL, so threads can run it side by side."""
+    """Compile a function with numba, as a decorator. It releases the GIL, so threads can run it side by side."""
     try:
         return njit(nogil=True, cache=True, error_model="numpy", **options)(function)
     except RuntimeError:  # neither the package's folder nor the user's cache can be written to

@@ -1,4 +1,4 @@
-"""What only the user can settle."""
+"""Doubts about the data or the context that only the user can settle."""
 
 import math
 from dataclasses import dataclass, field
@@ -33,7 +33,7 @@ class Concern:
 
     @property
     def is_recorded_later(self) -> bool:
-        """Whether its column shows a plain sign of having been filled in after the decision."""
+        """Return whether the column shows a plain sign of having been filled in after the decision."""
         return any(reason.code in (Code.DATED_LATER, Code.BLANKS_FOLLOW_OUTCOME) for reason in self.reasons)
 
     @property

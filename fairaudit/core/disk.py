@@ -32,7 +32,7 @@ def _write(path: Path, content: Content) -> None:
 
 
 def write_bytes(path: str | os.PathLike[str], content: Content) -> None:
-    """Put one file in place whole, with the permissions of the one that it replaces."""
+    """Write a file atomically, keeping the permissions of any file that it replaces."""
     target = Path(path).resolve()
     draft = target.with_name(f".fairaudit-{secrets.token_hex(8)}")
     try:
@@ -50,12 +50,15 @@ def write_bytes(path: str | os.PathLike[str], content: Content) -> None:
 
 
 class ResultsFolder:
-    """A run's files, which are only ever replaced together. Only those that a run has recorded are ever touched."""
+    """A folder of results whose files are replaced all together.
+
+    Only files that an earlier run recorded are touched.
+    """
 
     def __init__(
         self, folder: Path, names: Iterable[str], tables: Iterable[Path], settings: Path | None = None
     ) -> None:
-        """What would stand in the way of these `names` is refused now, before any work is done.
+        """Check, before any work is done, that files with these `names` can be written to the folder.
 
         The `tables` that the run reads are never touched. Its `settings` may be an earlier run's, edited by hand.
         """
@@ -77,7 +80,7 @@ class ResultsFolder:
         return (self._settings is not None and path.samefile(self._settings)) or _digest(path) == digest
 
     def _replaceable(self, names: Iterable[str]) -> list[str]:
-        """The last run's files that are still as it left them. Any other that has one of the `names` is refused."""
+        """Return the last run's files that are unedited, refusing to go on if any other file has one of the `names`."""
         recorded, present = self._recorded(), list(self._folder.iterdir()) if self._folder.is_dir() else []
         ours = [path.name for path in present if self._is_ours(path, recorded.get(path.name))]
         if others := [name for name in names if name not in ours and os.path.lexists(self._folder / name)]:
@@ -106,7 +109,9 @@ class ResultsFolder:
             ) from error
 
     def replace_with(self, files: Mapping[str, Content]) -> list[str]:
-        """Put these in place of the last run's files. It gives the names of those that stay, as they were edited."""
+        """Replace the last run's files with these, and return the names of old files that stay because they were
+        edited.
+        """
         with self._explained():
             earlier = [name for name in self._recorded() if name not in files]
             self._folder.mkdir(parents=True, exist_ok=True)
@@ -119,7 +124,10 @@ class ResultsFolder:
             return [name for name in earlier if os.path.lexists(self._folder / name)]
 
     def _claim(self) -> Path:
-        """An empty folder for the old files. Only one run at a time can make it."""
+        """Create and return an empty folder for the old files.
+
+        It acts as a lock, as only one run at a time can make it.
+        """
         old = self._folder / ".fairaudit-old"
         for _ in range(10 * _PATIENCE):
             with suppress(FileExistsError):
@@ -131,7 +139,8 @@ class ResultsFolder:
         )
 
     def _swap(self, new: Path, names: Iterable[str]) -> None:
-        """All the old files go before a new one comes, so even a power cut cannot leave both kinds side by side."""
+        """Move all the old files out before any new one moves in, so that even a power cut cannot leave the two mixed.
+        """
         folder, old = self._folder, self._claim()
         begun = []
         try:

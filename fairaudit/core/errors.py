@@ -1,4 +1,4 @@
-"""The one exception for anything that a user can mend."""
+"""The one exception for any problem that a user can correct."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any

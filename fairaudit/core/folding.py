@@ -1,8 +1,8 @@
-"""The form in which two spellings of one name are equal."""
+"""Normalise a name, so that different spellings of it compare equal."""
 
 import unicodedata
 
 
 def fold(text: object) -> str:
-    """The form in which two spellings of one text are equal."""
+    """Return a text with its case, spacing and Unicode form normalised, so that two spellings of it are equal."""
     return " ".join(unicodedata.normalize("NFKC", str(text)).split()).casefold()

@@ -1,4 +1,4 @@
-"""The stated limits, and their refusals."""
+"""The documented limits on a table's size, and the check that enforces them."""
 
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import paragraph, say

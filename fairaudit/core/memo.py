@@ -13,7 +13,7 @@ Arguments = ParamSpec("Arguments")
 
 
 class Memo:
-    """Keeps the `most` latest results of each step, by what they depend on. Abandoned work leaves nothing behind.
+    """A cache of the `most` latest results of each step, keyed by their inputs. Abandoned work leaves nothing in it.
 
     A thread that wants a step on which another is working waits for it.
     """
@@ -24,11 +24,11 @@ class Memo:
         self._locks: dict[Hashable, threading.RLock] = {}
 
     def has(self, step: Hashable) -> bool:
-        """Whether any result of the step is kept."""
+        """Return whether any result of the step is cached."""
         return bool(self._steps.get(step))
 
     def get(self, step: Hashable, depends_on: object, compute: Callable[[], Result]) -> Result:
-        """The kept result for an equal `depends_on`, or else a new one."""
+        """Return the step's cached result for an equal `depends_on`, or else compute and cache a new one."""
         results, lock = self._steps.setdefault(step, []), self._locks.setdefault(step, threading.RLock())
         while not lock.acquire(timeout=work.PATIENCE):
             work.report("Finishing what was begun for this page", 0.5)
@@ -48,7 +48,7 @@ class Memo:
 
 
 def kept(method: Callable[Concatenate[Any, Arguments], Result]) -> Callable[Concatenate[Any, Arguments], Result]:
-    """For a method of an unchanging object that has a `memo`: keep its results by its arguments."""
+    """Memoise a method by its arguments, as a decorator. The object must be immutable and have a `memo`."""
 
     @wraps(method)
     def remembered(self: Any, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:

@@ -29,21 +29,21 @@ class Words(ABC):
         """Return it as text."""
 
     def parts(self) -> tuple["Words", ...]:
-        """Return the words that it is made of."""
+        """Return the words that these words are made of."""
         return ()
 
     def with_parts(self, parts: tuple["Words", ...]) -> "Words":
-        """Return the same, made of other parts."""
+        """Return a copy of these words with their parts replaced."""
         return self
 
     def walk(self) -> Iterator["Words"]:
-        """Yield it, and all that is inside it."""
+        """Yield these words, and then all the words nested in them, depth first."""
         yield self
         for part in self.parts():
             yield from part.walk()
 
     def rewritten(self, change: "Change") -> "Words":
-        """Return a copy in which `change` was applied to it, and then to all that is inside."""
+        """Return a copy with `change` applied to these words, and then to all the words nested in them."""
         changed = change(self)
         return changed.with_parts(tuple(part.rewritten(change) for part in changed.parts()))
 
@@ -58,7 +58,7 @@ Slot = Words | SupportsIndex | str  # a whole number counts people or things, an
 
 @dataclass(frozen=True, eq=False)
 class Voice:
-    """A language, and what its readers know the options by. Calling it gives the text of some words."""
+    """A language, and the names by which its readers know the options. Calling it renders some words as text."""
 
     locale: str = "en_GB"
     translations: gettext.NullTranslations = field(default_factory=gettext.NullTranslations)
@@ -69,7 +69,7 @@ class Voice:
 
     @property
     def language_tag(self) -> str:
-        """Its locale, as documents declare theirs."""
+        """Return the locale as a language tag for documents, such as "en-GB"."""
         return self.locale.replace("_", "-")
 
 
@@ -77,13 +77,13 @@ PLAIN = Voice()  # of Python and of the command
 
 
 class Label(str):
-    """A text that the package made up, such as “under 40”. Users type it as it is, but it is said by its `words`."""
+    """A text that the package made up, such as “under 40”. Users type it as it is, and its `words` translate it."""
 
     _words: Words
 
     @staticmethod
     def of(words: Words) -> "Label":
-        """Return the label that these words are in English."""
+        """Return a label whose text is the English of these words."""
         label = Label(words)
         label._words = words
         return label
@@ -95,7 +95,7 @@ class Label(str):
 
 @dataclass(frozen=True)
 class Verbatim(Words):
-    """A text that is nobody's value and is in no language of ours: a file's name, a formula, the auditor's note."""
+    """A text that is never translated or withheld, such as a file's name, a formula or the auditor's note."""
 
     text: str
 
@@ -116,7 +116,7 @@ class Header(Words):
 
 @dataclass(frozen=True)
 class Value(Words):
-    """What some cells hold, or the user's `label` for it. Outsiders read it only if enough people have it."""
+    """A value of some cells, or the user's `label` for it. Outsiders see it only if enough people have it."""
 
     text: str
     column: str | None = None
@@ -137,7 +137,10 @@ def value_of(text: str, column: str | None = None) -> Words:
 
 @dataclass(frozen=True)
 class Count(Words):
-    """A number of people or of things. One that tells how people fared is a `Figure` of `report/text/numbers.py`."""
+    """A number of people or things.
+
+    A number that reveals outcomes is instead a `Figure` of `report/text/numbers.py`.
+    """
 
     value: float
 
@@ -154,12 +157,12 @@ class _Day(Words):
 
 
 def today() -> Words:
-    """Return the date, which each language writes in its own way."""
+    """Return today's date, as words that each language writes in its own way."""
     return _Day(datetime.date.today())
 
 
 def as_words(slot: Slot) -> Words:
-    """Return what a slot holds as words. A fraction is refused, since it does not know whom it is about."""
+    """Return a slot's content as words. A bare fraction is refused, since it does not record the people behind it."""
     if isinstance(slot, Words):
         return slot
     return value_of(slot) if isinstance(slot, str) else Count(slot.__index__())
@@ -167,7 +170,10 @@ def as_words(slot: Slot) -> Words:
 
 @cache
 def slots_in(template: str) -> tuple[str, ...]:
-    """Return the names of a template's slots. That of an option is its flag, as in {--sheet}, and fills itself."""
+    """Return the names of a template's slots.
+
+    An option's slot is named by its flag, as in {--sheet}, and fills itself.
+    """
     return tuple(name for _, name, _, _ in Formatter().parse(template) if name)
 
 
@@ -182,7 +188,7 @@ class Message(Words):
 
     @property
     def flags(self) -> list[str]:
-        """The options that it names."""
+        """Return the flags of the options that the message names."""
         return [name for name in slots_in(self.template) if name.startswith("--")]
 
     def spoken(self, voice: Voice) -> str:
@@ -214,7 +220,7 @@ def say_count(one: str, other: str, /, count: Count | SupportsIndex, **slots: Sl
 
 @dataclass(frozen=True)
 class _Several(Words, ABC):
-    """Words that are made of others. With none, they are false."""
+    """Words that are made of a sequence of other words. They are false if the sequence is empty."""
 
     items: tuple[Words, ...]
 
@@ -252,17 +258,17 @@ class _Capitalised(_Several):
 
 
 def listed(parts: Iterable[Slot]) -> Words:
-    """Return “a, b and c”."""
+    """Return the parts as a list in the reader's language, as in “a, b and c”."""
     return _Listed(tuple(map(as_words, parts)), is_choice=False)
 
 
 def either(parts: Iterable[Slot]) -> Words:
-    """Return “a, b or c”."""
+    """Return the parts as alternatives in the reader's language, as in “a, b or c”."""
     return _Listed(tuple(map(as_words, parts)), is_choice=True)
 
 
 def separated(sign: str, parts: Iterable[Slot]) -> Words:
-    """Return the parts with a `sign` between them, such as an arrow. It is no word."""
+    """Return the parts joined by a `sign` that needs no translation, such as an arrow."""
     return _Separated(tuple(map(as_words, parts)), sign)
 
 
@@ -277,7 +283,7 @@ def capitalised(words: Words) -> Words:
 
 
 def in_quotes(slot: Slot) -> Words:
-    """Return it between the quotation marks of the language."""
+    """Return a slot's content between the quotation marks of the reader's language."""
     return say("“{text}”", text=slot)
 
 
@@ -289,7 +295,10 @@ def _shortened(part: object) -> Words:
 
 
 def quoted(parts: Iterable[object], most: int = 8) -> Words:
-    """Return “a”, “b” and 3 more. Whatever is not words is taken for a value."""
+    """Return the first few parts in quotes, as in “a”, “b” and 3 more.
+
+    A part that is not `Words` is taken as a value.
+    """
     every = list(parts)
     some = separated(", ", (in_quotes(_shortened(part)) for part in every[:most]))
     if len(every) <= most:

@@ -18,7 +18,7 @@ class Plural(NamedTuple):
 
 @unique
 class Code(Enum):
-    """Each is a message of the catalogue. Calling it with their values makes a note: `Code.SAME_AS(column="age")`."""
+    """A kind of note, with its message template. Calling it with values makes a note: `Code.SAME_AS(column="age")`."""
 
     # Reading a file
     AS_WRITTEN = "{text}"
@@ -436,6 +436,7 @@ class Code(Enum):
 
 @dataclass(frozen=True)
 class Note:
+    """A message for the user, as a code and the values for its slots."""
     code: Code
     values: tuple[tuple[str, Any], ...]  # texts, numbers, tuples of them and other notes, by name
 

@@ -1,4 +1,4 @@
-"""Very long arrays wait in temporary files that have no name, so that only those in use take memory."""
+"""Keep very long arrays in memory-mapped temporary files, so that only those in use take memory."""
 
 import mmap
 import sys
@@ -19,7 +19,7 @@ _lock = threading.Lock()
 
 
 def _map_of(array: Any) -> mmap.mmap | None:
-    """The file that it looks into, if it is shelved."""
+    """Return the memory map behind an array, or None if the array is in ordinary memory."""
     while isinstance(array, np.ndarray):
         array = array.base
     return array if isinstance(array, mmap.mmap) else None
@@ -27,7 +27,8 @@ def _map_of(array: Any) -> mmap.mmap | None:
 
 @cache
 def _most_files() -> int:
-    """Each array keeps one open. Half of what the system allows is left for everything else."""
+    """Return how many arrays may be memory-mapped, each holding a file open: half of the system's limit, once raised.
+    """
     if sys.platform == "win32":
         return _FILES
     import resource
@@ -40,7 +41,10 @@ def _most_files() -> int:
 
 
 def shelved(array: Array) -> Array:
-    """An equal array of numbers. Where the system has no room for it, it stays in memory."""
+    """Return a huge numeric array as a memory-mapped copy.
+
+    It stays in memory if it is short or the system has no room.
+    """
     if len(array) <= limits.HUGE or not array.size or _map_of(array) or len(_maps) >= _most_files():
         return array
     try:
@@ -56,7 +60,7 @@ def shelved(array: Array) -> Array:
 
 
 def put_back(array: np.ndarray | None = None) -> None:
-    """Let the system have the memory of a shelved array, or of all. Whatever is next used of them is fetched again."""
+    """Release the memory of one memory-mapped array, or of all of them. Their pages are read again when next used."""
     with _lock:
         maps = [mapped for mapped in _maps if array is None or mapped is _map_of(array)]
     for mapped in maps if hasattr(mmap, "MADV_DONTNEED") else ():

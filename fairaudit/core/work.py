@@ -39,7 +39,7 @@ def listening(listener: Listener) -> Iterator[None]:
 
 
 def report(label: str, fraction: float) -> None:
-    """Tell this thread's listener how far the work is. The listener may abandon it here."""
+    """Tell this thread's listener how far the work has got. The listener may abandon the work by raising here."""
     if listener := _listener.get():
         listener(next(iter(DELAYS), label), fraction)
 
@@ -55,7 +55,10 @@ def _single_threaded() -> None:
 
 
 class _OneBlasThread:
-    """While anything is being worked out. Our matrices are small, and waiting threads would spin on the other cores."""
+    """A context that limits BLAS to one thread.
+
+    Our matrices are small, and idle threads would spin on the other cores.
+    """
 
     def __init__(self) -> None:
         self._users, self._lock, self._limit = 0, threading.Lock(), ExitStack()
@@ -112,7 +115,7 @@ def stage(label: str, done: int, total: int) -> Iterator[None]:
 
 
 def release_memory() -> None:
-    """Give back to the system what the allocators keep of the arrays that have gone."""
+    """Return to the operating system the memory that the allocators still hold for freed arrays."""
     import pyarrow
 
     from fairaudit.core.shelf import put_back

@@ -14,7 +14,10 @@ _LEAST_CURVATURE = 1e-3
 
 @kernel
 def _add_rows(histogram: Array, places: Array, terms: Array, order: Array) -> None:
-    """A bin has three sums side by side: gradient, curvature and rows. `places` has where each row's bins start."""
+    """Fill a histogram with three sums per bin: gradient, curvature and rows.
+
+    `places` has where each row's bins start.
+    """
     for at in range(len(histogram)):
         histogram[at] = 0.0
     for row in order:
@@ -27,7 +30,9 @@ def _add_rows(histogram: Array, places: Array, terms: Array, order: Array) -> No
 
 @kernel
 def _best_split(histogram: Array, starts: Array, fewest: int, ridge: float, found: Array) -> None:
-    """Fill in the gain, the column, the last code on the left, and the node's gradient and curvature."""
+    """Write a node's best split into `found`: its gain, column and last left code, and the node's gradient and
+    curvature.
+    """
     gradient = curvature = rows = 0.0
     for at in range(0, starts[1], 3):
         gradient, curvature, rows = gradient + histogram[at], curvature + histogram[at + 1], rows + histogram[at + 2]
@@ -80,7 +85,7 @@ def grow(
     histograms: Array,
     are_odds: bool,
 ) -> None:
-    """One tree, best split first, into `nodes` (column, last code on the left, left child) and `values`.
+    """Grow one tree, best split first, into `nodes` (column, last code on the left, left child) and `values`.
 
     `codes` is columns by rows. Each row's score, or its log odds, gains its leaf's value.
     """
@@ -120,7 +125,7 @@ def grow(
 
 @kernel
 def set_terms(terms: Array, scores: Array, observed: Array, weights: Array, are_odds: bool) -> None:
-    """Each row's gradient and curvature."""
+    """Write each row's gradient and curvature of the loss into `terms`."""
     for row in range(len(scores)):
         fitted = scores[row] / (1 + scores[row]) if are_odds else scores[row]
         terms[row, 0] = weights[row] * (fitted - observed[row])
@@ -129,7 +134,9 @@ def set_terms(terms: Array, scores: Array, observed: Array, weights: Array, are_
 
 @kernel
 def predict(codes: Array, nodes: Array, values: Array, scores: Array) -> None:
-    """Send a block of rows down each tree together, which spares the processor a guess at every branch."""
+    """Add the trees' predictions to `scores`, sending blocks of rows down each tree together to avoid mispredicted
+    branches.
+    """
     order, spare = np.empty(4096, np.uint32), np.empty(4096, np.uint32)
     spans = np.zeros((nodes.shape[1], 2), np.int64)
     for first in range(0, len(scores), len(order)):
@@ -156,7 +163,8 @@ def predict(codes: Array, nodes: Array, values: Array, scores: Array) -> None:
 
 @kernel
 def add_products(places: Array, values: Array, weights: Array, gram: Array) -> None:
-    """The lower triangle of XᵀWX, where each row of X has `values` at rising `places`."""
+    """Add the lower triangle of XᵀWX to `gram`, where each row of X has `values` at ascending column indices `places`.
+    """
     for row in range(len(places)):
         for one in range(places.shape[1]):
             line, weighted = gram[places[row, one]], weights[row] * values[row, one]

@@ -11,6 +11,7 @@ from fairaudit.models import _kernels
 
 @dataclass(frozen=True, eq=False)
 class Trees:
+    """A fitted ensemble of gradient-boosted trees."""
     start: float
     nodes: Ints  # trees by nodes
     values: Floats
@@ -26,7 +27,10 @@ class Trees:
         rate: float,
         ridge: float,
     ) -> "Trees":
-        """Of log loss for a true-or-false target, else of squared error. A leaf has at least the `fewest` rows."""
+        """Return trees boosted on log loss for a Boolean target, or else on squared error.
+
+        A leaf has at least `fewest` rows.
+        """
         starts = 3 * np.r_[0, np.cumsum(codes.max(axis=0).astype(np.int64) + 1)]
         places = np.ascontiguousarray(3 * codes.astype(np.uint32) + starts[:-1].astype(np.uint32))
         by_column = np.ascontiguousarray(codes.T, np.uint8)

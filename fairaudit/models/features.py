@@ -1,4 +1,4 @@
-"""Context variables as the two learners want them."""
+"""Encode context variables as features for the linear and the tree learner."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +24,7 @@ def _by_frequency(people: Floats | Ints) -> Ints:
 
 
 def _quantile_codes(values: Floats, people: Floats, bins: int) -> Ints:
-    """Bins of about equal size, after each heavily repeated value has been given one of its own."""
+    """Return codes for bins of about equal size, in which each heavily repeated value has a bin of its own."""
     distinct, codes = np.unique(values, return_inverse=True)
     if len(distinct) <= bins:
         return codes
@@ -36,7 +36,7 @@ def _quantile_codes(values: Floats, people: Floats, bins: int) -> Ints:
 
 
 def _filled(values: Floats, people: Floats) -> Floats:
-    """With the median for a NaN, and for a value that nobody has."""
+    """Return the values with the median in place of any NaN, and of any value that nobody has."""
     known = np.isfinite(values) & (people > 0)
     return np.where(known, values, median(values[known], people[known].astype(np.int64)))
 
@@ -49,7 +49,7 @@ def _standardised(values: Floats, people: Floats) -> Floats:
 
 
 def _counted(column: Coded | Floats | Ints, people: Ints) -> tuple[Coded, Floats]:
-    """With the people who have each value."""
+    """Return a column in dictionary-encoded form, and the number of people who have each of its values."""
     if not isinstance(column, Coded):
         column = Coded(*np.unique(column, return_inverse=True)[::-1])
     return column, np.bincount(column.places, None if is_ones(people) else people, len(column.values)).astype(float)
@@ -57,7 +57,7 @@ def _counted(column: Coded | Floats | Ints, people: Ints) -> tuple[Coded, Floats
 
 @dataclass(frozen=True, eq=False)
 class _Encoding:
-    """For every row, as look-ups in the variables' own codes."""
+    """The features of every row, stored as look-ups in the variables' own codes."""
 
     slopes: list[Coded]  # standardised numbers
     levels: list[Coded]  # each category, then the step of each number
@@ -66,9 +66,9 @@ class _Encoding:
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """Rows by variables, encoded once for every model and fold. Indexing it gives some of its rows.
+    """A feature matrix of rows by variables, encoded once for every model and fold. Indexing it selects rows.
 
-    A matrix is made when it is first asked for, so one that a large table is only drawn from takes no room.
+    Each dense matrix is built when it is first asked for, so a large table that is only sampled takes no room.
     """
 
     encoding: _Encoding
@@ -113,7 +113,10 @@ class Features:
 
     @staticmethod
     def build(numbers: Sequence[Coded | Floats], categories: Sequence[Coded | Ints], people: Ints) -> "Features":
-        """A NaN among `numbers` is filled in, so the caller also passes a category that tells such rows apart."""
+        """Return the features of numeric and categorical columns.
+
+        A NaN among `numbers` is imputed, so the caller also passes a category that marks such rows.
+        """
         length, encoding = int(people.sum()), _Encoding([], [], [])
         fewest, steps = np.clip(length // 20, 5, _FEWEST_FOR_TREES), int(np.clip(length ** (1 / 3) / 2, 3, 16))
         for column, counts in (_counted(column, people) for column in categories):
@@ -130,7 +133,7 @@ class Features:
         return Features(encoding, sizes, len(categories), len(people))
 
     def linear_scores(self, coefficients: Floats) -> Floats:
-        """`linear() @ coefficients`, without the matrix."""
+        """Return `linear() @ coefficients`, without building the matrix."""
         starts, scores = np.cumsum(np.r_[0, self.sizes]), np.zeros(len(self))
         for place, levels in enumerate(self.levels.T):
             effects = coefficients[starts[place] : starts[place + 1]] / (1 if place < self.categories else 2)
@@ -138,9 +141,10 @@ class Features:
         return scores + self.slopes @ coefficients[starts[-1] :]
 
     def linear(self, steps: bool = True) -> sp.csr_matrix:
-        """Indicators of the levels, then the slopes. A step is worth half, so that it is penalised harder.
+        """Return the sparse design matrix: the levels' indicators, then the slopes.
 
-        `OneHotEncoder` gives the same indicators, but looks every code up again: it would add seconds to each audit.
+        The indicator of a number's bin is worth 0.5, so that it is penalised harder. `OneHotEncoder` gives the same
+        indicators, but looks every code up again, which would add seconds to each audit.
         """
         columns = self.levels.shape[1] if steps else self.categories
         starts = np.cumsum(np.r_[0, self.sizes[:columns]], dtype=np.int32)

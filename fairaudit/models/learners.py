@@ -19,7 +19,9 @@ _MAJORITY_RATIO = 6  # beyond this many per row of the rarer class, more rows of
 
 
 def _thin(target: Bools, weights: Floats, most: int, seed: int) -> tuple[Ints, Floats, float]:
-    """Fewer training rows, their weights, and the shift in log odds that undoes the thinning."""
+    """Return a subsample of the training rows, their weights, and the shift in log odds that corrects for the
+    subsampling.
+    """
     sides = [np.flatnonzero(~target), np.flatnonzero(target)]
     rare, rows, kept, thinning = min(*map(len, sides), most // 2), [], [], []
     for side in sides:
@@ -34,7 +36,10 @@ def _thin(target: Bools, weights: Floats, most: int, seed: int) -> tuple[Ints, F
 
 
 class LinearLearner(BaseEstimator):
-    """A penalised logistic model. In a small table it also takes in pairs of variables that clearly act together."""
+    """A penalised logistic model.
+
+    In a small table it also includes the clear interactions between pairs of variables.
+    """
 
     def __init__(self, random_state: int = 0) -> None:
         self.random_state = random_state
@@ -56,7 +61,10 @@ class LinearLearner(BaseEstimator):
 
 
 def category_ranks(features: Features, target: Bools | Floats, weights: Floats) -> list[Ints]:
-    """By their smoothed mean of the target. That is `TargetEncoder`'s job, but it takes no weights."""
+    """Return each categorical column's levels ranked by their smoothed mean target.
+
+    `TargetEncoder` takes no weights.
+    """
     overall, ranks = np.average(target, weights=weights), list[Ints]()
     for codes in features.tree.T[: features.categories]:
         totals, people = (np.bincount(codes, part, TREE_LEVELS + 1) for part in (target * weights, weights))
@@ -72,7 +80,7 @@ def ranked(features: Features, ranks: list[Ints]) -> Ints:
 
 
 class TreeLearner(BaseEstimator):
-    """Boosted trees, sized by how many of the rarer class there are."""
+    """A classifier of boosted trees, whose number and size grow with the count of the rarer class."""
 
     def __init__(self, random_state: int = 0) -> None:
         self.random_state = random_state

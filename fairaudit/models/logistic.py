@@ -14,7 +14,7 @@ _CLOSE = 1e-4  # in log likelihood
 
 
 def fit_logistic(matrix: sp.csr_matrix, target: Bools, weights: Floats) -> Floats:
-    """The coefficients, then the intercept. Every row of the matrix holds as many values, as `Features` makes it."""
+    """Return the coefficients and then the intercept. Every row of the matrix must store equally many values."""
     if matrix.shape[1] > _MOST_FOR_NEWTON:
         model = LogisticRegression(max_iter=2_000).fit(matrix, target, weights)
         return np.r_[model.coef_[0], model.intercept_]

@@ -16,7 +16,7 @@ _FEWEST = 10  # rows, to learn anything
 
 
 def _predictions(train: Features, values: Floats, weights: Floats, test: Features) -> Floats:
-    """A column per learner, less the training mean.
+    """Return each learner's predictions for the `test` rows as a column, less the training mean.
 
     One set of trees learns the values. The other learns what a ridge regression missed, and sees what it gave, so that
     it can learn that a variable matters more at the top.
@@ -42,7 +42,7 @@ def _predictions(train: Features, values: Floats, weights: Floats, test: Feature
 
 
 def expected_values(features: Features, values: Floats, weights: Floats, folds: Sequence[Split], seed: int) -> Floats:
-    """Each row's, from the models that did not see it. The `folds` must test every row equally often."""
+    """Return each row's expected value, predicted out of fold. The `folds` must test every row equally often."""
     if weights.sum() < _FEWEST or len(values) < 4 or not features.shape[1]:
         return np.full(len(values), np.average(values, weights=weights))
 

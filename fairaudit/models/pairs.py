@@ -1,4 +1,4 @@
-"""What two variables do together, such as a degree that suits one job and not another.
+"""Interactions between two variables, such as a degree that suits one job and not another.
 
 Greedy trees miss that in a small table when neither variable matters on its own.
 """
@@ -19,7 +19,7 @@ _RIDGE = 0.3
 
 @dataclass(frozen=True, eq=False)
 class Pair:
-    """Log odds to add, by the levels of two columns."""
+    """An interaction term: the log odds to add for each combination of the levels of two columns."""
 
     first: int
     second: int
@@ -30,12 +30,15 @@ class Pair:
 
 
 def find_pairs(levels: Ints, sizes: Ints, scores: Floats, target: Bools, weights: Floats) -> list[Pair]:
-    """The pairs of columns of `levels` in which `scores` clearly miss. `sizes` has each column's number of levels."""
+    """Return the interactions between columns of `levels` that the log odds `scores` clearly miss.
+
+    `sizes` has each column's number of levels.
+    """
     codes, found = levels.T.astype(np.int64), []
     pairs = [(a, b) for a, b in combinations(np.flatnonzero(sizes > 1), 2) if sizes[a] * sizes[b] <= weights.sum() / 3]
 
     def per_row(log_odds: Floats) -> tuple[Floats, Floats]:
-        """What is missed, and its variance."""
+        """Return each row's weighted residual and its variance."""
         fitted = expit(log_odds)
         return weights * (target - fitted), weights * fitted * (1 - fitted)
 

@@ -1,4 +1,4 @@
-"""How well something tells two kinds of row apart."""
+"""Measures of how well a predictor separates the two values of a binary target."""
 
 import warnings
 
@@ -18,7 +18,7 @@ def _too_few(target: Bools, weights: Floats | None = None) -> bool:
 
 
 def accuracy_of_cut(scores: Floats | Bools, target: Bools, weights: Floats | None = None) -> float:
-    """The balanced accuracy of the best single cut-off, in either direction."""
+    """Return the balanced accuracy of the best single cut-off, in either direction."""
     if _too_few(target, weights):
         return 0.5
     ranks, size = ranks_of(scores)
@@ -29,14 +29,17 @@ def accuracy_of_cut(scores: Floats | Bools, target: Bools, weights: Floats | Non
 
 
 def area_under_curve(scores: Floats | Ints, target: Bools, weights: Floats | Ints) -> float:
-    """The chance that one of the `target` scores higher than one of the others. A tie counts half."""
+    """Return the weighted area under the ROC curve: the chance that a `target` row outscores another.
+
+    A tie counts half.
+    """
     ranks, size = ranks_of(scores)
     own, others = (np.bincount(ranks, weights * side, size) for side in (target, ~target))
     return float(own @ (np.cumsum(others) - others / 2) / own.sum() / others.sum())
 
 
 def accuracy_of_values(codes: Ints, target: Bools) -> float:
-    """The balanced accuracy of guessing each row from the other rows with its value. A tie counts half."""
+    """Return the leave-one-out balanced accuracy of predicting the target from each row's code. A tie counts half."""
     if _too_few(target):
         return 0.5
     yes, no = (np.bincount(codes[side], minlength=codes.max() + 1) for side in (target, ~target))
@@ -48,7 +51,7 @@ def accuracy_of_values(codes: Ints, target: Bools) -> float:
 
 
 def separates(features: Features, probabilities: Floats, target: Bools, weights: Floats) -> bool:
-    """Whether the context fixes the target, as the parts of a score with a pass mark do."""
+    """Return whether the features determine the target, as the parts of a score with a pass mark do."""
     accuracy = accuracy_of_cut(probabilities, target, weights)
     if accuracy >= GIVEAWAY or accuracy < 0.9:
         return accuracy >= GIVEAWAY

@@ -30,14 +30,19 @@ class _Member:
     base_rate: float
 
     def scores(self, features: Features) -> Floats:
-        """Less the fold's own base rate: it is lowest exactly where the held-out rows' is highest."""
+        """Return the learner's log odds less its fold's base rate, which is lowest exactly where the held-out rows' is
+        highest.
+        """
         if self.model is None:
             return np.zeros(len(features))
         return self.model.decision_function(features) - logit(self.base_rate)
 
 
 def _blend(scores: Floats, target: Bools, weights: Floats) -> Floats:
-    """An intercept and a coefficient per learner, by log loss. Their size is free, which calibrates the result."""
+    """Return an intercept and a coefficient per learner, by log loss.
+
+    They need not sum to 1, which calibrates the result.
+    """
     rows, shares = weighted_sample(weights, MOST_TRAINING_ROWS, 0)
     centres, learners = scores.mean(axis=0, dtype=float), scores.shape[1]
     inputs, truth, shares = np.c_[np.ones(len(rows)), scores[rows] - centres], target[rows], shares / shares.sum()
@@ -53,7 +58,7 @@ def _blend(scores: Floats, target: Bools, weights: Floats) -> Floats:
 
 
 class Stack(ClassifierMixin, BaseEstimator):
-    """A classifier of `Features` for a true-or-false target.
+    """A stacked classifier of `Features` for a Boolean target.
 
     `cv` is whatever scikit-learn takes as one, and must test every row equally often. After `fit`, `out_of_fold_` has
     each training row's probability from the models that did not see it. `StackingClassifier` keeps no such thing.
@@ -103,7 +108,7 @@ class Stack(ClassifierMixin, BaseEstimator):
         return np.clip(expit(self.blend_[0] + scores @ self.blend_[1:]), FLOOR, 1 - FLOOR)
 
     def predict_proba(self, features: Features) -> Floats:
-        """For rows that it was not fitted on: the blend of every fold's models."""
+        """Return the class probabilities of new rows, by blending every fold's models."""
         scores = np.zeros((len(features), len(self.blend_) - 1))
         for member in self.members_:
             scores[:, member.learner] += member.scores(features) * scores.shape[1] / len(self.members_)

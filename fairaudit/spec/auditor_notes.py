@@ -1,4 +1,4 @@
-"""What the auditor writes."""
+"""The comments that the auditor writes on results and on people."""
 
 from copy import deepcopy
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 @dataclass
 class Comments:
-    """On the results of a whole audit, or on those of one stage, unit or period."""
+    """The auditor's comments on the results of a whole audit, or of one stage, unit or period."""
 
     verdict: str = ""
     groups: dict[str, str] = field(default_factory=dict)  # by the label of a finding or a group
@@ -24,16 +24,17 @@ class Notes:
     put_aside: dict[str, dict[str, Comments]] = field(default_factory=dict)  # the comments on other questions
 
     def on(self, place: str | None) -> Comments:
-        """Those of a stage, or of any `place_key`, to read or to write in."""
+        """Return the comments on a stage or any other `place_key`, creating empty ones to write in if there are none.
+        """
         return self.comments.setdefault(place or "", Comments())
 
     def turn(self, old: str, new: str) -> None:
-        """Put aside the comments on one question, and take up any on another."""
+        """Put aside the comments on the `old` question, and restore any on the `new` one."""
         self.put_aside[old] = self.comments
         self.comments = self.put_aside.pop(new, {})
 
     def written(self) -> "Notes":
-        """A copy, without the places in which nothing stands."""
+        """Return a deep copy of the notes, without the places that have no comment."""
         aside = {question: kept for question, comments in self.put_aside.items() if (kept := _written(comments))}
         people = {file: rows for file, rows in self.people.items() if rows}
         return deepcopy(Notes(_written(self.comments), people, aside))
@@ -43,7 +44,7 @@ class Notes:
 
 
 def place_key(*place: str | None) -> str:
-    """The key of a stage, a unit and a period."""
+    """Return the key under which comments on a stage, a unit and a period are stored."""
     return "\t".join(part or "" for part in place).rstrip("\t")
 
 

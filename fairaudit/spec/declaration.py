@@ -18,17 +18,18 @@ JOINER = " × "  # between the parts of a combined category
 
 
 class ValueType(ABC):
+    """The type of an option's value, which checks and normalises what the user gave."""
     @abstractmethod
     def clean(self, value: Any, called: str) -> Any:
-        """The value in plain form, or an `InputError` about what is so `called`."""
+        """Return the value in plain form, or raise an `InputError` that refers to the option as `called`."""
 
     def renamed(self, value: Any, rename: Callable[[str], str]) -> Any:
-        """A clean value, with other names for the columns in it."""
+        """Return a clean value with any column names in it passed through `rename`."""
         return value
 
 
 def _text(value: Any) -> str:
-    """Half a surrogate pair, which JSON allows, could be written to no file."""
+    """Return a value as text, replacing any lone surrogate, which JSON allows but no file can hold."""
     return str(value).encode(errors="replace").decode()
 
 
@@ -38,7 +39,10 @@ class FreeText(ValueType):
 
 
 class Texts(ValueType):
-    """One value or several, as distinct texts. A tuple or mapping among them is a combined category."""
+    """An option type for one value or several, kept as distinct texts.
+
+    A tuple or mapping among them is a combined category.
+    """
 
     def clean(self, value: Any, called: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys(map(_text, map(_combined, _several(value)))))
@@ -55,7 +59,7 @@ class ColumnNames(Texts):
 
 
 class Mapped(ValueType):
-    """Texts, each with the text that goes with it."""
+    """An option type for a mapping from texts to texts."""
 
     def clean(self, value: Any, called: str) -> dict[str, str]:
         if not isinstance(value := value or {}, Mapping):
@@ -150,7 +154,7 @@ def _combined(value: Any) -> str:
 
 
 class Sequenced(ValueType):
-    """Names in an order that matters, each perhaps with some values."""
+    """An option type for names whose order matters, each optionally with some values."""
 
     def clean(self, value: Any, called: str) -> OrderedDict[str, tuple[str, ...]]:
         parts = list(value.items() if isinstance(value, Mapping) else ((name, ()) for name in _several(value)))
@@ -162,6 +166,7 @@ class Sequenced(ValueType):
 
 @dataclass(frozen=True)
 class Option:
+    """The declaration of one option: its type, its flag, its help and its default."""
     type: ValueType
     flag: str  # with a word for its value, as in "--by COLUMN"
     help: str
@@ -178,7 +183,7 @@ class Option:
 
 
 def option(kind: ValueType, flag: str, description: str, default: Any = None, **details: Any) -> Any:
-    """A dataclass field. `details` are those of `Option`.
+    """Return a dataclass field that declares an option. `details` are further fields of `Option`.
 
     By default a switch is off and a collection is empty. If a `negation` says that, the default is None instead.
     """
@@ -202,7 +207,7 @@ class Options:
 
     @classmethod
     def among(cls, values: Mapping[str, Any]) -> dict[str, Any]:
-        """Those of the values that are options of this set."""
+        """Return the entries of `values` that are options of this class."""
         return {name: values[name] for name in cls.declared() if name in values}
 
     @classmethod
@@ -210,10 +215,10 @@ class Options:
         return cls(**cls.among(values))
 
     def values(self) -> dict[str, Any]:
-        """Every option, by name."""
+        """Return the value of every option, by name."""
         return {name: getattr(self, name) for name in self.declared()}
 
     def renamed(self, rename: Callable[[str], str]) -> Self:
-        """The same options, with other names for the columns."""
+        """Return the same options with every column name passed through `rename`."""
         given = {name: value for name, value in self.values().items() if value is not None}
         return self.of({name: self.declared()[name].type.renamed(value, rename) for name, value in given.items()})

@@ -1,4 +1,4 @@
-"""What the follow-ups are asked about. None of it changes a figure of the audit itself."""
+"""The options of the follow-up analyses, of periods and cut-offs. None changes a figure of the audit itself."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -10,7 +10,7 @@ from fairaudit.spec.question import Better
 
 
 class Unit(StrEnum):
-    """From the finest up."""
+    """A unit of time by which dates are grouped into periods, from the shortest up."""
 
     MONTH = "month"
     QUARTER = "quarter"
@@ -19,7 +19,7 @@ class Unit(StrEnum):
 
 @dataclass(frozen=True)
 class Followups(Options):
-    """Each is worked out from the table unless it is given."""
+    """The options for comparing periods and trying cut-offs. Each is worked out from the table unless it is given."""
 
     period: str | None = option(ColumnName(), "--period COLUMN", "dates or periods, to compare over time")
     period_unit: Unit | None = option(OneOf(Unit), "--period-unit", "of a column of dates")

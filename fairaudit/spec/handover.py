@@ -1,4 +1,4 @@
-"""The options of what is handed in."""
+"""The options of the report and the other files that an auditor hands in."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -21,7 +21,7 @@ from fairaudit.spec.settings import CompareWith
 
 
 class Section(StrEnum):
-    """Of the report, in their order."""
+    """A section of the report. The members are in the report's order."""
 
     SUMMARY = "summary"
     FINDINGS = "findings"
@@ -41,7 +41,7 @@ class Section(StrEnum):
 
 
 class Language(StrEnum):
-    """Of what is handed in. Each but English has a catalogue in `locale/`."""
+    """A language of the reports. Each but English has a catalogue in `locale/`."""
 
     ENGLISH = "en"
     GERMAN = "de"
@@ -56,7 +56,7 @@ class Paper(StrEnum):
 
 @dataclass(frozen=True)
 class Extras(Options):
-    """What a result holds beyond the usual, and how it is written."""
+    """The options that add optional analyses to the results, or change how they are written."""
 
     compare: tuple[CompareWith, ...] = option(
         SomeOf(CompareWith), "--compare", "also search for groups under this comparison"
@@ -69,7 +69,7 @@ class Extras(Options):
 
 @dataclass(frozen=True)
 class Wording(Options):
-    """The user's own names. No figure depends on them."""
+    """The user's own names for columns and values. No figure depends on them."""
 
     labels: dict[str, str] = option(
         Mapped(), "--label COLUMN[=VALUE]=NAME", "your name for a column or a value, as in deny=no=approved"
@@ -92,7 +92,8 @@ class Handover(Options):
 
     @property
     def withholds(self) -> bool:
-        """Whether the files are for people who must not learn how anybody fared."""
+        """Return whether figures about very few people are withheld, as the readers must not learn how anybody fared.
+        """
         return self.smallest_cell > 1 and not self.for_counsel
 
 
@@ -113,7 +114,7 @@ class Publication(Options):
 
 
 class PayPeriod(StrEnum):
-    """What an amount of pay is for."""
+    """The length of time that an amount of pay covers."""
 
     YEAR = "year"
     MONTH = "month"
@@ -172,4 +173,4 @@ class Waiver(Options):
 
 @dataclass(frozen=True)
 class Statutory(Waiver, PayReport, Publication):
-    """The last two share the column of sex."""
+    """The options of all the statutory files. `PayReport` and `Publication` share the column of sex."""

@@ -12,7 +12,7 @@ ALL = "(all)"  # in place of a column's values
 
 
 def is_a_factor(text: str) -> bool:
-    """Whether it is a plain number above 0."""
+    """Return whether a text is a plain number above 0."""
     try:
         return 1e-12 <= float(text) <= 1e12
     except ValueError:
@@ -21,7 +21,10 @@ def is_a_factor(text: str) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class Mends(Options):
-    """For one column they act in this order."""
+    """The user's corrections to how columns are read.
+
+    For any one column they are applied in the order of the fields.
+    """
 
     missing: dict[str, tuple[str, ...]] = option(
         PerColumn(Texts()), "--missing COLUMN=VALUE", "read this value as a blank, as in Age=999"
@@ -59,16 +62,17 @@ class Mends(Options):
 
     @property
     def mends(self) -> "Mends":
-        """Without the rest of a question."""
+        """Return only the mends, without the other options of a question."""
         return Mends.of(self.values())
 
     @property
     def derived(self) -> list[str]:
-        """The columns whose values also depend on another column, or are worked out."""
+        """Return the columns whose values are worked out or depend on another column, such as ages from dates of birth.
+        """
         return list(dict.fromkeys([*self.age_at, *self.hispanic_first]))
 
     def alters(self, name: str) -> bool:
-        """Return whether any of them changes how a column's cells are read."""
+        """Return whether any mend changes how the named column's cells are read."""
         return any(part.get(name) for option, part in Mends.among(self.values()).items() if option != "as_written")
 
     def of_column(self, name: str) -> tuple[object, ...]:

@@ -10,7 +10,7 @@ from fairaudit.spec.question import Question
 
 
 class ScoreName(StrEnum):
-    """The scores that each person gets."""
+    """One of the individual discrimination scores that each protected person gets."""
 
     D = "D"
     D_BAR = "D_bar"
@@ -74,11 +74,14 @@ class Plan(Options):
 
     @property
     def is_worst_first(self) -> bool:
-        """Whether it is the paper's repair, by a threshold or a share."""
+        """Return whether the plan is Pappadà and Pauli's repair, which relabels by a threshold or a share."""
         return self.threshold is not None or self.share is not None
 
     def check_for(self, question: Question) -> None:
-        """For an amount, to relabel is to raise."""
+        """Refuse options that do not suit the question's kind of outcome.
+
+        For an amount, relabelling means giving raises.
+        """
         if question.better is None and (self.budget is not None or self.back_pay):
             raise InputError(say("A budget or back pay applies to an amount, such as pay, and not to a decision."))
         others = any(part is not None for part in (self.threshold, self.share, self.value))

@@ -53,7 +53,7 @@ class Scale(StrEnum):
 
 
 class PerPerson(StrEnum):
-    """What several rows with one ID are."""
+    """The meaning of several rows that have the same ID."""
 
     SEPARATE = "separate"  # decisions or payments of their own
     LATEST = "latest"  # entries of which the last one counts
@@ -61,7 +61,7 @@ class PerPerson(StrEnum):
 
 
 class DecisionKind(StrEnum):
-    """What was decided."""
+    """The kind of decision that is audited, such as hiring or credit."""
 
     HIRING = "hiring"
     PROMOTION = "promotion"
@@ -81,7 +81,7 @@ class Jurisdiction(StrEnum):
 
 
 class Answer(StrEnum):
-    """What the user says of a context variable. Each is named as its option is."""
+    """The user's judgement of a context variable. Each value is the name of the option that records it."""
 
     NONE = "none"
     ACCEPTED = "accepted"
@@ -93,7 +93,7 @@ def default_direction(cutoff: str) -> Direction:
 
 
 def merged(old: Any, added: Any) -> Any:
-    """An option's value with more in it: lists are joined, and mappings merged."""
+    """Return an option's value with more added to it: lists are joined, and mappings are merged."""
     if isinstance(added, dict):
         return (old or {}) | {key: merged((old or {}).get(key), part) for key, part in added.items()}
     return list(dict.fromkeys([*(old or ()), *added])) if isinstance(added, list) else added
@@ -101,7 +101,10 @@ def merged(old: Any, added: Any) -> Any:
 
 @dataclass(frozen=True)
 class Question(Mends, Shaping):
-    """Values are kept as text and looked up in their column."""
+    """What to audit in a table: the outcome, the sensitive columns, the classes and the context.
+
+    Values are kept as text and looked up in their column.
+    """
 
     outcome: str = option(
         ColumnName(),
@@ -359,17 +362,17 @@ class Question(Mends, Shaping):
 
     @property
     def amount_columns(self) -> tuple[str, ...]:
-        """Those that an amount is worked out from. None, for a decision."""
+        """Return the columns that an amount is worked out from. A decision has none."""
         return (self.outcome, *self.plus, *self.hours_columns) if self.better else ()
 
     @property
     def unit_columns(self) -> tuple[str, ...]:
-        """Those that say what each amount is in."""
+        """Return the columns that give each amount's currency or pay basis."""
         return tuple(filter(None, [self.amounts_in, self.pay_basis]))
 
     @property
     def hours_columns(self) -> tuple[str, ...]:
-        """A row goes by the first that it has a value in."""
+        """Return the columns of hours. Each row uses the first in which it has a value."""
         return (*filter(None, [self.per]), *self.per_else)
 
     def answer(self, column: str) -> Answer:
@@ -378,7 +381,7 @@ class Question(Mends, Shaping):
         )
 
     def stands(self, column: str, value: str = ALL) -> bool:
-        """Whether the user has said that a value is right as it is written."""
+        """Return whether the user has confirmed that a column's value is right as it is written."""
         return not {ALL, fold(value)}.isdisjoint(map(fold, self.as_written.get(column, ())))
 
     def unknown_in(self, column: str) -> list[str]:
@@ -387,23 +390,26 @@ class Question(Mends, Shaping):
         return [*self.unknown, *(value for name, _, value in parts if value and fold(name) == fold(column))]
 
     def adding(self, name: str, added: Any) -> dict[str, Any]:
-        """An option as it would be with something more in it."""
+        """Return `{name: value}` for an option, with `added` merged into its present value."""
         return {name: merged(getattr(self, name), added)}
 
     @property
     def names_classes(self) -> bool:
-        """Whether a class is named. If none is, every category of every trait is audited."""
+        """Return whether a protected or reference class is named.
+
+        If neither is, every category of every trait is audited.
+        """
         return bool(self.protected or self.reference) and self.shape != Shape.CHOSEN
 
     def without(self, names: Collection[str]) -> "Question":
-        """The same question, with some variables taken out of its context."""
+        """Return the same question, with some variables taken out of its context."""
         context = [name for name in self.context or () if name not in names]
         accepted = [name for name in self.accepted if name not in names]
         known_from = {name: stage for name, stage in self.known_from.items() if name not in names}
         return replace(self, context=tuple(context), accepted=tuple(accepted), known_from=known_from)
 
     def roles(self) -> dict[str, Words]:
-        """The columns that cannot be context, with the role that each has. A column with two roles is an error."""
+        """Return the role of each column that cannot be context, raising `InputError` if a column has two roles."""
         taken: dict[str, Words] = {}
         for name, declared in sorted(self.declared().items(), key=lambda named: named[1].shared_role):
             if declared.role is None:

@@ -24,7 +24,7 @@ KINDS = tuple(kind for kind in Kind if kind != Kind.EMPTY)  # those that a user 
 
 @dataclass(frozen=True)
 class Reading(Options):
-    """Each is worked out from the file unless it is given."""
+    """The options for reading a file. Each is worked out from the file unless it is given."""
 
     sheet: str | None = option(FreeText(), "--sheet NAME", "a workbook's sheet, or a file in an archive")
     separator: str | None = option(FreeText(), "--separator MARK", "comma, semicolon, tab, bar or one character")

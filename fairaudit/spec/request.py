@@ -50,34 +50,34 @@ class Request:
 
     @staticmethod
     def of(values: Mapping[str, Any]) -> "Request":
-        """From options by name."""
+        """Return the request made of the given options, keyed by name."""
         reading, repair, combining, output = (kind.among(values) for kind in (Reading, Plan, Combining, Output))
         return Request(Question.of(values), Settings.of(values), reading, repair, combining, output)
 
     @property
     def outputs(self) -> Output:
-        """What is worked out beyond the audit itself, and how it is handed in."""
+        """Return the options for what is worked out beyond the audit itself, and for how it is handed in."""
         return Output.of(self.output)
 
     @property
     def followups(self) -> Followups:
-        """What is asked about periods and cut-offs."""
+        """Return the options for comparing periods and trying cut-offs."""
         return Followups.of(self.output)
 
     @property
     def plan(self) -> Plan:
-        """The repair that was asked for, or else the default one."""
+        """Return the repair that was asked for, or else the default one."""
         return Plan.of(self.repair)
 
     @property
     def sections(self) -> list[Section]:
-        """Those of the report, in their order. By default the repair is among them only if one was asked for."""
+        """Return the report's sections in order. By default the repair is among them only if one was asked for."""
         usual = [section for section in Section if self.repair or section != Section.REPAIR]
         return [section for section in self.offered if section in (self.outputs.sections or usual)]
 
     @property
     def offered(self) -> list[Section]:
-        """The sections that mean something for this shape of table."""
+        """Return the report sections that apply to this shape of table."""
         question = self.question
         if not question.has_detail:
             return list(_OF_EVERY_SHAPE)
@@ -91,11 +91,13 @@ class Request:
         )
 
     def not_for(self, table: str) -> list[str]:
-        """The options that were stated for another table than the one with this digest."""
+        """Return the options that were stated for a different table from the one with this digest, and so no longer
+        hold.
+        """
         return [name for name in OF_ONE_TABLE if self.output.get(name) and self.table not in ("", table)]
 
     def to_json(self, table: str = "") -> str:
-        """The text of a settings file. `table` is the digest of the table that is audited."""
+        """Return the text of a settings file. `table` is the digest of the table that is audited."""
         sections = {name: getattr(self, name) for name in SECTIONS}
         sections |= {"question": self.question.values(), "settings": self.settings.values()}
         content = {"format": _FORMAT, "version": SETTINGS_VERSION, "table": table} | sections
@@ -103,7 +105,7 @@ class Request:
 
     @staticmethod
     def from_json(content: bytes) -> "Request":
-        """From a settings file of any version up to this one."""
+        """Return the request in a settings file of any version up to the current one."""
         try:
             parts = json.loads(content)
         except (ValueError, RecursionError) as error:

@@ -16,7 +16,7 @@ class CompareWith(StrEnum):
 
 @dataclass(frozen=True)
 class Settings(Options):
-    """Those of the search for groups, those of the scores, and the seed."""
+    """The tuning parameters of the search for groups and of the individual scores, and the random seed."""
 
     alpha: float = option(Number(1e-6, 0.5), "--alpha P", "accepted chance of any false finding", 0.05)
     support: float = option(Number(0, 1), "--support SHARE", "least support of a rule", 0.0)
@@ -29,10 +29,12 @@ class Settings(Options):
 
     @property
     def of_groups(self) -> "Settings":
-        """With the default for all that the search does not read, so that changing those costs no new search."""
+        """Return only the settings that the search for groups reads, so that changing the others costs no new search.
+        """
         return Settings(self.alpha, self.support, self.confidence, self.depth, seed=self.seed)
 
     @property
     def of_people(self) -> "Settings":
-        """Likewise, for the scores."""
+        """Return only the settings that the individual scores read, so that changing the others costs no new scoring.
+        """
         return Settings(neighbours=self.neighbours, orders=self.orders, seed=self.seed)

@@ -29,7 +29,10 @@ OPTIONS_OF_SHAPE = {
 
 
 class Shares(Mapped):
-    """Each category's share. Those of one unit are given as a mapping, or under keys such as “Drivers=Black”."""
+    """An option type for each category's population share.
+
+    A unit's shares are a mapping, or keys like “Drivers=Black”.
+    """
 
     def clean(self, value: Any, called: str) -> dict[str, str]:
         if not isinstance(value, Mapping):
@@ -42,14 +45,14 @@ class Shares(Mapped):
 
 
 def shape_told_by(options: Mapping[str, Any]) -> Shape | None:
-    """Return the shape that some options name, or that they are options of."""
+    """Return the shape of table that some options name or imply, or None if they say nothing of it."""
     implied = (shape for shape, names in OPTIONS_OF_SHAPE.items() if any(map(options.get, names)))
     return options.get("shape") or next(implied, None)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Shaping(Options):
-    """Those that name a column name it as the file has it, before the table is reshaped."""
+    """The options that say what a table's rows are. They name columns as the file has them, before any reshaping."""
 
     shape: Shape | None = option(OneOf(Shape), "--shape", "what the rows are (default: from the table)")
     out_of: str | None = option(FreeText(), "--out-of COLUMN", "the outcome counts people, out of this many")
@@ -82,5 +85,5 @@ class Shaping(Options):
 
     @property
     def has_detail(self) -> bool:
-        """Whether the table has single outcomes to model, so that groups and regressions mean something."""
+        """Return whether the table has individual outcomes to model, so that groups and regressions are meaningful."""
         return self.shape not in (Shape.MEANS, Shape.CHOSEN, Shape.VERSIONS)
