@@ -20,7 +20,7 @@ from fairaudit.core import compact, limits, shelf
 from fairaudit.experiments.payroll import payroll
 from fairaudit.experiments.process import process
 from fairaudit.methods.groups import mining
-from fairaudit.tables.cells import coded, is_coded, plain_table, taken_rows
+from fairaudit.tables.cells import categorical_series, is_coded, plain_table, taken_rows
 from fairaudit.tables.io import delimited, write
 from fairaudit.tables.io.read import read_dataset
 from fairaudit.tables.source import Source
@@ -54,8 +54,8 @@ def test_any_mix_of_the_two_parsers_gives_the_csv_modules_rows(seed, monkeypatch
 def test_regular_blocks_go_to_the_quick_parser_and_an_odd_one_does_not(monkeypatch):
     monkeypatch.setattr(delimited, "_FIRST_BLOCK", 100)
     monkeypatch.setattr(delimited, "_BLOCK", 400)
-    regular, seen = delimited._regular, []
-    monkeypatch.setattr(delimited, "_regular", lambda *given: seen.append(regular(*given)) or seen[-1])
+    regular, seen = delimited._parse_regular_block, []
+    monkeypatch.setattr(delimited, "_parse_regular_block", lambda *given: seen.append(regular(*given)) or seen[-1])
     text = "a,b,c,d\n" * 200 + "short\n" + "a,b,c,d\n" * 200
     delimited.read_delimited(lambda: io.BytesIO(text.encode()), Source(), "utf-8", ",", False)
     assert {table is None for table in seen} == {True, False}
@@ -136,16 +136,16 @@ def test_a_shelved_array_keeps_what_is_written_to_it_and_leaves_no_file(tmp_path
     monkeypatch.setattr(limits, "HUGE", 0)
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     plain = np.arange(60_000.0).reshape(3, -1).T
-    kept = shelf.shelved(plain)
+    kept = shelf.memory_mapped(plain)
     kept[5] = plain[5] = -1
-    shelf.put_back()
+    shelf.release_mapped_pages()
     assert isinstance(kept.base, mmap.mmap) and np.array_equal(kept, plain) and not list(tmp_path.iterdir())
-    assert np.shares_memory(shelf.shelved(kept[1:]), kept)
+    assert np.shares_memory(shelf.memory_mapped(kept[1:]), kept)
     file = weakref.ref(kept.base)
     del kept
     assert file() is None
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "gone"))
-    assert shelf.shelved(plain) is plain
+    assert shelf.memory_mapped(plain) is plain
 
 
 @pytest.mark.parametrize("size", [0, 1, 500])
@@ -177,7 +177,10 @@ def test_an_audit_opens_a_path(tmp_path):
 
 def test_mining_gives_up_before_it_has_made_too_many_candidates():
     everywhere = np.full((200, 1), 2**64 - 1, np.uint64)  # 65 million sets of four
-    assert mining._frequent(everywhere, 10, 4) is None and len(mining._frequent(everywhere, 10, 2)) == 20_100
+    assert (
+        mining._frequent_itemsets(everywhere, 10, 4) is None
+        and len(mining._frequent_itemsets(everywhere, 10, 2)) == 20_100
+    )
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["run", "--help"], ["run", "a.csv", "--outcmoe", "x"], ["--prot"]])
@@ -205,7 +208,7 @@ def test_parquet_has_the_same_columns_however_large(index, tmp_path, monkeypatch
 def test_rows_taken_from_a_shelved_table_are_those_that_pandas_takes(positions, monkeypatch):
     monkeypatch.setattr(limits, "HUGE", 0)
     columns = {
-        "coded": coded(np.array([0, -1, 1, 0]), ["a", "b"]),
+        "coded": categorical_series(np.array([0, -1, 1, 0]), ["a", "b"]),
         "ordered": pd.Categorical(["low", "high", None, "low"], ["low", "high"], ordered=True),
         "objects": pd.Series(["a", "b", None, "d"], dtype=object),
         "whole": pd.array([1, None, 3, 4], "Int64"),
@@ -214,5 +217,5 @@ def test_rows_taken_from_a_shelved_table_are_those_that_pandas_takes(positions, 
     }
     table = pd.DataFrame(columns).set_axis([7, 7, 5, 9]).rename(columns={"number": "whole"})
     taken = taken_rows(table, np.array(positions, int))
-    shelf.put_back()
+    shelf.release_mapped_pages()
     pd.testing.assert_frame_equal(taken, table.iloc[positions])

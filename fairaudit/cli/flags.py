@@ -62,7 +62,7 @@ def _parsing(kind: ValueType) -> dict[str, Any]:
         case Switch():
             return {"action": "store_true"}
         case Number():
-            return {"type": int if kind.whole else float}
+            return {"type": int if kind.is_integer else float}
         case OneOf():
             return {"choices": list(map(str, kind.choices))}
         case SomeOf():

@@ -14,7 +14,7 @@ Rows = Ints | Bools | slice  # some rows of an array
 Split = tuple[Ints, Ints]  # the rows to train on, and those to test on
 
 
-def ranks_of(values: Floats | Ints | Bools) -> tuple[Ints, int]:
+def dense_ranks(values: Floats | Ints | Bools) -> tuple[Ints, int]:
     """Return each value's dense rank 0, 1, …, and the number of distinct values.
 
     Codes in a narrow range need no sorting.
@@ -28,7 +28,7 @@ def ranks_of(values: Floats | Ints | Bools) -> tuple[Ints, int]:
     return ranks, len(distinct)
 
 
-def sorted_set(values: Ints) -> Ints:
+def sorted_unique(values: Ints) -> Ints:
     """Return the sorted distinct values. `np.unique` hashes, which is many times slower where most values differ."""
     ordered = np.sort(values)
     return ordered[np.r_[True, ordered[1:] != ordered[:-1]][: len(ordered)]]
@@ -41,26 +41,26 @@ def joint_rank(columns: Iterable[Any], length: int) -> Ints:
     for column in columns:
         levels = int(column.max(initial=0)) + 1
         if span * levels >= 2**62:
-            key, span = ranks_of(key)
+            key, span = dense_ranks(key)
         key *= levels
         key += column
         span *= levels
-    return ranks_of(key)[0]
+    return dense_ranks(key)[0]
 
 
-def one_row_each(ranks: Ints) -> Ints:
+def row_of_each_rank(ranks: Ints) -> Ints:
     """Return, for each rank, the position of one row that has it."""
     rows = np.empty(int(ranks.max(initial=-1)) + 1, np.int64)
     rows[ranks] = np.arange(len(ranks))
     return rows
 
 
-def exact_type(weights: Floats | Ints, outcomes: Outcomes) -> type:
+def exact_float_type(weights: Floats | Ints, outcomes: Outcomes) -> type:
     """Return the smallest float type in which weighted sums of these outcomes are exact."""
     return np.float32 if outcomes.dtype == bool and weights.sum() < 2**24 and not np.any(weights % 1) else np.float64
 
 
-def rarer(mask: Bools, weights: Floats | Ints | None = None) -> int:
+def minority_count(mask: Bools, weights: Floats | Ints | None = None) -> int:
     """Return the count, or the total weight, of whichever of True and False is rarer in the mask."""
     return round(np.bincount(mask, weights, minlength=2).min())
 

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Floats, Ints, sorted_set
+from fairaudit.core.arrays import Bools, Floats, Ints, sorted_unique
 from fairaudit.core.compact import split_by
 
 OUTCOME, TRUTH = "outcome", "true outcome"  # the quantities that most figures are sums of
@@ -22,12 +22,12 @@ class Census:
 
     def people(self, rows: Ints) -> int:
         """Return how many different people some distinct rows are about."""
-        return int(self.counts[rows].sum()) if self.persons is None else len(sorted_set(self.persons[rows]))
+        return int(self.counts[rows].sum()) if self.persons is None else len(sorted_unique(self.persons[rows]))
 
     def cell(self, rows: Ints | Bools, quantity: str | None = OUTCOME) -> "Cell":
         """Return the cell of some rows, given as a mask over all rows or as positions that may repeat."""
         if rows.dtype != bool and 32 * len(rows) < len(self.counts):
-            return Cell(self, partial(np.asarray, sorted_set(np.asarray(rows))), quantity)
+            return Cell(self, partial(np.asarray, sorted_unique(np.asarray(rows))), quantity)
         mask = np.zeros(len(self.counts), bool)
         mask[rows] = True
         return Cell(self, partial(_unpacked, np.packbits(mask)), quantity)
@@ -47,8 +47,7 @@ class Census:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class OtherRows(Census):
-    """A census of other rows about the same people, such as one stage's, whose cells map to rows of the `main` census.
-    """
+    """A census of other rows about the same people, such as one stage's, whose cells map to rows of the `main` census."""
 
     main: Census
     main_rows: Ints  # for each row, that of the same person

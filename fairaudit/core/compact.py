@@ -8,9 +8,9 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 
 from fairaudit.core import limits
-from fairaudit.core.arrays import Ints, Rows, sorted_set
+from fairaudit.core.arrays import Ints, Rows, sorted_unique
 from fairaudit.core.limits import is_large
-from fairaudit.core.shelf import put_back, shelved
+from fairaudit.core.shelf import memory_mapped, release_mapped_pages
 
 Item = TypeVar("Item")
 
@@ -24,18 +24,18 @@ class LongLived:
         for path in self.long_arrays:
             *parents, name = path.split(".")
             owner = reduce(getattr, parents, self)
-            object.__setattr__(owner, name, shelved(getattr(owner, name)))
+            object.__setattr__(owner, name, memory_mapped(getattr(owner, name)))
 
 
 def one_at_a_time(items: Iterable[Item]) -> Iterator[Item]:
     """Yield the items, releasing the memory of disk-backed arrays before each one."""
     for item in items:
-        put_back()
+        release_mapped_pages()
         yield item
 
 
 @dataclass(frozen=True, eq=False)
-class Coded:
+class CodedArray:
     """A dictionary-encoded array: its distinct `values`, and each row's index among them."""
 
     places: Ints
@@ -47,20 +47,20 @@ class Coded:
     def __getitem__(self, rows: Rows) -> np.ndarray:
         found = self.values.take(self.places[rows])
         if found.size > limits.HUGE:  # else a pass over many columns would leave them all in memory
-            put_back(self.places)
+            release_mapped_pages(self.places)
         return found
 
 
-def narrow(codes: Ints) -> Ints:
+def narrow_codes(codes: Ints) -> Ints:
     """Return codes in the smallest signed integer type that leaves room to double them."""
     return codes.astype(np.min_scalar_type(-2 * int(codes.max(initial=0)) - 4), copy=False)
 
 
-def slim(array: Any) -> Any:
+def compact_array(array: Any) -> Any:
     """Return a long array in at most 32 bits per item, and on disk if it is huge. A short array is unchanged."""
     if is_large(len(array)) and array.itemsize > 4:
         array = array.astype(np.float32 if array.dtype.kind == "f" else np.int32)
-    return shelved(array)
+    return memory_mapped(array)
 
 
 def split_by(codes: Ints, positions: Ints) -> dict[int, Ints]:
@@ -70,10 +70,10 @@ def split_by(codes: Ints, positions: Ints) -> dict[int, Ints]:
     keys: Ints = codes.astype(np.int64)
     keys <<= 32
     keys += positions
-    keys = sorted_set(keys)
+    keys = sorted_unique(keys)
     starts = np.flatnonzero(np.diff(keys >> 32)) + 1
     present = (keys[np.r_[0, starts]] >> 32).tolist()
-    return dict(zip(present, np.split(slim(keys & 0xFFFFFFFF), starts), strict=True))
+    return dict(zip(present, np.split(compact_array(keys & 0xFFFFFFFF), starts), strict=True))
 
 
 def ones(length: int, kind: type) -> np.ndarray:
@@ -86,7 +86,7 @@ def is_ones(array: np.ndarray) -> bool:
     return array.strides == (0,) and len(array) > 0 and bool(array[0] == 1)
 
 
-def taken(array: np.ndarray, rows: Rows) -> np.ndarray:
+def take_rows(array: np.ndarray, rows: Rows) -> np.ndarray:
     """Return `array[rows]`, keeping a broadcast array of ones broadcast."""
     if isinstance(rows, slice) or not is_ones(array):
         return array[rows]

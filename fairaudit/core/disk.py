@@ -16,7 +16,7 @@ from fairaudit.core.messages import quoted, say
 
 Content = bytes | Iterable[bytes]
 RECORD = ".fairaudit-written.json"  # in a folder of results: the SHA-256 of each file that the last run wrote
-_PATIENCE = 10  # seconds, for another run to put its files in place
+_LOCK_TIMEOUT = 10  # seconds, for another run to put its files in place
 
 
 def _digest(path: Path) -> str:
@@ -63,7 +63,7 @@ class ResultsFolder:
         The `tables` that the run reads are never touched. Its `settings` may be an earlier run's, edited by hand.
         """
         self._folder, self._tables, self._settings = folder, list(filter(Path.exists, tables)), settings
-        with self._explained():
+        with self._os_errors_as_input_errors():
             self._replaceable(names)
             nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
             tempfile.TemporaryFile(dir=nearest).close()
@@ -74,7 +74,7 @@ class ResultsFolder:
             return dict(json.loads((self._folder / RECORD).read_bytes()))
         return {}
 
-    def _is_ours(self, path: Path, digest: str | None) -> bool:
+    def _is_unedited_output(self, path: Path, digest: str | None) -> bool:
         if digest is None or path.is_symlink() or not path.is_file() or any(map(path.samefile, self._tables)):
             return False
         return (self._settings is not None and path.samefile(self._settings)) or _digest(path) == digest
@@ -82,7 +82,7 @@ class ResultsFolder:
     def _replaceable(self, names: Iterable[str]) -> list[str]:
         """Return the last run's files that are unedited, refusing to go on if any other file has one of the `names`."""
         recorded, present = self._recorded(), list(self._folder.iterdir()) if self._folder.is_dir() else []
-        ours = [path.name for path in present if self._is_ours(path, recorded.get(path.name))]
+        ours = [path.name for path in present if self._is_unedited_output(path, recorded.get(path.name))]
         if others := [name for name in names if name not in ours and os.path.lexists(self._folder / name)]:
             raise InputError(
                 say(
@@ -96,7 +96,7 @@ class ResultsFolder:
         return [*ours, *(path.name for path in present if path.name == RECORD)]
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _os_errors_as_input_errors(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
@@ -112,7 +112,7 @@ class ResultsFolder:
         """Replace the last run's files with these, and return the names of old files that stay because they were
         edited.
         """
-        with self._explained():
+        with self._os_errors_as_input_errors():
             earlier = [name for name in self._recorded() if name not in files]
             self._folder.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self._folder, prefix=".fairaudit-new-") as new:
@@ -123,13 +123,13 @@ class ResultsFolder:
                 self._swap(Path(new), files)
             return [name for name in earlier if os.path.lexists(self._folder / name)]
 
-    def _claim(self) -> Path:
+    def _lock_folder(self) -> Path:
         """Create and return an empty folder for the old files.
 
         It acts as a lock, as only one run at a time can make it.
         """
         old = self._folder / ".fairaudit-old"
-        for _ in range(10 * _PATIENCE):
+        for _ in range(10 * _LOCK_TIMEOUT):
             with suppress(FileExistsError):
                 old.mkdir()
                 return old
@@ -139,9 +139,8 @@ class ResultsFolder:
         )
 
     def _swap(self, new: Path, names: Iterable[str]) -> None:
-        """Move all the old files out before any new one moves in, so that even a power cut cannot leave the two mixed.
-        """
-        folder, old = self._folder, self._claim()
+        """Move all the old files out before any new one moves in, so that even a power cut cannot leave the two mixed."""
+        folder, old = self._folder, self._lock_folder()
         begun = []
         try:
             moves = [(folder / name, old / name) for name in self._replaceable(names)]

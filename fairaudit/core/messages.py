@@ -26,7 +26,7 @@ class Words(ABC):
 
     @abstractmethod
     def spoken(self, voice: "Voice") -> str:
-        """Return it as text."""
+        """Return these words as text in the given voice."""
 
     def parts(self) -> tuple["Words", ...]:
         """Return the words that these words are made of."""

@@ -437,6 +437,7 @@ class Code(Enum):
 @dataclass(frozen=True)
 class Note:
     """A message for the user, as a code and the values for its slots."""
+
     code: Code
     values: tuple[tuple[str, Any], ...]  # texts, numbers, tuples of them and other notes, by name
 

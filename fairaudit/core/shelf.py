@@ -26,9 +26,8 @@ def _map_of(array: Any) -> mmap.mmap | None:
 
 
 @cache
-def _most_files() -> int:
-    """Return how many arrays may be memory-mapped, each holding a file open: half of the system's limit, once raised.
-    """
+def _max_mapped_files() -> int:
+    """Return how many arrays may be memory-mapped, each holding a file open: half of the system's limit, once raised."""
     if sys.platform == "win32":
         return _FILES
     import resource
@@ -40,12 +39,12 @@ def _most_files() -> int:
     return allowed // 2
 
 
-def shelved(array: Array) -> Array:
+def memory_mapped(array: Array) -> Array:
     """Return a huge numeric array as a memory-mapped copy.
 
     It stays in memory if it is short or the system has no room.
     """
-    if len(array) <= limits.HUGE or not array.size or _map_of(array) or len(_maps) >= _most_files():
+    if len(array) <= limits.HUGE or not array.size or _map_of(array) or len(_maps) >= _max_mapped_files():
         return array
     try:
         with tempfile.TemporaryFile() as file:
@@ -59,7 +58,7 @@ def shelved(array: Array) -> Array:
     return cast(Array, np.ndarray(array.shape, array.dtype, mapped))
 
 
-def put_back(array: np.ndarray | None = None) -> None:
+def release_mapped_pages(array: np.ndarray | None = None) -> None:
     """Release the memory of one memory-mapped array, or of all of them. Their pages are read again when next used."""
     with _lock:
         maps = [mapped for mapped in _maps if array is None or mapped is _map_of(array)]

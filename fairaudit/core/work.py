@@ -105,22 +105,24 @@ def slices(length: int, size: int) -> list[slice]:
 @contextmanager
 def stage(label: str, done: int, total: int) -> Iterator[None]:
     """Report whatever happens inside as step `done` of `total`."""
-    from fairaudit.core.shelf import put_back  # not before it is needed: the command's help loads this module
+    from fairaudit.core.shelf import (
+        release_mapped_pages,  # not before it is needed: the command's help loads this module
+    )
 
     report(label, done / total)
     outer = _listener.get() or (lambda label, fraction: None)
     with listening(lambda _label, _fraction: outer(next(iter(DELAYS), label), done / total)):
         yield
-    put_back()
+    release_mapped_pages()
 
 
 def release_memory() -> None:
     """Return to the operating system the memory that the allocators still hold for freed arrays."""
     import pyarrow
 
-    from fairaudit.core.shelf import put_back
+    from fairaudit.core.shelf import release_mapped_pages
 
-    put_back()
+    release_mapped_pages()
     pyarrow.default_memory_pool().release_unused()
     if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
         library.malloc_trim(0)

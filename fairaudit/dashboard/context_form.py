@@ -10,7 +10,7 @@ from fairaudit.dashboard.widgets import radio, slot
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.reasons import unseen_reasons
 from fairaudit.engine.workspace import Workspace
-from fairaudit.methods.gap.scrutiny import moves_gap
+from fairaudit.methods.gap.scrutiny import gap_shift_note
 from fairaudit.propose.proposal import CLASSES
 from fairaudit.propose.roles import Role, could_be_a_trait, give_role
 from fairaudit.report.blocks import Callout, Heading, Text, Tone, labelled
@@ -81,7 +81,7 @@ def context_form(workspace: Workspace, analysis: Analysis, is_of_one: bool) -> N
     if others := [covariate for covariate in overview.covariates if covariate.name in asked]:
         with st.expander("The other context variables" if concerns else "What the context does to the gap"):
             for covariate in others:
-                told = worded(moves_gap(overview.gap.measure, covariate))
+                told = worded(gap_shift_note(overview.gap.measure, covariate))
                 answer_row(workspace, covariate.name, told, question.answer(covariate.name), is_concern=False)
             if not concerns:
                 show(*labelled(analysis.study, ladder_blocks(overview)))

@@ -19,7 +19,7 @@ from fairaudit.spec.request import OF_ONE_TABLE, Request
 from fairaudit.spec.shape import Shape
 from fairaudit.tables.combine import Files, Upload
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.joining import fitting_keys
+from fairaudit.tables.joining import candidate_join_keys
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.stacking import can_be_stacked, check_layout, shared_layout
 
@@ -162,7 +162,9 @@ def add_file(workspace: Workspace, upload: Upload, stacked: bool | None = None) 
     files = case.files.without(upload) if stacked is not None else case.files
     ours, theirs = _own_columns(workspace), Columns(upload.read())
     shared = shared_layout(ours, theirs)
-    if stacked or (stacked is None and (shared == 1 or (shared > _SAME_LAYOUT and not fitting_keys(ours, theirs)))):
+    if stacked or (
+        stacked is None and (shared == 1 or (shared > _SAME_LAYOUT and not candidate_join_keys(ours, theirs)))
+    ):
         check_layout({case.name: ours, upload.name: theirs})
         case.origin = replace(files, stacked=(*files.stacked, upload))
     elif files.joined is not None:

@@ -15,7 +15,7 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.results import Findings
-from fairaudit.methods.gap.stand_ins import is_quick
+from fairaudit.methods.gap.stand_ins import is_leave_one_out_cheap
 from fairaudit.report.blocks import Callout, Chart, Fold, Heading, Text, labelled
 from fairaudit.report.contents import section_blocks
 from fairaudit.report.notes import place_of
@@ -91,7 +91,7 @@ def _detail(workspace: Workspace, analysis: Analysis) -> None:
         link("Stages", "See every stage")
     link("Groups", "Next: which groups")
     show(*section_blocks(analysis, Section.GAPS))
-    if not is_quick(analysis.study):
+    if not is_leave_one_out_cheap(analysis.study):
         hint = "Refits the models once for each."
         control(workspace, "Show the gap without each variable", "without_each", help=hint)
     if analysis.overview().rates:

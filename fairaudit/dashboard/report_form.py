@@ -13,7 +13,7 @@ from fairaudit.dashboard.show import in_threes, show
 from fairaudit.dashboard.widgets import control, download, long_text, named_by, one, option, radio, several, slot
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
-from fairaudit.methods.gap.stand_ins import is_quick
+from fairaudit.methods.gap.stand_ins import is_leave_one_out_cheap
 from fairaudit.methods.statutory.owbpa import OWBPA_LIST, owbpa_list, suggest_job_title
 from fairaudit.methods.statutory.sex_and_race import sex_and_race
 from fairaudit.report.blocks import Block, Callout, Heading, Text, Tone, footnote
@@ -150,7 +150,7 @@ def report_choices(workspace: Workspace, analysis: Analysis) -> None:
         )
         place = option(workspace, "sections").as_shown(sections, lambda kept: (*kept, *absent) if kept else ())
         several("Sections", place, offered, format_func=named_by(TITLES))
-        if analysis.offers(Section.GAPS) and not is_quick(analysis.study):
+        if analysis.offers(Section.GAPS) and not is_leave_one_out_cheap(analysis.study):
             control(workspace, "Add the gap without each context variable (takes longer)", "without_each")
 
 

@@ -147,7 +147,7 @@ def control(workspace: Workspace, label: str, name: str, **details: Any) -> Any:
         case Switch():
             return tick(label, place, **details)
         case Number():
-            low, high = (kind.low, kind.high) if kind.whole else (float(kind.low), float(kind.high))
+            low, high = (kind.low, kind.high) if kind.is_integer else (float(kind.low), float(kind.high))
             may_be_empty = {"value": None} if declared.default is None else {}
             return number(label, place, low, high, **details, **may_be_empty)
         case OneOf():

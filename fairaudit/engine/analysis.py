@@ -19,18 +19,18 @@ from fairaudit.engine.conclusion import Conclusion, Detail, conclude, main_resul
 from fairaudit.engine.repairs import Repairs
 from fairaudit.engine.results import Results
 from fairaudit.methods.findings.comparison import Comparison
-from fairaudit.methods.findings.places import rows_of
+from fairaudit.methods.findings.places import audited_row_mask
 from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.gap.ladder import ladder
-from fairaudit.methods.gap.results import Gap, corrected
-from fairaudit.methods.gap.stand_ins import Sensitivity, is_quick
+from fairaudit.methods.gap.results import Gap, holm_corrected
+from fairaudit.methods.gap.stand_ins import LeaveOneOutGaps, is_leave_one_out_cheap
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview, mix_of
 from fairaudit.methods.people.scores import People
 from fairaudit.methods.process.alternatives import Alternatives
 from fairaudit.methods.process.cutoffs import Cutoffs
-from fairaudit.methods.process.funnel import Audited, Funnel, funnel
+from fairaudit.methods.process.funnel import AuditedPassage, Funnel, funnel
 from fairaudit.methods.process.trend import Trend
 from fairaudit.methods.raw.rates import category_rates
 from fairaudit.methods.repair.result import Repaired
@@ -44,8 +44,8 @@ from fairaudit.spec.plan import Method, Plan
 from fairaudit.spec.question import Answer, Question
 from fairaudit.spec.request import Request
 from fairaudit.spec.settings import CompareWith, Settings
-from fairaudit.study.few import Few
-from fairaudit.study.population import sort_people
+from fairaudit.study.few import SuppressedPeople
+from fairaudit.study.population import build_population
 from fairaudit.study.prepare import Study, prepare
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
@@ -64,7 +64,7 @@ class Analysis:
     request: Request
     proposed: tuple[Note, ...] = ()  # the defaults that shaped the question
     focus: Comparison | None = None
-    few: Few | None = None  # who are not in its table, if it is the audit that outsiders get
+    few: SuppressedPeople | None = None  # who are not in its table, if it is the audit that outsiders get
     shared: Memo = field(default_factory=partial(Memo, 3))  # by all requests and all foci on the same comparisons
     memo: Memo = field(default_factory=Memo, init=False)
 
@@ -77,7 +77,7 @@ class Analysis:
     ) -> "Analysis":
         """For simulations: the audit of a question as it stands, with nothing proposed."""
         dataset, settings = table if isinstance(table, Dataset) else Dataset.of(table), settings or Settings()
-        study, named = prepare(sort_people(Columns(dataset, question), question)), question.names_classes
+        study, named = prepare(build_population(Columns(dataset, question), question)), question.names_classes
         comparisons = Comparisons(study, settings.seed, named, earlier.comparisons.baselines() if earlier else ())
         return Analysis(
             comparisons, Request(study.question if named else replace(study.question, reference=()), settings)
@@ -276,9 +276,9 @@ class Analysis:
             else overview
         )
 
-    def sensitivity(self) -> Sensitivity | None:
+    def sensitivity(self) -> LeaveOneOutGaps | None:
         """The gap without each variable, where that is quick or was asked for."""
-        if not (self.request.outputs.without_each or is_quick(self.study)):
+        if not (self.request.outputs.without_each or is_leave_one_out_cheap(self.study)):
             return None
         found, in_doubt = self.results.gap_without_each(), self.overview().in_doubt
         same = {name: self.overview().without_doubts for name in in_doubt if len(in_doubt) == 1}
@@ -337,13 +337,13 @@ class Analysis:
         }
         gaps = [one.gap() for one in opened.values()]
         if result.is_harm and not result.is_whole:  # the audit tested stages in the whole table alone
-            gaps = corrected(gaps, self.settings.alpha)
+            gaps = holm_corrected(gaps, self.settings.alpha)
         audited = {
-            name: Audited(gap, one.study, one.results.least_squares(), one.results.scrutiny())
+            name: AuditedPassage(gap, one.study, one.results.least_squares(), one.results.scrutiny())
             for (name, one), gap in zip(opened.items(), gaps, strict=True)
         }
         studies = (self.study, *(one.study for one in opened.values()))
-        among = result.is_whole or np.any([rows_of(study, slice(None)) for study in studies], axis=0)
+        among = result.is_whole or np.any([audited_row_mask(study, slice(None)) for study in studies], axis=0)
         return funnel(self.study, result.gap, audited, among)
 
     def trend(self) -> Trend | None:

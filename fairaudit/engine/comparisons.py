@@ -11,7 +11,7 @@ from fairaudit.core.limits import MAX_STAGES
 from fairaudit.core.memo import Memo, kept
 from fairaudit.core.notes import Code
 from fairaudit.engine.results import Results
-from fairaudit.methods.findings.ages import worst_ranges
+from fairaudit.methods.findings.ages import worst_age_ranges
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.cuts import at_clearest_cuts
 from fairaudit.methods.findings.pairs import (
@@ -21,13 +21,13 @@ from fairaudit.methods.findings.pairs import (
     named_pairs,
     pair_named_by,
     population_pairs,
-    study_of_named,
+    study_of_named_classes,
     study_of_trait,
     untested_trait,
 )
-from fairaudit.methods.findings.places import Places, rows_of
-from fairaudit.methods.findings.results import Findings, Result, measured, named_result
-from fairaudit.methods.findings.search import find
+from fairaudit.methods.findings.places import Places, audited_row_mask
+from fairaudit.methods.findings.results import Findings, Result, measure_comparison, named_result
+from fairaudit.methods.findings.search import search_for_findings
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.gap.excerpt import Excerpt
 from fairaudit.methods.process.periods import periods_of
@@ -39,7 +39,7 @@ from fairaudit.spec.settings import Settings
 from fairaudit.spec.shape import Shape
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
-from fairaudit.study.traits import divides_people, fitted_like, traits_of
+from fairaudit.study.traits import has_several_categories, study_of_question, traits_of
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Comparisons:
     @kept
     def named_trait(self) -> Results:
         """The results of the whole trait whose classes are named."""
-        return self._results(study_of_named(self.study))
+        return self._results(study_of_named_classes(self.study))
 
     def named_pair(self) -> Pair:
         """The two classes that are named."""
@@ -79,7 +79,7 @@ class Comparisons:
             return [self.as_asked], []
         named = self.named_trait().study.question.sensitive if self.names_classes else ()
         for trait in (trait for trait in traits_of(self.study) if trait[0] not in named):
-            if len(question.sensitive) > len(trait) and not divides_people(self.study, trait):
+            if len(question.sensitive) > len(trait) and not has_several_categories(self.study, trait):
                 untested.append(Untested(JOINER.join(trait), None, Code.ONE_CATEGORY(), question.stage))
                 continue
             try:
@@ -131,7 +131,7 @@ class Comparisons:
                 one
                 for pair in pairs
                 if pair.is_age and pair.question.shape != Shape.MEANS
-                for one in worst_ranges(pair)
+                for one in worst_age_ranges(pair)
             ),
         ], untested
 
@@ -147,7 +147,7 @@ class Comparisons:
                 study = trait.study
                 try:
                     if stage is not None:
-                        study = fitted_like(
+                        study = study_of_question(
                             study, replace(study.question, stage=stage, cluster=study.population.cluster)
                         )
                     some, not_tested = self._of_trait(
@@ -176,7 +176,7 @@ class Comparisons:
     def findings(self, settings: Settings, followups: Followups) -> Findings:
         """What can be established on one error budget."""
         listed = self.listed()
-        return find(listed.pairs, listed.untested, settings, self.places(followups))
+        return search_for_findings(listed.pairs, listed.untested, settings, self.places(followups))
 
     def result(self, comparison: Comparison | None, settings: Settings, followups: Followups) -> Result:
         """That of one comparison. By default it is the named one, or else the first finding's in the whole table."""
@@ -206,10 +206,10 @@ class Comparisons:
             for trait in self.traits():
                 if trait.baseline is pair.baseline and trait.baseline.pooled is pair.contrast:
                     return trait
-            study = self.study if is_as_named and not question.ratings else fitted_like(pair.study, question)
+            study = self.study if is_as_named and not question.ratings else study_of_question(pair.study, question)
         else:
-            among = rows_of(pair.study, self.places(followups).entries(pair.study, result))
-            study = fitted_like(pair.study, replace(question, by=None) if result.unit else question, among)
+            among = audited_row_mask(pair.study, self.places(followups).entries(pair.study, result))
+            study = study_of_question(pair.study, replace(question, by=None) if result.unit else question, among)
         return Results(Excerpt(study, pair.baseline, (pair.members, pair.others)))
 
     def result_like(self, result: Result, followups: Followups) -> Result | None:
@@ -222,9 +222,9 @@ class Comparisons:
         )
         if pair is None and (study := next(same_trait, None)) is not None:  # as for a range of ages
             question = replace(study.question, bins=asked.bins, protected=asked.protected, reference=asked.reference)
-            pair = pair_named_by(Baseline(fitted_like(study, question), self.seed), question)
+            pair = pair_named_by(Baseline(study_of_question(study, question), self.seed), question)
             pair = replace(pair, comparison=result.everywhere())
-        return None if pair is None else measured(pair, result, self.places(followups))
+        return None if pair is None else measure_comparison(pair, result, self.places(followups))
 
     def without(self, names: Sequence[str]) -> "Comparisons":
         """Those of the same question without some of its context, just as if the user had left that out."""
@@ -233,4 +233,6 @@ class Comparisons:
 
     @kept
     def _without(self, names: tuple[str, ...]) -> "Comparisons":
-        return Comparisons(fitted_like(self.study, self.study.question.without(names)), self.seed, self.names_classes)
+        return Comparisons(
+            study_of_question(self.study, self.study.question.without(names)), self.seed, self.names_classes
+        )

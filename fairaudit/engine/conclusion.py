@@ -7,13 +7,13 @@ from enum import StrEnum
 from fairaudit.core.concern import Concern
 from fairaudit.methods.findings.pairs import Untested
 from fairaudit.methods.findings.results import Findings, Result
-from fairaudit.methods.gap.paired import Changes, changes
-from fairaudit.methods.gap.results import PLAIN_ALPHA, Gap, Verdict
+from fairaudit.methods.gap.paired import ChangedCases, changed_cases
+from fairaudit.methods.gap.results import UNADJUSTED_ALPHA, Gap, Verdict
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.process.funnel import Funnel, StagesVerdict
 from fairaudit.methods.process.trend import Movement, Trend
-from fairaudit.methods.raw.four_fifths import deciding
+from fairaudit.methods.raw.four_fifths import decisive_failures
 from fairaudit.methods.raw.rates import Rate
 from fairaudit.study.prepare import Study
 
@@ -68,7 +68,7 @@ class Conclusion:
     cleared: tuple[str, ...]  # the traits in all of which a gap of any weight is ruled out
     untested: tuple[Untested, ...]
     caveats: tuple[Caveat, ...]
-    changes: tuple[tuple[Result, Changes], ...] = field(repr=False)  # where each case is in several versions
+    changes: tuple[tuple[Result, ChangedCases], ...] = field(repr=False)  # where each case is in several versions
     rates: tuple[Rate, ...] = field(compare=False, repr=False)  # of each trait, before any context
     search: Findings = field(compare=False, repr=False)
     detail: Detail | None = field(compare=False, repr=False)  # of the main comparison
@@ -89,7 +89,7 @@ class Conclusion:
     @property
     def fails_four_fifths(self) -> bool:
         """Whether some category does, beyond chance."""
-        return any(rate.corrected_p_value < PLAIN_ALPHA for rate in deciding(self.rates))
+        return any(rate.corrected_p_value < UNADJUSTED_ALPHA for rate in decisive_failures(self.rates))
 
 
 def main_result(findings: Findings) -> Result | None:
@@ -158,7 +158,7 @@ def is_mostly_explained(gap: Gap) -> bool:
 
 def _caveats(findings: Findings, detail: Detail) -> tuple[Caveat, ...]:
     overview, gap, funnel, trend = detail.overview, detail.overview.gap, detail.funnel, detail.trend
-    has_raw_gap = not (gap.obstacle or gap.scant) and overview.covariates and overview.raw.is_significant
+    has_raw_gap = not (gap.obstacle or gap.few_events) and overview.covariates and overview.raw.is_significant
     is_timed = any(one.over_time and (one.period or one.over_time.changed) for one in findings)
     is_explained = is_mostly_explained(gap) and gap.verdict != Verdict.TOO_LITTLE_DATA and not overview.in_doubt
     holds = {
@@ -199,7 +199,7 @@ def conclude(
         _caveats(findings, detail) if detail else (),
     )
     of_versions = (one for one in results if one.pair.question.versions_of and one.pair.ways == 1)
-    changed = tuple((one, changes(one.pair.baseline, one.pair.contrast)) for one in of_versions)
+    changed = tuple((one, changed_cases(one.pair.baseline, one.pair.contrast)) for one in of_versions)
     if any(question.is_about_data for question in questions):
         standing = Standing.CAUTION
     elif findings:
@@ -209,7 +209,12 @@ def conclude(
     else:
         uneven = any(abs(one.gap.raw) > findings.critical * one.gap.error for one in results)
         has_doubts = (
-            any(one.changed for _, one in changed) or questions or in_doubt or uneven or deciding(rates) or caveats
+            any(one.changed for _, one in changed)
+            or questions
+            or in_doubt
+            or uneven
+            or decisive_failures(rates)
+            or caveats
         )
         standing = Standing.NOTE if has_doubts else Standing.CLEAR
     return Conclusion(

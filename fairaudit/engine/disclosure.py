@@ -16,7 +16,7 @@ import pandas as pd
 from fairaudit.core import work
 from fairaudit.core.arrays import Ints
 from fairaudit.core.cell import About, Cell, Census
-from fairaudit.core.compact import is_ones, narrow, one_at_a_time, ones, slim
+from fairaudit.core.compact import compact_array, is_ones, narrow_codes, one_at_a_time, ones
 
 _PRIME = 33_554_393  # arithmetic modulo this is exact, and 8,000 of its products add up within 64 bits
 _MOST_ATOMS = 4_000
@@ -44,7 +44,7 @@ class _Atoms:
         for cell, salt in zip(cells, rng.integers(2**64, size=len(cells), dtype=np.uint64), strict=True):
             np.add.at(signature, self._members(cell), salt * _coefficients(cell).astype(np.uint64))
         atom, signatures = pd.factorize(signature)
-        self._atom, self._members_in = slim(narrow(atom)), np.bincount(atom)
+        self._atom, self._members_in = compact_array(narrow_codes(atom)), np.bincount(atom)
         sizes = self._members_in if is_ones(heads) else np.bincount(atom, heads).astype(np.int64)
         self._in_use = np.flatnonzero((sizes > 0) & (signatures != 0))
         self._in_use = self._in_use[np.lexsort((signatures[self._in_use], sizes[self._in_use]))]

@@ -16,8 +16,8 @@ from fairaudit.methods.statutory.pay_laws import sex_column, sexes
 from fairaudit.spec.question import Question
 from fairaudit.spec.request import Request
 from fairaudit.spec.shape import Shape
-from fairaudit.study.few import Few, HeadCounts
-from fairaudit.study.population import Population, sort_people
+from fairaudit.study.few import HeadCounts, SuppressedPeople
+from fairaudit.study.population import Population, build_population
 from fairaudit.study.prepare import prepare
 from fairaudit.tables.meaning.columns import Columns
 
@@ -110,12 +110,12 @@ def _audit_without(analysis: Analysis, rows: Ints, is_at_a_stage: bool) -> Analy
     """Return None if nothing could be audited without them."""
     population, whole = analysis.audited.population, analysis.columns
     positions = _positions(population, rows)
-    few = Few(
+    few = SuppressedPeople(
         whole.dataset, positions, population.census.people(rows), int(population.counts[rows].sum()), is_at_a_stage
     )
     with suppress(InputError):
         columns = whole.of_rows(np.delete(np.arange(len(whole.table)), positions))
-        study = prepare(sort_people(columns, _question_without(analysis, rows, columns)))
+        study = prepare(build_population(columns, _question_without(analysis, rows, columns)))
         comparisons = Comparisons(study, analysis.settings.seed, analysis.comparisons.names_classes)
         comparisons.listed()
         return Analysis(comparisons, analysis.request, analysis.proposed, few=few)
@@ -130,7 +130,9 @@ def audit_for_outsiders(analysis: Analysis) -> Analysis:
     rows, is_at_a_stage = analysis.memo.get(_the_few, (), lambda: _the_few(analysis))
     if not len(rows):
         return analysis
-    without = analysis.shared.get(Few, rows.tobytes(), lambda: _audit_without(analysis, rows, is_at_a_stage))
+    without = analysis.shared.get(
+        SuppressedPeople, rows.tobytes(), lambda: _audit_without(analysis, rows, is_at_a_stage)
+    )
     if without is None:
         return analysis
     followups = {name: value for name, value in analysis.followups().values().items() if value}

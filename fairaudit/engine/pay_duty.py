@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.statutory.assessment import Assessment, assessments, criteria_of
 from fairaudit.methods.statutory.pay_laws import PayFigures, pay_figures
-from fairaudit.methods.statutory.pay_levels import Level, pay_levels
+from fairaudit.methods.statutory.pay_levels import PayLevel, pay_levels
 from fairaudit.methods.statutory.pay_year import PayYear, pay_year
 from fairaudit.spec.handover import Law
 
@@ -16,7 +16,7 @@ class PayDuty:
 
     figures: PayFigures
     year: PayYear
-    levels: dict[str, tuple[Level, Level]]  # of the women and of the men
+    levels: dict[str, tuple[PayLevel, PayLevel]]  # of the women and of the men
     criteria: list[str]
     assessments: dict[str, Assessment]  # of the categories whose gap is 5% or more
     knows_variable_pay: bool  # without a column of it, nobody may be said to have had none

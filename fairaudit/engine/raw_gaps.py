@@ -17,7 +17,7 @@ def clearest_raw_gaps(findings: Findings) -> list[Result]:
         gap = result.gap
         return float(abs(gap.raw) / np.sqrt(1 / gap.size + 1 / gap.reference_size))
 
-    of_trait = {one.trait: one for one in sorted(findings.whole_table, key=clearness) if not one.gap.scant}
+    of_trait = {one.trait: one for one in sorted(findings.whole_table, key=clearness) if not one.gap.few_events}
     largest = sorted(of_trait.values(), key=lambda one: -abs(one.gap.raw))[:_MOST_TOLD]
     return [from_behind(findings, one, one.gap.raw) for one in largest]
 

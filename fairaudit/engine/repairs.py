@@ -12,15 +12,15 @@ from fairaudit.engine.results import Results
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.methods.repair.accuracy import Accuracy
-from fairaudit.methods.repair.harms import Harm, is_absent
-from fairaudit.methods.repair.proof import Classroom, Learnt
+from fairaudit.methods.repair.harms import Harm, is_gap_absent
+from fairaudit.methods.repair.proof import ModelRefitter, RefitResult
 from fairaudit.methods.repair.rebalance import drawn_copies, resample, reweigh
 from fairaudit.methods.repair.relabel import relabel
 from fairaudit.methods.repair.remedy import remedy
 from fairaudit.methods.repair.remove import remove
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.review import Review, leakage, reversals, setbacks
-from fairaudit.methods.repair.selection import Selection, restore, severity, worst_first
+from fairaudit.methods.repair.selection import Selection, make_up_shortfall, severity, worst_first
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.plan import Method, Plan, ScoreName
 from fairaudit.spec.settings import Settings
@@ -81,7 +81,7 @@ class Repairs:
         (harms, notes), selection = self.harms(groups_only), Selection.none(self.study.population)
         for place, (harm, classes) in enumerate(harms, start=1):
             badness = severity(harm.study, classes.people(self.settings.of_people), score)
-            selection = restore(selection, [harm for harm, _ in harms[:place]], badness)
+            selection = make_up_shortfall(selection, [harm for harm, _ in harms[:place]], badness)
         return replace(selection, notes=(*([Code.JUST_ENOUGH()] if harms else []), *notes, *selection.notes))
 
     def _raises(self, plan: Plan) -> Repaired:
@@ -140,25 +140,25 @@ class Repairs:
         return Comparisons(again, audit.seed, audit.names_classes, audit.baselines())
 
     @kept
-    def _classroom(self) -> Classroom:
-        return Classroom(self.study, self.settings.seed)
+    def _classroom(self) -> ModelRefitter:
+        return ModelRefitter(self.study, self.settings.seed)
 
     @kept
-    def learnt(self, plan: Plan | None) -> Learnt:
+    def learnt(self, plan: Plan | None) -> RefitResult:
         """What a usual model makes of a repaired table, or of the original."""
         if not self.study.outcome.measure.is_rate:
-            return Learnt((), Accuracy())
+            return RefitResult((), Accuracy())
         study, classroom = self.study, self._classroom()
         if plan is None:
             return classroom.original
         if plan.method == Method.RELABEL:
-            return classroom.taught(self.repair(plan).taken)
+            return classroom.refit(self.repair(plan).taken)
         if plan.method == Method.REMOVE:
-            return classroom.taught(without=list(self.repair(plan).changes["column"]))
+            return classroom.refit(without=list(self.repair(plan).changes["column"]))
         factors = self._selection(plan.groups_only, plan.score).weights  # so that no table need be written out
         if plan.method == Method.RESAMPLE:
             factors = drawn_copies(study, factors, self.settings.seed) / np.maximum(study.population.counts, 1)
-        return classroom.taught(factors=factors)
+        return classroom.refit(factors=factors)
 
     def _left(self, plan: Plan) -> Findings:
         """Raises are judged in the period that they are for."""
@@ -168,7 +168,7 @@ class Repairs:
 
         def is_over(finding: Result) -> bool:
             latest = found.result(replace(finding.comparison, period=periods.labels[-1]))
-            return latest is not None and is_absent(latest.gap, finding.gap)
+            return latest is not None and is_gap_absent(latest.gap, finding.gap)
 
         return replace(found, findings=tuple(one for one in found if not is_over(one)))
 

@@ -10,7 +10,7 @@ from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.gap.linear import LeastSquares
 from fairaudit.methods.gap.regression import Regression, regression
 from fairaudit.methods.gap.scrutiny import Scrutiny, scrutinise
-from fairaudit.methods.gap.stand_ins import Sensitivity, StandIn, gap_without_each, rank_stand_ins
+from fairaudit.methods.gap.stand_ins import LeaveOneOutGaps, StandIn, gap_without_each, rank_stand_ins
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.groups.search import Search
 from fairaudit.methods.overview import Overview, overview
@@ -19,7 +19,7 @@ from fairaudit.methods.process.alternatives import Alternatives, alternatives
 from fairaudit.methods.process.cutoffs import Cutoffs, cutoffs
 from fairaudit.methods.process.periods import periods_of, suggest_period
 from fairaudit.methods.process.scored import suggest_score
-from fairaudit.methods.process.trend import Trend, before_the_last, trend
+from fairaudit.methods.process.trend import Trend, trend, without_last_period
 from fairaudit.methods.repair.accuracy import TradeOffPoint, trade_off
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.selection import severity
@@ -89,7 +89,7 @@ class Results:
         return regression(self.study, self.baseline.seed)
 
     @kept
-    def gap_without_each(self) -> Sensitivity:
+    def gap_without_each(self) -> LeaveOneOutGaps:
         """It fits the models again for each variable."""
         return gap_without_each(self.baseline)
 
@@ -114,7 +114,7 @@ class Results:
         """The gap and the flagged groups over the periods of a column."""
         periods, flagged = periods_of(self.study, name, unit, order), list(self.flagged(settings))
         if periods.column in self.study.columns.dataset.source.part_columns:  # a new file must not drown what was found
-            flagged += Results(Baseline(before_the_last(self.study, periods), settings.seed)).flagged(settings)
+            flagged += Results(Baseline(without_last_period(self.study, periods), settings.seed)).flagged(settings)
         return trend(self.baseline, periods, flagged)
 
     @kept

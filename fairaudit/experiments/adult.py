@@ -10,8 +10,8 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments.samples import ADULT, ADULT_CONTEXT
 from fairaudit.methods.people.cem import match
 from fairaudit.methods.people.neighbours import nearest
-from fairaudit.methods.people.scores import SHOWN, by_matching, by_neighbours
-from fairaudit.methods.repair.accuracy import Trial, pruned_tree, tree_inputs
+from fairaudit.methods.people.scores import SHOWN, matching_scores, neighbour_scores
+from fairaudit.methods.repair.accuracy import HoldoutTrial, pruned_tree, tree_inputs
 from fairaudit.spec.question import Question
 from fairaudit.tables.io.read import read_dataset
 
@@ -71,8 +71,8 @@ def scores(audit: Analysis, neighbours: int = 16) -> pd.DataFrame:
     outcomes, design, own = study.outcome.favoured[:, None], study.design, study.protected
     around = nearest(study.context, own, outcomes, design.counts, neighbours)
     assert around is not None
-    sets = by_matching(match(study.bins(), own, outcomes, design.weights), outcomes[own])
-    sets |= by_neighbours(around, outcomes[own], outcomes[own])
+    sets = matching_scores(match(study.bins(), own, outcomes, design.weights), outcomes[own])
+    sets |= neighbour_scores(around, outcomes[own], outcomes[own])
     frame = pd.DataFrame({name.value: sets[name][:, 0] for name in SHOWN}, index=study.positions[study.protected])
     return frame.sort_index()
 
@@ -95,7 +95,7 @@ def table_one(adult: Analysis) -> pd.DataFrame:
         study.bins()[train], study.protected[train], study.outcome.favoured[train, None], study.design.weights[train]
     ).reference[:, 0]
     line = protected[np.argsort(study.outcome.favoured[protected] - rates, kind="stable")]
-    trial, rows = Trial(study, study.context, train, test), []
+    trial, rows = HoldoutTrial(study, study.context, train, test), []
     for percent in PAPER_TABLE["changed"]:
         outcomes = study.outcome.favoured.copy()
         outcomes[line[: round(percent / 100 * len(line))]] = True

@@ -9,8 +9,8 @@ from fairaudit.core.cell import About, OfPeople
 from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Note
 from fairaudit.methods.gap.baseline import Baseline, testable_categories
-from fairaudit.methods.gap.categories import Joint, category_gaps, joint_test
-from fairaudit.methods.gap.estimate import equation_of, like_for_like
+from fairaudit.methods.gap.categories import JointTest, category_gaps, joint_test
+from fairaudit.methods.gap.estimate import disclosed_by_gap, like_for_like
 from fairaudit.methods.gap.ladder import Rung
 from fairaudit.methods.gap.linear import Covariate, LeastSquares
 from fairaudit.methods.gap.regression import Regression
@@ -18,9 +18,9 @@ from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.methods.gap.stand_ins import StandIn
 from fairaudit.methods.raw.bounds import Bounds, bounds
 from fairaudit.methods.raw.error_rates import ErrorRates, error_rates
-from fairaudit.methods.raw.levels import Levels, levels, raw_test
+from fairaudit.methods.raw.levels import Levels, levels, raw_means_test
 from fairaudit.methods.raw.rates import Rate, category_rates
-from fairaudit.methods.raw.shares import Contrasted, contrasted, tally
+from fairaudit.methods.raw.shares import RateComparison, compare_rates, shares_by_code
 from fairaudit.methods.raw.strata import Breakdown, breakdown
 from fairaudit.study.outcome import Amount
 from fairaudit.study.prepare import Study
@@ -28,8 +28,7 @@ from fairaudit.study.prepare import Study
 
 @dataclass(frozen=True)
 class Mix(OfPeople):
-    """The bins of one variable in which outcomes are worse than average, and the share of each class that is in them.
-    """
+    """The bins of one variable in which outcomes are worse than average, and the share of each class that is in them."""
 
     column: str
     labels: tuple[str, ...]
@@ -42,12 +41,13 @@ class Mix(OfPeople):
 @dataclass(frozen=True)
 class Overview:
     """All the figures that compare the protected class as a whole with the reference class."""
+
     gap: Gap
-    raw: Contrasted  # the protected class against the reference
+    raw: RateComparison  # the protected class against the reference
     category_gaps: dict[str, Gap]  # by label: each protected category against the reference class
     untested: dict[str, Note]  # category -> why it has no like-for-like gap
     stand_ins: tuple[StandIn, ...]
-    joint: Joint
+    joint: JointTest
     absorbed: tuple[tuple[str, ...], ...]  # by the balance check
     equation: About = field(repr=False, compare=False)  # what the `gap` alone tells of people
     # Of a decision:
@@ -89,11 +89,11 @@ class Overview:
         significant.
         """
         gap, other = self.gap, self.regression
-        theta, error = gap.theta, gap.measure.error(gap.test.theta, gap.test.standard_error)
+        theta, error = gap.theta, gap.measure.standard_error(gap.test.theta, gap.test.standard_error)
         bar = 2 if (gap.test.p_value < 0.05) == (other.p_value < 0.05) else 1
         # On a strict pay scale the gap has no error at all, while a straight line has.
         error = error if gap.measure.is_rate else max(error, (other.high - other.low) / 4)
-        return bool(not gap.scant and abs(theta - other.estimate) > bar * error)
+        return bool(not gap.few_events and abs(theta - other.estimate) > bar * error)
 
     @property
     def doubts(self) -> list[Concern]:
@@ -128,25 +128,27 @@ def mix_of(study: Study, name: str) -> Mix | None:
     return Mix(name, labels, protected, reference, study.summary(there), study.summary(~there), about=about)
 
 
-def overview(baseline: Baseline, lines: LeastSquares, stand_ins: tuple[StandIn, ...], omit_small: bool) -> Overview:
+def overview(
+    baseline: Baseline, least_squares: LeastSquares, stand_ins: tuple[StandIn, ...], omit_small: bool
+) -> Overview:
     """Return the like-for-like gaps of the class and its categories, with the raw figures that suit the outcome."""
     study, gap = baseline.study, like_for_like(baseline, baseline.pooled)
     categories, untested = testable_categories(study, only_protected=True)
     common = partial(
         Overview,
         gap=gap,
-        equation=equation_of(baseline, baseline.pooled),
+        equation=disclosed_by_gap(baseline, baseline.pooled),
         category_gaps={category.label: one for category, one in category_gaps(baseline, categories).items()},
         untested=untested,
         stand_ins=stand_ins,
-        joint=joint_test(baseline, lines, categories),
+        joint=joint_test(baseline, least_squares, categories),
         absorbed=tuple(tuple(variable.name for variable in part) for part in baseline.pooled.absorbed),
     )
     if isinstance(study.outcome, Amount):
-        return common(raw=raw_test(study, study.outcome), amounts=levels(study, lines, gap))
-    sides = tally(study.protected.astype(int), study.design, np.ones(len(study), bool), study.outcome.favoured)
+        return common(raw=raw_means_test(study, study.outcome), amounts=levels(study, least_squares, gap))
+    sides = shares_by_code(study.protected.astype(int), study.design, np.ones(len(study), bool), study.outcome.favoured)
     return common(
-        raw=contrasted(sides[1], sides[0]),
+        raw=compare_rates(sides[1], sides[0]),
         rates=category_rates(study.population, omit_small),
         errors=error_rates(study.population),
         breakdown=breakdown(baseline),

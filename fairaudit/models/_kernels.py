@@ -163,8 +163,7 @@ def predict(codes: Array, nodes: Array, values: Array, scores: Array) -> None:
 
 @kernel
 def add_products(places: Array, values: Array, weights: Array, gram: Array) -> None:
-    """Add the lower triangle of XᵀWX to `gram`, where each row of X has `values` at ascending column indices `places`.
-    """
+    """Add the lower triangle of XᵀWX to `gram`, where each row of X has `values` at ascending column indices `places`."""
     for row in range(len(places)):
         for one in range(places.shape[1]):
             line, weighted = gram[places[row, one]], weights[row] * values[row, one]

@@ -12,6 +12,7 @@ from fairaudit.models import _kernels
 @dataclass(frozen=True, eq=False)
 class Trees:
     """A fitted ensemble of gradient-boosted trees."""
+
     start: float
     nodes: Ints  # trees by nodes
     values: Floats

@@ -10,7 +10,7 @@ import scipy.sparse as sp
 
 from fairaudit.core import work
 from fairaudit.core.arrays import Floats, Ints, Rows, median
-from fairaudit.core.compact import Coded, is_ones
+from fairaudit.core.compact import CodedArray, is_ones
 
 _MOST_LEVELS = 5_000
 TREE_LEVELS = 250
@@ -35,7 +35,7 @@ def _quantile_codes(values: Floats, people: Floats, bins: int) -> Ints:
     return np.unique(step, return_inverse=True)[1][codes]
 
 
-def _filled(values: Floats, people: Floats) -> Floats:
+def _median_imputed(values: Floats, people: Floats) -> Floats:
     """Return the values with the median in place of any NaN, and of any value that nobody has."""
     known = np.isfinite(values) & (people > 0)
     return np.where(known, values, median(values[known], people[known].astype(np.int64)))
@@ -48,10 +48,10 @@ def _standardised(values: Floats, people: Floats) -> Floats:
     return values / (np.sqrt(np.average(values**2, weights=people)) or 1.0)
 
 
-def _counted(column: Coded | Floats | Ints, people: Ints) -> tuple[Coded, Floats]:
+def _with_value_counts(column: CodedArray | Floats | Ints, people: Ints) -> tuple[CodedArray, Floats]:
     """Return a column in dictionary-encoded form, and the number of people who have each of its values."""
-    if not isinstance(column, Coded):
-        column = Coded(*np.unique(column, return_inverse=True)[::-1])
+    if not isinstance(column, CodedArray):
+        column = CodedArray(*np.unique(column, return_inverse=True)[::-1])
     return column, np.bincount(column.places, None if is_ones(people) else people, len(column.values)).astype(float)
 
 
@@ -59,9 +59,9 @@ def _counted(column: Coded | Floats | Ints, people: Ints) -> tuple[Coded, Floats
 class _Encoding:
     """The features of every row, stored as look-ups in the variables' own codes."""
 
-    slopes: list[Coded]  # standardised numbers
-    levels: list[Coded]  # each category, then the step of each number
-    tree: list[Coded]  # small codes
+    slopes: list[CodedArray]  # standardised numbers
+    levels: list[CodedArray]  # each category, then the step of each number
+    tree: list[CodedArray]  # small codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +89,7 @@ class Features:
     def shape(self) -> tuple[int, int]:
         return len(self), len(self.encoding.tree)
 
-    def _matrix(self, columns: Sequence[Coded], dtype: type) -> np.ndarray:
+    def _matrix(self, columns: Sequence[CodedArray], dtype: type) -> np.ndarray:
         matrix: np.ndarray = np.empty((len(columns), len(self)), dtype)
         rows = None if self.rows is None else self.rows.astype(np.intp)
         for line, column in zip(matrix, columns, strict=True):
@@ -112,23 +112,25 @@ class Features:
         return np.concatenate([score(self[block]) for block in work.slices(len(self), 50_000)])
 
     @staticmethod
-    def build(numbers: Sequence[Coded | Floats], categories: Sequence[Coded | Ints], people: Ints) -> "Features":
+    def build(
+        numbers: Sequence[CodedArray | Floats], categories: Sequence[CodedArray | Ints], people: Ints
+    ) -> "Features":
         """Return the features of numeric and categorical columns.
 
         A NaN among `numbers` is imputed, so the caller also passes a category that marks such rows.
         """
         length, encoding = int(people.sum()), _Encoding([], [], [])
         fewest, steps = np.clip(length // 20, 5, _FEWEST_FOR_TREES), int(np.clip(length ** (1 / 3) / 2, 3, 16))
-        for column, counts in (_counted(column, people) for column in categories):
+        for column, counts in (_with_value_counts(column, people) for column in categories):
             ranks = _by_frequency(np.bincount(column.values, counts))[column.values]
             common = min(TREE_LEVELS, int(np.sum(np.bincount(ranks, counts) >= fewest)))
-            encoding.levels.append(Coded(column.places, ranks))
-            encoding.tree.append(Coded(column.places, np.minimum(ranks, common)))
-        for column, counts in (_counted(column, people) for column in numbers):
-            values = _filled(column.values, counts)
-            encoding.slopes.append(Coded(column.places, _standardised(values, counts)))
-            encoding.levels.append(Coded(column.places, _quantile_codes(values, counts, steps)))
-            encoding.tree.append(Coded(column.places, _quantile_codes(values, counts, 100)))
+            encoding.levels.append(CodedArray(column.places, ranks))
+            encoding.tree.append(CodedArray(column.places, np.minimum(ranks, common)))
+        for column, counts in (_with_value_counts(column, people) for column in numbers):
+            values = _median_imputed(column.values, counts)
+            encoding.slopes.append(CodedArray(column.places, _standardised(values, counts)))
+            encoding.levels.append(CodedArray(column.places, _quantile_codes(values, counts, steps)))
+            encoding.tree.append(CodedArray(column.places, _quantile_codes(values, counts, 100)))
         sizes = np.array([column.values.max() + 1 for column in encoding.levels], np.int32)
         return Features(encoding, sizes, len(categories), len(people))
 

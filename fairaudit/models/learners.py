@@ -5,12 +5,12 @@ from typing import Self
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from fairaudit.core.arrays import Bools, Floats, Ints, rarer, weighted_sample
-from fairaudit.core.compact import taken
+from fairaudit.core.arrays import Bools, Floats, Ints, minority_count, weighted_sample
+from fairaudit.core.compact import take_rows
 from fairaudit.models.boosting import Trees
 from fairaudit.models.features import TREE_LEVELS, Features
 from fairaudit.models.logistic import fit_logistic
-from fairaudit.models.pairs import find_pairs
+from fairaudit.models.pairs import find_interactions
 
 MOST_TRAINING_ROWS = 200_000
 _MOST_LINEAR_ROWS = 50_000
@@ -18,18 +18,18 @@ _MOST_ROWS_FOR_PAIRS = 10_000
 _MAJORITY_RATIO = 6  # beyond this many per row of the rarer class, more rows of the commoner one teach little
 
 
-def _thin(target: Bools, weights: Floats, most: int, seed: int) -> tuple[Ints, Floats, float]:
+def _subsample(target: Bools, weights: Floats, most: int, seed: int) -> tuple[Ints, Floats, float]:
     """Return a subsample of the training rows, their weights, and the shift in log odds that corrects for the
     subsampling.
     """
     sides = [np.flatnonzero(~target), np.flatnonzero(target)]
     rare, rows, kept, thinning = min(*map(len, sides), most // 2), [], [], []
     for side in sides:
-        whole = taken(weights, side)
-        places, standing = weighted_sample(whole, min(max(_MAJORITY_RATIO * rare, 5_000), most - rare), seed)
+        side_weights = take_rows(weights, side)
+        places, standing = weighted_sample(side_weights, min(max(_MAJORITY_RATIO * rare, 5_000), most - rare), seed)
         rows.append(side[places])
         kept.append(standing)
-        thinning.append(whole.sum() / standing.sum())
+        thinning.append(side_weights.sum() / standing.sum())
     order = np.argsort(np.concatenate(rows), kind="stable")
     shift = float(np.log(thinning[1] / thinning[0]))
     return np.concatenate(rows)[order], np.concatenate(kept)[order].astype(float), shift
@@ -45,11 +45,13 @@ class LinearLearner(BaseEstimator):
         self.random_state = random_state
 
     def fit(self, features: Features, target: Bools, sample_weight: Floats) -> Self:
-        rows, weights, self.shift_ = _thin(target, sample_weight, _MOST_LINEAR_ROWS, self.random_state)
+        rows, weights, self.shift_ = _subsample(target, sample_weight, _MOST_LINEAR_ROWS, self.random_state)
         features, self.pairs_ = features[rows], []
         self.coefficients_ = fit_logistic(features.linear(), target[rows], weights)
         if features.built_on <= _MOST_ROWS_FOR_PAIRS:
-            self.pairs_ = find_pairs(features.levels, features.sizes, self._scores(features), target[rows], weights)
+            self.pairs_ = find_interactions(
+                features.levels, features.sizes, self._scores(features), target[rows], weights
+            )
         return self
 
     def _scores(self, features: Features) -> Floats:
@@ -72,7 +74,7 @@ def category_ranks(features: Features, target: Bools | Floats, weights: Floats) 
     return ranks
 
 
-def ranked(features: Features, ranks: list[Ints]) -> Ints:
+def rank_encoded(features: Features, ranks: list[Ints]) -> Ints:
     inputs = features.tree.copy(order="F")
     for column, order in enumerate(ranks):
         inputs[:, column] = order[inputs[:, column]]
@@ -86,11 +88,11 @@ class TreeLearner(BaseEstimator):
         self.random_state = random_state
 
     def fit(self, features: Features, target: Bools, sample_weight: Floats) -> Self:
-        rows, weights, self.shift_ = _thin(target, sample_weight, MOST_TRAINING_ROWS, self.random_state)
+        rows, weights, self.shift_ = _subsample(target, sample_weight, MOST_TRAINING_ROWS, self.random_state)
         features, target = features[rows], target[rows]
-        rare, self.ranks_ = rarer(target, weights), category_ranks(features, target, weights)
+        rare, self.ranks_ = minority_count(target, weights), category_ranks(features, target, weights)
         self.model_ = Trees.fit(
-            ranked(features, self.ranks_),
+            rank_encoded(features, self.ranks_),
             target,
             weights,
             trees=int(np.clip(np.sqrt(rare), 20, 60)),
@@ -102,4 +104,4 @@ class TreeLearner(BaseEstimator):
         return self
 
     def decision_function(self, features: Features) -> Floats:
-        return features.in_blocks(lambda block: self.model_.scores(ranked(block, self.ranks_))) + self.shift_
+        return features.in_blocks(lambda block: self.model_.scores(rank_encoded(block, self.ranks_))) + self.shift_

@@ -9,7 +9,7 @@ from fairaudit.core import work
 from fairaudit.core.arrays import Floats, Ints, Split, weighted_sample
 from fairaudit.models.boosting import Trees
 from fairaudit.models.features import Features
-from fairaudit.models.learners import MOST_TRAINING_ROWS, category_ranks, ranked
+from fairaudit.models.learners import MOST_TRAINING_ROWS, category_ranks, rank_encoded
 
 _PENALTIES = (0.1, 4.0)  # the first suits a pay scale, and the second a noisy amount
 _FEWEST = 10  # rows, to learn anything
@@ -24,7 +24,7 @@ def _predictions(train: Features, values: Floats, weights: Floats, test: Feature
     values, known = values - np.average(values, weights=weights), train.linear()
     lines = [Ridge(penalty, solver="sparse_cg", tol=1e-5).fit(known, values, weights) for penalty in _PENALTIES]
     fitted, ranks, size = lines[-1].predict(known), category_ranks(train, values, weights), np.sqrt(weights.sum())
-    inputs, steps = ranked(train, ranks), np.quantile(fitted, np.linspace(0, 1, 60))
+    inputs, steps = rank_encoded(train, ranks), np.quantile(fitted, np.linspace(0, 1, 60))
 
     def trees(inputs: Ints, target: Floats) -> Trees:
         count, leaves = int(np.clip(2 * size, 25, 70)), int(np.clip(size / 4, 4, 16))
@@ -34,7 +34,10 @@ def _predictions(train: Features, values: Floats, weights: Floats, test: Feature
     of_residuals, of_values = trees(np.c_[inputs, np.digitize(fitted, steps)], values - fitted), trees(inputs, values)
 
     def predict(block: Features) -> Floats:
-        found, unseen = [block.linear_scores(line.coef_) + line.intercept_ for line in lines], ranked(block, ranks)
+        found, unseen = (
+            [block.linear_scores(line.coef_) + line.intercept_ for line in lines],
+            rank_encoded(block, ranks),
+        )
         missed = of_residuals.scores(np.c_[unseen, np.digitize(found[-1], steps)])
         return np.column_stack([*found, missed, of_values.scores(unseen)])
 

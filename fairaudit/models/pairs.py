@@ -13,12 +13,12 @@ from scipy.special import expit
 from fairaudit.core.arrays import Bools, Floats, Ints
 
 _MOST_PAIRS = 4
-_CHANCE = 0.02  # of taking up a pair where there is none
+_FALSE_POSITIVE_RATE = 0.02  # of taking up a pair where there is none
 _RIDGE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Pair:
+class Interaction:
     """An interaction term: the log odds to add for each combination of the levels of two columns."""
 
     first: int
@@ -29,7 +29,7 @@ class Pair:
         return self.shifts[levels[:, self.first], levels[:, self.second]]
 
 
-def find_pairs(levels: Ints, sizes: Ints, scores: Floats, target: Bools, weights: Floats) -> list[Pair]:
+def find_interactions(levels: Ints, sizes: Ints, scores: Floats, target: Bools, weights: Floats) -> list[Interaction]:
     """Return the interactions between columns of `levels` that the log odds `scores` clearly miss.
 
     `sizes` has each column's number of levels.
@@ -49,7 +49,7 @@ def find_pairs(levels: Ints, sizes: Ints, scores: Floats, target: Bools, weights
             residuals, spread = (np.bincount(cell, part) for part in parts)
             chi_squares.append((np.sum(residuals**2 / (spread + _RIDGE)), np.sum(spread / (spread + _RIDGE))))
         chances = stats.chi2.sf(*np.transpose(chi_squares))
-        if not chances.min() * len(pairs) < _CHANCE:
+        if not chances.min() * len(pairs) < _FALSE_POSITIVE_RATE:
             break
         a, b = pairs[chances.argmin()]
         cell, shifts = codes[a] * sizes[b] + codes[b], np.zeros(sizes[a] * sizes[b])
@@ -57,5 +57,5 @@ def find_pairs(levels: Ints, sizes: Ints, scores: Floats, target: Bools, weights
             residuals, spread = (np.bincount(cell, part, len(shifts)) for part in per_row(scores + shifts[cell]))
             shifts += np.clip((residuals - _RIDGE * shifts) / (spread + _RIDGE), -2, 2)
         scores = scores + shifts[cell]
-        found.append(Pair(a, b, shifts.reshape(sizes[a], sizes[b])))
+        found.append(Interaction(a, b, shifts.reshape(sizes[a], sizes[b])))
     return found

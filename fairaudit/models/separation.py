@@ -6,22 +6,22 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from fairaudit.core.arrays import Bools, Floats, Ints, ranks_of, rarer, weighted_sample
+from fairaudit.core.arrays import Bools, Floats, Ints, dense_ranks, minority_count, weighted_sample
 from fairaudit.models.features import Features
 
-GIVEAWAY = 0.99  # the balanced accuracy from which a predictor fixes its target
+NEAR_PERFECT_ACCURACY = 0.99  # the balanced accuracy from which a predictor fixes its target
 _FEWEST = 5  # with fewer rows of one kind, luck alone separates them
 
 
 def _too_few(target: Bools, weights: Floats | None = None) -> bool:
-    return rarer(target, weights) < _FEWEST
+    return minority_count(target, weights) < _FEWEST
 
 
-def accuracy_of_cut(scores: Floats | Bools, target: Bools, weights: Floats | None = None) -> float:
+def best_cutoff_accuracy(scores: Floats | Bools, target: Bools, weights: Floats | None = None) -> float:
     """Return the balanced accuracy of the best single cut-off, in either direction."""
     if _too_few(target, weights):
         return 0.5
-    ranks, size = ranks_of(scores)
+    ranks, size = dense_ranks(scores)
     yes, no = (
         np.cumsum(np.bincount(ranks, side if weights is None else side * weights, size)) for side in (target, ~target)
     )
@@ -33,12 +33,12 @@ def area_under_curve(scores: Floats | Ints, target: Bools, weights: Floats | Int
 
     A tie counts half.
     """
-    ranks, size = ranks_of(scores)
+    ranks, size = dense_ranks(scores)
     own, others = (np.bincount(ranks, weights * side, size) for side in (target, ~target))
     return float(own @ (np.cumsum(others) - others / 2) / own.sum() / others.sum())
 
 
-def accuracy_of_values(codes: Ints, target: Bools) -> float:
+def leave_one_out_accuracy(codes: Ints, target: Bools) -> float:
     """Return the leave-one-out balanced accuracy of predicting the target from each row's code. A tie counts half."""
     if _too_few(target):
         return 0.5
@@ -52,16 +52,16 @@ def accuracy_of_values(codes: Ints, target: Bools) -> float:
 
 def separates(features: Features, probabilities: Floats, target: Bools, weights: Floats) -> bool:
     """Return whether the features determine the target, as the parts of a score with a pass mark do."""
-    accuracy = accuracy_of_cut(probabilities, target, weights)
-    if accuracy >= GIVEAWAY or accuracy < 0.9:
-        return accuracy >= GIVEAWAY
+    accuracy = best_cutoff_accuracy(probabilities, target, weights)
+    if accuracy >= NEAR_PERFECT_ACCURACY or accuracy < 0.9:
+        return accuracy >= NEAR_PERFECT_ACCURACY
     # Out of fold, a few rows beside the pass mark always go astray. See whether a straight line gets them all.
     rows, weights = weighted_sample(weights, 20_000, 0)
     matrix = features[rows].linear(steps=False)
     matrix = matrix[:, np.unique(matrix.indices)]
-    rare = rarer(target[rows], weights)
+    rare = minority_count(target[rows], weights)
     if rare < 3 * matrix.shape[1]:  # so many coefficients would separate anything
         return False
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         line = LogisticRegression(C=1e6, max_iter=500).fit(matrix, target[rows], weights)
-    return accuracy_of_cut(line.decision_function(matrix), target[rows], weights) >= 0.995
+    return best_cutoff_accuracy(line.decision_function(matrix), target[rows], weights) >= 0.995

@@ -11,18 +11,18 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.model_selection import BaseCrossValidator, check_cv
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Floats, Ints, Split, rarer, weighted_sample
-from fairaudit.core.compact import slim, taken
+from fairaudit.core.arrays import Bools, Floats, Ints, Split, minority_count, weighted_sample
+from fairaudit.core.compact import compact_array, take_rows
 from fairaudit.models.features import Features
 from fairaudit.models.learners import MOST_TRAINING_ROWS, LinearLearner, TreeLearner
 
-FLOOR = 1e-4  # probabilities are kept this far from 0 and 1
+MIN_PROBABILITY = 1e-4  # probabilities are kept this far from 0 and 1
 _FEWEST = 3  # rows of the rarer class, to learn anything
 _FEWEST_FOR_TREES = 12
 
 
 @dataclass(frozen=True)
-class _Member:
+class _FoldModel:
     """One learner, fitted on one fold's training rows. Without a model, those rows had one outcome only."""
 
     learner: int
@@ -75,37 +75,37 @@ class Stack(ClassifierMixin, BaseEstimator):
         """Fit each learner on each fold, and blend their held-out scores (Wolpert, 1992)."""
         weights = np.ones(len(target)) if sample_weight is None else sample_weight
         self.classes_ = np.array([False, True])
-        self.members_: list[_Member] = []
-        rare = rarer(target, weights)
+        self.members_: list[_FoldModel] = []
+        rare = minority_count(target, weights)
         if rare < _FEWEST or not features.shape[1]:
             self.blend_ = np.array([logit(np.average(target, weights=weights))])
-            self.out_of_fold_ = slim(self._blended(np.zeros((len(target), 0))))
+            self.out_of_fold_ = compact_array(self._blended(np.zeros((len(target), 0))))
             return self
         learners = (LinearLearner(self.random_state), TreeLearner(self.random_state))[: 1 + (rare >= _FEWEST_FOR_TREES)]
         folds = list(check_cv(self.cv, target, classifier=True).split(target, target, groups))
         # The slow ones go first.
         tasks = [(learner, train, test) for learner in reversed(range(len(learners))) for train, test in folds]
 
-        def fit_one(task: tuple[int, Ints, Ints]) -> tuple[_Member, Floats]:
+        def fit_one(task: tuple[int, Ints, Ints]) -> tuple[_FoldModel, Floats]:
             learner, train, test = task
-            known, standing, model = target[train], taken(weights, train), None
+            known, standing, model = target[train], take_rows(weights, train), None
             if known.any() and not known.all():
                 model = clone(learners[learner]).fit(features[train], known, standing)
-            member = _Member(learner, model, (standing @ known + 0.5) / (standing.sum() + 1))
-            return member, slim(member.scores(features[test]))
+            member = _FoldModel(learner, model, (standing @ known + 0.5) / (standing.sum() + 1))
+            return member, compact_array(member.scores(features[test]))
 
-        scores = slim(np.zeros((len(target), len(learners))))
+        scores = compact_array(np.zeros((len(target), len(learners))))
         repeats = sum(len(test) for _, test in folds) / len(target)
         fitted = work.in_parallel(fit_one, tasks, self.label)
         for (learner, _, test), (member, found) in zip(tasks, fitted, strict=True):
             scores[test, learner] += found / repeats
             self.members_.append(member)
         self.blend_ = _blend(scores, target, weights)
-        self.out_of_fold_ = slim(self._blended(scores))
+        self.out_of_fold_ = compact_array(self._blended(scores))
         return self
 
     def _blended(self, scores: Floats) -> Floats:
-        return np.clip(expit(self.blend_[0] + scores @ self.blend_[1:]), FLOOR, 1 - FLOOR)
+        return np.clip(expit(self.blend_[0] + scores @ self.blend_[1:]), MIN_PROBABILITY, 1 - MIN_PROBABILITY)
 
     def predict_proba(self, features: Features) -> Floats:
         """Return the class probabilities of new rows, by blending every fold's models."""

@@ -12,7 +12,7 @@ from fairaudit.core.folding import fold
 from fairaudit.propose.doubts.repeated_ids import repeating_id
 from fairaudit.spec.question import PerPerson, Question
 from fairaudit.spec.shape import Shape
-from fairaudit.study.persons import standing_rows
+from fairaudit.study.persons import representative_rows
 from fairaudit.study.prepare import Study
 from fairaudit.tables.meaning.column import BLANK, Column
 
@@ -52,7 +52,7 @@ def _values(study: Study, column: Column) -> Iterator[tuple[int, str, int]]:
     population = study.population
     counts = population.counts
     if study.question.per_person:
-        counts = counts * (standing_rows(population.columns, study.question) == np.arange(len(counts)))
+        counts = counts * (representative_rows(population.columns, study.question) == np.arange(len(counts)))
     sizes = np.bincount(column.codes + 1, counts).astype(int)
     largest = np.argsort(-sizes, kind="stable")[:_MOST_VALUES].tolist()
     return ((code - 1, column.label(code - 1), int(sizes[code])) for code in largest if sizes[code])

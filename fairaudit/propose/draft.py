@@ -23,7 +23,7 @@ from fairaudit.spec.shape import Shape
 from fairaudit.study.amounts import default_scale
 from fairaudit.study.attributes import is_held, read_attributes
 from fairaudit.study.classes import Classes
-from fairaudit.study.population import Population, sort_people
+from fairaudit.study.population import Population, build_population
 from fairaudit.study.prepare import Study, prepare
 from fairaudit.study.progress import EVERYONE
 from fairaudit.tables import hints
@@ -262,7 +262,7 @@ class Draft(Proposal):
         if lacks_favourable and self["outcome"] and self["sensitive"]:
             raise InputError(say("Say which values of “{value}” are favourable.", value=self["outcome"]))
         question = Question.of(asked)
-        return self._memo.get("population", question, lambda: sort_people(self.columns, question))
+        return self._memo.get("population", question, lambda: build_population(self.columns, question))
 
     def suitable(self) -> list[str]:
         """The columns that are fit to be context."""

@@ -42,10 +42,10 @@ from fairaudit.study.attributes import read_attributes
 from fairaudit.study.laws import Setting, setting_for
 from fairaudit.study.layouts import Layout, layout_of
 from fairaudit.study.pay_periods import PayPeriods
-from fairaudit.study.population import sort_people
+from fairaudit.study.population import build_population
 from fairaudit.study.prepare import Study, prepare
 from fairaudit.study.ratings import could_be_ratings
-from fairaudit.study.stages import are_columns
+from fairaudit.study.stages import stages_name_columns
 from fairaudit.study.units import holds_currencies, suggest_units
 from fairaudit.tables import hints
 from fairaudit.tables.dataset import Dataset
@@ -376,7 +376,7 @@ class Proposal:
     def stages_are_columns(self) -> bool:
         """Whether each stage has a column of its own."""
         stages = self["stages"]
-        return bool(stages) and are_columns(self.columns, stages, self["stage_column"], self["outcome"])
+        return bool(stages) and stages_name_columns(self.columns, stages, self["stage_column"], self["outcome"])
 
     @property
     def decision_columns(self) -> Names:
@@ -432,7 +432,7 @@ class Proposal:
         return self._memo.get(likelier_reading, asked, lambda: likelier_reading(*asked))
 
     def _study_as_written(self) -> Study:
-        return prepare(sort_people(self.columns, Question.of(self._asked())))
+        return prepare(build_population(self.columns, Question.of(self._asked())))
 
     def request(self, study: Study) -> Request:
         """All the options, with the question as the `study` spells it out. No class is named for the user."""

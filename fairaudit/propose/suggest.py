@@ -11,7 +11,7 @@ from fairaudit.spec.reading import Kind
 from fairaudit.study.laws import Setting, setting_for
 from fairaudit.study.layouts import layout_of
 from fairaudit.study.shares import split_key
-from fairaudit.study.siblings import siblings, ticks
+from fairaudit.study.siblings import sibling_tick_columns, ticked_rows
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -104,8 +104,8 @@ def columns_of_shares(columns: Columns, shares: Collection[str], traits: Sequenc
 
 def suggest_third_categories(columns: Columns, name: str) -> dict[str, list[str]]:
     """Where one tick of several is set against the rest: the rows of all but the largest other one."""
-    others = siblings(columns, name, columns.searched, ())[1:]
-    marked = {other: rows for other in others if (rows := ticks(columns[other])) is not None}
+    others = sibling_tick_columns(columns, name, columns.searched, ())[1:]
+    marked = {other: rows for other in others if (rows := ticked_rows(columns[other])) is not None}
     smaller = sorted(marked, key=lambda other: -marked[other].sum())[1:]
     return {other: [columns[other].label(columns[other].codes[marked[other].argmax()])] for other in smaller}
 

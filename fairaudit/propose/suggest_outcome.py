@@ -6,7 +6,7 @@ from fairaudit.propose.suggest_stages import last_dated_stage, suggest_stage_col
 from fairaudit.spec.question import Better, DecisionKind
 from fairaudit.spec.reading import Kind
 from fairaudit.study.screen import holds_pay
-from fairaudit.study.siblings import ticks
+from fairaudit.study.siblings import ticked_rows
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -81,7 +81,7 @@ def suggest_decision(columns: Columns, outcome: str) -> DecisionKind:
 def _spared(column: Column, is_certain: bool) -> list[str]:
     """Return the values of those who were not laid off. Unless it `is_certain` to be a layoff, a word must say so."""
     labels = [label for label in column.commonest(20) if not hints.is_undecided(label)]
-    if ticks(column) is not None:
+    if ticked_rows(column) is not None:
         are_kept = fold(column.name) in hints.KEPT
         are_chosen = hints.harm_named(column.name) or (is_certain and fold(column.name) == "selected")
         answers = hints.YES if are_kept else hints.NO if are_chosen else ()
@@ -96,7 +96,7 @@ def suggest_favourable(column: Column, kind: DecisionKind | None = None, is_chos
     """Nothing where a guess could well be the wrong way round. The `kind` of decision may be one that `is_chosen`."""
     if kind == DecisionKind.LAYOFF:
         return _spared(column, is_chosen or _kind_in_outcome(column) == kind)
-    if hints.harm_named(column.name) and ticks(column) is not None:
+    if hints.harm_named(column.name) and ticked_rows(column) is not None:
         return [label for label in column.commonest(2) if fold(label) in hints.NO]
     if hints.may_name_a_harm(column.name):  # a dismissal that is “approved” is no favour
         return []

@@ -9,7 +9,7 @@ from fairaudit.core.folding import fold
 from fairaudit.propose.stage_words import Stages, by_words, is_ending, is_midway, number, rank
 from fairaudit.spec.reading import Kind
 from fairaudit.study.layouts import layout_of
-from fairaudit.study.stages import SLIPS, blanks, candidate_column
+from fairaudit.study.stages import MAX_ERROR_SHARE, blanks, candidate_column
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -82,12 +82,12 @@ def _gate(column: Column, later: Bools) -> tuple[Bools, tuple[str, ...]] | None:
         ayes = [c for c in np.flatnonzero(shares).tolist() if not hints.YES.isdisjoint(name_words(column.label(c)))]
         codes = ayes if len(ayes) > 1 else [int(shares.argmax())]  # “yes” and “strong yes”
         passed, values = np.isin(column.codes, codes), tuple(map(column.label, codes))
-        if not hints.NO.isdisjoint(map(fold, values)) or shares[codes].sum() < 1 - 2.5 * SLIPS:
+        if not hints.NO.isdisjoint(map(fold, values)) or shares[codes].sum() < 1 - 2.5 * MAX_ERROR_SHARE:
             return None
     else:
         return None
     outside, by_chance = np.mean(~passed[later]), np.mean(~passed)
-    strict = passed.sum() > (1 + SLIPS) * later.sum() and by_chance * later.sum() >= _FEWEST_BARRED
+    strict = passed.sum() > (1 + MAX_ERROR_SHARE) * later.sum() and by_chance * later.sum() >= _FEWEST_BARRED
     return (passed, values) if strict and outside <= min(0.15, by_chance / 3) else None
 
 
@@ -102,7 +102,7 @@ def suggest_stage_columns(columns: Columns, outcome: str, favourable: Sequence[s
     structural, inner = False, last
     for name in sorted(gates, key=lambda name: gates[name][0].sum()):
         if gate := _gate(columns[name], later):
-            unfilled = inner.kind == Kind.DATE or blanks(inner)[~gate[0]].mean() >= 1 - SLIPS
+            unfilled = inner.kind == Kind.DATE or blanks(inner)[~gate[0]].mean() >= 1 - MAX_ERROR_SHARE
             structural |= bool(unfilled and (inner.levels > 1 or columns[name].kind == Kind.DATE))
             chain, later, inner = {name: gate[1]} | chain, gate[0], columns[name]
     named = {name: values for name, values in chain.items() if name == outcome or rank(name) or not values}

@@ -7,7 +7,7 @@ from typing import Any
 from fairaudit.core.messages import Verbatim, Words, paragraph, say, today
 from fairaudit.core.version import VERSION
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.findings.search import MOST_TOLD
+from fairaudit.methods.findings.search import MAX_NARRATED_FINDINGS
 from fairaudit.report.blocks import Block, Callout, Chapter, Document, Text, Tone, labelled
 from fairaudit.report.notes import placed_notes
 from fairaudit.report.part import Part
@@ -123,7 +123,7 @@ def _notes_in(section: Section, analysis: Analysis, notes: Notes) -> Iterator[Bl
 def _further_findings(analysis: Analysis, section: Section) -> Iterator[Block]:
     """Yield the box on the groups or the people of each finding on page 1, but for the one that is told in full."""
     names, in_full = Names(analysis.audited), analysis.result().comparison
-    for finding in (one for one in analysis.findings()[:MOST_TOLD] if one.comparison != in_full):
+    for finding in (one for one in analysis.findings()[:MAX_NARRATED_FINDINGS] if one.comparison != in_full):
         opened = analysis.opened(finding)
         if section == Section.GROUPS:
             box = groups_headline(opened.study, opened.flagged())

@@ -37,7 +37,7 @@ from fairaudit.report.vocabulary import Vocabulary
 from fairaudit.report.withholding import for_outsiders
 from fairaudit.spec.auditor_notes import Notes
 from fairaudit.spec.handover import Law, Paper, Section
-from fairaudit.study.few import Few
+from fairaudit.study.few import SuppressedPeople
 
 PERSONAL_WORKBOOK = "personal-data-do-not-share.xlsx"  # has all that is withheld here
 REPORT, LOCAL_LAW, ARCHIVE = "report", "local-law-144", "hand-in.zip"
@@ -150,7 +150,7 @@ def pay_letters(whole: Analysis, notes: Notes) -> Document:
     return replace(document, voice=voice_of(asked.language))
 
 
-def who_is_left_out(few: Few) -> Words:
+def who_is_left_out(few: SuppressedPeople) -> Words:
     """Return the sentences that open every document which leaves out a few."""
     told = say_count(
         "{count} person is left out of every figure here. Otherwise their own outcome could be worked out.",

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairaudit.core.arrays import one_row_each
+from fairaudit.core.arrays import row_of_each_rank
 from fairaudit.core.notes import Code
 from fairaudit.engine.analysis import Analysis
 from fairaudit.report import reproduce
@@ -23,7 +23,7 @@ from fairaudit.study.coarsen import given_edges
 from fairaudit.study.decided import with_decision_column
 from fairaudit.study.prepare import Study, prepare_like
 from fairaudit.study.rows import filtered_rows, years
-from fairaudit.tables.cells import is_coded, plain
+from fairaudit.tables.cells import as_plain_series, is_coded
 from fairaudit.tables.meaning.column import BLANK, Column
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.source import FileKind
@@ -110,8 +110,11 @@ def _column(study: Study, columns: Columns, name: str) -> dict[str, Any]:
     found: dict[str, Any] = {"at": name if by_name else columns.position(name)}
     if Code.MERGED_CELLS() in source.notes and column.codes.min() >= 0:
         found["merged"] = True
-    rows = one_row_each(pd.factorize(cells if is_coded(cells) else cells.astype("str"), use_na_sentinel=False)[0])
-    texts, values = reproduce.plain(plain(cells.iloc[rows])), [_value(column, code) for code in column.codes[rows]]
+    rows = row_of_each_rank(pd.factorize(cells if is_coded(cells) else cells.astype("str"), use_na_sentinel=False)[0])
+    texts, values = (
+        reproduce.plain(as_plain_series(cells.iloc[rows])),
+        [_value(column, code) for code in column.codes[rows]],
+    )
     words = {text: value for text, value in zip(texts, values, strict=True) if isinstance(value, str)}
     if respelt := {text: word for text, word in words.items() if word != text}:
         found["respelt"] = respelt
@@ -127,7 +130,7 @@ def _column(study: Study, columns: Columns, name: str) -> dict[str, Any]:
 
 def _categories(study: Study, attribute: Attribute) -> tuple[list[float], dict[Any, str]]:
     """The edges of its bands, if it has any, and the label of each band or value."""
-    column, rows = attribute.column, one_row_each(attribute.column.codes + 1)
+    column, rows = attribute.column, row_of_each_rank(attribute.column.codes + 1)
     known = [row for row in np.unique(rows[np.unique(column.codes + 1)]) if attribute.codes[row] >= 0]
     edges = given_edges(column, study.question.bins[column.name]) if attribute.banded else []
     keys = [_value(column, column.codes[row]) for row in known]

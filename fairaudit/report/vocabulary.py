@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from fairaudit.core.arrays import Ints, joint_rank, one_row_each
+from fairaudit.core.arrays import Ints, joint_rank, row_of_each_rank
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Label, Value, Words, say
 from fairaudit.methods.findings.places import Places
@@ -41,7 +41,7 @@ class Vocabulary:
         column = columns[name] if mended else columns.written(name)
         codes, people = column.codes + 1, np.nan_to_num(columns[question.count].values()) if question.count else None
         if person is not None:
-            codes = codes[one_row_each(joint_rank([codes, cluster_codes(columns[person])], len(codes)))]
+            codes = codes[row_of_each_rank(joint_rank([codes, cluster_codes(columns[person])], len(codes)))]
         return column, np.bincount(codes, people, column.levels + 1)[1:]
 
     def _is_common(self, text: str, name: str) -> bool:

@@ -19,6 +19,7 @@ JOINER = " × "  # between the parts of a combined category
 
 class ValueType(ABC):
     """The type of an option's value, which checks and normalises what the user gave."""
+
     @abstractmethod
     def clean(self, value: Any, called: str) -> Any:
         """Return the value in plain form, or raise an `InputError` that refers to the option as `called`."""
@@ -80,11 +81,14 @@ class Switch(ValueType):
 class Number(ValueType):
     low: float
     high: float
-    whole: bool = False
+    is_integer: bool = False
 
     def clean(self, value: Any, called: str) -> float:
-        if not isinstance(value, Integral if self.whole else Real) or not self.low <= cast(float, value) <= self.high:
-            what = say("a whole number") if self.whole else say("a number")
+        if (
+            not isinstance(value, Integral if self.is_integer else Real)
+            or not self.low <= cast(float, value) <= self.high
+        ):
+            what = say("a whole number") if self.is_integer else say("a number")
             raise InputError(
                 say(
                     "{called} must be {what} from {low} to {high}, not {value}.",
@@ -95,7 +99,7 @@ class Number(ValueType):
                     value=repr(value),
                 )
             )
-        return int(float(value)) if self.whole else float(value)
+        return int(float(value)) if self.is_integer else float(value)
 
 
 @dataclass(frozen=True)
@@ -167,6 +171,7 @@ class Sequenced(ValueType):
 @dataclass(frozen=True)
 class Option:
     """The declaration of one option: its type, its flag, its help and its default."""
+
     type: ValueType
     flag: str  # with a word for its value, as in "--by COLUMN"
     help: str

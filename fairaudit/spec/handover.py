@@ -83,7 +83,7 @@ class Handover(Options):
         SomeOf(Section), "--section", "a section of the report (default: all, with the repair if one is named)"
     )
     smallest_cell: int = option(
-        Number(1, 1_000, whole=True), "--smallest-cell N", "withhold figures about fewer people", 5
+        Number(1, 1_000, is_integer=True), "--smallest-cell N", "withhold figures about fewer people", 5
     )
     for_counsel: bool = option(Switch(), "--for-counsel", "withhold nothing, and say so on every page")
     privileged: bool = option(Switch(), "--privileged", "put a legend of legal privilege on every page of the report")
@@ -92,8 +92,7 @@ class Handover(Options):
 
     @property
     def withholds(self) -> bool:
-        """Return whether figures about very few people are withheld, as the readers must not learn how anybody fared.
-        """
+        """Return whether figures about very few people are withheld, as the readers must not learn how anybody fared."""
         return self.smallest_cell > 1 and not self.for_counsel
 
 

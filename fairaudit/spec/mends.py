@@ -67,8 +67,7 @@ class Mends(Options):
 
     @property
     def derived(self) -> list[str]:
-        """Return the columns whose values are worked out or depend on another column, such as ages from dates of birth.
-        """
+        """Return the columns whose values are worked out or depend on another column, such as ages from dates of birth."""
         return list(dict.fromkeys([*self.age_at, *self.hispanic_first]))
 
     def alters(self, name: str) -> bool:

@@ -51,7 +51,7 @@ class Plan(Options):
         Number(0, 1e15), "--budget SUM", "for an amount: the most that all raises may cost", called="The budget"
     )
     back_pay: int | None = option(
-        Number(0, 600, whole=True), "--back-pay MONTHS", "for pay: also price the raises for so many past months"
+        Number(0, 600, is_integer=True), "--back-pay MONTHS", "for pay: also price the raises for so many past months"
     )
     monthly: bool = option(Switch(), "--monthly", "for back pay: the amounts are a month's, and not a year's")
     drop: tuple[str, ...] = option(ColumnNames(), "--drop COLUMN", "a stand-in to remove with the sensitive columns")

@@ -30,10 +30,10 @@ class Reading(Options):
     separator: str | None = option(FreeText(), "--separator MARK", "comma, semicolon, tab, bar or one character")
     encoding: str | None = option(FreeText(), "--encoding NAME", "such as cp1251 or shift_jis")
     header_row: int | None = option(
-        Number(0, MAX_ROWS, whole=True), "--header-row N", "counted from 1; 0 if there is no header"
+        Number(0, MAX_ROWS, is_integer=True), "--header-row N", "counted from 1; 0 if there is no header"
     )
     footer_rows: int | None = option(
-        Number(0, MAX_ROWS, whole=True), "--footer-rows N", "how many last rows are totals or notes"
+        Number(0, MAX_ROWS, is_integer=True), "--footer-rows N", "how many last rows are totals or notes"
     )
     decimal: str | None = option(FreeText(), "--decimal MARK", "“.” or “,”")
     day_first: bool | None = option(

@@ -21,20 +21,20 @@ class Settings(Options):
     alpha: float = option(Number(1e-6, 0.5), "--alpha P", "accepted chance of any false finding", 0.05)
     support: float = option(Number(0, 1), "--support SHARE", "least support of a rule", 0.0)
     confidence: float = option(Number(0, 1), "--confidence SHARE", "least confidence of a rule", 0.0)
-    depth: int = option(Number(0, 4, whole=True), "--depth N", "most context conditions in a rule", 3)
-    neighbours: int = option(Number(1, 500, whole=True), "--neighbours K", "for δ", 16)
-    orders: int | None = option(Number(2, 10_000, whole=True), "--orders M", "match over M random orders, not over all")
+    depth: int = option(Number(0, 4, is_integer=True), "--depth N", "most context conditions in a rule", 3)
+    neighbours: int = option(Number(1, 500, is_integer=True), "--neighbours K", "for δ", 16)
+    orders: int | None = option(
+        Number(2, 10_000, is_integer=True), "--orders M", "match over M random orders, not over all"
+    )
     omit_small: bool = option(Switch(), "--omit-small", "leave categories under 2% out of the impact ratios")
-    seed: int = option(Number(0, 2**31 - 1, whole=True), "--seed N", "for folds, redraws and ties", 0)
+    seed: int = option(Number(0, 2**31 - 1, is_integer=True), "--seed N", "for folds, redraws and ties", 0)
 
     @property
     def of_groups(self) -> "Settings":
-        """Return only the settings that the search for groups reads, so that changing the others costs no new search.
-        """
+        """Return only the settings that the search for groups reads, so that changing the others costs no new search."""
         return Settings(self.alpha, self.support, self.confidence, self.depth, seed=self.seed)
 
     @property
     def of_people(self) -> "Settings":
-        """Return only the settings that the individual scores read, so that changing the others costs no new scoring.
-        """
+        """Return only the settings that the individual scores read, so that changing the others costs no new scoring."""
         return Settings(neighbours=self.neighbours, orders=self.orders, seed=self.seed)

@@ -14,15 +14,15 @@ from fairaudit.spec.reading import Kind
 from fairaudit.study.measure import Measure
 from fairaudit.study.outcome import Amount
 from fairaudit.study.pay_periods import check_same_period
-from fairaudit.study.persons import summed
-from fairaudit.study.units import lacks_factors, worth
+from fairaudit.study.persons import summed_by_person
+from fairaudit.study.units import conversion_factors, units_without_factors
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.numbers import currencies
 
 
-def numeric(columns: Columns, name: str) -> Column:
+def numeric_column(columns: Columns, name: str) -> Column:
     """Return the named column, or raise `InputError` unless it holds plain numbers."""
     column = columns.usable(name)
     if column.kind not in (Kind.NUMBER, Kind.EMPTY) or any(s.low != s.high for _, s in column.spans.values()):
@@ -36,9 +36,9 @@ def numeric(columns: Columns, name: str) -> Column:
     return column
 
 
-def total(columns: Columns, names: Sequence[str]) -> Floats:
+def row_totals(columns: Columns, names: Sequence[str]) -> Floats:
     """Return each row's sum of the named columns. A blank counts as 0, and a word makes the sum NaN."""
-    parts = (numeric(columns, name) for name in names)
+    parts = (numeric_column(columns, name) for name in names)
     return sum((np.where(part.codes < 0, 0, part.values()) for part in parts), np.zeros(len(columns.table)))
 
 
@@ -57,9 +57,9 @@ def full_time(hours: Column) -> float:
 def time_shares(columns: Columns, question: Question) -> Floats:
     """Return each row's share of full time, which is NaN where the hours are unknown or zero."""
     shares = np.full(len(columns.table), np.nan if question.hours_columns else 1.0)
-    for hours in (numeric(columns, name) for name in question.hours_columns):
+    for hours in (numeric_column(columns, name) for name in question.hours_columns):
         shares = np.where(np.isnan(shares) & (hours.values() > 0), hours.values() / full_time(hours), shares)
-    return summed(columns, question, shares) if question.hours_columns else shares
+    return summed_by_person(columns, question, shares) if question.hours_columns else shares
 
 
 def symbol_of(columns: Columns, name: str) -> str:
@@ -70,8 +70,7 @@ def symbol_of(columns: Columns, name: str) -> str:
 
 
 def default_scale(columns: Columns, name: str, plus: Sequence[str]) -> Scale:
-    """Return the scale for comparing an amount: percent, unless it is itself a percentage or many people got nothing.
-    """
+    """Return the scale for comparing an amount: percent, unless it is itself a percentage or many people got nothing."""
     amounts = columns[name].values() + sum(np.nan_to_num(columns[part].values()) for part in plus)
     return Scale.UNITS if symbol_of(columns, name) == "%" or np.mean(amounts <= 0) > 0.1 else Scale.PERCENT
 
@@ -108,13 +107,14 @@ def _standardised(amounts: Floats, counts: Ints, question: Question, symbol: str
 def read_amount(
     columns: Columns, question: Question, counts: Ints, left_out: dict[Note, Bools]
 ) -> tuple[Amount, dict[Note, Bools]]:
-    """Return each table row's amount, and masks of the rows to leave out by reason, added to those already `left_out`.
-    """
+    """Return each table row's amount, and masks of the rows to leave out by reason, added to those already `left_out`."""
     name, shares = question.outcome, time_shares(columns, question)
     for part in question.plus:
         check_same_period(columns[name], part)
-    parts = {part: total(columns, [part]) for part in (name, *question.plus)}
-    paid = summed(columns, question, np.sum(list(parts.values()), axis=0) * worth(columns, question))
+    parts = {part: row_totals(columns, [part]) for part in (name, *question.plus)}
+    paid = summed_by_person(
+        columns, question, np.sum(list(parts.values()), axis=0) * conversion_factors(columns, question)
+    )
     amounts = np.where(np.any(list(left_out.values()), axis=0), np.nan, paid / shares)
     reasons = {Code.NOT_A_NUMBER(column=part): np.isnan(values) for part, values in parts.items()}
     if question.hours_columns:
@@ -130,10 +130,12 @@ def read_amount(
         )
     shown = 100 if columns[name].percent else 1
     outcome = _standardised(amounts, counts * ~gone, question, symbol_of(columns, name), shown)
-    return replace(outcome, measure=replace(outcome.measure, pooled=not lacks_factors(columns, question))), left_out
+    return replace(
+        outcome, measure=replace(outcome.measure, pooled=not units_without_factors(columns, question))
+    ), left_out
 
 
 def amount_notes(columns: Columns, question: Question) -> list[Note]:
     notes = [Code.BLANK_PART(column=name) for name in question.plus if (columns[name].codes < 0).any()]
-    notes += [Code.NO_FACTORS(column=name) for name in lacks_factors(columns, question)]
+    notes += [Code.NO_FACTORS(column=name) for name in units_without_factors(columns, question)]
     return notes + [note for name in question.amount_columns[1:] for note in columns[name].notes]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.compact import slim
+from fairaudit.core.compact import compact_array
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.messages import quoted, say
@@ -108,7 +108,9 @@ def read_attributes(columns: Columns, question: Question) -> list[Attribute]:
         else:
             check_count(column.levels, [name])
             codes, labels = column.codes, [column.label(code) for code in range(column.levels)]
-        attributes.append(Attribute(column, slim(np.where(unknown, -1, codes)), tuple(labels), name in question.bins))
+        attributes.append(
+            Attribute(column, compact_array(np.where(unknown, -1, codes)), tuple(labels), name in question.bins)
+        )
     return attributes
 
 

@@ -8,19 +8,20 @@ from functools import cached_property
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Ints, joint_rank, one_row_each
-from fairaudit.core.compact import slim
+from fairaudit.core.arrays import Bools, Ints, joint_rank, row_of_each_rank
+from fairaudit.core.compact import compact_array
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.messages import paragraph, quoted, say
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.question import Question
 from fairaudit.study.attributes import Attribute, check_count
-from fairaudit.study.labels import CategoryLabel, Pooled
+from fairaudit.study.labels import CategoryLabel, PooledLabel
 
 
 class Side(StrEnum):
     """The class that a category belongs to."""
+
     PROTECTED = "protected"
     REFERENCE = "reference"
     NEITHER = "neither"
@@ -65,7 +66,7 @@ class Classes:
         ranks = joint_rank(codes[known].T, len(known))
         cell = np.full(len(codes), -1, np.int32)
         cell[known] = ranks
-        values = codes[known[one_row_each(ranks)]]
+        values = codes[known[row_of_each_rank(ranks)]]
         names = [attribute.column.name for attribute in attributes]
         check_count(len(values), names)
         if len(values) < fewest:
@@ -77,7 +78,7 @@ class Classes:
             )
             hint = say("Blanks and answers such as “not stated” count as unknown.")
             raise InputError(paragraph(why, hint if (codes[decided] < 0).any() else None))
-        return Classes(tuple(attributes), slim(cell), values, np.full(len(values), Side.NEITHER, object))
+        return Classes(tuple(attributes), compact_array(cell), values, np.full(len(values), Side.NEITHER, object))
 
     def side_of(self, cells: Ints) -> Side:
         sides = set(self.sides[cells])
@@ -102,7 +103,7 @@ class Classes:
         single = [self.category({a: code}) for a, codes in enumerate(self.values.T) for code in np.unique(codes)]
         return single + (self.combinations() if len(self.attributes) > 1 else [])
 
-    def whole(self, side: Side) -> Category:
+    def as_category(self, side: Side) -> Category:
         """Return the protected or the reference class as one category, under its shortest description."""
         cells = np.flatnonzero(self.sides == side)
         for category in self.categories():
@@ -116,7 +117,7 @@ class Classes:
         rest = [c for c in self.categories() if np.array_equal(c.cells, others)] if len(parts) > 2 else []
         names = {name for c in (rest[:1] or parts) for name in c.conditions}
         key = JOINER.join(a.column.name for a in self.attributes if a.column.name in names)
-        label = Pooled.all_but(rest[0].label) if rest else Pooled.any_of([c.label for c in parts])
+        label = PooledLabel.all_but(rest[0].label) if rest else PooledLabel.any_of([c.label for c in parts])
         return Category({key: label}, cells, side)
 
     def _code_of(self, text: str) -> dict[int, int]:

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Floats, Ints, median
-from fairaudit.core.compact import Coded, LongLived, narrow
+from fairaudit.core.compact import CodedArray, LongLived, narrow_codes
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Label, Verbatim, either, say, say_count
 from fairaudit.spec.reading import Kind
-from fairaudit.study.labels import Band
+from fairaudit.study.labels import BandLabel
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.ranges import Span
 from fairaudit.tables.text import folded, word_keys
@@ -24,7 +24,7 @@ MOST_BINS = 60
 _HEAVY = 0.4  # a value with this share of the rows gets a bin of its own
 _RARE = 0.005
 _ALWAYS_KEPT = 12
-_LEAP = 100  # how many times further from the median a number must be than all the rest, to be astray
+_OUTLIER_FACTOR = 100  # how many times further from the median a number must be than all the rest, to be astray
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Binning:
 @dataclass(frozen=True, eq=False)
 class Variable(LongLived):
     """A context variable, with each entry's exact value and its coarsened bin."""
+
     long_arrays = ("codes", "bins")
 
     name: str
@@ -60,13 +61,13 @@ class Variable(LongLived):
         """Return each row's numeric value, or None for a column of categories."""
         return None if self.values is None else self.values[self.codes]
 
-    def coded_words(self) -> Coded:
+    def coded_words(self) -> CodedArray:
         """Return codes for the non-numeric values: every number is 0, and each word or blank has a code of its own."""
         codes = np.arange(int(self.codes.max()) + 1)
         if self.values is None:
-            return Coded(self.codes, codes)
+            return CodedArray(self.codes, codes)
         present = np.bincount(self.codes) > 0
-        return Coded(self.codes, np.cumsum(np.isnan(self.values[codes]) & present))
+        return CodedArray(self.codes, np.cumsum(np.isnan(self.values[codes]) & present))
 
     def words(self) -> Ints:
         return self.coded_words()[:]
@@ -109,7 +110,7 @@ def quantile_edges(numbers: Floats, counts: Ints) -> list[float]:
     return sorted(edges)
 
 
-def _ends(column: Column, span: Span, inclusive_above: bool = True) -> list[float]:
+def _cutoffs_around(column: Column, span: Span, inclusive_above: bool = True) -> list[float]:
     """Return the valid cut-offs just below and just above a range of values such as “30-39”."""
     spans = [column.spans[n][1] if n in column.spans else Span(n, n) for n in column.numbers]
     place = spans.index(span)
@@ -126,7 +127,7 @@ def check_cut(
     `instead` turns a valid cut-off into the options that would use it.
     """
     if inside := column.range_cut_by(cut, inclusive_above):
-        ends = list(map(column.spell, _ends(column, inside[1], inclusive_above)))
+        ends = list(map(column.spell, _cutoffs_around(column, inside[1], inclusive_above)))
         raise InputError(
             say(
                 "The cut-off {cut} falls inside the range “{value}” of “{column}”, so nobody can tell on which "
@@ -180,54 +181,58 @@ def given_edges(column: Column, texts: Sequence[str]) -> list[float]:
     return sorted(set(edges))
 
 
-def _band(column: Column, low: float, high: float, whole: bool) -> Band:
-    """Return the label of the numbers from `low` to under `high`. If all are `whole`, it names its last one."""
+def _band(column: Column, low: float, high: float, are_integers: bool) -> BandLabel:
+    """Return the label of the numbers from `low` to under `high`. If all are `are_integers`, it names its last one."""
     if np.isinf(low) and np.isinf(high):
-        return Band.called(say("any number"))
+        return BandLabel.called(say("any number"))
     if np.isinf(low):
         end = Verbatim(column.spell(high))
-        return Band.called(say("before {end}", end=end) if column.kind == Kind.DATE else say("under {end}", end=end))
+        return BandLabel.called(
+            say("before {end}", end=end) if column.kind == Kind.DATE else say("under {end}", end=end)
+        )
     if np.isinf(high):
         start = Verbatim(column.spell(low))
         is_date = column.kind == Kind.DATE
-        return Band.called(say("from {start}", start=start) if is_date else say("{start} and over", start=start), start)
-    if whole:
+        return BandLabel.called(
+            say("from {start}", start=start) if is_date else say("{start} and over", start=start), start
+        )
+    if are_integers:
         start, end = Verbatim(column.spell(np.ceil(low))), Verbatim(column.spell(np.ceil(high) - 1))
-        return Band.called(say("{low} to {high}", low=start, high=end))
+        return BandLabel.called(say("{low} to {high}", low=start, high=end))
     start, end = Verbatim(column.spell(low)), Verbatim(column.spell(high))
-    return Band.called(say("{low} to under {high}", low=start, high=end))
+    return BandLabel.called(say("{low} to under {high}", low=start, high=end))
 
 
 def bands(column: Column, numbers: Floats, edges: Sequence[float], name_single: bool) -> tuple[Ints, list[str]]:
     """Return the band of each of the distinct `numbers`, and the labels of the bands in use. An edge starts a band."""
     used, band = np.unique(np.searchsorted(edges, numbers, side="right"), return_inverse=True)
-    whole, spans = bool(np.all(numbers % 1 == 0)), list(pairwise([-np.inf, *edges, np.inf]))
+    are_integers, spans = bool(np.all(numbers % 1 == 0)), list(pairwise([-np.inf, *edges, np.inf]))
     labels = []
     for place, (low, high) in enumerate(spans[i] for i in used):
         inside = numbers[band == place]
         if name_single and len(inside) == 1:
             labels.append(column.label(int(np.searchsorted(column.numbers, inside[0]))))
         else:
-            labels.append(_band(column, low, high, whole))
+            labels.append(_band(column, low, high, are_integers))
     return band, labels
 
 
-def _common(counts: Ints, total: int) -> Ints:
+def _common_values(counts: Ints, total: int) -> Ints:
     """Return the indices of the values that are common enough to keep a bin of their own."""
     order = np.argsort(-counts, kind="stable")
     kept = int(np.clip(np.count_nonzero(counts >= _RARE * total), _ALWAYS_KEPT, MOST_BINS))
     return np.sort(order if len(order) <= kept + 1 else order[:kept])
 
 
-def _present(column: Column, rows: Ints) -> tuple[Ints, Ints, int]:
+def _present_codes(column: Column, rows: Ints) -> tuple[Ints, Ints, int]:
     """Return the codes that occur in the rows (blank last), each row's index among them, and how many are numbers."""
     codes = column.held[rows]
     codes[codes < 0] = column.levels
     held = np.bincount(codes, minlength=column.levels + 1) > 0
-    return np.flatnonzero(held), narrow(np.cumsum(held) - 1)[codes], int(held[: len(column.numbers)].sum())
+    return np.flatnonzero(held), narrow_codes(np.cumsum(held) - 1)[codes], int(held[: len(column.numbers)].sum())
 
 
-def ordinary_range(numbers: Floats, counts: Ints) -> tuple[float, float]:
+def range_without_outliers(numbers: Floats, counts: Ints) -> tuple[float, float]:
     """Return the range of the numbers without extreme outliers, or (−∞, ∞) if there are no such outliers."""
     if len(numbers) < 5:
         return -np.inf, np.inf
@@ -235,7 +240,7 @@ def ordinary_range(numbers: Floats, counts: Ints) -> tuple[float, float]:
     order = np.argsort(distances, kind="stable")
     beyond = counts.sum() - np.cumsum(counts[order])[:-1]
     few = (beyond <= max(1, counts.sum() // 100)) & (np.arange(len(beyond)) >= len(beyond) // 2)
-    leaps = np.flatnonzero(few & (distances[order][1:] / _LEAP > distances[order][:-1]))
+    leaps = np.flatnonzero(few & (distances[order][1:] / _OUTLIER_FACTOR > distances[order][:-1]))
     if not len(leaps):
         return -np.inf, np.inf
     ordinary = numbers[order[: leaps[0] + 1]]
@@ -250,18 +255,18 @@ def _keys(column: Column, codes: Ints) -> pd.Series:
 
 def fit_binning(column: Column, rows: Ints, people: Ints, edges: Sequence[str] | None) -> Binning:
     """Return a column's binning, at the given `edges` or by default, fitted on `rows` that each count some `people`."""
-    present, codes, numeric = _present(column, rows)
+    present, codes, numeric = _present_codes(column, rows)
     counts = np.bincount(codes, people).astype(np.int64)
     numbers = column.numbers[present[:numeric]]
     cuts = quantile_edges(numbers, counts[:numeric]) if edges is None else given_edges(column, edges)
     cuts = _at_range_ends(column, cuts) if column.spans and edges is None else cuts
-    common = present[numeric:][_common(counts[numeric:], int(counts.sum()))]
-    return Binning(tuple(cuts), frozenset(_keys(column, common)), ordinary_range(numbers, counts[:numeric]))
+    common = present[numeric:][_common_values(counts[numeric:], int(counts.sum()))]
+    return Binning(tuple(cuts), frozenset(_keys(column, common)), range_without_outliers(numbers, counts[:numeric]))
 
 
 def coarsen(column: Column, rows: Ints, binning: Binning) -> Variable:
     """Return some rows of a column as a context variable, binned as the `binning` says."""
-    present, codes, numeric = _present(column, rows)
+    present, codes, numeric = _present_codes(column, rows)
     band, labels = bands(column, column.numbers[present[:numeric]], binning.edges, name_single=True)
     common = np.flatnonzero(_keys(column, present[numeric:]).isin(binning.words))
     word_bin = np.full(len(present) - numeric, len(labels) + len(common))

@@ -6,9 +6,9 @@ A model takes neighbouring amounts to be alike. That is wrong where each value h
 import numpy as np
 from scipy import stats
 
-from fairaudit.core.arrays import Bools, Floats, Ints, ranks_of
+from fairaudit.core.arrays import Bools, Floats, Ints, dense_ranks
 from fairaudit.spec.reading import Kind
-from fairaudit.study.screen import Screened
+from fairaudit.study.screen import ScreeningSample
 from fairaudit.tables.meaning.column import Column
 
 _FEWEST_VALUES = 13  # the models can give each of fewer values a level of its own
@@ -30,12 +30,12 @@ def _z_scores(places: Ints, people: Ints, target: Bools) -> Floats:
     return (hits - share * sizes) / np.sqrt(np.maximum(share * (1 - share) * sizes, 1e-12))
 
 
-def _beyond_a_slope(z_scores: Floats) -> float:
+def _detrended_chi_square(z_scores: Floats) -> float:
     """Return the χ² of some ordered z scores, less the part that a linear trend explains."""
     return float(z_scores @ z_scores - (stats.zscore(np.arange(len(z_scores))) @ z_scores) ** 2 / len(z_scores))
 
 
-def holds_codes(column: Column, among: Screened) -> bool:
+def holds_codes(column: Column, among: ScreeningSample) -> bool:
     """Return whether a column's numbers are codes: class or outcome differs by value, and neighbouring values are
     unalike.
     """
@@ -45,11 +45,11 @@ def holds_codes(column: Column, among: Screened) -> bool:
     people = among.counts[numbered]
     if not could_be_codes(column, int(people.sum())):
         return False
-    places, values = ranks_of(codes[numbered])
+    places, values = dense_ranks(codes[numbered])
     if values < _FEWEST_VALUES or np.bincount(places, people).max() >= _HEAVY * people.sum():
         return False
     z_scores = [_z_scores(places, people, target[numbered]) for target in (among.protected, among.favourable)]
-    by_class, by_outcome = map(_beyond_a_slope, z_scores)
+    by_class, by_outcome = map(_detrended_chi_square, z_scores)
     bar = stats.chi2.isf(_LEVEL, values - 1)
     differs = by_class > bar or by_outcome > _OUTCOME_ALONE * bar
     return differs and not any(one[1:] @ one[:-1] > _ORDERED * (one @ one) / np.sqrt(values) for one in z_scores)

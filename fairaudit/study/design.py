@@ -8,8 +8,8 @@ import numpy as np
 import scipy.sparse as sp
 from sklearn.model_selection import GroupKFold
 
-from fairaudit.core.arrays import Bools, Floats, Ints, Rows, Split, joint_rank, one_row_each, sample
-from fairaudit.core.compact import is_ones, narrow, ones, slim, taken
+from fairaudit.core.arrays import Bools, Floats, Ints, Rows, Split, joint_rank, row_of_each_rank, sample
+from fairaudit.core.compact import compact_array, is_ones, narrow_codes, ones, take_rows
 
 MOST_SINGLE_PEOPLE = 100_000
 _EVERYONE = slice(None)
@@ -36,8 +36,8 @@ class Design:
         Up to `MOST_SINGLE_PEOPLE`, each person is an entry, so the results are exactly those of repeated rows. Beyond
         it, a row's people are dealt at random into the two folds, and the cost no longer grows with their number.
         """
-        if not Design.deals(counts):
-            rows = np.repeat(slim(np.arange(len(counts))), counts)
+        if not Design.needs_grouped_entries(counts):
+            rows = np.repeat(compact_array(np.arange(len(counts))), counts)
             return rows, Design.single(len(rows))
         first = np.random.default_rng(0).binomial(counts, 0.5)
         dealt = np.column_stack([first, counts - first])
@@ -45,16 +45,15 @@ class Design:
         return rows, Design(dealt[rows, halves], dealt[rows, halves].astype(float), halves=halves)
 
     @staticmethod
-    def deals(counts: Ints) -> bool:
-        """Return whether there are so many people that `of` groups them into entries instead of making one entry each.
-        """
+    def needs_grouped_entries(counts: Ints) -> bool:
+        """Return whether there are so many people that `of` groups them into entries instead of making one entry each."""
         return bool(counts.sum() > max(MOST_SINGLE_PEOPLE, 2 * len(counts)))
 
     @staticmethod
     def single(people: int) -> "Design":
         return Design(ones(people, np.int64), ones(people, float))
 
-    def weighing(self, each: Floats) -> "Design":
+    def with_person_weights(self, each: Floats) -> "Design":
         """Return the design with the given sampling weight for each single person of each entry."""
         return replace(self, weights=each if is_ones(self.counts) else self.counts * each)
 
@@ -63,7 +62,7 @@ class Design:
 
     def __getitem__(self, rows: Rows) -> "Design":
         clusters, halves = (None if part is None else part[rows] for part in (self.clusters, self.halves))
-        return Design(taken(self.counts, rows), taken(self.weights, rows), clusters, halves, self.leverage)
+        return Design(take_rows(self.counts, rows), take_rows(self.weights, rows), clusters, halves, self.leverage)
 
     def equals(self, other: "Design") -> bool:
         parts = ("counts", "weights", "clusters", "halves")
@@ -75,7 +74,7 @@ class Design:
         return self.clusters is None and np.array_equal(self.counts, self.weights)
 
     def people(self, among: Rows = _EVERYONE) -> int:
-        counts = taken(self.counts, among)
+        counts = take_rows(self.counts, among)
         return len(counts) if is_ones(counts) else int(counts.sum())
 
     def total(self, values: Floats | Bools) -> float:
@@ -100,7 +99,7 @@ class Design:
             return np.bincount(codes, (self.weights * scores) ** 2 / self.counts) / (1 - self.leverage)
         parts = joint_rank([codes, self.clusters], len(self))
         sums = np.bincount(parts, self.weights * scores)
-        return np.bincount(codes[one_row_each(parts)], sums**2) * self._few_clusters / (1 - self.leverage)
+        return np.bincount(codes[row_of_each_rank(parts)], sums**2) * self._few_clusters / (1 - self.leverage)
 
     @cached_property
     def _few_clusters(self) -> float:
@@ -112,8 +111,7 @@ class Design:
         return sums.T @ sums
 
     def unit_sums(self, scores: sp.sparray) -> sp.sparray:
-        """Return scaled sums of sparse scores by person or cluster, whose cross-products give the totals' covariance.
-        """
+        """Return scaled sums of sparse scores by person or cluster, whose cross-products give the totals' covariance."""
         units = np.arange(len(self)) if self.clusters is None else self.clusters
         scale = 1 / np.sqrt(self.counts) if self.clusters is None else np.sqrt(self._few_clusters)
         summing = sp.csr_array((self.weights * scale / np.sqrt(1 - self.leverage), (units, np.arange(len(self)))))
@@ -156,8 +154,8 @@ class Design:
     def of_sample(self, drawn: Ints) -> tuple[Ints, "Design"]:
         """Return the distinct entries of a sample, and the design of only the people who were drawn."""
         entries, counts = np.unique(drawn, return_counts=True)
-        whole = self[entries]
-        return entries, replace(whole, counts=counts, weights=whole.weights * counts / whole.counts)
+        sampled = self[entries]
+        return entries, replace(sampled, counts=counts, weights=sampled.weights * counts / sampled.counts)
 
     def uniforms(self, correlation: float, rng: np.random.Generator) -> Floats:
         """Return a uniform draw for each entry.
@@ -186,18 +184,18 @@ class Design:
         if self.clusters is not None and self.units() > 1:
             splitters = [GroupKFold(min(folds, self.units()), shuffle=True, random_state=one) for one in seeds]
             return [split for splitter in splitters for split in splitter.split(strata, groups=self.clusters)]
-        dealings = [_dealt(strata, folds, one) for one in seeds] if self.halves is None else [self.halves]
+        dealings = [_stratified_folds(strata, folds, one) for one in seeds] if self.halves is None else [self.halves]
         parts = (dealing == fold for dealing in dealings for fold in np.flatnonzero(np.bincount(dealing)))
-        return [(slim(np.flatnonzero(~part)), slim(np.flatnonzero(part))) for part in parts]
+        return [(compact_array(np.flatnonzero(~part)), compact_array(np.flatnonzero(part))) for part in parts]
 
 
-def _dealt(strata: Ints | Bools, folds: int, seed: int) -> Ints:
+def _stratified_folds(strata: Ints | Bools, folds: int, seed: int) -> Ints:
     """Return a fold for each entry, balanced within every stratum.
 
     `StratifiedKFold` refuses strata smaller than the folds.
     """
     shuffled = np.random.default_rng(seed).permutation(len(strata))
     assigned = np.empty(len(strata), np.int8)
-    by_stratum = shuffled[np.argsort(narrow(strata.astype(np.int32))[shuffled], kind="stable")]
+    by_stratum = shuffled[np.argsort(narrow_codes(strata.astype(np.int32))[shuffled], kind="stable")]
     assigned[by_stratum] = np.arange(len(strata)) % folds
     return assigned

@@ -4,7 +4,7 @@ import numpy as np
 
 from fairaudit.core.arrays import Ints
 from fairaudit.core.folding import fold
-from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut
+from fairaudit.models.separation import NEAR_PERFECT_ACCURACY, best_cutoff_accuracy
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import Kind
 from fairaudit.tables import hints
@@ -39,9 +39,9 @@ def follows_score(column: Column, score: Column, rows: Ints, has_pass_mark: bool
     scores, codes = score.values()[rows], column.codes[rows]
     scores, codes = scores[np.isfinite(scores)], codes[np.isfinite(scores)]
     present = sorted(np.unique(codes), key=lambda code: scores[codes == code].mean())
-    cuts = [accuracy_of_cut(scores, np.isin(codes, present[:end])) for end in range(1, len(present))]
+    cuts = [best_cutoff_accuracy(scores, np.isin(codes, present[:end])) for end in range(1, len(present))]
     called = hints.names_a_decision(column.name) or not hints.DECISIONS.isdisjoint(map(fold, column.words))
-    if not cuts or min(cuts) >= GIVEAWAY or (called and max(cuts) >= _GOES_WITH):
+    if not cuts or min(cuts) >= NEAR_PERFECT_ACCURACY or (called and max(cuts) >= _GOES_WITH):
         return bool(cuts)
     if len(present) > 2 or not (has_pass_mark or hints.names_a_score(score.name)):
         return False

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Ints, joint_rank, one_row_each
+from fairaudit.core.arrays import Bools, Ints, joint_rank, row_of_each_rank
 from fairaudit.study.population import Population
 from fairaudit.tables.dataset import Dataset
 
@@ -18,7 +18,7 @@ _MOST_OF_A_CATEGORY = 7  # for its people in small places, a category gives up n
 
 
 @dataclass(frozen=True, eq=False)
-class Few:
+class SuppressedPeople:
     """The people who are left out of the files for outsiders, because their groups are too small."""
 
     dataset: Dataset  # the whole table
@@ -41,12 +41,13 @@ class HeadCounts:
         self.left_out = np.zeros(len(rows), bool)
 
     def _sizes(self, codes: Sequence[Ints], among: Bools | bool = True) -> Ints:
-        """Return, for each row, how many people share its codes, counting only rows `among` that are not yet left out.
-        """
+        """Return, for each row, how many people share its codes, counting only rows `among` that are not yet left out."""
         cell = joint_rank([one.astype(np.int32) + 1 for one in codes], len(self.left_out))
         rows = np.flatnonzero(among & ~self.left_out)
         if self._persons is not None:
-            rows = rows[one_row_each(joint_rank([cell[rows], self._persons[rows]], len(rows)))] if len(rows) else rows
+            rows = (
+                rows[row_of_each_rank(joint_rank([cell[rows], self._persons[rows]], len(rows)))] if len(rows) else rows
+            )
         return np.bincount(cell[rows], self._counts[rows], cell.max() + 1).astype(np.int64)[cell]
 
     def _leave_out(self, rows: Bools) -> bool:

@@ -10,15 +10,15 @@ from fairaudit.spec.declaration import JOINER
 _MOST_NAMED = 5  # categories, in the label of a class
 
 
-class Band(Label):
+class BandLabel(Label):
     """The label of a range of a column's numbers or dates, such as “under 40”."""
 
     onward_from: Words | None  # where it starts, if it has no end
 
     @staticmethod
-    def called(words: Words, onward_from: Words | None = None) -> "Band":
+    def called(words: Words, onward_from: Words | None = None) -> "BandLabel":
         """Return a band label whose text is the English of these words."""
-        band = Band(words)
+        band = BandLabel(words)
         band._words, band.onward_from = words, onward_from
         return band
 
@@ -44,29 +44,29 @@ class CategoryLabel(Compound):
         return parts[0] if len(parts) == 1 else separated(JOINER, parts)
 
 
-class Pooled(Compound):
+class PooledLabel(Compound):
     """The label of a class of several categories: any of its `parts`, or else everybody outside them."""
 
     parts: Sequence[str]
     is_the_rest: bool
 
     @staticmethod
-    def any_of(parts: Sequence[str]) -> "Pooled":
+    def any_of(parts: Sequence[str]) -> "PooledLabel":
         """Return the label of these categories together."""
         named = [value_of(part) for part in parts[:_MOST_NAMED]]
         if (more := len(parts) - _MOST_NAMED) > 0:
             named.append(say_count("{count} more", "{count} more", more))
         words = reduce(lambda some, other: say("{some} or {other}", some=some, other=other), named)
-        return Pooled._made(words, parts, is_the_rest=False)
+        return PooledLabel._made(words, parts, is_the_rest=False)
 
     @staticmethod
-    def all_but(part: str) -> "Pooled":
+    def all_but(part: str) -> "PooledLabel":
         """Return the label of everybody outside one category."""
-        return Pooled._made(say("not {category}", category=part), [part], is_the_rest=True)
+        return PooledLabel._made(say("not {category}", category=part), [part], is_the_rest=True)
 
     @staticmethod
-    def _made(words: Words, parts: Sequence[str], is_the_rest: bool) -> "Pooled":
-        label = Pooled(words)
+    def _made(words: Words, parts: Sequence[str], is_the_rest: bool) -> "PooledLabel":
+        label = PooledLabel(words)
         label._words, label.parts, label.is_the_rest = words, parts, is_the_rest
         return label
 

@@ -52,9 +52,9 @@ class Measure:
         first, second = float(self.gap(low)), float(self.gap(high))
         return (first, second) if self.sign > 0 else (second, first)
 
-    def error(self, difference: float, error: float) -> float:
+    def standard_error(self, difference: float, of_difference: float) -> float:
         """Return the standard error of a gap, from that of its standardised difference (the delta method)."""
-        return float(self.spread * error * (1 + self.gap(difference) if self.is_relative else 1))
+        return float(self.spread * of_difference * (1 + self.gap(difference) if self.is_relative else 1))
 
     def amount(self, values: Any) -> Any:
         """Return standardised values as the amounts that they stand for."""
@@ -62,8 +62,7 @@ class Measure:
         return np.exp(plain) if self.is_relative else plain
 
     def between(self, one: Any, other: Any) -> Any:
-        """Return the gap between two rates or amounts: relative on the percent scale, and otherwise their difference.
-        """
+        """Return the gap between two rates or amounts: relative on the percent scale, and otherwise their difference."""
         return one / other - 1 if self.is_relative else one - other
 
     def without(self, gap: float, one: float) -> float:

@@ -12,7 +12,7 @@ from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, Rows, Split
 from fairaudit.models.features import Features
 from fairaudit.models.means import expected_values
 from fairaudit.models.separation import separates
-from fairaudit.models.stack import FLOOR, Stack
+from fairaudit.models.stack import MIN_PROBABILITY, Stack
 from fairaudit.study.design import Design
 from fairaudit.study.measure import Measure
 
@@ -37,7 +37,7 @@ class Outcome(ABC):
 
     @property
     def recorded(self) -> Outcomes:
-        """What each got, in the table's own terms."""
+        """Return each outcome in the table's own units, without standardisation."""
         return self.values
 
     def summary(self, design: Design, among: Rows) -> float:
@@ -56,8 +56,7 @@ class Outcome(ABC):
 
     @abstractmethod
     def tolerated(self, reference: float) -> tuple[float, float]:
-        """Return the equivalence bounds: an interval within them rules out a gap, given the reference's rate or mean.
-        """
+        """Return the equivalence bounds: an interval within them rules out a gap, given the reference's rate or mean."""
 
     @abstractmethod
     def learn(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
@@ -79,8 +78,7 @@ class Outcome(ABC):
 
     @abstractmethod
     def slope(self, expected: Floats) -> Floats:
-        """Return the derivative of the expected value by the linear predictor; after `against`, it is the variance too.
-        """
+        """Return the derivative of the expected value by the linear predictor; after `against`, it is the variance too."""
 
     @abstractmethod
     def against(self, expected: Floats | None, design: Design) -> tuple[Self, Floats]:
@@ -89,11 +87,11 @@ class Outcome(ABC):
         """
 
     @abstractmethod
-    def to_score(self, expected: Floats) -> Floats:
+    def link(self, expected: Floats) -> Floats:
         """Return expected values on the scale of the linear predictor, by applying the link function."""
 
     @abstractmethod
-    def from_score(self, score: Floats) -> Floats: ...
+    def inverse_link(self, score: Floats) -> Floats: ...
 
     def bounded(self, expected: Floats) -> Floats:
         """Return expected values clipped to where the link function is finite."""
@@ -104,7 +102,7 @@ class Outcome(ABC):
         """Return the log likelihood of cells with the given total outcomes, total weights and linear predictors."""
 
     @abstractmethod
-    def redraw(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
+    def simulate(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
         """Return a simulated mean outcome for each entry, as if its people had been decided by the context alone."""
 
     @abstractmethod
@@ -147,21 +145,21 @@ class Decision(Outcome):
         return self.variance(expected)
 
     def against(self, expected: Floats | None, design: Design) -> tuple[Self, Floats]:
-        return self, np.zeros(len(self)) if expected is None else self.to_score(expected)
+        return self, np.zeros(len(self)) if expected is None else self.link(expected)
 
-    def to_score(self, expected: Floats) -> Floats:
+    def link(self, expected: Floats) -> Floats:
         return logit(expected)
 
-    def from_score(self, score: Floats) -> Floats:
+    def inverse_link(self, score: Floats) -> Floats:
         return 1 / (1 + np.exp(-np.maximum(score, -80)))  # several times quicker than `expit`
 
     def bounded(self, expected: Floats) -> Floats:
-        return np.clip(expected, FLOOR, 1 - FLOOR)
+        return np.clip(expected, MIN_PROBABILITY, 1 - MIN_PROBABILITY)
 
     def log_likelihood(self, totals: Floats, weights: Floats, score: Floats) -> float:
         return float(totals @ score - weights @ (np.maximum(score, 0) + np.log1p(np.exp(-np.abs(score)))))
 
-    def redraw(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
+    def simulate(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
         if design.people() == len(design):
             return design.uniforms(design.intraclass_correlation(self.values - expected), rng) < expected
         return rng.binomial(design.counts, expected) / design.counts
@@ -224,16 +222,16 @@ class Amount(Outcome):
         measure = replace(self.measure, spread=self.measure.spread * noise)
         return replace(self, values=residuals / noise, measure=measure), np.zeros(len(self))
 
-    def to_score(self, expected: Floats) -> Floats:
+    def link(self, expected: Floats) -> Floats:
         return expected
 
-    def from_score(self, score: Floats) -> Floats:
+    def inverse_link(self, score: Floats) -> Floats:
         return score
 
     def log_likelihood(self, totals: Floats, weights: Floats, score: Floats) -> float:
         return float(totals @ score - weights @ score**2 / 2)
 
-    def redraw(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
+    def simulate(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
         """Return simulated values, giving each entry the residual of someone of either class with a similar expected
         value.
         """

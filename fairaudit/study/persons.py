@@ -10,7 +10,7 @@ from fairaudit.tables import hints
 from fairaudit.tables.meaning.columns import Columns
 
 
-def _lateness(columns: Columns, person: Ints) -> Floats:
+def _recency_key(columns: Columns, person: Ints) -> Floats:
     """Return each row's date in the last date column on which one person's rows differ, or zeros if there is none."""
     for name in reversed(columns.searched):
         if columns[name].kind == Kind.DATE and not (columns[name].doubt or hints.names_a_birth(name)):
@@ -21,7 +21,7 @@ def _lateness(columns: Columns, person: Ints) -> Floats:
     return np.zeros(len(person))
 
 
-def standing_rows(columns: Columns, question: Question) -> Ints:
+def representative_rows(columns: Columns, question: Question) -> Ints:
     """Return, for each row, the row that represents its person: the latest, or the largest part.
 
     Ties go to the last.
@@ -31,17 +31,17 @@ def standing_rows(columns: Columns, question: Question) -> Ints:
         if how != PerPerson.SEPARATE:
             person = cluster_codes(columns.usable(name))
             is_sum = how == PerPerson.SUM
-            first = np.nan_to_num(columns[question.outcome].values()) if is_sum else _lateness(columns, person)
+            first = np.nan_to_num(columns[question.outcome].values()) if is_sum else _recency_key(columns, person)
             order, last = np.argsort(first, kind="stable"), np.zeros(person.max() + 1, np.int64)
             last[person[order]] = order
             rows = last[person]
     return rows
 
 
-def summed(columns: Columns, question: Question, values: Floats) -> Floats:
+def summed_by_person(columns: Columns, question: Question, values: Floats) -> Floats:
     """Return the values summed by person, if a person's rows are parts of one amount. A blank part adds nothing."""
     if PerPerson.SUM not in question.per_person.values():
         return values
-    rows = standing_rows(columns, question)
+    rows = representative_rows(columns, question)
     known = np.bincount(rows, np.isfinite(values), len(rows)) > 0
     return np.asarray(np.where(known, np.bincount(rows, np.nan_to_num(values), len(rows)), np.nan)[rows])

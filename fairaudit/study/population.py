@@ -9,7 +9,7 @@ import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank
 from fairaudit.core.cell import Census
-from fairaudit.core.compact import LongLived, slim, taken
+from fairaudit.core.compact import LongLived, compact_array, take_rows
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_CONTEXT, MOST_SEARCHED_COLUMNS
@@ -38,15 +38,15 @@ from fairaudit.study.rows import (
 )
 from fairaudit.study.sampling import (
     cluster_codes,
-    could_name_persons,
-    only_names_clusters,
+    could_be_person_id,
+    has_repeated_values,
+    is_mere_cluster_id,
     person_column,
-    repeats,
     sampling_weights,
 )
-from fairaudit.study.screen import WIDE_DEFAULT, Screened, by_association, holds_pay, unfit_columns
+from fairaudit.study.screen import WIDE_DEFAULT, ScreeningSample, holds_pay, sorted_by_association, unfit_columns
 from fairaudit.study.shares import read_shares
-from fairaudit.study.siblings import siblings, ticks
+from fairaudit.study.siblings import sibling_tick_columns, ticked_rows
 from fairaudit.study.stages import check_placed, read_progress
 from fairaudit.study.timing import Timing
 from fairaudit.study.totals import rows_of_totals
@@ -91,15 +91,15 @@ class Population(LongLived):
     @cached_property
     def protected(self) -> Bools:
         """Return a mask of the rows that are in the protected class."""
-        return slim(np.append(self.classes.sides == Side.PROTECTED, False)[self.classes.cell])
+        return compact_array(np.append(self.classes.sides == Side.PROTECTED, False)[self.classes.cell])
 
     @cached_property
     def protected_class(self) -> Category:
-        return self.classes.whole(Side.PROTECTED)
+        return self.classes.as_category(Side.PROTECTED)
 
     @cached_property
     def reference_class(self) -> Category:
-        return self.classes.whole(Side.REFERENCE)
+        return self.classes.as_category(Side.REFERENCE)
 
     @cached_property
     def cuts(self) -> list[str]:
@@ -124,11 +124,11 @@ class Population(LongLived):
                 self.question.versions_of: Code.IS_CLUSTER()
             }
         names, among, cluster = self.candidates, self.screened(), self.cluster
-        known = {cluster: Code.IS_CLUSTER()} if cluster and only_names_clusters(self.columns[cluster], among) else {}
+        known = {cluster: Code.IS_CLUSTER()} if cluster and is_mere_cluster_id(self.columns[cluster], among) else {}
         rule = self.question.hispanic_first
         known |= {rule[race]: Code.PART_OF(column=race) for race in self.question.sensitive if race in rule}
         for trait in self.question.sensitive:
-            others = siblings(self.columns, trait, names[:MOST_SEARCHED_COLUMNS], ())[1:]
+            others = sibling_tick_columns(self.columns, trait, names[:MOST_SEARCHED_COLUMNS], ())[1:]
             known |= dict.fromkeys([*others, *self._bands_of(trait)], Code.PART_OF(column=trait))
         if self.question.better and hints.names_pay(self.question.outcome):
             known |= {name: Code.PAY_TOO() for name in names if holds_pay(self.columns[name])}
@@ -140,7 +140,7 @@ class Population(LongLived):
             known |= dict.fromkeys(driven, Code.DRIVEN_BY_SCORE())
         if self.question.better is None:
             decisions = (name for name in names if hints.harm_named(name) or hints.names_any_decision(name))
-            known |= {name: Code.ANOTHER_DECISION() for name in decisions if _is_a_verdict(self.columns[name])}
+            known |= {name: Code.ANOTHER_DECISION() for name in decisions if _looks_like_a_decision(self.columns[name])}
         known |= dict.fromkeys(self.question.follows, Code.SAID_TO_FOLLOW())
         known = {name: reason for name, reason in (known | self.timing.barred).items() if name in names}
         return unfit_columns(self.columns, [name for name in names if name not in known], among) | known
@@ -155,25 +155,26 @@ class Population(LongLived):
             if joint_rank([ages.codes + 1, self.columns[name].codes + 1], len(ages.codes)).max() <= ages.levels
         ]
 
-    def _rows_apart(self) -> Screened:
+    def _unclustered_sample(self) -> ScreeningSample:
         rows = self.compared
         outcome = self.outcome[rows]
         amounts = outcome.amounts if isinstance(outcome, Amount) else None
-        return Screened(rows, taken(self.counts, rows), outcome.favoured, self.protected[rows], amounts=amounts)
+        return ScreeningSample(
+            rows, take_rows(self.counts, rows), outcome.favoured, self.protected[rows], amounts=amounts
+        )
 
-    def screened(self) -> Screened:
+    def screened(self) -> ScreeningSample:
         """Return the compared rows in the form that the checks of possible context columns need."""
-        return replace(self._rows_apart(), clusters=self.design[self.compared].clusters)
+        return replace(self._unclustered_sample(), clusters=self.design[self.compared].clusters)
 
     @cached_property
     def too_many(self) -> dict[str, Note]:
-        """Return the suitable columns of a wide table that the default context has no room for, each with that reason.
-        """
+        """Return the suitable columns of a wide table that the default context has no room for, each with that reason."""
         fit = [name for name in self.candidates if name not in self.unfit]
         room = MAX_CONTEXT + 1 - len(self.question.sensitive)  # the other traits are held fixed too
         if len(fit) <= room:
             return {}
-        weaker = by_association(self.columns, fit, self.screened())[min(WIDE_DEFAULT, room) :]
+        weaker = sorted_by_association(self.columns, fit, self.screened())[min(WIDE_DEFAULT, room) :]
         return dict.fromkeys(weaker, Code.TOO_MANY_COLUMNS(kept=WIDE_DEFAULT))
 
     @property
@@ -183,25 +184,30 @@ class Population(LongLived):
     def _repeating_id(self) -> str | None:
         """Return a known ID column in which some ID has several rows, or None if there is none."""
         named = (self.question.id_column, *self.question.per_person, self.progress.candidate if self.progress else None)
-        return next((name for name in named if name is not None and repeats(self.columns[name], self.decided)), None)
+        return next(
+            (name for name in named if name is not None and has_repeated_values(self.columns[name], self.decided)), None
+        )
 
     @cached_property
     def cluster(self) -> str | None:
-        """Return the column that identifies clusters of rows: the one that the user named, or else an ID that repeats.
-        """
+        """Return the column that identifies clusters of rows: the one that the user named, or else an ID that repeats."""
         if (
             self.question.shape in (Shape.TOTALS, Shape.MEANS, Shape.CHOSEN)
             or self.question.cluster
             or self.question.versions_of
         ):
             return self.question.versions_of or self.question.cluster
-        among = self._rows_apart()
-        return self._repeating_id() or person_column(self.columns, self.candidates, among) or self._serial(among)
+        among = self._unclustered_sample()
+        return (
+            self._repeating_id()
+            or person_column(self.columns, self.candidates, among)
+            or self._repeating_serial_column(among)
+        )
 
-    def _serial(self, among: Screened) -> str | None:
+    def _repeating_serial_column(self, among: ScreeningSample) -> str | None:
         """Return a column that is named like a person's number and repeats a few of its values, if there is one."""
         named = filter(hints.names_a_serial, self.candidates if self.question.count is None else ())
-        return next((name for name in named if could_name_persons(self.columns[name], among)), None)
+        return next((name for name in named if could_be_person_id(self.columns[name], among)), None)
 
     @cached_property
     def person(self) -> str | None:
@@ -211,12 +217,12 @@ class Population(LongLived):
             return None
         if name := question.versions_of or self._repeating_id():
             return name
-        among = self._rows_apart()
+        among = self._unclustered_sample()
         found = person_column(self.columns, self.candidates, among) if question.cluster else None
         names = (name for name in (self.cluster, found) if name is not None)
-        return next((name for name in names if could_name_persons(self.columns[name], among)), None) or self._serial(
-            among
-        )
+        return next(
+            (name for name in names if could_be_person_id(self.columns[name], among)), None
+        ) or self._repeating_serial_column(among)
 
     @cached_property
     def census(self) -> Census:
@@ -229,13 +235,12 @@ class Population(LongLived):
     def design(self) -> Design:
         """Return the sampling design with one entry for each row of the table."""
         clusters = None if self.cluster is None else cluster_codes(self.columns[self.cluster])
-        return Design(self.counts, self.weights, clusters).weighing(self.weights)
+        return Design(self.counts, self.weights, clusters).with_person_weights(self.weights)
 
 
-def _is_a_verdict(column: Column) -> bool:
-    """Return whether a column holds yes and no, or a few words, as a decision would and a count of arrests would not.
-    """
-    return ticks(column) is not None or 1 < len(column.words) == column.levels <= _MOST_VERDICTS
+def _looks_like_a_decision(column: Column) -> bool:
+    """Return whether a column holds yes and no, or a few words, as a decision would and a count of arrests would not."""
+    return ticked_rows(column) is not None or 1 < len(column.words) == column.levels <= _MOST_VERDICTS
 
 
 def _class_notes(columns: Columns, question: Question) -> list[Note]:
@@ -248,9 +253,10 @@ def _class_notes(columns: Columns, question: Question) -> list[Note]:
     return notes
 
 
-def _rows_in(columns: Columns, question: Question, progress: Progress | None) -> tuple[Ints, Ints, dict[Note, int]]:
-    """Return the positions of the rows to audit, the original of each repeated row, and the people left out by reason.
-    """
+def _rows_to_audit(
+    columns: Columns, question: Question, progress: Progress | None
+) -> tuple[Ints, Ints, dict[Note, int]]:
+    """Return the positions of the rows to audit, the original of each repeated row, and the people left out by reason."""
     size = len(columns.table)
     originals = find_repeats(columns.dataset).originals if question.drop_repeats else np.arange(size)
     aside = {Code.TOTALS(): np.zeros(size, bool), Code.REPEATS(): originals != np.arange(size)}
@@ -303,7 +309,7 @@ def _check_variety(outcome: Outcome, question: Question, blanks: bool = False) -
         )
 
 
-def sort_people(
+def build_population(
     columns: Columns,
     question: Question,
     cutoff: float | None = None,
@@ -327,7 +333,7 @@ def sort_people(
         question = replace(question, **renamed)
     unfiltered, numbers = columns, columns.dataset.row_numbers
     progress = read_progress(columns, question)
-    positions, originals, left_out = _rows_in(columns, question, progress)
+    positions, originals, left_out = _rows_to_audit(columns, question, progress)
     columns = columns if len(positions) == len(numbers) else columns.of_rows(positions)
     counts = people_per_row(columns, question, numbers[positions])
     totals = np.zeros(len(counts), bool) if question.count is None else rows_of_totals(columns, counts)
@@ -382,8 +388,8 @@ def sort_people(
         question=question,
         unfiltered=unfiltered,
         columns=columns,
-        positions=slim(positions),
-        originals=slim(originals),
+        positions=compact_array(positions),
+        originals=compact_array(originals),
         counts=counts,
         weights=scaled,
         unrecorded=np.flatnonzero(undecided.get(Code.NO_OUTCOME(column=column.name), False) & (counts * weights > 0)),
@@ -391,8 +397,8 @@ def sort_people(
         cutoff=cutoff,
         truth=read_truth(columns, question),
         classes=classes,
-        decided=slim(decided),
-        compared=slim(compared),
+        decided=compact_array(decided),
+        compared=compact_array(compared),
         left_out={reason: count for reason, count in left_out.items() if count},
         notes=tuple(notes),
         progress=progress,

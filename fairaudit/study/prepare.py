@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Ints, Rows, joint_rank, ranks_of
+from fairaudit.core.arrays import Bools, Ints, Rows, dense_ranks, joint_rank
 from fairaudit.core.cell import OUTCOME, About, Cell
-from fairaudit.core.compact import Coded, LongLived, narrow, slim, taken
+from fairaudit.core.compact import CodedArray, LongLived, compact_array, narrow_codes, take_rows
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code, Note
 from fairaudit.models.features import Features
@@ -20,9 +20,9 @@ from fairaudit.study.coarsen import Variable, coarsen
 from fairaudit.study.codes import could_be_codes
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
-from fairaudit.study.population import Population, sort_people
+from fairaudit.study.population import Population, build_population
 from fairaudit.study.recipe import Recipe
-from fairaudit.study.screen import Leak, leak
+from fairaudit.study.screen import Leak, detect_leak
 from fairaudit.tables import hints
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.column import Column
@@ -75,7 +75,7 @@ class Study(LongLived):
         scores.
         """
         positions, places = np.unique(self.positions[self.protected], return_index=True)
-        return slim(positions), slim(places)
+        return compact_array(positions), compact_array(places)
 
     def by_entry(self, values: Ints) -> Ints:
         """Return one value for each entry, given one value for each compared row."""
@@ -94,19 +94,19 @@ class Study(LongLived):
         context = tuple(variable for variable in self.context if variable.name in names)
         return replace(self, context=context, leaks={name: what for name, what in self.leaks.items() if name in names})
 
-    def thinning(self, most: int, seed: int) -> tuple[Ints, Design]:
+    def subsample_entries(self, most: int, seed: int) -> tuple[Ints, Design]:
         """Return the entries and design of a sample of about `most` people, if there are more.
 
         A small class is kept whole.
         """
         if len(self) <= most:
             return np.arange(len(self)), self.design
-        sides, whole = (self.protected, ~self.protected), self.design
-        drawn = [whole.sample(max(2_000, most * whole.people(side) // self.size), seed, side) for side in sides]
-        return whole.of_sample(np.concatenate(drawn))
+        sides, design = (self.protected, ~self.protected), self.design
+        drawn = [design.sample(max(2_000, most * design.people(side) // self.size), seed, side) for side in sides]
+        return design.of_sample(np.concatenate(drawn))
 
-    def thinned(self, most: int, seed: int) -> "Study":
-        return self.of_entries(*self.thinning(most, seed))
+    def subsampled(self, most: int, seed: int) -> "Study":
+        return self.of_entries(*self.subsample_entries(most, seed))
 
     def of_entries(self, rows: Ints, design: Design) -> "Study":
         """Return the study of only some entries, under the given `design`."""
@@ -130,8 +130,7 @@ class Study(LongLived):
 
     @property
     def quantity(self) -> str:
-        """Return the name of what this study's figures sum, so that disclosure control keeps stages and cut-offs apart.
-        """
+        """Return the name of what this study's figures sum, so that disclosure control keeps stages and cut-offs apart."""
         if self.question.ratings:
             return f"a rating of {self.question.cutoff}"
         return OUTCOME if self.question.stage is None else f"reaching {self.question.stage}"
@@ -154,7 +153,7 @@ class Study(LongLived):
 
 def features_of(context: Sequence[Variable], design: Design) -> Features:
     """Return the context variables encoded as features for the models."""
-    numbers = [Coded(variable.codes, variable.values) for variable in context if variable.values is not None]
+    numbers = [CodedArray(variable.codes, variable.values) for variable in context if variable.values is not None]
     words = [coded for variable in context if (coded := variable.coded_words()).values.any()]
     return Features.build(numbers, words, design.counts)
 
@@ -214,7 +213,7 @@ def prepare_like(recipe: Recipe, dataset: Dataset, question: Question | None = N
     question = question or recipe.question
     kinds = {name: kind for name, kind in recipe.kinds.items() if name not in question.derived}
     columns = Columns(dataset, replace(question, kinds=kinds | question.kinds))
-    population = sort_people(columns, question, recipe.cutoff, must_vary=False)
+    population = build_population(columns, question, recipe.cutoff, must_vary=False)
     return prepare(population, replace(recipe, question=population.question))
 
 
@@ -226,31 +225,31 @@ def prepare(population: Population, recipe: Recipe | None = None) -> Study:
     names = sorted(held_fixed, key=lambda name: (fold(name), name))
     columns = [population.columns.read_as(name, recipe.kinds[name]) for name in names]
     # The outcome sorts last, so that new outcomes for the same people leave every other array as it is.
-    keys = [narrow(column.held[compared]) for column in columns]
+    keys = [narrow_codes(column.held[compared]) for column in columns]
     keys = [np.where(codes < 0, codes.max() + 1, codes) for codes in keys]
-    keys.sort(key=lambda codes: _fingerprint(codes, taken(population.counts, compared)))
-    whole = population.design[compared]
+    keys.sort(key=lambda codes: _fingerprint(codes, take_rows(population.counts, compared)))
+    row_design = population.design[compared]
     keys.append(population.classes.cell[compared])
-    if not whole.is_simple:
+    if not row_design.is_simple:
         keys.append(np.unique(population.weights[compared], return_inverse=True)[1])
     if population.cluster is not None:
         keys.append(population.columns[population.cluster].codes[compared] + 1)
-    keys.append(ranks_of(population.outcome.values[compared])[0])
-    if Design.deals(whole.counts):
-        keys.append(whole.counts)
+    keys.append(dense_ranks(population.outcome.values[compared])[0])
+    if Design.needs_grouped_entries(row_design.counts):
+        keys.append(row_design.counts)
     ordered = np.argsort(joint_rank(keys, len(compared)), kind="stable")
-    places, design = Design.of(taken(whole.counts, ordered))
+    places, design = Design.of(take_rows(row_design.counts, ordered))
     del keys
     rows = compared[ordered[places]]
     # Numbered as they first occur, so that the table's order does not reach the folds through rows without a value.
-    clusters = None if whole.clusters is None else pd.factorize(whole.clusters[ordered[places]])[0]
-    design = replace(design.weighing(taken(population.weights, rows)), clusters=clusters)
+    clusters = None if row_design.clusters is None else pd.factorize(row_design.clusters[ordered[places]])[0]
+    design = replace(design.with_person_weights(take_rows(population.weights, rows)), clusters=clusters)
 
     context, leaks, screened = [], {}, population.screened()
     for done, column in enumerate(columns):
         work.report("Preparing the context", done / len(names))
         context.append(coarsen(column, rows, recipe.binnings[column.name]))
-        if question.context is not None and (what := leak(column, screened)):
+        if question.context is not None and (what := detect_leak(column, screened)):
             leaks[column.name] = what
     return Study(
         population=population,

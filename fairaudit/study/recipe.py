@@ -14,7 +14,7 @@ from fairaudit.study.coarsen import Binning, fit_binning
 from fairaudit.study.codes import holds_codes
 from fairaudit.study.layouts import layout_of
 from fairaudit.study.population import Population
-from fairaudit.study.screen import Leak, leak, without_variety
+from fairaudit.study.screen import Leak, constant_column_reason, detect_leak
 from fairaudit.tables.meaning.column import Column
 
 _MOST_DATES = 25  # a breakdown by more dates than this is by bins of them
@@ -23,6 +23,7 @@ _MOST_DATES = 25  # a breakdown by more dates than this is by bins of them
 @dataclass(frozen=True)
 class Recipe:
     """The context, kinds, bins and cut-off that were fitted on one table, and can be applied to another."""
+
     question: Question  # with the context and a default reference class spelt out
     cutoff: float | None  # as a number
     kinds: Mapping[str, Kind]  # of the context variables
@@ -65,9 +66,9 @@ def _unusable(population: Population, name: str) -> Note | None:
     A test whose pass mark decides a passage is that passage, and so cannot explain it.
     """
     column = population.columns[name]
-    if reason := population.timing.barred.get(name) or without_variety(column, population.compared):
+    if reason := population.timing.barred.get(name) or constant_column_reason(column, population.compared):
         return reason
-    is_the_test = population.question.stage is not None and leak(column, population.screened()) == Leak.OUTCOME
+    is_the_test = population.question.stage is not None and detect_leak(column, population.screened()) == Leak.OUTCOME
     return Code.FIXES_OUTCOME() if is_the_test else None
 
 

@@ -25,7 +25,7 @@ class Repeats:
         return np.flatnonzero(self.originals != np.arange(len(self.originals)))
 
 
-def _first_alike(table: pd.DataFrame) -> Ints:
+def _first_identical_row(table: pd.DataFrame) -> Ints:
     """Return, for each row, the first row that is identical to it. Rows drop out of the search once they are unique."""
     rows, first = np.arange(len(table)), np.arange(len(table))
     kinds: Ints = np.zeros(len(table), np.int64)
@@ -60,7 +60,7 @@ def find_repeats(dataset: Dataset) -> Repeats:
     Without IDs, if every distinct row occurs a multiple of n times, the table is taken to have been exported n times.
     """
     table = dataset.table.drop(columns=dataset.source.part_columns, errors="ignore")  # stacked parts may overlap
-    first = _first_alike(table)
+    first = _first_identical_row(table)
     distinct, kind, times = np.unique(first, return_inverse=True, return_counts=True)
     if len(distinct) == len(table):
         return Repeats(first, False)

@@ -15,7 +15,7 @@ from fairaudit.spec.reading import Kind
 from fairaudit.study.amounts import read_amount
 from fairaudit.study.coarsen import check_cut
 from fairaudit.study.outcome import Decision, Outcome
-from fairaudit.study.persons import standing_rows
+from fairaudit.study.persons import representative_rows
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import BLANK, Column
 from fairaudit.tables.meaning.columns import Columns
@@ -138,7 +138,7 @@ def read_outcome(
     if skipped:
         left_out[Code.OUTCOME_LEFT_OUT(column=column.name, values=map(column.label, skipped))] = is_skipped
     if question.per_person:
-        further = standing_rows(columns, question) != np.arange(len(counts))
+        further = representative_rows(columns, question) != np.arange(len(counts))
         left_out = {why: rows & ~further for why, rows in left_out.items()} | {Code.SAME_PERSON(): further}
     if question.better is not None:
         return *read_amount(columns, question, counts, left_out), None

@@ -11,9 +11,9 @@ from fairaudit.core.limits import MOST_SEARCHED_COLUMNS
 from fairaudit.core.messages import quoted, say
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import Kind
-from fairaudit.study.screen import Screened
+from fairaudit.study.screen import ScreeningSample
 from fairaudit.tables import hints
-from fairaudit.tables.cells import distinct
+from fairaudit.tables.cells import distinct_cells
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 
@@ -50,11 +50,11 @@ def cluster_codes(column: Column) -> Ints:
     return np.where(column.codes < 0, column.levels + np.cumsum(column.codes < 0) - 1, column.codes)
 
 
-def repeats(column: Column, rows: Ints) -> bool:
+def has_repeated_values(column: Column, rows: Ints) -> bool:
     return bool((np.bincount(column.codes[rows] + 1)[1:] > 1).any())
 
 
-def _names_persons(column: Column, among: Screened) -> bool:
+def _looks_like_person_id(column: Column, among: ScreeningSample) -> bool:
     """Return whether a column looks like a person's ID: many values repeat, and the class hardly ever varies within
     one.
     """
@@ -71,7 +71,7 @@ def _names_persons(column: Column, among: Screened) -> bool:
     return bool(by_chance >= 10 and np.sum(protected * (1 - protected / np.maximum(sizes, 1))) <= _STRAY * by_chance)
 
 
-def could_name_persons(column: Column, among: Screened) -> bool:
+def could_be_person_id(column: Column, among: ScreeningSample) -> bool:
     """Return whether a column's values repeat a few times, nearly always within one class.
 
     Even a small table can pass.
@@ -83,8 +83,7 @@ def could_name_persons(column: Column, among: Screened) -> bool:
 
 
 def _is_an_amount(column: Column) -> bool:
-    """Return whether a column holds amounts or dates rather than IDs, which are words or evenly spread whole numbers.
-    """
+    """Return whether a column holds amounts or dates rather than IDs, which are words or evenly spread whole numbers."""
     if not column.ordered or len(column.numbers) < 4:
         return False
     evenly = np.linspace(column.numbers[0], column.numbers[-1], len(column.numbers))
@@ -92,7 +91,7 @@ def _is_an_amount(column: Column) -> bool:
     return bool(column.kind == Kind.DATE or np.any(column.numbers % 1) or uneven)
 
 
-def only_names_clusters(column: Column, among: Screened) -> bool:
+def is_mere_cluster_id(column: Column, among: ScreeningSample) -> bool:
     """Return whether a cluster column is a mere ID, and so not context.
 
     It is context too if it is an amount, or if both classes meet in its clusters, as in panels.
@@ -103,10 +102,10 @@ def only_names_clusters(column: Column, among: Screened) -> bool:
     return not mixed and (not _is_an_amount(column) or hints.names_a_serial(column.name))
 
 
-def person_column(columns: Columns, names: Sequence[str], among: Screened) -> str | None:
+def person_column(columns: Columns, names: Sequence[str], among: ScreeningSample) -> str | None:
     """Return the column that tells which rows are one person's, judged by its values and not its name, or None."""
     searched = names[:MOST_SEARCHED_COLUMNS]
-    varied = [name for name in searched if distinct(columns.cells(name))[0].nunique() >= _FEWEST_PERSONS]
-    found = [columns[name] for name in varied if _names_persons(columns[name], among)]
+    varied = [name for name in searched if distinct_cells(columns.cells(name))[0].nunique() >= _FEWEST_PERSONS]
+    found = [columns[name] for name in varied if _looks_like_person_id(columns[name], among)]
     best = min(found, key=lambda column: (_is_an_amount(column), column.levels, column.name), default=None)
     return None if best is None else best.name

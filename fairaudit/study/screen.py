@@ -8,12 +8,12 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, one_row_each
-from fairaudit.core.compact import is_ones, narrow
+from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, row_of_each_rank
+from fairaudit.core.compact import is_ones, narrow_codes
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_LETTERS
 from fairaudit.core.notes import Code, Note
-from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut, accuracy_of_values
+from fairaudit.models.separation import NEAR_PERFECT_ACCURACY, best_cutoff_accuracy, leave_one_out_accuracy
 from fairaudit.spec.reading import Kind
 from fairaudit.study.design import Design
 from fairaudit.tables import hints
@@ -24,7 +24,7 @@ WIDE_DEFAULT = 20  # context variables, where a table has more fit columns than 
 _MOST_PEOPLE = 100_000  # on whom a column is tested for giving something away
 
 _MOST_STEPS = 30  # a column with more numbers is no scale of grades
-_RESTATES = 0.999  # the rank correlation from which a column is the amount in another form
+_RESTATEMENT_CORRELATION = 0.999  # the rank correlation from which a column is the amount in another form
 
 
 class Leak(StrEnum):
@@ -35,7 +35,7 @@ class Leak(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Screened:
+class ScreeningSample:
     """The compared rows with their head counts, outcomes and classes, against which possible context columns are
     checked.
     """
@@ -47,7 +47,7 @@ class Screened:
     clusters: Ints | None = None
     amounts: Floats | None = None  # where the outcome is one; `favourable` is then its better half
 
-    def independent_for(self, column: Column) -> "Screened":
+    def independent_for(self, column: Column) -> "ScreeningSample":
         """Return one row per cluster if the column and the class are constant within clusters, as a person's income is.
 
         Otherwise a value would seem to give away the class only because the same person has it again.
@@ -56,16 +56,16 @@ class Screened:
             return self
         cluster = np.unique(self.clusters, return_inverse=True)[1]
         triple = joint_rank([cluster, column.codes[self.rows] + 1, self.protected.astype(int)], len(cluster))
-        first = one_row_each(triple)
+        first = row_of_each_rank(triple)
         sizes, kinds = np.bincount(cluster), np.bincount(cluster[first])
         if sizes[kinds > 1].sum() > sizes[sizes > 1].sum() / 4:  # they often change within a cluster
             return replace(self, clusters=None)
         favoured = np.bincount(triple, self.counts * (2 * self.favourable - 1))
         ones, amounts = np.ones(len(first), np.int64), None if self.amounts is None else self.amounts[first]
-        return Screened(self.rows[first], ones, favoured > 0, self.protected[first], amounts=amounts)
+        return ScreeningSample(self.rows[first], ones, favoured > 0, self.protected[first], amounts=amounts)
 
 
-def without_variety(column: Column, rows: Ints) -> Note | None:
+def constant_column_reason(column: Column, rows: Ints) -> Note | None:
     codes = column.codes[rows]
     if codes.min() != codes.max():
         return None
@@ -86,16 +86,21 @@ def is_identifier(column: Column, rows: Ints) -> bool:
     return column.kind != Kind.DATE and bool(distinct > max(filled / 2, min(20, len(rows) - 1)))
 
 
-def gives_away(column: Column, rows: Ints, target: Bools) -> bool:
-    """Return whether the column's values, a cut-off on them, or its blanks alone predict the target almost perfectly.
-    """
+def predicts_almost_perfectly(column: Column, rows: Ints, target: Bools) -> bool:
+    """Return whether the column's values, a cut-off on them, or its blanks alone predict the target almost perfectly."""
     codes = column.codes[rows]
-    if max(accuracy_of_values(codes + 1, target), accuracy_of_values((codes < 0).astype(int), target)) >= GIVEAWAY:
+    if (
+        max(leave_one_out_accuracy(codes + 1, target), leave_one_out_accuracy((codes < 0).astype(int), target))
+        >= NEAR_PERFECT_ACCURACY
+    ):
         return True
     if not column.ordered:
         return False
     number = (codes >= 0) & (codes < len(column.numbers))
-    return any(accuracy_of_cut(np.where(number, codes, end), target) >= GIVEAWAY for end in {-1, column.levels})
+    return any(
+        best_cutoff_accuracy(np.where(number, codes, end), target) >= NEAR_PERFECT_ACCURACY
+        for end in {-1, column.levels}
+    )
 
 
 def rank_correlation(numbers: Floats, amounts: Floats) -> float:
@@ -110,20 +115,22 @@ def holds_pay(column: Column) -> bool:
     return column.kind == Kind.NUMBER and len(column.numbers) > 2 and hints.names_pay(column.name)
 
 
-def leak(column: Column, among: Screened) -> Leak | None:
+def detect_leak(column: Column, among: ScreeningSample) -> Leak | None:
     """Return whether the column gives away the class or the outcome, or None if it gives away neither."""
     among = among.independent_for(column)
     rows, favourable, protected = among.rows, among.favourable, among.protected
     sampled = among.counts.sum() > _MOST_PEOPLE  # then who is drawn must not depend on the order of the rows
-    kinds = narrow(4 * (column.held[rows] + 1) + 2 * protected + favourable)
+    kinds = narrow_codes(4 * (column.held[rows] + 1) + 2 * protected + favourable)
     order = np.argsort(kinds, kind="stable") if sampled else np.arange(len(rows))
     design = Design.single(len(rows)) if is_ones(among.counts) else Design(among.counts, among.counts.astype(float))
     some = design.sample(_MOST_PEOPLE, 0, order)
-    if gives_away(column, rows[some], protected[some]):
+    if predicts_almost_perfectly(column, rows[some], protected[some]):
         return Leak.CLASS
     if among.amounts is not None:
-        return Leak.OUTCOME if rank_correlation(column.values()[rows], among.amounts) >= _RESTATES else None
-    return Leak.OUTCOME if gives_away(column, rows[some], favourable[some]) else None
+        return (
+            Leak.OUTCOME if rank_correlation(column.values()[rows], among.amounts) >= _RESTATEMENT_CORRELATION else None
+        )
+    return Leak.OUTCOME if predicts_almost_perfectly(column, rows[some], favourable[some]) else None
 
 
 def _has_common_values(column: Column, rows: Ints) -> bool:
@@ -132,13 +139,13 @@ def _has_common_values(column: Column, rows: Ints) -> bool:
     return bool(len(column.words) and sizes[sizes >= 5].sum() >= len(rows) / 5)
 
 
-def _unfit(column: Column, among: Screened) -> Note | None:
-    if reason := without_variety(column, among.rows):
+def _unfit(column: Column, among: ScreeningSample) -> Note | None:
+    if reason := constant_column_reason(column, among.rows):
         return reason
     if column.longest > MAX_LETTERS:
         return Code.FREE_TEXT()
     among = among.independent_for(column)
-    if what := leak(column, among):
+    if what := detect_leak(column, among):
         return Code.GIVES_AWAY_CLASS() if what == Leak.CLASS else Code.FIXES_OUTCOME()
     # In an aggregated file a few rows stand for many people, and most of their values may well differ.
     if is_identifier(column, among.rows) and among.counts.mean() < 2 and not _has_common_values(column, among.rows):
@@ -149,7 +156,7 @@ def _unfit(column: Column, among: Screened) -> Note | None:
     return None
 
 
-def unfit_columns(columns: Columns, names: Sequence[str], among: Screened) -> dict[str, Note]:
+def unfit_columns(columns: Columns, names: Sequence[str], among: ScreeningSample) -> dict[str, Note]:
     """Return the reason for each of the named columns that should not be context by default."""
     reasons, rows = {}, among.rows
     for done, name in enumerate(names):
@@ -173,7 +180,7 @@ def unfit_columns(columns: Columns, names: Sequence[str], among: Screened) -> di
     return reasons
 
 
-def by_association(columns: Columns, names: Sequence[str], among: Screened) -> list[str]:
+def sorted_by_association(columns: Columns, names: Sequence[str], among: ScreeningSample) -> list[str]:
     """Return the columns sorted by their association with both outcome and class, so the strongest confounders come
     first.
     """

@@ -42,9 +42,9 @@ def _as_fractions(typed: Mapping[str, str]) -> dict[str, float]:
     total, are_percent = sum(numbers.values()), any("%" in text for text in typed.values())
     are_whole = all(number % 1 == 0 for number in numbers.values())
     if not are_percent and total <= 1 + _ROUNDING:
-        whole = 1.0
+        denominator = 1.0
     elif total <= 100 * (1 + _ROUNDING) and (are_percent or max(numbers.values()) > 1):
-        whole = 100.0
+        denominator = 100.0
         if not are_percent and are_whole and len(numbers) > 1 and total < 100 * (1 - _ROUNDING):
             raise InputError(
                 say(
@@ -53,13 +53,13 @@ def _as_fractions(typed: Mapping[str, str]) -> dict[str, float]:
                 )
             )
     elif are_whole and len(numbers) > 1 and not are_percent and total > 150:
-        whole = total
+        denominator = total
     else:
         raise InputError(say("The shares of {values} add up to more than 100%.", values=quoted(numbers)))
-    whole = total if abs(total / whole - 1) <= _ROUNDING and len(numbers) > 1 else whole
-    if not all(0 < number < whole for number in numbers.values()):
+    denominator = total if abs(total / denominator - 1) <= _ROUNDING and len(numbers) > 1 else denominator
+    if not all(0 < number < denominator for number in numbers.values()):
         raise InputError(say("Each share must be above 0% and under 100%."))
-    return {category: number / whole for category, number in numbers.items()}
+    return {category: number / denominator for category, number in numbers.items()}
 
 
 def _check_categories(trait: Attribute, held: Ints, shares: Mapping[str, float]) -> None:

@@ -13,7 +13,7 @@ from fairaudit.tables.meaning.columns import Columns
 _COINCIDING = 0.1  # of what chance would give, for two ticks to exclude each other
 
 
-def ticks(column: Column) -> Bools | None:
+def ticked_rows(column: Column) -> Bools | None:
     """Return a mask of the marked rows in a column of 0 and 1, yes and no, or ticks; or None for any other column."""
     labels = [fold(column.label(code)) for code in range(min(column.levels, 3))]
     marks = [code for code, label in enumerate(labels) if label in hints.YES]
@@ -26,16 +26,18 @@ def _exclusive(one: Bools, other: Bools) -> bool:
     return bool(by_chance >= 3 and np.count_nonzero(one & other) <= _COINCIDING * by_chance)
 
 
-def siblings(columns: Columns, name: str, among: Sequence[str], named: Collection[str]) -> tuple[str, ...]:
+def sibling_tick_columns(columns: Columns, name: str, among: Sequence[str], named: Collection[str]) -> tuple[str, ...]:
     """Return the mutually exclusive tick-box columns that form one trait with this one, such as a column for each race.
 
     A column that was not `named` must be called like a race, or be one of three or more that cover nearly everyone.
     """
-    if (own := ticks(columns[name])) is None:
+    if (own := ticked_rows(columns[name])) is None:
         return (name,)
     family = {name: own}
     for other in (other for other in among if other != name and columns[other].levels <= 2):
-        if (theirs := ticks(columns[other])) is not None and _exclusive(np.any(list(family.values()), axis=0), theirs):
+        if (theirs := ticked_rows(columns[other])) is not None and _exclusive(
+            np.any(list(family.values()), axis=0), theirs
+        ):
             family[other] = theirs
-    whole = len(family) >= 3 and np.any(list(family.values()), axis=0).mean() >= 0.95
-    return tuple(one for one in family if whole or one in named or hints.RACES.search(fold(one)))
+    covers_everyone = len(family) >= 3 and np.any(list(family.values()), axis=0).mean() >= 0.95
+    return tuple(one for one in family if covers_everyone or one in named or hints.RACES.search(fold(one)))

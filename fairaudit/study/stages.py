@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Ints, joint_rank, one_row_each
+from fairaudit.core.arrays import Bools, Ints, joint_rank, row_of_each_rank
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_STAGES
@@ -19,7 +19,7 @@ from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 
-SLIPS = 0.02  # the share of records that may be wrong without changing what a column is
+MAX_ERROR_SHARE = 0.02  # the share of records that may be wrong without changing what a column is
 
 
 def blanks(column: Column) -> Bools:
@@ -60,7 +60,7 @@ class _Marks:
         return _Marks(passed, column.holding(question.leave_out) & ~blank & ~passed, blank)
 
 
-def _one_row_each(names: Sequence[str], columns: Sequence[str], reached: Ints, waiting: Bools) -> Progress:
+def _progress_by_row(names: Sequence[str], columns: Sequence[str], reached: Ints, waiting: Bools) -> Progress:
     rows = np.ones(len(reached), bool)
     return Progress(tuple(names), tuple(columns), reached, waiting, len(names) - 1, rows, ~rows)
 
@@ -72,7 +72,7 @@ def _with_outcome(progress: Progress, marks: _Marks, question: Question) -> Prog
     name = values[0] if len(values) == 1 and fold(values[0]) not in hints.YES else question.outcome
     silent = marks.blank & (question.blank_unfavourable or not marks.refused.any())
     stopped = at_end & (marks.refused | silent)
-    further = bool(stopped.sum() > SLIPS * at_end.sum()) and fold(name) not in map(fold, progress.names)
+    further = bool(stopped.sum() > MAX_ERROR_SHARE * at_end.sum()) and fold(name) not in map(fold, progress.names)
     # A column that is mostly blank before the last stage is not filled in for those who drop out.
     pending = marks.blank & ~silent & (at_end | (marks.blank[~at_end].sum() < (~at_end).sum() / 2))
     odd, contradicts = (passed & ~at_end) | (stopped & (not further)), Code.CONTRADICTS_ITSELF()
@@ -98,12 +98,12 @@ def _waiting_before(stage: _Marks, later: Sequence[_Marks], stopped: Bools, ques
     return stopped & (left | (stage.blank & spelt_out))
 
 
-def _of_columns(columns: Columns, question: Question) -> Progress:
+def _progress_from_columns(columns: Columns, question: Question) -> Progress:
     stages = {columns.resolve(name): values for name, values in (question.stages or {}).items()}
     if question.outcome in stages:
         stages[question.outcome] = question.favourable or stages[question.outcome]
     marks = [_Marks.of(columns.usable(name), values, question) for name, values in stages.items()]
-    opens = marks[0].passed.mean() >= 1 - SLIPS and not marks[0].refused.any()
+    opens = marks[0].passed.mean() >= 1 - MAX_ERROR_SHARE and not marks[0].refused.any()
     names, steps = ([*stages], marks[1:]) if opens else ([EVERYONE, *stages], marks)
     reached = np.zeros(len(columns.table), np.int64)
     for place, step in enumerate(steps, start=1):
@@ -117,7 +117,7 @@ def _of_columns(columns: Columns, question: Question) -> Progress:
     for days in (columns[name].values() for name in stages if columns[name].kind == Kind.DATE):
         disordered, latest = disordered | (days < latest), np.fmax(latest, days)
     odd = {Code.SKIPS_A_STAGE(): skips, Code.CONTRADICTS_ITSELF(): contradicts, Code.DATES_OUT_OF_ORDER(): disordered}
-    progress = replace(_one_row_each(names, list(stages), reached, waiting), oddities=odd)
+    progress = replace(_progress_by_row(names, list(stages), reached, waiting), oddities=odd)
     if question.outcome in stages:
         return replace(progress, goal=names.index(question.outcome))
     return _with_outcome(progress, _outcome_marks(columns, question), question)
@@ -143,9 +143,12 @@ def candidate_column(columns: Columns, stage: Ints, names: Iterable[str]) -> str
             seen = _stages_seen(np.unique(cluster_codes(column), return_inverse=True)[1], stage)
             seen = seen[seen.any(axis=1)]
             onward = seen[seen[:, 1:].any(axis=1)] > 0
-            whole, once = (onward[:, :-1] >= onward[:, 1:]).all(axis=1), np.count_nonzero(seen) / max(seen.sum(), 1)
+            is_unbroken, once = (
+                (onward[:, :-1] >= onward[:, 1:]).all(axis=1),
+                np.count_nonzero(seen) / max(seen.sum(), 1),
+            )
             enough = once >= (0.4 if hints.names_a_serial(column.name) or len(seen) >= 300 else 0.9)
-            if len(onward) >= 3 and whole.mean() >= 0.7 and (seen[:, 0] > 0).mean() >= 0.9 and enough:
+            if len(onward) >= 3 and is_unbroken.mean() >= 0.7 and (seen[:, 0] > 0).mean() >= 0.9 and enough:
                 found[column.name] = once
     return max(found, key=found.__getitem__, default=None)
 
@@ -160,20 +163,19 @@ def _candidate(columns: Columns, question: Question, stage: Ints) -> str | None:
     return found or (named[0] if question.row_per_stage else None)
 
 
-def _changing(columns: Columns, ids: Ints) -> tuple[str, ...]:
+def _columns_varying_by_stage(columns: Columns, ids: Ints) -> tuple[str, ...]:
     def changes(codes: Ints) -> bool:
         owners = ids[codes >= 0]
-        values = np.bincount(owners[one_row_each(joint_rank([owners, codes[codes >= 0]], len(owners)))])
+        values = np.bincount(owners[row_of_each_rank(joint_rank([owners, codes[codes >= 0]], len(owners)))])
         return bool((values > 1).sum() > (np.bincount(ids) > 1).sum() / 5)
 
     return tuple(name for name in columns.searched if changes(columns[name].codes))
 
 
 def _applications(columns: Columns, candidate: str, stage: Ints) -> Ints:
-    """Return each row's candidate code, or its application's code if some apply twice and a column tells those apart.
-    """
+    """Return each row's candidate code, or its application's code if some apply twice and a column tells those apart."""
     ids = np.unique(cluster_codes(columns[candidate]), return_inverse=True)[1]
-    if (again := np.count_nonzero(_stages_seen(ids, stage)[:, 0] > 1)) <= SLIPS * ids.max():
+    if (again := np.count_nonzero(_stages_seen(ids, stage)[:, 0] > 1)) <= MAX_ERROR_SHARE * ids.max():
         return ids
     faults = {}
     for name in columns.searched:
@@ -183,7 +185,7 @@ def _applications(columns: Columns, candidate: str, stage: Ints) -> Ints:
     return joint_rank([ids, columns[best].codes + 1], len(ids)) if faults[best] <= again / 2 else ids
 
 
-def _of_rows(columns: Columns, question: Question, rows: Progress, stage: Ints, candidate: str) -> Progress:
+def _progress_from_rows(columns: Columns, question: Question, rows: Progress, stage: Ints, candidate: str) -> Progress:
     """Return the progress from a table with a row per candidate and stage.
 
     `rows` is the progress that takes each row as a candidate. A row of no stage, such as “Rejected”, tells how the
@@ -206,21 +208,23 @@ def _of_rows(columns: Columns, question: Question, rows: Progress, stage: Ints, 
         Code.NO_STAGE(): ~seen.any(axis=1),
     }
     waiting = anywhere(closing & rows.waiting & (columns[rows.columns[0]].codes >= 0))
-    progress = replace(_one_row_each(rows.names, rows.columns, furthest, waiting), goal=rows.goal, oddities=oddities)
+    progress = replace(_progress_by_row(rows.names, rows.columns, furthest, waiting), goal=rows.goal, oddities=oddities)
     if question.outcome not in rows.columns:
         marks = _outcome_marks(columns, question)
         passed, undecided = anywhere(closing & marks.passed), anywhere(closing & marks.undecided)
-        if (anywhere(marks.passed) & ~passed).sum() > SLIPS * len(passed):  # it is each stage's own result
+        if (anywhere(marks.passed) & ~passed).sum() > MAX_ERROR_SHARE * len(passed):  # it is each stage's own result
             oddities[Code.CONTRADICTS_ITSELF()] = anywhere(marks.refused & ~closing)
             oddities[Code.PASSED_AND_STOPPED()] = stopped = passed & (furthest < len(rows.names) - 1)
             passed = passed & ~stopped
         blank = ~anywhere(closing & ~marks.blank)
         progress = _with_outcome(progress, _Marks(passed, undecided & ~passed, blank), question)
     counted = first[ids] == np.arange(len(ids))
-    return replace(progress[ids], counted=counted, candidate=candidate, changing=_changing(columns, ids))
+    return replace(
+        progress[ids], counted=counted, candidate=candidate, changing=_columns_varying_by_stage(columns, ids)
+    )
 
 
-def _of_values(columns: Columns, question: Question) -> Progress:
+def _progress_from_values(columns: Columns, question: Question) -> Progress:
     column, stages = columns.usable(question.stage_column or question.outcome), question.stages or {}
     stage, is_outcome = np.full(len(column.codes), -1), column.name == question.outcome
     for place, (name, values) in enumerate(stages.items()):
@@ -239,11 +243,11 @@ def _of_values(columns: Columns, question: Question) -> Progress:
         )
     blank, left_out = blanks(column), column.holding(question.leave_out)
     waiting = left_out | (blank & (is_outcome and not question.blank_unfavourable))
-    progress = _one_row_each(list(stages), [column.name], np.maximum(stage, 0), waiting)
+    progress = _progress_by_row(list(stages), [column.name], np.maximum(stage, 0), waiting)
     if is_outcome and question.favourable and (favoured := stage[column.holds(question.favourable)]).max() >= 0:
         progress = replace(progress, goal=int(favoured[favoured >= 0].min()))
     if candidate := _candidate(columns, question, stage):
-        return _of_rows(columns, question, progress, stage, candidate)
+        return _progress_from_rows(columns, question, progress, stage, candidate)
     progress = replace(progress, unplaced=(stage < 0) & ~blank & ~left_out, oddities={Code.NO_STAGE(): stage < 0})
     return progress if is_outcome else _with_outcome(progress, _outcome_marks(columns, question), question)
 
@@ -256,7 +260,7 @@ def _with_withdrawals(columns: Columns, question: Question, progress: Progress) 
         if hints.names_a_withdrawal(name) and name not in (*progress.columns, *question.roles()):
             column, through = columns[name], progress.reached == len(progress.names) - 1
             left = np.isfinite(column.values()) if column.kind == Kind.DATE else column.holding(hints.YES)
-            if left.any() and through[left].mean() <= SLIPS:
+            if left.any() and through[left].mean() <= MAX_ERROR_SHARE:
                 progress = replace(
                     progress,
                     columns=(*progress.columns, name),
@@ -266,7 +270,7 @@ def _with_withdrawals(columns: Columns, question: Question, progress: Progress) 
     return progress
 
 
-def are_columns(columns: Columns, stages: Iterable[str], stage_column: str | None, outcome: str) -> bool:
+def stages_name_columns(columns: Columns, stages: Iterable[str], stage_column: str | None, outcome: str) -> bool:
     """Return whether the stages are named after columns rather than after values of one column."""
     named = [fold(name) in map(fold, columns.names) for name in stages]
     valued = [columns[outcome].find(name) is not None for name in stages]
@@ -281,8 +285,8 @@ def read_progress(columns: Columns, question: Question) -> Progress | None:
         raise InputError(
             say("There are {count} stages, and the limit is {most}. Merge some.", count=len(stages), most=MAX_STAGES)
         )
-    in_columns = are_columns(columns, stages, question.stage_column, question.outcome)
-    progress = (_of_columns if in_columns else _of_values)(columns, question)
+    in_columns = stages_name_columns(columns, stages, question.stage_column, question.outcome)
+    progress = (_progress_from_columns if in_columns else _progress_from_values)(columns, question)
     if len(progress.names) < 3:
         raise InputError(say("A process needs a stage between its start and its end. Add more, in their order."))
     return _with_withdrawals(columns, question, progress)

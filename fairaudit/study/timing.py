@@ -11,7 +11,7 @@ from fairaudit.spec.question import Question
 from fairaudit.spec.reading import Kind
 from fairaudit.study.progress import Progress
 from fairaudit.study.screen import is_identifier
-from fairaudit.study.stages import SLIPS
+from fairaudit.study.stages import MAX_ERROR_SHARE
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 
@@ -22,7 +22,7 @@ def first_known(column: Column, reached: Ints) -> int:
     """Return the stage from which a column is known: before it nearly everyone has a blank or one filler, such as 0."""
     for stage in range(reached.max(), 0, -1):
         before, after = column.codes[reached < stage] + 1, column.codes[reached >= stage] + 1
-        if len(before) >= _FEWEST and (sizes := np.bincount(before)).max() >= (1 - SLIPS) * len(before):
+        if len(before) >= _FEWEST and (sizes := np.bincount(before)).max() >= (1 - MAX_ERROR_SHARE) * len(before):
             # Those just at this stage must have it too, or else it may be from a later one.
             filler, at = sizes.argmax(), column.codes[reached == stage] + 1
             if min(np.mean(part != filler) for part in (after, at) if len(part)) >= (0.5 if filler else 0.2):
@@ -33,6 +33,7 @@ def first_known(column: Column, reached: Ints) -> int:
 @dataclass(frozen=True)
 class Timing:
     """The columns of a staged process that can be context now, only at later stages, or never."""
+
     barred: dict[str, Note] = field(default_factory=dict)  # the columns that cannot be context in this audit
     named: tuple[str, ...] = ()  # those that the user said were known by now
     later: dict[str, str] = field(default_factory=dict)  # those that can be context further on, with their stage

@@ -12,7 +12,7 @@ from fairaudit.tables.meaning.columns import Columns
 _MOST_KEYS = 12  # columns
 
 
-def margins(columns: Columns, count: str, counts: Ints) -> Iterator[tuple[str, list[int]]]:
+def possible_total_values(columns: Columns, count: str, counts: Ints) -> Iterator[tuple[str, list[int]]]:
     """Yield each column with the codes whose count is the sum of its other values', in every combination of the other
     columns.
 

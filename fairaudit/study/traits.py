@@ -12,26 +12,25 @@ from fairaudit.core.limits import MOST_SEARCHED_COLUMNS
 from fairaudit.core.notes import Code
 from fairaudit.spec.question import Question
 from fairaudit.study.laws import setting_for, setting_of
-from fairaudit.study.population import Population, sort_people
+from fairaudit.study.population import Population, build_population
 from fairaudit.study.prepare import Study, prepare
 from fairaudit.study.screen import Leak
-from fairaudit.study.siblings import siblings
+from fairaudit.study.siblings import sibling_tick_columns
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.traits import holds_ages
 
 SIZEABLE = 0.1  # a share of the people
 
 
-def is_cut_age(question: Question, name: str) -> bool:
+def is_age_cut_once(question: Question, name: str) -> bool:
     """Return whether a column holds ages that are split at exactly one cut-off."""
     return holds_ages(name, question) and len(question.bins.get(name, ())) == 1
 
 
-def is_age(question: Question, name: str) -> bool:
-    """Return whether a column holds ages that are split at the usual legal age, and not at a cut-off of the user's own.
-    """
+def is_age_at_usual_cut(question: Question, name: str) -> bool:
+    """Return whether a column holds ages that are split at the usual legal age, and not at a cut-off of the user's own."""
     usual = {(str(setting.age),) for setting in (setting_of(question), setting_for(None, None))}
-    return is_cut_age(question, name) and question.bins[name] in usual
+    return is_age_cut_once(question, name) and question.bins[name] in usual
 
 
 def traits_of(study: Study) -> list[tuple[str, ...]]:
@@ -40,11 +39,11 @@ def traits_of(study: Study) -> list[tuple[str, ...]]:
     for name in named:
         taken = {column for trait in found for column in trait}
         others = [other for other in (*named, *population.candidates[:MOST_SEARCHED_COLUMNS]) if other not in taken]
-        found += [] if name in taken else [siblings(population.columns, name, others, named)]
+        found += [] if name in taken else [sibling_tick_columns(population.columns, name, others, named)]
     return found
 
 
-def divides_people(study: Study, trait: tuple[str, ...]) -> bool:
+def has_several_categories(study: Study, trait: tuple[str, ...]) -> bool:
     """Return whether a trait has more than one category among the people with an outcome. Tick-box traits always do."""
     population = study.population
     codes = (one.codes[population.decided] for one in population.classes.attributes if (one.column.name,) == trait)
@@ -52,8 +51,7 @@ def divides_people(study: Study, trait: tuple[str, ...]) -> bool:
 
 
 def _census_like(main: Population, other: Population) -> Census | None:
-    """Return a census for the `other` population in terms of the `main` one, so that disclosure is checked across both.
-    """
+    """Return a census for the `other` population in terms of the `main` one, so that disclosure is checked across both."""
     if np.array_equal(other.positions, main.positions):
         return main.census
     if main.progress is None or main.progress.candidate is None:
@@ -65,23 +63,23 @@ def _census_like(main: Population, other: Population) -> Census | None:
     return OtherRows(own.counts, own.persons, main=main.census, main_rows=row_of[candidates[other.positions]])
 
 
-def fitted_like(study: Study, question: Question, among: Bools | None = None) -> Study:
+def study_of_question(study: Study, question: Question, among: Bools | None = None) -> Study:
     """Return the study of another question about the same table, or about only the rows `among`, who may all fare
     alike.
     """
     cutoff = study.recipe.cutoff if question.cutoff == study.question.cutoff else None
-    population = sort_people(study.columns, question, cutoff, among, must_vary=False)
+    population = build_population(study.columns, question, cutoff, among, must_vary=False)
     fitted = prepare(replace(population, shared_census=_census_like(study.population, population)))
     used = (*(fitted.question.context or ()), *question.sensitive)
     excluded = {name: why for name, why in study.recipe.excluded.items() if name not in used}
     return replace(fitted, recipe=replace(fitted.recipe, excluded=excluded | fitted.recipe.excluded))
 
 
-def without_give_aways(study: Study) -> Study:
+def without_class_leaks(study: Study) -> Study:
     """Return the study without the context variables that give away the class, recording them as excluded."""
     if not (gone := {name: Code.GIVES_AWAY_CLASS() for name, what in study.leaks.items() if what == Leak.CLASS}):
         return study
-    fitted = fitted_like(study, study.question.without(gone))
+    fitted = study_of_question(study, study.question.without(gone))
     return replace(fitted, recipe=replace(fitted.recipe, excluded=fitted.recipe.excluded | gone))
 
 
@@ -105,7 +103,7 @@ def trait_question(study: Study, trait: tuple[str, ...], traits: Sequence[tuple[
 
     Age is not controlled for other ages.
     """
-    question, ages = study.question, is_age(study.question, trait[0])
+    question, ages = study.question, is_age_at_usual_cut(study.question, trait[0])
     others = [name for other in traits if other != trait for name in other]
     context = [name for name in dict.fromkeys([*(question.context or ()), *others]) if name not in trait]
     of_age = [name for name in context if ages and (hints.names_an_age(name) or hints.names_a_birth(name))]

@@ -21,7 +21,7 @@ _FURTHEST_APART = 50  # times, for the usual pay in two countries
 _currency_codes = cache(list_currencies)
 
 
-def _sorts_amounts(column: Column, amounts: Floats) -> bool:
+def _splits_amounts_by_magnitude(column: Column, amounts: Floats) -> bool:
     """Return whether a column's values split the amounts into clusters too far apart to be pay grades."""
     logs = pd.Series(np.log(amounts[paid := amounts > 0])).groupby(column.codes[paid])
     clumps = logs.quantile([0.05, 0.5, 0.95]).unstack().sort_values(0.5).to_numpy()
@@ -49,7 +49,7 @@ def suggest_units(columns: Columns, outcome: str, taken: Collection[str]) -> str
             return name
     if np.count_nonzero(amounts > 0) < _FEWEST:
         return None
-    return next((name for name in few if _sorts_amounts(columns[name], amounts)), None)
+    return next((name for name in few if _splits_amounts_by_magnitude(columns[name], amounts)), None)
 
 
 def _factors(column: Column, question: Question) -> dict[int, float]:
@@ -58,7 +58,7 @@ def _factors(column: Column, question: Question) -> dict[int, float]:
     return {code: factor for code, factor in codes if code is not None}
 
 
-def lacks_factors(columns: Columns, question: Question) -> dict[str, list[str]]:
+def units_without_factors(columns: Columns, question: Question) -> dict[str, list[str]]:
     """Return, by column, the units that have no conversion factor.
 
     A single unit without a factor is taken as the common unit, unless another has the factor 1.
@@ -74,7 +74,7 @@ def lacks_factors(columns: Columns, question: Question) -> dict[str, list[str]]:
 
 def common_units(columns: Columns, question: Question) -> list[tuple[str, str]]:
     """Return each column of units with the value that the others were converted to, once all factors are known."""
-    units = [] if lacks_factors(columns, question) else map(columns.usable, question.unit_columns)
+    units = [] if units_without_factors(columns, question) else map(columns.usable, question.unit_columns)
     ones = ((one, code) for one in units for code in range(one.levels) if _factors(one, question).get(code, 1) == 1)
     return [(column.name, column.label(code)) for column, code in ones]
 
@@ -96,14 +96,14 @@ def _check_not_reversed(column: Column, amounts: Floats, factors: Floats) -> Non
         )
 
 
-def worth(columns: Columns, question: Question) -> Floats:
+def conversion_factors(columns: Columns, question: Question) -> Floats:
     """Return each row's conversion factor to the common unit: that of its currency times that of its pay basis.
 
     Without the user's factors, each unit's median stands for the same amount. That serves only to compare people within
     a unit, which on the logarithm is exact whatever the true factor.
     """
     units, values = list(map(columns.usable, question.unit_columns)), np.ones(len(columns.table))
-    if not (lacking := lacks_factors(columns, question)):
+    if not (lacking := units_without_factors(columns, question)):
         for column in units:
             factors = _factors(column, question)
             values *= np.array([factors.get(code, 1.0) for code in (*range(column.levels), -1)])[column.codes]

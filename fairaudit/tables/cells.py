@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core import limits
-from fairaudit.core.arrays import Ints, Rows, one_row_each, ranks_of
+from fairaudit.core.arrays import Ints, Rows, dense_ranks, row_of_each_rank
 from fairaudit.core.limits import is_large
-from fairaudit.core.shelf import put_back, shelved
+from fairaudit.core.shelf import memory_mapped, release_mapped_pages
 
 
 def is_coded(cells: pd.Series) -> bool:
@@ -21,19 +21,19 @@ def is_worth_coding(values: int, rows: int) -> bool:
     return values <= max(1_000, rows // 8)
 
 
-def coded(places: Ints, values: Any, index: pd.Index | None = None) -> pd.Series:
+def categorical_series(places: Ints, values: Any, index: pd.Index | None = None) -> pd.Series:
     cells = pd.Categorical.from_codes(places, pd.Index(values), validate=False)  # which chooses the codes' type
-    return pd.Series(cells.from_codes(shelved(cells.codes), dtype=cells.dtype, validate=False), index, copy=False)
+    return pd.Series(cells.from_codes(memory_mapped(cells.codes), dtype=cells.dtype, validate=False), index, copy=False)
 
 
-def distinct(cells: pd.Series) -> tuple[pd.Series, Any]:
+def distinct_cells(cells: pd.Series) -> tuple[pd.Series, Any]:
     """Return a column's values and an indexer that expands them to its rows.
 
     For a Categorical they are its categories, with any blank last. Any other column is returned whole.
     """
     if not is_coded(cells):
         return cells, slice(None)
-    put_back()  # else a pass over all columns would fetch the whole table
+    release_mapped_pages()  # else a pass over all columns would fetch the whole table
     values, places = pd.Series(cells.cat.categories), cells.array.codes
     if len(places) and places.min() < 0:
         values = values.convert_dtypes() if values.dtype.kind in "iub" else values  # so that no 7 becomes 7.0
@@ -41,15 +41,15 @@ def distinct(cells: pd.Series) -> tuple[pd.Series, Any]:
     return values, places
 
 
-def each(cells: pd.Series, work_out: Callable[[pd.Series], Any]) -> np.ndarray:
+def map_distinct(cells: pd.Series, work_out: Callable[[pd.Series], Any]) -> np.ndarray:
     """Return the result of `work_out` for each cell, computed only once for each category of a Categorical."""
-    values, places = distinct(cells)
+    values, places = distinct_cells(cells)
     return np.asarray(np.asarray(work_out(values))[places])
 
 
-def plain(cells: pd.Series) -> pd.Series:
+def as_plain_series(cells: pd.Series) -> pd.Series:
     """Return the cells as an ordinary Series instead of a Categorical."""
-    values, places = distinct(cells)
+    values, places = distinct_cells(cells)
     return pd.Series(values.array.take(places), cells.index, name=cells.name) if is_coded(cells) else cells
 
 
@@ -58,13 +58,13 @@ def compacted(cells: pd.Series) -> pd.Series:
     if not is_large(len(cells)):
         return cells
     places, values = pd.factorize(cells)
-    return coded(places, values, cells.index) if is_worth_coding(len(values), len(cells)) else cells
+    return categorical_series(places, values, cells.index) if is_worth_coding(len(values), len(cells)) else cells
 
 
 def plain_table(table: pd.DataFrame) -> pd.DataFrame:
     if not any(is_coded(cells) for _, cells in table.items()):
         return table
-    return pd.concat([plain(cells) for _, cells in table.items()], axis=1).set_axis(table.columns, axis=1)
+    return pd.concat([as_plain_series(cells) for _, cells in table.items()], axis=1).set_axis(table.columns, axis=1)
 
 
 def taken_rows(table: pd.DataFrame, positions: Ints) -> pd.DataFrame:
@@ -75,19 +75,19 @@ def taken_rows(table: pd.DataFrame, positions: Ints) -> pd.DataFrame:
     for place, (_, cells) in enumerate(table.items()):
         taken = cells.array.take(positions)
         if is_coded(cells):
-            put_back(cells.array.codes)
-            taken = taken.from_codes(shelved(taken.codes), dtype=cells.dtype, validate=False)
+            release_mapped_pages(cells.array.codes)
+            taken = taken.from_codes(memory_mapped(taken.codes), dtype=cells.dtype, validate=False)
         columns[place] = pd.Series(taken, index, cells.dtype, copy=False)
     return pd.DataFrame(columns, index, copy=False).set_axis(table.columns, axis=1)
 
 
-def remade(cells: pd.Series, new_cells: Callable[[Rows], pd.Series]) -> pd.Series:
+def transform_cells(cells: pd.Series, new_cells: Callable[[Rows], pd.Series]) -> pd.Series:
     """Return the cells transformed by `new_cells`, which takes row positions and is given one row per category."""
     if not is_coded(cells):
         return new_cells(slice(None))
-    places = ranks_of(cells.array.codes)[0]
-    codes, values = pd.factorize(new_cells(one_row_each(places)))
-    return coded(codes[places], values, cells.index)
+    places = dense_ranks(cells.array.codes)[0]
+    codes, values = pd.factorize(new_cells(row_of_each_rank(places)))
+    return categorical_series(codes[places], values, cells.index)
 
 
 def with_value(cells: pd.Series, rows: Ints, value: Any) -> pd.Series:
@@ -100,4 +100,6 @@ def with_value(cells: pd.Series, rows: Ints, value: Any) -> pd.Series:
 def text_size(table: pd.DataFrame) -> int:
     """Return how many characters a table's Categorical columns would take as text."""
     columns = (cells for _, cells in table.items() if is_coded(cells))
-    return sum(int(each(cells, lambda values: values.astype("str").fillna("").str.len()).sum()) for cells in columns)
+    return sum(
+        int(map_distinct(cells, lambda values: values.astype("str").fillna("").str.len()).sum()) for cells in columns
+    )

@@ -22,6 +22,7 @@ _MOST_HELD = 2**25  # bytes
 
 class Upload(NamedTuple):
     """An input file, held as bytes, or by its path if it is large."""
+
     name: str
     raw: bytes
     path: Path | None = None  # in place of `raw`, of a large file that the command named
@@ -50,6 +51,7 @@ class Upload(NamedTuple):
 @dataclass(frozen=True)
 class Files:
     """The input files of an audit: a main one, any that are stacked under it, and any that is joined to it."""
+
     main: Upload
     stacked: tuple[Upload, ...] = ()
     joined: Upload | None = None
@@ -96,7 +98,11 @@ def joined(left: Dataset, right: Dataset | None, combining: Combining) -> Datase
     if right is None:
         return left
     keys: Sequence[tuple[str, str | None]]
-    keys = [(combining.on, combining.right_on)] if combining.on else joining.fitting_keys(Columns(left), Columns(right))
+    keys = (
+        [(combining.on, combining.right_on)]
+        if combining.on
+        else joining.candidate_join_keys(Columns(left), Columns(right))
+    )
     if len(keys) > 1:
         raise InputError(
             say(

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.compact import slim
+from fairaudit.core.compact import compact_array
 from fairaudit.core.notes import Code, Note
 from fairaudit.tables.io.sums import odd_rows
 from fairaudit.tables.source import CellType, FileKind, Source
@@ -22,6 +22,7 @@ _KEY = "fairaudit"
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """A table, together with a record of the files that it came from."""
+
     table: pd.DataFrame
     source: Source = field(default_factory=Source)  # of its rows, and of every column that is not borrowed
     borrowed: Mapping[str, Source] = field(default_factory=dict)  # column -> the other file that it came from
@@ -116,7 +117,7 @@ class Dataset:
 
 
 def _numbers(rows: int, other_lines: Sequence[int]) -> Ints:
-    return cast(Ints, slim(np.delete(np.arange(rows + len(other_lines)), other_lines) + 1))
+    return cast(Ints, compact_array(np.delete(np.arange(rows + len(other_lines)), other_lines) + 1))
 
 
 def _encoded(source: Source) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from fairaudit.core.messages import listed, paragraph, quoted, say, say_count
 from fairaudit.core.notes import Code, Note
 from fairaudit.spec.reading import Kind, RepeatedIds
 from fairaudit.tables import hints
-from fairaudit.tables.cells import plain
+from fairaudit.tables.cells import as_plain_series
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.numbers import as_texts
@@ -27,18 +27,18 @@ _MOST_DISAGREEING, _FEW = 0.2, 0.05  # shares of the rows
 
 def _ids(cells: pd.Series) -> pd.Series:
     """Return a column's IDs as text, with 7.0 as 7. Blanks and placeholders such as “N/A” become missing."""
-    texts = trimmed(as_texts(plain(cells)).fillna("")).str.replace(r"^([0-9]+)\.0+$", r"\1", regex=True)
+    texts = trimmed(as_texts(as_plain_series(cells)).fillna("")).str.replace(r"^([0-9]+)\.0+$", r"\1", regex=True)
     return texts.mask(folded(texts).isin(hints.NO_VALUE | {"", "unknown", "none"})).reset_index(drop=True)
 
 
-def _loosely(ids: pd.Series) -> pd.Series:
+def _normalised_ids(ids: pd.Series) -> pd.Series:
     """Return IDs without case, leading zeros, spaces or punctuation, so that A-007 becomes a7."""
     keys = folded(ids.fillna("")).str.replace(r"(^|[^0-9])0+([0-9])", r"\1\2", regex=True)
     keys = keys.str.replace(r"([0-9])[-_./ ]+([0-9])", r"\1|\2", regex=True).str.replace(r"[-_./ #']", "", regex=True)
     return keys.mask(keys == "")
 
 
-def _places(left: pd.Series, right: pd.Series) -> Ints:
+def _first_matches(left: pd.Series, right: pd.Series) -> Ints:
     """Return, for each left ID, the position of the first right row that has it, or -1."""
     first = right.dropna().drop_duplicates()
     return np.r_[first.index, -1][pd.Index(first).get_indexer(left)]
@@ -48,20 +48,20 @@ def _is_counter(columns: Columns, name: str) -> bool:
     return bool(columns[name].kind == Kind.NUMBER and np.all(np.diff(columns[name].values()) == 1))
 
 
-def _disagreeing(left: Columns, right: Columns, key: str, other: str, places: Ints) -> list[str]:
+def _disagreeing_columns(left: Columns, right: Columns, key: str, other: str, places: Ints) -> list[str]:
     """Return the columns that both tables have, and whose values often differ between the matched rows."""
     theirs, matched = {fold(name): name for name in right.names if name != other}, np.flatnonzero(places >= 0)
     shared = (name for name in left.searched if name != key and fold(name) in theirs and not _is_counter(left, name))
 
     def differs(name: str) -> bool:
         sides = (left.cells(name).iloc[matched], right.cells(theirs[fold(name)]).iloc[places[matched]])
-        ours, others = (_loosely(_ids(cells)) for cells in sides)
+        ours, others = (_normalised_ids(_ids(cells)) for cells in sides)
         return bool(((ours != others) & ours.notna() & others.notna()).mean() > _MOST_DISAGREEING)
 
     return list(filter(differs, shared))
 
 
-def fitting_keys(left: Columns, right: Columns) -> list[tuple[str, str]]:
+def candidate_join_keys(left: Columns, right: Columns) -> list[tuple[str, str]]:
     """Return the pairs of columns that could join the tables, best first, each matching the rows differently.
 
     A key tells the right table's rows apart, and is no date. Columns that both tables have must agree after the join.
@@ -70,7 +70,7 @@ def fitting_keys(left: Columns, right: Columns) -> list[tuple[str, str]]:
 
     @cache
     def ours(name: str) -> pd.Series:
-        return _loosely(_ids(left.cells(name).head(2_000)))
+        return _normalised_ids(_ids(left.cells(name).head(2_000)))
 
     @cache
     def distinct_rows() -> int:
@@ -79,15 +79,15 @@ def fitting_keys(left: Columns, right: Columns) -> list[tuple[str, str]]:
 
     found = []
     for other in (name for name in right.names[:50] if right[name].kind != Kind.DATE):
-        theirs = _loosely(_ids(right.cells(other)))
+        theirs = _normalised_ids(_ids(right.cells(other)))
         ids, rows = theirs.nunique(), len(right.table)
         is_key = ids >= max(0.8 * rows, 1) or (ids >= max(rows / 5, _FEWEST_IDS) and ids >= 0.8 * distinct_rows())
         for name in left.searched if is_key else ():
-            places = _places(ours(name), theirs)
+            places = _first_matches(ours(name), theirs)
             shared = len(np.unique(places[places >= 0]))
             by_chance = left[name].kind == Kind.NUMBER and name != other and not hints.names_an_id(name)  # as ages do
             is_enough = shared > (0.5 if by_chance else _FEW) * min(len(places), len(theirs))
-            if is_enough and not _disagreeing(left, right, name, other, places):
+            if is_enough and not _disagreeing_columns(left, right, name, other, places):
                 counters = _is_counter(left, name) and _is_counter(right, other)
                 if not counters or hints.names_an_id(other):
                     found.append((not counters, shared, name == other, name, other, places))
@@ -100,7 +100,7 @@ def fitting_keys(left: Columns, right: Columns) -> list[tuple[str, str]]:
     ]
 
 
-def _check_one_each(right: Dataset, keys: pd.Series, ids: pd.Series, used: Ints, column: int) -> int:
+def _check_unique_ids(right: Dataset, keys: pd.Series, ids: pd.Series, used: Ints, column: int) -> int:
     """Return how many right rows are exact repeats, refusing any matched ID that has several different rows."""
     rows = np.flatnonzero(keys.duplicated(keep=False) & keys.isin(keys.iloc[used]))
     cells = right.table.iloc[rows].astype("str").set_axis(range(right.table.shape[1]), axis=1)
@@ -126,7 +126,7 @@ def _check_one_each(right: Dataset, keys: pd.Series, ids: pd.Series, used: Ints,
     return len(rows) - len(distinct)
 
 
-def _one_row_each(right: Dataset, ids: pd.Series, which: RepeatedIds) -> pd.Series:
+def _deduplicated_ids(right: Dataset, ids: pd.Series, which: RepeatedIds) -> pd.Series:
     """Return the right table's IDs, blanked in the repeated rows that are not to be used."""
     distinct = ids.mask(right.table.astype("str").duplicated().to_numpy())
     return distinct.mask(distinct.duplicated(keep=False if which == RepeatedIds.UNKNOWN else which.value))
@@ -147,8 +147,8 @@ def join(
     ours, theirs, name = Columns(left), Columns(right), right.source.name or "the second table"
     key, other_key = ours.resolve(on), theirs.resolve(on if right_on is None else right_on)
     ids, written_ids = _ids(ours.cells(key)), _ids(theirs.cells(other_key))
-    other_ids = written_ids if repeated_ids is None else _one_row_each(right, written_ids, repeated_ids)
-    places, loose = _places(ids, other_ids), _places(_loosely(ids), _loosely(other_ids))
+    other_ids = written_ids if repeated_ids is None else _deduplicated_ids(right, written_ids, repeated_ids)
+    places, loose = _first_matches(ids, other_ids), _first_matches(_normalised_ids(ids), _normalised_ids(other_ids))
     near = np.flatnonzero((places < 0) & (loose >= 0))
     example = [ids.iloc[near[0]], other_ids.iloc[loose[near[0]]]] if len(near) else []
     if example and loose_ids is None:
@@ -166,9 +166,9 @@ def join(
         )
     notes: list[Note] = []
     position = theirs.position(other_key)
-    repeated = _check_one_each(right, other_ids, other_ids, places[places >= 0], position)
+    repeated = _check_unique_ids(right, other_ids, other_ids, places[places >= 0], position)
     if example and loose_ids:
-        _check_one_each(right, _loosely(other_ids), other_ids, loose[near], position)
+        _check_unique_ids(right, _normalised_ids(other_ids), other_ids, loose[near], position)
         places = np.where(places < 0, loose, places)
         notes.append(Code.IDS_LOOSELY(ids=example, rows=len(near)))
     if not (matched := places >= 0).any():
@@ -184,7 +184,7 @@ def join(
             )
         )
     notes.insert(0, Code.JOINED(name=name, column=key, matched=matched.sum(), rows=len(places)))
-    if differing := _disagreeing(ours, theirs, key, other_key, places):
+    if differing := _disagreeing_columns(ours, theirs, key, other_key, places):
         notes.append(Code.JOIN_DISAGREES(columns=differing))
     if not matched.all():
         notes.append(Code.UNMATCHED_LEFT(rows=(~matched).sum(), ids=ids[~matched].fillna("").unique()[:3]))

@@ -44,7 +44,7 @@ class Readings:
         return np.where(np.isfinite(first), first, second)
 
 
-def _bare(texts: pd.Series) -> pd.Series:
+def _without_units(texts: pd.Series) -> pd.Series:
     """Take units off, and move every kind of minus sign to the front."""
     texts = texts.str.replace("[−–—]", "-", regex=True).str.removeprefix("'")  # a spreadsheet's mark of a text
     texts = texts.str.replace(rf"^([-+(]?) ?(?:{_UNIT}) ?| ?(?:{_UNIT})(\)?)$", r"\1\2", regex=True)
@@ -78,12 +78,12 @@ def read_numbers(texts: pd.Series) -> Readings:
     if not texts.str.contains("[0-9]").any():
         return Readings(*np.full((2, len(texts)), np.nan))
     if not texts.str.fullmatch(_PLAIN).all():
-        texts = _bare(texts)
+        texts = _without_units(texts)
     hours = _durations(texts)
     return Readings(*(np.fmax(_parse(texts, *form), hours) for form in ((_WITH_POINT, ","), (_WITH_COMMA, "."))))
 
 
-def widened(cells: pd.Series) -> pd.Series:
+def as_double_precision(cells: pd.Series) -> pd.Series:
     """Return single-precision numbers as the doubles that they print as: 0.7, not 0.699999988.
 
     Other columns are unchanged.

@@ -11,7 +11,7 @@ from fairaudit.core.folding import fold
 from fairaudit.core.limits import check_size
 from fairaudit.core.messages import listed, quoted, say
 from fairaudit.core.notes import Code, Note
-from fairaudit.tables.cells import compacted, plain
+from fairaudit.tables.cells import as_plain_series, compacted
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -71,7 +71,7 @@ def _with_all_columns(parts: Mapping[str, Columns]) -> tuple[dict[str, Columns],
     return filled, notes
 
 
-def _plainly(column: Column, cells: pd.Series) -> pd.Series:
+def _in_standard_format(column: Column, cells: pd.Series) -> pd.Series:
     """Return the cells with numbers written with a decimal point and dates as 2024-12-31. Other cells are unchanged."""
     spell = date_text if column.kind == "date" else number_text
     spelt = [None if number in column.spans else spell(number) for number in column.numbers]
@@ -81,7 +81,7 @@ def _plainly(column: Column, cells: pd.Series) -> pd.Series:
 
 def _one_column(name: str, parts: Sequence[Columns], source: Source) -> tuple[pd.Series, bool]:
     """Return one column's stacked cells, and whether they had to be respelt to keep their meaning in each table."""
-    cells = [plain(part.cells(name)) for part in parts]
+    cells = [as_plain_series(part.cells(name)) for part in parts]
     if len({str(part.dtype) for part in cells}) > 1 and not all(part.dtype.kind in "iuf" for part in cells):
         cells = [part.astype("str") for part in cells]
     whole, own = pd.concat(cells, ignore_index=True), [part[name] for part in parts]
@@ -95,13 +95,12 @@ def _one_column(name: str, parts: Sequence[Columns], source: Source) -> tuple[pd
         return whole, False
     if unchanged and (same_making or not any(column.doubt for column in own)):
         return whole, False
-    respelt = [_plainly(part.usable(name), part.cells(name)) for part in parts]
+    respelt = [_in_standard_format(part.usable(name), part.cells(name)) for part in parts]
     return pd.concat(respelt, ignore_index=True), True
 
 
 def stack(datasets: Mapping[str, Dataset], name: str) -> Dataset:
-    """Return the tables stacked in the first one's order of columns, with a last column `name` for each table's label.
-    """
+    """Return the tables stacked in the first one's order of columns, with a last column `name` for each table's label."""
     if not datasets:
         raise InputError(say("There are no tables to stack."))
     parts = {label: Columns(dataset) for label, dataset in datasets.items()}

@@ -47,7 +47,7 @@ def test_the_professors(real_file):
     women, men = view.amounts.protected, view.amounts.reference
     assert [round(x) for x in (women.mean, women.median, men.mean, men.median)] == [101_002, 103_750, 115_090, 108_043]
     term = view.regression.coefficients[0]
-    assert (view.gap.raw, term.estimate, term.error) == pytest.approx((-0.1224, -0.0456, 0.0224), abs=5e-5)
+    assert (view.gap.raw, term.estimate, term.standard_error) == pytest.approx((-0.1224, -0.0456, 0.0224), abs=5e-5)
     assert -0.07 <= view.gap.estimate <= -0.035 and round(dollars.regression.estimate) == -4_783
 
 

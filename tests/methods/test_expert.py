@@ -21,7 +21,7 @@ def test_the_regression_is_statsmodels_logit():
     assert (ours.estimate, ours.low, ours.high) == pytest.approx(tuple(effect.iloc[[0, 4, 5]]), abs=1e-6)
     assert ours.odds_ratio == pytest.approx(np.exp(fit.params["s"])) and len(ours.coefficients) == len(fit.params)
     names = ["s", "Intercept", "department[T.sales]", "department[T.tech]", "score"]
-    found = np.array([(one.estimate, one.error) for one in ours.coefficients])
+    found = np.array([(one.estimate, one.standard_error) for one in ours.coefficients])
     np.testing.assert_allclose(found, np.column_stack([fit.params[names], fit.bse[names]]), rtol=1e-5)
 
 

@@ -13,7 +13,7 @@ from scipy.special import expit
 from fairaudit import Audit, read_table, stack
 from fairaudit.experiments.employer import applicants, decided
 from fairaudit.experiments.samples import EMPLOYER
-from fairaudit.methods.findings.budget import independent_tests
+from fairaudit.methods.findings.budget import effective_number_of_tests
 from fairaudit.report.contents import opening_callouts, section_blocks, summary_json
 from fairaudit.spec.handover import Section
 from fairaudit.study.design import Design
@@ -125,8 +125,10 @@ def test_a_layoff_of_ten_gets_the_exact_test(real_file):
 
 def test_tests_count_as_few_as_far_as_they_agree():
     rows, terms = np.arange(2_000), np.random.default_rng(0).normal(size=(6, 2_000))
-    assert independent_tests([(rows, one) for one in terms], Design.single(2_000), 0.05, 0) == pytest.approx(6, abs=0.5)
-    assert independent_tests([(rows, terms[0])] * 6, Design.single(2_000), 0.05, 0) == pytest.approx(1, abs=0.1)
+    assert effective_number_of_tests([(rows, one) for one in terms], Design.single(2_000), 0.05, 0) == pytest.approx(
+        6, abs=0.5
+    )
+    assert effective_number_of_tests([(rows, terms[0])] * 6, Design.single(2_000), 0.05, 0) == pytest.approx(1, abs=0.1)
 
 
 def test_numbers_that_nearly_fix_each_other_explain_the_gap_together():

@@ -10,8 +10,8 @@ from scipy.special import expit
 
 from fairaudit import Audit, InputError
 from fairaudit.methods.groups import rule_set
-from fairaudit.methods.groups.effects import Compared, odds_ratio
-from fairaudit.methods.groups.mining import Items, RuleRows, mine
+from fairaudit.methods.groups.effects import SubgroupSample, odds_ratio
+from fairaudit.methods.groups.mining import Items, RuleCoverage, mine_rules
 from fairaudit.methods.groups.search import Search
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Decision
@@ -42,11 +42,11 @@ def test_mining_and_sums_equal_brute_force():
         for itemset in combinations(range(len(items)), length)
         if (items.cover(itemset) & study.protected).sum() >= 20
     ]
-    rules = mine(items, category, 3, 0).rules
+    rules = mine_rules(items, category, 3, 0).rules
     assert [rule.items for rule in rules] == expected
     values = np.random.default_rng(0).random(len(study))
     for within in (False, True):
-        coverage = RuleRows(items, rules, np.arange(len(study)), within)
+        coverage = RuleCoverage(items, rules, np.arange(len(study)), within)
         masks = np.array([items.cover(itemset) & (study.protected | (not within)) for itemset in expected])
         np.testing.assert_allclose(
             coverage.sums(values, study.outcome.values), masks @ np.c_[values, study.outcome.values]
@@ -126,7 +126,9 @@ def test_people_without_counterparts_are_not_listed_for_a_condition_that_is_bad_
 
 def test_the_bound_for_an_all_refused_group_is_the_profile_likelihoods():
     member, y = np.arange(130) < 30, np.arange(130) >= 80
-    odds, _, high = odds_ratio(Compared(Design.single(130), Decision(y), np.zeros(130), np.zeros(130)), member, 1.96)
+    odds, _, high = odds_ratio(
+        SubgroupSample(Design.single(130), Decision(y), np.zeros(130), np.zeros(130)), member, 1.96
+    )
     intercepts = np.linspace(-2, 2, 40_001)
     at_bound = 30 * np.log(expit(-intercepts - np.log(high))) + 50 * np.log(expit(intercepts) * expit(-intercepts))
     assert 2 * (100 * np.log(0.5) - at_bound.max()) == pytest.approx(stats.chi2.ppf(0.95, 1), abs=0.01)

@@ -8,7 +8,7 @@ from scipy import stats
 from sklearn.metrics import precision_score
 
 from fairaudit import Audit
-from fairaudit.methods.raw.shares import Share, contrasted
+from fairaudit.methods.raw.shares import Share, compare_rates
 
 
 def test_rates_and_error_rates_equal_fairlearns():
@@ -43,12 +43,12 @@ def test_rates_and_error_rates_equal_fairlearns():
 
 
 def test_one_rate_against_another():
-    found = contrasted(Share(30, 100), Share(50, 100))
+    found = compare_rates(Share(30, 100), Share(50, 100))
     assert found.deviations == pytest.approx(
         -np.sqrt(stats.chi2_contingency([[30, 70], [50, 50]], correction=False)[0])
     )
     assert found.ratio == pytest.approx(0.6) and found.below_four_fifths
-    assert not contrasted(Share(12, 25), Share(3, 5)).below_four_fifths  # exactly four fifths
+    assert not compare_rates(Share(12, 25), Share(3, 5)).below_four_fifths  # exactly four fifths
     assert Share(30, 100).interval == pytest.approx(tuple(stats.binomtest(30, 100).proportion_ci(method="wilson")))
 
 

@@ -65,7 +65,7 @@ def test_sampled_orders_equal_the_papers_loop_on_those_orders(seed):
     np.testing.assert_allclose(np.c_[found.reference, found.protected], np.c_[reference, own], atol=1e-12)
     np.testing.assert_allclose(found.parts, parts, atol=1e-12)
     each = [papers_loop(bins, protected, outcomes[:, 0], [order])[0] for order in found.orders]
-    np.testing.assert_allclose(found.error, np.std(each, axis=0, ddof=1) / np.sqrt(7), atol=1e-7)
+    np.testing.assert_allclose(found.standard_error, np.std(each, axis=0, ddof=1) / np.sqrt(7), atol=1e-7)
 
 
 @pytest.mark.parametrize("orders", [None, 9])

@@ -11,7 +11,7 @@ from fairaudit import Audit, InputError, stack
 from fairaudit.dashboard.opening import compare_with_previous, open_table
 from fairaudit.engine.workspace import Workspace
 from fairaudit.experiments.payroll import payroll
-from fairaudit.methods.process.chronology import in_order
+from fairaudit.methods.process.chronology import in_chronological_order
 from fairaudit.report.blocks import Table
 from fairaudit.report.parts.trend import trend_callout
 from fairaudit.tables.combine import Upload
@@ -139,14 +139,14 @@ def test_next_quarters_file_over_last_quarters_audit_leads_to_the_comparison():
 )
 def test_names_put_periods_in_order_however_they_come(labels):
     for order in permutations(labels.split("|")):
-        assert in_order(order, as_opened=False) == (labels.split("|"), True)
+        assert in_chronological_order(order, as_opened=False) == (labels.split("|"), True)
 
 
 def test_an_order_that_names_do_not_settle_is_said_to_be_assumed_and_can_be_given():
-    assert in_order(["Q4", "Q1"], as_opened=True) == (["Q4", "Q1"], False)
+    assert in_chronological_order(["Q4", "Q1"], as_opened=True) == (["Q4", "Q1"], False)
     unsure = ("Q3|Q4|Q1|Q2", "Jan|Feb|Nov", "Week 50|Week 51|Week 1", "Jan 15|Feb 01|Mar 10", "FY24 Oct|FY24 Jan")
     for labels in (*unsure, "Fall 2023|Winter 2023"):
-        assert in_order(labels.split("|"), as_opened=False) == (labels.split("|"), False)
+        assert in_chronological_order(labels.split("|"), as_opened=False) == (labels.split("|"), False)
     table = stack({"Syksy": applicants(900, 1.5), "Kevät": applicants(900, 0, seed=1)})
     assumed, given = (audit(table, period="Part", period_order=order).trend() for order in ([], ["Kevät"]))
     assert (

@@ -16,7 +16,7 @@ from fairaudit.core.concern import Concern, Way
 from fairaudit.core.notes import Code
 from fairaudit.experiments.payroll import payroll
 from fairaudit.propose.account import Place, account
-from fairaudit.propose.doubts.weighing import Scales
+from fairaudit.propose.doubts.weighing import Sensitivity
 from fairaudit.spec.reading import Combining
 from fairaudit.tables.combine import joined
 from fairaudit.tables.dataset import Dataset
@@ -84,7 +84,7 @@ def test_an_answer_that_doubles_the_gap_is_weighed_so_though_it_doubles_the_spre
     table = PAYROLL.assign(Salary=PAYROLL["Salary"] * np.where(PAYROLL["Sex"] == "Female", 0.9, 1))
     study = Audit(table.assign(Squared=table["Salary"] ** 2), **OF_PAY)._analysis.study
     squared = Concern("Salary", (), answers=(Way(Code.MENDED(), {"outcome": "Squared"}),))
-    _, move = Scales(study, names_classes=True).weighed(squared)
+    _, move = Sensitivity(study, names_classes=True).weighed(squared)
     fit = smf.ols("np.log(Salary) ~ Sex + C(Grade) + Department", table).fit(cov_type="HC0")
     assert move == pytest.approx(abs(fit.tvalues["Sex[T.Male]"]), rel=0.15)
 

@@ -64,7 +64,7 @@ def test_the_conventional_regression_takes_the_design(options):
     weights, errors = oracle(table, options)
     theirs = smf.glm("y ~ s + score + department", table, family=Binomial(), var_weights=weights).fit(**errors)
     ours = audit(table, context=["score", "department"], **options).overview().regression.coefficients[0]
-    assert (ours.estimate, ours.error) == pytest.approx((theirs.params["s"], theirs.bse["s"]), rel=1e-4)
+    assert (ours.estimate, ours.standard_error) == pytest.approx((theirs.params["s"], theirs.bse["s"]), rel=1e-4)
 
 
 def test_a_table_exported_five_times_is_no_surer_with_its_ids():

@@ -5,7 +5,7 @@ import pandas as pd
 from fairaudit.core.notes import Code
 from fairaudit.spec.reading import RepeatedIds
 from fairaudit.tables.dataset import Dataset
-from fairaudit.tables.joining import fitting_keys, join
+from fairaudit.tables.joining import candidate_join_keys, join
 from fairaudit.tables.meaning.columns import Columns
 
 IDS = [f"A{number}" for number in range(40)]
@@ -14,7 +14,7 @@ LEFT = Dataset.of(pd.DataFrame({"id": IDS, "hired": ["yes", "no"] * 20}))
 
 def test_the_key_is_found_where_every_row_comes_twice():
     right = Dataset.of(pd.DataFrame({"id": IDS * 2, "sex": list("FFMM") * 20}))
-    assert fitting_keys(Columns(LEFT), Columns(right)) == [("id", "id")]
+    assert candidate_join_keys(Columns(LEFT), Columns(right)) == [("id", "id")]
 
 
 def test_a_row_that_is_passed_over_for_a_later_one_is_not_said_to_match_nobody():

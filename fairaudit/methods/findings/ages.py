@@ -9,21 +9,21 @@ from scipy import stats
 from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.methods.findings.pairs import Pair, pair_of
 from fairaudit.methods.gap.baseline import Baseline
-from fairaudit.methods.gap.estimate import like_for_like, situations
+from fairaudit.methods.gap.estimate import exact_test_strata, like_for_like
 from fairaudit.methods.gap.exact import exact_test
 from fairaudit.methods.gap.results import Gap
 from fairaudit.study.attributes import read_attributes
 from fairaudit.study.classes import Category
-from fairaudit.study.labels import CategoryLabel, Pooled
+from fairaudit.study.labels import CategoryLabel, PooledLabel
 from fairaudit.study.laws import setting_of
-from fairaudit.study.traits import fitted_like
+from fairaudit.study.traits import study_of_question
 
-_FEWEST = 5  # people on either side of a range
-_MOST_FOR_EXACT = 100  # people
+_MIN_PEOPLE_PER_SIDE = 5  # people on either side of a range
+_MAX_PEOPLE_FOR_EXACT_TEST = 100  # people
 _OLDEST = 100
-_ROUND = (30, 40, 50, 60)
-_SHARES = np.array([0.75, 0.12, 0.08, 0.05])  # of the ages' α: a round cut, two of them, any cut, and any two
-_WORTH_FITTING = 0.1  # the corrected p-value of the quick scan, under which a range gets models of its own
+_ROUND_AGES = (30, 40, 50, 60)
+_ALPHA_SHARES = np.array([0.75, 0.12, 0.08, 0.05])  # of the ages' α: a round cut, two of them, any cut, and any two
+_MAX_P_VALUE_TO_REFIT = 0.1  # the corrected p-value of the quick scan, under which a range gets models of its own
 
 
 def _ages(pair: Pair) -> Floats:
@@ -34,19 +34,19 @@ def _years(pair: Pair) -> Ints:
     return np.clip(_ages(pair), 0, _OLDEST).astype(np.int64)
 
 
-def _sums_within(pair: Pair, starts: Floats, ends: Floats, values: Floats) -> Floats:
+def _sums_by_age_range(pair: Pair, starts: Floats, ends: Floats, values: Floats) -> Floats:
     """Return, for each age range, the sum of `values` over the people in that range."""
     running = np.r_[0, np.cumsum(np.bincount(_years(pair), values, _OLDEST + 1))]
     return np.asarray(running[ends.astype(int)] - running[starts.astype(int)])
 
 
-def _scan(pair: Pair, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
+def _scan_age_ranges(pair: Pair, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
     """Return the z statistic and the head count of each age range, from the residuals of the comparison cut at 40.
 
     That comparison's propensity score stands in for everything that the context says about age.
     """
     contrast, design, outcome = pair.contrast, pair.contrast.design, pair.study.outcome
-    within = partial(_sums_within, pair, starts, ends)
+    within = partial(_sums_by_age_range, pair, starts, ends)
     known = contrast.propensity - design.mean(contrast.propensity)
     known = known / np.sqrt(max(design.total(known**2), 1e-9))
     residuals = outcome.values - contrast.expected
@@ -58,15 +58,14 @@ def _scan(pair: Pair, starts: Floats, ends: Floats) -> tuple[Floats, Floats]:
 
 
 def _are_older(pair: Pair, starts: Floats, ends: Floats) -> Bools:
-    """Return whether each age range starts at the legally protected age or, if the law allows, is older than the rest.
-    """
+    """Return whether each age range starts at the legally protected age or, if the law allows, is older than the rest."""
     setting, design = setting_of(pair.study.question), pair.study.design
     years = _years(pair)
-    is_old_on_average = _sums_within(pair, starts, ends, design.weights * (years - design.mean(1.0 * years))) > 0
+    is_old_on_average = _sums_by_age_range(pair, starts, ends, design.weights * (years - design.mean(1.0 * years))) > 0
     return np.asarray((starts >= setting.age) | (is_old_on_average & (not setting.only_from_that_age)))
 
 
-def worst_ranges(pair: Pair) -> list[Pair]:
+def worst_age_ranges(pair: Pair) -> list[Pair]:
     """Return a pair for the age range that stands out more than the older-against-younger `pair` does, if there is one.
 
     If that range is of younger people, the worst range among older people is returned too, so that a remark cannot hide
@@ -78,18 +77,18 @@ def worst_ranges(pair: Pair) -> list[Pair]:
     cuts = [
         cut
         for cut in range(int(held[0]) + 1, min(int(held[-1]), _OLDEST) + 1)
-        if (cut in (*_ROUND, usual) or (cut in held and not column.spans)) and not column.range_cut_by(cut)
+        if (cut in (*_ROUND_AGES, usual) or (cut in held and not column.spans)) and not column.range_cut_by(cut)
     ]
     edges = np.array([0, *cuts, _OLDEST + 1])
     starts, ends = (edges[places] for places in np.triu_indices(len(edges), 1))
-    z, people = _scan(pair, starts, ends)
+    z, people = _scan_age_ranges(pair, starts, ends)
     is_open_ended = (starts == 0) | (ends > _OLDEST)
-    is_round = np.isin(starts, (0, *_ROUND)) & np.isin(ends, (*_ROUND, _OLDEST + 1))
+    is_round = np.isin(starts, (0, *_ROUND_AGES)) & np.isin(ends, (*_ROUND_AGES, _OLDEST + 1))
     is_usual = is_open_ended & ((starts == usual) | (ends == usual))
-    possible = is_usual | (np.minimum(people, study.size - people) >= _FEWEST)
+    possible = is_usual | (np.minimum(people, study.size - people) >= _MIN_PEOPLE_PER_SIDE)
     kinds = 2 * ~is_round + ~is_open_ended
     tests = np.bincount(kinds[possible & ~is_usual], minlength=4) / 2  # each is tested on one side alone
-    ways = np.where(is_usual, 2, np.maximum(tests, 1)[kinds] / _SHARES[kinds])
+    ways = np.where(is_usual, 2, np.maximum(tests, 1)[kinds] / _ALPHA_SHARES[kinds])
     chances = np.where(possible, stats.norm.logcdf(z) + np.log(2 * ways), np.inf)
     are_older = _are_older(pair, starts, ends)
     worst = {int(chances.argmin())}
@@ -98,7 +97,7 @@ def worst_ranges(pair: Pair) -> list[Pair]:
     return [
         _pair_of_range(pair, starts[one], ends[one], float(ways[one]), bool(are_older[one]))
         for one in sorted(worst)
-        if chances[one] <= np.log(_WORTH_FITTING) and not is_usual[one]
+        if chances[one] <= np.log(_MAX_P_VALUE_TO_REFIT) and not is_usual[one]
     ]
 
 
@@ -109,28 +108,28 @@ def _pair_of_range(pair: Pair, start: int, end: int, ways: float, is_older: bool
     labels = read_attributes(study.population.columns, question)[0].labels
     place = int(start > 0)
     question = replace(question, protected=(labels[place],), reference=(labels[1 - place],) * (len(labels) == 2))
-    own = Baseline(fitted_like(study, question), pair.baseline.seed)
+    own = Baseline(study_of_question(study, question), pair.baseline.seed)
     members, others = own.study.population.protected_class, own.study.population.reference_class
     if len(labels) > 2:
-        others = Category({name: Pooled.all_but(CategoryLabel.meeting({name: labels[place]}))}, others.cells)
+        others = Category({name: PooledLabel.all_but(CategoryLabel.meeting({name: labels[place]}))}, others.cells)
     found = pair_of(own, members, others, own.study.question)
     younger = others if is_older else members
     return replace(found, is_mutual=False, is_searched=False, is_age=True, ways=ways, younger=younger)
 
 
-def whole_gap(pair: Pair) -> Gap:
+def gap_in_whole_table(pair: Pair) -> Gap:
     """Return the like-for-like gap of a pair of categories in the whole table.
 
     Where a small table is cut at age 40, a second exact test asks whether the people who lost out were older, which
     needs no cut. The smaller of the two p-values counts, doubled.
     """
     gap, contrast, study = like_for_like(pair.baseline, pair.contrast), pair.contrast, pair.study
-    is_small = study.size <= _MOST_FOR_EXACT and study.design.is_simple and gap.measure.is_rate
+    is_small = study.size <= _MAX_PEOPLE_FOR_EXACT_TEST and study.design.is_simple and gap.measure.is_rate
     if not (pair.is_age and pair.ways == 1 and is_small and gap.test.exact):
         return gap
     ages = np.round(_ages(pair)).astype(np.int64)
     are_older = ages[contrast.inside].mean() > ages.mean()
-    strata = situations(study, contrast.rows, study.outcome.worse, contrast.expected)
+    strata = exact_test_strata(study, contrast.rows, study.outcome.worse, contrast.expected)
     of_ages = exact_test(-ages if are_older else ages, study.outcome.worse, study.design.counts, strata)
     exact = min(replace(of_ages, is_of_ages=True), gap.test.exact, key=lambda one: one.p_value)
     p_value, least = min(2 * exact.p_value, 1), 2 / (of_ages.ways or np.inf)

@@ -28,7 +28,7 @@ _WEIGHTS = {Family.WHOLE: 0.4, Family.UNITS: 0.25, Family.GROUPS: 0.15, Family.L
 
 
 @dataclass(frozen=True)
-class Budget:
+class AlphaBudget:
     """The division of α among the families of tests.
 
     `tests` has each family's number of independent tests. A family without any leaves its share to the others.
@@ -59,7 +59,7 @@ class Budget:
         return critical_value(-np.expm1(np.log1p(-self.alpha * self.share(family)) / tests))
 
 
-def independent_tests(scores: Iterable[tuple[Ints, Floats]], design: Design, alpha: float, seed: int) -> float:
+def effective_number_of_tests(scores: Iterable[tuple[Ints, Floats]], design: Design, alpha: float, seed: int) -> float:
     """Return the effective number of independent tests, judged by the maximum |z| (Westfall and Young, 1993).
 
     Each of the `scores` gives one test's rows of the `design` and one person's score term in each row. The maximum is

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Ints
-from fairaudit.core.compact import slim, split_by
+from fairaudit.core.compact import compact_array, split_by
 from fairaudit.core.memo import Memo, kept
 from fairaudit.methods.findings.pairs import Pair
-from fairaudit.methods.findings.places import Places, rows_of
+from fairaudit.methods.findings.places import Places, audited_row_mask
 from fairaudit.methods.findings.results import Result
 from fairaudit.methods.gap.estimate import gap_at
 from fairaudit.methods.gap.results import Gap
@@ -21,8 +21,10 @@ class Entries:
 
     def __init__(self, pair: Pair, places: Places) -> None:
         self.pair, self.contrast, self._places = pair, pair.contrast, places
-        self.rows: Ints = slim(pair.study.rows[self.contrast.rows])  # among the audited rows
-        self.own = rows_of(pair.study, self.contrast.rows[self.contrast.inside])  # the audited rows of its category
+        self.rows: Ints = compact_array(pair.study.rows[self.contrast.rows])  # among the audited rows
+        self.own = audited_row_mask(
+            pair.study, self.contrast.rows[self.contrast.inside]
+        )  # the audited rows of its category
 
     @cached_property
     def _of_units(self) -> dict[str, Ints]:
@@ -56,8 +58,7 @@ class Candidate:
         return [other for other in others if unit is None or other.result.unit in (None, unit)]
 
     def holds(self, rows: Ints, but: Collection[str]) -> Bools:
-        """Return a mask of the `rows` of its unit that meet the candidate's conditions, ignoring the columns in `but`.
-        """
+        """Return a mask of the `rows` of its unit that meet the candidate's conditions, ignoring the columns in `but`."""
         met = np.ones(len(rows), bool)
         for name, mask in ({self.trait[0]: self.entries.own} | dict(self.where)).items():
             met &= name in but or mask[rows]
@@ -71,13 +72,13 @@ class Candidate:
     def _extent(self, but: tuple[str, ...]) -> tuple[Ints, Ints, float]:
         places = self._places(self.result.unit, but)
         counts = self.entries.contrast.design[places].counts
-        return slim(self.entries.rows[places]), counts, float(counts.sum())
+        return compact_array(self.entries.rows[places]), counts, float(counts.sum())
 
     def people(self, but: tuple[str, ...] = ()) -> float:
         """Return how many people meet the candidate's conditions, ignoring those on the columns in `but`."""
         return self._extent(but)[2]
 
-    def people_with(self, other: "Candidate", but: tuple[str, ...] = ()) -> float:
+    def people_shared_with(self, other: "Candidate", but: tuple[str, ...] = ()) -> float:
         """Return how many people meet the conditions of both candidates, which must not be of different units."""
         few, many = sorted((self, other), key=lambda one: (one.result.unit is None, one.people(but)))
         rows, counts, _ = few._extent(but)
@@ -86,9 +87,9 @@ class Candidate:
     def _gap_at(self, places: Ints) -> Gap | None:
         """Return the gap among some positions of the contrast, or None if it cannot be tested or has too few events."""
         gap = gap_at(self.entries.pair.baseline, self.entries.contrast, places)
-        return None if gap is None or gap.obstacle or gap.scant else gap
+        return None if gap is None or gap.obstacle or gap.few_events else gap
 
-    def _has_as_category(self, other: "Candidate") -> bool:
+    def _includes_categories_of(self, other: "Candidate") -> bool:
         """Return whether the `other` candidate covers only some of the categories in this candidate's class."""
         ours, theirs = self.result.pair, other.result.pair
         return ours.study is theirs.study and set(theirs.members.cells) < set(ours.members.cells)
@@ -100,7 +101,7 @@ class Candidate:
 
     def gap_inside(self, other: "Candidate") -> Gap | None:
         """Return this candidate's gap, measured only among the people that an overlapping candidate covers."""
-        return other.result.gap if self._has_as_category(other) else self._gap_at(self._shared_with(other))
+        return other.result.gap if self._includes_categories_of(other) else self._gap_at(self._shared_with(other))
 
     def gap_outside(self, others: Sequence["Candidate"]) -> Gap | None:
         """Return this candidate's gap, measured among the people outside the conditions of the `others`.
@@ -111,6 +112,6 @@ class Candidate:
         theirs, places = np.zeros(len(self.entries.rows), bool), self._places(self.result.unit, self.trait)
         for other in others:
             shared = self._shared_with(other)
-            is_everywhere = self._has_as_category(other) and len(shared) == len(places)
+            is_everywhere = self._includes_categories_of(other) and len(shared) == len(places)
             theirs[shared[other.entries.own[self.entries.rows[shared]]] if is_everywhere else shared] = True
         return self._gap_at(places[~theirs[places]])

@@ -8,13 +8,16 @@ from fairaudit.core import work
 from fairaudit.methods.findings.candidate import Candidate
 from fairaudit.methods.gap.results import Gap
 
-_SAME, _INSIDE = 0.8, 0.8  # shares of the people, for two candidates to be one, and for one to lie within another
-_ALL = 0.9  # the share of a shortfall from which narrower findings hold all of it
-_SHOWS = 1.96
+_SAME_PEOPLE_SHARE, _NESTED_SHARE = (
+    0.8,
+    0.8,
+)  # shares of the people, for two candidates to be one, and for one to lie within another
+_FULL_SHORTFALL_SHARE = 0.9  # the share of a shortfall from which narrower findings hold all of it
+_CRITICAL_Z = 1.96
 _LABEL = "Telling each finding once"
 
 
-def _sureness(one: Candidate) -> tuple[float, float]:
+def _significance_key(one: Candidate) -> tuple[float, float]:
     """Return a sort key that puts the most significant candidate first, even where p-values underflow."""
     return one.result.gap.test.p_value, one.result.gap.test.z
 
@@ -22,7 +25,7 @@ def _sureness(one: Candidate) -> tuple[float, float]:
 def _shares_people(one: Candidate, other: Candidate) -> bool:
     """Return whether two candidates at the same stage share people, and `one` involves the trait of the `other`."""
     same = one.result.stage == other.result.stage and not {*one.trait, *one.where}.isdisjoint(other.trait)
-    return same and one.people_with(other) > 0
+    return same and one.people_shared_with(other) > 0
 
 
 def _overlap(one: Candidate, other: Candidate) -> tuple[float, float, float]:
@@ -30,17 +33,17 @@ def _overlap(one: Candidate, other: Candidate) -> tuple[float, float, float]:
 
     Two overlapping age ranges count as one harm, so only their other conditions tell them apart.
     """
-    same_ages = one.result.pair.is_age and one.trait == other.trait and one.people_with(other) > 0
+    same_ages = one.result.pair.is_age and one.trait == other.trait and one.people_shared_with(other) > 0
     but = one.trait if same_ages else ()
-    return one.people(but), other.people(but), one.people_with(other, but)
+    return one.people(but), other.people(but), one.people_shared_with(other, but)
 
 
 def _is_within(narrow: Candidate, wide: Candidate) -> bool:
     inner, _, both = _overlap(narrow, wide)
-    return both >= _INSIDE * inner
+    return both >= _NESTED_SHARE * inner
 
 
-def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
+def _one_per_set_of_people(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Return one candidate for each set of people and stage: the simplest, and then the most significant.
 
     An age range is preferred to the cut at 40, as it was found to fit better. A named class is preferred to its
@@ -54,20 +57,22 @@ def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
         ours, theirs, both = _overlap(one, other)
         is_of_nobody = not both  # as two categories are of whom none was chosen
         return (
-            one.result.comparison == other.result.comparison if is_of_nobody else both >= _SAME * (ours + theirs - both)
+            one.result.comparison == other.result.comparison
+            if is_of_nobody
+            else both >= _SAME_PEOPLE_SHARE * (ours + theirs - both)
         )
 
     def rank(one: Candidate) -> tuple[int, float, int, tuple[float, float]]:
         pair = one.result.pair
         breadth = len(pair.members.cells) if one.result.conditions else not pair.is_named
-        return len(one.where), -pair.ways, breadth, _sureness(one)
+        return len(one.where), -pair.ways, breadth, _significance_key(one)
 
     for one in sorted(candidates, key=rank):
         kept += [] if any(is_same(one, other) for other in one.meeting(kept)) else [one]
     return kept
 
 
-def _at_their_stages(told: Sequence[Candidate]) -> list[Candidate]:
+def _prefer_stage_findings(told: Sequence[Candidate]) -> list[Candidate]:
     """Return the candidates without those for the whole process whose people already have a finding at a stage.
 
     A candidate that is confined to a unit or a subgroup is always kept.
@@ -83,45 +88,55 @@ def _at_their_stages(told: Sequence[Candidate]) -> list[Candidate]:
     return [one for one in told if one.result.stage or not is_staged(one)]
 
 
-def _cuts_across(one: Candidate, other: Candidate) -> bool:
+def _partly_overlaps(one: Candidate, other: Candidate) -> bool:
     return _shares_people(one, other) and not (_is_within(one, other) or _is_within(other, one))
 
 
-def _standing_alone(candidates: Sequence[Candidate], meets: Callable[[Candidate, Candidate], bool]) -> list[Candidate]:
+def _independently_significant(
+    candidates: Sequence[Candidate], meets: Callable[[Candidate, Candidate], bool]
+) -> list[Candidate]:
     """Return the candidates that stay significant without the people of more significant ones that overlap them."""
     kept: list[Candidate] = []
-    for one in sorted(candidates, key=_sureness):
+    for one in sorted(candidates, key=_significance_key):
         shared = [other for other in one.meeting(kept) if meets(other, one)]
         rest = one.gap_outside(shared) if shared else None
-        kept += [one] if rest is None or rest.test.z < -_SHOWS else []
+        kept += [one] if rest is None or rest.test.z < -_CRITICAL_Z else []
     return kept
 
 
-def _z_between(one: Gap, other: Gap) -> float:
+def _z_of_difference(one: Gap, other: Gap) -> float:
     """Return the z statistic for the difference between two independent gaps; it is negative if the first is worse."""
-    return float((one.test.theta - other.test.theta) / np.hypot(one.test.normal_error, other.test.normal_error))
+    return float(
+        (one.test.theta - other.test.theta)
+        / np.hypot(one.test.implied_standard_error, other.test.implied_standard_error)
+    )
 
 
-def _z_within(part: Gap, whole: Gap) -> float:
-    """Return the z statistic for a subgroup's gap against that of everyone else in the enclosing group (Hausman, 1978).
-    """
-    error, least = part.test.normal_error, whole.test.normal_error
-    return float((part.test.theta - whole.test.theta) / np.sqrt(max(error**2 - least**2, error**2 / 4)))
+def _z_against_enclosing(part: Gap, enclosing: Gap) -> float:
+    """Return the z statistic for a subgroup's gap against that of everyone else in the enclosing group (Hausman, 1978)."""
+    standard_error, least = part.test.implied_standard_error, enclosing.test.implied_standard_error
+    return float(
+        (part.test.theta - enclosing.test.theta) / np.sqrt(max(standard_error**2 - least**2, standard_error**2 / 4))
+    )
 
 
-def _is_most(whole: Gap, rest: Gap) -> bool:
+def _rest_is_minority(enclosing: Gap, rest: Gap) -> bool:
     """Return whether narrower findings cover over half of a group, so that the `rest` is only its mildest part."""
-    return rest.size < whole.size / 2
+    return rest.size < enclosing.size / 2
 
 
-def _how_far_apart(wide: Candidate, one: Candidate, rest: Gap | None) -> float:
+def _z_against_rest(wide: Candidate, one: Candidate, rest: Gap | None) -> float:
     """Return the z statistic of a narrow candidate against the `rest` of a wide one, or against all of it if little is
     left.
     """
-    whole, part = wide.result.gap, wide.gap_inside(one)
+    enclosing, part = wide.result.gap, wide.gap_inside(one)
     if part is None:
         return 0.0
-    return _z_within(part, whole) if rest is None or _is_most(whole, rest) else _z_between(part, rest)
+    return (
+        _z_against_enclosing(part, enclosing)
+        if rest is None or _rest_is_minority(enclosing, rest)
+        else _z_of_difference(part, rest)
+    )
 
 
 def _is_accounted_for(wide: Candidate, rest: Gap | None, apart: Mapping[Candidate, float]) -> bool:
@@ -129,28 +144,32 @@ def _is_accounted_for(wide: Candidate, rest: Gap | None, apart: Mapping[Candidat
 
     They do if they hold nearly all its shortfall, or if the `rest` has no gap and differs significantly from them.
     """
-    whole = wide.result.gap
+    enclosing = wide.result.gap
     if not apart:
         return False
-    left = whole.missing - sum(one.result.gap.missing for one in apart) if rest is None else rest.missing
-    are_few = sum(one.result.gap.size for one in apart) < _SAME * whole.size
-    if are_few and left <= (1 - _ALL) * whole.missing and (rest is None or rest.test.z > -wide.critical):
+    left = enclosing.missing - sum(one.result.gap.missing for one in apart) if rest is None else rest.missing
+    are_few = sum(one.result.gap.size for one in apart) < _SAME_PEOPLE_SHARE * enclosing.size
+    if (
+        are_few
+        and left <= (1 - _FULL_SHORTFALL_SHARE) * enclosing.missing
+        and (rest is None or rest.test.z > -wide.critical)
+    ):
         return True
-    if rest is None or rest.test.z <= -_SHOWS:
+    if rest is None or rest.test.z <= -_CRITICAL_Z:
         return False
-    if _is_most(whole, rest):
-        return _z_within(rest, whole) > min(one.critical for one in apart)
+    if _rest_is_minority(enclosing, rest):
+        return _z_against_enclosing(rest, enclosing) > min(one.critical for one in apart)
     return any(z < -one.critical for one, z in apart.items())
 
 
-def told_once(candidates: Sequence[Candidate]) -> list[Candidate]:
+def deduplicate_findings(candidates: Sequence[Candidate]) -> list[Candidate]:
     """Return the candidates without duplicates, dropping each wide one that narrower ones account for.
 
     If a wide one stays, a narrower one stays too only if it is worse than the rest by its own critical value.
     """
     told: list[Candidate] = []
     line = sorted(
-        _standing_alone(_distinct(candidates), _cuts_across),
+        _independently_significant(_one_per_set_of_people(candidates), _partly_overlaps),
         key=lambda one: (-len(one.where) - bool(one.result.unit), one.people()),
     )
     for done, wide in enumerate(line):
@@ -158,7 +177,7 @@ def told_once(candidates: Sequence[Candidate]) -> list[Candidate]:
         shared = [one for one in wide.meeting(told) if _shares_people(one, wide)]
         inner = [one for one in shared if _is_within(one, wide)]
         rest = wide.gap_outside(shared) if inner else None
-        apart = {one: _how_far_apart(wide, one, rest) for one in inner}
+        apart = {one: _z_against_rest(wide, one, rest) for one in inner}
         if not _is_accounted_for(wide, rest, apart):
             told = [one for one in told if one not in apart or apart[one] < -one.critical] + [wide]
-    return _at_their_stages(_standing_alone(told, _shares_people))
+    return _prefer_stage_findings(_independently_significant(told, _shares_people))

@@ -14,23 +14,23 @@ from fairaudit.methods.gap.baseline import MOST_CATEGORIES, Baseline, Contrast, 
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.question import Question
 from fairaudit.study.classes import Category, Side
-from fairaudit.study.labels import Pooled
+from fairaudit.study.labels import PooledLabel
 from fairaudit.study.laws import setting_of
 from fairaudit.study.prepare import Study
 from fairaudit.study.shares import OTHERS
 from fairaudit.study.traits import (
     SIZEABLE,
-    fitted_like,
-    is_age,
-    is_cut_age,
+    is_age_at_usual_cut,
+    is_age_cut_once,
+    study_of_question,
     trait_question,
     traits_of,
     usual_reference,
-    without_give_aways,
+    without_class_leaks,
 )
 from fairaudit.tables import hints
 
-_FEWEST, _MOST = 5, 200  # people in a category, and categories of a trait, to be tested
+_MIN_CATEGORY_SIZE, _MAX_CATEGORIES = 5, 200  # people in a category, and categories of a trait, to be tested
 _CLEAR_PLURALITY = 1.5  # times the people of the next largest category
 
 
@@ -52,8 +52,7 @@ class Pair:
 
     @property
     def is_only_remarked(self) -> bool:
-        """Return whether a gap against the members is only a remark, as they are the younger and no law protects them.
-        """
+        """Return whether a gap against the members is only a remark, as they are the younger and no law protects them."""
         question = self.study.question
         return self.members is self.younger and not setting_of(question).protects_the_younger(question.context or ())
 
@@ -89,13 +88,13 @@ def study_of_trait(study: Study, trait: tuple[str, ...]) -> Study:
 
     It names a reference only if there is a clear one.
     """
-    fitted = without_give_aways(fitted_like(study, trait_question(study, trait, traits_of(study))))
+    fitted = without_class_leaks(study_of_question(study, trait_question(study, trait, traits_of(study))))
     if not usual_reference(study, trait) and (ahead := favoured_category(fitted)) is not None:
-        return fitted_like(study, replace(fitted.question, reference=(ahead,)))
+        return study_of_question(study, replace(fitted.question, reference=(ahead,)))
     return fitted
 
 
-def study_of_named(study: Study) -> Study:
+def study_of_named_classes(study: Study) -> Study:
     """Return the study of the trait whose classes the user named, with all of that trait's categories included.
 
     Any other sensitive column is controlled for.
@@ -104,13 +103,13 @@ def study_of_named(study: Study) -> Study:
     trait = population.classes.columns_in((*question.protected, *question.reference))
     if trait == question.sensitive:
         has_others = Code.NEITHER_CLASS() in population.left_out
-        return fitted_like(study, replace(question, protected=())) if has_others else study
+        return study_of_question(study, replace(question, protected=())) if has_others else study
     asked = replace(trait_question(study, trait, [trait, *zip(set(question.sensitive) - set(trait))]), reference=())
     sides = {"reference": question.reference} if question.reference else {"protected": question.protected}
-    return fitted_like(study, replace(asked, **sides), among=population.classes.cell >= 0)  # type: ignore[arg-type]
+    return study_of_question(study, replace(asked, **sides), among=population.classes.cell >= 0)  # type: ignore[arg-type]
 
 
-def _ticked(category: Category) -> Category:
+def _labelled_by_ticks(category: Category) -> Category:
     """Return a category labelled by its ticked columns, for a trait that has one tick-box column per category."""
     ticked = [name for name, label in category.conditions.items() if fold(label) in hints.YES]
     label = Label.of(listed(map(Header, ticked)) or say("none ticked"))
@@ -119,7 +118,7 @@ def _ticked(category: Category) -> Category:
 
 def _all_but(category: Category, study: Study) -> Category:
     cells = np.setdiff1d(np.arange(len(study.population.classes.sides)), category.cells)
-    return Category({JOINER.join(category.conditions): Pooled.all_but(category.bare_label)}, cells)
+    return Category({JOINER.join(category.conditions): PooledLabel.all_but(category.bare_label)}, cells)
 
 
 def pair_of(baseline: Baseline, members: Category, others: Category, question: Question) -> Pair:
@@ -135,14 +134,14 @@ def pair_named_by(baseline: Baseline, question: Question) -> Pair:
     population, own = baseline.study.population, baseline.study.question
     classes = population.classes.with_sides(question, population.counts)
     asked = replace(own, protected=question.protected, reference=question.reference)
-    return pair_of(baseline, classes.whole(Side.PROTECTED), classes.whole(Side.REFERENCE), asked)
+    return pair_of(baseline, classes.as_category(Side.PROTECTED), classes.as_category(Side.REFERENCE), asked)
 
 
 def named_pairs(baseline: Baseline, question: Question) -> tuple[list[Pair], list[Untested]]:
     """Return the pair of the two named classes, a pair for each protected category, and the untested categories."""
     study, named = baseline.study, replace(pair_named_by(baseline, question), is_named=True)
     classes = study.population.classes.with_sides(question, study.population.counts)
-    categories, untested = testable_categories(study, True, classes, _MOST)
+    categories, untested = testable_categories(study, True, classes, _MAX_CATEGORIES)
     reference = question.reference or tuple(
         one.bare_label for one in classes.combinations() if one.side == Side.REFERENCE
     )
@@ -162,8 +161,7 @@ def named_pairs(baseline: Baseline, question: Question) -> tuple[list[Pair], lis
 
 
 def _has_clear_reference(study: Study, sizes: list[float]) -> bool:
-    """Return whether the reference category is the conventional one, is clearly favoured, or holds a clear plurality.
-    """
+    """Return whether the reference category is the conventional one, is clearly favoured, or holds a clear plurality."""
     own = study.design.people(~study.protected)
     is_chosen = usual_reference(study, study.question.sensitive) or own < max(sizes)
     return bool(len(sizes) == 1 or is_chosen or own >= _CLEAR_PLURALITY * max(sizes))
@@ -180,17 +178,21 @@ def category_pairs(baseline: Baseline) -> tuple[list[Pair], list[Untested]]:
     reference = next(one for one in sizes if one.side == Side.REFERENCE)
     is_against_one = _has_clear_reference(study, [size for one, size in sizes.items() if one is not reference])
     categories = sorted((one for one in sizes if one is not reference or not is_against_one), key=lambda c: -sizes[c])
-    is_cut_as_usual = is_age(question, question.sensitive[0])
-    has_two_ages = is_cut_as_usual or (len(sizes) == 2 and is_cut_age(question, question.sensitive[0]))
+    is_cut_as_usual = is_age_at_usual_cut(question, question.sensitive[0])
+    has_two_ages = is_cut_as_usual or (len(sizes) == 2 and is_age_cut_once(question, question.sensitive[0]))
     if has_two_ages:  # the older are the class
         (reference, *categories), is_against_one = sizes, True
     pairs, untested = [], []
     for place, one in enumerate(categories):
-        members, others = (_ticked(side) if len(side.conditions) > 1 else side for side in (one, reference))
+        members, others = (_labelled_by_ticks(side) if len(side.conditions) > 1 else side for side in (one, reference))
         asked = replace(question, protected=(one.bare_label,), reference=(reference.bare_label,) * is_against_one)
         pair = pair_of(baseline, members, others if is_against_one else _all_but(members, study), asked)
-        if place and (sizes[one] < _FEWEST or place >= _MOST):
-            why = Code.TOO_FEW_PEOPLE(fewest=_FEWEST) if place < _MOST else Code.TOO_MANY_CATEGORIES(most=_MOST)
+        if place and (sizes[one] < _MIN_CATEGORY_SIZE or place >= _MAX_CATEGORIES):
+            why = (
+                Code.TOO_FEW_PEOPLE(fewest=_MIN_CATEGORY_SIZE)
+                if place < _MAX_CATEGORIES
+                else Code.TOO_MANY_CATEGORIES(most=_MAX_CATEGORIES)
+            )
             untested.append(Untested(pair.comparison.trait, pair.comparison.category, why, question.stage))
         else:
             is_mutual = is_against_one and (len(sizes) == 2 or sizes[one] >= SIZEABLE * study.size)

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Ints, Rows
-from fairaudit.core.compact import narrow
+from fairaudit.core.compact import narrow_codes
 from fairaudit.core.limits import MOST_KEPT
 from fairaudit.core.memo import Memo, kept
-from fairaudit.core.shelf import shelved
+from fairaudit.core.shelf import memory_mapped
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.process.periods import Periods, periods_of
 from fairaudit.methods.raw.strata import strata_of
@@ -31,7 +31,7 @@ class Places:
         """Return the index of each entry's unit in `unit_labels`, or −1 if it has none."""
         if self.unit is None:
             return np.full(len(study), -1, np.int8)
-        return shelved(narrow(study.by_entry(strata_of(study, self.unit)[0])))
+        return memory_mapped(narrow_codes(study.by_entry(strata_of(study, self.unit)[0])))
 
     @kept
     def periods_of(self, study: Study) -> Periods:
@@ -67,8 +67,8 @@ class Places:
         return met
 
 
-def rows_of(study: Study, entries: Rows) -> Bools:
+def audited_row_mask(study: Study, entries: Rows) -> Bools:
     """Return some entries of a study as a mask over the audited rows, which all studies of one table share."""
     rows = np.zeros(len(study.population.counts), bool)
     rows[study.rows[entries]] = True
-    return shelved(rows)
+    return memory_mapped(rows)

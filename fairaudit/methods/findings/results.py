@@ -10,7 +10,7 @@ import pandas as pd
 
 from fairaudit.core.arrays import Bools
 from fairaudit.core.listing import Listing
-from fairaudit.methods.findings.ages import whole_gap
+from fairaudit.methods.findings.ages import gap_in_whole_table
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.pairs import Pair, Untested
 from fairaudit.methods.findings.places import Places
@@ -65,18 +65,17 @@ class Result(Comparison):
         return replace(self, gap=replace(gap, verdict=Verdict.TOO_LITTLE_DATA) if is_idle else gap)
 
 
-def measured(pair: Pair, comparison: Comparison, places: Places) -> Result | None:
-    """Return a pair's result where the `comparison` says, unadjusted for multiplicity; None if a side is empty there.
-    """
+def measure_comparison(pair: Pair, comparison: Comparison, places: Places) -> Result | None:
+    """Return a pair's result where the `comparison` says, unadjusted for multiplicity; None if a side is empty there."""
     if comparison.is_whole:
-        return Result.of(pair, whole_gap(pair))
+        return Result.of(pair, gap_in_whole_table(pair))
     gap = gap_among(pair.baseline, pair.contrast, places.entries(pair.study, comparison))
     if gap is None:
         return None
     return Result.of(pair, gap, unit=comparison.unit, conditions=comparison.conditions, period=comparison.period)
 
 
-def in_units(pair: Pair, places: Places, among: Bools | bool = True, **where: str) -> list[Result]:
+def results_by_unit(pair: Pair, places: Places, among: Bools | bool = True, **where: str) -> list[Result]:
     """Return a pair's result within each unit, for the entries `among`, unadjusted for multiplicity."""
     labels, codes = places.unit_labels(pair.study), np.where(among, places.units(pair.study), -1)
     gaps = gaps_within(pair.baseline, pair.contrast, codes)
@@ -84,9 +83,8 @@ def in_units(pair: Pair, places: Places, among: Bools | bool = True, **where: st
 
 
 def named_result(pair: Pair, alpha: float) -> Result:
-    """Return the result of the comparison that the user named, tested at α, which any cut-offs of a rating scale share.
-    """
-    gap, cuts = whole_gap(pair), max(len(pair.study.population.cuts), 1)
+    """Return the result of the comparison that the user named, tested at α, which any cut-offs of a rating scale share."""
+    gap, cuts = gap_in_whole_table(pair), max(len(pair.study.population.cuts), 1)
     return Result.of(pair, gap.judged(float(np.minimum(cuts * gap.test.p_value, 1)), alpha))
 
 
@@ -132,7 +130,7 @@ class Findings(Listing[Result]):
             return self._known[comparison]
         pairs = (pair for one in self.tested if one.is_whole for pair in (one.pair, one.pair.reversed()))
         pair = next((pair for pair in pairs if pair.comparison == comparison.everywhere()), None)
-        if pair is None or (found := measured(pair, comparison, self.places)) is None:
+        if pair is None or (found := measure_comparison(pair, comparison, self.places)) is None:
             return None
         return self.judged(found)
 
@@ -154,7 +152,7 @@ class Findings(Listing[Result]):
         """Return the smallest gap that a result's test would detect with 80% power."""
         if result.pair.is_named and result.is_whole:
             return result.gap.detectable
-        return result.gap.detectable_past(self.critical_in_units if result.unit else self.critical)
+        return result.gap.detectable_at_critical_z(self.critical_in_units if result.unit else self.critical)
 
     @property
     def cells(self) -> pd.DataFrame:

@@ -6,16 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats
-from fairaudit.methods.gap.baseline import FEWEST
+from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
 from fairaudit.methods.gap.linear import LeastSquares
 from fairaudit.methods.raw.strata import strata_of
 from fairaudit.study.prepare import Study
 
 _MOST_CATEGORIES = 8  # of a trait
-_CLEARLY, _SIZEABLE = 3.5, 0.1  # in standard errors; and as a share of the people
+_CLEAR_Z, _SIZEABLE = 3.5, 0.1  # in standard errors; and as a share of the people
 
 
-class Where(NamedTuple):
+class QuickGapKey(NamedTuple):
     """The key of one screened comparison. The key for two named classes has an empty trait."""
 
     trait: str = ""
@@ -23,39 +23,41 @@ class Where(NamedTuple):
     reference: str = ""
     unit: str | None = None
 
-    def reversed(self) -> "Where":
+    def reversed(self) -> "QuickGapKey":
         """Return the key with category and reference swapped."""
         return self._replace(category=self.reference, reference=self.category)
 
 
-class Screened(NamedTuple):
+class QuickGap(NamedTuple):
     """A least-squares estimate of one gap, on the standardised scale of the outcome."""
 
     difference: float
-    error: float
+    standard_error: float
     people: float
 
     @property
     def z(self) -> float:
         """Return the gap divided by its standard error."""
-        return self.difference / self.error
+        return self.difference / self.standard_error
 
 
-def _indicators(study: Study, references: Mapping[str, str] | None) -> dict[Where, Bools]:
+def _category_indicators(study: Study, references: Mapping[str, str] | None) -> dict[QuickGapKey, Bools]:
     if references is None:
-        return {Where(): study.protected}
+        return {QuickGapKey(): study.protected}
     found = {}
     for trait in study.population.classes.attributes:
         name, codes = trait.column.name, trait.codes[study.rows]
         largest = np.argsort(-np.bincount(codes), kind="stable")[:_MOST_CATEGORIES]
         reference = references.get(name, trait.labels[largest[0]])
         for code in largest:
-            if trait.labels[code] != reference and study.design.people(codes == code) >= FEWEST:
-                found[Where(name, trait.labels[code], reference)] = codes == code
+            if trait.labels[code] != reference and study.design.people(codes == code) >= MIN_CATEGORY_SIZE:
+                found[QuickGapKey(name, trait.labels[code], reference)] = codes == code
     return found
 
 
-def _in_units(study: Study, members: Bools, of_class: Floats, of_outcome: Floats) -> Iterator[tuple[str, Screened]]:
+def _quick_gaps_by_unit(
+    study: Study, members: Bools, of_class: Floats, of_outcome: Floats
+) -> Iterator[tuple[str, QuickGap]]:
     """Yield each unit's label and gap, from the class and outcome residuals. All units share one residual variance."""
     codes, labels = strata_of(study, study.question.by or "")
     codes, design = study.by_entry(codes) + 1, study.design
@@ -67,31 +69,33 @@ def _in_units(study: Study, members: Bools, of_class: Floats, of_outcome: Floats
     ours, theirs = (np.bincount(codes, design.counts * side) for side in (members, ~members))
     information, products = total(centred**2), total(centred * of_outcome)
     spread = np.sqrt(total(design.weights / design.counts * centred**2) * design.mean(of_outcome**2))
-    for code in np.flatnonzero((np.minimum(ours, theirs) >= FEWEST) & (information > 1e-9)):
+    for code in np.flatnonzero((np.minimum(ours, theirs) >= MIN_CATEGORY_SIZE) & (information > 1e-9)):
         if code:
-            error = max(spread[code] / information[code], 1e-12)
-            yield labels[code - 1], Screened(products[code] / information[code], error, ours[code])
+            standard_error = max(spread[code] / information[code], 1e-12)
+            yield labels[code - 1], QuickGap(products[code] / information[code], standard_error, ours[code])
 
 
-def screen(study: Study, references: Mapping[str, str] | None, units: bool = True) -> dict[Where, Screened]:
+def quick_gaps(study: Study, references: Mapping[str, str] | None, units: bool = True) -> dict[QuickGapKey, QuickGap]:
     """Return least-squares gaps for each category against its trait's reference, controlling for the other traits.
 
     Without `references`, the only comparison is of the protected class.
     """
-    lines = LeastSquares(study)
-    study, design = lines.study, lines.study.design
-    if not (members := _indicators(study, references)):
+    least_squares = LeastSquares(study)
+    study, design = least_squares.study, least_squares.study.design
+    if not (members := _category_indicators(study, references)):
         return {}
-    residuals = lines.residuals(np.column_stack([*members.values(), study.outcome.values]).astype(float))
+    residuals = least_squares.residuals(np.column_stack([*members.values(), study.outcome.values]).astype(float))
     inside, outcome = residuals[:, :-1], residuals[:, -1]
     influence = inside @ np.linalg.pinv(inside.T @ (inside * design.weights[:, None]), 1e-8, hermitian=True)
     gaps = (design.weights * outcome) @ influence
     left = outcome - inside @ gaps
-    errors, found = np.sqrt(np.diag(design.covariance(influence * left[:, None]))), {}
-    for (where, rows), gap, error, terms in zip(members.items(), gaps, errors, influence.T, strict=True):
-        found[where] = Screened(float(gap), max(float(error), 1e-12), design.people(rows))
+    standard_errors, found = np.sqrt(np.diag(design.covariance(influence * left[:, None]))), {}
+    for (where, rows), gap, standard_error, terms in zip(
+        members.items(), gaps, standard_errors, influence.T, strict=True
+    ):
+        found[where] = QuickGap(float(gap), max(float(standard_error), 1e-12), design.people(rows))
         own = terms / max(design.total(terms**2), 1e-300)  # the category's residual, given the other categories
-        for unit, one in _in_units(study, rows, own, left + gap * own) if units and study.question.by else ():
+        for unit, one in _quick_gaps_by_unit(study, rows, own, left + gap * own) if units and study.question.by else ():
             found[where._replace(unit=unit)] = one
     return found
 
@@ -104,6 +108,6 @@ def favoured_category(study: Study) -> str | None:
     (trait, *others), classes = study.population.classes.attributes, study.population.classes
     if others or trait.banded or len(classes.sides) < 3:
         return None
-    cells = screen(study, {trait.column.name: study.population.reference_class.bare_label}, units=False)
-    ahead = [where for where, one in cells.items() if one.z > _CLEARLY and one.people >= _SIZEABLE * study.size]
+    cells = quick_gaps(study, {trait.column.name: study.population.reference_class.bare_label}, units=False)
+    ahead = [where for where, one in cells.items() if one.z > _CLEAR_Z and one.people >= _SIZEABLE * study.size]
     return max(ahead, key=lambda where: cells[where].z).category if ahead else None

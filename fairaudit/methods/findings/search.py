@@ -1,5 +1,4 @@
-"""Test every pair in the whole table, in each unit, in each subgroup and in the latest period, and keep the findings.
-"""
+"""Test every pair in the whole table, in each unit, in each subgroup and in the latest period, and keep the findings."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -11,23 +10,30 @@ from fairaudit.core import work
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.limits import MOST_KEPT
 from fairaudit.core.memo import Memo, kept
-from fairaudit.methods.findings.ages import whole_gap
-from fairaudit.methods.findings.budget import Budget, Family, independent_tests
+from fairaudit.methods.findings.ages import gap_in_whole_table
+from fairaudit.methods.findings.budget import AlphaBudget, Family, effective_number_of_tests
 from fairaudit.methods.findings.candidate import Candidate, Entries
 from fairaudit.methods.findings.comparison import Comparison
-from fairaudit.methods.findings.once import told_once
+from fairaudit.methods.findings.once import deduplicate_findings
 from fairaudit.methods.findings.pairs import Pair, Untested
-from fairaudit.methods.findings.places import Places, rows_of
-from fairaudit.methods.findings.results import Findings, OverTime, Result, in_units, measured, named_result
+from fairaudit.methods.findings.places import Places, audited_row_mask
+from fairaudit.methods.findings.results import (
+    Findings,
+    OverTime,
+    Result,
+    measure_comparison,
+    named_result,
+    results_by_unit,
+)
 from fairaudit.methods.gap.estimate import gap_among, gaps_within
-from fairaudit.methods.gap.results import PLAIN_ALPHA, Gap, Verdict
-from fairaudit.methods.groups.mining import Items, mine
+from fairaudit.methods.gap.results import UNADJUSTED_ALPHA, Gap, Verdict
+from fairaudit.methods.groups.mining import Items, mine_rules
 from fairaudit.methods.groups.rule_set import RuleSet
 from fairaudit.methods.process.trend import Movement, Timeline
 from fairaudit.spec.settings import Settings
 
-MOST_TOLD = 5  # findings that are told in sentences, and followed over time
-_BESIDE_NAMED = 0.4  # the share of α for all that is searched, where a named comparison shows no gap
+MAX_NARRATED_FINDINGS = 5  # findings that are told in sentences, and followed over time
+_SEARCH_ALPHA_SHARE = 0.4  # the share of α for all that is searched, where a named comparison shows no gap
 
 
 def _for_each(pairs: Sequence[Pair], task: Callable[[Pair], work.Result], label: str) -> list[work.Result]:
@@ -39,21 +45,20 @@ def _for_each(pairs: Sequence[Pair], task: Callable[[Pair], work.Result], label:
     return results
 
 
-def _is_normal(gap: Gap) -> bool:
+def _has_normal_test(gap: Gap) -> bool:
     """Return whether a gap is testable and has enough events for the normal approximation."""
-    return not (gap.obstacle or gap.scant)
+    return not (gap.obstacle or gap.few_events)
 
 
-def _scores(pair: Pair) -> tuple[Ints, Floats]:
+def _score_terms(pair: Pair) -> tuple[Ints, Floats]:
     contrast, study = pair.contrast, pair.study
     terms = (contrast.inside - contrast.propensity) * (study.outcome.values[contrast.rows] - contrast.expected)
     return study.rows[contrast.rows], terms - contrast.design.mean(terms)
 
 
-def _tests_among(results: Sequence[Result], normal: float, level: float) -> float:
-    """Return the number of `normal` tests plus the exact tests that could reach their share of `level` (Tarone, 1990).
-    """
-    return normal + sum(one.gap.scant and one.gap.test.least_p_value < level / (normal + 1) for one in results)
+def _count_tests(results: Sequence[Result], normal: float, level: float) -> float:
+    """Return the number of `normal` tests plus the exact tests that could reach their share of `level` (Tarone, 1990)."""
+    return normal + sum(one.gap.few_events and one.gap.test.least_p_value < level / (normal + 1) for one in results)
 
 
 class _Search:
@@ -61,8 +66,8 @@ class _Search:
 
     def __init__(self, pairs: Sequence[Pair], settings: Settings, places: Places) -> None:
         self.settings, self.places, self.memo = settings, places, Memo(MOST_KEPT)
-        self.whole = _for_each(pairs, lambda pair: Result.of(pair, whole_gap(pair)), "Comparing by {}")
-        usual = (one for one in self.whole if one.pair.is_searched and one.stage == self.whole[0].stage)
+        self.whole_table = _for_each(pairs, lambda pair: Result.of(pair, gap_in_whole_table(pair)), "Comparing by {}")
+        usual = (one for one in self.whole_table if one.pair.is_searched and one.stage == self.whole_table[0].stage)
         self.searched = {one.pair: one.gap for one in usual if not one.gap.obstacle}
 
     def latest(self) -> Iterator[Result]:
@@ -74,8 +79,8 @@ class _Search:
             return
         for pair in self.searched:
             comparison = replace(pair.comparison, period=periods.labels[-1])
-            yield from filter(None, [measured(pair, comparison, self.places)])
-            yield from in_units(
+            yield from filter(None, [measure_comparison(pair, comparison, self.places)])
+            yield from results_by_unit(
                 pair, self.places, self.places.entries(pair.study, comparison), period=periods.labels[-1]
             )
 
@@ -87,15 +92,14 @@ class _Search:
                     yield Result.of(pair, gap, conditions={variable.name: variable.labels[code]})
 
     def sides(self) -> list[Pair]:
-        """Return the pairs in which subgroups are sought: each category, and also the reference of a two-sided trait.
-        """
+        """Return the pairs in which subgroups are sought: each category, and also the reference of a two-sided trait."""
         pairs = [
             pair
             for pair, gap in self.searched.items()
-            if pair.study.context and pair.question.has_detail and _is_normal(gap)
+            if pair.study.context and pair.question.has_detail and _has_normal_test(gap)
         ]
-        whole = (pair for pair in pairs if pair.is_named or len(pair.study.population.classes.sides) == 2)
-        return pairs + [self.reversed(pair) for pair in whole]
+        reversible = (pair for pair in pairs if pair.is_named or len(pair.study.population.classes.sides) == 2)
+        return pairs + [self.reversed(pair) for pair in reversible]
 
     def groups(self, level: float, alpha: float) -> Iterator[Candidate]:
         """Yield the candidates that rule mining finds, with the other traits among the possible conditions.
@@ -106,7 +110,7 @@ class _Search:
         for done, pair in enumerate(sides):
             items = Items(pair.study)
             with work.stage("Searching for groups", done, len(sides)):
-                mined = mine(items, pair.members, settings.depth, settings.seed)
+                mined = mine_rules(items, pair.members, settings.depth, settings.seed)
                 rules = RuleSet(pair.baseline, items, [mined], pair.contrast, level / len(sides))
                 model = rules.select(settings.support, settings.confidence)
             for index in sorted(model):
@@ -118,8 +122,8 @@ class _Search:
                     continue
                 is_in_unit = places.unit is not None and conditions.get(places.unit) in places.unit_labels(pair.study)
                 unit = conditions.pop(places.unit or "") if is_in_unit else None
-                found = measured(pair, replace(pair.comparison, unit=unit, conditions=conditions), places)
-                if found and _is_normal(found.gap) and found.gap.is_significant:
+                found = measure_comparison(pair, replace(pair.comparison, unit=unit, conditions=conditions), places)
+                if found and _has_normal_test(found.gap) and found.gap.is_significant:
                     gap = found.gap.judged(rules.corrected_p_value(model, index, alpha), alpha, critical)
                     yield from self.candidates(replace(found, gap=gap), critical)
 
@@ -134,12 +138,11 @@ class _Search:
 
     def _candidate(self, result: Result, critical: float) -> Candidate:
         study = result.pair.study
-        where = {name: rows_of(study, met) for name, met in self.places.conditions(study, result).items()}
+        where = {name: audited_row_mask(study, met) for name, met in self.places.conditions(study, result).items()}
         return Candidate(result, critical, self._entries(result.pair), where)
 
     def _worst_part(self, result: Result) -> Result | None:
-        """Return the result for the context value at which the class fared worse most significantly, if there is one.
-        """
+        """Return the result for the context value at which the class fared worse most significantly, if there is one."""
         pair, parts = result.pair, []
         among = self.places.entries(pair.study, result)
         for variable in (one for one in pair.study.context if one.name not in result.conditions):
@@ -165,15 +168,19 @@ class _Search:
         p_value, alpha, test = result.p_value, self.settings.alpha, result.gap.test
         if not p_value < alpha or not (test.is_adverse or result.pair.is_mutual):
             return
-        harmed = result if test.is_adverse else measured(self.reversed(result.pair), result.reversed(), self.places)
+        harmed = (
+            result
+            if test.is_adverse
+            else measure_comparison(self.reversed(result.pair), result.reversed(), self.places)
+        )
         if harmed and not harmed.gap.judged(p_value, alpha).is_established:
             harmed = self._worst_part(harmed)
         if harmed and not harmed.gap.obstacle:
-            is_named = harmed.pair.is_named and harmed.is_whole and harmed.stage == self.whole[0].stage
+            is_named = harmed.pair.is_named and harmed.is_whole and harmed.stage == self.whole_table[0].stage
             gap = harmed.gap.judged(p_value, alpha, None if is_named else critical)
             yield self._candidate(replace(harmed, gap=gap), critical)
 
-    def judged(self, result: Result, budget: Budget, family: Family) -> tuple[Result, list[Candidate]]:
+    def judged(self, result: Result, budget: AlphaBudget, family: Family) -> tuple[Result, list[Candidate]]:
         """Return a result with its p-value and verdict adjusted for the search, and the candidate findings that it
         gives.
         """
@@ -197,41 +204,43 @@ class _Search:
         gaps = [
             gap_among(pair.baseline, pair.contrast, always & one) for one in (during, ~during & (periods.codes >= 0))
         ]
-        if gaps[0] is None or gaps[1] is None or not (_is_normal(gaps[0]) and _is_normal(gaps[1])):
+        if gaps[0] is None or gaps[1] is None or not (_has_normal_test(gaps[0]) and _has_normal_test(gaps[1])):
             return None
         return OverTime(chosen, gaps[0], gaps[1], changed, periods.labels[-1] in chosen)
 
 
-def _is_told_reversed(whole: Result, findings: Findings) -> bool:
+def _is_reported_reversed(result: Result, findings: Findings) -> bool:
     """Return whether the report's first page describes a pair's reference as the side that is behind."""
-    told, gap, sign = {one.everywhere() for one in findings}, whole.gap, whole.gap.measure.sign
-    if whole.pair.is_named or whole.comparison in told or whole.pair.reversed().is_only_remarked:
+    told, gap, sign = {one.everywhere() for one in findings}, result.gap, result.gap.measure.sign
+    if result.pair.is_named or result.comparison in told or result.pair.reversed().is_only_remarked:
         return False
-    if whole.reversed() in told and (gap.verdict == Verdict.REFERENCE_WORSE or sign * gap.raw > 0):
+    if result.reversed() in told and (gap.verdict == Verdict.REFERENCE_WORSE or sign * gap.raw > 0):
         return True
-    may_be_chance = gap.verdict == Verdict.MAY_BE_CHANCE and gap.test.p_value < PLAIN_ALPHA
-    return may_be_chance and sign * gap.estimate > 0 and whole.pair.is_mutual
+    may_be_chance = gap.verdict == Verdict.MAY_BE_CHANCE and gap.test.p_value < UNADJUSTED_ALPHA
+    return may_be_chance and sign * gap.estimate > 0 and result.pair.is_mutual
 
 
-def _listed_as_told(findings: Findings) -> tuple[Result, ...]:
+def _in_reported_direction(findings: Findings) -> tuple[Result, ...]:
     """Return all tested results, each in the direction used on the report's first page, so that both show one size."""
     turned: dict[Comparison, Result] = {}
     with_units = {one.pair for one in findings.tested if one.unit}
-    for whole in (one for one in findings.tested if one.is_whole and _is_told_reversed(one, findings)):
-        if other := findings.result(whole.reversed()):
-            turned[whole.comparison] = other
-            if whole.pair in with_units:
-                turned |= {one.reversed(): findings.judged(one) for one in in_units(other.pair, findings.places)}
+    for overall in (one for one in findings.tested if one.is_whole and _is_reported_reversed(one, findings)):
+        if other := findings.result(overall.reversed()):
+            turned[overall.comparison] = other
+            if overall.pair in with_units:
+                turned |= {one.reversed(): findings.judged(one) for one in results_by_unit(other.pair, findings.places)}
     return tuple(turned.get(one.comparison, one) for one in findings.tested)
 
 
 def _ranked(candidates: list[Candidate]) -> list[Result]:
     """Return one result per harm: first what is new in the latest period, then by descending shortfall."""
-    told = (one.result for one in told_once(candidates))
+    told = (one.result for one in deduplicate_findings(candidates))
     return sorted(told, key=lambda one: (one.period is None, -one.gap.missing))
 
 
-def find(pairs: Sequence[Pair], untested: Sequence[Untested], settings: Settings, places: Places) -> Findings:
+def search_for_findings(
+    pairs: Sequence[Pair], untested: Sequence[Untested], settings: Settings, places: Places
+) -> Findings:
     """Return all the findings among the `pairs`, with a family-wise error rate of at most α.
 
     A comparison that the user named comes first and is tested at the full α. If it shows a gap, the search for where
@@ -239,28 +248,28 @@ def find(pairs: Sequence[Pair], untested: Sequence[Untested], settings: Settings
     """
     search, study, alpha = _Search(pairs, settings, places), pairs[0].study, settings.alpha
     named = [named_result(pairs[0], alpha)] if pairs[0].is_named else []
-    share = _BESIDE_NAMED if named and not named[0].gap.is_established else 1
+    share = _SEARCH_ALPHA_SHARE if named and not named[0].gap.is_established else 1
     by_pair = _for_each(
         list(search.searched) if study.question.by else [],
-        partial(in_units, places=places),
+        partial(results_by_unit, places=places),
         "Comparing by {} in each unit",
     )
     families = {
-        Family.WHOLE: [one for one in search.whole[len(named) :] if one.pair.ways == 1],
-        Family.AGES: [one for one in search.whole if one.pair.ways > 1],
+        Family.WHOLE: [one for one in search.whole_table[len(named) :] if one.pair.ways == 1],
+        Family.AGES: [one for one in search.whole_table if one.pair.ways > 1],
         Family.UNITS: [one for some in by_pair for one in some],
         Family.LATEST: list(search.latest()),
         Family.GROUPS: list(search.in_each_situation()),
     }
     normal: dict[Family, float] = {
-        family: sum(_is_normal(one.gap) for one in some) for family, some in families.items()
+        family: sum(_has_normal_test(one.gap) for one in some) for family, some in families.items()
     }
-    scores = (_scores(one.pair) for one in families[Family.WHOLE] if _is_normal(one.gap))
-    normal[Family.WHOLE] = independent_tests(scores, study.population.design, alpha / 2, settings.seed)
-    tests = {family: _tests_among(some, normal[family], alpha) for family, some in families.items()}
+    scores = (_score_terms(one.pair) for one in families[Family.WHOLE] if _has_normal_test(one.gap))
+    normal[Family.WHOLE] = effective_number_of_tests(scores, study.population.design, alpha / 2, settings.seed)
+    tests = {family: _count_tests(some, normal[family], alpha) for family, some in families.items()}
     tests[Family.AGES] = sum(pair.is_age and pair.ways == 1 for pair in pairs)
     tests[Family.GROUPS] += len(search.sides())
-    budget = Budget(alpha, tests, share / max(len(study.population.cuts), 1))
+    budget = AlphaBudget(alpha, tests, share / max(len(study.population.cuts), 1))
 
     tested = list(named)
     candidates = [one for result in named for one in search.candidates(result, budget.critical(Family.WHOLE))]
@@ -273,7 +282,9 @@ def find(pairs: Sequence[Pair], untested: Sequence[Untested], settings: Settings
                 tested.append(result)
     found = _ranked([one for one in candidates if not one.result.pair.is_only_remarked])
     remarks = _ranked([one for one in candidates if one.result.pair.is_only_remarked])
-    found[:MOST_TOLD] = [replace(one, over_time=search.over_time(one)) for one in found[:MOST_TOLD]]
+    found[:MAX_NARRATED_FINDINGS] = [
+        replace(one, over_time=search.over_time(one)) for one in found[:MAX_NARRATED_FINDINGS]
+    ]
     criticals = budget.critical(Family.WHOLE), budget.critical(Family.UNITS)
     findings = Findings(tuple(found), tuple(tested), tuple(untested), alpha, *criticals, places, tuple(remarks))
-    return replace(findings, tested=_listed_as_told(findings))
+    return replace(findings, tested=_in_reported_direction(findings))

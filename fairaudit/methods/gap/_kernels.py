@@ -8,7 +8,7 @@ Array = np.ndarray
 
 
 @kernel
-def cell_spreads(codes: Array, sizes: Array, sets: Array, terms: Array, units: Array) -> Array:
+def cell_anova_sums(codes: Array, sizes: Array, sets: Array, terms: Array, units: Array) -> Array:
     """Return analysis-of-variance sums for each set of variables (three rows of `codes`) and each of two residuals.
 
     The four sums are the number of filled cells, the between-cell sum of squares, its expectation under chance, and the
@@ -44,7 +44,7 @@ def cell_spreads(codes: Array, sizes: Array, sets: Array, terms: Array, units: A
 
 
 @kernel
-def absorb(cell: Array, observed: Array, weights: Array, scores: Array, are_odds: bool) -> float:
+def fixed_effects_step(cell: Array, observed: Array, weights: Array, scores: Array, are_odds: bool) -> float:
     """Update `scores` in place by one Newton step for each cell's fixed effect, and return the largest residual sum."""
     count = 0
     for place in cell:

@@ -13,9 +13,9 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Floats, Ints, joint_rank, one_row_each
-from fairaudit.core.compact import slim
-from fairaudit.methods.gap._kernels import absorb, cell_spreads
+from fairaudit.core.arrays import Floats, Ints, joint_rank, row_of_each_rank
+from fairaudit.core.compact import compact_array
+from fairaudit.methods.gap._kernels import cell_anova_sums, fixed_effects_step
 from fairaudit.study.coarsen import Variable
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
@@ -24,9 +24,12 @@ _LEVEL = 0.01  # for the class alone, after Bonferroni
 _JOINT_LEVELS = 0.3, 1.5  # for the class and the outcome together: in a large table, and in one of up to 600 rows
 _ROUNDS = 4
 _PER_VALUE, _PER_CELL = 2, 5  # the fewest independent rows, on average
-_MANY, _LEARNABLE = 12, 200  # so many values, with fewer rows each, are always shrunk too far by the models
+_MANY_VALUES, _ROWS_PER_LEARNABLE_VALUE = (
+    12,
+    200,
+)  # so many values, with fewer rows each, are always shrunk too far by the models
 _MOST_ROWS = 100_000  # that are checked
-_WORK = 1e8  # rows × sets
+_MAX_WORK = 1e8  # rows × sets
 _MOST_CELLS = 250_000  # of a set, filled or not
 _LABEL = "Checking the balance"
 _MOST_LEVERAGE = 0.6
@@ -56,7 +59,7 @@ class Fitted:
     def residuals(self) -> Floats:
         return self.observed.values - self.expected
 
-    def absorbing(self, parts: Sequence[FixedEffects], design: Design) -> "Fitted":
+    def with_fixed_effects(self, parts: Sequence[FixedEffects], design: Design) -> "Fitted":
         """Return the predictions with a fixed effect added in each cell, so that every cell's residuals sum to zero."""
         if not parts:
             return self
@@ -64,10 +67,10 @@ class Fitted:
         scores = (self.expected / (1 - self.expected) if is_rate else self.expected).astype(float)
         observed, weights = kind.values.astype(float), np.array(design.weights, float)
         for _ in range(25):
-            worst = max(absorb(part.cell, observed, weights, scores, is_rate) for part in parts)
+            worst = max(fixed_effects_step(part.cell, observed, weights, scores, is_rate) for part in parts)
             if worst < max(0.01, 1e-6 * len(design)):
                 break
-        return Fitted(kind, slim(kind.bounded(scores / (1 + scores) if is_rate else scores)))
+        return Fitted(kind, compact_array(kind.bounded(scores / (1 + scores) if is_rate else scores)))
 
 
 def mean_leverage(parts: Sequence[FixedEffects], class_residual: Floats, design: Design) -> float:
@@ -77,12 +80,12 @@ def mean_leverage(parts: Sequence[FixedEffects], class_residual: Floats, design:
         if design.clusters is None:
             units = np.bincount(part.cell, design.counts)
         else:
-            units = np.bincount(part.cell[one_row_each(joint_rank([part.cell, design.clusters], len(design)))])
+            units = np.bincount(part.cell[row_of_each_rank(joint_rank([part.cell, design.clusters], len(design)))])
         leverage += float(information @ np.where(units > 1, 1 / np.maximum(units, 1), 0)[part.cell])
     return float(min(leverage / max(information.sum(), 1e-12), _MOST_LEVERAGE))
 
 
-class _Check:
+class _BalanceCheck:
     """The sets of variables whose cells the balance check can test, as rows of one table of codes.
 
     Row 0 is all zeros.
@@ -103,7 +106,7 @@ class _Check:
         triples = ((a, b, coarsest[last]) for last in range(count) for a, b in combinations(coarsest[:last], 2))
         sets = [(0, 0, row) for row in range(count + 1, 2 * count + 1)]
         sets += [(0, *pair) for pair in combinations(coarsest, 2)]
-        sets += islice(triples, max(int(_WORK / len(tested)) - len(sets), 0))
+        sets += islice(triples, max(int(_MAX_WORK / len(tested)) - len(sets), 0))
         self.sets = np.array([one for one in sets if self.sizes[list(one)].prod() <= _MOST_CELLS]).reshape(-1, 3)
         self.tests = np.bincount(np.count_nonzero(self.sets, axis=1), minlength=4)
 
@@ -123,7 +126,7 @@ class _Check:
         terms = np.column_stack([weights, terms, terms**2 / (design.counts[:, None] if design.clusters is None else 1)])
 
         def spreads(block: slice) -> Floats:
-            return cell_spreads(self.codes, self.sizes, self.sets[block], terms, units)
+            return cell_anova_sums(self.codes, self.sizes, self.sets[block], terms, units)
 
         blocks = work.slices(len(self.sets), max(1, int(1e6 / len(design))))
         found = np.concatenate(list(work.in_parallel(spreads, blocks, _LABEL)))
@@ -148,25 +151,26 @@ class _Check:
         return chosen
 
 
-def _thinly_filled(context: Sequence[Variable], rows: Ints, design: Design) -> list[FixedEffects]:
+def _sparse_fixed_effects(context: Sequence[Variable], rows: Ints, design: Design) -> list[FixedEffects]:
     thin, room = [], design.people() / _PER_VALUE
     for variable in context:
         values = np.count_nonzero(np.bincount(variable.codes[rows]))
-        if variable.values is None and max(_MANY, design.people() / _LEARNABLE) <= values <= room:
+        if variable.values is None and max(_MANY_VALUES, design.people() / _ROWS_PER_LEARNABLE_VALUE) <= values <= room:
             thin.append(FixedEffects.of([variable], rows))
             room -= values
     return thin
 
 
-def inherited(absorbed: Sequence[Sequence[Variable]], context: Sequence[Variable], rows: Ints) -> list[FixedEffects]:
-    """Return the fixed effects that were `absorbed` under a wider context, reduced to the variables of this `context`.
-    """
+def inherited_fixed_effects(
+    absorbed: Sequence[Sequence[Variable]], context: Sequence[Variable], rows: Ints
+) -> list[FixedEffects]:
+    """Return the fixed effects that were `absorbed` under a wider context, reduced to the variables of this `context`."""
     names = {variable.name for variable in context}
     left = (([one for one in variables if one.name in names], len(variables) > 1) for variables in absorbed)
     return [FixedEffects.of(variables, rows, by_bins) for variables, by_bins in left if variables]
 
 
-def balance(
+def balance_with_fixed_effects(
     context: Sequence[Variable], rows: Ints, design: Design, membership: Fitted, outcome: Fitted
 ) -> tuple[list[FixedEffects], Fitted, Fitted]:
     """Return the fixed effects that the balance check adds, and the propensity and outcome predictions after adding
@@ -174,10 +178,10 @@ def balance(
 
     Every argument but the `context` covers only the given `rows`.
     """
-    absorbed, check = _thinly_filled(context, rows, design), _Check(context, rows, design)
+    absorbed, check = _sparse_fixed_effects(context, rows, design), _BalanceCheck(context, rows, design)
     for tried in range(_ROUNDS + 1):
         if absorbed:
-            absorbing = partial(Fitted.absorbing, parts=absorbed, design=design)
+            absorbing = partial(Fitted.with_fixed_effects, parts=absorbed, design=design)
             membership, outcome = work.in_parallel(absorbing, [membership, outcome], _LABEL)
         room = design.people() / _PER_VALUE - sum(np.count_nonzero(np.bincount(part.cell)) for part in absorbed)
         if tried == _ROUNDS or not len(check.sets) or (worst := check.worst(membership, outcome, room)) is None:

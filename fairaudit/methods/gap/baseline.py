@@ -7,11 +7,17 @@ from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, ranks_of, rarer
-from fairaudit.core.compact import LongLived, slim
+from fairaudit.core.arrays import Bools, Floats, Ints, dense_ranks, joint_rank, minority_count
+from fairaudit.core.compact import LongLived, compact_array
 from fairaudit.core.memo import Memo, kept
 from fairaudit.core.notes import Code, Note
-from fairaudit.methods.gap.balance import Fitted, FixedEffects, balance, inherited, mean_leverage
+from fairaudit.methods.gap.balance import (
+    Fitted,
+    FixedEffects,
+    balance_with_fixed_effects,
+    inherited_fixed_effects,
+    mean_leverage,
+)
 from fairaudit.models.features import Features
 from fairaudit.models.stack import Stack
 from fairaudit.study.classes import Category, Classes, Side
@@ -22,10 +28,10 @@ from fairaudit.study.prepare import Study, features_of
 from fairaudit.study.screen import Leak
 
 _FEW_SITUATIONS = 50
-FEWEST = 10  # people in a category, for a like-for-like comparison
+MIN_CATEGORY_SIZE = 10  # people in a category, for a like-for-like comparison
 MOST_CATEGORIES = 20
 _COUNTERPART_ODDS = 20
-PER_PROFILE = 10  # independent rows, on average, for an exact comparison within each
+MIN_ROWS_PER_PROFILE = 10  # independent rows, on average, for an exact comparison within each
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,12 +101,11 @@ class Baseline:
     def profiles(self) -> Ints:
         """Return a code for each entry, equal for entries that agree on every context variable."""
         codes = [variable.codes for variable in self.study.context]
-        return cast(Ints, slim(joint_rank(codes, len(self.study))))
+        return cast(Ints, compact_array(joint_rank(codes, len(self.study))))
 
     @property
     def has_few_situations(self) -> bool:
-        """Return whether the context has so few distinct profiles that a reader could list them and take a gap apart.
-        """
+        """Return whether the context has so few distinct profiles that a reader could list them and take a gap apart."""
         return bool(self.profiles.max() < _FEW_SITUATIONS)
 
     def within(self, names: Collection[str]) -> "Baseline":
@@ -157,13 +162,13 @@ class Baseline:
     def variances(self, contrast: Contrast) -> Floats:
         """Return the variance of each person's outcome around its expected value."""
         if contrast not in self._variances:
-            self._variances[contrast] = slim(self.study.outcome[contrast.rows].variance(contrast.expected))
+            self._variances[contrast] = compact_array(self.study.outcome[contrast.rows].variance(contrast.expected))
         return self._variances[contrast]
 
     def _sides(self, category: Category, others: Category) -> tuple[Ints, Bools]:
         """Return the entries that are compared, and a mask of those that are in the category."""
         members = self.study.members(category)
-        rows = slim(np.flatnonzero(members | self.study.members(others)))
+        rows = compact_array(np.flatnonzero(members | self.study.members(others)))
         return rows, members[rows]
 
     def propensity(self, category: Category, others: Category) -> Floats:
@@ -180,8 +185,8 @@ class Baseline:
     def _compare(self, category: Category, others: Category) -> Contrast:
         study, (rows, inside) = self.study, self._sides(category, others)
         design, outcome = study.design[rows], study.outcome[rows]
-        profile = ranks_of(self.profiles[rows])[0]
-        model_leverage, few = 0.0, min(design.units() / PER_PROFILE, rarer(inside, design.counts) / 2)
+        profile = dense_ranks(self.profiles[rows])[0]
+        model_leverage, few = 0.0, min(design.units() / MIN_ROWS_PER_PROFILE, minority_count(inside, design.counts) / 2)
         if study.question.versions_of and design.clusters is not None:
             profile, few = joint_rank([profile, design.clusters], len(rows)), np.inf
         if profile.max() < few:
@@ -192,10 +197,10 @@ class Baseline:
         else:
             learnt = (Fitted(Decision(inside), self.propensity(category, others)), Fitted(outcome, self.expected[rows]))
             if (wider := self._wider()) and (theirs := wider.between(category, others)).is_modelled:
-                absorbed = inherited(theirs.absorbed, study.context, rows)
-                mended = [fitted.absorbing(absorbed, design) for fitted in learnt]
+                absorbed = inherited_fixed_effects(theirs.absorbed, study.context, rows)
+                mended = [fitted.with_fixed_effects(absorbed, design) for fitted in learnt]
             else:
-                absorbed, *mended = balance(study.context, rows, design, *learnt)
+                absorbed, *mended = balance_with_fixed_effects(study.context, rows, design, *learnt)
             propensity, expected = (fitted.expected for fitted in mended)
             model_leverage = outcome.model_leverage(design.people()) if len(study.context) > 1 else 0.0
         cell_leverage = mean_leverage(absorbed, inside - propensity, design)
@@ -205,8 +210,8 @@ class Baseline:
             rows,
             design,
             inside,
-            slim(propensity),
-            slim(expected),
+            compact_array(propensity),
+            compact_array(expected),
             _has_counterparts(inside, propensity, design),
             tuple(part.variables for part in absorbed if part.variables),
             bool(profile.max() >= few),
@@ -246,8 +251,8 @@ def testable_categories(
     tested: list[Category] = []
     untested: dict[str, Note] = {}
     for category in sorted(distinct.values(), key=lambda category: -sizes[category.cells].sum()):
-        if sizes[category.cells].sum() < FEWEST:
-            untested[category.label] = Code.TOO_FEW_PEOPLE(fewest=FEWEST)
+        if sizes[category.cells].sum() < MIN_CATEGORY_SIZE:
+            untested[category.label] = Code.TOO_FEW_PEOPLE(fewest=MIN_CATEGORY_SIZE)
         elif len(tested) == most:
             untested[category.label] = Code.TOO_MANY_CATEGORIES(most=most)
         else:

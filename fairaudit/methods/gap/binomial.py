@@ -10,24 +10,24 @@ from scipy import stats
 from fairaudit.core.arrays import Floats, Ints, Rows
 from fairaudit.core.compact import split_by
 from fairaudit.methods.gap.baseline import Contrast
-from fairaudit.methods.gap.results import PLAIN_ALPHA, Gap, GapTest, Verdict, critical_value
+from fairaudit.methods.gap.results import UNADJUSTED_ALPHA, Gap, GapTest, Verdict, critical_value
 from fairaudit.study.prepare import Study
 
-_REACH = 40  # standard deviations, beyond which no chance is large enough for a float
+_TAIL_DEVIATIONS = 40  # standard deviations, beyond which no chance is large enough for a float
 
 
 def binomial_p_value(seen: int, sizes: Ints, shares: Floats) -> float:
     """Return the exact two-sided p-value of the count `seen`, which is a sum of independent binomial draws."""
     chances, least = np.ones(1), 0
     for size, share in zip(sizes.tolist(), shares.tolist(), strict=True):
-        reach = _REACH * (np.sqrt(size * share * (1 - share)) + 4)
+        reach = _TAIL_DEVIATIONS * (np.sqrt(size * share * (1 - share)) + 4)
         numbers = np.arange(max(int(size * share - reach), 0), min(int(size * share + reach), size) + 1)
         chances, least = np.convolve(chances, stats.binom.pmf(numbers, size, share)), least + int(numbers[0])
     own = chances[seen - least] if 0 <= seen - least < len(chances) else 0.0
     return min(float(chances[chances <= own * (1 + 1e-7)].sum()), 1.0)
 
 
-def _gap(study: Study, contrast: Contrast, places: Ints) -> Gap:
+def _binomial_gap(study: Study, contrast: Contrast, places: Ints) -> Gap:
     people = contrast.design.counts[places]
     shares, kinds = np.unique(contrast.propensity[places].astype(float), return_inverse=True)
     sizes, size, seen = (
@@ -36,8 +36,8 @@ def _gap(study: Study, contrast: Contrast, places: Ints) -> Gap:
         int(people @ contrast.inside[places]),
     )
     rate, expected = seen / size, float(sizes @ shares) / size
-    error = float(np.sqrt(sizes @ (shares * (1 - shares)))) / size
-    margin = critical_value(PLAIN_ALPHA) * max(error, np.sqrt(rate * (1 - rate) / size))
+    standard_error = float(np.sqrt(sizes @ (shares * (1 - shares)))) / size
+    margin = critical_value(UNADJUSTED_ALPHA) * max(standard_error, np.sqrt(rate * (1 - rate) / size))
     p_value, everybody = (
         binomial_p_value(seen, sizes, shares),
         study.behind(contrast.rows[places], f"being {contrast.category.bare_label}"),
@@ -48,7 +48,7 @@ def _gap(study: Study, contrast: Contrast, places: Ints) -> Gap:
         low=np.nan,
         high=np.nan,
         verdict=Verdict.TOO_LITTLE_DATA,
-        error=error,
+        error=standard_error,
         size=size,
         rate=rate,
         reference_size=0,
@@ -56,7 +56,7 @@ def _gap(study: Study, contrast: Contrast, places: Ints) -> Gap:
         covered=1.0,
         reference_covered=1.0,
         information=size,
-        test=GapTest(rate - expected, error, margin, p_value, 0.0),
+        test=GapTest(rate - expected, standard_error, margin, p_value, 0.0),
         margin=margin,
         tolerated=(-expected / 5, expected / 4),
         limits=(-expected, 1 - expected),
@@ -68,4 +68,4 @@ def _gap(study: Study, contrast: Contrast, places: Ints) -> Gap:
 def gaps_against_shares(study: Study, contrast: Contrast, places: Rows, codes: Ints) -> dict[int, Gap]:
     """Return the gap from the population's share in each part, even where nobody of the category was chosen."""
     parts = split_by(codes, np.arange(len(contrast.rows))[places])
-    return {code: _gap(study, contrast, own) for code, own in parts.items()}
+    return {code: _binomial_gap(study, contrast, own) for code, own in parts.items()}

@@ -9,17 +9,17 @@ from scipy import stats
 
 from fairaudit.core.arrays import Floats
 from fairaudit.methods.gap.balance import FixedEffects
-from fairaudit.methods.gap.baseline import PER_PROFILE, Baseline
+from fairaudit.methods.gap.baseline import MIN_ROWS_PER_PROFILE, Baseline
 from fairaudit.methods.gap.estimate import like_for_like
 from fairaudit.methods.gap.linear import LeastSquares
-from fairaudit.methods.gap.results import Gap, corrected
+from fairaudit.methods.gap.results import Gap, holm_corrected
 from fairaudit.study.classes import Category
 
 _MOST_CELLS = 60
 
 
 @dataclass(frozen=True)
-class Joint:
+class JointTest:
     """The joint test that no categories differ, given the context. Its figures are NaN if that cannot be tested."""
 
     statistic: float  # χ²
@@ -36,22 +36,22 @@ def category_gaps(baseline: Baseline, categories: Sequence[Category]) -> dict[Ca
     """Return each category's gap against the reference class, with Holm's (1979) correction."""
     gaps = {category: like_for_like(baseline, baseline.contrast(category)) for category in categories}
     single = [one for one in categories if baseline.contrast(one) is not baseline.pooled]
-    return gaps | dict(zip(single, corrected([gaps[one] for one in single]), strict=True))
+    return gaps | dict(zip(single, holm_corrected([gaps[one] for one in single]), strict=True))
 
 
-def _unexplained_memberships(baseline: Baseline, lines: LeastSquares, categories: Sequence[Category]) -> Floats:
+def _category_residuals(baseline: Baseline, least_squares: LeastSquares, categories: Sequence[Category]) -> Floats:
     """Return the residuals, given the context, of an indicator for each large combination of the sensitive columns.
 
     The largest combination and the smallest ones form the base level.
     """
-    study, entries = lines.study, lines.entries
+    study, entries = least_squares.study, least_squares.entries
     weights, sizes = study.design.weights, np.bincount(study.cell, study.design.counts)
     largest = np.argsort(-sizes, kind="stable")[1 : min(_MOST_CELLS, int(np.count_nonzero(sizes)))]
-    residuals = lines.residuals((study.cell[:, None] == largest).astype(float))
+    residuals = least_squares.residuals((study.cell[:, None] == largest).astype(float))
     contrasts = [baseline.pooled, *map(baseline.contrast, categories)]
     absorbed = dict.fromkeys(part for contrast in contrasts for part in contrast.absorbed)
     cells = [FixedEffects.of(part, entries).cell for part in absorbed]
-    if baseline.profiles.max() < study.design.units() / PER_PROFILE:
+    if baseline.profiles.max() < study.design.units() / MIN_ROWS_PER_PROFILE:
         cells = [baseline.profiles[entries]]
     for cell in cells:
         inside = sp.csr_array((weights, (cell, np.arange(len(cell)))))
@@ -59,24 +59,27 @@ def _unexplained_memberships(baseline: Baseline, lines: LeastSquares, categories
     return residuals
 
 
-def joint_test(baseline: Baseline, lines: LeastSquares, categories: Sequence[Category]) -> Joint:
+def joint_test(baseline: Baseline, least_squares: LeastSquares, categories: Sequence[Category]) -> JointTest:
     """Return a score test across all combinations of the sensitive columns. With only two, it is the gap's own test."""
-    pooled, outcome = baseline.pooled, lines.study.outcome
+    pooled, outcome = baseline.pooled, least_squares.study.outcome
     if (gap := like_for_like(baseline, pooled)).obstacle:
-        return Joint(np.nan, 0, np.nan)
-    if np.count_nonzero(np.bincount(lines.study.cell)) == 2:
-        return Joint(float(stats.chi2.isf(max(gap.p_value, 1e-300), 1)), 1, gap.p_value)
-    residuals, expected = _unexplained_memberships(baseline, lines, categories), pooled.expected[lines.entries]
-    design, residual = replace(lines.study.design, leverage=pooled.design.leverage), outcome.values - expected
+        return JointTest(np.nan, 0, np.nan)
+    if np.count_nonzero(np.bincount(least_squares.study.cell)) == 2:
+        return JointTest(float(stats.chi2.isf(max(gap.p_value, 1e-300), 1)), 1, gap.p_value)
+    residuals, expected = (
+        _category_residuals(baseline, least_squares, categories),
+        pooled.expected[least_squares.entries],
+    )
+    design, residual = replace(least_squares.study.design, leverage=pooled.design.leverage), outcome.values - expected
     variances, is_rate = outcome.variance(expected), outcome.measure.is_rate
     fisher = (residuals * (design.weights * variances)[:, None]).T @ residuals
     # Directions with under one event's worth of information would make too much of a single decision.
     information, directions = np.linalg.eigh(fisher)
     if not (informative := information >= (1 if is_rate else 4 * design.mean(variances))).any():
-        return Joint(np.nan, 0, np.nan)
+        return JointTest(np.nan, 0, np.nan)
     scores = residuals @ directions[:, informative] * residual[:, None]
     known = design.is_simple and is_rate
     covariance = np.diag(information[informative]) / (1 - design.leverage) if known else design.covariance(scores)
     totals, df = design.weights @ scores, int(informative.sum())
     statistic = float(totals @ np.linalg.pinv(covariance, hermitian=True) @ totals)
-    return Joint(statistic, df, float(stats.chi2.sf(statistic, df)))
+    return JointTest(statistic, df, float(stats.chi2.sf(statistic, df)))

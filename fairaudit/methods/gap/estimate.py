@@ -10,11 +10,11 @@ from typing import Any, cast
 import numpy as np
 from scipy import stats
 
-from fairaudit.core.arrays import Bools, Floats, Ints, Rows, joint_rank, one_row_each, ranks_of
+from fairaudit.core.arrays import Bools, Floats, Ints, Rows, dense_ranks, joint_rank, row_of_each_rank
 from fairaudit.core.cell import About, head_count
-from fairaudit.methods.gap.baseline import FEWEST, Baseline, Contrast
+from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, Baseline, Contrast
 from fairaudit.methods.gap.binomial import gaps_against_shares
-from fairaudit.methods.gap.exact import Exact, exact_test, least_p_values
+from fairaudit.methods.gap.exact import ExactTest, exact_test, least_p_values
 from fairaudit.methods.gap.paired import gaps_within_cases
 from fairaudit.methods.gap.results import Gap, GapTest, Obstacle, Verdict
 from fairaudit.spec.shape import Shape
@@ -23,11 +23,13 @@ from fairaudit.study.outcome import Outcome
 from fairaudit.study.prepare import Study
 from fairaudit.study.screen import Leak
 
-FEWEST_COVERED = 0.1
-FEWEST_EVENTS = 4  # of the rarer outcome on a side, for the bell curve to hold
+MIN_OVERLAP_SHARE = 0.1
+MIN_EVENTS = 4  # of the rarer outcome on a side, for the bell curve to hold
 _FEW_COUNTERPARTS = 0.05  # the share of the reference in a situation, under which the class's people there count less
-_WORTH_COUNTING = 1.5  # the z from which one part among many gets an exact test
-_MATCHED = 0.75  # the share of the fewer side that must meet the other in a cell, for cells to be the situations
+_MIN_Z_FOR_EXACT_TEST = 1.5  # the z from which one part among many gets an exact test
+_MIN_MATCHED_SHARE = (
+    0.75  # the share of the fewer side that must meet the other in a cell, for cells to be the situations
+)
 _PER_BAND, _MOST_BANDS, _RANKS = 8, 20, 100  # of an exact test
 
 
@@ -63,7 +65,7 @@ class _Parts:
         """Return the number of independent people or clusters on each side of each part."""
         if (clusters := self.design.clusters) is None:
             return self.sizes
-        first = one_row_each(joint_rank([self.halves, clusters], len(clusters)))
+        first = row_of_each_rank(joint_rank([self.halves, clusters], len(clusters)))
         return np.bincount(self.halves[first], minlength=2 * self.count).reshape(-1, 2).astype(float)
 
     @cached_property
@@ -77,7 +79,7 @@ class _Parts:
         favoured = np.array([self.by_side(self.design.counts * one) for one in (self.outcome.values, self.expected)])
         return np.asarray(np.minimum(favoured.max(axis=0), (self.sizes - favoured).max(axis=0)).min(axis=1))
 
-    def theta(self, variances: Floats, is_whole: bool) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+    def theta(self, variances: Floats, is_whole_table: bool) -> tuple[Floats, Floats, Floats, Floats, Floats]:
         """Return θ = Σ(S−e)(y−p) / Σ(S−e)² for each part (Robinson, 1988; Chernozhukov and others, 2018).
 
         Both residuals are centred. After θ come its standard error, its degrees of freedom, Σ(S−e)² and the robustness
@@ -93,14 +95,20 @@ class _Parts:
         model_based = self.total(design.weights / design.counts * of_class**2 * variances) / (1 - design.leverage)
         effective = information**2 / design.variances(of_class**2, self.codes)
         # With few events each variance alone fails in one tail, and a search among many parts lives in the tails.
-        trust = is_whole * (evidence := np.minimum(effective, 4 * self.events)) / (evidence + 50)
+        trust = is_whole_table * (evidence := np.minimum(effective, 4 * self.events)) / (evidence + 50)
         variance, people = trust * sandwich + (1 - trust) * np.maximum(sandwich, model_based), self.sizes.sum(axis=1)
-        df = np.minimum(self.units.min(axis=1), 4 * self.events if design.is_simple or not is_whole else evidence)
-        error = np.sqrt(variance * people / np.maximum(people - 2, 1)) / information
+        df = np.minimum(self.units.min(axis=1), 4 * self.events if design.is_simple or not is_whole_table else evidence)
+        standard_error = np.sqrt(variance * people / np.maximum(people - 2, 1)) / information
         f2 = explained / np.maximum(1 - explained, 1e-9)  # Cinelli and Hazlett (2020)
-        return theta, np.maximum(error, 1e-12), np.fmax(df - 1, 1), information, (np.sqrt(f2**2 + 4 * f2) - f2) / 2
+        return (
+            theta,
+            np.maximum(standard_error, 1e-12),
+            np.fmax(df - 1, 1),
+            information,
+            (np.sqrt(f2**2 + 4 * f2) - f2) / 2,
+        )
 
-    def own_gap(self, theta: Floats) -> tuple[Floats, Floats, Floats]:
+    def average_gap_in_class(self, theta: Floats) -> tuple[Floats, Floats, Floats]:
         """Return the average gap among the class's own people (the ATT), its standard error and its degrees of freedom.
 
         It is the mean of y − (p − eθ) in the class, less that in the reference weighted to be like the class.
@@ -128,70 +136,74 @@ class _Parts:
         return least_p_values(people, ours, ours)
 
 
-def situations(study: Study, entries: Ints, inside: Bools, expected: Floats) -> Ints:
+def exact_test_strata(study: Study, entries: Ints, inside: Bools, expected: Floats) -> Ints:
     """Return the strata for an exact test: the context's cells, or bands of the expected outcome if few cells have both
     sides.
     """
     cells = joint_rank((variable.bins[entries] for variable in study.context), len(entries))
     fewer = inside if 2 * inside.sum() <= len(inside) else ~inside
-    if np.isin(cells[fewer], cells[~fewer]).sum() >= _MATCHED * fewer.sum():
+    if np.isin(cells[fewer], cells[~fewer]).sum() >= _MIN_MATCHED_SHARE * fewer.sum():
         return cells
     shares = np.linspace(0, 1, int(np.clip(len(entries) // _PER_BAND, 1, _MOST_BANDS)) + 1)[1:-1]
     return np.searchsorted(np.quantile(expected, shares), expected)
 
 
-def _exact(study: Study, parts: _Parts, code: int) -> Exact | None:
+def _exact_test_of_part(study: Study, parts: _Parts, code: int) -> ExactTest | None:
     """Return an exact test for one part: Fisher's for decisions, or else a permutation test on the residuals' ranks.
 
     Clusters are permuted whole. The result is None with unequal weights, or where a cluster has both classes.
     """
     own = np.flatnonzero(parts.codes == code)
     design, inside, values = parts.design[own], parts.inside[own], parts.outcome.values[own]
-    strata, people = situations(study, parts.entries[own], inside, parts.expected[own]), design.counts
+    strata, people = exact_test_strata(study, parts.entries[own], inside, parts.expected[own]), design.counts
     if np.ptp(design.weights / people) > 1e-9:
         return None
     if design.clusters is None and parts.outcome.measure.is_rate:
         return exact_test(values.astype(np.int64), inside, people, strata)
     residuals = values - parts.expected[own]
     if design.clusters is not None:
-        first = one_row_each(clusters := ranks_of(design.clusters)[0])
-        if (inside[first][clusters] != inside).any() or min(inside[first].sum(), (~inside[first]).sum()) >= FEWEST:
+        first = row_of_each_rank(clusters := dense_ranks(design.clusters)[0])
+        if (inside[first][clusters] != inside).any() or min(
+            inside[first].sum(), (~inside[first]).sum()
+        ) >= MIN_CATEGORY_SIZE:
             return None
         residuals = np.bincount(clusters, people * residuals) / np.bincount(clusters, people)
         inside, strata, people = inside[first], strata[first], np.ones(len(first), np.int64)
-    ranks, count = ranks_of(residuals.round(9))
+    ranks, count = dense_ranks(residuals.round(9))
     return exact_test(ranks * min(count, _RANKS) // count, inside, people, strata)
 
 
-def _gaps(baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints, is_whole: bool) -> dict[int, Gap]:
+def _gaps(baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints, is_whole_table: bool) -> dict[int, Gap]:
     """Return the gap of each part. Where the design itself says who is comparable with whom, no model is needed."""
     match baseline.study.question.shape:
         case Shape.CHOSEN:
             return gaps_against_shares(baseline.study, contrast, places, codes)
         case Shape.VERSIONS:
             return gaps_within_cases(baseline, contrast, places, codes)
-    return _modelled_gaps(baseline, contrast, places, codes, is_whole)
+    return _modelled_gaps(baseline, contrast, places, codes, is_whole_table)
 
 
-def _modelled_gaps(baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints, is_whole: bool) -> dict[int, Gap]:
+def _modelled_gaps(
+    baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints, is_whole_table: bool
+) -> dict[int, Gap]:
     study = baseline.study
     are_means = study.question.shape == Shape.MEANS
     lacks_spread = are_means and study.question.spread is None
     parts = _Parts(study, contrast, places, codes)
     outcome, measure = parts.outcome, parts.outcome.measure
-    variances = outcome.variance(parts.expected) if is_whole else baseline.variances(contrast)[places]
+    variances = outcome.variance(parts.expected) if is_whole_table else baseline.variances(contrast)[places]
     with np.errstate(all="ignore"):
-        theta, theta_error, theta_df, information, robustness = parts.theta(variances, is_whole)
-        own, error, df = parts.own_gap(theta)
+        theta, theta_error, theta_df, information, robustness = parts.theta(variances, is_whole_table)
+        own, standard_error, df = parts.average_gap_in_class(theta)
         if not measure.is_rate:  # a few amounts can lie close together by chance, and θ's error allows for that
-            error = np.maximum(error, theta_error)
+            standard_error = np.maximum(standard_error, theta_error)
         rates, covered = parts.means(outcome.recorded), parts.means(contrast.has_counterparts[places])
-    scant = (parts.units.min(axis=1) < FEWEST) | (parts.events < FEWEST_EVENTS)
-    apart = ~(covered[:, 0] >= FEWEST_COVERED) | ~(information > 1e-9) | ~np.isfinite(theta_error + error)
+    few_events = (parts.units.min(axis=1) < MIN_CATEGORY_SIZE) | (parts.events < MIN_EVENTS)
+    apart = ~(covered[:, 0] >= MIN_OVERLAP_SHARE) | ~(information > 1e-9) | ~np.isfinite(theta_error + standard_error)
     apart |= Leak.CLASS in study.leaks.values()
-    margins, theta_margins = stats.t.ppf(0.975, df) * error, stats.t.ppf(0.975, theta_df) * theta_error
-    p_values = np.where(scant, np.nan, 2 * stats.t.sf(np.abs(theta) / theta_error, theta_df))
-    least = np.where(scant, parts.least_p_values(), 0)
+    margins, theta_margins = stats.t.ppf(0.975, df) * standard_error, stats.t.ppf(0.975, theta_df) * theta_error
+    p_values = np.where(few_events, np.nan, 2 * stats.t.sf(np.abs(theta) / theta_error, theta_df))
+    least = np.where(few_events, parts.least_p_values(), 0)
     cells, gaps = study.population.census.cells(study.rows[parts.entries], parts.halves, study.quantity), {}
     for at in np.flatnonzero(parts.sizes.all(axis=1)).tolist():
         about, (rate, other) = (cells[2 * at], cells[2 * at + 1]), rates[at].tolist()
@@ -202,20 +214,20 @@ def _modelled_gaps(baseline: Baseline, contrast: Contrast, places: Rows, codes: 
             _untested(outcome, rate, other, int(parts.sizes[at, 0]), int(parts.sizes[at, 1]), obstacle, about),
             covered=float(covered[at, 0]),
             reference_covered=float(covered[at, 1]),
-            scant=bool(scant[at]),
+            few_events=bool(few_events[at]),
         )
         if lacks_spread or apart[at] or baseline.outcome_is_fixed:
             gaps[at] = gap
             continue
-        is_promising = parts.count == 1 or abs(theta[at]) > _WORTH_COUNTING * theta_error[at]
-        exact = _exact(study, parts, at) if scant[at] and is_promising and not are_means else None
+        is_promising = parts.count == 1 or abs(theta[at]) > _MIN_Z_FOR_EXACT_TEST * theta_error[at]
+        exact = _exact_test_of_part(study, parts, at) if few_events[at] and is_promising and not are_means else None
         p_value = exact.p_value if exact else float(p_values[at])
         difference = np.clip(own[at], rate - 1, rate) if measure.is_rate else own[at]
         gaps[at] = replace(
             gap,
             obstacle=None,
             estimate=float(measure.gap(difference)),
-            error=measure.error(difference, error[at]),
+            error=measure.standard_error(difference, standard_error[at]),
             margin=float(margins[at]),
             information=float(information[at]),
             robustness=float(robustness[at]),
@@ -231,14 +243,14 @@ def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
     """Return the gap between a category and comparable others, with its 95% interval and its verdict at 5%."""
     if contrast not in baseline.gaps:
         codes = np.zeros(len(contrast.rows), np.int32)
-        baseline.gaps[contrast] = _gaps(baseline, contrast, slice(None), codes, is_whole=True)[0]
+        baseline.gaps[contrast] = _gaps(baseline, contrast, slice(None), codes, is_whole_table=True)[0]
     return cast(Gap, baseline.gaps[contrast])
 
 
 def gaps_within(baseline: Baseline, contrast: Contrast, codes: Ints) -> dict[int, Gap]:
     """Return the gap in each part that has both sides. `codes` gives each study entry's part, or −1 for none."""
     places = (codes := codes[contrast.rows]) >= 0
-    return _gaps(baseline, contrast, places, codes[places], is_whole=False) if places.any() else {}
+    return _gaps(baseline, contrast, places, codes[places], is_whole_table=False) if places.any() else {}
 
 
 def gap_at(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap | None:
@@ -246,7 +258,7 @@ def gap_at(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap | None:
     if len(places) == len(contrast.rows):
         return like_for_like(baseline, contrast)
     codes = np.zeros(len(places), np.int32)
-    return _gaps(baseline, contrast, places, codes, is_whole=False).get(0) if len(places) else None
+    return _gaps(baseline, contrast, places, codes, is_whole_table=False).get(0) if len(places) else None
 
 
 def gap_among(baseline: Baseline, contrast: Contrast, entries: Bools) -> Gap | None:
@@ -280,19 +292,19 @@ def untested_gap(outcome: Outcome, design: Design, inside: Bools, obstacle: Obst
     return _untested(outcome, rate, other, design.people(inside), design.people(~inside), obstacle, about)
 
 
-def sides_of(study: Study, entries: Ints, inside: Bools) -> About:
+def people_on_each_side(study: Study, entries: Ints, inside: Bools) -> About:
     """Return the two sets of people behind a gap: the entries `inside` a category, and the other entries."""
     return study.behind(entries[inside]), study.behind(entries[~inside])
 
 
-def equation_of(baseline: Baseline, contrast: Contrast) -> About:
+def disclosed_by_gap(baseline: Baseline, contrast: Contrast) -> About:
     """Return the sum over people that a gap would disclose, if shown without the two sides' rates or means.
 
     With few strata, this is the sum over the class's people who have counterparts, less the sum over the others
     weighted by the odds of the class. Combined with those means, it can give away a lone person.
     """
     study, profile, counts = baseline.study, baseline.profiles[contrast.rows], contrast.design.counts
-    sides = sides_of(study, contrast.rows, contrast.inside)
+    sides = people_on_each_side(study, contrast.rows, contrast.inside)
     if not baseline.has_few_situations:
         return sides
     shares = np.bincount(profile, counts * contrast.inside) / np.maximum(np.bincount(profile, counts), 1)

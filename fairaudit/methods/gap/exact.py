@@ -13,7 +13,7 @@ _MOST_WAYS = 1e12  # that are worth telling
 
 
 @dataclass(frozen=True)
-class Exact:
+class ExactTest:
     """The result of an exact permutation test."""
 
     p_value: float  # two-sided
@@ -23,13 +23,13 @@ class Exact:
     is_of_ages: bool = False  # else the chosen are a class, and the values are what they got
 
 
-def _chances_of_sums(values: Ints, people: Ints, chosen: int) -> Floats:
+def _distribution_of_sum(values: Ints, people: Ints, chosen: int) -> Floats:
     """Return the probability of each sum 0, 1, 2, … of the values of `chosen` people drawn without replacement."""
     holders, everyone = np.bincount(values, people, 2).astype(np.int64), int(people.sum())
     if len(holders) == 2:
         return np.asarray(stats.hypergeom.pmf(np.arange(min(chosen, holders[1]) + 1), everyone, holders[1], chosen))
     if 2 * chosen > everyone:  # the fewer who are left out settle the sum as well
-        left_out = _chances_of_sums(values, people, everyone - chosen)[: int(values @ people) + 1]
+        left_out = _distribution_of_sum(values, people, everyone - chosen)[: int(values @ people) + 1]
         return np.r_[np.zeros(int(values @ people) + 1 - len(left_out)), left_out[::-1]]
     ways = np.zeros((chosen + 1, chosen * int(values.max()) + 1))  # by how many are drawn so far, and by their sum
     ways[0, 0] = 1
@@ -42,7 +42,7 @@ def _chances_of_sums(values: Ints, people: Ints, chosen: int) -> Floats:
     return np.asarray(ways[chosen] / ways[chosen].sum())
 
 
-def exact_test(values: Ints, chosen: Bools, people: Ints, strata: Ints) -> Exact:
+def exact_test(values: Ints, chosen: Bools, people: Ints, strata: Ints) -> ExactTest:
     """Return the exact test of the sum of the `chosen` entries' integer `values`, permuting within each stratum.
 
     With values of 0 and 1 this is Fisher's test, whose two-sided p-value counts the results no likelier than the one
@@ -53,9 +53,9 @@ def exact_test(values: Ints, chosen: Bools, people: Ints, strata: Ints) -> Exact
         everyone, drawn = int(people[part].sum()), int(people[part] @ chosen[part])
         if 0 < drawn < everyone:
             own = values[part] - values[part].min()
-            chances = np.convolve(chances, _chances_of_sums(own, people[part], drawn))
+            chances = np.convolve(chances, _distribution_of_sum(own, people[part], drawn))
             seen += int((own * people[part]) @ chosen[part])
-            log_ways += float(_log_ways(everyone, drawn))
+            log_ways += float(_log_binomial(everyone, drawn))
     distances = np.arange(len(chances)) - np.arange(len(chances)) @ chances
     if np.ptp(values) <= 1:
         as_extreme = chances <= chances[seen] * (1 + 1e-7)
@@ -64,18 +64,18 @@ def exact_test(values: Ints, chosen: Bools, people: Ints, strata: Ints) -> Exact
     is_adverse = bool(distances[seen] < 0)
     one_sided = chances[: seen + 1].sum() if is_adverse else chances[seen:].sum()
     ways = round(float(np.exp(log_ways))) if log_ways < np.log(_MOST_WAYS) else None
-    return Exact(min(float(chances[as_extreme].sum()), 1.0), min(float(one_sided), 1.0), ways, is_adverse)
+    return ExactTest(min(float(chances[as_extreme].sum()), 1.0), min(float(one_sided), 1.0), ways, is_adverse)
 
 
 def least_p_values(people: Floats, chosen: Floats, marked: Floats) -> Floats:
     """Return the smallest p-value that a 2 × 2 table with these margins could give (Tarone, 1990)."""
     extremes = (np.minimum(chosen, marked), np.maximum(chosen + marked - people, 0))
     logs = [
-        _log_ways(marked, both) + _log_ways(people - marked, chosen - both) - _log_ways(people, chosen)
+        _log_binomial(marked, both) + _log_binomial(people - marked, chosen - both) - _log_binomial(people, chosen)
         for both in extremes
     ]
     return np.asarray(np.exp(np.minimum(*logs)))
 
 
-def _log_ways(people: Floats | int, chosen: Floats | int) -> Floats:
+def _log_binomial(people: Floats | int, chosen: Floats | int) -> Floats:
     return np.asarray(gammaln(people + 1) - gammaln(chosen + 1) - gammaln(people - chosen + 1))

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from fairaudit.core.arrays import Floats, Ints
-from fairaudit.core.compact import slim
+from fairaudit.core.compact import compact_array
 from fairaudit.core.memo import kept
 from fairaudit.methods.gap.baseline import Baseline, Contrast
 from fairaudit.study.classes import Category
@@ -18,12 +18,13 @@ def _entries_in(wider: Study, study: Study) -> Ints:
     first, last, own_first = (np.zeros(rows, np.int64) for _ in range(3))
     first[wider.rows[::-1]], last[wider.rows] = np.arange(len(wider))[::-1], np.arange(len(wider))
     own_first[study.rows[::-1]] = np.arange(len(study))[::-1]
-    return np.asarray(slim(np.minimum((first - own_first)[study.rows] + np.arange(len(study)), last[study.rows])))
+    return np.asarray(
+        compact_array(np.minimum((first - own_first)[study.rows] + np.arange(len(study)), last[study.rows]))
+    )
 
 
 class Excerpt(Baseline):
-    """A baseline for a subset of people that reuses the models of a `wider` one, where its two classes are the `sides`.
-    """
+    """A baseline for a subset of people that reuses the models of a `wider` one, where its two classes are the `sides`."""
 
     def __init__(self, study: Study, wider: Baseline, sides: tuple[Category, Category]) -> None:
         super().__init__(replace(study, leaks=wider.study.leaks), wider.seed)

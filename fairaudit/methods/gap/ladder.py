@@ -16,6 +16,7 @@ from fairaudit.study.prepare import Study
 @dataclass(frozen=True)
 class Rung:
     """One step of the ladder: the gap after some more context variables are added."""
+
     added: tuple[str, ...]  # the variables that the rung before it lacks
     gap: Gap
     in_doubt: bool = False  # whether the added variable is
@@ -24,31 +25,38 @@ class Rung:
 
 
 def approximate_gap(
-    study: Study, lines: LeastSquares, names: Sequence[str], ends: Sequence[tuple[Sequence[str], Gap]]
+    study: Study, least_squares: LeastSquares, names: Sequence[str], ends: Sequence[tuple[Sequence[str], Gap]]
 ) -> Gap:
     """Return the least-squares gap under the named variables, corrected by its known error at the two `ends`.
 
     The correction is interpolated by how much of the class's variance the variables explain.
     """
-    (gap, error), known = lines.gap(names), ends[0][1]
+    (gap, standard_error), known = least_squares.gap(names), ends[0][1]
     measure = known.measure
-    offsets = [measure.difference(end.estimate) - lines.gap(context)[0] for context, end in ends]
-    gap += float(np.interp(-lines.unexplained(names), [-lines.unexplained(context) for context, _ in ends], offsets))
-    margin, p_value = stats.norm.ppf(0.975) * error, float(2 * stats.norm.sf(abs(gap) / max(error, 1e-12)))
+    offsets = [measure.difference(end.estimate) - least_squares.gap(context)[0] for context, end in ends]
+    gap += float(
+        np.interp(
+            -least_squares.unexplained(names), [-least_squares.unexplained(context) for context, _ in ends], offsets
+        )
+    )
+    margin, p_value = (
+        stats.norm.ppf(0.975) * standard_error,
+        float(2 * stats.norm.sf(abs(gap) / max(standard_error, 1e-12))),
+    )
     return replace(
         known,
         obstacle=None,
         estimate=float(measure.gap(gap)),
-        error=measure.error(gap, error),
+        error=measure.standard_error(gap, standard_error),
         margin=margin,
-        test=GapTest() if known.scant else GapTest(gap, error, margin, p_value),
+        test=GapTest() if known.few_events else GapTest(gap, standard_error, margin, p_value),
         information=np.nan,
         robustness=np.nan,
-    ).judged(np.nan if known.scant else p_value)
+    ).judged(np.nan if known.few_events else p_value)
 
 
 def ladder(
-    baseline: Baseline, lines: LeastSquares, in_doubt: Sequence[str], whole: Gap, sound: Gap
+    baseline: Baseline, least_squares: LeastSquares, in_doubt: Sequence[str], full_gap: Gap, sound: Gap
 ) -> tuple[Rung, ...]:
     """Return the gaps with no context, without the variables `in_doubt`, and then with each of those added in turn.
 
@@ -63,9 +71,9 @@ def ladder(
         rungs = [Rung((), like_for_like(bare, bare.pooled)), Rung(tuple(names), sound)]
     if not in_doubt:
         return tuple(rungs)
-    ends = [end for end in ((tuple(names), rungs[-1].gap), (lines.names, whole)) if not end[1].obstacle]
+    ends = [end for end in ((tuple(names), rungs[-1].gap), (least_squares.names, full_gap)) if not end[1].obstacle]
     for name in reversed(in_doubt[1:]):
         names.append(name)
-        gap = approximate_gap(study, lines, names, ends) if ends else whole
+        gap = approximate_gap(study, least_squares, names, ends) if ends else full_gap
         rungs.append(Rung((name,), gap, in_doubt=True, approximate=True))
-    return (*rungs, Rung((in_doubt[0],), whole, in_doubt=True))
+    return (*rungs, Rung((in_doubt[0],), full_gap, in_doubt=True))

@@ -42,7 +42,7 @@ def _terms(variable: Variable, design: Design, most: int) -> sp.csr_array:
     return sp.hstack([terms, sp.csr_array(slope[:, None])], format="csr")
 
 
-def _inseparable(study: Study) -> list[list[str]]:
+def _collinear_sets(study: Study) -> list[list[str]]:
     """Return the context variables in sets, with nearly collinear numeric variables in one set (Belsley, 1991)."""
     numbers = {one.name: one.numbers for one in study.context if one.numbers is not None and np.nanstd(one.numbers)}
     together = np.eye(len(numbers), dtype=bool)
@@ -60,8 +60,9 @@ def _inseparable(study: Study) -> list[list[str]]:
 
 class LeastSquares:
     """Linear regressions of the class and the outcome on any subset of the context, from one Gram matrix."""
+
     def __init__(self, study: Study) -> None:
-        self.entries, design = study.thinning(_MOST_ENTRIES, 0)
+        self.entries, design = study.subsample_entries(_MOST_ENTRIES, 0)
         self.study = study = study.of_entries(self.entries, design)
         most = int(np.clip(study.size // 4, 8, _MOST_TERMS)) // max(len(study.context) // 4, 1)
         intercept = sp.csr_array(np.ones((len(study), 1)))
@@ -86,7 +87,7 @@ class LeastSquares:
         coefficients[kept] = linalg.cho_solve(linalg.cho_factor(gram), products[kept])
         return coefficients
 
-    def _left(self, names: Collection[str]) -> tuple[float, float, float]:
+    def _gap_and_residual_squares(self, names: Collection[str]) -> tuple[float, float, float]:
         """Return the gap, the class's residual sum of squares, and the outcome's residual sum of squares given the
         class.
         """
@@ -96,13 +97,13 @@ class LeastSquares:
 
     def gap(self, names: Collection[str]) -> tuple[float, float]:
         """Return the gap controlling for the named variables, and its robust standard error."""
-        (gap, information, _), design = self._left(names), self.study.design
+        (gap, information, _), design = self._gap_and_residual_squares(names), self.study.design
         of_class, of_outcome = (self._targets - self._terms @ self._solve(names)).T
         return gap, float(np.sqrt(design.variance(of_class * (of_outcome - gap * of_class))) / information)
 
     def unexplained(self, names: Collection[str]) -> float:
         """Return the residual sum of squares of the class indicator, given the named variables."""
-        return self._left(names)[1]
+        return self._gap_and_residual_squares(names)[1]
 
     def residuals(self, values: Floats) -> Floats:
         """Return the residuals of each column of `values` given the whole context. The rows are those of `entries`."""
@@ -117,16 +118,18 @@ class LeastSquares:
         study, solved = self.study, self._solve(self.names)
         weights, protected = study.design.weights, study.protected
         contrast = weights * (protected / (weights @ protected) - ~protected / (weights @ ~protected))
-        terms = (self._terms.T @ contrast) * (solved[:, 1] - self._left(self.names)[0] * solved[:, 0])
+        terms = (self._terms.T @ contrast) * (
+            solved[:, 1] - self._gap_and_residual_squares(self.names)[0] * solved[:, 0]
+        )
         parts = dict(zip(self.names, np.bincount(self._owner + 1, terms)[1:].tolist(), strict=True))
-        return {" and ".join(names): sum(parts[name] for name in names) for names in _inseparable(study)}
+        return {" and ".join(names): sum(parts[name] for name in names) for names in _collinear_sets(study)}
 
     def covariates(self) -> tuple[Covariate, ...]:
         """Return each context variable's effect on the gap, starting with the variable that moves it most."""
-        gap, of_class, of_outcome = self._left(self.names)
+        gap, of_class, of_outcome = self._gap_and_residual_squares(self.names)
         found, in_units = [], self.study.outcome.measure.gap
         for name in self.names:
-            without = self._left(set(self.names) - {name})
+            without = self._gap_and_residual_squares(set(self.names) - {name})
             shift = float(in_units(without[0]) - in_units(gap))
             found.append(Covariate(name, shift, max(1 - of_class / without[1], 0), max(1 - of_outcome / without[2], 0)))
         return tuple(sorted(found, key=lambda covariate: -round(abs(covariate.shift), 6)))

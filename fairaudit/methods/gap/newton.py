@@ -10,8 +10,9 @@ from fairaudit.study.outcome import Outcome
 
 
 @dataclass(frozen=True, eq=False)
-class Regressed:
+class NewtonFit:
     """The coefficients, fitted values and likelihood of one regression."""
+
     coefficients: Floats
     fitted: Floats
     twice_log_likelihood: float
@@ -26,7 +27,7 @@ def gram(matrix: Floats, weights: Floats) -> Floats:
 
 def regress(
     kind: Outcome, means: Outcomes, weights: Floats, regressors: Floats, offset: Floats, close: float = 1e-5
-) -> Regressed:
+) -> NewtonFit:
     """Fit a regression by Newton's method, until a step gains less than `close` in log likelihood.
 
     A regressor that separates the outcomes ends with a very large coefficient.
@@ -35,7 +36,7 @@ def regress(
     score = offset.astype(float)
     likelihood = kind.log_likelihood(totals, weights, score)
     for _ in range(40):
-        fitted = kind.from_score(score)
+        fitted = kind.inverse_link(score)
         curvature = gram(regressors, weights * kind.slope(fitted))
         step = np.linalg.lstsq(curvature, (totals - weights * fitted) @ regressors)[0]
         change = regressors @ step
@@ -44,4 +45,4 @@ def regress(
         coefficients, score, likelihood = coefficients + step, score + change, likelihood + gain
         if gain < close:
             break
-    return Regressed(coefficients, kind.from_score(score), 2 * likelihood)
+    return NewtonFit(coefficients, kind.inverse_link(score), 2 * likelihood)

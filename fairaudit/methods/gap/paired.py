@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from fairaudit.core.arrays import Floats, Ints, Rows, joint_rank, ranks_of
+from fairaudit.core.arrays import Floats, Ints, Rows, dense_ranks, joint_rank
 from fairaudit.core.cell import OfPeople
 from fairaudit.core.compact import split_by
 from fairaudit.methods.gap.baseline import Baseline, Contrast
@@ -15,7 +15,7 @@ from fairaudit.methods.gap.results import Gap, GapTest, Obstacle, Verdict
 _TINY = 1e-9
 
 
-class _Cases(NamedTuple):
+class _PairedDifferences(NamedTuple):
     """The paired differences, one for each case that has versions on both sides under the same other traits."""
 
     differences: Floats  # the mean of the class's versions, less that of the others
@@ -23,7 +23,7 @@ class _Cases(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Changes(OfPeople):
+class ChangedCases(OfPeople):
     """The number of cases in which the answer changed when only the trait did."""
 
     cases: int
@@ -32,7 +32,7 @@ class Changes(OfPeople):
     better: int
 
 
-def _cases(baseline: Baseline, contrast: Contrast, places: Rows) -> _Cases:
+def _paired_differences(baseline: Baseline, contrast: Contrast, places: Rows) -> _PairedDifferences:
     entries, inside = contrast.rows[places], contrast.inside[places]
     assert contrast.design.clusters is not None
     case, values = contrast.design.clusters[places], baseline.study.outcome.values[entries].astype(float)
@@ -41,21 +41,20 @@ def _cases(baseline: Baseline, contrast: Contrast, places: Rows) -> _Cases:
     case_of_cell, matched = np.zeros(len(ours), np.int64), (ours > 0) & (theirs > 0)
     case_of_cell[cell] = case
     if not matched.any():
-        return _Cases(np.zeros(0), np.zeros(0, bool))
+        return _PairedDifferences(np.zeros(0), np.zeros(0, bool))
     differences = np.bincount(cell, values * inside)[matched] / ours[matched]
     differences -= np.bincount(cell, values * ~inside)[matched] / theirs[matched]
     differences[np.abs(differences) < _TINY] = 0
-    own = ranks_of(case_of_cell[matched])[0]
-    return _Cases(np.bincount(own, differences) / np.bincount(own), np.bincount(own, differences != 0) > 0)
+    own = dense_ranks(case_of_cell[matched])[0]
+    return _PairedDifferences(np.bincount(own, differences) / np.bincount(own), np.bincount(own, differences != 0) > 0)
 
 
-def changes(baseline: Baseline, contrast: Contrast) -> Changes:
-    """Return how many cases of a contrast got a different answer when only the trait changed, and in which direction.
-    """
-    differences, have_changed = _cases(baseline, contrast, slice(None))
+def changed_cases(baseline: Baseline, contrast: Contrast) -> ChangedCases:
+    """Return how many cases of a contrast got a different answer when only the trait changed, and in which direction."""
+    differences, have_changed = _paired_differences(baseline, contrast, slice(None))
     worse, better = int((differences < -_TINY).sum()), int((differences > _TINY).sum())
     about = (baseline.study.behind(contrast.rows, f"changing for {contrast.category.bare_label}"),)
-    return Changes(len(differences), int(have_changed.sum()), worse, better, about=about)
+    return ChangedCases(len(differences), int(have_changed.sum()), worse, better, about=about)
 
 
 def sign_flip_p_value(differences: Floats) -> float | None:
@@ -77,32 +76,40 @@ def sign_flip_p_value(differences: Floats) -> float | None:
     return min(float(chances[np.abs(sums) >= abs(steps.sum())].sum()), 1.0)
 
 
-def _test(differences: Floats, is_rate: bool) -> GapTest:
+def _paired_test(differences: Floats, is_rate: bool) -> GapTest:
     cases, mean = len(differences), float(differences.mean())
-    error = float(differences.std(ddof=1) / np.sqrt(cases))
+    standard_error = float(differences.std(ddof=1) / np.sqrt(cases))
     p_value = sign_flip_p_value(differences) if is_rate else None
     if p_value is None:  # a tool that always takes off the same has no spread for a t-test to go by
-        is_steady = error < _TINY
+        is_steady = standard_error < _TINY
         p_value = (
-            (2.0 ** (1 - cases) if mean else 1.0) if is_steady else float(2 * stats.t.sf(abs(mean) / error, cases - 1))
+            (2.0 ** (1 - cases) if mean else 1.0)
+            if is_steady
+            else float(2 * stats.t.sf(abs(mean) / standard_error, cases - 1))
         )
-    error = max(error, 1.5 / cases if is_rate else 1e-12)  # no change in so many cases still allows 3 in so many
-    return GapTest(mean, error, float(stats.t.ppf(0.975, cases - 1)) * error, p_value, 0.0)
+    standard_error = max(
+        standard_error, 1.5 / cases if is_rate else 1e-12
+    )  # no change in so many cases still allows 3 in so many
+    return GapTest(mean, standard_error, float(stats.t.ppf(0.975, cases - 1)) * standard_error, p_value, 0.0)
 
 
-def _gap(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap:
+def _paired_gap(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap:
     study, inside = baseline.study, contrast.inside[places]
     ours, theirs = contrast.rows[places][inside], contrast.rows[places][~inside]
-    outcome, measure, differences = study.outcome, study.outcome.measure, _cases(baseline, contrast, places).differences
+    outcome, measure, differences = (
+        study.outcome,
+        study.outcome.measure,
+        _paired_differences(baseline, contrast, places).differences,
+    )
     rate, other, is_testable = study.summary(ours), study.summary(theirs), len(differences) > 1
-    test = _test(differences, measure.is_rate) if is_testable else GapTest()
+    test = _paired_test(differences, measure.is_rate) if is_testable else GapTest()
     gap = Gap(
         raw=float(measure.between(rate, other)),
         estimate=float(measure.gap(test.theta)),
         low=np.nan,
         high=np.nan,
         verdict=Verdict.CANNOT_BE_TESTED,
-        error=measure.error(test.theta, test.standard_error),
+        error=measure.standard_error(test.theta, test.standard_error),
         size=len(ours),
         rate=rate,
         reference_size=len(theirs),
@@ -123,4 +130,6 @@ def _gap(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap:
 def gaps_within_cases(baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints) -> dict[int, Gap]:
     """Return the paired gap between versions of the same case, for each part that has both sides."""
     parts = split_by(codes, np.arange(len(contrast.rows))[places])
-    return {code: _gap(baseline, contrast, own) for code, own in parts.items() if np.ptp(1 * contrast.inside[own])}
+    return {
+        code: _paired_gap(baseline, contrast, own) for code, own in parts.items() if np.ptp(1 * contrast.inside[own])
+    }

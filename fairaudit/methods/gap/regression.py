@@ -8,13 +8,13 @@ from scipy import linalg, stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.core.cell import OUTCOME, OfPeople
-from fairaudit.methods.gap.newton import Regressed, gram, regress
+from fairaudit.methods.gap.newton import NewtonFit, gram, regress
 from fairaudit.study.coarsen import Variable
 from fairaudit.study.prepare import Study
 
 _MOST_CELLS = 2e7  # entries × terms
 _MOST_TERMS = 400
-_FAR = 10  # a coefficient that is so far out has no finite value
+_SEPARATION_THRESHOLD = 10  # a coefficient that is so far out has no finite value
 _MOST_FOR_CATEGORIES = 20_000  # entries, for the test of all categories, which takes two more fits
 
 
@@ -36,7 +36,7 @@ class Coefficient:
 
     term: Term | None  # None for the intercept
     estimate: float
-    error: float
+    standard_error: float
     low: float
     high: float
     p_value: float
@@ -62,7 +62,7 @@ class Regression:
     categories: tuple[float, int, float] | None = None  # the likelihood-ratio χ² of all categories, its freedom and p
 
 
-def _fewest(study: Study) -> int:
+def _min_level_size(study: Study) -> int:
     sizes = np.concatenate([[0], *(np.bincount(one.words(), study.design.counts) for one in study.context)])
     most = min(_MOST_TERMS, max(study.size // 5, 20))
     return int(np.sort(sizes)[-most - 1]) + 1 if len(sizes) > most else 1
@@ -97,7 +97,7 @@ def _terms(study: Study, variable: Variable, fewest: int) -> tuple[dict[Term, Fl
     return terms, levels
 
 
-def _informative(levels: list[Ints], favoured: Bools) -> Bools:
+def _not_perfectly_predicted(levels: list[Ints], favoured: Bools) -> Bools:
     """Return a mask that drops the entries of any level with only one outcome, which are predicted perfectly."""
     kept, before = np.ones(len(favoured), bool), 0
     while before != (before := int(kept.sum())):
@@ -107,7 +107,7 @@ def _informative(levels: list[Ints], favoured: Bools) -> Bools:
     return kept
 
 
-def _independent(products: Floats) -> Ints:
+def _independent_columns(products: Floats) -> Ints:
     """Return the indices of the columns that are linearly independent of the columns before them, given XᵀX."""
     kept = list[int]()
     root = np.zeros_like(products)
@@ -120,21 +120,21 @@ def _independent(products: Floats) -> Ints:
 
 
 @dataclass(frozen=True, eq=False)
-class _Fit:
+class _SandwichFit:
     params: Floats
     covariance: Floats
 
 
-def _regressed(study: Study, entries: Ints, matrix: Floats) -> Regressed:
+def _regressed(study: Study, entries: Ints, matrix: Floats) -> NewtonFit:
     """Return the regression of the entries' outcomes on a matrix whose first column is the intercept."""
     design, outcome = study.design[entries], study.outcome[entries]
-    start = float(outcome.to_score(np.array([design.mean(outcome.values)]))[0])
+    start = float(outcome.link(np.array([design.mean(outcome.values)]))[0])
     found = regress(outcome, outcome.values, design.weights, matrix, np.full(len(matrix), start), close=1e-9)
     found.coefficients[0] += start
     return found
 
 
-def _fit(study: Study, entries: Ints, matrix: Floats) -> _Fit | None:
+def _sandwich_fit(study: Study, entries: Ints, matrix: Floats) -> _SandwichFit | None:
     """Return the coefficients and their sandwich covariance (MacKinnon and White, 1985).
 
     That is HC0 for a decision, HC1 for an amount, or CR1 with clusters. The result is None if there are too few people
@@ -146,7 +146,9 @@ def _fit(study: Study, entries: Ints, matrix: Floats) -> _Fit | None:
         return None
     found = _regressed(study, entries, matrix)
     residuals = outcome.values - found.fitted
-    if outcome.measure.is_rate and (abs(found.coefficients[1]) >= _FAR or np.all(abs(residuals) <= 1e-3)):
+    if outcome.measure.is_rate and (
+        abs(found.coefficients[1]) >= _SEPARATION_THRESHOLD or np.all(abs(residuals) <= 1e-3)
+    ):
         return None
     if design.clusters is None:
         meat = gram(matrix, (design.weights * residuals) ** 2 / design.counts)
@@ -155,26 +157,28 @@ def _fit(study: Study, entries: Ints, matrix: Floats) -> _Fit | None:
         sums = design.unit_sums(sp.diags_array(residuals)) @ matrix
         meat = sums.T @ sums * (size - 1) / max(size - terms, 1)
     bread = np.linalg.pinv(gram(matrix, design.weights * outcome.slope(found.fitted)), hermitian=True)
-    return _Fit(found.coefficients, bread @ meat @ bread)
+    return _SandwichFit(found.coefficients, bread @ meat @ bread)
 
 
-def _categories(study: Study, entries: Ints, matrix: Floats) -> tuple[float, int, float] | None:
+def _likelihood_ratio_test_of_categories(
+    study: Study, entries: Ints, matrix: Floats
+) -> tuple[float, int, float] | None:
     cells = np.unique(study.cell[entries])
     if not 2 < len(cells) <= 60 or len(entries) > _MOST_FOR_CATEGORIES or not study.design.is_simple:
         return None
     context = np.delete(matrix, 1, axis=1)
     full = np.column_stack([context, study.cell[entries, None] == cells[1:]])
-    matrices = [one[:, _independent(one.T @ one)] for one in (context, full)]
+    matrices = [one[:, _independent_columns(one.T @ one)] for one in (context, full)]
     without, with_them = (_regressed(study, entries, one).twice_log_likelihood for one in matrices)
     statistic, df = with_them - without, matrices[1].shape[1] - matrices[0].shape[1]
     return (statistic, df, float(stats.chi2.sf(statistic, df))) if df else None
 
 
-def _marginal_effect(study: Study, entries: Ints, matrix: Floats, fit: _Fit) -> tuple[float, float]:
+def _marginal_effect(study: Study, entries: Ints, matrix: Floats, fit: _SandwichFit) -> tuple[float, float]:
     """Return the class's average marginal effect on the probability, and its standard error by the delta method."""
     outcome, shares = study.outcome, study.design.weights[entries] / study.design.weights.sum()
     without = matrix @ fit.params - matrix[:, 1] * fit.params[1]
-    inside, outside = outcome.from_score(without + fit.params[1]), outcome.from_score(without)
+    inside, outside = outcome.inverse_link(without + fit.params[1]), outcome.inverse_link(without)
     slopes = shares * (outcome.variance(inside) - outcome.variance(outside)) @ matrix
     slopes[1] = shares @ outcome.variance(inside)
     return float(shares @ (inside - outside)), float(np.sqrt(max(slopes @ fit.covariance @ slopes, 0)))
@@ -182,15 +186,17 @@ def _marginal_effect(study: Study, entries: Ints, matrix: Floats, fit: _Fit) -> 
 
 def regression(study: Study, seed: int) -> Regression:
     """Return the regression of the outcome on the class and the context, by maximum likelihood with sandwich errors."""
-    fewest = _fewest(study)
+    fewest = _min_level_size(study)
     width = sum(int(np.sum(np.bincount(one.words(), study.design.counts) >= fewest)) for one in study.context)
-    study = study.thinned(int(_MOST_CELLS / (width + 2)), seed)
+    study = study.subsampled(int(_MOST_CELLS / (width + 2)), seed)
     parts = [_terms(study, variable, fewest) for variable in study.context]
     terms: list[tuple[Term | None, Floats | Bools]] = [(None, np.ones(len(study)))]
     terms.append((Term("", "", about=study.about), study.protected))
     terms += [term for part, _ in parts for term in part.items()]
     measure, unfitted = study.outcome.measure, Regression(people=study.size, fewest=fewest)
-    entries = np.flatnonzero(_informative([levels for _, levels in parts if measure.is_rate], study.outcome.favoured))
+    entries = np.flatnonzero(
+        _not_perfectly_predicted([levels for _, levels in parts if measure.is_rate], study.outcome.favoured)
+    )
     if not len(entries):
         return unfitted
     # Slopes are fitted on standardised numbers, so that dates and amounts do not upset the solver.
@@ -205,29 +211,29 @@ def regression(study: Study, seed: int) -> Regression:
     scales[scales == 0] = 1
     matrix[:, sloped] = (matrix[:, sloped] - centres[sloped]) / scales[sloped]
     last = np.r_[0, 2 : len(terms), 1]  # the class goes last, to be dropped if the context gives it away
-    kept = np.sort(last[_independent((matrix.T @ matrix)[np.ix_(last, last)])])
+    kept = np.sort(last[_independent_columns((matrix.T @ matrix)[np.ix_(last, last)])])
     matrix = matrix[:, kept] if len(kept) < len(terms) else matrix
-    if 1 not in kept or (fit := _fit(study, entries, matrix)) is None:
+    if 1 not in kept or (fit := _sandwich_fit(study, entries, matrix)) is None:
         return unfitted
 
     unscale = np.diag(1 / scales[kept])
     unscale[0, 1:] = -(centres / scales)[kept][1:]
-    estimates, errors = np.full((2, len(terms)), np.nan)
+    estimates, standard_errors = np.full((2, len(terms)), np.nan)
     estimates[kept] = unscale @ fit.params
-    errors[kept] = np.sqrt(np.abs(np.diag(unscale @ fit.covariance @ unscale.T)))
-    endless = kept[(np.abs(fit.params) > _FAR) & measure.is_rate]
-    estimates[endless] = errors[endless] = np.nan
-    estimates, errors = measure.sign * measure.spread * estimates, measure.spread * errors
+    standard_errors[kept] = np.sqrt(np.abs(np.diag(unscale @ fit.covariance @ unscale.T)))
+    endless = kept[(np.abs(fit.params) > _SEPARATION_THRESHOLD) & measure.is_rate]
+    estimates[endless] = standard_errors[endless] = np.nan
+    estimates, standard_errors = measure.sign * measure.spread * estimates, measure.spread * standard_errors
     estimates[0] += measure.centre
     z = float(stats.norm.ppf(0.975))
 
-    def tested(estimate: float, error: float) -> tuple[float, float, float]:
-        p_value = float(2 * stats.norm.sf(abs(estimate) / max(error, 1e-300)))
-        return float(estimate - z * error), float(estimate + z * error), p_value
+    def tested(estimate: float, standard_error: float) -> tuple[float, float, float]:
+        p_value = float(2 * stats.norm.sf(abs(estimate) / max(standard_error, 1e-300)))
+        return float(estimate - z * standard_error), float(estimate + z * standard_error), p_value
 
     coefficients = [
         Coefficient(term, float(b), float(se), *tested(b, se))
-        for (term, _), b, se in zip(terms, estimates, errors, strict=True)
+        for (term, _), b, se in zip(terms, estimates, standard_errors, strict=True)
     ]
     of_class, listed = coefficients[1], (coefficients[1], coefficients[0], *coefficients[2:])
     found = replace(unfitted, coefficients=listed)
@@ -235,8 +241,8 @@ def regression(study: Study, seed: int) -> Regression:
     if not measure.is_rate:
         gap, low, high = measure.gap(figures * measure.sign / measure.spread).tolist()
         return replace(found, estimate=gap, low=low, high=high, p_value=of_class.p_value)
-    effect, error = _marginal_effect(study, entries, matrix, fit)
-    low, high, p_value = tested(effect, error)
+    effect, standard_error = _marginal_effect(study, entries, matrix, fit)
+    low, high, p_value = tested(effect, standard_error)
     odds, odds_low, odds_high = np.exp(np.clip(figures, -50, 50)).tolist()
     return replace(
         found,
@@ -247,5 +253,5 @@ def regression(study: Study, seed: int) -> Regression:
         odds_ratio=odds,
         odds_low=odds_low,
         odds_high=odds_high,
-        categories=_categories(study, entries, matrix),
+        categories=_likelihood_ratio_test_of_categories(study, entries, matrix),
     )

@@ -8,12 +8,12 @@ import numpy as np
 from scipy.special import ndtri
 
 from fairaudit.core.cell import OfPeople
-from fairaudit.methods.gap.exact import Exact
+from fairaudit.methods.gap.exact import ExactTest
 from fairaudit.study.measure import Measure
 
 POWER = 0.8
-MOST_COVERED = 0.9  # the share of a class that must have counterparts, for a gap to be ruled out
-PLAIN_ALPHA = 0.05  # of an interval or a test that allows for no other
+MIN_OVERLAP_TO_RULE_OUT = 0.9  # the share of a class that must have counterparts, for a gap to be ruled out
+UNADJUSTED_ALPHA = 0.05  # of an interval or a test that allows for no other
 
 
 def critical_value(level: float) -> float:
@@ -49,7 +49,7 @@ class GapTest:
     margin: float = np.nan  # half the width of θ's 95% interval
     p_value: float = np.nan  # two-sided, and exact where there are few people; NaN if no test can be relied on
     least_p_value: float = 1.0  # that these people could have given, however they had fared
-    exact: Exact | None = None
+    exact: ExactTest | None = None
     sees_ages: bool = field(default=False, repr=False)  # whether the p-value is in part of each person's own age
 
     @property
@@ -58,7 +58,7 @@ class GapTest:
         return self.exact.is_adverse if self.exact else self.theta < 0
 
     @property
-    def normal_error(self) -> float:
+    def implied_standard_error(self) -> float:
         """Return the standard error at which a normal distribution would give this test's p-value."""
         z = critical_value(self.p_value)
         return abs(self.theta) / z if 0.5 < z < 8 else self.standard_error
@@ -66,7 +66,7 @@ class GapTest:
     @property
     def z(self) -> float:
         """Return θ as a z statistic, scaled so that a normal distribution would give this test's p-value."""
-        return self.theta / self.normal_error
+        return self.theta / self.implied_standard_error
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ class Gap(OfPeople):
     p_value: float = np.nan  # that of the `test`, corrected for whatever else was tested
     information: float = np.nan  # Σ(S−e)²
     robustness: float = np.nan  # the share of what is left of both class and outcome that a missing factor must explain
-    scant: bool = False  # whether a side has too few people, clusters or events for any test but an exact one
+    few_events: bool = False  # whether a side has too few people, clusters or events for any test but an exact one
     test: GapTest = field(default_factory=GapTest)
     margin: float = field(default=np.nan, repr=False)  # half the width of the plain 95% interval, in values
     tolerated: tuple[float, float] = field(default=(0, 0), repr=False)  # the differences between which a gap is small
@@ -142,33 +142,32 @@ class Gap(OfPeople):
     @property
     def is_exactly_none(self) -> bool:
         """Return whether comparable people got exactly the same amount, as on a strict pay scale."""
-        tiny = max(abs(self.estimate), self.error) < self.measure.error(0, 1e-4)
-        return bool(tiny and not (self.measure.is_rate or self.scant))
+        tiny = max(abs(self.estimate), self.error) < self.measure.standard_error(0, 1e-4)
+        return bool(tiny and not (self.measure.is_rate or self.few_events))
 
     @property
     def is_significant(self) -> bool:
         """Return whether the gap's adjusted p-value is under 5%."""
-        return self.p_value < PLAIN_ALPHA
+        return self.p_value < UNADJUSTED_ALPHA
 
     @property
     def detectable(self) -> float:
         """Return the smallest gap that a test of this comparison alone would detect with 80% power."""
-        return self.detectable_past(critical_value(PLAIN_ALPHA))
+        return self.detectable_at_critical_z(critical_value(UNADJUSTED_ALPHA))
 
-    def detectable_past(self, critical: float) -> float:
+    def detectable_at_critical_z(self, critical: float) -> float:
         """Return the smallest gap whose z would pass a `critical` value with 80% power."""
-        return float((critical + ndtri(POWER)) * self.measure.error(self.test.theta, self.test.standard_error))
+        return float((critical + ndtri(POWER)) * self.measure.standard_error(self.test.theta, self.test.standard_error))
 
     def with_interval(self, margin: float) -> "Gap":
-        """Return the gap with an interval of this half width on the standardised scale, keeping rates within 0 and 1.
-        """
+        """Return the gap with an interval of this half width on the standardised scale, keeping rates within 0 and 1."""
         centre = self.measure.difference(self.estimate)
         ends = np.array([centre - margin, centre + margin])
         limits = self.limits or (self.rate - 1, self.rate)
         low, high = self.measure.ends(*(np.clip(ends, *limits) if self.measure.is_rate else ends))
         return replace(self, low=low, high=high)
 
-    def judged(self, p_value: float, alpha: float = PLAIN_ALPHA, critical: float | None = None) -> "Gap":
+    def judged(self, p_value: float, alpha: float = UNADJUSTED_ALPHA, critical: float | None = None) -> "Gap":
         """Return the gap with the verdict that an adjusted p-value gives.
 
         A gap is established only if the test and the estimate agree in sign. Its interval is then widened to allow for
@@ -181,19 +180,19 @@ class Gap(OfPeople):
         if self.obstacle:
             return replace(gap, verdict=Verdict.CANNOT_BE_TESTED)
         if p_value < alpha and difference and self.test.is_adverse == (difference < 0):
-            gap = gap.with_interval(self.margin * critical / critical_value(PLAIN_ALPHA)) if critical else gap
+            gap = gap.with_interval(self.margin * critical / critical_value(UNADJUSTED_ALPHA)) if critical else gap
             if self.test.exact:  # it rules out the other side, which the crude interval of so few people may not
                 low, high = (gap.low, min(gap.high, 0.0)) if gap.estimate < 0 else (max(gap.low, 0.0), gap.high)
                 gap = replace(gap, low=low, high=high)
             return replace(gap, verdict=Verdict.PROTECTED_WORSE if difference < 0 else Verdict.REFERENCE_WORSE)
-        if self.test.p_value < PLAIN_ALPHA or (abs(difference) > self.margin and not self.scant):
+        if self.test.p_value < UNADJUSTED_ALPHA or (abs(difference) > self.margin and not self.few_events):
             return replace(gap, verdict=Verdict.MAY_BE_CHANCE)
         is_small = self.tolerated[0] < difference - self.margin and difference + self.margin < self.tolerated[1]
-        is_of_all = self.covered >= MOST_COVERED and not self.scant
+        is_of_all = self.covered >= MIN_OVERLAP_TO_RULE_OUT and not self.few_events
         return replace(gap, verdict=Verdict.NO_GAP if is_small and is_of_all else Verdict.TOO_LITTLE_DATA)
 
 
-def corrected(gaps: Sequence[Gap], alpha: float = PLAIN_ALPHA) -> list[Gap]:
+def holm_corrected(gaps: Sequence[Gap], alpha: float = UNADJUSTED_ALPHA) -> list[Gap]:
     """Return the gaps with p-values and verdicts adjusted by Holm's (1979) method."""
     found, tested = list(gaps), [place for place, gap in enumerate(gaps) if np.isfinite(gap.test.p_value)]
     tested.sort(key=lambda place: gaps[place].test.p_value)  # statsmodels would collect all garbage at each call

@@ -14,7 +14,7 @@ from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.gap.linear import Covariate, LeastSquares
 from fairaudit.methods.gap.stand_ins import StandIn
-from fairaudit.models.separation import accuracy_of_cut, accuracy_of_values
+from fairaudit.models.separation import best_cutoff_accuracy, leave_one_out_accuracy
 from fairaudit.spec.question import Scale
 from fairaudit.spec.reading import Kind
 from fairaudit.study.coarsen import Variable
@@ -25,10 +25,12 @@ from fairaudit.study.prepare import Study
 from fairaudit.study.screen import rank_correlation
 from fairaudit.tables import hints
 
-_FOLLOWS = 0.85  # the balanced accuracy from which a column nearly fixes the outcome
-_PLAINLY_FOLLOWS = 0.75  # the same, for a column of only a few values: a lawful reason is rarely so close and so coarse
-_FOLLOWS_AMOUNT = 0.95  # a rank correlation
-_SHOWS = 1.96  # standard errors
+_LEAK_ACCURACY = 0.85  # the balanced accuracy from which a column nearly fixes the outcome
+_LEAK_ACCURACY_IF_COARSE = (
+    0.75  # the same, for a column of only a few values: a lawful reason is rarely so close and so coarse
+)
+_LEAK_CORRELATION = 0.95  # a rank correlation
+_CRITICAL_Z = 1.96  # standard errors
 _MOST_PEOPLE = 100_000
 
 
@@ -52,17 +54,17 @@ class Scrutiny:
         return [covariate.name for covariate in self.covariates if covariate.name in names]
 
 
-def _follows(variable: Variable, blank: Bools, entries: Ints, favoured: Bools) -> Iterator[Note]:
+def _signs_of_outcome_leak(variable: Variable, blank: Bools, entries: Ints, favoured: Bools) -> Iterator[Note]:
     counts = np.bincount(favoured, minlength=2)
     luck = 0.5 + np.sqrt(np.sum(1 / np.maximum(counts, 1)))  # what the best of all cut-offs reaches once in a thousand
     codes = variable.codes[entries]
-    accuracy = accuracy_of_values(codes, favoured)
+    accuracy = leave_one_out_accuracy(codes, favoured)
     if variable.values is not None and counts.min() >= 0.02 * len(entries):  # any good score singles out a rare event
         ends = {-1, codes.max() + 1 if blank.any() else -1}
-        accuracy = max(accuracy, *(accuracy_of_cut(np.where(blank, end, codes), favoured) for end in ends))
+        accuracy = max(accuracy, *(best_cutoff_accuracy(np.where(blank, end, codes), favoured) for end in ends))
     elif variable.values is not None and codes.max() > 3:
         accuracy = 0.5
-    if accuracy >= max(_PLAINLY_FOLLOWS if codes.max() <= 2 else _FOLLOWS, luck):
+    if accuracy >= max(_LEAK_ACCURACY_IF_COARSE if codes.max() <= 2 else _LEAK_ACCURACY, luck):
         yield Code.FOLLOWS_OUTCOME(accuracy=accuracy)
     elif blank.any():
         shares = np.bincount(favoured, ~blank, 2) / np.maximum(counts, 1)  # filled in, by outcome
@@ -72,19 +74,19 @@ def _follows(variable: Variable, blank: Bools, entries: Ints, favoured: Bools) -
                 return
 
 
-def _follows_amount(variable: Variable, entries: Ints, outcome: Amount) -> Iterator[Note]:
+def _signs_of_amount_leak(variable: Variable, entries: Ints, outcome: Amount) -> Iterator[Note]:
     numbers = variable.numbers
-    if numbers is not None and rank_correlation(numbers[entries], outcome.amounts[entries]) >= _FOLLOWS_AMOUNT:
+    if numbers is not None and rank_correlation(numbers[entries], outcome.amounts[entries]) >= _LEAK_CORRELATION:
         yield Code.FOLLOWS_AMOUNT()
 
 
-def moves_gap(measure: Measure, covariate: Covariate) -> Note:
+def gap_shift_note(measure: Measure, covariate: Covariate) -> Note:
     if measure.scale == Scale.UNITS:
         return Code.MOVES_AMOUNT(shift=(measure, covariate.shift))
     return Code.MOVES_GAP(shift=covariate.shift)
 
 
-def _independent(study: Study, variable: Variable, entries: Ints) -> Ints:
+def _one_entry_per_cluster(study: Study, variable: Variable, entries: Ints) -> Ints:
     """Return one entry per cluster if the variable is constant within clusters, or else all the entries.
 
     Otherwise such a variable would seem to predict the outcome merely by identifying the cluster.
@@ -109,46 +111,49 @@ def _dated_later(study: Study, name: str) -> Iterator[Note]:
                 return
 
 
-def _turns_on(lines: LeastSquares, name: str, follows: bool) -> bool:
+def _verdict_depends_on(least_squares: LeastSquares, name: str, follows: bool) -> bool:
     """Return whether dropping the variable makes a finding appear, vanish or move by more than its standard error.
 
     A variable that `follows` the outcome can also make "no gap" look surer than it is.
     """
-    (gap, error), (other, other_error) = lines.gap(lines.names), lines.gap(set(lines.names) - {name})
-    shows = {abs(gap) > _SHOWS * error, abs(other) > _SHOWS * other_error}
-    if follows and (abs(gap - other) > error or other_error > 1.1 * error):
+    (gap, standard_error), (other, other_error) = (
+        least_squares.gap(least_squares.names),
+        least_squares.gap(set(least_squares.names) - {name}),
+    )
+    shows = {abs(gap) > _CRITICAL_Z * standard_error, abs(other) > _CRITICAL_Z * other_error}
+    if follows and (abs(gap - other) > standard_error or other_error > 1.1 * standard_error):
         return True
-    return True in shows and abs(gap - other) > min(error, other_error) / (1 if len(shows) == 1 else 4)
+    return True in shows and abs(gap - other) > min(standard_error, other_error) / (1 if len(shows) == 1 else 4)
 
 
-def scrutinise(study: Study, lines: LeastSquares, stand_ins: Sequence[StandIn]) -> Scrutiny:
+def scrutinise(study: Study, least_squares: LeastSquares, stand_ins: Sequence[StandIn]) -> Scrutiny:
     """Return concerns about the variables that follow the outcome, move the gap much or are proxies for the class.
 
     A concern is raised only if the audit's answer depends on the variable.
     """
-    covariates, variables = lines.covariates(), {variable.name: variable for variable in study.context}
+    covariates, variables = least_squares.covariates(), {variable.name: variable for variable in study.context}
     outcome, measure = study.outcome, study.outcome.measure
     raw = measure.between(study.summary(study.protected), study.summary(~study.protected))
-    error = measure.error(*lines.gap(lines.names))
+    standard_error = measure.standard_error(*least_squares.gap(least_squares.names))
     sampled, strong = study.design.sample(_MOST_PEOPLE, 0), {one.name: one for one in stand_ins if one.strong}
     known_before = layout.context if (layout := layout_of(study.population.columns)) else []
     concerns = []
     for covariate in covariates:
         name = covariate.name
-        entries = _independent(study, variables[name], sampled)
+        entries = _one_entry_per_cluster(study, variables[name], sampled)
         blank = study.population.columns[name].codes[study.rows[entries]] < 0
         if name in known_before:
             reasons = []
         elif isinstance(outcome, Amount):
-            reasons = list(_follows_amount(variables[name], entries, outcome))
+            reasons = list(_signs_of_amount_leak(variables[name], entries, outcome))
         else:
-            reasons = list(_follows(variables[name], blank, entries, outcome.favoured[entries]))
+            reasons = list(_signs_of_outcome_leak(variables[name], blank, entries, outcome.favoured[entries]))
             reasons += _dated_later(study, name)
         follows = bool(reasons)
-        if abs(covariate.shift) >= max(abs(raw) / 10, 2 * error, 1e-6):
-            reasons.append(moves_gap(measure, covariate))
+        if abs(covariate.shift) >= max(abs(raw) / 10, 2 * standard_error, 1e-6):
+            reasons.append(gap_shift_note(measure, covariate))
         if name in strong:
             reasons.append(Code.STANDS_IN(auc=strong[name].auc))
-        if reasons and name not in study.question.unit_columns and _turns_on(lines, name, follows):
+        if reasons and name not in study.question.unit_columns and _verdict_depends_on(least_squares, name, follows):
             concerns.append(Concern(name, tuple(reasons)))
     return Scrutiny(covariates, tuple(concerns))

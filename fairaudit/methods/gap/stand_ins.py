@@ -12,23 +12,24 @@ from fairaudit.methods.gap.results import Gap
 from fairaudit.models.separation import area_under_curve
 from fairaudit.study.prepare import Study
 
-_STRONG = 0.7  # the area under the ROC curve from which a variable is called a stand-in
+_STRONG_PROXY_AUC = 0.7  # the area under the ROC curve from which a variable is called a stand-in
 MOST_ROWS = 50_000
 
 
 @dataclass(frozen=True)
 class StandIn:
     """A context variable, with how well it predicts who is in the protected class."""
+
     name: str
     auc: float  # the chance that it tells a protected person from a reference one: 0.5 is a coin toss
     strong: bool
 
 
 @dataclass(frozen=True)
-class Sensitivity:
+class LeaveOneOutGaps:
     """The gap with the whole context and without each variable in turn, all on the same `rows` people."""
 
-    whole: Gap
+    with_all: Gap
     without: dict[str, Gap]
     rows: int
 
@@ -54,23 +55,23 @@ def rank_stand_ins(study: Study) -> tuple[StandIn, ...]:
     ranked = []
     for variable in study.context:
         auc = _held_out_auc((variable.codes if variable.values is None else variable.bins)[rows].astype(int), protected)
-        ranked.append(StandIn(variable.name, auc, strong=bool(auc >= max(_STRONG, 0.5 + luck))))
+        ranked.append(StandIn(variable.name, auc, strong=bool(auc >= max(_STRONG_PROXY_AUC, 0.5 + luck))))
     return tuple(sorted(ranked, key=lambda stand_in: -stand_in.auc))
 
 
-def is_quick(study: Study) -> bool:
+def is_leave_one_out_cheap(study: Study) -> bool:
     """Return whether refitting the gap without each variable is cheap enough to do by default."""
     variables = len(study.context)
     return variables <= 1 or (variables <= 8 and len(study) <= 10_000)
 
 
-def gap_without_each(baseline: Baseline) -> Sensitivity:
+def gap_without_each(baseline: Baseline) -> LeaveOneOutGaps:
     """Return the gap without each context variable, refitting both models each time. A large table is sampled."""
     if len(baseline.study) > MOST_ROWS:
-        baseline = Baseline(baseline.study.thinned(MOST_ROWS, baseline.seed), baseline.seed)
+        baseline = Baseline(baseline.study.subsampled(MOST_ROWS, baseline.seed), baseline.seed)
     study, without = baseline.study, {}
     for done, variable in enumerate(study.context):
         with work.stage(f"The gap without variable {done + 1} of {len(study.context)}", done, len(study.context)):
             reduced = baseline.within({one.name for one in study.context} - {variable.name})
             without[variable.name] = like_for_like(reduced, reduced.pooled)
-    return Sensitivity(like_for_like(baseline, baseline.pooled), without, study.size)
+    return LeaveOneOutGaps(like_for_like(baseline, baseline.pooled), without, study.size)

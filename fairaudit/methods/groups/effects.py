@@ -10,16 +10,16 @@ from scipy.special import expit
 from statsmodels.stats.contingency_tables import Table2x2
 
 from fairaudit.core.arrays import Bools, Floats
-from fairaudit.methods.gap.newton import Regressed, regress
+from fairaudit.methods.gap.newton import NewtonFit, regress
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
 
 _Z = stats.norm.ppf(0.975)
-_FAR = 30.0  # log odds beyond any finite finding
+_MAX_LOG_ODDS = 30.0  # log odds beyond any finite finding
 
 
 @dataclass(frozen=True, eq=False)
-class Compared:
+class SubgroupSample:
     """The regression data of a subgroup and its comparison group: each entry's outcome, offset and propensity score."""
 
     design: Design
@@ -29,16 +29,15 @@ class Compared:
 
     @property
     def controls(self) -> Floats:
-        """Return the control regressors: the intercept, and the propensity score if it varies by more than fold noise.
-        """
+        """Return the control regressors: the intercept, and the propensity score if it varies by more than fold noise."""
         centred, ones = self.propensity - self.design.mean(self.propensity), np.ones(len(self.propensity))
         return np.column_stack([ones, centred] if self.design.mean(centred**2) > 0.03**2 else [ones])
 
-    def fit(self, regressors: Floats) -> Regressed:
+    def fit(self, regressors: Floats) -> NewtonFit:
         return regress(self.outcome, self.outcome.values, self.design.weights, regressors, self.offset)
 
 
-def amount_gap(compared: Compared, member: Bools, critical: float) -> tuple[float, float, float]:
+def amount_gap(compared: SubgroupSample, member: Bools, critical: float) -> tuple[float, float, float]:
     """Return the members' least-squares gap from everybody else, and an interval of `critical` standard errors."""
     design, outcome, regressors = compared.design, compared.outcome, np.column_stack([member, compared.controls])
     weighted = regressors * design.weights[:, None]
@@ -51,12 +50,11 @@ def amount_gap(compared: Compared, member: Bools, critical: float) -> tuple[floa
     return float(outcome.measure.gap(difference)), *outcome.measure.ends(difference - margin, difference + margin)
 
 
-def odds_ratio(compared: Compared, member: Bools, critical: float) -> tuple[float, float, float]:
-    """Return the members' odds ratio for a favourable outcome, and an interval of `critical` sandwich standard errors.
-    """
+def odds_ratio(compared: SubgroupSample, member: Bools, critical: float) -> tuple[float, float, float]:
+    """Return the members' odds ratio for a favourable outcome, and an interval of `critical` sandwich standard errors."""
 
-    def with_ends(log_odds: float, error: float) -> tuple[float, float, float]:
-        odds, low, high = np.exp(np.clip(log_odds + critical * error * np.array([0, -1, 1]), -50, 50)).tolist()
+    def with_ends(log_odds: float, standard_error: float) -> tuple[float, float, float]:
+        odds, low, high = np.exp(np.clip(log_odds + critical * standard_error * np.array([0, -1, 1]), -50, 50)).tolist()
         return odds, low, high
 
     design, y, offset, controls = compared.design, compared.outcome.favoured, compared.offset, compared.controls
@@ -79,13 +77,17 @@ def odds_ratio(compared: Compared, member: Bools, critical: float) -> tuple[floa
 
         return minimize(deviance, np.zeros(controls.shape[1]), jac=True)
 
-    best = profile(-_FAR)
-    bounded = profile(_FAR).fun - best.fun > critical**2
-    bound = brentq(lambda log_odds: profile(log_odds).fun - best.fun - critical**2, -_FAR, _FAR) if bounded else np.nan
+    best = profile(-_MAX_LOG_ODDS)
+    bounded = profile(_MAX_LOG_ODDS).fun - best.fun > critical**2
+    bound = (
+        brentq(lambda log_odds: profile(log_odds).fun - best.fun - critical**2, -_MAX_LOG_ODDS, _MAX_LOG_ODDS)
+        if bounded
+        else np.nan
+    )
     return 0.0, 0.0, float(np.exp(bound))
 
 
-def extra_disadvantage(compared: Compared, member: Bools, part: Bools) -> tuple[float, float]:
+def extra_disadvantage(compared: SubgroupSample, member: Bools, part: Bools) -> tuple[float, float]:
     """Return two likelihood-ratio χ²: for `part` faring worse than the other members, and for those others faring
     worse.
 

@@ -16,14 +16,14 @@ from fairaudit.study.classes import Category
 from fairaudit.study.design import Design
 from fairaudit.study.prepare import Study
 
-LEAST_SHARE = 0.01
-LEAST_ROWS = 20
+MIN_SUPPORT = 0.01
+MIN_SUPPORT_ROWS = 20
 MOST_MINED_ROWS = 20_000
 _MOST_CANDIDATES = 40_000  # per category
-_NEVER_MORE = 2 * _MOST_CANDIDATES  # where the forecast, which is of the longest rules alone, was too low
+_HARD_CANDIDATE_LIMIT = 2 * _MOST_CANDIDATES  # where the forecast, which is of the longest rules alone, was too low
 _MOST_VISITS = 1.5e8  # rows covered, summed over the candidates: the cost of one pass of the filter
 _LABEL = "Testing rules"
-_SUPPORT_STEPS = (LEAST_SHARE, 0.02, 0.05, 0.1)
+_SUPPORT_STEPS = (MIN_SUPPORT, 0.02, 0.05, 0.1)
 
 
 class Items:
@@ -55,19 +55,21 @@ class Items:
 @dataclass(frozen=True)
 class Rule:
     """A subgroup, defined by a category and some conditions on the context."""
+
     category: Category
     items: tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Mined:
+class MinedRules:
     """The candidate rules of one category, with the support and the depth at which they were mined."""
+
     rules: list[Rule]  # the bare category first, then by number of conditions
     share: float  # of the category, that a rule had to cover
     depth: int
 
 
-def _frequent(bits: np.ndarray, rows: int, depth: int) -> list[tuple[int, ...]] | None:
+def _frequent_itemsets(bits: np.ndarray, rows: int, depth: int) -> list[tuple[int, ...]] | None:
     """Return the itemsets that at least `rows` rows share, shortest first, or None as soon as there are too many.
 
     A set is extended only by the last items of its later siblings (Eclat), so no candidate is made in vain.
@@ -79,15 +81,15 @@ def _frequent(bits: np.ndarray, rows: int, depth: int) -> list[tuple[int, ...]] 
         items, covers = items[common], covers[common]
         found.extend((*prefix, item) for item in items.tolist())
         for place in range(len(items) - 1 if len(prefix) + 1 < depth else 0):
-            if len(found) <= _NEVER_MORE:
+            if len(found) <= _HARD_CANDIDATE_LIMIT:
                 extend((*prefix, int(items[place])), items[place + 1 :], covers[place + 1 :] & covers[place])
 
     if depth:
         extend((), np.arange(len(bits)), bits)
-    return sorted(found, key=lambda itemset: (len(itemset), itemset)) if len(found) <= _NEVER_MORE else None
+    return sorted(found, key=lambda itemset: (len(itemset), itemset)) if len(found) <= _HARD_CANDIDATE_LIMIT else None
 
 
-def _forecast(held: Bools, variables: Ints, least: float, depth: int) -> tuple[float, float]:
+def _forecast_itemsets(held: Bools, variables: Ints, least: float, depth: int) -> tuple[float, float]:
     """Estimate from random candidates how many itemsets will be frequent, and how many will cover the average row."""
     rng = np.random.default_rng(0)
     some = held[:, sample(held.shape[1], 2_000, 0)]
@@ -103,7 +105,7 @@ def _forecast(held: Bools, variables: Ints, least: float, depth: int) -> tuple[f
     return orders * float(np.mean(shares > 0)), orders * float(shares.mean())
 
 
-def mine(items: Items, category: Category, depth: int, seed: int) -> Mined:
+def mine_rules(items: Items, category: Category, depth: int, seed: int) -> MinedRules:
     """Return the rules that are frequent in a category.
 
     If there are too many, raise the support, then cut the depth.
@@ -113,17 +115,21 @@ def mine(items: Items, category: Category, depth: int, seed: int) -> Mined:
     bits = packed(held)
 
     def affordable(share: float, conditions: int) -> bool:
-        candidates, cover = _forecast(held, items.variable, max(share, LEAST_ROWS / len(rows)), conditions)
+        candidates, cover = _forecast_itemsets(
+            held, items.variable, max(share, MIN_SUPPORT_ROWS / len(rows)), conditions
+        )
         return candidates <= _MOST_CANDIDATES and cover * min(len(items.study), 120_000) <= _MOST_VISITS
 
     options = ((share, conditions) for conditions in range(depth, 1, -1) for share in _SUPPORT_STEPS)
-    for share, conditions in chain((one for one in options if affordable(*one)), [(LEAST_SHARE, min(depth, 1))]):
-        if (itemsets := _frequent(bits, max(LEAST_ROWS, math.ceil(share * len(rows) - 1e-9)), conditions)) is not None:
+    for share, conditions in chain((one for one in options if affordable(*one)), [(MIN_SUPPORT, min(depth, 1))]):
+        if (
+            itemsets := _frequent_itemsets(bits, max(MIN_SUPPORT_ROWS, math.ceil(share * len(rows) - 1e-9)), conditions)
+        ) is not None:
             break
-    return Mined([Rule(category, itemset) for itemset in [(), *(itemsets or ())]], share, conditions)
+    return MinedRules([Rule(category, itemset) for itemset in [(), *(itemsets or ())]], share, conditions)
 
 
-class RuleRows:
+class RuleCoverage:
     """The rows that each rule covers, as bit sets. A rule A ∧ B covers only rows of category A if `within_category`."""
 
     def __init__(self, items: Items, rules: Sequence[Rule], rows: Ints, within_category: bool) -> None:
@@ -158,8 +164,7 @@ class RuleRows:
         return self._for_all_rules(rule_sums, np.ascontiguousarray(np.column_stack(columns), float))
 
     def people(self, design: Design, *sets: Bools) -> tuple[Ints, Ints]:
-        """Return how many people of each of the `sets` each rule covers, and a hash of whom it covers in the first set.
-        """
+        """Return how many people of each of the `sets` each rule covers, and a hash of whom it covers in the first set."""
         rng = np.random.default_rng(0)
         if design.people() > len(design):  # sums of random whole numbers are exact
             tag = sets[0] * rng.integers(2**30, size=self.length)

@@ -7,12 +7,12 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core.arrays import Bools, Ints
-from fairaudit.methods.groups.effects import Compared, extra_disadvantage
+from fairaudit.methods.groups.effects import SubgroupSample, extra_disadvantage
 from fairaudit.methods.groups.rule_set import MOST_SEARCHED, RuleSet
 from fairaudit.methods.groups.selection import Model
 
-FARES_WORSE = stats.chi2.isf(0.05, 1)
-_STANDS_OUT = stats.chi2.isf(0.01, 1)
+CHI2_AT_5_PERCENT = stats.chi2.isf(0.05, 1)
+_CHI2_AT_1_PERCENT = stats.chi2.isf(0.01, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class KeptRule:
     def people(self, among: Bools) -> int:
         return self.rule_set.baseline.study.design.people(among)
 
-    def compared(self, most: int | None = None) -> tuple[Ints, Compared]:
+    def compared(self, most: int | None = None) -> tuple[Ints, SubgroupSample]:
         """Return the entries and regression data of the rule's members and their comparison group, sampling at `most`
         so many.
         """
@@ -47,7 +47,9 @@ class KeptRule:
         else:
             design = design[places]
         propensity = np.zeros(len(places)) if contrast is None else contrast.propensity[places]
-        return rule_set.rows[places], Compared(design, rule_set.outcome[places], rule_set.offset[places], propensity)
+        return rule_set.rows[places], SubgroupSample(
+            design, rule_set.outcome[places], rule_set.offset[places], propensity
+        )
 
     def split(self, part: Bools) -> tuple[float, float]:
         """Return two χ²: for `part` faring worse than the rule's other members, and for those others faring worse at
@@ -58,34 +60,33 @@ class KeptRule:
         return (0.0, 0.0) if np.array_equal(members, part) else extra_disadvantage(compared, members, part)
 
 
-def _home(one: KeptRule, leading: Sequence[KeptRule]) -> KeptRule | None:
-    """Return the wider category's group that holds most of this group, if this one fares no worse than the rest of it.
-    """
-    overlaps = {whole: one.people(whole.members & one.members) for whole in leading if one.cells < whole.cells}
-    homes = [whole for whole, overlap in overlaps.items() if 2 * overlap >= one.people(one.members)]
+def _enclosing_group(one: KeptRule, leading: Sequence[KeptRule]) -> KeptRule | None:
+    """Return the wider category's group that holds most of this group, if this one fares no worse than the rest of it."""
+    overlaps = {wider: one.people(wider.members & one.members) for wider in leading if one.cells < wider.cells}
+    homes = [wider for wider, overlap in overlaps.items() if 2 * overlap >= one.people(one.members)]
     if not homes:
         return None
-    home = max(homes, key=lambda whole: overlaps[whole] / one.people(whole.members | one.members))
-    bar = _STANDS_OUT if np.array_equal(home.in_context, one.in_context) else one.rule_set.penalties[one.rule]
+    home = max(homes, key=lambda wider: overlaps[wider] / one.people(wider.members | one.members))
+    bar = _CHI2_AT_1_PERCENT if np.array_equal(home.in_context, one.in_context) else one.rule_set.penalties[one.rule]
     return home if home.split(one.members)[0] < bar else None
 
 
-def nest(kept: Sequence[KeptRule]) -> dict[KeptRule, list[KeptRule]]:
+def nest_groups(kept: Sequence[KeptRule]) -> dict[KeptRule, list[KeptRule]]:
     """Return the leading groups, each with the groups of narrower categories that it accounts for.
 
     A group is dropped if it shows no gap without the people of narrower leading groups.
     """
     leading: dict[KeptRule, list[KeptRule]] = {}
     for one in sorted(kept, key=lambda one: -len(one.cells)):
-        if (home := _home(one, list(leading))) is None:
+        if (home := _enclosing_group(one, list(leading))) is None:
             leading[one] = []
         else:
             leading[home].append(one)
-    for whole in reversed(list(leading)):
-        parts = [one for one in leading if one.cells < whole.cells and (one.members & whole.members).any()]
+    for wider in reversed(list(leading)):
+        parts = [one for one in leading if one.cells < wider.cells and (one.members & wider.members).any()]
         # A context that no narrower group shares was picked among all candidates, so the rest must clear that bar.
-        shared = any(np.array_equal(one.in_context, whole.in_context) for one in parts)
-        bar = FARES_WORSE if shared else whole.rule_set.penalties[whole.rule]
-        if parts and whole.split(np.any([one.members for one in parts], axis=0))[1] < bar:
-            return nest([one for one in kept if one is not whole])
+        shared = any(np.array_equal(one.in_context, wider.in_context) for one in parts)
+        bar = CHI2_AT_5_PERCENT if shared else wider.rule_set.penalties[wider.rule]
+        if parts and wider.split(np.any([one.members for one in parts], axis=0))[1] < bar:
+            return nest_groups([one for one in kept if one is not wider])
     return leading

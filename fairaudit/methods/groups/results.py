@@ -71,7 +71,7 @@ class Group(OfPeople):
 
 
 @dataclass(frozen=True)
-class Isolated(OfPeople):
+class IsolatedGroup(OfPeople):
     """A subgroup that fares badly but has almost nobody to be compared with."""
 
     conditions: dict[str, str]
@@ -88,7 +88,7 @@ class FlaggedGroups(Listing[Group]):
     groups: tuple[Group, ...]
     rules: pd.DataFrame = field(repr=False)  # every rule that met the support and the confidence
     candidates: int
-    isolated: tuple[Isolated, ...]
+    isolated: tuple[IsolatedGroup, ...]
     untested: dict[str, Note]
     notes: tuple[Note, ...]
     detectable: dict[Note, float]  # a size of group -> the gap that would be flagged four times in five

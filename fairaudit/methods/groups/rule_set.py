@@ -9,36 +9,35 @@ import pandas as pd
 from scipy import stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.methods.gap.baseline import FEWEST, Baseline, Contrast
-from fairaudit.methods.groups.mining import Items, Mined, RuleRows
-from fairaudit.methods.groups.selection import Filter, Model
-from fairaudit.methods.raw.shares import contrasted, tally
+from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, Baseline, Contrast
+from fairaudit.methods.groups.mining import Items, MinedRules, RuleCoverage
+from fairaudit.methods.groups.selection import Model, StepwiseFilter
+from fairaudit.methods.raw.shares import compare_rates, shares_by_code
 from fairaudit.study.design import Design
 
-FEWEST_OTHERS = 5  # comparable people in a context, for it to be testable
+MIN_COMPARISON_SIZE = 5  # comparable people in a context, for it to be testable
 MOST_SEARCHED = 60_000  # rows of each side
 
 
 class RuleSet:
-    """The candidate rules of one model: like for like for one category if there is a `contrast`, or else of everyone.
-    """
+    """The candidate rules of one model: like for like for one category if there is a `contrast`, or else of everyone."""
 
     def __init__(
-        self, baseline: Baseline, items: Items, mined: Sequence[Mined], contrast: Contrast | None, level: float
+        self, baseline: Baseline, items: Items, mined: Sequence[MinedRules], contrast: Contrast | None, level: float
     ) -> None:
         self.baseline, self.items, self.mined, self.contrast, self.level = baseline, items, mined, contrast, level
         study = baseline.study
         self.rules = [rule for found in mined for rule in found.rules]
         self.lengths = np.array([len(rule.items) for rule in self.rules])
         self.rows = np.arange(len(study)) if contrast is None else contrast.rows
-        self.coverage = RuleRows(items, self.rules, self.rows, within_category=contrast is None)
+        self.coverage = RuleCoverage(items, self.rules, self.rows, within_category=contrast is None)
         self.design = study.design if contrast is None else contrast.design
         expected = contrast.expected if contrast else None
         self.outcome, self.offset = study.outcome[self.rows].against(expected, self.design)
         inside = np.ones(len(study), bool) if contrast is None else contrast.inside
         people, tags = self.coverage.people(self.design, inside, inside & study.outcome.worse[self.rows], ~inside)
         self.sizes, self.refused, self.others = people.T
-        self.testable = (self.others >= FEWEST_OTHERS) | (contrast is None)
+        self.testable = (self.others >= MIN_COMPARISON_SIZE) | (contrast is None)
         shortest_first = np.lexsort((self.others, self.lengths, ~self.testable))
         alike = pd.DataFrame(np.column_stack([self.sizes, self.refused, tags])[shortest_first])
         same_people = alike.groupby([0, 1, 2], sort=False).ngroup().to_numpy()
@@ -55,37 +54,43 @@ class RuleSet:
         """Return the sampled positions in `rows` that the filter searches, their design, and the factor on the
         propensity odds.
         """
-        seed, whole = self.baseline.seed, self.design
+        seed, full_design = self.baseline.seed, self.design
         if len(self.rows) <= 2 * MOST_SEARCHED:
-            return np.arange(len(self.rows)), whole, 1.0
+            return np.arange(len(self.rows)), full_design, 1.0
         if self.contrast is None:
-            cells, people = pd.Series(self.rows).groupby(self.baseline.study.cell).indices.values(), whole.people()
-            drawn = [whole.sample(max(1_000, 2 * MOST_SEARCHED * whole.people(c) // people), seed, c) for c in cells]
-            return *whole.of_sample(np.concatenate(drawn)), 1.0
+            cells, people = (
+                pd.Series(self.rows).groupby(self.baseline.study.cell).indices.values(),
+                full_design.people(),
+            )
+            drawn = [
+                full_design.sample(max(1_000, 2 * MOST_SEARCHED * full_design.people(c) // people), seed, c)
+                for c in cells
+            ]
+            return *full_design.of_sample(np.concatenate(drawn)), 1.0
         sides = [self.contrast.inside, ~self.contrast.inside]
-        drawn = [whole.sample(MOST_SEARCHED, seed, side) for side in sides]
-        factor = len(drawn[0]) / whole.people(sides[0]) * whole.people(sides[1]) / len(drawn[1])
-        return *whole.of_sample(np.concatenate(drawn)), factor
+        drawn = [full_design.sample(MOST_SEARCHED, seed, side) for side in sides]
+        factor = len(drawn[0]) / full_design.people(sides[0]) * full_design.people(sides[1]) / len(drawn[1])
+        return *full_design.of_sample(np.concatenate(drawn)), factor
 
     @property
     def sampled(self) -> bool:
         return len(self._searched[0]) < len(self.rows)
 
     @cached_property
-    def filter(self) -> Filter:
+    def filter(self) -> StepwiseFilter:
         places, design, factor = self._searched
         rows = self.rows[places]
-        coverage = RuleRows(self.items, self.rules, rows, self.contrast is None) if self.sampled else self.coverage
+        coverage = RuleCoverage(self.items, self.rules, rows, self.contrast is None) if self.sampled else self.coverage
         outcome, nothing = self.outcome[places], np.zeros(len(rows))
         if self.contrast is None:
-            return Filter(coverage, self.penalties, design, outcome, nothing, np.ones(len(rows), bool), nothing)
+            return StepwiseFilter(coverage, self.penalties, design, outcome, nothing, np.ones(len(rows), bool), nothing)
         propensity = self.contrast.propensity[places].astype(float)
         propensity = propensity * factor / (propensity * factor + 1 - propensity)
         offset, inside = self.offset[places].astype(float), self.contrast.inside[places]
-        return Filter(coverage, self.penalties, design, outcome, offset, inside, propensity)
+        return StepwiseFilter(coverage, self.penalties, design, outcome, offset, inside, propensity)
 
     @cached_property
-    def _above(self) -> Ints:
+    def _generalisations(self) -> Ints:
         """Return the index pairs of each rule and each rule that is at least as general."""
         place = {rule: index for index, rule in enumerate((rule.category, rule.items) for rule in self.rules)}
         return np.array(
@@ -101,7 +106,7 @@ class RuleSet:
         rule = self.rules[index]
         return dict(rule.category.conditions) | self.items.conditions(rule.items)
 
-    def harshest_for_others(self, rules: Ints) -> Floats:
+    def highest_refusal_rate_of_others(self, rules: Ints) -> Floats:
         """Return, per rule, the other side's highest refusal rate: overall, or under any single one of the rule's
         conditions.
         """
@@ -111,7 +116,11 @@ class RuleSet:
         @cache
         def refusals(item: int) -> float:
             among = others[self.items.holds(item, others)]
-            return study.design.mean(study.outcome.worse, among) if study.design.people(among) >= FEWEST else 0.0
+            return (
+                study.design.mean(study.outcome.worse, among)
+                if study.design.people(among) >= MIN_CATEGORY_SIZE
+                else 0.0
+            )
 
         overall = study.design.mean(study.outcome.worse, others)
         return np.array([max([overall, *map(refusals, self.rules[rule].items)]) for rule in rules])
@@ -125,7 +134,9 @@ class RuleSet:
         """Return the rules that the stepwise regression keeps, among those that pass the thresholds."""
         passing = self.passing(support, confidence)
         eligible = np.zeros(len(self.rules), bool)
-        eligible[self.twin[passing if passing.all() else self._above[passing[self._above[:, 0]], 1]]] = True
+        eligible[
+            self.twin[passing if passing.all() else self._generalisations[passing[self._generalisations[:, 0]], 1]]
+        ] = True
         if self.contrast is None:  # worse than everybody else, not only than those whom other groups leave over
             eligible &= self.filter.screen(frozenset())[:, 0] > self.penalties
         return self.filter.select(eligible & self.testable)
@@ -139,6 +150,6 @@ class RuleSet:
         p_value = stats.chi2.sf(min(self.filter.evidence(one, rule) for one in models), 1)
         if self.contrast is None and self.outcome.measure.is_rate:
             members, study = self.coverage.mask(rule), self.baseline.study
-            sides = tally(members.astype(int), self.design, np.ones(len(study), bool), study.outcome.favoured)
-            p_value = max(p_value, contrasted(sides[1], sides[0]).p_value)
+            sides = shares_by_code(members.astype(int), self.design, np.ones(len(study), bool), study.outcome.favoured)
+            p_value = max(p_value, compare_rates(sides[1], sides[0]).p_value)
         return float(min(1, p_value * self.tests[rule] * alpha / self.level))

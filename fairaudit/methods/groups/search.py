@@ -8,15 +8,15 @@ import pandas as pd
 from scipy import stats
 
 from fairaudit.core import work
-from fairaudit.core.compact import slim
+from fairaudit.core.compact import compact_array
 from fairaudit.core.notes import Code, Note
-from fairaudit.methods.gap.baseline import FEWEST, Baseline, testable_categories
-from fairaudit.methods.gap.estimate import gap_among, like_for_like, sides_of
+from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, Baseline, testable_categories
+from fairaudit.methods.gap.estimate import gap_among, like_for_like, people_on_each_side
 from fairaudit.methods.gap.results import POWER
 from fairaudit.methods.groups.effects import amount_gap, odds_ratio
-from fairaudit.methods.groups.mining import LEAST_SHARE, MOST_MINED_ROWS, Items, mine
-from fairaudit.methods.groups.nesting import FARES_WORSE, KeptRule, nest
-from fairaudit.methods.groups.results import FlaggedGroups, Group, Isolated, RuleStatus
+from fairaudit.methods.groups.mining import MIN_SUPPORT, MOST_MINED_ROWS, Items, mine_rules
+from fairaudit.methods.groups.nesting import CHI2_AT_5_PERCENT, KeptRule, nest_groups
+from fairaudit.methods.groups.results import FlaggedGroups, Group, IsolatedGroup, RuleStatus
 from fairaudit.methods.groups.rule_set import MOST_SEARCHED, RuleSet
 from fairaudit.methods.groups.selection import MOST_GROUPS
 from fairaudit.spec.settings import CompareWith, Settings
@@ -24,7 +24,7 @@ from fairaudit.study.labels import describe
 
 _MOST_ISOLATED = 5
 # The share of its category that a group of no, one and two conditions typically covers.
-_TYPICAL = {Code.WHOLE_CLASS(): 1.0, Code.QUARTER_OF_CLASS(): 0.25, Code.TWENTIETH_OF_CLASS(): 0.05}
+_TYPICAL_GROUP_SHARES = {Code.WHOLE_CLASS(): 1.0, Code.QUARTER_OF_CLASS(): 0.25, Code.TWENTIETH_OF_CLASS(): 0.05}
 
 
 class Search:
@@ -37,7 +37,7 @@ class Search:
         categories, self.untested = testable_categories(study, only_protected=compare == CompareWith.LIKE_FOR_LIKE)
         self.obstacle = None if compare == CompareWith.EVERYONE else like_for_like(baseline, baseline.pooled).obstacle
         pooled = study.population.protected_class
-        has_pooled = compare == CompareWith.LIKE_FOR_LIKE and study.design.people(study.protected) >= FEWEST
+        has_pooled = compare == CompareWith.LIKE_FOR_LIKE and study.design.people(study.protected) >= MIN_CATEGORY_SIZE
         if has_pooled:
             categories = [c for c in categories if study.members(c).sum() < study.protected.sum()]
         share = alpha / 2 if has_pooled and categories else alpha
@@ -47,14 +47,14 @@ class Search:
         mined = {}
         for done, category in enumerate(levels):
             work.report("Mining rules", done / len(levels))
-            mined[category] = mine(self.items, category, settings.depth, settings.seed)
+            mined[category] = mine_rules(self.items, category, settings.depth, settings.seed)
         self.rule_sets: list[RuleSet] = []
         if compare == CompareWith.EVERYONE and mined:
             self.rule_sets.append(RuleSet(baseline, self.items, list(mined.values()), None, alpha))
         elif compare != CompareWith.EVERYONE:
             for category, level in levels.items():
                 contrast = baseline.contrast(category, against_all=compare == CompareWith.ALL_OTHERS)
-                if (gap := like_for_like(baseline, contrast)).obstacle or gap.scant:
+                if (gap := like_for_like(baseline, contrast)).obstacle or gap.few_events:
                     self.untested[category.label] = Code.NO_COUNTERPARTS() if gap.obstacle else Code.SCANT()
                 else:
                     self.rule_sets.append(RuleSet(baseline, self.items, [mined[category]], contrast, level))
@@ -78,7 +78,7 @@ class Search:
         """
         study, contrast, (rows, compared) = self.baseline.study, kept.rule_set.contrast, kept.compared()
         members, critical = kept.members[rows], float(np.sqrt(kept.rule_set.penalties[kept.rule]))
-        people, measure = slim(np.flatnonzero(kept.members)), study.outcome.measure
+        people, measure = compact_array(np.flatnonzero(kept.members)), study.outcome.measure
         rate, odds = study.summary(people), np.nan
         if contrast and (own := gap_among(self.baseline, contrast, kept.in_context)) and not own.obstacle:
             own = own.judged(0, critical=critical)
@@ -89,7 +89,7 @@ class Search:
             gap, low, high = amount_gap(compared, members, critical)
         if measure.is_rate:
             odds, low, high = odds_ratio(compared, members, critical)
-        positions = slim(np.flatnonzero(np.bincount(study.positions[people])))
+        positions = compact_array(np.flatnonzero(np.bincount(study.positions[people])))
         return Group(
             conditions=kept.conditions,
             members=self.index[positions],
@@ -106,15 +106,15 @@ class Search:
             in_context=kept.in_context,
             contrast=kept.rule_set.contrast,
             measure=study.outcome.measure,
-            about=sides_of(study, rows, kept.members[rows]),
+            about=people_on_each_side(study, rows, kept.members[rows]),
         )
 
-    def _isolated(self) -> list[Isolated]:
+    def _isolated(self) -> list[IsolatedGroup]:
         """Return the widest subgroups without counterparts that fare clearly worse than the other side does in any
         similar one.
         """
         study = self.baseline.study
-        found: list[Isolated] = []
+        found: list[IsolatedGroup] = []
         covered = np.zeros(len(study), bool)
         for rule_set in self.rule_sets:
             if rule_set.contrast is None:
@@ -122,7 +122,7 @@ class Search:
             # Several conditions that each lower an amount a little are bound to put it in the worse half together.
             simple = (rule_set.lengths <= 1) | study.outcome.measure.is_rate
             lonely = np.flatnonzero(rule_set.distinct & ~rule_set.testable & simple)
-            refusals = rule_set.harshest_for_others(lonely)
+            refusals = rule_set.highest_refusal_rate_of_others(lonely)
             effective_share = rule_set.design.inverse_design_effect
             refused = np.round(effective_share * rule_set.refused[lonely])
             sizes = np.round(effective_share * rule_set.sizes[lonely])
@@ -134,7 +134,7 @@ class Search:
                     covered[people] = True
                     size, rate = study.design.people(people), study.summary(people)
                     others, about = int(rule_set.others[index]), (study.behind(people),)
-                    found.append(Isolated(rule_set.conditions(index), size, rate, others, about=about))
+                    found.append(IsolatedGroup(rule_set.conditions(index), size, rate, others, about=about))
         return found
 
     def _rules(self, support: float, confidence: float, shown: Sequence[KeptRule]) -> pd.DataFrame:
@@ -147,7 +147,7 @@ class Search:
         for rule_set in self.rule_sets:
             explainer = np.full(len(rule_set.rules), -1)
             if shown:
-                adverse = rule_set.filter.screen(frozenset())[:, 0] > FARES_WORSE
+                adverse = rule_set.filter.screen(frozenset())[:, 0] > CHI2_AT_5_PERCENT
                 inside = True if rule_set.contrast is None else rule_set.contrast.inside
                 members = (one.members[rule_set.rows] & inside for one in shown)
                 overlap = rule_set.coverage.people(rule_set.design, *members)[0]
@@ -174,7 +174,7 @@ class Search:
     def _notes(self, kept: Sequence[KeptRule]) -> list[Note]:
         notes = []
         mined = [found for rule_set in self.rule_sets for found in rule_set.mined]
-        if cut := [found for found in mined if found.share > LEAST_SHARE or found.depth < self.settings.depth]:
+        if cut := [found for found in mined if found.share > MIN_SUPPORT or found.depth < self.settings.depth]:
             labels = [found.rules[0].category.label for found in cut]
             share, depth = max(found.share for found in cut), min(found.depth for found in cut)
             notes.append(Code.SEARCH_NARROWED(categories=labels, share=share, depth=depth))
@@ -192,19 +192,21 @@ class Search:
         """
         if not self.rule_sets or (contrast := (rule_set := self.rule_sets[0]).contrast) is None:
             return {}
-        error = self.baseline.study.outcome.measure.error(0, like_for_like(self.baseline, contrast).test.standard_error)
-        error *= np.sqrt(rule_set.design.people() / rule_set.filter.design.people())
+        standard_error = self.baseline.study.outcome.measure.standard_error(
+            0, like_for_like(self.baseline, contrast).test.standard_error
+        )
+        standard_error *= np.sqrt(rule_set.design.people() / rule_set.filter.design.people())
         detectable = {}
-        for length, (kind, share) in enumerate(_TYPICAL.items()):
+        for length, (kind, share) in enumerate(_TYPICAL_GROUP_SHARES.items()):
             if len(penalties := rule_set.penalties[rule_set.lengths == length]):
-                detectable[kind] = float((np.sqrt(penalties[0]) + stats.norm.ppf(POWER)) * error / share**0.5)
+                detectable[kind] = float((np.sqrt(penalties[0]) + stats.norm.ppf(POWER)) * standard_error / share**0.5)
         return detectable
 
     def find(self, support: float, confidence: float) -> FlaggedGroups:
         """Return the flagged groups with their effects, and the status of every other rule."""
         kept = self.keep(support, confidence)
         nested: dict[KeptRule, list[KeptRule]] = (
-            {one: [] for one in kept} if self.compare == CompareWith.EVERYONE else nest(kept)
+            {one: [] for one in kept} if self.compare == CompareWith.EVERYONE else nest_groups(kept)
         )
         shown = sorted(nested, key=lambda one: -one.rule_set.filter.evidence(one.model, one.rule))
         rules = self._rules(support, confidence, shown)

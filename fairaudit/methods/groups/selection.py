@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from fairaudit.core.arrays import Bools, Floats, Ints, one_row_each
+from fairaudit.core.arrays import Bools, Floats, Ints, row_of_each_rank
 from fairaudit.methods.gap.newton import regress
-from fairaudit.methods.groups.mining import RuleRows
+from fairaudit.methods.groups.mining import RuleCoverage
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
 
@@ -20,7 +20,7 @@ Model = frozenset[int]
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class RuleFit:
     """A regression on a set of rules, fitted on cells of rows that have identical regressors."""
 
     rules: tuple[int, ...]
@@ -42,7 +42,7 @@ def _rounded(values: Floats, key: Floats, weights: Floats) -> tuple[Ints, Floats
     return codes, (np.bincount(codes, values * weights) / np.bincount(codes, weights))[codes]
 
 
-class Filter:
+class StepwiseFilter:
     """Choose rules for the outcome's score = offset + intercept + Σ β · (S − e) · 1[rule], with every β adverse.
 
     The offset and e are rounded finely, so that a refit runs on a few thousand cells and not on every row.
@@ -50,7 +50,7 @@ class Filter:
 
     def __init__(
         self,
-        rules: RuleRows,
+        rules: RuleCoverage,
         penalties: Floats,
         design: Design,
         outcome: Outcome,
@@ -67,10 +67,10 @@ class Filter:
         self._offset_codes = offset_codes.astype(np.int64)
         self._strata = (self._offset_codes * (e_codes.max() + 1) + e_codes) * 2 + inside
         self._scores: dict[Model, tuple[float, bool]] = {}
-        self._fits: dict[Model, Fit] = {}
+        self._fits: dict[Model, RuleFit] = {}
         self._screens: dict[Model, Floats] = {}
 
-    def fit(self, model: Model) -> Fit:
+    def fit(self, model: Model) -> RuleFit:
         """Return the regression of the outcome on a set of rules."""
         if model in self._fits:
             return self._fits[model]
@@ -80,7 +80,7 @@ class Filter:
         for bit, mask in enumerate(masks):
             pattern += mask * (1 << bit)
         cell = pd.factorize(np.where(pattern, self._strata, self._offset_codes) << len(rules) | pattern)[0]
-        first = one_row_each(cell)
+        first = row_of_each_rank(cell)
         terms = (mask[first] * self.class_residual[first] for mask in masks)
         regressors = np.column_stack([np.ones(len(first)), *terms])
         people = np.bincount(cell, self.design.weights).astype(float)
@@ -90,7 +90,7 @@ class Filter:
         if len(self._fits) > 20:
             del self._fits[next(iter(self._fits))]
         information = people * self.outcome.slope(fitted)
-        self._fits[model] = Fit(rules, cell, regressors, information, fitted, coefficients, likelihood)
+        self._fits[model] = RuleFit(rules, cell, regressors, information, fitted, coefficients, likelihood)
         return self._fits[model]
 
     def _likelihood(self, model: Model) -> tuple[float, bool]:
@@ -181,14 +181,14 @@ class Filter:
 
         Each of two subgroups may add too little beside their union, while both together add enough.
         """
-        whole = sorted(model)[column - 1]
-        gains = np.where(eligible & (self.penalties > self.penalties[whole]), self.screen(model)[:, column], 0)
+        replaced = sorted(model)[column - 1]
+        gains = np.where(eligible & (self.penalties > self.penalties[replaced]), self.screen(model)[:, column], 0)
         first = int((gains - self.penalties).argmax())
         if first in model or gains[first] <= 2 * self.penalties[first]:
             return None
-        half = model - {whole} | {first}
+        half = model - {replaced} | {first}
         others = eligible.copy()
-        others[whole] = False
+        others[replaced] = False
         trial = self._best_move(half, others, 0, 2)
         return trial if trial is not None and self.merit(trial) > self.merit(model) + 1e-3 else None
 

@@ -92,9 +92,8 @@ def merge(cells: Cells, rest: Array) -> Cells:
 
 
 @kernel
-def _breakable(waiting: Array, bins: Array, lacking: Array) -> Array:
-    """Return the waiting profiles that have a bin which no reference person in their cell has, using branch-free loops.
-    """
+def _profiles_that_can_lose_match(waiting: Array, bins: Array, lacking: Array) -> Array:
+    """Return the waiting profiles that have a bin which no reference person in their cell has, using branch-free loops."""
     missing = np.zeros(len(waiting), np.uint64)
     for word in range(bins.shape[1]):
         for w in range(len(waiting)):
@@ -107,7 +106,7 @@ def _breakable(waiting: Array, bins: Array, lacking: Array) -> Array:
 
 
 @kernel
-def _settle(
+def _credit_matched_rates(
     cells: Cells, bins: Array, people: Array, per_break: float, if_unbroken: float, rates: Array, broken: Array
 ) -> float:
     """Credit each waiting profile with its cell's rates, weighted by the chance that matching ends in that cell.
@@ -129,7 +128,11 @@ def _settle(
         for word in range(words):
             lacking[cell, word] = ~seen[row, word]
         summed += totals[row, 1] * shares[cell, 0]
-    for w in np.arange(len(waiting), dtype=np.uint32) if if_unbroken else _breakable(waiting, bins, lacking):
+    for w in (
+        np.arange(len(waiting), dtype=np.uint32)
+        if if_unbroken
+        else _profiles_that_can_lose_match(waiting, bins, lacking)
+    ):
         cell, number = waiting[w, 0], waiting[w, 2]
         mass = people[number] * shares[cell, 0]
         breaks = 0
@@ -146,7 +149,7 @@ def _settle(
 
 
 @kernel
-def walk(
+def walk_variable_subsets(
     first: Array,
     start: Cells,
     variables: tuple[Array, Array, Array],
@@ -167,7 +170,9 @@ def walk(
     while stack:
         depth, chosen, held, cells = stack.pop()
         if depth == len(levels):
-            summed = _settle(cells, bins, people, chances[held + 1], 1.0 * (held == depth), rates, broken[held])
+            summed = _credit_matched_rates(
+                cells, bins, people, chances[held + 1], 1.0 * (held == depth), rates, broken[held]
+            )
             for variable in range(depth):
                 steps[variable] += summed * (chances[held] if chosen >> variable & 1 else -chances[held + 1])
         elif len(cells.waiting):

@@ -18,7 +18,7 @@ _BATCH = 16  # queries that share them
 
 
 @kernel
-def _widest(points: Array, start: int, stop: int, low: Array, high: Array) -> int:
+def _widest_axis(points: Array, start: int, stop: int, low: Array, high: Array) -> int:
     """Return the axis along which pairs of a node's points are furthest apart on average."""
     size = stop - start
     pairs = min(size, 48)
@@ -36,7 +36,7 @@ def _widest(points: Array, start: int, stop: int, low: Array, high: Array) -> in
 
 
 @kernel
-def build(points: Array) -> tuple[Array, Array, Array]:
+def build_tree(points: Array) -> tuple[Array, Array, Array]:
     """Sort distinct points into a k-d tree, and return their order, the nodes (start, stop, first child) and their
     boxes.
     """
@@ -54,7 +54,7 @@ def build(points: Array) -> tuple[Array, Array, Array]:
                 low[axis] = min(low[axis], points[place, axis])
                 high[axis] = max(high[axis], points[place, axis])
         if stop - start > _LEAF and count + 2 <= len(nodes):
-            axis = _widest(points, start, stop, low, high)
+            axis = _widest_axis(points, start, stop, low, high)
             some = np.sort(points[start : stop : max(1, (stop - start) // 31), axis])
             cut = some[len(some) // 2]
             below, up_to = np.sum(some < cut), np.sum(some <= cut)
@@ -76,7 +76,7 @@ def build(points: Array) -> tuple[Array, Array, Array]:
 
 
 @partial(kernel, fastmath=True, inline="always")
-def _to_box(queries: Array, query: int, boxes: Array, node: int) -> float:
+def _distance_to_box(queries: Array, query: int, boxes: Array, node: int) -> float:
     distance = 0.0
     for axis in range(queries.shape[1]):
         value = queries[query, axis]
@@ -85,7 +85,7 @@ def _to_box(queries: Array, query: int, boxes: Array, node: int) -> float:
 
 
 @partial(kernel, fastmath=True, inline="always")
-def _between(queries: Array, query: int, points: Array, point: int) -> float:
+def _distance_to_point(queries: Array, query: int, points: Array, point: int) -> float:
     distance = 0.0
     for axis in range(points.shape[1]):
         distance += min(1.0, abs(points[point, axis] - queries[query, axis]))
@@ -93,7 +93,7 @@ def _between(queries: Array, query: int, points: Array, point: int) -> float:
 
 
 @partial(kernel, inline="always")
-def _admit(nearest: Array, distance: float, people: int) -> None:
+def _insert_neighbour(nearest: Array, distance: float, people: int) -> None:
     """Insert some people at a `distance` into the sorted array of the nearest distances."""
     place = len(nearest) - 1
     while place >= 0 and nearest[place] > distance:
@@ -102,7 +102,7 @@ def _admit(nearest: Array, distance: float, people: int) -> None:
 
 
 @kernel
-def _add_up(found: Array, distances: Array, nearest: Array, people: Array, totals: Array, sums: Array) -> int:
+def _sum_nearest(found: Array, distances: Array, nearest: Array, people: Array, totals: Array, sums: Array) -> int:
     """Add the nearest people's totals to `sums`.
 
     Return how many tie at distance 0 if they fill all k places, or else 0.
@@ -152,7 +152,7 @@ def search(
             while nodes[node, 2] and bound <= reach:
                 near = nodes[node, 2]
                 far = near + 1
-                bound, far_bound = _to_box(queries, q, boxes, near), _to_box(queries, q, boxes, far)
+                bound, far_bound = _distance_to_box(queries, q, boxes, near), _distance_to_box(queries, q, boxes, far)
                 if far_bound < bound:
                     near, far, bound, far_bound = far, near, far_bound, bound
                 if far_bound <= reach:
@@ -162,12 +162,12 @@ def search(
                 continue
             examined += nodes[node, 1] - nodes[node, 0]
             for point in range(nodes[node, 0], nodes[node, 1]):
-                distance = _between(queries, q, points, point)
+                distance = _distance_to_point(queries, q, points, point)
                 if distance <= nearest[k - 1] + TIE:
                     found[count], distances[count] = point, distance
                     count += 1
-                    _admit(nearest, distance, people[point])
-        twins[q] = _add_up(found[:count], distances[:count], nearest, people, totals, sums[q])
+                    _insert_neighbour(nearest, distance, people[point])
+        twins[q] = _sum_nearest(found[:count], distances[:count], nearest, people, totals, sums[q])
     return sums, twins, gave_up
 
 
@@ -206,18 +206,18 @@ def scan(
         roughly, reach, count = batch[q % _BATCH].ravel(), 2**15, 0
         for point in range(len(points)):
             if roughly[point] <= reach:
-                distance = _between(queries, q, points, point)
+                distance = _distance_to_point(queries, q, points, point)
                 if distance <= nearest[k - 1] + TIE:
                     found[count], distances[count] = point, distance
                     count += 1
-                    _admit(nearest, distance, people[point])
+                    _insert_neighbour(nearest, distance, people[point])
                     reach = int(nearest[k - 1] * unit) + points.shape[1] + 1
-        twins[q] = _add_up(found[:count], distances[:count], nearest, people, totals, sums[q])
+        twins[q] = _sum_nearest(found[:count], distances[:count], nearest, people, totals, sums[q])
     return sums, twins
 
 
 @partial(kernel, fastmath=True)
-def sift(
+def mark_nearest(
     points: Array,
     people: Array,
     blocks: Array,
@@ -237,8 +237,8 @@ def sift(
         roughly, reach = batch[place].ravel(), int(min(nearest[q, -1] * unit, 2**15)) + points.shape[1] + 1
         for point in range(len(points)):
             if roughly[point] <= reach:
-                distance = _between(queries, q, points, point)
+                distance = _distance_to_point(queries, q, points, point)
                 if distance <= nearest[q, -1] + TIE:
                     near[point] = True
-                    _admit(nearest[q], distance, people[point])
+                    _insert_neighbour(nearest[q], distance, people[point])
                     reach = int(min(nearest[q, -1] * unit, 2**15)) + points.shape[1] + 1

@@ -11,9 +11,9 @@ from math import comb
 import numpy as np
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_type, joint_rank, one_row_each
+from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_float_type, joint_rank, row_of_each_rank
 from fairaudit.core.bits import packed
-from fairaudit.methods.people._cem_kernels import Cells, merge, refine, walk
+from fairaudit.methods.people._cem_kernels import Cells, merge, refine, walk_variable_subsets
 
 DEFAULT_ORDERS = 100
 _MOST_EXACT_VARIABLES = 16
@@ -32,7 +32,7 @@ class Matching:
     protected: Floats
     parts: Floats  # per variable, how much of the raw gap adding it takes away, for the first set of outcomes
     orders: Ints | None = None  # the sampled orders, or None when the average is over all of them
-    error: Floats | None = None  # each person's standard error of D from that sampling
+    standard_error: Floats | None = None  # each person's standard error of D from that sampling
 
 
 class _Profiles:
@@ -40,11 +40,11 @@ class _Profiles:
 
     def __init__(self, bins: Ints, protected: Bools, outcomes: Outcomes, weights: Floats) -> None:
         profile = joint_rank(bins.T[::-1], len(bins))
-        self.codes = np.ascontiguousarray(bins[one_row_each(profile)].T, np.uint8)
+        self.codes = np.ascontiguousarray(bins[row_of_each_rank(profile)].T, np.uint8)
         size = self.codes.shape[1]
         self.levels = self.codes.max(axis=1, initial=0).astype(int) + 1
         sides, sets = (~protected, protected), outcomes.shape[1]
-        totals = np.empty((size, 2 + 2 * sets), exact_type(weights, outcomes))
+        totals = np.empty((size, 2 + 2 * sets), exact_float_type(weights, outcomes))
         for place, side in enumerate(sides):
             profiles, side_weights = profile[side], weights[side]
             totals[:, place] = np.bincount(profiles, side_weights, size)
@@ -70,7 +70,7 @@ class _Profiles:
         return Matching(rates[:, : self.draws], rates[:, self.draws :], parts / self.people.sum())
 
 
-def _exact(profiles: _Profiles) -> Matching:
+def _match_over_all_orders(profiles: _Profiles) -> Matching:
     """Return the matching averaged over all orders, by a depth-first walk over the subsets of variables.
 
     A variable that is passed over never splits a cell again, so entries can be merged.
@@ -81,13 +81,15 @@ def _exact(profiles: _Profiles) -> Matching:
     start = profiles.start._replace(seen=bits * (profiles.start.totals[:, :1] > 0))
     differs = np.logical_or.accumulate(np.diff(profiles.codes, axis=1, prepend=0)[::-1] != 0)[::-1]
     rests = np.vstack([np.cumsum(differs[1:], axis=1, dtype=np.int32), profiles.nothing])
-    chances = np.array([_step_weight(size, held) for held in range(-1, size + 1)])
+    chances = np.array([_step_probability(size, held) for held in range(-1, size + 1)])
     variables = profiles.codes, profiles.levels, rests
 
     def branch(first: tuple[bool, ...]) -> tuple[Floats, Floats]:
         rates = np.zeros((len(protected_bits), 2 * profiles.draws))
         broken = np.zeros((size + 1, 64 * protected_bits.shape[1]))  # by the number of variables in the cell
-        steps = walk(np.array(first, bool), start, variables, protected_bits, profiles.people, chances, rates, broken)
+        steps = walk_variable_subsets(
+            np.array(first, bool), start, variables, protected_bits, profiles.people, chances, rates, broken
+        )
         not_taken = (chances[1:] @ broken)[: len(profiles.variable_of_bit)]
         return rates, steps + np.bincount(profiles.variable_of_bit, not_taken, minlength=size)
 
@@ -99,14 +101,14 @@ def _exact(profiles: _Profiles) -> Matching:
     return profiles.matching(rates, parts)
 
 
-def _step_weight(size: int, held: int) -> float:
+def _step_probability(size: int, held: int) -> float:
     """Return the probability that a random order starts with a given set of `held` variables and then a given other
     one.
     """
     return 1 / (comb(size, held) * (size - held)) if 0 <= held < size else 0.0
 
 
-def _sampled(profiles: _Profiles, orders: Ints) -> Matching:
+def _match_over_sampled_orders(profiles: _Profiles, orders: Ints) -> Matching:
     draws = profiles.draws
 
     def shares(cells: Cells, of: Ints) -> Floats:
@@ -151,8 +153,10 @@ def _sampled(profiles: _Profiles, orders: Ints) -> Matching:
         parts += more_parts
         squares += more_rates[:, 0].astype(float) ** 2
     rates /= len(orders)
-    error = np.sqrt(np.maximum(squares / len(orders) - rates[:, 0] ** 2, 0) / (len(orders) - 1))
-    return replace(profiles.matching(rates, parts / len(orders)), orders=orders, error=error[profiles.of_person])
+    standard_error = np.sqrt(np.maximum(squares / len(orders) - rates[:, 0] ** 2, 0) / (len(orders) - 1))
+    return replace(
+        profiles.matching(rates, parts / len(orders)), orders=orders, standard_error=standard_error[profiles.of_person]
+    )
 
 
 def match(
@@ -168,11 +172,11 @@ def match(
     profiles = _Profiles(bins[:, by_bins], protected, outcomes, weights)
     affordable = size <= _MOST_EXACT_VARIABLES and 2**size * len(profiles.people) <= _MOST_EXACT_WORK
     if size < 2 or (orders is None and affordable):
-        result = _exact(profiles)
+        result = _match_over_all_orders(profiles)
     else:
         count = orders or int(np.clip(2e7 // profiles.codes.shape[1], 20, DEFAULT_ORDERS))
         drawn = np.random.default_rng(seed).permuted(np.tile(np.arange(size), (count, 1)), axis=1)
-        result = replace(_sampled(profiles, np.argsort(by_bins)[drawn]), orders=drawn)
+        result = replace(_match_over_sampled_orders(profiles, np.argsort(by_bins)[drawn]), orders=drawn)
     return replace(result, parts=result.parts[np.argsort(by_bins)])
 
 
@@ -203,7 +207,7 @@ def _exact_shares(masks: Ints, people: Floats | Ints, size: int) -> Floats:
         halves = in_cell.reshape(-1, 2, 1 << variable)
         halves[:, 0] += halves[:, 1]
     breaks = sum((in_cell[sets | 1 << variable] == 0).astype(int) for variable in range(size))
-    chance = breaks * np.array([_step_weight(size, held) for held in range(size + 1)])[np.bitwise_count(sets)]
+    chance = breaks * np.array([_step_probability(size, held) for held in range(size + 1)])[np.bitwise_count(sets)]
     chance[-1] = 1
     shares = np.divide(chance, in_cell, out=np.zeros(2**size), where=in_cell > 0)
     for variable in range(size):

@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_type, joint_rank, one_row_each
-from fairaudit.core.compact import slim
-from fairaudit.methods.people._neighbour_kernels import BLOCK, TIE, build, scan, search, sift
+from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_float_type, joint_rank, row_of_each_rank
+from fairaudit.core.compact import compact_array
+from fairaudit.methods.people._neighbour_kernels import BLOCK, TIE, build_tree, mark_nearest, scan, search
 from fairaudit.study.coarsen import Variable
 
 _WORK = 6e9  # points examined × variables, over all searches of one class
@@ -34,8 +34,7 @@ class Neighbours:
 
 
 def coordinates(context: Sequence[Variable], rows: Ints) -> Floats:
-    """Return the rows as points: numbers scaled to [0, 1], and categories, words and blanks at whole numbers above 1.
-    """
+    """Return the rows as points: numbers scaled to [0, 1], and categories, words and blanks at whole numbers above 1."""
     points = np.zeros((len(rows), max(len(context), 1)))
     for axis, variable in enumerate(context):
         points[:, axis] = 2.0 + variable.codes[rows]
@@ -46,22 +45,22 @@ def coordinates(context: Sequence[Variable], rows: Ints) -> Floats:
     return points
 
 
-def _in_whole_numbers(points: Floats) -> tuple[np.ndarray, np.int16]:
+def _integer_coordinates(points: Floats) -> tuple[np.ndarray, np.int16]:
     """Return integer coordinates whose distances fit in 16 bits, and their unit.
 
     Categories that collide only seem nearer.
     """
     unit = np.int16((2**15 - 1) // max(points.shape[1], _LABELS + 2))
-    whole = np.empty(points.shape, np.int16)
+    integers = np.empty(points.shape, np.int16)
     for axis, values in enumerate(points.T):
-        whole[:, axis] = np.where(values > 1, 2 + values % _LABELS, values) * unit
-    return whole, unit
+        integers[:, axis] = np.where(values > 1, 2 + values % _LABELS, values) * unit
+    return integers, unit
 
 
 def _in_blocks(points: Floats) -> np.ndarray:
     """Return the points' integer coordinates as an array of shape (blocks, axes, points per block)."""
-    whole = np.pad(_in_whole_numbers(points)[0], ((0, -len(points) % BLOCK), (0, 0)))
-    return whole.reshape(-1, BLOCK, whole.shape[1]).transpose(0, 2, 1).copy()
+    integers = np.pad(_integer_coordinates(points)[0], ((0, -len(points) % BLOCK), (0, 0)))
+    return integers.reshape(-1, BLOCK, integers.shape[1]).transpose(0, 2, 1).copy()
 
 
 def _in_parts(part: Callable[[slice], tuple[np.ndarray, ...]], queries: int, size: int) -> list[np.ndarray]:
@@ -69,16 +68,16 @@ def _in_parts(part: Callable[[slice], tuple[np.ndarray, ...]], queries: int, siz
     return [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
 
 
-class _Side:
+class _ClassTree:
     """One class's distinct points in a tree, with the people and favourable outcomes at each."""
 
     def __init__(self, context: Sequence[Variable], rows: Ints, outcomes: Outcomes, counts: Ints) -> None:
         point = joint_rank((variable.codes[rows] for variable in context), len(rows))
-        points = coordinates(context, rows[one_row_each(point)])
-        order, self.nodes, self.boxes = build(points)
-        self.rows, self.points, self.point_of = rows, points, slim(np.argsort(order)[point])
+        points = coordinates(context, rows[row_of_each_rank(point)])
+        order, self.nodes, self.boxes = build_tree(points)
+        self.rows, self.points, self.point_of = rows, points, compact_array(np.argsort(order)[point])
         self.people = np.bincount(self.point_of, counts := counts[rows]).astype(np.int64)
-        self.totals: Floats = np.empty((len(points), outcomes.shape[1]), exact_type(counts, outcomes))
+        self.totals: Floats = np.empty((len(points), outcomes.shape[1]), exact_float_type(counts, outcomes))
         for column, outcome in enumerate(outcomes.T):
             self.totals[:, column] = np.bincount(self.point_of, counts * outcome[rows])
 
@@ -101,7 +100,7 @@ class _Side:
         return sums, twins
 
     def _scanned(self, queries: Floats, k: int) -> list[np.ndarray]:
-        blocks, (rough, unit) = _in_blocks(self.points), _in_whole_numbers(queries)
+        blocks, (rough, unit) = _in_blocks(self.points), _integer_coordinates(queries)
 
         def part(some: slice) -> tuple[Floats, Floats]:
             return scan(self.points, self.people, self.totals, blocks, queries[some], rough[some], unit, k)
@@ -109,7 +108,9 @@ class _Side:
         return _in_parts(part, len(queries), 512)
 
 
-def _between(sides: Sequence[_Side], entries: Ints, outcomes: Outcomes, k: int, most_work: float) -> Neighbours | None:
+def _neighbour_rates(
+    sides: Sequence[_ClassTree], entries: Ints, outcomes: Outcomes, k: int, most_work: float
+) -> Neighbours | None:
     """Return the neighbours' rates in both classes for some protected `entries`.
 
     A class of under k others is used whole.
@@ -138,20 +139,19 @@ def nearest(
     if len(protected) > _MOST_POINTS and joint_rank(codes, len(protected)).max() >= _MOST_POINTS:
         return None
     rows = [np.flatnonzero(protected), np.flatnonzero(~protected)]
-    sides = list(work.in_parallel(lambda some: _Side(context, some, outcomes, counts), rows, _LABEL))
-    return _between(sides, rows[0], outcomes, k, _SCAN_WORK)
+    sides = list(work.in_parallel(lambda some: _ClassTree(context, some, outcomes, counts), rows, _LABEL))
+    return _neighbour_rates(sides, rows[0], outcomes, k, _SCAN_WORK)
 
 
-def _sifted(context: Sequence[Variable], rows: Ints, counts: Ints, queries: Floats, k: int) -> Ints:
-    """Return a small subset of `rows` that includes each query's k nearest people, without holding all points at once.
-    """
-    (rough, unit), parts = _in_whole_numbers(queries), -(-len(rows) // _SIFTED)
+def _possible_neighbours(context: Sequence[Variable], rows: Ints, counts: Ints, queries: Floats, k: int) -> Ints:
+    """Return a small subset of `rows` that includes each query's k nearest people, without holding all points at once."""
+    (rough, unit), parts = _integer_coordinates(queries), -(-len(rows) // _SIFTED)
     reach, kept = np.full((len(queries), k), 1e9), []
     shares = work.slices(len(queries), -(-len(queries) // work.WORKERS))
     for part in range(parts):
         some = np.random.default_rng(0).permutation(rows[part::parts])  # in order, each would be the nearest so far
         points, near = coordinates(context, some), np.zeros(len(some), bool)
-        look = partial(sift, points, counts[some], _in_blocks(points), near, queries, rough, unit, reach)
+        look = partial(mark_nearest, points, counts[some], _in_blocks(points), near, queries, rough, unit, reach)
         with work.stage(_LABEL, part, parts):
             list(work.in_parallel(look, [(share.start, share.stop) for share in shares], _LABEL))
         kept.append(some[near])
@@ -161,11 +161,14 @@ def _sifted(context: Sequence[Variable], rows: Ints, counts: Ints, queries: Floa
 def nearest_to(
     entries: Ints, context: Sequence[Variable], protected: Bools, outcomes: Outcomes, counts: Ints, k: int
 ) -> Neighbours:
-    """Return the neighbours' favourable rates for at most a few thousand protected `entries`, in a table of any size.
-    """
+    """Return the neighbours' favourable rates for at most a few thousand protected `entries`, in a table of any size."""
     queries = coordinates(context, entries)
-    rows = (_sifted(context, np.flatnonzero(side), counts, queries, k + 1) for side in (protected, ~protected))
-    found = _between([_Side(context, some, outcomes, counts) for some in rows], entries, outcomes, k, np.inf)
+    rows = (
+        _possible_neighbours(context, np.flatnonzero(side), counts, queries, k + 1) for side in (protected, ~protected)
+    )
+    found = _neighbour_rates(
+        [_ClassTree(context, some, outcomes, counts) for some in rows], entries, outcomes, k, np.inf
+    )
     assert found is not None
     return found
 
@@ -173,8 +176,7 @@ def nearest_to(
 def neighbours_of(
     context: Sequence[Variable], protected: Bools, counts: Ints, person: int, k: int
 ) -> tuple[Floats, Floats]:
-    """Return each entry's Gower distance from one person, and its weight among that person's neighbours in its class.
-    """
+    """Return each entry's Gower distance from one person, and its weight among that person's neighbours in its class."""
     distance = np.zeros(len(protected))
     for variable in context:
         axis = coordinates([variable], np.arange(len(protected)))[:, 0]

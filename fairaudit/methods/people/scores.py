@@ -8,7 +8,7 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, joint_rank, round_step, sample
-from fairaudit.core.compact import LongLived, slim
+from fairaudit.core.compact import LongLived, compact_array
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.people.cem import Matching, match
 from fairaudit.methods.people.neighbours import Neighbours, nearest, nearest_to
@@ -18,7 +18,7 @@ from fairaudit.study.measure import Measure
 from fairaudit.study.prepare import Study
 
 # The sign of each score for someone treated worse.
-WORSE = {ScoreName.D: -1, ScoreName.D_BAR: 1, ScoreName.DELTA: 1, ScoreName.CAPITAL_DELTA: 1}
+WORSE_SIGN = {ScoreName.D: -1, ScoreName.D_BAR: 1, ScoreName.DELTA: 1, ScoreName.CAPITAL_DELTA: 1}
 SHOWN = (ScoreName.D, ScoreName.D_BAR, ScoreName.DELTA)  # the scores that are listed for each person
 MARKED = 0.5  # how far to the worse side a decision's score must be, to be counted
 _MARKED_PERCENT = 0.1
@@ -29,7 +29,7 @@ Scorer = Callable[[Outcomes], dict[ScoreName, Floats]]  # for a person of each e
 
 
 @dataclass(frozen=True)
-class Ruler:
+class ScoreScale:
     """The threshold, histogram range and sign by which individual scores are read, in the gap's units."""
 
     mark: float = MARKED
@@ -42,14 +42,14 @@ class Ruler:
 
     def worse(self, name: ScoreName) -> int:
         """Return the sign that a score has for someone who was treated worse."""
-        return self.sign * WORSE[name]
+        return self.sign * WORSE_SIGN[name]
 
     def marked(self, name: ScoreName, values: Floats) -> Bools:
         return self.worse(name) * values >= self.mark * (1 - 2e-6)
 
 
 @dataclass(frozen=True)
-class Chance:
+class ChanceRange:
     """An observed figure, with its mean and central 95% range over outcomes simulated without the sensitive columns."""
 
     observed: float
@@ -58,29 +58,31 @@ class Chance:
     high: float
 
     @staticmethod
-    def of(figures: Floats) -> "Chance":
+    def of(figures: Floats) -> "ChanceRange":
         """Return the summary of an array that holds the observed figure first and then the simulated ones."""
         drawn = figures[1:]
         reach = 1.96 if len(drawn) >= 30 else stats.t.ppf(0.975, len(drawn) - 1) * np.sqrt(1 + 1 / len(drawn))
         mean, spread = float(drawn.mean()), float(reach * drawn.std(ddof=1))
-        return Chance(float(figures[0]), mean, mean - spread, mean + spread)
+        return ChanceRange(float(figures[0]), mean, mean - spread, mean + spread)
 
 
 @dataclass(frozen=True, eq=False)
 class Score(LongLived):
     """One individual score for every protected entry, with its histogram and its comparison with chance."""
+
     long_arrays = ("values",)
 
     values: Floats = field(repr=False)  # one per protected entry, in the study's order; NaN if not worked out
     counts: Ints = field(repr=False)  # between the ruler's edges
     expected_counts: Floats = field(repr=False)
-    mean: Chance
-    marked: Chance  # how many people are at least the mark to the worse side
+    mean: ChanceRange
+    marked: ChanceRange  # how many people are at least the mark to the worse side
 
 
 @dataclass(frozen=True, eq=False)
 class People(LongLived):
     """The individual scores of the whole protected class."""
+
     long_arrays = ("matches", "evidence")
 
     people: Ints  # the protected entries' places in the study
@@ -94,7 +96,7 @@ class People(LongLived):
     orders: Ints | None  # the sampled orders, or None for the exact average
     order_error: float  # the largest standard error that sampling orders leaves in a D
     sampled: int | None  # how many entries δ's figures are from, where it is not known for all
-    ruler: Ruler
+    ruler: ScoreScale
 
     @property
     def more_score_badly(self) -> bool:
@@ -117,41 +119,44 @@ def _rounded(values: Floats) -> Floats:
     return np.round(values, 12, out=values)
 
 
-def by_matching(matching: Matching, outcomes: Outcomes) -> dict[ScoreName, Floats]:
-    """Return the scores D and D̄ by entry (rows) and set of outcomes (columns), for a person with the given outcomes.
-    """
+def matching_scores(matching: Matching, outcomes: Outcomes) -> dict[ScoreName, Floats]:
+    """Return the scores D and D̄ by entry (rows) and set of outcomes (columns), for a person with the given outcomes."""
     reference, protected = matching.reference, matching.protected
     return {ScoreName.D: _rounded(outcomes - reference), ScoreName.D_BAR: _rounded(reference - protected)}
 
 
-def by_neighbours(around: Neighbours, means: Outcomes, outcomes: Outcomes) -> dict[ScoreName, Floats]:
-    """Return the scores δ and Δ by entry and set of outcomes, where the entries' people have the given mean outcomes.
-    """
+def neighbour_scores(around: Neighbours, means: Outcomes, outcomes: Outcomes) -> dict[ScoreName, Floats]:
+    """Return the scores δ and Δ by entry and set of outcomes, where the entries' people have the given mean outcomes."""
     with np.errstate(invalid="ignore"):  # the only person of a class has no neighbour in it
         alike = around.protected + np.subtract(means, outcomes, dtype=float) * around.each_protected
     delta = _rounded(around.reference - alike)
     return {ScoreName.DELTA: delta, ScoreName.CAPITAL_DELTA: np.where(outcomes, -delta, delta)}
 
 
-def _in_units(scores: dict[ScoreName, Floats], measure: Measure) -> dict[ScoreName, Floats]:
+def _in_gap_units(scores: dict[ScoreName, Floats], measure: Measure) -> dict[ScoreName, Floats]:
     """Return the scores in the gap's units.
 
     For an amount there is no Δ, and D̄ and δ are how much less the protected get.
     """
     if measure.is_rate:
         return scores
-    return {name: -WORSE[name] * measure.gap(-WORSE[name] * scores[name]) for name in SHOWN if name in scores}
+    return {name: -WORSE_SIGN[name] * measure.gap(-WORSE_SIGN[name] * scores[name]) for name in SHOWN if name in scores}
 
 
-def _ruler(measure: Measure, own: Floats) -> Ruler:
+def _score_scale(measure: Measure, own: Floats) -> ScoreScale:
     if measure.is_rate:
-        return Ruler()
+        return ScoreScale()
     mark = _MARKED_PERCENT if measure.is_relative else round_step(measure.spread / 3)
-    return Ruler(mark, round_step(max(2 * mark, np.quantile(np.abs(own), 0.95))), measure.sign)
+    return ScoreScale(mark, round_step(max(2 * mark, np.quantile(np.abs(own), 0.95))), measure.sign)
 
 
 def _summarise(
-    name: ScoreName, values: Floats, cases: Sequence[tuple[Floats, Floats]], each: Floats, ruler: Ruler, relative: bool
+    name: ScoreName,
+    values: Floats,
+    cases: Sequence[tuple[Floats, Floats]],
+    each: Floats,
+    ruler: ScoreScale,
+    relative: bool,
 ) -> Score:
     """Return one score's histogram, mean and count of bad cases, both observed and under chance.
 
@@ -163,7 +168,9 @@ def _summarise(
         for place, (scores, people) in enumerate(zip(sets.T, weights.T, strict=True)):
             within = np.clip(scores / ruler.reach, -1, 1)
             counts[place] += np.histogram(within, len(EDGES) - 1, (EDGES[0], EDGES[-1]), weights=people)[0]
-    sign = -WORSE[name]  # percentages are averaged as logarithms, or a few far above their matches would outweigh all
+    sign = -WORSE_SIGN[
+        name
+    ]  # percentages are averaged as logarithms, or a few far above their matches would outweigh all
     total = np.sum([each @ people for _, people in cases], axis=0)
     summed = np.sum([each @ (people * (np.log1p(sign * sets) if relative else sets)) for sets, people in cases], axis=0)
     bad = np.sum([np.einsum("es,es->s", people, ruler.marked(name, sets)) for sets, people in cases], axis=0)
@@ -171,29 +178,29 @@ def _summarise(
         values=values + 0.0,
         counts=counts[0].round().astype(np.int64),
         expected_counts=counts[1:].mean(axis=0),
-        mean=Chance.of(sign * np.expm1(summed / total) if relative else summed / total),
-        marked=Chance.of(bad),
+        mean=ChanceRange.of(sign * np.expm1(summed / total) if relative else summed / total),
+        marked=ChanceRange.of(bad),
     )
 
 
 def _summaries(
-    study: Study, score: Scorer, means: Outcomes, entries: Ints, people: Floats, ruler: Ruler
+    study: Study, score: Scorer, means: Outcomes, entries: Ints, people: Floats, ruler: ScoreScale
 ) -> dict[ScoreName, Score]:
     """Return the summary of each score for some entries, given their head counts and their means in each set of
     outcomes.
     """
     measure, design = study.outcome.measure, study.design
     weights, each = np.broadcast_to(people[:, None], means.shape), design.weights[entries] / design.counts[entries]
-    cases = [(_in_units(score(one), measure), weights * share) for one, share in study.outcome.cases(means)]
-    observed = cases[0][0] if len(cases) == 1 else _in_units(score(means), measure)
+    cases = [(_in_gap_units(score(one), measure), weights * share) for one, share in study.outcome.cases(means)]
+    observed = cases[0][0] if len(cases) == 1 else _in_gap_units(score(means), measure)
     return {
         name: _summarise(name, sets[:, 0], [(case[name], who) for case, who in cases], each, ruler, measure.is_relative)
         for name, sets in observed.items()
     }
 
 
-def _neighbour_scores(
-    study: Study, sets: Outcomes, k: int, evidence: Floats, ruler: Ruler, seed: int
+def _neighbour_summaries(
+    study: Study, sets: Outcomes, k: int, evidence: Floats, ruler: ScoreScale, seed: int
 ) -> tuple[dict[ScoreName, Score], int | None]:
     """Return the nearest-neighbour scores, and the sample size if they had to be estimated from a sample.
 
@@ -202,12 +209,12 @@ def _neighbour_scores(
     entries, counts = np.flatnonzero(study.protected), study.design.counts
     given, people = (study.context, study.protected, sets, counts, k), counts[entries].astype(float)
     if (around := nearest(*given)) is not None:
-        score = partial(by_neighbours, around, sets[entries])
+        score = partial(neighbour_scores, around, sets[entries])
         return _summaries(study, score, sets[entries], entries, people, ruler), None
     drawn = sample(len(entries), _SAMPLED, seed)
     places = np.union1d(drawn, np.argsort(evidence, kind="stable")[:LISTED])
     some, standing = entries[places], people[places] * np.isin(places, drawn) * people.sum() / people[drawn].sum()
-    score = partial(by_neighbours, nearest_to(some, *given), sets[some])
+    score = partial(neighbour_scores, nearest_to(some, *given), sets[some])
     scores = _summaries(study, score, sets[some], some, standing, ruler)
     for name, one in scores.items():
         scores[name] = replace(one, values=np.full(len(entries), np.nan))
@@ -219,8 +226,8 @@ def delta_of(study: Study, entries: Ints, k: int) -> Floats:
     """Return the nearest-neighbour score δ of some protected entries, in the gap's units."""
     outcomes = study.outcome.values[:, None]
     around = nearest_to(entries, study.context, study.protected, outcomes, study.design.counts, k)
-    scores = by_neighbours(around, outcomes[entries], outcomes[entries])
-    return _in_units(scores, study.outcome.measure)[ScoreName.DELTA][:, 0]
+    scores = neighbour_scores(around, outcomes[entries], outcomes[entries])
+    return _in_gap_units(scores, study.outcome.measure)[ScoreName.DELTA][:, 0]
 
 
 def score_people(baseline: Baseline, settings: Settings) -> People:
@@ -230,7 +237,7 @@ def score_people(baseline: Baseline, settings: Settings) -> People:
     study, rng = baseline.study, np.random.default_rng(settings.seed)
     design, outcome, protected, measure = study.design, study.outcome, study.protected, study.outcome.measure
     redraws = int(np.clip(2e6 // len(study), 7 if len(study) <= 500_000 else 3, 199))  # large counts hardly vary
-    drawn = (outcome.redraw(baseline.pooled.expected, design, rng) for _ in range(redraws))
+    drawn = (outcome.simulate(baseline.pooled.expected, design, rng) for _ in range(redraws))
     sets: np.ndarray = np.vstack([outcome.values, *drawn]).T
     entries = np.flatnonzero(protected)
     cell = joint_rank((variable.bins for variable in study.context), len(study))
@@ -240,12 +247,12 @@ def score_people(baseline: Baseline, settings: Settings) -> People:
     own = _rounded(outcome.values[protected] - matching.reference[:, 0])
     residual = outcome.values[protected] - baseline.pooled.expected[protected]
     evidence = (matches * own + _PRIOR_MATCHES * residual / 2) / (matches + _PRIOR_MATCHES)
-    ruler = _ruler(measure, _in_units({ScoreName.D: own}, measure)[ScoreName.D])
+    ruler = _score_scale(measure, _in_gap_units({ScoreName.D: own}, measure)[ScoreName.D])
     people = design.counts[protected].astype(float)
-    scores = _summaries(study, partial(by_matching, matching), sets[protected], entries, people, ruler)
-    of_neighbours, sampled = _neighbour_scores(study, sets, settings.neighbours, evidence, ruler, settings.seed)
+    scores = _summaries(study, partial(matching_scores, matching), sets[protected], entries, people, ruler)
+    of_neighbours, sampled = _neighbour_summaries(study, sets, settings.neighbours, evidence, ruler, settings.seed)
     return People(
-        people=slim(entries),
+        people=compact_array(entries),
         size=design.people(protected),
         scores=scores | of_neighbours,
         matches=matches,
@@ -256,7 +263,9 @@ def score_people(baseline: Baseline, settings: Settings) -> People:
         },
         redraws=redraws,
         orders=matching.orders,
-        order_error=0.0 if matching.error is None else measure.error(0, matching.error.max()),
+        order_error=0.0
+        if matching.standard_error is None
+        else measure.standard_error(0, matching.standard_error.max()),
         sampled=sampled,
         ruler=ruler,
     )

@@ -15,8 +15,8 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Header, Label, say
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.gap.stand_ins import rank_stand_ins
-from fairaudit.methods.process.ratios import Reliable
-from fairaudit.methods.process.scored import Scored, first_score
+from fairaudit.methods.process.ratios import SizeableCategories
+from fairaudit.methods.process.scored import ScoreColumn, first_score
 from fairaudit.models.stack import Stack
 from fairaudit.spec.followups import Followups
 from fairaudit.study.attributes import Attribute
@@ -24,9 +24,9 @@ from fairaudit.study.prepare import features_of
 from fairaudit.tables import hints
 
 _MOST_PEOPLE, _FEWEST_PEOPLE, _MOST_DROPPED, _DRAWS = 20_000, 100, 10, 300
-_PLACES = (0.8, 0.9, 1.1, 1.25)  # of other cut-offs, as multiples of today's
+_PASS_RATE_MULTIPLES = (0.8, 0.9, 1.1, 1.25)  # of other cut-offs, as multiples of today's
 _BLENDS = (0.25, 0.5, 0.75)
-_AS_ACCURATE = 0.01  # the loss of accuracy up to which a rule serves as well
+_ACCURACY_TOLERANCE = 0.01  # the loss of accuracy up to which a rule serves as well
 
 
 class RuleKind(StrEnum):
@@ -55,7 +55,7 @@ class Alternatives(OfPeople):
         return better.loc[better["ratio"].idxmax()] if len(better) else None
 
 
-def _tells_a_trait(name: str) -> bool:
+def _reveals_a_trait(name: str) -> bool:
     return hints.names_a_trait(name) or hints.names_an_age(name) or hints.names_a_birth(name)
 
 
@@ -66,7 +66,7 @@ class _Rules:
         self.study, self.seed, population = baseline.study, baseline.seed, baseline.study.population
         assert population.truth is not None
         hidden = {trait.column.name for trait in traits}
-        self.context = [one for one in self.study.context if not (one.name in hidden or _tells_a_trait(one.name))]
+        self.context = [one for one in self.study.context if not (one.name in hidden or _reveals_a_trait(one.name))]
         self.names = followups.renamed(self.study.columns.resolve).score_columns
         scores = [population.columns.usable(name).values() for name in self.names]
         known = np.all([population.truth >= 0, *map(np.isfinite, scores)], axis=0)
@@ -83,7 +83,7 @@ class _Rules:
         self.today, self.followups = population.outcome.favoured[self.rows], followups
         self.ties = np.random.default_rng(self.seed).random(len(self.rows))
 
-    def best_of(self, merit: Floats, times: float = 1) -> Bools:
+    def pass_highest(self, merit: Floats, times: float = 1) -> Bools:
         """Return a mask that passes the highest in `merit`, `times` as many as pass today.
 
         A seeded draw breaks ties.
@@ -100,11 +100,14 @@ class _Rules:
         single = np.ones(len(self.rows), np.int64)
         design = replace(self.study.design[self.entries], counts=single, weights=self.weights, halves=None)
         stack = Stack(design.folds(target, self.seed)[:5], self.seed, "Trying other rules")
-        return self.best_of(stack.fit(features_of(context, design), target, self.weights).out_of_fold_)
+        return self.pass_highest(stack.fit(features_of(context, design), target, self.weights).out_of_fold_)
 
     def _merits(self) -> list[Floats]:
         population, better = self.study.population, self.followups.score_better
-        scored = [Scored.of(population, name, self.rows).turned(better.get(name), self.truth) for name in self.names]
+        scored = [
+            ScoreColumn.of(population, name, self.rows).with_passing_side(better.get(name), self.truth)
+            for name in self.names
+        ]
         if scored:
             scored[0] = replace(
                 scored[0], direction=first_score(population, self.names[0], self.followups)[0].direction
@@ -115,17 +118,17 @@ class _Rules:
         """Yield each rule's kind, a label of what sets it apart, and a mask of the people it passes."""
         yield RuleKind.TODAY, "", self.today
         merits = self._merits()
-        for times in _PLACES if merits else ():
+        for times in _PASS_RATE_MULTIPLES if merits else ():
             yield (
                 RuleKind.CUTOFF,
                 Label.of(say("{percent}%", percent=round(100 * times))),
-                self.best_of(merits[0], times),
+                self.pass_highest(merits[0], times),
             )
         for share in _BLENDS if merits[1:] else ():
             blend = say("{percent}% {score}", percent=round(100 * share), score=Header(self.names[1]))
-            yield RuleKind.BLEND, Label.of(blend), self.best_of((1 - share) * merits[0] + share * merits[1])
+            yield RuleKind.BLEND, Label.of(blend), self.pass_highest((1 - share) * merits[0] + share * merits[1])
         if merits[1:]:
-            yield RuleKind.OTHER_SCORE, Label.of(Header(self.names[1])), self.best_of(merits[1])
+            yield RuleKind.OTHER_SCORE, Label.of(Header(self.names[1])), self.pass_highest(merits[1])
         names = [one.name for one in self.context]
         if names:
             yield RuleKind.MODEL, "", self.model(self.truth)
@@ -138,7 +141,7 @@ class _Rules:
             changed = self.ties * self.study.population.counts[self.rows] < relabelled[self.rows]
             yield RuleKind.REPAIRED, "", self.model(self.today | changed)
 
-    def resampled(self) -> Floats:
+    def bootstrap_weights(self) -> Floats:
         """Return the people's weights in row 0, and Bayesian bootstrap weights over clusters in the other rows (Rubin,
         1981).
         """
@@ -158,8 +161,8 @@ def alternatives(
     """
     rules = _Rules(baseline, followups, traits)
     kinds, details, results = zip(*rules.all(relabelled), strict=True)
-    passes, weights = np.array(results), rules.resampled()
-    reliable = Reliable.of(rules.study.population, rules.rows, traits)
+    passes, weights = np.array(results), rules.bootstrap_weights()
+    reliable = SizeableCategories.of(rules.study.population, rules.rows, traits)
     if not reliable.names:
         raise InputError(say("No category has enough people with a true outcome to compare rules."))
     rates = [passes[:, one] @ weights[:, one].T / weights[:, one].sum(axis=1) for one in reliable.members]
@@ -174,5 +177,5 @@ def alternatives(
         table[[name, f"{name}_low", f"{name}_high"]] = np.clip(figures[:, :1] + np.outer(margin, [0, -1, 1]), 0, 1)
     gain, rivals = lowest - lowest[0], ~np.isin(kinds, (RuleKind.TODAY, RuleKind.CUTOFF))
     sure = gain[:, 0] > stats.norm.isf(0.05 / max(rivals.sum(), 1)) * gain[:, 1:].std(axis=1)
-    table["better"] = rivals & sure & (accuracy[:, 0] >= accuracy[0, 0] - _AS_ACCURATE)
+    table["better"] = rivals & sure & (accuracy[:, 0] >= accuracy[0, 0] - _ACCURACY_TOLERANCE)
     return Alternatives(table, details, about=(rules.study.behind(rules.entries, None),))

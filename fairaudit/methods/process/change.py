@@ -24,7 +24,7 @@ def commonest_terms(features: Features, rows: Ints, people: int) -> sp.csr_array
     return terms[:, np.sort(np.argsort(-used, kind="stable")[: min(people // _PEOPLE_PER_TERM, _MOST_TERMS)])]
 
 
-def part_of(contrast: Contrast, places: Ints, outcome: Outcome, features: Features) -> Contrast:
+def adjusted_contrast(contrast: Contrast, places: Ints, outcome: Outcome, features: Features) -> Contrast:
     """Return the contrast of one period, with both all-period models adjusted linearly for what they miss in that
     period.
     """
@@ -50,17 +50,17 @@ class Shift:
     first: int
     last: int
     size: float
-    error: float
+    standard_error: float
 
 
 @dataclass(frozen=True, eq=False)
-class Series:
+class PeriodEstimates:
     """An estimate for each period, with the covariance of those estimates."""
 
     values: Floats
     covariance: Floats
 
-    def differ(self) -> float:
+    def equality_p_value(self) -> float:
         """Return the p-value of Wald's test that the estimates of all periods are equal."""
         steps = np.diff(np.eye(len(self.values)), axis=0)
         differences = steps @ self.values
@@ -72,8 +72,8 @@ class Series:
         inside = precision * ((first <= places) & (places <= last))
         outside = precision * ((places < first) | (last < places))
         weights = inside / inside.sum() - outside / outside.sum()
-        error = float(np.sqrt(max(weights @ self.covariance @ weights, 1e-24)))
-        return Shift(first, last, float(weights @ self.values), error)
+        standard_error = float(np.sqrt(max(weights @ self.covariance @ weights, 1e-24)))
+        return Shift(first, last, float(weights @ self.values), standard_error)
 
     def change(self) -> tuple[Shift, float]:
         """Return the clearest step or outlying period, and the p-value of any change, adjusted for all the shifts
@@ -81,25 +81,25 @@ class Series:
         """
         end = len(self.values) - 1
         shifts = [*(self._shift(at, end) for at in range(1, end + 1)), *(self._shift(at, at) for at in range(1, end))]
-        best = max(shifts, key=lambda shift: abs(shift.size) / shift.error)
-        p_value = float(2 * stats.norm.sf(abs(best.size) / best.error))
-        return best, p_value if end == 1 else min(1.0, 2 * self.differ(), 2 * len(shifts) * p_value)
+        best = max(shifts, key=lambda shift: abs(shift.size) / shift.standard_error)
+        p_value = float(2 * stats.norm.sf(abs(best.size) / best.standard_error))
+        return best, p_value if end == 1 else min(1.0, 2 * self.equality_p_value(), 2 * len(shifts) * p_value)
 
 
 def compare_periods(
-    parts: Sequence[Contrast], errors: Floats, outcome: Outcome, features: Features, whole: Design
-) -> tuple[Series, Series, Series]:
+    parts: Sequence[Contrast], standard_errors: Floats, outcome: Outcome, features: Features, study_design: Design
+) -> tuple[PeriodEstimates, PeriodEstimates, PeriodEstimates]:
     """Return three series: the raw gaps, the like-for-like gaps at one fixed mix of people, and their difference.
 
     The gap may differ with the context, in the same way in every period. So it is no change if more people apply where
-    the gap was always wide. No period is taken to be surer than its own gap's standard error, in `errors`.
+    the gap was always wide. No period is taken to be surer than its own gap's standard error, in `standard_errors`.
     """
     rows, count = np.concatenate([part.rows for part in parts]), len(parts)
     period = np.repeat(np.arange(count), [len(part.rows) for part in parts])
     inside, propensity, expected = (
         np.concatenate([getattr(part, name) for part in parts]) for name in ("inside", "propensity", "expected")
     )
-    design = replace(whole[rows], leverage=float(np.mean([part.design.leverage for part in parts])))
+    design = replace(study_design[rows], leverage=float(np.mean([part.design.leverage for part in parts])))
     values, weights = outcome.values[rows], design.weights
     in_period = sp.csr_array((np.ones(len(rows)), (np.arange(len(rows)), period)))
 
@@ -121,7 +121,7 @@ def compare_periods(
     raw, alike, apart = means[1::2] - means[::2], coefficients[:count], np.hstack([np.eye(count), -np.eye(count)])
     own = covariance[count:, count:]
     return (
-        Series(raw, covariance[:count, :count]),
-        Series(alike, own + np.diag(np.maximum(errors**2 - np.diag(own), 0))),
-        Series(raw - alike, apart @ covariance @ apart.T + np.diag(errors**2 / 100)),
+        PeriodEstimates(raw, covariance[:count, :count]),
+        PeriodEstimates(alike, own + np.diag(np.maximum(standard_errors**2 - np.diag(own), 0))),
+        PeriodEstimates(raw - alike, apart @ covariance @ apart.T + np.diag(standard_errors**2 / 100)),
     )

@@ -13,7 +13,7 @@ _PART = re.compile(r"(?<![a-z])(?P<unit>[qth])(?P<part>[1-4])(?!\d(?!\d\b))|(?<!
 _YEAR = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[/–-](?:20)?(\d\d)(?!\d))?")
 
 
-class _When(NamedTuple):
+class _YearMonth(NamedTuple):
     year: int | None
     month: int | None  # past 12 in the second part of a year such as 2024/25
     sure: bool = True
@@ -27,7 +27,7 @@ def _year_and_rest(text: str) -> tuple[int | None, bool, str]:
     return int(found[1]), is_span, text[: found.start()] + " " + text[found.end() if is_span else found.end(1) :]
 
 
-def _in_time(label: str) -> _When:
+def _year_and_month(label: str) -> _YearMonth:
     """Return the year and month, as far as a label such as “Q3 25”, “2025-07” or “Fall 2025” gives them."""
     year, is_span, rest = _year_and_rest(fold(label).replace("_", " "))
     words, sure = re.findall(r"[^\W\d]+", rest), True
@@ -41,11 +41,11 @@ def _in_time(label: str) -> _When:
         sure = month is None or not (is_span or "fy" in words)  # a financial year may start in any month
     number = re.search(r"\d+", rest)
     if number and year is None and len(number[0]) == 2 and (month is not None or "fy" in words):
-        return _When(2000 + int(number[0]) - 100 * (int(number[0]) > 69), month, sure)
-    return _When(year, int(number[0]) if number and month is None and year is not None else month, sure)
+        return _YearMonth(2000 + int(number[0]) - 100 * (int(number[0]) > 69), month, sure)
+    return _YearMonth(year, int(number[0]) if number and month is None and year is not None else month, sure)
 
 
-def _round_the_year(months: Sequence[int]) -> tuple[list[int], bool]:
+def _order_months(months: Sequence[int]) -> tuple[list[int], bool]:
     """Return sort keys for months without a year, and whether that order is certain.
 
     An unbroken run, such as October to January, is certain. A whole year may start anywhere.
@@ -58,8 +58,8 @@ def _round_the_year(months: Sequence[int]) -> tuple[list[int], bool]:
     return [(month - start) % 12 for month in months], True
 
 
-def _places(labels: Sequence[str], as_opened: bool) -> tuple[Sequence[int], bool]:
-    years, months, sure = zip(*map(_in_time, labels), strict=True)
+def _sort_keys(labels: Sequence[str], as_opened: bool) -> tuple[Sequence[int], bool]:
+    years, months, sure = zip(*map(_year_and_month, labels), strict=True)
     if None not in years and (max(years) - min(years) < 2 * len(years) or all(map(_YEAR.search, labels))):
         alike = len({month is None for month in months}) == 1
         return [100 * year + (month or 0) for year, month in zip(years, months, strict=True)], alike and all(sure)
@@ -67,19 +67,19 @@ def _places(labels: Sequence[str], as_opened: bool) -> tuple[Sequence[int], bool
     if sorted(sides) == [0, 1]:
         return sides, True
     if not as_opened and not any(years) and None not in months:
-        return _round_the_year(months)
+        return _order_months(months)
     numbers = [int(found[0]) for label in labels if (found := re.search(r"\d+", label))]
     if not as_opened and len(numbers) == len(labels) and len({re.sub(r"\d+", "", label) for label in labels}) == 1:
         return numbers, max(numbers) - min(numbers) < len(numbers)
     return range(len(labels)), False
 
 
-def in_order(labels: Sequence[str], as_opened: bool) -> tuple[list[str], bool]:
+def in_chronological_order(labels: Sequence[str], as_opened: bool) -> tuple[list[str], bool]:
     """Return period labels in chronological order, and whether their names settle it.
 
     Files without a year stay `as_opened`.
     """
-    places, sure = _places(labels, as_opened)
+    places, sure = _sort_keys(labels, as_opened)
     steps_back = sum(later < place for place, later in pairwise([*places, places[0]]))
     if len(set(places)) < len(labels) or (not sure and steps_back == 1):  # as they come, they run round once
         return list(labels), False
@@ -88,5 +88,5 @@ def in_order(labels: Sequence[str], as_opened: bool) -> tuple[list[str], bool]:
 
 def months_apart(labels: Sequence[str]) -> int | None:
     """Return the shortest step in months between ordered periods, at most 12, or None if their names do not tell."""
-    months = [12 * (when.year or 0) + (when.month or 0) for when in map(_in_time, labels)]
+    months = [12 * (when.year or 0) + (when.month or 0) for when in map(_year_and_month, labels)]
     return min((min(later - month, 12) for month, later in pairwise(months) if later > month), default=None)

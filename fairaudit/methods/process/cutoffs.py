@@ -9,8 +9,8 @@ import pandas as pd
 from fairaudit.core.arrays import Bools, Floats
 from fairaudit.core.cell import OfPeople
 from fairaudit.core.concern import Concern
-from fairaudit.methods.process.ratios import Reliable
-from fairaudit.methods.process.scored import Scored, Today, first_score
+from fairaudit.methods.process.ratios import SizeableCategories
+from fairaudit.methods.process.scored import CurrentCutoff, ScoreColumn, first_score
 from fairaudit.methods.process.validity import Estimate, Validity, validity
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.question import Direction
@@ -32,7 +32,7 @@ class CutoffVerdict(StrEnum):
 
 
 @dataclass(frozen=True)
-class Rival(OfPeople):
+class RivalScore(OfPeople):
     """The results of one of two competing scores, when it is cut at today's pass rate."""
 
     name: str
@@ -51,13 +51,14 @@ class Rival(OfPeople):
 @dataclass(frozen=True, eq=False)
 class Cutoffs:
     """The pass rates and impact ratios of every cut-off of a score."""
-    scored: Scored = field(repr=False)
+
+    scored: ScoreColumn = field(repr=False)
     table: pd.DataFrame = field(repr=False)  # a row per cut-off, from the lowest up; docs/reference.md has its columns
-    today: Today
+    today: CurrentCutoff
     validity: Validity
     unscored: int  # people
     judged: tuple[float, float] | None  # the share with a true outcome, of those who pass today and of the others
-    rivals: tuple[Rival, ...]
+    rivals: tuple[RivalScore, ...]
     both_scored: int  # people, if there are two scores
     pass_rate: float  # at which the two are compared
     doubts: tuple[Concern, ...] = ()  # about the score's numbers
@@ -94,12 +95,12 @@ class Cutoffs:
         return lines.iloc[0] if len(lines) else None
 
 
-def _rates(scored: Scored, cutoffs: Floats, among: Bools) -> Floats:
+def _rates(scored: ScoreColumn, cutoffs: Floats, among: Bools) -> Floats:
     weights = scored.design.weights * among
     return scored.passing(cutoffs, weights) / weights.sum() if weights.any() else np.full(len(cutoffs), np.nan)
 
 
-def _table(scored: Scored, cutoffs: Floats) -> pd.DataFrame:
+def _table(scored: ScoreColumn, cutoffs: Floats) -> pd.DataFrame:
     design, everyone = scored.design, np.ones(len(scored.rows), bool)
     sides = {"": everyone, "protected_": scored.protected, "reference_": ~scored.protected}
     table = pd.DataFrame({"cutoff": cutoffs})
@@ -120,7 +121,7 @@ def _table(scored: Scored, cutoffs: Floats) -> pd.DataFrame:
     return table
 
 
-def _nearest(table: pd.DataFrame) -> Bools:
+def _nearest_compliant_cutoff(table: pd.DataFrame) -> Bools:
     """Return a mask of the cut-off that meets the four-fifths rule and changes the fewest decisions.
 
     A cut-off that passes everyone, or only a handful, is not considered.
@@ -136,12 +137,12 @@ def _nearest(table: pd.DataFrame) -> Bools:
     return np.asarray(table.index == (distances.idxmin() if len(usable) else -1))
 
 
-def _with_categories(table: pd.DataFrame, population: Population, scored: Scored) -> pd.DataFrame:
+def _with_category_ratios(table: pd.DataFrame, population: Population, scored: ScoreColumn) -> pd.DataFrame:
     """Return the table with each cut-off's lowest category ratio.
 
     Four fifths is met only if every category meets it.
     """
-    reliable, cutoffs = Reliable.of(population, scored.rows), table["cutoff"].to_numpy()
+    reliable, cutoffs = SizeableCategories.of(population, scored.rows), table["cutoff"].to_numpy()
     if not reliable.names:
         return table.assign(lowest_ratio=table["impact_ratio"], lowest_trait=None, lowest_category=None)
     ratios = reliable.ratios(np.array([_rates(scored, cutoffs, members) for members in reliable.members]))
@@ -150,7 +151,7 @@ def _with_categories(table: pd.DataFrame, population: Population, scored: Scored
     return table.assign(four_fifths=table["four_fifths"] & (table["lowest_ratio"] >= 0.8 - 1e-12))
 
 
-def _at_rate(scored: Scored, rate: float) -> Rival:
+def _score_at_pass_rate(scored: ScoreColumn, rate: float) -> RivalScore:
     """Return a score's results when it passes the given share of people.
 
     Those tied at the cut-off share the places left.
@@ -163,7 +164,7 @@ def _at_rate(scored: Scored, rate: float) -> Rival:
         accuracy = design.mean(np.where(truth == 1, chance, 1 - chance), truth >= 0)
     ours, theirs = (design.mean(chance, side) for side in (scored.protected, ~scored.protected))
     direction, cutoff = (Direction.AT_LEAST, mark) if scored.rises else (Direction.AT_MOST, -mark)
-    return Rival(
+    return RivalScore(
         scored.column.name,
         direction,
         cutoff,
@@ -175,12 +176,16 @@ def _at_rate(scored: Scored, rate: float) -> Rival:
     )
 
 
-def _rivals(study: Study, first: Scored, name: str, followups: Followups, rate: float) -> tuple[tuple[Rival, ...], int]:
-    second = Scored.of(study.population, name, first.rows)
-    first = replace(Scored.of(study.population, first.column.name, second.rows), direction=first.direction)
+def _rivals(
+    study: Study, first: ScoreColumn, name: str, followups: Followups, rate: float
+) -> tuple[tuple[RivalScore, ...], int]:
+    second = ScoreColumn.of(study.population, name, first.rows)
+    first = replace(ScoreColumn.of(study.population, first.column.name, second.rows), direction=first.direction)
     judged = second.truth is not None and (second.truth >= 0).all()
-    second = second.turned(followups.score_better.get(name), np.asarray(second.truth == 1) if judged else first.merit)
-    return (_at_rate(first, rate), _at_rate(second, rate)), second.design.people()
+    second = second.with_passing_side(
+        followups.score_better.get(name), np.asarray(second.truth == 1) if judged else first.merit
+    )
+    return (_score_at_pass_rate(first, rate), _score_at_pass_rate(second, rate)), second.design.people()
 
 
 def cutoffs(study: Study, followups: Followups, everyone: Population) -> Cutoffs:
@@ -195,9 +200,9 @@ def cutoffs(study: Study, followups: Followups, everyone: Population) -> Cutoffs
     marks = np.array([] if today.cutoff is None else [today.cutoff])
     table = _table(scored, np.union1d(scored.values, marks))
     widest = scored if everyone is study.population else first_score(everyone, name, followups)[0]
-    table = _with_categories(table, everyone, replace(widest, direction=scored.direction))
+    table = _with_category_ratios(table, everyone, replace(widest, direction=scored.direction))
     table["today"] = table["cutoff"].isin(marks)
-    table["nearest"] = _nearest(table)
+    table["nearest"] = _nearest_compliant_cutoff(table)
     rate, judged = float(table["rate"][table["today"]].iloc[0]) if len(marks) else 0.5, None
     if scored.truth is not None and 0 < rate < 1 and len(marks):
         known = scored.design.weights * (scored.truth >= 0) / scored.design.weights.sum()

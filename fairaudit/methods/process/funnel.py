@@ -44,6 +44,7 @@ class Stage(OfPeople):
 @dataclass(frozen=True)
 class Passage:
     """The step from one stage to the next, with its gap among the people who reached the first."""
+
     start: str
     end: str
     gap: Gap  # its p-value and verdict are the audit's own
@@ -79,8 +80,9 @@ class Passage:
 
 
 @dataclass(frozen=True, eq=False)
-class Oddity:
+class OddRecords:
     """One kind of inconsistent record in a process, with the rows that have it."""
+
     what: Note
     people: int
     positions: Ints = field(repr=False)  # in the whole table
@@ -89,10 +91,11 @@ class Oddity:
 @dataclass(frozen=True, eq=False)
 class Funnel(Listing[Passage]):
     """The gaps at all the passages of a process, in order."""
+
     passages: tuple[Passage, ...]
     stages: tuple[Stage, ...]
     overall: Gap  # from the first stage to the outcome, with what was known at the start
-    oddities: tuple[Oddity, ...]
+    oddities: tuple[OddRecords, ...]
 
     def _items(self) -> Sequence[Passage]:
         return self.passages
@@ -131,7 +134,7 @@ class Funnel(Listing[Passage]):
 
 
 @dataclass(frozen=True, eq=False)
-class Audited:
+class AuditedPassage:
     """One passage's result in the audit, with its study under the user's answers about the context."""
 
     gap: Gap
@@ -158,7 +161,7 @@ class Audited:
         )
 
 
-def funnel(study: Study, overall: Gap, audited: Mapping[str, Audited], among: Bools | bool) -> Funnel:
+def funnel(study: Study, overall: Gap, audited: Mapping[str, AuditedPassage], among: Bools | bool) -> Funnel:
     """Return the gap at each passage for the rows `among`.
 
     `audited` has the testable passages, keyed by their end stage.
@@ -197,5 +200,7 @@ def funnel(study: Study, overall: Gap, audited: Mapping[str, Audited], among: Bo
     for place, name in enumerate(progress.names):
         ours, theirs = (design.people(side & (progress.reached >= place)) for side in (protected, reference))
         stages.append(Stage(name, ours, theirs, about=gaps[place - 1].about if place else study.about))
-    odd = (Oddity(what, design.people(rows), population.positions[rows]) for what, rows in progress.oddities.items())
+    odd = (
+        OddRecords(what, design.people(rows), population.positions[rows]) for what, rows in progress.oddities.items()
+    )
     return Funnel(tuple(passages), tuple(stages), overall, tuple(one for one in odd if one.people))

@@ -12,8 +12,8 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_PERIODS
 from fairaudit.core.messages import Header, paragraph, quoted, say
-from fairaudit.methods.gap.baseline import FEWEST
-from fairaudit.methods.process.chronology import in_order, months_apart
+from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
+from fairaudit.methods.process.chronology import in_chronological_order, months_apart
 from fairaudit.spec.followups import Unit
 from fairaudit.spec.reading import Kind
 from fairaudit.study.prepare import Study
@@ -30,6 +30,7 @@ _MOST_SEARCHED = 100  # columns
 @dataclass(frozen=True, eq=False)
 class Periods:
     """The periods of a table in chronological order, and the period of each entry."""
+
     column: str
     unit: Unit | None  # None where the column names them
     labels: tuple[str, ...]  # in the order of time
@@ -42,15 +43,14 @@ class Periods:
         return _MONTHS[self.unit] if self.unit else months_apart(self.labels)
 
 
-def _named(column: Column, codes: Ints, order: Sequence[str], is_part: bool) -> Periods:
-    """Return the periods that a column names: in the `order` given, then by their names, or else by first appearance.
-    """
+def _periods_from_labels(column: Column, codes: Ints, order: Sequence[str], is_part: bool) -> Periods:
+    """Return the periods that a column names: in the `order` given, then by their names, or else by first appearance."""
     used = set(np.unique(codes))
     present, sure = {column.label(code): code for code in pd.unique(column.codes) if code >= 0 and code in used}, True
     if column.kind == Kind.NUMBER and not column.spans:
         labels = sorted(present, key=present.__getitem__)
     else:
-        labels, sure = in_order(list(present), is_part) if present else ([], True)
+        labels, sure = in_chronological_order(list(present), is_part) if present else ([], True)
     given = [label for label in map(column.label, column.codes_of(order)) if label in present]
     labels = list(dict.fromkeys([*given, *labels]))
     places = np.full(column.levels + 1, -1)
@@ -58,7 +58,7 @@ def _named(column: Column, codes: Ints, order: Sequence[str], is_part: bool) -> 
     return Periods(column.name, None, tuple(labels), places[codes], not sure and len(given) < len(labels) - 1)
 
 
-def _dated(column: Column, codes: Ints, unit: Unit) -> tuple[Ints, list[str]]:
+def _periods_from_dates(column: Column, codes: Ints, unit: Unit) -> tuple[Ints, list[str]]:
     months = (np.datetime64(EPOCH, "D") + column.numbers.astype("timedelta64[D]")).astype("datetime64[M]").astype(int)
     starts, dated = months - months % _MONTHS[unit], (codes >= 0) & (codes < len(months))
     present, places = np.unique(starts[codes[dated]]), np.full(len(codes), -1)
@@ -68,7 +68,7 @@ def _dated(column: Column, codes: Ints, unit: Unit) -> tuple[Ints, list[str]]:
 
 
 def _usual_unit(column: Column, codes: Ints, people: int) -> Unit:
-    counts = {unit: len(_dated(column, codes, unit)[1]) for unit in Unit}
+    counts = {unit: len(_periods_from_dates(column, codes, unit)[1]) for unit in Unit}
     several = [unit for unit in Unit if counts[unit] > 1] or [Unit.MONTH]
     return next((unit for unit in several if counts[unit] <= min(_USUAL_MOST, people / _USUAL_PEOPLE)), several[-1])
 
@@ -78,7 +78,7 @@ def periods_of(study: Study, name: str, unit: Unit | None, order: Sequence[str] 
     column = study.population.columns.usable(name)
     codes = column.codes[study.rows]
     if column.kind == Kind.DATE:
-        places, labels = _dated(column, codes, unit := unit or _usual_unit(column, codes, study.size))
+        places, labels = _periods_from_dates(column, codes, unit := unit or _usual_unit(column, codes, study.size))
         periods = Periods(column.name, unit, tuple(labels), places)
     elif len(np.unique(codes)) > MAX_PERIODS:
         raise InputError(
@@ -90,7 +90,7 @@ def periods_of(study: Study, name: str, unit: Unit | None, order: Sequence[str] 
             )
         )
     else:
-        periods = _named(column, codes, order, column.name in study.columns.dataset.source.part_columns)
+        periods = _periods_from_labels(column, codes, order, column.name in study.columns.dataset.source.part_columns)
     if len(periods.labels) > MAX_PERIODS:
         raise InputError(
             say(
@@ -107,7 +107,7 @@ def periods_of(study: Study, name: str, unit: Unit | None, order: Sequence[str] 
     return periods
 
 
-def _tells_time(study: Study, column: Column) -> bool:
+def _could_give_periods(study: Study, column: Column) -> bool:
     elsewhen = hints.names_a_birth(column.name) or hints.names_an_ending(column.name)
     if column.doubt or elsewhen or column.levels < 2:
         return False
@@ -127,11 +127,11 @@ def suggest_period(study: Study) -> str | None:
     columns, parts = study.population.columns, study.columns.dataset.source.part_columns
     taken = study.question.roles()
     for name in dict.fromkeys([*parts, *columns.names[:_MOST_SEARCHED]]):
-        if name in columns.names and name not in taken and _tells_time(study, columns[name]):
+        if name in columns.names and name not in taken and _could_give_periods(study, columns[name]):
             with suppress(InputError):
                 if np.mean((codes := periods_of(study, name, None).codes + 1) > 0) < 0.9:
                     continue
                 sizes = [np.bincount(codes, study.design.counts * side) for side in (study.protected, ~study.protected)]
-                if np.count_nonzero(np.minimum(*sizes)[1:] >= FEWEST) > 1:
+                if np.count_nonzero(np.minimum(*sizes)[1:] >= MIN_CATEGORY_SIZE) > 1:
                     return name
     return None

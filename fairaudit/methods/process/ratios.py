@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.methods.gap.baseline import FEWEST
+from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
 from fairaudit.methods.raw.rates import SMALL
 from fairaudit.study.attributes import Attribute
 from fairaudit.study.population import Population
@@ -16,14 +16,14 @@ _MOST_CATEGORIES = 40
 
 
 @dataclass(frozen=True, eq=False)
-class Reliable:
+class SizeableCategories:
     """The categories of each trait that are large enough, among some rows, for an impact ratio."""
 
     names: list[tuple[str, str]]  # each one's column and label
     members: Bools  # categories by rows
 
     @staticmethod
-    def of(population: Population, rows: Ints, more: Sequence[Attribute] = ()) -> "Reliable":
+    def of(population: Population, rows: Ints, more: Sequence[Attribute] = ()) -> "SizeableCategories":
         """Return the categories of the audited traits and of `more` that have 30 people, or 10 who are a tenth of
         everyone.
         """
@@ -31,10 +31,10 @@ class Reliable:
         for trait in (*population.classes.attributes, *more):
             sizes = np.bincount(trait.codes[rows] + 1, counts)[1:]
             largest = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_CATEGORIES])
-            for code in largest[sizes[largest] >= max(min(SMALL, _SIZEABLE * counts.sum()), FEWEST)]:
+            for code in largest[sizes[largest] >= max(min(SMALL, _SIZEABLE * counts.sum()), MIN_CATEGORY_SIZE)]:
                 names.append((trait.column.name, trait.labels[code]))
                 members.append(trait.codes[rows] == code)
-        return Reliable(names, np.array(members, bool).reshape(-1, len(rows)))
+        return SizeableCategories(names, np.array(members, bool).reshape(-1, len(rows)))
 
     def ratios(self, rates: Floats) -> Floats:
         """Return each category's rate divided by the highest rate of its trait. Categories are the first axis."""

@@ -11,7 +11,7 @@ from fairaudit.core.cell import TRUTH, About, Census
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code
-from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut
+from fairaudit.models.separation import NEAR_PERFECT_ACCURACY, best_cutoff_accuracy
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.question import Better, Direction
 from fairaudit.spec.reading import Kind
@@ -25,13 +25,13 @@ from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 
 _FEWEST_VALUES = 4
-_AGREES = 0.97  # the share of the decisions that a cut-off must give, to be called today's
-_TELLS = 0.85  # the balanced accuracy from which a score is taken to serve one passage
+_MIN_AGREEMENT = 0.97  # the share of the decisions that a cut-off must give, to be called today's
+_MIN_STAGE_ACCURACY = 0.85  # the balanced accuracy from which a score is taken to serve one passage
 _MOST_SEARCHED = 100  # columns
 
 
 @dataclass(frozen=True, eq=False)
-class Scored:
+class ScoreColumn:
     """A score column among the compared people. Every array has one value for each row that has the score."""
 
     column: Column
@@ -45,7 +45,7 @@ class Scored:
     direction: Direction = Direction.AT_LEAST
 
     @staticmethod
-    def of(population: Population, name: str, rows: Ints) -> "Scored":
+    def of(population: Population, name: str, rows: Ints) -> "ScoreColumn":
         column = population.columns.usable(name)
         if column.kind != Kind.NUMBER or len(column.numbers) < 2:
             raise InputError(
@@ -61,7 +61,7 @@ class Scored:
             raise InputError(say("One of the two classes has nobody with a score in “{column}”.", column=column.name))
         truth = None if population.truth is None else population.truth[rows]
         values, design = column.values()[rows], population.design[rows]
-        return Scored(column, population.census, rows, values, design, protected, truth, unscored)
+        return ScoreColumn(column, population.census, rows, values, design, protected, truth, unscored)
 
     @property
     def rises(self) -> bool:
@@ -98,7 +98,7 @@ class Scored:
     def _judged(self) -> list[tuple[Ints, Floats]]:
         return [] if self.truth is None else [(self.rows[self.truth >= 0], -self.merit[self.truth >= 0])]
 
-    def turned(self, better: Better | None, like: Floats | Bools) -> "Scored":
+    def with_passing_side(self, better: Better | None, like: Floats | Bools) -> "ScoreColumn":
         """Return the score with its passing side set: as `better` says, or else higher, unless lower clearly goes with
         `like`.
         """
@@ -115,8 +115,9 @@ class Scored:
 
 
 @dataclass(frozen=True)
-class Today:
+class CurrentCutoff:
     """The cut-off that is in use today, as the user gave it or as the decisions show it."""
+
     cutoff: float | None = None
     agreement: float = np.nan  # the share of the decisions that the best cut-off gives, if it was sought in them
     stage: str | None = None  # that those decisions lead to
@@ -126,10 +127,10 @@ class Today:
     @property
     def explains_decisions(self) -> bool:
         """Return whether a single cut-off for everyone reproduces nearly every decision."""
-        return self.agreement >= _AGREES and not self.bars and self.cutoff is not None
+        return self.agreement >= _MIN_AGREEMENT and not self.bars and self.cutoff is not None
 
 
-def _decisions(population: Population, name: str) -> tuple[Scored, Bools, str | None]:
+def _best_predicted_decision(population: Population, name: str) -> tuple[ScoreColumn, Bools, str | None]:
     """Return the score, the decisions that it predicts best, and their stage, which is None for the final outcome."""
     rows, progress = population.compared, population.progress
     options: list[tuple[Ints, Bools, str | None]] = [(rows, population.outcome.favoured, None)]
@@ -143,29 +144,33 @@ def _decisions(population: Population, name: str) -> tuple[Scored, Bools, str | 
 
     def accuracy(among: Ints, favoured: Bools) -> float:
         known = among[np.isfinite(values[among])]
-        return accuracy_of_cut(values[known], favoured[known])
+        return best_cutoff_accuracy(values[known], favoured[known])
 
     among, favoured, stage = max(options, key=lambda one: accuracy(one[0], one[1]))
-    if accuracy(among, favoured) < _TELLS:
+    if accuracy(among, favoured) < _MIN_STAGE_ACCURACY:
         among, favoured, stage = population.compared, population.outcome.favoured, None
-    scored = Scored.of(population, name, among)
+    scored = ScoreColumn.of(population, name, among)
     return scored, favoured[scored.rows], stage
 
 
-def _today(scored: Scored, favoured: Bools, stage: str | None) -> Today:
+def _infer_current_cutoff(scored: ScoreColumn, favoured: Bools, stage: str | None) -> CurrentCutoff:
     """Return the cut-off that the decisions followed, or each class's own. None is made up if they followed none."""
     cutoff, agreement = scored.best_cutoff(favoured, np.ones(len(favoured), bool))
     sides, design = (scored.protected, ~scored.protected), scored.design
     bars, shares = zip(*(scored.best_cutoff(favoured, side) for side in sides), strict=True)
     gained = sum(share * design.people(side) for share, side in zip(shares, sides, strict=True))
     varied = all(0 < design.mean(favoured, side) < 1 for side in sides)
-    if varied and min(shares) >= _AGREES and gained - agreement * design.people() >= max(5, design.people() / 200):
-        return Today(None, agreement, stage, (bars[0], bars[1]))
-    follows = agreement >= _AGREES and accuracy_of_cut(scored.values, favoured) >= 0.9
-    return Today(cutoff if follows else None, agreement, stage)
+    if (
+        varied
+        and min(shares) >= _MIN_AGREEMENT
+        and gained - agreement * design.people() >= max(5, design.people() / 200)
+    ):
+        return CurrentCutoff(None, agreement, stage, (bars[0], bars[1]))
+    follows = agreement >= _MIN_AGREEMENT and best_cutoff_accuracy(scored.values, favoured) >= 0.9
+    return CurrentCutoff(cutoff if follows else None, agreement, stage)
 
 
-def first_score(population: Population, name: str, followups: Followups) -> tuple[Scored, Today]:
+def first_score(population: Population, name: str, followups: Followups) -> tuple[ScoreColumn, CurrentCutoff]:
     """Return the named score with its passing side set, and today's cut-off."""
     question, better = population.question, followups.score_better.get(name)
     if name == question.outcome and not question.favourable:
@@ -173,12 +178,12 @@ def first_score(population: Population, name: str, followups: Followups) -> tupl
         falls = question.direction in (Direction.AT_MOST, Direction.BELOW)
         turned = better is not None and (better == Better.LOWER) != falls
         direction = side if turned else question.direction or side
-        scored = replace(Scored.of(population, name, population.compared), direction=direction)
-        today = Today(population.cutoff)
+        scored = replace(ScoreColumn.of(population, name, population.compared), direction=direction)
+        today = CurrentCutoff(population.cutoff)
     else:
-        scored, favoured, stage = _decisions(population, name)
-        scored = scored.turned(better, favoured)
-        today = Today() if question.better else _today(scored, favoured, stage)
+        scored, favoured, stage = _best_predicted_decision(population, name)
+        scored = scored.with_passing_side(better, favoured)
+        today = CurrentCutoff() if question.better else _infer_current_cutoff(scored, favoured, stage)
     if followups.pass_mark is not None:
         if np.isnan(mark := scored.column.number(followups.pass_mark)):
             raise InputError(say("Today's cut-off must be a number, not “{pass_mark}”.", pass_mark=followups.pass_mark))
@@ -207,8 +212,8 @@ def suggest_score(study: Study) -> str | None:
         column = population.columns[name]
         if column.kind == Kind.NUMBER and len(column.numbers) >= _FEWEST_VALUES and not column.doubt:
             with suppress(InputError):
-                scored, favoured, _ = _decisions(population, name)
+                scored, favoured, _ = _best_predicted_decision(population, name)
                 varied = all(len(np.unique(scored.values[side])) > 1 for side in (favoured, ~favoured))
-                if varied and accuracy_of_cut(scored.values, favoured) >= GIVEAWAY:
+                if varied and best_cutoff_accuracy(scored.values, favoured) >= NEAR_PERFECT_ACCURACY:
                     return name
     return None

@@ -12,10 +12,10 @@ from fairaudit.core import work
 from fairaudit.core.arrays import Bools
 from fairaudit.core.listing import Listing
 from fairaudit.methods.gap.baseline import Baseline, Contrast
-from fairaudit.methods.gap.estimate import gaps_within, like_for_like, sides_of, untested_gap
-from fairaudit.methods.gap.results import POWER, Gap, GapTest, Obstacle, Verdict, corrected
+from fairaudit.methods.gap.estimate import gaps_within, like_for_like, people_on_each_side, untested_gap
+from fairaudit.methods.gap.results import POWER, Gap, GapTest, Obstacle, Verdict, holm_corrected
 from fairaudit.methods.groups.results import Group
-from fairaudit.methods.process.change import Series, compare_periods, part_of
+from fairaudit.methods.process.change import PeriodEstimates, adjusted_contrast, compare_periods
 from fairaudit.methods.process.periods import Periods
 from fairaudit.models.features import Features
 from fairaudit.spec.followups import Unit
@@ -30,6 +30,7 @@ _MOST_GROUPS = 12
 
 class Movement(StrEnum):
     """The verdict on whether a gap changed over time."""
+
     CHANGED = "changed"
     MIX_ONLY = "only the mix moved"
     UNCLEAR = "may have changed"
@@ -108,7 +109,7 @@ class Trend(Listing[Period]):
         return self.change.p_value
 
 
-def _movement(p_value: float, raw: Series, explained: Series, plain: Series) -> Movement:
+def _movement(p_value: float, raw: PeriodEstimates, explained: PeriodEstimates, plain: PeriodEstimates) -> Movement:
     if p_value < 0.05:
         return Movement.CHANGED if p_value < LEVEL else Movement.UNCLEAR
     if plain.change()[1] < LEVEL or (raw.change()[1] < 0.05 and explained.change()[1] < LEVEL):
@@ -133,12 +134,12 @@ class Timeline:
         for code in range(len(self.periods.labels)):
             places = np.flatnonzero(codes[contrast.rows] == code)
             entries, inside = contrast.rows[places], contrast.inside[places]
-            about = sides_of(baseline.study, entries, inside)
+            about = people_on_each_side(baseline.study, entries, inside)
             design = contrast.design[places]
             gap = measured.get(code) or untested_gap(outcome[entries], design, inside, Obstacle.NO_COUNTERPARTS, about)
             gaps.append(gap)
-            if not (gap.obstacle or gap.scant) and np.ptp(outcome.values[entries].astype(float)):
-                parts[code] = part_of(contrast, places, outcome, baseline.features)
+            if not (gap.obstacle or gap.few_events) and np.ptp(outcome.values[entries].astype(float)):
+                parts[code] = adjusted_contrast(contrast, places, outcome, baseline.features)
         tests = {code: like_for_like(baseline, part).test for code, part in parts.items()}
         tests = {code: test for code, test in tests.items() if np.isfinite(test.p_value)}
         return gaps, self._change({code: parts[code] for code in tests}, list(tests.values()))
@@ -147,24 +148,24 @@ class Timeline:
         if len(parts) < 2:
             return Change(Movement.TOO_LITTLE_DATA)
         study, measure = self.baseline.study, self.baseline.study.outcome.measure
-        values, errors = np.array([(test.theta, test.standard_error) for test in tests]).T
+        values, standard_errors = np.array([(test.theta, test.standard_error) for test in tests]).T
         raw, alike, explained = compare_periods(
-            list(parts.values()), errors, study.outcome, self._features, study.design
+            list(parts.values()), standard_errors, study.outcome, self._features, study.design
         )
         shift, p_value = alike.change()
-        margin, labels = stats.norm.ppf(0.975) * shift.error, [self.periods.labels[code] for code in parts]
+        margin, labels = stats.norm.ppf(0.975) * shift.standard_error, [self.periods.labels[code] for code in parts]
         bar = stats.norm.isf(LEVEL / 2 / (1 if len(parts) == 2 else 2 * (2 * len(parts) - 3))) + stats.norm.ppf(POWER)
         return Change(
-            _movement(p_value, raw, explained, Series(values, np.diag(errors**2))),
+            _movement(p_value, raw, explained, PeriodEstimates(values, np.diag(standard_errors**2))),
             tuple(labels[shift.first : shift.last + 1]),
             float(measure.gap(shift.size)),
             *measure.ends(shift.size - margin, shift.size + margin),
             p_value=p_value,
             raw_p_value=raw.change()[1],
-            detectable=measure.error(0, bar * 2 / np.sqrt(np.sum(1 / np.maximum(errors, 1e-9) ** 2))),
+            detectable=measure.standard_error(0, bar * 2 / np.sqrt(np.sum(1 / np.maximum(standard_errors, 1e-9) ** 2))),
         )
 
-    def moved_most(self) -> str | None:
+    def most_shifted_variable(self) -> str | None:
         """Return the context variable whose joint distribution with the class differs most between periods."""
         study, dated = self.baseline.study, self.periods.codes >= 0
 
@@ -205,7 +206,7 @@ def _persistence(gaps: Sequence[Gap], change: Change, periods: Periods) -> Persi
     return Persistence.GONE if changed and not widened else Persistence.UNCLEAR
 
 
-def before_the_last(study: Study, periods: Periods) -> Study:
+def without_last_period(study: Study, periods: Periods) -> Study:
     """Return the study without its last period, as an audit of the earlier files under the same recipe would see it."""
     rows = np.flatnonzero(periods.codes < len(periods.labels) - 1)
     return study.of_entries(rows, study.design[rows])
@@ -222,9 +223,9 @@ def trend(baseline: Baseline, periods: Periods, flagged: Sequence[Group]) -> Tre
     return Trend(
         column=periods.column,
         unit=periods.unit,
-        periods=tuple(map(Period, periods.labels, corrected(gaps))),
+        periods=tuple(map(Period, periods.labels, holm_corrected(gaps))),
         change=change,
-        moved=timeline.moved_most() if change.movement == Movement.MIX_ONLY else None,
+        moved=timeline.most_shifted_variable() if change.movement == Movement.MIX_ONLY else None,
         undated=study.design.people(periods.codes < 0),
         groups=tuple(groups.values()),
         order_assumed=periods.order_assumed,

@@ -8,9 +8,9 @@ from sklearn.metrics import roc_auc_score
 
 from fairaudit.core.arrays import Bools, Floats, round_step
 from fairaudit.core.cell import TRUTH, OfPeople
-from fairaudit.methods.process.scored import Scored
+from fairaudit.methods.process.scored import ScoreColumn
 from fairaudit.methods.raw.histogram import Histogram
-from fairaudit.methods.raw.shares import Share, tally
+from fairaudit.methods.raw.shares import Share, shares_by_code
 
 _Z = stats.norm.ppf(0.975)
 _BANDS, _PEOPLE_PER_BAND = 10, 60
@@ -25,8 +25,8 @@ class Estimate:
     high: float = np.nan
 
     @staticmethod
-    def around(value: float, error: float) -> "Estimate":
-        return Estimate(float(value), float(value - _Z * error), float(value + _Z * error))
+    def around(value: float, standard_error: float) -> "Estimate":
+        return Estimate(float(value), float(value - _Z * standard_error), float(value + _Z * standard_error))
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class ClassScore(OfPeople):
 
 
 @dataclass(frozen=True)
-class Band(OfPeople):
+class CalibrationBand(OfPeople):
     """One band of scores, with the share of each class in it whose true outcome was favourable."""
 
     low: float
@@ -53,11 +53,11 @@ class Validity:
     reference: ClassScore
     difference: Estimate  # in pooled standard deviations; negative where the protected class scores worse
     histogram: Histogram = field(repr=False)
-    bands: tuple[Band, ...]
+    bands: tuple[CalibrationBand, ...]
     miscalibration: Estimate  # how much more often the protected did well, at the same score
 
 
-def _auc(scored: Scored, side: Bools) -> Estimate:
+def _auc(scored: ScoreColumn, side: Bools) -> Estimate:
     """Return the score's area under the ROC curve in one class, with an interval from Hanley and McNeil's standard
     error.
     """
@@ -74,7 +74,7 @@ def _auc(scored: Scored, side: Bools) -> Estimate:
     return Estimate(found.value, max(found.low, 0), min(found.high, 1))
 
 
-def _of_class(scored: Scored, side: Bools) -> ClassScore:
+def _class_score(scored: ScoreColumn, side: Bools) -> ClassScore:
     design, people = scored.design, scored.design.people(side)
     mean = design.mean(scored.values, side)
     variance = design.mean((scored.values - mean) ** 2, side) * people / max(people - 1, 1)
@@ -82,7 +82,7 @@ def _of_class(scored: Scored, side: Bools) -> ClassScore:
     return ClassScore(people, mean, float(np.sqrt(variance)), _auc(scored, side), about=about)
 
 
-def _difference(scored: Scored, one: ClassScore, other: ClassScore) -> Estimate:
+def _cohens_d(scored: ScoreColumn, one: ClassScore, other: ClassScore) -> Estimate:
     """Return Cohen's d between the two classes' scores, with its interval."""
     people = one.people + other.people
     pooled = sum((side.people - 1) * side.deviation**2 for side in (one, other)) / max(people - 2, 1)
@@ -93,7 +93,7 @@ def _difference(scored: Scored, one: ClassScore, other: ClassScore) -> Estimate:
     return Estimate.around(d, np.sqrt(variance / scored.design.inverse_design_effect))
 
 
-def _calibration(scored: Scored) -> tuple[tuple[Band, ...], Estimate]:
+def _calibration(scored: ScoreColumn) -> tuple[tuple[CalibrationBand, ...], Estimate]:
     """Return the true success rates by band of score, and the difference between the classes at equal scores.
 
     Each band has a slope, so that a class's lower scores within a band do not pass for a difference.
@@ -121,17 +121,17 @@ def _calibration(scored: Scored) -> tuple[tuple[Band, ...], Estimate]:
     of_class, of_truth = unexplained(protected), unexplained(good)
     information = max(design.total(of_class**2), 1e-12)
     gap = design.total(of_class * of_truth) / information
-    error = np.sqrt(design.variance(of_class * (of_truth - gap * of_class))) / information
-    ours, theirs = (tally(band, design, side, good) for side in (protected, ~protected))
+    standard_error = np.sqrt(design.variance(of_class * (of_truth - gap * of_class))) / information
+    ours, theirs = (shares_by_code(band, design, side, good) for side in (protected, ~protected))
     cells = scored.census.cells(scored.rows[known], 2 * band + ~protected, TRUTH)
     bands = []
     for at, low in enumerate(starts):
         high, about = float(values[band == at].max()), (cells[2 * at], cells[2 * at + 1])
-        bands.append(Band(float(low), high, ours[at], theirs[at], about=about))
-    return tuple(bands), Estimate.around(gap, error) if information >= 5 else Estimate()
+        bands.append(CalibrationBand(float(low), high, ours[at], theirs[at], about=about))
+    return tuple(bands), Estimate.around(gap, standard_error) if information >= 5 else Estimate()
 
 
-def _histogram(scored: Scored) -> Histogram:
+def _histogram(scored: ScoreColumn) -> Histogram:
     low, high = np.quantile(scored.values, [0.005, 0.995], weights=scored.design.counts, method="inverted_cdf")
     step = round_step(((high - low) or 1) / np.clip(np.sqrt(scored.design.people()), 6, 25))
     step = step if np.any(scored.values % 1) else max(step, 1)
@@ -141,7 +141,7 @@ def _histogram(scored: Scored) -> Histogram:
     )
 
 
-def validity(scored: Scored) -> Validity:
+def validity(scored: ScoreColumn) -> Validity:
     """Return Cohen's d between the classes' scores, each class's AUC, and the score's calibration."""
-    one, other = _of_class(scored, scored.protected), _of_class(scored, ~scored.protected)
-    return Validity(one, other, _difference(scored, one, other), _histogram(scored), *_calibration(scored))
+    one, other = _class_score(scored, scored.protected), _class_score(scored, ~scored.protected)
+    return Validity(one, other, _cohens_d(scored, one, other), _histogram(scored), *_calibration(scored))

@@ -7,12 +7,12 @@ import numpy as np
 from fairaudit.core.arrays import Ints
 from fairaudit.core.cell import OUTCOME, TRUTH, OfPeople
 from fairaudit.methods.raw.rates import SMALL, breakdowns
-from fairaudit.methods.raw.shares import Share, tally
+from fairaudit.methods.raw.shares import Share, shares_by_code
 from fairaudit.study.population import Population
 
 
 @dataclass(frozen=True)
-class Errors(OfPeople):
+class CategoryErrorRates(OfPeople):
     """One category's true positive rate, false positive rate and precision. *Positive* means favourable."""
 
     column: str
@@ -24,9 +24,9 @@ class Errors(OfPeople):
 
 @dataclass(frozen=True)
 class ErrorRates:
-    protected: Errors
-    reference: Errors
-    categories: tuple[Errors, ...]
+    protected: CategoryErrorRates
+    reference: CategoryErrorRates
+    categories: tuple[CategoryErrorRates, ...]
     unknown: int  # people with no true outcome
 
     @property
@@ -35,25 +35,29 @@ class ErrorRates:
         return equalized_odds_gap([self.protected, self.reference])
 
 
-def equalized_odds_gap(rows: list[Errors]) -> float:
+def equalized_odds_gap(rows: list[CategoryErrorRates]) -> float:
     """Return the larger of the ranges of the true and the false positive rates, or NaN if any rate is unknown."""
     return float(np.ptp([[row.true_positives.value, row.false_positives.value] for row in rows], axis=0).max())
 
 
-def reliable(rows: list[Errors]) -> list[Errors]:
+def with_enough_people(rows: list[CategoryErrorRates]) -> list[CategoryErrorRates]:
     """Return the categories that have enough people of each true outcome for their error rates to count."""
     return [row for row in rows if min(row.true_positives.total, row.false_positives.total) >= SMALL]
 
 
-def _errors(column: str, labels: dict[int, str], codes: Ints, population: Population, rows: Ints) -> list[Errors]:
+def _errors(
+    column: str, labels: dict[int, str], codes: Ints, population: Population, rows: Ints
+) -> list[CategoryErrorRates]:
     assert population.truth is not None
     y, truth, design = population.outcome.favoured[rows], population.truth[rows], population.design[rows]
-    true, false = tally(codes, design, truth == 1, y), tally(codes, design, truth == 0, y)
-    precision = tally(codes, design, y & (truth >= 0), truth == 1)
+    true, false = shares_by_code(codes, design, truth == 1, y), shares_by_code(codes, design, truth == 0, y)
+    precision = shares_by_code(codes, design, y & (truth >= 0), truth == 1)
     bases = ((truth == 1, OUTCOME), (truth == 0, OUTCOME), (y & (truth >= 0), TRUTH))
     cells = [population.census.cells(rows[among], codes[among], quantity) for among, quantity in bases]
     return [
-        Errors(column, label, true[code], false[code], precision[code], about=tuple(base[code] for base in cells))
+        CategoryErrorRates(
+            column, label, true[code], false[code], precision[code], about=tuple(base[code] for base in cells)
+        )
         for code, label in labels.items()
     ]
 

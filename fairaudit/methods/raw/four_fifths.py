@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.raw.rates import Rate
-from fairaudit.methods.raw.shares import Contrasted
+from fairaudit.methods.raw.shares import RateComparison
 
 
 class RawVerdict(StrEnum):
@@ -23,28 +23,34 @@ class RawVerdict(StrEnum):
     MEANS_ALIKE = "means alike"
 
 
-def failing(rates: Sequence[Rate]) -> list[Rate]:
+def below_four_fifths_rates(rates: Sequence[Rate]) -> list[Rate]:
     """Return the categories whose rate is under four fifths of their benchmark's."""
     return [rate for rate in rates if rate.against_benchmark and rate.against_benchmark.below_four_fifths]
 
 
-def deciding(rates: Sequence[Rate]) -> list[Rate]:
+def decisive_failures(rates: Sequence[Rate]) -> list[Rate]:
     """Return the categories under four fifths that count. A small one counts only if its difference is significant."""
-    return [rate for rate in failing(rates) if not rate.too_small or rate.corrected_p_value < 0.05]
+    return [rate for rate in below_four_fifths_rates(rates) if not rate.too_small or rate.corrected_p_value < 0.05]
 
 
-def raw_verdict(gap: Gap, raw: Contrasted, rates: Sequence[Rate]) -> RawVerdict:
+def raw_verdict(gap: Gap, raw: RateComparison, rates: Sequence[Rate]) -> RawVerdict:
     """Return the verdict on the raw figures, from the two classes' contrast in either direction and each category's
     rate.
     """
     differs = raw.p_value < 0.05
     if not gap.measure.is_rate:
-        return RawVerdict.MEANS_DIFFER if differs else RawVerdict.MEANS_OF_FEW if gap.scant else RawVerdict.MEANS_ALIKE
-    beyond_chance = any(rate.corrected_p_value < 0.05 for rate in deciding(rates))
+        return (
+            RawVerdict.MEANS_DIFFER
+            if differs
+            else RawVerdict.MEANS_OF_FEW
+            if gap.few_events
+            else RawVerdict.MEANS_ALIKE
+        )
+    beyond_chance = any(rate.corrected_p_value < 0.05 for rate in decisive_failures(rates))
     if raw.below_four_fifths or gap.reference_rate < 0.8 * gap.rate - 1e-12:
         return RawVerdict.FAILS if differs or beyond_chance else RawVerdict.FAILS_BY_CHANCE
-    if deciding(rates):
+    if decisive_failures(rates):
         return RawVerdict.CATEGORIES_FAIL if beyond_chance else RawVerdict.CATEGORIES_FAIL_BY_CHANCE
     if differs:
         return RawVerdict.PASSES_BUT_DIFFERS
-    return RawVerdict.PASSES_BUT_FOR_FEW if failing(rates) else RawVerdict.PASSES
+    return RawVerdict.PASSES_BUT_FOR_FEW if below_four_fifths_rates(rates) else RawVerdict.PASSES

@@ -7,7 +7,7 @@ import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.core.cell import About, Census
-from fairaudit.core.compact import slim
+from fairaudit.core.compact import compact_array
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,13 +25,12 @@ class Histogram:
         """Return the histogram of the `values` of some `rows`, each of which stands for `counts` people."""
         bars = np.clip(np.searchsorted(edges, values, side="right") - 1, 0, len(edges) - 2).astype(np.int16)
         table = np.bincount(2 * bars + ~protected, counts, 2 * len(edges) - 2).astype(np.int64).reshape(-1, 2)
-        sides = [(slim(rows[side]), slim(bars[side])) for side in (protected, ~protected)]
+        sides = [(compact_array(rows[side]), compact_array(bars[side])) for side in (protected, ~protected)]
         about = [tuple(census.below(*side, end, f"rank by {name}") for side in sides) for end in range(1, len(edges))]
         return Histogram(edges, table, about)
 
 
 def merged_bars(counts: Ints, ends: Sequence[int]) -> Floats:
-    """Return bar heights averaged over runs of neighbouring bars, so that steps remain only after the bars in `ends`.
-    """
+    """Return bar heights averaged over runs of neighbouring bars, so that steps remain only after the bars in `ends`."""
     run = np.searchsorted(ends, np.arange(len(counts)))
     return (np.bincount(run, counts) / np.bincount(run))[run]

@@ -67,8 +67,7 @@ def _of_trait(study: Study, trait: Attribute) -> Iterator[Layoffs]:
 
 
 def layoffs(study: Study) -> tuple[Layoffs, ...] | None:
-    """Return actual and expected layoffs by category and unit; None for other decisions, or with weights or clusters.
-    """
+    """Return actual and expected layoffs by category and unit; None for other decisions, or with weights or clusters."""
     population, question = study.population, study.question
     is_counted = study.outcome.measure.is_rate and population.design.is_simple and not question.stages
     if question.decision != DecisionKind.LAYOFF or not is_counted:

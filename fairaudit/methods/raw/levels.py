@@ -13,7 +13,7 @@ from fairaudit.methods.gap.linear import LeastSquares
 from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.raw.histogram import Histogram
 from fairaudit.methods.raw.rates import UNKNOWN, breakdowns
-from fairaudit.methods.raw.shares import Contrasted
+from fairaudit.methods.raw.shares import RateComparison
 from fairaudit.methods.raw.strata import strata_of
 from fairaudit.study.classes import Side
 from fairaudit.study.design import Design
@@ -22,8 +22,9 @@ from fairaudit.study.prepare import Study
 
 
 @dataclass(frozen=True)
-class Level:
+class AmountSummary:
     """The head count, mean and median of an amount among some people."""
+
     people: int = 0
     mean: float = np.nan
     median: float = np.nan
@@ -34,18 +35,18 @@ class CategoryLevel(OfPeople):
     column: str
     label: str
     side: Side
-    level: Level
+    level: AmountSummary
 
 
 @dataclass(frozen=True)
 class StratumLevels(OfPeople):
     label: str
-    protected: Level
-    reference: Level
+    protected: AmountSummary
+    reference: AmountSummary
 
 
 @dataclass(frozen=True)
-class Explained:
+class GapDecomposition:
     """The parts of the raw gap that the context explains, in the gap's units. The rest is the like-for-like gap."""
 
     variables: dict[str, float]
@@ -56,39 +57,43 @@ class Explained:
 @dataclass(frozen=True, eq=False)
 class Levels:
     """The raw figures of an amount, by class, by category and by stratum."""
-    protected: Level
-    reference: Level
+
+    protected: AmountSummary
+    reference: AmountSummary
     categories: tuple[CategoryLevel, ...]
     strata: tuple[StratumLevels, ...]
     histogram: Histogram = field(repr=False)
-    explained: Explained | None
+    explained: GapDecomposition | None
 
 
-def level(amounts: Floats, design: Design) -> Level:
+def summarise_amounts(amounts: Floats, design: Design) -> AmountSummary:
     """Return the head count, mean and median of some amounts."""
     if not len(amounts):
-        return Level()
+        return AmountSummary()
     if np.array_equal(design.counts, design.weights):
         middle = median(amounts, design.counts)
     else:
         middle = float(np.quantile(amounts, 0.5, weights=design.weights, method="inverted_cdf"))
-    return Level(design.people(), design.mean(amounts), middle)
+    return AmountSummary(design.people(), design.mean(amounts), middle)
 
 
-def _by_code(codes: Ints, amounts: Floats, design: Design) -> dict[int, Level]:
-    return {code: level(amounts[rows], design[rows]) for code, rows in pd.Series(codes).groupby(codes).indices.items()}
+def _by_code(codes: Ints, amounts: Floats, design: Design) -> dict[int, AmountSummary]:
+    return {
+        code: summarise_amounts(amounts[rows], design[rows])
+        for code, rows in pd.Series(codes).groupby(codes).indices.items()
+    }
 
 
-def raw_test(study: Study, outcome: Amount) -> Contrasted:
+def raw_means_test(study: Study, outcome: Amount) -> RateComparison:
     """Return the t-test of the two classes' raw means, without assuming equal variances."""
     design, sides = study.design, (study.protected, ~study.protected)
     means = [design.mean(outcome.amounts, side) for side in sides]
     first, second = (side * (outcome.amounts - m) / design.total(side) for side, m in zip(sides, means, strict=True))
     units = min(map(design.units, sides))
-    error = np.sqrt(design.variance(first - second) * units / max(units - 1, 1e-9))
-    deviations = float((means[0] - means[1]) / max(error, 1e-9 * abs(means[1]), 1e-300))
+    standard_error = np.sqrt(design.variance(first - second) * units / max(units - 1, 1e-9))
+    deviations = float((means[0] - means[1]) / max(standard_error, 1e-9 * abs(means[1]), 1e-300))
     p_value = float(2 * stats.t.sf(abs(deviations), max(units - 1, 1)))
-    return Contrasted(means[0] / means[1] if means[1] else np.nan, False, deviations, p_value, np.nan)
+    return RateComparison(means[0] / means[1] if means[1] else np.nan, False, deviations, p_value, np.nan)
 
 
 def expected_of_reference(outcome: Amount, contrast: Contrast) -> Floats:
@@ -102,13 +107,19 @@ def expected_of_reference(outcome: Amount, contrast: Contrast) -> Floats:
     return contrast.expected - theta * contrast.propensity
 
 
-def _explained(lines: LeastSquares, gap: Gap) -> Explained | None:
-    if gap.obstacle or not lines.names:
+def _decompose_gap(least_squares: LeastSquares, gap: Gap) -> GapDecomposition | None:
+    if gap.obstacle or not least_squares.names:
         return None
-    measure, bare, whole = gap.measure, lines.gap(())[0], lines.gap(lines.names)[0]
-    start, end = float(measure.gap(bare)), float(measure.gap(whole))
-    slope = (start - end) / (bare - whole) if abs(bare - whole) > 1e-9 else measure.sign * measure.error(bare, 1)
-    return Explained({name: slope * part for name, part in lines.parts().items()}, gap.raw - start, end - gap.estimate)
+    measure, bare, adjusted = gap.measure, least_squares.gap(())[0], least_squares.gap(least_squares.names)[0]
+    start, end = float(measure.gap(bare)), float(measure.gap(adjusted))
+    slope = (
+        (start - end) / (bare - adjusted)
+        if abs(bare - adjusted) > 1e-9
+        else measure.sign * measure.standard_error(bare, 1)
+    )
+    return GapDecomposition(
+        {name: slope * part for name, part in least_squares.parts().items()}, gap.raw - start, end - gap.estimate
+    )
 
 
 def _histogram(study: Study, outcome: Amount) -> Histogram:
@@ -124,7 +135,7 @@ def _histogram(study: Study, outcome: Amount) -> Histogram:
     )
 
 
-def levels(study: Study, lines: LeastSquares, gap: Gap) -> Levels:
+def levels(study: Study, least_squares: LeastSquares, gap: Gap) -> Levels:
     """Return the means and medians of an amount by class, category and unit."""
     population, outcome = study.population, study.outcome
     assert isinstance(outcome, Amount) and isinstance(population.outcome, Amount)
@@ -144,8 +155,10 @@ def levels(study: Study, lines: LeastSquares, gap: Gap) -> Levels:
         halves = 2 * codes + ~population.protected[rows]
         found, cells = _by_code(halves, amounts[rows], design[rows]), population.census.cells(rows, halves)
         for code, label in enumerate(labels):
-            ours, theirs = (found.get(2 * code + side, Level()) for side in (0, 1))
+            ours, theirs = (found.get(2 * code + side, AmountSummary()) for side in (0, 1))
             strata.append(StratumLevels(label, ours, theirs, about=(cells[2 * code], cells[2 * code + 1])))
-    protected, reference = (level(outcome.amounts[s], study.design[s]) for s in (study.protected, ~study.protected))
+    protected, reference = (
+        summarise_amounts(outcome.amounts[s], study.design[s]) for s in (study.protected, ~study.protected)
+    )
     histogram = _histogram(study, outcome)
-    return Levels(protected, reference, tuple(categories), tuple(strata), histogram, _explained(lines, gap))
+    return Levels(protected, reference, tuple(categories), tuple(strata), histogram, _decompose_gap(least_squares, gap))

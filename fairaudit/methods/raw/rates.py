@@ -8,7 +8,7 @@ import numpy as np
 from fairaudit.core.arrays import Ints
 from fairaudit.core.cell import OfPeople
 from fairaudit.core.messages import Label, say
-from fairaudit.methods.raw.shares import Contrasted, Share, contrasted, tally
+from fairaudit.methods.raw.shares import RateComparison, Share, compare_rates, shares_by_code
 from fairaudit.spec.declaration import JOINER
 from fairaudit.study.classes import Category, Side
 from fairaudit.study.population import Population
@@ -22,13 +22,14 @@ UNKNOWN: str = Label.of(say("(unknown)"))
 @dataclass(frozen=True)
 class Rate(OfPeople):
     """One category's favourable rate, with its impact ratio and test against the benchmark category."""
+
     column: str
     label: str
     side: Side
     favoured: Share
     share: float  # of everyone with a known category
     benchmark: str | None  # the category that it is compared with; None for a row that is left out of the ratios
-    against_benchmark: Contrasted | None
+    against_benchmark: RateComparison | None
     corrected_p_value: float = np.nan  # allows for the benchmark being the luckiest, and for every pair of categories
 
     @property
@@ -68,7 +69,7 @@ def category_rates(population: Population, omit_small: bool) -> tuple[Rate, ...]
     y, design = population.outcome.favoured[population.decided], population.design[population.decided]
     rates = []
     for column, codes, categories in breakdowns(population):
-        shares = tally(codes, design, np.ones(len(y), bool), y)
+        shares = shares_by_code(codes, design, np.ones(len(y), bool), y)
         known = design.people() - shares[-1].total
         rated = {code for code in categories if not omit_small or shares[code].total >= SMALL_SHARE * known}
         best = _benchmark({code: shares[code] for code in rated}, categories)
@@ -78,7 +79,7 @@ def category_rates(population: Population, omit_small: bool) -> tuple[Rate, ...]
             label, share, about = category.bare_label, shares[code], (cells[code],)
             rate = Rate(column, label, category.side, share, share.total / known, None, None, about=about)
             if code in rated:
-                against = contrasted(share, shares[best])
+                against = compare_rates(share, shares[best])
                 chance, benchmark = min(1.0, pairs * against.p_value), categories[best].bare_label
                 rate = replace(rate, benchmark=benchmark, against_benchmark=against, corrected_p_value=chance)
             rates.append(rate)

@@ -12,7 +12,7 @@ from fairaudit.study.design import Design
 
 
 @dataclass(frozen=True, eq=False)
-class Surveyed:
+class SurveyEstimate:
     """A proportion's weighted value and effective sample size, under a design with weights or clusters."""
 
     value: float
@@ -26,7 +26,7 @@ class Share:
 
     count: int
     total: int
-    surveyed: Surveyed | None = field(default=None, compare=False, repr=False)
+    surveyed: SurveyEstimate | None = field(default=None, compare=False, repr=False)
 
     @property
     def value(self) -> float:
@@ -45,7 +45,7 @@ class Share:
 
 
 @dataclass(frozen=True)
-class Contrasted:
+class RateComparison:
     """The comparison of two rates: their impact ratio, and the test of their difference."""
 
     ratio: float  # NaN when the other rate is 0
@@ -61,14 +61,12 @@ class Contrasted:
 
     @property
     def fails_only_in_refusals(self) -> bool:
-        """Return whether the rates meet the four-fifths rule, but would fail it if it applied to unfavourable outcomes.
-        """
+        """Return whether the rates meet the four-fifths rule, but would fail it if it applied to unfavourable outcomes."""
         return self.is_significant and self.adverse_ratio >= 1.25 and not self.below_four_fifths
 
 
 def _effective_sizes(one: Share, other: Share) -> tuple[float, float]:
-    """Return the two effective sample sizes for testing a difference, which are larger the more clusters the two share.
-    """
+    """Return the two effective sample sizes for testing a difference, which are larger the more clusters the two share."""
     if one.surveyed is None or other.surveyed is None:
         return one.total, other.total
     first, second = one.surveyed.sums, other.surveyed.sums
@@ -77,28 +75,30 @@ def _effective_sizes(one: Share, other: Share) -> tuple[float, float]:
     return min(one.effective_size * gain, one.total), min(other.effective_size * gain, other.total)
 
 
-def impact(one: Share, other: Share) -> tuple[float, bool]:
+def impact_ratio(one: Share, other: Share) -> tuple[float, bool]:
     """Return the ratio of the two rates, and whether it is below four fifths."""
     counted = 5 * one.count * other.total < 4 * other.count * one.total  # in whole numbers, so that 0.8 passes
     below = bool(one.value < 0.8 * other.value - 1e-12) if one.surveyed else counted
     return one.value / other.value if other.count else np.nan, below
 
 
-def contrasted(one: Share, other: Share) -> Contrasted:
+def compare_rates(one: Share, other: Share) -> RateComparison:
     """Return the impact ratio of two rates, their difference in pooled standard errors, and Fisher's exact test."""
     sizes, values = np.array(_effective_sizes(one, other), float), np.array([one.value, other.value])
     pooled = np.average(values, weights=sizes)
     spread = np.sqrt(pooled * (1 - pooled) * np.sum(1 / sizes))
     table = np.round(sizes * [values, 1 - values]).astype(np.int64).T
-    return Contrasted(
-        *impact(one, other),
+    return RateComparison(
+        *impact_ratio(one, other),
         deviations=float((one.value - other.value) / spread) if spread else 0.0,
         p_value=float(stats.fisher_exact(table).pvalue),
         adverse_ratio=(1 - one.value) / (1 - other.value) if other.count < other.total else np.nan,
     )
 
 
-def _surveyed(places: Ints, design: Design, among: Bools, hits: Bools, totals: Ints) -> dict[int, Surveyed]:
+def _survey_estimates(
+    places: Ints, design: Design, among: Bools, hits: Bools, totals: Ints
+) -> dict[int, SurveyEstimate]:
     rows, size = np.flatnonzero(among), len(totals)
     weights = np.bincount(places[rows], design.weights[rows], size)
     values = np.bincount(places[rows], (design.weights * hits)[rows], size) / np.maximum(weights, 1e-300)
@@ -115,16 +115,16 @@ def _surveyed(places: Ints, design: Design, among: Bools, hits: Bools, totals: I
         # Where all are alike, nothing shows how far clusters hang together, so each counts once.
         effective_size = value * (1 - value) / variances[place] if variances[place] > 1e-20 else 1 / (mass**2).sum()
         effective_size *= (stats.norm.ppf(0.975) / stats.t.ppf(0.975, max(units - 1, 1))) ** 2
-        found[place] = Surveyed(value, float(np.clip(effective_size, 1, totals[place])), sums[:, [place]])
+        found[place] = SurveyEstimate(value, float(np.clip(effective_size, 1, totals[place])), sums[:, [place]])
     return found
 
 
-def tally(codes: Ints, design: Design, among: Bools, hits: Bools) -> dict[int, Share]:
+def shares_by_code(codes: Ints, design: Design, among: Bools, hits: Bools) -> dict[int, Share]:
     """Return, for each code from -1 up, the proportion of `hits` in the entries `among`."""
     totals, counts = (
         np.bincount(codes[rows] + 1, design.counts[rows], codes.max() + 2).astype(np.int64)
         for rows in (among, among & hits)
     )
-    surveyed = {} if design.is_simple else _surveyed(codes + 1, design, among, hits, totals)
+    surveyed = {} if design.is_simple else _survey_estimates(codes + 1, design, among, hits, totals)
     shares = (Share(int(counts[place]), int(totals[place]), surveyed.get(place)) for place in range(len(totals)))
     return dict(enumerate(shares, start=-1))

@@ -6,13 +6,13 @@ import numpy as np
 from scipy import stats
 from statsmodels.stats.contingency_tables import StratifiedTable
 
-from fairaudit.core.arrays import Bools, Ints, one_row_each, ranks_of
+from fairaudit.core.arrays import Bools, Ints, dense_ranks, row_of_each_rank
 from fairaudit.core.cell import OfPeople
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.gap.estimate import gaps_within
-from fairaudit.methods.raw.shares import Contrasted, Share, contrasted, impact, tally
+from fairaudit.methods.raw.shares import RateComparison, Share, compare_rates, impact_ratio, shares_by_code
 from fairaudit.study.coarsen import coarsen
 from fairaudit.study.design import Design
 from fairaudit.study.prepare import Study
@@ -34,7 +34,7 @@ class Stratum(OfPeople):
     label: str
     protected: Share
     reference: Share
-    comparison: Contrasted | None  # None where a class is absent; its ratio is the lower rate over the higher
+    comparison: RateComparison | None  # None where a class is absent; its ratio is the lower rate over the higher
     shortfall: Shortfall | None = None
 
 
@@ -63,7 +63,7 @@ class Breakdown:
         return self.homogeneity_p_value < 0.05
 
 
-def _pooled(strata: list[Stratum]) -> list[float]:
+def _mantel_haenszel(strata: list[Stratum]) -> list[float]:
     tables = [[[s.count, s.total - s.count] for s in (stratum.protected, stratum.reference)] for stratum in strata]
     tables = [table for table in tables if np.sum(table, axis=0).all() and np.sum(table, axis=1).all()]
     if not tables:
@@ -78,7 +78,7 @@ def _pooled(strata: list[Stratum]) -> list[float]:
     return [float(figure) if np.isfinite(figure) else np.nan for figure in figures]
 
 
-def _surveyed(codes: Ints, protected: Bools, y: Bools, design: Design) -> list[float]:
+def _survey_mantel_haenszel(codes: Ints, protected: Bools, y: Bools, design: Design) -> list[float]:
     """Return the Mantel-Haenszel odds ratio, its interval and its p-value under weights or clusters.
 
     A last NaN stands for the Breslow-Day test, which has no such form.
@@ -100,13 +100,13 @@ def _surveyed(codes: Ints, protected: Bools, y: Bools, design: Design) -> list[f
     return [*map(float, ratio * np.exp([0, -margin, margin])), p_value, np.nan]
 
 
-def _lower_against_higher(protected: Share, reference: Share) -> Contrasted:
+def _lower_against_higher(protected: Share, reference: Share) -> RateComparison:
     """Return the comparison of two rates, with the lower over the higher as its ratio.
 
     Other figures keep the protected first.
     """
-    ratio, below = impact(*sorted((protected, reference), key=lambda share: share.value))
-    return replace(contrasted(protected, reference), ratio=ratio, below_four_fifths=below)
+    ratio, below = impact_ratio(*sorted((protected, reference), key=lambda share: share.value))
+    return replace(compare_rates(protected, reference), ratio=ratio, below_four_fifths=below)
 
 
 def strata_of(study: Study, name: str) -> tuple[Ints, list[str]]:
@@ -116,8 +116,8 @@ def strata_of(study: Study, name: str) -> tuple[Ints, list[str]]:
         variable = coarsen(column, rows, study.recipe.breakdown)
         return variable.bins.astype(int), list(variable.labels)
     held = column.held[rows]
-    codes = ranks_of(held)[0]
-    present = held[one_row_each(codes)]
+    codes = dense_ranks(held)[0]
+    present = held[row_of_each_rank(codes)]
     if len(present) > MOST_STRATA:
         raise InputError(
             say(
@@ -132,15 +132,14 @@ def strata_of(study: Study, name: str) -> tuple[Ints, list[str]]:
 
 
 def breakdown(baseline: Baseline) -> Breakdown | None:
-    """Return the rates within each value of `by`, pooled after Mantel and Haenszel (1959), or None without that column.
-    """
+    """Return the rates within each value of `by`, pooled after Mantel and Haenszel (1959), or None without that column."""
     population = baseline.study.population
     question, rows = population.question, population.compared
     if question.by is None:
         return None
     codes, labels = strata_of(baseline.study, question.by)
     y, protected, design = population.outcome.favoured[rows], population.protected[rows], population.design[rows]
-    sides = [tally(codes, design, side, y) for side in (protected, ~protected)]
+    sides = [shares_by_code(codes, design, side, y) for side in (protected, ~protected)]
     gaps = gaps_within(baseline, baseline.pooled, baseline.study.by_entry(codes))
     strata, cells = [], population.census.cells(rows, 2 * codes + ~protected)
     for code, label in enumerate(labels):
@@ -149,5 +148,5 @@ def breakdown(baseline: Baseline) -> Breakdown | None:
         gap = gaps.get(code)
         shortfall = Shortfall(gap.missing, *gap.missing_interval) if gap and not gap.obstacle else None
         strata.append(Stratum(label, one, other, comparison, shortfall, about=(cells[2 * code], cells[2 * code + 1])))
-    pooled = _pooled(strata) if design.is_simple else _surveyed(codes, protected, y, design)
+    pooled = _mantel_haenszel(strata) if design.is_simple else _survey_mantel_haenszel(codes, protected, y, design)
     return Breakdown(question.by, tuple(strata), *pooled)

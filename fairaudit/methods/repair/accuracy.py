@@ -10,7 +10,7 @@ from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.gap.estimate import like_for_like
-from fairaudit.methods.repair.selection import first_in_line, gap_after, queue, relabelled
+from fairaudit.methods.repair.selection import first_in_line, gap_after, relabelled, relabelling_queue
 from fairaudit.study.coarsen import Variable
 from fairaudit.study.prepare import Study
 
@@ -49,8 +49,7 @@ def share_of(hits: Bools, among: Bools, weights: Floats) -> float:
 
 
 def tree_inputs(context: Sequence[Variable], y: Bools, train: Ints) -> Floats:
-    """Return a tree's features: numbers as their ranks, and each category as its favourable rate in the training rows.
-    """
+    """Return a tree's features: numbers as their ranks, and each category as its favourable rate in the training rows."""
     inputs = np.zeros((len(y), max(len(context), 1)), np.float32)
     for place, variable in enumerate(context):
         if variable.values is None:
@@ -66,7 +65,7 @@ def pruned_tree(inputs: Floats, y: Bools, weights: Floats | None = None) -> Deci
     return DecisionTreeClassifier(ccp_alpha=3 / len(y), min_samples_leaf=5, random_state=0).fit(inputs, y, weights)
 
 
-class Trial:
+class HoldoutTrial:
     """A train-test split for trees that never see the sensitive columns and are tested on the original outcomes."""
 
     def __init__(self, study: Study, context: Sequence[Variable], train: Ints, test: Ints) -> None:
@@ -75,13 +74,13 @@ class Trial:
         self._train_inputs, self._test_inputs = inputs[train], inputs[test]
 
     @staticmethod
-    def at_random(study: Study, context: Sequence[Variable], seed: int) -> "Trial":
+    def at_random(study: Study, context: Sequence[Variable], seed: int) -> "HoldoutTrial":
         """Return a trial that holds out a random third of the people, keeping clusters together."""
         rows = np.random.default_rng(seed).permutation(study.design.sample(MOST_ROWS, seed))
         if (clusters := study.design.clusters) is not None:  # keep them together, but for the one at the cut
             places = np.random.default_rng(seed).permutation(clusters.max() + 1)
             rows = rows[np.argsort(places[clusters[rows]], kind="stable")]
-        return Trial(study, context, *np.split(rows, [2 * len(rows) // 3]))
+        return HoldoutTrial(study, context, *np.split(rows, [2 * len(rows) // 3]))
 
     def accuracy(self, outcomes: Outcomes) -> Accuracy:
         """Return the accuracy, on the held-out rows' original outcomes, of a tree trained on the given outcomes."""
@@ -95,9 +94,9 @@ class Trial:
 def trade_off(baseline: Baseline, badness: Floats) -> tuple[TradeOffPoint, ...]:
     """Return the gap and the accuracy as more and more of the protected class is relabelled, worst score first."""
     study = baseline.study
-    line = queue(study, badness, baseline.seed)
+    line = relabelling_queue(study, badness, baseline.seed)
     obstacle = like_for_like(baseline, baseline.pooled).obstacle
-    trial = Trial.at_random(study, study.context, baseline.seed)
+    trial = HoldoutTrial.at_random(study, study.context, baseline.seed)
 
     def step(changed: int) -> TradeOffPoint:
         taken = first_in_line(line, study.design.counts, changed)

@@ -5,25 +5,25 @@ from scipy.optimize import brentq
 from scipy.special import expit, logit
 
 from fairaudit.core.arrays import Bools, Floats, joint_rank
-from fairaudit.methods.gap.baseline import FEWEST
+from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
 from fairaudit.methods.repair.harms import Harm
 from fairaudit.models.stack import Stack
 from fairaudit.study.coarsen import Variable
 from fairaudit.study.prepare import Study, features_of
 
-_SHARED = 0.02  # the reference's least share of a value's people, were it no smaller a class
+_MIN_REFERENCE_SHARE = 0.02  # the reference's least share of a value's people, were it no smaller a class
 _MOST_MODELS = 4
 
 
-def _unshared(study: Study, variable: Variable) -> Bools:
+def _lacks_reference_overlap(study: Study, variable: Variable) -> Bools:
     """Return a mask of the entries with a value that hardly any reference person has, such as “wife” among men."""
     sides = (study.protected, ~study.protected)
     ours, theirs = (np.bincount(variable.bins, study.design.counts * side) for side in sides)
     theirs = theirs * max(ours.sum() / theirs.sum(), 1)
-    return np.asarray((ours >= FEWEST) & (theirs < _SHARED * (ours + theirs)))[variable.bins]
+    return np.asarray((ours >= MIN_CATEGORY_SIZE) & (theirs < _MIN_REFERENCE_SHARE * (ours + theirs)))[variable.bins]
 
 
-def _learnt(harm: Harm, favoured: Bools, without: Bools, among: Bools) -> Floats:
+def _predicted_reference_rates(harm: Harm, favoured: Bools, without: Bools, among: Bools) -> Floats:
     """Return the reference class's predicted favourable rate for the entries `among`, from a model `without` some
     variables.
 
@@ -51,11 +51,13 @@ def reference_rates(harm: Harm, favoured: Bools) -> Floats:
     matching does. Beyond a few such sets of variables, the remaining people share the narrowest.
     """
     study, members = harm.study, harm.members
-    unshared = np.array([_unshared(study, one) & members for one in study.context], bool).reshape(-1, len(study))
+    unshared = np.array([_lacks_reference_overlap(study, one) & members for one in study.context], bool).reshape(
+        -1, len(study)
+    )
     kinds = joint_rank(unshared, len(study))
     rank = np.argsort(np.argsort(-np.bincount(kinds, members), kind="stable"))
     kinds, rates = np.minimum(rank, _MOST_MODELS - 1)[kinds], np.zeros(len(study))
     for kind in np.unique(kinds[members]):
         among = members & (kinds == kind)
-        rates[among] = _learnt(harm, favoured, np.asarray(unshared[:, among].any(axis=1)), among)
+        rates[among] = _predicted_reference_rates(harm, favoured, np.asarray(unshared[:, among].any(axis=1)), among)
     return rates

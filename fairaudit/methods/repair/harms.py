@@ -14,15 +14,15 @@ from fairaudit.methods.gap.results import Gap
 from fairaudit.study.prepare import Study
 
 
-def _spread(gap: Gap) -> tuple[float, float]:
+def _relative_interval(gap: Gap) -> tuple[float, float]:
     least, most = np.nan_to_num(np.divide(gap.missing_interval, gap.missing or np.nan), nan=1)
     return float(np.clip(least, 0, 1)), float(max(most, 1))
 
 
-def is_absent(part: Gap, whole: Gap) -> bool:
+def is_gap_absent(part: Gap, enclosing: Gap) -> bool:
     """Return whether a subgroup's gap is not significant, and is also clearly narrower than the enclosing group's."""
     worst, best = sorted(part.measure.sign * end for end in (part.low, part.high))
-    return best >= 0 and worst > whole.measure.sign * whole.estimate
+    return best >= 0 and worst > enclosing.measure.sign * enclosing.estimate
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,9 @@ class Harm:
         """Return the harm that a result describes, located in a `baseline` that has the result's two classes."""
         gap, traits = result.gap, frozenset([*result.pair.question.sensitive, *result.conditions])
         situation = np.isin(baseline.study.rows, np.concatenate([cell.rows() for cell in gap.about]))
-        return Harm(result.comparison, result.label(unit_column), baseline, situation, gap, _spread(gap), traits)
+        return Harm(
+            result.comparison, result.label(unit_column), baseline, situation, gap, _relative_interval(gap), traits
+        )
 
     def within(self, rows: Ints) -> "Harm | None":
         """Return the harm restricted to some rows of the population, such as one period's, or None if it is absent
@@ -55,9 +57,9 @@ class Harm:
             return None
         if gap.obstacle:
             return replace(self, situation=situation)
-        if gap.missing <= 0 or is_absent(gap, self.gap):
+        if gap.missing <= 0 or is_gap_absent(gap, self.gap):
             return None
-        (least, most), (low, high) = self.spread, _spread(gap)
+        (least, most), (low, high) = self.spread, _relative_interval(gap)
         return replace(self, situation=situation, gap=gap, spread=(min(least, low), max(most, high)))
 
     @property

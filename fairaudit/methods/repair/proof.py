@@ -8,20 +8,20 @@ import numpy as np
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.core.cell import OfPeople
-from fairaudit.core.compact import Coded
-from fairaudit.methods.gap.baseline import FEWEST
+from fairaudit.core.compact import CodedArray
+from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
 from fairaudit.methods.repair.accuracy import Accuracy, share_of
 from fairaudit.models.features import Features
 from fairaudit.models.learners import TreeLearner
 from fairaudit.study.prepare import Study
 
 _MOST_PEOPLE, _MOST_CATEGORIES = 60_000, 6
-_CERTAIN = 20.0  # the log odds of a model that has seen only one outcome
-_BLUR = 0.5  # in log odds: else a table of few situations would pass or refuse each of them whole
+_CERTAIN_LOG_ODDS = 20.0  # the log odds of a model that has seen only one outcome
+_JITTER = 0.5  # in log odds: else a table of few situations would pass or refuse each of them whole
 
 
 @dataclass(frozen=True)
-class Passed(OfPeople):
+class PassRate(OfPeople):
     """The share of one category whom a model passes."""
 
     trait: str
@@ -30,15 +30,14 @@ class Passed(OfPeople):
 
 
 @dataclass(frozen=True)
-class Learnt:
-    """The pass rates of a model trained on one version of the table, and its accuracy against the original decisions.
-    """
+class RefitResult:
+    """The pass rates of a model trained on one version of the table, and its accuracy against the original decisions."""
 
-    passed: tuple[Passed, ...]
+    passed: tuple[PassRate, ...]
     accuracy: Accuracy
 
 
-class Classroom:
+class ModelRefitter:
     """Cross-fitted boosted trees that see the context and the traits, and can be refitted on a repaired table.
 
     The pass mark is set once, so that the model of the original table passes as many as were favoured. A mark of one
@@ -51,7 +50,7 @@ class Classroom:
         self.rows, clusters = study.rows[self.entries], study.design.clusters
         units = np.arange(len(self.rows)) if clusters is None else np.unique(clusters[self.entries], False, True)[1]
         self.half = rng.permutation(units.max() + 1)[units] % 2 == 0
-        self.draws, self.blur = rng.random(len(self.rows)), _BLUR * (rng.random(len(self.rows)) - 0.5)
+        self.draws, self.blur = rng.random(len(self.rows)), _JITTER * (rng.random(len(self.rows)) - 0.5)
         self.weights, self.favoured = study.population.weights[self.rows], study.outcome.favoured[self.entries]
         scores = self._scores(self.favoured, self.weights, ())
         refused = np.average(~self.favoured, weights=self.weights)
@@ -61,7 +60,7 @@ class Classroom:
     def _features(self, without: Collection[str]) -> Features:
         context = [one[self.entries] for one in self.study.context if one.name not in without]
         traits = (one for one in self.study.population.classes.attributes if one.column.name not in without)
-        numbers = [Coded(one.codes, one.values) for one in context if one.values is not None]
+        numbers = [CodedArray(one.codes, one.values) for one in context if one.values is not None]
         words = [one.coded_words() for one in context]
         marks = [np.zeros(len(self.rows), int), *(trait.codes[self.rows] for trait in traits)]
         return Features.build(numbers, [*words, *marks], np.ones(len(self.rows), np.int64))
@@ -70,29 +69,33 @@ class Classroom:
         features, scores = self._features(without), np.zeros(len(favoured))
 
         def judge(tested: Bools) -> Floats:
-            taught = np.flatnonzero(~tested & (weights > 0))
-            if len(np.unique(favoured[taught])) < 2 or not tested.any():
-                return np.full(tested.sum(), _CERTAIN if favoured[taught].all() else -_CERTAIN)
-            model = TreeLearner(self.seed).fit(features[taught], favoured[taught], weights[taught])
+            training = np.flatnonzero(~tested & (weights > 0))
+            if len(np.unique(favoured[training])) < 2 or not tested.any():
+                return np.full(tested.sum(), _CERTAIN_LOG_ODDS if favoured[training].all() else -_CERTAIN_LOG_ODDS)
+            model = TreeLearner(self.seed).fit(features[training], favoured[training], weights[training])
             return model.decision_function(features[np.flatnonzero(tested)])
 
         scores[self.half], scores[~self.half] = work.in_parallel(judge, [self.half, ~self.half], "Training a model")
         return scores + self.blur
 
-    def _judged(self, scores: Floats) -> Learnt:
+    def _judged(self, scores: Floats) -> RefitResult:
         study, passes, found = self.study, scores > self.mark, []
 
         for trait in study.population.classes.attributes:
             codes = trait.codes[self.rows]
             sizes = np.bincount(codes)
             for code in np.sort(np.argsort(-sizes, kind="stable")[:_MOST_CATEGORIES]):
-                if sizes[code] >= FEWEST:
+                if sizes[code] >= MIN_CATEGORY_SIZE:
                     about = (study.behind(self.entries[codes == code], None),)
                     share = share_of(passes, codes == code, self.weights)
-                    found.append(Passed(trait.column.name, trait.labels[code], share, about=about))
-        return Learnt(tuple(found), Accuracy.of(passes, self.favoured, study.protected[self.entries], self.weights))
+                    found.append(PassRate(trait.column.name, trait.labels[code], share, about=about))
+        return RefitResult(
+            tuple(found), Accuracy.of(passes, self.favoured, study.protected[self.entries], self.weights)
+        )
 
-    def taught(self, taken: Ints | None = None, factors: Floats | None = None, without: Collection[str] = ()) -> Learnt:
+    def refit(
+        self, taken: Ints | None = None, factors: Floats | None = None, without: Collection[str] = ()
+    ) -> RefitResult:
         """Return the pass rates after refitting with `taken` people per row relabelled, with other weights, or with
         fewer columns.
         """

@@ -13,19 +13,22 @@ from fairaudit.core.cell import head_count
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code, Note
-from fairaudit.methods.process.change import part_of
+from fairaudit.methods.process.change import adjusted_contrast
 from fairaudit.methods.raw.levels import expected_of_reference
 from fairaudit.methods.repair.harms import Harm
 from fairaudit.methods.repair.result import Price
 from fairaudit.study.amounts import time_shares
 from fairaudit.study.outcome import Amount
 from fairaudit.study.population import Population
-from fairaudit.study.units import worth
+from fairaudit.study.units import conversion_factors
 
 _STEPS = 10  # of the curve of cost against gap
-_HALVINGS = 30
+_BISECTION_STEPS = 30
 _BANDS, _PER_BAND = 10, 15  # the most bands, and the fewest people in each
-_ASTRAY, _ASTRAY_SPREADS = 0.5, 5  # so far behind, as a share and in robust deviations, an amount is not trusted
+_OUTLIER_SHARE, _OUTLIER_DEVIATIONS = (
+    0.5,
+    5,
+)  # so far behind, as a share and in robust deviations, an amount is not trusted
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,29 +44,29 @@ class Raises:
     notes: tuple[Note, ...]
 
 
-def _highest(holds: Callable[[Floats], Bools], low: Floats, high: Floats) -> Floats:
+def _bisect_highest(holds: Callable[[Floats], Bools], low: Floats, high: Floats) -> Floats:
     """Return the highest values for which `holds` is still true, by bisecting several intervals at once."""
-    for _ in range(_HALVINGS):
+    for _ in range(_BISECTION_STEPS):
         middle = (low + high) / 2
         low, high = np.where(fits := holds(middle), middle, low), np.where(fits, high, middle)
     return low
 
 
-class _Gap:
+class _GapToClose:
     """One harm's gap in an amount. The arrays cover its members, except the outliers in `astray`."""
 
     def __init__(self, harm: Harm) -> None:
         study, outcome, there = harm.study, harm.study.outcome, np.flatnonzero(harm.situation)
         assert isinstance(outcome, Amount)
-        contrast = part_of(harm.baseline.pooled, there, outcome, harm.baseline.features)
+        contrast = adjusted_contrast(harm.baseline.pooled, there, outcome, harm.baseline.features)
         due, entries = expected_of_reference(outcome, contrast)[contrast.inside], there[contrast.inside]
         # On average they are behind by just what the finding tells.
         due -= study.design[entries].mean(due - outcome.values[entries]) + outcome.measure.difference(harm.gap.estimate)
         behind, amounts = due - outcome.values[entries], outcome.amounts[entries]
         typical = np.median(behind)
         spread = np.median(np.abs(behind - typical)) / 0.6745
-        astray = np.abs(outcome.measure.amount(due) - amounts) > _ASTRAY * np.abs(amounts)
-        astray &= behind > max(typical, 0) + _ASTRAY_SPREADS * spread
+        astray = np.abs(outcome.measure.amount(due) - amounts) > _OUTLIER_SHARE * np.abs(amounts)
+        astray &= behind > max(typical, 0) + _OUTLIER_DEVIATIONS * spread
         self.astray, self.astray_due, entries = study.rows[entries[astray]], due[astray], entries[~astray]
         self.rows, self.values, self.due = study.rows[entries], outcome.values[entries], due[~astray]
         self.weights, counts = study.design.weights[entries], study.design.counts[entries]
@@ -93,8 +96,8 @@ class _Gap:
             return np.bincount(band, self.weights * np.maximum(behind - distance[band], 0)) >= needs
 
         widest = np.abs(ahead).max(keepdims=True)
-        needs = needed(_highest(lambda level: np.array([needed(level).sum() <= owed]), -widest, widest))
-        distance = _highest(enough, np.zeros(len(needs)), np.full(len(needs), behind.max()))
+        needs = needed(_bisect_highest(lambda level: np.array([needed(level).sum() <= owed]), -widest, widest))
+        distance = _bisect_highest(enough, np.zeros(len(needs)), np.full(len(needs), behind.max()))
         return np.asarray(np.maximum(behind - distance[band], 0) * (needs[band] > 0))
 
 
@@ -104,7 +107,10 @@ class _Payroll:
     def __init__(self, population: Population, harms: Sequence[Harm], unit: float) -> None:
         assert isinstance(population.outcome, Amount)
         self.outcome, self.people, self.unit = population.outcome, population.counts, unit
-        self.gaps, self.worth = list(map(_Gap, harms)), worth(population.columns, population.question)
+        self.gaps, self.worth = (
+            list(map(_GapToClose, harms)),
+            conversion_factors(population.columns, population.question),
+        )
         self.shares = time_shares(population.columns, population.question) / self.worth  # to a row's own hours and unit
         self.due, self.astray = np.full(len(self.people), -np.inf), np.zeros(len(self.people), bool)
         for gap in self.gaps:
@@ -159,7 +165,7 @@ def raises(population: Population, harms: Sequence[Harm], budget: float | None, 
     if budget is not None and not population.outcome.measure.pooled:
         raise InputError(say("A budget needs the amounts in one unit. Say what each is worth, with {--factor}."))
     if harms and budget is not None and prices[-1].cost > budget:
-        fits = _highest(
+        fits = _bisect_highest(
             lambda x: np.array([payroll.price(payroll.sums(x[0])[0]).cost <= budget]), np.zeros(1), np.ones(1)
         )
         part = float(fits[0])

@@ -7,7 +7,7 @@ import pandas as pd
 
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.notes import Code
-from fairaudit.methods.repair.result import Repaired, change_list, with_counts
+from fairaudit.methods.repair.result import Repaired, change_list, write_counts
 from fairaudit.methods.repair.selection import Selection
 from fairaudit.spec.plan import Plan
 from fairaudit.study.prepare import Study
@@ -60,7 +60,7 @@ def resample(study: Study, selection: Selection, plan: Plan, seed: int) -> Repai
     else:
         table = columns.table.copy(deep=False)
         with_repeats = np.flatnonzero(np.isin(originals, rows))
-        with_counts(columns, table, count, with_repeats, after[originals[with_repeats]])
+        write_counts(columns, table, count, with_repeats, after[originals[with_repeats]])
         dataset = columns.dataset.with_table(table)
     changes = change_list(study, rows, column=count or "(copies of the row)", old=before[rows], new=after[rows])
     dropped, added = int(np.maximum(counts - copies, 0).sum()), int(np.maximum(copies - counts, 0).sum())

@@ -10,13 +10,13 @@ from fairaudit.core.arrays import Ints
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import quoted, say
 from fairaudit.core.notes import Code
-from fairaudit.methods.people.scores import WORSE
-from fairaudit.methods.repair.result import Repaired, change_list, with_counts
+from fairaudit.methods.people.scores import WORSE_SIGN
+from fairaudit.methods.repair.result import Repaired, change_list, write_counts
 from fairaudit.methods.repair.selection import Selection
 from fairaudit.spec.plan import Plan
 from fairaudit.study.decided import YES, with_decision_column
 from fairaudit.study.prepare import Study
-from fairaudit.tables.cells import each, taken_rows, with_value
+from fairaudit.tables.cells import map_distinct, taken_rows, with_value
 from fairaudit.tables.meaning.columns import Columns
 
 
@@ -36,7 +36,9 @@ def _favourable_cell(study: Study, value: str | None) -> Any:
             )
         )
     cells = population.columns.cells(name).iloc[rows]
-    spellings = each(cells, lambda values: pd.factorize(values.astype("str"), sort=True, use_na_sentinel=False)[0])
+    spellings = map_distinct(
+        cells, lambda values: pd.factorize(values.astype("str"), sort=True, use_na_sentinel=False)[0]
+    )
     commonest = np.bincount(spellings, population.counts[rows]).argmax()
     return cells.iloc[int(np.argmax(spellings == commonest))]
 
@@ -51,7 +53,7 @@ def _split_rows(
         return table, rows
     changed = rows + np.cumsum(split)
     table = taken_rows(table, np.sort(np.r_[np.arange(len(table)), rows[split]])).reset_index(drop=True)
-    with_counts(columns, table, count, np.r_[changed[split] - 1, changed[split]], np.r_[staying[split], people[split]])
+    write_counts(columns, table, count, np.r_[changed[split] - 1, changed[split]], np.r_[staying[split], people[split]])
     return table, changed
 
 
@@ -75,7 +77,7 @@ def relabel(study: Study, selection: Selection, plan: Plan, harms: Sequence[str]
     if len(rows) and Code.TOTALS() in study.population.left_out:
         notes.append(Code.TOTALS_STALE())
     details = {"column": question.outcome, "old": table.iloc[rows, position].array, "new": new}
-    details[str(plan.score)] = WORSE[plan.score] * selection.badness[first]
+    details[str(plan.score)] = WORSE_SIGN[plan.score] * selection.badness[first]
     if harms:
         details["finding"] = np.array(harms, object)[selection.harm[first]]
     targets: Ints = rows

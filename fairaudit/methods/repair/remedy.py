@@ -13,10 +13,10 @@ from fairaudit.methods.repair.harms import Harm
 from fairaudit.methods.repair.raises import Raises, full_raises, raises
 from fairaudit.methods.repair.result import BackPay, Costing, Repaired, UnitCost, change_list
 from fairaudit.spec.plan import Plan
-from fairaudit.study.amounts import total
+from fairaudit.study.amounts import row_totals
 from fairaudit.study.prepare import Study
-from fairaudit.study.units import worth
-from fairaudit.tables.cells import plain
+from fairaudit.study.units import conversion_factors
+from fairaudit.tables.cells import as_plain_series
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.spelling import decimals_of, written_like
 
@@ -55,7 +55,9 @@ class _History:
         length = (self.periods and self.periods.months) or (1 if self.monthly else 12)
         spans = np.diff(np.minimum(length * np.arange(count), months), append=months)
         population = self.study.population
-        value = population.counts * worth(population.columns, population.question)  # of 1 for each of a row's people
+        value = population.counts * conversion_factors(
+            population.columns, population.question
+        )  # of 1 for each of a row's people
         owed, ends = np.zeros(len(value)), np.zeros(2)
         for ago, span in enumerate(spans[spans > 0]):
             if harms := self.of_period(ago):
@@ -76,7 +78,7 @@ class _History:
 def _costing(history: _History, harms: Sequence[Harm], found: Raises, back_pay: BackPay) -> Costing:
     study, period = history.study, history.periods.labels[-1] if history.periods else None
     population, by, rows = study.population, study.question.by, np.flatnonzero(found.sums)
-    costs = population.counts[rows] * np.abs(found.sums * worth(population.columns, study.question))[rows]
+    costs = population.counts[rows] * np.abs(found.sums * conversion_factors(population.columns, study.question))[rows]
     low, high = costs @ np.array([harm.spread for harm in harms]).reshape(-1, 2)[found.harm[rows]]
     units = []
     if by is not None and study.recipe.breakdown is None:
@@ -85,7 +87,7 @@ def _costing(history: _History, harms: Sequence[Harm], found: Raises, back_pay: 
         sums = pd.Series(costs).groupby(column.codes[rows]).sum().sort_values(ascending=False)
         units = [UnitCost(column.label(code), cost, about=(cells[code],)) for code, cost in sums.items()]
     astray = np.flatnonzero(found.astray)
-    figures = {"amount": total(population.columns, [study.question.outcome, *study.question.plus])[astray]}
+    figures = {"amount": row_totals(population.columns, [study.question.outcome, *study.question.plus])[astray]}
     figures["comparable others get"] = found.expected[astray].round(2)
     to_check = change_list(study, population.positions[astray], **figures)
     return Costing(float(low), float(high), tuple(units), back_pay, period, to_check)
@@ -102,8 +104,8 @@ def remedy(study: Study, harms: Sequence[Harm], plan: Plan, periods: Periods | N
     chosen = population.positions[paid := np.flatnonzero(found.sums)]
     rows = np.flatnonzero(np.isin(population.originals, chosen))  # a row's repeats change with it
     places = paid[np.searchsorted(chosen, population.originals[rows])]
-    old, sums = total(population.columns, [name, *question.plus])[places], found.sums[places]
-    table, cells, notes = columns.table.copy(deep=False), plain(columns.cells(name)), list(found.notes)
+    old, sums = row_totals(population.columns, [name, *question.plus])[places], found.sums[places]
+    table, cells, notes = columns.table.copy(deep=False), as_plain_series(columns.cells(name)), list(found.notes)
     if len(rows) and (question.plus or question.per or name in (*question.rescale, *question.recode)):
         name, added = columns.new_name(f"{name} raise"), np.zeros(len(table))
         added[rows] = sums

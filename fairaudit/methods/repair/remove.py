@@ -20,7 +20,7 @@ from fairaudit.tables.text import name_words
 _MOST_VALUES = 200
 
 
-def _without(cells: list[str], gone: set[int], is_label: Callable[[str], bool]) -> list[str]:
+def _row_without_columns(cells: list[str], gone: set[int], is_label: Callable[[str], bool]) -> list[str]:
     """Return a non-data row without the removed columns.
 
     A title, footnote or total's label moves to a column that stays.
@@ -53,7 +53,10 @@ def _other_rows(columns: Columns, names: list[str]) -> dict[int, list[str]]:
         tells = any(value and (value <= words if first - 2 < row < last else value == words) for value in values)
         return any(map(str.isalpha, text)) and not tells
 
-    return {row: _without(cells, gone, partial(is_label, row)) for row, cells in dataset.source.set_aside.items()}
+    return {
+        row: _row_without_columns(cells, gone, partial(is_label, row))
+        for row, cells in dataset.source.set_aside.items()
+    }
 
 
 def remove(study: Study, plan: Plan) -> Repaired:

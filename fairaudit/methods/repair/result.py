@@ -12,14 +12,14 @@ from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.spec.plan import Plan
 from fairaudit.spec.question import Question
 from fairaudit.study.prepare import Study
-from fairaudit.tables.cells import plain
+from fairaudit.tables.cells import as_plain_series
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.write import write_table
 from fairaudit.tables.meaning.columns import Columns
 
 
 @dataclass(frozen=True)
-class Answer(OfPeople):
+class ChangesForFinding(OfPeople):
     """The number of decisions that a repair changed for one finding."""
 
     finding: Comparison
@@ -71,6 +71,7 @@ class Costing:
 @dataclass(frozen=True, eq=False)
 class Repaired:
     """A repaired table, with the list of its changes."""
+
     dataset: Dataset = field(repr=False)
     changes: pd.DataFrame = field(repr=False)  # one row per change, on the table's index
     plan: Plan
@@ -78,7 +79,7 @@ class Repaired:
     question: Question = field(repr=False)  # the same question, put to the repaired table
     changed: int = 0  # people
     taken: Ints | None = field(default=None, repr=False)  # per row of the population, the people who were relabelled
-    answers: tuple[Answer, ...] = ()
+    answers: tuple[ChangesForFinding, ...] = ()
     reasons: tuple[str, ...] = field(default=(), repr=False)  # the labels of the findings that its changes name
     # Of raises:
     cost: float = 0.0
@@ -110,10 +111,10 @@ def change_list(study: Study, positions: Ints, **details: object) -> pd.DataFram
     return pd.DataFrame(listed | details, index=columns.table.index[positions])
 
 
-def with_counts(columns: Columns, table: pd.DataFrame, name: str, rows: Ints, counts: Ints) -> None:
+def write_counts(columns: Columns, table: pd.DataFrame, name: str, rows: Ints, counts: Ints) -> None:
     """Write whole numbers into some rows of the count column, in that column's type."""
     position = columns.position(name)
-    cells = plain(table.iloc[:, position])
+    cells = as_plain_series(table.iloc[:, position])
     numeric = cells.dtype.kind in "iuf"
     cells = cells.astype("int64" if cells.dtype.kind in "iu" else cells.dtype if numeric else "str")
     cells.iloc[rows] = counts if numeric else counts.astype(str)

@@ -7,12 +7,12 @@ import numpy as np
 
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.findings.results import Findings
-from fairaudit.methods.gap.baseline import FEWEST, Baseline
+from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, Baseline
 from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.repair.accuracy import Accuracy
-from fairaudit.methods.repair.proof import Passed
+from fairaudit.methods.repair.proof import PassRate
 from fairaudit.models.separation import area_under_curve
 from fairaudit.study.coarsen import Variable
 
@@ -32,6 +32,7 @@ class Setback:
 @dataclass(frozen=True, eq=False)
 class Review:
     """The figures of an audit before and after a repair."""
+
     before: Overview
     after: Overview
     groups_before: FlaggedGroups
@@ -40,8 +41,8 @@ class Review:
     accuracy_after: Accuracy
     leakage: tuple[float, float]  # how well the context tells the classes apart (ROC area), before and after
     setbacks: list[Setback]
-    passed_before: tuple[Passed, ...] = ()  # by a usual model; an amount has none
-    passed_after: tuple[Passed, ...] = ()
+    passed_before: tuple[PassRate, ...] = ()  # by a usual model; an amount has none
+    passed_after: tuple[PassRate, ...] = ()
     harmed: frozenset[tuple[str, str]] = frozenset()  # the traits and categories of the findings that were repaired
     findings_after: Findings | None = field(default=None, repr=False)  # None where columns were removed
 
@@ -80,7 +81,7 @@ def _changes(before: Overview, after: Overview) -> Iterator[Setback]:
 def setbacks(before: Overview, after: Overview) -> list[Setback]:
     """Return the gaps that a repair left noticeably further from zero."""
     measure = before.gap.measure
-    noticeable = _NOTICEABLE if measure.is_rate else measure.error(0, 4 * _NOTICEABLE)
+    noticeable = _NOTICEABLE if measure.is_rate else measure.standard_error(0, 4 * _NOTICEABLE)
     return [change for change in _changes(before, after) if abs(change.after) > abs(change.before) + noticeable]
 
 
@@ -93,20 +94,22 @@ def _gaps_in_bins(baseline: Baseline, variable: Variable) -> dict[str, tuple[flo
         np.bincount(variable.bins, design.weights * class_residual * term)
         for term in (outcome.values - contrast.expected, class_residual, noise)
     )
-    kept = np.flatnonzero(information >= FEWEST / 4)
-    gaps, errors = totals[kept] / information[kept], np.sqrt(variances[kept]) / information[kept]
-    return {variable.labels[at]: (float(gap), float(error)) for at, gap, error in zip(kept, gaps, errors, strict=True)}
+    kept = np.flatnonzero(information >= MIN_CATEGORY_SIZE / 4)
+    gaps, standard_errors = totals[kept] / information[kept], np.sqrt(variances[kept]) / information[kept]
+    return {
+        variable.labels[at]: (float(gap), float(standard_error))
+        for at, gap, standard_error in zip(kept, gaps, standard_errors, strict=True)
+    }
 
 
 def reversals(before: Baseline, after: Baseline) -> list[Setback]:
-    """Return the bins of the context in which the protected class is clearly ahead after a repair but was not before.
-    """
+    """Return the bins of the context in which the protected class is clearly ahead after a repair but was not before."""
     found, earlier = [], {variable.name: variable for variable in before.study.context}
     for variable in after.study.context if after is not before else ():
         old, new = _gaps_in_bins(before, earlier[variable.name]), _gaps_in_bins(after, variable)
-        for label, (gap, error) in new.items():
+        for label, (gap, standard_error) in new.items():
             old_gap, old_error = old.get(label, (np.nan, np.nan))
-            if old_gap < _CLEAR * old_error and gap > max(_CLEAR * error, old_gap + error):
+            if old_gap < _CLEAR * old_error and gap > max(_CLEAR * standard_error, old_gap + standard_error):
                 ends = before.study.outcome.measure.gap(old_gap), after.study.outcome.measure.gap(gap)
                 found.append(Setback(Code.GAP_WITHIN(column=variable.name, label=label), *map(float, ends)))
     return sorted(found, key=lambda setback: -abs(setback.after))

@@ -6,18 +6,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, one_row_each, ranks_of
+from fairaudit.core.arrays import Bools, Floats, Ints, dense_ranks, joint_rank, row_of_each_rank
 from fairaudit.core.compact import LongLived, ones
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code, Note
-from fairaudit.methods.gap.baseline import FEWEST, Baseline
+from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, Baseline
 from fairaudit.methods.gap.estimate import like_for_like
 from fairaudit.methods.groups.results import Group
-from fairaudit.methods.people.scores import WORSE, People
+from fairaudit.methods.people.scores import WORSE_SIGN, People
 from fairaudit.methods.repair.expected import reference_rates
 from fairaudit.methods.repair.harms import Harm
-from fairaudit.methods.repair.result import Answer
+from fairaudit.methods.repair.result import ChangesForFinding
 from fairaudit.spec.plan import Plan, ScoreName
 from fairaudit.study.population import Population
 from fairaudit.study.prepare import Study
@@ -36,7 +36,7 @@ class Selection(LongLived):
     harm: Ints  # the first that they are relabelled for
     weights: Floats  # that would have the same effect with no label changed
     notes: tuple[Note, ...] = ()
-    answers: tuple[Answer, ...] = ()  # one for each harm
+    answers: tuple[ChangesForFinding, ...] = ()  # one for each harm
 
     @staticmethod
     def none(population: Population) -> "Selection":
@@ -58,7 +58,7 @@ class Selection(LongLived):
         """Return how many of each entry's people are relabelled, filling a row's first entries first."""
         touched = np.flatnonzero(self.taken[study.rows])
         order = touched[np.argsort(study.rows[touched], kind="stable")]
-        return _first_of_each(order, study.rows, study.design.counts, self.taken)
+        return _fill_stratum_quotas(order, study.rows, study.design.counts, self.taken)
 
 
 def severity(study: Study, people: People, score: ScoreName) -> Floats:
@@ -66,11 +66,11 @@ def severity(study: Study, people: People, score: ScoreName) -> Floats:
     if people.sampled and score in (ScoreName.DELTA, ScoreName.CAPITAL_DELTA):
         raise InputError(say("In so large a table, δ is known for a sample only. Go by D or D̄ instead."))
     values = np.zeros(len(study))
-    values[people.people] = np.nan_to_num(WORSE[score] * people.scores[score].values)
+    values[people.people] = np.nan_to_num(WORSE_SIGN[score] * people.scores[score].values)
     return values
 
 
-def queue(study: Study, badness: Floats, seed: int) -> Ints:
+def relabelling_queue(study: Study, badness: Floats, seed: int) -> Ints:
     """Return the entries of refused protected people, worst score first. A seeded draw breaks ties."""
     refused = np.random.default_rng(seed).permutation(np.flatnonzero(study.protected & study.outcome.worse))
     return refused[np.argsort(-badness[refused], kind="stable")]
@@ -88,7 +88,7 @@ def relabelled(study: Study, taken: Ints) -> Floats:
     return study.outcome.values + taken / study.design.counts
 
 
-def _first_of_each(line: Ints, stratum: Ints, sizes: Ints | Floats, wanted: Ints | Floats) -> Ints:
+def _fill_stratum_quotas(line: Ints, stratum: Ints, sizes: Ints | Floats, wanted: Ints | Floats) -> Ints:
     """Return how much of each entry is taken when each stratum's quota `wanted` is filled from a queue sorted by
     stratum.
     """
@@ -107,12 +107,12 @@ def gap_after(baseline: Baseline, taken: Ints) -> float:
     )
 
 
-def _ties(
+def _note_on_ties(
     taken: Ints, available: Ints, stratum: Ints, badness: Floats, earlier: Sequence[Note] = ()
 ) -> tuple[Note, ...]:
     """Return one note that counts all the people chosen by lot among ties, including those of an `earlier` note."""
     rows, before = np.flatnonzero(available), Counter[str](dict(earlier[0].values) if earlier else {})
-    tie = joint_rank([stratum[rows], ranks_of(badness[rows])[0]], len(rows))
+    tie = joint_rank([stratum[rows], dense_ranks(badness[rows])[0]], len(rows))
     drawn, there = (np.bincount(tie, people[rows]).astype(np.int64) for people in (taken, available))
     cut = (drawn > 0) & (drawn < there)
     counts = before + Counter(tied=there[cut].sum(), taken=drawn[cut].sum())
@@ -125,7 +125,7 @@ def worst_first(baseline: Baseline, badness: Floats, plan: Plan, groups: Callabl
     `groups` is called only if needed.
     """
     study, counts = baseline.study, baseline.study.design.counts
-    line = queue(study, badness, baseline.seed)
+    line = relabelling_queue(study, badness, baseline.seed)
     if plan.groups_only:
         line = line[np.isin(line, np.concatenate([[-1], *(group.people for group in groups())]))]
     if plan.share is not None:
@@ -133,7 +133,7 @@ def worst_first(baseline: Baseline, badness: Floats, plan: Plan, groups: Callabl
     else:
         wanted = study.design.people(line[badness[line] >= abs(plan.threshold or 0) - 1e-9])
     taken = first_in_line(line, counts, wanted)
-    notes = _ties(taken, first_in_line(line, counts, study.size), np.zeros_like(counts), badness)
+    notes = _note_on_ties(taken, first_in_line(line, counts, study.size), np.zeros_like(counts), badness)
     if wanted > (eligible := study.design.people(line)):
         notes = (Code.TOO_FEW_ELIGIBLE(wanted=wanted, eligible=eligible), *notes)
     return replace(Selection.none(study.population).with_more(study.rows, taken, badness), notes=notes)
@@ -147,18 +147,18 @@ def _strata(cell: Ints, weights: Floats, rates: Floats) -> Ints:
     return joint_rank([cell, np.searchsorted(edges, rates)], len(cell))
 
 
-def _owed(lacking: np.ndarray, within: Ints, totals: np.ndarray) -> Floats:
+def _allocate_shortfall(lacking: np.ndarray, within: Ints, totals: np.ndarray) -> Floats:
     """Return the `totals` shared among their parts in proportion to what each part lacks. No share is negative."""
     behind = np.maximum(lacking, 0)
     return np.asarray(behind * (np.maximum(totals, 0) / np.maximum(np.bincount(within, behind), 1e-300))[within])
 
 
-def _whole_people(people: Floats) -> Ints:
+def _round_with_carry(people: Floats) -> Ints:
     """Return fractional head counts as whole numbers, carrying each rounding error over to the next."""
     return np.diff(np.floor(np.cumsum(people) + 0.5), prepend=0).astype(np.int64)
 
 
-def _factors(stratum: Ints, favoured: Bools, weights: Floats, gained: Floats) -> Floats:
+def _reweighting_factors(stratum: Ints, favoured: Bools, weights: Floats, gained: Floats) -> Floats:
     """Return weight factors that move the weight `gained` from the refused to the favoured within each stratum."""
     ups, downs = (np.bincount(stratum, weights * side) for side in (favoured, ~favoured))
     moved = np.minimum(np.bincount(stratum, gained), downs) * (ups > 0)
@@ -166,15 +166,14 @@ def _factors(stratum: Ints, favoured: Bools, weights: Floats, gained: Floats) ->
     return np.where(favoured, up[stratum], down[stratum])
 
 
-def _beyond_the_finding(harm: Harm, lacking: Floats) -> float:
-    """Return how many favourable outcomes the members without counterparts lack beyond what the finding's gap implies.
-    """
+def _shortfall_outside_overlap(harm: Harm, lacking: Floats) -> float:
+    """Return how many favourable outcomes the members without counterparts lack beyond what the finding's gap implies."""
     alone, design = ~harm.has_counterparts, harm.study.design[harm.members]
     beyond = lacking[alone].sum() + harm.gap.estimate * design.weights[alone].sum()
-    return float(max(beyond, 0)) if design.people(alone) >= FEWEST else 0.0
+    return float(max(beyond, 0)) if design.people(alone) >= MIN_CATEGORY_SIZE else 0.0
 
 
-def restore(selection: Selection, harms: Sequence[Harm], badness: Floats) -> Selection:
+def make_up_shortfall(selection: Selection, harms: Sequence[Harm], badness: Floats) -> Selection:
     """Return the selection extended to make up the last harm's shortfall, less what narrower harms already made up.
 
     The shortfall is shared among bands of p₀, and then among their cells of matched people, by what each lacks. Within
@@ -191,25 +190,28 @@ def restore(selection: Selection, harms: Sequence[Harm], badness: Floats) -> Sel
     narrower = (one for one, is_same in zip(selection.answers, is_same_harm, strict=False) if is_same)
     added_before = min(sum(one.added for one in narrower), int(counted[~harm.has_counterparts].sum()))
     told = max(np.round(-harm.gap.estimate * design.weights.sum()) - counted @ each + added_before, 0)
-    added = max(np.round(_beyond_the_finding(harm, lacking + counted * each)) - added_before, 0)
+    added = max(np.round(_shortfall_outside_overlap(harm, lacking + counted * each)) - added_before, 0)
     stratum = _strata(study.cell[members], design.weights, rates)
     cell = joint_rank([stratum, *(variable.bins[members] for variable in study.context)], len(members))
     of_strata = np.bincount(stratum, lacking)
-    owed = _owed(of_strata, np.zeros(len(of_strata), int), np.array([told + added]))
-    owed = _owed(np.bincount(cell, lacking), stratum[one_row_each(cell)], owed)
+    owed = _allocate_shortfall(of_strata, np.zeros(len(of_strata), int), np.array([told + added]))
+    owed = _allocate_shortfall(np.bincount(cell, lacking), stratum[row_of_each_rank(cell)], owed)
     available, taken = (design.counts - earlier) * outcome.worse, np.zeros(len(members), np.int64)
-    line = queue(study, badness, harm.baseline.seed)
+    line = relabelling_queue(study, badness, harm.baseline.seed)
     line = np.searchsorted(members, line[harm.members[line]])
     in_cells = line[np.argsort(cell[line], kind="stable")]
-    shares = _first_of_each(in_cells, cell, available * each, owed) / each
-    taken[in_cells] = np.minimum(_whole_people(shares[in_cells]), available[in_cells])
+    shares = _fill_stratum_quotas(in_cells, cell, available * each, owed) / each
+    taken[in_cells] = np.minimum(_round_with_carry(shares[in_cells]), available[in_cells])
     # Where a cell had too few who were refused, the rest goes to those whom the reference's rates favour most.
     rest = max(round((told + added - taken @ each) / each.mean()), 0)
     taken += first_in_line(line[np.argsort(-rates[line], kind="stable")], available - taken, rest)
     weights, rows = selection.weights.copy(), study.rows[members]
-    weights[rows] *= _factors(stratum, outcome.favoured, design.weights * weights[rows], taken * each)
-    notes, added = _ties(taken, available, cell, badness[members], selection.notes), min(int(added), int(taken.sum()))
-    answer = Answer(
+    weights[rows] *= _reweighting_factors(stratum, outcome.favoured, design.weights * weights[rows], taken * each)
+    notes, added = (
+        _note_on_ties(taken, available, cell, badness[members], selection.notes),
+        min(int(added), int(taken.sum())),
+    )
+    answer = ChangesForFinding(
         harm.comparison, int(taken.sum()) - added, int(counted.sum()) - added_before, added, about=harm.gap.about
     )
     selection = selection.with_more(rows, taken, badness[members], place)

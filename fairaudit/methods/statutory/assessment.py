@@ -9,14 +9,14 @@ from scipy import stats
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.cell import OfPeople
 from fairaudit.methods.statutory.pay_laws import PayFigures
-from fairaudit.methods.statutory.pay_levels import behind_all_pay, paid_of_each_sex
+from fairaudit.methods.statutory.pay_levels import disclosed_by_total_pay, paid_of_each_sex
 from fairaudit.methods.statutory.pay_year import PayYear
 from fairaudit.spec.handover import Statutory
 from fairaudit.spec.reading import Kind
 from fairaudit.study.population import Population
 from fairaudit.tables.meaning.column import Column
 
-_FEWEST_SPARE = 3  # people beyond one for each term, for a regression to tell anything
+_MIN_RESIDUAL_DF = 3  # people beyond one for each term, for a regression to tell anything
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def _terms(column: Column, rows: Ints) -> Floats:
     return np.column_stack([np.nan_to_num(values), np.isnan(values)])
 
 
-def _left(figures: PayFigures, women: Ints, men: Ints, criteria: list[str]) -> Floats:
+def _unexplained_gap(figures: PayFigures, women: Ints, men: Ints, criteria: list[str]) -> Floats:
     """Return men's pay less women's by least squares with the criteria held fixed, and the ends of its interval."""
     population, rows = figures.population, np.r_[women, men]
     rows = np.repeat(rows, population.counts[rows])
@@ -69,7 +69,7 @@ def _left(figures: PayFigures, women: Ints, men: Ints, criteria: list[str]) -> F
     terms = np.column_stack([figures.payroll.is_man[rows], held])
     rank = np.linalg.matrix_rank(terms)
     is_one_alone = bool(criteria) and min(population.counts[women].sum(), population.counts[men].sum()) < 2
-    if rank == np.linalg.matrix_rank(held) or len(rows) < rank + _FEWEST_SPARE or is_one_alone:
+    if rank == np.linalg.matrix_rank(held) or len(rows) < rank + _MIN_RESIDUAL_DF or is_one_alone:
         return np.full(3, np.nan)
     pay, solver = figures.payroll.pay[rows], np.linalg.pinv(terms)
     variance = np.sum((pay - terms @ (solver @ pay)) ** 2) / (len(rows) - rank)
@@ -80,7 +80,7 @@ def _left(figures: PayFigures, women: Ints, men: Ints, criteria: list[str]) -> F
 def _assessment(figures: PayFigures, rows: Ints, criteria: list[str]) -> Assessment:
     (women, men), payroll, census = paid_of_each_sex(figures, rows), figures.payroll, figures.population.census
     hers, his = (float(np.average(payroll.pay[side], weights=census.counts[side])) for side in (women, men))
-    left, low, high = _left(figures, women, men, criteria)
+    left, low, high = _unexplained_gap(figures, women, men, criteria)
     left = left if criteria else his - hers
 
     def cost(difference: float) -> float:
@@ -94,7 +94,7 @@ def _assessment(figures: PayFigures, rows: Ints, criteria: list[str]) -> Assessm
         high=float(high / his),
         cost=cost(his - hers),
         cost_of_what_is_left=cost(left),
-        about=(*behind_all_pay(figures, women), *behind_all_pay(figures, men)),
+        about=(*disclosed_by_total_pay(figures, women), *disclosed_by_total_pay(figures, men)),
     )
 
 

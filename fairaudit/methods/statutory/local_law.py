@@ -15,7 +15,7 @@ from fairaudit.methods.raw.rates import SMALL_SHARE, breakdowns
 from fairaudit.methods.statutory.sex_and_race import sex_and_race
 from fairaudit.spec.handover import Publication
 from fairaudit.spec.question import MEDIAN, Better, Direction
-from fairaudit.study.population import Population, sort_people
+from fairaudit.study.population import Population, build_population
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def by_sex_and_race(population: Population, publication: Publication) -> Populat
         cluster=None,
         direction=direction,
     )
-    return sort_people(population.unfiltered, question)
+    return build_population(population.unfiltered, question)
 
 
 def bias_audit(asked: Population, publication: Publication, omit_small: bool) -> BiasAudit:

@@ -18,15 +18,15 @@ from fairaudit.methods.statutory.sex_and_race import sex_and_race
 from fairaudit.methods.statutory.worker_categories import rows_by_category
 from fairaudit.spec.handover import Law, Statutory
 from fairaudit.spec.question import Better
-from fairaudit.study.amounts import time_shares, total
+from fairaudit.study.amounts import row_totals, time_shares
 from fairaudit.study.outcome import Amount
-from fairaudit.study.persons import standing_rows, summed
+from fairaudit.study.persons import representative_rows, summed_by_person
 from fairaudit.study.population import Population
-from fairaudit.study.units import lacks_factors, worth
+from fairaudit.study.units import conversion_factors, units_without_factors
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 
-MARK = 0.05  # article 10
+ARTICLE_10_THRESHOLD = 0.05  # article 10
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,9 @@ class PayGap(OfPeople):
 
 
 @dataclass(frozen=True)
-class Gaps:
+class PayGaps:
     """The statutory gaps in total, basic and variable pay."""
+
     pay: PayGap
     basic: PayGap
     variable: PayGap  # among those who get any
@@ -49,7 +50,7 @@ class Gaps:
     @property
     def is_marked(self) -> bool:
         """Return whether the mean gap in total pay is at least 5%, from which article 10 asks for a reason."""
-        return bool(abs(self.pay.mean) >= MARK - 1e-12)
+        return bool(abs(self.pay.mean) >= ARTICLE_10_THRESHOLD - 1e-12)
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,15 +72,15 @@ class PayFigures:
     sex: tuple[str, str, str]  # its column, and the values for women and for men
     employees: tuple[int, int]  # women and men, with or without pay
     neither: int
-    gaps: Gaps
+    gaps: PayGaps
     quartiles: Floats  # women's share of each band, from the lowest up
-    categories: dict[str, Gaps]
+    categories: dict[str, PayGaps]
     payroll: Payroll
     members: dict[str, Ints]  # the rows of each category's employees, of any sex
     entity: str | None = None
 
 
-def _of_a_ratio(census: Census, rows: Ints, woman: Bools, quantity: str) -> About:
+def _disclosed_by_ratio(census: Census, rows: Ints, woman: Bools, quantity: str) -> About:
     """Return what a percentage gap discloses: not the two sums, but that the women's is some multiple of the men's.
 
     A fraction derived from the row numbers stands in for that multiple, so that what is shown depends on nobody's pay.
@@ -99,7 +100,7 @@ def pay_gap(census: Census, rows: Ints, amounts: Floats, woman: Bools, quantity:
     if not (women and men):
         return PayGap(women, men, np.nan, np.nan, about=about)
     hers, his = (np.array([np.average(amounts[s], weights=counts[s]), median(amounts[s], counts[s])]) for s in sides)
-    return PayGap(women, men, *((his - hers) / his).tolist(), about=_of_a_ratio(census, paid, woman, quantity))
+    return PayGap(women, men, *((his - hers) / his).tolist(), about=_disclosed_by_ratio(census, paid, woman, quantity))
 
 
 def quartiles(amounts: Floats, woman: Bools, counts: Ints) -> Floats:
@@ -137,7 +138,7 @@ def _figures(
         )
     woman, known = sex.holds([women]), sex.holds([women, men])
     places = np.arange(len(population.counts))
-    employed = np.isin(places, rows) & (standing_rows(columns, question) == places)
+    employed = np.isin(places, rows) & (representative_rows(columns, question) == places)
     everyone = population.counts * (employed & ~columns[question.outcome].holding(question.leave_out))
     counts = everyone * known
     shares = time_shares(columns, question)
@@ -146,10 +147,10 @@ def _figures(
         raise InputError(
             say("“{outcome}” is variable pay. For these figures, make basic pay the outcome.", outcome=question.outcome)
         )
-    if np.isnan(total(columns, names)).any():
+    if np.isnan(row_totals(columns, names)).any():
         raise InputError(say("Some cells of the variable pay hold words. Read them as not known, with {--missing}."))
     variable, added = (
-        summed(columns, question, total(columns, some) * worth(columns, question))
+        summed_by_person(columns, question, row_totals(columns, some) * conversion_factors(columns, question))
         for some in (names, [name for name in question.plus if name in names])
     )
     basic = outcome.amounts - added / shares
@@ -161,7 +162,7 @@ def _figures(
 
     census, counted = population.census, np.flatnonzero(counts)
 
-    def gaps(rows: Ints) -> Gaps:
+    def gaps(rows: Ints) -> PayGaps:
         rows = rows[counts[rows] > 0]
         of_pay, of_basic = (pay_gap(census, rows, amounts, woman) for amounts in (pay, basic))
         of_variable = pay_gap(census, rows, variable, woman, "variable pay")
@@ -172,7 +173,7 @@ def _figures(
             of_pay = replace(of_pay, about=of_pay.about + of_variable.about)
         if set(names) & set(question.plus):
             of_basic = replace(of_basic, about=of_basic.about + of_variable.about)
-        return Gaps(of_pay, of_basic, of_variable)
+        return PayGaps(of_pay, of_basic, of_variable)
 
     categories = rows_by_category(columns, options.worker_category if law == Law.EU else (), options.category_bands)
     members = {label: rows[everyone[rows] > 0] for label, rows in categories.items() if everyone[rows].any()}
@@ -197,7 +198,9 @@ def pay_figures(population: Population, options: Statutory) -> list[PayFigures]:
     """
     if not isinstance(outcome := population.outcome, Amount) or population.question.better != Better.HIGHER:
         raise InputError(say("The statutory tables are of pay. Ask the question of an amount of which more is better."))
-    if lacking := [unit for units in lacks_factors(population.columns, population.question).values() for unit in units]:
+    if lacking := [
+        unit for units in units_without_factors(population.columns, population.question).values() for unit in units
+    ]:
         raise InputError(
             say(
                 "The statutory figures need one unit. Say with {--factor} what {lacking} are each worth.",

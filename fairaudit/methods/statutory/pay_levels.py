@@ -17,7 +17,7 @@ class Mean(OfPeople):
 
 
 @dataclass(frozen=True)
-class Level:
+class PayLevel:
     """The average pay of the women or the men of one category. Variable pay counts as 0 for those who had none."""
 
     people: int
@@ -37,29 +37,29 @@ def _recipients(figures: PayFigures, rows: Ints) -> Cell:
     return figures.population.census.cell(rows[figures.payroll.variable[rows] > 0], "variable pay")
 
 
-def behind_all_pay(figures: PayFigures, rows: Ints) -> About:
+def disclosed_by_total_pay(figures: PayFigures, rows: Ints) -> About:
     """Return the people that a sum of total pay discloses. Beside the audit's own amount, it may reveal the bonuses."""
     everybody = figures.population.census.cell(rows)
     is_the_audits_own = np.allclose(figures.population.outcome.recorded[rows], figures.payroll.pay[rows])
     return (everybody,) if is_the_audits_own else (everybody, _recipients(figures, rows))
 
 
-def _level(figures: PayFigures, rows: Ints) -> Level:
+def _pay_level(figures: PayFigures, rows: Ints) -> PayLevel:
     payroll, census = figures.payroll, figures.population.census
     everybody, recipients = census.cell(rows), _recipients(figures, rows)
     pay, basic, variable = (
         float(np.average(amounts[rows], weights=census.counts[rows])) if len(rows) else np.nan
         for amounts in (payroll.pay, payroll.basic, payroll.variable)
     )
-    return Level(
+    return PayLevel(
         everybody.people,
-        Mean(pay, about=behind_all_pay(figures, rows)),
+        Mean(pay, about=disclosed_by_total_pay(figures, rows)),
         Mean(basic, about=(everybody, recipients)),
         Mean(variable, about=(recipients, census.cell(rows, None))),
     )
 
 
-def pay_levels(figures: PayFigures) -> dict[str, tuple[Level, Level]]:
+def pay_levels(figures: PayFigures) -> dict[str, tuple[PayLevel, PayLevel]]:
     """Return the average pay of the women and of the men of each worker category."""
     sides = {label: paid_of_each_sex(figures, rows) for label, rows in figures.members.items()}
-    return {label: (_level(figures, women), _level(figures, men)) for label, (women, men) in sides.items()}
+    return {label: (_pay_level(figures, women), _pay_level(figures, men)) for label, (women, men) in sides.items()}

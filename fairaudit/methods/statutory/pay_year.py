@@ -10,11 +10,11 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.spec.handover import PayPeriod, Statutory
 from fairaudit.spec.reading import Kind
-from fairaudit.study.amounts import full_time, time_shares, total
+from fairaudit.study.amounts import full_time, row_totals, time_shares
 from fairaudit.study.pay_periods import PayPeriods
-from fairaudit.study.persons import summed
+from fairaudit.study.persons import summed_by_person
 from fairaudit.study.population import Population
-from fairaudit.study.units import worth
+from fairaudit.study.units import conversion_factors
 from fairaudit.tables import hints
 
 _WEEKS, _USUAL_WEEK = 52, 40
@@ -93,9 +93,9 @@ def shares_of_full_time(population: Population, year: PayYear) -> Floats:
 
 def variable_pay(population: Population, names: Sequence[str], year: PayYear, shares: Floats) -> Floats:
     """Return each row's total of the named variable-pay columns, scaled to full time and to the period of basic pay."""
-    columns, question, whole = population.columns, population.question, np.zeros(len(shares))
+    columns, question, pay = population.columns, population.question, np.zeros(len(shares))
     for name in names:
-        period, paid = year.periods.required(name), total(columns, [name]) * worth(columns, question)
-        at_full_time = summed(columns, question, paid) / (1 if period == PayPeriod.HOUR else shares)
-        whole += at_full_time * year.times_a_year(period) / year.times_a_year(year.period)
-    return whole
+        period, paid = year.periods.required(name), row_totals(columns, [name]) * conversion_factors(columns, question)
+        at_full_time = summed_by_person(columns, question, paid) / (1 if period == PayPeriod.HOUR else shares)
+        pay += at_full_time * year.times_a_year(period) / year.times_a_year(year.period)
+    return pay

@@ -16,7 +16,7 @@ from fairaudit.tables.meaning.column import BLANK, Column
 from fairaudit.tables.meaning.columns import Columns
 
 
-def _natural(label: str) -> list[tuple[float, str]]:
+def _natural_sort_key(label: str) -> list[tuple[float, str]]:
     """Return a key by which “Grade 10” follows “Grade 9”."""
     return [(float(digits or "inf"), text) for digits, text in re.findall(r"([0-9]+)|([^0-9]+)", label)]
 
@@ -26,7 +26,7 @@ def _values(column: Column, edges: Sequence[str]) -> tuple[Ints, list[str]]:
     if edges:
         band, labels = bands(column, column.numbers, given_edges(column, edges), name_single=False)
         return np.r_[band, np.full(len(column.words) + 1, len(labels))][column.codes], [*labels, BLANK]
-    order = [*sorted(range(column.levels), key=lambda code: _natural(column.label(code))), column.levels]
+    order = [*sorted(range(column.levels), key=lambda code: _natural_sort_key(column.label(code))), column.levels]
     return np.argsort(order)[column.codes], [*map(column.label, order[:-1]), BLANK]
 
 

@@ -21,7 +21,7 @@ from fairaudit.propose.doubts.rows import row_doubts
 from fairaudit.propose.doubts.stages import stage_doubts
 from fairaudit.propose.doubts.subject import subjects
 from fairaudit.propose.doubts.unplaced import unplaced
-from fairaudit.propose.doubts.weighing import scales_by_column
+from fairaudit.propose.doubts.weighing import sensitivity_by_column
 from fairaudit.spec.shape import Shape
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
@@ -69,16 +69,16 @@ def check(study: Study, names_classes: bool, seed: int, standing: Callable[[], S
     """
     if study.question.shape == Shape.CHOSEN:  # all have one outcome, and each value was matched with a share
         return Checked((), ())
-    suspected, of_column = suspicions(study), scales_by_column(study, names_classes)
-    scales = of_column.pop(None)
+    suspected, of_column = suspicions(study), sensitivity_by_column(study, names_classes)
+    sensitivity = of_column.pop(None)
     covered = {(one.column, value) for one in suspected for value in _values(one)}
     open_ones = unplaced(study, names_classes)
     others = (one for one in open_ones if covered.isdisjoint((one.column, value) for value in _values(one)))
-    weighed = [of_column.get(one.column, scales).weighed(one) for one in (*suspected, *others)]
+    weighed = [of_column.get(one.column, sensitivity).weighed(one) for one in (*suspected, *others)]
     asked, assumed, unasked = [], [], 0.0
     for concern, move in sorted(weighed, key=lambda pair: pair[1]):
         if (unasked := unasked + move) > 1 or concern.reasons[0].code in _ALWAYS_ASKED:
-            told = with_gaps(concern, scales.studies_under(concern), seed, standing())
+            told = with_gaps(concern, sensitivity.studies_under(concern), seed, standing())
             if concern.column in of_column and np.ptp([way.gap for way in told.answers]) < 1e-9:
                 # Another trait of the same people is not known either, which hides what the answers would do.
                 told = with_gaps(concern, of_column[concern.column].studies_under(concern), seed, standing())

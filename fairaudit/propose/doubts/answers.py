@@ -9,9 +9,9 @@ import numpy as np
 from fairaudit.core.arrays import Ints
 from fairaudit.core.concern import Concern
 from fairaudit.core.errors import InputError
-from fairaudit.methods.findings.pairs import Pair, category_pairs, pair_named_by, study_of_named, study_of_trait
+from fairaudit.methods.findings.pairs import Pair, category_pairs, pair_named_by, study_of_named_classes, study_of_trait
 from fairaudit.methods.findings.places import Places
-from fairaudit.methods.findings.results import measured
+from fairaudit.methods.findings.results import measure_comparison
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.study.classes import Category
 from fairaudit.study.prepare import Study
@@ -21,7 +21,7 @@ from fairaudit.study.traits import traits_of
 def _pairs(study: Study, trait: str, seed: int) -> list[Pair]:
     """Those of one trait, or without one the named classes. None of their models is fitted yet."""
     if not trait:
-        return [pair_named_by(Baseline(study_of_named(study), seed), study.question)]
+        return [pair_named_by(Baseline(study_of_named_classes(study), seed), study.question)]
     columns = next((columns for columns in traits_of(study) if trait in columns), None)
     return category_pairs(Baseline(study_of_trait(study, columns), seed))[0] if columns else []
 
@@ -58,7 +58,7 @@ def with_gaps(concern: Concern, studies: Sequence[Study], seed: int, standing: S
             else:
                 pair = _of_the_same_people(followed, pairs) if trait else pairs[0]
             places = Places(study.question.by, None)
-            if pair and (result := measured(pair, replace(pair.comparison, unit=unit), places)):
+            if pair and (result := measure_comparison(pair, replace(pair.comparison, unit=unit), places)):
                 answers[place] = replace(answers[place], gap=result.gap.estimate, category=result.category)
     reference = followed.comparison.reference if followed and trait else reference
     return replace(concern, answers=tuple(answers), comparison=(trait, category, reference, unit))

@@ -15,9 +15,9 @@ from fairaudit.propose.doubts.repeated_ids import repeated_ids
 from fairaudit.propose.doubts.rows import repeated_rows, rows_of_sums
 from fairaudit.propose.doubts.subject import subjects
 from fairaudit.propose.doubts.unplaced import unplaced_categories
-from fairaudit.propose.doubts.weighing import scales_by_column
+from fairaudit.propose.doubts.weighing import sensitivity_by_column
 from fairaudit.spec.question import merged
-from fairaudit.study.population import sort_people
+from fairaudit.study.population import build_population
 from fairaudit.study.prepare import Study, prepare
 
 
@@ -43,7 +43,7 @@ def _mended(study: Study, options: dict[str, Any], names_classes: bool) -> Study
     """Return the study as it would be if the user had chosen these options too."""
     asked = study.population.question
     question = replace(asked if names_classes else replace(asked, reference=()), **options)
-    return prepare(sort_people(study.columns.mended(question.mends), question))
+    return prepare(build_population(study.columns.mended(question.mends), question))
 
 
 def likelier_reading(study: Study, names_classes: bool) -> LikelierReading:
@@ -53,8 +53,12 @@ def likelier_reading(study: Study, names_classes: bool) -> LikelierReading:
     """
     settled, notes = list[Concern](), list[Note]()
     for find_doubts in (repeated_rows, rows_of_sums, _value_doubts, _category_doubts, repeated_ids):
-        scales = scales_by_column(study, names_classes)
-        moves = (scales.get(one.column, scales[None]).weighed(one) for one in find_doubts(study) if one.likelier)
+        sensitivities = sensitivity_by_column(study, names_classes)
+        moves = (
+            sensitivities.get(one.column, sensitivities[None]).weighed(one)
+            for one in find_doubts(study)
+            if one.likelier
+        )
         taken = [(doubt, doubt.likelier) for doubt, move in moves if doubt.likelier and move <= 1]
         if taken:
             with suppress(InputError):  # together they leave nothing to compare, so none is taken

@@ -11,7 +11,7 @@ from fairaudit.core.concern import Concern, Way
 from fairaudit.core.notes import Code
 from fairaudit.propose.doubts.subject import Subject
 from fairaudit.spec.reading import Kind
-from fairaudit.study.coarsen import ordinary_range
+from fairaudit.study.coarsen import range_without_outliers
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.ranges import read_spans, same_unit
@@ -101,7 +101,7 @@ def _apart(subject: Subject) -> tuple[list[int], Ints]:
     """The codes of the numbers that stand apart at either end, and of the others."""
     column, sizes = subject.column, subject.sizes
     held = np.flatnonzero(sizes[: len(column.numbers)])
-    low, high = ordinary_range(column.numbers[held], sizes[held]) if len(held) else (0, 0)
+    low, high = range_without_outliers(column.numbers[held], sizes[held]) if len(held) else (0, 0)
     rest = held[(column.numbers[held] >= low) & (column.numbers[held] <= high)]
     for end in (slice(None, None, -1), slice(None)):  # the top first, then the bottom
         beyond_widest_gap = int(np.abs(np.diff(column.numbers[rest[end]] / 2)).argmax()) + 1 if len(rest) > 1 else 0

@@ -14,7 +14,7 @@ from fairaudit.spec.question import ALL
 from fairaudit.spec.shape import Shape
 from fairaudit.study.prepare import Study
 from fairaudit.study.repeats import find_repeats
-from fairaudit.study.totals import margins
+from fairaudit.study.totals import possible_total_values
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 
@@ -69,7 +69,7 @@ def rows_of_sums(study: Study) -> Iterator[Concern]:
     """Rows that are called totals and do not add up, or that add up and are not called so."""
     population, count = study.population, study.question.count
     names = population.columns.names if count else [*study.question.sensitive, *(study.question.context or ())]
-    adding = dict(margins(population.columns, count, population.counts)) if count else {}
+    adding = dict(possible_total_values(population.columns, count, population.counts)) if count else {}
     for subject in (Subject(study, population.columns[name]) for name in names):
         column, first = subject.column, len(subject.column.numbers)
         words = enumerate(column.words[:2_000], start=first)

@@ -9,7 +9,7 @@ from datetime import date
 
 import numpy as np
 
-from fairaudit.core.arrays import rarer
+from fairaudit.core.arrays import minority_count
 from fairaudit.core.concern import Concern, Way
 from fairaudit.core.notes import Code
 from fairaudit.propose.doubts.repeated_ids import repeated_ids
@@ -50,7 +50,9 @@ def _outcome_values(study: Study) -> Iterator[Concern]:
         labels = subject.labels(codes)
         left_out = Way(Code.AS_NO_DECISION(), question.adding("leave_out", labels))
         favoured = Way(Code.AS_FAVOURABLE(), question.adding("favourable", labels))
-        is_noticeable = subject.sizes[codes].sum() >= _NOTICEABLE * rarer(study.outcome.favoured, study.design.counts)
+        is_noticeable = subject.sizes[codes].sum() >= _NOTICEABLE * minority_count(
+            study.outcome.favoured, study.design.counts
+        )
         stands_out = refusals and len(unplaced) <= _MOST_BESIDE_A_REFUSAL and is_noticeable
         reason = Code.NO_PLAIN_REFUSAL if stands_out else Code.VALUE_UNPLACED
         yield subject.doubt(reason(values=labels), codes, {}, left_out, favoured)

@@ -12,13 +12,13 @@ from fairaudit.core.arrays import sample
 from fairaudit.core.concern import Concern, Way
 from fairaudit.core.errors import InputError
 from fairaudit.core.notes import Code
-from fairaudit.methods.findings.screen import Screened, Where, screen
+from fairaudit.methods.findings.screen import QuickGap, QuickGapKey, quick_gaps
 from fairaudit.methods.gap.results import critical_value
-from fairaudit.methods.raw.levels import raw_test
+from fairaudit.methods.raw.levels import raw_means_test
 from fairaudit.spec.shape import Shape
 from fairaudit.study.measure import Measure
 from fairaudit.study.outcome import Amount
-from fairaudit.study.population import sort_people
+from fairaudit.study.population import build_population
 from fairaudit.study.prepare import Study, prepare
 from fairaudit.study.traits import usual_reference
 
@@ -30,7 +30,7 @@ _UNWEIGHABLE = 0.02  # the share of the rows from which a doubt that has no othe
 
 
 @dataclass(frozen=True, eq=False)
-class Scales:
+class Sensitivity:
     """Weighs the questions of one study. A large table is weighed on a sample of its rows."""
 
     study: Study
@@ -46,7 +46,7 @@ class Scales:
             return self.study
         question = replace(question, sensitive=(self.trait,)) if self.trait else question
         question = question if self.names_classes else replace(question, reference=())
-        return prepare(sort_people(columns.mended(question.mends), question))
+        return prepare(build_population(columns.mended(question.mends), question))
 
     @cached_property
     def _references(self) -> dict[str, str] | None:
@@ -56,11 +56,11 @@ class Scales:
         return None if self.names_classes else usual
 
     @cached_property
-    def _standing(self) -> tuple[Study, dict[Where, Screened]]:
+    def _standing(self) -> tuple[Study, dict[QuickGapKey, QuickGap]]:
         study = self.fitted({})
-        return study, screen(study, self._references)
+        return study, quick_gaps(study, self._references)
 
-    def _move(self, where: Where, other: Screened | None, measure: Measure) -> float:
+    def _move(self, where: QuickGapKey, other: QuickGap | None, measure: Measure) -> float:
         """In standard errors. It is infinite where a finding appears or goes. A unit counts only if it has one."""
         (study, standing), is_unit = self._standing, where.unit is not None
         one, finer = standing.get(where), np.sqrt(min(study.size / self.study.size, 1))
@@ -75,7 +75,7 @@ class Scales:
         stretch = measure.spread / own.spread  # each answer's amounts are standardised by their own spread
         shifted = abs(one.difference - stretch * other.difference)
         recounted = (first > bar) * abs(np.log(other.people / one.people) * one.difference)
-        return float(max(shifted, recounted) / min(one.error, stretch * other.error) / finer)
+        return float(max(shifted, recounted) / min(one.standard_error, stretch * other.standard_error) / finer)
 
     @cached_property
     def _bar_in_units(self) -> float:
@@ -89,16 +89,16 @@ class Scales:
         standing = self._standing[0]
         if not (isinstance(standing.outcome, Amount) and isinstance(other.outcome, Amount)):
             return 0.0
-        tests = [raw_test(one, cast(Amount, one.outcome)) for one in (standing, other)]
+        tests = [raw_means_test(one, cast(Amount, one.outcome)) for one in (standing, other)]
         errors = [abs((test.ratio - 1) / test.deviations) for test in tests if test.deviations]
         return float(np.nan_to_num(abs(tests[0].ratio - tests[1].ratio) / max(min(errors, default=1), 1e-12)))
 
-    def _first(self) -> Where:
+    def _first(self) -> QuickGapKey:
         """The comparison to tell of, where the table is too small for any to be screened."""
         trait = self._standing[0].population.classes.attributes[0]
         reference = (self._references or {}).get(trait.column.name)
         others = (label for label in trait.labels if label != reference)
-        return Where(trait.column.name, next(others, ""), reference) if reference else Where()
+        return QuickGapKey(trait.column.name, next(others, ""), reference) if reference else QuickGapKey()
 
     def studies_under(self, concern: Concern) -> list[Study]:
         """One for each answer to a question that was weighed, or none if the table allows no other."""
@@ -118,7 +118,7 @@ class Scales:
         for way in concern.answers or mended:
             with suppress(InputError):  # the table allows no such answer
                 other = self.fitted(way.options)
-                found.append((way, other.outcome.measure, cells := screen(other, self._references)))
+                found.append((way, other.outcome.measure, cells := quick_gaps(other, self._references)))
                 raw = self._raw_move(other)
                 for place, where in enumerate(standing | cells):
                     move = self._move(where, cells.get(where), other.outcome.measure)
@@ -127,7 +127,7 @@ class Scales:
             many = bool(concern.options) or concern.rows >= _UNWEIGHABLE * self.study.size
             return replace(concern, answers=(as_it_stands, *mended)), np.inf if many else 0.0
 
-        def clearest(where: Where) -> float:
+        def clearest(where: QuickGapKey) -> float:
             seen = [cells[where].z for *_, cells in found if where in cells]  # as it stands first
             return next((z for z in seen if abs(z) > _SHOWS), max(seen, key=abs, default=0.0))
 
@@ -136,7 +136,7 @@ class Scales:
         return replace(concern, answers=tuple(way for way, *_ in found), comparison=worse), moves[where]
 
 
-def scales_by_column(study: Study, names_classes: bool) -> dict[str | None, Scales]:
-    """Return the scales for the doubts about each of several traits, and under None those for all other doubts."""
+def sensitivity_by_column(study: Study, names_classes: bool) -> dict[str | None, Sensitivity]:
+    """Return a sensitivity analysis for the doubts about each trait, and under None one for all other doubts."""
     traits = () if names_classes or len(study.question.sensitive) == 1 else study.question.sensitive
-    return {name: Scales(study, names_classes, name) for name in (None, *traits)}
+    return {name: Sensitivity(study, names_classes, name) for name in (None, *traits)}

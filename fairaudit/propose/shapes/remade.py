@@ -12,7 +12,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import quoted, say
 from fairaudit.core.notes import Note
 from fairaudit.spec.reading import Kind
-from fairaudit.tables.cells import plain
+from fairaudit.tables.cells import as_plain_series
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.columns import Columns
 
@@ -25,7 +25,9 @@ def remade(
 ) -> Dataset:
     """Return a table of some `rows`, which may repeat, with the `kept` columns as written and the `new` ones after."""
     dataset, source = columns.dataset, columns.dataset.source
-    cells = {name: plain(columns.cells(name).iloc[rows]).reset_index(drop=True) for name in kept if name not in new}
+    cells = {
+        name: as_plain_series(columns.cells(name).iloc[rows]).reset_index(drop=True) for name in kept if name not in new
+    }
     table = pd.DataFrame(cells | dict(new))
     of_kept = {
         part: {name: value for name, value in getattr(source, part).items() if name in cells}

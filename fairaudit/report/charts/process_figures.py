@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from fairaudit.core.messages import Header, Speak, Verbatim, say
 from fairaudit.methods.process.cutoffs import Cutoffs
 from fairaudit.methods.process.funnel import Stage
-from fairaudit.methods.process.validity import Band
+from fairaudit.methods.process.validity import CalibrationBand
 from fairaudit.methods.raw.histogram import merged_bars
 from fairaudit.report.charts.figures import (
     GREEN,
@@ -98,7 +98,7 @@ def distribution_chart(names: Names, found: Cutoffs, speak: Speak, ends: Sequenc
     )
 
 
-def calibration_chart(names: Names, found: Cutoffs, speak: Speak, shown: Sequence[Band]) -> go.Figure:
+def calibration_chart(names: Names, found: Cutoffs, speak: Speak, shown: Sequence[CalibrationBand]) -> go.Figure:
     """Return how often people did well at each score, in each class."""
     figure, factor = go.Figure(), 100 if found.column.percent else 1
     for side, name in side_names(names, speak).items():

@@ -7,7 +7,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Label, Verbatim, Words, capitalised, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.process.alternatives import Alternatives, RuleKind
-from fairaudit.methods.raw.error_rates import Errors, error_rates, reliable
+from fairaudit.methods.raw.error_rates import CategoryErrorRates, error_rates, with_enough_people
 from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Tone, footnote
 from fairaudit.report.charts.repair_figures import alternatives_chart
 from fairaudit.report.part import Part
@@ -19,15 +19,15 @@ from fairaudit.spec.handover import Section
 _MOST_LINES = 8
 
 
-def _errors(analysis: Analysis) -> list[Errors] | None:
+def _errors(analysis: Analysis) -> list[CategoryErrorRates] | None:
     if analysis.audited.population.truth is None:
         return None
     found = filter(None, map(error_rates, analysis.comparisons.populations()))
     rows = list({(row.column, row.label): row for errors in found for row in errors.categories}.values())
-    return reliable([row for row in rows if row.column in analysis.columns.names])[:_MOST_LINES] or None
+    return with_enough_people([row for row in rows if row.column in analysis.columns.names])[:_MOST_LINES] or None
 
 
-def _error_blocks(analysis: Analysis, errors: list[Errors]) -> list[Block]:
+def _error_blocks(analysis: Analysis, errors: list[CategoryErrorRates]) -> list[Block]:
     names = Names(analysis.audited)
     rows: list[Row] = [
         {

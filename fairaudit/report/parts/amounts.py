@@ -7,7 +7,7 @@ from fairaudit.core.limits import MOST_UNITS_LISTED
 from fairaudit.core.messages import Header, Value, paragraph, say, value_of
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.overview import Overview
-from fairaudit.methods.raw.levels import CategoryLevel, Level, Levels, StratumLevels, expected_of_reference
+from fairaudit.methods.raw.levels import AmountSummary, CategoryLevel, Levels, StratumLevels, expected_of_reference
 from fairaudit.report.blocks import Block, Chart, Fold, Heading, Table, footnote
 from fairaudit.report.charts import amount_figures
 from fairaudit.report.charts.figures import largest_parts
@@ -62,7 +62,7 @@ def _distributions(study: Study, levels: Levels) -> list[Block]:
     ]
 
 
-def _category_row(study: Study, base: Level, one: CategoryLevel) -> Row:
+def _category_row(study: Study, base: AmountSummary, one: CategoryLevel) -> Row:
     measure = study.outcome.measure
     own, beside = Figures.of(one).measured_in(measure), Figures.of(one, study)
     return {

@@ -8,7 +8,7 @@ import pandas as pd
 
 from fairaudit.core.messages import Header, Verbatim, Words, paragraph, say
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.process.cutoffs import Cutoffs, CutoffVerdict, Rival
+from fairaudit.methods.process.cutoffs import Cutoffs, CutoffVerdict, RivalScore
 from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone, footnote
 from fairaudit.report.charts.process_figures import cutoffs_chart
 from fairaudit.report.part import Part
@@ -172,7 +172,7 @@ def _rivals(found: Cutoffs) -> list[Block]:
     (first, second), of = found.rivals, Figures.of(*found.rivals)
     is_judged = not np.isnan(first.accuracy)
 
-    def row(one: Rival) -> Row:
+    def row(one: RivalScore) -> Row:
         own = Figures.of(one)
         return {
             say("Score"): Header(one.name),

@@ -72,7 +72,7 @@ def _coefficient_row(study: Study, one: Coefficient, name: Words) -> Row:
         say("Log odds") if of.measure.is_rate else say("Coefficient"): interval(
             of.significant, one.estimate, one.low, one.high
         ),
-        say("Standard error"): of.significant(one.error),
+        say("Standard error"): of.significant(one.standard_error),
         say("p"): of.p_value(one.p_value),
     }
 

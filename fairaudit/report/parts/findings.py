@@ -37,7 +37,7 @@ def worst_units(findings: Findings) -> list[str]:
 def _hover(names: Names, findings: Findings, result: Result) -> Words:
     gap = result.gap
     told = sentence(say("{name}: {what}", name=versus(names, result), what=verdict_label(gap)))
-    if gap.obstacle or gap.scant or gap.is_established:
+    if gap.obstacle or gap.few_events or gap.is_established:
         return told
     return paragraph(
         told, say("It could have shown a gap of {size}.", size=Figures.of(gap).gap_size(findings.detectable(result)))
@@ -129,7 +129,7 @@ def _finding_row(names: Names, finding: Result) -> Row:
 
 
 def _tested_row(names: Names, findings: Findings, result: Result) -> Row:
-    reach = Figures.of(result.gap).gap(np.nan if result.gap.scant else findings.detectable(result))
+    reach = Figures.of(result.gap).gap(np.nan if result.gap.few_events else findings.detectable(result))
     return {
         **_row(names, result),
         say("Could have shown"): replace(reach, plus=False),

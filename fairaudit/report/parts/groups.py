@@ -6,8 +6,8 @@ from functools import partial
 
 from fairaudit.core.messages import Count, Header, Words, capitalised, either, listed, quoted, say, say_count, value_of
 from fairaudit.engine.analysis import Analysis
-from fairaudit.methods.findings.search import MOST_TOLD
-from fairaudit.methods.groups.results import FlaggedGroups, Group, Isolated
+from fairaudit.methods.findings.search import MAX_NARRATED_FINDINGS
+from fairaudit.methods.groups.results import FlaggedGroups, Group, IsolatedGroup
 from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles, Tone, footnote
 from fairaudit.report.charts import amount_figures, figures
 from fairaudit.report.part import Part
@@ -150,7 +150,7 @@ def groups_blocks(study: Study, findings: FlaggedGroups, in_doubt: Sequence[str]
     return blocks + [footnote(worded(note)) for note in findings.notes]
 
 
-def _isolated_row(measure: Measure, one: Isolated) -> Row:
+def _isolated_row(measure: Measure, one: IsolatedGroup) -> Row:
     return {
         say("Situation"): value_of(describe(one.conditions)),
         say("People"): one.about[0].people,
@@ -246,7 +246,7 @@ def _is_on_page_one(analysis: Analysis, group: Group) -> bool:
     units = ({findings.places.unit: one.unit} if one.unit else {} for one in findings)
     told = (
         {**one.pair.members.conditions, **unit, **one.conditions}
-        for one, unit in zip(findings[:MOST_TOLD], units, strict=False)
+        for one, unit in zip(findings[:MAX_NARRATED_FINDINGS], units, strict=False)
     )
     return own in told
 

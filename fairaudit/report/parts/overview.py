@@ -93,7 +93,7 @@ def _stand_in_blocks(analysis: Analysis, stand_ins: Sequence[StandIn]) -> list[B
         return of.gap(value).or_else(say("cannot be tested"))
 
     if sensitivity:
-        whole = analysis.gap() if sensitivity.rows == study.size else sensitivity.whole
+        whole = analysis.gap() if sensitivity.rows == study.size else sensitivity.with_all
         for row, gap in zip(rows, (sensitivity.without[one.name] for one in stand_ins), strict=True):
             row[say("Gap with it")] = spell(whole.estimate)
             row[say("Gap without it")] = interval(spell, gap.estimate, gap.low, gap.high)

@@ -7,9 +7,9 @@ import numpy as np
 
 from fairaudit.core.limits import MOST_UNITS_LISTED
 from fairaudit.core.messages import Header, Value, Words, paragraph, quoted, say, separated, value_of
-from fairaudit.methods.raw.error_rates import ErrorRates, Errors, equalized_odds_gap, reliable
+from fairaudit.methods.raw.error_rates import CategoryErrorRates, ErrorRates, equalized_odds_gap, with_enough_people
 from fairaudit.methods.raw.rates import SMALL, Rate
-from fairaudit.methods.raw.shares import Contrasted
+from fairaudit.methods.raw.shares import RateComparison
 from fairaudit.methods.raw.strata import Breakdown, Stratum
 from fairaudit.report.blocks import Block, Chart, Heading, Table, Text, footnote
 from fairaudit.report.charts import figures
@@ -23,7 +23,7 @@ from fairaudit.study.prepare import Study
 _CANNOT = say("cannot be estimated")
 
 
-def _comparison(of: Figures, against: Contrasted | None, with_adverse: bool = True) -> Row:
+def _comparison(of: Figures, against: RateComparison | None, with_adverse: bool = True) -> Row:
     if against is None:
         rule, (ratio, adverse, deviations, p_value) = say("not rated"), [np.nan] * 4
     else:
@@ -108,7 +108,7 @@ def rate_blocks(every: Sequence[Rate], names: Names | None = None) -> list[Block
     return blocks
 
 
-def _errors_row(study: Study, name: Words, one: Errors) -> Row:
+def _errors_row(study: Study, name: Words, one: CategoryErrorRates) -> Row:
     of, judged = Figures.of(one), np.r_[one.about[0].rows(), one.about[1].rows()]
     shares = {
         say("True positive rate"): one.true_positives,
@@ -131,7 +131,7 @@ def _odds_gap(of: Figures, gap: float) -> Words:
 
 def _widest_gaps(errors: ErrorRates) -> Iterator[Block]:
     for column in dict.fromkeys(row.column for row in errors.categories):
-        large = reliable([row for row in errors.categories if row.column == column])
+        large = with_enough_people([row for row in errors.categories if row.column == column])
         told = say(
             "Equalized-odds gap across {column}: {gap}. "
             "It is of the categories with at least {small} people of each true outcome.",

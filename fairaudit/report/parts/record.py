@@ -48,7 +48,7 @@ from fairaudit.spec.handover import Section
 from fairaudit.spec.plan import Method, Plan
 from fairaudit.spec.question import STEPS, Question
 from fairaudit.spec.shape import Shape
-from fairaudit.study.few import Few
+from fairaudit.study.few import SuppressedPeople
 from fairaudit.study.prepare import Study
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.source import FileKind
@@ -91,7 +91,7 @@ def left_out(study: Study, every_trait: bool = False) -> dict[Note, int]:
     return {why: people for why, people in apart if not (every_trait and why.code == Code.UNKNOWN_CATEGORY)}
 
 
-def left_out_table(study: Study, every_trait: bool, few: Few | None = None) -> Table:
+def left_out_table(study: Study, every_trait: bool, few: SuppressedPeople | None = None) -> Table:
     """Return the table that accounts for every row."""
     apart = {worded(why): people for why, people in left_out(study, every_trait).items()}
     compared = study.size + sum(study.population.left_out.values()) - sum(apart.values())

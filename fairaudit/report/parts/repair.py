@@ -11,7 +11,7 @@ from fairaudit.core.notes import Code
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.results import Gap
 from fairaudit.methods.repair.accuracy import TradeOffPoint
-from fairaudit.methods.repair.proof import Learnt
+from fairaudit.methods.repair.proof import RefitResult
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.methods.repair.review import Review, Setback
 from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tiles, Tone, footnote
@@ -86,7 +86,7 @@ def _side_by_side(analysis: Analysis, names: Names, review: Review) -> list[Bloc
     original = repairs.learnt(None)
     harmed = [(at, one) for at, one in enumerate(original.passed) if (one.trait, one.category) in review.harmed][:2]
 
-    def row(name: Words, use: Words | None, learnt: Learnt) -> Row:
+    def row(name: Words, use: Words | None, learnt: RefitResult) -> Row:
         cells: Row = {say("Repair"): name, say("What it does"): use}
         for at, one in harmed:
             heading = say("Passes of {who}", who=names.people({one.trait: one.category}))

@@ -58,7 +58,7 @@ def latest_period(trend: Trend) -> list[Words]:
     """Return a sentence on its gap, if that can be relied on."""
     name, gap = trend[-1].name, trend[-1].gap
     told = say("In “{period}” the gap between comparable people is {gap}.", period=name, gap=likely(gap))
-    return [] if gap.obstacle or gap.scant else [told]
+    return [] if gap.obstacle or gap.few_events else [told]
 
 
 def _changed(of: Figures, whom: Words, trend: Trend) -> Callout:
@@ -133,7 +133,7 @@ def _group_row(group: GroupTrend) -> Row:
 
 def _group_period_row(group: GroupTrend, period: Period) -> Row:
     gap, of = period.gap, Figures.of(period.gap)
-    is_unknown = gap.scant or np.isnan(gap.estimate)
+    is_unknown = gap.few_events or np.isnan(gap.estimate)
     cell = of.statement(say("too little data")) if is_unknown else of.gap_interval(gap.estimate, gap.low, gap.high)
     return {say("Group"): group.label, say("Period"): period.name, say("Like-for-like gap"): cell}
 

@@ -7,7 +7,7 @@ import numpy as np
 from fairaudit.core.cell import head_count
 from fairaudit.core.messages import Verbatim, Words, say
 from fairaudit.methods.process.cutoffs import Cutoffs
-from fairaudit.methods.process.validity import Band
+from fairaudit.methods.process.validity import CalibrationBand
 from fairaudit.report.blocks import Block, Chart, Fold, Heading, Table, Text, footnote
 from fairaudit.report.charts.process_figures import calibration_chart, distribution_chart
 from fairaudit.report.tables import Row
@@ -76,7 +76,7 @@ def _miscalibration(found: Cutoffs) -> Words:
     )
 
 
-def _band_row(found: Cutoffs, band: Band) -> Row:
+def _band_row(found: Cutoffs, band: CalibrationBand) -> Row:
     of, (low, high) = Figures.of(band), (Verbatim(found.column.spell(end)) for end in (band.low, band.high))
     return {
         say("Score"): low if low == high else say("{low} to {high}", low=low, high=high),

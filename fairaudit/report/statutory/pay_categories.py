@@ -8,8 +8,8 @@ import numpy as np
 from fairaudit.core.cell import head_count
 from fairaudit.core.messages import Header, Words, listed, say, today, value_of
 from fairaudit.engine.pay_duty import PayDuty
-from fairaudit.methods.statutory.pay_laws import Gaps
-from fairaudit.methods.statutory.pay_levels import Level, Mean
+from fairaudit.methods.statutory.pay_laws import PayGaps
+from fairaudit.methods.statutory.pay_levels import Mean, PayLevel
 from fairaudit.report.blocks import Block, Chapter, Document, Heading, Table, Text, footnote
 from fairaudit.report.statutory.pay_laws import about_the_data, mean_gap, which_entity
 from fairaudit.report.tables import Row
@@ -56,7 +56,7 @@ def of_entity(duty: PayDuty, options: Statutory) -> list[Block]:
     return [] if duty.figures.entity is None else [Text(which_entity(duty.figures, options))]
 
 
-def _gap_row(name: Words, gaps: Gaps) -> Row:
+def _gap_row(name: Words, gaps: PayGaps) -> Row:
     mark = say("one sex only") if np.isnan(gaps.pay.mean) else say("yes") if gaps.is_marked else say("no")
     return {
         say("Category of workers"): Figures.of(*head_count(gaps.pay.women, gaps.pay.men)).statement(name),
@@ -69,7 +69,7 @@ def _gap_row(name: Words, gaps: Gaps) -> Row:
     }
 
 
-def level_cells(duty: PayDuty, level: Level) -> Row:
+def level_cells(duty: PayDuty, level: PayLevel) -> Row:
     """Return the cells of one sex's average pay: all of it, basic and variable, each by the year and by the hour."""
     headings = {(say("All, a year"), say("All, an hour")): level.pay}
     if duty.knows_variable_pay:

@@ -6,7 +6,7 @@ import numpy as np
 
 from fairaudit.core.cell import head_count
 from fairaudit.core.messages import Header, Value, Words, say, say_count, separated, today
-from fairaudit.methods.statutory.pay_laws import MARK, PayFigures, PayGap
+from fairaudit.methods.statutory.pay_laws import ARTICLE_10_THRESHOLD, PayFigures, PayGap
 from fairaudit.methods.statutory.pay_year import pay_year
 from fairaudit.propose.doubts import suspicions
 from fairaudit.report.blocks import Chapter, Document, Heading, Table, Text, footnote
@@ -51,9 +51,17 @@ def _is_hourly(figures: PayFigures) -> bool:
 
 def gap_in_percent(of: Figures, gap: float) -> Figure:
     """Return it with one decimal, or with as many as show that it is just under the mark of 5%."""
-    is_under = abs(gap) < MARK - 1e-12
+    is_under = abs(gap) < ARTICLE_10_THRESHOLD - 1e-12
     return of.percent(
-        gap, next((places for places in range(1, 6) if not is_under or round(100 * abs(gap), places) < 100 * MARK), 6)
+        gap,
+        next(
+            (
+                places
+                for places in range(1, 6)
+                if not is_under or round(100 * abs(gap), places) < 100 * ARTICLE_10_THRESHOLD
+            ),
+            6,
+        ),
     )
 
 

@@ -13,7 +13,7 @@ from fairaudit.core.cell import About
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Verbatim, Words, say, separated, today
 from fairaudit.engine.pay_duty import PayDuty
-from fairaudit.methods.statutory.pay_levels import Level
+from fairaudit.methods.statutory.pay_levels import PayLevel
 from fairaudit.report.blocks import Block, Chapter, Document, Table, Text, footnote
 from fairaudit.report.statutory.pay_categories import about_the_levels, by_year_and_hour, category_name, money
 from fairaudit.report.tables import Row
@@ -59,7 +59,9 @@ def _line(name: Words, yearly: Words, hourly: Words) -> Row:
     return {say("Pay"): name, say("A year, at full time"): yearly, say("An hour"): hourly}
 
 
-def _letter(duty: PayDuty, row: int, label: str, averages: Sequence[Level | None], options: Statutory) -> list[Block]:
+def _letter(
+    duty: PayDuty, row: int, label: str, averages: Sequence[PayLevel | None], options: Statutory
+) -> list[Block]:
     """`averages` has the level of the women and that of the men, or None for one that may not be shown."""
     payroll, has_pay = duty.figures.payroll, duty.figures.payroll.pay[row] > 0
     blocks: list[Block] = [

@@ -60,7 +60,7 @@ def claim(
     level: float,
     gap: float,
     stage: str | None = None,
-    error: float = 0,
+    standard_error: float = 0,
     is_estimate: bool = False,
 ) -> Words:
     """Return a sentence without its full stop or its capital, from the first side's rate or mean and its `gap`."""
@@ -69,9 +69,9 @@ def claim(
         return say("an estimated {figure}", figure=figure) if is_estimate else figure
 
     if not of.measure.is_rate:
-        if not of.gap(gap, error).shown:
+        if not of.gap(gap, standard_error).shown:
             return of.statement(direction(names, *sides, 0))
-        return _by_how_much(names, *sides, gap, marked(of.gap_size(gap, error)))
+        return _by_how_much(names, *sides, gap, marked(of.gap_size(gap, standard_error)))
     happened = names.happened(stage)
     one, other = of.two_rates(happened.rate(level), happened.rate(float(np.clip(level - gap, 0, 1))))
     told = direction(names, *sides, 0 if one.shown == other.shown else gap, stage)

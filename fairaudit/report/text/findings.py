@@ -6,7 +6,7 @@ import numpy as np
 
 from fairaudit.core.messages import Header, Words, capitalised, paragraph, say, say_count
 from fairaudit.methods.findings.results import Result
-from fairaudit.methods.gap.baseline import FEWEST
+from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
 from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.report.blocks import Callout, Tone
 from fairaudit.report.text.claims import claim, comparable, direction, likely, sentence, sureness
@@ -336,10 +336,12 @@ def _why_unsure(result: Result, detectable: float) -> list[Words]:
     gap = result.gap
     if gap.is_exactly_none:
         return [say("They got exactly the same.")]
-    if gap.scant and min(gap.size, gap.reference_size) < FEWEST:
-        few = say("One side has fewer than {fewest} people, so only a stark difference could show.", fewest=FEWEST)
+    if gap.few_events and min(gap.size, gap.reference_size) < MIN_CATEGORY_SIZE:
+        few = say(
+            "One side has fewer than {fewest} people, so only a stark difference could show.", fewest=MIN_CATEGORY_SIZE
+        )
         return [few, *exact_sentence(result)]
-    if gap.scant:
+    if gap.few_events:
         few = say(
             "One side has too few separate people, or too few with one of the outcomes, so only a stark difference "
             "could show."
@@ -379,7 +381,7 @@ def unestablished_callout(names: Names, result: Result, detectable: float, tone:
     else:
         lines += _why_unsure(result, detectable)
     lines += _without_counterparts(gap)
-    if not (gap.is_established or is_named or gap.scant or gap.low <= 0 <= gap.high):
+    if not (gap.is_established or is_named or gap.few_events or gap.low <= 0 <= gap.high):
         lines.append(say("Among all the comparisons that were made, chance alone could give one like this."))
     return Callout(tone, title, lines)
 

@@ -10,8 +10,8 @@ from fairaudit.core.messages import Words, capitalised, either, listed, paragrap
 from fairaudit.core.notes import Code
 from fairaudit.engine.conclusion import Caveat, Conclusion, explained_by
 from fairaudit.methods.findings.results import Findings, Result
-from fairaudit.methods.findings.search import MOST_TOLD
-from fairaudit.methods.gap.results import MOST_COVERED, Obstacle, Verdict
+from fairaudit.methods.findings.search import MAX_NARRATED_FINDINGS
+from fairaudit.methods.gap.results import MIN_OVERLAP_TO_RULE_OUT, Obstacle, Verdict
 from fairaudit.report.blocks import Callout, Tone
 from fairaudit.report.parts.funnel import funnel_callout
 from fairaudit.report.parts.trend import latest_period, trend_callout
@@ -64,7 +64,7 @@ def _explains(names: Names, finding: Result, wider: Result) -> Words:
 def _findings(names: Names, conclusion: Conclusion) -> list[Callout]:
     found, tone, callouts = conclusion.findings, Tone(conclusion.standing), []
     wider = explained_by(conclusion.search)
-    for finding in found[:MOST_TOLD]:
+    for finding in found[:MAX_NARRATED_FINDINGS]:
         callout = harm_callout(names, finding, tone)
         more = [_explains(names, finding, wider[finding])] if finding in wider else []
         if (
@@ -75,7 +75,7 @@ def _findings(names: Names, conclusion: Conclusion) -> list[Callout]:
             gap = Figures.of(finding.gap).gap_with_unit(conventional, finding.gap.error)
             more.append(say("The usual regression, which many experts would run, gives {gap}.", gap=gap))
         callouts.append(replace(callout, lines=[*callout.lines, *more]))
-    if smaller := len(found[MOST_TOLD:]):
+    if smaller := len(found[MAX_NARRATED_FINDINGS:]):
         title = say_count("And {count} smaller finding", "And {count} smaller findings", smaller)
         callouts.append(Callout(tone, title, [say("See the table of findings.")]))
     return callouts
@@ -108,7 +108,7 @@ def _the_older(names: Names, conclusion: Conclusion) -> list[Callout]:
     has_ages = any(holds_ages(name, question) for name in question.sensitive)
     if not (has_ages or search.tested[0].pair.is_named):
         return [Callout(Tone.CAUTION, say("Age was not audited"), [say("Add a column of ages, or of dates of birth.")])]
-    told = {one.comparison for one in (*conclusion.findings[:MOST_TOLD], *conclusion.remarks[:1])}
+    told = {one.comparison for one in (*conclusion.findings[:MAX_NARRATED_FINDINGS], *conclusion.remarks[:1])}
     if conclusion.main and _main(names, conclusion):
         told.add(conclusion.main.comparison)
     pairs = (one for one in search.whole_table if one.pair.younger and one.pair.ways == 1)
@@ -216,7 +216,7 @@ def _could_be_missed(names: Names, search: Findings, results: Sequence[Result]) 
 def _unshown(names: Names, conclusion: Conclusion, trait: str) -> list[Words]:
     """Return a plain word on a trait that has no finding, and is not cleared."""
     results = [one for one in conclusion.search.whole_table if one.trait == trait]
-    if tested := [one for one in results if not (one.gap.obstacle or one.gap.scant)]:
+    if tested := [one for one in results if not (one.gap.obstacle or one.gap.few_events)]:
         only = tested[0].gap
         is_near = len(tested) == 1 and only.verdict == Verdict.TOO_LITTLE_DATA and only.test.p_value < _NEARLY
         told = _not_established(names, tested[0]) if is_near else _could_be_missed(names, conclusion.search, tested)
@@ -232,7 +232,7 @@ def _unshown(names: Names, conclusion: Conclusion, trait: str) -> list[Words]:
     )  # with more, the grid has to tell them
     if is_one_of_two and not results[0].pair.younger:
         lines += counted_by_name(names, results[0])
-    if (alone := min(results, key=lambda one: one.gap.covered)).gap.covered < MOST_COVERED:
+    if (alone := min(results, key=lambda one: one.gap.covered)).gap.covered < MIN_OVERLAP_TO_RULE_OUT:
         share = Figures.of(alone.gap).percent(1 - alone.gap.covered, 0)
         lines.append(
             say(

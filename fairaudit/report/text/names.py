@@ -11,11 +11,11 @@ import numpy as np
 
 from fairaudit.core.folding import fold
 from fairaudit.core.messages import Header, Label, Value, Words, capitalised, either, listed, say, value_of
-from fairaudit.methods.gap.baseline import FEWEST
+from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
 from fairaudit.report.text.verbs import Happened, what_happened
 from fairaudit.spec.reading import Kind
 from fairaudit.study.classes import Category
-from fairaudit.study.labels import Band, CategoryLabel, Condition, Pooled
+from fairaudit.study.labels import BandLabel, CategoryLabel, Condition, PooledLabel
 from fairaudit.study.prepare import Study
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.traits import holds_ages
@@ -189,16 +189,16 @@ class Names:
         if sex := self._sex(column, value):
             return _Description(_Place.NOUN, sex)
         if holds_ages(column, question) and re.search(r"\d", value):
-            if isinstance(value, Band) and value.onward_from:
+            if isinstance(value, BandLabel) and value.onward_from:
                 return _Description(_Place.AFTER, say("aged {age} or over", age=value.onward_from))
             return _Description(_Place.AFTER, say("aged {ages}", ages=Value(value, column)))
         if is_unit:
             return _Description(_Place.AFTER, say("in {place}", place=self.unit(value)))
-        if isinstance(value, Band) and self.study.columns[column].kind == Kind.DATE:
+        if isinstance(value, BandLabel) and self.study.columns[column].kind == Kind.DATE:
             return _Description(
                 _Place.AFTER, say("whose “{column}” is {dates}", column=self.column(column), dates=Value(value, column))
             )
-        if isinstance(value, Band):
+        if isinstance(value, BandLabel):
             return _Description(
                 _Place.WITH, say("{column} {values}", column=self.column(column), values=Value(value, column))
             )
@@ -217,7 +217,7 @@ class Names:
         """Return a class of several categories. Only large ones are named, so that a name tells on nobody."""
         classes, sizes = self.study.population.classes, np.bincount(self.study.cell, self.study.design.counts)
         own = (one for one in classes.categories() if one.label in parts)
-        large = [one for one in own if sizes[one.cells[one.cells < len(sizes)]].sum() >= FEWEST][:2]
+        large = [one for one in own if sizes[one.cells[one.cells < len(sizes)]].sum() >= MIN_CATEGORY_SIZE][:2]
         others = [say("others")] if len(large) < len(parts) else []
         match described := [self._descriptions(one.conditions) for one in large]:
             case []:
@@ -239,9 +239,9 @@ class Names:
         for column, value in conditions.items():
             if isinstance(value, CategoryLabel):
                 found += self._descriptions(value.conditions)
-            elif isinstance(value, Pooled) and value.is_the_rest:
+            elif isinstance(value, PooledLabel) and value.is_the_rest:
                 found.append(self._all_but(value.parts[0], column))
-            elif isinstance(value, Pooled):
+            elif isinstance(value, PooledLabel):
                 found.append(_Description(_Place.NOUN, self._any_of(value.parts)))
             else:
                 found.append(self._description(column, self._known_labels.get((column, value), value)))
@@ -257,7 +257,9 @@ class Names:
 
     def others(self, category: Category) -> Words:
         """Return a category that has just been set against another. If only that one has a name, these are “others”."""
-        is_unnamed = len(category.conditions) == 1 and not isinstance(next(iter(category.conditions.values())), Pooled)
+        is_unnamed = len(category.conditions) == 1 and not isinstance(
+            next(iter(category.conditions.values())), PooledLabel
+        )
         match self._descriptions(category.conditions):
             case [_Description(place=_Place.EXCEPT)] if is_unnamed:
                 return say("others")

@@ -185,17 +185,23 @@ class Figures:
         decimals = 0 if abs(one - other) >= 0.03 and max(one, other) >= 0.15 else None
         return self.percent(one, decimals), self.percent(other, decimals)
 
-    def points(self, value: float, error: float = 0.0) -> Figure:
-        """Return a gap in percentage points, with its sign. A small standard `error` calls for more digits."""
-        return Figure(value, self.about, _decimals(max(4 * error, abs(value) / 10) if error > 0 else 0), 100, plus=True)
+    def points(self, value: float, standard_error: float = 0.0) -> Figure:
+        """Return a gap in percentage points, with its sign. A small standard `standard_error` calls for more digits."""
+        return Figure(
+            value,
+            self.about,
+            _decimals(max(4 * standard_error, abs(value) / 10) if standard_error > 0 else 0),
+            100,
+            plus=True,
+        )
 
-    def _amount_decimals(self, error: float) -> int:
+    def _amount_decimals(self, standard_error: float) -> int:
         measure = self.measure
         usual = measure.shown * (
             exp(measure.centre) if measure.is_relative else max(abs(measure.centre), measure.spread)
         )
         decimals = 0 if usual >= 1_000 else 2 if usual >= 1 else min(2 - floor(log10(usual)), 8)
-        return decimals + int(0 < measure.shown * error < 10**-decimals)
+        return decimals + int(0 < measure.shown * standard_error < 10**-decimals)
 
     def amount(self, value: float) -> Figure:
         """Return an amount with its currency sign, and as many decimals as such amounts need."""
@@ -206,27 +212,29 @@ class Figures:
         """Return what some people got: a rate, or a mean."""
         return self.percent(value) if self.measure.is_rate else self.amount(value)
 
-    def gap(self, value: float, error: float = 0.0) -> Figure:
+    def gap(self, value: float, standard_error: float = 0.0) -> Figure:
         """Return a gap with its sign. Points are left for a heading or a sentence to name."""
         measure = self.measure
         if measure.scale != Scale.UNITS:
-            return replace(self.points(value, error), symbol="%" if measure.is_relative else "")
-        return Figure(value, self.about, self._amount_decimals(error), measure.shown, True, measure.symbol.strip("%"))
+            return replace(self.points(value, standard_error), symbol="%" if measure.is_relative else "")
+        return Figure(
+            value, self.about, self._amount_decimals(standard_error), measure.shown, True, measure.symbol.strip("%")
+        )
 
-    def gap_interval(self, value: float, low: float, high: float, error: float = 0.0) -> Interval:
+    def gap_interval(self, value: float, low: float, high: float, standard_error: float = 0.0) -> Interval:
         """Return a gap with its interval."""
-        return Interval(self.gap(value, error), self.gap(low, error), self.gap(high, error))
+        return Interval(self.gap(value, standard_error), self.gap(low, standard_error), self.gap(high, standard_error))
 
     def _with_unit(self, gap: Figure) -> Words:
         return say("{gap} points", gap=gap) if _in_points(self.measure) else gap
 
-    def gap_with_unit(self, value: float, error: float = 0.0) -> Words:
+    def gap_with_unit(self, value: float, standard_error: float = 0.0) -> Words:
         """Return a gap with its sign and its unit."""
-        return self._with_unit(self.gap(value, error))
+        return self._with_unit(self.gap(value, standard_error))
 
-    def gap_size(self, value: float, error: float = 0.0) -> Words:
+    def gap_size(self, value: float, standard_error: float = 0.0) -> Words:
         """Return a gap with its unit, and without its sign."""
-        return self._with_unit(replace(self.gap(abs(value), error), plus=False))
+        return self._with_unit(replace(self.gap(abs(value), standard_error), plus=False))
 
 
 def interval(spell: Callable[[float], Figure], value: float, low: float, high: float) -> Interval:

@@ -10,7 +10,7 @@ from fairaudit.engine.raw_gaps import clearest_raw_gaps, gap_within_cells, main_
 from fairaudit.methods.findings.results import Result
 from fairaudit.methods.gap.results import Obstacle
 from fairaudit.methods.overview import Overview
-from fairaudit.methods.raw.four_fifths import RawVerdict, deciding, raw_verdict
+from fairaudit.methods.raw.four_fifths import RawVerdict, decisive_failures, raw_verdict
 from fairaudit.methods.raw.rates import Rate
 from fairaudit.report.blocks import Callout, Tone
 from fairaudit.report.text.caveats import ON_THE_RAW_GAP
@@ -19,7 +19,7 @@ from fairaudit.report.text.findings import who, whom
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures
 from fairaudit.study.laws import setting_of
-from fairaudit.study.units import lacks_factors
+from fairaudit.study.units import units_without_factors
 from fairaudit.tables.meaning.traits import trait_in
 
 _MANY_UNKNOWN = 0.1
@@ -46,7 +46,9 @@ def _threshold(names: Names, columns: Sequence[str]) -> Words | None:
 
 def under_four_fifths(names: Names, rates: Sequence[Rate]) -> list[Words]:
     """Return a sentence on each of the two categories that are furthest under."""
-    under = sorted(deciding(rates), key=lambda rate: rate.against_benchmark.ratio if rate.against_benchmark else 1)
+    under = sorted(
+        decisive_failures(rates), key=lambda rate: rate.against_benchmark.ratio if rate.against_benchmark else 1
+    )
     lines: list[Words] = []
     told = [rate for rate in under if rate.column in names.study.columns.names][:2] or under[:1]
     for rate in told:
@@ -102,14 +104,14 @@ def _of_one_comparison(conclusion: Conclusion, detail: Detail) -> Callout:
     if not gap.measure.pooled:
         line = say(
             "Say what each value of {column} is worth, with {--factor}.",
-            column=listed(map(names.column, lacks_factors(study.population.columns, study.question))),
+            column=listed(map(names.column, units_without_factors(study.population.columns, study.question))),
         )
         return Callout(Tone.NOTE, say("No average can be given yet"), [line])
     lines = list(_of_amounts(overview, verdict) if overview.amounts else _of_rates(names, overview, verdict))
     lines += [ON_THE_RAW_GAP[one](names, detail) for one in conclusion.caveats if one in ON_THE_RAW_GAP]
     tone = Tone.CLEAR if conclusion.standing == Standing.CLEAR else Tone.CAUTION if verdict in _GRAVE else Tone.NOTE
     told = claim(
-        names, Figures.of(gap), (names.protected, names.reference), gap.rate, gap.raw, error=overview.raw_error
+        names, Figures.of(gap), (names.protected, names.reference), gap.rate, gap.raw, standard_error=overview.raw_error
     )
     return Callout(tone, say("In the raw figures, {claim}", claim=told), lines)
 

@@ -9,7 +9,7 @@ from fairaudit.core.notes import Code
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.methods.findings.results import Findings
-from fairaudit.methods.findings.search import MOST_TOLD
+from fairaudit.methods.findings.search import MAX_NARRATED_FINDINGS
 from fairaudit.methods.repair.result import Costing, Repaired
 from fairaudit.methods.repair.review import Review
 from fairaudit.report.blocks import Callout, Tone
@@ -138,7 +138,7 @@ def _cost_lines(study: Study, repaired: Repaired) -> Iterator[Words]:
 
 def _answers(names: Names, findings: Findings, repaired: Repaired) -> Iterator[Words]:
     """Yield a line for each finding, with the number that the finding itself tells."""
-    for answer in sorted(repaired.answers, key=lambda one: -one.changed - one.counted)[:MOST_TOLD]:
+    for answer in sorted(repaired.answers, key=lambda one: -one.changed - one.counted)[:MAX_NARRATED_FINDINGS]:
         if (result := findings.result(answer.finding)) is None:
             continue
         of, whom = Figures.of(answer), where_else(who(names, result), result)

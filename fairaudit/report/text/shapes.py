@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fairaudit.core.messages import Verbatim, Words, paragraph, say, say_count
 from fairaudit.methods.findings.results import Result
-from fairaudit.methods.gap.paired import Changes
+from fairaudit.methods.gap.paired import ChangedCases
 from fairaudit.report.text.names import Names
 from fairaudit.report.text.numbers import Figures
 from fairaudit.spec.question import Question
@@ -52,7 +52,7 @@ def short_of_the_population(result: Result) -> Words:
     )
 
 
-def changed_with_the_trait(names: Names, result: Result, changes: Changes) -> Words:
+def changed_with_the_trait(names: Names, result: Result, changes: ChangedCases) -> Words:
     """Return in how many cases the answer differed between two categories, and for whom it was worse."""
     of, who, others = (
         Figures.of(changes),

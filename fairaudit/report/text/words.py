@@ -229,10 +229,10 @@ def side_columns(of: Figures, ours: float, theirs: float) -> Row:
     return {say("Protected"): protected, own: of.level(ours), say("Reference"): reference, other: of.level(theirs)}
 
 
-def gap_columns(gap: Gap, of: Figures, error: float = 0.0) -> Row:
+def gap_columns(gap: Gap, of: Figures, standard_error: float = 0.0) -> Row:
     """Return the cells of a table's line for the raw gap, and for the like-for-like gap with its interval."""
-    alike = of.gap_interval(gap.estimate, gap.low, gap.high, error)
-    return {say("Raw gap"): of.gap(gap.raw, error), say("Like-for-like gap"): alike}
+    alike = of.gap_interval(gap.estimate, gap.low, gap.high, standard_error)
+    return {say("Raw gap"): of.gap(gap.raw, standard_error), say("Like-for-like gap"): alike}
 
 
 def page_number(page: str, pages: str) -> Words:

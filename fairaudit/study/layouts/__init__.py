@@ -13,6 +13,7 @@ from fairaudit.tables.meaning.columns import Columns
 @dataclass(frozen=True)
 class Layout:
     """A published table format, such as the US mortgage register, with its codes and its default question."""
+
     title: str
     recognised_by: list[str]  # a table has all these columns
     outcome: str

@@ -95,7 +95,7 @@ def _records(lines: Iterable[str], source: Source, strict: bool = True) -> Any:
     return csv.reader(lines, delimiter=source.separator, skipinitialspace=source.padded, strict=strict)
 
 
-def _regular(block: str, source: Source) -> pa.Table | None:
+def _parse_regular_block(block: str, source: Source) -> pa.Table | None:
     """Return a block of text parsed by Arrow, or None unless all lines have as many cells, each quoted whole or not at
     all.
     """
@@ -153,7 +153,7 @@ class _Scan:
     def run(self, lines: int) -> None:
         size = _FIRST_BLOCK
         while block := self.text.read(size) + self.text.readline():
-            if (table := _regular(block, self.source)) is None:
+            if (table := _parse_regular_block(block, self.source)) is None:
                 deque(self.grid.add_rows(self._rows(block)), maxlen=0)
             else:
                 self.grid.add_columns([column.combine_chunks() for column in table.columns], len(table))
@@ -164,7 +164,7 @@ class _Scan:
             work.report(f"Reading the file: {self.grid.rows:,} rows", min(self.line / max(lines, 1), 1))
 
 
-def _survey(opener: Opener, on_disk: bool) -> tuple[bytes, int, bool]:
+def _survey_file(opener: Opener, on_disk: bool) -> tuple[bytes, int, bool]:
     """Return a block that shows the encoding (the first with non-ASCII bytes), the rough line count, and whether quotes
     occur.
     """
@@ -183,7 +183,7 @@ def read_delimited(
 ) -> tuple[pd.DataFrame, Ints]:
     """Return a delimited file's rows as a grid, and each row's number of cells. Its style is recorded in `source`."""
     source.kind = FileKind.CSV
-    telling, lines, quotes = _survey(opener, on_disk)
+    telling, lines, quotes = _survey_file(opener, on_disk)
 
     @contextmanager
     def opened() -> Iterator[IO[str]]:

@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from fairaudit.core import limits, work
 from fairaudit.core.arrays import Ints
-from fairaudit.core.compact import narrow
+from fairaudit.core.compact import narrow_codes
 from fairaudit.core.limits import check_size
-from fairaudit.tables.cells import coded, is_worth_coding
+from fairaudit.tables.cells import categorical_series, is_worth_coding
 
 _OTHER_ROWS = 1_000  # room above the limit for a header and empty rows
 _EMPTY = pa.array([""], pa.large_string())
@@ -33,7 +33,7 @@ class Grid:
             if cells is None:
                 parts.append((np.zeros(rows, np.int8), _EMPTY))
             else:
-                parts.append((narrow(cells.indices.to_numpy()), cells.dictionary.cast(pa.large_string())))
+                parts.append((narrow_codes(cells.indices.to_numpy()), cells.dictionary.cast(pa.large_string())))
         self.rows += rows
 
     def add_rows(self, rows: Iterable[list[str]]) -> Iterable[None]:
@@ -51,11 +51,14 @@ class Grid:
     def _joined(self, place: int) -> pd.Series:
         parts, self._columns[place] = self._columns[place], []
         merged = pc.dictionary_encode(pa.concat_arrays([values for _, values in parts]))
-        renumbered, starts = narrow(merged.indices.to_numpy()), np.cumsum([0, *(len(values) for _, values in parts)])
+        renumbered, starts = (
+            narrow_codes(merged.indices.to_numpy()),
+            np.cumsum([0, *(len(values) for _, values in parts)]),
+        )
         pieces = (renumbered[start:].take(codes) for start, (codes, _) in zip(starts, parts, strict=False))
         places = np.concatenate(list(pieces))
         if is_worth_coding(len(merged.dictionary), self.rows):
-            return coded(places, pd.array(merged.dictionary, dtype="str"))
+            return categorical_series(places, pd.array(merged.dictionary, dtype="str"))
         return pd.Series(merged.dictionary.take(places), dtype="str")
 
     def frame(self) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from fairaudit.core.folding import fold
 from fairaudit.core.messages import quoted, say
 from fairaudit.core.notes import Code
 from fairaudit.tables import hints
-from fairaudit.tables.cells import each, taken_rows
+from fairaudit.tables.cells import map_distinct, taken_rows
 from fairaudit.tables.io.sums import odd_rows
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import FileKind, Source
@@ -24,7 +24,7 @@ _NUMERIC = re.compile(r"\W{0,3}\d[\d\s.,/:%'€$£)+e-]*")
 
 
 def _is_filled(cells: pd.Series) -> Bools:
-    return each(cells, lambda texts: texts.str.strip().ne(""))
+    return map_distinct(cells, lambda texts: texts.str.strip().ne(""))
 
 
 def _filled_rows(grid: pd.DataFrame) -> Ints:
@@ -52,7 +52,7 @@ def _type_agreement(row: list[str], below: list[list[str]]) -> float | None:
     return sum(votes) / len(votes) if votes else None
 
 
-def _past_titles(head: list[list[str]], numbers: Ints, first: int) -> int:
+def _skip_title_rows(head: list[list[str]], numbers: Ints, first: int) -> int:
     """Return the index of the header, skipping any wide title rows above it.
 
     A title gives way to a later row of words that is as full, if the title has a number or an empty row follows it.
@@ -75,7 +75,7 @@ def _find_header(head: list[list[str]], numbers: Ints) -> tuple[int | None, int]
     filled = [sum(map(bool, row)) for row in head]
     usual = np.median(filled[len(filled) // 2 :])
     first = next(place for place, cells in enumerate(filled) if cells > usual / 2)
-    first = _past_titles(head, numbers, first)
+    first = _skip_title_rows(head, numbers, first)
     agreement = _type_agreement(head[first], head[first + 1 :])
     numbered = head[first] in ([str(i + start) for i in range(len(head[first]))] for start in (0, 1))
     if agreement is not None and agreement >= 0.75 and not numbered:
@@ -85,14 +85,13 @@ def _find_header(head: list[list[str]], numbers: Ints) -> tuple[int | None, int]
     start = first + 1
     while start < min(first + 4, len(head) - 2) and _is_caption(head[start], head[start + 1 :]):
         start += 1
-    if start > first + 1 and _spans(head[start - 2], head[start - 1]):
+    if start > first + 1 and _has_spanning_headings(head[start - 2], head[start - 1]):
         return start - 1, start
     return max(range(first, start), key=lambda place: len(set(head[place]) - {""})), start
 
 
-def _spans(upper: list[str], lower: list[str]) -> bool:
-    """Return whether the upper row's headings each span several of the lower row's, unlike those over a row of units.
-    """
+def _has_spanning_headings(upper: list[str], lower: list[str]) -> bool:
+    """Return whether the upper row's headings each span several of the lower row's, unlike those over a row of units."""
     return any(cell and not above for above, cell in zip(upper, lower, strict=True))
 
 
@@ -135,7 +134,7 @@ def _count_footer(grid: pd.DataFrame, body: Ints) -> int:
     return count
 
 
-def _repeats_of(grid: pd.DataFrame, header: int, body: Ints) -> Bools:
+def _repeated_header_rows(grid: pd.DataFrame, header: int, body: Ints) -> Bools:
     same = np.ones(len(body), bool)
     for position in grid:
         same &= (grid[position] == grid[position].iloc[header]).to_numpy()[body]
@@ -245,7 +244,7 @@ def cut_table(
             )
         )
     if header is not None:
-        repeats = _repeats_of(grid, header, body)
+        repeats = _repeated_header_rows(grid, header, body)
         _note_rows(grid, body[repeats], Code.REPEATED_HEADER, source)
         body = body[~repeats]
     above = filled[(filled < body[:1].sum()) & (filled != header)]
@@ -265,7 +264,9 @@ def cut_table(
     if header_row is None and header and header - 1 in above:
         upper = grid.iloc[header - 1, :width].tolist()
         is_title = sum(map(bool, upper)) < 2 and all(written) and len(set(written)) == width
-        headings = _joined_headings(upper, written) if _spans(upper, written) and not is_title else written
+        headings = (
+            _joined_headings(upper, written) if _has_spanning_headings(upper, written) and not is_title else written
+        )
     names = unique_names(headings)
     if header is None:
         source.notes.append(Code.NO_HEADER())

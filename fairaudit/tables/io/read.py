@@ -87,12 +87,12 @@ def _opener(file: str | os.PathLike[str] | IO[bytes]) -> tuple[Opener, str, bool
     return partial(io.BytesIO, raw), Path(str(getattr(file, "name", "table"))).name, False
 
 
-def _start(opener: Opener) -> bytes:
+def _first_bytes(opener: Opener) -> bytes:
     with opener() as stream:
         return stream.read(64)
 
 
-def _whole(opener: Opener) -> bytes:
+def _read_all(opener: Opener) -> bytes:
     size = 0
     with opener() as stream:  # measure first, so that a refusal costs no memory
         while block := stream.read(2**22):
@@ -103,9 +103,9 @@ def _whole(opener: Opener) -> bytes:
 
 def _unpack(opener: Opener, source: Source, member: str | None, stack: ExitStack) -> tuple[Opener, str]:
     """Return an opener and the name of the table inside a .gz or .zip file, or of any other file as it is."""
-    if _start(opener).startswith(b"\x1f\x8b"):
+    if _first_bytes(opener).startswith(b"\x1f\x8b"):
         return lambda: cast(IO[bytes], gzip.open(stack.enter_context(opener()))), Path(source.name).stem
-    if not _start(opener).startswith(_ZIP):
+    if not _first_bytes(opener).startswith(_ZIP):
         return opener, source.name
     archive = zipfile.ZipFile(stack.enter_context(opener()))
     if "[Content_Types].xml" in archive.namelist():
@@ -136,7 +136,7 @@ def _web_table(raw: bytes) -> bytes:
 
 
 def _table(opener: Opener, name: str, on_disk: bool, source: Source, reading: Reading) -> pd.DataFrame:
-    start, rows = _start(opener), (reading.header_row, reading.footer_rows)
+    start, rows = _first_bytes(opener), (reading.header_row, reading.footer_rows)
     kind = next((kind for signature, kind in _SIGNATURES.items() if start.startswith(signature)), FileKind.CSV)
     kind = FileKind.STATA if name.lower().endswith(".dta") else kind  # older Stata files have no signature
     if start.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff")):
@@ -145,21 +145,21 @@ def _table(opener: Opener, name: str, on_disk: bool, source: Source, reading: Re
         )
     if kind == FileKind.CSV and _WEB_PAGE.match(start):
         source.notes.append(Code.WEB_PAGE())
-        opener, reading = partial(io.BytesIO, _web_table(_whole(opener))), Reading(separator=",", encoding="utf-8")
+        opener, reading = partial(io.BytesIO, _web_table(_read_all(opener))), Reading(separator=",", encoding="utf-8")
     if kind == FileKind.CSV:
         return cut_table(*read_delimited(opener, source, reading.encoding, reading.separator, on_disk), source, *rows)
     if kind == FileKind.EXCEL:
-        if (raw := _whole(opener)).startswith(_ZIP):
+        if (raw := _read_all(opener)).startswith(_ZIP):
             check_size(size=sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(raw)).infolist()))
         grid, held = read_workbook(raw, source, None if reading.sheet == name else reading.sheet)
         table = cut_table(grid, np.full(len(grid), grid.shape[1]), source, *rows)
         note_types(dict(zip(table.columns, held, strict=True)), source)
         return table
     if kind == FileKind.PARQUET:
-        with opener() if on_disk and name == source.name else io.BytesIO(_whole(opener)) as stream:
+        with opener() if on_disk and name == source.name else io.BytesIO(_read_all(opener)) as stream:
             table = read_parquet(stream, source, on_disk)
     else:
-        table = read_labelled(_whole(opener), source, kind, reading.encoding)
+        table = read_labelled(_read_all(opener), source, kind, reading.encoding)
     return table.set_axis(unique_names(table.columns), axis=1)
 
 

@@ -21,7 +21,7 @@ class Percentage(float):
 
 
 @dataclass(frozen=True)
-class Form:
+class SheetLayout:
     """A sheet's merged cells, hidden rows and columns, and formulas without results. Positions are counted from 1."""
 
     merged: list[tuple[int, int, int, int]]  # first column, first row, last column, last row
@@ -32,7 +32,7 @@ class Form:
 
 class Sheet(NamedTuple):
     rows: Callable[[], Iterable[Iterable[Any]]]
-    form: Callable[[], Form]
+    form: Callable[[], SheetLayout]
     hidden: bool
 
 
@@ -56,11 +56,11 @@ def _xlsx_sheet(sheet: Any, archive: zipfile.ZipFile, path: str) -> Sheet:
             return _as_shown(cell.value, cell.number_format)
         return unescape(cell.value) if isinstance(cell.value, str) and "_x" in cell.value else cell.value
 
-    def form() -> Form:
+    def form() -> SheetLayout:
         xml = archive.read(path)  # openpyxl tells these only if it holds the whole sheet as objects
         xml = re.sub(rb"<(/?)\w+:", rb"<\1", xml) if b":sheetData" in xml else xml  # some programs prefix each tag
         spans = re.findall(rb"<col" + _HIDDEN + rb'(?=[^>]* min="([0-9]+)")(?=[^>]* max="([0-9]+)")', xml)
-        return Form(
+        return SheetLayout(
             [range_boundaries(cells.decode()) for cells in re.findall(rb'mergeCell ref="([A-Z0-9:]+)"', xml)],
             [int(row) for row in re.findall(rb"<row" + _HIDDEN + rb'[^>]* r="([0-9]+)"', xml)],
             [column for first, last in spans for column in range(int(first), min(int(last), 2**14) + 1)],
@@ -86,7 +86,9 @@ def _xls_sheet(book: Any, sheet: Any) -> Sheet:
     rows, columns = (
         [i + 1 for i, line in lines.items() if line.hidden] for lines in (sheet.rowinfo_map, sheet.colinfo_map)
     )
-    form = Form([(left + 1, top + 1, right, bottom) for top, bottom, left, right in sheet.merged_cells], rows, columns)
+    form = SheetLayout(
+        [(left + 1, top + 1, right, bottom) for top, bottom, left, right in sheet.merged_cells], rows, columns
+    )
     return Sheet(lambda: (map(value, row) for row in sheet.get_rows()), lambda: form, bool(sheet.visibility))
 
 

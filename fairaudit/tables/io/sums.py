@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Bools, Floats, Ints, sample
-from fairaudit.core.compact import Coded
-from fairaudit.core.shelf import put_back
+from fairaudit.core.compact import CodedArray
+from fairaudit.core.shelf import release_mapped_pages
 from fairaudit.tables import hints
-from fairaudit.tables.cells import distinct, each, is_coded
+from fairaudit.tables.cells import distinct_cells, is_coded, map_distinct
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.text import folded, trimmed
 
@@ -33,18 +33,18 @@ def _numbers(cells: pd.Series) -> Floats:
     return read_numbers(trimmed(pd.Series(texts, dtype="str"))).values(".")[codes]
 
 
-def _coded_numbers(cells: pd.Series) -> Floats | Coded:
-    values, places = distinct(cells)
-    return Coded(places, _numbers(values)) if is_coded(cells) else _numbers(cells)
+def _coded_numbers(cells: pd.Series) -> Floats | CodedArray:
+    values, places = distinct_cells(cells)
+    return CodedArray(places, _numbers(values)) if is_coded(cells) else _numbers(cells)
 
 
 def _blank(cells: pd.Series) -> Bools:
     return (cells.isna() | cells.eq("") if cells.dtype.kind == "O" else cells.isna()).to_numpy(bool)
 
 
-def _judge(cells: pd.Series, rows: Ints, profiled: Ints) -> tuple[Bools, Bools, Floats]:
+def _classify_cells(cells: pd.Series, rows: Ints, profiled: Ints) -> tuple[Bools, Bools, Floats]:
     """Return, for one column's cells in some rows, masks of the odd and of the usual ones, and their numeric values."""
-    put_back()  # rows from all over a column fetch the whole of it
+    release_mapped_pages()  # rows from all over a column fetch the whole of it
     codes, written = pd.factorize(cells.iloc[np.r_[profiled, rows]].astype("str").fillna(""))
     kinds, texts = pd.factorize(folded(trimmed(pd.Series(written, dtype="str"))))
     habit, judged = np.split(kinds[codes], [len(profiled)])
@@ -59,7 +59,7 @@ def _judge(cells: pd.Series, rows: Ints, profiled: Ints) -> tuple[Bools, Bools, 
     return odd[judged], usual[judged], numbers[judged]
 
 
-class _Adder:
+class _TotalChecker:
     """A check of whether an odd row's numbers are the count or the sums of some other rows."""
 
     def __init__(self, table: pd.DataFrame, odd_rows: Ints, numbers: Floats, odd: Bools) -> None:
@@ -93,19 +93,19 @@ def odd_rows(table: pd.DataFrame) -> OddRows:
     size, width = table.shape
     gaps = np.zeros(size, np.int16)
     for _, cells in table.items():
-        blank = each(cells, _blank)
+        blank = map_distinct(cells, _blank)
         gaps += blank & (np.count_nonzero(blank) <= 0.4 * size)
     gaps[-_LAST:] += width
     rows = np.sort(np.argsort(-gaps, kind="stable")[: min(np.count_nonzero(gaps), _MOST_ODD)])
     profiled = sample(size, _PROFILED, 0)
-    judged = (_judge(cells, rows, profiled) for _, cells in table.items())
+    judged = (_classify_cells(cells, rows, profiled) for _, cells in table.items())
     odd, usual, numbers = map(np.column_stack, zip(*judged, strict=True))
     strange = odd.sum(axis=1) >= max(2, width / 3)
     rows, odd, usual, numbers = rows[strange], odd[strange], usual[strange], numbers[strange]
     if not len(rows) or len(rows) > size / 2:
         return OddRows(rows[:0], rows[:0])
 
-    adder, people, start = _Adder(table, rows, numbers, odd), np.ones(size, bool), 0
+    adder, people, start = _TotalChecker(table, rows, numbers, odd), np.ones(size, bool), 0
     for which, row in enumerate(rows.tolist()):
         following = rows[which + 1] if which + 1 < len(rows) else size
         blocks = [(slice(start, row), people), (slice(row + 1, following), people)]

@@ -11,11 +11,11 @@ import pyarrow.parquet as pq
 import pyreadstat
 
 from fairaudit.core import work
-from fairaudit.core.compact import narrow
+from fairaudit.core.compact import narrow_codes
 from fairaudit.core.limits import check_size, is_large
 from fairaudit.core.notes import Code
-from fairaudit.tables.cells import coded, is_worth_coding, plain
-from fairaudit.tables.numbers import number_text, widened
+from fairaudit.tables.cells import as_plain_series, categorical_series, is_worth_coding
+from fairaudit.tables.numbers import as_double_precision, number_text
 from fairaudit.tables.source import FileKind, Source
 
 
@@ -30,7 +30,9 @@ def _frame(table: pa.Table) -> pd.DataFrame:
     frame = table.to_pandas(types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_integer(kind) else None)
     frame.attrs.clear()
     for position, (_, cells) in enumerate(frame.items()):
-        frame.isetitem(position, cells.map(_plain, na_action="ignore") if cells.dtype == object else widened(cells))
+        frame.isetitem(
+            position, cells.map(_plain, na_action="ignore") if cells.dtype == object else as_double_precision(cells)
+        )
     return frame.reset_index(drop=not any(frame.index.names))
 
 
@@ -39,8 +41,10 @@ def _as_codes(name: str, cells: pa.ChunkedArray) -> pd.Series:
         return _frame(pa.table({name: cells}))[name]
     codes = (cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()).combine_chunks()
     renumbered, values = pd.factorize(_frame(pa.table({name: codes.dictionary}))[name])  # NaN is a blank too
-    column = coded(narrow(np.r_[renumbered, -1])[codes.indices.fill_null(-1).to_numpy()], values).rename(name)
-    return column if is_worth_coding(len(values), len(column)) else plain(column)
+    column = categorical_series(
+        narrow_codes(np.r_[renumbered, -1])[codes.indices.fill_null(-1).to_numpy()], values
+    ).rename(name)
+    return column if is_worth_coding(len(values), len(column)) else as_plain_series(column)
 
 
 def _column_by_column(stream: IO[bytes], schema: pa.Schema) -> pd.DataFrame:
@@ -118,7 +122,7 @@ def read_labelled(raw: bytes, source: Source, kind: FileKind, encoding: str | No
     _blank_the_missing(table := pd.DataFrame(contents), about, source)
     for name in table.select_dtypes(float):  # every number arrives as a double
         single = about.readstat_variable_types[name] == "float"
-        numbers = widened(table[name].astype(np.float32)) if single else table[name]
+        numbers = as_double_precision(table[name].astype(np.float32)) if single else table[name]
         whole = (numbers.isna() | ((numbers % 1 == 0) & (numbers.abs() < 2**53))).all()
         table[name] = numbers.astype("Int64") if whole else numbers
     for name, labels in about.variable_value_labels.items():

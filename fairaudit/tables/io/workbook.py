@@ -20,7 +20,7 @@ from fairaudit.core.limits import MAX_COLUMNS
 from fairaudit.core.messages import quoted, say
 from fairaudit.core.notes import Code
 from fairaudit.tables.io.grid import gather
-from fairaudit.tables.io.sheets import Form, Percentage, Sheet, open_sheets
+from fairaudit.tables.io.sheets import Percentage, Sheet, SheetLayout, open_sheets
 from fairaudit.tables.numbers import number_text
 from fairaudit.tables.source import CellType, FileKind, Source
 
@@ -29,7 +29,7 @@ _MARKED_NUMBER = re.compile(r"[0-9][.,][0-9]")
 
 
 @dataclass
-class Held:
+class CellTypeTally:
     """A tally of the types that one column's cells had before they were turned into text."""
 
     types: Counter[CellType] = field(default_factory=Counter)
@@ -56,7 +56,7 @@ class Held:
         return str(value).removesuffix(" 00:00:00")
 
 
-def _fill_merged(grid: pd.DataFrame, form: Form, source: Source) -> None:
+def _fill_merged(grid: pd.DataFrame, form: SheetLayout, source: Source) -> None:
     """Copy the value of each vertically merged cell into all its rows. Across columns, it stays in the first."""
     origins: dict[int, Ints] = defaultdict(lambda: np.arange(len(grid)))
     for left, top, _, bottom in form.merged:
@@ -68,7 +68,7 @@ def _fill_merged(grid: pd.DataFrame, form: Form, source: Source) -> None:
         source.notes.append(Code.MERGED_CELLS())
 
 
-def _note_form(grid: pd.DataFrame, form: Form, source: Source) -> None:
+def _note_form(grid: pd.DataFrame, form: SheetLayout, source: Source) -> None:
     if rows := [row for row in form.hidden_rows if row <= len(grid)]:
         source.notes.append(Code.HIDDEN_ROWS(rows=len(rows), first=min(rows)))
     if columns := [column for column in form.hidden_columns if column <= grid.shape[1]]:
@@ -77,7 +77,7 @@ def _note_form(grid: pd.DataFrame, form: Form, source: Source) -> None:
         source.notes.append(Code.FORMULAS_UNSAVED(cells=len(form.unsaved), first=form.unsaved[0]))
 
 
-def _as_text(rows: Iterable[Iterable[Any]], held: dict[int, Held]) -> Iterator[list[str]]:
+def _as_text(rows: Iterable[Iterable[Any]], held: dict[int, CellTypeTally]) -> Iterator[list[str]]:
     """Yield a sheet's rows as text, dropping empty rows at the end and refusing a stray cell far from the table."""
     empty = width = 0
     for number, row in enumerate(rows, start=1):
@@ -103,7 +103,7 @@ def _as_text(rows: Iterable[Iterable[Any]], held: dict[int, Held]) -> Iterator[l
         empty = 0
 
 
-def _choose(sheets: dict[str, Sheet], wanted: str | None) -> str:
+def _choose_sheet(sheets: dict[str, Sheet], wanted: str | None) -> str:
     """Return the name of the sheet asked for, or else of the first visible one that is about as full as any."""
     if wanted is not None:
         for name in sheets:
@@ -120,13 +120,13 @@ def _choose(sheets: dict[str, Sheet], wanted: str | None) -> str:
     return next(name for name in cells if 2 * cells[name] >= max(cells.values()))
 
 
-def read_workbook(raw: bytes, source: Source, sheet: str | None) -> tuple[pd.DataFrame, list[Held]]:
+def read_workbook(raw: bytes, source: Source, sheet: str | None) -> tuple[pd.DataFrame, list[CellTypeTally]]:
     """Return one sheet as a grid of text, and the types of cell that each of its columns held."""
     source.kind = FileKind.EXCEL
-    held: dict[int, Held] = defaultdict(Held)
+    held: dict[int, CellTypeTally] = defaultdict(CellTypeTally)
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # of styles, which an audit does not read
         sheets = open_sheets(raw)
-        source.sheets, source.sheet = list(sheets), _choose(sheets, sheet)
+        source.sheets, source.sheet = list(sheets), _choose_sheet(sheets, sheet)
         grid = gather(_as_text(sheets[source.sheet].rows(), held))
     form, others = sheets[source.sheet].form(), [name for name in sheets if name != source.sheet and sheet is None]
     if visible := [name for name in others if not sheets[name].hidden]:
@@ -138,7 +138,7 @@ def read_workbook(raw: bytes, source: Source, sheet: str | None) -> tuple[pd.Dat
     return grid, [held[position] for position in grid]
 
 
-def note_types(columns: Mapping[str, Held], source: Source) -> None:
+def note_types(columns: Mapping[str, CellTypeTally], source: Source) -> None:
     for name, held in columns.items():
         source.cell_types[name] = held.types.most_common(1)[0][0] if held.types else CellType.TEXT
         if numbers := held.types[CellType.NUMBER]:

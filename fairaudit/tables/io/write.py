@@ -24,8 +24,8 @@ from fairaudit.core.arrays import Bools
 from fairaudit.core.disk import write_bytes
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
-from fairaudit.core.shelf import put_back
-from fairaudit.tables.cells import coded, distinct, each, is_coded, plain
+from fairaudit.core.shelf import release_mapped_pages
+from fairaudit.tables.cells import as_plain_series, categorical_series, distinct_cells, is_coded, map_distinct
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import CellType, FileKind, Source
@@ -39,10 +39,10 @@ _FORMULA = r"\s*[=+\-@＝＋－＠]+\s*[^\s=+\-@]"
 
 
 def _texts(cells: pd.Series) -> pd.Series:
-    return plain(cells).astype("str").fillna("").reset_index(drop=True)
+    return as_plain_series(cells).astype("str").fillna("").reset_index(drop=True)
 
 
-def _would_run(texts: pd.Series) -> Bools:
+def _looks_like_formula(texts: pd.Series) -> Bools:
     """Return a mask of the cells that a spreadsheet would run as a formula. Numbers such as -5 are not among them."""
     values = pd.Series(texts.unique(), dtype="str")
     risky = values[values.str.match(_FORMULA).to_numpy(bool)]
@@ -66,18 +66,18 @@ def formula_cells(dataset: Dataset) -> pd.DataFrame:
     found = []
     for position, row in _other_rows(dataset).items():
         if any(row):
-            for place in np.flatnonzero(_would_run(pd.Series(row, dtype="str"))).tolist():
+            for place in np.flatnonzero(_looks_like_formula(pd.Series(row, dtype="str"))).tolist():
                 found.append((position + 1, names[place] if place < len(names) else "", row[place]))
     for place, name in enumerate(names):
         if (cells := table.iloc[:, place]).dtype.kind not in "iufb":
-            risky = each(cells, lambda values: _would_run(_texts(values)))
+            risky = map_distinct(cells, lambda values: _looks_like_formula(_texts(values)))
             texts = _texts(cells[risky])
             found += [(int(number), name, text) for number, text in zip(numbers[risky], texts, strict=True)]
     return pd.DataFrame(found, columns=["row", "column", "text"]).sort_values("row", kind="stable", ignore_index=True)
 
 
 def _fields(texts: pd.Series, source: Source, neutralise: bool, quoted: Bools | bool) -> pd.Series:
-    if neutralise and (risky := _would_run(texts)).any():
+    if neutralise and (risky := _looks_like_formula(texts)).any():
         texts = texts.mask(risky, "'" + texts)
     special = texts.str.contains(f'["\r\n{re.escape(source.separator)}]') | source.quote_all | quoted
     return texts.mask(special, '"' + texts.str.replace('"', '""') + '"') if special.any() else texts
@@ -93,15 +93,15 @@ def _field_maker(cells: pd.Series, source: Source, neutralise: bool) -> Callable
 
     bare = dict(zip(source.header, source.quoted, strict=False)).get(str(cells.name))
     if cells.dtype == "str" and cells.head(2_000).nunique() <= 200:
-        cells = coded(*pd.factorize(cells))
+        cells = categorical_series(*pd.factorize(cells))
     if not is_coded(cells):
         return lambda rows: fields(cells.iloc[rows])
-    values, places = distinct(cells)
+    values, places = distinct_cells(cells)
     spelt = fields(values)
     return lambda rows: spelt.take(places[rows] % len(values) if values.isna().iloc[-1] else places[rows])
 
 
-def _pieces(dataset: Dataset, neutralise: bool) -> Iterator[str]:
+def _csv_chunks(dataset: Dataset, neutralise: bool) -> Iterator[str]:
     table, source, other = dataset.table, dataset.source, _other_rows(dataset)
     joint, end = f"{source.separator} " if source.padded else source.separator, source.line_end
     makers = [_field_maker(cells, source, neutralise) for _, cells in table.items()]
@@ -125,7 +125,7 @@ def _pieces(dataset: Dataset, neutralise: bool) -> Iterator[str]:
         yield f"sep={source.separator}{end}"
     blocks = work.slices(len(table), max(1_000, _BLOCK // max(len(makers), 1)))
     for rows, block in zip(blocks, work.in_parallel(lines, blocks, "Writing the table"), strict=True):
-        put_back()
+        release_mapped_pages()
         inside = breaks[(breaks > rows.start) & (breaks < rows.stop)]
         for start, stop in pairwise([rows.start, *np.unique(inside).tolist(), rows.stop]):
             yield from others_before(start)
@@ -140,7 +140,7 @@ def csv_blocks(dataset: Dataset, *, neutralise: bool = True, separator: str | No
     if source.kind != FileKind.CSV and not all(map(_all_ascii, texts)):
         source.encoding = "utf_8_sig"  # without the mark, Excel misreads accents
     try:
-        yield from codecs.iterencode(_pieces(Dataset(table, source), neutralise), source.encoding)
+        yield from codecs.iterencode(_csv_chunks(Dataset(table, source), neutralise), source.encoding)
     except UnicodeEncodeError as error:
         raise InputError(
             say(
@@ -168,7 +168,7 @@ def list_bytes(frame: pd.DataFrame, source: Source, *, neutralise: bool = True) 
 
 
 def _all_ascii(cells: pd.Series) -> bool:
-    return bool(_texts(distinct(cells)[0]).str.isascii().all())
+    return bool(_texts(distinct_cells(cells)[0]).str.isascii().all())
 
 
 def _excel_value(value: Any, cell_type: CellType, decimal: str | None) -> Any:
@@ -196,7 +196,7 @@ def _excel_value(value: Any, cell_type: CellType, decimal: str | None) -> Any:
 def _excel_values(cells: pd.Series, cell_type: CellType, decimal: str | None) -> list[Any]:
     if cells.dtype.kind in "iuf" and not cells.hasnans and (cells.abs() < 1e15).all():
         return list(cells.tolist())
-    return [_excel_value(value, cell_type, decimal) for value in plain(cells)]
+    return [_excel_value(value, cell_type, decimal) for value in as_plain_series(cells)]
 
 
 def _fill_sheet(book: Any, title: str, dataset: Dataset) -> None:

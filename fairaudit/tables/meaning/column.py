@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.core.compact import Coded
+from fairaudit.core.compact import CodedArray
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.messages import Label, Words, quoted, say
@@ -29,7 +29,7 @@ class Column:
 
     name: str
     kind: Kind
-    held: Ints | Coded
+    held: Ints | CodedArray
     numbers: Floats
     words: pd.Index
     notes: tuple[Note, ...] = ()

@@ -27,11 +27,11 @@ from fairaudit.tables.text import name_words, unique_names
 class Columns:
     """A table's columns by name, each interpreted under the user's mends when it is first needed."""
 
-    def __init__(self, dataset: Dataset, mends: Mends | None = None, whole: "Columns | None" = None) -> None:
-        """Index a dataset's columns. If it is some rows of `whole`, the other rows may settle how numbers and dates are
+    def __init__(self, dataset: Dataset, mends: Mends | None = None, full_table: "Columns | None" = None) -> None:
+        """Index a dataset's columns. If it is some rows of `full_table`, the other rows may settle how numbers and dates are
         written.
         """
-        self.dataset, self.table, self._whole = dataset, dataset.table, whole
+        self.dataset, self.table, self._full_table = dataset, dataset.table, full_table
         self.names = unique_names(self.table.columns)
         self.searched = self.names[:MOST_SEARCHED_COLUMNS]
         self._positions = {name: position for position, name in enumerate(self.names)}
@@ -40,7 +40,7 @@ class Columns:
 
     def mended(self, mends: Mends) -> "Columns":
         """Return the same table's columns under other mends, reusing the columns that the change leaves alone."""
-        other = Columns(self.dataset, mends, self._whole)
+        other = Columns(self.dataset, mends, self._full_table)
         alike = (name for name in self._read if self.mends.of_column(name) == other.mends.of_column(name))
         other._read = {name: self._read[name] for name in alike if name not in other.mends.derived}
         return other
@@ -98,8 +98,10 @@ class Columns:
     def _interpret(self, name: str, cells: pd.Series) -> Column:
         source, kind = self.dataset.source_of(name), self.mends.kinds.get(name)
         column = read_column(name, cells, kind, source)
-        if column.doubt and self._whole is not None:
-            settled = replace(source, decimal=self._whole[name].decimal, day_first=self._whole[name].day_first)
+        if column.doubt and self._full_table is not None:
+            settled = replace(
+                source, decimal=self._full_table[name].decimal, day_first=self._full_table[name].day_first
+            )
             column = read_column(name, cells, kind, settled)
         return column
 
@@ -120,7 +122,7 @@ class Columns:
             column = mending.ages(column, self.cells(name), self._days(mends.age_at[name], column))
         if name in mends.hispanic_first:
             ethnicity = self.usable(mends.hispanic_first[name])
-            column = self._interpret(name, mending.by_us_rule(column, ethnicity))
+            column = self._interpret(name, mending.race_with_hispanic_first(column, ethnicity))
             values = map(ethnicity.label, mending.hispanic_values(ethnicity))
             note = Code.TAKEN_AS_HISPANIC(column=ethnicity.name, values=values)
             column = replace(column, notes=(*column.notes, note))
@@ -162,8 +164,7 @@ class Columns:
         return self.mended(replace(self.mends, kinds=self.mends.kinds | {name: kind})).usable(name)
 
     def usable(self, name: str) -> Column:
-        """Return the column, or raise `InputError` if the user must first say how to read it or its cells are too long.
-        """
+        """Return the column, or raise `InputError` if the user must first say how to read it or its cells are too long."""
         column = self[name]
         if column.doubt:
             raise InputError(column.doubt)

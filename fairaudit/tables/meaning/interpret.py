@@ -6,17 +6,17 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Floats, Ints
-from fairaudit.core.compact import Coded
+from fairaudit.core.compact import CodedArray
 from fairaudit.core.folding import fold
 from fairaudit.core.messages import Header, Words, say
 from fairaudit.core.notes import Code
 from fairaudit.spec.reading import Kind
 from fairaudit.tables import hints
-from fairaudit.tables.cells import distinct, is_coded
+from fairaudit.tables.cells import distinct_cells, is_coded
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.dates import read_dates
 from fairaudit.tables.meaning.ranges import Span, read_spans, same_unit
-from fairaudit.tables.numbers import Readings, as_texts, currencies, number_text, read_numbers, widened
+from fairaudit.tables.numbers import Readings, as_double_precision, as_texts, currencies, number_text, read_numbers
 from fairaudit.tables.source import Source
 from fairaudit.tables.text import folded, trimmed, word_keys
 
@@ -35,7 +35,7 @@ class _Reading:
     spans: dict[str, Span] = field(default_factory=dict)  # by folded text
 
 
-def _mostly(values: Floats, keys: pd.Series, counts: Ints) -> bool:
+def _is_mostly_readable(values: Floats, keys: pd.Series, counts: Ints) -> bool:
     """Return whether enough cells are readable to make a column numeric, allowing a few words such as “Exempt”."""
     readable = np.isfinite(values)
     words = ~readable & ~keys.isin(hints.NO_VALUE | {""}).to_numpy()
@@ -80,8 +80,7 @@ def _as_dates(name: str, keys: pd.Series, source: Source) -> _Reading:
 
 
 def _with_spans(numbers: _Reading, name: str, keys: pd.Series, source: Source) -> _Reading:
-    """Return the reading with numbers added for ranges, amounts with a unit in words, and labelled points of a scale.
-    """
+    """Return the reading with numbers added for ranges, amounts with a unit in words, and labelled points of a scale."""
     spans = read_spans(keys[np.isnan(numbers.values)], numbers.decimal or ".")
     units = [span.unit for span in spans.values()]
     if not all(same_unit(max(units), unit) for unit in units):
@@ -109,30 +108,32 @@ def _interpret(
     if kind != Kind.DATE:
         texts = labels if labels.str.isascii().all() else labels.str.normalize("NFKC")
         numbers = _with_spans(_as_numbers(name, texts, source), name, keys, source)
-        if kind == Kind.NUMBER or _mostly(numbers.values, keys, counts):
+        if kind == Kind.NUMBER or _is_mostly_readable(numbers.values, keys, counts):
             return numbers
     dates = _as_dates(name, keys, source)
     if kind == Kind.DATE and np.isnan(dates.values).all():  # a spreadsheet's serial numbers
         days = np.floor(read_numbers(keys).values("."))
         return _Reading(Kind.DATE, np.where(np.abs(days) > 2e6, np.nan, days))
-    return dates if kind == Kind.DATE or _mostly(dates.values, keys, counts) else _Reading(Kind.CATEGORY, none)
+    return (
+        dates if kind == Kind.DATE or _is_mostly_readable(dates.values, keys, counts) else _Reading(Kind.CATEGORY, none)
+    )
 
 
 def read_column(name: str, cells: pd.Series, kind: Kind | None, source: Source) -> Column:
     """Interpret a column of any dtype. `kind` overrides the guess, which is from the cells alone."""
     if not is_coded(cells):
         return _read(name, cells, None, kind, source)
-    values, places = distinct(cells)
+    values, places = distinct_cells(cells)
     times = np.roll(np.bincount(places + np.int32(1), minlength=len(cells.cat.categories) + 1), -1)[: len(values)]
     column, codes = _read(name, values[times > 0], times[times > 0], kind, source), np.full(len(values), -1, np.int32)
     codes[times > 0] = column.codes
-    return replace(column, held=Coded(places, codes))
+    return replace(column, held=CodedArray(places, codes))
 
 
 def _read(name: str, cells: pd.Series, times: Ints | None, kind: Kind | None, source: Source) -> Column:
     """Return the interpreted column, where each of the cells occurs so many `times`, or else once."""
     no_words = pd.Index([], dtype="str")
-    cells = widened(cells)
+    cells = as_double_precision(cells)
     if cells.dtype.kind in "iuf" and kind in (None, Kind.NUMBER) and not (cells.abs() > 2**53).any():
         values = cells.to_numpy(float, na_value=np.nan)
         codes, numbers = pd.factorize(np.where(np.isfinite(values), values + 0.0, np.nan), sort=True)
@@ -173,10 +174,10 @@ def _read(name: str, cells: pd.Series, times: Ints | None, kind: Kind | None, so
     codes = codes.astype(np.int32)[written_codes]
     column = Column(name, kind, codes, numbers, words, tuple(notes), reading.doubt, reading.decimal, reading.day_first)
     column = replace(column, percent=kind == Kind.NUMBER and name in source.percentages)
-    return _named(column, reading, labels, keys, counts)
+    return _with_span_labels(column, reading, labels, keys, counts)
 
 
-def _named(column: Column, reading: _Reading, labels: pd.Series, keys: pd.Series, counts: Ints) -> Column:
+def _with_span_labels(column: Column, reading: _Reading, labels: pd.Series, keys: pd.Series, counts: Ints) -> Column:
     """Return the column with each number that is written in words labelled by its commonest spelling."""
     spans: dict[float, tuple[str, Span]] = {}
     aliases = {}

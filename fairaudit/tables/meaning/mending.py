@@ -13,10 +13,10 @@ from fairaudit.core.messages import quoted, say
 from fairaudit.spec.mends import HISPANIC, SEVERAL_RACES
 from fairaudit.spec.reading import Kind
 from fairaudit.tables import hints
-from fairaudit.tables.cells import plain, remade
+from fairaudit.tables.cells import as_plain_series, transform_cells
 from fairaudit.tables.meaning.column import BLANK, Column
 from fairaudit.tables.meaning.dates import EPOCH
-from fairaudit.tables.numbers import as_texts, widened
+from fairaudit.tables.numbers import as_double_precision, as_texts
 from fairaudit.tables.text import answers
 
 
@@ -32,9 +32,11 @@ def recoded(cells: pd.Series, written: Column, changes: Mapping[str, str]) -> pd
 
     def changed(rows: Rows) -> pd.Series:
         texts = pd.Series(new[written.held[rows]], dtype="str")
-        return as_texts(widened(plain(cells.iloc[rows]))).mask(texts.notna().to_numpy(), texts.to_numpy())
+        return as_texts(as_double_precision(as_plain_series(cells.iloc[rows]))).mask(
+            texts.notna().to_numpy(), texts.to_numpy()
+        )
 
-    return remade(cells, changed)
+    return transform_cells(cells, changed)
 
 
 def with_numbers(column: Column, values: Floats) -> Column:
@@ -107,7 +109,7 @@ def reported_as(several: str) -> str:
     return HISPANIC if _says_hispanic(fold(several)) else SEVERAL_RACES
 
 
-def by_us_rule(race: Column, ethnicity: Column) -> pd.Series:
+def race_with_hispanic_first(race: Column, ethnicity: Column) -> pd.Series:
     if not (hispanic := hispanic_values(ethnicity)):
         raise InputError(
             say(

@@ -20,8 +20,8 @@ def decimals_of(column: Column) -> int:
     return next((count for count, fits in enumerate(whole) if fits.mean() >= 0.9), 4)
 
 
-def _grouped(whole: str, separator: str, lakhs: bool) -> str:
-    return re.sub(r"(?<=\d)(?=(\d\d)*\d{3}$)" if lakhs else r"(?<=\d)(?=(\d{3})+$)", separator, whole)
+def _grouped(digits: str, separator: str, lakhs: bool) -> str:
+    return re.sub(r"(?<=\d)(?=(\d\d)*\d{3}$)" if lakhs else r"(?<=\d)(?=(\d{3})+$)", separator, digits)
 
 
 def written_like(texts: pd.Series, column: Column, rows: Ints, values: Floats, decimals: int) -> list[str]:

@@ -19,7 +19,7 @@ def _is_a_tick(column: Column) -> bool:
     return 0 < column.levels <= 3 and any(fold(label) in hints.YES for label in column.commonest(3))
 
 
-def _by_tick(heading: str) -> str | None:
+def _trait_from_tick_heading(heading: str) -> str | None:
     """Return the trait of which a heading such as “female” or “is_single” names one category."""
     text = " ".join(word for word in name_words(heading) if word != "is")
     if len(text) > 2 and text in hints.FEMALE | hints.MALE:
@@ -29,7 +29,7 @@ def _by_tick(heading: str) -> str | None:
     return next((trait for trait, values in hints.TRAIT_VALUES.items() if text in values), None)
 
 
-def _mostly(column: Column, fits: Callable[[str], object]) -> bool:
+def _most_values_fit(column: Column, fits: Callable[[str], object]) -> bool:
     """Return whether two or more values satisfy `fits` and cover most people, not counting “other” and “unknown”."""
     sizes = {column.label(code): size for code, size in enumerate(column.counts)}
     telling = {
@@ -45,7 +45,7 @@ def holds_sexes(column: Column) -> bool:
         return False
     spelt_out = {fold(label) for label in column.words if len(label) > 2 or not label.isascii()}
     has_both = spelt_out & hints.FEMALE and spelt_out & hints.MALE
-    return bool(has_both) and _mostly(column, lambda label: fold(label) in hints.FEMALE | hints.MALE)
+    return bool(has_both) and _most_values_fit(column, lambda label: fold(label) in hints.FEMALE | hints.MALE)
 
 
 def holds_races(column: Column) -> bool:
@@ -55,10 +55,12 @@ def holds_races(column: Column) -> bool:
     if any(hints.phrases_in(label, hints.COLOURS) for label in column.words):
         return False
     is_plain = any(hints.phrases_in(label, _RACE_NAMES) for label in column.words)
-    return is_plain and _mostly(column, lambda label: hints.RACES.search(fold(label)) or fold(label) in _RACE_NAMES)
+    return is_plain and _most_values_fit(
+        column, lambda label: hints.RACES.search(fold(label)) or fold(label) in _RACE_NAMES
+    )
 
 
-def _by_values(column: Column) -> str | None:
+def _trait_from_values(column: Column) -> str | None:
     if not 1 < len(column.words) <= column.levels <= MOST_CATEGORIES:
         return None
     if holds_sexes(column):
@@ -66,7 +68,7 @@ def _by_values(column: Column) -> str | None:
     if holds_races(column):
         return "race"
     for trait, values in hints.TRAIT_VALUES.items():
-        if _mostly(column, partial(hints.phrases_in, known=values)):
+        if _most_values_fit(column, partial(hints.phrases_in, known=values)):
             return trait
     return None
 
@@ -86,10 +88,9 @@ def ticks_of_races(columns: Iterable[Column]) -> list[str]:
 
 
 def trait_in(column: Column) -> str | None:
-    """Return the key of the trait that a column holds, as the word lists and the laws name it, or None if none is seen.
-    """
+    """Return the key of the trait that a column holds, as the word lists and the laws name it, or None if none is seen."""
     if named := hints.trait_named(column.name):
         return named
     if hints.names_a_sex(column.name) and {fold(label) for label in column.commonest(2)} <= hints.FEMALE | hints.MALE:
         return "sex"
-    return (_by_tick(column.name) if _is_a_tick(column) else None) or _by_values(column)
+    return (_trait_from_tick_heading(column.name) if _is_a_tick(column) else None) or _trait_from_values(column)
