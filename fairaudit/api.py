@@ -16,7 +16,7 @@ from fairaudit.engine.analysis import Analysis, run
 from fairaudit.methods.findings.results import Findings, Result
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
-from fairaudit.methods.people.scores import SHOWN
+from fairaudit.methods.people.scores import LISTED_SCORES
 from fairaudit.methods.process.cutoffs import Cutoffs
 from fairaudit.methods.process.funnel import Funnel
 from fairaudit.methods.process.trend import Trend
@@ -176,7 +176,7 @@ class Audit:
         """D, D_bar and delta of the protected rows, on the table's index."""
         self._analysis.check_offered(Section.PEOPLE)
         scores, (rows, places) = self._detail.people().scores, self._detail.study.scored_rows
-        values = {name.value: scores[name].values[places] for name in SHOWN}
+        values = {name.value: scores[name].values[places] for name in LISTED_SCORES}
         return pd.DataFrame(values, index=self._analysis.columns.table.index[rows])
 
     def repair(self, method: str = Method.RELABEL, **options: Any) -> Repaired:

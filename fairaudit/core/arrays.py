@@ -73,9 +73,7 @@ def sample(length: int, most: int, seed: int) -> Ints:
 
 
 def weighted_sample(weights: Floats, most: int, seed: int) -> tuple[Ints, Floats]:
-    """Return at most `most` rows, drawn in proportion to their weights, and the weights with which they represent all
-    rows.
-    """
+    """Return at most `most` rows, sampled by weight, and the weights with which they represent all rows."""
     if len(weights) <= most or np.ptp(weights) == 0:
         return (rows := sample(len(weights), most, seed)), weights[rows]
     drawn = np.random.default_rng(seed).multinomial(most, weights / weights.sum())

@@ -30,7 +30,7 @@ class Census:
             return Cell(self, partial(np.asarray, sorted_unique(np.asarray(rows))), quantity)
         mask = np.zeros(len(self.counts), bool)
         mask[rows] = True
-        return Cell(self, partial(_unpacked, np.packbits(mask)), quantity)
+        return Cell(self, partial(_rows_from_bits, np.packbits(mask)), quantity)
 
     def cells(self, rows: Ints, codes: Ints, quantity: str | None = OUTCOME) -> dict[int, "Cell"]:
         """Return the cell of the `rows` that have each code. A code that no row has gives an empty cell."""
@@ -42,12 +42,12 @@ class Census:
 
         A chart has many such cells, so each is found lazily.
         """
-        return Cell(self, partial(_below, rows, values, limit), quantity)
+        return Cell(self, partial(_rows_below, rows, values, limit), quantity)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class OtherRows(Census):
-    """A census of other rows about the same people, such as one stage's, whose cells map to rows of the `main` census."""
+    """A census of other rows about the same people, such as a stage's, whose cells map to rows of the `main` census."""
 
     main: Census
     main_rows: Ints  # for each row, that of the same person
@@ -96,11 +96,11 @@ class OfPeople:
     about: About = field(kw_only=True, compare=False, repr=False)
 
 
-def _unpacked(bits: np.ndarray) -> Ints:
+def _rows_from_bits(bits: np.ndarray) -> Ints:
     return np.flatnonzero(np.unpackbits(bits))
 
 
-def _below(rows: Ints, values: Floats | Ints, limit: float) -> Ints:
+def _rows_below(rows: Ints, values: Floats | Ints, limit: float) -> Ints:
     mask = np.zeros(rows.max(initial=0) + 1, bool)
     mask[rows[values < limit]] = True
     return np.flatnonzero(mask)

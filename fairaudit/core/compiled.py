@@ -17,7 +17,7 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
         return njit(nogil=True, error_model="numpy", **options)(function)
 
 
-class _Compiling(event.Listener):
+class _CompilationListener(event.Listener):
     def on_start(self, _event: Any) -> None:
         work.DELAYS.append("Compiling for this machine, which is needed only once")
 
@@ -25,4 +25,4 @@ class _Compiling(event.Listener):
         work.DELAYS.pop()
 
 
-event.register("numba:compile", _Compiling())
+event.register("numba:compile", _CompilationListener())

@@ -15,7 +15,7 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import quoted, say
 
 Content = bytes | Iterable[bytes]
-RECORD = ".fairaudit-written.json"  # in a folder of results: the SHA-256 of each file that the last run wrote
+MANIFEST_NAME = ".fairaudit-written.json"  # in a folder of results: the SHA-256 of each file that the last run wrote
 _LOCK_TIMEOUT = 10  # seconds, for another run to put its files in place
 
 
@@ -71,7 +71,7 @@ class ResultsFolder:
     def _recorded(self) -> dict[str, str]:
         # A damaged record vouches for nothing.
         with suppress(FileNotFoundError, NotADirectoryError, ValueError, TypeError):
-            return dict(json.loads((self._folder / RECORD).read_bytes()))
+            return dict(json.loads((self._folder / MANIFEST_NAME).read_bytes()))
         return {}
 
     def _is_unedited_output(self, path: Path, digest: str | None) -> bool:
@@ -93,7 +93,7 @@ class ResultsFolder:
                     folder=str(self._folder),
                 )
             )
-        return [*ours, *(path.name for path in present if path.name == RECORD)]
+        return [*ours, *(path.name for path in present if path.name == MANIFEST_NAME)]
 
     @contextmanager
     def _os_errors_as_input_errors(self) -> Iterator[None]:
@@ -109,9 +109,7 @@ class ResultsFolder:
             ) from error
 
     def replace_with(self, files: Mapping[str, Content]) -> list[str]:
-        """Replace the last run's files with these, and return the names of old files that stay because they were
-        edited.
-        """
+        """Replace the last run's files with these, and return the names of any that stay because they were edited."""
         with self._os_errors_as_input_errors():
             earlier = [name for name in self._recorded() if name not in files]
             self._folder.mkdir(parents=True, exist_ok=True)
@@ -119,7 +117,7 @@ class ResultsFolder:
                 for name, content in files.items():
                     _write(Path(new, name), content)
                 record = {name: _digest(Path(new, name)) for name in files}
-                _write(Path(new, RECORD), json.dumps(record, indent=2).encode())
+                _write(Path(new, MANIFEST_NAME), json.dumps(record, indent=2).encode())
                 self._swap(Path(new), files)
             return [name for name in earlier if os.path.lexists(self._folder / name)]
 
@@ -139,7 +137,7 @@ class ResultsFolder:
         )
 
     def _swap(self, new: Path, names: Iterable[str]) -> None:
-        """Move all the old files out before any new one moves in, so that even a power cut cannot leave the two mixed."""
+        """Move the old files out before any new one moves in, so that even a power cut cannot leave the two mixed."""
         folder, old = self._folder, self._lock_folder()
         begun = []
         try:

@@ -30,7 +30,7 @@ class Memo:
     def get(self, step: Hashable, depends_on: object, compute: Callable[[], Result]) -> Result:
         """Return the step's cached result for an equal `depends_on`, or else compute and cache a new one."""
         results, lock = self._steps.setdefault(step, []), self._locks.setdefault(step, threading.RLock())
-        while not lock.acquire(timeout=work.PATIENCE):
+        while not lock.acquire(timeout=work.REPORT_INTERVAL):
             work.report("Finishing what was begun for this page", 0.5)
         try:
             if known := [result for key, result in results if key == depends_on]:

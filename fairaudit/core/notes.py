@@ -431,7 +431,7 @@ class Code(Enum):
     EQUALIZED_ODDS_GAP = "the equalized-odds gap"
 
     def __call__(self, **values: object) -> "Note":
-        return Note(self, tuple((name, _plain(value)) for name, value in values.items()))
+        return Note(self, tuple((name, _as_builtin(value)) for name, value in values.items()))
 
 
 @dataclass(frozen=True)
@@ -442,7 +442,7 @@ class Note:
     values: tuple[tuple[str, Any], ...]  # texts, numbers, tuples of them and other notes, by name
 
 
-def _plain(value: object) -> object:
+def _as_builtin(value: object) -> object:
     if isinstance(value, Iterable) and not isinstance(value, str):
-        return tuple(map(_plain, value))
+        return tuple(map(_as_builtin, value))
     return value.item() if isinstance(value, np.generic) else value

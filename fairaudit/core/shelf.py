@@ -13,7 +13,7 @@ import numpy as np
 from fairaudit.core import limits
 
 Array = TypeVar("Array", bound=np.ndarray)
-_FILES = 10_240  # that a process may have open, at most, on macOS
+_MAX_OPEN_FILES = 10_240  # that a process may have open, at most, on macOS
 _maps: WeakSet[mmap.mmap] = WeakSet()  # a file goes with the last array that looks into it
 _lock = threading.Lock()
 
@@ -27,13 +27,13 @@ def _map_of(array: Any) -> mmap.mmap | None:
 
 @cache
 def _max_mapped_files() -> int:
-    """Return how many arrays may be memory-mapped, each holding a file open: half of the system's limit, once raised."""
+    """Return how many arrays may be memory-mapped, each holding a file open: half the system's limit, once raised."""
     if sys.platform == "win32":
-        return _FILES
+        return _MAX_OPEN_FILES
     import resource
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    allowed = _FILES if hard == resource.RLIM_INFINITY else min(hard, _FILES)
+    allowed = _MAX_OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _MAX_OPEN_FILES)
     if 0 <= soft < allowed:
         resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
     return allowed // 2

@@ -24,7 +24,7 @@ Listener = Callable[[str, float], None]
 
 WORKERS = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 8)
 DELAYS: list[str] = []  # what holds up all threads just now
-PATIENCE = 0.25  # seconds between reports, while waiting
+REPORT_INTERVAL = 0.25  # seconds between reports, while waiting
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
@@ -89,7 +89,7 @@ def in_parallel(task: Callable[[Item], Result], items: Sequence[Item], label: st
         with one_blas_thread:
             for done in range(len(items)):
                 pending.extend(pool.submit(task, item) for item in items[done + len(pending) : done + ahead])
-                while not wait([pending[0]], PATIENCE).done:
+                while not wait([pending[0]], REPORT_INTERVAL).done:
                     report(label, done / len(items))
                 report(label, (done + 1) / len(items))
                 yield pending.popleft().result()
@@ -99,6 +99,7 @@ def in_parallel(task: Callable[[Item], Result], items: Sequence[Item], label: st
 
 
 def slices(length: int, size: int) -> list[slice]:
+    """Return consecutive slices of at most `size` items that cover `length` items."""
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 

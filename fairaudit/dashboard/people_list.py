@@ -17,7 +17,7 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.workspace import Workspace
 from fairaudit.methods.people.cem import comparison_weights
 from fairaudit.methods.people.neighbours import neighbours_of
-from fairaudit.methods.people.scores import LISTED, SHOWN, delta_of
+from fairaudit.methods.people.scores import LISTED, LISTED_SCORES, delta_of
 from fairaudit.report.blocks import Heading, Text, footnote
 from fairaudit.report.lists import identities, scores_frame
 from fairaudit.report.parts.people import score_figure
@@ -102,7 +102,7 @@ def _what_they_got(study: Study, person: int, line: pd.Series) -> Words:
         got = say("{who} had a favourable outcome.", who=who)
     else:
         got = say("{who} had an unfavourable outcome.", who=who)
-    scores = (separated(" ", [score_name(name), score_figure(of, line[name])]) for name in SHOWN)
+    scores = (separated(" ", [score_name(name), score_figure(of, line[name])]) for name in LISTED_SCORES)
     return paragraph(got, say("Their scores: {scores}.", scores=separated(", ", scores)))
 
 
@@ -166,7 +166,7 @@ def _fill_in_delta(analysis: Analysis, scores: pd.DataFrame, lines: Ints) -> Non
 
 def people_list(workspace: Workspace, analysis: Analysis) -> None:
     study = analysis.study
-    known = [name for name in SHOWN if name != ScoreName.DELTA or not analysis.people().sampled]
+    known = [name for name in LISTED_SCORES if name != ScoreName.DELTA or not analysis.people().sampled]
     orders: dict[str, ScoreName | None] = {_EVIDENCE: None} | {SCORE_NAMES[name]: name for name in known}
     show(Heading(say("Cases to review")))
     left, right = st.columns(2)
@@ -200,7 +200,7 @@ def people_list(workspace: Workspace, analysis: Analysis) -> None:
     _fill_in_delta(analysis, scores, shown)
     lead = scores.iloc[shown].round(3).rename(columns=SCORE_NAMES)
     if study.outcome.measure.is_relative:
-        headings = {SCORE_NAMES[name]: f"{SCORE_NAMES[name]} (%)" for name in SHOWN}
+        headings = {SCORE_NAMES[name]: f"{SCORE_NAMES[name]} (%)" for name in LISTED_SCORES}
         lead = lead.assign(**{name: (100 * lead[name]).round(1) for name in headings}).rename(columns=headings)
     frame = table_rows(study.columns, study.scored_rows[0][shown], lead, [study.question.outcome])
     key = f"people/{workspace.edition}/{id(study)}/{score}/{wanted}"

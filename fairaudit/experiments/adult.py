@@ -10,7 +10,7 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments.samples import ADULT, ADULT_CONTEXT
 from fairaudit.methods.people.cem import match
 from fairaudit.methods.people.neighbours import nearest
-from fairaudit.methods.people.scores import SHOWN, matching_scores, neighbour_scores
+from fairaudit.methods.people.scores import LISTED_SCORES, matching_scores, neighbour_scores
 from fairaudit.methods.repair.accuracy import HoldoutTrial, pruned_tree, tree_inputs
 from fairaudit.spec.question import Question
 from fairaudit.tables.io.read import read_dataset
@@ -73,7 +73,9 @@ def scores(audit: Analysis, neighbours: int = 16) -> pd.DataFrame:
     assert around is not None
     sets = matching_scores(match(study.bins(), own, outcomes, design.weights), outcomes[own])
     sets |= neighbour_scores(around, outcomes[own], outcomes[own])
-    frame = pd.DataFrame({name.value: sets[name][:, 0] for name in SHOWN}, index=study.positions[study.protected])
+    frame = pd.DataFrame(
+        {name.value: sets[name][:, 0] for name in LISTED_SCORES}, index=study.positions[study.protected]
+    )
     return frame.sort_index()
 
 

@@ -11,7 +11,7 @@ from plotly.subplots import make_subplots
 from fairaudit.core.messages import Speak, Words, capitalised, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.experiments import adult, hiring, process
-from fairaudit.methods.people.scores import SHOWN
+from fairaudit.methods.people.scores import LISTED_SCORES
 from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone, footnote
 from fairaudit.report.charts.figures import GREY, PROTECTED, styled
 from fairaudit.report.parts.cutoffs import cutoffs_blocks
@@ -122,8 +122,10 @@ def _sweep_blocks(sweep: pd.DataFrame) -> list[Block]:
 
 
 def score_plots(before: pd.DataFrame, after: pd.DataFrame, quantiles: bool, speak: Speak) -> go.Figure:
-    figure = make_subplots(cols=3, subplot_titles=[SCORE_NAMES[name] for name in SHOWN], horizontal_spacing=0.08)
-    for column, name in enumerate(SHOWN, start=1):
+    figure = make_subplots(
+        cols=3, subplot_titles=[SCORE_NAMES[name] for name in LISTED_SCORES], horizontal_spacing=0.08
+    )
+    for column, name in enumerate(LISTED_SCORES, start=1):
         x, y = (np.sort(frame[name]) if quantiles else frame[name].to_numpy() for frame in (before, after))
         some = np.linspace(0, len(x) - 1, _MOST_DOTS).astype(int)
         figure.add_scatter(x=[-1, 1], y=[-1, 1], row=1, col=column, **_DIAGONAL)

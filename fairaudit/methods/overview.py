@@ -18,7 +18,7 @@ from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.methods.gap.stand_ins import StandIn
 from fairaudit.methods.raw.bounds import Bounds, bounds
 from fairaudit.methods.raw.error_rates import ErrorRates, error_rates
-from fairaudit.methods.raw.levels import Levels, levels, raw_means_test
+from fairaudit.methods.raw.levels import RawAmounts, raw_amounts, raw_means_test
 from fairaudit.methods.raw.rates import Rate, category_rates
 from fairaudit.methods.raw.shares import RateComparison, compare_rates, shares_by_code
 from fairaudit.methods.raw.strata import Breakdown, breakdown
@@ -28,7 +28,7 @@ from fairaudit.study.prepare import Study
 
 @dataclass(frozen=True)
 class Mix(OfPeople):
-    """The bins of one variable in which outcomes are worse than average, and the share of each class that is in them."""
+    """The bins of one variable in which outcomes are worse than average, and each class's share in them."""
 
     column: str
     labels: tuple[str, ...]
@@ -56,7 +56,7 @@ class Overview:
     breakdown: Breakdown | None = None
     bounds: Bounds | None = None  # None if nobody's class or outcome is unknown
     # Of an amount:
-    amounts: Levels | None = None
+    amounts: RawAmounts | None = None
     # The overviews of a review lack the rest.
     regression: Regression = field(default_factory=Regression)
     ladder: tuple[Rung, ...] = ()
@@ -81,13 +81,12 @@ class Overview:
 
     @property
     def raw_error(self) -> float:
+        """Return the standard error of the raw gap."""
         return abs(self.gap.raw / self.raw.deviations) if self.raw.deviations else 0.0
 
     @property
     def regression_disagrees(self) -> bool:
-        """Return whether the regression's estimate and θ differ by two standard errors, or by one if only one is
-        significant.
-        """
+        """Return whether the regression and θ differ by two standard errors, or by one if only one is significant."""
         gap, other = self.gap, self.regression
         theta, error = gap.theta, gap.measure.standard_error(gap.test.theta, gap.test.standard_error)
         bar = 2 if (gap.test.p_value < 0.05) == (other.p_value < 0.05) else 1
@@ -102,9 +101,7 @@ class Overview:
 
     @property
     def in_doubt(self) -> list[str]:
-        """Return the variables that are doubtful or have an open concern, starting with the one that moves the gap
-        most.
-        """
+        """Return the variables that are doubtful or have an open concern, by descending effect on the gap."""
         return [rung.added[0] for rung in reversed(self.ladder) if rung.in_doubt]
 
     @property
@@ -145,7 +142,7 @@ def overview(
         absorbed=tuple(tuple(variable.name for variable in part) for part in baseline.pooled.absorbed),
     )
     if isinstance(study.outcome, Amount):
-        return common(raw=raw_means_test(study, study.outcome), amounts=levels(study, least_squares, gap))
+        return common(raw=raw_means_test(study, study.outcome), amounts=raw_amounts(study, least_squares, gap))
     sides = shares_by_code(study.protected.astype(int), study.design, np.ones(len(study), bool), study.outcome.favoured)
     return common(
         raw=compare_rates(sides[1], sides[0]),

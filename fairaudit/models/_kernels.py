@@ -30,9 +30,7 @@ def _add_rows(histogram: Array, places: Array, terms: Array, order: Array) -> No
 
 @kernel
 def _best_split(histogram: Array, starts: Array, fewest: int, ridge: float, found: Array) -> None:
-    """Write a node's best split into `found`: its gain, column and last left code, and the node's gradient and
-    curvature.
-    """
+    """Write a node's best split into `found`: gain, column, last left code, and the node's gradient and curvature."""
     gradient = curvature = rows = 0.0
     for at in range(0, starts[1], 3):
         gradient, curvature, rows = gradient + histogram[at], curvature + histogram[at + 1], rows + histogram[at + 2]
@@ -71,7 +69,7 @@ def _partition(order: Array, spare: Array, codes: Array, last: int) -> int:
 
 
 @kernel
-def grow(
+def grow_tree(
     codes: Array,
     places: Array,
     starts: Array,
@@ -124,7 +122,7 @@ def grow(
 
 
 @kernel
-def set_terms(terms: Array, scores: Array, observed: Array, weights: Array, are_odds: bool) -> None:
+def set_gradients(terms: Array, scores: Array, observed: Array, weights: Array, are_odds: bool) -> None:
     """Write each row's gradient and curvature of the loss into `terms`."""
     for row in range(len(scores)):
         fitted = scores[row] / (1 + scores[row]) if are_odds else scores[row]
@@ -134,9 +132,7 @@ def set_terms(terms: Array, scores: Array, observed: Array, weights: Array, are_
 
 @kernel
 def predict(codes: Array, nodes: Array, values: Array, scores: Array) -> None:
-    """Add the trees' predictions to `scores`, sending blocks of rows down each tree together to avoid mispredicted
-    branches.
-    """
+    """Add tree predictions to `scores`, sending whole blocks of rows down each tree to avoid mispredicted branches."""
     order, spare = np.empty(4096, np.uint32), np.empty(4096, np.uint32)
     spans = np.zeros((nodes.shape[1], 2), np.int64)
     for first in range(0, len(scores), len(order)):
@@ -163,7 +159,7 @@ def predict(codes: Array, nodes: Array, values: Array, scores: Array) -> None:
 
 @kernel
 def add_products(places: Array, values: Array, weights: Array, gram: Array) -> None:
-    """Add the lower triangle of XᵀWX to `gram`, where each row of X has `values` at ascending column indices `places`."""
+    """Add the lower triangle of XᵀWX to `gram`, where each row of X has `values` at ascending columns `places`."""
     for row in range(len(places)):
         for one in range(places.shape[1]):
             line, weighted = gram[places[row, one]], weights[row] * values[row, one]

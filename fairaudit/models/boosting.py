@@ -44,8 +44,8 @@ class Trees:
         histograms = np.empty((leaves, starts[-1]))
         observed, weights = target.astype(float), np.array(weights, float)
         for nodes, values in zip(found.nodes, found.values, strict=True):
-            _kernels.set_terms(terms, scores, observed, weights, is_choice)
-            _kernels.grow(
+            _kernels.set_gradients(terms, scores, observed, weights, is_choice)
+            _kernels.grow_tree(
                 by_column, places, starts, terms, fewest, ridge, rate, nodes, values, scores, histograms, is_choice
             )
         return found

@@ -109,6 +109,7 @@ class Features:
         return self._matrix(self.encoding.tree, np.uint8)
 
     def in_blocks(self, score: Callable[["Features"], Floats]) -> Floats:
+        """Return the result of `score` for all rows, computed on one block of rows at a time."""
         return np.concatenate([score(self[block]) for block in work.slices(len(self), 50_000)])
 
     @staticmethod

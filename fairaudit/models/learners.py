@@ -19,9 +19,7 @@ _MAJORITY_RATIO = 6  # beyond this many per row of the rarer class, more rows of
 
 
 def _subsample(target: Bools, weights: Floats, most: int, seed: int) -> tuple[Ints, Floats, float]:
-    """Return a subsample of the training rows, their weights, and the shift in log odds that corrects for the
-    subsampling.
-    """
+    """Return a subsample of the training rows, their weights, and the shift in log odds that corrects for it."""
     sides = [np.flatnonzero(~target), np.flatnonzero(target)]
     rare, rows, kept, thinning = min(*map(len, sides), most // 2), [], [], []
     for side in sides:
@@ -75,6 +73,7 @@ def category_ranks(features: Features, target: Bools | Floats, weights: Floats) 
 
 
 def rank_encoded(features: Features, ranks: list[Ints]) -> Ints:
+    """Return the trees' inputs, with each categorical level replaced by its rank."""
     inputs = features.tree.copy(order="F")
     for column, order in enumerate(ranks):
         inputs[:, column] = order[inputs[:, column]]

@@ -10,7 +10,7 @@ from fairaudit.core.arrays import Bools, Floats
 from fairaudit.models._kernels import add_products
 
 _MOST_FOR_NEWTON = 600  # terms
-_CLOSE = 1e-4  # in log likelihood
+_TOLERANCE = 1e-4  # in log likelihood
 
 
 def fit_logistic(matrix: sp.csr_matrix, target: Bools, weights: Floats) -> Floats:
@@ -38,7 +38,7 @@ def fit_logistic(matrix: sp.csr_matrix, target: Bools, weights: Floats) -> Float
         slope = np.r_[transposed @ residuals, residuals.sum()] - penalty * coefficients
         step = linalg.cho_solve(factor, slope, check_finite=False)
         gain, last_gain = float(slope @ step), gain
-        if gain < _CLOSE:
+        if gain < _TOLERANCE:
             return coefficients + step
         while (tried := at(coefficients + step))[0] > loss and np.abs(step).max() > 1e-9:
             step /= 2

@@ -12,7 +12,7 @@ from fairaudit.models.features import Features
 from fairaudit.models.learners import MOST_TRAINING_ROWS, category_ranks, rank_encoded
 
 _PENALTIES = (0.1, 4.0)  # the first suits a pay scale, and the second a noisy amount
-_FEWEST = 10  # rows, to learn anything
+_MIN_TRAINING_ROWS = 10  # rows, to learn anything
 
 
 def _predictions(train: Features, values: Floats, weights: Floats, test: Features) -> Floats:
@@ -46,7 +46,7 @@ def _predictions(train: Features, values: Floats, weights: Floats, test: Feature
 
 def expected_values(features: Features, values: Floats, weights: Floats, folds: Sequence[Split], seed: int) -> Floats:
     """Return each row's expected value, predicted out of fold. The `folds` must test every row equally often."""
-    if weights.sum() < _FEWEST or len(values) < 4 or not features.shape[1]:
+    if weights.sum() < _MIN_TRAINING_ROWS or len(values) < 4 or not features.shape[1]:
         return np.full(len(values), np.average(values, weights=weights))
 
     def predict(fold: Split) -> Floats:

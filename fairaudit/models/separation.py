@@ -10,11 +10,11 @@ from fairaudit.core.arrays import Bools, Floats, Ints, dense_ranks, minority_cou
 from fairaudit.models.features import Features
 
 NEAR_PERFECT_ACCURACY = 0.99  # the balanced accuracy from which a predictor fixes its target
-_FEWEST = 5  # with fewer rows of one kind, luck alone separates them
+_MIN_MINORITY_ROWS = 5  # with fewer rows of one kind, luck alone separates them
 
 
 def _too_few(target: Bools, weights: Floats | None = None) -> bool:
-    return minority_count(target, weights) < _FEWEST
+    return minority_count(target, weights) < _MIN_MINORITY_ROWS
 
 
 def best_cutoff_accuracy(scores: Floats | Bools, target: Bools, weights: Floats | None = None) -> float:

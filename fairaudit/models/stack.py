@@ -17,7 +17,7 @@ from fairaudit.models.features import Features
 from fairaudit.models.learners import MOST_TRAINING_ROWS, LinearLearner, TreeLearner
 
 MIN_PROBABILITY = 1e-4  # probabilities are kept this far from 0 and 1
-_FEWEST = 3  # rows of the rarer class, to learn anything
+_MIN_MINORITY_ROWS = 3  # rows of the rarer class, to learn anything
 _FEWEST_FOR_TREES = 12
 
 
@@ -30,9 +30,7 @@ class _FoldModel:
     base_rate: float
 
     def scores(self, features: Features) -> Floats:
-        """Return the learner's log odds less its fold's base rate, which is lowest exactly where the held-out rows' is
-        highest.
-        """
+        """Return the learner's log odds less its fold's base rate, which varies inversely with the held-out rows'."""
         if self.model is None:
             return np.zeros(len(features))
         return self.model.decision_function(features) - logit(self.base_rate)
@@ -77,7 +75,7 @@ class Stack(ClassifierMixin, BaseEstimator):
         self.classes_ = np.array([False, True])
         self.members_: list[_FoldModel] = []
         rare = minority_count(target, weights)
-        if rare < _FEWEST or not features.shape[1]:
+        if rare < _MIN_MINORITY_ROWS or not features.shape[1]:
             self.blend_ = np.array([logit(np.average(target, weights=weights))])
             self.out_of_fold_ = compact_array(self._blended(np.zeros((len(target), 0))))
             return self

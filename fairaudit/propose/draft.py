@@ -21,7 +21,7 @@ from fairaudit.spec.reading import Combining, Reading
 from fairaudit.spec.request import DECLARED, Request
 from fairaudit.spec.shape import Shape
 from fairaudit.study.amounts import default_scale
-from fairaudit.study.attributes import is_held, read_attributes
+from fairaudit.study.attributes import any_column_has, read_attributes
 from fairaudit.study.classes import Classes
 from fairaudit.study.population import Population, build_population
 from fairaudit.study.prepare import Study, prepare
@@ -181,7 +181,7 @@ class Draft(Proposal):
             case "unknown", _:
                 columns = self["sensitive"]
                 if columns != choice.about:
-                    value = [one for one in value if is_held(one, map(self.columns.__getitem__, columns))]
+                    value = [one for one in value if any_column_has(one, map(self.columns.__getitem__, columns))]
                 return tuple(dict.fromkeys([*value, *self._unstated(c for c in columns if c not in choice.about)]))
             case _, ColumnName():
                 return value if value in self.columns.names else None

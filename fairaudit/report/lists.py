@@ -8,7 +8,7 @@ import pandas as pd
 from fairaudit.core.arrays import Ints
 from fairaudit.core.messages import value_of
 from fairaudit.methods.groups.results import FlaggedGroups
-from fairaudit.methods.people.scores import SHOWN, People
+from fairaudit.methods.people.scores import LISTED_SCORES, People
 from fairaudit.methods.repair.result import Repaired
 from fairaudit.report.text.names import Names
 from fairaudit.study.prepare import Study
@@ -40,7 +40,7 @@ def identities(study: Study, positions: Ints) -> pd.DataFrame:
 def scores_frame(study: Study, people: People) -> pd.DataFrame:
     """One line per protected row, in the table's order."""
     scores, (positions, places) = people.scores, study.scored_rows
-    values = {name.value: np.round(scores[name].values[places], 6) for name in SHOWN}
+    values = {name.value: np.round(scores[name].values[places], 6) for name in LISTED_SCORES}
     return identities(study, positions).assign(**values)
 
 

@@ -24,7 +24,7 @@ class Notes:
     put_aside: dict[str, dict[str, Comments]] = field(default_factory=dict)  # the comments on other questions
 
     def on(self, place: str | None) -> Comments:
-        """Return the comments on a stage or any other `place_key`, creating empty ones to write in if there are none."""
+        """Return the comments on a stage or other `place_key`, creating empty ones to write in if there are none."""
         return self.comments.setdefault(place or "", Comments())
 
     def turn(self, old: str, new: str) -> None:

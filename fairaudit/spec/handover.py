@@ -78,6 +78,8 @@ class Wording(Options):
 
 @dataclass(frozen=True)
 class Handover(Options):
+    """The options of the report: who signs it, its sections, what it withholds, its paper and its language."""
+
     auditor: str = option(FreeText(), "--auditor NAME", "who signs the report", "")
     sections: tuple[Section, ...] = option(
         SomeOf(Section), "--section", "a section of the report (default: all, with the repair if one is named)"
@@ -92,7 +94,7 @@ class Handover(Options):
 
     @property
     def withholds(self) -> bool:
-        """Return whether figures about very few people are withheld, as the readers must not learn how anybody fared."""
+        """Return whether figures about very few people are withheld, as readers must not learn how anybody fared."""
         return self.smallest_cell > 1 and not self.for_counsel
 
 
@@ -121,6 +123,8 @@ class PayPeriod(StrEnum):
 
 
 class Law(StrEnum):
+    """A law under which statutory pay figures are reported."""
+
     GB = "GB"
     EU = "EU"
 

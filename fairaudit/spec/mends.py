@@ -67,7 +67,7 @@ class Mends(Options):
 
     @property
     def derived(self) -> list[str]:
-        """Return the columns whose values are worked out or depend on another column, such as ages from dates of birth."""
+        """Return the columns that are worked out or depend on another column, such as ages from dates of birth."""
         return list(dict.fromkeys([*self.age_at, *self.hispanic_first]))
 
     def alters(self, name: str) -> bool:
@@ -75,4 +75,5 @@ class Mends(Options):
         return any(part.get(name) for option, part in Mends.among(self.values()).items() if option != "as_written")
 
     def of_column(self, name: str) -> tuple[object, ...]:
+        """Return the value of each mend for one column, to tell whether that column must be read again."""
         return tuple(part.get(name) for part in Mends.among(self.values()).values())

@@ -19,6 +19,8 @@ class ScoreName(StrEnum):
 
 
 class Method(StrEnum):
+    """A way to repair a table."""
+
     RELABEL = "relabel"
     REWEIGH = "reweigh"
     RESAMPLE = "resample"
@@ -27,6 +29,8 @@ class Method(StrEnum):
 
 @dataclass(frozen=True)
 class Plan(Options):
+    """The options of a repair."""
+
     method: Method = option(OneOf(Method), "--repair", "the method", Method.RELABEL, called="The repair's method")
     score: ScoreName = option(
         OneOf(ScoreName), "--score", "whom to relabel first", ScoreName.D, called="The repair's score"

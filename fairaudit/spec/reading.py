@@ -12,6 +12,8 @@ PART = "Part"
 
 
 class Kind(StrEnum):
+    """The kind of value that a column is read as."""
+
     NUMBER = "number"
     DATE = "date"
     CATEGORY = "category"
@@ -56,6 +58,8 @@ class RepeatedIds(StrEnum):
 
 @dataclass(frozen=True)
 class Combining(Options):
+    """The options for stacking and joining files."""
+
     sheets: tuple[str, ...] = option(Texts(), "--stack-sheet NAME", "stack these sheets of the file")
     part_column: str = option(FreeText(), "--part-column NAME", "the new column of a stack (Part)", PART)
     on: str | None = option(FreeText(), "--on COLUMN", "the ID to join by")

@@ -91,9 +91,7 @@ class Request:
         )
 
     def not_for(self, table: str) -> list[str]:
-        """Return the options that were stated for a different table from the one with this digest, and so no longer
-        hold.
-        """
+        """Return the options stated for a table other than the one with this digest, and so no longer hold."""
         return [name for name in OF_ONE_TABLE if self.output.get(name) and self.table not in ("", table)]
 
     def to_json(self, table: str = "") -> str:

@@ -31,10 +31,10 @@ class Settings(Options):
 
     @property
     def of_groups(self) -> "Settings":
-        """Return only the settings that the search for groups reads, so that changing the others costs no new search."""
+        """Return only the settings that the search for groups reads, so that changing others costs no new search."""
         return Settings(self.alpha, self.support, self.confidence, self.depth, seed=self.seed)
 
     @property
     def of_people(self) -> "Settings":
-        """Return only the settings that the individual scores read, so that changing the others costs no new scoring."""
+        """Return only the settings that the individual scores read, so that changing others costs no new scoring."""
         return Settings(neighbours=self.neighbours, orders=self.orders, seed=self.seed)

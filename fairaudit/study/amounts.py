@@ -43,9 +43,7 @@ def row_totals(columns: Columns, names: Sequence[str]) -> Floats:
 
 
 def full_time(hours: Column) -> float:
-    """Return the value that means full time: 1 for shares; for hours, the commonest in the upper half, or else the
-    median.
-    """
+    """Return the full-time value: 1 for shares; for hours, the commonest in the upper half, or else the median."""
     sizes = hours.counts[: len(hours.numbers)] * (hours.numbers > 0)
     if not sizes.any() or hours.numbers[-1] <= 1.5:
         return 1.0
@@ -63,6 +61,7 @@ def time_shares(columns: Columns, question: Question) -> Floats:
 
 
 def symbol_of(columns: Columns, name: str) -> str:
+    """Return the currency sign or the % that a column is written with, or "" if it has no single one."""
     texts = columns.cells(name).iloc[:1_000].astype("str").fillna("")
     if columns[name].percent or texts.str.endswith("%").mean() > 0.5:
         return "%"
@@ -70,7 +69,7 @@ def symbol_of(columns: Columns, name: str) -> str:
 
 
 def default_scale(columns: Columns, name: str, plus: Sequence[str]) -> Scale:
-    """Return the scale for comparing an amount: percent, unless it is itself a percentage or many people got nothing."""
+    """Return the scale for comparing an amount: percent, unless it is itself a percentage or many got nothing."""
     amounts = columns[name].values() + sum(np.nan_to_num(columns[part].values()) for part in plus)
     return Scale.UNITS if symbol_of(columns, name) == "%" or np.mean(amounts <= 0) > 0.1 else Scale.PERCENT
 
@@ -107,7 +106,7 @@ def _standardised(amounts: Floats, counts: Ints, question: Question, symbol: str
 def read_amount(
     columns: Columns, question: Question, counts: Ints, left_out: dict[Note, Bools]
 ) -> tuple[Amount, dict[Note, Bools]]:
-    """Return each table row's amount, and masks of the rows to leave out by reason, added to those already `left_out`."""
+    """Return each table row's amount, and masks of the rows to leave out by reason, added to those in `left_out`."""
     name, shares = question.outcome, time_shares(columns, question)
     for part in question.plus:
         check_same_period(columns[name], part)

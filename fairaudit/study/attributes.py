@@ -44,22 +44,20 @@ def _is_measurement(column: Column) -> bool:
     return len(column.numbers) > _MOST_CODES and not hints.names_codes(column.name)
 
 
-def _named(column: Column, question: Question) -> set[int | None]:
+def _codes_named_in_classes(column: Column, question: Question) -> set[int | None]:
     """Return the codes of the column's values that the user put into the protected or the reference class."""
     parts = [part for entry in (*question.protected, *question.reference) for part in entry.split(JOINER)]
     return {column.find(text) for part in parts for text in (part, part.partition("=")[2]) if text}
 
 
 def unstated(column: Column, question: Question) -> list[str]:
-    """Return a column's answers such as “declined to say”, which count as unknown unless the user names or confirms
-    them.
-    """
+    """Return the answers such as “declined to say”, which count as unknown unless the user names or confirms them."""
     found = [word for word in column.words[:MOST_CATEGORIES] if hints.is_unstated(word)]
-    named = _named(column, question) if found else ()
+    named = _codes_named_in_classes(column, question) if found else ()
     return [word for word in found if column.find(word) not in named and not question.stands(column.name, word)]
 
 
-def is_held(entry: str, columns: Iterable[Column]) -> bool:
+def any_column_has(entry: str, columns: Iterable[Column]) -> bool:
     """Return whether any of the columns has a value, which may be written with its column, as in “race=Other”."""
     name, _, value = entry.partition("=")
     return any(
@@ -106,7 +104,7 @@ def read_attributes(columns: Columns, question: Question) -> list[Attribute]:
                 )
             )
         else:
-            check_count(column.levels, [name])
+            check_category_count(column.levels, [name])
             codes, labels = column.codes, [column.label(code) for code in range(column.levels)]
         attributes.append(
             Attribute(column, compact_array(np.where(unknown, -1, codes)), tuple(labels), name in question.bins)
@@ -114,7 +112,7 @@ def read_attributes(columns: Columns, question: Question) -> list[Attribute]:
     return attributes
 
 
-def check_count(count: int, names: Sequence[str]) -> None:
+def check_category_count(count: int, names: Sequence[str]) -> None:
     if count > MOST_CATEGORIES:
         raise InputError(
             say(

@@ -15,7 +15,7 @@ from fairaudit.core.folding import fold
 from fairaudit.core.messages import paragraph, quoted, say
 from fairaudit.spec.declaration import JOINER
 from fairaudit.spec.question import Question
-from fairaudit.study.attributes import Attribute, check_count
+from fairaudit.study.attributes import Attribute, check_category_count
 from fairaudit.study.labels import CategoryLabel, PooledLabel
 
 
@@ -40,6 +40,7 @@ class Category:
 
     @property
     def bare_label(self) -> str:
+        """Return the category's values as a label, without their columns' names."""
         return CategoryLabel.meeting(self.conditions)
 
     @property
@@ -49,9 +50,7 @@ class Category:
 
 @dataclass(frozen=True, eq=False)
 class Classes:
-    """The combinations (cells) of the sensitive columns' values, each assigned to the protected, reference or neither
-    class.
-    """
+    """The combinations (cells) of the sensitive columns' values, each protected, reference or neither."""
 
     attributes: tuple[Attribute, ...]
     cell: Ints  # per table row; -1 if any sensitive value is unknown
@@ -68,7 +67,7 @@ class Classes:
         cell[known] = ranks
         values = codes[known[row_of_each_rank(ranks)]]
         names = [attribute.column.name for attribute in attributes]
-        check_count(len(values), names)
+        check_category_count(len(values), names)
         if len(values) < fewest:
             why = say(
                 "Among the rows with an outcome, {columns} has {categories}, so there is nobody to compare. "
@@ -81,6 +80,7 @@ class Classes:
         return Classes(tuple(attributes), compact_array(cell), values, np.full(len(values), Side.NEITHER, object))
 
     def side_of(self, cells: Ints) -> Side:
+        """Return the class that some cells are in, or `Side.MIXED` if they are in several."""
         sides = set(self.sides[cells])
         return Side(sides.pop()) if len(sides) == 1 else Side.MIXED if sides else Side.NEITHER
 
@@ -185,9 +185,7 @@ class Classes:
         return chosen
 
     def all_on_one_side(self) -> "Classes":
-        """Return the classes with every cell protected, for people who are compared with a population outside the
-        table.
-        """
+        """Return the classes with every cell protected, for people compared with a population outside the table."""
         return replace(self, sides=np.full(len(self.values), Side.PROTECTED, object))
 
     def with_sides(self, question: Question, counts: Ints) -> "Classes":

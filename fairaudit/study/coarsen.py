@@ -21,8 +21,8 @@ from fairaudit.tables.text import folded, word_keys
 
 BINS = 4
 MOST_BINS = 60
-_HEAVY = 0.4  # a value with this share of the rows gets a bin of its own
-_RARE = 0.005
+_OWN_BIN_SHARE = 0.4  # a value with this share of the rows gets a bin of its own
+_RARE_SHARE = 0.005
 _ALWAYS_KEPT = 12
 _OUTLIER_FACTOR = 100  # how many times further from the median a number must be than all the rest, to be astray
 
@@ -32,7 +32,7 @@ class Binning:
     """The rule that cuts a column into bins, in terms that apply to another table too."""
 
     edges: tuple[float, ...]  # where the bins of its numbers start
-    words: frozenset[str]  # those that have a bin of their own, under `_keys`; the others share one
+    words: frozenset[str]  # those that have a bin of their own, under `_word_keys_of`; the others share one
     limits: tuple[float, float] = (-np.inf, np.inf)  # a number beyond them is taken to be at them
 
 
@@ -70,6 +70,7 @@ class Variable(LongLived):
         return CodedArray(self.codes, np.cumsum(np.isnan(self.values[codes]) & present))
 
     def words(self) -> Ints:
+        """Return each entry's code as a non-numeric value, with 0 for every number."""
         return self.coded_words()[:]
 
 
@@ -84,7 +85,7 @@ def _roundest(low: float, high: float, target: float) -> float:
     return high
 
 
-def _cuts(numbers: Floats, counts: Ints, pieces: int) -> Iterator[float]:
+def _quantile_cuts(numbers: Floats, counts: Ints, pieces: int) -> Iterator[float]:
     share = np.cumsum(counts) / counts.sum()
     for quantile in np.arange(1, pieces) / pieces:
         low, target, high = numbers[np.searchsorted(share, [quantile - 0.04, quantile, quantile + 0.04])]
@@ -100,13 +101,13 @@ def quantile_edges(numbers: Floats, counts: Ints) -> list[float]:
     """Return round bin edges near the quartiles of distinct `numbers`, giving a heavily repeated value its own bin."""
     if len(numbers) <= BINS + 2:
         return [float(number) for number in numbers[1:]]
-    heavy = counts >= _HEAVY * counts.sum()
+    heavy = counts >= _OWN_BIN_SHARE * counts.sum()
     starts = np.flatnonzero(heavy[1:] | heavy[:-1]) + 1
     edges = {float(number) for number in numbers[starts]}
     stretches = [stretch for stretch in np.split(np.arange(len(numbers)), starts) if not heavy[stretch[0]]]
     for stretch in stretches:
         pieces = max(round(BINS * counts[stretch].sum() / counts.sum()), 2 if len(stretches) == 1 else 1)
-        edges.update(_cuts(numbers[stretch], counts[stretch], pieces))
+        edges.update(_quantile_cuts(numbers[stretch], counts[stretch], pieces))
     return sorted(edges)
 
 
@@ -181,7 +182,7 @@ def given_edges(column: Column, texts: Sequence[str]) -> list[float]:
     return sorted(set(edges))
 
 
-def _band(column: Column, low: float, high: float, are_integers: bool) -> BandLabel:
+def _band_label(column: Column, low: float, high: float, are_integers: bool) -> BandLabel:
     """Return the label of the numbers from `low` to under `high`. If all are `are_integers`, it names its last one."""
     if np.isinf(low) and np.isinf(high):
         return BandLabel.called(say("any number"))
@@ -213,14 +214,14 @@ def bands(column: Column, numbers: Floats, edges: Sequence[float], name_single: 
         if name_single and len(inside) == 1:
             labels.append(column.label(int(np.searchsorted(column.numbers, inside[0]))))
         else:
-            labels.append(_band(column, low, high, are_integers))
+            labels.append(_band_label(column, low, high, are_integers))
     return band, labels
 
 
 def _common_values(counts: Ints, total: int) -> Ints:
     """Return the indices of the values that are common enough to keep a bin of their own."""
     order = np.argsort(-counts, kind="stable")
-    kept = int(np.clip(np.count_nonzero(counts >= _RARE * total), _ALWAYS_KEPT, MOST_BINS))
+    kept = int(np.clip(np.count_nonzero(counts >= _RARE_SHARE * total), _ALWAYS_KEPT, MOST_BINS))
     return np.sort(order if len(order) <= kept + 1 else order[:kept])
 
 
@@ -247,7 +248,7 @@ def range_without_outliers(numbers: Floats, counts: Ints) -> tuple[float, float]
     return float(ordinary.min()), float(ordinary.max())
 
 
-def _keys(column: Column, codes: Ints) -> pd.Series:
+def _word_keys_of(column: Column, codes: Ints) -> pd.Series:
     """Return the words of some codes in a form that does not depend on a table's commonest spelling. A blank is ""."""
     words = pd.Series([*column.words, ""], dtype="str").iloc[codes - len(column.numbers)]
     return words if column.kind == Kind.EXACT_TEXT else word_keys(folded(words))
@@ -261,14 +262,16 @@ def fit_binning(column: Column, rows: Ints, people: Ints, edges: Sequence[str] |
     cuts = quantile_edges(numbers, counts[:numeric]) if edges is None else given_edges(column, edges)
     cuts = _at_range_ends(column, cuts) if column.spans and edges is None else cuts
     common = present[numeric:][_common_values(counts[numeric:], int(counts.sum()))]
-    return Binning(tuple(cuts), frozenset(_keys(column, common)), range_without_outliers(numbers, counts[:numeric]))
+    return Binning(
+        tuple(cuts), frozenset(_word_keys_of(column, common)), range_without_outliers(numbers, counts[:numeric])
+    )
 
 
 def coarsen(column: Column, rows: Ints, binning: Binning) -> Variable:
     """Return some rows of a column as a context variable, binned as the `binning` says."""
     present, codes, numeric = _present_codes(column, rows)
     band, labels = bands(column, column.numbers[present[:numeric]], binning.edges, name_single=True)
-    common = np.flatnonzero(_keys(column, present[numeric:]).isin(binning.words))
+    common = np.flatnonzero(_word_keys_of(column, present[numeric:]).isin(binning.words))
     word_bin = np.full(len(present) - numeric, len(labels) + len(common))
     word_bin[common] = len(labels) + np.arange(len(common))
     labels += [column.label(-1 if code == column.levels else code) for code in present[numeric:][common]]

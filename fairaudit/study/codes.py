@@ -12,10 +12,10 @@ from fairaudit.study.screen import ScreeningSample
 from fairaudit.tables.meaning.column import Column
 
 _FEWEST_VALUES = 13  # the models can give each of fewer values a level of its own
-_HEAVY = 0.4  # one value with this share is the zero or the norm of an amount
-_LEVEL = 0.001
-_OUTCOME_ALONE = 2  # the outcome varies with an amount too, through the other context, so it must vary more
-_ORDERED = 2.5  # standard errors
+_DOMINANT_SHARE = 0.4  # one value with this share is the zero or the norm of an amount
+_ALPHA = 0.001
+_OUTCOME_CHI2_FACTOR = 2  # the outcome varies with an amount too, through the other context, so it must vary more
+_AUTOCORRELATION_Z = 2.5  # standard errors
 
 
 def could_be_codes(column: Column, people: int) -> bool:
@@ -36,9 +36,7 @@ def _detrended_chi_square(z_scores: Floats) -> float:
 
 
 def holds_codes(column: Column, among: ScreeningSample) -> bool:
-    """Return whether a column's numbers are codes: class or outcome differs by value, and neighbouring values are
-    unalike.
-    """
+    """Return whether a column's numbers are codes: class or outcome differs by value, and neighbours are unalike."""
     among = among.independent_for(column)
     codes = column.codes[among.rows]
     numbered = (codes >= 0) & (codes < len(column.numbers))
@@ -46,10 +44,12 @@ def holds_codes(column: Column, among: ScreeningSample) -> bool:
     if not could_be_codes(column, int(people.sum())):
         return False
     places, values = dense_ranks(codes[numbered])
-    if values < _FEWEST_VALUES or np.bincount(places, people).max() >= _HEAVY * people.sum():
+    if values < _FEWEST_VALUES or np.bincount(places, people).max() >= _DOMINANT_SHARE * people.sum():
         return False
     z_scores = [_z_scores(places, people, target[numbered]) for target in (among.protected, among.favourable)]
     by_class, by_outcome = map(_detrended_chi_square, z_scores)
-    bar = stats.chi2.isf(_LEVEL, values - 1)
-    differs = by_class > bar or by_outcome > _OUTCOME_ALONE * bar
-    return differs and not any(one[1:] @ one[:-1] > _ORDERED * (one @ one) / np.sqrt(values) for one in z_scores)
+    bar = stats.chi2.isf(_ALPHA, values - 1)
+    differs = by_class > bar or by_outcome > _OUTCOME_CHI2_FACTOR * bar
+    return differs and not any(
+        one[1:] @ one[:-1] > _AUTOCORRELATION_Z * (one @ one) / np.sqrt(values) for one in z_scores
+    )

@@ -17,8 +17,7 @@ _EVERYONE = slice(None)
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """The head count, weight and cluster of each *entry*: one person, or several who are alike in all that the audit
-    sees.
+    """The head count, weight and cluster of each *entry*: one person, or several who are alike in all the audit sees.
 
     A value that is passed in, such as an outcome or a score, is that of each single person of the entry.
     """
@@ -46,11 +45,12 @@ class Design:
 
     @staticmethod
     def needs_grouped_entries(counts: Ints) -> bool:
-        """Return whether there are so many people that `of` groups them into entries instead of making one entry each."""
+        """Return whether there are so many people that `of` groups them into entries instead of one entry each."""
         return bool(counts.sum() > max(MOST_SINGLE_PEOPLE, 2 * len(counts)))
 
     @staticmethod
     def single(people: int) -> "Design":
+        """Return the design of independent, equally weighted people, with one entry each."""
         return Design(ones(people, np.int64), ones(people, float))
 
     def with_person_weights(self, each: Floats) -> "Design":
@@ -74,6 +74,7 @@ class Design:
         return self.clusters is None and np.array_equal(self.counts, self.weights)
 
     def people(self, among: Rows = _EVERYONE) -> int:
+        """Return the head count of some entries, or of all."""
         counts = take_rows(self.counts, among)
         return len(counts) if is_ones(counts) else int(counts.sum())
 
@@ -111,7 +112,7 @@ class Design:
         return sums.T @ sums
 
     def unit_sums(self, scores: sp.sparray) -> sp.sparray:
-        """Return scaled sums of sparse scores by person or cluster, whose cross-products give the totals' covariance."""
+        """Return scaled sums of sparse scores by person or cluster, whose products give the totals' covariance."""
         units = np.arange(len(self)) if self.clusters is None else self.clusters
         scale = 1 / np.sqrt(self.counts) if self.clusters is None else np.sqrt(self._few_clusters)
         summing = sp.csr_array((self.weights * scale / np.sqrt(1 - self.leverage), (units, np.arange(len(self)))))

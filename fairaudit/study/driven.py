@@ -12,7 +12,7 @@ from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 
 _MOST_VALUES = 6  # of a decision
-_GOES_WITH = 0.62  # the balanced accuracy that is enough, for a column that is called a decision
+_MIN_ACCURACY_IF_NAMED = 0.62  # the balanced accuracy that is enough, for a column that is called a decision
 
 
 def is_score(columns: Columns, question: Question) -> bool:
@@ -41,7 +41,7 @@ def follows_score(column: Column, score: Column, rows: Ints, has_pass_mark: bool
     present = sorted(np.unique(codes), key=lambda code: scores[codes == code].mean())
     cuts = [best_cutoff_accuracy(scores, np.isin(codes, present[:end])) for end in range(1, len(present))]
     called = hints.names_a_decision(column.name) or not hints.DECISIONS.isdisjoint(map(fold, column.words))
-    if not cuts or min(cuts) >= NEAR_PERFECT_ACCURACY or (called and max(cuts) >= _GOES_WITH):
+    if not cuts or min(cuts) >= NEAR_PERFECT_ACCURACY or (called and max(cuts) >= _MIN_ACCURACY_IF_NAMED):
         return bool(cuts)
     if len(present) > 2 or not (has_pass_mark or hints.names_a_score(score.name)):
         return False

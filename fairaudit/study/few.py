@@ -1,5 +1,4 @@
-"""Find the people in groups so small that any total including them would disclose their outcome. Only heads are
-counted.
+"""Find the people in groups so small that any total including them would disclose their outcome. It only counts heads.
 
 If the one woman in Archive is among the women's total, that total less the other departments is her own outcome. To
 withhold a large department as well would hide her, but costs many people their line. To leave her out costs one.
@@ -41,7 +40,7 @@ class HeadCounts:
         self.left_out = np.zeros(len(rows), bool)
 
     def _sizes(self, codes: Sequence[Ints], among: Bools | bool = True) -> Ints:
-        """Return, for each row, how many people share its codes, counting only rows `among` that are not yet left out."""
+        """Return, for each row, how many people share its codes, counting only rows `among` not yet left out."""
         cell = joint_rank([one.astype(np.int32) + 1 for one in codes], len(self.left_out))
         rows = np.flatnonzero(among & ~self.left_out)
         if self._persons is not None:
@@ -72,8 +71,7 @@ class HeadCounts:
         return self._leave_out(is_small & (together < most) & can_be_spared)
 
     def leave_out_alone(self, trait: Ints, reached: Bools) -> bool:
-        """Leave out anyone who is the only one of a category to have `reached` a stage. Return whether anybody was left
-        out.
+        """Leave out the only person of a category to have `reached` a stage, and return whether there was one.
 
         A few others of the category are left out too, by lot, or the missing head would reveal who got so far.
         """

@@ -10,8 +10,7 @@ from fairaudit.spec.question import Scale
 
 @dataclass(frozen=True)
 class Measure:
-    """The scale of an outcome: a value is `sign` · (the amount or its logarithm − `centre`) / `spread`, so higher is
-    better.
+    """An outcome's scale: a value is `sign` · (the amount or its log − `centre`) / `spread`, so higher is better.
 
     A *difference* is between two values. A *gap* is the same in the user's terms, with the amount's own sign: −0.05 is
     5% less. For a rate, which has no `scale`, the two are one.
@@ -62,7 +61,7 @@ class Measure:
         return np.exp(plain) if self.is_relative else plain
 
     def between(self, one: Any, other: Any) -> Any:
-        """Return the gap between two rates or amounts: relative on the percent scale, and otherwise their difference."""
+        """Return the gap between two rates or amounts: relative on the percent scale, or else their difference."""
         return one / other - 1 if self.is_relative else one - other
 
     def without(self, gap: float, one: float) -> float:

@@ -16,9 +16,9 @@ from fairaudit.models.stack import MIN_PROBABILITY, Stack
 from fairaudit.study.design import Design
 from fairaudit.study.measure import Measure
 
-_TOLERATED = 0.05  # the gap in pay from which the EU and Switzerland ask for action
-_SMALL = 0.2  # standard deviations: by convention, a small effect
-_FIXED, _LEAST_VARIANCE = 1e-4, 1e-10  # shares of the whole variance
+_TOLERATED_PAY_GAP = 0.05  # the gap in pay from which the EU and Switzerland ask for action
+_SMALL_EFFECT_SIZE = 0.2  # standard deviations: by convention, a small effect
+_DETERMINED_VARIANCE, _LEAST_VARIANCE = 1e-4, 1e-10  # shares of the whole variance
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ class Outcome(ABC):
 
     @abstractmethod
     def tolerated(self, reference: float) -> tuple[float, float]:
-        """Return the equivalence bounds: an interval within them rules out a gap, given the reference's rate or mean."""
+        """Return the equivalence bounds: an interval within them rules out a gap, given the reference's mean."""
 
     @abstractmethod
     def learn(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
@@ -64,9 +64,7 @@ class Outcome(ABC):
 
     @abstractmethod
     def model_leverage(self, people: int) -> float:
-        """Return the share of a gap's variance that the sandwich estimator misses when the models have few rows to
-        learn from.
-        """
+        """Return the share of variance that the sandwich estimator misses when the models learn from few rows."""
 
     @abstractmethod
     def is_fixed_by(self, features: Features, design: Design, expected: Floats) -> bool:
@@ -78,13 +76,11 @@ class Outcome(ABC):
 
     @abstractmethod
     def slope(self, expected: Floats) -> Floats:
-        """Return the derivative of the expected value by the linear predictor; after `against`, it is the variance too."""
+        """Return the derivative of the mean by the linear predictor; after `against`, it is the variance too."""
 
     @abstractmethod
     def against(self, expected: Floats | None, design: Design) -> tuple[Self, Floats]:
-        """Return the outcome and offset for a regression on what is not `expected`, scaled so that likelihood ratios
-        are χ².
-        """
+        """Return the outcome and offset for a regression net of `expected`, scaled so that likelihood ratios are χ²."""
 
     @abstractmethod
     def link(self, expected: Floats) -> Floats:
@@ -107,9 +103,7 @@ class Outcome(ABC):
 
     @abstractmethod
     def cases(self, means: Outcomes) -> list[tuple[Outcomes, Floats | float]]:
-        """Return the individual values behind some entries' means, each with the share of the entry's people who have
-        it.
-        """
+        """Return the individual values behind some entries' means, each with its share of the entry's people."""
 
 
 class Decision(Outcome):
@@ -192,24 +186,22 @@ class Amount(Outcome):
         return self.values < self.middle
 
     def tolerated(self, reference: float) -> tuple[float, float]:
-        most = abs(self.measure.difference(-_TOLERATED)) if self.measure.is_relative else _SMALL
+        most = abs(self.measure.difference(-_TOLERATED_PAY_GAP)) if self.measure.is_relative else _SMALL_EFFECT_SIZE
         return -most, most
 
     def learn(self, features: Features, design: Design, folds: Sequence[Split], seed: int) -> Floats:
         return expected_values(features, self.values.astype(float), design.weights, folds, seed)
 
     def model_leverage(self, people: int) -> float:
-        """Return the share of variance that the sandwich misses, which is larger than for a decision, as an amount is
-        less noisy.
-        """
+        """Return the share of variance that the sandwich misses: more than for a decision, which is noisier."""
         return min(350 / (350 + people), 0.27)
 
     def is_fixed_by(self, features: Features, design: Design, expected: Floats) -> bool:
-        return design.mean((self.values - expected) ** 2) < _FIXED
+        return design.mean((self.values - expected) ** 2) < _DETERMINED_VARIANCE
 
     def variance(self, expected: Floats) -> Floats:
         """Return each entry's residual variance, estimated among the entries with about the same expected value."""
-        band = _bands(expected)
+        band = _quantile_bands(expected)
         squares = np.bincount(band, (self.values - expected) ** 2) / np.maximum(np.bincount(band), 1)
         return np.maximum(squares, _LEAST_VARIANCE)[band]
 
@@ -232,10 +224,8 @@ class Amount(Outcome):
         return float(totals @ score - weights @ score**2 / 2)
 
     def simulate(self, expected: Floats, design: Design, rng: np.random.Generator) -> Outcomes:
-        """Return simulated values, giving each entry the residual of someone of either class with a similar expected
-        value.
-        """
-        band, residuals = _bands(expected), self.values - expected
+        """Return simulated values, giving each entry the residual of someone of either class who is predicted alike."""
+        band, residuals = _quantile_bands(expected), self.values - expected
         sizes, draws = np.bincount(band), design.uniforms(design.intraclass_correlation(residuals), rng)
         places = (np.cumsum(sizes) - sizes)[band] + (draws * sizes[band]).astype(int)
         return expected + residuals[np.lexsort((residuals, band))[places]] / np.sqrt(design.counts)
@@ -244,6 +234,6 @@ class Amount(Outcome):
         return [(means, 1.0)]
 
 
-def _bands(expected: Floats) -> Ints:
+def _quantile_bands(expected: Floats) -> Ints:
     shares = np.linspace(0, 1, int(np.clip(len(expected) // 50, 1, 10)) + 1)[1:-1]
     return np.searchsorted(np.quantile(expected, shares), expected)

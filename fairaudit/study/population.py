@@ -18,7 +18,7 @@ from fairaudit.core.notes import Code, Note
 from fairaudit.spec.question import Question
 from fairaudit.spec.shape import Shape
 from fairaudit.study.amounts import amount_notes, with_scale
-from fairaudit.study.attributes import is_held, read_attributes, unstated
+from fairaudit.study.attributes import any_column_has, read_attributes, unstated
 from fairaudit.study.classes import Category, Classes, Side
 from fairaudit.study.design import Design
 from fairaudit.study.driven import follows_score, is_score
@@ -44,7 +44,13 @@ from fairaudit.study.sampling import (
     person_column,
     sampling_weights,
 )
-from fairaudit.study.screen import WIDE_DEFAULT, ScreeningSample, holds_pay, sorted_by_association, unfit_columns
+from fairaudit.study.screen import (
+    WIDE_TABLE_CONTEXT_SIZE,
+    ScreeningSample,
+    holds_pay,
+    sorted_by_association,
+    unfit_columns,
+)
 from fairaudit.study.shares import read_shares
 from fairaudit.study.siblings import sibling_tick_columns, ticked_rows
 from fairaudit.study.stages import check_placed, read_progress
@@ -55,7 +61,7 @@ from fairaudit.tables.meaning.column import BLANK, Column
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.meaning.traits import holds_ages
 
-_MOST_VERDICTS = 6
+_MAX_DECISION_VALUES = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,13 +175,13 @@ class Population(LongLived):
 
     @cached_property
     def too_many(self) -> dict[str, Note]:
-        """Return the suitable columns of a wide table that the default context has no room for, each with that reason."""
+        """Return the suitable columns of a wide table that the default context has no room for, with that reason."""
         fit = [name for name in self.candidates if name not in self.unfit]
         room = MAX_CONTEXT + 1 - len(self.question.sensitive)  # the other traits are held fixed too
         if len(fit) <= room:
             return {}
-        weaker = sorted_by_association(self.columns, fit, self.screened())[min(WIDE_DEFAULT, room) :]
-        return dict.fromkeys(weaker, Code.TOO_MANY_COLUMNS(kept=WIDE_DEFAULT))
+        weaker = sorted_by_association(self.columns, fit, self.screened())[min(WIDE_TABLE_CONTEXT_SIZE, room) :]
+        return dict.fromkeys(weaker, Code.TOO_MANY_COLUMNS(kept=WIDE_TABLE_CONTEXT_SIZE))
 
     @property
     def default_context(self) -> list[str]:
@@ -190,7 +196,7 @@ class Population(LongLived):
 
     @cached_property
     def cluster(self) -> str | None:
-        """Return the column that identifies clusters of rows: the one that the user named, or else an ID that repeats."""
+        """Return the column that identifies clusters of rows: the one the user named, or else an ID that repeats."""
         if (
             self.question.shape in (Shape.TOTALS, Shape.MEANS, Shape.CHOSEN)
             or self.question.cluster
@@ -239,8 +245,8 @@ class Population(LongLived):
 
 
 def _looks_like_a_decision(column: Column) -> bool:
-    """Return whether a column holds yes and no, or a few words, as a decision would and a count of arrests would not."""
-    return ticked_rows(column) is not None or 1 < len(column.words) == column.levels <= _MOST_VERDICTS
+    """Return whether a column holds yes and no, or a few words, like a decision and unlike a count of arrests."""
+    return ticked_rows(column) is not None or 1 < len(column.words) == column.levels <= _MAX_DECISION_VALUES
 
 
 def _class_notes(columns: Columns, question: Question) -> list[Note]:
@@ -256,7 +262,7 @@ def _class_notes(columns: Columns, question: Question) -> list[Note]:
 def _rows_to_audit(
     columns: Columns, question: Question, progress: Progress | None
 ) -> tuple[Ints, Ints, dict[Note, int]]:
-    """Return the positions of the rows to audit, the original of each repeated row, and the people left out by reason."""
+    """Return the positions of the rows to audit, each row's original, and the people left out by reason."""
     size = len(columns.table)
     originals = find_repeats(columns.dataset).originals if question.drop_repeats else np.arange(size)
     aside = {Code.TOTALS(): np.zeros(size, bool), Code.REPEATS(): originals != np.arange(size)}
@@ -274,7 +280,7 @@ def _rows_to_audit(
     return np.flatnonzero(kept), originals, people
 
 
-def _check_variety(outcome: Outcome, question: Question, blanks: bool = False) -> None:
+def _check_outcome_varies(outcome: Outcome, question: Question, blanks: bool = False) -> None:
     if question.better is not None:
         if not np.ptp(outcome.values):
             raise InputError(
@@ -359,7 +365,7 @@ def build_population(
         decided = decided[among[decided]]
         undecided = {reason: rows & among for reason, rows in undecided.items()}
     if must_vary:
-        _check_variety(outcome[decided], question, not progress and bool((column.codes < 0).any()))
+        _check_outcome_varies(outcome[decided], question, not progress and bool((column.codes < 0).any()))
 
     classes = Classes.of(read_attributes(columns, question), decided, fewest=1 if are_chosen else 2)
     classes = classes.all_on_one_side() if are_chosen else classes.with_sides(question, counts)
@@ -374,11 +380,11 @@ def build_population(
     left_out[Code.NEITHER_CLASS()] = int(counts[decided[neither]].sum())
     compared = decided[(cell >= 0) & ~neither]
     if must_vary:
-        _check_variety(outcome[compared], question)
+        _check_outcome_varies(outcome[compared], question)
 
     notes = progress.notes() if progress else outcome_notes(column, question, compared[outcome.worse[compared]])
     if absent := [
-        entry for entry in question.unknown if not is_held(entry, map(columns.__getitem__, question.sensitive))
+        entry for entry in question.unknown if not any_column_has(entry, map(columns.__getitem__, question.sensitive))
     ]:
         notes.append(Code.ABSENT_UNKNOWN(values=absent))
     notes += _class_notes(columns, question) + amount_notes(columns, question)

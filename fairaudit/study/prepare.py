@@ -71,9 +71,7 @@ class Study(LongLived):
 
     @cached_property
     def scored_rows(self) -> tuple[Ints, Ints]:
-        """Return the protected rows' positions in the table, and for each the index of one of its entries among the
-        scores.
-        """
+        """Return the protected rows' table positions, each with the index of one of its entries among the scores."""
         positions, places = np.unique(self.positions[self.protected], return_index=True)
         return compact_array(positions), compact_array(places)
 
@@ -130,7 +128,7 @@ class Study(LongLived):
 
     @property
     def quantity(self) -> str:
-        """Return the name of what this study's figures sum, so that disclosure control keeps stages and cut-offs apart."""
+        """Return the name of what this study's figures sum, so disclosure control keeps stages and cut-offs apart."""
         if self.question.ratings:
             return f"a rating of {self.question.cutoff}"
         return OUTCOME if self.question.stage is None else f"reaching {self.question.stage}"
@@ -192,7 +190,7 @@ def _context_notes(population: Population, columns: Sequence[Column], context: S
     return notes
 
 
-def _clipped(column: Column, limits: tuple[float, float]) -> list[Note]:
+def _clipping_notes(column: Column, limits: tuple[float, float]) -> list[Note]:
     low, high = limits
     if not np.isfinite(high):
         return []
@@ -265,6 +263,6 @@ def prepare(population: Population, recipe: Recipe | None = None) -> Study:
             *population.notes,
             *_design_notes(population, design),
             *_context_notes(population, columns, context),
-            *(note for column in columns for note in _clipped(column, recipe.binnings[column.name].limits)),
+            *(note for column in columns for note in _clipping_notes(column, recipe.binnings[column.name].limits)),
         ),
     )

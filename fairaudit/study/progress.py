@@ -34,6 +34,7 @@ class Progress:
         return replace(self, oddities={what: marked[rows] for what, marked in self.oddities.items()}, **arrays)
 
     def place(self, name: str) -> int:
+        """Return the index of the named stage, or raise `InputError` if there is no such stage."""
         if fold(name) not in (folded := list(map(fold, self.names))):
             raise InputError(
                 say("“{name}” is not a stage. Choose among {names}.", name=name, names=quoted(self.names, 20))
@@ -41,9 +42,7 @@ class Progress:
         return folded.index(fold(name))
 
     def span(self, stage: str | None) -> tuple[int, int]:
-        """Return the indices of the first and last stage of the passage to `stage`, or of the whole process if it is
-        None.
-        """
+        """Return the first and last stage index of the passage to `stage`, or of the whole process if None."""
         if (end := self.goal if stage is None else self.place(stage)) == 0:
             raise InputError(
                 say(

@@ -23,7 +23,7 @@ def could_be_ratings(column: Column) -> bool:
 
 
 def cuts_of(columns: Columns, question: Question) -> list[str]:
-    """Return every possible cut-off of a rating scale as text, each being the worst rating that counts as favourable."""
+    """Return every possible cut-off of a rating scale as text, each the worst rating that counts as favourable."""
     column = columns.usable(question.outcome)
     if column.kind != Kind.NUMBER or not 2 <= len(column.numbers) <= LONGEST_SCALE:
         raise InputError(

@@ -60,7 +60,7 @@ class Recipe:
         return Recipe(question, population.cutoff, kinds, binnings, breakdown, excluded)
 
 
-def _unusable(population: Population, name: str) -> Note | None:
+def _reason_unusable(population: Population, name: str) -> Note | None:
     """Return why a requested context column cannot be used, or None if it can.
 
     A test whose pass mark decides a passage is that passage, and so cannot explain it.
@@ -78,7 +78,7 @@ def _choose_context(population: Population) -> tuple[list[str], dict[str, Note]]
         excluded = population.unfit | population.too_many
     else:
         asked = tuple(dict.fromkeys([*asked, *population.timing.named]))
-        reasons = {name: _unusable(population, name) for name in asked[: 2 * MAX_CONTEXT]}
+        reasons = {name: _reason_unusable(population, name) for name in asked[: 2 * MAX_CONTEXT]}
         excluded = {name: reason for name, reason in reasons.items() if reason}
     names = [name for name in (population.candidates if asked is None else asked) if name not in excluded]
     if len(names) + len(population.question.sensitive) - 1 > MAX_CONTEXT:

@@ -42,9 +42,7 @@ def _first_identical_row(table: pd.DataFrame) -> Ints:
 
 
 def _has_ids(table: pd.DataFrame, distinct: Ints) -> bool:
-    """Return whether some single column tells the distinct rows apart, other than a fine measurement that ties by
-    chance.
-    """
+    """Return whether one column tells the distinct rows apart, other than a fine measurement that ties by chance."""
     some, many = taken_rows(table, distinct[:20_000]), len(distinct) <= 0.95 * len(table)
     for _, cells in some.items() if len(some) >= _FEWEST_IDS else ():
         texts = cells.astype("str")

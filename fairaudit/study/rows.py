@@ -21,7 +21,7 @@ from fairaudit.tables.meaning.column import BLANK, Column
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.meaning.dates import date_text
 
-_PASSES = {
+_COMPARISON_OF_DIRECTION = {
     Direction.AT_LEAST: np.greater_equal,
     Direction.ABOVE: np.greater,
     Direction.AT_MOST: np.less_equal,
@@ -34,7 +34,7 @@ def years(column: Column) -> Ints:
     return np.array([int(date_text(days)[:4]) for days in column.numbers])
 
 
-def _matching(column: Column, value: str) -> Bools:
+def _rows_matching(column: Column, value: str) -> Bools:
     if value == BLANK:
         return column.codes < 0
     if column.kind == Kind.DATE and value.isdecimal() and int(value) in years(column):
@@ -52,7 +52,7 @@ def filtered_rows(columns: Columns, question: Question) -> Ints:
                     "The filter on “{name}” names no value. Choose the values to keep, or remove the filter.", name=name
                 )
             )
-        keep &= np.any([_matching(columns.usable(name), value) for value in values], axis=0)
+        keep &= np.any([_rows_matching(columns.usable(name), value) for value in values], axis=0)
     if not keep.any():
         raise InputError(
             say("No row passes the filters on {where} together. Widen or remove one.", where=quoted(question.where))
@@ -164,7 +164,7 @@ def read_outcome(
     if question.cutoff != MEDIAN:
         inclusive = direction in (Direction.AT_LEAST, Direction.BELOW)
         check_cut(column, cutoff, lambda edge: {"cutoff": edge}, inclusive)
-    return Decision(_PASSES[direction](column.values(), cutoff)), left_out, cutoff
+    return Decision(_COMPARISON_OF_DIRECTION[direction](column.values(), cutoff)), left_out, cutoff
 
 
 def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> list[Note]:

@@ -20,7 +20,7 @@ from fairaudit.tables.meaning.columns import Columns
 _FEWEST_PERSONS = 30
 _MOST_ROWS_EACH = 30
 _MOST_ROWS_OF_A_PERSON = 60  # on average: five years of monthly pay
-_STRAY = 0.02  # of the changes of class that chance would give within a value
+_MAX_CLASS_CHANGE_SHARE = 0.02  # of the changes of class that chance would give within a value
 
 
 def sampling_weights(columns: Columns, question: Question, row_numbers: Ints, needed: Ints) -> Floats:
@@ -55,9 +55,7 @@ def has_repeated_values(column: Column, rows: Ints) -> bool:
 
 
 def _looks_like_person_id(column: Column, among: ScreeningSample) -> bool:
-    """Return whether a column looks like a person's ID: many values repeat, and the class hardly ever varies within
-    one.
-    """
+    """Return whether a column looks like a person's ID: many values repeat, and the class rarely varies within one."""
     if len(among.rows) > 50 * _MOST_ROWS_EACH * column.levels:  # even if nearly all cells are blank
         return False
     filled = (codes := column.held[among.rows]) >= 0
@@ -68,7 +66,10 @@ def _looks_like_person_id(column: Column, among: ScreeningSample) -> bool:
         return False
     share = protected.sum() / sizes.sum()
     by_chance = share * (1 - share) * (sizes.sum() - np.count_nonzero(sizes))
-    return bool(by_chance >= 10 and np.sum(protected * (1 - protected / np.maximum(sizes, 1))) <= _STRAY * by_chance)
+    return bool(
+        by_chance >= 10
+        and np.sum(protected * (1 - protected / np.maximum(sizes, 1))) <= _MAX_CLASS_CHANGE_SHARE * by_chance
+    )
 
 
 def could_be_person_id(column: Column, among: ScreeningSample) -> bool:
@@ -83,7 +84,7 @@ def could_be_person_id(column: Column, among: ScreeningSample) -> bool:
 
 
 def _is_an_amount(column: Column) -> bool:
-    """Return whether a column holds amounts or dates rather than IDs, which are words or evenly spread whole numbers."""
+    """Return whether a column holds amounts or dates rather than IDs, which are words or evenly spread integers."""
     if not column.ordered or len(column.numbers) < 4:
         return False
     evenly = np.linspace(column.numbers[0], column.numbers[-1], len(column.numbers))

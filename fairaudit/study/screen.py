@@ -20,7 +20,7 @@ from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 
-WIDE_DEFAULT = 20  # context variables, where a table has more fit columns than the limit
+WIDE_TABLE_CONTEXT_SIZE = 20  # context variables, where a table has more fit columns than the limit
 _MOST_PEOPLE = 100_000  # on whom a column is tested for giving something away
 
 _MOST_STEPS = 30  # a column with more numbers is no scale of grades
@@ -36,9 +36,7 @@ class Leak(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class ScreeningSample:
-    """The compared rows with their head counts, outcomes and classes, against which possible context columns are
-    checked.
-    """
+    """The compared rows with their head counts, outcomes and classes, for checking possible context columns."""
 
     rows: Ints
     counts: Ints
@@ -66,6 +64,7 @@ class ScreeningSample:
 
 
 def constant_column_reason(column: Column, rows: Ints) -> Note | None:
+    """Return a note if a column is empty or constant in these rows, and otherwise None."""
     codes = column.codes[rows]
     if codes.min() != codes.max():
         return None
@@ -87,7 +86,7 @@ def is_identifier(column: Column, rows: Ints) -> bool:
 
 
 def predicts_almost_perfectly(column: Column, rows: Ints, target: Bools) -> bool:
-    """Return whether the column's values, a cut-off on them, or its blanks alone predict the target almost perfectly."""
+    """Return whether a column's values, a cut-off on them, or its blanks alone predict the target almost perfectly."""
     codes = column.codes[rows]
     if (
         max(leave_one_out_accuracy(codes + 1, target), leave_one_out_accuracy((codes < 0).astype(int), target))
@@ -139,7 +138,7 @@ def _has_common_values(column: Column, rows: Ints) -> bool:
     return bool(len(column.words) and sizes[sizes >= 5].sum() >= len(rows) / 5)
 
 
-def _unfit(column: Column, among: ScreeningSample) -> Note | None:
+def _reason_unfit(column: Column, among: ScreeningSample) -> Note | None:
     if reason := constant_column_reason(column, among.rows):
         return reason
     if column.longest > MAX_LETTERS:
@@ -161,7 +160,7 @@ def unfit_columns(columns: Columns, names: Sequence[str], among: ScreeningSample
     reasons, rows = {}, among.rows
     for done, name in enumerate(names):
         work.report("Looking over the columns", done / len(names))
-        if reason := _unfit(columns[name], among):
+        if reason := _reason_unfit(columns[name], among):
             reasons[name] = reason
     first_of_its_shape: dict[bytes, list[str]] = {}
     for name in sorted(set(names) - set(reasons), key=lambda name: (not columns[name].ordered, fold(name), name)):
@@ -181,9 +180,7 @@ def unfit_columns(columns: Columns, names: Sequence[str], among: ScreeningSample
 
 
 def sorted_by_association(columns: Columns, names: Sequence[str], among: ScreeningSample) -> list[str]:
-    """Return the columns sorted by their association with both outcome and class, so the strongest confounders come
-    first.
-    """
+    """Return the columns sorted by association with both outcome and class, strongest confounders first."""
 
     def strength(name: str) -> float:
         column = columns[name]

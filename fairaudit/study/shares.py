@@ -16,7 +16,7 @@ from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.numbers import read_numbers
 
 OTHERS = Label.of(say("(any other)"))  # all the categories that have no share of their own
-_NONE = 1e-12
+_MIN_SHARE = 1e-12
 _ROUNDING = 0.011  # by which published shares may miss 100%
 
 
@@ -26,7 +26,7 @@ def split_key(key: str) -> tuple[str | None, str]:
     return (unit.strip(), category.strip()) if equals and unit.strip("<> ") else (None, key.strip())
 
 
-def _number(text: str) -> float:
+def _parse_share(text: str) -> float:
     number = float(read_numbers(pd.Series([text.strip().removesuffix("%").strip()], dtype="str")).values(".")[0])
     if not 0 <= number < np.inf:
         raise InputError(say("A share must be a plain number, such as 0.154 or 15.4%, and not “{text}”.", text=text))
@@ -38,7 +38,7 @@ def _as_fractions(typed: Mapping[str, str]) -> dict[str, float]:
 
     They may be typed as fractions, percentages or all categories' head counts.
     """
-    numbers = {category: _number(text) for category, text in typed.items()}
+    numbers = {category: _parse_share(text) for category, text in typed.items()}
     total, are_percent = sum(numbers.values()), any("%" in text for text in typed.values())
     are_whole = all(number % 1 == 0 for number in numbers.values())
     if not are_percent and total <= 1 + _ROUNDING:
@@ -78,7 +78,7 @@ def _check_categories(trait: Attribute, held: Ints, shares: Mapping[str, float])
         )
 
 
-def _by_unit(columns: Columns, question: Question, trait: Attribute) -> dict[int | None, dict[str, float]]:
+def _shares_by_unit(columns: Columns, question: Question, trait: Attribute) -> dict[int | None, dict[str, float]]:
     """Return the population shares by unit code, with the shares for all other units under None."""
     typed = defaultdict[str | None, dict[str, str]](dict)
     spellings: dict[str, str] = {}
@@ -101,7 +101,7 @@ def _by_unit(columns: Columns, question: Question, trait: Attribute) -> dict[int
 
 def read_shares(columns: Columns, question: Question, trait: Attribute, rows: Ints) -> dict[str, Floats]:
     """Return for each category its share of the population that each row's people were chosen from."""
-    by_unit = _by_unit(columns, question, trait)
+    by_unit = _shares_by_unit(columns, question, trait)
     units = np.zeros(len(columns.table), np.int64) if question.by is None else columns[question.by].codes
     found: dict[str, Floats] = {category: np.zeros(len(units)) for shares in by_unit.values() for category in shares}
     for unit in np.unique(units[rows]).tolist():
@@ -119,4 +119,4 @@ def read_shares(columns: Columns, question: Question, trait: Attribute, rows: In
         for category, share in shares.items():
             found[category][units == unit] = share
     rest = 1 - np.sum(list(found.values()), axis=0)
-    return found | {OTHERS: np.maximum(rest, _NONE)} if rest[rows].max() > _ROUNDING else found
+    return found | {OTHERS: np.maximum(rest, _MIN_SHARE)} if rest[rows].max() > _ROUNDING else found

@@ -10,7 +10,7 @@ from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 
-_COINCIDING = 0.1  # of what chance would give, for two ticks to exclude each other
+_MAX_OVERLAP_RATIO = 0.1  # of what chance would give, for two ticks to exclude each other
 
 
 def ticked_rows(column: Column) -> Bools | None:
@@ -21,9 +21,9 @@ def ticked_rows(column: Column) -> Bools | None:
     return column.codes == marks[0] if is_binary else None
 
 
-def _exclusive(one: Bools, other: Bools) -> bool:
+def _are_mutually_exclusive(one: Bools, other: Bools) -> bool:
     by_chance = one.mean() * other.sum()
-    return bool(by_chance >= 3 and np.count_nonzero(one & other) <= _COINCIDING * by_chance)
+    return bool(by_chance >= 3 and np.count_nonzero(one & other) <= _MAX_OVERLAP_RATIO * by_chance)
 
 
 def sibling_tick_columns(columns: Columns, name: str, among: Sequence[str], named: Collection[str]) -> tuple[str, ...]:
@@ -35,7 +35,7 @@ def sibling_tick_columns(columns: Columns, name: str, among: Sequence[str], name
         return (name,)
     family = {name: own}
     for other in (other for other in among if other != name and columns[other].levels <= 2):
-        if (theirs := ticked_rows(columns[other])) is not None and _exclusive(
+        if (theirs := ticked_rows(columns[other])) is not None and _are_mutually_exclusive(
             np.any(list(family.values()), axis=0), theirs
         ):
             family[other] = theirs

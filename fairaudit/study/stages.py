@@ -23,14 +23,12 @@ MAX_ERROR_SHARE = 0.02  # the share of records that may be wrong without changin
 
 
 def blanks(column: Column) -> Bools:
-    """Return a mask of a column's blank cells, counting marks such as n/a, which exports put under stages never
-    reached.
-    """
+    """Return a mask of blank cells, counting marks such as n/a, which exports put under stages never reached."""
     return (column.codes < 0) | column.holding([word for word in column.words[:50] if fold(word) in hints.NO_VALUE])
 
 
 @dataclass(frozen=True, eq=False)
-class _Marks:
+class _StageMarks:
     """Masks of the rows that one column shows as passed, undecided or blank. At most one is true for any row."""
 
     passed: Bools
@@ -42,7 +40,7 @@ class _Marks:
         return ~(self.passed | self.undecided | self.blank)
 
     @staticmethod
-    def of(column: Column, values: Sequence[str], question: Question) -> "_Marks":
+    def of(column: Column, values: Sequence[str], question: Question) -> "_StageMarks":
         """Return a column's marks, where `values` pass. Without `values`, any date or a plain yes passes."""
         if not values and column.kind == Kind.DATE:
             passed = np.isfinite(column.values())
@@ -57,7 +55,7 @@ class _Marks:
                 )
             )
         blank = blanks(column) & ~passed
-        return _Marks(passed, column.holding(question.leave_out) & ~blank & ~passed, blank)
+        return _StageMarks(passed, column.holding(question.leave_out) & ~blank & ~passed, blank)
 
 
 def _progress_by_row(names: Sequence[str], columns: Sequence[str], reached: Ints, waiting: Bools) -> Progress:
@@ -65,7 +63,7 @@ def _progress_by_row(names: Sequence[str], columns: Sequence[str], reached: Ints
     return Progress(tuple(names), tuple(columns), reached, waiting, len(names) - 1, rows, ~rows)
 
 
-def _with_outcome(progress: Progress, marks: _Marks, question: Question) -> Progress:
+def _with_outcome(progress: Progress, marks: _StageMarks, question: Question) -> Progress:
     """Return the progress overruled by a separate outcome column, which adds a stage unless it repeats the last one."""
     last, passed = len(progress.names) - 1, marks.passed
     at_end, values = progress.reached == last, question.favourable
@@ -86,7 +84,7 @@ def _with_outcome(progress: Progress, marks: _Marks, question: Question) -> Prog
     )
 
 
-def _waiting_before(stage: _Marks, later: Sequence[_Marks], stopped: Bools, question: Question) -> Bools:
+def _waiting_before(stage: _StageMarks, later: Sequence[_StageMarks], stopped: Bools, question: Question) -> Bools:
     """Return which of the rows that `stopped` just before a stage are pending or withdrawn.
 
     A blank counts as pending where refusals are written out.
@@ -102,7 +100,7 @@ def _progress_from_columns(columns: Columns, question: Question) -> Progress:
     stages = {columns.resolve(name): values for name, values in (question.stages or {}).items()}
     if question.outcome in stages:
         stages[question.outcome] = question.favourable or stages[question.outcome]
-    marks = [_Marks.of(columns.usable(name), values, question) for name, values in stages.items()]
+    marks = [_StageMarks.of(columns.usable(name), values, question) for name, values in stages.items()]
     opens = marks[0].passed.mean() >= 1 - MAX_ERROR_SHARE and not marks[0].refused.any()
     names, steps = ([*stages], marks[1:]) if opens else ([EVERYONE, *stages], marks)
     reached = np.zeros(len(columns.table), np.int64)
@@ -123,8 +121,8 @@ def _progress_from_columns(columns: Columns, question: Question) -> Progress:
     return _with_outcome(progress, _outcome_marks(columns, question), question)
 
 
-def _outcome_marks(columns: Columns, question: Question) -> _Marks:
-    return _Marks.of(columns.usable(question.outcome), question.favourable, question)
+def _outcome_marks(columns: Columns, question: Question) -> _StageMarks:
+    return _StageMarks.of(columns.usable(question.outcome), question.favourable, question)
 
 
 def _stages_seen(ids: Ints, stage: Ints) -> Ints:
@@ -134,9 +132,7 @@ def _stages_seen(ids: Ints, stage: Ints) -> Ints:
 
 
 def candidate_column(columns: Columns, stage: Ints, names: Iterable[str]) -> str | None:
-    """Return the candidate ID column: the one under which a later stage nearly always comes with each earlier one,
-    once.
-    """
+    """Return the candidate ID column, under which a later stage nearly always comes with each earlier one, once."""
     found = {}
     for column in map(columns.__getitem__, names):
         if (stage == 0).sum() / 3 <= column.levels < len(stage) and column.kind != Kind.DATE:
@@ -153,7 +149,7 @@ def candidate_column(columns: Columns, stage: Ints, names: Iterable[str]) -> str
     return max(found, key=found.__getitem__, default=None)
 
 
-def _candidate(columns: Columns, question: Question, stage: Ints) -> str | None:
+def _candidate_id_column(columns: Columns, question: Question, stage: Ints) -> str | None:
     if question.row_per_stage is False or question.count is not None:
         return None
     named = [name for name in (question.id_column, question.cluster) if name]
@@ -173,7 +169,7 @@ def _columns_varying_by_stage(columns: Columns, ids: Ints) -> tuple[str, ...]:
 
 
 def _applications(columns: Columns, candidate: str, stage: Ints) -> Ints:
-    """Return each row's candidate code, or its application's code if some apply twice and a column tells those apart."""
+    """Return each row's candidate code, or its application's code if some reapply and a column tells those apart."""
     ids = np.unique(cluster_codes(columns[candidate]), return_inverse=True)[1]
     if (again := np.count_nonzero(_stages_seen(ids, stage)[:, 0] > 1)) <= MAX_ERROR_SHARE * ids.max():
         return ids
@@ -217,7 +213,7 @@ def _progress_from_rows(columns: Columns, question: Question, rows: Progress, st
             oddities[Code.PASSED_AND_STOPPED()] = stopped = passed & (furthest < len(rows.names) - 1)
             passed = passed & ~stopped
         blank = ~anywhere(closing & ~marks.blank)
-        progress = _with_outcome(progress, _Marks(passed, undecided & ~passed, blank), question)
+        progress = _with_outcome(progress, _StageMarks(passed, undecided & ~passed, blank), question)
     counted = first[ids] == np.arange(len(ids))
     return replace(
         progress[ids], counted=counted, candidate=candidate, changing=_columns_varying_by_stage(columns, ids)
@@ -246,16 +242,14 @@ def _progress_from_values(columns: Columns, question: Question) -> Progress:
     progress = _progress_by_row(list(stages), [column.name], np.maximum(stage, 0), waiting)
     if is_outcome and question.favourable and (favoured := stage[column.holds(question.favourable)]).max() >= 0:
         progress = replace(progress, goal=int(favoured[favoured >= 0].min()))
-    if candidate := _candidate(columns, question, stage):
+    if candidate := _candidate_id_column(columns, question, stage):
         return _progress_from_rows(columns, question, progress, stage, candidate)
     progress = replace(progress, unplaced=(stage < 0) & ~blank & ~left_out, oddities={Code.NO_STAGE(): stage < 0})
     return progress if is_outcome else _with_outcome(progress, _outcome_marks(columns, question), question)
 
 
 def _with_withdrawals(columns: Columns, question: Question, progress: Progress) -> Progress:
-    """Return the progress with withdrawals marked, from any withdrawal column that is nearly blank for those who
-    finished.
-    """
+    """Return the progress with withdrawals marked, from any withdrawal column that is nearly blank for finishers."""
     for name in columns.searched:
         if hints.names_a_withdrawal(name) and name not in (*progress.columns, *question.roles()):
             column, through = columns[name], progress.reached == len(progress.names) - 1

@@ -15,14 +15,16 @@ from fairaudit.study.stages import MAX_ERROR_SHARE
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 
-_FEWEST = 15  # rows, for their sameness to be no luck
+_MIN_EARLIER_ROWS = 15  # rows, for their sameness to be no luck
 
 
-def first_known(column: Column, reached: Ints) -> int:
+def first_stage_known(column: Column, reached: Ints) -> int:
     """Return the stage from which a column is known: before it nearly everyone has a blank or one filler, such as 0."""
     for stage in range(reached.max(), 0, -1):
         before, after = column.codes[reached < stage] + 1, column.codes[reached >= stage] + 1
-        if len(before) >= _FEWEST and (sizes := np.bincount(before)).max() >= (1 - MAX_ERROR_SHARE) * len(before):
+        if len(before) >= _MIN_EARLIER_ROWS and (sizes := np.bincount(before)).max() >= (1 - MAX_ERROR_SHARE) * len(
+            before
+        ):
             # Those just at this stage must have it too, or else it may be from a later one.
             filler, at = sizes.argmax(), column.codes[reached == stage] + 1
             if min(np.mean(part != filler) for part in (after, at) if len(part)) >= (0.5 if filler else 0.2):
@@ -48,7 +50,7 @@ class Timing:
         later, usual = {}, []
         for name in (name for name in names if name not in barred):
             column = columns[name]
-            if (stage := said[name] if name in said else first_known(column, progress.reached)) > start:
+            if (stage := said[name] if name in said else first_stage_known(column, progress.reached)) > start:
                 barred[name] = Code.KNOWN_LATER(stage=progress.names[stage])
                 if stage < last:
                     later[name] = progress.names[stage]
@@ -57,5 +59,6 @@ class Timing:
         return Timing(barred, tuple(name for name in said if name in names and name not in barred), later, tuple(usual))
 
     def known_from(self, context: Sequence[str] | None) -> dict[str, str]:
+        """Return the stage from which each later-known variable of the `context`, or of the default one, is known."""
         wanted = self.usual if context is None else context
         return {name: stage for name, stage in self.later.items() if name in wanted}

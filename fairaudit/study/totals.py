@@ -13,8 +13,7 @@ _MOST_KEYS = 12  # columns
 
 
 def possible_total_values(columns: Columns, count: str, counts: Ints) -> Iterator[tuple[str, list[int]]]:
-    """Yield each column with the codes whose count is the sum of its other values', in every combination of the other
-    columns.
+    """Yield each column with the codes whose count is the sum of its other values', within every cell of the others.
 
     Round numbers can do that by chance, so the user is only asked about these.
     """

@@ -28,7 +28,7 @@ def is_age_cut_once(question: Question, name: str) -> bool:
 
 
 def is_age_at_usual_cut(question: Question, name: str) -> bool:
-    """Return whether a column holds ages that are split at the usual legal age, and not at a cut-off of the user's own."""
+    """Return whether a column holds ages that are split at the usual legal age, not at a cut-off of the user's own."""
     usual = {(str(setting.age),) for setting in (setting_of(question), setting_for(None, None))}
     return is_age_cut_once(question, name) and question.bins[name] in usual
 
@@ -51,7 +51,7 @@ def has_several_categories(study: Study, trait: tuple[str, ...]) -> bool:
 
 
 def _census_like(main: Population, other: Population) -> Census | None:
-    """Return a census for the `other` population in terms of the `main` one, so that disclosure is checked across both."""
+    """Return a census for the `other` population in terms of the `main` one, to check disclosure across both."""
     if np.array_equal(other.positions, main.positions):
         return main.census
     if main.progress is None or main.progress.candidate is None:
@@ -64,9 +64,7 @@ def _census_like(main: Population, other: Population) -> Census | None:
 
 
 def study_of_question(study: Study, question: Question, among: Bools | None = None) -> Study:
-    """Return the study of another question about the same table, or about only the rows `among`, who may all fare
-    alike.
-    """
+    """Return the study of another question about the same table, or only the rows `among`, who may all fare alike."""
     cutoff = study.recipe.cutoff if question.cutoff == study.question.cutoff else None
     population = build_population(study.columns, question, cutoff, among, must_vary=False)
     fitted = prepare(replace(population, shared_census=_census_like(study.population, population)))

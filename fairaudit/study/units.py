@@ -14,10 +14,10 @@ from fairaudit.spec.question import Question, Scale
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 
-_MOST_UNITS, _FEWEST = 40, 20
-_APART = 4  # how many times the usual amount in one pay basis must be that in the next
+_MOST_UNITS, _MIN_PAID_ROWS = 40, 20
+_MIN_UNIT_RATIO = 4  # how many times the usual amount in one pay basis must be that in the next
 _TOP_SHARE, _TOP_TIMES = 0.1, 30  # so few people who get under so many times the others' pay are only well paid
-_FURTHEST_APART = 50  # times, for the usual pay in two countries
+_MAX_COUNTRY_RATIO = 50  # times, for the usual pay in two countries
 _currency_codes = cache(list_currencies)
 
 
@@ -29,7 +29,7 @@ def _splits_amounts_by_magnitude(column: Column, amounts: Floats) -> bool:
     sizes = logs.size()[logs.median().sort_values().index].to_numpy()
     spread, above = np.average(clumps[:, 2] - clumps[:, 0], weights=sizes), 1 - np.cumsum(sizes)[:-1] / sizes.sum()
     are_executives = (above < _TOP_SHARE) & (steps < np.log(_TOP_TIMES))
-    is_apart = (steps >= np.log(_APART)) & (gaps > 0) & ~are_executives
+    is_apart = (steps >= np.log(_MIN_UNIT_RATIO)) & (gaps > 0) & ~are_executives
     return bool(column.levels <= 8 and is_apart.any() and steps.max() > 1.5 * spread)
 
 
@@ -39,15 +39,13 @@ def holds_currencies(column: Column) -> bool:
 
 
 def suggest_units(columns: Columns, outcome: str, taken: Collection[str]) -> str | None:
-    """Return a column that gives each amount's unit: one of currency codes, or one that splits the amounts by
-    magnitude.
-    """
+    """Return the column of each amount's unit: one of currency codes, or one that splits the amounts by magnitude."""
     amounts = columns[outcome].values()
     few = [name for name in columns.searched if name not in taken and 1 < columns[name].levels <= _MOST_UNITS]
     for name in few:
         if holds_currencies(columns[name]):
             return name
-    if np.count_nonzero(amounts > 0) < _FEWEST:
+    if np.count_nonzero(amounts > 0) < _MIN_PAID_ROWS:
         return None
     return next((name for name in few if _splits_amounts_by_magnitude(columns[name], amounts)), None)
 
@@ -84,7 +82,7 @@ def _check_not_reversed(column: Column, amounts: Floats, factors: Floats) -> Non
     before, after = (
         pd.Series(np.where(one > 0, one, np.nan)).groupby(column.codes).median() for one in (amounts, amounts * factors)
     )
-    if after.max() / after.min() > max(before.max() / before.min(), _FURTHEST_APART):
+    if after.max() / after.min() > max(before.max() / before.min(), _MAX_COUNTRY_RATIO):
         raise InputError(
             say(
                 "With these factors, people with “{high}” would get {times} times as much as those with “{low}”. A "

@@ -17,7 +17,7 @@ from fairaudit.tables.io.read import file_size, read_dataset
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.text import unique_names
 
-_MOST_HELD = 2**25  # bytes
+_MAX_BYTES_IN_MEMORY = 2**25  # bytes
 
 
 class Upload(NamedTuple):
@@ -31,7 +31,9 @@ class Upload(NamedTuple):
     @staticmethod
     def of(path: Path) -> "Upload":
         size = file_size(path)
-        return Upload(path.name, b"", path, size) if size > _MOST_HELD else Upload(path.name, path.read_bytes())
+        return (
+            Upload(path.name, b"", path, size) if size > _MAX_BYTES_IN_MEMORY else Upload(path.name, path.read_bytes())
+        )
 
     @property
     def size(self) -> int:

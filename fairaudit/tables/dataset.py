@@ -34,8 +34,8 @@ class Dataset:
         """Return the dataset of a user's DataFrame. Later edits to the DataFrame do not affect it."""
         stored, table = json.loads(table.attrs.get(_KEY, "{}")), table.copy(deep=False)
         table.attrs.pop(_KEY, None)
-        borrowed = {name: _decoded(source) for name, source in stored.pop("borrowed", {}).items()}
-        return Dataset(table, _decoded(stored), borrowed)
+        borrowed = {name: _decoded_source(source) for name, source in stored.pop("borrowed", {}).items()}
+        return Dataset(table, _decoded_source(stored), borrowed)
 
     def to_frame(self) -> pd.DataFrame:
         """Return the table as a DataFrame for the user, with its sources stored in `attrs`.
@@ -44,8 +44,8 @@ class Dataset:
         """
         table = self.table.copy(deep=False)
         if self.source != Source() or self.borrowed:
-            borrowed = {name: _encoded(source) for name, source in self.borrowed.items()}
-            table.attrs[_KEY] = json.dumps(_encoded(self.source) | {"borrowed": borrowed})
+            borrowed = {name: _encoded_source(source) for name, source in self.borrowed.items()}
+            table.attrs[_KEY] = json.dumps(_encoded_source(self.source) | {"borrowed": borrowed})
         return table
 
     def source_of(self, column: str) -> Source:
@@ -67,9 +67,7 @@ class Dataset:
 
     @property
     def parts(self) -> list[tuple[str, int, list[int]]]:
-        """Return the table's source files in order, each as its key, its number of rows, and its lines that hold no
-        decision.
-        """
+        """Return the table's source files in order, each as its key, its row count and its non-data lines."""
         if self.source.parts and sum(rows for _, rows, _ in self.source.parts) == len(self.table):
             return self.source.parts
         return [(self.file_key, len(self.table), self._other_lines)]
@@ -88,7 +86,7 @@ class Dataset:
         """Return the key of a row's file and its row number there, which stacking and joining do not change."""
         for key, rows, others in self.parts:
             if position < rows:
-                return key, int(_numbers(rows, others)[position])
+                return key, int(_spreadsheet_row_numbers(rows, others)[position])
             position -= rows
         raise IndexError(position)
 
@@ -96,7 +94,7 @@ class Dataset:
         """Return the texts that are about this table's rows, keyed by position instead of by file and row number."""
         found, start = dict[int, str](), 0
         for key, rows, others in self.parts:
-            texts, numbers = by_origin.get(key, {}), _numbers(rows, others)
+            texts, numbers = by_origin.get(key, {}), _spreadsheet_row_numbers(rows, others)
             found |= {start + int(at): texts[numbers[at]] for at in np.flatnonzero(np.isin(numbers, list(texts)))}
             start += rows
         return found
@@ -113,14 +111,14 @@ class Dataset:
     @cached_property
     def row_numbers(self) -> Ints:
         """Return the number that a spreadsheet shows beside each row."""
-        return _numbers(len(self.table), self._other_lines)
+        return _spreadsheet_row_numbers(len(self.table), self._other_lines)
 
 
-def _numbers(rows: int, other_lines: Sequence[int]) -> Ints:
+def _spreadsheet_row_numbers(rows: int, other_lines: Sequence[int]) -> Ints:
     return cast(Ints, compact_array(np.delete(np.arange(rows + len(other_lines)), other_lines) + 1))
 
 
-def _encoded(source: Source) -> dict[str, Any]:
+def _encoded_source(source: Source) -> dict[str, Any]:
     """Return a source as JSON-ready data, in which a row of empty cells is stored as just their number."""
     rows = [[row, cells if any(cells) else len(cells)] for row, cells in source.set_aside.items()]
     return vars(source) | {"set_aside": json.dumps(rows), "notes": list(map(_encoded_note, source.notes))}
@@ -140,7 +138,7 @@ def _decoded_note(stored: Any) -> Note:
     return Code[stored[0].upper()](**values)
 
 
-def _decoded(stored: dict[str, Any]) -> Source:
+def _decoded_source(stored: dict[str, Any]) -> Source:
     rows = json.loads(stored.get("set_aside", "[]"))
     typed: dict[str, Any] = {
         "kind": FileKind(stored.get("kind", FileKind.NONE)),

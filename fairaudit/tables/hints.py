@@ -137,9 +137,7 @@ def is_white(label: str) -> bool:
 
 
 def says_more_than_a_race(heading: str) -> bool:
-    """Return whether a heading names a race and something else, as “White victim” does, so it may be about other
-    people.
-    """
+    """Return whether a heading names a race and something else, as “White victim” does, so may be about others."""
     others = [word for word in name_words(heading) if not (RACES.search(word) or names_a_trait(word))]
     return (
         bool(RACES.search(fold(heading)))
@@ -282,9 +280,7 @@ def names_a_weight(heading: str) -> bool:
 
 
 def names_the_decision(heading: str, outcome: str) -> bool:
-    """Return whether a date column's heading may name the decision's date, by saying so or by echoing the outcome's
-    name.
-    """
+    """Return whether a column's heading may mean the decision's date, by saying so or echoing the outcome's name."""
     return _has(heading, "the_decision") or bool(phrases_in(heading, [w for w in name_words(outcome) if len(w) > 3]))
 
 
@@ -390,9 +386,7 @@ def names_a_wait(heading: str) -> bool:
 
 
 def names_a_case(heading: str) -> bool:
-    """Return whether a heading names the ID of a case that may have several versions, and not of a vacancy or
-    household.
-    """
+    """Return whether a heading names the ID of a case with several versions, and not of a vacancy or household."""
     return (names_a_serial(heading) or _has(heading, "cases")) and not _has(heading, "gatherings")
 
 
@@ -402,9 +396,7 @@ def names_a_made_up_case(heading: str) -> bool:
 
 
 def is_of_a_version(heading: str) -> bool:
-    """Return whether a heading names something that may differ between versions of one case, such as the name or the
-    score.
-    """
+    """Return whether a heading names something that may differ between versions of one case, such as the name."""
     return _has(heading, "of_versions") or names_a_score(heading) or names_a_decision(heading)
 
 

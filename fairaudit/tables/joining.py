@@ -22,7 +22,7 @@ from fairaudit.tables.numbers import as_texts
 from fairaudit.tables.text import folded, trimmed, unique_names
 
 _FEWEST_IDS = 10  # in a table whose rows repeat
-_MOST_DISAGREEING, _FEW = 0.2, 0.05  # shares of the rows
+_MOST_DISAGREEING, _MIN_MATCHED_SHARE = 0.2, 0.05  # shares of the rows
 
 
 def _ids(cells: pd.Series) -> pd.Series:
@@ -44,14 +44,16 @@ def _first_matches(left: pd.Series, right: pd.Series) -> Ints:
     return np.r_[first.index, -1][pd.Index(first).get_indexer(left)]
 
 
-def _is_counter(columns: Columns, name: str) -> bool:
+def _is_row_counter(columns: Columns, name: str) -> bool:
     return bool(columns[name].kind == Kind.NUMBER and np.all(np.diff(columns[name].values()) == 1))
 
 
 def _disagreeing_columns(left: Columns, right: Columns, key: str, other: str, places: Ints) -> list[str]:
     """Return the columns that both tables have, and whose values often differ between the matched rows."""
     theirs, matched = {fold(name): name for name in right.names if name != other}, np.flatnonzero(places >= 0)
-    shared = (name for name in left.searched if name != key and fold(name) in theirs and not _is_counter(left, name))
+    shared = (
+        name for name in left.searched if name != key and fold(name) in theirs and not _is_row_counter(left, name)
+    )
 
     def differs(name: str) -> bool:
         sides = (left.cells(name).iloc[matched], right.cells(theirs[fold(name)]).iloc[places[matched]])
@@ -86,9 +88,9 @@ def candidate_join_keys(left: Columns, right: Columns) -> list[tuple[str, str]]:
             places = _first_matches(ours(name), theirs)
             shared = len(np.unique(places[places >= 0]))
             by_chance = left[name].kind == Kind.NUMBER and name != other and not hints.names_an_id(name)  # as ages do
-            is_enough = shared > (0.5 if by_chance else _FEW) * min(len(places), len(theirs))
+            is_enough = shared > (0.5 if by_chance else _MIN_MATCHED_SHARE) * min(len(places), len(theirs))
             if is_enough and not _disagreeing_columns(left, right, name, other, places):
-                counters = _is_counter(left, name) and _is_counter(right, other)
+                counters = _is_row_counter(left, name) and _is_row_counter(right, other)
                 if not counters or hints.names_an_id(other):
                     found.append((not counters, shared, name == other, name, other, places))
     found.sort(key=lambda one: one[:5], reverse=True)

@@ -100,7 +100,7 @@ def _one_column(name: str, parts: Sequence[Columns], source: Source) -> tuple[pd
 
 
 def stack(datasets: Mapping[str, Dataset], name: str) -> Dataset:
-    """Return the tables stacked in the first one's order of columns, with a last column `name` for each table's label."""
+    """Return the tables stacked in the first one's order of columns, with a last column `name` for their labels."""
     if not datasets:
         raise InputError(say("There are no tables to stack."))
     parts = {label: Columns(dataset) for label, dataset in datasets.items()}

@@ -38,6 +38,7 @@ def answers(label: str, marks: str = ";|,") -> list[str]:
 
 
 def name_words(name: str) -> list[str]:
+    """Return the folded words of a heading, split at punctuation, underscores and camel case."""
     return re.findall(r"[^\W_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
 
 

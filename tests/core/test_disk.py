@@ -28,7 +28,9 @@ def folder(tmp_path):
 
 
 def contents(folder):
-    return {path.name: path.is_file() and path.read_bytes() for path in folder.iterdir() if path.name != disk.RECORD}
+    return {
+        path.name: path.is_file() and path.read_bytes() for path in folder.iterdir() if path.name != disk.MANIFEST_NAME
+    }
 
 
 def results(folder):
@@ -107,6 +109,6 @@ def test_a_result_that_was_edited_is_the_users_own(folder):
 
 def test_a_record_cannot_name_a_file_elsewhere(folder):
     outside = folder.parent / "a.csv"
-    (folder / disk.RECORD).write_text(json.dumps({"../a.csv": hashlib.sha256(outside.read_bytes()).hexdigest()}))
+    (folder / disk.MANIFEST_NAME).write_text(json.dumps({"../a.csv": hashlib.sha256(outside.read_bytes()).hexdigest()}))
     disk.ResultsFolder(folder, [], []).replace_with({"new.csv": b"new"})
     assert outside.exists()

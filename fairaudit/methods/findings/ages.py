@@ -58,7 +58,7 @@ def _scan_age_ranges(pair: Pair, starts: Floats, ends: Floats) -> tuple[Floats, 
 
 
 def _are_older(pair: Pair, starts: Floats, ends: Floats) -> Bools:
-    """Return whether each age range starts at the legally protected age or, if the law allows, is older than the rest."""
+    """Return whether each age range starts at the protected age or, if the law allows, is older than the rest."""
     setting, design = setting_of(pair.study.question), pair.study.design
     years = _years(pair)
     is_old_on_average = _sums_by_age_range(pair, starts, ends, design.weights * (years - design.mean(1.0 * years))) > 0

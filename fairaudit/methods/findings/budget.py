@@ -24,7 +24,7 @@ class Family(StrEnum):
     AGES = "ranges of age"
 
 
-_WEIGHTS = {Family.WHOLE: 0.4, Family.UNITS: 0.25, Family.GROUPS: 0.15, Family.LATEST: 0.1, Family.AGES: 0.15}
+_FAMILY_WEIGHTS = {Family.WHOLE: 0.4, Family.UNITS: 0.25, Family.GROUPS: 0.15, Family.LATEST: 0.1, Family.AGES: 0.15}
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,11 @@ class AlphaBudget:
 
     def share(self, family: Family) -> float:
         """Return the fraction of α that is allotted to a family of tests."""
-        in_use = sum(_WEIGHTS[one] for one, tests in self.tests.items() if tests)
-        return self.part * _WEIGHTS[family] / max(in_use, _WEIGHTS[family])
+        in_use = sum(_FAMILY_WEIGHTS[one] for one, tests in self.tests.items() if tests)
+        return self.part * _FAMILY_WEIGHTS[family] / max(in_use, _FAMILY_WEIGHTS[family])
 
     def corrected(self, family: Family, p_value: float, ways: float = 1) -> float:
-        """Return a test's p-value, adjusted for multiplicity (Šidák, 1967, within its family; Bonferroni between
-        families).
+        """Return a test's p-value, adjusted for multiplicity (Šidák, 1967, in a family; Bonferroni between families).
 
         `ways` is the number of alternatives from which the test itself was picked.
         """

@@ -58,7 +58,7 @@ class Candidate:
         return [other for other in others if unit is None or other.result.unit in (None, unit)]
 
     def holds(self, rows: Ints, but: Collection[str]) -> Bools:
-        """Return a mask of the `rows` of its unit that meet the candidate's conditions, ignoring the columns in `but`."""
+        """Return a mask of the `rows` of its unit that meet the candidate's conditions, ignoring columns in `but`."""
         met = np.ones(len(rows), bool)
         for name, mask in ({self.trait[0]: self.entries.own} | dict(self.where)).items():
             met &= name in but or mask[rows]

@@ -36,6 +36,6 @@ class Comparison:
         return replace(self.comparison, category=self.reference, reference=self.category)
 
     def label(self, unit_column: str | None = None) -> str:
-        """Return a description of the compared class in the table's own terms, with its unit if `unit_column` is given."""
+        """Return a label for the compared class in the table's own terms, with its unit if `unit_column` is given."""
         unit = {unit_column: self.unit} if unit_column and self.unit else {}
         return describe({self.trait: self.category} | unit | self.conditions)

@@ -14,7 +14,7 @@ _SAME_PEOPLE_SHARE, _NESTED_SHARE = (
 )  # shares of the people, for two candidates to be one, and for one to lie within another
 _FULL_SHORTFALL_SHARE = 0.9  # the share of a shortfall from which narrower findings hold all of it
 _CRITICAL_Z = 1.96
-_LABEL = "Telling each finding once"
+_PROGRESS_LABEL = "Telling each finding once"
 
 
 def _significance_key(one: Candidate) -> tuple[float, float]:
@@ -113,7 +113,7 @@ def _z_of_difference(one: Gap, other: Gap) -> float:
 
 
 def _z_against_enclosing(part: Gap, enclosing: Gap) -> float:
-    """Return the z statistic for a subgroup's gap against that of everyone else in the enclosing group (Hausman, 1978)."""
+    """Return the z statistic for a subgroup's gap against that of the rest of the enclosing group (Hausman, 1978)."""
     standard_error, least = part.test.implied_standard_error, enclosing.test.implied_standard_error
     return float(
         (part.test.theta - enclosing.test.theta) / np.sqrt(max(standard_error**2 - least**2, standard_error**2 / 4))
@@ -126,9 +126,7 @@ def _rest_is_minority(enclosing: Gap, rest: Gap) -> bool:
 
 
 def _z_against_rest(wide: Candidate, one: Candidate, rest: Gap | None) -> float:
-    """Return the z statistic of a narrow candidate against the `rest` of a wide one, or against all of it if little is
-    left.
-    """
+    """Return the z of a narrow candidate against the `rest` of a wide one, or against all of it if little is left."""
     enclosing, part = wide.result.gap, wide.gap_inside(one)
     if part is None:
         return 0.0
@@ -173,7 +171,7 @@ def deduplicate_findings(candidates: Sequence[Candidate]) -> list[Candidate]:
         key=lambda one: (-len(one.where) - bool(one.result.unit), one.people()),
     )
     for done, wide in enumerate(line):
-        work.report(_LABEL, done / len(line))
+        work.report(_PROGRESS_LABEL, done / len(line))
         shared = [one for one in wide.meeting(told) if _shares_people(one, wide)]
         inner = [one for one in shared if _is_within(one, wide)]
         rest = wide.gap_outside(shared) if inner else None

@@ -52,7 +52,7 @@ class Pair:
 
     @property
     def is_only_remarked(self) -> bool:
-        """Return whether a gap against the members is only a remark, as they are the younger and no law protects them."""
+        """Return whether a gap against the members is only a remark, as they are younger and no law protects them."""
         question = self.study.question
         return self.members is self.younger and not setting_of(question).protects_the_younger(question.context or ())
 
@@ -161,7 +161,7 @@ def named_pairs(baseline: Baseline, question: Question) -> tuple[list[Pair], lis
 
 
 def _has_clear_reference(study: Study, sizes: list[float]) -> bool:
-    """Return whether the reference category is the conventional one, is clearly favoured, or holds a clear plurality."""
+    """Return whether the reference category is conventional, is clearly favoured, or holds a clear plurality."""
     own = study.design.people(~study.protected)
     is_chosen = usual_reference(study, study.question.sensitive) or own < max(sizes)
     return bool(len(sizes) == 1 or is_chosen or own >= _CLEAR_PLURALITY * max(sizes))

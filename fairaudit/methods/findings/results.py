@@ -17,8 +17,8 @@ from fairaudit.methods.findings.places import Places
 from fairaudit.methods.gap.estimate import gap_among, gaps_within
 from fairaudit.methods.gap.results import Gap, Verdict
 
-_OF_CELLS = ("trait", "category", "reference", "unit", "stage")
-_OF_GAPS = ("size", "estimate", "low", "high", "p_value", "verdict")
+_COMPARISON_FIELDS = ("trait", "category", "reference", "unit", "stage")
+_GAP_FIELDS = ("size", "estimate", "low", "high", "p_value", "verdict")
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Result(Comparison):
 
 
 def measure_comparison(pair: Pair, comparison: Comparison, places: Places) -> Result | None:
-    """Return a pair's result where the `comparison` says, unadjusted for multiplicity; None if a side is empty there."""
+    """Return a pair's result where the `comparison` says, unadjusted for multiplicity; None if a side is absent."""
     if comparison.is_whole:
         return Result.of(pair, gap_in_whole_table(pair))
     gap = gap_among(pair.baseline, pair.contrast, places.entries(pair.study, comparison))
@@ -83,7 +83,7 @@ def results_by_unit(pair: Pair, places: Places, among: Bools | bool = True, **wh
 
 
 def named_result(pair: Pair, alpha: float) -> Result:
-    """Return the result of the comparison that the user named, tested at α, which any cut-offs of a rating scale share."""
+    """Return the result of the user's named comparison, tested at α, divided among any cut-offs of a rating scale."""
     gap, cuts = gap_in_whole_table(pair), max(len(pair.study.population.cuts), 1)
     return Result.of(pair, gap.judged(float(np.minimum(cuts * gap.test.p_value, 1)), alpha))
 
@@ -135,9 +135,7 @@ class Findings(Listing[Result]):
         return self.judged(found)
 
     def judged(self, found: Result) -> Result:
-        """Return the audit's own version of a result measured afterwards, or judge it by its reverse direction's
-        p-value.
-        """
+        """Return the audit's version of a result measured afterwards, or judge it by the reverse one's p-value."""
         if found.comparison in self._known:
             return self._known[found.comparison]
         other = self._known.get(found.reversed())
@@ -161,8 +159,8 @@ class Findings(Listing[Result]):
         A significant one has an interval that allows for the search.
         """
         columns = {
-            name: [getattr(one if name in _OF_CELLS else one.gap, name) for one in self.tested]
-            for name in (*_OF_CELLS[:4], *_OF_GAPS, *_OF_CELLS[4:])
+            name: [getattr(one if name in _COMPARISON_FIELDS else one.gap, name) for one in self.tested]
+            for name in (*_COMPARISON_FIELDS[:4], *_GAP_FIELDS, *_COMPARISON_FIELDS[4:])
         }
         frame = pd.DataFrame(columns | {name: pd.Series(columns[name], dtype=object) for name in ("unit", "stage")})
         frame["verdict"] = frame["verdict"].astype(str)

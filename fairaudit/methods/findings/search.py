@@ -1,4 +1,4 @@
-"""Test every pair in the whole table, in each unit, in each subgroup and in the latest period, and keep the findings."""
+"""Test every pair in the whole table, each unit, each subgroup and the latest period, and keep the findings."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -36,7 +36,7 @@ MAX_NARRATED_FINDINGS = 5  # findings that are told in sentences, and followed o
 _SEARCH_ALPHA_SHARE = 0.4  # the share of α for all that is searched, where a named comparison shows no gap
 
 
-def _for_each(pairs: Sequence[Pair], task: Callable[[Pair], work.Result], label: str) -> list[work.Result]:
+def _map_with_progress(pairs: Sequence[Pair], task: Callable[[Pair], work.Result], label: str) -> list[work.Result]:
     """Return `task(pair)` for each pair, reporting progress under a `label` that has a placeholder for the trait."""
     results = []
     for done, pair in enumerate(pairs):
@@ -57,7 +57,7 @@ def _score_terms(pair: Pair) -> tuple[Ints, Floats]:
 
 
 def _count_tests(results: Sequence[Result], normal: float, level: float) -> float:
-    """Return the number of `normal` tests plus the exact tests that could reach their share of `level` (Tarone, 1990)."""
+    """Return the number of `normal` tests plus the exact ones that can reach their share of `level` (Tarone, 1990)."""
     return normal + sum(one.gap.few_events and one.gap.test.least_p_value < level / (normal + 1) for one in results)
 
 
@@ -66,7 +66,9 @@ class _Search:
 
     def __init__(self, pairs: Sequence[Pair], settings: Settings, places: Places) -> None:
         self.settings, self.places, self.memo = settings, places, Memo(MOST_KEPT)
-        self.whole_table = _for_each(pairs, lambda pair: Result.of(pair, gap_in_whole_table(pair)), "Comparing by {}")
+        self.whole_table = _map_with_progress(
+            pairs, lambda pair: Result.of(pair, gap_in_whole_table(pair)), "Comparing by {}"
+        )
         usual = (one for one in self.whole_table if one.pair.is_searched and one.stage == self.whole_table[0].stage)
         self.searched = {one.pair: one.gap for one in usual if not one.gap.obstacle}
 
@@ -92,7 +94,7 @@ class _Search:
                     yield Result.of(pair, gap, conditions={variable.name: variable.labels[code]})
 
     def sides(self) -> list[Pair]:
-        """Return the pairs in which subgroups are sought: each category, and also the reference of a two-sided trait."""
+        """Return the pairs in which subgroups are sought: each category, and the reference of a two-sided trait."""
         pairs = [
             pair
             for pair, gap in self.searched.items()
@@ -142,7 +144,7 @@ class _Search:
         return Candidate(result, critical, self._entries(result.pair), where)
 
     def _worst_part(self, result: Result) -> Result | None:
-        """Return the result for the context value at which the class fared worse most significantly, if there is one."""
+        """Return the result for the context value at which the class fared worse most significantly, or None."""
         pair, parts = result.pair, []
         among = self.places.entries(pair.study, result)
         for variable in (one for one in pair.study.context if one.name not in result.conditions):
@@ -160,8 +162,7 @@ class _Search:
         return min(parts, key=lambda part: part.gap.test.p_value, default=None)
 
     def candidates(self, result: Result, critical: float) -> Iterator[Candidate]:
-        """Yield the candidate finding of a significant result, described from the side that the test shows to be
-        harmed.
+        """Yield the candidate finding of a significant result, described from the side the test shows to be harmed.
 
         If the test and the estimate differ in sign, the harm lies in a part of that side, and that part is yielded.
         """
@@ -181,18 +182,14 @@ class _Search:
             yield self._candidate(replace(harmed, gap=gap), critical)
 
     def judged(self, result: Result, budget: AlphaBudget, family: Family) -> tuple[Result, list[Candidate]]:
-        """Return a result with its p-value and verdict adjusted for the search, and the candidate findings that it
-        gives.
-        """
+        """Return a result with its p-value and verdict adjusted for the search, and its candidate findings."""
         ways = result.pair.ways
         critical = budget.critical(family, ways)
         result = result.judged(budget.corrected(family, result.gap.test.p_value, ways), budget.alpha, critical)
         return result, list(self.candidates(result, critical))
 
     def over_time(self, finding: Result) -> OverTime | None:
-        """Return a finding's gap by period, using the same test of change as the Periods page, or None if it is
-        untestable.
-        """
+        """Return a finding's gap by period, with the Periods page's test of change, or None if it is untestable."""
         if self.places.periods is None:
             return None
         pair, periods = finding.pair, self.places.periods_of(finding.pair.study)
@@ -232,7 +229,7 @@ def _in_reported_direction(findings: Findings) -> tuple[Result, ...]:
     return tuple(turned.get(one.comparison, one) for one in findings.tested)
 
 
-def _ranked(candidates: list[Candidate]) -> list[Result]:
+def _ranked_findings(candidates: list[Candidate]) -> list[Result]:
     """Return one result per harm: first what is new in the latest period, then by descending shortfall."""
     told = (one.result for one in deduplicate_findings(candidates))
     return sorted(told, key=lambda one: (one.period is None, -one.gap.missing))
@@ -249,7 +246,7 @@ def search_for_findings(
     search, study, alpha = _Search(pairs, settings, places), pairs[0].study, settings.alpha
     named = [named_result(pairs[0], alpha)] if pairs[0].is_named else []
     share = _SEARCH_ALPHA_SHARE if named and not named[0].gap.is_established else 1
-    by_pair = _for_each(
+    by_pair = _map_with_progress(
         list(search.searched) if study.question.by else [],
         partial(results_by_unit, places=places),
         "Comparing by {} in each unit",
@@ -280,8 +277,8 @@ def search_for_findings(
             is_told_range = family == Family.AGES and established and not result.pair.is_only_remarked
             if family in (Family.WHOLE, Family.UNITS) or is_told_range:
                 tested.append(result)
-    found = _ranked([one for one in candidates if not one.result.pair.is_only_remarked])
-    remarks = _ranked([one for one in candidates if one.result.pair.is_only_remarked])
+    found = _ranked_findings([one for one in candidates if not one.result.pair.is_only_remarked])
+    remarks = _ranked_findings([one for one in candidates if one.result.pair.is_only_remarked])
     found[:MAX_NARRATED_FINDINGS] = [
         replace(one, over_time=search.over_time(one)) for one in found[:MAX_NARRATED_FINDINGS]
     ]

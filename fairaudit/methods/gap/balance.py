@@ -20,10 +20,10 @@ from fairaudit.study.coarsen import Variable
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
 
-_LEVEL = 0.01  # for the class alone, after Bonferroni
-_JOINT_LEVELS = 0.3, 1.5  # for the class and the outcome together: in a large table, and in one of up to 600 rows
+_CLASS_TEST_ALPHA = 0.01  # for the class alone, after Bonferroni
+_JOINT_TEST_ALPHAS = 0.3, 1.5  # for the class and the outcome together: in a large table, and in one of up to 600 rows
 _ROUNDS = 4
-_PER_VALUE, _PER_CELL = 2, 5  # the fewest independent rows, on average
+_MIN_ROWS_PER_VALUE, _MIN_ROWS_PER_CELL = 2, 5  # the fewest independent rows, on average
 _MANY_VALUES, _ROWS_PER_LEARNABLE_VALUE = (
     12,
     200,
@@ -31,7 +31,7 @@ _MANY_VALUES, _ROWS_PER_LEARNABLE_VALUE = (
 _MOST_ROWS = 100_000  # that are checked
 _MAX_WORK = 1e8  # rows × sets
 _MOST_CELLS = 250_000  # of a set, filled or not
-_LABEL = "Checking the balance"
+_PROGRESS_LABEL = "Checking the balance"
 _MOST_LEVERAGE = 0.6
 
 
@@ -129,7 +129,7 @@ class _BalanceCheck:
             return cell_anova_sums(self.codes, self.sizes, self.sets[block], terms, units)
 
         blocks = work.slices(len(self.sets), max(1, int(1e6 / len(design))))
-        found = np.concatenate(list(work.in_parallel(spreads, blocks, _LABEL)))
+        found = np.concatenate(list(work.in_parallel(spreads, blocks, _PROGRESS_LABEL)))
         cells, between, by_chance, squares = np.moveaxis(found, 2, 0) + 1e-300
         # The one-way F test, with each cell's own variance (Satterthwaite).
         df = by_chance**2 / squares
@@ -137,9 +137,13 @@ class _BalanceCheck:
         jointly = stats.chi2.sf(-2 * np.log(of_class) - 2 * np.log(of_outcome), 4)
         length = np.count_nonzero(self.sets, axis=1)
         tests = self.tests[length] * np.count_nonzero(self.tests)
-        fits = cells[:, 0] <= np.minimum(room, design.units() / np.where(length == 1, _PER_VALUE, _PER_CELL))
-        joint_level = np.clip(900 / design.units(), *_JOINT_LEVELS)
-        margin = np.minimum(of_class / _LEVEL, np.where(of_class < 0.4, jointly / joint_level, np.inf)) * tests
+        fits = cells[:, 0] <= np.minimum(
+            room, design.units() / np.where(length == 1, _MIN_ROWS_PER_VALUE, _MIN_ROWS_PER_CELL)
+        )
+        joint_level = np.clip(900 / design.units(), *_JOINT_TEST_ALPHAS)
+        margin = (
+            np.minimum(of_class / _CLASS_TEST_ALPHA, np.where(of_class < 0.4, jointly / joint_level, np.inf)) * tests
+        )
         failing = np.flatnonzero(fits & (margin < 1))
         if not len(failing):
             return None
@@ -152,7 +156,7 @@ class _BalanceCheck:
 
 
 def _sparse_fixed_effects(context: Sequence[Variable], rows: Ints, design: Design) -> list[FixedEffects]:
-    thin, room = [], design.people() / _PER_VALUE
+    thin, room = [], design.people() / _MIN_ROWS_PER_VALUE
     for variable in context:
         values = np.count_nonzero(np.bincount(variable.codes[rows]))
         if variable.values is None and max(_MANY_VALUES, design.people() / _ROWS_PER_LEARNABLE_VALUE) <= values <= room:
@@ -164,7 +168,7 @@ def _sparse_fixed_effects(context: Sequence[Variable], rows: Ints, design: Desig
 def inherited_fixed_effects(
     absorbed: Sequence[Sequence[Variable]], context: Sequence[Variable], rows: Ints
 ) -> list[FixedEffects]:
-    """Return the fixed effects that were `absorbed` under a wider context, reduced to the variables of this `context`."""
+    """Return the fixed effects that were `absorbed` under a wider context, reduced to this `context`'s variables."""
     names = {variable.name for variable in context}
     left = (([one for one in variables if one.name in names], len(variables) > 1) for variables in absorbed)
     return [FixedEffects.of(variables, rows, by_bins) for variables, by_bins in left if variables]
@@ -173,8 +177,7 @@ def inherited_fixed_effects(
 def balance_with_fixed_effects(
     context: Sequence[Variable], rows: Ints, design: Design, membership: Fitted, outcome: Fitted
 ) -> tuple[list[FixedEffects], Fitted, Fitted]:
-    """Return the fixed effects that the balance check adds, and the propensity and outcome predictions after adding
-    them.
+    """Return the fixed effects that the balance check adds, and the propensity and outcome predictions with them.
 
     Every argument but the `context` covers only the given `rows`.
     """
@@ -182,8 +185,10 @@ def balance_with_fixed_effects(
     for tried in range(_ROUNDS + 1):
         if absorbed:
             absorbing = partial(Fitted.with_fixed_effects, parts=absorbed, design=design)
-            membership, outcome = work.in_parallel(absorbing, [membership, outcome], _LABEL)
-        room = design.people() / _PER_VALUE - sum(np.count_nonzero(np.bincount(part.cell)) for part in absorbed)
+            membership, outcome = work.in_parallel(absorbing, [membership, outcome], _PROGRESS_LABEL)
+        room = design.people() / _MIN_ROWS_PER_VALUE - sum(
+            np.count_nonzero(np.bincount(part.cell)) for part in absorbed
+        )
         if tried == _ROUNDS or not len(check.sets) or (worst := check.worst(membership, outcome, room)) is None:
             break
         absorbed.append(check.cells(worst))

@@ -27,7 +27,7 @@ from fairaudit.study.outcome import Decision
 from fairaudit.study.prepare import Study, features_of
 from fairaudit.study.screen import Leak
 
-_FEW_SITUATIONS = 50
+_MAX_LISTABLE_PROFILES = 50
 MIN_CATEGORY_SIZE = 10  # people in a category, for a like-for-like comparison
 MOST_CATEGORIES = 20
 _COUNTERPART_ODDS = 20
@@ -65,9 +65,7 @@ class Baseline:
     """The outcome model and the propensity models of one study, each fitted once, when it is first needed."""
 
     def __init__(self, study: Study, seed: int, *earlier: "Baseline") -> None:
-        """Share whatever does not depend on the outcomes with an `earlier` baseline of the same people, if there is
-        one.
-        """
+        """Share whatever does not depend on the outcomes with an `earlier` baseline of the same people, if any."""
         self.study, self.seed = study, seed
         self.features: Features
         self._memberships: dict[tuple[bytes, bytes], Floats]
@@ -105,8 +103,8 @@ class Baseline:
 
     @property
     def has_few_situations(self) -> bool:
-        """Return whether the context has so few distinct profiles that a reader could list them and take a gap apart."""
-        return bool(self.profiles.max() < _FEW_SITUATIONS)
+        """Return whether the context has so few profiles that a reader could list them and take a gap apart."""
+        return bool(self.profiles.max() < _MAX_LISTABLE_PROFILES)
 
     def within(self, names: Collection[str]) -> "Baseline":
         """Return the baseline of the same people with only the named context variables, keeping their fixed effects."""

@@ -25,12 +25,14 @@ from fairaudit.study.screen import Leak
 
 MIN_OVERLAP_SHARE = 0.1
 MIN_EVENTS = 4  # of the rarer outcome on a side, for the bell curve to hold
-_FEW_COUNTERPARTS = 0.05  # the share of the reference in a situation, under which the class's people there count less
+_MIN_REFERENCE_PROPENSITY = (
+    0.05  # the share of the reference in a situation, under which the class's people there count less
+)
 _MIN_Z_FOR_EXACT_TEST = 1.5  # the z from which one part among many gets an exact test
 _MIN_MATCHED_SHARE = (
     0.75  # the share of the fewer side that must meet the other in a cell, for cells to be the situations
 )
-_PER_BAND, _MOST_BANDS, _RANKS = 8, 20, 100  # of an exact test
+_ROWS_PER_BAND, _MOST_BANDS, _MAX_RANKS = 8, 20, 100  # of an exact test
 
 
 class _Parts:
@@ -114,7 +116,7 @@ class _Parts:
         It is the mean of y − (p − eθ) in the class, less that in the reference weighted to be like the class.
         """
         design, rest = self.design, 1 - self.propensity
-        weights = np.where(self.inside, rest, self.propensity) / np.maximum(rest, _FEW_COUNTERPARTS)
+        weights = np.where(self.inside, rest, self.propensity) / np.maximum(rest, _MIN_REFERENCE_PROPENSITY)
         residuals = self.outcome.values - self.expected + self.propensity * np.nan_to_num(theta)[self.codes]
         masses = self.by_side(design.weights * weights)
         means = self.by_side(design.weights * weights * residuals) / masses
@@ -137,14 +139,12 @@ class _Parts:
 
 
 def exact_test_strata(study: Study, entries: Ints, inside: Bools, expected: Floats) -> Ints:
-    """Return the strata for an exact test: the context's cells, or bands of the expected outcome if few cells have both
-    sides.
-    """
+    """Return the strata of an exact test: the context's cells, or bands of expected outcome if few have both sides."""
     cells = joint_rank((variable.bins[entries] for variable in study.context), len(entries))
     fewer = inside if 2 * inside.sum() <= len(inside) else ~inside
     if np.isin(cells[fewer], cells[~fewer]).sum() >= _MIN_MATCHED_SHARE * fewer.sum():
         return cells
-    shares = np.linspace(0, 1, int(np.clip(len(entries) // _PER_BAND, 1, _MOST_BANDS)) + 1)[1:-1]
+    shares = np.linspace(0, 1, int(np.clip(len(entries) // _ROWS_PER_BAND, 1, _MOST_BANDS)) + 1)[1:-1]
     return np.searchsorted(np.quantile(expected, shares), expected)
 
 
@@ -170,7 +170,7 @@ def _exact_test_of_part(study: Study, parts: _Parts, code: int) -> ExactTest | N
         residuals = np.bincount(clusters, people * residuals) / np.bincount(clusters, people)
         inside, strata, people = inside[first], strata[first], np.ones(len(first), np.int64)
     ranks, count = dense_ranks(residuals.round(9))
-    return exact_test(ranks * min(count, _RANKS) // count, inside, people, strata)
+    return exact_test(ranks * min(count, _MAX_RANKS) // count, inside, people, strata)
 
 
 def _gaps(baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints, is_whole_table: bool) -> dict[int, Gap]:
@@ -211,7 +211,9 @@ def _modelled_gaps(
             Obstacle.NO_SPREAD if lacks_spread else Obstacle.NO_COUNTERPARTS if apart[at] else Obstacle.OUTCOME_FIXED
         )
         gap = replace(
-            _untested(outcome, rate, other, int(parts.sizes[at, 0]), int(parts.sizes[at, 1]), obstacle, about),
+            _gap_of_raw_figures(
+                outcome, rate, other, int(parts.sizes[at, 0]), int(parts.sizes[at, 1]), obstacle, about
+            ),
             covered=float(covered[at, 0]),
             reference_covered=float(covered[at, 1]),
             few_events=bool(few_events[at]),
@@ -266,7 +268,7 @@ def gap_among(baseline: Baseline, contrast: Contrast, entries: Bools) -> Gap | N
     return gap_at(baseline, contrast, np.flatnonzero(entries[contrast.rows]))
 
 
-def _untested(
+def _gap_of_raw_figures(
     outcome: Outcome, rate: float, other: float, size: int, others: int, obstacle: Obstacle, about: About
 ) -> Gap:
     unknown: dict[str, Any] = dict.fromkeys(
@@ -289,7 +291,7 @@ def _untested(
 def untested_gap(outcome: Outcome, design: Design, inside: Bools, obstacle: Obstacle, about: About) -> Gap:
     """Return a gap with raw figures only, for people among whom one class is absent or everyone fared alike."""
     rate, other = (outcome.summary(design, side) if design.total(side) else np.nan for side in (inside, ~inside))
-    return _untested(outcome, rate, other, design.people(inside), design.people(~inside), obstacle, about)
+    return _gap_of_raw_figures(outcome, rate, other, design.people(inside), design.people(~inside), obstacle, about)
 
 
 def people_on_each_side(study: Study, entries: Ints, inside: Bools) -> About:

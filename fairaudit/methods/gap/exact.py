@@ -9,7 +9,7 @@ from scipy.special import comb, gammaln
 from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.core.compact import split_by
 
-_MOST_WAYS = 1e12  # that are worth telling
+_MAX_REPORTED_PERMUTATIONS = 1e12  # that are worth telling
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def exact_test(values: Ints, chosen: Bools, people: Ints, strata: Ints) -> Exact
         as_extreme = np.abs(distances) >= abs(distances[seen]) - 1e-7
     is_adverse = bool(distances[seen] < 0)
     one_sided = chances[: seen + 1].sum() if is_adverse else chances[seen:].sum()
-    ways = round(float(np.exp(log_ways))) if log_ways < np.log(_MOST_WAYS) else None
+    ways = round(float(np.exp(log_ways))) if log_ways < np.log(_MAX_REPORTED_PERMUTATIONS) else None
     return ExactTest(min(float(chances[as_extreme].sum()), 1.0), min(float(one_sided), 1.0), ways, is_adverse)
 
 

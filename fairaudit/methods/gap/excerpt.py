@@ -24,7 +24,7 @@ def _entries_in(wider: Study, study: Study) -> Ints:
 
 
 class Excerpt(Baseline):
-    """A baseline for a subset of people that reuses the models of a `wider` one, where its two classes are the `sides`."""
+    """A baseline for some people that reuses the models of a `wider` one, where its two classes are the `sides`."""
 
     def __init__(self, study: Study, wider: Baseline, sides: tuple[Category, Category]) -> None:
         super().__init__(replace(study, leaks=wider.study.leaks), wider.seed)

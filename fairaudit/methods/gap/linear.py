@@ -15,7 +15,7 @@ from fairaudit.study.prepare import Study
 
 _MOST_ENTRIES = 200_000
 _MOST_TERMS = 1_200
-_INSEPARABLE = 0.02  # the variance of a combination of standardised numbers
+_COLLINEAR_VARIANCE = 0.02  # the variance of a combination of standardised numbers
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Covariate:
     partial_r2_outcome: float  # and of the outcome's, given the class
 
 
-def _terms(variable: Variable, design: Design, most: int) -> sp.csr_array:
+def _regressors(variable: Variable, design: Design, most: int) -> sp.csr_array:
     """Return a variable's regressors: an indicator for each numeric bin or common category, and a slope for numbers."""
     codes = variable.codes if variable.numbers is None else variable.bins
     sizes = np.bincount(codes, design.counts)
@@ -49,8 +49,8 @@ def _collinear_sets(study: Study) -> list[list[str]]:
     if len(numbers) > 1:
         centred = np.nan_to_num([(values - np.nanmean(values)) / np.nanstd(values) for values in numbers.values()])
         variances, directions = np.linalg.eigh(np.corrcoef(centred))
-        flat = directions[:, variances < _INSEPARABLE]
-        together |= np.abs(flat @ flat.T) > _INSEPARABLE
+        flat = directions[:, variances < _COLLINEAR_VARIANCE]
+        together |= np.abs(flat @ flat.T) > _COLLINEAR_VARIANCE
     sets = dict(zip(numbers, connected_components(together)[1], strict=True))
     found: dict[object, list[str]] = {}
     for variable in study.context:
@@ -66,7 +66,7 @@ class LeastSquares:
         self.study = study = study.of_entries(self.entries, design)
         most = int(np.clip(study.size // 4, 8, _MOST_TERMS)) // max(len(study.context) // 4, 1)
         intercept = sp.csr_array(np.ones((len(study), 1)))
-        blocks = [intercept, *(_terms(one, design, min(max(most, 8), 300)) for one in study.context)]
+        blocks = [intercept, *(_regressors(one, design, min(max(most, 8), 300)) for one in study.context)]
         self._owner = np.repeat(np.arange(-1, len(study.context)), [block.shape[1] for block in blocks])
         self._terms = sp.hstack(blocks, format="csr")
         self._targets = np.column_stack([study.protected, study.outcome.values]).astype(float)
@@ -88,9 +88,7 @@ class LeastSquares:
         return coefficients
 
     def _gap_and_residual_squares(self, names: Collection[str]) -> tuple[float, float, float]:
-        """Return the gap, the class's residual sum of squares, and the outcome's residual sum of squares given the
-        class.
-        """
+        """Return the gap, and the residual sums of squares of the class and of the outcome given the class."""
         (of_class, both), (_, of_outcome) = self._squares - self._products.T @ self._solve(names)
         of_class = max(of_class, 1e-6 * self._squares[0, 0])
         return float(both / of_class), float(of_class), float(max(of_outcome - both**2 / of_class, 1e-9))

@@ -50,7 +50,7 @@ def _paired_differences(baseline: Baseline, contrast: Contrast, places: Rows) ->
 
 
 def changed_cases(baseline: Baseline, contrast: Contrast) -> ChangedCases:
-    """Return how many cases of a contrast got a different answer when only the trait changed, and in which direction."""
+    """Return how many cases of a contrast got a different answer when only the trait changed, and which way."""
     differences, have_changed = _paired_differences(baseline, contrast, slice(None))
     worse, better = int((differences < -_TINY).sum()), int((differences > _TINY).sum())
     about = (baseline.study.behind(contrast.rows, f"changing for {contrast.category.bare_label}"),)

@@ -68,7 +68,7 @@ def _min_level_size(study: Study) -> int:
     return int(np.sort(sizes)[-most - 1]) + 1 if len(sizes) > most else 1
 
 
-def _terms(study: Study, variable: Variable, fewest: int) -> tuple[dict[Term, Floats | Bools], Ints]:
+def _regressors(study: Study, variable: Variable, fewest: int) -> tuple[dict[Term, Floats | Bools], Ints]:
     """Return a variable's regressors and each entry's level.
 
     The commonest level is the base; all numbers are one level.
@@ -125,7 +125,7 @@ class _SandwichFit:
     covariance: Floats
 
 
-def _regressed(study: Study, entries: Ints, matrix: Floats) -> NewtonFit:
+def _fit_with_intercept(study: Study, entries: Ints, matrix: Floats) -> NewtonFit:
     """Return the regression of the entries' outcomes on a matrix whose first column is the intercept."""
     design, outcome = study.design[entries], study.outcome[entries]
     start = float(outcome.link(np.array([design.mean(outcome.values)]))[0])
@@ -144,7 +144,7 @@ def _sandwich_fit(study: Study, entries: Ints, matrix: Floats) -> _SandwichFit |
     size, terms = matrix.shape
     if design.people() <= terms + 1 or design.units() < 2:
         return None
-    found = _regressed(study, entries, matrix)
+    found = _fit_with_intercept(study, entries, matrix)
     residuals = outcome.values - found.fitted
     if outcome.measure.is_rate and (
         abs(found.coefficients[1]) >= _SEPARATION_THRESHOLD or np.all(abs(residuals) <= 1e-3)
@@ -169,7 +169,7 @@ def _likelihood_ratio_test_of_categories(
     context = np.delete(matrix, 1, axis=1)
     full = np.column_stack([context, study.cell[entries, None] == cells[1:]])
     matrices = [one[:, _independent_columns(one.T @ one)] for one in (context, full)]
-    without, with_them = (_regressed(study, entries, one).twice_log_likelihood for one in matrices)
+    without, with_them = (_fit_with_intercept(study, entries, one).twice_log_likelihood for one in matrices)
     statistic, df = with_them - without, matrices[1].shape[1] - matrices[0].shape[1]
     return (statistic, df, float(stats.chi2.sf(statistic, df))) if df else None
 
@@ -189,7 +189,7 @@ def regression(study: Study, seed: int) -> Regression:
     fewest = _min_level_size(study)
     width = sum(int(np.sum(np.bincount(one.words(), study.design.counts) >= fewest)) for one in study.context)
     study = study.subsampled(int(_MOST_CELLS / (width + 2)), seed)
-    parts = [_terms(study, variable, fewest) for variable in study.context]
+    parts = [_regressors(study, variable, fewest) for variable in study.context]
     terms: list[tuple[Term | None, Floats | Bools]] = [(None, np.ones(len(study)))]
     terms.append((Term("", "", about=study.about), study.protected))
     terms += [term for part, _ in parts for term in part.items()]

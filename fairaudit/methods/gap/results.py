@@ -160,7 +160,7 @@ class Gap(OfPeople):
         return float((critical + ndtri(POWER)) * self.measure.standard_error(self.test.theta, self.test.standard_error))
 
     def with_interval(self, margin: float) -> "Gap":
-        """Return the gap with an interval of this half width on the standardised scale, keeping rates within 0 and 1."""
+        """Return the gap with an interval of this standardised half width, keeping rates within 0 and 1."""
         centre = self.measure.difference(self.estimate)
         ends = np.array([centre - margin, centre + margin])
         limits = self.limits or (self.rate - 1, self.rate)

@@ -47,9 +47,7 @@ class Scrutiny:
         return tuple(concern for concern in self.concerns if concern.column not in answered)
 
     def in_doubt(self, study: Study) -> list[str]:
-        """Return the variables that are doubtful or have an open concern, starting with the one that moves the gap
-        most.
-        """
+        """Return the variables that are doubtful or have an open concern, by descending effect on the gap."""
         names = {*study.question.doubtful, *(one.column for one in self.open(study))}
         return [covariate.name for covariate in self.covariates if covariate.name in names]
 
@@ -81,6 +79,7 @@ def _signs_of_amount_leak(variable: Variable, entries: Ints, outcome: Amount) ->
 
 
 def gap_shift_note(measure: Measure, covariate: Covariate) -> Note:
+    """Return the note that says how far leaving a variable out moves the gap."""
     if measure.scale == Scale.UNITS:
         return Code.MOVES_AMOUNT(shift=(measure, covariate.shift))
     return Code.MOVES_GAP(shift=covariate.shift)
@@ -100,7 +99,7 @@ def _one_entry_per_cluster(study: Study, variable: Variable, entries: Ints) -> I
     return entries[shuffled[np.unique(pairs[shuffled], return_index=True)[1]]]
 
 
-def _dated_later(study: Study, name: str) -> Iterator[Note]:
+def _signs_of_later_dates(study: Study, name: str) -> Iterator[Note]:
     columns, rows = study.population.columns, study.population.compared
     for other in columns.searched if columns[name].kind == Kind.DATE else ():
         named = other != name and hints.names_the_decision(other, study.question.outcome)
@@ -148,7 +147,7 @@ def scrutinise(study: Study, least_squares: LeastSquares, stand_ins: Sequence[St
             reasons = list(_signs_of_amount_leak(variables[name], entries, outcome))
         else:
             reasons = list(_signs_of_outcome_leak(variables[name], blank, entries, outcome.favoured[entries]))
-            reasons += _dated_later(study, name)
+            reasons += _signs_of_later_dates(study, name)
         follows = bool(reasons)
         if abs(covariate.shift) >= max(abs(raw) / 10, 2 * standard_error, 1e-6):
             reasons.append(gap_shift_note(measure, covariate))

@@ -8,7 +8,7 @@ from fairaudit.core.compiled import kernel
 
 @kernel
 def rule_sums(bits: np.ndarray, rules: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Return, for each rule (a row of item numbers), the column sums of `values` over the rows that have all its items."""
+    """Return, for each rule (a row of item numbers), the column sums of `values` over the rows with all its items."""
     sums = np.zeros((len(rules), values.shape[1]))
     for start in range(0, bits.shape[1], 64):  # a block of rows stays in the cache for all the rules
         for r in range(len(rules)):

@@ -29,7 +29,7 @@ class SubgroupSample:
 
     @property
     def controls(self) -> Floats:
-        """Return the control regressors: the intercept, and the propensity score if it varies by more than fold noise."""
+        """Return the controls: the intercept, and the propensity score if it varies by more than fold noise."""
         centred, ones = self.propensity - self.design.mean(self.propensity), np.ones(len(self.propensity))
         return np.column_stack([ones, centred] if self.design.mean(centred**2) > 0.03**2 else [ones])
 
@@ -51,7 +51,7 @@ def amount_gap(compared: SubgroupSample, member: Bools, critical: float) -> tupl
 
 
 def odds_ratio(compared: SubgroupSample, member: Bools, critical: float) -> tuple[float, float, float]:
-    """Return the members' odds ratio for a favourable outcome, and an interval of `critical` sandwich standard errors."""
+    """Return the members' odds ratio for a favourable outcome, and an interval of `critical` sandwich errors."""
 
     def with_ends(log_odds: float, standard_error: float) -> tuple[float, float, float]:
         odds, low, high = np.exp(np.clip(log_odds + critical * standard_error * np.array([0, -1, 1]), -50, 50)).tolist()
@@ -88,8 +88,7 @@ def odds_ratio(compared: SubgroupSample, member: Bools, critical: float) -> tupl
 
 
 def extra_disadvantage(compared: SubgroupSample, member: Bools, part: Bools) -> tuple[float, float]:
-    """Return two likelihood-ratio χ²: for `part` faring worse than the other members, and for those others faring
-    worse.
+    """Return two likelihood-ratio χ²: for `part` faring worse than the other members, and for the latter faring worse.
 
     Each is 0 unless its effect is adverse.
     """

@@ -21,8 +21,8 @@ MIN_SUPPORT_ROWS = 20
 MOST_MINED_ROWS = 20_000
 _MOST_CANDIDATES = 40_000  # per category
 _HARD_CANDIDATE_LIMIT = 2 * _MOST_CANDIDATES  # where the forecast, which is of the longest rules alone, was too low
-_MOST_VISITS = 1.5e8  # rows covered, summed over the candidates: the cost of one pass of the filter
-_LABEL = "Testing rules"
+_MAX_ROW_VISITS = 1.5e8  # rows covered, summed over the candidates: the cost of one pass of the filter
+_PROGRESS_LABEL = "Testing rules"
 _SUPPORT_STEPS = (MIN_SUPPORT, 0.02, 0.05, 0.1)
 
 
@@ -38,6 +38,7 @@ class Items:
         return len(self.bin)
 
     def holds(self, item: int, rows: Ints | slice = slice(None)) -> Bools:
+        """Return a mask of the `rows` that meet one condition."""
         return self.study.context[self.variable[item]].bins[rows] == self.bin[item]
 
     def cover(self, items: Sequence[int]) -> Bools:
@@ -118,7 +119,7 @@ def mine_rules(items: Items, category: Category, depth: int, seed: int) -> Mined
         candidates, cover = _forecast_itemsets(
             held, items.variable, max(share, MIN_SUPPORT_ROWS / len(rows)), conditions
         )
-        return candidates <= _MOST_CANDIDATES and cover * min(len(items.study), 120_000) <= _MOST_VISITS
+        return candidates <= _MOST_CANDIDATES and cover * min(len(items.study), 120_000) <= _MAX_ROW_VISITS
 
     options = ((share, conditions) for conditions in range(depth, 1, -1) for share in _SUPPORT_STEPS)
     for share, conditions in chain((one for one in options if affordable(*one)), [(MIN_SUPPORT, min(depth, 1))]):
@@ -148,7 +149,7 @@ class RuleCoverage:
     def _for_all_rules(self, kernel: Callable[..., np.ndarray], *given: Any) -> np.ndarray:
         """Run a kernel over all the rules in parallel, and return one row of its output per rule."""
         blocks = [np.arange(start, len(self._rules), work.WORKERS) for start in range(work.WORKERS)]
-        parts = work.in_parallel(lambda block: kernel(self._bits, self._rules[block], *given), blocks, _LABEL)
+        parts = work.in_parallel(lambda block: kernel(self._bits, self._rules[block], *given), blocks, _PROGRESS_LABEL)
         dealt = np.concatenate(list(parts))
         lines = np.empty_like(dealt)
         lines[np.concatenate(blocks)] = dealt
@@ -164,7 +165,7 @@ class RuleCoverage:
         return self._for_all_rules(rule_sums, np.ascontiguousarray(np.column_stack(columns), float))
 
     def people(self, design: Design, *sets: Bools) -> tuple[Ints, Ints]:
-        """Return how many people of each of the `sets` each rule covers, and a hash of whom it covers in the first set."""
+        """Return how many people of each set each rule covers, and a hash of whom it covers in the first set."""
         rng = np.random.default_rng(0)
         if design.people() > len(design):  # sums of random whole numbers are exact
             tag = sets[0] * rng.integers(2**30, size=self.length)

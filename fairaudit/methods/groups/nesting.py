@@ -37,9 +37,7 @@ class KeptRule:
         return self.rule_set.baseline.study.design.people(among)
 
     def compared(self, most: int | None = None) -> tuple[Ints, SubgroupSample]:
-        """Return the entries and regression data of the rule's members and their comparison group, sampling at `most`
-        so many.
-        """
+        """Return the entries and regression data of the members and their comparison group, sampling at most `most`."""
         rule_set, contrast, design = self.rule_set, self.rule_set.contrast, self.rule_set.design
         places: Ints = np.arange(len(design)) if contrast is None else np.flatnonzero(self.in_context[contrast.rows])
         if most is not None and len(places) > most:
@@ -52,16 +50,14 @@ class KeptRule:
         )
 
     def split(self, part: Bools) -> tuple[float, float]:
-        """Return two χ²: for `part` faring worse than the rule's other members, and for those others faring worse at
-        all.
-        """
+        """Return two χ²: for `part` faring worse than the other members, and for those others faring worse at all."""
         rows, compared = self.compared(2 * MOST_SEARCHED)
         members, part = self.members[rows], (part & self.members)[rows]
         return (0.0, 0.0) if np.array_equal(members, part) else extra_disadvantage(compared, members, part)
 
 
 def _enclosing_group(one: KeptRule, leading: Sequence[KeptRule]) -> KeptRule | None:
-    """Return the wider category's group that holds most of this group, if this one fares no worse than the rest of it."""
+    """Return the wider category's group that holds most of this group, if this one fares no worse than its rest."""
     overlaps = {wider: one.people(wider.members & one.members) for wider in leading if one.cells < wider.cells}
     homes = [wider for wider, overlap in overlaps.items() if 2 * overlap >= one.people(one.members)]
     if not homes:

@@ -18,6 +18,8 @@ from fairaudit.study.measure import Measure
 
 
 class RuleStatus(StrEnum):
+    """What the search decided about one mined rule."""
+
     FLAGGED = "flagged"
     EXPLAINED_AWAY = "explained away"
     NOT_FLAGGED = "not flagged"
@@ -64,9 +66,7 @@ class Group(OfPeople):
 
     @property
     def excess(self) -> float:
-        """Return how many more unfavourable decisions the group had than comparable others would, or the sum that it
-        lacks.
-        """
+        """Return how many more unfavourable decisions the group had than comparable others, or the sum it lacks."""
         return self.measure.sign * (self.comparable_rate - self.rate) * self.size
 
 

@@ -20,7 +20,7 @@ MOST_SEARCHED = 60_000  # rows of each side
 
 
 class RuleSet:
-    """The candidate rules of one model: like for like for one category if there is a `contrast`, or else of everyone."""
+    """The candidate rules of one model: like for like for one category given a `contrast`, or else of everyone."""
 
     def __init__(
         self, baseline: Baseline, items: Items, mined: Sequence[MinedRules], contrast: Contrast | None, level: float
@@ -51,9 +51,7 @@ class RuleSet:
 
     @cached_property
     def _searched(self) -> tuple[Ints, Design, float]:
-        """Return the sampled positions in `rows` that the filter searches, their design, and the factor on the
-        propensity odds.
-        """
+        """Return the searched positions in `rows`, their design, and the sampling's factor on the propensity odds."""
         seed, full_design = self.baseline.seed, self.design
         if len(self.rows) <= 2 * MOST_SEARCHED:
             return np.arange(len(self.rows)), full_design, 1.0
@@ -74,6 +72,7 @@ class RuleSet:
 
     @property
     def sampled(self) -> bool:
+        """Return whether the stepwise filter runs on a sample instead of all the rows."""
         return len(self._searched[0]) < len(self.rows)
 
     @cached_property
@@ -107,9 +106,7 @@ class RuleSet:
         return dict(rule.category.conditions) | self.items.conditions(rule.items)
 
     def highest_refusal_rate_of_others(self, rules: Ints) -> Floats:
-        """Return, per rule, the other side's highest refusal rate: overall, or under any single one of the rule's
-        conditions.
-        """
+        """Return, per rule, the other side's highest refusal rate: overall, or under any one of its conditions."""
         assert self.contrast is not None
         study, others = self.baseline.study, self.rows[~self.contrast.inside]
 

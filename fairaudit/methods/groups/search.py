@@ -73,9 +73,7 @@ class Search:
         return kept
 
     def _measure(self, kept: KeptRule) -> Group:
-        """Return a kept rule as a group, with its gap estimated as any other is and an interval that allows for the
-        search.
-        """
+        """Return a kept rule as a group, with the usual gap estimate and an interval that allows for the search."""
         study, contrast, (rows, compared) = self.baseline.study, kept.rule_set.contrast, kept.compared()
         members, critical = kept.members[rows], float(np.sqrt(kept.rule_set.penalties[kept.rule]))
         people, measure = compact_array(np.flatnonzero(kept.members)), study.outcome.measure
@@ -110,9 +108,7 @@ class Search:
         )
 
     def _isolated(self) -> list[IsolatedGroup]:
-        """Return the widest subgroups without counterparts that fare clearly worse than the other side does in any
-        similar one.
-        """
+        """Return the widest subgroups without counterparts faring clearly worse than the other side in any like one."""
         study = self.baseline.study
         found: list[IsolatedGroup] = []
         covered = np.zeros(len(study), bool)
@@ -138,8 +134,7 @@ class Search:
         return found
 
     def _rules(self, support: float, confidence: float, shown: Sequence[KeptRule]) -> pd.DataFrame:
-        """Return a table of the rules that pass the thresholds, with the index in `shown` of the group explaining each,
-        or -1.
+        """Return the rules that pass the thresholds, with the index in `shown` of the group explaining each, or -1.
 
         A group explains away a rule that looks adverse on its own, overlaps it, and adds nothing once it is known.
         """
@@ -187,9 +182,7 @@ class Search:
         return notes
 
     def _detectable(self) -> dict[Note, float]:
-        """Return the detectable gap for groups of typical sizes, scaled from the standard error of the first model's
-        category.
-        """
+        """Return the detectable gap for typical group sizes, scaled from the first category's standard error."""
         if not self.rule_sets or (contrast := (rule_set := self.rule_sets[0]).contrast) is None:
             return {}
         standard_error = self.baseline.study.outcome.measure.standard_error(

@@ -14,7 +14,7 @@ from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
 
 MOST_GROUPS = 12  # per model
-_TRIES = 4  # how many of the best screened moves get a real refit
+_MOVES_TO_REFIT = 4  # how many of the best screened moves get a real refit
 
 Model = frozenset[int]
 
@@ -36,7 +36,7 @@ class RuleFit:
         return np.linalg.pinv(self.regressors.T @ (self.regressors * self.information[:, None]), hermitian=True)
 
 
-def _rounded(values: Floats, key: Floats, weights: Floats) -> tuple[Ints, Floats]:
+def _binned_means(values: Floats, key: Floats, weights: Floats) -> tuple[Ints, Floats]:
     """Return a code for each rounded `key`, and the values replaced by their weighted mean within each code."""
     codes = pd.factorize(np.round(key))[0]
     return codes, (np.bincount(codes, values * weights) / np.bincount(codes, weights))[codes]
@@ -60,9 +60,9 @@ class StepwiseFilter:
     ) -> None:
         self.rules, self.penalties, self.design, self.outcome = rules, penalties, design, outcome
         fineness = np.sqrt(design.counts.mean())  # among millions of people, coarse rounding would pass for a gap
-        offset_codes, self.offset = _rounded(offset, offset * 8 * fineness, design.weights)
+        offset_codes, self.offset = _binned_means(offset, offset * 8 * fineness, design.weights)
         log_odds = logit(np.clip(propensity, 1e-3, 1 - 1e-3))
-        e_codes, propensity = _rounded(propensity, log_odds * 5 * fineness, design.weights)
+        e_codes, propensity = _binned_means(propensity, log_odds * 5 * fineness, design.weights)
         self.class_residual = inside - propensity
         self._offset_codes = offset_codes.astype(np.int64)
         self._strata = (self._offset_codes * (e_codes.max() + 1) + e_codes) * 2 + inside
@@ -199,7 +199,7 @@ class StepwiseFilter:
         """
         kept, room = range(1, len(model) + 1), len(model) < MOST_GROUPS
         if room:
-            yield self._best_move(model, eligible, 0, _TRIES)
+            yield self._best_move(model, eligible, 0, _MOVES_TO_REFIT)
         yield from (self._best_move(model, eligible, column, 2) for column in kept)
         yield from (self._split(model, eligible, column) for column in kept if room)
 

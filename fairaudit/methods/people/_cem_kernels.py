@@ -26,11 +26,11 @@ class Cells(NamedTuple):
 
 
 @kernel
-def refine(cells: Cells, codes: Array, levels: int) -> Cells:
+def split_cells(cells: Cells, codes: Array, levels: int) -> Cells:
     """Split every cell by one more variable, keeping the parts that have both a reference and a protected person."""
     entries, totals, seen, waiting, size = cells
     state = np.zeros(size * levels, np.int32)  # 0 unused, -1 wanted, or the new cell's number + 1
-    wanted, keys = _keys(waiting, codes, levels), _keys(entries, codes, levels)
+    wanted, keys = _split_cell_keys(waiting, codes, levels), _split_cell_keys(entries, codes, levels)
     for key in wanted:
         state[key] = -1
     count = 0
@@ -38,11 +38,11 @@ def refine(cells: Cells, codes: Array, levels: int) -> Cells:
         if state[keys[e]] == -1 and totals[entries[e, 2], 0] > 0:
             count += 1
             state[keys[e]] = count
-    return Cells(_survivors(entries, keys, state), totals, seen, _survivors(waiting, wanted, state), count)
+    return Cells(_still_matched(entries, keys, state), totals, seen, _still_matched(waiting, wanted, state), count)
 
 
 @kernel
-def _keys(rows: Array, codes: Array, levels: int) -> Array:
+def _split_cell_keys(rows: Array, codes: Array, levels: int) -> Array:
     keys = np.empty(len(rows), np.uint32)
     for r in range(len(rows)):
         keys[r] = rows[r, 0] * levels + codes[rows[r, 1]]
@@ -50,7 +50,7 @@ def _keys(rows: Array, codes: Array, levels: int) -> Array:
 
 
 @kernel
-def _survivors(rows: Array, keys: Array, state: Array) -> Array:
+def _still_matched(rows: Array, keys: Array, state: Array) -> Array:
     kept = np.empty_like(rows)
     count = np.uint64(0)
     for r in range(len(rows)):
@@ -61,7 +61,7 @@ def _survivors(rows: Array, keys: Array, state: Array) -> Array:
 
 
 @kernel
-def merge(cells: Cells, rest: Array) -> Cells:
+def merge_entries(cells: Cells, rest: Array) -> Cells:
     """Merge the entries of a cell that agree on all remaining variables. Entries with equal `rest` must be adjacent."""
     entries, totals, seen, waiting, size = cells
     merged = np.empty_like(entries)
@@ -93,7 +93,7 @@ def merge(cells: Cells, rest: Array) -> Cells:
 
 @kernel
 def _profiles_that_can_lose_match(waiting: Array, bins: Array, lacking: Array) -> Array:
-    """Return the waiting profiles that have a bin which no reference person in their cell has, using branch-free loops."""
+    """Return the waiting profiles that have a bin which no reference person in their cell has, without branching."""
     missing = np.zeros(len(waiting), np.uint64)
     for word in range(bins.shape[1]):
         for w in range(len(waiting)):
@@ -177,7 +177,9 @@ def walk_variable_subsets(
                 steps[variable] += summed * (chances[held] if chosen >> variable & 1 else -chances[held + 1])
         elif len(cells.waiting):
             if depth >= len(first) or not first[depth]:
-                stack.append((depth + 1, chosen, held, merge(cells, rests[depth])))
+                stack.append((depth + 1, chosen, held, merge_entries(cells, rests[depth])))
             if depth >= len(first) or first[depth]:
-                stack.append((depth + 1, chosen | 1 << depth, held + 1, refine(cells, codes[depth], levels[depth])))
+                stack.append(
+                    (depth + 1, chosen | 1 << depth, held + 1, split_cells(cells, codes[depth], levels[depth]))
+                )
     return steps

@@ -11,8 +11,8 @@ import numpy as np
 from fairaudit.core.compiled import kernel
 
 Array = np.ndarray
-TIE = 1e-9
-_LEAF = 24
+TIE_TOLERANCE = 1e-9
+_LEAF_SIZE = 24
 BLOCK = 256  # points that a scan holds in the processor's nearest cache
 _BATCH = 16  # queries that share them
 
@@ -37,9 +37,7 @@ def _widest_axis(points: Array, start: int, stop: int, low: Array, high: Array) 
 
 @kernel
 def build_tree(points: Array) -> tuple[Array, Array, Array]:
-    """Sort distinct points into a k-d tree, and return their order, the nodes (start, stop, first child) and their
-    boxes.
-    """
+    """Sort distinct points into a k-d tree, and return their order, nodes (start, stop, first child) and boxes."""
     order = np.arange(len(points))
     nodes = np.zeros((len(points) // 4 + 3, 3), np.int64)
     boxes = np.empty((len(nodes), 2, points.shape[1]))
@@ -53,7 +51,7 @@ def build_tree(points: Array) -> tuple[Array, Array, Array]:
             for axis in range(points.shape[1]):
                 low[axis] = min(low[axis], points[place, axis])
                 high[axis] = max(high[axis], points[place, axis])
-        if stop - start > _LEAF and count + 2 <= len(nodes):
+        if stop - start > _LEAF_SIZE and count + 2 <= len(nodes):
             axis = _widest_axis(points, start, stop, low, high)
             some = np.sort(points[start : stop : max(1, (stop - start) // 31), axis])
             cut = some[len(some) // 2]
@@ -110,17 +108,17 @@ def _sum_nearest(found: Array, distances: Array, nearest: Array, people: Array, 
     last = nearest[-1]
     closer = tied = 0
     for f in range(len(found)):
-        if distances[f] < last - TIE:
+        if distances[f] < last - TIE_TOLERANCE:
             closer += people[found[f]]
-        elif distances[f] <= last + TIE:
+        elif distances[f] <= last + TIE_TOLERANCE:
             tied += people[found[f]]
     share = (len(nearest) - closer) / tied
     for f in range(len(found)):
-        if distances[f] <= last + TIE:
-            weight = 1.0 if distances[f] < last - TIE else share
+        if distances[f] <= last + TIE_TOLERANCE:
+            weight = 1.0 if distances[f] < last - TIE_TOLERANCE else share
             for column in range(totals.shape[1]):
                 sums[column] += weight * totals[found[f], column]
-    return tied if last <= TIE else 0
+    return tied if last <= TIE_TOLERANCE else 0
 
 
 @partial(kernel, fastmath=True)
@@ -143,7 +141,7 @@ def search(
         pending = [(0.0, 0)]
         while pending:
             bound, node = heapq.heappop(pending)
-            reach = nearest[k - 1] + TIE
+            reach = nearest[k - 1] + TIE_TOLERANCE
             if bound > reach:
                 break
             if examined > budget and reach < 1e9:
@@ -163,7 +161,7 @@ def search(
             examined += nodes[node, 1] - nodes[node, 0]
             for point in range(nodes[node, 0], nodes[node, 1]):
                 distance = _distance_to_point(queries, q, points, point)
-                if distance <= nearest[k - 1] + TIE:
+                if distance <= nearest[k - 1] + TIE_TOLERANCE:
                     found[count], distances[count] = point, distance
                     count += 1
                     _insert_neighbour(nearest, distance, people[point])
@@ -173,9 +171,7 @@ def search(
 
 @kernel
 def _rough_distances(blocks: Array, queries: Array, unit: np.int16, into: Array) -> None:
-    """Write approximate distances from the queries to all points, in 16-bit integers so that the loop can be
-    vectorised.
-    """
+    """Write approximate distances from the queries to all points, in 16-bit integers so that the loop vectorises."""
     for block in range(len(blocks)):
         for q in range(len(queries)):
             total = into[q, block]
@@ -190,8 +186,7 @@ def _rough_distances(blocks: Array, queries: Array, unit: np.int16, into: Array)
 def scan(
     points: Array, people: Array, totals: Array, blocks: Array, queries: Array, rough: Array, unit: np.int16, k: int
 ) -> tuple[Array, Array]:
-    """Return the sums and ties that `search` does, by brute force. Only points that are roughly near are measured
-    exactly.
+    """Return the sums and ties that `search` does, by brute force. Only roughly near points are measured exactly.
 
     `blocks` and `rough` hold the points and the queries as integer multiples of 1 / `unit`, which adds at most 1 to the
     distance on each axis.
@@ -207,7 +202,7 @@ def scan(
         for point in range(len(points)):
             if roughly[point] <= reach:
                 distance = _distance_to_point(queries, q, points, point)
-                if distance <= nearest[k - 1] + TIE:
+                if distance <= nearest[k - 1] + TIE_TOLERANCE:
                     found[count], distances[count] = point, distance
                     count += 1
                     _insert_neighbour(nearest, distance, people[point])
@@ -238,7 +233,7 @@ def mark_nearest(
         for point in range(len(points)):
             if roughly[point] <= reach:
                 distance = _distance_to_point(queries, q, points, point)
-                if distance <= nearest[q, -1] + TIE:
+                if distance <= nearest[q, -1] + TIE_TOLERANCE:
                     near[point] = True
                     _insert_neighbour(nearest[q], distance, people[point])
                     reach = int(min(nearest[q, -1] * unit, 2**15)) + points.shape[1] + 1

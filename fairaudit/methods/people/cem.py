@@ -13,12 +13,12 @@ import numpy as np
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_float_type, joint_rank, row_of_each_rank
 from fairaudit.core.bits import packed
-from fairaudit.methods.people._cem_kernels import Cells, merge, refine, walk_variable_subsets
+from fairaudit.methods.people._cem_kernels import Cells, merge_entries, split_cells, walk_variable_subsets
 
 DEFAULT_ORDERS = 100
 _MOST_EXACT_VARIABLES = 16
 _MOST_EXACT_WORK = 2**30  # subsets × protected profiles
-_LABEL = "Matching people"
+_PROGRESS_LABEL = "Matching people"
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +61,7 @@ class _Profiles:
         self.nothing = np.zeros(size, np.int32)
 
     def bits(self) -> np.ndarray:
+        """Return each profile's bins as a bit set, with one bit for each bin of each variable."""
         bin_of_bit = np.concatenate([np.arange(levels) for levels in [0, *self.levels]])[:, None]
         blocks = work.slices(self.codes.shape[1], 50_000)
         return np.vstack([packed((self.codes[self.variable_of_bit, block] == bin_of_bit).T) for block in blocks])
@@ -95,16 +96,14 @@ def _match_over_all_orders(profiles: _Profiles) -> Matching:
 
     firsts = list(product((True, False), repeat=min(size, 3 if len(bits) < 50_000 else 5)))
     rates, parts = np.zeros((len(protected_bits), 2 * profiles.draws)), np.zeros(size)
-    for more_rates, more_parts in work.in_parallel(branch, firsts, _LABEL):
+    for more_rates, more_parts in work.in_parallel(branch, firsts, _PROGRESS_LABEL):
         rates += more_rates
         parts += more_parts
     return profiles.matching(rates, parts)
 
 
 def _step_probability(size: int, held: int) -> float:
-    """Return the probability that a random order starts with a given set of `held` variables and then a given other
-    one.
-    """
+    """Return the probability that a random order starts with a given set of `held` variables and then a given one."""
     return 1 / (comb(size, held) * (size - held)) if 0 <= held < size else 0.0
 
 
@@ -115,7 +114,7 @@ def _match_over_sampled_orders(profiles: _Profiles, orders: Ints) -> Matching:
         """Return the favourable rates of both classes in the given cells."""
         wanted = np.zeros(cells.size, bool)
         wanted[of] = True
-        joined = merge(cells._replace(entries=cells.entries[wanted[cells.entries[:, 0]]]), profiles.nothing)
+        joined = merge_entries(cells._replace(entries=cells.entries[wanted[cells.entries[:, 0]]]), profiles.nothing)
         row = np.empty(cells.size, np.int64)
         row[joined.entries[:, 0]] = joined.entries[:, 2]
         totals = joined.totals.astype(float)
@@ -133,7 +132,7 @@ def _match_over_sampled_orders(profiles: _Profiles, orders: Ints) -> Matching:
         cells = profiles.start
         current = reference_rates(cells)
         for variable in order:
-            finer = refine(cells, profiles.codes[variable], profiles.levels[variable])
+            finer = split_cells(cells, profiles.codes[variable], profiles.levels[variable])
             still = finer.waiting[:, 2]
             if len(still) < len(cells.waiting):
                 lost = cells.waiting[~np.isin(cells.waiting[:, 2], still, kind="table")]
@@ -148,7 +147,7 @@ def _match_over_sampled_orders(profiles: _Profiles, orders: Ints) -> Matching:
 
     rates, parts = np.zeros((len(profiles.people), 2 * draws)), np.zeros(orders.shape[1])
     squares = np.zeros(len(rates))
-    for more_rates, more_parts in work.in_parallel(follow, list(orders), _LABEL):
+    for more_rates, more_parts in work.in_parallel(follow, list(orders), _PROGRESS_LABEL):
         rates += more_rates
         parts += more_parts
         squares += more_rates[:, 0].astype(float) ** 2
@@ -187,7 +186,7 @@ def comparison_weights(bins: Ints, protected: Bools, weights: Floats, person: in
     masks, mask_of = np.unique(agreement, return_inverse=True)
     people = np.bincount(mask_of, weights[~protected])
     if orders is None:
-        shares = _exact_shares(masks, people, size)
+        shares = _weights_over_all_orders(masks, people, size)
     else:
         shares = np.zeros(len(masks))
         for order in orders:
@@ -199,7 +198,7 @@ def comparison_weights(bins: Ints, protected: Bools, weights: Floats, person: in
     return per_person * weights
 
 
-def _exact_shares(masks: Ints, people: Floats | Ints, size: int) -> Floats:
+def _weights_over_all_orders(masks: Ints, people: Floats | Ints, size: int) -> Floats:
     sets = np.arange(2**size)
     in_cell = np.zeros(2**size)
     in_cell[masks] = people

@@ -9,16 +9,16 @@ import numpy as np
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_float_type, joint_rank, row_of_each_rank
 from fairaudit.core.compact import compact_array
-from fairaudit.methods.people._neighbour_kernels import BLOCK, TIE, build_tree, mark_nearest, scan, search
+from fairaudit.methods.people._neighbour_kernels import BLOCK, TIE_TOLERANCE, build_tree, mark_nearest, scan, search
 from fairaudit.study.coarsen import Variable
 
 _WORK = 6e9  # points examined × variables, over all searches of one class
 _LEAST_BUDGET = 400  # points examined per person
 _SCAN_WORK = 6e11  # pairs × variables that one class's scan may take, to finish the searches that were cut short
-_LABELS = 30  # that a scan tells apart at first sight
+_DISTINCT_CATEGORIES = 30  # that a scan tells apart at first sight
 _MOST_POINTS = 2_000_000  # distinct ones, for trees of whole classes
 _SIFTED = 250_000  # entries at a time
-_LABEL = "Finding each person's neighbours"
+_PROGRESS_LABEL = "Finding each person's neighbours"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Neighbours:
 
 
 def coordinates(context: Sequence[Variable], rows: Ints) -> Floats:
-    """Return the rows as points: numbers scaled to [0, 1], and categories, words and blanks at whole numbers above 1."""
+    """Return the rows as points: numbers scaled to [0, 1], and categories, words and blanks at integers above 1."""
     points = np.zeros((len(rows), max(len(context), 1)))
     for axis, variable in enumerate(context):
         points[:, axis] = 2.0 + variable.codes[rows]
@@ -50,10 +50,10 @@ def _integer_coordinates(points: Floats) -> tuple[np.ndarray, np.int16]:
 
     Categories that collide only seem nearer.
     """
-    unit = np.int16((2**15 - 1) // max(points.shape[1], _LABELS + 2))
+    unit = np.int16((2**15 - 1) // max(points.shape[1], _DISTINCT_CATEGORIES + 2))
     integers = np.empty(points.shape, np.int16)
     for axis, values in enumerate(points.T):
-        integers[:, axis] = np.where(values > 1, 2 + values % _LABELS, values) * unit
+        integers[:, axis] = np.where(values > 1, 2 + values % _DISTINCT_CATEGORIES, values) * unit
     return integers, unit
 
 
@@ -63,8 +63,8 @@ def _in_blocks(points: Floats) -> np.ndarray:
     return integers.reshape(-1, BLOCK, integers.shape[1]).transpose(0, 2, 1).copy()
 
 
-def _in_parts(part: Callable[[slice], tuple[np.ndarray, ...]], queries: int, size: int) -> list[np.ndarray]:
-    parts = work.in_parallel(part, work.slices(queries, size), _LABEL)
+def _map_query_blocks(part: Callable[[slice], tuple[np.ndarray, ...]], queries: int, size: int) -> list[np.ndarray]:
+    parts = work.in_parallel(part, work.slices(queries, size), _PROGRESS_LABEL)
     return [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
 
 
@@ -82,9 +82,7 @@ class _ClassTree:
             self.totals[:, column] = np.bincount(self.point_of, counts * outcome[rows])
 
     def around(self, queries: Floats, k: int, most_work: float) -> tuple[Floats, Floats] | None:
-        """Return the outcome sums and tie counts of each query's k nearest people, or None if that would exceed
-        `most_work`.
-        """
+        """Return outcome sums and tie counts of each query's k nearest people, or None if that exceeds `most_work`."""
         budget = int(max(_LEAST_BUDGET, 4 * k, _WORK / queries.size / 4))
 
         def part(block: slice) -> tuple[Floats, Floats, Bools]:
@@ -94,7 +92,7 @@ class _ClassTree:
         pilot = part(slice(None, None, -(-len(queries) // 200)))[2]
         if pilot.mean() * len(queries) * self.points.size > most_work:
             return None
-        sums, twins, cut_short = _in_parts(part, len(queries), max(500, len(queries) // 100))
+        sums, twins, cut_short = _map_query_blocks(part, len(queries), max(500, len(queries) // 100))
         if cut_short.any():
             sums[cut_short], twins[cut_short] = self._scanned(queries[cut_short], k)
         return sums, twins
@@ -105,7 +103,7 @@ class _ClassTree:
         def part(some: slice) -> tuple[Floats, Floats]:
             return scan(self.points, self.people, self.totals, blocks, queries[some], rough[some], unit, k)
 
-        return _in_parts(part, len(queries), 512)
+        return _map_query_blocks(part, len(queries), 512)
 
 
 def _neighbour_rates(
@@ -132,19 +130,17 @@ def _neighbour_rates(
 def nearest(
     context: Sequence[Variable], protected: Bools, outcomes: Outcomes, counts: Ints, k: int
 ) -> Neighbours | None:
-    """Return the favourable rates among every protected entry's k nearest neighbours, or None if that would take too
-    long.
-    """
+    """Return the favourable rates among every protected entry's k nearest neighbours, or None if that is too slow."""
     codes = (variable.codes for variable in context)
     if len(protected) > _MOST_POINTS and joint_rank(codes, len(protected)).max() >= _MOST_POINTS:
         return None
     rows = [np.flatnonzero(protected), np.flatnonzero(~protected)]
-    sides = list(work.in_parallel(lambda some: _ClassTree(context, some, outcomes, counts), rows, _LABEL))
+    sides = list(work.in_parallel(lambda some: _ClassTree(context, some, outcomes, counts), rows, _PROGRESS_LABEL))
     return _neighbour_rates(sides, rows[0], outcomes, k, _SCAN_WORK)
 
 
 def _possible_neighbours(context: Sequence[Variable], rows: Ints, counts: Ints, queries: Floats, k: int) -> Ints:
-    """Return a small subset of `rows` that includes each query's k nearest people, without holding all points at once."""
+    """Return a subset of `rows` that includes each query's k nearest people, without holding all points at once."""
     (rough, unit), parts = _integer_coordinates(queries), -(-len(rows) // _SIFTED)
     reach, kept = np.full((len(queries), k), 1e9), []
     shares = work.slices(len(queries), -(-len(queries) // work.WORKERS))
@@ -152,8 +148,8 @@ def _possible_neighbours(context: Sequence[Variable], rows: Ints, counts: Ints, 
         some = np.random.default_rng(0).permutation(rows[part::parts])  # in order, each would be the nearest so far
         points, near = coordinates(context, some), np.zeros(len(some), bool)
         look = partial(mark_nearest, points, counts[some], _in_blocks(points), near, queries, rough, unit, reach)
-        with work.stage(_LABEL, part, parts):
-            list(work.in_parallel(look, [(share.start, share.stop) for share in shares], _LABEL))
+        with work.stage(_PROGRESS_LABEL, part, parts):
+            list(work.in_parallel(look, [(share.start, share.stop) for share in shares], _PROGRESS_LABEL))
         kept.append(some[near])
     return np.sort(np.concatenate(kept))
 
@@ -161,7 +157,7 @@ def _possible_neighbours(context: Sequence[Variable], rows: Ints, counts: Ints, 
 def nearest_to(
     entries: Ints, context: Sequence[Variable], protected: Bools, outcomes: Outcomes, counts: Ints, k: int
 ) -> Neighbours:
-    """Return the neighbours' favourable rates for at most a few thousand protected `entries`, in a table of any size."""
+    """Return the neighbours' favourable rates for a few thousand protected `entries`, in a table of any size."""
     queries = coordinates(context, entries)
     rows = (
         _possible_neighbours(context, np.flatnonzero(side), counts, queries, k + 1) for side in (protected, ~protected)
@@ -176,7 +172,7 @@ def nearest_to(
 def neighbours_of(
     context: Sequence[Variable], protected: Bools, counts: Ints, person: int, k: int
 ) -> tuple[Floats, Floats]:
-    """Return each entry's Gower distance from one person, and its weight among that person's neighbours in its class."""
+    """Return each entry's Gower distance from one person, and its weight among their neighbours in its class."""
     distance = np.zeros(len(protected))
     for variable in context:
         axis = coordinates([variable], np.arange(len(protected)))[:, 0]
@@ -186,6 +182,6 @@ def neighbours_of(
         if places := min(k, int(others[side].sum())):
             share = (places - 0.5) / others[side].sum()
             last = np.quantile(distance[side], share, method="inverted_cdf", weights=others[side])
-            closer, tied = side & (distance < last - TIE), side & (np.abs(distance - last) <= TIE)
+            closer, tied = side & (distance < last - TIE_TOLERANCE), side & (np.abs(distance - last) <= TIE_TOLERANCE)
             weights[closer], weights[tied] = 1 / places, (places - others[closer].sum()) / others[tied].sum() / places
     return distance / max(len(context), 1), weights * others

@@ -19,12 +19,12 @@ from fairaudit.study.prepare import Study
 
 # The sign of each score for someone treated worse.
 WORSE_SIGN = {ScoreName.D: -1, ScoreName.D_BAR: 1, ScoreName.DELTA: 1, ScoreName.CAPITAL_DELTA: 1}
-SHOWN = (ScoreName.D, ScoreName.D_BAR, ScoreName.DELTA)  # the scores that are listed for each person
-MARKED = 0.5  # how far to the worse side a decision's score must be, to be counted
-_MARKED_PERCENT = 0.1
+LISTED_SCORES = (ScoreName.D, ScoreName.D_BAR, ScoreName.DELTA)  # the scores that are listed for each person
+BAD_SCORE_THRESHOLD = 0.5  # how far to the worse side a decision's score must be, to be counted
+_BAD_PERCENT_THRESHOLD = 0.1
 _PRIOR_MATCHES = 10  # matches
 LISTED, _SAMPLED = 1_000, 3_000  # entries: the strongest cases, and those that stand for all where δ takes too long
-EDGES = np.linspace(-1.025, 1.025, 42)
+HISTOGRAM_EDGES = np.linspace(-1.025, 1.025, 42)
 Scorer = Callable[[Outcomes], dict[ScoreName, Floats]]  # for a person of each entry who has these outcomes
 
 
@@ -32,19 +32,20 @@ Scorer = Callable[[Outcomes], dict[ScoreName, Floats]]  # for a person of each e
 class ScoreScale:
     """The threshold, histogram range and sign by which individual scores are read, in the gap's units."""
 
-    mark: float = MARKED
+    mark: float = BAD_SCORE_THRESHOLD
     reach: float = 1.0  # of the histogram, whose first and last bar take in all that lies beyond
     sign: int = 1  # −1 where less is better
 
     @property
     def edges(self) -> Floats:
-        return self.reach * EDGES
+        return self.reach * HISTOGRAM_EDGES
 
     def worse(self, name: ScoreName) -> int:
         """Return the sign that a score has for someone who was treated worse."""
         return self.sign * WORSE_SIGN[name]
 
     def marked(self, name: ScoreName, values: Floats) -> Bools:
+        """Return a mask of the scores that lie at least the threshold to the worse side."""
         return self.worse(name) * values >= self.mark * (1 - 2e-6)
 
 
@@ -120,13 +121,13 @@ def _rounded(values: Floats) -> Floats:
 
 
 def matching_scores(matching: Matching, outcomes: Outcomes) -> dict[ScoreName, Floats]:
-    """Return the scores D and D̄ by entry (rows) and set of outcomes (columns), for a person with the given outcomes."""
+    """Return the scores D and D̄ by entry (rows) and set of outcomes (columns), for a person with these outcomes."""
     reference, protected = matching.reference, matching.protected
     return {ScoreName.D: _rounded(outcomes - reference), ScoreName.D_BAR: _rounded(reference - protected)}
 
 
 def neighbour_scores(around: Neighbours, means: Outcomes, outcomes: Outcomes) -> dict[ScoreName, Floats]:
-    """Return the scores δ and Δ by entry and set of outcomes, where the entries' people have the given mean outcomes."""
+    """Return the scores δ and Δ by entry and set of outcomes, where the entries' people have these mean outcomes."""
     with np.errstate(invalid="ignore"):  # the only person of a class has no neighbour in it
         alike = around.protected + np.subtract(means, outcomes, dtype=float) * around.each_protected
     delta = _rounded(around.reference - alike)
@@ -140,13 +141,17 @@ def _in_gap_units(scores: dict[ScoreName, Floats], measure: Measure) -> dict[Sco
     """
     if measure.is_rate:
         return scores
-    return {name: -WORSE_SIGN[name] * measure.gap(-WORSE_SIGN[name] * scores[name]) for name in SHOWN if name in scores}
+    return {
+        name: -WORSE_SIGN[name] * measure.gap(-WORSE_SIGN[name] * scores[name])
+        for name in LISTED_SCORES
+        if name in scores
+    }
 
 
 def _score_scale(measure: Measure, own: Floats) -> ScoreScale:
     if measure.is_rate:
         return ScoreScale()
-    mark = _MARKED_PERCENT if measure.is_relative else round_step(measure.spread / 3)
+    mark = _BAD_PERCENT_THRESHOLD if measure.is_relative else round_step(measure.spread / 3)
     return ScoreScale(mark, round_step(max(2 * mark, np.quantile(np.abs(own), 0.95))), measure.sign)
 
 
@@ -163,11 +168,13 @@ def _summarise(
     Each of the `cases` has scores and how many people have them, by entry and set of outcomes. `each` is one person's
     weight.
     """
-    counts = np.zeros((cases[0][0].shape[1], len(EDGES) - 1))
+    counts = np.zeros((cases[0][0].shape[1], len(HISTOGRAM_EDGES) - 1))
     for sets, weights in cases:
         for place, (scores, people) in enumerate(zip(sets.T, weights.T, strict=True)):
             within = np.clip(scores / ruler.reach, -1, 1)
-            counts[place] += np.histogram(within, len(EDGES) - 1, (EDGES[0], EDGES[-1]), weights=people)[0]
+            counts[place] += np.histogram(
+                within, len(HISTOGRAM_EDGES) - 1, (HISTOGRAM_EDGES[0], HISTOGRAM_EDGES[-1]), weights=people
+            )[0]
     sign = -WORSE_SIGN[
         name
     ]  # percentages are averaged as logarithms, or a few far above their matches would outweigh all
@@ -186,9 +193,7 @@ def _summarise(
 def _summaries(
     study: Study, score: Scorer, means: Outcomes, entries: Ints, people: Floats, ruler: ScoreScale
 ) -> dict[ScoreName, Score]:
-    """Return the summary of each score for some entries, given their head counts and their means in each set of
-    outcomes.
-    """
+    """Return each score's summary for some entries, given their head counts and means in each set of outcomes."""
     measure, design = study.outcome.measure, study.design
     weights, each = np.broadcast_to(people[:, None], means.shape), design.weights[entries] / design.counts[entries]
     cases = [(_in_gap_units(score(one), measure), weights * share) for one, share in study.outcome.cases(means)]
@@ -231,9 +236,7 @@ def delta_of(study: Study, entries: Ints, k: int) -> Floats:
 
 
 def score_people(baseline: Baseline, settings: Settings) -> People:
-    """Return the scores D and D̄ (Pappadà and Pauli) and δ, for the real outcomes and for ones simulated from the
-    context.
-    """
+    """Return the scores D and D̄ (Pappadà and Pauli) and δ, for real outcomes and ones simulated from the context."""
     study, rng = baseline.study, np.random.default_rng(settings.seed)
     design, outcome, protected, measure = study.design, study.outcome, study.protected, study.outcome.measure
     redraws = int(np.clip(2e6 // len(study), 7 if len(study) <= 500_000 else 3, 199))  # large counts hardly vary

@@ -16,7 +16,7 @@ from fairaudit.core.messages import Header, Label, say
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.gap.stand_ins import rank_stand_ins
 from fairaudit.methods.process.ratios import SizeableCategories
-from fairaudit.methods.process.scored import ScoreColumn, first_score
+from fairaudit.methods.process.scored import ScoreColumn, score_and_current_cutoff
 from fairaudit.models.stack import Stack
 from fairaudit.spec.followups import Followups
 from fairaudit.study.attributes import Attribute
@@ -93,9 +93,7 @@ class _Rules:
         return passes
 
     def model(self, target: Bools, without: str | None = None) -> Bools:
-        """Return whom a model of `target` would pass, using out-of-fold predictions and optionally dropping one
-        variable.
-        """
+        """Return whom a model of `target` would pass, predicting out of fold and optionally dropping one variable."""
         context = [one[self.entries] for one in self.context if one.name != without]
         single = np.ones(len(self.rows), np.int64)
         design = replace(self.study.design[self.entries], counts=single, weights=self.weights, halves=None)
@@ -110,7 +108,7 @@ class _Rules:
         ]
         if scored:
             scored[0] = replace(
-                scored[0], direction=first_score(population, self.names[0], self.followups)[0].direction
+                scored[0], direction=score_and_current_cutoff(population, self.names[0], self.followups)[0].direction
             )
         return [stats.rankdata(one.merit) for one in scored]
 
@@ -142,9 +140,7 @@ class _Rules:
             yield RuleKind.REPAIRED, "", self.model(self.today | changed)
 
     def bootstrap_weights(self) -> Floats:
-        """Return the people's weights in row 0, and Bayesian bootstrap weights over clusters in the other rows (Rubin,
-        1981).
-        """
+        """Return the people's weights in row 0, and Bayesian bootstrap weights over clusters below it (Rubin, 1981)."""
         clusters = self.study.design.clusters
         units = np.arange(len(self.rows)) if clusters is None else np.unique(clusters[self.entries], False, True)[1]
         drawn = np.random.default_rng(self.seed).standard_exponential((_DRAWS, units.max() + 1), np.float32)

@@ -25,9 +25,7 @@ def commonest_terms(features: Features, rows: Ints, people: int) -> sp.csr_array
 
 
 def adjusted_contrast(contrast: Contrast, places: Ints, outcome: Outcome, features: Features) -> Contrast:
-    """Return the contrast of one period, with both all-period models adjusted linearly for what they miss in that
-    period.
-    """
+    """Return one period's contrast, with both all-period models adjusted linearly for what they miss there."""
     rows, design, inside = contrast.rows[places], contrast.design[places], contrast.inside[places]
     propensity, expected, own = contrast.propensity[places], contrast.expected[places], outcome[contrast.rows[places]]
     width = 3 if design.people() >= 3 * _PEOPLE_PER_TERM else 1
@@ -76,9 +74,7 @@ class PeriodEstimates:
         return Shift(first, last, float(weights @ self.values), standard_error)
 
     def change(self) -> tuple[Shift, float]:
-        """Return the clearest step or outlying period, and the p-value of any change, adjusted for all the shifts
-        tried.
-        """
+        """Return the clearest step or outlying period, and the p-value of any change, adjusted for the search."""
         end = len(self.values) - 1
         shifts = [*(self._shift(at, end) for at in range(1, end + 1)), *(self._shift(at, at) for at in range(1, end))]
         best = max(shifts, key=lambda shift: abs(shift.size) / shift.standard_error)

@@ -10,7 +10,7 @@ from fairaudit.core.arrays import Bools, Floats
 from fairaudit.core.cell import OfPeople
 from fairaudit.core.concern import Concern
 from fairaudit.methods.process.ratios import SizeableCategories
-from fairaudit.methods.process.scored import CurrentCutoff, ScoreColumn, first_score
+from fairaudit.methods.process.scored import CurrentCutoff, ScoreColumn, score_and_current_cutoff
 from fairaudit.methods.process.validity import Estimate, Validity, validity
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.question import Direction
@@ -95,18 +95,18 @@ class Cutoffs:
         return lines.iloc[0] if len(lines) else None
 
 
-def _rates(scored: ScoreColumn, cutoffs: Floats, among: Bools) -> Floats:
+def _pass_rates(scored: ScoreColumn, cutoffs: Floats, among: Bools) -> Floats:
     weights = scored.design.weights * among
     return scored.passing(cutoffs, weights) / weights.sum() if weights.any() else np.full(len(cutoffs), np.nan)
 
 
-def _table(scored: ScoreColumn, cutoffs: Floats) -> pd.DataFrame:
+def _cutoff_table(scored: ScoreColumn, cutoffs: Floats) -> pd.DataFrame:
     design, everyone = scored.design, np.ones(len(scored.rows), bool)
     sides = {"": everyone, "protected_": scored.protected, "reference_": ~scored.protected}
     table = pd.DataFrame({"cutoff": cutoffs})
     for prefix, side in sides.items():
         table[f"{prefix}passed"] = scored.passing(cutoffs, design.counts * side).astype(np.int64)
-        table[f"{prefix}rate"] = _rates(scored, cutoffs, side)
+        table[f"{prefix}rate"] = _pass_rates(scored, cutoffs, side)
     ours, theirs = table["protected_rate"], table["reference_rate"]
     table["impact_ratio"] = ours / theirs.where(theirs > 0)
     table["four_fifths"] = (np.minimum(ours, theirs) >= 0.8 * np.maximum(ours, theirs) - 1e-12) & (table["passed"] > 0)
@@ -116,8 +116,8 @@ def _table(scored: ScoreColumn, cutoffs: Floats) -> pd.DataFrame:
         right = scored.passing(cutoffs, design.weights * (1.0 * good - bad)) + design.total(bad)
         table["accuracy"] = right / design.total(good | bad)
         for prefix, side in sides.items():
-            table[f"{prefix}wrongly_refused"] = 1 - _rates(scored, cutoffs, side & good)
-            table[f"{prefix}wrongly_passed"] = _rates(scored, cutoffs, side & bad)
+            table[f"{prefix}wrongly_refused"] = 1 - _pass_rates(scored, cutoffs, side & good)
+            table[f"{prefix}wrongly_passed"] = _pass_rates(scored, cutoffs, side & bad)
     return table
 
 
@@ -145,7 +145,7 @@ def _with_category_ratios(table: pd.DataFrame, population: Population, scored: S
     reliable, cutoffs = SizeableCategories.of(population, scored.rows), table["cutoff"].to_numpy()
     if not reliable.names:
         return table.assign(lowest_ratio=table["impact_ratio"], lowest_trait=None, lowest_category=None)
-    ratios = reliable.ratios(np.array([_rates(scored, cutoffs, members) for members in reliable.members]))
+    ratios = reliable.ratios(np.array([_pass_rates(scored, cutoffs, members) for members in reliable.members]))
     traits, labels = np.array(reliable.names, object)[ratios.argmin(axis=0)].T
     table = table.assign(lowest_ratio=ratios.min(axis=0), lowest_trait=traits, lowest_category=labels)
     return table.assign(four_fifths=table["four_fifths"] & (table["lowest_ratio"] >= 0.8 - 1e-12))
@@ -176,7 +176,7 @@ def _score_at_pass_rate(scored: ScoreColumn, rate: float) -> RivalScore:
     )
 
 
-def _rivals(
+def _compare_two_scores(
     study: Study, first: ScoreColumn, name: str, followups: Followups, rate: float
 ) -> tuple[tuple[RivalScore, ...], int]:
     second = ScoreColumn.of(study.population, name, first.rows)
@@ -189,17 +189,16 @@ def _rivals(
 
 
 def cutoffs(study: Study, followups: Followups, everyone: Population) -> Cutoffs:
-    """Return every cut-off of the first score, the nearest that meets four fifths, and a comparison with any second
-    score.
+    """Return every cut-off of the first score, the nearest that meets four fifths, and any second score's results.
 
     `everyone` has all the categories that the rule is to hold for, of which the study may compare only two.
     """
     followups = followups.renamed(study.columns.resolve)
     name, *other = followups.score_columns
-    scored, today = first_score(study.population, name, followups)
+    scored, today = score_and_current_cutoff(study.population, name, followups)
     marks = np.array([] if today.cutoff is None else [today.cutoff])
-    table = _table(scored, np.union1d(scored.values, marks))
-    widest = scored if everyone is study.population else first_score(everyone, name, followups)[0]
+    table = _cutoff_table(scored, np.union1d(scored.values, marks))
+    widest = scored if everyone is study.population else score_and_current_cutoff(everyone, name, followups)[0]
     table = _with_category_ratios(table, everyone, replace(widest, direction=scored.direction))
     table["today"] = table["cutoff"].isin(marks)
     table["nearest"] = _nearest_compliant_cutoff(table)
@@ -208,7 +207,7 @@ def cutoffs(study: Study, followups: Followups, everyone: Population) -> Cutoffs
         known = scored.design.weights * (scored.truth >= 0) / scored.design.weights.sum()
         passed = float(scored.passing(marks, known)[0])
         judged = passed / rate, float(known.sum() - passed) / (1 - rate)
-    rivals, both = _rivals(study, scored, other[0], followups, rate) if other else ((), 0)
+    rivals, both = _compare_two_scores(study, scored, other[0], followups, rate) if other else ((), 0)
     return Cutoffs(
         scored=scored,
         table=table,

@@ -70,6 +70,7 @@ class Passage:
 
     @property
     def at_fault(self) -> bool:
+        """Return whether the protected class fared significantly worse at this passage."""
         return self.gap.verdict == Verdict.PROTECTED_WORSE
 
     @property

@@ -22,9 +22,9 @@ from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.dates import EPOCH
 
 _MONTHS = {Unit.MONTH: 1, Unit.QUARTER: 3, Unit.YEAR: 12}
-_USUAL_MOST, _USUAL_PEOPLE = 10, 200  # periods, and people in each, for a unit to be the default
+_DEFAULT_MAX_PERIODS, _DEFAULT_PEOPLE_PER_PERIOD = 10, 200  # periods, and people in each, for a unit to be the default
 _MOST_DAYS = 3_660  # dates that span more are hardly those of one set of decisions
-_MOST_SEARCHED = 100  # columns
+_MAX_SEARCHED_COLUMNS = 100  # columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,7 @@ class Periods:
 
 
 def _periods_from_labels(column: Column, codes: Ints, order: Sequence[str], is_part: bool) -> Periods:
-    """Return the periods that a column names: in the `order` given, then by their names, or else by first appearance."""
+    """Return the periods that a column names: in the `order` given, then by their names, or by first appearance."""
     used = set(np.unique(codes))
     present, sure = {column.label(code): code for code in pd.unique(column.codes) if code >= 0 and code in used}, True
     if column.kind == Kind.NUMBER and not column.spans:
@@ -67,10 +67,13 @@ def _periods_from_dates(column: Column, codes: Ints, unit: Unit) -> tuple[Ints, 
     return places, [spelt.format(year=1970 + m // 12, month=m % 12 + 1, quarter=m % 12 // 3 + 1) for m in present]
 
 
-def _usual_unit(column: Column, codes: Ints, people: int) -> Unit:
+def _default_time_unit(column: Column, codes: Ints, people: int) -> Unit:
     counts = {unit: len(_periods_from_dates(column, codes, unit)[1]) for unit in Unit}
     several = [unit for unit in Unit if counts[unit] > 1] or [Unit.MONTH]
-    return next((unit for unit in several if counts[unit] <= min(_USUAL_MOST, people / _USUAL_PEOPLE)), several[-1])
+    return next(
+        (unit for unit in several if counts[unit] <= min(_DEFAULT_MAX_PERIODS, people / _DEFAULT_PEOPLE_PER_PERIOD)),
+        several[-1],
+    )
 
 
 def periods_of(study: Study, name: str, unit: Unit | None, order: Sequence[str] = (), fewest: int = 2) -> Periods:
@@ -78,7 +81,9 @@ def periods_of(study: Study, name: str, unit: Unit | None, order: Sequence[str] 
     column = study.population.columns.usable(name)
     codes = column.codes[study.rows]
     if column.kind == Kind.DATE:
-        places, labels = _periods_from_dates(column, codes, unit := unit or _usual_unit(column, codes, study.size))
+        places, labels = _periods_from_dates(
+            column, codes, unit := unit or _default_time_unit(column, codes, study.size)
+        )
         periods = Periods(column.name, unit, tuple(labels), places)
     elif len(np.unique(codes)) > MAX_PERIODS:
         raise InputError(
@@ -126,7 +131,7 @@ def suggest_period(study: Study) -> str | None:
     """
     columns, parts = study.population.columns, study.columns.dataset.source.part_columns
     taken = study.question.roles()
-    for name in dict.fromkeys([*parts, *columns.names[:_MOST_SEARCHED]]):
+    for name in dict.fromkeys([*parts, *columns.names[:_MAX_SEARCHED_COLUMNS]]):
         if name in columns.names and name not in taken and _could_give_periods(study, columns[name]):
             with suppress(InputError):
                 if np.mean((codes := periods_of(study, name, None).codes + 1) > 0) < 0.9:

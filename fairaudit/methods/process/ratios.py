@@ -7,7 +7,7 @@ import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints
 from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
-from fairaudit.methods.raw.rates import SMALL
+from fairaudit.methods.raw.rates import SMALL_CATEGORY_SIZE
 from fairaudit.study.attributes import Attribute
 from fairaudit.study.population import Population
 
@@ -24,14 +24,14 @@ class SizeableCategories:
 
     @staticmethod
     def of(population: Population, rows: Ints, more: Sequence[Attribute] = ()) -> "SizeableCategories":
-        """Return the categories of the audited traits and of `more` that have 30 people, or 10 who are a tenth of
-        everyone.
-        """
+        """Return the categories of audited traits and of `more` with 30 people, or with 10 who are a tenth of all."""
         names, members, counts = [], [], population.counts[rows]
         for trait in (*population.classes.attributes, *more):
             sizes = np.bincount(trait.codes[rows] + 1, counts)[1:]
             largest = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_CATEGORIES])
-            for code in largest[sizes[largest] >= max(min(SMALL, _SIZEABLE * counts.sum()), MIN_CATEGORY_SIZE)]:
+            for code in largest[
+                sizes[largest] >= max(min(SMALL_CATEGORY_SIZE, _SIZEABLE * counts.sum()), MIN_CATEGORY_SIZE)
+            ]:
                 names.append((trait.column.name, trait.labels[code]))
                 members.append(trait.codes[rows] == code)
         return SizeableCategories(names, np.array(members, bool).reshape(-1, len(rows)))

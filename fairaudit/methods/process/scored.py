@@ -27,7 +27,7 @@ from fairaudit.tables.meaning.column import Column
 _FEWEST_VALUES = 4
 _MIN_AGREEMENT = 0.97  # the share of the decisions that a cut-off must give, to be called today's
 _MIN_STAGE_ACCURACY = 0.85  # the balanced accuracy from which a score is taken to serve one passage
-_MOST_SEARCHED = 100  # columns
+_MAX_SEARCHED_COLUMNS = 100  # columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +46,7 @@ class ScoreColumn:
 
     @staticmethod
     def of(population: Population, name: str, rows: Ints) -> "ScoreColumn":
+        """Return the named score for those of the `rows` that have it, refusing a column that is not numeric."""
         column = population.columns.usable(name)
         if column.kind != Kind.NUMBER or len(column.numbers) < 2:
             raise InputError(
@@ -65,6 +66,7 @@ class ScoreColumn:
 
     @property
     def rises(self) -> bool:
+        """Return whether higher scores pass."""
         return self.direction in (Direction.AT_LEAST, Direction.ABOVE)
 
     @property
@@ -99,9 +101,7 @@ class ScoreColumn:
         return [] if self.truth is None else [(self.rows[self.truth >= 0], -self.merit[self.truth >= 0])]
 
     def with_passing_side(self, better: Better | None, like: Floats | Bools) -> "ScoreColumn":
-        """Return the score with its passing side set: as `better` says, or else higher, unless lower clearly goes with
-        `like`.
-        """
+        """Return the score passing on the `better` side, or else the higher unless lower clearly goes with `like`."""
         ranks = np.unique(self.values, return_inverse=True)[1].astype(float)
         leans = self.design.weights * (like - self.design.mean(like)) * (ranks - self.design.mean(ranks))
         lower = better == Better.LOWER if better else leans.sum() < -2.5 * np.sqrt(leans**2 @ (1 / self.design.counts))
@@ -170,7 +170,9 @@ def _infer_current_cutoff(scored: ScoreColumn, favoured: Bools, stage: str | Non
     return CurrentCutoff(cutoff if follows else None, agreement, stage)
 
 
-def first_score(population: Population, name: str, followups: Followups) -> tuple[ScoreColumn, CurrentCutoff]:
+def score_and_current_cutoff(
+    population: Population, name: str, followups: Followups
+) -> tuple[ScoreColumn, CurrentCutoff]:
     """Return the named score with its passing side set, and today's cut-off."""
     question, better = population.question, followups.score_better.get(name)
     if name == question.outcome and not question.favourable:
@@ -194,7 +196,7 @@ def first_score(population: Population, name: str, followups: Followups) -> tupl
 def possible_scores(study: Study) -> list[str]:
     """Return the numeric columns that are named like scores."""
     columns, roles = study.population.columns, study.question.roles()
-    named = (name for name in columns.names[:_MOST_SEARCHED] if name not in roles and hints.names_a_score(name))
+    named = (name for name in columns.names[:_MAX_SEARCHED_COLUMNS] if name not in roles and hints.names_a_score(name))
     numeric = (name for name in named if columns[name].kind == Kind.NUMBER)
     return [name for name in numeric if len(columns[name].numbers) >= _FEWEST_VALUES]
 

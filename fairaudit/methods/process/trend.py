@@ -24,7 +24,7 @@ from fairaudit.study.coarsen import Variable
 from fairaudit.study.labels import describe
 from fairaudit.study.prepare import Study, features_of
 
-LEVEL = 0.01  # a trend is looked at again every quarter, so a change needs more evidence than a gap does
+CHANGE_ALPHA = 0.01  # a trend is looked at again every quarter, so a change needs more evidence than a gap does
 _MOST_GROUPS = 12
 
 
@@ -49,6 +49,8 @@ class Persistence(StrEnum):
 
 @dataclass(frozen=True)
 class Period:
+    """The gap in one period."""
+
     name: str
     gap: Gap
 
@@ -74,6 +76,8 @@ class Change:
 
 @dataclass(frozen=True)
 class GroupTrend:
+    """One flagged group's gap in each period, and whether it persists."""
+
     label: str
     periods: tuple[Period, ...]
     change: Change
@@ -82,6 +86,8 @@ class GroupTrend:
 
 @dataclass(frozen=True, eq=False)
 class Trend(Listing[Period]):
+    """The protected class's gap in each period, with the test of a change and each flagged group's trend."""
+
     column: str
     unit: Unit | None
     periods: tuple[Period, ...]  # their p-values and verdicts allow for their number
@@ -109,12 +115,14 @@ class Trend(Listing[Period]):
         return self.change.p_value
 
 
-def _movement(p_value: float, raw: PeriodEstimates, explained: PeriodEstimates, plain: PeriodEstimates) -> Movement:
+def _change_verdict(
+    p_value: float, raw: PeriodEstimates, explained: PeriodEstimates, plain: PeriodEstimates
+) -> Movement:
     if p_value < 0.05:
-        return Movement.CHANGED if p_value < LEVEL else Movement.UNCLEAR
-    if plain.change()[1] < LEVEL or (raw.change()[1] < 0.05 and explained.change()[1] < LEVEL):
+        return Movement.CHANGED if p_value < CHANGE_ALPHA else Movement.UNCLEAR
+    if plain.change()[1] < CHANGE_ALPHA or (raw.change()[1] < 0.05 and explained.change()[1] < CHANGE_ALPHA):
         return Movement.MIX_ONLY
-    return Movement.UNCLEAR if raw.change()[1] < LEVEL else Movement.NO_CHANGE
+    return Movement.UNCLEAR if raw.change()[1] < CHANGE_ALPHA else Movement.NO_CHANGE
 
 
 class Timeline:
@@ -154,9 +162,11 @@ class Timeline:
         )
         shift, p_value = alike.change()
         margin, labels = stats.norm.ppf(0.975) * shift.standard_error, [self.periods.labels[code] for code in parts]
-        bar = stats.norm.isf(LEVEL / 2 / (1 if len(parts) == 2 else 2 * (2 * len(parts) - 3))) + stats.norm.ppf(POWER)
+        bar = stats.norm.isf(CHANGE_ALPHA / 2 / (1 if len(parts) == 2 else 2 * (2 * len(parts) - 3))) + stats.norm.ppf(
+            POWER
+        )
         return Change(
-            _movement(p_value, raw, explained, PeriodEstimates(values, np.diag(standard_errors**2))),
+            _change_verdict(p_value, raw, explained, PeriodEstimates(values, np.diag(standard_errors**2))),
             tuple(labels[shift.first : shift.last + 1]),
             float(measure.gap(shift.size)),
             *measure.ends(shift.size - margin, shift.size + margin),
@@ -178,9 +188,7 @@ class Timeline:
         return max(self.timeless, key=unevenness).name if self.timeless else None
 
     def of_group(self, group: Group) -> GroupTrend | None:
-        """Return a flagged group's trend, ignoring its conditions on time, or None if the group is then the whole
-        class.
-        """
+        """Return a flagged group's trend, ignoring its conditions on time, or None if it is then the whole class."""
         study = self.baseline.study
         assert group.contrast is not None
         used, category = [one for one in self.timeless if one.name in group.conditions], group.contrast.category

@@ -26,11 +26,14 @@ class Estimate:
 
     @staticmethod
     def around(value: float, standard_error: float) -> "Estimate":
+        """Return an estimate with the 95% normal interval that its standard error gives."""
         return Estimate(float(value), float(value - _Z * standard_error), float(value + _Z * standard_error))
 
 
 @dataclass(frozen=True)
 class ClassScore(OfPeople):
+    """The mean, standard deviation and AUC of a score in one class."""
+
     people: int
     mean: float
     deviation: float
@@ -49,6 +52,8 @@ class CalibrationBand(OfPeople):
 
 @dataclass(frozen=True, eq=False)
 class Validity:
+    """The distribution, AUC and calibration of a score in the two classes."""
+
     protected: ClassScore
     reference: ClassScore
     difference: Estimate  # in pooled standard deviations; negative where the protected class scores worse
@@ -58,9 +63,7 @@ class Validity:
 
 
 def _auc(scored: ScoreColumn, side: Bools) -> Estimate:
-    """Return the score's area under the ROC curve in one class, with an interval from Hanley and McNeil's standard
-    error.
-    """
+    """Return the score's area under the ROC curve in one class, with Hanley and McNeil's interval."""
     if scored.truth is None:
         return Estimate()
     rows, design = side & (scored.truth >= 0), scored.design

@@ -11,6 +11,8 @@ from fairaudit.study.population import Population
 
 @dataclass(frozen=True)
 class Bounds(OfPeople):
+    """The lowest and highest raw gap that the people of unknown class or outcome leave possible."""
+
     low: float
     high: float
     no_class: int  # people
@@ -18,8 +20,7 @@ class Bounds(OfPeople):
 
 
 def bounds(population: Population) -> Bounds | None:
-    """Return the extreme values of the raw gap over all assignments of unknown classes and outcomes; None if all are
-    known.
+    """Return the extremes of the raw gap over all assignments of unknown classes and outcomes; None if all are known.
 
     Outcomes that the user left out, such as withdrawals, do not count as unknown.
     """

@@ -6,7 +6,7 @@ import numpy as np
 
 from fairaudit.core.arrays import Ints
 from fairaudit.core.cell import OUTCOME, TRUTH, OfPeople
-from fairaudit.methods.raw.rates import SMALL, breakdowns
+from fairaudit.methods.raw.rates import SMALL_CATEGORY_SIZE, breakdowns
 from fairaudit.methods.raw.shares import Share, shares_by_code
 from fairaudit.study.population import Population
 
@@ -24,6 +24,8 @@ class CategoryErrorRates(OfPeople):
 
 @dataclass(frozen=True)
 class ErrorRates:
+    """The true and false positive rates of the two classes and of each category."""
+
     protected: CategoryErrorRates
     reference: CategoryErrorRates
     categories: tuple[CategoryErrorRates, ...]
@@ -42,10 +44,10 @@ def equalized_odds_gap(rows: list[CategoryErrorRates]) -> float:
 
 def with_enough_people(rows: list[CategoryErrorRates]) -> list[CategoryErrorRates]:
     """Return the categories that have enough people of each true outcome for their error rates to count."""
-    return [row for row in rows if min(row.true_positives.total, row.false_positives.total) >= SMALL]
+    return [row for row in rows if min(row.true_positives.total, row.false_positives.total) >= SMALL_CATEGORY_SIZE]
 
 
-def _errors(
+def _error_rates_by_code(
     column: str, labels: dict[int, str], codes: Ints, population: Population, rows: Ints
 ) -> list[CategoryErrorRates]:
     assert population.truth is not None
@@ -69,8 +71,10 @@ def error_rates(population: Population) -> ErrorRates | None:
     decided, compared, categories = population.decided, population.compared, []
     for column, codes, present in breakdowns(population):
         labels = {code: category.bare_label for code, category in present.items()}
-        categories += _errors(column, labels, codes, population, decided)
+        categories += _error_rates_by_code(column, labels, codes, population, decided)
     labels = {1: population.protected_class.label, 0: population.reference_class.label}
-    protected, reference = _errors("class", labels, population.protected[compared].astype(int), population, compared)
+    protected, reference = _error_rates_by_code(
+        "class", labels, population.protected[compared].astype(int), population, compared
+    )
     unknown = int(population.counts[decided] @ (population.truth[decided] < 0))
     return ErrorRates(protected, reference, tuple(categories), unknown)

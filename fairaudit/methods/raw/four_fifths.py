@@ -34,9 +34,7 @@ def decisive_failures(rates: Sequence[Rate]) -> list[Rate]:
 
 
 def raw_verdict(gap: Gap, raw: RateComparison, rates: Sequence[Rate]) -> RawVerdict:
-    """Return the verdict on the raw figures, from the two classes' contrast in either direction and each category's
-    rate.
-    """
+    """Return the raw verdict, from the two classes' contrast in either direction and each category's rate."""
     differs = raw.p_value < 0.05
     if not gap.measure.is_rate:
         return (

@@ -31,6 +31,6 @@ class Histogram:
 
 
 def merged_bars(counts: Ints, ends: Sequence[int]) -> Floats:
-    """Return bar heights averaged over runs of neighbouring bars, so that steps remain only after the bars in `ends`."""
+    """Return bar heights averaged over runs of adjacent bars, so that steps remain only after the bars in `ends`."""
     run = np.searchsorted(ends, np.arange(len(counts)))
     return (np.bincount(run, counts) / np.bincount(run))[run]

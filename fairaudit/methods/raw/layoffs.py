@@ -30,7 +30,7 @@ class Layoffs(OfPeople):
     p_value: float  # Fisher's, two-sided, within the units
 
 
-def _line(
+def _layoffs_of_category(
     population: Population, rows: Ints, inside: Bools, units: Ints, names: tuple[str, str, str | None]
 ) -> Layoffs:
     counts, lost = population.counts[rows].astype(np.int64), population.outcome.worse[rows]
@@ -45,7 +45,7 @@ def _line(
     )
 
 
-def _of_trait(study: Study, trait: Attribute) -> Iterator[Layoffs]:
+def _layoffs_of_trait(study: Study, trait: Attribute) -> Iterator[Layoffs]:
     """Yield the layoff figures of a trait's categories.
 
     Of just two, the usual reference or the younger is skipped as redundant.
@@ -59,17 +59,19 @@ def _of_trait(study: Study, trait: Attribute) -> Iterator[Layoffs]:
         mirrored = (trait.labels[told[0]],) if trait.banded else usual_reference(study, (name,))
         told = [code for code in told if trait.labels[code] not in mirrored]
     for code in told:
-        yield _line(population, rows, codes == code, units, (name, trait.labels[code], None))
+        yield _layoffs_of_category(population, rows, codes == code, units, (name, trait.labels[code], None))
         for unit in present if by and 1 < len(present) <= _MOST_UNITS else ():
             there, label = units == unit, population.columns[by or ""].label(unit - 1)
             if (inside := codes[there] == code).any():
-                yield _line(population, rows[there], inside, units[there], (name, trait.labels[code], label))
+                yield _layoffs_of_category(
+                    population, rows[there], inside, units[there], (name, trait.labels[code], label)
+                )
 
 
 def layoffs(study: Study) -> tuple[Layoffs, ...] | None:
-    """Return actual and expected layoffs by category and unit; None for other decisions, or with weights or clusters."""
+    """Return actual and expected layoffs by category and unit; None for other decisions, weights or clusters."""
     population, question = study.population, study.question
     is_counted = study.outcome.measure.is_rate and population.design.is_simple and not question.stages
     if question.decision != DecisionKind.LAYOFF or not is_counted:
         return None
-    return tuple(line for trait in population.classes.attributes for line in _of_trait(study, trait))
+    return tuple(line for trait in population.classes.attributes for line in _layoffs_of_trait(study, trait))

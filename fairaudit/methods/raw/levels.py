@@ -31,7 +31,7 @@ class AmountSummary:
 
 
 @dataclass(frozen=True)
-class CategoryLevel(OfPeople):
+class CategoryAmounts(OfPeople):
     column: str
     label: str
     side: Side
@@ -39,7 +39,7 @@ class CategoryLevel(OfPeople):
 
 
 @dataclass(frozen=True)
-class StratumLevels(OfPeople):
+class StratumAmounts(OfPeople):
     label: str
     protected: AmountSummary
     reference: AmountSummary
@@ -55,13 +55,13 @@ class GapDecomposition:
 
 
 @dataclass(frozen=True, eq=False)
-class Levels:
+class RawAmounts:
     """The raw figures of an amount, by class, by category and by stratum."""
 
     protected: AmountSummary
     reference: AmountSummary
-    categories: tuple[CategoryLevel, ...]
-    strata: tuple[StratumLevels, ...]
+    categories: tuple[CategoryAmounts, ...]
+    strata: tuple[StratumAmounts, ...]
     histogram: Histogram = field(repr=False)
     explained: GapDecomposition | None
 
@@ -77,7 +77,7 @@ def summarise_amounts(amounts: Floats, design: Design) -> AmountSummary:
     return AmountSummary(design.people(), design.mean(amounts), middle)
 
 
-def _by_code(codes: Ints, amounts: Floats, design: Design) -> dict[int, AmountSummary]:
+def _summaries_by_code(codes: Ints, amounts: Floats, design: Design) -> dict[int, AmountSummary]:
     return {
         code: summarise_amounts(amounts[rows], design[rows])
         for code, rows in pd.Series(codes).groupby(codes).indices.items()
@@ -135,30 +135,32 @@ def _histogram(study: Study, outcome: Amount) -> Histogram:
     )
 
 
-def levels(study: Study, least_squares: LeastSquares, gap: Gap) -> Levels:
+def raw_amounts(study: Study, least_squares: LeastSquares, gap: Gap) -> RawAmounts:
     """Return the means and medians of an amount by class, category and unit."""
     population, outcome = study.population, study.outcome
     assert isinstance(outcome, Amount) and isinstance(population.outcome, Amount)
     amounts, design, decided = population.outcome.amounts, population.design, population.decided
     categories, strata = [], []
     for column, codes, present in breakdowns(population):
-        found = _by_code(codes, amounts[decided], design[decided])
+        found = _summaries_by_code(codes, amounts[decided], design[decided])
         cells = population.census.cells(decided, codes)
         named = {code: (one.bare_label, one.side) for code, one in present.items()} | {-1: (UNKNOWN, Side.UNKNOWN)}
         categories += [
-            CategoryLevel(column, label, side, found[code], about=(cells[code],))
+            CategoryAmounts(column, label, side, found[code], about=(cells[code],))
             for code, (label, side) in named.items()
             if code in found
         ]
     if study.question.by is not None:
         (codes, labels), rows = strata_of(study, study.question.by), population.compared
         halves = 2 * codes + ~population.protected[rows]
-        found, cells = _by_code(halves, amounts[rows], design[rows]), population.census.cells(rows, halves)
+        found, cells = _summaries_by_code(halves, amounts[rows], design[rows]), population.census.cells(rows, halves)
         for code, label in enumerate(labels):
             ours, theirs = (found.get(2 * code + side, AmountSummary()) for side in (0, 1))
-            strata.append(StratumLevels(label, ours, theirs, about=(cells[2 * code], cells[2 * code + 1])))
+            strata.append(StratumAmounts(label, ours, theirs, about=(cells[2 * code], cells[2 * code + 1])))
     protected, reference = (
         summarise_amounts(outcome.amounts[s], study.design[s]) for s in (study.protected, ~study.protected)
     )
     histogram = _histogram(study, outcome)
-    return Levels(protected, reference, tuple(categories), tuple(strata), histogram, _decompose_gap(least_squares, gap))
+    return RawAmounts(
+        protected, reference, tuple(categories), tuple(strata), histogram, _decompose_gap(least_squares, gap)
+    )

@@ -14,7 +14,7 @@ from fairaudit.study.classes import Category, Side
 from fairaudit.study.population import Population
 from fairaudit.tables import hints
 
-SMALL = 30  # people
+SMALL_CATEGORY_SIZE = 30  # people
 SMALL_SHARE = 0.02
 UNKNOWN: str = Label.of(say("(unknown)"))
 
@@ -34,7 +34,7 @@ class Rate(OfPeople):
 
     @property
     def too_small(self) -> bool:
-        return self.favoured.total < SMALL
+        return self.favoured.total < SMALL_CATEGORY_SIZE
 
     @property
     def under_two_percent(self) -> bool:
@@ -42,9 +42,7 @@ class Rate(OfPeople):
 
 
 def breakdowns(population: Population) -> Iterator[tuple[str, Ints, dict[int, Category]]]:
-    """Yield the name, each decided row's code and the categories of each sensitive column, and then of their
-    intersection.
-    """
+    """Yield the name, the decided rows' codes and the categories of each sensitive column, then of their crossing."""
     classes, rows = population.classes, population.decided
     for position, attribute in enumerate(classes.attributes):
         codes = attribute.codes[rows]
@@ -59,7 +57,7 @@ def _benchmark(shares: dict[int, Share], categories: dict[int, Category]) -> int
     stated = [code for code in shares if not any(map(hints.is_unstated, categories[code].conditions.values()))]
     known = sorted(stated or shares)
     largest = max((shares[code].total for code in known), default=0)
-    fewest = max(SMALL, SMALL_SHARE * sum(share.total for share in shares.values()))
+    fewest = max(SMALL_CATEGORY_SIZE, SMALL_SHARE * sum(share.total for share in shares.values()))
     eligible = [code for code in known if shares[code].total >= min(fewest, largest)]
     return max(eligible, key=lambda code: (shares[code].value, shares[code].total), default=-1)
 

@@ -61,12 +61,12 @@ class RateComparison:
 
     @property
     def fails_only_in_refusals(self) -> bool:
-        """Return whether the rates meet the four-fifths rule, but would fail it if it applied to unfavourable outcomes."""
+        """Return whether the rates meet the four-fifths rule, but would fail it if applied to unfavourable outcomes."""
         return self.is_significant and self.adverse_ratio >= 1.25 and not self.below_four_fifths
 
 
 def _effective_sizes(one: Share, other: Share) -> tuple[float, float]:
-    """Return the two effective sample sizes for testing a difference, which are larger the more clusters the two share."""
+    """Return the two effective sample sizes for testing a difference, which grow as the two share more clusters."""
     if one.surveyed is None or other.surveyed is None:
         return one.total, other.total
     first, second = one.surveyed.sums, other.surveyed.sums

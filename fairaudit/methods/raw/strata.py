@@ -31,6 +31,8 @@ class Shortfall:
 
 @dataclass(frozen=True)
 class Stratum(OfPeople):
+    """The two classes' rates and the shortfall in one stratum, such as a job."""
+
     label: str
     protected: Share
     reference: Share
@@ -40,9 +42,7 @@ class Stratum(OfPeople):
 
 @dataclass(frozen=True)
 class Breakdown:
-    """The rates within each stratum and their pooled odds ratio, which is NaN unless a stratum has both classes and
-    outcomes.
-    """
+    """The rates by stratum and their pooled odds ratio: NaN unless a stratum has both classes and outcomes."""
 
     column: str
     strata: tuple[Stratum, ...]
@@ -132,7 +132,7 @@ def strata_of(study: Study, name: str) -> tuple[Ints, list[str]]:
 
 
 def breakdown(baseline: Baseline) -> Breakdown | None:
-    """Return the rates within each value of `by`, pooled after Mantel and Haenszel (1959), or None without that column."""
+    """Return the rates within each value of `by`, pooled after Mantel and Haenszel (1959), or None without `by`."""
     population = baseline.study.population
     question, rows = population.question, population.compared
     if question.by is None:

@@ -15,7 +15,7 @@ from fairaudit.study.coarsen import Variable
 from fairaudit.study.prepare import Study
 
 MOST_ROWS = 90_000
-SHARES = (0, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25)
+RELABELLED_SHARES = (0, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25)
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ class Accuracy:
 
 @dataclass(frozen=True)
 class TradeOffPoint:
+    """The gap and a tree's accuracy after some number of people are relabelled."""
+
     changed: int
     gap: float  # like for like
     accuracy: Accuracy
@@ -49,7 +51,7 @@ def share_of(hits: Bools, among: Bools, weights: Floats) -> float:
 
 
 def tree_inputs(context: Sequence[Variable], y: Bools, train: Ints) -> Floats:
-    """Return a tree's features: numbers as their ranks, and each category as its favourable rate in the training rows."""
+    """Return a tree's features: numbers as ranks, and each category as its favourable rate in the training rows."""
     inputs = np.zeros((len(y), max(len(context), 1)), np.float32)
     for place, variable in enumerate(context):
         if variable.values is None:
@@ -104,5 +106,5 @@ def trade_off(baseline: Baseline, badness: Floats) -> tuple[TradeOffPoint, ...]:
         return TradeOffPoint(changed, gap, trial.accuracy(relabelled(study, taken)))
 
     protected, refused = study.design.people(study.protected), study.design.people(line)
-    counts = sorted({min(round(share * protected), refused) for share in SHARES})
+    counts = sorted({min(round(share * protected), refused) for share in RELABELLED_SHARES})
     return tuple(work.in_parallel(step, counts, "Weighing fairness against accuracy"))

@@ -24,8 +24,7 @@ def _lacks_reference_overlap(study: Study, variable: Variable) -> Bools:
 
 
 def _predicted_reference_rates(harm: Harm, favoured: Bools, without: Bools, among: Bools) -> Floats:
-    """Return the reference class's predicted favourable rate for the entries `among`, from a model `without` some
-    variables.
+    """Return the reference class's predicted rate for the entries `among`, from a model `without` some variables.
 
     The intercept is calibrated on the reference people whom the harm is measured against.
     """

@@ -47,9 +47,7 @@ class Harm:
         )
 
     def within(self, rows: Ints) -> "Harm | None":
-        """Return the harm restricted to some rows of the population, such as one period's, or None if it is absent
-        there.
-        """
+        """Return the harm restricted to some rows of the population, such as a period's, or None if absent there."""
         situation = self.situation & np.isin(self.study.rows, rows)
         if np.array_equal(situation, self.situation):
             return self

@@ -31,7 +31,7 @@ class PassRate(OfPeople):
 
 @dataclass(frozen=True)
 class RefitResult:
-    """The pass rates of a model trained on one version of the table, and its accuracy against the original decisions."""
+    """The pass rates of a model trained on one version of a table, and its accuracy on the original decisions."""
 
     passed: tuple[PassRate, ...]
     accuracy: Accuracy
@@ -96,9 +96,7 @@ class ModelRefitter:
     def refit(
         self, taken: Ints | None = None, factors: Floats | None = None, without: Collection[str] = ()
     ) -> RefitResult:
-        """Return the pass rates after refitting with `taken` people per row relabelled, with other weights, or with
-        fewer columns.
-        """
+        """Return the pass rates after refitting with `taken` people relabelled, other weights or fewer columns."""
         favoured, weights, counts = self.favoured, self.weights, self.study.population.counts
         if taken is not None:
             favoured = favoured | (self.draws * counts[self.rows] < taken[self.rows])

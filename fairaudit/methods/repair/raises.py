@@ -22,9 +22,9 @@ from fairaudit.study.outcome import Amount
 from fairaudit.study.population import Population
 from fairaudit.study.units import conversion_factors
 
-_STEPS = 10  # of the curve of cost against gap
+_COST_CURVE_STEPS = 10  # of the curve of cost against gap
 _BISECTION_STEPS = 30
-_BANDS, _PER_BAND = 10, 15  # the most bands, and the fewest people in each
+_BANDS, _MIN_PEOPLE_PER_BAND = 10, 15  # the most bands, and the fewest people in each
 _OUTLIER_SHARE, _OUTLIER_DEVIATIONS = (
     0.5,
     5,
@@ -70,7 +70,7 @@ class _GapToClose:
         self.astray, self.astray_due, entries = study.rows[entries[astray]], due[astray], entries[~astray]
         self.rows, self.values, self.due = study.rows[entries], outcome.values[entries], due[~astray]
         self.weights, counts = study.design.weights[entries], study.design.counts[entries]
-        shares = np.linspace(0, 1, int(np.clip(counts.sum() // _PER_BAND, 1, _BANDS)) + 1)[1:-1]
+        shares = np.linspace(0, 1, int(np.clip(counts.sum() // _MIN_PEOPLE_PER_BAND, 1, _BANDS)) + 1)[1:-1]
         self.band = np.searchsorted(np.quantile(self.due, shares, method="inverted_cdf", weights=counts), self.due)
 
     def left(self, lifted: Floats) -> float:
@@ -122,9 +122,7 @@ class _Payroll:
         return np.asarray(moved * self.shares[rows] / self.unit)
 
     def sums(self, part: float) -> tuple[Floats, Ints]:
-        """Return each row's raise when a fraction `part` of every gap is closed, and the index of the harm that it is
-        for.
-        """
+        """Return each row's raise when a fraction `part` of every gap is closed, and the index of its harm."""
         lifted, harm = np.zeros(len(self.people)), np.zeros(len(self.people), int)
         for place, gap in enumerate(self.gaps if part else ()):
             # Each has the same part of what the earlier ones would leave it if they were closed in full.
@@ -161,7 +159,9 @@ def raises(population: Population, harms: Sequence[Harm], budget: float | None, 
     A `budget` closes the same share of every gap.
     """
     payroll, part, notes = _Payroll(population, harms, unit), 1.0, [Code.RAISED()] if harms else []
-    prices = tuple(payroll.price(payroll.sums(step / _STEPS)[0]) for step in range(_STEPS + 1) if harms)
+    prices = tuple(
+        payroll.price(payroll.sums(step / _COST_CURVE_STEPS)[0]) for step in range(_COST_CURVE_STEPS + 1) if harms
+    )
     if budget is not None and not population.outcome.measure.pooled:
         raise InputError(say("A budget needs the amounts in one unit. Say what each is worth, with {--factor}."))
     if harms and budget is not None and prices[-1].cost > budget:

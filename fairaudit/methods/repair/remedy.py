@@ -21,7 +21,7 @@ from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.spelling import decimals_of, written_like
 
 
-def _rewritten(cells: pd.Series, column: Column, rows: Ints, values: Floats, decimals: int) -> pd.Series:
+def _with_new_amounts(cells: pd.Series, column: Column, rows: Ints, values: Floats, decimals: int) -> pd.Series:
     """Return the cells with new values in some rows, each formatted as its old cell was."""
     if cells.dtype.kind in "iuf":
         cells = cells.astype("Int64" if cells.hasnans else "int64") if cells.dtype.kind in "iu" else cells.astype(float)
@@ -33,7 +33,7 @@ def _rewritten(cells: pd.Series, column: Column, rows: Ints, values: Floats, dec
 
 
 @dataclass(frozen=True)
-class _History:
+class _HarmsByPeriod:
     """The harms in each period of a study. A table without periods counts as one period."""
 
     study: Study
@@ -42,15 +42,14 @@ class _History:
     monthly: bool
 
     def of_period(self, ago: int) -> Sequence[Harm]:
+        """Return the harms that were present `ago` periods before the latest."""
         if self.periods is None:
             return self.harms
         rows = self.study.rows[self.periods.codes == len(self.periods.labels) - 1 - ago]
         return [there for harm in self.harms if (there := harm.within(rows))]
 
     def back_pay(self, months: int, unit: float) -> BackPay:
-        """Return the back pay for some past months, each period at its own gap and any earlier months at the first
-        period's.
-        """
+        """Return the back pay for past months, each period at its own gap and earlier months at the first period's."""
         count = len(self.periods.labels) if self.periods else 1
         length = (self.periods and self.periods.months) or (1 if self.monthly else 12)
         spans = np.diff(np.minimum(length * np.arange(count), months), append=months)
@@ -75,7 +74,7 @@ class _History:
         return BackPay(float(value @ owed), float(ends[0]), float(ends[1]), by_row, self.monthly, about=(about,))
 
 
-def _costing(history: _History, harms: Sequence[Harm], found: Raises, back_pay: BackPay) -> Costing:
+def _costing(history: _HarmsByPeriod, harms: Sequence[Harm], found: Raises, back_pay: BackPay) -> Costing:
     study, period = history.study, history.periods.labels[-1] if history.periods else None
     population, by, rows = study.population, study.question.by, np.flatnonzero(found.sums)
     costs = population.counts[rows] * np.abs(found.sums * conversion_factors(population.columns, study.question))[rows]
@@ -98,7 +97,7 @@ def remedy(study: Study, harms: Sequence[Harm], plan: Plan, periods: Periods | N
     columns, question = study.columns, study.question
     population, name = study.population, question.outcome
     column = replace(columns[name], decimal=population.columns[name].decimal)
-    history = _History(study, harms, periods, plan.monthly)
+    history = _HarmsByPeriod(study, harms, periods, plan.monthly)
     harms, unit = history.of_period(0), 10.0 ** -(decimals := decimals_of(population.columns[name]))
     found = raises(population, harms, plan.budget, unit)
     chosen = population.positions[paid := np.flatnonzero(found.sums)]
@@ -109,11 +108,11 @@ def remedy(study: Study, harms: Sequence[Harm], plan: Plan, periods: Periods | N
     if len(rows) and (question.plus or question.per or name in (*question.rescale, *question.recode)):
         name, added = columns.new_name(f"{name} raise"), np.zeros(len(table))
         added[rows] = sums
-        table[name] = _rewritten(cells, column, np.arange(len(table)), added, decimals)
+        table[name] = _with_new_amounts(cells, column, np.arange(len(table)), added, decimals)
         question = replace(question, plus=(*question.plus, name))
         notes.append(Code.RAISE_COLUMN(column=name))
     elif len(rows):
-        table.isetitem(columns.position(name), _rewritten(cells, column, rows, old + sums, decimals))
+        table.isetitem(columns.position(name), _with_new_amounts(cells, column, rows, old + sums, decimals))
     if len(rows) and Code.TOTALS() in population.left_out:
         notes.append(Code.TOTALS_STALE())
     if periods and history.harms and not harms:

@@ -39,7 +39,7 @@ def _row_without_columns(cells: list[str], gone: set[int], is_label: Callable[[s
     return kept
 
 
-def _other_rows(columns: Columns, names: list[str]) -> dict[int, list[str]]:
+def _non_data_rows_without(columns: Columns, names: list[str]) -> dict[int, list[str]]:
     """Return the non-data rows without the named columns.
 
     A subtotal's label is dropped if it names one of their values.
@@ -66,7 +66,7 @@ def remove(study: Study, plan: Plan) -> Repaired:
     if question.outcome in names:
         raise InputError(say("“{outcome}” is the outcome, so it cannot be removed.", outcome=question.outcome))
     table = columns.table.iloc[:, [place for place, name in enumerate(columns.names) if name not in names]]
-    source = replace(columns.dataset.source, set_aside=_other_rows(columns, names))
+    source = replace(columns.dataset.source, set_aside=_non_data_rows_without(columns, names))
     notes = [Code.REMOVED(columns=names)]
     unfit = study.population.unfit
     if telling := [name for name, why in unfit.items() if why == Code.GIVES_AWAY_CLASS() and name not in names]:

@@ -101,9 +101,7 @@ class Repaired:
 
 
 def change_list(study: Study, positions: Ints, **details: object) -> pd.DataFrame:
-    """Return a table of the changes at some positions of the whole table, with each row's number in the file and its
-    ID.
-    """
+    """Return a table of the changes at some positions of the whole table, with each row's line number and ID."""
     columns = study.columns
     listed: dict[str, object] = {"row": columns.dataset.row_numbers[positions]}
     if study.question.id_column is not None:

@@ -16,8 +16,8 @@ from fairaudit.methods.repair.proof import PassRate
 from fairaudit.models.separation import area_under_curve
 from fairaudit.study.coarsen import Variable
 
-_NOTICEABLE = 0.005
-_CLEAR = 2.5  # standard errors
+_NOTICEABLE_CHANGE = 0.005
+_REVERSAL_Z = 2.5  # standard errors
 
 
 @dataclass(frozen=True)
@@ -48,12 +48,13 @@ class Review:
 
     @property
     def overshoots(self) -> bool:
+        """Return whether the repair left the reference class significantly worse off, which it was not before."""
         return self.after.gap.verdict == Verdict.REFERENCE_WORSE != self.before.gap.verdict
 
     @property
     def categories(self) -> dict[str, tuple[Gap, Gap]]:
         """Return each category's gap before and after the repair, omitting a category that is the whole class."""
-        return _categories(self.before, self.after)
+        return _category_gaps_before_and_after(self.before, self.after)
 
 
 def leakage(baseline: Baseline) -> float:
@@ -63,15 +64,15 @@ def leakage(baseline: Baseline) -> float:
     return max(0.5, area_under_curve((1e6 * foreseen).astype(np.int32), study.protected, study.design.weights))
 
 
-def _categories(before: Overview, after: Overview) -> dict[str, tuple[Gap, Gap]]:
+def _category_gaps_before_and_after(before: Overview, after: Overview) -> dict[str, tuple[Gap, Gap]]:
     parts = {label: gap for label, gap in before.category_gaps.items() if gap.size < before.gap.size}
     return {label: (gap, after.category_gaps[label]) for label, gap in parts.items() if label in after.category_gaps}
 
 
-def _changes(before: Overview, after: Overview) -> Iterator[Setback]:
+def _gaps_before_and_after(before: Overview, after: Overview) -> Iterator[Setback]:
     yield Setback(Code.RAW_GAP(), before.gap.raw, after.gap.raw)
     yield Setback(Code.GAP(), before.gap.estimate, after.gap.estimate)
-    for label, (old, new) in _categories(before, after).items():
+    for label, (old, new) in _category_gaps_before_and_after(before, after).items():
         yield Setback(Code.CATEGORY_RAW_GAP(category=label), old.raw, new.raw)
         yield Setback(Code.CATEGORY_GAP(category=label), old.estimate, new.estimate)
     if before.errors and after.errors:
@@ -81,8 +82,12 @@ def _changes(before: Overview, after: Overview) -> Iterator[Setback]:
 def setbacks(before: Overview, after: Overview) -> list[Setback]:
     """Return the gaps that a repair left noticeably further from zero."""
     measure = before.gap.measure
-    noticeable = _NOTICEABLE if measure.is_rate else measure.standard_error(0, 4 * _NOTICEABLE)
-    return [change for change in _changes(before, after) if abs(change.after) > abs(change.before) + noticeable]
+    noticeable = _NOTICEABLE_CHANGE if measure.is_rate else measure.standard_error(0, 4 * _NOTICEABLE_CHANGE)
+    return [
+        change
+        for change in _gaps_before_and_after(before, after)
+        if abs(change.after) > abs(change.before) + noticeable
+    ]
 
 
 def _gaps_in_bins(baseline: Baseline, variable: Variable) -> dict[str, tuple[float, float]]:
@@ -103,13 +108,13 @@ def _gaps_in_bins(baseline: Baseline, variable: Variable) -> dict[str, tuple[flo
 
 
 def reversals(before: Baseline, after: Baseline) -> list[Setback]:
-    """Return the bins of the context in which the protected class is clearly ahead after a repair but was not before."""
+    """Return the bins of the context in which the protected class is clearly ahead after a repair but not before."""
     found, earlier = [], {variable.name: variable for variable in before.study.context}
     for variable in after.study.context if after is not before else ():
         old, new = _gaps_in_bins(before, earlier[variable.name]), _gaps_in_bins(after, variable)
         for label, (gap, standard_error) in new.items():
             old_gap, old_error = old.get(label, (np.nan, np.nan))
-            if old_gap < _CLEAR * old_error and gap > max(_CLEAR * standard_error, old_gap + standard_error):
+            if old_gap < _REVERSAL_Z * old_error and gap > max(_REVERSAL_Z * standard_error, old_gap + standard_error):
                 ends = before.study.outcome.measure.gap(old_gap), after.study.outcome.measure.gap(gap)
                 found.append(Setback(Code.GAP_WITHIN(column=variable.name, label=label), *map(float, ends)))
     return sorted(found, key=lambda setback: -abs(setback.after))

@@ -89,9 +89,7 @@ def relabelled(study: Study, taken: Ints) -> Floats:
 
 
 def _fill_stratum_quotas(line: Ints, stratum: Ints, sizes: Ints | Floats, wanted: Ints | Floats) -> Ints:
-    """Return how much of each entry is taken when each stratum's quota `wanted` is filled from a queue sorted by
-    stratum.
-    """
+    """Return how much of each entry is taken as the quotas `wanted` are filled from a queue sorted by stratum."""
     before = np.cumsum(sizes[line]) - sizes[line]
     before -= before[np.searchsorted(stratum[line], stratum[line])]
     taken = np.zeros(len(sizes), sizes.dtype)
@@ -167,7 +165,7 @@ def _reweighting_factors(stratum: Ints, favoured: Bools, weights: Floats, gained
 
 
 def _shortfall_outside_overlap(harm: Harm, lacking: Floats) -> float:
-    """Return how many favourable outcomes the members without counterparts lack beyond what the finding's gap implies."""
+    """Return how many favourable outcomes the members without counterparts lack beyond what the finding implies."""
     alone, design = ~harm.has_counterparts, harm.study.design[harm.members]
     beyond = lacking[alone].sum() + harm.gap.estimate * design.weights[alone].sum()
     return float(max(beyond, 0)) if design.people(alone) >= MIN_CATEGORY_SIZE else 0.0

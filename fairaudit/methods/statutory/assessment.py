@@ -41,9 +41,7 @@ class Assessment(OfPeople):
 
 
 def criteria_of(population: Population, context: tuple[str, ...], options: Statutory, year: PayYear) -> list[str]:
-    """Return the pay criteria that the employer named, or else the `context` without the columns that define
-    categories.
-    """
+    """Return the pay criteria that the employer named, or else the `context` without the category columns."""
     columns = population.columns
     if options.pay_criteria is not None:
         return list(map(columns.resolve, options.pay_criteria))
@@ -53,7 +51,7 @@ def criteria_of(population: Population, context: tuple[str, ...], options: Statu
     return [name for name in context if name not in others and name != year.hours_column]
 
 
-def _terms(column: Column, rows: Ints) -> Floats:
+def _regressors(column: Column, rows: Ints) -> Floats:
     """Return a column's regressors: a slope and a blank indicator for numbers, or else an indicator per value."""
     if column.kind not in (Kind.NUMBER, Kind.DATE):
         return pd.get_dummies(column.codes[rows], drop_first=True).to_numpy(float)
@@ -65,7 +63,9 @@ def _unexplained_gap(figures: PayFigures, women: Ints, men: Ints, criteria: list
     """Return men's pay less women's by least squares with the criteria held fixed, and the ends of its interval."""
     population, rows = figures.population, np.r_[women, men]
     rows = np.repeat(rows, population.counts[rows])
-    held = np.column_stack([np.ones(len(rows)), *(_terms(population.columns.usable(name), rows) for name in criteria)])
+    held = np.column_stack(
+        [np.ones(len(rows)), *(_regressors(population.columns.usable(name), rows) for name in criteria)]
+    )
     terms = np.column_stack([figures.payroll.is_man[rows], held])
     rank = np.linalg.matrix_rank(terms)
     is_one_alone = bool(criteria) and min(population.counts[women].sum(), population.counts[men].sum()) < 2

@@ -19,7 +19,9 @@ from fairaudit.study.population import Population, build_population
 
 
 @dataclass(frozen=True)
-class Line(OfPeople):
+class SelectionLine(OfPeople):
+    """One category's applications, selections and impact ratio."""
+
     label: str
     people: int  # applications
     selected: int
@@ -28,15 +30,19 @@ class Line(OfPeople):
 
 
 @dataclass(frozen=True)
-class Categories:
-    lines: tuple[Line, ...]
+class SelectionTable:
+    """The selection figures by sex, by race or by both, and the number of people of unknown category."""
+
+    lines: tuple[SelectionLine, ...]
     unknown: int
 
 
 @dataclass(frozen=True, eq=False)
 class BiasAudit:
+    """The tables of a bias audit under Local Law 144."""
+
     population: Population  # its sensitive columns are sex, then race
-    tables: tuple[Categories, ...]  # by sex, by race, and by both
+    tables: tuple[SelectionTable, ...]  # by sex, by race, and by both
 
     @property
     def scoring(self) -> bool:
@@ -92,6 +98,8 @@ def bias_audit(asked: Population, publication: Publication, omit_small: bool) ->
         for code, category in categories.items():
             ratio = float(rates[code] / best) if best and not omitted[code] else np.nan
             applied, chosen = int(people[code + 1]), int(selected[code + 1])
-            lines.append(Line(category.bare_label, applied, chosen, ratio, bool(omitted[code]), about=(cells[code],)))
-        tables.append(Categories(tuple(lines), int(people[0])))
+            lines.append(
+                SelectionLine(category.bare_label, applied, chosen, ratio, bool(omitted[code]), about=(cells[code],))
+            )
+        tables.append(SelectionTable(tuple(lines), int(people[0])))
     return BiasAudit(population, tuple(tables))

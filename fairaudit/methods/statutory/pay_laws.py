@@ -67,6 +67,8 @@ class Payroll:
 
 @dataclass(frozen=True, eq=False)
 class PayFigures:
+    """The pay figures that one law asks of one employing entity."""
+
     law: Law
     population: Population
     sex: tuple[str, str, str]  # its column, and the values for women and for men
@@ -126,7 +128,7 @@ def sex_column(population: Population, options: Statutory) -> str:
     return sex_and_race(population, options)[0] or population.question.sensitive[0]
 
 
-def _figures(
+def _figures_under_law(
     population: Population, outcome: Amount, options: Statutory, law: Law, entity: str | None, rows: Ints
 ) -> PayFigures:
     columns, question = population.columns, population.question
@@ -193,9 +195,7 @@ def _figures(
 
 
 def pay_figures(population: Population, options: Statutory) -> list[PayFigures]:
-    """Return each law's pay figures for each entity, from the audit's rows and amount, whatever its classes and
-    context.
-    """
+    """Return each law's pay figures for each entity, from the audit's rows and amount, whatever its classes."""
     if not isinstance(outcome := population.outcome, Amount) or population.question.better != Better.HIGHER:
         raise InputError(say("The statutory tables are of pay. Ask the question of an amount of which more is better."))
     if lacking := [
@@ -210,4 +210,4 @@ def pay_figures(population: Population, options: Statutory) -> list[PayFigures]:
     entities = rows_by_category(population.columns, [options.entity] if options.entity else [], {})
     parts: Sequence[tuple[str | None, Ints]] = [*entities.items()] or [(None, np.arange(len(population.counts)))]
     laws = dict.fromkeys(options.pay_report)
-    return [_figures(population, outcome, options, law, *part) for law in laws for part in parts]
+    return [_figures_under_law(population, outcome, options, law, *part) for law in laws for part in parts]

@@ -10,9 +10,7 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 def suggest_sex_and_race(columns: Columns, sensitive: Sequence[str]) -> tuple[str | None, str | None]:
-    """Guess the columns of sex and of race from their headings or else their values, preferring the `sensitive`
-    columns.
-    """
+    """Guess the columns of sex and of race from their headings or values, preferring the `sensitive` columns."""
     few = [name for name in dict.fromkeys([*sensitive, *columns.searched]) if 1 < columns[name].levels <= 40]
 
     def first(headings: Sequence[str], fits: Callable[[str], object], taken: str | None = None) -> str | None:

@@ -21,7 +21,7 @@ def _natural_sort_key(label: str) -> list[tuple[float, str]]:
     return [(float(digits or "inf"), text) for digits, text in re.findall(r"([0-9]+)|([^0-9]+)", label)]
 
 
-def _values(column: Column, edges: Sequence[str]) -> tuple[Ints, list[str]]:
+def _ordered_codes(column: Column, edges: Sequence[str]) -> tuple[Ints, list[str]]:
     """Return each row's place among the column's values or bands, and their labels in order."""
     if edges:
         band, labels = bands(column, column.numbers, given_edges(column, edges), name_single=False)
@@ -38,7 +38,7 @@ def rows_by_category(columns: Columns, names: Sequence[str], edges: Mapping[str,
     if not names:
         return {}
     edges = {columns.resolve(name): some for name, some in edges.items()}
-    parts = {name: _values(columns.usable(name), edges.get(name, ())) for name in map(columns.resolve, names)}
+    parts = {name: _ordered_codes(columns.usable(name), edges.get(name, ())) for name in map(columns.resolve, names)}
     cells = joint_rank([codes for codes, _ in parts.values()], len(columns.table))
     if cells.max() >= MOST_STRATA:
         raise InputError(

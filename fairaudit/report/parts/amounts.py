@@ -7,7 +7,13 @@ from fairaudit.core.limits import MOST_UNITS_LISTED
 from fairaudit.core.messages import Header, Value, paragraph, say, value_of
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.overview import Overview
-from fairaudit.methods.raw.levels import AmountSummary, CategoryLevel, Levels, StratumLevels, expected_of_reference
+from fairaudit.methods.raw.levels import (
+    AmountSummary,
+    CategoryAmounts,
+    RawAmounts,
+    StratumAmounts,
+    expected_of_reference,
+)
 from fairaudit.report.blocks import Block, Chart, Fold, Heading, Table, footnote
 from fairaudit.report.charts import amount_figures
 from fairaudit.report.charts.figures import largest_parts
@@ -21,7 +27,7 @@ from fairaudit.study.prepare import Study
 _MOST_STEPS = 10
 
 
-def _explained(overview: Overview, levels: Levels) -> list[Block]:
+def _explained(overview: Overview, levels: RawAmounts) -> list[Block]:
     if (parts := levels.explained) is None:
         return []
     gap, of = overview.gap, Figures.of(overview.gap)
@@ -52,7 +58,7 @@ def _explained(overview: Overview, levels: Levels) -> list[Block]:
     ]
 
 
-def _distributions(study: Study, levels: Levels) -> list[Block]:
+def _distributions(study: Study, levels: RawAmounts) -> list[Block]:
     bars = levels.histogram
     draw = partial(amount_figures.distributions, bars, Names(study))
     return [
@@ -62,7 +68,7 @@ def _distributions(study: Study, levels: Levels) -> list[Block]:
     ]
 
 
-def _category_row(study: Study, base: AmountSummary, one: CategoryLevel) -> Row:
+def _category_row(study: Study, base: AmountSummary, one: CategoryAmounts) -> Row:
     measure = study.outcome.measure
     own, beside = Figures.of(one).measured_in(measure), Figures.of(one, study)
     return {
@@ -76,7 +82,7 @@ def _category_row(study: Study, base: AmountSummary, one: CategoryLevel) -> Row:
     }
 
 
-def _categories(study: Study, levels: Levels, column: str) -> list[Block]:
+def _categories(study: Study, levels: RawAmounts, column: str) -> list[Block]:
     rows = (_category_row(study, levels.reference, one) for one in levels.categories if one.column == column)
     return [
         Heading(say("Means and medians by {column}", column=Header(column))),
@@ -85,7 +91,7 @@ def _categories(study: Study, levels: Levels, column: str) -> list[Block]:
     ]
 
 
-def _strata(study: Study, levels: Levels) -> list[Block]:
+def _strata(study: Study, levels: RawAmounts) -> list[Block]:
     if not levels.strata:
         return []
     measure, by, strata, notes = study.outcome.measure, study.question.by or "", list(levels.strata), []
@@ -101,7 +107,7 @@ def _strata(study: Study, levels: Levels) -> list[Block]:
         ]
         strata = sorted(strata, key=lambda one: -sum(side.people for side in one.about))[:MOST_UNITS_LISTED]
 
-    def row(one: StratumLevels) -> Row:
+    def row(one: StratumAmounts) -> Row:
         of, ours, theirs = Figures.of(one).measured_in(measure), one.protected.mean, one.reference.mean
         gap = of.gap(measure.between(ours, theirs))
         return {say("Value"): Value(one.label, by), **side_columns(of, ours, theirs), say("Raw gap"): gap}

@@ -7,7 +7,7 @@ import numpy as np
 from fairaudit.core.messages import Count, Header, Words, paragraph, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.results import Gap, Verdict
-from fairaudit.methods.people.scores import SHOWN, People
+from fairaudit.methods.people.scores import LISTED_SCORES, People
 from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone, footnote
 from fairaudit.report.charts import figures
 from fairaudit.report.part import Part
@@ -174,10 +174,10 @@ def people_blocks(analysis: Analysis, people: People, log_scale: bool = False) -
     blocks: list[Block] = [people_headline(study, people, gap)]
     if in_doubt := analysis.in_doubt():
         blocks.append(Text(rests_on(in_doubt)))
-    for name in SHOWN:
+    for name in LISTED_SCORES:
         blocks += _histogram_blocks(study, people, name, log_scale)
     of = Figures.of(study)
-    blocks.append(Table.of(say("Score summary"), (_score_row(of, people, name) for name in SHOWN)))
+    blocks.append(Table.of(say("Score summary"), (_score_row(of, people, name) for name in LISTED_SCORES)))
     blocks.append(footnote(of.statement(_sampling_note(of, people))))
     return blocks + _parts_blocks(people, gap) if people.parts else blocks
 

@@ -8,7 +8,7 @@ import numpy as np
 from fairaudit.core.limits import MOST_UNITS_LISTED
 from fairaudit.core.messages import Header, Value, Words, paragraph, quoted, say, separated, value_of
 from fairaudit.methods.raw.error_rates import CategoryErrorRates, ErrorRates, equalized_odds_gap, with_enough_people
-from fairaudit.methods.raw.rates import SMALL, Rate
+from fairaudit.methods.raw.rates import SMALL_CATEGORY_SIZE, Rate
 from fairaudit.methods.raw.shares import RateComparison
 from fairaudit.methods.raw.strata import Breakdown, Stratum
 from fairaudit.report.blocks import Block, Chart, Heading, Table, Text, footnote
@@ -98,7 +98,7 @@ def rate_blocks(every: Sequence[Rate], names: Names | None = None) -> list[Block
             "The adverse ratio compares the unfavourable rates. Gap in SD is in standard deviations: for one pair, "
             "beyond 2 is unlikely to be chance. Too small means under {small} people.",
             benchmark=quoted({rate.benchmark for rate in rates if rate.benchmark}) or say("none"),
-            small=SMALL,
+            small=SMALL_CATEGORY_SIZE,
         )
         blocks += [
             rates_table(rates, names is not None),
@@ -137,7 +137,7 @@ def _widest_gaps(errors: ErrorRates) -> Iterator[Block]:
             "It is of the categories with at least {small} people of each true outcome.",
             column=Header(column),
             gap=_odds_gap(Figures.of(*large), equalized_odds_gap(large) if len(large) > 1 else np.nan),
-            small=SMALL,
+            small=SMALL_CATEGORY_SIZE,
         )
         yield footnote(told)
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from fairaudit.core.folding import fold
 from fairaudit.core.messages import Header, Verbatim, Words, either, listed, paragraph, quoted, say
 from fairaudit.core.notes import Code
-from fairaudit.methods.raw.rates import SMALL
-from fairaudit.methods.statutory.local_law import BiasAudit, Categories, Line
+from fairaudit.methods.raw.rates import SMALL_CATEGORY_SIZE
+from fairaudit.methods.statutory.local_law import BiasAudit, SelectionLine, SelectionTable
 from fairaudit.propose.doubts import suspicions
 from fairaudit.report.blocks import Chapter, Document, Table, Text, footnote
 from fairaudit.report.parts.context import concern_message
@@ -32,14 +32,14 @@ _UNKNOWN = (say("sex"), say("race or ethnicity"), say("sex, race or ethnicity"))
 _NOT_STATED = say("Not stated")
 
 
-def _table(title: Words, categories: Categories, scoring: bool) -> Table:
+def _table(title: Words, categories: SelectionTable, scoring: bool) -> Table:
     count, rate = (
         (say("Above the median"), say("Scoring rate")) if scoring else (say("Selected"), say("Selection rate"))
     )
     # Any line could have been the highest, so a ratio rests on them all, whoever was selected.
     of_all = Figures.of(*(one for one in categories.lines if not one.omitted))
 
-    def row(line: Line) -> Row:
+    def row(line: SelectionLine) -> Row:
         of = Figures.of(line)
         ratio = (of if line.omitted else of_all).ratio(line.ratio)
         return {
@@ -53,7 +53,7 @@ def _table(title: Words, categories: Categories, scoring: bool) -> Table:
     return Table.of(title, map(row, categories.lines))
 
 
-def _notes(unknown: Words, categories: Categories, everyone: Categories, why: str) -> Iterator[Words]:
+def _notes(unknown: Words, categories: SelectionTable, everyone: SelectionTable, why: str) -> Iterator[Words]:
     """Yield who is not in one table, and who is not in its ratios."""
     yield say(
         "Assessed, but not in this table because their {trait} is unknown: {people}.",
@@ -130,12 +130,12 @@ def local_law_warnings(audit: BiasAudit, asked: Output) -> list[Words]:
     """Return what to know before publishing it."""
     question, warnings = audit.population.question, _unstated(audit, asked)
     lines = [line for table in audit.tables for line in table.lines]
-    if lucky := quoted(line.label for line in lines if line.ratio == 1 and line.people < SMALL):
+    if lucky := quoted(line.label for line in lines if line.ratio == 1 and line.people < SMALL_CATEGORY_SIZE):
         warnings.append(
             say(
                 "The highest rate, which sets the ratios, is of under {small} people: {categories}. "
                 "Categories under 2% can be excluded with {--omit-small}.",
-                small=SMALL,
+                small=SMALL_CATEGORY_SIZE,
                 categories=lucky,
             )
         )

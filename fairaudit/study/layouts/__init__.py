@@ -49,4 +49,5 @@ def layouts() -> list[Layout]:
 
 
 def layout_of(columns: Columns) -> Layout | None:
+    """Return the published layout that a table's columns match, or None."""
     return next((layout for layout in layouts() if set(layout.recognised_by) <= set(columns.names)), None)

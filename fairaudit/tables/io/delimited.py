@@ -31,7 +31,7 @@ from fairaudit.tables.source import FileKind, Source
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 _CHOOSE_ENCODING = say("Give the file's encoding with {--encoding}.")
-_WITH_MARK = {"utf-16-le": "utf_16", "utf-16-be": "utf_16", "utf-32-le": "utf_32", "utf-32-be": "utf_32"}
+_CODEC_WITH_BOM = {"utf-16-le": "utf_16", "utf-16-be": "utf_16", "utf-32-le": "utf_32", "utf-32-be": "utf_32"}
 _FIRST_BLOCK, _BLOCK = 2**14, 2**23  # characters; the first is short, as titles make it irregular
 _EMPTY_LINES = ("\n\n", "\n\r", "\r\r")
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
@@ -44,7 +44,7 @@ def _encoding(raw: bytes) -> str:
     """Return the detected encoding, under a codec name that reads any byte-order mark and writes it back."""
     found = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).original_encoding
     name = codecs.lookup(found or "utf-8").name
-    return _WITH_MARK.get(name, name.replace("-", "_"))
+    return _CODEC_WITH_BOM.get(name, name.replace("-", "_"))
 
 
 def _separator(lines: list[str]) -> str:
@@ -91,14 +91,12 @@ def _learn_style(lines: list[str], separator: str | None, source: Source) -> Non
     source.line_end = ending[0] if ending else "\n"
 
 
-def _records(lines: Iterable[str], source: Source, strict: bool = True) -> Any:
+def _csv_reader(lines: Iterable[str], source: Source, strict: bool = True) -> Any:
     return csv.reader(lines, delimiter=source.separator, skipinitialspace=source.padded, strict=strict)
 
 
 def _parse_regular_block(block: str, source: Source) -> pa.Table | None:
-    """Return a block of text parsed by Arrow, or None unless all lines have as many cells, each quoted whole or not at
-    all.
-    """
+    """Return a block parsed by Arrow, or None unless lines are equally wide and cells quoted whole or not at all."""
     mark = source.separator
     if source.padded or not mark.isascii() or block[0] in "\r\n\ufeff" or any(map(block.__contains__, _EMPTY_LINES)):
         return None
@@ -106,7 +104,7 @@ def _parse_regular_block(block: str, source: Source) -> pa.Table | None:
     lines = f"^{cell}(?:[\\x{ord(mark):02x}\\r\\n]{cell})*$"
     if '"' in block and not pc.match_substring_regex(pa.scalar(raw), lines).as_py():
         return None
-    width = len(next(_records(io.StringIO(block[:_FIRST_BLOCK], newline=""), source, strict=False)))
+    width = len(next(_csv_reader(io.StringIO(block[:_FIRST_BLOCK], newline=""), source, strict=False)))
     names = list(map(str, range(width)))
     size = (
         len(raw) + 1 if '"' in block else _BLOCK // 2
@@ -134,7 +132,7 @@ class _Scan:
     def _rows(self, block: str) -> Iterator[list[str]]:
         """Yield the rows of a block, reading on in the file if the last row continues past the block's end."""
         lines = io.StringIO(block, newline="").readlines()
-        reader, before = _records(chain(lines, iter(self.text.readline, "")), self.source), self.line
+        reader, before = _csv_reader(chain(lines, iter(self.text.readline, "")), self.source), self.line
         try:
             while reader.line_num < len(lines):
                 row = next(reader)
@@ -165,9 +163,7 @@ class _Scan:
 
 
 def _survey_file(opener: Opener, on_disk: bool) -> tuple[bytes, int, bool]:
-    """Return a block that shows the encoding (the first with non-ASCII bytes), the rough line count, and whether quotes
-    occur.
-    """
+    """Return the first non-ASCII block, which shows the encoding; a rough line count; and whether quotes occur."""
     telling, size, lines, quotes = b"", 0, 0, False
     with opener() as stream:
         while block := stream.read(2 * _BLOCK) + stream.readline(_BLOCK):
@@ -201,7 +197,7 @@ def read_delimited(
         with opened() as text:
             if lines > limits.MAX_ROWS + 1:  # count first, so that a refusal costs no memory
                 stripped = (line.strip(f"{source.separator} \r\n") for line in text)
-                filled = filter(any, _records(text, source, strict=False) if quotes else stripped)
+                filled = filter(any, _csv_reader(text, source, strict=False) if quotes else stripped)
                 check_size(rows=sum(1 for _ in islice(filled, 1, limits.MAX_ROWS + 2)))
         with opened() as text:
             (scan := _Scan(text, source)).run(lines)

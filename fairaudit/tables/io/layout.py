@@ -17,7 +17,7 @@ from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import FileKind, Source
 from fairaudit.tables.text import folded, trimmed, unique_names
 
-_HEAD, _TITLES = 200, 15
+_HEAD_ROWS, _MAX_TITLE_ROWS = 200, 15
 _DIGITS = re.compile("[0-9]+")
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
 _NUMERIC = re.compile(r"\W{0,3}\d[\d\s.,/:%'€$£)+e-]*")
@@ -57,7 +57,7 @@ def _skip_title_rows(head: list[list[str]], numbers: Ints, first: int) -> int:
 
     A title gives way to a later row of words that is as full, if the title has a number or an empty row follows it.
     """
-    for place in range(first + 1, min(first + _TITLES, len(head) - 2)):
+    for place in range(first + 1, min(first + _MAX_TITLE_ROWS, len(head) - 2)):
         if (_type_agreement(head[place], head[place + 1 :]) or 0) >= 0.75:
             break
         apart = numbers[place] - numbers[first] > place - first or not _is_caption(head[first], head[place + 1 :])
@@ -91,7 +91,7 @@ def _find_header(head: list[list[str]], numbers: Ints) -> tuple[int | None, int]
 
 
 def _has_spanning_headings(upper: list[str], lower: list[str]) -> bool:
-    """Return whether the upper row's headings each span several of the lower row's, unlike those over a row of units."""
+    """Return whether the upper row's headings each span several of the lower row's, unlike over a row of units."""
     return any(cell and not above for above, cell in zip(upper, lower, strict=True))
 
 
@@ -184,9 +184,9 @@ def _note_rows(grid: pd.DataFrame, rows: Ints, code: Code, source: Source) -> No
 
 def _note_decisions(grid: pd.DataFrame, rows: Ints, body: Ints, code: Code, source: Source) -> None:
     """Add a note if any of the rows that an option sets aside look like the table's own data."""
-    sample = [[fold(cell) for cell in row] for row in grid.iloc[body[:_HEAD]].to_numpy()]
+    sample = [[fold(cell) for cell in row] for row in grid.iloc[body[:_HEAD_ROWS]].to_numpy()]
     usual, found = np.median([sum(map(bool, row)) for row in sample]), []
-    for position in rows[:_HEAD].tolist():
+    for position in rows[:_HEAD_ROWS].tolist():
         row = [fold(cell) for cell in grid.iloc[position]]
         is_full = sum(map(bool, row)) >= 0.75 * usual and not any(map(hints.FOOTER_LABEL.fullmatch, row[:2]))
         if is_full and (_type_agreement(row, sample) or 0) >= 0.75:
@@ -231,7 +231,7 @@ def cut_table(
         raise InputError(say("The file is empty. Choose a file with a header row and one row per decision."))
     header: int | None
     if header_row is None:
-        head = [[fold(cell) for cell in row] for row in grid.iloc[filled[:_HEAD]].to_numpy()]
+        head = [[fold(cell) for cell in row] for row in grid.iloc[filled[:_HEAD_ROWS]].to_numpy()]
         place, start = _find_header(head, filled)
         header, body = None if place is None else int(filled[place]), filled[start:]
     elif header_row == 0 or header_row - 1 in filled:

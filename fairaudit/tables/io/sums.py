@@ -13,8 +13,8 @@ from fairaudit.tables.cells import distinct_cells, is_coded, map_distinct
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.text import folded, trimmed
 
-_PROFILED = 2_000  # rows, from which each column's habits are learnt
-_LAST = 10  # rows at the end, which are looked at even if they are full
+_PROFILED_ROWS = 2_000  # rows, from which each column's habits are learnt
+_FOOTER_ROWS = 10  # rows at the end, which are looked at even if they are full
 _MOST_ODD = 20_000
 
 
@@ -95,9 +95,9 @@ def odd_rows(table: pd.DataFrame) -> OddRows:
     for _, cells in table.items():
         blank = map_distinct(cells, _blank)
         gaps += blank & (np.count_nonzero(blank) <= 0.4 * size)
-    gaps[-_LAST:] += width
+    gaps[-_FOOTER_ROWS:] += width
     rows = np.sort(np.argsort(-gaps, kind="stable")[: min(np.count_nonzero(gaps), _MOST_ODD)])
-    profiled = sample(size, _PROFILED, 0)
+    profiled = sample(size, _PROFILED_ROWS, 0)
     judged = (_classify_cells(cells, rows, profiled) for _, cells in table.items())
     odd, usual, numbers = map(np.column_stack, zip(*judged, strict=True))
     strange = odd.sum(axis=1) >= max(2, width / 3)
@@ -109,7 +109,7 @@ def odd_rows(table: pd.DataFrame) -> OddRows:
     for which, row in enumerate(rows.tolist()):
         following = rows[which + 1] if which + 1 < len(rows) else size
         blocks = [(slice(start, row), people), (slice(row + 1, following), people)]
-        if size - row <= _LAST or row < _LAST:
+        if size - row <= _FOOTER_ROWS or row < _FOOTER_ROWS:
             blocks += [(slice(0, row), people), (slice(0, size), adder.plain)]
         if max(adder.matches(which, *block) for block in blocks) >= (1 if 2 * odd[which].sum() >= width else 2):
             people[row], start = False, row + 1
@@ -118,7 +118,7 @@ def odd_rows(table: pd.DataFrame) -> OddRows:
         if 2 * odd[which].sum() >= width and adder.matches(which, slice(rows[which] + 1, following), adder.plain):
             people[rows[which]] = False
     remarks, alien = [], set(rows[~usual.any(axis=1)].tolist())
-    for row in range(size - 1, max(size - _LAST, 1) - 1, -1):
+    for row in range(size - 1, max(size - _FOOTER_ROWS, 1) - 1, -1):
         if people[row] and row not in alien:
             break
         remarks += [row] if people[row] else []

@@ -19,7 +19,7 @@ from fairaudit.tables.numbers import as_double_precision, number_text
 from fairaudit.tables.source import FileKind, Source
 
 
-def _plain(value: object) -> object:
+def _bytes_and_arrays_as_text(value: object) -> object:
     """Return bytes and arrays as text, and any other value unchanged."""
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
@@ -31,7 +31,10 @@ def _frame(table: pa.Table) -> pd.DataFrame:
     frame.attrs.clear()
     for position, (_, cells) in enumerate(frame.items()):
         frame.isetitem(
-            position, cells.map(_plain, na_action="ignore") if cells.dtype == object else as_double_precision(cells)
+            position,
+            cells.map(_bytes_and_arrays_as_text, na_action="ignore")
+            if cells.dtype == object
+            else as_double_precision(cells),
         )
     return frame.reset_index(drop=not any(frame.index.names))
 
@@ -92,16 +95,16 @@ def _blank_the_missing(table: pd.DataFrame, about: Any, source: Source) -> None:
             missing |= cells.between(span["lo"], span["hi"])
         if missing.any():
             found = cells[missing].value_counts()
-            kinds = [f"{labels.get(code) or _spelt(code)} ({cells:,})" for code, cells in found.items()]
+            kinds = [f"{labels.get(code) or _code_text(code)} ({cells:,})" for code, cells in found.items()]
             source.notes.append(Code.USER_MISSING(column=name, kinds=kinds))
             table[name] = cells.mask(missing).infer_objects()
 
 
-def _spelt(code: Any) -> str:
+def _code_text(code: Any) -> str:
     return code if isinstance(code, str) else number_text(code)
 
 
-def _scale(codes: Sequence[Any], labels: Mapping[Any, str]) -> dict[str, float]:
+def _labelled_scale_points(codes: Sequence[Any], labels: Mapping[Any, str]) -> dict[str, float]:
     """Return the number behind each value label, if the labels mark only some points of a scale, such as its ends."""
     bare = [code for code in codes if code not in labels and not isinstance(code, str)]
     if len(bare) < 2:
@@ -127,9 +130,9 @@ def read_labelled(raw: bytes, source: Source, kind: FileKind, encoding: str | No
         table[name] = numbers.astype("Int64") if whole else numbers
     for name, labels in about.variable_value_labels.items():
         codes = table[name].dropna().unique()
-        if scale := _scale(codes, labels):
+        if scale := _labelled_scale_points(codes, labels):
             source.scales[name] = scale
-        table[name] = table[name].map({code: _spelt(code) for code in codes} | labels).astype("str")
+        table[name] = table[name].map({code: _code_text(code) for code in codes} | labels).astype("str")
     if about.variable_value_labels:
         source.notes.append(Code.VALUE_LABELS())
     return table

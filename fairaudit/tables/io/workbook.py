@@ -139,6 +139,7 @@ def read_workbook(raw: bytes, source: Source, sheet: str | None) -> tuple[pd.Dat
 
 
 def note_types(columns: Mapping[str, CellTypeTally], source: Source) -> None:
+    """Record in `source` each column's commonest cell type, its numbers typed as text, and any percent format."""
     for name, held in columns.items():
         source.cell_types[name] = held.types.most_common(1)[0][0] if held.types else CellType.TEXT
         if numbers := held.types[CellType.NUMBER]:

@@ -51,7 +51,7 @@ def _looks_like_formula(texts: pd.Series) -> Bools:
     return texts.isin(risky[np.isnan(read_numbers(trimmed(risky)).values("."))]).to_numpy(bool)
 
 
-def _other_rows(dataset: Dataset) -> dict[int, list[str]]:
+def _non_data_rows(dataset: Dataset) -> dict[int, list[str]]:
     """Return the header and the rows set aside on reading, keyed by their position in the file to be written."""
     source = dataset.source
     header = [source.header.get(str(name), str(name)) for name in dataset.table.columns]
@@ -64,7 +64,7 @@ def formula_cells(dataset: Dataset) -> pd.DataFrame:
     """Return the row in the file, the column and the text of each cell that `csv_bytes` neutralises."""
     table, numbers, names = dataset.table, dataset.row_numbers, unique_names(dataset.table.columns)
     found = []
-    for position, row in _other_rows(dataset).items():
+    for position, row in _non_data_rows(dataset).items():
         if any(row):
             for place in np.flatnonzero(_looks_like_formula(pd.Series(row, dtype="str"))).tolist():
                 found.append((position + 1, names[place] if place < len(names) else "", row[place]))
@@ -76,7 +76,7 @@ def formula_cells(dataset: Dataset) -> pd.DataFrame:
     return pd.DataFrame(found, columns=["row", "column", "text"]).sort_values("row", kind="stable", ignore_index=True)
 
 
-def _fields(texts: pd.Series, source: Source, neutralise: bool, quoted: Bools | bool) -> pd.Series:
+def _csv_fields(texts: pd.Series, source: Source, neutralise: bool, quoted: Bools | bool) -> pd.Series:
     if neutralise and (risky := _looks_like_formula(texts)).any():
         texts = texts.mask(risky, "'" + texts)
     special = texts.str.contains(f'["\r\n{re.escape(source.separator)}]') | source.quote_all | quoted
@@ -88,7 +88,7 @@ def _field_maker(cells: pd.Series, source: Source, neutralise: bool) -> Callable
 
     def fields(some: pd.Series) -> pa.Array:
         texts = _texts(some)
-        spelt = _fields(texts, source, neutralise, bare is not None and ~texts.isin(bare).to_numpy())
+        spelt = _csv_fields(texts, source, neutralise, bare is not None and ~texts.isin(bare).to_numpy())
         return pa.chunked_array(pa.array(spelt)).combine_chunks().cast(_TEXT)
 
     bare = dict(zip(source.header, source.quoted, strict=False)).get(str(cells.name))
@@ -102,7 +102,7 @@ def _field_maker(cells: pd.Series, source: Source, neutralise: bool) -> Callable
 
 
 def _csv_chunks(dataset: Dataset, neutralise: bool) -> Iterator[str]:
-    table, source, other = dataset.table, dataset.source, _other_rows(dataset)
+    table, source, other = dataset.table, dataset.source, _non_data_rows(dataset)
     joint, end = f"{source.separator} " if source.padded else source.separator, source.line_end
     makers = [_field_maker(cells, source, neutralise) for _, cells in table.items()]
     breaks = np.array(list(other), int) - np.arange(len(other))  # how many of the table's rows stand before each
@@ -112,7 +112,7 @@ def _csv_chunks(dataset: Dataset, neutralise: bool) -> Iterator[str]:
         while waiting and waiting[0][0] <= row:
             cells = waiting.popleft()[1]
             texts = pd.Series(cells, dtype="str")
-            yield joint.join(_fields(texts, source, neutralise, source.quote_header) if any(cells) else cells) + end
+            yield joint.join(_csv_fields(texts, source, neutralise, source.quote_header) if any(cells) else cells) + end
 
     def lines(rows: slice) -> pa.Array:
         return pc.binary_join_element_wise(*(make(rows) for make in makers), pa.scalar(joint, _TEXT))
@@ -172,9 +172,7 @@ def _all_ascii(cells: pd.Series) -> bool:
 
 
 def _excel_value(value: Any, cell_type: CellType, decimal: str | None) -> Any:
-    """Return a cell's value in the type that it had in its workbook, or as a number if it is plainly one in a text
-    file.
-    """
+    """Return a cell's value in the type it had in its workbook, or as a number if it is plainly one in a text file."""
     if not isinstance(value, str):
         value = value.item() if isinstance(value, np.number | np.bool_) else value
         if isinstance(value, bool | int | float) and np.isfinite(float(value)) and abs(value) < 1e15:
@@ -201,7 +199,7 @@ def _excel_values(cells: pd.Series, cell_type: CellType, decimal: str | None) ->
 
 def _fill_sheet(book: Any, title: str, dataset: Dataset) -> None:
     table, source = dataset.table, dataset.source
-    other, numbers = _other_rows(dataset), dataset.row_numbers
+    other, numbers = _non_data_rows(dataset), dataset.row_numbers
     if max(len(table) + len(other), 1) > EXCEL_ROWS:
         raise InputError(
             say(

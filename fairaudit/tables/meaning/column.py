@@ -47,10 +47,12 @@ class Column:
 
     @property
     def levels(self) -> int:
+        """Return the number of distinct values, not counting the blank."""
         return len(self.numbers) + len(self.words)
 
     @property
     def ordered(self) -> bool:
+        """Return whether the column holds numbers or dates."""
         return self.kind in (Kind.NUMBER, Kind.DATE)
 
     @property
@@ -73,6 +75,7 @@ class Column:
         return np.concatenate([self.numbers, np.full(len(self.words) + 1, np.nan)])[self.codes]
 
     def spell(self, number: float) -> str:
+        """Return a number as text in the column's own form: a date, a percentage, a range or a plain number."""
         if number in self.spans and self.spans[number][1].low != number:
             return self.spans[number][0]
         if self.percent:
@@ -88,6 +91,7 @@ class Column:
         return self.spans[number][0] if (number := self.numbers[code]) in self.spans else self.spell(number)
 
     def range_cut_by(self, cut: float, inclusive_above: bool = True) -> tuple[str, Span] | None:
+        """Return the label and span of the column's range that a cut-off falls inside, or None."""
         return next((named for named in self.spans.values() if named[1].is_cut_by(cut, inclusive_above)), None)
 
     def commonest(self, most: int) -> list[str]:
@@ -178,9 +182,7 @@ class Column:
         return code
 
     def holds(self, values: Iterable[object]) -> Bools:
-        """Return a mask of the rows that hold any of the values, raising `InputError` for a value that the column
-        lacks.
-        """
+        """Return a mask of the rows that hold any of the values, raising `InputError` for an absent value."""
         return np.isin(self.codes, [self.require(value) for value in values])
 
     def codes_of(self, values: Iterable[object]) -> list[int]:
@@ -188,7 +190,5 @@ class Column:
         return [code for code in map(self.find, values) if code is not None]
 
     def holding(self, values: Iterable[object]) -> Bools:
-        """Return a mask of the rows that hold any of the values, ignoring absent ones: in some quarters, nobody
-        withdraws.
-        """
+        """Return a mask of the rows that hold any of the values, ignoring absent ones: often nobody withdraws."""
         return np.isin(self.codes, self.codes_of(values))

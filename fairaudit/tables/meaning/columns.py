@@ -28,9 +28,7 @@ class Columns:
     """A table's columns by name, each interpreted under the user's mends when it is first needed."""
 
     def __init__(self, dataset: Dataset, mends: Mends | None = None, full_table: "Columns | None" = None) -> None:
-        """Index a dataset's columns. If it is some rows of `full_table`, the other rows may settle how numbers and dates are
-        written.
-        """
+        """Index a dataset's columns. If it is part of a `full_table`, that may settle number and date formats."""
         self.dataset, self.table, self._full_table = dataset, dataset.table, full_table
         self.names = unique_names(self.table.columns)
         self.searched = self.names[:MOST_SEARCHED_COLUMNS]
@@ -164,7 +162,7 @@ class Columns:
         return self.mended(replace(self.mends, kinds=self.mends.kinds | {name: kind})).usable(name)
 
     def usable(self, name: str) -> Column:
-        """Return the column, or raise `InputError` if the user must first say how to read it or its cells are too long."""
+        """Return the column, or raise `InputError` if the user must say how to read it, or a cell is too long."""
         column = self[name]
         if column.doubt:
             raise InputError(column.doubt)

@@ -32,9 +32,7 @@ class Dates:
 
 @cache
 def month_numbers() -> dict[str, int]:
-    """Return the month number of each month name and unambiguous prefix, in several languages, with and without
-    accents.
-    """
+    """Return the number of each month name and unambiguous prefix, in several languages, with and without accents."""
     months: dict[str, set[int]] = {}
     for language in _LANGUAGES:
         for names in (get_month_names("wide", locale=language), get_month_names("abbreviated", locale=language)):

@@ -80,7 +80,7 @@ def _as_dates(name: str, keys: pd.Series, source: Source) -> _Reading:
 
 
 def _with_spans(numbers: _Reading, name: str, keys: pd.Series, source: Source) -> _Reading:
-    """Return the reading with numbers added for ranges, amounts with a unit in words, and labelled points of a scale."""
+    """Return the reading extended to ranges, amounts with a unit in words, and labelled points of a scale."""
     spans = read_spans(keys[np.isnan(numbers.values)], numbers.decimal or ".")
     units = [span.unit for span in spans.values()]
     if not all(same_unit(max(units), unit) for unit in units):

@@ -106,10 +106,12 @@ def hispanic_values(ethnicity: Column) -> list[int]:
 
 
 def reported_as(several: str) -> str:
+    """Return the US reporting category of an answer that lists several races."""
     return HISPANIC if _says_hispanic(fold(several)) else SEVERAL_RACES
 
 
 def race_with_hispanic_first(race: Column, ethnicity: Column) -> pd.Series:
+    """Return each row's race by the US rule: Hispanic of any race first, and then two or more races."""
     if not (hispanic := hispanic_values(ethnicity)):
         raise InputError(
             say(

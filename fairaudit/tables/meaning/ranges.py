@@ -10,7 +10,7 @@ import pandas as pd
 from fairaudit.tables import hints
 from fairaudit.tables.numbers import read_numbers
 
-_MOST = 200  # different texts
+_MAX_DISTINCT_TEXTS = 200  # different texts
 _NUMBER = re.compile(r"([0-9]+(?:[.,' ][0-9]{3})*(?:[.,][0-9]+)?)( ?k\b)?")
 _SHAPES = {  # without its words and signs of a unit -> whether it has a lower end and an upper, and whether they are in
     "#": (True, True),
@@ -42,9 +42,7 @@ class Span:
 
     @property
     def number(self) -> float:
-        """Return the number by which the range sorts: its middle, or its only end, nudged so as to equal no plain
-        number.
-        """
+        """Return the number by which the range sorts: its middle, or its only end, nudged to equal no plain number."""
         if self.low == self.high:
             return self.low
         if np.isfinite(self.high - self.low):
@@ -53,13 +51,11 @@ class Span:
         return end + inward * 1e-13 * max(abs(end), 1)
 
     def is_cut_by(self, cut: float, inclusive_above: bool = True) -> bool:
-        """Return whether the range lies on both sides of a cut-off, which counts with the upper side if
-        `inclusive_above`.
-        """
+        """Return whether the range straddles a cut-off, which counts with the upper side if `inclusive_above`."""
         return self.low < cut <= self.high if inclusive_above else self.low <= cut < self.high
 
 
-def _span(key: str, decimal: str) -> Span | None:
+def _parse_span(key: str, decimal: str) -> Span | None:
     found = _NUMBER.findall(key)
     if not 1 <= len(found) <= 2 or any(re.match("0[0-9]{2}", digits) for digits, _ in found):
         return None
@@ -86,13 +82,11 @@ def same_unit(one: str, other: str) -> bool:
 
 
 def read_spans(keys: pd.Series, decimal: str) -> dict[str, Span]:
-    """Return the span of each folded text that is a range or an amount, or nothing if ranges overlap as codes like 1-2
-    do.
-    """
+    """Return the span of each folded range or amount, or none if ranges overlap, as codes like 1-2 do."""
     keys = keys[keys.str.contains("[0-9]")].drop_duplicates()
-    if len(keys) > _MOST:
+    if len(keys) > _MAX_DISTINCT_TEXTS:
         return {}
-    spans = {key: span for key in keys if (span := _span(key, decimal))}
+    spans = {key: span for key in keys if (span := _parse_span(key, decimal))}
     ranges = sorted({(span.low, span.high) for span in spans.values() if span.low < span.high})
     if any(later[0] < earlier[1] for earlier, later in pairwise(ranges)):
         return {}

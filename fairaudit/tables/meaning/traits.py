@@ -11,7 +11,7 @@ from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.text import name_words
 
 MOST_CATEGORIES = 40
-_MOSTLY = 0.6  # of the people with a telling value
+_MAJORITY_SHARE = 0.6  # of the people with a telling value
 _RACE_NAMES = frozenset().union(*hints.RACE_NAMES.values())
 
 
@@ -36,7 +36,7 @@ def _most_values_fit(column: Column, fits: Callable[[str], object]) -> bool:
         one: size for one, size in sizes.items() if not (hints.is_unstated(one) or fold(one) in hints.NO_CATEGORY)
     }
     fitting = [size for label, size in telling.items() if fits(label)]
-    return len(fitting) >= 2 and bool(sum(fitting) >= _MOSTLY * sum(telling.values()))
+    return len(fitting) >= 2 and bool(sum(fitting) >= _MAJORITY_SHARE * sum(telling.values()))
 
 
 def holds_sexes(column: Column) -> bool:
@@ -88,7 +88,7 @@ def ticks_of_races(columns: Iterable[Column]) -> list[str]:
 
 
 def trait_in(column: Column) -> str | None:
-    """Return the key of the trait that a column holds, as the word lists and the laws name it, or None if none is seen."""
+    """Return the key of a column's trait, as the word lists and the laws name it, or None if none is seen."""
     if named := hints.trait_named(column.name):
         return named
     if hints.names_a_sex(column.name) and {fold(label) for label in column.commonest(2)} <= hints.FEMALE | hints.MALE:
