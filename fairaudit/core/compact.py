@@ -1,4 +1,4 @@
-"""Arrays that are kept for as long as an audit is, in little room. Those of a small table stay as they are."""
+"""Compact storage for the long arrays that last as long as an audit. A small table's arrays stay as they are."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -8,15 +8,15 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 
 from fairaudit.core import limits
-from fairaudit.core.arrays import Ints, Rows, sorted_set
+from fairaudit.core.arrays import Ints, Rows, sorted_unique
 from fairaudit.core.limits import is_large
-from fairaudit.core.shelf import put_back, shelved
+from fairaudit.core.shelf import memory_mapped, release_mapped_pages
 
 Item = TypeVar("Item")
 
 
 class LongLived:
-    """A frozen dataclass that is kept for as long as an audit is. Of a huge table, its `long_arrays` wait on disk."""
+    """A frozen dataclass that lasts as long as an audit. For a huge table, its `long_arrays` are kept on disk."""
 
     long_arrays: ClassVar[tuple[str, ...]]  # the names of its fields, or of a field's field, as in "outcome.values"
 
@@ -24,19 +24,19 @@ class LongLived:
         for path in self.long_arrays:
             *parents, name = path.split(".")
             owner = reduce(getattr, parents, self)
-            object.__setattr__(owner, name, shelved(getattr(owner, name)))
+            object.__setattr__(owner, name, memory_mapped(getattr(owner, name)))
 
 
 def one_at_a_time(items: Iterable[Item]) -> Iterator[Item]:
-    """Yield the items, so that the long arrays that were used for one take no memory during the next."""
+    """Yield the items, releasing the memory of disk-backed arrays before each one."""
     for item in items:
-        put_back()
+        release_mapped_pages()
         yield item
 
 
 @dataclass(frozen=True, eq=False)
-class Coded:
-    """A long array, as its distinct `values` and each row's place among them."""
+class CodedArray:
+    """A dictionary-encoded array: its distinct `values`, and each row's index among them."""
 
     places: Ints
     values: np.ndarray
@@ -47,47 +47,47 @@ class Coded:
     def __getitem__(self, rows: Rows) -> np.ndarray:
         found = self.values.take(self.places[rows])
         if found.size > limits.HUGE:  # else a pass over many columns would leave them all in memory
-            put_back(self.places)
+            release_mapped_pages(self.places)
         return found
 
 
-def narrow(codes: Ints) -> Ints:
-    """In the smallest type that leaves room to double them."""
+def narrow_codes(codes: Ints) -> Ints:
+    """Return codes in the smallest signed integer type that leaves room to double them."""
     return codes.astype(np.min_scalar_type(-2 * int(codes.max(initial=0)) - 4), copy=False)
 
 
-def slim(array: Any) -> Any:
-    """Positions, codes, marks or expectations, in at most 32 bits."""
+def compact_array(array: Any) -> Any:
+    """Return a long array in at most 32 bits per item, and on disk if it is huge. A short array is unchanged."""
     if is_large(len(array)) and array.itemsize > 4:
         array = array.astype(np.float32 if array.dtype.kind == "f" else np.int32)
-    return shelved(array)
+    return memory_mapped(array)
 
 
 def split_by(codes: Ints, positions: Ints) -> dict[int, Ints]:
-    """For each code, its distinct positions in order. They are all views of one array."""
+    """Return the sorted, distinct positions that have each code. They are all views of one array."""
     if not len(codes):
         return {}
     keys: Ints = codes.astype(np.int64)
     keys <<= 32
     keys += positions
-    keys = sorted_set(keys)
+    keys = sorted_unique(keys)
     starts = np.flatnonzero(np.diff(keys >> 32)) + 1
     present = (keys[np.r_[0, starts]] >> 32).tolist()
-    return dict(zip(present, np.split(slim(keys & 0xFFFFFFFF), starts), strict=True))
+    return dict(zip(present, np.split(compact_array(keys & 0xFFFFFFFF), starts), strict=True))
 
 
 def ones(length: int, kind: type) -> np.ndarray:
-    """Not to be written to. A long one takes no room."""
+    """Return an array of ones that must not be written to. A long one is broadcast, and takes no memory."""
     return np.broadcast_to(np.ones(1, kind), length) if is_large(length) else np.ones(length, kind)
 
 
 def is_ones(array: np.ndarray) -> bool:
-    """Whether it was made by `ones`, and takes no room."""
+    """Return whether an array is a broadcast array of ones, as `ones` makes for a large table."""
     return array.strides == (0,) and len(array) > 0 and bool(array[0] == 1)
 
 
-def taken(array: np.ndarray, rows: Rows) -> np.ndarray:
-    """`array[rows]`, in which `ones` stay so."""
+def take_rows(array: np.ndarray, rows: Rows) -> np.ndarray:
+    """Return `array[rows]`, keeping a broadcast array of ones broadcast."""
     if isinstance(rows, slice) or not is_ones(array):
         return array[rows]
     return ones(int(np.count_nonzero(rows)) if rows.dtype == bool else len(rows), array.dtype.type)

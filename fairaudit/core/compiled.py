@@ -10,14 +10,14 @@ from fairaudit.core import work
 
 
 def kernel(function: Callable[..., Any], **options: Any) -> Any:
-    """A decorator. The loop releases the GIL, so threads can run it side by side."""
+    """Compile a function with numba, as a decorator. It releases the GIL, so threads can run it side by side."""
     try:
         return njit(nogil=True, cache=True, error_model="numpy", **options)(function)
     except RuntimeError:  # neither the package's folder nor the user's cache can be written to
         return njit(nogil=True, error_model="numpy", **options)(function)
 
 
-class _Compiling(event.Listener):
+class _CompilationListener(event.Listener):
     def on_start(self, _event: Any) -> None:
         work.DELAYS.append("Compiling for this machine, which is needed only once")
 
@@ -25,4 +25,4 @@ class _Compiling(event.Listener):
         work.DELAYS.pop()
 
 
-event.register("numba:compile", _Compiling())
+event.register("numba:compile", _CompilationListener())

@@ -15,8 +15,8 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import quoted, say
 
 Content = bytes | Iterable[bytes]
-RECORD = ".fairaudit-written.json"  # in a folder of results: the SHA-256 of each file that the last run wrote
-_PATIENCE = 10  # seconds, for another run to put its files in place
+MANIFEST_NAME = ".fairaudit-written.json"  # in a folder of results: the SHA-256 of each file that the last run wrote
+_LOCK_TIMEOUT = 10  # seconds, for another run to put its files in place
 
 
 def _digest(path: Path) -> str:
@@ -32,7 +32,7 @@ def _write(path: Path, content: Content) -> None:
 
 
 def write_bytes(path: str | os.PathLike[str], content: Content) -> None:
-    """Put one file in place whole, with the permissions of the one that it replaces."""
+    """Write a file atomically, keeping the permissions of any file that it replaces."""
     target = Path(path).resolve()
     draft = target.with_name(f".fairaudit-{secrets.token_hex(8)}")
     try:
@@ -50,17 +50,20 @@ def write_bytes(path: str | os.PathLike[str], content: Content) -> None:
 
 
 class ResultsFolder:
-    """A run's files, which are only ever replaced together. Only those that a run has recorded are ever touched."""
+    """A folder of results whose files are replaced all together.
+
+    Only files that an earlier run recorded are touched.
+    """
 
     def __init__(
         self, folder: Path, names: Iterable[str], tables: Iterable[Path], settings: Path | None = None
     ) -> None:
-        """What would stand in the way of these `names` is refused now, before any work is done.
+        """Check, before any work is done, that files with these `names` can be written to the folder.
 
         The `tables` that the run reads are never touched. Its `settings` may be an earlier run's, edited by hand.
         """
         self.path, self._tables, self._settings = folder, list(filter(Path.exists, tables)), settings
-        with self._explained():
+        with self._os_errors_as_input_errors():
             self._replaceable(names)
             nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
             tempfile.TemporaryFile(dir=nearest).close()
@@ -68,18 +71,18 @@ class ResultsFolder:
     def _recorded(self) -> dict[str, str]:
         # A damaged record vouches for nothing.
         with suppress(FileNotFoundError, NotADirectoryError, ValueError, TypeError):
-            return dict(json.loads((self.path / RECORD).read_bytes()))
+            return dict(json.loads((self.path / MANIFEST_NAME).read_bytes()))
         return {}
 
-    def _is_ours(self, path: Path, digest: str | None) -> bool:
+    def _is_unedited_output(self, path: Path, digest: str | None) -> bool:
         if digest is None or path.is_symlink() or not path.is_file() or any(map(path.samefile, self._tables)):
             return False
         return (self._settings is not None and path.samefile(self._settings)) or _digest(path) == digest
 
     def _replaceable(self, names: Iterable[str]) -> list[str]:
-        """The last run's files that are still as it left them. Any other that has one of the `names` is refused."""
+        """Return the last run's files that are unedited, refusing to go on if any other file has one of the `names`."""
         recorded, present = self._recorded(), list(self.path.iterdir()) if self.path.is_dir() else []
-        ours = [path.name for path in present if self._is_ours(path, recorded.get(path.name))]
+        ours = [path.name for path in present if self._is_unedited_output(path, recorded.get(path.name))]
         if others := [name for name in names if name not in ours and os.path.lexists(self.path / name)]:
             raise InputError(
                 say(
@@ -90,10 +93,10 @@ class ResultsFolder:
                     folder=str(self.path),
                 )
             )
-        return [*ours, *(path.name for path in present if path.name == RECORD)]
+        return [*ours, *(path.name for path in present if path.name == MANIFEST_NAME)]
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _os_errors_as_input_errors(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
@@ -106,22 +109,25 @@ class ResultsFolder:
             ) from error
 
     def replace_with(self, files: Mapping[str, Content]) -> list[str]:
-        """Put these in place of the last run's files. It gives the names of those that stay, as they were edited."""
-        with self._explained():
+        """Replace the last run's files with these, and return the names of any that stay because they were edited."""
+        with self._os_errors_as_input_errors():
             earlier = [name for name in self._recorded() if name not in files]
             self.path.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self.path, prefix=".fairaudit-new-") as new:
                 for name, content in files.items():
                     _write(Path(new, name), content)
                 record = {name: _digest(Path(new, name)) for name in files}
-                _write(Path(new, RECORD), json.dumps(record, indent=2).encode())
+                _write(Path(new, MANIFEST_NAME), json.dumps(record, indent=2).encode())
                 self._swap(Path(new), files)
             return [name for name in earlier if os.path.lexists(self.path / name)]
 
-    def _claim(self) -> Path:
-        """An empty folder for the old files. Only one run at a time can make it."""
+    def _lock_folder(self) -> Path:
+        """Create and return an empty folder for the old files.
+
+        It acts as a lock, as only one run at a time can make it.
+        """
         old = self.path / ".fairaudit-old"
-        for _ in range(10 * _PATIENCE):
+        for _ in range(10 * _LOCK_TIMEOUT):
             with suppress(FileExistsError):
                 old.mkdir()
                 return old
@@ -131,8 +137,8 @@ class ResultsFolder:
         )
 
     def _swap(self, new: Path, names: Iterable[str]) -> None:
-        """All the old files go before a new one comes, so even a power cut cannot leave both kinds side by side."""
-        folder, old = self.path, self._claim()
+        """Move the old files out before any new one moves in, so that even a power cut cannot leave the two mixed."""
+        folder, old = self.path, self._lock_folder()
         begun = []
         try:
             moves = [(folder / name, old / name) for name in self._replaceable(names)]

@@ -18,7 +18,7 @@ class Plural(NamedTuple):
 
 @unique
 class Code(Enum):
-    """Each is a message of the catalogue. Calling it with their values makes a note: `Code.SAME_AS(column="age")`."""
+    """A kind of note, with its message template. Calling it with values makes a note: `Code.SAME_AS(column="age")`."""
 
     # Reading a file
     AS_WRITTEN = "{text}"
@@ -431,16 +431,18 @@ class Code(Enum):
     EQUALIZED_ODDS_GAP = "the equalized-odds gap"
 
     def __call__(self, **values: object) -> "Note":
-        return Note(self, tuple((name, _plain(value)) for name, value in values.items()))
+        return Note(self, tuple((name, _as_builtin(value)) for name, value in values.items()))
 
 
 @dataclass(frozen=True)
 class Note:
+    """A message for the user, as a code and the values for its slots."""
+
     code: Code
     values: tuple[tuple[str, Any], ...]  # texts, numbers, tuples of them and other notes, by name
 
 
-def _plain(value: object) -> object:
+def _as_builtin(value: object) -> object:
     if isinstance(value, Iterable) and not isinstance(value, str):
-        return tuple(map(_plain, value))
+        return tuple(map(_as_builtin, value))
     return value.item() if isinstance(value, np.generic) else value

@@ -1,4 +1,4 @@
-"""Very long arrays wait in temporary files that have no name, so that only those in use take memory."""
+"""Keep very long arrays in memory-mapped temporary files, so that only those in use take memory."""
 
 import mmap
 import sys
@@ -13,35 +13,38 @@ import numpy as np
 from fairaudit.core import limits
 
 Array = TypeVar("Array", bound=np.ndarray)
-_FILES = 10_240  # that a process may have open, at most, on macOS
+_MAX_OPEN_FILES = 10_240  # that a process may have open, at most, on macOS
 _maps: WeakSet[mmap.mmap] = WeakSet()  # a file goes with the last array that looks into it
 _lock = threading.Lock()
 
 
 def _map_of(array: Any) -> mmap.mmap | None:
-    """The file that it looks into, if it is shelved."""
+    """Return the memory map behind an array, or None if the array is in ordinary memory."""
     while isinstance(array, np.ndarray):
         array = array.base
     return array if isinstance(array, mmap.mmap) else None
 
 
 @cache
-def _most_files() -> int:
-    """Each array keeps one open. Half of what the system allows is left for everything else."""
+def _max_mapped_files() -> int:
+    """Return how many arrays may be memory-mapped, each holding a file open: half the system's limit, once raised."""
     if sys.platform == "win32":
-        return _FILES
+        return _MAX_OPEN_FILES
     import resource
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    allowed = _FILES if hard == resource.RLIM_INFINITY else min(hard, _FILES)
+    allowed = _MAX_OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _MAX_OPEN_FILES)
     if 0 <= soft < allowed:
         resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
     return allowed // 2
 
 
-def shelved(array: Array) -> Array:
-    """An equal array of numbers. Where the system has no room for it, it stays in memory."""
-    if len(array) <= limits.HUGE or not array.size or _map_of(array) or len(_maps) >= _most_files():
+def memory_mapped(array: Array) -> Array:
+    """Return a huge numeric array as a memory-mapped copy.
+
+    It stays in memory if it is short or the system has no room.
+    """
+    if len(array) <= limits.HUGE or not array.size or _map_of(array) or len(_maps) >= _max_mapped_files():
         return array
     try:
         with tempfile.TemporaryFile() as file:
@@ -55,8 +58,8 @@ def shelved(array: Array) -> Array:
     return cast(Array, np.ndarray(array.shape, array.dtype, mapped))
 
 
-def put_back(array: np.ndarray | None = None) -> None:
-    """Let the system have the memory of a shelved array, or of all. Whatever is next used of them is fetched again."""
+def release_mapped_pages(array: np.ndarray | None = None) -> None:
+    """Release the memory of one memory-mapped array, or of all of them. Their pages are read again when next used."""
     with _lock:
         maps = [mapped for mapped in _maps if array is None or mapped is _map_of(array)]
     for mapped in maps if hasattr(mmap, "MADV_DONTNEED") else ():

@@ -24,7 +24,7 @@ Listener = Callable[[str, float], None]
 
 WORKERS = min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 8)
 DELAYS: list[str] = []  # what holds up all threads just now
-PATIENCE = 0.25  # seconds between reports, while waiting
+REPORT_INTERVAL = 0.25  # seconds between reports, while waiting
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
@@ -39,7 +39,7 @@ def listening(listener: Listener) -> Iterator[None]:
 
 
 def report(label: str, fraction: float) -> None:
-    """Tell this thread's listener how far the work is. The listener may abandon it here."""
+    """Tell this thread's listener how far the work has got. The listener may abandon the work by raising here."""
     if listener := _listener.get():
         listener(next(iter(DELAYS), label), fraction)
 
@@ -55,7 +55,10 @@ def _single_threaded() -> None:
 
 
 class _OneBlasThread:
-    """While anything is being worked out. Our matrices are small, and waiting threads would spin on the other cores."""
+    """A context that limits BLAS to one thread.
+
+    Our matrices are small, and idle threads would spin on the other cores.
+    """
 
     def __init__(self) -> None:
         self._users, self._lock, self._limit = 0, threading.Lock(), ExitStack()
@@ -86,7 +89,7 @@ def in_parallel(task: Callable[[Item], Result], items: Sequence[Item], label: st
         with one_blas_thread:
             for done in range(len(items)):
                 pending.extend(pool.submit(task, item) for item in items[done + len(pending) : done + ahead])
-                while not wait([pending[0]], PATIENCE).done:
+                while not wait([pending[0]], REPORT_INTERVAL).done:
                     report(label, done / len(items))
                 report(label, (done + 1) / len(items))
                 yield pending.popleft().result()
@@ -96,28 +99,31 @@ def in_parallel(task: Callable[[Item], Result], items: Sequence[Item], label: st
 
 
 def slices(length: int, size: int) -> list[slice]:
+    """Return consecutive slices of at most `size` items that cover `length` items."""
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
 @contextmanager
 def stage(label: str, done: int, total: int) -> Iterator[None]:
     """Report whatever happens inside as step `done` of `total`."""
-    from fairaudit.core.shelf import put_back  # not before it is needed: the command's help loads this module
+    from fairaudit.core.shelf import (
+        release_mapped_pages,  # not before it is needed: the command's help loads this module
+    )
 
     report(label, done / total)
     outer = _listener.get() or (lambda label, fraction: None)
     with listening(lambda _label, _fraction: outer(next(iter(DELAYS), label), done / total)):
         yield
-    put_back()
+    release_mapped_pages()
 
 
 def release_memory() -> None:
-    """Give back to the system what the allocators keep of the arrays that have gone."""
+    """Return to the operating system the memory that the allocators still hold for freed arrays."""
     import pyarrow
 
-    from fairaudit.core.shelf import put_back
+    from fairaudit.core.shelf import release_mapped_pages
 
-    put_back()
+    release_mapped_pages()
     pyarrow.default_memory_pool().release_unused()
     if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
         library.malloc_trim(0)

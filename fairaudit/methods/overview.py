@@ -1,4 +1,4 @@
-"""Everything about the classes and categories as wholes."""
+"""The gaps and raw figures of whole classes and categories, as opposed to subgroups and individuals."""
 
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,8 +9,8 @@ from fairaudit.core.cell import About, OfPeople
 from fairaudit.core.concern import Concern
 from fairaudit.core.notes import Note
 from fairaudit.methods.gap.baseline import Baseline, testable_categories
-from fairaudit.methods.gap.categories import Joint, category_gaps, joint_test
-from fairaudit.methods.gap.estimate import equation_of, like_for_like
+from fairaudit.methods.gap.categories import JointTest, category_gaps, joint_test
+from fairaudit.methods.gap.estimate import disclosed_by_gap, like_for_like
 from fairaudit.methods.gap.ladder import Rung
 from fairaudit.methods.gap.linear import Covariate, LeastSquares
 from fairaudit.methods.gap.regression import Regression
@@ -18,9 +18,9 @@ from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.methods.gap.stand_ins import StandIn
 from fairaudit.methods.raw.bounds import Bounds, bounds
 from fairaudit.methods.raw.error_rates import ErrorRates, error_rates
-from fairaudit.methods.raw.levels import Levels, levels, raw_test
+from fairaudit.methods.raw.levels import RawAmounts, raw_amounts, raw_means_test
 from fairaudit.methods.raw.rates import Rate, category_rates
-from fairaudit.methods.raw.shares import Contrasted, contrasted, tally
+from fairaudit.methods.raw.shares import RateComparison, compare_rates, shares_by_code
 from fairaudit.methods.raw.strata import Breakdown, breakdown
 from fairaudit.study.outcome import Amount
 from fairaudit.study.prepare import Study
@@ -28,7 +28,7 @@ from fairaudit.study.prepare import Study
 
 @dataclass(frozen=True)
 class Mix(OfPeople):
-    """The bins of one variable in which both classes fare worse than in its others, and how each is spread."""
+    """The bins of one variable in which outcomes are worse than average, and each class's share in them."""
 
     column: str
     labels: tuple[str, ...]
@@ -40,12 +40,14 @@ class Mix(OfPeople):
 
 @dataclass(frozen=True)
 class Overview:
+    """All the figures that compare the protected class as a whole with the reference class."""
+
     gap: Gap
-    raw: Contrasted  # the protected class against the reference
+    raw: RateComparison  # the protected class against the reference
     category_gaps: dict[str, Gap]  # by label: each protected category against the reference class
     untested: dict[str, Note]  # category -> why it has no like-for-like gap
     stand_ins: tuple[StandIn, ...]
-    joint: Joint
+    joint: JointTest
     absorbed: tuple[tuple[str, ...], ...]  # by the balance check
     equation: About = field(repr=False, compare=False)  # what the `gap` alone tells of people
     # Of a decision:
@@ -54,7 +56,7 @@ class Overview:
     breakdown: Breakdown | None = None
     bounds: Bounds | None = None  # None if nobody's class or outcome is unknown
     # Of an amount:
-    amounts: Levels | None = None
+    amounts: RawAmounts | None = None
     # The overviews of a review lack the rest.
     regression: Regression = field(default_factory=Regression)
     ladder: tuple[Rung, ...] = ()
@@ -64,7 +66,7 @@ class Overview:
 
     @property
     def reversed(self) -> bool:
-        """Whether a clear raw gap and a like-for-like gap that is not next to nothing point opposite ways."""
+        """Return whether a significant raw gap and a non-negligible like-for-like gap point in opposite directions."""
         gap = self.gap
         sizeable = abs(gap.estimate) >= max(abs(gap.raw) / 10, gap.error / 2)
         is_opposite = gap.raw * gap.estimate < 0 and not gap.low <= gap.raw <= gap.high
@@ -72,43 +74,44 @@ class Overview:
 
     @property
     def is_due_to_the_mix(self) -> bool:
-        """Whether a clear raw gap is reversed among comparable people, or next to nothing is left of it."""
+        """Return whether a significant raw gap is reversed, or all but vanishes, among comparable people."""
         gap = self.gap
         is_gone = self.raw.is_significant and gap.verdict == Verdict.NO_GAP and abs(gap.estimate) < abs(gap.raw) / 10
         return bool(self.reversed or (is_gone and not gap.low <= gap.raw <= gap.high))
 
     @property
     def raw_error(self) -> float:
+        """Return the standard error of the raw gap."""
         return abs(self.gap.raw / self.raw.deviations) if self.raw.deviations else 0.0
 
     @property
     def regression_disagrees(self) -> bool:
-        """Whether it and θ differ by two standard errors, or by one while only one of them rules out chance."""
+        """Return whether the regression and θ differ by two standard errors, or by one if only one is significant."""
         gap, other = self.gap, self.regression
-        theta, error = gap.theta, gap.measure.error(gap.test.theta, gap.test.standard_error)
+        theta, error = gap.theta, gap.measure.standard_error(gap.test.theta, gap.test.standard_error)
         bar = 2 if (gap.test.p_value < 0.05) == (other.p_value < 0.05) else 1
         # On a strict pay scale the gap has no error at all, while a straight line has.
         error = error if gap.measure.is_rate else max(error, (other.high - other.low) / 4)
-        return bool(not gap.scant and abs(theta - other.estimate) > bar * error)
+        return bool(not gap.few_events and abs(theta - other.estimate) > bar * error)
 
     @property
     def doubts(self) -> list[Concern]:
-        """The open concerns that are about the data."""
+        """Return the open concerns about the data, as opposed to those about the context."""
         return [concern for concern in self.concerns if concern.is_about_data]
 
     @property
     def in_doubt(self) -> list[str]:
-        """The variables that are doubtful or not yet answered for, the one that moves the gap most first."""
+        """Return the variables that are doubtful or have an open concern, by descending effect on the gap."""
         return [rung.added[0] for rung in reversed(self.ladder) if rung.in_doubt]
 
     @property
     def without_doubts(self) -> Gap:
-        """The gap with only the context that is not in doubt."""
+        """Return the gap that controls only for the context variables that are not in doubt."""
         return next((rung.gap for rung in reversed(self.ladder) if not rung.in_doubt), self.gap)
 
 
 def mix_of(study: Study, name: str) -> Mix | None:
-    """How the classes are spread over one variable, to explain a reversal (Simpson, 1951)."""
+    """Return how the classes are spread over one variable, to explain a reversal of the gap (Simpson, 1951)."""
     variable, design = next(one for one in study.context if one.name == name), study.design
     sizes, totals = (np.bincount(variable.bins, design.weights * part) for part in (1, study.outcome.values))
     harsh = totals < sizes * design.mean(study.outcome.values)
@@ -122,25 +125,27 @@ def mix_of(study: Study, name: str) -> Mix | None:
     return Mix(name, labels, protected, reference, study.summary(there), study.summary(~there), about=about)
 
 
-def overview(baseline: Baseline, lines: LeastSquares, stand_ins: tuple[StandIn, ...], omit_small: bool) -> Overview:
-    """The like-for-like gaps, beside the raw figures of that kind of outcome."""
+def overview(
+    baseline: Baseline, least_squares: LeastSquares, stand_ins: tuple[StandIn, ...], omit_small: bool
+) -> Overview:
+    """Return the like-for-like gaps of the class and its categories, with the raw figures that suit the outcome."""
     study, gap = baseline.study, like_for_like(baseline, baseline.pooled)
     categories, untested = testable_categories(study, only_protected=True)
     common = partial(
         Overview,
         gap=gap,
-        equation=equation_of(baseline, baseline.pooled),
+        equation=disclosed_by_gap(baseline, baseline.pooled),
         category_gaps={category.label: one for category, one in category_gaps(baseline, categories).items()},
         untested=untested,
         stand_ins=stand_ins,
-        joint=joint_test(baseline, lines, categories),
+        joint=joint_test(baseline, least_squares, categories),
         absorbed=tuple(tuple(variable.name for variable in part) for part in baseline.pooled.absorbed),
     )
     if isinstance(study.outcome, Amount):
-        return common(raw=raw_test(study, study.outcome), amounts=levels(study, lines, gap))
-    sides = tally(study.protected.astype(int), study.design, np.ones(len(study), bool), study.outcome.favoured)
+        return common(raw=raw_means_test(study, study.outcome), amounts=raw_amounts(study, least_squares, gap))
+    sides = shares_by_code(study.protected.astype(int), study.design, np.ones(len(study), bool), study.outcome.favoured)
     return common(
-        raw=contrasted(sides[1], sides[0]),
+        raw=compare_rates(sides[1], sides[0]),
         rates=category_rates(study.population, omit_small),
         errors=error_rates(study.population),
         breakdown=breakdown(baseline),

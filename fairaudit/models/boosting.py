@@ -11,6 +11,8 @@ from fairaudit.models import _kernels
 
 @dataclass(frozen=True, eq=False)
 class Trees:
+    """A fitted ensemble of gradient-boosted trees."""
+
     start: float
     nodes: Ints  # trees by nodes
     values: Floats
@@ -26,7 +28,10 @@ class Trees:
         rate: float,
         ridge: float,
     ) -> "Trees":
-        """Of log loss for a true-or-false target, else of squared error. A leaf has at least the `fewest` rows."""
+        """Return trees boosted on log loss for a Boolean target, or else on squared error.
+
+        A leaf has at least `fewest` rows.
+        """
         starts = 3 * np.r_[0, np.cumsum(codes.max(axis=0).astype(np.int64) + 1)]
         places = np.ascontiguousarray(3 * codes.astype(np.uint32) + starts[:-1].astype(np.uint32))
         by_column = np.ascontiguousarray(codes.T, np.uint8)
@@ -39,8 +44,8 @@ class Trees:
         histograms = np.empty((leaves, starts[-1]))
         observed, weights = target.astype(float), np.array(weights, float)
         for nodes, values in zip(found.nodes, found.values, strict=True):
-            _kernels.set_terms(terms, scores, observed, weights, is_choice)
-            _kernels.grow(
+            _kernels.set_gradients(terms, scores, observed, weights, is_choice)
+            _kernels.grow_tree(
                 by_column, places, starts, terms, fewest, ridge, rate, nodes, values, scores, histograms, is_choice
             )
         return found

@@ -1,4 +1,4 @@
-"""Context variables as the two learners want them."""
+"""Encode context variables as features for the linear and the tree learner."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ import scipy.sparse as sp
 
 from fairaudit.core import work
 from fairaudit.core.arrays import Floats, Ints, Rows, median
-from fairaudit.core.compact import Coded, is_ones
+from fairaudit.core.compact import CodedArray, is_ones
 
 _MOST_LEVELS = 5_000
 TREE_LEVELS = 250
@@ -24,7 +24,7 @@ def _by_frequency(people: Floats | Ints) -> Ints:
 
 
 def _quantile_codes(values: Floats, people: Floats, bins: int) -> Ints:
-    """Bins of about equal size, after each heavily repeated value has been given one of its own."""
+    """Return codes for bins of about equal size, in which each heavily repeated value has a bin of its own."""
     distinct, codes = np.unique(values, return_inverse=True)
     if len(distinct) <= bins:
         return codes
@@ -35,8 +35,8 @@ def _quantile_codes(values: Floats, people: Floats, bins: int) -> Ints:
     return np.unique(step, return_inverse=True)[1][codes]
 
 
-def _filled(values: Floats, people: Floats) -> Floats:
-    """With the median for a NaN, and for a value that nobody has."""
+def _median_imputed(values: Floats, people: Floats) -> Floats:
+    """Return the values with the median in place of any NaN, and of any value that nobody has."""
     known = np.isfinite(values) & (people > 0)
     return np.where(known, values, median(values[known], people[known].astype(np.int64)))
 
@@ -48,27 +48,27 @@ def _standardised(values: Floats, people: Floats) -> Floats:
     return values / (np.sqrt(np.average(values**2, weights=people)) or 1.0)
 
 
-def _counted(column: Coded | Floats | Ints, people: Ints) -> tuple[Coded, Floats]:
-    """With the people who have each value."""
-    if not isinstance(column, Coded):
-        column = Coded(*np.unique(column, return_inverse=True)[::-1])
+def _with_value_counts(column: CodedArray | Floats | Ints, people: Ints) -> tuple[CodedArray, Floats]:
+    """Return a column in dictionary-encoded form, and the number of people who have each of its values."""
+    if not isinstance(column, CodedArray):
+        column = CodedArray(*np.unique(column, return_inverse=True)[::-1])
     return column, np.bincount(column.places, None if is_ones(people) else people, len(column.values)).astype(float)
 
 
 @dataclass(frozen=True, eq=False)
 class _Encoding:
-    """For every row, as look-ups in the variables' own codes."""
+    """The features of every row, stored as look-ups in the variables' own codes."""
 
-    slopes: list[Coded]  # standardised numbers
-    levels: list[Coded]  # each category, then the step of each number
-    tree: list[Coded]  # small codes
+    slopes: list[CodedArray]  # standardised numbers
+    levels: list[CodedArray]  # each category, then the step of each number
+    tree: list[CodedArray]  # small codes
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """Rows by variables, encoded once for every model and fold. Indexing it gives some of its rows.
+    """A feature matrix of rows by variables, encoded once for every model and fold. Indexing it selects rows.
 
-    A matrix is made when it is first asked for, so one that a large table is only drawn from takes no room.
+    Each dense matrix is built when it is first asked for, so a large table that is only sampled takes no room.
     """
 
     encoding: _Encoding
@@ -89,7 +89,7 @@ class Features:
     def shape(self) -> tuple[int, int]:
         return len(self), len(self.encoding.tree)
 
-    def _matrix(self, columns: Sequence[Coded], dtype: type) -> np.ndarray:
+    def _matrix(self, columns: Sequence[CodedArray], dtype: type) -> np.ndarray:
         matrix: np.ndarray = np.empty((len(columns), len(self)), dtype)
         rows = None if self.rows is None else self.rows.astype(np.intp)
         for line, column in zip(matrix, columns, strict=True):
@@ -109,28 +109,34 @@ class Features:
         return self._matrix(self.encoding.tree, np.uint8)
 
     def in_blocks(self, score: Callable[["Features"], Floats]) -> Floats:
+        """Return the result of `score` for all rows, computed on one block of rows at a time."""
         return np.concatenate([score(self[block]) for block in work.slices(len(self), 50_000)])
 
     @staticmethod
-    def build(numbers: Sequence[Coded | Floats], categories: Sequence[Coded | Ints], people: Ints) -> "Features":
-        """A NaN among `numbers` is filled in, so the caller also passes a category that tells such rows apart."""
+    def build(
+        numbers: Sequence[CodedArray | Floats], categories: Sequence[CodedArray | Ints], people: Ints
+    ) -> "Features":
+        """Return the features of numeric and categorical columns.
+
+        A NaN among `numbers` is imputed, so the caller also passes a category that marks such rows.
+        """
         length, encoding = int(people.sum()), _Encoding([], [], [])
         fewest, steps = np.clip(length // 20, 5, _FEWEST_FOR_TREES), int(np.clip(length ** (1 / 3) / 2, 3, 16))
-        for column, counts in (_counted(column, people) for column in categories):
+        for column, counts in (_with_value_counts(column, people) for column in categories):
             ranks = _by_frequency(np.bincount(column.values, counts))[column.values]
             common = min(TREE_LEVELS, int(np.sum(np.bincount(ranks, counts) >= fewest)))
-            encoding.levels.append(Coded(column.places, ranks))
-            encoding.tree.append(Coded(column.places, np.minimum(ranks, common)))
-        for column, counts in (_counted(column, people) for column in numbers):
-            values = _filled(column.values, counts)
-            encoding.slopes.append(Coded(column.places, _standardised(values, counts)))
-            encoding.levels.append(Coded(column.places, _quantile_codes(values, counts, steps)))
-            encoding.tree.append(Coded(column.places, _quantile_codes(values, counts, 100)))
+            encoding.levels.append(CodedArray(column.places, ranks))
+            encoding.tree.append(CodedArray(column.places, np.minimum(ranks, common)))
+        for column, counts in (_with_value_counts(column, people) for column in numbers):
+            values = _median_imputed(column.values, counts)
+            encoding.slopes.append(CodedArray(column.places, _standardised(values, counts)))
+            encoding.levels.append(CodedArray(column.places, _quantile_codes(values, counts, steps)))
+            encoding.tree.append(CodedArray(column.places, _quantile_codes(values, counts, 100)))
         sizes = np.array([column.values.max() + 1 for column in encoding.levels], np.int32)
         return Features(encoding, sizes, len(categories), len(people))
 
     def linear_scores(self, coefficients: Floats) -> Floats:
-        """`linear() @ coefficients`, without the matrix."""
+        """Return `linear() @ coefficients`, without building the matrix."""
         starts, scores = np.cumsum(np.r_[0, self.sizes]), np.zeros(len(self))
         for place, levels in enumerate(self.levels.T):
             effects = coefficients[starts[place] : starts[place + 1]] / (1 if place < self.categories else 2)
@@ -138,9 +144,10 @@ class Features:
         return scores + self.slopes @ coefficients[starts[-1] :]
 
     def linear(self, steps: bool = True) -> sp.csr_matrix:
-        """Indicators of the levels, then the slopes. A step is worth half, so that it is penalised harder.
+        """Return the sparse design matrix: the levels' indicators, then the slopes.
 
-        `OneHotEncoder` gives the same indicators, but looks every code up again: it would add seconds to each audit.
+        The indicator of a number's bin is worth 0.5, so that it is penalised harder. `OneHotEncoder` gives the same
+        indicators, but looks every code up again, which would add seconds to each audit.
         """
         columns = self.levels.shape[1] if steps else self.categories
         starts = np.cumsum(np.r_[0, self.sizes[:columns]], dtype=np.int32)

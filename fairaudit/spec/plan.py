@@ -10,7 +10,7 @@ from fairaudit.spec.question import Question
 
 
 class ScoreName(StrEnum):
-    """The scores that each person gets."""
+    """One of the individual discrimination scores that each protected person gets."""
 
     D = "D"
     D_BAR = "D_bar"
@@ -19,6 +19,8 @@ class ScoreName(StrEnum):
 
 
 class Method(StrEnum):
+    """A way to repair a table."""
+
     RELABEL = "relabel"
     REWEIGH = "reweigh"
     RESAMPLE = "resample"
@@ -27,6 +29,8 @@ class Method(StrEnum):
 
 @dataclass(frozen=True)
 class Plan(Options):
+    """The options of a repair."""
+
     method: Method = option(OneOf(Method), "--repair", "the method", Method.RELABEL, called="The repair's method")
     score: ScoreName = option(
         OneOf(ScoreName), "--score", "whom to relabel first", ScoreName.D, called="The repair's score"
@@ -51,7 +55,7 @@ class Plan(Options):
         Number(0, 1e15), "--budget SUM", "for an amount: the most that all raises may cost", called="The budget"
     )
     back_pay: int | None = option(
-        Number(0, 600, whole=True), "--back-pay MONTHS", "for pay: also price the raises for so many past months"
+        Number(0, 600, is_integer=True), "--back-pay MONTHS", "for pay: also price the raises for so many past months"
     )
     monthly: bool = option(Switch(), "--monthly", "for back pay: the amounts are a month's, and not a year's")
     drop: tuple[str, ...] = option(ColumnNames(), "--drop COLUMN", "a stand-in to remove with the sensitive columns")
@@ -74,11 +78,14 @@ class Plan(Options):
 
     @property
     def is_worst_first(self) -> bool:
-        """Whether it is the paper's repair, by a threshold or a share."""
+        """Return whether the plan is Pappadà and Pauli's repair, which relabels by a threshold or a share."""
         return self.threshold is not None or self.share is not None
 
     def check_for(self, question: Question) -> None:
-        """For an amount, to relabel is to raise."""
+        """Refuse options that do not suit the question's kind of outcome.
+
+        For an amount, relabelling means giving raises.
+        """
         if question.better is None and (self.budget is not None or self.back_pay):
             raise InputError(say("A budget or back pay applies to an amount, such as pay, and not to a decision."))
         others = any(part is not None for part in (self.threshold, self.share, self.value))

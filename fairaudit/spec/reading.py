@@ -12,6 +12,8 @@ PART = "Part"
 
 
 class Kind(StrEnum):
+    """The kind of value that a column is read as."""
+
     NUMBER = "number"
     DATE = "date"
     CATEGORY = "category"
@@ -24,16 +26,16 @@ KINDS = tuple(kind for kind in Kind if kind != Kind.EMPTY)  # those that a user 
 
 @dataclass(frozen=True)
 class Reading(Options):
-    """Each is worked out from the file unless it is given."""
+    """The options for reading a file. Each is worked out from the file unless it is given."""
 
     sheet: str | None = option(FreeText(), "--sheet NAME", "a workbook's sheet, or a file in an archive")
     separator: str | None = option(FreeText(), "--separator MARK", "comma, semicolon, tab, bar or one character")
     encoding: str | None = option(FreeText(), "--encoding NAME", "such as cp1251 or shift_jis")
     header_row: int | None = option(
-        Number(0, MAX_ROWS, whole=True), "--header-row N", "counted from 1; 0 if there is no header"
+        Number(0, MAX_ROWS, is_integer=True), "--header-row N", "counted from 1; 0 if there is no header"
     )
     footer_rows: int | None = option(
-        Number(0, MAX_ROWS, whole=True), "--footer-rows N", "how many last rows are totals or notes"
+        Number(0, MAX_ROWS, is_integer=True), "--footer-rows N", "how many last rows are totals or notes"
     )
     decimal: str | None = option(FreeText(), "--decimal MARK", "“.” or “,”")
     day_first: bool | None = option(
@@ -56,6 +58,8 @@ class RepeatedIds(StrEnum):
 
 @dataclass(frozen=True)
 class Combining(Options):
+    """The options for stacking and joining files."""
+
     sheets: tuple[str, ...] = option(Texts(), "--stack-sheet NAME", "stack these sheets of the file")
     part_column: str = option(FreeText(), "--part-column NAME", "the new column of a stack (Part)", PART)
     on: str | None = option(FreeText(), "--on COLUMN", "the ID to join by")

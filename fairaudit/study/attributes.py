@@ -1,4 +1,4 @@
-"""Each sensitive column as categories: its bands, and who is unknown."""
+"""Read each sensitive column as categories or bands, and mark whose value is unknown."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Ints
-from fairaudit.core.compact import slim
+from fairaudit.core.compact import compact_array
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.messages import quoted, say
@@ -44,20 +44,20 @@ def _is_measurement(column: Column) -> bool:
     return len(column.numbers) > _MOST_CODES and not hints.names_codes(column.name)
 
 
-def _named(column: Column, question: Question) -> set[int | None]:
-    """The codes that the user put into a class."""
+def _codes_named_in_classes(column: Column, question: Question) -> set[int | None]:
+    """Return the codes of the column's values that the user put into the protected or the reference class."""
     parts = [part for entry in (*question.protected, *question.reference) for part in entry.split(JOINER)]
     return {column.find(text) for part in parts for text in (part, part.partition("=")[2]) if text}
 
 
 def unstated(column: Column, question: Question) -> list[str]:
-    """Answers such as “declined to say”. They are unknown unless the user names them as a class or lets them stand."""
+    """Return the answers such as “declined to say”, which count as unknown unless the user names or confirms them."""
     found = [word for word in column.words[:MOST_CATEGORIES] if hints.is_unstated(word)]
-    named = _named(column, question) if found else ()
+    named = _codes_named_in_classes(column, question) if found else ()
     return [word for word in found if column.find(word) not in named and not question.stands(column.name, word)]
 
 
-def is_held(entry: str, columns: Iterable[Column]) -> bool:
+def any_column_has(entry: str, columns: Iterable[Column]) -> bool:
     """Return whether any of the columns has a value, which may be written with its column, as in “race=Other”."""
     name, _, value = entry.partition("=")
     return any(
@@ -83,7 +83,7 @@ def _check_not_birth_dates(columns: Columns, column: Column, question: Question)
 
 
 def read_attributes(columns: Columns, question: Question) -> list[Attribute]:
-    """Each sensitive column as categories or bands."""
+    """Return each sensitive column of the question as categories or bands."""
     attributes = []
     for name in question.sensitive:
         column = columns.usable(name)
@@ -104,13 +104,15 @@ def read_attributes(columns: Columns, question: Question) -> list[Attribute]:
                 )
             )
         else:
-            check_count(column.levels, [name])
+            check_category_count(column.levels, [name])
             codes, labels = column.codes, [column.label(code) for code in range(column.levels)]
-        attributes.append(Attribute(column, slim(np.where(unknown, -1, codes)), tuple(labels), name in question.bins))
+        attributes.append(
+            Attribute(column, compact_array(np.where(unknown, -1, codes)), tuple(labels), name in question.bins)
+        )
     return attributes
 
 
-def check_count(count: int, names: Sequence[str]) -> None:
+def check_category_count(count: int, names: Sequence[str]) -> None:
     if count > MOST_CATEGORIES:
         raise InputError(
             say(

@@ -1,4 +1,4 @@
-"""Whether a column's numbers are codes, such as those of offices. The data says so, in any language, or it does not.
+"""Decide from the data alone whether a column's numbers are codes, such as office numbers, rather than amounts.
 
 A model takes neighbouring amounts to be alike. That is wrong where each value has a class mix or an outcome of its own.
 """
@@ -6,48 +6,50 @@ A model takes neighbouring amounts to be alike. That is wrong where each value h
 import numpy as np
 from scipy import stats
 
-from fairaudit.core.arrays import Bools, Floats, Ints, ranks_of
+from fairaudit.core.arrays import Bools, Floats, Ints, dense_ranks
 from fairaudit.spec.reading import Kind
-from fairaudit.study.screen import Screened
+from fairaudit.study.screen import ScreeningSample
 from fairaudit.tables.meaning.column import Column
 
 _FEWEST_VALUES = 13  # the models can give each of fewer values a level of its own
-_HEAVY = 0.4  # one value with this share is the zero or the norm of an amount
-_LEVEL = 0.001
-_OUTCOME_ALONE = 2  # the outcome varies with an amount too, through the other context, so it must vary more
-_ORDERED = 2.5  # standard errors
+_DOMINANT_SHARE = 0.4  # one value with this share is the zero or the norm of an amount
+_ALPHA = 0.001
+_OUTCOME_CHI2_FACTOR = 2  # the outcome varies with an amount too, through the other context, so it must vary more
+_AUTOCORRELATION_Z = 2.5  # standard errors
 
 
 def could_be_codes(column: Column, people: int) -> bool:
-    """Whole numbers that repeat."""
+    """Return whether a column holds whole numbers that repeat, as codes would."""
     return column.kind == Kind.NUMBER and 6 < len(column.numbers) <= people / 2 and not np.any(column.numbers % 1)
 
 
 def _z_scores(places: Ints, people: Ints, target: Bools) -> Floats:
-    """For each value in order, how far its share of the target is from everyone's, in standard errors."""
+    """Return, for each value in order, the z score of its rate of the target against the overall rate."""
     sizes, hits = np.bincount(places, people), np.bincount(places, people * target)
     share = hits.sum() / sizes.sum()
     return (hits - share * sizes) / np.sqrt(np.maximum(share * (1 - share) * sizes, 1e-12))
 
 
-def _beyond_a_slope(z_scores: Floats) -> float:
-    """χ², less the part that a steady rise or fall explains."""
+def _detrended_chi_square(z_scores: Floats) -> float:
+    """Return the χ² of some ordered z scores, less the part that a linear trend explains."""
     return float(z_scores @ z_scores - (stats.zscore(np.arange(len(z_scores))) @ z_scores) ** 2 / len(z_scores))
 
 
-def holds_codes(column: Column, among: Screened) -> bool:
-    """Whether the class or the outcome differs between the values, while neither is alike between neighbours."""
+def holds_codes(column: Column, among: ScreeningSample) -> bool:
+    """Return whether a column's numbers are codes: class or outcome differs by value, and neighbours are unalike."""
     among = among.independent_for(column)
     codes = column.codes[among.rows]
     numbered = (codes >= 0) & (codes < len(column.numbers))
     people = among.counts[numbered]
     if not could_be_codes(column, int(people.sum())):
         return False
-    places, values = ranks_of(codes[numbered])
-    if values < _FEWEST_VALUES or np.bincount(places, people).max() >= _HEAVY * people.sum():
+    places, values = dense_ranks(codes[numbered])
+    if values < _FEWEST_VALUES or np.bincount(places, people).max() >= _DOMINANT_SHARE * people.sum():
         return False
     z_scores = [_z_scores(places, people, target[numbered]) for target in (among.protected, among.favourable)]
-    by_class, by_outcome = map(_beyond_a_slope, z_scores)
-    bar = stats.chi2.isf(_LEVEL, values - 1)
-    differs = by_class > bar or by_outcome > _OUTCOME_ALONE * bar
-    return differs and not any(one[1:] @ one[:-1] > _ORDERED * (one @ one) / np.sqrt(values) for one in z_scores)
+    by_class, by_outcome = map(_detrended_chi_square, z_scores)
+    bar = stats.chi2.isf(_ALPHA, values - 1)
+    differs = by_class > bar or by_outcome > _OUTCOME_CHI2_FACTOR * bar
+    return differs and not any(
+        one[1:] @ one[:-1] > _AUTOCORRELATION_Z * (one @ one) / np.sqrt(values) for one in z_scores
+    )

@@ -1,10 +1,10 @@
-"""Decisions that a score drove. As context for that score, they would explain its gap away."""
+"""Detect decisions that follow from a score. As context for that score, they would explain its gap away."""
 
 import numpy as np
 
 from fairaudit.core.arrays import Ints
 from fairaudit.core.folding import fold
-from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut
+from fairaudit.models.separation import NEAR_PERFECT_ACCURACY, best_cutoff_accuracy
 from fairaudit.spec.question import Question
 from fairaudit.spec.reading import Kind
 from fairaudit.tables import hints
@@ -12,11 +12,15 @@ from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 
 _MOST_VALUES = 6  # of a decision
-_GOES_WITH = 0.62  # the balanced accuracy that is enough, for a column that is called a decision
+_MIN_ACCURACY_IF_NAMED = 0.62  # the balanced accuracy that is enough, for a column that is called a decision
 
 
 def is_score(columns: Columns, question: Question) -> bool:
-    """Whether the outcome is a number and no money. A grade follows from pay as closely, and is a reason for it."""
+    """Return whether the outcome is a numeric score rather than money.
+
+    Money is excluded because a pay grade follows pay just as closely as a decision follows a score, yet is a reason for
+    the pay.
+    """
     column = columns[question.outcome]
     if (question.cutoff is None and question.better is None) or column.kind != Kind.NUMBER or question.per:
         return False
@@ -25,15 +29,19 @@ def is_score(columns: Columns, question: Question) -> bool:
 
 
 def follows_score(column: Column, score: Column, rows: Ints, has_pass_mark: bool) -> bool:
-    """Whether each value is a band of the score; or one is never given at one end; or it is called a decision."""
+    """Return whether a column looks like a decision made from the score.
+
+    It does if each value is a band of the score, if one value never occurs at one end of it, or if the column is named
+    like a decision and goes with the score.
+    """
     if not 1 <= column.levels <= _MOST_VALUES:
         return False
     scores, codes = score.values()[rows], column.codes[rows]
     scores, codes = scores[np.isfinite(scores)], codes[np.isfinite(scores)]
     present = sorted(np.unique(codes), key=lambda code: scores[codes == code].mean())
-    cuts = [accuracy_of_cut(scores, np.isin(codes, present[:end])) for end in range(1, len(present))]
+    cuts = [best_cutoff_accuracy(scores, np.isin(codes, present[:end])) for end in range(1, len(present))]
     called = hints.names_a_decision(column.name) or not hints.DECISIONS.isdisjoint(map(fold, column.words))
-    if not cuts or min(cuts) >= GIVEAWAY or (called and max(cuts) >= _GOES_WITH):
+    if not cuts or min(cuts) >= NEAR_PERFECT_ACCURACY or (called and max(cuts) >= _MIN_ACCURACY_IF_NAMED):
         return bool(cuts)
     if len(present) > 2 or not (has_pass_mark or hints.names_a_score(score.name)):
         return False

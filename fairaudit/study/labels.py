@@ -10,28 +10,28 @@ from fairaudit.spec.declaration import JOINER
 _MOST_NAMED = 5  # categories, in the label of a class
 
 
-class Band(Label):
-    """A range of a column's numbers or dates."""
+class BandLabel(Label):
+    """The label of a range of a column's numbers or dates, such as “under 40”."""
 
     onward_from: Words | None  # where it starts, if it has no end
 
     @staticmethod
-    def called(words: Words, onward_from: Words | None = None) -> "Band":
-        """Return the band that these words are in English."""
-        band = Band(words)
+    def called(words: Words, onward_from: Words | None = None) -> "BandLabel":
+        """Return a band label whose text is the English of these words."""
+        band = BandLabel(words)
         band._words, band.onward_from = words, onward_from
         return band
 
 
 class CategoryLabel(Compound):
-    """The values of a category, as in “Female × Black”."""
+    """The label of a category, made of its values, as in “Female × Black”."""
 
     conditions: Mapping[str, str]
     is_qualified: bool  # whether each value is written with its column
 
     @staticmethod
     def meeting(conditions: Mapping[str, str], is_qualified: bool = False) -> "CategoryLabel":
-        """Return the label of those who have these values, by column."""
+        """Return the label of the people who have these values, which are keyed by column."""
         label = CategoryLabel(JOINER.join(map("=".join, conditions.items()) if is_qualified else conditions.values()))
         label.conditions, label.is_qualified = conditions, is_qualified
         return label
@@ -44,29 +44,29 @@ class CategoryLabel(Compound):
         return parts[0] if len(parts) == 1 else separated(JOINER, parts)
 
 
-class Pooled(Compound):
-    """A class of several categories: any of its `parts`, or else everybody but them."""
+class PooledLabel(Compound):
+    """The label of a class of several categories: any of its `parts`, or else everybody outside them."""
 
     parts: Sequence[str]
     is_the_rest: bool
 
     @staticmethod
-    def any_of(parts: Sequence[str]) -> "Pooled":
+    def any_of(parts: Sequence[str]) -> "PooledLabel":
         """Return the label of these categories together."""
         named = [value_of(part) for part in parts[:_MOST_NAMED]]
         if (more := len(parts) - _MOST_NAMED) > 0:
             named.append(say_count("{count} more", "{count} more", more))
         words = reduce(lambda some, other: say("{some} or {other}", some=some, other=other), named)
-        return Pooled._made(words, parts, is_the_rest=False)
+        return PooledLabel._made(words, parts, is_the_rest=False)
 
     @staticmethod
-    def all_but(part: str) -> "Pooled":
+    def all_but(part: str) -> "PooledLabel":
         """Return the label of everybody outside one category."""
-        return Pooled._made(say("not {category}", category=part), [part], is_the_rest=True)
+        return PooledLabel._made(say("not {category}", category=part), [part], is_the_rest=True)
 
     @staticmethod
-    def _made(words: Words, parts: Sequence[str], is_the_rest: bool) -> "Pooled":
-        label = Pooled(words)
+    def _made(words: Words, parts: Sequence[str], is_the_rest: bool) -> "PooledLabel":
+        label = PooledLabel(words)
         label._words, label.parts, label.is_the_rest = words, parts, is_the_rest
         return label
 
@@ -89,7 +89,7 @@ class Condition(Words):
 
 
 class GroupLabel(Compound):
-    """The conditions of a group, as in “sex = F and site = North”."""
+    """The label of a subgroup, made of its conditions, as in “sex = F and site = North”."""
 
     conditions: Mapping[str, str]
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Ints, Rows, joint_rank, ranks_of
+from fairaudit.core.arrays import Bools, Ints, Rows, dense_ranks, joint_rank
 from fairaudit.core.cell import OUTCOME, About, Cell
-from fairaudit.core.compact import Coded, LongLived, narrow, slim, taken
+from fairaudit.core.compact import CodedArray, LongLived, compact_array, narrow_codes, take_rows
 from fairaudit.core.folding import fold
 from fairaudit.core.notes import Code, Note
 from fairaudit.models.features import Features
@@ -20,9 +20,9 @@ from fairaudit.study.coarsen import Variable, coarsen
 from fairaudit.study.codes import could_be_codes
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
-from fairaudit.study.population import Population, sort_people
+from fairaudit.study.population import Population, build_population
 from fairaudit.study.recipe import Recipe
-from fairaudit.study.screen import Leak, leak
+from fairaudit.study.screen import Leak, detect_leak
 from fairaudit.tables import hints
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.column import Column
@@ -31,7 +31,7 @@ from fairaudit.tables.meaning.columns import Columns
 
 @dataclass(frozen=True, eq=False)
 class Study(LongLived):
-    """Every array has one value per entry of the design."""
+    """The compared people as arrays, ready for the methods. Every array has one value per entry of the design."""
 
     long_arrays = ("rows", "outcome.values", "protected", "cell")
 
@@ -56,99 +56,102 @@ class Study(LongLived):
 
     @property
     def columns(self) -> Columns:
-        """The whole table, unfiltered."""
+        """Return the columns of the whole, unfiltered table."""
         return self.population.unfiltered
 
     @property
     def size(self) -> int:
-        """How many people are compared."""
+        """Return the number of people who are compared."""
         return self.design.people()
 
     @property
     def positions(self) -> Ints:
-        """Each entry's row in the whole table."""
+        """Return each entry's row position in the whole, unfiltered table."""
         return self.rows if self.population.columns is self.columns else self.population.positions[self.rows]
 
     @cached_property
     def scored_rows(self) -> tuple[Ints, Ints]:
-        """The protected rows' positions in the table, and for each the place of one of its entries among the scores."""
+        """Return the protected rows' table positions, each with the index of one of its entries among the scores."""
         positions, places = np.unique(self.positions[self.protected], return_index=True)
-        return slim(positions), slim(places)
+        return compact_array(positions), compact_array(places)
 
     def by_entry(self, values: Ints) -> Ints:
-        """From one for each compared row."""
+        """Return one value for each entry, given one value for each compared row."""
         of_rows = np.zeros(len(self.population.counts), values.dtype)
         of_rows[self.population.compared] = values
         return of_rows[self.rows]
 
     def label(self, column: str, value: str | None = None) -> str | None:
-        """The user's own name for it, if any. Case and spaces in its key do not matter."""
+        """Return the user's own name for a column or a value, if there is one. Case and spacing do not matter."""
         key = [fold(column)] if value is None else [fold(column), *map(fold, value.split("="))]
         found = (text for name, text in self.labels.items() if list(map(fold, name.split("="))) == key)
         return next(found, "").strip() or None
 
     def within(self, names: Collection[str]) -> "Study":
-        """The same people, with only some of the context."""
+        """Return the study of the same people, with only the named context variables."""
         context = tuple(variable for variable in self.context if variable.name in names)
         return replace(self, context=context, leaks={name: what for name, what in self.leaks.items() if name in names})
 
-    def thinning(self, most: int, seed: int) -> tuple[Ints, Design]:
-        """The entries of about `most` people, if there are more entries than that. A small class is kept whole."""
+    def subsample_entries(self, most: int, seed: int) -> tuple[Ints, Design]:
+        """Return the entries and design of a sample of about `most` people, if there are more.
+
+        A small class is kept whole.
+        """
         if len(self) <= most:
             return np.arange(len(self)), self.design
-        sides, whole = (self.protected, ~self.protected), self.design
-        drawn = [whole.sample(max(2_000, most * whole.people(side) // self.size), seed, side) for side in sides]
-        return whole.of_sample(np.concatenate(drawn))
+        sides, design = (self.protected, ~self.protected), self.design
+        drawn = [design.sample(max(2_000, most * design.people(side) // self.size), seed, side) for side in sides]
+        return design.of_sample(np.concatenate(drawn))
 
-    def thinned(self, most: int, seed: int) -> "Study":
-        return self.of_entries(*self.thinning(most, seed))
+    def subsampled(self, most: int, seed: int) -> "Study":
+        return self.of_entries(*self.subsample_entries(most, seed))
 
     def of_entries(self, rows: Ints, design: Design) -> "Study":
-        """The study of only some entries, under their `design`."""
+        """Return the study of only some entries, under the given `design`."""
         if design is self.design:
             return self
         arrays = {name: getattr(self, name)[rows] for name in ("rows", "outcome", "protected", "cell")}
         return replace(self, design=design, context=tuple(variable[rows] for variable in self.context), **arrays)
 
     def with_answers(self, accepted: Sequence[str], doubtful: Sequence[str]) -> "Study":
-        """No array depends on what the user says of the context."""
+        """Return the study with the user's accepted and doubtful context variables, which change no array."""
         question = replace(self.question, accepted=tuple(accepted), doubtful=tuple(doubtful))
         return replace(self, recipe=replace(self.recipe, question=question))
 
     def summary(self, among: Rows) -> float:
-        """The rate or mean of some entries."""
+        """Return the favourable rate or the mean amount of some entries."""
         return self.outcome.summary(self.design, among)
 
     def behind(self, entries: Rows, quantity: str | None = OUTCOME) -> Cell:
-        """The people behind a figure of some entries."""
+        """Return the people behind a figure about some entries, for disclosure control."""
         return self.population.census.cell(self.rows[entries], self.quantity if quantity == OUTCOME else quantity)
 
     @property
     def quantity(self) -> str:
-        """What its outcome's figures are sums of. To get through one stage is another thing than the outcome."""
+        """Return the name of what this study's figures sum, so disclosure control keeps stages and cut-offs apart."""
         if self.question.ratings:
             return f"a rating of {self.question.cutoff}"
         return OUTCOME if self.question.stage is None else f"reaching {self.question.stage}"
 
     @cached_property
     def about(self) -> About:
-        """The protected class, and the reference class."""
+        """Return the people of the protected class and of the reference class, for disclosure control."""
         return self.behind(self.protected), self.behind(~self.protected)
 
     def members(self, category: Category) -> Bools:
-        """The entries that are in a category."""
+        """Return a mask of the entries that are in a category."""
         covered = np.zeros(len(self.population.classes.sides), bool)
         covered[category.cells] = True
         return covered[self.cell]
 
     def bins(self) -> Ints:
-        """Entries by variables."""
+        """Return a matrix of bin codes, with a row per entry and a column per context variable."""
         return np.array([variable.bins for variable in self.context], np.uint8).reshape(-1, len(self)).T
 
 
 def features_of(context: Sequence[Variable], design: Design) -> Features:
-    """The context, as the models take it."""
-    numbers = [Coded(variable.codes, variable.values) for variable in context if variable.values is not None]
+    """Return the context variables encoded as features for the models."""
+    numbers = [CodedArray(variable.codes, variable.values) for variable in context if variable.values is not None]
     words = [coded for variable in context if (coded := variable.coded_words()).values.any()]
     return Features.build(numbers, words, design.counts)
 
@@ -187,7 +190,7 @@ def _context_notes(population: Population, columns: Sequence[Column], context: S
     return notes
 
 
-def _clipped(column: Column, limits: tuple[float, float]) -> list[Note]:
+def _clipping_notes(column: Column, limits: tuple[float, float]) -> list[Note]:
     low, high = limits
     if not np.isfinite(high):
         return []
@@ -195,56 +198,56 @@ def _clipped(column: Column, limits: tuple[float, float]) -> list[Note]:
 
 
 def _fingerprint(codes: Ints, people: Ints) -> tuple[int, list[float]]:
-    """Orders columns by what they hold, so that their names do not reach the folds."""
+    """Return a sort key from a column's contents, so that renaming columns cannot change the folds."""
     sizes = np.bincount(codes, people)
     return len(sizes), sizes[:1_000].tolist()
 
 
 def prepare_like(recipe: Recipe, dataset: Dataset, question: Question | None = None) -> Study:
-    """Another table, under the same context, kinds, bins, classes and cut-off.
+    """Return the study of another table, under the recipe's context, kinds, bins, classes and cut-off.
 
     Another `question` may name another outcome, or less of the context.
     """
     question = question or recipe.question
     kinds = {name: kind for name, kind in recipe.kinds.items() if name not in question.derived}
     columns = Columns(dataset, replace(question, kinds=kinds | question.kinds))
-    population = sort_people(columns, question, recipe.cutoff, must_vary=False)
+    population = build_population(columns, question, recipe.cutoff, must_vary=False)
     return prepare(population, replace(recipe, question=population.question))
 
 
 def prepare(population: Population, recipe: Recipe | None = None) -> Study:
-    """Without a `recipe`, one is fitted on this table."""
+    """Return the study of a population. Without a `recipe`, one is fitted on this table."""
     recipe = recipe or Recipe.fit(population)
     question, compared = population.question, population.compared
     held_fixed = recipe.kinds.keys() & {*(recipe.question.context or ()), *recipe.question.unit_columns}
     names = sorted(held_fixed, key=lambda name: (fold(name), name))
     columns = [population.columns.read_as(name, recipe.kinds[name]) for name in names]
     # The outcome sorts last, so that new outcomes for the same people leave every other array as it is.
-    keys = [narrow(column.held[compared]) for column in columns]
+    keys = [narrow_codes(column.held[compared]) for column in columns]
     keys = [np.where(codes < 0, codes.max() + 1, codes) for codes in keys]
-    keys.sort(key=lambda codes: _fingerprint(codes, taken(population.counts, compared)))
-    whole = population.design[compared]
+    keys.sort(key=lambda codes: _fingerprint(codes, take_rows(population.counts, compared)))
+    row_design = population.design[compared]
     keys.append(population.classes.cell[compared])
-    if not whole.is_simple:
+    if not row_design.is_simple:
         keys.append(np.unique(population.weights[compared], return_inverse=True)[1])
     if population.cluster is not None:
         keys.append(population.columns[population.cluster].codes[compared] + 1)
-    keys.append(ranks_of(population.outcome.values[compared])[0])
-    if Design.deals(whole.counts):
-        keys.append(whole.counts)
+    keys.append(dense_ranks(population.outcome.values[compared])[0])
+    if Design.needs_grouped_entries(row_design.counts):
+        keys.append(row_design.counts)
     ordered = np.argsort(joint_rank(keys, len(compared)), kind="stable")
-    places, design = Design.of(taken(whole.counts, ordered))
+    places, design = Design.of(take_rows(row_design.counts, ordered))
     del keys
     rows = compared[ordered[places]]
     # Numbered as they first occur, so that the table's order does not reach the folds through rows without a value.
-    clusters = None if whole.clusters is None else pd.factorize(whole.clusters[ordered[places]])[0]
-    design = replace(design.weighing(taken(population.weights, rows)), clusters=clusters)
+    clusters = None if row_design.clusters is None else pd.factorize(row_design.clusters[ordered[places]])[0]
+    design = replace(design.with_person_weights(take_rows(population.weights, rows)), clusters=clusters)
 
     context, leaks, screened = [], {}, population.screened()
     for done, column in enumerate(columns):
         work.report("Preparing the context", done / len(names))
         context.append(coarsen(column, rows, recipe.binnings[column.name]))
-        if question.context is not None and (what := leak(column, screened)):
+        if question.context is not None and (what := detect_leak(column, screened)):
             leaks[column.name] = what
     return Study(
         population=population,
@@ -260,6 +263,6 @@ def prepare(population: Population, recipe: Recipe | None = None) -> Study:
             *population.notes,
             *_design_notes(population, design),
             *_context_notes(population, columns, context),
-            *(note for column in columns for note in _clipped(column, recipe.binnings[column.name].limits)),
+            *(note for column in columns for note in _clipping_notes(column, recipe.binnings[column.name].limits)),
         ),
     )

@@ -14,7 +14,7 @@ from fairaudit.study.coarsen import Binning, fit_binning
 from fairaudit.study.codes import holds_codes
 from fairaudit.study.layouts import layout_of
 from fairaudit.study.population import Population
-from fairaudit.study.screen import Leak, leak, without_variety
+from fairaudit.study.screen import Leak, constant_column_reason, detect_leak
 from fairaudit.tables.meaning.column import Column
 
 _MOST_DATES = 25  # a breakdown by more dates than this is by bins of them
@@ -22,6 +22,8 @@ _MOST_DATES = 25  # a breakdown by more dates than this is by bins of them
 
 @dataclass(frozen=True)
 class Recipe:
+    """The context, kinds, bins and cut-off that were fitted on one table, and can be applied to another."""
+
     question: Question  # with the context and a default reference class spelt out
     cutoff: float | None  # as a number
     kinds: Mapping[str, Kind]  # of the context variables
@@ -58,12 +60,15 @@ class Recipe:
         return Recipe(question, population.cutoff, kinds, binnings, breakdown, excluded)
 
 
-def _unusable(population: Population, name: str) -> Note | None:
-    """Of context that was asked for. A test with a pass mark is what one passage is, and so cannot explain it."""
+def _reason_unusable(population: Population, name: str) -> Note | None:
+    """Return why a requested context column cannot be used, or None if it can.
+
+    A test whose pass mark decides a passage is that passage, and so cannot explain it.
+    """
     column = population.columns[name]
-    if reason := population.timing.barred.get(name) or without_variety(column, population.compared):
+    if reason := population.timing.barred.get(name) or constant_column_reason(column, population.compared):
         return reason
-    is_the_test = population.question.stage is not None and leak(column, population.screened()) == Leak.OUTCOME
+    is_the_test = population.question.stage is not None and detect_leak(column, population.screened()) == Leak.OUTCOME
     return Code.FIXES_OUTCOME() if is_the_test else None
 
 
@@ -73,7 +78,7 @@ def _choose_context(population: Population) -> tuple[list[str], dict[str, Note]]
         excluded = population.unfit | population.too_many
     else:
         asked = tuple(dict.fromkeys([*asked, *population.timing.named]))
-        reasons = {name: _unusable(population, name) for name in asked[: 2 * MAX_CONTEXT]}
+        reasons = {name: _reason_unusable(population, name) for name in asked[: 2 * MAX_CONTEXT]}
         excluded = {name: reason for name, reason in reasons.items() if reason}
     names = [name for name in (population.candidates if asked is None else asked) if name not in excluded]
     if len(names) + len(population.question.sensitive) - 1 > MAX_CONTEXT:

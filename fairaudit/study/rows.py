@@ -15,13 +15,13 @@ from fairaudit.spec.reading import Kind
 from fairaudit.study.amounts import read_amount
 from fairaudit.study.coarsen import check_cut
 from fairaudit.study.outcome import Decision, Outcome
-from fairaudit.study.persons import standing_rows
+from fairaudit.study.persons import representative_rows
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import BLANK, Column
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.meaning.dates import date_text
 
-_PASSES = {
+_COMPARISON_OF_DIRECTION = {
     Direction.AT_LEAST: np.greater_equal,
     Direction.ABOVE: np.greater,
     Direction.AT_MOST: np.less_equal,
@@ -30,11 +30,11 @@ _PASSES = {
 
 
 def years(column: Column) -> Ints:
-    """The year of each distinct date."""
+    """Return the year of each distinct date in a column."""
     return np.array([int(date_text(days)[:4]) for days in column.numbers])
 
 
-def _matching(column: Column, value: str) -> Bools:
+def _rows_matching(column: Column, value: str) -> Bools:
     if value == BLANK:
         return column.codes < 0
     if column.kind == Kind.DATE and value.isdecimal() and int(value) in years(column):
@@ -43,7 +43,7 @@ def _matching(column: Column, value: str) -> Bools:
 
 
 def filtered_rows(columns: Columns, question: Question) -> Ints:
-    """The positions of the rows that pass the filter."""
+    """Return the positions of the rows that pass the question's filter."""
     keep = np.ones(len(columns.table), bool)
     for name, values in question.where.items():
         if not values:
@@ -52,7 +52,7 @@ def filtered_rows(columns: Columns, question: Question) -> Ints:
                     "The filter on “{name}” names no value. Choose the values to keep, or remove the filter.", name=name
                 )
             )
-        keep &= np.any([_matching(columns.usable(name), value) for value in values], axis=0)
+        keep &= np.any([_rows_matching(columns.usable(name), value) for value in values], axis=0)
     if not keep.any():
         raise InputError(
             say("No row passes the filters on {where} together. Widen or remove one.", where=quoted(question.where))
@@ -61,7 +61,10 @@ def filtered_rows(columns: Columns, question: Question) -> Ints:
 
 
 def unwanted_rows(columns: Columns, question: Question) -> dict[Note, Bools]:
-    """The rows that the user has said are no decisions. A value that this table lacks touches none."""
+    """Return masks of the rows that the user says are not decisions, by reason.
+
+    A value that the table lacks is ignored.
+    """
     found = {}
     for name, values in question.leave_out_rows.items():
         codes = [-1 if value == BLANK else columns[name].find(value) for value in values]
@@ -71,7 +74,7 @@ def unwanted_rows(columns: Columns, question: Question) -> dict[Note, Bools]:
 
 
 def people_in(columns: Columns, question: Question, rows: Bools) -> int:
-    """Of rows that are not audited, so a count that cannot be read is taken as one person."""
+    """Return the head count of some rows that are not audited, taking an unreadable count as one person."""
     if question.count is None:
         return int(rows.sum())
     counts = columns[question.count].values()[rows]
@@ -79,7 +82,7 @@ def people_in(columns: Columns, question: Question, rows: Bools) -> int:
 
 
 def people_per_row(columns: Columns, question: Question, row_numbers: Ints) -> Ints:
-    """From the count column, or else 1."""
+    """Return how many people each row stands for: the count column's value, or else 1."""
     if question.count is None:
         return ones(len(columns.table), np.int64)
     column = columns.usable(question.count)
@@ -128,14 +131,14 @@ def _cutoff(column: Column, typed: str, counts: Ints) -> float:
 def read_outcome(
     columns: Columns, question: Question, counts: Ints, cutoff: float | None
 ) -> tuple[Outcome, dict[Note, Bools], float | None]:
-    """Per table row: its outcome, and the reasons for leaving it out. Also the cut-off, as a number."""
+    """Return each table row's outcome, masks of the rows to leave out by reason, and the cut-off as a number."""
     column = columns.usable(question.outcome)
     skipped, is_skipped = column.codes_of(question.leave_out), column.holding(question.leave_out)
     left_out = {Code.NO_OUTCOME(column=column.name): (column.codes < 0) & (not question.blank_unfavourable)}
     if skipped:
         left_out[Code.OUTCOME_LEFT_OUT(column=column.name, values=map(column.label, skipped))] = is_skipped
     if question.per_person:
-        further = standing_rows(columns, question) != np.arange(len(counts))
+        further = representative_rows(columns, question) != np.arange(len(counts))
         left_out = {why: rows & ~further for why, rows in left_out.items()} | {Code.SAME_PERSON(): further}
     if question.better is not None:
         return *read_amount(columns, question, counts, left_out), None
@@ -161,7 +164,7 @@ def read_outcome(
     if question.cutoff != MEDIAN:
         inclusive = direction in (Direction.AT_LEAST, Direction.BELOW)
         check_cut(column, cutoff, lambda edge: {"cutoff": edge}, inclusive)
-    return Decision(_PASSES[direction](column.values(), cutoff)), left_out, cutoff
+    return Decision(_COMPARISON_OF_DIRECTION[direction](column.values(), cutoff)), left_out, cutoff
 
 
 def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> list[Note]:
@@ -179,7 +182,7 @@ def outcome_notes(column: Column, question: Question, unfavourable: Ints) -> lis
 
 
 def read_truth(columns: Columns, question: Question) -> Ints | None:
-    """Per table row: 1 if the true outcome was favourable, 0 if not, -1 if it is not known."""
+    """Return each table row's true outcome: 1 if it was favourable, 0 if not, and -1 if it is not known."""
     if question.truth is None:
         return None
     column = columns.usable(question.truth)

@@ -8,35 +8,35 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, one_row_each
-from fairaudit.core.compact import is_ones, narrow
+from fairaudit.core.arrays import Bools, Floats, Ints, joint_rank, row_of_each_rank
+from fairaudit.core.compact import is_ones, narrow_codes
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_LETTERS
 from fairaudit.core.notes import Code, Note
-from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut, accuracy_of_values
+from fairaudit.models.separation import NEAR_PERFECT_ACCURACY, best_cutoff_accuracy, leave_one_out_accuracy
 from fairaudit.spec.reading import Kind
 from fairaudit.study.design import Design
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 
-WIDE_DEFAULT = 20  # context variables, where a table has more fit columns than the limit
+WIDE_TABLE_CONTEXT_SIZE = 20  # context variables, where a table has more fit columns than the limit
 _MOST_PEOPLE = 100_000  # on whom a column is tested for giving something away
 
 _MOST_STEPS = 30  # a column with more numbers is no scale of grades
-_RESTATES = 0.999  # the rank correlation from which a column is the amount in another form
+_RESTATEMENT_CORRELATION = 0.999  # the rank correlation from which a column is the amount in another form
 
 
 class Leak(StrEnum):
-    """What a column gives away."""
+    """What a column predicts almost perfectly: the class or the outcome."""
 
     CLASS = "class"
     OUTCOME = "outcome"
 
 
 @dataclass(frozen=True, eq=False)
-class Screened:
-    """The compared rows of a table, and for each its people, outcome and class."""
+class ScreeningSample:
+    """The compared rows with their head counts, outcomes and classes, for checking possible context columns."""
 
     rows: Ints
     counts: Ints
@@ -45,25 +45,26 @@ class Screened:
     clusters: Ints | None = None
     amounts: Floats | None = None  # where the outcome is one; `favourable` is then its better half
 
-    def independent_for(self, column: Column) -> "Screened":
-        """If the column and the class belong to the cluster, as a person's income does, then one row for each.
+    def independent_for(self, column: Column) -> "ScreeningSample":
+        """Return one row per cluster if the column and the class are constant within clusters, as a person's income is.
 
-        Else a value would seem to give away the class only because the same person has it again.
+        Otherwise a value would seem to give away the class only because the same person has it again.
         """
         if self.clusters is None:
             return self
         cluster = np.unique(self.clusters, return_inverse=True)[1]
         triple = joint_rank([cluster, column.codes[self.rows] + 1, self.protected.astype(int)], len(cluster))
-        first = one_row_each(triple)
+        first = row_of_each_rank(triple)
         sizes, kinds = np.bincount(cluster), np.bincount(cluster[first])
         if sizes[kinds > 1].sum() > sizes[sizes > 1].sum() / 4:  # they often change within a cluster
             return replace(self, clusters=None)
         favoured = np.bincount(triple, self.counts * (2 * self.favourable - 1))
         ones, amounts = np.ones(len(first), np.int64), None if self.amounts is None else self.amounts[first]
-        return Screened(self.rows[first], ones, favoured > 0, self.protected[first], amounts=amounts)
+        return ScreeningSample(self.rows[first], ones, favoured > 0, self.protected[first], amounts=amounts)
 
 
-def without_variety(column: Column, rows: Ints) -> Note | None:
+def constant_column_reason(column: Column, rows: Ints) -> Note | None:
+    """Return a note if a column is empty or constant in these rows, and otherwise None."""
     codes = column.codes[rows]
     if codes.min() != codes.max():
         return None
@@ -71,7 +72,7 @@ def without_variety(column: Column, rows: Ints) -> Note | None:
 
 
 def is_identifier(column: Column, rows: Ints) -> bool:
-    """Whether most rows have a value of their own, which is no measurement."""
+    """Return whether a column looks like an ID: most rows have a value of their own, which is not a measurement."""
     counts = np.bincount(column.held[rows] + 1)[1:]
     filled, distinct = counts.sum(), np.count_nonzero(counts)
     if hints.names_a_key(column.name) and distinct > filled / 5 and distinct > 10:
@@ -84,19 +85,25 @@ def is_identifier(column: Column, rows: Ints) -> bool:
     return column.kind != Kind.DATE and bool(distinct > max(filled / 2, min(20, len(rows) - 1)))
 
 
-def gives_away(column: Column, rows: Ints, target: Bools) -> bool:
-    """Whether the column's values, a cut-off on them, or its blanks alone predict the target."""
+def predicts_almost_perfectly(column: Column, rows: Ints, target: Bools) -> bool:
+    """Return whether a column's values, a cut-off on them, or its blanks alone predict the target almost perfectly."""
     codes = column.codes[rows]
-    if max(accuracy_of_values(codes + 1, target), accuracy_of_values((codes < 0).astype(int), target)) >= GIVEAWAY:
+    if (
+        max(leave_one_out_accuracy(codes + 1, target), leave_one_out_accuracy((codes < 0).astype(int), target))
+        >= NEAR_PERFECT_ACCURACY
+    ):
         return True
     if not column.ordered:
         return False
     number = (codes >= 0) & (codes < len(column.numbers))
-    return any(accuracy_of_cut(np.where(number, codes, end), target) >= GIVEAWAY for end in {-1, column.levels})
+    return any(
+        best_cutoff_accuracy(np.where(number, codes, end), target) >= NEAR_PERFECT_ACCURACY
+        for end in {-1, column.levels}
+    )
 
 
 def rank_correlation(numbers: Floats, amounts: Floats) -> float:
-    """The size of their rank correlation; 0 unless the numbers are many and mostly known, as amounts are."""
+    """Return the absolute Spearman correlation, or 0 unless the numbers are many and mostly known, as amounts are."""
     known = np.isfinite(numbers)
     if known.mean() < 0.9 or len(np.unique(numbers[known])) <= _MOST_STEPS or not np.ptp(amounts[known]):
         return 0.0
@@ -107,35 +114,37 @@ def holds_pay(column: Column) -> bool:
     return column.kind == Kind.NUMBER and len(column.numbers) > 2 and hints.names_pay(column.name)
 
 
-def leak(column: Column, among: Screened) -> Leak | None:
-    """Which of the class and the outcome the column gives away, if either."""
+def detect_leak(column: Column, among: ScreeningSample) -> Leak | None:
+    """Return whether the column gives away the class or the outcome, or None if it gives away neither."""
     among = among.independent_for(column)
     rows, favourable, protected = among.rows, among.favourable, among.protected
     sampled = among.counts.sum() > _MOST_PEOPLE  # then who is drawn must not depend on the order of the rows
-    kinds = narrow(4 * (column.held[rows] + 1) + 2 * protected + favourable)
+    kinds = narrow_codes(4 * (column.held[rows] + 1) + 2 * protected + favourable)
     order = np.argsort(kinds, kind="stable") if sampled else np.arange(len(rows))
     design = Design.single(len(rows)) if is_ones(among.counts) else Design(among.counts, among.counts.astype(float))
     some = design.sample(_MOST_PEOPLE, 0, order)
-    if gives_away(column, rows[some], protected[some]):
+    if predicts_almost_perfectly(column, rows[some], protected[some]):
         return Leak.CLASS
     if among.amounts is not None:
-        return Leak.OUTCOME if rank_correlation(column.values()[rows], among.amounts) >= _RESTATES else None
-    return Leak.OUTCOME if gives_away(column, rows[some], favourable[some]) else None
+        return (
+            Leak.OUTCOME if rank_correlation(column.values()[rows], among.amounts) >= _RESTATEMENT_CORRELATION else None
+        )
+    return Leak.OUTCOME if predicts_almost_perfectly(column, rows[some], favourable[some]) else None
 
 
 def _has_common_values(column: Column, rows: Ints) -> bool:
-    """As job titles do: many are one person's, but a good part of the people share theirs with several others."""
+    """Return whether at least a fifth of the rows share their text value with several others, as job titles do."""
     sizes = np.bincount(column.codes[rows] + 1)[1:]
     return bool(len(column.words) and sizes[sizes >= 5].sum() >= len(rows) / 5)
 
 
-def _unfit(column: Column, among: Screened) -> Note | None:
-    if reason := without_variety(column, among.rows):
+def _reason_unfit(column: Column, among: ScreeningSample) -> Note | None:
+    if reason := constant_column_reason(column, among.rows):
         return reason
     if column.longest > MAX_LETTERS:
         return Code.FREE_TEXT()
     among = among.independent_for(column)
-    if what := leak(column, among):
+    if what := detect_leak(column, among):
         return Code.GIVES_AWAY_CLASS() if what == Leak.CLASS else Code.FIXES_OUTCOME()
     # In an aggregated file a few rows stand for many people, and most of their values may well differ.
     if is_identifier(column, among.rows) and among.counts.mean() < 2 and not _has_common_values(column, among.rows):
@@ -146,12 +155,12 @@ def _unfit(column: Column, among: Screened) -> Note | None:
     return None
 
 
-def unfit_columns(columns: Columns, names: Sequence[str], among: Screened) -> dict[str, Note]:
-    """The reason for each of `names` that should not be context by default."""
+def unfit_columns(columns: Columns, names: Sequence[str], among: ScreeningSample) -> dict[str, Note]:
+    """Return the reason for each of the named columns that should not be context by default."""
     reasons, rows = {}, among.rows
     for done, name in enumerate(names):
         work.report("Looking over the columns", done / len(names))
-        if reason := _unfit(columns[name], among):
+        if reason := _reason_unfit(columns[name], among):
             reasons[name] = reason
     first_of_its_shape: dict[bytes, list[str]] = {}
     for name in sorted(set(names) - set(reasons), key=lambda name: (not columns[name].ordered, fold(name), name)):
@@ -170,8 +179,8 @@ def unfit_columns(columns: Columns, names: Sequence[str], among: Screened) -> di
     return reasons
 
 
-def by_association(columns: Columns, names: Sequence[str], among: Screened) -> list[str]:
-    """Those first that go most with the outcome, and with the class too: leaving one of them out would leave a gap."""
+def sorted_by_association(columns: Columns, names: Sequence[str], among: ScreeningSample) -> list[str]:
+    """Return the columns sorted by association with both outcome and class, strongest confounders first."""
 
     def strength(name: str) -> float:
         column = columns[name]

@@ -1,4 +1,4 @@
-"""The shares of a population, against which a table of only the chosen is set."""
+"""The shares of a population, for comparison with a table that holds only the people who were chosen."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.numbers import read_numbers
 
 OTHERS = Label.of(say("(any other)"))  # all the categories that have no share of their own
-_NONE = 1e-12
+_MIN_SHARE = 1e-12
 _ROUNDING = 0.011  # by which published shares may miss 100%
 
 
@@ -26,7 +26,7 @@ def split_key(key: str) -> tuple[str | None, str]:
     return (unit.strip(), category.strip()) if equals and unit.strip("<> ") else (None, key.strip())
 
 
-def _number(text: str) -> float:
+def _parse_share(text: str) -> float:
     number = float(read_numbers(pd.Series([text.strip().removesuffix("%").strip()], dtype="str")).values(".")[0])
     if not 0 <= number < np.inf:
         raise InputError(say("A share must be a plain number, such as 0.154 or 15.4%, and not “{text}”.", text=text))
@@ -34,14 +34,17 @@ def _number(text: str) -> float:
 
 
 def _as_fractions(typed: Mapping[str, str]) -> dict[str, float]:
-    """Return them from 0 to 1. They may be typed as that, in percent, or as the head counts of all categories."""
-    numbers = {category: _number(text) for category, text in typed.items()}
+    """Return shares as fractions from 0 to 1.
+
+    They may be typed as fractions, percentages or all categories' head counts.
+    """
+    numbers = {category: _parse_share(text) for category, text in typed.items()}
     total, are_percent = sum(numbers.values()), any("%" in text for text in typed.values())
     are_whole = all(number % 1 == 0 for number in numbers.values())
     if not are_percent and total <= 1 + _ROUNDING:
-        whole = 1.0
+        denominator = 1.0
     elif total <= 100 * (1 + _ROUNDING) and (are_percent or max(numbers.values()) > 1):
-        whole = 100.0
+        denominator = 100.0
         if not are_percent and are_whole and len(numbers) > 1 and total < 100 * (1 - _ROUNDING):
             raise InputError(
                 say(
@@ -50,13 +53,13 @@ def _as_fractions(typed: Mapping[str, str]) -> dict[str, float]:
                 )
             )
     elif are_whole and len(numbers) > 1 and not are_percent and total > 150:
-        whole = total
+        denominator = total
     else:
         raise InputError(say("The shares of {values} add up to more than 100%.", values=quoted(numbers)))
-    whole = total if abs(total / whole - 1) <= _ROUNDING and len(numbers) > 1 else whole
-    if not all(0 < number < whole for number in numbers.values()):
+    denominator = total if abs(total / denominator - 1) <= _ROUNDING and len(numbers) > 1 else denominator
+    if not all(0 < number < denominator for number in numbers.values()):
         raise InputError(say("Each share must be above 0% and under 100%."))
-    return {category: number / whole for category, number in numbers.items()}
+    return {category: number / denominator for category, number in numbers.items()}
 
 
 def _check_categories(trait: Attribute, held: Ints, shares: Mapping[str, float]) -> None:
@@ -75,8 +78,8 @@ def _check_categories(trait: Attribute, held: Ints, shares: Mapping[str, float])
         )
 
 
-def _by_unit(columns: Columns, question: Question, trait: Attribute) -> dict[int | None, dict[str, float]]:
-    """Return the shares by the code of their unit, with those that hold everywhere else under None."""
+def _shares_by_unit(columns: Columns, question: Question, trait: Attribute) -> dict[int | None, dict[str, float]]:
+    """Return the population shares by unit code, with the shares for all other units under None."""
     typed = defaultdict[str | None, dict[str, str]](dict)
     spellings: dict[str, str] = {}
     for key, share in question.population.items():
@@ -98,7 +101,7 @@ def _by_unit(columns: Columns, question: Question, trait: Attribute) -> dict[int
 
 def read_shares(columns: Columns, question: Question, trait: Attribute, rows: Ints) -> dict[str, Floats]:
     """Return for each category its share of the population that each row's people were chosen from."""
-    by_unit = _by_unit(columns, question, trait)
+    by_unit = _shares_by_unit(columns, question, trait)
     units = np.zeros(len(columns.table), np.int64) if question.by is None else columns[question.by].codes
     found: dict[str, Floats] = {category: np.zeros(len(units)) for shares in by_unit.values() for category in shares}
     for unit in np.unique(units[rows]).tolist():
@@ -116,4 +119,4 @@ def read_shares(columns: Columns, question: Question, trait: Attribute, rows: In
         for category, share in shares.items():
             found[category][units == unit] = share
     rest = 1 - np.sum(list(found.values()), axis=0)
-    return found | {OTHERS: np.maximum(rest, _NONE)} if rest[rows].max() > _ROUNDING else found
+    return found | {OTHERS: np.maximum(rest, _MIN_SHARE)} if rest[rows].max() > _ROUNDING else found

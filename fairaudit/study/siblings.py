@@ -10,32 +10,34 @@ from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 
-_COINCIDING = 0.1  # of what chance would give, for two ticks to exclude each other
+_MAX_OVERLAP_RATIO = 0.1  # of what chance would give, for two ticks to exclude each other
 
 
-def ticks(column: Column) -> Bools | None:
-    """The rows that are marked, in a column of 0 and 1, of yes and no, or of ticks. None for any other."""
+def ticked_rows(column: Column) -> Bools | None:
+    """Return a mask of the marked rows in a column of 0 and 1, yes and no, or ticks; or None for any other column."""
     labels = [fold(column.label(code)) for code in range(min(column.levels, 3))]
     marks = [code for code, label in enumerate(labels) if label in hints.YES]
     is_binary = len(marks) == 1 and (column.is_tick_box or (len(labels) == 2 and labels[1 - marks[0]] in hints.NO))
     return column.codes == marks[0] if is_binary else None
 
 
-def _exclusive(one: Bools, other: Bools) -> bool:
+def _are_mutually_exclusive(one: Bools, other: Bools) -> bool:
     by_chance = one.mean() * other.sum()
-    return bool(by_chance >= 3 and np.count_nonzero(one & other) <= _COINCIDING * by_chance)
+    return bool(by_chance >= 3 and np.count_nonzero(one & other) <= _MAX_OVERLAP_RATIO * by_chance)
 
 
-def siblings(columns: Columns, name: str, among: Sequence[str], named: Collection[str]) -> tuple[str, ...]:
-    """The columns that make one trait with this one, as a tick for each race does: they hardly ever coincide.
+def sibling_tick_columns(columns: Columns, name: str, among: Sequence[str], named: Collection[str]) -> tuple[str, ...]:
+    """Return the mutually exclusive tick-box columns that form one trait with this one, such as a column for each race.
 
-    One that was not `named` must be called like a race, or be one of three or more that cover nearly everyone.
+    A column that was not `named` must be called like a race, or be one of three or more that cover nearly everyone.
     """
-    if (own := ticks(columns[name])) is None:
+    if (own := ticked_rows(columns[name])) is None:
         return (name,)
     family = {name: own}
     for other in (other for other in among if other != name and columns[other].levels <= 2):
-        if (theirs := ticks(columns[other])) is not None and _exclusive(np.any(list(family.values()), axis=0), theirs):
+        if (theirs := ticked_rows(columns[other])) is not None and _are_mutually_exclusive(
+            np.any(list(family.values()), axis=0), theirs
+        ):
             family[other] = theirs
-    whole = len(family) >= 3 and np.any(list(family.values()), axis=0).mean() >= 0.95
-    return tuple(one for one in family if whole or one in named or hints.RACES.search(fold(one)))
+    covers_everyone = len(family) >= 3 and np.any(list(family.values()), axis=0).mean() >= 0.95
+    return tuple(one for one in family if covers_everyone or one in named or hints.RACES.search(fold(one)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairaudit.core.arrays import Bools, Ints, joint_rank, one_row_each
+from fairaudit.core.arrays import Bools, Ints, joint_rank, row_of_each_rank
 from fairaudit.core.errors import InputError
 from fairaudit.core.folding import fold
 from fairaudit.core.limits import MAX_STAGES
@@ -19,17 +19,17 @@ from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 
-SLIPS = 0.02  # the share of records that may be wrong without changing what a column is
+MAX_ERROR_SHARE = 0.02  # the share of records that may be wrong without changing what a column is
 
 
 def blanks(column: Column) -> Bools:
-    """With marks such as n/a, which exports put under the stages that somebody never reached."""
+    """Return a mask of blank cells, counting marks such as n/a, which exports put under stages never reached."""
     return (column.codes < 0) | column.holding([word for word in column.words[:50] if fold(word) in hints.NO_VALUE])
 
 
 @dataclass(frozen=True, eq=False)
-class _Marks:
-    """What one column says of each row. At most one of these is true."""
+class _StageMarks:
+    """Masks of the rows that one column shows as passed, undecided or blank. At most one is true for any row."""
 
     passed: Bools
     undecided: Bools
@@ -40,8 +40,8 @@ class _Marks:
         return ~(self.passed | self.undecided | self.blank)
 
     @staticmethod
-    def of(column: Column, values: Sequence[str], question: Question) -> "_Marks":
-        """Without `values`, a date or a plain yes passes."""
+    def of(column: Column, values: Sequence[str], question: Question) -> "_StageMarks":
+        """Return a column's marks, where `values` pass. Without `values`, any date or a plain yes passes."""
         if not values and column.kind == Kind.DATE:
             passed = np.isfinite(column.values())
         elif values := values or [v for v in column.commonest(20) if fold(v) in hints.YES | hints.GOOD]:
@@ -55,22 +55,22 @@ class _Marks:
                 )
             )
         blank = blanks(column) & ~passed
-        return _Marks(passed, column.holding(question.leave_out) & ~blank & ~passed, blank)
+        return _StageMarks(passed, column.holding(question.leave_out) & ~blank & ~passed, blank)
 
 
-def _one_row_each(names: Sequence[str], columns: Sequence[str], reached: Ints, waiting: Bools) -> Progress:
+def _progress_by_row(names: Sequence[str], columns: Sequence[str], reached: Ints, waiting: Bools) -> Progress:
     rows = np.ones(len(reached), bool)
     return Progress(tuple(names), tuple(columns), reached, waiting, len(names) - 1, rows, ~rows)
 
 
-def _with_outcome(progress: Progress, marks: _Marks, question: Question) -> Progress:
-    """An outcome in a column of its own has the last word. It is one more stage, unless it repeats the last."""
+def _with_outcome(progress: Progress, marks: _StageMarks, question: Question) -> Progress:
+    """Return the progress overruled by a separate outcome column, which adds a stage unless it repeats the last one."""
     last, passed = len(progress.names) - 1, marks.passed
     at_end, values = progress.reached == last, question.favourable
     name = values[0] if len(values) == 1 and fold(values[0]) not in hints.YES else question.outcome
     silent = marks.blank & (question.blank_unfavourable or not marks.refused.any())
     stopped = at_end & (marks.refused | silent)
-    further = bool(stopped.sum() > SLIPS * at_end.sum()) and fold(name) not in map(fold, progress.names)
+    further = bool(stopped.sum() > MAX_ERROR_SHARE * at_end.sum()) and fold(name) not in map(fold, progress.names)
     # A column that is mostly blank before the last stage is not filled in for those who drop out.
     pending = marks.blank & ~silent & (at_end | (marks.blank[~at_end].sum() < (~at_end).sum() / 2))
     odd, contradicts = (passed & ~at_end) | (stopped & (not further)), Code.CONTRADICTS_ITSELF()
@@ -84,8 +84,11 @@ def _with_outcome(progress: Progress, marks: _Marks, question: Question) -> Prog
     )
 
 
-def _waiting_before(stage: _Marks, later: Sequence[_Marks], stopped: Bools, question: Question) -> Bools:
-    """Of those who `stopped` just before a stage. A blank is pending where refusals are written out."""
+def _waiting_before(stage: _StageMarks, later: Sequence[_StageMarks], stopped: Bools, question: Question) -> Bools:
+    """Return which of the rows that `stopped` just before a stage are pending or withdrawn.
+
+    A blank counts as pending where refusals are written out.
+    """
     refused, left = stopped & stage.refused, np.any([one.undecided for one in (stage, *later)], axis=0)
     if (left & refused).sum() > refused.sum() / 2:  # then it only fills the cells after a refusal
         left &= ~refused
@@ -93,12 +96,12 @@ def _waiting_before(stage: _Marks, later: Sequence[_Marks], stopped: Bools, ques
     return stopped & (left | (stage.blank & spelt_out))
 
 
-def _of_columns(columns: Columns, question: Question) -> Progress:
+def _progress_from_columns(columns: Columns, question: Question) -> Progress:
     stages = {columns.resolve(name): values for name, values in (question.stages or {}).items()}
     if question.outcome in stages:
         stages[question.outcome] = question.favourable or stages[question.outcome]
-    marks = [_Marks.of(columns.usable(name), values, question) for name, values in stages.items()]
-    opens = marks[0].passed.mean() >= 1 - SLIPS and not marks[0].refused.any()
+    marks = [_StageMarks.of(columns.usable(name), values, question) for name, values in stages.items()]
+    opens = marks[0].passed.mean() >= 1 - MAX_ERROR_SHARE and not marks[0].refused.any()
     names, steps = ([*stages], marks[1:]) if opens else ([EVERYONE, *stages], marks)
     reached = np.zeros(len(columns.table), np.int64)
     for place, step in enumerate(steps, start=1):
@@ -112,38 +115,41 @@ def _of_columns(columns: Columns, question: Question) -> Progress:
     for days in (columns[name].values() for name in stages if columns[name].kind == Kind.DATE):
         disordered, latest = disordered | (days < latest), np.fmax(latest, days)
     odd = {Code.SKIPS_A_STAGE(): skips, Code.CONTRADICTS_ITSELF(): contradicts, Code.DATES_OUT_OF_ORDER(): disordered}
-    progress = replace(_one_row_each(names, list(stages), reached, waiting), oddities=odd)
+    progress = replace(_progress_by_row(names, list(stages), reached, waiting), oddities=odd)
     if question.outcome in stages:
         return replace(progress, goal=names.index(question.outcome))
     return _with_outcome(progress, _outcome_marks(columns, question), question)
 
 
-def _outcome_marks(columns: Columns, question: Question) -> _Marks:
-    return _Marks.of(columns.usable(question.outcome), question.favourable, question)
+def _outcome_marks(columns: Columns, question: Question) -> _StageMarks:
+    return _StageMarks.of(columns.usable(question.outcome), question.favourable, question)
 
 
 def _stages_seen(ids: Ints, stage: Ints) -> Ints:
-    """Candidates by stages: how many rows."""
+    """Return a matrix of row counts, with a row per candidate and a column per stage."""
     width, staged = max(stage.max(), 0) + 1, stage >= 0
     return np.bincount(ids[staged] * width + stage[staged], minlength=(ids.max() + 1) * width).reshape(-1, width)
 
 
 def candidate_column(columns: Columns, stage: Ints, names: Iterable[str]) -> str | None:
-    """The ID under which whoever has a later stage nearly always has the earlier ones too, and each about once."""
+    """Return the candidate ID column, under which a later stage nearly always comes with each earlier one, once."""
     found = {}
     for column in map(columns.__getitem__, names):
         if (stage == 0).sum() / 3 <= column.levels < len(stage) and column.kind != Kind.DATE:
             seen = _stages_seen(np.unique(cluster_codes(column), return_inverse=True)[1], stage)
             seen = seen[seen.any(axis=1)]
             onward = seen[seen[:, 1:].any(axis=1)] > 0
-            whole, once = (onward[:, :-1] >= onward[:, 1:]).all(axis=1), np.count_nonzero(seen) / max(seen.sum(), 1)
+            is_unbroken, once = (
+                (onward[:, :-1] >= onward[:, 1:]).all(axis=1),
+                np.count_nonzero(seen) / max(seen.sum(), 1),
+            )
             enough = once >= (0.4 if hints.names_a_serial(column.name) or len(seen) >= 300 else 0.9)
-            if len(onward) >= 3 and whole.mean() >= 0.7 and (seen[:, 0] > 0).mean() >= 0.9 and enough:
+            if len(onward) >= 3 and is_unbroken.mean() >= 0.7 and (seen[:, 0] > 0).mean() >= 0.9 and enough:
                 found[column.name] = once
     return max(found, key=found.__getitem__, default=None)
 
 
-def _candidate(columns: Columns, question: Question, stage: Ints) -> str | None:
+def _candidate_id_column(columns: Columns, question: Question, stage: Ints) -> str | None:
     if question.row_per_stage is False or question.count is not None:
         return None
     named = [name for name in (question.id_column, question.cluster) if name]
@@ -153,19 +159,19 @@ def _candidate(columns: Columns, question: Question, stage: Ints) -> str | None:
     return found or (named[0] if question.row_per_stage else None)
 
 
-def _changing(columns: Columns, ids: Ints) -> tuple[str, ...]:
+def _columns_varying_by_stage(columns: Columns, ids: Ints) -> tuple[str, ...]:
     def changes(codes: Ints) -> bool:
         owners = ids[codes >= 0]
-        values = np.bincount(owners[one_row_each(joint_rank([owners, codes[codes >= 0]], len(owners)))])
+        values = np.bincount(owners[row_of_each_rank(joint_rank([owners, codes[codes >= 0]], len(owners)))])
         return bool((values > 1).sum() > (np.bincount(ids) > 1).sum() / 5)
 
     return tuple(name for name in columns.searched if changes(columns[name].codes))
 
 
 def _applications(columns: Columns, candidate: str, stage: Ints) -> Ints:
-    """Each row's candidate. If some start twice, and one column tells their starts apart, then its application."""
+    """Return each row's candidate code, or its application's code if some reapply and a column tells those apart."""
     ids = np.unique(cluster_codes(columns[candidate]), return_inverse=True)[1]
-    if (again := np.count_nonzero(_stages_seen(ids, stage)[:, 0] > 1)) <= SLIPS * ids.max():
+    if (again := np.count_nonzero(_stages_seen(ids, stage)[:, 0] > 1)) <= MAX_ERROR_SHARE * ids.max():
         return ids
     faults = {}
     for name in columns.searched:
@@ -175,8 +181,12 @@ def _applications(columns: Columns, candidate: str, stage: Ints) -> Ints:
     return joint_rank([ids, columns[best].codes + 1], len(ids)) if faults[best] <= again / 2 else ids
 
 
-def _of_rows(columns: Columns, question: Question, rows: Progress, stage: Ints, candidate: str) -> Progress:
-    """`rows` takes each row as a candidate. A row of no stage, such as “Rejected”, tells how it ended."""
+def _progress_from_rows(columns: Columns, question: Question, rows: Progress, stage: Ints, candidate: str) -> Progress:
+    """Return the progress from a table with a row per candidate and stage.
+
+    `rows` is the progress that takes each row as a candidate. A row of no stage, such as “Rejected”, tells how the
+    process ended.
+    """
     ids = _applications(columns, candidate, stage)
     start = rows.span(question.stage)[0] if question.stage else 0  # a passage is told by the row of its own stage
     seen = _stages_seen(ids, stage)
@@ -194,21 +204,23 @@ def _of_rows(columns: Columns, question: Question, rows: Progress, stage: Ints, 
         Code.NO_STAGE(): ~seen.any(axis=1),
     }
     waiting = anywhere(closing & rows.waiting & (columns[rows.columns[0]].codes >= 0))
-    progress = replace(_one_row_each(rows.names, rows.columns, furthest, waiting), goal=rows.goal, oddities=oddities)
+    progress = replace(_progress_by_row(rows.names, rows.columns, furthest, waiting), goal=rows.goal, oddities=oddities)
     if question.outcome not in rows.columns:
         marks = _outcome_marks(columns, question)
         passed, undecided = anywhere(closing & marks.passed), anywhere(closing & marks.undecided)
-        if (anywhere(marks.passed) & ~passed).sum() > SLIPS * len(passed):  # it is each stage's own result
+        if (anywhere(marks.passed) & ~passed).sum() > MAX_ERROR_SHARE * len(passed):  # it is each stage's own result
             oddities[Code.CONTRADICTS_ITSELF()] = anywhere(marks.refused & ~closing)
             oddities[Code.PASSED_AND_STOPPED()] = stopped = passed & (furthest < len(rows.names) - 1)
             passed = passed & ~stopped
         blank = ~anywhere(closing & ~marks.blank)
-        progress = _with_outcome(progress, _Marks(passed, undecided & ~passed, blank), question)
+        progress = _with_outcome(progress, _StageMarks(passed, undecided & ~passed, blank), question)
     counted = first[ids] == np.arange(len(ids))
-    return replace(progress[ids], counted=counted, candidate=candidate, changing=_changing(columns, ids))
+    return replace(
+        progress[ids], counted=counted, candidate=candidate, changing=_columns_varying_by_stage(columns, ids)
+    )
 
 
-def _of_values(columns: Columns, question: Question) -> Progress:
+def _progress_from_values(columns: Columns, question: Question) -> Progress:
     column, stages = columns.usable(question.stage_column or question.outcome), question.stages or {}
     stage, is_outcome = np.full(len(column.codes), -1), column.name == question.outcome
     for place, (name, values) in enumerate(stages.items()):
@@ -227,22 +239,22 @@ def _of_values(columns: Columns, question: Question) -> Progress:
         )
     blank, left_out = blanks(column), column.holding(question.leave_out)
     waiting = left_out | (blank & (is_outcome and not question.blank_unfavourable))
-    progress = _one_row_each(list(stages), [column.name], np.maximum(stage, 0), waiting)
+    progress = _progress_by_row(list(stages), [column.name], np.maximum(stage, 0), waiting)
     if is_outcome and question.favourable and (favoured := stage[column.holds(question.favourable)]).max() >= 0:
         progress = replace(progress, goal=int(favoured[favoured >= 0].min()))
-    if candidate := _candidate(columns, question, stage):
-        return _of_rows(columns, question, progress, stage, candidate)
+    if candidate := _candidate_id_column(columns, question, stage):
+        return _progress_from_rows(columns, question, progress, stage, candidate)
     progress = replace(progress, unplaced=(stage < 0) & ~blank & ~left_out, oddities={Code.NO_STAGE(): stage < 0})
     return progress if is_outcome else _with_outcome(progress, _outcome_marks(columns, question), question)
 
 
 def _with_withdrawals(columns: Columns, question: Question, progress: Progress) -> Progress:
-    """A column of their own, with a date or a yes, that is next to never filled in for those who got through."""
+    """Return the progress with withdrawals marked, from any withdrawal column that is nearly blank for finishers."""
     for name in columns.searched:
         if hints.names_a_withdrawal(name) and name not in (*progress.columns, *question.roles()):
             column, through = columns[name], progress.reached == len(progress.names) - 1
             left = np.isfinite(column.values()) if column.kind == Kind.DATE else column.holding(hints.YES)
-            if left.any() and through[left].mean() <= SLIPS:
+            if left.any() and through[left].mean() <= MAX_ERROR_SHARE:
                 progress = replace(
                     progress,
                     columns=(*progress.columns, name),
@@ -252,30 +264,30 @@ def _with_withdrawals(columns: Columns, question: Question, progress: Progress) 
     return progress
 
 
-def are_columns(columns: Columns, stages: Iterable[str], stage_column: str | None, outcome: str) -> bool:
-    """Whether the stages are named after columns, and not after values."""
+def stages_name_columns(columns: Columns, stages: Iterable[str], stage_column: str | None, outcome: str) -> bool:
+    """Return whether the stages are named after columns rather than after values of one column."""
     named = [fold(name) in map(fold, columns.names) for name in stages]
     valued = [columns[outcome].find(name) is not None for name in stages]
     return stage_column is None and sum(named) > sum(valued)
 
 
 def read_progress(columns: Columns, question: Question) -> Progress | None:
-    """How far each row got, in whichever way the table records it. None without stages."""
+    """Return how far each row got, in whichever way the table records it, or None if the question has no stages."""
     if not (stages := question.stages):
         return None
     if len(stages) > MAX_STAGES:
         raise InputError(
             say("There are {count} stages, and the limit is {most}. Merge some.", count=len(stages), most=MAX_STAGES)
         )
-    in_columns = are_columns(columns, stages, question.stage_column, question.outcome)
-    progress = (_of_columns if in_columns else _of_values)(columns, question)
+    in_columns = stages_name_columns(columns, stages, question.stage_column, question.outcome)
+    progress = (_progress_from_columns if in_columns else _progress_from_values)(columns, question)
     if len(progress.names) < 3:
         raise InputError(say("A process needs a stage between its start and its end. Add more, in their order."))
     return _with_withdrawals(columns, question, progress)
 
 
 def check_placed(columns: Columns, progress: Progress, question: Question, counts: Ints) -> None:
-    """A value that is no stage could be at any, so it is never guessed."""
+    """Refuse a value that belongs to no stage, since it could be at any and must not be guessed."""
     if (rows := progress.unplaced & (counts > 0)).any():
         column = columns[progress.columns[0]]
         values = [column.label(code) for code in np.unique(column.codes[rows])]

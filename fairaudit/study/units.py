@@ -14,50 +14,53 @@ from fairaudit.spec.question import Question, Scale
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
 
-_MOST_UNITS, _FEWEST = 40, 20
-_APART = 4  # how many times the usual amount in one pay basis must be that in the next
+_MOST_UNITS, _MIN_PAID_ROWS = 40, 20
+_MIN_UNIT_RATIO = 4  # how many times the usual amount in one pay basis must be that in the next
 _TOP_SHARE, _TOP_TIMES = 0.1, 30  # so few people who get under so many times the others' pay are only well paid
-_FURTHEST_APART = 50  # times, for the usual pay in two countries
+_MAX_COUNTRY_RATIO = 50  # times, for the usual pay in two countries
 _currency_codes = cache(list_currencies)
 
 
-def _sorts_amounts(column: Column, amounts: Floats) -> bool:
-    """Whether its values put the amounts into clumps that are too far apart to be grades."""
+def _splits_amounts_by_magnitude(column: Column, amounts: Floats) -> bool:
+    """Return whether a column's values split the amounts into clusters too far apart to be pay grades."""
     logs = pd.Series(np.log(amounts[paid := amounts > 0])).groupby(column.codes[paid])
     clumps = logs.quantile([0.05, 0.5, 0.95]).unstack().sort_values(0.5).to_numpy()
     steps, gaps = np.diff(clumps[:, 1]), clumps[1:, 0] - clumps[:-1, 2]
     sizes = logs.size()[logs.median().sort_values().index].to_numpy()
     spread, above = np.average(clumps[:, 2] - clumps[:, 0], weights=sizes), 1 - np.cumsum(sizes)[:-1] / sizes.sum()
     are_executives = (above < _TOP_SHARE) & (steps < np.log(_TOP_TIMES))
-    is_apart = (steps >= np.log(_APART)) & (gaps > 0) & ~are_executives
+    is_apart = (steps >= np.log(_MIN_UNIT_RATIO)) & (gaps > 0) & ~are_executives
     return bool(column.levels <= 8 and is_apart.any() and steps.max() > 1.5 * spread)
 
 
 def holds_currencies(column: Column) -> bool:
-    """Return whether all its values are ISO 4217 codes."""
+    """Return whether all of a column's values are ISO 4217 currency codes."""
     return not len(column.numbers) and _currency_codes().issuperset(column.words.str.upper())
 
 
 def suggest_units(columns: Columns, outcome: str, taken: Collection[str]) -> str | None:
-    """A column of ISO 4217 codes, or one that sorts the amounts into sizes."""
+    """Return the column of each amount's unit: one of currency codes, or one that splits the amounts by magnitude."""
     amounts = columns[outcome].values()
     few = [name for name in columns.searched if name not in taken and 1 < columns[name].levels <= _MOST_UNITS]
     for name in few:
         if holds_currencies(columns[name]):
             return name
-    if np.count_nonzero(amounts > 0) < _FEWEST:
+    if np.count_nonzero(amounts > 0) < _MIN_PAID_ROWS:
         return None
-    return next((name for name in few if _sorts_amounts(columns[name], amounts)), None)
+    return next((name for name in few if _splits_amounts_by_magnitude(columns[name], amounts)), None)
 
 
 def _factors(column: Column, question: Question) -> dict[int, float]:
-    """Return those that the user gave for a column's values, by code."""
+    """Return the conversion factors that the user gave for a column's values, by code."""
     codes = ((column.find(value), float(factor)) for value, factor in question.factors.items())
     return {code: factor for code, factor in codes if code is not None}
 
 
-def lacks_factors(columns: Columns, question: Question) -> dict[str, list[str]]:
-    """By column, the units whose worth is not known. One that alone has none is the common unit, unless another is."""
+def units_without_factors(columns: Columns, question: Question) -> dict[str, list[str]]:
+    """Return, by column, the units that have no conversion factor.
+
+    A single unit without a factor is taken as the common unit, unless another has the factor 1.
+    """
     found = {}
     for column in map(columns.usable, question.unit_columns):
         given = _factors(column, question)
@@ -69,7 +72,7 @@ def lacks_factors(columns: Columns, question: Question) -> dict[str, list[str]]:
 
 def common_units(columns: Columns, question: Question) -> list[tuple[str, str]]:
     """Return each column of units with the value that the others were converted to, once all factors are known."""
-    units = [] if lacks_factors(columns, question) else map(columns.usable, question.unit_columns)
+    units = [] if units_without_factors(columns, question) else map(columns.usable, question.unit_columns)
     ones = ((one, code) for one in units for code in range(one.levels) if _factors(one, question).get(code, 1) == 1)
     return [(column.name, column.label(code)) for column, code in ones]
 
@@ -79,7 +82,7 @@ def _check_not_reversed(column: Column, amounts: Floats, factors: Floats) -> Non
     before, after = (
         pd.Series(np.where(one > 0, one, np.nan)).groupby(column.codes).median() for one in (amounts, amounts * factors)
     )
-    if after.max() / after.min() > max(before.max() / before.min(), _FURTHEST_APART):
+    if after.max() / after.min() > max(before.max() / before.min(), _MAX_COUNTRY_RATIO):
         raise InputError(
             say(
                 "With these factors, people with “{high}” would get {times} times as much as those with “{low}”. A "
@@ -91,14 +94,14 @@ def _check_not_reversed(column: Column, amounts: Floats, factors: Floats) -> Non
         )
 
 
-def worth(columns: Columns, question: Question) -> Floats:
-    """Per row, what one of its unit is worth: the factor of its currency times that of its pay basis.
+def conversion_factors(columns: Columns, question: Question) -> Floats:
+    """Return each row's conversion factor to the common unit: that of its currency times that of its pay basis.
 
-    Without the user's factors, each unit's median stands for the same amount. That serves only to compare people
-    within a unit, which on the logarithm is exact whatever the true factor.
+    Without the user's factors, each unit's median stands for the same amount. That serves only to compare people within
+    a unit, which on the logarithm is exact whatever the true factor.
     """
     units, values = list(map(columns.usable, question.unit_columns)), np.ones(len(columns.table))
-    if not (lacking := lacks_factors(columns, question)):
+    if not (lacking := units_without_factors(columns, question)):
         for column in units:
             factors = _factors(column, question)
             values *= np.array([factors.get(code, 1.0) for code in (*range(column.levels), -1)])[column.codes]

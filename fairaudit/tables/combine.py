@@ -1,4 +1,4 @@
-"""Several files as one table: from Python, and from the options of the command and the pages."""
+"""Combine several files into one table by stacking and joining, for Python, the command and the pages."""
 
 import io
 from collections.abc import Hashable, Mapping, Sequence
@@ -17,10 +17,12 @@ from fairaudit.tables.io.read import file_size, read_dataset
 from fairaudit.tables.meaning.columns import Columns
 from fairaudit.tables.text import unique_names
 
-_MOST_HELD = 2**25  # bytes
+_MAX_BYTES_IN_MEMORY = 2**25  # bytes
 
 
 class Upload(NamedTuple):
+    """An input file, held as bytes, or by its path if it is large."""
+
     name: str
     raw: bytes
     path: Path | None = None  # in place of `raw`, of a large file that the command named
@@ -29,7 +31,9 @@ class Upload(NamedTuple):
     @staticmethod
     def of(path: Path) -> "Upload":
         size = file_size(path)
-        return Upload(path.name, b"", path, size) if size > _MOST_HELD else Upload(path.name, path.read_bytes())
+        return (
+            Upload(path.name, b"", path, size) if size > _MAX_BYTES_IN_MEMORY else Upload(path.name, path.read_bytes())
+        )
 
     @property
     def size(self) -> int:
@@ -48,6 +52,8 @@ class Upload(NamedTuple):
 
 @dataclass(frozen=True)
 class Files:
+    """The input files of an audit: a main one, any that are stacked under it, and any that is joined to it."""
+
     main: Upload
     stacked: tuple[Upload, ...] = ()
     joined: Upload | None = None
@@ -57,7 +63,7 @@ class Files:
         return [self.main, *self.stacked, *([self.joined] if self.joined else [])]
 
     def without(self, file: Upload) -> "Files":
-        """One that was stacked or joined."""
+        """Return the files without one that was stacked or joined."""
         stacked = tuple(one for one in self.stacked if one is not file)
         return replace(self, stacked=stacked, joined=None if self.joined is file else self.joined)
 
@@ -69,12 +75,12 @@ class Files:
         return dict(zip(unique_names(name for name, _ in parts), (part for _, part in parts), strict=True))
 
     def left(self, reading: Reading, combining: Combining) -> Dataset:
-        """The main file, with whatever is stacked on it."""
+        """Return the main file's table, with any other files or sheets stacked under it."""
         parts = self._parts(reading, combining.sheets)
         return stacking.stack(parts, combining.part_column) if len(parts) > 1 else next(iter(parts.values()))
 
     def right(self, combining: Combining) -> Dataset | None:
-        """The table that is to be joined, if any."""
+        """Return the table that is to be joined, or None if there is none."""
         file = self.joined or (self.main if combining.right_sheet else None)
         return None if file is None else _read_other(file, Reading(sheet=combining.right_sheet))
 
@@ -90,11 +96,15 @@ def _read_other(file: Upload, reading: Reading) -> Dataset:
 
 
 def joined(left: Dataset, right: Dataset | None, combining: Combining) -> Dataset:
-    """By the named ID, or else by the one that is found."""
+    """Return the left table joined to the right one, by the named ID or else by the one that is detected."""
     if right is None:
         return left
     keys: Sequence[tuple[str, str | None]]
-    keys = [(combining.on, combining.right_on)] if combining.on else joining.fitting_keys(Columns(left), Columns(right))
+    keys = (
+        [(combining.on, combining.right_on)]
+        if combining.on
+        else joining.candidate_join_keys(Columns(left), Columns(right))
+    )
     if len(keys) > 1:
         raise InputError(
             say(

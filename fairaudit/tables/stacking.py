@@ -11,7 +11,7 @@ from fairaudit.core.folding import fold
 from fairaudit.core.limits import check_size
 from fairaudit.core.messages import listed, quoted, say
 from fairaudit.core.notes import Code, Note
-from fairaudit.tables.cells import compacted, plain
+from fairaudit.tables.cells import as_plain_series, compacted
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.columns import Columns
@@ -22,13 +22,16 @@ from fairaudit.tables.source import Source
 
 
 def shared_layout(one: Columns, other: Columns) -> float:
-    """The share of their columns that two tables have in common."""
+    """Return the share of their columns that two tables have in common."""
     ours, theirs = (set(map(fold, columns.names)) for columns in (one, other))
     return len(ours & theirs) / max(len(ours), len(theirs))
 
 
 def check_layout(parts: Mapping[str, Columns]) -> None:
-    """A part may have a few columns more, or a few less."""
+    """Refuse tables whose columns differ too much to be stacked.
+
+    A table may have a few columns more, or a few fewer.
+    """
     (first, model), *others = parts.items()
     for label, part in others:
         lacks = [name for name in model.names if fold(name) not in map(fold, part.names)]
@@ -48,7 +51,7 @@ def check_layout(parts: Mapping[str, Columns]) -> None:
 
 
 def can_be_stacked(one: Columns, other: Columns) -> bool:
-    """Whether their layouts are close enough."""
+    """Return whether two tables' columns are alike enough for them to be stacked."""
     try:
         check_layout({"one": one, "other": other})
     except InputError:
@@ -57,7 +60,7 @@ def can_be_stacked(one: Columns, other: Columns) -> bool:
 
 
 def _with_all_columns(parts: Mapping[str, Columns]) -> tuple[dict[str, Columns], list[Note]]:
-    """A column that a part lacks is blank in its rows."""
+    """Return the tables with blank columns added for any that they lack, and a note on each such table."""
     every = {fold(name): name for part in parts.values() for name in part.names}
     filled, notes = dict(parts), []
     for label, part in parts.items():
@@ -68,8 +71,8 @@ def _with_all_columns(parts: Mapping[str, Columns]) -> tuple[dict[str, Columns],
     return filled, notes
 
 
-def _plainly(column: Column, cells: pd.Series) -> pd.Series:
-    """Numbers with a decimal point and dates as 2024-12-31. Other cells stay."""
+def _in_standard_format(column: Column, cells: pd.Series) -> pd.Series:
+    """Return the cells with numbers written with a decimal point and dates as 2024-12-31. Other cells are unchanged."""
     spell = date_text if column.kind == "date" else number_text
     spelt = [None if number in column.spans else spell(number) for number in column.numbers]
     texts = pd.Series(np.array([*spelt, *[None] * (len(column.words) + 1)], object)[column.codes], dtype="str")
@@ -77,8 +80,8 @@ def _plainly(column: Column, cells: pd.Series) -> pd.Series:
 
 
 def _one_column(name: str, parts: Sequence[Columns], source: Source) -> tuple[pd.Series, bool]:
-    """Its cells, and whether they had to be respelt for each to mean what it meant in its own part."""
-    cells = [plain(part.cells(name)) for part in parts]
+    """Return one column's stacked cells, and whether they had to be respelt to keep their meaning in each table."""
+    cells = [as_plain_series(part.cells(name)) for part in parts]
     if len({str(part.dtype) for part in cells}) > 1 and not all(part.dtype.kind in "iuf" for part in cells):
         cells = [part.astype("str") for part in cells]
     whole, own = pd.concat(cells, ignore_index=True), [part[name] for part in parts]
@@ -92,12 +95,12 @@ def _one_column(name: str, parts: Sequence[Columns], source: Source) -> tuple[pd
         return whole, False
     if unchanged and (same_making or not any(column.doubt for column in own)):
         return whole, False
-    respelt = [_plainly(part.usable(name), part.cells(name)) for part in parts]
+    respelt = [_in_standard_format(part.usable(name), part.cells(name)) for part in parts]
     return pd.concat(respelt, ignore_index=True), True
 
 
 def stack(datasets: Mapping[str, Dataset], name: str) -> Dataset:
-    """In the first one's order of columns, with a last column `name` that holds each part's label."""
+    """Return the tables stacked in the first one's order of columns, with a last column `name` for their labels."""
     if not datasets:
         raise InputError(say("There are no tables to stack."))
     parts = {label: Columns(dataset) for label, dataset in datasets.items()}

@@ -1,4 +1,4 @@
-"""One harm shows in many comparisons: in its unit, in the whole table, and under each of its traits. Tell it once."""
+"""Report each harm once, though it shows in many comparisons: in its unit, in the whole table and under each trait."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -8,40 +8,46 @@ from fairaudit.core import work
 from fairaudit.methods.findings.candidate import Candidate
 from fairaudit.methods.gap.results import Gap
 
-_SAME, _INSIDE = 0.8, 0.8  # shares of the people, for two candidates to be one, and for one to lie within another
-_ALL = 0.9  # the share of a shortfall from which narrower findings hold all of it
-_SHOWS = 1.96
-_LABEL = "Telling each finding once"
+_SAME_PEOPLE_SHARE, _NESTED_SHARE = (
+    0.8,
+    0.8,
+)  # shares of the people, for two candidates to be one, and for one to lie within another
+_FULL_SHORTFALL_SHARE = 0.9  # the share of a shortfall from which narrower findings hold all of it
+_CRITICAL_Z = 1.96
+_PROGRESS_LABEL = "Telling each finding once"
 
 
-def _sureness(one: Candidate) -> tuple[float, float]:
-    """The surest sorts first, also where p-values are too small for a float."""
+def _significance_key(one: Candidate) -> tuple[float, float]:
+    """Return a sort key that puts the most significant candidate first, even where p-values underflow."""
     return one.result.gap.test.p_value, one.result.gap.test.z
 
 
 def _shares_people(one: Candidate, other: Candidate) -> bool:
-    """Under the trait of the `other`, and at its stage."""
+    """Return whether two candidates at the same stage share people, and `one` involves the trait of the `other`."""
     same = one.result.stage == other.result.stage and not {*one.trait, *one.where}.isdisjoint(other.trait)
-    return same and one.people_with(other) > 0
+    return same and one.people_shared_with(other) > 0
 
 
 def _overlap(one: Candidate, other: Candidate) -> tuple[float, float, float]:
-    """The people of each, and of both. Two ranges of age that meet are one harm, so only situations tell them apart."""
-    same_ages = one.result.pair.is_age and one.trait == other.trait and one.people_with(other) > 0
+    """Return the head count of each candidate and of their intersection.
+
+    Two overlapping age ranges count as one harm, so only their other conditions tell them apart.
+    """
+    same_ages = one.result.pair.is_age and one.trait == other.trait and one.people_shared_with(other) > 0
     but = one.trait if same_ages else ()
-    return one.people(but), other.people(but), one.people_with(other, but)
+    return one.people(but), other.people(but), one.people_shared_with(other, but)
 
 
 def _is_within(narrow: Candidate, wide: Candidate) -> bool:
     inner, _, both = _overlap(narrow, wide)
-    return both >= _INSIDE * inner
+    return both >= _NESTED_SHARE * inner
 
 
-def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Of several about the same people at the same stage, the simplest stands for the others, and then the surest.
+def _one_per_set_of_people(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Return one candidate for each set of people and stage: the simplest, and then the most significant.
 
-    A range of ages has been found to fit better than the cut at 40 does. A named class comes before its categories,
-    but a group is told of the one category that most of its people are in.
+    An age range is preferred to the cut at 40, as it was found to fit better. A named class is preferred to its
+    categories, but a subgroup is reported for the one category that most of its people are in.
     """
     kept: list[Candidate] = []
 
@@ -51,21 +57,26 @@ def _distinct(candidates: Sequence[Candidate]) -> list[Candidate]:
         ours, theirs, both = _overlap(one, other)
         is_of_nobody = not both  # as two categories are of whom none was chosen
         return (
-            one.result.comparison == other.result.comparison if is_of_nobody else both >= _SAME * (ours + theirs - both)
+            one.result.comparison == other.result.comparison
+            if is_of_nobody
+            else both >= _SAME_PEOPLE_SHARE * (ours + theirs - both)
         )
 
     def rank(one: Candidate) -> tuple[int, float, int, tuple[float, float]]:
         pair = one.result.pair
         breadth = len(pair.members.cells) if one.result.conditions else not pair.is_named
-        return len(one.where), -pair.ways, breadth, _sureness(one)
+        return len(one.where), -pair.ways, breadth, _significance_key(one)
 
     for one in sorted(candidates, key=rank):
         kept += [] if any(is_same(one, other) for other in one.meeting(kept)) else [one]
     return kept
 
 
-def _at_their_stages(told: Sequence[Candidate]) -> list[Candidate]:
-    """Who is told of at a stage is not told of again for the whole process, unless only some of them lose in it."""
+def _prefer_stage_findings(told: Sequence[Candidate]) -> list[Candidate]:
+    """Return the candidates without those for the whole process whose people already have a finding at a stage.
+
+    A candidate that is confined to a unit or a subgroup is always kept.
+    """
     staged = [one for one in told if one.result.stage]
 
     def is_staged(one: Candidate) -> bool:
@@ -77,76 +88,94 @@ def _at_their_stages(told: Sequence[Candidate]) -> list[Candidate]:
     return [one for one in told if one.result.stage or not is_staged(one)]
 
 
-def _cuts_across(one: Candidate, other: Candidate) -> bool:
+def _partly_overlaps(one: Candidate, other: Candidate) -> bool:
     return _shares_people(one, other) and not (_is_within(one, other) or _is_within(other, one))
 
 
-def _standing_alone(candidates: Sequence[Candidate], meets: Callable[[Candidate, Candidate], bool]) -> list[Candidate]:
-    """From the surest down. One goes if it shows only through the people of the surer ones that it `meets`."""
+def _independently_significant(
+    candidates: Sequence[Candidate], meets: Callable[[Candidate, Candidate], bool]
+) -> list[Candidate]:
+    """Return the candidates that stay significant without the people of more significant ones that overlap them."""
     kept: list[Candidate] = []
-    for one in sorted(candidates, key=_sureness):
+    for one in sorted(candidates, key=_significance_key):
         shared = [other for other in one.meeting(kept) if meets(other, one)]
         rest = one.gap_outside(shared) if shared else None
-        kept += [one] if rest is None or rest.test.z < -_SHOWS else []
+        kept += [one] if rest is None or rest.test.z < -_CRITICAL_Z else []
     return kept
 
 
-def _z_between(one: Gap, other: Gap) -> float:
-    """Of the difference between two gaps of different people. It is negative where the first is worse."""
-    return float((one.test.theta - other.test.theta) / np.hypot(one.test.normal_error, other.test.normal_error))
+def _z_of_difference(one: Gap, other: Gap) -> float:
+    """Return the z statistic for the difference between two independent gaps; it is negative if the first is worse."""
+    return float(
+        (one.test.theta - other.test.theta)
+        / np.hypot(one.test.implied_standard_error, other.test.implied_standard_error)
+    )
 
 
-def _z_within(part: Gap, whole: Gap) -> float:
-    """Of a part against all the rest of a whole (Hausman, 1978)."""
-    error, least = part.test.normal_error, whole.test.normal_error
-    return float((part.test.theta - whole.test.theta) / np.sqrt(max(error**2 - least**2, error**2 / 4)))
+def _z_against_enclosing(part: Gap, enclosing: Gap) -> float:
+    """Return the z statistic for a subgroup's gap against that of the rest of the enclosing group (Hausman, 1978)."""
+    standard_error, least = part.test.implied_standard_error, enclosing.test.implied_standard_error
+    return float(
+        (part.test.theta - enclosing.test.theta) / np.sqrt(max(standard_error**2 - least**2, standard_error**2 / 4))
+    )
 
 
-def _is_most(whole: Gap, rest: Gap) -> bool:
-    """Whether narrower findings are most of a whole. The rest is then only what was too mild to be established."""
-    return rest.size < whole.size / 2
+def _rest_is_minority(enclosing: Gap, rest: Gap) -> bool:
+    """Return whether narrower findings cover over half of a group, so that the `rest` is only its mildest part."""
+    return rest.size < enclosing.size / 2
 
 
-def _how_far_apart(wide: Candidate, one: Candidate, rest: Gap | None) -> float:
-    """As a z: a narrower one against the `rest` of a wide one or, where little is left, against the whole."""
-    whole, part = wide.result.gap, wide.gap_inside(one)
+def _z_against_rest(wide: Candidate, one: Candidate, rest: Gap | None) -> float:
+    """Return the z of a narrow candidate against the `rest` of a wide one, or against all of it if little is left."""
+    enclosing, part = wide.result.gap, wide.gap_inside(one)
     if part is None:
         return 0.0
-    return _z_within(part, whole) if rest is None or _is_most(whole, rest) else _z_between(part, rest)
+    return (
+        _z_against_enclosing(part, enclosing)
+        if rest is None or _rest_is_minority(enclosing, rest)
+        else _z_of_difference(part, rest)
+    )
 
 
 def _is_accounted_for(wide: Candidate, rest: Gap | None, apart: Mapping[Candidate, float]) -> bool:
-    """Whether narrower findings hold all its shortfall, or differ beyond their threshold from a rest without a gap."""
-    whole = wide.result.gap
+    """Return whether narrower findings explain a wide one.
+
+    They do if they hold nearly all its shortfall, or if the `rest` has no gap and differs significantly from them.
+    """
+    enclosing = wide.result.gap
     if not apart:
         return False
-    left = whole.missing - sum(one.result.gap.missing for one in apart) if rest is None else rest.missing
-    are_few = sum(one.result.gap.size for one in apart) < _SAME * whole.size
-    if are_few and left <= (1 - _ALL) * whole.missing and (rest is None or rest.test.z > -wide.critical):
+    left = enclosing.missing - sum(one.result.gap.missing for one in apart) if rest is None else rest.missing
+    are_few = sum(one.result.gap.size for one in apart) < _SAME_PEOPLE_SHARE * enclosing.size
+    if (
+        are_few
+        and left <= (1 - _FULL_SHORTFALL_SHARE) * enclosing.missing
+        and (rest is None or rest.test.z > -wide.critical)
+    ):
         return True
-    if rest is None or rest.test.z <= -_SHOWS:
+    if rest is None or rest.test.z <= -_CRITICAL_Z:
         return False
-    if _is_most(whole, rest):
-        return _z_within(rest, whole) > min(one.critical for one in apart)
+    if _rest_is_minority(enclosing, rest):
+        return _z_against_enclosing(rest, enclosing) > min(one.critical for one in apart)
     return any(z < -one.critical for one, z in apart.items())
 
 
-def told_once(candidates: Sequence[Candidate]) -> list[Candidate]:
-    """From the narrowest up. A wide one goes if narrower ones account for it.
+def deduplicate_findings(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Return the candidates without duplicates, dropping each wide one that narrower ones account for.
 
-    If it stays, a narrower one stays beside it only where it is worse than the rest by its own search's threshold.
+    If a wide one stays, a narrower one stays too only if it is worse than the rest by its own critical value.
     """
     told: list[Candidate] = []
     line = sorted(
-        _standing_alone(_distinct(candidates), _cuts_across),
+        _independently_significant(_one_per_set_of_people(candidates), _partly_overlaps),
         key=lambda one: (-len(one.where) - bool(one.result.unit), one.people()),
     )
     for done, wide in enumerate(line):
-        work.report(_LABEL, done / len(line))
+        work.report(_PROGRESS_LABEL, done / len(line))
         shared = [one for one in wide.meeting(told) if _shares_people(one, wide)]
         inner = [one for one in shared if _is_within(one, wide)]
         rest = wide.gap_outside(shared) if inner else None
-        apart = {one: _how_far_apart(wide, one, rest) for one in inner}
+        apart = {one: _z_against_rest(wide, one, rest) for one in inner}
         if not _is_accounted_for(wide, rest, apart):
             told = [one for one in told if one not in apart or apart[one] < -one.critical] + [wide]
-    return _at_their_stages(_standing_alone(told, _shares_people))
+    return _prefer_stage_findings(_independently_significant(told, _shares_people))

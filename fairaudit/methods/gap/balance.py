@@ -1,7 +1,7 @@
-"""The balance check: find the cells of the context that the models missed, and compare people within them.
+"""The balance check: find cells of the context that the models missed, and add fixed effects for them.
 
-Whatever both models miss in the same cells passes for a gap. Absorbing cells needlessly only widens the interval, so
-the check is generous. It reads no headings.
+Whatever both models miss in the same cells passes for a gap. A needless fixed effect only widens the interval, so the
+check is generous. It does not look at column names.
 """
 
 from collections.abc import Sequence
@@ -13,28 +13,31 @@ import numpy as np
 from scipy import stats
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Floats, Ints, joint_rank, one_row_each
-from fairaudit.core.compact import slim
-from fairaudit.methods.gap._kernels import absorb, cell_spreads
+from fairaudit.core.arrays import Floats, Ints, joint_rank, row_of_each_rank
+from fairaudit.core.compact import compact_array
+from fairaudit.methods.gap._kernels import cell_anova_sums, fixed_effects_step
 from fairaudit.study.coarsen import Variable
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
 
-_LEVEL = 0.01  # for the class alone, after Bonferroni
-_JOINT_LEVELS = 0.3, 1.5  # for the class and the outcome together: in a large table, and in one of up to 600 rows
+_CLASS_TEST_ALPHA = 0.01  # for the class alone, after Bonferroni
+_JOINT_TEST_ALPHAS = 0.3, 1.5  # for the class and the outcome together: in a large table, and in one of up to 600 rows
 _ROUNDS = 4
-_PER_VALUE, _PER_CELL = 2, 5  # the fewest independent rows, on average
-_MANY, _LEARNABLE = 12, 200  # so many values, with fewer rows each, are always shrunk too far by the models
+_MIN_ROWS_PER_VALUE, _MIN_ROWS_PER_CELL = 2, 5  # the fewest independent rows, on average
+_MANY_VALUES, _ROWS_PER_LEARNABLE_VALUE = (
+    12,
+    200,
+)  # so many values, with fewer rows each, are always shrunk too far by the models
 _MOST_ROWS = 100_000  # that are checked
-_WORK = 1e8  # rows × sets
+_MAX_WORK = 1e8  # rows × sets
 _MOST_CELLS = 250_000  # of a set, filled or not
-_LABEL = "Checking the balance"
+_PROGRESS_LABEL = "Checking the balance"
 _MOST_LEVERAGE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
 class FixedEffects:
-    """The cells of one variable's values, or of several variables' bins."""
+    """A partition of the entries into cells, by one variable's values or by several variables' bins."""
 
     variables: tuple[Variable, ...]
     cell: Ints  # per entry that is compared
@@ -47,7 +50,7 @@ class FixedEffects:
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """Something observed, and what is expected of it."""
+    """An observed variable together with a model's predictions of it."""
 
     observed: Outcome
     expected: Floats
@@ -56,34 +59,37 @@ class Fitted:
     def residuals(self) -> Floats:
         return self.observed.values - self.expected
 
-    def absorbing(self, parts: Sequence[FixedEffects], design: Design) -> "Fitted":
-        """Shift the scores in each cell until its residuals add up to nothing."""
+    def with_fixed_effects(self, parts: Sequence[FixedEffects], design: Design) -> "Fitted":
+        """Return the predictions with a fixed effect added in each cell, so that every cell's residuals sum to zero."""
         if not parts:
             return self
         kind, is_rate = self.observed, self.observed.measure.is_rate
         scores = (self.expected / (1 - self.expected) if is_rate else self.expected).astype(float)
         observed, weights = kind.values.astype(float), np.array(design.weights, float)
         for _ in range(25):
-            worst = max(absorb(part.cell, observed, weights, scores, is_rate) for part in parts)
+            worst = max(fixed_effects_step(part.cell, observed, weights, scores, is_rate) for part in parts)
             if worst < max(0.01, 1e-6 * len(design)):
                 break
-        return Fitted(kind, slim(kind.bounded(scores / (1 + scores) if is_rate else scores)))
+        return Fitted(kind, compact_array(kind.bounded(scores / (1 + scores) if is_rate else scores)))
 
 
 def mean_leverage(parts: Sequence[FixedEffects], class_residual: Floats, design: Design) -> float:
-    """The share of the sandwich that is lost by taking each cell's mean from its own people."""
+    """Return the share of the sandwich variance that is lost by estimating each cell's mean from its own people."""
     information, leverage = design.weights * class_residual**2, 0.0
     for part in parts:
         if design.clusters is None:
             units = np.bincount(part.cell, design.counts)
         else:
-            units = np.bincount(part.cell[one_row_each(joint_rank([part.cell, design.clusters], len(design)))])
+            units = np.bincount(part.cell[row_of_each_rank(joint_rank([part.cell, design.clusters], len(design)))])
         leverage += float(information @ np.where(units > 1, 1 / np.maximum(units, 1), 0)[part.cell])
     return float(min(leverage / max(information.sum(), 1e-12), _MOST_LEVERAGE))
 
 
-class _Check:
-    """The sets of variables whose cells can be tested, as rows of one table of codes. Row 0 is all zeros."""
+class _BalanceCheck:
+    """The sets of variables whose cells the balance check can test, as rows of one table of codes.
+
+    Row 0 is all zeros.
+    """
 
     def __init__(self, context: Sequence[Variable], rows: Ints, design: Design) -> None:
         self.context, self.rows = context, rows
@@ -100,7 +106,7 @@ class _Check:
         triples = ((a, b, coarsest[last]) for last in range(count) for a, b in combinations(coarsest[:last], 2))
         sets = [(0, 0, row) for row in range(count + 1, 2 * count + 1)]
         sets += [(0, *pair) for pair in combinations(coarsest, 2)]
-        sets += islice(triples, max(int(_WORK / len(tested)) - len(sets), 0))
+        sets += islice(triples, max(int(_MAX_WORK / len(tested)) - len(sets), 0))
         self.sets = np.array([one for one in sets if self.sizes[list(one)].prod() <= _MOST_CELLS]).reshape(-1, 3)
         self.tests = np.bincount(np.count_nonzero(self.sets, axis=1), minlength=4)
 
@@ -109,7 +115,10 @@ class _Check:
         return FixedEffects.of([self.context[place] for place in places], self.rows)
 
     def worst(self, membership: Fitted, outcome: Fitted, room: float) -> Ints | None:
-        """The least flat set that fails and has no more cells than there is `room` for. Clear passes are dropped."""
+        """Return the most imbalanced set of variables with at most `room` cells, or None if every set passes.
+
+        Sets that clearly pass are dropped from later rounds.
+        """
         design = self.design
         terms = np.column_stack([one.residuals[self.places] * design.weights for one in (membership, outcome)])
         weights = np.array(design.weights, float)
@@ -117,10 +126,10 @@ class _Check:
         terms = np.column_stack([weights, terms, terms**2 / (design.counts[:, None] if design.clusters is None else 1)])
 
         def spreads(block: slice) -> Floats:
-            return cell_spreads(self.codes, self.sizes, self.sets[block], terms, units)
+            return cell_anova_sums(self.codes, self.sizes, self.sets[block], terms, units)
 
         blocks = work.slices(len(self.sets), max(1, int(1e6 / len(design))))
-        found = np.concatenate(list(work.in_parallel(spreads, blocks, _LABEL)))
+        found = np.concatenate(list(work.in_parallel(spreads, blocks, _PROGRESS_LABEL)))
         cells, between, by_chance, squares = np.moveaxis(found, 2, 0) + 1e-300
         # The one-way F test, with each cell's own variance (Satterthwaite).
         df = by_chance**2 / squares
@@ -128,9 +137,13 @@ class _Check:
         jointly = stats.chi2.sf(-2 * np.log(of_class) - 2 * np.log(of_outcome), 4)
         length = np.count_nonzero(self.sets, axis=1)
         tests = self.tests[length] * np.count_nonzero(self.tests)
-        fits = cells[:, 0] <= np.minimum(room, design.units() / np.where(length == 1, _PER_VALUE, _PER_CELL))
-        joint_level = np.clip(900 / design.units(), *_JOINT_LEVELS)
-        margin = np.minimum(of_class / _LEVEL, np.where(of_class < 0.4, jointly / joint_level, np.inf)) * tests
+        fits = cells[:, 0] <= np.minimum(
+            room, design.units() / np.where(length == 1, _MIN_ROWS_PER_VALUE, _MIN_ROWS_PER_CELL)
+        )
+        joint_level = np.clip(900 / design.units(), *_JOINT_TEST_ALPHAS)
+        margin = (
+            np.minimum(of_class / _CLASS_TEST_ALPHA, np.where(of_class < 0.4, jointly / joint_level, np.inf)) * tests
+        )
         failing = np.flatnonzero(fits & (margin < 1))
         if not len(failing):
             return None
@@ -142,33 +155,40 @@ class _Check:
         return chosen
 
 
-def _thinly_filled(context: Sequence[Variable], rows: Ints, design: Design) -> list[FixedEffects]:
-    thin, room = [], design.people() / _PER_VALUE
+def _sparse_fixed_effects(context: Sequence[Variable], rows: Ints, design: Design) -> list[FixedEffects]:
+    thin, room = [], design.people() / _MIN_ROWS_PER_VALUE
     for variable in context:
         values = np.count_nonzero(np.bincount(variable.codes[rows]))
-        if variable.values is None and max(_MANY, design.people() / _LEARNABLE) <= values <= room:
+        if variable.values is None and max(_MANY_VALUES, design.people() / _ROWS_PER_LEARNABLE_VALUE) <= values <= room:
             thin.append(FixedEffects.of([variable], rows))
             room -= values
     return thin
 
 
-def inherited(absorbed: Sequence[Sequence[Variable]], context: Sequence[Variable], rows: Ints) -> list[FixedEffects]:
-    """The cells that were `absorbed` under a wider context, in those of its variables that this `context` has."""
+def inherited_fixed_effects(
+    absorbed: Sequence[Sequence[Variable]], context: Sequence[Variable], rows: Ints
+) -> list[FixedEffects]:
+    """Return the fixed effects that were `absorbed` under a wider context, reduced to this `context`'s variables."""
     names = {variable.name for variable in context}
     left = (([one for one in variables if one.name in names], len(variables) > 1) for variables in absorbed)
     return [FixedEffects.of(variables, rows, by_bins) for variables, by_bins in left if variables]
 
 
-def balance(
+def balance_with_fixed_effects(
     context: Sequence[Variable], rows: Ints, design: Design, membership: Fitted, outcome: Fitted
 ) -> tuple[list[FixedEffects], Fitted, Fitted]:
-    """The cells that were absorbed, and both expectations after that. All but the `context` is of `rows` alone."""
-    absorbed, check = _thinly_filled(context, rows, design), _Check(context, rows, design)
+    """Return the fixed effects that the balance check adds, and the propensity and outcome predictions with them.
+
+    Every argument but the `context` covers only the given `rows`.
+    """
+    absorbed, check = _sparse_fixed_effects(context, rows, design), _BalanceCheck(context, rows, design)
     for tried in range(_ROUNDS + 1):
         if absorbed:
-            absorbing = partial(Fitted.absorbing, parts=absorbed, design=design)
-            membership, outcome = work.in_parallel(absorbing, [membership, outcome], _LABEL)
-        room = design.people() / _PER_VALUE - sum(np.count_nonzero(np.bincount(part.cell)) for part in absorbed)
+            absorbing = partial(Fitted.with_fixed_effects, parts=absorbed, design=design)
+            membership, outcome = work.in_parallel(absorbing, [membership, outcome], _PROGRESS_LABEL)
+        room = design.people() / _MIN_ROWS_PER_VALUE - sum(
+            np.count_nonzero(np.bincount(part.cell)) for part in absorbed
+        )
         if tried == _ROUNDS or not len(check.sets) or (worst := check.worst(membership, outcome, room)) is None:
             break
         absorbed.append(check.cells(worst))

@@ -10,11 +10,11 @@ from typing import Any, cast
 import numpy as np
 from scipy import stats
 
-from fairaudit.core.arrays import Bools, Floats, Ints, Rows, joint_rank, one_row_each, ranks_of
+from fairaudit.core.arrays import Bools, Floats, Ints, Rows, dense_ranks, joint_rank, row_of_each_rank
 from fairaudit.core.cell import About, head_count
-from fairaudit.methods.gap.baseline import FEWEST, Baseline, Contrast
+from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, Baseline, Contrast
 from fairaudit.methods.gap.binomial import gaps_against_shares
-from fairaudit.methods.gap.exact import Exact, exact_test, least_p_values
+from fairaudit.methods.gap.exact import ExactTest, exact_test, least_p_values
 from fairaudit.methods.gap.paired import gaps_within_cases
 from fairaudit.methods.gap.results import Gap, GapTest, Obstacle, Verdict
 from fairaudit.spec.shape import Shape
@@ -23,16 +23,20 @@ from fairaudit.study.outcome import Outcome
 from fairaudit.study.prepare import Study
 from fairaudit.study.screen import Leak
 
-FEWEST_COVERED = 0.1
-FEWEST_EVENTS = 4  # of the rarer outcome on a side, for the bell curve to hold
-_FEW_COUNTERPARTS = 0.05  # the share of the reference in a situation, under which the class's people there count less
-_WORTH_COUNTING = 1.5  # the z from which one part among many gets an exact test
-_MATCHED = 0.75  # the share of the fewer side that must meet the other in a cell, for cells to be the situations
-_PER_BAND, _MOST_BANDS, _RANKS = 8, 20, 100  # of an exact test
+MIN_OVERLAP_SHARE = 0.1
+MIN_EVENTS = 4  # of the rarer outcome on a side, for the bell curve to hold
+_MIN_REFERENCE_PROPENSITY = (
+    0.05  # the share of the reference in a situation, under which the class's people there count less
+)
+_MIN_Z_FOR_EXACT_TEST = 1.5  # the z from which one part among many gets an exact test
+_MIN_MATCHED_SHARE = (
+    0.75  # the share of the fewer side that must meet the other in a cell, for cells to be the situations
+)
+_ROWS_PER_BAND, _MOST_BANDS, _MAX_RANKS = 8, 20, 100  # of an exact test
 
 
 class _Parts:
-    """Some places of a contrast, each with the code of its part. An array by part has a column for each side."""
+    """The entries of a contrast, divided into parts that are estimated at once. Arrays by side have two columns."""
 
     def __init__(self, study: Study, contrast: Contrast, places: Rows, codes: Ints) -> None:
         self.entries, self.design = contrast.rows[places], contrast.design[places]
@@ -42,42 +46,46 @@ class _Parts:
         self.halves = 2 * self.codes + ~self.inside
 
     def total(self, values: Any) -> Floats:
-        """The weighted sum in each part."""
+        """Return the weighted sum of the values in each part."""
         return np.asarray(np.bincount(self.codes, self.design.weights * values, self.count), float)
 
     def by_side(self, values: Any) -> Floats:
-        """The plain sum over the entries of each side of each part."""
+        """Return the unweighted sum of the values for each part (rows) and side (columns)."""
         return np.asarray(np.bincount(self.halves, values, 2 * self.count), float).reshape(-1, 2)
 
     def means(self, values: Any) -> Floats:
-        """The weighted mean of each side of each part."""
+        """Return the weighted mean of the values for each part (rows) and side (columns)."""
         return self.by_side(self.design.weights * values) / self.by_side(self.design.weights)
 
     @cached_property
     def sizes(self) -> Floats:
-        """The people."""
+        """Return the head count of each side of each part."""
         return self.by_side(self.design.counts)
 
     @cached_property
     def units(self) -> Floats:
-        """The independent people or clusters."""
+        """Return the number of independent people or clusters on each side of each part."""
         if (clusters := self.design.clusters) is None:
             return self.sizes
-        first = one_row_each(joint_rank([self.halves, clusters], len(clusters)))
+        first = row_of_each_rank(joint_rank([self.halves, clusters], len(clusters)))
         return np.bincount(self.halves[first], minlength=2 * self.count).reshape(-1, 2).astype(float)
 
     @cached_property
     def events(self) -> Floats:
-        """Of the rarer outcome, seen or expected, on the side with fewer: 30,000 refusals add little to 35 hires."""
+        """Return each part's count of the rarer outcome, observed or expected, on the side that has fewer.
+
+        This limits the precision: 30,000 refusals add little to 35 hires.
+        """
         if not self.outcome.measure.is_rate:
             return np.asarray(self.sizes.min(axis=1))
         favoured = np.array([self.by_side(self.design.counts * one) for one in (self.outcome.values, self.expected)])
         return np.asarray(np.minimum(favoured.max(axis=0), (self.sizes - favoured).max(axis=0)).min(axis=1))
 
-    def theta(self, variances: Floats, is_whole: bool) -> tuple[Floats, Floats, Floats, Floats, Floats]:
-        """θ = Σ(S−e)(y−p) / Σ(S−e)² (Robinson, 1988; Chernozhukov and others, 2018), with both residuals centred.
+    def theta(self, variances: Floats, is_whole_table: bool) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+        """Return θ = Σ(S−e)(y−p) / Σ(S−e)² for each part (Robinson, 1988; Chernozhukov and others, 2018).
 
-        After it come its standard error, its degrees of freedom, Σ(S−e)² and the robustness value.
+        Both residuals are centred. After θ come its standard error, its degrees of freedom, Σ(S−e)² and the robustness
+        value.
         """
         design, residuals = self.design, (self.inside - self.propensity, self.outcome.values - self.expected)
         of_class, of_outcome = (one - (self.total(one) / self.total(1))[self.codes] for one in residuals)
@@ -89,20 +97,26 @@ class _Parts:
         model_based = self.total(design.weights / design.counts * of_class**2 * variances) / (1 - design.leverage)
         effective = information**2 / design.variances(of_class**2, self.codes)
         # With few events each variance alone fails in one tail, and a search among many parts lives in the tails.
-        trust = is_whole * (evidence := np.minimum(effective, 4 * self.events)) / (evidence + 50)
+        trust = is_whole_table * (evidence := np.minimum(effective, 4 * self.events)) / (evidence + 50)
         variance, people = trust * sandwich + (1 - trust) * np.maximum(sandwich, model_based), self.sizes.sum(axis=1)
-        df = np.minimum(self.units.min(axis=1), 4 * self.events if design.is_simple or not is_whole else evidence)
-        error = np.sqrt(variance * people / np.maximum(people - 2, 1)) / information
+        df = np.minimum(self.units.min(axis=1), 4 * self.events if design.is_simple or not is_whole_table else evidence)
+        standard_error = np.sqrt(variance * people / np.maximum(people - 2, 1)) / information
         f2 = explained / np.maximum(1 - explained, 1e-9)  # Cinelli and Hazlett (2020)
-        return theta, np.maximum(error, 1e-12), np.fmax(df - 1, 1), information, (np.sqrt(f2**2 + 4 * f2) - f2) / 2
+        return (
+            theta,
+            np.maximum(standard_error, 1e-12),
+            np.fmax(df - 1, 1),
+            information,
+            (np.sqrt(f2**2 + 4 * f2) - f2) / 2,
+        )
 
-    def own_gap(self, theta: Floats) -> tuple[Floats, Floats, Floats]:
-        """The average gap of the class's own people (the ATT), its standard error and its degrees of freedom.
+    def average_gap_in_class(self, theta: Floats) -> tuple[Floats, Floats, Floats]:
+        """Return the average gap among the class's own people (the ATT), its standard error and its degrees of freedom.
 
         It is the mean of y − (p − eθ) in the class, less that in the reference weighted to be like the class.
         """
         design, rest = self.design, 1 - self.propensity
-        weights = np.where(self.inside, rest, self.propensity) / np.maximum(rest, _FEW_COUNTERPARTS)
+        weights = np.where(self.inside, rest, self.propensity) / np.maximum(rest, _MIN_REFERENCE_PROPENSITY)
         residuals = self.outcome.values - self.expected + self.propensity * np.nan_to_num(theta)[self.codes]
         masses = self.by_side(design.weights * weights)
         means = self.by_side(design.weights * weights * residuals) / masses
@@ -117,75 +131,79 @@ class _Parts:
         return means[:, 0] - means[:, 1], np.maximum(np.sqrt(variance), 1e-12), np.fmax(df, 1)
 
     def least_p_values(self) -> Floats:
-        """The smallest p-value that an exact test could give in each part."""
+        """Return the smallest p-value that an exact test could give in each part."""
         people, ours = self.units.sum(axis=1), self.units[:, 0]
         if self.outcome.measure.is_rate and self.design.clusters is None:
             return least_p_values(people, ours, self.by_side(self.design.counts * self.outcome.values).sum(axis=1))
         return least_p_values(people, ours, ours)
 
 
-def situations(study: Study, entries: Ints, inside: Bools, expected: Floats) -> Ints:
-    """The strata of an exact test: the cells of the context, or bands of what is expected if few meet in those."""
+def exact_test_strata(study: Study, entries: Ints, inside: Bools, expected: Floats) -> Ints:
+    """Return the strata of an exact test: the context's cells, or bands of expected outcome if few have both sides."""
     cells = joint_rank((variable.bins[entries] for variable in study.context), len(entries))
     fewer = inside if 2 * inside.sum() <= len(inside) else ~inside
-    if np.isin(cells[fewer], cells[~fewer]).sum() >= _MATCHED * fewer.sum():
+    if np.isin(cells[fewer], cells[~fewer]).sum() >= _MIN_MATCHED_SHARE * fewer.sum():
         return cells
-    shares = np.linspace(0, 1, int(np.clip(len(entries) // _PER_BAND, 1, _MOST_BANDS)) + 1)[1:-1]
+    shares = np.linspace(0, 1, int(np.clip(len(entries) // _ROWS_PER_BAND, 1, _MOST_BANDS)) + 1)[1:-1]
     return np.searchsorted(np.quantile(expected, shares), expected)
 
 
-def _exact(study: Study, parts: _Parts, code: int) -> Exact | None:
-    """Fisher's test of decisions, or a test of the ranks of what people got beyond what was expected.
+def _exact_test_of_part(study: Study, parts: _Parts, code: int) -> ExactTest | None:
+    """Return an exact test for one part: Fisher's for decisions, or else a permutation test on the residuals' ranks.
 
-    Clusters are dealt out whole. There is no such test with unequal weights, or where a cluster has both classes.
+    Clusters are permuted whole. The result is None with unequal weights, or where a cluster has both classes.
     """
     own = np.flatnonzero(parts.codes == code)
     design, inside, values = parts.design[own], parts.inside[own], parts.outcome.values[own]
-    strata, people = situations(study, parts.entries[own], inside, parts.expected[own]), design.counts
+    strata, people = exact_test_strata(study, parts.entries[own], inside, parts.expected[own]), design.counts
     if np.ptp(design.weights / people) > 1e-9:
         return None
     if design.clusters is None and parts.outcome.measure.is_rate:
         return exact_test(values.astype(np.int64), inside, people, strata)
     residuals = values - parts.expected[own]
     if design.clusters is not None:
-        first = one_row_each(clusters := ranks_of(design.clusters)[0])
-        if (inside[first][clusters] != inside).any() or min(inside[first].sum(), (~inside[first]).sum()) >= FEWEST:
+        first = row_of_each_rank(clusters := dense_ranks(design.clusters)[0])
+        if (inside[first][clusters] != inside).any() or min(
+            inside[first].sum(), (~inside[first]).sum()
+        ) >= MIN_CATEGORY_SIZE:
             return None
         residuals = np.bincount(clusters, people * residuals) / np.bincount(clusters, people)
         inside, strata, people = inside[first], strata[first], np.ones(len(first), np.int64)
-    ranks, count = ranks_of(residuals.round(9))
-    return exact_test(ranks * min(count, _RANKS) // count, inside, people, strata)
+    ranks, count = dense_ranks(residuals.round(9))
+    return exact_test(ranks * min(count, _MAX_RANKS) // count, inside, people, strata)
 
 
-def _gaps(baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints, is_whole: bool) -> dict[int, Gap]:
+def _gaps(baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints, is_whole_table: bool) -> dict[int, Gap]:
     """Return the gap of each part. Where the design itself says who is comparable with whom, no model is needed."""
     match baseline.study.question.shape:
         case Shape.CHOSEN:
             return gaps_against_shares(baseline.study, contrast, places, codes)
         case Shape.VERSIONS:
             return gaps_within_cases(baseline, contrast, places, codes)
-    return _modelled_gaps(baseline, contrast, places, codes, is_whole)
+    return _modelled_gaps(baseline, contrast, places, codes, is_whole_table)
 
 
-def _modelled_gaps(baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints, is_whole: bool) -> dict[int, Gap]:
+def _modelled_gaps(
+    baseline: Baseline, contrast: Contrast, places: Rows, codes: Ints, is_whole_table: bool
+) -> dict[int, Gap]:
     study = baseline.study
     are_means = study.question.shape == Shape.MEANS
     lacks_spread = are_means and study.question.spread is None
     parts = _Parts(study, contrast, places, codes)
     outcome, measure = parts.outcome, parts.outcome.measure
-    variances = outcome.variance(parts.expected) if is_whole else baseline.variances(contrast)[places]
+    variances = outcome.variance(parts.expected) if is_whole_table else baseline.variances(contrast)[places]
     with np.errstate(all="ignore"):
-        theta, theta_error, theta_df, information, robustness = parts.theta(variances, is_whole)
-        own, error, df = parts.own_gap(theta)
+        theta, theta_error, theta_df, information, robustness = parts.theta(variances, is_whole_table)
+        own, standard_error, df = parts.average_gap_in_class(theta)
         if not measure.is_rate:  # a few amounts can lie close together by chance, and θ's error allows for that
-            error = np.maximum(error, theta_error)
+            standard_error = np.maximum(standard_error, theta_error)
         rates, covered = parts.means(outcome.recorded), parts.means(contrast.has_counterparts[places])
-    scant = (parts.units.min(axis=1) < FEWEST) | (parts.events < FEWEST_EVENTS)
-    apart = ~(covered[:, 0] >= FEWEST_COVERED) | ~(information > 1e-9) | ~np.isfinite(theta_error + error)
+    few_events = (parts.units.min(axis=1) < MIN_CATEGORY_SIZE) | (parts.events < MIN_EVENTS)
+    apart = ~(covered[:, 0] >= MIN_OVERLAP_SHARE) | ~(information > 1e-9) | ~np.isfinite(theta_error + standard_error)
     apart |= Leak.CLASS in study.leaks.values()
-    margins, theta_margins = stats.t.ppf(0.975, df) * error, stats.t.ppf(0.975, theta_df) * theta_error
-    p_values = np.where(scant, np.nan, 2 * stats.t.sf(np.abs(theta) / theta_error, theta_df))
-    least = np.where(scant, parts.least_p_values(), 0)
+    margins, theta_margins = stats.t.ppf(0.975, df) * standard_error, stats.t.ppf(0.975, theta_df) * theta_error
+    p_values = np.where(few_events, np.nan, 2 * stats.t.sf(np.abs(theta) / theta_error, theta_df))
+    least = np.where(few_events, parts.least_p_values(), 0)
     cells, gaps = study.population.census.cells(study.rows[parts.entries], parts.halves, study.quantity), {}
     for at in np.flatnonzero(parts.sizes.all(axis=1)).tolist():
         about, (rate, other) = (cells[2 * at], cells[2 * at + 1]), rates[at].tolist()
@@ -193,23 +211,25 @@ def _modelled_gaps(baseline: Baseline, contrast: Contrast, places: Rows, codes: 
             Obstacle.NO_SPREAD if lacks_spread else Obstacle.NO_COUNTERPARTS if apart[at] else Obstacle.OUTCOME_FIXED
         )
         gap = replace(
-            _untested(outcome, rate, other, int(parts.sizes[at, 0]), int(parts.sizes[at, 1]), obstacle, about),
+            _gap_of_raw_figures(
+                outcome, rate, other, int(parts.sizes[at, 0]), int(parts.sizes[at, 1]), obstacle, about
+            ),
             covered=float(covered[at, 0]),
             reference_covered=float(covered[at, 1]),
-            scant=bool(scant[at]),
+            few_events=bool(few_events[at]),
         )
         if lacks_spread or apart[at] or baseline.outcome_is_fixed:
             gaps[at] = gap
             continue
-        is_promising = parts.count == 1 or abs(theta[at]) > _WORTH_COUNTING * theta_error[at]
-        exact = _exact(study, parts, at) if scant[at] and is_promising and not are_means else None
+        is_promising = parts.count == 1 or abs(theta[at]) > _MIN_Z_FOR_EXACT_TEST * theta_error[at]
+        exact = _exact_test_of_part(study, parts, at) if few_events[at] and is_promising and not are_means else None
         p_value = exact.p_value if exact else float(p_values[at])
         difference = np.clip(own[at], rate - 1, rate) if measure.is_rate else own[at]
         gaps[at] = replace(
             gap,
             obstacle=None,
             estimate=float(measure.gap(difference)),
-            error=measure.error(difference, error[at]),
+            error=measure.standard_error(difference, standard_error[at]),
             margin=float(margins[at]),
             information=float(information[at]),
             robustness=float(robustness[at]),
@@ -222,33 +242,33 @@ def _modelled_gaps(baseline: Baseline, contrast: Contrast, places: Rows, codes: 
 
 
 def like_for_like(baseline: Baseline, contrast: Contrast) -> Gap:
-    """The gap between a category and comparable others, with its 95% interval and its verdict at 5%."""
+    """Return the gap between a category and comparable others, with its 95% interval and its verdict at 5%."""
     if contrast not in baseline.gaps:
         codes = np.zeros(len(contrast.rows), np.int32)
-        baseline.gaps[contrast] = _gaps(baseline, contrast, slice(None), codes, is_whole=True)[0]
+        baseline.gaps[contrast] = _gaps(baseline, contrast, slice(None), codes, is_whole_table=True)[0]
     return cast(Gap, baseline.gaps[contrast])
 
 
 def gaps_within(baseline: Baseline, contrast: Contrast, codes: Ints) -> dict[int, Gap]:
-    """The gap in each part that has both sides. `codes` has the part of each entry of the study, or −1."""
+    """Return the gap in each part that has both sides. `codes` gives each study entry's part, or −1 for none."""
     places = (codes := codes[contrast.rows]) >= 0
-    return _gaps(baseline, contrast, places, codes[places], is_whole=False) if places.any() else {}
+    return _gaps(baseline, contrast, places, codes[places], is_whole_table=False) if places.any() else {}
 
 
 def gap_at(baseline: Baseline, contrast: Contrast, places: Ints) -> Gap | None:
-    """The gap among some distinct `places` of the contrast, or None if they lack a side."""
+    """Return the gap among some distinct positions of the contrast, or None if one side is absent there."""
     if len(places) == len(contrast.rows):
         return like_for_like(baseline, contrast)
     codes = np.zeros(len(places), np.int32)
-    return _gaps(baseline, contrast, places, codes, is_whole=False).get(0) if len(places) else None
+    return _gaps(baseline, contrast, places, codes, is_whole_table=False).get(0) if len(places) else None
 
 
 def gap_among(baseline: Baseline, contrast: Contrast, entries: Bools) -> Gap | None:
-    """The gap among some entries of the study, or None if they lack a side."""
+    """Return the gap among the masked entries of the study, or None if one side is absent there."""
     return gap_at(baseline, contrast, np.flatnonzero(entries[contrast.rows]))
 
 
-def _untested(
+def _gap_of_raw_figures(
     outcome: Outcome, rate: float, other: float, size: int, others: int, obstacle: Obstacle, about: About
 ) -> Gap:
     unknown: dict[str, Any] = dict.fromkeys(
@@ -269,24 +289,24 @@ def _untested(
 
 
 def untested_gap(outcome: Outcome, design: Design, inside: Bools, obstacle: Obstacle, about: About) -> Gap:
-    """The raw figures alone, of people among whom a class is absent or all fared alike."""
+    """Return a gap with raw figures only, for people among whom one class is absent or everyone fared alike."""
     rate, other = (outcome.summary(design, side) if design.total(side) else np.nan for side in (inside, ~inside))
-    return _untested(outcome, rate, other, design.people(inside), design.people(~inside), obstacle, about)
+    return _gap_of_raw_figures(outcome, rate, other, design.people(inside), design.people(~inside), obstacle, about)
 
 
-def sides_of(study: Study, entries: Ints, inside: Bools) -> About:
-    """The people behind a gap: those of some entries who are `inside` a category, and the others."""
+def people_on_each_side(study: Study, entries: Ints, inside: Bools) -> About:
+    """Return the two sets of people behind a gap: the entries `inside` a category, and the other entries."""
     return study.behind(entries[inside]), study.behind(entries[~inside])
 
 
-def equation_of(baseline: Baseline, contrast: Contrast) -> About:
-    """What a gap tells of people's own values, if it is shown without the two sides' rates or means.
+def disclosed_by_gap(baseline: Baseline, contrast: Contrast) -> About:
+    """Return the sum over people that a gap would disclose, if shown without the two sides' rates or means.
 
-    Among a few situations it is the sum of the class's people who have counterparts, less that of the others weighted
-    by the odds of the class. Beside those means, it can give away a lone person.
+    With few strata, this is the sum over the class's people who have counterparts, less the sum over the others
+    weighted by the odds of the class. Combined with those means, it can give away a lone person.
     """
     study, profile, counts = baseline.study, baseline.profiles[contrast.rows], contrast.design.counts
-    sides = sides_of(study, contrast.rows, contrast.inside)
+    sides = people_on_each_side(study, contrast.rows, contrast.inside)
     if not baseline.has_few_situations:
         return sides
     shares = np.bincount(profile, counts * contrast.inside) / np.maximum(np.bincount(profile, counts), 1)

@@ -15,12 +15,12 @@ from fairaudit.study.prepare import Study
 
 _MOST_ENTRIES = 200_000
 _MOST_TERMS = 1_200
-_INSEPARABLE = 0.02  # the variance of a combination of standardised numbers
+_COLLINEAR_VARIANCE = 0.02  # the variance of a combination of standardised numbers
 
 
 @dataclass(frozen=True)
 class Covariate:
-    """What one variable does, given all the others."""
+    """The effect of one context variable on the gap, given all the others."""
 
     name: str
     shift: float  # what leaving it out adds to the gap
@@ -28,8 +28,8 @@ class Covariate:
     partial_r2_outcome: float  # and of the outcome's, given the class
 
 
-def _terms(variable: Variable, design: Design, most: int) -> sp.csr_array:
-    """An indicator for each bin of numbers or common category, and a slope."""
+def _regressors(variable: Variable, design: Design, most: int) -> sp.csr_array:
+    """Return a variable's regressors: an indicator for each numeric bin or common category, and a slope for numbers."""
     codes = variable.codes if variable.numbers is None else variable.bins
     sizes = np.bincount(codes, design.counts)
     rank = np.argsort(np.argsort(-sizes, kind="stable"))
@@ -42,15 +42,15 @@ def _terms(variable: Variable, design: Design, most: int) -> sp.csr_array:
     return sp.hstack([terms, sp.csr_array(slope[:, None])], format="csr")
 
 
-def _inseparable(study: Study) -> list[list[str]]:
-    """All the context, in sets. The numbers in one have a combination that hardly varies (Belsley, 1991)."""
+def _collinear_sets(study: Study) -> list[list[str]]:
+    """Return the context variables in sets, with nearly collinear numeric variables in one set (Belsley, 1991)."""
     numbers = {one.name: one.numbers for one in study.context if one.numbers is not None and np.nanstd(one.numbers)}
     together = np.eye(len(numbers), dtype=bool)
     if len(numbers) > 1:
         centred = np.nan_to_num([(values - np.nanmean(values)) / np.nanstd(values) for values in numbers.values()])
         variances, directions = np.linalg.eigh(np.corrcoef(centred))
-        flat = directions[:, variances < _INSEPARABLE]
-        together |= np.abs(flat @ flat.T) > _INSEPARABLE
+        flat = directions[:, variances < _COLLINEAR_VARIANCE]
+        together |= np.abs(flat @ flat.T) > _COLLINEAR_VARIANCE
     sets = dict(zip(numbers, connected_components(together)[1], strict=True))
     found: dict[object, list[str]] = {}
     for variable in study.context:
@@ -59,12 +59,14 @@ def _inseparable(study: Study) -> list[list[str]]:
 
 
 class LeastSquares:
+    """Linear regressions of the class and the outcome on any subset of the context, from one Gram matrix."""
+
     def __init__(self, study: Study) -> None:
-        self.entries, design = study.thinning(_MOST_ENTRIES, 0)
+        self.entries, design = study.subsample_entries(_MOST_ENTRIES, 0)
         self.study = study = study.of_entries(self.entries, design)
         most = int(np.clip(study.size // 4, 8, _MOST_TERMS)) // max(len(study.context) // 4, 1)
         intercept = sp.csr_array(np.ones((len(study), 1)))
-        blocks = [intercept, *(_terms(one, design, min(max(most, 8), 300)) for one in study.context)]
+        blocks = [intercept, *(_regressors(one, design, min(max(most, 8), 300)) for one in study.context)]
         self._owner = np.repeat(np.arange(-1, len(study.context)), [block.shape[1] for block in blocks])
         self._terms = sp.hstack(blocks, format="csr")
         self._targets = np.column_stack([study.protected, study.outcome.values]).astype(float)
@@ -74,7 +76,10 @@ class LeastSquares:
         self.names = [variable.name for variable in study.context]
 
     def _solve(self, names: Collection[str], products: Floats | None = None) -> Floats:
-        """By default for the class and the outcome. A trace of ridge stands in for dropping a level of each."""
+        """Return the coefficients on the named variables, by default for the class and the outcome.
+
+        A tiny ridge penalty takes the place of dropping one level of each variable.
+        """
         products = self._products if products is None else products
         kept = np.flatnonzero(np.r_[[name in names for name in self.names], True].astype(bool)[self._owner])
         gram, coefficients = self._gram[np.ix_(kept, kept)], np.zeros(products.shape)
@@ -82,45 +87,47 @@ class LeastSquares:
         coefficients[kept] = linalg.cho_solve(linalg.cho_factor(gram), products[kept])
         return coefficients
 
-    def _left(self, names: Collection[str]) -> tuple[float, float, float]:
-        """The gap, and the sums of squares that are left of the class and, given the class, of the outcome."""
+    def _gap_and_residual_squares(self, names: Collection[str]) -> tuple[float, float, float]:
+        """Return the gap, and the residual sums of squares of the class and of the outcome given the class."""
         (of_class, both), (_, of_outcome) = self._squares - self._products.T @ self._solve(names)
         of_class = max(of_class, 1e-6 * self._squares[0, 0])
         return float(both / of_class), float(of_class), float(max(of_outcome - both**2 / of_class, 1e-9))
 
     def gap(self, names: Collection[str]) -> tuple[float, float]:
-        """With its robust standard error."""
-        (gap, information, _), design = self._left(names), self.study.design
+        """Return the gap controlling for the named variables, and its robust standard error."""
+        (gap, information, _), design = self._gap_and_residual_squares(names), self.study.design
         of_class, of_outcome = (self._targets - self._terms @ self._solve(names)).T
         return gap, float(np.sqrt(design.variance(of_class * (of_outcome - gap * of_class))) / information)
 
     def unexplained(self, names: Collection[str]) -> float:
-        """The sum of squares that is left of the class."""
-        return self._left(names)[1]
+        """Return the residual sum of squares of the class indicator, given the named variables."""
+        return self._gap_and_residual_squares(names)[1]
 
     def residuals(self, values: Floats) -> Floats:
-        """Of each column of `values`, which are those of `entries`, given the whole context."""
+        """Return the residuals of each column of `values` given the whole context. The rows are those of `entries`."""
         products = self._terms.T @ (values * self.study.design.weights[:, None])
         return values - self._terms @ self._solve(self.names, products)
 
     def parts(self) -> dict[str, float]:
-        """Gelbach's split of the gap with no context, less that with all of it. It needs no order.
+        """Return each variable's share of the explained gap, by Gelbach's decomposition, which needs no order.
 
-        Numbers that nearly fix each other have one part, as the split between them would be arbitrary.
+        Nearly collinear numeric variables get one share together, as the split between them would be arbitrary.
         """
         study, solved = self.study, self._solve(self.names)
         weights, protected = study.design.weights, study.protected
         contrast = weights * (protected / (weights @ protected) - ~protected / (weights @ ~protected))
-        terms = (self._terms.T @ contrast) * (solved[:, 1] - self._left(self.names)[0] * solved[:, 0])
+        terms = (self._terms.T @ contrast) * (
+            solved[:, 1] - self._gap_and_residual_squares(self.names)[0] * solved[:, 0]
+        )
         parts = dict(zip(self.names, np.bincount(self._owner + 1, terms)[1:].tolist(), strict=True))
-        return {" and ".join(names): sum(parts[name] for name in names) for names in _inseparable(study)}
+        return {" and ".join(names): sum(parts[name] for name in names) for names in _collinear_sets(study)}
 
     def covariates(self) -> tuple[Covariate, ...]:
-        """The variable that moves the gap most comes first."""
-        gap, of_class, of_outcome = self._left(self.names)
+        """Return each context variable's effect on the gap, starting with the variable that moves it most."""
+        gap, of_class, of_outcome = self._gap_and_residual_squares(self.names)
         found, in_units = [], self.study.outcome.measure.gap
         for name in self.names:
-            without = self._left(set(self.names) - {name})
+            without = self._gap_and_residual_squares(set(self.names) - {name})
             shift = float(in_units(without[0]) - in_units(gap))
             found.append(Covariate(name, shift, max(1 - of_class / without[1], 0), max(1 - of_outcome / without[2], 0)))
         return tuple(sorted(found, key=lambda covariate: -round(abs(covariate.shift), 6)))

@@ -7,21 +7,21 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from fairaudit.core.arrays import Bools, Floats, Ints, one_row_each
+from fairaudit.core.arrays import Bools, Floats, Ints, row_of_each_rank
 from fairaudit.methods.gap.newton import regress
-from fairaudit.methods.groups.mining import RuleRows
+from fairaudit.methods.groups.mining import RuleCoverage
 from fairaudit.study.design import Design
 from fairaudit.study.outcome import Outcome
 
 MOST_GROUPS = 12  # per model
-_TRIES = 4  # how many of the best screened moves get a real refit
+_MOVES_TO_REFIT = 4  # how many of the best screened moves get a real refit
 
 Model = frozenset[int]
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
-    """A fitted model, on cells of rows that it cannot tell apart."""
+class RuleFit:
+    """A regression on a set of rules, fitted on cells of rows that have identical regressors."""
 
     rules: tuple[int, ...]
     cell: Ints  # per row
@@ -36,13 +36,13 @@ class Fit:
         return np.linalg.pinv(self.regressors.T @ (self.regressors * self.information[:, None]), hermitian=True)
 
 
-def _rounded(values: Floats, key: Floats, weights: Floats) -> tuple[Ints, Floats]:
-    """Replace values by their mean within each whole number of `key`."""
+def _binned_means(values: Floats, key: Floats, weights: Floats) -> tuple[Ints, Floats]:
+    """Return a code for each rounded `key`, and the values replaced by their weighted mean within each code."""
     codes = pd.factorize(np.round(key))[0]
     return codes, (np.bincount(codes, values * weights) / np.bincount(codes, weights))[codes]
 
 
-class Filter:
+class StepwiseFilter:
     """Choose rules for the outcome's score = offset + intercept + Σ β · (S − e) · 1[rule], with every β adverse.
 
     The offset and e are rounded finely, so that a refit runs on a few thousand cells and not on every row.
@@ -50,7 +50,7 @@ class Filter:
 
     def __init__(
         self,
-        rules: RuleRows,
+        rules: RuleCoverage,
         penalties: Floats,
         design: Design,
         outcome: Outcome,
@@ -60,18 +60,18 @@ class Filter:
     ) -> None:
         self.rules, self.penalties, self.design, self.outcome = rules, penalties, design, outcome
         fineness = np.sqrt(design.counts.mean())  # among millions of people, coarse rounding would pass for a gap
-        offset_codes, self.offset = _rounded(offset, offset * 8 * fineness, design.weights)
+        offset_codes, self.offset = _binned_means(offset, offset * 8 * fineness, design.weights)
         log_odds = logit(np.clip(propensity, 1e-3, 1 - 1e-3))
-        e_codes, propensity = _rounded(propensity, log_odds * 5 * fineness, design.weights)
+        e_codes, propensity = _binned_means(propensity, log_odds * 5 * fineness, design.weights)
         self.class_residual = inside - propensity
         self._offset_codes = offset_codes.astype(np.int64)
         self._strata = (self._offset_codes * (e_codes.max() + 1) + e_codes) * 2 + inside
         self._scores: dict[Model, tuple[float, bool]] = {}
-        self._fits: dict[Model, Fit] = {}
+        self._fits: dict[Model, RuleFit] = {}
         self._screens: dict[Model, Floats] = {}
 
-    def fit(self, model: Model) -> Fit:
-        """The regression on a set of rules."""
+    def fit(self, model: Model) -> RuleFit:
+        """Return the regression of the outcome on a set of rules."""
         if model in self._fits:
             return self._fits[model]
         rules = tuple(sorted(model))
@@ -80,7 +80,7 @@ class Filter:
         for bit, mask in enumerate(masks):
             pattern += mask * (1 << bit)
         cell = pd.factorize(np.where(pattern, self._strata, self._offset_codes) << len(rules) | pattern)[0]
-        first = one_row_each(cell)
+        first = row_of_each_rank(cell)
         terms = (mask[first] * self.class_residual[first] for mask in masks)
         regressors = np.column_stack([np.ones(len(first)), *terms])
         people = np.bincount(cell, self.design.weights).astype(float)
@@ -90,23 +90,23 @@ class Filter:
         if len(self._fits) > 20:
             del self._fits[next(iter(self._fits))]
         information = people * self.outcome.slope(fitted)
-        self._fits[model] = Fit(rules, cell, regressors, information, fitted, coefficients, likelihood)
+        self._fits[model] = RuleFit(rules, cell, regressors, information, fitted, coefficients, likelihood)
         return self._fits[model]
 
     def _likelihood(self, model: Model) -> tuple[float, bool]:
-        """Twice the log likelihood, and whether every sign is adverse."""
+        """Return twice a model's log likelihood, and whether every rule's coefficient is adverse."""
         if model not in self._scores:
             fit = self.fit(model)
             self._scores[model] = fit.twice_log_likelihood, bool((fit.coefficients[1:] < 0).all())
         return self._scores[model]
 
     def merit(self, model: Model) -> float:
-        """A model's likelihood, less the penalties of its rules."""
+        """Return twice a model's log likelihood less its rules' penalties, or −∞ if any coefficient is not adverse."""
         likelihood, adverse = self._likelihood(model)
         return likelihood - self.penalties[list(model)].sum() if adverse else -np.inf
 
     def robust_score(self, model: Model, rule: int) -> float:
-        """The χ² of a score test for `rule` that does not trust the model's variances."""
+        """Return the χ² of a score test for `rule` that uses the sandwich variance instead of the model's."""
         fit = self.fit(model - {rule})
         regressor = self.rules.mask(rule) * self.class_residual
         weights = self.outcome.slope(fit.fitted)
@@ -116,12 +116,12 @@ class Filter:
         return self.design.total(terms) ** 2 / max(self.design.variance(terms), 1e-12)
 
     def evidence(self, model: Model, rule: int) -> float:
-        """The weaker of a kept rule's two tests, as a χ²."""
+        """Return the smaller of a kept rule's likelihood-ratio χ² and its robust score χ²."""
         gain = self._likelihood(model)[0] - self._likelihood(model - {rule})[0]
         return min(gain, self.robust_score(model, rule))
 
     def screen(self, model: Model) -> Floats:
-        """Each rule's approximate gain in likelihood: if added (column 0), or if put in place of each kept rule."""
+        """Return each rule's approximate gain in likelihood if it is added (column 0) or swapped for each kept rule."""
         if model in self._screens:
             return self._screens[model]
         fit = self.fit(model)
@@ -177,23 +177,29 @@ class Filter:
         return None
 
     def _split(self, model: Model, eligible: Bools, column: int) -> Model | None:
-        """Two rules in place of one: each of two groups may add too little beside their union, and both enough."""
-        whole = sorted(model)[column - 1]
-        gains = np.where(eligible & (self.penalties > self.penalties[whole]), self.screen(model)[:, column], 0)
+        """Return a better model with two rules in place of one, or None if there is none.
+
+        Each of two subgroups may add too little beside their union, while both together add enough.
+        """
+        replaced = sorted(model)[column - 1]
+        gains = np.where(eligible & (self.penalties > self.penalties[replaced]), self.screen(model)[:, column], 0)
         first = int((gains - self.penalties).argmax())
         if first in model or gains[first] <= 2 * self.penalties[first]:
             return None
-        half = model - {whole} | {first}
+        half = model - {replaced} | {first}
         others = eligible.copy()
-        others[whole] = False
+        others[replaced] = False
         trial = self._best_move(half, others, 0, 2)
         return trial if trial is not None and self.merit(trial) > self.merit(model) + 1e-3 else None
 
     def _moves(self, model: Model, eligible: Bools) -> Iterator[Model | None]:
-        """Cheapest first: add a rule, swap one, split one."""
+        """Yield the best move of each kind, cheapest first: add a rule, swap one, split one.
+
+        None means no improvement.
+        """
         kept, room = range(1, len(model) + 1), len(model) < MOST_GROUPS
         if room:
-            yield self._best_move(model, eligible, 0, _TRIES)
+            yield self._best_move(model, eligible, 0, _MOVES_TO_REFIT)
         yield from (self._best_move(model, eligible, column, 2) for column in kept)
         yield from (self._split(model, eligible, column) for column in kept if room)
 

@@ -16,7 +16,7 @@ Array = np.ndarray
 
 
 class Cells(NamedTuple):
-    """Those in which a protected person is still matched."""
+    """The matching cells in which some protected person still has a reference match."""
 
     entries: Array  # with the columns cell, profile, row of totals
     totals: Array
@@ -26,11 +26,11 @@ class Cells(NamedTuple):
 
 
 @kernel
-def refine(cells: Cells, codes: Array, levels: int) -> Cells:
+def split_cells(cells: Cells, codes: Array, levels: int) -> Cells:
     """Split every cell by one more variable, keeping the parts that have both a reference and a protected person."""
     entries, totals, seen, waiting, size = cells
     state = np.zeros(size * levels, np.int32)  # 0 unused, -1 wanted, or the new cell's number + 1
-    wanted, keys = _keys(waiting, codes, levels), _keys(entries, codes, levels)
+    wanted, keys = _split_cell_keys(waiting, codes, levels), _split_cell_keys(entries, codes, levels)
     for key in wanted:
         state[key] = -1
     count = 0
@@ -38,11 +38,11 @@ def refine(cells: Cells, codes: Array, levels: int) -> Cells:
         if state[keys[e]] == -1 and totals[entries[e, 2], 0] > 0:
             count += 1
             state[keys[e]] = count
-    return Cells(_survivors(entries, keys, state), totals, seen, _survivors(waiting, wanted, state), count)
+    return Cells(_still_matched(entries, keys, state), totals, seen, _still_matched(waiting, wanted, state), count)
 
 
 @kernel
-def _keys(rows: Array, codes: Array, levels: int) -> Array:
+def _split_cell_keys(rows: Array, codes: Array, levels: int) -> Array:
     keys = np.empty(len(rows), np.uint32)
     for r in range(len(rows)):
         keys[r] = rows[r, 0] * levels + codes[rows[r, 1]]
@@ -50,7 +50,7 @@ def _keys(rows: Array, codes: Array, levels: int) -> Array:
 
 
 @kernel
-def _survivors(rows: Array, keys: Array, state: Array) -> Array:
+def _still_matched(rows: Array, keys: Array, state: Array) -> Array:
     kept = np.empty_like(rows)
     count = np.uint64(0)
     for r in range(len(rows)):
@@ -61,8 +61,8 @@ def _survivors(rows: Array, keys: Array, state: Array) -> Array:
 
 
 @kernel
-def merge(cells: Cells, rest: Array) -> Cells:
-    """Join the entries of a cell that agree on the variables still to come. Equal `rest` must be adjacent."""
+def merge_entries(cells: Cells, rest: Array) -> Cells:
+    """Merge the entries of a cell that agree on all remaining variables. Entries with equal `rest` must be adjacent."""
     entries, totals, seen, waiting, size = cells
     merged = np.empty_like(entries)
     target = np.empty(len(entries), np.uint32)
@@ -92,8 +92,8 @@ def merge(cells: Cells, rest: Array) -> Cells:
 
 
 @kernel
-def _breakable(waiting: Array, bins: Array, lacking: Array) -> Array:
-    """The waiting profiles that have a bin which their cell is `lacking`. No branch here can be mispredicted."""
+def _profiles_that_can_lose_match(waiting: Array, bins: Array, lacking: Array) -> Array:
+    """Return the waiting profiles that have a bin which no reference person in their cell has, without branching."""
     missing = np.zeros(len(waiting), np.uint64)
     for word in range(bins.shape[1]):
         for w in range(len(waiting)):
@@ -106,7 +106,7 @@ def _breakable(waiting: Array, bins: Array, lacking: Array) -> Array:
 
 
 @kernel
-def _settle(
+def _credit_matched_rates(
     cells: Cells, bins: Array, people: Array, per_break: float, if_unbroken: float, rates: Array, broken: Array
 ) -> float:
     """Credit each waiting profile with its cell's rates, weighted by the chance that matching ends in that cell.
@@ -128,7 +128,11 @@ def _settle(
         for word in range(words):
             lacking[cell, word] = ~seen[row, word]
         summed += totals[row, 1] * shares[cell, 0]
-    for w in np.arange(len(waiting), dtype=np.uint32) if if_unbroken else _breakable(waiting, bins, lacking):
+    for w in (
+        np.arange(len(waiting), dtype=np.uint32)
+        if if_unbroken
+        else _profiles_that_can_lose_match(waiting, bins, lacking)
+    ):
         cell, number = waiting[w, 0], waiting[w, 2]
         mass = people[number] * shares[cell, 0]
         breaks = 0
@@ -145,7 +149,7 @@ def _settle(
 
 
 @kernel
-def walk(
+def walk_variable_subsets(
     first: Array,
     start: Cells,
     variables: tuple[Array, Array, Array],
@@ -155,22 +159,27 @@ def walk(
     rates: Array,
     broken: Array,
 ) -> Array:
-    """Settle every set of variables that holds or lacks the `first` ones as that says, depth first.
+    """Visit, depth first, every subset of variables that includes or omits the first few as `first` says.
 
-    `variables` are each one's codes, levels and `rest`. `chances[n]` is that of a given step to a set of n variables.
-    Returns each variable's step: the reference rates of the cells that it leads to, less those it starts from.
+    `variables` holds each one's codes, levels and `rest`. `chances[n]` is the probability of a given step to a set of n
+    variables. The result is each variable's contribution: the reference rates of the cells that it leads to, less those
+    of the cells that it starts from.
     """
     codes, levels, rests = variables
     steps, stack = np.zeros(len(levels)), [(0, 0, 0, start)]
     while stack:
         depth, chosen, held, cells = stack.pop()
         if depth == len(levels):
-            summed = _settle(cells, bins, people, chances[held + 1], 1.0 * (held == depth), rates, broken[held])
+            summed = _credit_matched_rates(
+                cells, bins, people, chances[held + 1], 1.0 * (held == depth), rates, broken[held]
+            )
             for variable in range(depth):
                 steps[variable] += summed * (chances[held] if chosen >> variable & 1 else -chances[held + 1])
         elif len(cells.waiting):
             if depth >= len(first) or not first[depth]:
-                stack.append((depth + 1, chosen, held, merge(cells, rests[depth])))
+                stack.append((depth + 1, chosen, held, merge_entries(cells, rests[depth])))
             if depth >= len(first) or first[depth]:
-                stack.append((depth + 1, chosen | 1 << depth, held + 1, refine(cells, codes[depth], levels[depth])))
+                stack.append(
+                    (depth + 1, chosen | 1 << depth, held + 1, split_cells(cells, codes[depth], levels[depth]))
+                )
     return steps

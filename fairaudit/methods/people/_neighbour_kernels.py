@@ -11,15 +11,15 @@ import numpy as np
 from fairaudit.core.compiled import kernel
 
 Array = np.ndarray
-TIE = 1e-9
-_LEAF = 24
+TIE_TOLERANCE = 1e-9
+_LEAF_SIZE = 24
 BLOCK = 256  # points that a scan holds in the processor's nearest cache
 _BATCH = 16  # queries that share them
 
 
 @kernel
-def _widest(points: Array, start: int, stop: int, low: Array, high: Array) -> int:
-    """The axis along which pairs of the node's points are furthest apart on average."""
+def _widest_axis(points: Array, start: int, stop: int, low: Array, high: Array) -> int:
+    """Return the axis along which pairs of a node's points are furthest apart on average."""
     size = stop - start
     pairs = min(size, 48)
     best, best_spread = -1, -1.0
@@ -36,8 +36,8 @@ def _widest(points: Array, start: int, stop: int, low: Array, high: Array) -> in
 
 
 @kernel
-def build(points: Array) -> tuple[Array, Array, Array]:
-    """Sort distinct points into a tree. Gives their order, each node's start, stop and first child, and its box."""
+def build_tree(points: Array) -> tuple[Array, Array, Array]:
+    """Sort distinct points into a k-d tree, and return their order, nodes (start, stop, first child) and boxes."""
     order = np.arange(len(points))
     nodes = np.zeros((len(points) // 4 + 3, 3), np.int64)
     boxes = np.empty((len(nodes), 2, points.shape[1]))
@@ -51,8 +51,8 @@ def build(points: Array) -> tuple[Array, Array, Array]:
             for axis in range(points.shape[1]):
                 low[axis] = min(low[axis], points[place, axis])
                 high[axis] = max(high[axis], points[place, axis])
-        if stop - start > _LEAF and count + 2 <= len(nodes):
-            axis = _widest(points, start, stop, low, high)
+        if stop - start > _LEAF_SIZE and count + 2 <= len(nodes):
+            axis = _widest_axis(points, start, stop, low, high)
             some = np.sort(points[start : stop : max(1, (stop - start) // 31), axis])
             cut = some[len(some) // 2]
             below, up_to = np.sum(some < cut), np.sum(some <= cut)
@@ -74,7 +74,7 @@ def build(points: Array) -> tuple[Array, Array, Array]:
 
 
 @partial(kernel, fastmath=True, inline="always")
-def _to_box(queries: Array, query: int, boxes: Array, node: int) -> float:
+def _distance_to_box(queries: Array, query: int, boxes: Array, node: int) -> float:
     distance = 0.0
     for axis in range(queries.shape[1]):
         value = queries[query, axis]
@@ -83,7 +83,7 @@ def _to_box(queries: Array, query: int, boxes: Array, node: int) -> float:
 
 
 @partial(kernel, fastmath=True, inline="always")
-def _between(queries: Array, query: int, points: Array, point: int) -> float:
+def _distance_to_point(queries: Array, query: int, points: Array, point: int) -> float:
     distance = 0.0
     for axis in range(points.shape[1]):
         distance += min(1.0, abs(points[point, axis] - queries[query, axis]))
@@ -91,8 +91,8 @@ def _between(queries: Array, query: int, points: Array, point: int) -> float:
 
 
 @partial(kernel, inline="always")
-def _admit(nearest: Array, distance: float, people: int) -> None:
-    """Put people at that distance among the sorted distances of the nearest."""
+def _insert_neighbour(nearest: Array, distance: float, people: int) -> None:
+    """Insert some people at a `distance` into the sorted array of the nearest distances."""
     place = len(nearest) - 1
     while place >= 0 and nearest[place] > distance:
         nearest[place] = max(distance, nearest[place - people]) if place >= people else distance
@@ -100,22 +100,25 @@ def _admit(nearest: Array, distance: float, people: int) -> None:
 
 
 @kernel
-def _add_up(found: Array, distances: Array, nearest: Array, people: Array, totals: Array, sums: Array) -> int:
-    """Add the nearest people's totals to `sums`. Gives how many tie at distance 0 if they fill all places, else 0."""
+def _sum_nearest(found: Array, distances: Array, nearest: Array, people: Array, totals: Array, sums: Array) -> int:
+    """Add the nearest people's totals to `sums`.
+
+    Return how many tie at distance 0 if they fill all k places, or else 0.
+    """
     last = nearest[-1]
     closer = tied = 0
     for f in range(len(found)):
-        if distances[f] < last - TIE:
+        if distances[f] < last - TIE_TOLERANCE:
             closer += people[found[f]]
-        elif distances[f] <= last + TIE:
+        elif distances[f] <= last + TIE_TOLERANCE:
             tied += people[found[f]]
     share = (len(nearest) - closer) / tied
     for f in range(len(found)):
-        if distances[f] <= last + TIE:
-            weight = 1.0 if distances[f] < last - TIE else share
+        if distances[f] <= last + TIE_TOLERANCE:
+            weight = 1.0 if distances[f] < last - TIE_TOLERANCE else share
             for column in range(totals.shape[1]):
                 sums[column] += weight * totals[found[f], column]
-    return tied if last <= TIE else 0
+    return tied if last <= TIE_TOLERANCE else 0
 
 
 @partial(kernel, fastmath=True)
@@ -138,7 +141,7 @@ def search(
         pending = [(0.0, 0)]
         while pending:
             bound, node = heapq.heappop(pending)
-            reach = nearest[k - 1] + TIE
+            reach = nearest[k - 1] + TIE_TOLERANCE
             if bound > reach:
                 break
             if examined > budget and reach < 1e9:
@@ -147,7 +150,7 @@ def search(
             while nodes[node, 2] and bound <= reach:
                 near = nodes[node, 2]
                 far = near + 1
-                bound, far_bound = _to_box(queries, q, boxes, near), _to_box(queries, q, boxes, far)
+                bound, far_bound = _distance_to_box(queries, q, boxes, near), _distance_to_box(queries, q, boxes, far)
                 if far_bound < bound:
                     near, far, bound, far_bound = far, near, far_bound, bound
                 if far_bound <= reach:
@@ -157,18 +160,18 @@ def search(
                 continue
             examined += nodes[node, 1] - nodes[node, 0]
             for point in range(nodes[node, 0], nodes[node, 1]):
-                distance = _between(queries, q, points, point)
-                if distance <= nearest[k - 1] + TIE:
+                distance = _distance_to_point(queries, q, points, point)
+                if distance <= nearest[k - 1] + TIE_TOLERANCE:
                     found[count], distances[count] = point, distance
                     count += 1
-                    _admit(nearest, distance, people[point])
-        twins[q] = _add_up(found[:count], distances[:count], nearest, people, totals, sums[q])
+                    _insert_neighbour(nearest, distance, people[point])
+        twins[q] = _sum_nearest(found[:count], distances[:count], nearest, people, totals, sums[q])
     return sums, twins, gave_up
 
 
 @kernel
 def _rough_distances(blocks: Array, queries: Array, unit: np.int16, into: Array) -> None:
-    """Every step is cut back to 16 bits, so that the compiler can work on many points at once."""
+    """Write approximate distances from the queries to all points, in 16-bit integers so that the loop vectorises."""
     for block in range(len(blocks)):
         for q in range(len(queries)):
             total = into[q, block]
@@ -183,9 +186,10 @@ def _rough_distances(blocks: Array, queries: Array, unit: np.int16, into: Array)
 def scan(
     points: Array, people: Array, totals: Array, blocks: Array, queries: Array, rough: Array, unit: np.int16, k: int
 ) -> tuple[Array, Array]:
-    """As `search`, over all points. Only those that are near enough in whole numbers are measured exactly.
+    """Return the sums and ties that `search` does, by brute force. Only roughly near points are measured exactly.
 
-    `blocks` and `rough` hold the points and the queries in `unit`ths, which add at most 1 to the distance on each axis.
+    `blocks` and `rough` hold the points and the queries as integer multiples of 1 / `unit`, which adds at most 1 to the
+    distance on each axis.
     """
     sums, twins, nearest = np.zeros((len(queries), totals.shape[1])), np.zeros(len(queries)), np.empty(k)
     found, distances = np.empty(len(points), np.int64), np.empty(len(points))
@@ -197,18 +201,18 @@ def scan(
         roughly, reach, count = batch[q % _BATCH].ravel(), 2**15, 0
         for point in range(len(points)):
             if roughly[point] <= reach:
-                distance = _between(queries, q, points, point)
-                if distance <= nearest[k - 1] + TIE:
+                distance = _distance_to_point(queries, q, points, point)
+                if distance <= nearest[k - 1] + TIE_TOLERANCE:
                     found[count], distances[count] = point, distance
                     count += 1
-                    _admit(nearest, distance, people[point])
+                    _insert_neighbour(nearest, distance, people[point])
                     reach = int(nearest[k - 1] * unit) + points.shape[1] + 1
-        twins[q] = _add_up(found[:count], distances[:count], nearest, people, totals, sums[q])
+        twins[q] = _sum_nearest(found[:count], distances[:count], nearest, people, totals, sums[q])
     return sums, twins
 
 
 @partial(kernel, fastmath=True)
-def sift(
+def mark_nearest(
     points: Array,
     people: Array,
     blocks: Array,
@@ -219,7 +223,7 @@ def sift(
     nearest: Array,
     span: tuple[int, int],
 ) -> None:
-    """Mark as `near` the points that are among the `nearest` so far of any query in a span, as `scan` finds them."""
+    """Mark in `near` the points that are among the nearest so far to any query in `span`, searching as `scan` does."""
     batch = np.empty((_BATCH, len(blocks), BLOCK), np.int16)
     for q in range(span[0], span[1]):
         place = (q - span[0]) % _BATCH
@@ -228,8 +232,8 @@ def sift(
         roughly, reach = batch[place].ravel(), int(min(nearest[q, -1] * unit, 2**15)) + points.shape[1] + 1
         for point in range(len(points)):
             if roughly[point] <= reach:
-                distance = _between(queries, q, points, point)
-                if distance <= nearest[q, -1] + TIE:
+                distance = _distance_to_point(queries, q, points, point)
+                if distance <= nearest[q, -1] + TIE_TOLERANCE:
                     near[point] = True
-                    _admit(nearest[q], distance, people[point])
+                    _insert_neighbour(nearest[q], distance, people[point])
                     reach = int(min(nearest[q, -1] * unit, 2**15)) + points.shape[1] + 1

@@ -11,25 +11,28 @@ from math import comb
 import numpy as np
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_type, joint_rank, one_row_each
+from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_float_type, joint_rank, row_of_each_rank
 from fairaudit.core.bits import packed
-from fairaudit.methods.people._cem_kernels import Cells, merge, refine, walk
+from fairaudit.methods.people._cem_kernels import Cells, merge_entries, split_cells, walk_variable_subsets
 
 DEFAULT_ORDERS = 100
 _MOST_EXACT_VARIABLES = 16
 _MOST_EXACT_WORK = 2**30  # subsets × protected profiles
-_LABEL = "Matching people"
+_PROGRESS_LABEL = "Matching people"
 
 
 @dataclass(frozen=True, eq=False)
 class Matching:
-    """Favourable shares in the last matched cell, averaged over orders: protected people by sets of outcomes."""
+    """The favourable rates in each protected entry's last matched cell, averaged over the orders of the variables.
+
+    The arrays have a row per protected entry and a column per set of outcomes.
+    """
 
     reference: Floats
     protected: Floats
     parts: Floats  # per variable, how much of the raw gap adding it takes away, for the first set of outcomes
     orders: Ints | None = None  # the sampled orders, or None when the average is over all of them
-    error: Floats | None = None  # each person's standard error of D from that sampling
+    standard_error: Floats | None = None  # each person's standard error of D from that sampling
 
 
 class _Profiles:
@@ -37,11 +40,11 @@ class _Profiles:
 
     def __init__(self, bins: Ints, protected: Bools, outcomes: Outcomes, weights: Floats) -> None:
         profile = joint_rank(bins.T[::-1], len(bins))
-        self.codes = np.ascontiguousarray(bins[one_row_each(profile)].T, np.uint8)
+        self.codes = np.ascontiguousarray(bins[row_of_each_rank(profile)].T, np.uint8)
         size = self.codes.shape[1]
         self.levels = self.codes.max(axis=1, initial=0).astype(int) + 1
         sides, sets = (~protected, protected), outcomes.shape[1]
-        totals = np.empty((size, 2 + 2 * sets), exact_type(weights, outcomes))
+        totals = np.empty((size, 2 + 2 * sets), exact_float_type(weights, outcomes))
         for place, side in enumerate(sides):
             profiles, side_weights = profile[side], weights[side]
             totals[:, place] = np.bincount(profiles, side_weights, size)
@@ -58,6 +61,7 @@ class _Profiles:
         self.nothing = np.zeros(size, np.int32)
 
     def bits(self) -> np.ndarray:
+        """Return each profile's bins as a bit set, with one bit for each bin of each variable."""
         bin_of_bit = np.concatenate([np.arange(levels) for levels in [0, *self.levels]])[:, None]
         blocks = work.slices(self.codes.shape[1], 50_000)
         return np.vstack([packed((self.codes[self.variable_of_bit, block] == bin_of_bit).T) for block in blocks])
@@ -67,45 +71,50 @@ class _Profiles:
         return Matching(rates[:, : self.draws], rates[:, self.draws :], parts / self.people.sum())
 
 
-def _exact(profiles: _Profiles) -> Matching:
-    """Walk all subsets depth first. A variable that is passed over never splits a cell again, so entries merge."""
+def _match_over_all_orders(profiles: _Profiles) -> Matching:
+    """Return the matching averaged over all orders, by a depth-first walk over the subsets of variables.
+
+    A variable that is passed over never splits a cell again, so entries can be merged.
+    """
     size = len(profiles.levels)
     bits = profiles.bits()
     protected_bits = bits[profiles.start.waiting[:, 1]]
     start = profiles.start._replace(seen=bits * (profiles.start.totals[:, :1] > 0))
     differs = np.logical_or.accumulate(np.diff(profiles.codes, axis=1, prepend=0)[::-1] != 0)[::-1]
     rests = np.vstack([np.cumsum(differs[1:], axis=1, dtype=np.int32), profiles.nothing])
-    chances = np.array([_step_weight(size, held) for held in range(-1, size + 1)])
+    chances = np.array([_step_probability(size, held) for held in range(-1, size + 1)])
     variables = profiles.codes, profiles.levels, rests
 
     def branch(first: tuple[bool, ...]) -> tuple[Floats, Floats]:
         rates = np.zeros((len(protected_bits), 2 * profiles.draws))
         broken = np.zeros((size + 1, 64 * protected_bits.shape[1]))  # by the number of variables in the cell
-        steps = walk(np.array(first, bool), start, variables, protected_bits, profiles.people, chances, rates, broken)
+        steps = walk_variable_subsets(
+            np.array(first, bool), start, variables, protected_bits, profiles.people, chances, rates, broken
+        )
         not_taken = (chances[1:] @ broken)[: len(profiles.variable_of_bit)]
         return rates, steps + np.bincount(profiles.variable_of_bit, not_taken, minlength=size)
 
     firsts = list(product((True, False), repeat=min(size, 3 if len(bits) < 50_000 else 5)))
     rates, parts = np.zeros((len(protected_bits), 2 * profiles.draws)), np.zeros(size)
-    for more_rates, more_parts in work.in_parallel(branch, firsts, _LABEL):
+    for more_rates, more_parts in work.in_parallel(branch, firsts, _PROGRESS_LABEL):
         rates += more_rates
         parts += more_parts
     return profiles.matching(rates, parts)
 
 
-def _step_weight(size: int, held: int) -> float:
-    """The chance that a random order starts with a given set of `held` variables, followed by a given other one."""
+def _step_probability(size: int, held: int) -> float:
+    """Return the probability that a random order starts with a given set of `held` variables and then a given one."""
     return 1 / (comb(size, held) * (size - held)) if 0 <= held < size else 0.0
 
 
-def _sampled(profiles: _Profiles, orders: Ints) -> Matching:
+def _match_over_sampled_orders(profiles: _Profiles, orders: Ints) -> Matching:
     draws = profiles.draws
 
     def shares(cells: Cells, of: Ints) -> Floats:
-        """The favourable shares in the given cells."""
+        """Return the favourable rates of both classes in the given cells."""
         wanted = np.zeros(cells.size, bool)
         wanted[of] = True
-        joined = merge(cells._replace(entries=cells.entries[wanted[cells.entries[:, 0]]]), profiles.nothing)
+        joined = merge_entries(cells._replace(entries=cells.entries[wanted[cells.entries[:, 0]]]), profiles.nothing)
         row = np.empty(cells.size, np.int64)
         row[joined.entries[:, 0]] = joined.entries[:, 2]
         totals = joined.totals.astype(float)
@@ -123,7 +132,7 @@ def _sampled(profiles: _Profiles, orders: Ints) -> Matching:
         cells = profiles.start
         current = reference_rates(cells)
         for variable in order:
-            finer = refine(cells, profiles.codes[variable], profiles.levels[variable])
+            finer = split_cells(cells, profiles.codes[variable], profiles.levels[variable])
             still = finer.waiting[:, 2]
             if len(still) < len(cells.waiting):
                 lost = cells.waiting[~np.isin(cells.waiting[:, 2], still, kind="table")]
@@ -138,13 +147,15 @@ def _sampled(profiles: _Profiles, orders: Ints) -> Matching:
 
     rates, parts = np.zeros((len(profiles.people), 2 * draws)), np.zeros(orders.shape[1])
     squares = np.zeros(len(rates))
-    for more_rates, more_parts in work.in_parallel(follow, list(orders), _LABEL):
+    for more_rates, more_parts in work.in_parallel(follow, list(orders), _PROGRESS_LABEL):
         rates += more_rates
         parts += more_parts
         squares += more_rates[:, 0].astype(float) ** 2
     rates /= len(orders)
-    error = np.sqrt(np.maximum(squares / len(orders) - rates[:, 0] ** 2, 0) / (len(orders) - 1))
-    return replace(profiles.matching(rates, parts / len(orders)), orders=orders, error=error[profiles.of_person])
+    standard_error = np.sqrt(np.maximum(squares / len(orders) - rates[:, 0] ** 2, 0) / (len(orders) - 1))
+    return replace(
+        profiles.matching(rates, parts / len(orders)), orders=orders, standard_error=standard_error[profiles.of_person]
+    )
 
 
 def match(
@@ -160,22 +171,22 @@ def match(
     profiles = _Profiles(bins[:, by_bins], protected, outcomes, weights)
     affordable = size <= _MOST_EXACT_VARIABLES and 2**size * len(profiles.people) <= _MOST_EXACT_WORK
     if size < 2 or (orders is None and affordable):
-        result = _exact(profiles)
+        result = _match_over_all_orders(profiles)
     else:
         count = orders or int(np.clip(2e7 // profiles.codes.shape[1], 20, DEFAULT_ORDERS))
         drawn = np.random.default_rng(seed).permuted(np.tile(np.arange(size), (count, 1)), axis=1)
-        result = replace(_sampled(profiles, np.argsort(by_bins)[drawn]), orders=drawn)
+        result = replace(_match_over_sampled_orders(profiles, np.argsort(by_bins)[drawn]), orders=drawn)
     return replace(result, parts=result.parts[np.argsort(by_bins)])
 
 
 def comparison_weights(bins: Ints, protected: Bools, weights: Floats, person: int, orders: Ints | None) -> Floats:
-    """Each entry's weight in the reference rate that `person` is compared with. The weights add up to 1."""
+    """Return each entry's weight in the reference rate that `person` is compared with. The weights add up to 1."""
     size = bins.shape[1]
     agreement = (bins[~protected] == bins[person]) @ (1 << np.arange(size, dtype=np.int64))
     masks, mask_of = np.unique(agreement, return_inverse=True)
     people = np.bincount(mask_of, weights[~protected])
     if orders is None:
-        shares = _exact_shares(masks, people, size)
+        shares = _weights_over_all_orders(masks, people, size)
     else:
         shares = np.zeros(len(masks))
         for order in orders:
@@ -187,7 +198,7 @@ def comparison_weights(bins: Ints, protected: Bools, weights: Floats, person: in
     return per_person * weights
 
 
-def _exact_shares(masks: Ints, people: Floats | Ints, size: int) -> Floats:
+def _weights_over_all_orders(masks: Ints, people: Floats | Ints, size: int) -> Floats:
     sets = np.arange(2**size)
     in_cell = np.zeros(2**size)
     in_cell[masks] = people
@@ -195,7 +206,7 @@ def _exact_shares(masks: Ints, people: Floats | Ints, size: int) -> Floats:
         halves = in_cell.reshape(-1, 2, 1 << variable)
         halves[:, 0] += halves[:, 1]
     breaks = sum((in_cell[sets | 1 << variable] == 0).astype(int) for variable in range(size))
-    chance = breaks * np.array([_step_weight(size, held) for held in range(size + 1)])[np.bitwise_count(sets)]
+    chance = breaks * np.array([_step_probability(size, held) for held in range(size + 1)])[np.bitwise_count(sets)]
     chance[-1] = 1
     shares = np.divide(chance, in_cell, out=np.zeros(2**size), where=in_cell > 0)
     for variable in range(size):

@@ -7,23 +7,26 @@ from functools import partial
 import numpy as np
 
 from fairaudit.core import work
-from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_type, joint_rank, one_row_each
-from fairaudit.core.compact import slim
-from fairaudit.methods.people._neighbour_kernels import BLOCK, TIE, build, scan, search, sift
+from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes, exact_float_type, joint_rank, row_of_each_rank
+from fairaudit.core.compact import compact_array
+from fairaudit.methods.people._neighbour_kernels import BLOCK, TIE_TOLERANCE, build_tree, mark_nearest, scan, search
 from fairaudit.study.coarsen import Variable
 
 _WORK = 6e9  # points examined × variables, over all searches of one class
 _LEAST_BUDGET = 400  # points examined per person
 _SCAN_WORK = 6e11  # pairs × variables that one class's scan may take, to finish the searches that were cut short
-_LABELS = 30  # that a scan tells apart at first sight
+_DISTINCT_CATEGORIES = 30  # that a scan tells apart at first sight
 _MOST_POINTS = 2_000_000  # distinct ones, for trees of whole classes
 _SIFTED = 250_000  # entries at a time
-_LABEL = "Finding each person's neighbours"
+_PROGRESS_LABEL = "Finding each person's neighbours"
 
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    """Protected entries by sets of outcomes. `protected` is NaN for the only person of the class."""
+    """The favourable rates among each protected entry's neighbours (rows), for each set of outcomes (columns).
+
+    `protected` is NaN for the only person of the class.
+    """
 
     reference: Floats
     protected: Floats  # for a person whose outcome is the mean of their entry's
@@ -31,7 +34,7 @@ class Neighbours:
 
 
 def coordinates(context: Sequence[Variable], rows: Ints) -> Floats:
-    """Numbers scaled to [0, 1]; categories, and the words and blanks among numbers, at whole numbers beyond 1."""
+    """Return the rows as points: numbers scaled to [0, 1], and categories, words and blanks at integers above 1."""
     points = np.zeros((len(rows), max(len(context), 1)))
     for axis, variable in enumerate(context):
         points[:, axis] = 2.0 + variable.codes[rows]
@@ -42,41 +45,44 @@ def coordinates(context: Sequence[Variable], rows: Ints) -> Floats:
     return points
 
 
-def _in_whole_numbers(points: Floats) -> tuple[np.ndarray, np.int16]:
-    """Coordinates whose distances fit in 16 bits, and their unit. Categories that come to share a place are nearer."""
-    unit = np.int16((2**15 - 1) // max(points.shape[1], _LABELS + 2))
-    whole = np.empty(points.shape, np.int16)
+def _integer_coordinates(points: Floats) -> tuple[np.ndarray, np.int16]:
+    """Return integer coordinates whose distances fit in 16 bits, and their unit.
+
+    Categories that collide only seem nearer.
+    """
+    unit = np.int16((2**15 - 1) // max(points.shape[1], _DISTINCT_CATEGORIES + 2))
+    integers = np.empty(points.shape, np.int16)
     for axis, values in enumerate(points.T):
-        whole[:, axis] = np.where(values > 1, 2 + values % _LABELS, values) * unit
-    return whole, unit
+        integers[:, axis] = np.where(values > 1, 2 + values % _DISTINCT_CATEGORIES, values) * unit
+    return integers, unit
 
 
 def _in_blocks(points: Floats) -> np.ndarray:
-    """In whole numbers: blocks by axes by points."""
-    whole = np.pad(_in_whole_numbers(points)[0], ((0, -len(points) % BLOCK), (0, 0)))
-    return whole.reshape(-1, BLOCK, whole.shape[1]).transpose(0, 2, 1).copy()
+    """Return the points' integer coordinates as an array of shape (blocks, axes, points per block)."""
+    integers = np.pad(_integer_coordinates(points)[0], ((0, -len(points) % BLOCK), (0, 0)))
+    return integers.reshape(-1, BLOCK, integers.shape[1]).transpose(0, 2, 1).copy()
 
 
-def _in_parts(part: Callable[[slice], tuple[np.ndarray, ...]], queries: int, size: int) -> list[np.ndarray]:
-    parts = work.in_parallel(part, work.slices(queries, size), _LABEL)
+def _map_query_blocks(part: Callable[[slice], tuple[np.ndarray, ...]], queries: int, size: int) -> list[np.ndarray]:
+    parts = work.in_parallel(part, work.slices(queries, size), _PROGRESS_LABEL)
     return [np.concatenate(arrays) for arrays in zip(*parts, strict=True)]
 
 
-class _Side:
+class _ClassTree:
     """One class's distinct points in a tree, with the people and favourable outcomes at each."""
 
     def __init__(self, context: Sequence[Variable], rows: Ints, outcomes: Outcomes, counts: Ints) -> None:
         point = joint_rank((variable.codes[rows] for variable in context), len(rows))
-        points = coordinates(context, rows[one_row_each(point)])
-        order, self.nodes, self.boxes = build(points)
-        self.rows, self.points, self.point_of = rows, points, slim(np.argsort(order)[point])
+        points = coordinates(context, rows[row_of_each_rank(point)])
+        order, self.nodes, self.boxes = build_tree(points)
+        self.rows, self.points, self.point_of = rows, points, compact_array(np.argsort(order)[point])
         self.people = np.bincount(self.point_of, counts := counts[rows]).astype(np.int64)
-        self.totals: Floats = np.empty((len(points), outcomes.shape[1]), exact_type(counts, outcomes))
+        self.totals: Floats = np.empty((len(points), outcomes.shape[1]), exact_float_type(counts, outcomes))
         for column, outcome in enumerate(outcomes.T):
             self.totals[:, column] = np.bincount(self.point_of, counts * outcome[rows])
 
     def around(self, queries: Floats, k: int, most_work: float) -> tuple[Floats, Floats] | None:
-        """What `search` gives. None if the searches that it gives up on would take over `most_work` to finish."""
+        """Return outcome sums and tie counts of each query's k nearest people, or None if that exceeds `most_work`."""
         budget = int(max(_LEAST_BUDGET, 4 * k, _WORK / queries.size / 4))
 
         def part(block: slice) -> tuple[Floats, Floats, Bools]:
@@ -86,22 +92,27 @@ class _Side:
         pilot = part(slice(None, None, -(-len(queries) // 200)))[2]
         if pilot.mean() * len(queries) * self.points.size > most_work:
             return None
-        sums, twins, cut_short = _in_parts(part, len(queries), max(500, len(queries) // 100))
+        sums, twins, cut_short = _map_query_blocks(part, len(queries), max(500, len(queries) // 100))
         if cut_short.any():
             sums[cut_short], twins[cut_short] = self._scanned(queries[cut_short], k)
         return sums, twins
 
     def _scanned(self, queries: Floats, k: int) -> list[np.ndarray]:
-        blocks, (rough, unit) = _in_blocks(self.points), _in_whole_numbers(queries)
+        blocks, (rough, unit) = _in_blocks(self.points), _integer_coordinates(queries)
 
         def part(some: slice) -> tuple[Floats, Floats]:
             return scan(self.points, self.people, self.totals, blocks, queries[some], rough[some], unit, k)
 
-        return _in_parts(part, len(queries), 512)
+        return _map_query_blocks(part, len(queries), 512)
 
 
-def _between(sides: Sequence[_Side], entries: Ints, outcomes: Outcomes, k: int, most_work: float) -> Neighbours | None:
-    """Of some protected `entries`. A class with fewer than k other people is used whole."""
+def _neighbour_rates(
+    sides: Sequence[_ClassTree], entries: Ints, outcomes: Outcomes, k: int, most_work: float
+) -> Neighbours | None:
+    """Return the neighbours' rates in both classes for some protected `entries`.
+
+    A class of under k others is used whole.
+    """
     scored, reference = sides
     k_protected, k_reference = min(k, int(scored.people.sum()) - 1), min(k, int(reference.people.sum()))
     points, point_of = np.unique(scored.point_of[np.searchsorted(scored.rows, entries)], return_inverse=True)
@@ -119,26 +130,26 @@ def _between(sides: Sequence[_Side], entries: Ints, outcomes: Outcomes, k: int, 
 def nearest(
     context: Sequence[Variable], protected: Bools, outcomes: Outcomes, counts: Ints, k: int
 ) -> Neighbours | None:
-    """Of every protected entry, or None where that would take too long."""
+    """Return the favourable rates among every protected entry's k nearest neighbours, or None if that is too slow."""
     codes = (variable.codes for variable in context)
     if len(protected) > _MOST_POINTS and joint_rank(codes, len(protected)).max() >= _MOST_POINTS:
         return None
     rows = [np.flatnonzero(protected), np.flatnonzero(~protected)]
-    sides = list(work.in_parallel(lambda some: _Side(context, some, outcomes, counts), rows, _LABEL))
-    return _between(sides, rows[0], outcomes, k, _SCAN_WORK)
+    sides = list(work.in_parallel(lambda some: _ClassTree(context, some, outcomes, counts), rows, _PROGRESS_LABEL))
+    return _neighbour_rates(sides, rows[0], outcomes, k, _SCAN_WORK)
 
 
-def _sifted(context: Sequence[Variable], rows: Ints, counts: Ints, queries: Floats, k: int) -> Ints:
-    """Few of the `rows`, among which are the k nearest people of each query. It never holds all their points."""
-    (rough, unit), parts = _in_whole_numbers(queries), -(-len(rows) // _SIFTED)
+def _possible_neighbours(context: Sequence[Variable], rows: Ints, counts: Ints, queries: Floats, k: int) -> Ints:
+    """Return a subset of `rows` that includes each query's k nearest people, without holding all points at once."""
+    (rough, unit), parts = _integer_coordinates(queries), -(-len(rows) // _SIFTED)
     reach, kept = np.full((len(queries), k), 1e9), []
     shares = work.slices(len(queries), -(-len(queries) // work.WORKERS))
     for part in range(parts):
         some = np.random.default_rng(0).permutation(rows[part::parts])  # in order, each would be the nearest so far
         points, near = coordinates(context, some), np.zeros(len(some), bool)
-        look = partial(sift, points, counts[some], _in_blocks(points), near, queries, rough, unit, reach)
-        with work.stage(_LABEL, part, parts):
-            list(work.in_parallel(look, [(share.start, share.stop) for share in shares], _LABEL))
+        look = partial(mark_nearest, points, counts[some], _in_blocks(points), near, queries, rough, unit, reach)
+        with work.stage(_PROGRESS_LABEL, part, parts):
+            list(work.in_parallel(look, [(share.start, share.stop) for share in shares], _PROGRESS_LABEL))
         kept.append(some[near])
     return np.sort(np.concatenate(kept))
 
@@ -146,10 +157,14 @@ def _sifted(context: Sequence[Variable], rows: Ints, counts: Ints, queries: Floa
 def nearest_to(
     entries: Ints, context: Sequence[Variable], protected: Bools, outcomes: Outcomes, counts: Ints, k: int
 ) -> Neighbours:
-    """Of a few thousand protected `entries` at most, in a table of any size."""
+    """Return the neighbours' favourable rates for a few thousand protected `entries`, in a table of any size."""
     queries = coordinates(context, entries)
-    rows = (_sifted(context, np.flatnonzero(side), counts, queries, k + 1) for side in (protected, ~protected))
-    found = _between([_Side(context, some, outcomes, counts) for some in rows], entries, outcomes, k, np.inf)
+    rows = (
+        _possible_neighbours(context, np.flatnonzero(side), counts, queries, k + 1) for side in (protected, ~protected)
+    )
+    found = _neighbour_rates(
+        [_ClassTree(context, some, outcomes, counts) for some in rows], entries, outcomes, k, np.inf
+    )
     assert found is not None
     return found
 
@@ -157,7 +172,7 @@ def nearest_to(
 def neighbours_of(
     context: Sequence[Variable], protected: Bools, counts: Ints, person: int, k: int
 ) -> tuple[Floats, Floats]:
-    """Each entry's Gower distance from one person, and its weight among that person's neighbours of its class."""
+    """Return each entry's Gower distance from one person, and its weight among their neighbours in its class."""
     distance = np.zeros(len(protected))
     for variable in context:
         axis = coordinates([variable], np.arange(len(protected)))[:, 0]
@@ -167,6 +182,6 @@ def neighbours_of(
         if places := min(k, int(others[side].sum())):
             share = (places - 0.5) / others[side].sum()
             last = np.quantile(distance[side], share, method="inverted_cdf", weights=others[side])
-            closer, tied = side & (distance < last - TIE), side & (np.abs(distance - last) <= TIE)
+            closer, tied = side & (distance < last - TIE_TOLERANCE), side & (np.abs(distance - last) <= TIE_TOLERANCE)
             weights[closer], weights[tied] = 1 / places, (places - others[closer].sum()) / others[tied].sum() / places
     return distance / max(len(context), 1), weights * others

@@ -15,8 +15,8 @@ from fairaudit.core.errors import InputError
 from fairaudit.core.messages import Header, Label, say
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.gap.stand_ins import rank_stand_ins
-from fairaudit.methods.process.ratios import Reliable
-from fairaudit.methods.process.scored import Scored, first_score
+from fairaudit.methods.process.ratios import SizeableCategories
+from fairaudit.methods.process.scored import ScoreColumn, score_and_current_cutoff
 from fairaudit.models.stack import Stack
 from fairaudit.spec.followups import Followups
 from fairaudit.study.attributes import Attribute
@@ -24,13 +24,13 @@ from fairaudit.study.prepare import features_of
 from fairaudit.tables import hints
 
 _MOST_PEOPLE, _FEWEST_PEOPLE, _MOST_DROPPED, _DRAWS = 20_000, 100, 10, 300
-_PLACES = (0.8, 0.9, 1.1, 1.25)  # of other cut-offs, as multiples of today's
+_PASS_RATE_MULTIPLES = (0.8, 0.9, 1.1, 1.25)  # of other cut-offs, as multiples of today's
 _BLENDS = (0.25, 0.5, 0.75)
-_AS_ACCURATE = 0.01  # the loss of accuracy up to which a rule serves as well
+_ACCURACY_TOLERANCE = 0.01  # the loss of accuracy up to which a rule serves as well
 
 
 class RuleKind(StrEnum):
-    """How a rule was made."""
+    """The way in which an alternative decision rule was made."""
 
     TODAY = "today"
     CUTOFF = "another cut-off"
@@ -43,30 +43,30 @@ class RuleKind(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Alternatives(OfPeople):
-    """`table` has a row for each rule, and today's first. docs/reference.md lists its columns."""
+    """The decision rules that were tried, as a `table` with today's first. docs/reference.md lists its columns."""
 
     table: pd.DataFrame = field(repr=False)
     details: tuple[str, ...] = field(repr=False)  # the labels in its column of that name
 
     @property
     def best(self) -> "pd.Series | None":
-        """The least discriminatory of those that beat today's."""
+        """Return the row of the least discriminatory rule among those that beat today's, or None if none does."""
         better = self.table[self.table["better"]]
         return better.loc[better["ratio"].idxmax()] if len(better) else None
 
 
-def _tells_a_trait(name: str) -> bool:
+def _reveals_a_trait(name: str) -> bool:
     return hints.names_a_trait(name) or hints.names_an_age(name) or hints.names_a_birth(name)
 
 
 class _Rules:
-    """On a sample of the people who have a true outcome, and every score."""
+    """The alternative decision rules, applied to a sample of the people who have a true outcome and every score."""
 
     def __init__(self, baseline: Baseline, followups: Followups, traits: Sequence[Attribute]) -> None:
         self.study, self.seed, population = baseline.study, baseline.seed, baseline.study.population
         assert population.truth is not None
         hidden = {trait.column.name for trait in traits}
-        self.context = [one for one in self.study.context if not (one.name in hidden or _tells_a_trait(one.name))]
+        self.context = [one for one in self.study.context if not (one.name in hidden or _reveals_a_trait(one.name))]
         self.names = followups.renamed(self.study.columns.resolve).score_columns
         scores = [population.columns.usable(name).values() for name in self.names]
         known = np.all([population.truth >= 0, *map(np.isfinite, scores)], axis=0)
@@ -83,44 +83,50 @@ class _Rules:
         self.today, self.followups = population.outcome.favoured[self.rows], followups
         self.ties = np.random.default_rng(self.seed).random(len(self.rows))
 
-    def best_of(self, merit: Floats, times: float = 1) -> Bools:
-        """As many as pass today, or so many `times` that. A seeded draw orders those who tie."""
+    def pass_highest(self, merit: Floats, times: float = 1) -> Bools:
+        """Return a mask that passes the highest in `merit`, `times` as many as pass today.
+
+        A seeded draw breaks ties.
+        """
         order, passes = np.lexsort((self.ties, -merit)), np.zeros(len(merit), bool)
         passes[order] = np.cumsum(self.weights[order]) <= times * (self.weights @ self.today) + 1e-9
         return passes
 
     def model(self, target: Bools, without: str | None = None) -> Bools:
-        """Each person is judged by models that never saw them."""
+        """Return whom a model of `target` would pass, predicting out of fold and optionally dropping one variable."""
         context = [one[self.entries] for one in self.context if one.name != without]
         single = np.ones(len(self.rows), np.int64)
         design = replace(self.study.design[self.entries], counts=single, weights=self.weights, halves=None)
         stack = Stack(design.folds(target, self.seed)[:5], self.seed, "Trying other rules")
-        return self.best_of(stack.fit(features_of(context, design), target, self.weights).out_of_fold_)
+        return self.pass_highest(stack.fit(features_of(context, design), target, self.weights).out_of_fold_)
 
     def _merits(self) -> list[Floats]:
         population, better = self.study.population, self.followups.score_better
-        scored = [Scored.of(population, name, self.rows).turned(better.get(name), self.truth) for name in self.names]
+        scored = [
+            ScoreColumn.of(population, name, self.rows).with_passing_side(better.get(name), self.truth)
+            for name in self.names
+        ]
         if scored:
             scored[0] = replace(
-                scored[0], direction=first_score(population, self.names[0], self.followups)[0].direction
+                scored[0], direction=score_and_current_cutoff(population, self.names[0], self.followups)[0].direction
             )
         return [stats.rankdata(one.merit) for one in scored]
 
     def all(self, relabelled: Ints | None) -> Iterator[tuple[RuleKind, str, Bools]]:
-        """Each with what sets it apart, and whom it passes."""
+        """Yield each rule's kind, a label of what sets it apart, and a mask of the people it passes."""
         yield RuleKind.TODAY, "", self.today
         merits = self._merits()
-        for times in _PLACES if merits else ():
+        for times in _PASS_RATE_MULTIPLES if merits else ():
             yield (
                 RuleKind.CUTOFF,
                 Label.of(say("{percent}%", percent=round(100 * times))),
-                self.best_of(merits[0], times),
+                self.pass_highest(merits[0], times),
             )
         for share in _BLENDS if merits[1:] else ():
             blend = say("{percent}% {score}", percent=round(100 * share), score=Header(self.names[1]))
-            yield RuleKind.BLEND, Label.of(blend), self.best_of((1 - share) * merits[0] + share * merits[1])
+            yield RuleKind.BLEND, Label.of(blend), self.pass_highest((1 - share) * merits[0] + share * merits[1])
         if merits[1:]:
-            yield RuleKind.OTHER_SCORE, Label.of(Header(self.names[1])), self.best_of(merits[1])
+            yield RuleKind.OTHER_SCORE, Label.of(Header(self.names[1])), self.pass_highest(merits[1])
         names = [one.name for one in self.context]
         if names:
             yield RuleKind.MODEL, "", self.model(self.truth)
@@ -133,8 +139,8 @@ class _Rules:
             changed = self.ties * self.study.population.counts[self.rows] < relabelled[self.rows]
             yield RuleKind.REPAIRED, "", self.model(self.today | changed)
 
-    def resampled(self) -> Floats:
-        """Draws by people: their own weights, and then those of a Bayesian bootstrap over clusters (Rubin, 1981)."""
+    def bootstrap_weights(self) -> Floats:
+        """Return the people's weights in row 0, and Bayesian bootstrap weights over clusters below it (Rubin, 1981)."""
         clusters = self.study.design.clusters
         units = np.arange(len(self.rows)) if clusters is None else np.unique(clusters[self.entries], False, True)[1]
         drawn = np.random.default_rng(self.seed).standard_exponential((_DRAWS, units.max() + 1), np.float32)
@@ -144,14 +150,15 @@ class _Rules:
 def alternatives(
     baseline: Baseline, followups: Followups, relabelled: Ints | None, traits: Sequence[Attribute]
 ) -> Alternatives:
-    """A rule is better if it fills the same places about as accurately, with a ratio that is higher beyond chance.
+    """Return alternative decision rules, each with its impact ratio and accuracy.
 
-    The `traits` are those of the table that are not audited. No rule sees them either, and each is judged on them.
+    A rule is better if it passes as many people about as accurately, with a significantly higher ratio. The `traits`
+    are those of the table that are not audited. No rule sees them either, and each is judged on them.
     """
     rules = _Rules(baseline, followups, traits)
     kinds, details, results = zip(*rules.all(relabelled), strict=True)
-    passes, weights = np.array(results), rules.resampled()
-    reliable = Reliable.of(rules.study.population, rules.rows, traits)
+    passes, weights = np.array(results), rules.bootstrap_weights()
+    reliable = SizeableCategories.of(rules.study.population, rules.rows, traits)
     if not reliable.names:
         raise InputError(say("No category has enough people with a true outcome to compare rules."))
     rates = [passes[:, one] @ weights[:, one].T / weights[:, one].sum(axis=1) for one in reliable.members]
@@ -166,5 +173,5 @@ def alternatives(
         table[[name, f"{name}_low", f"{name}_high"]] = np.clip(figures[:, :1] + np.outer(margin, [0, -1, 1]), 0, 1)
     gain, rivals = lowest - lowest[0], ~np.isin(kinds, (RuleKind.TODAY, RuleKind.CUTOFF))
     sure = gain[:, 0] > stats.norm.isf(0.05 / max(rivals.sum(), 1)) * gain[:, 1:].std(axis=1)
-    table["better"] = rivals & sure & (accuracy[:, 0] >= accuracy[0, 0] - _AS_ACCURATE)
+    table["better"] = rivals & sure & (accuracy[:, 0] >= accuracy[0, 0] - _ACCURACY_TOLERANCE)
     return Alternatives(table, details, about=(rules.study.behind(rules.entries, None),))

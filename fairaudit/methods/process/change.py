@@ -1,4 +1,4 @@
-"""Whether a gap changed between periods. That one period is significant and the next is not says nothing of it."""
+"""Test whether a gap changed between periods. One period being significant and the next not is no evidence of that."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,14 +18,14 @@ _RIDGE = 2.0  # so that a variable whose values each lie in one period does not 
 
 
 def commonest_terms(features: Features, rows: Ints, people: int) -> sp.csr_array:
-    """The slopes and indicators of the context, as many as so many people can bear."""
+    """Return the context's commonest slopes and indicators, as many as a regression on so many `people` can support."""
     terms = sp.csr_array(features[rows].linear())
     used = np.bincount(terms.indices, minlength=terms.shape[1])
     return terms[:, np.sort(np.argsort(-used, kind="stable")[: min(people // _PEOPLE_PER_TERM, _MOST_TERMS)])]
 
 
-def part_of(contrast: Contrast, places: Ints, outcome: Outcome, features: Features) -> Contrast:
-    """The models learnt from all periods. What they miss in this one, in straight lines, is taken out of both."""
+def adjusted_contrast(contrast: Contrast, places: Ints, outcome: Outcome, features: Features) -> Contrast:
+    """Return one period's contrast, with both all-period models adjusted linearly for what they miss there."""
     rows, design, inside = contrast.rows[places], contrast.design[places], contrast.inside[places]
     propensity, expected, own = contrast.propensity[places], contrast.expected[places], outcome[contrast.rows[places]]
     width = 3 if design.people() >= 3 * _PEOPLE_PER_TERM else 1
@@ -43,23 +43,23 @@ def part_of(contrast: Contrast, places: Ints, outcome: Outcome, features: Featur
 
 @dataclass(frozen=True)
 class Shift:
-    """The periods from `first` to `last`, against the others. It is a difference of values."""
+    """The difference between the periods `first` to `last` and the others, on the outcome's standardised scale."""
 
     first: int
     last: int
     size: float
-    error: float
+    standard_error: float
 
 
 @dataclass(frozen=True, eq=False)
-class Series:
-    """A figure per period."""
+class PeriodEstimates:
+    """An estimate for each period, with the covariance of those estimates."""
 
     values: Floats
     covariance: Floats
 
-    def differ(self) -> float:
-        """The p-value of Wald's test that they are all equal."""
+    def equality_p_value(self) -> float:
+        """Return the p-value of Wald's test that the estimates of all periods are equal."""
         steps = np.diff(np.eye(len(self.values)), axis=0)
         differences = steps @ self.values
         statistic = differences @ np.linalg.pinv(steps @ self.covariance @ steps.T, hermitian=True) @ differences
@@ -70,32 +70,32 @@ class Series:
         inside = precision * ((first <= places) & (places <= last))
         outside = precision * ((places < first) | (last < places))
         weights = inside / inside.sum() - outside / outside.sum()
-        error = float(np.sqrt(max(weights @ self.covariance @ weights, 1e-24)))
-        return Shift(first, last, float(weights @ self.values), error)
+        standard_error = float(np.sqrt(max(weights @ self.covariance @ weights, 1e-24)))
+        return Shift(first, last, float(weights @ self.values), standard_error)
 
     def change(self) -> tuple[Shift, float]:
-        """The clearest step or single period, and the p-value of any change, allowing for all that was tried."""
+        """Return the clearest step or outlying period, and the p-value of any change, adjusted for the search."""
         end = len(self.values) - 1
         shifts = [*(self._shift(at, end) for at in range(1, end + 1)), *(self._shift(at, at) for at in range(1, end))]
-        best = max(shifts, key=lambda shift: abs(shift.size) / shift.error)
-        p_value = float(2 * stats.norm.sf(abs(best.size) / best.error))
-        return best, p_value if end == 1 else min(1.0, 2 * self.differ(), 2 * len(shifts) * p_value)
+        best = max(shifts, key=lambda shift: abs(shift.size) / shift.standard_error)
+        p_value = float(2 * stats.norm.sf(abs(best.size) / best.standard_error))
+        return best, p_value if end == 1 else min(1.0, 2 * self.equality_p_value(), 2 * len(shifts) * p_value)
 
 
 def compare_periods(
-    parts: Sequence[Contrast], errors: Floats, outcome: Outcome, features: Features, whole: Design
-) -> tuple[Series, Series, Series]:
-    """The raw gaps, the like-for-like gaps at one mix of people, and the first less the second.
+    parts: Sequence[Contrast], standard_errors: Floats, outcome: Outcome, features: Features, study_design: Design
+) -> tuple[PeriodEstimates, PeriodEstimates, PeriodEstimates]:
+    """Return three series: the raw gaps, the like-for-like gaps at one fixed mix of people, and their difference.
 
     The gap may differ with the context, in the same way in every period. So it is no change if more people apply where
-    the gap was always wide. No period is taken to be surer than its own gap's standard error, in `errors`.
+    the gap was always wide. No period is taken to be surer than its own gap's standard error, in `standard_errors`.
     """
     rows, count = np.concatenate([part.rows for part in parts]), len(parts)
     period = np.repeat(np.arange(count), [len(part.rows) for part in parts])
     inside, propensity, expected = (
         np.concatenate([getattr(part, name) for part in parts]) for name in ("inside", "propensity", "expected")
     )
-    design = replace(whole[rows], leverage=float(np.mean([part.design.leverage for part in parts])))
+    design = replace(study_design[rows], leverage=float(np.mean([part.design.leverage for part in parts])))
     values, weights = outcome.values[rows], design.weights
     in_period = sp.csr_array((np.ones(len(rows)), (np.arange(len(rows)), period)))
 
@@ -117,7 +117,7 @@ def compare_periods(
     raw, alike, apart = means[1::2] - means[::2], coefficients[:count], np.hstack([np.eye(count), -np.eye(count)])
     own = covariance[count:, count:]
     return (
-        Series(raw, covariance[:count, :count]),
-        Series(alike, own + np.diag(np.maximum(errors**2 - np.diag(own), 0))),
-        Series(raw - alike, apart @ covariance @ apart.T + np.diag(errors**2 / 100)),
+        PeriodEstimates(raw, covariance[:count, :count]),
+        PeriodEstimates(alike, own + np.diag(np.maximum(standard_errors**2 - np.diag(own), 0))),
+        PeriodEstimates(raw - alike, apart @ covariance @ apart.T + np.diag(standard_errors**2 / 100)),
     )

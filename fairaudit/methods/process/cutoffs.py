@@ -9,8 +9,8 @@ import pandas as pd
 from fairaudit.core.arrays import Bools, Floats
 from fairaudit.core.cell import OfPeople
 from fairaudit.core.concern import Concern
-from fairaudit.methods.process.ratios import Reliable
-from fairaudit.methods.process.scored import Scored, Today, first_score
+from fairaudit.methods.process.ratios import SizeableCategories
+from fairaudit.methods.process.scored import CurrentCutoff, ScoreColumn, score_and_current_cutoff
 from fairaudit.methods.process.validity import Estimate, Validity, validity
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.question import Direction
@@ -22,7 +22,7 @@ _FEWEST_PASSING = 5  # of each class, for a cut-off to be proposed
 
 
 class CutoffVerdict(StrEnum):
-    """Of today's cut-off, under the four-fifths rule."""
+    """The verdict of the four-fifths rule on today's cut-off."""
 
     DIFFERENT_BARS = "each class had its own"
     NOT_KNOWN = "not known"
@@ -32,8 +32,8 @@ class CutoffVerdict(StrEnum):
 
 
 @dataclass(frozen=True)
-class Rival(OfPeople):
-    """One of two scores, at the pass rate of today's cut-off."""
+class RivalScore(OfPeople):
+    """The results of one of two competing scores, when it is cut at today's pass rate."""
 
     name: str
     direction: Direction
@@ -50,35 +50,37 @@ class Rival(OfPeople):
 
 @dataclass(frozen=True, eq=False)
 class Cutoffs:
-    scored: Scored = field(repr=False)
+    """The pass rates and impact ratios of every cut-off of a score."""
+
+    scored: ScoreColumn = field(repr=False)
     table: pd.DataFrame = field(repr=False)  # a row per cut-off, from the lowest up; docs/reference.md has its columns
-    today: Today
+    today: CurrentCutoff
     validity: Validity
     unscored: int  # people
     judged: tuple[float, float] | None  # the share with a true outcome, of those who pass today and of the others
-    rivals: tuple[Rival, ...]
+    rivals: tuple[RivalScore, ...]
     both_scored: int  # people, if there are two scores
     pass_rate: float  # at which the two are compared
     doubts: tuple[Concern, ...] = ()  # about the score's numbers
 
     @property
     def is_judged_selectively(self) -> bool:
-        """Whether mostly those who passed have a true outcome."""
+        """Return whether the true outcome is known mostly for the people who passed."""
         return self.judged is not None and self.judged[1] < 0.8 * self.judged[0]
 
     @property
     def column(self) -> Column:
-        """The score."""
+        """Return the column that holds the score."""
         return self.scored.column
 
     @property
     def direction(self) -> Direction:
-        """Which side of a cut-off passes."""
+        """Return the side of a cut-off that passes."""
         return self.scored.direction
 
     @property
     def verdict(self) -> CutoffVerdict:
-        """Of today's cut-off."""
+        """Return the four-fifths rule's verdict on today's cut-off."""
         if self.today.bars:
             return CutoffVerdict.DIFFERENT_BARS
         if (today := self.line("today")) is None:
@@ -88,23 +90,23 @@ class Cutoffs:
         return CutoffVerdict.NONE_PASSES if self.line("nearest") is None else CutoffVerdict.ANOTHER_PASSES
 
     def line(self, mark: str) -> pd.Series | None:
-        """That of "today" or of the "nearest"."""
+        """Return the table's row that is marked "today" or "nearest", or None if there is no such row."""
         lines = self.table[self.table[mark]]
         return lines.iloc[0] if len(lines) else None
 
 
-def _rates(scored: Scored, cutoffs: Floats, among: Bools) -> Floats:
+def _pass_rates(scored: ScoreColumn, cutoffs: Floats, among: Bools) -> Floats:
     weights = scored.design.weights * among
     return scored.passing(cutoffs, weights) / weights.sum() if weights.any() else np.full(len(cutoffs), np.nan)
 
 
-def _table(scored: Scored, cutoffs: Floats) -> pd.DataFrame:
+def _cutoff_table(scored: ScoreColumn, cutoffs: Floats) -> pd.DataFrame:
     design, everyone = scored.design, np.ones(len(scored.rows), bool)
     sides = {"": everyone, "protected_": scored.protected, "reference_": ~scored.protected}
     table = pd.DataFrame({"cutoff": cutoffs})
     for prefix, side in sides.items():
         table[f"{prefix}passed"] = scored.passing(cutoffs, design.counts * side).astype(np.int64)
-        table[f"{prefix}rate"] = _rates(scored, cutoffs, side)
+        table[f"{prefix}rate"] = _pass_rates(scored, cutoffs, side)
     ours, theirs = table["protected_rate"], table["reference_rate"]
     table["impact_ratio"] = ours / theirs.where(theirs > 0)
     table["four_fifths"] = (np.minimum(ours, theirs) >= 0.8 * np.maximum(ours, theirs) - 1e-12) & (table["passed"] > 0)
@@ -114,13 +116,16 @@ def _table(scored: Scored, cutoffs: Floats) -> pd.DataFrame:
         right = scored.passing(cutoffs, design.weights * (1.0 * good - bad)) + design.total(bad)
         table["accuracy"] = right / design.total(good | bad)
         for prefix, side in sides.items():
-            table[f"{prefix}wrongly_refused"] = 1 - _rates(scored, cutoffs, side & good)
-            table[f"{prefix}wrongly_passed"] = _rates(scored, cutoffs, side & bad)
+            table[f"{prefix}wrongly_refused"] = 1 - _pass_rates(scored, cutoffs, side & good)
+            table[f"{prefix}wrongly_passed"] = _pass_rates(scored, cutoffs, side & bad)
     return table
 
 
-def _nearest(table: pd.DataFrame) -> Bools:
-    """The one that changes the fewest results. To pass everyone, or a handful, is no way to select."""
+def _nearest_compliant_cutoff(table: pd.DataFrame) -> Bools:
+    """Return a mask of the cut-off that meets the four-fifths rule and changes the fewest decisions.
+
+    A cut-off that passes everyone, or only a handful, is not considered.
+    """
     enough = table[["protected_passed", "reference_passed"]].min(axis=1) >= _FEWEST_PASSING
     enough &= table["rate"] >= table["rate"][table["today"]].sum() / 3
     usable, today = table[table["four_fifths"] & enough & (table["rate"] < 1 - 1e-12)], table[table["today"]]
@@ -132,19 +137,25 @@ def _nearest(table: pd.DataFrame) -> Bools:
     return np.asarray(table.index == (distances.idxmin() if len(usable) else -1))
 
 
-def _with_categories(table: pd.DataFrame, population: Population, scored: Scored) -> pd.DataFrame:
-    """A cut-off passes four fifths only if every category does."""
-    reliable, cutoffs = Reliable.of(population, scored.rows), table["cutoff"].to_numpy()
+def _with_category_ratios(table: pd.DataFrame, population: Population, scored: ScoreColumn) -> pd.DataFrame:
+    """Return the table with each cut-off's lowest category ratio.
+
+    Four fifths is met only if every category meets it.
+    """
+    reliable, cutoffs = SizeableCategories.of(population, scored.rows), table["cutoff"].to_numpy()
     if not reliable.names:
         return table.assign(lowest_ratio=table["impact_ratio"], lowest_trait=None, lowest_category=None)
-    ratios = reliable.ratios(np.array([_rates(scored, cutoffs, members) for members in reliable.members]))
+    ratios = reliable.ratios(np.array([_pass_rates(scored, cutoffs, members) for members in reliable.members]))
     traits, labels = np.array(reliable.names, object)[ratios.argmin(axis=0)].T
     table = table.assign(lowest_ratio=ratios.min(axis=0), lowest_trait=traits, lowest_category=labels)
     return table.assign(four_fifths=table["four_fifths"] & (table["lowest_ratio"] >= 0.8 - 1e-12))
 
 
-def _at_rate(scored: Scored, rate: float) -> Rival:
-    """Those who tie at the cut-off share the places that are left."""
+def _score_at_pass_rate(scored: ScoreColumn, rate: float) -> RivalScore:
+    """Return a score's results when it passes the given share of people.
+
+    Those tied at the cut-off share the places left.
+    """
     design, merit = scored.design, scored.merit
     mark = -float(np.quantile(-merit, max(rate - 1e-12, 0), weights=design.weights, method="inverted_cdf"))
     chance = (merit > mark) + (merit == mark) * (rate - design.mean(merit > mark)) / design.mean(merit == mark)
@@ -153,7 +164,7 @@ def _at_rate(scored: Scored, rate: float) -> Rival:
         accuracy = design.mean(np.where(truth == 1, chance, 1 - chance), truth >= 0)
     ours, theirs = (design.mean(chance, side) for side in (scored.protected, ~scored.protected))
     direction, cutoff = (Direction.AT_LEAST, mark) if scored.rises else (Direction.AT_MOST, -mark)
-    return Rival(
+    return RivalScore(
         scored.column.name,
         direction,
         cutoff,
@@ -165,34 +176,38 @@ def _at_rate(scored: Scored, rate: float) -> Rival:
     )
 
 
-def _rivals(study: Study, first: Scored, name: str, followups: Followups, rate: float) -> tuple[tuple[Rival, ...], int]:
-    second = Scored.of(study.population, name, first.rows)
-    first = replace(Scored.of(study.population, first.column.name, second.rows), direction=first.direction)
+def _compare_two_scores(
+    study: Study, first: ScoreColumn, name: str, followups: Followups, rate: float
+) -> tuple[tuple[RivalScore, ...], int]:
+    second = ScoreColumn.of(study.population, name, first.rows)
+    first = replace(ScoreColumn.of(study.population, first.column.name, second.rows), direction=first.direction)
     judged = second.truth is not None and (second.truth >= 0).all()
-    second = second.turned(followups.score_better.get(name), np.asarray(second.truth == 1) if judged else first.merit)
-    return (_at_rate(first, rate), _at_rate(second, rate)), second.design.people()
+    second = second.with_passing_side(
+        followups.score_better.get(name), np.asarray(second.truth == 1) if judged else first.merit
+    )
+    return (_score_at_pass_rate(first, rate), _score_at_pass_rate(second, rate)), second.design.people()
 
 
 def cutoffs(study: Study, followups: Followups, everyone: Population) -> Cutoffs:
-    """Every cut-off of the first score, the nearest that passes four fifths, and any second score beside it.
+    """Return every cut-off of the first score, the nearest that meets four fifths, and any second score's results.
 
     `everyone` has all the categories that the rule is to hold for, of which the study may compare only two.
     """
     followups = followups.renamed(study.columns.resolve)
     name, *other = followups.score_columns
-    scored, today = first_score(study.population, name, followups)
+    scored, today = score_and_current_cutoff(study.population, name, followups)
     marks = np.array([] if today.cutoff is None else [today.cutoff])
-    table = _table(scored, np.union1d(scored.values, marks))
-    widest = scored if everyone is study.population else first_score(everyone, name, followups)[0]
-    table = _with_categories(table, everyone, replace(widest, direction=scored.direction))
+    table = _cutoff_table(scored, np.union1d(scored.values, marks))
+    widest = scored if everyone is study.population else score_and_current_cutoff(everyone, name, followups)[0]
+    table = _with_category_ratios(table, everyone, replace(widest, direction=scored.direction))
     table["today"] = table["cutoff"].isin(marks)
-    table["nearest"] = _nearest(table)
+    table["nearest"] = _nearest_compliant_cutoff(table)
     rate, judged = float(table["rate"][table["today"]].iloc[0]) if len(marks) else 0.5, None
     if scored.truth is not None and 0 < rate < 1 and len(marks):
         known = scored.design.weights * (scored.truth >= 0) / scored.design.weights.sum()
         passed = float(scored.passing(marks, known)[0])
         judged = passed / rate, float(known.sum() - passed) / (1 - rate)
-    rivals, both = _rivals(study, scored, other[0], followups, rate) if other else ((), 0)
+    rivals, both = _compare_two_scores(study, scored, other[0], followups, rate) if other else ((), 0)
     return Cutoffs(
         scored=scored,
         table=table,

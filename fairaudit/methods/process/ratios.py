@@ -1,4 +1,4 @@
-"""The four-fifths rule over every category that can be relied on, for any rule of who passes."""
+"""The four-fifths rule across all categories of a reliable size, for any rule of who passes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairaudit.core.arrays import Bools, Floats, Ints
-from fairaudit.methods.gap.baseline import FEWEST
-from fairaudit.methods.raw.rates import SMALL
+from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE
+from fairaudit.methods.raw.rates import SMALL_CATEGORY_SIZE
 from fairaudit.study.attributes import Attribute
 from fairaudit.study.population import Population
 
@@ -16,26 +16,28 @@ _MOST_CATEGORIES = 40
 
 
 @dataclass(frozen=True, eq=False)
-class Reliable:
-    """The categories of each trait among some rows."""
+class SizeableCategories:
+    """The categories of each trait that are large enough, among some rows, for an impact ratio."""
 
     names: list[tuple[str, str]]  # each one's column and label
     members: Bools  # categories by rows
 
     @staticmethod
-    def of(population: Population, rows: Ints, more: Sequence[Attribute] = ()) -> "Reliable":
-        """Those of the audited traits and of some `more` with 30 people, or with 10 who are a tenth of all."""
+    def of(population: Population, rows: Ints, more: Sequence[Attribute] = ()) -> "SizeableCategories":
+        """Return the categories of audited traits and of `more` with 30 people, or with 10 who are a tenth of all."""
         names, members, counts = [], [], population.counts[rows]
         for trait in (*population.classes.attributes, *more):
             sizes = np.bincount(trait.codes[rows] + 1, counts)[1:]
             largest = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_CATEGORIES])
-            for code in largest[sizes[largest] >= max(min(SMALL, _SIZEABLE * counts.sum()), FEWEST)]:
+            for code in largest[
+                sizes[largest] >= max(min(SMALL_CATEGORY_SIZE, _SIZEABLE * counts.sum()), MIN_CATEGORY_SIZE)
+            ]:
                 names.append((trait.column.name, trait.labels[code]))
                 members.append(trait.codes[rows] == code)
-        return Reliable(names, np.array(members, bool).reshape(-1, len(rows)))
+        return SizeableCategories(names, np.array(members, bool).reshape(-1, len(rows)))
 
     def ratios(self, rates: Floats) -> Floats:
-        """Each category's rate over the highest of its trait. Categories are the first axis."""
+        """Return each category's rate divided by the highest rate of its trait. Categories are the first axis."""
         traits, ratios = np.array([trait for trait, _ in self.names]), np.ones(rates.shape)
         for own in (traits == trait for trait in set(traits)):
             np.divide(

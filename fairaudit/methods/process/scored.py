@@ -11,7 +11,7 @@ from fairaudit.core.cell import TRUTH, About, Census
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code
-from fairaudit.models.separation import GIVEAWAY, accuracy_of_cut
+from fairaudit.models.separation import NEAR_PERFECT_ACCURACY, best_cutoff_accuracy
 from fairaudit.spec.followups import Followups
 from fairaudit.spec.question import Better, Direction
 from fairaudit.spec.reading import Kind
@@ -25,14 +25,14 @@ from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 
 _FEWEST_VALUES = 4
-_AGREES = 0.97  # the share of the decisions that a cut-off must give, to be called today's
-_TELLS = 0.85  # the balanced accuracy from which a score is taken to serve one passage
-_MOST_SEARCHED = 100  # columns
+_MIN_AGREEMENT = 0.97  # the share of the decisions that a cut-off must give, to be called today's
+_MIN_STAGE_ACCURACY = 0.85  # the balanced accuracy from which a score is taken to serve one passage
+_MAX_SEARCHED_COLUMNS = 100  # columns
 
 
 @dataclass(frozen=True, eq=False)
-class Scored:
-    """Every array has one value for each compared row that has the score."""
+class ScoreColumn:
+    """A score column among the compared people. Every array has one value for each row that has the score."""
 
     column: Column
     census: Census
@@ -45,7 +45,8 @@ class Scored:
     direction: Direction = Direction.AT_LEAST
 
     @staticmethod
-    def of(population: Population, name: str, rows: Ints) -> "Scored":
+    def of(population: Population, name: str, rows: Ints) -> "ScoreColumn":
+        """Return the named score for those of the `rows` that have it, refusing a column that is not numeric."""
         column = population.columns.usable(name)
         if column.kind != Kind.NUMBER or len(column.numbers) < 2:
             raise InputError(
@@ -61,19 +62,20 @@ class Scored:
             raise InputError(say("One of the two classes has nobody with a score in “{column}”.", column=column.name))
         truth = None if population.truth is None else population.truth[rows]
         values, design = column.values()[rows], population.design[rows]
-        return Scored(column, population.census, rows, values, design, protected, truth, unscored)
+        return ScoreColumn(column, population.census, rows, values, design, protected, truth, unscored)
 
     @property
     def rises(self) -> bool:
+        """Return whether higher scores pass."""
         return self.direction in (Direction.AT_LEAST, Direction.ABOVE)
 
     @property
     def merit(self) -> Floats:
-        """The score, turned so that higher is better."""
+        """Return the score, negated if necessary so that higher is better."""
         return self.values if self.rises else -self.values
 
     def passing(self, cutoffs: Floats, amounts: Floats | Ints) -> Floats:
-        """For each cut-off, the sum of the `amounts` of the rows that pass it."""
+        """Return, for each cut-off, the sum of the `amounts` of the rows that pass it."""
         distinct, places = np.unique(self.merit, return_inverse=True)
         from_there = np.r_[np.cumsum(np.bincount(places, amounts)[::-1])[::-1], 0]
         inclusive = self.direction in (Direction.AT_LEAST, Direction.AT_MOST)
@@ -81,7 +83,10 @@ class Scored:
         return from_there[np.searchsorted(distinct, marks, "left" if inclusive else "right")]
 
     def behind(self, cutoff: float, judged: bool = False) -> About:
-        """Those of each class who pass a cut-off, and the whole classes. If `judged`, those with a true outcome."""
+        """Return the people behind a cut-off's figures: each class, and those of it who pass.
+
+        If `judged`, they are instead the people with a true outcome, and those of them who pass.
+        """
         mark = -cutoff if self.rises else cutoff
         limit = np.nextafter(mark, np.inf) if self.direction in (Direction.AT_LEAST, Direction.AT_MOST) else mark
         sides, quantity = (self._judged, TRUTH) if judged else (self._sides, f"rank by {self.column.name}")
@@ -95,22 +100,24 @@ class Scored:
     def _judged(self) -> list[tuple[Ints, Floats]]:
         return [] if self.truth is None else [(self.rows[self.truth >= 0], -self.merit[self.truth >= 0])]
 
-    def turned(self, better: Better | None, like: Floats | Bools) -> "Scored":
-        """Unless the better side is given it is the higher, or the lower if that plainly goes with more of `like`."""
+    def with_passing_side(self, better: Better | None, like: Floats | Bools) -> "ScoreColumn":
+        """Return the score passing on the `better` side, or else the higher unless lower clearly goes with `like`."""
         ranks = np.unique(self.values, return_inverse=True)[1].astype(float)
         leans = self.design.weights * (like - self.design.mean(like)) * (ranks - self.design.mean(ranks))
         lower = better == Better.LOWER if better else leans.sum() < -2.5 * np.sqrt(leans**2 @ (1 / self.design.counts))
         return replace(self, direction=Direction.AT_MOST if lower else Direction.AT_LEAST)
 
     def best_cutoff(self, favoured: Bools, among: Bools) -> tuple[float, float]:
-        """The one that gives the most of these decisions, and the share that it gives."""
+        """Return the cut-off that reproduces the most of these decisions, and the share of them that it reproduces."""
         cutoffs, weights = np.unique(self.values[among]), self.design.weights * among
         right = (self.passing(cutoffs, weights * (2.0 * favoured - 1)) + weights @ ~favoured) / weights.sum()
         return float(cutoffs[right.argmax()]), float(right.max())
 
 
 @dataclass(frozen=True)
-class Today:
+class CurrentCutoff:
+    """The cut-off that is in use today, as the user gave it or as the decisions show it."""
+
     cutoff: float | None = None
     agreement: float = np.nan  # the share of the decisions that the best cut-off gives, if it was sought in them
     stage: str | None = None  # that those decisions lead to
@@ -119,12 +126,12 @@ class Today:
 
     @property
     def explains_decisions(self) -> bool:
-        """Whether one cut-off for all gives nearly every decision."""
-        return self.agreement >= _AGREES and not self.bars and self.cutoff is not None
+        """Return whether a single cut-off for everyone reproduces nearly every decision."""
+        return self.agreement >= _MIN_AGREEMENT and not self.bars and self.cutoff is not None
 
 
-def _decisions(population: Population, name: str) -> tuple[Scored, Bools, str | None]:
-    """The decision that the score tells best: one passage among those who reached it, or the outcome."""
+def _best_predicted_decision(population: Population, name: str) -> tuple[ScoreColumn, Bools, str | None]:
+    """Return the score, the decisions that it predicts best, and their stage, which is None for the final outcome."""
     rows, progress = population.compared, population.progress
     options: list[tuple[Ints, Bools, str | None]] = [(rows, population.outcome.favoured, None)]
     if progress and population.question.stage is None:
@@ -137,42 +144,48 @@ def _decisions(population: Population, name: str) -> tuple[Scored, Bools, str | 
 
     def accuracy(among: Ints, favoured: Bools) -> float:
         known = among[np.isfinite(values[among])]
-        return accuracy_of_cut(values[known], favoured[known])
+        return best_cutoff_accuracy(values[known], favoured[known])
 
     among, favoured, stage = max(options, key=lambda one: accuracy(one[0], one[1]))
-    if accuracy(among, favoured) < _TELLS:
+    if accuracy(among, favoured) < _MIN_STAGE_ACCURACY:
         among, favoured, stage = population.compared, population.outcome.favoured, None
-    scored = Scored.of(population, name, among)
+    scored = ScoreColumn.of(population, name, among)
     return scored, favoured[scored.rows], stage
 
 
-def _today(scored: Scored, favoured: Bools, stage: str | None) -> Today:
-    """A cut-off is never made up for decisions that followed none."""
+def _infer_current_cutoff(scored: ScoreColumn, favoured: Bools, stage: str | None) -> CurrentCutoff:
+    """Return the cut-off that the decisions followed, or each class's own. None is made up if they followed none."""
     cutoff, agreement = scored.best_cutoff(favoured, np.ones(len(favoured), bool))
     sides, design = (scored.protected, ~scored.protected), scored.design
     bars, shares = zip(*(scored.best_cutoff(favoured, side) for side in sides), strict=True)
     gained = sum(share * design.people(side) for share, side in zip(shares, sides, strict=True))
     varied = all(0 < design.mean(favoured, side) < 1 for side in sides)
-    if varied and min(shares) >= _AGREES and gained - agreement * design.people() >= max(5, design.people() / 200):
-        return Today(None, agreement, stage, (bars[0], bars[1]))
-    follows = agreement >= _AGREES and accuracy_of_cut(scored.values, favoured) >= 0.9
-    return Today(cutoff if follows else None, agreement, stage)
+    if (
+        varied
+        and min(shares) >= _MIN_AGREEMENT
+        and gained - agreement * design.people() >= max(5, design.people() / 200)
+    ):
+        return CurrentCutoff(None, agreement, stage, (bars[0], bars[1]))
+    follows = agreement >= _MIN_AGREEMENT and best_cutoff_accuracy(scored.values, favoured) >= 0.9
+    return CurrentCutoff(cutoff if follows else None, agreement, stage)
 
 
-def first_score(population: Population, name: str, followups: Followups) -> tuple[Scored, Today]:
-    """The score, turned the right way, and today's cut-off."""
+def score_and_current_cutoff(
+    population: Population, name: str, followups: Followups
+) -> tuple[ScoreColumn, CurrentCutoff]:
+    """Return the named score with its passing side set, and today's cut-off."""
     question, better = population.question, followups.score_better.get(name)
     if name == question.outcome and not question.favourable:
         side = Direction.AT_MOST if (better or question.better) == Better.LOWER else Direction.AT_LEAST
         falls = question.direction in (Direction.AT_MOST, Direction.BELOW)
         turned = better is not None and (better == Better.LOWER) != falls
         direction = side if turned else question.direction or side
-        scored = replace(Scored.of(population, name, population.compared), direction=direction)
-        today = Today(population.cutoff)
+        scored = replace(ScoreColumn.of(population, name, population.compared), direction=direction)
+        today = CurrentCutoff(population.cutoff)
     else:
-        scored, favoured, stage = _decisions(population, name)
-        scored = scored.turned(better, favoured)
-        today = Today() if question.better else _today(scored, favoured, stage)
+        scored, favoured, stage = _best_predicted_decision(population, name)
+        scored = scored.with_passing_side(better, favoured)
+        today = CurrentCutoff() if question.better else _infer_current_cutoff(scored, favoured, stage)
     if followups.pass_mark is not None:
         if np.isnan(mark := scored.column.number(followups.pass_mark)):
             raise InputError(say("Today's cut-off must be a number, not “{pass_mark}”.", pass_mark=followups.pass_mark))
@@ -181,15 +194,15 @@ def first_score(population: Population, name: str, followups: Followups) -> tupl
 
 
 def possible_scores(study: Study) -> list[str]:
-    """The columns of numbers that are called scores."""
+    """Return the numeric columns that are named like scores."""
     columns, roles = study.population.columns, study.question.roles()
-    named = (name for name in columns.names[:_MOST_SEARCHED] if name not in roles and hints.names_a_score(name))
+    named = (name for name in columns.names[:_MAX_SEARCHED_COLUMNS] if name not in roles and hints.names_a_score(name))
     numeric = (name for name in named if columns[name].kind == Kind.NUMBER)
     return [name for name in numeric if len(columns[name].numbers) >= _FEWEST_VALUES]
 
 
 def suggest_score(study: Study) -> str | None:
-    """The outcome, if it is a score; or a column on which one cut-off gives the decision, or that of a stage."""
+    """Return the outcome if it is a score, or else a column on which one cut-off reproduces the decision or a stage."""
     population, question = study.population, study.question
     if is_score(population.columns, question):
         numbers = population.columns[question.outcome].numbers
@@ -201,8 +214,8 @@ def suggest_score(study: Study) -> str | None:
         column = population.columns[name]
         if column.kind == Kind.NUMBER and len(column.numbers) >= _FEWEST_VALUES and not column.doubt:
             with suppress(InputError):
-                scored, favoured, _ = _decisions(population, name)
+                scored, favoured, _ = _best_predicted_decision(population, name)
                 varied = all(len(np.unique(scored.values[side])) > 1 for side in (favoured, ~favoured))
-                if varied and accuracy_of_cut(scored.values, favoured) >= GIVEAWAY:
+                if varied and best_cutoff_accuracy(scored.values, favoured) >= NEAR_PERFECT_ACCURACY:
                     return name
     return None

@@ -12,10 +12,10 @@ from fairaudit.core import work
 from fairaudit.core.arrays import Bools
 from fairaudit.core.listing import Listing
 from fairaudit.methods.gap.baseline import Baseline, Contrast
-from fairaudit.methods.gap.estimate import gaps_within, like_for_like, sides_of, untested_gap
-from fairaudit.methods.gap.results import POWER, Gap, GapTest, Obstacle, Verdict, corrected
+from fairaudit.methods.gap.estimate import gaps_within, like_for_like, people_on_each_side, untested_gap
+from fairaudit.methods.gap.results import POWER, Gap, GapTest, Obstacle, Verdict, holm_corrected
 from fairaudit.methods.groups.results import Group
-from fairaudit.methods.process.change import Series, compare_periods, part_of
+from fairaudit.methods.process.change import PeriodEstimates, adjusted_contrast, compare_periods
 from fairaudit.methods.process.periods import Periods
 from fairaudit.models.features import Features
 from fairaudit.spec.followups import Unit
@@ -24,11 +24,13 @@ from fairaudit.study.coarsen import Variable
 from fairaudit.study.labels import describe
 from fairaudit.study.prepare import Study, features_of
 
-LEVEL = 0.01  # a trend is looked at again every quarter, so a change needs more evidence than a gap does
+CHANGE_ALPHA = 0.01  # a trend is looked at again every quarter, so a change needs more evidence than a gap does
 _MOST_GROUPS = 12
 
 
 class Movement(StrEnum):
+    """The verdict on whether a gap changed over time."""
+
     CHANGED = "changed"
     MIX_ONLY = "only the mix moved"
     UNCLEAR = "may have changed"
@@ -37,7 +39,7 @@ class Movement(StrEnum):
 
 
 class Persistence(StrEnum):
-    """Of a group's gap, in the last period."""
+    """The state of a group's gap in the last period."""
 
     PERSISTS = "persists"
     NEW = "new"
@@ -47,13 +49,15 @@ class Persistence(StrEnum):
 
 @dataclass(frozen=True)
 class Period:
+    """The gap in one period."""
+
     name: str
     gap: Gap
 
 
 @dataclass(frozen=True)
 class Change:
-    """The clearest one: some periods against the others, at the same mix of people. NaN with too little data."""
+    """The clearest change in a gap: some periods against the others, at one mix of people. NaN with too little data."""
 
     movement: Movement
     periods: tuple[str, ...] = ()
@@ -66,12 +70,14 @@ class Change:
 
     @property
     def is_significant(self) -> bool:
-        """At 5%, which is not enough to call it a change."""
+        """Return whether the p-value is under 5%, which is not yet enough to call it a change."""
         return self.p_value < 0.05
 
 
 @dataclass(frozen=True)
 class GroupTrend:
+    """One flagged group's gap in each period, and whether it persists."""
+
     label: str
     periods: tuple[Period, ...]
     change: Change
@@ -80,6 +86,8 @@ class GroupTrend:
 
 @dataclass(frozen=True, eq=False)
 class Trend(Listing[Period]):
+    """The protected class's gap in each period, with the test of a change and each flagged group's trend."""
+
     column: str
     unit: Unit | None
     periods: tuple[Period, ...]  # their p-values and verdicts allow for their number
@@ -94,12 +102,12 @@ class Trend(Listing[Period]):
 
     @property
     def worse(self) -> list[Period]:
-        """The periods in which the protected class fared worse."""
+        """Return the periods in which the protected class fared significantly worse."""
         return [one for one in self if one.gap.verdict == Verdict.PROTECTED_WORSE]
 
     @property
     def moved_against(self) -> bool:
-        """Whether the clearest change is to the protected class's disadvantage."""
+        """Return whether the clearest change is to the protected class's disadvantage."""
         return bool(self[0].gap.measure.sign * self.change.estimate < 0)
 
     @property
@@ -107,16 +115,18 @@ class Trend(Listing[Period]):
         return self.change.p_value
 
 
-def _movement(p_value: float, raw: Series, explained: Series, plain: Series) -> Movement:
+def _change_verdict(
+    p_value: float, raw: PeriodEstimates, explained: PeriodEstimates, plain: PeriodEstimates
+) -> Movement:
     if p_value < 0.05:
-        return Movement.CHANGED if p_value < LEVEL else Movement.UNCLEAR
-    if plain.change()[1] < LEVEL or (raw.change()[1] < 0.05 and explained.change()[1] < LEVEL):
+        return Movement.CHANGED if p_value < CHANGE_ALPHA else Movement.UNCLEAR
+    if plain.change()[1] < CHANGE_ALPHA or (raw.change()[1] < 0.05 and explained.change()[1] < CHANGE_ALPHA):
         return Movement.MIX_ONLY
-    return Movement.UNCLEAR if raw.change()[1] < LEVEL else Movement.NO_CHANGE
+    return Movement.UNCLEAR if raw.change()[1] < CHANGE_ALPHA else Movement.NO_CHANGE
 
 
 class Timeline:
-    """Follows any comparison of one study through its periods."""
+    """One study with its periods, in which any comparison can be followed over time."""
 
     def __init__(self, baseline: Baseline, periods: Periods) -> None:
         self.baseline, self.periods, study = baseline, periods, baseline.study
@@ -125,19 +135,19 @@ class Timeline:
         self._features: Features = features_of(self.timeless, study.design)
 
     def follow(self, contrast: Contrast, among: Bools) -> tuple[list[Gap], Change]:
-        """The gap of some entries in each period, and the test of a change."""
+        """Return the gap among some entries in each period, and the test of a change."""
         baseline, outcome, gaps, parts = self.baseline, self.baseline.study.outcome, [], dict[int, Contrast]()
         codes = np.where(among, self.periods.codes, -1)
         measured = gaps_within(baseline, contrast, codes)
         for code in range(len(self.periods.labels)):
             places = np.flatnonzero(codes[contrast.rows] == code)
             entries, inside = contrast.rows[places], contrast.inside[places]
-            about = sides_of(baseline.study, entries, inside)
+            about = people_on_each_side(baseline.study, entries, inside)
             design = contrast.design[places]
             gap = measured.get(code) or untested_gap(outcome[entries], design, inside, Obstacle.NO_COUNTERPARTS, about)
             gaps.append(gap)
-            if not (gap.obstacle or gap.scant) and np.ptp(outcome.values[entries].astype(float)):
-                parts[code] = part_of(contrast, places, outcome, baseline.features)
+            if not (gap.obstacle or gap.few_events) and np.ptp(outcome.values[entries].astype(float)):
+                parts[code] = adjusted_contrast(contrast, places, outcome, baseline.features)
         tests = {code: like_for_like(baseline, part).test for code, part in parts.items()}
         tests = {code: test for code, test in tests.items() if np.isfinite(test.p_value)}
         return gaps, self._change({code: parts[code] for code in tests}, list(tests.values()))
@@ -146,25 +156,27 @@ class Timeline:
         if len(parts) < 2:
             return Change(Movement.TOO_LITTLE_DATA)
         study, measure = self.baseline.study, self.baseline.study.outcome.measure
-        values, errors = np.array([(test.theta, test.standard_error) for test in tests]).T
+        values, standard_errors = np.array([(test.theta, test.standard_error) for test in tests]).T
         raw, alike, explained = compare_periods(
-            list(parts.values()), errors, study.outcome, self._features, study.design
+            list(parts.values()), standard_errors, study.outcome, self._features, study.design
         )
         shift, p_value = alike.change()
-        margin, labels = stats.norm.ppf(0.975) * shift.error, [self.periods.labels[code] for code in parts]
-        bar = stats.norm.isf(LEVEL / 2 / (1 if len(parts) == 2 else 2 * (2 * len(parts) - 3))) + stats.norm.ppf(POWER)
+        margin, labels = stats.norm.ppf(0.975) * shift.standard_error, [self.periods.labels[code] for code in parts]
+        bar = stats.norm.isf(CHANGE_ALPHA / 2 / (1 if len(parts) == 2 else 2 * (2 * len(parts) - 3))) + stats.norm.ppf(
+            POWER
+        )
         return Change(
-            _movement(p_value, raw, explained, Series(values, np.diag(errors**2))),
+            _change_verdict(p_value, raw, explained, PeriodEstimates(values, np.diag(standard_errors**2))),
             tuple(labels[shift.first : shift.last + 1]),
             float(measure.gap(shift.size)),
             *measure.ends(shift.size - margin, shift.size + margin),
             p_value=p_value,
             raw_p_value=raw.change()[1],
-            detectable=measure.error(0, bar * 2 / np.sqrt(np.sum(1 / np.maximum(errors, 1e-9) ** 2))),
+            detectable=measure.standard_error(0, bar * 2 / np.sqrt(np.sum(1 / np.maximum(standard_errors, 1e-9) ** 2))),
         )
 
-    def moved_most(self) -> str | None:
-        """The variable over whose bins the classes' spread, or everyone's, differs most between periods."""
+    def most_shifted_variable(self) -> str | None:
+        """Return the context variable whose joint distribution with the class differs most between periods."""
         study, dated = self.baseline.study, self.periods.codes >= 0
 
         def unevenness(variable: Variable) -> float:
@@ -176,7 +188,7 @@ class Timeline:
         return max(self.timeless, key=unevenness).name if self.timeless else None
 
     def of_group(self, group: Group) -> GroupTrend | None:
-        """Without any condition on time. None for the whole class."""
+        """Return a flagged group's trend, ignoring its conditions on time, or None if it is then the whole class."""
         study = self.baseline.study
         assert group.contrast is not None
         used, category = [one for one in self.timeless if one.name in group.conditions], group.contrast.category
@@ -192,7 +204,7 @@ class Timeline:
 
 
 def _persistence(gaps: Sequence[Gap], change: Change, periods: Periods) -> Persistence:
-    """Gone and new each need a change that is beyond chance, and not merely a gap that no longer shows."""
+    """Return whether a gap persists, is new or is gone. The last two need a significant change between periods."""
     is_worse = [gap.verdict == Verdict.PROTECTED_WORSE for gap in gaps]
     changed = change.movement == Movement.CHANGED and periods.labels[-1] in change.periods
     widened = gaps[0].measure.sign * change.estimate < 0
@@ -202,14 +214,14 @@ def _persistence(gaps: Sequence[Gap], change: Change, periods: Periods) -> Persi
     return Persistence.GONE if changed and not widened else Persistence.UNCLEAR
 
 
-def before_the_last(study: Study, periods: Periods) -> Study:
-    """What an audit of the earlier files saw, under the same recipe."""
+def without_last_period(study: Study, periods: Periods) -> Study:
+    """Return the study without its last period, as an audit of the earlier files under the same recipe would see it."""
     rows = np.flatnonzero(periods.codes < len(periods.labels) - 1)
     return study.of_entries(rows, study.design[rows])
 
 
 def trend(baseline: Baseline, periods: Periods, flagged: Sequence[Group]) -> Trend:
-    """The gap in each period, the test of a change, and the same for each flagged group."""
+    """Return the gap in each period and the test of a change, for the whole class and for each flagged group."""
     study, timeline, groups = baseline.study, Timeline(baseline, periods), {}
     gaps, change = timeline.follow(baseline.pooled, np.ones(len(study), bool))
     for done, group in enumerate(flagged[:_MOST_GROUPS]):
@@ -219,9 +231,9 @@ def trend(baseline: Baseline, periods: Periods, flagged: Sequence[Group]) -> Tre
     return Trend(
         column=periods.column,
         unit=periods.unit,
-        periods=tuple(map(Period, periods.labels, corrected(gaps))),
+        periods=tuple(map(Period, periods.labels, holm_corrected(gaps))),
         change=change,
-        moved=timeline.moved_most() if change.movement == Movement.MIX_ONLY else None,
+        moved=timeline.most_shifted_variable() if change.movement == Movement.MIX_ONLY else None,
         undated=study.design.people(periods.codes < 0),
         groups=tuple(groups.values()),
         order_assumed=periods.order_assumed,

@@ -1,4 +1,4 @@
-"""A score in each class: how it is spread, how well it ranks, and whether it means the same."""
+"""The validity of a score in each class: its distribution, its AUC and its calibration."""
 
 from dataclasses import dataclass, field
 
@@ -8,9 +8,9 @@ from sklearn.metrics import roc_auc_score
 
 from fairaudit.core.arrays import Bools, Floats, round_step
 from fairaudit.core.cell import TRUTH, OfPeople
-from fairaudit.methods.process.scored import Scored
+from fairaudit.methods.process.scored import ScoreColumn
 from fairaudit.methods.raw.histogram import Histogram
-from fairaudit.methods.raw.shares import Share, tally
+from fairaudit.methods.raw.shares import Share, shares_by_code
 
 _Z = stats.norm.ppf(0.975)
 _BANDS, _PEOPLE_PER_BAND = 10, 60
@@ -18,19 +18,22 @@ _BANDS, _PEOPLE_PER_BAND = 10, 60
 
 @dataclass(frozen=True)
 class Estimate:
-    """With its 95% interval."""
+    """A point estimate with its 95% interval."""
 
     value: float = np.nan
     low: float = np.nan
     high: float = np.nan
 
     @staticmethod
-    def around(value: float, error: float) -> "Estimate":
-        return Estimate(float(value), float(value - _Z * error), float(value + _Z * error))
+    def around(value: float, standard_error: float) -> "Estimate":
+        """Return an estimate with the 95% normal interval that its standard error gives."""
+        return Estimate(float(value), float(value - _Z * standard_error), float(value + _Z * standard_error))
 
 
 @dataclass(frozen=True)
 class ClassScore(OfPeople):
+    """The mean, standard deviation and AUC of a score in one class."""
+
     people: int
     mean: float
     deviation: float
@@ -38,8 +41,8 @@ class ClassScore(OfPeople):
 
 
 @dataclass(frozen=True)
-class Band(OfPeople):
-    """The share whose true outcome was favourable, among people with about the same score."""
+class CalibrationBand(OfPeople):
+    """One band of scores, with the share of each class in it whose true outcome was favourable."""
 
     low: float
     high: float
@@ -49,16 +52,18 @@ class Band(OfPeople):
 
 @dataclass(frozen=True, eq=False)
 class Validity:
+    """The distribution, AUC and calibration of a score in the two classes."""
+
     protected: ClassScore
     reference: ClassScore
     difference: Estimate  # in pooled standard deviations; negative where the protected class scores worse
     histogram: Histogram = field(repr=False)
-    bands: tuple[Band, ...]
+    bands: tuple[CalibrationBand, ...]
     miscalibration: Estimate  # how much more often the protected did well, at the same score
 
 
-def _auc(scored: Scored, side: Bools) -> Estimate:
-    """With Hanley and McNeil's standard error."""
+def _auc(scored: ScoreColumn, side: Bools) -> Estimate:
+    """Return the score's area under the ROC curve in one class, with Hanley and McNeil's interval."""
     if scored.truth is None:
         return Estimate()
     rows, design = side & (scored.truth >= 0), scored.design
@@ -72,7 +77,7 @@ def _auc(scored: Scored, side: Bools) -> Estimate:
     return Estimate(found.value, max(found.low, 0), min(found.high, 1))
 
 
-def _of_class(scored: Scored, side: Bools) -> ClassScore:
+def _class_score(scored: ScoreColumn, side: Bools) -> ClassScore:
     design, people = scored.design, scored.design.people(side)
     mean = design.mean(scored.values, side)
     variance = design.mean((scored.values - mean) ** 2, side) * people / max(people - 1, 1)
@@ -80,8 +85,8 @@ def _of_class(scored: Scored, side: Bools) -> ClassScore:
     return ClassScore(people, mean, float(np.sqrt(variance)), _auc(scored, side), about=about)
 
 
-def _difference(scored: Scored, one: ClassScore, other: ClassScore) -> Estimate:
-    """Cohen's d."""
+def _cohens_d(scored: ScoreColumn, one: ClassScore, other: ClassScore) -> Estimate:
+    """Return Cohen's d between the two classes' scores, with its interval."""
     people = one.people + other.people
     pooled = sum((side.people - 1) * side.deviation**2 for side in (one, other)) / max(people - 2, 1)
     if not pooled:
@@ -91,8 +96,11 @@ def _difference(scored: Scored, one: ClassScore, other: ClassScore) -> Estimate:
     return Estimate.around(d, np.sqrt(variance / scored.design.inverse_design_effect))
 
 
-def _calibration(scored: Scored) -> tuple[tuple[Band, ...], Estimate]:
-    """Within bands, with a slope in each, so that a class's lower scores inside a band do not pass for a difference."""
+def _calibration(scored: ScoreColumn) -> tuple[tuple[CalibrationBand, ...], Estimate]:
+    """Return the true success rates by band of score, and the difference between the classes at equal scores.
+
+    Each band has a slope, so that a class's lower scores within a band do not pass for a difference.
+    """
     if scored.truth is None or len(np.unique(scored.protected[known := scored.truth >= 0])) < 2:
         return (), Estimate()
     values = scored.values[known]
@@ -116,17 +124,17 @@ def _calibration(scored: Scored) -> tuple[tuple[Band, ...], Estimate]:
     of_class, of_truth = unexplained(protected), unexplained(good)
     information = max(design.total(of_class**2), 1e-12)
     gap = design.total(of_class * of_truth) / information
-    error = np.sqrt(design.variance(of_class * (of_truth - gap * of_class))) / information
-    ours, theirs = (tally(band, design, side, good) for side in (protected, ~protected))
+    standard_error = np.sqrt(design.variance(of_class * (of_truth - gap * of_class))) / information
+    ours, theirs = (shares_by_code(band, design, side, good) for side in (protected, ~protected))
     cells = scored.census.cells(scored.rows[known], 2 * band + ~protected, TRUTH)
     bands = []
     for at, low in enumerate(starts):
         high, about = float(values[band == at].max()), (cells[2 * at], cells[2 * at + 1])
-        bands.append(Band(float(low), high, ours[at], theirs[at], about=about))
-    return tuple(bands), Estimate.around(gap, error) if information >= 5 else Estimate()
+        bands.append(CalibrationBand(float(low), high, ours[at], theirs[at], about=about))
+    return tuple(bands), Estimate.around(gap, standard_error) if information >= 5 else Estimate()
 
 
-def _histogram(scored: Scored) -> Histogram:
+def _histogram(scored: ScoreColumn) -> Histogram:
     low, high = np.quantile(scored.values, [0.005, 0.995], weights=scored.design.counts, method="inverted_cdf")
     step = round_step(((high - low) or 1) / np.clip(np.sqrt(scored.design.people()), 6, 25))
     step = step if np.any(scored.values % 1) else max(step, 1)
@@ -136,7 +144,7 @@ def _histogram(scored: Scored) -> Histogram:
     )
 
 
-def validity(scored: Scored) -> Validity:
-    """Cohen's d, each class's AUC, and calibration."""
-    one, other = _of_class(scored, scored.protected), _of_class(scored, ~scored.protected)
-    return Validity(one, other, _difference(scored, one, other), _histogram(scored), *_calibration(scored))
+def validity(scored: ScoreColumn) -> Validity:
+    """Return Cohen's d between the classes' scores, each class's AUC, and the score's calibration."""
+    one, other = _class_score(scored, scored.protected), _class_score(scored, ~scored.protected)
+    return Validity(one, other, _cohens_d(scored, one, other), _histogram(scored), *_calibration(scored))

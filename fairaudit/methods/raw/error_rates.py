@@ -6,14 +6,14 @@ import numpy as np
 
 from fairaudit.core.arrays import Ints
 from fairaudit.core.cell import OUTCOME, TRUTH, OfPeople
-from fairaudit.methods.raw.rates import SMALL, breakdowns
-from fairaudit.methods.raw.shares import Share, tally
+from fairaudit.methods.raw.rates import SMALL_CATEGORY_SIZE, breakdowns
+from fairaudit.methods.raw.shares import Share, shares_by_code
 from fairaudit.study.population import Population
 
 
 @dataclass(frozen=True)
-class Errors(OfPeople):
-    """*Positive* means favourable."""
+class CategoryErrorRates(OfPeople):
+    """One category's true positive rate, false positive rate and precision. *Positive* means favourable."""
 
     column: str
     label: str
@@ -24,49 +24,57 @@ class Errors(OfPeople):
 
 @dataclass(frozen=True)
 class ErrorRates:
-    protected: Errors
-    reference: Errors
-    categories: tuple[Errors, ...]
+    """The true and false positive rates of the two classes and of each category."""
+
+    protected: CategoryErrorRates
+    reference: CategoryErrorRates
+    categories: tuple[CategoryErrorRates, ...]
     unknown: int  # people with no true outcome
 
     @property
     def gap(self) -> float:
-        """The equalized-odds gap between the classes."""
+        """Return the equalized-odds gap between the two classes."""
         return equalized_odds_gap([self.protected, self.reference])
 
 
-def equalized_odds_gap(rows: list[Errors]) -> float:
-    """The wider of the spreads in true and in false positive rate. NaN if any of them cannot be estimated."""
+def equalized_odds_gap(rows: list[CategoryErrorRates]) -> float:
+    """Return the larger of the ranges of the true and the false positive rates, or NaN if any rate is unknown."""
     return float(np.ptp([[row.true_positives.value, row.false_positives.value] for row in rows], axis=0).max())
 
 
-def reliable(rows: list[Errors]) -> list[Errors]:
-    """The categories with enough people of either true outcome for their rates to set a gap."""
-    return [row for row in rows if min(row.true_positives.total, row.false_positives.total) >= SMALL]
+def with_enough_people(rows: list[CategoryErrorRates]) -> list[CategoryErrorRates]:
+    """Return the categories that have enough people of each true outcome for their error rates to count."""
+    return [row for row in rows if min(row.true_positives.total, row.false_positives.total) >= SMALL_CATEGORY_SIZE]
 
 
-def _errors(column: str, labels: dict[int, str], codes: Ints, population: Population, rows: Ints) -> list[Errors]:
+def _error_rates_by_code(
+    column: str, labels: dict[int, str], codes: Ints, population: Population, rows: Ints
+) -> list[CategoryErrorRates]:
     assert population.truth is not None
     y, truth, design = population.outcome.favoured[rows], population.truth[rows], population.design[rows]
-    true, false = tally(codes, design, truth == 1, y), tally(codes, design, truth == 0, y)
-    precision = tally(codes, design, y & (truth >= 0), truth == 1)
+    true, false = shares_by_code(codes, design, truth == 1, y), shares_by_code(codes, design, truth == 0, y)
+    precision = shares_by_code(codes, design, y & (truth >= 0), truth == 1)
     bases = ((truth == 1, OUTCOME), (truth == 0, OUTCOME), (y & (truth >= 0), TRUTH))
     cells = [population.census.cells(rows[among], codes[among], quantity) for among, quantity in bases]
     return [
-        Errors(column, label, true[code], false[code], precision[code], about=tuple(base[code] for base in cells))
+        CategoryErrorRates(
+            column, label, true[code], false[code], precision[code], about=tuple(base[code] for base in cells)
+        )
         for code, label in labels.items()
     ]
 
 
 def error_rates(population: Population) -> ErrorRates | None:
-    """True and false positive rates (Hardt, Price and Srebro, 2016). None without true outcomes."""
+    """Return true and false positive rates (Hardt, Price and Srebro, 2016), or None without true outcomes."""
     if population.truth is None:
         return None
     decided, compared, categories = population.decided, population.compared, []
     for column, codes, present in breakdowns(population):
         labels = {code: category.bare_label for code, category in present.items()}
-        categories += _errors(column, labels, codes, population, decided)
+        categories += _error_rates_by_code(column, labels, codes, population, decided)
     labels = {1: population.protected_class.label, 0: population.reference_class.label}
-    protected, reference = _errors("class", labels, population.protected[compared].astype(int), population, compared)
+    protected, reference = _error_rates_by_code(
+        "class", labels, population.protected[compared].astype(int), population, compared
+    )
     unknown = int(population.counts[decided] @ (population.truth[decided] < 0))
     return ErrorRates(protected, reference, tuple(categories), unknown)

@@ -8,31 +8,33 @@ import numpy as np
 from fairaudit.core.arrays import Ints
 from fairaudit.core.cell import OfPeople
 from fairaudit.core.messages import Label, say
-from fairaudit.methods.raw.shares import Contrasted, Share, contrasted, tally
+from fairaudit.methods.raw.shares import RateComparison, Share, compare_rates, shares_by_code
 from fairaudit.spec.declaration import JOINER
 from fairaudit.study.classes import Category, Side
 from fairaudit.study.population import Population
 from fairaudit.tables import hints
 
-SMALL = 30  # people
+SMALL_CATEGORY_SIZE = 30  # people
 SMALL_SHARE = 0.02
 UNKNOWN: str = Label.of(say("(unknown)"))
 
 
 @dataclass(frozen=True)
 class Rate(OfPeople):
+    """One category's favourable rate, with its impact ratio and test against the benchmark category."""
+
     column: str
     label: str
     side: Side
     favoured: Share
     share: float  # of everyone with a known category
     benchmark: str | None  # the category that it is compared with; None for a row that is left out of the ratios
-    against_benchmark: Contrasted | None
+    against_benchmark: RateComparison | None
     corrected_p_value: float = np.nan  # allows for the benchmark being the luckiest, and for every pair of categories
 
     @property
     def too_small(self) -> bool:
-        return self.favoured.total < SMALL
+        return self.favoured.total < SMALL_CATEGORY_SIZE
 
     @property
     def under_two_percent(self) -> bool:
@@ -40,7 +42,7 @@ class Rate(OfPeople):
 
 
 def breakdowns(population: Population) -> Iterator[tuple[str, Ints, dict[int, Category]]]:
-    """Each sensitive column, then their intersection: its name, each decided row's code, and the categories."""
+    """Yield the name, the decided rows' codes and the categories of each sensitive column, then of their crossing."""
     classes, rows = population.classes, population.decided
     for position, attribute in enumerate(classes.attributes):
         codes = attribute.codes[rows]
@@ -51,21 +53,21 @@ def breakdowns(population: Population) -> Iterator[tuple[str, Ints, dict[int, Ca
 
 
 def _benchmark(shares: dict[int, Share], categories: dict[int, Category]) -> int:
-    """The most favoured category that is large enough to rely on, and that does not stand for the unknown."""
+    """Return the code of the most favoured category that is large enough to rely on and does not mean “unknown”."""
     stated = [code for code in shares if not any(map(hints.is_unstated, categories[code].conditions.values()))]
     known = sorted(stated or shares)
     largest = max((shares[code].total for code in known), default=0)
-    fewest = max(SMALL, SMALL_SHARE * sum(share.total for share in shares.values()))
+    fewest = max(SMALL_CATEGORY_SIZE, SMALL_SHARE * sum(share.total for share in shares.values()))
     eligible = [code for code in known if shares[code].total >= min(fewest, largest)]
     return max(eligible, key=lambda code: (shares[code].value, shares[code].total), default=-1)
 
 
 def category_rates(population: Population, omit_small: bool) -> tuple[Rate, ...]:
-    """Each category of each sensitive column, and of their intersection, against its benchmark."""
+    """Return the rate of each category of each sensitive column, and of their intersection, against its benchmark."""
     y, design = population.outcome.favoured[population.decided], population.design[population.decided]
     rates = []
     for column, codes, categories in breakdowns(population):
-        shares = tally(codes, design, np.ones(len(y), bool), y)
+        shares = shares_by_code(codes, design, np.ones(len(y), bool), y)
         known = design.people() - shares[-1].total
         rated = {code for code in categories if not omit_small or shares[code].total >= SMALL_SHARE * known}
         best = _benchmark({code: shares[code] for code in rated}, categories)
@@ -75,7 +77,7 @@ def category_rates(population: Population, omit_small: bool) -> tuple[Rate, ...]
             label, share, about = category.bare_label, shares[code], (cells[code],)
             rate = Rate(column, label, category.side, share, share.total / known, None, None, about=about)
             if code in rated:
-                against = contrasted(share, shares[best])
+                against = compare_rates(share, shares[best])
                 chance, benchmark = min(1.0, pairs * against.p_value), categories[best].bare_label
                 rate = replace(rate, benchmark=benchmark, against_benchmark=against, corrected_p_value=chance)
             rates.append(rate)

@@ -1,4 +1,4 @@
-"""A proportion with its interval, and one against another, under any design."""
+"""Proportions with their intervals, and tests between two of them, allowing for weights and clusters."""
 
 from dataclasses import dataclass, field
 
@@ -12,8 +12,8 @@ from fairaudit.study.design import Design
 
 
 @dataclass(frozen=True, eq=False)
-class Surveyed:
-    """What weights and clusters make of a proportion."""
+class SurveyEstimate:
+    """A proportion's weighted value and effective sample size, under a design with weights or clusters."""
 
     value: float
     effective_size: float  # the independent people who would give it the same certainty (Korn and Graubard)
@@ -22,11 +22,11 @@ class Surveyed:
 
 @dataclass(frozen=True)
 class Share:
-    """A proportion with its 95% Wilson interval. Out of nobody it is NaN. `count` and `total` are people."""
+    """A proportion, `count` people out of `total`, with its 95% Wilson interval. It is NaN if `total` is 0."""
 
     count: int
     total: int
-    surveyed: Surveyed | None = field(default=None, compare=False, repr=False)
+    surveyed: SurveyEstimate | None = field(default=None, compare=False, repr=False)
 
     @property
     def value(self) -> float:
@@ -45,8 +45,8 @@ class Share:
 
 
 @dataclass(frozen=True)
-class Contrasted:
-    """One rate against another."""
+class RateComparison:
+    """The comparison of two rates: their impact ratio, and the test of their difference."""
 
     ratio: float  # NaN when the other rate is 0
     below_four_fifths: bool
@@ -56,17 +56,17 @@ class Contrasted:
 
     @property
     def is_significant(self) -> bool:
-        """At 5%."""
+        """Return whether the two rates differ at the 5% level."""
         return self.p_value < 0.05
 
     @property
     def fails_only_in_refusals(self) -> bool:
-        """Whether it passes four fifths, but would fail if the rule looked at the unfavourable outcomes."""
+        """Return whether the rates meet the four-fifths rule, but would fail it if applied to unfavourable outcomes."""
         return self.is_significant and self.adverse_ratio >= 1.25 and not self.below_four_fifths
 
 
 def _effective_sizes(one: Share, other: Share) -> tuple[float, float]:
-    """For their difference, which is the steadier the more the two share clusters."""
+    """Return the two effective sample sizes for testing a difference, which grow as the two share more clusters."""
     if one.surveyed is None or other.surveyed is None:
         return one.total, other.total
     first, second = one.surveyed.sums, other.surveyed.sums
@@ -75,28 +75,30 @@ def _effective_sizes(one: Share, other: Share) -> tuple[float, float]:
     return min(one.effective_size * gain, one.total), min(other.effective_size * gain, other.total)
 
 
-def impact(one: Share, other: Share) -> tuple[float, bool]:
-    """The ratio of the two rates, and whether it is below four fifths."""
+def impact_ratio(one: Share, other: Share) -> tuple[float, bool]:
+    """Return the ratio of the two rates, and whether it is below four fifths."""
     counted = 5 * one.count * other.total < 4 * other.count * one.total  # in whole numbers, so that 0.8 passes
     below = bool(one.value < 0.8 * other.value - 1e-12) if one.surveyed else counted
     return one.value / other.value if other.count else np.nan, below
 
 
-def contrasted(one: Share, other: Share) -> Contrasted:
-    """The impact ratio, the gap in pooled standard errors, and Fisher's exact test."""
+def compare_rates(one: Share, other: Share) -> RateComparison:
+    """Return the impact ratio of two rates, their difference in pooled standard errors, and Fisher's exact test."""
     sizes, values = np.array(_effective_sizes(one, other), float), np.array([one.value, other.value])
     pooled = np.average(values, weights=sizes)
     spread = np.sqrt(pooled * (1 - pooled) * np.sum(1 / sizes))
     table = np.round(sizes * [values, 1 - values]).astype(np.int64).T
-    return Contrasted(
-        *impact(one, other),
+    return RateComparison(
+        *impact_ratio(one, other),
         deviations=float((one.value - other.value) / spread) if spread else 0.0,
         p_value=float(stats.fisher_exact(table).pvalue),
         adverse_ratio=(1 - one.value) / (1 - other.value) if other.count < other.total else np.nan,
     )
 
 
-def _surveyed(places: Ints, design: Design, among: Bools, hits: Bools, totals: Ints) -> dict[int, Surveyed]:
+def _survey_estimates(
+    places: Ints, design: Design, among: Bools, hits: Bools, totals: Ints
+) -> dict[int, SurveyEstimate]:
     rows, size = np.flatnonzero(among), len(totals)
     weights = np.bincount(places[rows], design.weights[rows], size)
     values = np.bincount(places[rows], (design.weights * hits)[rows], size) / np.maximum(weights, 1e-300)
@@ -113,16 +115,16 @@ def _surveyed(places: Ints, design: Design, among: Bools, hits: Bools, totals: I
         # Where all are alike, nothing shows how far clusters hang together, so each counts once.
         effective_size = value * (1 - value) / variances[place] if variances[place] > 1e-20 else 1 / (mass**2).sum()
         effective_size *= (stats.norm.ppf(0.975) / stats.t.ppf(0.975, max(units - 1, 1))) ** 2
-        found[place] = Surveyed(value, float(np.clip(effective_size, 1, totals[place])), sums[:, [place]])
+        found[place] = SurveyEstimate(value, float(np.clip(effective_size, 1, totals[place])), sums[:, [place]])
     return found
 
 
-def tally(codes: Ints, design: Design, among: Bools, hits: Bools) -> dict[int, Share]:
-    """For each code from -1 up, the share of `hits` in the entries `among`."""
+def shares_by_code(codes: Ints, design: Design, among: Bools, hits: Bools) -> dict[int, Share]:
+    """Return, for each code from -1 up, the proportion of `hits` in the entries `among`."""
     totals, counts = (
         np.bincount(codes[rows] + 1, design.counts[rows], codes.max() + 2).astype(np.int64)
         for rows in (among, among & hits)
     )
-    surveyed = {} if design.is_simple else _surveyed(codes + 1, design, among, hits, totals)
+    surveyed = {} if design.is_simple else _survey_estimates(codes + 1, design, among, hits, totals)
     shares = (Share(int(counts[place]), int(totals[place]), surveyed.get(place)) for place in range(len(totals)))
     return dict(enumerate(shares, start=-1))

@@ -6,13 +6,13 @@ import numpy as np
 from scipy import stats
 from statsmodels.stats.contingency_tables import StratifiedTable
 
-from fairaudit.core.arrays import Bools, Ints, one_row_each, ranks_of
+from fairaudit.core.arrays import Bools, Ints, dense_ranks, row_of_each_rank
 from fairaudit.core.cell import OfPeople
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.methods.gap.baseline import Baseline
 from fairaudit.methods.gap.estimate import gaps_within
-from fairaudit.methods.raw.shares import Contrasted, Share, contrasted, impact, tally
+from fairaudit.methods.raw.shares import RateComparison, Share, compare_rates, impact_ratio, shares_by_code
 from fairaudit.study.coarsen import coarsen
 from fairaudit.study.design import Design
 from fairaudit.study.prepare import Study
@@ -31,16 +31,18 @@ class Shortfall:
 
 @dataclass(frozen=True)
 class Stratum(OfPeople):
+    """The two classes' rates and the shortfall in one stratum, such as a job."""
+
     label: str
     protected: Share
     reference: Share
-    comparison: Contrasted | None  # None where a class is absent; its ratio is the lower rate over the higher
+    comparison: RateComparison | None  # None where a class is absent; its ratio is the lower rate over the higher
     shortfall: Shortfall | None = None
 
 
 @dataclass(frozen=True)
 class Breakdown:
-    """The pooled figures are NaN where no stratum has both classes and both outcomes."""
+    """The rates by stratum and their pooled odds ratio: NaN unless a stratum has both classes and outcomes."""
 
     column: str
     strata: tuple[Stratum, ...]
@@ -52,16 +54,16 @@ class Breakdown:
 
     @property
     def is_significant(self) -> bool:
-        """At 5%."""
+        """Return whether the Mantel-Haenszel test is significant at 5%."""
         return self.p_value < 0.05
 
     @property
     def strata_disagree(self) -> bool:
-        """At 5%."""
+        """Return whether the strata's odds ratios differ at the 5% level, by the Breslow-Day test."""
         return self.homogeneity_p_value < 0.05
 
 
-def _pooled(strata: list[Stratum]) -> list[float]:
+def _mantel_haenszel(strata: list[Stratum]) -> list[float]:
     tables = [[[s.count, s.total - s.count] for s in (stratum.protected, stratum.reference)] for stratum in strata]
     tables = [table for table in tables if np.sum(table, axis=0).all() and np.sum(table, axis=1).all()]
     if not tables:
@@ -76,8 +78,11 @@ def _pooled(strata: list[Stratum]) -> list[float]:
     return [float(figure) if np.isfinite(figure) else np.nan for figure in figures]
 
 
-def _surveyed(codes: Ints, protected: Bools, y: Bools, design: Design) -> list[float]:
-    """The same figures from weighted tables, with the design's variances. Breslow and Day's test has no such form."""
+def _survey_mantel_haenszel(codes: Ints, protected: Bools, y: Bools, design: Design) -> list[float]:
+    """Return the Mantel-Haenszel odds ratio, its interval and its p-value under weights or clusters.
+
+    A last NaN stands for the Breslow-Day test, which has no such form.
+    """
     kind = 2 * ~protected + ~y
     a, b, c, d = np.bincount(4 * codes + kind, design.weights, 4 * (codes.max() + 1)).reshape(-1, 4).T
     size = np.maximum(a + b + c + d, 1e-300)
@@ -95,21 +100,24 @@ def _surveyed(codes: Ints, protected: Bools, y: Bools, design: Design) -> list[f
     return [*map(float, ratio * np.exp([0, -margin, margin])), p_value, np.nan]
 
 
-def _lower_against_higher(protected: Share, reference: Share) -> Contrasted:
-    """The ratio is an impact ratio, whichever class is under. The other figures keep the protected class first."""
-    ratio, below = impact(*sorted((protected, reference), key=lambda share: share.value))
-    return replace(contrasted(protected, reference), ratio=ratio, below_four_fifths=below)
+def _lower_against_higher(protected: Share, reference: Share) -> RateComparison:
+    """Return the comparison of two rates, with the lower over the higher as its ratio.
+
+    Other figures keep the protected first.
+    """
+    ratio, below = impact_ratio(*sorted((protected, reference), key=lambda share: share.value))
+    return replace(compare_rates(protected, reference), ratio=ratio, below_four_fifths=below)
 
 
 def strata_of(study: Study, name: str) -> tuple[Ints, list[str]]:
-    """Each compared row's stratum, and their labels."""
+    """Return each compared row's stratum in the named column, and the strata's labels."""
     column, rows = study.population.columns.usable(name), study.population.compared
     if study.recipe.breakdown is not None:
         variable = coarsen(column, rows, study.recipe.breakdown)
         return variable.bins.astype(int), list(variable.labels)
     held = column.held[rows]
-    codes = ranks_of(held)[0]
-    present = held[one_row_each(codes)]
+    codes = dense_ranks(held)[0]
+    present = held[row_of_each_rank(codes)]
     if len(present) > MOST_STRATA:
         raise InputError(
             say(
@@ -124,14 +132,14 @@ def strata_of(study: Study, name: str) -> tuple[Ints, list[str]]:
 
 
 def breakdown(baseline: Baseline) -> Breakdown | None:
-    """The rates within each value of `by`, pooled after Mantel and Haenszel (1959). None without that column."""
+    """Return the rates within each value of `by`, pooled after Mantel and Haenszel (1959), or None without `by`."""
     population = baseline.study.population
     question, rows = population.question, population.compared
     if question.by is None:
         return None
     codes, labels = strata_of(baseline.study, question.by)
     y, protected, design = population.outcome.favoured[rows], population.protected[rows], population.design[rows]
-    sides = [tally(codes, design, side, y) for side in (protected, ~protected)]
+    sides = [shares_by_code(codes, design, side, y) for side in (protected, ~protected)]
     gaps = gaps_within(baseline, baseline.pooled, baseline.study.by_entry(codes))
     strata, cells = [], population.census.cells(rows, 2 * codes + ~protected)
     for code, label in enumerate(labels):
@@ -140,5 +148,5 @@ def breakdown(baseline: Baseline) -> Breakdown | None:
         gap = gaps.get(code)
         shortfall = Shortfall(gap.missing, *gap.missing_interval) if gap and not gap.obstacle else None
         strata.append(Stratum(label, one, other, comparison, shortfall, about=(cells[2 * code], cells[2 * code + 1])))
-    pooled = _pooled(strata) if design.is_simple else _surveyed(codes, protected, y, design)
+    pooled = _mantel_haenszel(strata) if design.is_simple else _survey_mantel_haenszel(codes, protected, y, design)
     return Breakdown(question.by, tuple(strata), *pooled)

@@ -1,4 +1,4 @@
-"""What a default repair is to undo."""
+"""The harms that a default repair is to undo."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,20 +14,20 @@ from fairaudit.methods.gap.results import Gap
 from fairaudit.study.prepare import Study
 
 
-def _spread(gap: Gap) -> tuple[float, float]:
+def _relative_interval(gap: Gap) -> tuple[float, float]:
     least, most = np.nan_to_num(np.divide(gap.missing_interval, gap.missing or np.nan), nan=1)
     return float(np.clip(least, 0, 1)), float(max(most, 1))
 
 
-def is_absent(part: Gap, whole: Gap) -> bool:
-    """Whether some people's gap is not established, and is also clearly narrower than that of the `whole`."""
+def is_gap_absent(part: Gap, enclosing: Gap) -> bool:
+    """Return whether a subgroup's gap is not significant, and is also clearly narrower than the enclosing group's."""
     worst, best = sorted(part.measure.sign * end for end in (part.low, part.high))
-    return best >= 0 and worst > whole.measure.sign * whole.estimate
+    return best >= 0 and worst > enclosing.measure.sign * enclosing.estimate
 
 
 @dataclass(frozen=True, eq=False)
 class Harm:
-    """Some protected people of a comparison fared worse than the reference people in their situation."""
+    """A finding to be repaired: some protected people who fared worse than comparable reference people."""
 
     comparison: Comparison
     label: str
@@ -39,13 +39,15 @@ class Harm:
 
     @staticmethod
     def of(result: Result, unit_column: str | None, baseline: Baseline) -> "Harm":
-        """From a result among some of the people of a `baseline`, which has its two classes."""
+        """Return the harm that a result describes, located in a `baseline` that has the result's two classes."""
         gap, traits = result.gap, frozenset([*result.pair.question.sensitive, *result.conditions])
         situation = np.isin(baseline.study.rows, np.concatenate([cell.rows() for cell in gap.about]))
-        return Harm(result.comparison, result.label(unit_column), baseline, situation, gap, _spread(gap), traits)
+        return Harm(
+            result.comparison, result.label(unit_column), baseline, situation, gap, _relative_interval(gap), traits
+        )
 
     def within(self, rows: Ints) -> "Harm | None":
-        """In some rows of the population, such as a period's. None if they show that it is not there."""
+        """Return the harm restricted to some rows of the population, such as a period's, or None if absent there."""
         situation = self.situation & np.isin(self.study.rows, rows)
         if np.array_equal(situation, self.situation):
             return self
@@ -53,22 +55,22 @@ class Harm:
             return None
         if gap.obstacle:
             return replace(self, situation=situation)
-        if gap.missing <= 0 or is_absent(gap, self.gap):
+        if gap.missing <= 0 or is_gap_absent(gap, self.gap):
             return None
-        (least, most), (low, high) = self.spread, _spread(gap)
+        (least, most), (low, high) = self.spread, _relative_interval(gap)
         return replace(self, situation=situation, gap=gap, spread=(min(least, low), max(most, high)))
 
     @property
     def study(self) -> Study:
-        """That of its comparison."""
+        """Return the study in which the harm was measured."""
         return self.baseline.study
 
     @cached_property
     def members(self) -> Bools:
-        """Per entry."""
+        """Return a mask of the study's entries that are the harmed protected people."""
         return self.situation & self.study.protected
 
     @property
     def has_counterparts(self) -> Bools:
-        """For each of its members."""
+        """Return, for each harmed entry, whether there are comparable reference people."""
         return self.baseline.pooled.has_counterparts[self.members]

@@ -1,4 +1,7 @@
-"""Whose amount moves, and how far: only in their favour, and those furthest behind comparable others first."""
+"""Choose whose amount is raised and by how much.
+
+Nobody loses, and those furthest behind comparable others come first.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,24 +13,27 @@ from fairaudit.core.cell import head_count
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
 from fairaudit.core.notes import Code, Note
-from fairaudit.methods.process.change import part_of
+from fairaudit.methods.process.change import adjusted_contrast
 from fairaudit.methods.raw.levels import expected_of_reference
 from fairaudit.methods.repair.harms import Harm
 from fairaudit.methods.repair.result import Price
 from fairaudit.study.amounts import time_shares
 from fairaudit.study.outcome import Amount
 from fairaudit.study.population import Population
-from fairaudit.study.units import worth
+from fairaudit.study.units import conversion_factors
 
-_STEPS = 10  # of the curve of cost against gap
-_HALVINGS = 30
-_BANDS, _PER_BAND = 10, 15  # the most bands, and the fewest people in each
-_ASTRAY, _ASTRAY_SPREADS = 0.5, 5  # so far behind, as a share and in robust deviations, an amount is not trusted
+_COST_CURVE_STEPS = 10  # of the curve of cost against gap
+_BISECTION_STEPS = 30
+_BANDS, _MIN_PEOPLE_PER_BAND = 10, 15  # the most bands, and the fewest people in each
+_OUTLIER_SHARE, _OUTLIER_DEVIATIONS = (
+    0.5,
+    5,
+)  # so far behind, as a share and in robust deviations, an amount is not trusted
 
 
 @dataclass(frozen=True, eq=False)
 class Raises:
-    """The arrays have one value for each row of the population."""
+    """The planned raises and their cost. The arrays have one value for each row of the population."""
 
     sums: Floats  # what each of its people gets on top, for their hours; negative where less is better
     expected: Floats  # what comparable others get, for those hours
@@ -38,41 +44,41 @@ class Raises:
     notes: tuple[Note, ...]
 
 
-def _highest(holds: Callable[[Floats], Bools], low: Floats, high: Floats) -> Floats:
-    """By bisection, several at once: the highest values for which something still `holds`."""
-    for _ in range(_HALVINGS):
+def _bisect_highest(holds: Callable[[Floats], Bools], low: Floats, high: Floats) -> Floats:
+    """Return the highest values for which `holds` is still true, by bisecting several intervals at once."""
+    for _ in range(_BISECTION_STEPS):
         middle = (low + high) / 2
         low, high = np.where(fits := holds(middle), middle, low), np.where(fits, high, middle)
     return low
 
 
-class _Gap:
-    """One harm's gap, and who can close it. The arrays are over its members, but for those who are `astray`."""
+class _GapToClose:
+    """One harm's gap in an amount. The arrays cover its members, except the outliers in `astray`."""
 
     def __init__(self, harm: Harm) -> None:
         study, outcome, there = harm.study, harm.study.outcome, np.flatnonzero(harm.situation)
         assert isinstance(outcome, Amount)
-        contrast = part_of(harm.baseline.pooled, there, outcome, harm.baseline.features)
+        contrast = adjusted_contrast(harm.baseline.pooled, there, outcome, harm.baseline.features)
         due, entries = expected_of_reference(outcome, contrast)[contrast.inside], there[contrast.inside]
         # On average they are behind by just what the finding tells.
         due -= study.design[entries].mean(due - outcome.values[entries]) + outcome.measure.difference(harm.gap.estimate)
         behind, amounts = due - outcome.values[entries], outcome.amounts[entries]
         typical = np.median(behind)
         spread = np.median(np.abs(behind - typical)) / 0.6745
-        astray = np.abs(outcome.measure.amount(due) - amounts) > _ASTRAY * np.abs(amounts)
-        astray &= behind > max(typical, 0) + _ASTRAY_SPREADS * spread
+        astray = np.abs(outcome.measure.amount(due) - amounts) > _OUTLIER_SHARE * np.abs(amounts)
+        astray &= behind > max(typical, 0) + _OUTLIER_DEVIATIONS * spread
         self.astray, self.astray_due, entries = study.rows[entries[astray]], due[astray], entries[~astray]
         self.rows, self.values, self.due = study.rows[entries], outcome.values[entries], due[~astray]
         self.weights, counts = study.design.weights[entries], study.design.counts[entries]
-        shares = np.linspace(0, 1, int(np.clip(counts.sum() // _PER_BAND, 1, _BANDS)) + 1)[1:-1]
+        shares = np.linspace(0, 1, int(np.clip(counts.sum() // _MIN_PEOPLE_PER_BAND, 1, _BANDS)) + 1)[1:-1]
         self.band = np.searchsorted(np.quantile(self.due, shares, method="inverted_cdf", weights=counts), self.due)
 
     def left(self, lifted: Floats) -> float:
-        """Once the rows are so `lifted`, with the models held fixed."""
+        """Return the gap that remains after the rows are raised by `lifted`, with the models held fixed."""
         return float(np.average(self.values + lifted[self.rows] - self.due, weights=self.weights))
 
     def closing(self, lifted: Floats, part: float) -> Floats:
-        """The lift in value that closes a `part` of the gap that the rows already `lifted` leave.
+        """Return each member's standardised raise that closes a fraction `part` of the gap remaining after `lifted`.
 
         The bands of the expected amount that are furthest behind come up first, to a common gap. Within a band, those
         furthest behind come up to a common distance from what is expected for them.
@@ -90,18 +96,21 @@ class _Gap:
             return np.bincount(band, self.weights * np.maximum(behind - distance[band], 0)) >= needs
 
         widest = np.abs(ahead).max(keepdims=True)
-        needs = needed(_highest(lambda level: np.array([needed(level).sum() <= owed]), -widest, widest))
-        distance = _highest(enough, np.zeros(len(needs)), np.full(len(needs), behind.max()))
+        needs = needed(_bisect_highest(lambda level: np.array([needed(level).sum() <= owed]), -widest, widest))
+        distance = _bisect_highest(enough, np.zeros(len(needs)), np.full(len(needs), behind.max()))
         return np.asarray(np.maximum(behind - distance[band], 0) * (needs[band] > 0))
 
 
 class _Payroll:
-    """Turns lifts in value into sums of the source's precision, one for each row of the population."""
+    """A converter from standardised raises to sums at the source's precision, one for each row of the population."""
 
     def __init__(self, population: Population, harms: Sequence[Harm], unit: float) -> None:
         assert isinstance(population.outcome, Amount)
         self.outcome, self.people, self.unit = population.outcome, population.counts, unit
-        self.gaps, self.worth = list(map(_Gap, harms)), worth(population.columns, population.question)
+        self.gaps, self.worth = (
+            list(map(_GapToClose, harms)),
+            conversion_factors(population.columns, population.question),
+        )
         self.shares = time_shares(population.columns, population.question) / self.worth  # to a row's own hours and unit
         self.due, self.astray = np.full(len(self.people), -np.inf), np.zeros(len(self.people), bool)
         for gap in self.gaps:
@@ -113,7 +122,7 @@ class _Payroll:
         return np.asarray(moved * self.shares[rows] / self.unit)
 
     def sums(self, part: float) -> tuple[Floats, Ints]:
-        """The size of each raise, and the harm that it is for."""
+        """Return each row's raise when a fraction `part` of every gap is closed, and the index of its harm."""
         lifted, harm = np.zeros(len(self.people)), np.zeros(len(self.people), int)
         for place, gap in enumerate(self.gaps if part else ()):
             # Each has the same part of what the earlier ones would leave it if they were closed in full.
@@ -129,7 +138,7 @@ class _Payroll:
         return sums * self.unit, harm
 
     def price(self, sums: Floats) -> Price:
-        """With the gap that is left of the last harm, which is the widest."""
+        """Return the cost of some raises, with the gap that remains of the last harm, which is the widest."""
         amounts, measure = self.outcome.amounts, self.outcome.measure
         with np.errstate(all="ignore"):
             gaps = np.nan_to_num(measure.between(amounts + measure.sign * sums / self.shares, amounts))
@@ -145,13 +154,18 @@ def full_raises(population: Population, harms: Sequence[Harm], unit: float) -> F
 
 
 def raises(population: Population, harms: Sequence[Harm], budget: float | None, unit: float) -> Raises:
-    """Each is a whole number of the `unit`. A `budget` closes the same share of every gap."""
+    """Return the raises that close the harms' gaps, in multiples of `unit`.
+
+    A `budget` closes the same share of every gap.
+    """
     payroll, part, notes = _Payroll(population, harms, unit), 1.0, [Code.RAISED()] if harms else []
-    prices = tuple(payroll.price(payroll.sums(step / _STEPS)[0]) for step in range(_STEPS + 1) if harms)
+    prices = tuple(
+        payroll.price(payroll.sums(step / _COST_CURVE_STEPS)[0]) for step in range(_COST_CURVE_STEPS + 1) if harms
+    )
     if budget is not None and not population.outcome.measure.pooled:
         raise InputError(say("A budget needs the amounts in one unit. Say what each is worth, with {--factor}."))
     if harms and budget is not None and prices[-1].cost > budget:
-        fits = _highest(
+        fits = _bisect_highest(
             lambda x: np.array([payroll.price(payroll.sums(x[0])[0]).cost <= budget]), np.zeros(1), np.ones(1)
         )
         part = float(fits[0])

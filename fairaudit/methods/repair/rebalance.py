@@ -7,7 +7,7 @@ import pandas as pd
 
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.notes import Code
-from fairaudit.methods.repair.result import Repaired, change_list, with_counts
+from fairaudit.methods.repair.result import Repaired, change_list, write_counts
 from fairaudit.methods.repair.selection import Selection
 from fairaudit.spec.plan import Plan
 from fairaudit.study.prepare import Study
@@ -16,7 +16,7 @@ from fairaudit.tables.source import FileKind
 
 
 def reweigh(study: Study, selection: Selection, plan: Plan) -> Repaired:
-    """Add a column of the weights."""
+    """Return a copy of the table with a new column that holds the selection's weights."""
     columns, weights, per_row = study.columns, selection.weights, np.ones(len(study.columns.table))
     per_row[study.population.positions] = weights
     per_row = per_row[study.population.originals]
@@ -34,7 +34,7 @@ def reweigh(study: Study, selection: Selection, plan: Plan) -> Repaired:
 
 
 def drawn_copies(study: Study, weights: Floats, seed: int) -> Ints:
-    """For each row of the population, how many people it has once they are drawn in proportion to the weights."""
+    """Return how many people each row of the population has after resampling in proportion to the weights."""
     population, rng = study.population, np.random.default_rng(seed)
     counts, copies = population.counts, population.counts.copy()
     in_order = pd.unique(np.r_[study.rows, population.decided])  # so that the table's order plays no part
@@ -46,7 +46,7 @@ def drawn_copies(study: Study, weights: Floats, seed: int) -> Ints:
 
 
 def resample(study: Study, selection: Selection, plan: Plan, seed: int) -> Repaired:
-    """Repeat and drop rows in proportion to those weights."""
+    """Return a copy of the table with rows repeated and dropped in proportion to the selection's weights."""
     columns, population = study.columns, study.population
     counts, copies = population.counts, drawn_copies(study, selection.weights, seed)
     before, after = (np.bincount(population.positions, w, len(columns.table)).astype(int) for w in (counts, copies))
@@ -60,7 +60,7 @@ def resample(study: Study, selection: Selection, plan: Plan, seed: int) -> Repai
     else:
         table = columns.table.copy(deep=False)
         with_repeats = np.flatnonzero(np.isin(originals, rows))
-        with_counts(columns, table, count, with_repeats, after[originals[with_repeats]])
+        write_counts(columns, table, count, with_repeats, after[originals[with_repeats]])
         dataset = columns.dataset.with_table(table)
     changes = change_list(study, rows, column=count or "(copies of the row)", old=before[rows], new=after[rows])
     dropped, added = int(np.maximum(counts - copies, 0).sum()), int(np.maximum(copies - counts, 0).sum())

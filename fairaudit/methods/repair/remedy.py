@@ -13,16 +13,16 @@ from fairaudit.methods.repair.harms import Harm
 from fairaudit.methods.repair.raises import Raises, full_raises, raises
 from fairaudit.methods.repair.result import BackPay, Costing, Repaired, UnitCost, change_list
 from fairaudit.spec.plan import Plan
-from fairaudit.study.amounts import total
+from fairaudit.study.amounts import row_totals
 from fairaudit.study.prepare import Study
-from fairaudit.study.units import worth
-from fairaudit.tables.cells import plain
+from fairaudit.study.units import conversion_factors
+from fairaudit.tables.cells import as_plain_series
 from fairaudit.tables.meaning.column import Column
 from fairaudit.tables.meaning.spelling import decimals_of, written_like
 
 
-def _rewritten(cells: pd.Series, column: Column, rows: Ints, values: Floats, decimals: int) -> pd.Series:
-    """The cells, with these values in some rows, each in its old cell's own form."""
+def _with_new_amounts(cells: pd.Series, column: Column, rows: Ints, values: Floats, decimals: int) -> pd.Series:
+    """Return the cells with new values in some rows, each formatted as its old cell was."""
     if cells.dtype.kind in "iuf":
         cells = cells.astype("Int64" if cells.hasnans else "int64") if cells.dtype.kind in "iu" else cells.astype(float)
         cells.iloc[rows] = values.round().astype(np.int64) if cells.dtype.kind == "i" else values.round(decimals + 4)
@@ -33,8 +33,8 @@ def _rewritten(cells: pd.Series, column: Column, rows: Ints, values: Floats, dec
 
 
 @dataclass(frozen=True)
-class _History:
-    """The harms of each period. A table without periods is one."""
+class _HarmsByPeriod:
+    """The harms in each period of a study. A table without periods counts as one period."""
 
     study: Study
     harms: Sequence[Harm]
@@ -42,18 +42,21 @@ class _History:
     monthly: bool
 
     def of_period(self, ago: int) -> Sequence[Harm]:
+        """Return the harms that were present `ago` periods before the latest."""
         if self.periods is None:
             return self.harms
         rows = self.study.rows[self.periods.codes == len(self.periods.labels) - 1 - ago]
         return [there for harm in self.harms if (there := harm.within(rows))]
 
     def back_pay(self, months: int, unit: float) -> BackPay:
-        """Each period at its own gap, and the months before the first at that one's."""
+        """Return the back pay for past months, each period at its own gap and earlier months at the first period's."""
         count = len(self.periods.labels) if self.periods else 1
         length = (self.periods and self.periods.months) or (1 if self.monthly else 12)
         spans = np.diff(np.minimum(length * np.arange(count), months), append=months)
         population = self.study.population
-        value = population.counts * worth(population.columns, population.question)  # of 1 for each of a row's people
+        value = population.counts * conversion_factors(
+            population.columns, population.question
+        )  # of 1 for each of a row's people
         owed, ends = np.zeros(len(value)), np.zeros(2)
         for ago, span in enumerate(spans[spans > 0]):
             if harms := self.of_period(ago):
@@ -71,10 +74,10 @@ class _History:
         return BackPay(float(value @ owed), float(ends[0]), float(ends[1]), by_row, self.monthly, about=(about,))
 
 
-def _costing(history: _History, harms: Sequence[Harm], found: Raises, back_pay: BackPay) -> Costing:
+def _costing(history: _HarmsByPeriod, harms: Sequence[Harm], found: Raises, back_pay: BackPay) -> Costing:
     study, period = history.study, history.periods.labels[-1] if history.periods else None
     population, by, rows = study.population, study.question.by, np.flatnonzero(found.sums)
-    costs = population.counts[rows] * np.abs(found.sums * worth(population.columns, study.question))[rows]
+    costs = population.counts[rows] * np.abs(found.sums * conversion_factors(population.columns, study.question))[rows]
     low, high = costs @ np.array([harm.spread for harm in harms]).reshape(-1, 2)[found.harm[rows]]
     units = []
     if by is not None and study.recipe.breakdown is None:
@@ -83,33 +86,33 @@ def _costing(history: _History, harms: Sequence[Harm], found: Raises, back_pay: 
         sums = pd.Series(costs).groupby(column.codes[rows]).sum().sort_values(ascending=False)
         units = [UnitCost(column.label(code), cost, about=(cells[code],)) for code, cost in sums.items()]
     astray = np.flatnonzero(found.astray)
-    figures = {"amount": total(population.columns, [study.question.outcome, *study.question.plus])[astray]}
+    figures = {"amount": row_totals(population.columns, [study.question.outcome, *study.question.plus])[astray]}
     figures["comparable others get"] = found.expected[astray].round(2)
     to_check = change_list(study, population.positions[astray], **figures)
     return Costing(float(low), float(high), tuple(units), back_pay, period, to_check)
 
 
 def remedy(study: Study, harms: Sequence[Harm], plan: Plan, periods: Periods | None) -> Repaired:
-    """A copy of the table with the raises, which are for the latest period alone, and the list of them."""
+    """Return a copy of the table with the raises, which are for the latest period alone, and the list of them."""
     columns, question = study.columns, study.question
     population, name = study.population, question.outcome
     column = replace(columns[name], decimal=population.columns[name].decimal)
-    history = _History(study, harms, periods, plan.monthly)
+    history = _HarmsByPeriod(study, harms, periods, plan.monthly)
     harms, unit = history.of_period(0), 10.0 ** -(decimals := decimals_of(population.columns[name]))
     found = raises(population, harms, plan.budget, unit)
     chosen = population.positions[paid := np.flatnonzero(found.sums)]
     rows = np.flatnonzero(np.isin(population.originals, chosen))  # a row's repeats change with it
     places = paid[np.searchsorted(chosen, population.originals[rows])]
-    old, sums = total(population.columns, [name, *question.plus])[places], found.sums[places]
-    table, cells, notes = columns.table.copy(deep=False), plain(columns.cells(name)), list(found.notes)
+    old, sums = row_totals(population.columns, [name, *question.plus])[places], found.sums[places]
+    table, cells, notes = columns.table.copy(deep=False), as_plain_series(columns.cells(name)), list(found.notes)
     if len(rows) and (question.plus or question.per or name in (*question.rescale, *question.recode)):
         name, added = columns.new_name(f"{name} raise"), np.zeros(len(table))
         added[rows] = sums
-        table[name] = _rewritten(cells, column, np.arange(len(table)), added, decimals)
+        table[name] = _with_new_amounts(cells, column, np.arange(len(table)), added, decimals)
         question = replace(question, plus=(*question.plus, name))
         notes.append(Code.RAISE_COLUMN(column=name))
     elif len(rows):
-        table.isetitem(columns.position(name), _rewritten(cells, column, rows, old + sums, decimals))
+        table.isetitem(columns.position(name), _with_new_amounts(cells, column, rows, old + sums, decimals))
     if len(rows) and Code.TOTALS() in population.left_out:
         notes.append(Code.TOTALS_STALE())
     if periods and history.harms and not harms:

@@ -1,4 +1,4 @@
-"""Blindness: take out the sensitive columns and the chosen stand-ins."""
+"""Repair by blindness: remove the sensitive columns and the chosen proxies."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -20,8 +20,11 @@ from fairaudit.tables.text import name_words
 _MOST_VALUES = 200
 
 
-def _without(cells: list[str], gone: set[int], is_label: Callable[[str], bool]) -> list[str]:
-    """A title, a footnote or a total's label is no data of the column that it stands in, so it moves over."""
+def _row_without_columns(cells: list[str], gone: set[int], is_label: Callable[[str], bool]) -> list[str]:
+    """Return a non-data row without the removed columns.
+
+    A title, footnote or total's label moves to a column that stays.
+    """
     kept = [cell for place, cell in enumerate(cells) if place not in gone]
     place, text = next(((place, cell) for place, cell in enumerate(cells) if cell.strip()), (-1, ""))
     if place not in gone or not is_label(text):
@@ -36,8 +39,11 @@ def _without(cells: list[str], gone: set[int], is_label: Callable[[str], bool]) 
     return kept
 
 
-def _other_rows(columns: Columns, names: list[str]) -> dict[int, list[str]]:
-    """The rows that hold no decision, without these columns. A subtotal's label goes if it names a value of one."""
+def _non_data_rows_without(columns: Columns, names: list[str]) -> dict[int, list[str]]:
+    """Return the non-data rows without the named columns.
+
+    A subtotal's label is dropped if it names one of their values.
+    """
     dataset, gone = columns.dataset, set(map(columns.position, names))
     values = [set(name_words(value)) for name in names for value in columns[name].commonest(_MOST_VALUES)]
     first, last = dataset.row_numbers[[0, -1]] - 1
@@ -47,17 +53,20 @@ def _other_rows(columns: Columns, names: list[str]) -> dict[int, list[str]]:
         tells = any(value and (value <= words if first - 2 < row < last else value == words) for value in values)
         return any(map(str.isalpha, text)) and not tells
 
-    return {row: _without(cells, gone, partial(is_label, row)) for row, cells in dataset.source.set_aside.items()}
+    return {
+        row: _row_without_columns(cells, gone, partial(is_label, row))
+        for row, cells in dataset.source.set_aside.items()
+    }
 
 
 def remove(study: Study, plan: Plan) -> Repaired:
-    """A copy of the table without the sensitive columns and the chosen stand-ins."""
+    """Return a copy of the table without the sensitive columns and the chosen proxies."""
     columns, question = study.columns, study.question
     names = list(dict.fromkeys([*question.sensitive, *map(columns.resolve, plan.drop)]))
     if question.outcome in names:
         raise InputError(say("“{outcome}” is the outcome, so it cannot be removed.", outcome=question.outcome))
     table = columns.table.iloc[:, [place for place, name in enumerate(columns.names) if name not in names]]
-    source = replace(columns.dataset.source, set_aside=_other_rows(columns, names))
+    source = replace(columns.dataset.source, set_aside=_non_data_rows_without(columns, names))
     notes = [Code.REMOVED(columns=names)]
     unfit = study.population.unfit
     if telling := [name for name, why in unfit.items() if why == Code.GIVES_AWAY_CLASS() and name not in names]:

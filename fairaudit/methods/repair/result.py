@@ -12,15 +12,15 @@ from fairaudit.methods.findings.comparison import Comparison
 from fairaudit.spec.plan import Plan
 from fairaudit.spec.question import Question
 from fairaudit.study.prepare import Study
-from fairaudit.tables.cells import plain
+from fairaudit.tables.cells import as_plain_series
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.write import write_table
 from fairaudit.tables.meaning.columns import Columns
 
 
 @dataclass(frozen=True)
-class Answer(OfPeople):
-    """How many decisions were changed for one finding."""
+class ChangesForFinding(OfPeople):
+    """The number of decisions that a repair changed for one finding."""
 
     finding: Comparison
     changed: int  # with those that were `counted`, what the finding tells
@@ -30,7 +30,7 @@ class Answer(OfPeople):
 
 @dataclass(frozen=True)
 class Price(OfPeople):
-    """Of some raises, for the hours that people work."""
+    """The cost of some raises for the hours that people work, and the gap that they leave."""
 
     cost: float
     people: int
@@ -39,7 +39,7 @@ class Price(OfPeople):
 
 @dataclass(frozen=True)
 class UnitCost(OfPeople):
-    """The raises in one unit."""
+    """The cost of the raises in one organisational unit."""
 
     unit: str
     cost: float
@@ -47,7 +47,7 @@ class UnitCost(OfPeople):
 
 @dataclass(frozen=True)
 class BackPay(OfPeople):
-    """What the gaps came to in some past months."""
+    """The sum owed for the gaps of some past months, with its interval."""
 
     cost: float
     low: float
@@ -58,7 +58,7 @@ class BackPay(OfPeople):
 
 @dataclass(frozen=True, eq=False)
 class Costing:
-    """What else is known of the cost of some raises."""
+    """The details of the cost of some raises: its interval, its split by unit, and the back pay."""
 
     low: float  # at the ends of the gaps' intervals
     high: float
@@ -70,6 +70,8 @@ class Costing:
 
 @dataclass(frozen=True, eq=False)
 class Repaired:
+    """A repaired table, with the list of its changes."""
+
     dataset: Dataset = field(repr=False)
     changes: pd.DataFrame = field(repr=False)  # one row per change, on the table's index
     plan: Plan
@@ -77,7 +79,7 @@ class Repaired:
     question: Question = field(repr=False)  # the same question, put to the repaired table
     changed: int = 0  # people
     taken: Ints | None = field(default=None, repr=False)  # per row of the population, the people who were relabelled
-    answers: tuple[Answer, ...] = ()
+    answers: tuple[ChangesForFinding, ...] = ()
     reasons: tuple[str, ...] = field(default=(), repr=False)  # the labels of the findings that its changes name
     # Of raises:
     cost: float = 0.0
@@ -109,7 +111,7 @@ class Repaired:
 
 
 def change_list(study: Study, positions: Ints, **details: object) -> pd.DataFrame:
-    """The changes at some positions of the whole table, with each row's number in the file and its ID."""
+    """Return a table of the changes at some positions of the whole table, with each row's line number and ID."""
     columns = study.columns
     listed: dict[str, object] = {"row": columns.dataset.row_numbers[positions]}
     if study.question.id_column is not None:
@@ -117,10 +119,10 @@ def change_list(study: Study, positions: Ints, **details: object) -> pd.DataFram
     return pd.DataFrame(listed | details, index=columns.table.index[positions])
 
 
-def with_counts(columns: Columns, table: pd.DataFrame, name: str, rows: Ints, counts: Ints) -> None:
+def write_counts(columns: Columns, table: pd.DataFrame, name: str, rows: Ints, counts: Ints) -> None:
     """Write whole numbers into some rows of the count column, in that column's type."""
     position = columns.position(name)
-    cells = plain(table.iloc[:, position])
+    cells = as_plain_series(table.iloc[:, position])
     numeric = cells.dtype.kind in "iuf"
     cells = cells.astype("int64" if cells.dtype.kind in "iu" else cells.dtype if numeric else "str")
     cells.iloc[rows] = counts if numeric else counts.astype(str)

@@ -1,4 +1,4 @@
-"""A repair, judged by auditing its table again."""
+"""Judge a repair by auditing the repaired table."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -7,17 +7,17 @@ import numpy as np
 
 from fairaudit.core.notes import Code, Note
 from fairaudit.methods.findings.results import Findings
-from fairaudit.methods.gap.baseline import FEWEST, Baseline
+from fairaudit.methods.gap.baseline import MIN_CATEGORY_SIZE, Baseline
 from fairaudit.methods.gap.results import Gap, Verdict
 from fairaudit.methods.groups.results import FlaggedGroups
 from fairaudit.methods.overview import Overview
 from fairaudit.methods.repair.accuracy import Accuracy
-from fairaudit.methods.repair.proof import Passed
+from fairaudit.methods.repair.proof import PassRate
 from fairaudit.models.separation import area_under_curve
 from fairaudit.study.coarsen import Variable
 
-_NOTICEABLE = 0.005
-_CLEAR = 2.5  # standard errors
+_NOTICEABLE_CHANGE = 0.005
+_REVERSAL_Z = 2.5  # standard errors
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Setback:
 
 @dataclass(frozen=True, eq=False)
 class Review:
+    """The figures of an audit before and after a repair."""
+
     before: Overview
     after: Overview
     groups_before: FlaggedGroups
@@ -39,37 +41,38 @@ class Review:
     accuracy_after: Accuracy
     leakage: tuple[float, float]  # how well the context tells the classes apart (ROC area), before and after
     setbacks: list[Setback]
-    passed_before: tuple[Passed, ...] = ()  # by a usual model; an amount has none
-    passed_after: tuple[Passed, ...] = ()
+    passed_before: tuple[PassRate, ...] = ()  # by a usual model; an amount has none
+    passed_after: tuple[PassRate, ...] = ()
     harmed: frozenset[tuple[str, str]] = frozenset()  # the traits and categories of the findings that were repaired
     findings_after: Findings | None = field(default=None, repr=False)  # None where columns were removed
 
     @property
     def overshoots(self) -> bool:
+        """Return whether the repair left the reference class significantly worse off, which it was not before."""
         return self.after.gap.verdict == Verdict.REFERENCE_WORSE != self.before.gap.verdict
 
     @property
     def categories(self) -> dict[str, tuple[Gap, Gap]]:
-        """Each category's gap before and after, unless it is the whole class."""
-        return _categories(self.before, self.after)
+        """Return each category's gap before and after the repair, omitting a category that is the whole class."""
+        return _category_gaps_before_and_after(self.before, self.after)
 
 
 def leakage(baseline: Baseline) -> float:
-    """How well the context tells the classes apart, as an area under the ROC curve."""
+    """Return how well the context tells the classes apart, as an area under the ROC curve."""
     study = baseline.study
     foreseen = baseline.propensity(study.population.protected_class, study.population.reference_class)
     return max(0.5, area_under_curve((1e6 * foreseen).astype(np.int32), study.protected, study.design.weights))
 
 
-def _categories(before: Overview, after: Overview) -> dict[str, tuple[Gap, Gap]]:
+def _category_gaps_before_and_after(before: Overview, after: Overview) -> dict[str, tuple[Gap, Gap]]:
     parts = {label: gap for label, gap in before.category_gaps.items() if gap.size < before.gap.size}
     return {label: (gap, after.category_gaps[label]) for label, gap in parts.items() if label in after.category_gaps}
 
 
-def _changes(before: Overview, after: Overview) -> Iterator[Setback]:
+def _gaps_before_and_after(before: Overview, after: Overview) -> Iterator[Setback]:
     yield Setback(Code.RAW_GAP(), before.gap.raw, after.gap.raw)
     yield Setback(Code.GAP(), before.gap.estimate, after.gap.estimate)
-    for label, (old, new) in _categories(before, after).items():
+    for label, (old, new) in _category_gaps_before_and_after(before, after).items():
         yield Setback(Code.CATEGORY_RAW_GAP(category=label), old.raw, new.raw)
         yield Setback(Code.CATEGORY_GAP(category=label), old.estimate, new.estimate)
     if before.errors and after.errors:
@@ -77,14 +80,18 @@ def _changes(before: Overview, after: Overview) -> Iterator[Setback]:
 
 
 def setbacks(before: Overview, after: Overview) -> list[Setback]:
-    """The gaps that a repair left noticeably further from zero."""
+    """Return the gaps that a repair left noticeably further from zero."""
     measure = before.gap.measure
-    noticeable = _NOTICEABLE if measure.is_rate else measure.error(0, 4 * _NOTICEABLE)
-    return [change for change in _changes(before, after) if abs(change.after) > abs(change.before) + noticeable]
+    noticeable = _NOTICEABLE_CHANGE if measure.is_rate else measure.standard_error(0, 4 * _NOTICEABLE_CHANGE)
+    return [
+        change
+        for change in _gaps_before_and_after(before, after)
+        if abs(change.after) > abs(change.before) + noticeable
+    ]
 
 
 def _gaps_in_bins(baseline: Baseline, variable: Variable) -> dict[str, tuple[float, float]]:
-    """The like-for-like gap in each bin that has enough people, with its standard error."""
+    """Return the like-for-like gap and its standard error in each of a variable's bins that has enough people."""
     contrast, outcome, design = baseline.pooled, baseline.study.outcome, baseline.pooled.design
     class_residual = contrast.inside - contrast.propensity
     noise = class_residual * outcome.variance(contrast.expected) * design.weights / design.counts
@@ -92,19 +99,22 @@ def _gaps_in_bins(baseline: Baseline, variable: Variable) -> dict[str, tuple[flo
         np.bincount(variable.bins, design.weights * class_residual * term)
         for term in (outcome.values - contrast.expected, class_residual, noise)
     )
-    kept = np.flatnonzero(information >= FEWEST / 4)
-    gaps, errors = totals[kept] / information[kept], np.sqrt(variances[kept]) / information[kept]
-    return {variable.labels[at]: (float(gap), float(error)) for at, gap, error in zip(kept, gaps, errors, strict=True)}
+    kept = np.flatnonzero(information >= MIN_CATEGORY_SIZE / 4)
+    gaps, standard_errors = totals[kept] / information[kept], np.sqrt(variances[kept]) / information[kept]
+    return {
+        variable.labels[at]: (float(gap), float(standard_error))
+        for at, gap, standard_error in zip(kept, gaps, standard_errors, strict=True)
+    }
 
 
 def reversals(before: Baseline, after: Baseline) -> list[Setback]:
-    """The bins of the context in which the protected class is now clearly ahead, and was not before."""
+    """Return the bins of the context in which the protected class is clearly ahead after a repair but not before."""
     found, earlier = [], {variable.name: variable for variable in before.study.context}
     for variable in after.study.context if after is not before else ():
         old, new = _gaps_in_bins(before, earlier[variable.name]), _gaps_in_bins(after, variable)
-        for label, (gap, error) in new.items():
+        for label, (gap, standard_error) in new.items():
             old_gap, old_error = old.get(label, (np.nan, np.nan))
-            if old_gap < _CLEAR * old_error and gap > max(_CLEAR * error, old_gap + error):
+            if old_gap < _REVERSAL_Z * old_error and gap > max(_REVERSAL_Z * standard_error, old_gap + standard_error):
                 ends = before.study.outcome.measure.gap(old_gap), after.study.outcome.measure.gap(gap)
                 found.append(Setback(Code.GAP_WITHIN(column=variable.name, label=label), *map(float, ends)))
     return sorted(found, key=lambda setback: -abs(setback.after))

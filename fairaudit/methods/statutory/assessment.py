@@ -9,21 +9,22 @@ from scipy import stats
 from fairaudit.core.arrays import Floats, Ints
 from fairaudit.core.cell import OfPeople
 from fairaudit.methods.statutory.pay_laws import PayFigures
-from fairaudit.methods.statutory.pay_levels import behind_all_pay, paid_of_each_sex
+from fairaudit.methods.statutory.pay_levels import disclosed_by_total_pay, paid_of_each_sex
 from fairaudit.methods.statutory.pay_year import PayYear
 from fairaudit.spec.handover import Statutory
 from fairaudit.spec.reading import Kind
 from fairaudit.study.population import Population
 from fairaudit.tables.meaning.column import Column
 
-_FEWEST_SPARE = 3  # people beyond one for each term, for a regression to tell anything
+_MIN_RESIDUAL_DF = 3  # people beyond one for each term, for a regression to tell anything
 
 
 @dataclass(frozen=True)
 class Assessment(OfPeople):
-    """Gaps are men's pay less women's, as a share of men's. Costs are for the table's period and the hours worked.
+    """One worker category's pay gap, the part that the criteria leave unexplained, and the cost of closing each.
 
-    What is left is NaN where the criteria are too many for so few people, or tell the sexes apart.
+    Gaps are men's pay less women's, as a share of men's. Costs are for the table's period and the hours worked. The
+    unexplained part is NaN where the criteria are too many for so few people, or tell the sexes apart.
     """
 
     gap: float
@@ -35,12 +36,12 @@ class Assessment(OfPeople):
 
     @property
     def may_be_chance(self) -> bool:
-        """Whether the interval of what is left holds 0."""
+        """Return whether the interval of the unexplained gap includes 0."""
         return not (self.low > 0 or self.high < 0)
 
 
 def criteria_of(population: Population, context: tuple[str, ...], options: Statutory, year: PayYear) -> list[str]:
-    """Return those that the employer named, or else the audit's `context` without what makes the categories."""
+    """Return the pay criteria that the employer named, or else the `context` without the category columns."""
     columns = population.columns
     if options.pay_criteria is not None:
         return list(map(columns.resolve, options.pay_criteria))
@@ -50,23 +51,25 @@ def criteria_of(population: Population, context: tuple[str, ...], options: Statu
     return [name for name in context if name not in others and name != year.hours_column]
 
 
-def _terms(column: Column, rows: Ints) -> Floats:
-    """Return a straight line for numbers, with a term for the blanks; and a term for each of other values."""
+def _regressors(column: Column, rows: Ints) -> Floats:
+    """Return a column's regressors: a slope and a blank indicator for numbers, or else an indicator per value."""
     if column.kind not in (Kind.NUMBER, Kind.DATE):
         return pd.get_dummies(column.codes[rows], drop_first=True).to_numpy(float)
     values = column.values()[rows]
     return np.column_stack([np.nan_to_num(values), np.isnan(values)])
 
 
-def _left(figures: PayFigures, women: Ints, men: Ints, criteria: list[str]) -> Floats:
+def _unexplained_gap(figures: PayFigures, women: Ints, men: Ints, criteria: list[str]) -> Floats:
     """Return men's pay less women's by least squares with the criteria held fixed, and the ends of its interval."""
     population, rows = figures.population, np.r_[women, men]
     rows = np.repeat(rows, population.counts[rows])
-    held = np.column_stack([np.ones(len(rows)), *(_terms(population.columns.usable(name), rows) for name in criteria)])
+    held = np.column_stack(
+        [np.ones(len(rows)), *(_regressors(population.columns.usable(name), rows) for name in criteria)]
+    )
     terms = np.column_stack([figures.payroll.is_man[rows], held])
     rank = np.linalg.matrix_rank(terms)
     is_one_alone = bool(criteria) and min(population.counts[women].sum(), population.counts[men].sum()) < 2
-    if rank == np.linalg.matrix_rank(held) or len(rows) < rank + _FEWEST_SPARE or is_one_alone:
+    if rank == np.linalg.matrix_rank(held) or len(rows) < rank + _MIN_RESIDUAL_DF or is_one_alone:
         return np.full(3, np.nan)
     pay, solver = figures.payroll.pay[rows], np.linalg.pinv(terms)
     variance = np.sum((pay - terms @ (solver @ pay)) ** 2) / (len(rows) - rank)
@@ -77,7 +80,7 @@ def _left(figures: PayFigures, women: Ints, men: Ints, criteria: list[str]) -> F
 def _assessment(figures: PayFigures, rows: Ints, criteria: list[str]) -> Assessment:
     (women, men), payroll, census = paid_of_each_sex(figures, rows), figures.payroll, figures.population.census
     hers, his = (float(np.average(payroll.pay[side], weights=census.counts[side])) for side in (women, men))
-    left, low, high = _left(figures, women, men, criteria)
+    left, low, high = _unexplained_gap(figures, women, men, criteria)
     left = left if criteria else his - hers
 
     def cost(difference: float) -> float:
@@ -91,11 +94,11 @@ def _assessment(figures: PayFigures, rows: Ints, criteria: list[str]) -> Assessm
         high=float(high / his),
         cost=cost(his - hers),
         cost_of_what_is_left=cost(left),
-        about=(*behind_all_pay(figures, women), *behind_all_pay(figures, men)),
+        about=(*disclosed_by_total_pay(figures, women), *disclosed_by_total_pay(figures, men)),
     )
 
 
 def assessments(figures: PayFigures, criteria: list[str]) -> dict[str, Assessment]:
-    """Return one for each category whose gap is 5% or more."""
+    """Return the joint pay assessment of each worker category whose gap is 5% or more."""
     marked = (label for label, gaps in figures.categories.items() if gaps.is_marked)
     return {label: _assessment(figures, figures.members[label], criteria) for label in marked}

@@ -15,11 +15,13 @@ from fairaudit.methods.raw.rates import SMALL_SHARE, breakdowns
 from fairaudit.methods.statutory.sex_and_race import sex_and_race
 from fairaudit.spec.handover import Publication
 from fairaudit.spec.question import MEDIAN, Better, Direction
-from fairaudit.study.population import Population, sort_people
+from fairaudit.study.population import Population, build_population
 
 
 @dataclass(frozen=True)
-class Line(OfPeople):
+class SelectionLine(OfPeople):
+    """One category's applications, selections and impact ratio."""
+
     label: str
     people: int  # applications
     selected: int
@@ -28,15 +30,19 @@ class Line(OfPeople):
 
 
 @dataclass(frozen=True)
-class Categories:
-    lines: tuple[Line, ...]
+class SelectionTable:
+    """The selection figures by sex, by race or by both, and the number of people of unknown category."""
+
+    lines: tuple[SelectionLine, ...]
     unknown: int
 
 
 @dataclass(frozen=True, eq=False)
 class BiasAudit:
+    """The tables of a bias audit under Local Law 144."""
+
     population: Population  # its sensitive columns are sex, then race
-    tables: tuple[Categories, ...]  # by sex, by race, and by both
+    tables: tuple[SelectionTable, ...]  # by sex, by race, and by both
 
     @property
     def scoring(self) -> bool:
@@ -74,11 +80,11 @@ def by_sex_and_race(population: Population, publication: Publication) -> Populat
         cluster=None,
         direction=direction,
     )
-    return sort_people(population.unfiltered, question)
+    return build_population(population.unfiltered, question)
 
 
 def bias_audit(asked: Population, publication: Publication, omit_small: bool) -> BiasAudit:
-    """Of the same rows and outcome as the audit, whatever its classes and its context."""
+    """Return the Local Law 144 tables for the audit's rows and outcome, whatever its classes and its context."""
     population = by_sex_and_race(asked, publication)
     counts, favoured = (part[population.decided] for part in (population.counts, population.outcome.favoured))
     tables = []
@@ -92,6 +98,8 @@ def bias_audit(asked: Population, publication: Publication, omit_small: bool) ->
         for code, category in categories.items():
             ratio = float(rates[code] / best) if best and not omitted[code] else np.nan
             applied, chosen = int(people[code + 1]), int(selected[code + 1])
-            lines.append(Line(category.bare_label, applied, chosen, ratio, bool(omitted[code]), about=(cells[code],)))
-        tables.append(Categories(tuple(lines), int(people[0])))
+            lines.append(
+                SelectionLine(category.bare_label, applied, chosen, ratio, bool(omitted[code]), about=(cells[code],))
+            )
+        tables.append(SelectionTable(tuple(lines), int(people[0])))
     return BiasAudit(population, tuple(tables))

@@ -18,20 +18,20 @@ from fairaudit.methods.statutory.sex_and_race import sex_and_race
 from fairaudit.methods.statutory.worker_categories import rows_by_category
 from fairaudit.spec.handover import Law, Statutory
 from fairaudit.spec.question import Better
-from fairaudit.study.amounts import time_shares, total
+from fairaudit.study.amounts import row_totals, time_shares
 from fairaudit.study.outcome import Amount
-from fairaudit.study.persons import standing_rows, summed
+from fairaudit.study.persons import representative_rows, summed_by_person
 from fairaudit.study.population import Population
-from fairaudit.study.units import lacks_factors, worth
+from fairaudit.study.units import conversion_factors, units_without_factors
 from fairaudit.tables import hints
 from fairaudit.tables.meaning.column import Column
 
-MARK = 0.05  # article 10
+ARTICLE_10_THRESHOLD = 0.05  # article 10
 
 
 @dataclass(frozen=True)
 class PayGap(OfPeople):
-    """NaN without people of either sex."""
+    """The statutory mean and median pay gaps between men and women. They are NaN if either sex is absent."""
 
     women: int  # people, however many rows each has
     men: int
@@ -40,20 +40,22 @@ class PayGap(OfPeople):
 
 
 @dataclass(frozen=True)
-class Gaps:
+class PayGaps:
+    """The statutory gaps in total, basic and variable pay."""
+
     pay: PayGap
     basic: PayGap
     variable: PayGap  # among those who get any
 
     @property
     def is_marked(self) -> bool:
-        """Whether the pay level differs by so much that article 10 asks for a reason. It is about all pay together."""
-        return bool(abs(self.pay.mean) >= MARK - 1e-12)
+        """Return whether the mean gap in total pay is at least 5%, from which article 10 asks for a reason."""
+        return bool(abs(self.pay.mean) >= ARTICLE_10_THRESHOLD - 1e-12)
 
 
 @dataclass(frozen=True, eq=False)
 class Payroll:
-    """For each audited row. Amounts are for full time, and for the period of basic pay."""
+    """The pay and sex of each audited row. Amounts are for full time, and for the period of basic pay."""
 
     basic: Floats
     variable: Floats
@@ -65,23 +67,25 @@ class Payroll:
 
 @dataclass(frozen=True, eq=False)
 class PayFigures:
+    """The pay figures that one law asks of one employing entity."""
+
     law: Law
     population: Population
     sex: tuple[str, str, str]  # its column, and the values for women and for men
     employees: tuple[int, int]  # women and men, with or without pay
     neither: int
-    gaps: Gaps
+    gaps: PayGaps
     quartiles: Floats  # women's share of each band, from the lowest up
-    categories: dict[str, Gaps]
+    categories: dict[str, PayGaps]
     payroll: Payroll
     members: dict[str, Ints]  # the rows of each category's employees, of any sex
     entity: str | None = None
 
 
-def _of_a_ratio(census: Census, rows: Ints, woman: Bools, quantity: str) -> About:
-    """Return what a gap in percent tells: not the two sums, but that the women's is some multiple of the men's.
+def _disclosed_by_ratio(census: Census, rows: Ints, woman: Bools, quantity: str) -> About:
+    """Return what a percentage gap discloses: not the two sums, but that the women's is some multiple of the men's.
 
-    A fraction that the rows choose stands for that multiple, so that what is shown depends on nobody's pay.
+    A fraction derived from the row numbers stands in for that multiple, so that what is shown depends on nobody's pay.
     """
     cell = census.cell(rows, quantity)
     multiple = (int(cell.rows()[0]) % 9_000 + 1_000) / 10_007
@@ -90,7 +94,7 @@ def _of_a_ratio(census: Census, rows: Ints, woman: Bools, quantity: str) -> Abou
 
 
 def pay_gap(census: Census, rows: Ints, amounts: Floats, woman: Bools, quantity: str = OUTCOME) -> PayGap:
-    """Of those of the `rows` whose amount is above 0."""
+    """Return the mean and median gaps between men and women, among the `rows` whose amount is above 0."""
     paid, counts = rows[amounts[rows] > 0], census.counts
     sides = paid[woman[paid]], paid[~woman[paid]]
     about = tuple(census.cell(side, None) for side in sides)
@@ -98,11 +102,14 @@ def pay_gap(census: Census, rows: Ints, amounts: Floats, woman: Bools, quantity:
     if not (women and men):
         return PayGap(women, men, np.nan, np.nan, about=about)
     hers, his = (np.array([np.average(amounts[s], weights=counts[s]), median(amounts[s], counts[s])]) for s in sides)
-    return PayGap(women, men, *((his - hers) / his).tolist(), about=_of_a_ratio(census, paid, woman, quantity))
+    return PayGap(women, men, *((his - hers) / his).tolist(), about=_disclosed_by_ratio(census, paid, woman, quantity))
 
 
 def quartiles(amounts: Floats, woman: Bools, counts: Ints) -> Floats:
-    """The bands are of equal headcount, so far as possible. A tie at a cut is shared between them in proportion."""
+    """Return women's share of each of four pay bands of nearly equal head count.
+
+    A tie at a boundary is split pro rata.
+    """
     paid = (amounts > 0) & (counts > 0)
     rank = np.unique(amounts[paid], return_inverse=True)[1]
     people, women = (np.r_[0, np.cumsum(np.bincount(rank, (counts * side)[paid]))] for side in (1, woman))
@@ -111,7 +118,7 @@ def quartiles(amounts: Floats, woman: Bools, counts: Ints) -> Floats:
 
 
 def sexes(column: Column, options: Statutory) -> tuple[str | None, str | None]:
-    """The values for women and for men. One that could be either, as M can, is not guessed."""
+    """Return a column's values for women and for men. A value that could be either, as M can, is not guessed."""
     labels = column.commonest(20)
     women, men = ([label for label in labels if fold(label) in words] for words in (hints.FEMALE, hints.MALE))
     return options.women or (women[0] if len(women) == 1 else None), options.men or (men[0] if len(men) == 1 else None)
@@ -121,7 +128,7 @@ def sex_column(population: Population, options: Statutory) -> str:
     return sex_and_race(population, options)[0] or population.question.sensitive[0]
 
 
-def _figures(
+def _figures_under_law(
     population: Population, outcome: Amount, options: Statutory, law: Law, entity: str | None, rows: Ints
 ) -> PayFigures:
     columns, question = population.columns, population.question
@@ -133,7 +140,7 @@ def _figures(
         )
     woman, known = sex.holds([women]), sex.holds([women, men])
     places = np.arange(len(population.counts))
-    employed = np.isin(places, rows) & (standing_rows(columns, question) == places)
+    employed = np.isin(places, rows) & (representative_rows(columns, question) == places)
     everyone = population.counts * (employed & ~columns[question.outcome].holding(question.leave_out))
     counts = everyone * known
     shares = time_shares(columns, question)
@@ -142,10 +149,10 @@ def _figures(
         raise InputError(
             say("“{outcome}” is variable pay. For these figures, make basic pay the outcome.", outcome=question.outcome)
         )
-    if np.isnan(total(columns, names)).any():
+    if np.isnan(row_totals(columns, names)).any():
         raise InputError(say("Some cells of the variable pay hold words. Read them as not known, with {--missing}."))
     variable, added = (
-        summed(columns, question, total(columns, some) * worth(columns, question))
+        summed_by_person(columns, question, row_totals(columns, some) * conversion_factors(columns, question))
         for some in (names, [name for name in question.plus if name in names])
     )
     basic = outcome.amounts - added / shares
@@ -157,7 +164,7 @@ def _figures(
 
     census, counted = population.census, np.flatnonzero(counts)
 
-    def gaps(rows: Ints) -> Gaps:
+    def gaps(rows: Ints) -> PayGaps:
         rows = rows[counts[rows] > 0]
         of_pay, of_basic = (pay_gap(census, rows, amounts, woman) for amounts in (pay, basic))
         of_variable = pay_gap(census, rows, variable, woman, "variable pay")
@@ -168,7 +175,7 @@ def _figures(
             of_pay = replace(of_pay, about=of_pay.about + of_variable.about)
         if set(names) & set(question.plus):
             of_basic = replace(of_basic, about=of_basic.about + of_variable.about)
-        return Gaps(of_pay, of_basic, of_variable)
+        return PayGaps(of_pay, of_basic, of_variable)
 
     categories = rows_by_category(columns, options.worker_category if law == Law.EU else (), options.category_bands)
     members = {label: rows[everyone[rows] > 0] for label, rows in categories.items() if everyone[rows].any()}
@@ -188,10 +195,12 @@ def _figures(
 
 
 def pay_figures(population: Population, options: Statutory) -> list[PayFigures]:
-    """Of the audit's rows and amount, whatever its classes and its context."""
+    """Return each law's pay figures for each entity, from the audit's rows and amount, whatever its classes."""
     if not isinstance(outcome := population.outcome, Amount) or population.question.better != Better.HIGHER:
         raise InputError(say("The statutory tables are of pay. Ask the question of an amount of which more is better."))
-    if lacking := [unit for units in lacks_factors(population.columns, population.question).values() for unit in units]:
+    if lacking := [
+        unit for units in units_without_factors(population.columns, population.question).values() for unit in units
+    ]:
         raise InputError(
             say(
                 "The statutory figures need one unit. Say with {--factor} what {lacking} are each worth.",
@@ -201,4 +210,4 @@ def pay_figures(population: Population, options: Statutory) -> list[PayFigures]:
     entities = rows_by_category(population.columns, [options.entity] if options.entity else [], {})
     parts: Sequence[tuple[str | None, Ints]] = [*entities.items()] or [(None, np.arange(len(population.counts)))]
     laws = dict.fromkeys(options.pay_report)
-    return [_figures(population, outcome, options, law, *part) for law in laws for part in parts]
+    return [_figures_under_law(population, outcome, options, law, *part) for law in laws for part in parts]

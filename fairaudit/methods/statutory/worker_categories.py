@@ -16,26 +16,29 @@ from fairaudit.tables.meaning.column import BLANK, Column
 from fairaudit.tables.meaning.columns import Columns
 
 
-def _natural(label: str) -> list[tuple[float, str]]:
+def _natural_sort_key(label: str) -> list[tuple[float, str]]:
     """Return a key by which “Grade 10” follows “Grade 9”."""
     return [(float(digits or "inf"), text) for digits, text in re.findall(r"([0-9]+)|([^0-9]+)", label)]
 
 
-def _values(column: Column, edges: Sequence[str]) -> tuple[Ints, list[str]]:
+def _ordered_codes(column: Column, edges: Sequence[str]) -> tuple[Ints, list[str]]:
     """Return each row's place among the column's values or bands, and their labels in order."""
     if edges:
         band, labels = bands(column, column.numbers, given_edges(column, edges), name_single=False)
         return np.r_[band, np.full(len(column.words) + 1, len(labels))][column.codes], [*labels, BLANK]
-    order = [*sorted(range(column.levels), key=lambda code: _natural(column.label(code))), column.levels]
+    order = [*sorted(range(column.levels), key=lambda code: _natural_sort_key(column.label(code))), column.levels]
     return np.argsort(order)[column.codes], [*map(column.label, order[:-1]), BLANK]
 
 
 def rows_by_category(columns: Columns, names: Sequence[str], edges: Mapping[str, Sequence[str]]) -> dict[str, Ints]:
-    """Return the rows of each mix of some columns' values, under its label. Without columns there are none."""
+    """Return the rows of each combination of the named columns' values, by label.
+
+    With no columns, the result is empty.
+    """
     if not names:
         return {}
     edges = {columns.resolve(name): some for name, some in edges.items()}
-    parts = {name: _values(columns.usable(name), edges.get(name, ())) for name in map(columns.resolve, names)}
+    parts = {name: _ordered_codes(columns.usable(name), edges.get(name, ())) for name in map(columns.resolve, names)}
     cells = joint_rank([codes for codes, _ in parts.values()], len(columns.table))
     if cells.max() >= MOST_STRATA:
         raise InputError(

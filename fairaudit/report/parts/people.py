@@ -7,7 +7,7 @@ import numpy as np
 from fairaudit.core.messages import Count, Header, Words, paragraph, say, say_count
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.gap.results import Gap, Verdict
-from fairaudit.methods.people.scores import SHOWN, People
+from fairaudit.methods.people.scores import LISTED_SCORES, People
 from fairaudit.report.blocks import Block, Callout, Chart, Fold, Heading, Table, Text, Tone, footnote
 from fairaudit.report.charts import figures
 from fairaudit.report.part import Part
@@ -178,7 +178,7 @@ def score_details(analysis: Analysis) -> list[Block]:
     """Return the table of the three scores, and what makes up the raw gap."""
     people, of = analysis.people(), Figures.of(analysis.study)
     return [
-        Table.of(say("Score summary"), (_score_row(of, people, name) for name in SHOWN)),
+        Table.of(say("Score summary"), (_score_row(of, people, name) for name in LISTED_SCORES)),
         footnote(of.statement(_sampling_note(of, people))),
         *(_parts_blocks(people, analysis.gap()) if people.parts else ()),
     ]
@@ -188,12 +188,12 @@ def score_meanings(study: Study) -> list[Block]:
     """Return a line for each score that says what it measures."""
     return [
         Text(say("{name}: {what}.", name=score_name(name), what=score_meaning(study.outcome.measure, name)))
-        for name in SHOWN
+        for name in LISTED_SCORES
     ]
 
 
 def _people_blocks(analysis: Analysis, people: People) -> list[Block]:
-    histograms = (block for name in SHOWN for block in _histogram_blocks(analysis.study, people, name))
+    histograms = (block for name in LISTED_SCORES for block in _histogram_blocks(analysis.study, people, name))
     return [*people_verdict(analysis), *histograms, *score_details(analysis)]
 
 

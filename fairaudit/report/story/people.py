@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from fairaudit.core.messages import Speak, Words, capitalised, paragraph, say, say_count, value_of
 from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.people.narrowing import MatchingStep, matching_steps
-from fairaudit.methods.people.scores import SHOWN
+from fairaudit.methods.people.scores import LISTED_SCORES
 from fairaudit.report.blocks import Chart
 from fairaudit.report.charts.crowds import CROWD, Crowd, crowds_chart
 from fairaudit.report.charts.figures import REFERENCE, histogram, literal
@@ -121,6 +121,6 @@ def every_person(analysis: Analysis, log_scale: bool = False) -> Scene:
             Figures.of(study),
             say("Histogram of {score} with its chance level", score=score_name(name)),
         )
-        for name in SHOWN
+        for name in LISTED_SCORES
     ]
     return Scene(words, charts)

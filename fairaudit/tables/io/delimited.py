@@ -31,7 +31,7 @@ from fairaudit.tables.source import FileKind, Source
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 _CHOOSE_ENCODING = say("Give the file's encoding with {--encoding}.")
-_WITH_MARK = {"utf-16-le": "utf_16", "utf-16-be": "utf_16", "utf-32-le": "utf_32", "utf-32-be": "utf_32"}
+_CODEC_WITH_BOM = {"utf-16-le": "utf_16", "utf-16-be": "utf_16", "utf-32-le": "utf_32", "utf-32-be": "utf_32"}
 _FIRST_BLOCK, _BLOCK = 2**14, 2**23  # characters; the first is short, as titles make it irregular
 _EMPTY_LINES = ("\n\n", "\n\r", "\r\r")
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
@@ -41,14 +41,14 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
 
 
 def _encoding(raw: bytes) -> str:
-    """Under a name that reads its byte-order mark, and writes one back."""
+    """Return the detected encoding, under a codec name that reads any byte-order mark and writes it back."""
     found = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"]).original_encoding
     name = codecs.lookup(found or "utf-8").name
-    return _WITH_MARK.get(name, name.replace("-", "_"))
+    return _CODEC_WITH_BOM.get(name, name.replace("-", "_"))
 
 
 def _separator(lines: list[str]) -> str:
-    """The separator that cuts the most lines into the same number of cells."""
+    """Return the separator that cuts the most lines into the same number of cells."""
 
     def regularity(separator: str) -> tuple[int, int]:
         widths = Counter(len(row) for row in csv.reader(lines, delimiter=separator, skipinitialspace=True))
@@ -58,7 +58,7 @@ def _separator(lines: list[str]) -> str:
 
 
 def _learn_quoting(rows: list[str], source: Source) -> None:
-    """Programs quote what needs it, or everything, or the header and the columns of text."""
+    """Record in `source` how the file quotes: only where needed, everywhere, or in the header and the text columns."""
     mark = re.escape(source.separator)
     cells = [re.findall(f"(?:^|{mark}) *({_QUOTED.pattern}|[^{mark}]*)", row) for row in rows]
     whole = [all(map(_QUOTED.fullmatch, row)) for row in cells]
@@ -91,12 +91,12 @@ def _learn_style(lines: list[str], separator: str | None, source: Source) -> Non
     source.line_end = ending[0] if ending else "\n"
 
 
-def _records(lines: Iterable[str], source: Source, strict: bool = True) -> Any:
+def _csv_reader(lines: Iterable[str], source: Source, strict: bool = True) -> Any:
     return csv.reader(lines, delimiter=source.separator, skipinitialspace=source.padded, strict=strict)
 
 
-def _regular(block: str, source: Source) -> pa.Table | None:
-    """None unless its lines all have as many cells, each of which is quoted whole or not at all."""
+def _parse_regular_block(block: str, source: Source) -> pa.Table | None:
+    """Return a block parsed by Arrow, or None unless lines are equally wide and cells quoted whole or not at all."""
     mark = source.separator
     if source.padded or not mark.isascii() or block[0] in "\r\n\ufeff" or any(map(block.__contains__, _EMPTY_LINES)):
         return None
@@ -104,7 +104,7 @@ def _regular(block: str, source: Source) -> pa.Table | None:
     lines = f"^{cell}(?:[\\x{ord(mark):02x}\\r\\n]{cell})*$"
     if '"' in block and not pc.match_substring_regex(pa.scalar(raw), lines).as_py():
         return None
-    width = len(next(_records(io.StringIO(block[:_FIRST_BLOCK], newline=""), source, strict=False)))
+    width = len(next(_csv_reader(io.StringIO(block[:_FIRST_BLOCK], newline=""), source, strict=False)))
     names = list(map(str, range(width)))
     size = (
         len(raw) + 1 if '"' in block else _BLOCK // 2
@@ -121,7 +121,7 @@ def _regular(block: str, source: Source) -> pa.Table | None:
 
 
 class _Scan:
-    """One pass over a file's text."""
+    """A single pass over a file's text that gathers its rows into a grid."""
 
     def __init__(self, text: IO[str], source: Source) -> None:
         self.text, self.source, self.grid = text, source, Grid()
@@ -130,9 +130,9 @@ class _Scan:
             text.readline()
 
     def _rows(self, block: str) -> Iterator[list[str]]:
-        """Its last row may go on in the text after it."""
+        """Yield the rows of a block, reading on in the file if the last row continues past the block's end."""
         lines = io.StringIO(block, newline="").readlines()
-        reader, before = _records(chain(lines, iter(self.text.readline, "")), self.source), self.line
+        reader, before = _csv_reader(chain(lines, iter(self.text.readline, "")), self.source), self.line
         try:
             while reader.line_num < len(lines):
                 row = next(reader)
@@ -151,7 +151,7 @@ class _Scan:
     def run(self, lines: int) -> None:
         size = _FIRST_BLOCK
         while block := self.text.read(size) + self.text.readline():
-            if (table := _regular(block, self.source)) is None:
+            if (table := _parse_regular_block(block, self.source)) is None:
                 deque(self.grid.add_rows(self._rows(block)), maxlen=0)
             else:
                 self.grid.add_columns([column.combine_chunks() for column in table.columns], len(table))
@@ -162,8 +162,8 @@ class _Scan:
             work.report(f"Reading the file: {self.grid.rows:,} rows", min(self.line / max(lines, 1), 1))
 
 
-def _survey(opener: Opener, on_disk: bool) -> tuple[bytes, int, bool]:
-    """The first block with more than ASCII, which shows the encoding; about how many lines; and if any has a quote."""
+def _survey_file(opener: Opener, on_disk: bool) -> tuple[bytes, int, bool]:
+    """Return the first non-ASCII block, which shows the encoding; a rough line count; and whether quotes occur."""
     telling, size, lines, quotes = b"", 0, 0, False
     with opener() as stream:
         while block := stream.read(2 * _BLOCK) + stream.readline(_BLOCK):
@@ -177,9 +177,9 @@ def _survey(opener: Opener, on_disk: bool) -> tuple[bytes, int, bool]:
 def read_delimited(
     opener: Opener, source: Source, encoding: str | None, separator: str | None, on_disk: bool
 ) -> tuple[pd.DataFrame, Ints]:
-    """The file's rows as a grid, and how many cells each had. What is learnt about its style goes into `source`."""
+    """Return a delimited file's rows as a grid, and each row's number of cells. Its style is recorded in `source`."""
     source.kind = FileKind.CSV
-    telling, lines, quotes = _survey(opener, on_disk)
+    telling, lines, quotes = _survey_file(opener, on_disk)
 
     @contextmanager
     def opened() -> Iterator[IO[str]]:
@@ -197,7 +197,7 @@ def read_delimited(
         with opened() as text:
             if lines > limits.MAX_ROWS + 1:  # count first, so that a refusal costs no memory
                 stripped = (line.strip(f"{source.separator} \r\n") for line in text)
-                filled = filter(any, _records(text, source, strict=False) if quotes else stripped)
+                filled = filter(any, _csv_reader(text, source, strict=False) if quotes else stripped)
                 check_size(rows=sum(1 for _ in islice(filled, 1, limits.MAX_ROWS + 2)))
         with opened() as text:
             (scan := _Scan(text, source)).run(lines)

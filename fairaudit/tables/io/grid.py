@@ -10,16 +10,16 @@ import pyarrow.compute as pc
 
 from fairaudit.core import limits, work
 from fairaudit.core.arrays import Ints
-from fairaudit.core.compact import narrow
+from fairaudit.core.compact import narrow_codes
 from fairaudit.core.limits import check_size
-from fairaudit.tables.cells import coded, is_worth_coding
+from fairaudit.tables.cells import categorical_series, is_worth_coding
 
 _OTHER_ROWS = 1_000  # room above the limit for a header and empty rows
 _EMPTY = pa.array([""], pa.large_string())
 
 
 class Grid:
-    """Its columns are numbered. Short rows are filled with empty cells."""
+    """A growing table of text cells with numbered columns. Short rows are padded with empty cells."""
 
     def __init__(self) -> None:
         self.rows = self.size = 0  # and the bytes of its cells
@@ -33,11 +33,11 @@ class Grid:
             if cells is None:
                 parts.append((np.zeros(rows, np.int8), _EMPTY))
             else:
-                parts.append((narrow(cells.indices.to_numpy()), cells.dictionary.cast(pa.large_string())))
+                parts.append((narrow_codes(cells.indices.to_numpy()), cells.dictionary.cast(pa.large_string())))
         self.rows += rows
 
     def add_rows(self, rows: Iterable[list[str]]) -> Iterable[None]:
-        """Yields after each block of them."""
+        """Add rows of text to the grid, yielding after each block so that the caller can check limits."""
         rows, step = iter(rows), 100
         while block := list(islice(rows, step)):
             check_size(columns=(width := max(1, *map(len, block))))
@@ -51,15 +51,18 @@ class Grid:
     def _joined(self, place: int) -> pd.Series:
         parts, self._columns[place] = self._columns[place], []
         merged = pc.dictionary_encode(pa.concat_arrays([values for _, values in parts]))
-        renumbered, starts = narrow(merged.indices.to_numpy()), np.cumsum([0, *(len(values) for _, values in parts)])
+        renumbered, starts = (
+            narrow_codes(merged.indices.to_numpy()),
+            np.cumsum([0, *(len(values) for _, values in parts)]),
+        )
         pieces = (renumbered[start:].take(codes) for start, (codes, _) in zip(starts, parts, strict=False))
         places = np.concatenate(list(pieces))
         if is_worth_coding(len(merged.dictionary), self.rows):
-            return coded(places, pd.array(merged.dictionary, dtype="str"))
+            return categorical_series(places, pd.array(merged.dictionary, dtype="str"))
         return pd.Series(merged.dictionary.take(places), dtype="str")
 
     def frame(self) -> pd.DataFrame:
-        """It can be asked for once."""
+        """Return the grid as a DataFrame. This consumes the grid, so it can be called only once."""
         columns = {}
         joined = work.in_parallel(self._joined, range(len(self._columns)), "Putting the table together")
         for place, cells in enumerate(joined):
@@ -70,7 +73,7 @@ class Grid:
 
 
 def gather(rows: Iterable[list[str]]) -> pd.DataFrame:
-    """Of rows whose size is not known beforehand."""
+    """Return rows of text as a DataFrame, checking the size limit on the way as their size is not known beforehand."""
     grid = Grid()
     for _ in grid.add_rows(rows):
         check_size(size=grid.size + grid.rows)

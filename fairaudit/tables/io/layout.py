@@ -11,20 +11,20 @@ from fairaudit.core.folding import fold
 from fairaudit.core.messages import quoted, say
 from fairaudit.core.notes import Code
 from fairaudit.tables import hints
-from fairaudit.tables.cells import each, taken_rows
+from fairaudit.tables.cells import map_distinct, taken_rows
 from fairaudit.tables.io.sums import odd_rows
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import FileKind, Source
 from fairaudit.tables.text import folded, trimmed, unique_names
 
-_HEAD, _TITLES = 200, 15
+_HEAD_ROWS, _MAX_TITLE_ROWS = 200, 15
 _DIGITS = re.compile("[0-9]+")
 _YEAR = re.compile(r"(19|20)[0-9]{2}")
 _NUMERIC = re.compile(r"\W{0,3}\d[\d\s.,/:%'€$£)+e-]*")
 
 
 def _is_filled(cells: pd.Series) -> Bools:
-    return each(cells, lambda texts: texts.str.strip().ne(""))
+    return map_distinct(cells, lambda texts: texts.str.strip().ne(""))
 
 
 def _filled_rows(grid: pd.DataFrame) -> Ints:
@@ -36,7 +36,7 @@ def _filled_rows(grid: pd.DataFrame) -> Ints:
 
 
 def _type_agreement(row: list[str], below: list[list[str]]) -> float | None:
-    """The share of a row's cells that look like the data under them; None if no column can tell."""
+    """Return the share of a row's cells that look like the data under them, or None if no column can tell."""
     votes = []
     for cell, column in zip(row, zip(*(other for other in below if other != row), strict=True), strict=False):
         values = [value for value in column if value]
@@ -52,9 +52,12 @@ def _type_agreement(row: list[str], below: list[list[str]]) -> float | None:
     return sum(votes) / len(votes) if votes else None
 
 
-def _past_titles(head: list[list[str]], numbers: Ints, first: int) -> int:
-    """A wide title gives way to a later row of words as full as it, if it has a number or an empty row follows."""
-    for place in range(first + 1, min(first + _TITLES, len(head) - 2)):
+def _skip_title_rows(head: list[list[str]], numbers: Ints, first: int) -> int:
+    """Return the index of the header, skipping any wide title rows above it.
+
+    A title gives way to a later row of words that is as full, if the title has a number or an empty row follows it.
+    """
+    for place in range(first + 1, min(first + _MAX_TITLE_ROWS, len(head) - 2)):
         if (_type_agreement(head[place], head[place + 1 :]) or 0) >= 0.75:
             break
         apart = numbers[place] - numbers[first] > place - first or not _is_caption(head[first], head[place + 1 :])
@@ -65,11 +68,14 @@ def _past_titles(head: list[list[str]], numbers: Ints, first: int) -> int:
 
 
 def _find_header(head: list[list[str]], numbers: Ints) -> tuple[int | None, int]:
-    """Among the first filled rows, at these `numbers`: the place of any header, and of the first decision."""
+    """Return the indices in `head` of the header, if any, and of the first data row.
+
+    `numbers` are those rows' positions.
+    """
     filled = [sum(map(bool, row)) for row in head]
     usual = np.median(filled[len(filled) // 2 :])
     first = next(place for place, cells in enumerate(filled) if cells > usual / 2)
-    first = _past_titles(head, numbers, first)
+    first = _skip_title_rows(head, numbers, first)
     agreement = _type_agreement(head[first], head[first + 1 :])
     numbered = head[first] in ([str(i + start) for i in range(len(head[first]))] for start in (0, 1))
     if agreement is not None and agreement >= 0.75 and not numbered:
@@ -79,18 +85,18 @@ def _find_header(head: list[list[str]], numbers: Ints) -> tuple[int | None, int]
     start = first + 1
     while start < min(first + 4, len(head) - 2) and _is_caption(head[start], head[start + 1 :]):
         start += 1
-    if start > first + 1 and _spans(head[start - 2], head[start - 1]):
+    if start > first + 1 and _has_spanning_headings(head[start - 2], head[start - 1]):
         return start - 1, start
     return max(range(first, start), key=lambda place: len(set(head[place]) - {""})), start
 
 
-def _spans(upper: list[str], lower: list[str]) -> bool:
-    """Whether a row of headings stands over several of the next row's. A row of units has a heading above each."""
+def _has_spanning_headings(upper: list[str], lower: list[str]) -> bool:
+    """Return whether the upper row's headings each span several of the lower row's, unlike over a row of units."""
     return any(cell and not above for above, cell in zip(upper, lower, strict=True))
 
 
 def _joined_headings(upper: list[str], lower: list[str]) -> list[str]:
-    """The lower headings, helped out by the upper where they are blank or repeat."""
+    """Return the lower row's headings, completed from the upper row where they are blank or repeated."""
     over = pd.Series([cell.strip() or None for cell in upper], dtype="str").ffill().fillna("")
     return [
         own if not cell.strip() else f"{above} {cell}" if lower.count(cell) > 1 else cell
@@ -99,9 +105,10 @@ def _joined_headings(upper: list[str], lower: list[str]) -> list[str]:
 
 
 def _is_caption(row: list[str], below: list[list[str]]) -> bool:
-    """Whether a row under the first is a second header or a row of units. A decision shares its outcome with others.
+    """Return whether a row is a second header or a row of units, as it looks nothing like the data below it.
 
-    In a sorted table the first few may not. But no heading comes twice in a row, or is one person's sex.
+    The first data rows of a sorted table may look unusual too, but a header is never repeated on the next line and
+    never holds just one word for a sex.
     """
     if row == below[0] or sum(cell in hints.FEMALE or cell in hints.MALE for cell in row if len(cell) > 1) == 1:
         return False
@@ -109,7 +116,7 @@ def _is_caption(row: list[str], below: list[list[str]]) -> bool:
 
 
 def _count_footer(grid: pd.DataFrame, body: Ints) -> int:
-    """How many of the last rows are totals or footnotes."""
+    """Return how many of the last rows are totals or footnotes."""
     count = 0
     for position in body[:-11:-1][: len(body) - 1]:
         cells = [(place, cell) for place, cell in enumerate(grid.iloc[position]) if cell.strip()]
@@ -127,7 +134,7 @@ def _count_footer(grid: pd.DataFrame, body: Ints) -> int:
     return count
 
 
-def _repeats_of(grid: pd.DataFrame, header: int, body: Ints) -> Bools:
+def _repeated_header_rows(grid: pd.DataFrame, header: int, body: Ints) -> Bools:
     same = np.ones(len(body), bool)
     for position in grid:
         same &= (grid[position] == grid[position].iloc[header]).to_numpy()[body]
@@ -137,7 +144,7 @@ def _repeats_of(grid: pd.DataFrame, header: int, body: Ints) -> Bools:
 
 
 def _check_width(grid: pd.DataFrame, widths: Ints, header: int | None, body: Ints, source: Source) -> int:
-    """The table's width. A line that is longer than the header and the other lines has slipped out of its columns."""
+    """Return the table's width, refusing a line that has more cells than the header and the other lines."""
     named = 0 if header is None else max(place for place in grid if grid[place].iloc[header].strip()) + 1
     usual = int(np.bincount(widths[body]).argmax())
     width = max(named, usual)
@@ -160,7 +167,7 @@ def _check_width(grid: pd.DataFrame, widths: Ints, header: int | None, body: Int
 
 
 def _settle_decimal(table: pd.DataFrame, source: Source) -> None:
-    """Let the columns that show the file's decimal mark speak for those that do not."""
+    """Record the file's decimal mark in `source`, going by the columns that show it unambiguously."""
     head = table.head(max(20, 40_000 // table.shape[1])).to_numpy().ravel()
     evidence = read_numbers(folded(trimmed(pd.Series(pd.unique(head), dtype="str")))).evidence
     if len(evidence) == 1:
@@ -176,10 +183,10 @@ def _note_rows(grid: pd.DataFrame, rows: Ints, code: Code, source: Source) -> No
 
 
 def _note_decisions(grid: pd.DataFrame, rows: Ints, body: Ints, code: Code, source: Source) -> None:
-    """Of the rows that an option sets aside, note those that are like the table's own."""
-    sample = [[fold(cell) for cell in row] for row in grid.iloc[body[:_HEAD]].to_numpy()]
+    """Add a note if any of the rows that an option sets aside look like the table's own data."""
+    sample = [[fold(cell) for cell in row] for row in grid.iloc[body[:_HEAD_ROWS]].to_numpy()]
     usual, found = np.median([sum(map(bool, row)) for row in sample]), []
-    for position in rows[:_HEAD].tolist():
+    for position in rows[:_HEAD_ROWS].tolist():
         row = [fold(cell) for cell in grid.iloc[position]]
         is_full = sum(map(bool, row)) >= 0.75 * usual and not any(map(hints.FOOTER_LABEL.fullmatch, row[:2]))
         if is_full and (_type_agreement(row, sample) or 0) >= 0.75:
@@ -189,7 +196,10 @@ def _note_decisions(grid: pd.DataFrame, rows: Ints, body: Ints, code: Code, sour
 
 
 def _without_totals(grid: pd.DataFrame, body: Ints, footer_rows: int | None, source: Source) -> tuple[Ints, Ints]:
-    """The rows of decisions, and the footer. Of the last rows, the user's word is final."""
+    """Return the positions of the data rows and of the footer.
+
+    A `footer_rows` given by the user overrides detection.
+    """
     footer = _count_footer(grid, body) if footer_rows is None else footer_rows
     if len(body) <= footer:
         raise InputError(say("The file has a header but no rows of decisions under it."))
@@ -214,14 +224,14 @@ def _rows_of(grid: pd.DataFrame, body: Ints) -> pd.DataFrame:
 def cut_table(
     grid: pd.DataFrame, widths: Ints, source: Source, header_row: int | None, footer_rows: int | None
 ) -> pd.DataFrame:
-    """The decisions in a grid, under their column names. Everything set aside is kept and explained in `source`."""
+    """Return a grid's data rows under their column names. Everything set aside is kept and explained in `source`."""
     filled: Ints = _filled_rows(grid)
     body: Ints
     if not len(filled):
         raise InputError(say("The file is empty. Choose a file with a header row and one row per decision."))
     header: int | None
     if header_row is None:
-        head = [[fold(cell) for cell in row] for row in grid.iloc[filled[:_HEAD]].to_numpy()]
+        head = [[fold(cell) for cell in row] for row in grid.iloc[filled[:_HEAD_ROWS]].to_numpy()]
         place, start = _find_header(head, filled)
         header, body = None if place is None else int(filled[place]), filled[start:]
     elif header_row == 0 or header_row - 1 in filled:
@@ -234,7 +244,7 @@ def cut_table(
             )
         )
     if header is not None:
-        repeats = _repeats_of(grid, header, body)
+        repeats = _repeated_header_rows(grid, header, body)
         _note_rows(grid, body[repeats], Code.REPEATED_HEADER, source)
         body = body[~repeats]
     above = filled[(filled < body[:1].sum()) & (filled != header)]
@@ -254,7 +264,9 @@ def cut_table(
     if header_row is None and header and header - 1 in above:
         upper = grid.iloc[header - 1, :width].tolist()
         is_title = sum(map(bool, upper)) < 2 and all(written) and len(set(written)) == width
-        headings = _joined_headings(upper, written) if _spans(upper, written) and not is_title else written
+        headings = (
+            _joined_headings(upper, written) if _has_spanning_headings(upper, written) and not is_title else written
+        )
     names = unique_names(headings)
     if header is None:
         source.notes.append(Code.NO_HEADER())

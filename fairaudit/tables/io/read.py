@@ -1,4 +1,4 @@
-"""The door for files: unpack, recognise the format, check the limits."""
+"""Read a file as a table: unpack it, recognise its format and check the limits."""
 
 import gzip
 import hashlib
@@ -64,7 +64,7 @@ _SIGNATURES = {
 
 
 def file_size(path: Path) -> int:
-    """Of a file that can be opened, and is within the limit."""
+    """Return a file's size in bytes, or raise `InputError` if it cannot be opened or is over the limit."""
     try:
         check_size(size=(size := path.stat().st_size), on_disk=True)
         if path.is_file() or path.is_dir():
@@ -77,7 +77,7 @@ def file_size(path: Path) -> int:
 
 
 def _opener(file: str | os.PathLike[str] | IO[bytes]) -> tuple[Opener, str, bool]:
-    """With the file's name, and whether it stays on disk."""
+    """Return a function that opens the file afresh, the file's name, and whether it stays on disk."""
     if isinstance(file, str | os.PathLike):
         file_size(path := Path(file))
         if path.is_file():
@@ -88,12 +88,12 @@ def _opener(file: str | os.PathLike[str] | IO[bytes]) -> tuple[Opener, str, bool
     return partial(io.BytesIO, raw), Path(str(getattr(file, "name", "table"))).name, False
 
 
-def _start(opener: Opener) -> bytes:
+def _first_bytes(opener: Opener) -> bytes:
     with opener() as stream:
         return stream.read(64)
 
 
-def _whole(opener: Opener) -> bytes:
+def _read_all(opener: Opener) -> bytes:
     size = 0
     with opener() as stream:  # measure first, so that a refusal costs no memory
         while block := stream.read(2**22):
@@ -103,10 +103,10 @@ def _whole(opener: Opener) -> bytes:
 
 
 def _unpack(opener: Opener, source: Source, member: str | None, stack: ExitStack) -> tuple[Opener, str]:
-    """The file inside a .gz or .zip, and its name; any other file as it is."""
-    if _start(opener).startswith(b"\x1f\x8b"):
+    """Return an opener and the name of the table inside a .gz or .zip file, or of any other file as it is."""
+    if _first_bytes(opener).startswith(b"\x1f\x8b"):
         return lambda: cast(IO[bytes], gzip.open(stack.enter_context(opener()))), Path(source.name).stem
-    if not _start(opener).startswith(_ZIP):
+    if not _first_bytes(opener).startswith(_ZIP):
         return opener, source.name
     archive = zipfile.ZipFile(stack.enter_context(opener()))
     if "[Content_Types].xml" in archive.namelist():
@@ -125,7 +125,7 @@ def _unpack(opener: Opener, source: Source, member: str | None, stack: ExitStack
 
 
 def _web_table(raw: bytes) -> bytes:
-    """As CSV: the largest table of a web page, which is what many systems export under Excel's name."""
+    """Return a web page's largest table as CSV. Many systems export such pages under Excel's extension."""
     inner = [table for table in BeautifulSoup(raw, "lxml").find_all("table") if table.table is None]
     if not inner:
         raise InputError(say("The file is a web page without a table. {readable}", readable=_READABLE))
@@ -137,7 +137,7 @@ def _web_table(raw: bytes) -> bytes:
 
 
 def _table(opener: Opener, name: str, on_disk: bool, source: Source, reading: Reading) -> pd.DataFrame:
-    start, rows = _start(opener), (reading.header_row, reading.footer_rows)
+    start, rows = _first_bytes(opener), (reading.header_row, reading.footer_rows)
     kind = next((kind for signature, kind in _SIGNATURES.items() if start.startswith(signature)), FileKind.CSV)
     kind = FileKind.STATA if name.lower().endswith(".dta") else kind  # older Stata files have no signature
     if start.startswith((b"%PDF", b"\x89PNG", b"\xff\xd8\xff")):
@@ -146,26 +146,26 @@ def _table(opener: Opener, name: str, on_disk: bool, source: Source, reading: Re
         )
     if kind == FileKind.CSV and _WEB_PAGE.match(start):
         source.notes.append(Code.WEB_PAGE())
-        opener, reading = partial(io.BytesIO, _web_table(_whole(opener))), Reading(separator=",", encoding="utf-8")
+        opener, reading = partial(io.BytesIO, _web_table(_read_all(opener))), Reading(separator=",", encoding="utf-8")
     if kind == FileKind.CSV:
         return cut_table(*read_delimited(opener, source, reading.encoding, reading.separator, on_disk), source, *rows)
     if kind == FileKind.EXCEL:
-        if (raw := _whole(opener)).startswith(_ZIP):
+        if (raw := _read_all(opener)).startswith(_ZIP):
             check_size(size=sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(raw)).infolist()))
         grid, held = read_workbook(raw, source, None if reading.sheet == name else reading.sheet)
         table = cut_table(grid, np.full(len(grid), grid.shape[1]), source, *rows)
         note_types(dict(zip(table.columns, held, strict=True)), source)
         return table
     if kind == FileKind.PARQUET:
-        with opener() if on_disk and name == source.name else io.BytesIO(_whole(opener)) as stream:
+        with opener() if on_disk and name == source.name else io.BytesIO(_read_all(opener)) as stream:
             table = read_parquet(stream, source, on_disk)
     else:
-        table = read_labelled(_whole(opener), source, kind, reading.encoding)
+        table = read_labelled(_read_all(opener), source, kind, reading.encoding)
     return table.set_axis(unique_names(table.columns), axis=1)
 
 
 def read_dataset(file: str | os.PathLike[str] | IO[bytes], reading: Reading | None = None) -> Dataset:
-    """The cells of a large table are codes."""
+    """Return a file's table with a record of its source. A large table's columns are Categoricals."""
     reading, (opener, name, on_disk) = reading or Reading(), _opener(file)
     with opener() as stream:
         digest = hashlib.file_digest(cast(Any, stream), "sha256").hexdigest()

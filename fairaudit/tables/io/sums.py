@@ -1,4 +1,4 @@
-"""Rows that are unlike the decisions around them, and those of them that add up other rows. No word decides this."""
+"""Find rows that are unlike the data around them, and those that add up other rows, without relying on any label."""
 
 from dataclasses import dataclass
 
@@ -6,21 +6,21 @@ import numpy as np
 import pandas as pd
 
 from fairaudit.core.arrays import Bools, Floats, Ints, sample
-from fairaudit.core.compact import Coded
-from fairaudit.core.shelf import put_back
+from fairaudit.core.compact import CodedArray
+from fairaudit.core.shelf import release_mapped_pages
 from fairaudit.tables import hints
-from fairaudit.tables.cells import distinct, each, is_coded
+from fairaudit.tables.cells import distinct_cells, is_coded, map_distinct
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.text import folded, trimmed
 
-_PROFILED = 2_000  # rows, from which each column's habits are learnt
-_LAST = 10  # rows at the end, which are looked at even if they are full
+_PROFILED_ROWS = 2_000  # rows, from which each column's habits are learnt
+_FOOTER_ROWS = 10  # rows at the end, which are looked at even if they are full
 _MOST_ODD = 20_000
 
 
 @dataclass(frozen=True)
 class OddRows:
-    """Positions in the table, in order."""
+    """The positions of a table's rows of totals and of its closing remarks, in order."""
 
     totals: Ints
     remarks: Ints  # the last rows, if nothing in them is like a decision
@@ -33,18 +33,18 @@ def _numbers(cells: pd.Series) -> Floats:
     return read_numbers(trimmed(pd.Series(texts, dtype="str"))).values(".")[codes]
 
 
-def _coded_numbers(cells: pd.Series) -> Floats | Coded:
-    values, places = distinct(cells)
-    return Coded(places, _numbers(values)) if is_coded(cells) else _numbers(cells)
+def _coded_numbers(cells: pd.Series) -> Floats | CodedArray:
+    values, places = distinct_cells(cells)
+    return CodedArray(places, _numbers(values)) if is_coded(cells) else _numbers(cells)
 
 
 def _blank(cells: pd.Series) -> Bools:
     return (cells.isna() | cells.eq("") if cells.dtype.kind == "O" else cells.isna()).to_numpy(bool)
 
 
-def _judge(cells: pd.Series, rows: Ints, profiled: Ints) -> tuple[Bools, Bools, Floats]:
-    """For one column's cells in some rows: which are odd, which are as usual, and their numbers."""
-    put_back()  # rows from all over a column fetch the whole of it
+def _classify_cells(cells: pd.Series, rows: Ints, profiled: Ints) -> tuple[Bools, Bools, Floats]:
+    """Return, for one column's cells in some rows, masks of the odd and of the usual ones, and their numeric values."""
+    release_mapped_pages()  # rows from all over a column fetch the whole of it
     codes, written = pd.factorize(cells.iloc[np.r_[profiled, rows]].astype("str").fillna(""))
     kinds, texts = pd.factorize(folded(trimmed(pd.Series(written, dtype="str"))))
     habit, judged = np.split(kinds[codes], [len(profiled)])
@@ -59,8 +59,8 @@ def _judge(cells: pd.Series, rows: Ints, profiled: Ints) -> tuple[Bools, Bools, 
     return odd[judged], usual[judged], numbers[judged]
 
 
-class _Adder:
-    """Tells whether an odd row's numbers are the count or the sums of some rows."""
+class _TotalChecker:
+    """A check of whether an odd row's numbers are the count or the sums of some other rows."""
 
     def __init__(self, table: pd.DataFrame, odd_rows: Ints, numbers: Floats, odd: Bools) -> None:
         self.numbers, self.odd, self.plain = numbers, odd, np.ones(len(table), bool)
@@ -72,7 +72,10 @@ class _Adder:
         }
 
     def matches(self, which: int, block: slice, people: Bools) -> int:
-        """How many cells do. An ordinary value, such as an age that equals the number of rows, is no evidence."""
+        """Return how many cells of an odd row equal the count or the sum of a block of rows.
+
+        An ordinary value, such as an age that equals the number of rows, is no evidence.
+        """
         inside, found = people[block], 0
         if (size := int(inside.sum())) < 2:
             return 0
@@ -86,27 +89,27 @@ class _Adder:
 
 
 def odd_rows(table: pd.DataFrame) -> OddRows:
-    """The rows of a table that are not like its others, such as totals."""
+    """Return the rows of a table that are totals or closing remarks rather than data."""
     size, width = table.shape
     gaps = np.zeros(size, np.int16)
     for _, cells in table.items():
-        blank = each(cells, _blank)
+        blank = map_distinct(cells, _blank)
         gaps += blank & (np.count_nonzero(blank) <= 0.4 * size)
-    gaps[-_LAST:] += width
+    gaps[-_FOOTER_ROWS:] += width
     rows = np.sort(np.argsort(-gaps, kind="stable")[: min(np.count_nonzero(gaps), _MOST_ODD)])
-    profiled = sample(size, _PROFILED, 0)
-    judged = (_judge(cells, rows, profiled) for _, cells in table.items())
+    profiled = sample(size, _PROFILED_ROWS, 0)
+    judged = (_classify_cells(cells, rows, profiled) for _, cells in table.items())
     odd, usual, numbers = map(np.column_stack, zip(*judged, strict=True))
     strange = odd.sum(axis=1) >= max(2, width / 3)
     rows, odd, usual, numbers = rows[strange], odd[strange], usual[strange], numbers[strange]
     if not len(rows) or len(rows) > size / 2:
         return OddRows(rows[:0], rows[:0])
 
-    adder, people, start = _Adder(table, rows, numbers, odd), np.ones(size, bool), 0
+    adder, people, start = _TotalChecker(table, rows, numbers, odd), np.ones(size, bool), 0
     for which, row in enumerate(rows.tolist()):
         following = rows[which + 1] if which + 1 < len(rows) else size
         blocks = [(slice(start, row), people), (slice(row + 1, following), people)]
-        if size - row <= _LAST or row < _LAST:
+        if size - row <= _FOOTER_ROWS or row < _FOOTER_ROWS:
             blocks += [(slice(0, row), people), (slice(0, size), adder.plain)]
         if max(adder.matches(which, *block) for block in blocks) >= (1 if 2 * odd[which].sum() >= width else 2):
             people[row], start = False, row + 1
@@ -115,7 +118,7 @@ def odd_rows(table: pd.DataFrame) -> OddRows:
         if 2 * odd[which].sum() >= width and adder.matches(which, slice(rows[which] + 1, following), adder.plain):
             people[rows[which]] = False
     remarks, alien = [], set(rows[~usual.any(axis=1)].tolist())
-    for row in range(size - 1, max(size - _LAST, 1) - 1, -1):
+    for row in range(size - 1, max(size - _FOOTER_ROWS, 1) - 1, -1):
         if people[row] and row not in alien:
             break
         remarks += [row] if people[row] else []

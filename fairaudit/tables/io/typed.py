@@ -1,4 +1,4 @@
-"""Files that know their own columns: Parquet, SPSS and Stata."""
+"""Read the formats that store their columns' types: Parquet, SPSS and Stata."""
 
 import io
 from collections.abc import Mapping, Sequence
@@ -11,16 +11,16 @@ import pyarrow.parquet as pq
 import pyreadstat
 
 from fairaudit.core import work
-from fairaudit.core.compact import narrow
+from fairaudit.core.compact import narrow_codes
 from fairaudit.core.limits import check_size, is_large
 from fairaudit.core.notes import Code
-from fairaudit.tables.cells import coded, is_worth_coding, plain
-from fairaudit.tables.numbers import number_text, widened
+from fairaudit.tables.cells import as_plain_series, categorical_series, is_worth_coding
+from fairaudit.tables.numbers import as_double_precision, number_text
 from fairaudit.tables.source import FileKind, Source
 
 
-def _plain(value: object) -> object:
-    """Bytes and lists as text."""
+def _bytes_and_arrays_as_text(value: object) -> object:
+    """Return bytes and arrays as text, and any other value unchanged."""
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     return str(value.tolist()) if isinstance(value, np.ndarray) else value
@@ -30,7 +30,12 @@ def _frame(table: pa.Table) -> pd.DataFrame:
     frame = table.to_pandas(types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_integer(kind) else None)
     frame.attrs.clear()
     for position, (_, cells) in enumerate(frame.items()):
-        frame.isetitem(position, cells.map(_plain, na_action="ignore") if cells.dtype == object else widened(cells))
+        frame.isetitem(
+            position,
+            cells.map(_bytes_and_arrays_as_text, na_action="ignore")
+            if cells.dtype == object
+            else as_double_precision(cells),
+        )
     return frame.reset_index(drop=not any(frame.index.names))
 
 
@@ -39,12 +44,14 @@ def _as_codes(name: str, cells: pa.ChunkedArray) -> pd.Series:
         return _frame(pa.table({name: cells}))[name]
     codes = (cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()).combine_chunks()
     renumbered, values = pd.factorize(_frame(pa.table({name: codes.dictionary}))[name])  # NaN is a blank too
-    column = coded(narrow(np.r_[renumbered, -1])[codes.indices.fill_null(-1).to_numpy()], values).rename(name)
-    return column if is_worth_coding(len(values), len(column)) else plain(column)
+    column = categorical_series(
+        narrow_codes(np.r_[renumbered, -1])[codes.indices.fill_null(-1).to_numpy()], values
+    ).rename(name)
+    return column if is_worth_coding(len(values), len(column)) else as_plain_series(column)
 
 
 def _column_by_column(stream: IO[bytes], schema: pa.Schema) -> pd.DataFrame:
-    """As `_frame` gives it: an index comes first, unless it has no name."""
+    """Return a large Parquet file's table, read one column at a time. A named index comes first, as in `_frame`."""
     file = pq.ParquetFile(stream, read_dictionary=[field.name for field in schema if not field.type.num_fields])
     index, columns = (schema.pandas_metadata or {}).get("index_columns", []), {}
     for done, name in enumerate(dict.fromkeys(schema.names)):
@@ -80,7 +87,7 @@ def read_parquet(stream: IO[bytes], source: Source, on_disk: bool) -> pd.DataFra
 
 
 def _blank_the_missing(table: pd.DataFrame, about: Any, source: Source) -> None:
-    """Codes that the file itself calls missing become blanks, and each kind is counted under its label."""
+    """Replace the codes that the file declares missing with blanks, and note how many there were of each."""
     for name in table:
         cells, labels = table[name], about.variable_value_labels.get(name, {})
         missing = cells.isin(about.missing_user_values.get(name, ()))
@@ -88,17 +95,17 @@ def _blank_the_missing(table: pd.DataFrame, about: Any, source: Source) -> None:
             missing |= cells.between(span["lo"], span["hi"])
         if missing.any():
             found = cells[missing].value_counts()
-            kinds = [f"{labels.get(code) or _spelt(code)} ({cells:,})" for code, cells in found.items()]
+            kinds = [f"{labels.get(code) or _code_text(code)} ({cells:,})" for code, cells in found.items()]
             source.notes.append(Code.USER_MISSING(column=name, kinds=kinds))
             table[name] = cells.mask(missing).infer_objects()
 
 
-def _spelt(code: Any) -> str:
+def _code_text(code: Any) -> str:
     return code if isinstance(code, str) else number_text(code)
 
 
-def _scale(codes: Sequence[Any], labels: Mapping[Any, str]) -> dict[str, float]:
-    """The numbers behind the labels, if they mark only some points of a scale, such as its ends."""
+def _labelled_scale_points(codes: Sequence[Any], labels: Mapping[Any, str]) -> dict[str, float]:
+    """Return the number behind each value label, if the labels mark only some points of a scale, such as its ends."""
     bare = [code for code in codes if code not in labels and not isinstance(code, str)]
     if len(bare) < 2:
         return {}
@@ -108,7 +115,7 @@ def _scale(codes: Sequence[Any], labels: Mapping[Any, str]) -> dict[str, float]:
 
 
 def read_labelled(raw: bytes, source: Source, kind: FileKind, encoding: str | None) -> pd.DataFrame:
-    """An SPSS or Stata file, with its value labels in place of the codes."""
+    """Return an SPSS or Stata file's table, with its value labels in place of the codes."""
     source.kind = kind
     read = pyreadstat.read_sav if kind == FileKind.SPSS else pyreadstat.read_dta
     about = read(io.BytesIO(raw), metadataonly=True, encoding=encoding)[1]
@@ -118,14 +125,14 @@ def read_labelled(raw: bytes, source: Source, kind: FileKind, encoding: str | No
     _blank_the_missing(table := pd.DataFrame(contents), about, source)
     for name in table.select_dtypes(float):  # every number arrives as a double
         single = about.readstat_variable_types[name] == "float"
-        numbers = widened(table[name].astype(np.float32)) if single else table[name]
+        numbers = as_double_precision(table[name].astype(np.float32)) if single else table[name]
         whole = (numbers.isna() | ((numbers % 1 == 0) & (numbers.abs() < 2**53))).all()
         table[name] = numbers.astype("Int64") if whole else numbers
     for name, labels in about.variable_value_labels.items():
         codes = table[name].dropna().unique()
-        if scale := _scale(codes, labels):
+        if scale := _labelled_scale_points(codes, labels):
             source.scales[name] = scale
-        table[name] = table[name].map({code: _spelt(code) for code in codes} | labels).astype("str")
+        table[name] = table[name].map({code: _code_text(code) for code in codes} | labels).astype("str")
     if about.variable_value_labels:
         source.notes.append(Code.VALUE_LABELS())
     return table

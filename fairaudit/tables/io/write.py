@@ -24,8 +24,8 @@ from fairaudit.core.arrays import Bools
 from fairaudit.core.disk import write_bytes
 from fairaudit.core.errors import InputError
 from fairaudit.core.messages import say
-from fairaudit.core.shelf import put_back
-from fairaudit.tables.cells import coded, distinct, each, is_coded, plain
+from fairaudit.core.shelf import release_mapped_pages
+from fairaudit.tables.cells import as_plain_series, categorical_series, distinct_cells, is_coded, map_distinct
 from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.numbers import read_numbers
 from fairaudit.tables.source import CellType, FileKind, Source
@@ -39,11 +39,11 @@ _FORMULA = r"\s*[=+\-@＝＋－＠]+\s*[^\s=+\-@]"
 
 
 def _texts(cells: pd.Series) -> pd.Series:
-    return plain(cells).astype("str").fillna("").reset_index(drop=True)
+    return as_plain_series(cells).astype("str").fillna("").reset_index(drop=True)
 
 
-def _would_run(texts: pd.Series) -> Bools:
-    """The cells that a spreadsheet would run as a formula. Numbers such as -5 are not among them."""
+def _looks_like_formula(texts: pd.Series) -> Bools:
+    """Return a mask of the cells that a spreadsheet would run as a formula. Numbers such as -5 are not among them."""
     values = pd.Series(texts.unique(), dtype="str")
     risky = values[values.str.match(_FORMULA).to_numpy(bool)]
     if not len(risky):
@@ -51,8 +51,8 @@ def _would_run(texts: pd.Series) -> Bools:
     return texts.isin(risky[np.isnan(read_numbers(trimmed(risky)).values("."))]).to_numpy(bool)
 
 
-def _other_rows(dataset: Dataset) -> dict[int, list[str]]:
-    """The header and the rows set aside on reading, by their position in the file to be written."""
+def _non_data_rows(dataset: Dataset) -> dict[int, list[str]]:
+    """Return the header and the rows set aside on reading, keyed by their position in the file to be written."""
     source = dataset.source
     header = [source.header.get(str(name), str(name)) for name in dataset.table.columns]
     if not dataset.is_whole_file:
@@ -61,48 +61,48 @@ def _other_rows(dataset: Dataset) -> dict[int, list[str]]:
 
 
 def formula_cells(dataset: Dataset) -> pd.DataFrame:
-    """The cells that `csv_bytes` neutralises: their row in the file, column and text."""
+    """Return the row in the file, the column and the text of each cell that `csv_bytes` neutralises."""
     table, numbers, names = dataset.table, dataset.row_numbers, unique_names(dataset.table.columns)
     found = []
-    for position, row in _other_rows(dataset).items():
+    for position, row in _non_data_rows(dataset).items():
         if any(row):
-            for place in np.flatnonzero(_would_run(pd.Series(row, dtype="str"))).tolist():
+            for place in np.flatnonzero(_looks_like_formula(pd.Series(row, dtype="str"))).tolist():
                 found.append((position + 1, names[place] if place < len(names) else "", row[place]))
     for place, name in enumerate(names):
         if (cells := table.iloc[:, place]).dtype.kind not in "iufb":
-            risky = each(cells, lambda values: _would_run(_texts(values)))
+            risky = map_distinct(cells, lambda values: _looks_like_formula(_texts(values)))
             texts = _texts(cells[risky])
             found += [(int(number), name, text) for number, text in zip(numbers[risky], texts, strict=True)]
     return pd.DataFrame(found, columns=["row", "column", "text"]).sort_values("row", kind="stable", ignore_index=True)
 
 
-def _fields(texts: pd.Series, source: Source, neutralise: bool, quoted: Bools | bool) -> pd.Series:
-    if neutralise and (risky := _would_run(texts)).any():
+def _csv_fields(texts: pd.Series, source: Source, neutralise: bool, quoted: Bools | bool) -> pd.Series:
+    if neutralise and (risky := _looks_like_formula(texts)).any():
         texts = texts.mask(risky, "'" + texts)
     special = texts.str.contains(f'["\r\n{re.escape(source.separator)}]') | source.quote_all | quoted
     return texts.mask(special, '"' + texts.str.replace('"', '""') + '"') if special.any() else texts
 
 
 def _field_maker(cells: pd.Series, source: Source, neutralise: bool) -> Callable[[slice], pa.Array]:
-    """For some rows of a column. Codes are spelt once."""
+    """Return a function that formats a slice of a column as CSV fields. Each category is formatted only once."""
 
     def fields(some: pd.Series) -> pa.Array:
         texts = _texts(some)
-        spelt = _fields(texts, source, neutralise, bare is not None and ~texts.isin(bare).to_numpy())
+        spelt = _csv_fields(texts, source, neutralise, bare is not None and ~texts.isin(bare).to_numpy())
         return pa.chunked_array(pa.array(spelt)).combine_chunks().cast(_TEXT)
 
     bare = dict(zip(source.header, source.quoted, strict=False)).get(str(cells.name))
     if cells.dtype == "str" and cells.head(2_000).nunique() <= 200:
-        cells = coded(*pd.factorize(cells))
+        cells = categorical_series(*pd.factorize(cells))
     if not is_coded(cells):
         return lambda rows: fields(cells.iloc[rows])
-    values, places = distinct(cells)
+    values, places = distinct_cells(cells)
     spelt = fields(values)
     return lambda rows: spelt.take(places[rows] % len(values) if values.isna().iloc[-1] else places[rows])
 
 
-def _pieces(dataset: Dataset, neutralise: bool) -> Iterator[str]:
-    table, source, other = dataset.table, dataset.source, _other_rows(dataset)
+def _csv_chunks(dataset: Dataset, neutralise: bool) -> Iterator[str]:
+    table, source, other = dataset.table, dataset.source, _non_data_rows(dataset)
     joint, end = f"{source.separator} " if source.padded else source.separator, source.line_end
     makers = [_field_maker(cells, source, neutralise) for _, cells in table.items()]
     breaks = np.array(list(other), int) - np.arange(len(other))  # how many of the table's rows stand before each
@@ -112,7 +112,7 @@ def _pieces(dataset: Dataset, neutralise: bool) -> Iterator[str]:
         while waiting and waiting[0][0] <= row:
             cells = waiting.popleft()[1]
             texts = pd.Series(cells, dtype="str")
-            yield joint.join(_fields(texts, source, neutralise, source.quote_header) if any(cells) else cells) + end
+            yield joint.join(_csv_fields(texts, source, neutralise, source.quote_header) if any(cells) else cells) + end
 
     def lines(rows: slice) -> pa.Array:
         return pc.binary_join_element_wise(*(make(rows) for make in makers), pa.scalar(joint, _TEXT))
@@ -125,7 +125,7 @@ def _pieces(dataset: Dataset, neutralise: bool) -> Iterator[str]:
         yield f"sep={source.separator}{end}"
     blocks = work.slices(len(table), max(1_000, _BLOCK // max(len(makers), 1)))
     for rows, block in zip(blocks, work.in_parallel(lines, blocks, "Writing the table"), strict=True):
-        put_back()
+        release_mapped_pages()
         inside = breaks[(breaks > rows.start) & (breaks < rows.stop)]
         for start, stop in pairwise([rows.start, *np.unique(inside).tolist(), rows.stop]):
             yield from others_before(start)
@@ -134,13 +134,13 @@ def _pieces(dataset: Dataset, neutralise: bool) -> Iterator[str]:
 
 
 def csv_blocks(dataset: Dataset, *, neutralise: bool = True, separator: str | None = None) -> Iterator[bytes]:
-    """The table as delimited text, in its source's separator, encoding and layout. It is never all in memory."""
+    """Yield the table as blocks of delimited text, in its source's separator, encoding and layout."""
     table, source = dataset.table, replace(dataset.source, separator=separator or dataset.source.separator)
     texts = [table.columns.to_series(), *(cells for _, cells in table.items() if cells.dtype.kind not in "iufb")]
     if source.kind != FileKind.CSV and not all(map(_all_ascii, texts)):
         source.encoding = "utf_8_sig"  # without the mark, Excel misreads accents
     try:
-        yield from codecs.iterencode(_pieces(Dataset(table, source), neutralise), source.encoding)
+        yield from codecs.iterencode(_csv_chunks(Dataset(table, source), neutralise), source.encoding)
     except UnicodeEncodeError as error:
         raise InputError(
             say(
@@ -156,7 +156,7 @@ def csv_bytes(dataset: Dataset, *, neutralise: bool = True, separator: str | Non
 
 
 def list_bytes(frame: pd.DataFrame, source: Source, *, neutralise: bool = True) -> bytes:
-    """A list of our own making, so that it opens in the spreadsheet that wrote the `source`."""
+    """Return one of our own tables as CSV, in a style that opens in the spreadsheet that wrote the `source`."""
     if source.kind != FileKind.CSV:
         return csv_bytes(Dataset(frame), neutralise=neutralise)
     if source.decimal == "," or (source.decimal is None and source.separator == ";"):
@@ -168,11 +168,11 @@ def list_bytes(frame: pd.DataFrame, source: Source, *, neutralise: bool = True) 
 
 
 def _all_ascii(cells: pd.Series) -> bool:
-    return bool(_texts(distinct(cells)[0]).str.isascii().all())
+    return bool(_texts(distinct_cells(cells)[0]).str.isascii().all())
 
 
 def _excel_value(value: Any, cell_type: CellType, decimal: str | None) -> Any:
-    """A cell as the type it had in its workbook; in a text file, as a number if it is plainly one."""
+    """Return a cell's value in the type it had in its workbook, or as a number if it is plainly one in a text file."""
     if not isinstance(value, str):
         value = value.item() if isinstance(value, np.number | np.bool_) else value
         if isinstance(value, bool | int | float) and np.isfinite(float(value)) and abs(value) < 1e15:
@@ -194,12 +194,12 @@ def _excel_value(value: Any, cell_type: CellType, decimal: str | None) -> Any:
 def _excel_values(cells: pd.Series, cell_type: CellType, decimal: str | None) -> list[Any]:
     if cells.dtype.kind in "iuf" and not cells.hasnans and (cells.abs() < 1e15).all():
         return list(cells.tolist())
-    return [_excel_value(value, cell_type, decimal) for value in plain(cells)]
+    return [_excel_value(value, cell_type, decimal) for value in as_plain_series(cells)]
 
 
 def _fill_sheet(book: Any, title: str, dataset: Dataset) -> None:
     table, source = dataset.table, dataset.source
-    other, numbers = _other_rows(dataset), dataset.row_numbers
+    other, numbers = _non_data_rows(dataset), dataset.row_numbers
     if max(len(table) + len(other), 1) > EXCEL_ROWS:
         raise InputError(
             say(
@@ -235,7 +235,7 @@ def _fill_sheet(book: Any, title: str, dataset: Dataset) -> None:
 
 
 def excel_bytes(datasets: Mapping[str, Dataset], prose: str | None = None) -> bytes:
-    """A workbook with a sheet for each table, of which one may be a column of `prose`. Text is stored as text."""
+    """Return a workbook with a sheet for each table. The sheet named `prose` is wrapped, and text is stored as text."""
     buffer = io.BytesIO()
     with xlsxwriter.Workbook(buffer, {"in_memory": True, "default_date_format": "yyyy-mm-dd"}) as book:
         for title, dataset in datasets.items():

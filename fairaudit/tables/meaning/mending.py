@@ -13,15 +13,18 @@ from fairaudit.core.messages import quoted, say
 from fairaudit.spec.mends import HISPANIC, SEVERAL_RACES
 from fairaudit.spec.reading import Kind
 from fairaudit.tables import hints
-from fairaudit.tables.cells import plain, remade
+from fairaudit.tables.cells import as_plain_series, transform_cells
 from fairaudit.tables.meaning.column import BLANK, Column
 from fairaudit.tables.meaning.dates import EPOCH
-from fairaudit.tables.numbers import as_texts, widened
+from fairaudit.tables.numbers import as_double_precision, as_texts
 from fairaudit.tables.text import answers
 
 
 def recoded(cells: pd.Series, written: Column, changes: Mapping[str, str]) -> pd.Series:
-    """The cells with each old value replaced. One that the column lacks may be in next quarter's file."""
+    """Return the cells with each old value replaced.
+
+    An absent old value is ignored, as it may be in next quarter's file.
+    """
     new = np.full(written.levels + 1, None, object)
     for old, text in changes.items():
         if (code := -1 if old == BLANK else written.find(old)) is not None:
@@ -29,13 +32,15 @@ def recoded(cells: pd.Series, written: Column, changes: Mapping[str, str]) -> pd
 
     def changed(rows: Rows) -> pd.Series:
         texts = pd.Series(new[written.held[rows]], dtype="str")
-        return as_texts(widened(plain(cells.iloc[rows]))).mask(texts.notna().to_numpy(), texts.to_numpy())
+        return as_texts(as_double_precision(as_plain_series(cells.iloc[rows]))).mask(
+            texts.notna().to_numpy(), texts.to_numpy()
+        )
 
-    return remade(cells, changed)
+    return transform_cells(cells, changed)
 
 
 def with_numbers(column: Column, values: Floats) -> Column:
-    """The same words, and other numbers."""
+    """Return the column with each row's number replaced by its entry in `values`. Words stay as they are."""
     codes, numbers = pd.factorize(values, sort=True)
     codes = np.where(column.codes >= len(column.numbers), column.codes - len(column.numbers) + len(numbers), codes)
     return replace(column, kind=Kind.NUMBER, held=codes.astype(np.int32), numbers=numbers)
@@ -52,7 +57,10 @@ def rescaled(column: Column, factors: Mapping[str, str]) -> Column:
 
 
 def ages(born: Column, cells: pd.Series, when: Floats) -> Column:
-    """In completed years, on the days `when`. A column of years of birth gives the age reached in that year."""
+    """Return a column of ages in completed years on the days `when`.
+
+    A year of birth gives the age reached in that year.
+    """
     if born.kind != Kind.DATE and not (born.kind == Kind.NUMBER and 1850 < np.nanmedian(born.values()) < 2100):
         raise InputError(
             say(
@@ -72,7 +80,10 @@ def ages(born: Column, cells: pd.Series, when: Floats) -> Column:
 
 
 def several_answers(column: Column) -> list[str]:
-    """The values that list several others, as “White; Asian” does. “Black/African American” is one answer."""
+    """Return the values that list several other values, as “White; Asian” does.
+
+    “Black/African American” is one answer.
+    """
     alone = {fold(word) for word in column.words}
     found = []
     for word in column.words:
@@ -95,10 +106,12 @@ def hispanic_values(ethnicity: Column) -> list[int]:
 
 
 def reported_as(several: str) -> str:
+    """Return the US reporting category of an answer that lists several races."""
     return HISPANIC if _says_hispanic(fold(several)) else SEVERAL_RACES
 
 
-def by_us_rule(race: Column, ethnicity: Column) -> pd.Series:
+def race_with_hispanic_first(race: Column, ethnicity: Column) -> pd.Series:
+    """Return each row's race by the US rule: Hispanic of any race first, and then two or more races."""
     if not (hispanic := hispanic_values(ethnicity)):
         raise InputError(
             say(
@@ -115,7 +128,7 @@ def by_us_rule(race: Column, ethnicity: Column) -> pd.Series:
 
 
 def with_aliases(column: Column, written: Column, changes: Mapping[str, str]) -> Column:
-    """A value that was renamed is still found under its old name."""
+    """Return the column with aliases, so that a renamed value is still found under its old name."""
     labels = {old: written.label(code) for old in changes if (code := written.find(old)) is not None}
     aliases = {fold(name): changes[old] for old, label in labels.items() for name in (old, label) if changes[old]}
     aliases = {old: new for old, new in aliases.items() if old not in map(fold, changes.values())}
