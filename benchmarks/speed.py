@@ -4,9 +4,12 @@ Each measurement has a process of its own, so its peak memory is its own. Needs 
 """
 
 import argparse
+import compileall
 import multiprocessing
 import resource
+import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -18,6 +21,9 @@ from statistics import median
 from timing import cases, sweep
 from timing.tables import QUESTIONS, table_file
 
+import fairaudit
+from fairaudit.engine.warm_up import load_kernels
+from fairaudit.experiments.payroll import payroll
 from fairaudit.spec.question import Question
 
 MILLION = 1_000_000
@@ -35,7 +41,7 @@ class Cost:
 
 
 def _alone(case: Case, path: Path, question: Question) -> Cost:
-    cases.load_kernels()
+    load_kernels()
     times: list[float] = []
     while not times or (len(times) < 5 and times[0] < _REPEAT_UNDER):
         task = case(path, question)
@@ -88,6 +94,34 @@ def peers() -> None:
         row(title, own, peer, other, f"{other.seconds / own.seconds:.1f}")
 
 
+def _process_seconds(*arguments: object) -> float:
+    start = time.perf_counter()
+    subprocess.run([sys.executable, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def small() -> None:
+    load_kernels()
+    compileall.compile_dir(Path(fairaudit.__file__).parent, quiet=1)  # as pip does when it installs
+    with tempfile.TemporaryDirectory() as folder:
+        payroll(474).to_csv(file := Path(folder) / "salaries.csv", index=False)
+        imports = ("-c", "import pandas, scipy.stats, numba")
+        run = ("-m", "fairaudit", "run", file, "--outcome", "Salary", "--out", Path(folder) / "results")
+        rounds = [(_process_seconds(*imports), _process_seconds(*run)) for _ in range(7)]
+    loading, running = map(median, zip(*rounds, strict=True))
+    head("A whole process", "Seconds", "Times the first line")
+    row("Importing pandas, `scipy.stats` and numba", f"{loading:.2f}", 1)
+    row("`fairaudit run` on 474 salaries", f"{running:.2f}", f"{running / loading:.1f}")
+
+
+def first() -> None:
+    from timing.clicks import first_audit_seconds
+
+    head("First click, employer sample", "Seconds")
+    for name, seconds in first_audit_seconds().items():
+        row(name, f"{seconds:.1f}")
+
+
 def findings() -> None:
     head("Four traits, 200,000 rows", "Cost", "Times the first line")
     few, many = ("8 units", 200_000), ("500 units", 200_000)
@@ -131,7 +165,7 @@ def register(sizes: list[int], ending: str) -> None:
 
 def wide() -> None:
     head("Rows", "Variables", "All scores take", "δ is worked out for")
-    cases.load_kernels()
+    load_kernels()
     for rows, variables in ((200_000, 45), (500_000, 45)):
         analysis = cases.wide_table(rows, variables)
         analysis.gap()
@@ -160,7 +194,10 @@ def clicks() -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (findings, peers, adult, pay, funnel, register, wide, visitors, clicks)}
+    parts = {
+        part.__name__: part
+        for part in (small, first, findings, peers, adult, pay, funnel, register, wide, visitors, clicks)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=list(parts), help="run this table only; may repeat")
     parser.add_argument("--rows", type=int, nargs="+", default=[MILLION, 10 * MILLION], help="of the register")

@@ -1,3 +1,3 @@
-from fairaudit.cli import main
+from fairaudit.cli import command
 
-raise SystemExit(main())
+command()

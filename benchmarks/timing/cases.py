@@ -17,20 +17,12 @@ from fairaudit.engine.analysis import Analysis
 from fairaudit.methods.people.cem import match
 from fairaudit.methods.people.neighbours import Neighbours, nearest
 from fairaudit.spec.plan import Plan
-from fairaudit.spec.question import Better, Question
+from fairaudit.spec.question import Question
 from fairaudit.spec.request import Request
 from fairaudit.spec.settings import Settings
 from fairaudit.study.prepare import Study
 
 Work = Callable[[], object]
-
-
-def load_kernels() -> None:
-    """Compile the kernels, or load them from the cache."""
-    rng = np.random.default_rng(0)
-    table = pd.DataFrame(rng.integers(2, size=(200, 5)), columns=list("ysabc"))
-    Analysis.of(table, Question("y", ("s",), ("1",))).review(Plan())
-    Analysis.of(table.assign(y=rng.lognormal(size=200)), Question("y", ("s",), better=Better.HIGHER)).review(Plan())
 
 
 def matching(path: Path, question: Question) -> Work:

@@ -12,6 +12,7 @@ from subprocess import DEVNULL
 import psutil
 
 from fairaudit.dashboard.visit import SWEEP_SECONDS
+from fairaudit.experiments.samples import EMPLOYER
 from fairaudit.spec.question import Question
 from fairaudit.spec.request import Request
 from fairaudit.spec.settings import Settings
@@ -20,11 +21,40 @@ sys.path.append(str(Path(__file__).resolve().parents[2] / "tests"))
 from browser import Visitor, chromium, dashboard
 
 PAGES = ("Data", "Question", "Overview", "Groups", "People", "Repair", "Report")
+_READING = 3  # seconds that a visitor spends on a page
 # Notes the moment at which the page's script last came to rest.
 _STOPWATCH = """new MutationObserver(changes => {
     if (changes.at(-1).target.dataset.testScriptState === "notRunning") window.rested = Date.now();
 }).observe(document.body, {subtree: true, attributeFilter: ["data-test-script-state"]});
 document.addEventListener("click", () => { window.clicked = Date.now() }, true)"""
+
+
+def _timed(visitor: Visitor, click: Callable[[], None], reading: float = 1) -> float:
+    """Return the seconds from a click until the page is complete. Before it, the visitor spends some `reading`."""
+    time.sleep(reading)
+    click()
+    return float(visitor.page.evaluate("(window.rested - window.clicked) / 1000"))
+
+
+def _first_audit(visitor: Visitor) -> dict[str, float]:
+    visitor.upload(EMPLOYER.path, then=f"{EMPLOYER.file}: ")
+    visitor.page.evaluate(_STOPWATCH)
+    seconds = {"Question": _timed(visitor, partial(visitor.go, "Question"), _READING)}
+    seconds["Run this audit"] = _timed(visitor, partial(visitor.click, "Run this audit"), _READING)
+    assert "Women in Sales were hired less often" in visitor.text()
+    for page in ("Story", "Groups", "People", "Repair", "Report", "Overview"):
+        seconds[page] = _timed(visitor, partial(visitor.go, page), _READING)
+    seconds["Look into it"] = _timed(visitor, partial(visitor.click, "Look into it"), _READING)
+    return seconds
+
+
+def first_audit_seconds() -> dict[str, float]:
+    """Time each first click of an audit of the employer sample, on a new server: the median of three."""
+    rounds = []
+    for _ in range(3):
+        with chromium() as browser, dashboard(log=DEVNULL) as (address, _):
+            rounds.append(_first_audit(Visitor(browser, address)))
+    return {name: median(one[name] for one in rounds) for name in rounds[0]}
 
 
 def click_seconds(path: Path, question: Question) -> dict[str, float]:
@@ -41,13 +71,7 @@ def click_seconds(path: Path, question: Question) -> dict[str, float]:
         for name in PAGES:
             visitor.go(name)
         visitor.page.evaluate(_STOPWATCH)
-
-        def timed(click: Callable[[], None]) -> float:
-            time.sleep(1)
-            click()
-            return float(visitor.page.evaluate("(window.rested - window.clicked) / 1000"))
-
-        rounds = [{f"open {name}": timed(partial(visitor.go, name)) for name in PAGES} for _ in range(3)]
+        rounds = [{f"open {name}": _timed(visitor, partial(visitor.go, name)) for name in PAGES} for _ in range(3)]
         return {name: median(one[name] for one in rounds) for name in rounds[0]}
 
 

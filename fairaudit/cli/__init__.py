@@ -1,10 +1,12 @@
 """`fairaudit` opens the dashboard; `fairaudit run` audits a file and writes the results to a folder."""
 
+import gc
 import signal
 import sys
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import NoReturn
 
 from fairaudit.cli.flags import as_flags, build_parser
 from fairaudit.core.errors import InputError
@@ -26,8 +28,28 @@ def _stoppable() -> Iterator[None]:
             signal.signal(one, handler)
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    """Run the command. Return 0; 1 for a finding under `--fail-on-finding`; 2 for bad input; or 130 if stopped."""
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Keep Python's garbage collector off the objects that are made meanwhile, now and later.
+
+    Loading the libraries makes a million that never become garbage. To walk them again and again would take a fifth of
+    the time of a small audit.
+    """
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def main(
+    arguments: Sequence[str] | None = None, loading: Callable[[], AbstractContextManager[None]] = nullcontext
+) -> int:
+    """Run the command. Return 0; 1 for a finding under `--fail-on-finding`; 2 for bad input; or 130 if stopped.
+
+    The libraries are imported inside the context `loading`.
+    """
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")  # a console that lacks δ must not end the run
@@ -38,13 +60,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     given = vars(parser.parse_args(arguments))
     try:
         if given.get("command") is None:
-            from fairaudit.dashboard.server import serve  # only the dashboard needs Streamlit
-
+            with loading():
+                from fairaudit.dashboard.server import serve  # only the dashboard needs Streamlit
             serve(given["port"], not given["no_browser"], given.get("file"))
             return 0
         with _stoppable():
-            from fairaudit.cli.run import run_audit  # the scientific libraries take seconds to load
-
+            with loading():
+                from fairaudit.cli.run import run_audit  # the scientific libraries take seconds to load
             has_finding = run_audit(given)
         return 1 if has_finding and given.get("fail_on_finding") else 0
     except InputError as error:
@@ -61,3 +83,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("fairaudit: stopped.", file=sys.stderr)
         return 130
+
+
+def command() -> NoReturn:
+    """Run the command as a process of its own, and exit with its status."""
+    status = main(loading=_collector_paused)
+    gc.freeze()  # the process ends, so a last search for garbage would only keep the user waiting
+    sys.exit(status)

@@ -4,14 +4,12 @@ import logging
 import threading
 from collections.abc import Callable
 
-import numpy as np
-import pandas as pd
 import streamlit as st
 
 from fairaudit.core import work
 from fairaudit.engine.analysis import Analysis
+from fairaudit.engine.warm_up import load_kernels
 from fairaudit.engine.workspace import Workspace
-from fairaudit.spec.question import Question
 
 
 class _MovedOn(Exception):
@@ -39,14 +37,7 @@ def prepare_ahead(workspace: Workspace, analysis: Analysis, step: Callable[[Anal
         threading.Thread(target=run, name="ahead", daemon=True).start()
 
 
-def _small_audit() -> None:
-    table = pd.DataFrame(np.random.default_rng(0).integers(2, size=(200, 7)))
-    analysis = Analysis.of(table, Question("0", ("1",), ("1",), protected=("1",)))
-    analysis.groups()
-    analysis.people()
-
-
 @st.cache_resource(show_spinner=False)
 def warm_up() -> None:
-    """Once per server, while its first visitor chooses a file."""
-    threading.Thread(target=_small_audit, name="warm-up", daemon=True).start()
+    """Load the kernels while the first visitor chooses a file, if `streamlit run` started the server without them."""
+    threading.Thread(target=load_kernels, name="warm-up", daemon=True).start()

@@ -69,7 +69,7 @@ def _partition(order: Array, spare: Array, codes: Array, last: int) -> int:
 
 
 @kernel
-def grow_tree(
+def _grow_tree(
     codes: Array,
     places: Array,
     starts: Array,
@@ -122,12 +122,33 @@ def grow_tree(
 
 
 @kernel
-def set_gradients(terms: Array, scores: Array, observed: Array, weights: Array, are_odds: bool) -> None:
+def _set_gradients(terms: Array, scores: Array, observed: Array, weights: Array, are_odds: bool) -> None:
     """Write each row's gradient and curvature of the loss into `terms`."""
     for row in range(len(scores)):
         fitted = scores[row] / (1 + scores[row]) if are_odds else scores[row]
         terms[row, 0] = weights[row] * (fitted - observed[row])
         terms[row, 1] = weights[row] * (fitted * (1 - fitted) if are_odds else 1.0)
+
+
+@kernel
+def boost(
+    data: tuple[Array, Array, Array, Array, Array],
+    fewest: int,
+    ridge: float,
+    rate: float,
+    nodes: Array,
+    values: Array,
+    scores: Array,
+    are_odds: bool,
+) -> None:
+    """Grow every tree in turn into `nodes` and `values`, in one call, so that threads do not queue for the GIL."""
+    codes, places, starts, observed, weights = data
+    terms, histograms = np.empty((len(observed), 2)), np.empty(((nodes.shape[1] + 1) // 2, starts[-1]))
+    for tree in range(len(nodes)):
+        _set_gradients(terms, scores, observed, weights, are_odds)
+        _grow_tree(
+            codes, places, starts, terms, fewest, ridge, rate, nodes[tree], values[tree], scores, histograms, are_odds
+        )
 
 
 @kernel

@@ -40,14 +40,8 @@ class Trees:
         start, shape = float(logit(mean) if is_choice else mean), (trees, 2 * leaves - 1)
         found = Trees(start, np.zeros((*shape, 3), np.int64), np.zeros(shape))
         scores = np.full(len(target), np.exp(found.start) if is_choice else found.start)
-        terms = np.empty((len(target), 2))
-        histograms = np.empty((leaves, starts[-1]))
-        observed, weights = target.astype(float), np.array(weights, float)
-        for nodes, values in zip(found.nodes, found.values, strict=True):
-            _kernels.set_gradients(terms, scores, observed, weights, is_choice)
-            _kernels.grow_tree(
-                by_column, places, starts, terms, fewest, ridge, rate, nodes, values, scores, histograms, is_choice
-            )
+        data = (by_column, places, starts, target.astype(float), np.array(weights, float))
+        _kernels.boost(data, fewest, ridge, rate, found.nodes, found.values, scores, is_choice)
         return found
 
     def scores(self, codes: Ints) -> Floats:

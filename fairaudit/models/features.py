@@ -13,6 +13,7 @@ from fairaudit.core.arrays import Floats, Ints, Rows, median
 from fairaudit.core.compact import CodedArray, is_ones
 
 _MOST_LEVELS = 5_000
+_BLOCK_ROWS = 50_000
 TREE_LEVELS = 250
 _FEWEST_FOR_TREES = 20  # rows of a category, for the trees to tell it from the other rare ones
 
@@ -110,7 +111,9 @@ class Features:
 
     def in_blocks(self, score: Callable[["Features"], Floats]) -> Floats:
         """Return the result of `score` for all rows, computed on one block of rows at a time."""
-        return np.concatenate([score(self[block]) for block in work.slices(len(self), 50_000)])
+        if len(self) <= _BLOCK_ROWS:
+            return score(self)
+        return np.concatenate([score(self[block]) for block in work.slices(len(self), _BLOCK_ROWS)])
 
     @staticmethod
     def build(

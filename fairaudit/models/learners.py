@@ -1,9 +1,8 @@
-"""The two learners of the stack, as scikit-learn estimators of `Features`. Their scores are log odds."""
+"""The two learners of the stack, which are fitted on `Features`. Their scores are log odds."""
 
 from typing import Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
 
 from fairaudit.core.arrays import Bools, Floats, Ints, minority_count, weighted_sample
 from fairaudit.core.compact import take_rows
@@ -33,17 +32,17 @@ def _subsample(target: Bools, weights: Floats, most: int, seed: int) -> tuple[In
     return np.concatenate(rows)[order], np.concatenate(kept)[order].astype(float), shift
 
 
-class LinearLearner(BaseEstimator):
+class LinearLearner:
     """A penalised logistic model.
 
     In a small table it also includes the clear interactions between pairs of variables.
     """
 
-    def __init__(self, random_state: int = 0) -> None:
-        self.random_state = random_state
+    def __init__(self, seed: int = 0) -> None:
+        self.seed = seed
 
     def fit(self, features: Features, target: Bools, sample_weight: Floats) -> Self:
-        rows, weights, self.shift_ = _subsample(target, sample_weight, _MOST_LINEAR_ROWS, self.random_state)
+        rows, weights, self.shift_ = _subsample(target, sample_weight, _MOST_LINEAR_ROWS, self.seed)
         features, self.pairs_ = features[rows], []
         self.coefficients_ = fit_logistic(features.linear(), target[rows], weights)
         if features.built_on <= _MOST_ROWS_FOR_PAIRS:
@@ -80,14 +79,14 @@ def rank_encoded(features: Features, ranks: list[Ints]) -> Ints:
     return inputs
 
 
-class TreeLearner(BaseEstimator):
+class TreeLearner:
     """A classifier of boosted trees, whose number and size grow with the count of the rarer class."""
 
-    def __init__(self, random_state: int = 0) -> None:
-        self.random_state = random_state
+    def __init__(self, seed: int = 0) -> None:
+        self.seed = seed
 
     def fit(self, features: Features, target: Bools, sample_weight: Floats) -> Self:
-        rows, weights, self.shift_ = _subsample(target, sample_weight, MOST_TRAINING_ROWS, self.random_state)
+        rows, weights, self.shift_ = _subsample(target, sample_weight, MOST_TRAINING_ROWS, self.seed)
         features, target = features[rows], target[rows]
         rare, self.ranks_ = minority_count(target, weights), category_ranks(features, target, weights)
         self.model_ = Trees.fit(

@@ -4,7 +4,6 @@ import numpy as np
 import scipy.sparse as sp
 from scipy import linalg
 from scipy.special import logit
-from sklearn.linear_model import LogisticRegression
 
 from fairaudit.core.arrays import Bools, Floats
 from fairaudit.models._kernels import add_products
@@ -16,6 +15,8 @@ _TOLERANCE = 1e-4  # in log likelihood
 def fit_logistic(matrix: sp.csr_matrix, target: Bools, weights: Floats) -> Floats:
     """Return the coefficients and then the intercept. Every row of the matrix must store equally many values."""
     if matrix.shape[1] > _MOST_FOR_NEWTON:
+        from sklearn.linear_model import LogisticRegression  # here, as it is slow to load and seldom needed
+
         model = LogisticRegression(max_iter=2_000).fit(matrix, target, weights)
         return np.r_[model.coef_[0], model.intercept_]
     places, values = (part.reshape(len(target), -1) for part in (matrix.indices.astype(np.uint32), matrix.data))

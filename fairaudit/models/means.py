@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.linear_model import LinearRegression, Ridge
+from scipy.optimize import nnls
 
 from fairaudit.core import work
 from fairaudit.core.arrays import Floats, Ints, Split, weighted_sample
 from fairaudit.models.boosting import Trees
 from fairaudit.models.features import Features
 from fairaudit.models.learners import MOST_TRAINING_ROWS, category_ranks, rank_encoded
+from fairaudit.models.ridge import fit_ridges
 
 _PENALTIES = (0.1, 4.0)  # the first suits a pay scale, and the second a noisy amount
 _MIN_TRAINING_ROWS = 10  # rows, to learn anything
@@ -22,8 +23,9 @@ def _predictions(train: Features, values: Floats, weights: Floats, test: Feature
     it can learn that a variable matters more at the top.
     """
     values, known = values - np.average(values, weights=weights), train.linear()
-    lines = [Ridge(penalty, solver="sparse_cg", tol=1e-5).fit(known, values, weights) for penalty in _PENALTIES]
-    fitted, ranks, size = lines[-1].predict(known), category_ranks(train, values, weights), np.sqrt(weights.sum())
+    lines = fit_ridges(known, values, weights, _PENALTIES)
+    fitted = known @ lines[-1][:-1] + lines[-1][-1]
+    ranks, size = category_ranks(train, values, weights), np.sqrt(weights.sum())
     inputs, steps = rank_encoded(train, ranks), np.quantile(fitted, np.linspace(0, 1, 60))
 
     def trees(inputs: Ints, target: Floats) -> Trees:
@@ -35,13 +37,24 @@ def _predictions(train: Features, values: Floats, weights: Floats, test: Feature
 
     def predict(block: Features) -> Floats:
         found, unseen = (
-            [block.linear_scores(line.coef_) + line.intercept_ for line in lines],
+            [block.linear_scores(line[:-1]) + line[-1] for line in lines],
             rank_encoded(block, ranks),
         )
         missed = of_residuals.scores(np.c_[unseen, np.digitize(found[-1], steps)])
         return np.column_stack([*found, missed, of_values.scores(unseen)])
 
     return test.in_blocks(predict)
+
+
+def _blended(scores: Floats, values: Floats, weights: Floats) -> Floats:
+    """Return the fitted values of a weighted regression on the learners' scores, with no negative coefficient."""
+    mean, centred, roots = (
+        np.average(values, weights=weights),
+        scores - np.average(scores, 0, weights),
+        np.sqrt(weights),
+    )
+    coefficients, _ = nnls(roots[:, None] * centred, roots * (values - mean))
+    return np.asarray(mean + centred @ coefficients)
 
 
 def expected_values(features: Features, values: Floats, weights: Floats, folds: Sequence[Split], seed: int) -> Floats:
@@ -58,5 +71,4 @@ def expected_values(features: Features, values: Floats, weights: Floats, folds: 
     found = work.in_parallel(predict, folds, "Learning how the context bears on the amount")
     for (_, test), predicted in zip(folds, found, strict=True):
         scores[test] += predicted
-    blended: Floats = LinearRegression(positive=True).fit(scores, values, weights).predict(scores)
-    return blended
+    return _blended(scores, values, weights)

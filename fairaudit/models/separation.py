@@ -3,8 +3,6 @@
 import warnings
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 
 from fairaudit.core.arrays import Bools, Floats, Ints, dense_ranks, minority_count, weighted_sample
 from fairaudit.models.features import Features
@@ -62,6 +60,9 @@ def separates(features: Features, probabilities: Floats, target: Bools, weights:
     rare = minority_count(target[rows], weights)
     if rare < 3 * matrix.shape[1]:  # so many coefficients would separate anything
         return False
+    from sklearn.exceptions import ConvergenceWarning  # here, as scikit-learn is slow to load and seldom needed
+    from sklearn.linear_model import LogisticRegression
+
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         line = LogisticRegression(C=1e6, max_iter=500).fit(matrix, target[rows], weights)
     return best_cutoff_accuracy(line.decision_function(matrix), target[rows], weights) >= 0.995

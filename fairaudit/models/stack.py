@@ -7,8 +7,6 @@ from typing import Self
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logit
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.model_selection import BaseCrossValidator, check_cv
 
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Floats, Ints, Split, minority_count, weighted_sample
@@ -55,45 +53,38 @@ def _blend(scores: Floats, target: Bools, weights: Floats) -> Floats:
     return np.r_[found[0] - centres @ found[1:], found[1:]]
 
 
-class Stack(ClassifierMixin, BaseEstimator):
+class Stack:
     """A stacked classifier of `Features` for a Boolean target.
 
-    `cv` is whatever scikit-learn takes as one, and must test every row equally often. After `fit`, `out_of_fold_` has
-    each training row's probability from the models that did not see it. `StackingClassifier` keeps no such thing.
+    The `folds` must test every row equally often. After `fit`, `out_of_fold_` has each training row's probability from
+    the models that did not see it. scikit-learn's `StackingClassifier` keeps no such thing.
     """
 
-    def __init__(
-        self, cv: int | BaseCrossValidator | Sequence[Split] = 5, random_state: int = 0, label: str = "Learning"
-    ) -> None:
-        self.cv, self.random_state, self.label = cv, random_state, label
+    def __init__(self, folds: Sequence[Split], seed: int = 0, label: str = "Learning") -> None:
+        self.folds, self.seed, self.label = folds, seed, label
 
-    def fit(
-        self, features: Features, target: Bools, sample_weight: Floats | None = None, groups: Ints | None = None
-    ) -> Self:
+    def fit(self, features: Features, target: Bools, weights: Floats) -> Self:
         """Fit each learner on each fold, and blend their held-out scores (Wolpert, 1992)."""
-        weights = np.ones(len(target)) if sample_weight is None else sample_weight
-        self.classes_ = np.array([False, True])
         self.members_: list[_FoldModel] = []
         rare = minority_count(target, weights)
         if rare < _MIN_MINORITY_ROWS or not features.shape[1]:
             self.blend_ = np.array([logit(np.average(target, weights=weights))])
             self.out_of_fold_ = compact_array(self._blended(np.zeros((len(target), 0))))
             return self
-        learners = (LinearLearner(self.random_state), TreeLearner(self.random_state))[: 1 + (rare >= _FEWEST_FOR_TREES)]
-        folds = list(check_cv(self.cv, target, classifier=True).split(target, target, groups))
+        learners = (LinearLearner, TreeLearner)[: 1 + (rare >= _FEWEST_FOR_TREES)]
         # The slow ones go first.
-        tasks = [(learner, train, test) for learner in reversed(range(len(learners))) for train, test in folds]
+        tasks = [(learner, train, test) for learner in reversed(range(len(learners))) for train, test in self.folds]
 
         def fit_one(task: tuple[int, Ints, Ints]) -> tuple[_FoldModel, Floats]:
             learner, train, test = task
             known, standing, model = target[train], take_rows(weights, train), None
             if known.any() and not known.all():
-                model = clone(learners[learner]).fit(features[train], known, standing)
+                model = learners[learner](self.seed).fit(features[train], known, standing)
             member = _FoldModel(learner, model, (standing @ known + 0.5) / (standing.sum() + 1))
             return member, compact_array(member.scores(features[test]))
 
         scores = compact_array(np.zeros((len(target), len(learners))))
-        repeats = sum(len(test) for _, test in folds) / len(target)
+        repeats = sum(len(test) for _, test in self.folds) / len(target)
         fitted = work.in_parallel(fit_one, tasks, self.label)
         for (learner, _, test), (member, found) in zip(tasks, fitted, strict=True):
             scores[test, learner] += found / repeats
@@ -112,6 +103,3 @@ class Stack(ClassifierMixin, BaseEstimator):
             scores[:, member.learner] += member.scores(features) * scores.shape[1] / len(self.members_)
         probabilities = self._blended(scores)
         return np.column_stack([1 - probabilities, probabilities])
-
-    def predict(self, features: Features) -> Bools:
-        return self.predict_proba(features)[:, 1] > 0.5

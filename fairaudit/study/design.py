@@ -6,7 +6,6 @@ from typing import cast
 
 import numpy as np
 import scipy.sparse as sp
-from sklearn.model_selection import GroupKFold
 
 from fairaudit.core.arrays import Bools, Floats, Ints, Rows, Split, joint_rank, row_of_each_rank, sample
 from fairaudit.core.compact import compact_array, is_ones, narrow_codes, ones, take_rows
@@ -183,6 +182,8 @@ class Design:
         folds = 2 if people > MOST_SINGLE_PEOPLE else 3 if people > 20_000 else 5
         seeds = range(seed, seed + (3 if people < 3_000 else 2 if people < 10_000 else 1))
         if self.clusters is not None and self.units() > 1:
+            from sklearn.model_selection import GroupKFold  # here, as it is slow to load and seldom needed
+
             splitters = [GroupKFold(min(folds, self.units()), shuffle=True, random_state=one) for one in seeds]
             return [split for splitter in splitters for split in splitter.split(strata, groups=self.clusters)]
         dealings = [_stratified_folds(strata, folds, one) for one in seeds] if self.halves is None else [self.halves]

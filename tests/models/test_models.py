@@ -3,16 +3,16 @@
 import numpy as np
 import pytest
 from scipy.special import expit
-from sklearn.base import clone
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GroupKFold, KFold, cross_val_score
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import GroupKFold, KFold
 from sklearn.preprocessing import OneHotEncoder, TargetEncoder
 
 from fairaudit.models.boosting import Trees
 from fairaudit.models.features import Features
 from fairaudit.models.learners import LinearLearner, TreeLearner
 from fairaudit.models.logistic import fit_logistic
+from fairaudit.models.ridge import fit_ridges
 from fairaudit.models.stack import Stack
 
 
@@ -24,28 +24,38 @@ def world(rows, seed=0):
     return Features.build([number], [town, job, degree], np.ones(rows, int)), rng.random(rows) < chance, chance
 
 
+def stacked(features, target, splitter, groups=None):
+    return Stack(list(splitter.split(target, groups=groups))).fit(features, target, np.ones(len(target)))
+
+
 def test_the_stack_is_nearer_the_true_chances_than_plain_boosting_out_of_fold_and_on_new_rows():
     features, target, chance = world(6_000)
-    stack = Stack().fit(features[:4_000], target[:4_000])
+    stack = stacked(features[:4_000], target[:4_000], KFold(5))
     plain = HistGradientBoostingClassifier(random_state=0).fit(features.tree[:4_000], target[:4_000])
     bar = np.abs(plain.predict_proba(features.tree[4_000:])[:, 1] - chance[4_000:]).mean()
     assert np.abs(stack.out_of_fold_ - chance[:4_000]).mean() < bar
     assert np.abs(stack.predict_proba(features[4_000:])[:, 1] - chance[4_000:]).mean() < bar
 
 
-def test_it_works_where_scikit_learn_wants_an_estimator():
-    features, target, chance = world(1_500)
-    assert clone(Stack(3, random_state=4)).get_params()["random_state"] == 4
-    best = np.mean((chance > 0.5) == target)
-    assert cross_val_score(Stack(3), features, target, cv=3).mean() == pytest.approx(best, abs=0.03)
+@pytest.mark.parametrize("towns", [8, 300])
+def test_the_ridges_are_scikit_learns(towns):
+    rng = np.random.default_rng(0)
+    number, town, weights = rng.normal(size=3_000), rng.integers(towns, size=3_000), rng.uniform(0.5, 2, 3_000)
+    matrix, values = (
+        Features.build([number], [town], np.ones(3_000, int)).linear(),
+        number + town % 3 + rng.normal(size=3_000),
+    )
+    for penalty, found in zip((0.1, 4), fit_ridges(matrix, values, weights, (0.1, 4)), strict=True):
+        theirs = Ridge(penalty).fit(matrix.toarray(), values, weights)
+        np.testing.assert_allclose(matrix @ found[:-1] + found[-1], theirs.predict(matrix.toarray()), atol=2e-3)
 
 
 def test_no_row_is_predicted_from_its_own_cluster():
     rng = np.random.default_rng(0)
     person = np.repeat(np.arange(150), 8)
     features, target = Features.build([], [person], np.ones(1_200, int)), (rng.random(150) < 0.5)[person]
-    by_row = Stack(KFold(5, shuffle=True, random_state=0)).fit(features, target)
-    by_person = Stack(GroupKFold(5)).fit(features, target, groups=person)
+    by_row = stacked(features, target, KFold(5, shuffle=True, random_state=0))
+    by_person = stacked(features, target, GroupKFold(5), person)
     assert np.abs(by_row.out_of_fold_ - target).mean() < 0.1 and np.abs(by_person.out_of_fold_ - target).mean() > 0.45
 
 
@@ -61,7 +71,7 @@ def test_a_weight_is_a_repeated_row():
 @pytest.mark.parametrize("hits", [0, 2, 50])
 def test_with_nothing_to_learn_from_it_gives_the_base_rate(hits):
     features = Features.build([np.arange(100.0)] if hits < 50 else [], [], np.ones(100, int))
-    assert Stack().fit(features, np.arange(100) < hits).out_of_fold_ == pytest.approx(hits / 100, abs=2e-4)
+    assert stacked(features, np.arange(100) < hits, KFold(5)).out_of_fold_ == pytest.approx(hits / 100, abs=2e-4)
 
 
 def test_the_encodings_are_scikit_learns():

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import stats
-from sklearn.metrics import roc_auc_score
 
 from fairaudit.core.arrays import Bools, Floats, round_step
 from fairaudit.core.cell import TRUTH, OfPeople
 from fairaudit.methods.process.scored import ScoreColumn
 from fairaudit.methods.raw.histogram import Histogram
 from fairaudit.methods.raw.shares import Share, shares_by_code
+from fairaudit.models.separation import area_under_curve
 
 _Z = stats.norm.ppf(0.975)
 _BANDS, _PEOPLE_PER_BAND = 10, 60
@@ -70,7 +70,7 @@ def _auc(scored: ScoreColumn, side: Bools) -> Estimate:
     good, bad = (design.people(rows & (scored.truth == value)) * design.inverse_design_effect for value in (1, 0))
     if min(good, bad) < 5:
         return Estimate()
-    area = roc_auc_score(scored.truth[rows], scored.merit[rows], sample_weight=design.weights[rows])
+    area = area_under_curve(scored.merit[rows], scored.truth[rows] == 1, design.weights[rows])
     of_good, of_bad = area / (2 - area) - area**2, 2 * area**2 / (1 + area) - area**2
     spread = area * (1 - area) + (good - 1) * of_good + (bad - 1) * of_bad
     found = Estimate.around(area, np.sqrt(max(spread, 0) / (good * bad)))

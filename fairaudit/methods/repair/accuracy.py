@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier
 
 from fairaudit.core import work
 from fairaudit.core.arrays import Bools, Floats, Ints, Outcomes
@@ -13,6 +13,9 @@ from fairaudit.methods.gap.estimate import like_for_like
 from fairaudit.methods.repair.selection import first_in_line, gap_after, relabelled, relabelling_queue
 from fairaudit.study.coarsen import Variable
 from fairaudit.study.prepare import Study
+
+if TYPE_CHECKING:
+    from sklearn.tree import DecisionTreeClassifier
 
 MOST_ROWS = 90_000
 RELABELLED_SHARES = (0, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25)
@@ -62,8 +65,10 @@ def tree_inputs(context: Sequence[Variable], y: Bools, train: Ints) -> Floats:
     return inputs
 
 
-def pruned_tree(inputs: Floats, y: Bools, weights: Floats | None = None) -> DecisionTreeClassifier:
+def pruned_tree(inputs: Floats, y: Bools, weights: Floats | None = None) -> "DecisionTreeClassifier":
     """Return a fitted decision tree, pruned so that each split removes about as much impurity as three rows hold."""
+    from sklearn.tree import DecisionTreeClassifier  # here, as it is slow to load and seldom needed
+
     return DecisionTreeClassifier(ccp_alpha=3 / len(y), min_samples_leaf=5, random_state=0).fit(inputs, y, weights)
 
 

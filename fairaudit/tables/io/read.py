@@ -28,7 +28,6 @@ from fairaudit.tables.dataset import Dataset
 from fairaudit.tables.io.delimited import Opener, read_delimited
 from fairaudit.tables.io.layout import cut_table
 from fairaudit.tables.io.typed import read_labelled, read_parquet
-from fairaudit.tables.io.workbook import note_types, read_workbook
 from fairaudit.tables.source import FileKind, Source
 from fairaudit.tables.text import unique_names
 
@@ -150,6 +149,8 @@ def _table(opener: Opener, name: str, on_disk: bool, source: Source, reading: Re
     if kind == FileKind.CSV:
         return cut_table(*read_delimited(opener, source, reading.encoding, reading.separator, on_disk), source, *rows)
     if kind == FileKind.EXCEL:
+        from fairaudit.tables.io.workbook import note_types, read_workbook  # its libraries are slow to load
+
         if (raw := _read_all(opener)).startswith(_ZIP):
             check_size(size=sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(raw)).infolist()))
         grid, held = read_workbook(raw, source, None if reading.sheet == name else reading.sheet)

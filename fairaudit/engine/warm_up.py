@@ -1,0 +1,27 @@
+"""Tiny audits that call every kernel, so that numba has compiled or loaded them before anybody waits for a result."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from fairaudit.engine.analysis import Analysis
+from fairaudit.methods.gap.balance import Fitted, FixedEffects
+from fairaudit.spec.question import Better, Question
+
+
+@cache
+def load_kernels() -> None:
+    """Audit a made-up decision and a made-up amount. On a new installation, that compiles the kernels."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(2, size=(200, 7))).assign(amount=rng.lognormal(size=200))
+    context = tuple("23456")
+    for question in (
+        Question("0", ("1",), ("1",), protected=("1",), context=context),
+        Question("amount", ("1",), better=Better.HIGHER, protected=("1",), context=context),
+    ):
+        analysis = Analysis.of(table, question)
+        analysis.groups()
+        analysis.people()
+    everybody = FixedEffects((), np.zeros(len(table), np.int32))  # balanced tables like these never call for any
+    Fitted(analysis.study.outcome, analysis.baseline.expected).with_fixed_effects([everybody], analysis.study.design)
