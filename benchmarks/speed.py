@@ -117,9 +117,10 @@ def small() -> None:
 def first() -> None:
     from timing.clicks import first_audit_seconds
 
-    head("First click, employer sample", "Seconds")
-    for name, seconds in first_audit_seconds().items():
-        row(name, f"{seconds:.1f}")
+    hurried, reading = first_audit_seconds(0), first_audit_seconds(3)
+    head("Seconds from a first click, employer sample", *hurried)
+    row("After 3 seconds on each page", *(f"{seconds:.1f}" for seconds in reading.values()))
+    row("At once", *(f"{seconds:.1f}" for seconds in hurried.values()))
 
 
 def findings() -> None:

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from fairaudit.dashboard.account_form import account_form
+from fairaudit.dashboard.ahead import prepare_findings
 from fairaudit.dashboard.checks import doubts_form, open_doubts, settled_form
 from fairaudit.dashboard.mend_form import mend_form
 from fairaudit.dashboard.question_form import load_saved_question, question_form
@@ -40,3 +41,4 @@ with page("Question") as workspace:
                 workspace.look_at(None)
                 workspace.confirm()
                 go_to("Overview")
+        prepare_findings(workspace)

@@ -21,7 +21,6 @@ sys.path.append(str(Path(__file__).resolve().parents[2] / "tests"))
 from browser import Visitor, chromium, dashboard
 
 PAGES = ("Data", "Question", "Overview", "Groups", "People", "Repair", "Report")
-_READING = 3  # seconds that a visitor spends on a page
 # Notes the moment at which the page's script last came to rest.
 _STOPWATCH = """new MutationObserver(changes => {
     if (changes.at(-1).target.dataset.testScriptState === "notRunning") window.rested = Date.now();
@@ -36,24 +35,27 @@ def _timed(visitor: Visitor, click: Callable[[], None], reading: float = 1) -> f
     return float(visitor.page.evaluate("(window.rested - window.clicked) / 1000"))
 
 
-def _first_audit(visitor: Visitor) -> dict[str, float]:
+def _first_audit(visitor: Visitor, reading: float) -> dict[str, float]:
     visitor.upload(EMPLOYER.path, then=f"{EMPLOYER.file}: ")
     visitor.page.evaluate(_STOPWATCH)
-    seconds = {"Question": _timed(visitor, partial(visitor.go, "Question"), _READING)}
-    seconds["Run this audit"] = _timed(visitor, partial(visitor.click, "Run this audit"), _READING)
+    seconds = {"Question": _timed(visitor, partial(visitor.go, "Question"), reading)}
+    seconds["Run this audit"] = _timed(visitor, partial(visitor.click, "Run this audit"), reading)
     assert "Women in Sales were hired less often" in visitor.text()
     for page in ("Story", "Groups", "People", "Repair", "Report", "Overview"):
-        seconds[page] = _timed(visitor, partial(visitor.go, page), _READING)
-    seconds["Look into it"] = _timed(visitor, partial(visitor.click, "Look into it"), _READING)
+        seconds[page] = _timed(visitor, partial(visitor.go, page), reading)
+    seconds["Look into it"] = _timed(visitor, partial(visitor.click, "Look into it"), reading)
     return seconds
 
 
-def first_audit_seconds() -> dict[str, float]:
-    """Time each first click of an audit of the employer sample, on a new server: the median of three."""
+def first_audit_seconds(reading: float) -> dict[str, float]:
+    """Time each first click of an audit of the employer sample, on a new server: the median of three.
+
+    The visitor spends `reading` seconds on each page, in which the server works ahead.
+    """
     rounds = []
     for _ in range(3):
         with chromium() as browser, dashboard(log=DEVNULL) as (address, _):
-            rounds.append(_first_audit(Visitor(browser, address)))
+            rounds.append(_first_audit(Visitor(browser, address), reading))
     return {name: median(one[name] for one in rounds) for name in rounds[0]}
 
 

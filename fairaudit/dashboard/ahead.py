@@ -3,38 +3,72 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 
 import streamlit as st
 
 from fairaudit.core import work
+from fairaudit.core.errors import InputError
+from fairaudit.core.limits import is_large
 from fairaudit.engine.analysis import Analysis
 from fairaudit.engine.warm_up import load_kernels
 from fairaudit.engine.workspace import Workspace
+from fairaudit.report.contents import report_of
+from fairaudit.spec.auditor_notes import Notes
+from fairaudit.spec.handover import Section
+
+PAUSE_SECONDS = 0.5  # before work ahead begins, so that it slows neither the drawing of the page nor a quick next click
 
 
 class _MovedOn(Exception):
     """The visitor has asked another question."""
 
 
-def prepare_ahead(workspace: Workspace, analysis: Analysis, step: Callable[[Analysis], object]) -> None:
-    """A fault is left for the page that needs the result to meet again, and to show."""
-    memo, asked = workspace.memo, workspace.case.confirmed
+def prepare_ahead(workspace: Workspace, analysis: Analysis, *steps: Callable[[Analysis], object]) -> None:
+    """Work out some results in a thread, until the visitor asks another question.
+
+    An error is left for the page that needs the result to meet again, and to show.
+    """
 
     def check(_label: str, _fraction: float) -> None:
-        if workspace.memo is not memo or workspace.case.confirmed != asked:
+        if not workspace.holds(analysis):
             raise _MovedOn
 
     def run() -> None:
         try:
             with work.listening(check):
-                step(analysis)
+                for step in steps:
+                    work.report("", 0)
+                    step(analysis)
         except Exception:
             logging.getLogger("fairaudit").debug("Work ahead was given up", exc_info=True)
 
-    begun = workspace.memo.get("ahead", analysis.baseline, set[object])
-    if (key := (step, analysis.settings)) not in begun:
+    begun = workspace.memo.get("ahead", analysis.comparisons, set[object])
+    if (key := (steps, analysis.settings, analysis.focus)) not in begun:
         begun.add(key)
-        threading.Thread(target=run, name="ahead", daemon=True).start()
+        timer = threading.Timer(PAUSE_SECONDS, run)
+        timer.name, timer.daemon = "ahead", True
+        timer.start()
+
+
+def _report_sections(analysis: Analysis) -> None:
+    report_of(analysis, Notes(), analysis.request.sections)
+
+
+def prepare_findings(workspace: Workspace) -> None:
+    """Start on the audit of a small table while the visitor still checks the question."""
+    if not (workspace.is_confirmed or is_large(len(workspace.draft.columns.table))):
+        with suppress(InputError):  # running the audit says why
+            prepare_ahead(workspace, workspace.draft_audit(), Analysis.conclusion)
+
+
+def prepare_later_pages(workspace: Workspace, analysis: Analysis) -> None:
+    """Start on the scores while the visitor reads the Overview, and for a small table on the repair and the report."""
+    steps: list[Callable[[Analysis], object]] = [Analysis.people] if analysis.offers(Section.PEOPLE) else []
+    if not is_large(len(analysis.columns.table)):
+        steps += [Analysis.review] if analysis.offers(Section.REPAIR) else []
+        steps += [_report_sections] if analysis.focus is None else []
+    prepare_ahead(workspace, analysis, *steps)
 
 
 @st.cache_resource(show_spinner=False)

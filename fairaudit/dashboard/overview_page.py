@@ -3,7 +3,7 @@
 import streamlit as st
 
 from fairaudit.core.messages import say
-from fairaudit.dashboard.ahead import prepare_ahead
+from fairaudit.dashboard.ahead import prepare_later_pages
 from fairaudit.dashboard.checks import doubts_form
 from fairaudit.dashboard.context_form import context_form, trait_buttons
 from fairaudit.dashboard.followup_forms import stage_buttons
@@ -114,8 +114,6 @@ def _detail(workspace: Workspace, analysis: Analysis) -> None:
         control(workspace, "Leave categories under 2% out of the impact ratios", "omit_small")
     expert = section_blocks(analysis, Section.EXPERT)
     show(Fold(say("For an expert: how firm it is, and the conventional regression"), expert), GAP_METHOD)
-    if analysis.offers(Section.PEOPLE):
-        prepare_ahead(workspace, analysis, Analysis.people)
 
 
 def overview_page(workspace: Workspace, analysis: Analysis) -> None:
@@ -136,3 +134,4 @@ def overview_page(workspace: Workspace, analysis: Analysis) -> None:
     if analysis.focus is None:
         show(*section_blocks(analysis, Section.FINDINGS))
     show(Fold(say("The data, and what was left out"), section_blocks(analysis, Section.DATA)))
+    prepare_later_pages(workspace, analysis)

@@ -162,8 +162,17 @@ class Workspace:
         """The confirmed question's analysis, under the settings and the answers as they stand."""
         if not self.is_confirmed:
             raise InputError(say("Confirm the question first."))
+        return self.draft_audit()
+
+    def draft_audit(self) -> Analysis:
+        """Return the analysis of the draft's question, confirmed or not. Its results are kept once it is confirmed."""
         self._analysis = analysis = run(self.draft, self._analysis)
         return analysis
+
+    def holds(self, analysis: Analysis) -> bool:
+        """Return whether an analysis is still of the table and the question that the visitor last asked about."""
+        latest = self._analysis
+        return latest is not None and latest.comparisons is analysis.comparisons
 
     def current(self) -> Analysis:
         """The same, with the comparison in focus that is being looked at."""

@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from functools import cache
 from numbers import Integral, Real
 from typing import Any, Self, cast
 
@@ -207,6 +208,7 @@ class Options:
             object.__setattr__(self, name, declared.clean(name, getattr(self, name)))
 
     @classmethod
+    @cache
     def declared(cls) -> dict[str, Option]:
         return {part.name: part.metadata["option"] for part in fields(cls)}
 

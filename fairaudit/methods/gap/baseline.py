@@ -136,7 +136,7 @@ class Baseline:
                 ours = replace(theirs, category=category, inside=~theirs.inside, propensity=1 - theirs.propensity)
             else:
                 ours = self._compare(category, others)
-            self._contrasts[key] = ours
+            self._contrasts.setdefault(key, ours)  # another thread may have been first
         return self._contrasts[key]
 
     def _against_population(self, category: Category, others: Category) -> Contrast:

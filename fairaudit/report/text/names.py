@@ -135,7 +135,7 @@ class Names:
         question, columns = self.study.question, self.study.columns
         others = (name for name in (*question.sensitive, *(question.context or ())) if name != column)
         is_word = column in columns.names and not re.search(r"\d", value) and len(value) > 1
-        return is_word and any(fold(value) in map(fold, columns[name].words[:_MOST_WORDS]) for name in others)
+        return is_word and any(fold(value) in map(fold, columns[name].words[:_MOST_WORDS].tolist()) for name in others)
 
     def _by_label(self, column: str, value: str) -> _Description | None:
         if (label := self.study.label(column, value)) is None:
