@@ -62,6 +62,26 @@ def visit(browser, address):
 
 
 @pytest.fixture
+def session(monkeypatch):
+    """Opens sessions of the dashboard in this process. No work is done ahead, and a download does not wait for notes."""
+    import streamlit as st
+    from session import Session
+
+    from fairaudit.dashboard import ahead, widgets
+
+    downloads, draw = {}, st.download_button
+
+    def record(label, make, name, *arguments, **options):
+        downloads[label] = make, name
+        return draw(label, make, name, *arguments, **options)
+
+    monkeypatch.setattr(st, "download_button", record)
+    monkeypatch.setattr(ahead, "prepare_ahead", lambda *_: None)
+    monkeypatch.setattr(widgets, "_LAST_WORD_SECONDS", 0)
+    return lambda: Session(downloads)
+
+
+@pytest.fixture
 def office(tmp_path):
     """Has LibreOffice save a file in another format, and gives the new file."""
     if (program := shutil.which("soffice")) is None:

@@ -1,22 +1,15 @@
-"""Whole audits, by clicking."""
+"""What only a real browser can show: a few whole journeys, escaping, downloads, and visitors side by side."""
 
-import gzip
-import json
 import subprocess
 import sys
-import zipfile
 
-import numpy as np
 import pandas as pd
 import pytest
-from attacker import contents
 from browser import ROOT, Visitor, dashboard
-from employers import firm
 from made_up import applicants, audit, pdf_pages
 from playwright.sync_api import expect
 
-from fairaudit.experiments.process import STAGES, Truth, process
-from fairaudit.experiments.samples import ADULT
+from fairaudit.experiments.samples import SAMPLES
 from fairaudit.report.text.words import SCORE_NAMES, likely_range
 
 pytestmark = pytest.mark.slow
@@ -52,251 +45,6 @@ def test_a_bookmark_gets_the_navigation_and_says_what_to_do_first(visit):
     assert visitor.page.get_by_text("Deploy").count() == 0
 
 
-def test_adult_from_upload_to_the_repaired_file(visit, tmp_path):
-    (tmp_path / "adult.csv").write_bytes(gzip.decompress(ADULT.path.read_bytes()))
-    visitor = visit()
-    ask(visitor, tmp_path / "adult.csv")
-    for label, value in {
-        "Look at the outcome": "income",
-        "which is favourable when it is": ">50K",
-        "Compare people by": "race",
-    }.items():
-        visitor.clear(label)
-        visitor.choose(label, value)
-    visitor.choose("against", "White")
-    visitor.sees("people other than White people (6,319)")
-    confirm(visitor)
-    visitor.sees("less often than comparable White people")
-    visitor.go("Groups")
-    visitor.choose("Flagged group", "race = Amer-Indian-Eskimo")
-    visitor.sees("The rules that it explains away")
-    visitor.go("People")
-    for score in ("D", "D̄", "δ"):
-        expect(visitor.main.locator(".xtitle").get_by_text(f"Score {score}", exact=True)).to_have_count(1)
-    visitor.go("Repair")
-    original, repaired = (
-        pd.read_csv(path, dtype=str) for path in (tmp_path / "adult.csv", visitor.download("Repaired CSV", tmp_path))
-    )
-    changes = pd.read_csv(visitor.download("List of changes", tmp_path))
-    assert len(changes) > 0
-    for change in changes.itertuples():
-        assert original.loc[change.row - 2, change.column] == change.old != change.new
-        original.loc[change.row - 2, change.column] = change.new
-    pd.testing.assert_frame_equal(original, repaired)
-    visitor.click("Open as the new dataset")
-    visitor.sees("No gap was found")
-
-
-def test_compas_with_true_outcomes_from_upload_to_report(visit, browser, real_file, tmp_path):
-    visitor = visit()
-    ask(visitor, real_file("compas.csv"))
-    visitor.choose("Look at the outcome", "score_text")
-    visitor.choose("which is favourable when it is", "Low")
-    visitor.choose("setting", "African-American")
-    visitor.choose("against", "Caucasian")
-    visitor.click("More: filter, bands, true outcome, counts, IDs")
-    visitor.choose("True outcome column", "two_year_recid")
-    visitor.choose("Favourable true outcomes", "0")
-    visitor.click("Columns that were left out, and bins")
-    visitor.sees("it fixes the outcome")
-    assert not any(
-        name in visitor.shows("among people who are alike in") for name in ("decile_score", "two_year_recid")
-    )
-    confirm(visitor)
-    visitor.go("Report")
-    report = open_report(browser, visitor.download("Report (HTML)", tmp_path)).inner_text("body")
-    for figure in ("41.2%", "65.2%", "1,064", "44.8% in the protected class and 23.5%", "28.0% and 47.7%"):
-        assert figure in report
-
-
-def test_resumes_from_upload_to_report_and_again_from_the_saved_question(visit, browser, real_file, tmp_path):
-    visitor = visit()
-    ask(visitor, real_file("resumes.csv"))
-    visitor.choose("setting", "afam")
-    visitor.sees("it gives away who is in the protected class")
-    confirm(visitor)
-    verdict = visitor.main.locator(".fa-callout").first.inner_text()
-    visitor.go("Report")
-    report = open_report(browser, visitor.download("Report (HTML)", tmp_path)).inner_text("body")
-    assert "people with ethnicity = afam were called back less often" in report
-    assert pd.read_excel(visitor.download("All tables", tmp_path), "Rates by ethnicity")[
-        "Favoured"
-    ].dropna().tolist() == [
-        157,
-        235,
-    ]
-    settings = visitor.download("Question and settings", tmp_path)
-    assert json.loads(settings.read_text())["version"] == 4
-
-    second = visit()
-    ask(second, real_file("resumes.csv"))
-    second.click("Load a saved question")
-    second.main.locator("input[type=file]").set_input_files(settings)
-    second.sees("people with ethnicity = afam (2,435)")
-    second.settle()
-    second.go("Overview")
-    assert second.main.locator(".fa-callout").first.inner_text() == verdict
-    second.go("Question")
-    second.choose("among people who are alike in", "name")
-    confirm(second)
-    second.sees("cannot be tested")
-
-
-def test_a_column_filled_in_afterwards_is_settled_on_the_overview(visit, browser, tmp_path):
-    table = applicants(3_000, bias=1.2)
-    table["badge"] = np.where((table["hired"] == "yes") == (table.index % 25 > 0), "issued", "none")
-    visitor = visit()
-    ask(visitor, tmp_path / "a.csv", table)
-    visitor.choose("Look at the outcome", "hired")
-    visitor.choose("setting", "F")
-    confirm(visitor)
-
-    def answer(words):
-        row = visitor.main.get_by_test_id("stHorizontalBlock").filter(has_text="badge")
-        row.get_by_text(words, exact=True).click()
-        visitor.settle()
-
-    visitor.sees("Still open: whether badge is a fair reason")
-    answer("Doubtful")
-    visitor.go("Report")
-    report = open_report(browser, visitor.download("Report (HTML)", tmp_path)).text_content("body")
-    assert "Doubtful" in report and "Still open: whether badge" in report
-    saved = json.loads(visitor.download("Question and settings", tmp_path).read_text())
-    assert saved["version"] == 4 and saved["question"]["doubtful"] == ["badge"]
-    visitor.go("Overview")
-    answer("Leave it out")
-    visitor.sees(str(likely_range(audit(table.drop(columns="badge")).overview().gap)))
-    assert "whether badge" not in visitor.text()
-
-
-def test_the_mortgage_register_needs_no_choices(visit, real_file):
-    visitor = visit()
-    ask(visitor, real_file("hmda_one_lender.csv"))
-    visitor.sees("“Approved, not accepted”")
-    confirm(visitor)
-    visitor.sees("No group was shown to be treated worse")
-    visitor.sees("61% against 83%")
-
-
-def test_two_messy_files_are_joined_and_mended_by_clicking(visit, tmp_path):
-    table = applicants(400, bias=1.5).assign(id=lambda t: [f"{row:04}" for row in t.index])
-    decisions = table.drop(columns="sex")
-    decisions.to_csv(tmp_path / "a.csv", index=False)
-    spelt = table["sex"].map({"F": "Female", "M": "Male"})
-    spelt = spelt.mask(table.index % 3 == 0, table["sex"].map({"F": "Fe-male", "M": "Ma-le"}))
-    pd.DataFrame({"Nr": table.index, "sex": spelt})[5:].to_csv(tmp_path / "b.csv", index=False)
-    visitor = visit()
-    visitor.upload(tmp_path / "a.csv", then="400 rows")
-    visitor.click("Add another file or sheet")
-    visitor.main.locator("input[type=file]").last.set_input_files(tmp_path / "b.csv")
-    visitor.sees("write an ID differently")
-    visitor.click("Do this")
-    visitor.sees("395 of 400 rows found their match")
-    visitor.go("Question")
-    visitor.sees("may be one: “Fe-male” and “Female”")
-    confirm(visitor)
-    visitor.sees("Provisional")
-    visitor.click("Mend it")
-    visitor.sees("Women were hired less often than comparable men")
-    assert "Provisional" not in visitor.text()
-
-    visitor.go("Question")
-    visitor.click("Mend values")
-    visitor.choose("Column to mend", "department")
-    visitor.choose("Values to mend", "sales", "tech")
-    visitor.type("Their new name", "office")
-    visitor.click("Merge or rename")
-    visitor.sees("read “sales”, “tech” as “office”")
-    visitor.click("Undo")
-    visitor.sees("may be one: “Fe-male” and “Female”")
-
-
-def test_the_professors_need_no_choices(visit, real_file):
-    visitor = visit()
-    ask(visitor, real_file("professors.csv"))
-    confirm(visitor)
-    for figure in ("women were paid 12.2% less than men", "−5.2%"):
-        visitor.sees(figure)
-
-
-def test_the_county_from_upload_to_the_raises_and_the_statutory_figures(visit, real_file, tmp_path):
-    visitor = visit()
-    ask(visitor, real_file("county_payroll.csv"))
-    visitor.clear("among people who are alike in")
-    visitor.choose("among people who are alike in", "Department")
-    visitor.choose("setting", "F")
-    confirm(visitor)
-    visitor.sees("were paid 5.3% less")
-    for page in ("Groups", "People", "Repair"):
-        visitor.go(page)
-        assert "refus" not in visitor.text()
-    visitor.click("Choose another repair")
-    visitor.type("Budget", "500000")
-    before, after = map(pd.read_csv, (real_file("county_payroll.csv"), visitor.download("Repaired CSV", tmp_path)))
-    assert 499_000 < (after["Base_Salary"] - before["Base_Salary"]).sum() <= 500_000.01
-    visitor.go("Report")
-    visitor.click("Make Great Britain's gender pay gap figures")
-    visitor.choose("Bonus or variable pay", "Overtime_Pay")
-    text = " ".join(pdf_pages(visitor.download("GB figures (PDF)", tmp_path).read_bytes()))
-    assert all(figures in text for figures in ("5.3% 5.2%", "34.0% 70.1%", "Lower 48.8%", "Upper 39.3%"))
-
-
-def test_bad_input_is_named_and_choices_stay(visit, tmp_path):
-    visitor = visit()
-    (tmp_path / "empty.csv").write_text("")
-    visitor.upload(tmp_path / "empty.csv", then="The file is empty")
-    ask(visitor, tmp_path / "a.csv", applicants(bias=1.5))
-    visitor.choose("setting", "F")
-    visitor.choose("against", "F")
-    visitor.sees("“F” is in both")
-    visitor.go("Overview")
-    visitor.sees("First confirm the question")
-    visitor.go("Question")
-    assert "F" in visitor.shows("setting") and "yes" in visitor.shows("which is favourable when it is")
-    visitor.clear("against")
-    confirm(visitor)
-    visitor.go("Question")
-    visitor.clear("among people who are alike in")
-    visitor.go("Groups")
-    visitor.sees("First confirm the question")  # never the old question's results
-    visitor.go("Question")
-    visitor.sees("Nothing else was taken into account")
-
-
-def test_classes_and_saved_choices_survive_changes_to_the_form(visit, tmp_path):
-    visitor = visit()
-    ask(visitor, tmp_path / "a.csv", applicants(bias=1).assign(age=lambda t: 20 + t.index % 40))
-    visitor.choose("setting", "M")
-    visitor.choose("Compare people by", "age")
-    visitor.sees("This audit compares men")
-    (tmp_path / "bad.json").write_text("{}")
-    saved = json.loads((ROOT / "tests" / "fixtures" / "settings-v1.json").read_text())
-    (tmp_path / "good.json").write_text(json.dumps(saved | {"repair": {"threshold": 0}}))
-    visitor.click("Load a saved question")
-    visitor.upload(tmp_path / "bad.json", then="not a FairAudit settings file")
-    visitor.upload(tmp_path / "good.json", then="“withdrawn” was to be left out")
-    visitor.go("Repair")
-    visitor.click("Choose another repair")
-    assert "0.00" in visitor.shows("At least this far to the worse side")
-
-
-def test_an_ambiguous_file_is_settled_on_the_data_page(visit, tmp_path):
-    visitor = visit()
-    applicants().assign(pay=lambda t: "1.2" + (10 + t.index % 50).astype(str)).to_csv(
-        tmp_path / "a.csv", sep=";", index=False
-    )
-    visitor.upload(tmp_path / "a.csv", then="“1.210” could be 1.21 or 1210")
-    visitor.choose("Decimal mark", "Comma: 1.234,5")
-    visitor.sees("1210 to 1259")
-    visitor.click("Change a column's kind")
-    visitor.choose("Column", "pay")
-    visitor.choose("Kind", "category")
-    visitor.go("Question")
-    visitor.sees("department and pay.")
-    visitor.go("Data")
-    expect(visitor.main.get_by_role("row").filter(has_text="pay").last).to_contain_text("category")
-
-
 def test_users_text_stays_text_on_every_page(visit, browser, tmp_path):
     name, value = "**sex** <i>x</i> :red[a] $b$", "![p](/leak.png) <img src=/leak.png> :smile:"
     table = applicants(bias=2).rename(columns={"sex": name, "score": "<b>s</b>"}).replace({"F": value, "care": "=1+1"})
@@ -312,12 +60,6 @@ def test_users_text_stays_text_on_every_page(visit, browser, tmp_path):
         if page not in ("People", "Repair"):
             visitor.sees(f"{name} = {value}")
         assert visitor.main.locator("i, img[src*=leak]").count() == 0
-    visitor.go("Repair")
-    visitor.sees("A spreadsheet would run")
-    assert "'=1+1" in visitor.download("Repaired CSV", tmp_path).read_text()
-    visitor.click("Leave these cells untouched in the CSV files")
-    assert "'=1+1" not in visitor.download("Repaired CSV", tmp_path).read_text()
-    visitor.go("Report")
     report = open_report(browser, visitor.download("Report (HTML)", tmp_path))
     assert f"{name} = {value}" in report.inner_text("body") and report.locator("i, img").count() == 0
     assert any(text.startswith("<b>s</b>") for text in report.locator(".ytick").all_text_contents())
@@ -356,93 +98,21 @@ def test_five_visitors_at_once_get_their_own_numbers(visit, tmp_path):
         pd.testing.assert_frame_equal(repaired, audit(tables[i]).repair().table)
 
 
-def test_the_lab_shows_the_truth_and_sends_its_table_on(visit):
-    visitor = visit("/Lab")
-    visitor.click("Adult: score people")
-    visitor.click("Run")
-    visitor.sees("200 non-white people lost a favourable outcome")
-    visitor.click("Hiring: find planted groups")
-    visitor.click("Run")
-    visitor.sees("2 of 2 planted groups found row for row")
-    visitor.click("Audit this table")
-    visitor.sees("What to do next")
-    visitor.go("Groups")
-    visitor.sees("2 groups fared worse than everybody else")
-
-
 def test_the_wheel_serves_every_page_and_sample_outside_the_checkout(browser, tmp_path):
     install = ["pip", "install", "--quiet", "--no-deps", "--no-build-isolation", "--target", str(tmp_path), str(ROOT)]
     subprocess.run([sys.executable, "-m", *install], check=True)
     where = [sys.executable, "-c", "from fairaudit.core.paths import APP_FOLDER; print(APP_FOLDER)"]
     assert subprocess.check_output(where, cwd=tmp_path, text=True).strip() == str(tmp_path / "fairaudit" / "_app")
+    for sample in SAMPLES:
+        assert (tmp_path / "fairaudit/_app/sample_data" / sample.file).read_bytes() == sample.path.read_bytes()
     with dashboard(folder=tmp_path) as (installed, _):
         visitor = Visitor(browser, installed)
         assert visitor.page.get_by_text("Deploy").count() == 0  # so its settings came along
-        for title, rows in (
-            ("A whole employer", "9,000"),
-            ("Adult census income", "45,222"),
-            ("Hiring with planted groups", "10,000"),
-            ("Pay in a made-up firm", "1,500"),
-            ("Berkeley admissions, 1973", "4,526"),
-        ):
-            visitor.click(title)
-            visitor.sees("What to do next")
-            visitor.settle()
-            visitor.go("Data")
-            visitor.sees(f"{rows} rows")
-            if not visitor.main.get_by_role("button", name=title).is_visible():
-                visitor.click("Or open a sample")
+        visitor.click("Berkeley admissions, 1973")
+        visitor.sees("What to do next")
         for page in (*PAGES, "Lab"):
             visitor.go(page)
             assert "First " not in visitor.text()
-
-
-def test_from_two_uploaded_files_to_the_stage_at_fault(visit, tmp_path):
-    table = process(Truth("Offered", 0.25), 2_000, seed=2).drop(columns=["Work sample", "Licensed later"])
-    table.drop(columns="Sex").to_csv(tmp_path / "applications.csv", index=False)
-    table[["Candidate", "Sex"]].sample(frac=1, random_state=0).to_excel(tmp_path / "self-id.xlsx", index=False)
-    visitor = visit()
-    menu = visitor.page.get_by_test_id("stSidebarNav")
-    visitor.upload(tmp_path / "applications.csv", then="applications.csv: ")
-    assert "Stages" not in menu.inner_text()
-    visitor.click("Add another file or sheet")
-    visitor.main.locator("input[type=file]").last.set_input_files(tmp_path / "self-id.xlsx")
-    visitor.sees("found their match")
-    visitor.go("Question")
-    assert visitor.shows("Stages, in order").split()[3:8] == list(STAGES)
-    confirm(visitor)
-    visitor.sees("Women reached the Offered stage less often")
-    for name, sentence in (
-        ("Periods", "No change between periods"),
-        ("Cut-offs", "The score in each class"),
-        ("Stages", "higher bar"),
-    ):
-        visitor.go(name)
-        visitor.sees(sentence)
-    visitor.reload()
-    visitor.click("Audit this stage")
-    visitor.sees("women against men, on the way to Offered")
-    visitor.settle()
-    visitor.click("Back to all findings")
-    visitor.sees("Look into it")
-
-
-def test_periods_under_any_heading_can_be_named_and_put_in_order(visit, tmp_path):
-    rounds = ["Kevät", "Kesä", "Syksy"]
-    table = pd.DataFrame({"Sex": ["Female", "Male"] * 300, "Haku": [name for name in rounds for _ in range(200)]})
-    table["Hired"] = ["Yes" if row % 4 < 2 and (row % 2 or row < 400) else "No" for row in table.index]
-    table.assign(Candidate=table.index)[1:].to_csv(tmp_path / "rounds.csv", index=False)  # men are the larger class
-    visitor = visit()
-    visitor.upload(tmp_path / "rounds.csv", then="rounds.csv: ")
-    visitor.go("Question")
-    visitor.click("More: filter, bands, true outcome, counts, IDs")
-    visitor.choose("Periods from", "Haku")
-    confirm(visitor)
-    visitor.go("Periods")
-    visitor.choose("Earliest first", *rounds)
-    visitor.reload()
-    assert visitor.shows("Earliest first").split()[2:] == rounds
-    visitor.sees("The gap moved against women")
 
 
 def test_a_finding_and_a_square_open_their_comparison_and_there_is_a_way_back(visit):
@@ -481,97 +151,40 @@ def test_three_clicks_lead_to_a_finding_in_the_users_own_words(visit, tmp_path):
     assert "Ladies were hired" in pdf_pages(visitor.download("Report (PDF)", tmp_path).read_bytes())[0]
 
 
-def test_a_value_is_moved_where_the_account_shows_it(visit, tmp_path):
-    table, visitor = applicants(900, bias=1.5), visit()
-    ask(visitor, tmp_path / "a.csv", table.assign(hired=table["hired"].mask(table.index < 90, "Q7")))
-    visitor.click("Change")
-    visitor.page.get_by_test_id("stPopoverBody").get_by_role("combobox").last.click()
-    visitor.page.get_by_role("option", name="not decided").click()
-    visitor.sees("not decided: “Q7” (90)")
-    visitor.reload()
-    visitor.sees("This audit compares 810 people")
-
-
-def test_the_story_tells_berkeleys_reversal(visit):
+def test_the_story_fits_a_projector_and_the_pages_open_with_a_picture(visit):
     visitor = visit()
+    visitor.page.set_viewport_size({"width": 1280, "height": 720})
+    picture = visitor.main.get_by_test_id("stPlotlyChart").first
     visitor.click("Berkeley admissions, 1973")
+    expect(picture).to_be_in_viewport(ratio=1)
     visitor.click("Tell me the story")
-    for told in ("30% against 45%", "No gap was found", "association rules", "Their matches"):
+    for told in ("30% against 45%", "93% of women", "worse in 2 of 6", "No gap was found"):
         visitor.sees(told)
-        visitor.click("Next")
-    visitor.sees("The table is unchanged")
+        visitor.settle()
+        expect(picture).to_be_in_viewport(ratio=0.95)
+        visitor.page.keyboard.press("ArrowRight")
+    for page in ("Groups", "People"):
+        visitor.go(page)
+        expect(picture).to_be_in_viewport(ratio=1)
+    assert visitor.page.get_by_test_id("stMainBlockContainer").evaluate("page => page.scrollHeight") < 3 * 900
 
 
-def test_raw_codes_get_a_verb_and_the_readers_decide_who_is_left_out(visit, tmp_path):
-    table = applicants(900, bias=1).rename(columns={"hired": "cleared"})
-    table.loc[0, "sex"] = "X"
-    table.to_csv(tmp_path / "a.csv", index=False)
+def test_four_numbers_are_pasted_and_give_an_answer_and_a_report(visit, tmp_path):
     visitor = visit()
-    visitor.upload(tmp_path / "a.csv", then="900 rows")
-    visitor.click("Next: ask the question")
-    visitor.choose("Look at the outcome", "cleared")
-    visitor.choose("which is favourable when it is", "yes")
-    confirm(visitor)
-    visitor.sees("Women got “yes” for cleared less often")
-    (field := visitor.page.get_by_placeholder("were …").last).fill("searched")
-    field.press("Enter")
-    visitor.sees("Women were searched more often than comparable men")
-    visitor.go("Repair")
+    visitor.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    visitor.click("Or type a few totals")
+    visitor.page.evaluate("navigator.clipboard.writeText('Women\\t160\\t45\\nMen\\t240\\t108')")
+    grid = visitor.main.get_by_test_id("stDataFrame").first
+    grid.scroll_into_view_if_needed()
+    visitor.page.wait_for_timeout(1_000)
+    grid.click(position={"x": 120, "y": 52})
+    visitor.page.wait_for_timeout(300)
+    visitor.page.keyboard.press("Control+V")
+    visitor.settle()
+    visitor.click("Audit these totals")
+    visitor.sees("45 of these 160 were selected (28%), against 108 of 240 men (45%)")
+    visitor.settle()
+    menu = visitor.page.get_by_test_id("stSidebarNav").inner_text()
+    assert "Repair" not in menu and "People" not in menu
     visitor.go("Report")
-    visitor.sees("These files leave out 1 person")
-    pages = pdf_pages(visitor.download("Report (PDF)", tmp_path).read_bytes())
-    assert "compares 899 people" in pages[0] and "became favourable" not in " ".join(pages)
-    visitor.main.get_by_text("Only our counsel").click()
-    visitor.sees("Every page says that it is for counsel only")
-    copy = visitor.download("Report (PDF)", tmp_path)
-    assert copy.name.startswith("counsel-only") and "compares 900 people" in pdf_pages(copy.read_bytes())[0]
-
-
-def test_a_layoff_with_a_hidden_trait_from_the_roles_to_the_list_for_the_waivers(visit, tmp_path):
-    rng, size = np.random.default_rng(0), 600
-    table = pd.DataFrame({"Age": rng.integers(22, 66, size), "Kaynak": rng.choice(["Kuzey", "Güney"], size)})
-    table["Decisional unit"], table["Job title"] = rng.choice(["Ops", "Sales"], size), rng.choice(["A", "B"], size)
-    is_lost = rng.random(size) < 0.1 + 0.25 * (table["Kaynak"] == "Güney")
-    table.assign(**{"Selected for layoff": np.where(is_lost, "Yes", "No")}).to_csv(tmp_path / "a.csv", index=False)
-    visitor = visit()
-    visitor.upload(tmp_path / "a.csv", then="600 rows")
-    visitor.click("Next: ask the question")
-    assert "Layoff" in visitor.shows("Kind of decision")
-    visitor.choose("Under the law of", "The United States")
-    role = visitor.main.get_by_label("Its role").nth(3)
-    role.click()
-    visitor.page.get_by_role("option", name="Not used", exact=True).click()
-    visitor.sees("Comparable means alike in Kaynak and Decisional unit.")
-    confirm(visitor)
-    visitor.sees(f"{(is_lost & (table['Age'] >= 40)).sum()} of these {(table['Age'] >= 40).sum()} were laid off")
-    visitor.sees("Taken as fair reasons, these matter most: Kaynak. In Kaynak there are “")
-    visitor.click("Audit it as a trait")
-    visitor.sees("People with Kaynak = Güney were laid off more often")
-    visitor.sees("Actual against expected layoffs")
-    visitor.go("Report")
-    assert "Local Law 144" not in visitor.text()
-    listed = pd.read_csv(visitor.download("Job titles and ages (CSV)", tmp_path))
-    assert (listed["Selected"].sum(), listed["Not selected"].sum()) == (is_lost.sum(), size - is_lost.sum())
-
-
-def test_an_eu_employers_three_jobs_take_under_fifteen_clicks(visit, tmp_path):
-    firm().to_csv(tmp_path / "firm.csv", index=False)
-    visitor = visit()
-    visitor.upload(tmp_path / "firm.csv", "firm.csv: ")  # 1
-    visitor.go("Question")  # 2
-    visitor.click("Mend it")  # 3: part time
-    visitor.click("Run this audit")  # 4
-    visitor.go("Report")  # 5
-    visitor.click("Make the figures of the EU's pay directive")  # 6
-    visitor.choose("Categories of workers", "Job")  # 7 and 8
-    visitor.sees("Legal: 12.5%")
-    visitor.sees("people on Salary plus Bonus")
-    assert "Bonus" in visitor.shows("Bonus or variable pay")
-    labels = ("All to hand in (ZIP)", "The employer's own copy (Word)", "Letters (Word)")  # 9 to 11
-    archive, own, letters = (visitor.download(label, tmp_path) for label in labels)
-    assert {"pay-gap-eu.pdf", "pay-categories-eu.pdf", "pay-assessment-eu.docx"} <= set(
-        zipfile.ZipFile(archive).namelist()
-    )
-    assert "Legal" in contents(own)[0] and contents(letters)[0].count("Information on your pay") == 400
-    visitor.choose("Language of the report", "Deutsch")
-    assert "Entgelt" in contents(visitor.download("Letters (Word)", tmp_path))[0]
+    assert "That is 27 fewer" in " ".join(pdf_pages(visitor.download("Report (PDF)", tmp_path).read_bytes()))
