@@ -12,7 +12,7 @@ from fairaudit.core.errors import InputError
 
 @contextmanager
 def _stoppable() -> Iterator[None]:
-    """A request to end, or a closed terminal, is taken as Ctrl-C is, so that nothing half written stays behind."""
+    """Treat a termination signal or a closed terminal like Ctrl-C, so that no half-written file stays behind."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return

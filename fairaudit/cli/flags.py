@@ -1,4 +1,4 @@
-"""The command's flags, and the request that they and a settings file add up to."""
+"""The command-line flags, and how they combine with a settings file into the options of an audit."""
 
 import argparse
 import shlex
@@ -47,7 +47,7 @@ _TITLES: dict[type[Options], str] = {
 
 
 class _Once(argparse.Action):
-    """A flag that takes one value. A second one would silently replace the first."""
+    """An argparse action that refuses a second value for a flag, which would otherwise silently replace the first."""
 
     def __call__(
         self, parser: argparse.ArgumentParser, given: argparse.Namespace, value: Any, flag: Any = None
@@ -87,7 +87,7 @@ def _add_flags(add: Callable[..., object], name: str, declared: Option) -> None:
 
 
 def build_parser(with_command: bool = True) -> argparse.ArgumentParser:
-    """Without the command, a word is a file to open."""
+    """Return the argument parser. Without `with_command` it has no `run`, and takes a bare word as a file to open."""
     parser = argparse.ArgumentParser(
         prog="fairaudit",
         usage="fairaudit [FILE] [--port PORT] [--no-browser] | fairaudit run FILE [options]",
@@ -149,7 +149,7 @@ def _sequenced(texts: Sequence[str]) -> dict[str, list[str]]:
 
 
 def saved_request(path: Path) -> Request:
-    """That of a settings file."""
+    """Return the request that is stored in a settings file."""
     try:
         return Request.from_json(path.read_bytes())
     except OSError as error:
@@ -159,7 +159,7 @@ def saved_request(path: Path) -> Request:
 
 
 def as_flags(options: Mapping[str, Any]) -> str:
-    """To be typed in a shell."""
+    """Return the options as command-line flags, quoted so that they can be typed in a shell."""
 
     def texts(value: Any) -> list[str]:
         if isinstance(value, Mapping):
@@ -179,9 +179,10 @@ def as_flags(options: Mapping[str, Any]) -> str:
 
 
 def read_options(given: Mapping[str, Any], audited: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """The settings file or else what a saved audit `audited`, overridden by the flags.
+    """Return the options of the settings file, or else of the saved audit (`audited`), overridden by the flags.
 
-    A flag also replaces its saved rivals, and a saved repair holds only for its own method.
+    A flag also removes the saved options that conflict with it, and saved repair options hold only for their own
+    method.
     """
     flags = {name: value for name, value in given.items() if name in DECLARED}
     options = saved_request(given["settings"]).values() if "settings" in given else dict(audited or {})

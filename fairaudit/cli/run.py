@@ -1,4 +1,4 @@
-"""`fairaudit run`: audit a file, write the results to a folder, and sum them up."""
+"""`fairaudit run`: audit a file, write the results to a folder, and print a summary."""
 
 import sys
 from collections.abc import Iterator
@@ -41,7 +41,7 @@ def _progress() -> Iterator[None]:
 
 
 def _opened(given: dict[str, Any], remarks: list[str]) -> SavedAudit:
-    """A table is taken as an audit in which nothing has been chosen yet."""
+    """Return the audit in the file that the command names. A plain table becomes an audit with no options chosen."""
     main = Upload.of(given["file"])
     audits = read_audits(main) if is_audit_file(main) else [SavedAudit(main.name, Files(main), {}, True, Notes())]
     *others, audit = audits
@@ -59,7 +59,10 @@ def _opened(given: dict[str, Any], remarks: list[str]) -> SavedAudit:
 
 
 def _read(audit: SavedAudit, options: dict[str, Any], given: dict[str, Any]) -> Dataset:
-    """A settings file may be from another table, so it sets no decisions aside unless a flag agrees."""
+    """Return the audit's table, read under the given options.
+
+    A settings file may come from another table, so it may skip rows of decisions only if a flag confirms that.
+    """
     if not isinstance(audit.origin, Files):
         return audit.origin
     dataset = audit.origin.read(Reading.of(options), Combining.of(options))
@@ -78,7 +81,7 @@ def _read(audit: SavedAudit, options: dict[str, Any], given: dict[str, Any]) -> 
 def _for_this_table(
     options: dict[str, Any], dataset: Dataset, given: dict[str, Any], remarks: list[str]
 ) -> dict[str, Any]:
-    """The options, without the date and the source that were saved with other data."""
+    """Return the options without any audit date or data source that was saved for a different table."""
     if "settings" in given:
         saved = saved_request(given["settings"]).not_for(dataset.digest)
     else:
@@ -90,7 +93,10 @@ def _for_this_table(
 
 
 def analysis_for(given: dict[str, Any], remarks: list[str]) -> tuple[Analysis, SavedAudit]:
-    """Return the analysis that the arguments ask for, and the audit that they opened. Add to `remarks` what to tell."""
+    """Return the analysis that the arguments ask for, and the opened audit.
+
+    Append messages for the user to `remarks`.
+    """
     audit = _opened(given, remarks)
     options = read_options(given, audit.options)
     if "stack" in given and audit.options and "period" not in given:  # next quarter's file, on a saved audit

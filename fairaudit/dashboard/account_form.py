@@ -1,4 +1,4 @@
-"""The screen that says how the table was understood. Each line can be changed where it stands."""
+"""The form that shows how each value of the table was interpreted, and lets the user change that in place."""
 
 from functools import partial
 from itertools import groupby
@@ -41,7 +41,7 @@ def _factor(workspace: Workspace, value: str, typed: str) -> None:
 
 
 def factors_form(workspace: Workspace) -> None:
-    """A field beside each unit that the amounts are in."""
+    """Draw a field for the conversion factor of each currency or pay basis that the amounts are in."""
     draft = workspace.draft
     if not (columns := [draft.columns[draft[name]] for name in ("amounts_in", "pay_basis") if draft[name]]):
         return
@@ -62,7 +62,7 @@ def factors_form(workspace: Workspace) -> None:
 
 
 def account_form(workspace: Workspace, study: Study) -> None:
-    """A line for each column."""
+    """Draw a line for each column that says how its values were interpreted, with a control to change that."""
     items = workspace.memo.get(account, study, lambda: account(study))
     for name, of_column in groupby(items, lambda item: item.column):
         some = list(of_column)

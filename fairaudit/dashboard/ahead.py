@@ -1,4 +1,4 @@
-"""Work that is done while the visitor reads: the next page's results, and the compiling of a new installation."""
+"""Background work while the visitor reads: computing the next page's results, and compiling the numba kernels."""
 
 import logging
 import threading
@@ -15,11 +15,14 @@ from fairaudit.spec.question import Question
 
 
 class _MovedOn(Exception):
-    """The visitor has asked another question."""
+    """Raised to abandon background work, because the visitor has asked another question."""
 
 
 def prepare_ahead(workspace: Workspace, analysis: Analysis, step: Callable[[Analysis], object]) -> None:
-    """A fault is left for the page that needs the result to meet again, and to show."""
+    """Start one step of the analysis in a background thread.
+
+    Errors are left for the page that needs the result to show.
+    """
     memo, asked = workspace.memo, workspace.case.confirmed
 
     def check(_label: str, _fraction: float) -> None:
@@ -48,5 +51,5 @@ def _small_audit() -> None:
 
 @st.cache_resource(show_spinner=False)
 def warm_up() -> None:
-    """Once per server, while its first visitor chooses a file."""
+    """Run a tiny audit in the background once per server, so that the kernels compile while a file is being chosen."""
     threading.Thread(target=_small_audit, name="warm-up", daemon=True).start()

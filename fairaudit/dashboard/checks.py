@@ -1,4 +1,4 @@
-"""Doubts about the data, and errors that have a remedy, each settled with one click."""
+"""Forms that settle a doubt about the data, or apply the remedy for an input error, with one click."""
 
 from collections.abc import Sequence
 
@@ -23,7 +23,7 @@ _BUTTONS = {Code.AS_IT_STANDS: "It is right as it is", Code.MENDED: "Mend it"}
 
 
 def remedies(workspace: Workspace, error: InputError) -> None:
-    """A button for each set of options that would let the audit go on."""
+    """Draw a button for each set of options that would resolve an input error and let the audit go on."""
     for place, options in enumerate(error.remedies):
         if beside(Text(proposal(options, {})), "Do this", key=f"remedy {place}"):
             workspace.apply(options)
@@ -31,7 +31,10 @@ def remedies(workspace: Workspace, error: InputError) -> None:
 
 
 def doubts_form(workspace: Workspace, study: Study, doubts: Sequence[Concern], audit: bool = False) -> None:
-    """Each with its answers and their figures. With `audit`, the page that is open goes on with the one chosen."""
+    """Draw each doubt about the data, with a button for each answer and the gap that the answer would give.
+
+    With `audit`, a click also confirms the changed question, so that the open page goes on with it.
+    """
     for place, doubt in enumerate(doubts):
         title = separated(", ", [subject_of(doubt), *([row_count(doubt.rows)] if doubt.rows else [])])
         show(Callout(Tone.CAUTION, title, [reasons(doubt)]))
@@ -43,7 +46,7 @@ def doubts_form(workspace: Workspace, study: Study, doubts: Sequence[Concern], a
 
 
 def settled_form(workspace: Workspace) -> None:
-    """Show each likelier reading that was taken unasked, with a button that undoes it."""
+    """Show each likelier reading of the data that was applied without asking, with a button that undoes it."""
     for place, doubt in enumerate(workspace.draft.likelier_reading().settled):
         assert doubt.likelier is not None
         if beside(Text(worded(doubt.likelier.what)), "Keep it as written", key=f"settled {place} {doubt.column}"):
@@ -52,6 +55,6 @@ def settled_form(workspace: Workspace) -> None:
 
 
 def open_doubts(workspace: Workspace) -> tuple[Concern, ...]:
-    """Of the question as the draft has it, before it is confirmed."""
+    """Return the unanswered doubts about the data for the draft question, before it is confirmed."""
     asked = workspace.draft.study(), workspace.draft.names_classes, workspace.draft["seed"]
     return workspace.memo.get(check, asked, lambda: check(*asked)).asked

@@ -1,4 +1,4 @@
-"""The screen on which the user answers for each context variable."""
+"""The form on which the user says whether each context variable is a fair reason for the decision."""
 
 from functools import partial
 
@@ -43,7 +43,7 @@ def _store(workspace: Workspace, column: str, chosen: str) -> None:
 def answer_row(
     workspace: Workspace, name: str, told: Words, answer: Answer, is_concern: bool = True, may_leave_out: bool = True
 ) -> None:
-    """What is known of one variable, beside the user's answer."""
+    """Draw what is known of one context variable, beside radio buttons for whether it is a fair reason."""
     tone = Tone.CAUTION if answer == Answer.DOUBTFUL or (is_concern and answer == Answer.NONE) else Tone.NOTE
     choices = [*_CHOICES.values(), _LEAVE_OUT] if may_leave_out else list(_CHOICES.values())
     with row_with(Callout(tone, Header(name), [told]), (3, 2)):
@@ -52,7 +52,7 @@ def answer_row(
 
 
 def trait_buttons(workspace: Workspace, analysis: Analysis) -> None:
-    """Draw a button for each fair reason that page 1 names, which audits it as a trait."""
+    """Draw a button for each context variable named on page 1, which audits that variable as a protected trait."""
     for place, name in enumerate(unseen_reasons(analysis)):
         told = Text(say("Is “{column}” a trait, and no fair reason?", column=Header(name)), small=True)
         if could_be_a_trait(analysis.columns[name]) and beside(told, "Audit it as a trait", key=f"as a trait {place}"):
@@ -64,9 +64,9 @@ def trait_buttons(workspace: Workspace, analysis: Analysis) -> None:
 
 
 def context_form(workspace: Workspace, analysis: Analysis, is_of_one: bool) -> None:
-    """The variables with a concern stand open, and keep their place once they are answered for.
+    """Ask whether each context variable is a fair reason. Those with a concern stay in view, even once answered.
 
-    Where the page `is_of_one` comparison, it also shows what each variable does to that gap.
+    On a page about a single comparison, also show how each variable moves that comparison's gap.
     """
     question, concerns = analysis.request.question, analysis.comparisons.context_concerns()
     if concerns:

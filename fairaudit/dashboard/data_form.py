@@ -72,7 +72,7 @@ def _refusal(workspace: Workspace, name: str, why: Words, upload: Upload | None)
 
 
 def way_back(workspace: Workspace) -> None:
-    """Offer the audit that was open before this one."""
+    """Draw a button that returns to the audit that was open before the current one."""
     if (previous := workspace.book.previous) is None:
         return
     if beside(
@@ -92,7 +92,7 @@ def _offer_comparison(workspace: Workspace) -> None:
 
 
 def choose_table(workspace: Workspace) -> None:
-    """The uploader, what became of the last upload, and the samples."""
+    """Draw the file uploader, any message about the last upload, and the sample tables."""
     label = "Upload a table of decisions or of totals, or a saved audit"
     if KEY in st.query_params:  # what it names stays in the view, in case this run is cut off
         workspace.view["named"] = claim(st.query_params.pop(KEY))
@@ -122,7 +122,7 @@ def choose_table(workspace: Workspace) -> None:
 
 
 def reading_controls(workspace: Workspace, expanded: bool) -> None:
-    """Each control is empty while its option is worked out from the file."""
+    """Draw the controls for how the file is read. A control stays empty while its option is detected from the file."""
     if workspace.columns is not None:
         workspace.view["sheets"] = workspace.columns.dataset.source.sheets  # still on offer after a choice that fails
     elif workspace.problem and (sheets := [one["sheet"] for one in workspace.problem.remedies if "sheet" in one]):
@@ -150,6 +150,7 @@ def reading_controls(workspace: Workspace, expanded: bool) -> None:
 
 
 def describe_columns(columns: Columns) -> Table:
+    """Return a table of each column's kind, missing cells, number of distinct values and typical values."""
     rows: list[Row] = []
     for done, name in enumerate(columns.names):
         work.report("Looking over the columns", done / len(columns.names))
@@ -170,6 +171,7 @@ def describe_columns(columns: Columns) -> Table:
 
 
 def kind_controls(workspace: Workspace, columns: Columns) -> None:
+    """Draw the controls that override whether a column is read as numbers, dates, categories or exact text."""
     with st.expander("Change a column's kind"):
         show(
             Text(

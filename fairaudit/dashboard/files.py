@@ -1,4 +1,7 @@
-"""The files that the pages offer. They are made here, as a function of a page's script would keep its results alive."""
+"""The contents of the pages' downloads.
+
+They are made here, as a function in a page's script would keep results alive.
+"""
 
 import datetime
 from pathlib import PurePath
@@ -26,7 +29,7 @@ STATUTORY = {"local_law_144": False, "pay_report": ()}  # the options that ask f
 
 
 def stem(name: str) -> str:
-    """A file's whole name, without the endings that say its type."""
+    """Return a file's name without the extensions that give its type, such as “.csv.gz”."""
     path = PurePath(name)
     while path.suffix[1:].lower() in EXTENSIONS:
         path = path.with_suffix("")
@@ -34,24 +37,24 @@ def stem(name: str) -> str:
 
 
 def name_for(label: str) -> str:
-    """A file's name, from a group's or a list's."""
+    """Return a safe name for a CSV file, made from the label of a group or a list."""
     return f"{'-'.join(name_words(label))[:100] or 'rows'}.csv"
 
 
 def output(workspace: Workspace) -> Output:
-    """The choices about what is handed in."""
+    """Return the options that the user has chosen for the report and the other output files."""
     return Output.of(workspace.draft.chosen_among(Output))
 
 
 def hand_in(workspace: Workspace) -> HandIn:
-    """Made again whenever a choice or a note has changed."""
+    """Return the documents to hand in. They are cached, and made again whenever an option or a note changes."""
     analysis, notes = workspace.current(), workspace.case.notes.written()
     key = (analysis, notes.written(), datetime.date.today())
     return workspace.memo.get(hand_in, key, lambda: HandIn.of(_with_usable_statutory(analysis), notes))
 
 
 def _with_usable_statutory(analysis: Analysis) -> Analysis:
-    """A statutory table that cannot be made yet is left out. Its own form says why."""
+    """Return the analysis without the statutory tables that cannot be made yet. Their own forms say why."""
     unusable = {}
     for name, nothing in STATUTORY.items():
         try:
@@ -62,74 +65,81 @@ def _with_usable_statutory(analysis: Analysis) -> Analysis:
 
 
 def check_statutory(analysis: Analysis, name: str) -> None:
-    """Raise what stands in the way of the documents that one option asks for."""
+    """Raise an `InputError` if the statutory documents that the option `name` asks for cannot be made."""
     alone = {other: nothing for other, nothing in STATUTORY.items() if other != name}
     analysis.memo.get((check_statutory, name), (), lambda: list(statutory_documents(analysis.with_options(**alone))))
 
 
 def handed_in(name: str, workspace: Workspace) -> bytes:
-    """One of its files, or the archive of them all."""
+    """Return the content of one file to hand in, or of the zip archive of them all."""
     return hand_in(workspace).archive() if name == ARCHIVE else hand_in(workspace).content(name)
 
 
 def employers_own(workspace: Workspace) -> bytes:
-    """The assessment, with every category from 5%."""
+    """Return the employer's copy of the joint pay assessment, with every category whose gap is 5% or more."""
     return employers_assessment(workspace.current())
 
 
 def letters(workspace: Workspace) -> bytes:
-    """Those of the workers that were chosen, or of all."""
+    """Return a Word file of the pay letters for the chosen workers, or for all workers if none is chosen."""
     return word_bytes(pay_letters(workspace.current(), workspace.case.notes.written()), workspace.draft["paper"])
 
 
 def audit(workspace: Workspace) -> bytes:
-    """The open audit, saved."""
+    """Return the open audit as the content of a saved-audit file."""
     return audits_bytes(workspace.saved([workspace.case]))
 
 
 def all_audits(workspace: Workspace) -> bytes:
-    """All the visitor's audits, saved."""
+    """Return all the visitor's audits as the content of one saved-audit file."""
     return audits_bytes(workspace.saved(workspace.book.cases))
 
 
 def cases(workspace: Workspace) -> bytes:
+    """Return the workbook that lists the people to review, with the auditor's notes on them."""
     return case_lists(workspace.current(), workspace.case.notes)
 
 
 def prepared(workspace: Workspace) -> bytes:
+    """Return the audited columns as JSON for `reproduce.py`, or nothing if that script can read the source file."""
     return prepared_table(workspace.current().study) or b""
 
 
 def reproduction(workspace: Workspace) -> bytes:
+    """Return the script that reproduces the raw rates and the conventional regression without FairAudit."""
     return script(workspace.current(), workspace.case.name)
 
 
 def personal(workspace: Workspace) -> bytes:
-    """Every table, with nothing withheld."""
+    """Return the workbook that holds every table with nothing withheld, personal data included."""
     return personal_workbook(_with_usable_statutory(workspace.current()))
 
 
 def settings(workspace: Workspace) -> bytes:
+    """Return the audit's question and settings as the content of a JSON settings file."""
     analysis = workspace.current()
     return analysis.request.to_json(analysis.columns.dataset.digest).encode()
 
 
 def listing(workspace: Workspace, frame: pd.DataFrame, neutralise: bool = True) -> bytes:
+    """Return a data frame as the content of a CSV file. With `neutralise`, no cell can run as a spreadsheet formula."""
     return list_bytes(frame, workspace.draft.columns.dataset.source, neutralise=neutralise)
 
 
 def job_titles_and_ages(workspace: Workspace) -> bytes:
-    """The list under the Older Workers Benefit Protection Act."""
+    """Return the CSV list of job titles and ages that the Older Workers Benefit Protection Act requires."""
     return listing(workspace, owbpa_list(workspace.audit().audited.population, workspace.draft["job_title"]))
 
 
 def cutoffs(workspace: Workspace) -> bytes:
+    """Return the CSV table of what each cut-off of the score would do."""
     found = workspace.current().cutoffs()
     assert found is not None
     return listing(workspace, found.table)
 
 
 def scores(workspace: Workspace) -> bytes:
+    """Return the CSV list of every protected person's scores."""
     analysis = workspace.current()
     return listing(workspace, scores_frame(analysis.study, analysis.people()))
 
@@ -143,18 +153,19 @@ def repaired_excel(workspace: Workspace) -> bytes:
 
 
 def changes(neutralise: bool, workspace: Workspace) -> bytes:
+    """Return the CSV list of the changes that the repair makes."""
     return listing(workspace, changes_frame(workspace.current().audited, workspace.current().repair()), neutralise)
 
 
 def back_pay(workspace: Workspace) -> bytes:
-    """What each person's past months come to."""
+    """Return the CSV list of the back pay that is due to each person."""
     costing = workspace.current().repair().costing
     assert costing is not None
     return listing(workspace, costing.back_pay.by_row)
 
 
 def rows(positions: Ints, workspace: Workspace) -> bytes:
-    """Rows of the table as they were written, after their numbers."""
+    """Return some rows of the table as CSV, with their cells as written and their row numbers in front."""
     study = workspace.current().audited
     cells = taken_rows(study.columns.table, positions).reset_index(drop=True)
     cells.insert(0, "row", study.columns.dataset.row_numbers[positions], allow_duplicates=True)

@@ -62,7 +62,7 @@ def _keys(workspace: Workspace) -> None:
 
 
 def files_form(workspace: Workspace, files: Files) -> None:
-    """Add, remove and combine further files and sheets."""
+    """Draw the controls that add, remove, stack and join further files and sheets."""
     sheets, refusal = workspace.view.get("sheets", ()), workspace.view.pop("refused file", None)
     in_use = bool(files.stacked or files.joined or workspace.draft.combining or refusal)
     with st.expander("Add another file or sheet", expanded=in_use):

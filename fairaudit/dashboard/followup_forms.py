@@ -29,7 +29,7 @@ _MOST_SHOWN = 1_000  # rows
 
 
 def stage_buttons(workspace: Workspace, funnel: Funnel, only_at_fault: bool) -> None:
-    """A button for each passage, that opens it as an audit."""
+    """Draw a button for each passage between two stages, which opens that passage as an audit of its own."""
     for passage in funnel.at_fault if only_at_fault else funnel:
         what = say("its groups, people and repair") if passage.question else say("nothing to audit")
         look: dict[str, Any] = {"key": f"stage {only_at_fault} {passage.name}", "disabled": passage.question is None}
@@ -45,7 +45,7 @@ def stage_buttons(workspace: Workspace, funnel: Funnel, only_at_fault: bool) -> 
 
 
 def stage_concerns(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> None:
-    """Those on which a stage's verdict rests, and those that were answered for."""
+    """Ask about the context variables on which a stage's verdict rests, and show those already answered."""
     question = analysis.request.question
     answered = {*question.accepted, *question.doubtful}
     concerns = {
@@ -62,6 +62,7 @@ def stage_concerns(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> 
 
 
 def odd_records(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> None:
+    """Show the rows whose stages are recorded inconsistently, with a download for each kind of oddity."""
     if funnel.oddities:
         with st.expander("See the odd records"):
             for place, oddity in enumerate(funnel.oddities):
@@ -72,6 +73,7 @@ def odd_records(workspace: Workspace, analysis: Analysis, funnel: Funnel) -> Non
 
 
 def period_controls(workspace: Workspace, analysis: Analysis) -> None:
+    """Draw the controls for the column of periods, and for the periods' length or order."""
     left, right, _ = st.columns(3)
     with left:
         place = option(workspace, "period").as_shown(workspace.current().followups().period)
@@ -93,6 +95,7 @@ def _set_score(draft: Draft, scores: tuple[str, ...], place: int, name: str | No
 
 
 def score_controls(workspace: Workspace, analysis: Analysis) -> None:
+    """Draw the controls for up to two score columns, which way each is better, and the current cut-off."""
     draft, columns = workspace.draft, analysis.columns
     if not workspace.current().followups().score_columns and not draft.choice("score_columns"):
         draft.choose("score_columns", possible_scores(analysis.study)[:1])  # to come here is to ask for one

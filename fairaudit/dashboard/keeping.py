@@ -23,7 +23,7 @@ def how_long() -> Words:
 
 
 def expired_callout() -> Callout:
-    """Return the box for a visitor whose audit has been let go."""
+    """Return the callout that tells a visitor that their audit has expired from memory."""
     why = say(
         "An audit is kept for {time} after you leave it, unless FairAudit is stopped or runs out of room. "
         "If you saved it, upload the saved file on the Data page.",
@@ -50,7 +50,7 @@ def _save(
 
 
 def keeping_controls(workspace: Workspace) -> None:
-    """Choose among the visitor's audits, save them, or forget them."""
+    """Draw the sidebar controls that switch between the visitor's audits, save them or delete them."""
     case, cases = workspace.case, workspace.book.cases
     if case.origin is None:
         return

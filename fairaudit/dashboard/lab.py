@@ -1,4 +1,4 @@
-"""The Lab's two demonstrations."""
+"""The Lab page's three demonstrations, on tables with planted discrimination."""
 
 from dataclasses import replace
 
@@ -41,6 +41,7 @@ def _send_on(workspace: Workspace, name: str, table: pd.DataFrame, question: Que
 
 
 def hiring_lab(workspace: Workspace) -> None:
+    """Draw the demonstration that plants disadvantaged groups in a made-up hiring table, and searches for them."""
     show(
         Text(
             say(
@@ -70,6 +71,7 @@ def hiring_lab(workspace: Workspace) -> None:
 
 
 def adult_lab(workspace: Workspace) -> None:
+    """Draw the demonstration that alters the Adult census table, and compares people's scores before and after."""
     show(
         Text(say("The Adult census table, non-white against white, changed as in the experiment of Pappadà and Pauli."))
     )
@@ -96,6 +98,7 @@ def adult_lab(workspace: Workspace) -> None:
 
 
 def process_lab(workspace: Workspace) -> None:
+    """Draw the demonstration that plants a barrier at one stage of a made-up hiring process, and looks for it."""
     show(Text(say("5,000 made-up applicants over one year. They are screened, interviewed, made an offer and hired.")))
     left, middle, right = st.columns(3)
     with left:

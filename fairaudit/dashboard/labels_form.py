@@ -1,4 +1,4 @@
-"""The user's own names for the classes, the outcome and the columns, right under the sentences that use them."""
+"""The form for the user's own display names for the classes, the outcome and the columns."""
 
 from functools import partial
 
@@ -31,7 +31,7 @@ def _field(workspace: Workspace, key: str, prompt: Words, hint: str) -> None:
 
 
 def _outcome_fields(workspace: Workspace, study: Study) -> None:
-    """Draw a field for each value on either side. The verb that is in use is hinted only beside those it is true of."""
+    """Draw a label field for each outcome value. The verb now in use is the placeholder only where it applies."""
     question, happened = study.question, Names(study).happened()
     if not question.favourable or question.stages:
         return
@@ -44,7 +44,10 @@ def _outcome_fields(workspace: Workspace, study: Study) -> None:
 
 
 def labels_form(workspace: Workspace, study: Study) -> None:
-    """Draw the fields, each with what is said without it. They stand open while the outcome has no verb."""
+    """Draw the label fields, each with its default wording.
+
+    The form starts open if no verb is known for the outcome.
+    """
     names, question = Names(study), study.question
     has_outcome = question.shape != Shape.CHOSEN
     lacks_verb = has_outcome and study.outcome.measure.is_rate and names.happened().is_raw

@@ -1,4 +1,4 @@
-"""The small editor of values, and the list of the mends that were made."""
+"""The editor that renames, blanks or leaves out values of a column, and the list of such mends made so far."""
 
 from typing import Any
 
@@ -62,6 +62,7 @@ def _us_rule(workspace: Workspace, name: str) -> None:
 
 
 def mend_form(workspace: Workspace) -> None:
+    """Draw the editor that corrects a column's values, and an undo button for each correction made."""
     draft = workspace.draft
     with st.expander("Mend values"):
         show(

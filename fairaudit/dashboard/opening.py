@@ -1,4 +1,4 @@
-"""The ways in which a case begins or takes in a file. One that raises an `InputError` has changed nothing."""
+"""The ways to open an audit or add a file to one. A function that raises an `InputError` has changed nothing."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -42,7 +42,7 @@ _OF_FILES = {
 def open_asked(
     workspace: Workspace, name: str, origin: Files | Dataset, options: Mapping[str, Any], hint: Words | None = None
 ) -> None:
-    """A table, with its question if the `options` hold one."""
+    """Open a table as a new audit, and confirm its question if the `options` name an outcome."""
     workspace.open(Case(name, origin, Choices.of(options), hint=hint).with_handover_of(workspace.case))
     if "outcome" in options:
         workspace.confirm()
@@ -50,7 +50,7 @@ def open_asked(
 
 
 def open_audits(workspace: Workspace, audits: Sequence[SavedAudit]) -> None:
-    """Those of a saved file, beside the visitor's others."""
+    """Open the audits of a saved file, beside those that the visitor already has."""
     workspace.book.check_room(len(audits))
     for audit in audits:
         workspace.open(Case(audit.name, audit.origin, Choices.of(audit.options), audit.notes))
@@ -88,13 +88,17 @@ def _is_related(workspace: Workspace, table: Dataset) -> bool:
 
 
 def _own_columns(workspace: Workspace) -> Columns:
-    """Without what stacking and joining added."""
+    """Return the columns of the open table, without those that stacking and joining added."""
     left = workspace.sides()[0]
     return Columns(left.with_table(left.table.drop(columns=left.source.part_columns)))
 
 
 def open_table(workspace: Workspace, upload: Upload, unread: bool = False) -> Callout | None:
-    """A table like the open one takes over its choices. Opened `unread`, it waits to be told how to read it."""
+    """Open an uploaded table. If it resembles the open one it inherits the options, and a callout saying so is
+    returned.
+
+    With `unread`, the file is not read until the user has said how to read it.
+    """
     told = _open_table(workspace, upload, unread)
     workspace.case.mark_untouched()
     return told
@@ -140,7 +144,7 @@ def _open_table(workspace: Workspace, upload: Upload, unread: bool) -> Callout |
 
 
 def compare_with_previous(workspace: Workspace) -> None:
-    """Put the open file into the earlier audit, as its last period. The notes on its people come with it."""
+    """Stack the open file under the previous audit's table as its last period, keeping the notes on its people."""
     earlier, new = workspace.book.previous, workspace.case
     assert earlier is not None and earlier.files is not None and new.files is not None
     workspace.open(earlier)
@@ -156,7 +160,7 @@ def compare_with_previous(workspace: Workspace) -> None:
 
 
 def add_file(workspace: Workspace, upload: Upload, stacked: bool | None = None) -> None:
-    """Unless the user says, it is `stacked` if it is laid out like the table and no key joins the two."""
+    """Stack or join another file. By default it is stacked if it has the table's layout and no key joins the two."""
     case = workspace.case
     assert case.files is not None
     files = case.files.without(upload) if stacked is not None else case.files
@@ -174,7 +178,10 @@ def add_file(workspace: Workspace, upload: Upload, stacked: bool | None = None) 
 
 
 def load_settings(workspace: Workspace, saved: Request) -> Callout:
-    """What fits is loaded. Only a question that fits whole counts as confirmed."""
+    """Apply the saved options that fit the open table, and return a callout on the result.
+
+    The question counts as confirmed only if all of it fits.
+    """
     old, options, unfit = workspace.case, saved.values(), list[str]()
     if old.files:
         unfit = carry.unfit_options(old.files.main, options, joined=old.files.joined)[1]

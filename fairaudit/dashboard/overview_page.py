@@ -48,7 +48,7 @@ def _grid(workspace: Workspace, names: Names, findings: Findings, usual: Chart) 
 
 
 def _with_a_picture_first(analysis: Analysis, blocks: list[Block]) -> list[Block]:
-    """Return page 1 with a picture before its first result: of the first finding, or else the page's own first one."""
+    """Return page 1's blocks with a chart before the first result: the first finding's, or the page's own."""
     findings, own = analysis.findings(), next((block for block in blocks if isinstance(block, Chart)), None)
     if findings and (own is None or own.marks):  # the grid stays where it is
         pictures = labelled(analysis.audited, comparison_picture(Names(analysis.audited), findings[0]))
@@ -101,7 +101,7 @@ def _one_result(workspace: Workspace, analysis: Analysis) -> None:
 
 
 def _detail(workspace: Workspace, analysis: Analysis) -> None:
-    """The figures behind one comparison."""
+    """Draw the tables and charts behind a single comparison's gap."""
     if (funnel := analysis.funnel()) is not None:
         stage_buttons(workspace, funnel, only_at_fault=True)
         link("Stages", "See every stage")
@@ -119,7 +119,7 @@ def _detail(workspace: Workspace, analysis: Analysis) -> None:
 
 
 def overview_page(workspace: Workspace, analysis: Analysis) -> None:
-    """The verdict, the open questions, and then the figures behind it."""
+    """Draw the Overview page: the verdict, the open questions, and then the figures behind the verdict."""
     (_one_result if analysis.focus else _first_page)(workspace, analysis)
     is_of_one = bool(analysis.focus or analysis.conclusion().main) and analysis.offers(Section.GAPS)
     if analysis.focus is None:

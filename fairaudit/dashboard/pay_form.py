@@ -40,7 +40,8 @@ _LABELS = {Law.GB: "Make Great Britain's gender pay gap figures", Law.EU: "Make 
 
 
 def _store(workspace: Workspace, name: str, value: object) -> None:
-    """These choices may add variable pay to the audited amount, and the page is to go on with that."""
+    """Store a pay option and confirm the question again, since the option may add variable pay to the audited amount.
+    """
     workspace.apply({name: value}, audit=True)
 
 
@@ -93,7 +94,7 @@ def _period(workspace: Workspace, label: str, name: str, shown: PayPeriod | None
 
 
 def _periods(workspace: Workspace, analysis: Analysis, year: PayYear) -> None:
-    """Draw what turns pay into yearly and hourly."""
+    """Draw the controls for the pay period and the hours, from which yearly and hourly pay are worked out."""
     chosen = files.output(workspace)
     left, middle, right = st.columns(3)
     with left:
@@ -109,7 +110,7 @@ def _periods(workspace: Workspace, analysis: Analysis, year: PayYear) -> None:
 
 
 def _categories(workspace: Workspace, analysis: Analysis, year: PayYear) -> None:
-    """Draw the bands of any column of points, and the criteria of pay."""
+    """Draw the controls for banding a numeric column of worker categories, and for the employer's pay criteria."""
     population, chosen = analysis.audited.population, files.output(workspace)
     for name in (name for name in chosen.worker_category if len(analysis.columns[name].numbers) > _MOST_GRADES):
         show(footnote(say("Bands of “{name}”:", name=name)))
@@ -120,7 +121,7 @@ def _categories(workspace: Workspace, analysis: Analysis, year: PayYear) -> None
 
 
 def _by_category(workspace: Workspace, analysis: Analysis) -> None:
-    """Draw the files of the directive's other two jobs, and that for the workers' representatives."""
+    """Draw the EU downloads by worker category: for the representatives, the joint pay assessment and the letters."""
     show(Heading(say("For the workers' representatives (article 9)")))
     statutory_files(workspace, CATEGORIES, "By category", is_published=False)
     show(Heading(say("The joint pay assessment (article 10)")))
@@ -142,6 +143,7 @@ def _by_category(workspace: Workspace, analysis: Analysis) -> None:
 
 
 def pay_form(workspace: Workspace, analysis: Analysis) -> None:
+    """Draw the options and downloads for the statutory gender pay gap figures of Great Britain and the EU."""
     draft = workspace.draft
     for law, label in _LABELS.items():
         if PAY_REPORTS[law] not in draft.setting.files and law not in draft["pay_report"]:

@@ -1,4 +1,4 @@
-"""The sortable list of people, and whom one of them was compared with."""
+"""The People page's sortable list of protected people, and the comparators of the person who is selected."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -35,13 +35,14 @@ _ROWS_IN_SIGHT = 5  # of each list, so that the page stays within three screens
 
 @dataclass(frozen=True, eq=False)
 class _Comparators:
+    """The people with whom one person is compared under one score, and a sentence on how they fared."""
     sentence: Words
     frame: pd.DataFrame  # the person, then those they were compared with
     positions: Ints
 
 
 def _differences(study: Study, person: int, entries: Ints) -> np.ndarray:
-    """For each entry, the variables on which it is in another bin than the person."""
+    """Return for each entry the names of the context variables in which its bin differs from the person's."""
     bins = study.bins()
     patterns, pattern = np.unique(bins[entries] != bins[person], axis=0, return_inverse=True)
     names = np.array([variable.name for variable in study.context], object)
@@ -49,7 +50,7 @@ def _differences(study: Study, person: int, entries: Ints) -> np.ndarray:
 
 
 def _comparators(study: Study, person: int, weights: Floats, distances: Floats | None) -> _Comparators:
-    """The rows that carry weight, heaviest and nearest first."""
+    """Return the rows that have any weight in a person's comparison, the heaviest and nearest first."""
     entries = np.flatnonzero(weights)
     _, first, row = np.unique(study.positions[entries], return_index=True, return_inverse=True)
     share, rows = np.bincount(row, weights[entries]), entries[first]
@@ -85,7 +86,7 @@ def _of_entries(study: Study, entries: Ints) -> Figures:
 
 
 def _amount(study: Study, of: Figures, value: float) -> Words:
-    """Return an amount as it is audited. Where that is not what was paid, it says so."""
+    """Return an amount in words, saying that it is scaled to full time if it is."""
     if study.question.per is None:
         return of.amount(value)
     return say("{amount} when scaled to full time", amount=of.amount(value))
@@ -113,7 +114,7 @@ def _has_exact_match(study: Study, person: int) -> bool:
 
 
 def _comparators_of(analysis: Analysis, person: int) -> dict[str, _Comparators]:
-    """Whom one protected entry is compared with, under each score."""
+    """Return the people with whom one protected person is compared, by the title of each score's list."""
     study = analysis.study
     matched = comparison_weights(study.bins(), study.protected, study.design.weights, person, analysis.people().orders)
     k = analysis.settings.neighbours
@@ -158,7 +159,7 @@ def _listed(analysis: Analysis) -> tuple[pd.DataFrame, Floats]:
 
 
 def _fill_in_delta(analysis: Analysis, scores: pd.DataFrame, lines: Ints) -> None:
-    """For whoever is listed or looked up, where it is not known for all."""
+    """Compute the score δ for the given lines of `scores`, where it was computed only for a sample of people."""
     study, found = analysis.study, analysis.people()
     if found.sampled and len(lines := lines[scores[ScoreName.DELTA].isna().to_numpy()[lines]]):
         entries = found.people[study.scored_rows[1][lines]]
@@ -166,6 +167,7 @@ def _fill_in_delta(analysis: Analysis, scores: pd.DataFrame, lines: Ints) -> Non
 
 
 def people_list(workspace: Workspace, analysis: Analysis) -> None:
+    """Draw the searchable list of protected people, worst treated first, and the selected person's comparators."""
     study = analysis.study
     known = [name for name in LISTED_SCORES if name != ScoreName.DELTA or not analysis.people().sampled]
     orders: dict[str, ScoreName | None] = {_EVIDENCE: None} | {SCORE_NAMES[name]: name for name in known}

@@ -1,4 +1,4 @@
-"""The Question page's form. It draws the draft, and hands the user's choices to it."""
+"""The Question page's form, which shows the draft's options and stores the user's choices in the draft."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -78,6 +78,7 @@ _FORMS = {
 
 
 def load_saved_question(workspace: Workspace, folded: DeltaGenerator) -> None:
+    """Draw the uploader for a settings file, and report any chosen columns that the table lacks."""
     with folded.expander("Load a saved question"):
         if upload := take_upload("A settings file from the Report page", "settings", ["json"]):
             try:
@@ -106,7 +107,10 @@ def _absent(workspace: Workspace, absent: Mapping[str, Sequence[str]]) -> None:
 
 
 def question_form(workspace: Workspace, folded: DeltaGenerator) -> Study:
-    """An `InputError` says what is still missing or wrong; every choice stays. What few need is `folded`."""
+    """Draw the question's controls and return its study. Rarely needed controls go into the container `folded`.
+
+    An `InputError` says what is still missing or wrong, and every choice is kept.
+    """
     draft, shape = workspace.draft, shape_form(workspace)
     if shape == Shape.CHOSEN:
         population_form(workspace)
@@ -132,7 +136,7 @@ def question_form(workspace: Workspace, folded: DeltaGenerator) -> Study:
 
 
 def _columns_of(workspace: Workspace, name: str, offered: Sequence[str]) -> Slot:
-    """Which columns an option with values per column has."""
+    """Return the widget slot that chooses for which columns a per-column option has values."""
     chosen = [column for column in workspace.draft[name] if column in offered]
     return slot(workspace, name, chosen, partial(workspace.draft.choose_columns, name, offered=offered))
 
@@ -237,7 +241,7 @@ def _bands(workspace: Workspace) -> None:
 
 
 def _unfavourable(workspace: Workspace, name: str) -> None:
-    """For somebody who thinks of refusals."""
+    """Draw a list in which to pick the unfavourable outcome value, instead of picking the favourable ones."""
     values = workspace.draft.columns[name].commonest(MOST_OPTIONS)
 
     def store(bad: str | None) -> None:

@@ -59,7 +59,7 @@ def _relabelling(workspace: Workspace, favourable: Sequence[str]) -> None:
 
 
 def choose_plan(workspace: Workspace, analysis: Analysis) -> None:
-    """The controls of the repair."""
+    """Draw the controls for the repair's method and extent."""
     if analysis.audited.question.better is not None:
         left, right = st.columns(2, vertical_alignment="bottom")
         with left:
@@ -94,7 +94,7 @@ def _extent(analysis: Analysis, repaired: Repaired) -> Words:
 
 
 def open_questions(workspace: Workspace, analysis: Analysis) -> None:
-    """Before the download, where the repair turns on the answer."""
+    """Ask about the unanswered context variables before the download, if the repair depends much on the answers."""
     if (found := analysis.repair_without_doubts()) is None:
         return
     names, other = found
@@ -113,6 +113,7 @@ def open_questions(workspace: Workspace, analysis: Analysis) -> None:
 
 
 def exports(workspace: Workspace, analysis: Analysis, repaired: Repaired) -> None:
+    """Draw the downloads of the repaired table and its changes, with a warning about cells that look like formulas."""
     risky = workspace.memo.get("formulas", repaired, lambda: formula_cells(repaired.dataset))
     neutralise = True
     if len(risky):

@@ -74,11 +74,12 @@ TO_KEEP: list[Offer] = [
 
 
 def _file_name(workspace: Workspace, name: str) -> str:
-    """A copy for counsel must not be mistaken for the other in a folder of downloads."""
+    """Return a download's file name, prefixed if it is for counsel only, so that the two copies cannot be confused."""
     return f"counsel-only-{name}" if workspace.draft["for_counsel"] and name in (ARCHIVE, *FILES) else name
 
 
 def offers(workspace: Workspace, offered: list[Offer]) -> None:
+    """Draw a download button for each offered file, with a line on what the file is for."""
     for column, (label, name, content, use) in zip(in_threes(len(offered)), offered, strict=True):
         with column:
             look: dict[str, Any] = {"type": "primary"} if name == ARCHIVE else {}
@@ -87,7 +88,7 @@ def offers(workspace: Workspace, offered: list[Offer]) -> None:
 
 
 def choose_readers(workspace: Workspace) -> None:
-    """Ask who will read the files."""
+    """Draw the controls for who will read the files, their language, and whether they are marked as privileged."""
     place = option(workspace, "for_counsel")
     radio("Who will read these files?", place, list(_READERS), format_func=_READERS.get, horizontal=True)
     hint = "The appendix stays in English. The translations are model-made, and have had no legal review."
@@ -97,7 +98,7 @@ def choose_readers(workspace: Workspace) -> None:
 
 
 def what_readers_get(made: HandIn, whole: Analysis) -> Block:
-    """Return what is kept from the readers that were chosen, and what that does to the findings."""
+    """Return a block on what is withheld from the chosen readers, and on how that changes the findings."""
     asked = whole.request.outputs
     if asked.for_counsel:
         return Callout(
@@ -130,6 +131,7 @@ def what_readers_get(made: HandIn, whole: Analysis) -> Block:
 
 
 def report_choices(workspace: Workspace, analysis: Analysis) -> None:
+    """Draw the controls for the auditor's name and note, the smallest cell size, the paper and the sections."""
     stage = analysis.audited.question.stage
     notes = workspace.case.notes.on(stage)
     with st.expander("Your name, your note, and what goes in"):
@@ -155,6 +157,7 @@ def report_choices(workspace: Workspace, analysis: Analysis) -> None:
 
 
 def unused_notes(workspace: Workspace, analysis: Analysis) -> None:
+    """Show the auditor's notes that stay out of the report, as their group is not flagged or their question changed."""
     notes = workspace.case.notes.written()
     placed = {(one.place, one.label) for one in placed_notes(analysis, notes)}
     lines = [
@@ -174,7 +177,7 @@ def unused_notes(workspace: Workspace, analysis: Analysis) -> None:
 
 
 def statutory_files(workspace: Workspace, name: str, label: str, is_published: bool = True) -> None:
-    """One statutory document: what to know before publishing it, its files, and what it says."""
+    """Draw one statutory document's warnings, its download buttons and a preview of its content."""
     made = files.hand_in(workspace)
     if made.warnings[name]:
         show(
@@ -199,7 +202,7 @@ def statutory_files(workspace: Workspace, name: str, label: str, is_published: b
 
 
 def local_law_form(workspace: Workspace, analysis: Analysis) -> None:
-    """It works nothing out until it is asked for."""
+    """Draw the form for New York City's Local Law 144 summary. Nothing is computed until the user asks for it."""
     if not control(workspace, "Make the summary that New York City's Local Law 144 requires", "local_law_144"):
         return
     with st.container(border=True), mendable(workspace):
@@ -222,7 +225,10 @@ def local_law_form(workspace: Workspace, analysis: Analysis) -> None:
 
 
 def owbpa_form(workspace: Workspace, analysis: Analysis) -> None:
-    """Draw the offer of the list that goes with a layoff's waivers. It is in no archive."""
+    """Draw the download of the job titles and ages that go with a layoff's waivers.
+
+    The zip archive never has this list.
+    """
     use = say(
         "If people aged 40 or over are asked to waive claims, the Older Workers Benefit Protection Act has them told "
         "the job titles and ages of those selected and not. This list withholds nobody. Counsel must add the unit's "
@@ -238,6 +244,7 @@ def owbpa_form(workspace: Workspace, analysis: Analysis) -> None:
 
 
 def script_downloads(workspace: Workspace, analysis: Analysis) -> None:
+    """Draw the download of the script with which an expert can check the figures without FairAudit."""
     with st.expander("For an expert: check the figures without FairAudit"):
         show(
             Text(

@@ -1,4 +1,4 @@
-"""Every column with a few of its values and its role, which can be changed where it stands."""
+"""The form that lists every column with a few of its values, and lets the user change the column's role."""
 
 from functools import partial
 
@@ -27,7 +27,7 @@ def _store(workspace: Workspace, name: str, role: Role) -> None:
 
 
 def roles_form(workspace: Workspace) -> None:
-    """Draw a line for each column, those of a wide table a part at a time."""
+    """Draw a role selector for each column. The columns of a wide table are shown a page at a time."""
     found, start = roles(workspace.draft), 0
     if workspace.draft.implied:  # a count that was worked out in reshaping has values that the file does not
         found = {name: role for name, role in found.items() if role != Role.OTHER}

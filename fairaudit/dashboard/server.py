@@ -1,4 +1,4 @@
-"""Start the dashboard, perhaps with a file for whoever started it."""
+"""Start the dashboard's server, optionally with a file to open for the user who started it."""
 
 import secrets
 import threading
@@ -18,7 +18,10 @@ _offered: dict[str, Upload] = {}
 
 
 def claim(token: str) -> Upload | None:
-    """The file that the command named. Its token works once, and no visitor ever names a path."""
+    """Return the file that the command line named, in exchange for its single-use token.
+
+    No visitor ever names a path.
+    """
     return _offered.pop(token, None)
 
 
@@ -32,7 +35,8 @@ def _invite(token: str, name: str, browser: bool) -> None:
 
 
 def serve(port: int | None, browser: bool, file: Path | None = None) -> None:
-    """Streamlit reads the privacy settings from the .streamlit folder beside app.py."""
+    """Run the dashboard's Streamlit server, which reads its privacy settings from the .streamlit folder beside app.py.
+    """
     options = [] if port is None else [f"--server.port={port}"]
     if file is not None:
         _offered[token := secrets.token_urlsafe(32)] = Upload.of(file.absolute())

@@ -1,4 +1,4 @@
-"""What each row of the table is, and the choices that only one shape has."""
+"""The form for the table's shape (what each row stands for), and for the options that only one shape has."""
 
 from functools import partial
 
@@ -27,13 +27,13 @@ _MOST_CATEGORIES, _EVERYWHERE = 20, "(everywhere)"
 
 
 def shape_of(workspace: Workspace) -> Shape:
-    """Return the one that was chosen, or else the one that the table was taken to have."""
+    """Return the table shape that the user chose, or else the shape that was inferred from the table."""
     draft = workspace.draft
     return shape_told_by({name: draft[name] for name in ("shape", "within", "versions_of")}) or Shape.PEOPLE
 
 
 def _written_column(workspace: Workspace, label: str, name: str, written: Columns) -> None:
-    """Draw a choice among the file's own columns, which a reshaped table may no longer have."""
+    """Draw a list of the file's original columns, which the reshaped table may no longer have."""
     draft = workspace.draft
     shown = draft.implied.get(name) or draft.shaping.get(name)
     one(label, slot(workspace, f"written/{name}", shown, partial(draft.choose, name)), written.names)
@@ -75,7 +75,7 @@ def _store_share(workspace: Workspace, key: str, typed: str) -> None:
 
 
 def _shares(workspace: Workspace, trait: str, unit: str | None) -> None:
-    """Draw a field for each category's share, everywhere or in one unit."""
+    """Draw a field for each category's share of the population, overall or in one unit."""
     draft, bands = workspace.draft, workspace.draft.band_labels(trait)
     typed = [split_key(key)[1] for key in draft["population"]]
     absent = text("A category of which nobody was chosen", view(workspace, "absent category"), placeholder="None")
@@ -89,7 +89,7 @@ def _shares(workspace: Workspace, trait: str, unit: str | None) -> None:
 
 
 def population_form(workspace: Workspace) -> None:
-    """Draw the trait, the unit, and the population's shares with their source."""
+    """Draw the controls for a comparison with a population: the trait, the unit, the shares and their source."""
     draft, unit = workspace.draft, None
     left, middle, right = st.columns(3)
     with left:
@@ -123,14 +123,15 @@ def population_form(workspace: Workspace) -> None:
 
 
 def _choose_shape(workspace: Workspace, shape: Shape) -> None:
-    """What followed from the old shape goes with it, also where a saved audit has spelt it out."""
+    """Store a new table shape, and drop the options that the old shape implied, even if a saved audit spelt them out.
+    """
     for name in workspace.draft.implied:
         workspace.draft.choices.options.pop(name, None)
     workspace.draft.choose("shape", shape)
 
 
 def shape_form(workspace: Workspace) -> Shape:
-    """Draw the choice of the shape, and the columns that it needs. Return it."""
+    """Draw the controls for the table's shape and for the columns that the shape needs, and return the shape."""
     written, shape = workspace.written, shape_of(workspace)
     assert written is not None
     left, middle, _ = st.columns(3)

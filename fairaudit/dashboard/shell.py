@@ -62,7 +62,7 @@ def _page(name: str) -> st.Page:
 
 
 def _update_menu(workspace: Workspace) -> None:
-    """The menu is drawn before the visitor's workspace is known."""
+    """Rerun the page if the menu should list other pages, since the menu is drawn before the workspace is known."""
     if (pages := workspace.view.get("pages", _USUAL)) != st.session_state.get("pages", _USUAL):
         st.session_state["pages"] = pages
         st.rerun()
@@ -82,17 +82,19 @@ def _pages_for(analysis: Analysis) -> tuple[str, ...]:
 
 def navigate() -> None:
     # Without an icon of its own, the browser's tab would fetch each page's icon from Google.
+    """Configure the app, draw the menu and run the page that is selected."""
     st.set_page_config(page_title="FairAudit", page_icon="⚖️", layout="wide", initial_sidebar_state=230)
     st.session_state["navigated"] = True
     st.navigation([_page(name) for name in PAGES]).run()
 
 
 def link(name: str, label: str) -> None:
+    """Draw a link to the page called `name`."""
     st.page_link(_page(name), label=label, icon=":material/arrow_forward:")
 
 
 def link_onwards(analysis: Analysis, name: str, label: str) -> None:
-    """Link to a later page, or to the report where the table's shape lacks that."""
+    """Draw a link to a later page, or to the Report page if the table's shape does not support that page."""
     if analysis.offers(_SECTIONS[name]):
         link(name, label)
     else:
@@ -105,7 +107,7 @@ def go_to(name: str) -> NoReturn:
 
 @contextmanager
 def _progress() -> Iterator[None]:
-    """A bar for long work. Drawing it is also where Streamlit abandons a run that the visitor has moved on from."""
+    """Show a progress bar for long work. Drawing it also lets Streamlit abandon a run that the visitor has left."""
     slot, drawn = st.container(key="progress").empty(), time.monotonic()
 
     def draw(label: str, fraction: float) -> None:
@@ -123,7 +125,7 @@ def _progress() -> Iterator[None]:
 
 @contextmanager
 def mendable(workspace: Workspace) -> Iterator[None]:
-    """Show bad input as a sentence, and go on with the page."""
+    """Catch an `InputError`, show its message and its remedies, and let the rest of the page run."""
     try:
         yield
     except InputError as error:
@@ -133,7 +135,7 @@ def mendable(workspace: Workspace) -> Iterator[None]:
 
 @contextmanager
 def page(title: str, introduction: Words | None = None) -> Iterator[Workspace]:
-    """Surround a page's script: give it the visitor's workspace, and show its errors as sentences."""
+    """Set up a page, yield the visitor's workspace, and show any error of the page's script as a sentence."""
     if "navigated" not in st.session_state:  # Streamlit ran this page's script directly, as it does after a start
         navigate()
         st.stop()
@@ -161,7 +163,7 @@ def page(title: str, introduction: Words | None = None) -> Iterator[Workspace]:
 
 
 def need_table(workspace: Workspace) -> Columns:
-    """The open table. Without one, the page says so and stops."""
+    """Return the open table's columns. If no table is open, say so and stop the page."""
     workspace.load()
     if workspace.columns is None:
         why = workspace.problem.words if workspace.problem else say("Upload your own, or open a sample.")
@@ -200,9 +202,9 @@ def _one_stage(workspace: Workspace, stage: str) -> None:
 
 
 def need_question(workspace: Workspace, of_all: bool = False) -> Analysis:
-    """The confirmed question's analysis. Without one, the page says so and stops.
+    """Return the analysis of the confirmed question. If none is confirmed, say so and stop the page.
 
-    A page that can tell `of_all` the findings needs no word on which comparison it shows.
+    A page that covers all the findings (`of_all`) gets no line on which comparison it shows.
     """
     need_table(workspace)
     if not workspace.is_confirmed:

@@ -22,6 +22,7 @@ _CHART_TOOLS = {"displaylogo": False, "modeBarButtons": [["toImage"]]}
 
 
 def show(*blocks: Block) -> None:
+    """Draw report blocks on the Streamlit page."""
     for block in blocks:
         if isinstance(block, Fold):
             with st.expander(ENGLISH(block.title)):
@@ -35,7 +36,7 @@ def show(*blocks: Block) -> None:
 
 
 def clicked(chart: Chart, key: str) -> int | None:
-    """Draw a chart whose marks can be clicked. It gives the `customdata` of the one that was."""
+    """Draw a chart whose marks can be clicked, and return the `customdata` of the clicked mark, if any."""
     event = st.plotly_chart(
         chart.figure(),
         config=_CHART_TOOLS,
@@ -48,7 +49,7 @@ def clicked(chart: Chart, key: str) -> int | None:
 
 
 def _sortable(table: Table) -> None:
-    """A grid sorts by the numbers behind its texts. An interval's ends are columns of their own."""
+    """Draw a table as a grid that sorts by the unrounded numbers, with a column for each end of an interval."""
     numbers, texts = table.unrounded(), table.with_ends_apart().shown()
     spelt = {name: dict(zip(numbers[name], texts[name], strict=True)) for name in numbers.select_dtypes("number")}
     styled = numbers.style.format({name: of_number.get for name, of_number in spelt.items()}, na_rep="–")
@@ -61,14 +62,14 @@ def grid_height(frame: pd.DataFrame, most_rows: int) -> int:
 
 
 def grid(frame: pd.DataFrame, most_rows: int = 10) -> None:
-    """A whole list, so that what is sorted or saved from it is whole too."""
+    """Draw a data frame as a scrolling grid. The grid gets every row, so that sorting or saving it misses none."""
     st.dataframe(frame, hide_index=True, placeholder="", lazy=len(frame) > 20_000, height=grid_height(frame, most_rows))
 
 
 def table_rows(
     columns: Columns, positions: Ints, lead: pd.DataFrame | None = None, first: Sequence[str] = ()
 ) -> pd.DataFrame:
-    """Rows of the table after the columns of `lead`, or else their row numbers. Numbers sort as numbers."""
+    """Return some rows of the table, after the columns of `lead` or else their row numbers. Numbers sort as numbers."""
     if lead is None:
         lead = pd.DataFrame({"row": columns.dataset.row_numbers[positions]})
     cells = {}
@@ -94,10 +95,10 @@ def row_with(block: Block, widths: Sequence[int] = (1, 1)) -> DeltaGenerator:
 
 
 def beside(block: Block, label: str, widths: Sequence[int] = (4, 1), **look: Any) -> bool:
-    """A block with a button at its right. Whether that was clicked."""
+    """Draw a block with a button at its right, and return whether the button was clicked."""
     return row_with(block, widths).button(label, width="stretch", **look)
 
 
 def in_threes(count: int) -> list[DeltaGenerator]:
-    """Return a column for each of so many things, in rows of three."""
+    """Return `count` layout columns, arranged in rows of three."""
     return [column for _ in range(0, count, 3) for column in st.columns(3)][:count]

@@ -19,7 +19,7 @@ _BY_COLUMNS = "stages by columns"
 
 
 def _switch(workspace: Workspace, wanted: bool) -> None:
-    """Ticked again, the stages are what they were."""
+    """Turn the stages on or off. Turning them on again restores the stages that were set before."""
     draft, view = workspace.draft, workspace.view
     view["staged"] = wanted
     if not wanted:
@@ -32,6 +32,7 @@ def _guessed(draft: Draft) -> object:
 
 
 def staged_tick(workspace: Workspace) -> bool:
+    """Draw the checkbox for whether the decision was made in stages, and return whether it is ticked."""
     staged = bool(workspace.draft["stages"] or workspace.view.get("staged"))
     return tick("It was decided in stages", slot(workspace, "staged", staged, partial(_switch, workspace)))
 
@@ -57,6 +58,7 @@ def _set_values(draft: Draft, name: str, values: Sequence[str]) -> None:
 
 
 def stages_form(workspace: Workspace) -> None:
+    """Draw the controls for the stages, their order, and how the table records them."""
     draft, stages = workspace.draft, workspace.draft["stages"] or {}
     by_columns = draft.stages_are_columns if stages else bool(workspace.view.get(_BY_COLUMNS))
     workspace.view[_BY_COLUMNS] = by_columns
@@ -98,6 +100,7 @@ def _set_known(draft: Draft, stage: str, names: Sequence[str]) -> None:
 
 
 def known_form(workspace: Workspace, population: Population) -> None:
+    """Draw the controls for which context variables became known only at a later stage."""
     draft, progress = workspace.draft, population.progress
     assert progress is not None
     with st.expander("What became known only at a later stage", expanded=bool(draft["known_from"])):

@@ -18,7 +18,7 @@ _PROJECTED_STYLE = ".st-key-projected .fa-text { font-size: 1.5rem; line-height:
 
 
 def show_scene(analysis: Analysis, scene: Scene, is_projected: bool = False) -> None:
-    """Draw a scene's words and its picture, under the user's own names."""
+    """Draw a story scene's text and charts, with the user's own labels applied."""
     words, *charts = labelled(analysis.audited, [Text(scene.words), *scene.charts])
     show(words)
     for column, chart in zip(st.columns(len(charts)), charts, strict=True):

@@ -1,4 +1,5 @@
-"""The first half of a test of a screening tool: the user's cases, in versions to run through it."""
+"""The form that prepares a test of a screening tool, by copying the user's cases into versions that differ in a trait.
+"""
 
 from functools import partial
 
@@ -32,7 +33,10 @@ def typed_traits(text: str) -> dict[str, list[str]]:
 
 
 def _made(workspace: Workspace) -> pd.DataFrame:
-    """Return the versions. A trait that the names already show is not varied against them."""
+    """Return the table of each case's versions.
+
+    A trait that the uploaded names already signal is not varied separately.
+    """
     names, traits = workspace.view.get(_NAMES), typed_traits(workspace.view.get(_TRAITS, _USUAL))
     traits = {heading: values for heading, values in traits.items() if names is None or heading not in names.columns}
     return versions(workspace.view[_CASES], traits, names)
@@ -49,7 +53,7 @@ def _take(workspace: Workspace, label: str, name: str) -> None:
 
 
 def tool_test(workspace: Workspace) -> None:
-    """Draw the uploads and the traits, a look at the versions, and their download."""
+    """Draw the uploaders of cases and names, the traits to vary, a preview of the versions, and their download."""
     with st.expander("Or test a screening tool", expanded=_CASES in workspace.view), mendable(workspace):
         steps = say(
             "Upload some cases, and download each in versions that differ only in a trait or a name. Run those through "

@@ -23,7 +23,7 @@ _FAVOURABLE = {  # by the heading of the count, from which the verb follows
 
 
 def totals_table(grid: pd.DataFrame, counted: str) -> pd.DataFrame:
-    """Return the lines of the grid that have anything in them, under the heading of what was counted."""
+    """Return the non-empty rows of the typed grid as a table of totals, whose last column is headed `counted`."""
     grid = grid.assign(Group=grid["Group"].astype("str").str.strip().replace("", None)).dropna(how="all")
     if grid.isna().any(axis=None) or len(grid) < 2 or grid["Group"].duplicated().any():
         raise InputError(say("Give at least two groups, each once, with a name and both of its numbers."))
@@ -35,7 +35,7 @@ def totals_table(grid: pd.DataFrame, counted: str) -> pd.DataFrame:
 
 
 def typed_totals(workspace: Workspace) -> None:
-    """Draw the grid, with what was typed last if that audit is open."""
+    """Draw a grid for typing group totals, filled with the totals typed last if their audit is open."""
     origin, counted = workspace.case.origin, next(iter(_FAVOURABLE))
     start = pd.DataFrame({"Group": ["Women", "Men"], "People": [None] * 2, "Of them": [None] * 2})
     if is_open := (workspace.case.name == _NAME and isinstance(origin, Dataset) and origin.table.shape[1] == 3):

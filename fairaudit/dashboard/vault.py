@@ -23,6 +23,7 @@ class Keeping:
 
 @dataclass(eq=False)
 class _Held:
+    """One workspace in the vault, with its browser sessions and the time at which it was last seen."""
     workspace: Workspace
     seen: float
     sessions: set[str] = field(default_factory=set)
@@ -30,20 +31,21 @@ class _Held:
 
 
 class Vault:
+    """The server's store of visitors' workspaces by token, which discards those that have been left for too long."""
     def __init__(self, keeping: Keeping, is_connected: Callable[[str], bool], clock: Callable[[], float]) -> None:
         self.keeping, self._is_connected, self._clock = keeping, is_connected, clock
         self._held: dict[str, _Held] = {}
         self._lock = threading.Lock()
 
     def issue(self) -> str:
-        """A new token, with an empty workspace."""
+        """Create an empty workspace, and return the new token that identifies it."""
         token = secrets.token_urlsafe(32)
         with self._lock:
             self._held[token] = _Held(Workspace(), self._clock())
         return token
 
     def enter(self, token: str, session: str) -> Workspace | None:
-        """The token's workspace, or None if it has been let go."""
+        """Register a browser session with the token's workspace and return that, or None if it has been discarded."""
         with self._lock:
             if (held := self._held.get(token)) is None:
                 return None
@@ -52,12 +54,12 @@ class Vault:
             return held.workspace
 
     def is_open(self, token: str) -> bool:
-        """Whether some browser tab shows it now."""
+        """Return whether a connected browser tab is showing the token's workspace."""
         with self._lock:
             return token in self._held and any(map(self._is_connected, self._held[token].sessions))
 
     def sweep(self) -> bool:
-        """Apply the limits, and say whether anything was let go."""
+        """Discard the workspaces and results that are past the limits, and return whether anything was discarded."""
         with self._lock:
             now, keeping, left = self._clock(), self.keeping, {}
             for token, held in self._held.items():

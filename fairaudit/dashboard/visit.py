@@ -78,7 +78,10 @@ def _tell_browser(**data: object) -> None:
 
 
 def _claimed() -> tuple[str, bool]:
-    """The token that the browser holds for this tab, and whether it had a table. The run ends if it has yet to say."""
+    """Return the token that the browser holds for this tab, and whether its workspace had a table.
+
+    The script run stops if the browser has not answered yet.
+    """
     ask = st.session_state.setdefault("ask", secrets.token_hex(8))  # a browser that reconnects repeats old answers
     stored = st.session_state.get("keeper", {}).get("stored")
     if not isinstance(stored, dict) or stored.get("ask") != ask:
@@ -91,7 +94,7 @@ def _claimed() -> tuple[str, bool]:
 
 
 def visitors_workspace() -> Workspace:
-    """The session holds the token alone, so that what the vault lets go is gone."""
+    """Return this tab's workspace. The session holds only the token, so whatever the vault discards is freed."""
     _start_sweeping()
     context, state, in_browser = get_script_run_ctx(), st.session_state, bool(st.context.url)
     session = context.session_id if context else ""

@@ -29,34 +29,38 @@ _LAST_WORD_SECONDS = 0.7  # a field reports its text when it is left, which may 
 
 @dataclass(frozen=True)
 class Slot:
-    """What a widget shows, and where it stores what the visitor makes of it. Drawing it stores nothing."""
+    """A widget's key, the value that it shows, and the function that stores a change.
+
+    Drawing the widget stores nothing.
+    """
 
     key: str
     value: Any
     store: Callable[[Any], None]  # outlives the page, so it must hold no table or result
 
     def as_shown(self, value: Any, meaning: Callable[[Any], Any] = lambda shown: shown) -> "Slot":
-        """Show it in another form, whose `meaning` is what is stored."""
+        """Return a slot that shows `value` instead, and stores what `meaning` makes of the user's input."""
         store = self.store
         return Slot(self.key, value, lambda shown: store(meaning(shown)))
 
 
 def slot(workspace: Workspace, name: str, value: Any, store: Callable[[Any], None]) -> Slot:
+    """Return a widget slot whose key is unique to the open audit."""
     return Slot(f"{workspace.edition}/{name}", value, store)
 
 
 def option(workspace: Workspace, name: str) -> Slot:
-    """One of the audit's options."""
+    """Return the widget slot that shows and stores one of the audit's options."""
     return slot(workspace, name, workspace.draft[name], partial(workspace.draft.choose, name))
 
 
 def option_part(workspace: Workspace, name: str, column: str, shown: Any) -> Slot:
-    """One column's part of an option that has values per column."""
+    """Return the widget slot for one column's value of a per-column option."""
     return slot(workspace, f"{name}/{column}", shown, partial(workspace.draft.choose_for, name, column))
 
 
 def view(workspace: Workspace, name: str, default: Any = None) -> Slot:
-    """Something that only changes what a page shows."""
+    """Return the widget slot for a display setting, which changes what a page shows but no result."""
     return slot(workspace, f"view/{name}", workspace.view.get(name, default), partial(workspace.view.__setitem__, name))
 
 
@@ -76,17 +80,18 @@ def _draw(widget: Callable[..., Any], label: str, place: Slot, shown: Any, /, **
 
 
 def named_by(names: Mapping[Any, Words]) -> Callable[[Any], str]:
-    """The `format_func` of a widget whose choices have these names."""
+    """Return a `format_func` that shows each choice of a widget under its name in `names`."""
     return lambda choice: ENGLISH(names[choice])
 
 
 def one(label: str, place: Slot, choices: Sequence[Any], **details: Any) -> Any:
-    """One of `choices`, or none."""
+    """Draw a select box that may be left empty, and return the selected choice or None."""
     shown = place.value if place.value in choices else None
     return _draw(st.selectbox, label, place, shown, options=choices, index=None, **details)
 
 
 def required(label: str, place: Slot, choices: Sequence[Any], **details: Any) -> Any:
+    """Draw a select box that cannot be left empty, and return the selected choice."""
     shown = place.value if place.value in choices else choices[0]
     return _draw(st.selectbox, label, place, shown, options=choices, **details)
 
@@ -97,7 +102,7 @@ def radio(label: str, place: Slot, choices: Sequence[Any], **details: Any) -> An
 
 
 def several(label: str, place: Slot, choices: Sequence[str], **details: Any) -> list[str]:
-    """What is chosen is always on offer."""
+    """Draw a multi-select and return the selected values. Values already selected are always among the options."""
     offered, details = list(dict.fromkeys([*choices, *place.value])), {"select_all": False, "wrap": True} | details
     return list(_draw(st.multiselect, label, place, list(place.value), options=offered, **details))
 
@@ -111,7 +116,7 @@ def text(label: str, place: Slot, **details: Any) -> str:
 
 
 def edges(label: str, place: Slot, **details: Any) -> None:
-    """Where some bands start, typed as “30; 40; 50”."""
+    """Draw a text field for the values at which bands start, typed as “30; 40; 50”."""
 
     def parsed(typed: str) -> list[str]:
         return [edge for edge in re.split(r"\s*;\s*|,\s+", typed.strip()) if edge]
@@ -120,7 +125,7 @@ def edges(label: str, place: Slot, **details: Any) -> None:
 
 
 def note(workspace: Workspace, label: str, name: str, notes: dict[Any, str], about: Any, **details: Any) -> None:
-    """The auditor's own words on something, kept in `notes`."""
+    """Draw a text area for one of the auditor's notes, which is stored in `notes` under the key `about`."""
 
     def store(written: str) -> None:
         if written.strip():
@@ -137,11 +142,12 @@ def long_text(label: str, place: Slot, **details: Any) -> None:
 
 
 def tick(label: str, place: Slot, **details: Any) -> bool:
+    """Draw a checkbox, and return whether it is ticked."""
     return bool(_draw(st.checkbox, label, place, bool(place.value), **details))
 
 
 def control(workspace: Workspace, label: str, name: str, **details: Any) -> Any:
-    """The widget that an option's declaration calls for."""
+    """Draw the widget that suits the declared type of the option `name`, and return its value."""
     declared, place, draft = DECLARED[name], option(workspace, name), workspace.draft
     match kind := declared.type:
         case Switch():
@@ -163,7 +169,7 @@ def control(workspace: Workspace, label: str, name: str, **details: Any) -> Any:
 
 
 def take_upload(label: str, name: str, types: Sequence[str]) -> Upload | None:
-    """A newly uploaded file. Streamlit's own copy is dropped, and the uploader is emptied."""
+    """Draw a file uploader and return any new upload. Streamlit's copy is then dropped, and the uploader emptied."""
     turn = st.session_state.setdefault(f"{name} uploads", 0)
     file = st.file_uploader(label, type=types, key=f"{name} upload {turn}")
     if file is None:
@@ -177,7 +183,10 @@ def take_upload(label: str, name: str, types: Sequence[str]) -> Upload | None:
 def download(
     workspace: Workspace, label: str, file_name: str, content: Callable[[Workspace], bytes], **options: Any
 ) -> None:
-    """The file is made on the click. `content` gets the workspace so that the button holds no results alive."""
+    """Draw a download button whose file is made on the click.
+
+    `content` is given the workspace, so that the button itself keeps no results alive.
+    """
     # Streamlit names a file by its type and a sample of its bytes. Two that differ little would get one address.
     kind = f"{mimetypes.guess_type(file_name)[0] or 'application/octet-stream'}; copy={secrets.token_hex(16)}"
     options = {"key": f"download/{label}", "on_click": "ignore", "icon": ":material/download:"} | options

@@ -1,4 +1,4 @@
-"""The one runner. Python, the command and the pages each make a `Proposal`, `run` it, and read the `Analysis`."""
+"""The one way to run an audit: Python, the command and the pages each `run` a `Proposal`, and read the `Analysis`."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -55,9 +55,10 @@ _ABOUT_THE_SAME = 0.75  # of two repairs, the smaller over the larger
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """One audit under one request. Each result is worked out when it is first asked for.
+    """One audit under one request, whose results are each computed when first asked for.
 
-    Its details are of the comparison in `focus`. By default that is the named one, or else the first finding's.
+    The detailed results are for the comparison in `focus`: by default the named comparison, or else the first
+    finding's.
     """
 
     comparisons: Comparisons
@@ -75,7 +76,7 @@ class Analysis:
         settings: Settings | None = None,
         earlier: "Analysis | None" = None,
     ) -> "Analysis":
-        """For simulations: the audit of a question as it stands, with nothing proposed."""
+        """Return the audit of a question exactly as given, with no proposed defaults. This is meant for simulations."""
         dataset, settings = table if isinstance(table, Dataset) else Dataset.of(table), settings or Settings()
         study, named = prepare(build_population(Columns(dataset, question), question)), question.names_classes
         comparisons = Comparisons(study, settings.seed, named, earlier.comparisons.baselines() if earlier else ())
@@ -84,7 +85,7 @@ class Analysis:
         )
 
     def with_options(self, **options: Any) -> "Analysis":
-        """The same study under other settings, or with another repair or output."""
+        """Return an analysis of the same study with other settings, repair options or output options."""
         request, own = Request.of(self.request.values() | options), self.comparisons
         if request.settings.seed == self.settings.seed:
             return replace(self, request=request)
@@ -93,7 +94,7 @@ class Analysis:
         )
 
     def opened(self, comparison: Comparison | None) -> "Analysis":
-        """The same audit, with another comparison in focus."""
+        """Return the same audit with another comparison in focus, or with the default one for None."""
         focus = comparison and comparison.comparison
         if focus == self.focus:
             return self
@@ -101,7 +102,7 @@ class Analysis:
 
     @kept
     def against_the_largest(self) -> "Analysis":
-        """With no class named, the audit of everybody else against the largest category. Otherwise this one."""
+        """Return the audit of everybody else against the largest category if no class is named, and else this audit."""
         if self.comparisons.names_classes or self.focus or not self.request.question.has_detail:
             return self
         study = self.comparisons.study
@@ -110,20 +111,20 @@ class Analysis:
 
     @property
     def columns(self) -> Columns:
-        """The whole table."""
+        """The columns of the whole table."""
         return self.comparisons.study.columns
 
     @property
     def settings(self) -> Settings:
-        """Those of the methods."""
+        """The settings of the statistical methods, such as α and the seed."""
         return self.request.settings
 
     def offers(self, section: Section) -> bool:
-        """Return whether a part of an audit means anything for this shape of table."""
+        """Return whether a section of the report applies to this shape of table."""
         return section in self.request.offered
 
     def check_offered(self, section: Section) -> None:
-        """Refuse a part that does not."""
+        """Raise an `InputError` if a section of the report does not apply to this shape of table."""
         if not self.offers(section):
             raise InputError(
                 say(
@@ -133,7 +134,7 @@ class Analysis:
             )
 
     def followups(self) -> Followups:
-        """With the period and the score that the table suggests, where none is named."""
+        """Return the options for periods and cut-offs, with a suggested period and score column where none is named."""
         if not self.offers(Section.PERIODS):
             return Followups()
         asked, (period, score) = self.request.followups, self.comparisons.as_asked.suggested_followups()
@@ -147,7 +148,10 @@ class Analysis:
         return replace(self.followups(), period=None, period_unit=None, period_order=())
 
     def _answered(self, results: Results) -> Study:
-        """Nothing is asked about the other traits, which are held fixed."""
+        """Return the results' study with the user's labels and answers.
+
+        Other traits that are held fixed count as accepted.
+        """
         asked, own = self.request.question, results.study.question
         traits = [name for name in own.context or () if name not in (asked.context or ()) and name in own.accepted]
         return results.answered((*asked.accepted, *traits), asked.doubtful, self.request.output.get("labels", {}))
@@ -156,34 +160,35 @@ class Analysis:
 
     @property
     def audited(self) -> Study:
-        """The study of the question as it was put, with the user's answers about the context and their names."""
+        """The study of the question as it was asked, with the user's labels and answers about the context."""
         return self._answered(self.comparisons.as_asked)
 
     def findings(self, without: Sequence[str] = ()) -> Findings:
-        """Who fared worse, where and by how much; perhaps `without` some of the context."""
+        """Return the findings (who fared worse, where and by how much), optionally `without` some context variables."""
         return self.comparisons.without(without).findings(self.settings.of_groups, self._of_time())
 
     def checked(self) -> Checked:
-        """The doubts about the data."""
+        """Return the result of checking the data: the doubts to ask about, and notes on those that do not matter."""
         return self.comparisons.checked().given_the_labels(self.audited)
 
     def doubts(self) -> tuple[Concern, ...]:
-        """The open questions about the data."""
+        """Return the unanswered questions about the data."""
         return self.checked().asked
 
     def questions(self) -> tuple[Concern, ...]:
-        """The open ones: about the data, then about the context."""
+        """Return the unanswered questions: first those about the data, then those about context variables."""
         concerns, question = self.comparisons.context_concerns(), self.request.question
         return (*self.doubts(), *(one for one in concerns if question.answer(one.column or "") == Answer.NONE))
 
     def in_doubt(self) -> tuple[str, ...]:
-        """The context variables that are doubtful or not yet answered for, those that move a gap most first."""
+        """Return the context variables that are doubtful or still unanswered, starting with those that move a gap most.
+        """
         traits = self.comparisons.traits() if self.request.question.context and self.request.question.has_detail else ()
         doubted = (name for trait in traits for name in trait.scrutiny().in_doubt(self._answered(trait)))
         return tuple(name for name in dict.fromkeys(doubted) if name in (self.request.question.context or ()))
 
     def conclusion(self) -> Conclusion:
-        """What the audit found. It is the same whichever comparison is in focus."""
+        """Return the audit's verdict and findings, which are the same whichever comparison is in focus."""
         return self.shared.get(Conclusion, self.request, self.opened(None)._conclusion)
 
     def _conclusion(self) -> Conclusion:
@@ -204,7 +209,10 @@ class Analysis:
         return conclude(findings, self.findings(in_doubt), in_doubt, self.questions(), list(rates.values()), detail)
 
     def alternatives(self) -> Alternatives | None:
-        """None without true outcomes. No rule sees a trait, and each is judged on all of them."""
+        """Return other selection rules compared with the current one, or None if the table has no true outcomes.
+
+        No rule sees a protected trait, and each rule is judged on all the traits.
+        """
         if self.audited.population.truth is None:
             return None
         sound = self.comparisons.without(self.unsound())
@@ -214,27 +222,27 @@ class Analysis:
 
     @kept
     def result(self) -> Result:
-        """Its result in the audit."""
+        """Return the tested result of the comparison in focus."""
         return self.comparisons.result(self.focus, self.settings, self._of_time())
 
     @property
     @kept
     def results(self) -> Results:
-        """The methods, run on its people."""
+        """The detailed methods, run on the people of the comparison in focus."""
         return self.comparisons.detail(self.focus, self.settings, self._of_time())
 
     @property
     def study(self) -> Study:
-        """That of its two classes, with the user's answers about the context and their names."""
+        """The study of the two classes in focus, with the user's labels and answers about the context."""
         return self._answered(self.results)
 
     @property
     def baseline(self) -> Baseline:
-        """The models of the outcome and of the class."""
+        """The models of the outcome and of class membership, for the comparison in focus."""
         return self.results.baseline
 
     def gap(self) -> Gap:
-        """Its gap, as the audit tells it."""
+        """Return the like-for-like gap of the comparison in focus, as the audit reports it."""
         return self.result().gap
 
     def _gap_without(self, names: Sequence[str]) -> Gap:
@@ -242,7 +250,7 @@ class Analysis:
         return found.gap if found else self.gap()
 
     def _category_gaps(self, own: dict[str, Gap]) -> dict[str, Gap]:
-        """A category that the audit tested has the verdict that it got there."""
+        """Return each protected category's gap, using the audit's own result for a category that the audit tested."""
         result, parts = self.result(), {label: gap for label, gap in own.items() if gap.size < self.gap().size}
         tested = (
             {
@@ -257,7 +265,7 @@ class Analysis:
 
     @kept
     def overview(self) -> Overview:
-        """Everything about its classes and categories as wholes."""
+        """Return the raw and like-for-like figures for the classes in focus and for their categories."""
         results, covariates = self.results, self.results.scrutiny().covariates
         in_doubt = [one.name for one in covariates if one.name in self.in_doubt()]
         gaps = results.gaps(self.settings.omit_small)
@@ -277,7 +285,7 @@ class Analysis:
         )
 
     def sensitivity(self) -> LeaveOneOutGaps | None:
-        """The gap without each variable, where that is quick or was asked for."""
+        """Return the gap with each context variable left out in turn, or None if that is slow and was not asked for."""
         if not (self.request.outputs.without_each or is_leave_one_out_cheap(self.study)):
             return None
         found, in_doubt = self.results.gap_without_each(), self.overview().in_doubt
@@ -285,9 +293,10 @@ class Analysis:
         return replace(found, without=found.without | same)
 
     def groups(self, compare: CompareWith = CompareWith.LIKE_FOR_LIKE) -> FlaggedGroups:
-        """Where nothing is found like for like, the search is also made without the variables in doubt.
+        """Return the subgroups that fared worse under one kind of comparison.
 
-        The two other comparisons have no reference, so they take in all the categories of an audited trait.
+        If none is found like for like, the search is repeated without the variables in doubt. The two other kinds have
+        no reference class, so they cover all the categories of an audited trait.
         """
         settings = self.settings.of_groups
         if compare != CompareWith.LIKE_FOR_LIKE:
@@ -303,7 +312,10 @@ class Analysis:
 
     @kept
     def flagged(self) -> FlaggedGroups:
-        """Like for like, with the whole context. Where a gap in an amount is also a finding's, so is its interval."""
+        """Return the subgroups that fared worse like for like, given the whole context.
+
+        For an amount, a subgroup whose gap is also a finding gets that finding's interval.
+        """
         found = self.results.flagged(self.settings)
         if not found or self.study.outcome.measure.is_rate:
             return found
@@ -314,17 +326,20 @@ class Analysis:
         )
 
     def searches(self) -> tuple[FlaggedGroups, ...]:
-        """Like for like, and then under each other comparison that was asked for."""
+        """Return the subgroup searches: like for like first, and then each other kind of comparison that was asked for.
+        """
         return tuple(map(self.groups, dict.fromkeys([CompareWith.LIKE_FOR_LIKE, *self.request.outputs.compare])))
 
     def of_stage(self, stage: str) -> "Analysis":
-        """The same comparison in the passage to one stage. A process of one passage is that passage."""
+        """Return the analysis of the same comparison at the passage to one stage, or this one if there is only one
+        passage.
+        """
         found = self.findings().result(replace(self.result().comparison, stage=stage))
         return self.opened(found) if found else self
 
     @kept
     def funnel(self) -> Funnel | None:
-        """None without stages, and where the comparison is of a single one."""
+        """Return the gap at each stage, or None if there are no stages or the comparison is of a single stage."""
         result, progress = self.result(), self.audited.population.progress
         if progress is None or result.stage is not None:
             return None
@@ -347,7 +362,10 @@ class Analysis:
         return funnel(self.study, result.gap, audited, among)
 
     def trend(self) -> Trend | None:
-        """None where no column tells when. A period that is a finding has the finding's verdict and interval."""
+        """Return the gap over time, or None if no column gives the period.
+
+        A period that is a finding gets that finding's verdict and interval.
+        """
         asked = self.followups()
         if asked.period is None or (self.focus and self.focus.period):
             return None
@@ -357,38 +375,43 @@ class Analysis:
         return replace(trend, periods=tuple(replace(one, gap=told.get(one.name, one.gap)) for one in trend))
 
     def cutoffs(self) -> Cutoffs | None:
-        """None without a score."""
+        """Return what each cut-off of the score would do, or None if there is no score column."""
         asked = self._of_scores()
         everyone = self.study if self.focus and not self.focus.is_whole else self.comparisons.study
         return self.results.cutoffs(asked, everyone.population) if asked.score_columns else None
 
     def people(self) -> People:
-        """The scores of its protected people."""
+        """Return the individual scores of the protected people in the comparison in focus."""
         return self.results.people(self.settings.of_people)
 
     # The repair: of all the findings, or of the comparison in focus
 
     def unsound(self) -> tuple[str, ...]:
-        """The context that is doubted, or that seems to have been recorded after the decision and is not accepted."""
+        """Return the context variables that the user doubts, or that seem recorded after the decision and are not
+        accepted.
+        """
         question, concerns = self.request.question, self.comparisons.context_concerns()
         later = {one.column for one in concerns if one.is_recorded_later} - set(question.accepted)
         return tuple(name for name in question.context or () if name in {*question.doubtful, *later})
 
     def repairs(self, plan: Plan | None = None, also_without: Sequence[str] = ()) -> Repairs:
-        """The paper's repair takes the context as it stands. Any other rests on the sound context."""
+        """Return the repairs available under a plan's context.
+
+        The paper's worst-first repair uses the whole context. Every other repair leaves out the unsound variables.
+        """
         unsound = () if (plan or self.request.plan).is_worst_first else (*self.unsound(), *also_without)
         given = (unsound, self.settings, self._of_time(), self.focus)
         return self.shared.get(Repairs, given, lambda: Repairs(self.comparisons.without(unsound), *given))
 
     def open_in_repair(self) -> list[str]:
-        """The variables that are not answered for, and that the repair takes to be fair."""
+        """Return the unanswered context variables that the repair treats as fair reasons."""
         if self.request.plan.is_worst_first or self.request.plan.method == Method.REMOVE:
             return []
         asked = (one.column for one in self.questions() if not one.is_about_data)
         return [name for name in asked if name and name not in self.unsound()]
 
     def repair_without_doubts(self) -> tuple[tuple[str, ...], Repaired] | None:
-        """Those variables, and the repair without them, if that differs by much."""
+        """Return the unanswered context variables and the repair without them, if that repair differs by much."""
         if not (names := self.open_in_repair()):
             return None
         ours, other = self.repair(), self.repairs(None, names).repair(self.request.plan)
@@ -396,16 +419,16 @@ class Analysis:
         return (tuple(names), other) if less < _ABOUT_THE_SAME * more else None
 
     def repair(self, plan: Plan | None = None) -> Repaired:
-        """By default, the repair of the request."""
+        """Return the table repaired under `plan`, which is by default the request's own plan."""
         return self.repairs(plan).repair(plan or self.request.plan)
 
     def review(self, plan: Plan | None = None, groups: bool = True) -> Review:
-        """Of that repair. To search its table for `groups` again takes long."""
+        """Return the before-and-after review of the repair under `plan`. Searching again for `groups` takes long."""
         return self.repairs(plan).review(plan or self.request.plan, groups)
 
 
 def run(proposal: Proposal, earlier: Analysis | None = None) -> Analysis:
-    """Audit what a proposal asks. Whatever an `earlier` analysis has worked out of the same study is kept."""
+    """Return the audit that a proposal asks for, reusing whatever an `earlier` analysis computed for the same study."""
     study = proposal.study()
     request, proposed = proposal.request(study), proposal.reasons()
     request.plan.check_for(request.question)

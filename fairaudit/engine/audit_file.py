@@ -1,4 +1,7 @@
-"""Audits as one file: a zip archive of the tables as they came, and of the rest as JSON. It holds no results."""
+"""The saved-audit file: a zip archive of the original tables, with the options and notes as JSON.
+
+It holds no results.
+"""
 
 import hashlib
 import io
@@ -30,7 +33,7 @@ _MAIN, _STACKED, _JOINED, _MADE = "main", "stacked", "joined", "made"
 
 @dataclass(frozen=True, eq=False)
 class SavedAudit:
-    """One audit, as the file holds it."""
+    """One audit as it is saved to a file: its tables, its options and its notes."""
 
     name: str
     origin: Files | Dataset  # a table that FairAudit made has no file
@@ -39,7 +42,7 @@ class SavedAudit:
     notes: Notes
 
     def parts(self) -> list[tuple[str, Upload]]:
-        """Its files, each with its role."""
+        """Return the audit's table files, each with its role: main, stacked, joined, or made by FairAudit."""
         if isinstance(origin := self.origin, Dataset):
             return [(_MADE, Upload("table.parquet", origin.to_frame().to_parquet()))]
         joined = [(_JOINED, origin.joined)] if origin.joined else []
@@ -47,13 +50,13 @@ class SavedAudit:
 
 
 def fits(uploads: Iterable[Upload]) -> bool:
-    """Whether these files can be saved together."""
+    """Return whether the uploads are small enough to be saved together in one file."""
     sizes = [file.size for file in set(uploads)]
     return sum(sizes) <= MOST_BYTES and max(sizes, default=0) <= MAX_BYTES
 
 
 def audits_bytes(audits: Sequence[SavedAudit]) -> bytes:
-    """The content of a saved file. A table that several audits share is in it once."""
+    """Return the content of a saved-audit file. A table that several audits share is stored once."""
     parts = [audit.parts() for audit in audits]
     files = list(dict.fromkeys(file for listed in parts for _, file in listed))
     _check_total(sum(file.size for file in files))
@@ -77,7 +80,7 @@ def audits_bytes(audits: Sequence[SavedAudit]) -> bytes:
 
 
 def read_audits(upload: Upload) -> list[SavedAudit]:
-    """Those in a saved file of any version. The one that was open comes last."""
+    """Return the audits in a saved file of any version. The audit that was open comes last."""
     try:
         with upload.open() as file:
             return _read(zipfile.ZipFile(file))
@@ -93,7 +96,7 @@ def read_audits(upload: Upload) -> list[SavedAudit]:
 
 
 def is_audit_file(upload: Upload) -> bool:
-    """By its name, or by its first member if it was renamed."""
+    """Return whether an upload is a saved audit, by its extension or, if it was renamed, by its first zip member."""
     with upload.open() as file:
         return upload.name.lower().endswith(f".{EXTENSION}") or file.read(40)[30:] == _INDEX.encode()
 
@@ -157,14 +160,17 @@ def _audit(contents: Mapping[str, bytes], stored: dict[str, Any]) -> SavedAudit:
 
 
 def _from_version_1(index: dict[str, Any]) -> dict[str, Any]:
-    """It held one audit, with the notes of the one stage that its question named."""
+    """Convert the index of a version 1 file, which held one audit with the notes of one stage, to an audit entry."""
     files = [entry | {"member": _member(place, entry["name"])} for place, entry in enumerate(index["files"])]
     notes = {"comments": {index["options"].get("stage") or "": index["notes"]}, "people": index["notes"]["people"]}
     return index | {"files": files, "notes": notes}
 
 
 def _renumber_stack(audit: SavedAudit) -> None:
-    """Version 1 kept a note on a stack's row under the stack's length, and by the row's number in the whole stack."""
+    """Re-key version 1 notes on the rows of stacked files by file and row.
+
+    That version keyed them by the stack's length and by the row's number in the whole stack.
+    """
     people = audit.notes.people
     if not isinstance(audit.origin, Files) or all(key.endswith(" ") for key in people):
         return

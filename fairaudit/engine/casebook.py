@@ -1,4 +1,4 @@
-"""All that a user could lose: tables, choices and notes. The rest can be worked out again."""
+"""A user's open audits with all that cannot be recomputed: their tables, choices and notes."""
 
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
@@ -17,7 +17,7 @@ from fairaudit.tables.dataset import Dataset
 
 @dataclass(eq=False)
 class Case:
-    """One audit, with its periods and the notes on all its stages."""
+    """One audit that a user has open: its tables (for all periods), its choices and its notes (on all stages)."""
 
     name: str = ""
     origin: Files | Dataset | None = None  # a table that FairAudit made has no file
@@ -34,7 +34,7 @@ class Case:
 
     @property
     def size(self) -> int:
-        """In bytes."""
+        """The size of the audit's tables, in bytes."""
         if isinstance(self.origin, Dataset):
             return int(self.origin.table.memory_usage(deep=True).sum())
         return sum(file.size for file in self.origin.uploads) if self.origin else 0
@@ -44,16 +44,19 @@ class Case:
         return self.files, deepcopy(replace(self.choices, options=chosen)), self.notes.written(), self.confirmed
 
     def mark_untouched(self) -> None:
-        """As it stands, the same upload or sample would give it again."""
+        """Record the current state as holding no work, since the same upload or sample would recreate it."""
         self._untouched = self._state()
 
     @property
     def has_work(self) -> bool:
-        """Whether to drop it would lose anything."""
+        """Whether discarding this audit would lose any of the user's choices or notes."""
         return self.origin is not None and self._state() != self._untouched
 
     def with_handover_of(self, other: "Case") -> "Case":
-        """The auditor's name and the form of the report belong to no table. Who may see everything does."""
+        """Copy the auditor's name and report options from another audit, and return this one.
+
+        The option `for_counsel` is not copied, because it belongs to one table.
+        """
         lasting = {
             name: chosen for name, chosen in Handover.among(other.choices.options).items() if name != "for_counsel"
         }
@@ -63,39 +66,42 @@ class Case:
 
 @dataclass(eq=False)
 class Casebook:
-    """A user's audits. One with work in it leaves only when the user says so."""
+    """The audits that one user has open. An audit with work in it is removed only at the user's request."""
 
     cases: list[Case] = field(default_factory=lambda: [Case()])  # the one that is open comes last
 
     @property
     def current(self) -> Case:
-        """The open one. It has no table until one is opened."""
+        """The audit that is open. It has no table until one is opened."""
         return self.cases[-1]
 
     @property
     def previous(self) -> Case | None:
-        """The one that was open before it."""
+        """The audit that was open before the current one, if any."""
         return self.cases[-2] if len(self.cases) > 1 else None
 
     @property
     def is_detour(self) -> bool:
-        """Whether all the work is in the previous case, as after an upload of the wrong file."""
+        """Whether the previous audit has work and the current one has none, as after an upload of the wrong file."""
         return self.previous is not None and self.previous.has_work and not self.current.has_work
 
     def open(self, case: Case) -> None:
-        """A new case, or one of its own. Of those without work, only the last is kept, as a way back."""
+        """Make a new or an existing audit the current one.
+
+        Of the audits without work, only the last is kept, as a way back.
+        """
         way_back = None if self.is_detour or self.current.origin is None else self.current
         others = [one for one in self.cases if one is not case and (one.has_work or one is way_back)]
         self.check_room(case not in self.cases)
         self.cases = [*others, case]
 
     def check_room(self, more: int) -> None:
-        """Refuse so many new cases, if they would pass the limit."""
+        """Raise an `InputError` if `more` new audits would exceed the limit on open audits."""
         if more and sum(case.has_work for case in self.cases) + more > MAX_AUDITS:
             raise InputError(
                 say("At most {most} audits can be open. Save those that you have, and forget some.", most=MAX_AUDITS)
             )
 
     def forget(self, case: Case) -> None:
-        """At the user's word. A table that was kept only as a way back goes with it."""
+        """Remove an audit at the user's request, together with any table that was kept only as a way back."""
         self.cases = [one for one in self.cases if one is not case and one.has_work] or [Case()]

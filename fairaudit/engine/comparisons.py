@@ -44,17 +44,22 @@ from fairaudit.study.traits import has_several_categories, study_of_question, tr
 
 @dataclass(frozen=True)
 class Listed:
-    """All that is to be tested, and all that cannot be."""
+    """The pairs of categories that an audit will test, and the comparisons that it cannot test."""
 
     pairs: tuple[Pair, ...]
     untested: tuple[Untested, ...]
 
 
 class Comparisons:
-    """To name classes only shortens the list. No figure here depends on what the user answers about the context."""
+    """All the comparisons that one question calls for, and their results. Naming classes only shortens the list.
+
+    No figure here depends on the user's answers about the context.
+    """
 
     def __init__(self, study: Study, seed: int, names_classes: bool, earlier: Sequence[Baseline] = ()) -> None:
-        """Models that do not depend on the outcomes are shared with an `earlier` baseline of the same people."""
+        """Set up the comparisons, sharing the models that ignore outcomes with any `earlier` baseline of the same
+        people.
+        """
         self.study, self.seed, self.names_classes, self._earlier = study, seed, names_classes, earlier
         self.as_asked, self.memo = Results(Baseline(study, seed, *earlier)), Memo(MAX_STAGES)
 
@@ -63,11 +68,11 @@ class Comparisons:
 
     @kept
     def named_trait(self) -> Results:
-        """The results of the whole trait whose classes are named."""
+        """Return the results for the whole trait to which the user's named classes belong."""
         return self._results(study_of_named_classes(self.study))
 
     def named_pair(self) -> Pair:
-        """The two classes that are named."""
+        """Return the pair of the protected class and the reference class that the user named."""
         if self.study.question.ratings:
             return self.listed().pairs[0]
         return replace(pair_named_by(self.named_trait().baseline, self.study.question), is_named=True)
@@ -91,20 +96,25 @@ class Comparisons:
         return found, untested
 
     def traits(self) -> list[Results]:
-        """Those of the named classes, if any, and of each other trait with the rest held fixed."""
+        """Return the results for the named classes, if any, and for each other trait with the remaining traits held
+        fixed.
+        """
         return [self.as_asked, *self._traits()[0]] if self.names_classes else self._traits()[0]
 
     def baselines(self) -> list[Baseline]:
-        """Those that have been made, for an audit of other outcomes of the same people."""
+        """Return the baseline models made so far, for reuse in an audit of other outcomes of the same people."""
         made = [self.as_asked, *([self.named_trait()] if self.memo.has("named_trait") else [])]
         return [results.baseline for results in (*made, *(self.traits() if self.memo.has("_traits") else ()))]
 
     def populations(self) -> Iterator[Population]:
-        """The people, sorted by each trait."""
+        """Return the population once for each audited trait, divided into that trait's categories."""
         return (trait.study.population for trait in self.traits())
 
     def context_concerns(self) -> list[Concern]:
-        """One for each variable that raises any. Where there are several gaps, it says which one its figures are of."""
+        """Return a concern for each context variable that raises one.
+
+        Among several gaps, each says which it is about.
+        """
         question, found = self.study.question, dict[str | None, Concern]()
         for trait in self.traits() if question.context and question.has_detail else ():
             columns, reference = trait.study.question.sensitive, trait.study.population.reference_class.bare_label
@@ -115,7 +125,7 @@ class Comparisons:
 
     @kept
     def checked(self) -> Checked:
-        """The questions about the data."""
+        """Return the result of checking the data for doubts that could change the findings."""
         return check(self.study, self.names_classes, self.seed, lambda: self.listed().pairs)
 
     def _of_trait(self, baseline: Baseline, is_named: bool) -> tuple[list[Pair], list[Untested]]:
@@ -137,7 +147,7 @@ class Comparisons:
 
     @kept
     def listed(self) -> Listed:
-        """Each trait's pairs from the first stage to the outcome, and then at each stage."""
+        """Return the pairs to test for each trait: from the first stage to the outcome, and then at each stage."""
         progress, (others, untested) = self.study.population.progress, self._traits()
         stages = progress.names[1:] if progress and len(progress.names) > 2 and not self.study.question.stage else ()
         traits = [*([(self.named_trait(), True)] if self.names_classes else []), *((one, False) for one in others)]
@@ -164,7 +174,10 @@ class Comparisons:
 
     @kept
     def places(self, followups: Followups) -> Places:
-        """Over time, units are looked at even if none is named."""
+        """Return the unit column and the periods within which gaps are tested.
+
+        With periods, a unit is guessed if none is named.
+        """
         periods, study = None, self.study
         with suppress(InputError):  # asking for the trend says why
             if followups.period:
@@ -174,12 +187,14 @@ class Comparisons:
 
     @kept
     def findings(self, settings: Settings, followups: Followups) -> Findings:
-        """What can be established on one error budget."""
+        """Return the gaps that are established when all the tests share one α."""
         listed = self.listed()
         return search_for_findings(listed.pairs, listed.untested, settings, self.places(followups))
 
     def result(self, comparison: Comparison | None, settings: Settings, followups: Followups) -> Result:
-        """That of one comparison. By default it is the named one, or else the first finding's in the whole table."""
+        """Return one comparison's result: by default the named comparison's, or else the first finding's in the whole
+        table.
+        """
         if self.names_classes and comparison in (None, (named := self.named_pair()).comparison):
             return named_result(named, settings.alpha)  # which needs no search
         findings = self.findings(settings.of_groups, followups)
@@ -187,7 +202,7 @@ class Comparisons:
         return findings.result(comparison or first) or findings.result(first) or findings.tested[0]
 
     def detail(self, comparison: Comparison | None, settings: Settings, followups: Followups) -> Results:
-        """That comparison, opened."""
+        """Return the detailed methods for one comparison, or for the default comparison if None is given."""
         question = self.study.question
         if not question.has_detail:
             return self.as_asked
@@ -196,7 +211,7 @@ class Comparisons:
         return self.opened(self.result(comparison, settings, followups), followups)
 
     def opened(self, result: Result, followups: Followups) -> Results:
-        """The detail of one comparison: the study of its people alone, on the models that gave its result."""
+        """Return the detailed methods for a result: a study of its people alone, on the models that gave the result."""
         return self.memo.get("opened", (result.comparison, followups), lambda: self._opened(result, followups))
 
     def _opened(self, result: Result, followups: Followups) -> Results:
@@ -213,7 +228,7 @@ class Comparisons:
         return Results(Excerpt(study, pair.baseline, (pair.members, pair.others)))
 
     def result_like(self, result: Result, followups: Followups) -> Result | None:
-        """The plain result of a comparison from another audit of the same people."""
+        """Return this audit's uncorrected result for a comparison that comes from another audit of the same people."""
         pairs = [pair for listed in self.listed().pairs for pair in (listed, listed.reversed())]
         pair = next((pair for pair in pairs if pair.comparison == result.everywhere()), None)
         asked = result.pair.question
@@ -227,7 +242,9 @@ class Comparisons:
         return None if pair is None else measure_comparison(pair, result, self.places(followups))
 
     def without(self, names: Sequence[str]) -> "Comparisons":
-        """Those of the same question without some of its context, just as if the user had left that out."""
+        """Return the comparisons of the same question without some context variables, as if the user had left those
+        out.
+        """
         gone = tuple(name for name in self.study.question.context or () if name in names)
         return self._without(gone) if gone else self
 

@@ -29,7 +29,7 @@ class AuditVerdict(StrEnum):
 
 
 class Caveat(StrEnum):
-    """What qualifies the result of an audit's one comparison, in the order in which it is told."""
+    """A qualification of the result of an audit's main comparison. The members are in the order of reporting."""
 
     CATEGORIES_DIFFER = "the categories differ, but none can be named"
     ISOLATED = "people without counterparts fared badly"
@@ -45,7 +45,7 @@ _BAR_A_CLEAN_BILL = {Caveat.CATEGORIES_DIFFER, Caveat.ISOLATED, Caveat.STAGE_IN_
 
 @dataclass(frozen=True, eq=False)
 class Detail:
-    """What else is known of a comparison, where an audit is about that one."""
+    """The detailed results for an audit's main comparison: its overview, flagged groups, stages and trend."""
 
     study: Study
     overview: Overview
@@ -56,7 +56,10 @@ class Detail:
 
 @dataclass(frozen=True)
 class Conclusion:
-    """What an audit found, as data. Two audits of the same people under the same options have equal ones."""
+    """An audit's verdict and findings, as data.
+
+    Two audits of the same people with the same options conclude equally.
+    """
 
     verdict: AuditVerdict
     findings: tuple[Result, ...]  # ranked
@@ -76,12 +79,14 @@ class Conclusion:
 
     @property
     def is_provisional(self) -> bool:
-        """Whether a doubt about the data is open."""
+        """Whether a question about the data is still unanswered."""
         return any(question.is_about_data for question in self.questions)
 
     @property
     def conventional_gap(self) -> float | None:
-        """What least squares gives for the main comparison of an amount, if that is a standard error from our size."""
+        """The least-squares estimate of the main gap in an amount, if it is over a standard error and a fifth from
+        ours.
+        """
         if self.detail is None or self.detail.overview.gap.measure.is_rate or not self.detail.study.context:
             return None
         gap, conventional = self.detail.overview.gap, self.detail.overview.regression.estimate
@@ -89,28 +94,29 @@ class Conclusion:
 
     @property
     def fails_four_fifths(self) -> bool:
-        """Whether some category does, beyond chance."""
+        """Whether some category fails the four-fifths rule by more than chance would explain."""
         return any(rate.corrected_p_value < UNADJUSTED_ALPHA for rate in decisive_failures(self.rates))
 
 
 def main_result(findings: Findings) -> Result | None:
-    """That of the comparison which was named, or of the only one."""
+    """Return the result of the comparison that the user named, or of the only comparison, or else None."""
     first, *others = (one for one in findings.whole_table if one.pair.ways == 1)
     return first if first.pair.is_named or not others else None
 
 
 def from_behind(findings: Findings, result: Result, gap: float) -> Result:
-    """The result itself, or that of the other direction if some `gap` of it is in its category's favour."""
+    """Return the result, or the reversed comparison's result if `gap` is in favour of the result's own category."""
     return (result.gap.measure.sign * gap > 0 and findings.result(result.reversed())) or result
 
 
 def _as_told(findings: Findings, result: Result) -> Result:
-    """From the side that is behind, unless its reference cannot be told as harmed."""
+    """Return the result as seen from the disadvantaged side, unless its reference class cannot be reported as harmed.
+    """
     return from_behind(findings, result, result.gap.estimate) if result.pair.is_mutual else result
 
 
 def _is_about(finding: Result, result: Result) -> bool:
-    """Whether a finding singles out people of the result's category."""
+    """Return whether a finding singles out people of the result's category."""
     named = finding.conditions | {finding.trait: finding.category}
     is_part = finding.pair.study is result.pair.study and set(finding.pair.members.cells) <= set(
         result.pair.members.cells
@@ -119,7 +125,7 @@ def _is_about(finding: Result, result: Result) -> bool:
 
 
 def explained_by(findings: Findings) -> dict[Result, Result]:
-    """For a finding that is narrower, the gap in the whole table that it accounts for."""
+    """Return, for each narrower finding, the result in the whole table whose gap that finding accounts for."""
     found = {}
     for result in (_as_told(findings, one) for one in findings.whole_table):
         own = [one for one in findings if _is_about(one, result)]
@@ -138,7 +144,8 @@ def _may_be_chance(findings: Findings) -> list[Result]:
 
 
 def _without_doubts(findings: Findings, sound: Findings, in_doubt: Sequence[str], main: Result | None) -> list[Result]:
-    """The findings that come, go or change their size without the variables in doubt; or else the main comparison."""
+    """Return the findings that appear, vanish or change size without the variables in doubt, or else the main result.
+    """
 
     def moves(one: Result | None, other: Result | None) -> bool:
         return one is None or other is None or not abs(one.gap.estimate - other.gap.estimate) <= one.gap.error
@@ -152,7 +159,7 @@ def _without_doubts(findings: Findings, sound: Findings, in_doubt: Sequence[str]
 
 
 def is_mostly_explained(gap: Gap) -> bool:
-    """Return whether the whole interval is within half of an adverse raw gap."""
+    """Return whether the context explains over half of an adverse raw gap, at both ends of the interval."""
     raw, *ends = (gap.measure.sign * figure for figure in (gap.raw, gap.low, gap.high))
     return raw < 0 and min(ends) > raw / 2
 
@@ -184,9 +191,9 @@ def conclude(
     rates: Sequence[Rate],
     detail: Detail | None,
 ) -> Conclusion:
-    """A clean bill needs a gap to be ruled out in all of every trait, no raw gap beyond chance, and no open question.
+    """Return the conclusion of an audit. `sound` has the findings without the variables `in_doubt`.
 
-    `sound` has the findings without the variables `in_doubt`.
+    The verdict is clear only if a gap is ruled out for every trait, no raw gap exceeds chance, and no question is open.
     """
     main, results = main_result(findings), findings.whole_table
     without_doubts = _without_doubts(findings, sound, in_doubt, main) if in_doubt else []

@@ -26,7 +26,7 @@ _MOST_STEPS = 2_000  # of the search for one figure
 
 
 def _coefficients(cell: Cell) -> Ints:
-    """Of its rows, modulo the prime."""
+    """Return the coefficient of each of a cell's rows in its equation, modulo the prime."""
     if cell.factors is None:
         return np.ones(1, np.int64)
     distinct, places = np.unique(cell.factors, return_inverse=True)
@@ -35,7 +35,7 @@ def _coefficients(cell: Cell) -> Ints:
 
 
 class _Atoms:
-    """The people, cut into atoms: sets that every cell takes whole or not at all."""
+    """A partition of the people into atoms: sets that every cell contains either wholly or not at all."""
 
     def __init__(self, census: Census, cells: Sequence[Cell]) -> None:
         self._persons, rng = census.persons, np.random.default_rng(0)
@@ -58,7 +58,10 @@ class _Atoms:
         return cell.rows() if self._persons is None else self._persons[cell.rows()]
 
     def equation(self, cell: Cell) -> Ints:
-        """A person's coefficient is the number of their rows in the cell, as pay hardly changes from row to row."""
+        """Return each atom's coefficient in a cell's sum.
+
+        A person's coefficient is the number of their rows in the cell, as pay hardly changes from row to row.
+        """
         atoms = self._atom[self._members(cell)]
         sums = np.bincount(atoms, np.broadcast_to(_coefficients(cell), atoms.shape), len(self._members_in))
         rows_each = sums.astype(np.int64) // self._members_in % _PRIME
@@ -66,7 +69,7 @@ class _Atoms:
 
 
 def _eliminated(rows: Ints, by: Ints, column: int) -> Ints:
-    """The rows, less as much of the row `by` as makes a column 0."""
+    """Return the rows minus the multiple of the row `by` that makes one column 0, modulo the prime."""
     factors = rows[..., column, None] * pow(int(by[column]), -1, _PRIME) % _PRIME
     left = rows - factors * by
     return left - left // _PRIME * _PRIME  # several times quicker than %
@@ -116,7 +119,7 @@ class _Ledger:
     rows: Mapping[int, Ints] = field(default_factory=dict)  # by pivot, at which each is 1
 
     def with_cell(self, cell: Cell) -> "_Ledger | None":
-        """None if the cell's figure would give a few people away."""
+        """Return the ledger with a cell's equation added, or None if that figure would reveal a few people's values."""
         sizes = self.atoms.sizes
         if not len(sizes) or sizes[0] >= self.smallest:
             return self
@@ -144,7 +147,10 @@ class _Ledger:
 
 
 def showable(census: Census, figures: Sequence[About], smallest: int) -> set[Cell]:
-    """The cells that can be shown together. Each figure is taken whole or not at all, and earlier ones go first."""
+    """Return the cells that can be published together without revealing anything about fewer than `smallest` people.
+
+    Each figure is accepted or refused as a whole, and earlier figures have priority.
+    """
 
     def is_safe_alone(cell: Cell) -> bool:
         return not 0 < cell.people < smallest and (cell.quantity is None or cell.census is census)

@@ -1,4 +1,4 @@
-"""The audit that outsiders get: the same one, made again without the few whom its totals would give away."""
+"""The audit for outside readers: the same audit, run again without the few people whom its totals would reveal."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -23,7 +23,9 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 def _places(analysis: Analysis) -> Iterator[Ints]:
-    """Yield for each way in which figures are split the place of every decided row, or −1 if it is not compared."""
+    """Yield, for each breakdown of the figures (such as by unit), every decided row's part, or −1 if it is not
+    compared.
+    """
     study, places = analysis.comparisons.study, analysis.findings().places
     of_entries = [places.units(study)] if places.unit else []
     of_entries += [places.periods_of(study).codes] if places.periods else []
@@ -38,7 +40,7 @@ def _places(analysis: Analysis) -> Iterator[Ints]:
 
 
 def _gap_needs_them_out(analysis: Analysis) -> bool:
-    """Return whether the like-for-like gap and the two means together give away whoever has no counterpart."""
+    """Return whether the like-for-like gap and the two means together reveal the people who have no counterpart."""
     if (detail := analysis.conclusion().detail) is None:
         return False
     figures, census = [detail.overview.equation, detail.overview.gap.about], analysis.audited.population.census
@@ -46,7 +48,7 @@ def _gap_needs_them_out(analysis: Analysis) -> bool:
 
 
 def _statutory_employees(analysis: Analysis) -> Bools | bool:
-    """Return the decided rows that a law on pay counts. They stay, unless no gap could then be shown at all."""
+    """Return a mask of the decided rows that a pay law counts. They stay in, unless no gap could then be shown."""
     population, asked = analysis.audited.population, analysis.request.outputs
     if not asked.pay_report or _gap_needs_them_out(analysis):
         return False
@@ -55,7 +57,7 @@ def _statutory_employees(analysis: Analysis) -> Bools | bool:
 
 
 def _the_few(analysis: Analysis) -> tuple[Ints, bool]:
-    """Return their rows, and whether any of them is there for being alone at a stage."""
+    """Return the rows to suppress, and whether any is suppressed for being alone of its category at a stage."""
     population, asked = analysis.audited.population, analysis.request.outputs
     rows, progress, smallest = population.decided, population.progress, asked.smallest_cell
     traits = [one.codes[rows] for one in population.classes.attributes]
@@ -76,7 +78,7 @@ def _the_few(analysis: Analysis) -> tuple[Ints, bool]:
 
 
 def _positions(population: Population, rows: Ints) -> Ints:
-    """Return where some rows stand in the whole table, with all those that they were counted in place of."""
+    """Return the positions of some rows in the whole table, with those of all the rows that they stand in for."""
     positions = population.positions[rows]
     candidate = population.progress.candidate if population.progress else None
     for name in filter(None, [*population.question.per_person, candidate]):
@@ -86,7 +88,7 @@ def _positions(population: Population, rows: Ints) -> Ints:
 
 
 def _question_without(analysis: Analysis, rows: Ints, columns: Columns) -> Question:
-    """Return the same question, without the values that only the few had."""
+    """Return the audit's question without the category values that only the suppressed rows had."""
     question, population = analysis.request.question, analysis.audited.population
     remaining = population.classes.cell[np.setdiff1d(population.decided, rows)]
     occupied = np.bincount(remaining + 1, minlength=len(population.classes.sides) + 1)[1:] > 0
@@ -107,7 +109,7 @@ def _question_without(analysis: Analysis, rows: Ints, columns: Columns) -> Quest
 
 
 def _audit_without(analysis: Analysis, rows: Ints, is_at_a_stage: bool) -> Analysis | None:
-    """Return None if nothing could be audited without them."""
+    """Return the audit run again without the given rows, or None if nothing could be audited without them."""
     population, whole = analysis.audited.population, analysis.columns
     positions = _positions(population, rows)
     few = SuppressedPeople(
@@ -123,7 +125,10 @@ def _audit_without(analysis: Analysis, rows: Ints, is_at_a_stage: bool) -> Analy
 
 
 def audit_for_outsiders(analysis: Analysis) -> Analysis:
-    """Return the audit that is handed in. It is the same one if nobody is nearly alone, or if nothing is withheld."""
+    """Return the audit to hand in, which leaves out people who could be recognised.
+
+    It is the same audit if there are no such people, or if nothing is to be withheld.
+    """
     asked, analysis = analysis.request.outputs, analysis.opened(None)
     if not asked.withholds or analysis.request.question.shape == Shape.CHOSEN:  # there a small category is the finding
         return analysis

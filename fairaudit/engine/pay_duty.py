@@ -12,7 +12,10 @@ from fairaudit.spec.handover import Law
 
 @dataclass(frozen=True, eq=False)
 class PayDuty:
-    """Of one employing entity. Levels and assessments are by the label of their category."""
+    """One employing entity's figures under the EU pay directive.
+
+    Levels and assessments are keyed by worker category.
+    """
 
     figures: PayFigures
     year: PayYear
@@ -23,13 +26,15 @@ class PayDuty:
 
 
 def pay_criteria(analysis: Analysis, year: PayYear) -> list[str]:
-    """Return the employer's criteria of pay. By default they are from the context that is not doubted."""
+    """Return the columns that are the employer's pay criteria. By default they come from the undoubted context."""
     context = analysis.request.question.without(analysis.unsound()).context or ()
     return criteria_of(analysis.audited.population, context, analysis.request.outputs, year)
 
 
 def pay_duties(analysis: Analysis) -> list[PayDuty]:
-    """Return one for each entity; or none, unless the EU's figures are asked for by category."""
+    """Return the EU pay figures of each employing entity, or an empty list unless they are asked for by worker
+    category.
+    """
 
     def worked_out() -> list[PayDuty]:
         population, asked = analysis.audited.population, analysis.request.outputs

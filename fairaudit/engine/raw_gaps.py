@@ -11,7 +11,7 @@ _MOST_TOLD = 2
 
 
 def clearest_raw_gaps(findings: Findings) -> list[Result]:
-    """Return the clearest of each of the traits that have the largest, from the side that is behind."""
+    """Return each trait's clearest raw gap, for the two traits where that is largest, from the disadvantaged side."""
 
     def clearness(result: Result) -> float:
         gap = result.gap
@@ -23,7 +23,7 @@ def clearest_raw_gaps(findings: Findings) -> list[Result]:
 
 
 def gap_within_cells(result: Result) -> float:
-    """Return the class's gap against the others in its own cells of the context. That needs only means."""
+    """Return the class's gap against the others within its own strata of the context, which needs only means."""
     study, contrast = result.pair.study, result.pair.contrast
     cells, amounts = result.pair.baseline.profiles[contrast.rows], study.outcome.recorded[contrast.rows]
     ours, theirs = (contrast.design.weights * side for side in (contrast.inside, ~contrast.inside))
@@ -35,19 +35,21 @@ def gap_within_cells(result: Result) -> float:
 
 
 def _bands(variable: Variable) -> Ints:
-    """Return each entry's category, or the twentieth of the numbers that it is in. Its own bins may be only two."""
+    """Return each entry's category or, for a number, its twentieth of the distribution, as the usual bins may be only
+    two.
+    """
     if variable.values is None:
         return variable.bins
     return np.searchsorted(np.quantile(variable.codes, np.linspace(0, 1, 21)[1:-1]), variable.codes)
 
 
 def main_explanation(result: Result) -> str | None:
-    """Return the context variable that alone takes away most of a raw gap which is gone among comparable people."""
+    """Return the context variable that alone explains most of a raw gap which vanishes among comparable people."""
     study, contrast = result.pair.study, result.pair.contrast
     weights, values, inside = contrast.design.weights, study.outcome.values[contrast.rows], contrast.inside
 
     def gap_within(variable: Variable | None) -> float:
-        """Return the gap by least squares, with a term for each of its bands."""
+        """Return the size of the least-squares gap, with a fixed effect for each band of the variable."""
         bins = np.zeros(len(values), np.int64) if variable is None else _bands(variable)[contrast.rows]
         shares = np.bincount(bins, weights * inside) / np.maximum(np.bincount(bins, weights), 1e-300)
         residuals = inside - shares[bins]

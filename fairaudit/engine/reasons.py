@@ -1,4 +1,4 @@
-"""The fair reasons that nobody has answered for. One of them may be a trait under a heading that no word list knows."""
+"""The context variables that the user has not reviewed. One may be a protected trait under an unfamiliar heading."""
 
 import numpy as np
 
@@ -10,9 +10,9 @@ _LEAST_CHI_SQUARE = 4  # about two standard errors; each further term of a colum
 
 
 def unseen_reasons(analysis: Analysis) -> list[str]:
-    """Return the two that bear most on the outcome, given the others; and the two strongest that have few values.
+    """Return the unreviewed context variables that best predict the outcome, given the others.
 
-    A score would otherwise always hide a column of two groups.
+    These are the strongest two, and the strongest two with few values, as a score would otherwise always hide those.
     """
     question, trait = analysis.request.question, analysis.comparisons.traits()[0]
     if not (question.context and question.has_detail):

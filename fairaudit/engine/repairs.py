@@ -1,4 +1,4 @@
-"""The repairs of one audit, and their reviews. A default one rests on the sound context alone."""
+"""The repairs of one audit, and their reviews. A default repair uses only the context that is not in doubt."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -28,7 +28,7 @@ from fairaudit.study.prepare import prepare_like
 
 
 class Repairs:
-    """Of all the findings of an audit, or of the one comparison in `focus`."""
+    """The repairs that undo all the findings of an audit, or only those of the comparison in `focus`."""
 
     def __init__(
         self,
@@ -38,7 +38,7 @@ class Repairs:
         followups: Followups,
         focus: Comparison | None,
     ) -> None:
-        """The `audit` is that under the sound context. It lacks the `unsound` variables."""
+        """Set up the repairs for an `audit` from whose context the `unsound` variables have already been removed."""
         self.audit, self.unsound, self.focus, self.study = audit, unsound, focus, audit.study
         self.settings, self.followups, self.memo = settings, followups, Memo(len(Method) + 2)
 
@@ -46,13 +46,17 @@ class Repairs:
         return audit.findings(self.settings.of_groups, self.followups)
 
     def _classes_of(self, result: Result) -> Results:
-        """The detail of its two classes in the whole table."""
+        """Return the detailed methods for a result's two classes in the whole table."""
         whole = self._findings(self.audit).result(result.everywhere()) or result
         return self.audit.opened(whole, self.followups)
 
     @kept
     def harms(self, groups_only: bool) -> tuple[list[tuple[Harm, Results]], list[Note]]:
-        """Each with the detail of its two classes, the smallest first. A stage's is undone in the outcome."""
+        """Return the harms to undo, smallest group first and each with its classes' results, and notes on any not
+        repaired.
+
+        A harm at one stage is undone in the final outcome.
+        """
         findings, notes = self._findings(self.audit), []
         named = self.audit.named_pair().comparison if self.audit.names_classes else None
         chosen = [one for one in findings if self.focus in (None, one.comparison, one.everywhere())]
@@ -91,7 +95,7 @@ class Repairs:
         return replace(raised, notes=(*in_doubt, *raised.notes, *notes))
 
     def _worst_first(self, plan: Plan) -> Repaired:
-        """The paper's repair is of one comparison."""
+        """Return the paper's repair, which relabels the worst-scoring people of a single comparison."""
         detail, settings = self.audit.detail(self.focus, self.settings, self.followups), self.settings
         badness = severity(detail.study, detail.people(settings.of_people), plan.score)
         return relabel(
@@ -116,7 +120,7 @@ class Repairs:
 
     @kept
     def repair(self, plan: Plan) -> Repaired:
-        """A repaired copy of the table."""
+        """Return a copy of the table, repaired under a plan."""
         plan.check_for(self.study.question)
         made = self._made(plan)
         left_out = [Code.WITHOUT_UNSOUND(columns=self.unsound)] if self.unsound and plan.method != Method.REMOVE else []
@@ -124,7 +128,10 @@ class Repairs:
 
     @kept
     def audited_again(self, plan: Plan) -> Comparisons:
-        """The same question, put to the repaired table. Weights are judged by a resample."""
+        """Return the comparisons of the same question on the repaired table.
+
+        Reweighing is judged on a resampled copy.
+        """
         repaired = self.repair(replace(plan, method=Method.RESAMPLE) if plan.method == Method.REWEIGH else plan)
         audit, question = self.audit, self.study.question
         if plan.method == Method.REMOVE:  # the sensitive columns are needed to see what is left
@@ -145,7 +152,9 @@ class Repairs:
 
     @kept
     def learnt(self, plan: Plan | None) -> RefitResult:
-        """What a usual model makes of a repaired table, or of the original."""
+        """Return the pass rates and accuracy of a typical model trained on the repaired table, or for None on the
+        original.
+        """
         if not self.study.outcome.measure.is_rate:
             return RefitResult((), Accuracy())
         study, classroom = self.study, self._classroom()
@@ -161,7 +170,7 @@ class Repairs:
         return classroom.refit(factors=factors)
 
     def _left(self, plan: Plan) -> Findings:
-        """Raises are judged in the period that they are for."""
+        """Return the findings that remain after a repair. Pay raises are judged in the period that they apply to."""
         found = self._findings(self.audited_again(plan))
         if self.study.outcome.measure.is_rate or (periods := found.places.periods) is None:
             return found
@@ -174,7 +183,9 @@ class Repairs:
 
     @kept
     def review(self, plan: Plan, groups: bool) -> Review:
-        """The gaps, and perhaps the `groups`, of one comparison before and after a repair, and what a model learns."""
+        """Return one comparison's gaps (and optionally `groups`) before and after a repair, and what a model learns
+        from each.
+        """
         settings, followups, audit, repaired = self.settings, self.followups, self.audit, self.audited_again(plan)
         findings = self._findings(audit)
         result = findings.in_outcome(audit.result(self.focus, settings, followups))

@@ -1,4 +1,4 @@
-"""The methods, run on the study of two classes. Each result is kept by its arguments."""
+"""The statistical methods, run on the study of two classes. Each result is cached by its arguments."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -38,7 +38,7 @@ _MOST_RESULTS = 4  # of each step
 
 
 def _other_traits(study: Study) -> Iterator[Attribute]:
-    """Those that the table seems to hold beside the audited ones, whether they are context or are not used."""
+    """Yield the protected traits that the table seems to hold besides the audited ones, whether context or unused."""
     columns, question = study.population.columns, study.question
     for name in (
         name
@@ -53,65 +53,69 @@ def _other_traits(study: Study) -> Iterator[Attribute]:
 
 
 class Results:
-    """No figure here depends on what the user answers about the context. `Analysis` adds that."""
+    """The cached results of each method for one study of two classes.
+
+    No figure here depends on the user's answers about the context: `Analysis` adds those.
+    """
 
     def __init__(self, baseline: Baseline) -> None:
         self.study, self.baseline, self.memo = baseline.study, baseline, Memo(_MOST_RESULTS)
 
     @kept
     def answered(self, accepted: Sequence[str], doubtful: Sequence[str], labels: Mapping[str, str]) -> Study:
-        """The study, with these answers about its context, and these names."""
+        """Return the study with the user's answers about the context variables, and the user's labels."""
         return replace(self.study.with_answers(accepted, doubtful), labels=labels)
 
     @kept
     def stand_ins(self) -> tuple[StandIn, ...]:
-        """The context variables, by how well they tell the classes apart."""
+        """Return the context variables, ranked by how well each tells the two classes apart."""
         return rank_stand_ins(self.study)
 
     @kept
     def least_squares(self) -> LeastSquares:
-        """The quick guide to the gap under any part of the context."""
+        """Return the least-squares model that quickly approximates the gap under any subset of the context."""
         return LeastSquares(self.study)
 
     @kept
     def scrutiny(self) -> Scrutiny:
-        """The concerns about the context. They need none of the models."""
+        """Return the concerns about the context variables, which need none of the baseline models."""
         return scrutinise(self.study, self.least_squares(), self.stand_ins())
 
     @kept
     def gaps(self, omit_small: bool) -> Overview:
-        """The overview, without what is only there to question it."""
+        """Return the overview of the raw and like-for-like gaps, without the robustness checks."""
         return overview(self.baseline, self.least_squares(), self.stand_ins(), omit_small)
 
     @kept
     def regression(self) -> Regression:
-        """The conventional one."""
+        """Return the conventional regression of the outcome on the class and the context."""
         return regression(self.study, self.baseline.seed)
 
     @kept
     def gap_without_each(self) -> LeaveOneOutGaps:
-        """It fits the models again for each variable."""
+        """Return the gap with each context variable left out in turn, refitting the models each time."""
         return gap_without_each(self.baseline)
 
     @kept
     def search(self, settings: Settings, compare: CompareWith, without: Sequence[str]) -> FlaggedGroups:
-        """The search for groups, with the whole context or `without` some of it."""
+        """Return the subgroups that fared worse, searching with the whole context or `without` some of its variables.
+        """
         baseline = self.baseline.within([one.name for one in self.study.context if one.name not in without])
         search = Search(baseline, compare, settings, self.study.columns.table.index)
         return search.find(settings.support, settings.confidence)
 
     def flagged(self, settings: Settings) -> FlaggedGroups:
-        """The groups that fared worse like for like."""
+        """Return the subgroups that fared worse than comparable people of the reference class."""
         return self.search(settings.of_groups, CompareWith.LIKE_FOR_LIKE, ())
 
     @kept
     def suggested_followups(self) -> tuple[str | None, str | None]:
-        """The period and the score that the table suggests."""
+        """Return the names of the period column and the score column that the table suggests."""
         return suggest_period(self.study), suggest_score(self.study)
 
     @kept
     def trend(self, name: str, unit: Unit | None, order: Sequence[str], settings: Settings) -> Trend:
-        """The gap and the flagged groups over the periods of a column."""
+        """Return the gap, and each flagged group's gap, in each period of the column `name`."""
         periods, flagged = periods_of(self.study, name, unit, order), list(self.flagged(settings))
         if periods.column in self.study.columns.dataset.source.part_columns:  # a new file must not drown what was found
             flagged += Results(Baseline(without_last_period(self.study, periods), settings.seed)).flagged(settings)
@@ -119,21 +123,21 @@ class Results:
 
     @kept
     def cutoffs(self, followups: Followups, everyone: Population) -> Cutoffs:
-        """What each cut-off of a score would do to the two classes, and to the categories of `everyone`."""
+        """Return what each cut-off of a score would do to the two classes, and to the categories of `everyone`."""
         found = cutoffs(self.study, followups, everyone)
         return replace(found, doubts=tuple(number_doubts(Subject(self.study, found.column))))
 
     @kept
     def alternatives(self, followups: Followups, repaired: Repaired) -> Alternatives:
-        """Other rules for who passes."""
+        """Return other rules for who is selected, each with its impact ratio and accuracy."""
         return alternatives(self.baseline, followups, repaired.taken, list(_other_traits(self.study)))
 
     @kept
     def people(self, settings: Settings) -> People:
-        """D, D̄ and δ."""
+        """Return the individual scores D, D̄ and δ of the protected people."""
         return score_people(self.baseline, settings)
 
     @kept
     def trade_off(self, score: ScoreName, settings: Settings) -> tuple[TradeOffPoint, ...]:
-        """The gap and the accuracy, as more people are relabelled."""
+        """Return the remaining gap and the model's accuracy as more and more people are relabelled."""
         return trade_off(self.baseline, severity(self.study, self.people(settings), score))

@@ -22,7 +22,7 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 class Workspace:
-    """It knows nothing of Streamlit."""
+    """One user's audits, with the tables and results computed for the open one. It does not depend on Streamlit."""
 
     def __init__(self, book: Casebook | None = None) -> None:
         self.edition = 0  # part of every widget's key, so that widgets start afresh with another case
@@ -31,16 +31,16 @@ class Workspace:
 
     @property
     def case(self) -> Case:
-        """The open one."""
+        """The audit that is open."""
         return self.book.current
 
     def open(self, case: Case) -> None:
-        """A new case, or an earlier one again."""
+        """Make a new or an earlier audit the open one, and drop the results of the last."""
         self.book.open(case)
         self._take_up()
 
     def forget(self, *cases: Case) -> None:
-        """Take some cases out of memory."""
+        """Remove some audits from memory."""
         for case in cases:
             self.book.forget(case)
         self._take_up()
@@ -52,20 +52,20 @@ class Workspace:
         self.drop_results()
 
     def drop_results(self) -> None:
-        """Let go of all that can be worked out again."""
+        """Free the parsed tables and the results, all of which can be computed again."""
         self._sides = Memo()  # the two tables of a join, as they were read
         self._read_as: object = None
         self.problem: InputError | None = None  # why the files could not be read
         self._take(None)
 
     def _take(self, written: Columns | None) -> None:
-        """Begin anew with the table as the files have it."""
+        """Start afresh with the table as the files have it, before any reshaping or mending."""
         self.written = written
         self._shaped_as: dict[str, Any] | None = None
         self._use(written)
 
     def _use(self, columns: Columns | None) -> None:
-        """Whatever was worked out from another reading of the table goes with it."""
+        """Switch to another reading of the table, and drop whatever was computed from the previous reading."""
         self.columns, self.memo = columns, Memo()
         self._analysis: Analysis | None = None
         self.draft.use(columns)
@@ -73,7 +73,7 @@ class Workspace:
     # The table
 
     def sides(self, options: Mapping[str, Any] | None = None) -> tuple[Dataset, Dataset | None]:
-        """The stacked table, and the one that is to be joined to it."""
+        """Return the two sides of the join: the stacked table, and the table to be joined to it, if any."""
         files, options = self.case.files, self.draft.reading | self.draft.combining if options is None else options
         assert files is not None
         reading, combining = Reading.of(options), Combining.of(options)
@@ -84,19 +84,22 @@ class Workspace:
         )
 
     def was_read(self, main: Dataset) -> None:
-        """Spare a second reading of a file that stands alone."""
+        """Cache the main file's table if nothing is stacked on it, so that the file need not be read twice."""
         files, combining = self.case.files, Combining.of(self.draft.combining)
         if files and not (files.stacked or combining.sheets):
             self._sides.get("left", _left_key(files, Reading.of(self.draft.reading), combining), lambda: main)
 
     def read(self, options: Mapping[str, Any]) -> Dataset:
-        """The case's table under some options of reading, whatever the draft says."""
+        """Return the open audit's table read under the given options, whatever the draft says."""
         if isinstance(self.case.origin, Dataset):
             return self.case.origin
         return joined(*self.sides(options), Combining.of(options))
 
     def load(self) -> None:
-        """Read the files as the draft asks, if that has not been done. A rerun that interrupts this starts it again."""
+        """Read the files as the draft asks, unless that is already done.
+
+        A rerun that interrupts the reading restarts it.
+        """
         if self.case.origin is None:
             return
         options = self.draft.reading | self.draft.combining
@@ -116,7 +119,8 @@ class Workspace:
             self._use(self.columns.mended(self.draft.mends))
 
     def _reshape(self) -> None:
-        """Give the draft the table in the shape that it asks for. If that cannot be had, the draft says why."""
+        """Give the draft the table in the shape that it asks for, or else record in the draft why that is impossible.
+        """
         if self.written is None or self.columns is None or (asked := self.draft.shaping) == self._shaped_as:
             return
         try:
@@ -130,7 +134,7 @@ class Workspace:
     # The audit
 
     def confirm(self) -> None:
-        """Agree to the question that the draft asks, if it asks one."""
+        """Confirm the draft's question, if it is complete, so that its results can be shown."""
         with suppress(InputError):  # the Question page says what is missing
             self.load()
             if (question := self.draft.study().question) != self.case.confirmed:
@@ -147,34 +151,34 @@ class Workspace:
             return False
 
     def apply(self, options: Mapping[str, Any], audit: bool = False) -> None:
-        """Take a proposed mend, and perhaps go on to `audit` the mended table."""
+        """Apply proposed options to the draft. With `audit`, also confirm the changed question."""
         self.draft.apply(options)
         if audit:
             self.confirm()
 
     def leave_out(self, column: str) -> None:
-        """Take a variable out of the confirmed question's context."""
+        """Remove a variable from the context, and confirm the question again."""
         later = {name: stage for name, stage in self.draft["known_from"].items() if name != column}
         context = [name for name in self.draft["context"] if name != column]
         self.apply({"context": context} | ({"known_from": later} if self.draft["stages"] else {}), audit=True)
 
     def audit(self) -> Analysis:
-        """The confirmed question's analysis, under the settings and the answers as they stand."""
+        """Return the analysis of the confirmed question, under the current settings and answers."""
         if not self.is_confirmed:
             raise InputError(say("Confirm the question first."))
         self._analysis = analysis = run(self.draft, self._analysis)
         return analysis
 
     def current(self) -> Analysis:
-        """The same, with the comparison in focus that is being looked at."""
+        """Return the analysis of the confirmed question, focused on the comparison that the user is looking at."""
         return self.audit().opened(self.case.focus)
 
     def look_at(self, comparison: Comparison | None) -> None:
-        """One finding, square or stage of the audit, or all of it again."""
+        """Focus the pages on one comparison, such as a finding or a stage, or on the whole audit again for None."""
         self.case.focus = comparison and comparison.comparison
 
     def saved(self, cases: Sequence[Case]) -> list[SavedAudit]:
-        """Some of its cases, ready to be written."""
+        """Return some of the workspace's audits in the form in which they are written to a file."""
         return [(self if case is self.case else Workspace(Casebook([case])))._saved() for case in cases]
 
     def _saved(self) -> SavedAudit:
@@ -189,7 +193,7 @@ def _is_same(one: Dataset, other: Dataset) -> bool:
 
 
 def _subject(question: Question) -> str:
-    """What a note is about. It stays with its question when only the context or a mend changes."""
+    """Return the key under which the notes on a question are kept. A change of context or a mend leaves it the same."""
     where = [f"{name} = {', '.join(values)}" for name, values in question.where.items()]
     classes = (question.sensitive, question.protected, question.reference)
     parts = [question.outcome, ", ".join(question.favourable), question.cutoff, *map(", ".join, classes), *where]

@@ -34,11 +34,12 @@ PAPER_TABLE = pd.DataFrame(
 
 
 def original() -> Analysis:
+    """Return the analysis of the unaltered Adult census table."""
     return Analysis.of(read_dataset(ADULT.path), ADULT.question)
 
 
 def _tree_probabilities(adult: Analysis) -> Floats:
-    """Per table row, from a tree that sees everything but race."""
+    """Return each row's probability of a high income, from a decision tree that sees everything but race."""
     study = adult.study
     inputs = tree_inputs(study.context, study.outcome.favoured, np.arange(len(study)))
     return pruned_tree(inputs, study.outcome.favoured).predict_proba(inputs)[np.argsort(study.positions), 1]
@@ -47,7 +48,10 @@ def _tree_probabilities(adult: Analysis) -> Floats:
 def scenario(
     adult: Analysis, name: str, seed: int, harmed: int = 200, helped: int = 2_000
 ) -> tuple[pd.DataFrame, Question]:
-    """The scenario's table, and the question to put to it. `harmed` and `helped` are the numbers changed in (c)."""
+    """Return a scenario's table and the question to ask of it.
+
+    `harmed` and `helped` count the people changed in (c).
+    """
     table, rng = adult.columns.table, np.random.default_rng(seed)
     protected, favourable = (table["race"] != "White").to_numpy(), (table["income"] == ">50K").to_numpy().copy()
     if name == "a":
@@ -66,7 +70,7 @@ def scenario(
 
 
 def scores(audit: Analysis, neighbours: int = 16) -> pd.DataFrame:
-    """D, D_bar and delta in the table's order, without the chance level."""
+    """Return the scores D, D̄ and δ of each protected person in the table's order, without their chance levels."""
     study = audit.study
     outcomes, design, own = study.outcome.favoured[:, None], study.design, study.protected
     around = nearest(study.context, own, outcomes, design.counts, neighbours)
@@ -80,7 +84,7 @@ def scores(audit: Analysis, neighbours: int = 16) -> pd.DataFrame:
 
 
 def stability(adult: Analysis) -> pd.DataFrame:
-    """D from two runs of random orders, and from the exact average."""
+    """Return each protected person's score D from two runs of random matching orders, and from the exact average."""
     study = adult.study
     runs = {"first run": (100, 1), "second run": (100, 2), "exact": (None, 0)}
     given = (study.bins(), study.protected, study.outcome.favoured[:, None], study.design.weights)
@@ -89,7 +93,8 @@ def stability(adult: Analysis) -> pd.DataFrame:
 
 
 def table_one(adult: Analysis) -> pd.DataFrame:
-    """Test accuracy in per cent, after relabelling a share of the protected training rows, lowest D first."""
+    """Return the paper's Table 1: test accuracy in per cent after relabelling protected training rows, lowest D first.
+    """
     study = adult.study
     train, test = np.flatnonzero(study.positions < TRAINING_ROWS), np.flatnonzero(study.positions >= TRAINING_ROWS)
     protected = train[study.protected[train]]

@@ -34,7 +34,10 @@ DEPARTMENTS = (
 
 
 def applicants(rows: int, units: int, rng: np.random.Generator, tied: bool = False) -> tuple[pd.DataFrame, Floats]:
-    """People, and each one's fair log odds. Their traits go with what decides; if `tied`, with each other too."""
+    """Return made-up applicants, and each one's fair log odds of being hired.
+
+    Their traits correlate with their qualifications and, if `tied`, also with each other.
+    """
     names = np.array(DEPARTMENTS if units <= len(DEPARTMENTS) else [f"Branch {n}" for n in range(units)])
     unit, age = rng.integers(units, size=rows), rng.integers(20, 66, rows)
     female = rng.random(rows) < rng.uniform(0.35, 0.65, units)[unit]
@@ -59,12 +62,13 @@ def applicants(rows: int, units: int, rng: np.random.Generator, tied: bool = Fal
 
 
 def decided(table: pd.DataFrame, chance: Floats, rng: np.random.Generator) -> pd.DataFrame:
-    """With who was hired."""
+    """Return the table with a column “Hired”, drawn at random with each applicant's `chance`."""
     return table.assign(Hired=np.where(rng.random(len(table)) < chance, "Yes", "No"))
 
 
 def employer(seed: int = 1) -> pd.DataFrame:
-    """The sample: disabled people are hired 10 points less often, and women in Sales 22."""
+    """Return the sample table, in which disabled people are hired 10 points less often, and women in Sales 22 points.
+    """
     rng = np.random.default_rng(seed)
     table, log_odds = applicants(9_000, len(DEPARTMENTS), rng)
     in_sales = (table["Sex"] == "Female") & (table["Department"] == "Sales")

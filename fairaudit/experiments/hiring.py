@@ -34,6 +34,7 @@ CONFIDENCES = tuple(percent / 100 for percent in range(50, 100, 5))
 
 @dataclass(frozen=True)
 class Scenario:
+    """The design of one generated hiring table: how many groups are planted, and how hard they are to tell apart."""
     groups: int
     noise: bool  # people outside a group may have its context values
     overlap: bool  # the groups share a context value
@@ -49,20 +50,25 @@ DESIGNS = tuple(Scenario(*parts) for parts in product((1, 2, 3), (False, True), 
 
 @dataclass(frozen=True, eq=False)
 class Hiring:
+    """A generated hiring table, with the conditions that define each planted group."""
     table: pd.DataFrame
     planted: tuple[dict[str, str], ...]
 
     def rows(self, conditions: Mapping[str, str]) -> Bools:
+        """Return a mask of the rows that meet all the conditions."""
         return np.all([(self.table[name] == value).to_numpy() for name, value in conditions.items()], axis=0)
 
     def recovered(self, members: Sequence[pd.Index]) -> int:
-        """How many planted groups are, row for row, among the found ones."""
+        """Return how many planted groups match one of the found groups row for row."""
         truths = (np.flatnonzero(self.rows(conditions)) for conditions in self.planted)
         return sum(any(np.array_equal(truth, found) for found in members) for truth in truths)
 
 
 def _plant(design: Scenario, rng: np.random.Generator) -> list[dict[str, str]]:
-    """Each context variable is used once, apart from the shared one, so that each keeps a value for everyone else."""
+    """Return the conditions of each planted group.
+
+    Each context variable is used once, apart from the shared one, so that each keeps a value for everyone else.
+    """
     names = [str(name) for name in rng.permutation(list(DOMAINS))]
 
     def condition() -> dict[str, str]:
@@ -82,7 +88,9 @@ def _plant(design: Scenario, rng: np.random.Generator) -> list[dict[str, str]]:
 
 
 def generate(design: Scenario, seed: int, rows: int = 10_000, refused: float = 0.8) -> Hiring:
-    """Each group is a quarter of the rows, refused at the given rate. Everyone else is refused at 50%."""
+    """Return a table in which each planted group is a quarter of the rows and has the `refused` rate; the rest have
+    50%.
+    """
     rng = np.random.default_rng([seed, design.groups, design.noise, design.overlap])
     planted = _plant(design, rng)
     reserved = set() if design.noise else {pair for group in planted for pair in group.items() if pair[0] != "Age"}
@@ -91,7 +99,7 @@ def generate(design: Scenario, seed: int, rows: int = 10_000, refused: float = 0
     }
 
     def people(group: dict[str, str], count: int) -> pd.DataFrame:
-        """People with the given values and random others, who belong to no other planted group."""
+        """Return people with the group's values and random other values, who belong to no other planted group."""
         drawn = pd.DataFrame({name: rng.choice(values, 20 * count) for name, values in free.items()}).assign(**group)
         stray = [Hiring(drawn, ()).rows(other) for other in planted if other != group]
         drawn = drawn[~np.any([np.zeros(len(drawn), bool), *stray], axis=0)].head(count)
@@ -103,14 +111,16 @@ def generate(design: Scenario, seed: int, rows: int = 10_000, refused: float = 0
 
 
 def grade(conditions: Mapping[str, str], planted: Sequence[Mapping[str, str]]) -> str:
-    """The best grade that a finding earns against any planted group."""
+    """Return the best grade, from “exact” to “off target”, that a found group earns against any planted group."""
     found, truths = set(conditions.items()), [set(group.items()) for group in planted]
     earned = [(found == truth, found < truth, found > truth, bool(found & truth), True).index(True) for truth in truths]
     return GRADES[min(earned, default=len(GRADES) - 1)]
 
 
 def sweep(hiring: Hiring) -> pd.DataFrame:
-    """For each pair of thresholds, and for "rules" alone and the "filter": how many findings earn each grade."""
+    """Return how many found groups earn each grade at each support and confidence, before and after the regression
+    filter.
+    """
     analysis = Analysis.of(hiring.table, QUESTION)
     search = Search(analysis.baseline, CompareWith.EVERYONE, analysis.settings, hiring.table.index)
     rule_set = search.rule_sets[0]

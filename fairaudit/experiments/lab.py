@@ -41,6 +41,7 @@ _DIAGONAL = {"mode": "lines", "line": {"color": GREY, "dash": "dash", "width": 1
 
 
 def usefulness_maps(sweep: pd.DataFrame, speak: Speak) -> go.Figure:
+    """Return heat maps of the share of useful findings at each support and confidence, with and without the filter."""
     figure = make_subplots(cols=2, subplot_titles=list(map(speak, _METHODS.values())), horizontal_spacing=0.12)
     for column, method in enumerate(_METHODS, start=1):
         runs = sweep[sweep["method"] == method]
@@ -58,6 +59,7 @@ def usefulness_maps(sweep: pd.DataFrame, speak: Speak) -> go.Figure:
 
 
 def rules_against_groups(sweep: pd.DataFrame, speak: Speak) -> go.Figure:
+    """Return a scatter plot of the number of mined rules against the number of groups that the filter keeps."""
     rules, kept = (sweep.loc[sweep["method"] == method, "found"].tolist() for method in _METHODS)
     marker = {"color": PROTECTED, "opacity": 0.5, "size": 9}
     figure = go.Figure(go.Scatter(x=rules, y=kept, mode="markers", marker=marker))
@@ -66,6 +68,7 @@ def rules_against_groups(sweep: pd.DataFrame, speak: Speak) -> go.Figure:
 
 
 def hiring_blocks(made: hiring.Hiring, refused: float) -> list[Block]:
+    """Return the blocks that compare the groups found in a generated hiring table with the planted ones."""
     found = Analysis.of(made.table, hiring.QUESTION).against_the_largest().groups(CompareWith.EVERYONE)
     planted = made.planted if refused > 0.5 else ()
     recovered = made.recovered([group.members for group in found])
@@ -122,6 +125,7 @@ def _sweep_blocks(sweep: pd.DataFrame) -> list[Block]:
 
 
 def score_plots(before: pd.DataFrame, after: pd.DataFrame, quantiles: bool, speak: Speak) -> go.Figure:
+    """Return scatter plots, or with `quantiles` Q-Q plots, of each individual score before and after a scenario."""
     figure = make_subplots(
         cols=3, subplot_titles=[SCORE_NAMES[name] for name in LISTED_SCORES], horizontal_spacing=0.08
     )
@@ -174,6 +178,7 @@ def _paper_checks(original: Analysis) -> list[Block]:
 def adult_blocks(
     original: Analysis, name: str, table: pd.DataFrame, question: Question, neighbours: int
 ) -> list[Block]:
+    """Return the blocks that compare the gap and the scores in an Adult scenario with those in the original table."""
     changed = Analysis.of(table, question, earlier=original)
     gap = changed.gap()
     before, after = adult.scores(original, neighbours), adult.scores(changed, neighbours)
@@ -198,6 +203,7 @@ def adult_blocks(
 
 
 def process_blocks(table: pd.DataFrame, truth: process.Truth) -> list[Block]:
+    """Return the blocks that compare the barrier planted in a hiring process with what the audit finds."""
     whole = Analysis.of(table, process.QUESTION).with_options(score_columns=process.SCORES)
     funnel, cutoffs = whole.funnel(), whole.cutoffs()
     at_stage = Analysis.of(table, replace(whole.study.question, stage=truth.stage)) if truth.stage else whole

@@ -18,7 +18,7 @@ _PREMIUMS = {"Care": -0.06, "Engineering": 0.08, "Finance": 0.04, "Operations": 
 
 
 def payroll(people: int = 1_500, seed: int = 3, cut: float = 0.08) -> pd.DataFrame:
-    """A made-up firm, with a gap planted in one department."""
+    """Return a made-up firm's payroll, in which the pay of women in Sales is lower by the share `cut`."""
     rng = np.random.default_rng(seed)
     department = rng.choice(list(_PREMIUMS), people)
     woman = rng.random(people) < np.select([department == "Care", department == "Engineering"], [0.7, 0.3], 0.5)

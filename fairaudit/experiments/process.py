@@ -26,7 +26,10 @@ SCORES = ("Test score", "Work sample")
 
 @dataclass(frozen=True)
 class Truth:
-    """What is planted. Everything else is decided by the context, and by a talent that no column records."""
+    """The discrimination planted in a made-up hiring process.
+
+    All else depends on the context and on an unrecorded talent.
+    """
 
     stage: str | None = "Interviewed"  # women reach it less often
     barrier: float = 0.15
@@ -39,7 +42,7 @@ SAMPLE = Truth(barrier=0.25, since=3, test_gap=0.5)
 
 
 def process(truth: Truth = SAMPLE, people: int = 5_000, seed: int = 1) -> pd.DataFrame:
-    """Made-up applicants who go through the stages, with the `truth` planted."""
+    """Return a table of made-up applicants who go through the hiring stages, with the `truth` planted."""
     rng = np.random.default_rng(seed)
     applied = pd.Timestamp("2025-01-01") + pd.to_timedelta(np.sort(rng.integers(365, size=people)), "D")
     woman, quarter = rng.random(people) < 0.48, applied.quarter.to_numpy()

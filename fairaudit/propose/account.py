@@ -1,4 +1,5 @@
-"""How the table was understood: where every value of the outcome and of each trait stands, with its count."""
+"""How the table was interpreted: what each value of the outcome and of each trait counts as, and how many rows have it.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -20,7 +21,7 @@ _MOST_VALUES = 12  # of a column: the rest follow the defaults, and “Mend valu
 
 
 class Place(StrEnum):
-    """What a value counts as."""
+    """What a value counts as in the audit, such as a favourable outcome or an unknown category."""
 
     FAVOURABLE = "favourable"
     UNFAVOURABLE = "unfavourable"
@@ -38,7 +39,9 @@ _PER_PERSON = {PerPerson.SEPARATE: Place.SEPARATE, PerPerson.LATEST: Place.LATES
 
 @dataclass(frozen=True)
 class Item:
-    """Some rows, what they count as, and the options that would put them in each place."""
+    """The rows that have one value in one column, what they count as, and the options that would make them count
+    otherwise.
+    """
 
     column: str
     value: str | None  # None for the IDs that repeat
@@ -123,7 +126,10 @@ def _persons(study: Study, question: Question) -> Iterator[Item]:
 
 
 def account(study: Study) -> list[Item]:
-    """Among stages, the outcome's values have a form of their own."""
+    """Return how each value of the outcome and the traits is interpreted, and how repeated IDs are.
+
+    The outcome's values are left out if there are stages, which have a form of their own.
+    """
     question = study.question
     parts = (
         (_traits, _persons)

@@ -1,4 +1,4 @@
-"""Take what was chosen for one file over to another, or into a saved audit."""
+"""Carry the options and notes that were chosen for one file over to another file, or into a saved audit."""
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -48,19 +48,19 @@ _SKIPPING = {Code.DATA_ABOVE: "header_row", Code.DATA_BELOW: "footer_rows"}
 
 
 def skipped_decisions(dataset: Dataset) -> dict[str, Note]:
-    """The options of reading that set aside rows which look like decisions."""
+    """Return, by the name of a reading option, the note that it skips rows which look like decisions."""
     notes = list(dataset.source.notes)
     notes += [inner for note in notes if isinstance(inner := dict(note.values).get("note"), Note)]
     return {_SKIPPING[note.code]: note for note in notes if note.code in _SKIPPING}
 
 
 def subjects(options: Mapping[str, Any]) -> tuple[str, ...]:
-    """The columns that a question is about: its outcome and its sensitive ones."""
+    """Return the names of the columns that a question is about: the outcome and the sensitive columns."""
     return (*as_names(options.get("outcome")), *as_names(options.get("sensitive")))
 
 
 def share_present(names: Collection[str], dataset: Dataset) -> float:
-    """The share of these columns that the table has."""
+    """Return the share of the named columns that the table has."""
     present = set(map(fold, dataset.table.columns))
     return sum(fold(name) in present for name in names) / max(len(names), 1)
 
@@ -68,9 +68,9 @@ def share_present(names: Collection[str], dataset: Dataset) -> float:
 def unfit_options(
     upload: Upload, options: Mapping[str, Any], joined: Upload | None = None
 ) -> tuple[Dataset, list[str]]:
-    """The file under as many of the options of reading as suit it, and the names of the options that do not.
+    """Return the file read with as many reading options as suit it, and the names of the options that do not.
 
-    One does not if the file cannot be read with it, loses decisions by it, or shows fewer of the question's columns.
+    An option does not suit if it makes the file unreadable, skips decisions, or loses some of the question's columns.
     """
     reading = {name: value for name, value in Reading.among(options).items() if value is not None}
     wanted, best = subjects(options), None
@@ -95,7 +95,7 @@ def unfit_options(
 
 
 def respelt(options: Mapping[str, Any], columns: Columns) -> dict[str, Any]:
-    """With the table's own spelling of each column that it has."""
+    """Return the options with each column name spelt as the table spells it."""
 
     def own(name: str) -> str:
         with suppress(InputError):
@@ -106,7 +106,7 @@ def respelt(options: Mapping[str, Any], columns: Columns) -> dict[str, Any]:
 
 
 def absent_columns(draft: Draft) -> dict[str, Names]:
-    """By option, the columns that were chosen and that the table lacks. The choices wait for them."""
+    """Return, by option, the chosen columns that the table lacks. The choices are kept in case they return."""
     lacking = {}
     for name in _WITH_COLUMNS:
         value = choice.value if (choice := draft.choice(name)) else None
@@ -116,7 +116,7 @@ def absent_columns(draft: Draft) -> dict[str, Names]:
 
 
 def for_headings(choices: Choices, old: Columns, new: Columns) -> Choices:
-    """A heading may be written in other capitals or with other spaces in the next file."""
+    """Return the choices with column names respelt for a new file, whose headings may differ in case or spacing."""
     draft = Draft(choices)
     draft.use(old)
     values = chosen_so_far(draft)
@@ -124,7 +124,7 @@ def for_headings(choices: Choices, old: Columns, new: Columns) -> Choices:
 
 
 def notes_for(notes: Notes, old: Columns | None, new: Dataset | None, id_column: str | None) -> Notes:
-    """A note on a person follows their ID. Without IDs, it stays on a row that has not changed."""
+    """Return the notes for a new table. A note on a person follows their ID or, without IDs, their unchanged row."""
     kept = Notes(deepcopy(notes.comments))
     if old is None or new is None or not (noted := old.dataset.by_position(notes.people)):
         return kept
@@ -147,7 +147,8 @@ def notes_for(notes: Notes, old: Columns | None, new: Dataset | None, id_column:
 
 
 def pinned(draft: Draft, question: Question | None) -> Choices:
-    """The choices, with those defaults of a confirmed question that another table must not shift."""
+    """Return the draft's choices, plus those defaults of a confirmed question that must not change with another table.
+    """
     choices = deepcopy(draft.choices)
     if question is None:
         return choices
@@ -159,7 +160,7 @@ def pinned(draft: Draft, question: Question | None) -> Choices:
 
 
 def chosen_so_far(draft: Draft) -> dict[str, Any]:
-    """A draft that may not be a question yet, in the form that `Choices.of` takes."""
+    """Return the options of a draft, which may still be incomplete, in the form that `Choices.of` takes."""
     values = {name: choice.value for name in DECLARED if (choice := draft.choices.latest(name))}
     with suppress(InputError):  # while the table cannot be read, those are all there is
         values |= {name: draft[name] for name in ("outcome", "sensitive", "truth")}

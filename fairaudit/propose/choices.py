@@ -14,7 +14,10 @@ _OF_DECISIONS = ("blank_unfavourable", "truth", "truth_favourable")
 
 
 class Extent(StrEnum):
-    """What settles how many are relabelled. A threshold and a share are named as their options are."""
+    """The rule for how many people a repair relabels: just enough, up to a score threshold, or a fixed share.
+
+    The last two values are also the names of their options.
+    """
 
     ENOUGH = "enough"
     THRESHOLD = "threshold"
@@ -22,7 +25,7 @@ class Extent(StrEnum):
 
 
 class OutcomeForm(StrEnum):
-    """What kind of outcome a column is taken as."""
+    """The kind of outcome that a column is read as: an amount, a number with a cut-off, ratings or listed values."""
 
     AMOUNT = "amount"
     CUTOFF = "cut-off"
@@ -31,6 +34,7 @@ class OutcomeForm(StrEnum):
 
     @staticmethod
     def of(values: Mapping[str, Any]) -> "OutcomeForm":
+        """Return the kind of outcome that some options imply."""
         if values.get("ratings"):
             return OutcomeForm.RATINGS
         if values.get("better"):
@@ -39,12 +43,12 @@ class OutcomeForm(StrEnum):
 
     @staticmethod
     def is_told(values: Mapping[str, Any]) -> bool:
-        """Whether some options say which form is meant."""
+        """Return whether the options say which kind of outcome is meant."""
         return values.get("cutoff") is not None or any(map(values.get, ("better", "ratings", "favourable", "stages")))
 
     @property
     def idle(self) -> Names:
-        """The options that only the other forms have."""
+        """The names of the options that apply only to the other kinds of outcome."""
         own = {
             OutcomeForm.AMOUNT: OF_AMOUNTS,
             OutcomeForm.CUTOFF: ("cutoff", "direction", *_OF_DECISIONS),
@@ -56,12 +60,14 @@ class OutcomeForm(StrEnum):
 
 @dataclass(frozen=True)
 class Choice:
+    """A value that the user chose for an option, with the columns whose values were on offer at the time."""
     value: Any  # as its option's declaration cleans it
     about: Names  # the columns whose values were on offer
 
 
 @dataclass
 class Choices:
+    """Everything that the user has chosen explicitly for one audit, without any defaults."""
     options: dict[str, list[Choice]] = field(default_factory=dict)  # oldest first
     forms: dict[str, OutcomeForm] = field(default_factory=dict)  # by outcome column
     bands: dict[str, Names] = field(default_factory=dict)  # where the bands of a sensitive column start
@@ -72,7 +78,7 @@ class Choices:
 
     @staticmethod
     def of(values: Mapping[str, Any]) -> "Choices":
-        """As if the user had chosen all these options, such as those of a settings file."""
+        """Return choices as if the user had made all these options by hand, for example from a settings file."""
         sensitive, bins = values.get("sensitive", ()), values.get("bins", {})
         choices = Choices(
             bands={name: bins.get(name, ()) for name in sensitive if "bins" in values},
@@ -89,13 +95,13 @@ class Choices:
         return choices
 
     def put(self, name: str, value: Any, about: Names) -> None:
-        """Keep a choice, with the columns whose values were on offer."""
+        """Store the user's value for an option, with the columns whose values were on offer."""
         declared = DECLARED[name]
         choice = Choice(declared.clean(name, declared.default if value is None else value), about)
         self.options[name] = [*(old for old in self.options.get(name, ()) if old.about != about), choice]
 
     def latest(self, name: str, about: Names = ()) -> Choice | None:
-        """The last that was chosen for any of these columns."""
+        """Return the latest choice for an option that was made about any of the columns `about`, if there is one."""
         for choice in reversed(self.options.get(name, ())):
             if choice.about == about or set(choice.about) & set(about):
                 return choice
@@ -103,4 +109,5 @@ class Choices:
 
 
 def as_names(value: str | Names | None) -> Names:
+    """Return one column name, several or None as a tuple of names."""
     return ColumnNames().clean(value, "")

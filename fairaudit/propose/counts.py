@@ -1,4 +1,4 @@
-"""Whether a table is one of counts, in which a row stands for several people."""
+"""Detect a table of counts, in which one row stands for several people."""
 
 import numpy as np
 
@@ -12,13 +12,13 @@ _MOST_OUTCOMES = 12
 
 
 def could_count(column: Column) -> bool:
-    """Whether it holds whole numbers from 0 up."""
+    """Return whether a column could be a head count: it holds varying whole numbers from 0 up, some above 1."""
     whole = column.kind == Kind.NUMBER and not np.any(column.numbers % 1) and not len(column.words)
     return bool(whole and column.numbers[0] >= 0 and column.numbers[-1] > 1 and column.levels > 1)
 
 
 def is_cross_table(columns: Columns, outcome: str, count: str) -> bool:
-    """Without the column no two rows are alike, yet most have a twin that differs only in the outcome."""
+    """Return whether, apart from the count, no two rows are alike but most have a twin with another outcome."""
     size, own = len(columns.table), (count, outcome)
     if columns[outcome].levels > _MOST_OUTCOMES:  # any two rows differ in an amount
         return False
@@ -31,6 +31,9 @@ def is_cross_table(columns: Columns, outcome: str, count: str) -> bool:
 
 
 def suggest_count(columns: Columns, outcome: str) -> str | None:
-    """Only where its name and the table's shape agree. Either alone raises a doubt."""
+    """Return the column of head counts if its name and the table's shape both suggest it.
+
+    Either alone raises a doubt.
+    """
     named = (name for name in columns.names if name != outcome and hints.names_a_count(name))
     return next((name for name in named if could_count(columns[name]) and is_cross_table(columns, outcome, name)), None)

@@ -1,4 +1,7 @@
-"""A proposal while a form is being filled in. Choices change, so one that no longer fits waits, and is no error."""
+"""The audit's options while a form is being filled in.
+
+A choice that no longer fits is kept for later, and is no error.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -32,7 +35,10 @@ _OPENING_VALUES = {"cutoff": MEDIAN, "threshold": 0.5, "share": 0.05}
 
 
 class Draft(Proposal):
-    """It also spells out the defaults that a form has to show. Reading an option never changes a choice."""
+    """A proposal that a form can edit, and that spells out the defaults to show.
+
+    Reading an option never changes a choice.
+    """
 
     def __init__(self, choices: Choices | None = None) -> None:
         self.choices = choices or Choices()
@@ -42,7 +48,7 @@ class Draft(Proposal):
     # Choosing
 
     def choose(self, name: str, value: Any) -> None:
-        """Take the user's choice, and keep what stood beside it from shifting."""
+        """Store the user's value for an option, and pin the related defaults so that they do not shift."""
         if name == "context":
             value = self._with_hidden_context(value)
         if name == "stages" and not self.choice("stage_column"):
@@ -54,7 +60,7 @@ class Draft(Proposal):
         self.choices.put(name, value, self.about(name))
 
     def apply(self, options: Mapping[str, Any]) -> None:
-        """Choose the options that a concern or an error proposes."""
+        """Store the options that a concern or an error proposes, as if the user had chosen them."""
         for name, value in options.items():
             if name != "bins":
                 self.choose(name, value)
@@ -67,34 +73,38 @@ class Draft(Proposal):
                 self.choose_for("bins", column, edges)
 
     def choose_columns(self, name: str, chosen: Sequence[str], offered: Sequence[str]) -> None:
-        """For an option with values per column: which of the `offered` columns it has."""
+        """Set which of the `offered` columns a per-column option has values for."""
         kept = {column: values for column, values in self[name].items() if column in chosen or column not in offered}
         self.choose(name, kept | {column: () for column in chosen if column not in kept})
 
     def choose_for(self, name: str, column: str, value: Any) -> None:
-        """For an option with values per column: one column's, or None to take it out."""
+        """Set one column's value of a per-column option, or remove that column with None."""
         self.choose(name, {c: part for c, part in (self[name] | {column: value}).items() if part is not None})
 
     def choose_form(self, form: OutcomeForm) -> None:
+        """Set which kind of outcome the outcome column is read as."""
         self.choices.forms[self["outcome"]] = form
 
     def choose_bands(self, column: str, edges: Sequence[str]) -> None:
-        """A class that was the first or the last band stays so."""
+        """Set where a sensitive column's bands start. A class that was the first or the last band remains that band."""
         labels = self.band_labels(column)
         self.choices.band_ends |= {labels[end]: (column, end) for end in (0, -1) if labels}
         self.choices.bands[column] = tuple(edges)
 
     def answer(self, column: str, answer: Answer) -> None:
-        """Say whether a context variable is a fair reason."""
+        """Record whether the user accepts a context variable as a fair reason, or doubts it."""
         for name in (Answer.ACCEPTED, Answer.DOUBTFUL):
             others = [other for other in self[name] if other != column]
             self.choose(name, [*others, column] if answer == name else others)
 
     def choose_amount(self, amount: Extent) -> None:
+        """Set the rule for how many people a repair relabels."""
         self.choices.amount = amount
 
     def _with_hidden_context(self, chosen: Sequence[str]) -> list[str]:
-        """A column that is unfit just now, or that was chosen and has another role now, returns when that ends."""
+        """Return the chosen context plus the columns that are now hidden, as unfit or in another role, so they can
+        return.
+        """
         shown, earlier, unfit = self["context"], self.choices.latest("context"), self.population().unfit
         self.choices.insisted |= {name: self._subjects for name in chosen if name in unfit}
         kept = unfit if earlier is None or earlier.value is None else earlier.value
@@ -122,18 +132,18 @@ class Draft(Proposal):
         return fitting
 
     def choice(self, name: str) -> Choice | None:
-        """What the user chose for an option, whether or not it fits."""
+        """Return what the user chose for an option, whether or not that fits the table."""
         return self.choices.latest(name, self.about(name))
 
     def is_chosen(self, name: str) -> bool:
         return (choice := self.choice(name)) is not None and not (name == "decision" and choice.value is None)
 
     def chosen_among(self, options: type[Options]) -> dict[str, Any]:
-        """Those that differ from their defaults."""
+        """Return the values of those options of one class that differ from their defaults."""
         return {name: self[name] for name in options.declared() if self[name] != DECLARED[name].default}
 
     def about(self, name: str) -> Names:
-        """The columns whose values an option holds."""
+        """Return the columns whose values the option `name` refers to."""
         return as_names(self[about]) if (about := DECLARED[name].about) else ()
 
     def _default(self, name: str) -> Any:
@@ -157,7 +167,10 @@ class Draft(Proposal):
         return tuple(value for choice in latest for value in choice.value)
 
     def _may_read_births(self) -> bool:
-        """On a form they stay ages when the traits are changed. The mend is in sight, and can be undone."""
+        """Return whether dates of birth are read as ages.
+
+        On a form they always are, as the mend is visible and undoable.
+        """
         return self._columns is not None
 
     def _chosen_context(self) -> Names:
@@ -167,7 +180,7 @@ class Draft(Proposal):
         return () if name in self.choices.bands else suggest.suggest_band(self.columns, name, self.setting)
 
     def _fitting(self, name: str, choice: Choice) -> Any:
-        """As much of a choice as the table and the other choices leave room for."""
+        """Return as much of a choice as fits the table and the other choices."""
         value, declared = choice.value, DECLARED[name]
         match name, declared.type:
             case "context", _ if self["shape"] == Shape.CHOSEN:
@@ -211,7 +224,7 @@ class Draft(Proposal):
         return self.choices.forms.get(name) or self._usual_form()
 
     def bands(self) -> dict[str, Names]:
-        """The sensitive columns that can be cut into bands, with where their bands start."""
+        """Return where the bands start for each sensitive column that can be cut into bands."""
         columns, chosen = [self.columns[name] for name in self["sensitive"]], self.choices.bands
         return {
             column.name: chosen.get(column.name, self._proposed_band(column.name))
@@ -220,7 +233,7 @@ class Draft(Proposal):
         }
 
     def classes(self) -> Classes:
-        """Of the whole table, as they stand if neither is named."""
+        """Return the categories of the sensitive columns in the whole table, as they are when no class is named."""
         question = self._about_classes(self["sensitive"])
 
         def sort() -> Classes:
@@ -231,7 +244,10 @@ class Draft(Proposal):
         return self._memo.get("classes", question, sort)
 
     def _category(self, entry: str, about: Names) -> str | None:
-        """What a class's entry is called now. If it has gone and its columns have not, it stays to be asked about."""
+        """Return the current label of a class's category.
+
+        If it has vanished but its columns remain, it stays, to be queried.
+        """
         names = [entry, f"{about[0]}={entry}"] if len(about) == 1 else [entry]
         if entry in self.choices.band_ends:
             column, end = self.choices.band_ends[entry]
@@ -239,7 +255,8 @@ class Draft(Proposal):
         return next(filter(self.classes().has, names), entry if set(about) <= set(self["sensitive"]) else None)
 
     def _asked(self) -> dict[str, Any]:
-        """Without the context and the answers about it, which are chosen among what the population offers."""
+        """Return the question's options, except the context and the answers about it, which depend on the population.
+        """
         later = ("context", "bins", "known_from", *Answer)
         asked = {name: self[name] for name in Question.declared() if name not in later} | dict.fromkeys(self.form.idle)
         if self["shape"] == Shape.CHOSEN:
@@ -252,7 +269,7 @@ class Draft(Proposal):
         return asked | {"bins": {name: edges for name, edges in self.bands().items() if edges}}
 
     def population(self) -> Population:
-        """Under the question without its context."""
+        """Return the population that the question selects, before any context is chosen."""
         if self.shape_problem:
             raise InputError(self.shape_problem.words, remedies=self.shape_problem.remedies)
         self._check_traits()
@@ -265,12 +282,13 @@ class Draft(Proposal):
         return self._memo.get("population", question, lambda: build_population(self.columns, question))
 
     def suitable(self) -> list[str]:
-        """The columns that are fit to be context."""
+        """Return the columns that are fit to be context variables."""
         population = self.population()
         return [name for name in population.candidates if name not in population.unfit]
 
     def _study_as_written(self) -> Study:
-        """Without the answers about the context, as they change nothing that is fitted."""
+        """Return the study before any likelier reading, and without the answers about the context, which affect no fit.
+        """
         population, context = self.population(), self["context"]
         bins = {name: edges for name, edges in self["bins"].items() if edges and name in (*context, self["by"])}
         question = replace(population.question, bins=population.question.bins | bins)
@@ -293,7 +311,7 @@ class Draft(Proposal):
 
     @property
     def shaping(self) -> dict[str, Any]:
-        """What the user chose of the options that decide how the table is reshaped."""
+        """The user's choices among the options that decide how the table is reshaped."""
         outcome = self.choices.latest("outcome")
         about = as_names(outcome.value if outcome else None)
         choices = {name: self.choices.latest(name, about if DECLARED[name].about else ()) for name in SHAPED_BY}
@@ -315,7 +333,7 @@ class Draft(Proposal):
         return tuple(one.name for one in self._suggested(rank_stand_ins, self.study()) if one.strong)
 
     def repair(self) -> dict[str, Any]:
-        """The options that apply to the chosen method. Strong stand-ins are removed unless others were chosen."""
+        """Return the options that apply to the chosen repair method. By default, removal drops the strong stand-ins."""
         if self.form == OutcomeForm.AMOUNT:
             names = ("budget", "back_pay", "monthly")
             given = {name: self[name] for name in names if self[name] != DECLARED[name].default}

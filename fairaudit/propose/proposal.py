@@ -56,10 +56,10 @@ _MOST_SUGGESTIONS = 8  # of one kind, as for several sensitive columns
 
 
 class Proposal:
-    """`proposal[name]` is an option's value as it stands. An `InputError` says what is missing or wrong.
+    """An audit's options, where `proposal[name]` is the user's value or else the default that the table suggests.
 
-    A default that needs the people sorted first, such as the context or the largest class, is None here: the study's
-    `Recipe` settles it.
+    An `InputError` says what is missing or wrong. A default that needs the people classified first, such as the context
+    or the largest class, is None here: the study's `Recipe` settles it.
     """
 
     def __init__(self, columns: Columns | None, chosen: Mapping[str, Any]) -> None:
@@ -67,30 +67,30 @@ class Proposal:
         self.use(columns)
 
     def use(self, columns: Columns | None) -> None:
-        """Take another table, or another reading of it."""
+        """Switch to another table, or to another reading of the same one, and drop the cached suggestions."""
         self._columns, self._memo, self._suggestions = columns, Memo(), Memo(_MOST_SUGGESTIONS)
 
     @property
     def columns(self) -> Columns:
-        """The table, under the mends."""
+        """The table's columns, with the mends applied."""
         if self._columns is None:
             raise InputError(say("First open a table of decisions."))
         return self._columns
 
     def is_chosen(self, name: str) -> bool:
-        """Whether the user gave the option. To choose nothing, such as no stages, is a choice too."""
+        """Return whether the user gave the option. An empty value, such as no stages, counts as a choice too."""
         return name in self._chosen and not (name == "decision" and self._chosen[name] is None)
 
     @property
     def setting(self) -> Setting:
-        """What the law, if one is named, says of this kind of decision."""
+        """The rules for this kind of decision under the named law, if there is one."""
         return setting_for(self["decision"], self["law"])
 
     def __getitem__(self, name: str) -> Any:
         return DECLARED[name].clean(name, self._chosen[name] if self.is_chosen(name) else self._default(name))
 
     def chosen_among(self, options: type[Options]) -> dict[str, Any]:
-        """Those of a set of options that the user gave."""
+        """Return the values that the user gave for the options of one class."""
         return options.among(self._chosen)
 
     # The defaults
@@ -105,17 +105,19 @@ class Proposal:
 
     @property
     def suggested_outcome(self) -> tuple[str, Note] | None:
-        """With the reason."""
+        """The column that seems to be the outcome, with a note on why, or None."""
         if self.layout:
             return self.layout.outcome, Code.IN_LAYOUT(layout=self.layout.title)
         return cast(tuple[str, Note] | None, self._suggested(suggest_outcome, self.columns))
 
     def _as_it_stands(self) -> list[str]:
-        """The columns that the user wants taken wholly as they are written."""
+        """Return the columns that the user wants to be read exactly as they are written."""
         return [name for name, values in self["as_written"].items() if ALL in values]
 
     def _from_layout(self, name: str) -> Any:
-        """None where the table has no known layout, or that has nothing to say."""
+        """Return an option's default from the table's published layout, or None if there is no layout or no such
+        default.
+        """
         if name not in Question.declared() or not (layout := self.layout):
             return None
         if name in ("favourable", "leave_out") and self["outcome"] == layout.outcome:
@@ -128,11 +130,12 @@ class Proposal:
         return {} if self._columns is None else self._columns.dataset.implied
 
     def _audits_all_pay(self) -> bool:
-        """Return whether variable pay is added unasked, so that the findings and the EU's sheets are of one pay."""
+        """Return whether variable pay is added by default, so that the findings and the EU tables cover the same pay.
+        """
         return bool(self["pay_report"] == (Law.EU,) and self["worker_category"] and self.form == OutcomeForm.AMOUNT)
 
     def _variable_pay_to_add(self) -> list[str]:
-        """Return its columns, if all are for the period of basic pay."""
+        """Return the columns of variable pay, provided that all of them cover the same period as basic pay."""
         # A program's context stands. On a form, a column leaves the context when it gets another role.
         taken = (self["outcome"], *as_names(self._chosen.get("context")))
         names = [name for name in map(self.columns.resolve, self["variable_pay"]) if name not in taken]
@@ -201,14 +204,16 @@ class Proposal:
 
     @property
     def names_classes(self) -> bool:
-        """Whether a class is named. If none is, every category of every trait is audited."""
+        """Whether the user named a protected or a reference class. If not, every category of every trait is audited."""
         return any(self[side] for side in CLASSES) and self["shape"] != Shape.CHOSEN
 
     def _named_categories(self) -> Names:
         return tuple(value for side in CLASSES for value in as_names(self._chosen.get(side)))
 
     def _traits(self) -> list[str]:
-        """All that are found; or, where classes are named, those that they belong to."""
+        """Return the columns that look like protected traits or, if classes are named, the columns that those belong
+        to.
+        """
         found: list[str] = self._suggested(suggest.suggest_traits, self.columns, self["outcome"], self.setting)
         if not found and self["shape"] == Shape.TOTALS and len(self.columns.names) == 3:
             found = self.columns.names[:1]  # the only column that says whom a row is about
@@ -221,11 +226,13 @@ class Proposal:
         return [name for name in found if any(holds(name, part) for part in parts)] or (found[:1] if parts else found)
 
     def _may_read_births(self) -> bool:
-        """Whether dates of birth are read as ages unasked: not where the user has named other traits."""
+        """Return whether dates of birth are read as ages by default, which is not so once the user names traits or
+        context.
+        """
         return not (self.is_chosen("sensitive") or self.is_chosen("context") or self._named_categories())
 
     def _check_traits(self) -> None:
-        """Where none is found or named, list the columns that may be one."""
+        """Raise an `InputError` that lists the likely sensitive columns, if none was found or named."""
         if (
             self["outcome"]
             and not self["sensitive"]
@@ -244,7 +251,8 @@ class Proposal:
             )
 
     def _only_label(self, taken: Names) -> str | None:
-        """Return the one column of words that a table of totals has beside its traits, such as the job."""
+        """Return the only text column that a table of totals has besides its traits, such as the job, if there is one.
+        """
         labels = [name for name in self.columns.names if name not in taken] if self["shape"] == Shape.TOTALS else []
         return (
             labels[0]
@@ -253,7 +261,10 @@ class Proposal:
         )
 
     def _check_sense(self) -> None:
-        """Ask whether what totals count is good, or which end of a scale is. A 1 is the top in many firms."""
+        """Raise an `InputError` if it is unknown whether a counted outcome is good, or which end of a rating scale is.
+
+        The direction of a scale is never guessed, as 1 is the top rating in many firms.
+        """
         if self["shape"] == Shape.TOTALS and not self["favourable"]:
             raise InputError(
                 say("Is it good for a person to be among those who are counted in “{column}”?", column=self["outcome"]),
@@ -277,7 +288,9 @@ class Proposal:
         return as_names(self._chosen.get("context"))
 
     def _undecided(self) -> list[str]:
-        """The outcomes that are no decision, unless the user has called them favourable or right as they stand."""
+        """Return the outcome values that mean no decision, except those that the user called favourable or right as
+        written.
+        """
         proposed = []
         for column in map(self.columns.__getitem__, self.decision_columns):
             standing = self["as_written"].get(column.name, ())
@@ -287,7 +300,7 @@ class Proposal:
         return proposed
 
     def _last_stage(self) -> Names:
-        """Its values, if the outcome's values are the stages."""
+        """Return the outcome values that mean the last stage, if the outcome column's values are the stages."""
         outcome = self["outcome"]
         found = self._suggested(suggest_stage_column, self.columns, outcome)
         stages = self["stages"] if self.is_chosen("stages") else found[1] if found and found[0] == outcome else None
@@ -297,25 +310,26 @@ class Proposal:
         return tuple(value for value in values or [name] if self.columns[outcome].find(value) is not None)
 
     def _may_have_stages(self) -> bool:
-        """Stages lead to something good. Nobody gets through to being searched or laid off."""
+        """Return whether the outcome could be the end of a process, which a harm such as a search or a layoff cannot.
+        """
         return self.form == OutcomeForm.VALUES and not (hints.harm_named(self["outcome"]) or self["versions_of"])
 
     def _staged(self, name: str) -> Any:
-        """The suggested stages, or their column. That holds only for as long as they do."""
+        """Return the suggested stages or their column. No column is suggested once the user has chosen the stages."""
         if name == "stage_column" and self.is_chosen("stages"):
             return None
         found = self._suggested(suggest_stages, self.columns, self["outcome"], self["favourable"])
         return found and found[1 if name == "stages" else 0]
 
     def _proposed_band(self, name: str) -> Names:
-        """None where the user gave bands, or put single ages into a class."""
+        """Return the suggested age at which to cut a column, or nothing if the user gave bands or named single ages."""
         named = self._named_categories()
         if name in self["bins"] or any(self.columns[name].find(value) is not None for value in named):
             return ()
         return suggest.suggest_band(self.columns, name, self.setting)
 
     def reasons(self) -> tuple[Note, ...]:
-        """What was proposed that shapes the question, and why. The study has notes of its own."""
+        """Return a note on each proposed default that shapes the question. The study has further notes of its own."""
         asked, outcome = self._asked(), self["outcome"]
         why = self.suggested_outcome[1] if not self.is_chosen("outcome") and self.suggested_outcome else None
         notes: dict[str, Any] = {
@@ -355,7 +369,7 @@ class Proposal:
 
     @property
     def form(self) -> OutcomeForm:
-        """What kind of outcome is asked about."""
+        """The kind of outcome: an amount, a number with a cut-off, ratings or listed values."""
         return OutcomeForm.of(self._chosen) if OutcomeForm.is_told(self._chosen) else self._usual_form()
 
     def _usual_form(self) -> OutcomeForm:
@@ -380,17 +394,17 @@ class Proposal:
 
     @property
     def decision_columns(self) -> Names:
-        """The outcome, and the other columns that record its stages."""
+        """The names of the outcome column and of the other columns that record its stages."""
         others = self["stages"] if self.stages_are_columns else [self["stage_column"]]
         return tuple(dict.fromkeys([self["outcome"], *(name for name in others if name in self.columns.names)]))
 
     def spelt(self, name: str, values: Iterable[str]) -> Names:
-        """Values as their column spells them. One that it lacks stays, to be asked about."""
+        """Return the values as the column `name` spells them. A value that the column lacks is kept, to be queried."""
         column = self.columns[name]
         return tuple(dict.fromkeys(v if (code := column.find(v)) is None else column.label(code) for v in values))
 
     def bands(self) -> dict[str, Names]:
-        """Where the bands of each sensitive column start."""
+        """Return where the bands of each sensitive column start."""
         return {name: self["bins"].get(name) or self._proposed_band(name) for name in self["sensitive"]}
 
     def _about_classes(self, names: Names) -> Question:
@@ -399,7 +413,7 @@ class Proposal:
         return Question("", names, ("",), bins=bins, **others)
 
     def band_labels(self, column: str) -> Names:
-        """Return those of a sensitive column's bands, if it has any."""
+        """Return the labels of a sensitive column's bands, if it has any."""
         if not self.bands().get(column):
             return ()
         try:
@@ -411,11 +425,14 @@ class Proposal:
 
     @property
     def mends(self) -> Mends:
-        """How the columns are to be read."""
+        """The corrections, such as recodings, that are applied when the columns are read."""
         return Mends.of({name: self[name] for name in Mends.declared()})
 
     def _asked(self) -> dict[str, Any]:
-        """The question's options. A default for another form of outcome is none, and a choice for one is an error."""
+        """Return the question's options.
+
+        Defaults for other kinds of outcome become None; a choice for one is later an error.
+        """
         self._check_traits()
         self._check_sense()
         idle = [name for name in self.form.idle if not self.is_chosen(name)]
@@ -423,11 +440,11 @@ class Proposal:
         return asked | {"bins": self["bins"] | {name: edges for name, edges in self.bands().items() if edges}}
 
     def study(self) -> Study:
-        """The question, fitted to the table."""
+        """Return the study: the question applied to the table, under the likelier reading of any harmless doubts."""
         return self.likelier_reading().study
 
     def likelier_reading(self) -> LikelierReading:
-        """Return that study, with the doubts that were settled unasked to make it."""
+        """Return the study together with the doubts about the data that were settled without asking."""
         asked = (self._study_as_written(), self.names_classes)
         return self._memo.get(likelier_reading, asked, lambda: likelier_reading(*asked))
 
@@ -435,7 +452,10 @@ class Proposal:
         return prepare(build_population(self.columns, Question.of(self._asked())))
 
     def request(self, study: Study) -> Request:
-        """All the options, with the question as the `study` spells it out. No class is named for the user."""
+        """Return all the options, with the question as the `study` spells it out.
+
+        No class is named on the user's behalf.
+        """
         settings = Settings.of(self.chosen_among(Settings))
         reading, repair, combining, output = map(self.chosen_among, (Reading, Plan, Combining, Output))
         question = study.question if self.names_classes else replace(study.question, reference=())
@@ -443,13 +463,14 @@ class Proposal:
 
 
 def _may_mean_ratings(columns: Columns, chosen: Mapping[str, Any]) -> bool:
-    """Return whether an outcome that was called an amount is a short scale, of which nothing else was said."""
+    """Return whether an outcome that was given as an amount is a short rating scale, with no other amount option set.
+    """
     is_plain = not any(chosen.get(name) for name in (*OF_AMOUNTS[1:], "count", "shape")) and not columns.dataset.implied
     return bool(is_plain and chosen.get("outcome") and could_be_ratings(columns[chosen["outcome"]]))
 
 
 def propose(dataset: Dataset, chosen: Mapping[str, Any]) -> Proposal:
-    """The options for a table, of which the user has `chosen` some."""
+    """Return the proposal for a table: the options that the user has `chosen`, and suggested defaults for the rest."""
     check_size(rows=len(dataset.table), columns=dataset.table.shape[1])
     columns, chosen = Columns(dataset), {name: DECLARED[name].clean(name, value) for name, value in chosen.items()}
     if (shaped := reshaped(columns, {name: chosen.get(name) for name in SHAPED_BY})) is not dataset:

@@ -20,7 +20,7 @@ _FOLLOWING = {Code.SAID_TO_FOLLOW, Code.ANOTHER_DECISION, Code.FIXES_OUTCOME, Co
 
 
 class Role(StrEnum):
-    """What a column is to the audit, under the name that the Question page shows."""
+    """The role of a column in the audit, under the name that the Question page shows."""
 
     OUTCOME = "Outcome"
     TRAIT = "Trait"
@@ -32,14 +32,14 @@ class Role(StrEnum):
 
 
 def _context(draft: Draft) -> tuple[str, ...] | None:
-    """Return it, or None while the question is not whole."""
+    """Return the draft's context variables, or None while the question is incomplete."""
     with suppress(InputError):
         return tuple(draft["context"])
     return None
 
 
 def roles(draft: Draft) -> dict[str, Role]:
-    """Return that of every column. A unit that is a fair reason too is shown as the unit."""
+    """Return the role of every column in a draft. A unit that is also a fair reason is shown as the unit."""
     found = dict.fromkeys(draft.columns.names, Role.NOT_USED)
     following, context = list(draft["follows"]), _context(draft)
     if context is not None:
@@ -53,7 +53,7 @@ def roles(draft: Draft) -> dict[str, Role]:
 
 
 def could_be_a_trait(column: Column) -> bool:
-    """Return whether it has few categories, or numbers that can be cut."""
+    """Return whether a column could be a protected trait: it has few categories, or numbers that can be banded."""
     return column.kind == Kind.NUMBER or (column.kind != Kind.DATE and column.levels <= MOST_CATEGORIES)
 
 
@@ -63,7 +63,7 @@ def _set_membership(draft: Draft, option: str, current: Sequence[str], name: str
 
 
 def give_role(draft: Draft, name: str, role: Role, traits: Sequence[str]) -> None:
-    """Give a column one role, and take its others away. A trait of many numbers is cut at its median at first."""
+    """Give a column one role and remove its other roles. A trait with many numbers is at first cut at its median."""
     for option, own in (("outcome", Role.OUTCOME), ("by", Role.UNIT)):
         if role == own or draft[option] == name:
             draft.choose(option, name if role == own else None)

@@ -1,4 +1,4 @@
-"""What the names of stages say of their order."""
+"""Infer the order of a process's stages from their names."""
 
 import re
 from collections.abc import Sequence
@@ -19,31 +19,39 @@ def _highest(text: str) -> int | None:
 
 
 def rank(label: str) -> int | None:
-    """The place in the usual order of the stage that was reached: “interviewed, not hired” is at the interview."""
+    """Return the usual position of the stage that a label says was reached: “interviewed, not hired” is at the
+    interview.
+    """
     return _highest(hints.NOT_REACHED.sub("", _text(label)))
 
 
 def is_midway(label: str) -> bool:
+    """Return whether a label names a stage after the application and before the offer."""
     return 0 < (rank(label) or 0) < hints.OFFER
 
 
 def is_ending(label: str) -> bool:
+    """Return whether a label says that the process ended, or that a stage was not reached."""
     return bool(hints.ENDED.search(_text(label)) or hints.NOT_REACHED.search(_text(label)))
 
 
 def number(label: str) -> int:
+    """Return the number or ordinal in a label, such as 2 for “second interview”, or 5 if it has none."""
     digits = re.search(r"[0-9]+", label)
     return int(digits[0]) if digits else next((hints.ORDINALS[w] for w in name_words(label) if w in hints.ORDINALS), 5)
 
 
 def _stage_name(label: str) -> str:
-    """“Interview”, of “Rejected after interview”."""
+    """Return the name of the stage in a label: “Interview” for “Rejected after interview”."""
     words = hints.ENDED.sub("", hints.NOT_REACHED.sub("", _text(label))).split()
     return " ".join(word for word in words if word not in hints.LINKS).capitalize() if is_ending(label) else label
 
 
 def _stage_before(label: str, stages: Stages) -> str | None:
-    """“Not shortlisted” stopped just short of that. “Not hired” and “rejected without interview” may be at any."""
+    """Return the stage at which people with a label such as “Not shortlisted” stopped, or None if that is unclear.
+
+    “Not hired” and “rejected without interview” may be at any stage.
+    """
     found = hints.NOT_REACHED.search(_text(label))
     if found is None or (missed := _highest(found[0])) is None:
         return None
@@ -53,7 +61,10 @@ def _stage_before(label: str, stages: Stages) -> str | None:
 
 
 def by_words(labels: Sequence[str]) -> Stages | None:
-    """“Rejected at interview” goes with “Interview”. None unless each label has one place."""
+    """Return the stages in order with their labels, or None unless every label belongs to exactly one stage.
+
+    For example, “Rejected at interview” belongs to “Interview”.
+    """
     places = {label: (place, number(label)) for label in labels if (place := rank(label)) is not None}
     if not any(place < hints.OFFER for place, _ in places.values()) or len({p for p, _ in places.values()}) < 2:
         return None

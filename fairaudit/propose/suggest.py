@@ -32,7 +32,7 @@ def _could_be_trait(columns: Columns, name: str, setting: Setting) -> bool:
 
 
 def day_of_decision(columns: Columns, births: str) -> str | None:
-    """Return the column of dates at which to take ages. That of a hire is blank for those who were refused."""
+    """Return the date column at which to compute ages. A hiring date will not do, as it is blank for those refused."""
     dated = (name for name in columns.dates_besides(births) if np.mean(columns[name].codes >= 0) >= 0.95)
     named = (name for name in dated if hints.names_an_application(name) or hints.names_the_decision(name, ""))
     return next((name for name in named if not columns[name].doubt), None)
@@ -50,7 +50,10 @@ def suggest_ages(columns: Columns) -> dict[str, str]:
 
 
 def _traits_by_column(columns: Columns, outcome: str | None) -> dict[str, str]:
-    """Initials such as F and M under any heading are taken for sexes only if no other column has them."""
+    """Return the protected trait that each column seems to hold.
+
+    Initials such as F and M under an unknown heading count as sexes only if no other column holds sex.
+    """
     searched = [name for name in columns.searched if name != outcome]
     found = {name: "age" if name in columns.mends.age_at else trait_in(columns[name]) for name in searched}
     found |= {name: hints.trait_named(name) for name in columns.names[len(columns.searched) :] if name != outcome}
@@ -62,13 +65,17 @@ def _traits_by_column(columns: Columns, outcome: str | None) -> dict[str, str]:
 
 
 def likely_traits(columns: Columns, outcome: str) -> list[str]:
-    """Return the columns that sort people into a few groups, those with words and the fewest first."""
+    """Return the columns that divide people into a few groups: text columns first, and those with fewest values first.
+    """
     few = (name for name in columns.searched if name != outcome and 1 < columns[name].levels <= MOST_OF_A_LIKELY_TRAIT)
     return sorted(few, key=lambda name: (columns[name].ordered, columns[name].levels))[:_MOST_LIKELY]
 
 
 def suggest_traits(columns: Columns, outcome: str | None, setting: Setting) -> list[str]:
-    """In the table's order, those that the setting protects. Of several ages, the finest."""
+    """Return the columns of traits that the legal setting protects, in table order.
+
+    Of several ages, the finest is kept.
+    """
     if layout := layout_of(columns):
         present = (name for name in layout.traits if name in columns.names and name != outcome)
         return [name for name in present if columns[name].levels > 1]
@@ -80,7 +87,7 @@ def suggest_traits(columns: Columns, outcome: str | None, setting: Setting) -> l
 
 
 def suggest_unit(columns: Columns, taken: Collection[str]) -> str | None:
-    """A column that is named like a part of an organisation, and has some people in each of its values."""
+    """Return a column that is named like a part of an organisation, and has enough people for each of its values."""
     if layout := layout_of(columns):
         return layout.unit if layout.unit not in taken and 1 < columns[layout.unit].levels <= MOST_STRATA else None
     most = min(len(columns.table) // 10, MOST_STRATA) if len(columns.table) > 100 else 12
@@ -91,7 +98,7 @@ def suggest_unit(columns: Columns, taken: Collection[str]) -> str | None:
 
 
 def columns_of_shares(columns: Columns, shares: Collection[str], traits: Sequence[str]) -> tuple[list[str], str | None]:
-    """Return the trait and the unit that have most of the values which a population's shares are for."""
+    """Return the trait column and the unit column that hold most of the values which a population's shares name."""
 
     def holding(values: Collection[str]) -> str | None:
         held = {name: len(columns[name].codes_of(values)) for name in (*traits, *columns.searched)}
@@ -103,7 +110,10 @@ def columns_of_shares(columns: Columns, shares: Collection[str], traits: Sequenc
 
 
 def suggest_third_categories(columns: Columns, name: str) -> dict[str, list[str]]:
-    """Where one tick of several is set against the rest: the rows of all but the largest other one."""
+    """Return the rows to leave out when one of several tick-box columns is compared with the rest.
+
+    They are the rows ticked in any of the other columns except the largest.
+    """
     others = sibling_tick_columns(columns, name, columns.searched, ())[1:]
     marked = {other: rows for other in others if (rows := ticked_rows(columns[other])) is not None}
     smaller = sorted(marked, key=lambda other: -marked[other].sum())[1:]
@@ -111,11 +121,14 @@ def suggest_third_categories(columns: Columns, name: str) -> dict[str, list[str]
 
 
 def suggest_unknown(column: Column) -> list[str]:
+    """Return the values of a column that seem to mean “not stated”."""
     return [label for label in column.commonest(50) if hints.is_unstated(label)]
 
 
 def suggest_band(columns: Columns, name: str, setting: Setting) -> tuple[str, ...]:
-    """The setting's age, for a column that looks like ages. If that would not divide its people, a round one."""
+    """Return the age at which to cut a column of ages: the legal one or, if that does not divide the people, a round
+    one.
+    """
     column = columns[name]
     if not (len(column.numbers) and holds_ages(name, columns.mends)):
         return ()

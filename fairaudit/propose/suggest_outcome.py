@@ -22,7 +22,7 @@ _KIND_OF_OUTCOME = {  # by the keys of the word lists
 
 
 def suggest_outcome(columns: Columns) -> tuple[str, Note] | None:
-    """With the reason. Nothing, if neither a heading nor a value speaks of a decision or of pay."""
+    """Return the likely outcome column with the reason, or None if no heading or value suggests a decision or pay."""
     for name in columns.named(hints.OUTCOMES):
         if 2 <= columns[name].levels <= MOST_LISTED_NUMBERS or columns[name].is_tick_box:
             return name, Code.NAMED_LIKE_OUTCOME()
@@ -43,12 +43,12 @@ def suggest_outcome(columns: Columns) -> tuple[str, Note] | None:
 
 
 def suggest_better(column: Column) -> Better | None:
-    """Nothing where a guess could well be the wrong way round, as for a score."""
+    """Return whether a higher or a lower amount is better, or None where a guess could be backwards, as for a score."""
     return Better.LOWER if hints.names_a_cost(column.name) else Better.HIGHER if hints.names_pay(column.name) else None
 
 
 def _kind_in_outcome(column: Column) -> DecisionKind | None:
-    """Return the kind of decision that the outcome's own heading or values tell of."""
+    """Return the kind of decision that the outcome column's own heading or values suggest."""
     if hints.harm_named(column.name) in _LOSING_A_JOB and hints.names_a_purpose(column.name):
         return DecisionKind.LAYOFF  # people are selected for it
     texts = [column.name, *(column.words if column.levels <= MOST_LISTED_NUMBERS else ())]
@@ -58,7 +58,7 @@ def _kind_in_outcome(column: Column) -> DecisionKind | None:
 
 
 def suggest_decision(columns: Columns, outcome: str) -> DecisionKind:
-    """Return the kind that the outcome tells of, or else the one that most other headings do."""
+    """Return the kind of decision that the outcome column suggests, or else the kind that most other headings do."""
     column = columns[outcome]
     if holds_pay(column):
         return DecisionKind.PAY
@@ -79,7 +79,7 @@ def suggest_decision(columns: Columns, outcome: str) -> DecisionKind:
 
 
 def _spared(column: Column, is_certain: bool) -> list[str]:
-    """Return the values of those who were not laid off. Unless it `is_certain` to be a layoff, a word must say so."""
+    """Return the outcome values of people who were not laid off. Unless a layoff `is_certain`, a word must say so."""
     labels = [label for label in column.commonest(20) if not hints.is_undecided(label)]
     if ticked_rows(column) is not None:
         are_kept = fold(column.name) in hints.KEPT
@@ -93,7 +93,10 @@ def _spared(column: Column, is_certain: bool) -> list[str]:
 
 
 def suggest_favourable(column: Column, kind: DecisionKind | None = None, is_chosen: bool = False) -> list[str]:
-    """Nothing where a guess could well be the wrong way round. The `kind` of decision may be one that `is_chosen`."""
+    """Return the outcome values that seem favourable, or none where a guess could well be backwards.
+
+    `is_chosen` says that the user chose the `kind` of decision.
+    """
     if kind == DecisionKind.LAYOFF:
         return _spared(column, is_chosen or _kind_in_outcome(column) == kind)
     if hints.harm_named(column.name) and ticked_rows(column) is not None:
@@ -106,6 +109,7 @@ def suggest_favourable(column: Column, kind: DecisionKind | None = None, is_chos
 
 
 def suggest_left_out(column: Column) -> list[str]:
+    """Return the outcome values that seem to mean that no decision was made, such as “withdrawn” or “pending”."""
     labels = column.commonest(20)
     still_open = hints.STILL_OPEN if any(fold(label) in hints.GOOD for label in labels) else ()
     return [label for label in labels if hints.is_undecided(label) or fold(label) in still_open]

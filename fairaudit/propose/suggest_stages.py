@@ -20,7 +20,9 @@ _FEWEST_BARRED = 10  # people who would be in the later stage without the earlie
 
 
 def _by_data(columns: Columns, column: Column, labels: Sequence[str]) -> Stages:
-    """By a leading number. Else the further people got, the more of their cells are filled, and the fewer they are."""
+    """Return the stages ordered by a leading number, or else taking later stages to have more filled cells and fewer
+    people.
+    """
     if all(label[0].isdecimal() for label in labels):
         return dict.fromkeys(sorted(labels, key=number), ())
     filled = sum((columns[name].codes >= 0).astype(int) for name in columns.names[:_MOST_SEARCHED])
@@ -29,7 +31,8 @@ def _by_data(columns: Columns, column: Column, labels: Sequence[str]) -> Stages:
 
 
 def stage_values(columns: Columns, name: str, insist: bool = False) -> Stages | None:
-    """A column's values in order, if they or its heading speak of stages, or its rows are nested as stages are."""
+    """Return a column's values as ordered stages, if they or the heading suggest stages, or the rows nest as stages do.
+    """
     column = columns[name]
     if not 3 <= column.levels <= _MOST_VALUES or column.kind == Kind.DATE:
         return None
@@ -51,14 +54,17 @@ def stage_values(columns: Columns, name: str, insist: bool = False) -> Stages | 
 
 
 def _has_a_sure_end(columns: Columns, name: str, stages: Stages) -> bool:
-    """As the outcome, its last stage is the favourable value. That is never guessed from how rare it is."""
+    """Return whether the last stage is certain.
+
+    It becomes the favourable outcome, so it is never guessed from rarity.
+    """
     last = next(reversed(stages))
     spoken = fold(last) in hints.GOOD or last[0].isdecimal() or rank(last) is not None
     return spoken or _is_nested(columns, name, stages)
 
 
 def suggest_stage_column(columns: Columns, outcome: str | None) -> tuple[str, Stages] | None:
-    """The column whose values are the stages, with those. The outcome is tried first."""
+    """Return the column whose values are the stages, and those stages. The outcome column is tried first."""
     if layout_of(columns):
         return None
     if outcome is not None and (stages := stage_values(columns, outcome)):
@@ -74,7 +80,11 @@ def suggest_stage_column(columns: Columns, outcome: str | None) -> tuple[str, St
 
 
 def _gate(column: Column, later: Bools) -> tuple[Bools, tuple[str, ...]] | None:
-    """Who passed it, and by which value, if nearly all of the `later` did. Some may have skipped it."""
+    """Return who passed a stage column and which values mean passing, if nearly all who reached the `later` stage
+    passed.
+
+    A few people may have skipped the stage.
+    """
     if column.kind == Kind.DATE:
         passed, values = np.isfinite(column.values()), tuple[str, ...]()
     elif 1 <= column.levels <= 6 and (held := column.codes[later & ~blanks(column)]).size:
@@ -92,7 +102,10 @@ def _gate(column: Column, later: Bools) -> tuple[Bools, tuple[str, ...]] | None:
 
 
 def suggest_stage_columns(columns: Columns, outcome: str, favourable: Sequence[str]) -> Stages | None:
-    """Columns whose people lie inside one another's. One alone may be a requirement, such as a licence."""
+    """Return stages that have a column each, found because each one's people are a subset of the previous one's.
+
+    A single such column is not enough, as it may be a requirement such as a licence.
+    """
     last = columns[outcome]
     later = np.isfinite(last.values()) if last.kind == Kind.DATE else last.holding(favourable)
     if not later.any() or later.all() or layout_of(columns):
@@ -112,7 +125,7 @@ def suggest_stage_columns(columns: Columns, outcome: str, favourable: Sequence[s
 
 
 def last_dated_stage(columns: Columns) -> str | None:
-    """Where each stage is a column of dates: the furthest by its heading, or else the one that the fewest have."""
+    """Return the last stage among columns of dates: the furthest by its heading, or else the least often filled."""
     dated = [name for name in columns.names[:_MOST_SEARCHED] if columns[name].kind == Kind.DATE]
     onward = [name for name in dated if not hints.names_an_ending(name) and not is_ending(name)]
     last = min(onward, key=lambda name: (-(rank(name) or 0), columns[name].counts.sum()), default=None)
@@ -120,14 +133,17 @@ def last_dated_stage(columns: Columns) -> str | None:
 
 
 def _leads_to(columns: Columns, name: str, stages: Stages, got: Bools) -> bool:
-    """Whether those who `got` through are at its last stages. A “career stage” or a job's title is context."""
+    """Return whether the people who `got` the outcome are at a column's last stages, unlike for a “career stage” or job
+    title.
+    """
     rows = [columns[name].holding(values or [stage]) for stage, values in stages.items()]
     short = (~rows[-1], ~(rows[-1] | rows[-2])) if got.any() else ()
     return any(early[got].mean() <= min(0.1, early.mean() / 3) for early in short)
 
 
 def suggest_stages(columns: Columns, outcome: str, favourable: Sequence[str]) -> tuple[str | None, Stages] | None:
-    """With the column that holds them, if that is not the outcome."""
+    """Return the column that holds the stages (None for the outcome or a column each) and the stages, if any are found.
+    """
     if found := suggest_stage_column(columns, outcome):
         if found[0] == outcome:
             got = columns[outcome].holding(favourable)

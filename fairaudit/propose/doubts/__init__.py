@@ -38,13 +38,13 @@ _ALWAYS_ASKED = (  # as no gap shows what turns on them
 
 @dataclass(frozen=True)
 class Checked:
-    """The questions that the findings turn on, and a note on each doubt that they do not."""
+    """The result of checking the data: the doubts that could change the findings, and a note on each other doubt."""
 
     asked: tuple[Concern, ...]
     assumed: tuple[Note, ...]
 
     def given_the_labels(self, study: Study) -> "Checked":
-        """Whoever has given a trait's code a name has said what it means."""
+        """Return the check without the doubts about trait codes that the user has explained by labelling them."""
 
         def is_named(concern: Concern) -> bool:
             labels = (study.label(concern.column or "", value) for value in _values(concern))
@@ -55,7 +55,7 @@ class Checked:
 
 
 def suspicions(study: Study) -> tuple[Concern, ...]:
-    """All that looks wrong in the rows and in the columns in use, whether or not it matters."""
+    """Return a doubt for everything that looks wrong in the rows and the columns in use, whether or not it matters."""
     found = [*row_doubts(study), *amount_doubts(study), *stage_doubts(study)]
     for subject in subjects(study):
         found += [*label_doubts(subject), *number_doubts(subject)]
@@ -63,9 +63,10 @@ def suspicions(study: Study) -> tuple[Concern, ...]:
 
 
 def check(study: Study, names_classes: bool, seed: int, standing: Callable[[], Sequence[Pair]] = tuple) -> Checked:
-    """The weightiest are asked, until all the others together could move no gap by its standard error.
+    """Return which doubts about the data to ask the user, and which to pass over with a note.
 
-    `standing` gives the audit's own pairs, where it has some, so that their models are not fitted twice.
+    The most influential are asked, until all the rest together could move no gap by one standard error. `standing`
+    returns the audit's own pairs, if it has any, so that their models are not fitted twice.
     """
     if study.question.shape == Shape.CHOSEN:  # all have one outcome, and each value was matched with a share
         return Checked((), ())
@@ -89,6 +90,6 @@ def check(study: Study, names_classes: bool, seed: int, standing: Callable[[], S
 
 
 def _values(concern: Concern) -> list[str]:
-    """Those of its column that it is about."""
+    """Return the values of a column that a concern is about."""
     told = dict(concern.reasons[0].values)
     return [*told.get("values", ()), *(old for old, _ in told.get("pairs", ()))]

@@ -36,7 +36,7 @@ def _without_amount(study: Study) -> Iterator[Concern]:
 
 
 def _odd_hours(study: Study, name: str) -> Iterator[Concern]:
-    """Far more or less than full time, as where 0.8 and 80 stand in one column."""
+    """Yield a doubt about hours that are far above or below full time, as when 0.8 and 80 are in one column."""
     subject = Subject(study, column := study.population.columns[name])
     held, full = np.flatnonzero(subject.sizes[: len(column.numbers)]), full_time(column)
     hours = column.numbers[held]
@@ -50,7 +50,7 @@ def _odd_hours(study: Study, name: str) -> Iterator[Concern]:
 
 
 def _part_timers(study: Study, outcome: Amount, column: Column) -> int:
-    """How many work less, if the amount is about in proportion to a column that is named or shaped like hours."""
+    """Return how many people work other than full time, if a column looks like hours and the amount is proportional."""
     hours, amounts = column.values()[study.rows], outcome.amounts
     known = (hours > 0) & (amounts > 0)
     if known.mean() < 0.8:
@@ -65,6 +65,7 @@ def _part_timers(study: Study, outcome: Amount, column: Column) -> int:
 
 
 def amount_doubts(study: Study) -> Iterator[Concern]:
+    """Yield the doubts about an amount: people who have none, odd hours, and hours that it may need scaling by."""
     question, population, outcome = study.question, study.population, study.outcome
     if not isinstance(outcome, Amount):
         return

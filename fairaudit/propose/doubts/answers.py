@@ -1,4 +1,4 @@
-"""The gap under each answer to a question that is asked: the very figure that the audit would then give."""
+"""Compute the gap under each answer to a doubt about the data, exactly as the audit would then report it."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,7 +19,7 @@ from fairaudit.study.traits import traits_of
 
 
 def _pairs(study: Study, trait: str, seed: int) -> list[Pair]:
-    """Those of one trait, or without one the named classes. None of their models is fitted yet."""
+    """Return the pairs of categories of one trait, or the named classes if `trait` is empty. No model is fitted yet."""
     if not trait:
         return [pair_named_by(Baseline(study_of_named_classes(study), seed), study.question)]
     columns = next((columns for columns in traits_of(study) if trait in columns), None)
@@ -32,7 +32,8 @@ def _rows(pair: Pair, side: Category) -> Ints:
 
 
 def _of_the_same_people(pair: Pair, others: Sequence[Pair]) -> Pair | None:
-    """An answer may rename or merge categories, so a class is followed by its people and not by its label."""
+    """Return the pair among `others` with most nearly the same people, since an answer may rename or merge categories.
+    """
 
     def shared(ours: Category, other: Pair, theirs: Category) -> float:
         first, second = _rows(pair, ours), _rows(other, theirs)
@@ -44,7 +45,10 @@ def _of_the_same_people(pair: Pair, others: Sequence[Pair]) -> Pair | None:
 
 
 def with_gaps(concern: Concern, studies: Sequence[Study], seed: int, standing: Sequence[Pair]) -> Concern:
-    """`studies` has that of each answer. The `standing` pairs are the audit's own, if it has any yet."""
+    """Return the concern with the gap that each of its answers would give.
+
+    `studies` has the study under each answer, and `standing` the audit's own pairs, if it has any yet.
+    """
     (trait, category, reference, unit), followed, answers = concern.comparison, None, list(concern.answers)
     for place, study in enumerate(studies):
         with suppress(InputError):  # under this answer the trait has nobody to compare

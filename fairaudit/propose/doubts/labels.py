@@ -1,4 +1,4 @@
-"""Doubts about categories: spellings of one, and several answers in one cell."""
+"""Doubts about category labels: several spellings of one category, and several answers in one cell."""
 
 from collections.abc import Iterator
 
@@ -28,6 +28,7 @@ def _several(subject: Subject) -> Iterator[Concern]:
 
 
 def label_doubts(subject: Subject) -> Iterator[Concern]:
+    """Yield the doubts about one column's labels: cells with several answers, and variant spellings of a value."""
     column, question, codes = subject.column, subject.question, np.flatnonzero(subject.sizes).tolist()
     as_amounts = column.name in question.bins or (subject.is_outcome and not question.favourable)
     if len(codes) > _MOST_VALUES or as_amounts or (len(column.numbers) > 6 and not subject.is_sensitive):

@@ -1,4 +1,4 @@
-"""Where no finding turns on a doubt, the table is read the likelier way, and not as it is written."""
+"""Apply the likelier reading of doubtful data without asking, wherever no finding depends on the reading."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,7 +22,7 @@ from fairaudit.study.prepare import Study, prepare
 
 
 class LikelierReading(NamedTuple):
-    """A study, and the doubts that were settled to make it. The `dismissal` of each undoes that."""
+    """A study, and the doubts that were settled without asking to make it. Each doubt's `dismissal` undoes that."""
 
     study: Study
     settled: tuple[Concern, ...]
@@ -47,9 +47,9 @@ def _mended(study: Study, options: dict[str, Any], names_classes: bool) -> Study
 
 
 def likelier_reading(study: Study, names_classes: bool) -> LikelierReading:
-    """Return the study under each likelier reading that moves no gap by a standard error, with a note on each.
+    """Return the study with each likelier reading applied that moves no gap by a standard error, and a note on each.
 
-    Copies of rows go first, as they would also pass for repeated IDs.
+    Duplicate rows are handled first, as they would also pass for repeated IDs.
     """
     settled, notes = list[Concern](), list[Note]()
     for find_doubts in (repeated_rows, rows_of_sums, _value_doubts, _category_doubts, repeated_ids):

@@ -31,13 +31,15 @@ _FACTORS = (12, 100, 1_000, 2_080)  # months in a year, per cent, thousands, wor
 
 
 def _stretch(numbers: Floats) -> Floats:
-    """A scale on which a long tail of amounts is no gap: their logarithm, from the smallest that is not zero."""
+    """Return the numbers on a signed log scale, in units of the smallest non-zero one, so that a long tail shows no
+    gap.
+    """
     sizes = np.abs(numbers[numbers != 0])
     return np.sign(numbers) * np.log1p(np.abs(numbers) / sizes.min()) if len(sizes) else numbers
 
 
 def _is_apart(value: float, people: int, rest: Floats, sizes: Ints, column: Column) -> bool:
-    """Whether a value that lies beyond all the `rest` is no natural end of them."""
+    """Return whether a value beyond all the `rest` is too far from them to be a natural extreme."""
     above, extent = value > rest[-1], rest[-1] - rest[0]
     gap = value - rest[-1] if above else rest[0] - value
     if column.kind == Kind.DATE:
@@ -76,7 +78,10 @@ def _are_apart(column: Column, sizes: Ints, outer: Ints, inner: Ints) -> bool:
 
 
 def _impossible_ages(subject: Subject) -> Iterator[Concern]:
-    """Named by the dates as they are written, which do not change with the day on which ages are taken."""
+    """Yield a doubt about dates of birth that give impossible ages.
+
+    It names the dates as written, which do not change with the day on which ages are taken.
+    """
     column = subject.column
     born, ages = subject.study.population.columns.written(column.name), column.values()
     dates = Subject(subject.study, born)
@@ -88,7 +93,10 @@ def _impossible_ages(subject: Subject) -> Iterator[Concern]:
 
 
 def _far_out(numbers: Floats, sizes: Ints) -> Bools:
-    """Amounts of one sign that are many times more or less than most. One of them can carry a mean."""
+    """Return a mask of the positive amounts that are many times more or less than most.
+
+    One such can dominate a mean.
+    """
     if np.count_nonzero(positive := numbers > 0) < 10 or sizes[numbers < 0].sum() > sizes.sum() / 20:
         return np.zeros(len(numbers), bool)
     logs = np.log(np.where(positive, numbers, 1))
@@ -98,7 +106,7 @@ def _far_out(numbers: Floats, sizes: Ints) -> Bools:
 
 
 def _apart(subject: Subject) -> tuple[list[int], Ints]:
-    """The codes of the numbers that stand apart at either end, and of the others."""
+    """Return the value codes of a column's outlying numbers, at either end, and the codes of its other numbers."""
     column, sizes = subject.column, subject.sizes
     held = np.flatnonzero(sizes[: len(column.numbers)])
     low, high = range_without_outliers(column.numbers[held], sizes[held]) if len(held) else (0, 0)
@@ -117,7 +125,7 @@ def _apart(subject: Subject) -> tuple[list[int], Ints]:
 
 
 def _two_scales(subject: Subject, codes: Ints) -> Concern | None:
-    """Two clumps of amounts, of which one times some factor falls among the other."""
+    """Return a doubt if the amounts form two clusters that differ by a factor, such as monthly and yearly pay."""
     column = subject.column
     codes = codes[column.numbers[codes] > 0]
     numbers, sizes = column.numbers[codes], subject.sizes[codes]
@@ -148,7 +156,7 @@ def _two_scales(subject: Subject, codes: Ints) -> Concern | None:
 
 
 def _units_in_words(subject: Subject) -> Iterator[Concern]:
-    """As in “2 years” and “18 months”. Such a column was read as categories."""
+    """Yield a doubt about a column that mixes units, such as “2 years” and “18 months”, and was read as categories."""
     column = subject.column
     keys = folded(pd.Series(column.words, dtype="str"))
     spans = read_spans(keys, column.decimal or ".")
@@ -170,6 +178,7 @@ def _units_in_words(subject: Subject) -> Iterator[Concern]:
 
 
 def number_doubts(subject: Subject) -> Iterator[Concern]:
+    """Yield the doubts about one column's numbers: missing-value codes, outliers, impossible ages and mixed units."""
     column, question = subject.column, subject.question
     has_favourable = subject.is_outcome and question.favourable
     as_categories = column.name not in question.bins if subject.is_sensitive else has_favourable

@@ -26,13 +26,14 @@ _MOST_REPEATED = 2 / 3  # of the IDs. Where more have several rows, the table fo
 
 
 def _is_plainly_an_id(column: Column) -> bool:
-    """Return whether it is named like one, or holds codes such as “P1042”. Two people can share a name or an income."""
+    """Return whether a column is named like an ID or holds codes such as “P1042”. Names and incomes can be shared."""
     are_codes = not column.ordered and all(re.fullmatch(r"\S*\d\S*", word) for word in column.words[:_MOST_SEARCHED])
     return hints.names_an_id(column.name) or are_codes
 
 
 def repeating_id(study: Study) -> str | None:
-    """The column of persons; or one in which most rows have a value of their own, and the rest stay in one class."""
+    """Return the column of person IDs, or else a column whose values are mostly unique and repeat only within a class.
+    """
     population = study.population
     if not study.question.has_detail:
         return None
@@ -50,7 +51,7 @@ def repeating_id(study: Study) -> str | None:
 
 
 def _differing_columns(study: Study, name: str) -> list[str]:
-    """Return the columns in which some rows with one ID differ, but for those that only number the rows."""
+    """Return the columns, other than row numbers, in which some rows with the same ID differ."""
     columns, rows = study.population.columns, study.population.compared
     _, first, person = np.unique(cluster_codes(columns[name])[rows], return_index=True, return_inverse=True)
     further = first[person] != np.arange(len(rows))
@@ -62,7 +63,10 @@ def _differing_columns(study: Study, name: str) -> list[str]:
 
 
 def _likelier(study: Study, name: str, further: int, ways: dict[PerPerson, Way]) -> Way | None:
-    """Return the way that the rows themselves speak for. Those that differ in anything else are cases of their own."""
+    """Return the answer that the rows support: parts of one amount, or entries made twice.
+
+    Return None if the rows differ in anything else, as they are then separate cases.
+    """
     columns, outcome = study.population.columns, study.question.outcome
     if not _is_plainly_an_id(columns[name]) or further > _MOST_REPEATED * (len(study.population.compared) - further):
         return None
@@ -76,7 +80,7 @@ def _likelier(study: Study, name: str, further: int, ways: dict[PerPerson, Way])
 
 
 def repeated_ids(study: Study) -> Iterator[Concern]:
-    """Yield the doubt, if there is one. A payroll with a row for each person and period raises none."""
+    """Yield a doubt if several rows share an ID. A payroll with one row per person and period raises none."""
     question, columns = study.question, study.population.columns
     if question.per_person or (name := repeating_id(study)) is None:
         return

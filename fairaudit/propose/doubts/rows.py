@@ -22,7 +22,10 @@ _MOST_COLUMNS, _MOST_ROWS = 30, 200_000  # of a table of counts
 
 
 def repeated_rows(study: Study) -> Iterator[Concern]:
-    """Yield the doubt about identical rows. Two people can tie in everything, unless the table has IDs."""
+    """Yield a doubt about identical rows.
+
+    Unless the table has IDs, they may be different people who tie in everything.
+    """
     if (
         study.question.drop_repeats is None
         and study.question.shape in (None, Shape.PEOPLE, Shape.TIMES)
@@ -58,7 +61,7 @@ def _counts(study: Study) -> Iterator[Concern]:
 
 
 def _called_total(column: Column, word: str, of_counts: bool) -> bool:
-    """Among people, “Sales total” and “Total Sales” are, but not a department called “Total Rewards”."""
+    """Return whether a label marks a row of totals, as “Sales total” does but a department “Total Rewards” does not."""
     if of_counts:
         return bool(hints.SUMMING.search(fold(word)))
     rest = hints.SUMMING.sub("", fold(word)).strip()
@@ -66,7 +69,7 @@ def _called_total(column: Column, word: str, of_counts: bool) -> bool:
 
 
 def rows_of_sums(study: Study) -> Iterator[Concern]:
-    """Rows that are called totals and do not add up, or that add up and are not called so."""
+    """Yield doubts about rows that are labelled as totals but do not add up, or that add up but are not labelled so."""
     population, count = study.population, study.question.count
     names = population.columns.names if count else [*study.question.sensitive, *(study.question.context or ())]
     adding = dict(possible_total_values(population.columns, count, population.counts)) if count else {}
@@ -83,7 +86,10 @@ def rows_of_sums(study: Study) -> Iterator[Concern]:
 
 
 def _unsaved_formulas(study: Study) -> Iterator[Concern]:
-    """Which columns they are in is not known, so the doubt is for those in use that have blanks."""
+    """Yield a doubt about spreadsheet formulas that have no saved value.
+
+    Their columns are not known, so the doubt covers every column in use that has blanks.
+    """
     question = study.question
     for note in study.columns.dataset.source.notes:
         if note.code == Code.FORMULAS_UNSAVED:
@@ -103,5 +109,7 @@ def _too_wide(study: Study) -> Iterator[Concern]:
 
 
 def row_doubts(study: Study) -> Iterator[Concern]:
+    """Yield the doubts about whole rows and the file: duplicates, head counts, totals, formulas and too many columns.
+    """
     for check in (repeated_rows, _counts, rows_of_sums, _unsaved_formulas, _too_wide):
         yield from check(study)

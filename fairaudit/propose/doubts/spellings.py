@@ -18,14 +18,17 @@ _RARER = 4, 15  # how much rarer a slip is than the word that was meant; with an
 
 
 def _bare(label: str) -> str:
-    """Without accents or what stands between words, and with several answers in one order."""
+    """Return a label without accents or separators between words, and with multiple answers sorted."""
     text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", fold(label))).replace("ı", "i")
     parts = [text] if re.search("[0-9]", text) else sorted(answers(text, "/+&")) if len(text) > 8 else [text]
     return re.sub(r"(?<=[^\W\d])[-_. ]+(?=[^\W\d])", "", ";".join(parts))
 
 
 def _is_slip(rare: str, meant: str, shortest: int) -> bool:
-    """One letter is wrong, missing, extra or swapped: not the first, and not in a short word, as in “Team B”."""
+    """Return whether `rare` is `meant` with one letter wrong, missing, extra or swapped.
+
+    The first letter does not count, and nor does a short word, as in “Team B”.
+    """
     words = [pair for pair in zip(rare.split(), meant.split(), strict=False) if pair[0] != pair[1]]
     if len(words) != 1 or len(rare.split()) != len(meant.split()):
         return False
@@ -47,7 +50,7 @@ def may_be_another_word(doubted: str, meant: str) -> bool:
 
 
 def _alike(subject: Subject, codes: Sequence[int]) -> list[list[int]]:
-    """The sets of values that seem to be one."""
+    """Return the groups of value codes whose labels seem to be spellings of the same value."""
     texts, sizes = [fold(label) for label in subject.labels(codes)], subject.sizes[list(codes)]
     bare, central = list(map(_bare, texts)), subject.is_outcome or subject.is_sensitive
     linked, shortened = np.zeros((len(codes), len(codes)), bool), set()
@@ -78,7 +81,10 @@ def _alike(subject: Subject, codes: Sequence[int]) -> list[list[int]]:
 
 
 def spellings(subject: Subject, codes: Sequence[int]) -> dict[int, int]:
-    """Each doubted value, and the one that it seems to mean: a whole word, and the user's own if there is one."""
+    """Return a map from each suspected misspelling's code to the code of the value that it seems to mean.
+
+    That value is a whole word, and the user's own spelling if there is one.
+    """
     column, question = subject.column, subject.question
     typed = question.favourable if subject.is_outcome else (*question.protected, *question.reference)
     named = set(map(column.find, typed))

@@ -20,6 +20,7 @@ def _unnamed(study: Study) -> Iterator[Concern]:
 
 
 def stage_doubts(study: Study) -> Iterator[Concern]:
+    """Yield the doubts about stages that the question does not name, and about values that may mean “still pending”."""
     question, progress = study.question, study.population.progress
     if question.stages is None:
         yield from _unnamed(study)

@@ -1,4 +1,4 @@
-"""One column that is being checked."""
+"""One column of a study, with the helpers that the checks for doubtful data share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +17,7 @@ from fairaudit.tables.meaning.column import Column
 
 @dataclass(frozen=True, eq=False)
 class Subject:
+    """One column that is being checked for doubtful data, together with its study."""
     study: Study
     column: Column
 
@@ -38,7 +39,7 @@ class Subject:
 
     @cached_property
     def sizes(self) -> Ints:
-        """For each value, the people who are audited or counted with it. Those of an unknown class are not."""
+        """The number of audited people who have each value of the column, leaving out those of unknown class."""
         population = self.study.population
         rows, codes = population.decided, self.column.codes
         if self.is_sensitive:
@@ -46,25 +47,27 @@ class Subject:
         return np.bincount(codes[rows] + 1, population.counts[rows], self.column.levels + 1)[1:].astype(np.int64)
 
     def unsettled(self, codes: Sequence[int]) -> list[int]:
+        """Return those of the value codes that the user has not confirmed to be right as written."""
         return [code for code in codes if not self.question.stands(self.column.name, self.column.label(code))]
 
     def labels(self, codes: Sequence[int]) -> list[str]:
         return [self.column.label(code) for code in codes]
 
     def first_row(self, codes: Sequence[int]) -> int:
+        """Return the file's row number of the first row that has one of the value codes."""
         position = self.study.population.positions[np.argmax(np.isin(self.column.codes, codes))]
         return int(self.study.columns.dataset.row_numbers[position])
 
     def mend(self, option: str, part: Any) -> dict[str, Any]:
-        """An option with values per column, with more for this one."""
+        """Return the question's per-column `option`, with `part` added for this column."""
         return self.question.adding(option, {self.column.name: part})
 
     def doubt(
         self, reason: Note, codes: Sequence[int], options: dict[str, Any], *ways: Way, likelier: Note | None = None
     ) -> Concern:
-        """Return a doubt about some of its values. The `options` mend it; if there are none, the `ways` answer it.
+        """Return a doubt about some of the column's values, which the `options` mend or else the `ways` answer.
 
-        If the mended table is the `likelier` reading, that note tells of it once it is taken.
+        If the mended table is the likelier reading, `likelier` is the note to show once that reading is applied.
         """
         dismissal = self.mend("as_written", self.labels(codes) if 0 < len(codes) <= 20 else [ALL])
         rows = int((np.isin(self.column.codes, codes) if codes else self.column.codes >= 0).sum())
@@ -73,7 +76,7 @@ class Subject:
 
 
 def subjects(study: Study) -> list[Subject]:
-    """Return the columns in use. Among stages, each value of the outcome has its place already."""
+    """Return the columns in use, to be checked. With stages the outcome is left out, as its values are all assigned."""
     question = study.question
     outcome = [] if question.stages else [question.outcome]
     used = [*outcome, *question.plus, *question.sensitive, *(question.context or ()), *filter(None, [question.by])]

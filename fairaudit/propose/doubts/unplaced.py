@@ -1,6 +1,7 @@
-"""Whatever neither the user nor a plain word has placed: values of the outcome and of a trait, blanks and repeated IDs.
+"""Doubts about whatever neither the user nor a word list has classified: outcome and trait values, blanks, repeated
+IDs.
 
-None of these is suspected, and none has a proposed mend. Each is worked out every way, and most then need no question.
+None of these looks wrong, and none has a proposed mend. Every answer is tried, and most then need no question.
 """
 
 from collections.abc import Iterator
@@ -36,7 +37,7 @@ _NOT_KNOWN = "(not known)"  # in place of a value that is right as it is written
 
 
 def _outcome_values(study: Study) -> Iterator[Concern]:
-    """If there is only one beside the favourable ones, that is the refusal."""
+    """Yield doubts about outcome values that are neither favourable nor plainly refusals. A sole other value is one."""
     question = study.question
     subject = Subject(study, column := study.population.columns[question.outcome])
     favourable = set(map(column.find, question.favourable))
@@ -73,13 +74,16 @@ def _blanks(study: Study) -> Iterator[Concern]:
 
 
 def _has_two_plain_sides(question: Question, present: list[int], known: list[int]) -> bool:
-    """Return whether “all others” is one plain category, such as men, and one value that may be no category at all."""
+    """Return whether “all others” is one clear category, such as men, plus one value that may be no category."""
     is_one_against_the_rest = len(question.sensitive) == len(question.protected) == 1 and not question.reference
     return is_one_against_the_rest and len(known) == 2 and len(present) == 3
 
 
 def unplaced_categories(study: Study, name: str) -> Iterator[Concern]:
-    """Where there are few that are not plainly categories. In a list of countries, nothing marks one as doubtful."""
+    """Yield a doubt for each value of a trait that is not plainly a category, if there are only a few.
+
+    Among many such values, as in a list of countries, nothing marks any one as doubtful.
+    """
     question, classes = study.question, study.population.classes
     subject = Subject(study, column := study.population.columns[name])
     present = np.flatnonzero(subject.sizes).tolist()
@@ -106,7 +110,8 @@ def unplaced_categories(study: Study, name: str) -> Iterator[Concern]:
 
 
 def _not_known(study: Study, trait: Attribute) -> Iterator[Concern]:
-    """If those of no category fared unlike the rest, leaving them out is no longer neutral."""
+    """Yield a doubt if the people of unknown category fared unlike the rest, as leaving them out is then not neutral.
+    """
     population, question, name = study.population, study.question, trait.column.name
     rows, subject = population.decided, Subject(study, trait.column)
     design, values, unknown = population.design[rows], population.outcome.values[rows], trait.codes[rows] < 0
@@ -126,7 +131,7 @@ def _not_known(study: Study, trait: Attribute) -> Iterator[Concern]:
 
 
 def _unused(study: Study, names_classes: bool) -> Iterator[Concern]:
-    """Columns that are named like weights or dates of birth, and have no such role."""
+    """Yield doubts about columns that are named like sampling weights or dates of birth, but are not used as such."""
     question, columns = study.question, study.population.columns
     lacks_age = not (question.age_at or any(map(hints.names_an_age, question.sensitive)))
     for name in (name for name in study.population.candidates if not question.stands(name)):
@@ -145,7 +150,10 @@ def _unused(study: Study, names_classes: bool) -> Iterator[Concern]:
 
 
 def unplaced(study: Study, names_classes: bool) -> Iterator[Concern]:
-    """All of them. Among stages, each value has its place already."""
+    """Yield every doubt about unclassified values.
+
+    With stages the outcome is skipped, as its values are all assigned.
+    """
     question = study.question
     if not question.stages:
         is_a_job = hints.names_a_job(question.outcome)  # then every value is one, and none is a case that is still open

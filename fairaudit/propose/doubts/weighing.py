@@ -1,4 +1,4 @@
-"""Work the audit out under each answer to a question, by least squares, to see whether the question must be asked."""
+"""Approximate the audit by least squares under each answer to a doubt, to see whether the user must be asked."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -31,14 +31,14 @@ _UNWEIGHABLE = 0.02  # the share of the rows from which a doubt that has no othe
 
 @dataclass(frozen=True, eq=False)
 class Sensitivity:
-    """Weighs the questions of one study. A large table is weighed on a sample of its rows."""
+    """A sensitivity analysis of how far each answer to a doubt moves one study's gaps. A large table is sampled."""
 
     study: Study
     names_classes: bool
     trait: str | None = None  # the only one to compare by, so that those of whom another is not known count too
 
     def fitted(self, options: Mapping[str, Any]) -> Study:
-        """The study under one answer."""
+        """Return the study as it would be under the `options` of one answer."""
         question, columns = replace(self.study.question, **options), self.study.columns
         if len(columns.table) > _MOST_ROWS and not (self.study.population.person or self.study.population.progress):
             columns = columns.of_rows(sample(len(columns.table), _MOST_ROWS // 2, 0))
@@ -61,7 +61,10 @@ class Sensitivity:
         return study, quick_gaps(study, self._references)
 
     def _move(self, where: QuickGapKey, other: QuickGap | None, measure: Measure) -> float:
-        """In standard errors. It is infinite where a finding appears or goes. A unit counts only if it has one."""
+        """Return how far an answer moves one gap, in standard errors, or infinity if a finding appears or vanishes.
+
+        A gap within a unit counts only if it is a finding.
+        """
         (study, standing), is_unit = self._standing, where.unit is not None
         one, finer = standing.get(where), np.sqrt(min(study.size / self.study.size, 1))
         bar = finer * (self._bar_in_units if is_unit else _SHOWS if self.names_classes else _SHOWS_AMONG_MANY)
@@ -79,13 +82,19 @@ class Sensitivity:
 
     @cached_property
     def _bar_in_units(self) -> float:
-        """On a sample of the rows no unit's gap can be told."""
+        """The critical z for a gap within a unit.
+
+        It is infinite on a sample of the rows, which cannot show such a gap.
+        """
         study, cells = self._standing
         tests = sum(where.unit is not None for where in cells)
         return critical_value(_UNITS_ALPHA / tests) if tests and study.size >= self.study.size else np.inf
 
     def _raw_move(self, other: Study) -> float:
-        """Of an amount's means, which one value far astray can carry."""
+        """Return how far an answer moves the ratio of mean amounts, in standard errors.
+
+        One outlier can dominate a mean.
+        """
         standing = self._standing[0]
         if not (isinstance(standing.outcome, Amount) and isinstance(other.outcome, Amount)):
             return 0.0
@@ -94,14 +103,15 @@ class Sensitivity:
         return float(np.nan_to_num(abs(tests[0].ratio - tests[1].ratio) / max(min(errors, default=1), 1e-12)))
 
     def _first(self) -> QuickGapKey:
-        """The comparison to tell of, where the table is too small for any to be screened."""
+        """Return the comparison to report when the table is too small for any gap to be screened."""
         trait = self._standing[0].population.classes.attributes[0]
         reference = (self._references or {}).get(trait.column.name)
         others = (label for label in trait.labels if label != reference)
         return QuickGapKey(trait.column.name, next(others, ""), reference) if reference else QuickGapKey()
 
     def studies_under(self, concern: Concern) -> list[Study]:
-        """One for each answer to a question that was weighed, or none if the table allows no other."""
+        """Return the study under each answer to a weighed doubt, or an empty list if the table allows no other answer.
+        """
         try:
             others = [self.fitted(way.options) for way in concern.answers[1:]]
         except InputError:
@@ -109,7 +119,8 @@ class Sensitivity:
         return [self._standing[0], *others] if others else []
 
     def weighed(self, concern: Concern) -> tuple[Concern, float]:
-        """With its answers and the comparison that they move most; and how far they move it, in standard errors."""
+        """Return the concern with its answers and the comparison that they move most, and that move in standard errors.
+        """
         if self.study.question.shape == Shape.CHOSEN:  # no gap within the table could move
             return concern, 0.0
         mended = (Way(Code.MENDED(), concern.options),) * (concern.options not in ({}, concern.dismissal))

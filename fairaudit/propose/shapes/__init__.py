@@ -51,7 +51,7 @@ def _of_means(written: Columns, chosen: Mapping[str, Any], is_told: bool) -> Dat
 
 
 def _of_the_chosen(columns: Columns, chosen: Mapping[str, Any]) -> Dataset:
-    """Return the table with an outcome that is a yes for everybody."""
+    """Return a table of only the selected people, with an added outcome column that is “yes” for everybody."""
     outcome = chosen.get("outcome")
     if (
         outcome is not None
@@ -82,7 +82,7 @@ def _of_the_chosen(columns: Columns, chosen: Mapping[str, Any]) -> Dataset:
 
 
 def reshaped(columns: Columns, chosen: Mapping[str, Any]) -> Dataset:
-    """Return the table in a form that can be audited. It is the very same dataset if it has a decision in each row."""
+    """Return the table in a form that can be audited, or the very same dataset if each row is already a decision."""
     shape, outcome = shape_told_by(chosen), chosen.get("outcome")
     if shape == Shape.CHOSEN:
         return _of_the_chosen(with_heads_in_rows(columns), chosen)
@@ -101,5 +101,5 @@ def reshaped(columns: Columns, chosen: Mapping[str, Any]) -> Dataset:
 
 
 def _has(columns: Columns, outcome: str | None) -> bool:
-    """Return whether the outcome, if one is named, is a column or is spread over one for each group."""
+    """Return whether the named outcome, if any, is a column of the table or is spread over a column for each group."""
     return outcome is None or any(fold(outcome) in fold(name) for name in columns.names)

@@ -1,4 +1,4 @@
-"""A wait for something that some have not had yet becomes a decision: whether it came within a fixed time."""
+"""Turn a censored waiting time into a decision: whether the event came within a fixed time."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -23,22 +23,22 @@ _ROUND_MONTHS = (1, 3, 6, 12, 24, 36, 60, 120)
 
 
 def is_a_wait(columns: Columns, outcome: str) -> bool:
-    """Return whether it is named like a time until something, and is blank for some."""
+    """Return whether the outcome column is named like a time until an event, and is blank for some people."""
     column = columns[outcome]
     return hints.names_a_wait(outcome) and column.kind == Kind.NUMBER and bool(np.any(column.codes < 0))
 
 
 def suggest_end_of_wait(outcome: str) -> list[str]:
-    """Return the favourable value: a yes if its heading names something good, and a no if it names a harm."""
+    """Return the favourable value for a wait: “yes” if its heading names something good, and “no” if a harm."""
     if hints.harm_mentioned(outcome):
         return [NO]
     return [YES] if hints.names_a_result(outcome) and not hints.may_name_a_harm(outcome) else []
 
 
 def _time_there(columns: Columns, outcome: str, since: str) -> tuple[Floats, str | None]:
-    """Return how long each has been there, in the wait's units; and, if that is from dates, the day that it is up to.
+    """Return each person's time under observation, in the wait's units, and its end date if it is counted from dates.
 
-    That day is the last on which the table records anybody's start or the end of anybody's wait.
+    The end date is the last day on which the table records anybody's start or the end of anybody's wait.
     """
     start, months = columns.usable(since), hints.months_in_unit(outcome)
     if start.kind == Kind.NUMBER:
@@ -58,7 +58,7 @@ def _time_there(columns: Columns, outcome: str, since: str) -> tuple[Floats, str
 
 
 def _offers(columns: Columns, outcome: str) -> list[dict[str, Any]]:
-    """Return the options for the two round times that are nearest to the usual wait, where a column tells the start."""
+    """Return options for the two round time limits nearest to the median wait, if some column gives the start."""
     months, usual = hints.months_in_unit(outcome), np.nanmedian(columns[outcome].values())
     starts = (name for name in columns.searched if name != outcome and hints.names_service(name))
     since = next((name for name in starts if columns[name].kind == Kind.DATE or hints.months_in_unit(name)), None)
@@ -69,7 +69,8 @@ def _offers(columns: Columns, outcome: str) -> list[dict[str, Any]]:
 
 
 def within_horizon(columns: Columns, outcome: str, chosen: Mapping[str, Any]) -> Dataset:
-    """Return the table with a yes or a no for all who have been there so long, and without their time of service."""
+    """Return the table with a yes-or-no outcome for everyone observed for long enough, and without length of service.
+    """
     within, since = chosen.get("within"), chosen.get("since")
     if not (within and since):
         offers = _offers(columns, outcome)

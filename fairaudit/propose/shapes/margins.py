@@ -16,7 +16,10 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 def _trait_of(label: str) -> str | None:
-    """Return the one trait that a label is a category of. “Black women” is of two, and so of none."""
+    """Return the single trait of which a label is a category.
+
+    “Black women” belongs to two traits, and so gives None.
+    """
     if fold(label) in hints.FEMALE | hints.MALE:
         return "sex"
     if hints.phrases_in(label, hints.FEMALE | hints.MALE) or hints.SUMMING.search(fold(label)):
@@ -25,7 +28,9 @@ def _trait_of(label: str) -> str | None:
 
 
 def _blocks(column: Column, rows: Bools, figures: Floats) -> list[list[str]]:
-    """Return the labels of each list of the same people: by their words, or else by two halves that add up alike."""
+    """Return the labels of each separate listing of the same people, found by their words or as two halves with equal
+    sums.
+    """
     labels, of_trait = [column.label(code) for code in column.codes[rows]], defaultdict(list)
     for label in dict.fromkeys(labels):
         of_trait[_trait_of(label)].append(label)
@@ -38,7 +43,10 @@ def _blocks(column: Column, rows: Bools, figures: Floats) -> list[list[str]]:
 
 
 def check_listed_once(columns: Columns, labels: Sequence[str], figures: Floats, chosen: Mapping[str, Any]) -> None:
-    """Ask for one trait at a time. `figures` has a column for each thing that is counted."""
+    """Raise an `InputError` if the table lists the same people once per trait, as by sex and then by race.
+
+    `figures` has a column for each quantity that is counted.
+    """
     rows = np.ones(len(columns.table), bool)
     for name, values in (chosen.get("where") or {}).items():
         rows &= columns[name].holding(values)

@@ -20,7 +20,7 @@ from fairaudit.tables.meaning.columns import Columns
 
 
 def head_count_in(columns: Columns, outcome: str | None) -> str | None:
-    """Return a column that is named and shaped like each group's number of people."""
+    """Return a column whose name and values suggest the number of people in each group."""
     named = (
         name for name in columns.names if name != outcome and (hints.names_a_count(name) or hints.names_a_base(name))
     )
@@ -28,19 +28,22 @@ def head_count_in(columns: Columns, outcome: str | None) -> str | None:
 
 
 def mean_in(columns: Columns) -> str | None:
-    """Return a column of numbers that is named like an average, of pay if there is one."""
+    """Return a numeric column that is named like an average, preferring an average of pay."""
     named = [name for name in columns.names if hints.names_a_mean(name) and columns[name].kind == Kind.NUMBER]
     return min(named, key=lambda name: (not hints.names_pay(name), hints.names_a_median(name)), default=None)
 
 
 def holds_means(columns: Columns, outcome: str, count: str, is_told: bool) -> bool:
-    """Return whether each group has one amount. The user may have `told` that it is an amount with a head count."""
+    """Return whether each row is a group with its mean amount. `is_told` means that the user called it an amount."""
     is_amount = hints.names_a_mean(outcome) or is_told
     return is_amount and columns[outcome].kind == Kind.NUMBER and has_a_row_per_group(columns, (outcome, count))
 
 
 def as_means(columns: Columns, outcome: str, count: str, chosen: Mapping[str, Any]) -> Dataset:
-    """Return the groups with their means. With a spread, each becomes people who have just that mean and spread."""
+    """Return a table of group means in auditable form.
+
+    Given standard deviations, each group becomes synthetic people with exactly that mean and standard deviation.
+    """
     if hints.names_a_median(outcome):
         raise InputError(
             say(

@@ -12,7 +12,10 @@ _MOST_ROWS = 5_000
 
 
 def shares_in(columns: Columns) -> dict[str, str]:
-    """Return the option `population`. A line has perhaps a unit, and a category and its share or a column for each."""
+    """Return the value of the option `population` from a file of population shares.
+
+    Each row has an optional unit, and then either a category and its share, or a column for each category.
+    """
     figures = [name for name in columns.names if columns[name].kind == Kind.NUMBER and not columns[name].spans]
     labels = [name for name in columns.names if name not in figures]
     is_long, is_wide = len(figures) == 1 and 1 <= len(labels) <= 2, len(figures) > 1 and len(labels) <= 1

@@ -41,7 +41,7 @@ def remade(
 
 
 def numbers_in(columns: Columns, name: str, are_whole: bool = True) -> Floats:
-    """Return a column's numbers. Every row must have one from 0 up, so that a hidden count never passes for none."""
+    """Return a column's numbers, and refuse a blank or negative one, so that a suppressed count never passes for 0."""
     column = columns.usable(name)
     values = column.values()
     is_wrong = ~(values >= 0) | np.isin(values, list(column.spans)) | (are_whole & (values % 1 != 0))
@@ -61,12 +61,12 @@ def numbers_in(columns: Columns, name: str, are_whole: bool = True) -> Floats:
 
 
 def groups_in(columns: Columns, names: Collection[str]) -> int:
-    """Return how many different rows some columns make."""
+    """Return the number of distinct combinations of values in the named columns."""
     return int(joint_rank([columns[name].codes + 1 for name in names], len(columns.table)).max()) + 1
 
 
 def labels_of_groups(columns: Columns, figures: Collection[str]) -> list[str]:
-    """Return the columns that say whom each row is about. A number does only if the rows need it, as a year may."""
+    """Return the columns that identify each row's group. A numeric one, such as a year, counts only if it is needed."""
     others = [name for name in columns.names if name not in figures]
     numeric = [name for name in others if columns[name].kind == Kind.NUMBER and not columns[name].spans]
     labels = [name for name in others if name not in numeric or not np.any(columns[name].numbers % 1)]
@@ -78,7 +78,7 @@ def labels_of_groups(columns: Columns, figures: Collection[str]) -> list[str]:
 
 
 def has_a_row_per_group(columns: Columns, figures: Collection[str]) -> bool:
-    """Return whether a few columns of categories tell all its rows apart, as no table of single people has it."""
+    """Return whether a few categorical columns tell all the rows apart, as in no table of individual people."""
     size = len(columns.table)
     if size > MOST_GROUPS or len(columns.names) > 30 or not (labels := labels_of_groups(columns, figures)):
         return False

@@ -1,4 +1,5 @@
-"""Successes out of a total become a table of counts: two rows for each group, of those who got it and the others."""
+"""Turn successes out of a total into a table of counts, with one row for each group's successes and one for the rest.
+"""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -24,7 +25,7 @@ _MOST_UNNAMED = 200  # rows of a table that is asked about on its shape alone
 
 
 class Totals(NamedTuple):
-    """The column that counts some people, with that of everybody or else that of the others."""
+    """The columns of a table of totals: the count with the outcome, and either the total or the count without it."""
 
     counted: str
     out_of: str | None = None
@@ -32,12 +33,12 @@ class Totals(NamedTuple):
 
     @property
     def options(self) -> dict[str, Any]:
-        """Those of `Audit` that say so."""
+        """The `Audit` options that describe this table of totals."""
         return {"shape": Shape.TOTALS.value, "outcome": self.counted, "out_of": self.out_of, "rest": self.rest}
 
 
 def _is_a_percentage(columns: Columns, name: str, base: Floats) -> bool:
-    """Return whether it is written or named like one, or cannot be a count of people."""
+    """Return whether a column is written or named like a percentage, or cannot be a count of people."""
     values = columns[name].values()
     if symbol_of(columns, name) == "%" or np.any(columns[name].numbers % 1):
         return True
@@ -50,12 +51,12 @@ def _fits(counted: Column, base: Column) -> bool:
 
 
 def _holds_figures(column: Column) -> bool:
-    """Return whether it is numbers from 0 up, perhaps with a few cells such as “<5” that will be asked about."""
+    """Return whether a column holds numbers from 0 up, perhaps with a few cells such as “<5” that will be queried."""
     return column.kind == Kind.NUMBER and not column.doubt and column.numbers[0] >= 0
 
 
 def _named_pairs(columns: Columns, outcome: str | None) -> Iterator[Totals]:
-    """Yield the pairs of columns that both words and figures speak for, the likeliest first."""
+    """Yield the pairs of count and total columns that both headings and values suggest, the likeliest first."""
     numeric = [name for name in columns.names if _holds_figures(columns[name]) and not hints.names_pay(name)]
     bases = [name for name in numeric if hints.names_a_base(name) and not hints.names_a_rate(name)]
     bases.sort(key=lambda name: -np.nansum(columns[name].values()))
@@ -71,7 +72,10 @@ def _named_pairs(columns: Columns, outcome: str | None) -> Iterator[Totals]:
 
 
 def suggest_totals(columns: Columns, outcome: str | None) -> Totals | None:
-    """Return the columns of a table of totals. Where only its figures look like one, an error asks."""
+    """Return the columns of a table of totals, or None.
+
+    If only the values suggest one, an `InputError` asks the user.
+    """
     if found := next((one for one in _named_pairs(columns, outcome) if _is_of_groups(columns, one)), None):
         return found
     if outcome is None or len(columns.table) > _MOST_UNNAMED or not could_count(columns[outcome]):
@@ -92,14 +96,14 @@ def _is_of_groups(columns: Columns, totals: Totals) -> bool:
 
 
 def _from_percent(columns: Columns, name: str, everybody: Floats) -> Floats:
-    """Return the nearest whole numbers of people."""
+    """Return a column of percentages of `everybody` as the nearest whole numbers of people."""
     values = numbers_in(columns, name, are_whole=False)
     are_shares = columns[name].percent or (values.max() <= 1 and symbol_of(columns, name) != "%")
     return np.round(everybody * values / (1 if are_shares else 100))
 
 
 def as_counts(columns: Columns, totals: Totals, chosen: Mapping[str, Any]) -> Dataset:
-    """Return the table of counts. Its outcome has the heading of what was counted, with a yes or a no."""
+    """Return a table of totals as a table of counts, whose yes-or-no outcome has the heading of what was counted."""
     name, other = totals.counted, totals.out_of or totals.rest
     if other is None or other == name:
         raise InputError(
@@ -129,7 +133,8 @@ def as_counts(columns: Columns, totals: Totals, chosen: Mapping[str, Any]) -> Da
 
 
 def _favourable(counted: str, other: str) -> tuple[str, ...]:
-    """Return a yes or a no, or nothing where the words leave it open. Staff are “selected” for layoffs too."""
+    """Return the favourable value, “yes” or “no”, or nothing if the headings are ambiguous, as “selected” is for staff.
+    """
     if hints.harm_named(counted):
         return (NO,)
     meanings = {hints.FAVOURS[word] for word in hints.phrases_in(counted, hints.FAVOURS)}
@@ -139,7 +144,8 @@ def _favourable(counted: str, other: str) -> tuple[str, ...]:
 
 
 def _is_plainly_so(columns: Columns, name: str, everybody: Floats, totals: Totals) -> bool:
-    """Return True for a percentage that is marked as one. One count that is too high may as well be a slip."""
+    """Return True if a column is plainly a percentage, and else ask with an `InputError`: a high count may be a typo.
+    """
     column = columns[name]
     is_marked = symbol_of(columns, name) == "%" or hints.names_a_rate(name) or np.any(column.numbers % 1)
     grows_with_the_base = (

@@ -1,4 +1,4 @@
-"""Whether a table holds each case in several versions, as the test of a screening tool does."""
+"""Detect a table that holds each case in several versions, as the test of a screening tool does."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ _MOSTLY = 0.9  # of the cases, as a tool may fail to answer for a few versions
 
 
 def suggest_versions(columns: Columns, outcome: str, traits: Sequence[str]) -> str | None:
-    """Return an ID under which each mix of the traits stands once, while all else but the outcome stays the same."""
+    """Return a column of case IDs in which each case has every mix of traits once, and differs only in its outcome."""
     size = len(columns.table)
     if size > MOST_ROWS or not traits:
         return None

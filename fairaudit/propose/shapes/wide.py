@@ -26,7 +26,7 @@ def _without(heading: str, words: str) -> str | None:
 
 
 def _columns_by_measure(columns: Columns) -> dict[str, dict[str, str]]:
-    """Return for each thing that is counted the column of each group. One of those things is a base."""
+    """Return each group's column for each quantity that is counted. One of the quantities must be a total."""
     numeric = [name for name in columns.names if columns[name].kind == Kind.NUMBER]
     bases = (base for name in numeric for base in hints.phrases_in(name, hints.BASES))
     for base in sorted(dict.fromkeys(bases), key=lambda base: bool(hints.SUMMING.fullmatch(base))):
@@ -55,7 +55,9 @@ def _of_headings(columns: Columns, measures: dict[str, dict[str, str]]) -> Colum
 
 
 def _turned(columns: Columns) -> Columns | None:
-    """Return the table on its side, if its lines are things counted, such as “Applicants”, and its columns groups."""
+    """Return the table transposed, if its rows are counted quantities, such as “Applicants”, and its columns are
+    groups.
+    """
     first, *others = columns.names
     groups = [name for name in others if not hints.SUMMING.fullmatch(fold(name))]
     lines = [columns[first].label(code) for code in columns[first].codes]
@@ -69,7 +71,7 @@ def _turned(columns: Columns) -> Columns | None:
 
 
 def with_heads_in_rows(columns: Columns) -> Columns:
-    """Return a row for each group of a table that has their head counts across, as under “Men” and “Women”."""
+    """Return a wide table of head counts, with columns such as “Men” and “Women”, with one row for each group."""
     counts = [name for name in columns.names if could_count(columns[name])] if len(columns.table) <= MOST_GROUPS else []
     groups = [name for name in counts if not hints.SUMMING.fullmatch(fold(name))]
     if sum(hints.is_a_category(name) or hints.is_a_range(name) for name in groups) < 2:
@@ -84,7 +86,7 @@ def with_heads_in_rows(columns: Columns) -> Columns:
 
 
 def with_a_row_per_group(columns: Columns) -> Columns:
-    """Return the table with its groups in rows. It is the same object if they are not in its headings."""
+    """Return a wide table with one row for each group, or the same object if its headings name no groups."""
     if len(columns.table) > MOST_GROUPS or not 2 < len(columns.names) <= 100:
         return columns
     if len(columns.table) <= _MOST_LINES and (turned := _turned(columns)):
